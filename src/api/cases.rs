@@ -1,0 +1,109 @@
+//! Packs cases into messages that any client can take, and unpacks them again.
+
+use bytes::Bytes;
+
+use super::v1::{self, case::Input};
+use crate::model::text::shorten;
+use crate::model::{CASE_BYTES, Error, MIB, NAME_BYTES, NewCase, PIECE_BYTES, Result};
+
+const BATCH_CASES: usize = 1024;
+
+#[derive(Clone)]
+pub enum Part {
+    Batch(v1::CaseBatch),
+    Piece(v1::Piece),
+}
+
+/// Numbers cases from 1, gathering small ones and cutting up large ones.
+#[derive(Default)]
+pub struct Batcher {
+    batch: Vec<v1::Case>,
+    bytes: usize,
+    count: i64,
+}
+
+impl Batcher {
+    /// Gives the parts that are now full.
+    pub fn push(&mut self, mut case: NewCase) -> Vec<Part> {
+        let mut parts = Vec::new();
+        let large = case.input.len() > PIECE_BYTES;
+        if large {
+            parts.extend(self.flush());
+        }
+        while case.input.len() > PIECE_BYTES {
+            parts.push(Part::Piece(v1::Piece { data: case.input.split_to(PIECE_BYTES) }));
+        }
+        self.count += 1;
+        // Far over what the judge keeps, so it still sees that a text is too long.
+        let bounded = |text: String| {
+            if text.len() > 8 * NAME_BYTES { shorten(&text, 8 * NAME_BYTES).into() } else { text }
+        };
+        let case = v1::Case {
+            sequence: self.count,
+            name: bounded(case.name),
+            group: bounded(case.group),
+            problem: bounded(case.problem),
+            input: Some(Input::Data(case.input)),
+            expected: case.expected.map(bounded),
+            source: bounded(case.source),
+            source_line: case.source_line,
+            unreadable: case.unreadable.map(bounded),
+        };
+        self.bytes += prost::Message::encoded_len(&case);
+        self.batch.push(case);
+        if large || self.batch.len() == BATCH_CASES || self.bytes >= PIECE_BYTES {
+            parts.extend(self.flush());
+        }
+        parts
+    }
+
+    pub fn flush(&mut self) -> Option<Part> {
+        self.bytes = 0;
+        (!self.batch.is_empty())
+            .then(|| Part::Batch(v1::CaseBatch { cases: std::mem::take(&mut self.batch) }))
+    }
+}
+
+/// Joins pieces to their case, and checks the numbering.
+#[derive(Default)]
+pub struct Assembler {
+    pieces: Vec<u8>,
+    last: Option<i64>,
+}
+
+impl Assembler {
+    pub fn piece(&mut self, data: &[u8]) -> Result<()> {
+        if self.pieces.len() + data.len() > CASE_BYTES {
+            return Err(Error::Limit(format!("a case is over the limit of {} MiB", CASE_BYTES / MIB)));
+        }
+        self.pieces.extend_from_slice(data);
+        Ok(())
+    }
+
+    /// Whether pieces have come without their case.
+    pub fn is_midway(&self) -> bool {
+        !self.pieces.is_empty()
+    }
+
+    /// Gives the case with its sequence number.
+    pub fn case(&mut self, case: v1::Case) -> Result<(i64, NewCase)> {
+        let next = self.last.map_or(1, |last| last.saturating_add(1));
+        let sequence = if case.sequence == 0 { next } else { case.sequence };
+        // A resumed stream may start anywhere.
+        if sequence < 1 || (self.last.is_some() && sequence != next) {
+            return Err(Error::invalid("sequence", format!("expected case {next} next, found {sequence}")));
+        }
+        self.last = Some(sequence);
+        let mut input = match case.input {
+            Some(Input::Text(text)) => text.into(),
+            Some(Input::Data(data)) => data,
+            None => Bytes::new(),
+        };
+        if self.is_midway() {
+            self.piece(&input)?;
+            input = std::mem::take(&mut self.pieces).into();
+        }
+        let v1::Case { name, group, problem, expected, source, source_line, unreadable, .. } = case;
+        Ok((sequence, NewCase { name, group, problem, input, expected, source, source_line, unreadable }))
+    }
+}

@@ -1,0 +1,193 @@
+//! The model's types to and from their wire forms.
+
+use jiff::Timestamp;
+
+use super::v1;
+use crate::model::*;
+use crate::problems;
+
+pub trait ToWire<W> {
+    fn to_wire(self) -> W;
+}
+
+/// Checks what the other end sent.
+pub trait FromWire<M> {
+    fn to_model(self) -> Result<M>;
+}
+
+impl<M: ToWire<W>, W> ToWire<Option<W>> for Option<M> {
+    fn to_wire(self) -> Option<W> {
+        self.map(M::to_wire)
+    }
+}
+
+impl<M: ToWire<W>, W> ToWire<Vec<W>> for Vec<M> {
+    fn to_wire(self) -> Vec<W> {
+        self.into_iter().map(M::to_wire).collect()
+    }
+}
+
+impl<W: FromWire<M>, M> FromWire<Option<M>> for Option<W> {
+    fn to_model(self) -> Result<Option<M>> {
+        self.map(W::to_model).transpose()
+    }
+}
+
+impl<W: FromWire<M>, M> FromWire<Vec<M>> for Vec<W> {
+    fn to_model(self) -> Result<Vec<M>> {
+        self.into_iter().map(W::to_model).collect()
+    }
+}
+
+/// A message field that must be there.
+pub fn required<W: FromWire<M>, M>(field: &'static str, value: Option<W>) -> Result<M> {
+    value.ok_or_else(|| Error::invalid(field, format!("the field {field} is missing")))?.to_model()
+}
+
+/// Both conversions of a type that is one value on the wire.
+macro_rules! scalar {
+    ($model:ty as $wire:ty, |$value:ident| $write:expr, |$raw:ident| $read:expr) => {
+        impl ToWire<$wire> for $model {
+            fn to_wire(self) -> $wire {
+                let $value = self;
+                $write
+            }
+        }
+
+        impl FromWire<$model> for $wire {
+            fn to_model(self) -> Result<$model> {
+                let $raw = self;
+                $read
+            }
+        }
+    };
+}
+
+macro_rules! same_on_the_wire {
+    ($($type:ty),*) => { $(scalar!($type as $type, |value| value, |raw| Ok(raw));)* };
+}
+
+macro_rules! numbers {
+    ($($type:ident),*) => { $(scalar!($type as i64, |id| id.0, |raw| Ok($type(raw)));)* };
+}
+
+macro_rules! names {
+    ($($type:ident),*) => { $(scalar!($type as String, |name| name.into(), |raw| $type::new(raw));)* };
+}
+
+/// An enum whose variants have the same names on the wire, where `None` is the unspecified one.
+macro_rules! enumeration {
+    ($name:ident in $field:literal: $($variant:ident),*) => {
+        scalar!($name as i32, |value| match value { $($name::$variant => v1::$name::$variant.into(),)* }, |raw| {
+            match v1::$name::try_from(raw) {
+                $(Ok(v1::$name::$variant) => Ok($name::$variant),)*
+                _ => Err(Error::invalid($field, format!("{raw} is not a {}", $field))),
+            }
+        });
+        scalar!(Option<$name> as i32, |value| value.map_or(0, $name::to_wire), |raw| {
+            (raw != 0).then_some(raw).to_model()
+        });
+    };
+}
+
+/// A struct whose fields convert one by one. `as` gives a field's other name on the wire, and `!`
+/// marks a message field that must be there.
+macro_rules! message {
+    ($model:ident as $wire:ident { $($field:ident $(as $other:ident)?),* $(; $(!$needed:ident as $sent:ident),*)? }) => {
+        impl ToWire<v1::$wire> for $model {
+            fn to_wire(self) -> v1::$wire {
+                let mut wire = v1::$wire::default();
+                $(*message!(@place wire $field $($other)?) = self.$field.to_wire();)*
+                $($(wire.$sent = Some(self.$needed.to_wire());)*)?
+                wire
+            }
+        }
+
+        impl FromWire<$model> for v1::$wire {
+            fn to_model(self) -> Result<$model> {
+                let mut wire = self;
+                Ok($model {
+                    $($field: std::mem::take(message!(@place wire $field $($other)?)).to_model()?,)*
+                    $($($needed: required(stringify!($sent), wire.$sent.take())?,)*)?
+                })
+            }
+        }
+    };
+    (@place $wire:ident $field:ident) => { &mut $wire.$field };
+    (@place $wire:ident $field:ident $other:ident) => { &mut $wire.$other };
+}
+
+same_on_the_wire!(String, i64, u32, bool);
+numbers!(RunId, SubmissionId);
+names!(StudentId, SuiteName, AssignmentName, RequestId);
+scalar!(Points as f64, |points| points.as_f64(), |raw| Points::new("points", raw));
+scalar!(ProblemId as String, |problem| problem.0.into(), |raw| Ok(problems::find(&raw)?.id()));
+scalar!(Answer as String, |answer| answer.0.into(), |raw| {
+    problems::find_word(&raw)
+        .ok_or_else(|| Error::invalid("answer", format!("{} is no answer", text::quote(&raw))))
+});
+scalar!(Fraction as String, |time| time.to_string(), |raw| {
+    Fraction::parse(&raw)
+        .ok_or_else(|| Error::invalid("time", format!("{} is no fraction", text::quote(&raw))))
+});
+scalar!(
+    Timestamp as prost_types::Timestamp,
+    |time| {
+        let mut wire = prost_types::Timestamp { seconds: time.as_second(), nanos: time.subsec_nanosecond() };
+        wire.normalize();
+        wire
+    },
+    |raw| Timestamp::new(raw.seconds, raw.nanos)
+        .map_err(|_| Error::invalid("time", "a time is out of range"))
+);
+
+enumeration!(RunState in "state": Queued, Running, Complete, Interrupted);
+enumeration!(Verdict in "verdict":
+    Solved, Accepted, WrongAnswer, NoAnswer, InvalidInput, CompileError,
+    RuntimeError, TimeLimit, MemoryLimit, OutputLimit, Skipped, JudgeError
+);
+
+message!(Witness as Witness { first, second, time });
+message!(Score as Score { earned, max });
+message!(CaseResult as CaseResult { sequence, name, group, problem, answer, given, verdict, message, witness });
+message!(GroupResult as GroupResult { name, verdict, cases, passed, score });
+message!(Run as Run {
+    id, state, source, submission, student, assignment, suite, suite_version, verdict, cases, passed, score,
+    groups, message;
+    !created as create_time
+});
+message!(CaseRecord as CaseRecord { run, student, suite, suite_version; !created as create_time, !result as result });
+message!(Filter as Filter { student, assignment, suite, problem, verdict, since, until });
+message!(Receipt as SubmitResponse { unchanged; !run as run });
+message!(Group as Group { name, cases, points });
+message!(Suite as Suite { name, version, run, cases, problems, groups; !created as create_time });
+
+impl ToWire<v1::SubmitRequest> for NewSubmission {
+    fn to_wire(self) -> v1::SubmitRequest {
+        use v1::submit_request::Work;
+        let work = match self.sheet {
+            Sheet::InOrder(words) => Work::Words(v1::WordSheet { words }),
+            Sheet::ByName(answers) => Work::Answers(v1::NamedSheet {
+                answers: answers
+                    .into_iter()
+                    .map(|(case_name, given)| v1::NamedAnswer { case_name, given })
+                    .collect(),
+            }),
+        };
+        v1::SubmitRequest { suite: self.suite.into(), student: self.student.into(), work: Some(work) }
+    }
+}
+
+impl FromWire<NewSubmission> for v1::SubmitRequest {
+    fn to_model(self) -> Result<NewSubmission> {
+        use v1::submit_request::Work;
+        let sheet = match self.work {
+            Some(Work::Words(sheet)) => Sheet::InOrder(sheet.words),
+            Some(Work::Answers(sheet)) => Sheet::ByName(
+                sheet.answers.into_iter().map(|answer| (answer.case_name, answer.given)).collect(),
+            ),
+            None => return Err(Error::invalid("work", "the submission holds no work")),
+        };
+        Ok(NewSubmission { suite: self.suite.to_model()?, student: self.student.to_model()?, sheet })
+    }
+}

@@ -1,0 +1,62 @@
+use std::io::IsTerminal;
+
+use anyhow::{Result, bail};
+use futures_util::TryStreamExt;
+
+use crate::cli::view::{self, local_time, results};
+use crate::cli::{Outcome, Output, Session, flags};
+use crate::model::RunId;
+use crate::model::text::{decode_lossy, quote};
+
+/// Show one run with all its cases
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  snapjudge show 7\n  snapjudge show 7 --case 4/03 --input > 03.in")]
+pub struct Args {
+    /// The run's number, as `history` lists it
+    #[arg(value_parser = flags::run)]
+    run: RunId,
+    /// Only this case
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    case: Option<String>,
+    /// Write that case's input, byte for byte
+    #[arg(long, requires = "case")]
+    input: bool,
+}
+
+pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
+    let client = session.client().await?;
+    let run = client.run(args.run).await?;
+    let Some(name) = args.case else {
+        results::whole_run(out, client, &run).await?;
+        if !out.json {
+            let source = run.source.map(|source| format!(" from {source}")).unwrap_or_default();
+            out.line(format_args!("  made {}{source}", local_time(run.created)));
+        }
+        return Ok(Outcome::Done);
+    };
+
+    let cases = client.run_cases(run.id, Some(name.clone())).try_concat().await?;
+    let Some(first) = cases.first() else {
+        bail!("run {0} has no case named {1}; `snapjudge show {0}` lists them", run.id, quote(&name));
+    };
+    if args.input {
+        if cases.len() > 1 {
+            view::note(format_args!("{} cases have that name; this is the first", cases.len()));
+        }
+        let pieces: Vec<_> = client.input(run.id, first.sequence).await?.try_collect().await?;
+        write_stored(out, &pieces.concat());
+    } else {
+        results::cases(out, &run, &cases);
+        results::summary(out, &run);
+    }
+    Ok(Outcome::Done)
+}
+
+/// Byte for byte, except that a terminal is shown control characters instead of obeying them.
+fn write_stored(out: &mut Output, bytes: &[u8]) {
+    if std::io::stdout().is_terminal() {
+        decode_lossy(bytes).lines().for_each(|line| out.line(line.replace('\t', "    ")));
+    } else {
+        out.raw(bytes);
+    }
+}

@@ -1,0 +1,84 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use futures_util::TryStreamExt;
+
+use crate::cli::view::{self, Cell, Table, json, local_time};
+use crate::cli::{Outcome, Output, Session, flags};
+use crate::client::Client;
+use crate::formats::Export;
+use crate::model::text::{count, list};
+use crate::model::{Suite, SuiteName};
+
+/// List and export suites
+#[derive(clap::Subcommand)]
+#[command(after_help = "Example:\n  snapjudge suite list")]
+pub enum Command {
+    /// List the newest version of each suite
+    #[command(after_help = "Example:\n  snapjudge suite list")]
+    List,
+    /// Write a suite as .in and .ans files, which `upload` reads back the same
+    #[command(after_help = "Example:\n  snapjudge suite export week3 week3-files")]
+    Export {
+        /// The suite
+        #[arg(value_parser = flags::suite)]
+        name: SuiteName,
+        /// A new or empty folder
+        dir: PathBuf,
+        /// Which version [default: the newest]
+        #[arg(long, value_name = "N")]
+        version: Option<i64>,
+    },
+}
+
+pub async fn run(command: Command, session: &Session, out: &mut Output) -> Result<Outcome> {
+    let client = session.client().await?;
+    match command {
+        Command::List => print(out, &client.suites().await?),
+        Command::Export { name, dir, version } => {
+            let suite = client.suite(&name, version).await?;
+            export(client, &suite, Export::begin(&dir)?).await?;
+            if out.json {
+                out.json_line(&json::suite(&suite));
+            } else {
+                let cases = count(suite.cases, "case");
+                out.line(format_args!("Wrote {cases} of {name} v{} to {}", suite.version, dir.display()));
+            }
+        }
+    }
+    Ok(Outcome::Done)
+}
+
+fn print(out: &mut Output, suites: &[Suite]) {
+    if out.json {
+        return suites.iter().for_each(|suite| out.json_line(&json::suite(suite)));
+    }
+    if suites.is_empty() {
+        view::note("there are no suites yet; save one with `snapjudge upload PATH --suite NAME`");
+    }
+    let row = |suite: &Suite| {
+        let points: Vec<String> = suite.groups.iter().filter_map(|group| json::text(group.points)).collect();
+        vec![
+            Cell::new(&suite.name),
+            Cell::new(suite.version),
+            Cell::new(list(&suite.problems, "and")),
+            Cell::new(suite.cases),
+            Cell::new(points.join("+")),
+            Cell::new(local_time(suite.created)),
+        ]
+    };
+    out.table(&Table::new(
+        ["SUITE", "VERSION", "PROBLEM", "CASES", "POINTS", "SAVED"],
+        suites.iter().map(row),
+    ));
+}
+
+async fn export(client: &Client, suite: &Suite, mut export: Export) -> Result<()> {
+    let progress = view::progress(Some(suite.cases as usize), "cases");
+    let mut batches = std::pin::pin!(client.suite_cases(suite).await?);
+    while let Some(cases) = batches.try_next().await? {
+        progress.inc(cases.len() as u64);
+        cases.into_iter().try_for_each(|case| export.add(case))?;
+    }
+    Ok(export.finish(suite)?)
+}

@@ -1,0 +1,120 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use indicatif::ProgressBar;
+
+use crate::cli::view::{self, json, results};
+use crate::cli::{Outcome, Output, Session, flags};
+use crate::client::{CaseSender, UploadEvent, UploadRequest, case_channel};
+use crate::formats::{Item, Items, Source};
+use crate::model::{self, CaseResult, Points, Run, RunId, SuiteName, SuitePlan};
+use crate::problems::Problem;
+
+/// An upload of more cases than this prints only its failures.
+const SHORT: usize = 100;
+
+/// Solve and store cases, and check any expected answers
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  snapjudge upload examples/suite
+  snapjudge upload week3/ --suite week3 --points 25,25,40,10")]
+pub struct Args {
+    /// An input file, a folder of NAME.in files, a .jsonl file, or - for standard input
+    pub path: PathBuf,
+    /// Save the cases as the next version of this suite, to grade students on
+    #[arg(long, value_name = "NAME", value_parser = flags::suite)]
+    pub suite: Option<SuiteName>,
+    /// Insist on this problem instead of recognising each case's
+    #[arg(long, value_name = "P", value_parser = flags::problem(), ignore_case = true)]
+    pub problem: Option<&'static dyn Problem>,
+    /// What each group but `sample` is worth, in order; each is then all or nothing
+    #[arg(long, value_name = "N,N,…", value_delimiter = ',', value_parser = flags::points, requires = "suite")]
+    pub points: Vec<Points>,
+}
+
+pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
+    let (mut held, mut seen) = (Vec::new(), 0);
+    let sent = send(args, session, |run, cases, progress| {
+        seen += cases.len();
+        if out.json {
+            let print = |out: &mut Output| {
+                cases.iter().for_each(|case| out.json_line(&json::case(run, case)));
+                out.flush();
+            };
+            return progress.suspend(|| print(out));
+        }
+        held.extend(cases);
+        if seen > SHORT {
+            held.retain(|case| !case.verdict.passed());
+        }
+        if held.len() > SHORT {
+            progress.suspend(|| {
+                out.table(&results::cases_table(&std::mem::take(&mut held)));
+                out.flush();
+            });
+        }
+    })
+    .await;
+    if !held.is_empty() {
+        out.table(&results::cases_table(&held));
+        out.line("");
+    }
+    let run = sent?;
+    results::summary(out, &run);
+    Ok(Outcome::fine_if(run.passed == run.cases && run.suite.is_some() == run.suite_version.is_some()))
+}
+
+/// Uploads a path, giving `judged` the results as they are committed.
+pub async fn send(
+    args: Args,
+    session: &Session,
+    mut judged: impl FnMut(RunId, Vec<CaseResult>, &ProgressBar),
+) -> Result<Run> {
+    let Args { path, suite, problem, points } = args;
+    let source = tokio::task::spawn_blocking(move || Source::open(&path)).await??;
+    let client = session.client().await?;
+    let points = if points.is_empty() { source.points } else { points };
+    let request = UploadRequest { source: source.label, plan: suite.map(|name| SuitePlan { name, points }) };
+
+    let progress = view::progress(source.total, "cases");
+    let (mut sender, receiver) = case_channel();
+    let notes = progress.clone();
+    std::thread::spawn(move || {
+        let outcome = feed(source.items, problem, &mut sender, &notes);
+        sender.finish(outcome);
+    });
+    let run = client.upload(request, receiver, |event| match event {
+        UploadEvent::Judged(run, cases) => {
+            progress.inc(cases.len() as u64);
+            judged(run, cases, &progress);
+        }
+        UploadEvent::Reconnecting => {
+            progress.suspend(|| view::note("the daemon has gone away; waiting for it to come back"))
+        }
+    });
+    let run = run.await;
+    progress.finish_and_clear();
+    Ok(run?)
+}
+
+fn feed(
+    items: Items,
+    problem: Option<&dyn Problem>,
+    sender: &mut CaseSender,
+    progress: &ProgressBar,
+) -> model::Result<()> {
+    for item in items {
+        match item? {
+            Item::Case(mut case) => {
+                if let Some(problem) = problem {
+                    case.problem = problem.id().to_string();
+                }
+                sender.send(case)?;
+            }
+            Item::Pause => sender.flush()?,
+            Item::Note(note) => progress.suspend(|| view::note(note)),
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,135 @@
+//! The command line: flags in, text out. The only module that prints.
+
+mod commands;
+mod flags;
+mod session;
+mod view;
+mod when;
+
+use std::process::ExitCode;
+
+use anyhow::{Result, anyhow};
+use clap::{Parser, Subcommand};
+
+use self::commands::*;
+use self::session::{Place, Session};
+use self::view::Output;
+
+/// An exact judge for the problems `snap` and `clash`, with a history of all that it has graded.
+#[derive(Parser)]
+#[command(
+    name = "snapjudge",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Example:
+  snapjudge upload week3/ --suite week3
+  snapjudge grade class/ --suite week3
+  snapjudge history --student s101
+
+Exit status: 0 done; 1 done, but you have something to fix; 2 could not be done."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    place: Place,
+    /// Print JSON Lines
+    #[arg(long, global = true, help_heading = "Global options")]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Solve(solve::Args),
+    Upload(upload::Args),
+    Grade(grade::Args),
+    History(history::Args),
+    Show(show::Args),
+    #[command(subcommand)]
+    Suite(suite::Command),
+    Gen(generate::Args),
+    Serve(serve::Args),
+    Completions(completions::Args),
+}
+
+/// How a command that could be done has ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Done,
+    SomethingToFix,
+}
+
+impl Outcome {
+    fn fine_if(fine: bool) -> Self {
+        if fine { Self::Done } else { Self::SomethingToFix }
+    }
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let mut out = Output::new(cli.json);
+    let outcome = run(cli.command, cli.place, &mut out);
+    match out.finish().and(outcome) {
+        Ok(Outcome::Done) => ExitCode::SUCCESS,
+        Ok(Outcome::SomethingToFix) => ExitCode::from(1),
+        Err(error) => {
+            view::error(format_args!("{error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(command: Command, place: Place, out: &mut Output) -> Result<Outcome> {
+    let session = Session::new(place);
+    match command {
+        Command::Solve(args) => solve::run(args, out),
+        Command::Gen(args) => generate::run(args, out),
+        Command::Completions(args) => completions::run(args, out),
+        Command::Serve(args) => block_on(serve::run(args, &session, out)),
+        Command::Upload(args) => as_client(&session, upload::run(args, &session, out)),
+        Command::Grade(args) => as_client(&session, grade::run(args, &session, out)),
+        Command::History(args) => as_client(&session, history::run(args, &session, out)),
+        Command::Show(args) => as_client(&session, show::run(args, &session, out)),
+        Command::Suite(command) => as_client(&session, suite::run(command, &session, out)),
+    }
+}
+
+/// Whatever ends the command, a judge that it started stops in good order.
+fn as_client(session: &Session, command: impl Future<Output = Result<Outcome>>) -> Result<Outcome> {
+    block_on(async {
+        let stop = stop_signal()?;
+        let outcome = tokio::select! {
+            outcome = command => outcome,
+            () = stop => Err(anyhow!("interrupted; all that was judged so far is stored")),
+        };
+        session.close().await;
+        outcome
+    })
+}
+
+fn block_on(work: impl Future<Output = Result<Outcome>>) -> Result<Outcome> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = runtime.block_on(work);
+    // A thread may still be waiting on standard input.
+    runtime.shutdown_background();
+    outcome
+}
+
+/// Listens from now on for Ctrl-C and SIGTERM.
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        let (mut interrupt, mut terminate) =
+            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+        Ok(async move {
+            tokio::select! {
+                _ = interrupt.recv() => {}
+                _ = terminate.recv() => {}
+            }
+        })
+    }
+    #[cfg(not(unix))]
+    Ok(async { _ = tokio::signal::ctrl_c().await })
+}

@@ -1,0 +1,106 @@
+//! Standard output and standard error. All text from users is made printable on its way through.
+
+pub mod json;
+pub mod results;
+mod table;
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use jiff::Timestamp;
+use serde::Serialize;
+
+pub use self::table::{Cell, Table};
+use crate::model::text::printable;
+
+pub struct Output {
+    pub json: bool,
+    colour: bool,
+    stdout: BufWriter<StdoutLock<'static>>,
+    failure: Option<io::Error>,
+}
+
+impl Output {
+    pub fn new(json: bool) -> Self {
+        let colour = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
+        Self { json, colour, stdout: BufWriter::with_capacity(1 << 16, io::stdout().lock()), failure: None }
+    }
+
+    /// Nobody is reading any more. A listing can stop; work that stores things goes on.
+    pub fn is_closed(&self) -> bool {
+        self.failure.is_some()
+    }
+
+    fn write(&mut self, write: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::Result<()>) {
+        if self.failure.is_none() {
+            self.failure = write(&mut self.stdout).err();
+        }
+    }
+
+    pub fn line(&mut self, text: impl Display) {
+        self.write(|stdout| writeln!(stdout, "{}", printable(&text.to_string())));
+    }
+
+    pub fn json_line(&mut self, object: &impl Serialize) {
+        self.write(|stdout| {
+            serde_json::to_writer(&mut *stdout, object)?;
+            stdout.write_all(b"\n")
+        });
+    }
+
+    /// Exactly these bytes.
+    pub fn raw(&mut self, bytes: &[u8]) {
+        self.write(|stdout| stdout.write_all(bytes));
+    }
+
+    pub fn table(&mut self, table: &Table) {
+        let colour = self.colour;
+        self.write(|stdout| table.write(stdout, colour));
+    }
+
+    pub fn flush(&mut self) {
+        self.write(|stdout| stdout.flush());
+    }
+
+    /// A closed pipe is not an error.
+    pub fn finish(mut self) -> Result<()> {
+        self.flush();
+        let failure = self.failure.filter(|error| error.kind() != ErrorKind::BrokenPipe);
+        failure.map_or(Ok(()), Err).context("cannot write to standard output")
+    }
+}
+
+pub fn note(text: impl Display) {
+    complain("note", AnsiColor::Cyan, text);
+}
+
+pub fn error(text: impl Display) {
+    complain("error", AnsiColor::Red, text);
+}
+
+fn complain(kind: &str, colour: AnsiColor, text: impl Display) {
+    let style = Style::new().bold().fg_color(Some(colour.into()));
+    _ = writeln!(anstream::stderr(), "{style}{kind}:{style:#} {}", printable(&text.to_string()));
+}
+
+/// Drawn only on a terminal, and cleared when it is dropped.
+pub fn progress(total: Option<usize>, things: &'static str) -> ProgressBar {
+    let (bar, template) = match total {
+        Some(total) => (ProgressBar::new(total as u64), "{bar:30} {human_pos}/{human_len} {msg} ({elapsed})"),
+        None => (ProgressBar::no_length(), "{spinner} {human_pos} {msg} ({elapsed})"),
+    };
+    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = bar.with_style(style).with_message(things).with_finish(ProgressFinish::AndClear);
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(200));
+    }
+    bar
+}
+
+pub fn local_time(time: Timestamp) -> String {
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
+}

@@ -1,0 +1,137 @@
+//! Runs and cases, as people read them.
+
+use anyhow::Result;
+use futures_util::TryStreamExt;
+
+use super::{Cell, Output, Table, json, local_time};
+use crate::client::Client;
+use crate::model::text::count;
+use crate::model::{CaseRecord, CaseResult, GroupResult, Run, RunState, SuiteName};
+
+const CASE_COLUMNS: [&str; 6] = ["CASE", "PROBLEM", "ANSWER", "GIVEN", "VERDICT", "NOTE"];
+
+fn case_cells(case: &CaseResult) -> Vec<Cell> {
+    let note = case.message.clone().or(case.witness.map(|witness| witness.to_string()));
+    vec![
+        Cell::new(&case.name),
+        Cell::optional(case.problem),
+        Cell::optional(case.answer),
+        Cell::optional(case.given.as_deref().map(|given| crate::model::text::shorten(given, 20))),
+        Cell::verdict(case.verdict),
+        Cell::optional(note),
+    ]
+}
+
+pub fn cases_table<'a>(cases: impl IntoIterator<Item = &'a CaseResult>) -> Table {
+    Table::new(CASE_COLUMNS, cases.into_iter().map(case_cells))
+}
+
+pub fn records_table(records: &[CaseRecord]) -> Table {
+    let row = |record: &CaseRecord| {
+        let mut cells = vec![
+            Cell::new(record.run),
+            Cell::new(local_time(record.created)),
+            Cell::optional(record.student.as_ref()),
+            Cell::optional(versioned(&record.suite, record.suite_version)),
+        ];
+        cells.extend(case_cells(&record.result));
+        cells
+    };
+    Table::new(["RUN", "WHEN", "STUDENT", "SUITE"].into_iter().chain(CASE_COLUMNS), records.iter().map(row))
+}
+
+pub fn runs_table(runs: &[Run]) -> Table {
+    let row = |run: &Run| {
+        vec![
+            Cell::new(run.id),
+            Cell::new(local_time(run.created)),
+            Cell::optional(run.student.as_ref()),
+            Cell::optional(
+                run.assignment
+                    .as_ref()
+                    .filter(|name| Some(name.as_str()) != run.suite.as_ref().map(SuiteName::as_str)),
+            ),
+            Cell::optional(versioned(&run.suite, run.suite_version)),
+            outcome(run),
+            Cell::new(format_args!("{}/{}", run.passed, run.cases)),
+            Cell::optional(run.score),
+            Cell::optional(run.source.as_ref()),
+        ]
+    };
+    let header = ["RUN", "WHEN", "STUDENT", "ASSIGNMENT", "SUITE", "VERDICT", "PASSED", "SCORE", "SOURCE"];
+    Table::new(header, runs.iter().map(row))
+}
+
+/// A run's verdict, or its state until it is complete.
+pub fn outcome(run: &Run) -> Cell {
+    run.verdict.filter(|_| run.state == RunState::Complete).map_or(Cell::new(run.state), Cell::verdict)
+}
+
+fn versioned(suite: &Option<SuiteName>, version: Option<i64>) -> Option<String> {
+    suite
+        .as_ref()
+        .map(|name| version.map_or(format!("{name} (not saved)"), |version| format!("{name} v{version}")))
+}
+
+/// A group's points, or how many of its cases passed.
+pub fn group_cell(group: &GroupResult) -> Cell {
+    let text =
+        group.score.map_or(format!("{}/{}", group.passed, group.cases), |score| score.earned.to_string());
+    Cell::judged(text, group.verdict)
+}
+
+/// The lines that follow a run's cases.
+pub fn summary(out: &mut Output, run: &Run) {
+    if out.json {
+        return out.json_line(&json::run(run));
+    }
+    if run.groups.iter().any(|group| group.score.is_some()) {
+        let row = |group: &GroupResult| {
+            let passed = Cell::new(format_args!("{}/{}", group.passed, group.cases));
+            vec![Cell::new(&group.name), passed, Cell::optional(group.score), Cell::verdict(group.verdict)]
+        };
+        out.table(&Table::new(["GROUP", "PASSED", "SCORE", "VERDICT"], run.groups.iter().map(row)));
+        out.line("");
+    }
+    let whose = run.student.as_ref().map(|student| {
+        format!(", {student} on {}", versioned(&run.suite, run.suite_version).unwrap_or_default())
+    });
+    let outcome = run
+        .verdict
+        .filter(|_| run.state == RunState::Complete)
+        .map_or(run.state.to_string(), |verdict| verdict.to_string());
+    let score = run.score.map(|score| format!(", score {score}"));
+    out.line(format_args!(
+        "Run {}{}: {outcome}, {} of {} passed{}",
+        run.id,
+        whose.unwrap_or_default(),
+        run.passed,
+        count(run.cases, "case"),
+        score.unwrap_or_default()
+    ));
+    for line in run.message.iter().flat_map(|message| message.lines()) {
+        out.line(format_args!("  {}", line.replace('\t', "    ")));
+    }
+}
+
+/// A page of one run's cases.
+pub fn cases(out: &mut Output, run: &Run, page: &[CaseResult]) {
+    if out.json {
+        page.iter().for_each(|case| out.json_line(&json::case(run.id, case)));
+    } else if !page.is_empty() {
+        out.table(&cases_table(page));
+        out.line("");
+    }
+}
+
+/// A run with all its cases.
+pub async fn whole_run(out: &mut Output, client: &Client, run: &Run) -> Result<()> {
+    let mut pages = std::pin::pin!(client.run_cases(run.id, None));
+    while !out.is_closed()
+        && let Some(page) = pages.try_next().await?
+    {
+        cases(out, run, &page);
+    }
+    summary(out, run);
+    Ok(())
+}

@@ -1,0 +1,107 @@
+//! Dates and times as people type them.
+
+use jiff::civil::{Date, DateTime};
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Span, Timestamp, ZonedDateTime};
+
+const FORMS: &str = "expected a date such as 2026-03-02, a time such as 2026-03-02T09:15 or \
+                     2026-03-02T09:15:00Z, or a span such as 7d, 12h or 30m";
+
+/// The stretch of time that a typed value covers: a whole day, or a whole second.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct When {
+    pub first: Timestamp,
+    pub last: Timestamp,
+}
+
+/// A span counts back from now.
+pub fn past(text: &str) -> Result<When, &'static str> {
+    parse(text, &ZonedDateTime::now(), -1).ok_or(FORMS)
+}
+
+fn parse(text: &str, now: &ZonedDateTime, direction: i64) -> Option<When> {
+    let (text, zone) = (text.trim(), now.time_zone());
+    match text.to_ascii_lowercase().as_str() {
+        "now" => return second(now.timestamp(), now.timestamp()),
+        "today" => return day(now.date(), zone),
+        "yesterday" => return day(now.date().yesterday().ok()?, zone),
+        _ => {}
+    }
+    if let Ok(instant) = text.parse::<Timestamp>() {
+        return second(instant, instant);
+    }
+    if let Ok(date) = Date::strptime("%Y-%m-%d", text) {
+        return day(date, zone).filter(|_| date.year() >= 1000);
+    }
+    if let Ok(local) = text.parse::<DateTime>() {
+        if !text.contains(':') && !text.contains(['T', 't', ' ']) {
+            return day(local.date(), zone);
+        }
+        // When clocks go back, an hour comes twice: the stretch covers both.
+        let ambiguous = zone.to_ambiguous_timestamp(local);
+        return second(ambiguous.compatible().ok()?, ambiguous.later().ok()?);
+    }
+    // jiff would read `09:15:00` as a span of nine hours.
+    let span: Span = text.parse().ok().filter(|_| !text.contains(':'))?;
+    let span = if span.is_negative() { span } else { span.checked_mul(direction).ok()? };
+    let instant = now.checked_add(span).ok()?.timestamp();
+    second(instant, instant)
+}
+
+fn day(date: Date, zone: &TimeZone) -> Option<When> {
+    let start = |date: Date| zone.to_timestamp(date.at(0, 0, 0, 0)).ok();
+    Some(When {
+        first: start(date)?,
+        last: start(date.tomorrow().ok()?)?.checked_sub(SignedDuration::from_millis(1)).ok()?,
+    })
+}
+
+/// Times are printed to the second, so a whole second includes all that is printed as it.
+fn second(first: Timestamp, last: Timestamp) -> Option<When> {
+    let rest = if last.subsec_nanosecond() == 0 { 999 } else { 0 };
+    Some(When { first, last: last.checked_add(SignedDuration::from_millis(rest)).ok()? })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// It is noon on the day after London's clocks went forward.
+    fn read(text: &str) -> Option<(String, String)> {
+        let zone = TimeZone::posix("GMT0BST,M3.5.0/1,M10.5.0").unwrap();
+        let now = "2026-03-30T11:00:00Z".parse::<Timestamp>().unwrap().to_zoned_datetime(zone);
+        parse(text, &now, -1).map(|when| (when.first.to_string(), when.last.to_string()))
+    }
+
+    #[track_caller]
+    fn check(text: &str, first: &str, last: &str) {
+        assert_eq!(read(text), Some((first.into(), last.into())));
+    }
+
+    #[test]
+    fn a_date_covers_its_whole_local_day() {
+        check("2026-03-02", "2026-03-02T00:00:00Z", "2026-03-02T23:59:59.999Z");
+        check("2026-03-29", "2026-03-29T00:00:00Z", "2026-03-29T22:59:59.999Z");
+        check("today", "2026-03-29T23:00:00Z", "2026-03-30T22:59:59.999Z");
+    }
+
+    #[test]
+    fn a_time_is_local_unless_it_names_an_offset() {
+        check("2026-07-01 09:15", "2026-07-01T08:15:00Z", "2026-07-01T08:15:00.999Z");
+        check("2026-07-01T09:15:00Z", "2026-07-01T09:15:00Z", "2026-07-01T09:15:00.999Z");
+        check("2026-07-01T09:15:00.5+10:00", "2026-06-30T23:15:00.5Z", "2026-06-30T23:15:00.5Z");
+    }
+
+    #[test]
+    fn a_span_counts_back_in_calendar_days() {
+        check("7d", "2026-03-23T12:00:00Z", "2026-03-23T12:00:00.999Z");
+        check("90m", "2026-03-30T09:30:00Z", "2026-03-30T09:30:00.999Z");
+    }
+
+    #[test]
+    fn what_could_mean_two_things_is_refused() {
+        for text in ["02/03/2026", "26-03-02", "2026-02-30", "09:15:00", "7", "", "99999999d"] {
+            assert_eq!(read(text), None, "{text}");
+        }
+    }
+}

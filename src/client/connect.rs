@@ -1,0 +1,80 @@
+//! The three ways to reach the services.
+
+use std::io;
+use std::time::Duration;
+
+use hyper_util::rt::TokioIo;
+use tokio::io::DuplexStream;
+use tonic::transport::Endpoint;
+
+use super::Client;
+use crate::data_folder::DataFolder;
+use crate::model::text::quote;
+use crate::model::{Error, Result};
+
+/// HTTP/2 needs an address, even where the connector ignores it.
+fn local_endpoint() -> Endpoint {
+    Endpoint::from_static("http://localhost")
+}
+
+impl Client {
+    pub async fn connect_url(url: &str) -> Result<Self> {
+        let url = if url.contains("://") { url.to_owned() } else { format!("http://{url}") };
+        let endpoint =
+            Endpoint::from_shared(url.clone()).ok().filter(|_| url.starts_with("http")).ok_or_else(|| {
+                Error::invalid(
+                    "server",
+                    format!("expected a URL such as http://127.0.0.1:50051, found {}", quote(&url)),
+                )
+            })?;
+        let endpoint = endpoint
+            .connect_timeout(Duration::from_secs(5))
+            .http2_keep_alive_interval(Duration::from_secs(10))
+            .keep_alive_timeout(Duration::from_secs(20));
+        let channel = endpoint.connect().await.map_err(|_| {
+            Error::Unreachable(format!(
+                "no daemon answers at {url}; start one with `snapjudge serve`, or drop --server"
+            ))
+        })?;
+        Ok(Self::new(channel))
+    }
+
+    /// The daemon that serves this folder, if there is one.
+    #[cfg(unix)]
+    pub async fn connect_folder(folder: &DataFolder) -> Result<Option<Self>> {
+        use std::os::unix::net::UnixStream;
+        let connect = |folder: &DataFolder| {
+            let socket = folder.at_socket(|path| UnixStream::connect(path))?;
+            socket.set_nonblocking(true)?;
+            tokio::net::UnixStream::from_std(socket).map(TokioIo::new)
+        };
+        // A daemon has its lock a moment before its socket. If no socket comes, sharing the folder is safe.
+        for _ in 0..40 {
+            if !folder.has_daemon()? {
+                break;
+            }
+            let folder = folder.clone();
+            let connector = tower::service_fn(move |_| std::future::ready(connect(&folder)));
+            if let Ok(channel) = local_endpoint().connect_with_connector(connector).await {
+                return Ok(Some(Self::new(channel)));
+            }
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+        Ok(None)
+    }
+
+    #[cfg(not(unix))]
+    pub async fn connect_folder(_folder: &DataFolder) -> Result<Option<Self>> {
+        Ok(None)
+    }
+
+    /// Talks to services in this same process.
+    pub async fn connect_pipe(pipe: DuplexStream) -> Result<Self> {
+        let mut pipe = Some(TokioIo::new(pipe));
+        let connector = tower::service_fn(move |_| {
+            std::future::ready(pipe.take().ok_or(io::Error::other("the judge has stopped")))
+        });
+        let channel = local_endpoint().connect_with_connector(connector).await;
+        channel.map(Self::new).map_err(|error| Error::Internal(format!("cannot reach the judge: {error}")))
+    }
+}

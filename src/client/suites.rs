@@ -1,0 +1,45 @@
+//! Calls to `SuiteService`.
+
+use futures_util::{Stream, TryStreamExt};
+
+use super::{Client, LARGEST_PAGE, pages, replies};
+use crate::api::v1::export_suite_response::Part;
+use crate::api::v1::suite_service_client::SuiteServiceClient as Service;
+use crate::api::{Assembler, required, v1};
+use crate::model::{NewCase, Result, Suite, SuiteName};
+
+impl Client {
+    pub async fn suites(&self) -> Result<Vec<Suite>> {
+        let fetch = async |page_token| {
+            let request = v1::ListSuitesRequest { page_size: LARGEST_PAGE, page_token };
+            let page =
+                self.call(request, async |to, request| Service::new(to).list_suites(request).await).await?;
+            Ok((page.suites, page.next_page_token))
+        };
+        pages(fetch).try_concat().await
+    }
+
+    pub async fn suite(&self, name: &SuiteName, version: Option<i64>) -> Result<Suite> {
+        let request = v1::GetSuiteRequest { name: name.to_string(), version };
+        required(
+            "suite",
+            self.call(request, async |to, request| Service::new(to).get_suite(request).await).await?.suite,
+        )
+    }
+
+    pub async fn suite_cases(&self, suite: &Suite) -> Result<impl Stream<Item = Result<Vec<NewCase>>>> {
+        let request = v1::ExportSuiteRequest { name: suite.name.to_string(), version: Some(suite.version) };
+        let parts =
+            self.call(request, async |to, request| Service::new(to).export_suite(request).await).await?;
+        let mut assembler = Assembler::default();
+        Ok(replies(parts).and_then(move |reply| {
+            std::future::ready(match reply.part {
+                Some(Part::Batch(batch)) => {
+                    batch.cases.into_iter().map(|case| Ok(assembler.case(case)?.1)).collect()
+                }
+                Some(Part::Piece(piece)) => assembler.piece(&piece.data).map(|()| Vec::new()),
+                None => Ok(Vec::new()),
+            })
+        }))
+    }
+}

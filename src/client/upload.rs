@@ -1,0 +1,180 @@
+//! Streams cases to the judge, and resumes the run if the connection breaks.
+
+use std::collections::VecDeque;
+
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
+
+use super::{Client, Outage};
+use crate::api::v1::judge_service_client::JudgeServiceClient as Service;
+use crate::api::v1::judge_stream_request::Step;
+use crate::api::v1::judge_stream_response::Event;
+use crate::api::{Batcher, FromWire, Part, ToWire, error_from, v1};
+use crate::model::{CaseResult, Error, NewCase, Result, Run, RunId, SuitePlan, random_hex};
+
+pub struct UploadRequest {
+    pub source: String,
+    pub plan: Option<SuitePlan>,
+}
+
+pub enum UploadEvent {
+    /// On disk for good. Each case is reported once, in order.
+    Judged(RunId, Vec<CaseResult>),
+    Reconnecting,
+}
+
+/// Feeds an upload from a thread that reads files.
+pub struct CaseSender {
+    batcher: Batcher,
+    steps: mpsc::Sender<Result<Step>>,
+    count: i64,
+}
+
+pub struct CaseReceiver(mpsc::Receiver<Result<Step>>);
+
+pub fn case_channel() -> (CaseSender, CaseReceiver) {
+    let (steps, receiver) = mpsc::channel(2);
+    (CaseSender { batcher: Batcher::default(), steps, count: 0 }, CaseReceiver(receiver))
+}
+
+impl CaseSender {
+    /// Blocks while the upload is behind. Fails if it has ended.
+    pub fn send(&mut self, case: NewCase) -> Result<()> {
+        self.count += 1;
+        self.batcher.push(case).into_iter().try_for_each(|part| self.send_part(part))
+    }
+
+    /// Sends what is gathered, for when no more may come for a while.
+    pub fn flush(&mut self) -> Result<()> {
+        self.batcher.flush().map_or(Ok(()), |part| self.send_part(part))
+    }
+
+    /// Completes the run, or with an error leaves it interrupted.
+    pub fn finish(mut self, outcome: Result<()>) {
+        _ = self.flush();
+        _ = self.steps.blocking_send(outcome.map(|()| Step::Close(v1::CloseRun { cases: self.count })));
+    }
+
+    fn send_part(&self, part: Part) -> Result<()> {
+        let step = match part {
+            Part::Batch(batch) => Step::Batch(batch),
+            Part::Piece(piece) => Step::Piece(piece),
+        };
+        self.steps.blocking_send(Ok(step)).map_err(|_| Error::Stopped)
+    }
+}
+
+/// What outlives one connection.
+struct Progress {
+    source: CaseReceiver,
+    /// Kept until their verdicts come, to be sent again after a break. Flow control bounds them.
+    unconfirmed: VecDeque<Step>,
+    /// How the source ended, once it has.
+    ending: Option<Result<()>>,
+    reported: i64,
+    outage: Outage,
+}
+
+impl Progress {
+    fn take(&mut self, step: Option<Result<Step>>) {
+        match step.unwrap_or(Err(Error::Internal("the cases could not be read to their end".into()))) {
+            Ok(step) => {
+                self.ending = matches!(step, Step::Close(_)).then_some(Ok(()));
+                self.unconfirmed.push_back(step);
+            }
+            Err(error) => self.ending = Some(Err(error)),
+        }
+    }
+
+    /// Drops the steps whose cases are all reported, and says how many.
+    fn drop_confirmed(&mut self) -> usize {
+        let confirmed = |step: &Step| match step {
+            Step::Batch(batch) => batch.cases.last().is_some_and(|case| case.sequence <= self.reported),
+            _ => false,
+        };
+        let count = self.unconfirmed.iter().rposition(confirmed).map_or(0, |last| last + 1);
+        self.unconfirmed.drain(..count).len()
+    }
+}
+
+impl Client {
+    pub async fn upload(
+        &self,
+        request: UploadRequest,
+        source: CaseReceiver,
+        mut report: impl FnMut(UploadEvent),
+    ) -> Result<Run> {
+        let open = v1::OpenRun {
+            request_id: random_hex(16)?,
+            source: request.source,
+            suite: request.plan.as_ref().map(|plan| plan.name.to_string()),
+            points: request.plan.map(|plan| plan.points.to_wire()).unwrap_or_default(),
+        };
+        let mut progress = Progress {
+            source,
+            unconfirmed: VecDeque::new(),
+            ending: None,
+            reported: 0,
+            outage: Outage::default(),
+        };
+        // A source that fails at once leaves no run behind.
+        let first = progress.source.0.recv().await;
+        progress.take(first);
+        if let Some(Err(error)) = progress.ending {
+            return Err(error);
+        }
+        loop {
+            let error = match self.stream(open.clone(), &mut progress, &mut report).await {
+                Ok(run) => return Ok(run),
+                Err(error) => error,
+            };
+            if let Some(Err(error)) = progress.ending {
+                return Err(error);
+            }
+            let is_new = progress.outage.0.is_none();
+            self.wait_out(&mut progress.outage, error).await?;
+            if is_new {
+                report(UploadEvent::Reconnecting);
+            }
+        }
+    }
+
+    async fn stream(
+        &self,
+        open: v1::OpenRun,
+        progress: &mut Progress,
+        report: &mut impl FnMut(UploadEvent),
+    ) -> Result<Run> {
+        let message = |step| v1::JudgeStreamRequest { step: Some(step) };
+        let (outbound, requests) = mpsc::channel(1);
+        _ = outbound.try_send(message(Step::Open(open)));
+        let mut inbound = self
+            .call_once(Service::new(self.channel.clone()).judge_stream(ReceiverStream::new(requests)))
+            .await?;
+        let (mut outbound, mut sent, mut run) = (Some(outbound), 0, RunId(0));
+        loop {
+            let all_sent = sent == progress.unconfirmed.len();
+            if all_sent && progress.ending.is_some() {
+                outbound = None;
+            }
+            tokio::select! {
+                reply = inbound.message() => match reply.map_err(error_from)?.ok_or(Error::Stopped)?.event {
+                    Some(Event::Opened(opened)) => (run, progress.outage) = (RunId(opened.id), Outage::default()),
+                    Some(Event::Results(mut results)) => {
+                        results.cases.retain(|case| case.sequence > progress.reported);
+                        progress.reported = results.cases.last().map_or(progress.reported, |case| case.sequence);
+                        sent = sent.saturating_sub(progress.drop_confirmed());
+                        report(UploadEvent::Judged(run, results.cases.to_model()?));
+                    }
+                    Some(Event::Closed(closed)) => return closed.to_model(),
+                    None => {}
+                },
+                Some(room) = async { outbound.as_ref()?.reserve().await.ok() }, if !all_sent => {
+                    room.send(message(progress.unconfirmed[sent].clone()));
+                    sent += 1;
+                }
+                step = progress.source.0.recv(), if all_sent && progress.ending.is_none() => progress.take(step),
+            }
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! The data folder's files, and the locks that let several processes share them.
+//!
+//! The kernel frees a file lock when its process dies, so a held lock is proof of life and no
+//! leftover file can mislead.
+
+use std::fs::{self, File, OpenOptions, TryLockError};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::model::{Error, OwnerId, Result};
+
+#[derive(Clone, Debug)]
+pub struct DataFolder(PathBuf);
+
+/// While this lives, runs marked with its id are this process's own.
+pub struct Owner {
+    pub id: OwnerId,
+    path: PathBuf,
+    _lock: File,
+}
+
+impl DataFolder {
+    /// Creates the folder if need be.
+    pub fn open(path: &Path) -> Result<Self> {
+        let folder = Self(std::path::absolute(path).unwrap_or_else(|_| path.into()));
+        if path.is_file() {
+            return Err(folder.failed(io::Error::other("it is a file")));
+        }
+        let create = || {
+            fs::create_dir_all(&folder.0)?;
+            // A folder that holds other things, such as a home folder, is not ours to close off.
+            if fs::read_dir(&folder.0)?.next().is_none() {
+                make_private(&folder.0)?;
+            }
+            fs::create_dir_all(folder.owners())?;
+            make_private(&folder.owners())
+        };
+        create().map_err(|error| folder.failed(error))?;
+        Ok(folder)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// SQLite gives its side files the mode of this one, so it is created here.
+    pub fn database(&self) -> Result<PathBuf> {
+        let path = self.0.join("history.db");
+        // Closing any handle on the file would drop the locks that SQLite holds in this process.
+        if !path.exists() {
+            self.private_file(&path)?;
+        }
+        Ok(path)
+    }
+
+    fn owners(&self) -> PathBuf {
+        self.0.join("owners")
+    }
+
+    fn failed(&self, error: io::Error) -> Error {
+        match error.kind() {
+            io::ErrorKind::StorageFull => Error::DiskFull,
+            _ => Error::Internal(format!("cannot use {} as the data folder: {error}", self.0.display())),
+        }
+    }
+
+    fn private_file(&self, path: &Path) -> Result<File> {
+        let mut options = OpenOptions::new();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        options.read(true).write(true).create(true).open(path).map_err(|error| self.failed(error))
+    }
+
+    /// Blocks until no other process is creating or migrating the database, or sweeping owners.
+    pub fn lock_setup(&self) -> Result<File> {
+        let file = self.private_file(&self.0.join("setup.lock"))?;
+        file.lock().map_err(|error| self.failed(error))?;
+        Ok(file)
+    }
+
+    pub fn new_owner(&self) -> Result<Owner> {
+        let _setup = self.lock_setup()?;
+        let id = OwnerId::new(crate::model::random_hex(8)?)?;
+        let path = self.owners().join(id.as_str());
+        let lock = self.private_file(&path)?;
+        lock.lock().map_err(|error| self.failed(error))?;
+        Ok(Owner { id, path, _lock: lock })
+    }
+
+    /// The owners that are alive. Removes what the others left.
+    pub fn sweep_owners(&self) -> Result<Vec<OwnerId>> {
+        let _setup = self.lock_setup()?;
+        let mut alive = Vec::new();
+        for entry in fs::read_dir(self.owners()).map_err(|error| self.failed(error))? {
+            let entry = entry.map_err(|error| self.failed(error))?;
+            if self.is_locked(&entry.path())? {
+                alive.push(OwnerId::new(entry.file_name().to_string_lossy())?);
+            } else {
+                _ = fs::remove_file(entry.path());
+            }
+        }
+        Ok(alive)
+    }
+
+    fn is_locked(&self, path: &Path) -> Result<bool> {
+        match File::open(path).map_err(TryLockError::Error).and_then(|file| file.try_lock_shared()) {
+            Ok(()) => Ok(false),
+            Err(TryLockError::WouldBlock) => Ok(true),
+            Err(TryLockError::Error(error)) if error.kind() == io::ErrorKind::NotFound => Ok(false),
+            Err(TryLockError::Error(error)) => Err(self.failed(error)),
+        }
+    }
+
+    /// Marks this process as the folder's one daemon, until the file is dropped.
+    pub fn lock_daemon(&self) -> Result<File> {
+        let file = self.private_file(&self.0.join("daemon.lock"))?;
+        // A command that looks for the daemon holds the lock for an instant.
+        for _ in 0..50 {
+            match file.try_lock() {
+                Ok(()) => return Ok(file),
+                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
+                Err(TryLockError::Error(error)) => return Err(self.failed(error)),
+            }
+        }
+        Err(Error::Conflict(format!(
+            "a daemon is already serving {}; stop it, or give this one another --data",
+            self.0.display()
+        )))
+    }
+
+    pub fn has_daemon(&self) -> Result<bool> {
+        self.is_locked(&self.0.join("daemon.lock"))
+    }
+
+    /// Calls `open` with the path of the daemon's socket.
+    #[cfg(unix)]
+    pub fn at_socket<T>(&self, open: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> {
+        const NAME: &str = "daemon.sock";
+        // A socket's path may be only about 100 bytes long. Linux has a short name for any folder.
+        if cfg!(target_os = "linux") && self.0.as_os_str().len() > 90 {
+            let folder = File::open(&self.0)?;
+            let descriptor = std::os::fd::AsRawFd::as_raw_fd(&folder);
+            return open(Path::new(&format!("/proc/self/fd/{descriptor}/{NAME}")));
+        }
+        open(&self.0.join(NAME))
+    }
+}
+
+impl Drop for Owner {
+    fn drop(&mut self) {
+        _ = fs::remove_file(&self.path);
+    }
+}
+
+/// Leaves a folder or socket to its owner alone.
+pub fn make_private(path: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+    #[cfg(not(unix))]
+    let _ = path;
+    Ok(())
+}

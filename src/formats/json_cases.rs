@@ -1,0 +1,216 @@
+//! Cases as JSON Lines.
+
+use std::collections::BTreeMap;
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::file_error;
+use super::source::Item;
+use super::tree::Entry;
+use crate::model::text::{self, list, quote};
+use crate::model::{CASE_BYTES, Error, MIB, NewCase, Result};
+
+/// Room for the largest case with its line breaks escaped.
+const LINE_BYTES: usize = CASE_BYTES + 32 * MIB;
+
+const FIELDS: [&str; 6] = ["name", "problem", "group", "input", "answer", "type"];
+
+#[derive(Serialize, Deserialize)]
+#[serde(expecting = "an object with the field `input`")]
+pub struct JsonCase {
+    #[serde(default, deserialize_with = "text_or_number", skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub problem: Option<String>,
+    #[serde(default, deserialize_with = "text_or_number", skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
+    pub input: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answer: Option<String>,
+}
+
+fn text_or_number<'de, D: Deserializer<'de>>(field: D) -> Result<Option<String>, D::Error> {
+    match serde_json::Value::deserialize(field)? {
+        serde_json::Value::Null => Ok(None),
+        serde_json::Value::String(text) => Ok(Some(text)),
+        serde_json::Value::Number(number) => Ok(Some(number.to_string())),
+        _ => Err(serde::de::Error::custom("expected text or a number")),
+    }
+}
+
+pub fn is_named_so(entry: &Entry) -> bool {
+    matches!(entry.extension().as_str(), "jsonl" | "ndjson")
+}
+
+pub struct Sniffed {
+    pub is_json: bool,
+    /// Starts again from the first byte.
+    pub reader: Box<dyn Read + Send>,
+}
+
+/// Reads only as far as the first character that is not blank.
+pub fn sniff(mut reader: Box<dyn Read + Send>) -> io::Result<Sniffed> {
+    let is_content = |byte: &&u8| !byte.is_ascii_whitespace() && !b"\0\xEF\xBB\xBF\xFF\xFE".contains(byte);
+    let (mut head, mut chunk) = (Vec::new(), [0; 4096]);
+    let first = loop {
+        let read = reader.read(&mut chunk)?;
+        head.extend_from_slice(&chunk[..read]);
+        let first = chunk[..read].iter().find(is_content);
+        if first.is_some() || read == 0 || head.len() > MIB {
+            break first.copied();
+        }
+    };
+    let is_json = first == Some(b'{') && text::binary_kind(&text::decode(&head)).is_none();
+    Ok(Sniffed { is_json, reader: Box::new(Cursor::new(head).chain(reader)) })
+}
+
+pub fn read(
+    label: String,
+    reader: Box<dyn Read + Send>,
+    may_block: bool,
+) -> impl Iterator<Item = Result<Item>> + Send {
+    let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
+    let reader = BufReader::with_capacity(MIB / 4, decoded);
+    Lines {
+        label,
+        reader,
+        may_block,
+        paused: true,
+        line: Vec::new(),
+        number: 0,
+        cases: 0,
+        held: None,
+        ended: false,
+    }
+}
+
+struct Lines<R> {
+    label: String,
+    reader: BufReader<R>,
+    may_block: bool,
+    paused: bool,
+    line: Vec<u8>,
+    number: u64,
+    cases: u64,
+    /// A case that comes after a note about it.
+    held: Option<NewCase>,
+    ended: bool,
+}
+
+impl<R: Read> Iterator for Lines<R> {
+    type Item = Result<Item>;
+
+    fn next(&mut self) -> Option<Result<Item>> {
+        if let Some(case) = self.held.take() {
+            return Some(Ok(Item::Case(case)));
+        }
+        while !self.ended {
+            if self.may_block && !self.paused && !self.reader.buffer().contains(&b'\n') {
+                self.paused = true;
+                return Some(Ok(Item::Pause));
+            }
+            let fits = match self.read_line() {
+                Ok(fits) => fits,
+                Err(error) => return Some(Err(file_error(Path::new(&self.label), error))),
+            };
+            if matches!(self.line.trim_ascii(), b"" | b"\x1a") {
+                continue;
+            }
+            self.cases += 1;
+            self.paused = false;
+            let case = self.case(fits);
+            return Some(Ok(match (self.cases == 1).then(|| self.unknown_fields()).flatten() {
+                Some(note) => {
+                    self.held = Some(case);
+                    Item::Note(note)
+                }
+                None => Item::Case(case),
+            }));
+        }
+        let empty = std::mem::replace(&mut self.cases, 1) == 0;
+        empty.then(|| Err(Error::invalid("path", format!("{} holds no cases", self.label))))
+    }
+}
+
+impl<R: Read> Lines<R> {
+    /// Reads up to an LF, a CRLF or a CR. False if the line was too long to keep whole.
+    fn read_line(&mut self) -> io::Result<bool> {
+        let after_cr = self.line.last() == Some(&b'\r');
+        self.line.clear();
+        if after_cr && self.reader.fill_buf()?.first() == Some(&b'\n') {
+            self.reader.consume(1);
+        }
+        self.number += 1;
+        let mut fits = true;
+        loop {
+            let buffer = self.reader.fill_buf()?;
+            let end = memchr::memchr2(b'\n', b'\r', buffer);
+            let taken = end.map_or(buffer.len(), |end| end + 1);
+            fits &= self.line.len() + taken <= LINE_BYTES;
+            if fits {
+                self.line.extend_from_slice(&buffer[..taken]);
+            }
+            self.ended = buffer.is_empty();
+            self.reader.consume(taken);
+            if end.is_some() || self.ended {
+                return Ok(fits);
+            }
+        }
+    }
+
+    fn case(&self, fits: bool) -> NewCase {
+        // Files that were joined end to end have a BOM at each seam.
+        let line = self.line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&self.line).trim_ascii_end();
+        let line = line.strip_suffix(b"\x1a").unwrap_or(line);
+        let located =
+            NewCase { source: self.label.clone(), source_line: Some(self.number), ..NewCase::default() };
+        let unreadable = |why: String| {
+            let kept = if line.len() > CASE_BYTES { &line[..MIB] } else { line };
+            NewCase { input: kept.to_vec().into(), unreadable: Some(why), ..located.clone() }
+        };
+        if !fits {
+            return unreadable(format!("the line is over the limit of {} MiB", LINE_BYTES / MIB));
+        }
+        if !line.trim_ascii_start().starts_with(b"{") {
+            let found = quote(&String::from_utf8_lossy(&line[..line.len().min(100)]));
+            return unreadable(format!("expected a JSON object with the field `input`, found {found}"));
+        }
+        match serde_json::from_slice::<JsonCase>(line) {
+            Ok(case) if case.input.len() > CASE_BYTES => {
+                unreadable(format!("the input is over the limit of {} MiB", CASE_BYTES / MIB))
+            }
+            Ok(case) => NewCase {
+                name: case.name.unwrap_or_default(),
+                group: case.group.unwrap_or_default(),
+                problem: case.problem.unwrap_or_default(),
+                input: case.input.into(),
+                expected: case.answer,
+                ..located
+            },
+            Err(error) => {
+                let described = error.to_string();
+                let cause = described.rsplit_once(" at line ").map_or(described.as_str(), |(cause, _)| cause);
+                unreadable(format!("not a case in JSON, at column {}: {cause}", error.column()))
+            }
+        }
+    }
+
+    /// A misspelled `answer` would otherwise leave every expected answer unchecked, in silence.
+    fn unknown_fields(&self) -> Option<String> {
+        let fields: BTreeMap<String, IgnoredAny> = serde_json::from_slice(&self.line).ok()?;
+        let unknown: Vec<String> =
+            fields.keys().filter(|key| !FIELDS.contains(&key.as_str())).map(|key| quote(key)).collect();
+        (!unknown.is_empty()).then(|| {
+            format!(
+                "{}: ignoring {}; the fields are {}",
+                self.label,
+                text::some_of(&unknown),
+                list(&FIELDS[..5], "and")
+            )
+        })
+    }
+}

@@ -1,0 +1,82 @@
+//! `snapjudge.json`: what an exported suite's file names cannot say.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::file_error;
+use super::folder::CaseFiles;
+use super::tree::Entry;
+use crate::model::text::{decode, quote, some_of};
+use crate::model::{Error, Points, Result, SAMPLE_GROUP};
+
+pub const FILE_NAME: &str = "snapjudge.json";
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Manifest {
+    /// By group name.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub points: BTreeMap<String, f64>,
+    /// In the suite's order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub cases: Vec<ListedCase>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ListedCase {
+    /// Without its extension.
+    pub file: String,
+    pub name: String,
+    pub group: String,
+    pub problem: String,
+}
+
+impl Manifest {
+    pub fn read(entry: &Entry) -> Result<Self> {
+        let bytes = entry.read().map_err(|error| file_error(Path::new(&entry.label()), error))?;
+        serde_json::from_slice(&decode(&bytes))
+            .map_err(|error| Error::invalid("path", format!("{}: {error}", entry.label())))
+    }
+
+    /// Renames and orders the listed cases, with any others last. Gives the groups' points.
+    pub fn apply(self, cases: &mut [CaseFiles], notes: &mut Vec<String>) -> Result<Vec<Points>> {
+        let mut listed: HashMap<&str, (usize, &ListedCase)> =
+            self.cases.iter().enumerate().map(|(place, case)| (case.file.as_str(), (place, case))).collect();
+        cases.sort_by_key(|files| listed.get(files.stem.as_str()).map_or(usize::MAX, |(place, _)| *place));
+        for files in cases.iter_mut() {
+            if let Some((_, case)) = listed.remove(files.stem.as_str()) {
+                (files.name, files.group, files.problem) =
+                    (case.name.clone(), case.group.clone(), case.problem.clone());
+            }
+        }
+        let gone: Vec<&str> = self
+            .cases
+            .iter()
+            .map(|case| case.file.as_str())
+            .filter(|file| listed.contains_key(file))
+            .collect();
+        if !gone.is_empty() {
+            notes.push(format!("{FILE_NAME} lists cases that have no files: {}", some_of(&gone)));
+        }
+        if self.points.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut seen = HashSet::from([SAMPLE_GROUP]);
+        let points_of = |group: &str| match self.points.get(group) {
+            Some(&points) => Points::new("points", points),
+            None => Err(Error::invalid(
+                "points",
+                format!("{FILE_NAME} gives no points for the group {}", quote(group)),
+            )),
+        };
+        cases
+            .iter()
+            .map(|files| files.group.as_str())
+            .filter(|group| seen.insert(group))
+            .map(points_of)
+            .collect()
+    }
+}

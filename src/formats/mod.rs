@@ -1,0 +1,53 @@
+//! The files that teachers have: suites and students' work. Knows nothing of gRPC or SQL.
+
+mod class;
+mod export;
+mod folder;
+mod json_cases;
+mod manifest;
+mod source;
+mod tree;
+
+use std::io::{self, Read};
+use std::path::Path;
+
+pub use class::{HandIn, read_class, read_one};
+pub use export::Export;
+pub use json_cases::JsonCase;
+pub use source::{Item, Items, Source};
+
+use crate::model::{CASE_BYTES, Error, MIB, Result};
+
+/// A failure to read or write, as one sentence.
+pub fn file_error(path: &Path, error: impl Into<io::Error>) -> Error {
+    let (path, error) = (path.display(), error.into());
+    match error.kind() {
+        io::ErrorKind::NotFound => Error::NotFound(format!("{path}: there is no such file or folder")),
+        io::ErrorKind::IsADirectory => {
+            Error::invalid("path", format!("{path}: expected a file, found a folder"))
+        }
+        _ => Error::invalid("path", format!("{path}: {error}")),
+    }
+}
+
+/// Reads to the end, unless that is further than any case may go.
+pub fn read_bounded(reader: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(CASE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > CASE_BYTES {
+        return Err(io::Error::other(format!("the file is over the limit of {} MiB", CASE_BYTES / MIB)));
+    }
+    Ok(bytes)
+}
+
+pub fn read_file(path: &Path) -> Result<Vec<u8>> {
+    std::fs::File::open(path).and_then(read_bounded).map_err(|error| file_error(path, error))
+}
+
+/// The name that a path gives to what it holds: a folder's name, or a file's without its extension.
+pub fn own_name(path: &Path) -> String {
+    let named =
+        if path.file_name().is_some() { path.to_owned() } else { path.canonicalize().unwrap_or_default() };
+    let name = if path.is_dir() { named.file_name() } else { named.file_stem() };
+    name.unwrap_or_default().to_string_lossy().into()
+}

@@ -1,0 +1,98 @@
+//! Holds a given word against the judge's answer.
+
+use crate::model::text::{list, quote, shorten};
+use crate::model::{Answer, CaseResult, Verdict};
+use crate::problems::{self, ALL};
+
+/// The most of a given text that is kept.
+const GIVEN_BYTES: usize = 200;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Comparison {
+    pub verdict: Verdict,
+    pub given: Option<String>,
+    pub message: Option<String>,
+}
+
+impl Comparison {
+    /// The suite's `case` with this outcome in place of its own.
+    pub fn applied_to(self, case: &CaseResult) -> CaseResult {
+        CaseResult { verdict: self.verdict, given: self.given, message: self.message, ..case.clone() }
+    }
+}
+
+fn trim(text: &str) -> &str {
+    text.trim_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}')
+}
+
+/// Compares a word that a person typed, in any letter case.
+pub fn compare_typed(answer: Answer, given: &str) -> Comparison {
+    let given = trim(given);
+    if given.is_empty() {
+        return Comparison {
+            verdict: Verdict::NoAnswer,
+            given: None,
+            message: Some("no answer was given".into()),
+        };
+    }
+    let word = problems::find_word(given);
+    let given = word.map_or(given, |word| word.0);
+    let message = (word != Some(answer)).then(|| why_wrong(answer, given));
+    let verdict = if message.is_some() { Verdict::WrongAnswer } else { Verdict::Accepted };
+    Comparison { verdict, given: Some(shorten(given, GIVEN_BYTES).into()), message }
+}
+
+fn why_wrong(answer: Answer, given: &str) -> String {
+    let owner = |word: Answer| ALL.into_iter().find(|problem| problem.words().contains(&word));
+    let allowed = owner(answer).map_or(&[][..], |problem| problem.words());
+    let quoted = quote(given);
+    let words = given.split_whitespace().count();
+    let bare = problems::find_word(given.trim_matches(|c: char| !c.is_alphanumeric()));
+    match bare {
+        _ if words > 1 => format!("expected one word, found {words}: {quoted}"),
+        Some(word) if word.0.len() != given.len() => {
+            format!("expected the word alone, found punctuation in {quoted}")
+        }
+        Some(word) if allowed.contains(&word) => format!("the answer is {answer}, not {word}"),
+        _ => {
+            let other =
+                bare.and_then(owner).map(|problem| format!(", which is an answer to {}", problem.id()));
+            format!("expected {}, found {quoted}{}", list(allowed, "or"), other.unwrap_or_default())
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::problems::snap::ROSE;
+
+    #[track_caller]
+    fn check_typed(given: &str, verdict: Verdict, message: Option<&str>) {
+        let comparison = compare_typed(ROSE, given);
+        assert_eq!((comparison.verdict, comparison.message.as_deref()), (verdict, message));
+    }
+
+    #[test]
+    fn a_typed_word_matches_in_any_case_and_spacing() {
+        check_typed("\u{FEFF} rOse\r\n", Verdict::Accepted, None);
+    }
+
+    #[test]
+    fn a_blank_is_no_answer() {
+        check_typed(" \n", Verdict::NoAnswer, Some("no answer was given"));
+    }
+
+    #[test]
+    fn a_wrong_word_gets_its_cause() {
+        for (given, cause) in [
+            ("draw", "the answer is ROSE, not DRAW"),
+            ("ROSE ROSE", "expected one word, found 2: \"ROSE ROSE\""),
+            ("ROSE.", "expected the word alone, found punctuation in \"ROSE.\""),
+            ("ROZE", "expected ROSE, SCARLET or DRAW, found \"ROZE\""),
+            ("SAFE", "expected ROSE, SCARLET or DRAW, found \"SAFE\", which is an answer to clash"),
+        ] {
+            check_typed(given, Verdict::WrongAnswer, Some(cause));
+        }
+    }
+}

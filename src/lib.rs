@@ -1,0 +1,20 @@
+//! snapjudge is a program, not a library: its stable interfaces are its command line and its gRPC
+//! API. The hidden modules are public only for its own tests, benchmarks and fuzzers.
+
+#[doc(hidden)]
+pub mod api;
+#[doc(hidden)]
+pub mod cli;
+mod client;
+mod data_folder;
+mod formats;
+mod grading;
+mod judge;
+#[doc(hidden)]
+pub mod model;
+#[doc(hidden)]
+pub mod problems;
+mod server;
+mod store;
+#[cfg(test)]
+mod testing;

@@ -1,0 +1,37 @@
+//! Why a request failed. A bad case or a wrong answer is a verdict, never one of these.
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{cause}")]
+    Invalid { field: &'static str, cause: String },
+    #[error("{0}")]
+    NotFound(String),
+    /// The request is well formed, but does not fit what is stored.
+    #[error("{0}")]
+    Conflict(String),
+    #[error("{0}")]
+    Limit(String),
+    #[error("another stream has taken over this run")]
+    Superseded,
+    #[error("the judge stopped before the work was done")]
+    Stopped,
+    /// No daemon answers, or the connection to it broke.
+    #[error("{0}")]
+    Unreachable(String),
+    #[error("the disk that holds the data folder is full; all that was stored before is safe")]
+    DiskFull,
+    #[error("{0}")]
+    Internal(String),
+}
+
+impl Error {
+    pub fn invalid(field: &'static str, cause: impl Into<String>) -> Self {
+        Self::Invalid { field, cause: cause.into() }
+    }
+
+    pub fn no_such_run(run: super::RunId) -> Self {
+        Self::NotFound(format!("there is no run {run}; `snapjudge history` lists them"))
+    }
+}

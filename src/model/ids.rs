@@ -1,0 +1,107 @@
+//! Numbers and names that identify things.
+
+use std::fmt;
+
+use super::text::{is_unprintable, quote};
+use super::{Error, NAME_BYTES, Result};
+
+macro_rules! number {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub i64);
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+    };
+}
+
+number!(RunId);
+number!(SubmissionId);
+
+macro_rules! name {
+    ($(#[$doc:meta])* $name:ident, $field:literal, $described:literal) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(String);
+
+        impl $name {
+            pub fn new(text: impl Into<String>) -> Result<Self> {
+                let text = text.into();
+                check_name($field, $described, &text)?;
+                Ok(Self(text))
+            }
+
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+
+        impl From<$name> for String {
+            fn from(name: $name) -> Self {
+                name.0
+            }
+        }
+    };
+}
+
+name!(StudentId, "student", "a student id");
+name!(SuiteName, "suite", "a suite name");
+name!(AssignmentName, "assignment", "an assignment name");
+name!(
+    /// Chosen by a client, so that sending a request twice stores it once.
+    RequestId, "request_id", "a request id"
+);
+
+name!(
+    /// One process among those that share a data folder.
+    OwnerId, "owner", "an owner id"
+);
+
+/// `bytes` from the system's secure source, in hexadecimal.
+pub fn random_hex(bytes: usize) -> Result<String> {
+    let mut random = vec![0; bytes];
+    getrandom::fill(&mut random).map_err(|error| Error::Internal(format!("no random numbers: {error}")))?;
+    Ok(hex::encode(random))
+}
+
+fn check_name(field: &'static str, described: &str, text: &str) -> Result<()> {
+    if text.trim().is_empty() {
+        Err(Error::invalid(field, format!("{described} cannot be empty")))
+    } else if text.len() > NAME_BYTES {
+        Err(Error::Limit(format!("{described} of {} bytes is over the limit of {NAME_BYTES}", text.len())))
+    } else if text.chars().any(is_unprintable) {
+        Err(Error::invalid(field, format!("{described} must be printable, found {}", quote(text))))
+    } else {
+        Ok(())
+    }
+}
+
+/// The name of one of the problems in `problems::ALL`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ProblemId(pub &'static str);
+
+/// One of a problem's output words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Answer(pub &'static str);
+
+impl fmt::Display for ProblemId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

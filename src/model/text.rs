@@ -1,0 +1,131 @@
+//! Other people's text: decoding it, shortening it and making it safe to show.
+
+use std::borrow::Cow;
+
+/// The text as UTF-8 without its byte-order mark or closing Ctrl-Z. Invalid UTF-8 is kept.
+pub fn decode(bytes: &[u8]) -> Cow<'_, [u8]> {
+    let from_utf16 = |units: &[u8], read: fn([u8; 2]) -> u16| {
+        let (pairs, odd_byte) = units.as_chunks();
+        let mut text: String = char::decode_utf16(pairs.iter().copied().map(read))
+            .map(|unit| unit.unwrap_or(char::REPLACEMENT_CHARACTER))
+            .collect();
+        if !odd_byte.is_empty() {
+            text.push(char::REPLACEMENT_CHARACTER);
+        }
+        text.truncate(without_ctrl_z(text.as_bytes()).len());
+        Cow::Owned(text.into_bytes())
+    };
+    match bytes {
+        [0xFF, 0xFE, units @ ..] => from_utf16(units, u16::from_le_bytes),
+        [0xFE, 0xFF, units @ ..] => from_utf16(units, u16::from_be_bytes),
+        [0xEF, 0xBB, 0xBF, text @ ..] | text => Cow::Borrowed(without_ctrl_z(text)),
+    }
+}
+
+/// Like [`decode`], with invalid UTF-8 replaced.
+pub fn decode_lossy(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(&decode(bytes)).into_owned()
+}
+
+fn without_ctrl_z(text: &[u8]) -> &[u8] {
+    text.trim_ascii_end().strip_suffix(b"\x1a").unwrap_or(text)
+}
+
+/// Says what a file is, if it is plainly not text.
+pub fn binary_kind(bytes: &[u8]) -> Option<&'static str> {
+    const SIGNATURES: [(&[u8], &str); 7] = [
+        (b"PK\x03\x04", "a zip archive or an Office document"),
+        (b"\xD0\xCF\x11\xE0", "an old Office document"),
+        (b"\x1F\x8B", "a gzip archive"),
+        (b"%PDF-", "a PDF document"),
+        (b"\x7FELF", "a compiled program"),
+        (b"\x89PNG", "a PNG image"),
+        (b"{\\rtf", "a rich-text (RTF) document"),
+    ];
+    if let Some((_, kind)) = SIGNATURES.iter().find(|(magic, _)| bytes.starts_with(magic)) {
+        return Some(kind);
+    }
+    let head = &bytes[..bytes.len().min(4096)];
+    let half_are_zero = |pair: &[u8; 2]| (pair[0] == 0) != (pair[1] == 0);
+    if head.len() >= 4 && head.as_chunks().0.iter().all(half_are_zero) {
+        return Some("UTF-16 without a byte-order mark");
+    }
+    head.iter().any(|byte| matches!(byte, 0..=8)).then_some("binary data")
+}
+
+/// True of characters that a terminal acts on instead of showing.
+pub fn is_unprintable(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{FEFF}')
+}
+
+/// The text on one line, with unprintable characters spelled out.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.chars().any(is_unprintable) {
+        return Cow::Borrowed(text);
+    }
+    let mut shown = String::new();
+    for c in text.chars() {
+        if is_unprintable(c) {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    Cow::Owned(shown)
+}
+
+/// The text, cut between characters to at most `bytes`.
+pub fn shorten(text: &str, bytes: usize) -> Cow<'_, str> {
+    if text.len() <= bytes {
+        return Cow::Borrowed(text);
+    }
+    let kept = &text[..text.floor_char_boundary(bytes.saturating_sub('…'.len_utf8()))];
+    Cow::Owned(format!("{kept}…"))
+}
+
+/// A short excerpt in quotes, for a message.
+pub fn quote(text: &str) -> String {
+    format!("\"{}\"", printable(&shorten(text, 60)))
+}
+
+/// `1 case`, `2 cases`.
+pub fn count(n: impl TryInto<u64>, noun: &str) -> String {
+    match n.try_into().unwrap_or(0) {
+        1 => format!("1 {noun}"),
+        n => format!("{n} {noun}s"),
+    }
+}
+
+/// `a`, `a or b`, `a, b or c`.
+pub fn list<T: ToString>(items: impl IntoIterator<Item = T>, conjunction: &str) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    match items.split_last() {
+        Some((last, rest)) if !rest.is_empty() => {
+            format!("{} {conjunction} {last}", rest.join(", "))
+        }
+        _ => items.concat(),
+    }
+}
+
+/// The first few items, and how many more there are.
+pub fn some_of<T: ToString>(items: &[T]) -> String {
+    const SHOWN: usize = 5;
+    let more = (items.len() > SHOWN).then(|| format!("{} more", items.len() - SHOWN));
+    list(items.iter().take(SHOWN).map(T::to_string).chain(more), "and")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escape_sequences_are_spelled_out() {
+        assert_eq!(printable("é\x1b[2J\n\u{202E}"), "é\\u{1b}[2J\\n\\u{202e}");
+    }
+
+    #[test]
+    fn text_is_never_cut_inside_a_character() {
+        assert_eq!(shorten("ééééé", 8), "éé…");
+        assert_eq!(shorten("ééééé", 10), "ééééé");
+    }
+}

@@ -1,0 +1,128 @@
+//! From the bytes of a file to a valid instance of a problem.
+
+mod commas;
+mod numbers;
+#[cfg(test)]
+mod tests;
+mod tokens;
+
+use std::fmt::Write;
+
+use self::numbers::Numbers;
+use super::{ALL, Cancel, Flaw, Problem, Solution};
+use crate::model::ProblemId;
+use crate::model::text::{count, decode};
+
+/// A valid input.
+#[derive(Clone)]
+pub struct Instance {
+    pub problem: &'static dyn Problem,
+    pub values: Vec<i64>,
+}
+
+impl Instance {
+    /// `None` if it was cancelled.
+    pub fn solve(&self, cancel: &Cancel) -> Option<Solution> {
+        Some(self.problem.solve(&self.values, cancel)).filter(|_| !cancel.is_set())
+    }
+
+    /// The input exactly as the statement lays it out.
+    pub fn clean_form(&self) -> String {
+        let (mut text, mut row, mut column) = (String::new(), 0, 0);
+        for value in &self.values {
+            _ = write!(text, "{value}");
+            column += 1;
+            if column == self.problem.row_length(row) {
+                (row, column) = (row + 1, 0);
+            }
+            text.push(if column == 0 { '\n' } else { ' ' });
+        }
+        text
+    }
+}
+
+pub struct Parsed {
+    pub instance: Instance,
+    /// What was odd about the layout.
+    pub note: Option<String>,
+}
+
+/// How an input's numbers are laid out.
+#[derive(Clone, Copy, Debug)]
+pub struct Shape {
+    pub total: usize,
+    pub rows: usize,
+    pub first_value: i64,
+    pub first_line: u32,
+    pub first_row_length: usize,
+}
+
+/// Why an input is invalid.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    /// The problem that it was taken for.
+    pub problem: Option<ProblemId>,
+    line_and_column: Option<(usize, usize)>,
+    cause: String,
+}
+
+impl Fault {
+    fn new(cause: String) -> Self {
+        Self { problem: None, line_and_column: None, cause }
+    }
+
+    fn at(text: &[u8], offset: usize, cause: String) -> Self {
+        let before = &text[..offset];
+        let is_break = |byte: &u8| matches!(byte, b'\r' | b'\n');
+        let breaks = before.iter().filter(|byte| is_break(byte)).count();
+        let crlfs = before.windows(2).filter(|pair| pair == b"\r\n").count();
+        let line_start = before.iter().rposition(is_break).map_or(0, |at| at + 1);
+        let columns = String::from_utf8_lossy(&before[line_start..]).chars().count();
+        Self { line_and_column: Some((1 + breaks - crlfs, 1 + columns)), ..Self::new(cause) }
+    }
+
+    /// `file:line:column: cause`, as compilers write it.
+    pub fn describe(&self, file: &str) -> String {
+        match self.line_and_column {
+            Some((line, column)) => format!("{file}:{line}:{column}: {}", self.cause),
+            None => format!("{file}: {}", self.cause),
+        }
+    }
+}
+
+/// Reads an input as `problem`, or else as the problem that it looks most like.
+pub fn parse(bytes: &[u8], problem: Option<&'static dyn Problem>) -> Result<Parsed, Fault> {
+    let text = decode(bytes);
+    let numbers =
+        Numbers::read(&text).map_err(|fault| Fault { problem: problem.map(Problem::id), ..fault })?;
+    let shape = numbers.shape();
+    let likeliest =
+        || ALL.into_iter().reduce(|a, b| if b.likeness(shape) > a.likeness(shape) { b } else { a });
+    let problem = problem.or_else(likeliest).unwrap_or(ALL[0]);
+    let skipped = numbers.skipped.as_ref().map(|lines| match (lines.start(), lines.end()) {
+        (first, last) if first == last => format!("skipped line {first} as a title"),
+        (first, last) => format!("skipped lines {first} to {last} as titles"),
+    });
+
+    if let Err(Flaw { number, cause }) = problem.validate(&numbers.values, shape) {
+        let fault = match (number, skipped) {
+            (Some(index), _) => Fault::at(&text, numbers.offset_of(&text, index), cause),
+            (None, Some(skipped)) => numbers.doubt.unwrap_or(Fault::new(format!("{cause} ({skipped})"))),
+            (None, None) => numbers.doubt.unwrap_or(Fault::new(cause)),
+        };
+        return Err(Fault { problem: Some(problem.id()), ..fault });
+    }
+
+    let uneven = numbers.rows.iter().enumerate().find_map(|(index, row)| {
+        let expected = problem.row_length(index);
+        (row.length as usize != expected).then(|| {
+            format!(
+                "line {} has {}, not {expected}, but the total is right",
+                row.line,
+                count(row.length, "number")
+            )
+        })
+    });
+    let note = skipped.into_iter().chain(uneven).reduce(|first, second| format!("{first}; {second}"));
+    Ok(Parsed { instance: Instance { problem, values: numbers.values }, note })
+}

@@ -1,0 +1,148 @@
+//! Reads the integers of an input, and how they are laid out in rows.
+
+use std::ops::{Range, RangeInclusive};
+
+use super::commas::{self, Doubt};
+use super::tokens::{Token, Tokens, first_char};
+use super::{Fault, Shape};
+use crate::model::text::{binary_kind, quote};
+use crate::problems::clash;
+
+/// No problem takes more, so the rest are only counted.
+const MOST_KEPT: usize = 1 + 6 * clash::MOST_CREATURES as usize;
+
+#[derive(Clone, Copy)]
+pub struct Row {
+    pub line: u32,
+    pub length: u32,
+}
+
+#[derive(Default)]
+pub struct Numbers {
+    pub values: Vec<i64>,
+    pub rows: Vec<Row>,
+    pub total: usize,
+    /// The title lines above the data.
+    pub skipped: Option<RangeInclusive<u32>>,
+    /// The likelier cause, should the count of numbers turn out wrong.
+    pub doubt: Option<Fault>,
+    /// The byte where the data starts.
+    start: usize,
+}
+
+impl Numbers {
+    pub fn read(text: &[u8]) -> Result<Self, Fault> {
+        let mut numbers = Self::default();
+        let outcome = numbers.fill(text);
+        if (outcome.is_err() || numbers.skipped.is_some())
+            && let Some(kind) = binary_kind(text)
+        {
+            return Err(Fault::new(format!("expected integers as plain text, but this is {kind}")));
+        }
+        outcome.map(|()| numbers)
+    }
+
+    pub fn shape(&self) -> Shape {
+        let first = self.rows.first().copied().unwrap_or(Row { line: 1, length: 0 });
+        Shape {
+            total: self.total,
+            rows: self.rows.len(),
+            first_value: self.values.first().copied().unwrap_or(0),
+            first_line: first.line,
+            first_row_length: first.length as usize,
+        }
+    }
+
+    /// The byte where a number starts.
+    pub fn offset_of(&self, text: &[u8], index: usize) -> usize {
+        let mut numbers =
+            Tokens::new(text, self.start).filter(|(token, _)| matches!(token, Token::Number(_)));
+        numbers.nth(index).map_or(self.start, |(_, span)| span.start)
+    }
+
+    fn fill(&mut self, text: &[u8]) -> Result<(), Fault> {
+        let (line, first_title) = self.skip_titles(text);
+        let mut row = Row { line, length: 0 };
+        let (mut line_start, mut punctuated) = (self.start, false);
+        let end = (Token::Break, text.len()..text.len());
+        for (token, span) in Tokens::new(text, self.start).chain([end]) {
+            match token {
+                Token::Number(value) => {
+                    if self.total < MOST_KEPT {
+                        self.values.push(value);
+                    }
+                    self.total += 1;
+                    row.length += 1;
+                }
+                Token::Comma | Token::Semicolon => punctuated = true,
+                Token::Break => {
+                    if punctuated {
+                        self.check_commas(text, line_start)?;
+                    }
+                    if row.length > 0 && self.total <= MOST_KEPT {
+                        self.rows.push(row);
+                    }
+                    row = Row { line: row.line.saturating_add(1), length: 0 };
+                    (line_start, punctuated) = (span.end, false);
+                }
+                Token::Word => return Err(unexpected(text, span, "an integer")),
+                Token::Overflow => {
+                    return Err(unexpected(text, span, "an integer within the signed 64-bit range"));
+                }
+            }
+        }
+        match first_title {
+            _ if self.total > 0 => Ok(()),
+            Some(word) => Err(unexpected(text, word, "an integer")),
+            None => Err(Fault::new("the input is empty".into())),
+        }
+    }
+
+    /// Moves `start` past the titles. Gives the line there, and the first title's first word.
+    fn skip_titles(&mut self, text: &[u8]) -> (u32, Option<Range<usize>>) {
+        let (mut line, mut in_title, mut first_word) = (1u32, false, None);
+        for (token, span) in Tokens::new(text, 0) {
+            match token {
+                Token::Break => (line, in_title, self.start) = (line.saturating_add(1), false, span.end),
+                _ if in_title => self.start = span.end,
+                Token::Comma | Token::Semicolon => {}
+                Token::Word if starts_a_title(&text[span.clone()]) => {
+                    (in_title, self.start) = (true, span.end);
+                    self.skipped = Some(self.skipped.as_ref().map_or(line, |lines| *lines.start())..=line);
+                    first_word.get_or_insert(span);
+                }
+                _ => break,
+            }
+        }
+        (line, first_word)
+    }
+
+    fn check_commas(&mut self, text: &[u8], line_start: usize) -> Result<(), Fault> {
+        const WHOLE: &str = "an integer with no comma inside it";
+        match commas::check_line(text, line_start) {
+            Some(Doubt::EmptyCell(at)) => {
+                return Err(Fault::at(text, at, "expected an integer, found an empty cell".into()));
+            }
+            Some(Doubt::OneNumber(span)) => return Err(unexpected(text, span, WHOLE)),
+            Some(Doubt::MaybeOneNumber(span)) if self.doubt.is_none() => {
+                self.doubt = Some(unexpected(text, span, WHOLE));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+fn starts_a_title(word: &[u8]) -> bool {
+    let word = word.strip_prefix(b"\"").unwrap_or(word);
+    match first_char(word) {
+        Some(c) => c == '#' || c.is_alphabetic(),
+        // An accented letter in Windows-1252.
+        None => word.first().is_some_and(|&byte| byte >= 0xC0),
+    }
+}
+
+fn unexpected(text: &[u8], span: Range<usize>, expected: &str) -> Fault {
+    let found = String::from_utf8_lossy(&text[span.start..span.end.min(span.start + 100)]);
+    Fault::at(text, span.start, format!("expected {expected}, found {}", quote(&found)))
+}

@@ -1,0 +1,113 @@
+//! Splits text into numbers, punctuation, line breaks and other words.
+
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Token {
+    Number(i64),
+    /// An integer outside the signed 64-bit range.
+    Overflow,
+    Comma,
+    Semicolon,
+    Break,
+    Word,
+}
+
+pub struct Tokens<'a> {
+    text: &'a [u8],
+    at: usize,
+}
+
+impl<'a> Tokens<'a> {
+    pub fn new(text: &'a [u8], at: usize) -> Self {
+        Self { text, at }
+    }
+
+    /// The width in bytes of the blank at the cursor, or 0.
+    fn blank(&self) -> usize {
+        match self.text[self.at..] {
+            // 0xA0 is the no-break space of Windows-1252.
+            [b' ' | b'\t' | 0x0B | 0x0C | 0xA0, ..] => 1,
+            [0x80..=0xFF, ..] => {
+                first_char(&self.text[self.at..]).filter(|c| c.is_whitespace()).map_or(0, char::len_utf8)
+            }
+            _ => 0,
+        }
+    }
+
+    fn at_word_end(&self) -> bool {
+        matches!(self.text.get(self.at), None | Some(b'\n' | b'\r' | b',' | b';')) || self.blank() > 0
+    }
+
+    fn word(&mut self) -> Token {
+        if let Some((value, length)) = plain_number(&self.text[self.at..]) {
+            self.at += length;
+            return Token::Number(value);
+        }
+        let start = self.at;
+        while !self.at_word_end() {
+            self.at += first_char(&self.text[self.at..]).map_or(1, char::len_utf8);
+        }
+        any_number(&self.text[start..self.at])
+    }
+}
+
+impl Iterator for Tokens<'_> {
+    type Item = (Token, Range<usize>);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        while let width @ 1.. = self.blank() {
+            self.at += width;
+        }
+        let start = self.at;
+        let (token, width) = match self.text[start..] {
+            [] => return None,
+            [b'\r', b'\n', ..] => (Token::Break, 2),
+            [b'\r' | b'\n', ..] => (Token::Break, 1),
+            [b',', ..] => (Token::Comma, 1),
+            [b';', ..] => (Token::Semicolon, 1),
+            _ => (self.word(), 0),
+        };
+        self.at += width;
+        Some((token, start..self.at))
+    }
+}
+
+pub fn first_char(text: &[u8]) -> Option<char> {
+    text[..text.len().min(4)].utf8_chunks().next()?.valid().chars().next()
+}
+
+/// The fast path: up to 19 digits, perhaps after a minus, and then a space or a line feed.
+#[inline]
+fn plain_number(text: &[u8]) -> Option<(i64, usize)> {
+    let sign = usize::from(text.first() == Some(&b'-'));
+    let mut magnitude = 0u64;
+    for (digits, &byte) in text[sign..].iter().take(20).enumerate() {
+        match byte {
+            b'0'..=b'9' => magnitude = magnitude.wrapping_mul(10).wrapping_add(u64::from(byte - b'0')),
+            b' ' | b'\n' if digits > 0 => {
+                let value = i64::try_from(magnitude).ok()?;
+                return Some((if sign == 1 { -value } else { value }, sign + digits));
+            }
+            _ => break,
+        }
+    }
+    None
+}
+
+fn any_number(word: &[u8]) -> Token {
+    // Some spreadsheets quote every cell.
+    let (negative, digits) = match word {
+        [b'"', cell @ .., b'"'] | cell => match cell {
+            [b'-', digits @ ..] | [0xE2, 0x88, 0x92, digits @ ..] => (true, digits),
+            [b'+', digits @ ..] | digits => (false, digits),
+        },
+    };
+    if digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) {
+        return Token::Word;
+    }
+    let sign = if negative { -1 } else { 1 };
+    let append = |value: i64, digit: &u8| value.checked_mul(10)?.checked_add(sign * i64::from(digit - b'0'));
+    digits.iter().try_fold(0, append).map_or(Token::Overflow, Token::Number)
+}

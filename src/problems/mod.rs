@@ -1,0 +1,94 @@
+//! The problems: reading, solving, explaining and generating cases. No I/O and no async.
+
+pub mod clash;
+mod input;
+mod rng;
+pub mod snap;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub use input::{Fault, Instance, Parsed, Shape, parse};
+pub use rng::Rng;
+
+use crate::model::text::{list, quote};
+use crate::model::{Answer, Error, ProblemId, Result, Witness};
+
+pub static ALL: [&dyn Problem; 2] = [&snap::Snap, &clash::Clash];
+
+/// A problem whose input is a list of integers and whose output is one word.
+pub trait Problem: Sync {
+    fn id(&self) -> ProblemId;
+
+    /// Every word that the statement allows.
+    fn words(&self) -> &'static [Answer];
+
+    /// How much an input looks like one of this problem's.
+    fn likeness(&self, shape: Shape) -> Likeness;
+
+    /// How many numbers the statement puts on a row, counted from 0.
+    fn row_length(&self, row: usize) -> usize;
+
+    /// `values` is cut short if there are more numbers than any problem takes.
+    fn validate(&self, values: &[i64], shape: Shape) -> Result<(), Flaw>;
+
+    /// Solves valid `values`. The result means nothing once `cancel` is set.
+    fn solve(&self, values: &[i64], cancel: &Cancel) -> Solution;
+
+    /// Why the solution is right, in a sentence.
+    fn explain(&self, values: &[i64], solution: &Solution) -> String;
+
+    /// A small valid input.
+    fn generate(&self, rng: &mut Rng) -> Vec<i64>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Likeness {
+    Unlike,
+    /// It starts like one, but has too few or too many numbers.
+    Broken,
+    Exact,
+}
+
+/// Why a list of numbers is not a case.
+#[derive(Debug)]
+pub struct Flaw {
+    /// The index of the number at fault, if it is a single one.
+    pub number: Option<usize>,
+    pub cause: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Solution {
+    pub answer: Answer,
+    pub witness: Option<Witness>,
+}
+
+/// Tells a solver that nobody wants its result any more.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    pub fn set(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_set(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// The problem with this name, in any letter case.
+pub fn find(name: &str) -> Result<&'static dyn Problem> {
+    let named = ALL.iter().find(|problem| problem.id().0.eq_ignore_ascii_case(name.trim()));
+    named.copied().ok_or_else(|| {
+        let known = list(ALL.iter().map(|problem| problem.id()), "or");
+        Error::invalid("problem", format!("expected the problem {known}, found {}", quote(name)))
+    })
+}
+
+/// The output word of any problem that is spelled like this, in any letter case.
+pub fn find_word(word: &str) -> Option<Answer> {
+    let mut words = ALL.iter().flat_map(|problem| problem.words());
+    words.find(|known| known.0.eq_ignore_ascii_case(word)).copied()
+}

@@ -1,0 +1,101 @@
+//! `snap`: two dragons play tag on a grid. `docs/problems.md` says why parity decides it.
+
+#[cfg(test)]
+mod tests;
+
+use std::ops::RangeInclusive;
+
+use super::{Cancel, Flaw, Likeness, Problem, Rng, Shape, Solution};
+use crate::model::{Answer, ProblemId};
+
+pub const ROSE: Answer = Answer("ROSE");
+pub const SCARLET: Answer = Answer("SCARLET");
+pub const DRAW: Answer = Answer("DRAW");
+
+const LONGEST_SIDE: i64 = 1_000_000_000;
+
+pub struct Snap;
+
+fn distance(values: &[i64]) -> i64 {
+    (values[2] - values[4]).abs() + (values[3] - values[5]).abs()
+}
+
+impl Problem for Snap {
+    fn id(&self) -> ProblemId {
+        ProblemId("snap")
+    }
+
+    fn words(&self) -> &'static [Answer] {
+        &[ROSE, SCARLET, DRAW]
+    }
+
+    fn likeness(&self, shape: Shape) -> Likeness {
+        let starts_with_a_count = shape.first_row_length == 1;
+        match shape.total {
+            6 if !(starts_with_a_count && shape.rows == 2) => Likeness::Exact,
+            _ if starts_with_a_count => Likeness::Unlike,
+            _ => Likeness::Broken,
+        }
+    }
+
+    fn row_length(&self, _row: usize) -> usize {
+        6
+    }
+
+    fn validate(&self, values: &[i64], shape: Shape) -> Result<(), Flaw> {
+        let &[rows, columns, rose_row, rose_column, scarlet_row, scarlet_column] = values else {
+            let mut cause = format!("expected the 6 numbers of a snap case, found {}", shape.total);
+            if shape.total >= 12 && shape.first_row_length > 1 {
+                cause += "; a clash case starts with a line that counts its creatures";
+            }
+            return Err(Flaw { number: None, cause });
+        };
+        let bounds = [
+            ("the number of rows", LONGEST_SIDE),
+            ("the number of columns", LONGEST_SIDE),
+            ("Rose's row", rows),
+            ("Rose's column", columns),
+            ("Scarlet's row", rows),
+            ("Scarlet's column", columns),
+        ];
+        for (index, (value, (what, most))) in values.iter().zip(bounds).enumerate() {
+            if !(1..=most).contains(value) {
+                let cause = format!("expected {what}, from 1 to {most}, found {value}");
+                return Err(Flaw { number: Some(index), cause });
+            }
+        }
+        if (rose_row, rose_column) == (scarlet_row, scarlet_column) {
+            let cause = format!(
+                "both dragons are on row {rose_row}, column {rose_column}; they must start on different squares"
+            );
+            return Err(Flaw { number: Some(4), cause });
+        }
+        Ok(())
+    }
+
+    fn solve(&self, values: &[i64], _cancel: &Cancel) -> Solution {
+        let answer = if distance(values) % 2 == 1 { ROSE } else { SCARLET };
+        Solution { answer, witness: None }
+    }
+
+    fn explain(&self, values: &[i64], solution: &Solution) -> String {
+        let (parity, winner) = if solution.answer == ROSE { ("odd", "Rose") } else { ("even", "Scarlet") };
+        format!("the Manhattan distance is {}, which is {parity}, so {winner} wins", distance(values))
+    }
+
+    fn generate(&self, rng: &mut Rng) -> Vec<i64> {
+        let longest = rng.pick(&[3, 10, 100, LONGEST_SIDE]);
+        random_game(rng, 1..=longest, 1..=longest)
+    }
+}
+
+/// The ranges must allow a grid of two squares or more.
+fn random_game(rng: &mut Rng, rows: RangeInclusive<i64>, columns: RangeInclusive<i64>) -> Vec<i64> {
+    loop {
+        let grid = [rng.int(rows.clone()), rng.int(columns.clone())];
+        let [rose, scarlet] = [(); 2].map(|()| grid.map(|side| rng.int(1..=side)));
+        if rose != scarlet {
+            return [grid, rose, scarlet].concat();
+        }
+    }
+}

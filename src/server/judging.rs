@@ -1,0 +1,156 @@
+//! `JudgeService`.
+
+use std::sync::Arc;
+
+use tokio::sync::mpsc;
+use tonic::{Request, Response, Streaming};
+
+use super::paging::fitting;
+use super::{Api, Outbox, Outgoing, Reply, while_wanted};
+use crate::api::v1::judge_stream_request::Step;
+use crate::api::v1::judge_stream_response::Event;
+use crate::api::v1::{self, JudgeStreamRequest, JudgeStreamResponse};
+use crate::api::{Assembler, FromWire, ToWire};
+use crate::judge::{Judge, Upload};
+use crate::model::text::shorten;
+use crate::model::{CaseResult, Error, MIB, NAME_BYTES, RequestId, Result, Run, SuitePlan};
+use crate::store::Pending;
+
+/// How many of one stream's batches may wait for the disk.
+const BATCHES_IN_FLIGHT: usize = 8;
+
+/// However a client packs its cases, they are solved and committed this many at a time.
+const CASES_A_BATCH: usize = 1024;
+
+#[tonic::async_trait]
+impl v1::judge_service_server::JudgeService for Api {
+    type JudgeStreamStream = Outgoing<JudgeStreamResponse>;
+
+    async fn judge_stream(
+        &self,
+        request: Request<Streaming<JudgeStreamRequest>>,
+    ) -> Reply<Self::JudgeStreamStream> {
+        self.stream(|judge, outbox| serve_stream(judge, request.into_inner(), outbox))
+    }
+
+    async fn judge_case(&self, request: Request<v1::JudgeCaseRequest>) -> Reply<v1::JudgeCaseResponse> {
+        let request = request.into_inner();
+        let case = request.case.ok_or_else(|| Error::invalid("case", "the field case is missing"))?;
+        let (_, case) = Assembler::default().case(case)?;
+        let (run, result) = self.0.judge_one(request_id(request.request_id)?, case).await?;
+        Ok(Response::new(v1::JudgeCaseResponse { run: Some(run.to_wire()), result: Some(result.to_wire()) }))
+    }
+}
+
+fn request_id(text: String) -> Result<Option<RequestId>> {
+    Some(text).filter(|text| !text.is_empty()).to_model()
+}
+
+async fn serve_stream(
+    judge: Arc<Judge>,
+    mut inbound: Streaming<JudgeStreamRequest>,
+    outbox: Outbox<JudgeStreamResponse>,
+) -> Result<()> {
+    let Some(Step::Open(open)) = while_wanted(&judge, &outbox, next_step(&mut inbound)).await? else {
+        return Err(Error::invalid("open", "the first message must be `open`"));
+    };
+    let points = open.points.to_model()?;
+    let plan = open.suite.to_model()?.map(|name| SuitePlan { name, points });
+    let source = (!open.source.is_empty()).then(|| shorten(&open.source, NAME_BYTES).into());
+    let mut upload = judge.open_upload(request_id(open.request_id)?, source, plan).await?;
+
+    match while_wanted(&judge, &outbox, exchange(&mut upload, &mut inbound, &outbox)).await {
+        Ok(run) => {
+            tracing::info!(run = run.id.0, cases = run.cases, passed = run.passed, "upload complete");
+            while_wanted(&judge, &outbox, send(&outbox, Event::Closed(run.to_wire()))).await
+        }
+        Err(error) => {
+            tracing::info!(run = upload.opened.id.0, %error, "upload interrupted");
+            upload.interrupt().await;
+            Err(error)
+        }
+    }
+}
+
+async fn send(outbox: &Outbox<JudgeStreamResponse>, event: Event) -> Result<()> {
+    outbox.send(JudgeStreamResponse { event: Some(event) }).await
+}
+
+async fn next_step(inbound: &mut Streaming<JudgeStreamRequest>) -> Result<Option<Step>> {
+    match inbound.message().await {
+        Ok(Some(JudgeStreamRequest { step: None })) => Err(Error::invalid("step", "a message is empty")),
+        Ok(message) => Ok(message.and_then(|message| message.step)),
+        Err(status) if status.code() == tonic::Code::OutOfRange => Err(Error::Limit(format!(
+            "a message is over the limit of {} bytes; send a large case in pieces",
+            4 * MIB
+        ))),
+        Err(status) => {
+            Err(Error::invalid("step", format!("a message could not be read: {}", status.message())))
+        }
+    }
+}
+
+/// Solves the next batches while the last are being committed and reported.
+async fn exchange(
+    upload: &mut Upload,
+    inbound: &mut Streaming<JudgeStreamRequest>,
+    outbox: &Outbox<JudgeStreamResponse>,
+) -> Result<Run> {
+    send(outbox, Event::Opened(upload.opened.clone().to_wire())).await?;
+    let (pending, committed) = mpsc::channel(BATCHES_IN_FLIGHT);
+    // What came before a bad message is still reported.
+    let receiving = async { Ok(receive(upload, inbound, pending).await) };
+    let (count, ()) = tokio::try_join!(receiving, report(committed, outbox))?;
+    upload.close(count?).await
+}
+
+/// Gives the count in the closing message.
+async fn receive(
+    upload: &mut Upload,
+    inbound: &mut Streaming<JudgeStreamRequest>,
+    pending: mpsc::Sender<Pending<Vec<CaseResult>>>,
+) -> Result<i64> {
+    let mut assembler = Assembler::default();
+    loop {
+        match next_step(inbound).await? {
+            Some(Step::Batch(batch)) => {
+                let mut cases = batch.cases.into_iter().peekable();
+                while cases.peek().is_some() {
+                    let numbered = cases.by_ref().take(CASES_A_BATCH).map(|case| assembler.case(case));
+                    let (sequences, cases): (Vec<i64>, Vec<_>) = numbered.collect::<Result<_>>()?;
+                    let room = pending.reserve().await.map_err(|_| Error::Stopped)?;
+                    room.send(upload.judge(sequences[0], cases).await?);
+                }
+            }
+            Some(Step::Piece(piece)) => assembler.piece(&piece.data)?,
+            Some(Step::Close(_)) if assembler.is_midway() => {
+                return Err(Error::invalid("close", "the last pieces were not followed by their case"));
+            }
+            Some(Step::Close(close)) => return Ok(close.cases),
+            Some(Step::Open(_)) => {
+                return Err(Error::invalid("open", "only the first message may be `open`"));
+            }
+            // tonic shows a client's cancel as this too, so it cannot mean success.
+            None => {
+                let cause =
+                    format!("the stream ended without `close`, so run {} is interrupted", upload.opened.id);
+                return Err(Error::invalid("close", cause));
+            }
+        }
+    }
+}
+
+async fn report(
+    mut committed: mpsc::Receiver<Pending<Vec<CaseResult>>>,
+    outbox: &Outbox<JudgeStreamResponse>,
+) -> Result<()> {
+    while let Some(pending) = committed.recv().await {
+        let mut cases: Vec<v1::CaseResult> = pending.await?.to_wire();
+        while !cases.is_empty() {
+            let rest = cases.split_off(fitting(&cases));
+            send(outbox, Event::Results(v1::CaseResults { cases })).await?;
+            cases = rest;
+        }
+    }
+    Ok(())
+}

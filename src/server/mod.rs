@@ -1,0 +1,110 @@
+//! The gRPC services, whether in a daemon or inside a command's own process.
+
+mod daemon;
+mod grading;
+mod history;
+mod judging;
+mod paging;
+mod suites;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::stream::{self, BoxStream, StreamExt};
+use tokio::io::DuplexStream;
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
+use tonic::service::Routes;
+use tonic::transport::Server;
+use tonic::{Response, Status};
+
+pub use self::daemon::Daemon;
+use crate::api::v1::grading_service_server::GradingServiceServer;
+use crate::api::v1::history_service_server::HistoryServiceServer;
+use crate::api::v1::judge_service_server::JudgeServiceServer;
+use crate::api::v1::suite_service_server::SuiteServiceServer;
+use crate::data_folder::DataFolder;
+use crate::judge::{Judge, Role};
+use crate::model::{Error, MIB, Result};
+
+/// Room for an answer sheet of a few million words.
+const SUBMISSION_BYTES: usize = 32 * MIB;
+
+type Reply<T> = Result<Response<T>, Status>;
+type Outgoing<T> = BoxStream<'static, Result<T, Status>>;
+
+/// Implements every service.
+#[derive(Clone)]
+struct Api(Arc<Judge>);
+
+fn routes(judge: &Arc<Judge>) -> Routes {
+    let api = Api(judge.clone());
+    Routes::new(JudgeServiceServer::new(api.clone()))
+        .add_service(HistoryServiceServer::new(api.clone()))
+        .add_service(SuiteServiceServer::new(api.clone()))
+        .add_service(GradingServiceServer::new(api).max_decoding_message_size(SUBMISSION_BYTES))
+}
+
+fn server() -> Server {
+    // Pings find a client that has vanished, so that its run does not stay `running`.
+    Server::builder().http2_keepalive_interval(Some(Duration::from_secs(30)))
+}
+
+/// The sending end of a streamed reply.
+struct Outbox<T>(mpsc::Sender<T>);
+
+impl<T> Outbox<T> {
+    /// Waits until the client has room.
+    async fn send(&self, message: T) -> Result<()> {
+        self.0.send(message).await.map_err(|_| Error::Stopped)
+    }
+}
+
+impl Api {
+    /// Streams what `produce` sends, and then its error if it fails.
+    fn stream<T, F>(&self, produce: impl FnOnce(Arc<Judge>, Outbox<T>) -> F) -> Reply<Outgoing<T>>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<()>> + Send + 'static,
+    {
+        let (sender, messages) = mpsc::channel(2);
+        let task = self.0.tasks.spawn(produce(self.0.clone(), Outbox(sender)));
+        let failure = stream::once(task).filter_map(|ended| async {
+            let ended =
+                ended.unwrap_or_else(|error| Err(Error::Internal(format!("the judge failed: {error}"))));
+            ended.err().map(|error| Err(error.into()))
+        });
+        Ok(Response::new(ReceiverStream::new(messages).map(Ok).chain(failure).boxed()))
+    }
+}
+
+/// Does `work` unless the judge stops or the client goes first.
+async fn while_wanted<T, M>(
+    judge: &Judge,
+    outbox: &Outbox<M>,
+    work: impl Future<Output = Result<T>>,
+) -> Result<T> {
+    tokio::select! {
+        done = work => done,
+        () = judge.stopping.cancelled() => Err(Error::Stopped),
+        () = outbox.0.closed() => Err(Error::Stopped),
+    }
+}
+
+/// The services inside a command's own process, with no open port.
+pub struct Embedded(Arc<Judge>);
+
+impl Embedded {
+    /// Also gives the client's end of the one connection.
+    pub async fn start(folder: DataFolder) -> Result<(Self, DuplexStream)> {
+        let judge = Judge::start(folder, Role::Embedded).await?;
+        let (near, far) = tokio::io::duplex(MIB);
+        let incoming = stream::iter([std::io::Result::Ok(far)]).chain(stream::pending());
+        tokio::spawn(Server::builder().add_routes(routes(&judge)).serve_with_incoming(incoming));
+        Ok((Self(judge), near))
+    }
+
+    pub async fn stop(&self) {
+        self.0.stop().await;
+    }
+}

@@ -1,0 +1,181 @@
+//! Cases and their inputs.
+
+use std::collections::BTreeSet;
+
+use bytes::Bytes;
+use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use sqlx::sqlite::SqliteRow;
+use sqlx::{QueryBuilder, Row, SqliteConnection};
+
+use super::Store;
+use crate::model::{CaseResult, Error, PIECE_BYTES, Result, RunId, Witness};
+
+/// The cases of one row of `case_blocks`.
+pub const BLOCK: i64 = 256;
+
+/// A larger input would spill out of its row's page, and slow every scan of the table.
+const INLINE_BYTES: usize = 768;
+
+const ROWS_AN_INSERT: usize = 128;
+
+/// `inputs` runs beside `results`, or is empty for graded cases.
+pub async fn insert(
+    db: &mut SqliteConnection,
+    run: RunId,
+    results: &[CaseResult],
+    inputs: &[Bytes],
+) -> Result<()> {
+    let mut at = 0;
+    while at < results.len() {
+        // Powers of two keep the number of prepared statements small.
+        let rows = ROWS_AN_INSERT.min(1 << (results.len() - at).ilog2());
+        let mut query = QueryBuilder::new(
+            "INSERT INTO cases (run, sequence, name, group_name, problem, answer, given, verdict, message,
+                                witness_first, witness_second, witness_time, input) ",
+        );
+        query.push_values(at..at + rows, |mut row, index| {
+            let case = &results[index];
+            row.push_bind(run)
+                .push_bind(case.sequence)
+                .push_bind(&case.name)
+                .push_bind(&case.group)
+                .push_bind(case.problem)
+                .push_bind(case.answer)
+                .push_bind(&case.given)
+                .push_bind(case.verdict)
+                .push_bind(&case.message)
+                .push_bind(case.witness.map(|witness| witness.first))
+                .push_bind(case.witness.map(|witness| witness.second))
+                .push_bind(case.witness.map(|witness| witness.time))
+                .push_bind(
+                    inputs.get(index).filter(|input| input.len() <= INLINE_BYTES).map(|input| &input[..]),
+                );
+        });
+        query.build().execute(&mut *db).await?;
+        at += rows;
+    }
+
+    for (case, input) in results.iter().zip(inputs).filter(|(_, input)| input.len() > INLINE_BYTES) {
+        for (position, chunk) in (0i64..).zip(input.chunks(PIECE_BYTES)) {
+            sqlx::query("INSERT INTO input_chunks VALUES (?, ?, ?, ?)")
+                .bind(run)
+                .bind(case.sequence)
+                .bind(position)
+                .bind(chunk)
+                .execute(&mut *db)
+                .await?;
+        }
+    }
+    note_blocks(db, run, results).await
+}
+
+async fn note_blocks(db: &mut SqliteConnection, run: RunId, results: &[CaseResult]) -> Result<()> {
+    let mut blocks: BTreeSet<(i64, &'static str)> = BTreeSet::new();
+    for case in results {
+        blocks.insert((case.sequence / BLOCK, case.verdict.into()));
+        blocks.extend(case.problem.map(|problem| (case.sequence / BLOCK, problem.0)));
+    }
+    sqlx::query("INSERT OR IGNORE INTO case_blocks SELECT value ->> 1, ?, value ->> 0 FROM json_each(?)")
+        .bind(run)
+        .bind(serde_json::json!(blocks).to_string())
+        .execute(db)
+        .await?;
+    Ok(())
+}
+
+pub fn result_from(row: &SqliteRow) -> sqlx::Result<CaseResult> {
+    let witness = match row.try_get("witness_time")? {
+        Some(time) => Some(Witness {
+            first: row.try_get("witness_first")?,
+            second: row.try_get("witness_second")?,
+            time,
+        }),
+        None => None,
+    };
+    Ok(CaseResult {
+        sequence: row.try_get("sequence")?,
+        name: row.try_get("name")?,
+        group: row.try_get("group_name")?,
+        problem: row.try_get("problem")?,
+        answer: row.try_get("answer")?,
+        given: row.try_get("given")?,
+        verdict: row.try_get("verdict")?,
+        message: row.try_get("message")?,
+        witness,
+    })
+}
+
+impl Store {
+    /// Up to `most` of a run's cases that come after the sequence number `after`.
+    pub async fn run_cases(
+        &self,
+        run: RunId,
+        name: Option<&str>,
+        after: i64,
+        most: i64,
+    ) -> Result<Vec<CaseResult>> {
+        let query = sqlx::query(
+            "SELECT * FROM cases WHERE run = ?1 AND sequence > ?2 AND (?3 IS NULL OR name = ?3)
+             ORDER BY sequence LIMIT ?4",
+        );
+        let query = query.bind(run).bind(after).bind(name).bind(most);
+        Ok(query.try_map(|row| result_from(&row)).fetch_all(&self.readers).await?)
+    }
+
+    /// The cases of an upload that come after the sequence number `after`, read as they are needed.
+    pub fn cases_with_inputs(
+        &self,
+        run: RunId,
+        after: i64,
+    ) -> impl Stream<Item = Result<(CaseResult, Bytes)>> + Send {
+        let next_page = move |after: i64| async move {
+            let query =
+                sqlx::query("SELECT * FROM cases WHERE run = ? AND sequence > ? ORDER BY sequence LIMIT 512");
+            let read = |row: SqliteRow| Ok((result_from(&row)?, row.try_get::<Option<Vec<u8>>, _>("input")?));
+            let page = query.bind(run).bind(after).try_map(read).fetch_all(&self.readers).await?;
+            let last = page.last().map(|(case, _)| case.sequence);
+            Ok::<_, Error>(last.map(|last| (stream::iter(page).map(Ok::<_, Error>), last)))
+        };
+        stream::try_unfold(after, next_page).try_flatten().and_then(move |(case, inline)| async move {
+            let input = match inline {
+                Some(input) => input.into(),
+                None => self.input(run, case.sequence).await?,
+            };
+            Ok((case, input))
+        })
+    }
+
+    /// One piece of an input, counted from 0, or `None` past its end.
+    pub async fn input_piece(&self, run: RunId, sequence: i64, position: i64) -> Result<Option<Bytes>> {
+        let piece: Option<Option<Vec<u8>>> = sqlx::query_scalar(
+            "SELECT coalesce(iif(?3 = 0, origin.input, NULL), chunk.data)
+             FROM cases AS asked
+             JOIN runs ON runs.id = asked.run
+             LEFT JOIN suites ON runs.submission IS NOT NULL
+                             AND (suites.name, suites.version) = (runs.suite, runs.suite_version)
+             JOIN cases AS origin ON (origin.run, origin.sequence) = (coalesce(suites.run, runs.id), ?2)
+             LEFT JOIN input_chunks AS chunk ON (chunk.run, chunk.sequence, chunk.position) = (origin.run, ?2, ?3)
+             WHERE asked.run = ?1 AND asked.sequence = ?2",
+        )
+        .bind(run)
+        .bind(sequence)
+        .bind(position)
+        .fetch_optional(&self.readers)
+        .await?;
+        let piece =
+            piece.ok_or_else(|| Error::NotFound(format!("run {run} has no case number {sequence}")))?;
+        Ok(piece.map(Bytes::from))
+    }
+
+    pub async fn input(&self, run: RunId, sequence: i64) -> Result<Bytes> {
+        let mut input = Vec::new();
+        for position in 0.. {
+            let piece = self.input_piece(run, sequence, position).await?.unwrap_or_default();
+            input.extend_from_slice(&piece);
+            if piece.len() < PIECE_BYTES {
+                break;
+            }
+        }
+        Ok(input.into())
+    }
+}

@@ -1,0 +1,151 @@
+//! Filtered lists of runs and cases, newest first, continued from a key.
+
+use sqlx::sqlite::SqliteRow;
+use sqlx::{QueryBuilder, Row, Sqlite};
+
+use super::cases::{BLOCK, result_from};
+use super::columns::{self, Time};
+use super::{Store, runs};
+use crate::model::{CaseRecord, Filter, Result, Run, RunId};
+
+impl Store {
+    /// Up to `most` runs that are older than `before`.
+    pub async fn list_runs(&self, filter: &Filter, before: RunId, most: i64) -> Result<Vec<Run>> {
+        let mut query = QueryBuilder::new("SELECT runs.* FROM ");
+        match filter.problem {
+            Some(problem) if !names_few_runs(filter) => {
+                query
+                    .push("case_blocks CROSS JOIN runs ON runs.id = case_blocks.run WHERE holds = ")
+                    .push_bind(problem);
+                query.push(" AND run < ").push_bind(before);
+                push_run_conditions(&mut query, filter, true);
+                query.push(" GROUP BY run ORDER BY run DESC");
+            }
+            problem => {
+                query.push("runs WHERE id < ").push_bind(before);
+                if let Some(problem) = problem {
+                    query.push(" AND EXISTS (SELECT 1 FROM case_blocks WHERE run = id AND holds = ");
+                    query.push_bind(problem).push(")");
+                }
+                push_run_conditions(&mut query, filter, true);
+                query.push(" ORDER BY id DESC");
+            }
+        }
+        query.push(" LIMIT ").push_bind(most);
+        let mut db = self.readers.acquire().await?;
+        let mut found = query.build().try_map(runs::run_from).fetch_all(&mut *db).await?;
+        for run in &mut found {
+            runs::fill_groups(&mut db, run).await?;
+        }
+        Ok(found)
+    }
+
+    /// Up to `most` cases that are older than the one at `(run, sequence)`.
+    pub async fn list_cases(
+        &self,
+        filter: &Filter,
+        (run, sequence): (RunId, i64),
+        most: i64,
+    ) -> Result<Vec<CaseRecord>> {
+        let mut found = self.cases_in(filter, run, Some(sequence), most).await?;
+        let left = most - found.len() as i64;
+        if left > 0 {
+            found.extend(self.cases_in(filter, run, None, left).await?);
+        }
+        Ok(found)
+    }
+
+    /// The cases of `run` before a sequence number, or else those of older runs.
+    async fn cases_in(
+        &self,
+        filter: &Filter,
+        run: RunId,
+        before: Option<i64>,
+        most: i64,
+    ) -> Result<Vec<CaseRecord>> {
+        let holds: Option<&str> = filter.verdict.map(Into::into).or(filter.problem.map(|problem| problem.0));
+        let in_block = format!("sequence BETWEEN block * {BLOCK} AND block * {BLOCK} + {}", BLOCK - 1);
+        // CROSS JOIN fixes the order of the loops, so that rows come out sorted and LIMIT ends the scan.
+        let (tables, run_column, order) = match holds {
+            None => ("runs CROSS JOIN cases ON cases.run = id".to_owned(), "id", "id DESC"),
+            Some(_) if names_few_runs(filter) => (
+                format!(
+                    "runs CROSS JOIN case_blocks ON case_blocks.run = id CROSS JOIN cases ON cases.run = id AND {in_block}"
+                ),
+                "id",
+                "id DESC, block DESC",
+            ),
+            Some(_) => (
+                format!(
+                    "case_blocks CROSS JOIN runs ON id = case_blocks.run CROSS JOIN cases ON cases.run = id AND {in_block}"
+                ),
+                "case_blocks.run",
+                "case_blocks.run DESC, block DESC",
+            ),
+        };
+        let mut query = QueryBuilder::new("SELECT cases.*, created, student, suite, suite_version FROM ");
+        query.push(tables).push(" WHERE ").push(run_column);
+        query.push(if before.is_some() { " = " } else { " < " }).push_bind(run);
+        if let Some(holds) = holds {
+            query.push(" AND holds = ").push_bind(holds);
+        }
+        match (before, holds) {
+            (Some(before), None) => _ = query.push(" AND sequence < ").push_bind(before),
+            (Some(before), Some(_)) => {
+                query
+                    .push(" AND +sequence < ")
+                    .push_bind(before)
+                    .push(" AND block <= ")
+                    .push_bind(before / BLOCK);
+            }
+            (None, _) => {}
+        }
+        if let Some(verdict) = filter.verdict {
+            query.push(" AND cases.verdict = ").push_bind(verdict);
+        }
+        if let Some(problem) = filter.problem {
+            query.push(" AND problem = ").push_bind(problem);
+        }
+        push_run_conditions(&mut query, filter, false);
+        query.push(" ORDER BY ").push(order).push(", sequence DESC LIMIT ").push_bind(most);
+        Ok(query.build().try_map(record_from).fetch_all(&self.readers).await?)
+    }
+}
+
+/// Whether an index on `runs` is the quickest way in.
+fn names_few_runs(filter: &Filter) -> bool {
+    filter.student.is_some() || filter.assignment.is_some() || filter.suite.is_some()
+}
+
+fn push_run_conditions(query: &mut QueryBuilder<Sqlite>, filter: &Filter, with_verdict: bool) {
+    if let Some(student) = &filter.student {
+        query.push(" AND student = ").push_bind(student);
+    }
+    if let Some(assignment) = &filter.assignment {
+        query.push(" AND assignment = ").push_bind(assignment);
+    }
+    if let Some(suite) = &filter.suite {
+        query.push(" AND suite = ").push_bind(suite);
+    }
+    if let Some(verdict) = filter.verdict.filter(|_| with_verdict) {
+        query.push(" AND runs.verdict = ").push_bind(verdict);
+    }
+    // The plus keeps the planner off the index on time, which is not in run order.
+    if let Some(since) = filter.since {
+        query.push(" AND +created >= ").push_bind(Time(since));
+    }
+    if let Some(until) = filter.until {
+        query.push(" AND +created <= ").push_bind(Time(until));
+    }
+}
+
+fn record_from(row: SqliteRow) -> sqlx::Result<CaseRecord> {
+    Ok(CaseRecord {
+        run: row.try_get("run")?,
+        created: columns::time(&row, "created")?,
+        student: row.try_get("student")?,
+        suite: row.try_get("suite")?,
+        suite_version: row.try_get("suite_version")?,
+        result: result_from(&row)?,
+    })
+}

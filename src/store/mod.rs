@@ -1,0 +1,48 @@
+//! The history, in SQLite. The only module with SQL: one writer, many readers.
+
+mod cases;
+mod columns;
+mod history;
+mod open;
+mod queue;
+mod runs;
+mod submissions;
+mod suites;
+mod uploads;
+mod writer;
+
+use sqlx::SqlitePool;
+
+pub use self::runs::Lease;
+pub use self::uploads::{Ending, NewUpload};
+pub use self::writer::Pending;
+use self::writer::Writer;
+use crate::model::{Error, OwnerId};
+
+#[derive(Clone)]
+pub struct Store {
+    readers: SqlitePool,
+    writer: Writer,
+    /// The process that this is, for the runs that it begins.
+    owner: OwnerId,
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        const BUSY: i32 = 5;
+        const FULL: i32 = 13;
+        let Some(database) = error.as_database_error() else {
+            return match error {
+                sqlx::Error::PoolClosed => Self::Stopped,
+                _ => Self::Internal(format!("the database failed: {error}")),
+            };
+        };
+        match database.code().and_then(|code| code.parse::<i32>().ok()).map(|code| code & 0xFF) {
+            Some(FULL) => Self::DiskFull,
+            Some(BUSY) => {
+                Self::Internal("another program keeps the database locked; close it and try again".into())
+            }
+            _ => Self::Internal(format!("the database failed: {}", database.message())),
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Opens the database, creating or migrating it.
+
+use std::path::Path;
+use std::time::Duration;
+
+use sqlx::migrate::{MigrateError, Migrator};
+use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::{ConnectOptions, SqliteConnection};
+
+use super::{Store, Writer};
+use crate::model::{Error, OwnerId, Result};
+
+static MIGRATOR: Migrator = sqlx::migrate!();
+
+/// How long a write waits for those of other processes.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+impl Store {
+    /// The caller must hold the data folder's setup lock: sqlx takes none on SQLite.
+    pub async fn open(path: &Path, owner: OwnerId) -> Result<Self> {
+        let options = SqliteConnectOptions::new()
+            .filename(path)
+            .busy_timeout(PATIENCE)
+            .foreign_keys(true)
+            .synchronous(SqliteSynchronous::Full)
+            .disable_statement_logging();
+        let connection = prepare(&options).await.map_err(|error| match error {
+            Error::Internal(cause) => Error::Internal(format!("cannot open {}: {cause}", path.display())),
+            other => other,
+        })?;
+        let readers = SqlitePoolOptions::new()
+            .max_connections(4)
+            .test_before_acquire(false)
+            .acquire_timeout(PATIENCE)
+            .connect_lazy_with(options.pragma("query_only", "ON"));
+        Ok(Self { readers, writer: Writer::spawn(connection), owner })
+    }
+
+    /// Finishes the writes that are queued, and leaves the database in its one file.
+    pub async fn close(&self) {
+        self.readers.close().await;
+        self.writer.close().await;
+    }
+}
+
+async fn prepare(options: &SqliteConnectOptions) -> Result<SqliteConnection> {
+    let mut db = options.connect().await?;
+    let applied = applied_migrations(&mut db).await?;
+    if applied.iter().any(|&version| !MIGRATOR.version_exists(version)) {
+        return Err(Error::Internal("a newer snapjudge wrote it; upgrade this one".into()));
+    }
+    // After a large upload, the size limit gives the log's disk space back.
+    sqlx::raw_sql("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 67108864").execute(&mut db).await?;
+    MIGRATOR.run_direct(None, &mut db, false).await.map_err(|error| match error {
+        MigrateError::Execute(error) | MigrateError::ExecuteMigration(error, _) => error.into(),
+        other => Error::Internal(other.to_string()),
+    })?;
+    Ok(db)
+}
+
+/// Reads only, so that a file that is not ours is left as it is.
+async fn applied_migrations(db: &mut SqliteConnection) -> Result<Vec<i64>> {
+    let tables: Vec<String> =
+        sqlx::query_scalar("SELECT name FROM sqlite_schema WHERE type = 'table'").fetch_all(&mut *db).await?;
+    let has = |name: &str| tables.iter().any(|table| table == name);
+    match tables.len() {
+        0 => Ok(Vec::new()),
+        n if has("_sqlx_migrations") && (n == 1 || has("case_blocks")) => {
+            Ok(sqlx::query_scalar("SELECT version FROM _sqlx_migrations").fetch_all(db).await?)
+        }
+        _ => Err(Error::Internal("it is not a snapjudge database".into())),
+    }
+}

@@ -1,0 +1,132 @@
+//! The grading queue, which is the runs in the state `queued`.
+
+use sqlx::SqliteConnection;
+
+use super::columns::Time;
+use super::writer::Db;
+use super::{Lease, Store, cases, runs};
+use crate::model::{Grading, OwnerId, Receipt, Result, Run, RunId, SubmissionId};
+
+/// Queues a submission on a suite version, unless its newest run there is under way or sound.
+pub async fn ensure_run(
+    db: &mut SqliteConnection,
+    submission: SubmissionId,
+    suite_version: i64,
+    owner: &OwnerId,
+    note: Option<String>,
+) -> Result<Receipt> {
+    let standing: Option<RunId> = sqlx::query_scalar(
+        "SELECT id FROM runs
+         WHERE id = (SELECT max(id) FROM runs WHERE submission = ? AND suite_version = ?) AND verdict IS NOT 'judge_error'",
+    )
+    .bind(submission)
+    .bind(suite_version)
+    .fetch_optional(&mut *db)
+    .await?;
+    let run = match standing {
+        Some(run) => run,
+        None => enqueue(db, submission, suite_version, owner, note).await?,
+    };
+    Ok(Receipt { run: runs::get(db, run).await?, unchanged: standing.is_some() })
+}
+
+/// A run joins the round that is being served, or the one after its student's last.
+async fn enqueue(
+    db: &mut SqliteConnection,
+    submission: SubmissionId,
+    suite_version: i64,
+    owner: &OwnerId,
+    note: Option<String>,
+) -> Result<RunId> {
+    let inserted = sqlx::query(
+        "INSERT INTO runs (state, created, submission, student, assignment, suite, suite_version, owner, message, turn)
+         SELECT 'queued', ?, id, student, assignment, suite, ?, ?, ?, coalesce(
+             (SELECT max(turn) + 1 FROM runs WHERE state IN ('queued', 'running') AND student = submissions.student),
+             (SELECT min(turn) FROM runs WHERE state IN ('queued', 'running')),
+             0)
+         FROM submissions WHERE id = ?",
+    )
+    .bind(Time::now())
+    .bind(suite_version)
+    .bind(owner)
+    .bind(note)
+    .bind(submission)
+    .execute(db)
+    .await?;
+    Ok(RunId(inserted.last_insert_rowid()))
+}
+
+impl Store {
+    /// Takes the next run that is this process's, or with `orphans` nobody's.
+    pub async fn claim(&self, orphans: bool) -> Result<Option<(Lease, Run)>> {
+        // The first test of the state is the one that the partial index is declared with.
+        const NEXT: &str = "SELECT id FROM runs
+                            WHERE state IN ('queued', 'running') AND state = 'queued' AND (owner = ? OR (? AND owner IS NULL))
+                            ORDER BY turn, id LIMIT 1";
+        let owner = self.owner.clone();
+        if sqlx::query(NEXT).bind(&owner).bind(orphans).fetch_optional(&self.readers).await?.is_none() {
+            return Ok(None);
+        }
+        let work = move |mut db: Db| async move {
+            let next = sqlx::query_scalar(NEXT).bind(&owner).bind(orphans).fetch_optional(&mut *db).await?;
+            let Some::<RunId>(run) = next else { return Ok(None) };
+            let leases = sqlx::query("UPDATE runs SET state = 'running', owner = ?, attempt = attempt + 1 WHERE id = ? RETURNING id, attempt")
+                .bind(&owner)
+                .bind(run)
+                .try_map(Lease::from_row)
+                .fetch_all(&mut *db)
+                .await?;
+            Ok(leases.first().copied().zip(Some(runs::get(&mut db, run).await?)))
+        };
+        self.writer.write(work).await
+    }
+
+    /// Makes a queued run this process's, if it is nobody's.
+    pub async fn adopt(&self, run: RunId) -> Result<()> {
+        let owner = self.owner.clone();
+        let work = move |mut db: Db| async move {
+            let query =
+                sqlx::query("UPDATE runs SET owner = ? WHERE id = ? AND state = 'queued' AND owner IS NULL");
+            query.bind(owner).bind(run).execute(&mut *db).await?;
+            Ok(())
+        };
+        self.writer.write(work).await
+    }
+
+    /// Stores the whole outcome in one commit, so that a crash leaves all of it or none.
+    pub async fn complete_grading(&self, lease: Lease, grading: std::sync::Arc<Grading>) -> Result<()> {
+        let work = move |mut db: Db| async move {
+            lease.check(&mut db).await?;
+            cases::insert(&mut db, lease.run, &grading.cases, &[]).await?;
+            for (position, group) in (1i64..).zip(&grading.groups) {
+                sqlx::query("INSERT INTO run_groups VALUES (?, ?, ?, ?, ?, ?, ?, ?)")
+                    .bind(lease.run)
+                    .bind(position)
+                    .bind(&group.name)
+                    .bind(group.verdict)
+                    .bind(group.cases)
+                    .bind(group.passed)
+                    .bind(group.score.map(|score| score.earned))
+                    .bind(group.score.map(|score| score.max))
+                    .execute(&mut *db)
+                    .await?;
+            }
+            sqlx::query(
+                "UPDATE runs SET state = 'complete', owner = NULL, turn = NULL, verdict = ?, cases = ?, passed = ?,
+                                 score = ?, max_score = ?, message = coalesce(?, message)
+                 WHERE id = ?",
+            )
+            .bind(grading.verdict)
+            .bind(grading.cases.len() as i64)
+            .bind(grading.cases.iter().filter(|case| case.verdict.passed()).count() as i64)
+            .bind(grading.score.map(|score| score.earned))
+            .bind(grading.score.map(|score| score.max))
+            .bind(&grading.message)
+            .bind(lease.run)
+            .execute(&mut *db)
+            .await?;
+            Ok(())
+        };
+        self.writer.write(work).await
+    }
+}

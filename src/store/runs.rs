@@ -1,0 +1,103 @@
+//! Reading runs, and taking back those whose process has died.
+
+use sqlx::sqlite::SqliteRow;
+use sqlx::{Row, SqliteConnection};
+
+use super::{Store, columns};
+use crate::model::{Error, GroupResult, OwnerId, Result, Run, RunId};
+
+/// The right to write to a run. It lapses when the run is resumed or taken over.
+#[derive(Clone, Copy, Debug)]
+pub struct Lease {
+    pub run: RunId,
+    pub(super) attempt: i64,
+}
+
+impl Lease {
+    pub(super) fn from_row(row: SqliteRow) -> sqlx::Result<Self> {
+        Ok(Self { run: row.try_get("id")?, attempt: row.try_get("attempt")? })
+    }
+
+    pub(super) async fn check(self, db: &mut SqliteConnection) -> Result<()> {
+        let query = sqlx::query("SELECT 1 FROM runs WHERE id = ? AND attempt = ? AND state = 'running'");
+        query.bind(self.run).bind(self.attempt).fetch_optional(db).await?.map(drop).ok_or(Error::Superseded)
+    }
+}
+
+/// Leaves `groups` empty.
+pub fn run_from(row: SqliteRow) -> sqlx::Result<Run> {
+    Ok(Run {
+        id: row.try_get("id")?,
+        state: row.try_get("state")?,
+        created: columns::time(&row, "created")?,
+        source: row.try_get("source")?,
+        submission: row.try_get("submission")?,
+        student: row.try_get("student")?,
+        assignment: row.try_get("assignment")?,
+        suite: row.try_get("suite")?,
+        suite_version: row.try_get("suite_version")?,
+        verdict: row.try_get("verdict")?,
+        cases: row.try_get("cases")?,
+        passed: row.try_get("passed")?,
+        score: columns::score(&row)?,
+        groups: Vec::new(),
+        message: row.try_get("message")?,
+    })
+}
+
+pub async fn fill_groups(db: &mut SqliteConnection, run: &mut Run) -> Result<()> {
+    if run.submission.is_none() || run.verdict.is_none() {
+        return Ok(());
+    }
+    let read = |row: SqliteRow| {
+        Ok(GroupResult {
+            name: row.try_get("name")?,
+            verdict: row.try_get("verdict")?,
+            cases: row.try_get("cases")?,
+            passed: row.try_get("passed")?,
+            score: columns::score(&row)?,
+        })
+    };
+    let query = sqlx::query("SELECT * FROM run_groups WHERE run = ? ORDER BY position");
+    run.groups = query.bind(run.id).try_map(read).fetch_all(db).await?;
+    Ok(())
+}
+
+pub async fn get(db: &mut SqliteConnection, id: RunId) -> Result<Run> {
+    let run = sqlx::query("SELECT * FROM runs WHERE id = ?")
+        .bind(id)
+        .try_map(run_from)
+        .fetch_optional(&mut *db)
+        .await?;
+    let mut run = run.ok_or_else(|| Error::no_such_run(id))?;
+    fill_groups(db, &mut run).await?;
+    Ok(run)
+}
+
+impl Store {
+    pub async fn run(&self, id: RunId) -> Result<Run> {
+        get(&mut *self.readers.acquire().await?, id).await
+    }
+
+    /// The processes that have unfinished runs.
+    pub async fn busy_owners(&self) -> Result<Vec<OwnerId>> {
+        let query =
+            "SELECT DISTINCT owner FROM runs WHERE state IN ('queued', 'running') AND owner IS NOT NULL";
+        Ok(sqlx::query_scalar(query).fetch_all(&self.readers).await?)
+    }
+
+    /// Interrupts an owner's uploads, and puts its submissions back in the queue for anyone.
+    pub async fn release(&self, owner: OwnerId) -> Result<()> {
+        let work = |mut db: super::writer::Db| async move {
+            sqlx::query(
+                "UPDATE runs SET owner = NULL, state = iif(submission IS NULL, 'interrupted', 'queued')
+                 WHERE state IN ('queued', 'running') AND owner = ?",
+            )
+            .bind(owner)
+            .execute(&mut *db)
+            .await?;
+            Ok(())
+        };
+        self.writer.write(work).await
+    }
+}
