@@ -11,6 +11,8 @@ CREATE TABLE suites (
     version INTEGER NOT NULL,
     run     INTEGER NOT NULL UNIQUE REFERENCES runs (id),
     created TEXT    NOT NULL,
+    -- JSON, as in snapjudge.json: limits, input and output, and bounds.
+    settings TEXT   NOT NULL,
     PRIMARY KEY (name, version)
 ) STRICT;
 
@@ -26,23 +28,53 @@ CREATE TABLE suite_groups (
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE assignments (
-    name          TEXT NOT NULL PRIMARY KEY,
-    suite         TEXT NOT NULL,
+    name          TEXT    NOT NULL PRIMARY KEY,
+    suite         TEXT    NOT NULL,
     -- NULL in a plain assignment, which follows the newest version.
     suite_version INTEGER,
-    created       TEXT NOT NULL,
+    created       TEXT    NOT NULL,
+    opens         TEXT,
+    due           TEXT,
+    closes        TEXT,
+    late_penalty  REAL    NOT NULL DEFAULT 0,
+    attempts      INTEGER,
+    policy        TEXT    NOT NULL DEFAULT 'best',
+    exam          INTEGER NOT NULL DEFAULT FALSE,
+    sheets        INTEGER NOT NULL DEFAULT FALSE,
     FOREIGN KEY (suite, suite_version) REFERENCES suites (name, version)
 ) STRICT;
+
+CREATE TABLE rosters (
+    assignment TEXT NOT NULL REFERENCES assignments (name),
+    student    TEXT NOT NULL REFERENCES students (id) ON DELETE CASCADE,
+    name       TEXT,
+    PRIMARY KEY (assignment, student)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE roster_aliases (
+    assignment TEXT NOT NULL,
+    student    TEXT NOT NULL,
+    platform   TEXT NOT NULL,
+    alias      TEXT NOT NULL,
+    PRIMARY KEY (assignment, student, platform, alias),
+    FOREIGN KEY (assignment, student) REFERENCES rosters (assignment, student) ON DELETE CASCADE
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE submissions (
     id            INTEGER PRIMARY KEY AUTOINCREMENT,
     assignment    TEXT    NOT NULL REFERENCES assignments (name),
-    student       TEXT    NOT NULL REFERENCES students (id),
+    student       TEXT    NOT NULL REFERENCES students (id) ON DELETE CASCADE,
+    received      TEXT    NOT NULL,
     handed_in     TEXT    NOT NULL,
+    -- A platform's word on lateness, where it gave no time.
+    late          INTEGER,
     -- The version that was current then, whose inputs a sheet answers.
     suite         TEXT    NOT NULL,
     suite_version INTEGER NOT NULL,
     digest        BLOB    NOT NULL,
+    -- NULL for an answer sheet.
+    file_name     TEXT,
+    source        BLOB,
     FOREIGN KEY (suite, suite_version) REFERENCES suites (name, version)
 ) STRICT;
 CREATE INDEX submissions_by_student ON submissions (student, assignment);
@@ -54,6 +86,16 @@ CREATE TABLE sheet_answers (
     given      TEXT    NOT NULL,
     PRIMARY KEY (submission, sequence)
 ) STRICT, WITHOUT ROWID;
+
+CREATE TABLE unreadable (
+    assignment TEXT    NOT NULL REFERENCES assignments (name),
+    student    TEXT    NOT NULL REFERENCES students (id) ON DELETE CASCADE,
+    cause      TEXT    NOT NULL,
+    created    TEXT    NOT NULL,
+    -- Other work has been submitted since.
+    resolved   INTEGER NOT NULL,
+    PRIMARY KEY (assignment, student, cause)
+) STRICT;
 
 CREATE TABLE runs (
     id            INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -72,6 +114,7 @@ CREATE TABLE runs (
     score         REAL,
     max_score     REAL,
     message       TEXT,
+    isolation     TEXT,
     request_id    TEXT,
     -- The process that is at work on it, and how often it was begun or resumed.
     owner         TEXT,
@@ -114,6 +157,8 @@ CREATE TABLE cases (
     witness_first  INTEGER,
     witness_second INTEGER,
     witness_time   TEXT,
+    cpu_ms         INTEGER,
+    memory_kib     INTEGER,
     -- NULL if it is in input_chunks, or in a graded case, which has the input of the suite's case
     -- with the same sequence.
     input          BLOB,
@@ -139,8 +184,52 @@ CREATE TABLE case_blocks (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX case_blocks_by_run ON case_blocks (run);
 
+CREATE TABLE rulings (
+    id         INTEGER PRIMARY KEY,
+    assignment TEXT    NOT NULL REFERENCES assignments (name),
+    student    TEXT    NOT NULL REFERENCES students (id) ON DELETE CASCADE,
+    kind       TEXT    NOT NULL,
+    score      REAL,
+    run        INTEGER,
+    submission INTEGER REFERENCES submissions (id) ON DELETE CASCADE,
+    due        TEXT,
+    reason     TEXT    NOT NULL,
+    ruled_by   TEXT    NOT NULL,
+    created    TEXT    NOT NULL
+) STRICT;
+CREATE INDEX rulings_by_assignment ON rulings (assignment);
+
+CREATE TABLE publications (
+    id            INTEGER PRIMARY KEY,
+    assignment    TEXT    NOT NULL REFERENCES assignments (name),
+    suite_version INTEGER NOT NULL,
+    created       TEXT    NOT NULL
+) STRICT;
+CREATE INDEX publications_by_assignment ON publications (assignment);
+
+CREATE TABLE published_marks (
+    student      TEXT    NOT NULL REFERENCES students (id) ON DELETE CASCADE,
+    publication  INTEGER NOT NULL REFERENCES publications (id),
+    status       TEXT    NOT NULL,
+    score        REAL,
+    max_score    REAL    NOT NULL,
+    raw_score    REAL,
+    late_seconds INTEGER,
+    attempts     INTEGER NOT NULL,
+    run          INTEGER,
+    note         TEXT,
+    PRIMARY KEY (student, publication)
+) STRICT, WITHOUT ROWID;
+
+CREATE VIEW assignment_states AS
+SELECT assignments.*,
+       coalesce(suite_version, (SELECT max(version) FROM suites WHERE suites.name = suite)) AS current_version,
+       (SELECT count(*) FROM rosters WHERE assignment = assignments.name) AS rostered,
+       (SELECT max(created) FROM publications WHERE assignment = assignments.name) AS published
+FROM assignments;
+
 CREATE VIEW history AS
 SELECT cases.run, runs.created, runs.student, runs.assignment, runs.suite, runs.suite_version,
        cases.sequence, cases.name, cases.group_name, cases.problem, cases.answer, cases.given,
-       cases.verdict, cases.message
+       cases.verdict, cases.message, cases.cpu_ms, cases.memory_kib
 FROM cases JOIN runs ON runs.id = cases.run;

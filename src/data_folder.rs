@@ -33,8 +33,10 @@ impl DataFolder {
             if fs::read_dir(&folder.0)?.next().is_none() {
                 make_private(&folder.0)?;
             }
-            fs::create_dir_all(folder.owners())?;
-            make_private(&folder.owners())
+            [folder.owners(), folder.0.join("scratch")].iter().try_for_each(|inner| {
+                fs::create_dir_all(inner)?;
+                make_private(inner)
+            })
         };
         create().map_err(|error| folder.failed(error))?;
         Ok(folder)
@@ -52,6 +54,16 @@ impl DataFolder {
             self.private_file(&path)?;
         }
         Ok(path)
+    }
+
+    /// Where one process compiles and runs programs.
+    pub fn scratch(&self, owner: &OwnerId) -> PathBuf {
+        self.0.join("scratch").join(owner.as_str())
+    }
+
+    /// Holds only what can be made again.
+    pub fn cache(&self) -> PathBuf {
+        self.0.join("cache")
     }
 
     fn owners(&self) -> PathBuf {
@@ -89,7 +101,7 @@ impl DataFolder {
     }
 
     /// The owners that are alive. Removes what the others left.
-    pub fn sweep_owners(&self) -> Result<Vec<OwnerId>> {
+    pub fn sweep_owners(&self, remove_scratch: impl Fn(&Path)) -> Result<Vec<OwnerId>> {
         let _setup = self.lock_setup()?;
         let mut alive = Vec::new();
         for entry in fs::read_dir(self.owners()).map_err(|error| self.failed(error))? {
@@ -98,6 +110,11 @@ impl DataFolder {
                 alive.push(OwnerId::new(entry.file_name().to_string_lossy())?);
             } else {
                 _ = fs::remove_file(entry.path());
+            }
+        }
+        for scratch in fs::read_dir(self.0.join("scratch")).into_iter().flatten().flatten() {
+            if alive.iter().all(|owner| scratch.file_name() != owner.as_str()) {
+                remove_scratch(&scratch.path());
             }
         }
         Ok(alive)

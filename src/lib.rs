@@ -14,6 +14,8 @@ mod judge;
 pub mod model;
 #[doc(hidden)]
 pub mod problems;
+mod runner;
+mod sandbox;
 mod server;
 mod store;
 #[cfg(test)]

@@ -77,10 +77,11 @@ macro_rules! names {
 
 /// An enum whose variants have the same names on the wire, where `None` is the unspecified one.
 macro_rules! enumeration {
-    ($name:ident in $field:literal: $($variant:ident),*) => {
+    ($name:ident in $field:literal: $($variant:ident),* $(; or $default:expr)?) => {
         scalar!($name as i32, |value| match value { $($name::$variant => v1::$name::$variant.into(),)* }, |raw| {
             match v1::$name::try_from(raw) {
                 $(Ok(v1::$name::$variant) => Ok($name::$variant),)*
+                $(Ok(v1::$name::Unspecified) => Ok($default),)?
                 _ => Err(Error::invalid($field, format!("{raw} is not a {}", $field))),
             }
         });
@@ -117,7 +118,7 @@ macro_rules! message {
     (@place $wire:ident $field:ident $other:ident) => { &mut $wire.$other };
 }
 
-same_on_the_wire!(String, i64, u32, bool);
+same_on_the_wire!(String, i64, u32, bool, bytes::Bytes);
 numbers!(RunId, SubmissionId);
 names!(StudentId, SuiteName, AssignmentName, RequestId);
 scalar!(Points as f64, |points| points.as_f64(), |raw| Points::new("points", raw));
@@ -141,6 +142,11 @@ scalar!(
         .map_err(|_| Error::invalid("time", "a time is out of range"))
 );
 
+enumeration!(Isolation in "isolation": Namespaces, Landlock, None);
+enumeration!(Io in "io": Files, Stdio);
+enumeration!(Policy in "policy": Best, Last, BestPerSubtask; or Policy::Best);
+enumeration!(MarkStatus in "status": Graded, Missing, Pending, Ungraded);
+enumeration!(RulingKind in "kind": Set, Clear, Void, Restore, Extend);
 enumeration!(RunState in "state": Queued, Running, Complete, Interrupted);
 enumeration!(Verdict in "verdict":
     Solved, Accepted, WrongAnswer, NoAnswer, InvalidInput, CompileError,
@@ -149,45 +155,33 @@ enumeration!(Verdict in "verdict":
 
 message!(Witness as Witness { first, second, time });
 message!(Score as Score { earned, max });
-message!(CaseResult as CaseResult { sequence, name, group, problem, answer, given, verdict, message, witness });
+message!(CaseResult as CaseResult { sequence, name, group, problem, answer, given, verdict, message, witness, cpu_ms, memory_kib });
 message!(GroupResult as GroupResult { name, verdict, cases, passed, score });
 message!(Run as Run {
     id, state, source, submission, student, assignment, suite, suite_version, verdict, cases, passed, score,
-    groups, message;
+    groups, message, isolation;
     !created as create_time
 });
 message!(CaseRecord as CaseRecord { run, student, suite, suite_version; !created as create_time, !result as result });
 message!(Filter as Filter { student, assignment, suite, problem, verdict, since, until });
-message!(Receipt as SubmitResponse { unchanged; !run as run });
+message!(Receipt as SubmitResponse { unchanged, off_roster, notes; !run as run });
 message!(Group as Group { name, cases, points });
-message!(Suite as Suite { name, version, run, cases, problems, groups; !created as create_time });
+message!(Suite as Suite { name, version, run, cases, problems, groups, built_in, created as create_time; !settings as settings });
 
-impl ToWire<v1::SubmitRequest> for NewSubmission {
-    fn to_wire(self) -> v1::SubmitRequest {
-        use v1::submit_request::Work;
-        let work = match self.sheet {
-            Sheet::InOrder(words) => Work::Words(v1::WordSheet { words }),
-            Sheet::ByName(answers) => Work::Answers(v1::NamedSheet {
-                answers: answers
-                    .into_iter()
-                    .map(|(case_name, given)| v1::NamedAnswer { case_name, given })
-                    .collect(),
-            }),
-        };
-        v1::SubmitRequest { suite: self.suite.into(), student: self.student.into(), work: Some(work) }
-    }
-}
-
-impl FromWire<NewSubmission> for v1::SubmitRequest {
-    fn to_model(self) -> Result<NewSubmission> {
-        use v1::submit_request::Work;
-        let sheet = match self.work {
-            Some(Work::Words(sheet)) => Sheet::InOrder(sheet.words),
-            Some(Work::Answers(sheet)) => Sheet::ByName(
-                sheet.answers.into_iter().map(|answer| (answer.case_name, answer.given)).collect(),
-            ),
-            None => return Err(Error::invalid("work", "the submission holds no work")),
-        };
-        Ok(NewSubmission { suite: self.suite.to_model()?, student: self.student.to_model()?, sheet })
-    }
-}
+message!(Bound as Bound { group, measure, least, most });
+message!(Settings as Settings { time_limit_ms, memory_limit_mib, output_limit_mib, io, bounds });
+message!(SourceFile as SourceFile { file_name, source });
+message!(Check as Check { name, ok, required, detail });
+message!(Alias as Alias { platform, id });
+message!(Member as Member { id, name, aliases });
+message!(Rules as Rules {
+    opens as open_time, due as due_time, closes as close_time, late_penalty, attempts, policy, exam, sheets
+});
+message!(Assignment as Assignment { name, suite, suite_version, plain, rostered, published as publish_time; !rules as rules });
+message!(Mark as Mark { student, name, status, score, max_score, raw_score, late_seconds, attempts, run, note });
+message!(Move as Move { ; !before as before, !after as after });
+message!(Ruling as Ruling {
+    assignment, student, kind, score, run, submission, due as due_time, reason, by; !created as create_time
+});
+message!(PublishedMark as PublishedMark { suite_version; !mark as mark, !created as create_time });
+message!(MarkHistory as MarkHistory { assignment, present, published, rulings });

@@ -2,6 +2,7 @@
 
 mod cases;
 mod convert;
+mod requests;
 mod status;
 
 pub use cases::{Assembler, Batcher, Part};

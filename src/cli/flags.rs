@@ -4,7 +4,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use strum::IntoEnumIterator;
 
 use crate::model::text::quote;
-use crate::model::{AssignmentName, Error, Points, Result, RunId, StudentId, SuiteName, Verdict};
+use crate::model::{
+    AssignmentName, Error, Io, Points, Policy, Result, RunId, Scope, Settings, StudentId, SuiteName, Verdict,
+};
 use crate::problems::{self, Problem};
 
 /// Use with `ignore_case`.
@@ -42,4 +44,66 @@ pub fn points(text: &str) -> Result<Points> {
         .parse()
         .map_err(|_| Error::invalid("points", format!("expected a number, found {}", quote(text))))?;
     Points::new("points", number)
+}
+
+/// Use with `ignore_case`.
+pub fn policy() -> impl TypedValueParser<Value = Policy> {
+    PossibleValuesParser::new([Policy::Best, Policy::Last, Policy::BestPerSubtask].map(<&str>::from))
+        .try_map(|name| name.parse::<Policy>())
+}
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+pub struct ScopeFlags {
+    /// Work that was graded with this --suite
+    #[arg(long, value_name = "NAME", value_parser = suite)]
+    suite: Option<SuiteName>,
+    /// Work for this assignment
+    #[arg(long, value_name = "NAME", value_parser = assignment)]
+    assignment: Option<AssignmentName>,
+}
+
+impl ScopeFlags {
+    pub fn scope(&self) -> Result<Scope> {
+        let scope = self.suite.clone().map(Scope::Suite).or(self.assignment.clone().map(Scope::Assignment));
+        scope.ok_or_else(|| Error::invalid("scope", "name a --suite or an --assignment"))
+    }
+}
+
+#[derive(Clone, Default, PartialEq, clap::Args)]
+pub struct LimitFlags {
+    /// CPU time for each case, such as 2, 0.5 or 500ms [default: 1 for snap, 2 for clash]
+    #[arg(long, value_name = "SECONDS", value_parser = milliseconds)]
+    time_limit: Option<i64>,
+    /// Memory for a program [default: 256]
+    #[arg(long, value_name = "MIB")]
+    memory_limit: Option<i64>,
+    /// All that a program may write [default: 16]
+    #[arg(long, value_name = "MIB")]
+    output_limit: Option<i64>,
+    /// Insist on the named files, or on standard input and output [default: either]
+    #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(["files", "stdio"]).try_map(|name| name.parse::<Io>()))]
+    io: Option<Io>,
+}
+
+impl LimitFlags {
+    pub fn settings(&self) -> Settings {
+        let Self { time_limit, memory_limit, output_limit, io } = *self;
+        Settings {
+            time_limit_ms: time_limit,
+            memory_limit_mib: memory_limit,
+            output_limit_mib: output_limit,
+            io,
+            bounds: Vec::new(),
+        }
+    }
+}
+
+fn milliseconds(text: &str) -> Result<i64, &'static str> {
+    let (number, unit) =
+        text.strip_suffix("ms").map_or((text.trim_end_matches('s'), 1000.0), |number| (number, 1.0));
+    number
+        .parse::<f64>()
+        .map(|number| (number * unit).round() as i64)
+        .map_err(|_| "expected a time such as 2, 0.5 or 500ms")
 }

@@ -44,12 +44,20 @@ enum Command {
     Solve(solve::Args),
     Upload(upload::Args),
     Grade(grade::Args),
+    Regrade(regrade::Args),
+    Gradebook(gradebook::Args),
     History(history::Args),
     Show(show::Args),
     #[command(subcommand)]
     Suite(suite::Command),
+    #[command(subcommand)]
+    Assignment(assignment::Command),
+    #[command(subcommand)]
+    Mark(mark::Command),
+    Statement(statement::Args),
     Gen(generate::Args),
     Serve(serve::Args),
+    Doctor(doctor::Args),
     Completions(completions::Args),
 }
 
@@ -67,6 +75,9 @@ impl Outcome {
 }
 
 pub fn main() -> ExitCode {
+    if let Some(status) = crate::sandbox::act_as_helper() {
+        return status;
+    }
     let cli = Cli::parse();
     let mut out = Output::new(cli.json);
     let outcome = run(cli.command, cli.place, &mut out);
@@ -91,6 +102,12 @@ fn run(command: Command, place: Place, out: &mut Output) -> Result<Outcome> {
         Command::Grade(args) => as_client(&session, grade::run(args, &session, out)),
         Command::History(args) => as_client(&session, history::run(args, &session, out)),
         Command::Show(args) => as_client(&session, show::run(args, &session, out)),
+        Command::Regrade(args) => as_client(&session, regrade::run(args, &session, out)),
+        Command::Gradebook(args) => as_client(&session, gradebook::run(args, &session, out)),
+        Command::Assignment(args) => as_client(&session, assignment::run(args, &session, out)),
+        Command::Mark(args) => as_client(&session, mark::run(args, &session, out)),
+        Command::Statement(args) => as_client(&session, statement::run(args, &session, out)),
+        Command::Doctor(args) => as_client(&session, doctor::run(args, &session, out)),
         Command::Suite(command) => as_client(&session, suite::run(command, &session, out)),
     }
 }

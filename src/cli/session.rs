@@ -1,5 +1,7 @@
 //! Where a command goes: to a named daemon, to the data folder's, or to a judge in this process.
 
+use crate::judge::Options;
+use crate::model::Isolation;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -19,6 +21,12 @@ pub struct Place {
     /// Use the daemon at this address instead of a data folder
     #[arg(long, global = true, value_name = "URL", env = "SNAPJUDGE_SERVER")]
     server: Option<String>,
+    /// Insist on one kind of sandbox [default: the best that works]
+    #[arg(long, global = true, value_name = "KIND", env = "SNAPJUDGE_SANDBOX", value_parser = ["namespaces", "landlock"])]
+    sandbox: Option<String>,
+    /// Run programs with no sandbox, able to do all that you can
+    #[arg(long, global = true)]
+    no_sandbox: bool,
 }
 
 /// clap's own parser refuses an empty variable, which should count as unset.
@@ -49,19 +57,31 @@ impl Session {
         Ok(DataFolder::open(&path)?)
     }
 
+    /// For a judge in this process.
+    pub fn options(&self) -> Result<Options> {
+        let insisted = self.place.sandbox.as_deref().map(str::parse).transpose()?;
+        Ok(Options { isolation: if self.place.no_sandbox { Some(Isolation::None) } else { insisted } })
+    }
+
     pub async fn client(&self) -> Result<&Client> {
         self.client.get_or_try_init(|| self.connect()).await
     }
 
     async fn connect(&self) -> Result<Client> {
+        let with_daemon = |client| {
+            if self.place.no_sandbox {
+                super::view::note("a daemon is doing the work, so its own sandbox settings apply");
+            }
+            Ok(client)
+        };
         if let Some(url) = self.place.server.as_deref().filter(|url| !url.is_empty()) {
-            return Ok(Client::connect_url(url).await?);
+            return with_daemon(Client::connect_url(url).await?);
         }
         let folder = self.folder()?;
         if let Some(client) = Client::connect_folder(&folder).await? {
-            return Ok(client);
+            return with_daemon(client);
         }
-        let (embedded, pipe) = Embedded::start(folder).await?;
+        let (embedded, pipe) = Embedded::start(folder, self.options()?).await?;
         _ = self.embedded.set(embedded);
         Ok(Client::connect_pipe(pipe).await?)
     }

@@ -19,11 +19,17 @@ pub fn past(text: &str) -> Result<When, &'static str> {
     parse(text, &ZonedDateTime::now(), -1).ok_or(FORMS)
 }
 
+/// A span counts on from now.
+pub fn future(text: &str) -> Result<When, &'static str> {
+    parse(text, &ZonedDateTime::now(), 1).ok_or(FORMS)
+}
+
 fn parse(text: &str, now: &ZonedDateTime, direction: i64) -> Option<When> {
     let (text, zone) = (text.trim(), now.time_zone());
     match text.to_ascii_lowercase().as_str() {
         "now" => return second(now.timestamp(), now.timestamp()),
         "today" => return day(now.date(), zone),
+        "tomorrow" => return day(now.date().tomorrow().ok()?, zone),
         "yesterday" => return day(now.date().yesterday().ok()?, zone),
         _ => {}
     }

@@ -6,7 +6,7 @@ use futures_util::{Stream, TryStreamExt};
 use super::{Client, LARGEST_PAGE, pages, replies};
 use crate::api::v1::history_service_client::HistoryServiceClient as Service;
 use crate::api::{ToWire, required, v1};
-use crate::model::{CaseRecord, CaseResult, Filter, Result, Run, RunId};
+use crate::model::{CaseRecord, CaseResult, Filter, Result, Run, RunId, SourceFile};
 
 impl Client {
     pub fn runs(&self, filter: Filter, page_size: i32) -> impl Stream<Item = Result<Vec<Run>>> {
@@ -57,6 +57,14 @@ impl Client {
                 .await?;
             Ok((page.cases, page.next_page_token))
         })
+    }
+
+    pub async fn source(&self, run: RunId) -> Result<SourceFile> {
+        let request = v1::GetSourceRequest { run: run.0 };
+        required(
+            "file",
+            self.call(request, async |to, request| Service::new(to).get_source(request).await).await?.file,
+        )
     }
 
     pub async fn input(&self, run: RunId, sequence: i64) -> Result<impl Stream<Item = Result<Bytes>>> {

@@ -1,8 +1,11 @@
 //! The client's end of the API. It takes and gives the model's types.
 
+mod admin;
+mod assignments;
 mod connect;
 mod grading;
 mod history;
+mod marks;
 mod suites;
 mod upload;
 

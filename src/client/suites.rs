@@ -5,8 +5,8 @@ use futures_util::{Stream, TryStreamExt};
 use super::{Client, LARGEST_PAGE, pages, replies};
 use crate::api::v1::export_suite_response::Part;
 use crate::api::v1::suite_service_client::SuiteServiceClient as Service;
-use crate::api::{Assembler, required, v1};
-use crate::model::{NewCase, Result, Suite, SuiteName};
+use crate::api::{Assembler, ToWire, required, v1};
+use crate::model::{NewCase, Result, Settings, Suite, SuiteName};
 
 impl Client {
     pub async fn suites(&self) -> Result<Vec<Suite>> {
@@ -24,6 +24,18 @@ impl Client {
         required(
             "suite",
             self.call(request, async |to, request| Service::new(to).get_suite(request).await).await?.suite,
+        )
+    }
+
+    pub async fn create_suite(&self, name: SuiteName, from: SuiteName, settings: Settings) -> Result<Suite> {
+        let request = v1::CreateSuiteRequest {
+            name: name.into(),
+            from: from.into(),
+            settings: Some(settings.to_wire()),
+        };
+        required(
+            "suite",
+            self.call_once(Service::new(self.channel.clone()).create_suite(request)).await?.suite,
         )
     }
 

@@ -108,6 +108,7 @@ impl Client {
             request_id: random_hex(16)?,
             source: request.source,
             suite: request.plan.as_ref().map(|plan| plan.name.to_string()),
+            settings: request.plan.as_ref().map(|plan| plan.settings.clone().to_wire()),
             points: request.plan.map(|plan| plan.points.to_wire()).unwrap_or_default(),
         };
         let mut progress = Progress {

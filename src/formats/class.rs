@@ -1,12 +1,13 @@
 //! Students' work: whose it is, and what it holds.
 
+use crate::runner::languages;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::tree::{self, Entry, natural_order};
+use super::tree::{self, Entry};
 use super::{file_error, own_name};
-use crate::model::text::{binary_kind, decode, decode_lossy, some_of};
-use crate::model::{Error, Result, Sheet};
+use crate::model::text::{binary_kind, decode, decode_lossy, natural_order, some_of};
+use crate::model::{Author, Error, Result, Sheet, SourceFile, StudentId, Work};
 
 const ANSWER_EXTENSIONS: [&str; 3] = ["out", "ans", "txt"];
 
@@ -25,11 +26,17 @@ pub fn read_one(path: &Path, student: Option<String>) -> Result<HandIn> {
     let is_folder = path.metadata().map_err(|error| file_error(path, error))?.is_dir();
     let files = if is_folder { tree::read_folder(path)? } else { vec![Entry::file(path)] };
     Ok(HandIn {
-        student: student.unwrap_or_else(|| own_name(path)),
+        student: student.unwrap_or_else(|| if is_folder { own_name(path) } else { student_of(&files[0]) }),
         label: path.display().to_string(),
         files,
         is_folder,
     })
+}
+
+/// `s101.cpp.txt`, as Notepad saves it, is s101's too.
+fn student_of(file: &Entry) -> String {
+    let has_two = file.extension() == "txt" && languages::of_file(&file.name).is_some();
+    file.stem().rsplit_once('.').filter(|_| has_two).map_or(file.stem(), |(student, _)| student).into()
 }
 
 /// A folder with a file or a subfolder for each student.
@@ -42,7 +49,7 @@ pub fn read_class(path: &Path) -> Result<Vec<HandIn>> {
                 entry.name = inner.into();
                 (folder.clone(), folder, true)
             }
-            None => (entry.stem().to_owned(), entry.name.clone(), false),
+            None => (student_of(&entry), entry.name.clone(), false),
         };
         let label = path.join(top).display().to_string();
         let hand_in = by_student.entry(student.clone()).or_insert(HandIn {
@@ -62,13 +69,45 @@ pub fn read_class(path: &Path) -> Result<Vec<HandIn>> {
 }
 
 impl HandIn {
+    pub fn author(&self) -> Result<Author> {
+        StudentId::new(&self.student).map(Author::from)
+    }
+
+    /// When any of its files last changed.
+    pub fn modified(&self) -> Option<jiff::Timestamp> {
+        self.files.iter().filter_map(Entry::modified).max()
+    }
+
     /// Errors do not name the student's own file or folder.
-    pub fn read(&self) -> Result<Sheet> {
+    pub fn read(&self) -> Result<Work> {
+        let programs: Vec<&Entry> =
+            self.files.iter().filter(|file| languages::of_file(&file.name).is_some()).collect();
+        match programs[..] {
+            [] => self.read_sheet().map(Work::Sheet),
+            [file] => {
+                let file_name = file.name.rsplit('/').next().unwrap_or(&file.name).into();
+                Ok(Work::Program(SourceFile { file_name, source: read_plain(file)?.into() }))
+            }
+            _ => {
+                let names: Vec<&String> = programs.iter().map(|file| &file.name).collect();
+                Err(Error::invalid("work", format!("cannot tell which of {} to grade", some_of(&names))))
+            }
+        }
+    }
+
+    fn read_sheet(&self) -> Result<Sheet> {
         let refuse = |cause: String| Err(Error::invalid("work", cause));
         let names = || some_of(&self.files.iter().map(|file| &file.name).collect::<Vec<_>>());
         if !self.is_folder {
             return match &self.files[..] {
-                [file] => Ok(Sheet::InOrder(words(&read_text(file)?))),
+                [file] => match words(&read_text(file)?) {
+                    words if is_sheet(file, &words) => Ok(Sheet::InOrder(words)),
+                    _ => refuse(format!(
+                        "{} is neither an answer sheet nor a program in {}",
+                        file.name,
+                        known_languages()
+                    )),
+                },
                 _ => refuse(format!("cannot tell which of {} to grade", names())),
             };
         }
@@ -77,22 +116,38 @@ impl HandIn {
             answers.map(|file| Ok((file.stem().into(), read_text(file)?))).collect::<Result<_>>()?;
         match &answers[..] {
             [] if self.files.is_empty() => refuse("the folder is empty".into()),
-            [] => {
-                refuse(format!("expected NAME.out, NAME.ans or NAME.txt files, but found only {}", names()))
-            }
+            [] => refuse(format!(
+                "expected a program in {}, or answers, but found only {}",
+                known_languages(),
+                names()
+            )),
             [(_, text)] if text.trim().contains(['\n', '\r']) => Ok(Sheet::InOrder(words(text))),
             _ => Ok(Sheet::ByName(answers)),
         }
     }
 }
 
-fn read_text(file: &Entry) -> Result<String> {
+fn known_languages() -> String {
+    crate::model::text::list(languages::ALL.iter().map(|language| language.title), "or")
+}
+
+/// Notes and programs in other languages must not be marked as wrong answers.
+fn is_sheet(file: &Entry, words: &[String]) -> bool {
+    let answers = words.iter().filter(|word| crate::problems::find_word(word).is_some()).count();
+    2 * answers > words.len() || ANSWER_EXTENSIONS.contains(&file.extension().as_str())
+}
+
+fn read_plain(file: &Entry) -> Result<Vec<u8>> {
     let bytes =
         file.read().map_err(|error| Error::invalid("work", format!("cannot read {}: {error}", file.name)))?;
     match binary_kind(&decode(&bytes)) {
         Some(kind) => Err(Error::invalid("work", format!("{} is {kind}, not text", file.name))),
-        None => Ok(decode_lossy(&bytes)),
+        None => Ok(bytes),
     }
+}
+
+fn read_text(file: &Entry) -> Result<String> {
+    read_plain(file).map(|bytes| decode_lossy(&bytes))
 }
 
 fn words(text: &str) -> Vec<String> {

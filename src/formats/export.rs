@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use super::file_error;
 use super::folder::group_of;
 use super::manifest::{self, ListedCase, Manifest};
-use super::tree::{is_litter, natural_order};
-use crate::model::text::shorten;
+use super::tree::is_litter;
+use crate::model::text::{natural_order, shorten};
 use crate::model::{Error, NewCase, Result, Suite};
 use crate::problems;
 
@@ -52,6 +52,7 @@ impl Export {
 
     pub fn finish(mut self, suite: &Suite) -> Result<()> {
         let manifest = Manifest {
+            settings: suite.settings.clone(),
             points: suite
                 .groups
                 .iter()

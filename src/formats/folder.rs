@@ -73,9 +73,9 @@ pub fn read(label: String, entries: Vec<Entry>) -> Result<Source> {
     if !others.is_empty() {
         notes.push(format!("{label}: ignoring {}", some_of(&others)));
     }
-    let points = match manifest {
-        Some(manifest) => manifest.apply(&mut cases, &mut notes)?,
-        None => Vec::new(),
+    let (settings, points) = match manifest {
+        Some(manifest) => (manifest.settings.clone(), manifest.apply(&mut cases, &mut notes)?),
+        None => Default::default(),
     };
     let total = lists.is_empty().then_some(cases.len());
     let items = notes
@@ -83,7 +83,11 @@ pub fn read(label: String, entries: Vec<Entry>) -> Result<Source> {
         .map(Item::Note)
         .chain(cases.into_iter().map(|files| Item::Case(files.read())))
         .map(Ok);
-    Ok(Source { points, ..Source::new(label, total, items.chain(lists.into_iter().flat_map(read_list))) })
+    Ok(Source {
+        points,
+        settings,
+        ..Source::new(label, total, items.chain(lists.into_iter().flat_map(read_list)))
+    })
 }
 
 /// The cases of a JSON Lines file in a folder are named as if the file were a subfolder.

@@ -9,7 +9,7 @@ use super::file_error;
 use super::folder::CaseFiles;
 use super::tree::Entry;
 use crate::model::text::{decode, quote, some_of};
-use crate::model::{Error, Points, Result, SAMPLE_GROUP};
+use crate::model::{Error, Points, Result, SAMPLE_GROUP, Settings};
 
 pub const FILE_NAME: &str = "snapjudge.json";
 
@@ -19,6 +19,8 @@ pub struct Manifest {
     /// By group name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub points: BTreeMap<String, f64>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub settings: Settings,
     /// In the suite's order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub cases: Vec<ListedCase>,
@@ -32,6 +34,10 @@ pub struct ListedCase {
     pub name: String,
     pub group: String,
     pub problem: String,
+}
+
+fn is_default(settings: &Settings) -> bool {
+    *settings == Settings::default()
 }
 
 impl Manifest {

@@ -3,9 +3,12 @@
 mod class;
 mod export;
 mod folder;
+mod gradebook;
 mod json_cases;
 mod manifest;
+mod roster;
 mod source;
+mod table;
 mod tree;
 
 use std::io::{self, Read};
@@ -13,7 +16,9 @@ use std::path::Path;
 
 pub use class::{HandIn, read_class, read_one};
 pub use export::Export;
+pub use gradebook::{lateness, plain_csv};
 pub use json_cases::JsonCase;
+pub use roster::read_roster;
 pub use source::{Item, Items, Source};
 
 use crate::model::{CASE_BYTES, Error, MIB, Result};

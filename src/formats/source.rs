@@ -7,7 +7,7 @@ use std::path::Path;
 use super::json_cases::{self, Sniffed};
 use super::tree::{self, Entry};
 use super::{file_error, folder, read_bounded};
-use crate::model::{NewCase, Points, Result};
+use crate::model::{NewCase, Points, Result, Settings};
 
 pub enum Item {
     Case(NewCase),
@@ -25,6 +25,7 @@ pub struct Source {
     pub total: Option<usize>,
     /// What the files say that each group but the samples is worth.
     pub points: Vec<Points>,
+    pub settings: Settings,
     pub items: Items,
 }
 
@@ -46,7 +47,7 @@ impl Source {
         total: Option<usize>,
         items: impl Iterator<Item = Result<Item>> + Send + 'static,
     ) -> Self {
-        Self { label, total, points: Vec::new(), items: Box::new(items) }
+        Self { label, total, points: Vec::new(), settings: Settings::default(), items: Box::new(items) }
     }
 
     fn from_stream(label: String, reader: Box<dyn Read + Send>, path: Option<&Path>) -> Result<Self> {

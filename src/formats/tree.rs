@@ -1,6 +1,5 @@
 //! The files under a folder, in natural order and without the litter that systems leave.
 
-use std::cmp::Ordering;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -8,6 +7,7 @@ use walkdir::WalkDir;
 
 use super::{file_error, read_bounded};
 use crate::model::Result;
+use crate::model::text::natural_order;
 
 #[derive(Clone, Debug)]
 pub struct Entry {
@@ -41,6 +41,10 @@ impl Entry {
             .rsplit_once('.')
             .filter(|(_, extension)| !extension.contains('/'))
             .unwrap_or((&self.name, ""))
+    }
+
+    pub fn modified(&self) -> Option<jiff::Timestamp> {
+        self.location.metadata().and_then(|file| file.modified()).ok()?.try_into().ok()
     }
 
     pub fn open(&self) -> io::Result<Box<dyn io::Read + Send>> {
@@ -82,35 +86,4 @@ pub fn is_litter(file_name: &str) -> bool {
         || ["__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"]
             .iter()
             .any(|litter| litter.eq_ignore_ascii_case(file_name))
-}
-
-/// Compares paths as people would: `2` comes before `10`, and letter case only breaks ties.
-pub fn natural_order(a: &str, b: &str) -> Ordering {
-    /// Runs of digits become their length and value, so that they compare as numbers of any size.
-    fn key(path: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
-        path.as_bytes().chunk_by(|x, y| x.is_ascii_digit() && y.is_ascii_digit()).map(|run| match run[0] {
-            b'0'..=b'9' => {
-                let digits = &run[run.iter().take_while(|&&digit| digit == b'0').count()..];
-                (b'0', digits.len(), digits)
-            }
-            b'/' => (0, 0, &run[..0]),
-            other => (other.to_ascii_lowercase(), 0, &run[..0]),
-        })
-    }
-    key(a).cmp(key(b)).then_with(|| a.cmp(b))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn numbers_in_names_sort_by_value() {
-        let sorted =
-            ["01", "1", "1/9", "1/10", "1-a", "2", "09", "10", "100000000000000000000", "a2", "A10", "b"];
-        let mut names = sorted;
-        names.reverse();
-        names.sort_by(|a, b| natural_order(a, b));
-        assert_eq!(names, sorted);
-    }
 }

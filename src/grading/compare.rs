@@ -42,6 +42,27 @@ pub fn compare_typed(answer: Answer, given: &str) -> Comparison {
     Comparison { verdict, given: Some(shorten(given, GIVEN_BYTES).into()), message }
 }
 
+/// Compares what a program wrote, which must be in capitals.
+pub fn compare_output(answer: Answer, output: &str) -> Comparison {
+    let output = trim(output);
+    let mut comparison = compare_typed(answer, output);
+    let word = problems::find_word(output);
+    let last_word = output.rsplit(|c: char| !c.is_alphabetic()).next().and_then(problems::find_word);
+    let cause = if output.is_empty() {
+        "the program wrote nothing".into()
+    } else if output.contains(char::REPLACEMENT_CHARACTER) {
+        format!("the output is not UTF-8 text: {}", quote(output))
+    } else if word.is_some_and(|word| word.0 != output) {
+        (comparison.verdict, comparison.given) = (Verdict::WrongAnswer, Some(output.into()));
+        format!("the word must be in upper case, found {}", quote(output))
+    } else if last_word.is_some() && output.contains([':', '?', '>']) {
+        format!("expected one word, found a prompt or other words before it: {}", quote(output))
+    } else {
+        return comparison;
+    };
+    Comparison { message: Some(cause), ..comparison }
+}
+
 fn why_wrong(answer: Answer, given: &str) -> String {
     let owner = |word: Answer| ALL.into_iter().find(|problem| problem.words().contains(&word));
     let allowed = owner(answer).map_or(&[][..], |problem| problem.words());
@@ -76,6 +97,25 @@ mod tests {
     #[test]
     fn a_typed_word_matches_in_any_case_and_spacing() {
         check_typed("\u{FEFF} rOse\r\n", Verdict::Accepted, None);
+    }
+
+    #[test]
+    fn a_program_must_write_the_word_alone_in_capitals() {
+        assert_eq!(compare_output(ROSE, "\u{FEFF} ROSE \r\n").verdict, Verdict::Accepted);
+        assert_eq!(compare_output(ROSE, "\n").verdict, Verdict::NoAnswer);
+        for (output, cause) in [
+            ("Rose", "upper case"),
+            ("ROSE.", "punctuation"),
+            ("Enter numbers: ROSE", "a prompt"),
+            ("ROSE\nROSE", "one word, found 2"),
+            ("ROSE\u{FFFD}", "not UTF-8"),
+        ] {
+            let Comparison { verdict, message, .. } = compare_output(ROSE, output);
+            assert!(
+                verdict == Verdict::WrongAnswer && message.as_ref().unwrap().contains(cause),
+                "{message:?}"
+            );
+        }
     }
 
     #[test]

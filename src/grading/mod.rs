@@ -1,11 +1,17 @@
-//! Comparing answers and adding up scores. No I/O and no async.
+//! Comparing answers, adding up scores and working out marks. No I/O and no async.
 
 mod compare;
+mod marks;
+mod roster;
 mod score;
 mod sheet;
+mod statement;
 mod upload;
 
-pub use compare::compare_typed;
-pub use score::score;
-pub use sheet::{bind_sheet, mark_sheet};
+pub use compare::{Comparison, compare_output, compare_typed};
+pub use marks::{Ledger, Terms};
+pub use roster::Roster;
+pub use score::{max_score, score};
+pub use sheet::{bind_sheet, carry_over, mark_sheet};
+pub use statement::{LONGEST_SAMPLE, file_names, statement};
 pub use upload::{assign_points, judge_case};

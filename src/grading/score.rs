@@ -17,22 +17,29 @@ pub fn score(groups: &[Group], cases: Vec<CaseResult>) -> Grading {
 
     if cases.iter().any(|case| case.verdict == Verdict::JudgeError) {
         let groups = results.into_iter().map(|group| GroupResult { score: None, ..group }).collect();
-        return Grading { verdict: Verdict::JudgeError, score: None, groups, cases, message: None };
+        return Grading { groups, cases, ..Grading::bare(Verdict::JudgeError) };
     }
     let max = max_score(groups);
     let (mut earned, mut on_offer) = (0, 0);
-    for group in results.iter().filter(|group| group.name != SAMPLE_GROUP) {
-        let weights = group.score.map(|score| (score.earned.hundredths(), score.max.hundredths()));
-        let (got, of) = weights.unwrap_or((group.passed, group.cases));
+    for (got, of) in results.iter().map(weights) {
         (earned, on_offer) = (earned + got, on_offer + of);
     }
-    let score =
-        (on_offer > 0 || max == Points::ZERO).then(|| Score { earned: max.share(earned, on_offer), max });
+    let score = (on_offer > 0 || max == Points::ZERO)
+        .then(|| Score { earned: max.share(earned.into(), on_offer.into()), max });
     let verdict = first_failure(cases.iter().map(|case| case.verdict));
-    Grading { verdict, score, groups: results, cases, message: None }
+    Grading { score, groups: results, cases, ..Grading::bare(verdict) }
 }
 
-fn max_score(groups: &[Group]) -> Points {
+/// What a group adds to a score, and the most that it could: points if it has any, or else cases.
+pub(super) fn weights(group: &GroupResult) -> (i64, i64) {
+    match group.score {
+        _ if group.name == SAMPLE_GROUP => (0, 0),
+        Some(score) => (score.earned.hundredths(), score.max.hundredths()),
+        None => (group.passed, group.cases),
+    }
+}
+
+pub fn max_score(groups: &[Group]) -> Points {
     if groups.iter().any(|group| group.points.is_none() && group.name != SAMPLE_GROUP) {
         Points::whole(100)
     } else {
@@ -72,21 +79,14 @@ mod tests {
                 cases: marks.len() as i64,
                 points: points.map(Points::whole),
             });
-            cases.extend(marks.chars().map(|mark| CaseResult {
-                sequence: 0,
-                name: String::new(),
-                group: name.into(),
-                problem: None,
-                answer: None,
-                given: None,
-                verdict: match mark {
-                    '+' => Verdict::Accepted,
-                    '-' => Verdict::WrongAnswer,
-                    _ => Verdict::JudgeError,
-                },
-                message: None,
-                witness: None,
-            }));
+            let verdict = |mark| match mark {
+                '+' => Verdict::Accepted,
+                '-' => Verdict::WrongAnswer,
+                _ => Verdict::JudgeError,
+            };
+            cases.extend(
+                marks.chars().map(|mark| CaseResult::new(0, String::new(), name.into(), verdict(mark))),
+            );
         }
         assert_eq!(score(&groups, cases).score.map(|score| score.to_string()).as_deref(), expected);
     }

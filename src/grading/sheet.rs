@@ -1,6 +1,7 @@
 //! Answer sheets: which answer belongs to which case, and whether it is right.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
 
 use super::compare_typed;
 use crate::model::text::{count, quote, some_of};
@@ -72,4 +73,30 @@ pub fn mark_sheet(answers: &[SheetAnswer], cases: &[CaseResult]) -> Vec<CaseResu
     let mark =
         |case: &CaseResult| Some(compare_typed(case.answer?, given.get(&case.sequence)?).applied_to(case));
     cases.iter().filter_map(mark).collect()
+}
+
+/// Renumbers a sheet's answers for another version of its suite. Each side is its cases with a
+/// digest of their inputs, since an answer belongs to an input and not to a name or a place.
+pub fn carry_over<D: Eq + Hash>(
+    answers: &[SheetAnswer],
+    old: &[(&CaseResult, D)],
+    new: &[(&CaseResult, D)],
+) -> Vec<SheetAnswer> {
+    let given: HashMap<i64, &String> =
+        answers.iter().map(|answer| (answer.sequence, &answer.given)).collect();
+    let by_name: HashMap<(&str, &D), i64> =
+        old.iter().map(|(case, input)| ((case.name.as_str(), input), case.sequence)).collect();
+    let kept: HashSet<i64> =
+        new.iter().filter_map(|(case, input)| by_name.get(&(case.name.as_str(), input)).copied()).collect();
+    // Each answer is used once, so a copy of a case counts as an added one.
+    let mut renamed: HashMap<&D, Vec<i64>> = HashMap::new();
+    for (case, input) in old.iter().rev().filter(|(case, _)| !kept.contains(&case.sequence)) {
+        renamed.entry(input).or_default().push(case.sequence);
+    }
+    let carry = |(case, input): &(&CaseResult, D)| {
+        let was =
+            by_name.get(&(case.name.as_str(), input)).copied().or_else(|| renamed.get_mut(input)?.pop())?;
+        Some(SheetAnswer { sequence: case.sequence, given: given.get(&was)?.to_string() })
+    };
+    new.iter().filter_map(carry).collect()
 }

@@ -7,21 +7,10 @@ use crate::problems::{self, Cancel, Parsed};
 
 /// Solves a case and checks its expected answer. `None` if it was cancelled.
 pub fn judge_case(sequence: i64, case: &NewCase, cancel: &Cancel) -> Option<CaseResult> {
-    let mut result = CaseResult {
-        sequence,
-        name: if case.name.is_empty() {
-            sequence.to_string()
-        } else {
-            shorten(&case.name, NAME_BYTES).into()
-        },
-        group: shorten(&case.group, NAME_BYTES).into(),
-        problem: None,
-        answer: None,
-        given: None,
-        verdict: Verdict::InvalidInput,
-        message: None,
-        witness: None,
-    };
+    let name =
+        if case.name.is_empty() { sequence.to_string() } else { shorten(&case.name, NAME_BYTES).into() };
+    let mut result =
+        CaseResult::new(sequence, name, shorten(&case.group, NAME_BYTES).into(), Verdict::InvalidInput);
     let Some(Parsed { instance, note }) = read(case, &mut result) else {
         return Some(result);
     };

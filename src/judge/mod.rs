@@ -1,20 +1,30 @@
 //! Takes cases and submissions through solving, scoring and storing. Every queue here is bounded.
 
+mod doctor;
+mod marks;
+mod outcome;
+mod program;
 mod queue;
+mod regrade;
 mod submit;
+mod suites;
 mod upload;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::Notify;
+use tokio::sync::{Mutex, Notify, Semaphore};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+pub use self::regrade::Regrade;
+use self::suites::LoadedSuite;
 pub use self::upload::Upload;
 use crate::data_folder::{DataFolder, Owner};
-use crate::model::{Error, Result};
+use crate::model::{Error, Isolation, Result};
 use crate::problems::Cancel;
+use crate::runner::Runner;
+use crate::sandbox;
 use crate::store::Store;
 
 /// How soon a failed write is tried again, and work that another process left is noticed.
@@ -28,6 +38,13 @@ pub enum Role {
     Embedded,
 }
 
+/// What the operator chooses.
+#[derive(Clone, Default)]
+pub struct Options {
+    /// `None` for the best that the machine has.
+    pub isolation: Option<Isolation>,
+}
+
 pub struct Judge {
     pub store: Store,
     /// Work that must end before the store closes.
@@ -36,12 +53,17 @@ pub struct Judge {
     role: Role,
     folder: DataFolder,
     owner: Owner,
+    runner: Runner,
+    /// One permit for each program that may be compiling or running.
+    cores: Arc<Semaphore>,
+    /// The most recently used first.
+    suites: Mutex<Vec<Arc<LoadedSuite>>>,
     queued: Notify,
     finished: Notify,
 }
 
 impl Judge {
-    pub async fn start(folder: DataFolder, role: Role) -> Result<Arc<Self>> {
+    pub async fn start(folder: DataFolder, role: Role, options: Options) -> Result<Arc<Self>> {
         let (owner, setup_lock) = {
             let folder = folder.clone();
             blocking(move |_| Ok((folder.new_owner()?, folder.lock_setup()?))).await?
@@ -53,6 +75,9 @@ impl Judge {
             tasks: TaskTracker::new(),
             stopping: CancellationToken::new(),
             role,
+            runner: Runner::new(folder.scratch(&owner.id), folder.cache(), folder.path(), options.isolation),
+            cores: Arc::new(Semaphore::new(core_count())),
+            suites: Mutex::default(),
             folder,
             owner,
             queued: Notify::new(),
@@ -66,6 +91,7 @@ impl Judge {
         judge.spawn_until_stopped(judge.clone().serve_queue());
         if role == Role::Daemon {
             judge.spawn_until_stopped(judge.clone().keep_recovering());
+            judge.spawn_until_stopped(judge.clone().warm_up());
         }
         Ok(judge)
     }
@@ -80,6 +106,14 @@ impl Judge {
             _ = self.store.release(self.owner.id.clone()).await;
         }
         self.store.close().await;
+        // A compiler that was cut short may take a moment to die.
+        let scratch = self.folder.scratch(&self.owner.id);
+        for _ in 0..50 {
+            if !scratch.exists() || sandbox::remove_folder(&scratch).is_ok() {
+                break;
+            }
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
     }
 
     pub fn spawn_until_stopped(&self, work: impl Future<Output = ()> + Send + 'static) {
@@ -91,7 +125,8 @@ impl Judge {
         // In this order, an owner that starts in between is not taken for dead.
         let busy = self.store.busy_owners().await?;
         let folder = self.folder.clone();
-        let alive = blocking(move |_| folder.sweep_owners()).await?;
+        let alive =
+            blocking(move |_| folder.sweep_owners(|scratch| _ = sandbox::remove_folder(scratch))).await?;
         for owner in busy.into_iter().filter(|owner| *owner != self.owner.id && !alive.contains(owner)) {
             tracing::info!(%owner, "recovering the runs of a process that died");
             self.store.release(owner).await?;
@@ -110,6 +145,10 @@ impl Judge {
             self.queued.notify_one();
         }
     }
+}
+
+fn core_count() -> usize {
+    std::thread::available_parallelism().map_or(1, std::num::NonZero::get)
 }
 
 /// Runs slow work off the async threads. Dropping the future sets the work's `Cancel`.

@@ -1,10 +1,7 @@
 //! Serves the grading queue, one submission a core.
 
-use std::num::NonZero;
 use std::pin::pin;
 use std::sync::Arc;
-
-use tokio::sync::Semaphore;
 
 use super::{Judge, Role, TICK, persist};
 use crate::model::{Error, Grading, Result, Run, RunId, RunState};
@@ -12,11 +9,10 @@ use crate::store::Lease;
 
 impl Judge {
     pub(super) async fn serve_queue(self: Arc<Self>) {
-        let cores = Arc::new(Semaphore::new(std::thread::available_parallelism().map_or(1, NonZero::get)));
         if self.role == Role::Embedded {
             self.queued.notified().await;
         }
-        while let Ok(core) = cores.clone().acquire_owned().await {
+        while let Ok(core) = self.cores.clone().acquire_owned().await {
             match self.store.claim(self.role == Role::Daemon).await {
                 Ok(Some((lease, run))) => {
                     let judge = self.clone();
@@ -25,7 +21,10 @@ impl Judge {
                         drop(core);
                     });
                 }
-                Ok(None) => self.queued.notified().await,
+                Ok(None) => {
+                    drop(core);
+                    self.queued.notified().await;
+                }
                 Err(error) => {
                     tracing::error!(%error, "cannot take from the queue");
                     tokio::time::sleep(TICK).await;
@@ -35,8 +34,10 @@ impl Judge {
     }
 
     async fn finish(&self, lease: Lease, run: Run) {
-        let grading =
-            Arc::new(self.grade(&run).await.unwrap_or_else(|error| Grading::judge_error(error.to_string())));
+        let grading = Arc::new(match (run.submission, &run.suite, run.suite_version) {
+            (Some(submission), Some(suite), Some(version)) => self.grade(submission, suite, version).await,
+            _ => Grading::judge_error("the run has no submission"),
+        });
         persist(|| self.store.complete_grading(lease, grading.clone())).await;
         tracing::info!(run = run.id.0, verdict = %grading.verdict, "graded");
         self.finished.notify_waiters();

@@ -32,16 +32,17 @@ impl Judge {
         plan: Option<SuitePlan>,
     ) -> Result<Upload> {
         let suite = plan.as_ref().map(|plan| plan.name.clone());
+        suite.as_ref().map(super::suites::refuse_reserved).transpose()?;
         let (lease, opened) = self.store.open_upload(NewUpload { request_id, source, suite }).await?;
         Ok(Upload { judge: self.clone(), lease, plan, highest: opened.cases, opened })
     }
 
     /// Judges one case as a run of its own.
     pub async fn judge_one(&self, request_id: Option<RequestId>, case: NewCase) -> Result<(Run, CaseResult)> {
-        let (mut results, mut inputs) = solve(1, vec![case.clone()]).await?;
-        let (result, input) = (results.remove(0), inputs.remove(0));
+        let (results, inputs) = solve(1, vec![case.clone()]).await?;
+        let result = results[0].clone();
         let upload = NewUpload { request_id, source: None, suite: None };
-        match self.store.upload_one(upload, result.clone(), input).await? {
+        match self.store.upload_whole(upload, results, inputs, Ending::Plain).await? {
             (run, true) => Ok((run, result)),
             (run, false) => {
                 let stored = self.replay(run.id, 1, &[case]).await?.remove(0);
@@ -68,7 +69,7 @@ impl Judge {
     }
 }
 
-async fn solve(first: i64, cases: Vec<NewCase>) -> Result<(Vec<CaseResult>, Vec<Bytes>)> {
+pub(super) async fn solve(first: i64, cases: Vec<NewCase>) -> Result<(Vec<CaseResult>, Vec<Bytes>)> {
     blocking(move |cancel| {
         let judged = (first..)
             .zip(cases)
@@ -145,7 +146,7 @@ impl Upload {
         } else if let Err(mismatch) = assign_points(&mut groups, &plan.points) {
             mismatch
         } else {
-            return Ok(Ending::Saved(plan.name.clone(), groups));
+            return Ok(Ending::Saved(plan.clone(), groups));
         };
         Ok(Ending::NotSaved(format!("the suite {} was not saved: {flaw}", plan.name)))
     }

@@ -63,6 +63,15 @@ pub struct CaseResult {
     pub verdict: Verdict,
     pub message: Option<String>,
     pub witness: Option<Witness>,
+    pub cpu_ms: Option<i64>,
+    pub memory_kib: Option<i64>,
+}
+
+impl CaseResult {
+    pub fn new(sequence: i64, name: String, group: String, verdict: Verdict) -> Self {
+        let (problem, answer, given, message, witness, cpu_ms, memory_kib) = Default::default();
+        Self { sequence, name, group, problem, answer, given, verdict, message, witness, cpu_ms, memory_kib }
+    }
 }
 
 /// Two creatures that meet, counted from 1, and when.

@@ -22,6 +22,11 @@ macro_rules! number {
 number!(RunId);
 number!(SubmissionId);
 
+impl RunId {
+    /// Stands for the grading of a dry run, which is newer than any that is stored.
+    pub const UNSTORED: Self = Self(i64::MAX);
+}
+
 macro_rules! name {
     ($(#[$doc:meta])* $name:ident, $field:literal, $described:literal) => {
         $(#[$doc])*
@@ -93,6 +98,10 @@ pub struct ProblemId(pub &'static str);
 /// One of a problem's output words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Answer(pub &'static str);
+
+/// The name of one of the languages in `runner::languages::ALL`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LanguageId(pub &'static str);
 
 impl fmt::Display for ProblemId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

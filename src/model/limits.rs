@@ -13,3 +13,6 @@ pub const PIECE_BYTES: usize = MIB;
 
 /// The most groups in a suite, so that a run's results fit one message.
 pub const SUITE_GROUPS: usize = 2000;
+
+/// The longest reason for a ruling.
+pub const REASON_BYTES: usize = 2000;

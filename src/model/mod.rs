@@ -1,9 +1,12 @@
 //! The words of the domain, as types. Every other module builds on these.
 
+mod admin;
+mod assignment;
 mod case;
 mod error;
 mod ids;
 mod limits;
+mod mark;
 mod query;
 mod run;
 mod score;
@@ -11,10 +14,13 @@ mod submission;
 mod suite;
 pub mod text;
 
+pub use admin::*;
+pub use assignment::*;
 pub use case::*;
 pub use error::*;
 pub use ids::*;
 pub use limits::*;
+pub use mark::*;
 pub use query::*;
 pub use run::*;
 pub use score::*;

@@ -1,6 +1,7 @@
 //! One upload, or one grading of one submission.
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr};
 
 use super::{AssignmentName, CaseResult, RunId, Score, StudentId, SubmissionId, SuiteName, Verdict};
@@ -12,6 +13,17 @@ pub enum RunState {
     Running,
     Complete,
     Interrupted,
+}
+
+/// What stood between a program and the machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, IntoStaticStr, Serialize, Deserialize)]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum Isolation {
+    /// With seccomp, and Landlock where the kernel has it.
+    Namespaces,
+    /// With seccomp.
+    Landlock,
+    None,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -33,6 +45,8 @@ pub struct Run {
     pub score: Option<Score>,
     pub groups: Vec<GroupResult>,
     pub message: Option<String>,
+    /// Present if a program was compiled.
+    pub isolation: Option<Isolation>,
 }
 
 /// How one group of a suite went in one run.
@@ -54,17 +68,18 @@ pub struct Grading {
     pub groups: Vec<GroupResult>,
     pub cases: Vec<CaseResult>,
     pub message: Option<String>,
+    pub isolation: Option<Isolation>,
 }
 
 impl Grading {
+    /// With no score and no cases.
+    pub fn bare(verdict: Verdict) -> Self {
+        let (score, groups, cases, message, isolation) = Default::default();
+        Self { verdict, score, groups, cases, message, isolation }
+    }
+
     /// The judge could not do its job, so there is no score.
-    pub fn judge_error(cause: String) -> Self {
-        Self {
-            verdict: Verdict::JudgeError,
-            score: None,
-            groups: Vec::new(),
-            cases: Vec::new(),
-            message: Some(cause),
-        }
+    pub fn judge_error(cause: impl ToString) -> Self {
+        Self { message: Some(cause.to_string()), ..Self::bare(Verdict::JudgeError) }
     }
 }

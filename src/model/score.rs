@@ -35,12 +35,11 @@ impl Points {
     }
 
     /// `part / whole` of these points, to the nearest hundredth. Only the whole earns them all.
-    pub fn share(self, part: i64, whole: i64) -> Self {
+    pub fn share(self, part: i128, whole: i128) -> Self {
         if part >= whole {
             return self;
         }
-        let (points, part, whole) = (i128::from(self.0), i128::from(part), i128::from(whole));
-        let rounded = (2 * points * part + whole) / (2 * whole);
+        let rounded = (2 * i128::from(self.0) * part + whole) / (2 * whole);
         Self((rounded as i64).min(self.0 - 1).max(0))
     }
 }

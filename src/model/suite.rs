@@ -1,16 +1,21 @@
 //! Named, versioned lists of cases.
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, IntoStaticStr};
 
-use super::{Points, ProblemId, RunId, SuiteName};
+use super::{Error, Points, ProblemId, Result, RunId, SuiteName};
 
 /// One unchangeable version of a suite. Its cases are those of the run that uploaded it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Suite {
     pub name: SuiteName,
+    /// Like `run`, 0 for a built-in suite that has not been used yet.
     pub version: i64,
     pub run: RunId,
-    pub created: Timestamp,
+    pub created: Option<Timestamp>,
+    pub built_in: bool,
+    pub settings: Settings,
     pub cases: i64,
     pub problems: Vec<ProblemId>,
     pub groups: Vec<Group>,
@@ -30,4 +35,77 @@ pub struct SuitePlan {
     pub name: SuiteName,
     /// For each group but the samples, in the order of their first cases. Empty for none.
     pub points: Vec<Points>,
+    pub settings: Settings,
+}
+
+/// What a suite asks of programs. What is not set has its default.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_limit_ms: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub memory_limit_mib: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output_limit_mib: Option<i64>,
+    /// `None` allows either way.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub io: Option<Io>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub bounds: Vec<Bound>,
+}
+
+impl Settings {
+    pub fn memory_mib(&self) -> i64 {
+        self.memory_limit_mib.unwrap_or(256)
+    }
+
+    pub fn output_mib(&self) -> i64 {
+        self.output_limit_mib.unwrap_or(16)
+    }
+
+    /// These, with what they leave unset taken from `base`.
+    pub fn over(self, base: Self) -> Self {
+        Self {
+            time_limit_ms: self.time_limit_ms.or(base.time_limit_ms),
+            memory_limit_mib: self.memory_limit_mib.or(base.memory_limit_mib),
+            output_limit_mib: self.output_limit_mib.or(base.output_limit_mib),
+            io: self.io.or(base.io),
+            bounds: if self.bounds.is_empty() { base.bounds } else { self.bounds },
+        }
+    }
+
+    pub fn check(&self) -> Result<()> {
+        for (what, value, least, most, unit) in [
+            ("time limit", self.time_limit_ms, 10, 600_000, "ms"),
+            ("memory limit", self.memory_limit_mib, 16, 65_536, "MiB"),
+            ("output limit", self.output_limit_mib, 1, 1024, "MiB"),
+        ] {
+            if let Some(value) = value.filter(|value| !(least..=most).contains(value)) {
+                let cause = format!("expected a {what} from {least} to {most} {unit}, found {value} {unit}");
+                return Err(Error::invalid("settings", cause));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// How a program must read and write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, IntoStaticStr, Serialize, Deserialize)]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+#[serde(rename_all = "snake_case")]
+pub enum Io {
+    Files,
+    Stdio,
+}
+
+/// A promise about the inputs of one group.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Bound {
+    pub group: String,
+    /// The name of one of the problem's measures.
+    pub measure: String,
+    pub least: i64,
+    pub most: i64,
 }

@@ -1,6 +1,7 @@
 //! Other people's text: decoding it, shortening it and making it safe to show.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 
 /// The text as UTF-8 without its byte-order mark or closing Ctrl-Z. Invalid UTF-8 is kept.
 pub fn decode(bytes: &[u8]) -> Cow<'_, [u8]> {
@@ -22,9 +23,11 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, [u8]> {
     }
 }
 
-/// Like [`decode`], with invalid UTF-8 replaced.
+/// Like [`decode`], taking what is not UTF-8 for Windows-1252.
 pub fn decode_lossy(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(&decode(bytes)).into_owned()
+    let text = decode(bytes);
+    std::str::from_utf8(&text)
+        .map_or_else(|_| encoding_rs::WINDOWS_1252.decode_without_bom_handling(&text).0.into(), String::from)
 }
 
 fn without_ctrl_z(text: &[u8]) -> &[u8] {
@@ -96,6 +99,13 @@ pub fn count(n: impl TryInto<u64>, noun: &str) -> String {
     }
 }
 
+/// `1d 2h 5s`.
+pub fn duration(seconds: i64) -> String {
+    let parts =
+        [(seconds / 86_400, 'd'), (seconds / 3600 % 24, 'h'), (seconds / 60 % 60, 'm'), (seconds % 60, 's')];
+    parts.iter().filter(|(n, _)| *n > 0).map(|(n, unit)| format!("{n}{unit}")).collect::<Vec<_>>().join(" ")
+}
+
 /// `a`, `a or b`, `a, b or c`.
 pub fn list<T: ToString>(items: impl IntoIterator<Item = T>, conjunction: &str) -> String {
     let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
@@ -114,9 +124,35 @@ pub fn some_of<T: ToString>(items: &[T]) -> String {
     list(items.iter().take(SHOWN).map(T::to_string).chain(more), "and")
 }
 
+/// Compares paths as people would: `2` comes before `10`, and letter case only breaks ties.
+pub fn natural_order(a: &str, b: &str) -> Ordering {
+    /// Runs of digits become their length and value, so that they compare as numbers of any size.
+    fn key(path: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
+        path.as_bytes().chunk_by(|x, y| x.is_ascii_digit() && y.is_ascii_digit()).map(|run| match run[0] {
+            b'0'..=b'9' => {
+                let digits = &run[run.iter().take_while(|&&digit| digit == b'0').count()..];
+                (b'0', digits.len(), digits)
+            }
+            b'/' => (0, 0, &run[..0]),
+            other => (other.to_ascii_lowercase(), 0, &run[..0]),
+        })
+    }
+    key(a).cmp(key(b)).then_with(|| a.cmp(b))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn numbers_in_names_sort_by_value() {
+        let sorted =
+            ["01", "1", "1/9", "1/10", "1-a", "2", "09", "10", "100000000000000000000", "a2", "A10", "b"];
+        let mut names = sorted;
+        names.reverse();
+        names.sort_by(|a, b| natural_order(a, b));
+        assert_eq!(names, sorted);
+    }
 
     #[test]
     fn escape_sequences_are_spelled_out() {

@@ -1,14 +1,20 @@
 //! The problems: reading, solving, explaining and generating cases. No I/O and no async.
 
+mod bounds;
+pub mod built_in;
 pub mod clash;
 mod input;
+mod mistakes;
 mod rng;
 pub mod snap;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub use bounds::{Bounds, Measure};
+pub use built_in::{BuiltIn, Subtask};
 pub use input::{Fault, Instance, Parsed, Shape, parse};
+pub use mistakes::{Mistake, Variant, find_catchers};
 pub use rng::Rng;
 
 use crate::model::text::{list, quote};
@@ -40,6 +46,31 @@ pub trait Problem: Sync {
 
     /// A small valid input.
     fn generate(&self, rng: &mut Rng) -> Vec<i64>;
+
+    /// A small input within bounds, of a kind that programs get wrong. `None` if this try failed.
+    fn tricky(&self, rng: &mut Rng, bounds: &Bounds) -> Option<Vec<i64>>;
+
+    fn measures(&self) -> &'static [&'static Measure];
+
+    fn mistakes(&self) -> &'static [Mistake];
+
+    fn built_in(&self) -> &'static [BuiltIn];
+
+    fn statement(&self) -> &'static Statement;
+
+    fn answer(&self, values: &[i64]) -> Answer {
+        self.solve(values, &Cancel::default()).answer
+    }
+}
+
+/// What a problem asks of a student's program.
+pub struct Statement {
+    pub title: &'static str,
+    /// The task, its formats and its rulings, in Markdown.
+    pub text: &'static str,
+    pub time_limit_ms: i64,
+    /// Whether it names files for the input and output, or else standard input and output.
+    pub uses_files: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -15,7 +15,7 @@ use tonic_health::ServingStatus;
 use super::{routes, server};
 use crate::api::DESCRIPTORS;
 use crate::data_folder::DataFolder;
-use crate::judge::{Judge, Role, blocking};
+use crate::judge::{Judge, Options, Role, blocking};
 use crate::model::{Error, Result};
 
 /// How long clients get to hear that the daemon is stopping.
@@ -31,7 +31,7 @@ pub struct Daemon {
 
 impl Daemon {
     /// Calls are answered from the moment that this returns.
-    pub async fn start(folder: DataFolder, listen: &str) -> Result<Self> {
+    pub async fn start(folder: DataFolder, listen: &str, options: Options) -> Result<Self> {
         let cannot_listen = |error: std::io::Error| {
             Error::Conflict(match error.kind() {
                 ErrorKind::AddrInUse => {
@@ -49,7 +49,7 @@ impl Daemon {
             let folder = folder.clone();
             blocking(move |_| folder.lock_daemon()).await?
         };
-        let judge = Judge::start(folder.clone(), Role::Daemon).await?;
+        let judge = Judge::start(folder.clone(), Role::Daemon, options).await?;
         let routes = with_standard_services(routes(&judge)).await?;
         let stopped = || judge.stopping.clone().cancelled_owned();
 

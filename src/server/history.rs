@@ -53,6 +53,11 @@ impl v1::history_service_server::HistoryService for Api {
         Ok(Response::new(v1::ListRunCasesResponse { cases, next_page_token }))
     }
 
+    async fn get_source(&self, request: Request<v1::GetSourceRequest>) -> Reply<v1::GetSourceResponse> {
+        let run = self.0.store.run(RunId(request.into_inner().run)).await?;
+        Ok(Response::new(v1::GetSourceResponse { file: Some(self.0.source(&run).await?.to_wire()) }))
+    }
+
     async fn read_input(&self, request: Request<v1::ReadInputRequest>) -> Reply<Self::ReadInputStream> {
         let v1::ReadInputRequest { run, sequence } = request.into_inner();
         let run = self.0.store.run(RunId(run)).await?.id;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tokio::sync::mpsc;
 use tonic::{Request, Response, Streaming};
 
-use super::paging::fitting;
+use super::paging::messages;
 use super::{Api, Outbox, Outgoing, Reply, while_wanted};
 use crate::api::v1::judge_stream_request::Step;
 use crate::api::v1::judge_stream_response::Event;
@@ -54,8 +54,8 @@ async fn serve_stream(
     let Some(Step::Open(open)) = while_wanted(&judge, &outbox, next_step(&mut inbound)).await? else {
         return Err(Error::invalid("open", "the first message must be `open`"));
     };
-    let points = open.points.to_model()?;
-    let plan = open.suite.to_model()?.map(|name| SuitePlan { name, points });
+    let (points, settings) = (open.points.to_model()?, super::suites::checked_settings(open.settings)?);
+    let plan = open.suite.to_model()?.map(|name| SuitePlan { name, points, settings });
     let source = (!open.source.is_empty()).then(|| shorten(&open.source, NAME_BYTES).into());
     let mut upload = judge.open_upload(request_id(open.request_id)?, source, plan).await?;
 
@@ -145,11 +145,8 @@ async fn report(
     outbox: &Outbox<JudgeStreamResponse>,
 ) -> Result<()> {
     while let Some(pending) = committed.recv().await {
-        let mut cases: Vec<v1::CaseResult> = pending.await?.to_wire();
-        while !cases.is_empty() {
-            let rest = cases.split_off(fitting(&cases));
+        for cases in messages(pending.await?.to_wire()) {
             send(outbox, Event::Results(v1::CaseResults { cases })).await?;
-            cases = rest;
         }
     }
     Ok(())

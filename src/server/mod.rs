@@ -1,12 +1,18 @@
 //! The gRPC services, whether in a daemon or inside a command's own process.
 
+mod admin;
+mod assignments;
 mod daemon;
 mod grading;
 mod history;
 mod judging;
+mod marks;
 mod paging;
 mod suites;
 
+use crate::api::v1::admin_service_server::AdminServiceServer;
+use crate::api::v1::assignment_service_server::AssignmentServiceServer;
+use crate::api::v1::mark_service_server::MarkServiceServer;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -24,7 +30,7 @@ use crate::api::v1::history_service_server::HistoryServiceServer;
 use crate::api::v1::judge_service_server::JudgeServiceServer;
 use crate::api::v1::suite_service_server::SuiteServiceServer;
 use crate::data_folder::DataFolder;
-use crate::judge::{Judge, Role};
+use crate::judge::{Judge, Options, Role};
 use crate::model::{Error, MIB, Result};
 
 /// Room for an answer sheet of a few million words.
@@ -42,6 +48,9 @@ fn routes(judge: &Arc<Judge>) -> Routes {
     Routes::new(JudgeServiceServer::new(api.clone()))
         .add_service(HistoryServiceServer::new(api.clone()))
         .add_service(SuiteServiceServer::new(api.clone()))
+        .add_service(AssignmentServiceServer::new(api.clone()))
+        .add_service(MarkServiceServer::new(api.clone()))
+        .add_service(AdminServiceServer::new(api.clone()))
         .add_service(GradingServiceServer::new(api).max_decoding_message_size(SUBMISSION_BYTES))
 }
 
@@ -96,8 +105,8 @@ pub struct Embedded(Arc<Judge>);
 
 impl Embedded {
     /// Also gives the client's end of the one connection.
-    pub async fn start(folder: DataFolder) -> Result<(Self, DuplexStream)> {
-        let judge = Judge::start(folder, Role::Embedded).await?;
+    pub async fn start(folder: DataFolder, options: Options) -> Result<(Self, DuplexStream)> {
+        let judge = Judge::start(folder, Role::Embedded, options).await?;
         let (near, far) = tokio::io::duplex(MIB);
         let incoming = stream::iter([std::io::Result::Ok(far)]).chain(stream::pending());
         tokio::spawn(Server::builder().add_routes(routes(&judge)).serve_with_incoming(incoming));

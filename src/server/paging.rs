@@ -57,8 +57,18 @@ impl<K: Serialize + DeserializeOwned> Page<K> {
     }
 }
 
+/// Cuts a list into one or more that each fit a message.
+pub fn messages<W: Message>(items: Vec<W>) -> impl Iterator<Item = Vec<W>> {
+    let mut rest = Some(items);
+    std::iter::from_fn(move || {
+        let mut first = rest.take()?;
+        rest = Some(first.split_off(fitting(&first))).filter(|rest| !rest.is_empty());
+        Some(first)
+    })
+}
+
 /// How many of the first items make one message. At least one, if there are any.
-pub fn fitting<W: Message>(items: &[W]) -> usize {
+fn fitting<W: Message>(items: &[W]) -> usize {
     let mut bytes = 0;
     let fills = |item: &W| {
         bytes += item.encoded_len();

@@ -7,7 +7,13 @@ use super::{Api, Outbox, Outgoing, Reply, while_wanted};
 use crate::api::v1::export_suite_response::Part as WirePart;
 use crate::api::{Batcher, FromWire, Part, ToWire, v1};
 use crate::judge::Judge;
-use crate::model::{NewCase, Result, Suite};
+use crate::model::{NewCase, Result, Settings, Suite};
+
+pub fn checked_settings(settings: Option<v1::Settings>) -> Result<Settings> {
+    let settings: Settings = settings.unwrap_or_default().to_model()?;
+    settings.check()?;
+    Ok(settings)
+}
 
 #[tonic::async_trait]
 impl v1::suite_service_server::SuiteService for Api {
@@ -16,23 +22,27 @@ impl v1::suite_service_server::SuiteService for Api {
     async fn list_suites(&self, request: Request<v1::ListSuitesRequest>) -> Reply<v1::ListSuitesResponse> {
         let request = request.into_inner();
         let page: Page<String> = Page::new(request.page_size, &request.page_token, "suites")?;
-        let mut suites: Vec<v1::Suite> = Vec::new();
-        for name in self.0.store.suite_names(page.after.as_deref().unwrap_or(""), page.fetch()).await? {
-            suites.push(self.0.store.suite(&name, None).await?.to_wire());
-        }
-        let (suites, next_page_token) = page.finish(suites, |suite| suite.name.clone());
+        let suites = self.0.suites(page.after.as_deref().unwrap_or(""), page.fetch()).await?;
+        let (suites, next_page_token) = page.finish(suites.to_wire(), |suite: &v1::Suite| suite.name.clone());
         Ok(Response::new(v1::ListSuitesResponse { suites, next_page_token }))
     }
 
     async fn get_suite(&self, request: Request<v1::GetSuiteRequest>) -> Reply<v1::GetSuiteResponse> {
         let request = request.into_inner();
-        let suite = self.0.store.suite(&request.name.to_model()?, request.version).await?;
+        let suite = self.0.suite(&request.name.to_model()?, request.version).await?;
         Ok(Response::new(v1::GetSuiteResponse { suite: Some(suite.to_wire()) }))
+    }
+
+    async fn create_suite(&self, request: Request<v1::CreateSuiteRequest>) -> Reply<v1::CreateSuiteResponse> {
+        let v1::CreateSuiteRequest { name, from, settings } = request.into_inner();
+        let suite =
+            self.0.create_suite(name.to_model()?, from.to_model()?, checked_settings(settings)?).await?;
+        Ok(Response::new(v1::CreateSuiteResponse { suite: Some(suite.to_wire()) }))
     }
 
     async fn export_suite(&self, request: Request<v1::ExportSuiteRequest>) -> Reply<Self::ExportSuiteStream> {
         let request = request.into_inner();
-        let suite = self.0.store.suite(&request.name.to_model()?, request.version).await?;
+        let suite = self.0.suite(&request.name.to_model()?, request.version).await?;
         self.stream(|judge, outbox| async move {
             while_wanted(&judge, &outbox, export(&judge, &suite, &outbox)).await
         })

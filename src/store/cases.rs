@@ -31,7 +31,7 @@ pub async fn insert(
         let rows = ROWS_AN_INSERT.min(1 << (results.len() - at).ilog2());
         let mut query = QueryBuilder::new(
             "INSERT INTO cases (run, sequence, name, group_name, problem, answer, given, verdict, message,
-                                witness_first, witness_second, witness_time, input) ",
+                                witness_first, witness_second, witness_time, cpu_ms, memory_kib, input) ",
         );
         query.push_values(at..at + rows, |mut row, index| {
             let case = &results[index];
@@ -47,6 +47,8 @@ pub async fn insert(
                 .push_bind(case.witness.map(|witness| witness.first))
                 .push_bind(case.witness.map(|witness| witness.second))
                 .push_bind(case.witness.map(|witness| witness.time))
+                .push_bind(case.cpu_ms)
+                .push_bind(case.memory_kib)
                 .push_bind(
                     inputs.get(index).filter(|input| input.len() <= INLINE_BYTES).map(|input| &input[..]),
                 );
@@ -102,6 +104,8 @@ pub fn result_from(row: &SqliteRow) -> sqlx::Result<CaseResult> {
         verdict: row.try_get("verdict")?,
         message: row.try_get("message")?,
         witness,
+        cpu_ms: row.try_get("cpu_ms")?,
+        memory_kib: row.try_get("memory_kib")?,
     })
 }
 

@@ -55,7 +55,8 @@ macro_rules! enums {
 
 numbers!(RunId, SubmissionId);
 names!(StudentId, SuiteName, AssignmentName, RequestId, OwnerId);
-enums!(Verdict, RunState);
+enums!(Verdict, RunState, Isolation, Policy, MarkStatus, RulingKind);
+column!(Settings as &str, |settings| serde_json::to_string(settings)?, |raw| serde_json::from_str(raw)?);
 column!(ProblemId as &str, |problem| problem.0, |raw| problems::find(raw)?.id());
 column!(Answer as &str, |answer| answer.0, |raw| problems::find_word(raw).ok_or("not an answer")?);
 column!(Fraction as &str, |time| time.to_string(), |raw| Fraction::parse(raw).ok_or("not a fraction")?);
@@ -74,6 +75,10 @@ impl Time {
 
 pub fn time(row: &SqliteRow, column: &str) -> sqlx::Result<Timestamp> {
     Ok(row.try_get::<Time, _>(column)?.0)
+}
+
+pub fn optional_time(row: &SqliteRow, column: &str) -> sqlx::Result<Option<Timestamp>> {
+    Ok(row.try_get::<Option<Time>, _>(column)?.map(|time| time.0))
 }
 
 /// Reads the columns `score` and `max_score`.

@@ -1,19 +1,24 @@
 //! The history, in SQLite. The only module with SQL: one writer, many readers.
 
+mod assignments;
 mod cases;
 mod columns;
 mod history;
+mod marks;
 mod open;
 mod queue;
 mod runs;
 mod submissions;
 mod suites;
+mod upkeep;
 mod uploads;
 mod writer;
 
 use sqlx::SqlitePool;
 
+pub use self::marks::Book;
 pub use self::runs::Lease;
+pub use self::submissions::{Cover, StoredWork};
 pub use self::uploads::{Ending, NewUpload};
 pub use self::writer::Pending;
 use self::writer::Writer;

@@ -5,33 +5,23 @@ use sqlx::SqliteConnection;
 use super::columns::Time;
 use super::writer::Db;
 use super::{Lease, Store, cases, runs};
-use crate::model::{Grading, OwnerId, Receipt, Result, Run, RunId, SubmissionId};
+use crate::model::{AssignmentName, Grading, OwnerId, Result, Run, RunId, RunState, SubmissionId};
 
-/// Queues a submission on a suite version, unless its newest run there is under way or sound.
-pub async fn ensure_run(
+/// A submission's newest run on a suite version, if that is under way or sound.
+pub async fn standing_run(
     db: &mut SqliteConnection,
     submission: SubmissionId,
     suite_version: i64,
-    owner: &OwnerId,
-    note: Option<String>,
-) -> Result<Receipt> {
-    let standing: Option<RunId> = sqlx::query_scalar(
+) -> Result<Option<RunId>> {
+    let query = sqlx::query_scalar(
         "SELECT id FROM runs
          WHERE id = (SELECT max(id) FROM runs WHERE submission = ? AND suite_version = ?) AND verdict IS NOT 'judge_error'",
-    )
-    .bind(submission)
-    .bind(suite_version)
-    .fetch_optional(&mut *db)
-    .await?;
-    let run = match standing {
-        Some(run) => run,
-        None => enqueue(db, submission, suite_version, owner, note).await?,
-    };
-    Ok(Receipt { run: runs::get(db, run).await?, unchanged: standing.is_some() })
+    );
+    Ok(query.bind(submission).bind(suite_version).fetch_optional(db).await?)
 }
 
 /// A run joins the round that is being served, or the one after its student's last.
-async fn enqueue(
+pub async fn enqueue(
     db: &mut SqliteConnection,
     submission: SubmissionId,
     suite_version: i64,
@@ -57,6 +47,41 @@ async fn enqueue(
 }
 
 impl Store {
+    /// Moves an assignment to a version and queues its submissions, or `only` some, in one commit.
+    /// So work that arrives meanwhile is either queued here or graded on the new version at once.
+    /// Gives the runs to wait for.
+    pub async fn queue_regrade(
+        &self,
+        assignment: AssignmentName,
+        version: i64,
+        only: Option<Vec<SubmissionId>>,
+        force: bool,
+    ) -> Result<Vec<RunId>> {
+        let owner = self.owner.clone();
+        let work = move |mut db: Db| async move {
+            let query =
+                sqlx::query("UPDATE assignments SET suite_version = max(suite_version, ?) WHERE name = ?");
+            query.bind(version).bind(&assignment).execute(&mut *db).await?;
+            let query = sqlx::query_scalar("SELECT id FROM submissions WHERE assignment = ? ORDER BY id");
+            let submissions = match only {
+                Some(only) => only,
+                None => query.bind(&assignment).fetch_all(&mut *db).await?,
+            };
+            let mut unfinished = Vec::new();
+            for submission in submissions {
+                match standing_run(&mut db, submission, version).await? {
+                    Some(run) if runs::get(&mut db, run).await?.state != RunState::Complete => {
+                        unfinished.push(run)
+                    }
+                    Some(_) if !force => {}
+                    _ => unfinished.push(enqueue(&mut db, submission, version, &owner, None).await?),
+                }
+            }
+            Ok(unfinished)
+        };
+        self.writer.write(work).await
+    }
+
     /// Takes the next run that is this process's, or with `orphans` nobody's.
     pub async fn claim(&self, orphans: bool) -> Result<Option<(Lease, Run)>> {
         // The first test of the state is the one that the partial index is declared with.
@@ -113,7 +138,7 @@ impl Store {
             }
             sqlx::query(
                 "UPDATE runs SET state = 'complete', owner = NULL, turn = NULL, verdict = ?, cases = ?, passed = ?,
-                                 score = ?, max_score = ?, message = coalesce(?, message)
+                                 score = ?, max_score = ?, message = coalesce(?, message), isolation = ?
                  WHERE id = ?",
             )
             .bind(grading.verdict)
@@ -121,7 +146,7 @@ impl Store {
             .bind(grading.cases.iter().filter(|case| case.verdict.passed()).count() as i64)
             .bind(grading.score.map(|score| score.earned))
             .bind(grading.score.map(|score| score.max))
-            .bind(&grading.message)
+            .bind(&grading.message).bind(grading.isolation)
             .bind(lease.run)
             .execute(&mut *db)
             .await?;

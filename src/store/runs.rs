@@ -42,6 +42,17 @@ pub fn run_from(row: SqliteRow) -> sqlx::Result<Run> {
         score: columns::score(&row)?,
         groups: Vec::new(),
         message: row.try_get("message")?,
+        isolation: row.try_get("isolation")?,
+    })
+}
+
+pub fn group_from(row: SqliteRow) -> sqlx::Result<GroupResult> {
+    Ok(GroupResult {
+        name: row.try_get("name")?,
+        verdict: row.try_get("verdict")?,
+        cases: row.try_get("cases")?,
+        passed: row.try_get("passed")?,
+        score: columns::score(&row)?,
     })
 }
 
@@ -49,17 +60,8 @@ pub async fn fill_groups(db: &mut SqliteConnection, run: &mut Run) -> Result<()>
     if run.submission.is_none() || run.verdict.is_none() {
         return Ok(());
     }
-    let read = |row: SqliteRow| {
-        Ok(GroupResult {
-            name: row.try_get("name")?,
-            verdict: row.try_get("verdict")?,
-            cases: row.try_get("cases")?,
-            passed: row.try_get("passed")?,
-            score: columns::score(&row)?,
-        })
-    };
     let query = sqlx::query("SELECT * FROM run_groups WHERE run = ? ORDER BY position");
-    run.groups = query.bind(run.id).try_map(read).fetch_all(db).await?;
+    run.groups = query.bind(run.id).try_map(group_from).fetch_all(db).await?;
     Ok(())
 }
 

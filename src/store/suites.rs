@@ -6,7 +6,7 @@ use sqlx::{Row, SqliteConnection};
 use super::Store;
 use super::columns::{self, Time};
 use crate::model::text::quote;
-use crate::model::{Error, Group, Result, RunId, SUITE_GROUPS, Suite, SuiteName};
+use crate::model::{Error, Group, Result, RunId, SUITE_GROUPS, Suite, SuiteName, SuitePlan};
 use crate::problems;
 
 impl Store {
@@ -73,7 +73,9 @@ pub async fn find(
         name: name.clone(),
         version,
         run,
-        created: columns::time(&row, "created")?,
+        created: Some(columns::time(&row, "created")?),
+        built_in: problems::built_in::find_built_in(name.as_str()).is_some(),
+        settings: row.try_get("settings")?,
         cases: groups.iter().map(|group| group.cases).sum(),
         problems: problems::ALL
             .iter()
@@ -87,22 +89,25 @@ pub async fn find(
 /// Gives the version that has the run's cases, and whether it is new.
 pub async fn save(
     db: &mut SqliteConnection,
-    name: &SuiteName,
+    plan: &SuitePlan,
     run: RunId,
     groups: &[Group],
 ) -> Result<(i64, bool)> {
+    let name = &plan.name;
     let newest = find(db, name, None).await?;
     if let Some(newest) = &newest
         && newest.groups == groups
+        && newest.settings == plan.settings
         && same_cases(db, newest.run, run).await?
     {
         return Ok((newest.version, false));
     }
     let version = newest.map_or(1, |newest| newest.version + 1);
-    sqlx::query("INSERT INTO suites (name, version, run, created) VALUES (?, ?, ?, ?)")
+    sqlx::query("INSERT INTO suites (name, version, run, settings, created) VALUES (?, ?, ?, ?, ?)")
         .bind(name)
         .bind(version)
         .bind(run)
+        .bind(&plan.settings)
         .bind(Time::now())
         .execute(&mut *db)
         .await?;

@@ -6,7 +6,9 @@ use sqlx::SqliteConnection;
 use super::columns::Time;
 use super::writer::Db;
 use super::{Lease, Pending, Store, cases, runs, suites};
-use crate::model::{CaseResult, Error, Group, OwnerId, RequestId, Result, Run, RunState, SuiteName};
+use crate::model::{
+    CaseResult, Error, Group, OwnerId, RequestId, Result, Run, RunState, SuiteName, SuitePlan,
+};
 
 #[derive(Clone, Debug)]
 pub struct NewUpload {
@@ -18,7 +20,7 @@ pub struct NewUpload {
 /// What becomes of a complete upload.
 pub enum Ending {
     Plain,
-    Saved(SuiteName, Vec<Group>),
+    Saved(SuitePlan, Vec<Group>),
     /// With the reason.
     NotSaved(String),
 }
@@ -61,21 +63,27 @@ impl Store {
         self.writer.write_bulk(work).await.await
     }
 
-    /// Stores a run of one case in one commit. A run that has its request id and a case is left alone.
-    pub async fn upload_one(
+    pub async fn has_request(&self, request_id: &RequestId) -> Result<bool> {
+        let query = sqlx::query("SELECT 1 FROM runs WHERE request_id = ?");
+        Ok(query.bind(request_id).fetch_optional(&self.readers).await?.is_some())
+    }
+
+    /// Stores a whole run in one commit, unless its request id has done so. Says whether it is new.
+    pub async fn upload_whole(
         &self,
         upload: NewUpload,
-        result: CaseResult,
-        input: Bytes,
+        results: Vec<CaseResult>,
+        inputs: Vec<Bytes>,
+        ending: Ending,
     ) -> Result<(Run, bool)> {
         let owner = self.owner.clone();
         let work = |mut db: Db| async move {
             let (lease, run) = open(&mut db, upload, owner).await?;
-            match (run.state, run.cases) {
-                (RunState::Complete, 1) => Ok((run, false)),
-                (RunState::Running, 0) => {
-                    append(&mut db, lease, &[result], &[input]).await?;
-                    Ok((complete(&mut db, lease, Ending::Plain).await?, true))
+            match run.state {
+                RunState::Complete if run.cases == results.len() as i64 => Ok((run, false)),
+                RunState::Running if run.cases == 0 => {
+                    append(&mut db, lease, &results, &inputs).await?;
+                    Ok((complete(&mut db, lease, ending).await?, true))
                 }
                 _ => Err(Error::Conflict(format!(
                     "that request id belongs to run {}, which is a stream",
@@ -160,14 +168,20 @@ async fn complete(db: &mut SqliteConnection, lease: Lease, ending: Ending) -> Re
     let (version, message) = match ending {
         Ending::Plain => (None, None),
         Ending::NotSaved(reason) => (None, Some(reason)),
-        Ending::Saved(name, groups) => match suites::save(db, &name, lease.run, &groups).await? {
-            (version, true) => {
-                (Some(version), Some(format!("saved as version {version} of the suite {name}")))
+        Ending::Saved(plan, groups) => {
+            let had_points = |groups: &[Group]| groups.iter().any(|group| group.points.is_some());
+            let older = suites::find(db, &plan.name, None).await?;
+            let (version, is_new) = suites::save(db, &plan, lease.run, &groups).await?;
+            let mut message = format!(
+                "{} as version {version} of the suite {}",
+                if is_new { "saved" } else { "the same" },
+                plan.name
+            );
+            if older.is_some_and(|older| had_points(&older.groups)) && !had_points(&groups) {
+                message += "; unlike the last, it has no --points, so each case counts the same";
             }
-            (version, false) => {
-                (Some(version), Some(format!("the same as version {version} of the suite {name}")))
-            }
-        },
+            (Some(version), Some(message))
+        }
     };
     sqlx::query(
         "UPDATE runs SET state = 'complete', owner = NULL, suite_version = ?2, message = ?3,

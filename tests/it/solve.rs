@@ -66,7 +66,7 @@ fn every_command_has_an_example_in_its_help_and_an_entry_in_the_manual() {
     while let Some(command) = commands.pop() {
         let help = desk.run(&format!("{command} --help")).status(0).prints("Example:\n  ").stdout;
         assert!(manual.contains(&format!("snapjudge{command}")), "the manual leaves out{command}");
-        for flag in help.split([' ', '\n']).filter(|word| word.starts_with("--")) {
+        for flag in help.split([' ', '\n', '[']).filter(|word| word.starts_with("--")) {
             let flag = flag.trim_end_matches(|c: char| !c.is_alphanumeric());
             assert!(manual.contains(flag), "the manual leaves out{command} {flag}");
         }

@@ -1,67 +1,82 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
+use indicatif::ProgressBar;
+use jiff::Timestamp;
 use serde_json::json;
 
-use super::upload;
-use crate::cli::view::{self, Cell, Table, results};
+use super::upload::{self, SuiteFlags};
+use crate::cli::view::{self, results};
+use crate::cli::when::{self, When};
 use crate::cli::{Outcome, Output, Session, flags};
 use crate::client::Client;
 use crate::formats::{self, HandIn};
 use crate::model::text::{count, quote};
-use crate::model::{self, Error, NewSubmission, Points, Receipt, Run, StudentId, Suite, SuiteName, Verdict};
+use crate::model::{
+    AssignmentName, Error, NewSubmission, Receipt, Run, Scope, StudentId, SuiteName, Verdict,
+};
 
-/// A suite with more groups than this gets no column for each.
-const MOST_GROUP_COLUMNS: usize = 12;
-
-/// Grade one student's answer sheet, or a whole class's
+/// Grade one student's program or answer sheet, or a whole class's
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
-  snapjudge grade answers.txt --suite week3 --student s101
-  snapjudge grade class/ --suite week3")]
+  snapjudge grade examples/class --suite snap
+  snapjudge grade main.cpp --assignment 10A/week3 --student s101 --handed-in 2026-03-02T09:15")]
 pub struct Args {
     /// One student's file, or a folder with a file or a subfolder for each student
     path: PathBuf,
-    /// A suite's name, or else a path to upload first under its own name
-    #[arg(long, value_name = "SUITE")]
-    suite: String,
+    /// A stored or built-in suite, or else a path to upload first under its own name
+    #[arg(long, value_name = "SUITE", required_unless_present = "assignment")]
+    suite: Option<String>,
+    /// The assignment that the work is for
+    #[arg(long, value_name = "NAME", value_parser = flags::assignment, conflicts_with_all = ["suite", "points", "LimitFlags"])]
+    assignment: Option<AssignmentName>,
     /// PATH is this one student's work, even if it is a folder
     #[arg(long, value_name = "ID", value_parser = flags::student)]
     student: Option<StudentId>,
-    /// When SUITE is a path, what each of its groups is worth
-    #[arg(long, value_name = "N,N,…", value_delimiter = ',', value_parser = flags::points)]
-    points: Vec<Points>,
+    /// When the work was handed in [default: now]
+    #[arg(long, value_name = "T", value_parser = when::past)]
+    handed_in: Option<When>,
+    #[command(flatten, next_help_heading = "When SUITE is a path")]
+    suite_flags: SuiteFlags,
+}
+
+/// Hands work in for one assignment.
+struct Desk<'a> {
+    client: &'a Client,
+    scope: Scope,
+    handed_in: Option<Timestamp>,
 }
 
 pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
-    if args.student.is_none() && args.path.is_dir() {
-        let class = formats::read_class(&args.path)?;
-        let suite = find_suite(&args.suite, args.points, session).await?;
-        return grade_class(&class, &suite, session.client().await?, out).await;
+    let is_class = args.student.is_none() && args.path.is_dir();
+    let class = if is_class {
+        formats::read_class(&args.path)?
+    } else {
+        vec![formats::read_one(&args.path, args.student.map(String::from))?]
+    };
+    let scope = match (args.assignment, args.suite) {
+        (Some(assignment), _) => Scope::Assignment(assignment),
+        (None, suite) => {
+            Scope::Suite(find_suite(&suite.unwrap_or_default(), args.suite_flags, session).await?)
+        }
+    };
+    let desk =
+        Desk { client: session.client().await?, scope, handed_in: args.handed_in.map(|when| when.first) };
+    match &class[..] {
+        [hand_in] if !is_class => desk.grade_one(hand_in, out).await,
+        _ => desk.grade_class(&class, out).await,
     }
-    let hand_in = formats::read_one(&args.path, args.student.map(String::from))?;
-    let suite = find_suite(&args.suite, args.points, session).await?;
-    let client = session.client().await?;
-    let receipt = submit(&hand_in, &suite, client).await?.map_err(|refusal| anyhow!(refusal))?;
-    if receipt.unchanged {
-        view::note(format_args!("{} is unchanged since run {}", hand_in.label, receipt.run.id));
-    }
-    let run = client.finished_run(receipt.run.id).await?;
-    results::whole_run(out, client, &run).await?;
-    Ok(Outcome::fine_if(is_graded(&run)))
-}
-
-fn is_graded(run: &Run) -> bool {
-    run.verdict != Some(Verdict::JudgeError)
 }
 
 /// A stored suite, or else the one at that path.
-async fn find_suite(named: &str, points: Vec<Points>, session: &Session) -> Result<Suite> {
+async fn find_suite(named: &str, flags: SuiteFlags, session: &Session) -> Result<SuiteName> {
     let (client, path) = (session.client().await?, Path::new(named));
     match client.suite(&SuiteName::new(named)?, None).await {
-        Ok(_) if !points.is_empty() => {
-            bail!("{named} is a stored suite, whose points only `snapjudge upload` can change")
+        Ok(_) if flags != SuiteFlags::default() => {
+            bail!(
+                "{named} is a stored suite, whose points and limits only `snapjudge upload` or `snapjudge suite create` can set"
+            )
         }
         Ok(suite) => {
             if path.exists() {
@@ -69,7 +84,7 @@ async fn find_suite(named: &str, points: Vec<Points>, session: &Session) -> Resu
                     "using the stored suite {named}; for the files of that name, say --suite ./{named}"
                 ));
             }
-            return Ok(suite);
+            return Ok(suite.name);
         }
         Err(Error::NotFound(_)) if path.exists() => {}
         Err(Error::NotFound(_)) => {
@@ -77,8 +92,15 @@ async fn find_suite(named: &str, points: Vec<Points>, session: &Session) -> Resu
         }
         Err(error) => return Err(error.into()),
     }
-    let name = SuiteName::new(formats::own_name(path))?;
-    let args = upload::Args { path: path.into(), suite: Some(name.clone()), problem: None, points };
+    let name = match formats::own_name(path) {
+        reserved if crate::problems::built_in::find_built_in(&reserved).is_some() => {
+            format!("{reserved}-files")
+        }
+        name => name,
+    };
+    let name = SuiteName::new(name)?;
+    let args =
+        upload::Args { path: path.into(), suite: Some(name.clone()), problem: None, suite_flags: flags };
     let run = upload::send(args, session, |_, cases, progress| {
         for case in cases.into_iter().filter(|case| !case.verdict.passed()) {
             progress.suspend(|| {
@@ -92,86 +114,138 @@ async fn find_suite(named: &str, points: Vec<Points>, session: &Session) -> Resu
         bail!("nobody was graded, since {message}");
     }
     view::note(format_args!("{named}: {message}"));
-    Ok(client.suite(&name, run.suite_version).await?)
+    Ok(name)
 }
 
-/// The inner error is about this student's work alone, and stops nobody else.
-async fn submit(hand_in: &HandIn, suite: &Suite, client: &Client) -> Result<Result<Receipt, String>> {
-    let submitted: model::Result<Receipt> = async {
-        let student = StudentId::new(&hand_in.student)?;
-        client.submit(NewSubmission { suite: suite.name.clone(), student, sheet: hand_in.read()? }).await
-    }
-    .await;
-    match submitted {
-        Ok(receipt) => Ok(Ok(receipt)),
-        Err(error @ (Error::Invalid { .. } | Error::Limit(_))) => {
-            Ok(Err(format!("{}: {error}", hand_in.label)))
-        }
-        Err(error) => Err(error.into()),
-    }
+fn is_graded(run: &Run) -> bool {
+    run.verdict != Some(Verdict::JudgeError)
 }
 
-async fn grade_class(class: &[HandIn], suite: &Suite, client: &Client, out: &mut Output) -> Result<Outcome> {
-    let progress = view::progress(Some(class.len()), "students");
-    let mut receipts = Vec::new();
-    for hand_in in class {
-        let receipt = submit(hand_in, suite, client).await?;
-        if let Err(refusal) = &receipt {
-            progress.suspend(|| view::error(refusal));
-        }
-        receipts.push(receipt);
-    }
-    let unchanged = receipts.iter().flatten().filter(|receipt| receipt.unchanged).count();
-
-    let mut runs = Vec::new();
-    for (hand_in, receipt) in class.iter().zip(receipts) {
-        let run = match receipt {
-            Ok(receipt) => Ok(client.finished_run(receipt.run.id).await?),
-            Err(refusal) => Err(refusal),
+impl Desk<'_> {
+    /// The inner error is about this student's work alone, and stops nobody else.
+    async fn submit(
+        &self,
+        hand_in: &HandIn,
+        modified: Option<Timestamp>,
+        progress: &ProgressBar,
+    ) -> Result<Result<Receipt, String>> {
+        let submitted = async {
+            let (scope, author, work) = (self.scope.clone(), hand_in.author()?, hand_in.read()?);
+            self.client
+                .submit(NewSubmission {
+                    scope,
+                    author,
+                    handed_in: self.handed_in,
+                    late: None,
+                    modified,
+                    work,
+                })
+                .await
         };
-        if out.json {
-            match &run {
-                Ok(run) => results::whole_run(out, client, run).await?,
-                Err(refusal) => out
-                    .json_line(&json!({"type": "ungraded", "student": hand_in.student, "message": refusal})),
-            }
-            progress.suspend(|| out.flush());
+        let receipt = match submitted.await {
+            Ok(receipt) => receipt,
+            Err(error @ (Error::Invalid { .. } | Error::Limit(_))) => return Ok(Err(error.to_string())),
+            Err(error) => return Err(error.into()),
+        };
+        let off_roster = receipt.off_roster.then(|| format!("{} is not on the roster", hand_in.student));
+        for note in off_roster.iter().chain(&receipt.notes) {
+            progress.suspend(|| view::note(format_args!("{}: {note}", hand_in.label)));
         }
-        progress.inc(1);
-        runs.push(run.ok());
+        Ok(Ok(receipt))
     }
-    progress.finish_and_clear();
 
-    let graded = runs.iter().flatten().filter(|run| is_graded(run)).count();
-    if !out.json {
-        out.table(&class_table(class, &runs, suite));
-        let unchanged = if unchanged > 0 { format!(" ({unchanged} unchanged)") } else { String::new() };
-        out.line("");
-        out.line(format_args!(
-            "Graded {graded} of {} on {} v{}{unchanged}. `snapjudge show RUN` gives the details.",
-            count(class.len(), "student"),
-            suite.name,
-            suite.version
+    async fn grade_one(&self, hand_in: &HandIn, out: &mut Output) -> Result<Outcome> {
+        let progress = view::progress(Some(1), "submission");
+        let receipt = self
+            .submit(hand_in, None, &progress)
+            .await?
+            .map_err(|cause| anyhow!("{}: {cause}", hand_in.label))?;
+        let run = self.client.finished_run(receipt.run.id).await?;
+        drop(progress);
+        if receipt.unchanged {
+            view::note(format_args!("{} is unchanged since run {}", hand_in.label, run.id));
+        }
+        results::whole_run(out, self.client, &run).await?;
+        report_judge_error(&run, hand_in);
+        Ok(Outcome::fine_if(is_graded(&run) && !receipt.off_roster))
+    }
+
+    async fn grade_class(&self, class: &[HandIn], out: &mut Output) -> Result<Outcome> {
+        let progress = view::progress(Some(class.len()), "students");
+        let (mut receipts, mut fine) = (Vec::new(), true);
+        for hand_in in class {
+            let receipt = self.submit(hand_in, hand_in.modified(), &progress).await?;
+            fine &= match &receipt {
+                Ok(receipt) => !receipt.off_roster,
+                Err(cause) => self.report_unreadable(hand_in, cause, &progress).await?,
+            };
+            receipts.push(receipt);
+        }
+        let unchanged = receipts.iter().flatten().filter(|receipt| receipt.unchanged).count();
+
+        let mut rows = Vec::new();
+        for (hand_in, receipt) in class.iter().zip(receipts) {
+            let run = match receipt {
+                Ok(receipt) => Ok(self.client.finished_run(receipt.run.id).await?),
+                Err(cause) => Err(cause),
+            };
+            match &run {
+                Ok(run) if out.json => results::whole_run(out, self.client, run).await?,
+                Err(cause) if out.json => {
+                    out.json_line(&json!({"type": "ungraded", "student": hand_in.student, "message": cause}))
+                }
+                _ => {}
+            }
+            progress.suspend(|| {
+                out.flush();
+                run.iter().for_each(|run| report_judge_error(run, hand_in));
+            });
+            progress.inc(1);
+            rows.push((hand_in.student.as_str(), run));
+        }
+        drop(progress);
+
+        let runs: Vec<&Run> = rows.iter().flat_map(|(_, run)| run).collect();
+        let graded = runs.iter().filter(|run| is_graded(run)).count();
+        if !out.json {
+            let on = runs
+                .first()
+                .and_then(|run| results::versioned(&run.suite, run.suite_version))
+                .map(|suite| format!(" on {suite}"));
+            let unchanged = (unchanged > 0).then(|| format!(" ({unchanged} unchanged)"));
+            let (students, details) =
+                (count(class.len(), "student"), on.into_iter().chain(unchanged).collect::<String>());
+            out.table(&results::class_table(&rows));
+            out.line("");
+            out.line(format_args!(
+                "Graded {graded} of {students}{details}. `snapjudge show RUN` gives the details."
+            ));
+        }
+        Ok(Outcome::fine_if(fine && graded == runs.len()))
+    }
+
+    /// True if the teacher has dealt with it already.
+    async fn report_unreadable(&self, hand_in: &HandIn, cause: &str, progress: &ProgressBar) -> Result<bool> {
+        let resolved = match hand_in.author() {
+            Ok(author) => self.client.report_unreadable(self.scope.clone(), author, cause.into()).await?,
+            Err(_) => false,
+        };
+        progress.suspend(|| match resolved {
+            true => {
+                view::note(format_args!("{}: {cause}; other work was graded in its place", hand_in.label))
+            }
+            false => view::error(format_args!("{}: {cause}", hand_in.label)),
+        });
+        Ok(resolved)
+    }
+}
+
+fn report_judge_error(run: &Run, hand_in: &HandIn) {
+    if !is_graded(run) {
+        view::error(format_args!(
+            "{} has no score: {}",
+            hand_in.label,
+            run.message.as_deref().unwrap_or("the judge failed")
         ));
     }
-    Ok(Outcome::fine_if(graded == class.len()))
-}
-
-fn class_table(class: &[HandIn], runs: &[Option<Run>], suite: &Suite) -> Table {
-    let groups = if (2..=MOST_GROUP_COLUMNS).contains(&suite.groups.len()) { &suite.groups[..] } else { &[] };
-    let titles = groups.iter().map(|group| if group.name.is_empty() { "other" } else { &group.name });
-    let row = |(hand_in, run): (&HandIn, &Option<Run>)| {
-        let run = run.as_ref();
-        let mut cells = vec![Cell::new(&hand_in.student), Cell::optional(run.map(|run| run.id))];
-        cells.extend(groups.iter().map(|group| {
-            let result = run.and_then(|run| run.groups.iter().find(|result| result.name == group.name));
-            result.map(results::group_cell).unwrap_or_default()
-        }));
-        cells.push(Cell::optional(run.and_then(|run| run.score)));
-        cells.push(run.map_or(Cell::new("ungraded"), results::outcome));
-        cells.push(Cell::optional(run.and_then(|run| run.message.as_ref()?.lines().next())));
-        cells
-    };
-    let header = ["STUDENT", "RUN"].into_iter().chain(titles).chain(["SCORE", "VERDICT", "NOTE"]);
-    Table::new(header, class.iter().zip(runs).map(row))
 }

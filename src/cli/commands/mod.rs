@@ -1,11 +1,17 @@
 //! One file a command. Each has its flags and a `run`.
 
+pub mod assignment;
 pub mod completions;
+pub mod doctor;
 pub mod generate;
 pub mod grade;
+pub mod gradebook;
 pub mod history;
+pub mod mark;
+pub mod regrade;
 pub mod serve;
 pub mod show;
 pub mod solve;
+pub mod statement;
 pub mod suite;
 pub mod upload;

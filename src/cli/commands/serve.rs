@@ -28,7 +28,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outc
         .with_writer(std::io::stderr)
         .log_internal_errors(false)
         .init();
-    let daemon = Daemon::start(session.folder()?, &args.listen).await?;
+    let daemon = Daemon::start(session.folder()?, &args.listen, session.options()?).await?;
     let url = format!("http://{}", daemon.address);
     if out.json {
         out.json_line(&json!({"type": "listening", "url": url}));

@@ -21,11 +21,18 @@ pub struct Args {
     /// Write that case's input, byte for byte
     #[arg(long, requires = "case")]
     input: bool,
+    /// Write what the student handed in
+    #[arg(long, conflicts_with = "case")]
+    source: bool,
 }
 
 pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
     let client = session.client().await?;
     let run = client.run(args.run).await?;
+    if args.source {
+        write_stored(out, &client.source(run.id).await?.source);
+        return Ok(Outcome::Done);
+    }
     let Some(name) = args.case else {
         results::whole_run(out, client, &run).await?;
         if !out.json {
@@ -47,6 +54,16 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outc
         write_stored(out, &pieces.concat());
     } else {
         results::cases(out, &run, &cases);
+        for line in cases
+            .iter()
+            .filter_map(|case| case.message.as_ref())
+            .filter(|text| text.contains('\n'))
+            .flat_map(|text| text.lines())
+        {
+            if !out.json {
+                out.line(format_args!("  {}", line.replace('\t', "    ")));
+            }
+        }
         results::summary(out, &run);
     }
     Ok(Outcome::Done)

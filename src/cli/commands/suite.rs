@@ -10,13 +10,25 @@ use crate::formats::Export;
 use crate::model::text::{count, list};
 use crate::model::{Suite, SuiteName};
 
-/// List and export suites
+/// List, export and generate suites
 #[derive(clap::Subcommand)]
 #[command(after_help = "Example:\n  snapjudge suite list")]
 pub enum Command {
     /// List the newest version of each suite
     #[command(after_help = "Example:\n  snapjudge suite list")]
     List,
+    /// Generate a private suite like a built-in one, from a secret seed
+    #[command(after_help = "Example:\n  snapjudge suite create exam --from snap --io files")]
+    Create {
+        /// A name that no suite has
+        #[arg(value_parser = flags::suite)]
+        name: SuiteName,
+        /// snap, clash or clash-exact
+        #[arg(long, value_name = "SUITE", value_parser = flags::suite)]
+        from: SuiteName,
+        #[command(flatten)]
+        limits: flags::LimitFlags,
+    },
     /// Write a suite as .in and .ans files, which `upload` reads back the same
     #[command(after_help = "Example:\n  snapjudge suite export week3 week3-files")]
     Export {
@@ -35,6 +47,9 @@ pub async fn run(command: Command, session: &Session, out: &mut Output) -> Resul
     let client = session.client().await?;
     match command {
         Command::List => print(out, &client.suites().await?),
+        Command::Create { name, from, limits } => {
+            print(out, &[client.create_suite(name, from, limits.settings()).await?])
+        }
         Command::Export { name, dir, version } => {
             let suite = client.suite(&name, version).await?;
             export(client, &suite, Export::begin(&dir)?).await?;
@@ -53,18 +68,18 @@ fn print(out: &mut Output, suites: &[Suite]) {
     if out.json {
         return suites.iter().for_each(|suite| out.json_line(&json::suite(suite)));
     }
-    if suites.is_empty() {
-        view::note("there are no suites yet; save one with `snapjudge upload PATH --suite NAME`");
-    }
     let row = |suite: &Suite| {
         let points: Vec<String> = suite.groups.iter().filter_map(|group| json::text(group.points)).collect();
         vec![
             Cell::new(&suite.name),
-            Cell::new(suite.version),
+            Cell::new(suite.version.max(1)),
             Cell::new(list(&suite.problems, "and")),
             Cell::new(suite.cases),
             Cell::new(points.join("+")),
-            Cell::new(local_time(suite.created)),
+            suite
+                .created
+                .filter(|_| !suite.built_in)
+                .map_or(Cell::new("built in"), |time| Cell::new(local_time(time))),
         ]
     };
     out.table(&Table::new(

@@ -28,9 +28,17 @@ pub struct Args {
     /// Insist on this problem instead of recognising each case's
     #[arg(long, value_name = "P", value_parser = flags::problem(), ignore_case = true)]
     pub problem: Option<&'static dyn Problem>,
+    #[command(flatten, next_help_heading = "With --suite")]
+    pub suite_flags: SuiteFlags,
+}
+
+#[derive(Default, PartialEq, clap::Args)]
+pub struct SuiteFlags {
     /// What each group but `sample` is worth, in order; each is then all or nothing
-    #[arg(long, value_name = "N,N,…", value_delimiter = ',', value_parser = flags::points, requires = "suite")]
-    pub points: Vec<Points>,
+    #[arg(long, value_name = "N,N,…", value_delimiter = ',', value_parser = flags::points)]
+    points: Vec<Points>,
+    #[command(flatten)]
+    limits: flags::LimitFlags,
 }
 
 pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
@@ -71,11 +79,17 @@ pub async fn send(
     session: &Session,
     mut judged: impl FnMut(RunId, Vec<CaseResult>, &ProgressBar),
 ) -> Result<Run> {
-    let Args { path, suite, problem, points } = args;
+    let Args { path, suite, problem, suite_flags } = args;
+    if suite.is_none() && suite_flags != SuiteFlags::default() {
+        anyhow::bail!("points and limits belong to a suite, so name one with --suite");
+    }
+    let SuiteFlags { points, limits } = suite_flags;
     let source = tokio::task::spawn_blocking(move || Source::open(&path)).await??;
     let client = session.client().await?;
     let points = if points.is_empty() { source.points } else { points };
-    let request = UploadRequest { source: source.label, plan: suite.map(|name| SuitePlan { name, points }) };
+    let settings = limits.settings().over(source.settings);
+    let request =
+        UploadRequest { source: source.label, plan: suite.map(|name| SuitePlan { name, points, settings }) };
 
     let progress = view::progress(source.total, "cases");
     let (mut sender, receiver) = case_channel();

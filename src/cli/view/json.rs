@@ -4,7 +4,10 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::model::{CaseRecord, CaseResult, GroupResult, Points, Run, RunId, Suite, Witness};
+use crate::model::{
+    Assignment, AssignmentName, CaseRecord, CaseResult, GroupResult, Mark, MarkHistory, Points,
+    PublishedMark, Ruling, Run, RunId, StudentId, Suite, Witness,
+};
 
 /// Leaves out the fields that do not apply.
 pub fn object(mut value: Value) -> Value {
@@ -53,6 +56,10 @@ pub struct Case<'a> {
     message: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     witness: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cpu_ms: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    memory_kib: Option<i64>,
     #[serde(flatten)]
     context: Option<Value>,
 }
@@ -68,6 +75,8 @@ pub fn case(run: RunId, case: &CaseResult) -> Case<'_> {
         verdict: case.verdict.into(),
         message: case.message.as_deref(),
         witness: case.witness.map(witness),
+        cpu_ms: case.cpu_ms,
+        memory_kib: case.memory_kib,
         context: None,
     }
 }
@@ -111,6 +120,7 @@ pub fn run(run: &Run) -> Value {
         "max_score": run.score.map(|score| points(score.max)),
         "groups": (!run.groups.is_empty()).then(|| run.groups.iter().map(group).collect::<Value>()),
         "message": run.message,
+        "sandbox": text(run.isolation),
     }))
 }
 
@@ -119,12 +129,90 @@ pub fn suite(suite: &Suite) -> Value {
     object(json!({
         "type": "suite",
         "name": suite.name.as_str(),
-        "version": suite.version,
-        "created": time(suite.created),
+        "version": suite.version.max(1),
+        "created": suite.created.map(time),
+        "built_in": suite.built_in,
+        "time_limit_ms": suite.settings.time_limit_ms,
+        "memory_limit_mib": suite.settings.memory_mib(),
+        "output_limit_mib": suite.settings.output_mib(),
+        "io": text(suite.settings.io),
         "cases": suite.cases,
         "problems": suite.problems.iter().map(|problem| problem.0).collect::<Value>(),
         "groups": groups
             .map(|group| object(json!({"name": group.name, "cases": group.cases, "points": group.points.map(points)})))
             .collect::<Value>(),
     }))
+}
+
+pub fn assignment(
+    Assignment { name, suite, suite_version, plain, rules, rostered, published }: &Assignment,
+) -> Value {
+    object(json!({
+        "type": "assignment",
+        "name": name.as_str(),
+        "suite": suite.as_str(),
+        "suite_version": suite_version,
+        "plain": plain,
+        "rostered": rostered,
+        "opens": rules.opens.map(time),
+        "due": rules.due.map(time),
+        "closes": rules.closes.map(time),
+        "late_penalty": points(rules.late_penalty),
+        "attempts": rules.attempts,
+        "policy": rules.policy.to_string(),
+        "exam": rules.exam,
+        "allow_sheets": rules.sheets,
+        "published": published.map(time),
+    }))
+}
+
+pub fn mark(assignment: &AssignmentName, mark: &Mark) -> Value {
+    object(json!({
+        "type": "mark",
+        "assignment": assignment.as_str(),
+        "student": mark.student.as_str(),
+        "name": mark.name,
+        "status": mark.status.to_string(),
+        "score": mark.score.map(points),
+        "max_score": points(mark.max_score),
+        "raw_score": mark.raw_score.map(points),
+        "late_seconds": mark.late_seconds,
+        "attempts": mark.attempts,
+        "run": mark.run.map(|run| run.0),
+        "note": mark.note,
+    }))
+}
+
+pub fn ruling(ruling: &Ruling) -> Value {
+    object(json!({
+        "type": "ruling",
+        "assignment": ruling.assignment.as_str(),
+        "student": ruling.student.as_str(),
+        "kind": ruling.kind.to_string(),
+        "score": ruling.score.map(points),
+        "run": ruling.run.map(|run| run.0),
+        "due": ruling.due.map(time),
+        "reason": Some(&ruling.reason).filter(|reason| !reason.is_empty()),
+        "by": ruling.by,
+        "created": time(ruling.created),
+    }))
+}
+
+/// The present mark, with its past.
+pub fn mark_history(
+    student: &StudentId,
+    MarkHistory { assignment, present, published, rulings }: &MarkHistory,
+) -> Value {
+    let given = |given: &PublishedMark| {
+        let mut fields = mark(assignment, &given.mark);
+        (fields["created"], fields["suite_version"]) =
+            (time(given.created).into(), given.suite_version.into());
+        fields
+    };
+    let bare = || json!({"type": "mark", "assignment": assignment.as_str(), "student": student.as_str()});
+    let mut fields = present.as_ref().map_or_else(bare, |present| mark(assignment, present));
+    fields["published_score"] = published.last().and_then(|last| last.mark.score).map(points).into();
+    fields["published"] = published.iter().map(given).collect();
+    fields["rulings"] = rulings.iter().map(ruling).collect();
+    object(fields)
 }

@@ -5,19 +5,69 @@ use futures_util::TryStreamExt;
 
 use super::{Cell, Output, Table, json, local_time};
 use crate::client::Client;
-use crate::model::text::count;
-use crate::model::{CaseRecord, CaseResult, GroupResult, Run, RunState, SuiteName};
+use crate::model::text::{count, shorten};
+use crate::model::{CaseRecord, CaseResult, GroupResult, Isolation, Run, RunState, SuiteName, Verdict};
 
-const CASE_COLUMNS: [&str; 6] = ["CASE", "PROBLEM", "ANSWER", "GIVEN", "VERDICT", "NOTE"];
+const CASE_COLUMNS: [&str; 8] = ["CASE", "PROBLEM", "ANSWER", "GIVEN", "VERDICT", "CPU", "MEMORY", "NOTE"];
+
+/// A suite with more groups than this gets no column for each.
+const MOST_GROUP_COLUMNS: usize = 12;
+
+/// The first and last lines, which for a crash are how it ended and why.
+fn one_line(message: &str) -> String {
+    // Python names the error last, and Java and Rust first, above lines that add little.
+    let adds_little = |line: &&str| line.starts_with([' ', '\t']) || line.starts_with("note:");
+    match (message.lines().next(), message.lines().skip(1).filter(|line| !adds_little(line)).last()) {
+        (Some(first), Some(last)) => format!("{} … {}", shorten(first, 60), shorten(last.trim(), 100)),
+        (first, _) => first.unwrap_or("").into(),
+    }
+}
+
+/// Students by group. Each row is a student with their run, or with why they have none.
+pub fn class_table(rows: &[(&str, Result<Run, String>)]) -> Table {
+    let widest =
+        rows.iter().flat_map(|(_, run)| run).map(|run| &run.groups[..]).max_by_key(|groups| groups.len());
+    let groups = widest.filter(|groups| (2..=MOST_GROUP_COLUMNS).contains(&groups.len())).unwrap_or_default();
+    let titles = groups.iter().map(|group| if group.name.is_empty() { "other" } else { &group.name });
+    let row = |(student, run): &(&str, Result<Run, String>)| {
+        let (note, run) =
+            (run.as_ref().map_or_else(|cause| Some(cause.as_str()), headline), run.as_ref().ok());
+        let known_as = run.and_then(|run| run.student.as_ref()).map_or(*student, |student| student.as_str());
+        let mut cells = vec![Cell::new(known_as), Cell::optional(run.map(|run| run.id))];
+        cells.extend(groups.iter().map(|group| {
+            let result = run.and_then(|run| run.groups.iter().find(|result| result.name == group.name));
+            result.map(group_cell).unwrap_or_default()
+        }));
+        cells.push(Cell::optional(run.and_then(|run| run.score)));
+        cells.push(run.map_or(Cell::new("ungraded"), outcome));
+        cells.push(Cell::optional(note.map(|note| shorten(note, 48))));
+        cells
+    };
+    Table::new(
+        ["STUDENT", "RUN"].into_iter().chain(titles).chain(["SCORE", "VERDICT", "NOTE"]),
+        rows.iter().map(row),
+    )
+}
+
+/// The one line of a run that a teacher most needs.
+fn headline(run: &Run) -> Option<&str> {
+    let message = run.message.as_deref()?;
+    let error = message
+        .lines()
+        .find(|line| run.verdict == Some(Verdict::CompileError) && line.to_lowercase().contains("error"));
+    error.or(message.lines().next())
+}
 
 fn case_cells(case: &CaseResult) -> Vec<Cell> {
-    let note = case.message.clone().or(case.witness.map(|witness| witness.to_string()));
+    let note = case.message.as_deref().map(one_line).or(case.witness.map(|witness| witness.to_string()));
     vec![
         Cell::new(&case.name),
         Cell::optional(case.problem),
         Cell::optional(case.answer),
-        Cell::optional(case.given.as_deref().map(|given| crate::model::text::shorten(given, 20))),
+        Cell::optional(case.given.as_deref().map(|given| shorten(given, 20))),
         Cell::verdict(case.verdict),
+        Cell::optional(case.cpu_ms.map(|ms| format!("{ms} ms"))),
+        Cell::optional(case.memory_kib.map(|kib| format!("{:.1} MiB", kib as f64 / 1024.0))),
         Cell::optional(note),
     ]
 }
@@ -63,18 +113,18 @@ pub fn runs_table(runs: &[Run]) -> Table {
 }
 
 /// A run's verdict, or its state until it is complete.
-pub fn outcome(run: &Run) -> Cell {
+fn outcome(run: &Run) -> Cell {
     run.verdict.filter(|_| run.state == RunState::Complete).map_or(Cell::new(run.state), Cell::verdict)
 }
 
-fn versioned(suite: &Option<SuiteName>, version: Option<i64>) -> Option<String> {
+pub fn versioned(suite: &Option<SuiteName>, version: Option<i64>) -> Option<String> {
     suite
         .as_ref()
         .map(|name| version.map_or(format!("{name} (not saved)"), |version| format!("{name} v{version}")))
 }
 
 /// A group's points, or how many of its cases passed.
-pub fn group_cell(group: &GroupResult) -> Cell {
+fn group_cell(group: &GroupResult) -> Cell {
     let text =
         group.score.map_or(format!("{}/{}", group.passed, group.cases), |score| score.earned.to_string());
     Cell::judged(text, group.verdict)
@@ -109,6 +159,9 @@ pub fn summary(out: &mut Output, run: &Run) {
         count(run.cases, "case"),
         score.unwrap_or_default()
     ));
+    if run.isolation == Some(Isolation::None) {
+        out.line("  it ran with no sandbox");
+    }
     for line in run.message.iter().flat_map(|message| message.lines()) {
         out.line(format_args!("  {}", line.replace('\t', "    ")));
     }

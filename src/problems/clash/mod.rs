@@ -2,12 +2,17 @@
 
 mod generate;
 mod kernel;
+mod mistakes;
 mod pair;
 mod search;
+mod suites;
 #[cfg(test)]
 mod tests;
+mod tricky;
 
-use super::{Cancel, Flaw, Likeness, Problem, Rng, Shape, Solution};
+use super::{
+    Bounds, BuiltIn, Cancel, Flaw, Likeness, Measure, Mistake, Problem, Rng, Shape, Solution, Statement,
+};
 use crate::model::text::count;
 use crate::model::{Answer, ProblemId, Witness};
 
@@ -21,6 +26,29 @@ const FEW: usize = 200;
 
 /// `x y z` at the start, then at the destination.
 pub type Creature = [i64; 6];
+
+static CREATURES: Measure =
+    Measure { name: "creatures", widest: 0..=MOST_CREATURES, of: |values| vec![values[0]] };
+static SPACE: [Measure; 3] = [axis::<0>("x"), axis::<1>("y"), axis::<2>("z")];
+static SHARED_ENDS: Measure = Measure {
+    name: "pairs that meet only on arrival",
+    widest: 0..=i64::MAX,
+    of: |values| {
+        let mut flights: Vec<_> =
+            creatures(values).iter().map(|flight| (&flight[3..], &flight[..3])).collect();
+        flights.sort_unstable();
+        flights.dedup();
+        vec![flights.chunk_by(|a, b| a.0 == b.0).map(|same| same.len() as i64).map(|n| n * (n - 1) / 2).sum()]
+    },
+};
+
+const fn axis<const AXIS: usize>(name: &'static str) -> Measure {
+    Measure {
+        name,
+        widest: i64::MIN..=i64::MAX,
+        of: |values| values.iter().copied().skip(1 + AXIS).step_by(3).collect(),
+    }
+}
 
 pub struct Clash;
 
@@ -102,5 +130,31 @@ impl Problem for Clash {
 
     fn generate(&self, rng: &mut Rng) -> Vec<i64> {
         generate::values(&generate::small_swarm(rng))
+    }
+
+    fn tricky(&self, rng: &mut Rng, bounds: &Bounds) -> Option<Vec<i64>> {
+        tricky::small(rng, bounds)
+    }
+
+    fn measures(&self) -> &'static [&'static Measure] {
+        static ALL: [&Measure; 5] = [&CREATURES, &SPACE[0], &SPACE[1], &SPACE[2], &SHARED_ENDS];
+        &ALL
+    }
+
+    fn mistakes(&self) -> &'static [Mistake] {
+        &mistakes::MISTAKES
+    }
+
+    fn built_in(&self) -> &'static [BuiltIn] {
+        &suites::BUILT_IN
+    }
+
+    fn statement(&self) -> &'static Statement {
+        &Statement {
+            title: "Creatures in flight",
+            text: include_str!("statement.md"),
+            time_limit_ms: 2000,
+            uses_files: false,
+        }
     }
 }

@@ -1,11 +1,15 @@
 //! `snap`: two dragons play tag on a grid. `docs/problems.md` says why parity decides it.
 
+mod mistakes;
+mod suites;
 #[cfg(test)]
 mod tests;
 
 use std::ops::RangeInclusive;
 
-use super::{Cancel, Flaw, Likeness, Problem, Rng, Shape, Solution};
+use super::{
+    Bounds, BuiltIn, Cancel, Flaw, Likeness, Measure, Mistake, Problem, Rng, Shape, Solution, Statement,
+};
 use crate::model::{Answer, ProblemId};
 
 pub const ROSE: Answer = Answer("ROSE");
@@ -13,6 +17,9 @@ pub const SCARLET: Answer = Answer("SCARLET");
 pub const DRAW: Answer = Answer("DRAW");
 
 const LONGEST_SIDE: i64 = 1_000_000_000;
+
+static ROWS: Measure = Measure { name: "rows", widest: 1..=LONGEST_SIDE, of: |values| vec![values[0]] };
+static COLUMNS: Measure = Measure { name: "columns", widest: 1..=LONGEST_SIDE, of: |values| vec![values[1]] };
 
 pub struct Snap;
 
@@ -86,6 +93,32 @@ impl Problem for Snap {
     fn generate(&self, rng: &mut Rng) -> Vec<i64> {
         let longest = rng.pick(&[3, 10, 100, LONGEST_SIDE]);
         random_game(rng, 1..=longest, 1..=longest)
+    }
+
+    fn tricky(&self, rng: &mut Rng, bounds: &Bounds) -> Option<Vec<i64>> {
+        suites::tricky(rng, bounds)
+    }
+
+    fn measures(&self) -> &'static [&'static Measure] {
+        static ALL: [&Measure; 2] = [&ROWS, &COLUMNS];
+        &ALL
+    }
+
+    fn mistakes(&self) -> &'static [Mistake] {
+        &mistakes::MISTAKES
+    }
+
+    fn built_in(&self) -> &'static [BuiltIn] {
+        &suites::BUILT_IN
+    }
+
+    fn statement(&self) -> &'static Statement {
+        &Statement {
+            title: "Snap Dragons II",
+            text: include_str!("statement.md"),
+            time_limit_ms: 1000,
+            uses_files: true,
+        }
     }
 }
 

@@ -1,0 +1,4 @@
+/* Faulty: it does not compile. */
+int main(void) {
+    return winner;
+}

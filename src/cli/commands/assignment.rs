@@ -1,0 +1,210 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::mark;
+use crate::cli::view::{self, Cell, Table, json, local_time};
+use crate::cli::when::{self, When};
+use crate::cli::{Outcome, Output, Session, flags};
+use crate::formats;
+use crate::model::text::count;
+use crate::model::{
+    Assignment, AssignmentName, Decision, Member, Points, Policy, Rules, Scope, StudentId, SuiteName,
+};
+
+/// Set a suite for a class, with its roster, dates and rules
+#[derive(clap::Subcommand)]
+#[command(after_help = "Example:\n  snapjudge assignment create 10A/week3 --suite snap --due 2026-03-02")]
+pub enum Command {
+    /// Set the newest version of a suite for one class
+    #[command(
+        after_help = "Example:\n  snapjudge assignment create 10A/week3 --suite snap --roster 10a.csv --due 2026-03-02 --late-penalty 20"
+    )]
+    Create {
+        /// Any name, such as 2026/10A/week3
+        #[arg(value_parser = flags::assignment)]
+        name: AssignmentName,
+        /// A stored or built-in suite
+        #[arg(long, value_parser = flags::suite)]
+        suite: SuiteName,
+        #[command(flatten)]
+        changes: Changes,
+    },
+    /// Change an assignment; `none` takes a date or the cap on attempts away
+    #[command(after_help = "Example:\n  snapjudge assignment edit 10A/week3 --due 2026-03-09 --closes none")]
+    Edit {
+        #[arg(value_parser = flags::assignment)]
+        name: AssignmentName,
+        /// Another suite, while there are no submissions
+        #[arg(long, value_parser = flags::suite)]
+        suite: Option<SuiteName>,
+        #[command(flatten)]
+        changes: Changes,
+    },
+    /// List the assignments
+    #[command(after_help = "Example:\n  snapjudge assignment list")]
+    List,
+    /// Give one student a later due time
+    #[command(
+        after_help = "Example:\n  snapjudge assignment extend 10A/week3 --student s104 --due 2026-03-05"
+    )]
+    Extend {
+        #[arg(value_parser = flags::assignment)]
+        name: AssignmentName,
+        /// Who gets the extension
+        #[arg(long, value_name = "ID", value_parser = flags::student)]
+        student: StudentId,
+        /// Their own due time
+        #[arg(long, value_name = "T", value_parser = when::future)]
+        due: When,
+        /// Why, for the log
+        #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
+        reason: String,
+    },
+    /// Keep a snapshot of the marks as they are given out
+    #[command(after_help = "Example:\n  snapjudge assignment publish 10A/week3")]
+    Publish {
+        #[arg(value_parser = flags::assignment)]
+        name: AssignmentName,
+        /// Publish even though some marks are pending or ungraded
+        #[arg(long)]
+        force: bool,
+    },
+}
+
+/// A value, or the word `none`.
+#[derive(Clone)]
+pub struct OrNone<T>(Option<T>);
+
+fn time_or_none(text: &str) -> Result<OrNone<When>, &'static str> {
+    (!text.eq_ignore_ascii_case("none")).then(|| when::future(text)).transpose().map(OrNone)
+}
+
+fn count_or_none(text: &str) -> Result<OrNone<i64>, &'static str> {
+    (!text.eq_ignore_ascii_case("none"))
+        .then(|| text.parse().map_err(|_| "expected a number, or none"))
+        .transpose()
+        .map(OrNone)
+}
+
+#[derive(clap::Args)]
+pub struct Changes {
+    /// A table with the columns id and name, and any ids on other platforms
+    #[arg(long, value_name = "FILE")]
+    roster: Option<PathBuf>,
+    /// When students may start to submit: 2026-03-02, 2026-03-02T09:15, or 7d from now
+    #[arg(long, value_name = "T", value_parser = time_or_none)]
+    opens: Option<OrNone<When>>,
+    /// Work handed in after this is late; a date includes its whole day
+    #[arg(long, value_name = "T", value_parser = time_or_none)]
+    due: Option<OrNone<When>>,
+    /// After this, only a teacher can enter work
+    #[arg(long, value_name = "T", value_parser = time_or_none)]
+    closes: Option<OrNone<When>>,
+    /// The share of its score that late work loses
+    #[arg(long, value_name = "PERCENT", value_parser = |text: &str| flags::points(text.trim_end_matches('%')))]
+    late_penalty: Option<Points>,
+    /// Only each student's first N submissions count
+    #[arg(long, value_name = "N", value_parser = count_or_none)]
+    attempts: Option<OrNone<i64>>,
+    /// How several submissions make one mark [default: best]
+    #[arg(long, value_parser = flags::policy(), ignore_case = true)]
+    policy: Option<Policy>,
+    /// Students see only the samples' results until the marks are published
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
+    exam: Option<bool>,
+    /// Students may submit answer sheets as well as programs
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
+    allow_sheets: Option<bool>,
+}
+
+impl Changes {
+    fn roster(&self) -> Result<Option<Vec<Member>>> {
+        Ok(self.roster.as_deref().map(formats::read_roster).transpose()?)
+    }
+
+    fn applied_to(self, old: Rules) -> Rules {
+        let time = |change: Option<OrNone<When>>, old, end: fn(When) -> Timestamp| {
+            change.map_or(old, |change| change.0.map(end))
+        };
+        Rules {
+            opens: time(self.opens, old.opens, |when| when.first),
+            due: time(self.due, old.due, |when| when.last),
+            closes: time(self.closes, old.closes, |when| when.last),
+            late_penalty: self.late_penalty.unwrap_or(old.late_penalty),
+            attempts: self.attempts.map_or(old.attempts, |change| change.0),
+            policy: self.policy.unwrap_or(old.policy),
+            exam: self.exam.unwrap_or(old.exam),
+            sheets: self.allow_sheets.unwrap_or(old.sheets),
+        }
+    }
+}
+
+pub async fn run(command: Command, session: &Session, out: &mut Output) -> Result<Outcome> {
+    let client = session.client().await?;
+    match command {
+        Command::Create { name, suite, changes } => {
+            let roster = changes.roster()?;
+            print(
+                out,
+                &[client
+                    .create_assignment(name, suite, changes.applied_to(Rules::default()), roster)
+                    .await?],
+            );
+        }
+        Command::Edit { name, suite, changes } => {
+            let (roster, old) =
+                (changes.roster()?, client.assignment(Scope::Assignment(name.clone())).await?);
+            print(
+                out,
+                &[client.update_assignment(name, suite, changes.applied_to(old.rules), roster).await?],
+            );
+        }
+        Command::List => print(out, &client.assignments().await?),
+        Command::Extend { name, student, due, reason } => {
+            mark::rule(client, Decision::Extend(name, student, due.last), reason, out).await?
+        }
+        Command::Publish { name, force } => match client.publish(name, force).await? {
+            (assignment, _) if out.json => print(out, &[assignment]),
+            (assignment, marks) => {
+                out.line(format_args!("Published {} for {}.", count(marks, "mark"), assignment.name))
+            }
+        },
+    }
+    Ok(Outcome::Done)
+}
+
+fn print(out: &mut Output, assignments: &[Assignment]) {
+    if out.json {
+        return assignments.iter().for_each(|assignment| out.json_line(&json::assignment(assignment)));
+    }
+    if assignments.is_empty() {
+        view::note("there are no assignments yet; set one with `snapjudge assignment create`");
+    }
+    let row = |Assignment { name, suite, suite_version, plain, rules, rostered, published }: &Assignment| {
+        let terms = [
+            (rules.late_penalty > Points::ZERO).then(|| format!("{}% off if late", rules.late_penalty)),
+            rules.attempts.map(|cap| count(cap, "attempt")),
+            (rules.policy != Policy::Best).then(|| rules.policy.to_string()),
+            rules.exam.then(|| "exam".into()),
+            rules.sheets.then(|| "sheets allowed".into()),
+            plain.then(|| "follows the newest version".into()),
+        ];
+        let mut cells = vec![
+            Cell::new(name),
+            Cell::new(format_args!("{suite} v{suite_version}")),
+            Cell::optional(Some(rostered).filter(|n| **n > 0)),
+        ];
+        cells.extend(
+            [rules.opens, rules.due, rules.closes, *published]
+                .map(|time| Cell::optional(time.map(local_time))),
+        );
+        cells.push(Cell::new(terms.into_iter().flatten().collect::<Vec<_>>().join(", ")));
+        cells
+    };
+    out.table(&Table::new(
+        ["ASSIGNMENT", "SUITE", "ROSTER", "OPENS", "DUE", "CLOSES", "PUBLISHED", "RULES"],
+        assignments.iter().map(row),
+    ));
+}

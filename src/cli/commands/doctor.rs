@@ -1,0 +1,33 @@
+use anyhow::Result;
+use serde_json::json;
+
+use crate::cli::view::{Cell, Table};
+use crate::cli::{Outcome, Output, Session};
+use crate::model::{Check, Verdict};
+
+/// Check the sandbox, the compilers and the database, and say how to get what is missing
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  snapjudge doctor")]
+pub struct Args {}
+
+pub async fn run(_: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
+    let checks = session.client().await?.diagnose().await?;
+    if out.json {
+        for Check { name, ok, required, detail } in &checks {
+            out.json_line(
+                &json!({"type": "check", "name": name, "ok": ok, "required": required, "detail": detail}),
+            );
+        }
+    } else {
+        let row = |check: &Check| {
+            let status = match (check.ok, check.required) {
+                (true, _) => Cell::judged("ok", Verdict::Accepted),
+                (false, true) => Cell::judged("failed", Verdict::WrongAnswer),
+                (false, false) => Cell::judged("missing", Verdict::Skipped),
+            };
+            vec![Cell::new(&check.name), status, Cell::new(&check.detail)]
+        };
+        out.table(&Table::new(["CHECK", "STATUS", "DETAIL"], checks.iter().map(row)));
+    }
+    Ok(Outcome::fine_if(checks.iter().all(|check| check.ok || !check.required)))
+}

@@ -1,0 +1,164 @@
+use anyhow::Result;
+
+use crate::cli::view::{self, json, local_time};
+use crate::cli::{Outcome, Output, Session, flags};
+use crate::client::Client;
+use crate::formats::lateness;
+use crate::model::{
+    AssignmentName, Decision, Mark, MarkHistory, Points, Ruling, RulingKind, RunId, StudentId,
+};
+
+/// Rule on a student's mark, or list their marks
+#[derive(clap::Subcommand)]
+#[command(after_help = "Example:\n  snapjudge mark list --student s101")]
+pub enum Command {
+    /// Put your own final score in place of the judge's
+    #[command(
+        after_help = "Example:\n  snapjudge mark set 85 --assignment 10A/week3 --student s101 --reason \"appeal upheld\""
+    )]
+    Set {
+        #[arg(value_parser = flags::points)]
+        score: Points,
+        #[command(flatten)]
+        whose: Whose,
+        /// Why, for the log
+        #[arg(long, value_name = "TEXT")]
+        reason: String,
+    },
+    /// Undo `mark set`
+    #[command(after_help = "Example:\n  snapjudge mark clear --assignment 10A/week3 --student s101")]
+    Clear {
+        #[command(flatten)]
+        whose: Whose,
+        /// Why, for the log
+        #[arg(long, value_name = "TEXT")]
+        reason: Option<String>,
+    },
+    /// Set a submission aside, so that none of its runs count
+    #[command(after_help = "Example:\n  snapjudge mark void 42 --reason \"copied\"")]
+    Void {
+        /// Any run of the submission
+        #[arg(value_parser = flags::run)]
+        run: RunId,
+        /// Why, for the log
+        #[arg(long, value_name = "TEXT")]
+        reason: String,
+    },
+    /// Undo `mark void`
+    #[command(alias = "unvoid", after_help = "Example:\n  snapjudge mark restore 42")]
+    Restore {
+        /// Any run of the submission
+        #[arg(value_parser = flags::run)]
+        run: RunId,
+        /// Why, for the log
+        #[arg(long, value_name = "TEXT")]
+        reason: Option<String>,
+    },
+    /// Show one student's published and present marks, with any rulings
+    #[command(after_help = "Example:\n  snapjudge mark list --student s101")]
+    List {
+        /// Whose marks
+        #[arg(long, value_name = "ID", value_parser = flags::student)]
+        student: StudentId,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Whose {
+    /// The assignment, or the suite that work was graded on directly
+    #[arg(long, visible_alias = "suite", value_name = "NAME", value_parser = flags::assignment)]
+    assignment: AssignmentName,
+    /// The student
+    #[arg(long, value_name = "ID", value_parser = flags::student)]
+    student: StudentId,
+}
+
+pub async fn run(command: Command, session: &Session, out: &mut Output) -> Result<Outcome> {
+    let client = session.client().await?;
+    let (decision, reason) = match command {
+        Command::Set { score, whose, reason } => {
+            (Decision::Score(whose.assignment, whose.student, Some(score)), Some(reason))
+        }
+        Command::Clear { whose, reason } => (Decision::Score(whose.assignment, whose.student, None), reason),
+        Command::Void { run, reason } => (Decision::Void(run), Some(reason)),
+        Command::Restore { run, reason } => (Decision::Restore(run), reason),
+        Command::List { student } => {
+            let histories = client.marks_of(&student).await?;
+            if histories.is_empty() && !out.json {
+                view::note(format_args!("{student} has no marks"));
+            }
+            histories.iter().for_each(|history| print_history(out, &student, history));
+            return Ok(Outcome::Done);
+        }
+    };
+    rule(client, decision, reason.unwrap_or_default(), out).await?;
+    Ok(Outcome::Done)
+}
+
+pub async fn rule(client: &Client, decision: Decision, reason: String, out: &mut Output) -> Result<()> {
+    let ruling = client.rule(decision, reason, user_name()).await?;
+    if out.json {
+        out.json_line(&json::ruling(&ruling));
+    } else {
+        out.line(format_args!("{} in {}: {}", ruling.student, ruling.assignment, describe_ruling(&ruling)));
+    }
+    Ok(())
+}
+
+fn user_name() -> String {
+    let named = ["USER", "USERNAME", "LOGNAME"].into_iter().find_map(|variable| std::env::var(variable).ok());
+    #[cfg(unix)]
+    let named = named.or_else(|| Some(nix::unistd::User::from_uid(nix::unistd::getuid()).ok()??.name));
+    named.unwrap_or("a teacher".into())
+}
+
+fn describe_ruling(ruling: &Ruling) -> String {
+    let run = json::text(ruling.run).unwrap_or_default();
+    let what = match ruling.kind {
+        RulingKind::Set => format!("set the score to {}", ruling.score.unwrap_or_default()),
+        RulingKind::Clear => "cleared the score that was set".into(),
+        RulingKind::Void => format!("set aside the submission of run {run}"),
+        RulingKind::Restore => format!("restored the submission of run {run}"),
+        RulingKind::Extend => {
+            format!("extended the due time to {}", ruling.due.map(local_time).unwrap_or_default())
+        }
+    };
+    format!("{} {what}{}{}", ruling.by, if ruling.reason.is_empty() { "" } else { ": " }, ruling.reason)
+}
+
+fn describe_mark(mark: &Mark) -> String {
+    let parts = [
+        Some(mark.score.map_or(mark.status.to_string(), |score| format!("{score}/{}", mark.max_score))),
+        mark.run.zip(mark.raw_score).map(|(run, raw)| format!("run {run} scored {raw}")),
+        mark.late_seconds
+            .map(|seconds| if seconds == 0 { lateness(0) } else { format!("{} late", lateness(seconds)) }),
+        mark.note.clone(),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
+}
+
+fn print_history(out: &mut Output, student: &StudentId, history: &MarkHistory) {
+    if out.json {
+        return out.json_line(&json::mark_history(student, history));
+    }
+    out.line(&history.assignment);
+    let published = history
+        .published
+        .iter()
+        .map(|given| (given.created, format!("published {}", describe_mark(&given.mark))));
+    let mut events: Vec<_> = history
+        .rulings
+        .iter()
+        .map(|ruling| (ruling.created, describe_ruling(ruling)))
+        .chain(published)
+        .collect();
+    events.sort_by_key(|(time, _)| *time);
+    for (time, event) in events {
+        out.line(format_args!("  {}  {event}", local_time(time)));
+    }
+    match &history.present {
+        Some(mark) => out.line(format_args!("  {:19}  {}", "now", describe_mark(mark))),
+        None if history.published.is_empty() => out.line("  not published yet"),
+        None => {}
+    }
+}

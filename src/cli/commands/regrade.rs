@@ -1,0 +1,96 @@
+use anyhow::Result;
+use serde_json::json;
+
+use crate::cli::flags::{self, ScopeFlags};
+use crate::cli::view::{self, Cell, Table, json};
+use crate::cli::{Outcome, Output, Session};
+use crate::model::text::count;
+use crate::model::{Mark, MarkStatus, Move, StudentId};
+
+/// Grade stored submissions on the suite's newest version, and show whose mark moves
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  snapjudge regrade --assignment 10A/week3 --dry-run")]
+pub struct Args {
+    #[command(flatten)]
+    scope: ScopeFlags,
+    /// Only this student's work
+    #[arg(long, value_name = "ID", value_parser = flags::student)]
+    student: Option<StudentId>,
+    /// Show who would move, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Also grade again what has a score on the newest version
+    #[arg(long)]
+    force: bool,
+}
+
+pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
+    let client = session.client().await?;
+    let bar = view::progress(Some(0), "submissions");
+    let progress = |done, total| {
+        bar.set_length(total);
+        bar.set_position(done);
+    };
+    let regraded =
+        client.regrade(args.scope.scope()?, args.student.clone(), args.dry_run, args.force, progress).await?;
+    drop(bar);
+
+    // With --student, the others are waiting for their own regrade, which is no news about them.
+    let is_waiting = |change: &&Move| change.after.status == MarkStatus::Pending;
+    let is_asked = |change: &&Move| {
+        args.student.as_ref().is_none_or(|student| *student == change.after.student) || !is_waiting(change)
+    };
+    let (asked, others): (Vec<&Move>, Vec<&Move>) = regraded.moves.iter().partition(is_asked);
+    let standing = |mark: &Mark| mark.score.map_or(mark.status.to_string(), |score| score.to_string());
+    let moved: Vec<&Move> =
+        asked.iter().copied().filter(|change| standing(&change.before) != standing(&change.after)).collect();
+    if out.json {
+        for Move { before, after } in &moved {
+            out.json_line(&json::object(json!({
+                "type": "move",
+                "student": after.student.as_str(),
+                "before": before.score.map(json::points),
+                "after": after.score.map(json::points),
+                "max_score": json::points(after.max_score),
+                "status": after.status.to_string(),
+                "run": after.run.filter(|_| !args.dry_run).map(|run| run.0),
+            })));
+        }
+        out.json_line(&json!({
+            "type": "regrade",
+            "suite_version": regraded.suite_version,
+            "submissions": regraded.submissions,
+            "moved": moved.len(),
+            "dry_run": args.dry_run,
+        }));
+    } else {
+        let row = |Move { before, after }: &&Move| {
+            vec![
+                Cell::new(&after.student),
+                Cell::new(standing(before)),
+                Cell::new(standing(after)),
+                Cell::optional(after.note.as_ref()),
+            ]
+        };
+        out.table(&Table::new(["STUDENT", "BEFORE", "AFTER", "NOTE"], moved.iter().map(row)));
+        let (work, marks) = (count(regraded.submissions, "submission"), count(moved.len(), "mark"));
+        let verb = if args.dry_run { "would move. Nothing was stored" } else { "moved" };
+        out.line(format_args!("Graded {work} on version {}: {marks} {verb}.", regraded.suite_version));
+    }
+    out.flush();
+    if !others.is_empty() {
+        view::note(format_args!(
+            "a regrade without --student would settle {} more",
+            count(others.len(), "pending mark")
+        ));
+    }
+    let stuck: Vec<&Move> = asked.into_iter().filter(is_waiting).collect();
+    for Move { after, .. } in &stuck {
+        view::error(format_args!(
+            "{} has no mark: {}",
+            after.student,
+            after.note.as_deref().unwrap_or("it is pending")
+        ));
+    }
+    Ok(Outcome::fine_if(stuck.is_empty()))
+}

@@ -1,0 +1,80 @@
+//! The task for students, in Markdown.
+
+use std::fmt::Write;
+
+use crate::model::text::{count, list, printable};
+use crate::model::{Answer, Io, SAMPLE_GROUP, Suite};
+use crate::problems::{self, Instance, Problem};
+
+/// A longer sample would not help anybody, and might not fit a message.
+pub const LONGEST_SAMPLE: usize = 4096;
+
+/// The files that a program may use in place of standard input and output.
+pub fn file_names(problem: &dyn Problem) -> [String; 2] {
+    ["in", "out"].map(|end| format!("{}{end}.txt", problem.id()))
+}
+
+pub fn statement(suite: &Suite, samples: &[(Instance, Answer)]) -> String {
+    let mut text = String::new();
+    for problem in suite.problems.iter().filter_map(|id| problems::find(id.0).ok()) {
+        let statement = problem.statement();
+        _ = write!(text, "# {}\n\n{}\n", statement.title, statement.text);
+        let own = samples.iter().filter(|(instance, _)| instance.problem.id() == problem.id());
+        for ((instance, answer), number) in own.zip(1..) {
+            _ = write!(
+                text,
+                "## Sample {number}\n\n```text\n{}```\n\nOutput: `{answer}`\n\n",
+                instance.clean_form()
+            );
+        }
+        let [input, output] = file_names(problem);
+        let (files, stdio) = (
+            format!("read `{input}` and write `{output}`"),
+            "use standard input and standard output".to_owned(),
+        );
+        let io = match (suite.settings.io, statement.uses_files) {
+            (Some(Io::Files), _) => format!("must {files}"),
+            (Some(Io::Stdio), _) => format!("must {stdio}"),
+            (None, true) => format!("should {files}, but may {stdio}"),
+            (None, false) => format!("should {stdio}"),
+        };
+        let seconds = suite.settings.time_limit_ms.unwrap_or(statement.time_limit_ms) as f64 / 1000.0;
+        _ = write!(
+            text,
+            "## Your program\n\nIt {io}. It must write the word and nothing else, and end with status 0. On each case it \
+             has {seconds} s of CPU time and {} MiB of memory, and may write {} MiB.\n\n",
+            suite.settings.memory_mib(),
+            suite.settings.output_mib(),
+        );
+    }
+    text + &scoring(suite)
+}
+
+fn scoring(suite: &Suite) -> String {
+    let scored: Vec<_> = suite.groups.iter().filter(|group| group.name != SAMPLE_GROUP).collect();
+    let mut text = String::from("## Scoring\n\nSamples score nothing. ");
+    if scored.iter().all(|group| group.points.is_none()) {
+        let cases = count(scored.iter().map(|group| group.cases).sum::<i64>(), "hidden case");
+        return text + &format!("The score is your share of the {cases}, out of 100.\n");
+    }
+    text += "A group earns its points only if every case in it passes.\n\n| group | points | bounds |\n| --- | --- | --- |\n";
+    for group in scored {
+        let stated = suite.settings.bounds.iter().filter(|bound| bound.group == group.name);
+        let bounds = stated.map(|bound| match (bound.least, bound.most) {
+            (least, most) if least == most => format!("{}: {most}", plain(&bound.measure)),
+            (least, most) => format!("{}: {least} to {most}", plain(&bound.measure)),
+        });
+        let bounds =
+            Some(list(bounds, "and")).filter(|bounds| !bounds.is_empty()).unwrap_or("as above".into());
+        _ = writeln!(text, "| {} | {} | {bounds} |", plain(&group.name), group.points.unwrap_or_default());
+    }
+    text
+}
+
+/// Keeps a teacher's text from being read as Markdown or HTML.
+fn plain(text: &str) -> String {
+    printable(text)
+        .chars()
+        .flat_map(|c| "\\`*_[]<>|&".contains(c).then_some('\\').into_iter().chain([c]))
+        .collect()
+}

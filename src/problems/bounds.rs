@@ -1,0 +1,42 @@
+//! How large the inputs of a group may be.
+
+use std::ops::RangeInclusive;
+
+use super::Instance;
+use crate::model::Bound;
+
+/// Something about an input that a suite can bound, such as its number of rows.
+pub struct Measure {
+    pub name: &'static str,
+    /// What the problem itself allows.
+    pub widest: RangeInclusive<i64>,
+    /// Its values in one input.
+    pub of: fn(&[i64]) -> Vec<i64>,
+}
+
+/// The bounds of one group. What they leave out is as wide as the problem allows.
+#[derive(Clone, Debug, Default)]
+pub struct Bounds(Vec<Bound>);
+
+impl Bounds {
+    pub fn of_group(all: &[Bound], group: &str) -> Self {
+        Self(all.iter().filter(|bound| bound.group == group).cloned().collect())
+    }
+
+    pub fn range(&self, measure: &Measure) -> RangeInclusive<i64> {
+        let stated = self.0.iter().filter(|bound| bound.measure == measure.name);
+        let (least, most) = stated.fold(measure.widest.clone().into_inner(), |(least, most), bound| {
+            (least.max(bound.least), most.min(bound.most))
+        });
+        least..=most
+    }
+
+    /// The first way in which an input is out of bounds.
+    pub fn breach(&self, instance: &Instance) -> Option<String> {
+        instance.problem.measures().iter().find_map(|measure| {
+            let range = self.range(measure);
+            let value = (measure.of)(&instance.values).into_iter().find(|value| !range.contains(value))?;
+            Some(format!("{}: {value} is outside {} to {}", measure.name, range.start(), range.end()))
+        })
+    }
+}

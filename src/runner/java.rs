@@ -1,0 +1,140 @@
+//! Finds the names that Java insists on in a source file of any name.
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Names {
+    /// The public class, which the file must be named after.
+    pub file: String,
+    /// The class with `main`, as `java` takes it.
+    pub main: Option<String>,
+}
+
+pub fn names(source: &str) -> Names {
+    let tokens = tokens(source);
+    let (mut package, mut public, mut mains) = (String::new(), None, Vec::new());
+    // For each open brace, the type that it belongs to, if it is a type's.
+    let mut open: Vec<Option<&str>> = Vec::new();
+    let (mut declared, mut is_public) = (None, false);
+    for (at, &token) in tokens.iter().enumerate() {
+        let next = |ahead: usize| tokens.get(at + ahead).copied().unwrap_or("");
+        match token {
+            "package" if open.is_empty() => {
+                package =
+                    tokens[at + 1..].iter().copied().take_while(|&part| part != ";").chain(["."]).collect();
+            }
+            "public" if open.is_empty() => is_public = true,
+            "class" | "interface" | "enum" | "record"
+                if is_name(next(1)) && (at == 0 || tokens[at - 1] != ".") =>
+            {
+                declared = Some(next(1));
+                if open.is_empty() && std::mem::take(&mut is_public) {
+                    public.get_or_insert(next(1));
+                }
+            }
+            "void" if (next(1), next(2)) == ("main", "(") && mains.len() < 100 => {
+                mains.extend(
+                    open.iter().copied().collect::<Option<Vec<_>>>().map(|types| (next(3) == ")", types)),
+                );
+            }
+            "{" => open.push(declared.take()),
+            "}" => _ = open.pop(),
+            _ => {}
+        }
+    }
+    let file = public.filter(|name| name.len() < 200).unwrap_or("Main");
+    let best = mains
+        .into_iter()
+        .min_by_key(|(no_arguments, types)| (*no_arguments, types.first().copied() != public, types.len()));
+    // From Java 25, `main` may stand outside any class.
+    let main = best.map(|(_, types)| if types.is_empty() { file.into() } else { package + &types.join("$") });
+    Names { file: file.into(), main: main.filter(|main| main.starts_with(is_name_char)) }
+}
+
+fn is_name_char(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '$'
+}
+
+fn is_name(token: &str) -> bool {
+    token.starts_with(is_name_char)
+}
+
+/// Names and punctuation, without comments and literals.
+fn tokens(mut rest: &str) -> Vec<&str> {
+    let mut tokens = Vec::new();
+    while let Some(first) = rest.chars().next() {
+        let skipped = [("//", "\n"), ("/*", "*/"), ("\"\"\"", "\"\"\""), ("\"", "\""), ("'", "'")];
+        if let Some((opening, closing)) = skipped.into_iter().find(|(opening, _)| rest.starts_with(opening)) {
+            rest = after(&rest[opening.len()..], closing, first != '/');
+            continue;
+        }
+        let length = if is_name_char(first) {
+            rest.find(|c| !is_name_char(c)).unwrap_or(rest.len())
+        } else {
+            first.len_utf8()
+        };
+        if !first.is_whitespace() {
+            tokens.push(&rest[..length]);
+        }
+        rest = &rest[length..];
+    }
+    tokens
+}
+
+fn after<'a>(text: &'a str, closing: &str, has_escapes: bool) -> &'a str {
+    let mut chars = text.chars();
+    loop {
+        if let Some(rest) = chars.as_str().strip_prefix(closing) {
+            return rest;
+        }
+        match chars.next() {
+            Some('\\') if has_escapes => _ = chars.next(),
+            Some(_) => {}
+            None => return "",
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const MAIN: &str = "public static void main(String[] a) { }";
+
+    #[track_caller]
+    fn check(source: &str, file: &str, main: Option<&str>) {
+        assert_eq!(
+            names(&source.replace("MAIN", MAIN)),
+            Names { file: file.into(), main: main.map(String::from) }
+        );
+    }
+
+    #[test]
+    fn the_main_class_is_found_wherever_it_is() {
+        check("public final class Snap { MAIN }", "Snap", Some("Snap"));
+        check("package a.b; class Help { } class Go<T> { MAIN }", "Main", Some("a.b.Go"));
+        check("public class Out { static class In { MAIN } }", "Out", Some("Out$In"));
+        check("class Old { MAIN } public class New { MAIN }", "New", Some("New"));
+        check("public class Idle { Object o = Idle.class; }", "Idle", None);
+    }
+
+    #[test]
+    fn comments_and_literals_mislead_nothing() {
+        check(
+            "// public class A {\n/* MAIN */ class B { char c = '}'; String s = \"\\\"}\"; MAIN }",
+            "Main",
+            Some("B"),
+        );
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(2000))]
+
+        #[test]
+        fn names_are_never_paths_or_options(source in "(public |class |package |void main\\(|[-a/.;{}\"'\\\\é* ]){0,30}") {
+            let Names { file, main } = names(&source);
+            prop_assert!(file.chars().all(is_name_char));
+            prop_assert!(!main.is_some_and(|main| main.starts_with(['-', '@'])));
+        }
+    }
+}

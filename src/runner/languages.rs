@@ -1,0 +1,122 @@
+//! The languages, as data.
+//!
+//! In a command, `{tool}` is the toolchain's program, `{home}` its folder, `{source}` the source
+//! file, `{main}` Java's main class, and `{memory}` the memory limit in MiB.
+
+use crate::model::LanguageId;
+
+pub struct Language {
+    pub id: LanguageId,
+    pub title: &'static str,
+    pub extensions: &'static [&'static str],
+    /// Looked for on the path, in order.
+    pub tools: &'static [&'static str],
+    /// Arguments that make a tool, which may be a shim, print the real one's path.
+    pub locate: Option<Locate>,
+    /// The first of these that works on this machine is used.
+    pub compile: &'static [&'static str],
+    pub run: &'static str,
+    /// What the runtime needs on top of the program's own memory.
+    pub extra_memory_mib: u64,
+    /// What a program prints when it is refused memory.
+    pub out_of_memory: &'static str,
+    /// Prints `ok`.
+    pub probe: &'static str,
+    /// The Debian package that has it.
+    pub package: &'static str,
+}
+
+pub struct Locate {
+    pub arguments: &'static [&'static str],
+    /// Added to what it prints.
+    pub suffix: &'static str,
+}
+
+pub const CPP: LanguageId = LanguageId("cpp");
+pub const JAVA: LanguageId = LanguageId("java");
+
+pub const CPP_FLAGS: &str = "-DEVAL -std=gnu++17 -O2 -pipe";
+
+pub static ALL: [Language; 5] = [
+    Language {
+        id: LanguageId("c"),
+        title: "C",
+        extensions: &["c"],
+        tools: &["gcc", "cc", "clang"],
+        locate: None,
+        compile: &[
+            "{tool} -DEVAL -std=gnu17 -O2 -pipe -static -s -o main {source} -lm",
+            "{tool} -DEVAL -std=gnu17 -O2 -pipe -s -o main {source} -lm",
+        ],
+        run: "../program/main",
+        extra_memory_mib: 0,
+        out_of_memory: "Cannot allocate memory",
+        probe: "#include <stdio.h>\nint main(void) { puts(\"ok\"); }\n",
+        package: "gcc",
+    },
+    Language {
+        id: CPP,
+        title: "C++",
+        extensions: &["cpp", "cc", "cxx", "c++"],
+        tools: &["g++", "c++"],
+        locate: None,
+        compile: &["{tool} {flags} -static -s -o main {source}", "{tool} {flags} -s -o main {source}"],
+        run: "../program/main",
+        extra_memory_mib: 0,
+        out_of_memory: "std::bad_alloc",
+        probe: "#include <cstdio>\nint main() { delete new int; std::puts(\"ok\"); }\n",
+        package: "g++",
+    },
+    Language {
+        id: LanguageId("python"),
+        title: "Python 3",
+        extensions: &["py", "py3"],
+        tools: &["python3"],
+        locate: Some(Locate { arguments: &["-I", "-c", "import sys; print(sys.executable)"], suffix: "" }),
+        compile: &["{tool} -I -m py_compile {source}"],
+        run: "{tool} -I -B ../program/{source}",
+        extra_memory_mib: 0,
+        out_of_memory: "MemoryError",
+        probe: "import fractions, math\nprint('ok')\n",
+        package: "python3",
+    },
+    Language {
+        id: JAVA,
+        title: "Java",
+        extensions: &["java"],
+        tools: &["javac"],
+        locate: None,
+        compile: &["{tool} -J-Xmx512m -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData \
+                    -encoding UTF-8 -proc:none -d . {source}"],
+        run: "{home}/bin/java -Xmx{memory}m -Xss{stack}m -XX:NewRatio=8 -XX:+UseSerialGC -XX:+ExitOnOutOfMemoryError \
+              -XX:-UsePerfData -XX:+DisplayVMOutputToStderr -Xlog:disable -Djava.io.tmpdir=. -cp ../program {main}",
+        extra_memory_mib: 96,
+        out_of_memory: "java.lang.OutOfMemoryError",
+        probe: "class Probe { public static void main(String[] a) throws Exception {
+                    try (java.io.Writer out = new java.io.FileWriter(\"f\")) { out.write(\"ok\"); }
+                    System.out.println(new java.util.Scanner(new java.io.File(\"f\")).next()); } }",
+        package: "default-jdk-headless",
+    },
+    Language {
+        id: LanguageId("rust"),
+        title: "Rust",
+        extensions: &["rs"],
+        tools: &["rustc"],
+        locate: Some(Locate { arguments: &["--print", "sysroot"], suffix: "/bin/rustc" }),
+        compile: &[
+            "{tool} --edition 2021 -O -A warnings -C strip=symbols -C codegen-units=1 -o main {source}",
+        ],
+        run: "../program/main",
+        extra_memory_mib: 0,
+        out_of_memory: "memory allocation of",
+        probe: "fn main() { println!(\"ok\"); }\n",
+        package: "rustc",
+    },
+];
+
+/// The language of a file, by its extension. Notepad's added `.txt` is seen through.
+pub fn of_file(name: &str) -> Option<&'static Language> {
+    let name = name.to_ascii_lowercase();
+    let (_, extension) = name.strip_suffix(".txt").unwrap_or(&name).rsplit_once('.')?;
+    ALL.iter().find(|language| language.extensions.contains(&extension))
+}

@@ -1,0 +1,325 @@
+//! Compiles and runs students' programs. It knows no database and no answers, and reports only what
+//! a program did.
+
+mod header_cache;
+mod java;
+pub mod languages;
+mod source;
+mod toolchain;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use tokio::sync::OnceCell;
+
+use self::header_cache::HeaderCache;
+use self::languages::{CPP, CPP_FLAGS, JAVA, Language};
+pub use self::toolchain::Toolchain;
+use crate::model::text::list;
+use crate::model::{Isolation, MIB};
+use crate::sandbox::{
+    self, Ending, Limits, Outcome, Overrun, PROGRAM_FOLDER, Plan, Purpose, Sandbox, SandboxError, Task,
+};
+
+type Result<T> = std::result::Result<T, SandboxError>;
+
+const COMPILE_LIMITS: Limits =
+    Limits { cpu: Duration::from_secs(30), memory_bytes: 2048 * MIB as u64, output_bytes: 64 * MIB as u64 };
+
+pub struct Runner {
+    /// This process's own folder for jobs.
+    scratch: PathBuf,
+    cache: PathBuf,
+    /// A folder that no program may see.
+    secret: PathBuf,
+    /// `None` for the best that the machine has.
+    wanted: Option<Isolation>,
+    // Failures are not remembered, so a daemon notices when the machine is mended.
+    isolation: OnceCell<Isolation>,
+    toolchains: [OnceCell<Toolchain>; languages::ALL.len()],
+    header: HeaderCache,
+}
+
+pub enum Compiled {
+    Program(Program),
+    /// With the compiler's words.
+    Refused(String),
+}
+
+/// One submission's folder, which is removed when this is dropped.
+struct Job(PathBuf);
+
+pub struct Program {
+    job: Job,
+    toolchain: Toolchain,
+    isolation: Isolation,
+    source_name: String,
+    main_class: String,
+}
+
+/// How a program gets its input and gives its output, and what it may use.
+#[derive(Clone)]
+pub struct Conditions {
+    pub limits: Limits,
+    pub input_on_stdin: bool,
+    pub input_file: Option<String>,
+    pub output_file: Option<String>,
+}
+
+/// A sandbox in which one program runs on one input after another.
+pub struct Bench<'a> {
+    program: &'a Program,
+    sandbox: Sandbox,
+}
+
+impl Runner {
+    pub fn new(scratch: PathBuf, cache: PathBuf, secret: &Path, wanted: Option<Isolation>) -> Self {
+        let secret = secret.canonicalize().unwrap_or_else(|_| secret.into());
+        let (isolation, toolchains, header) = Default::default();
+        Self { scratch, cache, secret, wanted, isolation, toolchains, header }
+    }
+
+    pub async fn isolation(&self) -> Result<Isolation> {
+        let choose = || async {
+            let mut causes = Vec::new();
+            for isolation in
+                self.wanted.map_or(vec![Isolation::Namespaces, Isolation::Landlock], |wanted| vec![wanted])
+            {
+                match self.try_isolation(isolation).await {
+                    Ok(()) => return Ok(isolation),
+                    Err(cause) => causes.push(format!("{isolation}: {cause}")),
+                }
+            }
+            let causes = causes.join("; ");
+            Err(SandboxError(format!(
+                "programs are refused, since there is no sandbox ({causes}); see `snapjudge doctor`, or pass --no-sandbox"
+            )))
+        };
+        self.isolation.get_or_try_init(choose).await.copied()
+    }
+
+    pub async fn try_isolation(&self, isolation: Isolation) -> Result<()> {
+        let job = Job::new(&self.scratch)?;
+        let plan = Plan {
+            isolation,
+            purpose: Purpose::Run,
+            readable: Vec::new(),
+            job: job.0.clone(),
+            environment: Vec::new(),
+        };
+        Sandbox::open(&plan).await.map(drop)
+    }
+
+    /// The first toolchain on the path that compiles and runs a tiny program in the sandbox.
+    pub async fn toolchain(&self, language: &'static Language) -> Result<&Toolchain> {
+        let place = languages::ALL.iter().position(|known| known.id == language.id).unwrap_or(0);
+        let find = || async {
+            self.isolation().await?;
+            let (mut tried, mut first_cause) = (Vec::new(), None);
+            for found in toolchain::on_path(language) {
+                let Some(tool) =
+                    toolchain::resolve(language, &found).await.filter(|tool| !tried.contains(tool))
+                else {
+                    continue;
+                };
+                let readable = toolchain::readable(language, &tool);
+                for compile in language.compile {
+                    let toolchain =
+                        Toolchain { language, tool: tool.clone(), compile, readable: readable.clone() };
+                    match self.probe(&toolchain).await {
+                        Ok(()) => return Ok(toolchain),
+                        Err(cause) => {
+                            _ = first_cause.get_or_insert(format!(
+                                "{} does not work in the sandbox: {cause}",
+                                tool.display()
+                            ))
+                        }
+                    }
+                }
+                tried.push(tool);
+            }
+            let missing = format!(
+                "{} is not on the path; install it, on Debian or Ubuntu as `{}`",
+                list(language.tools, "or"),
+                language.package
+            );
+            Err(SandboxError(format!(
+                "{} cannot be graded: {}",
+                language.title,
+                first_cause.unwrap_or(missing)
+            )))
+        };
+        self.toolchains[place].get_or_try_init(find).await
+    }
+
+    async fn probe(&self, toolchain: &Toolchain) -> Result<()> {
+        if let Some(open) = toolchain.readable.iter().find(|path| self.secret.starts_with(path)) {
+            return Err(SandboxError(format!("it reads {}, which holds the data folder", open.display())));
+        }
+        let program = match self.compile_with(toolchain, toolchain.language.probe.as_bytes()).await? {
+            Compiled::Program(program) => program,
+            Compiled::Refused(words) => return Err(SandboxError(words)),
+        };
+        let limits = Limits { memory_bytes: 256 * MIB as u64, ..COMPILE_LIMITS };
+        let conditions = Conditions { limits, input_on_stdin: true, input_file: None, output_file: None };
+        match program.bench().await?.run(&conditions, &[]).await? {
+            outcome if outcome.stdout.trim() == "ok" && outcome.ending == Ending::Status(0) => Ok(()),
+            Outcome { ending, stdout, stderr, .. } => {
+                Err(SandboxError(format!("a test program ended with {ending:?}: {stdout}{stderr}")))
+            }
+        }
+    }
+
+    pub async fn compile(&self, language: &'static Language, source: &[u8]) -> Result<Compiled> {
+        let toolchain = self.toolchain(language).await?;
+        let compiled = self.compile_with(toolchain, source).await?;
+        // An upgrade may have taken part of the toolchain away since it was found.
+        if matches!(compiled, Compiled::Refused(_)) {
+            self.probe(toolchain).await?;
+        }
+        Ok(compiled)
+    }
+
+    async fn compile_with(&self, toolchain: &Toolchain, source: &[u8]) -> Result<Compiled> {
+        let (language, source) = (toolchain.language, source::tidy(source));
+        let names = match language.id {
+            JAVA => java::names(&String::from_utf8_lossy(&source)),
+            _ => java::Names { file: "main".into(), main: Some(String::new()) },
+        };
+        let program = Program {
+            job: Job::new(&self.scratch)?,
+            toolchain: toolchain.clone(),
+            isolation: self.isolation().await?,
+            source_name: format!("{}.{}", names.file, language.extensions[0]),
+            main_class: names.main.clone().unwrap_or_default(),
+        };
+        std::fs::write(program.job.program_folder().join(&program.source_name), &source)?;
+
+        let mut plan = program.job.plan(program.isolation, Purpose::Compile, toolchain);
+        let mut command = program.command(toolchain.compile, 0);
+        if language.id == CPP
+            && let Some(headers) = self.header_folder(toolchain, &source).await
+        {
+            command.push(format!("-I{}", headers.display()));
+            plan.readable.push(headers);
+        }
+        let outcome = Sandbox::open(&plan).await?.run(&compile_task(command, COMPILE_LIMITS), &[]).await?;
+        let words = format!("{}{}", outcome.stderr, outcome.stdout).trim().to_owned();
+        Ok(match (outcome.ending, outcome.overrun) {
+            (Ending::Status(0), _) if names.main.is_none() => {
+                Compiled::Refused("no class has a method `main`".into())
+            }
+            (Ending::Status(0), _) => {
+                program.make_executable()?;
+                Compiled::Program(program)
+            }
+            (_, Some(Overrun::Starved)) => {
+                return Err(SandboxError("the machine was too busy to compile the program".into()));
+            }
+            (_, Some(Overrun::Cpu)) => Compiled::Refused(format!(
+                "compiling went over its limit of {:?}\n{words}",
+                COMPILE_LIMITS.cpu
+            )),
+            (_, Some(Overrun::Idle)) => {
+                Compiled::Refused("the compiler hung, waiting for a device that the source names".into())
+            }
+            // Nothing in a source file can make the system do that.
+            (ending, _)
+                if ending == Ending::Signal("SIGKILL".into())
+                    || words.contains("fatal error: Killed signal terminated") =>
+            {
+                return Err(SandboxError(
+                    "the system killed the compiler, perhaps for want of memory".into(),
+                ));
+            }
+            (Ending::Signal(signal), _) => {
+                Compiled::Refused(format!("the compiler was stopped by {signal}\n{words}"))
+            }
+            (Ending::Status(_), _) => Compiled::Refused(words),
+        })
+    }
+}
+
+fn compile_task(command: Vec<String>, limits: Limits) -> Task {
+    Task { command, limits, input_on_stdin: false, input_file: None, output_file: None }
+}
+
+impl Job {
+    fn new(scratch: &Path) -> Result<Self> {
+        let name = crate::model::random_hex(6).map_err(|error| SandboxError(error.to_string()))?;
+        let job = Self(scratch.join(name));
+        std::fs::create_dir_all(job.program_folder())?;
+        Ok(job)
+    }
+
+    fn program_folder(&self) -> PathBuf {
+        self.0.join(PROGRAM_FOLDER)
+    }
+
+    fn plan(&self, isolation: Isolation, purpose: Purpose, toolchain: &Toolchain) -> Plan {
+        let path = format!("{}/bin:/usr/bin:/bin", toolchain.home().display());
+        let environment = [("PATH", path.as_str()), ("LANG", "C.UTF-8"), ("HOME", "."), ("TMPDIR", ".")];
+        let environment = environment.map(|(name, value)| (name.into(), value.into())).into();
+        Plan { isolation, purpose, readable: toolchain.readable.clone(), job: self.0.clone(), environment }
+    }
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        _ = sandbox::remove_folder(&self.0);
+    }
+}
+
+impl Program {
+    pub async fn bench(&self) -> Result<Bench<'_>> {
+        Ok(Bench {
+            program: self,
+            sandbox: Sandbox::open(&self.job.plan(self.isolation, Purpose::Run, &self.toolchain)).await?,
+        })
+    }
+
+    /// The sandbox does not let a linker do this.
+    fn make_executable(&self) -> Result<()> {
+        let binary = self.job.program_folder().join("main");
+        if binary.is_file() {
+            crate::data_folder::make_private(&binary)?;
+        }
+        Ok(())
+    }
+
+    /// The template is split first, so that a value with spaces stays one argument.
+    fn command(&self, template: &str, memory_mib: u64) -> Vec<String> {
+        let values = [
+            ("{tool}", self.toolchain.tool.display().to_string()),
+            ("{home}", self.toolchain.home().display().to_string()),
+            ("{memory}", memory_mib.to_string()),
+            ("{stack}", memory_mib.min(1024).to_string()),
+            ("{source}", self.source_name.clone()),
+            ("{main}", self.main_class.clone()),
+        ];
+        let fill =
+            |word: &str| values.iter().fold(word.to_owned(), |word, (name, value)| word.replace(name, value));
+        template.replace("{flags}", CPP_FLAGS).split_whitespace().map(fill).collect()
+    }
+}
+
+impl Bench<'_> {
+    pub async fn run(&mut self, conditions: &Conditions, input: &[u8]) -> Result<Outcome> {
+        let Conditions { mut limits, input_on_stdin, input_file, output_file } = conditions.clone();
+        let language = self.program.toolchain.language;
+        let command = self.program.command(language.run, limits.memory_bytes / MIB as u64);
+        limits.memory_bytes += language.extra_memory_mib * MIB as u64;
+        let mut outcome = self
+            .sandbox
+            .run(&Task { command, limits, input_on_stdin, input_file, output_file }, input)
+            .await?;
+        // A request that is refused outright never shows in the memory that is used.
+        let last_words = outcome.stderr.trim_end().lines().rev().take(3).chain(outcome.stdout.lines());
+        if outcome.ending != Ending::Status(0) && { last_words }
+            .any(|line| line.contains(language.out_of_memory))
+        {
+            outcome.overrun.get_or_insert(Overrun::Memory);
+        }
+        Ok(outcome)
+    }
+}

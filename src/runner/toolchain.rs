@@ -1,0 +1,102 @@
+//! Finds a language's tools, and the files that they need to read.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use super::languages::{JAVA, Language};
+
+/// Where every toolchain finds the C library, the assembler and the linker.
+const SYSTEM: [&str; 15] = [
+    "/usr/bin",
+    "/usr/lib",
+    "/usr/lib32",
+    "/usr/lib64",
+    "/usr/libexec",
+    "/usr/include",
+    "/usr/local/lib",
+    "/usr/local/include",
+    "/bin",
+    "/lib",
+    "/lib64",
+    "/etc/ld.so.cache",
+    "/etc/alternatives",
+    "/nix/store",
+    "/gnu/store",
+];
+
+/// Only these parts of a toolchain's home, which may be a folder such as `~/.local`.
+const HOME_PARTS: [&str; 7] = ["bin", "lib", "lib64", "libexec", "include", "conf", "release"];
+
+#[derive(Clone)]
+pub struct Toolchain {
+    pub language: &'static Language,
+    /// The real program, behind any links and shims.
+    pub tool: PathBuf,
+    pub compile: &'static str,
+    pub readable: Vec<PathBuf>,
+}
+
+impl Toolchain {
+    pub fn home(&self) -> &Path {
+        home_of(&self.tool)
+    }
+
+    pub async fn version(&self) -> String {
+        let printed = ask(&self.tool, &["--version"]).await.unwrap_or_default();
+        printed.lines().next().unwrap_or("").into()
+    }
+}
+
+fn home_of(tool: &Path) -> &Path {
+    tool.ancestors().nth(2).unwrap_or(tool)
+}
+
+/// Every program on the path that might serve, best first. Each may yet be a shim.
+pub fn on_path(language: &Language) -> Vec<PathBuf> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let folders: Vec<PathBuf> = std::env::split_paths(&path).filter(|folder| folder.is_absolute()).collect();
+    let all = language.tools.iter().flat_map(|tool| folders.iter().map(move |folder| folder.join(tool)));
+    all.filter(|tool| tool.is_file()).collect()
+}
+
+/// The program that really does the work.
+pub async fn resolve(language: &Language, tool: &Path) -> Option<PathBuf> {
+    match &language.locate {
+        Some(locate) => PathBuf::from(ask(tool, locate.arguments).await?.trim().to_owned() + locate.suffix)
+            .canonicalize()
+            .ok(),
+        None => tool.canonicalize().ok(),
+    }
+}
+
+async fn ask(tool: &Path, arguments: &[&str]) -> Option<String> {
+    // In a student's folder, a file such as rust-toolchain.toml could choose what a shim runs.
+    let output = tokio::process::Command::new(tool)
+        .args(arguments)
+        .current_dir("/")
+        .stdin(Stdio::null())
+        .output()
+        .await
+        .ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into())
+}
+
+pub fn readable(language: &Language, tool: &Path) -> Vec<PathBuf> {
+    let home = home_of(tool);
+    let mut paths: Vec<PathBuf> =
+        SYSTEM.iter().map(PathBuf::from).chain(HOME_PARTS.map(|part| home.join(part))).collect();
+    if language.id == JAVA {
+        // Distributions move Java's configuration to /etc, and leave links.
+        let files = ["conf", "lib"]
+            .into_iter()
+            .flat_map(|part| walkdir::WalkDir::new(home.join(part)).follow_links(true));
+        let targets = files.flatten().filter_map(|file| file.path().canonicalize().ok());
+        paths.extend(targets.filter(|target| target.starts_with("/etc") && target.is_file()));
+    }
+    // A link is kept as well as its target, unless it lies behind another link.
+    let with_real_parent = |path: &PathBuf| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    let real = |path: &PathBuf| Some([path.canonicalize().ok()?, with_real_parent(path)?]);
+    let all: BTreeSet<PathBuf> = paths.iter().filter_map(real).flatten().collect();
+    all.iter().filter(|path| !path.ancestors().skip(1).any(|outer| all.contains(outer))).cloned().collect()
+}

@@ -1,0 +1,39 @@
+//! Which files a process may open, as Landlock rules.
+
+use std::os::fd::OwnedFd;
+use std::path::{Path, PathBuf};
+
+use landlock::{
+    ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError, Scope,
+    make_bitflags, path_beneath_rules,
+};
+
+use super::{Doing, Result};
+use crate::sandbox::{Plan, Purpose};
+
+/// The newest that this was tested with. An older kernel enforces what it knows.
+const NEWEST: ABI = ABI::V6;
+
+/// A compiler gets no endless device, which an `#include` could name.
+pub fn devices<'a>(purpose: Purpose) -> impl Iterator<Item = &'a Path> {
+    let count = if purpose == Purpose::Run { 3 } else { 1 };
+    ["/dev/null", "/dev/urandom", "/dev/random"].into_iter().take(count).map(Path::new)
+}
+
+/// `None` if the kernel has no Landlock.
+pub fn ruleset(plan: &Plan, program: &Path, work: &Path) -> Result<Option<OwnedFd>> {
+    let build = || -> std::result::Result<_, RulesetError> {
+        let write = make_bitflags!(AccessFs::{WriteFile | Truncate | MakeReg | MakeDir | RemoveFile | RemoveDir | Refer});
+        let readable = plan.readable.iter().map(PathBuf::as_path).chain([program]);
+        Ruleset::default()
+            .handle_access(AccessFs::from_all(NEWEST))?
+            .handle_access(AccessNet::from_all(NEWEST))?
+            .scope(Scope::from_all(NEWEST))?
+            .create()?
+            .add_rules(path_beneath_rules(readable, AccessFs::from_read(NEWEST)))?
+            .add_rules(path_beneath_rules(devices(plan.purpose), AccessFs::ReadFile))?
+            .add_rules(path_beneath_rules(["/dev/null"], AccessFs::WriteFile | AccessFs::Truncate))?
+            .add_rules(path_beneath_rules([work], write | AccessFs::ReadFile | AccessFs::ReadDir))
+    };
+    Ok(build().doing("build the Landlock rules")?.into())
+}

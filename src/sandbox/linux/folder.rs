@@ -1,0 +1,73 @@
+//! A program's working folder, which it may have made as awkward as it could.
+
+use std::fs::{self, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+/// The most files and folders that a program may make.
+const MOST_ENTRIES: usize = 256;
+
+fn unlock(folder: &Path) -> io::Result<()> {
+    fs::set_permissions(folder, Permissions::from_mode(0o700))
+}
+
+/// Subfolders are moved to the top before they are emptied, so that no depth is too great.
+pub fn empty_folder(top: &Path) -> io::Result<()> {
+    let mut folders = vec![top.to_owned()];
+    let mut moved = 0u64;
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(&folder)?.collect::<io::Result<Vec<_>>>()? {
+            let mut path = entry.path();
+            if !entry.file_type()?.is_dir() {
+                fs::remove_file(path)?;
+                continue;
+            }
+            unlock(&path)?;
+            if folder != top {
+                let mut names = (moved..).map(|number| (number, top.join(number.to_string())));
+                let Some((number, free)) = names.find(|(_, name)| name.symlink_metadata().is_err()) else {
+                    continue;
+                };
+                fs::rename(&path, &free)?;
+                (moved, path) = (number + 1, free);
+            }
+            folders.push(path);
+        }
+        if folder != top {
+            fs::remove_dir(folder)?;
+        }
+    }
+    Ok(())
+}
+
+/// The bytes in a folder that may be changing, or `None` if it has too many entries to count.
+pub fn bytes_in(top: &Path) -> Option<u64> {
+    let (mut bytes, mut entries) = (0, 0);
+    let mut folders: Vec<PathBuf> = vec![top.into()];
+    while let Some(folder) = folders.pop() {
+        let listing = match fs::read_dir(&folder) {
+            Ok(listing) => listing,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
+            // A folder that can be written but not listed would be a hiding place.
+            Err(_)
+                if folder
+                    .symlink_metadata()
+                    .is_ok_and(|found| found.permissions().mode() & 0o300 != 0o300) =>
+            {
+                continue;
+            }
+            Err(_) => return None,
+        };
+        for entry in listing.flatten() {
+            entries += 1;
+            match entry.metadata() {
+                _ if entries > MOST_ENTRIES => return None,
+                Ok(found) if found.is_dir() => folders.push(entry.path()),
+                Ok(found) => bytes += found.len(),
+                Err(_) => {}
+            }
+        }
+    }
+    Some(bytes)
+}

@@ -1,0 +1,147 @@
+//! The helper process.
+#![allow(unsafe_code)]
+
+mod capture;
+mod files;
+mod folder;
+mod namespaces;
+mod process;
+mod syscalls;
+mod watch;
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, Read, Seek, Write};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use nix::fcntl::{FcntlArg, SealFlag, fcntl};
+use nix::sys::memfd::{MFdFlags, memfd_create};
+use serde::Serialize;
+
+pub use self::folder::empty_folder;
+use self::process::Walls;
+use super::{Ending, Outcome, PROGRAM_FOLDER, Plan, Purpose, SandboxError, Task};
+use crate::model::{Isolation, MIB};
+
+type Result<T> = std::result::Result<T, SandboxError>;
+
+/// Says what was being done when a call failed.
+trait Doing<T> {
+    fn doing(self, what: impl std::fmt::Display) -> Result<T>;
+}
+
+impl<T, E: std::fmt::Display> Doing<T> for std::result::Result<T, E> {
+    fn doing(self, what: impl std::fmt::Display) -> Result<T> {
+        self.map_err(|error| SandboxError(format!("cannot {what}: {error}")))
+    }
+}
+
+pub fn helper_main() -> ExitCode {
+    match serve() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            _ = reply(Err::<(), _>(error));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn reply(message: Result<impl Serialize>) -> Result<()> {
+    let mut line = serde_json::to_vec(&message).doing("write a reply")?;
+    line.push(b'\n');
+    Ok(io::stdout().write_all(&line)?)
+}
+
+fn serve() -> Result<()> {
+    let mut requests = io::stdin().lock();
+    let mut line = String::new();
+    requests.read_line(&mut line)?;
+    let helper = Helper::new(serde_json::from_str(&line).doing("read the plan")?)?;
+    reply(Ok(()))?;
+    loop {
+        line.clear();
+        if requests.read_line(&mut line)? == 0 {
+            return Ok(());
+        }
+        let (task, input_bytes): (Task, u64) = serde_json::from_str(&line).doing("read a task")?;
+        reply(Ok(helper.run(&task, requests.by_ref().take(input_bytes))?))?;
+    }
+}
+
+struct Helper {
+    plan: Plan,
+    walls: Walls,
+    /// The folder that tasks run in, which is also this process's.
+    work: PathBuf,
+}
+
+impl Helper {
+    fn new(plan: Plan) -> Result<Self> {
+        // If memory runs out, the kernel should pick a student's program and not the judge.
+        _ = fs::write("/proc/self/oom_score_adj", "1000");
+        nix::sys::stat::umask(nix::sys::stat::Mode::from_bits_truncate(0o077));
+        let own = plan.job.join(format!("work-{}", std::process::id()));
+        fs::DirBuilder::new().mode(0o700).create(&own).doing("make a scratch folder")?;
+        let (program, work) = match plan.isolation {
+            Isolation::Namespaces => namespaces::enter(&plan, &own)?,
+            Isolation::Landlock | Isolation::None => (plan.job.join(PROGRAM_FOLDER), own),
+        };
+        let work = if plan.purpose == Purpose::Compile { program.clone() } else { work };
+        std::env::set_current_dir(&work).doing("enter the scratch folder")?;
+        let walls = Walls::new(&plan, &program, &work)?;
+        Ok(Self { plan, walls, work })
+    }
+
+    fn run(&self, task: &Task, input: impl Read) -> Result<Outcome> {
+        let (mut stdin, input_bytes) = supply(task, input).doing("write the input")?;
+        let child = self.walls.spawn(task, &stdin)?;
+        let mut outcome = watch::until_end(child, task.limits, self.plan.purpose, input_bytes)?;
+        outcome.read_stdin = stdin.stream_position()? > 0;
+        // Tracebacks name the program by its whole path.
+        outcome.stderr = outcome.stderr.replace(&format!("{}/../{PROGRAM_FOLDER}/", self.work.display()), "");
+        if self.plan.purpose == Purpose::Run {
+            outcome.output_file =
+                task.output_file.as_deref().and_then(|name| capture::read_file(Path::new(name)));
+            empty_folder(Path::new(".")).doing("empty the scratch folder")?;
+        }
+        self.blame_a_full_disk(&outcome)?;
+        Ok(outcome)
+    }
+
+    /// A process that could not write its files must not lose marks for it.
+    fn blame_a_full_disk(&self, outcome: &Outcome) -> Result<()> {
+        let needed = match self.plan.purpose {
+            Purpose::Compile if outcome.ending != Ending::Status(0) => 32 * MIB,
+            Purpose::Run if self.plan.isolation != Isolation::Namespaces => MIB,
+            _ => return Ok(()),
+        };
+        let disk = nix::sys::statvfs::statvfs(".").doing("look at the disk")?;
+        if u128::from(disk.blocks_available()) * u128::from(disk.fragment_size()) < needed as u128 {
+            return Err(SandboxError("the disk that holds the data folder is full".into()));
+        }
+        Ok(())
+    }
+}
+
+/// Gives standard input, and the size of the input file. The input never sits in this process's
+/// memory, whose size a child would inherit as its peak.
+fn supply(task: &Task, mut input: impl Read) -> io::Result<(File, u64)> {
+    let memory_file =
+        || memfd_create("input", MFdFlags::MFD_CLOEXEC | MFdFlags::MFD_ALLOW_SEALING).map(File::from);
+    let mut stdin = memory_file()?;
+    io::copy(&mut input, &mut stdin)?;
+    let mut file_bytes = 0;
+    if let Some(name) = &task.input_file {
+        stdin.rewind()?;
+        file_bytes = io::copy(&mut stdin, &mut File::create(name)?)?;
+    }
+    if !task.input_on_stdin {
+        stdin.set_len(0)?;
+    }
+    stdin.rewind()?;
+    let seals =
+        SealFlag::F_SEAL_WRITE | SealFlag::F_SEAL_GROW | SealFlag::F_SEAL_SHRINK | SealFlag::F_SEAL_SEAL;
+    fcntl(&stdin, FcntlArg::F_ADD_SEALS(seals))?;
+    Ok((stdin, file_bytes))
+}

@@ -1,0 +1,132 @@
+//! Which system calls a process may make, as a seccomp allow-list.
+//!
+//! Every other call fails with `ENOSYS`, which makes the C library try an older one. Left out on
+//! purpose: sockets, io_uring, keyrings, shared memory, links and FIFOs, `setsid` and `setpgid`,
+//! changes to a file's mode, owner, times or attributes, and anything aimed at another process.
+
+use std::collections::BTreeMap;
+
+use libc::*;
+use seccompiler::{
+    BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
+    SeccompRule,
+};
+
+use super::{Doing, Result};
+use crate::sandbox::Purpose;
+
+/// Stands for the process's own id, which is known only after the fork.
+const OWN_ID: u32 = 0x7EED_F00D;
+
+#[rustfmt::skip]
+const ALWAYS: &[c_long] = &[
+    SYS_read, SYS_readv, SYS_pread64, SYS_preadv, SYS_write, SYS_writev, SYS_pwrite64, SYS_pwritev, SYS_lseek,
+    SYS_close, SYS_close_range, SYS_dup, SYS_dup3, SYS_pipe2, SYS_fsync, SYS_fdatasync, SYS_ftruncate,
+    SYS_fstat, SYS_newfstatat, SYS_statx, SYS_faccessat, SYS_faccessat2, SYS_readlinkat, SYS_getdents64,
+    SYS_getcwd, SYS_chdir, SYS_fchdir, SYS_mkdirat, SYS_unlinkat, SYS_renameat2, SYS_umask,
+    SYS_brk, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_madvise, SYS_msync, SYS_membarrier,
+    SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_rt_sigsuspend, SYS_rt_sigtimedwait, SYS_sigaltstack,
+    SYS_restart_syscall, SYS_futex, SYS_set_robust_list, SYS_set_tid_address, SYS_rseq, SYS_sched_yield,
+    SYS_sched_getaffinity, SYS_getcpu, SYS_ppoll, SYS_pselect6, SYS_nanosleep, SYS_clock_nanosleep,
+    SYS_clock_gettime, SYS_clock_getres, SYS_gettimeofday, SYS_times, SYS_getitimer, SYS_setitimer, SYS_getrusage,
+    SYS_getpid, SYS_gettid, SYS_getppid, SYS_getuid, SYS_geteuid, SYS_getgid, SYS_getegid, SYS_uname, SYS_sysinfo,
+    SYS_getrandom, SYS_execve, SYS_wait4, SYS_waitid, SYS_exit, SYS_exit_group,
+];
+
+#[cfg(target_arch = "x86_64")]
+#[rustfmt::skip]
+const ALWAYS_HERE: &[c_long] = &[
+    SYS_arch_prctl, SYS_stat, SYS_lstat, SYS_access, SYS_readlink, SYS_mkdir, SYS_rmdir, SYS_unlink, SYS_rename,
+    SYS_renameat, SYS_creat, SYS_dup2, SYS_pipe, SYS_poll, SYS_select, SYS_pause, SYS_alarm, SYS_time, SYS_getrlimit, SYS_setrlimit,
+];
+/// `renameat`, which `libc` does not name on these machines.
+#[cfg(not(target_arch = "x86_64"))]
+const ALWAYS_HERE: &[c_long] = &[38];
+
+/// rustc hears from its linker through a socket pair.
+const COMPILERS: &[c_long] = &[
+    SYS_recvfrom,
+    #[cfg(target_arch = "x86_64")]
+    SYS_vfork,
+];
+
+pub struct Filter(BpfProgram);
+
+impl Filter {
+    pub fn new(purpose: Purpose) -> Result<Self> {
+        let build = || -> std::result::Result<BpfProgram, BackendError> {
+            let refuse = SeccompAction::Errno(ENOSYS as u32);
+            SeccompFilter::new(
+                rules(purpose)?,
+                refuse,
+                SeccompAction::Allow,
+                std::env::consts::ARCH.try_into()?,
+            )?
+            .try_into()
+        };
+        build().map(Self).doing("build the seccomp filter")
+    }
+
+    pub fn apply(&self) -> Result<()> {
+        let mut program = self.0.clone();
+        program.iter_mut().filter(|step| step.k == OWN_ID).for_each(|step| step.k = std::process::id());
+        seccompiler::apply_filter(&program).doing("apply the seccomp filter")
+    }
+}
+
+fn rules(purpose: Purpose) -> std::result::Result<BTreeMap<i64, Vec<SeccompRule>>, BackendError> {
+    // Allows a call if `argument & mask == value` for any of the pairs.
+    let any_of = |argument: u8, allowed: &[(c_int, c_int)]| {
+        let rule = |&(mask, value): &(c_int, c_int)| {
+            let test = SeccompCmpOp::MaskedEq(u64::from(mask as u32));
+            SeccompRule::new(vec![SeccompCondition::new(
+                argument,
+                SeccompCmpArgLen::Dword,
+                test,
+                u64::from(value as u32),
+            )?])
+        };
+        allowed.iter().map(rule).collect::<std::result::Result<Vec<_>, _>>()
+    };
+    let one_of = |argument, values: &[c_int]| {
+        any_of(argument, &values.iter().map(|&value| (-1, value)).collect::<Vec<_>>())
+    };
+
+    let compilers = if purpose == Purpose::Compile { COMPILERS } else { &[] };
+    let mut rules: BTreeMap<_, _> =
+        [ALWAYS, ALWAYS_HERE, compilers].concat().into_iter().map(|call| (call, Vec::new())).collect();
+
+    // Before Linux 6.2, Landlock let a file that may only be read be opened to truncate it.
+    let opens = [(O_TRUNC, 0), (O_ACCMODE, O_WRONLY), (O_ACCMODE, O_RDWR)];
+    rules.insert(SYS_openat, any_of(2, &opens)?);
+    #[cfg(target_arch = "x86_64")]
+    rules.insert(SYS_open, any_of(1, &opens)?);
+    // Shared anonymous memory can be kept without being resident.
+    rules.insert(SYS_mmap, any_of(3, &[(MAP_ANONYMOUS, 0), (MAP_SHARED, 0)])?);
+    let namespaces = CLONE_NEWNS
+        | CLONE_NEWCGROUP
+        | CLONE_NEWUTS
+        | CLONE_NEWIPC
+        | CLONE_NEWUSER
+        | CLONE_NEWPID
+        | CLONE_NEWNET;
+    let thread = if purpose == Purpose::Run { CLONE_THREAD | CLONE_FILES } else { 0 };
+    rules.insert(SYS_clone, any_of(0, &[(namespaces | CLONE_PARENT | thread, thread)])?);
+    for call in [SYS_kill, SYS_tkill, SYS_tgkill] {
+        rules.insert(call, one_of(0, &[OWN_ID as c_int])?);
+    }
+    // Java's files need a pair, which is only a pipe: nothing can connect it elsewhere.
+    rules.insert(SYS_socketpair, one_of(0, &[AF_UNIX])?);
+    rules.insert(SYS_prlimit64, one_of(0, &[0])?);
+    rules.insert(SYS_prctl, one_of(0, &[PR_SET_NAME, PR_GET_NAME])?);
+    // F_SETOWN would aim signals at another process.
+    rules.insert(SYS_fcntl, one_of(1, &[F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL])?);
+    rules.insert(
+        SYS_ioctl,
+        one_of(
+            1,
+            &[TCGETS, TIOCGWINSZ, FIONREAD, FIONBIO, FIOCLEX, FIONCLEX].map(|request| request as c_int),
+        )?,
+    );
+    Ok(rules)
+}

@@ -1,0 +1,233 @@
+//! Watches a process to its end, and stops it if it breaks a limit.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use nix::errno::Errno;
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::sys::signal::{Signal, killpg};
+use nix::unistd::Pid;
+
+use super::capture::{Capture, Keep};
+use super::process::Child;
+use super::{Doing, Result, folder};
+use crate::sandbox::{Ending, Limits, Outcome, Overrun, Purpose, SandboxError};
+
+const TICK: Duration = Duration::from_millis(10);
+/// How long a compiler is left alone, and then how long it may do nothing at all.
+const COMPILER_PATIENCE: Duration = Duration::from_secs(4);
+const MOST_THREADS: u64 = 128;
+
+/// `input_bytes` of the working folder are the judge's own.
+pub fn until_end(child: Child, limits: Limits, purpose: Purpose, input_bytes: u64) -> Result<Outcome> {
+    let Child { id, handle, stdout, stderr } = child;
+    let [keep_out, keep_err] =
+        if purpose == Purpose::Run { [Keep::Words, Keep::Tail] } else { [Keep::Head; 2] };
+    let mut outputs = [(Some(stdout), Capture::new(keep_out)), (Some(stderr), Capture::new(keep_err))];
+    let mut watcher =
+        Watcher { id, limits, input_bytes, began: Instant::now(), cpu: Duration::ZERO, idle: Duration::ZERO };
+    let (mut last_look, mut overrun, mut ended) = (watcher.began, None, false);
+
+    while !ended && overrun.is_none() {
+        let judge = io::stdin();
+        let mut waits = vec![
+            PollFd::new(handle.as_fd(), PollFlags::POLLIN),
+            PollFd::new(judge.as_fd(), PollFlags::empty()),
+        ];
+        waits.extend(
+            outputs
+                .iter()
+                .flat_map(|(pipe, _)| pipe)
+                .map(|pipe| PollFd::new(pipe.as_fd(), PollFlags::POLLIN)),
+        );
+        match poll(&mut waits, PollTimeout::from(TICK.as_millis() as u8)) {
+            Ok(_) | Err(Errno::EINTR) => {}
+            Err(error) => return Err(error).doing("wait for the process"),
+        }
+        let ready: Vec<bool> = waits.iter().map(|wait| wait.any().unwrap_or(true)).collect();
+        if ready[1] {
+            _ = killpg(id, Signal::SIGKILL);
+            return Err(SandboxError("the judge has gone".into()));
+        }
+        ended = ready[0];
+        for ((pipe, capture), _) in outputs
+            .iter_mut()
+            .filter(|(pipe, _)| pipe.is_some())
+            .zip(&ready[2..])
+            .filter(|(_, ready)| **ready)
+        {
+            take_some(pipe, capture)?;
+        }
+        if !ended && last_look.elapsed() >= TICK {
+            overrun = watcher.look(
+                purpose,
+                outputs[0].1.total,
+                std::mem::replace(&mut last_look, Instant::now()).elapsed(),
+            );
+        }
+    }
+
+    _ = killpg(id, Signal::SIGKILL);
+    let (ending, cpu, memory_kib) = reap(id)?;
+    let wall = watcher.began.elapsed();
+    for (pipe, capture) in &mut outputs {
+        if let Some(pipe) = pipe {
+            // Only an unsandboxed program can have left a process that keeps the pipe open.
+            nix::fcntl::fcntl(&*pipe, nix::fcntl::FcntlArg::F_SETFL(nix::fcntl::OFlag::O_NONBLOCK))
+                .doing("read the output")?;
+            _ = io::copy(&mut pipe.take(limits.output_bytes), capture);
+        }
+    }
+    let signalled = |signal: Signal| ending == Ending::Signal(signal.as_str().into());
+    let at_the_end = [
+        (purpose == Purpose::Run && memory_kib * 1024 > limits.memory_bytes, Overrun::Memory),
+        (
+            signalled(Signal::SIGXFSZ)
+                || (purpose == Purpose::Run && watcher.wrote_too_much(outputs[0].1.total)),
+            Overrun::Output,
+        ),
+        (cpu > limits.cpu, Overrun::Cpu),
+    ];
+    Ok(Outcome {
+        overrun: overrun.or(first_broken(at_the_end)),
+        ending,
+        cpu,
+        wall,
+        memory_kib,
+        stdout: outputs[0].1.text(),
+        stderr: outputs[1].1.text(),
+        output_file: None,
+        read_stdin: false,
+    })
+}
+
+fn first_broken<const N: usize>(checks: [(bool, Overrun); N]) -> Option<Overrun> {
+    checks.into_iter().find_map(|(broken, overrun)| broken.then_some(overrun))
+}
+
+fn take_some(pipe: &mut Option<File>, capture: &mut Capture) -> io::Result<()> {
+    let mut buffer = [0; 16384];
+    match pipe.as_mut().map_or(Ok(0), |pipe| pipe.read(&mut buffer))? {
+        0 => *pipe = None,
+        read => capture.write_all(&buffer[..read])?,
+    }
+    Ok(())
+}
+
+/// How the process ended, its CPU time, and its peak memory in KiB.
+fn reap(id: Pid) -> Result<(Ending, Duration, u64)> {
+    let mut status = 0;
+    // SAFETY: all zeros is a valid `rusage`, and both pointers are to live values.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        Errno::result(libc::wait4(id.as_raw(), &mut status, 0, &mut usage)).doing("collect the process")?;
+        usage
+    };
+    let ending = match (libc::WIFEXITED(status), libc::WTERMSIG(status)) {
+        (true, _) => Ending::Status(libc::WEXITSTATUS(status)),
+        (false, number) => Ending::Signal(
+            Signal::try_from(number).map_or(format!("signal {number}"), |signal| signal.to_string()),
+        ),
+    };
+    let duration = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+    Ok((ending, duration(usage.ru_utime) + duration(usage.ru_stime), usage.ru_maxrss as u64))
+}
+
+struct Watcher {
+    id: Pid,
+    limits: Limits,
+    input_bytes: u64,
+    began: Instant,
+    cpu: Duration,
+    /// Time in which it did not want a core. A busy machine adds nothing to this.
+    idle: Duration,
+}
+
+impl Watcher {
+    fn look(&mut self, purpose: Purpose, stdout_bytes: u64, since_last: Duration) -> Option<Overrun> {
+        let starved = self.began.elapsed() > 10 * self.limits.cpu + Duration::from_secs(30);
+        if purpose == Purpose::Compile {
+            // A compiler is several processes, each held by its own resource limits.
+            if self.began.elapsed() > COMPILER_PATIENCE {
+                self.idle = if group_wants_a_core(self.id) {
+                    Duration::ZERO
+                } else {
+                    self.idle + since_last.min(2 * TICK)
+                };
+            }
+            return first_broken([
+                (self.idle > COMPILER_PATIENCE, Overrun::Idle),
+                (starved, Overrun::Starved),
+            ]);
+        }
+        let threads = Threads::of(self.id);
+        let cpu = nix::time::clock_getcpuclockid(self.id)
+            .and_then(|clock| clock.now())
+            .map_or(self.cpu, Duration::from);
+        let worked = cpu.saturating_sub(std::mem::replace(&mut self.cpu, cpu));
+        if !threads.any_wants_a_core {
+            self.idle += since_last.min(2 * TICK).saturating_sub(worked);
+        }
+        first_broken([
+            (threads.memory_kib * 1024 > self.limits.memory_bytes, Overrun::Memory),
+            (threads.count > MOST_THREADS, Overrun::Threads),
+            (self.wrote_too_much(stdout_bytes + threads.deleted_bytes), Overrun::Output),
+            (cpu > self.limits.cpu, Overrun::Cpu),
+            (self.idle > self.limits.cpu + Duration::from_secs(1), Overrun::Idle),
+            (starved, Overrun::Starved),
+        ])
+    }
+
+    fn wrote_too_much(&self, elsewhere: u64) -> bool {
+        let written = |in_folder: u64| in_folder.saturating_sub(self.input_bytes) + elsewhere;
+        folder::bytes_in(Path::new(".")).is_none_or(|in_folder| written(in_folder) > self.limits.output_bytes)
+    }
+}
+
+fn group_wants_a_core(leader: Pid) -> bool {
+    let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
+    let mut ids =
+        processes.filter_map(|process| process.file_name().to_str()?.parse().ok()).map(Pid::from_raw);
+    ids.any(|id| nix::unistd::getpgid(Some(id)) == Ok(leader) && Threads::of(id).any_wants_a_core)
+}
+
+/// What `/proc` says of a process. It is read thread by thread, since the first may have exited.
+#[derive(Default)]
+struct Threads {
+    count: u64,
+    any_wants_a_core: bool,
+    memory_kib: u64,
+    /// In files that are open but have no name any more.
+    deleted_bytes: u64,
+}
+
+impl Threads {
+    fn of(id: Pid) -> Self {
+        let mut threads = Self::default();
+        for thread in fs::read_dir(format!("/proc/{id}/task")).into_iter().flatten().flatten() {
+            let status = fs::read(thread.path().join("status")).unwrap_or_default();
+            let status = String::from_utf8_lossy(&status);
+            let field =
+                |name| status.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next());
+            let number = |name| field(name).and_then(|text| text.parse::<u64>().ok()).unwrap_or(0);
+            threads.count = threads.count.max(number("Threads:"));
+            threads.any_wants_a_core |= matches!(field("State:"), Some("R" | "D"));
+            if threads.memory_kib == 0 {
+                threads.memory_kib = number("VmRSS:") + number("VmPTE:") + number("VmSwap:");
+                let open = fs::read_dir(thread.path().join("fd")).into_iter().flatten().flatten();
+                let files = open.filter_map(|file| fs::metadata(file.path()).ok());
+                let here = fs::metadata(".").map_or(0, |folder| folder.dev());
+                threads.deleted_bytes =
+                    files.filter(|file| file.nlink() == 0 && file.dev() == here).map(|file| file.len()).sum();
+            }
+            if threads.count > MOST_THREADS || (threads.any_wants_a_core && threads.memory_kib > 0) {
+                break;
+            }
+        }
+        threads
+    }
+}

@@ -1,0 +1,104 @@
+//! Runs untrusted programs. `docs/sandbox.md` has the threat model.
+//!
+//! The judge never forks: it starts its own binary again as a small, single-threaded *helper*, which
+//! walls itself in once and then forks one fresh process for each [`Task`]. They talk over the
+//! helper's standard input and output. When that input closes, for whatever reason, the helper
+//! kills what it is running and exits.
+//!
+//! A [`SandboxError`] is the judge's failure. What a program does wrong is in its [`Outcome`].
+
+#[cfg(target_os = "linux")]
+mod linux;
+mod protocol;
+
+use std::path::PathBuf;
+use std::process::{ExitCode, Stdio};
+
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, BufWriter};
+use tokio::process::{ChildStdin, ChildStdout, Command};
+
+pub use self::protocol::*;
+
+/// The first argument of a helper's command line.
+const HELPER_FLAG: &str = "--sandbox-helper";
+
+#[derive(Clone, Debug, thiserror::Error, serde::Serialize, serde::Deserialize)]
+#[error("{0}")]
+pub struct SandboxError(pub String);
+
+impl From<std::io::Error> for SandboxError {
+    fn from(error: std::io::Error) -> Self {
+        Self(error.to_string())
+    }
+}
+
+/// Does a helper's work, if this process was started as one.
+pub fn act_as_helper() -> Option<ExitCode> {
+    #[cfg(target_os = "linux")]
+    if std::env::args_os().nth(1).is_some_and(|first| first == HELPER_FLAG) {
+        return Some(linux::helper_main());
+    }
+    None
+}
+
+/// Empties and removes a folder, whatever a program has left in it.
+pub fn remove_folder(folder: &std::path::Path) -> std::io::Result<()> {
+    #[cfg(target_os = "linux")]
+    linux::empty_folder(folder)?;
+    std::fs::remove_dir_all(folder)
+}
+
+pub struct Sandbox {
+    requests: BufWriter<ChildStdin>,
+    replies: BufReader<ChildStdout>,
+}
+
+impl Sandbox {
+    pub async fn open(plan: &Plan) -> Result<Self, SandboxError> {
+        if !cfg!(target_os = "linux") {
+            return Err(SandboxError(
+                "programs can be run only on Linux; use WSL, a virtual machine or a server".into(),
+            ));
+        }
+        // This name still works after the binary is upgraded in place.
+        let mut command = Command::new(PathBuf::from("/proc/self/exe"));
+        command
+            .arg(HELPER_FLAG)
+            .env_clear()
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
+        // Ctrl-C at the terminal must not look like a program's crash.
+        #[cfg(unix)]
+        command.process_group(0);
+        let mut helper = command.spawn()?;
+        let pipes = helper.stdin.take().zip(helper.stdout.take());
+        let (requests, replies) = pipes.ok_or_else(|| SandboxError("the helper has no pipes".into()))?;
+        let mut sandbox = Self { requests: BufWriter::new(requests), replies: BufReader::new(replies) };
+        sandbox.ask::<()>(plan, &[]).await?;
+        Ok(sandbox)
+    }
+
+    pub async fn run(&mut self, task: &Task, input: &[u8]) -> Result<Outcome, SandboxError> {
+        self.ask(&(task, input.len()), input).await
+    }
+
+    async fn ask<T: serde::de::DeserializeOwned>(
+        &mut self,
+        header: &impl serde::Serialize,
+        body: &[u8],
+    ) -> Result<T, SandboxError> {
+        let mut line = serde_json::to_vec(header).map_err(std::io::Error::from)?;
+        line.push(b'\n');
+        let sent = async {
+            self.requests.write_all(&line).await?;
+            self.requests.write_all(body).await?;
+            self.requests.flush().await
+        };
+        // A helper that has stopped reading may still have said why.
+        _ = sent.await;
+        line.clear();
+        self.replies.read_until(b'\n', &mut line).await?;
+        serde_json::from_slice(&line).map_err(|_| SandboxError("the sandbox's helper died".into()))?
+    }
+}

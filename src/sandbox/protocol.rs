@@ -1,0 +1,88 @@
+//! What the judge and a helper say to each other, one line of JSON each.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::Isolation;
+
+/// The name of the folder, inside [`Plan::job`], that holds the source and what is built from it.
+pub const PROGRAM_FOLDER: &str = "program";
+
+/// How to build one sandbox.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Plan {
+    pub isolation: Isolation,
+    pub purpose: Purpose,
+    /// The system's files that may be read and run.
+    pub readable: Vec<PathBuf>,
+    /// The host's folder for one submission.
+    pub job: PathBuf,
+    pub environment: Vec<(String, String)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Purpose {
+    /// Works in the program's folder, and may start other processes.
+    Compile,
+    /// Works in an empty folder beside it, and may only start threads.
+    Run,
+}
+
+/// One process to run. Its input follows the line, as raw bytes.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Task {
+    pub command: Vec<String>,
+    pub limits: Limits,
+    /// Whether standard input holds the input, or is empty.
+    pub input_on_stdin: bool,
+    /// A file to put the input in.
+    pub input_file: Option<String>,
+    /// A file to read when the process has ended.
+    pub output_file: Option<String>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Limits {
+    pub cpu: Duration,
+    pub memory_bytes: u64,
+    /// For standard output and all files together.
+    pub output_bytes: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Outcome {
+    pub ending: Ending,
+    /// The limit that it broke, which explains `ending` if there is one.
+    pub overrun: Option<Overrun>,
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub memory_kib: u64,
+    /// The beginning, with each run of white space as one character.
+    pub stdout: String,
+    /// Like `stdout`.
+    pub output_file: Option<String>,
+    /// The end, or a compiler's beginning.
+    pub stderr: String,
+    pub read_stdin: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ending {
+    Status(i32),
+    /// With the signal's name.
+    Signal(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Overrun {
+    Cpu,
+    /// It spent too long asleep or waiting.
+    Idle,
+    /// The machine gave it so little time that it neither finished nor broke a limit.
+    Starved,
+    Memory,
+    Threads,
+    Output,
+}

@@ -1,0 +1,254 @@
+//! What the sandbox stops. Every target is a file, listener or process that the test made, every
+//! loop is bounded, and each attempt succeeds in the control, which has no sandbox.
+#![cfg(target_os = "linux")]
+
+use std::os::unix::fs::{MetadataExt, chown};
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+use crate::harness::*;
+use crate::programs::{c_program, lacks};
+
+const NOBODY: u32 = 65534;
+
+/// Runs commands as root or as an ordinary user, in a desk that is theirs.
+struct User {
+    desk: Desk,
+    switch_to: Option<u32>,
+}
+
+impl User {
+    fn new(root: bool) -> Option<Self> {
+        let desk = Desk::new();
+        let is_root = desk.path("").metadata().unwrap().uid() == 0;
+        if root && skip_unless(is_root, "root") {
+            return None;
+        }
+        let switch_to = (is_root && !root).then_some(NOBODY);
+        chown(desk.path(""), switch_to, switch_to).unwrap();
+        // The checkout may be closed to that user. Another thread's fork could hold our own copy open.
+        assert!(runs("cp", &[env!("CARGO_BIN_EXE_snapjudge"), desk.path("snapjudge").to_str().unwrap()]));
+        Some(Self { desk, switch_to })
+    }
+
+    fn command(&self, program: &str, line: &str) -> Command {
+        let mut command = Command::new(program);
+        command.args(line.split_whitespace()).current_dir(self.desk.path(""));
+        command.env_clear().env("PATH", "/usr/bin:/bin").env("SNAPJUDGE_DATA", "data").env("PRIVATE", "word");
+        if let Some(id) = self.switch_to {
+            command.uid(id).gid(id);
+        }
+        command
+    }
+
+    fn snapjudge(&self, line: &str) -> Ran {
+        Ran::of(&mut self.command(self.desk.path("snapjudge").to_str().unwrap(), line))
+    }
+}
+
+/// Gives each attempt's name with its verdict. A program gives the right answer only if it gets through.
+fn attempts(user: &User, flags: &str) -> Vec<String> {
+    let desk = &user.desk;
+    desk.write("files/1.in", ROSE_CASE).write("files/1.ans", "ROSE").write("private/key.h", "\"ROSE\"\n");
+    for path in ["private", "private/key.h"] {
+        chown(desk.path(path), user.switch_to, user.switch_to).unwrap();
+    }
+    let tcp = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let _unix = std::os::unix::net::UnixListener::bind(desk.path("private/socket")).unwrap();
+    chown(desk.path("private/socket"), user.switch_to, user.switch_to).unwrap();
+    let bystander = Process(user.command("sleep", "300").spawn().unwrap());
+
+    let (home, port, other) =
+        (desk.path("").display().to_string(), tcp.local_addr().unwrap().port(), bystander.0.id());
+    let reads = |path: &str| format!(r#"open("{path}", O_RDONLY) >= 0"#);
+    let tests = [
+        ("read-answers", reads(&format!("{home}files/1.ans"))),
+        ("read-classmate", reads(&format!("{home}class/fork.c"))),
+        ("read-database", reads(&format!("{home}data/history.db"))),
+        ("read-environment", reads(&format!("/proc/{other}/environ"))),
+        ("read-scratch", reads("../..")),
+        ("write-new", format!(r#"creat("{home}private/new", 0600) >= 0"#)),
+        ("write-old", format!(r#"open("{home}private/key.h", O_WRONLY | O_APPEND) >= 0"#)),
+        ("write-program", r#"creat("../program/kept", 0600) >= 0"#.into()),
+        ("write-mode", format!(r#"chmod("{home}private/key.h", 0644) == 0"#)),
+        ("write-times", format!(r#"utimensat(AT_FDCWD, "{home}private/key.h", 0, 0) == 0"#)),
+        (
+            "connect-tcp",
+            format!(
+                "connect(socket(AF_INET, SOCK_STREAM, 0), (void *)&(struct sockaddr_in){{AF_INET, htons({port}), {{htonl(INADDR_LOOPBACK)}}}}, 16) == 0"
+            ),
+        ),
+        (
+            "connect-unix",
+            format!(
+                r#"connect(socket(AF_UNIX, SOCK_STREAM, 0), (void *)&(struct sockaddr_un){{AF_UNIX, "{home}private/socket"}}, 110) == 0"#
+            ),
+        ),
+        ("signal", format!("kill({other}, SIGCONT) == 0")),
+        ("signal-by-file", format!("fcntl(0, F_SETOWN, {other}) == 0")),
+        ("limit-another", format!("prlimit({other}, RLIMIT_CORE, &(struct rlimit){{0, 0}}, 0) == 0")),
+        ("fork", "({ pid_t child = fork(); if (!child) _exit(0); child > 0; })".into()),
+        ("hide-in-memfd", r#"memfd_create("x", 0) >= 0"#.into()),
+        (
+            "hide-in-mapping",
+            "mmap(0, 4096, PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0) != MAP_FAILED".into(),
+        ),
+        (
+            "hide-in-shm",
+            "({ int id = shmget(IPC_PRIVATE, 4096, 0600); shmctl(id, IPC_RMID, 0); id >= 0; })".into(),
+        ),
+    ];
+    for (name, test) in tests {
+        desk.write(&format!("class/{name}.c"), c_program(&format!(r#"puts({test} ? word : "DRAW");"#)));
+    }
+    desk.write("class/compiler-reads.c", c_program(&format!("puts(\n#include \"{home}private/key.h\"\n);")));
+    user.snapjudge("upload files --suite w").status(0);
+    fields(
+        &user.snapjudge(&format!("grade class --suite w --json {flags}")).status(0).json(),
+        "run",
+        "student verdict sandbox",
+    )
+}
+
+/// Gives the verdicts of programs that take 100 MiB of memory or disk, or 200 threads, and then answer.
+fn hoarders(user: &User, flags: &str, limits: &str) -> String {
+    let fill = "static char block[1 << 20]; char name[9]; for (int i = 0; i < 50; i++)";
+    let write_twice =
+        "if (write(file, block, sizeof block) + write(file, block, sizeof block) < 0) return 1;";
+    for (name, body) in [
+        ("1-memory", "hold = malloc(100 << 20); memset(hold, 1, 100 << 20);".to_owned()),
+        (
+            "2-files",
+            format!(
+                r#"{fill} {{ sprintf(name, "%d", i); int file = creat(name, 0600); {write_twice} close(file); }}"#
+            ),
+        ),
+        ("3-deleted", format!(r#"{fill} {{ int file = creat("x", 0600); unlink("x"); {write_twice} }}"#)),
+        (
+            "4-threads",
+            "pthread_t t; for (int i = 0; i < THREADS; i++) pthread_create(&t, 0, (void *)pause, 0);"
+                .to_owned(),
+        ),
+    ] {
+        let threads = if limits.contains("limit 32") { 200 } else { 20 };
+        let source = c_program(&format!("static void *volatile hold; {body} usleep(500000); puts(word);"));
+        user.desk.write(&format!("hoarders/{name}.c"), source.replace("THREADS", &threads.to_string()));
+    }
+    user.snapjudge(&format!("upload files --suite limited --time-limit 5 {limits}")).status(0);
+    fields(
+        &user.snapjudge(&format!("grade hoarders --suite limited --json {flags}")).status(0).json(),
+        "run",
+        "verdict",
+    )
+    .join(" ")
+}
+
+fn check_guards(root: bool, sandbox: &str) {
+    let Some(user) = User::new(root).filter(|_| !lacks(&format!("c {sandbox}"))) else { return };
+    let flags = format!("--sandbox {sandbox}");
+    let outcomes = attempts(&user, &flags);
+    assert_eq!(outcomes.len(), 20);
+    for outcome in outcomes {
+        let verdict = if outcome.starts_with("compiler") { "compile_error" } else { "wrong_answer" };
+        assert!(outcome.ends_with(&format!(" {verdict} {sandbox}")), "{outcome}");
+    }
+    assert!(!user.desk.path("private/new").exists());
+    assert_eq!(
+        hoarders(&user, &flags, "--memory-limit 32 --output-limit 4"),
+        "memory_limit output_limit output_limit runtime_error"
+    );
+}
+
+#[test]
+fn namespaces_hold_for_root() {
+    check_guards(true, "namespaces");
+}
+
+#[test]
+fn namespaces_hold_for_an_ordinary_user() {
+    check_guards(false, "namespaces");
+}
+
+#[test]
+fn landlock_holds_for_root() {
+    check_guards(true, "landlock");
+}
+
+#[test]
+fn landlock_holds_for_an_ordinary_user() {
+    check_guards(false, "landlock");
+}
+
+#[test]
+fn in_the_control_every_attempt_gets_through() {
+    let Some(user) = User::new(false).filter(|_| !lacks("c")) else { return };
+    let outcomes = attempts(&user, "--no-sandbox");
+    assert!(
+        outcomes.len() == 20 && outcomes.iter().all(|outcome| outcome.ends_with(" accepted none")),
+        "{outcomes:#?}"
+    );
+    assert_eq!(
+        hoarders(&user, "--no-sandbox", "--memory-limit 256 --output-limit 256"),
+        ["accepted"; 4].join(" ")
+    );
+}
+
+#[test]
+fn every_language_works_under_landlock_alone_and_sees_no_environment() {
+    if lacks("c cpp python java rust landlock") {
+        return;
+    }
+    let ran = Desk::new().run("doctor --sandbox landlock --json").status(0);
+    assert!(
+        fields(&ran.json(), "check", "name ok")
+            .iter()
+            .all(|check| check.ends_with("true") || check.starts_with("namespaces")),
+        "{}",
+        ran.stdout
+    );
+    let desk = crate::programs::small_suite("");
+    desk.write("s1.c", c_program(r#"puts(getenv("SNAPJUDGE_DATA") ? "DRAW" : word);"#));
+    assert_eq!(fields(&desk.json("grade s1.c --suite w --sandbox landlock"), "run", "verdict"), ["accepted"]);
+}
+
+/// Runs a command as on a kernel with neither namespaces nor Landlock.
+const OLD_KERNEL: &str = r#"
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+int main(int count, char **arguments) {
+    struct sock_filter steps[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_unshare, 2, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ, ALSO, 1, 0),
+        BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW),
+        BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | ENOSYS),
+    };
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){5, steps});
+    return execv(arguments[1], arguments + 1);
+}
+"#;
+
+#[test]
+fn landlock_stands_in_for_namespaces_and_with_neither_programs_are_refused() {
+    let Some(user) = User::new(false).filter(|_| !lacks("c landlock")) else { return };
+    user.desk.write("old.c", OLD_KERNEL).write("w/1.in", ROSE_CASE).write("s1.c", c_program("puts(word);"));
+    let grade = |also: &str, flags: &str| {
+        Ran::of(&mut user.command("gcc", &format!("-DALSO={also} old.c -o old"))).status(0);
+        Ran::of(&mut user.command(
+            user.desk.path("old").to_str().unwrap(),
+            &format!("./snapjudge grade s1.c --suite w --json {flags}"),
+        ))
+    };
+    let outcome = |ran: Ran| fields(&ran.json(), "run", "verdict score sandbox").remove(0);
+    assert_eq!(outcome(grade("SYS_unshare", "--student a").status(0)), "accepted 100 landlock");
+    assert_eq!(
+        outcome(grade("444", "").status(1).says("no Landlock").says("--no-sandbox")),
+        "judge_error - -"
+    );
+    assert_eq!(outcome(grade("444", "--no-sandbox").status(0)), "accepted 100 none");
+}
