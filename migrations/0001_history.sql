@@ -6,6 +6,16 @@ CREATE TABLE students (
     name TEXT
 ) STRICT;
 
+CREATE TABLE tokens (
+    id      INTEGER PRIMARY KEY AUTOINCREMENT,
+    hash    BLOB    NOT NULL UNIQUE,
+    -- NULL for a teacher.
+    student TEXT    REFERENCES students (id) ON DELETE CASCADE,
+    label   TEXT,
+    created TEXT    NOT NULL,
+    revoked TEXT
+) STRICT;
+
 CREATE TABLE suites (
     name    TEXT    NOT NULL,
     version INTEGER NOT NULL,
@@ -115,6 +125,7 @@ CREATE TABLE runs (
     max_score     REAL,
     message       TEXT,
     isolation     TEXT,
+    -- It starts with the number of the token that sent it.
     request_id    TEXT,
     -- The process that is at work on it, and how often it was begun or resumed.
     owner         TEXT,

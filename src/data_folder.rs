@@ -66,11 +66,26 @@ impl DataFolder {
         self.0.join("cache")
     }
 
+    pub fn teacher_token(&self) -> Option<String> {
+        fs::read_to_string(self.0.join("teacher.token")).ok().map(|secret| secret.trim().into())
+    }
+
+    /// The caller holds the setup lock.
+    pub fn write_teacher_token(&self, secret: &str) -> Result<()> {
+        let draft = self.0.join("teacher.token.new");
+        let mut file = self.private_file(&draft)?;
+        let written =
+            io::Write::write_all(&mut file, format!("{secret}\n").as_bytes()).and_then(|()| file.sync_all());
+        written
+            .and_then(|()| fs::rename(draft, self.0.join("teacher.token")))
+            .map_err(|error| self.failed(error))
+    }
+
     fn owners(&self) -> PathBuf {
         self.0.join("owners")
     }
 
-    fn failed(&self, error: io::Error) -> Error {
+    pub fn failed(&self, error: io::Error) -> Error {
         match error.kind() {
             io::ErrorKind::StorageFull => Error::DiskFull,
             _ => Error::Internal(format!("cannot use {} as the data folder: {error}", self.0.display())),

@@ -7,7 +7,8 @@ pub mod api;
 pub mod cli;
 mod client;
 mod data_folder;
-mod formats;
+#[doc(hidden)]
+pub mod formats;
 mod grading;
 mod judge;
 #[doc(hidden)]

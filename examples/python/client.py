@@ -1,8 +1,9 @@
 """Stream a mixed batch to a snapjudge daemon, then page through its history.
 
-Generate the stubs first, as docs/api.md shows. Usage: client.py HOST:PORT
+Generate the stubs first, as docs/api.md shows. Usage: SNAPJUDGE_TOKEN=... client.py HOST:PORT
 """
 
+import os
 import sys
 import uuid
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from snapjudge.v1 import (
 )
 
 PIECE_BYTES = 1 << 20
+SIGNED = (("authorization", "Bearer " + os.environ.get("SNAPJUDGE_TOKEN", "")),)
 
 CASES = [
     ("tiny", b"2 3 1 1 2 3\n", "ROSE"),
@@ -41,7 +43,7 @@ def steps() -> Iterator[judge_pb2.JudgeStreamRequest]:
 
 
 def upload(channel: grpc.Channel) -> None:
-    for reply in judge_pb2_grpc.JudgeServiceStub(channel).JudgeStream(steps()):
+    for reply in judge_pb2_grpc.JudgeServiceStub(channel).JudgeStream(steps(), metadata=SIGNED):
         for case in reply.results.cases:
             print(case.name, case.answer or "-", types_pb2.Verdict.Name(case.verdict))
         if reply.HasField("closed"):
@@ -52,7 +54,7 @@ def page_through_history(channel: grpc.Channel) -> None:
     history = history_pb2_grpc.HistoryServiceStub(channel)
     request = history_pb2.ListCasesRequest(page_size=2)
     while True:
-        page = history.ListCases(request)
+        page = history.ListCases(request, metadata=SIGNED)
         print("page:", *(case.result.name for case in page.cases))
         if not page.next_page_token:
             return

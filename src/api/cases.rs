@@ -4,7 +4,7 @@ use bytes::Bytes;
 
 use super::v1::{self, case::Input};
 use crate::model::text::shorten;
-use crate::model::{CASE_BYTES, Error, MIB, NAME_BYTES, NewCase, PIECE_BYTES, Result};
+use crate::model::{Error, Limit, NAME_BYTES, NewCase, PIECE_BYTES, Result};
 
 const BATCH_CASES: usize = 1024;
 
@@ -69,15 +69,23 @@ impl Batcher {
 pub struct Assembler {
     pieces: Vec<u8>,
     last: Option<i64>,
+    unlimited: bool,
 }
 
 impl Assembler {
     pub fn piece(&mut self, data: &[u8]) -> Result<()> {
-        if self.pieces.len() + data.len() > CASE_BYTES {
-            return Err(Error::Limit(format!("a case is over the limit of {} MiB", CASE_BYTES / MIB)));
-        }
+        self.check(data)?;
         self.pieces.extend_from_slice(data);
         Ok(())
+    }
+
+    /// For what the judge sends, which it took under limits of its own.
+    pub fn unlimited() -> Self {
+        Self { unlimited: true, ..Self::default() }
+    }
+
+    fn check(&self, more: &[u8]) -> Result<()> {
+        if self.unlimited { Ok(()) } else { Limit::CaseBytes.check(self.pieces.len() + more.len(), "a case") }
     }
 
     /// Whether pieces have come without their case.
@@ -99,6 +107,7 @@ impl Assembler {
             Some(Input::Data(data)) => data,
             None => Bytes::new(),
         };
+        self.check(&input)?;
         if self.is_midway() {
             self.piece(&input)?;
             input = std::mem::take(&mut self.pieces).into();

@@ -72,7 +72,10 @@ macro_rules! numbers {
 }
 
 macro_rules! names {
-    ($($type:ident),*) => { $(scalar!($type as String, |name| name.into(), |raw| $type::new(raw));)* };
+    ($($type:ident),*) => { $(scalar!($type as String, |name| name.into(), |raw| {
+        Limit::NameBytes.check(raw.len(), "a name")?;
+        $type::new(raw)
+    });)* };
 }
 
 /// An enum whose variants have the same names on the wire, where `None` is the unspecified one.
@@ -119,8 +122,8 @@ macro_rules! message {
 }
 
 same_on_the_wire!(String, i64, u32, bool, bytes::Bytes);
-numbers!(RunId, SubmissionId);
-names!(StudentId, SuiteName, AssignmentName, RequestId);
+numbers!(RunId, SubmissionId, TokenId);
+names!(StudentId, SuiteName, AssignmentName);
 scalar!(Points as f64, |points| points.as_f64(), |raw| Points::new("points", raw));
 scalar!(ProblemId as String, |problem| problem.0.into(), |raw| Ok(problems::find(&raw)?.id()));
 scalar!(Answer as String, |answer| answer.0.into(), |raw| {
@@ -185,3 +188,6 @@ message!(Ruling as Ruling {
 });
 message!(PublishedMark as PublishedMark { suite_version; !mark as mark, !created as create_time });
 message!(MarkHistory as MarkHistory { assignment, present, published, rulings });
+message!(Caller as GetCallerResponse { token, student });
+message!(Token as Token { id, student, label, revoked as revoke_time; !created as create_time });
+message!(NewToken as NewToken { secret; !token as token });

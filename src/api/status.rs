@@ -14,6 +14,8 @@ impl From<Error> for Status {
         let (code, reason) = match &error {
             Error::Invalid { .. } => (Code::InvalidArgument, "INVALID"),
             Error::NotFound(_) => (Code::NotFound, "NOT_FOUND"),
+            Error::Unauthenticated(_) => (Code::Unauthenticated, "UNAUTHENTICATED"),
+            Error::Denied(_) => (Code::PermissionDenied, "DENIED"),
             Error::Conflict(_) => (Code::FailedPrecondition, "CONFLICT"),
             Error::Limit(_) => (Code::ResourceExhausted, "LIMIT"),
             Error::Superseded => (Code::Aborted, "SUPERSEDED"),
@@ -39,6 +41,8 @@ pub fn error_from(status: Status) -> Error {
     match (info.as_ref().map(|info| info.reason.as_str()), status.code()) {
         (Some("INVALID"), _) => Error::invalid("request", message),
         (Some("NOT_FOUND"), _) => Error::NotFound(message),
+        (Some("UNAUTHENTICATED"), _) => Error::Unauthenticated(message),
+        (Some("DENIED"), _) => Error::Denied(message),
         (Some("CONFLICT"), _) => Error::Conflict(message),
         (Some("LIMIT"), _) | (None, Code::OutOfRange) => Error::Limit(message),
         (Some("SUPERSEDED"), _) => Error::Superseded,

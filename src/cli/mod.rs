@@ -57,6 +57,10 @@ enum Command {
     Statement(statement::Args),
     Gen(generate::Args),
     Serve(serve::Args),
+    #[command(subcommand)]
+    Token(token::Command),
+    Backup(backup::Args),
+    Forget(forget::Args),
     Doctor(doctor::Args),
     Completions(completions::Args),
 }
@@ -108,6 +112,9 @@ fn run(command: Command, place: Place, out: &mut Output) -> Result<Outcome> {
         Command::Mark(args) => as_client(&session, mark::run(args, &session, out)),
         Command::Statement(args) => as_client(&session, statement::run(args, &session, out)),
         Command::Doctor(args) => as_client(&session, doctor::run(args, &session, out)),
+        Command::Token(args) => as_client(&session, token::run(args, &session, out)),
+        Command::Backup(args) => as_client(&session, backup::run(args, &session, out)),
+        Command::Forget(args) => as_client(&session, forget::run(args, &session, out)),
         Command::Suite(command) => as_client(&session, suite::run(command, &session, out)),
     }
 }

@@ -1,14 +1,14 @@
 //! Where a command goes: to a named daemon, to the data folder's, or to a judge in this process.
 
 use crate::judge::Options;
-use crate::model::Isolation;
+use crate::model::{Isolation, Limit};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
 use tokio::sync::OnceCell;
 
-use crate::client::Client;
+use crate::client::{Client, Connection};
 use crate::data_folder::DataFolder;
 use crate::server::Embedded;
 
@@ -21,6 +21,12 @@ pub struct Place {
     /// Use the daemon at this address instead of a data folder
     #[arg(long, global = true, value_name = "URL", env = "SNAPJUDGE_SERVER")]
     server: Option<String>,
+    /// Trust this certificate for an https:// --server, in place of the system's
+    #[arg(long, global = true, value_name = "FILE", env = "SNAPJUDGE_TLS_CA")]
+    tls_ca: Option<PathBuf>,
+    /// Set a limit, such as case-bytes=64MiB; docs/course.md lists them
+    #[arg(long, global = true, value_name = "NAME=VALUE", env = "SNAPJUDGE_MAX", value_delimiter = ',', value_parser = Limit::parse)]
+    max: Vec<(Limit, usize)>,
     /// Insist on one kind of sandbox [default: the best that works]
     #[arg(long, global = true, value_name = "KIND", env = "SNAPJUDGE_SANDBOX", value_parser = ["namespaces", "landlock"])]
     sandbox: Option<String>,
@@ -43,6 +49,7 @@ pub struct Session {
 
 impl Session {
     pub fn new(place: Place) -> Self {
+        Limit::choose(place.max.clone());
         Self { place, client: OnceCell::new(), embedded: OnceCell::new() }
     }
 
@@ -60,7 +67,10 @@ impl Session {
     /// For a judge in this process.
     pub fn options(&self) -> Result<Options> {
         let insisted = self.place.sandbox.as_deref().map(str::parse).transpose()?;
-        Ok(Options { isolation: if self.place.no_sandbox { Some(Isolation::None) } else { insisted } })
+        Ok(Options {
+            isolation: if self.place.no_sandbox { Some(Isolation::None) } else { insisted },
+            no_auth: false,
+        })
     }
 
     pub async fn client(&self) -> Result<&Client> {
@@ -68,22 +78,34 @@ impl Session {
     }
 
     async fn connect(&self) -> Result<Client> {
-        let with_daemon = |client| {
+        let given = std::env::var("SNAPJUDGE_TOKEN")
+            .ok()
+            .map(|token| token.trim().to_owned())
+            .filter(|token| !token.is_empty());
+        let with_daemon = |connection| {
             if self.place.no_sandbox {
                 super::view::note("a daemon is doing the work, so its own sandbox settings apply");
             }
-            Ok(client)
+            connection
         };
+        // The folder's own token never goes to an address.
         if let Some(url) = self.place.server.as_deref().filter(|url| !url.is_empty()) {
-            return with_daemon(Client::connect_url(url).await?);
+            let authority = self.place.tls_ca.as_deref().map(crate::formats::read_file).transpose()?;
+            return Ok(Client::new(
+                with_daemon(Connection::connect_url(url, authority).await?),
+                given.as_deref(),
+            )?);
         }
         let folder = self.folder()?;
-        if let Some(client) = Client::connect_folder(&folder).await? {
-            return with_daemon(client);
-        }
-        let (embedded, pipe) = Embedded::start(folder, self.options()?).await?;
-        _ = self.embedded.set(embedded);
-        Ok(Client::connect_pipe(pipe).await?)
+        let connection = match Connection::connect_folder(&folder).await? {
+            Some(connection) => with_daemon(connection),
+            None => {
+                let (embedded, pipe) = Embedded::start(folder.clone(), self.options()?).await?;
+                _ = self.embedded.set(embedded);
+                Connection::connect_pipe(pipe).await?
+            }
+        };
+        Ok(Client::new(connection, given.or(folder.teacher_token()).as_deref())?)
     }
 
     pub async fn close(&self) {

@@ -5,21 +5,26 @@ use std::time::Duration;
 
 use hyper_util::rt::TokioIo;
 use tokio::io::DuplexStream;
-use tonic::transport::Endpoint;
+use tonic::transport::{Certificate, ClientTlsConfig, Endpoint};
 
-use super::Client;
+use super::Connection;
 use crate::data_folder::DataFolder;
 use crate::model::text::quote;
-use crate::model::{Error, Result};
+use crate::model::{Error, Result, root_cause};
 
 /// HTTP/2 needs an address, even where the connector ignores it.
 fn local_endpoint() -> Endpoint {
     Endpoint::from_static("http://localhost")
 }
 
-impl Client {
-    pub async fn connect_url(url: &str) -> Result<Self> {
-        let url = if url.contains("://") { url.to_owned() } else { format!("http://{url}") };
+impl Connection {
+    /// `authority` is a certificate in PEM, to trust in place of the system's.
+    pub async fn connect_url(url: &str, authority: Option<Vec<u8>>) -> Result<Self> {
+        let scheme = if authority.is_some() { "https" } else { "http" };
+        let url = if url.contains("://") { url.to_owned() } else { format!("{scheme}://{url}") };
+        if authority.is_some() && !url.starts_with("https:") {
+            return Err(Error::invalid("server", format!("--tls-ca needs an https:// address, not {url}")));
+        }
         let endpoint =
             Endpoint::from_shared(url.clone()).ok().filter(|_| url.starts_with("http")).ok_or_else(|| {
                 Error::invalid(
@@ -27,16 +32,28 @@ impl Client {
                     format!("expected a URL such as http://127.0.0.1:50051, found {}", quote(&url)),
                 )
             })?;
-        let endpoint = endpoint
+        let mut endpoint = endpoint
             .connect_timeout(Duration::from_secs(5))
             .http2_keep_alive_interval(Duration::from_secs(10))
             .keep_alive_timeout(Duration::from_secs(20));
-        let channel = endpoint.connect().await.map_err(|_| {
-            Error::Unreachable(format!(
+        let no_tls = |error: &dyn std::error::Error| {
+            Error::Unreachable(format!("cannot set up TLS with {url}: {}; check --tls-ca", root_cause(error)))
+        };
+        if url.starts_with("https:") {
+            let tls = ClientTlsConfig::new().timeout(Duration::from_secs(10));
+            let tls = match authority {
+                Some(pem) => tls.ca_certificate(Certificate::from_pem(pem)),
+                None => tls.with_native_roots(),
+            };
+            endpoint = endpoint.tls_config(tls).map_err(|error| no_tls(&error))?;
+        }
+        let channel = endpoint.connect().await.map_err(|error| match root_cause(&error) {
+            cause if cause.contains("certificate") || cause.contains("corrupt message") => no_tls(&error),
+            _ => Error::Unreachable(format!(
                 "no daemon answers at {url}; start one with `snapjudge serve`, or drop --server"
-            ))
+            )),
         })?;
-        Ok(Self::new(channel))
+        Ok(Self(channel))
     }
 
     /// The daemon that serves this folder, if there is one.
@@ -56,7 +73,7 @@ impl Client {
             let folder = folder.clone();
             let connector = tower::service_fn(move |_| std::future::ready(connect(&folder)));
             if let Ok(channel) = local_endpoint().connect_with_connector(connector).await {
-                return Ok(Some(Self::new(channel)));
+                return Ok(Some(Self(channel)));
             }
             tokio::time::sleep(Duration::from_millis(50)).await;
         }
@@ -75,6 +92,6 @@ impl Client {
             std::future::ready(pipe.take().ok_or(io::Error::other("the judge has stopped")))
         });
         let channel = local_endpoint().connect_with_connector(connector).await;
-        channel.map(Self::new).map_err(|error| Error::Internal(format!("cannot reach the judge: {error}")))
+        channel.map(Self).map_err(|error| Error::Internal(format!("cannot reach the judge: {error}")))
     }
 }

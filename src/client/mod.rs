@@ -14,7 +14,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use futures_util::{Stream, TryStreamExt, stream};
-use tonic::transport::Channel;
+use tonic::metadata::{Ascii, MetadataValue};
+use tonic::service::interceptor::InterceptedService;
 use tonic::{Response, Status};
 
 pub use self::upload::{CaseSender, UploadEvent, UploadRequest, case_channel};
@@ -25,6 +26,24 @@ use crate::model::{Error, Result};
 const PATIENCE: Duration = Duration::from_secs(30);
 
 const LARGEST_PAGE: i32 = 1000;
+
+type Channel = InterceptedService<tonic::transport::Channel, Bearer>;
+
+/// Puts a token on every call.
+#[derive(Clone)]
+struct Bearer(Option<MetadataValue<Ascii>>);
+
+impl tonic::service::Interceptor for Bearer {
+    fn call(&mut self, mut request: tonic::Request<()>) -> Result<tonic::Request<()>, Status> {
+        if let Some(value) = &self.0 {
+            request.metadata_mut().insert("authorization", value.clone());
+        }
+        Ok(request)
+    }
+}
+
+/// A way to the judge, which becomes a client once it has a token.
+pub struct Connection(tonic::transport::Channel);
 
 #[derive(Clone)]
 pub struct Client {
@@ -38,8 +57,16 @@ pub struct Client {
 struct Outage(Option<Instant>);
 
 impl Client {
-    fn new(channel: Channel) -> Self {
-        Self { channel, has_answered: Arc::default() }
+    pub fn new(connection: Connection, token: Option<&str>) -> Result<Self> {
+        let value = token.map(|token| format!("Bearer {token}").parse::<MetadataValue<Ascii>>()).transpose();
+        let mut value = value.map_err(|_| {
+            Error::invalid("token", "that is not a token, since it has characters that none has")
+        })?;
+        value.iter_mut().for_each(|value| value.set_sensitive(true));
+        Ok(Self {
+            channel: InterceptedService::new(connection.0, Bearer(value)),
+            has_answered: Arc::default(),
+        })
     }
 
     /// Pauses before another try, or gives the error back if there should be none.

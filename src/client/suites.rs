@@ -43,7 +43,7 @@ impl Client {
         let request = v1::ExportSuiteRequest { name: suite.name.to_string(), version: Some(suite.version) };
         let parts =
             self.call(request, async |to, request| Service::new(to).export_suite(request).await).await?;
-        let mut assembler = Assembler::default();
+        let mut assembler = Assembler::unlimited();
         Ok(replies(parts).and_then(move |reply| {
             std::future::ready(match reply.part {
                 Some(Part::Batch(batch)) => {

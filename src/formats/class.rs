@@ -7,7 +7,7 @@ use std::path::Path;
 use super::tree::{self, Entry};
 use super::{file_error, own_name};
 use crate::model::text::{binary_kind, decode, decode_lossy, natural_order, some_of};
-use crate::model::{Author, Error, Result, Sheet, SourceFile, StudentId, Work};
+use crate::model::{Author, Error, Limit, Result, Sheet, SourceFile, StudentId, Work};
 
 const ANSWER_EXTENSIONS: [&str; 3] = ["out", "ans", "txt"];
 
@@ -86,7 +86,9 @@ impl HandIn {
             [] => self.read_sheet().map(Work::Sheet),
             [file] => {
                 let file_name = file.name.rsplit('/').next().unwrap_or(&file.name).into();
-                Ok(Work::Program(SourceFile { file_name, source: read_plain(file)?.into() }))
+                let source = read_plain(file)?;
+                Limit::SourceBytes.check(source.len(), &file.name)?;
+                Ok(Work::Program(SourceFile { file_name, source: source.into() }))
             }
             _ => {
                 let names: Vec<&String> = programs.iter().map(|file| &file.name).collect();

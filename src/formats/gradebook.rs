@@ -36,7 +36,7 @@ pub(super) fn optional(value: Option<impl ToString>) -> String {
 }
 
 /// Safe to open in a spreadsheet.
-pub(super) fn csv(rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
+pub fn csv(rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
     let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
     for row in rows {
         // Writing to memory cannot fail.

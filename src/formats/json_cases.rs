@@ -12,10 +12,7 @@ use super::file_error;
 use super::source::Item;
 use super::tree::Entry;
 use crate::model::text::{self, list, quote};
-use crate::model::{CASE_BYTES, Error, MIB, NewCase, Result};
-
-/// Room for the largest case with its line breaks escaped.
-const LINE_BYTES: usize = CASE_BYTES + 32 * MIB;
+use crate::model::{Error, Limit, MIB, NewCase, Result};
 
 const FIELDS: [&str; 6] = ["name", "problem", "group", "input", "answer", "type"];
 
@@ -117,7 +114,7 @@ impl<R: Read> Iterator for Lines<R> {
                 Ok(fits) => fits,
                 Err(error) => return Some(Err(file_error(Path::new(&self.label), error))),
             };
-            if matches!(self.line.trim_ascii(), b"" | b"\x1a") {
+            if fits && matches!(self.line.trim_ascii(), b"" | b"\x1a") {
                 continue;
             }
             self.cases += 1;
@@ -150,7 +147,7 @@ impl<R: Read> Lines<R> {
             let buffer = self.reader.fill_buf()?;
             let end = memchr::memchr2(b'\n', b'\r', buffer);
             let taken = end.map_or(buffer.len(), |end| end + 1);
-            fits &= self.line.len() + taken <= LINE_BYTES;
+            fits &= self.line.len() + end.unwrap_or(taken) <= Limit::LineBytes.get();
             if fits {
                 self.line.extend_from_slice(&buffer[..taken]);
             }
@@ -169,19 +166,20 @@ impl<R: Read> Lines<R> {
         let located =
             NewCase { source: self.label.clone(), source_line: Some(self.number), ..NewCase::default() };
         let unreadable = |why: String| {
-            let kept = if line.len() > CASE_BYTES { &line[..MIB] } else { line };
+            let most = Limit::CaseBytes.get();
+            let kept = if line.len() > most { &line[..most.min(MIB)] } else { line };
             NewCase { input: kept.to_vec().into(), unreadable: Some(why), ..located.clone() }
         };
         if !fits {
-            return unreadable(format!("the line is over the limit of {} MiB", LINE_BYTES / MIB));
+            return unreadable(Limit::LineBytes.refusal("the line").to_string());
         }
         if !line.trim_ascii_start().starts_with(b"{") {
             let found = quote(&String::from_utf8_lossy(&line[..line.len().min(100)]));
             return unreadable(format!("expected a JSON object with the field `input`, found {found}"));
         }
         match serde_json::from_slice::<JsonCase>(line) {
-            Ok(case) if case.input.len() > CASE_BYTES => {
-                unreadable(format!("the input is over the limit of {} MiB", CASE_BYTES / MIB))
+            Ok(case) if case.input.len() > Limit::CaseBytes.get() => {
+                unreadable(Limit::CaseBytes.refusal("the input").to_string())
             }
             Ok(case) => NewCase {
                 name: case.name.unwrap_or_default(),

@@ -16,12 +16,12 @@ use std::path::Path;
 
 pub use class::{HandIn, read_class, read_one};
 pub use export::Export;
-pub use gradebook::{lateness, plain_csv};
+pub use gradebook::{csv, lateness, plain_csv};
 pub use json_cases::JsonCase;
 pub use roster::read_roster;
 pub use source::{Item, Items, Source};
 
-use crate::model::{CASE_BYTES, Error, MIB, Result};
+use crate::model::{Error, Limit, Result};
 
 /// A failure to read or write, as one sentence.
 pub fn file_error(path: &Path, error: impl Into<io::Error>) -> Error {
@@ -38,10 +38,8 @@ pub fn file_error(path: &Path, error: impl Into<io::Error>) -> Error {
 /// Reads to the end, unless that is further than any case may go.
 pub fn read_bounded(reader: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    reader.take(CASE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > CASE_BYTES {
-        return Err(io::Error::other(format!("the file is over the limit of {} MiB", CASE_BYTES / MIB)));
-    }
+    reader.take(Limit::CaseBytes.get() as u64 + 1).read_to_end(&mut bytes)?;
+    Limit::CaseBytes.check(bytes.len(), "the file").map_err(io::Error::other)?;
     Ok(bytes)
 }
 

@@ -2,7 +2,7 @@
 
 use super::compare_typed;
 use crate::model::text::{count, quote, shorten, some_of};
-use crate::model::{CaseResult, Group, NAME_BYTES, NewCase, Points, SAMPLE_GROUP, Verdict};
+use crate::model::{CaseResult, Group, Limit, NAME_BYTES, NewCase, Points, SAMPLE_GROUP, Verdict};
 use crate::problems::{self, Cancel, Parsed};
 
 /// Solves a case and checks its expected answer. `None` if it was cancelled.
@@ -39,10 +39,13 @@ fn read(case: &NewCase, result: &mut CaseResult) -> Option<Parsed> {
     let message = match (&case.unreadable, insisted) {
         (Some(why), _) => format!("{}: {}", place(), shorten(why, 2 * NAME_BYTES)),
         (_, Err(unknown)) => format!("{}: {unknown}", place()),
-        _ if case.name.len().max(case.group.len()) > NAME_BYTES => {
-            format!("{}: the name of the case or its group is over the limit of {NAME_BYTES} bytes", place())
+        _ if case.name.len().max(case.group.len()) > Limit::NameBytes.get() => {
+            format!("{}: {}", place(), Limit::NameBytes.refusal("the name of the case or its group"))
         }
         (None, Ok(problem)) => match problems::parse(&case.input, problem) {
+            Ok(parsed) if parsed.instance.values.len() / 6 > Limit::Creatures.get() => {
+                format!("{}: {}", place(), Limit::Creatures.refusal("the number of creatures"))
+            }
             Ok(parsed) => return Some(parsed),
             Err(fault) => {
                 result.problem = fault.problem;

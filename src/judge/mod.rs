@@ -1,16 +1,19 @@
 //! Takes cases and submissions through solving, scoring and storing. Every queue here is bounded.
 
+mod accounts;
 mod doctor;
 mod marks;
 mod outcome;
 mod program;
 mod queue;
 mod regrade;
+mod students;
 mod submit;
 mod suites;
 mod upload;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
 use tokio::sync::{Mutex, Notify, Semaphore};
@@ -21,7 +24,7 @@ pub use self::regrade::Regrade;
 use self::suites::LoadedSuite;
 pub use self::upload::Upload;
 use crate::data_folder::{DataFolder, Owner};
-use crate::model::{Error, Isolation, Result};
+use crate::model::{Error, Isolation, Limit, Result};
 use crate::problems::Cancel;
 use crate::runner::Runner;
 use crate::sandbox;
@@ -43,6 +46,18 @@ pub enum Role {
 pub struct Options {
     /// `None` for the best that the machine has.
     pub isolation: Option<Isolation>,
+    /// A call with no token is a teacher's.
+    pub no_auth: bool,
+}
+
+/// Totals since the judge started.
+#[derive(Default)]
+pub struct Counters {
+    pub calls: AtomicU64,
+    pub refused: AtomicU64,
+    pub cases: AtomicU64,
+    pub gradings: AtomicU64,
+    pub judge_errors: AtomicU64,
 }
 
 pub struct Judge {
@@ -50,6 +65,14 @@ pub struct Judge {
     /// Work that must end before the store closes.
     pub tasks: TaskTracker,
     pub stopping: CancellationToken,
+    pub counters: Counters,
+    /// One permit for each open upload.
+    streams: Arc<Semaphore>,
+    /// One permit for each byte of uploads that has come and is not yet written.
+    room: Arc<Semaphore>,
+    /// Students' submissions are let in one at a time, so that limits on them are exact.
+    admitting: Mutex<()>,
+    options: Options,
     role: Role,
     folder: DataFolder,
     owner: Owner,
@@ -78,11 +101,17 @@ impl Judge {
             runner: Runner::new(folder.scratch(&owner.id), folder.cache(), folder.path(), options.isolation),
             cores: Arc::new(Semaphore::new(core_count())),
             suites: Mutex::default(),
+            counters: Counters::default(),
+            streams: Arc::new(Semaphore::new(Limit::Streams.get())),
+            room: Arc::new(Semaphore::new(Limit::InFlightBytes.get())),
+            admitting: Mutex::default(),
+            options,
             folder,
             owner,
             queued: Notify::new(),
             finished: Notify::new(),
         });
+        judge.ensure_teacher_token().await?;
         // The history can still be read when this fails, as it does on a full disk.
         judge
             .recover()
@@ -140,6 +169,9 @@ impl Judge {
             tokio::time::sleep(TICK).await;
             if let Err(error) = self.recover().await {
                 tracing::warn!(%error, "cannot recover unfinished runs");
+            }
+            if self.folder.teacher_token().is_none() {
+                _ = self.ensure_teacher_token().await;
             }
             // A command that stops cleanly leaves its queued runs to nobody.
             self.queued.notify_one();

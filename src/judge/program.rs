@@ -154,7 +154,7 @@ struct Skipping {
 impl Skipping {
     fn new(suite: &Suite) -> Self {
         let all_or_nothing = suite.groups.iter().any(|group| group.points.is_some());
-        Self { time_outs: 0, all_or_nothing, lost_groups: HashSet::from([SAMPLE_GROUP.into()]) }
+        Self { time_outs: 0, all_or_nothing, lost_groups: HashSet::new() }
     }
 
     fn note(&mut self, result: &CaseResult) {
@@ -165,6 +165,9 @@ impl Skipping {
     }
 
     fn skips(&self, case: &CaseResult) -> bool {
-        self.time_outs >= MOST_TIME_OUTS && self.lost_groups.contains(&case.group)
+        // Skipping a sample would tell a student about the hidden cases before it.
+        self.time_outs >= MOST_TIME_OUTS
+            && case.group != SAMPLE_GROUP
+            && self.lost_groups.contains(&case.group)
     }
 }

@@ -2,9 +2,10 @@
 
 use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Judge, Role, TICK, persist};
-use crate::model::{Error, Grading, Result, Run, RunId, RunState};
+use crate::model::{Error, Grading, Result, Run, RunId, RunState, Verdict};
 use crate::store::Lease;
 
 impl Judge {
@@ -39,6 +40,8 @@ impl Judge {
             _ => Grading::judge_error("the run has no submission"),
         });
         persist(|| self.store.complete_grading(lease, grading.clone())).await;
+        self.counters.gradings.fetch_add(1, Relaxed);
+        self.counters.judge_errors.fetch_add(u64::from(grading.verdict == Verdict::JudgeError), Relaxed);
         tracing::info!(run = run.id.0, verdict = %grading.verdict, "graded");
         self.finished.notify_waiters();
     }

@@ -8,9 +8,17 @@ use crate::runner::languages;
 use crate::store::{Cover, StoredWork};
 
 impl Judge {
-    pub async fn submit(&self, submission: NewSubmission) -> Result<Receipt> {
-        let NewSubmission { scope, author, handed_in, late, modified, work } = submission;
-        let assignment = self.assignment(&scope).await?;
+    pub async fn submit(&self, caller: &Caller, submission: NewSubmission) -> Result<Receipt> {
+        let arrived = jiff::Timestamp::now();
+        let assignment = match &caller.student {
+            Some(student) => {
+                let assignment = self.assignment_for(student, &submission.scope).await?;
+                self.vet_own_work(student, &submission, &assignment)?;
+                assignment
+            }
+            None => self.assignment(&submission.scope).await?,
+        };
+        let NewSubmission { author, handed_in, late, modified, work, .. } = submission;
         let roster = self.store.roster(&assignment.name).await?;
         let member = roster.find(&author);
         let cover = Cover {
@@ -21,15 +29,26 @@ impl Judge {
             handed_in,
             late,
             modified,
+            arrived,
         };
         let (work, note) = match work {
             Work::Program(program) => (StoredWork::Program(program), None),
             Work::Sheet(sheet) => self.read_sheet(sheet, &cover).await?,
         };
+        let turn = if caller.student.is_some() { Some(self.admitting.lock().await) } else { None };
+        if turn.is_some() {
+            self.admit(&cover).await?;
+        }
         let (run, unchanged) = self.store.submit(cover.clone(), work, note).await?;
+        drop(turn);
         self.queued.notify_one();
         let notes = self.caveats(&cover, run.submission).await?;
-        Ok(Receipt { run, unchanged, off_roster: roster.shuts_out(&author), notes })
+        Ok(Receipt {
+            run: self.run_for(caller, run).await?,
+            unchanged,
+            off_roster: roster.shuts_out(&author),
+            notes,
+        })
     }
 
     pub async fn report_unreadable(&self, scope: &Scope, author: Author, cause: &str) -> Result<bool> {
@@ -135,6 +154,7 @@ fn digest(work: &Work) -> Result<[u8; 32]> {
     let mut hasher = blake3::Hasher::new();
     match work {
         Work::Program(SourceFile { file_name, source }) => {
+            Limit::SourceBytes.check(source.len(), "the source file")?;
             let language =
                 languages::of_file(file_name).filter(|_| file_name.len() <= NAME_BYTES).ok_or_else(|| {
                     let known = list(

@@ -2,6 +2,9 @@
 
 use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+use tokio::sync::OwnedSemaphorePermit;
 
 use bytes::Bytes;
 use futures_util::TryStreamExt;
@@ -10,7 +13,7 @@ use super::{Judge, blocking, persist};
 use crate::grading::{assign_points, judge_case};
 use crate::model::text::{count, quote};
 use crate::model::{
-    CaseResult, Error, NewCase, RequestId, Result, Run, RunId, RunState, SUITE_GROUPS, SuitePlan,
+    CaseResult, Error, Limit, NewCase, RequestId, Result, Run, RunId, RunState, SUITE_GROUPS, SuitePlan,
 };
 use crate::store::{Ending, Lease, NewUpload, Pending};
 
@@ -22,7 +25,13 @@ pub struct Upload {
     pub opened: Run,
     /// The highest sequence number that is stored or on its way.
     highest: i64,
+    /// For what has been received and not yet passed to `judge`.
+    room: Option<OwnedSemaphorePermit>,
+    _stream: OwnedSemaphorePermit,
 }
+
+/// How long an upload waits for others to be written, before it is refused for want of room.
+const WAIT_FOR_ROOM: Duration = Duration::from_secs(5);
 
 impl Judge {
     pub async fn open_upload(
@@ -33,14 +42,28 @@ impl Judge {
     ) -> Result<Upload> {
         let suite = plan.as_ref().map(|plan| plan.name.clone());
         suite.as_ref().map(super::suites::refuse_reserved).transpose()?;
+        let stream = self
+            .streams
+            .clone()
+            .try_acquire_owned()
+            .map_err(|_| Limit::Streams.refusal("the number of open uploads"))?;
         let (lease, opened) = self.store.open_upload(NewUpload { request_id, source, suite }).await?;
-        Ok(Upload { judge: self.clone(), lease, plan, highest: opened.cases, opened })
+        Ok(Upload {
+            judge: self.clone(),
+            lease,
+            plan,
+            highest: opened.cases,
+            opened,
+            room: None,
+            _stream: stream,
+        })
     }
 
     /// Judges one case as a run of its own.
     pub async fn judge_one(&self, request_id: Option<RequestId>, case: NewCase) -> Result<(Run, CaseResult)> {
         let (results, inputs) = solve(1, vec![case.clone()]).await?;
         let result = results[0].clone();
+        self.counters.cases.fetch_add(1, Relaxed);
         let upload = NewUpload { request_id, source: None, suite: None };
         match self.store.upload_whole(upload, results, inputs, Ending::Plain).await? {
             (run, true) => Ok((run, result)),
@@ -80,8 +103,26 @@ pub(super) async fn solve(first: i64, cases: Vec<NewCase>) -> Result<(Vec<CaseRe
 }
 
 impl Upload {
+    /// Counts bytes that have come against the limit on all that are in flight.
+    pub async fn make_room(&mut self, bytes: usize) -> Result<()> {
+        let refusal = || Limit::InFlightBytes.refusal("the data on its way to the disk");
+        if bytes + self.room.as_ref().map_or(0, OwnedSemaphorePermit::num_permits)
+            > Limit::InFlightBytes.get()
+        {
+            return Err(refusal());
+        }
+        let more =
+            tokio::time::timeout(WAIT_FOR_ROOM, self.judge.room.clone().acquire_many_owned(bytes as u32))
+                .await;
+        let mut more = more.ok().and_then(Result::ok).ok_or_else(refusal)?;
+        self.room.take().into_iter().for_each(|held| more.merge(held));
+        self.room = Some(more);
+        Ok(())
+    }
+
     /// Solves cases numbered from `first`, and queues them for the disk.
     pub async fn judge(&mut self, first: i64, mut cases: Vec<NewCase>) -> Result<Pending<Vec<CaseResult>>> {
+        let room = self.room.take();
         if first > self.highest + 1 {
             return Err(Error::invalid(
                 "sequence",
@@ -106,7 +147,8 @@ impl Upload {
         }
         let (solved, inputs) = solve(self.highest + 1, fresh).await?;
         self.highest += solved.len() as i64;
-        let stored = self.judge.store.append(self.lease, solved, inputs).await;
+        self.judge.counters.cases.fetch_add(solved.len() as u64, Relaxed);
+        let stored = self.judge.store.append(self.lease, solved, inputs, room).await;
         Ok(Box::pin(async {
             results.extend(stored.await?);
             Ok(results)

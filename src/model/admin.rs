@@ -1,5 +1,9 @@
 //! Looking after the judge itself.
 
+use jiff::Timestamp;
+
+use super::{StudentId, TokenId};
+
 /// One thing that `doctor` checked.
 #[derive(Clone, Debug)]
 pub struct Check {
@@ -8,4 +12,31 @@ pub struct Check {
     /// False if the judge can do its job without it.
     pub required: bool,
     pub detail: String,
+}
+
+/// The right to call the judge. Its secret is never kept.
+#[derive(Clone, Debug)]
+pub struct Token {
+    pub id: TokenId,
+    /// `None` for a teacher.
+    pub student: Option<StudentId>,
+    pub label: Option<String>,
+    pub created: Timestamp,
+    pub revoked: Option<Timestamp>,
+}
+
+/// A token as it is handed out, once.
+#[derive(Clone)]
+pub struct NewToken {
+    pub token: Token,
+    pub secret: String,
+}
+
+/// Who is making a call.
+#[derive(Clone, Debug, Default)]
+pub struct Caller {
+    /// `None` on a daemon that asks for no token.
+    pub token: Option<TokenId>,
+    /// `None` for a teacher.
+    pub student: Option<StudentId>,
 }

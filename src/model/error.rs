@@ -8,6 +8,10 @@ pub enum Error {
     Invalid { field: &'static str, cause: String },
     #[error("{0}")]
     NotFound(String),
+    #[error("{0}")]
+    Unauthenticated(String),
+    #[error("{0}")]
+    Denied(String),
     /// The request is well formed, but does not fit what is stored.
     #[error("{0}")]
     Conflict(String),
@@ -34,4 +38,9 @@ impl Error {
     pub fn no_such_run(run: super::RunId) -> Self {
         Self::NotFound(format!("there is no run {run}; `snapjudge history` lists them"))
     }
+}
+
+/// The innermost error, which is the one that says what happened.
+pub fn root_cause(error: &dyn std::error::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), root_cause)
 }

@@ -21,6 +21,7 @@ macro_rules! number {
 
 number!(RunId);
 number!(SubmissionId);
+number!(TokenId);
 
 impl RunId {
     /// Stands for the grading of a dry run, which is newer than any that is stored.

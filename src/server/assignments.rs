@@ -3,7 +3,7 @@
 use tonic::{Request, Response};
 
 use super::paging::Page;
-use super::{Api, Reply};
+use super::{Api, Pass, Reply};
 use crate::api::{FromWire, ToWire, required, v1};
 use crate::grading::Roster;
 use crate::model::{Result, Rules, Scope};
@@ -76,14 +76,15 @@ impl v1::assignment_service_server::AssignmentService for Api {
         &self,
         request: Request<v1::GetStatementRequest>,
     ) -> Reply<v1::GetStatementResponse> {
-        let (suite, version) = match required("scope", request.into_inner().scope)? {
-            Scope::Suite(name) => self.0.suite(&name, None).await.map(|suite| (suite.name, suite.version))?,
-            scope => self
-                .0
-                .assignment(&scope)
-                .await
-                .map(|assignment| (assignment.suite, assignment.suite_version))?,
-        };
+        let of = |assignment: crate::model::Assignment| (assignment.suite, assignment.suite_version);
+        let (suite, version) =
+            match (Pass::of(&request)?.caller.student, required("scope", request.into_inner().scope)?) {
+                (Some(student), scope) => of(self.0.assignment_for(&student, &scope).await?),
+                (None, Scope::Suite(name)) => {
+                    self.0.suite(&name, None).await.map(|suite| (suite.name, suite.version))?
+                }
+                (None, scope) => of(self.0.assignment(&scope).await?),
+            };
         Ok(Response::new(v1::GetStatementResponse { markdown: self.0.statement(&suite, version).await? }))
     }
 }

@@ -5,6 +5,7 @@ use std::io::ErrorKind;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
+use tonic::transport::{Identity, ServerTlsConfig};
 
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
@@ -12,63 +13,109 @@ use tonic::service::Routes;
 use tonic::transport::server::TcpIncoming;
 use tonic_health::ServingStatus;
 
-use super::{routes, server};
+use super::{gate, server};
 use crate::api::DESCRIPTORS;
 use crate::data_folder::DataFolder;
 use crate::judge::{Judge, Options, Role, blocking};
-use crate::model::{Error, Result};
+use crate::model::{Error, Result, root_cause};
 
 /// How long clients get to hear that the daemon is stopping.
 const FAREWELL: Duration = Duration::from_secs(1);
 
 pub struct Daemon {
-    pub address: SocketAddr,
+    pub url: String,
+    pub metrics_url: Option<String>,
     judge: Arc<Judge>,
     folder: DataFolder,
     listeners: JoinSet<Result<(), tonic::transport::Error>>,
     _lock: File,
 }
 
+/// Where and how a daemon listens.
+pub struct Listening {
+    pub address: String,
+    /// A certificate chain and its key, in PEM.
+    pub tls: Option<(Vec<u8>, Vec<u8>)>,
+    /// Allows an address beyond loopback without TLS.
+    pub insecure: bool,
+    pub metrics: Option<String>,
+}
+
+/// `vet` sees each address before any is opened.
+async fn listen(address: &str, vet: impl Fn(SocketAddr) -> Result<()>) -> Result<(TcpListener, SocketAddr)> {
+    let cannot_listen = |error: std::io::Error| {
+        Error::Conflict(match error.kind() {
+            ErrorKind::AddrInUse => format!("{address} is already in use; choose another port"),
+            ErrorKind::InvalidInput => {
+                format!("expected an address such as 127.0.0.1:50051, found {address}")
+            }
+            _ => format!("cannot listen on {address}: {error}"),
+        })
+    };
+    let resolved: Vec<SocketAddr> = tokio::net::lookup_host(address).await.map_err(cannot_listen)?.collect();
+    resolved.iter().copied().try_for_each(vet)?;
+    let listener = TcpListener::bind(&resolved[..]).await.map_err(cannot_listen)?;
+    let bound = listener.local_addr().map_err(cannot_listen)?;
+    Ok((listener, bound))
+}
+
 impl Daemon {
     /// Calls are answered from the moment that this returns.
-    pub async fn start(folder: DataFolder, listen: &str, options: Options) -> Result<Self> {
-        let cannot_listen = |error: std::io::Error| {
-            Error::Conflict(match error.kind() {
-                ErrorKind::AddrInUse => {
-                    format!("{listen} is already in use; choose another port with --listen")
-                }
-                ErrorKind::InvalidInput => {
-                    format!("expected an address such as 127.0.0.1:50051, found {listen}")
-                }
-                _ => format!("cannot listen on {listen}: {error}"),
-            })
+    pub async fn start(folder: DataFolder, listening: Listening, options: Options) -> Result<Self> {
+        let vet = |address: SocketAddr| match address.ip().is_loopback() {
+            false if options.no_auth => {
+                Err(Error::Conflict(format!("--no-auth is allowed only on loopback, not on {address}")))
+            }
+            false if listening.tls.is_none() && !listening.insecure => Err(Error::Conflict(format!(
+                "on {address}, tokens and marks would cross the network in the clear; give --tls-cert and --tls-key, or pass --insecure"
+            ))),
+            _ => Ok(()),
         };
-        let tcp = TcpListener::bind(listen).await.map_err(cannot_listen)?;
-        let address = tcp.local_addr().map_err(cannot_listen)?;
+        let mut tcp_server = server();
+        if let Some((certificate, key)) = &listening.tls {
+            let tls = ServerTlsConfig::new()
+                .identity(Identity::from_pem(certificate, key))
+                .timeout(Duration::from_secs(10));
+            let unusable = |error| {
+                Error::invalid(
+                    "tls",
+                    format!("expected a certificate and its key in PEM: {}", root_cause(&error)),
+                )
+            };
+            tcp_server = tcp_server.tls_config(tls).map_err(unusable)?;
+        }
+        let (tcp, address) = listen(&listening.address, vet).await?;
+        let url = format!("{}://{address}", if listening.tls.is_some() { "https" } else { "http" });
+        let metrics = match &listening.metrics {
+            Some(address) => Some(listen(address, |_| Ok(())).await?),
+            None => None,
+        };
         let lock = {
             let folder = folder.clone();
             blocking(move |_| folder.lock_daemon()).await?
         };
         let judge = Judge::start(folder.clone(), Role::Daemon, options).await?;
-        let routes = with_standard_services(routes(&judge)).await?;
+        let gate = gate(&judge, standard_services().await?);
+        let metrics_url = metrics.map(|(listener, address)| {
+            judge.spawn_until_stopped(super::metrics::serve(judge.clone(), listener));
+            format!("http://{address}/metrics")
+        });
         let stopped = || judge.stopping.clone().cancelled_owned();
 
         let mut listeners = JoinSet::new();
         #[cfg(unix)]
         match socket::bind(&folder) {
             Ok(socket) => {
-                listeners.spawn(
-                    server().add_routes(routes.clone()).serve_with_incoming_shutdown(socket, stopped()),
-                );
+                listeners.spawn(server().serve_with_incoming_shutdown(gate.clone(), socket, stopped()));
             }
             Err(error) => {
                 tracing::warn!(%error, "no local socket; commands will open the data folder themselves")
             }
         }
         let incoming = TcpIncoming::from(tcp).with_nodelay(Some(true));
-        listeners.spawn(server().add_routes(routes).serve_with_incoming_shutdown(incoming, stopped()));
+        listeners.spawn(tcp_server.serve_with_incoming_shutdown(gate, incoming, stopped()));
         tracing::info!(%address, data = %folder.path().display(), "serving");
-        Ok(Self { address, judge, folder, listeners, _lock: lock })
+        Ok(Self { url, metrics_url, judge, folder, listeners, _lock: lock })
     }
 
     pub async fn stop(self) {
@@ -81,7 +128,7 @@ impl Daemon {
 }
 
 /// Adds health, and both versions of reflection.
-async fn with_standard_services(routes: Routes) -> Result<Routes> {
+async fn standard_services() -> Result<impl Fn(Routes) -> Routes> {
     let failed =
         |error: &dyn std::error::Error| Error::Internal(format!("the API's descriptors are broken: {error}"));
     let descriptors: prost_types::FileDescriptorSet =
@@ -101,10 +148,11 @@ async fn with_standard_services(routes: Routes) -> Result<Routes> {
             // With these, grpcurl can print an error's details.
             .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
     };
-    Ok(routes
-        .add_service(health)
-        .add_service(reflection().build_v1().map_err(|error| failed(&error))?)
-        .add_service(reflection().build_v1alpha().map_err(|error| failed(&error))?))
+    let v1 = reflection().build_v1().map_err(|error| failed(&error))?;
+    let v1alpha = reflection().build_v1alpha().map_err(|error| failed(&error))?;
+    Ok(move |routes: Routes| {
+        routes.add_service(health.clone()).add_service(v1.clone()).add_service(v1alpha.clone())
+    })
 }
 
 #[cfg(unix)]

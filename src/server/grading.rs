@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use tonic::{Request, Response};
 
 use super::paging::messages;
-use super::{Api, Outgoing, Reply, while_wanted};
+use super::{Api, Outgoing, Pass, Reply, while_wanted};
 use crate::api::{FromWire, ToWire, required, v1};
 use crate::judge::Regrade;
 
@@ -14,7 +14,7 @@ impl v1::grading_service_server::GradingService for Api {
     type RegradeStream = Outgoing<v1::RegradeResponse>;
 
     async fn submit(&self, request: Request<v1::SubmitRequest>) -> Reply<v1::SubmitResponse> {
-        let receipt = self.0.submit(request.into_inner().to_model()?).await?;
+        let receipt = self.0.submit(&Pass::of(&request)?.caller, request.into_inner().to_model()?).await?;
         Ok(Response::new(receipt.to_wire()))
     }
 

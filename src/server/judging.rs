@@ -6,14 +6,14 @@ use tokio::sync::mpsc;
 use tonic::{Request, Response, Streaming};
 
 use super::paging::messages;
-use super::{Api, Outbox, Outgoing, Reply, while_wanted};
+use super::{Api, Outbox, Outgoing, Pass, Reply, unless_idle, while_wanted};
 use crate::api::v1::judge_stream_request::Step;
 use crate::api::v1::judge_stream_response::Event;
 use crate::api::v1::{self, JudgeStreamRequest, JudgeStreamResponse};
 use crate::api::{Assembler, FromWire, ToWire};
 use crate::judge::{Judge, Upload};
 use crate::model::text::shorten;
-use crate::model::{CaseResult, Error, MIB, NAME_BYTES, RequestId, Result, Run, SuitePlan};
+use crate::model::{Caller, CaseResult, Error, MIB, NAME_BYTES, RequestId, Result, Run, SuitePlan};
 use crate::store::Pending;
 
 /// How many of one stream's batches may wait for the disk.
@@ -30,24 +30,28 @@ impl v1::judge_service_server::JudgeService for Api {
         &self,
         request: Request<Streaming<JudgeStreamRequest>>,
     ) -> Reply<Self::JudgeStreamStream> {
-        self.stream(|judge, outbox| serve_stream(judge, request.into_inner(), outbox))
+        let caller = Pass::of(&request)?.caller;
+        self.stream(|judge, outbox| serve_stream(judge, caller, request.into_inner(), outbox))
     }
 
     async fn judge_case(&self, request: Request<v1::JudgeCaseRequest>) -> Reply<v1::JudgeCaseResponse> {
-        let request = request.into_inner();
+        let (caller, request) = (Pass::of(&request)?.caller, request.into_inner());
         let case = request.case.ok_or_else(|| Error::invalid("case", "the field case is missing"))?;
         let (_, case) = Assembler::default().case(case)?;
-        let (run, result) = self.0.judge_one(request_id(request.request_id)?, case).await?;
+        let (run, result) = self.0.judge_one(request_id(&caller, &request.request_id)?, case).await?;
         Ok(Response::new(v1::JudgeCaseResponse { run: Some(run.to_wire()), result: Some(result.to_wire()) }))
     }
 }
 
-fn request_id(text: String) -> Result<Option<RequestId>> {
-    Some(text).filter(|text| !text.is_empty()).to_model()
+/// A request id belongs to its caller: another token's is another run.
+fn request_id(caller: &Caller, text: &str) -> Result<Option<RequestId>> {
+    let token = caller.token.map_or(0, |token| token.0);
+    (!text.is_empty()).then(|| RequestId::new(format!("{token}:{text}"))).transpose()
 }
 
 async fn serve_stream(
     judge: Arc<Judge>,
+    caller: Caller,
     mut inbound: Streaming<JudgeStreamRequest>,
     outbox: Outbox<JudgeStreamResponse>,
 ) -> Result<()> {
@@ -57,7 +61,7 @@ async fn serve_stream(
     let (points, settings) = (open.points.to_model()?, super::suites::checked_settings(open.settings)?);
     let plan = open.suite.to_model()?.map(|name| SuitePlan { name, points, settings });
     let source = (!open.source.is_empty()).then(|| shorten(&open.source, NAME_BYTES).into());
-    let mut upload = judge.open_upload(request_id(open.request_id)?, source, plan).await?;
+    let mut upload = judge.open_upload(request_id(&caller, &open.request_id)?, source, plan).await?;
 
     match while_wanted(&judge, &outbox, exchange(&mut upload, &mut inbound, &outbox)).await {
         Ok(run) => {
@@ -77,7 +81,7 @@ async fn send(outbox: &Outbox<JudgeStreamResponse>, event: Event) -> Result<()> 
 }
 
 async fn next_step(inbound: &mut Streaming<JudgeStreamRequest>) -> Result<Option<Step>> {
-    match inbound.message().await {
+    match unless_idle(inbound.message()).await? {
         Ok(Some(JudgeStreamRequest { step: None })) => Err(Error::invalid("step", "a message is empty")),
         Ok(message) => Ok(message.and_then(|message| message.step)),
         Err(status) if status.code() == tonic::Code::OutOfRange => Err(Error::Limit(format!(
@@ -114,6 +118,7 @@ async fn receive(
     loop {
         match next_step(inbound).await? {
             Some(Step::Batch(batch)) => {
+                upload.make_room(prost::Message::encoded_len(&batch)).await?;
                 let mut cases = batch.cases.into_iter().peekable();
                 while cases.peek().is_some() {
                     let numbered = cases.by_ref().take(CASES_A_BATCH).map(|case| assembler.case(case));
@@ -122,7 +127,10 @@ async fn receive(
                     room.send(upload.judge(sequences[0], cases).await?);
                 }
             }
-            Some(Step::Piece(piece)) => assembler.piece(&piece.data)?,
+            Some(Step::Piece(piece)) => {
+                upload.make_room(piece.data.len()).await?;
+                assembler.piece(&piece.data)?;
+            }
             Some(Step::Close(_)) if assembler.is_midway() => {
                 return Err(Error::invalid("close", "the last pieces were not followed by their case"));
             }

@@ -5,9 +5,9 @@ use tonic::{Request, Response};
 
 use super::assignments::checked_roster;
 use super::paging::{Page, messages};
-use super::{Api, Outgoing, Reply};
+use super::{Api, Outgoing, Pass, Reply};
 use crate::api::{FromWire, ToWire, required, v1};
-use crate::model::{AssignmentName, StudentId};
+use crate::model::{AssignmentName, Error, StudentId};
 
 #[tonic::async_trait]
 impl v1::mark_service_server::MarkService for Api {
@@ -27,8 +27,11 @@ impl v1::mark_service_server::MarkService for Api {
     }
 
     async fn rule(&self, request: Request<v1::RuleRequest>) -> Reply<v1::RuleResponse> {
-        let request = request.into_inner();
-        let ruling = self.0.rule(request.clone().to_model()?, request.reason, request.by).await?;
+        let (caller, request) = (Pass::of(&request)?.caller, request.into_inner());
+        // The name is the caller's own word. The token is not.
+        let name = crate::model::text::shorten(&request.by, 100);
+        let by = caller.token.map_or(name.to_string(), |token| format!("{name} (token {token})"));
+        let ruling = self.0.rule(request.clone().to_model()?, request.reason, by).await?;
         Ok(Response::new(v1::RuleResponse { ruling: Some(ruling.to_wire()) }))
     }
 
@@ -43,12 +46,19 @@ impl v1::mark_service_server::MarkService for Api {
     }
 
     async fn list_marks(&self, request: Request<v1::ListMarksRequest>) -> Reply<v1::ListMarksResponse> {
-        let request = request.into_inner();
+        let (caller, request) = (Pass::of(&request)?.caller, request.into_inner());
         let student: StudentId = request.student.to_model()?;
+        if caller.student.as_ref().is_some_and(|own| *own != student) {
+            return Err(Error::Denied("a student may see only their own marks".into()).into());
+        }
         let page: Page<String> = Page::new(request.page_size, &request.page_token, &student)?;
         let found = self.0.marks_of(&student, page.after.as_deref().unwrap_or(""), page.fetch()).await?;
-        let (marks, next_page_token) =
+        let (mut marks, next_page_token) =
             page.finish(found.to_wire(), |history: &v1::MarkHistory| history.assignment.clone());
+        if caller.student.is_some() {
+            marks.retain(|history| !history.published.is_empty());
+            marks.iter_mut().for_each(|history| (history.present, history.rulings) = (None, Vec::new()));
+        }
         Ok(Response::new(v1::ListMarksResponse { marks, next_page_token }))
     }
 }

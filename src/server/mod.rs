@@ -3,10 +3,12 @@
 mod admin;
 mod assignments;
 mod daemon;
+mod gate;
 mod grading;
 mod history;
 mod judging;
 mod marks;
+mod metrics;
 mod paging;
 mod suites;
 
@@ -24,14 +26,15 @@ use tonic::service::Routes;
 use tonic::transport::Server;
 use tonic::{Response, Status};
 
-pub use self::daemon::Daemon;
+pub use self::daemon::{Daemon, Listening};
+use self::gate::{Gate, Pass};
 use crate::api::v1::grading_service_server::GradingServiceServer;
 use crate::api::v1::history_service_server::HistoryServiceServer;
 use crate::api::v1::judge_service_server::JudgeServiceServer;
 use crate::api::v1::suite_service_server::SuiteServiceServer;
 use crate::data_folder::DataFolder;
 use crate::judge::{Judge, Options, Role};
-use crate::model::{Error, MIB, Result};
+use crate::model::{Error, Limit, MIB, Result};
 
 /// Room for an answer sheet of a few million words.
 const SUBMISSION_BYTES: usize = 32 * MIB;
@@ -43,7 +46,13 @@ type Outgoing<T> = BoxStream<'static, Result<T, Status>>;
 #[derive(Clone)]
 struct Api(Arc<Judge>);
 
-fn routes(judge: &Arc<Judge>) -> Routes {
+/// `more` adds to the services.
+fn gate(judge: &Arc<Judge>, more: impl Fn(Routes) -> Routes) -> Gate {
+    let for_students = routes(judge, Limit::SourceBytes.get() + MIB);
+    Gate::new(judge.clone(), more(routes(judge, SUBMISSION_BYTES)), more(for_students))
+}
+
+fn routes(judge: &Arc<Judge>, submission_bytes: usize) -> Routes {
     let api = Api(judge.clone());
     Routes::new(JudgeServiceServer::new(api.clone()))
         .add_service(HistoryServiceServer::new(api.clone()))
@@ -51,12 +60,20 @@ fn routes(judge: &Arc<Judge>) -> Routes {
         .add_service(AssignmentServiceServer::new(api.clone()))
         .add_service(MarkServiceServer::new(api.clone()))
         .add_service(AdminServiceServer::new(api.clone()))
-        .add_service(GradingServiceServer::new(api).max_decoding_message_size(SUBMISSION_BYTES))
+        .add_service(GradingServiceServer::new(api).max_decoding_message_size(submission_bytes))
 }
 
 fn server() -> Server {
     // Pings find a client that has vanished, so that its run does not stay `running`.
-    Server::builder().http2_keepalive_interval(Some(Duration::from_secs(30)))
+    Server::builder().http2_keepalive_interval(Some(Duration::from_secs(30))).max_concurrent_streams(256)
+}
+
+/// Waits on a client, but not for ever.
+async fn unless_idle<T>(wait: impl Future<Output = T>) -> Result<T> {
+    let patience = Duration::from_secs(Limit::IdleSeconds.get() as u64);
+    tokio::time::timeout(patience, wait)
+        .await
+        .map_err(|_| Limit::IdleSeconds.refusal("the time for which the stream was idle"))
 }
 
 /// The sending end of a streamed reply.
@@ -65,7 +82,7 @@ struct Outbox<T>(mpsc::Sender<T>);
 impl<T> Outbox<T> {
     /// Waits until the client has room.
     async fn send(&self, message: T) -> Result<()> {
-        self.0.send(message).await.map_err(|_| Error::Stopped)
+        unless_idle(self.0.send(message)).await?.map_err(|_| Error::Stopped)
     }
 }
 
@@ -109,7 +126,7 @@ impl Embedded {
         let judge = Judge::start(folder, Role::Embedded, options).await?;
         let (near, far) = tokio::io::duplex(MIB);
         let incoming = stream::iter([std::io::Result::Ok(far)]).chain(stream::pending());
-        tokio::spawn(Server::builder().add_routes(routes(&judge)).serve_with_incoming(incoming));
+        tokio::spawn(Server::builder().serve_with_incoming(gate(&judge, |routes| routes), incoming));
         Ok((Self(judge), near))
     }
 

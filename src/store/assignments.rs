@@ -69,13 +69,13 @@ pub async fn ensure_student(
 }
 
 pub async fn roster(db: &mut SqliteConnection, assignment: &AssignmentName) -> Result<Roster> {
+    type Listed = (StudentId, Option<String>, Option<String>, Option<String>);
     let query = sqlx::query_as(
         "SELECT student, name, platform, alias FROM rosters LEFT JOIN roster_aliases USING (assignment, student)
          WHERE assignment = ? ORDER BY student",
     );
-    let rows: Vec<(StudentId, Option<String>, Option<String>, Option<String>)> =
-        query.bind(assignment).fetch_all(db).await?;
-    let member = |rows: &[(StudentId, Option<String>, Option<String>, Option<String>)]| Member {
+    let rows: Vec<Listed> = query.bind(assignment).fetch_all(db).await?;
+    let member = |rows: &[Listed]| Member {
         id: rows[0].0.clone(),
         name: rows[0].1.clone(),
         aliases: rows

@@ -8,7 +8,7 @@ use sqlx::sqlite::SqliteRow;
 use sqlx::{QueryBuilder, Row, SqliteConnection};
 
 use super::Store;
-use crate::model::{CaseResult, Error, PIECE_BYTES, Result, RunId, Witness};
+use crate::model::{CaseResult, Error, PIECE_BYTES, Result, RunId, SAMPLE_GROUP, Witness};
 
 /// The cases of one row of `case_blocks`.
 pub const BLOCK: i64 = 256;
@@ -118,12 +118,35 @@ impl Store {
         after: i64,
         most: i64,
     ) -> Result<Vec<CaseResult>> {
+        self.run_cases_in(None, run, name, after, most).await
+    }
+
+    async fn run_cases_in(
+        &self,
+        group: Option<&str>,
+        run: RunId,
+        name: Option<&str>,
+        after: i64,
+        most: i64,
+    ) -> Result<Vec<CaseResult>> {
         let query = sqlx::query(
-            "SELECT * FROM cases WHERE run = ?1 AND sequence > ?2 AND (?3 IS NULL OR name = ?3)
+            "SELECT * FROM cases
+             WHERE run = ?1 AND sequence > ?2 AND (?3 IS NULL OR name = ?3) AND (?5 IS NULL OR group_name = ?5)
              ORDER BY sequence LIMIT ?4",
         );
-        let query = query.bind(run).bind(after).bind(name).bind(most);
+        let query = query.bind(run).bind(after).bind(name).bind(most).bind(group);
         Ok(query.try_map(|row| result_from(&row)).fetch_all(&self.readers).await?)
+    }
+
+    /// Like [`Self::run_cases`], for the samples alone.
+    pub async fn run_samples(
+        &self,
+        run: RunId,
+        name: Option<&str>,
+        after: i64,
+        most: i64,
+    ) -> Result<Vec<CaseResult>> {
+        self.run_cases_in(Some(SAMPLE_GROUP), run, name, after, most).await
     }
 
     /// The cases of an upload that come after the sequence number `after`, read as they are needed.

@@ -53,7 +53,7 @@ macro_rules! enums {
     ($($type:ident),*) => { $(column!($type as &str, |variant| <&str>::from(variant), |raw| raw.parse()?);)* };
 }
 
-numbers!(RunId, SubmissionId);
+numbers!(RunId, SubmissionId, TokenId);
 names!(StudentId, SuiteName, AssignmentName, RequestId, OwnerId);
 enums!(Verdict, RunState, Isolation, Policy, MarkStatus, RulingKind);
 column!(Settings as &str, |settings| serde_json::to_string(settings)?, |raw| serde_json::from_str(raw)?);

@@ -10,11 +10,13 @@ mod queue;
 mod runs;
 mod submissions;
 mod suites;
+mod tokens;
 mod upkeep;
 mod uploads;
 mod writer;
 
 use sqlx::SqlitePool;
+use sqlx::sqlite::SqliteConnectOptions;
 
 pub use self::marks::Book;
 pub use self::runs::Lease;
@@ -28,6 +30,8 @@ use crate::model::{Error, OwnerId};
 pub struct Store {
     readers: SqlitePool,
     writer: Writer,
+    /// For the rare work that needs a connection of its own.
+    options: SqliteConnectOptions,
     /// The process that this is, for the runs that it begins.
     owner: OwnerId,
 }
@@ -36,15 +40,16 @@ impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
         const BUSY: i32 = 5;
         const FULL: i32 = 13;
+        const CANNOT_GROW_INDEX: i32 = 4874;
         let Some(database) = error.as_database_error() else {
             return match error {
                 sqlx::Error::PoolClosed => Self::Stopped,
                 _ => Self::Internal(format!("the database failed: {error}")),
             };
         };
-        match database.code().and_then(|code| code.parse::<i32>().ok()).map(|code| code & 0xFF) {
-            Some(FULL) => Self::DiskFull,
-            Some(BUSY) => {
+        match database.code().and_then(|code| code.parse::<i32>().ok()) {
+            Some(FULL | CANNOT_GROW_INDEX) => Self::DiskFull,
+            Some(code) if code & 0xFF == BUSY => {
                 Self::Internal("another program keeps the database locked; close it and try again".into())
             }
             _ => Self::Internal(format!("the database failed: {}", database.message())),

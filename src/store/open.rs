@@ -32,8 +32,8 @@ impl Store {
             .max_connections(4)
             .test_before_acquire(false)
             .acquire_timeout(PATIENCE)
-            .connect_lazy_with(options.pragma("query_only", "ON"));
-        Ok(Self { readers, writer: Writer::spawn(connection), owner })
+            .connect_lazy_with(options.clone().pragma("query_only", "ON"));
+        Ok(Self { readers, writer: Writer::spawn(connection), options, owner })
     }
 
     /// Finishes the writes that are queued, and leaves the database in its one file.

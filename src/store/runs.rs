@@ -4,7 +4,7 @@ use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, SqliteConnection};
 
 use super::{Store, columns};
-use crate::model::{Error, GroupResult, OwnerId, Result, Run, RunId};
+use crate::model::{Error, GroupResult, OwnerId, Result, Run, RunId, StudentId};
 
 /// The right to write to a run. It lapses when the run is resumed or taken over.
 #[derive(Clone, Copy, Debug)]
@@ -79,6 +79,23 @@ pub async fn get(db: &mut SqliteConnection, id: RunId) -> Result<Run> {
 impl Store {
     pub async fn run(&self, id: RunId) -> Result<Run> {
         get(&mut *self.readers.acquire().await?, id).await
+    }
+
+    /// How many runs are queued, and how many running.
+    pub async fn unfinished_counts(&self) -> Result<(u64, u64)> {
+        let query =
+            "SELECT count(*) FILTER (WHERE state = 'queued'), count(*) FILTER (WHERE state = 'running')
+                     FROM runs WHERE state IN ('queued', 'running')";
+        Ok(sqlx::query_as(query).fetch_one(&self.readers).await?)
+    }
+
+    /// How many of a student's submissions have not had their first result.
+    pub async fn unfinished_runs_of(&self, student: &StudentId) -> Result<usize> {
+        let query = sqlx::query_scalar(
+            "SELECT count(*) FROM runs WHERE student = ? AND state IN ('queued', 'running')
+             AND id = (SELECT min(id) FROM runs AS any WHERE any.submission = runs.submission)",
+        );
+        Ok(query.bind(student).fetch_one(&self.readers).await.map(|count: i64| count as usize)?)
     }
 
     /// The processes that have unfinished runs.

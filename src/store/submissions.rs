@@ -24,6 +24,8 @@ pub struct Cover {
     pub handed_in: Option<Timestamp>,
     pub late: Option<bool>,
     pub modified: Option<Timestamp>,
+    /// When it reached the judge, before any waiting.
+    pub arrived: Timestamp,
     pub digest: [u8; 32],
 }
 
@@ -51,7 +53,7 @@ async fn insert(db: &mut SqliteConnection, cover: &Cover, work: &StoredWork) -> 
         StoredWork::Sheet(version, _) => (*version, None),
         StoredWork::Program(program) => (cover.assignment.suite_version, Some(program)),
     };
-    let now = Time::now();
+    let now = Time(cover.arrived);
     let inserted = sqlx::query(
         "INSERT INTO submissions (assignment, student, received, handed_in, late, suite, suite_version, digest, file_name, source)
          VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",

@@ -32,15 +32,17 @@ impl Store {
         self.writer.write(|mut db| async move { open(&mut db, upload, owner).await }).await
     }
 
-    /// The cases must follow on from those stored.
+    /// The cases must follow on from those stored. `room` is dropped once they are written.
     pub async fn append(
         &self,
         lease: Lease,
         results: Vec<CaseResult>,
         inputs: Vec<Bytes>,
+        room: impl Send + 'static,
     ) -> Pending<Vec<CaseResult>> {
         let work = move |mut db: Db| async move {
             append(&mut db, lease, &results, &inputs).await?;
+            drop(room);
             Ok(results)
         };
         self.writer.write_bulk(work).await

@@ -5,14 +5,28 @@ use snapjudge::api::v1::judge_service_client::JudgeServiceClient;
 use snapjudge::api::v1::judge_stream_request::Step;
 use snapjudge::api::v1::judge_stream_response::Event;
 use snapjudge::api::v1::*;
+use tonic::service::Interceptor;
+use tonic::service::interceptor::InterceptedService;
 use tonic::transport::Channel;
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
 
 use crate::harness::*;
 
-pub async fn connect(daemon: &Daemon) -> Channel {
-    Channel::from_shared(daemon.url.clone()).unwrap().connect().await.unwrap()
+pub async fn connect(daemon: &Daemon) -> InterceptedService<Channel, impl Interceptor + Clone + use<>> {
+    connect_as(daemon, &daemon.token).await
+}
+
+pub async fn connect_as(
+    daemon: &Daemon,
+    token: &str,
+) -> InterceptedService<Channel, impl Interceptor + Clone + use<>> {
+    let bearer: tonic::metadata::AsciiMetadataValue = format!("Bearer {token}").parse().unwrap();
+    let sign = move |mut request: tonic::Request<()>| {
+        request.metadata_mut().insert("authorization", bearer.clone());
+        Ok(request)
+    };
+    InterceptedService::new(Channel::from_shared(daemon.url.clone()).unwrap().connect().await.unwrap(), sign)
 }
 
 pub fn open(request_id: &str) -> Step {
@@ -105,14 +119,16 @@ async fn the_unary_call_stores_its_case_once() {
     let request = JudgeCaseRequest { case: Some(case(0, CLASH_CASE)), request_id: "once".into() };
     let first = judge.judge_case(request.clone()).await.unwrap().into_inner();
     assert_eq!(first.result.as_ref().unwrap().witness.as_ref().unwrap().time, "2/5");
-    assert_eq!(judge.judge_case(request).await.unwrap().into_inner(), first);
+    assert_eq!(judge.judge_case(request.clone()).await.unwrap().into_inner(), first);
+    let mut colleague = JudgeServiceClient::new(connect_as(&daemon, &desk.token("--teacher")).await);
+    assert_eq!(colleague.judge_case(request).await.unwrap().into_inner().run.unwrap().id, 2);
 
     let broken = JudgeCaseRequest { case: Some(case(0, "x")), ..JudgeCaseRequest::default() };
     assert_eq!(
         judge.judge_case(broken).await.unwrap().into_inner().result.unwrap().verdict(),
         Verdict::InvalidInput
     );
-    assert_eq!(fields(&desk.json("history"), "run", "state cases"), ["complete 1"; 2]);
+    assert_eq!(fields(&desk.json("history"), "run", "state cases"), ["complete 1"; 3]);
 }
 
 #[tokio::test]

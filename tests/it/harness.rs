@@ -102,6 +102,10 @@ impl Desk {
         self.run_with(line, &["--json"]).status(0).json()
     }
 
+    pub fn token(&self, holder: &str) -> String {
+        self.run(&format!("token create {holder}")).status(0).stdout.trim().into()
+    }
+
     pub fn serve(&self) -> Daemon {
         Daemon::start(&mut self.command("serve --listen 127.0.0.1:0"))
     }
@@ -208,15 +212,27 @@ impl Drop for Process {
 pub struct Daemon {
     pub process: Process,
     pub url: String,
+    /// A teacher's.
+    pub token: String,
 }
 
 impl Daemon {
     pub fn start(command: &mut Command) -> Self {
-        let mut process = Process(command.stderr(Stdio::null()).spawn().unwrap());
+        Self::launch(command.stderr(Stdio::null()))
+    }
+
+    /// Its log goes to the desk's file `log`.
+    pub fn start_logging(desk: &Desk, line: &str) -> Self {
+        Self::launch(desk.command(line).stderr(std::fs::File::create(desk.path("log")).unwrap()))
+    }
+
+    fn launch(command: &mut Command) -> Self {
+        let mut process = Process(command.spawn().unwrap());
         let mut line = String::new();
         BufReader::new(process.0.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
         let url = line.trim_end().strip_prefix("listening on ").expect("the daemon did not start").to_owned();
-        Self { process, url }
+        let token = std::fs::read_to_string(command.get_current_dir().unwrap().join("data/teacher.token"));
+        Self { process, url, token: token.unwrap_or_default().trim().into() }
     }
 
     pub fn address(&self) -> &str {
@@ -230,7 +246,9 @@ impl Daemon {
 
     pub fn command(&self, desk: &Desk, line: &str) -> Command {
         let mut command = desk.command(line);
-        command.args(["--server", &self.url, "--data", "/dev/null/unused"]);
+        command
+            .args(["--server", &self.url, "--data", "/dev/null/unused"])
+            .env("SNAPJUDGE_TOKEN", &self.token);
         command
     }
 }

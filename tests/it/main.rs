@@ -1,16 +1,20 @@
 //! Drives the real binary, with real daemons on loopback and real SQLite files.
 
+mod access;
 mod api;
 mod built_in;
+mod crashes;
 mod daemon;
 mod faulty;
 mod guards;
 mod harness;
 mod history;
+mod limits;
 mod programs;
 mod sheets;
 mod solve;
 mod stock_clients;
 mod suites;
 mod term;
+mod upkeep;
 mod upload;

@@ -254,7 +254,7 @@ fn after_three_time_outs_only_cases_that_can_still_score_are_run() {
     desk.run("upload files --suite w --points 10,20,70 --time-limit 100ms").status(0);
     desk.write("spin.c", c("for (volatile long i = 0; i < 20000000000L && n[0] == 2; i++) {} puts(word);"));
     let lines = desk.json("grade spin.c --suite w");
-    let expected = "time_limit time_limit time_limit skipped time_limit skipped accepted skipped";
+    let expected = "time_limit time_limit time_limit skipped time_limit skipped accepted time_limit";
     assert_eq!(fields(&lines, "case", "verdict").join(" "), expected);
     assert_eq!(fields(&lines, "run", "verdict score"), ["time_limit 70"]);
 }

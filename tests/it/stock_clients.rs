@@ -16,7 +16,10 @@ fn a_python_client_made_from_the_proto_streams_and_pages() {
     Ran::of(Command::new("sh").args(["-c", generate, &stubs]).current_dir(project_file(""))).status(0);
 
     let mut client = Command::new("python3");
-    client.args([&project_file("examples/python/client.py"), daemon.address()]).env("PYTHONPATH", stubs);
+    client
+        .args([&project_file("examples/python/client.py"), daemon.address()])
+        .env("PYTHONPATH", stubs)
+        .env("SNAPJUDGE_TOKEN", &daemon.token);
     let expected = "\
 tiny ROSE VERDICT_ACCEPTED
 corridor SCARLET VERDICT_WRONG_ANSWER
@@ -41,12 +44,16 @@ fn the_grpcurl_examples_in_the_docs_work() {
     let page = std::fs::read_to_string(project_file("docs/api.md")).unwrap();
     let script =
         page.split_once("## grpcurl").unwrap().1.split("```").nth(1).unwrap().strip_prefix("sh").unwrap();
-    Ran::of(Command::new("sh").args(["-ec", &script.replace("127.0.0.1:50051", daemon.address())]))
-        .status(0)
-        .prints("snapjudge.v1.JudgeService")
-        .prints("\"status\": \"SERVING\"")
-        .prints("\"answer\": \"ROSE\"")
-        .prints("\"time\": \"1/2\"")
-        .prints("\"closed\"")
-        .prints("nextPageToken");
+    Ran::of(
+        Command::new("sh")
+            .args(["-ec", &script.replace("127.0.0.1:50051", daemon.address())])
+            .env("SNAPJUDGE_TOKEN", &daemon.token),
+    )
+    .status(0)
+    .prints("snapjudge.v1.JudgeService")
+    .prints("\"status\": \"SERVING\"")
+    .prints("\"answer\": \"ROSE\"")
+    .prints("\"time\": \"1/2\"")
+    .prints("\"closed\"")
+    .prints("nextPageToken");
 }

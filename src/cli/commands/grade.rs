@@ -48,7 +48,13 @@ struct Desk<'a> {
     handed_in: Option<Timestamp>,
 }
 
-pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
+pub async fn run(mut args: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
+    if let Some(own) = session.client().await?.caller().await?.student {
+        if args.suite.is_some() {
+            bail!("a student must name an assignment, with --assignment");
+        }
+        args.student.get_or_insert(own);
+    }
     let is_class = args.student.is_none() && args.path.is_dir();
     let class = if is_class {
         formats::read_class(&args.path)?

@@ -1,4 +1,4 @@
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::cli::view::{self, json, local_time};
 use crate::cli::{Outcome, Output, Session, flags};
@@ -57,9 +57,9 @@ pub enum Command {
     /// Show one student's published and present marks, with any rulings
     #[command(after_help = "Example:\n  snapjudge mark list --student s101")]
     List {
-        /// Whose marks
+        /// Whose marks [default: your own, for a student]
         #[arg(long, value_name = "ID", value_parser = flags::student)]
-        student: StudentId,
+        student: Option<StudentId>,
     },
 }
 
@@ -83,6 +83,8 @@ pub async fn run(command: Command, session: &Session, out: &mut Output) -> Resul
         Command::Void { run, reason } => (Decision::Void(run), Some(reason)),
         Command::Restore { run, reason } => (Decision::Restore(run), reason),
         Command::List { student } => {
+            let student =
+                student.or(client.caller().await?.student).context("say whose marks, with --student")?;
             let histories = client.marks_of(&student).await?;
             if histories.is_empty() && !out.json {
                 view::note(format_args!("{student} has no marks"));
@@ -156,9 +158,7 @@ fn print_history(out: &mut Output, student: &StudentId, history: &MarkHistory) {
     for (time, event) in events {
         out.line(format_args!("  {}  {event}", local_time(time)));
     }
-    match &history.present {
-        Some(mark) => out.line(format_args!("  {:19}  {}", "now", describe_mark(mark))),
-        None if history.published.is_empty() => out.line("  not published yet"),
-        None => {}
+    if let Some(mark) = &history.present {
+        out.line(format_args!("  {:19}  {}", "now", describe_mark(mark)));
     }
 }

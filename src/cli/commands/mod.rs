@@ -1,8 +1,10 @@
 //! One file a command. Each has its flags and a `run`.
 
 pub mod assignment;
+pub mod backup;
 pub mod completions;
 pub mod doctor;
+pub mod forget;
 pub mod generate;
 pub mod grade;
 pub mod gradebook;
@@ -14,4 +16,5 @@ pub mod show;
 pub mod solve;
 pub mod statement;
 pub mod suite;
+pub mod token;
 pub mod upload;

@@ -1,11 +1,15 @@
 use std::io::IsTerminal;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::json;
 use tracing::Level;
 
+use crate::cli::view::json;
 use crate::cli::{Outcome, Output, Session, stop_signal};
-use crate::server::Daemon;
+use crate::formats::read_file;
+use crate::judge::Options;
+use crate::server::{Daemon, Listening};
 
 /// Run the daemon, until Ctrl-C or SIGTERM
 #[derive(clap::Args)]
@@ -14,6 +18,21 @@ pub struct Args {
     /// The address to listen on; port 0 picks a free one
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:50051")]
     listen: String,
+    /// The certificate chain, in PEM
+    #[arg(long, value_name = "FILE", requires = "tls_key")]
+    tls_cert: Option<PathBuf>,
+    /// Its private key, in PEM
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+    /// Listen beyond loopback without TLS
+    #[arg(long)]
+    insecure: bool,
+    /// Let anybody on this machine act as a teacher, with no token
+    #[arg(long)]
+    no_auth: bool,
+    /// Offer Prometheus metrics at /metrics on this address
+    #[arg(long, value_name = "ADDR")]
+    metrics_listen: Option<String>,
     /// How much to log on standard error: error, warn, info or debug
     #[arg(long, value_name = "LEVEL", default_value = "info", env = "SNAPJUDGE_LOG")]
     log: Level,
@@ -28,12 +47,20 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outc
         .with_writer(std::io::stderr)
         .log_internal_errors(false)
         .init();
-    let daemon = Daemon::start(session.folder()?, &args.listen, session.options()?).await?;
-    let url = format!("http://{}", daemon.address);
+    let read = |file: Option<PathBuf>| file.as_deref().map(read_file).transpose();
+    let tls = read(args.tls_cert)?.zip(read(args.tls_key)?);
+    let listening =
+        Listening { address: args.listen, tls, insecure: args.insecure, metrics: args.metrics_listen };
+    let daemon =
+        Daemon::start(session.folder()?, listening, Options { no_auth: args.no_auth, ..session.options()? })
+            .await?;
     if out.json {
-        out.json_line(&json!({"type": "listening", "url": url}));
+        out.json_line(&json::object(
+            json!({"type": "listening", "url": daemon.url, "metrics_url": daemon.metrics_url}),
+        ));
     } else {
-        out.line(format_args!("listening on {url}"));
+        out.line(format_args!("listening on {}", daemon.url));
+        daemon.metrics_url.iter().for_each(|url| out.line(format_args!("metrics on {url}")));
     }
     out.flush();
     stop.await;

@@ -20,6 +20,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outc
     let client = session.client().await?;
     let markdown = match (args.suite, args.assignment) {
         (Some(suite), _) => match client.statement(Scope::Suite(suite.clone())).await {
+            Err(Error::Denied(_)) => client.statement(Scope::Assignment(AssignmentName::new(suite)?)).await?,
             Err(first @ Error::NotFound(_)) => {
                 client.statement(Scope::Assignment(AssignmentName::new(suite)?)).await.or(Err(first))?
             }

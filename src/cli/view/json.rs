@@ -96,8 +96,8 @@ pub fn run(run: &Run) -> Value {
         object(json!({
             "name": group.name,
             "verdict": group.verdict.to_string(),
-            "cases": group.cases,
-            "passed": group.passed,
+            "cases": (group.cases > 0).then_some(group.cases),
+            "passed": (group.cases > 0).then_some(group.passed),
             "score": group.score.map(|score| points(score.earned)),
             "max_score": group.score.map(|score| points(score.max)),
         }))

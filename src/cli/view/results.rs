@@ -135,9 +135,10 @@ pub fn summary(out: &mut Output, run: &Run) {
     if out.json {
         return out.json_line(&json::run(run));
     }
-    if run.groups.iter().any(|group| group.score.is_some()) {
+    if run.groups.iter().any(|group| group.score.is_some() || group.cases == 0) {
         let row = |group: &GroupResult| {
-            let passed = Cell::new(format_args!("{}/{}", group.passed, group.cases));
+            let passed =
+                Cell::optional((group.cases > 0).then(|| format!("{}/{}", group.passed, group.cases)));
             vec![Cell::new(&group.name), passed, Cell::optional(group.score), Cell::verdict(group.verdict)]
         };
         out.table(&Table::new(["GROUP", "PASSED", "SCORE", "VERDICT"], run.groups.iter().map(row)));
@@ -156,7 +157,7 @@ pub fn summary(out: &mut Output, run: &Run) {
         run.id,
         whose.unwrap_or_default(),
         run.passed,
-        count(run.cases, "case"),
+        count(run.cases, if run.groups.iter().any(|group| group.cases == 0) { "sample" } else { "case" }),
         score.unwrap_or_default()
     ));
     if run.isolation == Some(Isolation::None) {

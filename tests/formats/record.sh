@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# Records a database with every kind of record, and what commands print for it.
+# Run it once for each released format: record.sh SNAPJUDGE tests/formats/N
+set -euo pipefail
+snapjudge=$(realpath "$1")
+mkdir "$2"
+out=$(realpath "$2")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cp -r "$(dirname "$0")/../../examples" "$work"
+cd "$work"
+export SNAPJUDGE_DATA=data USER=t1 TZ=UTC
+run() { "$snapjudge" "$@" || [ $? = 1 ]; }
+
+printf 'id,name,github\ns101,One,octo-1\ns102,Two,\ns103,Three,\ns106,Six,\n' >roster.csv
+printf '%900s\n2 3 1 1 2 3\n' '' >examples/suite/edge/padded.in
+mkdir class
+cp examples/class/s106.c class/
+echo '%PDF-1.7' >class/s103.pdf
+echo 'ROSE CLASH ROSE SAFE SAFE ROSE SCARLET ROSE SAFE' >class/octo-1.txt
+{
+  run upload examples/suite --suite w --points 80 --time-limit 3
+  run assignment create a --suite w --roster roster.csv --due 2026-03-02 --late-penalty 10 --attempts 3
+  run grade class --assignment a --handed-in 2026-03-03T12:00
+  run grade class/s106.c --suite snap
+  run assignment extend a --student s101 --due 2026-03-04
+  run mark set 70 --assignment a --student s102 --reason appeal
+  run assignment publish a --force
+  run mark void 3 --reason copied
+  rm examples/suite/edge/far-corner.*
+  run upload examples/suite --suite w --points 80
+  run regrade --assignment a
+  echo '2 3 1 x' | run upload -
+  run token create --student s101 --label spare
+  run token revoke 2
+} >/dev/null 2>&1
+run backup "$out/history.db"
+for line in 'history --limit 0' 'history --cases --limit 0' 'assignment list' 'token list' \
+  'gradebook --assignment a' 'mark list --student '{s101,s102,s103,s106}; do
+  echo "\$ $line --json"
+  # shellcheck disable=SC2086
+  run $line --json 2>/dev/null
+done >"$out/transcript.txt"
+for line in 'show 1 --case edge/padded --input' 'show 2 --source' 'show 3 --source'; do
+  echo "\$ $line"
+  # shellcheck disable=SC2086
+  run $line
+done >>"$out/transcript.txt"
