@@ -7,8 +7,9 @@ pub mod api;
 pub mod cli;
 mod client;
 mod data_folder;
+mod formats;
 #[doc(hidden)]
-pub mod formats;
+pub mod fuzzing;
 mod grading;
 mod judge;
 #[doc(hidden)]

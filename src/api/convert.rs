@@ -181,7 +181,7 @@ message!(Rules as Rules {
     opens as open_time, due as due_time, closes as close_time, late_penalty, attempts, policy, exam, sheets
 });
 message!(Assignment as Assignment { name, suite, suite_version, plain, rostered, published as publish_time; !rules as rules });
-message!(Mark as Mark { student, name, status, score, max_score, raw_score, late_seconds, attempts, run, note });
+message!(Mark as Mark { student, name, aliases, status, score, max_score, raw_score, late_seconds, attempts, run, note });
 message!(Move as Move { ; !before as before, !after as after });
 message!(Ruling as Ruling {
     assignment, student, kind, score, run, submission, due as due_time, reason, by; !created as create_time

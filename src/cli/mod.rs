@@ -4,7 +4,7 @@ mod commands;
 mod flags;
 mod session;
 mod view;
-mod when;
+pub(crate) mod when;
 
 use std::process::ExitCode;
 

@@ -5,10 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::file_error;
-use super::folder::group_of;
+use super::layout;
 use super::manifest::{self, ListedCase, Manifest};
-use super::tree::is_litter;
-use crate::model::text::{natural_order, shorten};
+use super::tree::{self, is_litter};
+use crate::model::text::shorten;
 use crate::model::{Error, NewCase, Result, Suite};
 use crate::problems;
 
@@ -17,8 +17,8 @@ pub struct Export {
     cases: Vec<ListedCase>,
     /// In lower case, since some file systems ignore it.
     taken: HashSet<String>,
-    /// Whether the files alone give each case's name, group, problem and place.
-    files_say_it_all: bool,
+    /// Whether each input so far is recognised as its own problem.
+    recognisable: bool,
 }
 
 impl Export {
@@ -30,7 +30,7 @@ impl Export {
                 folder.display()
             )));
         }
-        Ok(Self { folder: folder.into(), cases: Vec::new(), taken: HashSet::new(), files_say_it_all: true })
+        Ok(Self { folder: folder.into(), cases: Vec::new(), taken: HashSet::new(), recognisable: true })
     }
 
     pub fn add(&mut self, case: NewCase) -> Result<()> {
@@ -40,10 +40,7 @@ impl Export {
         }
         self.write(&format!("{file}.in"), &case.input)?;
         self.write(&format!("{file}.ans"), format!("{}\n", case.expected.unwrap_or_default()).as_bytes())?;
-        self.files_say_it_all = self.files_say_it_all
-            && file == case.name
-            && group_of(&file) == case.group
-            && self.cases.last().is_none_or(|last| natural_order(&last.file, &file).is_lt())
+        self.recognisable = self.recognisable
             && problems::parse(&case.input, None)
                 .is_ok_and(|parsed| parsed.instance.problem.id().0 == case.problem);
         self.cases.push(ListedCase { file, name: case.name, group: case.group, problem: case.problem });
@@ -51,6 +48,14 @@ impl Export {
     }
 
     pub fn finish(mut self, suite: &Suite) -> Result<()> {
+        let read_back = layout::recognise("", tree::read(&self.folder)?, false)
+            .map(|layout| layout.cases)
+            .unwrap_or_default();
+        let files_say_it_all = self.recognisable
+            && read_back
+                .iter()
+                .map(|case| (&case.name, &case.group))
+                .eq(self.cases.iter().map(|case| (&case.name, &case.group)));
         let manifest = Manifest {
             settings: suite.settings.clone(),
             points: suite
@@ -58,7 +63,7 @@ impl Export {
                 .iter()
                 .filter_map(|group| Some((group.name.clone(), group.points?.as_f64())))
                 .collect(),
-            cases: if self.files_say_it_all { Vec::new() } else { std::mem::take(&mut self.cases) },
+            cases: if files_say_it_all { Vec::new() } else { std::mem::take(&mut self.cases) },
         };
         let json = serde_json::json!(manifest);
         if json == serde_json::json!({}) {

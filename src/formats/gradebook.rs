@@ -50,5 +50,9 @@ pub fn csv(rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
 /// A spreadsheet would run a cell that starts like a formula.
 fn inert(cell: &str) -> Cow<'_, str> {
     let is_formula = cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
-    if is_formula && cell != "-" { format!("'{cell}").into() } else { cell.into() }
+    let is_harmless = cell == "-"
+        || cell
+            .strip_prefix('-')
+            .is_some_and(|digits| digits.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.'));
+    if is_formula && !is_harmless { format!("'{cell}").into() } else { cell.into() }
 }

@@ -1,4 +1,4 @@
-//! Cases as JSON Lines.
+//! Cases as JSON Lines, or as a JSON array.
 
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
@@ -40,7 +40,7 @@ fn text_or_number<'de, D: Deserializer<'de>>(field: D) -> Result<Option<String>,
 }
 
 pub fn is_named_so(entry: &Entry) -> bool {
-    matches!(entry.extension().as_str(), "jsonl" | "ndjson")
+    matches!(entry.extension().as_str(), "jsonl" | "ndjson" | "json")
 }
 
 pub struct Sniffed {
@@ -61,7 +61,7 @@ pub fn sniff(mut reader: Box<dyn Read + Send>) -> io::Result<Sniffed> {
             break first.copied();
         }
     };
-    let is_json = first == Some(b'{') && text::binary_kind(&text::decode(&head)).is_none();
+    let is_json = matches!(first, Some(b'{' | b'[')) && text::binary_kind(&text::decode(&head)).is_none();
     Ok(Sniffed { is_json, reader: Box::new(Cursor::new(head).chain(reader)) })
 }
 
@@ -82,6 +82,7 @@ pub fn read(
         cases: 0,
         held: None,
         ended: false,
+        array: None,
     }
 }
 
@@ -96,6 +97,8 @@ struct Lines<R> {
     /// A case that comes after a note about it.
     held: Option<NewCase>,
     ended: bool,
+    /// Once the file is seen to be an array: how many of its line breaks have been read.
+    array: Option<u64>,
 }
 
 impl<R: Read> Iterator for Lines<R> {
@@ -110,7 +113,7 @@ impl<R: Read> Iterator for Lines<R> {
                 self.paused = true;
                 return Some(Ok(Item::Pause));
             }
-            let fits = match self.read_line() {
+            let fits = match if self.array.is_some() { self.read_element() } else { self.read_line() } {
                 Ok(fits) => fits,
                 Err(error) => return Some(Err(file_error(Path::new(&self.label), error))),
             };
@@ -142,6 +145,14 @@ impl<R: Read> Lines<R> {
             self.reader.consume(1);
         }
         self.number += 1;
+        if self.cases == 0 && self.reader.fill_buf()?.trim_ascii_start().starts_with(b"[") {
+            let opening = self.reader.buffer().iter().position(|&byte| byte == b'[').unwrap_or(0);
+            self.array = Some(
+                self.number - 1 + memchr::memchr_iter(b'\n', &self.reader.buffer()[..opening]).count() as u64,
+            );
+            self.reader.consume(opening + 1);
+            return self.read_element();
+        }
         let mut fits = true;
         loop {
             let buffer = self.reader.fill_buf()?;
@@ -159,10 +170,52 @@ impl<R: Read> Lines<R> {
         }
     }
 
+    /// Reads up to the array's next comma, or its end, without holding the whole array.
+    fn read_element(&mut self) -> io::Result<bool> {
+        self.line.clear();
+        let (mut depth, mut in_string, mut escaped, mut fits) = (0usize, false, false, true);
+        let breaks = self.array.get_or_insert(0);
+        loop {
+            let Some(&byte) = self.reader.fill_buf()?.first() else {
+                return Err(io::Error::other(
+                    "the array has no closing bracket, so the file may have been cut short",
+                ));
+            };
+            self.reader.consume(1);
+            *breaks += u64::from(byte == b'\n');
+            match byte {
+                _ if std::mem::take(&mut escaped) => {}
+                b'\\' if in_string => escaped = true,
+                b'"' => in_string = !in_string,
+                _ if in_string => {}
+                b',' if depth == 0 => return Ok(fits),
+                b']' if depth == 0 => {
+                    let rest = io::read_to_string(self.reader.by_ref().take(MIB as u64))?;
+                    self.ended = rest.trim_matches(|c: char| c.is_whitespace() || c == '\x1a').is_empty();
+                    return if self.ended {
+                        Ok(fits)
+                    } else {
+                        Err(io::Error::other("something follows the array's closing bracket"))
+                    };
+                }
+                b'{' | b'[' => depth += 1,
+                b'}' | b']' => depth = depth.saturating_sub(1),
+                _ if self.line.is_empty() && byte.is_ascii_whitespace() => continue,
+                _ => {}
+            }
+            if self.line.is_empty() {
+                self.number = *breaks + 1;
+            }
+            fits &= self.line.len() < Limit::LineBytes.get();
+            self.line.extend(fits.then_some(byte));
+        }
+    }
+
     fn case(&self, fits: bool) -> NewCase {
         // Files that were joined end to end have a BOM at each seam.
         let line = self.line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&self.line).trim_ascii_end();
         let line = line.strip_suffix(b"\x1a").unwrap_or(line);
+        let line = line.strip_suffix(b",").filter(|line| line.ends_with(b"}")).unwrap_or(line);
         let located =
             NewCase { source: self.label.clone(), source_line: Some(self.number), ..NewCase::default() };
         let unreadable = |why: String| {

@@ -1,15 +1,13 @@
 //! `snapjudge.json`: what an exported suite's file names cannot say.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::Path;
+use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-use super::file_error;
-use super::folder::CaseFiles;
+use super::layout::Layout;
 use super::tree::Entry;
-use crate::model::text::{decode, quote, some_of};
-use crate::model::{Error, Points, Result, SAMPLE_GROUP, Settings};
+use crate::model::text::{decode, some_of};
+use crate::model::{Error, Result, Settings};
 
 pub const FILE_NAME: &str = "snapjudge.json";
 
@@ -42,13 +40,14 @@ fn is_default(settings: &Settings) -> bool {
 
 impl Manifest {
     pub fn read(entry: &Entry) -> Result<Self> {
-        let bytes = entry.read().map_err(|error| file_error(Path::new(&entry.label()), error))?;
+        let bytes = entry.bytes()?;
         serde_json::from_slice(&decode(&bytes))
-            .map_err(|error| Error::invalid("path", format!("{}: {error}", entry.label())))
+            .map_err(|error| Error::invalid("path", format!("{}: {error}", entry.label)))
     }
 
-    /// Renames and orders the listed cases, with any others last. Gives the groups' points.
-    pub fn apply(self, cases: &mut [CaseFiles], notes: &mut Vec<String>) -> Result<Vec<Points>> {
+    /// Renames and orders the listed cases, with any others last.
+    pub fn apply(self, layout: &mut Layout) {
+        let Layout { cases, notes, .. } = layout;
         let mut listed: HashMap<&str, (usize, &ListedCase)> =
             self.cases.iter().enumerate().map(|(place, case)| (case.file.as_str(), (place, case))).collect();
         cases.sort_by_key(|files| listed.get(files.stem.as_str()).map_or(usize::MAX, |(place, _)| *place));
@@ -67,22 +66,6 @@ impl Manifest {
         if !gone.is_empty() {
             notes.push(format!("{FILE_NAME} lists cases that have no files: {}", some_of(&gone)));
         }
-        if self.points.is_empty() {
-            return Ok(Vec::new());
-        }
-        let mut seen = HashSet::from([SAMPLE_GROUP]);
-        let points_of = |group: &str| match self.points.get(group) {
-            Some(&points) => Points::new("points", points),
-            None => Err(Error::invalid(
-                "points",
-                format!("{FILE_NAME} gives no points for the group {}", quote(group)),
-            )),
-        };
-        cases
-            .iter()
-            .map(|files| files.group.as_str())
-            .filter(|group| seen.insert(group))
-            .map(points_of)
-            .collect()
+        (layout.points, layout.settings) = (self.points, self.settings);
     }
 }

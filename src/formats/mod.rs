@@ -1,23 +1,35 @@
 //! The files that teachers have: suites and students' work. Knows nothing of gRPC or SQL.
 
+mod archive;
 mod class;
+mod exercise;
 mod export;
-mod folder;
 mod gradebook;
+mod hand_in;
 mod json_cases;
+mod layout;
 mod manifest;
+mod packages;
+mod platform_marks;
+mod platforms;
 mod roster;
 mod source;
 mod table;
+mod table_cases;
+mod table_sheets;
 mod tree;
+mod xlsx;
 
 use std::io::{self, Read};
 use std::path::Path;
 
-pub use class::{HandIn, read_class, read_one};
+pub use class::read_class;
+pub use exercise::{read_every_way, read_names};
 pub use export::Export;
 pub use gradebook::{csv, lateness, plain_csv};
+pub use hand_in::{Chosen, HandIn};
 pub use json_cases::JsonCase;
+pub use platform_marks::{Filled, fill_canvas, fill_moodle, gradescope_results};
 pub use roster::read_roster;
 pub use source::{Item, Items, Source};
 
@@ -52,5 +64,6 @@ pub fn own_name(path: &Path) -> String {
     let named =
         if path.file_name().is_some() { path.to_owned() } else { path.canonicalize().unwrap_or_default() };
     let name = if path.is_dir() { named.file_name() } else { named.file_stem() };
-    name.unwrap_or_default().to_string_lossy().into()
+    let name = name.unwrap_or_default().to_string_lossy();
+    name.strip_suffix(".tar").unwrap_or(&name).into()
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::table::{Table, key};
+use super::table::{TOO_WIDE, Table, key, mangled_number};
 use super::tree::Entry;
 use crate::model::text::quote;
 use crate::model::{Alias, Error, Member, Result, StudentId};
@@ -26,13 +26,13 @@ fn platform(heading: &str) -> Option<String> {
 }
 
 pub fn read_roster(path: &Path) -> Result<Vec<Member>> {
-    members(&Table::read(
-        &Entry::file(path),
-        &[&["id", "name"], &ID[..], &NAME, &FIRST_NAME, &LAST_NAME].concat(),
-    )?)
+    read(&Entry::file(path))
 }
 
-pub fn members(table: &Table) -> Result<Vec<Member>> {
+pub(super) fn read(file: &Entry) -> Result<Vec<Member>> {
+    let mut table = Table::read(file, &[&["id", "name"], &ID[..], &NAME, &FIRST_NAME, &LAST_NAME].concat())?;
+    // Canvas's gradebook export serves as a roster, but for this row.
+    table.rows.retain(|row| key(row.cell(0)) != "pointspossible");
     let id =
         table.column(&ID).ok_or_else(|| table.fault(&table.header, "the header has no column named id"))?;
     let name = table.column(&NAME).filter(|&name| name != id);
@@ -50,11 +50,14 @@ pub fn members(table: &Table) -> Result<Vec<Member>> {
     let mut lines = HashMap::new();
     let mut members = Vec::new();
     for row in &table.rows {
-        table.check_width(row)?;
-        if let Some(cause) = mangled_number(row.cell(id)) {
+        if table.is_too_wide(row) {
+            return Err(table.fault(row, TOO_WIDE));
+        }
+        if let Some(cause) = mangled_number(row.cell(id)).filter(|_| row.cell(id).contains('+')) {
             return Err(table.fault(row, cause));
         }
-        let id = StudentId::new(row.cell(id)).map_err(|error| table.fault(row, error))?;
+        let id = StudentId::new(row.cell(id).trim_start_matches("Participant "))
+            .map_err(|error| table.fault(row, error))?;
         if let Some(earlier) = lines.insert(id.clone(), row.line) {
             return Err(table.fault(row, format!("the id {} is on line {earlier} too", quote(id.as_str()))));
         }
@@ -79,13 +82,4 @@ pub fn members(table: &Table) -> Result<Vec<Member>> {
         ));
     }
     Ok(members)
-}
-
-/// Why a cell that should be a whole number has been spoiled by a spreadsheet, if it has.
-pub fn mangled_number(cell: &str) -> Option<String> {
-    let (mantissa, exponent) = cell.split_once("E+").or_else(|| cell.split_once("e+"))?;
-    let is_number = mantissa.replace(',', ".").parse::<f64>().is_ok() && exponent.parse::<u32>().is_ok();
-    is_number.then(|| {
-        format!("the spreadsheet has rounded {}; format the column as text, and enter it again", quote(cell))
-    })
 }

@@ -2,11 +2,13 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::iter::once;
 use std::path::Path;
 
 use super::json_cases::{self, Sniffed};
 use super::tree::{self, Entry};
-use super::{file_error, folder, read_bounded};
+use super::{file_error, layout, read_bounded, table, table_cases};
+use crate::model::text::some_of;
 use crate::model::{NewCase, Points, Result, Settings};
 
 pub enum Item {
@@ -23,8 +25,8 @@ pub struct Source {
     pub label: String,
     /// How many cases there are, if that is known before reading them.
     pub total: Option<usize>,
-    /// What the files say that each group but the samples is worth.
-    pub points: Vec<Points>,
+    /// What the files say that each group but the samples is worth. A fault matters only if they are used.
+    pub points: Result<Vec<Points>>,
     pub settings: Settings,
     pub items: Items,
 }
@@ -35,22 +37,63 @@ impl Source {
         if path == Path::new("-") {
             return Self::from_stream("standard input".into(), Box::new(io::stdin()), None);
         }
-        if path.is_dir() {
-            return folder::read(path.display().to_string(), tree::read_folder(path)?);
+        let (label, entry) = (path.display().to_string(), Entry::file(path));
+        if tree::is_tree(path) {
+            return Self::from_tree(label, tree::read(path)?, !path.is_dir());
+        }
+        if table::is_table(&entry)
+            && let Some(items) = table_cases::read(&entry)?
+        {
+            return Ok(Self::new(label, None, items.into_iter().map(Ok)));
         }
         let file = File::open(path).map_err(|error| file_error(path, error))?;
-        Self::from_stream(path.display().to_string(), Box::new(file), Some(path))
+        Self::from_stream(label, Box::new(file), Some(path))
     }
 
-    pub(super) fn new(
+    fn new(
         label: String,
         total: Option<usize>,
         items: impl Iterator<Item = Result<Item>> + Send + 'static,
     ) -> Self {
-        Self { label, total, points: Vec::new(), settings: Settings::default(), items: Box::new(items) }
+        Self { label, total, points: Ok(Vec::new()), settings: Settings::default(), items: Box::new(items) }
     }
 
-    fn from_stream(label: String, reader: Box<dyn Read + Send>, path: Option<&Path>) -> Result<Self> {
+    fn from_tree(label: String, entries: Vec<Entry>, is_archive: bool) -> Result<Self> {
+        let layout = layout::recognise(&label, entries, is_archive)?;
+        let others: Vec<&String> = layout.others.iter().map(|file| &file.name).collect();
+        let unanswered: Vec<&String> =
+            layout.cases.iter().filter(|case| case.answers.is_empty()).map(|case| &case.name).collect();
+        let notes = [
+            Some(format!("read as {}", layout.title)),
+            (!others.is_empty()).then(|| format!("ignoring {}", some_of(&others))),
+            (1..layout.cases.len())
+                .contains(&unanswered.len())
+                .then(|| format!("there is no expected answer for {}", some_of(&unanswered))),
+        ];
+        let notes: Vec<Item> = notes
+            .into_iter()
+            .flatten()
+            .chain(layout.notes.clone())
+            .map(|note| Item::Note(format!("{label}: {note}")))
+            .collect();
+
+        let (points, total) =
+            (layout.points_in_order(), layout.lists.is_empty().then_some(layout.cases.len()));
+        let is_alone = layout.cases.len() + layout.lists.len() == 1;
+        let cases = layout.cases.into_iter().map(|files| Item::Case(files.read()));
+        let items = notes
+            .into_iter()
+            .chain(cases)
+            .map(Ok)
+            .chain(layout.lists.into_iter().flat_map(move |list| read_list(list, is_alone)));
+        Ok(Self { points, settings: layout.settings, ..Self::new(label, total, items) })
+    }
+
+    pub(super) fn from_stream(
+        label: String,
+        reader: Box<dyn Read + Send>,
+        path: Option<&Path>,
+    ) -> Result<Self> {
         let failed = |error| file_error(Path::new(&label), error);
         let entry = path.map(Entry::file);
         let Sniffed { is_json, reader } = json_cases::sniff(reader).map_err(failed)?;
@@ -68,8 +111,35 @@ impl Source {
             ..NewCase::default()
         };
         if let Some(path) = path {
-            folder::add_expected(&mut case, &folder::answers_beside(path));
+            layout::add_expected(&mut case, &layout::answers_beside(path));
         }
-        Ok(Self::new(label, Some(1), [Ok(Item::Case(case))].into_iter()))
+        Ok(Self::new(label, Some(1), once(Ok(Item::Case(case)))))
     }
+}
+
+/// Unless it is alone, a list's cases are named as if it were a subfolder.
+fn read_list(entry: Entry, is_alone: bool) -> Items {
+    let open = || -> Result<Items> {
+        if table::is_table(&entry) {
+            let not_cases = || {
+                crate::model::Error::invalid(
+                    "path",
+                    format!("{}: expected a column named input, or six columns of numbers", entry.label),
+                )
+            };
+            return Ok(Box::new(table_cases::read(&entry)?.ok_or_else(not_cases)?.into_iter().map(Ok)));
+        }
+        let reader = entry.open().map_err(|error| file_error(Path::new(&entry.label), error))?;
+        Ok(Box::new(json_cases::read(entry.label.clone(), Box::new(reader), false)))
+    };
+    let items = open().unwrap_or_else(|error| Box::new(once(Err(error))));
+    let mut count = 0;
+    Box::new(items.map(move |mut item| {
+        if let (Ok(Item::Case(case)), false) = (&mut item, is_alone) {
+            count += 1;
+            let own = if case.name.is_empty() { count.to_string() } else { case.name.clone() };
+            case.name = format!("{}/{own}", entry.stem());
+        }
+        item
+    }))
 }

@@ -1,11 +1,10 @@
 //! Tables as people really save them: any separator, encoding, title rows and empty rows.
 
-use std::path::Path;
-
-use super::file_error;
 use super::tree::Entry;
-use crate::model::text::{binary_kind, decode, decode_lossy, list};
+use crate::model::text::{binary_kind, decode, decode_lossy, list, quote};
 use crate::model::{Error, Result};
+
+pub const TOO_WIDE: &str = "the row has more cells than the header; quote any cell that holds a separator";
 
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
 
@@ -37,42 +36,81 @@ pub fn key(heading: &str) -> String {
     heading.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect()
 }
 
-impl Table {
-    /// The header is the first row that has most of the `headings`, which are keys.
-    pub fn read(entry: &Entry, headings: &[&str]) -> Result<Self> {
-        let bytes = entry.read().map_err(|error| file_error(Path::new(&entry.label()), error))?;
-        Self::parse(entry.label(), &bytes, headings)
-    }
+pub fn is_table(file: &Entry) -> bool {
+    is_workbook(file) || matches!(file.extension().as_str(), "csv" | "tsv")
+}
 
-    pub fn parse(label: String, bytes: &[u8], headings: &[&str]) -> Result<Self> {
-        let refuse = |cause: String| Error::invalid("path", format!("{label}: {cause}"));
-        if let Some(kind) = binary_kind(&decode(bytes)) {
-            return Err(refuse(format!("expected a table in CSV, but this is {kind}")));
-        }
-        let text = decode_lossy(bytes);
-        let known =
-            |row: &Row| row.cells.iter().filter(|cell| headings.contains(&key(cell).as_str())).count();
-        let best_header = |separator: u8| {
-            let top = split(&text, separator).take(TITLE_ROWS).enumerate();
-            top.map(|(place, row)| (known(&row), row.cells.len(), std::cmp::Reverse(place)))
-                .max_by_key(|&(known, _, place)| (known, place))
-        };
-        let best =
-            SEPARATORS.into_iter().rev().filter_map(|separator| Some((best_header(separator)?, separator)));
-        match best.max_by_key(|&((known, width, _), _)| (known, width)) {
-            None => Err(refuse("the table is empty".into())),
-            Some(((0, ..), _)) => Err(refuse(format!(
+pub fn is_workbook(file: &Entry) -> bool {
+    file.extension() == "xlsx"
+}
+
+/// Why a cell that should be a whole number has been spoiled by a spreadsheet, if it has.
+pub fn mangled_number(cell: &str) -> Option<String> {
+    const MONTHS: [&str; 12] =
+        ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+    let lower = cell.to_lowercase();
+    let is_rounded = lower.split_once("e+").is_some_and(|(digits, power)| {
+        digits.replace(',', ".").parse::<f64>().is_ok() && power.parse::<u32>().is_ok()
+    });
+    let parts: Vec<&str> = lower.split(['-', '/', '.']).collect();
+    let numbers = parts.iter().filter(|part| part.len() <= 4 && part.parse::<u16>().is_ok()).count();
+    let is_date = (2..=3).contains(&parts.len())
+        && (numbers == 3 || (numbers + 1 == parts.len() && parts.iter().any(|part| MONTHS.contains(part))));
+    let what = match (is_rounded, is_date) {
+        (true, _) => format!("has rounded {}", quote(cell)),
+        (_, true) => format!("has made a date of {}", quote(cell)),
+        _ => return None,
+    };
+    Some(format!("the spreadsheet {what}; format the column as text, and enter it again"))
+}
+
+impl Table {
+    /// Like [`Self::load`], for a table that must have a header.
+    pub fn read(file: &Entry, headings: &[&str]) -> Result<Self> {
+        let table = Self::load(file, headings)?;
+        if table.header.cells.is_empty() {
+            let expected = format!(
                 "expected a header row with a column such as {}",
                 list(headings.iter().take(2), "or")
-            ))),
-            Some(((_, _, place), separator)) => {
-                let mut rows = split(&text, separator).skip(place.0);
-                let header = rows.next().unwrap_or_default();
-                // Tables that were joined end to end repeat their header.
-                let rows = rows.filter(|row| row.cells != header.cells).collect();
-                Ok(Self { label, header, rows })
-            }
+            );
+            return Err(Error::invalid("path", format!("{}: {expected}", table.label)));
         }
+        Ok(table)
+    }
+
+    /// The header is the first row that has most of the `headings`, which are keys. With none, it is empty.
+    pub fn load(file: &Entry, headings: &[&str]) -> Result<Self> {
+        let refuse = |cause: String| Err(Error::invalid("path", format!("{}: {cause}", file.label)));
+        let known =
+            |row: &Row| row.cells.iter().filter(|cell| headings.contains(&key(cell).as_str())).count();
+        let mut rows = if is_workbook(file) {
+            super::xlsx::rows(file)?
+        } else {
+            let bytes = file.bytes()?;
+            if let Some(kind) = binary_kind(&decode(&bytes)) {
+                return refuse(format!("expected a table in CSV or .xlsx, but this is {kind}"));
+            }
+            let text = decode_lossy(&bytes);
+            let fit = |&separator: &u8| {
+                let top: Vec<Row> = split(&text, separator).take(TITLE_ROWS).collect();
+                (top.iter().map(known).max(), top.iter().filter(|row| row.cells.len() > 1).count())
+            };
+            let separator = SEPARATORS.into_iter().rev().max_by_key(fit).unwrap_or(b',');
+            split(&text, separator)
+                .filter(|row| !(row.line == 1 && row.cell(0).starts_with("sep=")))
+                .collect()
+        };
+        if rows.is_empty() {
+            return refuse("the table is empty".into());
+        }
+        let place = (0..rows.len().min(TITLE_ROWS))
+            .rev()
+            .max_by_key(|&place| known(&rows[place]))
+            .filter(|&place| known(&rows[place]) > 0);
+        let header = place.and_then(|place| rows.drain(..=place).next_back()).unwrap_or_default();
+        // Tables that were joined end to end repeat their header.
+        rows.retain(|row| row.cells != header.cells);
+        Ok(Self { label: file.label.clone(), header, rows })
     }
 
     /// The column with the first of these headings that there is.
@@ -84,17 +122,9 @@ impl Table {
         Error::invalid("path", format!("{}:{}: {cause}", self.label, row.line))
     }
 
-    /// Refuses a row whose cells have slipped, as an unquoted separator makes them.
-    pub fn check_width(&self, row: &Row) -> Result<()> {
-        let used = row.cells.iter().rposition(|cell| !cell.trim().is_empty()).map_or(0, |last| last + 1);
-        if used > self.header.cells.len() {
-            let cause = format!(
-                "the row has {used} cells, but the header has {}; quote any cell that holds a separator",
-                self.header.cells.len()
-            );
-            return Err(self.fault(row, cause));
-        }
-        Ok(())
+    /// Whether a row's cells have slipped, as an unquoted separator makes them.
+    pub fn is_too_wide(&self, row: &Row) -> bool {
+        row.cells.iter().skip(self.header.cells.len()).any(|cell| !cell.trim().is_empty())
     }
 }
 

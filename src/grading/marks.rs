@@ -67,7 +67,8 @@ impl Ledger {
                 .find(&author)
                 .and_then(|member| member.name.clone())
                 .or(self.names.get(&student).cloned());
-            let mut mark = Mark { name, ..record.mark(student, terms) };
+            let aliases = self.roster.find(&author).map(|member| member.aliases.clone()).unwrap_or_default();
+            let mut mark = Mark { name, aliases, ..record.mark(student, terms) };
             if self.roster.shuts_out(&author) {
                 add_note(&mut mark, "not on the roster".into());
             }
@@ -144,10 +145,21 @@ impl Record<'_> {
             counted.len().saturating_sub(terms.rules.attempts.map_or(usize::MAX, |cap| cap as usize));
         counted.truncate(counted.len() - over_cap);
 
-        let (name, score, raw_score, late_seconds, run, note) = Default::default();
+        let (name, aliases, score, raw_score, late_seconds, run, note) = Default::default();
         let (status, max_score, attempts) = (MarkStatus::Missing, terms.max_score, counted.len() as i64);
-        let mut mark =
-            Mark { student, name, status, score, max_score, raw_score, late_seconds, attempts, run, note };
+        let mut mark = Mark {
+            student,
+            name,
+            aliases,
+            status,
+            score,
+            max_score,
+            raw_score,
+            late_seconds,
+            attempts,
+            run,
+            note,
+        };
         if terms.rules.policy == Policy::Last {
             counted.drain(..counted.len().saturating_sub(1));
         }

@@ -21,12 +21,16 @@ enum Meant {
     Name,
 }
 
-/// `Ada Byron`, `byron, ada` and `byronada`, as Canvas writes it, are told apart only by word order.
+/// A name's letters in both orders, since `Given Family`, `Family, Given` and Canvas's `familygiven` are one name.
 fn name_keys(name: &str) -> [String; 2] {
     let letters =
         |text: &str| text.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect::<String>();
     let turned = name.split_once(',').or_else(|| name.trim().rsplit_once(' '));
     [letters(name), turned.map_or_else(|| letters(name), |(first, last)| letters(last) + &letters(first))]
+}
+
+pub fn same_name(a: &str, b: &str) -> bool {
+    name_keys(a).iter().any(|key| !key.is_empty() && name_keys(b).contains(key))
 }
 
 impl Roster {
@@ -39,7 +43,7 @@ impl Roster {
             for alias in &member.aliases {
                 keys.extend(
                     [Meant::On(alias.platform.clone()), Meant::AnyAlias]
-                        .map(|meant| (meant, alias.id.to_lowercase())),
+                        .map(|meant| (meant, alias.id.trim_start_matches("Participant ").to_lowercase())),
                 );
             }
             keys.extend(member.name.iter().flat_map(|name| name_keys(name)).map(|key| (Meant::Name, key)));

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
 use super::compare_typed;
-use crate::model::text::{count, quote, some_of};
+use crate::model::text::{count, loose_name, quote, some_of};
 use crate::model::{CaseResult, Error, Result, Sheet, SheetAnswer};
 
 pub struct BoundSheet {
@@ -35,14 +35,14 @@ fn match_names(named: Vec<(String, String)>, cases: &[CaseResult]) -> Result<(Ve
     for (at, case) in cases.iter().enumerate() {
         let last_part = case.name.rsplit_once('/').map(|(_, last)| last);
         for spelling in [case.name.as_str()].into_iter().chain(last_part) {
-            loose.entry(spelling.to_lowercase()).and_modify(|only| *only = None).or_insert(Some(at));
+            loose.entry(loose_name(spelling)).and_modify(|only| *only = None).or_insert(Some(at));
         }
     }
 
     let mut words: Vec<Option<String>> = vec![None; cases.len()];
     let mut strays = Vec::new();
     for (name, given) in named {
-        let Some(at) = exact.get(name.as_str()).copied().or_else(|| *loose.get(&name.to_lowercase())?) else {
+        let Some(at) = exact.get(name.as_str()).copied().or_else(|| *loose.get(&loose_name(&name))?) else {
             strays.push(quote(&name));
             continue;
         };

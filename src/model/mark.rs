@@ -27,6 +27,7 @@ impl MarkStatus {
 pub struct Mark {
     pub student: StudentId,
     pub name: Option<String>,
+    pub aliases: Vec<super::Alias>,
     pub status: MarkStatus,
     /// The final mark. Present only if it is graded.
     pub score: Option<Points>,
@@ -41,6 +42,16 @@ pub struct Mark {
     pub run: Option<RunId>,
     /// Why the mark is not simply that run's score.
     pub note: Option<String>,
+}
+
+impl Mark {
+    /// The same mark on another scale, if one is given.
+    pub fn out_of(self, max_score: Option<Points>) -> Self {
+        let Some(max_score) = max_score.filter(|_| self.max_score > Points::ZERO) else { return self };
+        let scale =
+            |points: Points| max_score.share(points.hundredths().into(), self.max_score.hundredths().into());
+        Self { score: self.score.map(scale), raw_score: self.raw_score.map(scale), max_score, ..self }
+    }
 }
 
 #[derive(Clone, Debug)]

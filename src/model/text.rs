@@ -99,6 +99,13 @@ pub fn count(n: impl TryInto<u64>, noun: &str) -> String {
     }
 }
 
+/// A name in lower case and without leading zeros, which a spreadsheet drops.
+pub fn loose_name(name: &str) -> String {
+    let part =
+        |part: &str| part.parse::<u64>().map_or_else(|_| part.to_lowercase(), |number| number.to_string());
+    name.split('/').map(part).collect::<Vec<_>>().join("/")
+}
+
 /// `1d 2h 5s`.
 pub fn duration(seconds: i64) -> String {
     let parts =

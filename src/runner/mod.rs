@@ -2,9 +2,9 @@
 //! a program did.
 
 mod header_cache;
-mod java;
+pub mod java;
 pub mod languages;
-mod source;
+pub mod source;
 mod toolchain;
 
 use std::path::{Path, PathBuf};

@@ -118,6 +118,7 @@ fn published_from(row: SqliteRow) -> sqlx::Result<PublishedMark> {
     let mark = Mark {
         student: row.try_get("student")?,
         name: None,
+        aliases: Vec::new(),
         status: row.try_get("status")?,
         score: row.try_get("score")?,
         max_score: row.try_get("max_score")?,

@@ -160,7 +160,8 @@ impl Ran {
     #[track_caller]
     pub fn refuses(self, text: &str) {
         let ran = self.status(2).says(text);
-        assert_eq!((ran.stdout.as_str(), ran.stderr.lines().count()), ("", 1), "{}", ran.stderr);
+        let said = ran.stderr.lines().filter(|line| !line.contains(": read as "));
+        assert_eq!((ran.stdout.as_str(), said.count()), ("", 1), "{}", ran.stderr);
     }
 
     pub fn json(&self) -> Vec<Value> {

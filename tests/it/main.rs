@@ -9,7 +9,11 @@ mod faulty;
 mod guards;
 mod harness;
 mod history;
+mod layouts;
 mod limits;
+#[cfg(unix)]
+mod packing;
+mod platforms;
 mod programs;
 mod sheets;
 mod solve;

@@ -49,7 +49,7 @@ fn a_broken_case_is_stored_and_stops_no_other() {
         "solved -",
         "invalid_input s/2.in:2:5: expected an integer, found \"2.5\"",
         "invalid_input s/3.in: the input is empty",
-        "invalid_input s/4.ans: this expected answer has no input; add 4.in, or remove it",
+        "invalid_input s/4.ans: this expected answer has no input; add one, or remove it",
         "solved -",
     ];
     assert_eq!(fields(&desk.run("upload s --json").status(1).json(), "case", "verdict message"), expected);

@@ -1,3 +1,4 @@
+use futures_util::TryStreamExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
@@ -6,11 +7,11 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::upload::{self, SuiteFlags};
-use crate::cli::view::{self, results};
+use crate::cli::view::{self, Cell, Table, json, results};
 use crate::cli::when::{self, When};
 use crate::cli::{Outcome, Output, Session, flags};
 use crate::client::Client;
-use crate::formats::{self, HandIn};
+use crate::formats::{self, Chosen, HandIn};
 use crate::model::text::{count, quote};
 use crate::model::{
     AssignmentName, Error, NewSubmission, Receipt, Run, Scope, StudentId, SuiteName, Verdict,
@@ -23,7 +24,7 @@ Example:
   snapjudge grade examples/class --suite snap
   snapjudge grade main.cpp --assignment 10A/week3 --student s101 --handed-in 2026-03-02T09:15")]
 pub struct Args {
-    /// One student's file, or a folder with a file or a subfolder for each student
+    /// One student's file; or a class, as a folder, an archive, a platform's download or a table
     path: PathBuf,
     /// A stored or built-in suite, or else a path to upload first under its own name
     #[arg(long, value_name = "SUITE", required_unless_present = "assignment")]
@@ -37,6 +38,9 @@ pub struct Args {
     /// When the work was handed in [default: now]
     #[arg(long, value_name = "T", value_parser = when::past)]
     handed_in: Option<When>,
+    /// Show who is matched to which file, and grade nothing
+    #[arg(long)]
+    dry_run: bool,
     #[command(flatten, next_help_heading = "When SUITE is a path")]
     suite_flags: SuiteFlags,
 }
@@ -46,37 +50,91 @@ struct Desk<'a> {
     client: &'a Client,
     scope: Scope,
     handed_in: Option<Timestamp>,
+    case_names: Vec<String>,
 }
 
-pub async fn run(mut args: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
-    if let Some(own) = session.client().await?.caller().await?.student {
-        if args.suite.is_some() {
-            bail!("a student must name an assignment, with --assignment");
-        }
-        args.student.get_or_insert(own);
-    }
-    let is_class = args.student.is_none() && args.path.is_dir();
-    let class = if is_class {
-        formats::read_class(&args.path)?
-    } else {
-        vec![formats::read_one(&args.path, args.student.map(String::from))?]
+pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
+    args.path.metadata().map_err(|error| formats::file_error(&args.path, error))?;
+    let client = session.client().await?;
+    let own = client.caller().await?.student;
+    let scope = match (args.assignment, args.suite.unwrap_or_default()) {
+        (Some(assignment), _) => Some(Scope::Assignment(assignment)),
+        _ if own.is_some() => bail!("a student must name an assignment, with --assignment"),
+        (None, suite) => find_suite(&suite, args.suite_flags, args.dry_run, session).await?.map(Scope::Suite),
     };
-    let scope = match (args.assignment, args.suite) {
-        (Some(assignment), _) => Scope::Assignment(assignment),
-        (None, suite) => {
-            Scope::Suite(find_suite(&suite.unwrap_or_default(), args.suite_flags, session).await?)
-        }
+    let case_names = match scope.clone().filter(|_| own.is_none()) {
+        Some(scope) => case_names(client, scope).await?,
+        None => Vec::new(),
     };
-    let desk =
-        Desk { client: session.client().await?, scope, handed_in: args.handed_in.map(|when| when.first) };
-    match &class[..] {
-        [hand_in] if !is_class => desk.grade_one(hand_in, out).await,
-        _ => desk.grade_class(&class, out).await,
+    let class = formats::read_class(&args.path, args.student.or(own).map(String::from), &case_names)?;
+    class.notes.iter().for_each(view::note);
+    let Some(scope) = scope.filter(|_| !args.dry_run) else {
+        return Ok(show_matches(&class.hand_ins, &case_names, out));
+    };
+    let desk = Desk { client, scope, handed_in: args.handed_in.map(|when| when.first), case_names };
+    match &class.hand_ins[..] {
+        [hand_in] if !class.is_many => desk.grade_one(hand_in, out).await,
+        class => desk.grade_class(class, out).await,
     }
 }
 
-/// A stored suite, or else the one at that path.
-async fn find_suite(named: &str, flags: SuiteFlags, session: &Session) -> Result<SuiteName> {
+async fn case_names(client: &Client, scope: Scope) -> Result<Vec<String>> {
+    let assignment = client.assignment(scope).await?;
+    let suite = client.suite(&assignment.suite, Some(assignment.suite_version)).await?;
+    Ok(client
+        .run_cases(suite.run, None)
+        .map_ok(|page| page.into_iter().map(|case| case.name).collect::<Vec<_>>())
+        .try_concat()
+        .await?)
+}
+
+fn show_matches(class: &[HandIn], case_names: &[String], out: &mut Output) -> Outcome {
+    let (mut rows, mut fine) = (Vec::new(), true);
+    for hand_in in class {
+        let found = hand_in.author().and_then(|_| hand_in.read(case_names));
+        let (name, fault) =
+            (hand_in.author().ok().and_then(|author| author.name), json::text(found.as_ref().err()));
+        let Some(Chosen { label, handed_in, late, .. }) = found.ok() else {
+            fine = false;
+            match out.json {
+                true => out.json_line(&json::object(
+                    json!({"type": "ungraded", "student": hand_in.student, "name": name, "message": fault}),
+                )),
+                false => rows.push(vec![
+                    Cell::new(&hand_in.student),
+                    Cell::optional(name),
+                    Cell::default(),
+                    Cell::new(&hand_in.label),
+                    Cell::optional(fault),
+                ]),
+            }
+            continue;
+        };
+        if out.json {
+            let time = handed_in.map(json::time);
+            out.json_line(&json::object(json!({"type": "match", "student": hand_in.student, "name": name, "file": label, "handed_in": time, "late": late})));
+        } else {
+            let when = handed_in.map(view::local_time).or((late == Some(true)).then(|| "late".into()));
+            rows.push(vec![
+                Cell::new(&hand_in.student),
+                Cell::optional(name),
+                Cell::optional(when),
+                Cell::new(label),
+                Cell::default(),
+            ]);
+        }
+    }
+    out.table(&Table::new(["STUDENT", "NAME", "HANDED IN", "FILE", "FAULT"], rows));
+    Outcome::fine_if(fine)
+}
+
+/// A stored suite, or else the one at that path, which a dry run does not upload.
+async fn find_suite(
+    named: &str,
+    flags: SuiteFlags,
+    dry_run: bool,
+    session: &Session,
+) -> Result<Option<SuiteName>> {
     let (client, path) = (session.client().await?, Path::new(named));
     match client.suite(&SuiteName::new(named)?, None).await {
         Ok(_) if flags != SuiteFlags::default() => {
@@ -90,8 +148,9 @@ async fn find_suite(named: &str, flags: SuiteFlags, session: &Session) -> Result
                     "using the stored suite {named}; for the files of that name, say --suite ./{named}"
                 ));
             }
-            return Ok(suite.name);
+            return Ok(Some(suite.name));
         }
+        Err(Error::NotFound(_)) if path.exists() && dry_run => return Ok(None),
         Err(Error::NotFound(_)) if path.exists() => {}
         Err(Error::NotFound(_)) => {
             bail!("there is no suite or path named {}; `snapjudge suite list` lists the suites", quote(named))
@@ -120,7 +179,7 @@ async fn find_suite(named: &str, flags: SuiteFlags, session: &Session) -> Result
         bail!("nobody was graded, since {message}");
     }
     view::note(format_args!("{named}: {message}"));
-    Ok(name)
+    Ok(Some(name))
 }
 
 fn is_graded(run: &Run) -> bool {
@@ -136,17 +195,12 @@ impl Desk<'_> {
         progress: &ProgressBar,
     ) -> Result<Result<Receipt, String>> {
         let submitted = async {
-            let (scope, author, work) = (self.scope.clone(), hand_in.author()?, hand_in.read()?);
-            self.client
-                .submit(NewSubmission {
-                    scope,
-                    author,
-                    handed_in: self.handed_in,
-                    late: None,
-                    modified,
-                    work,
-                })
-                .await
+            let (scope, author) = (self.scope.clone(), hand_in.author()?);
+            let Chosen { work, handed_in, late, .. } = hand_in.read(&self.case_names)?;
+            // The teacher's word comes before the platform's.
+            let (handed_in, late) =
+                if self.handed_in.is_some() { (self.handed_in, None) } else { (handed_in, late) };
+            self.client.submit(NewSubmission { scope, author, handed_in, late, modified, work }).await
         };
         let receipt = match submitted.await {
             Ok(receipt) => receipt,

@@ -1,12 +1,12 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use crate::cli::flags::{self, ScopeFlags};
 use crate::cli::view::{self, json};
 use crate::cli::{Outcome, Output, Session};
 use crate::formats;
-use crate::model::Policy;
+use crate::model::{Points, Policy, StudentId};
 
 /// Print every student's mark
 #[derive(clap::Args)]
@@ -17,27 +17,70 @@ pub struct Args {
     /// The kind of file to print
     #[arg(long, value_enum, default_value_t = Format::Csv, ignore_case = true)]
     format: Format,
-    /// A class list to use in place of the assignment's
-    #[arg(long, value_name = "FILE")]
+    /// For canvas and moodle, their export to fill in; else a class list to use in place of the assignment's
+    #[arg(long, value_name = "FILE", required_if_eq_any = [("format", "canvas"), ("format", "moodle")])]
     roster: Option<PathBuf>,
     /// How several submissions make one mark [default: the assignment's, or best]
     #[arg(long, value_parser = flags::policy(), ignore_case = true)]
     policy: Option<Policy>,
+    /// Only this student's mark
+    #[arg(long, value_name = "ID", value_parser = flags::student, required_if_eq("format", "gradescope"))]
+    student: Option<StudentId>,
+    /// Scale the marks to be out of this [default: what the export says, or the suite's total]
+    #[arg(long, value_name = "N", value_parser = flags::points)]
+    out_of: Option<Points>,
+    /// The column of a Canvas export to fill [default: one named like the assignment, or a new one]
+    #[arg(long, value_name = "NAME")]
+    column: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
     Csv,
+    Canvas,
+    Moodle,
+    Gradescope,
 }
 
 pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
-    let roster = args.roster.as_deref().map(formats::read_roster).transpose()?;
-    let book = session.client().await?.gradebook(args.scope.scope()?, args.policy, roster).await?;
-    match args.format {
-        _ if out.json => {
-            book.marks.iter().for_each(|mark| out.json_line(&json::mark(&book.assignment.name, mark)))
+    let client = session.client().await?;
+    let is_export = matches!(args.format, Format::Canvas | Format::Moodle);
+    let roster = args.roster.as_deref().filter(|_| !is_export).map(formats::read_roster).transpose()?;
+    let mut book = client.gradebook(args.scope.scope()?, args.policy, roster).await?;
+    if let Some(student) = &args.student {
+        book.marks.retain(|mark| mark.student == *student);
+        if book.marks.is_empty() {
+            bail!("{student} has no place in {}", book.assignment.name);
         }
-        Format::Csv => out.raw(&formats::plain_csv(&book.marks)),
+    }
+    let mut runs = Vec::new();
+    for run in book
+        .marks
+        .iter()
+        .filter_map(|mark| mark.run)
+        .filter(|_| matches!(args.format, Format::Moodle | Format::Gradescope))
+    {
+        runs.push(client.run(run).await?);
+    }
+    let (export, name) = (args.roster.unwrap_or_default(), &book.assignment.name);
+    let scaled: Vec<_> = book.marks.iter().map(|mark| mark.clone().out_of(args.out_of)).collect();
+    let column = args.column.as_deref().unwrap_or(name.as_str());
+    let mut write = |filled: formats::Filled| {
+        out.raw(&filled.bytes);
+        filled.notes.iter().for_each(view::note);
+    };
+    match args.format {
+        Format::Canvas => {
+            write(formats::fill_canvas(&export, &book.marks, column, args.column.is_some(), args.out_of)?)
+        }
+        Format::Moodle => write(formats::fill_moodle(&export, &book.marks, &runs, args.out_of)?),
+        // With no results, Gradescope reports a fault instead of giving a zero.
+        Format::Gradescope if !book.marks[0].status.is_settled() => {}
+        Format::Gradescope => {
+            out.json_line(&formats::gradescope_results(&book.marks[0], &runs, args.out_of)?)
+        }
+        Format::Csv if out.json => scaled.iter().for_each(|mark| out.json_line(&json::mark(name, mark))),
+        Format::Csv => out.raw(&formats::plain_csv(&scaled)),
     }
     out.flush();
     let unsettled: Vec<_> = book.marks.iter().filter(|mark| !mark.status.is_settled()).collect();

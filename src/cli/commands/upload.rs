@@ -20,7 +20,7 @@ Example:
   snapjudge upload examples/suite
   snapjudge upload week3/ --suite week3 --points 25,25,40,10")]
 pub struct Args {
-    /// An input file, a folder of NAME.in files, a .jsonl file, or - for standard input
+    /// An input, a folder or archive of them, a JSON or spreadsheet list, or - for standard input
     pub path: PathBuf,
     /// Save the cases as the next version of this suite, to grade students on
     #[arg(long, value_name = "NAME", value_parser = flags::suite)]
@@ -86,7 +86,7 @@ pub async fn send(
     let SuiteFlags { points, limits } = suite_flags;
     let source = tokio::task::spawn_blocking(move || Source::open(&path)).await??;
     let client = session.client().await?;
-    let points = if points.is_empty() { source.points } else { points };
+    let points = if points.is_empty() && suite.is_some() { source.points? } else { points };
     let settings = limits.settings().over(source.settings);
     let request =
         UploadRequest { source: source.label, plan: suite.map(|name| SuitePlan { name, points, settings }) };

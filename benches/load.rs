@@ -1,0 +1,60 @@
+//! Two hundred students submit at once, beside a bulk upload, to one daemon on loopback.
+
+#[allow(dead_code)]
+#[path = "../tests/it/harness.rs"]
+mod harness;
+
+use std::time::Instant;
+
+use harness::*;
+
+const STUDENTS: usize = 200;
+const BULK_CASES: usize = 1_000_000;
+
+fn main() {
+    let desk = Desk::new();
+    desk.write(
+        "roster.csv",
+        "id\n".to_owned() + &(1..=STUDENTS).map(|n| format!("s{n}\n")).collect::<String>(),
+    );
+    desk.write("bulk.jsonl", numbered_cases(1, BULK_CASES));
+    desk.run("assignment create exam --suite snap --roster roster.csv").status(0);
+    let tokens = fields(&desk.json("token create --roster roster.csv"), "token", "token");
+    let daemon = desk.serve();
+
+    let began = Instant::now();
+    let finish =
+        |mut command: std::process::Command| move || (Ran::of(&mut command).status(0), began.elapsed());
+    let bulk = std::thread::spawn(finish(daemon.command(&desk, "upload bulk.jsonl")));
+    let submit = |token: &String| {
+        let mut command = daemon.command(&desk, "grade --assignment exam --json");
+        command.arg(project_file("examples/class/s101.c")).env("SNAPJUDGE_TOKEN", token);
+        std::thread::spawn(finish(command))
+    };
+    let students: Vec<_> = tokens.iter().map(submit).collect();
+    let mut waits = Vec::new();
+    for student in students {
+        let (ran, waited) = student.join().unwrap();
+        assert_eq!(fields(&ran.json(), "run", "score"), ["100"]);
+        waits.push(waited);
+    }
+    waits.sort();
+    let (uploaded, upload_time) = bulk.join().unwrap();
+    uploaded.prints(&format!("{BULK_CASES} of {BULK_CASES} cases passed"));
+    let graded =
+        desk.sql("SELECT count(*) || ' ' || count(DISTINCT student) FROM runs WHERE submission NOT NULL");
+    assert_eq!(graded, [format!("{STUDENTS} {STUDENTS}")]);
+
+    let status =
+        std::fs::read_to_string(format!("/proc/{}/status", daemon.process.0.id())).unwrap_or_default();
+    println!(
+        "{STUDENTS} students, each graded once: median wait {:.1?}, longest {:.1?}",
+        waits[STUDENTS / 2],
+        waits[STUDENTS - 1]
+    );
+    println!("{BULK_CASES} cases uploaded beside them in {upload_time:.1?}");
+    println!(
+        "the daemon's peak memory: {}",
+        status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap_or("unknown").trim()
+    );
+}

@@ -1,0 +1,65 @@
+//! Each parser behind one function that takes any bytes. `fuzz/` and a seeded test call them; none may panic.
+
+use crate::{cli, formats, model, problems, runner};
+
+pub fn input(bytes: &[u8]) {
+    match problems::parse(bytes, None) {
+        Ok(parsed) => {
+            let again = problems::parse(parsed.instance.clean_form().as_bytes(), None)
+                .map(|again| again.instance.values);
+            assert_eq!(again.ok(), Some(parsed.instance.values.clone()));
+            let answer = parsed.instance.problem.answer(&parsed.instance.values);
+            crate::grading::compare_output(answer, &String::from_utf8_lossy(bytes));
+        }
+        Err(fault) => assert!(!fault.describe("file").contains(char::is_control)),
+    }
+}
+
+pub fn json_cases(bytes: &[u8]) {
+    formats::read_every_way("cases.jsonl", bytes);
+}
+
+pub fn table(bytes: &[u8]) {
+    formats::read_every_way("table.csv", bytes);
+}
+
+/// As an archive, and as the list of names in one, each with the same content.
+pub fn archive(bytes: &[u8]) {
+    formats::read_every_way("files.zip", bytes);
+    formats::read_names(&String::from_utf8_lossy(bytes));
+}
+
+pub fn source(bytes: &[u8]) {
+    let names = runner::java::names(&String::from_utf8_lossy(&runner::source::tidy(bytes)));
+    assert!(!names.file.contains(['/', '.']));
+}
+
+/// What people type after flags.
+pub fn words(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    assert!(cli::when::past(&text).map_or(true, |when| when.first <= when.last));
+    _ = (cli::when::future(&text), model::Limit::parse(&text));
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    /// Pieces of every format, so that random joins get past the first check.
+    const PIECES: &str = concat!(
+        "(input|name|answer|student|case|id|ROSE|r|c|[0-9]{1,3}|1E\\+9|[,;\t\n\r\" /_.é\\[\\]{}:-]|[,\n]|\\{\"input\":\"0\"\\}|",
+        "data/secret/|tests/|input/input|gen/GEN|init\\.yml|\\.in|\\.txt|\\.py|\\.git|_attempt_|2026-03-02|-09-15-00|",
+        "_assignsubmission_file|LATE|anon|# ST: |7d|T09:15|class |void main\\(){0,30}"
+    );
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(1500))]
+
+        #[test]
+        fn no_parser_panics(text in PIECES) {
+            for parse in [super::input, super::json_cases, super::table, super::archive, super::source, super::words] {
+                parse(text.as_bytes());
+            }
+        }
+    }
+}
