@@ -52,6 +52,12 @@ mod tests {
         "_assignsubmission_file|LATE|anon|# ST: |7d|T09:15|class |void main\\(){0,30}"
     );
 
+    #[test]
+    fn what_the_fuzzers_found_comes_to_an_end() {
+        assert_eq!(crate::formats::read_every_way("a.json", br#"[{"input":"0"},{"input":A"}]"#), 2);
+        super::archive(b"/a/b.py\n\nx");
+    }
+
     proptest! {
         #![proptest_config(crate::testing::seeded(1500))]
 

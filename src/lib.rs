@@ -16,6 +16,7 @@ mod judge;
 pub mod model;
 #[doc(hidden)]
 pub mod problems;
+mod report;
 mod runner;
 mod sandbox;
 mod server;

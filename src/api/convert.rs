@@ -162,7 +162,7 @@ message!(CaseResult as CaseResult { sequence, name, group, problem, answer, give
 message!(GroupResult as GroupResult { name, verdict, cases, passed, score });
 message!(Run as Run {
     id, state, source, submission, student, assignment, suite, suite_version, verdict, cases, passed, score,
-    groups, message, isolation;
+    groups, message, isolation, hint, counterexample;
     !created as create_time
 });
 message!(CaseRecord as CaseRecord { run, student, suite, suite_version; !created as create_time, !result as result });
@@ -191,3 +191,7 @@ message!(MarkHistory as MarkHistory { assignment, present, published, rulings })
 message!(Caller as GetCallerResponse { token, student });
 message!(Token as Token { id, student, label, revoked as revoke_time; !created as create_time });
 message!(NewToken as NewToken { secret; !token as token });
+message!(Hint as Hint { id, text });
+message!(Counterexample as Counterexample { input, answer, given, message });
+message!(AuditedMistake as AuditedMistake { problem, id, text, caught });
+message!(Audit as AuditSuiteResponse { suite_version, mistakes, findings, added; !constant_score as constant_score });

@@ -58,6 +58,7 @@ impl ToWire<v1::SubmitRequest> for NewSubmission {
             work: Some(work),
             hand_in_time: self.handed_in.to_wire(),
             late: self.late,
+            hunt: self.hunt,
             modify_time: self.modified.to_wire(),
         }
     }
@@ -78,6 +79,7 @@ impl FromWire<NewSubmission> for v1::SubmitRequest {
             author: required("author", self.author)?,
             handed_in: self.hand_in_time.to_model()?,
             late: self.late,
+            hunt: self.hunt,
             modified: self.modify_time.to_model()?,
             work,
         })

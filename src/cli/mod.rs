@@ -55,6 +55,8 @@ enum Command {
     #[command(subcommand)]
     Mark(mark::Command),
     Statement(statement::Args),
+    Audit(audit::Args),
+    Report(report::Args),
     Gen(generate::Args),
     Serve(serve::Args),
     #[command(subcommand)]
@@ -115,6 +117,8 @@ fn run(command: Command, place: Place, out: &mut Output) -> Result<Outcome> {
         Command::Token(args) => as_client(&session, token::run(args, &session, out)),
         Command::Backup(args) => as_client(&session, backup::run(args, &session, out)),
         Command::Forget(args) => as_client(&session, forget::run(args, &session, out)),
+        Command::Audit(args) => as_client(&session, audit::run(args, &session, out)),
+        Command::Report(args) => as_client(&session, report::run(args, &session, out)),
         Command::Suite(command) => as_client(&session, suite::run(command, &session, out)),
     }
 }

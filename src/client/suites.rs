@@ -5,8 +5,8 @@ use futures_util::{Stream, TryStreamExt};
 use super::{Client, LARGEST_PAGE, pages, replies};
 use crate::api::v1::export_suite_response::Part;
 use crate::api::v1::suite_service_client::SuiteServiceClient as Service;
-use crate::api::{Assembler, ToWire, required, v1};
-use crate::model::{NewCase, Result, Settings, Suite, SuiteName};
+use crate::api::{Assembler, FromWire, ToWire, required, v1};
+use crate::model::{Audit, NewCase, Result, Settings, Suite, SuiteName};
 
 impl Client {
     pub async fn suites(&self) -> Result<Vec<Suite>> {
@@ -37,6 +37,11 @@ impl Client {
             "suite",
             self.call_once(Service::new(self.channel.clone()).create_suite(request)).await?.suite,
         )
+    }
+
+    pub async fn audit(&self, name: &SuiteName, fix: bool) -> Result<Audit> {
+        let request = v1::AuditSuiteRequest { name: name.to_string(), fix };
+        self.call(request, async |to, request| Service::new(to).audit_suite(request).await).await?.to_model()
     }
 
     pub async fn suite_cases(&self, suite: &Suite) -> Result<impl Stream<Item = Result<Vec<NewCase>>>> {

@@ -11,7 +11,10 @@ use crate::model::text::{natural_order, some_of};
 use crate::model::{Error, Result};
 
 /// Files that are in a class's folder for the teacher.
-const PAPERWORK: [&str; 7] = ["readme", "roster", "index", "marks", "grades", "gradebook", "tokens"];
+const PAPERWORK: [&str; 8] = ["readme", "notes", "roster", "index", "marks", "grades", "gradebook", "tokens"];
+
+/// Names that students give their work.
+const WORK_NAMES: [&str; 6] = ["main", "solution", "answer", "answers", "snap", "clash"];
 
 pub struct Class {
     pub hand_ins: Vec<HandIn>,
@@ -28,7 +31,9 @@ pub fn read_class(path: &Path, student: Option<String>, case_names: &[String]) -
     match student {
         Some(student) if path.is_dir() => one(HandIn::new(student, label, tree::read(path)?)),
         Some(student) => one(HandIn::new(student, label, vec![file])),
-        None if tree::is_tree(path) => from_tree(label, &own_name(path), tree::read(path)?, !path.is_dir()),
+        None if tree::is_tree(path) => {
+            from_tree(label, &own_name(path), tree::read(path)?, !path.is_dir(), case_names)
+        }
         None if table::is_table(&file) => match table_sheets::read(&file, case_names)? {
             sheets if sheets.iter().any(|sheet| sheet.student.is_none()) => {
                 one(HandIn::new(student_of(&file), label, vec![file]))
@@ -60,6 +65,7 @@ pub(super) fn from_tree(
     folder_name: &str,
     mut entries: Vec<Entry>,
     is_archive: bool,
+    case_names: &[String],
 ) -> Result<Class> {
     // A folder's one subfolder may be its one student.
     let mut may_be_student = !is_archive;
@@ -69,7 +75,12 @@ pub(super) fn from_tree(
     {
         let inner = tree::inside(&entries, &top);
         platform = platforms::recognise(&inner, &top);
-        if may_be_student && platform.is_none() {
+        let is_nobodys_name = |stem: &str| {
+            WORK_NAMES.contains(&stem.to_lowercase().as_str()) || case_names.iter().any(|case| case == stem)
+        };
+        if platform.is_none()
+            && (may_be_student || inner.iter().any(|file| !file.is_folder() && is_nobodys_name(file.stem())))
+        {
             break;
         }
         (entries, may_be_student) = (inner, true);
@@ -111,6 +122,12 @@ pub(super) fn from_tree(
         return Err(Error::invalid("path", format!("{label} holds no submissions: {found}")));
     }
     let mut hand_ins: Vec<HandIn> = by_student.into_values().collect();
+    let names: Vec<Option<String>> = hand_ins.iter().map(|hand_in| hand_in.author().ok()?.name).collect();
+    for (hand_in, name) in hand_ins.iter_mut().zip(&names) {
+        if names.iter().filter(|other| *other == name).count() > 1 {
+            hand_in.forget_name();
+        }
+    }
     hand_ins.sort_by(|a, b| natural_order(&a.student, &b.student));
     let notes = [
         platform.map(|platform| format!("read as {}", platform.title())),

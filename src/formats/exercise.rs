@@ -24,15 +24,17 @@ fn read_tree(entries: Vec<Entry>) {
     if let Ok(layout) = layout::recognise("made", entries.clone(), true) {
         _ = layout.points_in_order();
     }
-    for hand_in in
-        class::from_tree("made".into(), "made", entries, true).into_iter().flat_map(|class| class.hand_ins)
+    for hand_in in class::from_tree("made".into(), "made", entries, true, &[])
+        .into_iter()
+        .flat_map(|class| class.hand_ins)
     {
         _ = (hand_in.author(), hand_in.read(&["1".into(), "a/2".into()]));
     }
 }
 
-pub fn read_every_way(name: &str, bytes: &[u8]) {
-    let Some(file) = on_disk(bytes) else { return };
+/// Gives how many cases, notes and errors a stream of cases yields.
+pub fn read_every_way(name: &str, bytes: &[u8]) -> usize {
+    let Some(file) = on_disk(bytes) else { return 0 };
     let entry = entry(name, &file);
     match entry.extension().as_str() {
         "zip" => super::archive::unpack(&entry, &mut Default::default(), 1).into_iter().for_each(read_tree),
@@ -40,11 +42,12 @@ pub fn read_every_way(name: &str, bytes: &[u8]) {
             _ = (super::table_cases::read(&entry), roster::read(&entry));
             read_tree(vec![entry]);
         }
-        _ => Source::from_stream("made".into(), Box::new(Cursor::new(bytes.to_vec())), None)
-            .into_iter()
-            .flat_map(|source| source.items)
-            .for_each(drop),
+        _ => {
+            let source = Source::from_stream("made".into(), Box::new(Cursor::new(bytes.to_vec())), None);
+            return source.map_or(1, |source| source.items.count());
+        }
     }
+    0
 }
 
 /// The lines above the first blank one are names, and the rest is what each of those files holds.

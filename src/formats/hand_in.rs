@@ -90,6 +90,25 @@ impl HandIn {
         })
     }
 
+    /// A name that two students of a class share says nothing about who either is.
+    pub(super) fn forget_name(&mut self) {
+        self.files.iter_mut().for_each(|(_, claim)| claim.name = None);
+    }
+
+    /// It tells work that cannot be read from other such work.
+    pub fn bytes(&self) -> u64 {
+        self.files
+            .iter()
+            .filter_map(|(file, _)| {
+                std::io::Seek::seek(
+                    &mut file.open().ok().filter(|_| !file.is_folder())?,
+                    std::io::SeekFrom::End(0),
+                )
+                .ok()
+            })
+            .sum()
+    }
+
     /// When any of its files last changed.
     pub fn modified(&self) -> Option<Timestamp> {
         self.files.iter().filter_map(|(file, _)| file.modified()).max()
@@ -100,7 +119,10 @@ impl HandIn {
         let last_attempt = self.files.iter().filter_map(|(_, claim)| claim.handed_in).max();
         let is_replaced = |file: &Entry, claim: &Claim| {
             self.files.iter().any(|(other, later)| {
-                claim.upload.is_some() && later.upload > claim.upload && first_name(other) == first_name(file)
+                // Answers may well be named case-1 and case-2.
+                let is_same = first_name(other) == first_name(file)
+                    && (is_program(file) || archive::is_archive(file) || file.name == first_name(file));
+                claim.upload.is_some() && later.upload > claim.upload && is_same
             })
         };
         let current = self.files.iter().filter(|(file, claim)| {
@@ -227,7 +249,11 @@ impl HandIn {
         let words: Vec<String> = read_text(file)?.split_whitespace().map(String::from).collect();
         // Notes, and programs in other languages, must not be marked as wrong answers.
         let answers = words.iter().filter(|word| crate::problems::find_word(word).is_some()).count();
-        if 2 * answers > words.len() || (is_alone && ANSWER_EXTENSIONS.contains(&file.extension().as_str())) {
+        if 2 * answers > words.len()
+            || (is_alone
+                && (answers > 0 || words.is_empty())
+                && ANSWER_EXTENSIONS.contains(&file.extension().as_str()))
+        {
             return Ok(Sheet::InOrder(words));
         }
         refuse(format!("{} is neither an answer sheet nor a program in {}", file.name, known_languages()))

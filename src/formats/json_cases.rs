@@ -115,7 +115,10 @@ impl<R: Read> Iterator for Lines<R> {
             }
             let fits = match if self.array.is_some() { self.read_element() } else { self.read_line() } {
                 Ok(fits) => fits,
-                Err(error) => return Some(Err(file_error(Path::new(&self.label), error))),
+                Err(error) => {
+                    (self.ended, self.cases) = (true, 1);
+                    return Some(Err(file_error(Path::new(&self.label), error)));
+                }
             };
             if fits && matches!(self.line.trim_ascii(), b"" | b"\x1a") {
                 continue;

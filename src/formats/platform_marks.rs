@@ -35,15 +35,20 @@ fn match_up<'m>(
     let is_named =
         |row: &Listed, mark: &Mark| mark.name.as_deref().is_some_and(|name| same_name(name, row.name));
     let has_alias = |mark: &Mark| mark.aliases.iter().any(|alias| alias.platform == platform);
-    let signs: [&dyn Fn(&Listed, &Mark) -> bool; 4] = [
+    let signs: [&dyn Fn(&Listed, &Mark) -> bool; 5] = [
         &|row, mark| {
             mark.aliases.iter().any(|alias| {
                 alias.platform == platform && alias.id.trim_start_matches("Participant ") == row.id
             })
         },
+        &|row, mark| mark.student.as_str() == row.id && !has_alias(mark) && is_named(row, mark),
         &|row, mark| {
+            // A platform's number for one student may be the school's number for another.
+            let is_doubtful = mark.name.is_some()
+                && !is_named(row, mark)
+                && listed.iter().any(|other| other.id == mark.student.as_str());
             let ids = || mark.aliases.iter().map(|alias| alias.id.as_str()).chain([mark.student.as_str()]);
-            row.other_ids.iter().any(|other| ids().any(|id| id.eq_ignore_ascii_case(other)))
+            !is_doubtful && row.other_ids.iter().any(|other| ids().any(|id| id.eq_ignore_ascii_case(other)))
         },
         // Moodle's numbers are small, and may be anybody's id at the school.
         &|row, mark| {
@@ -120,13 +125,25 @@ pub fn fill_canvas(
     let [name, id] = ["Student", "ID"].map(|heading| needed(&table, heading, "Canvas's gradebook export"));
     let (name, id, mut notes) = (name?, id?, Vec::new());
     // Canvas writes its own number after an assignment's name.
-    let is_wanted = |heading: &String| {
-        [heading.as_str(), heading.rsplit_once(" (").map_or(heading, |(title, _)| title)]
-            .map(key)
-            .contains(&key(column))
+    let titled = |same: &dyn Fn(&str) -> bool| {
+        let is_wanted =
+            |heading: &str| same(heading) || heading.rsplit_once(" (").is_some_and(|(title, _)| same(title));
+        (0..table.header.cells.len()).filter(|&place| is_wanted(table.header.cell(place))).collect::<Vec<_>>()
     };
-    let place = match table.header.cells.iter().position(is_wanted) {
-        Some(place) => place,
+    let exact = titled(&|title| title == column);
+    let found = if exact.is_empty() {
+        titled(&|title| title.to_lowercase().replace(' ', "") == column.to_lowercase().replace(' ', ""))
+    } else {
+        exact
+    };
+    if found.len() > 1 {
+        return Err(table.fault(
+            &table.header,
+            format!("several columns are named {}; give one's whole heading with --column", quote(column)),
+        ));
+    }
+    let place = match found.first() {
+        Some(&place) => place,
         None if must_exist => {
             return Err(table.fault(&table.header, format!("there is no column named {}", quote(column))));
         }
@@ -221,7 +238,12 @@ fn feedback(mark: &Mark, runs: &[Run]) -> String {
     let late = mark
         .late_seconds
         .map(|seconds| format!("Handed in: {}{}", lateness(seconds), if seconds > 0 { " late" } else { "" }));
-    groups.chain(late).chain(mark.note.clone()).collect::<Vec<_>>().join(". ")
+    groups
+        .chain(late)
+        .chain(mark.note.clone())
+        .chain(run.and_then(|run| Some(format!("Hint: {}", run.hint.as_ref()?.text))))
+        .collect::<Vec<_>>()
+        .join(". ")
 }
 
 /// Gradescope's `results.json`.

@@ -41,10 +41,12 @@ pub fn recognise(entries: &[Entry], folder_name: &str) -> Option<Platform> {
     let tops: BTreeSet<&str> = entries.iter().filter_map(|entry| entry.name.split('/').next()).collect();
     let before_attempt = tops.iter().filter_map(|top| Some(top.split_once("_attempt_")?.0)).collect();
     let is_repository = |entry: &&Entry| {
-        entry
-            .name
-            .split_once('/')
-            .is_some_and(|(_, inner)| inner == ".git" || inner.eq_ignore_ascii_case("README.md"))
+        let is_named_for_download = |top: &str| {
+            top.split('-').next().is_some_and(|start| folder_name.starts_with(&format!("{start}-")))
+        };
+        entry.name.split_once('/').is_some_and(|(top, inner)| {
+            inner == ".git" || (inner == "README.md" && is_named_for_download(top))
+        })
     };
     let repositories: BTreeSet<&str> =
         entries.iter().filter(is_repository).filter_map(|entry| entry.name.split('/').next()).collect();

@@ -78,7 +78,7 @@ impl Table {
         Ok(table)
     }
 
-    /// The header is the first row that has most of the `headings`, which are keys. With none, it is empty.
+    /// The header is the row with most of the `headings`, which are keys, and then the widest. With none, it is empty.
     pub fn load(file: &Entry, headings: &[&str]) -> Result<Self> {
         let refuse = |cause: String| Err(Error::invalid("path", format!("{}: {cause}", file.label)));
         let known =
@@ -105,7 +105,9 @@ impl Table {
         }
         let place = (0..rows.len().min(TITLE_ROWS))
             .rev()
-            .max_by_key(|&place| known(&rows[place]))
+            .max_by_key(|&place| {
+                (known(&rows[place]), rows[place].cells.iter().filter(|cell| !cell.trim().is_empty()).count())
+            })
             .filter(|&place| known(&rows[place]) > 0);
         let header = place.and_then(|place| rows.drain(..=place).next_back()).unwrap_or_default();
         // Tables that were joined end to end repeat their header.

@@ -92,11 +92,14 @@ pub fn read(file: &Entry) -> Result<Option<Vec<Item>>> {
 
 /// Names the columns of rows that are six numbers each, perhaps with an answer, if they are.
 fn give_header(table: &mut Table) -> bool {
-    let Some(first) = table.rows.iter().position(|row| is_number(row.cell(0))) else { return false };
-    let has_answer = problems::find_word(table.rows[first].cell(6)).is_some();
-    let is_game = (0..6).all(|column| is_number(table.rows[first].cell(column)))
-        && !is_number(table.rows[first].cell(6));
+    let numbers = |row: &Row| row.cells.iter().filter(|cell| is_number(cell)).count();
+    // Only titles are dropped: a row that is nearly a case is kept, to be reported.
+    let Some(first) = table.rows.iter().position(|row| numbers(row) > 2 || is_number(row.cell(0))) else {
+        return false;
+    };
     table.rows.drain(..first);
+    let has_answer = table.rows.iter().any(|row| problems::find_word(row.cell(6)).is_some());
+    let is_game = numbers(&table.rows[0]) > 2 && table.rows.iter().any(|row| numbers(row) == 6);
     table.header.cells =
         SNAP.iter().map(|headings| headings[0]).chain(["answer"]).map(String::from).collect();
     is_game && (has_answer || table.rows.len() > 1)

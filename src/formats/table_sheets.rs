@@ -35,7 +35,14 @@ pub fn read(file: &Entry, case_names: &[String]) -> Result<Vec<TableSheet>> {
         table.header = table.rows.drain(..first_answers).next_back().filter(reaches).unwrap_or_default();
     }
     let width = table.rows.iter().chain([&table.header]).map(|row| row.cells.len()).max().unwrap_or(0);
-    let holds_answers = |column: usize| table.rows.iter().any(|row| is_word(row.cell(column)));
+    let is_remark = |column: usize| {
+        ["name", "comment", "note", "total", "score"]
+            .iter()
+            .any(|word| key(table.header.cell(column)).contains(word))
+    };
+    // A pupil may be called Rose.
+    let holds_answers =
+        |column: usize| !is_remark(column) && table.rows.iter().any(|row| is_word(row.cell(column)));
     let label = (0..width)
         .find(|&column| table.rows.iter().any(|row| !row.cell(column).is_empty()))
         .filter(|&column| !holds_answers(column));
@@ -67,8 +74,19 @@ pub fn read(file: &Entry, case_names: &[String]) -> Result<Vec<TableSheet>> {
         || (across == 0 && table.rows.iter().any(|row| is_case(row.cell(label))))
             && student.is_none_or(|column| key(table.header.cell(column)) == "name");
     let answering: Vec<usize> = (0..width).filter(|&column| holds_answers(column)).collect();
+    let (Some(&first), Some(&last)) = (answering.first(), answering.last()) else {
+        return Err(Error::invalid("work", format!("{} has no column of answers", file.name)));
+    };
+    let is_headed = |&column: &usize| {
+        !table.header.cell(column).is_empty()
+            && !is_remark(column)
+            && ![student, case, label].contains(&Some(column))
+    };
     let sheets = match (student, case, answer) {
         (Some(student), Some(case), Some(answer)) => {
+            if let Some(row) = table.rows.iter().find(|row| row.cell(student).is_empty()) {
+                return Err(table.fault(row, "the row names no student; fill in every row's"));
+            }
             let mut seen = HashSet::new();
             let rows_of = |who| table.rows.iter().filter(move |row| row.cell(student) == who);
             let students = table.rows.iter().map(|row| row.cell(student)).filter(|who| seen.insert(*who));
@@ -80,15 +98,15 @@ pub fn read(file: &Entry, case_names: &[String]) -> Result<Vec<TableSheet>> {
             vec![TableSheet { student: None, sheet: sheet(down(case.or(label), answer)) }]
         }
         _ if table.header.cells.is_empty() && answering.len() == 1 && (label.is_none() || cases_run_down) => {
-            vec![TableSheet { student: None, sheet: sheet(down(label, answering[0])) }]
+            vec![TableSheet { student: None, sheet: sheet(down(label, first)) }]
         }
         _ if cases_run_down
             || (label.is_none() && student.is_none() && across == 0 && !table.header.cells.is_empty()) =>
         {
-            answering
-                .iter()
-                .map(|&column| named(table.header.cell(column), down(case.or(label), column)))
-                .collect()
+            let students = (0..width).filter(|column| {
+                holds_answers(*column) || (is_headed(column) && key(table.header.cell(*column)) != "input")
+            });
+            students.map(|column| named(table.header.cell(column), down(case.or(label), column))).collect()
         }
         _ => {
             let who = student.or(label);
@@ -97,7 +115,12 @@ pub fn read(file: &Entry, case_names: &[String]) -> Result<Vec<TableSheet>> {
             };
             // In order, a case that nobody answered still has its place.
             let columns: Vec<usize> = match across {
-                0 => (answering[0]..=answering[answering.len() - 1]).collect(),
+                0 => Some((0..width).filter(is_headed).collect::<Vec<_>>())
+                    .filter(|headed| {
+                        headed.len() == case_names.len()
+                            && answering.iter().all(|column| headed.contains(column))
+                    })
+                    .unwrap_or_else(|| (first..=last).collect()),
                 _ => (0..width).filter(is_answer).collect(),
             };
             let row_sheet = |row| {

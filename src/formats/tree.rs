@@ -64,7 +64,16 @@ impl Entry {
 
     pub fn modified(&self) -> Option<jiff::Timestamp> {
         let Content::File(path) = &self.content else { return None };
-        path.metadata().and_then(|file| file.modified()).ok()?.try_into().ok()
+        let file = path.metadata().ok()?;
+        // Copying and unpacking may keep the time of writing, but not the time of change.
+        #[cfg(unix)]
+        return jiff::Timestamp::new(
+            std::os::unix::fs::MetadataExt::ctime(&file),
+            std::os::unix::fs::MetadataExt::ctime_nsec(&file) as i32,
+        )
+        .ok();
+        #[cfg(not(unix))]
+        file.modified().ok()?.try_into().ok()
     }
 
     pub fn open(&self) -> io::Result<Box<dyn archive::Seekable>> {
@@ -157,7 +166,7 @@ pub fn wrapper(entries: &[Entry]) -> Option<&str> {
         .iter()
         .filter(|entry| !entry.is_folder())
         .map(|file| file.name.split_once('/').map(|(top, _)| top));
-    let first = tops.next()??;
+    let first = tops.next()?.filter(|first| !first.is_empty())?;
     tops.all(|top| top == Some(first)).then_some(first)
 }
 

@@ -131,7 +131,9 @@ impl Record<'_> {
     /// How late a submission is, in whole seconds.
     pub fn lateness(&self, attempt: &Attempt, rules: &Rules) -> Option<i64> {
         if let Some(late) = attempt.late {
-            return late.then_some(0);
+            // The platform knows nothing of an extension here. The work was handed in no later than it came.
+            let is_excused = self.extension().is_some_and(|extension| attempt.handed_in <= extension);
+            return (late && !is_excused).then_some(0);
         }
         let deadline = rules.deadline(self.extension()).filter(|deadline| attempt.handed_in > *deadline)?;
         Some((attempt.handed_in.as_second() - deadline.as_second()).max(1))

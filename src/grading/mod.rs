@@ -1,6 +1,8 @@
 //! Comparing answers, adding up scores and working out marks. No I/O and no async.
 
+mod audit;
 mod compare;
+mod hints;
 mod marks;
 mod roster;
 mod score;
@@ -8,7 +10,9 @@ mod sheet;
 mod statement;
 mod upload;
 
+pub use audit::Audited;
 pub use compare::{Comparison, compare_output, compare_typed};
+pub use hints::{Diagnosis, diagnose};
 pub use marks::{Ledger, Terms};
 pub use roster::{Roster, same_name};
 pub use score::{max_score, score};

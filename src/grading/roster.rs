@@ -33,6 +33,15 @@ pub fn same_name(a: &str, b: &str) -> bool {
     name_keys(a).iter().any(|key| !key.is_empty() && name_keys(b).contains(key))
 }
 
+/// A platform's number for one student may be the school's number for another.
+fn is_somebody_else(author: &Author, member: &Member) -> bool {
+    // Canvas drops accented letters from the names in its downloads.
+    let plain = |name: &str| name.replace(|c: char| !c.is_ascii(), "");
+    let names = author.name.as_deref().zip(member.name.as_deref());
+    author.id.as_str().bytes().all(|byte| byte.is_ascii_digit())
+        && names.is_some_and(|(a, b)| !same_name(a, b) && !same_name(&plain(a), &plain(b)))
+}
+
 impl Roster {
     /// Refuses a roster on which one id stands for two students.
     pub fn new(members: Vec<Member>) -> Result<Self> {
@@ -87,9 +96,19 @@ impl Roster {
             member.aliases.iter().any(|alias| Some(&alias.platform) == author.platform.as_ref())
         };
         let member = |key| Some(&self.members[(*self.known.get(&key)?)?]);
-        on_platform
-            .and_then(member)
-            .or_else(|| name.chain(ids).filter_map(member).find(|member| !has_other_id_there(member)))
+        let is_possible = |member: &&Member| !has_other_id_there(member) && !is_somebody_else(author, member);
+        on_platform.and_then(member).or_else(|| name.chain(ids).filter_map(member).find(is_possible))
+    }
+
+    /// The id to keep an author's work under. A stranger's must not read as a member's.
+    pub fn id_for(&self, author: &Author) -> Result<StudentId> {
+        match (self.find(author), &author.platform) {
+            (Some(member), _) => Ok(member.id.clone()),
+            (None, Some(platform)) if self.find(&author.id.clone().into()).is_some() => {
+                StudentId::new(format!("{platform}:{}", author.id))
+            }
+            (None, _) => Ok(author.id.clone()),
+        }
     }
 
     /// The roster's id for a student, or their own if it does not have them.

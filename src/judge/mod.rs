@@ -2,6 +2,8 @@
 
 mod accounts;
 mod doctor;
+mod feedback;
+mod hunt;
 mod marks;
 mod outcome;
 mod program;

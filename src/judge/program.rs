@@ -19,23 +19,42 @@ use crate::runner::{Bench, Compiled, Program, languages};
 const GLANCE: Duration = Duration::from_millis(5);
 
 impl Judge {
-    pub(super) async fn grade_program(&self, file: &SourceFile, suite: &LoadedSuite) -> Result<Grading> {
+    pub(super) async fn grade_program(
+        &self,
+        file: &SourceFile,
+        suite: &LoadedSuite,
+        hunt: bool,
+    ) -> Result<Grading> {
         let language = languages::of_file(&file.file_name)
             .ok_or_else(|| Error::Internal("the language is not known".into()))?;
-        let (cases, message) = match self.runner.compile(language, &file.source).await? {
-            Compiled::Program(program) => self.run_cases(&program, suite).await?,
+        let compiled = self.runner.compile(language, &file.source).await?;
+        let (cases, message) = match &compiled {
+            Compiled::Program(program) => self.run_cases(program, suite).await?,
             Compiled::Refused(words) => {
                 let refused = |case| {
                     Comparison { verdict: Verdict::CompileError, given: None, message: None }.applied_to(case)
                 };
-                (suite.cases.iter().map(refused).collect(), Some(words))
+                (suite.cases.iter().map(refused).collect(), Some(words.clone()))
             }
         };
-        Ok(Grading {
+        let mut grading = Grading {
             message,
             isolation: Some(self.runner.isolation().await?),
             ..score(&suite.suite.groups, cases)
-        })
+        };
+        if let Compiled::Program(program) = &compiled
+            && let Err(error) = super::feedback::explain(
+                &mut grading,
+                program,
+                crate::model::text::decode_lossy(&file.source),
+                suite,
+                hunt,
+            )
+            .await
+        {
+            tracing::warn!(%error, "the score stands, but its feedback is incomplete");
+        }
+        Ok(grading)
     }
 
     async fn run_cases(

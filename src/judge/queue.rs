@@ -36,7 +36,9 @@ impl Judge {
 
     async fn finish(&self, lease: Lease, run: Run) {
         let grading = Arc::new(match (run.submission, &run.suite, run.suite_version) {
-            (Some(submission), Some(suite), Some(version)) => self.grade(submission, suite, version).await,
+            (Some(submission), Some(suite), Some(version)) => {
+                self.grade(submission, suite, version, lease.hunt).await
+            }
             _ => Grading::judge_error("the run has no submission"),
         });
         persist(|| self.store.complete_grading(lease, grading.clone())).await;

@@ -89,7 +89,7 @@ impl Judge {
         let total = needed.len();
         let grade = |(place, submission)| async move {
             let _core = self.cores.acquire().await;
-            (place, self.grade(submission, &newest.name, newest.version).await)
+            (place, self.grade(submission, &newest.name, newest.version, false).await)
         };
         let mut graded = stream::iter(needed).map(grade).buffer_unordered(super::core_count()).enumerate();
         report(newest.version, 0, total).await?;

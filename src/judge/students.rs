@@ -50,6 +50,9 @@ impl Judge {
         if submission.handed_in.is_some() || submission.late.is_some() {
             return deny("only a teacher may say when work was handed in");
         }
+        if submission.hunt {
+            return deny("only a teacher may ask for a hunt");
+        }
         match submission.work {
             Work::Sheet(_) if !assignment.rules.sheets => {
                 deny(format!("{} takes programs, not answer sheets", assignment.name))
@@ -120,7 +123,8 @@ impl Judge {
                 run.message =
                     Some("this is an exam: only the samples are shown until the marks are published".into());
             }
-            (run.score, run.groups) = (None, samples.into_iter().collect());
+            (run.score, run.hint, run.counterexample) = (None, None, None);
+            run.groups = samples.into_iter().collect();
         }
         Ok(run)
     }

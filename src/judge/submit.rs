@@ -18,11 +18,11 @@ impl Judge {
             }
             None => self.assignment(&submission.scope).await?,
         };
-        let NewSubmission { author, handed_in, late, modified, work, .. } = submission;
+        let NewSubmission { author, handed_in, late, modified, work, hunt, .. } = submission;
         let roster = self.store.roster(&assignment.name).await?;
         let member = roster.find(&author);
         let cover = Cover {
-            student: member.map_or(&author.id, |member| &member.id).clone(),
+            student: roster.id_for(&author)?,
             name: author.name.clone().filter(|_| member.is_none_or(|member| member.name.is_none())),
             digest: digest(&work)?,
             assignment,
@@ -30,6 +30,7 @@ impl Judge {
             late,
             modified,
             arrived,
+            hunt: hunt && matches!(work, Work::Program(_)),
         };
         let (work, note) = match work {
             Work::Program(program) => (StoredWork::Program(program), None),
@@ -53,10 +54,9 @@ impl Judge {
 
     pub async fn report_unreadable(&self, scope: &Scope, author: Author, cause: &str) -> Result<bool> {
         let assignment = self.assignment(scope).await?;
-        let (student, name) = match self.store.roster(&assignment.name).await?.find(&author) {
-            Some(member) => (member.id.clone(), None),
-            None => (author.id, author.name),
-        };
+        let roster = self.store.roster(&assignment.name).await?;
+        let (student, name) =
+            (roster.id_for(&author)?, author.name.clone().filter(|_| roster.find(&author).is_none()));
         self.store.report_unreadable(assignment, student, name, shorten(cause, NAME_BYTES).into()).await
     }
 
@@ -123,11 +123,17 @@ impl Judge {
     }
 
     /// The caller holds one of the judge's cores. Any failure is a judge error, never a mark.
-    pub(super) async fn grade(&self, submission: SubmissionId, suite: &SuiteName, version: i64) -> Grading {
+    pub(super) async fn grade(
+        &self,
+        submission: SubmissionId,
+        suite: &SuiteName,
+        version: i64,
+        hunt: bool,
+    ) -> Grading {
         let graded = async {
             let loaded = self.load_suite(suite, version).await?;
             match self.store.work(submission).await? {
-                StoredWork::Program(program) => self.grade_program(&program, &loaded).await,
+                StoredWork::Program(program) => self.grade_program(&program, &loaded, hunt).await,
                 StoredWork::Sheet(written_for, answers) => {
                     let answers = self.answers_on(suite, written_for, &answers, version).await?;
                     let unanswered = loaded.cases.len() - answers.len();
@@ -135,13 +141,16 @@ impl Judge {
                         let cases = text::count(unanswered, "case");
                         format!("the sheet was written for version {written_for}, so it is not scored on {cases} changed or added since")
                     });
-                    blocking(move |_| {
-                        Ok(Grading {
-                            message,
-                            ..score(&loaded.suite.groups, mark_sheet(&answers, &loaded.cases))
-                        })
-                    })
-                    .await
+                    let suite = loaded.clone();
+                    let grading =
+                        blocking(move |_| Ok(score(&suite.suite.groups, mark_sheet(&answers, &suite.cases))))
+                            .await?;
+                    let hint = super::feedback::diagnosis(&grading, &loaded, None)
+                        .await
+                        .ok()
+                        .flatten()
+                        .map(|found| found.hint);
+                    Ok(Grading { message, hint, ..grading })
                 }
             }
         };

@@ -12,7 +12,7 @@ use super::{Judge, blocking};
 use crate::grading::{self, LONGEST_SAMPLE};
 use crate::model::*;
 use crate::problems::built_in::{self, REVISION};
-use crate::problems::{self, Instance};
+use crate::problems::{self, Instance, LARGEST_MODELLED};
 use crate::store::{NewUpload, Store};
 
 const KEPT_SUITES: usize = 4;
@@ -25,6 +25,7 @@ pub struct LoadedSuite {
     pub cases: Vec<CaseResult>,
     store: Store,
     inputs: OnceCell<Vec<CleanInput>>,
+    instances: OnceCell<Arc<[Option<Instance>]>>,
 }
 
 struct CleanInput {
@@ -70,6 +71,21 @@ impl LoadedSuite {
             Some(kept) => Ok(kept),
             None => clean_form(case.clone(), self.store.input(self.suite.run, case.sequence).await?).await,
         }
+    }
+
+    /// The input of each case, or `None` where that is too large to model a mistake on.
+    pub async fn instances(&self) -> Result<Arc<[Option<Instance>]>> {
+        let load = || async {
+            let small =
+                |input: &CleanInput| input.kept.clone().filter(|kept| kept.len() <= 21 * LARGEST_MODELLED);
+            let (cases, inputs): (_, Vec<_>) =
+                (self.cases.clone(), self.inputs().await?.iter().map(small).collect());
+            let read = |(case, input): (CaseResult, Option<Bytes>)| {
+                instance(&case, &input?).ok().filter(|read| read.values.len() <= LARGEST_MODELLED)
+            };
+            blocking(move |_| Ok(cases.into_iter().zip(inputs).map(read).collect())).await
+        };
+        self.instances.get_or_try_init(load).await.cloned()
     }
 
     /// Each case with a digest that is the same however its input was laid out.
@@ -174,7 +190,13 @@ impl Judge {
             None => {
                 let suite = self.store.suite(name, Some(version)).await?;
                 let cases = self.store.run_cases(suite.run, None, 0, i64::MAX).await?;
-                Arc::new(LoadedSuite { suite, cases, store: self.store.clone(), inputs: OnceCell::new() })
+                Arc::new(LoadedSuite {
+                    suite,
+                    cases,
+                    store: self.store.clone(),
+                    inputs: OnceCell::new(),
+                    instances: OnceCell::new(),
+                })
             }
         };
         kept.insert(0, loaded.clone());

@@ -50,6 +50,21 @@ pub struct NewCase {
     pub unreadable: Option<String>,
 }
 
+impl NewCase {
+    /// A stored case as it would be handed in again, with the judge's answer as expected.
+    pub fn from_stored(case: CaseResult, input: Bytes) -> Self {
+        let problem = case.problem.map(|problem| problem.to_string()).unwrap_or_default();
+        Self {
+            name: case.name,
+            group: case.group,
+            problem,
+            input,
+            expected: case.answer.map(|answer| answer.to_string()),
+            ..Self::default()
+        }
+    }
+}
+
 /// What the judge made of a case.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CaseResult {

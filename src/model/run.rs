@@ -4,7 +4,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr};
 
-use super::{AssignmentName, CaseResult, RunId, Score, StudentId, SubmissionId, SuiteName, Verdict};
+use super::{
+    AssignmentName, CaseResult, Counterexample, Hint, RunId, Score, StudentId, SubmissionId, SuiteName,
+    Verdict,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
@@ -47,6 +50,8 @@ pub struct Run {
     pub message: Option<String>,
     /// Present if a program was compiled.
     pub isolation: Option<Isolation>,
+    pub hint: Option<Hint>,
+    pub counterexample: Option<Counterexample>,
 }
 
 /// How one group of a suite went in one run.
@@ -69,13 +74,15 @@ pub struct Grading {
     pub cases: Vec<CaseResult>,
     pub message: Option<String>,
     pub isolation: Option<Isolation>,
+    pub hint: Option<Hint>,
+    pub counterexample: Option<Counterexample>,
 }
 
 impl Grading {
     /// With no score and no cases.
     pub fn bare(verdict: Verdict) -> Self {
-        let (score, groups, cases, message, isolation) = Default::default();
-        Self { verdict, score, groups, cases, message, isolation }
+        let (score, groups, cases, message, isolation, hint, counterexample) = Default::default();
+        Self { verdict, score, groups, cases, message, isolation, hint, counterexample }
     }
 
     /// The judge could not do its job, so there is no score.

@@ -17,6 +17,8 @@ pub struct NewSubmission {
     /// When its file was last changed, which tells an old file seen again from a return to old work.
     pub modified: Option<Timestamp>,
     pub work: Work,
+    /// If it passes, look for a counterexample all the same.
+    pub hunt: bool,
 }
 
 /// A student as their work names them, which may not be as the roster does.

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::Instance;
+use super::{Instance, Problem};
 use crate::model::Bound;
 
 /// Something about an input that a suite can bound, such as its number of rows.
@@ -10,6 +10,8 @@ pub struct Measure {
     pub name: &'static str,
     /// What the problem itself allows.
     pub widest: RangeInclusive<i64>,
+    /// What is small enough to work through by hand.
+    pub small: RangeInclusive<i64>,
     /// Its values in one input.
     pub of: fn(&[i64]) -> Vec<i64>,
 }
@@ -21,6 +23,17 @@ pub struct Bounds(Vec<Bound>);
 impl Bounds {
     pub fn of_group(all: &[Bound], group: &str) -> Self {
         Self(all.iter().filter(|bound| bound.group == group).cloned().collect())
+    }
+
+    /// These, narrowed to what can be worked through by hand.
+    pub fn small(&self, problem: &dyn Problem) -> Self {
+        let narrow = |measure: &&Measure| Bound {
+            group: String::new(),
+            measure: measure.name.into(),
+            least: *measure.small.start(),
+            most: *measure.small.end(),
+        };
+        Self(self.0.iter().cloned().chain(problem.measures().iter().map(narrow)).collect())
     }
 
     pub fn range(&self, measure: &Measure) -> RangeInclusive<i64> {

@@ -29,6 +29,9 @@ impl Mistake {
     }
 }
 
+/// A variant may try every pair, so it is given no input with more numbers than this.
+pub const LARGEST_MODELLED: usize = 6001;
+
 /// How many tricky cases are tried before a mistake is taken to be unable to show.
 const TRIES: usize = 3000;
 

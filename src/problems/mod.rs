@@ -6,6 +6,7 @@ pub mod clash;
 mod input;
 mod mistakes;
 mod rng;
+mod shrink;
 pub mod snap;
 
 use std::sync::Arc;
@@ -14,7 +15,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub use bounds::{Bounds, Measure};
 pub use built_in::{BuiltIn, Subtask};
 pub use input::{Fault, Instance, Parsed, Shape, parse};
-pub use mistakes::{Mistake, Variant, find_catchers};
+pub use mistakes::{LARGEST_MODELLED, Mistake, Variant, find_catchers};
 pub use rng::Rng;
 
 use crate::model::text::{list, quote};
@@ -49,6 +50,12 @@ pub trait Problem: Sync {
 
     /// A small input within bounds, of a kind that programs get wrong. `None` if this try failed.
     fn tricky(&self, rng: &mut Rng, bounds: &Bounds) -> Option<Vec<i64>>;
+
+    /// Every input of the very smallest kinds, a few hundred in all.
+    fn tiny_inputs(&self) -> Vec<Vec<i64>>;
+
+    /// Simpler inputs in which several numbers change at once. They need not be valid.
+    fn simplified(&self, values: &[i64]) -> Vec<Vec<i64>>;
 
     fn measures(&self) -> &'static [&'static Measure];
 

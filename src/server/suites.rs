@@ -40,6 +40,11 @@ impl v1::suite_service_server::SuiteService for Api {
         Ok(Response::new(v1::CreateSuiteResponse { suite: Some(suite.to_wire()) }))
     }
 
+    async fn audit_suite(&self, request: Request<v1::AuditSuiteRequest>) -> Reply<v1::AuditSuiteResponse> {
+        let v1::AuditSuiteRequest { name, fix } = request.into_inner();
+        Ok(Response::new(self.0.audit(&name.to_model()?, fix).await?.to_wire()))
+    }
+
     async fn export_suite(&self, request: Request<v1::ExportSuiteRequest>) -> Reply<Self::ExportSuiteStream> {
         let request = request.into_inner();
         let suite = self.0.suite(&request.name.to_model()?, request.version).await?;
@@ -60,14 +65,7 @@ async fn export(judge: &Judge, suite: &Suite, outbox: &Outbox<v1::ExportSuiteRes
     let mut batcher = Batcher::default();
     let mut cases = std::pin::pin!(judge.store.cases_with_inputs(suite.run, 0));
     while let Some((case, input)) = futures_util::TryStreamExt::try_next(&mut cases).await? {
-        let case = NewCase {
-            name: case.name,
-            group: case.group,
-            problem: case.problem.map(|problem| problem.to_string()).unwrap_or_default(),
-            input,
-            expected: case.answer.map(|answer| answer.to_string()),
-            ..NewCase::default()
-        };
+        let case = NewCase::from_stored(case, input);
         for part in batcher.push(case) {
             send(part).await?;
         }

@@ -95,7 +95,7 @@ impl Store {
         let work = move |mut db: Db| async move {
             let next = sqlx::query_scalar(NEXT).bind(&owner).bind(orphans).fetch_optional(&mut *db).await?;
             let Some::<RunId>(run) = next else { return Ok(None) };
-            let leases = sqlx::query("UPDATE runs SET state = 'running', owner = ?, attempt = attempt + 1 WHERE id = ? RETURNING id, attempt")
+            let leases = sqlx::query("UPDATE runs SET state = 'running', owner = ?, attempt = attempt + 1 WHERE id = ? RETURNING id, hunt, attempt")
                 .bind(&owner)
                 .bind(run)
                 .try_map(Lease::from_row)
@@ -122,6 +122,7 @@ impl Store {
     pub async fn complete_grading(&self, lease: Lease, grading: std::sync::Arc<Grading>) -> Result<()> {
         let work = move |mut db: Db| async move {
             lease.check(&mut db).await?;
+            let (hint, example) = (grading.hint.as_ref(), grading.counterexample.as_ref());
             cases::insert(&mut db, lease.run, &grading.cases, &[]).await?;
             for (position, group) in (1i64..).zip(&grading.groups) {
                 sqlx::query("INSERT INTO run_groups VALUES (?, ?, ?, ?, ?, ?, ?, ?)")
@@ -138,7 +139,9 @@ impl Store {
             }
             sqlx::query(
                 "UPDATE runs SET state = 'complete', owner = NULL, turn = NULL, verdict = ?, cases = ?, passed = ?,
-                                 score = ?, max_score = ?, message = coalesce(?, message), isolation = ?
+                                 score = ?, max_score = ?, message = coalesce(?, message), isolation = ?,
+                                 hint_id = ?, hint_text = ?, counterexample_input = ?, counterexample_answer = ?,
+                                 counterexample_given = ?, counterexample_message = ?
                  WHERE id = ?",
             )
             .bind(grading.verdict)
@@ -146,7 +149,7 @@ impl Store {
             .bind(grading.cases.iter().filter(|case| case.verdict.passed()).count() as i64)
             .bind(grading.score.map(|score| score.earned))
             .bind(grading.score.map(|score| score.max))
-            .bind(&grading.message).bind(grading.isolation)
+            .bind(&grading.message).bind(grading.isolation).bind(hint.map(|hint| &hint.id)).bind(hint.map(|hint| &hint.text)).bind(example.map(|example| &example.input)).bind(example.map(|example| example.answer)).bind(example.and_then(|example| example.given.as_ref())).bind(example.and_then(|example| example.message.as_ref()))
             .bind(lease.run)
             .execute(&mut *db)
             .await?;

@@ -4,18 +4,20 @@ use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, SqliteConnection};
 
 use super::{Store, columns};
-use crate::model::{Error, GroupResult, OwnerId, Result, Run, RunId, StudentId};
+use crate::model::{Counterexample, Error, GroupResult, Hint, OwnerId, Result, Run, RunId, StudentId};
 
 /// The right to write to a run. It lapses when the run is resumed or taken over.
 #[derive(Clone, Copy, Debug)]
 pub struct Lease {
     pub run: RunId,
+    /// The grading is to look for a counterexample even if the program passes.
+    pub hunt: bool,
     pub(super) attempt: i64,
 }
 
 impl Lease {
     pub(super) fn from_row(row: SqliteRow) -> sqlx::Result<Self> {
-        Ok(Self { run: row.try_get("id")?, attempt: row.try_get("attempt")? })
+        Ok(Self { run: row.try_get("id")?, hunt: row.try_get("hunt")?, attempt: row.try_get("attempt")? })
     }
 
     pub(super) async fn check(self, db: &mut SqliteConnection) -> Result<()> {
@@ -26,6 +28,14 @@ impl Lease {
 
 /// Leaves `groups` empty.
 pub fn run_from(row: SqliteRow) -> sqlx::Result<Run> {
+    let hint = row
+        .try_get::<Option<String>, _>("hint_id")?
+        .zip(row.try_get("hint_text")?)
+        .map(|(id, text)| Hint { id, text });
+    let (given, message) = (row.try_get("counterexample_given")?, row.try_get("counterexample_message")?);
+    let found =
+        row.try_get::<Option<String>, _>("counterexample_input")?.zip(row.try_get("counterexample_answer")?);
+    let counterexample = found.map(|(input, answer)| Counterexample { input, answer, given, message });
     Ok(Run {
         id: row.try_get("id")?,
         state: row.try_get("state")?,
@@ -43,6 +53,8 @@ pub fn run_from(row: SqliteRow) -> sqlx::Result<Run> {
         groups: Vec::new(),
         message: row.try_get("message")?,
         isolation: row.try_get("isolation")?,
+        hint,
+        counterexample,
     })
 }
 

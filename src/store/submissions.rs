@@ -26,6 +26,7 @@ pub struct Cover {
     pub modified: Option<Timestamp>,
     /// When it reached the judge, before any waiting.
     pub arrived: Timestamp,
+    pub hunt: bool,
     pub digest: [u8; 32],
 }
 
@@ -35,9 +36,9 @@ async fn twin(db: &mut SqliteConnection, cover: &Cover) -> Result<Option<(Submis
     let query = sqlx::query_as(
         "SELECT id, suite_version FROM submissions
          WHERE student = ?1 AND assignment = ?2 AND digest = ?3 AND (?5 IS NULL OR late = ?5) AND CASE
-             WHEN ?4 IS NOT NULL THEN handed_in = ?4 AND late IS ?5
+             WHEN ?4 IS NOT NULL THEN handed_in IN (?4, received)
              ELSE received >= ?6 OR id = (SELECT max(id) FROM submissions WHERE student = ?1 AND assignment = ?2) END
-         ORDER BY id DESC",
+         ORDER BY handed_in IS ?4 DESC, id DESC",
     );
     let query = query.bind(&cover.student).bind(&cover.assignment.name).bind(&cover.digest[..]);
     Ok(query
@@ -100,16 +101,32 @@ impl Store {
                 Some((submission, _)) => submission,
                 None => insert(&mut db, &cover, &work).await?,
             };
+            // Work that was entered with no hand-in time gets the one that is now given. `received` keeps the other.
+            if let Some(handed_in) = cover.handed_in {
+                let query = sqlx::query("UPDATE submissions SET handed_in = ?, late = ? WHERE id = ?");
+                query.bind(Time(handed_in)).bind(cover.late).bind(submission).execute(&mut *db).await?;
+            }
             let query =
                 sqlx::query("UPDATE unreadable SET resolved = TRUE WHERE assignment = ? AND student = ?");
             query.bind(&cover.assignment.name).bind(&cover.student).execute(&mut *db).await?;
             // A regrade may have moved the assignment since the cover was made.
             let version = assignments::get(&mut db, &cover.assignment.name).await?.suite_version;
-            let standing = queue::standing_run(&mut db, submission, version).await?;
+            let mut standing = queue::standing_run(&mut db, submission, version).await?;
+            if cover.hunt {
+                let query = sqlx::query_scalar(
+                    "SELECT id FROM runs WHERE id = ? AND (hunt OR verdict != 'accepted')",
+                );
+                standing = query.bind(standing).fetch_optional(&mut *db).await?;
+            }
             let run = match standing {
                 Some(run) => run,
                 None => queue::enqueue(&mut db, submission, version, &owner, note).await?,
             };
+            sqlx::query("UPDATE runs SET hunt = TRUE WHERE id = ? AND ?")
+                .bind(run)
+                .bind(cover.hunt)
+                .execute(&mut *db)
+                .await?;
             Ok((runs::get(&mut db, run).await?, standing.is_some()))
         };
         self.writer.write(job).await

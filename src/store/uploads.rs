@@ -104,7 +104,7 @@ async fn open(db: &mut SqliteConnection, upload: NewUpload, owner: OwnerId) -> R
                 "UPDATE runs SET attempt = attempt + 1,
                                  owner = iif(state = 'complete', NULL, ?),
                                  state = iif(state = 'complete', state, 'running')
-                 WHERE request_id = ? RETURNING id, attempt",
+                 WHERE request_id = ? RETURNING id, hunt, attempt",
             )
             .bind(&owner)
             .bind(request_id)
@@ -127,7 +127,7 @@ async fn open(db: &mut SqliteConnection, upload: NewUpload, owner: OwnerId) -> R
             .bind(&owner)
             .execute(&mut *db)
             .await?;
-            Lease { run: crate::model::RunId(inserted.last_insert_rowid()), attempt: 1 }
+            Lease { run: crate::model::RunId(inserted.last_insert_rowid()), hunt: false, attempt: 1 }
         }
     };
     let run = runs::get(db, lease.run).await?;

@@ -141,6 +141,7 @@ async fn every_call_lets_in_exactly_those_that_it_should() {
         ("MarkService/ListMarks", owner, send!(ListMarksRequest, student: "s1")),
         ("MarkService/Publish", teachers, send!(PublishRequest, assignment: "a", force: true)),
         ("MarkService/Rule", teachers, send!(RuleRequest, kind: RulingKind::Void, run: 2, reason: "x")),
+        ("SuiteService/AuditSuite", teachers, send!(AuditSuiteRequest, name: "w")),
         ("SuiteService/CreateSuite", teachers, send!(CreateSuiteRequest, name: "c", from: "snap")),
         ("SuiteService/ExportSuite", teachers, send!(ExportSuiteRequest, name: "w")),
         ("SuiteService/GetSuite", teachers, send!(GetSuiteRequest, name: "w")),

@@ -2,6 +2,7 @@
 #![cfg(target_os = "linux")]
 
 use crate::faulty::*;
+use crate::feedback::{check_hints, numbers};
 use crate::harness::*;
 use crate::programs::lacks;
 
@@ -29,7 +30,9 @@ fn each_snap_subtask_catches_every_mistake_that_can_show_in_it() {
         "sum-overflow 90",
         "swapped-winners 0",
     ];
-    assert_eq!(fields(&desk.json("grade class --suite snap"), "run", "student score"), expected);
+    let lines = desk.json("grade class --suite snap");
+    assert_eq!(fields(&lines, "run", "student score"), expected);
+    check_hints(&desk, &lines);
 }
 
 #[test]
@@ -53,7 +56,7 @@ fn clash_is_fair_to_the_statement_and_clash_exact_is_not() {
 }
 
 #[test]
-fn no_faulty_clash_program_gets_full_marks() {
+fn each_faulty_clash_program_loses_marks_and_gets_its_hint_and_a_tiny_counterexample() {
     if lacks("python") {
         return;
     }
@@ -62,10 +65,11 @@ fn no_faulty_clash_program_gets_full_marks() {
         desk.write(&format!("class/{id}.py"), source);
     }
     let lines = desk.json("grade class --suite clash");
-    let runs: Vec<_> = lines.iter().filter(|line| line["type"] == "run").collect();
+    let runs = check_hints(&desk, &lines);
     assert_eq!(runs.len(), clash_logic_faults().len());
     for run in runs {
         assert!(run["score"].as_f64().unwrap() < 50.0 && run["verdict"] == "wrong_answer", "{run}");
+        assert!(numbers(run)[0] <= 3 && numbers(run).iter().all(|number| number.abs() <= 9), "{run}");
     }
 }
 

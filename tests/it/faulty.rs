@@ -81,6 +81,19 @@ pub fn clash_logic_faults() -> Vec<(&'static str, String)> {
     ]
 }
 
+/// These pass `clash`, and fail `clash-exact`.
+pub fn clash_range_faults() -> Vec<(&'static str, String)> {
+    let in_64_bits = "
+    wrap = lambda x: (x + 2**63) % 2**64 - 2**63
+    s, e = [[wrap(a[k] - b[k]) for k in range(i, i + 3)] for i in (0, 3)]
+    return all(wrap(s[k] * e[k - 1] - s[k - 1] * e[k]) == 0 for k in range(3)) and wrap(sum(x * y for x, y in zip(s, e))) <= 0";
+    vec![
+        ("excludes-arrival", clash_in_python(&[EXACT[0], EXACT[1], (IN_RANGE, "0 <= t < 1")])),
+        ("floating-point", clash_in_python(&[])),
+        ("product-overflow", with_test(in_64_bits)),
+    ]
+}
+
 /// By the id of the mistake, as C programs.
 pub fn snap_faults() -> Vec<(&'static str, String)> {
     let rose_if = |test: &str| format!("({test}) ? \"ROSE\" : \"SCARLET\"");

@@ -254,3 +254,35 @@ fn sheets_and_rosters_read_the_same_however_they_were_saved() {
         assert_eq!(fields(&lines, "mark", "name status"), ["Zéro Neuf missing"], "{extension}");
     }
 }
+
+#[test]
+fn no_student_or_case_is_dropped_or_made_up() {
+    let desk = Desk::new();
+    desk.write("w/q-1.in", ROSE_CASE).write("w/q-2.in", SCARLET_CASE).run("upload w --suite set").status(0);
+    let scores = |path: &str| {
+        fields(&desk.run(&format!("grade {path} --suite set --json")).json(), "run", "student score")
+            .join(", ")
+    };
+    for (table, expected) in [
+        ("Test,Week 3\nStudent,q-1,q-2\ns1,ROSE,SCARLET", "s1 100"),
+        ("id,name,q-1,q-2,comment\ns1,Rose,ROSE,ROSE,draw", "s1 50"),
+        ("case,s1,s2,s3\nq-1,ROSE,R,\nq-2,SCARLET,S,", "s1 100, s2 0, s3 0"),
+        ("student,A,B\ns1,ROSE,", "s1 50"),
+        ("student,case,answer\ns1,q-1,ROSE\n,q-2,SCARLET", ""),
+    ] {
+        desk.write("t.csv", table);
+        assert_eq!(scores("t.csv"), expected, "{table}");
+    }
+    desk.write("one.zip", zipped(&files(&[("s5/q-1.out", "ROSE"), ("s5/q-2.out", "SCARLET")])));
+    lay_out(&desk, "canvas", &files(&[("p_6_1_q-1.out", "ROSE"), ("p_6_2_q-2.out", "SCARLET")]));
+    lay_out(
+        &desk,
+        "own",
+        &files(&[("10A-01/a.txt", "ROSE ROSE"), ("10A-01/README.md", "x"), ("todo.txt", "mark these")]),
+    );
+    assert_eq!(["one.zip", "canvas", "own"].map(scores), ["s5 100", "6 100", "10A-01 50"]);
+    desk.write("c.csv", "x2,3,1,1,2,3,ROSE\n2,3,1,1,2,3,ROSE")
+        .run("upload c.csv")
+        .status(1)
+        .prints("1 of 2 cases passed");
+}

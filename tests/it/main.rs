@@ -6,6 +6,7 @@ mod built_in;
 mod crashes;
 mod daemon;
 mod faulty;
+mod feedback;
 mod guards;
 mod harness;
 mod history;

@@ -196,3 +196,44 @@ fn the_gradescope_autograder_in_the_docs_works() {
         ["5.0 5.0 5.0 failed visible"]
     );
 }
+
+#[test]
+fn a_number_or_a_name_that_two_people_share_never_moves_a_mark_between_them() {
+    let desk = small_suite("");
+    desk.write("r.csv", "id,name\n101,Pupil Three\ns4,Same Name\n")
+        .run("assignment create a --suite w --roster r.csv")
+        .status(0);
+    for (who, words) in [
+        ("onepupil_101", "ROSE SCARLET"),
+        ("twopupil_102", "ROSE ROSE"),
+        ("namesame_7", "ROSE ROSE"),
+        ("namesame_8", "ROSE DRAW"),
+    ] {
+        desk.write(&format!("class/{who}_900_a.txt"), words);
+    }
+    desk.run("grade class --assignment a").status(1);
+    assert_eq!(
+        fields(&desk.json("gradebook --assignment a"), "mark", "student score"),
+        ["7 50", "8 50", "101 -", "102 50", "canvas:101 100", "s4 -"]
+    );
+
+    desk.run("grade class --suite w").status(0);
+    desk.write("e.csv", "Student,ID,SIS User ID,Lab 1.1 (5),Lab 11 (6)\n\"One, Pupil\",101,102,55,\n\"Two, Pupil\",102,555,,\n");
+    desk.run_with("gradebook --suite w --format canvas --roster e.csv --column", &["Lab 11"])
+        .prints("101,102,55,100\n")
+        .prints("102,555,,50\n");
+}
+
+#[test]
+fn an_extension_or_a_given_time_corrects_what_a_platform_says_of_lateness() {
+    let desk = small_suite("");
+    desk.run("assignment create a --suite w --due 2026-03-02 --late-penalty 20").status(0);
+    desk.write("class/one_LATE_1_900_a.txt", "ROSE SCARLET").write("class/two_2_901_a.txt", "ROSE SCARLET");
+    let marks = |line: &str| {
+        desk.run(line).status(0);
+        fields(&desk.json("gradebook --assignment a"), "mark", "score attempts")
+    };
+    assert_eq!(marks("grade class --assignment a"), ["80 1", "100 1"]);
+    assert_eq!(marks("assignment extend a --student 1 --due 1h"), ["100 1", "100 1"]);
+    assert_eq!(marks("grade class --assignment a --handed-in 2026-03-09"), ["100 1", "80 1"]);
+}

@@ -38,6 +38,9 @@ pub struct Args {
     /// When the work was handed in [default: now]
     #[arg(long, value_name = "T", value_parser = when::past)]
     handed_in: Option<When>,
+    /// Try generated cases on programs that pass, and report any that fails; no score changes
+    #[arg(long)]
+    hunt: bool,
     /// Show who is matched to which file, and grade nothing
     #[arg(long)]
     dry_run: bool,
@@ -51,6 +54,7 @@ struct Desk<'a> {
     scope: Scope,
     handed_in: Option<Timestamp>,
     case_names: Vec<String>,
+    hunt: bool,
 }
 
 pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
@@ -71,7 +75,8 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outc
     let Some(scope) = scope.filter(|_| !args.dry_run) else {
         return Ok(show_matches(&class.hand_ins, &case_names, out));
     };
-    let desk = Desk { client, scope, handed_in: args.handed_in.map(|when| when.first), case_names };
+    let desk =
+        Desk { client, scope, handed_in: args.handed_in.map(|when| when.first), case_names, hunt: args.hunt };
     match &class.hand_ins[..] {
         [hand_in] if !class.is_many => desk.grade_one(hand_in, out).await,
         class => desk.grade_class(class, out).await,
@@ -200,7 +205,9 @@ impl Desk<'_> {
             // The teacher's word comes before the platform's.
             let (handed_in, late) =
                 if self.handed_in.is_some() { (self.handed_in, None) } else { (handed_in, late) };
-            self.client.submit(NewSubmission { scope, author, handed_in, late, modified, work }).await
+            self.client
+                .submit(NewSubmission { scope, author, handed_in, late, modified, work, hunt: self.hunt })
+                .await
         };
         let receipt = match submitted.await {
             Ok(receipt) => receipt,
@@ -287,7 +294,15 @@ impl Desk<'_> {
     /// True if the teacher has dealt with it already.
     async fn report_unreadable(&self, hand_in: &HandIn, cause: &str, progress: &ProgressBar) -> Result<bool> {
         let resolved = match hand_in.author() {
-            Ok(author) => self.client.report_unreadable(self.scope.clone(), author, cause.into()).await?,
+            Ok(author) => {
+                self.client
+                    .report_unreadable(
+                        self.scope.clone(),
+                        author,
+                        format!("{cause} ({} handed in)", count(hand_in.bytes(), "byte")),
+                    )
+                    .await?
+            }
             Err(_) => false,
         };
         progress.suspend(|| match resolved {

@@ -1,6 +1,7 @@
 //! One file a command. Each has its flags and a `run`.
 
 pub mod assignment;
+pub mod audit;
 pub mod backup;
 pub mod completions;
 pub mod doctor;
@@ -11,6 +12,7 @@ pub mod gradebook;
 pub mod history;
 pub mod mark;
 pub mod regrade;
+pub mod report;
 pub mod serve;
 pub mod show;
 pub mod solve;

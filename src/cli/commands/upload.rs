@@ -13,6 +13,9 @@ use crate::problems::Problem;
 /// An upload of more cases than this prints only its failures.
 const SHORT: usize = 100;
 
+/// A larger suite is audited only when asked.
+const MOST_AUDITED: i64 = 50_000;
+
 /// Solve and store cases, and check any expected answers
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -70,6 +73,15 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outc
     }
     let run = sent?;
     results::summary(out, &run);
+    if let Some(suite) =
+        run.suite.as_ref().filter(|_| run.suite_version.is_some() && run.cases <= MOST_AUDITED)
+    {
+        let line = format!(
+            "{}; see `snapjudge audit`",
+            super::audit::summary(&session.client().await?.audit(suite, false).await?)
+        );
+        if out.json { view::note(line) } else { out.line(format_args!("  {line}")) }
+    }
     Ok(Outcome::fine_if(run.passed == run.cases && run.suite.is_some() == run.suite_version.is_some()))
 }
 

@@ -121,6 +121,10 @@ pub fn run(run: &Run) -> Value {
         "groups": (!run.groups.is_empty()).then(|| run.groups.iter().map(group).collect::<Value>()),
         "message": run.message,
         "sandbox": text(run.isolation),
+        "hint": run.hint.as_ref().map(|hint| json!({"id": hint.id, "text": hint.text})),
+        "counterexample": run.counterexample.as_ref().map(|found| {
+            object(json!({"input": found.input, "answer": found.answer.0, "given": found.given, "message": found.message}))
+        }),
     }))
 }
 

@@ -51,6 +51,12 @@ pub fn class_table(rows: &[(&str, Result<Run, String>)]) -> Table {
 
 /// The one line of a run that a teacher most needs.
 fn headline(run: &Run) -> Option<&str> {
+    if let Some(hint) = &run.hint {
+        return Some(&hint.id);
+    }
+    if run.counterexample.is_some() && run.verdict == Some(Verdict::Accepted) {
+        return Some("the hunt found an input that it fails");
+    }
     let message = run.message.as_deref()?;
     let error = message
         .lines()
@@ -160,6 +166,16 @@ pub fn summary(out: &mut Output, run: &Run) {
         count(run.cases, if run.groups.iter().any(|group| group.cases == 0) { "sample" } else { "case" }),
         score.unwrap_or_default()
     ));
+    if let Some(hint) = &run.hint {
+        out.line(format_args!("  Hint: {}", hint.text));
+    }
+    if let Some(found) = &run.counterexample {
+        out.line(format_args!(
+            "  It fails on this input ({}):",
+            found.message.as_deref().map(one_line).unwrap_or_default()
+        ));
+        found.input.lines().for_each(|line| out.line(format_args!("    {line}")));
+    }
     if run.isolation == Some(Isolation::None) {
         out.line("  it ran with no sandbox");
     }

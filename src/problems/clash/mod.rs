@@ -28,11 +28,12 @@ const FEW: usize = 200;
 pub type Creature = [i64; 6];
 
 static CREATURES: Measure =
-    Measure { name: "creatures", widest: 0..=MOST_CREATURES, of: |values| vec![values[0]] };
+    Measure { name: "creatures", widest: 0..=MOST_CREATURES, small: 0..=3, of: |values| vec![values[0]] };
 static SPACE: [Measure; 3] = [axis::<0>("x"), axis::<1>("y"), axis::<2>("z")];
 static SHARED_ENDS: Measure = Measure {
     name: "pairs that meet only on arrival",
     widest: 0..=i64::MAX,
+    small: 0..=i64::MAX,
     of: |values| {
         let mut flights: Vec<_> =
             creatures(values).iter().map(|flight| (&flight[3..], &flight[..3])).collect();
@@ -46,6 +47,7 @@ const fn axis<const AXIS: usize>(name: &'static str) -> Measure {
     Measure {
         name,
         widest: i64::MIN..=i64::MAX,
+        small: -9..=9,
         of: |values| values.iter().copied().skip(1 + AXIS).step_by(3).collect(),
     }
 }
@@ -134,6 +136,14 @@ impl Problem for Clash {
 
     fn tricky(&self, rng: &mut Rng, bounds: &Bounds) -> Option<Vec<i64>> {
         tricky::small(rng, bounds)
+    }
+
+    fn tiny_inputs(&self) -> Vec<Vec<i64>> {
+        generate::tiny_swarms().iter().map(|swarm| generate::values(swarm)).collect()
+    }
+
+    fn simplified(&self, values: &[i64]) -> Vec<Vec<i64>> {
+        generate::simpler_swarms(creatures(values)).iter().map(|swarm| generate::values(swarm)).collect()
     }
 
     fn measures(&self) -> &'static [&'static Measure] {

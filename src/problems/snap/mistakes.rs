@@ -131,7 +131,7 @@ pub static MISTAKES: LazyLock<Vec<Mistake>> = LazyLock::new(|| {
         ),
         Mistake::new(
             "sum-overflow",
-            "You are right until both dragons are near the far corner of a huge grid. How large can your sum get?",
+            "You are right until the coordinates are huge. How large can your sum get?",
             [()],
             |(), values| rose_if(values[2..].iter().sum::<i64>() as i32 % 2 == 1),
         ),

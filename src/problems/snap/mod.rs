@@ -18,8 +18,10 @@ pub const DRAW: Answer = Answer("DRAW");
 
 const LONGEST_SIDE: i64 = 1_000_000_000;
 
-static ROWS: Measure = Measure { name: "rows", widest: 1..=LONGEST_SIDE, of: |values| vec![values[0]] };
-static COLUMNS: Measure = Measure { name: "columns", widest: 1..=LONGEST_SIDE, of: |values| vec![values[1]] };
+static ROWS: Measure =
+    Measure { name: "rows", widest: 1..=LONGEST_SIDE, small: 1..=9, of: |values| vec![values[0]] };
+static COLUMNS: Measure =
+    Measure { name: "columns", widest: 1..=LONGEST_SIDE, small: 1..=9, of: |values| vec![values[1]] };
 
 pub struct Snap;
 
@@ -97,6 +99,32 @@ impl Problem for Snap {
 
     fn tricky(&self, rng: &mut Rng, bounds: &Bounds) -> Option<Vec<i64>> {
         suites::tricky(rng, bounds)
+    }
+
+    fn tiny_inputs(&self) -> Vec<Vec<i64>> {
+        (1..=3).flat_map(|rows| (1..=3).flat_map(move |columns| suites::every_game(rows, columns))).collect()
+    }
+
+    fn simplified(&self, values: &[i64]) -> Vec<Vec<i64>> {
+        let mut simpler = Vec::new();
+        for axis in [0, 1] {
+            let (rose, scarlet) = (values[2 + axis], values[4 + axis]);
+            let (near, far) = (rose.min(scarlet), rose.max(scarlet));
+            // The grid ends at the further dragon. Both move to the edge, or the gap closes by an even amount.
+            for (shift, closer) in [
+                (near - 1, 0),
+                ((near - 1) & !1, 0),
+                (0, (far - near) & !1),
+                (0, (far - near - 1).max(0) & !1),
+                (0, 0),
+            ] {
+                let moved = |at: i64| at - shift - if at == far { closer } else { 0 };
+                let mut game = values.to_vec();
+                (game[axis], game[2 + axis], game[4 + axis]) = (moved(far), moved(rose), moved(scarlet));
+                simpler.push(game);
+            }
+        }
+        simpler
     }
 
     fn measures(&self) -> &'static [&'static Measure] {

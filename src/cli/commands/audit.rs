@@ -1,0 +1,85 @@
+use anyhow::Result;
+use serde_json::json;
+
+use crate::cli::view::{Cell, Table, json};
+use crate::cli::{Outcome, Output, Session, flags};
+use crate::model::text::count;
+use crate::model::{Audit, AuditedMistake, SuiteName, Verdict};
+
+/// List the known mistakes that a suite catches, and those that would get full marks
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  snapjudge audit week3 --fix")]
+pub struct Args {
+    /// A stored or built-in suite
+    #[arg(value_parser = flags::suite)]
+    suite: SuiteName,
+    /// Save a new version, with a few cases that close the holes
+    #[arg(long)]
+    fix: bool,
+}
+
+/// In one line.
+pub fn summary(audit: &Audit) -> String {
+    format!(
+        "{} among {} known mistakes; a constant answer would score {}",
+        count(audit.holes(), "hole"),
+        audit.mistakes.len(),
+        audit.constant_score
+    )
+}
+
+pub async fn run(Args { suite, fix }: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
+    let audit = session.client().await?.audit(&suite, fix).await?;
+    if out.json {
+        for AuditedMistake { problem, id, text, caught } in &audit.mistakes {
+            out.json_line(
+                &json!({"type": "mistake", "problem": problem.0, "id": id, "text": text, "caught": caught}),
+            );
+        }
+        out.json_line(&json!({
+            "type": "audit",
+            "suite": suite.as_str(),
+            "suite_version": audit.suite_version,
+            "holes": audit.holes(),
+            "added": audit.added,
+            "constant_score": json::points(audit.constant_score.earned),
+            "max_score": json::points(audit.constant_score.max),
+            "findings": audit.findings,
+        }));
+    } else {
+        let row = |mistake: &AuditedMistake| {
+            let status = if mistake.caught {
+                Cell::judged("caught", Verdict::Accepted)
+            } else {
+                Cell::judged("hole", Verdict::WrongAnswer)
+            };
+            vec![
+                Cell::new(mistake.problem),
+                Cell::new(&mistake.id),
+                status,
+                Cell::optional(mistake.text.split_inclusive(". ").next().filter(|_| !mistake.caught)),
+            ]
+        };
+        out.table(&Table::new(
+            ["PROBLEM", "MISTAKE", "STATUS", "WHAT THE STUDENT WOULD BE TOLD"],
+            audit.mistakes.iter().map(row),
+        ));
+        out.line("");
+        audit.findings.iter().for_each(|finding| out.line(finding));
+        if audit.added > 0 {
+            out.line(format_args!(
+                "Added {} as a new version; `snapjudge regrade` moves marks to it.",
+                count(audit.added, "case")
+            ));
+        }
+        out.line(format_args!("{suite} v{}: {}.", audit.suite_version, summary(&audit)));
+        if audit.holes() > 0 {
+            out.line(if fix {
+                "Those cannot show within the suite's bounds."
+            } else {
+                "--fix adds cases that close them, where the suite's bounds allow."
+            });
+        }
+    }
+    Ok(Outcome::fine_if(audit.holes() == 0))
+}

@@ -1,0 +1,45 @@
+//! Why a submission failed, and what a suite would miss.
+
+use super::{Answer, ProblemId, Score};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hint {
+    pub id: String,
+    pub text: String,
+}
+
+/// A small input that a program gets wrong. It comes from no hidden case.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Counterexample {
+    pub input: String,
+    pub answer: Answer,
+    pub given: Option<String>,
+    pub message: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Audit {
+    pub suite_version: i64,
+    pub mistakes: Vec<AuditedMistake>,
+    /// Duplicates, lopsided answers and cases out of bounds.
+    pub findings: Vec<String>,
+    /// The best that one word, given to every case, would do.
+    pub constant_score: Score,
+    /// How many cases were added to make this version.
+    pub added: i64,
+}
+
+#[derive(Clone, Debug)]
+pub struct AuditedMistake {
+    pub problem: ProblemId,
+    pub id: String,
+    pub text: String,
+    /// Every variant of it loses marks.
+    pub caught: bool,
+}
+
+impl Audit {
+    pub fn holes(&self) -> usize {
+        self.mistakes.iter().filter(|mistake| !mistake.caught).count()
+    }
+}

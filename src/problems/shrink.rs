@@ -1,0 +1,41 @@
+//! Makes a failing input smaller, one step at a time.
+
+use super::{Instance, parse};
+
+/// Fewer numbers first, then smaller ones.
+fn size(values: &[i64]) -> (usize, u64, u128) {
+    let sizes = || values.iter().map(|value| value.unsigned_abs());
+    (values.len(), sizes().max().unwrap_or(0), sizes().map(u128::from).sum())
+}
+
+impl Instance {
+    /// Valid instances that are smaller than this one, the boldest first.
+    pub fn simpler(&self) -> impl Iterator<Item = Self> {
+        let (problem, values) = (self.problem, &self.values);
+        // One number moves towards zero: all the way, then by a half, a quarter and so on.
+        let nudged = (0..64).flat_map(move |shift| {
+            (0..values.len()).filter(move |&at| values[at].unsigned_abs() >> shift > 0).map(move |at| {
+                let mut nudged = values.clone();
+                nudged[at] -= (i128::from(values[at]) / (1 << shift)) as i64;
+                nudged
+            })
+        });
+        let smaller = problem
+            .simplified(values)
+            .into_iter()
+            .chain(nudged)
+            .filter(|simpler| size(simpler) < size(values));
+        smaller
+            .map(move |values| Self { problem, values })
+            .filter(move |simpler| parse(simpler.clean_form().as_bytes(), Some(problem)).is_ok())
+    }
+
+    /// The smallest that it can be made while `still_fails` holds.
+    pub fn shrunk(mut self, still_fails: impl Fn(&Self) -> bool) -> Self {
+        for _ in 0..2000 {
+            let Some(simpler) = self.simpler().find(&still_fails) else { break };
+            self = simpler;
+        }
+        self
+    }
+}
