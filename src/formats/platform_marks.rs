@@ -35,7 +35,8 @@ fn match_up<'m>(
     let is_named =
         |row: &Listed, mark: &Mark| mark.name.as_deref().is_some_and(|name| same_name(name, row.name));
     let has_alias = |mark: &Mark| mark.aliases.iter().any(|alias| alias.platform == platform);
-    let signs: [&dyn Fn(&Listed, &Mark) -> bool; 5] = [
+    type Sign<'a> = &'a dyn Fn(&Listed, &Mark) -> bool;
+    let signs: [Sign; 5] = [
         &|row, mark| {
             mark.aliases.iter().any(|alias| {
                 alias.platform == platform && alias.id.trim_start_matches("Participant ") == row.id

@@ -110,8 +110,8 @@ impl Table {
             })
             .filter(|&place| known(&rows[place]) > 0);
         let header = place.and_then(|place| rows.drain(..=place).next_back()).unwrap_or_default();
-        // Tables that were joined end to end repeat their header.
-        rows.retain(|row| row.cells != header.cells);
+        // Tables that were joined end to end repeat their header, and one copied from a page has its fence.
+        rows.retain(|row| row.cells != header.cells && !row.cell(0).starts_with("```"));
         Ok(Self { label: file.label.clone(), header, rows })
     }
 

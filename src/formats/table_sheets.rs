@@ -135,6 +135,12 @@ pub fn read(file: &Entry, case_names: &[String]) -> Result<Vec<TableSheet>> {
             table.rows.iter().map(row_sheet).collect()
         }
     };
+    if sheets.len() > 1 && sheets.iter().all(|sheet| sheet.student.as_deref().is_none_or(str::is_empty)) {
+        return Err(Error::invalid(
+            "work",
+            format!("{} does not say whose each set of answers is; add a column named student", file.name),
+        ));
+    }
     refuse_repeats(sheets, file)
 }
 

@@ -4,6 +4,7 @@
 mod header_cache;
 pub mod java;
 pub mod languages;
+mod program;
 pub mod source;
 mod toolchain;
 
@@ -13,13 +14,13 @@ use std::time::Duration;
 use tokio::sync::OnceCell;
 
 use self::header_cache::HeaderCache;
-use self::languages::{CPP, CPP_FLAGS, JAVA, Language};
+use self::languages::{CPP, JAVA, Language};
+use self::program::Job;
+pub use self::program::{Bench, Conditions, Program};
 pub use self::toolchain::Toolchain;
 use crate::model::text::list;
 use crate::model::{Isolation, MIB};
-use crate::sandbox::{
-    self, Ending, Limits, Outcome, Overrun, PROGRAM_FOLDER, Plan, Purpose, Sandbox, SandboxError, Task,
-};
+use crate::sandbox::{Ending, Limits, Outcome, Overrun, Plan, Purpose, Sandbox, SandboxError, Task};
 
 type Result<T> = std::result::Result<T, SandboxError>;
 
@@ -44,32 +45,6 @@ pub enum Compiled {
     Program(Program),
     /// With the compiler's words.
     Refused(String),
-}
-
-/// One submission's folder, which is removed when this is dropped.
-struct Job(PathBuf);
-
-pub struct Program {
-    job: Job,
-    toolchain: Toolchain,
-    isolation: Isolation,
-    source_name: String,
-    main_class: String,
-}
-
-/// How a program gets its input and gives its output, and what it may use.
-#[derive(Clone)]
-pub struct Conditions {
-    pub limits: Limits,
-    pub input_on_stdin: bool,
-    pub input_file: Option<String>,
-    pub output_file: Option<String>,
-}
-
-/// A sandbox in which one program runs on one input after another.
-pub struct Bench<'a> {
-    program: &'a Program,
-    sandbox: Sandbox,
 }
 
 impl Runner {
@@ -242,84 +217,4 @@ impl Runner {
 
 fn compile_task(command: Vec<String>, limits: Limits) -> Task {
     Task { command, limits, input_on_stdin: false, input_file: None, output_file: None }
-}
-
-impl Job {
-    fn new(scratch: &Path) -> Result<Self> {
-        let name = crate::model::random_hex(6).map_err(|error| SandboxError(error.to_string()))?;
-        let job = Self(scratch.join(name));
-        std::fs::create_dir_all(job.program_folder())?;
-        Ok(job)
-    }
-
-    fn program_folder(&self) -> PathBuf {
-        self.0.join(PROGRAM_FOLDER)
-    }
-
-    fn plan(&self, isolation: Isolation, purpose: Purpose, toolchain: &Toolchain) -> Plan {
-        let path = format!("{}/bin:/usr/bin:/bin", toolchain.home().display());
-        let environment = [("PATH", path.as_str()), ("LANG", "C.UTF-8"), ("HOME", "."), ("TMPDIR", ".")];
-        let environment = environment.map(|(name, value)| (name.into(), value.into())).into();
-        Plan { isolation, purpose, readable: toolchain.readable.clone(), job: self.0.clone(), environment }
-    }
-}
-
-impl Drop for Job {
-    fn drop(&mut self) {
-        _ = sandbox::remove_folder(&self.0);
-    }
-}
-
-impl Program {
-    pub async fn bench(&self) -> Result<Bench<'_>> {
-        Ok(Bench {
-            program: self,
-            sandbox: Sandbox::open(&self.job.plan(self.isolation, Purpose::Run, &self.toolchain)).await?,
-        })
-    }
-
-    /// The sandbox does not let a linker do this.
-    fn make_executable(&self) -> Result<()> {
-        let binary = self.job.program_folder().join("main");
-        if binary.is_file() {
-            crate::data_folder::make_private(&binary)?;
-        }
-        Ok(())
-    }
-
-    /// The template is split first, so that a value with spaces stays one argument.
-    fn command(&self, template: &str, memory_mib: u64) -> Vec<String> {
-        let values = [
-            ("{tool}", self.toolchain.tool.display().to_string()),
-            ("{home}", self.toolchain.home().display().to_string()),
-            ("{memory}", memory_mib.to_string()),
-            ("{stack}", memory_mib.min(1024).to_string()),
-            ("{source}", self.source_name.clone()),
-            ("{main}", self.main_class.clone()),
-        ];
-        let fill =
-            |word: &str| values.iter().fold(word.to_owned(), |word, (name, value)| word.replace(name, value));
-        template.replace("{flags}", CPP_FLAGS).split_whitespace().map(fill).collect()
-    }
-}
-
-impl Bench<'_> {
-    pub async fn run(&mut self, conditions: &Conditions, input: &[u8]) -> Result<Outcome> {
-        let Conditions { mut limits, input_on_stdin, input_file, output_file } = conditions.clone();
-        let language = self.program.toolchain.language;
-        let command = self.program.command(language.run, limits.memory_bytes / MIB as u64);
-        limits.memory_bytes += language.extra_memory_mib * MIB as u64;
-        let mut outcome = self
-            .sandbox
-            .run(&Task { command, limits, input_on_stdin, input_file, output_file }, input)
-            .await?;
-        // A request that is refused outright never shows in the memory that is used.
-        let last_words = outcome.stderr.trim_end().lines().rev().take(3).chain(outcome.stdout.lines());
-        if outcome.ending != Ending::Status(0) && { last_words }
-            .any(|line| line.contains(language.out_of_memory))
-        {
-            outcome.overrun.get_or_insert(Overrun::Memory);
-        }
-        Ok(outcome)
-    }
 }

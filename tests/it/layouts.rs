@@ -268,6 +268,7 @@ fn no_student_or_case_is_dropped_or_made_up() {
         ("id,name,q-1,q-2,comment\ns1,Rose,ROSE,ROSE,draw", "s1 50"),
         ("case,s1,s2,s3\nq-1,ROSE,R,\nq-2,SCARLET,S,", "s1 100, s2 0, s3 0"),
         ("student,A,B\ns1,ROSE,", "s1 50"),
+        ("```csv\nstudent,A,B\ns1,ROSE,\n```", "s1 50"),
         ("student,case,answer\ns1,q-1,ROSE\n,q-2,SCARLET", ""),
     ] {
         desk.write("t.csv", table);
