@@ -161,6 +161,11 @@ pub fn fill_canvas(
     let out_of = out_of
         .or(possible.and_then(|row| points_in(table.rows[row].cell(place))))
         .or(marks.first().map(|mark| mark.max_score));
+    if let Some((own, theirs)) =
+        marks.first().map(|mark| mark.max_score).zip(out_of).filter(|(own, theirs)| own != theirs)
+    {
+        notes.push(format!("marks out of {own} are scaled to be out of {theirs}"));
+    }
     let others = ["sisuserid", "sisloginid"].map(|heading| table.column(&[heading]));
     let students = table.rows.iter().enumerate().filter(|(_, row)| !row.cell(id).is_empty());
     let listed = students.map(|(row, cells)| Listed {

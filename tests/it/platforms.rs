@@ -61,7 +61,8 @@ fn canvas() {
     let ran = desk
         .run("gradebook --assignment hw --format canvas --roster export.csv")
         .status(1)
-        .says("13 is ungraded");
+        .says("13 is ungraded")
+        .says("scaled to be out of 10");
     assert_eq!(
         ran.says("=Four (14) is in the export").says("x7Qz has a place here").stdout,
         format!("\u{FEFF}{header}{}'=Four,14,,,A,,\n", rows(["10", "8"]))
