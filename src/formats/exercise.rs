@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Write};
 
-use super::source::Source;
+use super::source::{Item, Source};
 use super::tree::{self, Content, Entry};
 use super::{class, layout, roster};
 
@@ -44,7 +44,8 @@ pub fn read_every_way(name: &str, bytes: &[u8]) -> usize {
         }
         _ => {
             let source = Source::from_stream("made".into(), Box::new(Cursor::new(bytes.to_vec())), None);
-            return source.map_or(1, |source| source.items.count());
+            return source
+                .map_or(1, |source| source.items.filter(|item| !matches!(item, Ok(Item::Pause))).count());
         }
     }
     0
