@@ -53,6 +53,8 @@ impl Runner {
         if outcome.ending != Ending::Status(0) {
             return Err(SandboxError(outcome.stderr));
         }
+        // g++ looks here for the plain header too, as when a program includes it twice.
+        std::fs::write(job.program_folder().join(HEADER), format!("#include_next <{HEADER}>\n"))?;
         // After a power cut, the folder must not hold half a header.
         std::fs::File::open(job.program_folder().join(format!("{HEADER}.gch")))?.sync_all()?;
         std::fs::create_dir_all(&self.cache)?;

@@ -170,15 +170,19 @@ impl Runner {
         };
         std::fs::write(program.job.program_folder().join(&program.source_name), &source)?;
 
-        let mut plan = program.job.plan(program.isolation, Purpose::Compile, toolchain);
-        let mut command = program.command(toolchain.compile, 0);
-        if language.id == CPP
-            && let Some(headers) = self.header_folder(toolchain, &source).await
-        {
-            command.push(format!("-I{}", headers.display()));
-            plan.readable.push(headers);
+        let compile = async |headers: Option<PathBuf>| {
+            let mut plan = program.job.plan(program.isolation, Purpose::Compile, toolchain);
+            let mut command = program.command(toolchain.compile, 0);
+            command.extend(headers.iter().map(|headers| format!("-I{}", headers.display())));
+            plan.readable.extend(headers);
+            Sandbox::open(&plan).await?.run(&compile_task(command, COMPILE_LIMITS), &[]).await
+        };
+        let headers = if language.id == CPP { self.header_folder(toolchain, &source).await } else { None };
+        let mut outcome = compile(headers.clone()).await?;
+        // The cache is only for speed, so it must never be why a program fails.
+        if headers.is_some() && outcome.ending != Ending::Status(0) {
+            outcome = compile(None).await?;
         }
-        let outcome = Sandbox::open(&plan).await?.run(&compile_task(command, COMPILE_LIMITS), &[]).await?;
         let words = format!("{}{}", outcome.stderr, outcome.stdout).trim().to_owned();
         Ok(match (outcome.ending, outcome.overrun) {
             (Ending::Status(0), _) if names.main.is_none() => {

@@ -373,3 +373,25 @@ fn a_right_program_gets_full_marks_on_a_busy_machine() {
     let _busy = BusyCores::start();
     assert_eq!(fields(&desk.json("grade class --suite w"), "run", "score"), vec!["100"; rounds]);
 }
+
+#[test]
+fn a_class_that_includes_everything_shares_one_precompiled_header() {
+    if lacks("cpp landlock") {
+        return;
+    }
+    let desk = small_suite("");
+    let body = c_program("std::cout << std::string(word);")
+        .replace("#define _GNU_SOURCE", "#include <bits/stdc++.h>");
+    (1..=4).for_each(|n| _ = desk.write(&format!("class/s{n}.cpp"), &body));
+    // A macro that changes the library means that the header cannot be used.
+    desk.write("class/s5.cpp", format!("#define _GLIBCXX_DEBUG\n{body}"));
+    assert_eq!(fields(&desk.json("grade class --suite w"), "run", "score"), ["100"; 5]);
+    let cached: Vec<_> = std::fs::read_dir(desk.path("data/cache")).unwrap().flatten().collect();
+    assert!(cached.len() == 1 && cached[0].path().join("bits/stdc++.h.gch").is_file());
+    desk.write("twice.cpp", format!("#include <bits/stdc++.h>\n{body}"));
+    let score =
+        |flags: &str| fields(&desk.json(&format!("grade twice.cpp --suite w {flags}")), "run", "score");
+    assert_eq!([score(""), score("--sandbox landlock --student s6")], [["100"]; 2]);
+    std::fs::write(cached[0].path().join("bits/stdc++.h"), "#error damaged").unwrap();
+    assert_eq!(score("--student s7"), ["100"]);
+}
