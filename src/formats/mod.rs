@@ -49,14 +49,21 @@ pub fn file_error(path: &Path, error: impl Into<io::Error>) -> Error {
 
 /// Reads to the end, unless that is further than any case may go.
 pub fn read_bounded(reader: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
+    read_into(Vec::new(), reader)
+}
+
+fn read_into(mut bytes: Vec<u8>, reader: impl Read) -> io::Result<Vec<u8>> {
     reader.take(Limit::CaseBytes.get() as u64 + 1).read_to_end(&mut bytes)?;
     Limit::CaseBytes.check(bytes.len(), "the file").map_err(io::Error::other)?;
     Ok(bytes)
 }
 
 pub fn read_file(path: &Path) -> Result<Vec<u8>> {
-    std::fs::File::open(path).and_then(read_bounded).map_err(|error| file_error(path, error))
+    let read = |file: std::fs::File| {
+        let size = file.metadata()?.len().min(Limit::CaseBytes.get() as u64);
+        read_into(Vec::with_capacity(size as usize + 1), file)
+    };
+    std::fs::File::open(path).and_then(read).map_err(|error| file_error(path, error))
 }
 
 /// The name that a path gives to what it holds: a folder's name, or a file's without its extension.

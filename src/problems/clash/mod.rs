@@ -1,7 +1,6 @@
 //! `clash`: whether any two creatures in straight flight meet.
 
 mod generate;
-mod kernel;
 mod mistakes;
 mod pair;
 mod search;
@@ -117,7 +116,7 @@ impl Problem for Clash {
     fn solve(&self, values: &[i64], cancel: &Cancel) -> Solution {
         let witness = match creatures(values) {
             few if few.len() <= FEW => try_every_pair(few),
-            many => search::find(many, search::Tuning::default(), cancel),
+            many => search::find(many, cancel),
         };
         Solution { answer: if witness.is_some() { CLASH } else { SAFE }, witness }
     }

@@ -2,7 +2,6 @@ use num_bigint::BigInt;
 use num_rational::BigRational;
 
 use super::generate::{flight, partner, values};
-use super::search::Tuning;
 use super::*;
 
 /// Solves `a(t) = b(t)` on one axis in big fractions, then checks the positions on all three.
@@ -19,7 +18,7 @@ fn slow_meeting_time(a: &Creature, b: &Creature) -> Option<BigRational> {
 }
 
 #[track_caller]
-fn check_witness(swarm: &[Creature], witness: Witness) {
+pub fn check_witness(swarm: &[Creature], witness: Witness) {
     let t =
         slow_meeting_time(&swarm[witness.first as usize - 1], &swarm[witness.second as usize - 1]).unwrap();
     assert!(witness.first < witness.second);
@@ -50,7 +49,7 @@ fn planted_pair(rng: &mut Rng, span: i64) -> Vec<Creature> {
     vec![first, partner(rng, &first, time, (span / (q + 1)).max(1))]
 }
 
-fn at_the_ends(rng: &mut Rng) -> Creature {
+pub fn at_the_ends(rng: &mut Rng) -> Creature {
     [(); 6].map(|()| rng.pick(&[i64::MIN, i64::MIN + 1, -1, 0, i64::MAX - 1, i64::MAX]))
 }
 
@@ -84,55 +83,4 @@ fn a_time_may_need_65_bits() {
     let (low, high) = (i64::MIN, i64::MAX);
     let witness = try_every_pair(&[[low, 0, 0, high, 0, 0], [high, 0, 0, low + 1, 0, 0]]).unwrap();
     assert_eq!(witness.time.to_string(), "18446744073709551615/36893488147419103229");
-}
-
-/// One creature of a swarm that is awkward for the search.
-fn degenerate(rng: &mut Rng, shape: usize) -> Creature {
-    let [a, b, c, d, e, f] = flight(rng, 3000);
-    match shape {
-        0 => [a, b, c, d, e, f].map(|value| value / 150),
-        1 => [a / 20, b / 20, a / 20 + b / 20, d / 20, e / 20, d / 20 + e / 20],
-        2 => [a, -2 * a, 3 * a, a + b / 200, -2 * (a + b / 200), 3 * (a + b / 200)],
-        3 => [a, b, c, d, e, f].map(|value| value / 100 * 223_092_870),
-        4 => [a, b, c, d, e, f].map(|value| value / 100 * 32_749 * (1 << 32)),
-        5 => [256 * a, 0, 0, -256 * a, 256 * a, 5],
-        6 => [a, b, c, 2 * a, 2 * b, 2 * c],
-        _ => {
-            let ends = at_the_ends(rng);
-            std::array::from_fn(|i| ends[i].saturating_add(rng.int(-9..=9)))
-        }
-    }
-}
-
-#[test]
-fn the_search_agrees_with_every_pair_on_degenerate_swarms() {
-    let mut rng = Rng::new(b"search");
-    let (mut clashes, rounds) = (0, 400);
-    for _ in 0..rounds {
-        let shapes = [rng.index(8), rng.index(8)];
-        let mut swarm: Vec<Creature> = Vec::new();
-        for _ in 0..rng.int(2..=60) {
-            let shape = rng.pick(&shapes);
-            swarm.push(degenerate(&mut rng, shape));
-        }
-        // Thin the swarm until it is safe, so that a planted pair is the only one to find.
-        while let Some(witness) = try_every_pair(&swarm) {
-            swarm.remove(witness.second as usize - 1);
-        }
-        if rng.coin() {
-            let (other, q) =
-                (rng.pick(&swarm).map(|value| value.clamp(-(1 << 62), 1 << 62)), rng.int(1..=40));
-            let (time, scale) = ((rng.int(0..=q), q), rng.pick(&[1, 210, 1 << 32]));
-            let offset = partner(&mut rng, &[0; 6], time, 3);
-            swarm.push(std::array::from_fn(|i| other[i] + offset[i] * scale));
-        }
-        rng.shuffle(&mut swarm);
-        let tuning =
-            Tuning { leaf: rng.pick(&[4, 8, 16, 100]), bucket: rng.pick(&[1, 20]), reversals: rng.index(3) };
-        let found = search::find(&swarm, tuning, &Cancel::default());
-        assert_eq!(found.is_some(), try_every_pair(&swarm).is_some(), "{swarm:?}");
-        assert_eq!(found, search::find(&swarm, tuning, &Cancel::default()));
-        clashes += found.map(|witness| check_witness(&swarm, witness)).iter().count();
-    }
-    assert!((rounds / 4..rounds * 3 / 4).contains(&clashes), "{clashes} swarms clash");
 }

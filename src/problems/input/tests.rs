@@ -153,6 +153,25 @@ fn generated_cases_read_back_as_their_own_problem() {
     }
 }
 
+#[test]
+fn numbers_of_every_length_are_read_exactly_and_no_stray_byte_passes_for_a_digit() {
+    let mut rng = Rng::new(b"digits");
+    for _ in 0..5000 {
+        let mut word: Vec<u8> = (0..rng.int(1..=21)).map(|_| b'0' + rng.index(10) as u8).collect();
+        let at = rng.index(word.len());
+        word[at] = rng.pick(&[word[at], b'9', b'/', b':', b'?', b'p', b'-', 0x10, 0xB5, 0xFF]);
+        let text = [
+            &b"1\n0 0 0 0 0 "[..],
+            rng.pick(&[&b""[..], b"-"]),
+            &word,
+            rng.pick(&[&b"\n"[..], b"\r\n", b""]),
+        ]
+        .concat();
+        let expected = String::from_utf8_lossy(&text[12..]).trim_end().parse::<i64>().ok();
+        assert_eq!(parse(&text, None).ok().map(|read| read.instance.values[6]), expected, "{word:?}");
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(3000))]
 

@@ -24,6 +24,7 @@ impl<'a> Tokens<'a> {
     }
 
     /// The width in bytes of the blank at the cursor, or 0.
+    #[inline]
     fn blank(&self) -> usize {
         match self.text[self.at..] {
             // 0xA0 is the no-break space of Windows-1252.
@@ -40,10 +41,6 @@ impl<'a> Tokens<'a> {
     }
 
     fn word(&mut self) -> Token {
-        if let Some((value, length)) = plain_number(&self.text[self.at..]) {
-            self.at += length;
-            return Token::Number(value);
-        }
         let start = self.at;
         while !self.at_word_end() {
             self.at += first_char(&self.text[self.at..]).map_or(1, char::len_utf8);
@@ -61,6 +58,10 @@ impl Iterator for Tokens<'_> {
             self.at += width;
         }
         let start = self.at;
+        if let Some((value, length)) = plain_number(&self.text[start..]) {
+            self.at += length;
+            return Some((Token::Number(value), start..self.at));
+        }
         let (token, width) = match self.text[start..] {
             [] => return None,
             [b'\r', b'\n', ..] => (Token::Break, 2),
@@ -78,22 +79,38 @@ pub fn first_char(text: &[u8]) -> Option<char> {
     text[..text.len().min(4)].utf8_chunks().next()?.valid().chars().next()
 }
 
-/// The fast path: up to 19 digits, perhaps after a minus, and then a space or a line feed.
+/// The fast path: up to 19 digits, perhaps after a minus, and then plain white space.
 #[inline]
 fn plain_number(text: &[u8]) -> Option<(i64, usize)> {
     let sign = usize::from(text.first() == Some(&b'-'));
-    let mut magnitude = 0u64;
-    for (digits, &byte) in text[sign..].iter().take(20).enumerate() {
-        match byte {
-            b'0'..=b'9' => magnitude = magnitude.wrapping_mul(10).wrapping_add(u64::from(byte - b'0')),
-            b' ' | b'\n' if digits > 0 => {
-                let value = i64::try_from(magnitude).ok()?;
-                return Some((if sign == 1 { -value } else { value }, sign + digits));
+    let (mut magnitude, mut end) = match text[sign..].first_chunk().copied().and_then(eight_digits) {
+        Some(head) => (head, sign + 8),
+        None => (0, sign),
+    };
+    loop {
+        match *text.get(end)? {
+            digit @ b'0'..=b'9' if end - sign < 19 => magnitude = magnitude * 10 + u64::from(digit - b'0'),
+            b' ' | b'\n' | b'\r' | b'\t' if end > sign => {
+                // A branch on the sign would be mispredicted half the time.
+                return Some((i64::try_from(magnitude).ok()? * (1 - 2 * sign as i64), end));
             }
-            _ => break,
+            _ => return None,
         }
+        end += 1;
     }
-    None
+}
+
+/// Reads all eight at once, by joining neighbours into pairs, fours and then one number.
+#[inline]
+fn eight_digits(bytes: [u8; 8]) -> Option<u64> {
+    const EACH: u64 = u64::from_le_bytes([1; 8]);
+    let digits = u64::from_le_bytes(bytes) ^ (EACH * u64::from(b'0'));
+    if (digits | digits.wrapping_add(EACH * 6)) & (EACH * 0xF0) != 0 {
+        return None;
+    }
+    let pairs = (digits * 10 + (digits >> 8)) & 0x00FF_00FF_00FF_00FF;
+    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_FFFF_0000_FFFF;
+    Some((fours & 0xFFFF) * 10_000 + (fours >> 32))
 }
 
 fn any_number(word: &[u8]) -> Token {

@@ -1,0 +1,29 @@
+//! Residues by multiplication, which is several times quicker than division.
+
+#[derive(Clone, Copy)]
+pub struct Modulus {
+    pub value: u64,
+    reciprocal: u64,
+}
+
+impl Modulus {
+    pub fn new(value: u64) -> Self {
+        Self { value, reciprocal: u64::MAX / value }
+    }
+
+    pub fn reduce(self, number: u64) -> u64 {
+        // The quotient is right, or one too small.
+        let quotient = ((u128::from(number) * u128::from(self.reciprocal)) >> 64) as u64;
+        let rest = number - quotient * self.value;
+        rest.min(rest.wrapping_sub(self.value))
+    }
+
+    /// Every coordinate is shifted by 2^63 first. That moves all creatures alike, so no meeting changes.
+    pub fn residues(self, creature: &[i64; 6]) -> [u64; 6] {
+        creature.map(|value| self.reduce(value.abs_diff(i64::MIN)))
+    }
+}
+
+pub fn is_prime(number: u64) -> bool {
+    number > 1 && (2..=number.isqrt()).all(|divisor| !number.is_multiple_of(divisor))
+}
