@@ -16,8 +16,8 @@ use crate::model::text::shorten;
 use crate::model::{Caller, CaseResult, Error, MIB, NAME_BYTES, RequestId, Result, Run, SuitePlan};
 use crate::store::Pending;
 
-/// How many of one stream's batches may wait for the disk.
-const BATCHES_IN_FLIGHT: usize = 8;
+/// How many of one stream's batches may wait for the disk. With fewer, a flush leaves the cores idle.
+const BATCHES_IN_FLIGHT: usize = 16;
 
 /// However a client packs its cases, they are solved and committed this many at a time.
 const CASES_A_BATCH: usize = 1024;

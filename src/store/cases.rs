@@ -1,89 +1,15 @@
-//! Cases and their inputs.
-
-use std::collections::BTreeSet;
+//! Reads cases and their inputs.
 
 use bytes::Bytes;
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
-use sqlx::{QueryBuilder, Row, SqliteConnection};
 
 use super::Store;
 use crate::model::{CaseResult, Error, PIECE_BYTES, Result, RunId, SAMPLE_GROUP, Witness};
 
 /// The cases of one row of `case_blocks`.
 pub const BLOCK: i64 = 256;
-
-/// A larger input would spill out of its row's page, and slow every scan of the table.
-const INLINE_BYTES: usize = 768;
-
-const ROWS_AN_INSERT: usize = 128;
-
-/// `inputs` runs beside `results`, or is empty for graded cases.
-pub async fn insert(
-    db: &mut SqliteConnection,
-    run: RunId,
-    results: &[CaseResult],
-    inputs: &[Bytes],
-) -> Result<()> {
-    let mut at = 0;
-    while at < results.len() {
-        // Powers of two keep the number of prepared statements small.
-        let rows = ROWS_AN_INSERT.min(1 << (results.len() - at).ilog2());
-        let mut query = QueryBuilder::new(
-            "INSERT INTO cases (run, sequence, name, group_name, problem, answer, given, verdict, message,
-                                witness_first, witness_second, witness_time, cpu_ms, memory_kib, input) ",
-        );
-        query.push_values(at..at + rows, |mut row, index| {
-            let case = &results[index];
-            row.push_bind(run)
-                .push_bind(case.sequence)
-                .push_bind(&case.name)
-                .push_bind(&case.group)
-                .push_bind(case.problem)
-                .push_bind(case.answer)
-                .push_bind(&case.given)
-                .push_bind(case.verdict)
-                .push_bind(&case.message)
-                .push_bind(case.witness.map(|witness| witness.first))
-                .push_bind(case.witness.map(|witness| witness.second))
-                .push_bind(case.witness.map(|witness| witness.time))
-                .push_bind(case.cpu_ms)
-                .push_bind(case.memory_kib)
-                .push_bind(
-                    inputs.get(index).filter(|input| input.len() <= INLINE_BYTES).map(|input| &input[..]),
-                );
-        });
-        query.build().execute(&mut *db).await?;
-        at += rows;
-    }
-
-    for (case, input) in results.iter().zip(inputs).filter(|(_, input)| input.len() > INLINE_BYTES) {
-        for (position, chunk) in (0i64..).zip(input.chunks(PIECE_BYTES)) {
-            sqlx::query("INSERT INTO input_chunks VALUES (?, ?, ?, ?)")
-                .bind(run)
-                .bind(case.sequence)
-                .bind(position)
-                .bind(chunk)
-                .execute(&mut *db)
-                .await?;
-        }
-    }
-    note_blocks(db, run, results).await
-}
-
-async fn note_blocks(db: &mut SqliteConnection, run: RunId, results: &[CaseResult]) -> Result<()> {
-    let mut blocks: BTreeSet<(i64, &'static str)> = BTreeSet::new();
-    for case in results {
-        blocks.insert((case.sequence / BLOCK, case.verdict.into()));
-        blocks.extend(case.problem.map(|problem| (case.sequence / BLOCK, problem.0)));
-    }
-    sqlx::query("INSERT OR IGNORE INTO case_blocks SELECT value ->> 1, ?, value ->> 0 FROM json_each(?)")
-        .bind(run)
-        .bind(serde_json::json!(blocks).to_string())
-        .execute(db)
-        .await?;
-    Ok(())
-}
 
 pub fn result_from(row: &SqliteRow) -> sqlx::Result<CaseResult> {
     let witness = match row.try_get("witness_time")? {

@@ -1,5 +1,7 @@
 //! Filtered lists of runs and cases, newest first, continued from a key.
 
+use std::ops::RangeInclusive;
+
 use sqlx::sqlite::SqliteRow;
 use sqlx::{QueryBuilder, Row, Sqlite};
 
@@ -11,18 +13,19 @@ use crate::model::{CaseRecord, Filter, Result, Run, RunId};
 impl Store {
     /// Up to `most` runs that are older than `before`.
     pub async fn list_runs(&self, filter: &Filter, before: RunId, most: i64) -> Result<Vec<Run>> {
+        let span = self.span(filter, before).await?;
         let mut query = QueryBuilder::new("SELECT runs.* FROM ");
         match filter.problem {
             Some(problem) if !names_few_runs(filter) => {
                 query
                     .push("case_blocks CROSS JOIN runs ON runs.id = case_blocks.run WHERE holds = ")
                     .push_bind(problem);
-                query.push(" AND run < ").push_bind(before);
+                push_span(query.push(" AND run"), &span);
                 push_run_conditions(&mut query, filter, true);
                 query.push(" GROUP BY run ORDER BY run DESC");
             }
             problem => {
-                query.push("runs WHERE id < ").push_bind(before);
+                push_span(query.push("runs WHERE id"), &span);
                 if let Some(problem) = problem {
                     query.push(" AND EXISTS (SELECT 1 FROM case_blocks WHERE run = id AND holds = ");
                     query.push_bind(problem).push(")");
@@ -85,7 +88,10 @@ impl Store {
         };
         let mut query = QueryBuilder::new("SELECT cases.*, created, student, suite, suite_version FROM ");
         query.push(tables).push(" WHERE ").push(run_column);
-        query.push(if before.is_some() { " = " } else { " < " }).push_bind(run);
+        match before {
+            Some(_) => _ = query.push(" = ").push_bind(run),
+            None => push_span(&mut query, &self.span(filter, run).await?),
+        }
         if let Some(holds) = holds {
             query.push(" AND holds = ").push_bind(holds);
         }
@@ -110,6 +116,31 @@ impl Store {
         query.push(" ORDER BY ").push(order).push(", sequence DESC LIMIT ").push_bind(most);
         Ok(query.build().try_map(record_from).fetch_all(&self.readers).await?)
     }
+
+    /// The ids below `before` outside which no run can fit the filter's times.
+    async fn span(&self, filter: &Filter, before: RunId) -> Result<RangeInclusive<i64>> {
+        const FIRST: &str = "SELECT min(id) FROM (
+            SELECT * FROM (SELECT id FROM runs WHERE out_of_order = FALSE AND created >= ?1 ORDER BY created, id LIMIT 1)
+            UNION ALL SELECT id FROM runs WHERE out_of_order = TRUE AND created >= ?1)";
+        const LAST: &str = "SELECT max(id) FROM (
+            SELECT * FROM (SELECT id FROM runs WHERE out_of_order = FALSE AND created <= ?1 ORDER BY created DESC, id DESC LIMIT 1)
+            UNION ALL SELECT id FROM runs WHERE out_of_order = TRUE AND created <= ?1)";
+        let edge = async |sql, time| {
+            sqlx::query_scalar::<_, Option<i64>>(sql).bind(Time(time)).fetch_one(&self.readers).await
+        };
+        let (mut first, mut last) = (0, before.0.saturating_sub(1));
+        if let Some(since) = filter.since {
+            first = edge(FIRST, since).await?.unwrap_or(i64::MAX);
+        }
+        if let Some(until) = filter.until {
+            last = last.min(edge(LAST, until).await?.unwrap_or(0));
+        }
+        Ok(first..=last)
+    }
+}
+
+fn push_span(query: &mut QueryBuilder<Sqlite>, span: &RangeInclusive<i64>) {
+    query.push(" BETWEEN ").push_bind(span.start()).push(" AND ").push_bind(span.end());
 }
 
 /// Whether an index on `runs` is the quickest way in.

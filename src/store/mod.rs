@@ -1,6 +1,7 @@
 //! The history, in SQLite. The only module with SQL: one writer, many readers.
 
 mod assignments;
+mod case_rows;
 mod cases;
 mod columns;
 mod history;

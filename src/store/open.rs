@@ -22,6 +22,8 @@ impl Store {
             .filename(path)
             .busy_timeout(PATIENCE)
             .foreign_keys(true)
+            // A whole page of rows crosses from SQLite's thread without a wait.
+            .row_buffer_size(1024)
             .synchronous(SqliteSynchronous::Full)
             .disable_statement_logging();
         let connection = prepare(&options).await.map_err(|error| match error {
@@ -49,6 +51,8 @@ async fn prepare(options: &SqliteConnectOptions) -> Result<SqliteConnection> {
     if applied.iter().any(|&version| !MIGRATOR.version_exists(version)) {
         return Err(Error::Internal("a newer snapjudge wrote it; upgrade this one".into()));
     }
+    // Larger pages halve an upload's system calls. Only a new file takes this up.
+    sqlx::raw_sql("PRAGMA page_size = 8192").execute(&mut db).await?;
     // After a large upload, the size limit gives the log's disk space back.
     sqlx::raw_sql("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 67108864").execute(&mut db).await?;
     MIGRATOR.run_direct(None, &mut db, false).await.map_err(|error| match error {

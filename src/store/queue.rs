@@ -2,9 +2,10 @@
 
 use sqlx::SqliteConnection;
 
+use super::case_rows::CaseRows;
 use super::columns::Time;
 use super::writer::Db;
-use super::{Lease, Store, cases, runs};
+use super::{Lease, Store, runs};
 use crate::model::{AssignmentName, Grading, OwnerId, Result, Run, RunId, RunState, SubmissionId};
 
 /// A submission's newest run on a suite version, if that is under way or sound.
@@ -123,7 +124,7 @@ impl Store {
         let work = move |mut db: Db| async move {
             lease.check(&mut db).await?;
             let (hint, example) = (grading.hint.as_ref(), grading.counterexample.as_ref());
-            cases::insert(&mut db, lease.run, &grading.cases, &[]).await?;
+            CaseRows::new(lease.run, &grading.cases, &[])?.write(&mut db).await?;
             for (position, group) in (1i64..).zip(&grading.groups) {
                 sqlx::query("INSERT INTO run_groups VALUES (?, ?, ?, ?, ?, ?, ?, ?)")
                     .bind(lease.run)
@@ -149,7 +150,14 @@ impl Store {
             .bind(grading.cases.iter().filter(|case| case.verdict.passed()).count() as i64)
             .bind(grading.score.map(|score| score.earned))
             .bind(grading.score.map(|score| score.max))
-            .bind(&grading.message).bind(grading.isolation).bind(hint.map(|hint| &hint.id)).bind(hint.map(|hint| &hint.text)).bind(example.map(|example| &example.input)).bind(example.map(|example| example.answer)).bind(example.and_then(|example| example.given.as_ref())).bind(example.and_then(|example| example.message.as_ref()))
+            .bind(&grading.message)
+            .bind(grading.isolation)
+            .bind(hint.map(|hint| &hint.id))
+            .bind(hint.map(|hint| &hint.text))
+            .bind(example.map(|example| &example.input))
+            .bind(example.map(|example| example.answer))
+            .bind(example.and_then(|example| example.given.as_ref()))
+            .bind(example.and_then(|example| example.message.as_ref()))
             .bind(lease.run)
             .execute(&mut *db)
             .await?;

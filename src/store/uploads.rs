@@ -3,9 +3,10 @@
 use bytes::Bytes;
 use sqlx::SqliteConnection;
 
+use super::case_rows::CaseRows;
 use super::columns::Time;
 use super::writer::Db;
-use super::{Lease, Pending, Store, cases, runs, suites};
+use super::{Lease, Pending, Store, runs, suites};
 use crate::model::{
     CaseResult, Error, Group, OwnerId, RequestId, Result, Run, RunState, SuiteName, SuitePlan,
 };
@@ -40,8 +41,9 @@ impl Store {
         inputs: Vec<Bytes>,
         room: impl Send + 'static,
     ) -> Pending<Vec<CaseResult>> {
+        let rows = CaseRows::new(lease.run, &results, &inputs);
         let work = move |mut db: Db| async move {
-            append(&mut db, lease, &results, &inputs).await?;
+            append(&mut db, lease, &results, rows?).await?;
             drop(room);
             Ok(results)
         };
@@ -84,7 +86,7 @@ impl Store {
             match run.state {
                 RunState::Complete if run.cases == results.len() as i64 => Ok((run, false)),
                 RunState::Running if run.cases == 0 => {
-                    append(&mut db, lease, &results, &inputs).await?;
+                    append(&mut db, lease, &results, CaseRows::new(lease.run, &results, &inputs)?).await?;
                     Ok((complete(&mut db, lease, ending).await?, true))
                 }
                 _ => Err(Error::Conflict(format!(
@@ -144,7 +146,7 @@ async fn append(
     db: &mut SqliteConnection,
     lease: Lease,
     results: &[CaseResult],
-    inputs: &[Bytes],
+    rows: CaseRows,
 ) -> Result<()> {
     let Some(first) = results.first() else { return Ok(()) };
     let counted = sqlx::query(
@@ -162,7 +164,7 @@ async fn append(
     if counted.rows_affected() == 0 {
         return Err(Error::Superseded);
     }
-    cases::insert(db, lease.run, results, inputs).await
+    rows.write(db).await
 }
 
 async fn complete(db: &mut SqliteConnection, lease: Lease, ending: Ending) -> Result<Run> {

@@ -46,6 +46,26 @@ fn every_filter_narrows_runs_and_cases() {
 }
 
 #[test]
+fn times_filter_exactly_even_after_the_clock_was_set_back() {
+    let desk = Desk::new();
+    desk.run("history").status(0);
+    let days = [2, 4, 4, 1, 5, 3, 7, 7, 6, 4];
+    for day in days {
+        desk.sql(&format!(
+            "INSERT INTO runs (state, created) VALUES ('complete', '2026-03-0{day}T12:00:00.000Z')"
+        ));
+    }
+    for day in 1..=8 {
+        for (flag, fits) in [("since", i32::ge as fn(&i32, &i32) -> bool), ("until", i32::le)] {
+            let expected = (1..=days.len()).rev().filter(|id| fits(&days[id - 1], &day));
+            let found = desk.json(&format!("history --{flag} 2026-03-0{day}T12:00:00Z"));
+            let expected: Vec<String> = expected.map(|id| id.to_string()).collect();
+            assert_eq!(fields(&found, "run", "run"), expected, "{flag} {day}");
+        }
+    }
+}
+
+#[test]
 fn a_span_counts_back_from_now() {
     let desk = a_little_history();
     assert_eq!(desk.json("history --since 7d").len(), 4);
