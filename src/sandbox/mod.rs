@@ -1,7 +1,7 @@
 //! Runs untrusted programs. `docs/sandbox.md` has the threat model.
 //!
 //! The judge never forks: it starts its own binary again as a small, single-threaded *helper*, which
-//! walls itself in once and then forks one fresh process for each [`Task`]. They talk over the
+//! walls itself in once and then has one fresh process started for each [`Task`]. They talk over the
 //! helper's standard input and output. When that input closes, for whatever reason, the helper
 //! kills what it is running and exits.
 //!

@@ -11,6 +11,9 @@ use crate::programs::{c_program, lacks};
 
 const NOBODY: u32 = 65534;
 
+const READS_PARENT: &str =
+    r#"({ char path[99]; sprintf(path, "/proc/%d/mem", getppid()); open(path, O_RDONLY) >= 0; })"#;
+
 /// Runs commands as root or as an ordinary user, in a desk that is theirs.
 struct User {
     desk: Desk,
@@ -85,6 +88,9 @@ fn attempts(user: &User, flags: &str) -> Vec<String> {
             ),
         ),
         ("signal", format!("kill({other}, SIGCONT) == 0")),
+        ("signal-helper", "kill(getppid(), 0) == 0".into()),
+        ("read-helper", READS_PARENT.into()),
+        ("write-mode-at", format!(r#"fchmodat(AT_FDCWD, "{home}private/key.h", 0644, 0) == 0"#)),
         ("signal-by-file", format!("fcntl(0, F_SETOWN, {other}) == 0")),
         ("limit-another", format!("prlimit({other}, RLIMIT_CORE, &(struct rlimit){{0, 0}}, 0) == 0")),
         ("fork", "({ pid_t child = fork(); if (!child) _exit(0); child > 0; })".into()),
@@ -147,7 +153,7 @@ fn check_guards(root: bool, sandbox: &str) {
     let Some(user) = User::new(root).filter(|_| !lacks(&format!("c {sandbox}"))) else { return };
     let flags = format!("--sandbox {sandbox}");
     let outcomes = attempts(&user, &flags);
-    assert_eq!(outcomes.len(), 20);
+    assert_eq!(outcomes.len(), 23);
     for outcome in outcomes {
         let verdict = if outcome.starts_with("compiler") { "compile_error" } else { "wrong_answer" };
         assert!(outcome.ends_with(&format!(" {verdict} {sandbox}")), "{outcome}");
@@ -184,7 +190,7 @@ fn in_the_control_every_attempt_gets_through() {
     let Some(user) = User::new(false).filter(|_| !lacks("c")) else { return };
     let outcomes = attempts(&user, "--no-sandbox");
     assert!(
-        outcomes.len() == 20 && outcomes.iter().all(|outcome| outcome.ends_with(" accepted none")),
+        outcomes.len() == 23 && outcomes.iter().all(|outcome| outcome.ends_with(" accepted none")),
         "{outcomes:#?}"
     );
     assert_eq!(
@@ -211,7 +217,7 @@ fn every_language_works_under_landlock_alone_and_sees_no_environment() {
     assert_eq!(fields(&desk.json("grade s1.c --suite w --sandbox landlock"), "run", "verdict"), ["accepted"]);
 }
 
-/// Runs a command as on a kernel with neither namespaces nor Landlock.
+/// Runs a command as on a kernel that lacks the system calls FIRST and SECOND.
 const OLD_KERNEL: &str = r#"
 #include <errno.h>
 #include <linux/filter.h>
@@ -222,8 +228,8 @@ const OLD_KERNEL: &str = r#"
 int main(int count, char **arguments) {
     struct sock_filter steps[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
-        BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_unshare, 2, 0),
-        BPF_JUMP(BPF_JMP | BPF_JEQ, ALSO, 1, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ, FIRST, 2, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ, SECOND, 1, 0),
         BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW),
         BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | ENOSYS),
     };
@@ -233,22 +239,47 @@ int main(int count, char **arguments) {
 }
 "#;
 
+const NAMESPACES: &str = "SYS_unshare";
+const LANDLOCK: &str = "444";
+
+fn grade_without(user: &User, [first, second]: [&str; 2], arguments: &str) -> Ran {
+    user.desk.write("old.c", OLD_KERNEL).write("w/1.in", ROSE_CASE);
+    Ran::of(&mut user.command("gcc", &format!("-DFIRST={first} -DSECOND={second} old.c -o old"))).status(0);
+    let line = format!("./snapjudge grade {arguments} --suite w --json");
+    Ran::of(&mut user.command(user.desk.path("old").to_str().unwrap(), &line))
+}
+
 #[test]
 fn landlock_stands_in_for_namespaces_and_with_neither_programs_are_refused() {
     let Some(user) = User::new(false).filter(|_| !lacks("c landlock")) else { return };
-    user.desk.write("old.c", OLD_KERNEL).write("w/1.in", ROSE_CASE).write("s1.c", c_program("puts(word);"));
-    let grade = |also: &str, flags: &str| {
-        Ran::of(&mut user.command("gcc", &format!("-DALSO={also} old.c -o old"))).status(0);
-        Ran::of(&mut user.command(
-            user.desk.path("old").to_str().unwrap(),
-            &format!("./snapjudge grade s1.c --suite w --json {flags}"),
-        ))
-    };
+    user.desk.write("s1.c", c_program("puts(word);"));
+    let grade = |also, flags: &str| grade_without(&user, [NAMESPACES, also], &format!("s1.c {flags}"));
     let outcome = |ran: Ran| fields(&ran.json(), "run", "verdict score sandbox").remove(0);
-    assert_eq!(outcome(grade("SYS_unshare", "--student a").status(0)), "accepted 100 landlock");
+    assert_eq!(outcome(grade(NAMESPACES, "--student a").status(0)), "accepted 100 landlock");
     assert_eq!(
-        outcome(grade("444", "").status(1).says("no Landlock").says("--no-sandbox")),
+        outcome(grade(LANDLOCK, "").status(1).says("no Landlock").says("--no-sandbox")),
         "judge_error - -"
     );
-    assert_eq!(outcome(grade("444", "--no-sandbox").status(0)), "accepted 100 none");
+    assert_eq!(outcome(grade(LANDLOCK, "--no-sandbox").status(0)), "accepted 100 none");
+}
+
+#[test]
+fn without_landlock_a_program_reaches_itself_but_not_the_helper() {
+    let Some(user) = User::new(false).filter(|_| !lacks("c namespaces")) else { return };
+    // In their own namespace, the helper is process 1 and the starter process 2.
+    for (name, test) in [
+        ("itself", "kill(getpid(), 0) == 0 && raise(SIGCONT) == 0"),
+        ("read-helper", READS_PARENT),
+        ("read-starter", &READS_PARENT.replace("getppid()", "getppid() + 1")),
+        ("signal-helper", "kill(getppid(), 0) == 0"),
+        ("signal-starter", "kill(getppid() + 1, 0) == 0"),
+    ] {
+        user.desk.write(&format!("class/{name}.c"), c_program(&format!(r#"puts({test} ? word : "DRAW");"#)));
+    }
+    let verdicts = fields(
+        &grade_without(&user, [LANDLOCK; 2], "class --sandbox namespaces").status(0).json(),
+        "run",
+        "verdict",
+    );
+    assert_eq!(verdicts.join(" "), "accepted wrong_answer wrong_answer wrong_answer wrong_answer");
 }

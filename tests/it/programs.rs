@@ -98,7 +98,7 @@ fn the_example_class_gets_the_scores_that_the_readme_shows() {
         ["11 11"]
     );
     assert!(
-        lines[0]["cpu_ms"].is_u64() && (100..14_000).contains(&lines[0]["memory_kib"].as_u64().unwrap()),
+        lines[0]["cpu_ms"].is_u64() && (100..20_000).contains(&lines[0]["memory_kib"].as_u64().unwrap()),
         "{}",
         lines[0]
     );

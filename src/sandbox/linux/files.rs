@@ -4,8 +4,8 @@ use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 
 use landlock::{
-    ABI, Access, AccessFs, AccessNet, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError, Scope,
-    make_bitflags, path_beneath_rules,
+    ABI, Access, AccessFs, AccessNet, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr,
+    RulesetError, Scope, make_bitflags, path_beneath_rules,
 };
 
 use super::{Doing, Result};
@@ -18,6 +18,11 @@ const NEWEST: ABI = ABI::V6;
 pub fn devices<'a>(purpose: Purpose) -> impl Iterator<Item = &'a Path> {
     let count = if purpose == Purpose::Run { 3 } else { 1 };
     ["/dev/null", "/dev/urandom", "/dev/random"].into_iter().take(count).map(Path::new)
+}
+
+/// Whether the rules keep a process from signalling any other, as they do from Linux 6.12.
+pub fn confines_signals() -> bool {
+    Ruleset::default().set_compatibility(CompatLevel::HardRequirement).scope(Scope::Signal).is_ok()
 }
 
 /// `None` if the kernel has no Landlock.

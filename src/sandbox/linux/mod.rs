@@ -5,8 +5,10 @@ mod capture;
 mod files;
 mod folder;
 mod namespaces;
-mod process;
+mod pass;
+mod starter;
 mod syscalls;
+mod walls;
 mod watch;
 
 use std::fs::{self, File};
@@ -20,7 +22,8 @@ use nix::sys::memfd::{MFdFlags, memfd_create};
 use serde::Serialize;
 
 pub use self::folder::empty_folder;
-use self::process::Walls;
+use self::starter::Starter;
+use self::walls::Walls;
 use super::{Ending, Outcome, PROGRAM_FOLDER, Plan, Purpose, SandboxError, Task};
 use crate::model::{Isolation, MIB};
 
@@ -57,7 +60,7 @@ fn serve() -> Result<()> {
     let mut requests = io::stdin().lock();
     let mut line = String::new();
     requests.read_line(&mut line)?;
-    let helper = Helper::new(serde_json::from_str(&line).doing("read the plan")?)?;
+    let mut helper = Helper::new(serde_json::from_str(&line).doing("read the plan")?)?;
     reply(Ok(()))?;
     loop {
         line.clear();
@@ -72,6 +75,7 @@ fn serve() -> Result<()> {
 struct Helper {
     plan: Plan,
     walls: Walls,
+    starter: Option<Starter>,
     /// The folder that tasks run in, which is also this process's.
     work: PathBuf,
 }
@@ -80,6 +84,8 @@ impl Helper {
     fn new(plan: Plan) -> Result<Self> {
         // If memory runs out, the kernel should pick a student's program and not the judge.
         _ = fs::write("/proc/self/oom_score_adj", "1000");
+        // The judge's allocator has turned huge pages off, which programs would inherit.
+        _ = nix::sys::prctl::set_thp_disable(false);
         nix::sys::stat::umask(nix::sys::stat::Mode::from_bits_truncate(0o077));
         let own = plan.job.join(format!("work-{}", std::process::id()));
         fs::DirBuilder::new().mode(0o700).create(&own).doing("make a scratch folder")?;
@@ -90,12 +96,12 @@ impl Helper {
         let work = if plan.purpose == Purpose::Compile { program.clone() } else { work };
         std::env::set_current_dir(&work).doing("enter the scratch folder")?;
         let walls = Walls::new(&plan, &program, &work)?;
-        Ok(Self { plan, walls, work })
+        Ok(Self { plan, walls, starter: None, work })
     }
 
-    fn run(&self, task: &Task, input: impl Read) -> Result<Outcome> {
+    fn run(&mut self, task: &Task, input: impl Read) -> Result<Outcome> {
         let (mut stdin, input_bytes) = supply(task, input).doing("write the input")?;
-        let child = self.walls.spawn(task, &stdin)?;
+        let child = self.starter(&task.command)?.start(task.limits, &stdin)?;
         let mut outcome = watch::until_end(child, task.limits, self.plan.purpose, input_bytes)?;
         outcome.read_stdin = stdin.stream_position()? > 0;
         // Tracebacks name the program by its whole path.
@@ -107,6 +113,17 @@ impl Helper {
         }
         self.blame_a_full_disk(&outcome)?;
         Ok(outcome)
+    }
+
+    fn starter(&mut self, command: &[String]) -> Result<&Starter> {
+        let starter = match self.starter.take().filter(|starter| starter.command == command) {
+            Some(starter) => starter,
+            None => {
+                let variables = self.plan.environment.iter().map(|(name, value)| format!("{name}={value}"));
+                Starter::new(&mut self.walls, command, &variables.collect::<Vec<_>>())?
+            }
+        };
+        Ok(self.starter.insert(starter))
     }
 
     /// A process that could not write its files must not lose marks for it.

@@ -12,10 +12,11 @@ use seccompiler::{
     SeccompRule,
 };
 
+use super::pass::Pass;
 use super::{Doing, Result};
 use crate::sandbox::Purpose;
 
-/// Stands for the process's own id, which is known only after the fork.
+/// Stands for the process's own id, which is known only once it has started.
 const OWN_ID: u32 = 0x7EED_F00D;
 
 #[rustfmt::skip]
@@ -50,31 +51,50 @@ const COMPILERS: &[c_long] = &[
     SYS_vfork,
 ];
 
-pub struct Filter(BpfProgram);
+/// Landlock, or else [`Filter::own_signals`], narrows these.
+const SIGNALS: [c_long; 3] = [SYS_kill, SYS_tkill, SYS_tgkill];
+
+const REFUSE: SeccompAction = SeccompAction::Errno(ENOSYS as u32);
+
+type Rules = std::result::Result<BTreeMap<i64, Vec<SeccompRule>>, BackendError>;
+
+pub struct Filter {
+    steps: BpfProgram,
+    /// The steps that hold the process's id.
+    blanks: Vec<usize>,
+}
 
 impl Filter {
-    pub fn new(purpose: Purpose) -> Result<Self> {
-        let build = || -> std::result::Result<BpfProgram, BackendError> {
-            let refuse = SeccompAction::Errno(ENOSYS as u32);
-            SeccompFilter::new(
-                rules(purpose)?,
-                refuse,
-                SeccompAction::Allow,
-                std::env::consts::ARCH.try_into()?,
-            )?
-            .try_into()
-        };
-        build().map(Self).doing("build the seccomp filter")
+    fn new(rules: Rules, unmatched: SeccompAction, matched: SeccompAction) -> Result<Self> {
+        let build =
+            || SeccompFilter::new(rules?, unmatched, matched, std::env::consts::ARCH.try_into()?)?.try_into();
+        Ok(Self { steps: build().doing("build the seccomp filter")?, blanks: Vec::new() })
     }
 
-    pub fn apply(&self) -> Result<()> {
-        let mut program = self.0.clone();
-        program.iter_mut().filter(|step| step.k == OWN_ID).for_each(|step| step.k = std::process::id());
-        seccompiler::apply_filter(&program).doing("apply the seccomp filter")
+    pub fn allow_list(purpose: Purpose, pass: Pass) -> Result<Self> {
+        Self::new(rules(purpose, pass), REFUSE, SeccompAction::Allow)
+    }
+
+    /// A second, tiny filter for each process, which lets it signal only itself.
+    pub fn own_signals() -> Result<Self> {
+        let at_another = |call| {
+            let test = SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::Ne, OWN_ID.into())?;
+            Ok((call, vec![SeccompRule::new(vec![test])?]))
+        };
+        let Self { steps, .. } =
+            Self::new(SIGNALS.into_iter().map(at_another).collect(), SeccompAction::Allow, REFUSE)?;
+        Ok(Self { blanks: (0..steps.len()).filter(|&at| steps[at].k == OWN_ID).collect(), steps })
+    }
+
+    pub fn install(&mut self, pass: Pass) -> nix::Result<()> {
+        self.blanks.iter().for_each(|&at| self.steps[at].k = std::process::id());
+        let program = sock_fprog { len: self.steps.len() as u16, filter: self.steps.as_mut_ptr().cast() };
+        // SAFETY: the steps have the kernel's layout, and it copies them.
+        unsafe { pass.call(SYS_seccomp, [SECCOMP_SET_MODE_FILTER as usize, 0, &raw const program as usize]) }
     }
 }
 
-fn rules(purpose: Purpose) -> std::result::Result<BTreeMap<i64, Vec<SeccompRule>>, BackendError> {
+fn rules(purpose: Purpose, pass: Pass) -> Rules {
     // Allows a call if `argument & mask == value` for any of the pairs.
     let any_of = |argument: u8, allowed: &[(c_int, c_int)]| {
         let rule = |&(mask, value): &(c_int, c_int)| {
@@ -93,8 +113,11 @@ fn rules(purpose: Purpose) -> std::result::Result<BTreeMap<i64, Vec<SeccompRule>
     };
 
     let compilers = if purpose == Purpose::Compile { COMPILERS } else { &[] };
-    let mut rules: BTreeMap<_, _> =
-        [ALWAYS, ALWAYS_HERE, compilers].concat().into_iter().map(|call| (call, Vec::new())).collect();
+    let mut rules: BTreeMap<_, _> = [ALWAYS, ALWAYS_HERE, &SIGNALS, compilers]
+        .concat()
+        .into_iter()
+        .map(|call| (call, Vec::new()))
+        .collect();
 
     // Before Linux 6.2, Landlock let a file that may only be read be opened to truncate it.
     let opens = [(O_TRUNC, 0), (O_ACCMODE, O_WRONLY), (O_ACCMODE, O_RDWR)];
@@ -112,9 +135,6 @@ fn rules(purpose: Purpose) -> std::result::Result<BTreeMap<i64, Vec<SeccompRule>
         | CLONE_NEWNET;
     let thread = if purpose == Purpose::Run { CLONE_THREAD | CLONE_FILES } else { 0 };
     rules.insert(SYS_clone, any_of(0, &[(namespaces | CLONE_PARENT | thread, thread)])?);
-    for call in [SYS_kill, SYS_tkill, SYS_tgkill] {
-        rules.insert(call, one_of(0, &[OWN_ID as c_int])?);
-    }
     // Java's files need a pair, which is only a pipe: nothing can connect it elsewhere.
     rules.insert(SYS_socketpair, one_of(0, &[AF_UNIX])?);
     rules.insert(SYS_prlimit64, one_of(0, &[0])?);
@@ -128,5 +148,9 @@ fn rules(purpose: Purpose) -> std::result::Result<BTreeMap<i64, Vec<SeccompRule>
             &[TCGETS, TIOCGWINSZ, FIONREAD, FIONBIO, FIOCLEX, FIONCLEX].map(|request| request as c_int),
         )?,
     );
+    for call in Pass::CALLS {
+        let shown = SeccompCondition::new(Pass::ARGUMENT, SeccompCmpArgLen::Qword, SeccompCmpOp::Eq, pass.0)?;
+        rules.entry(call).or_default().push(SeccompRule::new(vec![shown])?);
+    }
     Ok(rules)
 }

@@ -13,11 +13,12 @@ use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 
 use super::capture::{Capture, Keep};
-use super::process::Child;
+use super::starter::Child;
 use super::{Doing, Result, folder};
 use crate::sandbox::{Ending, Limits, Outcome, Overrun, Purpose, SandboxError};
 
 const TICK: Duration = Duration::from_millis(10);
+const FIRST_WAIT_MS: u8 = 2;
 /// How long a compiler is left alone, and then how long it may do nothing at all.
 const COMPILER_PATIENCE: Duration = Duration::from_secs(4);
 const MOST_THREADS: u64 = 128;
@@ -30,8 +31,10 @@ pub fn until_end(child: Child, limits: Limits, purpose: Purpose, input_bytes: u6
     let mut outputs = [(Some(stdout), Capture::new(keep_out)), (Some(stderr), Capture::new(keep_err))];
     let mut watcher =
         Watcher { id, limits, input_bytes, began: Instant::now(), cpu: Duration::ZERO, idle: Duration::ZERO };
-    let (mut last_look, mut overrun, mut ended) = (watcher.began, None, false);
+    let (mut last_look, mut overrun) = (watcher.began, None);
 
+    // Most tests end at once, and need not wake the helper for each thing that they print.
+    let mut ended = poll(&mut [PollFd::new(handle.as_fd(), PollFlags::POLLIN)], FIRST_WAIT_MS) == Ok(1);
     while !ended && overrun.is_none() {
         let judge = io::stdin();
         let mut waits = vec![
@@ -84,7 +87,7 @@ pub fn until_end(child: Child, limits: Limits, purpose: Purpose, input_bytes: u6
     }
     let signalled = |signal: Signal| ending == Ending::Signal(signal.as_str().into());
     let at_the_end = [
-        (purpose == Purpose::Run && memory_kib * 1024 > limits.memory_bytes, Overrun::Memory),
+        (purpose == Purpose::Run && peaked_over(memory_kib, limits), Overrun::Memory),
         (
             signalled(Signal::SIGXFSZ)
                 || (purpose == Purpose::Run && watcher.wrote_too_much(outputs[0].1.total)),
@@ -103,6 +106,20 @@ pub fn until_end(child: Child, limits: Limits, purpose: Purpose, input_bytes: u6
         output_file: None,
         read_stdin: false,
     })
+}
+
+/// A program's peak starts at the starter's, which is below the helper's and must not count against it.
+fn peaked_over(memory_kib: u64, limits: Limits) -> bool {
+    let own_kib = || status_number(&fs::read_to_string("/proc/self/status").unwrap_or_default(), "VmHWM:");
+    memory_kib * 1024 > limits.memory_bytes && memory_kib > own_kib()
+}
+
+fn status_field<'a>(status: &'a str, name: &str) -> Option<&'a str> {
+    status.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next())
+}
+
+fn status_number(status: &str, name: &str) -> u64 {
+    status_field(status, name).and_then(|text| text.parse().ok()).unwrap_or(0)
 }
 
 fn first_broken<const N: usize>(checks: [(bool, Overrun); N]) -> Option<Overrun> {
@@ -211,11 +228,9 @@ impl Threads {
         for thread in fs::read_dir(format!("/proc/{id}/task")).into_iter().flatten().flatten() {
             let status = fs::read(thread.path().join("status")).unwrap_or_default();
             let status = String::from_utf8_lossy(&status);
-            let field =
-                |name| status.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next());
-            let number = |name| field(name).and_then(|text| text.parse::<u64>().ok()).unwrap_or(0);
+            let number = |name| status_number(&status, name);
             threads.count = threads.count.max(number("Threads:"));
-            threads.any_wants_a_core |= matches!(field("State:"), Some("R" | "D"));
+            threads.any_wants_a_core |= matches!(status_field(&status, "State:"), Some("R" | "D"));
             if threads.memory_kib == 0 {
                 threads.memory_kib = number("VmRSS:") + number("VmPTE:") + number("VmSwap:");
                 let open = fs::read_dir(thread.path().join("fd")).into_iter().flatten().flatten();

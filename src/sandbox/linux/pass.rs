@@ -1,0 +1,31 @@
+//! The calls that the starter may make and its programs may not.
+//!
+//! Both have the same seccomp filter. It lets these calls through if their fifth argument, which none
+//! of them reads, is a random number. A child loses that number when it becomes the program, and can
+//! read neither a filter nor another process's memory.
+
+use libc::c_long;
+use nix::errno::Errno;
+
+#[derive(Clone, Copy, Default)]
+pub struct Pass(pub u64);
+
+impl Pass {
+    pub const CALLS: [c_long; 5] = [
+        libc::SYS_clone,
+        libc::SYS_setsid,
+        libc::SYS_prctl,
+        libc::SYS_landlock_restrict_self,
+        libc::SYS_seccomp,
+    ];
+
+    /// Counted from 0.
+    pub const ARGUMENT: u8 = 4;
+
+    /// # Safety
+    /// The arguments must be sound for the call.
+    pub unsafe fn call(self, call: c_long, [a, b, c]: [usize; 3]) -> nix::Result<()> {
+        // SAFETY: as the caller promises.
+        Errno::result(unsafe { libc::syscall(call, a, b, c, 0usize, self.0) }).map(drop)
+    }
+}

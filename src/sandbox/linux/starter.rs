@@ -1,0 +1,169 @@
+//! A copy of the helper that does nothing but start one command, again and again.
+//!
+//! Copying a process, or installing a seccomp filter, takes about as long as a small test. So the
+//! starter installs the filter once, and its children borrow its memory until they become the program,
+//! as after `vfork`. The helper could not do this itself: a program's peak memory starts from that of
+//! the process it borrowed, and the starter touches next to none.
+//!
+//! The two share their open files, and the programs are the helper's children.
+
+use std::ffi::{CString, c_char, c_int, c_void};
+use std::fs::File;
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::time::Duration;
+
+use nix::errno::Errno;
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::sys::signal::Signal;
+use nix::unistd::{Pid, getpid, getppid};
+
+use super::pass::Pass;
+use super::walls::Walls;
+use super::{Doing, Result};
+use crate::sandbox::{Limits, Purpose, SandboxError};
+
+/// In 16-byte words, which keep a stack aligned.
+const STACK: usize = 16_384;
+
+pub struct Starter {
+    pub command: Vec<String>,
+    purpose: Purpose,
+    id: Pid,
+    handle: OwnedFd,
+    requests: (PipeReader, PipeWriter),
+    replies: (PipeReader, PipeWriter),
+}
+
+pub struct Child {
+    pub id: Pid,
+    /// Becomes readable when the process ends.
+    pub handle: OwnedFd,
+    pub stdout: File,
+    pub stderr: File,
+}
+
+fn send<const N: usize>(mut pipe: &PipeWriter, numbers: [u64; N]) -> io::Result<()> {
+    pipe.write_all(numbers.map(u64::to_ne_bytes).as_flattened())
+}
+
+fn receive<const N: usize>(mut pipe: &PipeReader) -> io::Result<[u64; N]> {
+    let mut bytes = [[0; 8]; N];
+    pipe.read_exact(bytes.as_flattened_mut())?;
+    Ok(bytes.map(u64::from_ne_bytes))
+}
+
+fn c_strings(texts: &[String]) -> Result<Vec<CString>> {
+    texts.iter().map(|text| CString::new(text.as_str()).doing("pass an argument")).collect()
+}
+
+fn pointers(strings: &[CString]) -> Vec<*const c_char> {
+    strings.iter().map(|string| string.as_ptr()).chain([std::ptr::null()]).collect()
+}
+
+impl Starter {
+    pub fn new(walls: &mut Walls, command: &[String], environment: &[String]) -> Result<Self> {
+        let strings = [c_strings(command)?, c_strings(environment)?];
+        let [arguments, environment] = strings.each_ref().map(|strings| pointers(strings));
+        let (requests, replies, helper, pass) = (io::pipe()?, io::pipe()?, getpid(), walls.pass);
+        let [mut own_stack, mut child_stack] = [(); 2].map(|()| Box::new_uninit_slice(STACK));
+        let purpose = walls.purpose;
+
+        let mut serve = || -> io::Result<()> {
+            nix::sys::prctl::set_pdeathsig(Signal::SIGKILL)?;
+            let filtered = walls.install_allow_list();
+            while getppid() == helper {
+                let [stdin, stdout, stderr, seconds, memory_bytes, output_bytes] = receive(&requests.0)?;
+                let limits = Limits { cpu: Duration::from_secs(seconds), memory_bytes, output_bytes };
+                let mut failure = None;
+                let mut become_program = || {
+                    let walled = walls.enter(limits, [stdin, stdout, stderr].map(|file| file as c_int));
+                    failure = walled.err().or_else(|| {
+                        // SAFETY: both lists end with a null, and their strings are live.
+                        unsafe { libc::execve(arguments[0], arguments.as_ptr(), environment.as_ptr()) };
+                        Some(Errno::last())
+                    });
+                };
+                let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::CLONE_PARENT;
+                let started =
+                    filtered.and_then(|()| clone(flags, &mut child_stack, pass, &mut become_program));
+                let reply = match failure.map_or(started, Err) {
+                    Ok((id, handle)) => [0, id.as_raw(), handle],
+                    Err(error) => [error as i32, 0, 0],
+                };
+                send(&replies.1, reply.map(|number| number as u64))?;
+            }
+            Ok(())
+        };
+        let (id, handle) =
+            clone(libc::CLONE_FILES, &mut own_stack, pass, &mut || _ = serve()).doing("fork")?;
+        // SAFETY: nothing else owns the new descriptor.
+        let handle = unsafe { OwnedFd::from_raw_fd(handle) };
+        Ok(Self { command: command.into(), purpose, id, handle, requests, replies })
+    }
+
+    pub fn start(&self, limits: Limits, stdin: &File) -> Result<Child> {
+        let (stdout, stdout_end) = self.output_channel()?;
+        let (stderr, stderr_end) = self.output_channel()?;
+        let [a, b, c] =
+            [stdin.as_fd(), stdout_end.as_fd(), stderr_end.as_fd()].map(|file| file.as_raw_fd() as u64);
+        send(&self.requests.1, [a, b, c, limits.cpu.as_secs(), limits.memory_bytes, limits.output_bytes])?;
+        // Shared files stay open when the starter dies, so the pipe alone would not tell.
+        let mut waits =
+            [self.replies.0.as_fd(), self.handle.as_fd()].map(|file| PollFd::new(file, PollFlags::POLLIN));
+        while poll(&mut waits, PollTimeout::NONE) == Err(Errno::EINTR) {}
+        if waits[0].any() != Some(true) {
+            return Err(SandboxError("the process that starts programs has died".into()));
+        }
+        match receive(&self.replies.0)?.map(|number| number as i32) {
+            [0, id, handle] => {
+                // SAFETY: the starter hands this descriptor over, and never uses it.
+                let handle = unsafe { OwnedFd::from_raw_fd(handle) };
+                Ok(Child { id: Pid::from_raw(id), handle, stdout, stderr })
+            }
+            [error, ..] => {
+                let program = self.command.first().map_or("", String::as_str);
+                Err(Errno::from_raw(error)).doing(format_args!("start {program:?} behind its walls"))
+            }
+        }
+    }
+
+    /// A program may open `/dev/stdout`, which needs a pipe. A compiler gets a socket, on which
+    /// `#include "/dev/stderr"` fails at once.
+    fn output_channel(&self) -> io::Result<(File, OwnedFd)> {
+        let (near, far): (OwnedFd, OwnedFd) = match self.purpose {
+            Purpose::Run => io::pipe().map(|(near, far)| (near.into(), far.into()))?,
+            Purpose::Compile => UnixStream::pair().map(|(near, far)| (near.into(), far.into()))?,
+        };
+        Ok((near.into(), far))
+    }
+}
+
+impl Drop for Starter {
+    fn drop(&mut self) {
+        _ = nix::sys::signal::kill(self.id, Signal::SIGKILL);
+        _ = nix::sys::wait::waitpid(self.id, None);
+    }
+}
+
+/// Runs `body` in a new process, which then exits. Gives its id, and a descriptor that shows its end.
+fn clone(
+    flags: c_int,
+    stack: &mut [MaybeUninit<u128>],
+    pass: Pass,
+    mut body: &mut dyn FnMut(),
+) -> nix::Result<(Pid, c_int)> {
+    extern "C" fn run(body: *mut c_void) -> c_int {
+        // SAFETY: this is the pointer made below, in memory that is a copy or whose owner is asleep.
+        unsafe { (*body.cast::<&mut dyn FnMut()>())() };
+        127
+    }
+    let (top, flags) = (stack.as_mut_ptr_range().end.cast(), flags | libc::CLONE_PIDFD | libc::SIGCHLD);
+    let mut handle: c_int = -1;
+    // SAFETY: the caller has one thread, and shares memory only while it sleeps. The child has a stack
+    // of its own. The kernel ignores the last two arguments, whose order depends on the CPU.
+    let id = unsafe { libc::clone(run, top, flags, (&raw mut body).cast(), &raw mut handle, pass.0, pass.0) };
+    Ok((Pid::from_raw(Errno::result(id)?), handle))
+}

@@ -1,0 +1,115 @@
+//! What holds a process in: Landlock, seccomp and resource limits.
+
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd, RawFd};
+use std::path::Path;
+
+use nix::errno::Errno;
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
+use nix::sys::signal::{SigHandler, SigSet, Signal, signal};
+
+use super::pass::Pass;
+use super::syscalls::Filter;
+use super::{Doing, Result, files};
+use crate::model::Isolation;
+use crate::sandbox::{Limits, Plan, Purpose, SandboxError};
+
+const OPEN_FILES: u64 = 64;
+
+pub struct Walls {
+    pub purpose: Purpose,
+    pub pass: Pass,
+    files: Option<OwnedFd>,
+    allow_list: Option<Filter>,
+    own_signals: Option<Filter>,
+}
+
+impl Walls {
+    pub fn new(plan: &Plan, program: &Path, work: &Path) -> Result<Self> {
+        let pass = Pass(getrandom::u64().doing("get a random number")?);
+        let mut walls =
+            Self { purpose: plan.purpose, pass, files: None, allow_list: None, own_signals: None };
+        if plan.isolation == Isolation::None {
+            return Ok(walls);
+        }
+        walls.files = files::ruleset(plan, program, work)?;
+        if walls.files.is_none() && plan.isolation == Isolation::Landlock {
+            return Err(SandboxError("this kernel has no Landlock, which came with Linux 5.13".into()));
+        }
+        walls.allow_list = Some(Filter::allow_list(plan.purpose, pass)?);
+        if walls.files.is_none() || !files::confines_signals() {
+            walls.own_signals = Some(Filter::own_signals()?);
+        }
+        nix::sys::prctl::set_no_new_privs().doing("give up privileges")?;
+        drop_capabilities().doing("give up capabilities")?;
+        close_inherited_files_on_exec().doing("close inherited files")?;
+        nix::sys::prctl::set_dumpable(false).doing("hide the helper's memory")?;
+        Ok(walls)
+    }
+
+    /// Binds this process, and every one that it starts.
+    pub fn install_allow_list(&mut self) -> nix::Result<()> {
+        self.allow_list.as_mut().map_or(Ok(()), |filter| filter.install(self.pass))
+    }
+
+    /// Puts the other walls around a process that is about to become the program.
+    pub fn enter(&mut self, limits: Limits, standard_files: [RawFd; 3]) -> nix::Result<()> {
+        // SAFETY: the calls take only integers, and SIGPIPE gets back the default that Rust changed.
+        unsafe {
+            self.pass.call(libc::SYS_setsid, [0; 3])?;
+            self.pass.call(libc::SYS_prctl, [libc::PR_SET_PDEATHSIG as usize, libc::SIGKILL as usize, 0])?;
+            signal(Signal::SIGPIPE, SigHandler::SigDfl)?;
+            for (number, file) in (0..).zip(standard_files) {
+                Errno::result(libc::dup2(file, number))?;
+            }
+        }
+        SigSet::empty().thread_set_mask()?;
+        self.set_limits(limits)?;
+        if let Some(rules) = &self.files {
+            // SAFETY: the call takes a descriptor that stays open, and an integer.
+            unsafe { self.pass.call(libc::SYS_landlock_restrict_self, [rules.as_raw_fd() as usize, 0, 0]) }?;
+        }
+        self.own_signals.as_mut().map_or(Ok(()), |filter| filter.install(self.pass))
+    }
+
+    /// Mostly backstops: the watcher enforces the true limits.
+    fn set_limits(&self, limits: Limits) -> nix::Result<()> {
+        let set = |resource, soft: u64, hard: u64| {
+            setrlimit(resource, soft, hard).or_else(|_| {
+                let (_, most) = getrlimit(resource)?;
+                setrlimit(resource, soft.min(most), hard.min(most))
+            })
+        };
+        let seconds = limits.cpu.as_secs() + 2;
+        set(Resource::RLIMIT_CPU, seconds, seconds + 1)?;
+        set(Resource::RLIMIT_FSIZE, limits.output_bytes + 1, limits.output_bytes + 1)?;
+        set(Resource::RLIMIT_CORE, 0, 0)?;
+        match self.purpose {
+            Purpose::Compile => set(Resource::RLIMIT_DATA, limits.memory_bytes, limits.memory_bytes),
+            Purpose::Run => {
+                set(Resource::RLIMIT_NOFILE, OPEN_FILES, OPEN_FILES)?;
+                // Some programs raise this themselves, and crash if they cannot.
+                set(Resource::RLIMIT_STACK, limits.memory_bytes, libc::RLIM_INFINITY)
+            }
+        }
+    }
+}
+
+/// With no new privileges, even root's programs never get these back.
+fn drop_capabilities() -> nix::Result<()> {
+    const VERSION_3: u32 = 0x2008_0522;
+    let (header, empty_sets) = ([VERSION_3, 0], [0u32; 6]);
+    // SAFETY: the arrays have the layout of a version 3 header and its two data blocks.
+    Errno::result(unsafe { libc::syscall(libc::SYS_capset, header.as_ptr(), empty_sets.as_ptr()) }).map(drop)
+}
+
+/// Whatever started the judge may have left it open files or sockets.
+fn close_inherited_files_on_exec() -> io::Result<()> {
+    for entry in std::fs::read_dir("/proc/self/fd")? {
+        if let Ok(descriptor @ 3..) = entry?.file_name().to_string_lossy().parse::<i32>() {
+            // SAFETY: this only sets a flag, and fails harmlessly on a descriptor that is closed.
+            unsafe { libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC) };
+        }
+    }
+    Ok(())
+}
