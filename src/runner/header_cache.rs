@@ -3,8 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use tokio::sync::OnceCell;
-
 use super::languages::CPP_FLAGS;
 use super::toolchain::Toolchain;
 use super::{COMPILE_LIMITS, Job, Runner, compile_task};
@@ -19,7 +17,6 @@ const WORTH_IT_FROM: usize = 3;
 #[derive(Default)]
 pub struct HeaderCache {
     wanted: AtomicUsize,
-    built: OnceCell<bool>,
 }
 
 impl Runner {
@@ -33,11 +30,9 @@ impl Runner {
         if folder.exists() {
             return Some(folder);
         }
-        if self.header.wanted.fetch_add(1, Ordering::Relaxed) + 1 < WORTH_IT_FROM {
-            return None;
-        }
-        let build = || async { self.build_header(toolchain, &folder).await.is_ok() };
-        self.header.built.get_or_init(build).await.then_some(folder)
+        // One program builds it. The others do without meanwhile, and so keep their cores busy.
+        let is_builder = self.header.wanted.fetch_add(1, Ordering::Relaxed) + 1 == WORTH_IT_FROM;
+        (is_builder && self.build_header(toolchain, &folder).await.is_ok()).then_some(folder)
     }
 
     async fn build_header(&self, toolchain: &Toolchain, folder: &Path) -> Result<(), SandboxError> {

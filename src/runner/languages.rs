@@ -1,7 +1,8 @@
 //! The languages, as data.
 //!
 //! In a command, `{tool}` is the toolchain's program, `{home}` its folder, `{source}` the source
-//! file, `{main}` Java's main class, and `{memory}` the memory limit in MiB.
+//! file, `{main}` Java's main class, and `{memory}` the memory limit in MiB. `{flags}` and
+//! `{quick-linker}` are the constants below.
 
 use crate::model::LanguageId;
 
@@ -37,6 +38,9 @@ pub const JAVA: LanguageId = LanguageId("java");
 
 pub const CPP_FLAGS: &str = "-DEVAL -std=gnu++17 -O2 -pipe";
 
+/// Links the C++ library in half the time, where it is installed.
+pub const QUICK_LINKER: &str = "-fuse-ld=gold";
+
 pub static ALL: [Language; 5] = [
     Language {
         id: LanguageId("c"),
@@ -60,11 +64,15 @@ pub static ALL: [Language; 5] = [
         extensions: &["cpp", "cc", "cxx", "c++"],
         tools: &["g++", "c++"],
         locate: None,
-        compile: &["{tool} {flags} -static -s -o main {source}", "{tool} {flags} -s -o main {source}"],
+        compile: &[
+            "{tool} {flags} -static -s -o main {source} {quick-linker}",
+            "{tool} {flags} -static -s -o main {source}",
+            "{tool} {flags} -s -o main {source}",
+        ],
         run: "../program/main",
         extra_memory_mib: 0,
         out_of_memory: "std::bad_alloc",
-        probe: "#include <cstdio>\nint main() { delete new int; std::puts(\"ok\"); }\n",
+        probe: "#include <cstdio>\nint main() { try { throw new int; } catch (int *) { std::puts(\"ok\"); } }\n",
         package: "g++",
     },
     Language {

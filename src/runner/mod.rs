@@ -14,7 +14,7 @@ use std::time::Duration;
 use tokio::sync::OnceCell;
 
 use self::header_cache::HeaderCache;
-use self::languages::{CPP, JAVA, Language};
+use self::languages::{CPP, JAVA, Language, QUICK_LINKER};
 use self::program::Job;
 pub use self::program::{Bench, Conditions, Program};
 pub use self::toolchain::Toolchain;
@@ -131,7 +131,7 @@ impl Runner {
         if let Some(open) = toolchain.readable.iter().find(|path| self.secret.starts_with(path)) {
             return Err(SandboxError(format!("it reads {}, which holds the data folder", open.display())));
         }
-        let program = match self.compile_with(toolchain, toolchain.language.probe.as_bytes()).await? {
+        let program = match self.compile_with(toolchain, toolchain.language.probe.as_bytes(), false).await? {
             Compiled::Program(program) => program,
             Compiled::Refused(words) => return Err(SandboxError(words)),
         };
@@ -147,7 +147,7 @@ impl Runner {
 
     pub async fn compile(&self, language: &'static Language, source: &[u8]) -> Result<Compiled> {
         let toolchain = self.toolchain(language).await?;
-        let compiled = self.compile_with(toolchain, source).await?;
+        let compiled = self.compile_with(toolchain, source, true).await?;
         // An upgrade may have taken part of the toolchain away since it was found.
         if matches!(compiled, Compiled::Refused(_)) {
             self.probe(toolchain).await?;
@@ -155,7 +155,8 @@ impl Runner {
         Ok(compiled)
     }
 
-    async fn compile_with(&self, toolchain: &Toolchain, source: &[u8]) -> Result<Compiled> {
+    /// A probe may not retry, or it would pass a command that never works as it stands.
+    async fn compile_with(&self, toolchain: &Toolchain, source: &[u8], may_retry: bool) -> Result<Compiled> {
         let (language, source) = (toolchain.language, source::tidy(source));
         let names = match language.id {
             JAVA => java::names(&String::from_utf8_lossy(&source)),
@@ -170,18 +171,20 @@ impl Runner {
         };
         std::fs::write(program.job.program_folder().join(&program.source_name), &source)?;
 
-        let compile = async |headers: Option<PathBuf>| {
+        let compile = async |headers: Option<PathBuf>, links_quickly: bool| {
             let mut plan = program.job.plan(program.isolation, Purpose::Compile, toolchain);
             let mut command = program.command(toolchain.compile, 0);
+            command.retain(|word| links_quickly || word != QUICK_LINKER);
             command.extend(headers.iter().map(|headers| format!("-I{}", headers.display())));
             plan.readable.extend(headers);
             Sandbox::open(&plan).await?.run(&compile_task(command, COMPILE_LIMITS), &[]).await
         };
         let headers = if language.id == CPP { self.header_folder(toolchain, &source).await } else { None };
-        let mut outcome = compile(headers.clone()).await?;
-        // The cache is only for speed, so it must never be why a program fails.
-        if headers.is_some() && outcome.ending != Ending::Status(0) {
-            outcome = compile(None).await?;
+        let mut outcome = compile(headers.clone(), true).await?;
+        // The cache and the linker are only for speed, so they must never be why a program fails.
+        let link_failed = language.id == CPP && outcome.stderr.contains("collect2");
+        if may_retry && (headers.is_some() || link_failed) && outcome.ending != Ending::Status(0) {
+            outcome = compile(None, false).await?;
         }
         let words = format!("{}{}", outcome.stderr, outcome.stdout).trim().to_owned();
         Ok(match (outcome.ending, outcome.overrun) {

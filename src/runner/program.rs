@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::languages::CPP_FLAGS;
+use super::languages::{CPP_FLAGS, QUICK_LINKER};
 use super::{Result, Toolchain};
 use crate::model::{Isolation, MIB};
 use crate::sandbox::{
@@ -87,6 +87,7 @@ impl Program {
             ("{stack}", memory_mib.min(1024).to_string()),
             ("{source}", self.source_name.clone()),
             ("{main}", self.main_class.clone()),
+            ("{quick-linker}", QUICK_LINKER.into()),
         ];
         let fill =
             |word: &str| values.iter().fold(word.to_owned(), |word, (name, value)| word.replace(name, value));
