@@ -3,15 +3,22 @@
 #[allow(dead_code)]
 #[path = "../tests/it/harness.rs"]
 mod harness;
+#[allow(dead_code)]
+#[path = "speed/measure.rs"]
+mod measure;
 
 use std::time::Instant;
 
 use harness::*;
+use measure::is_wanted;
 
 const STUDENTS: usize = 200;
 const BULK_CASES: usize = 1_000_000;
 
 fn main() {
+    if !is_wanted("load") {
+        return;
+    }
     let desk = Desk::new();
     desk.write(
         "roster.csv",
@@ -45,16 +52,11 @@ fn main() {
         desk.sql("SELECT count(*) || ' ' || count(DISTINCT student) FROM runs WHERE submission NOT NULL");
     assert_eq!(graded, [format!("{STUDENTS} {STUDENTS}")]);
 
-    let status =
-        std::fs::read_to_string(format!("/proc/{}/status", daemon.process.0.id())).unwrap_or_default();
     println!(
         "{STUDENTS} students, each graded once: median wait {:.1?}, longest {:.1?}",
         waits[STUDENTS / 2],
         waits[STUDENTS - 1]
     );
     println!("{BULK_CASES} cases uploaded beside them in {upload_time:.1?}");
-    println!(
-        "the daemon's peak memory: {}",
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap_or("unknown").trim()
-    );
+    println!("the daemon's peak memory: {} MB", daemon.peak_mb());
 }

@@ -5,29 +5,10 @@ use snapjudge::api::v1::judge_service_client::JudgeServiceClient;
 use snapjudge::api::v1::judge_stream_request::Step;
 use snapjudge::api::v1::judge_stream_response::Event;
 use snapjudge::api::v1::*;
-use tonic::service::Interceptor;
-use tonic::service::interceptor::InterceptedService;
-use tonic::transport::Channel;
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
 
 use crate::harness::*;
-
-pub async fn connect(daemon: &Daemon) -> InterceptedService<Channel, impl Interceptor + Clone + use<>> {
-    connect_as(daemon, &daemon.token).await
-}
-
-pub async fn connect_as(
-    daemon: &Daemon,
-    token: &str,
-) -> InterceptedService<Channel, impl Interceptor + Clone + use<>> {
-    let bearer: tonic::metadata::AsciiMetadataValue = format!("Bearer {token}").parse().unwrap();
-    let sign = move |mut request: tonic::Request<()>| {
-        request.metadata_mut().insert("authorization", bearer.clone());
-        Ok(request)
-    };
-    InterceptedService::new(Channel::from_shared(daemon.url.clone()).unwrap().connect().await.unwrap(), sign)
-}
 
 pub fn open(request_id: &str) -> Step {
     Step::Open(OpenRun { request_id: request_id.into(), ..OpenRun::default() })

@@ -8,6 +8,9 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use sqlx::Connection;
 use tempfile::TempDir;
+use tonic::service::Interceptor;
+use tonic::service::interceptor::InterceptedService;
+use tonic::transport::Channel;
 
 pub const ROSE_CASE: &str = "2 3 1 1 2 3\n";
 pub const SCARLET_CASE: &str = "5 1 2 1 4 1\n";
@@ -252,6 +255,22 @@ impl Daemon {
             .env("SNAPJUDGE_TOKEN", &self.token);
         command
     }
+}
+
+pub async fn connect(daemon: &Daemon) -> InterceptedService<Channel, impl Interceptor + Clone + use<>> {
+    connect_as(daemon, &daemon.token).await
+}
+
+pub async fn connect_as(
+    daemon: &Daemon,
+    token: &str,
+) -> InterceptedService<Channel, impl Interceptor + Clone + use<>> {
+    let bearer: tonic::metadata::AsciiMetadataValue = format!("Bearer {token}").parse().unwrap();
+    let sign = move |mut request: tonic::Request<()>| {
+        request.metadata_mut().insert("authorization", bearer.clone());
+        Ok(request)
+    };
+    InterceptedService::new(Channel::from_shared(daemon.url.clone()).unwrap().connect().await.unwrap(), sign)
 }
 
 /// An `upload -` whose standard input is still open.

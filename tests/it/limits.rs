@@ -7,7 +7,7 @@ use snapjudge::api::v1::judge_stream_request::Step;
 use snapjudge::api::v1::*;
 use tokio_stream::StreamExt;
 
-use crate::api::{batch, close, connect, connect_as, exchange, open};
+use crate::api::{batch, close, exchange, open};
 use crate::harness::*;
 use crate::programs::{c_program, lacks};
 

@@ -1,0 +1,31 @@
+//! Measures each hot path beside its baseline, and checks every answer that it times.
+//!
+//! `cargo bench -- solve upload` runs only the parts that are named.
+
+mod class;
+#[allow(dead_code)]
+#[path = "../../tests/it/harness.rs"]
+mod harness;
+mod history;
+mod measure;
+mod sandbox;
+mod solve;
+mod swarms;
+mod upload;
+
+fn main() {
+    measure::act_as_meter();
+    let parts: [(&str, fn()); 7] = [
+        ("upload", upload::rate),
+        ("memory", upload::memory),
+        ("unary", upload::unary_calls),
+        ("history", history::first_pages),
+        ("solve", solve::every_shape),
+        ("sandbox", sandbox::tests_a_second),
+        ("class", class::cpp_class),
+    ];
+    for (name, part) in parts.into_iter().filter(|(name, _)| measure::is_wanted(name)) {
+        println!("\n== {name}");
+        part();
+    }
+}
