@@ -42,7 +42,18 @@ pub fn cpp_class() {
     for student in 0..STUDENTS {
         desk.write(&file(student), program(student));
     }
+    let compile = |students: std::ops::Range<usize>| {
+        at_once(2, |job| {
+            for student in students.clone().skip(job).step_by(2) {
+                let arguments = ["-O2", &file(student), "-o", &format!("main{job}")];
+                Ran::of(Command::new("g++").args(arguments).current_dir(desk.path(""))).status(0);
+            }
+        })
+    };
+    // Half of the baseline comes before and half after, since the machine's pace drifts.
+    let (_, before) = timed(|| compile(0..STUDENTS / 2));
     let (ran, graded) = timed(|| desk.run("grade class --suite snap --json"));
+    let compiled = before + timed(|| compile(STUDENTS / 2..STUDENTS)).1;
     let mut verdicts = fields(&ran.json(), "run", "student verdict");
     verdicts.sort();
     let deserved = |student| {
@@ -50,13 +61,6 @@ pub fn cpp_class() {
     };
     assert_eq!(verdicts, (0..STUDENTS).map(deserved).collect::<Vec<_>>());
 
-    let compile = |half: usize| {
-        for student in (half..STUDENTS).step_by(2) {
-            let arguments = ["-O2", &file(student), "-o", &format!("main{half}")];
-            Ran::of(Command::new("g++").args(arguments).current_dir(desk.path(""))).status(0);
-        }
-    };
-    let (_, compiled) = timed(|| at_once(2, compile));
     let figure = format!("{graded:.1} s against {compiled:.1} s, {:.2}x", compiled / graded);
     target("2.5x faster than only compiling", figure, compiled >= 2.5 * graded);
 }

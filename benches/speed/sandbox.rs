@@ -11,7 +11,7 @@ use crate::measure::{at_once, medians, not_measured, target, timed};
 use crate::upload::snap_case;
 
 const CASES: usize = 10_000;
-const OJ_CASES: usize = 500;
+const OJ_CASES: usize = 2000;
 const OJ_PACKAGES: [&str; 2] = ["online-judge-tools==11.5.1", "setuptools<81"];
 
 const PROGRAM: &str = r#"#include <stdio.h>

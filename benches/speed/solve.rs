@@ -22,7 +22,7 @@ struct Row {
 }
 
 pub fn every_shape() {
-    println!("shape            plain loop  n = 100,000  n = 1,000,000  speed-up  growth   peak");
+    println!("shape          plain, scaled  n = 100,000  n = 1,000,000  speed-up  growth   peak");
     let rows: Vec<Row> = SHAPES.into_iter().flat_map(|(name, shape)| measure(name, shape)).collect();
     let hostile: Vec<Row> = HOSTILE.into_iter().flat_map(|(name, shape)| measure(name, shape)).collect();
     for (goal, rows) in [("100x the plain loop", &rows), ("100x on the hostile shapes too", &hostile)] {
@@ -36,10 +36,22 @@ pub fn every_shape() {
     target("under 500 MB", format!("{peak_mb} MB at worst"), peak_mb < 500);
 }
 
+/// The plain loop at its best. Nearly every pair fails a cross product in wrapping arithmetic, which
+/// needs no branch; the judge's own exact test has several, and would make a baseline that is easy to beat.
+fn any_meet(creatures: &[Creature]) -> bool {
+    let may_meet = |a: &Creature, b: &Creature| {
+        let [x, y, z, u, v, w]: Creature = std::array::from_fn(|i| a[i].wrapping_sub(b[i]));
+        let keeps_order = || (a[0] < b[0]) & (a[3] < b[3]) | (a[0] > b[0]) & (a[3] > b[3]);
+        x.wrapping_mul(v) == y.wrapping_mul(u) && !keeps_order() && x.wrapping_mul(w) == z.wrapping_mul(u)
+    };
+    let meet = |a: &Creature, b: &Creature| may_meet(a, b) && try_every_pair(&[*a, *b]).is_some();
+    (0..creatures.len()).any(|at| creatures[..at].iter().any(|other| meet(&creatures[at], other)))
+}
+
 fn measure(name: &str, shape: Shape) -> [Row; 2] {
     let few = swarm(shape, PLAIN, false);
-    let (found, seconds) = timed(|| try_every_pair(black_box(&few)));
-    assert_eq!(found, None, "{name}");
+    let (found, seconds) = timed(|| any_meet(black_box(&few)));
+    assert!(!found, "{name}");
     let plain = seconds * (FULL / PLAIN).pow(2) as f64;
     [false, true].map(|planted| {
         let name = format!("{name}{}", if planted { ", planted" } else { "" });
@@ -74,5 +86,8 @@ fn is_true(witness: &Value, creatures: &[Creature]) -> bool {
     let [p, q] = [p, q].map(|digits| digits.parse::<BigInt>().unwrap());
     let [first, second] = ["first", "second"].map(|field| witness[field].as_u64().unwrap() as usize - 1);
     let position = |c: &Creature| [0, 1, 2].map(|axis| (&q - &p) * c[axis] + &p * c[axis + 3]);
-    first != second && p <= q && position(&creatures[first]) == position(&creatures[second])
+    first != second
+        && (BigInt::ZERO..=q.clone()).contains(&p)
+        && q != BigInt::ZERO
+        && position(&creatures[first]) == position(&creatures[second])
 }

@@ -101,7 +101,7 @@ fn mixed(rng: &mut Rng, n: usize) -> Vec<Creature> {
     stacked((0..5).map(|part| shapes[part](rng, share(n, part, 5))))
 }
 
-/// Ten parallel tracks, whose speeds differ so that half of the pairs pass each other.
+/// Ten parallel tracks, whose speeds differ so that each passes all the others.
 fn lanes(rng: &mut Rng, n: usize) -> Vec<Creature> {
     let lane = |part: usize| {
         let ahead = part as i64 * SPAN;

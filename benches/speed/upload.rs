@@ -14,8 +14,9 @@ use crate::measure::{medians, metered, not_measured, percentile, target, timed};
 
 const MILLION: usize = 1_000_000;
 
-/// The columns that an upload fills, with the same key and the same durability.
-const IMPORT: [&str; 4] = [
+/// The columns that an upload fills, with the same key, pages and durability.
+const IMPORT: [&str; 5] = [
+    "PRAGMA page_size = 8192",
     "PRAGMA journal_mode = WAL",
     "PRAGMA synchronous = FULL",
     "CREATE TABLE cases (run INTEGER, sequence INTEGER, name TEXT, problem TEXT, answer TEXT, given TEXT,

@@ -27,7 +27,9 @@ impl Judge {
     ) -> Result<Grading> {
         let language = languages::of_file(&file.file_name)
             .ok_or_else(|| Error::Internal("the language is not known".into()))?;
-        let compiled = self.runner.compile(language, &file.source).await?;
+        // Any fault in reading the inputs shows again when they are needed.
+        let (compiled, _) = tokio::join!(self.runner.compile(language, &file.source), suite.inputs());
+        let compiled = compiled?;
         let (cases, message) = match &compiled {
             Compiled::Program(program) => self.run_cases(program, suite).await?,
             Compiled::Refused(words) => {
@@ -80,13 +82,16 @@ impl Judge {
             Ok(())
         };
         // A spare core is taken for one case at a time, so that other students never wait for it.
-        let spare_core = |_| async {
+        // Between brisk cases a core waits on the judge, so one more sandbox than cores fills those gaps.
+        let cores = super::core_count();
+        let spare_core = async |number: usize| {
             let mut bench = None;
             while !sitting.all_taken.is_cancelled() {
-                let Ok(_core) = self.cores.try_acquire() else {
+                let core = (number < cores).then(|| self.cores.try_acquire().ok()).flatten();
+                if core.is_none() && !(number == cores && sitting.is_brisk()) {
                     _ = tokio::time::timeout(GLANCE, sitting.all_taken.cancelled()).await;
                     continue;
-                };
+                }
                 let bench = match &mut bench {
                     Some(bench) => bench,
                     None => bench.insert(program.bench().await?),
@@ -95,7 +100,7 @@ impl Judge {
             }
             Ok::<_, Error>(())
         };
-        tokio::try_join!(own_core, try_join_all((1..super::core_count()).map(spare_core)))?;
+        tokio::try_join!(own_core, try_join_all((1..=cores).map(|number| spare_core(number))))?;
 
         let Shared { mut results, departure, .. } =
             sitting.shared.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
@@ -130,6 +135,15 @@ struct Shared {
 impl Sitting<'_> {
     fn shared<T>(&self, change: impl FnOnce(&mut Shared) -> T) -> T {
         change(&mut self.shared.lock().unwrap_or_else(|poisoned| poisoned.into_inner()))
+    }
+
+    /// Whether many cases are left, and the last few took next to no time.
+    fn is_brisk(&self) -> bool {
+        self.shared(|shared| {
+            let recent = shared.results.last_chunk::<20>();
+            shared.next + 200 < self.suite.cases.len()
+                && recent.is_some_and(|recent| recent.iter().all(|case| matches!(case.cpu_ms, Some(..2))))
+        })
     }
 
     /// False once there is none left.

@@ -28,7 +28,7 @@ pub struct LoadedSuite {
     instances: OnceCell<Arc<[Option<Instance>]>>,
 }
 
-struct CleanInput {
+pub(super) struct CleanInput {
     digest: blake3::Hash,
     kept: Option<Bytes>,
 }
@@ -47,7 +47,7 @@ async fn clean_form(case: CaseResult, input: Bytes) -> Result<Bytes> {
 }
 
 impl LoadedSuite {
-    async fn inputs(&self) -> Result<&[CleanInput]> {
+    pub(super) async fn inputs(&self) -> Result<&[CleanInput]> {
         let load = || async {
             let (mut inputs, mut bytes) = (Vec::new(), 0);
             let mut stored = pin!(self.store.cases_with_inputs(self.suite.run, 0));

@@ -38,7 +38,7 @@ pub const JAVA: LanguageId = LanguageId("java");
 
 pub const CPP_FLAGS: &str = "-DEVAL -std=gnu++17 -O2 -pipe";
 
-/// Links the C++ library in half the time, where it is installed.
+/// Links static libraries in half the time, where it is installed.
 pub const QUICK_LINKER: &str = "-fuse-ld=gold";
 
 pub static ALL: [Language; 5] = [
@@ -49,6 +49,7 @@ pub static ALL: [Language; 5] = [
         tools: &["gcc", "cc", "clang"],
         locate: None,
         compile: &[
+            "{tool} -DEVAL -std=gnu17 -O2 -pipe -static -s -o main {source} -lm {quick-linker}",
             "{tool} -DEVAL -std=gnu17 -O2 -pipe -static -s -o main {source} -lm",
             "{tool} -DEVAL -std=gnu17 -O2 -pipe -s -o main {source} -lm",
         ],

@@ -101,7 +101,7 @@ impl Runner {
                 for compile in language.compile {
                     let toolchain =
                         Toolchain { language, tool: tool.clone(), compile, readable: readable.clone() };
-                    match self.probe(&toolchain).await {
+                    match self.probe(&toolchain, false).await {
                         Ok(()) => return Ok(toolchain),
                         Err(cause) => {
                             _ = first_cause.get_or_insert(format!(
@@ -127,14 +127,15 @@ impl Runner {
         self.toolchains[place].get_or_try_init(find).await
     }
 
-    async fn probe(&self, toolchain: &Toolchain) -> Result<()> {
+    async fn probe(&self, toolchain: &Toolchain, may_retry: bool) -> Result<()> {
         if let Some(open) = toolchain.readable.iter().find(|path| self.secret.starts_with(path)) {
             return Err(SandboxError(format!("it reads {}, which holds the data folder", open.display())));
         }
-        let program = match self.compile_with(toolchain, toolchain.language.probe.as_bytes(), false).await? {
-            Compiled::Program(program) => program,
-            Compiled::Refused(words) => return Err(SandboxError(words)),
-        };
+        let program =
+            match self.compile_with(toolchain, toolchain.language.probe.as_bytes(), may_retry).await? {
+                Compiled::Program(program) => program,
+                Compiled::Refused(words) => return Err(SandboxError(words)),
+            };
         let limits = Limits { memory_bytes: 256 * MIB as u64, ..COMPILE_LIMITS };
         let conditions = Conditions { limits, input_on_stdin: true, input_file: None, output_file: None };
         match program.bench().await?.run(&conditions, &[]).await? {
@@ -150,12 +151,12 @@ impl Runner {
         let compiled = self.compile_with(toolchain, source, true).await?;
         // An upgrade may have taken part of the toolchain away since it was found.
         if matches!(compiled, Compiled::Refused(_)) {
-            self.probe(toolchain).await?;
+            self.probe(toolchain, true).await?;
         }
         Ok(compiled)
     }
 
-    /// A probe may not retry, or it would pass a command that never works as it stands.
+    /// The search for a toolchain may not retry, or it would pass a command that never works as it stands.
     async fn compile_with(&self, toolchain: &Toolchain, source: &[u8], may_retry: bool) -> Result<Compiled> {
         let (language, source) = (toolchain.language, source::tidy(source));
         let names = match language.id {
@@ -182,8 +183,8 @@ impl Runner {
         let headers = if language.id == CPP { self.header_folder(toolchain, &source).await } else { None };
         let mut outcome = compile(headers.clone(), true).await?;
         // The cache and the linker are only for speed, so they must never be why a program fails.
-        let link_failed = language.id == CPP && outcome.stderr.contains("collect2");
-        if may_retry && (headers.is_some() || link_failed) && outcome.ending != Ending::Status(0) {
+        let may_be_linker = toolchain.compile.contains("{quick-linker}") && outcome.overrun.is_none();
+        if may_retry && (headers.is_some() || may_be_linker) && outcome.ending != Ending::Status(0) {
             outcome = compile(None, false).await?;
         }
         let words = format!("{}{}", outcome.stderr, outcome.stdout).trim().to_owned();

@@ -97,6 +97,7 @@ fn the_example_class_gets_the_scores_that_the_readme_shows() {
         desk.sql("SELECT count(*) || ' ' || count(DISTINCT submission) FROM runs WHERE student NOT NULL"),
         ["11 11"]
     );
+    // The peak starts from the sandbox's starter, which is ten times as large in a debug build.
     assert!(
         lines[0]["cpu_ms"].is_u64() && (100..20_000).contains(&lines[0]["memory_kib"].as_u64().unwrap()),
         "{}",

@@ -13,7 +13,7 @@ mod watch;
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, Read, Seek, Write};
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, FileExt};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -99,7 +99,7 @@ impl Helper {
         Ok(Self { plan, walls, starter: None, work })
     }
 
-    fn run(&mut self, task: &Task, input: impl Read) -> Result<Outcome> {
+    fn run(&mut self, task: &Task, input: impl BufRead) -> Result<Outcome> {
         let (mut stdin, input_bytes) = supply(task, input).doing("write the input")?;
         let child = self.starter(&task.command)?.start(task.limits, &stdin)?;
         let mut outcome = watch::until_end(child, task.limits, self.plan.purpose, input_bytes)?;
@@ -141,24 +141,21 @@ impl Helper {
     }
 }
 
-/// Gives standard input, and the size of the input file. The input never sits in this process's
-/// memory, whose size a child would inherit as its peak.
-fn supply(task: &Task, mut input: impl Read) -> io::Result<(File, u64)> {
-    let memory_file =
-        || memfd_create("input", MFdFlags::MFD_CLOEXEC | MFdFlags::MFD_ALLOW_SEALING).map(File::from);
-    let mut stdin = memory_file()?;
-    io::copy(&mut input, &mut stdin)?;
-    let mut file_bytes = 0;
-    if let Some(name) = &task.input_file {
-        stdin.rewind()?;
-        file_bytes = io::copy(&mut stdin, &mut File::create(name)?)?;
+/// Gives standard input, and the size of the input file. The input is never whole in this process's memory.
+fn supply(task: &Task, mut input: impl BufRead) -> io::Result<(File, u64)> {
+    let stdin = File::from(memfd_create("input", MFdFlags::MFD_CLOEXEC | MFdFlags::MFD_ALLOW_SEALING)?);
+    let file = task.input_file.as_ref().map(File::create).transpose()?;
+    let mut bytes = 0;
+    while let piece @ [_, ..] = input.fill_buf()? {
+        for copy in file.iter().chain(task.input_on_stdin.then_some(&stdin)) {
+            copy.write_all_at(piece, bytes)?;
+        }
+        let length = piece.len();
+        input.consume(length);
+        bytes += length as u64;
     }
-    if !task.input_on_stdin {
-        stdin.set_len(0)?;
-    }
-    stdin.rewind()?;
     let seals =
         SealFlag::F_SEAL_WRITE | SealFlag::F_SEAL_GROW | SealFlag::F_SEAL_SHRINK | SealFlag::F_SEAL_SEAL;
     fcntl(&stdin, FcntlArg::F_ADD_SEALS(seals))?;
-    Ok((stdin, file_bytes))
+    Ok((stdin, file.map_or(0, |_| bytes)))
 }

@@ -34,7 +34,11 @@ pub fn find(creatures: &[Creature], cancel: &Cancel) -> Option<Witness> {
     let threads = usize::from(creatures.len() < WORTH_THREADS);
     match rayon::ThreadPoolBuilder::new().num_threads(threads).build() {
         Ok(pool) => pool.install(search),
-        Err(_) => search(),
+        Err(_) => {
+            // The system has no thread to spare, so this one becomes a pool for the rest of its life.
+            std::mem::forget(rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build());
+            search()
+        }
     }
 }
 

@@ -61,7 +61,7 @@ pub fn cheapest(search: &Search, set: &[Sketch], used: UsedPrimes) -> Plan {
     let (mut best, mut scratch) = (unsplit, Scratch::default());
     for prime in used.others() {
         let passes = n * (PREPARE + (u64::from(prime) + 1) * PASS);
-        if passes >= best.0 {
+        if passes >= best.0 || search.cancel.is_set() {
             break;
         }
         let (cells, mut sure, mut hoped) = (search.cells(&sample, prime), passes, passes);
