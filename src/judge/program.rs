@@ -100,7 +100,7 @@ impl Judge {
             }
             Ok::<_, Error>(())
         };
-        tokio::try_join!(own_core, try_join_all((1..=cores).map(|number| spare_core(number))))?;
+        tokio::try_join!(own_core, try_join_all((1..=cores).map(spare_core)))?;
 
         let Shared { mut results, departure, .. } =
             sitting.shared.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
