@@ -121,10 +121,11 @@ impl Store {
 
     /// Stores the whole outcome in one commit, so that a crash leaves all of it or none.
     pub async fn complete_grading(&self, lease: Lease, grading: std::sync::Arc<Grading>) -> Result<()> {
+        let rows = CaseRows::new(lease.run, &grading.cases, &[]);
         let work = move |mut db: Db| async move {
             lease.check(&mut db).await?;
             let (hint, example) = (grading.hint.as_ref(), grading.counterexample.as_ref());
-            CaseRows::new(lease.run, &grading.cases, &[])?.write(&mut db).await?;
+            rows?.write(&mut db).await?;
             for (position, group) in (1i64..).zip(&grading.groups) {
                 sqlx::query("INSERT INTO run_groups VALUES (?, ?, ?, ?, ?, ?, ?, ?)")
                     .bind(lease.run)
