@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use snapjudge::api::v1::judge_service_client::JudgeServiceClient;
 use snapjudge::api::v1::{Case, JudgeCaseRequest, case};
@@ -140,14 +140,15 @@ pub fn unary_calls() {
     };
     let idle: Vec<f64> = (0..500).map(|_| call()).collect();
 
-    let began = Instant::now();
-    let mut upload = daemon.command(&desk, "upload bulk.jsonl").spawn().unwrap();
     let mut busy = Vec::new();
-    while upload.try_wait().unwrap().is_none() {
-        busy.push(call());
-    }
-    let seconds = began.elapsed().as_secs_f64();
-    check_stored(&desk, upload.wait_with_output().unwrap().into(), 2 * MILLION);
+    let (output, seconds) = timed(|| {
+        let mut upload = daemon.command(&desk, "upload bulk.jsonl").spawn().unwrap();
+        while upload.try_wait().unwrap().is_none() {
+            busy.push(call());
+        }
+        upload.wait_with_output().unwrap()
+    });
+    check_stored(&desk, output.into(), 2 * MILLION);
     for (when, calls) in
         [("idle".into(), idle), (format!("beside {} cases in {seconds:.1} s", 2 * MILLION), busy)]
     {

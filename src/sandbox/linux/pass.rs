@@ -7,7 +7,7 @@
 use libc::c_long;
 use nix::errno::Errno;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Pass(pub u64);
 
 impl Pass {
