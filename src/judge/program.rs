@@ -83,12 +83,12 @@ impl Judge {
         };
         // A spare core is taken for one case at a time, so that other students never wait for it.
         // Between brisk cases a core waits on the judge, so one more sandbox than cores fills those gaps.
-        let cores = super::core_count();
-        let spare_core = async |number: usize| {
+        let extra_sandbox = async |fills_gaps: bool| {
             let mut bench = None;
             while !sitting.all_taken.is_cancelled() {
-                let core = (number < cores).then(|| self.cores.try_acquire().ok()).flatten();
-                if core.is_none() && !(number == cores && sitting.is_brisk()) {
+                let core = if fills_gaps { None } else { self.cores.try_acquire().ok() };
+                let may_run = if fills_gaps { sitting.is_brisk() } else { core.is_some() };
+                if !may_run {
                     _ = tokio::time::timeout(GLANCE, sitting.all_taken.cancelled()).await;
                     continue;
                 }
@@ -100,7 +100,8 @@ impl Judge {
             }
             Ok::<_, Error>(())
         };
-        tokio::try_join!(own_core, try_join_all((1..=cores).map(spare_core)))?;
+        let spare_cores = try_join_all((1..super::core_count()).map(|_| extra_sandbox(false)));
+        tokio::try_join!(own_core, spare_cores, extra_sandbox(true))?;
 
         let Shared { mut results, departure, .. } =
             sitting.shared.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
