@@ -172,20 +172,20 @@ impl Runner {
         };
         std::fs::write(program.job.program_folder().join(&program.source_name), &source)?;
 
-        let compile = async |headers: Option<PathBuf>, links_quickly: bool| {
+        let compile = async |mut command: Vec<String>, headers: Option<PathBuf>| {
             let mut plan = program.job.plan(program.isolation, Purpose::Compile, toolchain);
-            let mut command = program.command(toolchain.compile, 0);
-            command.retain(|word| links_quickly || word != QUICK_LINKER);
             command.extend(headers.iter().map(|headers| format!("-I{}", headers.display())));
             plan.readable.extend(headers);
             Sandbox::open(&plan).await?.run(&compile_task(command, COMPILE_LIMITS), &[]).await
         };
         let headers = if language.id == CPP { self.header_folder(toolchain, &source).await } else { None };
-        let mut outcome = compile(headers.clone(), true).await?;
+        let mut command = program.command(toolchain.compile, 0);
+        let mut outcome = compile(command.clone(), headers.clone()).await?;
         // The cache and the linker are only for speed, so they must never be why a program fails.
-        let may_be_linker = toolchain.compile.contains("{quick-linker}") && outcome.overrun.is_none();
+        let may_be_linker = command.iter().any(|word| word == QUICK_LINKER) && outcome.overrun.is_none();
         if may_retry && (headers.is_some() || may_be_linker) && outcome.ending != Ending::Status(0) {
-            outcome = compile(None, false).await?;
+            command.retain(|word| word != QUICK_LINKER);
+            outcome = compile(command, None).await?;
         }
         let words = format!("{}{}", outcome.stderr, outcome.stdout).trim().to_owned();
         Ok(match (outcome.ending, outcome.overrun) {
