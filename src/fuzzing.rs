@@ -1,4 +1,4 @@
-//! Each parser behind one function that takes any bytes. `fuzz/` and a seeded test call them; none may panic.
+//! Each parser behind one function that takes any bytes. `.fuzz/` and a seeded test call them; none may panic.
 
 use crate::{cli, formats, model, problems, runner};
 
