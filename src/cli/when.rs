@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Span, Timestamp, ZonedDateTime};
 const FORMS: &str = "expected a date such as 2026-03-02, a time such as 2026-03-02T09:15 or \
                      2026-03-02T09:15:00Z, or a span such as 7d, 12h or 30m";
 
-/// The stretch of time that a typed value covers: a whole day, or a whole second.
+/// The stretch of time that a typed value covers: a whole day, minute or second.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct When {
     pub first: Timestamp,
@@ -33,8 +33,9 @@ fn parse(text: &str, now: &ZonedDateTime, direction: i64) -> Option<When> {
         "yesterday" => return day(now.date().yesterday().ok()?, zone),
         _ => {}
     }
+    let clock_time = if has_seconds(text) { second } else { minute };
     if let Ok(instant) = text.parse::<Timestamp>() {
-        return second(instant, instant);
+        return clock_time(instant, instant);
     }
     if let Ok(date) = Date::strptime("%Y-%m-%d", text) {
         return day(date, zone).filter(|_| date.year() >= 1000);
@@ -45,7 +46,7 @@ fn parse(text: &str, now: &ZonedDateTime, direction: i64) -> Option<When> {
         }
         // When clocks go back, an hour comes twice: the stretch covers both.
         let ambiguous = zone.to_ambiguous_timestamp(local);
-        return second(ambiguous.compatible().ok()?, ambiguous.later().ok()?);
+        return clock_time(ambiguous.compatible().ok()?, ambiguous.later().ok()?);
     }
     // jiff would read `09:15:00` as a span of nine hours.
     let span: Span = text.parse().ok().filter(|_| !text.contains(':'))?;
@@ -60,6 +61,17 @@ fn day(date: Date, zone: &TimeZone) -> Option<When> {
         first: start(date)?,
         last: start(date.tomorrow().ok()?)?.checked_sub(SignedDuration::from_millis(1)).ok()?,
     })
+}
+
+/// Whether the time of day goes as far as its seconds. An offset after it has digits too.
+fn has_seconds(text: &str) -> bool {
+    let time_of_day = text.split_once(['T', 't', ' ']).map_or("", |(_date, rest)| rest);
+    let clock = time_of_day.chars().take_while(|c| c.is_ascii_digit() || *c == ':');
+    clock.filter(char::is_ascii_digit).count() >= "HHMMSS".len()
+}
+
+fn minute(first: Timestamp, last: Timestamp) -> Option<When> {
+    Some(When { first, last: last.checked_add(SignedDuration::from_millis(59_999)).ok()? })
 }
 
 /// Times are printed to the second, so a whole second includes all that is printed as it.
@@ -93,9 +105,16 @@ mod tests {
 
     #[test]
     fn a_time_is_local_unless_it_names_an_offset() {
-        check("2026-07-01 09:15", "2026-07-01T08:15:00Z", "2026-07-01T08:15:00.999Z");
+        check("2026-07-01 09:15", "2026-07-01T08:15:00Z", "2026-07-01T08:15:59.999Z");
         check("2026-07-01T09:15:00Z", "2026-07-01T09:15:00Z", "2026-07-01T09:15:00.999Z");
         check("2026-07-01T09:15:00.5+10:00", "2026-06-30T23:15:00.5Z", "2026-06-30T23:15:00.5Z");
+    }
+
+    #[test]
+    fn a_time_without_seconds_lasts_to_the_end_of_its_minute() {
+        check("2026-01-06T23:59", "2026-01-06T23:59:00Z", "2026-01-06T23:59:59.999Z");
+        check("2026-01-06T23:59+01:00", "2026-01-06T22:59:00Z", "2026-01-06T22:59:59.999Z");
+        check("2026-01-06T23:59:00", "2026-01-06T23:59:00Z", "2026-01-06T23:59:00.999Z");
     }
 
     #[test]
