@@ -7,7 +7,8 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::{Arc, Mutex};
 
 use super::tree::{self, Content, Entry};
-use crate::model::text::{decode_lossy, quote};
+use crate::model::encoding::decode;
+use crate::model::text::quote;
 use crate::model::{Error, Limit, Result};
 
 pub const EXTENSIONS: [&str; 4] = [".zip", ".tar.gz", ".tgz", ".tar"];
@@ -121,8 +122,7 @@ impl Unpacker<'_> {
         let mut archive = zip::ZipArchive::new(io::BufReader::new(reader)).map_err(broken)?;
         for index in 0..archive.len() {
             let mut member = archive.by_index(index).map_err(broken)?;
-            // Many programs write UTF-8 without saying so.
-            let raw = decode_lossy(member.name_raw());
+            let raw = member.name().map_err(broken)?.into_owned();
             let name = self.admit(&raw)?;
             if member.is_symlink() {
                 let target = io::read_to_string(member.by_ref().take(PATH_BYTES as u64))?;
@@ -144,9 +144,8 @@ impl Unpacker<'_> {
         let mut read_all = || {
             for member in archive.entries()? {
                 let member = member?;
-                let (name, kind) =
-                    (self.admit(&decode_lossy(&member.path_bytes()))?, member.header().entry_type());
-                let target = decode_lossy(&member.link_name_bytes().unwrap_or_default());
+                let (name, kind) = (self.admit(&decode(&member.path_bytes()))?, member.header().entry_type());
+                let target = decode(&member.link_name_bytes().unwrap_or_default()).into_owned();
                 match kind {
                     tar::EntryType::Symlink => self.add_link(name, &target),
                     tar::EntryType::Link => self.links.push((name, resolve("", &target))),

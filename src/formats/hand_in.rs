@@ -6,7 +6,8 @@ use super::archive::{self, Budget};
 use super::platforms::Claim;
 use super::tree::{Content, Entry};
 use super::{table, table_sheets};
-use crate::model::text::{binary_kind, decode, decode_lossy, list, loose_name, some_of};
+use crate::model::encoding::{binary_kind, decode};
+use crate::model::text::{list, loose_name, some_of};
 use crate::model::{Author, Error, Limit, Result, Sheet, SourceFile, StudentId, Work};
 use crate::runner::languages;
 
@@ -285,12 +286,12 @@ fn known_languages() -> String {
 
 fn read_plain(file: &Entry) -> Result<Vec<u8>> {
     let bytes = file.read().or_else(|error| refuse(format!("cannot read {}: {error}", file.name)))?;
-    match binary_kind(&decode(&bytes)) {
+    match binary_kind(&bytes) {
         Some(kind) => refuse(format!("{} is {kind}, not text", file.name)),
         None => Ok(bytes),
     }
 }
 
 fn read_text(file: &Entry) -> Result<String> {
-    read_plain(file).map(|bytes| decode_lossy(&bytes))
+    read_plain(file).map(|bytes| decode(&bytes).into())
 }

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::file_error;
 use super::source::Item;
 use super::tree::Entry;
+use crate::model::encoding::{binary_kind, decode, decode_stream};
 use crate::model::text::{self, list, quote};
 use crate::model::{Error, Limit, MIB, NewCase, Result};
 
@@ -51,17 +51,18 @@ pub struct Sniffed {
 
 /// Reads only as far as the first character that is not blank.
 pub fn sniff(mut reader: Box<dyn Read + Send>) -> io::Result<Sniffed> {
-    let is_content = |byte: &&u8| !byte.is_ascii_whitespace() && !b"\0\xEF\xBB\xBF\xFF\xFE".contains(byte);
+    // A read may end in the middle of a character.
+    let is_content = |c: &char| !c.is_whitespace() && *c != char::REPLACEMENT_CHARACTER;
     let (mut head, mut chunk) = (Vec::new(), [0; 4096]);
     let first = loop {
         let read = reader.read(&mut chunk)?;
         head.extend_from_slice(&chunk[..read]);
-        let first = chunk[..read].iter().find(is_content);
+        let first = decode(&head).chars().find(is_content);
         if first.is_some() || read == 0 || head.len() > MIB {
-            break first.copied();
+            break first;
         }
     };
-    let is_json = matches!(first, Some(b'{' | b'[')) && text::binary_kind(&text::decode(&head)).is_none();
+    let is_json = matches!(first, Some('{' | '[')) && binary_kind(&head).is_none();
     Ok(Sniffed { is_json, reader: Box::new(Cursor::new(head).chain(reader)) })
 }
 
@@ -70,8 +71,7 @@ pub fn read(
     reader: Box<dyn Read + Send>,
     may_block: bool,
 ) -> impl Iterator<Item = Result<Item>> + Send {
-    let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
-    let reader = BufReader::with_capacity(MIB / 4, decoded);
+    let reader = BufReader::with_capacity(MIB / 4, decode_stream(reader));
     Lines {
         label,
         reader,
@@ -230,7 +230,7 @@ impl<R: Read> Lines<R> {
             return unreadable(Limit::LineBytes.refusal("the line").to_string());
         }
         if !line.trim_ascii_start().starts_with(b"{") {
-            let found = quote(&String::from_utf8_lossy(&line[..line.len().min(100)]));
+            let found = quote(&decode(&line[..line.len().min(100)]));
             return unreadable(format!("expected a JSON object with the field `input`, found {found}"));
         }
         match serde_json::from_slice::<JsonCase>(line) {

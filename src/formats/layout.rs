@@ -7,7 +7,8 @@ use super::manifest::{self, Manifest};
 use super::packages::PACKAGES;
 use super::tree::{self, Content, Entry};
 use super::{json_cases, table};
-use crate::model::text::{decode_lossy, list, quote, some_of};
+use crate::model::encoding::decode;
+use crate::model::text::{list, quote, some_of};
 use crate::model::{Error, NewCase, Points, Result, SAMPLE_GROUP, Settings};
 use crate::problems;
 
@@ -254,7 +255,7 @@ pub fn answers_beside(input: &Path) -> Vec<Entry> {
 
 pub fn add_expected(case: &mut NewCase, answers: &[Entry]) {
     for answer in answers {
-        match answer.read().map(|bytes| decode_lossy(&bytes).trim().to_owned()) {
+        match answer.read().map(|bytes| decode(&bytes).trim().to_owned()) {
             Ok(word) if case.expected.as_ref().is_some_and(|other| !other.eq_ignore_ascii_case(&word)) => {
                 case.unreadable =
                     Some(format!("its expected answers {} and {} disagree", answers[0].name, answer.name));

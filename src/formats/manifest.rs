@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::layout::Layout;
 use super::tree::Entry;
-use crate::model::text::{decode, some_of};
+use crate::model::encoding::decode;
+use crate::model::text::some_of;
 use crate::model::{Error, Result, Settings};
 
 pub const FILE_NAME: &str = "snapjudge.json";
@@ -41,7 +42,7 @@ fn is_default(settings: &Settings) -> bool {
 impl Manifest {
     pub fn read(entry: &Entry) -> Result<Self> {
         let bytes = entry.bytes()?;
-        serde_json::from_slice(&decode(&bytes))
+        serde_json::from_str(&decode(&bytes))
             .map_err(|error| Error::invalid("path", format!("{}: {error}", entry.label)))
     }
 

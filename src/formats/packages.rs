@@ -5,7 +5,8 @@ use serde_yaml_ng::Value;
 use super::archive::{self, Budget};
 use super::layout::{self, CaseFiles, Layout, Role, pair};
 use super::tree::{self, Entry};
-use crate::model::text::{count, decode_lossy, quote};
+use crate::model::encoding::decode;
+use crate::model::text::{count, quote};
 use crate::model::{Error, Result, SAMPLE_GROUP};
 
 pub struct Package {
@@ -53,7 +54,7 @@ fn fault(file: &Entry, cause: impl std::fmt::Display) -> Error {
 
 fn yaml(file: &Entry) -> Result<Value> {
     // The parser is slow on deep nesting, and no honest file comes near this.
-    let text = Some(decode_lossy(&file.bytes()?)).filter(|text| text.len() <= 1 << 18);
+    let text = Some(decode(&file.bytes()?).into_owned()).filter(|text| text.len() <= 1 << 18);
     serde_yaml_ng::from_str(&text.ok_or_else(|| fault(file, "it is over the limit of 256 KiB"))?)
         .map_err(|error| fault(file, error))
 }
@@ -133,7 +134,7 @@ fn cms(mut files: Vec<Entry>) -> Result<Layout> {
     let mut layout = pair_numbered(files, ("input/input", ".txt"), ("output/output", ".txt"));
     let Some(plan) = plan else { return Ok(layout) };
     let mut groups = Vec::new();
-    for (line, number) in decode_lossy(&plan.bytes()?).replace("\r\n", "\n").split(['\n', '\r']).zip(1..) {
+    for (line, number) in decode(&plan.bytes()?).replace("\r\n", "\n").split(['\n', '\r']).zip(1..) {
         let (command, comment) = line.split_once('#').unwrap_or((line, ""));
         if let Some(points) = comment.trim().strip_prefix("ST:").filter(|_| command.trim().is_empty()) {
             let points = points.trim().parse().map_err(|_| {

@@ -1,7 +1,8 @@
 //! Tables as people really save them: any separator, encoding, title rows and empty rows.
 
 use super::tree::Entry;
-use crate::model::text::{binary_kind, decode, decode_lossy, list, quote};
+use crate::model::encoding::{binary_kind, decode};
+use crate::model::text::{list, quote};
 use crate::model::{Error, Result};
 
 pub const TOO_WIDE: &str = "the row has more cells than the header; quote any cell that holds a separator";
@@ -87,10 +88,10 @@ impl Table {
             super::xlsx::rows(file)?
         } else {
             let bytes = file.bytes()?;
-            if let Some(kind) = binary_kind(&decode(&bytes)) {
+            if let Some(kind) = binary_kind(&bytes) {
                 return refuse(format!("expected a table in CSV or .xlsx, but this is {kind}"));
             }
-            let text = decode_lossy(&bytes);
+            let text = decode(&bytes);
             let fit = |&separator: &u8| {
                 let top: Vec<Row> = split(&text, separator).take(TITLE_ROWS).collect();
                 (top.iter().map(known).max(), top.iter().filter(|row| row.cells.len() > 1).count())

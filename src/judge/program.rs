@@ -48,7 +48,7 @@ impl Judge {
             && let Err(error) = super::feedback::explain(
                 &mut grading,
                 program,
-                crate::model::text::decode_lossy(&file.source),
+                crate::model::encoding::decode(&file.source).into(),
                 suite,
                 hunt,
             )

@@ -3,6 +3,7 @@
 mod admin;
 mod assignment;
 mod case;
+pub mod encoding;
 mod error;
 mod feedback;
 mod ids;

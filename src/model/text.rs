@@ -1,60 +1,7 @@
-//! Other people's text: decoding it, shortening it and making it safe to show.
+//! Other people's text: shortening it, listing it and making it safe to show.
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
-
-/// The text as UTF-8 without its byte-order mark or closing Ctrl-Z. Invalid UTF-8 is kept.
-pub fn decode(bytes: &[u8]) -> Cow<'_, [u8]> {
-    let from_utf16 = |units: &[u8], read: fn([u8; 2]) -> u16| {
-        let (pairs, odd_byte) = units.as_chunks();
-        let mut text: String = char::decode_utf16(pairs.iter().copied().map(read))
-            .map(|unit| unit.unwrap_or(char::REPLACEMENT_CHARACTER))
-            .collect();
-        if !odd_byte.is_empty() {
-            text.push(char::REPLACEMENT_CHARACTER);
-        }
-        text.truncate(without_ctrl_z(text.as_bytes()).len());
-        Cow::Owned(text.into_bytes())
-    };
-    match bytes {
-        [0xFF, 0xFE, units @ ..] => from_utf16(units, u16::from_le_bytes),
-        [0xFE, 0xFF, units @ ..] => from_utf16(units, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, text @ ..] | text => Cow::Borrowed(without_ctrl_z(text)),
-    }
-}
-
-/// Like [`decode`], taking what is not UTF-8 for Windows-1252.
-pub fn decode_lossy(bytes: &[u8]) -> String {
-    let text = decode(bytes);
-    std::str::from_utf8(&text)
-        .map_or_else(|_| encoding_rs::WINDOWS_1252.decode_without_bom_handling(&text).0.into(), String::from)
-}
-
-fn without_ctrl_z(text: &[u8]) -> &[u8] {
-    text.trim_ascii_end().strip_suffix(b"\x1a").unwrap_or(text)
-}
-
-/// Says what a file is, if it is plainly not text.
-pub fn binary_kind(bytes: &[u8]) -> Option<&'static str> {
-    const SIGNATURES: [(&[u8], &str); 7] = [
-        (b"PK\x03\x04", "a zip archive or an Office document"),
-        (b"\xD0\xCF\x11\xE0", "an old Office document"),
-        (b"\x1F\x8B", "a gzip archive"),
-        (b"%PDF-", "a PDF document"),
-        (b"\x7FELF", "a compiled program"),
-        (b"\x89PNG", "a PNG image"),
-        (b"{\\rtf", "a rich-text (RTF) document"),
-    ];
-    if let Some((_, kind)) = SIGNATURES.iter().find(|(magic, _)| bytes.starts_with(magic)) {
-        return Some(kind);
-    }
-    let head = &bytes[..bytes.len().min(4096)];
-    let half_are_zero = |pair: &[u8; 2]| (pair[0] == 0) != (pair[1] == 0);
-    if head.len() >= 4 && head.as_chunks().0.iter().all(half_are_zero) {
-        return Some("UTF-16 without a byte-order mark");
-    }
-    head.iter().any(|byte| matches!(byte, 0..=8)).then_some("binary data")
-}
 
 /// True of characters that a terminal acts on instead of showing.
 pub fn is_unprintable(c: char) -> bool {

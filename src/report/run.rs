@@ -4,7 +4,8 @@ use maud::html;
 
 use super::{Graded, block, optional, page, pictures, verdict};
 use crate::model::SourceFile;
-use crate::model::text::{decode_lossy, printable};
+use crate::model::encoding::decode;
+use crate::model::text::printable;
 
 /// A longer list shows only the cases that failed, and only this many.
 const MOST_CASES: usize = 2000;
@@ -48,7 +49,7 @@ pub fn run_page(Graded { run, cases }: &Graded, source: Option<&SourceFile>) -> 
                 } }
             } }
         }
-        @if let Some(file) = source { h2 { (printable(&file.file_name)) } (block(&decode_lossy(&file.source))) }
+        @if let Some(file) = source { h2 { (printable(&file.file_name)) } (block(&decode(&file.source))) }
         h2 { "Cases" }
         @if shown.len() < cases.len() { p.aside { "Of " (cases.len()) " cases, these are the first that did not pass." } }
         div.wide { table {

@@ -160,7 +160,7 @@ impl Runner {
     async fn compile_with(&self, toolchain: &Toolchain, source: &[u8], may_retry: bool) -> Result<Compiled> {
         let (language, source) = (toolchain.language, source::tidy(source));
         let names = match language.id {
-            JAVA => java::names(&String::from_utf8_lossy(&source)),
+            JAVA => java::names(&source),
             _ => java::Names { file: "main".into(), main: Some(String::new()) },
         };
         let program = Program {
@@ -178,7 +178,8 @@ impl Runner {
             plan.readable.extend(headers);
             Sandbox::open(&plan).await?.run(&compile_task(command, COMPILE_LIMITS), &[]).await
         };
-        let headers = if language.id == CPP { self.header_folder(toolchain, &source).await } else { None };
+        let headers =
+            if language.id == CPP { self.header_folder(toolchain, source.as_bytes()).await } else { None };
         let mut command = program.command(toolchain.compile, 0);
         let mut outcome = compile(command.clone(), headers.clone()).await?;
         // The cache and the linker are only for speed, so they must never be why a program fails.

@@ -1,20 +1,17 @@
 //! A source file as compilers want it.
 
-use crate::model::text::{decode, decode_lossy};
+use crate::model::encoding::decode;
 
 /// UTF-8 with LF line ends and no byte-order mark.
-pub fn tidy(source: &[u8]) -> Vec<u8> {
-    let decoded = decode(source);
-    // Python decodes such a file by itself.
-    let declares_encoding = decoded.split(|&byte| byte == b'\n').take(2).any(|line| {
-        line.starts_with(b"#")
-            && [b"coding:", b"coding="].iter().any(|mark| memchr::memmem::find(line, *mark).is_some())
-    });
-    if declares_encoding
-        && std::str::from_utf8(&decoded).is_err()
-        && memchr::memmem::find(&decoded.to_ascii_lowercase(), b"utf-8").is_none()
-    {
-        return decoded.into();
-    }
-    decode_lossy(source).replace("\r\n", "\n").replace('\r', "\n").into_bytes()
+pub fn tidy(source: &[u8]) -> String {
+    let text = decode(source).replace("\r\n", "\n").replace('\r', "\n");
+    let mut lines = text.split_inclusive('\n');
+    let head: String = lines.by_ref().take(2).map(without_encoding_declaration).collect();
+    head + &lines.collect::<String>()
+}
+
+/// Python would decode the file a second time, by a comment such as `# coding: cp1251` at its top.
+fn without_encoding_declaration(line: &str) -> String {
+    let is_comment = line.trim_start().starts_with('#');
+    if is_comment { line.replace("coding:", "coding :").replace("coding=", "coding =") } else { line.into() }
 }

@@ -133,6 +133,11 @@ fn the_habits_of_real_solutions_earn_full_marks() {
         ("bom.py", windows(python("print(word)"))),
         ("latin.py", latin1(python("print(word)"), b"#")),
         (
+            "declared.py",
+            [&b"# coding: cp1251\nassert len('\xC8\xF2\xEE\xE3') == 4\n"[..], &python("print(word)")]
+                .concat(),
+        ),
+        (
             "clean.py",
             "assert open('/dev/stdin', 'rb').read() == open('snapin.txt', 'rb').read()\n\
                       text = open('snapin.txt').read()\n\

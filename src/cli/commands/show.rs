@@ -6,7 +6,8 @@ use futures_util::TryStreamExt;
 use crate::cli::view::{self, local_time, results};
 use crate::cli::{Outcome, Output, Session, flags};
 use crate::model::RunId;
-use crate::model::text::{decode_lossy, quote};
+use crate::model::encoding::decode;
+use crate::model::text::quote;
 
 /// Show one run with all its cases
 #[derive(clap::Args)]
@@ -72,7 +73,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outc
 /// Byte for byte, except that a terminal is shown control characters instead of obeying them.
 fn write_stored(out: &mut Output, bytes: &[u8]) {
     if std::io::stdout().is_terminal() {
-        decode_lossy(bytes).lines().for_each(|line| out.line(line.replace('\t', "    ")));
+        decode(bytes).lines().for_each(|line| out.line(line.replace('\t', "    ")));
     } else {
         out.raw(bytes);
     }

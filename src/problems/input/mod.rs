@@ -11,7 +11,8 @@ use std::fmt::Write;
 use self::numbers::Numbers;
 use super::{ALL, Cancel, Flaw, Problem, Solution};
 use crate::model::ProblemId;
-use crate::model::text::{count, decode};
+use crate::model::encoding::{binary_kind, decode};
+use crate::model::text::count;
 
 /// A valid input.
 #[derive(Clone)]
@@ -90,11 +91,22 @@ impl Fault {
     }
 }
 
+fn read_numbers(bytes: &[u8], text: &[u8]) -> Result<Numbers, Fault> {
+    let numbers = Numbers::read(text);
+    // The start of a file that is not text can pass for a title.
+    let is_suspect = !numbers.as_ref().is_ok_and(|numbers| numbers.skipped.is_none());
+    match is_suspect.then(|| binary_kind(bytes)).flatten() {
+        Some(kind) => Err(Fault::new(format!("expected integers as plain text, but this is {kind}"))),
+        None => numbers,
+    }
+}
+
 /// Reads an input as `problem`, or else as the problem that it looks most like.
 pub fn parse(bytes: &[u8], problem: Option<&'static dyn Problem>) -> Result<Parsed, Fault> {
     let text = decode(bytes);
+    let text = text.as_bytes();
     let numbers =
-        Numbers::read(&text).map_err(|fault| Fault { problem: problem.map(Problem::id), ..fault })?;
+        read_numbers(bytes, text).map_err(|fault| Fault { problem: problem.map(Problem::id), ..fault })?;
     let shape = numbers.shape();
     let likeliest =
         || ALL.into_iter().reduce(|a, b| if b.likeness(shape) > a.likeness(shape) { b } else { a });
@@ -106,7 +118,7 @@ pub fn parse(bytes: &[u8], problem: Option<&'static dyn Problem>) -> Result<Pars
 
     if let Err(Flaw { number, cause }) = problem.validate(&numbers.values, shape) {
         let fault = match (number, skipped) {
-            (Some(index), _) => Fault::at(&text, numbers.offset_of(&text, index), cause),
+            (Some(index), _) => Fault::at(text, numbers.offset_of(text, index), cause),
             (None, Some(skipped)) => numbers.doubt.unwrap_or(Fault::new(format!("{cause} ({skipped})"))),
             (None, None) => numbers.doubt.unwrap_or(Fault::new(cause)),
         };

@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use super::commas::{self, Doubt};
 use super::tokens::{Token, Tokens, first_char};
 use super::{Fault, Shape};
-use crate::model::text::{binary_kind, quote};
+use crate::model::text::quote;
 use crate::problems::clash;
 
 /// No problem takes more, so the rest are only counted.
@@ -33,13 +33,7 @@ pub struct Numbers {
 impl Numbers {
     pub fn read(text: &[u8]) -> Result<Self, Fault> {
         let mut numbers = Self::default();
-        let outcome = numbers.fill(text);
-        if (outcome.is_err() || numbers.skipped.is_some())
-            && let Some(kind) = binary_kind(text)
-        {
-            return Err(Fault::new(format!("expected integers as plain text, but this is {kind}")));
-        }
-        outcome.map(|()| numbers)
+        numbers.fill(text).map(|()| numbers)
     }
 
     pub fn shape(&self) -> Shape {
@@ -135,11 +129,7 @@ impl Numbers {
 
 fn starts_a_title(word: &[u8]) -> bool {
     let word = word.strip_prefix(b"\"").unwrap_or(word);
-    match first_char(word) {
-        Some(c) => c == '#' || c.is_alphabetic(),
-        // An accented letter in Windows-1252.
-        None => word.first().is_some_and(|&byte| byte >= 0xC0),
-    }
+    first_char(word).is_some_and(|c| c == '#' || c.is_alphabetic())
 }
 
 fn unexpected(text: &[u8], span: Range<usize>, expected: &str) -> Fault {

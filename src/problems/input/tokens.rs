@@ -1,4 +1,4 @@
-//! Splits text into numbers, punctuation, line breaks and other words.
+//! Splits UTF-8 into numbers, punctuation, line breaks and other words.
 
 use std::ops::Range;
 
@@ -27,8 +27,7 @@ impl<'a> Tokens<'a> {
     #[inline]
     fn blank(&self) -> usize {
         match self.text[self.at..] {
-            // 0xA0 is the no-break space of Windows-1252.
-            [b' ' | b'\t' | 0x0B | 0x0C | 0xA0, ..] => 1,
+            [b' ' | b'\t' | 0x0B | 0x0C, ..] => 1,
             [0x80..=0xFF, ..] => {
                 first_char(&self.text[self.at..]).filter(|c| c.is_whitespace()).map_or(0, char::len_utf8)
             }
