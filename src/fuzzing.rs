@@ -16,17 +16,17 @@ pub fn input(bytes: &[u8]) {
 }
 
 pub fn json_cases(bytes: &[u8]) {
-    formats::read_every_way("cases.jsonl", bytes);
+    formats::fuzzing::read_every_way("cases.jsonl", bytes);
 }
 
 pub fn table(bytes: &[u8]) {
-    formats::read_every_way("table.csv", bytes);
+    formats::fuzzing::read_every_way("table.csv", bytes);
 }
 
 /// As an archive, and as the list of names in one, each with the same content.
 pub fn archive(bytes: &[u8]) {
-    formats::read_every_way("files.zip", bytes);
-    formats::read_names(&String::from_utf8_lossy(bytes));
+    formats::fuzzing::read_every_way("files.zip", bytes);
+    formats::fuzzing::read_names(&String::from_utf8_lossy(bytes));
 }
 
 pub fn source(bytes: &[u8]) {
@@ -54,7 +54,7 @@ mod tests {
 
     #[test]
     fn what_the_fuzzers_found_comes_to_an_end() {
-        assert_eq!(crate::formats::read_every_way("a.json", br#"[{"input":"0"},{"input":A"}]"#), 2);
+        assert_eq!(crate::formats::fuzzing::read_every_way("a.json", br#"[{"input":"0"},{"input":A"}]"#), 2);
         super::archive(b"/a/b.py\n\nx");
     }
 

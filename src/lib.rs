@@ -11,6 +11,7 @@ mod formats;
 #[doc(hidden)]
 pub mod fuzzing;
 mod grading;
+mod identity;
 mod judge;
 #[doc(hidden)]
 pub mod model;

@@ -4,7 +4,7 @@ use bytes::Bytes;
 
 use super::v1::{self, case::Input};
 use crate::model::text::shorten;
-use crate::model::{Error, Limit, NAME_BYTES, NewCase, PIECE_BYTES, Result};
+use crate::model::{Error, Limit, Limits, NAME_BYTES, NewCase, PIECE_BYTES, Result};
 
 const BATCH_CASES: usize = 1024;
 
@@ -69,7 +69,7 @@ impl Batcher {
 pub struct Assembler {
     pieces: Vec<u8>,
     last: Option<i64>,
-    unlimited: bool,
+    limits: Option<Limits>,
 }
 
 impl Assembler {
@@ -79,13 +79,14 @@ impl Assembler {
         Ok(())
     }
 
-    /// For what the judge sends, which it took under limits of its own.
-    pub fn unlimited() -> Self {
-        Self { unlimited: true, ..Self::default() }
+    /// The default has no limits, for what the judge sends, which it took under limits of its own.
+    pub fn within(limits: Limits) -> Self {
+        Self { limits: Some(limits), ..Self::default() }
     }
 
     fn check(&self, more: &[u8]) -> Result<()> {
-        if self.unlimited { Ok(()) } else { Limit::CaseBytes.check(self.pieces.len() + more.len(), "a case") }
+        let bytes = self.pieces.len() + more.len();
+        self.limits.map_or(Ok(()), |limits| limits.check(Limit::CaseBytes, bytes, "a case"))
     }
 
     /// Whether pieces have come without their case.

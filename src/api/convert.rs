@@ -72,10 +72,7 @@ macro_rules! numbers {
 }
 
 macro_rules! names {
-    ($($type:ident),*) => { $(scalar!($type as String, |name| name.into(), |raw| {
-        Limit::NameBytes.check(raw.len(), "a name")?;
-        $type::new(raw)
-    });)* };
+    ($($type:ident),*) => { $(scalar!($type as String, |name| name.into(), |raw| $type::new(raw));)* };
 }
 
 /// An enum whose variants have the same names on the wire, where `None` is the unspecified one.

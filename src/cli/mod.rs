@@ -100,7 +100,7 @@ pub fn main() -> ExitCode {
 fn run(command: Command, place: Place, out: &mut Output) -> Result<Outcome> {
     let session = Session::new(place);
     match command {
-        Command::Solve(args) => solve::run(args, out),
+        Command::Solve(args) => solve::run(args, session.limits, out),
         Command::Gen(args) => generate::run(args, out),
         Command::Completions(args) => completions::run(args, out),
         Command::Serve(args) => block_on(serve::run(args, &session, out)),

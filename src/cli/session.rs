@@ -1,8 +1,6 @@
 //! Where a command goes: to a named daemon, to the data folder's, or to a judge in this process.
 
-use crate::judge::Options;
-use crate::model::{Isolation, Limit};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
@@ -10,6 +8,10 @@ use tokio::sync::OnceCell;
 
 use crate::client::{Client, Connection};
 use crate::data_folder::DataFolder;
+use crate::formats::files::read_file;
+use crate::formats::roster::read_roster;
+use crate::judge::Options;
+use crate::model::{Isolation, Limit, Limits, Member};
 use crate::server::Embedded;
 
 #[derive(clap::Args)]
@@ -42,6 +44,7 @@ fn any_path(text: &str) -> Result<PathBuf> {
 
 /// Connects on first use, so that a command with bad arguments touches nothing.
 pub struct Session {
+    pub limits: Limits,
     place: Place,
     client: OnceCell<Client>,
     embedded: OnceCell<Embedded>,
@@ -49,8 +52,7 @@ pub struct Session {
 
 impl Session {
     pub fn new(place: Place) -> Self {
-        Limit::choose(place.max.clone());
-        Self { place, client: OnceCell::new(), embedded: OnceCell::new() }
+        Self { limits: Limits::new(&place.max), place, client: OnceCell::new(), embedded: OnceCell::new() }
     }
 
     pub fn folder(&self) -> Result<DataFolder> {
@@ -70,7 +72,13 @@ impl Session {
         Ok(Options {
             isolation: if self.place.no_sandbox { Some(Isolation::None) } else { insisted },
             no_auth: false,
+            limits: self.limits,
         })
+    }
+
+    /// The students of a `--roster`, if one was given.
+    pub fn read_roster(&self, file: Option<&Path>) -> Result<Option<Vec<Member>>> {
+        Ok(file.map(|file| read_roster(file, self.limits)).transpose()?)
     }
 
     pub async fn client(&self) -> Result<&Client> {
@@ -90,7 +98,8 @@ impl Session {
         };
         // The folder's own token never goes to an address.
         if let Some(url) = self.place.server.as_deref().filter(|url| !url.is_empty()) {
-            let authority = self.place.tls_ca.as_deref().map(crate::formats::read_file).transpose()?;
+            let authority =
+                self.place.tls_ca.as_deref().map(|file| read_file(file, self.limits)).transpose()?;
             return Ok(Client::new(
                 with_daemon(Connection::connect_url(url, authority).await?),
                 given.as_deref(),

@@ -48,7 +48,7 @@ impl Client {
         let request = v1::ExportSuiteRequest { name: suite.name.to_string(), version: Some(suite.version) };
         let parts =
             self.call(request, async |to, request| Service::new(to).export_suite(request).await).await?;
-        let mut assembler = Assembler::unlimited();
+        let mut assembler = Assembler::default();
         Ok(replies(parts).and_then(move |reply| {
             std::future::ready(match reply.part {
                 Some(Part::Batch(batch)) => {

@@ -1,85 +1,118 @@
 //! A class list.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use super::table::{TOO_WIDE, Table, key, mangled_number};
-use super::tree::Entry;
+use super::files::Entry;
+use super::tables::{Row, TOO_WIDE, Table, key, mangled_number};
+use crate::model::platform::{self, MOODLE, bare_id};
 use crate::model::text::quote;
-use crate::model::{Alias, Error, Member, Result, StudentId};
+use crate::model::{Alias, Error, Limits, Member, Result, StudentId};
 
 const ID: [&str; 7] = ["id", "studentid", "student", "studentnumber", "idnumber", "username", "identifier"];
 const NAME: [&str; 4] = ["name", "fullname", "studentname", "student"];
 const FIRST_NAME: [&str; 2] = ["firstname", "givenname"];
 const LAST_NAME: [&str; 3] = ["lastname", "surname", "familyname"];
 
-const PLATFORMS: [&str; 5] = ["canvas", "moodle", "blackboard", "github", "gradescope"];
-
-/// The platform whose ids a column holds, going by its heading.
-fn platform(heading: &str) -> Option<String> {
-    let key = key(heading);
-    let named = PLATFORMS.into_iter().find(|platform| key.contains(platform)).map(String::from);
-    let last_word = heading.trim().rsplit([' ', '_', '-']).next().unwrap_or("").to_lowercase();
-    let is_an_id =
-        last_word == "id" || ["login", "username", "email", "alias"].iter().any(|word| key.contains(word));
-    named.or(is_an_id.then_some(key))
-}
-
-pub fn read_roster(path: &Path) -> Result<Vec<Member>> {
-    read(&Entry::file(path))
+pub fn read_roster(path: &Path, limits: Limits) -> Result<Vec<Member>> {
+    read(&Entry::file(path, limits))
 }
 
 pub(super) fn read(file: &Entry) -> Result<Vec<Member>> {
     let mut table = Table::read(file, &[&["id", "name"], &ID[..], &NAME, &FIRST_NAME, &LAST_NAME].concat())?;
     // Canvas's gradebook export serves as a roster, but for this row.
     table.rows.retain(|row| key(row.cell(0)) != "pointspossible");
-    let id =
-        table.column(&ID).ok_or_else(|| table.fault(&table.header, "the header has no column named id"))?;
-    let name = table.column(&NAME).filter(|&name| name != id);
-    let (first, last) = (table.column(&FIRST_NAME), table.column(&LAST_NAME));
-    let headings = table.header.cells.iter().enumerate().filter(|&(column, _)| column != id);
-    let mut platforms: Vec<(usize, String)> =
-        headings.filter_map(|(column, heading)| Some((column, platform(heading)?))).collect();
-    // A column such as `class id` is nobody's own.
-    platforms.retain(|(column, platform)| {
-        let mut seen = std::collections::HashSet::new();
-        PLATFORMS.contains(&platform.as_str())
-            || table.rows.iter().map(|row| row.cell(*column)).all(|cell| cell.is_empty() || seen.insert(cell))
-    });
+    let columns = Columns::find(&table)?;
 
-    let mut lines = HashMap::new();
-    let mut members = Vec::new();
+    let (mut members, mut lines) = (Vec::new(), HashMap::new());
     for row in &table.rows {
         if table.is_too_wide(row) {
             return Err(table.fault(row, TOO_WIDE));
         }
-        if let Some(cause) = mangled_number(row.cell(id)).filter(|_| row.cell(id).contains('+')) {
-            return Err(table.fault(row, cause));
+        let member = columns.member(row, file.limits).map_err(|cause| table.fault(row, cause))?;
+        if let Some(earlier) = lines.insert(member.id.clone(), row.line) {
+            return Err(
+                table.fault(row, format!("the id {} is on line {earlier} too", quote(member.id.as_str())))
+            );
         }
-        let id = StudentId::new(row.cell(id).trim_start_matches("Participant "))
-            .map_err(|error| table.fault(row, error))?;
-        if let Some(earlier) = lines.insert(id.clone(), row.line) {
-            return Err(table.fault(row, format!("the id {} is on line {earlier} too", quote(id.as_str()))));
-        }
-        let name = if name.is_some() {
-            row.cell(name).into()
-        } else {
-            format!("{} {}", row.cell(first), row.cell(last))
-        };
-        let aliases = platforms
-            .iter()
-            .map(|(column, platform)| Alias { platform: platform.clone(), id: row.cell(*column).into() });
-        members.push(Member {
-            id,
-            name: Some(name.trim().to_owned()).filter(|name| !name.is_empty()),
-            aliases: aliases.filter(|alias| !alias.id.is_empty()).collect(),
-        });
+        members.push(member);
     }
     if members.is_empty() {
-        return Err(Error::invalid(
-            "roster",
-            format!("{}: the roster has no students under its header", table.label),
-        ));
+        let cause = format!("{}: the roster has no students under its header", table.label);
+        return Err(Error::invalid("roster", cause));
     }
     Ok(members)
+}
+
+/// Where a roster keeps each thing.
+struct Columns {
+    id: usize,
+    name: Option<usize>,
+    first_name: Option<usize>,
+    last_name: Option<usize>,
+    /// Each with the platform whose ids it holds.
+    aliases: Vec<(usize, String)>,
+}
+
+impl Columns {
+    fn find(table: &Table) -> Result<Self> {
+        let id = table
+            .column(&ID)
+            .ok_or_else(|| table.fault(&table.header, "the header has no column named id"))?;
+        let headings = table.header.cells.iter().enumerate().filter(|&(column, _)| column != id);
+        let mut aliases: Vec<(usize, String)> =
+            headings.filter_map(|(column, heading)| Some((column, platform_of(heading)?))).collect();
+        // A column such as `class id` is nobody's own.
+        aliases.retain(|(column, name)| {
+            platform::ALL.contains(&name.as_str()) || has_no_repeats(table, *column)
+        });
+        Ok(Self {
+            id,
+            name: table.column(&NAME).filter(|&name| name != id),
+            first_name: table.column(&FIRST_NAME),
+            last_name: table.column(&LAST_NAME),
+            aliases,
+        })
+    }
+
+    fn member(&self, row: &Row, limits: Limits) -> Result<Member> {
+        let written = row.cell(self.id);
+        if let Some(cause) = mangled_number(written).filter(|_| written.contains('+')) {
+            return Err(Error::invalid("roster", cause));
+        }
+        let name = match self.name {
+            Some(column) => row.cell(column).to_owned(),
+            None => format!("{} {}", row.cell(self.first_name), row.cell(self.last_name)).trim().to_owned(),
+        };
+        let alias = |(column, platform): &(usize, String)| Alias {
+            platform: platform.clone(),
+            id: row.cell(*column).into(),
+        };
+        let mut aliases: Vec<Alias> =
+            self.aliases.iter().map(alias).filter(|alias| !alias.id.is_empty()).collect();
+        // Moodle's worksheet serves as a roster too, and its ids are Moodle's own.
+        let id = bare_id(written);
+        if id != written {
+            aliases.push(Alias { platform: MOODLE.into(), id: id.into() });
+        }
+        let member =
+            Member { id: StudentId::new(id)?, name: Some(name).filter(|name| !name.is_empty()), aliases };
+        member.check(limits)?;
+        Ok(member)
+    }
+}
+
+/// The platform whose ids a column holds, going by its heading.
+fn platform_of(heading: &str) -> Option<String> {
+    let key = key(heading);
+    let named = platform::ALL.into_iter().find(|platform| key.contains(platform)).map(String::from);
+    let last_word = heading.trim().rsplit([' ', '_', '-']).next().unwrap_or("").to_lowercase();
+    let is_an_id =
+        last_word == "id" || ["login", "username", "email", "alias"].iter().any(|word| key.contains(word));
+    named.or(is_an_id.then_some(key))
+}
+
+fn has_no_repeats(table: &Table, column: usize) -> bool {
+    let mut seen = HashSet::new();
+    table.rows.iter().map(|row| row.cell(column)).all(|cell| cell.is_empty() || seen.insert(cell))
 }

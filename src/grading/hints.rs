@@ -114,8 +114,10 @@ mod tests {
     fn answers_that_are_wrong_at_random_get_no_hint() {
         let (problem, suite) = find_built_in("snap").unwrap();
         let cases = suite.generate(problem, None).cases;
-        let solved: Vec<CaseResult> =
-            cases.iter().map(|case| judge_case(1, case, &Cancel::default()).unwrap()).collect();
+        let solved: Vec<CaseResult> = cases
+            .iter()
+            .map(|case| judge_case(1, case, Default::default(), &Cancel::default()).unwrap())
+            .collect();
         let instances: Vec<Instance> =
             cases.iter().map(|case| problems::parse(&case.input, None).unwrap().instance).collect();
         let instances: Vec<_> = instances.iter().map(Some).collect();

@@ -14,7 +14,7 @@ pub use audit::Audited;
 pub use compare::{Comparison, compare_output, compare_typed};
 pub use hints::{Diagnosis, diagnose};
 pub use marks::{Ledger, Terms};
-pub use roster::{Roster, same_name};
+pub use roster::Roster;
 pub use score::{max_score, score};
 pub use sheet::{bind_sheet, carry_over, mark_sheet};
 pub use statement::{LONGEST_SAMPLE, file_names, statement};

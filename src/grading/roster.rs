@@ -29,7 +29,7 @@ fn name_keys(name: &str) -> [String; 2] {
     [letters(name), turned.map_or_else(|| letters(name), |(first, last)| letters(last) + &letters(first))]
 }
 
-pub fn same_name(a: &str, b: &str) -> bool {
+fn same_name(a: &str, b: &str) -> bool {
     name_keys(a).iter().any(|key| !key.is_empty() && name_keys(b).contains(key))
 }
 

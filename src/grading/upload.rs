@@ -2,16 +2,16 @@
 
 use super::compare_typed;
 use crate::model::text::{count, quote, shorten, some_of};
-use crate::model::{CaseResult, Group, Limit, NAME_BYTES, NewCase, Points, SAMPLE_GROUP, Verdict};
+use crate::model::{CaseResult, Group, Limit, Limits, NAME_BYTES, NewCase, Points, SAMPLE_GROUP, Verdict};
 use crate::problems::{self, Cancel, Parsed};
 
 /// Solves a case and checks its expected answer. `None` if it was cancelled.
-pub fn judge_case(sequence: i64, case: &NewCase, cancel: &Cancel) -> Option<CaseResult> {
+pub fn judge_case(sequence: i64, case: &NewCase, limits: Limits, cancel: &Cancel) -> Option<CaseResult> {
     let name =
         if case.name.is_empty() { sequence.to_string() } else { shorten(&case.name, NAME_BYTES).into() };
     let mut result =
         CaseResult::new(sequence, name, shorten(&case.group, NAME_BYTES).into(), Verdict::InvalidInput);
-    let Some(Parsed { instance, note }) = read(case, &mut result) else {
+    let Some(Parsed { instance, note }) = read(case, limits, &mut result) else {
         return Some(result);
     };
     let solution = instance.solve(cancel)?;
@@ -29,7 +29,7 @@ pub fn judge_case(sequence: i64, case: &NewCase, cancel: &Cancel) -> Option<Case
 }
 
 /// The case's input, or else `None` with the reason written into `result`.
-fn read(case: &NewCase, result: &mut CaseResult) -> Option<Parsed> {
+fn read(case: &NewCase, limits: Limits, result: &mut CaseResult) -> Option<Parsed> {
     let file = if case.source.is_empty() { &result.name } else { &case.source };
     let place = || match case.source_line {
         Some(line) => format!("{}:{line}", shorten(file, NAME_BYTES)),
@@ -39,12 +39,12 @@ fn read(case: &NewCase, result: &mut CaseResult) -> Option<Parsed> {
     let message = match (&case.unreadable, insisted) {
         (Some(why), _) => format!("{}: {}", place(), shorten(why, 2 * NAME_BYTES)),
         (_, Err(unknown)) => format!("{}: {unknown}", place()),
-        _ if case.name.len().max(case.group.len()) > Limit::NameBytes.get() => {
-            format!("{}: {}", place(), Limit::NameBytes.refusal("the name of the case or its group"))
+        _ if case.name.len().max(case.group.len()) > limits.get(Limit::NameBytes) => {
+            format!("{}: {}", place(), limits.refusal(Limit::NameBytes, "the name of the case or its group"))
         }
         (None, Ok(problem)) => match problems::parse(&case.input, problem) {
-            Ok(parsed) if parsed.instance.values.len() / 6 > Limit::Creatures.get() => {
-                format!("{}: {}", place(), Limit::Creatures.refusal("the number of creatures"))
+            Ok(parsed) if parsed.instance.values.len() / 6 > limits.get(Limit::Creatures) => {
+                format!("{}: {}", place(), limits.refusal(Limit::Creatures, "the number of creatures"))
             }
             Ok(parsed) => return Some(parsed),
             Err(fault) => {

@@ -26,7 +26,7 @@ pub use self::regrade::Regrade;
 use self::suites::LoadedSuite;
 pub use self::upload::Upload;
 use crate::data_folder::{DataFolder, Owner};
-use crate::model::{Error, Isolation, Limit, Result};
+use crate::model::{Error, Isolation, Limit, Limits, Result};
 use crate::problems::Cancel;
 use crate::runner::Runner;
 use crate::sandbox;
@@ -50,6 +50,7 @@ pub struct Options {
     pub isolation: Option<Isolation>,
     /// A call with no token is a teacher's.
     pub no_auth: bool,
+    pub limits: Limits,
 }
 
 /// Totals since the judge started.
@@ -64,6 +65,7 @@ pub struct Counters {
 
 pub struct Judge {
     pub store: Store,
+    pub limits: Limits,
     /// Work that must end before the store closes.
     pub tasks: TaskTracker,
     pub stopping: CancellationToken,
@@ -97,6 +99,7 @@ impl Judge {
         drop(setup_lock);
         let judge = Arc::new(Self {
             store,
+            limits: options.limits,
             tasks: TaskTracker::new(),
             stopping: CancellationToken::new(),
             role,
@@ -104,8 +107,8 @@ impl Judge {
             cores: Arc::new(Semaphore::new(core_count())),
             suites: Mutex::default(),
             counters: Counters::default(),
-            streams: Arc::new(Semaphore::new(Limit::Streams.get())),
-            room: Arc::new(Semaphore::new(Limit::InFlightBytes.get())),
+            streams: Arc::new(Semaphore::new(options.limits.get(Limit::Streams))),
+            room: Arc::new(Semaphore::new(options.limits.get(Limit::InFlightBytes))),
             admitting: Mutex::default(),
             options,
             folder,

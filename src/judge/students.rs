@@ -90,7 +90,8 @@ impl Judge {
                 text::count(cap, "attempt")
             )));
         }
-        Limit::Queued.check(
+        self.limits.check(
+            Limit::Queued,
             self.store.unfinished_runs_of(student).await? + 1,
             "the number of your submissions that are waiting",
         )

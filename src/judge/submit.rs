@@ -24,7 +24,7 @@ impl Judge {
         let cover = Cover {
             student: roster.id_for(&author)?,
             name: author.name.clone().filter(|_| member.is_none_or(|member| member.name.is_none())),
-            digest: digest(&work)?,
+            digest: digest(&work, self.limits)?,
             assignment,
             handed_in,
             late,
@@ -159,11 +159,11 @@ impl Judge {
 }
 
 /// The same for the same work. Refuses a program in no known language.
-fn digest(work: &Work) -> Result<[u8; 32]> {
+fn digest(work: &Work, limits: Limits) -> Result<[u8; 32]> {
     let mut hasher = blake3::Hasher::new();
     match work {
         Work::Program(SourceFile { file_name, source }) => {
-            Limit::SourceBytes.check(source.len(), "the source file")?;
+            limits.check(Limit::SourceBytes, source.len(), "the source file")?;
             let language =
                 languages::of_file(file_name).filter(|_| file_name.len() <= NAME_BYTES).ok_or_else(|| {
                     let known = list(

@@ -168,7 +168,7 @@ impl Judge {
         plan: SuitePlan,
     ) -> Result<Run> {
         let groups = groups_of(&cases, &plan)?;
-        let (results, inputs) = solve(1, cases).await?;
+        let (results, inputs) = solve(1, cases, self.limits).await?;
         if let Some(broken) = results.iter().find(|case| !case.verdict.passed()) {
             return Err(Error::Internal(format!("a generated case is not valid: {:?}", broken.message)));
         }

@@ -13,7 +13,8 @@ use super::{Judge, blocking, persist};
 use crate::grading::{assign_points, judge_case};
 use crate::model::text::{count, quote};
 use crate::model::{
-    CaseResult, Error, Limit, NewCase, RequestId, Result, Run, RunId, RunState, SUITE_GROUPS, SuitePlan,
+    CaseResult, Error, Limit, Limits, NewCase, RequestId, Result, Run, RunId, RunState, SUITE_GROUPS,
+    SuitePlan,
 };
 use crate::store::{Ending, Lease, NewUpload, Pending};
 
@@ -46,7 +47,7 @@ impl Judge {
             .streams
             .clone()
             .try_acquire_owned()
-            .map_err(|_| Limit::Streams.refusal("the number of open uploads"))?;
+            .map_err(|_| self.limits.refusal(Limit::Streams, "the number of open uploads"))?;
         let (lease, opened) = self.store.open_upload(NewUpload { request_id, source, suite }).await?;
         Ok(Upload {
             judge: self.clone(),
@@ -61,7 +62,7 @@ impl Judge {
 
     /// Judges one case as a run of its own.
     pub async fn judge_one(&self, request_id: Option<RequestId>, case: NewCase) -> Result<(Run, CaseResult)> {
-        let (results, inputs) = solve(1, vec![case.clone()]).await?;
+        let (results, inputs) = solve(1, vec![case.clone()], self.limits).await?;
         let result = results[0].clone();
         self.counters.cases.fetch_add(1, Relaxed);
         let upload = NewUpload { request_id, source: None, suite: None };
@@ -92,11 +93,15 @@ impl Judge {
     }
 }
 
-pub(super) async fn solve(first: i64, cases: Vec<NewCase>) -> Result<(Vec<CaseResult>, Vec<Bytes>)> {
+pub(super) async fn solve(
+    first: i64,
+    cases: Vec<NewCase>,
+    limits: Limits,
+) -> Result<(Vec<CaseResult>, Vec<Bytes>)> {
     blocking(move |cancel| {
         let judged = (first..)
             .zip(cases)
-            .map(|(sequence, case)| Some((judge_case(sequence, &case, cancel)?, case.input)));
+            .map(|(sequence, case)| Some((judge_case(sequence, &case, limits, cancel)?, case.input)));
         judged.collect::<Option<_>>().ok_or(Error::Stopped)
     })
     .await
@@ -105,9 +110,9 @@ pub(super) async fn solve(first: i64, cases: Vec<NewCase>) -> Result<(Vec<CaseRe
 impl Upload {
     /// Counts bytes that have come against the limit on all that are in flight.
     pub async fn make_room(&mut self, bytes: usize) -> Result<()> {
-        let refusal = || Limit::InFlightBytes.refusal("the data on its way to the disk");
+        let refusal = || self.judge.limits.refusal(Limit::InFlightBytes, "the data on its way to the disk");
         if bytes + self.room.as_ref().map_or(0, OwnedSemaphorePermit::num_permits)
-            > Limit::InFlightBytes.get()
+            > self.judge.limits.get(Limit::InFlightBytes)
         {
             return Err(refusal());
         }
@@ -145,7 +150,7 @@ impl Upload {
                 "that request id belongs to run {run}, which is complete with {cases}"
             )));
         }
-        let (solved, inputs) = solve(self.highest + 1, fresh).await?;
+        let (solved, inputs) = solve(self.highest + 1, fresh, self.judge.limits).await?;
         self.highest += solved.len() as i64;
         self.judge.counters.cases.fetch_add(solved.len() as u64, Relaxed);
         let stored = self.judge.store.append(self.lease, solved, inputs, room).await;

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use strum::{Display, EnumString, IntoStaticStr};
 
-use super::{AssignmentName, Error, Points, Result, StudentId, SuiteName};
+use super::{AssignmentName, Error, Limit, Limits, Points, Result, StudentId, SuiteName};
 
 /// Which assignment a request is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,6 +85,15 @@ pub struct Member {
     pub id: StudentId,
     pub name: Option<String>,
     pub aliases: Vec<Alias>,
+}
+
+impl Member {
+    pub fn check(&self, limits: Limits) -> Result<()> {
+        limits.check(Limit::NameBytes, self.id.as_str().len(), "an id")?;
+        limits.check(Limit::NameBytes, self.name.as_ref().map_or(0, String::len), "a name")?;
+        let longest = self.aliases.iter().map(|alias| alias.id.len().max(alias.platform.len())).max();
+        limits.check(Limit::NameBytes, longest.unwrap_or(0), "an id on another platform")
+    }
 }
 
 /// A student's id on another platform.

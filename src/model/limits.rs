@@ -1,8 +1,9 @@
 //! How large things may be.
 
-use std::sync::OnceLock;
+use std::fmt::Display;
 
-use strum::{Display, EnumIter, EnumString, IntoEnumIterator};
+use bytesize::ByteSize;
+use strum::{EnumCount, EnumIter, EnumString, IntoEnumIterator};
 
 use super::text::{list, quote};
 use super::{Error, Result};
@@ -18,11 +19,11 @@ pub const PIECE_BYTES: usize = MIB;
 /// The most groups in a suite, so that a run's results fit one message.
 pub const SUITE_GROUPS: usize = 2000;
 
-/// The longest reason for a ruling.
+/// The longest reason or comment in a ruling.
 pub const REASON_BYTES: usize = 2000;
 
 /// A limit that the operator can set with `--max`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumIter, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, EnumCount, EnumIter, EnumString)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Limit {
     CaseBytes,
@@ -38,10 +39,9 @@ pub enum Limit {
     UnpackedBytes,
     Entries,
     Nesting,
+    Columns,
+    Cells,
 }
-
-/// Set once, before any work starts.
-static CHOSEN: OnceLock<Vec<(Limit, usize)>> = OnceLock::new();
 
 impl Limit {
     /// Its default, and the most that it can be set to.
@@ -60,48 +60,61 @@ impl Limit {
             Self::UnpackedBytes => (2048 * MIB, usize::MAX),
             Self::Entries => (100_000, usize::MAX),
             Self::Nesting => (3, 16),
+            Self::Columns => (10_000, usize::MAX),
+            Self::Cells => (20_000_000, usize::MAX),
         }
     }
 
-    pub fn choose(chosen: Vec<(Self, usize)>) {
-        _ = CHOSEN.set(chosen);
-    }
-
-    pub fn get(self) -> usize {
-        let chosen = CHOSEN.get().into_iter().flatten().rfind(|(limit, _)| *limit == self);
-        chosen.map_or(self.range().0, |(_, value)| *value)
-    }
-
-    /// Reads `NAME=VALUE`, where the value may end in KiB, MiB or GiB.
+    /// Reads `NAME=VALUE`, where the value may end in a unit such as MiB.
     pub fn parse(text: &str) -> Result<(Self, usize)> {
-        let refuse =
-            |expected: String| Error::invalid("max", format!("expected {expected}, found {}", quote(text)));
-        let named =
-            text.trim().split_once('=').and_then(|(name, value)| Some((name.parse::<Self>().ok()?, value)));
-        let (limit, value) =
-            named.ok_or_else(|| refuse(format!("NAME=VALUE, with the name {}", list(Self::iter(), "or"))))?;
-        let mut units = [("KiB", 1 << 10), ("MiB", MIB), ("GiB", 1 << 30), ("", 1)].into_iter();
-        let value =
-            units.find_map(|(unit, size)| value.strip_suffix(unit)?.parse::<usize>().ok()?.checked_mul(size));
-        let most = limit.range().1;
-        Ok((
-            limit,
-            value
-                .filter(|value| (1..=most).contains(value))
-                .ok_or_else(|| refuse(format!("a value from 1 to {most}")))?,
-        ))
+        let expected =
+            |what: String| Error::invalid("max", format!("expected {what}, found {}", quote(text)));
+        let unnamed = || expected(format!("NAME=VALUE, with the name {}", list(Self::iter(), "or")));
+        let (name, value) = text.trim().split_once('=').ok_or_else(unnamed)?;
+        let limit: Self = name.parse().map_err(|_| unnamed())?;
+        let (_, most) = limit.range();
+        match value.parse::<ByteSize>().ok().and_then(|size| usize::try_from(size.as_u64()).ok()) {
+            Some(value) if (1..=most).contains(&value) => Ok((limit, value)),
+            _ => Err(expected(format!("a value from 1 to {most}"))),
+        }
+    }
+}
+
+/// The value of every [`Limit`].
+#[derive(Clone, Copy, Debug)]
+pub struct Limits([usize; Limit::COUNT]);
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self::new(&[])
+    }
+}
+
+impl Limits {
+    /// The defaults, but for those that were chosen.
+    pub fn new(chosen: &[(Limit, usize)]) -> Self {
+        let defaults = Limit::iter().map(|limit| (limit, limit.range().0));
+        let mut values = [0; Limit::COUNT];
+        for (limit, value) in defaults.chain(chosen.iter().copied()) {
+            values[limit as usize] = value;
+        }
+        Self(values)
     }
 
-    /// `what` is the subject of the sentence.
-    pub fn check(self, amount: usize, what: impl std::fmt::Display) -> Result<()> {
-        if amount <= self.get() { Ok(()) } else { Err(self.refusal(what)) }
+    pub fn get(&self, limit: Limit) -> usize {
+        self.0[limit as usize]
     }
 
-    pub fn refusal(self, what: impl std::fmt::Display) -> Error {
-        let value = match self.get() {
+    /// `what` is the subject of the sentence that refuses it.
+    pub fn check(&self, limit: Limit, amount: usize, what: impl Display) -> Result<()> {
+        if amount <= self.get(limit) { Ok(()) } else { Err(self.refusal(limit, what)) }
+    }
+
+    pub fn refusal(&self, limit: Limit, what: impl Display) -> Error {
+        let value = match self.get(limit) {
             bytes if bytes.is_multiple_of(MIB) => format!("{}MiB", bytes / MIB),
             other => other.to_string(),
         };
-        Error::Limit(format!("{what} is over the limit {self}={value}, which --max sets"))
+        Error::Limit(format!("{what} is over the limit {limit}={value}, which --max sets"))
     }
 }

@@ -9,6 +9,7 @@ mod feedback;
 mod ids;
 mod limits;
 mod mark;
+pub mod platform;
 mod query;
 mod run;
 mod score;

@@ -36,8 +36,11 @@ impl v1::admin_service_server::AdminService for Api {
             ))
             .into());
         }
-        Limit::NameBytes.check(label.as_ref().map_or(0, String::len), "the label")?;
+        self.0.limits.check(Limit::NameBytes, label.as_ref().map_or(0, String::len), "the label")?;
         let students: Vec<StudentId> = students.to_model()?;
+        for student in &students {
+            self.0.limits.check(Limit::NameBytes, student.as_str().len(), "a name")?;
+        }
         let holders = students.into_iter().map(Some).chain(teacher.then_some(None)).collect();
         Ok(Response::new(v1::CreateTokensResponse {
             tokens: self.0.create_tokens(holders, label).await?.to_wire(),

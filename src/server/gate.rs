@@ -79,10 +79,11 @@ impl Gate {
         let mut calls = self.calls.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         let call = calls
             .entry(student)
-            .or_insert_with(|| Arc::new(Semaphore::new(Limit::Calls.get())))
+            .or_insert_with(|| Arc::new(Semaphore::new(self.judge.limits.get(Limit::Calls))))
             .clone()
             .try_acquire_owned();
-        let call = call.map_err(|_| Limit::Calls.refusal("the number of your open calls"))?;
+        let call =
+            call.map_err(|_| self.judge.limits.refusal(Limit::Calls, "the number of your open calls"))?;
         Ok(Pass { caller, _call: Some(Arc::new(call)) })
     }
 

@@ -13,7 +13,7 @@ use crate::api::v1::{self, JudgeStreamRequest, JudgeStreamResponse};
 use crate::api::{Assembler, FromWire, ToWire};
 use crate::judge::{Judge, Upload};
 use crate::model::text::shorten;
-use crate::model::{Caller, CaseResult, Error, MIB, NAME_BYTES, RequestId, Result, Run, SuitePlan};
+use crate::model::{Caller, CaseResult, Error, Limits, MIB, NAME_BYTES, RequestId, Result, Run, SuitePlan};
 use crate::store::Pending;
 
 /// How many of one stream's batches may wait for the disk. With fewer, a flush leaves the cores idle.
@@ -37,7 +37,7 @@ impl v1::judge_service_server::JudgeService for Api {
     async fn judge_case(&self, request: Request<v1::JudgeCaseRequest>) -> Reply<v1::JudgeCaseResponse> {
         let (caller, request) = (Pass::of(&request)?.caller, request.into_inner());
         let case = request.case.ok_or_else(|| Error::invalid("case", "the field case is missing"))?;
-        let (_, case) = Assembler::default().case(case)?;
+        let (_, case) = Assembler::within(self.0.limits).case(case)?;
         let (run, result) = self.0.judge_one(request_id(&caller, &request.request_id)?, case).await?;
         Ok(Response::new(v1::JudgeCaseResponse { run: Some(run.to_wire()), result: Some(result.to_wire()) }))
     }
@@ -55,7 +55,8 @@ async fn serve_stream(
     mut inbound: Streaming<JudgeStreamRequest>,
     outbox: Outbox<JudgeStreamResponse>,
 ) -> Result<()> {
-    let Some(Step::Open(open)) = while_wanted(&judge, &outbox, next_step(&mut inbound)).await? else {
+    let Some(Step::Open(open)) = while_wanted(&judge, &outbox, next_step(&mut inbound, judge.limits)).await?
+    else {
         return Err(Error::invalid("open", "the first message must be `open`"));
     };
     let (points, settings) = (open.points.to_model()?, super::suites::checked_settings(open.settings)?);
@@ -80,8 +81,8 @@ async fn send(outbox: &Outbox<JudgeStreamResponse>, event: Event) -> Result<()> 
     outbox.send(JudgeStreamResponse { event: Some(event) }).await
 }
 
-async fn next_step(inbound: &mut Streaming<JudgeStreamRequest>) -> Result<Option<Step>> {
-    match unless_idle(inbound.message()).await? {
+async fn next_step(inbound: &mut Streaming<JudgeStreamRequest>, limits: Limits) -> Result<Option<Step>> {
+    match unless_idle(limits, inbound.message()).await? {
         Ok(Some(JudgeStreamRequest { step: None })) => Err(Error::invalid("step", "a message is empty")),
         Ok(message) => Ok(message.and_then(|message| message.step)),
         Err(status) if status.code() == tonic::Code::OutOfRange => Err(Error::Limit(format!(
@@ -103,7 +104,7 @@ async fn exchange(
     send(outbox, Event::Opened(upload.opened.clone().to_wire())).await?;
     let (pending, committed) = mpsc::channel(BATCHES_IN_FLIGHT);
     // What came before a bad message is still reported.
-    let receiving = async { Ok(receive(upload, inbound, pending).await) };
+    let receiving = async { Ok(receive(upload, inbound, pending, outbox.1).await) };
     let (count, ()) = tokio::try_join!(receiving, report(committed, outbox))?;
     upload.close(count?).await
 }
@@ -113,10 +114,11 @@ async fn receive(
     upload: &mut Upload,
     inbound: &mut Streaming<JudgeStreamRequest>,
     pending: mpsc::Sender<Pending<Vec<CaseResult>>>,
+    limits: Limits,
 ) -> Result<i64> {
-    let mut assembler = Assembler::default();
+    let mut assembler = Assembler::within(limits);
     loop {
-        match next_step(inbound).await? {
+        match next_step(inbound, limits).await? {
             Some(Step::Batch(batch)) => {
                 upload.make_room(prost::Message::encoded_len(&batch)).await?;
                 let mut cases = batch.cases.into_iter().peekable();

@@ -34,7 +34,7 @@ use crate::api::v1::judge_service_server::JudgeServiceServer;
 use crate::api::v1::suite_service_server::SuiteServiceServer;
 use crate::data_folder::DataFolder;
 use crate::judge::{Judge, Options, Role};
-use crate::model::{Error, Limit, MIB, Result};
+use crate::model::{Error, Limit, Limits, MIB, Result};
 
 /// Room for an answer sheet of a few million words.
 const SUBMISSION_BYTES: usize = 32 * MIB;
@@ -48,7 +48,7 @@ struct Api(Arc<Judge>);
 
 /// `more` adds to the services.
 fn gate(judge: &Arc<Judge>, more: impl Fn(Routes) -> Routes) -> Gate {
-    let for_students = routes(judge, Limit::SourceBytes.get() + MIB);
+    let for_students = routes(judge, judge.limits.get(Limit::SourceBytes) + MIB);
     Gate::new(judge.clone(), more(routes(judge, SUBMISSION_BYTES)), more(for_students))
 }
 
@@ -69,20 +69,20 @@ fn server() -> Server {
 }
 
 /// Waits on a client, but not for ever.
-async fn unless_idle<T>(wait: impl Future<Output = T>) -> Result<T> {
-    let patience = Duration::from_secs(Limit::IdleSeconds.get() as u64);
+async fn unless_idle<T>(limits: Limits, wait: impl Future<Output = T>) -> Result<T> {
+    let patience = Duration::from_secs(limits.get(Limit::IdleSeconds) as u64);
     tokio::time::timeout(patience, wait)
         .await
-        .map_err(|_| Limit::IdleSeconds.refusal("the time for which the stream was idle"))
+        .map_err(|_| limits.refusal(Limit::IdleSeconds, "the time for which the stream was idle"))
 }
 
 /// The sending end of a streamed reply.
-struct Outbox<T>(mpsc::Sender<T>);
+struct Outbox<T>(mpsc::Sender<T>, Limits);
 
 impl<T> Outbox<T> {
     /// Waits until the client has room.
     async fn send(&self, message: T) -> Result<()> {
-        unless_idle(self.0.send(message)).await?.map_err(|_| Error::Stopped)
+        unless_idle(self.1, self.0.send(message)).await?.map_err(|_| Error::Stopped)
     }
 }
 
@@ -94,7 +94,7 @@ impl Api {
         F: Future<Output = Result<()>> + Send + 'static,
     {
         let (sender, messages) = mpsc::channel(2);
-        let task = self.0.tasks.spawn(produce(self.0.clone(), Outbox(sender)));
+        let task = self.0.tasks.spawn(produce(self.0.clone(), Outbox(sender, self.0.limits)));
         let failure = stream::once(task).filter_map(|ended| async {
             let ended =
                 ended.unwrap_or_else(|error| Err(Error::Internal(format!("the judge failed: {error}"))));

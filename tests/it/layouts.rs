@@ -287,3 +287,21 @@ fn no_student_or_case_is_dropped_or_made_up() {
         .status(1)
         .prints("1 of 2 cases passed");
 }
+
+#[test]
+fn a_file_that_would_cost_far_more_than_its_size_is_refused_by_a_stated_limit() {
+    let desk = Desk::new();
+    desk.write("wide.csv", format!("input,answer\n0,SAFE{}\n", ",".repeat(16_382)));
+    desk.run("upload wide.csv").refuses("wide.csv:2: the number of columns is over the limit columns=10000");
+    desk.run("upload wide.csv --max columns=16384").status(0);
+    for (extension, bytes) in saved_every_way("input|answer\n0|SAFE\n0|SAFE\n") {
+        desk.write(&format!("t.{extension}"), bytes);
+        desk.run(&format!("upload t.{extension} --max cells=5")).refuses("over the limit cells=5");
+    }
+    for nested in ["[", "{a: ", "[\"]\",", "[ # ]\n"] {
+        desk.write("deep/init.yml", format!("test_cases: {}", nested.repeat(20_000)));
+        desk.run("upload deep").refuses("its nesting is over the limit of 64");
+    }
+    desk.write("r.csv", format!("id,name\ns1,{}\ns2,{}\n", "n".repeat(512), "n".repeat(513)));
+    desk.run("token create --roster r.csv").refuses("r.csv:3: a name is over the limit name-bytes=512");
+}

@@ -7,10 +7,9 @@ use super::mark;
 use crate::cli::view::{self, Cell, Table, json, local_time};
 use crate::cli::when::{self, When};
 use crate::cli::{Outcome, Output, Session, flags};
-use crate::formats;
 use crate::model::text::count;
 use crate::model::{
-    Assignment, AssignmentName, Decision, Member, Points, Policy, Rules, Scope, StudentId, SuiteName,
+    Assignment, AssignmentName, Decision, Points, Policy, Rules, Scope, StudentId, SuiteName,
 };
 
 /// Set a suite for a class, with its roster, dates and rules
@@ -120,10 +119,6 @@ pub struct Changes {
 }
 
 impl Changes {
-    fn roster(&self) -> Result<Option<Vec<Member>>> {
-        Ok(self.roster.as_deref().map(formats::read_roster).transpose()?)
-    }
-
     fn applied_to(self, old: Rules) -> Rules {
         let time = |change: Option<OrNone<When>>, old, end: fn(When) -> Timestamp| {
             change.map_or(old, |change| change.0.map(end))
@@ -145,7 +140,7 @@ pub async fn run(command: Command, session: &Session, out: &mut Output) -> Resul
     let client = session.client().await?;
     match command {
         Command::Create { name, suite, changes } => {
-            let roster = changes.roster()?;
+            let roster = session.read_roster(changes.roster.as_deref())?;
             print(
                 out,
                 &[client
@@ -154,8 +149,10 @@ pub async fn run(command: Command, session: &Session, out: &mut Output) -> Resul
             );
         }
         Command::Edit { name, suite, changes } => {
-            let (roster, old) =
-                (changes.roster()?, client.assignment(Scope::Assignment(name.clone())).await?);
+            let (roster, old) = (
+                session.read_roster(changes.roster.as_deref())?,
+                client.assignment(Scope::Assignment(name.clone())).await?,
+            );
             print(
                 out,
                 &[client.update_assignment(name, suite, changes.applied_to(old.rules), roster).await?],

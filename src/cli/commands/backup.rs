@@ -6,7 +6,7 @@ use futures_util::TryStreamExt;
 use serde_json::json;
 
 use crate::cli::{Outcome, Output, Session};
-use crate::formats::file_error;
+use crate::formats::files::file_error;
 
 /// Write a consistent copy of the history, even while a daemon is serving it
 #[derive(clap::Args)]

@@ -2,7 +2,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::cli::{Outcome, Output, flags};
-use crate::formats::JsonCase;
+use crate::formats::suites::JsonCase;
 use crate::model::random_hex;
 use crate::problems::{Cancel, Instance, Problem, Rng};
 

@@ -11,7 +11,8 @@ use crate::cli::view::{self, Cell, Table, json, results};
 use crate::cli::when::{self, When};
 use crate::cli::{Outcome, Output, Session, flags};
 use crate::client::Client;
-use crate::formats::{self, Chosen, HandIn};
+use crate::formats::files::{file_error, own_name};
+use crate::formats::hand_ins::{CaseNames, FoundWork, StudentFiles, read_download};
 use crate::model::text::{count, quote};
 use crate::model::{
     AssignmentName, Error, NewSubmission, Receipt, Run, Scope, StudentId, SuiteName, Verdict,
@@ -53,12 +54,12 @@ struct Desk<'a> {
     client: &'a Client,
     scope: Scope,
     handed_in: Option<Timestamp>,
-    case_names: Vec<String>,
+    case_names: CaseNames,
     hunt: bool,
 }
 
 pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
-    args.path.metadata().map_err(|error| formats::file_error(&args.path, error))?;
+    args.path.metadata().map_err(|error| file_error(&args.path, error))?;
     let client = session.client().await?;
     let own = client.caller().await?.student;
     let scope = match (args.assignment, args.suite.unwrap_or_default()) {
@@ -67,18 +68,19 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outc
         (None, suite) => find_suite(&suite, args.suite_flags, args.dry_run, session).await?.map(Scope::Suite),
     };
     let case_names = match scope.clone().filter(|_| own.is_none()) {
-        Some(scope) => case_names(client, scope).await?,
-        None => Vec::new(),
+        Some(scope) => CaseNames::new(case_names(client, scope).await?),
+        None => CaseNames::default(),
     };
-    let class = formats::read_class(&args.path, args.student.or(own).map(String::from), &case_names)?;
+    let class =
+        read_download(&args.path, args.student.or(own).map(String::from), &case_names, session.limits)?;
     class.notes.iter().for_each(view::note);
     let Some(scope) = scope.filter(|_| !args.dry_run) else {
-        return Ok(show_matches(&class.hand_ins, &case_names, out));
+        return Ok(show_matches(&class.students, &case_names, out));
     };
     let desk =
         Desk { client, scope, handed_in: args.handed_in.map(|when| when.first), case_names, hunt: args.hunt };
-    match &class.hand_ins[..] {
-        [hand_in] if !class.is_many => desk.grade_one(hand_in, out).await,
+    match &class.students[..] {
+        [hand_in] if !class.is_class => desk.grade_one(hand_in, out).await,
         class => desk.grade_class(class, out).await,
     }
 }
@@ -93,13 +95,13 @@ async fn case_names(client: &Client, scope: Scope) -> Result<Vec<String>> {
         .await?)
 }
 
-fn show_matches(class: &[HandIn], case_names: &[String], out: &mut Output) -> Outcome {
+fn show_matches(class: &[StudentFiles], case_names: &CaseNames, out: &mut Output) -> Outcome {
     let (mut rows, mut fine) = (Vec::new(), true);
     for hand_in in class {
         let found = hand_in.author().and_then(|_| hand_in.read(case_names));
         let (name, fault) =
             (hand_in.author().ok().and_then(|author| author.name), json::text(found.as_ref().err()));
-        let Some(Chosen { label, handed_in, late, .. }) = found.ok() else {
+        let Some(FoundWork { label, handed_in, late, .. }) = found.ok() else {
             fine = false;
             match out.json {
                 true => out.json_line(&json::object(
@@ -162,7 +164,7 @@ async fn find_suite(
         }
         Err(error) => return Err(error.into()),
     }
-    let name = match formats::own_name(path) {
+    let name = match own_name(path) {
         reserved if crate::problems::built_in::find_built_in(&reserved).is_some() => {
             format!("{reserved}-files")
         }
@@ -195,13 +197,13 @@ impl Desk<'_> {
     /// The inner error is about this student's work alone, and stops nobody else.
     async fn submit(
         &self,
-        hand_in: &HandIn,
+        hand_in: &StudentFiles,
         modified: Option<Timestamp>,
         progress: &ProgressBar,
     ) -> Result<Result<Receipt, String>> {
         let submitted = async {
             let (scope, author) = (self.scope.clone(), hand_in.author()?);
-            let Chosen { work, handed_in, late, .. } = hand_in.read(&self.case_names)?;
+            let FoundWork { work, handed_in, late, .. } = hand_in.read(&self.case_names)?;
             // The teacher's word comes before the platform's.
             let (handed_in, late) =
                 if self.handed_in.is_some() { (self.handed_in, None) } else { (handed_in, late) };
@@ -221,7 +223,7 @@ impl Desk<'_> {
         Ok(Ok(receipt))
     }
 
-    async fn grade_one(&self, hand_in: &HandIn, out: &mut Output) -> Result<Outcome> {
+    async fn grade_one(&self, hand_in: &StudentFiles, out: &mut Output) -> Result<Outcome> {
         let progress = view::progress(Some(1), "submission");
         let receipt = self
             .submit(hand_in, None, &progress)
@@ -237,7 +239,7 @@ impl Desk<'_> {
         Ok(Outcome::fine_if(is_graded(&run) && !receipt.off_roster))
     }
 
-    async fn grade_class(&self, class: &[HandIn], out: &mut Output) -> Result<Outcome> {
+    async fn grade_class(&self, class: &[StudentFiles], out: &mut Output) -> Result<Outcome> {
         let progress = view::progress(Some(class.len()), "students");
         let (mut receipts, mut fine) = (Vec::new(), true);
         for hand_in in class {
@@ -292,7 +294,12 @@ impl Desk<'_> {
     }
 
     /// True if the teacher has dealt with it already.
-    async fn report_unreadable(&self, hand_in: &HandIn, cause: &str, progress: &ProgressBar) -> Result<bool> {
+    async fn report_unreadable(
+        &self,
+        hand_in: &StudentFiles,
+        cause: &str,
+        progress: &ProgressBar,
+    ) -> Result<bool> {
         let resolved = match hand_in.author() {
             Ok(author) => {
                 self.client
@@ -315,7 +322,7 @@ impl Desk<'_> {
     }
 }
 
-fn report_judge_error(run: &Run, hand_in: &HandIn) {
+fn report_judge_error(run: &Run, hand_in: &StudentFiles) {
     if !is_graded(run) {
         view::error(format_args!(
             "{} has no score: {}",

@@ -1,3 +1,4 @@
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
@@ -5,7 +6,8 @@ use anyhow::{Result, bail};
 use crate::cli::flags::{self, ScopeFlags};
 use crate::cli::view::{self, json};
 use crate::cli::{Outcome, Output, Session};
-use crate::formats;
+use crate::formats::gradebooks::{Filled, plain_csv};
+use crate::formats::platforms::{canvas, gradescope, moodle};
 use crate::model::{Points, Policy, StudentId};
 
 /// Print every student's mark
@@ -45,7 +47,7 @@ enum Format {
 pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
     let client = session.client().await?;
     let is_export = matches!(args.format, Format::Canvas | Format::Moodle);
-    let roster = args.roster.as_deref().filter(|_| !is_export).map(formats::read_roster).transpose()?;
+    let roster = session.read_roster(args.roster.as_deref().filter(|_| !is_export))?;
     let mut book = client.gradebook(args.scope.scope()?, args.policy, roster).await?;
     if let Some(student) = &args.student {
         book.marks.retain(|mark| mark.student == *student);
@@ -53,34 +55,31 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outc
             bail!("{student} has no place in {}", book.assignment.name);
         }
     }
-    let mut runs = Vec::new();
-    for run in book
-        .marks
-        .iter()
-        .filter_map(|mark| mark.run)
-        .filter(|_| matches!(args.format, Format::Moodle | Format::Gradescope))
-    {
-        runs.push(client.run(run).await?);
+    let mut runs = HashMap::new();
+    if matches!(args.format, Format::Moodle | Format::Gradescope) {
+        for run in book.marks.iter().filter_map(|mark| mark.run) {
+            runs.insert(run, client.run(run).await?);
+        }
     }
     let (export, name) = (args.roster.unwrap_or_default(), &book.assignment.name);
     let scaled: Vec<_> = book.marks.iter().map(|mark| mark.clone().out_of(args.out_of)).collect();
-    let column = args.column.as_deref().unwrap_or(name.as_str());
-    let mut write = |filled: formats::Filled| {
+    let column =
+        args.column.as_deref().map_or(canvas::Column::ForAssignment(name.as_str()), canvas::Column::Named);
+    let mut write = |filled: Filled| {
         out.raw(&filled.bytes);
         filled.notes.iter().for_each(view::note);
     };
     match args.format {
-        Format::Canvas => {
-            write(formats::fill_canvas(&export, &book.marks, column, args.column.is_some(), args.out_of)?)
-        }
-        Format::Moodle => write(formats::fill_moodle(&export, &book.marks, &runs, args.out_of)?),
+        Format::Canvas => write(canvas::fill(&export, &book.marks, column, args.out_of, session.limits)?),
+        Format::Moodle => write(moodle::fill(&export, &book.marks, &runs, args.out_of, session.limits)?),
         // With no results, Gradescope reports a fault instead of giving a zero.
         Format::Gradescope if !book.marks[0].status.is_settled() => {}
         Format::Gradescope => {
-            out.json_line(&formats::gradescope_results(&book.marks[0], &runs, args.out_of)?)
+            let mark = &book.marks[0];
+            out.json_line(&gradescope::results(mark, mark.run.and_then(|run| runs.get(&run)), args.out_of)?)
         }
         Format::Csv if out.json => scaled.iter().for_each(|mark| out.json_line(&json::mark(name, mark))),
-        Format::Csv => out.raw(&formats::plain_csv(&scaled)),
+        Format::Csv => out.raw(&plain_csv(&scaled)),
     }
     out.flush();
     let unsettled: Vec<_> = book.marks.iter().filter(|mark| !mark.status.is_settled()).collect();

@@ -3,7 +3,7 @@ use anyhow::{Context, Result};
 use crate::cli::view::{self, json, local_time};
 use crate::cli::{Outcome, Output, Session, flags};
 use crate::client::Client;
-use crate::formats::lateness;
+use crate::formats::gradebooks::lateness;
 use crate::model::{
     AssignmentName, Decision, Mark, MarkHistory, Points, Ruling, RulingKind, RunId, StudentId,
 };

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::cli::{Outcome, Output, Session, flags};
 use crate::client::Client;
-use crate::formats::file_error;
+use crate::formats::files::file_error;
 use crate::model::{AssignmentName, RunId, Scope, SuiteName};
 use crate::report::{self, Graded};
 

@@ -7,7 +7,7 @@ use tracing::Level;
 
 use crate::cli::view::json;
 use crate::cli::{Outcome, Output, Session, stop_signal};
-use crate::formats::read_file;
+use crate::formats::files::read_file;
 use crate::judge::Options;
 use crate::server::{Daemon, Listening};
 
@@ -47,7 +47,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outc
         .with_writer(std::io::stderr)
         .log_internal_errors(false)
         .init();
-    let read = |file: Option<PathBuf>| file.as_deref().map(read_file).transpose();
+    let read = |file: Option<PathBuf>| file.map(|file| read_file(&file, session.limits)).transpose();
     let tls = read(args.tls_cert)?.zip(read(args.tls_key)?);
     let listening =
         Listening { address: args.listen, tls, insecure: args.insecure, metrics: args.metrics_listen };

@@ -6,8 +6,8 @@ use serde_json::json;
 
 use crate::cli::view::{self, json};
 use crate::cli::{Outcome, Output, flags};
-use crate::formats::{file_error, own_name, read_bounded, read_file};
-use crate::model::Verdict;
+use crate::formats::files::{file_error, own_name, read_bounded, read_file};
+use crate::model::{Limits, Verdict};
 use crate::problems::{self, Cancel, Parsed, Problem};
 
 /// Print the answer to one case, storing nothing
@@ -24,16 +24,16 @@ pub struct Args {
     explain: bool,
 }
 
-pub fn run(args: Args, out: &mut Output) -> Result<Outcome> {
+pub fn run(args: Args, limits: Limits, out: &mut Output) -> Result<Outcome> {
     let (name, label, bytes) = match args.file.filter(|file| file != Path::new("-")) {
-        Some(file) => (own_name(&file), file.display().to_string(), read_file(&file)?),
+        Some(file) => (own_name(&file), file.display().to_string(), read_file(&file, limits)?),
         None => {
             let label = "standard input";
             if std::io::stdin().is_terminal() {
                 view::note("type a case, then press Ctrl-D");
             }
-            let bytes =
-                read_bounded(std::io::stdin()).map_err(|error| file_error(Path::new(label), error))?;
+            let bytes = read_bounded(std::io::stdin(), limits)
+                .map_err(|error| file_error(Path::new(label), error))?;
             ("stdin".into(), label.into(), bytes)
         }
     };

@@ -6,7 +6,7 @@ use futures_util::TryStreamExt;
 use crate::cli::view::{self, Cell, Table, json, local_time};
 use crate::cli::{Outcome, Output, Session, flags};
 use crate::client::Client;
-use crate::formats::Export;
+use crate::formats::suites::Export;
 use crate::model::text::{count, list};
 use crate::model::{Suite, SuiteName};
 

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::cli::view::{Cell, Table, json, local_time};
 use crate::cli::{Outcome, Output, Session, flags};
-use crate::formats;
+use crate::formats::tables::write_csv;
 use crate::model::{NewToken, StudentId, Token, TokenId};
 
 /// Manage who may use the daemon
@@ -50,7 +50,7 @@ pub async fn run(command: Command, session: &Session, out: &mut Output) -> Resul
     let client = session.client().await?;
     match command {
         Command::Create { holder, label } => {
-            let roster = holder.roster.as_deref().map(formats::read_roster).transpose()?;
+            let roster = session.read_roster(holder.roster.as_deref())?;
             let students =
                 roster.iter().flatten().map(|member| member.id.clone()).chain(holder.student).collect();
             let created = client.create_tokens(students, holder.teacher, label).await?;
@@ -63,9 +63,7 @@ pub async fn run(command: Command, session: &Session, out: &mut Output) -> Resul
                         vec![member.id.into(), member.name.unwrap_or_default(), new.secret]
                     };
                     let header = ["student", "name", "token"].map(String::from).into();
-                    out.raw(&formats::csv(
-                        [header].into_iter().chain(roster.into_iter().zip(created).map(row)),
-                    ));
+                    out.raw(&write_csv([header].into_iter().chain(roster.into_iter().zip(created).map(row))));
                 }
                 None => created.iter().for_each(|new| out.line(&new.secret)),
             }

@@ -6,7 +6,7 @@ use indicatif::ProgressBar;
 use crate::cli::view::{self, json, results};
 use crate::cli::{Outcome, Output, Session, flags};
 use crate::client::{CaseSender, UploadEvent, UploadRequest, case_channel};
-use crate::formats::{Item, Items, Source};
+use crate::formats::suites::{Item, Items, Source};
 use crate::model::{self, CaseResult, Points, Run, RunId, SuiteName, SuitePlan};
 use crate::problems::Problem;
 
@@ -96,7 +96,8 @@ pub async fn send(
         anyhow::bail!("points and limits belong to a suite, so name one with --suite");
     }
     let SuiteFlags { points, limits } = suite_flags;
-    let source = tokio::task::spawn_blocking(move || Source::open(&path)).await??;
+    let file_limits = session.limits;
+    let source = tokio::task::spawn_blocking(move || Source::open(&path, file_limits)).await??;
     let client = session.client().await?;
     let points = if points.is_empty() && suite.is_some() { source.points? } else { points };
     let settings = limits.settings().over(source.settings);

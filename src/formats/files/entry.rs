@@ -1,0 +1,135 @@
+//! One file or folder, on disk or in an archive.
+
+use std::io::{self, Read, Seek};
+use std::path::{Path, PathBuf};
+
+use super::read::{file_error, read_bounded};
+use super::spool::Spooled;
+use crate::model::text::natural_order;
+use crate::model::{Limits, Result};
+
+pub trait Seekable: Read + Seek + Send {}
+impl<T: Read + Seek + Send> Seekable for T {}
+
+/// Why an entry is listed but cannot be read.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Refusal {
+    #[error("it is not a plain file")]
+    NotPlain,
+    #[error("it is a link to nothing")]
+    BrokenLink,
+    /// With what it must stay inside.
+    #[error("it is a link that points outside {0}")]
+    LinkOutside(String),
+}
+
+/// Where an entry's bytes are.
+#[derive(Clone)]
+pub enum Content {
+    File(PathBuf),
+    Spooled(Spooled),
+    Folder,
+    Refused(Refusal),
+}
+
+#[derive(Clone)]
+pub struct Entry {
+    /// The path from the root, with forward slashes.
+    pub name: String,
+    /// The path as its owner knows it, for messages.
+    pub label: String,
+    pub content: Content,
+    /// If it is reached through a link, the label of the file that it really is.
+    pub link_to: Option<String>,
+    /// What reading it, and all that it holds, must keep within.
+    pub limits: Limits,
+}
+
+impl Entry {
+    pub fn file(path: &Path, limits: Limits) -> Self {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into();
+        Self {
+            name,
+            label: path.display().to_string(),
+            content: Content::File(path.into()),
+            link_to: None,
+            limits,
+        }
+    }
+
+    pub fn is_folder(&self) -> bool {
+        matches!(self.content, Content::Folder)
+    }
+
+    /// The name without its folders.
+    pub fn base(&self) -> &str {
+        self.name.rsplit('/').next().unwrap_or(&self.name)
+    }
+
+    /// The name without its extension.
+    pub fn stem(&self) -> &str {
+        self.split().0
+    }
+
+    /// In lower case, without the dot.
+    pub fn extension(&self) -> String {
+        self.split().1.to_ascii_lowercase()
+    }
+
+    fn split(&self) -> (&str, &str) {
+        self.name
+            .rsplit_once('.')
+            .filter(|(_, extension)| !extension.contains('/'))
+            .unwrap_or((&self.name, ""))
+    }
+
+    pub fn modified(&self) -> Option<jiff::Timestamp> {
+        let Content::File(path) = &self.content else { return None };
+        let file = path.metadata().ok()?;
+        // Copying and unpacking may keep the time of writing, but not the time of change.
+        #[cfg(unix)]
+        return jiff::Timestamp::new(
+            std::os::unix::fs::MetadataExt::ctime(&file),
+            std::os::unix::fs::MetadataExt::ctime_nsec(&file) as i32,
+        )
+        .ok();
+        #[cfg(not(unix))]
+        file.modified().ok()?.try_into().ok()
+    }
+
+    pub fn open(&self) -> io::Result<Box<dyn Seekable>> {
+        match &self.content {
+            Content::File(path) => Ok(Box::new(std::fs::File::open(path)?)),
+            Content::Spooled(spooled) => Ok(Box::new(spooled.clone())),
+            Content::Folder => Err(io::ErrorKind::IsADirectory.into()),
+            Content::Refused(why) => Err(io::Error::other(why.clone())),
+        }
+    }
+
+    pub fn read(&self) -> io::Result<Vec<u8>> {
+        read_bounded(self.open()?, self.limits)
+    }
+
+    /// Like [`Self::read`], with an error that names the file.
+    pub fn bytes(&self) -> Result<Vec<u8>> {
+        self.read().map_err(|error| file_error(Path::new(&self.label), error))
+    }
+}
+
+/// Sorts entries, and drops litter. A `.git` folder stays, empty, as a sign of what its parent is.
+pub fn tidy(mut entries: Vec<Entry>) -> Vec<Entry> {
+    entries.retain(|entry| {
+        let marker = entry.name.strip_suffix("/.git").filter(|_| entry.is_folder());
+        !marker.unwrap_or(&entry.name).split('/').any(is_litter)
+    });
+    entries.sort_by(|a, b| natural_order(a.stem(), b.stem()).then_with(|| a.name.cmp(&b.name)));
+    entries
+}
+
+pub fn is_litter(file_name: &str) -> bool {
+    file_name.starts_with('.')
+        || file_name.starts_with("~$")
+        || ["__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"]
+            .iter()
+            .any(|litter| litter.eq_ignore_ascii_case(file_name))
+}

@@ -1,0 +1,65 @@
+//! Runs every reader in this module on made-up files, for the fuzzers.
+
+use std::io::{Cursor, Write};
+
+use super::files::{Content, Entry, archive, tidy};
+use super::hand_ins::{CaseNames, class};
+use super::roster;
+use super::suites::{Item, Source, recognise, table};
+use crate::model::Limits;
+
+fn on_disk(bytes: &[u8]) -> Option<tempfile::NamedTempFile> {
+    let mut file = tempfile::NamedTempFile::new().ok()?;
+    file.write_all(bytes).ok().map(|()| file)
+}
+
+fn entry(name: &str, file: &tempfile::NamedTempFile) -> Entry {
+    Entry {
+        name: name.into(),
+        label: format!("made/{name}"),
+        content: Content::File(file.path().into()),
+        link_to: None,
+        limits: Limits::default(),
+    }
+}
+
+fn read_tree(entries: Vec<Entry>) {
+    if let Ok(layout) = recognise::layout_of("made", entries.clone(), true) {
+        _ = layout.points_in_order();
+    }
+    let case_names = CaseNames::new(vec!["1".into(), "a/2".into()]);
+    for hand_in in class::from_tree("made".into(), "made", entries, true, &case_names)
+        .into_iter()
+        .flat_map(|class| class.students)
+    {
+        _ = (hand_in.author(), hand_in.read(&case_names));
+    }
+}
+
+/// Gives how many cases, notes and errors a stream of cases yields.
+pub fn read_every_way(name: &str, bytes: &[u8]) -> usize {
+    let Some(file) = on_disk(bytes) else { return 0 };
+    let entry = entry(name, &file);
+    match entry.extension().as_str() {
+        "zip" => archive::unpack(&entry, &mut Default::default(), 1).into_iter().for_each(read_tree),
+        "csv" => {
+            _ = (table::read(&entry), roster::read(&entry));
+            read_tree(vec![entry]);
+        }
+        _ => {
+            let source =
+                Source::from_stream("made".into(), Box::new(Cursor::new(bytes.to_vec())), None, entry.limits);
+            return source
+                .map_or(1, |source| source.items.filter(|item| !matches!(item, Ok(Item::Pause))).count());
+        }
+    }
+    0
+}
+
+/// The lines above the first blank one are names, and the rest is what each of those files holds.
+pub fn read_names(text: &str) {
+    let (names, content) = text.split_once("\n\n").unwrap_or((text, ""));
+    if let Some(file) = on_disk(content.as_bytes()) {
+        read_tree(tidy(names.lines().take(20).map(|name| entry(name, &file)).collect()));
+    }
+}

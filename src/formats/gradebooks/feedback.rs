@@ -1,0 +1,28 @@
+//! The words that go to a student with their mark.
+
+use super::plain::lateness;
+use crate::model::{GroupResult, Mark, Run, SAMPLE_GROUP};
+
+pub fn group_title(group: &GroupResult) -> String {
+    match group.name.as_str() {
+        "" => "Cases".into(),
+        SAMPLE_GROUP => "Samples".into(),
+        name => format!("Group {name}"),
+    }
+}
+
+/// It holds only what a student may see. `run` is the one that the mark comes from.
+pub fn feedback(mark: &Mark, run: Option<&Run>) -> String {
+    let describe = |group: &GroupResult| match group.score {
+        Some(score) => format!("{}: {} ({score})", group_title(group), group.verdict),
+        None => format!("{}: {}", group_title(group), group.verdict),
+    };
+    let mut sentences: Vec<String> = run.iter().flat_map(|run| &run.groups).map(describe).collect();
+    sentences.extend(mark.late_seconds.map(|seconds| match seconds {
+        0 => "Handed in: late".into(),
+        _ => format!("Handed in: {} late", lateness(seconds)),
+    }));
+    sentences.extend(mark.note.clone());
+    sentences.extend(run.and_then(|run| run.hint.as_ref()).map(|hint| format!("Hint: {}", hint.text)));
+    sentences.join(". ")
+}

@@ -1,0 +1,132 @@
+//! Which row of a platform's export gets which mark.
+
+use std::collections::HashMap;
+
+use crate::identity::names::{fold, name_keys, names_differ, same_name};
+use crate::model::Mark;
+use crate::model::platform::{MOODLE, bare_id};
+
+/// A student's row of an export.
+pub struct Listed<'a> {
+    /// Its place among the table's rows.
+    pub row: usize,
+    /// The platform's own id for them.
+    pub id: &'a str,
+    pub name: &'a str,
+    /// The school's ids for them, where the export has any.
+    pub other_ids: Vec<&'a str>,
+}
+
+impl Listed<'_> {
+    fn has_name_of(&self, mark: &Mark) -> bool {
+        mark.name.as_deref().is_some_and(|name| same_name(name, self.name))
+    }
+
+    fn is_not(&self, mark: &Mark) -> bool {
+        names_differ(mark.name.as_deref(), Some(self.name).filter(|name| !name.is_empty()))
+    }
+}
+
+/// Pairs each row with at most one mark and each mark with at most one row, by the surest sign first.
+/// Whoever is left on either side gets a note.
+pub fn match_rows<'m>(
+    listed: &[Listed],
+    marks: &'m [Mark],
+    platform: &str,
+    notes: &mut Vec<String>,
+) -> Vec<(usize, &'m Mark)> {
+    let row_with_id: HashMap<&str, &Listed> = listed.iter().map(|row| (row.id, row)).collect();
+    let platform_ids = |mark: &Mark| -> Vec<String> {
+        let ids =
+            mark.aliases.iter().filter(|alias| alias.platform == platform).map(|alias| bare_id(&alias.id));
+        // A roster may hold Moodle's numbers for another assignment.
+        let is_current =
+            |id: &&str| platform != MOODLE || row_with_id.get(id).is_some_and(|row| !row.is_not(mark));
+        ids.filter(is_current).map(String::from).collect()
+    };
+    let has_no_platform_id = |mark: &Mark| platform_ids(mark).is_empty();
+    let own_id = |mark: &Mark| vec![mark.student.to_string()];
+    let row_id = |row: &Listed| vec![row.id.to_owned()];
+    let mut pairing =
+        Pairing { rows: listed.iter().collect(), marks: marks.iter().map(Some).collect(), pairs: Vec::new() };
+
+    pairing.pair_by(platform_ids, row_id, |_, _| true);
+    pairing.pair_by(own_id, row_id, |row, mark| has_no_platform_id(mark) && row.has_name_of(mark));
+
+    // A platform's number for one student may be the school's number for another.
+    let every_id = |mark: &Mark| {
+        let aliases = mark.aliases.iter().filter(|alias| alias.platform != platform);
+        aliases.map(|alias| alias.id.as_str()).chain([mark.student.as_str()]).map(fold).collect()
+    };
+    let school_ids =
+        |row: &Listed| row.other_ids.iter().filter(|id| !id.is_empty()).map(|id| fold(id)).collect();
+    pairing.pair_by(every_id, school_ids, |row, mark| {
+        let may_be_platforms = row_with_id.contains_key(mark.student.as_str()) || !has_no_platform_id(mark);
+        !(may_be_platforms && row.is_not(mark))
+    });
+
+    // Moodle's numbers are small, and may be anybody's id at the school.
+    pairing.pair_by(own_id, row_id, |row, mark| {
+        has_no_platform_id(mark) && !(platform == MOODLE && row.is_not(mark))
+    });
+
+    let mut rows_with_name: HashMap<String, usize> = HashMap::new();
+    for key in listed.iter().flat_map(|row| name_keys(row.name)) {
+        *rows_with_name.entry(key).or_default() += 1;
+    }
+    let own_name = |mark: &Mark| mark.name.as_deref().map(name_keys).unwrap_or_default();
+    let unshared_name = |row: &Listed| {
+        let keys = name_keys(row.name);
+        if keys.iter().all(|key| rows_with_name[key] == 1) { keys } else { Vec::new() }
+    };
+    pairing.pair_by(own_name, unshared_name, |_, mark| has_no_platform_id(mark));
+
+    notes.extend(pairing.leftovers());
+    pairing.pairs
+}
+
+/// The rows and marks that are paired so far, and those that are not.
+struct Pairing<'a, 'm> {
+    rows: Vec<&'a Listed<'a>>,
+    /// `None` once it has a row.
+    marks: Vec<Option<&'m Mark>>,
+    pairs: Vec<(usize, &'m Mark)>,
+}
+
+impl Pairing<'_, '_> {
+    /// Pairs each row that shares a key with exactly one mark that `fits` it.
+    fn pair_by(
+        &mut self,
+        mark_keys: impl Fn(&Mark) -> Vec<String>,
+        row_keys: impl Fn(&Listed) -> Vec<String>,
+        fits: impl Fn(&Listed, &Mark) -> bool,
+    ) {
+        let mut with_key: HashMap<String, Vec<usize>> = HashMap::new();
+        for (place, mark) in self.marks.iter().enumerate() {
+            for key in mark.map(&mark_keys).unwrap_or_default() {
+                with_key.entry(key).or_default().push(place);
+            }
+        }
+        for row in std::mem::take(&mut self.rows) {
+            let mut places: Vec<usize> =
+                row_keys(row).iter().filter_map(|key| with_key.get(key)).flatten().copied().collect();
+            places.retain(|&place| self.marks[place].is_some_and(|mark| fits(row, mark)));
+            places.sort_unstable();
+            places.dedup();
+            match places[..] {
+                [only] => self.pairs.extend(self.marks[only].take().map(|mark| (row.row, mark))),
+                _ => self.rows.push(row),
+            }
+        }
+    }
+
+    fn leftovers(&self) -> impl Iterator<Item = String> {
+        let lone_row =
+            |row: &&Listed| format!("{} ({}) is in the export, but has no work here", row.name, row.id);
+        let lone_mark = |mark: &&Mark| {
+            let name = mark.name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
+            format!("{}{name} has a place here, but is not in the export", mark.student)
+        };
+        self.rows.iter().map(lone_row).chain(self.marks.iter().flatten().map(lone_mark))
+    }
+}

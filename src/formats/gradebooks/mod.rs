@@ -1,0 +1,9 @@
+//! Marks on their way out: as plain CSV, and what every platform's import needs.
+
+pub(super) mod export;
+pub(super) mod feedback;
+pub(super) mod matching;
+mod plain;
+
+pub use export::Filled;
+pub use plain::{lateness, plain_csv};

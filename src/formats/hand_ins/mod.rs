@@ -1,0 +1,11 @@
+//! Students' work as teachers have it: one file, a folder, a platform's download or a table.
+
+mod case_names;
+pub(super) mod class;
+mod sheet;
+mod student_files;
+mod table;
+
+pub use case_names::CaseNames;
+pub use class::read_download;
+pub use student_files::{FoundWork, StudentFiles};

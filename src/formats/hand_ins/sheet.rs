@@ -1,0 +1,117 @@
+//! An answer sheet among one student's files: a text, a folder of answers, or a table.
+
+use super::case_names::{CaseNames, last_part};
+use super::table;
+use crate::formats::files::Entry;
+use crate::formats::tables::is_table;
+use crate::model::encoding::{binary_kind, decode};
+use crate::model::text::{list, some_of};
+use crate::model::{Error, Result, Sheet};
+use crate::problems;
+use crate::runner::languages;
+
+const ANSWER_EXTENSIONS: [&str; 3] = ["out", "ans", "txt"];
+
+/// What is known about the files besides their content.
+pub struct SheetReader<'a> {
+    pub student: &'a str,
+    pub case_names: &'a CaseNames,
+    /// There is one file, which was named as the work itself.
+    pub is_alone: bool,
+}
+
+impl SheetReader<'_> {
+    pub fn read(&self, files: &[&Entry]) -> Result<Sheet> {
+        let texts: Vec<&Entry> = files.iter().copied().filter(|file| may_hold_answers(file)).collect();
+        if !self.is_alone && self.are_named_for_cases(&texts) {
+            let answer = |file: &&Entry| Ok((self.case_of(file).to_owned(), read_text(file)?));
+            return texts.iter().map(answer).collect::<Result<_>>().map(Sheet::ByName);
+        }
+
+        let (mut sheets, mut causes) = (Vec::new(), Vec::new());
+        for file in files {
+            match if is_table(file) { self.in_table(file) } else { self.in_text(file) } {
+                Ok(sheet) => sheets.push((file, sheet)),
+                Err(cause) => causes.push(cause),
+            }
+        }
+        match (sheets.len(), files) {
+            (1, _) => Ok(sheets.remove(0).1),
+            (0, [_]) => Err(causes.remove(0)),
+            (0, _) => refuse(format!(
+                "expected a program in {}, or answers, but found only {}",
+                known_languages(),
+                names_of(files.iter().copied())
+            )),
+            _ => cannot_tell(sheets.iter().map(|(file, _)| **file)),
+        }
+    }
+
+    fn are_named_for_cases(&self, texts: &[&Entry]) -> bool {
+        match self.case_names.count() {
+            0 => texts.len() > 1,
+            _ => texts.iter().any(|file| self.case_names.has_loosely(last_part(file.stem()))),
+        }
+    }
+
+    /// A folder of answers may be wrapped in another.
+    fn case_of<'f>(&self, file: &'f Entry) -> &'f str {
+        let stem = file.stem();
+        let endings = stem.match_indices('/').map(|(at, _)| &stem[at + 1..]);
+        [stem].into_iter().chain(endings).find(|name| self.case_names.has(name)).unwrap_or(stem)
+    }
+
+    fn in_table(&self, file: &Entry) -> Result<Sheet> {
+        let sheets = table::read(file, self.case_names)?;
+        let is_only = sheets.len() == 1;
+        match sheets.into_iter().find(|sheet| is_only || sheet.student.as_deref() == Some(self.student)) {
+            Some(own) => own.sheet,
+            None => refuse(format!("{} holds a class's answers; grade that file by itself", file.name)),
+        }
+    }
+
+    fn in_text(&self, file: &Entry) -> Result<Sheet> {
+        let words: Vec<String> = read_text(file)?.split_whitespace().map(String::from).collect();
+        // Notes, and programs in other languages, must not be marked as wrong answers.
+        let answers = words.iter().filter(|word| problems::find_word(word).is_some()).count();
+        let is_mostly_answers = 2 * answers > words.len();
+        let was_meant_as_one = self.is_alone && may_hold_answers(file) && (answers > 0 || words.is_empty());
+        if is_mostly_answers || was_meant_as_one {
+            return Ok(Sheet::InOrder(words));
+        }
+        refuse(format!("{} is neither an answer sheet nor a program in {}", file.name, known_languages()))
+    }
+}
+
+fn may_hold_answers(file: &Entry) -> bool {
+    ANSWER_EXTENSIONS.contains(&file.extension().as_str())
+}
+
+fn known_languages() -> String {
+    list(languages::ALL.iter().map(|language| language.title), "or")
+}
+
+fn names_of<'a>(files: impl Iterator<Item = &'a Entry>) -> String {
+    some_of(&files.map(|file| &file.name).collect::<Vec<_>>())
+}
+
+pub fn refuse<T>(cause: String) -> Result<T> {
+    Err(Error::invalid("work", cause))
+}
+
+pub fn cannot_tell<'a, T>(files: impl Iterator<Item = &'a Entry>) -> Result<T> {
+    refuse(format!("cannot tell which of {} to grade", names_of(files)))
+}
+
+/// The bytes of a file that must be text.
+pub fn read_plain(file: &Entry) -> Result<Vec<u8>> {
+    let bytes = file.read().or_else(|error| refuse(format!("cannot read {}: {error}", file.name)))?;
+    match binary_kind(&bytes) {
+        Some(kind) => refuse(format!("{} is {kind}, not text", file.name)),
+        None => Ok(bytes),
+    }
+}
+
+pub fn read_text(file: &Entry) -> Result<String> {
+    read_plain(file).map(|bytes| decode(&bytes).into())
+}

@@ -1,0 +1,60 @@
+//! Learning platforms, one file each: how it names the files of a download, and how it takes marks back.
+
+mod attribution;
+pub(super) mod blackboard;
+pub mod canvas;
+mod github;
+pub mod gradescope;
+pub mod moodle;
+
+use std::collections::BTreeSet;
+
+pub(super) use attribution::Attribution;
+
+use super::files::Entry;
+
+/// The platform that a download is from.
+pub(super) enum Platform {
+    Canvas,
+    Moodle,
+    /// Each holds what comes before a student's user name.
+    Blackboard(String),
+    GitHub(String),
+}
+
+impl Platform {
+    /// The platform that most of the top names fit.
+    pub fn recognise(entries: &[Entry], folder_name: &str) -> Option<Self> {
+        let tops: BTreeSet<&str> = entries.iter().filter_map(|entry| entry.name.split('/').next()).collect();
+        let candidates = [
+            Some(Self::Moodle),
+            blackboard::prefix(&tops, folder_name).map(Self::Blackboard),
+            Some(Self::Canvas),
+            github::prefix(entries, folder_name).map(Self::GitHub),
+        ];
+        candidates.into_iter().flatten().find(|platform| {
+            let fitting = tops.iter().filter(|top| platform.read_name(top).is_some()).count();
+            fitting > 0 && 2 * fitting >= tops.len()
+        })
+    }
+
+    pub fn title(&self) -> String {
+        const UNTIMED: &str = "which has no hand-in times, so nothing is late unless you give --handed-in";
+        match self {
+            Self::Canvas => "a Canvas download".into(),
+            Self::Moodle => format!("a Moodle download, {UNTIMED}"),
+            Self::Blackboard(_) => "a Blackboard download".into(),
+            Self::GitHub(_) => format!("a GitHub Classroom clone, {UNTIMED}"),
+        }
+    }
+
+    /// What the name of a top file or folder says, if it is in this platform's form.
+    pub fn read_name(&self, top: &str) -> Option<Attribution> {
+        match self {
+            Self::Canvas => canvas::read_name(top),
+            Self::Moodle => moodle::read_name(top),
+            Self::Blackboard(prefix) => blackboard::read_name(top, prefix),
+            Self::GitHub(prefix) => github::read_name(top, prefix),
+        }
+    }
+}

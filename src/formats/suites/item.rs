@@ -1,0 +1,13 @@
+//! What reading a suite yields, one step at a time.
+
+use crate::model::{NewCase, Result};
+
+pub enum Item {
+    Case(NewCase),
+    /// The next read may block, so what has gathered should be sent.
+    Pause,
+    /// Something that the person should know.
+    Note(String),
+}
+
+pub type Items = Box<dyn Iterator<Item = Result<Item>> + Send>;

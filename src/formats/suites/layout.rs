@@ -1,0 +1,153 @@
+//! A suite's files, with each input paired to its expected answers.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::Path;
+
+use crate::formats::files::Entry;
+use crate::model::encoding::decode;
+use crate::model::text::quote;
+use crate::model::{Error, Limits, NewCase, Points, Result, SAMPLE_GROUP, Settings};
+use crate::problems;
+
+const ANSWER_EXTENSIONS: [&str; 2] = ["ans", "out"];
+
+/// The files of one case.
+#[derive(Default)]
+pub struct CaseFiles {
+    /// The path that its files share, without their extensions.
+    pub stem: String,
+    pub name: String,
+    pub group: String,
+    pub problem: String,
+    pub input: Option<Entry>,
+    pub answers: Vec<Entry>,
+}
+
+/// All that the files of a suite say.
+#[derive(Default)]
+pub struct Layout {
+    /// What to call it, as in "read as a Polygon package".
+    pub title: &'static str,
+    pub cases: Vec<CaseFiles>,
+    /// Files that each hold many cases.
+    pub lists: Vec<Entry>,
+    /// By group, where the files state them.
+    pub points: BTreeMap<String, f64>,
+    pub settings: Settings,
+    /// Files that are no part of it.
+    pub others: Vec<Entry>,
+    pub notes: Vec<String>,
+}
+
+/// What a file is to its case.
+pub enum Role {
+    Input,
+    Answer,
+}
+
+/// Gathers files into cases by the stem that `role` gives them.
+pub fn pair(files: Vec<Entry>, role: impl Fn(&Entry) -> Option<(String, Role)>) -> Layout {
+    let mut layout = Layout::default();
+    let mut places: HashMap<String, usize> = HashMap::new();
+    for file in files {
+        let Some((stem, role)) = role(&file) else {
+            layout.others.push(file);
+            continue;
+        };
+        let place = *places.entry(stem.clone()).or_insert(layout.cases.len());
+        if place == layout.cases.len() {
+            let group = stem.rsplit_once('/').map_or("", |(folder, _)| folder).into();
+            layout.cases.push(CaseFiles { name: stem.clone(), group, stem, ..CaseFiles::default() });
+        }
+        match role {
+            Role::Answer => layout.cases[place].answers.push(file),
+            Role::Input => layout.others.extend(layout.cases[place].input.replace(file)),
+        }
+    }
+    layout
+}
+
+/// `NAME.in` with `NAME.ans` or `NAME.out`, or a contest's `snapin.txt` with `snapout.txt`.
+pub fn plain_role(file: &Entry) -> Option<(String, Role)> {
+    let (extension, stem) = (file.extension(), file.stem());
+    let contest = |ending: &str| {
+        let is_named = |problem: &&dyn problems::Problem| {
+            file.base().eq_ignore_ascii_case(&format!("{}{ending}.txt", problem.id()))
+        };
+        problems::ALL.iter().any(is_named).then(|| stem[..stem.len() - ending.len()].to_owned())
+    };
+    match extension.as_str() {
+        "in" => Some((stem.into(), Role::Input)),
+        answer if ANSWER_EXTENSIONS.contains(&answer) => Some((stem.into(), Role::Answer)),
+        _ => contest("in")
+            .map(|stem| (stem, Role::Input))
+            .or_else(|| contest("out").map(|stem| (stem, Role::Answer))),
+    }
+}
+
+impl Layout {
+    /// For each group but the samples, in order. Empty if the files state none.
+    pub fn points_in_order(&self) -> Result<Vec<Points>> {
+        let mut seen = HashSet::from([SAMPLE_GROUP]);
+        let groups = self
+            .cases
+            .iter()
+            .map(|case| case.group.as_str())
+            .filter(|group| !self.points.is_empty() && seen.insert(group));
+        let points_of = |group: &str| match self.points.get(group) {
+            Some(&points) => Points::new("points", points),
+            None => Err(Error::invalid(
+                "points",
+                format!(
+                    "the files give points for some groups, but none for {}; add them, or pass --points",
+                    quote(group)
+                ),
+            )),
+        };
+        groups.map(points_of).collect()
+    }
+}
+
+impl CaseFiles {
+    pub fn read(self) -> NewCase {
+        let source =
+            self.input.iter().chain(&self.answers).next().map(|file| file.label.clone()).unwrap_or_default();
+        let mut case = NewCase {
+            name: self.name,
+            group: self.group,
+            problem: self.problem,
+            source,
+            ..NewCase::default()
+        };
+        add_expected(&mut case, &self.answers);
+        match self.input.map(|input| input.read()) {
+            Some(Ok(input)) => case.input = input.into(),
+            Some(Err(error)) => case.unreadable = Some(error.to_string()),
+            None => case.unreadable = Some("this expected answer has no input; add one, or remove it".into()),
+        }
+        case
+    }
+}
+
+/// The expected answers that lie beside an input file.
+pub fn answers_beside(input: &Path, limits: Limits) -> Vec<Entry> {
+    let own = Entry::file(input, limits);
+    let stem = plain_role(&own).map_or(own.stem().into(), |(stem, _)| stem);
+    let endings =
+        [".ans", ".ANS", ".out", ".OUT"].into_iter().chain((stem != own.stem()).then_some("out.txt"));
+    let paths = endings.map(|ending| input.with_file_name(format!("{stem}{ending}")));
+    paths.filter(|path| path != input && path.is_file()).map(|path| Entry::file(&path, limits)).collect()
+}
+
+pub fn add_expected(case: &mut NewCase, answers: &[Entry]) {
+    for answer in answers {
+        match answer.read().map(|bytes| decode(&bytes).trim().to_owned()) {
+            Ok(word) if case.expected.as_ref().is_some_and(|other| !other.eq_ignore_ascii_case(&word)) => {
+                case.unreadable =
+                    Some(format!("its expected answers {} and {} disagree", answers[0].name, answer.name));
+            }
+            Ok(word) => case.expected = Some(word),
+            Err(error) => case.unreadable = Some(format!("cannot read {}: {error}", answer.name)),
+        }
+    }
+}

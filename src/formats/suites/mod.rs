@@ -1,0 +1,17 @@
+//! Suites: folders and archives in each known layout, lists of cases, and exports.
+
+mod export;
+mod item;
+mod json;
+mod layout;
+mod manifest;
+mod packages;
+mod plain;
+pub(super) mod recognise;
+mod source;
+pub(super) mod table;
+
+pub use export::Export;
+pub use item::{Item, Items};
+pub use json::JsonCase;
+pub use source::Source;

@@ -1,0 +1,76 @@
+//! The plain layout: `NAME.in` beside `NAME.ans`, with any lists of cases and `snapjudge.json`.
+
+use std::collections::HashMap;
+
+use super::json;
+use super::layout::{CaseFiles, Layout, pair, plain_role};
+use super::manifest::{self, ListedCase, Manifest};
+use crate::formats::files::Entry;
+use crate::formats::tables::is_table;
+use crate::model::text::some_of;
+use crate::model::{Error, Result, SAMPLE_GROUP};
+
+pub fn read(label: &str, files: Vec<Entry>) -> Result<Layout> {
+    let mut layout = Layout { title: "inputs with their answers beside them", ..pair(files, plain_role) };
+    let manifest = layout.others.extract_if(.., |file| file.name == manifest::FILE_NAME).next();
+    // Beside input files, a spreadsheet is more likely to hold notes or marks than cases.
+    let is_list = |file: &mut Entry| json::is_named_so(file) && file.extension() != "json";
+    layout.lists = layout.others.extract_if(.., is_list).collect();
+    if layout.cases.is_empty() && layout.lists.is_empty() {
+        layout.lists =
+            layout.others.extract_if(.., |file| json::is_named_so(file) || is_table(file)).collect();
+    }
+    if layout.cases.is_empty() && layout.lists.is_empty() {
+        let names: Vec<&String> = layout.others.iter().map(|file| &file.name).collect();
+        let found =
+            if names.is_empty() { "it is empty".into() } else { format!("found only {}", some_of(&names)) };
+        return Err(Error::invalid(
+            "path",
+            format!("{label} holds no cases: expected NAME.in files or another known layout, but {found}"),
+        ));
+    }
+    if layout.cases.is_empty() {
+        layout.title = "lists of cases";
+    } else if let Some(manifest) = manifest {
+        apply(Manifest::read(&manifest)?, &mut layout);
+    } else if let Some(groups) = flat_groups(&layout.cases) {
+        layout.title = "flat groups, named by what comes before the underscore";
+        layout.cases.iter_mut().zip(groups).for_each(|(case, group)| case.group = group);
+    }
+    Ok(layout)
+}
+
+/// `sub1_00` is in the group `sub1`, if every case is named like that.
+fn flat_groups(cases: &[CaseFiles]) -> Option<Vec<String>> {
+    let prefix = |case: &CaseFiles| {
+        let (prefix, number) = case.name.rsplit_once('_').filter(|_| case.group.is_empty())?;
+        number.starts_with(|c: char| c.is_ascii_digit()).then(|| prefix.to_owned())
+    };
+    let groups: Vec<String> = cases.iter().map(prefix).collect::<Option<_>>()?;
+    let is_numbered = |group: &String| group.starts_with("sub") || group == SAMPLE_GROUP;
+    groups.iter().any(|group| *group != groups[0] || is_numbered(group)).then_some(groups)
+}
+
+/// Renames and orders the listed cases, with any others last.
+fn apply(manifest: Manifest, layout: &mut Layout) {
+    let mut listed: HashMap<&str, (usize, &ListedCase)> =
+        manifest.cases.iter().enumerate().map(|(place, case)| (case.file.as_str(), (place, case))).collect();
+    layout.cases.sort_by_key(|files| listed.get(files.stem.as_str()).map_or(usize::MAX, |(place, _)| *place));
+    for files in &mut layout.cases {
+        if let Some((_, case)) = listed.remove(files.stem.as_str()) {
+            files.name = case.name.clone();
+            files.group = case.group.clone();
+            files.problem = case.problem.clone();
+        }
+    }
+    let files = manifest.cases.iter().map(|case| case.file.as_str());
+    let gone: Vec<&str> = files.filter(|file| listed.contains_key(file)).collect();
+    if !gone.is_empty() {
+        layout.notes.push(format!(
+            "{} lists cases that have no files: {}",
+            manifest::FILE_NAME,
+            some_of(&gone)
+        ));
+    }
+    (layout.points, layout.settings) = (manifest.points, manifest.settings);
+}

@@ -1,0 +1,132 @@
+//! Tables as people really save them: any separator, encoding, title rows and empty rows.
+
+mod delimited;
+mod row;
+mod xlsx;
+
+pub use delimited::write_csv;
+pub(super) use row::Row;
+
+use super::files::Entry;
+use crate::model::encoding::{binary_kind, decode};
+use crate::model::text::{list, quote};
+use crate::model::{Error, Result};
+
+pub const TOO_WIDE: &str = "the row has more cells than the header; quote any cell that holds a separator";
+
+const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
+
+/// How far down a header may be.
+const TITLE_ROWS: usize = 30;
+
+/// A spreadsheet of any kind, with its header found.
+pub struct Table {
+    pub label: String,
+    pub header: Row,
+    /// The rows below the header that are not empty.
+    pub rows: Vec<Row>,
+}
+
+/// A heading in lower case, with only its letters and digits.
+pub fn key(heading: &str) -> String {
+    heading.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect()
+}
+
+pub fn is_table(file: &Entry) -> bool {
+    is_workbook(file) || matches!(file.extension().as_str(), "csv" | "tsv")
+}
+
+pub fn is_workbook(file: &Entry) -> bool {
+    file.extension() == "xlsx"
+}
+
+/// Why a cell that should be a whole number has been spoiled by a spreadsheet, if it has.
+pub fn mangled_number(cell: &str) -> Option<String> {
+    const MONTHS: [&str; 12] =
+        ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+    let lower = cell.to_lowercase();
+    let is_rounded = lower.split_once("e+").is_some_and(|(digits, power)| {
+        digits.replace(',', ".").parse::<f64>().is_ok() && power.parse::<u32>().is_ok()
+    });
+    let parts: Vec<&str> = lower.split(['-', '/', '.']).collect();
+    let numbers = parts.iter().filter(|part| part.len() <= 4 && part.parse::<u16>().is_ok()).count();
+    let is_date = (2..=3).contains(&parts.len())
+        && (numbers == 3 || (numbers + 1 == parts.len() && parts.iter().any(|part| MONTHS.contains(part))));
+    let what = match (is_rounded, is_date) {
+        (true, _) => format!("has rounded {}", quote(cell)),
+        (_, true) => format!("has made a date of {}", quote(cell)),
+        _ => return None,
+    };
+    Some(format!("the spreadsheet {what}; format the column as text, and enter it again"))
+}
+
+impl Table {
+    /// Like [`Self::load`], for a table that must have a header.
+    pub fn read(file: &Entry, headings: &[&str]) -> Result<Self> {
+        let table = Self::load(file, headings)?;
+        if table.header.cells.is_empty() {
+            let expected = format!(
+                "expected a header row with a column such as {}",
+                list(headings.iter().take(2), "or")
+            );
+            return Err(Error::invalid("path", format!("{}: {expected}", table.label)));
+        }
+        Ok(table)
+    }
+
+    /// The header is the row with most of the `headings`, which are keys, and then the widest. With none, it is empty.
+    pub fn load(file: &Entry, headings: &[&str]) -> Result<Self> {
+        let mut rows = if is_workbook(file) { xlsx::rows(file)? } else { text_rows(file, headings)? };
+        if rows.is_empty() {
+            return Err(Error::invalid("path", format!("{}: the table is empty", file.label)));
+        }
+        let likeness = |&place: &usize| (known_headings(&rows[place], headings), rows[place].filled());
+        // Of rows that are as likely, the first.
+        let likeliest = (0..rows.len().min(TITLE_ROWS)).rev().max_by_key(likeness);
+        let header = match likeliest {
+            Some(place) if known_headings(&rows[place], headings) > 0 => rows.drain(..=place).next_back(),
+            _ => None,
+        };
+        let header = header.unwrap_or_default();
+        // Tables that were joined end to end repeat their header, and one copied from a page has its fence.
+        rows.retain(|row| row.cells != header.cells && !row.cell(0).starts_with("```"));
+        Ok(Self { label: file.label.clone(), header, rows })
+    }
+
+    /// The column with the first of these headings that there is.
+    pub fn column(&self, headings: &[&str]) -> Option<usize> {
+        headings.iter().find_map(|heading| self.header.cells.iter().position(|cell| key(cell) == *heading))
+    }
+
+    pub fn fault(&self, row: &Row, cause: impl std::fmt::Display) -> Error {
+        Error::invalid("path", format!("{}:{}: {cause}", self.label, row.line))
+    }
+
+    /// Whether a row's cells have slipped, as an unquoted separator makes them.
+    pub fn is_too_wide(&self, row: &Row) -> bool {
+        row.cells.iter().skip(self.header.cells.len()).any(|cell| !cell.trim().is_empty())
+    }
+}
+
+fn known_headings(row: &Row, headings: &[&str]) -> usize {
+    row.cells.iter().filter(|cell| headings.contains(&key(cell).as_str())).count()
+}
+
+/// The separator is the one that shows most headings, and then splits most rows.
+fn text_rows(file: &Entry, headings: &[&str]) -> Result<Vec<Row>> {
+    let bytes = file.bytes()?;
+    if let Some(kind) = binary_kind(&bytes) {
+        let cause = format!("{}: expected a table in CSV or .xlsx, but this is {kind}", file.label);
+        return Err(Error::invalid("path", cause));
+    }
+    let text = decode(&bytes);
+    let fit = |&separator: &u8| {
+        let top: Vec<Row> = delimited::rows(&text, separator, file.limits).take(TITLE_ROWS).collect();
+        let most_headings = top.iter().map(|row| known_headings(row, headings)).max();
+        (most_headings, top.iter().filter(|row| row.cells.len() > 1).count())
+    };
+    let separator = SEPARATORS.into_iter().rev().max_by_key(fit).unwrap_or(b',');
+    delimited::check_size(&text, separator, file)?;
+    let names_the_separator = |row: &Row| row.line == 1 && row.cell(0).starts_with("sep=");
+    Ok(delimited::rows(&text, separator, file.limits).filter(|row| !names_the_separator(row)).collect())
+}

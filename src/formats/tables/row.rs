@@ -1,0 +1,48 @@
+//! One row of a table, and how many of them may be held.
+
+use crate::model::{Error, Limit, Limits, Result};
+
+#[derive(Clone, Debug, Default)]
+pub struct Row {
+    pub line: u64,
+    pub cells: Vec<String>,
+}
+
+impl Row {
+    /// Trimmed, and empty if there is no such cell.
+    pub fn cell(&self, column: impl Into<Option<usize>>) -> &str {
+        column.into().and_then(|column| self.cells.get(column)).map_or("", |cell| cell.trim())
+    }
+
+    /// How many cells are not blank.
+    pub fn filled(&self) -> usize {
+        self.cells.iter().filter(|cell| !cell.trim().is_empty()).count()
+    }
+
+    pub fn set(&mut self, column: usize, text: String) {
+        self.cells.resize(self.cells.len().max(column + 1), String::new());
+        self.cells[column] = text;
+    }
+}
+
+/// Counts a table's cells as it is read. An empty one takes memory too.
+pub struct CellCount<'a> {
+    label: &'a str,
+    limits: Limits,
+    cells: usize,
+}
+
+impl<'a> CellCount<'a> {
+    pub fn new(label: &'a str, limits: Limits) -> Self {
+        Self { label, limits, cells: 0 }
+    }
+
+    /// The row on `line` has grown by `cells`, and is now `width` wide.
+    pub fn add(&mut self, line: u64, width: usize, cells: usize) -> Result<()> {
+        self.cells += cells;
+        self.limits
+            .check(Limit::Columns, width, "the number of columns")
+            .and_then(|()| self.limits.check(Limit::Cells, self.cells, "the number of cells"))
+            .map_err(|refusal| Error::Limit(format!("{}:{line}: {refusal}", self.label)))
+    }
+}

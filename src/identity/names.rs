@@ -1,0 +1,85 @@
+//! How ids and names are compared.
+
+use std::collections::HashSet;
+
+use unicase::UniCase;
+use unicode_normalization::UnicodeNormalization;
+
+/// The same for any letter case, and for any way that Unicode has of writing the same letters.
+pub fn fold(text: &str) -> String {
+    let normal: String = text.trim().nfkc().collect();
+    UniCase::unicode(normal).to_folded_case().nfkc().collect()
+}
+
+/// Numbers are the ids that a platform and a school may both give out, to different people.
+pub fn is_number(id: &str) -> bool {
+    !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// A name's letters in both orders, since `Given Family`, `Family, Given` and Canvas's `familygiven` are one name.
+pub fn name_keys(name: &str) -> Vec<String> {
+    let name = fold(name);
+    let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>();
+    let turned = name.split_once(',').or_else(|| name.rsplit_once(' '));
+    let mut keys = vec![letters(&name)];
+    keys.extend(turned.map(|(first, last)| letters(last) + &letters(first)));
+    keys.retain(|key| !key.is_empty());
+    keys.dedup();
+    keys
+}
+
+pub fn same_name(a: &str, b: &str) -> bool {
+    let keys = name_keys(b);
+    name_keys(a).iter().any(|key| keys.contains(key))
+}
+
+/// Whether both names are known, and show that one id stands for two people.
+pub fn names_differ(a: Option<&str>, b: Option<&str>) -> bool {
+    let Some((a, b)) = a.zip(b) else { return false };
+    // Canvas drops accented letters from the names in its downloads, and people drop the accents.
+    let without_letters = |name: &str| name.nfc().filter(char::is_ascii).collect::<String>();
+    let without_accents = |name: &str| name.nfd().filter(char::is_ascii).collect::<String>();
+    let is_same = same_name(a, b)
+        || same_name(&without_letters(a), &without_letters(b))
+        || same_name(&without_accents(a), &without_accents(b));
+    !is_same && !only_adds_words(a, b) && !only_adds_words(b, a)
+}
+
+/// As a middle name does. One word alone is too little to go by.
+fn only_adds_words(short: &str, long: &str) -> bool {
+    let words = |name: &str| -> HashSet<String> {
+        fold(name)
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .map(String::from)
+            .collect()
+    };
+    let short = words(short);
+    short.len() > 1 && short.is_subset(&words(long))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn letter_case_and_the_way_that_an_accent_is_stored_do_not_matter() {
+        assert_eq!(fold("E\u{301}LE\u{300}VE-Straße"), fold("élève-STRASSE"));
+        assert_eq!(fold("Ｓ１０１"), "s101");
+        assert!(same_name("E\u{301}le\u{300}ve One", "oneélève") && same_name("One, Élève", "élève_one"));
+    }
+
+    #[test]
+    fn names_differ_only_if_they_cannot_be_one_persons() {
+        for (other, differ) in [
+            ("onelve", false),
+            ("Eleve One", false),
+            ("Élève Middle One", false),
+            ("Élève Two", true),
+            ("Élève", true),
+        ] {
+            assert_eq!(names_differ(Some("Élève One"), Some(other)), differ, "{other}");
+        }
+        assert!(names_differ(Some("生徒一"), Some("生徒二")));
+    }
+}

@@ -1,0 +1,14 @@
+//! The learning platforms that work comes from, by the names that rosters and the API give them.
+
+pub const BLACKBOARD: &str = "blackboard";
+pub const CANVAS: &str = "canvas";
+pub const GITHUB: &str = "github";
+pub const GRADESCOPE: &str = "gradescope";
+pub const MOODLE: &str = "moodle";
+
+pub const ALL: [&str; 5] = [CANVAS, MOODLE, BLACKBOARD, GITHUB, GRADESCOPE];
+
+/// Moodle's worksheets write a number as `Participant 12`.
+pub fn bare_id(id: &str) -> &str {
+    id.trim_start_matches("Participant ")
+}
