@@ -10,7 +10,6 @@ mod data_folder;
 mod formats;
 #[doc(hidden)]
 pub mod fuzzing;
-mod grading;
 mod identity;
 mod judge;
 #[doc(hidden)]
@@ -20,6 +19,7 @@ pub mod problems;
 mod report;
 mod runner;
 mod sandbox;
+mod scoring;
 mod server;
 mod store;
 #[cfg(test)]

@@ -12,7 +12,7 @@ use anyhow::{Result, anyhow};
 use clap::{Parser, Subcommand};
 
 use self::commands::*;
-use self::session::{Place, Session};
+use self::session::{GlobalFlags, Session};
 use self::view::Output;
 
 /// An exact judge for the problems `snap` and `clash`, with a history of all that it has graded.
@@ -33,7 +33,7 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    place: Place,
+    flags: GlobalFlags,
     /// Print JSON Lines
     #[arg(long, global = true, help_heading = "Global options")]
     json: bool,
@@ -49,18 +49,18 @@ enum Command {
     History(history::Args),
     Show(show::Args),
     #[command(subcommand)]
-    Suite(suite::Command),
+    Suite(suite::SuiteCommand),
     #[command(subcommand)]
-    Assignment(assignment::Command),
+    Assignment(assignment::AssignmentCommand),
     #[command(subcommand)]
-    Mark(mark::Command),
+    Mark(mark::MarkCommand),
     Statement(statement::Args),
     Audit(audit::Args),
     Report(report::Args),
     Gen(generate::Args),
     Serve(serve::Args),
     #[command(subcommand)]
-    Token(token::Command),
+    Token(token::TokenCommand),
     Backup(backup::Args),
     Forget(forget::Args),
     Doctor(doctor::Args),
@@ -69,12 +69,12 @@ enum Command {
 
 /// How a command that could be done has ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Outcome {
+enum Exit {
     Done,
     SomethingToFix,
 }
 
-impl Outcome {
+impl Exit {
     fn fine_if(fine: bool) -> Self {
         if fine { Self::Done } else { Self::SomethingToFix }
     }
@@ -86,10 +86,10 @@ pub fn main() -> ExitCode {
     }
     let cli = Cli::parse();
     let mut out = Output::new(cli.json);
-    let outcome = run(cli.command, cli.place, &mut out);
+    let outcome = run(cli.command, cli.flags, &mut out);
     match out.finish().and(outcome) {
-        Ok(Outcome::Done) => ExitCode::SUCCESS,
-        Ok(Outcome::SomethingToFix) => ExitCode::from(1),
+        Ok(Exit::Done) => ExitCode::SUCCESS,
+        Ok(Exit::SomethingToFix) => ExitCode::from(1),
         Err(error) => {
             view::error(format_args!("{error:#}"));
             ExitCode::from(2)
@@ -97,8 +97,8 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run(command: Command, place: Place, out: &mut Output) -> Result<Outcome> {
-    let session = Session::new(place);
+fn run(command: Command, flags: GlobalFlags, out: &mut Output) -> Result<Exit> {
+    let session = Session::new(flags);
     match command {
         Command::Solve(args) => solve::run(args, session.limits, out),
         Command::Gen(args) => generate::run(args, out),
@@ -124,7 +124,7 @@ fn run(command: Command, place: Place, out: &mut Output) -> Result<Outcome> {
 }
 
 /// Whatever ends the command, a judge that it started stops in good order.
-fn as_client(session: &Session, command: impl Future<Output = Result<Outcome>>) -> Result<Outcome> {
+fn as_client(session: &Session, command: impl Future<Output = Result<Exit>>) -> Result<Exit> {
     block_on(async {
         let stop = stop_signal()?;
         let outcome = tokio::select! {
@@ -136,7 +136,7 @@ fn as_client(session: &Session, command: impl Future<Output = Result<Outcome>>) 
     })
 }
 
-fn block_on(work: impl Future<Output = Result<Outcome>>) -> Result<Outcome> {
+fn block_on(work: impl Future<Output = Result<Exit>>) -> Result<Exit> {
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(work);
     // A thread may still be waiting on standard input.

@@ -16,7 +16,7 @@ use crate::server::Embedded;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
-pub struct Place {
+pub struct GlobalFlags {
     /// The data folder [default: snapjudge, in your platform's data folder]
     #[arg(long, global = true, value_name = "DIR", env = "SNAPJUDGE_DATA", value_parser = any_path)]
     data: Option<PathBuf>,
@@ -45,18 +45,18 @@ fn any_path(text: &str) -> Result<PathBuf> {
 /// Connects on first use, so that a command with bad arguments touches nothing.
 pub struct Session {
     pub limits: Limits,
-    place: Place,
+    flags: GlobalFlags,
     client: OnceCell<Client>,
     embedded: OnceCell<Embedded>,
 }
 
 impl Session {
-    pub fn new(place: Place) -> Self {
-        Self { limits: Limits::new(&place.max), place, client: OnceCell::new(), embedded: OnceCell::new() }
+    pub fn new(flags: GlobalFlags) -> Self {
+        Self { limits: Limits::new(&flags.max), flags, client: OnceCell::new(), embedded: OnceCell::new() }
     }
 
     pub fn folder(&self) -> Result<DataFolder> {
-        let path = match self.place.data.clone().filter(|path| !path.as_os_str().is_empty()) {
+        let path = match self.flags.data.clone().filter(|path| !path.as_os_str().is_empty()) {
             Some(path) => path,
             None => etcetera::base_strategy::choose_native_strategy()
                 .context("you have no home folder; name a data folder with --data")?
@@ -68,9 +68,9 @@ impl Session {
 
     /// For a judge in this process.
     pub fn options(&self) -> Result<Options> {
-        let insisted = self.place.sandbox.as_deref().map(str::parse).transpose()?;
+        let insisted = self.flags.sandbox.as_deref().map(str::parse).transpose()?;
         Ok(Options {
-            isolation: if self.place.no_sandbox { Some(Isolation::None) } else { insisted },
+            isolation: if self.flags.no_sandbox { Some(Isolation::None) } else { insisted },
             no_auth: false,
             limits: self.limits,
         })
@@ -91,15 +91,15 @@ impl Session {
             .map(|token| token.trim().to_owned())
             .filter(|token| !token.is_empty());
         let with_daemon = |connection| {
-            if self.place.no_sandbox {
+            if self.flags.no_sandbox {
                 super::view::note("a daemon is doing the work, so its own sandbox settings apply");
             }
             connection
         };
         // The folder's own token never goes to an address.
-        if let Some(url) = self.place.server.as_deref().filter(|url| !url.is_empty()) {
+        if let Some(url) = self.flags.server.as_deref().filter(|url| !url.is_empty()) {
             let authority =
-                self.place.tls_ca.as_deref().map(|file| read_file(file, self.limits)).transpose()?;
+                self.flags.tls_ca.as_deref().map(|file| read_file(file, self.limits)).transpose()?;
             return Ok(Client::new(
                 with_daemon(Connection::connect_url(url, authority).await?),
                 given.as_deref(),

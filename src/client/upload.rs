@@ -65,7 +65,7 @@ impl CaseSender {
 }
 
 /// What outlives one connection.
-struct Progress {
+struct UploadState {
     source: CaseReceiver,
     /// Kept until their verdicts come, to be sent again after a break. Flow control bounds them.
     unconfirmed: VecDeque<Step>,
@@ -75,7 +75,7 @@ struct Progress {
     outage: Outage,
 }
 
-impl Progress {
+impl UploadState {
     fn take(&mut self, step: Option<Result<Step>>) {
         match step.unwrap_or(Err(Error::Internal("the cases could not be read to their end".into()))) {
             Ok(step) => {
@@ -111,7 +111,7 @@ impl Client {
             settings: request.plan.as_ref().map(|plan| plan.settings.clone().to_wire()),
             points: request.plan.map(|plan| plan.points.to_wire()).unwrap_or_default(),
         };
-        let mut progress = Progress {
+        let mut state = UploadState {
             source,
             unconfirmed: VecDeque::new(),
             ending: None,
@@ -119,21 +119,21 @@ impl Client {
             outage: Outage::default(),
         };
         // A source that fails at once leaves no run behind.
-        let first = progress.source.0.recv().await;
-        progress.take(first);
-        if let Some(Err(error)) = progress.ending {
+        let first = state.source.0.recv().await;
+        state.take(first);
+        if let Some(Err(error)) = state.ending {
             return Err(error);
         }
         loop {
-            let error = match self.stream(open.clone(), &mut progress, &mut report).await {
+            let error = match self.stream(open.clone(), &mut state, &mut report).await {
                 Ok(run) => return Ok(run),
                 Err(error) => error,
             };
-            if let Some(Err(error)) = progress.ending {
+            if let Some(Err(error)) = state.ending {
                 return Err(error);
             }
-            let is_new = progress.outage.0.is_none();
-            self.wait_out(&mut progress.outage, error).await?;
+            let is_new = state.outage.0.is_none();
+            self.wait_out(&mut state.outage, error).await?;
             if is_new {
                 report(UploadEvent::Reconnecting);
             }
@@ -143,7 +143,7 @@ impl Client {
     async fn stream(
         &self,
         open: v1::OpenRun,
-        progress: &mut Progress,
+        state: &mut UploadState,
         report: &mut impl FnMut(UploadEvent),
     ) -> Result<Run> {
         let message = |step| v1::JudgeStreamRequest { step: Some(step) };
@@ -154,27 +154,27 @@ impl Client {
             .await?;
         let (mut outbound, mut sent, mut run) = (Some(outbound), 0, RunId(0));
         loop {
-            let all_sent = sent == progress.unconfirmed.len();
-            if all_sent && progress.ending.is_some() {
+            let all_sent = sent == state.unconfirmed.len();
+            if all_sent && state.ending.is_some() {
                 outbound = None;
             }
             tokio::select! {
                 reply = inbound.message() => match reply.map_err(error_from)?.ok_or(Error::Stopped)?.event {
-                    Some(Event::Opened(opened)) => (run, progress.outage) = (RunId(opened.id), Outage::default()),
+                    Some(Event::Opened(opened)) => (run, state.outage) = (RunId(opened.id), Outage::default()),
                     Some(Event::Results(mut results)) => {
-                        results.cases.retain(|case| case.sequence > progress.reported);
-                        progress.reported = results.cases.last().map_or(progress.reported, |case| case.sequence);
-                        sent = sent.saturating_sub(progress.drop_confirmed());
+                        results.cases.retain(|case| case.sequence > state.reported);
+                        state.reported = results.cases.last().map_or(state.reported, |case| case.sequence);
+                        sent = sent.saturating_sub(state.drop_confirmed());
                         report(UploadEvent::Judged(run, results.cases.to_model()?));
                     }
                     Some(Event::Closed(closed)) => return closed.to_model(),
                     None => {}
                 },
                 Some(room) = async { outbound.as_ref()?.reserve().await.ok() }, if !all_sent => {
-                    room.send(message(progress.unconfirmed[sent].clone()));
+                    room.send(message(state.unconfirmed[sent].clone()));
                     sent += 1;
                 }
-                step = progress.source.0.recv(), if all_sent && progress.ending.is_none() => progress.take(step),
+                step = state.source.0.recv(), if all_sent && state.ending.is_none() => state.take(step),
             }
         }
     }

@@ -8,10 +8,10 @@ use super::hunt::{self, Quarry};
 use super::outcome::Trial;
 use super::suites::{LoadedSuite, refuse_reserved};
 use super::{Judge, blocking};
-use crate::grading::{Audited, Diagnosis, diagnose};
 use crate::model::{Audit, Grading, NewCase, Result, SAMPLE_GROUP, SuiteName, SuitePlan};
 use crate::problems;
 use crate::runner::Program;
+use crate::scoring::{Audited, Diagnosis, diagnose};
 
 pub async fn diagnosis(
     grading: &Grading,
@@ -33,7 +33,7 @@ pub async fn diagnosis(
 /// Adds the hint and the counterexample to a program's grading.
 pub async fn explain(
     grading: &mut Grading,
-    program: &Program,
+    program: &dyn Program,
     source: String,
     suite: &LoadedSuite,
     is_hunt: bool,
@@ -68,7 +68,7 @@ pub async fn explain(
             is_hunt,
         };
         grading.counterexample =
-            hunt::find(quarry, &Trial::new(problem, &suite.suite.settings), &mut program.bench().await?)
+            hunt::find(quarry, &Trial::new(problem, &suite.suite.settings), &mut *program.executor().await?)
                 .await?;
     }
     if is_hunt && grading.counterexample.is_none() {

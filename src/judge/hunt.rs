@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 
 use super::blocking;
 use super::outcome::Trial;
-use crate::grading::Comparison;
 use crate::model::{Counterexample, Result, SAMPLE_GROUP, Suite, Verdict};
 use crate::problems::{Bounds, Instance, Problem, Rng, Variant, find_catchers};
-use crate::runner::Bench;
+use crate::runner::Executor;
+use crate::scoring::Comparison;
 
 /// The most runs, and the most time, for one stage.
 #[derive(Clone, Copy)]
@@ -89,7 +89,7 @@ impl Quarry {
 
 struct Prober<'a, 'b> {
     trial: &'a Trial,
-    bench: &'a mut Bench<'b>,
+    bench: &'a mut (dyn Executor + 'b),
     tried: HashSet<Vec<i64>>,
 }
 
@@ -122,7 +122,11 @@ impl Prober<'_, '_> {
     }
 }
 
-pub async fn find(quarry: Quarry, trial: &Trial, bench: &mut Bench<'_>) -> Result<Option<Counterexample>> {
+pub async fn find(
+    quarry: Quarry,
+    trial: &Trial,
+    bench: &mut (dyn Executor + '_),
+) -> Result<Option<Counterexample>> {
     let (stages, quarry) = blocking(move |_| Ok((quarry.stages(), quarry))).await?;
     let mut prober = Prober { trial, bench, tried: HashSet::new() };
     let mut found = None;

@@ -3,9 +3,9 @@
 use jiff::Timestamp;
 
 use super::Judge;
-use crate::grading::Roster;
 use crate::model::text::{count, some_of};
 use crate::model::*;
+use crate::scoring::Roster;
 
 impl Judge {
     /// A plain assignment that has had no work yet is given as it will be.

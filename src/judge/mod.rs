@@ -28,7 +28,7 @@ pub use self::upload::Upload;
 use crate::data_folder::{DataFolder, Owner};
 use crate::model::{Error, Isolation, Limit, Limits, Result};
 use crate::problems::Cancel;
-use crate::runner::Runner;
+use crate::runner::LocalRunner;
 use crate::sandbox;
 use crate::store::Store;
 
@@ -80,7 +80,7 @@ pub struct Judge {
     role: Role,
     folder: DataFolder,
     owner: Owner,
-    runner: Runner,
+    runner: LocalRunner,
     /// One permit for each program that may be compiling or running.
     cores: Arc<Semaphore>,
     /// The most recently used first.
@@ -103,7 +103,12 @@ impl Judge {
             tasks: TaskTracker::new(),
             stopping: CancellationToken::new(),
             role,
-            runner: Runner::new(folder.scratch(&owner.id), folder.cache(), folder.path(), options.isolation),
+            runner: LocalRunner::new(
+                folder.scratch(&owner.id),
+                folder.cache(),
+                folder.path(),
+                options.isolation,
+            ),
             cores: Arc::new(Semaphore::new(core_count())),
             suites: Mutex::default(),
             counters: Counters::default(),

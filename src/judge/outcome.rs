@@ -2,18 +2,12 @@
 
 use std::time::Duration;
 
-use crate::grading::{Comparison, compare_output, file_names};
 use crate::model::text::count;
 use crate::model::{Answer, Error, Io, MIB, Result, Settings, Verdict};
 use crate::problems::Problem;
-use crate::runner::{Bench, Conditions};
-use crate::sandbox::{Ending, Limits, Outcome, Overrun, SandboxError};
-
-impl From<SandboxError> for Error {
-    fn from(error: SandboxError) -> Self {
-        Self::Internal(error.0)
-    }
-}
+use crate::runner::{Conditions, Executor};
+use crate::sandbox::{Ending, Outcome, Overrun, Resources};
+use crate::scoring::{Comparison, compare_output, file_names};
 
 /// How programs are run on one problem's cases in one suite.
 pub struct Trial {
@@ -32,7 +26,7 @@ pub struct Tried {
 
 impl Trial {
     pub fn new(problem: &'static dyn Problem, settings: &Settings) -> Self {
-        let limits = Limits {
+        let limits = Resources {
             cpu: Duration::from_millis(
                 settings.time_limit_ms.unwrap_or(problem.statement().time_limit_ms) as u64
             ),
@@ -50,7 +44,7 @@ impl Trial {
     /// can slow a core without taking it.
     pub async fn run(
         &self,
-        bench: &mut Bench<'_>,
+        bench: &mut (dyn Executor + '_),
         input: &[u8],
         answer: Answer,
         doubtful: bool,
@@ -72,9 +66,9 @@ impl Trial {
         Ok(Tried { comparison, departure, cpu: outcome.cpu, memory_kib: outcome.memory_kib })
     }
 
-    /// Limits come before signals, so that an overrun is not reported as a crash.
+    /// Resources come before signals, so that an overrun is not reported as a crash.
     fn failure(&self, outcome: &Outcome) -> Result<Option<(Verdict, String)>> {
-        let Limits { cpu, memory_bytes, output_bytes } = self.conditions.limits;
+        let Resources { cpu, memory_bytes, output_bytes } = self.conditions.limits;
         let mib = |bytes: u64| bytes / MIB as u64;
         let crash = |how: String| match outcome.stderr.trim() {
             "" => (Verdict::RuntimeError, how),

@@ -10,10 +10,10 @@ use tokio_util::sync::CancellationToken;
 use super::Judge;
 use super::outcome::{MOST_TIME_OUTS, Trial, skipped};
 use super::suites::LoadedSuite;
-use crate::grading::{Comparison, score};
 use crate::model::{CaseResult, Error, Grading, ProblemId, Result, SAMPLE_GROUP, SourceFile, Suite, Verdict};
 use crate::problems;
-use crate::runner::{Bench, Compiled, Program, languages};
+use crate::runner::{Executor, Program, Runner};
+use crate::scoring::{Comparison, score};
 
 /// How often a submission looks for another idle core.
 const GLANCE: Duration = Duration::from_millis(5);
@@ -25,29 +25,24 @@ impl Judge {
         suite: &LoadedSuite,
         hunt: bool,
     ) -> Result<Grading> {
-        let language = languages::of_file(&file.file_name)
-            .ok_or_else(|| Error::Internal("the language is not known".into()))?;
         // Any fault in reading the inputs shows again when they are needed.
-        let (compiled, _) = tokio::join!(self.runner.compile(language, &file.source), suite.inputs());
+        let (compiled, _) = tokio::join!(self.runner.compile(std::slice::from_ref(file)), suite.inputs());
         let compiled = compiled?;
-        let (cases, message) = match &compiled {
-            Compiled::Program(program) => self.run_cases(program, suite).await?,
-            Compiled::Refused(words) => {
+        let (cases, message) = match &compiled.program {
+            Ok(program) => self.run_cases(&**program, suite).await?,
+            Err(words) => {
                 let refused = |case| {
                     Comparison { verdict: Verdict::CompileError, given: None, message: None }.applied_to(case)
                 };
                 (suite.cases.iter().map(refused).collect(), Some(words.clone()))
             }
         };
-        let mut grading = Grading {
-            message,
-            isolation: Some(self.runner.isolation().await?),
-            ..score(&suite.suite.groups, cases)
-        };
-        if let Compiled::Program(program) = &compiled
+        let mut grading =
+            Grading { message, isolation: Some(compiled.isolation), ..score(&suite.suite.groups, cases) };
+        if let Ok(program) = &compiled.program
             && let Err(error) = super::feedback::explain(
                 &mut grading,
-                program,
+                &**program,
                 crate::model::encoding::decode(&file.source).into(),
                 suite,
                 hunt,
@@ -61,7 +56,7 @@ impl Judge {
 
     async fn run_cases(
         &self,
-        program: &Program,
+        program: &dyn Program,
         suite: &LoadedSuite,
     ) -> Result<(Vec<CaseResult>, Option<String>)> {
         let trial = |id: &ProblemId| Ok((*id, Trial::new(problems::find(id.0)?, &suite.suite.settings)));
@@ -77,8 +72,8 @@ impl Judge {
             }),
         };
         let own_core = async {
-            let mut bench = program.bench().await?;
-            while sitting.run_next(&mut bench).await? {}
+            let mut bench = program.executor().await?;
+            while sitting.run_next(&mut *bench).await? {}
             Ok(())
         };
         // A spare core is taken for one case at a time, so that other students never wait for it.
@@ -94,9 +89,9 @@ impl Judge {
                 }
                 let bench = match &mut bench {
                     Some(bench) => bench,
-                    None => bench.insert(program.bench().await?),
+                    None => bench.insert(program.executor().await?),
                 };
-                sitting.run_next(bench).await?;
+                sitting.run_next(&mut **bench).await?;
             }
             Ok::<_, Error>(())
         };
@@ -148,7 +143,7 @@ impl Sitting<'_> {
     }
 
     /// False once there is none left.
-    async fn run_next(&self, bench: &mut Bench<'_>) -> Result<bool> {
+    async fn run_next(&self, bench: &mut (dyn Executor + '_)) -> Result<bool> {
         let index = self.shared(|shared| {
             shared.next += 1;
             shared.next - 1

@@ -3,8 +3,8 @@
 use futures_util::{StreamExt, stream};
 
 use super::Judge;
-use crate::grading::{Terms, max_score};
 use crate::model::*;
+use crate::scoring::{Terms, max_score};
 use crate::store::Book;
 
 pub struct Regrade {

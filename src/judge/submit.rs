@@ -1,10 +1,10 @@
 //! Takes in a submission, and grades one.
 
 use super::{Judge, blocking};
-use crate::grading::{bind_sheet, carry_over, mark_sheet, score};
 use crate::model::text::{duration, list, quote, shorten};
 use crate::model::*;
 use crate::runner::languages;
+use crate::scoring::{bind_sheet, carry_over, mark_sheet, score};
 use crate::store::{Cover, StoredWork};
 
 impl Judge {

@@ -9,10 +9,10 @@ use tokio::sync::OnceCell;
 
 use super::upload::solve;
 use super::{Judge, blocking};
-use crate::grading::{self, LONGEST_SAMPLE};
 use crate::model::*;
 use crate::problems::built_in::{self, REVISION};
 use crate::problems::{self, Instance, LARGEST_MODELLED};
+use crate::scoring::{self, LONGEST_SAMPLE};
 use crate::store::{NewUpload, Store};
 
 const KEPT_SUITES: usize = 4;
@@ -214,7 +214,7 @@ impl Judge {
                 samples.push((instance(case, &input)?, answer));
             }
         }
-        Ok(grading::statement(&loaded.suite, &samples))
+        Ok(scoring::statement(&loaded.suite, &samples))
     }
 }
 
@@ -243,6 +243,6 @@ fn groups_of(cases: &[NewCase], plan: &SuitePlan) -> Result<Vec<Group>> {
             None => groups.push(Group { name: case.group.clone(), cases: 1, points: None }),
         }
     }
-    grading::assign_points(&mut groups, &plan.points).map_err(Error::Internal)?;
+    scoring::assign_points(&mut groups, &plan.points).map_err(Error::Internal)?;
     Ok(groups)
 }

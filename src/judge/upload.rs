@@ -10,12 +10,12 @@ use bytes::Bytes;
 use futures_util::TryStreamExt;
 
 use super::{Judge, blocking, persist};
-use crate::grading::{assign_points, judge_case};
 use crate::model::text::{count, quote};
 use crate::model::{
     CaseResult, Error, Limit, Limits, NewCase, RequestId, Result, Run, RunId, RunState, SUITE_GROUPS,
     SuitePlan,
 };
+use crate::scoring::{assign_points, judge_case};
 use crate::store::{Ending, Lease, NewUpload, Pending};
 
 pub struct Upload {

@@ -14,6 +14,22 @@ pub struct Check {
     pub detail: String,
 }
 
+impl Check {
+    /// `found` is the detail either way.
+    pub fn optional(name: &str, found: Result<String, String>) -> Self {
+        Self {
+            name: name.into(),
+            ok: found.is_ok(),
+            required: false,
+            detail: found.unwrap_or_else(|cause| cause),
+        }
+    }
+
+    pub fn required(name: &str, found: Result<String, String>) -> Self {
+        Self { required: true, ..Self::optional(name, found) }
+    }
+}
+
 /// The right to call the judge. Its secret is never kept.
 #[derive(Clone, Debug)]
 pub struct Token {

@@ -6,6 +6,7 @@
 
 use crate::model::LanguageId;
 
+/// How programs in one language are built and run.
 pub struct Language {
     pub id: LanguageId,
     pub title: &'static str,
@@ -27,6 +28,7 @@ pub struct Language {
     pub package: &'static str,
 }
 
+/// How to ask a tool where it really is.
 pub struct Locate {
     pub arguments: &'static [&'static str],
     /// Added to what it prints.

@@ -28,6 +28,7 @@ const SYSTEM: [&str; 15] = [
 /// Only these parts of a toolchain's home, which may be a folder such as `~/.local`.
 const HOME_PARTS: [&str; 7] = ["bin", "lib", "lib64", "libexec", "include", "conf", "release"];
 
+/// One installation of a language.
 #[derive(Clone)]
 pub struct Toolchain {
     pub language: &'static Language,

@@ -22,6 +22,9 @@ pub use self::protocol::*;
 /// The first argument of a helper's command line.
 const HELPER_FLAG: &str = "--sandbox-helper";
 
+pub type SandboxResult<T> = Result<T, SandboxError>;
+
+/// The judge could not run something. It is never a program's fault.
 #[derive(Clone, Debug, thiserror::Error, serde::Serialize, serde::Deserialize)]
 #[error("{0}")]
 pub struct SandboxError(pub String);
@@ -29,6 +32,12 @@ pub struct SandboxError(pub String);
 impl From<std::io::Error> for SandboxError {
     fn from(error: std::io::Error) -> Self {
         Self(error.to_string())
+    }
+}
+
+impl From<SandboxError> for crate::model::Error {
+    fn from(error: SandboxError) -> Self {
+        Self::Internal(error.0)
     }
 }
 
@@ -48,13 +57,14 @@ pub fn remove_folder(folder: &std::path::Path) -> std::io::Result<()> {
     std::fs::remove_dir_all(folder)
 }
 
+/// The judge's end of one helper.
 pub struct Sandbox {
     requests: BufWriter<ChildStdin>,
     replies: BufReader<ChildStdout>,
 }
 
 impl Sandbox {
-    pub async fn open(plan: &Plan) -> Result<Self, SandboxError> {
+    pub async fn open(setup: &Setup) -> Result<Self, SandboxError> {
         if !cfg!(target_os = "linux") {
             return Err(SandboxError(
                 "programs can be run only on Linux; use WSL, a virtual machine or a server".into(),
@@ -75,7 +85,7 @@ impl Sandbox {
         let pipes = helper.stdin.take().zip(helper.stdout.take());
         let (requests, replies) = pipes.ok_or_else(|| SandboxError("the helper has no pipes".into()))?;
         let mut sandbox = Self { requests: BufWriter::new(requests), replies: BufReader::new(replies) };
-        sandbox.ask::<()>(plan, &[]).await?;
+        sandbox.ask::<()>(setup, &[]).await?;
         Ok(sandbox)
     }
 

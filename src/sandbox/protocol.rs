@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::Isolation;
 
-/// The name of the folder, inside [`Plan::job`], that holds the source and what is built from it.
+/// The name of the folder, inside [`Setup::job`], that holds the source and what is built from it.
 pub const PROGRAM_FOLDER: &str = "program";
 
 /// How to build one sandbox.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Plan {
+pub struct Setup {
     pub isolation: Isolation,
     pub purpose: Purpose,
     /// The system's files that may be read and run.
@@ -22,6 +22,7 @@ pub struct Plan {
     pub environment: Vec<(String, String)>,
 }
 
+/// What a sandbox is for, which decides what it allows.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Purpose {
     /// Works in the program's folder, and may start other processes.
@@ -34,7 +35,7 @@ pub enum Purpose {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Task {
     pub command: Vec<String>,
-    pub limits: Limits,
+    pub limits: Resources,
     /// Whether standard input holds the input, or is empty.
     pub input_on_stdin: bool,
     /// A file to put the input in.
@@ -43,14 +44,16 @@ pub struct Task {
     pub output_file: Option<String>,
 }
 
+/// How much one process may use.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Limits {
+pub struct Resources {
     pub cpu: Duration,
     pub memory_bytes: u64,
     /// For standard output and all files together.
     pub output_bytes: u64,
 }
 
+/// What one process did.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Outcome {
     pub ending: Ending,
@@ -68,6 +71,7 @@ pub struct Outcome {
     pub read_stdin: bool,
 }
 
+/// How a process ended.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ending {
     Status(i32),
@@ -75,6 +79,14 @@ pub enum Ending {
     Signal(String),
 }
 
+impl Ending {
+    /// By the one signal that the system sends when it must have a process gone.
+    pub fn is_killed(&self) -> bool {
+        matches!(self, Self::Signal(name) if name == "SIGKILL")
+    }
+}
+
+/// A limit that a process broke.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Overrun {
     Cpu,

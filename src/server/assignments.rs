@@ -5,8 +5,8 @@ use tonic::{Request, Response};
 use super::paging::Page;
 use super::{Api, Pass, Reply};
 use crate::api::{FromWire, ToWire, required, v1};
-use crate::grading::Roster;
 use crate::model::{Result, Rules, Scope};
+use crate::scoring::Roster;
 
 pub fn checked_roster(roster: Option<v1::Roster>) -> Result<Option<Roster>> {
     roster.map(|roster| Roster::new(roster.members.to_model()?)).transpose()

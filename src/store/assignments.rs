@@ -6,11 +6,11 @@ use sqlx::{Row, SqliteConnection};
 use super::Store;
 use super::columns::{self, Time};
 use super::writer::Db;
-use crate::grading::Roster;
 use crate::model::text::quote;
 use crate::model::{
     Alias, Assignment, AssignmentName, Error, Member, Result, Rules, StudentId, Suite, SuiteName,
 };
+use crate::scoring::Roster;
 
 pub fn no_such_assignment(name: &AssignmentName) -> Error {
     Error::NotFound(format!(

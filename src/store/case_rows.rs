@@ -16,13 +16,13 @@ const INLINE_BYTES: usize = 768;
 
 const ROWS_AN_INSERT: usize = 1024;
 
-type Bound = std::result::Result<(), BoxDynError>;
+type BindResult = std::result::Result<(), BoxDynError>;
 
 /// Columns that tend to vary together. Each mix of varying families is a statement to prepare and keep.
 struct Family {
     names: &'static [&'static str],
     same: fn(&CaseResult, &CaseResult) -> bool,
-    bind: fn(&mut SqliteArguments, &CaseResult) -> Bound,
+    bind: fn(&mut SqliteArguments, &CaseResult) -> BindResult,
 }
 
 static FAMILIES: [Family; 5] = [

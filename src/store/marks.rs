@@ -8,8 +8,8 @@ use sqlx::{Row, SqliteConnection};
 use super::columns::{self, Time};
 use super::writer::Db;
 use super::{Store, assignments, runs, suites};
-use crate::grading::{Ledger, Terms, max_score};
 use crate::model::*;
+use crate::scoring::{Ledger, Terms, max_score};
 
 /// An assignment with all that its marks come from, as of one moment.
 pub struct Book {

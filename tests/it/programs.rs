@@ -202,6 +202,7 @@ fn each_way_to_fail_gets_its_own_verdict_and_cause() {
         ("prompt.py", python("print('Enter numbers:', word)"), "wrong_answer", "prompt"),
         ("binary.c", c(r#"printf("\xFF\xFE%s", word);"#), "wrong_answer", "not UTF-8"),
         ("typo.c", c("puts(wrod);"), "compile_error", "wrod"),
+        ("poser.c", "#error fatal error: Killed signal terminated\n".into(), "compile_error", "#error"),
         ("indent.py", python("  print(word)"), "compile_error", "IndentationError"),
         ("nomain.java", "class A { }".into(), "compile_error", "main"),
         ("device.c", "#include \"/dev/zero\"\n".into(), "compile_error", "/dev/zero"),
@@ -323,6 +324,28 @@ fn a_missing_compiler_is_a_judge_error_with_no_score_until_a_regrade() {
     desk.run("gradebook --suite w").status(1).prints("s1,,pending,,100");
     Ran::of(desk.command("doctor").env("PATH", desk.path("nowhere"))).prints("as `gcc`");
     desk.run("regrade --suite w").status(0).prints("s1       pending  100");
+}
+
+#[test]
+fn a_daemon_follows_a_compiler_that_moves_to_another_folder_on_the_path() {
+    if lacks("c") {
+        return;
+    }
+    let desk = small_suite("");
+    let gcc =
+        Ran::of(std::process::Command::new("sh").args(["-c", "command -v gcc || command -v cc"])).stdout;
+    desk.write("old/bin/gcc", format!("#!/bin/sh\nexec {} \"$@\"\n", gcc.trim()))
+        .write("s.c", c("puts(word);"));
+    let executable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+    std::fs::set_permissions(desk.path("old/bin/gcc"), executable).unwrap();
+    let path = std::env::join_paths([desk.path("old/bin"), desk.path("new/bin")]).unwrap();
+    let _daemon = Daemon::start(desk.command("serve --listen 127.0.0.1:0").env("PATH", path));
+    let score =
+        |student| fields(&desk.json(&format!("grade s.c --suite w --student {student}")), "run", "score");
+    assert_eq!(score("s1"), ["100"]);
+    std::fs::rename(desk.path("old"), desk.path("new")).unwrap();
+    assert_eq!(score("s2"), ["100"]);
+    desk.run("doctor").prints("new/bin/gcc");
 }
 
 #[test]

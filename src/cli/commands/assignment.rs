@@ -4,9 +4,9 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::mark;
-use crate::cli::view::{self, Cell, Table, json, local_time};
+use crate::cli::view::{self, Cell, TextTable, json, local_time};
 use crate::cli::when::{self, When};
-use crate::cli::{Outcome, Output, Session, flags};
+use crate::cli::{Exit, Output, Session, flags};
 use crate::model::text::count;
 use crate::model::{
     Assignment, AssignmentName, Decision, Points, Policy, Rules, Scope, StudentId, SuiteName,
@@ -15,7 +15,7 @@ use crate::model::{
 /// Set a suite for a class, with its roster, dates and rules
 #[derive(clap::Subcommand)]
 #[command(after_help = "Example:\n  snapjudge assignment create 10A/week3 --suite snap --due 2026-03-02")]
-pub enum Command {
+pub enum AssignmentCommand {
     /// Set the newest version of a suite for one class
     #[command(
         after_help = "Example:\n  snapjudge assignment create 10A/week3 --suite snap --roster 10a.csv --due 2026-03-02 --late-penalty 20"
@@ -136,10 +136,10 @@ impl Changes {
     }
 }
 
-pub async fn run(command: Command, session: &Session, out: &mut Output) -> Result<Outcome> {
+pub async fn run(command: AssignmentCommand, session: &Session, out: &mut Output) -> Result<Exit> {
     let client = session.client().await?;
     match command {
-        Command::Create { name, suite, changes } => {
+        AssignmentCommand::Create { name, suite, changes } => {
             let roster = session.read_roster(changes.roster.as_deref())?;
             print(
                 out,
@@ -148,7 +148,7 @@ pub async fn run(command: Command, session: &Session, out: &mut Output) -> Resul
                     .await?],
             );
         }
-        Command::Edit { name, suite, changes } => {
+        AssignmentCommand::Edit { name, suite, changes } => {
             let (roster, old) = (
                 session.read_roster(changes.roster.as_deref())?,
                 client.assignment(Scope::Assignment(name.clone())).await?,
@@ -158,18 +158,18 @@ pub async fn run(command: Command, session: &Session, out: &mut Output) -> Resul
                 &[client.update_assignment(name, suite, changes.applied_to(old.rules), roster).await?],
             );
         }
-        Command::List => print(out, &client.assignments().await?),
-        Command::Extend { name, student, due, reason } => {
+        AssignmentCommand::List => print(out, &client.assignments().await?),
+        AssignmentCommand::Extend { name, student, due, reason } => {
             mark::rule(client, Decision::Extend(name, student, due.last), reason, out).await?
         }
-        Command::Publish { name, force } => match client.publish(name, force).await? {
+        AssignmentCommand::Publish { name, force } => match client.publish(name, force).await? {
             (assignment, _) if out.json => print(out, &[assignment]),
             (assignment, marks) => {
                 out.line(format_args!("Published {} for {}.", count(marks, "mark"), assignment.name))
             }
         },
     }
-    Ok(Outcome::Done)
+    Ok(Exit::Done)
 }
 
 fn print(out: &mut Output, assignments: &[Assignment]) {
@@ -200,7 +200,7 @@ fn print(out: &mut Output, assignments: &[Assignment]) {
         cells.push(Cell::new(terms.into_iter().flatten().collect::<Vec<_>>().join(", ")));
         cells
     };
-    out.table(&Table::new(
+    out.table(&TextTable::new(
         ["ASSIGNMENT", "SUITE", "ROSTER", "OPENS", "DUE", "CLOSES", "PUBLISHED", "RULES"],
         assignments.iter().map(row),
     ));

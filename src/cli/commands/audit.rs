@@ -1,8 +1,8 @@
 use anyhow::Result;
 use serde_json::json;
 
-use crate::cli::view::{Cell, Table, json};
-use crate::cli::{Outcome, Output, Session, flags};
+use crate::cli::view::{Cell, TextTable, json};
+use crate::cli::{Exit, Output, Session, flags};
 use crate::model::text::count;
 use crate::model::{Audit, AuditedMistake, SuiteName, Verdict};
 
@@ -28,7 +28,7 @@ pub fn summary(audit: &Audit) -> String {
     )
 }
 
-pub async fn run(Args { suite, fix }: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
+pub async fn run(Args { suite, fix }: Args, session: &Session, out: &mut Output) -> Result<Exit> {
     let audit = session.client().await?.audit(&suite, fix).await?;
     if out.json {
         for AuditedMistake { problem, id, text, caught } in &audit.mistakes {
@@ -60,7 +60,7 @@ pub async fn run(Args { suite, fix }: Args, session: &Session, out: &mut Output)
                 Cell::optional(mistake.text.split_inclusive(". ").next().filter(|_| !mistake.caught)),
             ]
         };
-        out.table(&Table::new(
+        out.table(&TextTable::new(
             ["PROBLEM", "MISTAKE", "STATUS", "WHAT THE STUDENT WOULD BE TOLD"],
             audit.mistakes.iter().map(row),
         ));
@@ -81,5 +81,5 @@ pub async fn run(Args { suite, fix }: Args, session: &Session, out: &mut Output)
             });
         }
     }
-    Ok(Outcome::fine_if(audit.holes() == 0))
+    Ok(Exit::fine_if(audit.holes() == 0))
 }

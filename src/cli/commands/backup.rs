@@ -5,7 +5,7 @@ use anyhow::{Result, bail};
 use futures_util::TryStreamExt;
 use serde_json::json;
 
-use crate::cli::{Outcome, Output, Session};
+use crate::cli::{Exit, Output, Session};
 use crate::formats::files::file_error;
 
 /// Write a consistent copy of the history, even while a daemon is serving it
@@ -16,7 +16,7 @@ pub struct Args {
     file: PathBuf,
 }
 
-pub async fn run(Args { file }: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
+pub async fn run(Args { file }: Args, session: &Session, out: &mut Output) -> Result<Exit> {
     if file.symlink_metadata().is_ok() {
         bail!("{} exists already, and a backup replaces nothing; choose another name", file.display());
     }
@@ -38,5 +38,5 @@ pub async fn run(Args { file }: Args, session: &Session, out: &mut Output) -> Re
     } else {
         out.line(format_args!("Wrote {bytes} bytes to {}", file.display()));
     }
-    Ok(Outcome::Done)
+    Ok(Exit::Done)
 }

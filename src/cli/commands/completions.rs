@@ -3,7 +3,7 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 use serde_json::json;
 
-use crate::cli::{Cli, Outcome, Output};
+use crate::cli::{Cli, Exit, Output};
 
 /// Print a script that completes commands and flags in your shell
 #[derive(clap::Args)]
@@ -13,7 +13,7 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: Args, out: &mut Output) -> Result<Outcome> {
+pub fn run(args: Args, out: &mut Output) -> Result<Exit> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "snapjudge", &mut script);
     if out.json {
@@ -21,5 +21,5 @@ pub fn run(args: Args, out: &mut Output) -> Result<Outcome> {
     } else {
         out.raw(&script);
     }
-    Ok(Outcome::Done)
+    Ok(Exit::Done)
 }

@@ -1,8 +1,8 @@
 use anyhow::Result;
 use serde_json::json;
 
-use crate::cli::view::{Cell, Table};
-use crate::cli::{Outcome, Output, Session};
+use crate::cli::view::{Cell, TextTable};
+use crate::cli::{Exit, Output, Session};
 use crate::model::{Check, Verdict};
 
 /// Check the sandbox, the compilers and the database, and say how to get what is missing
@@ -10,7 +10,7 @@ use crate::model::{Check, Verdict};
 #[command(after_help = "Example:\n  snapjudge doctor")]
 pub struct Args {}
 
-pub async fn run(_: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
+pub async fn run(_: Args, session: &Session, out: &mut Output) -> Result<Exit> {
     let checks = session.client().await?.diagnose().await?;
     if out.json {
         for Check { name, ok, required, detail } in &checks {
@@ -27,7 +27,7 @@ pub async fn run(_: Args, session: &Session, out: &mut Output) -> Result<Outcome
             };
             vec![Cell::new(&check.name), status, Cell::new(&check.detail)]
         };
-        out.table(&Table::new(["CHECK", "STATUS", "DETAIL"], checks.iter().map(row)));
+        out.table(&TextTable::new(["CHECK", "STATUS", "DETAIL"], checks.iter().map(row)));
     }
-    Ok(Outcome::fine_if(checks.iter().all(|check| check.ok || !check.required)))
+    Ok(Exit::fine_if(checks.iter().all(|check| check.ok || !check.required)))
 }

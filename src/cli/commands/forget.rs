@@ -1,7 +1,7 @@
 use anyhow::{Result, bail};
 use serde_json::json;
 
-use crate::cli::{Outcome, Output, Session, flags, view};
+use crate::cli::{Exit, Output, Session, flags, view};
 use crate::model::StudentId;
 use crate::model::text::count;
 
@@ -17,7 +17,7 @@ pub struct Args {
     yes: bool,
 }
 
-pub async fn run(Args { student, yes }: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
+pub async fn run(Args { student, yes }: Args, session: &Session, out: &mut Output) -> Result<Exit> {
     let client = session.client().await?;
     if !yes {
         let work = count(client.forget(&student, true).await?, "submission");
@@ -39,5 +39,5 @@ pub async fn run(Args { student, yes }: Args, session: &Session, out: &mut Outpu
             count(submissions, "submission")
         ));
     }
-    Ok(Outcome::Done)
+    Ok(Exit::Done)
 }

@@ -1,7 +1,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::cli::{Outcome, Output, flags};
+use crate::cli::{Exit, Output, flags};
 use crate::formats::suites::JsonCase;
 use crate::model::random_hex;
 use crate::problems::{Cancel, Instance, Problem, Rng};
@@ -29,7 +29,7 @@ struct Typed {
     case: JsonCase,
 }
 
-pub fn run(Args { problem, count, seed }: Args, out: &mut Output) -> Result<Outcome> {
+pub fn run(Args { problem, count, seed }: Args, out: &mut Output) -> Result<Exit> {
     let mut rng = Rng::new(seed.map_or_else(|| random_hex(16), Ok)?.as_bytes());
     let never = Cancel::default();
     for number in 1..=count {
@@ -50,5 +50,5 @@ pub fn run(Args { problem, count, seed }: Args, out: &mut Output) -> Result<Outc
             break;
         }
     }
-    Ok(Outcome::Done)
+    Ok(Exit::Done)
 }

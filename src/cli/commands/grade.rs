@@ -7,9 +7,9 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::upload::{self, SuiteFlags};
-use crate::cli::view::{self, Cell, Table, json, results};
+use crate::cli::view::{self, Cell, TextTable, json, results};
 use crate::cli::when::{self, When};
-use crate::cli::{Outcome, Output, Session, flags};
+use crate::cli::{Exit, Output, Session, flags};
 use crate::client::Client;
 use crate::formats::files::{file_error, own_name};
 use crate::formats::hand_ins::{CaseNames, FoundWork, StudentFiles, read_download};
@@ -58,7 +58,7 @@ struct Desk<'a> {
     hunt: bool,
 }
 
-pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
+pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
     args.path.metadata().map_err(|error| file_error(&args.path, error))?;
     let client = session.client().await?;
     let own = client.caller().await?.student;
@@ -95,7 +95,7 @@ async fn case_names(client: &Client, scope: Scope) -> Result<Vec<String>> {
         .await?)
 }
 
-fn show_matches(class: &[StudentFiles], case_names: &CaseNames, out: &mut Output) -> Outcome {
+fn show_matches(class: &[StudentFiles], case_names: &CaseNames, out: &mut Output) -> Exit {
     let (mut rows, mut fine) = (Vec::new(), true);
     for hand_in in class {
         let found = hand_in.author().and_then(|_| hand_in.read(case_names));
@@ -131,8 +131,8 @@ fn show_matches(class: &[StudentFiles], case_names: &CaseNames, out: &mut Output
             ]);
         }
     }
-    out.table(&Table::new(["STUDENT", "NAME", "HANDED IN", "FILE", "FAULT"], rows));
-    Outcome::fine_if(fine)
+    out.table(&TextTable::new(["STUDENT", "NAME", "HANDED IN", "FILE", "FAULT"], rows));
+    Exit::fine_if(fine)
 }
 
 /// A stored suite, or else the one at that path, which a dry run does not upload.
@@ -223,7 +223,7 @@ impl Desk<'_> {
         Ok(Ok(receipt))
     }
 
-    async fn grade_one(&self, hand_in: &StudentFiles, out: &mut Output) -> Result<Outcome> {
+    async fn grade_one(&self, hand_in: &StudentFiles, out: &mut Output) -> Result<Exit> {
         let progress = view::progress(Some(1), "submission");
         let receipt = self
             .submit(hand_in, None, &progress)
@@ -236,10 +236,10 @@ impl Desk<'_> {
         }
         results::whole_run(out, self.client, &run).await?;
         report_judge_error(&run, hand_in);
-        Ok(Outcome::fine_if(is_graded(&run) && !receipt.off_roster))
+        Ok(Exit::fine_if(is_graded(&run) && !receipt.off_roster))
     }
 
-    async fn grade_class(&self, class: &[StudentFiles], out: &mut Output) -> Result<Outcome> {
+    async fn grade_class(&self, class: &[StudentFiles], out: &mut Output) -> Result<Exit> {
         let progress = view::progress(Some(class.len()), "students");
         let (mut receipts, mut fine) = (Vec::new(), true);
         for hand_in in class {
@@ -290,7 +290,7 @@ impl Desk<'_> {
                 "Graded {graded} of {students}{details}. `snapjudge show RUN` gives the details."
             ));
         }
-        Ok(Outcome::fine_if(fine && graded == runs.len()))
+        Ok(Exit::fine_if(fine && graded == runs.len()))
     }
 
     /// True if the teacher has dealt with it already.

@@ -5,7 +5,7 @@ use anyhow::{Result, bail};
 
 use crate::cli::flags::{self, ScopeFlags};
 use crate::cli::view::{self, json};
-use crate::cli::{Outcome, Output, Session};
+use crate::cli::{Exit, Output, Session};
 use crate::formats::gradebooks::{Filled, plain_csv};
 use crate::formats::platforms::{canvas, gradescope, moodle};
 use crate::model::{Points, Policy, StudentId};
@@ -44,7 +44,7 @@ enum Format {
     Gradescope,
 }
 
-pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
+pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
     let client = session.client().await?;
     let is_export = matches!(args.format, Format::Canvas | Format::Moodle);
     let roster = session.read_roster(args.roster.as_deref().filter(|_| !is_export))?;
@@ -91,5 +91,5 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outc
             mark.note.as_deref().unwrap_or("")
         ));
     }
-    Ok(Outcome::fine_if(unsettled.is_empty()))
+    Ok(Exit::fine_if(unsettled.is_empty()))
 }

@@ -3,7 +3,7 @@ use futures_util::{Stream, TryStreamExt};
 
 use crate::cli::view::{self, json, results};
 use crate::cli::when::{self, When};
-use crate::cli::{Outcome, Output, Session, flags};
+use crate::cli::{Exit, Output, Session, flags};
 use crate::model::{self, AssignmentName, Filter, StudentId, SuiteName, Verdict};
 use crate::problems::Problem;
 
@@ -43,7 +43,7 @@ pub struct Args {
     limit: usize,
 }
 
-pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
+pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
     let filter = Filter {
         student: args.student,
         assignment: args.assignment,
@@ -78,7 +78,7 @@ async fn list<T>(
     things: &str,
     out: &mut Output,
     print: impl Fn(&mut Output, &[T]),
-) -> Result<Outcome> {
+) -> Result<Exit> {
     let mut pages = std::pin::pin!(pages);
     let mut seen = 0;
     while seen <= limit
@@ -94,5 +94,5 @@ async fn list<T>(
     } else if !out.json && seen > limit {
         view::note(format_args!("there are more {things}; --limit 0 lists all"));
     }
-    Ok(Outcome::Done)
+    Ok(Exit::Done)
 }

@@ -1,7 +1,7 @@
 use anyhow::{Context, Result};
 
 use crate::cli::view::{self, json, local_time};
-use crate::cli::{Outcome, Output, Session, flags};
+use crate::cli::{Exit, Output, Session, flags};
 use crate::client::Client;
 use crate::formats::gradebooks::lateness;
 use crate::model::{
@@ -11,7 +11,7 @@ use crate::model::{
 /// Rule on a student's mark, or list their marks
 #[derive(clap::Subcommand)]
 #[command(after_help = "Example:\n  snapjudge mark list --student s101")]
-pub enum Command {
+pub enum MarkCommand {
     /// Put your own final score in place of the judge's
     #[command(
         after_help = "Example:\n  snapjudge mark set 85 --assignment 10A/week3 --student s101 --reason \"appeal upheld\""
@@ -73,16 +73,18 @@ pub struct Whose {
     student: StudentId,
 }
 
-pub async fn run(command: Command, session: &Session, out: &mut Output) -> Result<Outcome> {
+pub async fn run(command: MarkCommand, session: &Session, out: &mut Output) -> Result<Exit> {
     let client = session.client().await?;
     let (decision, reason) = match command {
-        Command::Set { score, whose, reason } => {
+        MarkCommand::Set { score, whose, reason } => {
             (Decision::Score(whose.assignment, whose.student, Some(score)), Some(reason))
         }
-        Command::Clear { whose, reason } => (Decision::Score(whose.assignment, whose.student, None), reason),
-        Command::Void { run, reason } => (Decision::Void(run), Some(reason)),
-        Command::Restore { run, reason } => (Decision::Restore(run), reason),
-        Command::List { student } => {
+        MarkCommand::Clear { whose, reason } => {
+            (Decision::Score(whose.assignment, whose.student, None), reason)
+        }
+        MarkCommand::Void { run, reason } => (Decision::Void(run), Some(reason)),
+        MarkCommand::Restore { run, reason } => (Decision::Restore(run), reason),
+        MarkCommand::List { student } => {
             let student =
                 student.or(client.caller().await?.student).context("say whose marks, with --student")?;
             let histories = client.marks_of(&student).await?;
@@ -90,11 +92,11 @@ pub async fn run(command: Command, session: &Session, out: &mut Output) -> Resul
                 view::note(format_args!("{student} has no marks"));
             }
             histories.iter().for_each(|history| print_history(out, &student, history));
-            return Ok(Outcome::Done);
+            return Ok(Exit::Done);
         }
     };
     rule(client, decision, reason.unwrap_or_default(), out).await?;
-    Ok(Outcome::Done)
+    Ok(Exit::Done)
 }
 
 pub async fn rule(client: &Client, decision: Decision, reason: String, out: &mut Output) -> Result<()> {

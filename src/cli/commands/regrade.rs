@@ -2,8 +2,8 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::flags::{self, ScopeFlags};
-use crate::cli::view::{self, Cell, Table, json};
-use crate::cli::{Outcome, Output, Session};
+use crate::cli::view::{self, Cell, TextTable, json};
+use crate::cli::{Exit, Output, Session};
 use crate::model::text::count;
 use crate::model::{Mark, MarkStatus, Move, StudentId};
 
@@ -24,7 +24,7 @@ pub struct Args {
     force: bool,
 }
 
-pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
+pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
     let client = session.client().await?;
     let bar = view::progress(Some(0), "submissions");
     let progress = |done, total| {
@@ -72,7 +72,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outc
                 Cell::optional(after.note.as_ref()),
             ]
         };
-        out.table(&Table::new(["STUDENT", "BEFORE", "AFTER", "NOTE"], moved.iter().map(row)));
+        out.table(&TextTable::new(["STUDENT", "BEFORE", "AFTER", "NOTE"], moved.iter().map(row)));
         let (work, marks) = (count(regraded.submissions, "submission"), count(moved.len(), "mark"));
         let verb = if args.dry_run { "would move. Nothing was stored" } else { "moved" };
         out.line(format_args!("Graded {work} on version {}: {marks} {verb}.", regraded.suite_version));
@@ -92,5 +92,5 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outc
             after.note.as_deref().unwrap_or("it is pending")
         ));
     }
-    Ok(Outcome::fine_if(stuck.is_empty()))
+    Ok(Exit::fine_if(stuck.is_empty()))
 }

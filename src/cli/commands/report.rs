@@ -4,7 +4,7 @@ use anyhow::Result;
 use futures_util::TryStreamExt;
 use serde_json::json;
 
-use crate::cli::{Outcome, Output, Session, flags};
+use crate::cli::{Exit, Output, Session, flags};
 use crate::client::Client;
 use crate::formats::files::file_error;
 use crate::model::{AssignmentName, RunId, Scope, SuiteName};
@@ -32,7 +32,7 @@ async fn graded(client: &Client, run: RunId) -> Result<Graded> {
     Ok(Graded { run: client.run(run).await?, cases: client.run_cases(run, None).try_concat().await? })
 }
 
-pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
+pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
     let client = session.client().await?;
     let page = match args.suite.map(Scope::Suite).or(args.assignment.map(Scope::Assignment)) {
         Some(scope) => {
@@ -59,5 +59,5 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outc
     } else {
         out.line(format_args!("Wrote {}", args.out.display()));
     }
-    Ok(Outcome::Done)
+    Ok(Exit::Done)
 }

@@ -6,7 +6,7 @@ use serde_json::json;
 use tracing::Level;
 
 use crate::cli::view::json;
-use crate::cli::{Outcome, Output, Session, stop_signal};
+use crate::cli::{Exit, Output, Session, stop_signal};
 use crate::formats::files::read_file;
 use crate::judge::Options;
 use crate::server::{Daemon, Listening};
@@ -38,7 +38,7 @@ pub struct Args {
     log: Level,
 }
 
-pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
+pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
     let stop = stop_signal()?;
     tracing_subscriber::fmt()
         .with_max_level(args.log)
@@ -65,5 +65,5 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outc
     out.flush();
     stop.await;
     daemon.stop().await;
-    Ok(Outcome::Done)
+    Ok(Exit::Done)
 }

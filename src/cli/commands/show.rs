@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use futures_util::TryStreamExt;
 
 use crate::cli::view::{self, local_time, results};
-use crate::cli::{Outcome, Output, Session, flags};
+use crate::cli::{Exit, Output, Session, flags};
 use crate::model::RunId;
 use crate::model::encoding::decode;
 use crate::model::text::quote;
@@ -27,12 +27,12 @@ pub struct Args {
     source: bool,
 }
 
-pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
+pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
     let client = session.client().await?;
     let run = client.run(args.run).await?;
     if args.source {
         write_stored(out, &client.source(run.id).await?.source);
-        return Ok(Outcome::Done);
+        return Ok(Exit::Done);
     }
     let Some(name) = args.case else {
         results::whole_run(out, client, &run).await?;
@@ -40,7 +40,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outc
             let source = run.source.map(|source| format!(" from {source}")).unwrap_or_default();
             out.line(format_args!("  made {}{source}", local_time(run.created)));
         }
-        return Ok(Outcome::Done);
+        return Ok(Exit::Done);
     };
 
     let cases = client.run_cases(run.id, Some(name.clone())).try_concat().await?;
@@ -67,7 +67,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outc
         }
         results::summary(out, &run);
     }
-    Ok(Outcome::Done)
+    Ok(Exit::Done)
 }
 
 /// Byte for byte, except that a terminal is shown control characters instead of obeying them.

@@ -5,7 +5,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::view::{self, json};
-use crate::cli::{Outcome, Output, flags};
+use crate::cli::{Exit, Output, flags};
 use crate::formats::files::{file_error, own_name, read_bounded, read_file};
 use crate::model::{Limits, Verdict};
 use crate::problems::{self, Cancel, Parsed, Problem};
@@ -24,7 +24,7 @@ pub struct Args {
     explain: bool,
 }
 
-pub fn run(args: Args, limits: Limits, out: &mut Output) -> Result<Outcome> {
+pub fn run(args: Args, limits: Limits, out: &mut Output) -> Result<Exit> {
     let (name, label, bytes) = match args.file.filter(|file| file != Path::new("-")) {
         Some(file) => (own_name(&file), file.display().to_string(), read_file(&file, limits)?),
         None => {
@@ -48,7 +48,7 @@ pub fn run(args: Args, limits: Limits, out: &mut Output) -> Result<Outcome> {
                     json!({"type": "case", "name": name, "problem": problem, "verdict": verdict, "message": message}),
                 ));
             }
-            return Ok(Outcome::SomethingToFix);
+            return Ok(Exit::SomethingToFix);
         }
     };
     drop(bytes);
@@ -71,5 +71,5 @@ pub fn run(args: Args, limits: Limits, out: &mut Output) -> Result<Outcome> {
         out.line(solution.answer);
         explanation.inspect(|explanation| out.line(explanation));
     }
-    Ok(Outcome::Done)
+    Ok(Exit::Done)
 }

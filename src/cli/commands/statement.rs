@@ -1,7 +1,7 @@
 use anyhow::Result;
 use serde_json::json;
 
-use crate::cli::{Outcome, Output, Session, flags};
+use crate::cli::{Exit, Output, Session, flags};
 use crate::model::{AssignmentName, Error, Scope, SuiteName};
 
 /// Print the task for students, as Markdown
@@ -16,7 +16,7 @@ pub struct Args {
     assignment: Option<AssignmentName>,
 }
 
-pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
+pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
     let client = session.client().await?;
     let markdown = match (args.suite, args.assignment) {
         (Some(suite), _) => match client.statement(Scope::Suite(suite.clone())).await {
@@ -39,5 +39,5 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outc
     } else {
         markdown.lines().for_each(|line| out.line(line));
     }
-    Ok(Outcome::Done)
+    Ok(Exit::Done)
 }

@@ -3,8 +3,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use futures_util::TryStreamExt;
 
-use crate::cli::view::{self, Cell, Table, json, local_time};
-use crate::cli::{Outcome, Output, Session, flags};
+use crate::cli::view::{self, Cell, TextTable, json, local_time};
+use crate::cli::{Exit, Output, Session, flags};
 use crate::client::Client;
 use crate::formats::suites::Export;
 use crate::model::text::{count, list};
@@ -13,7 +13,7 @@ use crate::model::{Suite, SuiteName};
 /// List, export and generate suites
 #[derive(clap::Subcommand)]
 #[command(after_help = "Example:\n  snapjudge suite list")]
-pub enum Command {
+pub enum SuiteCommand {
     /// List the newest version of each suite
     #[command(after_help = "Example:\n  snapjudge suite list")]
     List,
@@ -43,14 +43,14 @@ pub enum Command {
     },
 }
 
-pub async fn run(command: Command, session: &Session, out: &mut Output) -> Result<Outcome> {
+pub async fn run(command: SuiteCommand, session: &Session, out: &mut Output) -> Result<Exit> {
     let client = session.client().await?;
     match command {
-        Command::List => print(out, &client.suites().await?),
-        Command::Create { name, from, limits } => {
+        SuiteCommand::List => print(out, &client.suites().await?),
+        SuiteCommand::Create { name, from, limits } => {
             print(out, &[client.create_suite(name, from, limits.settings()).await?])
         }
-        Command::Export { name, dir, version } => {
+        SuiteCommand::Export { name, dir, version } => {
             let suite = client.suite(&name, version).await?;
             export(client, &suite, Export::begin(&dir)?).await?;
             if out.json {
@@ -61,7 +61,7 @@ pub async fn run(command: Command, session: &Session, out: &mut Output) -> Resul
             }
         }
     }
-    Ok(Outcome::Done)
+    Ok(Exit::Done)
 }
 
 fn print(out: &mut Output, suites: &[Suite]) {
@@ -82,7 +82,7 @@ fn print(out: &mut Output, suites: &[Suite]) {
                 .map_or(Cell::new("built in"), |time| Cell::new(local_time(time))),
         ]
     };
-    out.table(&Table::new(
+    out.table(&TextTable::new(
         ["SUITE", "VERSION", "PROBLEM", "CASES", "POINTS", "SAVED"],
         suites.iter().map(row),
     ));

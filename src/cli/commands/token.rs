@@ -3,15 +3,15 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::cli::view::{Cell, Table, json, local_time};
-use crate::cli::{Outcome, Output, Session, flags};
+use crate::cli::view::{Cell, TextTable, json, local_time};
+use crate::cli::{Exit, Output, Session, flags};
 use crate::formats::tables::write_csv;
 use crate::model::{NewToken, StudentId, Token, TokenId};
 
 /// Manage who may use the daemon
 #[derive(clap::Subcommand)]
 #[command(after_help = "Example:\n  snapjudge token create --student s101")]
-pub enum Command {
+pub enum TokenCommand {
     /// Print a new token, which is never shown again
     #[command(after_help = "Example:\n  snapjudge token create --roster 10a.csv > tokens.csv")]
     Create {
@@ -46,10 +46,10 @@ pub struct Holder {
     roster: Option<PathBuf>,
 }
 
-pub async fn run(command: Command, session: &Session, out: &mut Output) -> Result<Outcome> {
+pub async fn run(command: TokenCommand, session: &Session, out: &mut Output) -> Result<Exit> {
     let client = session.client().await?;
     match command {
-        Command::Create { holder, label } => {
+        TokenCommand::Create { holder, label } => {
             let roster = session.read_roster(holder.roster.as_deref())?;
             let students =
                 roster.iter().flatten().map(|member| member.id.clone()).chain(holder.student).collect();
@@ -68,10 +68,10 @@ pub async fn run(command: Command, session: &Session, out: &mut Output) -> Resul
                 None => created.iter().for_each(|new| out.line(&new.secret)),
             }
         }
-        Command::List => print(out, &client.tokens().await?),
-        Command::Revoke { id } => print(out, &[client.revoke_token(TokenId(id)).await?]),
+        TokenCommand::List => print(out, &client.tokens().await?),
+        TokenCommand::Revoke { id } => print(out, &[client.revoke_token(TokenId(id)).await?]),
     }
-    Ok(Outcome::Done)
+    Ok(Exit::Done)
 }
 
 fn role(token: &Token) -> &'static str {
@@ -105,5 +105,8 @@ fn print(out: &mut Output, tokens: &[Token]) {
             Cell::optional(token.label.as_ref()),
         ]
     };
-    out.table(&Table::new(["ID", "ROLE", "STUDENT", "CREATED", "REVOKED", "LABEL"], tokens.iter().map(row)));
+    out.table(&TextTable::new(
+        ["ID", "ROLE", "STUDENT", "CREATED", "REVOKED", "LABEL"],
+        tokens.iter().map(row),
+    ));
 }

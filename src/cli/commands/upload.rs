@@ -4,7 +4,7 @@ use anyhow::Result;
 use indicatif::ProgressBar;
 
 use crate::cli::view::{self, json, results};
-use crate::cli::{Outcome, Output, Session, flags};
+use crate::cli::{Exit, Output, Session, flags};
 use crate::client::{CaseSender, UploadEvent, UploadRequest, case_channel};
 use crate::formats::suites::{Item, Items, Source};
 use crate::model::{self, CaseResult, Points, Run, RunId, SuiteName, SuitePlan};
@@ -44,7 +44,7 @@ pub struct SuiteFlags {
     limits: flags::LimitFlags,
 }
 
-pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outcome> {
+pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
     let (mut held, mut seen) = (Vec::new(), 0);
     let sent = send(args, session, |run, cases, progress| {
         seen += cases.len();
@@ -82,7 +82,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Outc
         );
         if out.json { view::note(line) } else { out.line(format_args!("  {line}")) }
     }
-    Ok(Outcome::fine_if(run.passed == run.cases && run.suite.is_some() == run.suite_version.is_some()))
+    Ok(Exit::fine_if(run.passed == run.cases && run.suite.is_some() == run.suite_version.is_some()))
 }
 
 /// Uploads a path, giving `judged` the results as they are committed.

@@ -14,7 +14,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use jiff::Timestamp;
 use serde::Serialize;
 
-pub use self::table::{Cell, Table};
+pub use self::table::{Cell, TextTable};
 use crate::model::text::printable;
 
 pub struct Output {
@@ -57,7 +57,7 @@ impl Output {
         self.write(|stdout| stdout.write_all(bytes));
     }
 
-    pub fn table(&mut self, table: &Table) {
+    pub fn table(&mut self, table: &TextTable) {
         let colour = self.colour;
         self.write(|stdout| table.write(stdout, colour));
     }

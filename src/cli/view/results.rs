@@ -3,7 +3,7 @@
 use anyhow::Result;
 use futures_util::TryStreamExt;
 
-use super::{Cell, Output, Table, json, local_time};
+use super::{Cell, Output, TextTable, json, local_time};
 use crate::client::Client;
 use crate::model::text::{count, shorten};
 use crate::model::{CaseRecord, CaseResult, GroupResult, Isolation, Run, RunState, SuiteName, Verdict};
@@ -24,7 +24,7 @@ fn one_line(message: &str) -> String {
 }
 
 /// Students by group. Each row is a student with their run, or with why they have none.
-pub fn class_table(rows: &[(&str, Result<Run, String>)]) -> Table {
+pub fn class_table(rows: &[(&str, Result<Run, String>)]) -> TextTable {
     let widest =
         rows.iter().flat_map(|(_, run)| run).map(|run| &run.groups[..]).max_by_key(|groups| groups.len());
     let groups = widest.filter(|groups| (2..=MOST_GROUP_COLUMNS).contains(&groups.len())).unwrap_or_default();
@@ -43,7 +43,7 @@ pub fn class_table(rows: &[(&str, Result<Run, String>)]) -> Table {
         cells.push(Cell::optional(note.map(|note| shorten(note, 48))));
         cells
     };
-    Table::new(
+    TextTable::new(
         ["STUDENT", "RUN"].into_iter().chain(titles).chain(["SCORE", "VERDICT", "NOTE"]),
         rows.iter().map(row),
     )
@@ -78,11 +78,11 @@ fn case_cells(case: &CaseResult) -> Vec<Cell> {
     ]
 }
 
-pub fn cases_table<'a>(cases: impl IntoIterator<Item = &'a CaseResult>) -> Table {
-    Table::new(CASE_COLUMNS, cases.into_iter().map(case_cells))
+pub fn cases_table<'a>(cases: impl IntoIterator<Item = &'a CaseResult>) -> TextTable {
+    TextTable::new(CASE_COLUMNS, cases.into_iter().map(case_cells))
 }
 
-pub fn records_table(records: &[CaseRecord]) -> Table {
+pub fn records_table(records: &[CaseRecord]) -> TextTable {
     let row = |record: &CaseRecord| {
         let mut cells = vec![
             Cell::new(record.run),
@@ -93,10 +93,13 @@ pub fn records_table(records: &[CaseRecord]) -> Table {
         cells.extend(case_cells(&record.result));
         cells
     };
-    Table::new(["RUN", "WHEN", "STUDENT", "SUITE"].into_iter().chain(CASE_COLUMNS), records.iter().map(row))
+    TextTable::new(
+        ["RUN", "WHEN", "STUDENT", "SUITE"].into_iter().chain(CASE_COLUMNS),
+        records.iter().map(row),
+    )
 }
 
-pub fn runs_table(runs: &[Run]) -> Table {
+pub fn runs_table(runs: &[Run]) -> TextTable {
     let row = |run: &Run| {
         vec![
             Cell::new(run.id),
@@ -115,7 +118,7 @@ pub fn runs_table(runs: &[Run]) -> Table {
         ]
     };
     let header = ["RUN", "WHEN", "STUDENT", "ASSIGNMENT", "SUITE", "VERDICT", "PASSED", "SCORE", "SOURCE"];
-    Table::new(header, runs.iter().map(row))
+    TextTable::new(header, runs.iter().map(row))
 }
 
 /// A run's verdict, or its state until it is complete.
@@ -147,7 +150,7 @@ pub fn summary(out: &mut Output, run: &Run) {
                 Cell::optional((group.cases > 0).then(|| format!("{}/{}", group.passed, group.cases)));
             vec![Cell::new(&group.name), passed, Cell::optional(group.score), Cell::verdict(group.verdict)]
         };
-        out.table(&Table::new(["GROUP", "PASSED", "SCORE", "VERDICT"], run.groups.iter().map(row)));
+        out.table(&TextTable::new(["GROUP", "PASSED", "SCORE", "VERDICT"], run.groups.iter().map(row)));
         out.line("");
     }
     let whose = run.student.as_ref().map(|student| {

@@ -40,12 +40,12 @@ impl Cell {
 }
 
 /// Columns in which every cell is empty are left out.
-pub struct Table {
+pub struct TextTable {
     header: Vec<Cell>,
     rows: Vec<Vec<Cell>>,
 }
 
-impl Table {
+impl TextTable {
     pub fn new(
         header: impl IntoIterator<Item = impl Display>,
         rows: impl IntoIterator<Item = Vec<Cell>>,

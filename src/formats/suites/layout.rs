@@ -40,13 +40,13 @@ pub struct Layout {
 }
 
 /// What a file is to its case.
-pub enum Role {
+pub enum FileRole {
     Input,
     Answer,
 }
 
 /// Gathers files into cases by the stem that `role` gives them.
-pub fn pair(files: Vec<Entry>, role: impl Fn(&Entry) -> Option<(String, Role)>) -> Layout {
+pub fn pair(files: Vec<Entry>, role: impl Fn(&Entry) -> Option<(String, FileRole)>) -> Layout {
     let mut layout = Layout::default();
     let mut places: HashMap<String, usize> = HashMap::new();
     for file in files {
@@ -60,15 +60,15 @@ pub fn pair(files: Vec<Entry>, role: impl Fn(&Entry) -> Option<(String, Role)>) 
             layout.cases.push(CaseFiles { name: stem.clone(), group, stem, ..CaseFiles::default() });
         }
         match role {
-            Role::Answer => layout.cases[place].answers.push(file),
-            Role::Input => layout.others.extend(layout.cases[place].input.replace(file)),
+            FileRole::Answer => layout.cases[place].answers.push(file),
+            FileRole::Input => layout.others.extend(layout.cases[place].input.replace(file)),
         }
     }
     layout
 }
 
 /// `NAME.in` with `NAME.ans` or `NAME.out`, or a contest's `snapin.txt` with `snapout.txt`.
-pub fn plain_role(file: &Entry) -> Option<(String, Role)> {
+pub fn plain_role(file: &Entry) -> Option<(String, FileRole)> {
     let (extension, stem) = (file.extension(), file.stem());
     let contest = |ending: &str| {
         let is_named = |problem: &&dyn problems::Problem| {
@@ -77,11 +77,11 @@ pub fn plain_role(file: &Entry) -> Option<(String, Role)> {
         problems::ALL.iter().any(is_named).then(|| stem[..stem.len() - ending.len()].to_owned())
     };
     match extension.as_str() {
-        "in" => Some((stem.into(), Role::Input)),
-        answer if ANSWER_EXTENSIONS.contains(&answer) => Some((stem.into(), Role::Answer)),
+        "in" => Some((stem.into(), FileRole::Input)),
+        answer if ANSWER_EXTENSIONS.contains(&answer) => Some((stem.into(), FileRole::Answer)),
         _ => contest("in")
-            .map(|stem| (stem, Role::Input))
-            .or_else(|| contest("out").map(|stem| (stem, Role::Answer))),
+            .map(|stem| (stem, FileRole::Input))
+            .or_else(|| contest("out").map(|stem| (stem, FileRole::Answer))),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::tokens::{Token, Tokens};
+use super::lexemes::{Lexeme, Lexemes};
 
 /// What is wrong with a line, at these bytes of the text.
 pub enum Doubt {
@@ -47,8 +47,8 @@ pub fn check_line(text: &[u8], start: usize) -> Option<Doubt> {
     let mut seen = Seen::default();
     let mut open: Option<Cluster> = None;
     let mut marks_since_number = 0;
-    for (token, span) in Tokens::new(text, start).take_while(|(token, _)| *token != Token::Break) {
-        if !matches!(token, Token::Number(_)) {
+    for (lexeme, span) in Lexemes::new(text, start).take_while(|(lexeme, _)| *lexeme != Lexeme::Break) {
+        if !matches!(lexeme, Lexeme::Number(_)) {
             marks_since_number += 1;
             continue;
         }

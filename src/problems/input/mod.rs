@@ -1,10 +1,10 @@
 //! From the bytes of a file to a valid instance of a problem.
 
 mod commas;
+mod lexemes;
 mod numbers;
 #[cfg(test)]
 mod tests;
-mod tokens;
 
 use std::fmt::Write;
 

@@ -3,7 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use super::commas::{self, Doubt};
-use super::tokens::{Token, Tokens, first_char};
+use super::lexemes::{Lexeme, Lexemes, first_char};
 use super::{Fault, Shape};
 use crate::model::text::quote;
 use crate::problems::clash;
@@ -12,7 +12,7 @@ use crate::problems::clash;
 const MOST_KEPT: usize = 1 + 6 * clash::MOST_CREATURES as usize;
 
 #[derive(Clone, Copy)]
-pub struct Row {
+pub struct NumberRow {
     pub line: u32,
     pub length: u32,
 }
@@ -20,7 +20,7 @@ pub struct Row {
 #[derive(Default)]
 pub struct Numbers {
     pub values: Vec<i64>,
-    pub rows: Vec<Row>,
+    pub rows: Vec<NumberRow>,
     pub total: usize,
     /// The title lines above the data.
     pub skipped: Option<RangeInclusive<u32>>,
@@ -37,7 +37,7 @@ impl Numbers {
     }
 
     pub fn shape(&self) -> Shape {
-        let first = self.rows.first().copied().unwrap_or(Row { line: 1, length: 0 });
+        let first = self.rows.first().copied().unwrap_or(NumberRow { line: 1, length: 0 });
         Shape {
             total: self.total,
             rows: self.rows.len(),
@@ -50,37 +50,37 @@ impl Numbers {
     /// The byte where a number starts.
     pub fn offset_of(&self, text: &[u8], index: usize) -> usize {
         let mut numbers =
-            Tokens::new(text, self.start).filter(|(token, _)| matches!(token, Token::Number(_)));
+            Lexemes::new(text, self.start).filter(|(lexeme, _)| matches!(lexeme, Lexeme::Number(_)));
         numbers.nth(index).map_or(self.start, |(_, span)| span.start)
     }
 
     fn fill(&mut self, text: &[u8]) -> Result<(), Fault> {
         let (line, first_title) = self.skip_titles(text);
-        let mut row = Row { line, length: 0 };
+        let mut row = NumberRow { line, length: 0 };
         let (mut line_start, mut punctuated) = (self.start, false);
-        let end = (Token::Break, text.len()..text.len());
-        for (token, span) in Tokens::new(text, self.start).chain([end]) {
-            match token {
-                Token::Number(value) => {
+        let end = (Lexeme::Break, text.len()..text.len());
+        for (lexeme, span) in Lexemes::new(text, self.start).chain([end]) {
+            match lexeme {
+                Lexeme::Number(value) => {
                     if self.total < MOST_KEPT {
                         self.values.push(value);
                     }
                     self.total += 1;
                     row.length += 1;
                 }
-                Token::Comma | Token::Semicolon => punctuated = true,
-                Token::Break => {
+                Lexeme::Comma | Lexeme::Semicolon => punctuated = true,
+                Lexeme::Break => {
                     if punctuated {
                         self.check_commas(text, line_start)?;
                     }
                     if row.length > 0 && self.total <= MOST_KEPT {
                         self.rows.push(row);
                     }
-                    row = Row { line: row.line.saturating_add(1), length: 0 };
+                    row = NumberRow { line: row.line.saturating_add(1), length: 0 };
                     (line_start, punctuated) = (span.end, false);
                 }
-                Token::Word => return Err(unexpected(text, span, "an integer")),
-                Token::Overflow => {
+                Lexeme::Word => return Err(unexpected(text, span, "an integer")),
+                Lexeme::Overflow => {
                     return Err(unexpected(text, span, "an integer within the signed 64-bit range"));
                 }
             }
@@ -95,12 +95,12 @@ impl Numbers {
     /// Moves `start` past the titles. Gives the line there, and the first title's first word.
     fn skip_titles(&mut self, text: &[u8]) -> (u32, Option<Range<usize>>) {
         let (mut line, mut in_title, mut first_word) = (1u32, false, None);
-        for (token, span) in Tokens::new(text, 0) {
-            match token {
-                Token::Break => (line, in_title, self.start) = (line.saturating_add(1), false, span.end),
+        for (lexeme, span) in Lexemes::new(text, 0) {
+            match lexeme {
+                Lexeme::Break => (line, in_title, self.start) = (line.saturating_add(1), false, span.end),
                 _ if in_title => self.start = span.end,
-                Token::Comma | Token::Semicolon => {}
-                Token::Word if starts_a_title(&text[span.clone()]) => {
+                Lexeme::Comma | Lexeme::Semicolon => {}
+                Lexeme::Word if starts_a_title(&text[span.clone()]) => {
                     (in_title, self.start) = (true, span.end);
                     self.skipped = Some(self.skipped.as_ref().map_or(line, |lines| *lines.start())..=line);
                     first_word.get_or_insert(span);

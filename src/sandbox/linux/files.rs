@@ -8,8 +8,8 @@ use landlock::{
     RulesetError, Scope, make_bitflags, path_beneath_rules,
 };
 
-use super::{Doing, Result};
-use crate::sandbox::{Plan, Purpose};
+use super::{Doing, SandboxResult};
+use crate::sandbox::{Purpose, Setup};
 
 /// The newest that this was tested with. An older kernel enforces what it knows.
 const NEWEST: ABI = ABI::V6;
@@ -26,17 +26,17 @@ pub fn confines_signals() -> bool {
 }
 
 /// `None` if the kernel has no Landlock.
-pub fn ruleset(plan: &Plan, program: &Path, work: &Path) -> Result<Option<OwnedFd>> {
+pub fn ruleset(setup: &Setup, program: &Path, work: &Path) -> SandboxResult<Option<OwnedFd>> {
     let build = || -> std::result::Result<_, RulesetError> {
         let write = make_bitflags!(AccessFs::{WriteFile | Truncate | MakeReg | MakeDir | RemoveFile | RemoveDir | Refer});
-        let readable = plan.readable.iter().map(PathBuf::as_path).chain([program]);
+        let readable = setup.readable.iter().map(PathBuf::as_path).chain([program]);
         Ruleset::default()
             .handle_access(AccessFs::from_all(NEWEST))?
             .handle_access(AccessNet::from_all(NEWEST))?
             .scope(Scope::from_all(NEWEST))?
             .create()?
             .add_rules(path_beneath_rules(readable, AccessFs::from_read(NEWEST)))?
-            .add_rules(path_beneath_rules(devices(plan.purpose), AccessFs::ReadFile))?
+            .add_rules(path_beneath_rules(devices(setup.purpose), AccessFs::ReadFile))?
             .add_rules(path_beneath_rules(["/dev/null"], AccessFs::WriteFile | AccessFs::Truncate))?
             .add_rules(path_beneath_rules([work], write | AccessFs::ReadFile | AccessFs::ReadDir))
     };

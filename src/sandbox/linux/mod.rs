@@ -5,8 +5,8 @@ mod capture;
 mod files;
 mod folder;
 mod namespaces;
-mod pass;
 mod starter;
+mod starter_key;
 mod syscalls;
 mod walls;
 mod watch;
@@ -24,18 +24,16 @@ use serde::Serialize;
 pub use self::folder::empty_folder;
 use self::starter::Starter;
 use self::walls::Walls;
-use super::{Ending, Outcome, PROGRAM_FOLDER, Plan, Purpose, SandboxError, Task};
+use super::{Ending, Outcome, PROGRAM_FOLDER, Purpose, SandboxError, SandboxResult, Setup, Task};
 use crate::model::{Isolation, MIB};
-
-type Result<T> = std::result::Result<T, SandboxError>;
 
 /// Says what was being done when a call failed.
 trait Doing<T> {
-    fn doing(self, what: impl std::fmt::Display) -> Result<T>;
+    fn doing(self, what: impl std::fmt::Display) -> SandboxResult<T>;
 }
 
 impl<T, E: std::fmt::Display> Doing<T> for std::result::Result<T, E> {
-    fn doing(self, what: impl std::fmt::Display) -> Result<T> {
+    fn doing(self, what: impl std::fmt::Display) -> SandboxResult<T> {
         self.map_err(|error| SandboxError(format!("cannot {what}: {error}")))
     }
 }
@@ -50,17 +48,17 @@ pub fn helper_main() -> ExitCode {
     }
 }
 
-fn reply(message: Result<impl Serialize>) -> Result<()> {
+fn reply(message: SandboxResult<impl Serialize>) -> SandboxResult<()> {
     let mut line = serde_json::to_vec(&message).doing("write a reply")?;
     line.push(b'\n');
     Ok(io::stdout().write_all(&line)?)
 }
 
-fn serve() -> Result<()> {
+fn serve() -> SandboxResult<()> {
     let mut requests = io::stdin().lock();
     let mut line = String::new();
     requests.read_line(&mut line)?;
-    let mut helper = Helper::new(serde_json::from_str(&line).doing("read the plan")?)?;
+    let mut helper = Helper::new(serde_json::from_str(&line).doing("read the setup")?)?;
     reply(Ok(()))?;
     loop {
         line.clear();
@@ -73,7 +71,7 @@ fn serve() -> Result<()> {
 }
 
 struct Helper {
-    plan: Plan,
+    setup: Setup,
     walls: Walls,
     starter: Option<Starter>,
     /// The folder that tasks run in, which is also this process's.
@@ -81,32 +79,32 @@ struct Helper {
 }
 
 impl Helper {
-    fn new(plan: Plan) -> Result<Self> {
+    fn new(setup: Setup) -> SandboxResult<Self> {
         // If memory runs out, the kernel should pick a student's program and not the judge.
         _ = fs::write("/proc/self/oom_score_adj", "1000");
         // The judge's allocator has turned huge pages off, which programs would inherit.
         _ = nix::sys::prctl::set_thp_disable(false);
         nix::sys::stat::umask(nix::sys::stat::Mode::from_bits_truncate(0o077));
-        let own = plan.job.join(format!("work-{}", std::process::id()));
+        let own = setup.job.join(format!("work-{}", std::process::id()));
         fs::DirBuilder::new().mode(0o700).create(&own).doing("make a scratch folder")?;
-        let (program, work) = match plan.isolation {
-            Isolation::Namespaces => namespaces::enter(&plan, &own)?,
-            Isolation::Landlock | Isolation::None => (plan.job.join(PROGRAM_FOLDER), own),
+        let (program, work) = match setup.isolation {
+            Isolation::Namespaces => namespaces::enter(&setup, &own)?,
+            Isolation::Landlock | Isolation::None => (setup.job.join(PROGRAM_FOLDER), own),
         };
-        let work = if plan.purpose == Purpose::Compile { program.clone() } else { work };
+        let work = if setup.purpose == Purpose::Compile { program.clone() } else { work };
         std::env::set_current_dir(&work).doing("enter the scratch folder")?;
-        let walls = Walls::new(&plan, &program, &work)?;
-        Ok(Self { plan, walls, starter: None, work })
+        let walls = Walls::new(&setup, &program, &work)?;
+        Ok(Self { setup, walls, starter: None, work })
     }
 
-    fn run(&mut self, task: &Task, input: impl BufRead) -> Result<Outcome> {
+    fn run(&mut self, task: &Task, input: impl BufRead) -> SandboxResult<Outcome> {
         let (mut stdin, input_bytes) = supply(task, input).doing("write the input")?;
         let child = self.starter(&task.command)?.start(task.limits, &stdin)?;
-        let mut outcome = watch::until_end(child, task.limits, self.plan.purpose, input_bytes)?;
+        let mut outcome = watch::until_end(child, task.limits, self.setup.purpose, input_bytes)?;
         outcome.read_stdin = stdin.stream_position()? > 0;
         // Tracebacks name the program by its whole path.
         outcome.stderr = outcome.stderr.replace(&format!("{}/../{PROGRAM_FOLDER}/", self.work.display()), "");
-        if self.plan.purpose == Purpose::Run {
+        if self.setup.purpose == Purpose::Run {
             outcome.output_file =
                 task.output_file.as_deref().and_then(|name| capture::read_file(Path::new(name)));
             empty_folder(Path::new(".")).doing("empty the scratch folder")?;
@@ -115,11 +113,11 @@ impl Helper {
         Ok(outcome)
     }
 
-    fn starter(&mut self, command: &[String]) -> Result<&Starter> {
+    fn starter(&mut self, command: &[String]) -> SandboxResult<&Starter> {
         let starter = match self.starter.take().filter(|starter| starter.command == command) {
             Some(starter) => starter,
             None => {
-                let variables = self.plan.environment.iter().map(|(name, value)| format!("{name}={value}"));
+                let variables = self.setup.environment.iter().map(|(name, value)| format!("{name}={value}"));
                 Starter::new(&mut self.walls, command, &variables.collect::<Vec<_>>())?
             }
         };
@@ -127,10 +125,10 @@ impl Helper {
     }
 
     /// A process that could not write its files must not lose marks for it.
-    fn blame_a_full_disk(&self, outcome: &Outcome) -> Result<()> {
-        let needed = match self.plan.purpose {
+    fn blame_a_full_disk(&self, outcome: &Outcome) -> SandboxResult<()> {
+        let needed = match self.setup.purpose {
             Purpose::Compile if outcome.ending != Ending::Status(0) => 32 * MIB,
-            Purpose::Run if self.plan.isolation != Isolation::Namespaces => MIB,
+            Purpose::Run if self.setup.isolation != Isolation::Namespaces => MIB,
             _ => return Ok(()),
         };
         let disk = nix::sys::statvfs::statvfs(".").doing("look at the disk")?;

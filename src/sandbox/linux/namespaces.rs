@@ -10,8 +10,8 @@ use nix::sys::statvfs::{FsFlags, statvfs};
 use nix::unistd::{ForkResult, fork, getegid, geteuid, pivot_root};
 
 use super::files::devices;
-use super::{Doing, Result};
-use crate::sandbox::{PROGRAM_FOLDER, Plan, Purpose};
+use super::{Doing, SandboxResult};
+use crate::sandbox::{PROGRAM_FOLDER, Purpose, Setup};
 
 const NOBODY: u32 = 65534;
 const JOB: &str = "/job";
@@ -23,7 +23,7 @@ const NONE: Option<&str> = None;
 
 /// Returns as process 1 of the new namespaces, so that every program dies with the helper.
 /// Gives the program's folder and the working folder, as they are now named.
-pub fn enter(plan: &Plan, root: &Path) -> Result<(PathBuf, PathBuf)> {
+pub fn enter(setup: &Setup, root: &Path) -> SandboxResult<(PathBuf, PathBuf)> {
     let (user, group) = (geteuid(), getegid());
     let all = CloneFlags::CLONE_NEWUSER
         | CloneFlags::CLONE_NEWNS
@@ -47,7 +47,7 @@ pub fn enter(plan: &Plan, root: &Path) -> Result<(PathBuf, PathBuf)> {
     let plain = MsFlags::MS_NOSUID | MsFlags::MS_NODEV;
     mount(Some("tmpfs"), root, Some("tmpfs"), plain, Some("mode=755,size=1m")).doing("mount a root")?;
     let inside = |path: &Path| root.join(path.strip_prefix("/").unwrap_or(path));
-    for path in plan.readable.iter().map(PathBuf::as_path).chain(devices(plan.purpose)) {
+    for path in setup.readable.iter().map(PathBuf::as_path).chain(devices(setup.purpose)) {
         expose(path, &inside(path), true).doing(format_args!("expose {}", path.display()))?;
     }
     for (name, target) in [("fd", ""), ("stdin", "/0"), ("stdout", "/1"), ("stderr", "/2")] {
@@ -55,7 +55,7 @@ pub fn enter(plan: &Plan, root: &Path) -> Result<(PathBuf, PathBuf)> {
     }
 
     let (program, work) = (Path::new(JOB).join(PROGRAM_FOLDER), Path::new(JOB).join("work"));
-    expose(&plan.job.join(PROGRAM_FOLDER), &inside(&program), plan.purpose == Purpose::Run)
+    expose(&setup.job.join(PROGRAM_FOLDER), &inside(&program), setup.purpose == Purpose::Run)
         .doing("expose the program")?;
     fs::create_dir(inside(&work))?;
     mount(Some("tmpfs"), &inside(&work), Some("tmpfs"), plain, Some(WORK_TMPFS))

@@ -20,10 +20,10 @@ use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::signal::Signal;
 use nix::unistd::{Pid, getpid, getppid};
 
-use super::pass::Pass;
+use super::starter_key::StarterKey;
 use super::walls::Walls;
-use super::{Doing, Result};
-use crate::sandbox::{Limits, Purpose, SandboxError};
+use super::{Doing, SandboxResult};
+use crate::sandbox::{Purpose, Resources, SandboxError};
 
 /// In 16-byte words, which keep a stack aligned.
 const STACK: usize = 16_384;
@@ -55,7 +55,7 @@ fn receive<const N: usize>(mut pipe: &PipeReader) -> io::Result<[u64; N]> {
     Ok(bytes.map(u64::from_ne_bytes))
 }
 
-fn c_strings(texts: &[String]) -> Result<Vec<CString>> {
+fn c_strings(texts: &[String]) -> SandboxResult<Vec<CString>> {
     texts.iter().map(|text| CString::new(text.as_str()).doing("pass an argument")).collect()
 }
 
@@ -64,10 +64,10 @@ fn pointers(strings: &[CString]) -> Vec<*const c_char> {
 }
 
 impl Starter {
-    pub fn new(walls: &mut Walls, command: &[String], environment: &[String]) -> Result<Self> {
+    pub fn new(walls: &mut Walls, command: &[String], environment: &[String]) -> SandboxResult<Self> {
         let strings = [c_strings(command)?, c_strings(environment)?];
         let [arguments, environment] = strings.each_ref().map(|strings| pointers(strings));
-        let (requests, replies, helper, pass) = (io::pipe()?, io::pipe()?, getpid(), walls.pass);
+        let (requests, replies, helper, key) = (io::pipe()?, io::pipe()?, getpid(), walls.key);
         let [mut own_stack, mut child_stack] = [(); 2].map(|()| Box::new_uninit_slice(STACK));
         let purpose = walls.purpose;
 
@@ -76,7 +76,7 @@ impl Starter {
             let filtered = walls.install_allow_list();
             while getppid() == helper {
                 let [stdin, stdout, stderr, seconds, memory_bytes, output_bytes] = receive(&requests.0)?;
-                let limits = Limits { cpu: Duration::from_secs(seconds), memory_bytes, output_bytes };
+                let limits = Resources { cpu: Duration::from_secs(seconds), memory_bytes, output_bytes };
                 let mut failure = None;
                 let mut become_program = || {
                     let walled = walls.enter(limits, [stdin, stdout, stderr].map(|file| file as c_int));
@@ -88,7 +88,7 @@ impl Starter {
                 };
                 let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::CLONE_PARENT;
                 let started =
-                    filtered.and_then(|()| clone(flags, &mut child_stack, pass, &mut become_program));
+                    filtered.and_then(|()| clone(flags, &mut child_stack, key, &mut become_program));
                 let reply = match failure.map_or(started, Err) {
                     Ok((id, handle)) => [0, id.as_raw(), handle],
                     Err(error) => [error as i32, 0, 0],
@@ -98,13 +98,13 @@ impl Starter {
             Ok(())
         };
         let (id, handle) =
-            clone(libc::CLONE_FILES, &mut own_stack, pass, &mut || _ = serve()).doing("fork")?;
+            clone(libc::CLONE_FILES, &mut own_stack, key, &mut || _ = serve()).doing("fork")?;
         // SAFETY: nothing else owns the new descriptor.
         let handle = unsafe { OwnedFd::from_raw_fd(handle) };
         Ok(Self { command: command.into(), purpose, id, handle, requests, replies })
     }
 
-    pub fn start(&self, limits: Limits, stdin: &File) -> Result<Child> {
+    pub fn start(&self, limits: Resources, stdin: &File) -> SandboxResult<Child> {
         let (stdout, stdout_end) = self.output_channel()?;
         let (stderr, stderr_end) = self.output_channel()?;
         let [a, b, c] =
@@ -152,7 +152,7 @@ impl Drop for Starter {
 fn clone(
     flags: c_int,
     stack: &mut [MaybeUninit<u128>],
-    pass: Pass,
+    key: StarterKey,
     mut body: &mut dyn FnMut(),
 ) -> nix::Result<(Pid, c_int)> {
     extern "C" fn run(body: *mut c_void) -> c_int {
@@ -164,6 +164,6 @@ fn clone(
     let mut handle: c_int = -1;
     // SAFETY: the caller has one thread, and shares memory only while it sleeps. The child has a stack
     // of its own. The kernel ignores the last two arguments, whose order depends on the CPU.
-    let id = unsafe { libc::clone(run, top, flags, (&raw mut body).cast(), &raw mut handle, pass.0, pass.0) };
+    let id = unsafe { libc::clone(run, top, flags, (&raw mut body).cast(), &raw mut handle, key.0, key.0) };
     Ok((Pid::from_raw(Errno::result(id)?), handle))
 }

@@ -12,8 +12,8 @@ use seccompiler::{
     SeccompRule,
 };
 
-use super::pass::Pass;
-use super::{Doing, Result};
+use super::starter_key::StarterKey;
+use super::{Doing, SandboxResult};
 use crate::sandbox::Purpose;
 
 /// Stands for the process's own id, which is known only once it has started.
@@ -51,32 +51,32 @@ const COMPILERS: &[c_long] = &[
     SYS_vfork,
 ];
 
-/// Landlock, or else [`Filter::own_signals`], narrows these.
+/// Landlock, or else [`CallFilter::own_signals`], narrows these.
 const SIGNALS: [c_long; 3] = [SYS_kill, SYS_tkill, SYS_tgkill];
 
 const REFUSE: SeccompAction = SeccompAction::Errno(ENOSYS as u32);
 
-type Rules = std::result::Result<BTreeMap<i64, Vec<SeccompRule>>, BackendError>;
+type CallRules = std::result::Result<BTreeMap<i64, Vec<SeccompRule>>, BackendError>;
 
-pub struct Filter {
+pub struct CallFilter {
     steps: BpfProgram,
     /// The steps that hold the process's id.
     blanks: Vec<usize>,
 }
 
-impl Filter {
-    fn new(rules: Rules, unmatched: SeccompAction, matched: SeccompAction) -> Result<Self> {
+impl CallFilter {
+    fn new(rules: CallRules, unmatched: SeccompAction, matched: SeccompAction) -> SandboxResult<Self> {
         let build =
             || SeccompFilter::new(rules?, unmatched, matched, std::env::consts::ARCH.try_into()?)?.try_into();
         Ok(Self { steps: build().doing("build the seccomp filter")?, blanks: Vec::new() })
     }
 
-    pub fn allow_list(purpose: Purpose, pass: Pass) -> Result<Self> {
-        Self::new(rules(purpose, pass), REFUSE, SeccompAction::Allow)
+    pub fn allow_list(purpose: Purpose, key: StarterKey) -> SandboxResult<Self> {
+        Self::new(rules(purpose, key), REFUSE, SeccompAction::Allow)
     }
 
     /// A second, tiny filter for each process, which lets it signal only itself.
-    pub fn own_signals() -> Result<Self> {
+    pub fn own_signals() -> SandboxResult<Self> {
         let at_another = |call| {
             let test = SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::Ne, OWN_ID.into())?;
             Ok((call, vec![SeccompRule::new(vec![test])?]))
@@ -86,15 +86,15 @@ impl Filter {
         Ok(Self { blanks: (0..steps.len()).filter(|&at| steps[at].k == OWN_ID).collect(), steps })
     }
 
-    pub fn install(&mut self, pass: Pass) -> nix::Result<()> {
+    pub fn install(&mut self, key: StarterKey) -> nix::Result<()> {
         self.blanks.iter().for_each(|&at| self.steps[at].k = std::process::id());
         let program = sock_fprog { len: self.steps.len() as u16, filter: self.steps.as_mut_ptr().cast() };
         // SAFETY: the steps have the kernel's layout, and it copies them.
-        unsafe { pass.call(SYS_seccomp, [SECCOMP_SET_MODE_FILTER as usize, 0, &raw const program as usize]) }
+        unsafe { key.call(SYS_seccomp, [SECCOMP_SET_MODE_FILTER as usize, 0, &raw const program as usize]) }
     }
 }
 
-fn rules(purpose: Purpose, pass: Pass) -> Rules {
+fn rules(purpose: Purpose, key: StarterKey) -> CallRules {
     // Allows a call if `argument & mask == value` for any of the pairs.
     let any_of = |argument: u8, allowed: &[(c_int, c_int)]| {
         let rule = |&(mask, value): &(c_int, c_int)| {
@@ -148,8 +148,9 @@ fn rules(purpose: Purpose, pass: Pass) -> Rules {
             &[TCGETS, TIOCGWINSZ, FIONREAD, FIONBIO, FIOCLEX, FIONCLEX].map(|request| request as c_int),
         )?,
     );
-    for call in Pass::CALLS {
-        let shown = SeccompCondition::new(Pass::ARGUMENT, SeccompCmpArgLen::Qword, SeccompCmpOp::Eq, pass.0)?;
+    for call in StarterKey::CALLS {
+        let shown =
+            SeccompCondition::new(StarterKey::ARGUMENT, SeccompCmpArgLen::Qword, SeccompCmpOp::Eq, key.0)?;
         rules.entry(call).or_default().push(SeccompRule::new(vec![shown])?);
     }
     Ok(rules)

@@ -8,37 +8,37 @@ use nix::errno::Errno;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::sys::signal::{SigHandler, SigSet, Signal, signal};
 
-use super::pass::Pass;
-use super::syscalls::Filter;
-use super::{Doing, Result, files};
+use super::starter_key::StarterKey;
+use super::syscalls::CallFilter;
+use super::{Doing, SandboxResult, files};
 use crate::model::Isolation;
-use crate::sandbox::{Limits, Plan, Purpose, SandboxError};
+use crate::sandbox::{Purpose, Resources, SandboxError, Setup};
 
 const OPEN_FILES: u64 = 64;
 
 pub struct Walls {
     pub purpose: Purpose,
-    pub pass: Pass,
+    pub key: StarterKey,
     files: Option<OwnedFd>,
-    allow_list: Option<Filter>,
-    own_signals: Option<Filter>,
+    allow_list: Option<CallFilter>,
+    own_signals: Option<CallFilter>,
 }
 
 impl Walls {
-    pub fn new(plan: &Plan, program: &Path, work: &Path) -> Result<Self> {
-        let pass = Pass(getrandom::u64().doing("get a random number")?);
+    pub fn new(setup: &Setup, program: &Path, work: &Path) -> SandboxResult<Self> {
+        let key = StarterKey(getrandom::u64().doing("get a random number")?);
         let mut walls =
-            Self { purpose: plan.purpose, pass, files: None, allow_list: None, own_signals: None };
-        if plan.isolation == Isolation::None {
+            Self { purpose: setup.purpose, key, files: None, allow_list: None, own_signals: None };
+        if setup.isolation == Isolation::None {
             return Ok(walls);
         }
-        walls.files = files::ruleset(plan, program, work)?;
-        if walls.files.is_none() && plan.isolation == Isolation::Landlock {
+        walls.files = files::ruleset(setup, program, work)?;
+        if walls.files.is_none() && setup.isolation == Isolation::Landlock {
             return Err(SandboxError("this kernel has no Landlock, which came with Linux 5.13".into()));
         }
-        walls.allow_list = Some(Filter::allow_list(plan.purpose, pass)?);
+        walls.allow_list = Some(CallFilter::allow_list(setup.purpose, key)?);
         if walls.files.is_none() || !files::confines_signals() {
-            walls.own_signals = Some(Filter::own_signals()?);
+            walls.own_signals = Some(CallFilter::own_signals()?);
         }
         nix::sys::prctl::set_no_new_privs().doing("give up privileges")?;
         drop_capabilities().doing("give up capabilities")?;
@@ -49,15 +49,15 @@ impl Walls {
 
     /// Binds this process, and every one that it starts.
     pub fn install_allow_list(&mut self) -> nix::Result<()> {
-        self.allow_list.as_mut().map_or(Ok(()), |filter| filter.install(self.pass))
+        self.allow_list.as_mut().map_or(Ok(()), |filter| filter.install(self.key))
     }
 
     /// Puts the other walls around a process that is about to become the program.
-    pub fn enter(&mut self, limits: Limits, standard_files: [RawFd; 3]) -> nix::Result<()> {
+    pub fn enter(&mut self, limits: Resources, standard_files: [RawFd; 3]) -> nix::Result<()> {
         // SAFETY: the calls take only integers, and SIGPIPE gets back the default that Rust changed.
         unsafe {
-            self.pass.call(libc::SYS_setsid, [0; 3])?;
-            self.pass.call(libc::SYS_prctl, [libc::PR_SET_PDEATHSIG as usize, libc::SIGKILL as usize, 0])?;
+            self.key.call(libc::SYS_setsid, [0; 3])?;
+            self.key.call(libc::SYS_prctl, [libc::PR_SET_PDEATHSIG as usize, libc::SIGKILL as usize, 0])?;
             signal(Signal::SIGPIPE, SigHandler::SigDfl)?;
             for (number, file) in (0..).zip(standard_files) {
                 Errno::result(libc::dup2(file, number))?;
@@ -67,13 +67,13 @@ impl Walls {
         self.set_limits(limits)?;
         if let Some(rules) = &self.files {
             // SAFETY: the call takes a descriptor that stays open, and an integer.
-            unsafe { self.pass.call(libc::SYS_landlock_restrict_self, [rules.as_raw_fd() as usize, 0, 0]) }?;
+            unsafe { self.key.call(libc::SYS_landlock_restrict_self, [rules.as_raw_fd() as usize, 0, 0]) }?;
         }
-        self.own_signals.as_mut().map_or(Ok(()), |filter| filter.install(self.pass))
+        self.own_signals.as_mut().map_or(Ok(()), |filter| filter.install(self.key))
     }
 
     /// Mostly backstops: the watcher enforces the true limits.
-    fn set_limits(&self, limits: Limits) -> nix::Result<()> {
+    fn set_limits(&self, limits: Resources) -> nix::Result<()> {
         let set = |resource, soft: u64, hard: u64| {
             setrlimit(resource, soft, hard).or_else(|_| {
                 let (_, most) = getrlimit(resource)?;

@@ -14,8 +14,8 @@ use nix::unistd::Pid;
 
 use super::capture::{Capture, Keep};
 use super::starter::Child;
-use super::{Doing, Result, folder};
-use crate::sandbox::{Ending, Limits, Outcome, Overrun, Purpose, SandboxError};
+use super::{Doing, SandboxResult, folder};
+use crate::sandbox::{Ending, Outcome, Overrun, Purpose, Resources, SandboxError};
 
 const TICK: Duration = Duration::from_millis(10);
 const FIRST_WAIT_MS: u8 = 2;
@@ -24,7 +24,12 @@ const COMPILER_PATIENCE: Duration = Duration::from_secs(4);
 const MOST_THREADS: u64 = 128;
 
 /// `input_bytes` of the working folder are the judge's own.
-pub fn until_end(child: Child, limits: Limits, purpose: Purpose, input_bytes: u64) -> Result<Outcome> {
+pub fn until_end(
+    child: Child,
+    limits: Resources,
+    purpose: Purpose,
+    input_bytes: u64,
+) -> SandboxResult<Outcome> {
     let Child { id, handle, stdout, stderr } = child;
     let [keep_out, keep_err] =
         if purpose == Purpose::Run { [Keep::Words, Keep::Tail] } else { [Keep::Head; 2] };
@@ -109,7 +114,7 @@ pub fn until_end(child: Child, limits: Limits, purpose: Purpose, input_bytes: u6
 }
 
 /// A program's peak starts at the starter's, which is below the helper's and must not count against it.
-fn peaked_over(memory_kib: u64, limits: Limits) -> bool {
+fn peaked_over(memory_kib: u64, limits: Resources) -> bool {
     let own_kib = || status_number(&fs::read_to_string("/proc/self/status").unwrap_or_default(), "VmHWM:");
     memory_kib * 1024 > limits.memory_bytes && memory_kib > own_kib()
 }
@@ -136,7 +141,7 @@ fn take_some(pipe: &mut Option<File>, capture: &mut Capture) -> io::Result<()> {
 }
 
 /// How the process ended, its CPU time, and its peak memory in KiB.
-fn reap(id: Pid) -> Result<(Ending, Duration, u64)> {
+fn reap(id: Pid) -> SandboxResult<(Ending, Duration, u64)> {
     let mut status = 0;
     // SAFETY: all zeros is a valid `rusage`, and both pointers are to live values.
     let usage = unsafe {
@@ -156,7 +161,7 @@ fn reap(id: Pid) -> Result<(Ending, Duration, u64)> {
 
 struct Watcher {
     id: Pid,
-    limits: Limits,
+    limits: Resources,
     input_bytes: u64,
     began: Instant,
     cpu: Duration,

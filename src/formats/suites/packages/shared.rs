@@ -1,7 +1,7 @@
 //! Steps that several judges' layouts need.
 
 use crate::formats::files::Entry;
-use crate::formats::suites::layout::{Layout, Role, pair};
+use crate::formats::suites::layout::{FileRole, Layout, pair};
 use crate::model::Error;
 use crate::model::text::natural_order;
 
@@ -27,8 +27,8 @@ pub fn pair_numbered(files: Vec<Entry>, input: (&str, &str), answer: (&str, &str
     };
     let mut layout = pair(files, |file| {
         stem(file, input)
-            .map(|stem| (stem, Role::Input))
-            .or(stem(file, answer).map(|stem| (stem, Role::Answer)))
+            .map(|stem| (stem, FileRole::Input))
+            .or(stem(file, answer).map(|stem| (stem, FileRole::Answer)))
     });
     layout.cases.sort_by(|a, b| natural_order(&a.name, &b.name));
     layout.cases.iter_mut().for_each(|case| case.group.clear());

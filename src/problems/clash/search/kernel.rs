@@ -40,7 +40,7 @@ impl Kernel {
 }
 
 #[derive(Clone, Copy)]
-pub struct Filter {
+pub struct PairFilter {
     kernel: Kernel,
     /// `x * inverse` wraps to `x / prime` if the prime divides `x`, and to something larger if not.
     inverse: i32,
@@ -50,7 +50,7 @@ pub struct Filter {
     bound: i32,
 }
 
-impl Filter {
+impl PairFilter {
     pub fn new(prime: i32, kernel: Kernel) -> Self {
         // Each of Newton's steps doubles the number of right bits.
         let improve = |guess: i32, _| guess.wrapping_mul(2i32.wrapping_sub(prime.wrapping_mul(guess)));

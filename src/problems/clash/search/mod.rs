@@ -14,7 +14,7 @@ mod tests;
 
 use rayon::prelude::*;
 
-use self::kernel::{Filter, Kernel, LANES};
+use self::kernel::{Kernel, LANES, PairFilter};
 use self::plan::{Plan, Planner, UsedPrimes};
 use self::sketch::{Projection, Sketch};
 use super::{Creature, witness};
@@ -53,7 +53,7 @@ fn find_with(creatures: &[Creature], kernel: Kernel, planner: Planner, cancel: &
         .into_par_iter()
         .map(|(creature, start, end)| projection.sketch(creature, start, end))
         .collect();
-    let filter = Filter::new(projection.prime(), kernel);
+    let filter = PairFilter::new(projection.prime(), kernel);
     let search = Search { creatures, by_start: starts.order, filter, planner, salt, cancel };
     search.within(&mut all, UsedPrimes::default())
 }
@@ -69,7 +69,7 @@ struct Search<'a> {
     creatures: &'a [Creature],
     /// Each creature's place in the input, by the rank of its start.
     by_start: Vec<u32>,
-    filter: Filter,
+    filter: PairFilter,
     planner: Planner,
     salt: u64,
     cancel: &'a Cancel,

@@ -14,7 +14,7 @@ use super::sketch::{Sketch, scramble};
 use crate::model::Witness;
 
 /// Creatures that are alike in all six residues share every bucket. Inside one, this tells them apart.
-type Class = u32;
+type ResidueClass = u32;
 
 /// A set in `m * m` cells, by its residues on the first axis.
 ///
@@ -31,7 +31,7 @@ pub struct Cells {
 
 pub struct Bucket<'a> {
     pub sketches: &'a mut [Sketch],
-    classes: &'a [Class],
+    classes: &'a [ResidueClass],
     /// Whether the pairs inside a class are this bucket's job. They are so for one ratio only.
     searches_classes: bool,
 }
@@ -45,7 +45,7 @@ pub struct Scratch {
     slots: Vec<u32>,
     seen: Vec<u16>,
     sketches: Vec<Sketch>,
-    classes: Vec<Class>,
+    classes: Vec<ResidueClass>,
 }
 
 impl Search<'_> {
@@ -132,7 +132,7 @@ impl Cells {
             for (sketch, &(key, others)) in members.iter().zip(rest) {
                 let at = slots[usize::from(key)] as usize;
                 slots[usize::from(key)] += 1;
-                (sketches[at], classes[at]) = (*sketch, free << 16 | Class::from(others));
+                (sketches[at], classes[at]) = (*sketch, free << 16 | ResidueClass::from(others));
             }
             rest = &rest[members.len()..];
         }
@@ -182,7 +182,7 @@ impl Cells {
 
 impl<'a> Bucket<'a> {
     /// The class in the middle. A bucket is in order of cell, so one that nearly fills it is likely there.
-    fn main_class(&self) -> Class {
+    fn main_class(&self) -> ResidueClass {
         self.classes[self.classes.len() / 2]
     }
 

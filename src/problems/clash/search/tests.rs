@@ -160,7 +160,7 @@ fn residues_and_divisibility_are_exact() {
         for number in [0, m - 1, m, u64::MAX / m * m, u64::MAX, rng.int(i64::MIN..=i64::MAX) as u64] {
             assert_eq!(modulus.reduce(number), number % m);
         }
-        let (filter, most) = (Filter::new(prime as i32, Kernel::best()), 2 * (prime - 1) * (prime - 1));
+        let (filter, most) = (PairFilter::new(prime as i32, Kernel::best()), 2 * (prime - 1) * (prime - 1));
         for near in [0, most / prime * prime, -most / prime * prime, rng.int(-prime..=prime) * prime] {
             for number in (near - 2..=near + 2).filter(|_| prime > 2) {
                 assert_eq!(filter.divides(number as i32), number % prime == 0, "{number} by {prime}");

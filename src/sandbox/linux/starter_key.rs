@@ -7,10 +7,11 @@
 use libc::c_long;
 use nix::errno::Errno;
 
+/// That random number.
 #[derive(Clone, Copy)]
-pub struct Pass(pub u64);
+pub struct StarterKey(pub u64);
 
-impl Pass {
+impl StarterKey {
     pub const CALLS: [c_long; 5] = [
         libc::SYS_clone,
         libc::SYS_setsid,

@@ -106,9 +106,9 @@ fn slip_of_form(cases: &[CaseResult], source: Option<&str>) -> Option<(&'static 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::grading::{compare_typed, judge_case};
     use crate::problems::built_in::find_built_in;
     use crate::problems::{Cancel, Rng};
+    use crate::scoring::{compare_typed, judge_case};
 
     #[test]
     fn answers_that_are_wrong_at_random_get_no_hint() {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Token {
+pub enum Lexeme {
     Number(i64),
     /// An integer outside the signed 64-bit range.
     Overflow,
@@ -13,12 +13,12 @@ pub enum Token {
     Word,
 }
 
-pub struct Tokens<'a> {
+pub struct Lexemes<'a> {
     text: &'a [u8],
     at: usize,
 }
 
-impl<'a> Tokens<'a> {
+impl<'a> Lexemes<'a> {
     pub fn new(text: &'a [u8], at: usize) -> Self {
         Self { text, at }
     }
@@ -39,7 +39,7 @@ impl<'a> Tokens<'a> {
         matches!(self.text.get(self.at), None | Some(b'\n' | b'\r' | b',' | b';')) || self.blank() > 0
     }
 
-    fn word(&mut self) -> Token {
+    fn word(&mut self) -> Lexeme {
         let start = self.at;
         while !self.at_word_end() {
             self.at += first_char(&self.text[self.at..]).map_or(1, char::len_utf8);
@@ -48,8 +48,8 @@ impl<'a> Tokens<'a> {
     }
 }
 
-impl Iterator for Tokens<'_> {
-    type Item = (Token, Range<usize>);
+impl Iterator for Lexemes<'_> {
+    type Item = (Lexeme, Range<usize>);
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
@@ -59,18 +59,18 @@ impl Iterator for Tokens<'_> {
         let start = self.at;
         if let Some((value, length)) = plain_number(&self.text[start..]) {
             self.at += length;
-            return Some((Token::Number(value), start..self.at));
+            return Some((Lexeme::Number(value), start..self.at));
         }
-        let (token, width) = match self.text[start..] {
+        let (lexeme, width) = match self.text[start..] {
             [] => return None,
-            [b'\r', b'\n', ..] => (Token::Break, 2),
-            [b'\r' | b'\n', ..] => (Token::Break, 1),
-            [b',', ..] => (Token::Comma, 1),
-            [b';', ..] => (Token::Semicolon, 1),
+            [b'\r', b'\n', ..] => (Lexeme::Break, 2),
+            [b'\r' | b'\n', ..] => (Lexeme::Break, 1),
+            [b',', ..] => (Lexeme::Comma, 1),
+            [b';', ..] => (Lexeme::Semicolon, 1),
             _ => (self.word(), 0),
         };
         self.at += width;
-        Some((token, start..self.at))
+        Some((lexeme, start..self.at))
     }
 }
 
@@ -112,7 +112,7 @@ fn eight_digits(bytes: [u8; 8]) -> Option<u64> {
     Some((fours & 0xFFFF) * 10_000 + (fours >> 32))
 }
 
-fn any_number(word: &[u8]) -> Token {
+fn any_number(word: &[u8]) -> Lexeme {
     // Some spreadsheets quote every cell.
     let (negative, digits) = match word {
         [b'"', cell @ .., b'"'] | cell => match cell {
@@ -121,9 +121,9 @@ fn any_number(word: &[u8]) -> Token {
         },
     };
     if digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) {
-        return Token::Word;
+        return Lexeme::Word;
     }
     let sign = if negative { -1 } else { 1 };
     let append = |value: i64, digit: &u8| value.checked_mul(10)?.checked_add(sign * i64::from(digit - b'0'));
-    digits.iter().try_fold(0, append).map_or(Token::Overflow, Token::Number)
+    digits.iter().try_fold(0, append).map_or(Lexeme::Overflow, Lexeme::Number)
 }

@@ -1,0 +1,43 @@
+//! What `doctor` finds out about sandboxes and languages.
+
+use futures_util::future::join_all;
+
+use super::languages::{self, Language};
+use super::local::LocalRunner;
+use crate::model::{Check, Isolation};
+
+impl LocalRunner {
+    pub(super) async fn check_machine(&self) -> Vec<Check> {
+        let sandbox = match self.isolation().await {
+            Ok(Isolation::None) => {
+                Ok("none, because of --no-sandbox: programs can do all that you can".into())
+            }
+            Ok(isolation) => Ok(format!("{isolation}, with seccomp and resource limits")),
+            Err(_) => Err("none works, so programs are refused unless you pass --no-sandbox".into()),
+        };
+        let mut checks = vec![Check::required("sandbox", sandbox)];
+        for (isolation, advice) in [
+            (
+                Isolation::Namespaces,
+                "an administrator can allow unprivileged user namespaces, but Landlock is enough",
+            ),
+            (Isolation::Landlock, "it needs Linux 5.13 or later, with landlock in the kernel's lsm= list"),
+        ] {
+            let found = match self.try_isolation(isolation).await {
+                Ok(()) => Ok("available".into()),
+                Err(cause) => Err(format!("{cause}; {advice}")),
+            };
+            checks.push(Check::optional(isolation.into(), found));
+        }
+        checks.extend(join_all(languages::ALL.iter().map(|language| self.check_language(language))).await);
+        checks
+    }
+
+    async fn check_language(&self, language: &'static Language) -> Check {
+        let found = match self.toolchain(language).await {
+            Ok(toolchain) => Ok(format!("{} ({})", toolchain.version().await, toolchain.tool.display())),
+            Err(cause) => Err(cause.to_string()),
+        };
+        Check::optional(language.id.0, found)
+    }
+}

@@ -1,0 +1,187 @@
+//! The runner for this machine, and how it finds a sandbox and toolchains that work.
+
+use std::path::{Path, PathBuf};
+
+use async_trait::async_trait;
+use tokio::sync::{Mutex, OnceCell};
+
+use super::compile::{COMPILE_LIMITS, Retry};
+use super::header_cache::HeaderCache;
+use super::job_folder::JobFolder;
+use super::languages::{self, Language};
+use super::toolchain::{self, Toolchain};
+use super::{Compiled, Conditions, Program, Runner};
+use crate::model::text::{list, quote};
+use crate::model::{Check, Isolation, MIB, SourceFile};
+use crate::sandbox::{Ending, Outcome, Purpose, Resources, Sandbox, SandboxError, SandboxResult, Setup};
+
+/// Runs programs here, in a sandbox. No failure is remembered, so a daemon notices when the machine is mended.
+pub struct LocalRunner {
+    /// This process's own folder for jobs.
+    pub(super) scratch: PathBuf,
+    pub(super) header_cache: HeaderCache,
+    /// A folder that no program may see.
+    secret: PathBuf,
+    /// `None` for the best that the machine has.
+    wanted: Option<Isolation>,
+    isolation: OnceCell<Isolation>,
+    /// In the order of `languages::ALL`.
+    toolchains: [Mutex<Option<Found>>; languages::ALL.len()],
+}
+
+/// A toolchain that worked, and what the path held for its language then.
+struct Found {
+    toolchain: Toolchain,
+    on_path: Vec<PathBuf>,
+}
+
+#[async_trait]
+impl Runner for LocalRunner {
+    async fn compile(&self, files: &[SourceFile]) -> SandboxResult<Compiled> {
+        let [file] = files else {
+            return Err(SandboxError(format!("expected a program of one file, found {}", files.len())));
+        };
+        let unknown = || SandboxError(format!("{} is in no known language", quote(&file.file_name)));
+        let language = languages::of_file(&file.file_name).ok_or_else(unknown)?;
+        match self.compile_in(language, &file.source).await {
+            Err(_) if self.forget_toolchain(language).await => self.compile_in(language, &file.source).await,
+            compiled => compiled,
+        }
+    }
+
+    async fn checks(&self) -> Vec<Check> {
+        self.check_machine().await
+    }
+
+    async fn warm_up(&self) {
+        for language in &languages::ALL {
+            match self.toolchain(language).await {
+                Ok(Toolchain { tool, .. }) => {
+                    tracing::info!(language = language.id.0, tool = %tool.display(), "ready")
+                }
+                Err(cause) => tracing::warn!("{cause}"),
+            }
+        }
+    }
+}
+
+impl LocalRunner {
+    pub fn new(scratch: PathBuf, cache: PathBuf, secret: &Path, wanted: Option<Isolation>) -> Self {
+        Self {
+            scratch,
+            header_cache: HeaderCache::new(cache),
+            secret: secret.canonicalize().unwrap_or_else(|_| secret.into()),
+            wanted,
+            isolation: OnceCell::new(),
+            toolchains: Default::default(),
+        }
+    }
+
+    async fn compile_in(&self, language: &'static Language, source: &[u8]) -> SandboxResult<Compiled> {
+        let toolchain = self.toolchain(language).await?;
+        let built = self.build(&toolchain, source, Retry::WithoutSpeedUps).await?;
+        // An upgrade may have taken part of the toolchain away since it was found.
+        if built.is_err() {
+            self.probe(&toolchain, Retry::WithoutSpeedUps).await?;
+        }
+        let program = built.map(|program| Box::new(program) as Box<dyn Program>);
+        Ok(Compiled { program, isolation: self.isolation().await? })
+    }
+
+    /// The best kind of sandbox that works, unless one was insisted on.
+    pub(super) async fn isolation(&self) -> SandboxResult<Isolation> {
+        let choose = || async {
+            let kinds =
+                self.wanted.map_or(vec![Isolation::Namespaces, Isolation::Landlock], |wanted| vec![wanted]);
+            let mut causes = Vec::new();
+            for isolation in kinds {
+                match self.try_isolation(isolation).await {
+                    Ok(()) => return Ok(isolation),
+                    Err(cause) => causes.push(format!("{isolation}: {cause}")),
+                }
+            }
+            let causes = causes.join("; ");
+            Err(SandboxError(format!(
+                "programs are refused, since there is no sandbox ({causes}); see `snapjudge doctor`, or pass --no-sandbox"
+            )))
+        };
+        self.isolation.get_or_try_init(choose).await.copied()
+    }
+
+    pub(super) async fn try_isolation(&self, isolation: Isolation) -> SandboxResult<()> {
+        let job = JobFolder::new(&self.scratch)?;
+        let (readable, environment) = Default::default();
+        let setup = Setup { isolation, purpose: Purpose::Run, job: job.0.clone(), readable, environment };
+        Sandbox::open(&setup).await.map(drop)
+    }
+
+    fn slot(&self, language: &Language) -> &Mutex<Option<Found>> {
+        &self.toolchains[languages::ALL.iter().position(|known| known.id == language.id).unwrap_or(0)]
+    }
+
+    /// Says whether one was known.
+    async fn forget_toolchain(&self, language: &Language) -> bool {
+        self.slot(language).lock().await.take().is_some()
+    }
+
+    /// It is looked for again whenever a tool comes, goes or moves.
+    pub(super) async fn toolchain(&self, language: &'static Language) -> SandboxResult<Toolchain> {
+        let mut slot = self.slot(language).lock().await;
+        let on_path = toolchain::on_path(language);
+        match slot.as_ref() {
+            Some(found) if found.on_path == on_path && found.toolchain.tool.is_file() => {
+                Ok(found.toolchain.clone())
+            }
+            _ => {
+                *slot = None;
+                let toolchain = self.first_that_works(language, &on_path).await?;
+                *slot = Some(Found { toolchain: toolchain.clone(), on_path });
+                Ok(toolchain)
+            }
+        }
+    }
+
+    async fn first_that_works(
+        &self,
+        language: &'static Language,
+        on_path: &[PathBuf],
+    ) -> SandboxResult<Toolchain> {
+        self.isolation().await?;
+        let (mut tried, mut first_cause) = (Vec::new(), None);
+        for found in on_path {
+            let Some(tool) = toolchain::resolve(language, found).await.filter(|tool| !tried.contains(tool))
+            else {
+                continue;
+            };
+            let readable = toolchain::readable(language, &tool);
+            for compile in language.compile {
+                let toolchain =
+                    Toolchain { language, tool: tool.clone(), compile, readable: readable.clone() };
+                // A retry would pass a command that never works as it stands.
+                let Err(cause) = self.probe(&toolchain, Retry::Never).await else { return Ok(toolchain) };
+                first_cause
+                    .get_or_insert(format!("{} does not work in the sandbox: {cause}", tool.display()));
+            }
+            tried.push(tool);
+        }
+        let (tools, package) = (list(language.tools, "or"), language.package);
+        let missing = format!("{tools} is not on the path; install it, on Debian or Ubuntu as `{package}`");
+        Err(SandboxError(format!("{} cannot be graded: {}", language.title, first_cause.unwrap_or(missing))))
+    }
+
+    /// Builds and runs a tiny program in the sandbox.
+    async fn probe(&self, toolchain: &Toolchain, retry: Retry) -> SandboxResult<()> {
+        if let Some(open) = toolchain.readable.iter().find(|path| self.secret.starts_with(path)) {
+            return Err(SandboxError(format!("it reads {}, which holds the data folder", open.display())));
+        }
+        let program =
+            self.build(toolchain, toolchain.language.probe.as_bytes(), retry).await?.map_err(SandboxError)?;
+        let limits = Resources { memory_bytes: 256 * MIB as u64, ..COMPILE_LIMITS };
+        let conditions = Conditions { limits, input_on_stdin: true, input_file: None, output_file: None };
+        let Outcome { ending, stdout, stderr, .. } = program.executor().await?.run(&conditions, &[]).await?;
+        if stdout.trim() == "ok" && ending == Ending::Status(0) {
+            return Ok(());
+        }
+        Err(SandboxError(format!("a test program ended with {ending:?}: {stdout}{stderr}")))
+    }
+}
