@@ -10,6 +10,27 @@ use std::time::Duration;
 
 use crate::model::{Error, OwnerId, Result};
 
+const DATABASE: &str = "history.db";
+
+/// File systems whose locks and shared memory SQLite cannot rely on, as the kernel names them.
+const NETWORK_DISKS: [&str; 14] = [
+    "nfs",
+    "nfs4",
+    "cifs",
+    "smb3",
+    "smbfs",
+    "afs",
+    "ceph",
+    "glusterfs",
+    "lustre",
+    "9p",
+    "sshfs",
+    "davfs",
+    "rclone",
+    "gvfsd-fuse",
+];
+
+/// The folder that holds the database, and all else that the judge keeps.
 #[derive(Clone, Debug)]
 pub struct DataFolder(PathBuf);
 
@@ -46,9 +67,24 @@ impl DataFolder {
         &self.0
     }
 
+    /// Nothing has been stored in it yet.
+    pub fn is_new(&self) -> bool {
+        !self.0.join(DATABASE).exists()
+    }
+
+    /// Present if the folder is on a network disk. Only Linux says.
+    pub fn network_warning(&self) -> Option<String> {
+        let mounts = fs::read("/proc/self/mounts").ok()?;
+        let kind = network_disk(&self.0.canonicalize().ok()?, &String::from_utf8_lossy(&mounts))?;
+        Some(format!(
+            "{} is on a network disk ({kind}), where SQLite can lose or damage marks; name a folder on this machine with --data",
+            self.0.display()
+        ))
+    }
+
     /// SQLite gives its side files the mode of this one, so it is created here.
     pub fn database(&self) -> Result<PathBuf> {
-        let path = self.0.join("history.db");
+        let path = self.0.join(DATABASE);
         // Closing any handle on the file would drop the locks that SQLite holds in this process.
         if !path.exists() {
             self.private_file(&path)?;
@@ -192,4 +228,30 @@ pub fn make_private(path: &Path) -> io::Result<()> {
     #[cfg(not(unix))]
     let _ = path;
     Ok(())
+}
+
+/// The kind of network disk that `path` is on. Each line of `mounts` is a device, a folder and a kind.
+fn network_disk(path: &Path, mounts: &str) -> Option<String> {
+    let holding_path = mounts.lines().filter_map(|line| {
+        let mut fields = line.split(' ').skip(1);
+        let (folder, kind) = (fields.next()?.replace("\\040", " "), fields.next()?);
+        path.starts_with(&folder).then_some((folder.len(), kind))
+    });
+    let (_, innermost) = holding_path.max_by_key(|(length, _)| *length)?;
+    NETWORK_DISKS.contains(&innermost.trim_start_matches("fuse.")).then(|| innermost.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_innermost_mount_says_whether_a_folder_is_on_the_network() {
+        let mounts = "/dev/sda1 / ext4 rw 0 0\nauto /home autofs rw 0 0\nfiles:/home /home nfs4 rw 0 0\n\
+                      tmpfs /home/t1/local tmpfs rw 0 0\nt1@files: /mnt/my\\040files fuse.sshfs rw 0 0\n";
+        let kind = |path: &str| network_disk(Path::new(path), mounts);
+        assert_eq!(kind("/home/t1/snapjudge").as_deref(), Some("nfs4"));
+        assert_eq!(kind("/mnt/my files/data").as_deref(), Some("fuse.sshfs"));
+        assert_eq!([kind("/home/t1/local/data"), kind("/homework")], [None, None]);
+    }
 }

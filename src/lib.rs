@@ -10,17 +10,21 @@ mod data_folder;
 mod formats;
 #[doc(hidden)]
 pub mod fuzzing;
+mod grader;
 mod identity;
-mod judge;
 #[doc(hidden)]
 pub mod model;
 #[doc(hidden)]
 pub mod problems;
+mod queue;
 mod report;
 mod runner;
 mod sandbox;
 mod scoring;
 mod server;
+mod service;
 mod store;
+mod suite_cache;
+mod tasks;
 #[cfg(test)]
 mod testing;

@@ -8,6 +8,7 @@ use crate::model::{Error, Limit, Limits, NAME_BYTES, NewCase, PIECE_BYTES, Resul
 
 const BATCH_CASES: usize = 1024;
 
+/// One message's worth of cases.
 #[derive(Clone)]
 pub enum Part {
     Batch(v1::CaseBatch),

@@ -6,6 +6,7 @@ use super::v1;
 use crate::model::*;
 use crate::problems;
 
+/// Gives the form that is sent.
 pub trait ToWire<W> {
     fn to_wire(self) -> W;
 }
@@ -143,6 +144,7 @@ scalar!(
 );
 
 enumeration!(Isolation in "isolation": Namespaces, Landlock, None);
+enumeration!(ImportMode in "mode": Store, DryRun, DryRunSingly, MatchOnly; or ImportMode::Store);
 enumeration!(Io in "io": Files, Stdio);
 enumeration!(Policy in "policy": Best, Last, BestPerSubtask; or Policy::Best);
 enumeration!(MarkStatus in "status": Graded, Missing, Pending, Ungraded);
@@ -157,11 +159,6 @@ message!(Witness as Witness { first, second, time });
 message!(Score as Score { earned, max });
 message!(CaseResult as CaseResult { sequence, name, group, problem, answer, given, verdict, message, witness, cpu_ms, memory_kib });
 message!(GroupResult as GroupResult { name, verdict, cases, passed, score });
-message!(Run as Run {
-    id, state, source, submission, student, assignment, suite, suite_version, verdict, cases, passed, score,
-    groups, message, isolation, hint, counterexample;
-    !created as create_time
-});
 message!(CaseRecord as CaseRecord { run, student, suite, suite_version; !created as create_time, !result as result });
 message!(Filter as Filter { student, assignment, suite, problem, verdict, since, until });
 message!(Receipt as SubmitResponse { unchanged, off_roster, notes; !run as run });
@@ -178,14 +175,25 @@ message!(Rules as Rules {
     opens as open_time, due as due_time, closes as close_time, late_penalty, attempts, policy, exam, sheets
 });
 message!(Assignment as Assignment { name, suite, suite_version, plain, rostered, published as publish_time; !rules as rules });
-message!(Mark as Mark { student, name, aliases, status, score, max_score, raw_score, late_seconds, attempts, run, note });
+message!(EditedAssignment as UpdateAssignmentResponse { dropped, rematched; !assignment as assignment });
+message!(Rematched as Rematched { from, to });
+message!(Import as OpenImport { handed_in as hand_in_time, hunt, mode; !scope as scope });
+message!(RunScore as RunScore { run, score });
+message!(Mark as Mark {
+    student, name, aliases, status, score, max_score, raw_score, late_seconds, attempts, run, runs, note,
+    student_note, comment
+});
+message!(Regrade as RegradeRequest { student, dry_run, force, began_after; !scope as scope });
+message!(RegradeProgress as RegradeResponse { suite_version, began_after, done, total });
+message!(Forgotten as ForgetStudentResponse { students, submissions });
 message!(Move as Move { ; !before as before, !after as after });
 message!(Ruling as Ruling {
-    assignment, student, kind, score, run, submission, due as due_time, reason, by; !created as create_time
+    assignment, student, kind, score, run, submission, due as due_time, reason, comment, by;
+    !created as create_time
 });
 message!(PublishedMark as PublishedMark { suite_version; !mark as mark, !created as create_time });
-message!(MarkHistory as MarkHistory { assignment, present, published, rulings });
-message!(Caller as GetCallerResponse { token, student });
+message!(MarkHistory as MarkHistory { student, assignment, present, published, rulings });
+message!(TokenHolder as GetCallerResponse { token, student });
 message!(Token as Token { id, student, label, revoked as revoke_time; !created as create_time });
 message!(NewToken as NewToken { secret; !token as token });
 message!(Hint as Hint { id, text });

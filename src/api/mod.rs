@@ -3,11 +3,16 @@
 mod cases;
 mod convert;
 mod requests;
+mod runs;
 mod status;
+mod work;
 
 pub use cases::{Assembler, Batcher, Part};
 pub use convert::{FromWire, ToWire, required};
 pub use status::error_from;
+
+/// The largest message that a teacher may send with work or a roster: a sheet of a few million words.
+pub const LARGE_MESSAGE_BYTES: usize = 32 * crate::model::MIB;
 
 #[allow(clippy::large_enum_variant, clippy::doc_lazy_continuation)]
 pub mod v1 {

@@ -1,11 +1,10 @@
 //! Conversions of the requests that hold a choice.
 
+use super::v1::read_report_request::Subject;
 use super::v1::scope::By;
-use super::v1::submit_request::Work as WireWork;
 use super::{FromWire, ToWire, required, v1};
-use crate::model::{
-    Author, Decision, Error, NAME_BYTES, NewSubmission, Result, RulingKind, RunId, Scope, Sheet, Work, text,
-};
+use crate::model::text::quote;
+use crate::model::{Decision, Error, ReportSubject, Result, RuleChanges, Rules, RulingKind, RunId, Scope};
 
 impl ToWire<v1::Scope> for Scope {
     fn to_wire(self) -> v1::Scope {
@@ -24,65 +23,6 @@ impl FromWire<Scope> for v1::Scope {
             Some(By::Assignment(name)) => name.to_model().map(Scope::Assignment),
             None => Err(Error::invalid("scope", "name a suite or an assignment")),
         }
-    }
-}
-
-impl ToWire<v1::Author> for Author {
-    fn to_wire(self) -> v1::Author {
-        v1::Author { id: self.id.into(), name: self.name, platform: self.platform }
-    }
-}
-
-impl FromWire<Author> for v1::Author {
-    fn to_model(self) -> Result<Author> {
-        let name = self.name.map(|name| text::shorten(&name, NAME_BYTES).into());
-        Ok(Author { id: self.id.to_model()?, name, platform: self.platform })
-    }
-}
-
-impl ToWire<v1::SubmitRequest> for NewSubmission {
-    fn to_wire(self) -> v1::SubmitRequest {
-        let work = match self.work {
-            Work::Program(program) => WireWork::Program(program.to_wire()),
-            Work::Sheet(Sheet::InOrder(words)) => WireWork::Words(v1::WordSheet { words }),
-            Work::Sheet(Sheet::ByName(answers)) => WireWork::Answers(v1::NamedSheet {
-                answers: answers
-                    .into_iter()
-                    .map(|(case_name, given)| v1::NamedAnswer { case_name, given })
-                    .collect(),
-            }),
-        };
-        v1::SubmitRequest {
-            scope: Some(self.scope.to_wire()),
-            author: Some(self.author.to_wire()),
-            work: Some(work),
-            hand_in_time: self.handed_in.to_wire(),
-            late: self.late,
-            hunt: self.hunt,
-            modify_time: self.modified.to_wire(),
-        }
-    }
-}
-
-impl FromWire<NewSubmission> for v1::SubmitRequest {
-    fn to_model(self) -> Result<NewSubmission> {
-        let work = match self.work {
-            Some(WireWork::Program(program)) => Work::Program(program.to_model()?),
-            Some(WireWork::Words(sheet)) => Work::Sheet(Sheet::InOrder(sheet.words)),
-            Some(WireWork::Answers(sheet)) => Work::Sheet(Sheet::ByName(
-                sheet.answers.into_iter().map(|answer| (answer.case_name, answer.given)).collect(),
-            )),
-            None => return Err(Error::invalid("work", "the submission holds no work")),
-        };
-        Ok(NewSubmission {
-            scope: required("scope", self.scope)?,
-            author: required("author", self.author)?,
-            handed_in: self.hand_in_time.to_model()?,
-            late: self.late,
-            hunt: self.hunt,
-            modified: self.modify_time.to_model()?,
-            work,
-        })
     }
 }
 
@@ -123,5 +63,68 @@ impl FromWire<Decision> for v1::RuleRequest {
                 Decision::Extend(assignment?, student?, required("due_time", self.due_time)?)
             }
         })
+    }
+}
+
+impl ToWire<v1::ReadReportRequest> for ReportSubject {
+    fn to_wire(self) -> v1::ReadReportRequest {
+        let subject = match self {
+            Self::Run(run) => Subject::Run(run.0),
+            Self::Class(scope) => Subject::Scope(scope.to_wire()),
+        };
+        v1::ReadReportRequest { subject: Some(subject) }
+    }
+}
+
+impl FromWire<ReportSubject> for v1::ReadReportRequest {
+    fn to_model(self) -> Result<ReportSubject> {
+        match self.subject {
+            Some(Subject::Run(run)) => Ok(ReportSubject::Run(RunId(run))),
+            Some(Subject::Scope(scope)) => scope.to_model().map(ReportSubject::Class),
+            None => Err(Error::invalid("subject", "name a run or a class")),
+        }
+    }
+}
+
+impl ToWire<v1::RuleChanges> for RuleChanges {
+    fn to_wire(self) -> v1::RuleChanges {
+        let fields = [
+            self.opens.map(|_| "open_time"),
+            self.due.map(|_| "due_time"),
+            self.closes.map(|_| "close_time"),
+            self.late_penalty.map(|_| "late_penalty"),
+            self.attempts.map(|_| "attempts"),
+            self.policy.map(|_| "policy"),
+            self.exam.map(|_| "exam"),
+            self.sheets.map(|_| "sheets"),
+        ];
+        let values = Some(self.applied_to(&Rules::default()).to_wire());
+        v1::RuleChanges { values, fields: fields.into_iter().flatten().map(String::from).collect() }
+    }
+}
+
+impl FromWire<RuleChanges> for v1::RuleChanges {
+    fn to_model(self) -> Result<RuleChanges> {
+        let values: Rules = self.values.unwrap_or_default().to_model()?;
+        let mut changes = RuleChanges::default();
+        for field in &self.fields {
+            match field.as_str() {
+                "open_time" => changes.opens = Some(values.opens),
+                "due_time" => changes.due = Some(values.due),
+                "close_time" => changes.closes = Some(values.closes),
+                "late_penalty" => changes.late_penalty = Some(values.late_penalty),
+                "attempts" => changes.attempts = Some(values.attempts),
+                "policy" => changes.policy = Some(values.policy),
+                "exam" => changes.exam = Some(values.exam),
+                "sheets" => changes.sheets = Some(values.sheets),
+                other => {
+                    return Err(Error::invalid(
+                        "changes.fields",
+                        format!("Rules has no field {}", quote(other)),
+                    ));
+                }
+            }
+        }
+        Ok(changes)
     }
 }

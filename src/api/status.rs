@@ -21,7 +21,7 @@ impl From<Error> for Status {
             Error::Superseded => (Code::Aborted, "SUPERSEDED"),
             Error::Stopped | Error::Unreachable(_) => (Code::Unavailable, "STOPPED"),
             Error::DiskFull => (Code::ResourceExhausted, "DISK_FULL"),
-            Error::Internal(_) => (Code::Internal, "INTERNAL"),
+            Error::Locked | Error::Internal(_) => (Code::Internal, "INTERNAL"),
         };
         if matches!(error, Error::Internal(_) | Error::DiskFull) {
             tracing::error!(%error, "a call failed");

@@ -129,6 +129,7 @@ fn as_client(session: &Session, command: impl Future<Output = Result<Exit>>) -> 
         let stop = stop_signal()?;
         let outcome = tokio::select! {
             outcome = command => outcome,
+            never = session.explain_any_wait() => never,
             () = stop => Err(anyhow!("interrupted; all that was judged so far is stored")),
         };
         session.close().await;

@@ -1,6 +1,7 @@
 //! Where a command goes: to a named daemon, to the data folder's, or to a judge in this process.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
@@ -10,10 +11,11 @@ use crate::client::{Client, Connection};
 use crate::data_folder::DataFolder;
 use crate::formats::files::read_file;
 use crate::formats::roster::read_roster;
-use crate::judge::Options;
 use crate::model::{Isolation, Limit, Limits, Member};
 use crate::server::Embedded;
+use crate::service::{LockWait, Options};
 
+// A doc comment here would become the help of the whole program.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
 pub struct GlobalFlags {
@@ -48,11 +50,18 @@ pub struct Session {
     flags: GlobalFlags,
     client: OnceCell<Client>,
     embedded: OnceCell<Embedded>,
+    lock_wait: LockWait,
 }
 
 impl Session {
     pub fn new(flags: GlobalFlags) -> Self {
-        Self { limits: Limits::new(&flags.max), flags, client: OnceCell::new(), embedded: OnceCell::new() }
+        Self {
+            limits: Limits::new(&flags.max),
+            flags,
+            client: OnceCell::new(),
+            embedded: OnceCell::new(),
+            lock_wait: LockWait::default(),
+        }
     }
 
     pub fn folder(&self) -> Result<DataFolder> {
@@ -63,7 +72,11 @@ impl Session {
                 .data_dir()
                 .join("snapjudge"),
         };
-        Ok(DataFolder::open(&path)?)
+        let folder = DataFolder::open(&path)?;
+        if folder.is_new() {
+            folder.network_warning().into_iter().for_each(super::view::note);
+        }
+        Ok(folder)
     }
 
     /// For a judge in this process.
@@ -71,8 +84,9 @@ impl Session {
         let insisted = self.flags.sandbox.as_deref().map(str::parse).transpose()?;
         Ok(Options {
             isolation: if self.flags.no_sandbox { Some(Isolation::None) } else { insisted },
-            no_auth: false,
             limits: self.limits,
+            lock_wait: self.lock_wait.clone(),
+            ..Options::default()
         })
     }
 
@@ -115,6 +129,23 @@ impl Session {
             }
         };
         Ok(Client::new(connection, given.or(folder.teacher_token()).as_deref())?)
+    }
+
+    /// Says so, once, if another process holds this command up. It never ends.
+    pub async fn explain_any_wait<T>(&self) -> T {
+        loop {
+            tokio::time::sleep(Duration::from_millis(1500)).await;
+            let is_waiting = match self.client.get().filter(|_| !self.embedded.initialized()) {
+                Some(of_daemon) => of_daemon.is_waiting_for_lock().await,
+                None => self.lock_wait.is_waiting(),
+            };
+            if is_waiting {
+                super::view::note(
+                    "waiting for another program, such as a suspended upload, that has the database locked; Ctrl-C gives up",
+                );
+                return std::future::pending().await;
+            }
+        }
     }
 
     pub async fn close(&self) {

@@ -1,63 +1,98 @@
 //! Calls to `AdminService`.
 
-use bytes::Bytes;
-use futures_util::{Stream, TryStreamExt};
+use std::fs::File;
+use std::io::{Seek, Write};
+use std::path::Path;
 
-use super::{Client, LARGEST_PAGE, pages, replies};
-use crate::api::v1::admin_service_client::AdminServiceClient as Service;
+use futures_util::TryStreamExt;
+
+use super::{Client, LARGEST_PAGE, answer, pages, replies};
+use crate::api::v1::admin_service_client::AdminServiceClient as Stub;
 use crate::api::{FromWire, ToWire, required, v1};
-use crate::model::{Caller, Check, NewToken, Result, StudentId, Token, TokenId};
+use crate::model::{
+    Check, Error, Forgotten, NewToken, Result, StudentId, TOKENS_A_CALL, Token, TokenHolder, TokenId,
+};
 
 impl Client {
-    fn admin(&self) -> Service<super::Channel> {
-        Service::new(self.channel.clone())
-    }
-
     pub async fn diagnose(&self) -> Result<Vec<Check>> {
-        self.call_once(self.admin().diagnose(v1::DiagnoseRequest {})).await?.checks.to_model()
+        let reply = self
+            .call(v1::DiagnoseRequest {}, async |to, request| Stub::new(to).diagnose(request).await)
+            .await?;
+        reply.checks.to_model()
     }
 
-    pub async fn caller(&self) -> Result<Caller> {
-        self.call_once(self.admin().get_caller(v1::GetCallerRequest {})).await?.to_model()
+    pub async fn caller(&self) -> Result<TokenHolder> {
+        self.call(v1::GetCallerRequest {}, async |to, request| Stub::new(to).get_caller(request).await)
+            .await?
+            .to_model()
     }
 
+    /// False, too, if the judge cannot be asked.
+    pub async fn is_waiting_for_lock(&self) -> bool {
+        let status = answer(Stub::new(self.channel.clone()).get_status(v1::GetStatusRequest {})).await;
+        status.is_ok_and(|status| status.waiting_for_lock)
+    }
+
+    /// Sent again after a break, it may leave a spare token whose secret nobody has.
     pub async fn create_tokens(
         &self,
         students: Vec<StudentId>,
         teacher: bool,
         label: Option<String>,
     ) -> Result<Vec<NewToken>> {
-        let request = v1::CreateTokensRequest { students: students.to_wire(), teacher, label };
-        self.call_once(self.admin().create_tokens(request)).await?.tokens.to_model()
+        let for_students = students.chunks(TOKENS_A_CALL).map(|students| (students.to_vec(), false));
+        let mut tokens = Vec::new();
+        for (students, teacher) in for_students.chain(teacher.then(|| (Vec::new(), true))) {
+            let request =
+                v1::CreateTokensRequest { students: students.to_wire(), teacher, label: label.clone() };
+            tokens.extend(
+                self.call(request, async |to, request| Stub::new(to).create_tokens(request).await)
+                    .await?
+                    .tokens,
+            );
+        }
+        tokens.to_model()
     }
 
     pub async fn tokens(&self) -> Result<Vec<Token>> {
         let fetch = async |page_token| {
-            let page = self
-                .call_once(
-                    self.admin().list_tokens(v1::ListTokensRequest { page_size: LARGEST_PAGE, page_token }),
-                )
-                .await?;
+            let request = v1::ListTokensRequest { page_size: LARGEST_PAGE, page_token };
+            let page =
+                self.call(request, async |to, request| Stub::new(to).list_tokens(request).await).await?;
             Ok((page.tokens, page.next_page_token))
         };
         pages(fetch).try_concat().await
     }
 
     pub async fn revoke_token(&self, id: TokenId) -> Result<Token> {
+        let request = v1::RevokeTokenRequest { id: id.0 };
         required(
             "token",
-            self.call_once(self.admin().revoke_token(v1::RevokeTokenRequest { id: id.0 })).await?.token,
+            self.call(request, async |to, request| Stub::new(to).revoke_token(request).await).await?.token,
         )
     }
 
-    pub async fn backup(&self) -> Result<impl Stream<Item = Result<Bytes>>> {
-        Ok(replies(self.call_once(self.admin().backup(v1::BackupRequest {})).await?)
-            .map_ok(|piece| piece.data))
+    /// Fills `file`, which is at `path`. A judge on this machine writes it directly, and so needs no room of its own.
+    pub async fn back_up(&self, mut file: &File, path: &Path) -> Result<()> {
+        let failed = |error| {
+            Error::Internal(format!("cannot write in {}: {error}", path.parent().unwrap_or(path).display()))
+        };
+        let whole_path = std::path::absolute(path).map_err(failed)?;
+        let request =
+            v1::BackupRequest { path: whole_path.to_str().filter(|_| self.is_local).map(String::from) };
+        let copy = async || {
+            file.set_len(0).and_then(|()| file.rewind()).map_err(failed)?;
+            let mut pieces = replies(answer(Stub::new(self.channel.clone()).backup(request.clone())).await?);
+            while let Some(piece) = pieces.try_next().await? {
+                file.write_all(&piece.data).map_err(failed)?;
+            }
+            Ok(())
+        };
+        self.retrying(copy).await
     }
 
-    /// Gives how many submissions were, or would be, erased.
-    pub async fn forget(&self, student: &StudentId, dry_run: bool) -> Result<i64> {
+    pub async fn forget(&self, student: &StudentId, dry_run: bool) -> Result<Forgotten> {
         let request = v1::ForgetStudentRequest { student: student.to_string(), dry_run };
-        Ok(self.call_once(self.admin().forget_student(request)).await?.submissions)
+        self.call(request, async |to, request| Stub::new(to).forget_student(request).await).await?.to_model()
     }
 }

@@ -6,6 +6,8 @@ use std::time::Duration;
 use hyper_util::rt::TokioIo;
 use tokio::io::DuplexStream;
 use tonic::transport::{Certificate, ClientTlsConfig, Endpoint};
+use tonic_health::pb::HealthCheckRequest;
+use tonic_health::pb::health_client::HealthClient;
 
 use super::Connection;
 use crate::data_folder::DataFolder;
@@ -15,6 +17,14 @@ use crate::model::{Error, Result, root_cause};
 /// HTTP/2 needs an address, even where the connector ignores it.
 fn local_endpoint() -> Endpoint {
     Endpoint::from_static("http://localhost")
+}
+
+/// rustls reports all that it refuses as invalid data, which no failure to connect is.
+fn is_tls_fault(error: &(dyn std::error::Error + 'static)) -> bool {
+    let mut causes = std::iter::successors(Some(error), |error| error.source());
+    causes.any(|cause| {
+        cause.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::InvalidData)
+    })
 }
 
 impl Connection {
@@ -47,13 +57,15 @@ impl Connection {
             };
             endpoint = endpoint.tls_config(tls).map_err(|error| no_tls(&error))?;
         }
-        let channel = endpoint.connect().await.map_err(|error| match root_cause(&error) {
-            cause if cause.contains("certificate") || cause.contains("corrupt message") => no_tls(&error),
-            _ => Error::Unreachable(format!(
+        let channel = endpoint.connect().await.map_err(|error| match is_tls_fault(&error) {
+            true => no_tls(&error),
+            false => Error::Unreachable(format!(
                 "no daemon answers at {url}; start one with `snapjudge serve`, or drop --server"
             )),
         })?;
-        Ok(Self(channel))
+        let has_daemon =
+            HealthClient::new(channel.clone()).check(HealthCheckRequest::default()).await.is_ok();
+        Ok(Self { channel, is_local: false, has_daemon })
     }
 
     /// The daemon that serves this folder, if there is one.
@@ -73,7 +85,7 @@ impl Connection {
             let folder = folder.clone();
             let connector = tower::service_fn(move |_| std::future::ready(connect(&folder)));
             if let Ok(channel) = local_endpoint().connect_with_connector(connector).await {
-                return Ok(Some(Self(channel)));
+                return Ok(Some(Self { channel, is_local: true, has_daemon: true }));
             }
             tokio::time::sleep(Duration::from_millis(50)).await;
         }
@@ -92,6 +104,7 @@ impl Connection {
             std::future::ready(pipe.take().ok_or(io::Error::other("the judge has stopped")))
         });
         let channel = local_endpoint().connect_with_connector(connector).await;
-        channel.map(Self).map_err(|error| Error::Internal(format!("cannot reach the judge: {error}")))
+        let channel = channel.map_err(|error| Error::Internal(format!("cannot reach the judge: {error}")))?;
+        Ok(Self { channel, is_local: true, has_daemon: false })
     }
 }

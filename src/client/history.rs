@@ -1,30 +1,42 @@
 //! Calls to `HistoryService`.
 
 use bytes::Bytes;
-use futures_util::{Stream, TryStreamExt};
+use futures_util::Stream;
 
-use super::{Client, LARGEST_PAGE, pages, replies};
-use crate::api::v1::history_service_client::HistoryServiceClient as Service;
+use super::{Client, LARGEST_PAGE, pages};
+use crate::api::v1::history_service_client::HistoryServiceClient as Stub;
 use crate::api::{ToWire, required, v1};
-use crate::model::{CaseRecord, CaseResult, Filter, Result, Run, RunId, SourceFile};
+use crate::model::{CaseRecord, CaseResult, Filter, ReportSubject, Result, Run, RunId};
 
 impl Client {
-    pub fn runs(&self, filter: Filter, page_size: i32) -> impl Stream<Item = Result<Vec<Run>>> {
+    /// `note` hears why nothing matches, if the judge can tell.
+    pub fn runs(
+        &self,
+        filter: Filter,
+        page_size: i32,
+        note: impl Fn(String),
+    ) -> impl Stream<Item = Result<Vec<Run>>> {
         pages(async move |page_token| {
             let request =
                 v1::ListRunsRequest { filter: Some(filter.clone().to_wire()), page_size, page_token };
-            let page =
-                self.call(request, async |to, request| Service::new(to).list_runs(request).await).await?;
+            let page = self.call(request, async |to, request| Stub::new(to).list_runs(request).await).await?;
+            page.note.into_iter().for_each(&note);
             Ok((page.runs, page.next_page_token))
         })
     }
 
-    pub fn cases(&self, filter: Filter, page_size: i32) -> impl Stream<Item = Result<Vec<CaseRecord>>> {
+    pub fn cases(
+        &self,
+        filter: Filter,
+        page_size: i32,
+        note: impl Fn(String),
+    ) -> impl Stream<Item = Result<Vec<CaseRecord>>> {
         pages(async move |page_token| {
             let request =
                 v1::ListCasesRequest { filter: Some(filter.clone().to_wire()), page_size, page_token };
             let page =
-                self.call(request, async |to, request| Service::new(to).list_cases(request).await).await?;
+                self.call(request, async |to, request| Stub::new(to).list_cases(request).await).await?;
+            page.note.into_iter().for_each(&note);
             Ok((page.cases, page.next_page_token))
         })
     }
@@ -40,7 +52,7 @@ impl Client {
     async fn get_run(&self, request: v1::GetRunRequest) -> Result<Run> {
         required(
             "run",
-            self.call(request, async |to, request| Service::new(to).get_run(request).await).await?.run,
+            self.call(request, async |to, request| Stub::new(to).get_run(request).await).await?.run,
         )
     }
 
@@ -52,25 +64,35 @@ impl Client {
                 page_size: LARGEST_PAGE,
                 page_token,
             };
-            let page = self
-                .call(request, async |to, request| Service::new(to).list_run_cases(request).await)
-                .await?;
+            let page =
+                self.call(request, async |to, request| Stub::new(to).list_run_cases(request).await).await?;
             Ok((page.cases, page.next_page_token))
         })
     }
 
-    pub async fn source(&self, run: RunId) -> Result<SourceFile> {
-        let request = v1::GetSourceRequest { run: run.0 };
-        required(
-            "file",
-            self.call(request, async |to, request| Service::new(to).get_source(request).await).await?.file,
-        )
+    pub async fn source(&self, run: RunId) -> Result<Vec<u8>> {
+        let request = v1::ReadSourceRequest { run: run.0 };
+        let pieces =
+            self.call_for_all(request, async |to, request| Stub::new(to).read_source(request).await).await?;
+        Ok(joined(pieces, |piece| piece.data))
     }
 
-    pub async fn input(&self, run: RunId, sequence: i64) -> Result<impl Stream<Item = Result<Bytes>>> {
+    pub async fn input(&self, run: RunId, sequence: i64) -> Result<Vec<u8>> {
         let request = v1::ReadInputRequest { run: run.0, sequence };
         let pieces =
-            self.call(request, async |to, request| Service::new(to).read_input(request).await).await?;
-        Ok(replies(pieces).map_ok(|piece| piece.data))
+            self.call_for_all(request, async |to, request| Stub::new(to).read_input(request).await).await?;
+        Ok(joined(pieces, |piece| piece.data))
     }
+
+    /// An HTML page.
+    pub async fn report(&self, subject: ReportSubject) -> Result<Vec<u8>> {
+        let request: v1::ReadReportRequest = subject.to_wire();
+        let pieces =
+            self.call_for_all(request, async |to, request| Stub::new(to).read_report(request).await).await?;
+        Ok(joined(pieces, |piece| piece.data))
+    }
+}
+
+fn joined<T>(pieces: Vec<T>, data: impl Fn(T) -> Bytes) -> Vec<u8> {
+    Vec::from_iter(pieces.into_iter().map(data)).concat()
 }

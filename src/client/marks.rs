@@ -3,45 +3,48 @@
 use futures_util::TryStreamExt;
 
 use super::assignments::wire_roster;
-use super::{Client, LARGEST_PAGE, pages, replies};
-use crate::api::v1::mark_service_client::MarkServiceClient as Service;
+use super::{Client, LARGEST_PAGE, new_request_id, pages};
+use crate::api::v1::mark_service_client::MarkServiceClient as Stub;
 use crate::api::{FromWire, ToWire, required, v1};
 use crate::model::{
-    Assignment, AssignmentName, Decision, Gradebook, MarkHistory, Member, Policy, Result, Ruling, Scope,
-    StudentId,
+    Assignment, AssignmentName, Gradebook, GradebookQuery, MarkHistory, NewRuling, Result, Ruling, StudentId,
 };
 
 impl Client {
-    pub async fn gradebook(
-        &self,
-        scope: Scope,
-        policy: Option<Policy>,
-        roster: Option<Vec<Member>>,
-    ) -> Result<Gradebook> {
+    pub async fn gradebook(&self, query: GradebookQuery) -> Result<Gradebook> {
         let request = v1::GetGradebookRequest {
-            scope: Some(scope.to_wire()),
-            policy: policy.to_wire(),
-            roster: wire_roster(roster),
+            scope: Some(query.scope.to_wire()),
+            student: query.student.to_wire(),
+            policy: query.policy.to_wire(),
+            roster: wire_roster(query.roster),
         };
-        let parts =
-            self.call(request, async |to, request| Service::new(to).get_gradebook(request).await).await?;
-        let parts: Vec<v1::GetGradebookResponse> = replies(parts).try_collect().await?;
-        let assignment = required("assignment", parts.first().and_then(|part| part.assignment.clone()))?;
+        let mut parts = self
+            .call_for_all(request, async |to, request| Stub::new(to).get_gradebook(request).await)
+            .await?;
+        let marks: Vec<v1::Mark> =
+            parts.iter_mut().flat_map(|part| std::mem::take(&mut part.marks)).collect();
+        let last = parts.pop().unwrap_or_default();
         Ok(Gradebook {
-            assignment,
-            marks: parts.into_iter().flat_map(|part| part.marks).collect::<Vec<_>>().to_model()?,
+            assignment: required("assignment", last.assignment)?,
+            marks: marks.to_model()?,
+            notes: last.notes,
         })
     }
 
-    pub async fn rule(&self, decision: Decision, reason: String, by: String) -> Result<Ruling> {
-        let request = v1::RuleRequest { reason, by, ..decision.to_wire() };
-        required("ruling", self.call_once(Service::new(self.channel.clone()).rule(request)).await?.ruling)
+    pub async fn rule(&self, NewRuling { decision, reason, comment, by }: NewRuling) -> Result<Ruling> {
+        let request =
+            v1::RuleRequest { reason, comment, by, request_id: new_request_id()?, ..decision.to_wire() };
+        required(
+            "ruling",
+            self.call(request, async |to, request| Stub::new(to).rule(request).await).await?.ruling,
+        )
     }
 
     /// Also gives how many marks there were.
     pub async fn publish(&self, assignment: AssignmentName, force: bool) -> Result<(Assignment, i64)> {
-        let request = v1::PublishRequest { assignment: assignment.into(), force };
-        let reply = self.call_once(Service::new(self.channel.clone()).publish(request)).await?;
+        let request =
+            v1::PublishRequest { assignment: assignment.into(), force, request_id: new_request_id()? };
+        let reply = self.call(request, async |to, request| Stub::new(to).publish(request).await).await?;
         Ok((required("assignment", reply.assignment)?, reply.marks))
     }
 
@@ -50,7 +53,7 @@ impl Client {
             let request =
                 v1::ListMarksRequest { student: student.to_string(), page_size: LARGEST_PAGE, page_token };
             let page =
-                self.call(request, async |to, request| Service::new(to).list_marks(request).await).await?;
+                self.call(request, async |to, request| Stub::new(to).list_marks(request).await).await?;
             Ok((page.marks, page.next_page_token))
         };
         pages(fetch).try_concat().await

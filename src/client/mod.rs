@@ -9,8 +9,6 @@ mod marks;
 mod suites;
 mod upload;
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use futures_util::{Stream, TryStreamExt, stream};
@@ -20,7 +18,7 @@ use tonic::{Response, Status};
 
 pub use self::upload::{CaseSender, UploadEvent, UploadRequest, case_channel};
 use crate::api::{FromWire, error_from};
-use crate::model::{Error, Result};
+use crate::model::{Error, Result, random_hex};
 
 /// How long a daemon that has gone away gets to come back.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -43,13 +41,20 @@ impl tonic::service::Interceptor for Bearer {
 }
 
 /// A way to the judge, which becomes a client once it has a token.
-pub struct Connection(tonic::transport::Channel);
+pub struct Connection {
+    channel: tonic::transport::Channel,
+    is_local: bool,
+    /// A daemon is known to be at the other end, so if it goes it may well come back.
+    has_daemon: bool,
+}
 
+/// Makes calls, and rides out a restart of the daemon.
 #[derive(Clone)]
 pub struct Client {
     channel: Channel,
-    /// A daemon that has never answered is not waited for.
-    has_answered: Arc<AtomicBool>,
+    /// The judge has the same files as this process.
+    is_local: bool,
+    has_daemon: bool,
 }
 
 /// Counts how long the daemon has been away.
@@ -63,17 +68,13 @@ impl Client {
             Error::invalid("token", "that is not a token, since it has characters that none has")
         })?;
         value.iter_mut().for_each(|value| value.set_sensitive(true));
-        Ok(Self {
-            channel: InterceptedService::new(connection.0, Bearer(value)),
-            has_answered: Arc::default(),
-        })
+        let Connection { channel, is_local, has_daemon } = connection;
+        Ok(Self { channel: InterceptedService::new(channel, Bearer(value)), is_local, has_daemon })
     }
 
     /// Pauses before another try, or gives the error back if there should be none.
     async fn wait_out(&self, outage: &mut Outage, error: Error) -> Result<()> {
-        if !matches!(error, Error::Stopped | Error::Unreachable(_))
-            || !self.has_answered.load(Ordering::Relaxed)
-        {
+        if !matches!(error, Error::Stopped | Error::Unreachable(_)) || !self.has_daemon {
             return Err(error);
         }
         if outage.0.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
@@ -85,33 +86,51 @@ impl Client {
         Ok(())
     }
 
-    async fn call_once<T>(&self, call: impl Future<Output = Result<Response<T>, Status>>) -> Result<T> {
-        let reply = call.await.map_err(error_from)?;
-        self.has_answered.store(true, Ordering::Relaxed);
-        Ok(reply.into_inner())
+    /// Repeats `attempt`, which must be safe to repeat, for as long as the daemon may be restarting.
+    async fn retrying<T>(&self, mut attempt: impl AsyncFnMut() -> Result<T>) -> Result<T> {
+        let mut outage = Outage::default();
+        loop {
+            let began = Instant::now();
+            let error = match attempt().await {
+                Ok(reply) => return Ok(reply),
+                Err(error) => error,
+            };
+            // A call that was held open for long shows that the daemon was there.
+            if began.elapsed() > PATIENCE {
+                outage = Outage::default();
+            }
+            self.wait_out(&mut outage, error).await?;
+        }
     }
 
-    /// Makes a call that is safe to repeat, riding out a restart of the daemon.
     async fn call<R: Clone, T>(
         &self,
         request: R,
         send: impl AsyncFn(Channel, R) -> Result<Response<T>, Status>,
     ) -> Result<T> {
-        let mut outage = Outage::default();
-        loop {
-            let began = Instant::now();
-            match self.call_once(send(self.channel.clone(), request.clone())).await {
-                Ok(reply) => return Ok(reply),
-                Err(error) => {
-                    // A call that was held open for long shows that the daemon was there.
-                    if began.elapsed() > PATIENCE {
-                        outage = Outage::default();
-                    }
-                    self.wait_out(&mut outage, error).await?;
-                }
-            }
-        }
+        self.retrying(async || answer(send(self.channel.clone(), request.clone())).await).await
     }
+
+    /// Gathers all of a streamed reply, and begins again if that is cut short.
+    async fn call_for_all<R: Clone, T>(
+        &self,
+        request: R,
+        send: impl AsyncFn(Channel, R) -> Result<Response<tonic::Streaming<T>>, Status>,
+    ) -> Result<Vec<T>> {
+        self.retrying(async || {
+            replies(answer(send(self.channel.clone(), request.clone())).await?).try_collect().await
+        })
+        .await
+    }
+}
+
+async fn answer<T>(call: impl Future<Output = Result<Response<T>, Status>>) -> Result<T> {
+    call.await.map(Response::into_inner).map_err(error_from)
+}
+
+/// Lets a call that changes something be sent again.
+fn new_request_id() -> Result<String> {
+    random_hex(16)
 }
 
 /// Follows page tokens. `fetch` gives a page's items and the next token.

@@ -2,9 +2,9 @@
 
 use futures_util::{Stream, TryStreamExt};
 
-use super::{Client, LARGEST_PAGE, pages, replies};
+use super::{Client, LARGEST_PAGE, new_request_id, pages, replies};
 use crate::api::v1::export_suite_response::Part;
-use crate::api::v1::suite_service_client::SuiteServiceClient as Service;
+use crate::api::v1::suite_service_client::SuiteServiceClient as Stub;
 use crate::api::{Assembler, FromWire, ToWire, required, v1};
 use crate::model::{Audit, NewCase, Result, Settings, Suite, SuiteName};
 
@@ -13,7 +13,7 @@ impl Client {
         let fetch = async |page_token| {
             let request = v1::ListSuitesRequest { page_size: LARGEST_PAGE, page_token };
             let page =
-                self.call(request, async |to, request| Service::new(to).list_suites(request).await).await?;
+                self.call(request, async |to, request| Stub::new(to).list_suites(request).await).await?;
             Ok((page.suites, page.next_page_token))
         };
         pages(fetch).try_concat().await
@@ -23,7 +23,7 @@ impl Client {
         let request = v1::GetSuiteRequest { name: name.to_string(), version };
         required(
             "suite",
-            self.call(request, async |to, request| Service::new(to).get_suite(request).await).await?.suite,
+            self.call(request, async |to, request| Stub::new(to).get_suite(request).await).await?.suite,
         )
     }
 
@@ -32,22 +32,22 @@ impl Client {
             name: name.into(),
             from: from.into(),
             settings: Some(settings.to_wire()),
+            request_id: new_request_id()?,
         };
         required(
             "suite",
-            self.call_once(Service::new(self.channel.clone()).create_suite(request)).await?.suite,
+            self.call(request, async |to, request| Stub::new(to).create_suite(request).await).await?.suite,
         )
     }
 
     pub async fn audit(&self, name: &SuiteName, fix: bool) -> Result<Audit> {
         let request = v1::AuditSuiteRequest { name: name.to_string(), fix };
-        self.call(request, async |to, request| Service::new(to).audit_suite(request).await).await?.to_model()
+        self.call(request, async |to, request| Stub::new(to).audit_suite(request).await).await?.to_model()
     }
 
     pub async fn suite_cases(&self, suite: &Suite) -> Result<impl Stream<Item = Result<Vec<NewCase>>>> {
         let request = v1::ExportSuiteRequest { name: suite.name.to_string(), version: Some(suite.version) };
-        let parts =
-            self.call(request, async |to, request| Service::new(to).export_suite(request).await).await?;
+        let parts = self.call(request, async |to, request| Stub::new(to).export_suite(request).await).await?;
         let mut assembler = Assembler::default();
         Ok(replies(parts).and_then(move |reply| {
             std::future::ready(match reply.part {

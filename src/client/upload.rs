@@ -5,18 +5,20 @@ use std::collections::VecDeque;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 
-use super::{Client, Outage};
-use crate::api::v1::judge_service_client::JudgeServiceClient as Service;
+use super::{Client, Outage, answer, new_request_id};
+use crate::api::v1::judge_service_client::JudgeServiceClient as Stub;
 use crate::api::v1::judge_stream_request::Step;
 use crate::api::v1::judge_stream_response::Event;
 use crate::api::{Batcher, FromWire, Part, ToWire, error_from, v1};
-use crate::model::{CaseResult, Error, NewCase, Result, Run, RunId, SuitePlan, random_hex};
+use crate::model::{CaseResult, Error, NewCase, Result, Run, RunId, SuitePlan};
 
+/// Where an upload comes from, and what it is to be saved as.
 pub struct UploadRequest {
     pub source: String,
     pub plan: Option<SuitePlan>,
 }
 
+/// What a command hears while it uploads.
 pub enum UploadEvent {
     /// On disk for good. Each case is reported once, in order.
     Judged(RunId, Vec<CaseResult>),
@@ -30,6 +32,7 @@ pub struct CaseSender {
     count: i64,
 }
 
+/// The other end of a [`CaseSender`].
 pub struct CaseReceiver(mpsc::Receiver<Result<Step>>);
 
 pub fn case_channel() -> (CaseSender, CaseReceiver) {
@@ -105,7 +108,7 @@ impl Client {
         mut report: impl FnMut(UploadEvent),
     ) -> Result<Run> {
         let open = v1::OpenRun {
-            request_id: random_hex(16)?,
+            request_id: new_request_id()?,
             source: request.source,
             suite: request.plan.as_ref().map(|plan| plan.name.to_string()),
             settings: request.plan.as_ref().map(|plan| plan.settings.clone().to_wire()),
@@ -149,9 +152,8 @@ impl Client {
         let message = |step| v1::JudgeStreamRequest { step: Some(step) };
         let (outbound, requests) = mpsc::channel(1);
         _ = outbound.try_send(message(Step::Open(open)));
-        let mut inbound = self
-            .call_once(Service::new(self.channel.clone()).judge_stream(ReceiverStream::new(requests)))
-            .await?;
+        let mut inbound =
+            answer(Stub::new(self.channel.clone()).judge_stream(ReceiverStream::new(requests))).await?;
         let (mut outbound, mut sent, mut run) = (Some(outbound), 0, RunId(0));
         loop {
             let all_sent = sent == state.unconfirmed.len();

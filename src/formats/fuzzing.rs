@@ -32,7 +32,7 @@ fn read_tree(entries: Vec<Entry>) {
         .into_iter()
         .flat_map(|class| class.students)
     {
-        _ = (hand_in.author(), hand_in.read(&case_names));
+        _ = hand_in.read(&case_names);
     }
 }
 

@@ -48,11 +48,19 @@ pub struct NewToken {
     pub secret: String,
 }
 
-/// Who is making a call.
-#[derive(Clone, Debug, Default)]
-pub struct Caller {
+/// Whose a token is, as its holder is told.
+#[derive(Clone, Debug)]
+pub struct TokenHolder {
     /// `None` on a daemon that asks for no token.
     pub token: Option<TokenId>,
     /// `None` for a teacher.
     pub student: Option<StudentId>,
+}
+
+/// What `forget` erased, or would erase.
+#[derive(Clone, Debug)]
+pub struct Forgotten {
+    /// The ids that the student was stored under.
+    pub students: Vec<StudentId>,
+    pub submissions: i64,
 }

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use strum::{Display, EnumString, IntoStaticStr};
 
-use super::{AssignmentName, Error, Limit, Limits, Points, Result, StudentId, SuiteName};
+use super::{AssignmentName, Error, Member, Points, Result, StudentId, SuiteName};
 
 /// Which assignment a request is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,6 +13,7 @@ pub enum Scope {
     Assignment(AssignmentName),
 }
 
+/// A suite that is set for a class, with its dates and rules.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Assignment {
     pub name: AssignmentName,
@@ -28,7 +29,7 @@ pub struct Assignment {
     pub published: Option<Timestamp>,
 }
 
-/// A time given here is the last, or for `opens` the first, that is in time.
+/// How work for an assignment counts. A time given here is the last, or for `opens` the first, that is in time.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Rules {
     pub opens: Option<Timestamp>,
@@ -67,6 +68,11 @@ impl Rules {
     pub fn deadline(&self, extension: Option<Timestamp>) -> Option<Timestamp> {
         self.due.or(self.closes).map(|due| due.max(extension.unwrap_or(due)))
     }
+
+    /// The last time at which a student may submit. An extension keeps the assignment open for them.
+    pub fn closing_time(&self, extension: Option<Timestamp>) -> Option<Timestamp> {
+        self.closes.map(|closes| closes.max(extension.unwrap_or(closes)))
+    }
 }
 
 /// How several submissions make one mark.
@@ -79,26 +85,80 @@ pub enum Policy {
     BestPerSubtask,
 }
 
-/// One student of a roster.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Member {
-    pub id: StudentId,
-    pub name: Option<String>,
-    pub aliases: Vec<Alias>,
+/// Changes to some of an assignment's rules. What is `None` stays as it is.
+#[derive(Clone, Debug, Default)]
+pub struct RuleChanges {
+    pub opens: Option<Option<Timestamp>>,
+    pub due: Option<Option<Timestamp>>,
+    pub closes: Option<Option<Timestamp>>,
+    pub late_penalty: Option<Points>,
+    pub attempts: Option<Option<i64>>,
+    pub policy: Option<Policy>,
+    pub exam: Option<bool>,
+    pub sheets: Option<bool>,
 }
 
-impl Member {
-    pub fn check(&self, limits: Limits) -> Result<()> {
-        limits.check(Limit::NameBytes, self.id.as_str().len(), "an id")?;
-        limits.check(Limit::NameBytes, self.name.as_ref().map_or(0, String::len), "a name")?;
-        let longest = self.aliases.iter().map(|alias| alias.id.len().max(alias.platform.len())).max();
-        limits.check(Limit::NameBytes, longest.unwrap_or(0), "an id on another platform")
+impl RuleChanges {
+    pub fn applied_to(&self, old: &Rules) -> Rules {
+        Rules {
+            opens: self.opens.unwrap_or(old.opens),
+            due: self.due.unwrap_or(old.due),
+            closes: self.closes.unwrap_or(old.closes),
+            late_penalty: self.late_penalty.unwrap_or(old.late_penalty),
+            attempts: self.attempts.unwrap_or(old.attempts),
+            policy: self.policy.unwrap_or(old.policy),
+            exam: self.exam.unwrap_or(old.exam),
+            sheets: self.sheets.unwrap_or(old.sheets),
+        }
     }
 }
 
-/// A student's id on another platform.
+/// Replaces every rule.
+impl From<Rules> for RuleChanges {
+    fn from(rules: Rules) -> Self {
+        Self {
+            opens: Some(rules.opens),
+            due: Some(rules.due),
+            closes: Some(rules.closes),
+            late_penalty: Some(rules.late_penalty),
+            attempts: Some(rules.attempts),
+            policy: Some(rules.policy),
+            exam: Some(rules.exam),
+            sheets: Some(rules.sheets),
+        }
+    }
+}
+
+/// An assignment that is asked for.
+#[derive(Clone, Debug)]
+pub struct NewAssignment {
+    pub name: AssignmentName,
+    pub suite: SuiteName,
+    pub rules: Rules,
+    /// With nobody on it, anybody may be graded.
+    pub roster: Vec<Member>,
+}
+
+/// Only what is to change in an assignment.
+#[derive(Clone, Debug, Default)]
+pub struct AssignmentEdit {
+    pub suite: Option<SuiteName>,
+    pub rules: RuleChanges,
+    pub roster: Option<Vec<Member>>,
+}
+
+/// An assignment after an edit, and what a new roster did.
+#[derive(Clone, Debug)]
+pub struct EditedAssignment {
+    pub assignment: Assignment,
+    /// They were on the old roster, and are not on the new.
+    pub dropped: Vec<StudentId>,
+    pub rematched: Vec<Rematched>,
+}
+
+/// Work that was kept under one id, and is now under another.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Alias {
-    pub platform: String,
-    pub id: String,
+pub struct Rematched {
+    pub from: StudentId,
+    pub to: StudentId,
 }

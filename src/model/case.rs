@@ -1,6 +1,7 @@
 //! One input of one problem, before and after judging.
 
 use std::fmt;
+use std::sync::Arc;
 
 use bytes::Bytes;
 use strum::{Display, EnumIter, EnumString, IntoStaticStr};
@@ -10,6 +11,7 @@ use super::{Answer, ProblemId};
 /// Cases in this group score nothing.
 pub const SAMPLE_GROUP: &str = "sample";
 
+/// What the judge makes of a case, a group or a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumIter, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Verdict {
@@ -65,7 +67,36 @@ impl NewCase {
     }
 }
 
-/// What the judge made of a case.
+/// One case of a suite, with no word on how anybody did. A suite may have millions, so it is kept small.
+#[derive(Clone, Debug)]
+pub struct TestCase {
+    pub name: Box<str>,
+    pub group: Arc<str>,
+    pub problem: ProblemId,
+    pub answer: Answer,
+    pub witness: Option<Box<Witness>>,
+}
+
+/// How one submission did on one [`TestCase`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CaseOutcome {
+    /// The case's place in its suite, from 0.
+    pub index: usize,
+    pub verdict: Verdict,
+    pub given: Option<Box<str>>,
+    pub message: Option<Box<str>>,
+    /// Present if a program was run.
+    pub usage: Option<Usage>,
+}
+
+/// What a program used on one case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Usage {
+    pub cpu_ms: u32,
+    pub memory_kib: u32,
+}
+
+/// A case together with what came of it, as the history keeps and shows it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CaseResult {
     /// The case's place in its upload or suite, from 1.
@@ -86,6 +117,22 @@ impl CaseResult {
     pub fn new(sequence: i64, name: String, group: String, verdict: Verdict) -> Self {
         let (problem, answer, given, message, witness, cpu_ms, memory_kib) = Default::default();
         Self { sequence, name, group, problem, answer, given, verdict, message, witness, cpu_ms, memory_kib }
+    }
+
+    pub fn graded(case: &TestCase, outcome: &CaseOutcome) -> Self {
+        Self {
+            sequence: outcome.index as i64 + 1,
+            name: case.name.to_string(),
+            group: case.group.to_string(),
+            problem: Some(case.problem),
+            answer: Some(case.answer),
+            given: outcome.given.as_deref().map(String::from),
+            verdict: outcome.verdict,
+            message: outcome.message.as_deref().map(String::from),
+            witness: case.witness.as_deref().copied(),
+            cpu_ms: outcome.usage.map(|usage| usage.cpu_ms.into()),
+            memory_kib: outcome.usage.map(|usage| usage.memory_kib.into()),
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// Each kind has a gRPC status of its own. The text is a whole sentence for a person.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     #[error("{cause}")]
@@ -26,6 +27,8 @@ pub enum Error {
     Unreachable(String),
     #[error("the disk that holds the data folder is full; all that was stored before is safe")]
     DiskFull,
+    #[error("another program keeps the database locked; close it and try again")]
+    Locked,
     #[error("{0}")]
     Internal(String),
 }
@@ -33,6 +36,11 @@ pub enum Error {
 impl Error {
     pub fn invalid(field: &'static str, cause: impl Into<String>) -> Self {
         Self::Invalid { field, cause: cause.into() }
+    }
+
+    /// It is about what was sent, so sending something else may work.
+    pub fn is_about_the_request(&self) -> bool {
+        matches!(self, Self::Invalid { .. } | Self::Limit(_))
     }
 
     pub fn no_such_run(run: super::RunId) -> Self {

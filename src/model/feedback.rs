@@ -2,6 +2,7 @@
 
 use super::{Answer, ProblemId, Score};
 
+/// A likely mistake, in words for the student.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hint {
     pub id: String,
@@ -17,6 +18,18 @@ pub struct Counterexample {
     pub message: Option<String>,
 }
 
+impl Counterexample {
+    /// A run's message, with a line that says so if a hunt has `found` nothing.
+    pub fn after_hunt(found: &Option<Self>, message: Option<String>) -> Option<String> {
+        const NOTHING: &str = "the hunt found nothing";
+        match found {
+            Some(_) => message,
+            None => Some(message.map_or(NOTHING.into(), |earlier| format!("{earlier}\n{NOTHING}"))),
+        }
+    }
+}
+
+/// How well one version of a suite catches the known mistakes.
 #[derive(Clone, Debug)]
 pub struct Audit {
     pub suite_version: i64,
@@ -29,6 +42,7 @@ pub struct Audit {
     pub added: i64,
 }
 
+/// How a suite deals with one known mistake.
 #[derive(Clone, Debug)]
 pub struct AuditedMistake {
     pub problem: ProblemId,

@@ -22,6 +22,7 @@ macro_rules! number {
 number!(RunId);
 number!(SubmissionId);
 number!(TokenId);
+number!(AuthorId);
 
 impl RunId {
     /// Stands for the grading of a dry run, which is newer than any that is stored.
@@ -113,5 +114,25 @@ impl fmt::Display for ProblemId {
 impl fmt::Display for Answer {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.0.fmt(f)
+    }
+}
+
+/// A BLAKE3 hash, which stands for some content wherever that is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Digest(pub [u8; 32]);
+
+/// Makes a [`Digest`] of several pieces, none of which can run into the next.
+#[derive(Default)]
+pub struct Digester(blake3::Hasher);
+
+impl Digester {
+    pub fn add(&mut self, piece: impl AsRef<[u8]>) -> &mut Self {
+        let piece = piece.as_ref();
+        self.0.update(&(piece.len() as u64).to_le_bytes()).update(piece);
+        self
+    }
+
+    pub fn finish(&self) -> Digest {
+        Digest(self.0.finalize().into())
     }
 }

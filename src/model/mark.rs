@@ -1,10 +1,14 @@
-//! One student's result in one assignment, and teachers' rulings on it.
+//! One student's result in one assignment, and what it is worked out from.
 
 use jiff::Timestamp;
 use strum::{Display, EnumString, IntoStaticStr};
 
-use super::{Assignment, AssignmentName, GroupResult, Points, RunId, Score, StudentId, SubmissionId};
+use super::{
+    Alias, Assignment, AssignmentName, GroupResult, Member, Points, Policy, Ruling, RunId, Scope, Score,
+    StudentId, SubmissionId, Timing,
+};
 
+/// Whether a student has a mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum MarkStatus {
@@ -23,11 +27,12 @@ impl MarkStatus {
     }
 }
 
+/// One student's result in one assignment, as staff see it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mark {
     pub student: StudentId,
     pub name: Option<String>,
-    pub aliases: Vec<super::Alias>,
+    pub aliases: Vec<Alias>,
     pub status: MarkStatus,
     /// The final mark. Present only if it is graded.
     pub score: Option<Points>,
@@ -40,11 +45,44 @@ pub struct Mark {
     pub attempts: i64,
     /// The run that the mark comes from, or most of it.
     pub run: Option<RunId>,
-    /// Why the mark is not simply that run's score.
+    /// Every run that it comes from.
+    pub runs: Vec<RunScore>,
+    /// Why the mark is not simply that run's score. It holds any ruling's reason, so it is for staff.
     pub note: Option<String>,
+    /// The same for the student, with the comment in place of the reason.
+    pub student_note: Option<String>,
+    /// What the teacher who set the score wrote for the student.
+    pub comment: Option<String>,
+}
+
+/// What one run scored by itself.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RunScore {
+    pub run: RunId,
+    pub score: Points,
 }
 
 impl Mark {
+    /// For a student of whom nothing is known.
+    pub fn missing(student: StudentId, max_score: Points) -> Self {
+        Self {
+            student,
+            name: None,
+            aliases: Vec::new(),
+            status: MarkStatus::Missing,
+            score: None,
+            max_score,
+            raw_score: None,
+            late_seconds: None,
+            attempts: 0,
+            run: None,
+            runs: Vec::new(),
+            note: None,
+            student_note: None,
+            comment: None,
+        }
+    }
+
     /// The same mark on another scale, if one is given.
     pub fn out_of(self, max_score: Option<Points>) -> Self {
         let Some(max_score) = max_score.filter(|_| self.max_score > Points::ZERO) else { return self };
@@ -54,10 +92,54 @@ impl Mark {
     }
 }
 
+/// Every student's mark in one assignment, as of one moment.
 #[derive(Clone, Debug)]
 pub struct Gradebook {
     pub assignment: Assignment,
     pub marks: Vec<Mark>,
+    pub notes: Vec<String>,
+}
+
+/// Which marks are asked for, and what stands in for the assignment's own policy and roster.
+#[derive(Clone, Debug)]
+pub struct GradebookQuery {
+    pub scope: Scope,
+    pub student: Option<StudentId>,
+    pub policy: Option<Policy>,
+    pub roster: Option<Vec<Member>>,
+}
+
+/// A regrade that is asked for.
+#[derive(Clone, Debug)]
+pub struct Regrade {
+    pub scope: Scope,
+    pub student: Option<StudentId>,
+    pub dry_run: bool,
+    /// Also grade what has a score on the newest version already.
+    pub force: bool,
+    /// To carry on with a regrade that was cut short, what its progress gave.
+    pub began_after: Option<RunId>,
+}
+
+/// How far a regrade has come.
+#[derive(Clone, Copy, Debug)]
+pub struct RegradeProgress {
+    pub suite_version: i64,
+    /// The last run that was there before it.
+    pub began_after: RunId,
+    pub done: i64,
+    pub total: i64,
+}
+
+/// What a regrade did.
+#[derive(Clone, Debug)]
+pub struct Regraded {
+    pub progress: RegradeProgress,
+    /// Who the student that was asked for is.
+    pub student: Option<StudentId>,
+    /// One for each student, whether or not their mark moved.
+    pub moves: Vec<Move>,
+    pub notes: Vec<String>,
 }
 
 /// A mark before and after a regrade.
@@ -72,62 +154,26 @@ pub struct Move {
 pub struct Attempt {
     pub submission: SubmissionId,
     pub student: StudentId,
-    pub handed_in: Timestamp,
-    /// A platform's word, which stands in for `handed_in`.
-    pub late: Option<bool>,
+    pub timing: Timing,
     /// Every grading of it, in any order.
     pub runs: Vec<AttemptRun>,
 }
 
+/// One grading of an [`Attempt`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct AttemptRun {
     pub id: RunId,
     pub suite_version: i64,
-    pub progress: Progress,
+    pub state: GradingState,
 }
 
+/// Whether a grading has given its score.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Progress {
+pub enum GradingState {
     Waiting,
     JudgeError,
     /// A sheet has no score once none of the inputs that it answered remain.
     Done(Option<Score>, Vec<GroupResult>),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, IntoStaticStr)]
-#[strum(serialize_all = "snake_case")]
-pub enum RulingKind {
-    Set,
-    Clear,
-    Void,
-    Restore,
-    Extend,
-}
-
-/// A teacher's decision. It is never changed: a later one undoes it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Ruling {
-    pub assignment: AssignmentName,
-    pub student: StudentId,
-    pub kind: RulingKind,
-    pub score: Option<Points>,
-    /// The run that was named, and its submission.
-    pub run: Option<RunId>,
-    pub submission: Option<SubmissionId>,
-    pub due: Option<Timestamp>,
-    pub reason: String,
-    pub by: String,
-    pub created: Timestamp,
-}
-
-/// A ruling that is asked for.
-#[derive(Clone, Debug)]
-pub enum Decision {
-    /// No score clears an earlier one.
-    Score(AssignmentName, StudentId, Option<Points>),
-    Void(RunId),
-    Restore(RunId),
-    Extend(AssignmentName, StudentId, Timestamp),
 }
 
 /// A mark as it was given out.
@@ -141,8 +187,8 @@ pub struct PublishedMark {
 /// The story of one student's mark in one assignment.
 #[derive(Clone, Debug)]
 pub struct MarkHistory {
+    pub student: StudentId,
     pub assignment: AssignmentName,
-    /// Not shown to students.
     pub present: Option<Mark>,
     /// Oldest first, like `rulings`.
     pub published: Vec<PublishedMark>,

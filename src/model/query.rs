@@ -2,12 +2,12 @@
 
 use jiff::Timestamp;
 
-use super::{AssignmentName, CaseResult, ProblemId, RunId, StudentId, SuiteName, Verdict};
+use super::{AssignmentName, CaseResult, ProblemId, RunId, Scope, StudentId, SuiteName, Verdict};
 
 /// Every condition that is set must hold.
-#[derive(Clone, Debug, Default)]
-pub struct Filter {
-    pub student: Option<StudentId>,
+#[derive(Clone, Debug)]
+pub struct Filter<S = StudentId> {
+    pub student: Option<S>,
     pub assignment: Option<AssignmentName>,
     pub suite: Option<SuiteName>,
     pub problem: Option<ProblemId>,
@@ -16,6 +16,14 @@ pub struct Filter {
     pub since: Option<Timestamp>,
     /// Inclusive.
     pub until: Option<Timestamp>,
+}
+
+impl Filter {
+    /// The same, with the student given another way.
+    pub fn with_student<S>(self, student: Option<S>) -> Filter<S> {
+        let Self { assignment, suite, problem, verdict, since, until, .. } = self;
+        Filter { student, assignment, suite, problem, verdict, since, until }
+    }
 }
 
 /// A case of the history, with what its run says about it.
@@ -27,4 +35,11 @@ pub struct CaseRecord {
     pub suite: Option<SuiteName>,
     pub suite_version: Option<i64>,
     pub result: CaseResult,
+}
+
+/// What a report is about.
+#[derive(Clone, Debug)]
+pub enum ReportSubject {
+    Run(RunId),
+    Class(Scope),
 }

@@ -1,14 +1,17 @@
 //! One upload, or one grading of one submission.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr};
 
 use super::{
-    AssignmentName, CaseResult, Counterexample, Hint, RunId, Score, StudentId, SubmissionId, SuiteName,
+    AssignmentName, CaseOutcome, Counterexample, Hint, RunId, Score, StudentId, SubmissionId, SuiteName,
     Verdict,
 };
 
+/// How far a run has come. Only an upload can be interrupted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum RunState {
@@ -29,29 +32,83 @@ pub enum Isolation {
     None,
 }
 
+/// One entry of the history, as staff see it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Run {
     pub id: RunId,
     pub state: RunState,
     pub created: Timestamp,
-    /// The path that an upload came from.
-    pub source: Option<String>,
-    pub submission: Option<SubmissionId>,
-    pub student: Option<StudentId>,
-    pub assignment: Option<AssignmentName>,
     pub suite: Option<SuiteName>,
     /// Absent from an upload that was not saved as a suite.
     pub suite_version: Option<i64>,
     pub verdict: Option<Verdict>,
     pub cases: i64,
     pub passed: i64,
+    pub message: Option<String>,
+    pub kind: RunKind,
+}
+
+/// What a run was for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum RunKind {
+    /// With the path that the cases came from.
+    Upload(Option<String>),
+    Grading(Box<GradedWork>),
+}
+
+/// Whose work a run grades, and once it is complete, what came of that.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GradedWork {
+    pub submission: SubmissionId,
+    pub student: StudentId,
+    pub assignment: AssignmentName,
     pub score: Option<Score>,
     pub groups: Vec<GroupResult>,
-    pub message: Option<String>,
     /// Present if a program was compiled.
     pub isolation: Option<Isolation>,
     pub hint: Option<Hint>,
     pub counterexample: Option<Counterexample>,
+}
+
+impl Run {
+    /// `None` for an upload.
+    pub fn work(&self) -> Option<&GradedWork> {
+        match &self.kind {
+            RunKind::Upload(_) => None,
+            RunKind::Grading(work) => Some(work),
+        }
+    }
+
+    pub fn source(&self) -> Option<&str> {
+        match &self.kind {
+            RunKind::Upload(source) => source.as_deref(),
+            RunKind::Grading(_) => None,
+        }
+    }
+
+    pub fn student(&self) -> Option<&StudentId> {
+        self.work().map(|work| &work.student)
+    }
+
+    pub fn score(&self) -> Option<Score> {
+        self.work()?.score
+    }
+
+    pub fn groups(&self) -> &[GroupResult] {
+        self.work().map_or(&[], |work| &work.groups)
+    }
+
+    pub fn hint(&self) -> Option<&Hint> {
+        self.work()?.hint.as_ref()
+    }
+
+    pub fn counterexample(&self) -> Option<&Counterexample> {
+        self.work()?.counterexample.as_ref()
+    }
+
+    pub fn is_finished(&self) -> bool {
+        matches!(self.state, RunState::Complete | RunState::Interrupted)
+    }
 }
 
 /// How one group of a suite went in one run.
@@ -71,7 +128,8 @@ pub struct Grading {
     pub verdict: Verdict,
     pub score: Option<Score>,
     pub groups: Vec<GroupResult>,
-    pub cases: Vec<CaseResult>,
+    /// In the suite's order. A sheet has none for a case that was added after it was written.
+    pub outcomes: Arc<Vec<CaseOutcome>>,
     pub message: Option<String>,
     pub isolation: Option<Isolation>,
     pub hint: Option<Hint>,
@@ -81,8 +139,8 @@ pub struct Grading {
 impl Grading {
     /// With no score and no cases.
     pub fn bare(verdict: Verdict) -> Self {
-        let (score, groups, cases, message, isolation, hint, counterexample) = Default::default();
-        Self { verdict, score, groups, cases, message, isolation, hint, counterexample }
+        let (score, groups, outcomes, message, isolation, hint, counterexample) = Default::default();
+        Self { verdict, score, groups, outcomes, message, isolation, hint, counterexample }
     }
 
     /// The judge could not do its job, so there is no score.

@@ -56,6 +56,7 @@ impl fmt::Display for Points {
     }
 }
 
+/// Points earned, out of those on offer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Score {
     pub earned: Points,

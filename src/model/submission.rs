@@ -3,9 +3,9 @@
 use bytes::Bytes;
 use jiff::Timestamp;
 
-use super::{Run, Scope, StudentId};
+use super::{Author, Digest, Run, Scope, SubmissionId, Timing};
 
-/// Work as it is handed in.
+/// One student's work, submitted by itself.
 #[derive(Clone, Debug)]
 pub struct NewSubmission {
     pub scope: Scope,
@@ -21,27 +21,14 @@ pub struct NewSubmission {
     pub hunt: bool,
 }
 
-/// A student as their work names them, which may not be as the roster does.
-#[derive(Clone, Debug)]
-pub struct Author {
-    pub id: StudentId,
-    pub name: Option<String>,
-    /// The platform whose id it is.
-    pub platform: Option<String>,
-}
-
-impl From<StudentId> for Author {
-    fn from(id: StudentId) -> Self {
-        Self { id, name: None, platform: None }
-    }
-}
-
+/// What a student hands in.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Work {
     Sheet(Sheet),
     Program(SourceFile),
 }
 
+/// One file of a program, byte for byte.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SourceFile {
     /// Its extension gives the language.
@@ -61,18 +48,42 @@ pub enum Sheet {
 /// What a sheet says for the case at one place of the suite that it answered.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SheetAnswer {
-    pub sequence: i64,
-    pub given: String,
+    /// From 0.
+    pub index: usize,
+    pub given: Box<str>,
 }
 
-/// What comes back for work that is handed in.
+/// Work in the form that it is kept in.
+pub enum StoredWork {
+    /// With the suite version whose cases the answers are numbered by.
+    Sheet(i64, Vec<SheetAnswer>),
+    Program(SourceFile),
+}
+
+/// What tells a stored submission from others, without its content.
 #[derive(Clone, Debug)]
-pub struct Receipt {
-    pub run: Run,
+pub struct StoredSubmission {
+    pub id: SubmissionId,
+    /// Of the work.
+    pub digest: Digest,
+    /// Like those of its [`Origin`](super::Origin), if it came in an import.
+    pub attachment: Option<String>,
+    pub fingerprint: Option<Digest>,
+    pub timing: Timing,
+    /// When it reached the judge.
+    pub received: Timestamp,
+    /// The version that was current then, whose inputs a sheet answers.
+    pub suite_version: i64,
+}
+
+/// What comes back for a submission, with its run as the caller may see that.
+#[derive(Clone, Debug)]
+pub struct Receipt<R = Run> {
+    pub run: R,
     /// The work and its run were there before.
     pub unchanged: bool,
     /// The assignment has a roster, and the student is not on it.
     pub off_roster: bool,
-    /// Why it may not count in full: it is late, void, or over the cap on attempts.
+    /// What the sender should know, such as why it may not count in full.
     pub notes: Vec<String>,
 }

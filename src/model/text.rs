@@ -73,9 +73,35 @@ pub fn list<T: ToString>(items: impl IntoIterator<Item = T>, conjunction: &str) 
 
 /// The first few items, and how many more there are.
 pub fn some_of<T: ToString>(items: &[T]) -> String {
-    const SHOWN: usize = 5;
-    let more = (items.len() > SHOWN).then(|| format!("{} more", items.len() - SHOWN));
-    list(items.iter().take(SHOWN).map(T::to_string).chain(more), "and")
+    let mut examples = Examples::default();
+    items.iter().for_each(|item| examples.add(|| item.to_string()));
+    examples.to_string()
+}
+
+/// Counts things, and keeps only the first few to name.
+#[derive(Default)]
+pub struct Examples {
+    first: Vec<String>,
+    more: usize,
+}
+
+impl Examples {
+    const NAMED: usize = 5;
+
+    pub fn add(&mut self, name: impl FnOnce() -> String) {
+        if self.first.len() < Self::NAMED { self.first.push(name()) } else { self.more += 1 }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.first.is_empty()
+    }
+}
+
+impl std::fmt::Display for Examples {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let more = (self.more > 0).then(|| format!("{} more", self.more));
+        list(self.first.iter().chain(&more), "and").fmt(f)
+    }
 }
 
 /// Compares paths as people would: `2` comes before `10`, and letter case only breaks ties.

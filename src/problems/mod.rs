@@ -130,3 +130,9 @@ pub fn find_word(word: &str) -> Option<Answer> {
     let mut words = ALL.iter().flat_map(|problem| problem.words());
     words.find(|known| known.0.eq_ignore_ascii_case(word)).copied()
 }
+
+/// Reads an input that was found valid when it was stored, so any fault is the judge's own.
+pub fn parse_stored(input: &[u8], problem: ProblemId, case_name: &str) -> Result<Instance> {
+    let parsed = parse(input, Some(find(problem.0)?));
+    Ok(parsed.map_err(|fault| Error::Internal(fault.describe(case_name)))?.instance)
+}

@@ -12,7 +12,7 @@ use crate::model::text::printable;
 use crate::model::{CaseResult, Run, Verdict};
 
 /// A run with its cases.
-pub struct Graded {
+pub struct RunWithCases {
     pub run: Run,
     pub cases: Vec<CaseResult>,
 }

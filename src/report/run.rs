@@ -2,7 +2,7 @@
 
 use maud::html;
 
-use super::{Graded, block, optional, page, pictures, verdict};
+use super::{RunWithCases, block, optional, page, pictures, verdict};
 use crate::model::SourceFile;
 use crate::model::encoding::decode;
 use crate::model::text::printable;
@@ -10,24 +10,24 @@ use crate::model::text::printable;
 /// A longer list shows only the cases that failed, and only this many.
 const MOST_CASES: usize = 2000;
 
-pub fn run_page(Graded { run, cases }: &Graded, source: Option<&SourceFile>) -> String {
-    let title = run.student.as_ref().map_or(format!("Run {}", run.id), |student| {
-        format!("{student} on {}", optional(run.assignment.as_ref()))
-    });
+pub fn run_page(RunWithCases { run, cases }: &RunWithCases, source: Option<&SourceFile>) -> String {
+    let title = run
+        .work()
+        .map_or(format!("Run {}", run.id), |work| format!("{} on {}", work.student, work.assignment));
     let shown: Vec<_> = cases
         .iter()
         .filter(|case| cases.len() <= MOST_CASES || !case.verdict.passed())
         .take(MOST_CASES)
         .collect();
     let body = html! {
-        p.lead { @if let Some(score) = run.score { strong { (score) } " " } @if let Some(outcome) = run.verdict { (verdict(outcome)) } }
+        p.lead { @if let Some(score) = run.score() { strong { (score) } " " } @if let Some(outcome) = run.verdict { (verdict(outcome)) } }
         p.aside {
             "Run " (run.id) ", " (run.state) ", " (run.created.strftime("%Y-%m-%d %H:%M UTC"))
             @if let (Some(suite), Some(version)) = (&run.suite, run.suite_version) { ", on version " (version) " of the suite " (suite) }
         }
         @if let Some(message) = &run.message { (block(message)) }
-        @if let Some(hint) = &run.hint { h2 { "Hint" } p.hint { (hint.text) } }
-        @if let Some(example) = &run.counterexample {
+        @if let Some(hint) = run.hint() { h2 { "Hint" } p.hint { (hint.text) } }
+        @if let Some(example) = run.counterexample() {
             h2 { "A small input that the program gets wrong" }
             (block(&example.input))
             p {
@@ -37,11 +37,11 @@ pub fn run_page(Graded { run, cases }: &Graded, source: Option<&SourceFile>) -> 
             @if let (None, Some(message)) = (&example.given, &example.message) { (block(message)) }
             (pictures::of(&example.input))
         }
-        @if !run.groups.is_empty() {
+        @if !run.groups().is_empty() {
             h2 { "Score by subtask" }
             div.wide { table {
                 tr { th { "Group" } th { "Score" } th { "Passed" } th { "Verdict" } }
-                @for group in &run.groups { tr {
+                @for group in run.groups() { tr {
                     td { (printable(&group.name)) }
                     td { (optional(group.score)) }
                     td { @if group.cases > 0 { (group.passed) " of " (group.cases) } }

@@ -1,154 +1,181 @@
 //! Holds a suite against the known mistakes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, RandomState};
 
-use super::{compare_typed, max_score, score};
-use crate::model::text::{count, some_of};
-use crate::model::{Audit, AuditedMistake, CaseResult, NewCase, Points, SAMPLE_GROUP, Score, Suite};
+use super::score::{group_results, max_score, total};
+use crate::model::text::{Examples, count};
+use crate::model::{
+    Answer, Audit, AuditedMistake, NewCase, Points, SAMPLE_GROUP, Score, Suite, TestCase, Verdict,
+};
 use crate::problems::{self, Bounds, Instance, LARGEST_MODELLED, Problem, Rng, Variant, find_catchers};
 
-/// A suite with the input of each case, or `None` where that is too large to model.
-pub struct Audited<'a> {
-    pub suite: &'a Suite,
-    pub cases: &'a [CaseResult],
-    pub instances: &'a [Option<Instance>],
+/// New cases go into no more than this many of the last groups.
+const PATCHED_GROUPS: usize = 8;
+
+/// An audit in progress. It is shown the inputs a batch at a time, so that they are never all in memory.
+pub struct Auditor {
+    suite: Suite,
+    survivors: Vec<Survivors>,
+    /// The first case with each input, by a 128-bit hash of it.
+    first_with: HashMap<[u64; 2], u32>,
+    hashers: [RandomState; 2],
+    duplicates: Examples,
+    out_of_bounds: Examples,
+    too_large: Examples,
 }
 
-impl Audited<'_> {
-    fn problems(&self) -> impl Iterator<Item = &'static dyn Problem> {
-        self.suite.problems.iter().filter_map(|id| problems::find(id.0).ok())
-    }
+/// For each of one problem's mistakes, the variants that would get full marks so far.
+struct Survivors {
+    problem: &'static dyn Problem,
+    by_mistake: Vec<Vec<&'static Variant>>,
+}
 
-    fn scoring_groups(&self) -> Vec<&str> {
-        let scores =
-            |group: &&crate::model::Group| group.name != SAMPLE_GROUP && group.points != Some(Points::ZERO);
-        self.suite.groups.iter().filter(scores).map(|group| group.name.as_str()).collect()
-    }
-
-    /// For each of a problem's mistakes, the variants that would get full marks.
-    fn survivors(&self, problem: &'static dyn Problem) -> Vec<Vec<&'static Variant>> {
-        let groups = self.scoring_groups();
-        let counts = |(case, _): &(&CaseResult, _)| {
-            case.problem == Some(problem.id()) && groups.contains(&case.group.as_str())
+impl Auditor {
+    pub fn new(suite: Suite) -> Self {
+        let every_variant = |problem: &'static dyn Problem| Survivors {
+            problem,
+            by_mistake: problem.mistakes().iter().map(|mistake| mistake.variants.iter().collect()).collect(),
         };
-        let cases = self
-            .cases
-            .iter()
-            .zip(self.instances)
-            .filter(counts)
-            .filter_map(|(case, instance)| Some((&instance.as_ref()?.values, case.answer?)));
-        let mut cases: Vec<_> = cases.collect();
-        cases.sort_by_key(|(values, _)| values.len());
-        let survives = |variant: &&Variant| cases.iter().all(|(values, answer)| variant(values) == *answer);
-        problem.mistakes().iter().map(|mistake| mistake.variants.iter().filter(survives).collect()).collect()
+        let problems = suite.problems.iter().filter_map(|id| problems::find(id.0).ok());
+        let survivors = problems.map(every_variant).collect();
+        let (first_with, hashers, duplicates, out_of_bounds, too_large) = Default::default();
+        Self { suite, survivors, first_with, hashers, duplicates, out_of_bounds, too_large }
     }
 
-    pub fn audit(&self) -> Audit {
+    fn scoring_groups(&self) -> Vec<String> {
+        let scoring = self
+            .suite
+            .groups
+            .iter()
+            .filter(|group| group.name != SAMPLE_GROUP && group.points != Some(Points::ZERO));
+        scoring.map(|group| group.name.clone()).collect()
+    }
+
+    /// `instances` are the inputs of `cases` from `first` on, or `None` where one is too large to model.
+    pub fn examine(&mut self, cases: &[TestCase], first: usize, instances: &[Option<Instance>]) {
+        let scoring_groups: HashSet<String> = self.scoring_groups().into_iter().collect();
+        let has_points = self.suite.groups.iter().any(|group| group.points.is_some());
+        let mut scoring = Vec::new();
+        for (index, instance) in (first..).zip(instances) {
+            let case = &cases[index];
+            let Some(instance) = instance else {
+                self.too_large.add(|| case.name.to_string());
+                continue;
+            };
+            // With points, each group stands alone and may well repeat another's case.
+            let input = (has_points.then_some(&case.group), &instance.values);
+            let hash = self.hashers.each_ref().map(|hasher| hasher.hash_one(input));
+            let earliest = *self.first_with.entry(hash).or_insert(index as u32) as usize;
+            if earliest != index {
+                self.duplicates.add(|| format!("{} repeats {}", case.name, cases[earliest].name));
+            }
+            if let Some(breach) = Bounds::of_group(&self.suite.settings.bounds, &case.group).breach(instance)
+            {
+                self.out_of_bounds.add(|| format!("{} ({breach})", case.name));
+            }
+            if scoring_groups.contains(&*case.group) {
+                scoring.push((case, &instance.values));
+            }
+        }
+        // Nearly every variant fails on a small case, and so never meets a large one.
+        scoring.sort_by_key(|(_, values)| values.len());
+        for (case, values) in scoring {
+            let own = self.survivors.iter_mut().filter(|survivors| survivors.problem.id() == case.problem);
+            for variants in own.flat_map(|survivors| &mut survivors.by_mistake) {
+                variants.retain(|variant| variant(values) == case.answer);
+            }
+        }
+    }
+
+    /// Call this once every input has been examined.
+    pub fn audit(&self, cases: &[TestCase]) -> Audit {
         let mut mistakes = Vec::new();
-        for problem in self.problems() {
-            for (mistake, survivors) in problem.mistakes().iter().zip(self.survivors(problem)) {
-                mistakes.push(AuditedMistake {
+        for Survivors { problem, by_mistake } in &self.survivors {
+            mistakes.extend(problem.mistakes().iter().zip(by_mistake).map(|(mistake, survivors)| {
+                AuditedMistake {
                     problem: problem.id(),
                     id: mistake.id.into(),
                     text: mistake.hint.into(),
                     caught: survivors.is_empty(),
-                });
-            }
+                }
+            }));
         }
-        let always = |word: &crate::model::Answer| {
-            let marked = self
-                .cases
-                .iter()
-                .filter_map(|case| Some(compare_typed(case.answer?, word.0).applied_to(case)));
-            score(&self.suite.groups, marked.collect()).score.map(|score| score.earned)
-        };
-        let earned =
-            self.problems().flat_map(|problem| problem.words()).filter_map(always).max().unwrap_or_default();
-        let constant_score = Score { earned, max: max_score(&self.suite.groups) };
         Audit {
             suite_version: self.suite.version,
             mistakes,
-            findings: self.findings(),
-            constant_score,
+            findings: self.findings(cases),
+            constant_score: self.constant_score(cases),
             added: 0,
         }
     }
 
-    fn findings(&self) -> Vec<String> {
-        let (mut first_with, mut repeats, mut strays, mut large) =
-            (HashMap::new(), Vec::new(), Vec::new(), Vec::new());
-        for (case, instance) in self.cases.iter().zip(self.instances) {
-            let Some(instance) = instance else {
-                large.push(&case.name);
-                continue;
-            };
-            // With points, each group stands alone and may well repeat another's case.
-            let within = self.suite.groups.iter().any(|group| group.points.is_some()).then_some(&case.group);
-            let first = first_with.entry((within, &instance.values)).or_insert(&case.name);
-            if *first != &case.name {
-                repeats.push(format!("{} repeats {first}", case.name));
-            }
-            strays.extend(
-                Bounds::of_group(&self.suite.settings.bounds, &case.group)
-                    .breach(instance)
-                    .map(|breach| format!("{} ({breach})", case.name)),
-            );
-        }
-        let mut findings =
-            Vec::from_iter((!repeats.is_empty()).then(|| format!("duplicates: {}", some_of(&repeats))));
-        findings.extend(
-            (!strays.is_empty()).then(|| format!("outside their group's bounds: {}", some_of(&strays))),
-        );
-        findings.extend(
-            (!large.is_empty()).then(|| {
-                format!("not examined, having over {LARGEST_MODELLED} numbers: {}", some_of(&large))
-            }),
-        );
-        for problem in self.problems() {
-            let hidden = || {
-                self.cases
-                    .iter()
-                    .filter(|case| case.problem == Some(problem.id()) && case.group != SAMPLE_GROUP)
-            };
+    fn constant_score(&self, cases: &[TestCase]) -> Score {
+        let groups = &self.suite.groups;
+        let earned_by = |word: &Answer| {
+            let verdict =
+                |case: &TestCase| if case.answer == *word { Verdict::Accepted } else { Verdict::WrongAnswer };
+            let results = group_results(groups, cases.iter().map(|case| (&*case.group, verdict(case))));
+            total(groups, &results).map(|score| score.earned)
+        };
+        let words = self.survivors.iter().flat_map(|survivors| survivors.problem.words());
+        Score { earned: words.filter_map(earned_by).max().unwrap_or_default(), max: max_score(groups) }
+    }
+
+    fn findings(&self, cases: &[TestCase]) -> Vec<String> {
+        let too_large = format!("not examined, having over {LARGEST_MODELLED} numbers");
+        let kinds = [
+            ("duplicates", &self.duplicates),
+            ("outside their group's bounds", &self.out_of_bounds),
+            (&too_large, &self.too_large),
+        ];
+        let found = kinds.into_iter().filter(|(_, examples)| !examples.is_empty());
+        let mut findings: Vec<String> = found.map(|(kind, examples)| format!("{kind}: {examples}")).collect();
+        for Survivors { problem, .. } in &self.survivors {
+            let hidden =
+                || cases.iter().filter(|case| case.problem == problem.id() && &*case.group != SAMPLE_GROUP);
+            let all = hidden().count();
             for word in problem.words() {
-                let (with_it, all) =
-                    (hidden().filter(|case| case.answer == Some(*word)).count(), hidden().count());
-                findings.extend((4 * with_it > 3 * all).then(|| {
-                    format!("lopsided: {word} is the answer to {with_it} of {}", count(all, "hidden case"))
-                }));
+                let with_it = hidden().filter(|case| case.answer == *word).count();
+                if 4 * with_it > 3 * all {
+                    findings.push(format!(
+                        "lopsided: {word} is the answer to {with_it} of {}",
+                        count(all, "hidden case")
+                    ));
+                }
             }
         }
         findings
     }
 
     /// A few cases that close every hole that can show within the groups' bounds.
-    pub fn patches(&self) -> Vec<NewCase> {
+    pub fn patches(&self, cases: &[TestCase]) -> Vec<NewCase> {
         let mut rng = Rng::new(format!("{} {}", self.suite.name, self.suite.version).as_bytes());
-        let (mut groups, mut patches) = (self.scoring_groups(), Vec::new());
+        let mut groups = self.scoring_groups();
         if self.suite.groups.iter().all(|group| group.name == SAMPLE_GROUP) {
-            groups.push("hidden");
+            groups.push("hidden".into());
         }
-        let mut numbers = 1u32..;
-        for problem in self.problems() {
-            let mut open = self.survivors(problem).concat();
+        let mut number = 0;
+        let mut unused_name = |group: &str| loop {
+            number += 1;
+            let name = format!("{group}/audit-{number}").trim_start_matches('/').to_owned();
+            if cases.iter().all(|case| *case.name != name) {
+                return name;
+            }
+        };
+
+        let mut patches = Vec::new();
+        for &Survivors { problem, ref by_mistake } in &self.survivors {
+            let mut open = by_mistake.concat();
             // The last group is the hardest, so a slip that shows only there costs least.
-            for group in groups.iter().rev().take(8) {
+            for group in groups.iter().rev().take(PATCHED_GROUPS) {
                 let bounds = Bounds::of_group(&self.suite.settings.bounds, group);
-                for values in find_catchers(
-                    problem,
-                    &bounds,
-                    open.iter().map(|variant| (*variant, 1)).collect(),
-                    &mut rng,
-                ) {
+                let each_once = open.iter().map(|variant| (*variant, 1)).collect();
+                for values in find_catchers(problem, &bounds, each_once, &mut rng) {
                     open.retain(|variant| variant(&values) == problem.answer(&values));
-                    let names = numbers
-                        .by_ref()
-                        .map(|number| format!("{group}/audit-{number}").trim_start_matches('/').to_owned());
                     patches.push(NewCase {
-                        name: { names }
-                            .find(|name| self.cases.iter().all(|case| case.name != *name))
-                            .unwrap_or_default(),
-                        group: group.to_string(),
+                        name: unused_name(group),
+                        group: group.clone(),
                         problem: problem.id().to_string(),
                         input: Instance { problem, values }.clean_form().into(),
                         ..NewCase::default()

@@ -1,12 +1,13 @@
 //! Holds a given word against the judge's answer.
 
 use crate::model::text::{list, quote, shorten};
-use crate::model::{Answer, CaseResult, Verdict};
+use crate::model::{Answer, CaseOutcome, Verdict};
 use crate::problems::{self, ALL};
 
 /// The most of a given text that is kept.
 const GIVEN_BYTES: usize = 200;
 
+/// How an answer measures up.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Comparison {
     pub verdict: Verdict,
@@ -15,9 +16,15 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// The suite's `case` with this outcome in place of its own.
-    pub fn applied_to(self, case: &CaseResult) -> CaseResult {
-        CaseResult { verdict: self.verdict, given: self.given, message: self.message, ..case.clone() }
+    /// For a case that got no answer to compare.
+    pub fn unanswered(verdict: Verdict, message: Option<String>) -> Self {
+        Self { verdict, given: None, message }
+    }
+
+    /// As the outcome of the case at `index`.
+    pub fn on_case(self, index: usize) -> CaseOutcome {
+        let (given, message) = (self.given.map(Into::into), self.message.map(Into::into));
+        CaseOutcome { index, verdict: self.verdict, given, message, usage: None }
     }
 }
 
@@ -29,11 +36,7 @@ fn trim(text: &str) -> &str {
 pub fn compare_typed(answer: Answer, given: &str) -> Comparison {
     let given = trim(given);
     if given.is_empty() {
-        return Comparison {
-            verdict: Verdict::NoAnswer,
-            given: None,
-            message: Some("no answer was given".into()),
-        };
+        return Comparison::unanswered(Verdict::NoAnswer, Some("no answer was given".into()));
     }
     let word = problems::find_word(given);
     let given = word.map_or(given, |word| word.0);

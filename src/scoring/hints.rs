@@ -1,61 +1,73 @@
 //! Names the mistake that explains a submission's answers, if exactly one does.
 
-use crate::model::{CaseResult, Hint, Verdict};
-use crate::problems::{self, Instance, LARGEST_MODELLED, Mistake, Problem, Variant};
+use crate::model::{CaseOutcome, Hint, TestCase, Verdict};
+use crate::problems::{self, Instance, Mistake, Problem, Variant};
 
 /// A chance match must be at least this unlikely.
 const ODDS: u64 = 200;
 
+/// What is likely to be wrong with a submission.
 pub struct Diagnosis {
     pub hint: Hint,
     /// A function that answers as the submission did.
     pub model: Option<(&'static dyn Problem, &'static Variant)>,
 }
 
-/// `instances` has the input of each of `cases`, or `None` where that is too large to model.
-pub fn diagnose(
-    cases: &[CaseResult],
-    instances: &[Option<&Instance>],
-    source: Option<&str>,
-) -> Option<Diagnosis> {
-    if let Some((id, text)) = slip_of_form(cases, source) {
-        return Some(Diagnosis { hint: Hint { id: id.into(), text }, model: None });
-    }
-    let mut found = problems::ALL.into_iter().filter_map(|problem| {
-        let answered = cases
-            .iter()
-            .zip(instances)
-            .filter(|(case, _)| case.problem == Some(problem.id()) && case.given.is_some());
-        let answered: Option<Vec<_>> = answered
-            .map(|(case, instance)| {
-                Some((case, instance.filter(|one| one.values.len() <= LARGEST_MODELLED)?))
-            })
-            .collect();
-        let (mistake, variant) = only_match(problem, answered?)?;
-        Some(Diagnosis {
-            hint: Hint { id: mistake.id.into(), text: mistake.hint.into() },
-            model: Some((problem, variant)),
-        })
-    });
-    found.next().filter(|_| found.next().is_none())
+/// The known mistakes that still fit a submission's answers. It is shown the cases a batch at a time.
+pub struct MistakeSearch(Vec<Candidates>);
+
+struct Candidates {
+    problem: &'static dyn Problem,
+    variants: Vec<(&'static Mistake, &'static Variant)>,
 }
 
-fn only_match(
-    problem: &'static dyn Problem,
-    mut answered: Vec<(&CaseResult, &Instance)>,
-) -> Option<(&'static Mistake, &'static Variant)> {
-    let wrong = answered.iter().filter(|(case, _)| !case.verdict.passed()).count();
-    if !means_something(wrong as u64, answered.len() as u64) {
-        return None;
+impl MistakeSearch {
+    pub fn new(cases: &[TestCase], outcomes: &[CaseOutcome]) -> Self {
+        let has_enough_to_go_by = |problem: &&dyn Problem| {
+            let is_answered = |outcome: &&CaseOutcome| {
+                cases[outcome.index].problem == problem.id() && outcome.given.is_some()
+            };
+            let answered = || outcomes.iter().filter(is_answered);
+            let wrong = answered().filter(|outcome| !outcome.verdict.passed()).count();
+            means_something(wrong as u64, answered().count() as u64)
+        };
+        let every_variant = |problem: &'static dyn Problem| {
+            let of_mistake =
+                |mistake: &'static Mistake| mistake.variants.iter().map(move |variant| (mistake, variant));
+            Candidates { problem, variants: problem.mistakes().iter().flat_map(of_mistake).collect() }
+        };
+        Self(problems::ALL.into_iter().filter(has_enough_to_go_by).map(every_variant).collect())
     }
-    // Nearly every variant fails on a small case, and so never meets a large one.
-    answered.sort_by_key(|(_, instance)| instance.values.len());
-    let fits = |variant: &&Variant| {
-        answered.iter().all(|(case, instance)| case.given.as_deref() == Some(variant(&instance.values).0))
-    };
-    let mut matches =
-        problem.mistakes().iter().filter_map(|mistake| Some((mistake, mistake.variants.iter().find(fits)?)));
-    matches.next().filter(|_| matches.next().is_none())
+
+    /// No mistake is left that could fit.
+    pub fn is_over(&self) -> bool {
+        self.0.iter().all(|candidates| candidates.variants.is_empty())
+    }
+
+    /// Each answer comes with its case, and with the input unless that is too large to model.
+    pub fn narrow(&mut self, mut answers: Vec<(&str, &TestCase, Option<&Instance>)>) {
+        // Nearly every variant fails on a small case, and so never meets a large one.
+        answers.sort_by_key(|(_, _, instance)| instance.map(|instance| instance.values.len()));
+        for (given, case, instance) in answers {
+            for Candidates { variants, .. } in self.0.iter_mut().filter(|of| of.problem.id() == case.problem)
+            {
+                variants.retain(|(_, variant)| {
+                    instance.is_some_and(|instance| variant(&instance.values).0 == given)
+                });
+            }
+        }
+    }
+
+    pub fn finish(self) -> Option<Diagnosis> {
+        let only_mistake = |Candidates { problem, variants }: Candidates| {
+            let &(mistake, variant) = variants.first()?;
+            let hint = Hint { id: mistake.id.into(), text: mistake.hint.into() };
+            let is_only = variants.iter().all(|(other, _)| other.id == mistake.id);
+            is_only.then_some(Diagnosis { hint, model: Some((problem, variant)) })
+        };
+        let mut found = self.0.into_iter().filter_map(only_mistake);
+        found.next().filter(|_| found.next().is_none())
+    }
 }
 
 /// Whether slips made at random would seldom fall on just these cases.
@@ -68,77 +80,82 @@ fn means_something(wrong: u64, answered: u64) -> bool {
 }
 
 /// A fault in how the answers are written, which every case that has one shares.
-fn slip_of_form(cases: &[CaseResult], source: Option<&str>) -> Option<(&'static str, String)> {
-    let own = problems::find(cases.first()?.problem?.0).ok()?;
-    let given: Vec<&str> = cases.iter().filter_map(|case| case.given.as_deref()).collect();
-    if cases.iter().any(|case| case.verdict.passed() || case.verdict == Verdict::CompileError) {
+pub fn slip_of_form(cases: &[TestCase], outcomes: &[CaseOutcome], source: Option<&str>) -> Option<Hint> {
+    if outcomes.iter().any(|outcome| outcome.verdict.passed() || outcome.verdict == Verdict::CompileError) {
         return None;
     }
-    let all = |test: &dyn Fn(&str) -> bool| !given.is_empty() && given.iter().all(|text| test(text));
+    let own = problems::find(cases[outcomes.first()?.index].problem.0).ok()?;
+    let has_one_problem = outcomes.iter().all(|outcome| cases[outcome.index].problem == own.id());
+    let given = || outcomes.iter().filter_map(|outcome| outcome.given.as_deref());
+    let every_answer = |test: &dyn Fn(&str) -> bool| given().next().is_some() && given().all(test);
     let mentions =
         |problem: &dyn Problem, text: &str| problem.words().iter().any(|word| text.contains(word.0));
-    let is_single = cases.iter().all(|case| case.problem == Some(own.id()));
-    let solves = |other: &&dyn Problem| {
-        let only_its_words = |text: &str| mentions(*other, text) && !mentions(own, text);
-        is_single && (all(&only_its_words) || source.is_some_and(only_its_words))
+    let is_work_on = |other: &&dyn Problem| {
+        let has_only_its_words = |text: &str| mentions(*other, text) && !mentions(own, text);
+        has_one_problem && (every_answer(&has_only_its_words) || source.is_some_and(has_only_its_words))
     };
-    if let Some(other) = problems::ALL.into_iter().find(solves) {
-        Some((
+
+    let (id, text) = if let Some(other) = problems::ALL.into_iter().find(is_work_on) {
+        let (other, own) = (other.id(), own.id());
+        (
             "wrong-problem",
-            format!(
-                "This looks like work on {}, but the task is {}. Is it the right file?",
-                other.id(),
-                own.id()
-            ),
-        ))
-    } else if all(&|text| problems::find_word(text).is_some_and(|word| word.0 != text)) {
-        Some(("letter-case", "Write the word in capitals, exactly as the statement spells it.".into()))
-    } else if all(&|text| problems::find_word(text).is_none() && mentions(own, text)) {
-        Some((
+            format!("This looks like work on {other}, but the task is {own}. Is it the right file?"),
+        )
+    } else if every_answer(&|text| problems::find_word(text).is_some_and(|word| word.0 != text)) {
+        ("letter-case", "Write the word in capitals, exactly as the statement spells it.".into())
+    } else if every_answer(&|text| problems::find_word(text).is_none() && mentions(own, text)) {
+        (
             "extra-output",
             "Write the one word and nothing else: no prompt, label, punctuation or debugging.".into(),
-        ))
+        )
     } else {
-        None
-    }
+        return None;
+    };
+    Some(Hint { id: id.into(), text })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::Answer;
+    use crate::problems::Rng;
     use crate::problems::built_in::find_built_in;
-    use crate::problems::{Cancel, Rng};
-    use crate::scoring::{compare_typed, judge_case};
+    use crate::scoring::compare_typed;
+
+    /// The hint for a submission that gives `answer(right answer)` to each input.
+    fn hint(instances: &[Instance], mut answer: impl FnMut(Answer) -> Answer) -> Option<String> {
+        let case = |Instance { problem, values }: &Instance| {
+            let (name, group) = ("".into(), "".into());
+            TestCase { name, group, problem: problem.id(), answer: problem.answer(values), witness: None }
+        };
+        let cases: Vec<TestCase> = instances.iter().map(case).collect();
+        let outcome = |(index, case): (usize, &TestCase)| {
+            compare_typed(case.answer, answer(case.answer).0).on_case(index)
+        };
+        let outcomes: Vec<CaseOutcome> = cases.iter().enumerate().map(outcome).collect();
+        let mut search = MistakeSearch::new(&cases, &outcomes);
+        for batch in outcomes.chunks(20) {
+            let answers = batch
+                .iter()
+                .map(|one| (one.given.as_deref().unwrap(), &cases[one.index], Some(&instances[one.index])));
+            search.narrow(answers.collect());
+        }
+        slip_of_form(&cases, &outcomes, None).or(search.finish().map(|found| found.hint)).map(|hint| hint.id)
+    }
 
     #[test]
     fn answers_that_are_wrong_at_random_get_no_hint() {
         let (problem, suite) = find_built_in("snap").unwrap();
         let cases = suite.generate(problem, None).cases;
-        let solved: Vec<CaseResult> = cases
-            .iter()
-            .map(|case| judge_case(1, case, Default::default(), &Cancel::default()).unwrap())
-            .collect();
         let instances: Vec<Instance> =
             cases.iter().map(|case| problems::parse(&case.input, None).unwrap().instance).collect();
-        let instances: Vec<_> = instances.iter().map(Some).collect();
         let mut rng = Rng::new(b"slips");
         for round in 0..600 {
-            let mark = |case: &CaseResult| {
-                let word = if rng.index(60) <= round % 60 {
-                    rng.pick(&problem.words()[..2])
-                } else {
-                    case.answer.unwrap()
-                };
-                compare_typed(case.answer.unwrap(), word.0).applied_to(case)
-            };
-            assert!(
-                diagnose(&solved.iter().map(mark).collect::<Vec<_>>(), &instances, None).is_none(),
-                "round {round}"
-            );
+            let slip =
+                |right| if rng.index(60) <= round % 60 { rng.pick(&problem.words()[..2]) } else { right };
+            assert_eq!(hint(&instances, slip), None, "round {round}");
         }
-        let constant: Vec<CaseResult> =
-            solved.iter().map(|case| compare_typed(case.answer.unwrap(), "ROSE").applied_to(case)).collect();
-        assert_eq!(diagnose(&constant, &instances, None).unwrap().hint.id, "constant-answer");
-        assert!(diagnose(&constant[..5], &instances, None).is_none());
+        assert_eq!(hint(&instances, |_| Answer("ROSE")).unwrap(), "constant-answer");
+        assert_eq!(hint(&instances[..5], |_| Answer("ROSE")), None);
     }
 }

@@ -2,32 +2,65 @@
 
 use std::collections::HashMap;
 
-use crate::model::{CaseResult, Grading, Group, GroupResult, Points, SAMPLE_GROUP, Score, Verdict};
+use crate::model::{
+    CaseOutcome, Grading, Group, GroupResult, Points, SAMPLE_GROUP, Score, TestCase, Verdict,
+};
 
-/// Scores `cases` on a suite's `groups`. What `cases` leaves out counts neither for nor against.
-pub fn score(groups: &[Group], cases: Vec<CaseResult>) -> Grading {
-    let mut by_group: HashMap<&str, Vec<Verdict>> = HashMap::new();
-    for case in &cases {
-        by_group.entry(&case.group).or_default().push(case.verdict);
-    }
-    let results: Vec<GroupResult> = groups
-        .iter()
-        .filter_map(|group| Some(group_result(group, by_group.get(group.name.as_str())?)))
-        .collect();
+/// Scores a submission on a suite. A case that has no outcome counts neither for nor against.
+pub fn grading(groups: &[Group], cases: &[TestCase], outcomes: Vec<CaseOutcome>) -> Grading {
+    let verdicts = outcomes.iter().map(|outcome| (&*cases[outcome.index].group, outcome.verdict));
+    let mut results = group_results(groups, verdicts);
+    let has_judge_error = outcomes.iter().any(|outcome| outcome.verdict == Verdict::JudgeError);
+    let (verdict, score) = if has_judge_error {
+        results.iter_mut().for_each(|group| group.score = None);
+        (Verdict::JudgeError, None)
+    } else {
+        let first_failure = outcomes.iter().map(|outcome| outcome.verdict).find(|verdict| !verdict.passed());
+        (first_failure.unwrap_or(Verdict::Accepted), total(groups, &results))
+    };
+    Grading { score, groups: results, outcomes: outcomes.into(), ..Grading::bare(verdict) }
+}
 
-    if cases.iter().any(|case| case.verdict == Verdict::JudgeError) {
-        let groups = results.into_iter().map(|group| GroupResult { score: None, ..group }).collect();
-        return Grading { groups, cases, ..Grading::bare(Verdict::JudgeError) };
+/// How each group went that has any of these `verdicts`, which come with their groups' names.
+pub(super) fn group_results<'a>(
+    groups: &[Group],
+    verdicts: impl Iterator<Item = (&'a str, Verdict)>,
+) -> Vec<GroupResult> {
+    let mut by_name: HashMap<&str, GroupResult> = HashMap::new();
+    for (name, verdict) in verdicts {
+        let untried = || GroupResult {
+            name: name.into(),
+            verdict: Verdict::Accepted,
+            cases: 0,
+            passed: 0,
+            score: None,
+        };
+        let result = by_name.entry(name).or_insert_with(untried);
+        result.cases += 1;
+        if verdict.passed() {
+            result.passed += 1;
+        } else if result.verdict.passed() {
+            result.verdict = verdict;
+        }
     }
+    let with_points = |group: &Group| {
+        let result = by_name.remove(group.name.as_str())?;
+        let all_or_nothing =
+            |max| Score { earned: if result.verdict.passed() { max } else { Points::ZERO }, max };
+        Some(GroupResult { score: group.points.map(all_or_nothing), ..result })
+    };
+    groups.iter().filter_map(with_points).collect()
+}
+
+/// `None` if nothing that scores was answered.
+pub(super) fn total(groups: &[Group], results: &[GroupResult]) -> Option<Score> {
     let max = max_score(groups);
     let (mut earned, mut on_offer) = (0, 0);
     for (got, of) in results.iter().map(weights) {
         (earned, on_offer) = (earned + got, on_offer + of);
     }
-    let score = (on_offer > 0 || max == Points::ZERO)
-        .then(|| Score { earned: max.share(earned.into(), on_offer.into()), max });
-    let verdict = first_failure(cases.iter().map(|case| case.verdict));
-    Grading { score, groups: results, cases, ..Grading::bare(verdict) }
+    (on_offer > 0 || max == Points::ZERO)
+        .then(|| Score { earned: max.share(earned.into(), on_offer.into()), max })
 }
 
 /// What a group adds to a score, and the most that it could: points if it has any, or else cases.
@@ -47,32 +80,18 @@ pub fn max_score(groups: &[Group]) -> Points {
     }
 }
 
-fn first_failure(mut verdicts: impl Iterator<Item = Verdict>) -> Verdict {
-    verdicts.find(|verdict| !verdict.passed()).unwrap_or(Verdict::Accepted)
-}
-
-fn group_result(group: &Group, verdicts: &[Verdict]) -> GroupResult {
-    let verdict = first_failure(verdicts.iter().copied());
-    GroupResult {
-        name: group.name.clone(),
-        verdict,
-        cases: verdicts.len() as i64,
-        passed: verdicts.iter().filter(|verdict| verdict.passed()).count() as i64,
-        score: group
-            .points
-            .map(|max| Score { earned: if verdict.passed() { max } else { Points::ZERO }, max }),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::ProblemId;
+    use crate::problems::snap::ROSE;
+    use crate::scoring::Comparison;
 
     /// Each group is its name, its points and its cases: `+` passed, `-` failed, `!` judge error.
     #[track_caller]
     fn check(suite: &[(&str, Option<i64>, &str)], expected: Option<&str>) {
         let mut groups = Vec::new();
-        let mut cases = Vec::new();
+        let (mut cases, mut outcomes) = (Vec::new(), Vec::new());
         for &(name, points, marks) in suite {
             groups.push(Group {
                 name: name.into(),
@@ -84,11 +103,16 @@ mod tests {
                 '-' => Verdict::WrongAnswer,
                 _ => Verdict::JudgeError,
             };
-            cases.extend(
-                marks.chars().map(|mark| CaseResult::new(0, String::new(), name.into(), verdict(mark))),
-            );
+            for mark in marks.chars() {
+                outcomes.push(Comparison::unanswered(verdict(mark), None).on_case(cases.len()));
+                let (problem, witness) = (ProblemId("snap"), None);
+                cases.push(TestCase { name: "".into(), group: name.into(), problem, answer: ROSE, witness });
+            }
         }
-        assert_eq!(score(&groups, cases).score.map(|score| score.to_string()).as_deref(), expected);
+        assert_eq!(
+            grading(&groups, &cases, outcomes).score.map(|score| score.to_string()).as_deref(),
+            expected
+        );
     }
 
     #[test]

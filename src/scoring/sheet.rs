@@ -1,102 +1,106 @@
 //! Answer sheets: which answer belongs to which case, and whether it is right.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
 use super::compare_typed;
-use crate::model::text::{count, loose_name, quote, some_of};
-use crate::model::{CaseResult, Error, Result, Sheet, SheetAnswer};
+use crate::model::text::{Examples, count, loose_name, quote};
+use crate::model::{CaseOutcome, Error, Result, Sheet, SheetAnswer, TestCase};
 
+/// A sheet whose answers have found their cases.
 pub struct BoundSheet {
-    /// One for every case of the suite. A case that the sheet leaves out has an empty answer.
-    pub answers: Vec<SheetAnswer>,
+    /// One for every case of the suite, in order. A case that the sheet leaves out has an empty answer.
+    pub answers: Vec<String>,
     pub note: Option<String>,
 }
 
 /// Matches a sheet to the cases of a suite.
-pub fn bind_sheet(sheet: Sheet, cases: &[CaseResult]) -> Result<BoundSheet> {
-    let (words, note) = match sheet {
-        Sheet::InOrder(words) if words.len() == cases.len() => (words, None),
+pub fn bind_sheet(sheet: Sheet, cases: &[TestCase]) -> Result<BoundSheet> {
+    match sheet {
+        Sheet::InOrder(answers) if answers.len() == cases.len() => Ok(BoundSheet { answers, note: None }),
         Sheet::InOrder(words) => {
             let (words, cases) = (count(words.len(), "word"), count(cases.len(), "case"));
-            return Err(Error::invalid("sheet", format!("the sheet has {words}, but the suite has {cases}")));
+            Err(Error::invalid("sheet", format!("the sheet has {words}, but the suite has {cases}")))
         }
-        Sheet::ByName(named) => match_names(named, cases)?,
-    };
-    let answers = cases.iter().zip(words).map(|(case, given)| SheetAnswer { sequence: case.sequence, given });
-    Ok(BoundSheet { answers: answers.collect(), note })
+        Sheet::ByName(named) => match_names(named, cases),
+    }
 }
 
 /// Finds a case by its name, or else by a looser spelling that fits it alone.
-fn match_names(named: Vec<(String, String)>, cases: &[CaseResult]) -> Result<(Vec<String>, Option<String>)> {
+fn match_names(named: Vec<(String, String)>, cases: &[TestCase]) -> Result<BoundSheet> {
     let exact: HashMap<&str, usize> =
-        cases.iter().enumerate().map(|(at, case)| (case.name.as_str(), at)).collect();
-    let mut loose: HashMap<String, Option<usize>> = HashMap::new();
-    for (at, case) in cases.iter().enumerate() {
-        let last_part = case.name.rsplit_once('/').map(|(_, last)| last);
-        for spelling in [case.name.as_str()].into_iter().chain(last_part) {
-            loose.entry(loose_name(spelling)).and_modify(|only| *only = None).or_insert(Some(at));
-        }
-    }
-
-    let mut words: Vec<Option<String>> = vec![None; cases.len()];
-    let mut strays = Vec::new();
+        cases.iter().enumerate().map(|(index, case)| (&*case.name, index)).collect();
+    let loose = LazyCell::new(|| by_loose_name(cases));
+    let mut answers: Vec<Option<String>> = vec![None; cases.len()];
+    let mut strays = Examples::default();
     for (name, given) in named {
-        let Some(at) = exact.get(name.as_str()).copied().or_else(|| *loose.get(&loose_name(&name))?) else {
-            strays.push(quote(&name));
+        let Some(index) = exact.get(name.as_str()).copied().or_else(|| *loose.get(&loose_name(&name))?)
+        else {
+            strays.add(|| quote(&name));
             continue;
         };
-        let earlier = words[at].replace(given.clone());
-        if earlier.is_some_and(|earlier| !earlier.trim().eq_ignore_ascii_case(given.trim())) {
-            let case = quote(&cases[at].name);
-            return Err(Error::invalid(
-                "sheet",
-                format!("the sheet gives two different answers for the case {case}"),
-            ));
+        if answers[index].as_ref().is_some_and(|earlier| !earlier.trim().eq_ignore_ascii_case(given.trim())) {
+            let cause =
+                format!("the sheet gives two different answers for the case {}", quote(&cases[index].name));
+            return Err(Error::invalid("sheet", cause));
+        }
+        answers[index] = Some(given);
+    }
+    if answers.iter().all(Option::is_none) {
+        let mut names = Examples::default();
+        cases.iter().for_each(|case| names.add(|| quote(&case.name)));
+        return Err(Error::invalid(
+            "sheet",
+            format!("the sheet answers {strays}, but the suite's cases are {names}"),
+        ));
+    }
+    let note = (!strays.is_empty()).then(|| format!("the suite has no case for the answers {strays}"));
+    Ok(BoundSheet { answers: answers.into_iter().map(Option::unwrap_or_default).collect(), note })
+}
+
+/// Each case by its loose name and last part. `None` where several share that.
+fn by_loose_name(cases: &[TestCase]) -> HashMap<String, Option<usize>> {
+    let mut loose = HashMap::new();
+    for (index, case) in cases.iter().enumerate() {
+        let last_part = case.name.rsplit_once('/').map(|(_, last)| last);
+        for spelling in [&*case.name].into_iter().chain(last_part) {
+            loose.entry(loose_name(spelling)).and_modify(|only| *only = None).or_insert(Some(index));
         }
     }
-    if words.iter().all(Option::is_none) {
-        let names: Vec<String> = cases.iter().map(|case| quote(&case.name)).collect();
-        let cause =
-            format!("the sheet answers {}, but the suite's cases are {}", some_of(&strays), some_of(&names));
-        return Err(Error::invalid("sheet", cause));
+    loose
+}
+
+/// The answers must be in the order of their cases.
+pub fn mark_sheet(answers: Vec<SheetAnswer>, cases: &[TestCase]) -> Vec<CaseOutcome> {
+    let mut outcomes = Vec::with_capacity(answers.len());
+    for SheetAnswer { index, given } in answers {
+        outcomes.extend(cases.get(index).map(|case| compare_typed(case.answer, &given).on_case(index)));
     }
-    let note =
-        (!strays.is_empty()).then(|| format!("the suite has no case for the answers {}", some_of(&strays)));
-    Ok((words.into_iter().map(Option::unwrap_or_default).collect(), note))
+    outcomes
 }
 
-/// Marks each of `cases` that has an answer.
-pub fn mark_sheet(answers: &[SheetAnswer], cases: &[CaseResult]) -> Vec<CaseResult> {
-    let given: HashMap<i64, &str> =
-        answers.iter().map(|answer| (answer.sequence, answer.given.as_str())).collect();
-    let mark =
-        |case: &CaseResult| Some(compare_typed(case.answer?, given.get(&case.sequence)?).applied_to(case));
-    cases.iter().filter_map(mark).collect()
-}
-
-/// Renumbers a sheet's answers for another version of its suite. Each side is its cases with a
-/// digest of their inputs, since an answer belongs to an input and not to a name or a place.
+/// Renumbers a sheet's answers for another version of its suite. Each side is its cases' names with
+/// digests of their inputs, since an answer belongs to an input and not to a name or a place.
 pub fn carry_over<D: Eq + Hash>(
-    answers: &[SheetAnswer],
-    old: &[(&CaseResult, D)],
-    new: &[(&CaseResult, D)],
+    answers: Vec<SheetAnswer>,
+    old: &[(&str, D)],
+    new: &[(&str, D)],
 ) -> Vec<SheetAnswer> {
-    let given: HashMap<i64, &String> =
-        answers.iter().map(|answer| (answer.sequence, &answer.given)).collect();
-    let by_name: HashMap<(&str, &D), i64> =
-        old.iter().map(|(case, input)| ((case.name.as_str(), input), case.sequence)).collect();
-    let kept: HashSet<i64> =
-        new.iter().filter_map(|(case, input)| by_name.get(&(case.name.as_str(), input)).copied()).collect();
-    // Each answer is used once, so a copy of a case counts as an added one.
-    let mut renamed: HashMap<&D, Vec<i64>> = HashMap::new();
-    for (case, input) in old.iter().rev().filter(|(case, _)| !kept.contains(&case.sequence)) {
-        renamed.entry(input).or_default().push(case.sequence);
+    let mut given: Vec<Option<Box<str>>> = vec![None; old.len()];
+    for answer in answers.into_iter().filter(|answer| answer.index < old.len()) {
+        given[answer.index] = Some(answer.given);
     }
-    let carry = |(case, input): &(&CaseResult, D)| {
-        let was =
-            by_name.get(&(case.name.as_str(), input)).copied().or_else(|| renamed.get_mut(input)?.pop())?;
-        Some(SheetAnswer { sequence: case.sequence, given: given.get(&was)?.to_string() })
+    let unchanged: HashMap<&(&str, D), usize> = old.iter().zip(0..).collect();
+    let kept: HashSet<usize> = new.iter().filter_map(|case| unchanged.get(case).copied()).collect();
+    // Each answer is used once, so a copy of a case counts as an added one.
+    let mut renamed: HashMap<&D, Vec<usize>> = HashMap::new();
+    for (index, (_, input)) in old.iter().enumerate().rev().filter(|(index, _)| !kept.contains(index)) {
+        renamed.entry(input).or_default().push(index);
+    }
+    let carry = |(index, case): (usize, &(&str, D))| {
+        let was = unchanged.get(case).copied().or_else(|| renamed.get_mut(&case.1)?.pop())?;
+        Some(SheetAnswer { index, given: given[was].take()? })
     };
-    new.iter().filter_map(carry).collect()
+    new.iter().enumerate().filter_map(carry).collect()
 }

@@ -2,21 +2,12 @@
 
 use tonic::{Request, Response};
 
+use super::gate::{from_caller, from_teacher};
 use super::paging::Page;
-use super::{Api, Pass, Reply};
+use super::{Api, Reply};
 use crate::api::{FromWire, ToWire, required, v1};
-use crate::model::{Result, Rules, Scope};
-use crate::scoring::Roster;
-
-pub fn checked_roster(roster: Option<v1::Roster>) -> Result<Option<Roster>> {
-    roster.map(|roster| Roster::new(roster.members.to_model()?)).transpose()
-}
-
-fn checked_rules(rules: Option<v1::Rules>) -> Result<Option<Rules>> {
-    let rules: Option<Rules> = rules.to_model()?;
-    rules.as_ref().map(Rules::check).transpose()?;
-    Ok(rules)
-}
+use crate::model::{AssignmentEdit, Error, NewAssignment, RuleChanges, Rules};
+use crate::service::Caller;
 
 #[tonic::async_trait]
 impl v1::assignment_service_server::AssignmentService for Api {
@@ -24,14 +15,14 @@ impl v1::assignment_service_server::AssignmentService for Api {
         &self,
         request: Request<v1::CreateAssignmentRequest>,
     ) -> Reply<v1::CreateAssignmentResponse> {
-        let v1::CreateAssignmentRequest { name, suite, rules, roster } = request.into_inner();
-        let (name, rules, roster) = (name.to_model()?, checked_rules(rules)?, checked_roster(roster)?);
-        let suite = self.0.suite(&suite.to_model()?, None).await?;
-        let created = self
-            .0
-            .store
-            .create_assignment(name, suite, rules.unwrap_or_default(), roster.unwrap_or_default())
-            .await?;
+        let (teacher, request) = from_teacher(request)?;
+        let new = NewAssignment {
+            name: request.name.to_model()?,
+            suite: request.suite.to_model()?,
+            rules: request.rules.unwrap_or_default().to_model()?,
+            roster: request.roster.unwrap_or_default().members.to_model()?,
+        };
+        let created = teacher.create_assignment(new, &request.request_id).await?;
         Ok(Response::new(v1::CreateAssignmentResponse { assignment: Some(created.to_wire()) }))
     }
 
@@ -39,24 +30,25 @@ impl v1::assignment_service_server::AssignmentService for Api {
         &self,
         request: Request<v1::UpdateAssignmentRequest>,
     ) -> Reply<v1::UpdateAssignmentResponse> {
-        let v1::UpdateAssignmentRequest { name, suite, rules, roster } = request.into_inner();
-        let suite = match suite {
-            Some(suite) => Some(self.0.suite(&suite.to_model()?, None).await?),
-            None => None,
+        let (teacher, request) = from_teacher(request)?;
+        let rules: RuleChanges = match (request.rules, request.changes) {
+            (Some(_), Some(_)) => {
+                return Err(Error::invalid("changes", "give rules or changes, not both").into());
+            }
+            (Some(all), None) => FromWire::<Rules>::to_model(all)?.into(),
+            (None, changes) => changes.unwrap_or_default().to_model()?,
         };
-        let updated = self
-            .0
-            .store
-            .update_assignment(name.to_model()?, suite, checked_rules(rules)?, checked_roster(roster)?)
-            .await?;
-        Ok(Response::new(v1::UpdateAssignmentResponse { assignment: Some(updated.to_wire()) }))
+        let roster = request.roster.map(|roster| roster.members).to_model()?;
+        let edit = AssignmentEdit { suite: request.suite.to_model()?, rules, roster };
+        Ok(Response::new(teacher.edit_assignment(request.name.to_model()?, edit).await?.to_wire()))
     }
 
     async fn get_assignment(
         &self,
         request: Request<v1::GetAssignmentRequest>,
     ) -> Reply<v1::GetAssignmentResponse> {
-        let assignment = self.0.assignment(&required("scope", request.into_inner().scope)?).await?;
+        let (teacher, request) = from_teacher(request)?;
+        let assignment = teacher.assignment(&required("scope", request.scope)?).await?;
         Ok(Response::new(v1::GetAssignmentResponse { assignment: Some(assignment.to_wire()) }))
     }
 
@@ -64,9 +56,9 @@ impl v1::assignment_service_server::AssignmentService for Api {
         &self,
         request: Request<v1::ListAssignmentsRequest>,
     ) -> Reply<v1::ListAssignmentsResponse> {
-        let request = request.into_inner();
+        let (teacher, request) = from_teacher(request)?;
         let page: Page<String> = Page::new(request.page_size, &request.page_token, "assignments")?;
-        let found = self.0.store.assignments(None, page.after.as_deref().unwrap_or(""), page.fetch()).await?;
+        let found = teacher.assignments(page.after.as_deref().unwrap_or(""), page.fetch()).await?;
         let (assignments, next_page_token) =
             page.finish(found.to_wire(), |assignment: &v1::Assignment| assignment.name.clone());
         Ok(Response::new(v1::ListAssignmentsResponse { assignments, next_page_token }))
@@ -76,15 +68,12 @@ impl v1::assignment_service_server::AssignmentService for Api {
         &self,
         request: Request<v1::GetStatementRequest>,
     ) -> Reply<v1::GetStatementResponse> {
-        let of = |assignment: crate::model::Assignment| (assignment.suite, assignment.suite_version);
-        let (suite, version) =
-            match (Pass::of(&request)?.caller.student, required("scope", request.into_inner().scope)?) {
-                (Some(student), scope) => of(self.0.assignment_for(&student, &scope).await?),
-                (None, Scope::Suite(name)) => {
-                    self.0.suite(&name, None).await.map(|suite| (suite.name, suite.version))?
-                }
-                (None, scope) => of(self.0.assignment(&scope).await?),
-            };
-        Ok(Response::new(v1::GetStatementResponse { markdown: self.0.statement(&suite, version).await? }))
+        let (caller, request) = from_caller(request)?;
+        let scope = required("scope", request.scope)?;
+        let markdown = match caller {
+            Caller::Teacher(teacher) => teacher.statement(&scope).await?,
+            Caller::Student(student) => student.statement(&scope).await?,
+        };
+        Ok(Response::new(v1::GetStatementResponse { markdown }))
     }
 }

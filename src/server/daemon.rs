@@ -16,16 +16,18 @@ use tonic_health::ServingStatus;
 use super::{gate, server};
 use crate::api::DESCRIPTORS;
 use crate::data_folder::DataFolder;
-use crate::judge::{Judge, Options, Role, blocking};
 use crate::model::{Error, Result, root_cause};
+use crate::service::{Options, ProcessKind, Service};
+use crate::tasks::blocking;
 
 /// How long clients get to hear that the daemon is stopping.
 const FAREWELL: Duration = Duration::from_secs(1);
 
+/// A service with its listeners, until it is stopped.
 pub struct Daemon {
     pub url: String,
     pub metrics_url: Option<String>,
-    judge: Arc<Judge>,
+    service: Arc<Service>,
     folder: DataFolder,
     listeners: JoinSet<Result<(), tonic::transport::Error>>,
     _lock: File,
@@ -41,8 +43,11 @@ pub struct Listening {
     pub metrics: Option<String>,
 }
 
-/// `vet` sees each address before any is opened.
-async fn listen(address: &str, vet: impl Fn(SocketAddr) -> Result<()>) -> Result<(TcpListener, SocketAddr)> {
+/// `check` sees each address before any is opened.
+async fn listen(
+    address: &str,
+    check: impl Fn(SocketAddr) -> Result<()>,
+) -> Result<(TcpListener, SocketAddr)> {
     let cannot_listen = |error: std::io::Error| {
         Error::Conflict(match error.kind() {
             ErrorKind::AddrInUse => format!("{address} is already in use; choose another port"),
@@ -53,7 +58,7 @@ async fn listen(address: &str, vet: impl Fn(SocketAddr) -> Result<()>) -> Result
         })
     };
     let resolved: Vec<SocketAddr> = tokio::net::lookup_host(address).await.map_err(cannot_listen)?.collect();
-    resolved.iter().copied().try_for_each(vet)?;
+    resolved.iter().copied().try_for_each(check)?;
     let listener = TcpListener::bind(&resolved[..]).await.map_err(cannot_listen)?;
     let bound = listener.local_addr().map_err(cannot_listen)?;
     Ok((listener, bound))
@@ -62,7 +67,7 @@ async fn listen(address: &str, vet: impl Fn(SocketAddr) -> Result<()>) -> Result
 impl Daemon {
     /// Calls are answered from the moment that this returns.
     pub async fn start(folder: DataFolder, listening: Listening, options: Options) -> Result<Self> {
-        let vet = |address: SocketAddr| match address.ip().is_loopback() {
+        let check = |address: SocketAddr| match address.ip().is_loopback() {
             false if options.no_auth => {
                 Err(Error::Conflict(format!("--no-auth is allowed only on loopback, not on {address}")))
             }
@@ -84,7 +89,7 @@ impl Daemon {
             };
             tcp_server = tcp_server.tls_config(tls).map_err(unusable)?;
         }
-        let (tcp, address) = listen(&listening.address, vet).await?;
+        let (tcp, address) = listen(&listening.address, check).await?;
         let url = format!("{}://{address}", if listening.tls.is_some() { "https" } else { "http" });
         let metrics = match &listening.metrics {
             Some(address) => Some(listen(address, |_| Ok(())).await?),
@@ -94,19 +99,23 @@ impl Daemon {
             let folder = folder.clone();
             blocking(move |_| folder.lock_daemon()).await?
         };
-        let judge = Judge::start(folder.clone(), Role::Daemon, options).await?;
-        let gate = gate(&judge, standard_services().await?);
+        let service = Service::start(folder.clone(), ProcessKind::Daemon, options).await?;
+        let gate = gate(&service, standard_services().await?);
         let metrics_url = metrics.map(|(listener, address)| {
-            judge.spawn_until_stopped(super::metrics::serve(judge.clone(), listener));
+            service.tasks().spawn_until_stopped(super::metrics::serve(service.clone(), listener));
             format!("http://{address}/metrics")
         });
-        let stopped = || judge.stopping.clone().cancelled_owned();
+        let stopped = || service.tasks().stopped();
 
         let mut listeners = JoinSet::new();
         #[cfg(unix)]
         match socket::bind(&folder) {
             Ok(socket) => {
-                listeners.spawn(server().serve_with_incoming_shutdown(gate.clone(), socket, stopped()));
+                listeners.spawn(server().serve_with_incoming_shutdown(
+                    gate.clone().local(),
+                    socket,
+                    stopped(),
+                ));
             }
             Err(error) => {
                 tracing::warn!(%error, "no local socket; commands will open the data folder themselves")
@@ -115,13 +124,13 @@ impl Daemon {
         let incoming = TcpIncoming::from(tcp).with_nodelay(Some(true));
         listeners.spawn(tcp_server.serve_with_incoming_shutdown(gate, incoming, stopped()));
         tracing::info!(%address, data = %folder.path().display(), "serving");
-        Ok(Self { url, metrics_url, judge, folder, listeners, _lock: lock })
+        Ok(Self { url, metrics_url, service, folder, listeners, _lock: lock })
     }
 
     pub async fn stop(self) {
         #[cfg(unix)]
         let _ = self.folder.at_socket(|path| std::fs::remove_file(path));
-        self.judge.stop().await;
+        self.service.stop().await;
         _ = tokio::time::timeout(FAREWELL, self.listeners.join_all()).await;
         tracing::info!(data = %self.folder.path().display(), "stopped");
     }

@@ -1,44 +1,31 @@
-//! Who may make which call. It is settled before any of a request's body is read.
+//! Checks each call's token before any of its body is read. What a caller may do is the service's to say.
 
-use std::collections::HashMap;
 use std::convert::Infallible;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::task::{Context, Poll};
+use std::time::{Duration, Instant};
 
 use futures_util::future::BoxFuture;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use jiff::Timestamp;
 use tonic::Status;
 use tonic::body::Body;
 use tonic::codegen::http::{Request, Response, header};
 use tonic::service::Routes;
 use tower::ServiceExt;
 
-use crate::judge::Judge;
-use crate::model::{Caller, Error, Limit, Result, StudentId};
+use crate::model::{Error, Result};
+use crate::service::{Caller, Service, Teacher};
 
 const HEALTH: &str = "/grpc.health.v1.";
-
-/// Every other call is for teachers alone. These check for themselves what is the student's.
-const FOR_STUDENTS: [&str; 10] = [
-    "/grpc.reflection.",
-    "/snapjudge.v1.AdminService/GetCaller",
-    "/snapjudge.v1.AssignmentService/GetStatement",
-    "/snapjudge.v1.GradingService/Submit",
-    "/snapjudge.v1.HistoryService/GetRun",
-    "/snapjudge.v1.HistoryService/GetSource",
-    "/snapjudge.v1.HistoryService/ListRunCases",
-    "/snapjudge.v1.HistoryService/ListRuns",
-    "/snapjudge.v1.HistoryService/ReadInput",
-    "/snapjudge.v1.MarkService/ListMarks",
-];
 
 /// Goes with a request that was let in.
 #[derive(Clone)]
 pub struct Pass {
     pub caller: Caller,
-    /// One of a student's calls, for as long as this lives.
-    _call: Option<Arc<OwnedSemaphorePermit>>,
+    /// It came over the data folder's socket, or from this same process.
+    pub is_local: bool,
+    /// How long the token took to check.
+    held_for: Duration,
 }
 
 impl Pass {
@@ -49,63 +36,74 @@ impl Pass {
             .cloned()
             .ok_or_else(|| Error::Internal("a call came in past the gate".into()))
     }
+
+    /// When the request would have been whole, had the judge not kept it waiting. The time of its
+    /// headers would let a student open a call before the due time and send the work after it.
+    pub fn arrived(&self) -> Timestamp {
+        Timestamp::now() - self.held_for
+    }
 }
 
+/// A request with whoever made it.
+pub fn from_caller<T>(request: tonic::Request<T>) -> Result<(Caller, T)> {
+    Ok((Pass::of(&request)?.caller, request.into_inner()))
+}
+
+/// Refuses a request that is not a teacher's.
+pub fn from_teacher<T>(request: tonic::Request<T>) -> Result<(Teacher, T)> {
+    Ok((Pass::of(&request)?.caller.teacher()?, request.into_inner()))
+}
+
+/// Stands in front of all the routes of one listener.
 #[derive(Clone)]
 pub struct Gate {
-    judge: Arc<Judge>,
+    service: Arc<Service>,
     teachers: Routes,
     /// The same services, taking smaller messages.
     students: Routes,
-    calls: Arc<Mutex<HashMap<StudentId, Arc<Semaphore>>>>,
+    is_local: bool,
 }
 
 impl Gate {
-    pub fn new(judge: Arc<Judge>, teachers: Routes, students: Routes) -> Self {
-        Self { judge, teachers: teachers.prepare(), students: students.prepare(), calls: Arc::default() }
+    pub fn new(service: Arc<Service>, teachers: Routes, students: Routes) -> Self {
+        Self { service, teachers: teachers.prepare(), students: students.prepare(), is_local: false }
     }
 
-    async fn admit(&self, path: &str, authorization: Option<&str>) -> Result<Pass> {
-        let bearer = authorization
-            .and_then(|value| value.split_once(' '))
-            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-        let caller = self.judge.authenticate(bearer.map(|(_, secret)| secret.trim())).await?;
-        let Some(student) = caller.student.clone() else {
-            return Ok(Pass { caller, _call: None });
-        };
-        if !FOR_STUDENTS.iter().any(|open| path == *open || (open.ends_with('.') && path.starts_with(open))) {
-            return Err(Error::Denied("only a teacher may do that".into()));
-        }
-        let mut calls = self.calls.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        let call = calls
-            .entry(student)
-            .or_insert_with(|| Arc::new(Semaphore::new(self.judge.limits.get(Limit::Calls))))
-            .clone()
-            .try_acquire_owned();
-        let call =
-            call.map_err(|_| self.judge.limits.refusal(Limit::Calls, "the number of your open calls"))?;
-        Ok(Pass { caller, _call: Some(Arc::new(call)) })
+    /// For a listener that only the data folder's owner can reach.
+    pub fn local(self) -> Self {
+        Self { is_local: true, ..self }
     }
 
     async fn serve(self, mut request: Request<Body>) -> Result<Response<Body>, Infallible> {
-        let path = request.uri().path().to_owned();
-        if path.starts_with(HEALTH) {
+        if request.uri().path().starts_with(HEALTH) {
             return self.students.oneshot(request).await;
         }
-        self.judge.counters.calls.fetch_add(1, Relaxed);
+        let began = Instant::now();
         let authorization = request.headers_mut().remove(header::AUTHORIZATION);
-        match self.admit(&path, authorization.as_ref().and_then(|value| value.to_str().ok())).await {
-            Ok(pass) => {
-                request.extensions_mut().insert(pass.clone());
-                if pass.caller.student.is_some() { self.students } else { self.teachers }
-                    .oneshot(request)
-                    .await
-            }
-            Err(error) => {
-                self.judge.counters.refused.fetch_add(1, Relaxed);
-                Ok(Status::from(error).into_http())
-            }
-        }
+        let words = authorization.as_ref().and_then(|value| value.to_str().ok()?.split_once(' '));
+        let secret = words
+            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+            .map(|(_, secret)| secret.trim());
+        let caller = match self.service.authenticate(secret).await {
+            Ok(caller) => caller,
+            Err(error) => return Ok(Status::from(error).into_http()),
+        };
+        let (routes, largest) = match caller {
+            Caller::Teacher(_) => (self.teachers, "32MiB with work or a roster, and 4MiB otherwise"),
+            Caller::Student(_) => (self.students, "1MiB more than source-bytes, which --max sets"),
+        };
+        // A student's call counts as open until its answer is ready.
+        let _open_call = caller.clone();
+        request.extensions_mut().insert(Pass { caller, is_local: self.is_local, held_for: began.elapsed() });
+        let response = routes.oneshot(request).await?;
+        // tonic refuses a large message in its own words, which name no limit of ours.
+        Ok(match Status::from_header_map(response.headers()) {
+            Some(status) if status.code() == tonic::Code::OutOfRange => Status::out_of_range(format!(
+                "the request is over the limit on one message, which is {largest}"
+            ))
+            .into_http(),
+            _ => response,
+        })
     }
 }
 

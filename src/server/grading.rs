@@ -1,57 +1,99 @@
 //! `GradingService`.
 
-use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use tonic::{Request, Response, Streaming};
 
-use tonic::{Request, Response};
-
+use super::gate::{Pass, from_teacher};
 use super::paging::messages;
-use super::{Api, Outgoing, Pass, Reply, while_wanted};
-use crate::api::{FromWire, ToWire, required, v1};
-use crate::judge::Regrade;
+use super::streams::{Outgoing, next_message};
+use super::{Api, Reply};
+use crate::api::v1::import_class_request::Step;
+use crate::api::{FromWire, LARGE_MESSAGE_BYTES, ToWire, required, v1};
+use crate::model::{Error, HandIn, Import, Imported, Limit, Limits, Receipt, Regraded, Result, Run};
+use crate::service::Caller;
 
 #[tonic::async_trait]
 impl v1::grading_service_server::GradingService for Api {
+    type ImportClassStream = Outgoing<v1::ImportClassResponse>;
     type RegradeStream = Outgoing<v1::RegradeResponse>;
 
     async fn submit(&self, request: Request<v1::SubmitRequest>) -> Reply<v1::SubmitResponse> {
-        let receipt = self.0.submit(&Pass::of(&request)?.caller, request.into_inner().to_model()?).await?;
+        let pass = Pass::of(&request)?;
+        let (arrived, submission) = (pass.arrived(), request.into_inner().to_model()?);
+        let receipt = match pass.caller {
+            Caller::Teacher(teacher) => teacher.submit(submission, arrived).await?,
+            Caller::Student(student) => {
+                let Receipt { run, unchanged, off_roster, notes } =
+                    student.submit(submission, arrived).await?;
+                Receipt { run: Run::from(run), unchanged, off_roster, notes }
+            }
+        };
         Ok(Response::new(receipt.to_wire()))
+    }
+
+    async fn import_class(
+        &self,
+        request: Request<Streaming<v1::ImportClassRequest>>,
+    ) -> Reply<Self::ImportClassStream> {
+        let arrived = Pass::of(&request)?.arrived();
+        let (teacher, inbound) = from_teacher(request)?;
+        self.stream(|outbox| async move {
+            let (import, hand_ins) = receive_class(inbound, outbox.limits).await?;
+            let Imported { receipts, mut notes } = teacher.import(import, hand_ins, arrived).await?;
+            for receipts in messages(receipts.to_wire()) {
+                outbox.send(v1::ImportClassResponse { receipts, notes: std::mem::take(&mut notes) }).await?;
+            }
+            Ok(())
+        })
     }
 
     async fn report_unreadable(
         &self,
         request: Request<v1::ReportUnreadableRequest>,
     ) -> Reply<v1::ReportUnreadableResponse> {
-        let request = request.into_inner();
+        let (teacher, request) = from_teacher(request)?;
         let (scope, author) = (required("scope", request.scope)?, required("author", request.author)?);
-        let resolved = self.0.report_unreadable(&scope, author, &request.cause).await?;
+        let resolved = teacher.report_unreadable(&scope, author, &request.cause).await?;
         Ok(Response::new(v1::ReportUnreadableResponse { resolved }))
     }
 
     async fn regrade(&self, request: Request<v1::RegradeRequest>) -> Reply<Self::RegradeStream> {
-        let v1::RegradeRequest { scope, student, dry_run, force } = request.into_inner();
-        let regrade =
-            Regrade { scope: required("scope", scope)?, student: student.to_model()?, dry_run, force };
-        self.stream(|judge, outbox| async move {
-            let (version, count) = (AtomicI64::new(0), AtomicI64::new(0));
-            let report = |suite_version, done: usize, total: usize| {
-                version.store(suite_version, Relaxed);
-                count.store(total as i64, Relaxed);
-                outbox.send(v1::RegradeResponse {
-                    done: done as i64,
-                    total: total as i64,
-                    suite_version,
-                    moves: Vec::new(),
-                })
-            };
-            let work = async {
-                for moves in messages(judge.regrade(regrade, report).await?.to_wire()) {
-                    let (total, suite_version) = (count.load(Relaxed), version.load(Relaxed));
-                    outbox.send(v1::RegradeResponse { done: total, total, suite_version, moves }).await?;
-                }
-                Ok(())
-            };
-            while_wanted(&judge, &outbox, work).await
+        let (teacher, request) = from_teacher(request)?;
+        let regrade = request.to_model()?;
+        self.stream(|outbox| async move {
+            let Regraded { progress, student, moves, notes } =
+                teacher.regrade(regrade, |progress| outbox.send(progress.to_wire())).await?;
+            let last = v1::RegradeResponse { student: student.to_wire(), notes, ..progress.to_wire() };
+            for moves in messages(moves.to_wire()) {
+                outbox.send(v1::RegradeResponse { moves, ..last.clone() }).await?;
+            }
+            Ok(())
         })
+    }
+}
+
+async fn receive_class(
+    mut inbound: Streaming<v1::ImportClassRequest>,
+    limits: Limits,
+) -> Result<(Import, Vec<HandIn>)> {
+    let too_large = || format!("a hand-in is over the limit of {LARGE_MESSAGE_BYTES} bytes");
+    let (mut import, mut hand_ins, mut bytes) = (None, Vec::new(), 0);
+    loop {
+        let step = next_message(&mut inbound, limits, too_large).await?.and_then(|message| message.step);
+        match (step, import) {
+            (Some(Step::Open(open)), None) => import = Some(open.to_model()?),
+            (Some(Step::HandIn(hand_in)), Some(opened)) => {
+                bytes += prost::Message::encoded_len(&hand_in);
+                limits.check(Limit::InFlightBytes, bytes, "the work of one import")?;
+                hand_ins.push(hand_in.to_model()?);
+                import = Some(opened);
+            }
+            (Some(Step::Close(_)), Some(opened)) => return Ok((opened, hand_ins)),
+            _ => {
+                return Err(Error::invalid(
+                    "step",
+                    "expected `open`, then hand-ins, then `close`; nothing was stored",
+                ));
+            }
+        }
     }
 }

@@ -2,63 +2,59 @@
 
 use tonic::{Request, Response};
 
+use super::gate::{from_caller, from_teacher};
 use super::paging::Page;
-use super::{Api, Outgoing, Pass, Reply, while_wanted};
+use super::streams::Outgoing;
+use super::{Api, Reply};
 use crate::api::{FromWire, ToWire, v1};
-use crate::model::{Error, Filter, Result, Run, RunId};
-
-impl Api {
-    /// Refuses a run that is not the caller's to see.
-    async fn run(&self, pass: &Pass, id: i64) -> Result<Run> {
-        self.0.run_for(&pass.caller, self.0.store.run(RunId(id)).await?).await
-    }
-}
+use crate::model::{CaseResult, Filter, Result, Run, RunId, SourceFile};
+use crate::service::{Caller, CaseQuery};
 
 #[tonic::async_trait]
 impl v1::history_service_server::HistoryService for Api {
     type ReadInputStream = Outgoing<v1::ReadInputResponse>;
+    type ReadSourceStream = Outgoing<v1::ReadSourceResponse>;
+    type ReadReportStream = Outgoing<v1::ReadReportResponse>;
 
     async fn list_runs(&self, request: Request<v1::ListRunsRequest>) -> Reply<v1::ListRunsResponse> {
-        let (caller, request) = (Pass::of(&request)?.caller, request.into_inner());
-        let mut filter: Filter = request.filter.unwrap_or_default().to_model()?;
-        if let Some(own) = &caller.student {
-            // A filter on verdicts would tell what an exam hides.
-            if filter.student.get_or_insert(own.clone()) != own || filter.verdict.is_some() {
-                return Err(Error::Denied(
-                    "a student may list only their own runs, and not by verdict".into(),
-                )
-                .into());
-            }
-        }
+        let (caller, request) = from_caller(request)?;
+        let filter: Filter = request.filter.unwrap_or_default().to_model()?;
         let page = Page::new(request.page_size, &request.page_token, &filter)?;
-        let mut runs = Vec::new();
-        for run in
-            self.0.store.list_runs(&filter, RunId(page.after.unwrap_or(i64::MAX)), page.fetch()).await?
-        {
-            runs.push(self.0.run_for(&caller, run).await?);
-        }
+        let before = RunId(page.after.unwrap_or(i64::MAX));
+        let (runs, note) = match caller {
+            Caller::Teacher(teacher) => match teacher.runs(filter.clone(), before, page.fetch()).await? {
+                none if none.is_empty() => (none, teacher.why_nothing_matches(&filter).await?),
+                runs => (runs, None),
+            },
+            Caller::Student(student) => {
+                (student.runs(filter, before, page.fetch()).await?.into_iter().map(Run::from).collect(), None)
+            }
+        };
         let (runs, next_page_token) = page.finish(runs.to_wire(), |run: &v1::Run| run.id);
-        Ok(Response::new(v1::ListRunsResponse { runs, next_page_token }))
+        Ok(Response::new(v1::ListRunsResponse { runs, next_page_token, note }))
     }
 
     async fn list_cases(&self, request: Request<v1::ListCasesRequest>) -> Reply<v1::ListCasesResponse> {
-        let request = request.into_inner();
+        let (teacher, request) = from_teacher(request)?;
         let filter: Filter = request.filter.unwrap_or_default().to_model()?;
         let page = Page::new(request.page_size, &request.page_token, &filter)?;
         let (run, sequence) = page.after.unwrap_or((i64::MAX, 0));
-        let cases = self.0.store.list_cases(&filter, (RunId(run), sequence), page.fetch()).await?;
+        let cases = teacher.cases(filter.clone(), (RunId(run), sequence), page.fetch()).await?;
+        let note = if cases.is_empty() { teacher.why_nothing_matches(&filter).await? } else { None };
         let key =
             |case: &v1::CaseRecord| (case.run, case.result.as_ref().map_or(0, |result| result.sequence));
         let (cases, next_page_token) = page.finish(cases.to_wire(), key);
-        Ok(Response::new(v1::ListCasesResponse { cases, next_page_token }))
+        Ok(Response::new(v1::ListCasesResponse { cases, next_page_token, note }))
     }
 
     async fn get_run(&self, request: Request<v1::GetRunRequest>) -> Reply<v1::GetRunResponse> {
-        let (pass, request) = (Pass::of(&request)?, request.into_inner());
-        let mut run = self.run(&pass, request.run).await?;
-        if request.wait {
-            run = self.0.run_for(&pass.caller, self.0.wait_for(run.id).await?).await?;
-        }
+        let (caller, v1::GetRunRequest { run, wait }) = from_caller(request)?;
+        let run: Run = match caller {
+            Caller::Teacher(teacher) if wait => teacher.finished_run(RunId(run)).await?,
+            Caller::Teacher(teacher) => teacher.run(RunId(run)).await?,
+            Caller::Student(student) if wait => student.finished_run(RunId(run)).await?.into(),
+            Caller::Student(student) => student.run(RunId(run)).await?.into(),
+        };
         Ok(Response::new(v1::GetRunResponse { run: Some(run.to_wire()) }))
     }
 
@@ -66,43 +62,77 @@ impl v1::history_service_server::HistoryService for Api {
         &self,
         request: Request<v1::ListRunCasesRequest>,
     ) -> Reply<v1::ListRunCasesResponse> {
-        let (pass, request) = (Pass::of(&request)?, request.into_inner());
-        let run = self.run(&pass, request.run).await?;
-        let name = request.name.as_deref();
-        let page = Page::new(request.page_size, &request.page_token, (run.id, name))?;
-        let (store, after) = (&self.0.store, page.after.unwrap_or(0));
-        let cases = match pass.caller.student {
-            Some(_) => store.run_samples(run.id, name, after, page.fetch()).await?,
-            None => store.run_cases(run.id, name, after, page.fetch()).await?,
+        let (caller, request) = from_caller(request)?;
+        let (run, name) = (RunId(request.run), request.name.as_deref());
+        let page = Page::new(request.page_size, &request.page_token, (run, name))?;
+        let wanted = CaseQuery { run, name, after: page.after.unwrap_or(0), most: page.fetch() };
+        let cases = match caller {
+            Caller::Teacher(teacher) => teacher.run_cases(wanted).await?,
+            Caller::Student(student) => {
+                student.samples(wanted).await?.into_iter().map(CaseResult::from).collect()
+            }
         };
         let (cases, next_page_token) = page.finish(cases.to_wire(), |case: &v1::CaseResult| case.sequence);
         Ok(Response::new(v1::ListRunCasesResponse { cases, next_page_token }))
     }
 
     async fn get_source(&self, request: Request<v1::GetSourceRequest>) -> Reply<v1::GetSourceResponse> {
-        let run = self.run(&Pass::of(&request)?, request.get_ref().run).await?;
-        Ok(Response::new(v1::GetSourceResponse { file: Some(self.0.source(&run).await?.to_wire()) }))
+        let (caller, request) = from_caller(request)?;
+        Ok(Response::new(v1::GetSourceResponse { file: Some(source(&caller, request.run).await?.to_wire()) }))
+    }
+
+    async fn read_source(&self, request: Request<v1::ReadSourceRequest>) -> Reply<Self::ReadSourceStream> {
+        let (caller, request) = from_caller(request)?;
+        self.stream(|outbox| async move {
+            let SourceFile { file_name, source } = source(&caller, request.run).await?;
+            outbox
+                .send_in_pieces(source, |data| v1::ReadSourceResponse { file_name: file_name.clone(), data })
+                .await
+        })
     }
 
     async fn read_input(&self, request: Request<v1::ReadInputRequest>) -> Reply<Self::ReadInputStream> {
-        let (pass, v1::ReadInputRequest { run, sequence }) = (Pass::of(&request)?, request.into_inner());
-        let run = self.run(&pass, run).await?.id;
-        if pass.caller.student.is_some() {
-            let sample = self.0.store.run_samples(run, None, sequence.saturating_sub(1), 1).await?;
-            if sample.iter().all(|sample| sample.sequence != sequence) {
-                return Err(Error::Denied("a student may see only the inputs of samples".into()).into());
+        let (caller, v1::ReadInputRequest { run, sequence }) = from_caller(request)?;
+        // A refusal comes before the stream, as it does for any other call.
+        let mut next = input_piece(&caller, run, sequence, 0).await?;
+        self.stream(|outbox| async move {
+            for position in 1.. {
+                let Some(data) = next else { break };
+                outbox.send(v1::ReadInputResponse { data }).await?;
+                next = input_piece(&caller, run, sequence, position).await?;
             }
-        }
-        self.stream(|judge, outbox| async move {
-            let _open_call = pass;
-            let send_pieces = async {
-                for position in 0.. {
-                    let Some(data) = judge.store.input_piece(run, sequence, position).await? else { break };
-                    outbox.send(v1::ReadInputResponse { data }).await?;
-                }
-                Ok(())
-            };
-            while_wanted(&judge, &outbox, send_pieces).await
+            Ok(())
         })
+    }
+
+    async fn read_report(&self, request: Request<v1::ReadReportRequest>) -> Reply<Self::ReadReportStream> {
+        let (caller, request) = from_caller(request)?;
+        let subject = request.to_model()?;
+        self.stream(|outbox| async move {
+            let page = match &caller {
+                Caller::Teacher(teacher) => teacher.report(subject).await?,
+                Caller::Student(student) => student.report(subject).await?,
+            };
+            outbox.send_in_pieces(page.into(), |data| v1::ReadReportResponse { data }).await
+        })
+    }
+}
+
+async fn source(caller: &Caller, run: i64) -> Result<SourceFile> {
+    match caller {
+        Caller::Teacher(teacher) => teacher.source(RunId(run)).await,
+        Caller::Student(student) => student.source(RunId(run)).await,
+    }
+}
+
+async fn input_piece(
+    caller: &Caller,
+    run: i64,
+    sequence: i64,
+    position: i64,
+) -> Result<Option<bytes::Bytes>> {
+    match caller {
+        Caller::Teacher(teacher) => teacher.input_piece(RunId(run), sequence, position).await,
+        Caller::Student(student) => student.input_piece(RunId(run), sequence, position).await,
     }
 }

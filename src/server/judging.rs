@@ -1,20 +1,19 @@
 //! `JudgeService`.
 
-use std::sync::Arc;
-
 use tokio::sync::mpsc;
 use tonic::{Request, Response, Streaming};
 
+use super::gate::from_teacher;
 use super::paging::messages;
-use super::{Api, Outbox, Outgoing, Pass, Reply, unless_idle, while_wanted};
+use super::streams::{Outbox, Outgoing, next_message};
+use super::{Api, Reply};
 use crate::api::v1::judge_stream_request::Step;
 use crate::api::v1::judge_stream_response::Event;
 use crate::api::v1::{self, JudgeStreamRequest, JudgeStreamResponse};
 use crate::api::{Assembler, FromWire, ToWire};
-use crate::judge::{Judge, Upload};
 use crate::model::text::shorten;
-use crate::model::{Caller, CaseResult, Error, Limits, MIB, NAME_BYTES, RequestId, Result, Run, SuitePlan};
-use crate::store::Pending;
+use crate::model::{CaseResult, Error, Limits, MIB, NAME_BYTES, Result, Run, SuitePlan};
+use crate::service::{Pending, Teacher, Upload};
 
 /// How many of one stream's batches may wait for the disk. With fewer, a flush leaves the cores idle.
 const BATCHES_IN_FLIGHT: usize = 16;
@@ -30,44 +29,36 @@ impl v1::judge_service_server::JudgeService for Api {
         &self,
         request: Request<Streaming<JudgeStreamRequest>>,
     ) -> Reply<Self::JudgeStreamStream> {
-        let caller = Pass::of(&request)?.caller;
-        self.stream(|judge, outbox| serve_stream(judge, caller, request.into_inner(), outbox))
+        let (teacher, inbound) = from_teacher(request)?;
+        self.stream_to_its_end(|outbox| serve_stream(teacher, inbound, outbox))
     }
 
     async fn judge_case(&self, request: Request<v1::JudgeCaseRequest>) -> Reply<v1::JudgeCaseResponse> {
-        let (caller, request) = (Pass::of(&request)?.caller, request.into_inner());
+        let (teacher, request) = from_teacher(request)?;
         let case = request.case.ok_or_else(|| Error::invalid("case", "the field case is missing"))?;
-        let (_, case) = Assembler::within(self.0.limits).case(case)?;
-        let (run, result) = self.0.judge_one(request_id(&caller, &request.request_id)?, case).await?;
+        let (_, case) = Assembler::within(self.0.limits()).case(case)?;
+        let (run, result) = teacher.judge_one(&request.request_id, case).await?;
         Ok(Response::new(v1::JudgeCaseResponse { run: Some(run.to_wire()), result: Some(result.to_wire()) }))
     }
 }
 
-/// A request id belongs to its caller: another token's is another run.
-fn request_id(caller: &Caller, text: &str) -> Result<Option<RequestId>> {
-    let token = caller.token.map_or(0, |token| token.0);
-    (!text.is_empty()).then(|| RequestId::new(format!("{token}:{text}"))).transpose()
-}
-
 async fn serve_stream(
-    judge: Arc<Judge>,
-    caller: Caller,
+    teacher: Teacher,
     mut inbound: Streaming<JudgeStreamRequest>,
     outbox: Outbox<JudgeStreamResponse>,
 ) -> Result<()> {
-    let Some(Step::Open(open)) = while_wanted(&judge, &outbox, next_step(&mut inbound, judge.limits)).await?
-    else {
+    let Some(Step::Open(open)) = outbox.while_wanted(next_step(&mut inbound, outbox.limits)).await? else {
         return Err(Error::invalid("open", "the first message must be `open`"));
     };
-    let (points, settings) = (open.points.to_model()?, super::suites::checked_settings(open.settings)?);
+    let (points, settings) = (open.points.to_model()?, open.settings.unwrap_or_default().to_model()?);
     let plan = open.suite.to_model()?.map(|name| SuitePlan { name, points, settings });
     let source = (!open.source.is_empty()).then(|| shorten(&open.source, NAME_BYTES).into());
-    let mut upload = judge.open_upload(request_id(&caller, &open.request_id)?, source, plan).await?;
+    let mut upload = teacher.open_upload(&open.request_id, source, plan).await?;
 
-    match while_wanted(&judge, &outbox, exchange(&mut upload, &mut inbound, &outbox)).await {
+    match outbox.while_wanted(exchange(&mut upload, &mut inbound, &outbox)).await {
         Ok(run) => {
             tracing::info!(run = run.id.0, cases = run.cases, passed = run.passed, "upload complete");
-            while_wanted(&judge, &outbox, send(&outbox, Event::Closed(run.to_wire()))).await
+            outbox.while_wanted(send(&outbox, Event::Closed(run.to_wire()))).await
         }
         Err(error) => {
             tracing::info!(run = upload.opened.id.0, %error, "upload interrupted");
@@ -82,16 +73,11 @@ async fn send(outbox: &Outbox<JudgeStreamResponse>, event: Event) -> Result<()> 
 }
 
 async fn next_step(inbound: &mut Streaming<JudgeStreamRequest>, limits: Limits) -> Result<Option<Step>> {
-    match unless_idle(limits, inbound.message()).await? {
-        Ok(Some(JudgeStreamRequest { step: None })) => Err(Error::invalid("step", "a message is empty")),
-        Ok(message) => Ok(message.and_then(|message| message.step)),
-        Err(status) if status.code() == tonic::Code::OutOfRange => Err(Error::Limit(format!(
-            "a message is over the limit of {} bytes; send a large case in pieces",
-            4 * MIB
-        ))),
-        Err(status) => {
-            Err(Error::invalid("step", format!("a message could not be read: {}", status.message())))
-        }
+    let too_large =
+        || format!("a message is over the limit of {} bytes; send a large case in pieces", 4 * MIB);
+    match next_message(inbound, limits, too_large).await? {
+        Some(JudgeStreamRequest { step: None }) => Err(Error::invalid("step", "a message is empty")),
+        message => Ok(message.and_then(|message| message.step)),
     }
 }
 
@@ -104,7 +90,7 @@ async fn exchange(
     send(outbox, Event::Opened(upload.opened.clone().to_wire())).await?;
     let (pending, committed) = mpsc::channel(BATCHES_IN_FLIGHT);
     // What came before a bad message is still reported.
-    let receiving = async { Ok(receive(upload, inbound, pending, outbox.1).await) };
+    let receiving = async { Ok(receive(upload, inbound, pending, outbox.limits).await) };
     let (count, ()) = tokio::try_join!(receiving, report(committed, outbox))?;
     upload.close(count?).await
 }

@@ -2,76 +2,69 @@
 
 use tonic::{Request, Response};
 
+use super::gate::from_teacher;
 use super::paging::Page;
-use super::{Api, Outbox, Outgoing, Reply, while_wanted};
+use super::streams::{Outbox, Outgoing};
+use super::{Api, Reply};
 use crate::api::v1::export_suite_response::Part as WirePart;
 use crate::api::{Batcher, FromWire, Part, ToWire, v1};
-use crate::judge::Judge;
-use crate::model::{NewCase, Result, Settings, Suite};
-
-pub fn checked_settings(settings: Option<v1::Settings>) -> Result<Settings> {
-    let settings: Settings = settings.unwrap_or_default().to_model()?;
-    settings.check()?;
-    Ok(settings)
-}
+use crate::model::{Result, Suite};
+use crate::service::Teacher;
 
 #[tonic::async_trait]
 impl v1::suite_service_server::SuiteService for Api {
     type ExportSuiteStream = Outgoing<v1::ExportSuiteResponse>;
 
     async fn list_suites(&self, request: Request<v1::ListSuitesRequest>) -> Reply<v1::ListSuitesResponse> {
-        let request = request.into_inner();
+        let (teacher, request) = from_teacher(request)?;
         let page: Page<String> = Page::new(request.page_size, &request.page_token, "suites")?;
-        let suites = self.0.suites(page.after.as_deref().unwrap_or(""), page.fetch()).await?;
+        let suites = teacher.suites(page.after.as_deref().unwrap_or(""), page.fetch()).await?;
         let (suites, next_page_token) = page.finish(suites.to_wire(), |suite: &v1::Suite| suite.name.clone());
         Ok(Response::new(v1::ListSuitesResponse { suites, next_page_token }))
     }
 
     async fn get_suite(&self, request: Request<v1::GetSuiteRequest>) -> Reply<v1::GetSuiteResponse> {
-        let request = request.into_inner();
-        let suite = self.0.suite(&request.name.to_model()?, request.version).await?;
+        let (teacher, request) = from_teacher(request)?;
+        let suite = teacher.suite(&request.name.to_model()?, request.version).await?;
         Ok(Response::new(v1::GetSuiteResponse { suite: Some(suite.to_wire()) }))
     }
 
     async fn create_suite(&self, request: Request<v1::CreateSuiteRequest>) -> Reply<v1::CreateSuiteResponse> {
-        let v1::CreateSuiteRequest { name, from, settings } = request.into_inner();
-        let suite =
-            self.0.create_suite(name.to_model()?, from.to_model()?, checked_settings(settings)?).await?;
+        let (teacher, v1::CreateSuiteRequest { name, from, settings, request_id }) = from_teacher(request)?;
+        let settings = settings.unwrap_or_default().to_model()?;
+        let suite = teacher.create_suite(name.to_model()?, from.to_model()?, settings, &request_id).await?;
         Ok(Response::new(v1::CreateSuiteResponse { suite: Some(suite.to_wire()) }))
     }
 
     async fn audit_suite(&self, request: Request<v1::AuditSuiteRequest>) -> Reply<v1::AuditSuiteResponse> {
-        let v1::AuditSuiteRequest { name, fix } = request.into_inner();
-        Ok(Response::new(self.0.audit(&name.to_model()?, fix).await?.to_wire()))
+        let (teacher, request) = from_teacher(request)?;
+        Ok(Response::new(teacher.audit(&request.name.to_model()?, request.fix).await?.to_wire()))
     }
 
     async fn export_suite(&self, request: Request<v1::ExportSuiteRequest>) -> Reply<Self::ExportSuiteStream> {
-        let request = request.into_inner();
-        let suite = self.0.suite(&request.name.to_model()?, request.version).await?;
-        self.stream(|judge, outbox| async move {
-            while_wanted(&judge, &outbox, export(&judge, &suite, &outbox)).await
-        })
+        let (teacher, request) = from_teacher(request)?;
+        let suite = teacher.suite(&request.name.to_model()?, request.version).await?;
+        self.stream(|outbox| export(teacher, suite, outbox))
     }
 }
 
-async fn export(judge: &Judge, suite: &Suite, outbox: &Outbox<v1::ExportSuiteResponse>) -> Result<()> {
-    let send = |part| {
-        let part = match part {
-            Part::Batch(batch) => WirePart::Batch(batch),
-            Part::Piece(piece) => WirePart::Piece(piece),
-        };
-        outbox.send(v1::ExportSuiteResponse { part: Some(part) })
-    };
-    let mut batcher = Batcher::default();
-    let mut cases = std::pin::pin!(judge.store.cases_with_inputs(suite.run, 0));
-    while let Some((case, input)) = futures_util::TryStreamExt::try_next(&mut cases).await? {
-        let case = NewCase::from_stored(case, input);
-        for part in batcher.push(case) {
-            send(part).await?;
+async fn export(teacher: Teacher, suite: Suite, outbox: Outbox<v1::ExportSuiteResponse>) -> Result<()> {
+    let (mut batcher, mut sent) = (Batcher::default(), 0);
+    loop {
+        let cases = teacher.suite_cases(&suite, sent).await?;
+        let is_end = cases.is_empty();
+        sent += cases.len() as i64;
+        let mut parts: Vec<Part> = cases.into_iter().flat_map(|case| batcher.push(case)).collect();
+        parts.extend(batcher.flush());
+        for part in parts {
+            let part = match part {
+                Part::Batch(batch) => WirePart::Batch(batch),
+                Part::Piece(piece) => WirePart::Piece(piece),
+            };
+            outbox.send(v1::ExportSuiteResponse { part: Some(part) }).await?;
         }
-    }
-    match batcher.flush() {
-        Some(part) => send(part).await,
-        None => Ok(()),
+        if is_end {
+            return Ok(());
+        }
     }
 }

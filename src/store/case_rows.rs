@@ -14,7 +14,7 @@ use crate::model::{CaseResult, PIECE_BYTES, Result, RunId};
 /// A larger input would spill out of its row's page, and slow every scan of the table.
 const INLINE_BYTES: usize = 768;
 
-const ROWS_AN_INSERT: usize = 1024;
+pub const ROWS_AN_INSERT: usize = 1024;
 
 type BindResult = std::result::Result<(), BoxDynError>;
 

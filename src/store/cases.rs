@@ -1,105 +1,153 @@
 //! Reads cases and their inputs.
 
-use bytes::Bytes;
-use futures_util::{Stream, StreamExt, TryStreamExt, stream};
-use sqlx::Row;
-use sqlx::sqlite::SqliteRow;
+use std::sync::Arc;
 
-use super::Store;
-use crate::model::{CaseResult, Error, PIECE_BYTES, Result, RunId, SAMPLE_GROUP, Witness};
+use bytes::Bytes;
+use futures_util::TryStreamExt;
+use sqlx::FromRow;
+
+use super::Db;
+use crate::model::*;
 
 /// The cases of one row of `case_blocks`.
 pub const BLOCK: i64 = 256;
 
-pub fn result_from(row: &SqliteRow) -> sqlx::Result<CaseResult> {
-    let witness = match row.try_get("witness_time")? {
-        Some(time) => Some(Witness {
-            first: row.try_get("witness_first")?,
-            second: row.try_get("witness_second")?,
-            time,
-        }),
-        None => None,
-    };
-    Ok(CaseResult {
-        sequence: row.try_get("sequence")?,
-        name: row.try_get("name")?,
-        group: row.try_get("group_name")?,
-        problem: row.try_get("problem")?,
-        answer: row.try_get("answer")?,
-        given: row.try_get("given")?,
-        verdict: row.try_get("verdict")?,
-        message: row.try_get("message")?,
-        witness,
-        cpu_ms: row.try_get("cpu_ms")?,
-        memory_kib: row.try_get("memory_kib")?,
-    })
+/// A batch of inputs ends once it is this large.
+const BATCH_BYTES: usize = 4 * MIB;
+
+/// Some of one run's cases, in order.
+#[derive(Clone, Copy)]
+pub struct CaseQuery<'a> {
+    pub run: RunId,
+    pub name: Option<&'a str>,
+    /// The sequence number that they come after.
+    pub after: i64,
+    pub most: i64,
 }
 
-impl Store {
-    /// Up to `most` of a run's cases that come after the sequence number `after`.
-    pub async fn run_cases(
-        &self,
-        run: RunId,
-        name: Option<&str>,
-        after: i64,
-        most: i64,
-    ) -> Result<Vec<CaseResult>> {
-        self.run_cases_in(None, run, name, after, most).await
+impl CaseQuery<'_> {
+    pub fn all(run: RunId) -> Self {
+        Self { run, name: None, after: 0, most: i64::MAX }
     }
+}
 
-    async fn run_cases_in(
-        &self,
-        group: Option<&str>,
-        run: RunId,
-        name: Option<&str>,
-        after: i64,
-        most: i64,
-    ) -> Result<Vec<CaseResult>> {
-        let query = sqlx::query(
+#[derive(FromRow)]
+struct WitnessColumns {
+    witness_first: Option<u32>,
+    witness_second: Option<u32>,
+    witness_time: Option<Fraction>,
+}
+
+impl WitnessColumns {
+    fn witness(self) -> Option<Witness> {
+        Some(Witness { first: self.witness_first?, second: self.witness_second?, time: self.witness_time? })
+    }
+}
+
+#[derive(FromRow)]
+pub(super) struct CaseRow {
+    sequence: i64,
+    name: String,
+    group_name: String,
+    problem: Option<ProblemId>,
+    answer: Option<Answer>,
+    given: Option<String>,
+    verdict: Verdict,
+    message: Option<String>,
+    #[sqlx(flatten)]
+    witness: WitnessColumns,
+    cpu_ms: Option<i64>,
+    memory_kib: Option<i64>,
+}
+
+impl From<CaseRow> for CaseResult {
+    fn from(row: CaseRow) -> Self {
+        let CaseRow { sequence, name, problem, answer, given, verdict, message, cpu_ms, memory_kib, .. } =
+            row;
+        let (group, witness) = (row.group_name, row.witness.witness());
+        Self { sequence, name, group, problem, answer, given, verdict, message, witness, cpu_ms, memory_kib }
+    }
+}
+
+#[derive(FromRow)]
+struct TestCaseRow {
+    name: String,
+    group_name: String,
+    problem: ProblemId,
+    answer: Answer,
+    #[sqlx(flatten)]
+    witness: WitnessColumns,
+}
+
+impl Db {
+    /// Those of every group, or of `group` alone.
+    pub async fn run_cases(&mut self, wanted: CaseQuery<'_>, group: Option<&str>) -> Result<Vec<CaseResult>> {
+        let query = sqlx::query_as::<_, CaseRow>(
             "SELECT * FROM cases
              WHERE run = ?1 AND sequence > ?2 AND (?3 IS NULL OR name = ?3) AND (?5 IS NULL OR group_name = ?5)
              ORDER BY sequence LIMIT ?4",
         );
-        let query = query.bind(run).bind(after).bind(name).bind(most).bind(group);
-        Ok(query.try_map(|row| result_from(&row)).fetch_all(&self.readers).await?)
+        let query = query.bind(wanted.run).bind(wanted.after).bind(wanted.name).bind(wanted.most).bind(group);
+        Ok(query.fetch(self.sql()).map_ok(CaseResult::from).try_collect().await?)
     }
 
-    /// Like [`Self::run_cases`], for the samples alone.
-    pub async fn run_samples(
-        &self,
-        run: RunId,
-        name: Option<&str>,
-        after: i64,
-        most: i64,
-    ) -> Result<Vec<CaseResult>> {
-        self.run_cases_in(Some(SAMPLE_GROUP), run, name, after, most).await
+    pub async fn test_cases(&mut self, suite: &Suite) -> Result<Vec<TestCase>> {
+        let query = sqlx::query_as::<_, TestCaseRow>(
+            "SELECT name, group_name, problem, answer, witness_first, witness_second, witness_time
+             FROM cases WHERE run = ? ORDER BY sequence",
+        );
+        let mut rows = query.bind(suite.run).fetch(self.sql());
+        let mut cases = Vec::with_capacity(suite.cases as usize);
+        let mut group: Arc<str> = "".into();
+        while let Some(TestCaseRow { name, group_name, problem, answer, witness }) = rows.try_next().await? {
+            if *group != group_name {
+                group = group_name.into();
+            }
+            let witness = witness.witness().map(Box::new);
+            cases.push(TestCase { name: name.into(), group: group.clone(), problem, answer, witness });
+        }
+        Ok(cases)
     }
 
-    /// The cases of an upload that come after the sequence number `after`, read as they are needed.
-    pub fn cases_with_inputs(
-        &self,
-        run: RunId,
-        after: i64,
-    ) -> impl Stream<Item = Result<(CaseResult, Bytes)>> + Send {
-        let next_page = move |after: i64| async move {
-            let query =
-                sqlx::query("SELECT * FROM cases WHERE run = ? AND sequence > ? ORDER BY sequence LIMIT 512");
-            let read = |row: SqliteRow| Ok((result_from(&row)?, row.try_get::<Option<Vec<u8>>, _>("input")?));
-            let page = query.bind(run).bind(after).try_map(read).fetch_all(&self.readers).await?;
-            let last = page.last().map(|(case, _)| case.sequence);
-            Ok::<_, Error>(last.map(|last| (stream::iter(page).map(Ok::<_, Error>), last)))
-        };
-        stream::try_unfold(after, next_page).try_flatten().and_then(move |(case, inline)| async move {
+    /// The inputs of an upload's cases after the sequence number `after`: up to `most`, or a few MiB.
+    pub async fn inputs(&mut self, run: RunId, after: i64, most: usize) -> Result<Vec<Bytes>> {
+        let query = sqlx::query_scalar(
+            "SELECT input FROM cases WHERE run = ? AND sequence > ? ORDER BY sequence LIMIT ?",
+        );
+        let inline: Vec<Option<Vec<u8>>> =
+            query.bind(run).bind(after).bind(most as i64).fetch_all(self.sql()).await?;
+        let (mut inputs, mut bytes) = (Vec::new(), 0);
+        for (sequence, inline) in (after + 1..).zip(inline) {
             let input = match inline {
-                Some(input) => input.into(),
-                None => self.input(run, case.sequence).await?,
+                Some(input) => input,
+                None => self.chunked_input(run, sequence).await?,
             };
-            Ok((case, input))
-        })
+            bytes += input.len();
+            inputs.push(input.into());
+            if bytes >= BATCH_BYTES {
+                break;
+            }
+        }
+        Ok(inputs)
     }
 
-    /// One piece of an input, counted from 0, or `None` past its end.
-    pub async fn input_piece(&self, run: RunId, sequence: i64, position: i64) -> Result<Option<Bytes>> {
+    async fn chunked_input(&mut self, run: RunId, sequence: i64) -> Result<Vec<u8>> {
+        let query = sqlx::query_scalar(
+            "SELECT data FROM input_chunks WHERE run = ? AND sequence = ? ORDER BY position",
+        );
+        Ok(query.bind(run).bind(sequence).fetch(self.sql()).try_concat().await?)
+    }
+
+    /// The next few cases of an upload, after the sequence number `after`. Empty at its end.
+    pub async fn cases_with_inputs(&mut self, run: RunId, after: i64) -> Result<Vec<(CaseResult, Bytes)>> {
+        let inputs = self.inputs(run, after, 1024).await?;
+        let cases =
+            self.run_cases(CaseQuery { run, name: None, after, most: inputs.len() as i64 }, None).await?;
+        Ok(cases.into_iter().zip(inputs).collect())
+    }
+
+    /// One piece of the input of any run's case, counted from 0, or `None` past its end.
+    pub async fn input_piece(&mut self, run: RunId, sequence: i64, position: i64) -> Result<Option<Bytes>> {
         let piece: Option<Option<Vec<u8>>> = sqlx::query_scalar(
             "SELECT coalesce(iif(?3 = 0, origin.input, NULL), chunk.data)
              FROM cases AS asked
@@ -113,22 +161,10 @@ impl Store {
         .bind(run)
         .bind(sequence)
         .bind(position)
-        .fetch_optional(&self.readers)
+        .fetch_optional(self.sql())
         .await?;
         let piece =
             piece.ok_or_else(|| Error::NotFound(format!("run {run} has no case number {sequence}")))?;
         Ok(piece.map(Bytes::from))
-    }
-
-    pub async fn input(&self, run: RunId, sequence: i64) -> Result<Bytes> {
-        let mut input = Vec::new();
-        for position in 0.. {
-            let piece = self.input_piece(run, sequence, position).await?.unwrap_or_default();
-            input.extend_from_slice(&piece);
-            if piece.len() < PIECE_BYTES {
-                break;
-            }
-        }
-        Ok(input.into())
     }
 }

@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 use sqlx::encode::IsNull;
 use sqlx::error::BoxDynError;
-use sqlx::sqlite::{SqliteRow, SqliteTypeInfo, SqliteValueRef};
-use sqlx::{Database, Decode, Encode, Row, Sqlite, Type};
+use sqlx::sqlite::{SqliteTypeInfo, SqliteValueRef};
+use sqlx::{Database, Decode, Encode, Sqlite, Type};
 
 use crate::model::*;
 use crate::problems;
@@ -53,14 +53,15 @@ macro_rules! enums {
     ($($type:ident),*) => { $(column!($type as &str, |variant| <&str>::from(variant), |raw| raw.parse()?);)* };
 }
 
-numbers!(RunId, SubmissionId, TokenId);
+numbers!(RunId, SubmissionId, TokenId, AuthorId);
 names!(StudentId, SuiteName, AssignmentName, RequestId, OwnerId);
-enums!(Verdict, RunState, Isolation, Policy, MarkStatus, RulingKind);
+enums!(Verdict, RunState, Isolation, Policy, MarkStatus, RulingKind, TimeSource);
 column!(Settings as &str, |settings| serde_json::to_string(settings)?, |raw| serde_json::from_str(raw)?);
 column!(ProblemId as &str, |problem| problem.0, |raw| problems::find(raw)?.id());
 column!(Answer as &str, |answer| answer.0, |raw| problems::find_word(raw).ok_or("not an answer")?);
 column!(Fraction as &str, |time| time.to_string(), |raw| Fraction::parse(raw).ok_or("not a fraction")?);
 column!(Points as f64, |points| points.as_f64(), |raw| Points::new("points", raw)?);
+column!(Digest as &[u8], |digest| digest.0.to_vec(), |raw| Digest(raw.try_into()?));
 column!(Time as &str, |time| format!("{:.3}", time.0), |raw| Time(raw.parse()?));
 
 /// A time to the millisecond, in text of a fixed width.
@@ -73,16 +74,21 @@ impl Time {
     }
 }
 
-pub fn time(row: &SqliteRow, column: &str) -> sqlx::Result<Timestamp> {
-    Ok(row.try_get::<Time, _>(column)?.0)
+/// From the columns `score` and `max_score`.
+pub fn score(earned: Option<Points>, max: Option<Points>) -> Option<Score> {
+    Some(Score { earned: earned?, max: max? })
 }
 
-pub fn optional_time(row: &SqliteRow, column: &str) -> sqlx::Result<Option<Timestamp>> {
-    Ok(row.try_get::<Option<Time>, _>(column)?.map(|time| time.0))
+/// Many rows as one value, for `json_each` to take apart.
+pub fn json_rows(rows: impl IntoIterator<Item = impl serde::Serialize>) -> String {
+    serde_json::to_string(&Vec::from_iter(rows)).unwrap_or_default()
 }
 
-/// Reads the columns `score` and `max_score`.
-pub fn score(row: &SqliteRow) -> sqlx::Result<Option<Score>> {
-    let earned: Option<Points> = row.try_get("score")?;
-    Ok(earned.zip(row.try_get("max_score")?).map(|(earned, max)| Score { earned, max }))
+/// A condition on the parameters `?1`, an assignment, and `?2`, a student if there is one.
+/// Each form gets a statement of its own, and so the index that suits it.
+pub fn whose(table: &str, student: Option<&StudentId>) -> String {
+    match student {
+        Some(_) => format!("{table}.assignment = ?1 AND {table}.student = ?2"),
+        None => format!("{table}.assignment = ?1 AND ?2 IS NULL"),
+    }
 }

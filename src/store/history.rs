@@ -2,17 +2,36 @@
 
 use std::ops::RangeInclusive;
 
-use sqlx::sqlite::SqliteRow;
-use sqlx::{QueryBuilder, Row, Sqlite};
+use sqlx::{FromRow, QueryBuilder, Sqlite};
 
-use super::cases::{BLOCK, result_from};
-use super::columns::{self, Time};
-use super::{Store, runs};
-use crate::model::{CaseRecord, Filter, Result, Run, RunId};
+use super::Db;
+use super::cases::{BLOCK, CaseRow};
+use super::columns::Time;
+use crate::model::{CaseRecord, Filter, Result, Run, RunId, StudentId, SuiteName};
 
-impl Store {
+/// A filter whose student is all the ids that one person is stored under.
+type StoredFilter = Filter<Vec<StudentId>>;
+
+#[derive(FromRow)]
+struct CaseRecordRow {
+    run: RunId,
+    created: Time,
+    student: Option<StudentId>,
+    suite: Option<SuiteName>,
+    suite_version: Option<i64>,
+    #[sqlx(flatten)]
+    case: CaseRow,
+}
+
+impl From<CaseRecordRow> for CaseRecord {
+    fn from(CaseRecordRow { run, created, student, suite, suite_version, case }: CaseRecordRow) -> Self {
+        Self { run, created: created.0, student, suite, suite_version, result: case.into() }
+    }
+}
+
+impl Db {
     /// Up to `most` runs that are older than `before`.
-    pub async fn list_runs(&self, filter: &Filter, before: RunId, most: i64) -> Result<Vec<Run>> {
+    pub async fn list_runs(&mut self, filter: &StoredFilter, before: RunId, most: i64) -> Result<Vec<Run>> {
         let span = self.span(filter, before).await?;
         let mut query = QueryBuilder::new("SELECT runs.* FROM ");
         match filter.problem {
@@ -35,18 +54,17 @@ impl Store {
             }
         }
         query.push(" LIMIT ").push_bind(most);
-        let mut db = self.readers.acquire().await?;
-        let mut found = query.build().try_map(runs::run_from).fetch_all(&mut *db).await?;
-        for run in &mut found {
-            runs::fill_groups(&mut db, run).await?;
+        let mut found = Vec::new();
+        for row in query.build_query_as().fetch_all(self.sql()).await? {
+            found.push(self.run_from(row).await?);
         }
         Ok(found)
     }
 
     /// Up to `most` cases that are older than the one at `(run, sequence)`.
     pub async fn list_cases(
-        &self,
-        filter: &Filter,
+        &mut self,
+        filter: &StoredFilter,
         (run, sequence): (RunId, i64),
         most: i64,
     ) -> Result<Vec<CaseRecord>> {
@@ -60,8 +78,8 @@ impl Store {
 
     /// The cases of `run` before a sequence number, or else those of older runs.
     async fn cases_in(
-        &self,
-        filter: &Filter,
+        &mut self,
+        filter: &StoredFilter,
         run: RunId,
         before: Option<i64>,
         most: i64,
@@ -114,26 +132,30 @@ impl Store {
         }
         push_run_conditions(&mut query, filter, false);
         query.push(" ORDER BY ").push(order).push(", sequence DESC LIMIT ").push_bind(most);
-        Ok(query.build().try_map(record_from).fetch_all(&self.readers).await?)
+        Ok(query
+            .build_query_as::<CaseRecordRow>()
+            .fetch_all(self.sql())
+            .await?
+            .into_iter()
+            .map(Into::into)
+            .collect())
     }
 
     /// The ids below `before` outside which no run can fit the filter's times.
-    async fn span(&self, filter: &Filter, before: RunId) -> Result<RangeInclusive<i64>> {
+    async fn span(&mut self, filter: &StoredFilter, before: RunId) -> Result<RangeInclusive<i64>> {
         const FIRST: &str = "SELECT min(id) FROM (
             SELECT * FROM (SELECT id FROM runs WHERE out_of_order = FALSE AND created >= ?1 ORDER BY created, id LIMIT 1)
             UNION ALL SELECT id FROM runs WHERE out_of_order = TRUE AND created >= ?1)";
         const LAST: &str = "SELECT max(id) FROM (
             SELECT * FROM (SELECT id FROM runs WHERE out_of_order = FALSE AND created <= ?1 ORDER BY created DESC, id DESC LIMIT 1)
             UNION ALL SELECT id FROM runs WHERE out_of_order = TRUE AND created <= ?1)";
-        let edge = async |sql, time| {
-            sqlx::query_scalar::<_, Option<i64>>(sql).bind(Time(time)).fetch_one(&self.readers).await
-        };
+        let edge = |sql, time| sqlx::query_scalar::<_, Option<i64>>(sql).bind(Time(time));
         let (mut first, mut last) = (0, before.0.saturating_sub(1));
         if let Some(since) = filter.since {
-            first = edge(FIRST, since).await?.unwrap_or(i64::MAX);
+            first = edge(FIRST, since).fetch_one(self.sql()).await?.unwrap_or(i64::MAX);
         }
         if let Some(until) = filter.until {
-            last = last.min(edge(LAST, until).await?.unwrap_or(0));
+            last = last.min(edge(LAST, until).fetch_one(self.sql()).await?.unwrap_or(0));
         }
         Ok(first..=last)
     }
@@ -144,13 +166,15 @@ fn push_span(query: &mut QueryBuilder<Sqlite>, span: &RangeInclusive<i64>) {
 }
 
 /// Whether an index on `runs` is the quickest way in.
-fn names_few_runs(filter: &Filter) -> bool {
+fn names_few_runs(filter: &StoredFilter) -> bool {
     filter.student.is_some() || filter.assignment.is_some() || filter.suite.is_some()
 }
 
-fn push_run_conditions(query: &mut QueryBuilder<Sqlite>, filter: &Filter, with_verdict: bool) {
-    if let Some(student) = &filter.student {
-        query.push(" AND student = ").push_bind(student);
+fn push_run_conditions(query: &mut QueryBuilder<Sqlite>, filter: &StoredFilter, with_verdict: bool) {
+    if let Some(ids) = &filter.student {
+        let mut list = query.push(" AND student IN (").separated(", ");
+        ids.iter().for_each(|id| _ = list.push_bind(id));
+        query.push(")");
     }
     if let Some(assignment) = &filter.assignment {
         query.push(" AND assignment = ").push_bind(assignment);
@@ -168,15 +192,4 @@ fn push_run_conditions(query: &mut QueryBuilder<Sqlite>, filter: &Filter, with_v
     if let Some(until) = filter.until {
         query.push(" AND +created <= ").push_bind(Time(until));
     }
-}
-
-fn record_from(row: SqliteRow) -> sqlx::Result<CaseRecord> {
-    Ok(CaseRecord {
-        run: row.try_get("run")?,
-        created: columns::time(&row, "created")?,
-        student: row.try_get("student")?,
-        suite: row.try_get("suite")?,
-        suite_version: row.try_get("suite_version")?,
-        result: result_from(&row)?,
-    })
 }

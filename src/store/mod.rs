@@ -1,32 +1,47 @@
-//! The history, in SQLite. The only module with SQL: one writer, many readers.
+//! The history, in SQLite. The only module with SQL. It fetches and saves, and decides nothing.
+//!
+//! Reads are methods of [`Db`], and writes of [`Tx`].
 
 mod assignments;
 mod case_rows;
 mod cases;
 mod columns;
 mod history;
-mod marks;
+mod ledger;
 mod open;
+mod publications;
 mod queue;
+mod rosters;
+mod rulings;
 mod runs;
+mod students;
 mod submissions;
 mod suites;
 mod tokens;
+mod unreadable;
 mod upkeep;
 mod uploads;
 mod writer;
 
-use sqlx::SqlitePool;
+use std::ops::{Deref, DerefMut};
+
+use sqlx::pool::PoolConnection;
 use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{Sqlite, SqliteConnection, SqlitePool, Transaction};
+use tokio::sync::OwnedMutexGuard;
 
-pub use self::marks::Book;
+pub use self::cases::CaseQuery;
+pub use self::queue::{Claim, Handover};
 pub use self::runs::Lease;
-pub use self::submissions::{Cover, StoredWork};
-pub use self::uploads::{Ending, NewUpload};
-pub use self::writer::Pending;
-use self::writer::Writer;
-use crate::model::{Error, OwnerId};
+pub use self::submissions::SubmissionRecord;
+pub use self::unreadable::Unreadable;
+pub use self::upkeep::Chore;
+pub use self::uploads::{NewUpload, UploadEnd};
+use self::writer::{Lane, Writer};
+pub use self::writer::{LockWait, Pending};
+use crate::model::{Error, OwnerId, Result};
 
+/// One database, with one writer and several readers.
 #[derive(Clone)]
 pub struct Store {
     readers: SqlitePool,
@@ -35,6 +50,86 @@ pub struct Store {
     options: SqliteConnectOptions,
     /// The process that this is, for the runs that it begins.
     owner: OwnerId,
+}
+
+/// A connection to read from. There are only a few, so never wait for another while you hold one.
+pub struct Db(Connection);
+
+enum Connection {
+    Reader(PoolConnection<Sqlite>),
+    Snapshot(Transaction<'static, Sqlite>),
+    Writer(OwnedMutexGuard<SqliteConnection>),
+}
+
+/// The writer's connection, inside a transaction. Nothing else changes while it is held.
+pub struct Tx {
+    db: Db,
+    owner: OwnerId,
+}
+
+impl Db {
+    fn sql(&mut self) -> &mut SqliteConnection {
+        match &mut self.0 {
+            Connection::Reader(connection) => connection,
+            Connection::Snapshot(transaction) => transaction,
+            Connection::Writer(connection) => connection,
+        }
+    }
+}
+
+impl Deref for Tx {
+    type Target = Db;
+
+    fn deref(&self) -> &Db {
+        &self.db
+    }
+}
+
+impl DerefMut for Tx {
+    fn deref_mut(&mut self) -> &mut Db {
+        &mut self.db
+    }
+}
+
+impl Store {
+    /// Each read sees all that was committed before it.
+    pub async fn read(&self) -> Result<Db> {
+        Ok(Db(Connection::Reader(self.readers.acquire().await?)))
+    }
+
+    /// All reads see the same moment.
+    pub async fn snapshot(&self) -> Result<Db> {
+        Ok(Db(Connection::Snapshot(self.readers.begin().await?)))
+    }
+
+    /// Commits all that `work` does, or none of it if it fails. It is not begun once its caller has gone.
+    pub async fn write<T, F>(&self, work: impl FnOnce(Tx) -> F + Send + 'static) -> Result<T>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
+        self.enqueue(Lane::Small, work).await.await
+    }
+
+    /// Does all that [`Self::write`] would, and then undoes it.
+    pub async fn rehearse<T, F>(&self, work: impl FnOnce(Tx) -> F + Send + 'static) -> Result<T>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
+        self.enqueue(Lane::Rehearsal, work).await.await
+    }
+
+    async fn enqueue<T, F>(&self, lane: Lane, work: impl FnOnce(Tx) -> F + Send + 'static) -> Pending<T>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
+        let owner = self.owner.clone();
+        self.writer
+            .enqueue(lane, |connection| work(Tx { db: Db(Connection::Writer(connection)), owner }))
+            .await
+    }
 }
 
 impl From<sqlx::Error> for Error {
@@ -50,9 +145,7 @@ impl From<sqlx::Error> for Error {
         };
         match database.code().and_then(|code| code.parse::<i32>().ok()) {
             Some(FULL | CANNOT_GROW_INDEX) => Self::DiskFull,
-            Some(code) if code & 0xFF == BUSY => {
-                Self::Internal("another program keeps the database locked; close it and try again".into())
-            }
+            Some(code) if code & 0xFF == BUSY => Self::Locked,
             _ => Self::Internal(format!("the database failed: {}", database.message())),
         }
     }

@@ -1,23 +1,20 @@
 //! Opens the database, creating or migrating it.
 
 use std::path::Path;
-use std::time::Duration;
 
 use sqlx::migrate::{MigrateError, Migrator};
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, SqliteConnection};
 
-use super::{Store, Writer};
+use super::Store;
+use super::writer::{LockWait, PATIENCE, Writer};
 use crate::model::{Error, OwnerId, Result};
 
 static MIGRATOR: Migrator = sqlx::migrate!();
 
-/// How long a write waits for those of other processes.
-const PATIENCE: Duration = Duration::from_secs(120);
-
 impl Store {
     /// The caller must hold the data folder's setup lock: sqlx takes none on SQLite.
-    pub async fn open(path: &Path, owner: OwnerId) -> Result<Self> {
+    pub async fn open(path: &Path, owner: OwnerId, lock_wait: LockWait) -> Result<Self> {
         let options = SqliteConnectOptions::new()
             .filename(path)
             .busy_timeout(PATIENCE)
@@ -35,7 +32,12 @@ impl Store {
             .test_before_acquire(false)
             .acquire_timeout(PATIENCE)
             .connect_lazy_with(options.clone().pragma("query_only", "ON"));
-        Ok(Self { readers, writer: Writer::spawn(connection), options, owner })
+        Ok(Self { readers, writer: Writer::spawn(connection, lock_wait), options, owner })
+    }
+
+    /// From now on, a write that another process holds up for long fails, so that stopping is quick.
+    pub fn stop_waiting(&self) {
+        self.writer.stop_waiting();
     }
 
     /// Finishes the writes that are queued, and leaves the database in its one file.
@@ -59,6 +61,8 @@ async fn prepare(options: &SqliteConnectOptions) -> Result<SqliteConnection> {
         MigrateError::Execute(error) | MigrateError::ExecuteMigration(error, _) => error.into(),
         other => Error::Internal(other.to_string()),
     })?;
+    // The writer tries again by itself, for as long as its caller still waits.
+    sqlx::raw_sql("PRAGMA busy_timeout = 200").execute(&mut db).await?;
     Ok(db)
 }
 

@@ -1,169 +1,198 @@
-//! The grading queue, which is the runs in the state `queued`.
+//! The grading queue, which is the runs in the state `queued`, and the results that end them.
 
-use sqlx::SqliteConnection;
+use sqlx::FromRow;
 
-use super::case_rows::CaseRows;
+use super::case_rows::{CaseRows, ROWS_AN_INSERT};
 use super::columns::Time;
-use super::writer::Db;
-use super::{Lease, Store, runs};
-use crate::model::{AssignmentName, Grading, OwnerId, Result, Run, RunId, RunState, SubmissionId};
+use super::{Db, Lease, Tx};
+use crate::model::*;
 
-/// A submission's newest run on a suite version, if that is under way or sound.
-pub async fn standing_run(
-    db: &mut SqliteConnection,
-    submission: SubmissionId,
-    suite_version: i64,
-) -> Result<Option<RunId>> {
-    let query = sqlx::query_scalar(
-        "SELECT id FROM runs
-         WHERE id = (SELECT max(id) FROM runs WHERE submission = ? AND suite_version = ?) AND verdict IS NOT 'judge_error'",
-    );
-    Ok(query.bind(submission).bind(suite_version).fetch_optional(db).await?)
+/// A run that this process has taken from the queue.
+#[derive(FromRow)]
+pub struct Claim {
+    #[sqlx(flatten)]
+    pub lease: Lease,
+    pub submission: SubmissionId,
+    pub suite: SuiteName,
+    pub suite_version: i64,
+    /// It is to look for a counterexample even if the program passes.
+    pub hunt: bool,
+    /// How often it has been begun and not handed back, with this time.
+    pub tries: i64,
 }
 
-/// A run joins the round that is being served, or the one after its student's last.
-pub async fn enqueue(
-    db: &mut SqliteConnection,
-    submission: SubmissionId,
-    suite_version: i64,
-    owner: &OwnerId,
-    note: Option<String>,
-) -> Result<RunId> {
-    let inserted = sqlx::query(
-        "INSERT INTO runs (state, created, submission, student, assignment, suite, suite_version, owner, message, turn)
-         SELECT 'queued', ?, id, student, assignment, suite, ?, ?, ?, coalesce(
-             (SELECT max(turn) + 1 FROM runs WHERE state IN ('queued', 'running') AND student = submissions.student),
-             (SELECT min(turn) FROM runs WHERE state IN ('queued', 'running')),
-             0)
-         FROM submissions WHERE id = ?",
-    )
-    .bind(Time::now())
-    .bind(suite_version)
-    .bind(owner)
-    .bind(note)
-    .bind(submission)
-    .execute(db)
-    .await?;
-    Ok(RunId(inserted.last_insert_rowid()))
+/// Why a process's runs go back.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Handover {
+    /// It was told to stop, so its tries do not count.
+    Stopped,
+    Died,
 }
 
-impl Store {
-    /// Moves an assignment to a version and queues its submissions, or `only` some, in one commit.
-    /// So work that arrives meanwhile is either queued here or graded on the new version at once.
-    /// Gives the runs to wait for.
-    pub async fn queue_regrade(
-        &self,
-        assignment: AssignmentName,
-        version: i64,
-        only: Option<Vec<SubmissionId>>,
-        force: bool,
-    ) -> Result<Vec<RunId>> {
-        let owner = self.owner.clone();
-        let work = move |mut db: Db| async move {
-            let query =
-                sqlx::query("UPDATE assignments SET suite_version = max(suite_version, ?) WHERE name = ?");
-            query.bind(version).bind(&assignment).execute(&mut *db).await?;
-            let query = sqlx::query_scalar("SELECT id FROM submissions WHERE assignment = ? ORDER BY id");
-            let submissions = match only {
-                Some(only) => only,
-                None => query.bind(&assignment).fetch_all(&mut *db).await?,
-            };
-            let mut unfinished = Vec::new();
-            for submission in submissions {
-                match standing_run(&mut db, submission, version).await? {
-                    Some(run) if runs::get(&mut db, run).await?.state != RunState::Complete => {
-                        unfinished.push(run)
-                    }
-                    Some(_) if !force => {}
-                    _ => unfinished.push(enqueue(&mut db, submission, version, &owner, None).await?),
-                }
-            }
-            Ok(unfinished)
-        };
-        self.writer.write(work).await
+impl Db {
+    /// The next queued run that is `owner`'s, or with `orphans` nobody's.
+    pub async fn next_in_queue(&mut self, owner: &OwnerId, orphans: bool) -> Result<Option<RunId>> {
+        // The first test of the state is the one that the partial index is declared with.
+        let query = sqlx::query_scalar(
+            "SELECT id FROM runs
+             WHERE state IN ('queued', 'running') AND state = 'queued' AND (owner = ? OR (? AND owner IS NULL))
+             ORDER BY turn, id LIMIT 1",
+        );
+        Ok(query.bind(owner).bind(orphans).fetch_optional(self.sql()).await?)
+    }
+
+    /// How many runs are queued, and how many running.
+    pub async fn unfinished_counts(&mut self) -> Result<(u64, u64)> {
+        let query = sqlx::query_as(
+            "SELECT count(*) FILTER (WHERE state = 'queued'), count(*) FILTER (WHERE state = 'running')
+             FROM runs WHERE state IN ('queued', 'running')",
+        );
+        Ok(query.fetch_one(self.sql()).await?)
+    }
+
+    /// How many of a student's submissions have not had their first result.
+    pub async fn unfinished_runs_of(&mut self, student: &StudentId) -> Result<usize> {
+        let query = sqlx::query_scalar(
+            "SELECT count(*) FROM runs INDEXED BY runs_unfinished_by_student WHERE student = ? AND state IN ('queued', 'running')
+             AND id = (SELECT min(id) FROM runs AS any WHERE any.submission = runs.submission)",
+        );
+        Ok(query.bind(student).fetch_one(self.sql()).await.map(|count: i64| count as usize)?)
+    }
+
+    /// The processes that have unfinished runs.
+    pub async fn busy_owners(&mut self) -> Result<Vec<OwnerId>> {
+        let query = sqlx::query_scalar(
+            "SELECT DISTINCT owner FROM runs WHERE state IN ('queued', 'running') AND owner IS NOT NULL",
+        );
+        Ok(query.fetch_all(self.sql()).await?)
+    }
+}
+
+impl Tx {
+    /// A run joins the round that is being served, or the one after its student's last.
+    pub async fn enqueue(
+        &mut self,
+        submission: SubmissionId,
+        suite_version: i64,
+        hunt: bool,
+        note: Option<&str>,
+    ) -> Result<RunId> {
+        let inserted = sqlx::query(
+            "INSERT INTO runs (state, created, submission, student, assignment, suite, suite_version, owner, hunt, message, turn)
+             SELECT 'queued', ?, id, student, assignment, suite, ?, ?, ?, ?, coalesce(
+                 (SELECT max(turn) + 1 FROM runs WHERE state IN ('queued', 'running') AND student = submissions.student),
+                 (SELECT min(turn) FROM runs WHERE state IN ('queued', 'running')),
+                 0)
+             FROM submissions WHERE id = ?",
+        )
+        .bind(Time::now())
+        .bind(suite_version)
+        .bind(&self.owner)
+        .bind(hunt)
+        .bind(note)
+        .bind(submission)
+        .execute(self.db.sql())
+        .await?;
+        Ok(RunId(inserted.last_insert_rowid()))
     }
 
     /// Takes the next run that is this process's, or with `orphans` nobody's.
-    pub async fn claim(&self, orphans: bool) -> Result<Option<(Lease, Run)>> {
-        // The first test of the state is the one that the partial index is declared with.
-        const NEXT: &str = "SELECT id FROM runs
-                            WHERE state IN ('queued', 'running') AND state = 'queued' AND (owner = ? OR (? AND owner IS NULL))
-                            ORDER BY turn, id LIMIT 1";
-        let owner = self.owner.clone();
-        if sqlx::query(NEXT).bind(&owner).bind(orphans).fetch_optional(&self.readers).await?.is_none() {
-            return Ok(None);
-        }
-        let work = move |mut db: Db| async move {
-            let next = sqlx::query_scalar(NEXT).bind(&owner).bind(orphans).fetch_optional(&mut *db).await?;
-            let Some::<RunId>(run) = next else { return Ok(None) };
-            let leases = sqlx::query("UPDATE runs SET state = 'running', owner = ?, attempt = attempt + 1 WHERE id = ? RETURNING id, hunt, attempt")
-                .bind(&owner)
-                .bind(run)
-                .try_map(Lease::from_row)
-                .fetch_all(&mut *db)
-                .await?;
-            Ok(leases.first().copied().zip(Some(runs::get(&mut db, run).await?)))
-        };
-        self.writer.write(work).await
+    pub async fn claim(&mut self, orphans: bool) -> Result<Option<Claim>> {
+        let Some(run) = self.db.next_in_queue(&self.owner, orphans).await? else { return Ok(None) };
+        let query = sqlx::query_as(
+            "UPDATE runs SET state = 'running', owner = ?, attempt = attempt + 1, tries = tries + 1 WHERE id = ?
+             RETURNING id, attempt, submission, suite, suite_version, hunt, tries",
+        );
+        Ok(query.bind(&self.owner).bind(run).fetch_all(self.db.sql()).await?.pop())
     }
 
     /// Makes a queued run this process's, if it is nobody's.
-    pub async fn adopt(&self, run: RunId) -> Result<()> {
-        let owner = self.owner.clone();
-        let work = move |mut db: Db| async move {
-            let query =
-                sqlx::query("UPDATE runs SET owner = ? WHERE id = ? AND state = 'queued' AND owner IS NULL");
-            query.bind(owner).bind(run).execute(&mut *db).await?;
-            Ok(())
-        };
-        self.writer.write(work).await
+    pub async fn adopt(&mut self, run: RunId) -> Result<()> {
+        let query =
+            sqlx::query("UPDATE runs SET owner = ? WHERE id = ? AND state = 'queued' AND owner IS NULL");
+        query.bind(&self.owner).bind(run).execute(self.db.sql()).await?;
+        Ok(())
     }
 
-    /// Stores the whole outcome in one commit, so that a crash leaves all of it or none.
-    pub async fn complete_grading(&self, lease: Lease, grading: std::sync::Arc<Grading>) -> Result<()> {
-        let rows = CaseRows::new(lease.run, &grading.cases, &[]);
-        let work = move |mut db: Db| async move {
-            lease.check(&mut db).await?;
-            let (hint, example) = (grading.hint.as_ref(), grading.counterexample.as_ref());
-            rows?.write(&mut db).await?;
-            for (position, group) in (1i64..).zip(&grading.groups) {
-                sqlx::query("INSERT INTO run_groups VALUES (?, ?, ?, ?, ?, ?, ?, ?)")
-                    .bind(lease.run)
-                    .bind(position)
-                    .bind(&group.name)
-                    .bind(group.verdict)
-                    .bind(group.cases)
-                    .bind(group.passed)
-                    .bind(group.score.map(|score| score.earned))
-                    .bind(group.score.map(|score| score.max))
-                    .execute(&mut *db)
-                    .await?;
-            }
-            sqlx::query(
-                "UPDATE runs SET state = 'complete', owner = NULL, turn = NULL, verdict = ?, cases = ?, passed = ?,
-                                 score = ?, max_score = ?, message = coalesce(?, message), isolation = ?,
-                                 hint_id = ?, hint_text = ?, counterexample_input = ?, counterexample_answer = ?,
-                                 counterexample_given = ?, counterexample_message = ?
-                 WHERE id = ?",
-            )
-            .bind(grading.verdict)
-            .bind(grading.cases.len() as i64)
-            .bind(grading.cases.iter().filter(|case| case.verdict.passed()).count() as i64)
-            .bind(grading.score.map(|score| score.earned))
-            .bind(grading.score.map(|score| score.max))
-            .bind(&grading.message)
-            .bind(grading.isolation)
-            .bind(hint.map(|hint| &hint.id))
-            .bind(hint.map(|hint| &hint.text))
-            .bind(example.map(|example| &example.input))
-            .bind(example.map(|example| example.answer))
-            .bind(example.and_then(|example| example.given.as_ref()))
-            .bind(example.and_then(|example| example.message.as_ref()))
-            .bind(lease.run)
-            .execute(&mut *db)
+    /// Interrupts an owner's uploads, and puts its submissions back in the queue for anyone.
+    pub async fn release(&mut self, owner: &OwnerId, handover: Handover) -> Result<()> {
+        let query = sqlx::query(
+            "UPDATE runs SET owner = NULL, state = iif(submission IS NULL, 'interrupted', 'queued'),
+                             tries = max(0, tries - (? AND state = 'running'))
+             WHERE state IN ('queued', 'running') AND owner = ?",
+        );
+        query.bind(handover == Handover::Stopped).bind(owner).execute(self.sql()).await?;
+        Ok(())
+    }
+
+    /// `cases` are the suite's, which the grading's outcomes are numbered by.
+    pub async fn complete_grading(
+        &mut self,
+        lease: Lease,
+        grading: &Grading,
+        cases: &[TestCase],
+    ) -> Result<()> {
+        self.check_lease(lease).await?;
+        for outcomes in grading.outcomes.chunks(ROWS_AN_INSERT) {
+            let results: Vec<CaseResult> =
+                outcomes.iter().map(|outcome| CaseResult::graded(&cases[outcome.index], outcome)).collect();
+            CaseRows::new(lease.run, &results, &[])?.write(self.sql()).await?;
+        }
+        for (position, group) in (1i64..).zip(&grading.groups) {
+            sqlx::query("INSERT INTO run_groups VALUES (?, ?, ?, ?, ?, ?, ?, ?)")
+                .bind(lease.run)
+                .bind(position)
+                .bind(&group.name)
+                .bind(group.verdict)
+                .bind(group.cases)
+                .bind(group.passed)
+                .bind(group.score.map(|score| score.earned))
+                .bind(group.score.map(|score| score.max))
+                .execute(self.sql())
+                .await?;
+        }
+        sqlx::query(
+            "UPDATE runs SET state = 'complete', owner = NULL, turn = NULL, verdict = ?, cases = ?, passed = ?, score = ?,
+                             max_score = ?, message = coalesce(?, message), isolation = ?, hint_id = ?, hint_text = ?
+             WHERE id = ?",
+        )
+        .bind(grading.verdict)
+        .bind(grading.outcomes.len() as i64)
+        .bind(grading.outcomes.iter().filter(|outcome| outcome.verdict.passed()).count() as i64)
+        .bind(grading.score.map(|score| score.earned))
+        .bind(grading.score.map(|score| score.max))
+        .bind(&grading.message)
+        .bind(grading.isolation)
+        .bind(grading.hint.as_ref().map(|hint| &hint.id))
+        .bind(grading.hint.as_ref().map(|hint| &hint.text))
+        .bind(lease.run)
+        .execute(self.sql())
+        .await?;
+        self.set_counterexample(lease.run, grading.counterexample.as_ref()).await
+    }
+
+    /// Keeps what came of a hunt on a run that is complete. Its score and cases stay as they are.
+    pub async fn complete_hunt(
+        &mut self,
+        run: RunId,
+        found: Option<&Counterexample>,
+        message: Option<&str>,
+    ) -> Result<()> {
+        sqlx::query("UPDATE runs SET hunt = TRUE, message = ? WHERE id = ?")
+            .bind(message)
+            .bind(run)
+            .execute(self.sql())
             .await?;
-            Ok(())
-        };
-        self.writer.write(work).await
+        self.set_counterexample(run, found).await
+    }
+
+    async fn set_counterexample(&mut self, run: RunId, found: Option<&Counterexample>) -> Result<()> {
+        let Some(Counterexample { input, answer, given, message }) = found else { return Ok(()) };
+        let query = sqlx::query(
+            "UPDATE runs SET counterexample_input = ?, counterexample_answer = ?, counterexample_given = ?, counterexample_message = ?
+             WHERE id = ?",
+        );
+        query.bind(input).bind(answer).bind(given).bind(message).bind(run).execute(self.sql()).await?;
+        Ok(())
     }
 }

@@ -1,134 +1,134 @@
-//! Reading runs, and taking back those whose process has died.
+//! Reads runs.
 
-use sqlx::sqlite::SqliteRow;
-use sqlx::{Row, SqliteConnection};
+use sqlx::FromRow;
 
-use super::{Store, columns};
-use crate::model::{Counterexample, Error, GroupResult, Hint, OwnerId, Result, Run, RunId, StudentId};
+use super::Db;
+use super::columns::{self, Time};
+use crate::model::*;
 
 /// The right to write to a run. It lapses when the run is resumed or taken over.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, FromRow)]
 pub struct Lease {
+    #[sqlx(rename = "id")]
     pub run: RunId,
-    /// The grading is to look for a counterexample even if the program passes.
-    pub hunt: bool,
     pub(super) attempt: i64,
 }
 
-impl Lease {
-    pub(super) fn from_row(row: SqliteRow) -> sqlx::Result<Self> {
-        Ok(Self { run: row.try_get("id")?, hunt: row.try_get("hunt")?, attempt: row.try_get("attempt")? })
-    }
+#[derive(FromRow)]
+pub(super) struct RunRow {
+    id: RunId,
+    state: RunState,
+    created: Time,
+    source: Option<String>,
+    submission: Option<SubmissionId>,
+    student: Option<StudentId>,
+    assignment: Option<AssignmentName>,
+    suite: Option<SuiteName>,
+    suite_version: Option<i64>,
+    verdict: Option<Verdict>,
+    cases: i64,
+    passed: i64,
+    score: Option<Points>,
+    max_score: Option<Points>,
+    message: Option<String>,
+    isolation: Option<Isolation>,
+    hint_id: Option<String>,
+    hint_text: Option<String>,
+    counterexample_input: Option<String>,
+    counterexample_answer: Option<Answer>,
+    counterexample_given: Option<String>,
+    counterexample_message: Option<String>,
+}
 
-    pub(super) async fn check(self, db: &mut SqliteConnection) -> Result<()> {
-        let query = sqlx::query("SELECT 1 FROM runs WHERE id = ? AND attempt = ? AND state = 'running'");
-        query.bind(self.run).bind(self.attempt).fetch_optional(db).await?.map(drop).ok_or(Error::Superseded)
+#[derive(FromRow)]
+pub(super) struct GroupResultRow {
+    pub run: RunId,
+    name: String,
+    verdict: Verdict,
+    cases: i64,
+    passed: i64,
+    score: Option<Points>,
+    max_score: Option<Points>,
+}
+
+impl From<GroupResultRow> for GroupResult {
+    fn from(GroupResultRow { name, verdict, cases, passed, score, max_score, .. }: GroupResultRow) -> Self {
+        Self { name, verdict, cases, passed, score: columns::score(score, max_score) }
     }
 }
 
-/// Leaves `groups` empty.
-pub fn run_from(row: SqliteRow) -> sqlx::Result<Run> {
-    let hint = row
-        .try_get::<Option<String>, _>("hint_id")?
-        .zip(row.try_get("hint_text")?)
-        .map(|(id, text)| Hint { id, text });
-    let (given, message) = (row.try_get("counterexample_given")?, row.try_get("counterexample_message")?);
-    let found =
-        row.try_get::<Option<String>, _>("counterexample_input")?.zip(row.try_get("counterexample_answer")?);
-    let counterexample = found.map(|(input, answer)| Counterexample { input, answer, given, message });
-    Ok(Run {
-        id: row.try_get("id")?,
-        state: row.try_get("state")?,
-        created: columns::time(&row, "created")?,
-        source: row.try_get("source")?,
-        submission: row.try_get("submission")?,
-        student: row.try_get("student")?,
-        assignment: row.try_get("assignment")?,
-        suite: row.try_get("suite")?,
-        suite_version: row.try_get("suite_version")?,
-        verdict: row.try_get("verdict")?,
-        cases: row.try_get("cases")?,
-        passed: row.try_get("passed")?,
-        score: columns::score(&row)?,
-        groups: Vec::new(),
-        message: row.try_get("message")?,
-        isolation: row.try_get("isolation")?,
-        hint,
-        counterexample,
-    })
-}
-
-pub fn group_from(row: SqliteRow) -> sqlx::Result<GroupResult> {
-    Ok(GroupResult {
-        name: row.try_get("name")?,
-        verdict: row.try_get("verdict")?,
-        cases: row.try_get("cases")?,
-        passed: row.try_get("passed")?,
-        score: columns::score(&row)?,
-    })
-}
-
-pub async fn fill_groups(db: &mut SqliteConnection, run: &mut Run) -> Result<()> {
-    if run.submission.is_none() || run.verdict.is_none() {
-        return Ok(());
-    }
-    let query = sqlx::query("SELECT * FROM run_groups WHERE run = ? ORDER BY position");
-    run.groups = query.bind(run.id).try_map(group_from).fetch_all(db).await?;
-    Ok(())
-}
-
-pub async fn get(db: &mut SqliteConnection, id: RunId) -> Result<Run> {
-    let run = sqlx::query("SELECT * FROM runs WHERE id = ?")
-        .bind(id)
-        .try_map(run_from)
-        .fetch_optional(&mut *db)
-        .await?;
-    let mut run = run.ok_or_else(|| Error::no_such_run(id))?;
-    fill_groups(db, &mut run).await?;
-    Ok(run)
-}
-
-impl Store {
-    pub async fn run(&self, id: RunId) -> Result<Run> {
-        get(&mut *self.readers.acquire().await?, id).await
+impl Db {
+    pub async fn run(&mut self, id: RunId) -> Result<Run> {
+        let row =
+            sqlx::query_as("SELECT * FROM runs WHERE id = ?").bind(id).fetch_optional(self.sql()).await?;
+        self.run_from(row.ok_or_else(|| Error::no_such_run(id))?).await
     }
 
-    /// How many runs are queued, and how many running.
-    pub async fn unfinished_counts(&self) -> Result<(u64, u64)> {
-        let query =
-            "SELECT count(*) FILTER (WHERE state = 'queued'), count(*) FILTER (WHERE state = 'running')
-                     FROM runs WHERE state IN ('queued', 'running')";
-        Ok(sqlx::query_as(query).fetch_one(&self.readers).await?)
-    }
-
-    /// How many of a student's submissions have not had their first result.
-    pub async fn unfinished_runs_of(&self, student: &StudentId) -> Result<usize> {
-        let query = sqlx::query_scalar(
-            "SELECT count(*) FROM runs WHERE student = ? AND state IN ('queued', 'running')
-             AND id = (SELECT min(id) FROM runs AS any WHERE any.submission = runs.submission)",
-        );
-        Ok(query.bind(student).fetch_one(&self.readers).await.map(|count: i64| count as usize)?)
-    }
-
-    /// The processes that have unfinished runs.
-    pub async fn busy_owners(&self) -> Result<Vec<OwnerId>> {
-        let query =
-            "SELECT DISTINCT owner FROM runs WHERE state IN ('queued', 'running') AND owner IS NOT NULL";
-        Ok(sqlx::query_scalar(query).fetch_all(&self.readers).await?)
-    }
-
-    /// Interrupts an owner's uploads, and puts its submissions back in the queue for anyone.
-    pub async fn release(&self, owner: OwnerId) -> Result<()> {
-        let work = |mut db: super::writer::Db| async move {
-            sqlx::query(
-                "UPDATE runs SET owner = NULL, state = iif(submission IS NULL, 'interrupted', 'queued')
-                 WHERE state IN ('queued', 'running') AND owner = ?",
-            )
-            .bind(owner)
-            .execute(&mut *db)
-            .await?;
-            Ok(())
+    pub(super) async fn run_from(&mut self, row: RunRow) -> Result<Run> {
+        let kind = match (row.submission, row.student, row.assignment) {
+            (Some(submission), Some(student), Some(assignment)) => {
+                let (given, message) = (row.counterexample_given, row.counterexample_message);
+                let example = row.counterexample_input.zip(row.counterexample_answer);
+                RunKind::Grading(Box::new(GradedWork {
+                    submission,
+                    student,
+                    assignment,
+                    score: columns::score(row.score, row.max_score),
+                    groups: if row.verdict.is_some() {
+                        self.group_results(row.id).await?
+                    } else {
+                        Vec::new()
+                    },
+                    isolation: row.isolation,
+                    hint: row.hint_id.zip(row.hint_text).map(|(id, text)| Hint { id, text }),
+                    counterexample: example.map(|(input, answer)| Counterexample {
+                        input,
+                        answer,
+                        given,
+                        message,
+                    }),
+                }))
+            }
+            _ => RunKind::Upload(row.source),
         };
-        self.writer.write(work).await
+        let RunRow { id, state, created, suite, suite_version, verdict, cases, passed, message, .. } = row;
+        Ok(Run { id, state, created: created.0, suite, suite_version, verdict, cases, passed, message, kind })
+    }
+
+    async fn group_results(&mut self, run: RunId) -> Result<Vec<GroupResult>> {
+        let query =
+            sqlx::query_as::<_, GroupResultRow>("SELECT * FROM run_groups WHERE run = ? ORDER BY position");
+        Ok(query.bind(run).fetch_all(self.sql()).await?.into_iter().map(Into::into).collect())
+    }
+
+    /// A submission's newest run on one version of its suite.
+    pub async fn newest_run(&mut self, submission: SubmissionId, suite_version: i64) -> Result<Option<Run>> {
+        let query = sqlx::query_as(
+            "SELECT * FROM runs WHERE submission = ? AND suite_version = ? ORDER BY id DESC LIMIT 1",
+        );
+        match query.bind(submission).bind(suite_version).fetch_optional(self.sql()).await? {
+            Some(row) => self.run_from(row).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    /// Run 0 if there are none.
+    pub async fn last_run(&mut self) -> Result<RunId> {
+        Ok(sqlx::query_scalar("SELECT coalesce(max(id), 0) FROM runs").fetch_one(self.sql()).await?)
+    }
+
+    pub async fn was_hunted(&mut self, run: RunId) -> Result<bool> {
+        Ok(sqlx::query_scalar("SELECT hunt FROM runs WHERE id = ?").bind(run).fetch_one(self.sql()).await?)
+    }
+
+    pub(super) async fn check_lease(&mut self, lease: Lease) -> Result<()> {
+        let query = sqlx::query("SELECT 1 FROM runs WHERE id = ? AND attempt = ? AND state = 'running'");
+        query
+            .bind(lease.run)
+            .bind(lease.attempt)
+            .fetch_optional(self.sql())
+            .await?
+            .map(drop)
+            .ok_or(Error::Superseded)
     }
 }

@@ -1,179 +1,229 @@
 //! Students' work.
 
+use futures_util::TryStreamExt;
 use jiff::Timestamp;
-use sqlx::{Row, SqliteConnection};
+use sqlx::{AssertSqlSafe, FromRow};
 
-use super::columns::Time;
-use super::writer::Db;
-use super::{Store, assignments, queue, runs};
-use crate::model::{Assignment, Result, Run, SheetAnswer, SourceFile, StudentId, SubmissionId};
+use super::columns::{Time, json_rows, whose};
+use super::{Db, Tx};
+use crate::model::*;
 
-/// Work in the form that it is kept in.
-pub enum StoredWork {
-    /// With the suite version whose cases the answers are numbered by.
-    Sheet(i64, Vec<SheetAnswer>),
-    Program(SourceFile),
+/// So many of a sheet's answers are written by one statement.
+const ANSWERS_AN_INSERT: usize = 16_384;
+
+const COLUMNS: &str =
+    "id, digest, attachment, fingerprint, handed_in, late, time_source, received, suite_version";
+
+/// All that is stored with a new submission but its content.
+pub struct SubmissionRecord<'a> {
+    pub assignment: &'a Assignment,
+    pub student: &'a StudentId,
+    pub author: Option<AuthorId>,
+    pub digest: Digest,
+    pub attachment: Option<&'a str>,
+    pub fingerprint: Option<Digest>,
+    pub timing: Timing,
+    pub received: Timestamp,
 }
 
-/// All about a submission but its content.
-#[derive(Clone)]
-pub struct Cover {
-    pub assignment: Assignment,
-    pub student: StudentId,
-    pub name: Option<String>,
-    pub handed_in: Option<Timestamp>,
-    pub late: Option<bool>,
-    pub modified: Option<Timestamp>,
-    /// When it reached the judge, before any waiting.
-    pub arrived: Timestamp,
-    pub hunt: bool,
-    pub digest: [u8; 32],
+#[derive(FromRow)]
+pub(super) struct TimingColumns {
+    handed_in: Time,
+    late: Option<bool>,
+    time_source: TimeSource,
 }
 
-/// The stored submission that this one repeats, with the suite version that it was made on.
-async fn twin(db: &mut SqliteConnection, cover: &Cover) -> Result<Option<(SubmissionId, i64)>> {
-    // Going back to earlier work is a new submission, unless the times show that it is the old one again.
-    let query = sqlx::query_as(
-        "SELECT id, suite_version FROM submissions
-         WHERE student = ?1 AND assignment = ?2 AND digest = ?3 AND (?5 IS NULL OR late = ?5) AND CASE
-             WHEN ?4 IS NOT NULL THEN handed_in IN (?4, received)
-             ELSE received >= ?6 OR id = (SELECT max(id) FROM submissions WHERE student = ?1 AND assignment = ?2) END
-         ORDER BY handed_in IS ?4 DESC, id DESC",
-    );
-    let query = query.bind(&cover.student).bind(&cover.assignment.name).bind(&cover.digest[..]);
-    Ok(query
-        .bind(cover.handed_in.map(Time))
-        .bind(cover.late)
-        .bind(cover.modified.map(Time))
-        .fetch_optional(db)
-        .await?)
+impl From<TimingColumns> for Timing {
+    fn from(columns: TimingColumns) -> Self {
+        Self { handed_in: columns.handed_in.0, late: columns.late, source: columns.time_source }
+    }
 }
 
-async fn insert(db: &mut SqliteConnection, cover: &Cover, work: &StoredWork) -> Result<SubmissionId> {
-    let (version, program) = match work {
-        StoredWork::Sheet(version, _) => (*version, None),
-        StoredWork::Program(program) => (cover.assignment.suite_version, Some(program)),
-    };
-    let now = Time(cover.arrived);
-    let inserted = sqlx::query(
-        "INSERT INTO submissions (assignment, student, received, handed_in, late, suite, suite_version, digest, file_name, source)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-    )
-    .bind(&cover.assignment.name)
-    .bind(&cover.student)
-    .bind(now)
-    .bind(cover.handed_in.map_or(now, Time))
-    .bind(cover.late)
-    .bind(&cover.assignment.suite)
-    .bind(version)
-    .bind(&cover.digest[..])
-    .bind(program.map(|program| &program.file_name))
-    .bind(program.map(|program| &program.source[..]))
-    .execute(&mut *db)
-    .await?;
-    let submission = SubmissionId(inserted.last_insert_rowid());
-    if let StoredWork::Sheet(_, answers) = work {
-        let answers: Vec<_> = answers.iter().map(|answer| (answer.sequence, &answer.given)).collect();
-        let query =
-            sqlx::query("INSERT INTO sheet_answers SELECT ?, value ->> 0, value ->> 1 FROM json_each(?)");
-        query.bind(submission).bind(serde_json::json!(answers).to_string()).execute(db).await?;
-    }
-    Ok(submission)
+#[derive(FromRow)]
+struct SubmissionRow {
+    id: SubmissionId,
+    digest: Digest,
+    attachment: Option<String>,
+    fingerprint: Option<Digest>,
+    #[sqlx(flatten)]
+    timing: TimingColumns,
+    received: Time,
+    suite_version: i64,
 }
 
-impl Store {
-    pub async fn twin(&self, cover: &Cover) -> Result<Option<(SubmissionId, i64)>> {
-        twin(&mut *self.readers.acquire().await?, cover).await
+impl From<SubmissionRow> for StoredSubmission {
+    fn from(row: SubmissionRow) -> Self {
+        let SubmissionRow { id, digest, attachment, fingerprint, timing, received, suite_version } = row;
+        Self {
+            id,
+            digest,
+            attachment,
+            fingerprint,
+            timing: timing.into(),
+            received: received.0,
+            suite_version,
+        }
+    }
+}
+
+impl Db {
+    /// A student's submissions that have this work, or that came as these files.
+    pub async fn same_content(
+        &mut self,
+        assignment: &AssignmentName,
+        student: &StudentId,
+        digest: Option<Digest>,
+        fingerprint: Option<Digest>,
+    ) -> Result<Vec<StoredSubmission>> {
+        let query = sqlx::query_as::<_, SubmissionRow>(AssertSqlSafe(format!(
+            "SELECT {COLUMNS} FROM submissions WHERE assignment = ?1 AND student = ?2 AND digest = ?3
+             UNION SELECT {COLUMNS} FROM submissions WHERE assignment = ?1 AND student = ?2 AND fingerprint = ?4"
+        )));
+        let rows =
+            query.bind(assignment).bind(student).bind(digest).bind(fingerprint).fetch_all(self.sql()).await?;
+        Ok(rows.into_iter().map(Into::into).collect())
     }
 
-    /// Stores work unless it has a twin, and sees that it has a run on its assignment's version.
-    /// Gives the run, and whether that was there before.
-    pub async fn submit(&self, cover: Cover, work: StoredWork, note: Option<String>) -> Result<(Run, bool)> {
-        let owner = self.owner.clone();
-        let job = move |mut db: Db| async move {
-            assignments::ensure_student(&mut db, &cover.student, cover.name.as_deref()).await?;
-            assignments::ensure_plain(&mut db, &cover.assignment).await?;
-            let answers_the_same_inputs = |(_, made_on): &(_, i64)| match work {
-                StoredWork::Sheet(version, _) => version == *made_on,
-                StoredWork::Program(_) => true,
-            };
-            let submission = match twin(&mut db, &cover).await?.filter(answers_the_same_inputs) {
-                Some((submission, _)) => submission,
-                None => insert(&mut db, &cover, &work).await?,
-            };
-            // Work that was entered with no hand-in time gets the one that is now given. `received` keeps the other.
-            if let Some(handed_in) = cover.handed_in {
-                let query = sqlx::query("UPDATE submissions SET handed_in = ?, late = ? WHERE id = ?");
-                query.bind(Time(handed_in)).bind(cover.late).bind(submission).execute(&mut *db).await?;
-            }
-            let query =
-                sqlx::query("UPDATE unreadable SET resolved = TRUE WHERE assignment = ? AND student = ?");
-            query.bind(&cover.assignment.name).bind(&cover.student).execute(&mut *db).await?;
-            // A regrade may have moved the assignment since the cover was made.
-            let version = assignments::get(&mut db, &cover.assignment.name).await?.suite_version;
-            let mut standing = queue::standing_run(&mut db, submission, version).await?;
-            if cover.hunt {
-                let query = sqlx::query_scalar(
-                    "SELECT id FROM runs WHERE id = ? AND (hunt OR verdict != 'accepted')",
-                );
-                standing = query.bind(standing).fetch_optional(&mut *db).await?;
-            }
-            let run = match standing {
-                Some(run) => run,
-                None => queue::enqueue(&mut db, submission, version, &owner, note).await?,
-            };
-            sqlx::query("UPDATE runs SET hunt = TRUE WHERE id = ? AND ?")
-                .bind(run)
-                .bind(cover.hunt)
-                .execute(&mut *db)
-                .await?;
-            Ok((runs::get(&mut db, run).await?, standing.is_some()))
-        };
-        self.writer.write(job).await
+    pub async fn stored_last(
+        &mut self,
+        assignment: &AssignmentName,
+        student: &StudentId,
+    ) -> Result<Option<StoredSubmission>> {
+        let sql = format!(
+            "SELECT {COLUMNS} FROM submissions WHERE assignment = ? AND student = ? ORDER BY id DESC LIMIT 1"
+        );
+        let query = sqlx::query_as::<_, SubmissionRow>(AssertSqlSafe(sql)).bind(assignment).bind(student);
+        Ok(query.fetch_optional(self.sql()).await?.map(Into::into))
     }
 
-    /// Gives whether the same was reported before and has been resolved.
-    pub async fn report_unreadable(
-        &self,
-        assignment: Assignment,
-        student: StudentId,
-        name: Option<String>,
-        cause: String,
-    ) -> Result<bool> {
-        let job = move |mut db: Db| async move {
-            assignments::ensure_student(&mut db, &student, name.as_deref()).await?;
-            assignments::ensure_plain(&mut db, &assignment).await?;
-            let query = sqlx::query_scalar(
-                "INSERT INTO unreadable VALUES (?, ?, ?, ?, FALSE) ON CONFLICT DO UPDATE SET resolved = resolved RETURNING resolved",
-            );
-            let resolved: Vec<bool> = query
-                .bind(&assignment.name)
-                .bind(&student)
-                .bind(cause)
-                .bind(Time::now())
-                .fetch_all(&mut *db)
-                .await?;
-            Ok(resolved == [true])
-        };
-        self.writer.write(job).await
+    pub async fn handed_in_last(
+        &mut self,
+        assignment: &AssignmentName,
+        student: &StudentId,
+        by: Timestamp,
+    ) -> Result<Option<StoredSubmission>> {
+        let query = sqlx::query_as::<_, SubmissionRow>(AssertSqlSafe(format!(
+            "SELECT {COLUMNS} FROM submissions WHERE assignment = ? AND student = ? AND handed_in <= ?
+             ORDER BY handed_in DESC, id DESC LIMIT 1"
+        )));
+        Ok(query
+            .bind(assignment)
+            .bind(student)
+            .bind(Time(by))
+            .fetch_optional(self.sql())
+            .await?
+            .map(Into::into))
     }
 
-    pub async fn work(&self, submission: SubmissionId) -> Result<StoredWork> {
-        let row = sqlx::query("SELECT * FROM submissions WHERE id = ?")
-            .bind(submission)
-            .fetch_one(&self.readers)
-            .await?;
-        if let Some(file_name) = row.try_get("file_name")? {
+    /// An assignment's submissions, or one student's there, in the order that they were handed in.
+    pub async fn submissions(
+        &mut self,
+        assignment: &AssignmentName,
+        student: Option<&StudentId>,
+    ) -> Result<Vec<SubmissionId>> {
+        let sql = format!(
+            "SELECT id FROM submissions WHERE {} ORDER BY handed_in, id",
+            whose("submissions", student)
+        );
+        Ok(sqlx::query_scalar(AssertSqlSafe(sql))
+            .bind(assignment)
+            .bind(student)
+            .fetch_all(self.sql())
+            .await?)
+    }
+
+    /// Over all assignments.
+    pub async fn submission_count(&mut self, student: &StudentId) -> Result<i64> {
+        let query = sqlx::query_scalar("SELECT count(*) FROM submissions WHERE student = ?");
+        Ok(query.bind(student).fetch_one(self.sql()).await?)
+    }
+
+    pub async fn work(&mut self, submission: SubmissionId) -> Result<StoredWork> {
+        let query = sqlx::query_as("SELECT suite_version, file_name, source FROM submissions WHERE id = ?");
+        let (version, file_name, source): (i64, Option<String>, Option<Vec<u8>>) =
+            query.bind(submission).fetch_one(self.sql()).await?;
+        if let Some(file_name) = file_name {
             return Ok(StoredWork::Program(SourceFile {
                 file_name,
-                source: row.try_get::<Vec<u8>, _>("source")?.into(),
+                source: source.unwrap_or_default().into(),
             }));
         }
         let query = sqlx::query_as(
             "SELECT sequence, given FROM sheet_answers WHERE submission = ? ORDER BY sequence",
         );
-        let answers = query.bind(submission).fetch_all(&self.readers).await?;
-        let answers = answers.into_iter().map(|(sequence, given)| SheetAnswer { sequence, given }).collect();
-        Ok(StoredWork::Sheet(row.try_get("suite_version")?, answers))
+        let answer = |(sequence, given): (i64, String)| SheetAnswer {
+            index: sequence as usize - 1,
+            given: given.into(),
+        };
+        let answers = query.bind(submission).fetch(self.sql()).map_ok(answer).try_collect().await?;
+        Ok(StoredWork::Sheet(version, answers))
+    }
+}
+
+impl Tx {
+    pub async fn add_submission(
+        &mut self,
+        record: SubmissionRecord<'_>,
+        work: &StoredWork,
+    ) -> Result<SubmissionId> {
+        let (version, program, answers) = match work {
+            StoredWork::Sheet(version, answers) => (*version, None, &answers[..]),
+            StoredWork::Program(program) => (record.assignment.suite_version, Some(program), &[][..]),
+        };
+        let inserted = sqlx::query(
+            "INSERT INTO submissions (assignment, student, author, received, handed_in, late, time_source, suite,
+                                      suite_version, digest, attachment, fingerprint, file_name, source)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        )
+        .bind(&record.assignment.name)
+        .bind(record.student)
+        .bind(record.author)
+        .bind(Time(record.received))
+        .bind(Time(record.timing.handed_in))
+        .bind(record.timing.late)
+        .bind(record.timing.source)
+        .bind(&record.assignment.suite)
+        .bind(version)
+        .bind(record.digest)
+        .bind(record.attachment)
+        .bind(record.fingerprint)
+        .bind(program.map(|program| &program.file_name))
+        .bind(program.map(|program| &program.source[..]))
+        .execute(self.sql())
+        .await?;
+        let submission = SubmissionId(inserted.last_insert_rowid());
+        for answers in answers.chunks(ANSWERS_AN_INSERT) {
+            let rows = json_rows(answers.iter().map(|answer| (answer.index + 1, &answer.given)));
+            let query =
+                sqlx::query("INSERT INTO sheet_answers SELECT ?, value ->> 0, value ->> 1 FROM json_each(?)");
+            query.bind(submission).bind(rows).execute(self.sql()).await?;
+        }
+        Ok(submission)
+    }
+
+    pub async fn set_timing(&mut self, submission: SubmissionId, timing: Timing) -> Result<()> {
+        let query =
+            sqlx::query("UPDATE submissions SET handed_in = ?, late = ?, time_source = ? WHERE id = ?");
+        query
+            .bind(Time(timing.handed_in))
+            .bind(timing.late)
+            .bind(timing.source)
+            .bind(submission)
+            .execute(self.sql())
+            .await?;
+        Ok(())
+    }
+
+    /// For work that was stored before any import had it.
+    pub async fn set_origin(&mut self, submission: SubmissionId, origin: &Origin) -> Result<()> {
+        let query = sqlx::query("UPDATE submissions SET attachment = ?, fingerprint = ? WHERE id = ?");
+        query.bind(&origin.attachment).bind(origin.fingerprint).bind(submission).execute(self.sql()).await?;
+        Ok(())
+    }
+
+    /// Gives whether it is new.
+    pub async fn add_download(&mut self, assignment: &AssignmentName, digest: Digest) -> Result<bool> {
+        let query = sqlx::query("INSERT OR IGNORE INTO downloads VALUES (?, ?)");
+        Ok(query.bind(assignment).bind(digest).execute(self.sql()).await?.rows_affected() > 0)
     }
 }

@@ -1,19 +1,56 @@
 //! Suites and their versions.
 
-use sqlx::sqlite::SqliteRow;
-use sqlx::{Row, SqliteConnection};
+use sqlx::FromRow;
 
-use super::Store;
-use super::columns::{self, Time};
+use super::columns::Time;
+use super::{Db, Tx};
 use crate::model::text::quote;
-use crate::model::{Error, Group, Result, RunId, SUITE_GROUPS, Suite, SuiteName, SuitePlan};
+use crate::model::{
+    Digest, Error, Group, Points, Result, RunId, SUITE_GROUPS, Settings, Suite, SuiteName, SuitePlan,
+};
 use crate::problems;
 
-impl Store {
+#[derive(FromRow)]
+struct SuiteRow {
+    version: i64,
+    run: RunId,
+    created: Time,
+    settings: Settings,
+}
+
+fn group((name, cases, points): (String, i64, Option<Points>)) -> Group {
+    Group { name, cases, points }
+}
+
+impl Db {
     /// The newest version, unless one is named.
-    pub async fn suite(&self, name: &SuiteName, version: Option<i64>) -> Result<Suite> {
-        let found = find(&mut *self.readers.acquire().await?, name, version).await?;
-        found.ok_or_else(|| {
+    pub async fn find_suite(&mut self, name: &SuiteName, version: Option<i64>) -> Result<Option<Suite>> {
+        let query = sqlx::query_as(
+            "SELECT * FROM suites WHERE name = ?1 AND (?2 IS NULL OR version = ?2) ORDER BY version DESC LIMIT 1",
+        );
+        let found = query.bind(name).bind(version).fetch_optional(self.sql()).await?;
+        let Some(SuiteRow { version, run, created, settings }) = found else { return Ok(None) };
+        let groups = self.suite_groups(name, version).await?;
+        let mut problems = Vec::new();
+        for problem in problems::ALL.map(|problem| problem.id()) {
+            let query = sqlx::query("SELECT 1 FROM case_blocks WHERE holds = ? AND run = ? LIMIT 1");
+            problems.extend(query.bind(problem).bind(run).fetch_optional(self.sql()).await?.map(|_| problem));
+        }
+        Ok(Some(Suite {
+            name: name.clone(),
+            version,
+            run,
+            created: Some(created.0),
+            built_in: problems::built_in::find_built_in(name.as_str()).is_some(),
+            settings,
+            cases: groups.iter().map(|group| group.cases).sum(),
+            problems,
+            groups,
+        }))
+    }
+
+    pub async fn suite(&mut self, name: &SuiteName, version: Option<i64>) -> Result<Suite> {
+        self.find_suite(name, version).await?.ok_or_else(|| {
             let version = version.map(|version| format!("version {version} of a ")).unwrap_or_default();
             let name = quote(name.as_str());
             Error::NotFound(format!(
@@ -22,112 +59,57 @@ impl Store {
         })
     }
 
+    pub(super) async fn suite_groups(&mut self, name: &SuiteName, version: i64) -> Result<Vec<Group>> {
+        let query = sqlx::query_as(
+            "SELECT name, cases, points FROM suite_groups WHERE suite = ? AND suite_version = ? ORDER BY position",
+        );
+        Ok(query.bind(name).bind(version).fetch_all(self.sql()).await?.into_iter().map(group).collect())
+    }
+
     /// Up to `most` names that sort after `after`.
-    pub async fn suite_names(&self, after: &str, most: i64) -> Result<Vec<SuiteName>> {
+    pub async fn suite_names(&mut self, after: &str, most: i64) -> Result<Vec<SuiteName>> {
         let query =
             sqlx::query_scalar("SELECT DISTINCT name FROM suites WHERE name > ? ORDER BY name LIMIT ?");
-        Ok(query.bind(after).bind(most).fetch_all(&self.readers).await?)
+        Ok(query.bind(after).bind(most).fetch_all(self.sql()).await?)
+    }
+
+    /// `None` until it has been worked out.
+    pub async fn suite_digest(&mut self, name: &SuiteName, version: i64) -> Result<Option<Digest>> {
+        let query = sqlx::query_scalar("SELECT digest FROM suites WHERE name = ? AND version = ?");
+        Ok(query.bind(name).bind(version).fetch_one(self.sql()).await?)
+    }
+
+    /// Any one of the suites that have this digest.
+    pub async fn suite_with_digest(&mut self, digest: Digest) -> Result<(SuiteName, i64)> {
+        let query = sqlx::query_as("SELECT name, version FROM suites WHERE digest = ? LIMIT 1");
+        Ok(query.bind(digest).fetch_one(self.sql()).await?)
     }
 
     /// An upload's groups in the order of their first cases, up to one over the limit.
-    pub async fn uploaded_groups(&self, run: RunId) -> Result<Vec<Group>> {
-        let query = sqlx::query(
-            "SELECT group_name AS name, count(*) AS cases, NULL AS points FROM cases WHERE run = ?
-             GROUP BY group_name ORDER BY min(sequence) LIMIT ?",
+    pub async fn uploaded_groups(&mut self, run: RunId) -> Result<Vec<Group>> {
+        let query = sqlx::query_as(
+            "SELECT group_name, count(*), NULL FROM cases WHERE run = ? GROUP BY group_name ORDER BY min(sequence) LIMIT ?",
         );
-        Ok(query.bind(run).bind(SUITE_GROUPS as i64 + 1).try_map(group_from).fetch_all(&self.readers).await?)
+        Ok(query
+            .bind(run)
+            .bind(SUITE_GROUPS as i64 + 1)
+            .fetch_all(self.sql())
+            .await?
+            .into_iter()
+            .map(group)
+            .collect())
     }
 
-    pub async fn repeated_case_name(&self, run: RunId) -> Result<Option<String>> {
+    pub async fn repeated_case_name(&mut self, run: RunId) -> Result<Option<String>> {
         let query = sqlx::query_scalar(
             "SELECT name FROM cases WHERE run = ? GROUP BY name HAVING count(*) > 1 LIMIT 1",
         );
-        Ok(query.bind(run).fetch_optional(&self.readers).await?)
+        Ok(query.bind(run).fetch_optional(self.sql()).await?)
     }
-}
 
-fn group_from(row: SqliteRow) -> sqlx::Result<Group> {
-    Ok(Group { name: row.try_get("name")?, cases: row.try_get("cases")?, points: row.try_get("points")? })
-}
-
-pub async fn find(
-    db: &mut SqliteConnection,
-    name: &SuiteName,
-    version: Option<i64>,
-) -> Result<Option<Suite>> {
-    let query = sqlx::query(
-        "SELECT * FROM suites WHERE name = ?1 AND (?2 IS NULL OR version = ?2) ORDER BY version DESC LIMIT 1",
-    );
-    let Some(row) = query.bind(name).bind(version).fetch_optional(&mut *db).await? else {
-        return Ok(None);
-    };
-    let (version, run): (i64, RunId) = (row.try_get("version")?, row.try_get("run")?);
-    let query =
-        sqlx::query("SELECT * FROM suite_groups WHERE suite = ? AND suite_version = ? ORDER BY position");
-    let groups = query.bind(name).bind(version).try_map(group_from).fetch_all(&mut *db).await?;
-    let held: Vec<String> = sqlx::query_scalar("SELECT DISTINCT holds FROM case_blocks WHERE run = ?")
-        .bind(run)
-        .fetch_all(db)
-        .await?;
-    Ok(Some(Suite {
-        name: name.clone(),
-        version,
-        run,
-        created: Some(columns::time(&row, "created")?),
-        built_in: problems::built_in::find_built_in(name.as_str()).is_some(),
-        settings: row.try_get("settings")?,
-        cases: groups.iter().map(|group| group.cases).sum(),
-        problems: problems::ALL
-            .iter()
-            .map(|problem| problem.id())
-            .filter(|id| held.iter().any(|name| name == id.0))
-            .collect(),
-        groups,
-    }))
-}
-
-/// Gives the version that has the run's cases, and whether it is new.
-pub async fn save(
-    db: &mut SqliteConnection,
-    plan: &SuitePlan,
-    run: RunId,
-    groups: &[Group],
-) -> Result<(i64, bool)> {
-    let name = &plan.name;
-    let newest = find(db, name, None).await?;
-    if let Some(newest) = &newest
-        && newest.groups == groups
-        && newest.settings == plan.settings
-        && same_cases(db, newest.run, run).await?
-    {
-        return Ok((newest.version, false));
-    }
-    let version = newest.map_or(1, |newest| newest.version + 1);
-    sqlx::query("INSERT INTO suites (name, version, run, settings, created) VALUES (?, ?, ?, ?, ?)")
-        .bind(name)
-        .bind(version)
-        .bind(run)
-        .bind(&plan.settings)
-        .bind(Time::now())
-        .execute(&mut *db)
-        .await?;
-    for (position, group) in (1i64..).zip(groups) {
-        sqlx::query("INSERT INTO suite_groups (suite, suite_version, position, name, cases, points) VALUES (?, ?, ?, ?, ?, ?)")
-            .bind(name)
-            .bind(version)
-            .bind(position)
-            .bind(&group.name)
-            .bind(group.cases)
-            .bind(group.points)
-            .execute(&mut *db)
-            .await?;
-    }
-    Ok((version, true))
-}
-
-/// The runs must have as many cases as each other.
-async fn same_cases(db: &mut SqliteConnection, old: RunId, new: RunId) -> Result<bool> {
-    let query = sqlx::query_scalar(
+    /// The runs must have as many cases as each other.
+    async fn same_cases(&mut self, old: RunId, new: RunId) -> Result<bool> {
+        let query = sqlx::query_scalar(
         "SELECT NOT EXISTS (
              SELECT 1 FROM cases AS a JOIN cases AS b ON b.run = ?2 AND b.sequence = a.sequence
              WHERE a.run = ?1
@@ -138,5 +120,63 @@ async fn same_cases(db: &mut SqliteConnection, old: RunId, new: RunId) -> Result
              WHERE a.run = ?1 AND a.data IS NOT b.data
          ) AND (SELECT count(*) FROM input_chunks WHERE run = ?1) = (SELECT count(*) FROM input_chunks WHERE run = ?2)",
     );
-    Ok(query.bind(old).bind(new).fetch_one(db).await?)
+        Ok(query.bind(old).bind(new).fetch_one(self.sql()).await?)
+    }
+}
+
+impl Tx {
+    /// Saves a run's cases as a suite, unless its newest version is the same. Gives the version, and what to say.
+    pub(super) async fn save_suite(
+        &mut self,
+        plan: &SuitePlan,
+        run: RunId,
+        groups: &[Group],
+    ) -> Result<(i64, String)> {
+        let name = &plan.name;
+        let newest = self.find_suite(name, None).await?;
+        if let Some(newest) = &newest
+            && newest.groups == groups
+            && newest.settings == plan.settings
+            && self.same_cases(newest.run, run).await?
+        {
+            return Ok((
+                newest.version,
+                format!("the same as version {} of the suite {name}", newest.version),
+            ));
+        }
+        let version = newest.as_ref().map_or(1, |newest| newest.version + 1);
+        let query =
+            sqlx::query("INSERT INTO suites (name, version, run, settings, created) VALUES (?, ?, ?, ?, ?)");
+        query
+            .bind(name)
+            .bind(version)
+            .bind(run)
+            .bind(&plan.settings)
+            .bind(Time::now())
+            .execute(self.sql())
+            .await?;
+        for (position, group) in (1i64..).zip(groups) {
+            let query =
+                sqlx::query("INSERT INTO suite_groups VALUES (?, ?, ?, ?, ?, ?)").bind(name).bind(version);
+            query
+                .bind(position)
+                .bind(&group.name)
+                .bind(group.cases)
+                .bind(group.points)
+                .execute(self.sql())
+                .await?;
+        }
+        let has_points = |groups: &[Group]| groups.iter().any(|group| group.points.is_some());
+        let mut message = format!("saved as version {version} of the suite {name}");
+        if newest.is_some_and(|older| has_points(&older.groups)) && !has_points(groups) {
+            message += "; unlike the last, it has no --points, so each case counts the same";
+        }
+        Ok((version, message))
+    }
+
+    pub async fn set_suite_digest(&mut self, name: &SuiteName, version: i64, digest: Digest) -> Result<()> {
+        let query = sqlx::query("UPDATE suites SET digest = ? WHERE name = ? AND version = ?");
+        query.bind(digest).bind(name).bind(version).execute(self.sql()).await?;
+        Ok(())
+    }
 }

@@ -1,75 +1,90 @@
 //! Looking after the database as a whole.
 
 use std::path::Path;
+use std::time::Duration;
 
 use sqlx::{ConnectOptions, Connection};
+use strum::IntoStaticStr;
 
-use super::Store;
-use super::writer::Db;
-use crate::model::{Error, Result, StudentId};
+use super::{Db, Store, Tx};
+use crate::model::{Error, RequestId, Result};
+
+/// Writes stand still while a scrub waits for readers, so it does not wait long.
+const SCRUB_PATIENCE: Duration = Duration::from_secs(5);
+
+/// Work that is owed to the database, and that one transaction of SQL cannot do.
+#[derive(Clone, Copy, IntoStaticStr)]
+pub enum Chore {
+    /// Work from an older format is to be put under the ids that its rosters give.
+    #[strum(serialize = "match students")]
+    MatchStudents,
+    /// Rows were deleted that must not linger in the file.
+    #[strum(serialize = "scrub")]
+    Scrub,
+}
 
 impl Store {
+    /// `path` must be missing or empty.
     pub async fn copy_to(&self, path: &Path) -> Result<()> {
         let mut db = self.options.connect().await?;
         sqlx::query("VACUUM INTO ?").bind(path.to_string_lossy().as_ref()).execute(&mut db).await?;
         Ok(db.close().await?)
     }
 
-    /// Erases a student, and gives how many submissions they had.
-    pub async fn forget(&self, student: StudentId, dry_run: bool) -> Result<i64> {
-        let work = move |mut db: Db| async move {
-            // Work that came before the roster is stored under the id that it came with.
-            let query = sqlx::query_scalar(
-                "SELECT id FROM students WHERE id = ?1
-                 UNION SELECT submissions.student FROM roster_aliases JOIN submissions USING (assignment)
-                       WHERE roster_aliases.student = ?1 AND lower(submissions.student) = lower(alias)
-                         AND submissions.student NOT IN (SELECT student FROM rosters)",
-            );
-            let ids: Vec<StudentId> = query.bind(&student).fetch_all(&mut *db).await?;
-            if ids.is_empty() {
-                return Err(Error::NotFound(format!("nothing is stored about {student}")));
-            }
-            let mut submissions = 0;
-            for id in ids {
-                let theirs = "SELECT id FROM submissions WHERE student = ?1
-                              AND (?1 = ?2 OR assignment IN (SELECT assignment FROM rosters WHERE student = ?2))";
-                let found: Vec<i64> =
-                    sqlx::query_scalar(theirs).bind(&id).bind(&student).fetch_all(&mut *db).await?;
-                submissions += found.len() as i64;
-                for submission in found.into_iter().filter(|_| !dry_run) {
-                    sqlx::query("DELETE FROM submissions WHERE id = ?")
-                        .bind(submission)
-                        .execute(&mut *db)
-                        .await?;
-                }
-                if !dry_run && id != student {
-                    let query = sqlx::query(
-                        "DELETE FROM students WHERE id = ?1 AND id NOT IN (SELECT student FROM submissions)",
-                    );
-                    query.bind(&id).execute(&mut *db).await?;
-                }
-            }
-            if !dry_run {
-                sqlx::query("DELETE FROM students WHERE id = ?").bind(&student).execute(&mut *db).await?;
-            }
-            Ok(submissions)
-        };
-        let submissions = self.writer.write(work).await?;
-        if !dry_run {
-            // Deleted rows linger in free pages and in the log.
-            let mut db = self.options.connect().await?;
-            sqlx::query("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)").execute(&mut db).await?;
-            db.close().await?;
-        }
-        Ok(submissions)
+    /// Clears deleted rows out of the file's free pages and out of its log.
+    pub async fn scrub(&self) -> Result<()> {
+        let mut db = self.options.clone().busy_timeout(SCRUB_PATIENCE).connect().await?;
+        sqlx::query("VACUUM").execute(&mut db).await?;
+        let was_held_up: bool =
+            sqlx::query_scalar("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(&mut db).await?;
+        db.close().await?;
+        if was_held_up { Err(Error::Locked) } else { Ok(()) }
     }
+}
 
+impl Db {
     /// What SQLite finds wrong with the file, if anything.
-    pub async fn faults(&self) -> Result<Vec<String>> {
+    pub async fn faults(&mut self) -> Result<Vec<String>> {
         let query = sqlx::query_scalar(
             "SELECT integrity_check FROM pragma_integrity_check WHERE integrity_check != 'ok'
              UNION ALL SELECT DISTINCT 'a row of ' || \"table\" || ' has lost its row of ' || parent FROM pragma_foreign_key_check LIMIT 5",
         );
-        Ok(query.fetch_all(&self.readers).await?)
+        Ok(query.fetch_all(self.sql()).await?)
+    }
+
+    pub async fn has_chore(&mut self, chore: Chore) -> Result<bool> {
+        let query = sqlx::query("SELECT 1 FROM chores WHERE name = ?");
+        Ok(query.bind(<&str>::from(chore)).fetch_optional(self.sql()).await?.is_some())
+    }
+
+    /// The number that was kept with a request, if it has been done.
+    pub async fn done_request(&mut self, request: Option<&RequestId>) -> Result<Option<i64>> {
+        let query = sqlx::query_scalar("SELECT made FROM requests WHERE id = ?");
+        Ok(query.bind(request).fetch_optional(self.sql()).await?)
+    }
+}
+
+impl Tx {
+    pub async fn add_chore(&mut self, chore: Chore) -> Result<()> {
+        sqlx::query("INSERT OR IGNORE INTO chores VALUES (?)")
+            .bind(<&str>::from(chore))
+            .execute(self.sql())
+            .await?;
+        Ok(())
+    }
+
+    pub async fn finish_chore(&mut self, chore: Chore) -> Result<()> {
+        sqlx::query("DELETE FROM chores WHERE name = ?")
+            .bind(<&str>::from(chore))
+            .execute(self.sql())
+            .await?;
+        Ok(())
+    }
+
+    /// `made` is what is needed to give the same answer again.
+    pub async fn add_request(&mut self, request: Option<&RequestId>, made: i64) -> Result<()> {
+        let query = sqlx::query("INSERT INTO requests SELECT ?1, ?2 WHERE ?1 IS NOT NULL");
+        query.bind(request).bind(made).execute(self.sql()).await?;
+        Ok(())
     }
 }

@@ -1,7 +1,9 @@
-//! The one writer. Jobs that are waiting share a transaction, and so one flush to disk; each has a
-//! savepoint, so that a job that fails takes no other with it.
+//! The one writer. Writes that are waiting share a transaction, and so one flush to disk; each has a
+//! savepoint, so that one that fails takes no other with it.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
@@ -10,60 +12,124 @@ use tokio::sync::{Mutex, OwnedMutexGuard, mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
 use crate::model::{Error, Result};
+use crate::tasks::contain_panic;
 
-/// The writer's connection, inside a transaction.
-pub type Db = OwnedMutexGuard<SqliteConnection>;
+/// How long a write waits for those of other processes.
+pub const PATIENCE: Duration = Duration::from_secs(120);
+
+/// A wait for the lock that is longer than this is worth a word, and is not sat out when stopping.
+const LONG_WAIT: Duration = Duration::from_secs(1);
+
+const SMALL_WRITES_A_COMMIT: usize = 256;
+const BULK_WRITES_A_COMMIT: usize = 16;
 
 /// A result that is ready once it is on disk.
 pub type Pending<T> = BoxFuture<'static, Result<T>>;
 
-/// Tells a job's caller how the commit went.
-type Reply = Box<dyn FnOnce(Result<()>) + Send>;
+type HeldConnection = OwnedMutexGuard<SqliteConnection>;
 
-struct Job {
-    work: Box<dyn FnOnce(Db) -> BoxFuture<'static, Result<()>> + Send>,
-    reply: Reply,
+/// Shows whether this process has been waiting for a lock that another holds.
+#[derive(Clone, Default)]
+pub struct LockWait(Arc<AtomicBool>);
+
+impl LockWait {
+    pub fn is_waiting(&self) -> bool {
+        self.0.load(Relaxed)
+    }
+
+    /// Shows as waiting for as long as `work` is overdue.
+    pub async fn during<T>(&self, work: impl Future<Output = T>) -> T {
+        let mut work = std::pin::pin!(work);
+        if let Ok(done) = tokio::time::timeout(LONG_WAIT, &mut work).await {
+            return done;
+        }
+        self.0.store(true, Relaxed);
+        work.inspect(|_| self.0.store(false, Relaxed)).await
+    }
 }
 
-const SMALL_JOBS_A_COMMIT: usize = 256;
-const BULK_JOBS_A_COMMIT: usize = 16;
+/// How a write takes its turn.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Lane {
+    /// Ahead of bulk writes.
+    Small,
+    /// Like a small write, but it is rolled back.
+    Rehearsal,
+    /// In order, and even if its caller has gone.
+    Bulk,
+}
 
+/// A write that waits for its turn.
+struct Write {
+    lane: Lane,
+    asked: Instant,
+    work: Box<dyn FnOnce(HeldConnection) -> BoxFuture<'static, Result<()>> + Send>,
+    committed: oneshot::Sender<Result<()>>,
+}
+
+impl Write {
+    fn is_abandoned(&self) -> bool {
+        self.lane != Lane::Bulk && self.committed.is_closed()
+    }
+}
+
+/// The way to hand writes to the [`WriteLoop`].
 #[derive(Clone)]
 pub struct Writer {
-    small: mpsc::Sender<Job>,
-    bulk: mpsc::Sender<Job>,
+    small: mpsc::Sender<Write>,
+    bulk: mpsc::Sender<Write>,
+    stopping: CancellationToken,
     closing: CancellationToken,
     closed: CancellationToken,
 }
 
 impl Writer {
-    pub fn spawn(connection: SqliteConnection) -> Self {
-        let (small, small_jobs) = mpsc::channel(SMALL_JOBS_A_COMMIT);
-        let (bulk, bulk_jobs) = mpsc::channel(BULK_JOBS_A_COMMIT);
-        let writer =
-            Self { small, bulk, closing: CancellationToken::new(), closed: CancellationToken::new() };
-        let task = Task { connection: Arc::new(Mutex::new(connection)), small: small_jobs, bulk: bulk_jobs };
+    /// The connection's own wait for a lock must be short, since nothing can break into it.
+    pub fn spawn(connection: SqliteConnection, lock_wait: LockWait) -> Self {
+        let (small, small_writes) = mpsc::channel(SMALL_WRITES_A_COMMIT);
+        let (bulk, bulk_writes) = mpsc::channel(BULK_WRITES_A_COMMIT);
+        let (stopping, closing, closed) = Default::default();
+        let writer = Self { small, bulk, stopping, closing, closed };
+        let write_loop = WriteLoop {
+            connection: Arc::new(Mutex::new(connection)),
+            small: small_writes,
+            bulk: bulk_writes,
+            lock_wait,
+            stopping: writer.stopping.clone(),
+        };
         let closed = writer.closed.clone().drop_guard();
-        tokio::spawn(task.run(writer.closing.clone()).map(move |()| drop(closed)));
+        tokio::spawn(write_loop.run(writer.closing.clone()).map(move |()| drop(closed)));
         writer
     }
 
-    /// Commits a small job, ahead of any bulk ones.
-    pub async fn write<T, F>(&self, work: impl FnOnce(Db) -> F + Send + 'static) -> Result<T>
+    /// Waits only for room in the lane.
+    pub async fn enqueue<T, F>(
+        &self,
+        lane: Lane,
+        work: impl FnOnce(HeldConnection) -> F + Send + 'static,
+    ) -> Pending<T>
     where
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
-        enqueue(&self.small, work).await.await
+        let (send_value, value) = oneshot::channel();
+        let (committed, outcome) = oneshot::channel();
+        let work = |connection| {
+            let keep_value = async move { work(connection).await.map(|value| _ = send_value.send(value)) };
+            contain_panic(keep_value).boxed()
+        };
+        let write = Write { lane, asked: Instant::now(), work: Box::new(work), committed };
+        // If the loop has ended, the write is dropped and both receivers say so.
+        _ = if lane == Lane::Bulk { &self.bulk } else { &self.small }.send(write).await;
+        Box::pin(async move {
+            outcome.await.map_err(|_| Error::Stopped)??;
+            value.await.map_err(|_| Error::Stopped)
+        })
     }
 
-    /// Queues a large job, waiting only for room. Bulk jobs are done in order.
-    pub async fn write_bulk<T, F>(&self, work: impl FnOnce(Db) -> F + Send + 'static) -> Pending<T>
-    where
-        T: Send + 'static,
-        F: Future<Output = Result<T>> + Send + 'static,
-    {
-        enqueue(&self.bulk, work).await
+    /// From now on, a write that another process holds up for long fails.
+    pub fn stop_waiting(&self) {
+        self.stopping.cancel();
     }
 
     pub async fn close(&self) {
@@ -72,47 +138,32 @@ impl Writer {
     }
 }
 
-async fn enqueue<T, F>(lane: &mpsc::Sender<Job>, work: impl FnOnce(Db) -> F + Send + 'static) -> Pending<T>
-where
-    T: Send + 'static,
-    F: Future<Output = Result<T>> + Send + 'static,
-{
-    let (send_value, value) = oneshot::channel();
-    let (send_outcome, outcome) = oneshot::channel();
-    let job = Job {
-        work: Box::new(|db| work(db).map(|done| done.map(|value| _ = send_value.send(value))).boxed()),
-        reply: Box::new(|outcome| _ = send_outcome.send(outcome)),
-    };
-    // If the writer has gone, the job is dropped and both receivers say so.
-    _ = lane.send(job).await;
-    Box::pin(async move {
-        outcome.await.map_err(|_| Error::Stopped)??;
-        value.await.map_err(|_| Error::Stopped)
-    })
-}
-
-struct Task {
+/// Owns the connection that writes.
+struct WriteLoop {
     connection: Arc<Mutex<SqliteConnection>>,
-    small: mpsc::Receiver<Job>,
-    bulk: mpsc::Receiver<Job>,
+    small: mpsc::Receiver<Write>,
+    bulk: mpsc::Receiver<Write>,
+    lock_wait: LockWait,
+    stopping: CancellationToken,
 }
 
-impl Task {
+impl WriteLoop {
     async fn run(mut self, closing: CancellationToken) {
         loop {
-            let (first, is_bulk) = tokio::select! {
+            let first = tokio::select! {
                 biased;
-                Some(job) = self.small.recv() => (job, false),
-                Some(job) = self.bulk.recv() => (job, true),
+                Some(write) = self.small.recv() => write,
+                Some(write) = self.bulk.recv() => write,
                 () = closing.cancelled() => break,
             };
-            let mut replies = Vec::new();
-            let outcome = self.commit_group(first, is_bulk, &mut replies).await;
+            let Some(first) = self.lock_wait.during(self.begin(first)).await else { continue };
+            let mut callers = Vec::new();
+            let outcome = self.commit_group(first, &mut callers).await;
             if outcome.is_err() {
-                _ = self.execute("ROLLBACK").await;
+                _ = execute(&self.connection, "ROLLBACK").await;
             }
-            for reply in replies {
-                reply(outcome.clone());
+            for caller in callers {
+                _ = caller.send(outcome.clone());
             }
         }
         if let Some(connection) = Arc::into_inner(self.connection) {
@@ -120,38 +171,55 @@ impl Task {
         }
     }
 
-    async fn commit_group(&mut self, first: Job, is_bulk: bool, replies: &mut Vec<Reply>) -> Result<()> {
-        let mut next = Some(first);
-        let mut done = 0;
-        while let Some(Job { work, reply }) = next {
-            replies.push(reply);
-            self.execute(if done == 0 {
-                "BEGIN IMMEDIATE; SAVEPOINT job"
-            } else {
-                "RELEASE job; SAVEPOINT job"
-            })
-            .await?;
-            if let Err(error) = work(self.connection.clone().lock_owned().await).await {
-                // Some failures, such as a full disk, have ended the whole transaction.
-                self.execute("ROLLBACK TO job").await.map_err(|_| error.clone())?;
-                if let Some(reply) = replies.pop() {
-                    reply(Err(error));
+    /// Takes the database's lock for `first`, and gives it back unless it has failed or is no longer wanted.
+    async fn begin(&self, first: Write) -> Option<Write> {
+        while !first.is_abandoned() {
+            let is_stopping = self.stopping.is_cancelled();
+            let error = match execute(&self.connection, "BEGIN IMMEDIATE; SAVEPOINT write").await {
+                Ok(()) => return Some(first),
+                Err(Error::Locked) if is_stopping && first.asked.elapsed() > LONG_WAIT => Error::Stopped,
+                Err(Error::Locked) if first.asked.elapsed() < PATIENCE => continue,
+                Err(error) => error,
+            };
+            _ = first.committed.send(Err(error));
+            break;
+        }
+        None
+    }
+
+    async fn commit_group(
+        &mut self,
+        first: Write,
+        callers: &mut Vec<oneshot::Sender<Result<()>>>,
+    ) -> Result<()> {
+        let is_bulk = first.lane == Lane::Bulk;
+        let (mut next, mut done) = (Some(first), 0);
+        while let Some(write) = next {
+            if !write.is_abandoned() {
+                callers.push(write.committed);
+                if done > 0 {
+                    execute(&self.connection, "RELEASE write; SAVEPOINT write").await?;
+                }
+                if let Err(error) = (write.work)(self.connection.clone().lock_owned().await).await {
+                    // Some failures, such as a full disk, have ended the whole transaction.
+                    execute(&self.connection, "ROLLBACK TO write").await.map_err(|_| error.clone())?;
+                    _ = callers.pop().map(|caller| caller.send(Err(error)));
+                } else if write.lane == Lane::Rehearsal {
+                    execute(&self.connection, "ROLLBACK TO write").await?;
                 }
             }
             done += 1;
-            next = if is_bulk {
-                (done < BULK_JOBS_A_COMMIT && self.small.is_empty())
-                    .then(|| self.bulk.try_recv().ok())
-                    .flatten()
-            } else {
-                (done < SMALL_JOBS_A_COMMIT).then(|| self.small.try_recv().ok()).flatten()
+            next = match is_bulk {
+                true if done < BULK_WRITES_A_COMMIT && self.small.is_empty() => self.bulk.try_recv().ok(),
+                false if done < SMALL_WRITES_A_COMMIT => self.small.try_recv().ok(),
+                _ => None,
             };
         }
-        self.execute("COMMIT").await
+        execute(&self.connection, "COMMIT").await
     }
+}
 
-    async fn execute(&self, sql: &'static str) -> Result<()> {
-        sqlx::query(sql).execute(&mut *self.connection.lock().await).await?;
-        Ok(())
-    }
+async fn execute(connection: &Mutex<SqliteConnection>, sql: &'static str) -> Result<()> {
+    sqlx::query(sql).execute(&mut *connection.lock().await).await?;
+    Ok(())
 }

@@ -2,6 +2,8 @@
 #![cfg(target_os = "linux")]
 
 use prost::Message;
+use snapjudge::api::v1::import_class_request::Step as ImportStep;
+use snapjudge::api::v1::read_report_request::Subject;
 use snapjudge::api::v1::*;
 use tonic::Code;
 
@@ -93,6 +95,11 @@ async fn every_call_lets_in_exactly_those_that_it_should() {
     let filter = Some(Filter { student: Some("s1".into()), ..Filter::default() });
     let steps = [open(""), batch(&[(1, ROSE_CASE)]), close(1)]
         .map(|step| JudgeStreamRequest { step: Some(step) }.encode_to_vec());
+    let import = [
+        ImportStep::Open(OpenImport { scope: scope(), ..OpenImport::default() }),
+        ImportStep::Close(CloseImport {}),
+    ]
+    .map(|step| ImportClassRequest { step: Some(step) }.encode_to_vec());
     macro_rules! send {
         ($message:ident $(, $field:ident: $value:expr)*) => {{
             #[allow(unused_mut)]
@@ -109,6 +116,7 @@ async fn every_call_lets_in_exactly_those_that_it_should() {
         ("AdminService/Diagnose", teachers, send!(DiagnoseRequest)),
         ("AdminService/ForgetStudent", teachers, send!(ForgetStudentRequest, student: "s1", dry_run: true)),
         ("AdminService/GetCaller", students, send!(GetCallerRequest)),
+        ("AdminService/GetStatus", students, send!(GetStatusRequest)),
         ("AdminService/ListTokens", teachers, send!(ListTokensRequest)),
         ("AdminService/RevokeToken", teachers, send!(RevokeTokenRequest, id: 4)),
         (
@@ -120,6 +128,7 @@ async fn every_call_lets_in_exactly_those_that_it_should() {
         ("AssignmentService/GetStatement", owner, send!(GetStatementRequest, scope: scope())),
         ("AssignmentService/ListAssignments", teachers, send!(ListAssignmentsRequest)),
         ("AssignmentService/UpdateAssignment", teachers, send!(UpdateAssignmentRequest, name: "a")),
+        ("GradingService/ImportClass", teachers, import.into()),
         ("GradingService/Regrade", teachers, send!(RegradeRequest, scope: scope())),
         (
             "GradingService/ReportUnreadable",
@@ -135,6 +144,13 @@ async fn every_call_lets_in_exactly_those_that_it_should() {
         ("HistoryService/ReadInput", owner, send!(ReadInputRequest, run: 2, sequence: 1)),
         ("HistoryService/ReadInput", teachers, send!(ReadInputRequest, run: 2, sequence: 2)),
         ("HistoryService/ReadInput", teachers, send!(ReadInputRequest, run: 1, sequence: 1)),
+        ("HistoryService/ReadReport", owner, send!(ReadReportRequest, subject: Subject::Run(2))),
+        (
+            "HistoryService/ReadReport",
+            teachers,
+            send!(ReadReportRequest, subject: Subject::Scope(scope().unwrap())),
+        ),
+        ("HistoryService/ReadSource", owner, send!(ReadSourceRequest, run: 2)),
         ("JudgeService/JudgeCase", teachers, send!(JudgeCaseRequest, case: case(0, ROSE_CASE))),
         ("JudgeService/JudgeStream", teachers, steps.into()),
         ("MarkService/GetGradebook", teachers, send!(GetGradebookRequest, scope: scope())),

@@ -10,6 +10,7 @@ mod feedback;
 mod guards;
 mod harness;
 mod history;
+mod identity;
 mod layouts;
 mod limits;
 #[cfg(unix)]
@@ -18,6 +19,7 @@ mod platforms;
 mod programs;
 mod sheets;
 mod solve;
+mod stalls;
 mod stock_clients;
 mod suites;
 mod term;

@@ -82,7 +82,7 @@ fn moodle() {
         .run("grade HW.zip --assignment hw")
         .status(0)
         .says("a Moodle download");
-    desk.run("mark set 60 --assignment hw --student 22 --reason <b>").status(0);
+    desk.run("mark set 60 --assignment hw --student 22 --reason private --comment <b>").status(0);
     let header = "Identifier,Full name,Grade,Maximum Grade,Last modified (grade),Feedback comments\n";
     let rows = ["21,Pupil One", "22,Same Name", "23,Same Name", "24,Pupil Four"];
     desk.write(

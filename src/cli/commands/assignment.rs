@@ -7,9 +7,10 @@ use super::mark;
 use crate::cli::view::{self, Cell, TextTable, json, local_time};
 use crate::cli::when::{self, When};
 use crate::cli::{Exit, Output, Session, flags};
-use crate::model::text::count;
+use crate::model::text::{count, list};
 use crate::model::{
-    Assignment, AssignmentName, Decision, Points, Policy, Rules, Scope, StudentId, SuiteName,
+    Assignment, AssignmentEdit, AssignmentName, Decision, EditedAssignment, NewAssignment, Points, Policy,
+    Rematched, RuleChanges, Rules, StudentId, SuiteName,
 };
 
 /// Set a suite for a class, with its roster, dates and rules
@@ -57,7 +58,7 @@ pub enum AssignmentCommand {
         /// Their own due time
         #[arg(long, value_name = "T", value_parser = when::future)]
         due: When,
-        /// Why, for the log
+        /// Why, for staff only
         #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
         reason: String,
     },
@@ -87,6 +88,7 @@ fn count_or_none(text: &str) -> Result<OrNone<i64>, &'static str> {
         .map(OrNone)
 }
 
+/// The flags that `create` and `edit` share.
 #[derive(clap::Args)]
 pub struct Changes {
     /// A table with the columns id and name, and any ids on other platforms
@@ -119,19 +121,18 @@ pub struct Changes {
 }
 
 impl Changes {
-    fn applied_to(self, old: Rules) -> Rules {
-        let time = |change: Option<OrNone<When>>, old, end: fn(When) -> Timestamp| {
-            change.map_or(old, |change| change.0.map(end))
-        };
-        Rules {
-            opens: time(self.opens, old.opens, |when| when.first),
-            due: time(self.due, old.due, |when| when.last),
-            closes: time(self.closes, old.closes, |when| when.last),
-            late_penalty: self.late_penalty.unwrap_or(old.late_penalty),
-            attempts: self.attempts.map_or(old.attempts, |change| change.0),
-            policy: self.policy.unwrap_or(old.policy),
-            exam: self.exam.unwrap_or(old.exam),
-            sheets: self.allow_sheets.unwrap_or(old.sheets),
+    fn rules(self) -> RuleChanges {
+        let time =
+            |change: Option<OrNone<When>>, end: fn(When) -> Timestamp| change.map(|change| change.0.map(end));
+        RuleChanges {
+            opens: time(self.opens, |when| when.first),
+            due: time(self.due, |when| when.last),
+            closes: time(self.closes, |when| when.last),
+            late_penalty: self.late_penalty,
+            attempts: self.attempts.map(|change| change.0),
+            policy: self.policy,
+            exam: self.exam,
+            sheets: self.allow_sheets,
         }
     }
 }
@@ -140,27 +141,21 @@ pub async fn run(command: AssignmentCommand, session: &Session, out: &mut Output
     let client = session.client().await?;
     match command {
         AssignmentCommand::Create { name, suite, changes } => {
-            let roster = session.read_roster(changes.roster.as_deref())?;
-            print(
-                out,
-                &[client
-                    .create_assignment(name, suite, changes.applied_to(Rules::default()), roster)
-                    .await?],
-            );
+            let roster = session.read_roster(changes.roster.as_deref())?.unwrap_or_default();
+            let rules = changes.rules().applied_to(&Rules::default());
+            print(out, &[client.create_assignment(NewAssignment { name, suite, rules, roster }).await?]);
         }
         AssignmentCommand::Edit { name, suite, changes } => {
-            let (roster, old) = (
-                session.read_roster(changes.roster.as_deref())?,
-                client.assignment(Scope::Assignment(name.clone())).await?,
-            );
-            print(
-                out,
-                &[client.update_assignment(name, suite, changes.applied_to(old.rules), roster).await?],
-            );
+            let roster = session.read_roster(changes.roster.as_deref())?;
+            let edited = client
+                .edit_assignment(name, AssignmentEdit { suite, roster, rules: changes.rules() })
+                .await?;
+            note_roster_changes(&edited);
+            print(out, &[edited.assignment]);
         }
         AssignmentCommand::List => print(out, &client.assignments().await?),
         AssignmentCommand::Extend { name, student, due, reason } => {
-            mark::rule(client, Decision::Extend(name, student, due.last), reason, out).await?
+            mark::rule(client, Decision::Extend(name, student, due.last), reason, None, out).await?
         }
         AssignmentCommand::Publish { name, force } => match client.publish(name, force).await? {
             (assignment, _) if out.json => print(out, &[assignment]),
@@ -170,6 +165,19 @@ pub async fn run(command: AssignmentCommand, session: &Session, out: &mut Output
         },
     }
     Ok(Exit::Done)
+}
+
+fn note_roster_changes(EditedAssignment { dropped, rematched, .. }: &EditedAssignment) {
+    if !dropped.is_empty() {
+        view::note(format_args!(
+            "the new roster replaces the old, and drops {}, whose work is kept: {}",
+            count(dropped.len(), "student"),
+            list(dropped, "and")
+        ));
+    }
+    for Rematched { from, to } in rematched {
+        view::note(format_args!("work that was under {from} is now under {to}"));
+    }
 }
 
 fn print(out: &mut Output, assignments: &[Assignment]) {

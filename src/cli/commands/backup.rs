@@ -1,8 +1,6 @@
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use futures_util::TryStreamExt;
 use serde_json::json;
 
 use crate::cli::{Exit, Output, Session};
@@ -24,13 +22,9 @@ pub async fn run(Args { file }: Args, session: &Session, out: &mut Output) -> Re
     let failed = |error| file_error(&file, error);
     // The copy gets its name only once it is whole.
     let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut copy = tempfile::NamedTempFile::new_in(folder).map_err(|error| file_error(folder, error))?;
-    let mut pieces = std::pin::pin!(client.backup().await?);
-    let mut bytes = 0;
-    while let Some(piece) = pieces.try_next().await? {
-        copy.write_all(&piece).map_err(failed)?;
-        bytes += piece.len();
-    }
+    let copy = tempfile::NamedTempFile::new_in(folder).map_err(|error| file_error(folder, error))?;
+    client.back_up(copy.as_file(), copy.path()).await?;
+    let bytes = copy.as_file().metadata().map_err(failed)?.len();
     copy.as_file().sync_all().map_err(failed)?;
     copy.persist_noclobber(&file).map_err(|refused| failed(refused.error))?;
     if out.json {

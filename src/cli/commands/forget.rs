@@ -2,8 +2,8 @@ use anyhow::{Result, bail};
 use serde_json::json;
 
 use crate::cli::{Exit, Output, Session, flags, view};
-use crate::model::StudentId;
-use crate::model::text::count;
+use crate::model::text::{count, list};
+use crate::model::{Forgotten, StudentId};
 
 /// Erase one student's work, marks and tokens for good
 #[derive(clap::Args)]
@@ -20,9 +20,10 @@ pub struct Args {
 pub async fn run(Args { student, yes }: Args, session: &Session, out: &mut Output) -> Result<Exit> {
     let client = session.client().await?;
     if !yes {
-        let work = count(client.forget(&student, true).await?, "submission");
+        let found = client.forget(&student, true).await?;
+        let (who, work) = (who(&found, &student), count(found.submissions, "submission"));
         view::note(format_args!(
-            "this erases {student} for good, with {work} and every mark and token; type yes to go on"
+            "this erases {who} for good, with {work} and every mark and token; type yes to go on"
         ));
         let answer =
             tokio::task::spawn_blocking(|| std::io::stdin().lines().next().and_then(Result::ok)).await?;
@@ -30,14 +31,23 @@ pub async fn run(Args { student, yes }: Args, session: &Session, out: &mut Outpu
             bail!("nothing was erased; answer yes, or pass --yes");
         }
     }
-    let submissions = client.forget(&student, false).await?;
+    let forgotten = client.forget(&student, false).await?;
+    let submissions = forgotten.submissions;
     if out.json {
-        out.json_line(&json!({"type": "forgotten", "student": student.as_str(), "submissions": submissions}));
+        let ids: Vec<&str> = forgotten.students.iter().map(StudentId::as_str).collect();
+        out.json_line(&json!({"type": "forgotten", "student": student.as_str(), "ids": ids, "submissions": submissions}));
+    } else if forgotten.students.is_empty() {
+        out.line(format_args!("Erased what an earlier `forget` had to leave in the file; nothing is stored about {student}. Backups still hold them."));
     } else {
         out.line(format_args!(
-            "Erased {student}, with {}. Backups still hold them.",
+            "Erased {}, with {}. Backups still hold them.",
+            who(&forgotten, &student),
             count(submissions, "submission")
         ));
     }
     Ok(Exit::Done)
+}
+
+fn who(forgotten: &Forgotten, typed: &StudentId) -> String {
+    if forgotten.students.is_empty() { typed.to_string() } else { list(&forgotten.students, "and") }
 }

@@ -1,14 +1,14 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 
 use crate::cli::flags::{self, ScopeFlags};
 use crate::cli::view::{self, json};
 use crate::cli::{Exit, Output, Session};
 use crate::formats::gradebooks::{Filled, plain_csv};
 use crate::formats::platforms::{canvas, gradescope, moodle};
-use crate::model::{Points, Policy, StudentId};
+use crate::model::{GradebookQuery, Points, Policy, StudentId};
 
 /// Print every student's mark
 #[derive(clap::Args)]
@@ -48,13 +48,15 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     let client = session.client().await?;
     let is_export = matches!(args.format, Format::Canvas | Format::Moodle);
     let roster = session.read_roster(args.roster.as_deref().filter(|_| !is_export))?;
-    let mut book = client.gradebook(args.scope.scope()?, args.policy, roster).await?;
-    if let Some(student) = &args.student {
-        book.marks.retain(|mark| mark.student == *student);
-        if book.marks.is_empty() {
-            bail!("{student} has no place in {}", book.assignment.name);
-        }
-    }
+    let book = client
+        .gradebook(GradebookQuery {
+            scope: args.scope.scope()?,
+            student: args.student,
+            policy: args.policy,
+            roster,
+        })
+        .await?;
+    book.notes.iter().for_each(view::note);
     let mut runs = HashMap::new();
     if matches!(args.format, Format::Moodle | Format::Gradescope) {
         for run in book.marks.iter().filter_map(|mark| mark.run) {
@@ -72,11 +74,16 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     match args.format {
         Format::Canvas => write(canvas::fill(&export, &book.marks, column, args.out_of, session.limits)?),
         Format::Moodle => write(moodle::fill(&export, &book.marks, &runs, args.out_of, session.limits)?),
-        // With no results, Gradescope reports a fault instead of giving a zero.
-        Format::Gradescope if !book.marks[0].status.is_settled() => {}
         Format::Gradescope => {
-            let mark = &book.marks[0];
-            out.json_line(&gradescope::results(mark, mark.run.and_then(|run| runs.get(&run)), args.out_of)?)
+            let mark = book.marks.first().context("the judge gave no mark")?;
+            // With no results, Gradescope reports a fault instead of giving a zero.
+            if mark.status.is_settled() {
+                out.json_line(&gradescope::results(
+                    mark,
+                    mark.run.and_then(|run| runs.get(&run)),
+                    args.out_of,
+                )?)
+            }
         }
         Format::Csv if out.json => scaled.iter().for_each(|mark| out.json_line(&json::mark(name, mark))),
         Format::Csv => out.raw(&plain_csv(&scaled)),

@@ -58,13 +58,13 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     let page_size = limit.saturating_add(1).min(1000) as i32;
     let client = session.client().await?;
     if args.cases {
-        list(client.cases(filter, page_size), limit, "cases", out, |out, page| match out.json {
+        list(client.cases(filter, page_size, view::note), limit, "cases", out, |out, page| match out.json {
             true => page.iter().for_each(|record| out.json_line(&json::record(record))),
             false => out.table(&results::records_table(page)),
         })
         .await
     } else {
-        list(client.runs(filter, page_size), limit, "runs", out, |out, page| match out.json {
+        list(client.runs(filter, page_size, view::note), limit, "runs", out, |out, page| match out.json {
             true => page.iter().for_each(|run| out.json_line(&json::run(run))),
             false => out.table(&results::runs_table(page)),
         })

@@ -4,8 +4,9 @@ use crate::cli::view::{self, json, local_time};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::client::Client;
 use crate::formats::gradebooks::lateness;
+use crate::model::text::list;
 use crate::model::{
-    AssignmentName, Decision, Mark, MarkHistory, Points, Ruling, RulingKind, RunId, StudentId,
+    AssignmentName, Decision, Mark, MarkHistory, NewRuling, Points, Ruling, RulingKind, RunId, StudentId,
 };
 
 /// Rule on a student's mark, or list their marks
@@ -21,16 +22,19 @@ pub enum MarkCommand {
         score: Points,
         #[command(flatten)]
         whose: Whose,
-        /// Why, for the log
+        /// Why, for staff only
         #[arg(long, value_name = "TEXT")]
         reason: String,
+        /// What the student is told, once the marks are published
+        #[arg(long, value_name = "TEXT")]
+        comment: Option<String>,
     },
     /// Undo `mark set`
     #[command(after_help = "Example:\n  snapjudge mark clear --assignment 10A/week3 --student s101")]
     Clear {
         #[command(flatten)]
         whose: Whose,
-        /// Why, for the log
+        /// Why, for staff only
         #[arg(long, value_name = "TEXT")]
         reason: Option<String>,
     },
@@ -40,7 +44,7 @@ pub enum MarkCommand {
         /// Any run of the submission
         #[arg(value_parser = flags::run)]
         run: RunId,
-        /// Why, for the log
+        /// Why, for staff only
         #[arg(long, value_name = "TEXT")]
         reason: String,
     },
@@ -50,7 +54,7 @@ pub enum MarkCommand {
         /// Any run of the submission
         #[arg(value_parser = flags::run)]
         run: RunId,
-        /// Why, for the log
+        /// Why, for staff only
         #[arg(long, value_name = "TEXT")]
         reason: Option<String>,
     },
@@ -63,6 +67,7 @@ pub enum MarkCommand {
     },
 }
 
+/// The flags that name one mark.
 #[derive(clap::Args)]
 pub struct Whose {
     /// The assignment, or the suite that work was graded on directly
@@ -75,15 +80,15 @@ pub struct Whose {
 
 pub async fn run(command: MarkCommand, session: &Session, out: &mut Output) -> Result<Exit> {
     let client = session.client().await?;
-    let (decision, reason) = match command {
-        MarkCommand::Set { score, whose, reason } => {
-            (Decision::Score(whose.assignment, whose.student, Some(score)), Some(reason))
+    let (decision, reason, comment) = match command {
+        MarkCommand::Set { score, whose, reason, comment } => {
+            (Decision::Score(whose.assignment, whose.student, Some(score)), Some(reason), comment)
         }
         MarkCommand::Clear { whose, reason } => {
-            (Decision::Score(whose.assignment, whose.student, None), reason)
+            (Decision::Score(whose.assignment, whose.student, None), reason, None)
         }
-        MarkCommand::Void { run, reason } => (Decision::Void(run), Some(reason)),
-        MarkCommand::Restore { run, reason } => (Decision::Restore(run), reason),
+        MarkCommand::Void { run, reason } => (Decision::Void(run), Some(reason), None),
+        MarkCommand::Restore { run, reason } => (Decision::Restore(run), reason, None),
         MarkCommand::List { student } => {
             let student =
                 student.or(client.caller().await?.student).context("say whose marks, with --student")?;
@@ -91,16 +96,22 @@ pub async fn run(command: MarkCommand, session: &Session, out: &mut Output) -> R
             if histories.is_empty() && !out.json {
                 view::note(format_args!("{student} has no marks"));
             }
-            histories.iter().for_each(|history| print_history(out, &student, history));
+            histories.iter().for_each(|history| print_history(out, history));
             return Ok(Exit::Done);
         }
     };
-    rule(client, decision, reason.unwrap_or_default(), out).await?;
+    rule(client, decision, reason.unwrap_or_default(), comment, out).await?;
     Ok(Exit::Done)
 }
 
-pub async fn rule(client: &Client, decision: Decision, reason: String, out: &mut Output) -> Result<()> {
-    let ruling = client.rule(decision, reason, user_name()).await?;
+pub async fn rule(
+    client: &Client,
+    decision: Decision,
+    reason: String,
+    comment: Option<String>,
+    out: &mut Output,
+) -> Result<()> {
+    let ruling = client.rule(NewRuling { decision, reason, comment, by: user_name() }).await?;
     if out.json {
         out.json_line(&json::ruling(&ruling));
     } else {
@@ -127,13 +138,16 @@ fn describe_ruling(ruling: &Ruling) -> String {
             format!("extended the due time to {}", ruling.due.map(local_time).unwrap_or_default())
         }
     };
-    format!("{} {what}{}{}", ruling.by, if ruling.reason.is_empty() { "" } else { ": " }, ruling.reason)
+    let reason = if ruling.reason.is_empty() { String::new() } else { format!(": {}", ruling.reason) };
+    let comment = ruling.comment.as_ref().map(|comment| format!(" (for the student: {comment})"));
+    format!("{} {what}{reason}{}", ruling.by, comment.unwrap_or_default())
 }
 
 fn describe_mark(mark: &Mark) -> String {
+    let scores = mark.runs.iter().map(|source| format!("run {} scored {}", source.run, source.score));
     let parts = [
         Some(mark.score.map_or(mark.status.to_string(), |score| format!("{score}/{}", mark.max_score))),
-        mark.run.zip(mark.raw_score).map(|(run, raw)| format!("run {run} scored {raw}")),
+        (!mark.runs.is_empty()).then(|| list(scores, "and")),
         mark.late_seconds
             .map(|seconds| if seconds == 0 { lateness(0) } else { format!("{} late", lateness(seconds)) }),
         mark.note.clone(),
@@ -141,9 +155,9 @@ fn describe_mark(mark: &Mark) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
 }
 
-fn print_history(out: &mut Output, student: &StudentId, history: &MarkHistory) {
+fn print_history(out: &mut Output, history: &MarkHistory) {
     if out.json {
-        return out.json_line(&json::mark_history(student, history));
+        return out.json_line(&json::mark_history(history));
     }
     out.line(&history.assignment);
     let published = history

@@ -5,7 +5,7 @@ use crate::cli::flags::{self, ScopeFlags};
 use crate::cli::view::{self, Cell, TextTable, json};
 use crate::cli::{Exit, Output, Session};
 use crate::model::text::count;
-use crate::model::{Mark, MarkStatus, Move, StudentId};
+use crate::model::{Mark, MarkStatus, Move, Regrade, RegradeProgress, StudentId};
 
 /// Grade stored submissions on the suite's newest version, and show whose mark moves
 #[derive(clap::Args)]
@@ -27,18 +27,27 @@ pub struct Args {
 pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
     let client = session.client().await?;
     let bar = view::progress(Some(0), "submissions");
-    let progress = |done, total| {
-        bar.set_length(total);
-        bar.set_position(done);
+    let show = |progress: RegradeProgress| {
+        bar.set_length(progress.total as u64);
+        bar.set_position(progress.done as u64);
     };
-    let regraded =
-        client.regrade(args.scope.scope()?, args.student.clone(), args.dry_run, args.force, progress).await?;
+    let regrade = Regrade {
+        scope: args.scope.scope()?,
+        student: args.student,
+        dry_run: args.dry_run,
+        force: args.force,
+        began_after: None,
+    };
+    let regraded = client.regrade(regrade, show).await?;
+    let RegradeProgress { suite_version, total: submissions, .. } = regraded.progress;
     drop(bar);
+    regraded.notes.iter().for_each(view::note);
 
     // With --student, the others are waiting for their own regrade, which is no news about them.
     let is_waiting = |change: &&Move| change.after.status == MarkStatus::Pending;
     let is_asked = |change: &&Move| {
-        args.student.as_ref().is_none_or(|student| *student == change.after.student) || !is_waiting(change)
+        regraded.student.as_ref().is_none_or(|student| *student == change.after.student)
+            || !is_waiting(change)
     };
     let (asked, others): (Vec<&Move>, Vec<&Move>) = regraded.moves.iter().partition(is_asked);
     let standing = |mark: &Mark| mark.score.map_or(mark.status.to_string(), |score| score.to_string());
@@ -58,8 +67,8 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
         }
         out.json_line(&json!({
             "type": "regrade",
-            "suite_version": regraded.suite_version,
-            "submissions": regraded.submissions,
+            "suite_version": suite_version,
+            "submissions": submissions,
             "moved": moved.len(),
             "dry_run": args.dry_run,
         }));
@@ -73,9 +82,9 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
             ]
         };
         out.table(&TextTable::new(["STUDENT", "BEFORE", "AFTER", "NOTE"], moved.iter().map(row)));
-        let (work, marks) = (count(regraded.submissions, "submission"), count(moved.len(), "mark"));
+        let (work, marks) = (count(submissions, "submission"), count(moved.len(), "mark"));
         let verb = if args.dry_run { "would move. Nothing was stored" } else { "moved" };
-        out.line(format_args!("Graded {work} on version {}: {marks} {verb}.", regraded.suite_version));
+        out.line(format_args!("Graded {work} on version {}: {marks} {verb}.", suite_version));
     }
     out.flush();
     if !others.is_empty() {

@@ -8,8 +8,8 @@ use tracing::Level;
 use crate::cli::view::json;
 use crate::cli::{Exit, Output, Session, stop_signal};
 use crate::formats::files::read_file;
-use crate::judge::Options;
 use crate::server::{Daemon, Listening};
+use crate::service::Options;
 
 /// Run the daemon, until Ctrl-C or SIGTERM
 #[derive(clap::Args)]

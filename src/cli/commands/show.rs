@@ -31,13 +31,13 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     let client = session.client().await?;
     let run = client.run(args.run).await?;
     if args.source {
-        write_stored(out, &client.source(run.id).await?.source);
+        write_stored(out, &client.source(run.id).await?);
         return Ok(Exit::Done);
     }
     let Some(name) = args.case else {
         results::whole_run(out, client, &run).await?;
         if !out.json {
-            let source = run.source.map(|source| format!(" from {source}")).unwrap_or_default();
+            let source = run.source().map(|source| format!(" from {source}")).unwrap_or_default();
             out.line(format_args!("  made {}{source}", local_time(run.created)));
         }
         return Ok(Exit::Done);
@@ -51,8 +51,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
         if cases.len() > 1 {
             view::note(format_args!("{} cases have that name; this is the first", cases.len()));
         }
-        let pieces: Vec<_> = client.input(run.id, first.sequence).await?.try_collect().await?;
-        write_stored(out, &pieces.concat());
+        write_stored(out, &client.input(run.id, first.sequence).await?);
     } else {
         results::cases(out, &run, &cases);
         for line in cases

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::model::{
     Assignment, AssignmentName, CaseRecord, CaseResult, GroupResult, Mark, MarkHistory, Points,
-    PublishedMark, Ruling, Run, RunId, StudentId, Suite, Witness,
+    PublishedMark, Ruling, Run, RunId, RunScore, Suite, Witness,
 };
 
 /// Leaves out the fields that do not apply.
@@ -107,22 +107,22 @@ pub fn run(run: &Run) -> Value {
         "run": run.id.0,
         "state": run.state.to_string(),
         "created": time(run.created),
-        "source": run.source,
-        "submission": run.submission.map(|submission| submission.0),
-        "student": text(run.student.as_ref()),
-        "assignment": text(run.assignment.as_ref()),
+        "source": run.source(),
+        "submission": run.work().map(|work| work.submission.0),
+        "student": text(run.student()),
+        "assignment": run.work().map(|work| work.assignment.as_str()),
         "suite": text(run.suite.as_ref()),
         "suite_version": run.suite_version,
         "verdict": text(run.verdict),
         "cases": run.cases,
         "passed": run.passed,
-        "score": run.score.map(|score| points(score.earned)),
-        "max_score": run.score.map(|score| points(score.max)),
-        "groups": (!run.groups.is_empty()).then(|| run.groups.iter().map(group).collect::<Value>()),
+        "score": run.score().map(|score| points(score.earned)),
+        "max_score": run.score().map(|score| points(score.max)),
+        "groups": (!run.groups().is_empty()).then(|| run.groups().iter().map(group).collect::<Value>()),
         "message": run.message,
-        "sandbox": text(run.isolation),
-        "hint": run.hint.as_ref().map(|hint| json!({"id": hint.id, "text": hint.text})),
-        "counterexample": run.counterexample.as_ref().map(|found| {
+        "sandbox": text(run.work().and_then(|work| work.isolation)),
+        "hint": run.hint().map(|hint| json!({"id": hint.id, "text": hint.text})),
+        "counterexample": run.counterexample().map(|found| {
             object(json!({"input": found.input, "answer": found.answer.0, "given": found.given, "message": found.message}))
         }),
     }))
@@ -171,6 +171,7 @@ pub fn assignment(
 }
 
 pub fn mark(assignment: &AssignmentName, mark: &Mark) -> Value {
+    let source = |source: &RunScore| json!({"run": source.run.0, "score": points(source.score)});
     object(json!({
         "type": "mark",
         "assignment": assignment.as_str(),
@@ -183,7 +184,9 @@ pub fn mark(assignment: &AssignmentName, mark: &Mark) -> Value {
         "late_seconds": mark.late_seconds,
         "attempts": mark.attempts,
         "run": mark.run.map(|run| run.0),
+        "runs": (!mark.runs.is_empty()).then(|| mark.runs.iter().map(source).collect::<Value>()),
         "note": mark.note,
+        "comment": mark.comment,
     }))
 }
 
@@ -197,16 +200,14 @@ pub fn ruling(ruling: &Ruling) -> Value {
         "run": ruling.run.map(|run| run.0),
         "due": ruling.due.map(time),
         "reason": Some(&ruling.reason).filter(|reason| !reason.is_empty()),
+        "comment": ruling.comment,
         "by": ruling.by,
         "created": time(ruling.created),
     }))
 }
 
 /// The present mark, with its past.
-pub fn mark_history(
-    student: &StudentId,
-    MarkHistory { assignment, present, published, rulings }: &MarkHistory,
-) -> Value {
+pub fn mark_history(MarkHistory { student, assignment, present, published, rulings }: &MarkHistory) -> Value {
     let given = |given: &PublishedMark| {
         let mut fields = mark(assignment, &given.mark);
         (fields["created"], fields["suite_version"]) =

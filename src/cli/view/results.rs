@@ -26,19 +26,18 @@ fn one_line(message: &str) -> String {
 /// Students by group. Each row is a student with their run, or with why they have none.
 pub fn class_table(rows: &[(&str, Result<Run, String>)]) -> TextTable {
     let widest =
-        rows.iter().flat_map(|(_, run)| run).map(|run| &run.groups[..]).max_by_key(|groups| groups.len());
+        rows.iter().flat_map(|(_, run)| run).map(|run| run.groups()).max_by_key(|groups| groups.len());
     let groups = widest.filter(|groups| (2..=MOST_GROUP_COLUMNS).contains(&groups.len())).unwrap_or_default();
     let titles = groups.iter().map(|group| if group.name.is_empty() { "other" } else { &group.name });
     let row = |(student, run): &(&str, Result<Run, String>)| {
         let (note, run) =
             (run.as_ref().map_or_else(|cause| Some(cause.as_str()), headline), run.as_ref().ok());
-        let known_as = run.and_then(|run| run.student.as_ref()).map_or(*student, |student| student.as_str());
-        let mut cells = vec![Cell::new(known_as), Cell::optional(run.map(|run| run.id))];
+        let mut cells = vec![Cell::new(student), Cell::optional(run.map(|run| run.id))];
         cells.extend(groups.iter().map(|group| {
-            let result = run.and_then(|run| run.groups.iter().find(|result| result.name == group.name));
+            let result = run.and_then(|run| run.groups().iter().find(|result| result.name == group.name));
             result.map(group_cell).unwrap_or_default()
         }));
-        cells.push(Cell::optional(run.and_then(|run| run.score)));
+        cells.push(Cell::optional(run.and_then(Run::score)));
         cells.push(run.map_or(Cell::new("ungraded"), outcome));
         cells.push(Cell::optional(note.map(|note| shorten(note, 48))));
         cells
@@ -51,10 +50,10 @@ pub fn class_table(rows: &[(&str, Result<Run, String>)]) -> TextTable {
 
 /// The one line of a run that a teacher most needs.
 fn headline(run: &Run) -> Option<&str> {
-    if let Some(hint) = &run.hint {
+    if let Some(hint) = run.hint() {
         return Some(&hint.id);
     }
-    if run.counterexample.is_some() && run.verdict == Some(Verdict::Accepted) {
+    if run.counterexample().is_some() && run.verdict == Some(Verdict::Accepted) {
         return Some("the hunt found an input that it fails");
     }
     let message = run.message.as_deref()?;
@@ -104,17 +103,17 @@ pub fn runs_table(runs: &[Run]) -> TextTable {
         vec![
             Cell::new(run.id),
             Cell::new(local_time(run.created)),
-            Cell::optional(run.student.as_ref()),
+            Cell::optional(run.student()),
             Cell::optional(
-                run.assignment
-                    .as_ref()
+                run.work()
+                    .map(|work| &work.assignment)
                     .filter(|name| Some(name.as_str()) != run.suite.as_ref().map(SuiteName::as_str)),
             ),
             Cell::optional(versioned(&run.suite, run.suite_version)),
             outcome(run),
             Cell::new(format_args!("{}/{}", run.passed, run.cases)),
-            Cell::optional(run.score),
-            Cell::optional(run.source.as_ref()),
+            Cell::optional(run.score()),
+            Cell::optional(run.source()),
         ]
     };
     let header = ["RUN", "WHEN", "STUDENT", "ASSIGNMENT", "SUITE", "VERDICT", "PASSED", "SCORE", "SOURCE"];
@@ -144,42 +143,42 @@ pub fn summary(out: &mut Output, run: &Run) {
     if out.json {
         return out.json_line(&json::run(run));
     }
-    if run.groups.iter().any(|group| group.score.is_some() || group.cases == 0) {
+    if run.groups().iter().any(|group| group.score.is_some() || group.cases == 0) {
         let row = |group: &GroupResult| {
             let passed =
                 Cell::optional((group.cases > 0).then(|| format!("{}/{}", group.passed, group.cases)));
             vec![Cell::new(&group.name), passed, Cell::optional(group.score), Cell::verdict(group.verdict)]
         };
-        out.table(&TextTable::new(["GROUP", "PASSED", "SCORE", "VERDICT"], run.groups.iter().map(row)));
+        out.table(&TextTable::new(["GROUP", "PASSED", "SCORE", "VERDICT"], run.groups().iter().map(row)));
         out.line("");
     }
-    let whose = run.student.as_ref().map(|student| {
+    let whose = run.student().map(|student| {
         format!(", {student} on {}", versioned(&run.suite, run.suite_version).unwrap_or_default())
     });
     let outcome = run
         .verdict
         .filter(|_| run.state == RunState::Complete)
         .map_or(run.state.to_string(), |verdict| verdict.to_string());
-    let score = run.score.map(|score| format!(", score {score}"));
+    let score = run.score().map(|score| format!(", score {score}"));
     out.line(format_args!(
         "Run {}{}: {outcome}, {} of {} passed{}",
         run.id,
         whose.unwrap_or_default(),
         run.passed,
-        count(run.cases, if run.groups.iter().any(|group| group.cases == 0) { "sample" } else { "case" }),
+        count(run.cases, if run.groups().iter().any(|group| group.cases == 0) { "sample" } else { "case" }),
         score.unwrap_or_default()
     ));
-    if let Some(hint) = &run.hint {
+    if let Some(hint) = run.hint() {
         out.line(format_args!("  Hint: {}", hint.text));
     }
-    if let Some(found) = &run.counterexample {
+    if let Some(found) = run.counterexample() {
         out.line(format_args!(
             "  It fails on this input ({}):",
             found.message.as_deref().map(one_line).unwrap_or_default()
         ));
         found.input.lines().for_each(|line| out.line(format_args!("    {line}")));
     }
-    if run.isolation == Some(Isolation::None) {
+    if run.work().is_some_and(|work| work.isolation == Some(Isolation::None)) {
         out.line("  it ran with no sandbox");
     }
     for line in run.message.iter().flat_map(|message| message.lines()) {

@@ -83,20 +83,6 @@ impl Entry {
             .unwrap_or((&self.name, ""))
     }
 
-    pub fn modified(&self) -> Option<jiff::Timestamp> {
-        let Content::File(path) = &self.content else { return None };
-        let file = path.metadata().ok()?;
-        // Copying and unpacking may keep the time of writing, but not the time of change.
-        #[cfg(unix)]
-        return jiff::Timestamp::new(
-            std::os::unix::fs::MetadataExt::ctime(&file),
-            std::os::unix::fs::MetadataExt::ctime_nsec(&file) as i32,
-        )
-        .ok();
-        #[cfg(not(unix))]
-        file.modified().ok()?.try_into().ok()
-    }
-
     pub fn open(&self) -> io::Result<Box<dyn Seekable>> {
         match &self.content {
             Content::File(path) => Ok(Box::new(std::fs::File::open(path)?)),

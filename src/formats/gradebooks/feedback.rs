@@ -17,12 +17,12 @@ pub fn feedback(mark: &Mark, run: Option<&Run>) -> String {
         Some(score) => format!("{}: {} ({score})", group_title(group), group.verdict),
         None => format!("{}: {}", group_title(group), group.verdict),
     };
-    let mut sentences: Vec<String> = run.iter().flat_map(|run| &run.groups).map(describe).collect();
+    let mut sentences: Vec<String> = run.iter().flat_map(|run| run.groups()).map(describe).collect();
     sentences.extend(mark.late_seconds.map(|seconds| match seconds {
         0 => "Handed in: late".into(),
         _ => format!("Handed in: {} late", lateness(seconds)),
     }));
-    sentences.extend(mark.note.clone());
-    sentences.extend(run.and_then(|run| run.hint.as_ref()).map(|hint| format!("Hint: {}", hint.text)));
+    sentences.extend(mark.student_note.clone());
+    sentences.extend(run.and_then(Run::hint).map(|hint| format!("Hint: {}", hint.text)));
     sentences.join(". ")
 }

@@ -26,6 +26,11 @@ pub struct Download {
     pub notes: Vec<String>,
 }
 
+/// False if the suite's case names can have no bearing on how `path` is read. They are slow to fetch.
+pub fn needs_case_names(path: &Path, limits: Limits) -> bool {
+    tree::is_tree(path) || is_table(&Entry::file(path, limits))
+}
+
 /// With a `student`, all that is at `path` is theirs.
 pub fn read_download(
     path: &Path,
@@ -41,9 +46,7 @@ pub fn read_download(
     if student.is_none() && is_table(&file) {
         let sheets = table::read(&file, case_names)?;
         if sheets.iter().all(|sheet| sheet.student.is_some()) {
-            let part = |part: TableSheet| {
-                StudentFiles::from_sheet(part.student.unwrap_or_default(), &label, part.sheet)
-            };
+            let part = |part: TableSheet| StudentFiles::from_table(part, &label);
             return Ok(Download {
                 students: sheets.into_iter().map(part).collect(),
                 is_class: true,
@@ -101,12 +104,6 @@ pub fn from_tree(
         return Err(Error::invalid("path", format!("{label} holds no submissions: {found}")));
     }
     let mut students: Vec<StudentFiles> = by_student.into_values().collect();
-    let names: Vec<Option<String>> = students.iter().map(|files| files.author().ok()?.name).collect();
-    for (files, name) in students.iter_mut().zip(&names) {
-        if name.is_some() && names.iter().filter(|other| *other == name).count() > 1 {
-            files.forget_name();
-        }
-    }
     students.sort_by(|a, b| natural_order(&a.student, &b.student));
     let mut notes = Vec::from_iter(platform.map(|platform| format!("{label}: read as {}", platform.title())));
     if !ignored.is_empty() {

@@ -7,5 +7,4 @@ mod student_files;
 mod table;
 
 pub use case_names::CaseNames;
-pub use class::read_download;
-pub use student_files::{FoundWork, StudentFiles};
+pub use class::{needs_case_names, read_download};

@@ -1,13 +1,14 @@
 //! One student's files, and which of them is their work. It is never guessed at.
 
-use jiff::Timestamp;
+use std::io::{Read, Seek, SeekFrom};
 
 use super::case_names::CaseNames;
 use super::sheet::{SheetReader, cannot_tell, read_plain, read_text, refuse};
+use super::table::TableSheet;
 use crate::formats::files::archive::{self, Unpacked};
 use crate::formats::files::{Content, Entry, Refusal};
 use crate::formats::platforms::{Attribution, blackboard};
-use crate::model::{Author, Limit, Result, Sheet, SourceFile, StudentId, Work};
+use crate::model::{Author, Digest, Digester, HandIn, Limit, Origin, Result, SourceFile, StudentId, Work};
 use crate::runner::languages;
 
 /// What build tools and test kits put beside a program.
@@ -15,6 +16,7 @@ const SCAFFOLD_FOLDERS: [&str; 8] =
     ["target", "build", "test", "tests", "cmakefiles", "venv", "node_modules", "site-packages"];
 const SCAFFOLD_FILES: [&str; 4] = ["setup.py", "conftest.py", "__init__.py", "build.rs"];
 
+/// All that a download has for one student, before any of it is read.
 pub struct StudentFiles {
     pub student: String,
     /// Their file or folder, for messages.
@@ -22,16 +24,15 @@ pub struct StudentFiles {
     /// Named from the student's own folder.
     files: Vec<(Entry, Attribution)>,
     /// Their part of a table.
-    sheet: Option<Result<Sheet>>,
+    sheet: Option<TableSheet>,
 }
 
-/// The work that was found.
-pub struct FoundWork {
-    pub work: Work,
+/// The work among a student's files.
+struct FoundWork<'a> {
+    work: Work,
     /// Where it is, for a person.
-    pub label: String,
-    pub handed_in: Option<Timestamp>,
-    pub late: Option<bool>,
+    label: &'a str,
+    attribution: &'a Attribution,
 }
 
 pub fn is_program(file: &Entry) -> bool {
@@ -48,7 +49,8 @@ impl StudentFiles {
         }
     }
 
-    pub(super) fn from_sheet(student: String, table: &str, sheet: Result<Sheet>) -> Self {
+    pub(super) fn from_table(sheet: TableSheet, table: &str) -> Self {
+        let student = sheet.student.clone().unwrap_or_default();
         Self { sheet: Some(sheet), ..Self::new(student.clone(), format!("{table}, {student}"), Vec::new()) }
     }
 
@@ -60,7 +62,7 @@ impl StudentFiles {
         self.files.push((file, attribution));
     }
 
-    pub fn author(&self) -> Result<Author> {
+    fn author(&self) -> Result<Author> {
         let attributions = || self.files.iter().map(|(_, attribution)| attribution);
         let from_receipt =
             |(receipt, _): &(Entry, Attribution)| blackboard::name_in_receipt(&read_text(receipt).ok()?);
@@ -74,77 +76,79 @@ impl StudentFiles {
         })
     }
 
-    /// A name that two students of a class share says nothing about who either is.
-    pub(super) fn forget_name(&mut self) {
-        self.files.iter_mut().for_each(|(_, attribution)| attribution.name = None);
+    /// Their hand-in, with the label of the work in it. It fails only if their id cannot be one.
+    pub fn read(self, case_names: &CaseNames) -> Result<(HandIn, String)> {
+        let (author, bytes) = (self.author()?, self.bytes());
+        let hand_in = |origin, attribution: &Attribution, work: Result<Work>| {
+            let (label, work) = (self.label.clone(), work.map_err(|cause| cause.to_string()));
+            HandIn {
+                author,
+                label,
+                origin,
+                bytes,
+                handed_in: attribution.handed_in,
+                late: attribution.late,
+                work,
+            }
+        };
+        if let Some(TableSheet { sheet, fingerprint, .. }) = &self.sheet {
+            let origin = Origin { attachment: None, fingerprint: *fingerprint };
+            return Ok((
+                hand_in(origin, &Attribution::default(), sheet.clone().map(Work::Sheet)),
+                self.label,
+            ));
+        }
+        let (current, unknown) = (self.current(), Attribution::default());
+        let files = unpacked(&current);
+        let (work, label, attribution) =
+            match files.as_ref().map_err(Clone::clone).and_then(|files| self.find_work(files, case_names)) {
+                Ok(FoundWork { work, label, attribution }) => (Ok(work), label, attribution),
+                Err(cause) => {
+                    let newest = current
+                        .iter()
+                        .map(|(_, attribution)| attribution)
+                        .max_by_key(|attribution| attribution.attachment);
+                    (Err(cause), self.label.as_str(), newest.unwrap_or(&unknown))
+                }
+            };
+        let attachment =
+            attribution.attempt.clone().or(attribution.attachment.map(|number| number.to_string()));
+        Ok((
+            hand_in(Origin { attachment, fingerprint: fingerprint(&current) }, attribution, work),
+            label.into(),
+        ))
     }
 
-    /// It tells work that cannot be read from other such work.
-    pub fn bytes(&self) -> u64 {
-        self.files
-            .iter()
-            .filter_map(|(file, _)| {
-                std::io::Seek::seek(
-                    &mut file.open().ok().filter(|_| !file.is_folder())?,
-                    std::io::SeekFrom::End(0),
-                )
-                .ok()
-            })
-            .sum()
+    fn bytes(&self) -> u64 {
+        self.files.iter().map(|(file, _)| size(file)).sum()
     }
 
-    /// When any of its files last changed.
-    pub fn modified(&self) -> Option<Timestamp> {
-        self.files.iter().filter_map(|(file, _)| file.modified()).max()
-    }
-
-    /// The files of the latest attempt, with any archives among them opened.
-    fn latest(&self) -> Result<Vec<(Entry, &Attribution)>> {
+    /// The files of the latest attempt.
+    fn current(&self) -> Vec<&(Entry, Attribution)> {
         let last_attempt = self.files.iter().filter_map(|(_, attribution)| attribution.handed_in).max();
         let is_replaced = |file: &Entry, attribution: &Attribution| {
-            self.files.iter().any(|(other, later)| {
-                // Answers may well be named case-1 and case-2.
-                let is_same = first_name(other) == first_name(file)
-                    && (is_program(file) || archive::is_archive(file) || file.name == first_name(file));
-                attribution.attachment.is_some() && later.attachment > attribution.attachment && is_same
-            })
+            attribution.attachment.is_some()
+                && self.files.iter().any(|(other, later)| {
+                    // Answers may well be named case-1 and case-2.
+                    let is_same = first_name(other) == first_name(file)
+                        && (is_program(file) || archive::is_archive(file) || file.name == first_name(file));
+                    later.attachment > attribution.attachment && is_same
+                })
         };
         let current = self.files.iter().filter(|(file, attribution)| {
             !attribution.is_receipt
                 && attribution.handed_in == last_attempt
                 && !is_replaced(file, attribution)
         });
-        let mut waiting: Vec<_> =
-            current.rev().map(|(file, attribution)| (file.clone(), attribution, 1)).collect();
-        let (mut files, mut unpacked) = (Vec::new(), Unpacked::default());
-        while let Some((file, attribution, depth)) = waiting.pop() {
-            if archive::is_archive(&file) {
-                let depth = if matches!(file.content, Content::Spooled(_)) { depth + 1 } else { depth };
-                waiting.extend(
-                    archive::unpack(&file, &mut unpacked, depth)?
-                        .into_iter()
-                        .rev()
-                        .map(|inner| (inner, attribution, depth)),
-                );
-            } else if !file.is_folder() {
-                files.push((file, attribution));
-            }
-        }
-        Ok(files)
+        current.collect()
     }
 
     /// Errors do not name the student's own file or folder.
-    pub fn read(&self, case_names: &CaseNames) -> Result<FoundWork> {
-        let chosen = |work, label: &str, attribution: &Attribution| FoundWork {
-            work,
-            label: label.into(),
-            handed_in: attribution.handed_in,
-            late: attribution.late,
-        };
-        if let Some(sheet) = &self.sheet {
-            return Ok(chosen(Work::Sheet(sheet.clone()?), &self.label, &Attribution::default()));
-        }
-        let files = self.latest()?;
+    fn find_work<'a>(
+        &'a self,
+        files: &'a [(Entry, &Attribution)],
+        case_names: &CaseNames,
+    ) -> Result<FoundWork<'a>> {
         let mut programs: Vec<_> = files.iter().filter(|(file, _)| is_program(file)).collect();
         if programs.iter().any(|(file, _)| !is_scaffold(file)) {
             programs.retain(|(file, _)| !is_scaffold(file));
@@ -157,7 +161,7 @@ impl StudentFiles {
             let is_alone = files.len() == 1 && first.label == self.label;
             let reader = SheetReader { student: &self.student, case_names, is_alone };
             let sheet = reader.read(&files.iter().map(|(file, _)| file).collect::<Vec<_>>())?;
-            return Ok(chosen(Work::Sheet(sheet), label, attribution));
+            return Ok(FoundWork { work: Work::Sheet(sheet), label, attribution });
         };
         let source = read_plain(file)?;
         // A copy of the program, as in a zip beside it, leaves no doubt.
@@ -165,12 +169,42 @@ impl StudentFiles {
             return cannot_tell(programs.iter().map(|(file, _)| file));
         }
         file.limits.check(Limit::SourceBytes, source.len(), &file.name)?;
-        Ok(chosen(
-            Work::Program(SourceFile { file_name: file.base().into(), source: source.into() }),
-            &file.label,
-            attribution,
-        ))
+        let work = Work::Program(SourceFile { file_name: file.base().into(), source: source.into() });
+        Ok(FoundWork { work, label: &file.label, attribution })
     }
+}
+
+/// The plain files among these, and in any archives among them.
+fn unpacked<'a>(entries: &[&'a (Entry, Attribution)]) -> Result<Vec<(Entry, &'a Attribution)>> {
+    let mut waiting: Vec<_> =
+        entries.iter().rev().map(|(file, attribution)| (file.clone(), attribution, 1)).collect();
+    let (mut files, mut so_far) = (Vec::new(), Unpacked::default());
+    while let Some((file, attribution, depth)) = waiting.pop() {
+        if archive::is_archive(&file) {
+            let depth = if matches!(file.content, Content::Spooled(_)) { depth + 1 } else { depth };
+            let inner = archive::unpack(&file, &mut so_far, depth)?;
+            waiting.extend(inner.into_iter().rev().map(|inner| (inner, attribution, depth)));
+        } else if !file.is_folder() {
+            files.push((file, attribution));
+        }
+    }
+    Ok(files)
+}
+
+/// 0 for what is not a plain file.
+fn size(file: &Entry) -> u64 {
+    file.open().and_then(|mut bytes| bytes.seek(SeekFrom::End(0))).unwrap_or(0)
+}
+
+/// Of the files' names and bytes. One that cannot be opened counts by its name alone.
+fn fingerprint(entries: &[&(Entry, Attribution)]) -> Digest {
+    let mut digester = Digester::default();
+    for (file, _) in entries.iter().filter(|(file, _)| !file.is_folder()) {
+        let mut content = blake3::Hasher::new();
+        _ = file.open().and_then(|bytes| content.update_reader(bytes.take(size(file))).map(drop));
+        digester.add(&file.name).add(content.finalize().as_bytes());
+    }
+    digester.finish()
 }
 
 /// A file's name without the `-1` that Canvas adds to a resubmission.

@@ -7,7 +7,7 @@ use super::case_names::CaseNames;
 use crate::formats::files::Entry;
 use crate::formats::tables::{Row, Table, key, mangled_number};
 use crate::model::text::quote;
-use crate::model::{Error, Result, Sheet};
+use crate::model::{Digest, Digester, Error, Result, Sheet};
 use crate::problems;
 
 const STUDENT: [&str; 6] = ["student", "studentid", "id", "pupil", "username", "name"];
@@ -22,6 +22,8 @@ pub struct TableSheet {
     /// `None` if the table names no students.
     pub student: Option<String>,
     pub sheet: Result<Sheet>,
+    /// Of its cells, so it does not depend on the suite that they are read for.
+    pub fingerprint: Digest,
 }
 
 /// What the table calls each case, with the answer given for it.
@@ -197,11 +199,13 @@ impl<'a> AnswerTable<'a> {
     }
 
     fn sheet_of(&self, student: Option<&str>, answers: Answers) -> TableSheet {
+        let mut digester = Digester::default();
+        answers.iter().for_each(|(case, given)| _ = digester.add(case).add(given));
         let sheet = match student.filter(|id| id.contains('+')).and_then(mangled_number) {
             Some(cause) => Err(Error::invalid("work", cause)),
             None => self.sheet(answers),
         };
-        TableSheet { student: student.map(String::from), sheet }
+        TableSheet { student: student.map(String::from), sheet, fingerprint: digester.finish() }
     }
 
     /// By name if the table uses the suite's names, and in order if it uses none of them.
@@ -226,7 +230,12 @@ fn without_repeats(sheets: Vec<TableSheet>, refusal: Error) -> Vec<TableSheet> {
     let (mut unique, mut places) = (Vec::<TableSheet>::new(), HashMap::<_, usize>::new());
     for sheet in sheets {
         match places.entry(sheet.student.clone()) {
-            Occupied(earlier) => unique[*earlier.get()].sheet = Err(refusal.clone()),
+            Occupied(earlier) => {
+                let first = &mut unique[*earlier.get()];
+                first.sheet = Err(refusal.clone());
+                first.fingerprint =
+                    Digester::default().add(first.fingerprint.0).add(sheet.fingerprint.0).finish();
+            }
             Vacant(place) => {
                 place.insert(unique.len());
                 unique.push(sheet);

@@ -17,6 +17,8 @@ pub struct Attribution {
     pub late: Option<bool>,
     /// Canvas's number for the file. Of files with one name, the one with the highest is the latest.
     pub attachment: Option<u64>,
+    /// Blackboard's name for the attempt, which unlike its time is the same in every time zone.
+    pub attempt: Option<String>,
     /// It is the platform's record of an attempt, not the student's work.
     pub is_receipt: bool,
 }
@@ -28,7 +30,7 @@ impl Attribution {
     }
 
     pub(super) fn on(platform: &'static str, student: &str) -> Self {
-        Self { platform: Some(platform), late: Some(false), ..Self::plain(student.into()) }
+        Self { platform: Some(platform), ..Self::plain(student.into()) }
     }
 }
 

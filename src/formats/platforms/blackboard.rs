@@ -21,7 +21,7 @@ pub fn read_name(top: &str, prefix: &str) -> Option<Attribution> {
         file_name: file.strip_prefix('_').map(String::from),
         is_receipt: file.eq_ignore_ascii_case(".txt"),
         handed_in: Some(jiff::tz::TimeZone::system().to_timestamp(local_time).ok()?),
-        late: None,
+        attempt: Some(attempt.into()),
         ..Attribution::on(BLACKBOARD, user)
     })
 }

@@ -10,7 +10,7 @@ pub fn results(mark: &Mark, run: Option<&Run>, out_of: Option<Points>) -> Result
     let scaled = mark.clone().out_of(out_of);
     let no_mark = || Error::Conflict(format!("{} has no mark yet: it is {}", mark.student, mark.status));
     let score = scaled.score.ok_or_else(no_mark)?;
-    let groups = run.map_or(&[][..], |run| &run.groups);
+    let groups = run.map_or(&[][..], Run::groups);
     let hidden_cases: i64 =
         groups.iter().filter(|group| group.name != SAMPLE_GROUP).map(|group| group.cases).sum();
     let of_points = |points: Points| {

@@ -1,0 +1,63 @@
+//! Shows who is matched to which file.
+
+use serde_json::json;
+
+use super::{Nameless, Reading};
+use crate::cli::view::{self, Cell, TextTable, json};
+use crate::cli::{Exit, Output};
+use crate::model::{Fate, HandIn, HandInReceipt};
+
+/// A student's files are their own, so the judge is not asked.
+pub fn own_receipts(reading: &Reading) -> Vec<HandInReceipt> {
+    let receipt = |hand_in: &HandIn| {
+        let fate = match &hand_in.work {
+            Ok(_) => Fate::Taken { run: None, unchanged: false },
+            Err(cause) => Fate::Unreadable { cause: cause.clone(), resolved: false },
+        };
+        HandInReceipt {
+            student: hand_in.author.id.clone(),
+            name: None,
+            off_roster: false,
+            late: None,
+            notes: Vec::new(),
+            fate,
+        }
+    };
+    reading.hand_ins.iter().map(receipt).collect()
+}
+
+pub fn show(reading: &Reading, receipts: &[HandInReceipt], out: &mut Output) -> Exit {
+    let (mut lines, mut rows) = (Vec::new(), Vec::new());
+    let mut add_row =
+        |student: &str, name: Option<&String>, when: Option<String>, file: &str, fault: Option<&String>| {
+            rows.push(vec![
+                Cell::new(student),
+                Cell::optional(name),
+                Cell::optional(when),
+                Cell::new(file),
+                Cell::optional(fault),
+            ]);
+        };
+    for (sent, HandInReceipt { student, name, late, fate, .. }) in reading.sent.iter().zip(receipts) {
+        let student = student.as_str();
+        if let Fate::Unreadable { cause, .. } = fate {
+            lines.push(json!({"type": "ungraded", "student": student, "name": name, "message": cause}));
+            add_row(student, name.as_ref(), None, &sent.label, Some(cause));
+        } else {
+            let time = sent.handed_in.map(json::time);
+            lines.push(json!({"type": "match", "student": student, "name": name, "file": sent.work_label, "handed_in": time, "late": late}));
+            let when = sent.handed_in.map(view::local_time).or((*late == Some(true)).then(|| "late".into()));
+            add_row(student, name.as_ref(), when, &sent.work_label, None);
+        }
+    }
+    for Nameless { student, label, cause } in &reading.nameless {
+        lines.push(json!({"type": "ungraded", "student": student, "message": cause}));
+        add_row(student, None, None, label, Some(cause));
+    }
+    if out.json {
+        lines.into_iter().for_each(|line| out.json_line(&json::object(line)));
+    } else {
+        out.table(&TextTable::new(["STUDENT", "NAME", "HANDED IN", "FILE", "FAULT"], rows));
+    }
+    Exit::fine_if(reading.nameless.is_empty() && receipts.iter().all(HandInReceipt::is_in_order))
+}

@@ -1,0 +1,156 @@
+mod dry_run;
+mod results;
+mod suite;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use futures_util::TryStreamExt;
+
+use self::suite::{SuiteArgument, find_suite};
+use super::upload::SuiteFlags;
+use crate::cli::when::{self, When};
+use crate::cli::{Exit, Output, Session, flags, view};
+use crate::client::Client;
+use crate::formats::files::file_error;
+use crate::formats::hand_ins::{CaseNames, needs_case_names, read_download};
+use crate::model::{AssignmentName, HandIn, HandInReceipt, Import, ImportMode, Scope, StudentId};
+
+/// Grade one student's program or answer sheet, or a whole class's
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  snapjudge grade examples/class --suite snap
+  snapjudge grade main.cpp --assignment 10A/week3 --student s101 --handed-in 2026-03-02T09:15")]
+pub struct Args {
+    /// One student's file; or a class, as a folder, an archive, a platform's download or a table
+    path: PathBuf,
+    /// A stored or built-in suite, or else a path to upload first under its own name
+    #[arg(long, value_name = "SUITE", required_unless_present = "assignment")]
+    suite: Option<String>,
+    /// The assignment that the work is for
+    #[arg(long, value_name = "NAME", value_parser = flags::assignment, conflicts_with_all = ["suite", "points", "LimitFlags"])]
+    assignment: Option<AssignmentName>,
+    /// PATH is this one student's work, even if it is a folder
+    #[arg(long, value_name = "ID", value_parser = flags::student)]
+    student: Option<StudentId>,
+    /// When the work was handed in [default: now]
+    #[arg(long, value_name = "T", value_parser = when::past)]
+    handed_in: Option<When>,
+    /// Try generated cases on programs that pass, and report any that fails; no score changes
+    #[arg(long)]
+    hunt: bool,
+    /// Show who is matched to which file, and grade nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten, next_help_heading = "When SUITE is a path")]
+    suite_flags: SuiteFlags,
+}
+
+/// What is shown of one student's files, once the work in them has been sent.
+struct Sent {
+    /// Their file or folder.
+    label: String,
+    /// Where the work is in that.
+    work_label: String,
+    handed_in: Option<jiff::Timestamp>,
+}
+
+/// Files whose name cannot be a student's id, so that they are nobody's.
+struct Nameless {
+    student: String,
+    label: String,
+    cause: String,
+}
+
+/// The path's work, read for one suite.
+#[derive(Default)]
+struct Reading {
+    is_class: bool,
+    hand_ins: Vec<HandIn>,
+    /// One for each of `hand_ins`.
+    sent: Vec<Sent>,
+    nameless: Vec<Nameless>,
+}
+
+pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
+    args.path.metadata().map_err(|error| file_error(&args.path, error))?;
+    let client = session.client().await?;
+    let own = client.caller().await?.student;
+    let (scope, has_suite) = match (args.assignment, args.suite.unwrap_or_default()) {
+        (Some(assignment), _) => (Scope::Assignment(assignment), true),
+        _ if own.is_some() => bail!("a student must name an assignment, with --assignment"),
+        (None, suite) => match find_suite(&suite, args.suite_flags, args.dry_run, session).await? {
+            SuiteArgument::Stored(name) => (Scope::Suite(name), true),
+            SuiteArgument::NotUploaded(name) => (Scope::Suite(name), false),
+        },
+    };
+    let case_names = if has_suite && own.is_none() && needs_case_names(&args.path, session.limits) {
+        CaseNames::new(case_names(client, scope.clone()).await?)
+    } else {
+        CaseNames::default()
+    };
+    let download = read_download(
+        &args.path,
+        args.student.or(own.clone()).map(String::from),
+        &case_names,
+        session.limits,
+    )?;
+    download.notes.iter().for_each(view::note);
+    let mut reading = Reading { is_class: download.is_class, ..Reading::default() };
+    for files in download.students {
+        let (student, label) = (files.student.clone(), files.label.clone());
+        match files.read(&case_names) {
+            Ok((hand_in, work_label)) => {
+                reading.sent.push(Sent { label, work_label, handed_in: hand_in.handed_in });
+                reading.hand_ins.push(hand_in);
+            }
+            Err(cause) => reading.nameless.push(Nameless { student, label, cause: cause.to_string() }),
+        }
+    }
+    drop(case_names);
+
+    let mode = match (args.dry_run, has_suite, reading.is_class) {
+        (false, ..) => ImportMode::Store,
+        (true, false, _) => ImportMode::MatchOnly,
+        (true, true, true) => ImportMode::DryRun,
+        (true, true, false) => ImportMode::DryRunSingly,
+    };
+    let import = Import { scope, handed_in: args.handed_in.map(|when| when.first), hunt: args.hunt, mode };
+    match (args.dry_run, reading.is_class) {
+        (true, _) if own.is_some() => Ok(dry_run::show(&reading, &dry_run::own_receipts(&reading), out)),
+        (true, _) => {
+            let receipts = send(client, import, &mut reading).await?;
+            Ok(dry_run::show(&reading, &receipts, out))
+        }
+        (false, true) => {
+            let receipts = send(client, import, &mut reading).await?;
+            results::of_class(client, &reading, &receipts, out).await
+        }
+        (false, false) => results::of_one(client, import, reading, out).await,
+    }
+}
+
+async fn case_names(client: &Client, scope: Scope) -> Result<Vec<String>> {
+    let assignment = client.assignment(scope).await?;
+    let suite = client.suite(&assignment.suite, Some(assignment.suite_version)).await?;
+    let names = client
+        .run_cases(suite.run, None)
+        .map_ok(|page| Vec::from_iter(page.into_iter().map(|case| case.name)));
+    Ok(names.try_concat().await?)
+}
+
+/// Imports the hand-ins, and prints the judge's notes, which are the same for a dry run.
+async fn send(client: &Client, import: Import, reading: &mut Reading) -> Result<Vec<HandInReceipt>> {
+    let imported = client.import(import, std::mem::take(&mut reading.hand_ins)).await?;
+    imported.notes.iter().for_each(view::note);
+    for (sent, receipt) in reading.sent.iter().zip(&imported.receipts) {
+        print_notes(&sent.label, receipt.off_roster.then_some(&receipt.student), &receipt.notes);
+    }
+    Ok(imported.receipts)
+}
+
+fn print_notes(label: &str, off_roster: Option<&StudentId>, notes: &[String]) {
+    let off_roster = off_roster.map(|student| format!("{student} is not on the roster"));
+    off_roster.iter().chain(notes).for_each(|note| view::note(format_args!("{label}: {note}")));
+}

@@ -1,0 +1,163 @@
+//! Looks for a small input that a program gets wrong.
+//!
+//! A student may see what is found, and their program steers the shrinking. So every search starts
+//! from samples and generated cases, never from a hidden one.
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use super::case_runner::{CaseRunner, TimeOut};
+use crate::model::{Counterexample, Result, Settings, Verdict};
+use crate::problems::{Bounds, Instance, Problem, Rng, Variant, find_catchers};
+use crate::runner::{Executor, Program};
+use crate::scoring::Comparison;
+use crate::tasks::blocking;
+
+/// The most that one stage may take.
+#[derive(Clone, Copy)]
+struct Budget {
+    runs: usize,
+    time: Duration,
+}
+
+const SEARCH: Budget = Budget { runs: 200, time: Duration::from_secs(5) };
+const SHRINK: Budget = Budget { runs: 200, time: Duration::from_secs(3) };
+const HUNT: Budget = Budget { runs: 500, time: Duration::from_secs(30) };
+
+/// Inputs are generated within the bounds of this many of the last groups.
+const GROUPS_TRIED: usize = 4;
+
+/// What is known about where a counterexample may lie.
+pub struct SearchSpace {
+    pub problem: &'static dyn Problem,
+    /// What is found must lie within one of these.
+    pub bounds: Vec<Bounds>,
+    pub samples: Vec<Instance>,
+    /// A known mistake that answered as the program did. It is far quicker to ask.
+    pub model: Option<&'static Variant>,
+    /// The program passed, so look harder.
+    pub is_hunt: bool,
+}
+
+pub fn is_wrong_or_crash(verdict: Verdict) -> bool {
+    matches!(verdict, Verdict::WrongAnswer | Verdict::RuntimeError | Verdict::NoAnswer)
+}
+
+impl SearchSpace {
+    fn allows(&self, instance: &Instance) -> bool {
+        self.bounds.iter().any(|bounds| bounds.breach(instance).is_none())
+    }
+
+    fn instance(&self, values: Vec<i64>) -> Instance {
+        Instance { problem: self.problem, values }
+    }
+
+    /// Inputs to try, the likeliest first, in stages that each have a budget.
+    fn stages(&self) -> Vec<Vec<Instance>> {
+        const ROUNDS: usize = 300;
+        let (problem, mut rng) = (self.problem, Rng::new(b"counterexample"));
+        let widest = self.bounds.iter().rev().take(GROUPS_TRIED);
+        let small_then_wide: Vec<Bounds> =
+            widest.clone().map(|bounds| bounds.small(problem)).chain(widest.cloned()).collect();
+
+        let mut inputs = Vec::from_iter(self.fails_the_model(&small_then_wide, &mut rng));
+        inputs.extend(self.samples.clone());
+        for bounds in (0..ROUNDS).flat_map(|_| &small_then_wide) {
+            inputs.extend(problem.tricky(&mut rng, bounds).map(|values| self.instance(values)));
+        }
+        if !self.is_hunt {
+            return vec![inputs];
+        }
+        let variants = problem.mistakes().iter().flat_map(|mistake| &mistake.variants);
+        let catchers = find_catchers(
+            problem,
+            &Bounds::default(),
+            variants.map(|variant| (variant, 2)).collect(),
+            &mut rng,
+        );
+        let tiny = problem.tiny_inputs().into_iter().map(|values| self.instance(values));
+        vec![tiny.collect(), catchers.into_iter().map(|values| self.instance(values)).chain(inputs).collect()]
+    }
+
+    /// The smallest input that the known mistake gets wrong, within the first bounds that have one.
+    fn fails_the_model(&self, bounds: &[Bounds], rng: &mut Rng) -> Option<Instance> {
+        let (problem, model) = (self.problem, self.model?);
+        let first =
+            bounds.iter().find_map(|bounds| find_catchers(problem, bounds, vec![(model, 1)], rng).pop())?;
+        let still_fails = |simpler: &Instance| {
+            self.allows(simpler) && model(&simpler.values) != problem.answer(&simpler.values)
+        };
+        Some(self.instance(first).shrunk(still_fails))
+    }
+}
+
+/// Tries inputs on a program, each only once.
+struct Tester<'a> {
+    runner: CaseRunner,
+    executor: Box<dyn Executor + 'a>,
+    tried: HashSet<Vec<i64>>,
+}
+
+/// Where a stage's budget runs out.
+#[derive(Clone, Copy)]
+struct StageEnd {
+    tried: usize,
+    time: Instant,
+}
+
+impl Tester<'_> {
+    fn end_of(&self, budget: Budget) -> StageEnd {
+        StageEnd { tried: self.tried.len() + budget.runs, time: Instant::now() + budget.time }
+    }
+
+    async fn failure(&mut self, instance: &Instance) -> Result<Option<Comparison>> {
+        let (input, answer) = (instance.clean_form(), instance.problem.answer(&instance.values));
+        let ran = self.runner.run(&mut *self.executor, input.as_bytes(), answer, TimeOut::Believe).await?;
+        Ok(Some(ran.comparison).filter(|comparison| is_wrong_or_crash(comparison.verdict)))
+    }
+
+    async fn first_failing(&mut self, inputs: Vec<Instance>, end: StageEnd) -> Result<Option<Instance>> {
+        for instance in inputs {
+            if self.tried.len() >= end.tried || Instant::now() > end.time {
+                break;
+            }
+            if self.tried.insert(instance.values.clone()) && self.failure(&instance).await?.is_some() {
+                return Ok(Some(instance));
+            }
+        }
+        Ok(None)
+    }
+
+    async fn shrink(&mut self, mut smallest: Instance, space: &SearchSpace) -> Result<Instance> {
+        let end = self.end_of(SHRINK);
+        loop {
+            let simpler =
+                smallest.simpler().filter(|simpler| space.allows(simpler)).take(SHRINK.runs).collect();
+            match self.first_failing(simpler, end).await? {
+                Some(simpler) => smallest = simpler,
+                None => return Ok(smallest),
+            }
+        }
+    }
+}
+
+pub async fn find(
+    space: SearchSpace,
+    program: &dyn Program,
+    settings: &Settings,
+) -> Result<Option<Counterexample>> {
+    let (stages, space) = blocking(move |_| Ok((space.stages(), space))).await?;
+    let runner = CaseRunner::new(space.problem, settings);
+    let mut tester = Tester { runner, executor: program.executor().await?, tried: HashSet::new() };
+    for mut stage in stages {
+        stage.retain(|instance| space.allows(instance));
+        let end = tester.end_of(if space.is_hunt { HUNT } else { SEARCH });
+        let Some(failing) = tester.first_failing(stage, end).await? else { continue };
+        let smallest = tester.shrink(failing, &space).await?;
+        // A program that does not fail it again has given no counterexample.
+        let Some(Comparison { given, message, .. }) = tester.failure(&smallest).await? else { break };
+        let answer = space.problem.answer(&smallest.values);
+        return Ok(Some(Counterexample { input: smallest.clean_form(), answer, given, message }));
+    }
+    Ok(None)
+}

@@ -1,0 +1,73 @@
+//! What a new roster means for the work that an assignment has already.
+
+use std::collections::HashMap;
+
+use super::names::is_number;
+use super::{Resolver, Roster};
+use crate::model::{Author, KnownAuthor, Member, StudentId};
+
+/// One change of whose some work is.
+#[derive(Debug)]
+pub enum Rematch {
+    /// All that is kept under `from` is the roster's student `to`'s. The two may be the same id.
+    Claimed { from: StudentId, to: StudentId, by_account: bool },
+    /// A stranger's id is now somebody else's on the roster, so they need another.
+    Displaced(KnownAuthor),
+    /// The roster now gives this author's account to `to`, so the earlier match was a slip.
+    Corrected { author: KnownAuthor, to: StudentId },
+}
+
+/// `students` are all who have anything in the assignment. A match that an earlier roster made holds.
+pub fn rematch(old: &Roster, new: &Roster, authors: &[KnownAuthor], students: &[StudentId]) -> Vec<Rematch> {
+    let resolver = Resolver::new(new, authors.iter().cloned());
+    let mut authors_of: HashMap<&StudentId, Vec<&KnownAuthor>> = HashMap::new();
+    for known in authors {
+        authors_of.entry(&known.student).or_default().push(known);
+    }
+
+    let mut changes = Vec::new();
+    for student in students {
+        let authors = authors_of.get(student).map_or(&[][..], Vec::as_slice);
+        let was_listed = old.member(student).is_some() || authors.iter().any(|known| known.matched);
+        let account =
+            authors.iter().find(|known| known.author.platform.is_some() || known.author.name.is_some());
+        let claimed = |member: &Member, by_account| Rematch::Claimed {
+            from: student.clone(),
+            to: member.id.clone(),
+            by_account,
+        };
+        match (was_listed, account) {
+            (true, _) if new.member(student).is_some() => {
+                changes.extend(authors.iter().filter_map(|known| correction(known, &resolver, new)));
+            }
+            (true, _) => changes.extend(under_another_id(student, new).map(|member| claimed(member, false))),
+            (false, Some(&known)) => match resolver.by_account(&known.author) {
+                Some(member) => changes.push(claimed(member, true)),
+                None if new.with_id(student.as_str()).is_some() => {
+                    changes.push(Rematch::Displaced(known.clone()))
+                }
+                None => {}
+            },
+            (false, None) => {
+                changes.extend(resolver.by_text(student.as_str()).map(|member| claimed(member, false)))
+            }
+        }
+    }
+    changes
+}
+
+/// A student who has left the roster is never looked for by name, or by a number that may be another's.
+fn under_another_id<'a>(student: &StudentId, roster: &'a Roster) -> Option<&'a Member> {
+    let id = student.as_str();
+    roster.with_id(id).or_else(|| roster.with_alias(id).filter(|_| !is_number(id)))
+}
+
+fn correction(known: &KnownAuthor, resolver: &Resolver, roster: &Roster) -> Option<Rematch> {
+    let listed = match &known.author {
+        Author { platform: Some(_), .. } => resolver.listed_account(&known.author),
+        Author { id, .. } if is_number(id.as_str()) || roster.with_id(id.as_str()).is_some() => None,
+        Author { id, .. } => roster.with_alias(id.as_str()),
+    };
+    let to = listed.filter(|member| member.id != known.student)?.id.clone();
+    Some(Rematch::Corrected { author: known.clone(), to })
+}

@@ -1,0 +1,176 @@
+//! The one resolver: from what a file or a flag says to a student of one assignment.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Roster;
+use super::names::{fold, is_number, name_keys, names_differ};
+use crate::model::platform::MOODLE;
+use crate::model::{Author, KnownAuthor, Member, StudentId};
+
+/// Where an author's id comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum NamedBy {
+    /// A file of a download, which may have been imported under an older roster.
+    File,
+    /// A person, who means the roster as it is today.
+    Person,
+}
+
+/// Why an author who is much like a student of the roster was not taken for them.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Doubt {
+    #[error("its name does not tell one student from another")]
+    SharedName,
+    #[error("the roster gives its number to {0}, under another name")]
+    AnothersNumber(StudentId),
+}
+
+/// Finds students by an assignment's roster, and by the matches that were made before.
+pub struct Resolver<'a> {
+    roster: &'a Roster,
+    /// By folded id.
+    known: HashMap<String, Vec<KnownAuthor>>,
+    /// For each platform and name, the ids that have come with it.
+    ids_with_name: HashMap<(Option<String>, String), HashSet<String>>,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(roster: &'a Roster, known: impl IntoIterator<Item = KnownAuthor>) -> Self {
+        let mut resolver = Self { roster, known: HashMap::new(), ids_with_name: HashMap::new() };
+        known.into_iter().for_each(|known| resolver.remember(known));
+        resolver
+    }
+
+    pub fn remember(&mut self, known: KnownAuthor) {
+        self.announce(&known.author);
+        self.known.entry(fold(known.author.id.as_str())).or_default().push(known);
+    }
+
+    /// Call this for a download's every author first: a name that two of them share says nothing about either.
+    pub fn announce(&mut self, author: &Author) {
+        for key in author.name.iter().flat_map(|name| name_keys(name)) {
+            self.ids_with_name
+                .entry((author.platform.clone(), key))
+                .or_default()
+                .insert(fold(author.id.as_str()));
+        }
+    }
+
+    /// `None` for a stranger, whom neither the roster nor earlier work has.
+    pub fn student(&self, author: &Author, named_by: NamedBy) -> Option<StudentId> {
+        let earlier = self.same_author(author).map(|known| known.student.clone());
+        let id_of = |member: &Member| member.id.clone();
+        if author.platform.is_some() || author.name.is_some() {
+            return earlier.or_else(|| self.by_account(author).map(id_of));
+        }
+        let text = author.id.as_str();
+        earlier
+            .filter(|_| named_by == NamedBy::File)
+            .or_else(|| self.roster.with_id(text).map(id_of))
+            .or_else(|| self.known_by_id(text))
+            .or_else(|| self.by_text(text).map(id_of))
+    }
+
+    /// The record of this very author, if they have sent work before.
+    pub fn same_author(&self, author: &Author) -> Option<&KnownAuthor> {
+        let is_same = |known: &&KnownAuthor| {
+            known.author.platform == author.platform
+                && (author.platform.is_some() || known.author.id == author.id)
+        };
+        self.known.get(&fold(author.id.as_str()))?.iter().find(is_same)
+    }
+
+    /// The student whose work has come under this id, on whichever platform.
+    fn known_by_id(&self, id: &str) -> Option<StudentId> {
+        let known = self.known.get(&fold(id))?;
+        let kept_under_it = known.iter().find(|known| known.student.as_str() == id);
+        let only = known.first().filter(|first| known.iter().all(|other| other.student == first.student));
+        kept_under_it.or(only).map(|known| known.student.clone())
+    }
+
+    /// For a file's name or a flag, which may be an id or a name, alone or after a dash.
+    pub(super) fn by_text(&self, text: &str) -> Option<&'a Member> {
+        self.by_id_or_name(text).or_else(|| {
+            let dashes = text.char_indices().filter(|(_, c)| matches!(c, '-' | '–' | '—'));
+            dashes
+                .into_iter()
+                .find_map(|(at, dash)| self.after_dash(&text[..at], &text[at + dash.len_utf8()..]))
+        })
+    }
+
+    fn by_id_or_name(&self, text: &str) -> Option<&'a Member> {
+        self.roster
+            .with_id(text)
+            .or_else(|| self.roster.with_alias(text))
+            .or_else(|| self.roster.with_name(text))
+    }
+
+    fn after_dash(&self, before: &str, after: &str) -> Option<&'a Member> {
+        let member = self.by_id_or_name(after.trim())?;
+        // Without spaces, `s101-2` is a second copy, and `Anna-Maria` is one name.
+        let is_spaced = before.ends_with(' ') || after.starts_with(' ');
+        let is_given_name =
+            before.starts_with(char::is_uppercase) && before.chars().skip(1).all(char::is_lowercase);
+        let may_be_one_word = is_number(after) || (is_given_name && self.roster.with_name(after).is_some());
+        let also_names_another = self.by_id_or_name(before.trim()).is_some_and(|other| other.id != member.id);
+        ((is_spaced || !may_be_one_word) && !also_names_another).then_some(member)
+    }
+
+    /// For an account on a platform, whose number may be the school's number for somebody else.
+    pub(super) fn by_account(&self, author: &Author) -> Option<&'a Member> {
+        let (roster, id) = (self.roster, author.id.as_str());
+        let is_moodle = author.platform.as_deref() == Some(MOODLE);
+        let by_name = self.unshared_name(author).and_then(|name| roster.with_name(name));
+        let candidates = if !is_number(id) {
+            [roster.with_id(id), roster.with_alias(id), by_name]
+        } else if is_moodle {
+            // The number alone proves nothing, but it can tell two students of one name apart.
+            [
+                by_name,
+                roster.with_id(id).filter(|member| author.name.is_some() && member.name.is_some()),
+                None,
+            ]
+        } else if author.platform.is_some() {
+            [by_name, roster.with_id(id), roster.with_school_alias(id)]
+        } else {
+            [by_name, roster.with_id(id), roster.with_alias(id)]
+        };
+        let could_be_them = |member: &&Member| {
+            // Moodle's numbers belong to one assignment, so the roster may hold last week's.
+            let has_another_account = !is_moodle
+                && member.aliases.iter().any(|alias| Some(&alias.platform) == author.platform.as_ref());
+            let only_shares_the_number = is_number(id) && has_another_name(author, member);
+            !has_another_account && !only_shares_the_number
+        };
+        self.listed_account(author).or_else(|| candidates.into_iter().flatten().find(could_be_them))
+    }
+
+    /// The student to whom the roster itself gives this account.
+    pub(super) fn listed_account(&self, author: &Author) -> Option<&'a Member> {
+        let platform = author.platform.as_deref()?;
+        let member = self.roster.on_platform(platform, author.id.as_str())?;
+        (platform != MOODLE || !has_another_name(author, member)).then_some(member)
+    }
+
+    fn unshared_name<'n>(&self, author: &'n Author) -> Option<&'n str> {
+        let name = author.name.as_deref()?;
+        let is_shared =
+            |key| self.ids_with_name.get(&(author.platform.clone(), key)).is_some_and(|ids| ids.len() > 1);
+        (!name_keys(name).into_iter().any(is_shared)).then_some(name)
+    }
+
+    /// For an author who was not matched to the roster.
+    pub fn doubt(&self, author: &Author) -> Option<Doubt> {
+        let id = author.id.as_str();
+        if self.roster.has_name(author.name.as_deref().unwrap_or(id)) {
+            let is_unique = self.unshared_name(author).and_then(|name| self.roster.with_name(name)).is_some();
+            return (!is_unique).then_some(Doubt::SharedName);
+        }
+        let listed = self.roster.on_platform(author.platform.as_deref()?, id)?;
+        Some(Doubt::AnothersNumber(listed.id.clone()))
+    }
+}
+
+fn has_another_name(author: &Author, member: &Member) -> bool {
+    names_differ(author.name.as_deref(), member.name.as_deref())
+}

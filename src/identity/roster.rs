@@ -1,0 +1,123 @@
+//! A class list, indexed by all that can name one of its students.
+
+use std::collections::HashMap;
+
+use super::names::{fold, name_keys};
+use crate::model::platform::{self, bare_id};
+use crate::model::text::quote;
+use crate::model::{Error, Member, Result, StudentId};
+
+/// The students of one assignment. Each lookup gives a student only if it fits them alone.
+#[derive(Default)]
+pub struct Roster {
+    members: Vec<Member>,
+    /// A place in `members`, or `None` where the key fits several.
+    index: HashMap<Key, Option<usize>>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Key {
+    ExactId(String),
+    Id(String),
+    OnPlatform {
+        platform: String,
+        id: String,
+    },
+    AnyAlias(String),
+    /// From a column such as `email` or `SIS id`, which is no platform's.
+    SchoolAlias(String),
+    Name(String),
+}
+
+fn keys_of(member: &Member) -> Vec<Key> {
+    let mut keys = vec![Key::ExactId(member.id.to_string()), Key::Id(fold(member.id.as_str()))];
+    for alias in &member.aliases {
+        let id = fold(bare_id(&alias.id));
+        if !platform::ALL.contains(&alias.platform.as_str()) {
+            keys.push(Key::SchoolAlias(id.clone()));
+        }
+        keys.extend([Key::AnyAlias(id.clone()), Key::OnPlatform { platform: alias.platform.clone(), id }]);
+    }
+    keys.extend(member.name.iter().flat_map(|name| name_keys(name)).map(Key::Name));
+    keys
+}
+
+impl Roster {
+    /// For a roster that is stored already, and so must open whatever it holds.
+    pub fn new(members: Vec<Member>) -> Self {
+        let mut index = HashMap::new();
+        for (place, member) in members.iter().enumerate() {
+            for key in keys_of(member) {
+                let only = index.entry(key).or_insert(Some(place));
+                *only = only.filter(|&earlier| earlier == place);
+            }
+        }
+        Self { members, index }
+    }
+
+    /// Refuses a roster on which one id stands for two students.
+    pub fn checked(members: Vec<Member>) -> Result<Self> {
+        let roster = Self::new(members);
+        for key in roster.members.iter().flat_map(keys_of).filter(|key| roster.index[key].is_none()) {
+            let cause = match key {
+                Key::ExactId(id) => format!("the roster has {} twice", quote(&id)),
+                Key::OnPlatform { platform, id } => {
+                    format!("two students have the {platform} id {}", quote(&id))
+                }
+                _ => continue,
+            };
+            return Err(Error::invalid("roster", cause));
+        }
+        Ok(roster)
+    }
+
+    pub fn members(&self) -> &[Member] {
+        &self.members
+    }
+
+    fn find(&self, key: Key) -> Option<&Member> {
+        Some(&self.members[(*self.index.get(&key)?)?])
+    }
+
+    /// The student whose id is exactly this.
+    pub fn member(&self, id: &StudentId) -> Option<&Member> {
+        self.find(Key::ExactId(id.to_string()))
+    }
+
+    /// A roster with nobody on it shuts nobody out.
+    pub fn shuts_out(&self, student: &StudentId) -> bool {
+        !self.members.is_empty() && self.member(student).is_none()
+    }
+
+    pub fn with_id(&self, id: &str) -> Option<&Member> {
+        self.find(Key::ExactId(id.into())).or_else(|| self.find(Key::Id(fold(id))))
+    }
+
+    pub fn with_alias(&self, id: &str) -> Option<&Member> {
+        self.find(Key::AnyAlias(fold(id)))
+    }
+
+    /// Whether any student at all goes by this id.
+    pub(super) fn uses(&self, id: &str) -> bool {
+        self.index.contains_key(&Key::Id(fold(id))) || self.index.contains_key(&Key::AnyAlias(fold(id)))
+    }
+
+    pub(super) fn with_school_alias(&self, id: &str) -> Option<&Member> {
+        self.find(Key::SchoolAlias(fold(id)))
+    }
+
+    pub(super) fn on_platform(&self, platform: &str, id: &str) -> Option<&Member> {
+        self.find(Key::OnPlatform { platform: platform.into(), id: fold(id) })
+    }
+
+    pub(super) fn with_name(&self, name: &str) -> Option<&Member> {
+        let mut places =
+            name_keys(name).into_iter().filter_map(|key| self.index.get(&Key::Name(key)).copied());
+        let first = places.next()??;
+        places.all(|place| place == Some(first)).then(|| &self.members[first])
+    }
+
+    pub(super) fn has_name(&self, name: &str) -> bool {
+        name_keys(name).into_iter().any(|key| self.index.contains_key(&Key::Name(key)))
+    }
+}

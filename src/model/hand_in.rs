@@ -1,0 +1,128 @@
+//! A class's work on its way in, and when work counts as handed in.
+
+use jiff::Timestamp;
+use strum::{EnumString, IntoStaticStr};
+
+use super::{Author, Digest, RunId, Scope, StudentId, Work};
+
+/// One student's part of a download.
+#[derive(Clone, Debug)]
+pub struct HandIn<W = Work> {
+    pub author: Author,
+    /// Their file or folder, for messages.
+    pub label: String,
+    pub origin: Origin,
+    pub bytes: u64,
+    /// The platform's time for it, or else its word on whether it was late.
+    pub handed_in: Option<Timestamp>,
+    pub late: Option<bool>,
+    /// Or else why none could be found in the files.
+    pub work: Result<W, String>,
+}
+
+/// What tells one hand-in of an import from others.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    /// The platform's own name for this attachment or attempt, where it has one.
+    pub attachment: Option<String>,
+    /// Of the files as they came, so it is the same whether or not they can be read.
+    pub fingerprint: Digest,
+}
+
+/// What to do with a download's hand-ins.
+#[derive(Clone, Debug)]
+pub struct Import {
+    pub scope: Scope,
+    /// The teacher's word for the whole class, which comes before a platform's.
+    pub handed_in: Option<Timestamp>,
+    /// Look for counterexamples in programs that pass, too.
+    pub hunt: bool,
+    pub mode: ImportMode,
+}
+
+/// Whether an import is for real.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ImportMode {
+    Store,
+    /// Does all that `Store` does, and then undoes it.
+    DryRun,
+    /// A dry run of work that would be submitted singly.
+    DryRunSingly,
+    /// Only finds the students, since the suite has yet to be uploaded.
+    MatchOnly,
+}
+
+/// What became of an import.
+#[derive(Clone, Debug, Default)]
+pub struct Imported {
+    /// One for each hand-in, in order.
+    pub receipts: Vec<HandInReceipt>,
+    /// About the import as a whole.
+    pub notes: Vec<String>,
+}
+
+/// What became of one hand-in.
+#[derive(Clone, Debug, PartialEq)]
+pub struct HandInReceipt {
+    /// Whose it was taken to be.
+    pub student: StudentId,
+    pub name: Option<String>,
+    /// The assignment has a roster, and the student is not on it.
+    pub off_roster: bool,
+    /// The word on lateness that came with it. A platform that keeps no times is taken to say "on time".
+    pub late: Option<bool>,
+    pub notes: Vec<String>,
+    pub fate: Fate,
+}
+
+impl HandInReceipt {
+    /// It leaves the teacher nothing to see to.
+    pub fn is_in_order(&self) -> bool {
+        match self.fate {
+            Fate::Taken { .. } => !self.off_roster,
+            Fate::Unreadable { resolved, .. } => resolved,
+        }
+    }
+}
+
+/// Whether a hand-in is to be graded.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fate {
+    /// A dry run has no run to give.
+    Taken { run: Option<RunId>, unchanged: bool },
+    /// Once it is `resolved`, other work stands in its place.
+    Unreadable { cause: String, resolved: bool },
+}
+
+/// When a submission counts as handed in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Timing {
+    pub handed_in: Timestamp,
+    /// A platform's word, which stands in for `handed_in`.
+    pub late: Option<bool>,
+    pub source: TimeSource,
+}
+
+impl Timing {
+    /// The time is cut to what is stored of it, so that the two compare as equal.
+    pub fn new(handed_in: Timestamp, late: Option<bool>, source: TimeSource) -> Self {
+        Self {
+            handed_in: Timestamp::from_millisecond(handed_in.as_millisecond()).unwrap_or(handed_in),
+            late,
+            source,
+        }
+    }
+}
+
+/// Who says when work was handed in. Each outranks those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum TimeSource {
+    /// Nobody does, so it is when the work reached the judge.
+    Arrival,
+    Platform,
+    /// A teacher, for a whole import.
+    Class,
+    /// A teacher, for this work alone.
+    Teacher,
+}

@@ -1,0 +1,65 @@
+//! Students, as a roster lists them and as their work names them.
+
+use super::{AuthorId, Limit, Limits, Result, StudentId};
+
+/// One student of a roster.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Member {
+    pub id: StudentId,
+    pub name: Option<String>,
+    pub aliases: Vec<Alias>,
+}
+
+impl Member {
+    pub fn check(&self, limits: Limits) -> Result<()> {
+        limits.check(Limit::NameBytes, self.id.as_str().len(), "an id")?;
+        limits.check(Limit::NameBytes, self.name.as_ref().map_or(0, String::len), "a name")?;
+        let longest = self.aliases.iter().map(|alias| alias.id.len().max(alias.platform.len())).max();
+        limits.check(Limit::NameBytes, longest.unwrap_or(0), "an id on another platform")
+    }
+}
+
+/// A student's id on another platform.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Alias {
+    pub platform: String,
+    pub id: String,
+}
+
+/// A student as a file or a flag names them, which may not be as the roster does.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Author {
+    pub id: StudentId,
+    pub name: Option<String>,
+    /// The platform whose id it is.
+    pub platform: Option<String>,
+}
+
+impl From<StudentId> for Author {
+    fn from(id: StudentId) -> Self {
+        Self { id, name: None, platform: None }
+    }
+}
+
+/// An author that one assignment has had work from, and the student that they were taken for.
+#[derive(Clone, Debug)]
+pub struct KnownAuthor {
+    pub key: AuthorId,
+    pub author: Author,
+    pub student: StudentId,
+    /// A roster had that student. Otherwise each new roster gets its chance to claim the work.
+    pub matched: bool,
+}
+
+/// What is known, over all assignments, about whoever is stored under one id.
+#[derive(Clone, Debug)]
+pub struct IdHolder {
+    pub id: StudentId,
+    pub name: Option<String>,
+    /// They have something in the assignment that was asked about.
+    pub is_here: bool,
+    /// A roster or a token has had the id, so it is the school's own.
+    pub is_schools: bool,
+    /// The platform that the id came from, with work that no roster has claimed.
+    pub platform: Option<String>,
+}

@@ -1,0 +1,28 @@
+//! Whether work is late, and what the late penalty leaves of its score.
+
+use jiff::Timestamp;
+
+use crate::model::{Points, Rules, Timing};
+
+/// A whole score, in hundredths of a percent.
+pub(super) const WHOLE: i128 = 10_000;
+
+/// `None` if it is on time, and 0 if only a platform's word says that it is late.
+pub fn seconds_late(timing: Timing, rules: &Rules, extension: Option<Timestamp>) -> Option<i64> {
+    if let Some(late) = timing.late {
+        // The platform knows nothing of an extension here. The work was handed in no later than it came.
+        let is_excused = extension.is_some_and(|extension| timing.handed_in <= extension);
+        return (late && !is_excused).then_some(0);
+    }
+    let deadline = rules.deadline(extension).filter(|deadline| timing.handed_in > *deadline)?;
+    Some((timing.handed_in.as_second() - deadline.as_second()).max(1))
+}
+
+/// The share of its score that a submission keeps, out of [`WHOLE`].
+pub(super) fn share_kept(is_late: bool, rules: &Rules) -> i128 {
+    if is_late { WHOLE - i128::from(rules.late_penalty.hundredths()) } else { WHOLE }
+}
+
+pub(super) fn after_penalty(score: Points, share_kept: i128) -> Points {
+    score.share(share_kept, WHOLE)
+}

@@ -1,0 +1,70 @@
+//! Why a mark is not simply one run's score.
+
+use crate::model::text::count;
+use crate::model::{MarkStatus, Points, RunId};
+
+/// One part of a mark's note.
+pub enum Remark<'a> {
+    Blank(Blank<'a>),
+    BestOfEachSubtask,
+    LatePenalty(Points),
+    SetAside(usize),
+    OverTheCap(usize),
+    SetByTeacher { reason: &'a str, comment: Option<&'a str> },
+    NotOnTheRoster,
+}
+
+/// Why there is work, but no mark for it.
+pub enum Blank<'a> {
+    Unreadable(&'a str),
+    NoCasesLeft,
+    SuiteChanged,
+    InTheQueue,
+    JudgeError(RunId),
+}
+
+impl Blank<'_> {
+    pub fn status(&self) -> MarkStatus {
+        match self {
+            Self::Unreadable(_) | Self::NoCasesLeft => MarkStatus::Ungraded,
+            Self::SuiteChanged | Self::InTheQueue | Self::JudgeError(_) => MarkStatus::Pending,
+        }
+    }
+}
+
+/// Who a note is written for.
+#[derive(Clone, Copy)]
+pub enum Audience {
+    Staff,
+    Student,
+}
+
+pub fn note(remarks: &[Remark], audience: Audience) -> Option<String> {
+    remarks.iter().map(|remark| words(remark, audience)).reduce(|note, next| format!("{note}; {next}"))
+}
+
+fn words(remark: &Remark, audience: Audience) -> String {
+    match remark {
+        Remark::Blank(Blank::Unreadable(cause)) => cause.to_string(),
+        Remark::Blank(Blank::NoCasesLeft) => {
+            "none of the cases that the sheet answered are still in the suite".into()
+        }
+        Remark::Blank(Blank::SuiteChanged) => "the suite has changed, so it needs a regrade".into(),
+        Remark::Blank(Blank::InTheQueue) => "in the queue".into(),
+        Remark::Blank(Blank::JudgeError(run)) => {
+            format!("run {run} had a judge error, so it needs a regrade")
+        }
+        Remark::BestOfEachSubtask => "the best of each subtask, from several submissions".into(),
+        Remark::LatePenalty(percent) => format!("{percent}% off for being late"),
+        Remark::SetAside(submissions) => format!("{} set aside", count(*submissions, "submission")),
+        Remark::OverTheCap(submissions) => {
+            format!("{} over the limit on attempts", count(*submissions, "submission"))
+        }
+        Remark::SetByTeacher { reason, comment } => match (audience, comment) {
+            (Audience::Staff, _) => format!("set by a teacher: {reason}"),
+            (Audience::Student, Some(comment)) => format!("set by a teacher: {comment}"),
+            (Audience::Student, None) => "set by a teacher".into(),
+        },
+        Remark::NotOnTheRoster => "not on the roster".into(),
+    }
+}

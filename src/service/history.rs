@@ -1,0 +1,103 @@
+//! The history, as a teacher reads it.
+
+use bytes::Bytes;
+
+use super::matching::{ids_of, student_in};
+use super::{CaseQuery, Teacher};
+use crate::model::text::quote;
+use crate::model::*;
+use crate::problems::built_in::find_built_in;
+use crate::store::Db;
+
+/// What was handed in for a run. A sheet is given as text, an answer a line.
+pub async fn source(db: &mut Db, run: &Run) -> Result<SourceFile> {
+    let work = run
+        .work()
+        .ok_or_else(|| Error::NotFound(format!("run {} is an upload, so it has no source", run.id)))?;
+    Ok(match db.work(work.submission).await? {
+        StoredWork::Program(program) => program,
+        StoredWork::Sheet(_, answers) => {
+            let lines: String = answers.iter().flat_map(|answer| [answer.given.trim(), "\n"]).collect();
+            SourceFile { file_name: "answers.txt".into(), source: lines.into() }
+        }
+    })
+}
+
+impl Teacher {
+    /// The filter, with all the ids that its student is stored under.
+    async fn resolved(&self, db: &mut Db, filter: Filter) -> Result<Filter<Vec<StudentId>>> {
+        let ids = match (&filter.student, &filter.assignment) {
+            (None, _) => None,
+            (Some(typed), None) => Some(ids_of(db, typed).await?),
+            (Some(typed), Some(assignment)) => {
+                let roster = self.service.rosters.get(db, assignment).await?;
+                Some(vec![student_in(db, assignment, &roster, typed).await?])
+            }
+        };
+        Ok(filter.with_student(ids))
+    }
+
+    /// Up to `most` runs that are older than `before`.
+    pub async fn runs(&self, filter: Filter, before: RunId, most: i64) -> Result<Vec<Run>> {
+        let mut db = self.service.store.read().await?;
+        let filter = self.resolved(&mut db, filter).await?;
+        db.list_runs(&filter, before, most).await
+    }
+
+    /// Up to `most` cases that are older than the one with this run and sequence number.
+    pub async fn cases(&self, filter: Filter, before: (RunId, i64), most: i64) -> Result<Vec<CaseRecord>> {
+        let mut db = self.service.store.read().await?;
+        let filter = self.resolved(&mut db, filter).await?;
+        db.list_cases(&filter, before, most).await
+    }
+
+    /// Says so if a filter finds nothing because it names something that does not exist.
+    pub async fn why_nothing_matches(&self, filter: &Filter) -> Result<Option<String>> {
+        let mut db = self.service.store.read().await?;
+        if let Some(name) = &filter.assignment
+            && db.find_assignment(name).await?.is_none()
+        {
+            return Ok(Some(format!(
+                "no such assignment as {}; `snapjudge assignment list` lists them",
+                quote(name.as_str())
+            )));
+        }
+        if let Some(name) = filter.suite.as_ref().filter(|name| find_built_in(name.as_str()).is_none())
+            && db.find_suite(name, None).await?.is_none()
+        {
+            return Ok(Some(format!(
+                "no such suite as {}; `snapjudge suite list` lists them",
+                quote(name.as_str())
+            )));
+        }
+        Ok(None)
+    }
+
+    pub async fn run(&self, id: RunId) -> Result<Run> {
+        self.service.store.read().await?.run(id).await
+    }
+
+    /// Waits while the run is queued or running.
+    pub async fn finished_run(&self, id: RunId) -> Result<Run> {
+        self.service.queue.wait_for(id).await
+    }
+
+    pub async fn run_cases(&self, wanted: CaseQuery<'_>) -> Result<Vec<CaseResult>> {
+        let mut db = self.service.store.read().await?;
+        db.run(wanted.run).await?;
+        db.run_cases(wanted, None).await
+    }
+
+    /// One piece of a case's input, counted from 0, or `None` past its end.
+    pub async fn input_piece(&self, run: RunId, sequence: i64, position: i64) -> Result<Option<Bytes>> {
+        let mut db = self.service.store.read().await?;
+        db.run(run).await?;
+        db.input_piece(run, sequence, position).await
+    }
+
+    pub async fn source(&self, run: RunId) -> Result<SourceFile> {
+        let mut db = self.service.store.read().await?;
+        let run = db.run(run).await?;
+        source(&mut db, &run).await
+    }
+}

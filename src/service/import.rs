@@ -1,0 +1,312 @@
+//! Takes in a class's work, all of it or none. A dry run does the same, and is then undone.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+use jiff::Timestamp;
+
+use super::assignments::{current, note_on_classes, plain_assignment};
+use super::intake::{CheckedWork, Intake, Taken};
+use super::matching::{Match, Matcher};
+use super::submit::single_timing;
+use super::{Service, Teacher};
+use crate::identity::NamedBy;
+use crate::identity::repeats::{download_digest, imported_before};
+use crate::model::text::{count, shorten, some_of};
+use crate::model::*;
+use crate::queue::Change;
+use crate::store::{Tx, Unreadable};
+
+/// A hand-in whose work has been checked, or else has a cause for being unreadable.
+type CheckedHandIn = HandIn<CheckedWork>;
+
+impl Teacher {
+    /// `arrived` is when the request reached the judge.
+    pub async fn import(
+        &self,
+        import: Import,
+        hand_ins: Vec<HandIn>,
+        arrived: Timestamp,
+    ) -> Result<Imported> {
+        let service = self.service.clone();
+        let (mode, hunt) = (import.mode, import.hunt);
+        let assignment = match (service.assignment(&import.scope).await, &import.scope) {
+            (Err(Error::NotFound(_)), Scope::Suite(suite)) if mode == ImportMode::MatchOnly => {
+                plain_assignment(suite.clone(), 0)?
+            }
+            (found, _) => found?,
+        };
+        let download = download_digest(hand_ins.iter());
+        let mut checked = Vec::new();
+        for hand_in in hand_ins {
+            checked.push(service.check_hand_in(hand_in, &assignment, mode).await?);
+        }
+        let take = move |mut tx: Tx| async move {
+            let assignment = current(&mut tx, &assignment).await?;
+            let is_new_download = tx.add_download(&assignment.name, download).await?;
+            let notes = Vec::from_iter(note_on_classes(&mut tx, &import.scope).await?);
+            let importer = Importer { service, assignment, import, arrived, is_new_download };
+            Ok(Imported { receipts: importer.take_all(&mut tx, &checked).await?, notes })
+        };
+        if mode != ImportMode::Store {
+            return self.service.store.rehearse(take).await;
+        }
+        let mut imported = self.service.store.write(take).await?;
+        self.service.queue.announce(Change::Queued);
+        if hunt {
+            self.service.hunt_in_repeats(&mut imported.receipts).await?;
+        }
+        Ok(imported)
+    }
+}
+
+impl Service {
+    async fn check_hand_in(
+        &self,
+        hand_in: HandIn,
+        assignment: &Assignment,
+        mode: ImportMode,
+    ) -> Result<CheckedHandIn> {
+        let HandIn { author, label, origin, bytes, handed_in, late, work } = hand_in;
+        let checked = match work {
+            Err(cause) => Err(cause),
+            // There is no suite to hold a sheet against, so it stands as one with no answers.
+            Ok(Work::Sheet(_)) if mode == ImportMode::MatchOnly => {
+                Ok(CheckedWork::unread(origin.fingerprint))
+            }
+            Ok(work) => match self.check_work(work, assignment).await {
+                Err(error) if error.is_about_the_request() => Err(error.to_string()),
+                checked => Ok(checked?),
+            },
+        };
+        let id_fits = self.limits().check(Limit::NameBytes, author.id.as_str().len(), "a student id");
+        let work = id_fits.map_err(|refusal| refusal.to_string()).and(checked);
+        Ok(HandIn { author, label, origin, bytes, handed_in, late, work })
+    }
+
+    async fn hunt_in_repeats(&self, receipts: &mut [HandInReceipt]) -> Result<()> {
+        let repeat = |(place, receipt): (usize, &HandInReceipt)| match receipt.fate {
+            Fate::Taken { run: Some(run), unchanged: true } => Some((place, run)),
+            _ => None,
+        };
+        let repeats: Vec<(usize, RunId)> = receipts.iter().enumerate().filter_map(repeat).collect();
+        let hunt = |(place, run)| async move { self.hunt_in(run).await.map(|note| (place, note)) };
+        let mut hunts = stream::iter(repeats).map(hunt).buffer_unordered(self.queue.width());
+        while let Some((place, note)) = hunts.try_next().await? {
+            receipts[place].notes.extend(note);
+        }
+        Ok(())
+    }
+}
+
+/// One import, inside its transaction.
+struct Importer {
+    service: Arc<Service>,
+    assignment: Assignment,
+    import: Import,
+    arrived: Timestamp,
+    /// No earlier download said the same about lateness.
+    is_new_download: bool,
+}
+
+/// What is to be done with one hand-in.
+enum Plan<'a> {
+    Repeat(StoredSubmission),
+    Store(&'a CheckedWork),
+    /// With the cause.
+    Refuse(String),
+}
+
+impl Importer {
+    async fn take_all(&self, tx: &mut Tx, hand_ins: &[CheckedHandIn]) -> Result<Vec<HandInReceipt>> {
+        let mut found = self.match_all(tx, hand_ins).await?;
+        let mut plans = Vec::new();
+        for (hand_in, found) in hand_ins.iter().zip(&found) {
+            plans.push(self.plan(tx, hand_in, found).await?);
+        }
+        refuse_rivals(&mut plans, hand_ins, &found);
+
+        // Readable work goes first, since it stands in for whatever else of its student's cannot be read.
+        let mut order: Vec<usize> = (0..plans.len()).collect();
+        order.sort_by_key(|&place| matches!(plans[place], Plan::Refuse(_)));
+        let (mut fates, mut have_work) = (vec![None; plans.len()], HashSet::new());
+        for place in order {
+            let (hand_in, found) = (&hand_ins[place], &mut found[place]);
+            let fate =
+                self.carry_out(tx, &plans[place], hand_in, found, have_work.contains(&found.student)).await?;
+            if matches!(fate, Fate::Taken { .. }) {
+                have_work.insert(found.student.clone());
+            }
+            fates[place] = Some(fate);
+        }
+        let receipt = |((hand_in, found), fate): ((&CheckedHandIn, Match), Fate)| {
+            let Match { student, name, off_roster, notes, .. } = found;
+            HandInReceipt { student, name, off_roster, late: self.timing(hand_in).late, notes, fate }
+        };
+        Ok(hand_ins.iter().zip(found).zip(fates.into_iter().flatten()).map(receipt).collect())
+    }
+
+    async fn match_all(&self, tx: &mut Tx, hand_ins: &[CheckedHandIn]) -> Result<Vec<Match>> {
+        let name = &self.assignment.name;
+        let roster = self.service.rosters.get(tx, name).await?;
+        let authors: Vec<&Author> = hand_ins.iter().map(|hand_in| &hand_in.author).collect();
+        let named_by = if self.is_single() { NamedBy::Person } else { NamedBy::File };
+        let mut matcher = Matcher::for_class(tx, name, &roster, &authors).await?;
+        let mut found = Vec::new();
+        for author in authors {
+            found.push(matcher.record(tx, author, named_by).await?);
+        }
+        Ok(found)
+    }
+
+    fn is_single(&self) -> bool {
+        self.import.mode == ImportMode::DryRunSingly
+    }
+
+    fn timing(&self, hand_in: &CheckedHandIn) -> Timing {
+        match (self.import.handed_in, hand_in.handed_in, hand_in.late) {
+            (teachers_time, ..) if self.is_single() => single_timing(teachers_time, None, self.arrived),
+            (Some(time), ..) => Timing::new(time, None, TimeSource::Class),
+            (None, Some(time), _) => Timing::new(time, None, TimeSource::Platform),
+            (None, None, Some(late)) => Timing::new(self.arrived, Some(late), TimeSource::Platform),
+            // The day of the import says nothing about when work was handed to a platform.
+            (None, None, None) => Timing::new(
+                self.arrived,
+                hand_in.author.platform.as_ref().map(|_| false),
+                TimeSource::Arrival,
+            ),
+        }
+    }
+
+    fn intake<'a>(&'a self, hand_in: &CheckedHandIn, found: &'a Match) -> Intake<'a> {
+        let is_program = matches!(hand_in.work, Ok(CheckedWork { stored: Ok(StoredWork::Program(_)), .. }));
+        let (student, author, hunt) = (&found.student, found.author, self.import.hunt && is_program);
+        Intake {
+            assignment: &self.assignment,
+            student,
+            author,
+            timing: self.timing(hand_in),
+            arrived: self.arrived,
+            hunt,
+        }
+    }
+
+    async fn plan<'a>(&self, tx: &mut Tx, hand_in: &'a CheckedHandIn, found: &Match) -> Result<Plan<'a>> {
+        if let Some(earlier) = self.earlier(tx, hand_in, found).await? {
+            return Ok(Plan::Repeat(earlier));
+        }
+        let work = match &hand_in.work {
+            Ok(CheckedWork { stored: Err(misfit), .. }) => return Ok(Plan::Refuse(misfit.to_string())),
+            Ok(work) => work,
+            Err(cause) => return Ok(Plan::Refuse(cause.clone())),
+        };
+        // Files that other work has stood in for stay out, even if they could be read today.
+        let refused = tx.unreadable(&self.assignment.name, Some(&found.student)).await?;
+        let again = unreadable(hand_in, found, "", false);
+        if !self.is_single() && refused.iter().any(|old| old.resolved && is_same(old, &again)) {
+            return Ok(Plan::Refuse("it could not be graded when it first came".into()));
+        }
+        Ok(Plan::Store(work))
+    }
+
+    async fn earlier(
+        &self,
+        tx: &mut Tx,
+        hand_in: &CheckedHandIn,
+        found: &Match,
+    ) -> Result<Option<StoredSubmission>> {
+        let work = hand_in.work.as_ref().ok();
+        if let Some(work) = work.filter(|_| self.is_single()) {
+            return self.intake(hand_in, found).earlier(tx, work, None, &self.service.suites).await;
+        }
+        let (digest, fingerprint) = (work.map(|work| work.digest), Some(hand_in.origin.fingerprint));
+        let same_content =
+            tx.same_content(&self.assignment.name, &found.student, digest, fingerprint).await?;
+        Ok(imported_before(&hand_in.origin, self.timing(hand_in), &same_content).cloned())
+    }
+
+    /// `has_other_work` if this import has already given its student some that can be read.
+    async fn carry_out(
+        &self,
+        tx: &mut Tx,
+        plan: &Plan<'_>,
+        hand_in: &CheckedHandIn,
+        found: &mut Match,
+        has_other_work: bool,
+    ) -> Result<Fate> {
+        let (intake, origin) = (self.intake(hand_in, found), &hand_in.origin);
+        let Taken { run, unchanged, notes } = match plan {
+            Plan::Refuse(cause) => {
+                let work = unreadable(hand_in, found, cause, has_other_work);
+                let resolved = keep_unreadable(tx, &self.assignment.name, work).await?;
+                return Ok(Fate::Unreadable { cause: cause.clone(), resolved });
+            }
+            // The teacher hears of it, but a limit or a suite that has changed since must not move a mark.
+            Plan::Repeat(_) if let Err(cause) = &hand_in.work => {
+                found.notes.push("it could be read when it first came, and still counts".into());
+                return Ok(Fate::Unreadable { cause: cause.clone(), resolved: false });
+            }
+            Plan::Repeat(earlier) => {
+                if earlier.fingerprint.is_none() {
+                    tx.set_origin(earlier.id, origin).await?;
+                }
+                intake.repeat(tx, earlier, self.is_new_download).await?
+            }
+            // Its student may have had a copy of it under another name, in this same import.
+            Plan::Store(_) if has_other_work && let Some(copy) = self.earlier(tx, hand_in, found).await? => {
+                intake.repeat(tx, &copy, false).await?
+            }
+            Plan::Store(_) if self.import.mode == ImportMode::MatchOnly => {
+                return Ok(Fate::Taken { run: None, unchanged: false });
+            }
+            Plan::Store(work) => intake.store_new(tx, work, Some(origin)).await?,
+        };
+        found.notes.extend(notes);
+        Ok(Fate::Taken { run: (self.import.mode == ImportMode::Store).then_some(run), unchanged })
+    }
+}
+
+/// Where one student has different new work under two names, which of them counts is not guessed at.
+fn refuse_rivals(plans: &mut [Plan], hand_ins: &[CheckedHandIn], found: &[Match]) {
+    let mut new_work: HashMap<&StudentId, Vec<(usize, Digest)>> = HashMap::new();
+    for (place, plan) in plans.iter().enumerate() {
+        if let Plan::Store(work) = plan {
+            new_work.entry(&found[place].student).or_default().push((place, work.digest));
+        }
+    }
+    for (student, rivals) in new_work {
+        if rivals.iter().any(|(_, digest)| *digest != rivals[0].1) {
+            let labels: Vec<&str> = rivals.iter().map(|(place, _)| hand_ins[*place].label.as_str()).collect();
+            let cause = format!("cannot tell which of {} to grade for {student}", some_of(&labels));
+            rivals.iter().for_each(|(place, _)| plans[*place] = Plan::Refuse(cause.clone()));
+        }
+    }
+}
+
+fn unreadable(hand_in: &CheckedHandIn, found: &Match, cause: &str, resolved: bool) -> Unreadable {
+    Unreadable {
+        student: found.student.clone(),
+        author: found.author,
+        attachment: hand_in.origin.attachment.clone(),
+        fingerprint: Some(hand_in.origin.fingerprint),
+        cause: shorten(&format!("{cause} ({} handed in)", count(hand_in.bytes, "byte")), NAME_BYTES).into(),
+        resolved,
+    }
+}
+
+fn is_same(old: &Unreadable, new: &Unreadable) -> bool {
+    match old.fingerprint.zip(new.fingerprint) {
+        Some((old_files, new_files)) => old_files == new_files && old.attachment == new.attachment,
+        None => old.cause == new.cause,
+    }
+}
+
+/// Stores work that cannot be read, unless it is there already. Gives whether other work stands in its place.
+pub async fn keep_unreadable(tx: &mut Tx, assignment: &AssignmentName, work: Unreadable) -> Result<bool> {
+    let earlier = tx.unreadable(assignment, Some(&work.student)).await?;
+    match earlier.iter().find(|old| is_same(old, &work)) {
+        Some(old) => Ok(old.resolved),
+        None => tx.add_unreadable(assignment, &work).await.map(|()| work.resolved),
+    }
+}

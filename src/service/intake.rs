@@ -1,0 +1,261 @@
+//! Takes in one student's work, whether it came by itself or in an import.
+
+use jiff::Timestamp;
+
+use super::Service;
+use crate::identity::repeats::{Latest, Retiming, retiming, submitted_before};
+use crate::model::text::{duration, list, quote};
+use crate::model::*;
+use crate::runner::languages;
+use crate::scoring::{Rulings, bind_sheet, seconds_late};
+use crate::store::{SubmissionRecord, Tx};
+use crate::suite_cache::SuiteCache;
+use crate::tasks::blocking;
+
+/// Work that is ready to be stored.
+pub struct CheckedWork {
+    /// The same for the same work.
+    pub digest: Digest,
+    /// A sheet that does not fit the suite as it is now may still repeat one that fitted before.
+    pub stored: Result<StoredWork>,
+    /// For its run.
+    note: Option<String>,
+}
+
+impl CheckedWork {
+    /// Stands for a sheet that is only to be matched to its student.
+    pub fn unread(digest: Digest) -> Self {
+        Self { digest, stored: Ok(StoredWork::Sheet(0, Vec::new())), note: None }
+    }
+}
+
+impl Service {
+    pub(super) async fn check_work(&self, work: Work, assignment: &Assignment) -> Result<CheckedWork> {
+        let sheet = match work {
+            Work::Program(file) => return check_program(file, self.limits()),
+            Work::Sheet(sheet) => sheet,
+        };
+        let version = assignment.suite_version;
+        let suite = self.suites.load(&assignment.suite, version).await?;
+        blocking(move |_| {
+            let digest = sheet_digest(&sheet)?;
+            let bound = bind_sheet(sheet, &suite.cases);
+            let note = bound.as_ref().ok().and_then(|bound| bound.note.clone());
+            let numbered = |(index, given): (usize, String)| SheetAnswer { index, given: given.into() };
+            let stored = bound.map(|bound| {
+                StoredWork::Sheet(version, bound.answers.into_iter().enumerate().map(numbered).collect())
+            });
+            Ok(CheckedWork { digest, stored, note })
+        })
+        .await
+    }
+}
+
+// Stored work is known again by these two digests, so how they are made must never change.
+
+fn check_program(file: SourceFile, limits: Limits) -> Result<CheckedWork> {
+    limits.check(Limit::SourceBytes, file.source.len(), "the source file")?;
+    let Some(language) = languages::of_file(&file.file_name).filter(|_| file.file_name.len() <= NAME_BYTES)
+    else {
+        let known = list(languages::ALL.iter().map(|language| format!(".{}", language.extensions[0])), "or");
+        let cause = format!("expected a file name that ends in {known}, found {}", quote(&file.file_name));
+        return Err(Error::invalid("program.file_name", cause));
+    };
+    let hash =
+        blake3::Hasher::new().update(language.id.0.as_bytes()).update(b"\0").update(&file.source).finalize();
+    Ok(CheckedWork { digest: Digest(hash.into()), stored: Ok(StoredWork::Program(file)), note: None })
+}
+
+fn sheet_digest(sheet: &Sheet) -> Result<Digest> {
+    let json = match sheet {
+        Sheet::InOrder(words) => serde_json::to_vec(words),
+        Sheet::ByName(answers) => serde_json::to_vec(answers),
+    };
+    Ok(Digest(blake3::hash(&json.map_err(|error| Error::Internal(error.to_string()))?).into()))
+}
+
+/// One student's work on its way into one assignment.
+pub struct Intake<'a> {
+    pub assignment: &'a Assignment,
+    pub student: &'a StudentId,
+    pub author: Option<AuthorId>,
+    pub timing: Timing,
+    /// When it reached the judge.
+    pub arrived: Timestamp,
+    pub hunt: bool,
+}
+
+/// Work that is stored, and has a run on its assignment's version.
+pub struct Taken {
+    pub run: RunId,
+    /// The work and its run were there before.
+    pub unchanged: bool,
+    pub notes: Vec<String>,
+}
+
+impl Intake<'_> {
+    pub async fn rulings(&self, tx: &mut Tx) -> Result<Rulings> {
+        Ok(Rulings(tx.rulings(&self.assignment.name, Some(self.student)).await?))
+    }
+
+    /// The submission that work which came by itself repeats.
+    pub async fn earlier(
+        &self,
+        tx: &mut Tx,
+        work: &CheckedWork,
+        modified: Option<Timestamp>,
+        suites: &SuiteCache,
+    ) -> Result<Option<StoredSubmission>> {
+        let (name, student, timing) = (&self.assignment.name, self.student, self.timing);
+        // Two copies that were sent together may get here in either order.
+        let by = if timing.source == TimeSource::Teacher {
+            timing.handed_in
+        } else {
+            Timestamp::now().max(timing.handed_in)
+        };
+        let latest = Latest {
+            stored_last: tx.stored_last(name, student).await?,
+            handed_in_last: tx.handed_in_last(name, student, by).await?,
+        };
+        let mut earlier = submitted_before(work.digest, timing, latest);
+        if let (None, Some(modified)) = (&earlier, modified) {
+            let copies = tx.same_content(name, student, Some(work.digest), None).await?;
+            earlier = copies.into_iter().rfind(|copy| copy.received >= modified);
+        }
+        match earlier {
+            Some(sheet)
+                if !matches!(work.stored, Ok(StoredWork::Program(_)))
+                    && !self.still_answers(&sheet, suites).await? =>
+            {
+                Ok(None)
+            }
+            earlier => Ok(earlier),
+        }
+    }
+
+    /// Whether any input that a sheet was written for is still in the suite. If not, the same words are new answers.
+    async fn still_answers(&self, sheet: &StoredSubmission, suites: &SuiteCache) -> Result<bool> {
+        let Assignment { suite, suite_version, .. } = self.assignment;
+        if sheet.suite_version == *suite_version {
+            return Ok(true);
+        }
+        let (old, new) =
+            (suites.load(suite, sheet.suite_version).await?, suites.load(suite, *suite_version).await?);
+        let answered: std::collections::HashSet<u128> =
+            old.named_inputs().await?.into_iter().map(|(_, input)| input).collect();
+        Ok(new.named_inputs().await?.iter().any(|(_, input)| answered.contains(input)))
+    }
+
+    /// For work that came by itself, with what [`Self::earlier`] gave.
+    pub async fn take_singly(
+        &self,
+        tx: &mut Tx,
+        work: &CheckedWork,
+        earlier: Option<StoredSubmission>,
+    ) -> Result<Taken> {
+        let Some(earlier) = earlier else { return self.store_new(tx, work, None).await };
+        tx.resolve_unreadable(&self.assignment.name, self.student).await?;
+        self.repeat(tx, &earlier, true).await
+    }
+
+    pub async fn store_new(
+        &self,
+        tx: &mut Tx,
+        work: &CheckedWork,
+        came_as: Option<&Origin>,
+    ) -> Result<Taken> {
+        let record = SubmissionRecord {
+            assignment: self.assignment,
+            student: self.student,
+            author: self.author,
+            digest: work.digest,
+            attachment: came_as.and_then(|origin| origin.attachment.as_deref()),
+            fingerprint: came_as.map(|origin| origin.fingerprint),
+            timing: self.timing,
+            received: self.arrived,
+        };
+        let submission = tx.add_submission(record, work.stored.as_ref().map_err(Error::clone)?).await?;
+        tx.resolve_unreadable(&self.assignment.name, self.student).await?;
+        let run =
+            tx.enqueue(submission, self.assignment.suite_version, self.hunt, work.note.as_deref()).await?;
+        let rulings = self.rulings(tx).await?;
+        Ok(Taken { run, unchanged: false, notes: self.caveats(tx, submission, self.timing, &rulings).await? })
+    }
+
+    /// Stores no work. It is graded only if it has no sound run on the assignment's version.
+    pub async fn repeat(
+        &self,
+        tx: &mut Tx,
+        earlier: &StoredSubmission,
+        is_new_download: bool,
+    ) -> Result<Taken> {
+        let rulings = self.rulings(tx).await?;
+        let is_late = |timing| seconds_late(timing, &self.assignment.rules, rulings.extension()).is_some();
+        let (mut timing, mut notes) = (earlier.timing, Vec::new());
+        match retiming(earlier, is_late(timing), self.timing, is_new_download) {
+            Retiming::Keep => {}
+            Retiming::HadItBy(time) => {
+                notes.push(format!("the judge had this work by {time:.0}, so its hand-in time stays"))
+            }
+            Retiming::Change(changed) => {
+                notes.extend((is_late(timing) && !is_late(changed)).then(|| "it is no longer late".into()));
+                tx.set_timing(earlier.id, changed).await?;
+                timing = changed;
+            }
+        }
+        notes.extend(self.caveats(tx, earlier.id, timing, &rulings).await?);
+
+        let version = self.assignment.suite_version;
+        Ok(match tx.newest_run(earlier.id, version).await? {
+            Some(run) if run.verdict != Some(Verdict::JudgeError) => {
+                Taken { run: run.id, unchanged: true, notes }
+            }
+            _ => Taken {
+                run: tx.enqueue(earlier.id, version, self.hunt, None).await?,
+                unchanged: false,
+                notes,
+            },
+        })
+    }
+
+    /// Why a submission may not count in full.
+    async fn caveats(
+        &self,
+        tx: &mut Tx,
+        submission: SubmissionId,
+        timing: Timing,
+        rulings: &Rulings,
+    ) -> Result<Vec<String>> {
+        if rulings.is_void(submission) {
+            return Ok(vec!["this submission was set aside, so it does not count".into()]);
+        }
+        let rules = &self.assignment.rules;
+        let mut notes =
+            Vec::from_iter(seconds_late(timing, rules, rulings.extension()).map(|seconds| match seconds {
+                0 => "it is late".into(),
+                _ => format!("it is {} late", duration(seconds)),
+            }));
+        // Work that has just arrived is the last, so a student never pays for a list of all that they have sent.
+        let has_just_arrived = timing == self.timing && timing.source == TimeSource::Arrival;
+        let may_be_overtaken = rules.policy == Policy::Last && !has_just_arrived;
+        if rules.attempts.is_none() && !may_be_overtaken {
+            return Ok(notes);
+        }
+        let standing = self.standing(tx, rulings).await?;
+        let attempt = standing.iter().position(|other| *other == submission).map_or(0, |place| place + 1);
+        let cap = rules.attempts.map_or(usize::MAX, |cap| cap as usize);
+        if attempt > cap {
+            notes.push(format!("it is attempt {attempt}, over the limit of {cap}, so it does not count"));
+        } else if rules.policy == Policy::Last && attempt < standing.len().min(cap) {
+            notes.push("work that was handed in later counts in its place".into());
+        }
+        Ok(notes)
+    }
+
+    /// The student's submissions that are not set aside, in the order that they were handed in.
+    pub async fn standing(&self, tx: &mut Tx, rulings: &Rulings) -> Result<Vec<SubmissionId>> {
+        let mut submissions = tx.submissions(&self.assignment.name, Some(self.student)).await?;
+        submissions.retain(|submission| !rulings.is_void(*submission));
+        Ok(submissions)
+    }
+}

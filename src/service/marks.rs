@@ -1,0 +1,132 @@
+//! Gradebooks, publishing, and the story of one student's marks.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::assignments::current;
+use super::matching::{ids_of, student_in};
+use super::rosters::{checked_roster, replace_roster};
+use super::{Service, Teacher};
+use crate::model::text::{count, some_of};
+use crate::model::*;
+use crate::scoring::Ledger;
+use crate::store::{Db, Tx};
+
+impl Service {
+    /// Everybody's ledger, or that of whoever `typed` means, who is given too.
+    /// The assignment is read again, so that all is of one moment.
+    pub(super) async fn ledger(
+        &self,
+        db: &mut Db,
+        assignment: &Assignment,
+        typed: Option<&StudentId>,
+    ) -> Result<(Ledger, Option<StudentId>)> {
+        let name = &assignment.name;
+        let assignment = db.find_assignment(name).await?.unwrap_or_else(|| assignment.clone());
+        let student = match typed {
+            Some(typed) => {
+                let roster = self.rosters.get(db, name).await?;
+                Some(student_in(db, name, &roster, typed).await?)
+            }
+            None => None,
+        };
+        Ok((db.ledger(assignment, student.as_ref()).await?, student))
+    }
+}
+
+/// What was published for one person, who may be stored under several ids. Each list is oldest first.
+pub async fn published_by_assignment(
+    db: &mut Db,
+    ids: &[StudentId],
+) -> Result<BTreeMap<AssignmentName, Vec<PublishedMark>>> {
+    let mut published: BTreeMap<AssignmentName, Vec<PublishedMark>> = BTreeMap::new();
+    for id in ids {
+        for (assignment, mark) in db.published_marks(id).await? {
+            published.entry(assignment).or_default().push(mark);
+        }
+    }
+    published.values_mut().for_each(|marks| marks.sort_by_key(|given| given.created));
+    Ok(published)
+}
+
+impl Teacher {
+    pub async fn gradebook(&self, query: GradebookQuery) -> Result<Gradebook> {
+        let (service, typed) = (self.service.clone(), query.student.clone());
+        let (assignment, notes) = service.used_assignment(&query.scope).await?;
+        let (mut ledger, _) = match query.roster {
+            None => service.ledger(&mut service.store.snapshot().await?, &assignment, typed.as_ref()).await?,
+            // The marks are those that giving the assignment this roster would lead to.
+            Some(members) => {
+                let roster = checked_roster(members, service.limits())?;
+                let with_roster = move |mut tx: Tx| async move {
+                    let assignment = current(&mut tx, &assignment).await?;
+                    replace_roster(&mut tx, &assignment.name, &roster).await?;
+                    service.ledger(&mut tx, &assignment, typed.as_ref()).await
+                };
+                self.service.store.rehearse(with_roster).await?
+            }
+        };
+        let rules = &mut ledger.assignment.rules;
+        rules.policy = query.policy.unwrap_or(rules.policy);
+        let marks = ledger.marks();
+        if let Some(student) = query.student.filter(|_| marks.is_empty()) {
+            return Err(Error::NotFound(format!("{student} has no place in {}", ledger.assignment.name)));
+        }
+        Ok(Gradebook { assignment: ledger.assignment, marks, notes })
+    }
+
+    /// Keeps the marks as they stand. Also gives how many there are.
+    pub async fn publish(
+        &self,
+        name: AssignmentName,
+        force: bool,
+        request_id: &str,
+    ) -> Result<(Assignment, i64)> {
+        let request = self.request_id(request_id)?;
+        let publish = move |mut tx: Tx| async move {
+            let assignment = tx.assignment(&name).await?;
+            if let Some(published) = tx.done_request(request.as_ref()).await? {
+                return Ok((assignment, published));
+            }
+            let marks = tx.ledger(assignment.clone(), None).await?.marks();
+            let unsettled: Vec<&StudentId> =
+                marks.iter().filter(|mark| !mark.status.is_settled()).map(|mark| &mark.student).collect();
+            if !force && !unsettled.is_empty() {
+                return Err(Error::Conflict(format!(
+                    "nothing was published, with {} pending or ungraded ({}); see the gradebook, or pass --force",
+                    count(unsettled.len(), "mark"),
+                    some_of(&unsettled)
+                )));
+            }
+            tx.add_publication(&assignment, &marks).await?;
+            tx.add_request(request.as_ref(), marks.len() as i64).await?;
+            Ok((tx.assignment(&name).await?, marks.len() as i64))
+        };
+        self.service.store.write(publish).await
+    }
+
+    /// A student's marks in up to `most` assignments, whose names sort after `after`.
+    pub async fn marks(&self, typed: &StudentId, after: &str, most: i64) -> Result<Vec<MarkHistory>> {
+        let mut db = self.service.store.snapshot().await?;
+        let ids = ids_of(&mut db, typed).await?;
+        let mut published = published_by_assignment(&mut db, &ids).await?;
+        let mut places = BTreeSet::new();
+        for id in &ids {
+            places.extend(db.assignments_of(id).await?.into_iter().map(|assignment| (assignment, id)));
+        }
+        let mut histories = Vec::new();
+        for (name, student) in
+            places.into_iter().filter(|(name, _)| name.as_str() > after).take(most as usize)
+        {
+            let assignment = db.assignment(&name).await?;
+            let ledger = db.ledger(assignment, Some(student)).await?;
+            histories.push(MarkHistory {
+                student: student.clone(),
+                present: ledger.marks().pop(),
+                published: published.remove(&name).unwrap_or_default(),
+                rulings: ledger.rulings,
+                assignment: name,
+            });
+        }
+        Ok(histories)
+    }
+}

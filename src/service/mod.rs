@@ -1,0 +1,148 @@
+//! Every thing that a person can do, once, under every front end.
+//!
+//! A front end has [`Service::authenticate`] turn a token into a [`Teacher`] or a [`Student`], and
+//! each of those has only the methods of its role.
+
+mod assignments;
+mod audit;
+mod callers;
+mod history;
+mod import;
+mod intake;
+mod marks;
+mod matching;
+mod regrade;
+mod reports;
+mod rosters;
+mod rulings;
+mod student;
+mod student_view;
+mod submit;
+mod suites;
+#[cfg(test)]
+mod tests;
+mod tokens;
+mod upgrade;
+mod upkeep;
+mod upload;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use self::callers::Calls;
+pub use self::callers::{Caller, Student, Teacher};
+use self::rosters::RosterCache;
+pub use self::upkeep::Totals;
+pub use self::upload::Upload;
+use self::upload::Uploads;
+use crate::data_folder::DataFolder;
+use crate::model::{Isolation, Limits, Result};
+pub use crate::queue::ProcessKind;
+use crate::queue::{Membership, Queue};
+use crate::runner::{LocalRunner, Runner};
+use crate::sandbox;
+use crate::store::Store;
+pub use crate::store::{CaseQuery, LockWait, Pending};
+use crate::suite_cache::SuiteCache;
+use crate::tasks::{Tasks, blocking};
+
+/// What the operator chooses.
+#[derive(Clone, Default)]
+pub struct Options {
+    /// `None` for the best that the machine has.
+    pub isolation: Option<Isolation>,
+    /// A call with no token is a teacher's.
+    pub no_auth: bool,
+    pub limits: Limits,
+    /// Shows when another process holds the service up, even while it is starting.
+    pub lock_wait: LockWait,
+    /// In place of this machine's compilers and sandbox.
+    pub runner: Option<Arc<dyn Runner>>,
+}
+
+/// The parts that every role's methods work with.
+pub struct Service {
+    options: Options,
+    folder: DataFolder,
+    /// This process's own folder, for files that it needs for a while.
+    scratch: std::path::PathBuf,
+    store: Store,
+    queue: Arc<Queue>,
+    runner: Arc<dyn Runner>,
+    suites: SuiteCache,
+    rosters: RosterCache,
+    uploads: Uploads,
+    calls: Calls,
+    tasks: Tasks,
+}
+
+impl Service {
+    pub async fn start(folder: DataFolder, kind: ProcessKind, options: Options) -> Result<Arc<Self>> {
+        let joining = folder.clone();
+        let join = blocking(move |_| Ok((joining.new_owner()?, joining.lock_setup()?)));
+        let (owner, setup_lock) = options.lock_wait.during(join).await?;
+        let store = Store::open(&folder.database()?, owner.id.clone(), options.lock_wait.clone()).await?;
+        upgrade::finish(&store).await?;
+        drop(setup_lock);
+
+        let scratch = folder.scratch(&owner.id);
+        let local_runner = || {
+            Arc::new(LocalRunner::new(scratch.clone(), folder.cache(), folder.path(), options.isolation)) as _
+        };
+        let runner = options.runner.clone().unwrap_or_else(local_runner);
+        let (suites, tasks) = (SuiteCache::new(store.clone()), Tasks::default());
+        let member = Membership { kind, folder: folder.clone(), owner };
+        let queue = Queue::start(store.clone(), suites.clone(), runner.clone(), tasks.clone(), member).await;
+        let (rosters, uploads, calls) = (RosterCache::new(), Uploads::new(options.limits), Calls::default());
+        let service = Arc::new(Self {
+            options,
+            folder,
+            scratch,
+            store,
+            queue,
+            runner,
+            suites,
+            rosters,
+            uploads,
+            calls,
+            tasks,
+        });
+        service.ensure_teacher_token().await?;
+        if kind == ProcessKind::Daemon {
+            let runner = service.runner.clone();
+            service.tasks.spawn_until_stopped(async move { runner.warm_up().await });
+            service.tasks.spawn_until_stopped(service.clone().keep_teacher_token());
+        }
+        Ok(service)
+    }
+
+    /// Interrupts uploads, puts submissions back in the queue, and closes the store.
+    pub async fn stop(&self) {
+        self.store.stop_waiting();
+        self.tasks.stop().await;
+        // Should this fail, the next process finds that this one has gone, and does the same.
+        _ = self.queue.hand_over().await;
+        self.store.close().await;
+        // A compiler that was cut short may take a moment to die.
+        for _ in 0..50 {
+            if !self.scratch.exists() || sandbox::remove_folder(&self.scratch).is_ok() {
+                break;
+            }
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+    }
+
+    pub fn limits(&self) -> Limits {
+        self.options.limits
+    }
+
+    /// For a front end's own work that must end before the service does.
+    pub fn tasks(&self) -> &Tasks {
+        &self.tasks
+    }
+
+    /// Whether another process is holding up this one's writes.
+    pub fn is_waiting_for_lock(&self) -> bool {
+        self.options.lock_wait.is_waiting()
+    }
+}

@@ -1,0 +1,98 @@
+//! Work that a teacher enters for one student.
+
+use jiff::Timestamp;
+
+use super::assignments::{current, note_on_classes};
+use super::import::keep_unreadable;
+use super::intake::{Intake, Taken};
+use super::matching::{Match, Matcher};
+use super::{Service, Teacher};
+use crate::identity::NamedBy;
+use crate::model::text::shorten;
+use crate::model::*;
+use crate::queue::Change;
+use crate::store::{Tx, Unreadable};
+
+/// For work that comes by itself.
+pub fn single_timing(handed_in: Option<Timestamp>, late: Option<bool>, arrived: Timestamp) -> Timing {
+    match (handed_in, late) {
+        (Some(handed_in), _) => Timing::new(handed_in, late, TimeSource::Teacher),
+        (None, Some(_)) => Timing::new(arrived, late, TimeSource::Platform),
+        (None, None) => Timing::new(arrived, None, TimeSource::Arrival),
+    }
+}
+
+impl Service {
+    pub(super) async fn match_one(
+        &self,
+        tx: &mut Tx,
+        assignment: &AssignmentName,
+        author: &Author,
+        named_by: NamedBy,
+    ) -> Result<Match> {
+        self.limits().check(Limit::NameBytes, author.id.as_str().len(), "a student id")?;
+        let roster = self.rosters.get(tx, assignment).await?;
+        Matcher::for_one(tx, assignment, &roster, &author.id).await?.record(tx, author, named_by).await
+    }
+
+    /// Hunts in work that was stored before, which is not graded again. Gives a note if that fails.
+    pub(super) async fn hunt_in(&self, run: RunId) -> Result<Option<String>> {
+        let run = self.queue.wait_for(run).await?;
+        match self.tasks.unless_stopped(self.queue.hunt(run)).await {
+            Ok(()) => Ok(None),
+            Err(Error::Stopped) => Err(Error::Stopped),
+            Err(error) => Ok(Some(format!("the hunt failed, which changes no score: {error}"))),
+        }
+    }
+}
+
+impl Teacher {
+    /// `arrived` is when the request reached the judge.
+    pub async fn submit(&self, submission: NewSubmission, arrived: Timestamp) -> Result<Receipt> {
+        let NewSubmission { scope, author, handed_in, late, modified, work, hunt } = submission;
+        let service = self.service.clone();
+        let hunt = hunt && matches!(work, Work::Program(_));
+        let assignment = service.assignment(&scope).await?;
+        let work = service.check_work(work, &assignment).await?;
+        let take = move |mut tx: Tx| async move {
+            let assignment = current(&mut tx, &assignment).await?;
+            let found = service.match_one(&mut tx, &assignment.name, &author, NamedBy::Person).await?;
+            let timing = single_timing(handed_in, late, arrived);
+            let intake = Intake {
+                assignment: &assignment,
+                student: &found.student,
+                author: found.author,
+                timing,
+                arrived,
+                hunt,
+            };
+            let earlier = intake.earlier(&mut tx, &work, modified, &service.suites).await?;
+            let Taken { run, unchanged, notes } = intake.take_singly(&mut tx, &work, earlier).await?;
+            let notes =
+                found.notes.into_iter().chain(notes).chain(note_on_classes(&mut tx, &scope).await?).collect();
+            Ok(Receipt { run: tx.run(run).await?, unchanged, off_roster: found.off_roster, notes })
+        };
+        let mut receipt = self.service.store.write(take).await?;
+        self.service.queue.announce(Change::Queued);
+        if hunt && receipt.unchanged {
+            receipt.notes.extend(self.service.hunt_in(receipt.run.id).await?);
+            receipt.run = self.run(receipt.run.id).await?;
+        }
+        Ok(receipt)
+    }
+
+    /// Gives whether the same was reported before, and other work has come since.
+    pub async fn report_unreadable(&self, scope: &Scope, author: Author, cause: &str) -> Result<bool> {
+        let (service, cause) = (self.service.clone(), shorten(cause, NAME_BYTES).into());
+        let assignment = service.assignment(scope).await?;
+        let report = move |mut tx: Tx| async move {
+            let name = current(&mut tx, &assignment).await?.name;
+            let Match { student, author, .. } =
+                service.match_one(&mut tx, &name, &author, NamedBy::File).await?;
+            let work =
+                Unreadable { student, author, attachment: None, fingerprint: None, cause, resolved: false };
+            keep_unreadable(&mut tx, &name, work).await
+        };
+        self.service.store.write(report).await
+    }
+}

@@ -1,0 +1,240 @@
+//! A service with the suite `w` and the assignment `hw`, and short ways to use them.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use tempfile::TempDir;
+
+use super::fake_runner::{FakeRunner, ROWS};
+use crate::data_folder::DataFolder;
+use crate::model::*;
+use crate::service::{Caller, Options, ProcessKind, Service, Student, Teacher};
+
+pub const FULL: &str = "20+30+50";
+
+pub fn id(text: &str) -> StudentId {
+    StudentId::new(text).unwrap()
+}
+
+pub fn name(text: &str) -> AssignmentName {
+    AssignmentName::new(text).unwrap()
+}
+
+/// A day of March 2026, at noon.
+pub fn march(day: u8) -> Timestamp {
+    format!("2026-03-{day:02}T12:00:00Z").parse().unwrap()
+}
+
+/// Due on 10 March, with 20% off for late work.
+pub fn dated(policy: Policy) -> Rules {
+    Rules { due: Some(march(10)), late_penalty: Points::whole(20), policy, ..Rules::default() }
+}
+
+/// Each is an id, then any name, then any aliases, as in `s101,Pupil One,canvas=7`.
+pub fn members(lines: &[&str]) -> Vec<Member> {
+    let member = |line: &&str| {
+        let mut cells = line.split(',');
+        let (id, name) =
+            (id(cells.next().unwrap()), cells.next().filter(|name| !name.is_empty()).map(String::from));
+        let alias = |cell: &str| {
+            cell.split_once('=').map(|(platform, id)| Alias { platform: platform.into(), id: id.into() })
+        };
+        Member { id, name, aliases: cells.filter_map(alias).collect() }
+    };
+    lines.iter().map(member).collect()
+}
+
+pub fn program(source: &str) -> Work {
+    Work::Program(SourceFile { file_name: "main.py".into(), source: source.to_owned().into() })
+}
+
+pub fn sheet(words: &str) -> Work {
+    Work::Sheet(Sheet::InOrder(words.split(' ').map(String::from).collect()))
+}
+
+/// A file that is named for its student. One whose source starts with `%PDF` cannot be read.
+pub fn file(student: &str, source: &str) -> HandIn {
+    HandIn {
+        author: id(student).into(),
+        label: format!("{student}.py"),
+        origin: Origin { attachment: None, fingerprint: Digester::default().add(source).finish() },
+        bytes: source.len() as u64,
+        handed_in: None,
+        late: None,
+        work: if source.starts_with("%PDF") { Err("it is a PDF".into()) } else { Ok(program(source)) },
+    }
+}
+
+pub fn moodle(number: &str, name: &str, source: &str) -> HandIn {
+    let author = Author { id: id(number), name: Some(name.into()), platform: Some(platform::MOODLE.into()) };
+    HandIn { author, ..file(number, source) }
+}
+
+pub fn canvas(user: &str, name: &str, attachment: u32, late: bool, source: &str) -> HandIn {
+    let mut hand_in = moodle(user, name, source);
+    hand_in.author.platform = Some(platform::CANVAS.into());
+    hand_in.origin.attachment = Some(attachment.to_string());
+    HandIn { late: Some(late), ..hand_in }
+}
+
+pub struct Course {
+    pub service: Arc<Service>,
+    pub teacher: Teacher,
+    pub runner: Arc<FakeRunner>,
+    pub assignment: AssignmentName,
+    pub folder: Arc<TempDir>,
+}
+
+impl Course {
+    pub async fn new(rules: Rules, roster: &[&str]) -> Self {
+        let course = Self::open(Arc::new(TempDir::new().unwrap()), ProcessKind::Embedded).await;
+        course.save_suite(1).await;
+        course.also("hw", rules, roster).await
+    }
+
+    pub async fn open(folder: Arc<TempDir>, kind: ProcessKind) -> Self {
+        let runner = Arc::new(FakeRunner::default());
+        let options = Options { no_auth: true, runner: Some(runner.clone()), ..Options::default() };
+        let service = Service::start(DataFolder::open(folder.path()).unwrap(), kind, options).await.unwrap();
+        let teacher = service.authenticate(None).await.unwrap().teacher().unwrap();
+        Self { service, teacher, runner, assignment: name("hw"), folder }
+    }
+
+    /// The same service, with a new assignment in place of `hw`.
+    pub async fn also(&self, assignment: &str, rules: Rules, roster: &[&str]) -> Self {
+        let new = NewAssignment {
+            name: name(assignment),
+            suite: SuiteName::new("w").unwrap(),
+            rules,
+            roster: members(roster),
+        };
+        self.teacher.create_assignment(new, "").await.unwrap();
+        let (service, teacher, runner, folder) =
+            (self.service.clone(), self.teacher.clone(), self.runner.clone(), self.folder.clone());
+        Self { service, teacher, runner, assignment: name(assignment), folder }
+    }
+
+    /// A sample, and groups worth 20, 30 and 50, whose answers are all ROSE. Each `variety` has other inputs.
+    pub async fn save_suite(&self, variety: i64) {
+        let case = |worth: i64| NewCase {
+            name: format!("case-{worth}"),
+            group: if worth == 0 { SAMPLE_GROUP.into() } else { worth.to_string() },
+            input: format!("{} {} 1 1 2 1", ROWS + worth, 1 + variety).into(),
+            ..NewCase::default()
+        };
+        let points = [20, 30, 50].map(Points::whole).into();
+        let plan = SuitePlan { name: SuiteName::new("w").unwrap(), points, settings: Settings::default() };
+        let mut upload = self.teacher.open_upload("", None, Some(plan)).await.unwrap();
+        upload.judge(1, [0, 20, 30, 50].map(case).into()).await.unwrap().await.unwrap();
+        assert!(upload.close(4).await.unwrap().suite_version.is_some());
+    }
+
+    pub fn scope(&self) -> Scope {
+        Scope::Assignment(self.assignment.clone())
+    }
+
+    pub fn submission(&self, student: &str, work: Work) -> NewSubmission {
+        NewSubmission {
+            scope: self.scope(),
+            author: id(student).into(),
+            handed_in: None,
+            late: None,
+            modified: None,
+            work,
+            hunt: false,
+        }
+    }
+
+    pub async fn student(&self, student: &str) -> Student {
+        let secret =
+            self.teacher.create_tokens(vec![id(student)], false, None).await.unwrap().remove(0).secret;
+        let Ok(Caller::Student(student)) = self.service.authenticate(Some(&secret)).await else {
+            panic!("not a student's")
+        };
+        student
+    }
+
+    /// As a teacher does with `--student`. Gives the run once it is graded.
+    pub async fn enter(&self, student: &str, source: &str, handed_in: Option<Timestamp>) -> Run {
+        let submission = NewSubmission { handed_in, ..self.submission(student, program(source)) };
+        let receipt = self.teacher.submit(submission, Timestamp::now()).await.unwrap();
+        self.teacher.finished_run(receipt.run.id).await.unwrap()
+    }
+
+    pub async fn import(&self, hand_ins: &[HandIn]) -> Vec<HandInReceipt> {
+        self.import_as(ImportMode::Store, None, hand_ins).await
+    }
+
+    /// Gives the receipts once all is graded.
+    pub async fn import_as(
+        &self,
+        mode: ImportMode,
+        handed_in: Option<Timestamp>,
+        hand_ins: &[HandIn],
+    ) -> Vec<HandInReceipt> {
+        let import = Import { scope: self.scope(), handed_in, hunt: false, mode };
+        let receipts = self.teacher.import(import, hand_ins.into(), Timestamp::now()).await.unwrap().receipts;
+        for run in receipts.iter().filter_map(run_of) {
+            self.teacher.finished_run(run).await.unwrap();
+        }
+        receipts
+    }
+
+    pub async fn set_roster(&self, roster: &[&str]) -> EditedAssignment {
+        let edit = AssignmentEdit { roster: Some(members(roster)), ..AssignmentEdit::default() };
+        self.teacher.edit_assignment(self.assignment.clone(), edit).await.unwrap()
+    }
+
+    pub async fn rule(&self, decision: Decision) {
+        let ruling = NewRuling { decision, reason: "a reason".into(), comment: None, by: "t1".into() };
+        self.teacher.rule(ruling, "").await.unwrap();
+    }
+
+    pub async fn regrade(&self, force: bool) -> Regraded {
+        let regrade =
+            Regrade { scope: self.scope(), student: None, dry_run: false, force, began_after: None };
+        self.teacher.regrade(regrade, |_| async { Ok(()) }).await.unwrap()
+    }
+
+    pub async fn gradebook(&self) -> Vec<Mark> {
+        let query = GradebookQuery { scope: self.scope(), student: None, policy: None, roster: None };
+        self.teacher.gradebook(query).await.unwrap().marks
+    }
+
+    /// As in `s101 80, s102 missing`.
+    pub async fn marks(&self) -> String {
+        let brief = |mark: &Mark| {
+            format!(
+                "{} {}",
+                mark.student,
+                mark.score.map_or(mark.status.to_string(), |score| score.to_string())
+            )
+        };
+        self.gradebook().await.iter().map(brief).collect::<Vec<_>>().join(", ")
+    }
+}
+
+pub fn run_of(receipt: &HandInReceipt) -> Option<RunId> {
+    match receipt.fate {
+        Fate::Taken { run, .. } => run,
+        Fate::Unreadable { .. } => None,
+    }
+}
+
+pub fn whole_history() -> Filter {
+    Filter {
+        student: None,
+        assignment: None,
+        suite: None,
+        problem: None,
+        verdict: None,
+        since: None,
+        until: None,
+    }
+}
+
+#[track_caller]
+pub fn refused<T>(result: Result<T>, words: &str) {
+    let Err(error) = result else { panic!("it was not refused with {words:?}") };
+    assert!(error.to_string().contains(words), "{error}");
+}

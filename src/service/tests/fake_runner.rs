@@ -1,0 +1,82 @@
+//! A runner with no compiler and no sandbox. A program's first word says how it behaves.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+
+use async_trait::async_trait;
+
+use crate::model::{Check, Isolation, SourceFile};
+use crate::problems;
+use crate::runner::{Compiled, Conditions, Executor, Program, Runner};
+use crate::sandbox::{Ending, Outcome, Overrun, SandboxResult};
+
+/// The suite's hidden cases have this many rows more than the points that they are worth.
+pub const ROWS: i64 = 7000;
+
+/// `20+50` passes the cases worth those points, and `0` none. `panic` and `hang` do that to the judge.
+/// With `fragile` after it, a program is wrong on every input that is not in the suite.
+#[derive(Default)]
+pub struct FakeRunner {
+    pub compiled: AtomicUsize,
+}
+
+#[derive(Clone)]
+struct FakeProgram {
+    passes: Vec<i64>,
+    is_fragile: bool,
+}
+
+#[async_trait]
+impl Runner for FakeRunner {
+    async fn compile(&self, files: &[SourceFile]) -> SandboxResult<Compiled> {
+        self.compiled.fetch_add(1, Relaxed);
+        let source = String::from_utf8_lossy(&files[0].source);
+        let passes = match source.split(' ').next().unwrap() {
+            "panic" => panic!("the fake runner was told to"),
+            "hang" => std::future::pending().await,
+            points => points.split('+').map(|points| points.parse().unwrap()).collect(),
+        };
+        let program = FakeProgram { passes, is_fragile: source.contains("fragile") };
+        Ok(Compiled { program: Ok(Box::new(program)), isolation: Isolation::Namespaces })
+    }
+
+    async fn checks(&self) -> Vec<Check> {
+        Vec::new()
+    }
+
+    async fn warm_up(&self) {}
+}
+
+#[async_trait]
+impl Program for FakeProgram {
+    async fn executor<'a>(&'a self) -> SandboxResult<Box<dyn Executor + 'a>> {
+        Ok(Box::new(self.clone()))
+    }
+}
+
+#[async_trait]
+impl Executor for FakeProgram {
+    async fn run(&mut self, _: &Conditions, input: &[u8]) -> SandboxResult<Outcome> {
+        let instance = problems::parse(input, None).unwrap().instance;
+        let worth = Some(instance.values[0] - ROWS).filter(|worth| (0..=100).contains(worth));
+        let word = if worth.is_none() && self.is_fragile {
+            "DRAW"
+        } else {
+            instance.problem.answer(&instance.values).0
+        };
+        Ok(Outcome {
+            ending: Ending::Status(0),
+            // Unlike a wrong answer, this starts no search for a counterexample.
+            overrun: worth
+                .filter(|worth| *worth > 0 && !self.passes.contains(worth))
+                .map(|_| Overrun::Memory),
+            cpu: Duration::ZERO,
+            wall: Duration::ZERO,
+            memory_kib: 1,
+            stdout: word.into(),
+            output_file: None,
+            stderr: String::new(),
+            read_stdin: false,
+        })
+    }
+}

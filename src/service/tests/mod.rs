@@ -1,0 +1,10 @@
+//! The rules of marks, identity and access, tested at the service with a fake runner.
+
+mod access;
+mod course;
+mod fake_runner;
+mod hand_ins;
+mod jobs;
+mod marks;
+mod random_terms;
+mod students;

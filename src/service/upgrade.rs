@@ -1,0 +1,52 @@
+//! The part of opening an older data folder that needs `identity`'s rules, and so is no migration.
+
+use super::matching::move_students;
+use crate::identity::Roster;
+use crate::model::{AssignmentName, Author, Rematched, Result, StudentId, platform};
+use crate::store::{Chore, Store, Tx};
+
+/// Format 3 matched work to the roster whenever marks were worked out. Now work is kept under its
+/// student's id, so it is moved once to where those marks were shown.
+pub async fn finish(store: &Store) -> Result<()> {
+    if !store.read().await?.has_chore(Chore::MatchStudents).await? {
+        return Ok(());
+    }
+    let upgrade = |mut tx: Tx| async move {
+        tx.fold_old_ids().await?;
+        for assignment in tx.assignments("", i64::MAX).await? {
+            match_students(&mut tx, &assignment.name).await?;
+        }
+        tx.finish_chore(Chore::MatchStudents).await
+    };
+    store.write(upgrade).await
+}
+
+async fn match_students(tx: &mut Tx, assignment: &AssignmentName) -> Result<()> {
+    let roster = Roster::new(tx.members(assignment, None).await?);
+    let mut moves = Vec::new();
+    for (id, name) in tx.students_in(assignment, None).await? {
+        match roster.with_id(id.as_str()).or_else(|| roster.with_alias(id.as_str())) {
+            Some(member) if member.id == id => {}
+            Some(member) => {
+                tx.add_author(assignment, &id.clone().into(), &id, true).await?;
+                moves.push(Rematched { from: id, to: member.id.clone() });
+            }
+            None => {
+                let author = stranger(&id, name);
+                if author != id.clone().into() {
+                    tx.add_author(assignment, &author, &id, false).await?;
+                }
+            }
+        }
+    }
+    move_students(tx, assignment, &moves).await
+}
+
+/// Format 3 kept a stranger's platform only in an id such as `canvas:101`.
+fn stranger(id: &StudentId, name: Option<String>) -> Author {
+    let account = id.as_str().split_once(':').filter(|(platform, _)| platform::ALL.contains(platform));
+    match account.and_then(|(platform, id)| Some((platform, StudentId::new(id).ok()?))) {
+        Some((platform, id)) => Author { id, name, platform: Some(platform.into()) },
+        None => Author { id: id.clone(), name, platform: None },
+    }
+}

@@ -1,0 +1,88 @@
+//! Fetches all that marks are worked out from.
+
+use std::collections::HashMap;
+
+use sqlx::{AssertSqlSafe, FromRow};
+
+use super::Db;
+use super::columns::{self, whose};
+use super::runs::GroupResultRow;
+use super::submissions::TimingColumns;
+use crate::model::*;
+use crate::scoring::{Ledger, max_score};
+
+/// One run, with its submission.
+#[derive(FromRow)]
+struct AttemptRow {
+    submission: SubmissionId,
+    student: StudentId,
+    #[sqlx(flatten)]
+    timing: TimingColumns,
+    run: RunId,
+    suite_version: i64,
+    state: RunState,
+    verdict: Option<Verdict>,
+    score: Option<Points>,
+    max_score: Option<Points>,
+}
+
+impl Db {
+    /// Everybody's, or one student's at a cost that does not grow with the class.
+    pub async fn ledger(&mut self, assignment: Assignment, student: Option<&StudentId>) -> Result<Ledger> {
+        let name = &assignment.name;
+        let names =
+            self.students_in(name, student).await?.into_iter().filter_map(|(id, name)| Some((id, name?)));
+        let unresolved = self.unreadable(name, student).await?.into_iter().filter(|work| !work.resolved);
+        Ok(Ledger {
+            max_score: max_score(&self.suite_groups(&assignment.suite, assignment.suite_version).await?),
+            members: self.members(name, student).await?,
+            authors: self.authors(name, student).await?,
+            names: names.collect(),
+            attempts: self.attempts(name, student).await?,
+            rulings: self.rulings(name, student).await?,
+            unreadable: unresolved.map(|work| (work.student, work.cause)).collect(),
+            assignment,
+        })
+    }
+
+    async fn attempts(
+        &mut self,
+        assignment: &AssignmentName,
+        student: Option<&StudentId>,
+    ) -> Result<Vec<Attempt>> {
+        const RUNS: &str = "submissions CROSS JOIN runs ON runs.submission = submissions.id";
+        let whose = whose("submissions", student);
+
+        let query = sqlx::query_as::<_, GroupResultRow>(AssertSqlSafe(format!(
+            "SELECT run_groups.* FROM {RUNS} CROSS JOIN run_groups ON run = runs.id WHERE {whose} ORDER BY run, position"
+        )));
+        let mut groups: HashMap<RunId, Vec<GroupResult>> = HashMap::new();
+        for row in query.bind(assignment).bind(student).fetch_all(self.sql()).await? {
+            groups.entry(row.run).or_default().push(row.into());
+        }
+
+        let query = sqlx::query_as::<_, AttemptRow>(AssertSqlSafe(format!(
+            "SELECT submission, submissions.student, handed_in, late, time_source,
+                    runs.id AS run, runs.suite_version, state, verdict, score, max_score
+             FROM {RUNS} WHERE {whose} ORDER BY submissions.id"
+        )));
+        let mut attempts: Vec<Attempt> = Vec::new();
+        for row in query.bind(assignment).bind(student).fetch_all(self.sql()).await? {
+            let state = match (row.state, row.verdict) {
+                (RunState::Complete, Some(Verdict::JudgeError)) => GradingState::JudgeError,
+                (RunState::Complete, _) => GradingState::Done(
+                    columns::score(row.score, row.max_score),
+                    groups.remove(&row.run).unwrap_or_default(),
+                ),
+                _ => GradingState::Waiting,
+            };
+            let run = AttemptRun { id: row.run, suite_version: row.suite_version, state };
+            let AttemptRow { submission, student, timing, .. } = row;
+            match attempts.last_mut() {
+                Some(attempt) if attempt.submission == submission => attempt.runs.push(run),
+                _ => attempts.push(Attempt { submission, student, timing: timing.into(), runs: vec![run] }),
+            }
+        }
+        Ok(attempts)
+    }
+}

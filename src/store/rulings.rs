@@ -1,0 +1,72 @@
+//! The log of rulings.
+
+use sqlx::{AssertSqlSafe, FromRow};
+
+use super::columns::{Time, whose};
+use super::{Db, Tx};
+use crate::model::{AssignmentName, Points, Result, Ruling, RulingKind, RunId, StudentId, SubmissionId};
+
+#[derive(FromRow)]
+struct RulingRow {
+    assignment: AssignmentName,
+    student: StudentId,
+    kind: RulingKind,
+    score: Option<Points>,
+    run: Option<RunId>,
+    submission: Option<SubmissionId>,
+    due: Option<Time>,
+    reason: String,
+    comment: Option<String>,
+    ruled_by: String,
+    created: Time,
+}
+
+impl From<RulingRow> for Ruling {
+    fn from(row: RulingRow) -> Self {
+        let RulingRow { assignment, student, kind, score, run, submission, reason, comment, .. } = row;
+        let (due, by, created) = (row.due.map(|due| due.0), row.ruled_by, row.created.0);
+        Self { assignment, student, kind, score, run, submission, due, reason, comment, by, created }
+    }
+}
+
+impl Db {
+    /// An assignment's, or one student's there. Oldest first.
+    pub async fn rulings(
+        &mut self,
+        assignment: &AssignmentName,
+        student: Option<&StudentId>,
+    ) -> Result<Vec<Ruling>> {
+        let sql = format!("SELECT * FROM rulings WHERE {} ORDER BY id", whose("rulings", student));
+        let query = sqlx::query_as::<_, RulingRow>(AssertSqlSafe(sql)).bind(assignment).bind(student);
+        Ok(query.fetch_all(self.sql()).await?.into_iter().map(Into::into).collect())
+    }
+
+    pub async fn ruling(&mut self, id: i64) -> Result<Ruling> {
+        let query = sqlx::query_as::<_, RulingRow>("SELECT * FROM rulings WHERE id = ?");
+        Ok(query.bind(id).fetch_one(self.sql()).await?.into())
+    }
+}
+
+impl Tx {
+    /// Gives its id.
+    pub async fn add_ruling(&mut self, ruling: &Ruling) -> Result<i64> {
+        let inserted = sqlx::query(
+            "INSERT INTO rulings (assignment, student, kind, score, run, submission, due, reason, comment, ruled_by, created)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        )
+        .bind(&ruling.assignment)
+        .bind(&ruling.student)
+        .bind(ruling.kind)
+        .bind(ruling.score)
+        .bind(ruling.run)
+        .bind(ruling.submission)
+        .bind(ruling.due.map(Time))
+        .bind(&ruling.reason)
+        .bind(&ruling.comment)
+        .bind(&ruling.by)
+        .bind(Time(ruling.created))
+        .execute(self.sql())
+        .await?;
+        Ok(inserted.last_insert_rowid())
+    }
+}

@@ -1,0 +1,258 @@
+//! Students, and the authors whose work has been taken for theirs.
+
+use sqlx::{AssertSqlSafe, FromRow};
+
+use super::columns::{json_rows, whose};
+use super::{Db, Tx};
+use crate::identity::names::fold;
+use crate::model::platform::bare_id;
+use crate::model::{AssignmentName, Author, AuthorId, IdHolder, KnownAuthor, Rematched, Result, StudentId};
+
+/// Each student with each assignment in which they have work or a ruling.
+const HAVE_RECORDS: &str = "SELECT student, assignment FROM submissions
+                  UNION ALL SELECT student, assignment FROM rulings
+                  UNION ALL SELECT student, assignment FROM unreadable";
+
+const WERE_PUBLISHED: &str =
+    "SELECT student, assignment FROM published_marks JOIN publications ON id = publication";
+
+#[derive(FromRow)]
+struct AuthorRow {
+    id: AuthorId,
+    assignment: AssignmentName,
+    platform: String,
+    given_id: StudentId,
+    name: Option<String>,
+    student: StudentId,
+    matched: bool,
+}
+
+impl From<AuthorRow> for KnownAuthor {
+    fn from(row: AuthorRow) -> Self {
+        let platform = Some(row.platform).filter(|platform| !platform.is_empty());
+        let author = Author { id: row.given_id, name: row.name, platform };
+        Self { key: row.id, author, student: row.student, matched: row.matched }
+    }
+}
+
+impl Db {
+    /// All of an assignment's, or one student's there.
+    pub async fn authors(
+        &mut self,
+        assignment: &AssignmentName,
+        student: Option<&StudentId>,
+    ) -> Result<Vec<KnownAuthor>> {
+        let sql = format!("SELECT * FROM authors WHERE {} ORDER BY id", whose("authors", student));
+        let query = sqlx::query_as::<_, AuthorRow>(AssertSqlSafe(sql)).bind(assignment).bind(student);
+        Ok(query.fetch_all(self.sql()).await?.into_iter().map(Into::into).collect())
+    }
+
+    /// Those of an assignment who gave this id, in any spelling and on any platform.
+    pub async fn authors_with_id(
+        &mut self,
+        assignment: &AssignmentName,
+        id: &StudentId,
+    ) -> Result<Vec<KnownAuthor>> {
+        let query = sqlx::query_as::<_, AuthorRow>(
+            "SELECT * FROM authors WHERE folded = ? AND assignment = ? ORDER BY id",
+        );
+        let rows = query.bind(fold(id.as_str())).bind(assignment).fetch_all(self.sql()).await?;
+        Ok(rows.into_iter().map(Into::into).collect())
+    }
+
+    /// The platform accounts that no roster has claimed, whose work is kept under any of these ids.
+    pub async fn unclaimed_accounts(
+        &mut self,
+        ids: &[&StudentId],
+    ) -> Result<Vec<(AssignmentName, KnownAuthor)>> {
+        let query = sqlx::query_as::<_, AuthorRow>(
+            "SELECT * FROM authors WHERE student IN (SELECT value FROM json_each(?)) AND NOT matched AND platform != ''",
+        );
+        let rows = query.bind(json_rows(ids.iter().map(|id| id.as_str()))).fetch_all(self.sql()).await?;
+        Ok(rows.into_iter().map(|row| (row.assignment.clone(), row.into())).collect())
+    }
+
+    /// Every stored id that differs from this one in no more than letter case or Unicode form.
+    pub async fn spellings(&mut self, id: &StudentId) -> Result<Vec<StudentId>> {
+        let query = sqlx::query_scalar("SELECT id FROM students WHERE folded = ? ORDER BY id != ?, id");
+        Ok(query.bind(fold(id.as_str())).bind(id).fetch_all(self.sql()).await?)
+    }
+
+    /// The students to whom a roster gives this alias, or whose work has come under it.
+    pub async fn also_known_as(&mut self, id: &StudentId) -> Result<Vec<StudentId>> {
+        let query = sqlx::query_scalar(
+            "SELECT student FROM roster_aliases WHERE folded = ?1 UNION SELECT student FROM authors WHERE folded = ?1",
+        );
+        Ok(query.bind(fold(id.as_str())).fetch_all(self.sql()).await?)
+    }
+
+    /// Whoever is stored under any spelling of this id.
+    pub async fn holders(&mut self, id: &StudentId, here: &AssignmentName) -> Result<Vec<IdHolder>> {
+        let query = sqlx::query_as(AssertSqlSafe(format!(
+            "SELECT id, name,
+                 EXISTS (SELECT 1 FROM ({HAVE_RECORDS}) WHERE student = students.id AND assignment = ?2),
+                 EXISTS (SELECT 1 FROM rosters WHERE student = students.id
+                         UNION ALL SELECT 1 FROM tokens WHERE student = students.id
+                         UNION ALL SELECT 1 FROM authors WHERE student = students.id AND matched),
+                 (SELECT platform FROM authors WHERE student = students.id AND NOT matched AND platform != '')
+             FROM students WHERE folded = ?1"
+        )));
+        let rows = query.bind(fold(id.as_str())).bind(here).fetch_all(self.sql()).await?;
+        let holder =
+            |(id, name, is_here, is_schools, platform)| IdHolder { id, name, is_here, is_schools, platform };
+        Ok(rows.into_iter().map(holder).collect())
+    }
+
+    /// The names that rosters give to any of these.
+    pub async fn listed_names(&mut self, ids: &[StudentId]) -> Result<Vec<(StudentId, String)>> {
+        let query = sqlx::query_as(
+            "SELECT DISTINCT student, name FROM rosters WHERE student IN (SELECT value FROM json_each(?)) AND name IS NOT NULL",
+        );
+        Ok(query.bind(json_rows(ids.iter().map(StudentId::as_str))).fetch_all(self.sql()).await?)
+    }
+
+    /// Everybody with work, a ruling or a published mark in an assignment, with their name if it is known.
+    pub async fn students_in(
+        &mut self,
+        assignment: &AssignmentName,
+        only: Option<&StudentId>,
+    ) -> Result<Vec<(StudentId, Option<String>)>> {
+        let query = sqlx::query_as(AssertSqlSafe(format!(
+            "SELECT id, name FROM students
+             WHERE id IN (SELECT student FROM ({HAVE_RECORDS} UNION ALL {WERE_PUBLISHED}) AS records WHERE {})",
+            whose("records", only)
+        )));
+        Ok(query.bind(assignment).bind(only).fetch_all(self.sql()).await?)
+    }
+
+    /// The assignments in which a student has or had a mark.
+    pub async fn assignments_of(&mut self, student: &StudentId) -> Result<Vec<AssignmentName>> {
+        let query = sqlx::query_scalar(AssertSqlSafe(format!(
+            "SELECT DISTINCT assignment
+             FROM ({HAVE_RECORDS} UNION ALL {WERE_PUBLISHED} UNION ALL SELECT student, assignment FROM rosters)
+             WHERE student = ?"
+        )));
+        Ok(query.bind(student).fetch_all(self.sql()).await?)
+    }
+}
+
+impl Tx {
+    /// A name that is stored already stays.
+    pub async fn add_student(&mut self, id: &StudentId, name: Option<&str>) -> Result<()> {
+        let query = sqlx::query(
+            "INSERT INTO students VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET name = ?2 WHERE name IS NULL AND ?2 IS NOT NULL",
+        );
+        query.bind(id).bind(name).bind(fold(id.as_str())).execute(self.sql()).await?;
+        Ok(())
+    }
+
+    /// An author who is stored already keeps their student.
+    pub async fn add_author(
+        &mut self,
+        assignment: &AssignmentName,
+        author: &Author,
+        student: &StudentId,
+        matched: bool,
+    ) -> Result<KnownAuthor> {
+        let row: AuthorRow = sqlx::query_as(
+            "INSERT INTO authors (assignment, platform, given_id, folded, name, student, matched) VALUES (?, ?, ?, ?, ?, ?, ?)
+             ON CONFLICT DO UPDATE SET matched = matched OR excluded.matched RETURNING *",
+        )
+        .bind(assignment)
+        .bind(author.platform.as_deref().unwrap_or(""))
+        .bind(&author.id)
+        .bind(fold(author.id.as_str()))
+        .bind(&author.name)
+        .bind(student)
+        .bind(matched)
+        .fetch_one(self.sql())
+        .await?;
+        Ok(row.into())
+    }
+
+    /// Notes that the roster has the students of these authors.
+    pub async fn mark_authors_matched(&mut self, assignment: &AssignmentName) -> Result<()> {
+        let query = sqlx::query(
+            "UPDATE authors SET matched = TRUE WHERE assignment = ?1 AND student IN (SELECT student FROM rosters WHERE assignment = ?1)",
+        );
+        query.bind(assignment).execute(self.sql()).await?;
+        Ok(())
+    }
+
+    /// Moves all that each student has in an assignment. The moves are made at once, so two may swap.
+    pub async fn move_records(&mut self, assignment: &AssignmentName, moves: &[Rematched]) -> Result<()> {
+        const HERE: &str = "assignment = ?1";
+        const PUBLISHED_HERE: &str = "publication IN (SELECT id FROM publications WHERE assignment = ?1)";
+        let pairs = json_rows(moves.iter().map(|moved| [moved.from.as_str(), moved.to.as_str()]));
+        for table in ["submissions", "runs", "rulings", "unreadable", "authors", "published_marks"] {
+            let is_here = if table == "published_marks" { PUBLISHED_HERE } else { HERE };
+            let sql = format!(
+                "WITH moves AS MATERIALIZED (SELECT value ->> 0 AS old_id, value ->> 1 AS new_id FROM json_each(?2))
+                 UPDATE {table} SET student = new_id FROM moves WHERE student = old_id AND +{is_here}"
+            );
+            sqlx::query(AssertSqlSafe(sql)).bind(assignment).bind(&pairs).execute(self.sql()).await?;
+        }
+        Ok(())
+    }
+
+    /// Moves only the work that came from one author, with the rulings on that work.
+    pub async fn move_author(&mut self, author: AuthorId, to: &StudentId) -> Result<()> {
+        let query = sqlx::query(
+            "UPDATE authors SET student = ?2 WHERE id = ?1;
+             UPDATE unreadable SET student = ?2 WHERE author = ?1;
+             UPDATE submissions SET student = ?2 WHERE author = ?1;
+             UPDATE runs SET student = ?2 WHERE submission IN (SELECT id FROM submissions WHERE author = ?1);
+             UPDATE rulings SET student = ?2 WHERE submission IN (SELECT id FROM submissions WHERE author = ?1)",
+        );
+        query.bind(author).bind(to).execute(self.sql()).await?;
+        Ok(())
+    }
+
+    /// Removes a student of whom nothing is left but the id.
+    pub async fn remove_if_unused(&mut self, student: &StudentId) -> Result<()> {
+        let query = sqlx::query(AssertSqlSafe(format!(
+            "DELETE FROM students WHERE id = ?1 AND NOT EXISTS (
+                 SELECT 1 FROM ({HAVE_RECORDS} UNION ALL {WERE_PUBLISHED}) WHERE student = ?1
+                 UNION ALL SELECT 1 FROM rosters WHERE student = ?1
+                 UNION ALL SELECT 1 FROM tokens WHERE student = ?1
+                 UNION ALL SELECT 1 FROM authors WHERE student = ?1)"
+        )));
+        query.bind(student).execute(self.sql()).await?;
+        Ok(())
+    }
+
+    /// With all that is theirs.
+    pub async fn remove_student(&mut self, student: &StudentId) -> Result<()> {
+        sqlx::query("DELETE FROM students WHERE id = ?").bind(student).execute(self.sql()).await?;
+        Ok(())
+    }
+
+    /// Fills in the `folded` columns of rows that an older format wrote.
+    pub async fn fold_old_ids(&mut self) -> Result<()> {
+        let query = sqlx::query_scalar("SELECT id FROM students WHERE folded IS NULL");
+        let ids: Vec<String> = query.fetch_all(self.sql()).await?;
+        for id in ids {
+            sqlx::query("UPDATE students SET folded = ? WHERE id = ?")
+                .bind(fold(&id))
+                .bind(&id)
+                .execute(self.sql())
+                .await?;
+        }
+        let query =
+            sqlx::query_as("SELECT assignment, student, alias FROM roster_aliases WHERE folded IS NULL");
+        let aliases: Vec<(String, String, String)> = query.fetch_all(self.sql()).await?;
+        for (assignment, student, alias) in aliases {
+            let query = sqlx::query(
+                "UPDATE roster_aliases SET folded = ? WHERE assignment = ? AND student = ? AND alias = ?",
+            );
+            query
+                .bind(fold(bare_id(&alias)))
+                .bind(assignment)
+                .bind(student)
+                .bind(&alias)
+                .execute(self.sql())
+                .await?;
+        }
+        Ok(())
+    }
+}

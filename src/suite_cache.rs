@@ -1,0 +1,117 @@
+//! The store's suites as grading needs them, with the recent ones kept in memory.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use moka::future::Cache;
+use moka::policy::EvictionPolicy;
+
+use crate::grader::{InputSource, LoadedSuite, SuiteSource};
+use crate::model::{Digest, Digester, Error, Result, RunId, SuiteName};
+use crate::store::Store;
+use crate::tasks::blocking;
+
+/// The suites in memory have no more than this many cases between them, unless one alone has.
+const KEPT_CASES: u32 = 1_200_000;
+
+/// A suite may keep many MiB of inputs however few its cases, so no more than this many are kept.
+const KEPT_SUITES: u32 = 4;
+
+type Version = (SuiteName, i64);
+
+/// A version never changes, so nothing here goes stale.
+#[derive(Clone)]
+pub struct SuiteCache {
+    store: Store,
+    loaded: Cache<Version, Arc<LoadedSuite>>,
+    digests: Cache<Version, Digest>,
+}
+
+impl SuiteCache {
+    pub fn new(store: Store) -> Self {
+        let weight = |_: &Version, suite: &Arc<LoadedSuite>| {
+            u32::try_from(suite.cases.len()).unwrap_or(u32::MAX).clamp(KEPT_CASES / KEPT_SUITES, KEPT_CASES)
+        };
+        let loaded = Cache::builder()
+            .max_capacity(KEPT_CASES.into())
+            .weigher(weight)
+            .eviction_policy(EvictionPolicy::lru());
+        Self { store, loaded: loaded.build(), digests: Cache::new(1000) }
+    }
+
+    pub async fn load(&self, name: &SuiteName, version: i64) -> Result<Arc<LoadedSuite>> {
+        let load = async {
+            let mut db = self.store.read().await?;
+            let suite = db.suite(name, Some(version)).await?;
+            let cases = db.test_cases(&suite).await?;
+            let inputs = StoredInputs { store: self.store.clone(), upload: suite.run };
+            Ok(Arc::new(LoadedSuite::new(suite.groups, suite.problems, cases, Box::new(inputs))))
+        };
+        let loaded = self
+            .loaded
+            .try_get_with((name.clone(), version), load)
+            .await
+            .map_err(Arc::<Error>::unwrap_or_clone);
+        // The cache would put off evicting, and a suite is too large to keep for longer than need be.
+        self.loaded.run_pending_tasks().await;
+        loaded
+    }
+
+    /// What a job names this version by. The first call stores it, so it must not be made inside a write.
+    pub async fn digest(&self, name: &SuiteName, version: i64) -> Result<Digest> {
+        let find = async {
+            if let Some(digest) = self.store.read().await?.suite_digest(name, version).await? {
+                return Ok(digest);
+            }
+            let (digest, name) = (digest_of(self.load(name, version).await?).await?, name.clone());
+            self.store
+                .write(move |mut tx| async move { tx.set_suite_digest(&name, version, digest).await })
+                .await?;
+            Ok(digest)
+        };
+        self.digests.try_get_with((name.clone(), version), find).await.map_err(Arc::<Error>::unwrap_or_clone)
+    }
+}
+
+async fn digest_of(suite: Arc<LoadedSuite>) -> Result<Digest> {
+    let mut digester = Digester::default();
+    for group in &suite.groups {
+        digester.add(&group.name).add(group.points.map(|points| points.to_string()).unwrap_or_default());
+    }
+    let mut next = 0;
+    while next < suite.cases.len() {
+        let (suite, inputs) = (suite.clone(), suite.stored_inputs(next).await?);
+        let first = next;
+        next += inputs.len();
+        let add_batch = move || {
+            for (case, input) in suite.cases[first..].iter().zip(inputs) {
+                digester.add(&*case.name).add(&*case.group).add(case.problem.0).add(case.answer.0).add(input);
+            }
+            digester
+        };
+        digester = blocking(move |_| Ok(add_batch())).await?;
+    }
+    Ok(digester.finish())
+}
+
+#[async_trait]
+impl SuiteSource for SuiteCache {
+    async fn suite(&self, digest: Digest) -> Result<Arc<LoadedSuite>> {
+        let (name, version) = self.store.read().await?.suite_with_digest(digest).await?;
+        self.load(&name, version).await
+    }
+}
+
+/// The inputs of the upload that a suite was saved from.
+struct StoredInputs {
+    store: Store,
+    upload: RunId,
+}
+
+#[async_trait]
+impl InputSource for StoredInputs {
+    async fn read(&self, first: usize, most: usize) -> Result<Vec<Bytes>> {
+        self.store.read().await?.inputs(self.upload, first as i64, most).await
+    }
+}

@@ -1,0 +1,76 @@
+//! Work that runs beside the caller's, and how it is stopped.
+
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use crate::model::{Error, Result};
+use crate::problems::Cancel;
+
+/// The background work of one process, which must all end before its store closes.
+#[derive(Clone, Default)]
+pub struct Tasks {
+    tracker: TaskTracker,
+    stopping: CancellationToken,
+}
+
+impl Tasks {
+    /// `work` is dropped when the process stops.
+    pub fn spawn_until_stopped(&self, work: impl Future<Output = ()> + Send + 'static) {
+        self.tracker.spawn(self.stopping.clone().run_until_cancelled_owned(work));
+    }
+
+    /// `work` goes on even if what this gives is dropped, and a stop waits for it.
+    pub fn spawn_to_its_end<T, F>(&self, work: F) -> impl Future<Output = Result<T>> + use<T, F>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
+        let task = self.tracker.spawn(work);
+        async { task.await.map_err(failed)? }
+    }
+
+    /// Ends when the process begins to stop.
+    pub fn stopped(&self) -> impl Future<Output = ()> + use<> {
+        self.stopping.clone().cancelled_owned()
+    }
+
+    pub async fn unless_stopped<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        self.stopping.run_until_cancelled(work).await.unwrap_or(Err(Error::Stopped))
+    }
+
+    pub async fn stop(&self) {
+        self.stopping.cancel();
+        self.tracker.close();
+        self.tracker.wait().await;
+    }
+}
+
+fn failed(cause: impl std::fmt::Display) -> Error {
+    Error::Internal(format!("the judge failed: {cause}"))
+}
+
+/// Runs slow work off the async threads. Dropping the future sets the work's `Cancel`.
+pub async fn blocking<T: Send + 'static>(
+    work: impl FnOnce(&Cancel) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    struct CancelOnDrop(Cancel);
+    impl Drop for CancelOnDrop {
+        fn drop(&mut self) {
+            self.0.set();
+        }
+    }
+    let cancel = Cancel::default();
+    let _guard = CancelOnDrop(cancel.clone());
+    let outcome = tokio::task::spawn_blocking(move || work(&cancel)).await;
+    outcome.map_err(failed)?
+}
+
+/// Turns a panic in `work` into an error, so that it ends nothing else.
+pub async fn contain_panic<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    use futures_util::FutureExt;
+    std::panic::AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(|panic| {
+        let said =
+            panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
+        Err(failed(said.unwrap_or("it panicked")))
+    })
+}
