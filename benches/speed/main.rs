@@ -3,6 +3,7 @@
 //! `cargo bench -- solve upload` runs only the parts that are named.
 
 mod class;
+mod growth;
 #[allow(dead_code)]
 #[path = "../../tests/it/harness.rs"]
 mod harness;
@@ -15,7 +16,7 @@ mod upload;
 
 fn main() {
     measure::act_as_meter();
-    let parts: [(&str, fn()); 7] = [
+    let parts: [(&str, fn()); 10] = [
         ("upload", upload::rate),
         ("memory", upload::memory),
         ("unary", upload::unary_calls),
@@ -23,6 +24,9 @@ fn main() {
         ("solve", solve::every_shape),
         ("sandbox", sandbox::tests_a_second),
         ("class", class::cpp_class),
+        ("imports", growth::imports),
+        ("marks", growth::one_students_marks),
+        ("million", growth::a_million_cases),
     ];
     for (name, part) in parts.into_iter().filter(|(name, _)| measure::is_wanted(name)) {
         println!("\n== {name}");
