@@ -21,7 +21,7 @@ CREATE INDEX tokens_by_student ON tokens (student) WHERE student IS NOT NULL;
 -- The stamp changes with the roster, so that a copy in memory can be known to be good.
 ALTER TABLE assignments ADD COLUMN rostered INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE assignments ADD COLUMN roster_stamp INTEGER NOT NULL DEFAULT 0;
-UPDATE assignments SET rostered = (SELECT count(*) FROM rosters WHERE assignment = assignments.name);
+UPDATE assignments SET rostered = (SELECT count(*) FROM rosters WHERE assignment = assignments.name), roster_stamp = random();
 
 CREATE TRIGGER student_joins AFTER INSERT ON rosters
 BEGIN
@@ -52,6 +52,8 @@ CREATE TABLE authors (
     student    TEXT    NOT NULL REFERENCES students (id) ON DELETE CASCADE,
     -- A roster had that student, so the match holds whatever later rosters leave out.
     matched    INTEGER NOT NULL,
+    -- It was made up from the rows of an older format.
+    inherited  INTEGER NOT NULL DEFAULT FALSE,
     UNIQUE (assignment, platform, given_id)
 ) STRICT;
 CREATE INDEX authors_by_folded ON authors (folded, assignment);

@@ -175,7 +175,7 @@ message!(Rules as Rules {
     opens as open_time, due as due_time, closes as close_time, late_penalty, attempts, policy, exam, sheets
 });
 message!(Assignment as Assignment { name, suite, suite_version, plain, rostered, published as publish_time; !rules as rules });
-message!(EditedAssignment as UpdateAssignmentResponse { dropped, rematched; !assignment as assignment });
+message!(EditedAssignment as UpdateAssignmentResponse { dropped, rematched, notes; !assignment as assignment });
 message!(Rematched as Rematched { from, to });
 message!(Import as OpenImport { handed_in as hand_in_time, hunt, mode; !scope as scope });
 message!(RunScore as RunScore { run, score });

@@ -52,6 +52,7 @@ pub fn policy() -> impl TypedValueParser<Value = Policy> {
         .try_map(|name| name.parse::<Policy>())
 }
 
+// The flags that name an assignment.
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
 pub struct ScopeFlags {
@@ -70,6 +71,7 @@ impl ScopeFlags {
     }
 }
 
+// The flags that set a suite's limits.
 #[derive(Clone, Default, PartialEq, clap::Args)]
 pub struct LimitFlags {
     /// CPU time for each case, such as 2, 0.5 or 500ms [default: 1 for snap, 2 for clash]

@@ -39,6 +39,7 @@ struct Cli {
     json: bool,
 }
 
+// One variant a command. Each takes its help from its flags' type.
 #[derive(Subcommand)]
 enum Command {
     Solve(solve::Args),

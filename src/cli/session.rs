@@ -15,7 +15,7 @@ use crate::model::{Isolation, Limit, Limits, Member};
 use crate::server::Embedded;
 use crate::service::{LockWait, Options};
 
-// A doc comment here would become the help of the whole program.
+// The flags that every command takes. A doc comment on flags that are flattened would become help.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
 pub struct GlobalFlags {

@@ -94,10 +94,11 @@ struct CaseQueue<'a> {
     /// A problem that is not built in would bring its own way of checking output here.
     runners: HashMap<ProblemId, CaseRunner>,
     all_taken: CancellationToken,
-    so_far: Mutex<SoFar>,
+    so_far: Mutex<CasesSoFar>,
 }
 
-struct SoFar {
+/// How far a [`CaseQueue`] has come.
+struct CasesSoFar {
     next_index: usize,
     /// In the order that they ended.
     outcomes: Vec<CaseOutcome>,
@@ -108,7 +109,7 @@ struct SoFar {
 impl<'a> CaseQueue<'a> {
     fn new(suite: &'a Arc<LoadedSuite>, settings: &Settings) -> Result<Self> {
         let runner = |id: &ProblemId| Ok((*id, CaseRunner::new(problems::find(id.0)?, settings)));
-        let so_far = SoFar {
+        let so_far = CasesSoFar {
             next_index: 0,
             outcomes: Vec::new(),
             skipping: Skipping::new(&suite.groups),
@@ -122,7 +123,7 @@ impl<'a> CaseQueue<'a> {
         })
     }
 
-    fn so_far(&self) -> MutexGuard<'_, SoFar> {
+    fn so_far(&self) -> MutexGuard<'_, CasesSoFar> {
         self.so_far.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
     }
 
@@ -181,7 +182,7 @@ impl<'a> CaseQueue<'a> {
     }
 
     fn finish(self) -> (Vec<CaseOutcome>, Option<String>) {
-        let SoFar { mut outcomes, io_note, .. } =
+        let CasesSoFar { mut outcomes, io_note, .. } =
             self.so_far.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
         outcomes.sort_by_key(|outcome| outcome.index);
         // What is skipped must not depend on how many cores there were.

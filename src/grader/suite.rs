@@ -48,6 +48,7 @@ pub struct InstanceBatch {
     pub instances: Vec<Option<Instance>>,
 }
 
+/// The batches that fit in memory, by their first case.
 #[derive(Default)]
 struct KeptBatches {
     by_first: HashMap<usize, Arc<InstanceBatch>>,

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::names::is_number;
+use super::names::{is_number, names_differ};
 use super::{Resolver, Roster};
 use crate::model::{Author, KnownAuthor, Member, StudentId};
 
@@ -37,10 +37,26 @@ pub fn rematch(old: &Roster, new: &Roster, authors: &[KnownAuthor], students: &[
             by_account,
         };
         match (was_listed, account) {
-            (true, _) if new.member(student).is_some() => {
-                changes.extend(authors.iter().filter_map(|known| correction(known, &resolver, new)));
+            (true, _) => {
+                let corrections: Vec<_> = authors
+                    .iter()
+                    .filter_map(|&known| Some((known, listed_for(known, &resolver, new)?)))
+                    .collect();
+                // A student who has gone, and whose account a newcomer has, has only changed their id.
+                let newcomer = corrections
+                    .iter()
+                    .map(|(_, member)| *member)
+                    .find(|member| old.member(&member.id).is_none());
+                match under_another_id(student, old, new)
+                    .or(newcomer)
+                    .filter(|_| new.member(student).is_none())
+                {
+                    Some(member) => changes.push(claimed(member, false)),
+                    None => changes.extend(corrections.into_iter().map(|(known, member)| {
+                        Rematch::Corrected { author: known.clone(), to: member.id.clone() }
+                    })),
+                }
             }
-            (true, _) => changes.extend(under_another_id(student, new).map(|member| claimed(member, false))),
             (false, Some(&known)) => match resolver.by_account(&known.author) {
                 Some(member) => changes.push(claimed(member, true)),
                 None if new.with_id(student.as_str()).is_some() => {
@@ -56,18 +72,22 @@ pub fn rematch(old: &Roster, new: &Roster, authors: &[KnownAuthor], students: &[
     changes
 }
 
-/// A student who has left the roster is never looked for by name, or by a number that may be another's.
-fn under_another_id<'a>(student: &StudentId, roster: &'a Roster) -> Option<&'a Member> {
-    let id = student.as_str();
-    roster.with_id(id).or_else(|| roster.with_alias(id).filter(|_| !is_number(id)))
+/// A student who has left the roster is never looked for by name, or by a platform's number.
+fn under_another_id<'a>(student: &StudentId, old: &Roster, new: &'a Roster) -> Option<&'a Member> {
+    let (id, old_name) = (student.as_str(), old.member(student).and_then(|member| member.name.as_deref()));
+    let by_alias = match is_number(id) {
+        true => new.with_school_alias(id).filter(|member| !names_differ(old_name, member.name.as_deref())),
+        false => new.with_alias(id),
+    };
+    new.with_id(id).or(by_alias)
 }
 
-fn correction(known: &KnownAuthor, resolver: &Resolver, roster: &Roster) -> Option<Rematch> {
+/// The student to whom the roster gives this author's account, if that is not the one who has its work.
+fn listed_for<'a>(known: &KnownAuthor, resolver: &Resolver<'a>, roster: &'a Roster) -> Option<&'a Member> {
     let listed = match &known.author {
         Author { platform: Some(_), .. } => resolver.listed_account(&known.author),
         Author { id, .. } if is_number(id.as_str()) || roster.with_id(id.as_str()).is_some() => None,
         Author { id, .. } => roster.with_alias(id.as_str()),
     };
-    let to = listed.filter(|member| member.id != known.student)?.id.clone();
-    Some(Rematch::Corrected { author: known.clone(), to })
+    listed.filter(|member| member.id != known.student)
 }

@@ -16,13 +16,17 @@ pub enum NamedBy {
     Person,
 }
 
-/// Why an author who is much like a student of the roster was not taken for them.
+/// Why a match, or the lack of one, may not be what the teacher expects.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Doubt {
     #[error("its name does not tell one student from another")]
     SharedName,
     #[error("the roster gives its number to {0}, under another name")]
     AnothersNumber(StudentId),
+    #[error("its id came with the name {0} before, and is taken for the same student")]
+    Renamed(String),
+    #[error("it is taken to be from the student who has that number on {0}")]
+    PlatformsNumber(String),
 }
 
 /// Finds students by an assignment's roster, and by the matches that were made before.
@@ -32,17 +36,29 @@ pub struct Resolver<'a> {
     known: HashMap<String, Vec<KnownAuthor>>,
     /// For each platform and name, the ids that have come with it.
     ids_with_name: HashMap<(Option<String>, String), HashSet<String>>,
+    /// The students whom an older format had matched, by the name that they had then.
+    inherited_names: HashMap<String, HashSet<StudentId>>,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(roster: &'a Roster, known: impl IntoIterator<Item = KnownAuthor>) -> Self {
-        let mut resolver = Self { roster, known: HashMap::new(), ids_with_name: HashMap::new() };
+        let (by_id, ids_with_name, inherited_names) = Default::default();
+        let mut resolver = Self { roster, known: by_id, ids_with_name, inherited_names };
         known.into_iter().for_each(|known| resolver.remember(known));
         resolver
     }
 
     pub fn remember(&mut self, known: KnownAuthor) {
         self.announce(&known.author);
+        for key in known
+            .author
+            .name
+            .iter()
+            .filter(|_| known.inherited && known.matched)
+            .flat_map(|name| name_keys(name))
+        {
+            self.inherited_names.entry(key).or_default().insert(known.student.clone());
+        }
         self.known.entry(fold(known.author.id.as_str())).or_default().push(known);
     }
 
@@ -58,17 +74,44 @@ impl<'a> Resolver<'a> {
 
     /// `None` for a stranger, whom neither the roster nor earlier work has.
     pub fn student(&self, author: &Author, named_by: NamedBy) -> Option<StudentId> {
-        let earlier = self.same_author(author).map(|known| known.student.clone());
-        let id_of = |member: &Member| member.id.clone();
         if author.platform.is_some() || author.name.is_some() {
-            return earlier.or_else(|| self.by_account(author).map(id_of));
+            return self.student_with_account(author);
         }
-        let text = author.id.as_str();
+        let (text, id_of) = (author.id.as_str(), |member: &Member| member.id.clone());
+        let earlier = self.same_author(author).filter(|_| named_by == NamedBy::File);
         earlier
-            .filter(|_| named_by == NamedBy::File)
+            .map(|known| known.student.clone())
             .or_else(|| self.roster.with_id(text).map(id_of))
-            .or_else(|| self.known_by_id(text))
+            .or_else(|| self.known_by_id(text, named_by).map(|known| known.student.clone()))
             .or_else(|| self.by_text(text).map(id_of))
+    }
+
+    fn student_with_account(&self, author: &Author) -> Option<StudentId> {
+        let listed = self.by_account(author).map(|member| member.id.clone());
+        match self.same_author(author).or_else(|| self.inherited_stranger(author)) {
+            // The same number with a classmate's name is from another of Moodle's assignments.
+            Some(known) if is_moodles(author) && is_renamed(author, known) && listed.is_some() => listed,
+            Some(known) => Some(known.student.clone()),
+            None => listed.or_else(|| self.inherited_by_name(author)),
+        }
+    }
+
+    /// An older format kept a stranger's id and name, but not their platform.
+    fn inherited_stranger(&self, author: &Author) -> Option<&KnownAuthor> {
+        let is_them = |known: &&KnownAuthor| {
+            let has_same_name =
+                known.author.name.is_some() == author.name.is_some() && !is_renamed(author, known);
+            known.inherited && !known.matched && (has_same_name || !is_number(author.id.as_str()))
+        };
+        self.known.get(&fold(author.id.as_str()))?.iter().find(is_them)
+    }
+
+    /// Of a match that it had made, an older format kept only the student.
+    fn inherited_by_name(&self, author: &Author) -> Option<StudentId> {
+        let keys = name_keys(self.unshared_name(author)?);
+        let students: HashSet<&StudentId> =
+            keys.iter().filter_map(|key| self.inherited_names.get(key)).flatten().collect();
+        students.iter().next().filter(|_| students.len() == 1).map(|&student| student.clone())
     }
 
     /// The record of this very author, if they have sent work before.
@@ -80,12 +123,13 @@ impl<'a> Resolver<'a> {
         self.known.get(&fold(author.id.as_str()))?.iter().find(is_same)
     }
 
-    /// The student whose work has come under this id, on whichever platform.
-    fn known_by_id(&self, id: &str) -> Option<StudentId> {
+    /// An author whose work has come under this id, on whichever platform.
+    fn known_by_id(&self, id: &str, named_by: NamedBy) -> Option<&KnownAuthor> {
         let known = self.known.get(&fold(id))?;
         let kept_under_it = known.iter().find(|known| known.student.as_str() == id);
         let only = known.first().filter(|first| known.iter().all(|other| other.student == first.student));
-        kept_under_it.or(only).map(|known| known.student.clone())
+        // A file with a number that no gradebook shows for anybody is likelier to have the school's.
+        kept_under_it.or(only.filter(|_| named_by == NamedBy::Person || !is_number(id)))
     }
 
     /// For a file's name or a flag, which may be an id or a name, alone or after a dash.
@@ -119,7 +163,7 @@ impl<'a> Resolver<'a> {
     /// For an account on a platform, whose number may be the school's number for somebody else.
     pub(super) fn by_account(&self, author: &Author) -> Option<&'a Member> {
         let (roster, id) = (self.roster, author.id.as_str());
-        let is_moodle = author.platform.as_deref() == Some(MOODLE);
+        let is_moodle = is_moodles(author);
         let by_name = self.unshared_name(author).and_then(|name| roster.with_name(name));
         let candidates = if !is_number(id) {
             [roster.with_id(id), roster.with_alias(id), by_name]
@@ -159,8 +203,27 @@ impl<'a> Resolver<'a> {
         (!name_keys(name).into_iter().any(is_shared)).then_some(name)
     }
 
-    /// For an author who was not matched to the roster.
-    pub fn doubt(&self, author: &Author) -> Option<Doubt> {
+    /// What the teacher should check about taking `author` for `student`.
+    pub fn doubt(&self, author: &Author, named_by: NamedBy, student: &StudentId) -> Option<Doubt> {
+        let earlier = self.same_author(author).filter(|known| known.student == *student);
+        if let Some(known) = earlier.filter(|known| is_renamed(author, known)) {
+            return known.author.name.clone().map(Doubt::Renamed);
+        }
+        let id = author.id.as_str();
+        if named_by == NamedBy::File
+            && author.platform.is_none()
+            && is_number(id)
+            && self.roster.with_id(id).is_none()
+        {
+            let platform = self.known_by_id(id, named_by).and_then(|known| known.author.platform.clone());
+            if let Some(platform) = platform {
+                return Some(Doubt::PlatformsNumber(platform));
+            }
+        }
+        self.why_a_stranger(author).filter(|_| self.roster.shuts_out(student))
+    }
+
+    fn why_a_stranger(&self, author: &Author) -> Option<Doubt> {
         let id = author.id.as_str();
         if self.roster.has_name(author.name.as_deref().unwrap_or(id)) {
             let is_unique = self.unshared_name(author).and_then(|name| self.roster.with_name(name)).is_some();
@@ -173,4 +236,12 @@ impl<'a> Resolver<'a> {
 
 fn has_another_name(author: &Author, member: &Member) -> bool {
     names_differ(author.name.as_deref(), member.name.as_deref())
+}
+
+fn is_renamed(author: &Author, known: &KnownAuthor) -> bool {
+    names_differ(author.name.as_deref(), known.author.name.as_deref())
+}
+
+fn is_moodles(author: &Author) -> bool {
+    author.platform.as_deref() == Some(MOODLE)
 }

@@ -15,6 +15,7 @@ pub struct Roster {
     index: HashMap<Key, Option<usize>>,
 }
 
+/// One thing that can name a student. All but `ExactId` are folded.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Key {
     ExactId(String),

@@ -154,6 +154,7 @@ pub struct EditedAssignment {
     /// They were on the old roster, and are not on the new.
     pub dropped: Vec<StudentId>,
     pub rematched: Vec<Rematched>,
+    pub notes: Vec<String>,
 }
 
 /// Work that was kept under one id, and is now under another.

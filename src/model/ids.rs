@@ -19,10 +19,22 @@ macro_rules! number {
     };
 }
 
-number!(RunId);
-number!(SubmissionId);
-number!(TokenId);
-number!(AuthorId);
+number!(
+    /// Later runs have larger numbers.
+    RunId
+);
+number!(
+    /// It stays the same however often the work is graded.
+    SubmissionId
+);
+number!(
+    /// Names a token without giving away its secret.
+    TokenId
+);
+number!(
+    /// Names a [`KnownAuthor`](super::KnownAuthor).
+    AuthorId
+);
 
 impl RunId {
     /// Stands for the grading of a dry run, which is newer than any that is stored.
@@ -61,9 +73,18 @@ macro_rules! name {
     };
 }
 
-name!(StudentId, "student", "a student id");
-name!(SuiteName, "suite", "a suite name");
-name!(AssignmentName, "assignment", "an assignment name");
+name!(
+    /// Any printable text. `==` is exact, so only `identity` can say whether two are one student's.
+    StudentId, "student", "a student id"
+);
+name!(
+    /// Shared by all of a suite's versions.
+    SuiteName, "suite", "a suite name"
+);
+name!(
+    /// Any printable text, such as `2026/10A/week3`.
+    AssignmentName, "assignment", "an assignment name"
+);
 name!(
     /// Chosen by a client, so that sending a request twice stores it once.
     RequestId, "request_id", "a request id"

@@ -49,6 +49,8 @@ pub struct KnownAuthor {
     pub student: StudentId,
     /// A roster had that student. Otherwise each new roster gets its chance to claim the work.
     pub matched: bool,
+    /// It was made up from an older format's records, which did not say what platform work came from.
+    pub inherited: bool,
 }
 
 /// What is known, over all assignments, about whoever is stored under one id.

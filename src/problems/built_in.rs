@@ -9,12 +9,14 @@ pub const REVISION: u32 = 1;
 /// How many cases of a group should catch each variant of a mistake.
 const CATCHERS: usize = 2;
 
+/// The recipe for one built-in suite.
 pub struct BuiltIn {
     pub name: &'static str,
     pub samples: &'static [&'static [i64]],
     pub subtasks: &'static [Subtask],
 }
 
+/// The recipe for one of its groups.
 pub struct Subtask {
     pub points: i64,
     /// By measure: the least and the most.
@@ -23,6 +25,7 @@ pub struct Subtask {
     pub cases: fn(&mut Rng, &Bounds) -> Vec<Vec<i64>>,
 }
 
+/// What a recipe gives.
 pub struct Generated {
     pub cases: Vec<NewCase>,
     pub points: Vec<Points>,

@@ -6,6 +6,7 @@ use crate::model::Answer;
 /// One way of making a mistake, such as on one axis or with one sign. It takes valid input.
 pub type Variant = Box<dyn Fn(&[i64]) -> Answer + Send + Sync>;
 
+/// One known mistake, in all the forms that it takes.
 pub struct Mistake {
     /// Stored and printed, so it never changes.
     pub id: &'static str,

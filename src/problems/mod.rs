@@ -80,6 +80,7 @@ pub struct Statement {
     pub uses_files: bool,
 }
 
+/// How much some numbers look like a problem's input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Likeness {
     Unlike,
@@ -96,6 +97,7 @@ pub struct Flaw {
     pub cause: String,
 }
 
+/// The right answer, with its proof where there is one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Solution {
     pub answer: Answer,

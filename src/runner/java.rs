@@ -1,5 +1,6 @@
 //! Finds the names that Java insists on in a source file of any name.
 
+/// The two class names that compiling and running need.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Names {
     /// The public class, which the file must be named after.

@@ -53,6 +53,7 @@ impl LocalProgram {
     }
 }
 
+/// Runs a program in one open sandbox.
 struct LocalExecutor<'a> {
     program: &'a LocalProgram,
     sandbox: Sandbox,

@@ -16,6 +16,7 @@ pub struct Diagnosis {
 /// The known mistakes that still fit a submission's answers. It is shown the cases a batch at a time.
 pub struct MistakeSearch(Vec<Candidates>);
 
+/// One problem's variants of mistakes that still fit.
 struct Candidates {
     problem: &'static dyn Problem,
     variants: Vec<(&'static Mistake, &'static Variant)>,

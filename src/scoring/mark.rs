@@ -1,6 +1,6 @@
 //! The rule for marks. `docs/marks.md` gives it in words.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use super::Rulings;
 use super::lateness::{WHOLE, after_penalty, seconds_late, share_kept};
@@ -170,18 +170,21 @@ fn best_of_each_group<'a>(scored: &'a [Scored], max_score: Points) -> Combined<'
             }
         }
     }
-    let (mut whole, mut before_penalty, mut after_penalty) = (0, 0, 0);
+    // The parts are added before any rounding, so the penalty is applied here as each source's `kept`.
+    let (mut on_offer, mut earned, mut earned_and_kept) = (0, 0, 0);
+    let mut giving_runs = HashSet::new();
     for GroupBest { weight, share, from } in groups.values() {
-        whole += weight * GROUP_WHOLE * WHOLE;
-        before_penalty += weight * share * WHOLE;
-        after_penalty += weight * share * from.kept;
+        on_offer += weight * GROUP_WHOLE * WHOLE;
+        earned += weight * share * WHOLE;
+        earned_and_kept += weight * share * from.kept;
+        if *weight > 0 && *share > 0 {
+            giving_runs.insert(from.run);
+        }
     }
-    let gives_something =
-        |one: &&Scored| groups.values().any(|best| best.from.run == one.run && best.weight * best.share > 0);
     Combined {
-        raw: max_score.share(before_penalty, whole.max(1)),
-        score: max_score.share(after_penalty, whole.max(1)),
-        sources: scored.iter().filter(gives_something).collect(),
+        raw: max_score.share(earned, on_offer.max(1)),
+        score: max_score.share(earned_and_kept, on_offer.max(1)),
+        sources: scored.iter().filter(|one| giving_runs.contains(&one.run)).collect(),
     }
 }
 

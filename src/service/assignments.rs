@@ -135,11 +135,11 @@ impl Teacher {
             let rules = edit.rules.applied_to(&old.rules);
             rules.check()?;
             tx.set_rules(&name, &rules).await?;
-            let RosterChange { dropped, rematched } = match roster {
+            let RosterChange { dropped, rematched, notes } = match roster {
                 Some(roster) => replace_roster(&mut tx, &name, &roster).await?,
                 None => RosterChange::default(),
             };
-            Ok(EditedAssignment { assignment: tx.assignment(&name).await?, dropped, rematched })
+            Ok(EditedAssignment { assignment: tx.assignment(&name).await?, dropped, rematched, notes })
         };
         self.service.store.write(apply).await
     }

@@ -111,7 +111,7 @@ struct Importer {
 }
 
 /// What is to be done with one hand-in.
-enum Plan<'a> {
+enum Action<'a> {
     Repeat(StoredSubmission),
     Store(&'a CheckedWork),
     /// With the cause.
@@ -121,20 +121,21 @@ enum Plan<'a> {
 impl Importer {
     async fn take_all(&self, tx: &mut Tx, hand_ins: &[CheckedHandIn]) -> Result<Vec<HandInReceipt>> {
         let mut found = self.match_all(tx, hand_ins).await?;
-        let mut plans = Vec::new();
+        let mut actions = Vec::new();
         for (hand_in, found) in hand_ins.iter().zip(&found) {
-            plans.push(self.plan(tx, hand_in, found).await?);
+            actions.push(self.action(tx, hand_in, found).await?);
         }
-        refuse_rivals(&mut plans, hand_ins, &found);
+        refuse_rivals(&mut actions, hand_ins, &found);
 
         // Readable work goes first, since it stands in for whatever else of its student's cannot be read.
-        let mut order: Vec<usize> = (0..plans.len()).collect();
-        order.sort_by_key(|&place| matches!(plans[place], Plan::Refuse(_)));
-        let (mut fates, mut have_work) = (vec![None; plans.len()], HashSet::new());
+        let mut order: Vec<usize> = (0..actions.len()).collect();
+        order.sort_by_key(|&place| matches!(actions[place], Action::Refuse(_)));
+        let (mut fates, mut have_work) = (vec![None; actions.len()], HashSet::new());
         for place in order {
             let (hand_in, found) = (&hand_ins[place], &mut found[place]);
-            let fate =
-                self.carry_out(tx, &plans[place], hand_in, found, have_work.contains(&found.student)).await?;
+            let fate = self
+                .carry_out(tx, &actions[place], hand_in, found, have_work.contains(&found.student))
+                .await?;
             if matches!(fate, Fate::Taken { .. }) {
                 have_work.insert(found.student.clone());
             }
@@ -192,22 +193,22 @@ impl Importer {
         }
     }
 
-    async fn plan<'a>(&self, tx: &mut Tx, hand_in: &'a CheckedHandIn, found: &Match) -> Result<Plan<'a>> {
+    async fn action<'a>(&self, tx: &mut Tx, hand_in: &'a CheckedHandIn, found: &Match) -> Result<Action<'a>> {
         if let Some(earlier) = self.earlier(tx, hand_in, found).await? {
-            return Ok(Plan::Repeat(earlier));
+            return Ok(Action::Repeat(earlier));
         }
         let work = match &hand_in.work {
-            Ok(CheckedWork { stored: Err(misfit), .. }) => return Ok(Plan::Refuse(misfit.to_string())),
+            Ok(CheckedWork { stored: Err(misfit), .. }) => return Ok(Action::Refuse(misfit.to_string())),
             Ok(work) => work,
-            Err(cause) => return Ok(Plan::Refuse(cause.clone())),
+            Err(cause) => return Ok(Action::Refuse(cause.clone())),
         };
         // Files that other work has stood in for stay out, even if they could be read today.
         let refused = tx.unreadable(&self.assignment.name, Some(&found.student)).await?;
         let again = unreadable(hand_in, found, "", false);
         if !self.is_single() && refused.iter().any(|old| old.resolved && is_same(old, &again)) {
-            return Ok(Plan::Refuse("it could not be graded when it first came".into()));
+            return Ok(Action::Refuse("it could not be graded when it first came".into()));
         }
-        Ok(Plan::Store(work))
+        Ok(Action::Store(work))
     }
 
     async fn earlier(
@@ -230,37 +231,39 @@ impl Importer {
     async fn carry_out(
         &self,
         tx: &mut Tx,
-        plan: &Plan<'_>,
+        action: &Action<'_>,
         hand_in: &CheckedHandIn,
         found: &mut Match,
         has_other_work: bool,
     ) -> Result<Fate> {
         let (intake, origin) = (self.intake(hand_in, found), &hand_in.origin);
-        let Taken { run, unchanged, notes } = match plan {
-            Plan::Refuse(cause) => {
+        let Taken { run, unchanged, notes } = match action {
+            Action::Refuse(cause) => {
                 let work = unreadable(hand_in, found, cause, has_other_work);
                 let resolved = keep_unreadable(tx, &self.assignment.name, work).await?;
                 return Ok(Fate::Unreadable { cause: cause.clone(), resolved });
             }
             // The teacher hears of it, but a limit or a suite that has changed since must not move a mark.
-            Plan::Repeat(_) if let Err(cause) = &hand_in.work => {
+            Action::Repeat(_) if let Err(cause) = &hand_in.work => {
                 found.notes.push("it could be read when it first came, and still counts".into());
                 return Ok(Fate::Unreadable { cause: cause.clone(), resolved: false });
             }
-            Plan::Repeat(earlier) => {
+            Action::Repeat(earlier) => {
                 if earlier.fingerprint.is_none() {
                     tx.set_origin(earlier.id, origin).await?;
                 }
                 intake.repeat(tx, earlier, self.is_new_download).await?
             }
             // Its student may have had a copy of it under another name, in this same import.
-            Plan::Store(_) if has_other_work && let Some(copy) = self.earlier(tx, hand_in, found).await? => {
+            Action::Store(_)
+                if has_other_work && let Some(copy) = self.earlier(tx, hand_in, found).await? =>
+            {
                 intake.repeat(tx, &copy, false).await?
             }
-            Plan::Store(_) if self.import.mode == ImportMode::MatchOnly => {
+            Action::Store(_) if self.import.mode == ImportMode::MatchOnly => {
                 return Ok(Fate::Taken { run: None, unchanged: false });
             }
-            Plan::Store(work) => intake.store_new(tx, work, Some(origin)).await?,
+            Action::Store(work) => intake.store_new(tx, work, Some(origin)).await?,
         };
         found.notes.extend(notes);
         Ok(Fate::Taken { run: (self.import.mode == ImportMode::Store).then_some(run), unchanged })
@@ -268,10 +271,10 @@ impl Importer {
 }
 
 /// Where one student has different new work under two names, which of them counts is not guessed at.
-fn refuse_rivals(plans: &mut [Plan], hand_ins: &[CheckedHandIn], found: &[Match]) {
+fn refuse_rivals(actions: &mut [Action], hand_ins: &[CheckedHandIn], found: &[Match]) {
     let mut new_work: HashMap<&StudentId, Vec<(usize, Digest)>> = HashMap::new();
-    for (place, plan) in plans.iter().enumerate() {
-        if let Plan::Store(work) = plan {
+    for (place, action) in actions.iter().enumerate() {
+        if let Action::Store(work) = action {
             new_work.entry(&found[place].student).or_default().push((place, work.digest));
         }
     }
@@ -279,7 +282,7 @@ fn refuse_rivals(plans: &mut [Plan], hand_ins: &[CheckedHandIn], found: &[Match]
         if rivals.iter().any(|(_, digest)| *digest != rivals[0].1) {
             let labels: Vec<&str> = rivals.iter().map(|(place, _)| hand_ins[*place].label.as_str()).collect();
             let cause = format!("cannot tell which of {} to grade for {student}", some_of(&labels));
-            rivals.iter().for_each(|(place, _)| plans[*place] = Plan::Refuse(cause.clone()));
+            rivals.iter().for_each(|(place, _)| actions[*place] = Action::Refuse(cause.clone()));
         }
     }
 }

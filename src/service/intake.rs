@@ -146,7 +146,8 @@ impl Intake<'_> {
         Ok(new.named_inputs().await?.iter().any(|(_, input)| answered.contains(input)))
     }
 
-    /// For work that came by itself, with what [`Self::earlier`] gave.
+    /// Stores work that came by itself, unless [`Self::earlier`] found that it is a repeat.
+    /// Either way, it stands in for any of the student's work that could not be read.
     pub async fn take_singly(
         &self,
         tx: &mut Tx,

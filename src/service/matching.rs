@@ -62,7 +62,7 @@ impl<'a> Matcher<'a> {
         if member.is_none() {
             tx.add_student(&student, author.name.as_deref()).await?;
         }
-        notes.extend(self.resolver.doubt(author).filter(|_| off_roster).map(|doubt| doubt.to_string()));
+        notes.extend(self.resolver.doubt(author, named_by, &student).map(|doubt| doubt.to_string()));
 
         let key = match self.resolver.same_author(author) {
             Some(known) => (known.student == student).then_some(known.key),

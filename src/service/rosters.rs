@@ -9,6 +9,7 @@ use super::matching::{free_id, make_way, move_students};
 use crate::identity::strangers::possible_ids;
 use crate::identity::{Rematch, Roster, rematch};
 use crate::model::{AssignmentName, Limits, Member, Rematched, Result, StudentId};
+use crate::scoring::Rulings;
 use crate::store::{Db, Tx};
 
 /// The rosters in memory have no more than this many students between them.
@@ -46,6 +47,7 @@ pub fn checked_roster(members: Vec<Member>, limits: Limits) -> Result<Roster> {
 pub struct RosterChange {
     pub dropped: Vec<StudentId>,
     pub rematched: Vec<Rematched>,
+    pub notes: Vec<String>,
 }
 
 /// Also puts the assignment's work under the ids that the new roster gives its students.
@@ -80,7 +82,14 @@ pub async fn replace_roster(tx: &mut Tx, assignment: &AssignmentName, new: &Rost
     }
     move_students(tx, assignment, &moves).await?;
     let moved: HashSet<StudentId> = moves.iter().map(|moved| moved.from.clone()).collect();
+    let mut notes = Vec::new();
     for (known, to) in corrections {
+        if Rulings(tx.rulings(assignment, Some(&known.student)).await?).set_score().is_some() {
+            notes.push(format!(
+                "{} keeps the score that was set for them; `snapjudge mark clear` undoes it",
+                known.student
+            ));
+        }
         tx.move_author(known.key, &to).await?;
         moves.push(Rematched { from: known.student, to });
     }
@@ -94,5 +103,5 @@ pub async fn replace_roster(tx: &mut Tx, assignment: &AssignmentName, new: &Rost
         // They were known, so no later roster may take their work for a stranger's.
         tx.add_author(assignment, &student.clone().into(), student, true).await?;
     }
-    Ok(RosterChange { dropped, rematched: moves })
+    Ok(RosterChange { dropped, rematched: moves, notes })
 }

@@ -56,6 +56,7 @@ impl Student {
         }
     }
 
+    /// A teacher may have entered their work here under another spelling, which their own must then join.
     async fn id_without_roster(&self, db: &mut Db, assignment: &AssignmentName) -> Result<StudentId> {
         if spellings_of(db, &self.id).await?.len() <= 1 {
             return Ok(self.id.clone());
@@ -201,7 +202,8 @@ impl Student {
     pub async fn input_piece(&self, run: RunId, sequence: i64, position: i64) -> Result<Option<Bytes>> {
         let next =
             self.samples(CaseQuery { run, name: None, after: sequence.saturating_sub(1), most: 1 }).await?;
-        if next.into_iter().all(|sample| CaseResult::from(sample).sequence != sequence) {
+        let is_sample = next.into_iter().any(|sample| CaseResult::from(sample).sequence == sequence);
+        if !is_sample {
             return deny("a student may see only the inputs of samples");
         }
         self.service.store.read().await?.input_piece(run, sequence, position).await

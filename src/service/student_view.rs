@@ -132,92 +132,33 @@ impl From<SampleResult> for CaseResult {
 pub struct StudentMarks {
     student: StudentId,
     assignment: AssignmentName,
-    published: Vec<StudentMark>,
-}
-
-/// One mark as it was given out.
-struct StudentMark {
-    created: Timestamp,
-    suite_version: i64,
-    status: MarkStatus,
-    score: Option<Points>,
-    max_score: Points,
-    raw_score: Option<Points>,
-    late_seconds: Option<i64>,
-    attempts: i64,
-    run: Option<RunId>,
-    runs: Vec<RunScore>,
-    student_note: Option<String>,
-    comment: Option<String>,
+    published: Vec<PublishedMark>,
 }
 
 impl StudentMarks {
     pub(super) fn new(student: StudentId, assignment: AssignmentName, published: Vec<PublishedMark>) -> Self {
-        let for_student = |PublishedMark { mark, suite_version, created }| {
-            let Mark {
-                status,
-                score,
-                max_score,
-                raw_score,
-                late_seconds,
-                attempts,
-                run,
-                runs,
-                student_note,
-                comment,
-                ..
-            } = mark;
-            StudentMark {
-                created,
-                suite_version,
-                status,
-                score,
-                max_score,
-                raw_score,
-                late_seconds,
-                attempts,
-                run,
-                runs,
-                student_note,
-                comment,
-            }
+        let cut_down = |PublishedMark { mark, suite_version, created }| {
+            let mark = Mark {
+                status: mark.status,
+                score: mark.score,
+                raw_score: mark.raw_score,
+                late_seconds: mark.late_seconds,
+                attempts: mark.attempts,
+                run: mark.run,
+                runs: mark.runs,
+                note: mark.student_note.clone(),
+                student_note: mark.student_note,
+                comment: mark.comment,
+                ..Mark::missing(student.clone(), mark.max_score)
+            };
+            PublishedMark { mark, suite_version, created }
         };
-        Self { student, assignment, published: published.into_iter().map(for_student).collect() }
+        Self { published: published.into_iter().map(cut_down).collect(), student, assignment }
     }
 }
 
 impl From<StudentMarks> for MarkHistory {
     fn from(StudentMarks { student, assignment, published }: StudentMarks) -> Self {
-        let widen = |given: StudentMark| {
-            let StudentMark {
-                status,
-                score,
-                raw_score,
-                late_seconds,
-                attempts,
-                run,
-                runs,
-                student_note,
-                comment,
-                ..
-            } = given;
-            let (note, blank) = (student_note.clone(), Mark::missing(student.clone(), given.max_score));
-            let mark = Mark {
-                status,
-                score,
-                raw_score,
-                late_seconds,
-                attempts,
-                run,
-                runs,
-                note,
-                student_note,
-                comment,
-                ..blank
-            };
-            PublishedMark { mark, suite_version: given.suite_version, created: given.created }
-        };
-        let published = published.into_iter().map(widen).collect();
         Self { student, assignment, present: None, published, rulings: Vec::new() }
     }
 }

@@ -13,7 +13,7 @@ use crate::model::*;
 use crate::queue::Change;
 use crate::store::{Tx, Unreadable};
 
-/// For work that comes by itself.
+/// When work that comes by itself counts as handed in: at a teacher's time, or else on its arrival.
 pub fn single_timing(handed_in: Option<Timestamp>, late: Option<bool>, arrived: Timestamp) -> Timing {
     match (handed_in, late) {
         (Some(handed_in), _) => Timing::new(handed_in, late, TimeSource::Teacher),

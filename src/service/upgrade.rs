@@ -2,7 +2,7 @@
 
 use super::matching::move_students;
 use crate::identity::Roster;
-use crate::model::{AssignmentName, Author, Rematched, Result, StudentId, platform};
+use crate::model::{Alias, AssignmentName, Author, Member, Rematched, Result, StudentId, platform};
 use crate::store::{Chore, Store, Tx};
 
 /// Format 3 matched work to the roster whenever marks were worked out. Now work is kept under its
@@ -16,6 +16,7 @@ pub async fn finish(store: &Store) -> Result<()> {
         for assignment in tx.assignments("", i64::MAX).await? {
             match_students(&mut tx, &assignment.name).await?;
         }
+        tx.mark_authors_inherited().await?;
         tx.finish_chore(Chore::MatchStudents).await
     };
     store.write(upgrade).await
@@ -25,21 +26,33 @@ async fn match_students(tx: &mut Tx, assignment: &AssignmentName) -> Result<()> 
     let roster = Roster::new(tx.members(assignment, None).await?);
     let mut moves = Vec::new();
     for (id, name) in tx.students_in(assignment, None).await? {
-        match roster.with_id(id.as_str()).or_else(|| roster.with_alias(id.as_str())) {
-            Some(member) if member.id == id => {}
-            Some(member) => {
-                tx.add_author(assignment, &id.clone().into(), &id, true).await?;
-                moves.push(Rematched { from: id, to: member.id.clone() });
-            }
-            None => {
-                let author = stranger(&id, name);
-                if author != id.clone().into() {
-                    tx.add_author(assignment, &author, &id, false).await?;
-                }
-            }
+        let Some(member) = roster.with_id(id.as_str()).or_else(|| roster.with_alias(id.as_str())) else {
+            tx.add_author(assignment, &stranger(&id, name), &id, false).await?;
+            continue;
+        };
+        for author in possible_authors(member, &roster) {
+            tx.add_author(assignment, &author, &member.id, true).await?;
+        }
+        if member.id != id {
+            tx.add_author(assignment, &id.clone().into(), &member.id, true).await?;
+            moves.push(Rematched { from: id, to: member.id.clone() });
         }
     }
     move_students(tx, assignment, &moves).await
+}
+
+/// All that a student's work may have come as, so that those matches hold if the roster changes.
+fn possible_authors(member: &Member, roster: &Roster) -> Vec<Author> {
+    let mut authors = vec![Author { id: member.id.clone(), name: member.name.clone(), platform: None }];
+    // Moodle's numbers may be another assignment's.
+    for Alias { platform, id } in member.aliases.iter().filter(|alias| alias.platform != platform::MOODLE) {
+        let is_theirs_alone = roster.with_alias(id).is_some() && roster.with_id(id).is_none();
+        let platform = Some(platform.clone()).filter(|platform| platform::ALL.contains(&platform.as_str()));
+        if let (Ok(id), true) = (StudentId::new(id), is_theirs_alone || platform.is_some()) {
+            authors.push(Author { id, name: None, platform });
+        }
+    }
+    authors
 }
 
 /// Format 3 kept a stranger's platform only in an id such as `canvas:101`.

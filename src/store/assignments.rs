@@ -7,6 +7,7 @@ use super::{Db, Tx};
 use crate::model::text::quote;
 use crate::model::{Assignment, AssignmentName, Error, Points, Policy, Result, Rules, Suite, SuiteName};
 
+/// A row of the view `assignment_states`.
 #[derive(FromRow)]
 struct AssignmentRow {
     name: AssignmentName,

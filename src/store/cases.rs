@@ -31,6 +31,7 @@ impl CaseQuery<'_> {
     }
 }
 
+/// The three columns of `cases` that hold a witness.
 #[derive(FromRow)]
 struct WitnessColumns {
     witness_first: Option<u32>,
@@ -44,6 +45,7 @@ impl WitnessColumns {
     }
 }
 
+/// A row of `cases`, without its input.
 #[derive(FromRow)]
 pub(super) struct CaseRow {
     sequence: i64,
@@ -69,6 +71,7 @@ impl From<CaseRow> for CaseResult {
     }
 }
 
+/// The columns of `cases` that grading needs.
 #[derive(FromRow)]
 struct TestCaseRow {
     name: String,

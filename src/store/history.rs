@@ -12,6 +12,7 @@ use crate::model::{CaseRecord, Filter, Result, Run, RunId, StudentId, SuiteName}
 /// A filter whose student is all the ids that one person is stored under.
 type StoredFilter = Filter<Vec<StudentId>>;
 
+/// A row of `cases`, with some columns of its run.
 #[derive(FromRow)]
 struct CaseRecordRow {
     run: RunId,

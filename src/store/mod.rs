@@ -53,9 +53,10 @@ pub struct Store {
 }
 
 /// A connection to read from. There are only a few, so never wait for another while you hold one.
-pub struct Db(Connection);
+pub struct Db(Held);
 
-enum Connection {
+/// Where a [`Db`]'s connection comes from.
+enum Held {
     Reader(PoolConnection<Sqlite>),
     Snapshot(Transaction<'static, Sqlite>),
     Writer(OwnedMutexGuard<SqliteConnection>),
@@ -70,9 +71,9 @@ pub struct Tx {
 impl Db {
     fn sql(&mut self) -> &mut SqliteConnection {
         match &mut self.0 {
-            Connection::Reader(connection) => connection,
-            Connection::Snapshot(transaction) => transaction,
-            Connection::Writer(connection) => connection,
+            Held::Reader(connection) => connection,
+            Held::Snapshot(transaction) => transaction,
+            Held::Writer(connection) => connection,
         }
     }
 }
@@ -94,12 +95,12 @@ impl DerefMut for Tx {
 impl Store {
     /// Each read sees all that was committed before it.
     pub async fn read(&self) -> Result<Db> {
-        Ok(Db(Connection::Reader(self.readers.acquire().await?)))
+        Ok(Db(Held::Reader(self.readers.acquire().await?)))
     }
 
     /// All reads see the same moment.
     pub async fn snapshot(&self) -> Result<Db> {
-        Ok(Db(Connection::Snapshot(self.readers.begin().await?)))
+        Ok(Db(Held::Snapshot(self.readers.begin().await?)))
     }
 
     /// Commits all that `work` does, or none of it if it fails. It is not begun once its caller has gone.
@@ -126,9 +127,7 @@ impl Store {
         F: Future<Output = Result<T>> + Send + 'static,
     {
         let owner = self.owner.clone();
-        self.writer
-            .enqueue(lane, |connection| work(Tx { db: Db(Connection::Writer(connection)), owner }))
-            .await
+        self.writer.enqueue(lane, |connection| work(Tx { db: Db(Held::Writer(connection)), owner })).await
     }
 }
 

@@ -6,6 +6,7 @@ use super::columns::{Time, json_rows};
 use super::{Db, Tx};
 use crate::model::*;
 
+/// A row of `published_marks`, with its publication.
 #[derive(FromRow)]
 struct PublishedRow {
     assignment: AssignmentName,

@@ -6,6 +6,7 @@ use super::columns::{Time, whose};
 use super::{Db, Tx};
 use crate::model::{AssignmentName, Points, Result, Ruling, RulingKind, RunId, StudentId, SubmissionId};
 
+/// A row of `rulings`.
 #[derive(FromRow)]
 struct RulingRow {
     assignment: AssignmentName,

@@ -14,6 +14,7 @@ pub struct Lease {
     pub(super) attempt: i64,
 }
 
+/// A row of `runs`.
 #[derive(FromRow)]
 pub(super) struct RunRow {
     id: RunId,
@@ -40,6 +41,7 @@ pub(super) struct RunRow {
     counterexample_message: Option<String>,
 }
 
+/// A row of `run_groups`.
 #[derive(FromRow)]
 pub(super) struct GroupResultRow {
     pub run: RunId,

@@ -16,6 +16,7 @@ const HAVE_RECORDS: &str = "SELECT student, assignment FROM submissions
 const WERE_PUBLISHED: &str =
     "SELECT student, assignment FROM published_marks JOIN publications ON id = publication";
 
+/// A row of `authors`.
 #[derive(FromRow)]
 struct AuthorRow {
     id: AuthorId,
@@ -25,13 +26,14 @@ struct AuthorRow {
     name: Option<String>,
     student: StudentId,
     matched: bool,
+    inherited: bool,
 }
 
 impl From<AuthorRow> for KnownAuthor {
     fn from(row: AuthorRow) -> Self {
         let platform = Some(row.platform).filter(|platform| !platform.is_empty());
         let author = Author { id: row.given_id, name: row.name, platform };
-        Self { key: row.id, author, student: row.student, matched: row.matched }
+        Self { key: row.id, author, student: row.student, matched: row.matched, inherited: row.inherited }
     }
 }
 
@@ -168,6 +170,12 @@ impl Tx {
         .fetch_one(self.sql())
         .await?;
         Ok(row.into())
+    }
+
+    /// For when every author that there is was made up from an older format's rows.
+    pub async fn mark_authors_inherited(&mut self) -> Result<()> {
+        sqlx::query("UPDATE authors SET inherited = TRUE").execute(self.sql()).await?;
+        Ok(())
     }
 
     /// Notes that the roster has the students of these authors.

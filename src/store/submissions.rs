@@ -26,6 +26,7 @@ pub struct SubmissionRecord<'a> {
     pub received: Timestamp,
 }
 
+/// The three columns of `submissions` that make a [`Timing`].
 #[derive(FromRow)]
 pub(super) struct TimingColumns {
     handed_in: Time,
@@ -39,6 +40,7 @@ impl From<TimingColumns> for Timing {
     }
 }
 
+/// A row of `submissions`, without its work.
 #[derive(FromRow)]
 struct SubmissionRow {
     id: SubmissionId,

@@ -10,6 +10,7 @@ use crate::model::{
 };
 use crate::problems;
 
+/// A row of `suites`.
 #[derive(FromRow)]
 struct SuiteRow {
     version: i64,

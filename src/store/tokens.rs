@@ -11,6 +11,7 @@ fn hash(secret: &str) -> Digest {
     Digest(blake3::hash(secret.as_bytes()).into())
 }
 
+/// A row of `tokens`, without its hash.
 #[derive(FromRow)]
 struct TokenRow {
     id: TokenId,

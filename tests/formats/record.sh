@@ -18,13 +18,16 @@ mkdir class
 cp examples/class/s106.c class/
 echo '%PDF-1.7' >class/s103.pdf
 echo 'ROSE CLASH ROSE SAFE SAFE ROSE SCARLET ROSE SAFE' >class/octo-1.txt
+mkdir canvas
+cp class/octo-1.txt canvas/ninepupil_LATE_109_900_answers.txt
 {
   run upload examples/suite --suite w --points 80 --time-limit 3
   run assignment create a --suite w --roster roster.csv --due 2026-03-02 --late-penalty 10 --attempts 3
   run grade class --assignment a --handed-in 2026-03-03T12:00
+  run grade canvas --assignment a
   run grade class/s106.c --suite snap
   run assignment extend a --student s101 --due 2026-03-04
-  run mark set 70 --assignment a --student s102 --reason appeal
+  run mark set 70 --assignment a --student s102 --reason appeal --comment upheld
   run assignment publish a --force
   run mark void 3 --reason copied
   rm examples/suite/edge/far-corner.*
@@ -36,7 +39,7 @@ echo 'ROSE CLASH ROSE SAFE SAFE ROSE SCARLET ROSE SAFE' >class/octo-1.txt
 } >/dev/null 2>&1
 run backup "$out/history.db"
 for line in 'history --limit 0' 'history --cases --limit 0' 'assignment list' 'token list' \
-  'gradebook --assignment a' 'mark list --student '{s101,s102,s103,s106}; do
+  'gradebook --assignment a' 'mark list --student '{s101,s102,s103,s106,109}; do
   echo "\$ $line --json"
   # shellcheck disable=SC2086
   run $line --json 2>/dev/null

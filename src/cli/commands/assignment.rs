@@ -1,3 +1,5 @@
+//! `snapjudge assignment`.
+
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -88,7 +90,7 @@ fn count_or_none(text: &str) -> Result<OrNone<i64>, &'static str> {
         .map(OrNone)
 }
 
-/// The flags that `create` and `edit` share.
+// The flags that `create` and `edit` share.
 #[derive(clap::Args)]
 pub struct Changes {
     /// A table with the columns id and name, and any ids on other platforms
@@ -167,7 +169,7 @@ pub async fn run(command: AssignmentCommand, session: &Session, out: &mut Output
     Ok(Exit::Done)
 }
 
-fn note_roster_changes(EditedAssignment { dropped, rematched, .. }: &EditedAssignment) {
+fn note_roster_changes(EditedAssignment { dropped, rematched, notes, .. }: &EditedAssignment) {
     if !dropped.is_empty() {
         view::note(format_args!(
             "the new roster replaces the old, and drops {}, whose work is kept: {}",
@@ -178,6 +180,7 @@ fn note_roster_changes(EditedAssignment { dropped, rematched, .. }: &EditedAssig
     for Rematched { from, to } in rematched {
         view::note(format_args!("work that was under {from} is now under {to}"));
     }
+    notes.iter().for_each(view::note);
 }
 
 fn print(out: &mut Output, assignments: &[Assignment]) {

@@ -1,3 +1,5 @@
+//! `snapjudge audit`.
+
 use anyhow::Result;
 use serde_json::json;
 

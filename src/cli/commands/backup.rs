@@ -1,3 +1,5 @@
+//! `snapjudge backup`.
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};

@@ -1,3 +1,5 @@
+//! `snapjudge doctor`.
+
 use anyhow::Result;
 use serde_json::json;
 

@@ -1,3 +1,5 @@
+//! `snapjudge forget`.
+
 use anyhow::{Result, bail};
 use serde_json::json;
 

@@ -1,3 +1,5 @@
+//! `snapjudge gen`.
+
 use anyhow::Result;
 use serde::Serialize;
 
@@ -22,9 +24,10 @@ pub struct Args {
     seed: Option<String>,
 }
 
+/// A case with the `type` that every line of `--json` has.
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "case")]
-struct Typed {
+struct CaseLine {
     #[serde(flatten)]
     case: JsonCase,
 }
@@ -42,7 +45,7 @@ pub fn run(Args { problem, count, seed }: Args, out: &mut Output) -> Result<Exit
             answer: Some(problem.solve(&instance.values, &never).answer.to_string()),
         };
         if out.json {
-            out.json_line(&Typed { case });
+            out.json_line(&CaseLine { case });
         } else {
             out.json_line(&case);
         }

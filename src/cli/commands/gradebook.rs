@@ -1,3 +1,5 @@
+//! `snapjudge gradebook`.
+
 use std::collections::HashMap;
 use std::path::PathBuf;
 
@@ -36,6 +38,7 @@ pub struct Args {
     column: Option<String>,
 }
 
+/// What `--format` can ask for.
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
     Csv,

@@ -1,3 +1,5 @@
+//! `snapjudge history`.
+
 use anyhow::Result;
 use futures_util::{Stream, TryStreamExt};
 

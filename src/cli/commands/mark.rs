@@ -1,3 +1,5 @@
+//! `snapjudge mark`.
+
 use anyhow::{Context, Result};
 
 use crate::cli::view::{self, json, local_time};
@@ -67,7 +69,7 @@ pub enum MarkCommand {
     },
 }
 
-/// The flags that name one mark.
+// The flags that name one mark.
 #[derive(clap::Args)]
 pub struct Whose {
     /// The assignment, or the suite that work was graded on directly

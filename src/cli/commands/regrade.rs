@@ -1,3 +1,5 @@
+//! `snapjudge regrade`.
+
 use anyhow::Result;
 use serde_json::json;
 

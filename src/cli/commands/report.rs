@@ -1,3 +1,5 @@
+//! `snapjudge report`.
+
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};

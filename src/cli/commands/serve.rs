@@ -1,3 +1,5 @@
+//! `snapjudge serve`.
+
 use std::io::IsTerminal;
 use std::path::PathBuf;
 

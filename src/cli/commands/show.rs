@@ -1,3 +1,5 @@
+//! `snapjudge show`.
+
 use std::io::IsTerminal;
 
 use anyhow::{Result, bail};

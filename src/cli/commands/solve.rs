@@ -1,3 +1,5 @@
+//! `snapjudge solve`.
+
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 

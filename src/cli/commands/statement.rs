@@ -1,3 +1,5 @@
+//! `snapjudge statement`.
+
 use anyhow::Result;
 use serde_json::json;
 

@@ -1,3 +1,5 @@
+//! `snapjudge suite`.
+
 use std::path::PathBuf;
 
 use anyhow::Result;

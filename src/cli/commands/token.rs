@@ -1,3 +1,5 @@
+//! `snapjudge token`.
+
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -32,6 +34,7 @@ pub enum TokenCommand {
     },
 }
 
+// The flags that say whose a new token is.
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
 pub struct Holder {

@@ -1,3 +1,5 @@
+//! `snapjudge upload`.
+
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -35,6 +37,7 @@ pub struct Args {
     pub suite_flags: SuiteFlags,
 }
 
+// The flags that say how uploaded cases are scored and run.
 #[derive(Default, PartialEq, clap::Args)]
 pub struct SuiteFlags {
     /// What each group but `sample` is worth, in order; each is then all or nothing

@@ -17,6 +17,7 @@ use serde::Serialize;
 pub use self::table::{Cell, TextTable};
 use crate::model::text::printable;
 
+/// Standard output. After a failure it writes no more, and `finish` reports that.
 pub struct Output {
     pub json: bool,
     colour: bool,

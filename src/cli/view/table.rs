@@ -9,6 +9,7 @@ use tabwriter::TabWriter;
 use crate::model::Verdict;
 use crate::model::text::printable;
 
+/// Printable text, with its colour.
 #[derive(Default)]
 pub struct Cell {
     text: String,

@@ -80,6 +80,7 @@ fn resolve(from: &str, path: &str) -> Option<String> {
     Some(parts.join("/"))
 }
 
+/// One archive that is being unpacked, with what it has held so far.
 struct Unpacker<'a> {
     label: &'a str,
     unpacked: &'a mut Unpacked,

@@ -8,6 +8,7 @@ use super::spool::Spooled;
 use crate::model::text::natural_order;
 use crate::model::{Limits, Result};
 
+/// The bytes of an entry, wherever they are.
 pub trait Seekable: Read + Seek + Send {}
 impl<T: Read + Seek + Send> Seekable for T {}
 
@@ -32,6 +33,7 @@ pub enum Content {
     Refused(Refusal),
 }
 
+/// One file or folder, which has not been read yet.
 #[derive(Clone)]
 pub struct Entry {
     /// The path from the root, with forward slashes.

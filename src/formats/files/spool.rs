@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::{Arc, Mutex};
 
+/// The file that entries are added to, one after another.
 pub struct Spool(Arc<Mutex<File>>);
 
 impl Spool {

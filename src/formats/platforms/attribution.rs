@@ -29,6 +29,7 @@ impl Attribution {
         Self { student, ..Self::default() }
     }
 
+    /// For a file that a platform has named, with the student's id there.
     pub(super) fn on(platform: &'static str, student: &str) -> Self {
         Self { platform: Some(platform), ..Self::plain(student.into()) }
     }

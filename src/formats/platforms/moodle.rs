@@ -37,7 +37,7 @@ pub fn fill(
     let mut table = Table::read(&Entry::file(worksheet, limits), &headings)?;
     let id = required_column(&table, "Identifier", "Moodle's offline grading worksheet")?;
     let grade = required_column(&table, "Grade", "Moodle's offline grading worksheet")?;
-    let [name, most, comments] =
+    let [name, maximum, comments] =
         ["fullname", "maximumgrade", "feedbackcomments"].map(|heading| table.column(&[heading]));
     let school_ids = ["emailaddress", "idnumber", "username"].map(|heading| table.column(&[heading]));
     let listed = table.rows.iter().enumerate().map(|(row, cells)| Listed {
@@ -49,7 +49,8 @@ pub fn fill(
     let mut notes = Vec::new();
     for (row, mark) in match_rows(&listed.collect::<Vec<_>>(), marks, MOODLE, &mut notes) {
         let row = &mut table.rows[row];
-        let Some(score) = mark.clone().out_of(out_of.or(points_in(row.cell(most)))).score else { continue };
+        let scale = out_of.or(points_in(row.cell(maximum)));
+        let Some(score) = mark.clone().out_of(scale).score else { continue };
         row.set(grade, score.to_string());
         if let Some(comments) = comments {
             // Moodle shows a comment as HTML.

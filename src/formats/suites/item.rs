@@ -2,6 +2,7 @@
 
 use crate::model::{NewCase, Result};
 
+/// One step of reading a suite.
 pub enum Item {
     Case(NewCase),
     /// The next read may block, so what has gathered should be sent.

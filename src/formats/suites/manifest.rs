@@ -10,6 +10,7 @@ use crate::model::{Error, Result, Settings};
 
 pub const FILE_NAME: &str = "snapjudge.json";
 
+/// The whole of the file.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Manifest {
@@ -23,6 +24,7 @@ pub struct Manifest {
     pub cases: Vec<ListedCase>,
 }
 
+/// What the manifest says about one case's file.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ListedCase {

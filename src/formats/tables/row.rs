@@ -2,6 +2,7 @@
 
 use crate::model::{Error, Limit, Limits, Result};
 
+/// A row's cells, with its line for messages.
 #[derive(Clone, Debug, Default)]
 pub struct Row {
     pub line: u64,

@@ -51,6 +51,7 @@ const fn axis<const AXIS: usize>(name: &'static str) -> Measure {
     }
 }
 
+/// The problem `clash`.
 pub struct Clash;
 
 fn creatures(values: &[i64]) -> &[Creature] {

@@ -1,3 +1,5 @@
+//! Tests of `clash`.
+
 use num_bigint::BigInt;
 use num_rational::BigRational;
 

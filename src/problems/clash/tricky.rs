@@ -6,6 +6,7 @@ use crate::problems::{Bounds, Instance, Rng};
 /// A pair's gap on each axis, at the start and at the end.
 type Gaps = [(i128, i128); 3];
 
+/// How the pair meets, or fails to.
 #[derive(Clone, Copy)]
 pub enum Kind {
     Meets,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::lexemes::{Lexeme, Lexemes};
 
 /// What is wrong with a line, at these bytes of the text.
-pub enum Doubt {
+pub enum CommaFault {
     EmptyCell(usize),
     /// Reads as one number, and the line separates its other numbers differently.
     OneNumber(Range<usize>),
@@ -20,6 +20,7 @@ struct Cluster {
     in_thousands: bool,
 }
 
+/// The signs, on one line, of what its commas are for.
 #[derive(Default)]
 struct Seen {
     clusters: usize,
@@ -43,7 +44,7 @@ impl Seen {
 }
 
 /// Looks over the line of numbers and punctuation that starts at byte `start`.
-pub fn check_line(text: &[u8], start: usize) -> Option<Doubt> {
+pub fn check_line(text: &[u8], start: usize) -> Option<CommaFault> {
     let mut seen = Seen::default();
     let mut open: Option<Cluster> = None;
     let mut marks_since_number = 0;
@@ -57,7 +58,7 @@ pub fn check_line(text: &[u8], start: usize) -> Option<Doubt> {
         if let Some(cluster) = &mut open {
             let gap = &text[cluster.span.end..span.start];
             if marks_since_number > 1 {
-                return Some(Doubt::EmptyCell(cluster.span.end + 1));
+                return Some(CommaFault::EmptyCell(cluster.span.end + 1));
             } else if gap == b"," {
                 cluster.numbers += 1;
                 cluster.in_thousands &= digits == 3 && span.len() == 3;
@@ -75,9 +76,9 @@ pub fn check_line(text: &[u8], start: usize) -> Option<Doubt> {
     let last = open?;
     if seen.clusters == 0 {
         let short = (2..6).contains(&last.numbers);
-        return (short && last.in_thousands).then_some(Doubt::MaybeOneNumber(last.span));
+        return (short && last.in_thousands).then_some(CommaFault::MaybeOneNumber(last.span));
     }
     seen.add(last);
     let mixed = seen.semicolon || (seen.bare_space && seen.lone_number);
-    seen.thousands.or(seen.decimal.filter(|_| mixed)).map(Doubt::OneNumber)
+    seen.thousands.or(seen.decimal.filter(|_| mixed)).map(CommaFault::OneNumber)
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+/// One piece of an input's text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lexeme {
     Number(i64),
@@ -13,6 +14,7 @@ pub enum Lexeme {
     Word,
 }
 
+/// Goes through a text, a [`Lexeme`] at a time.
 pub struct Lexemes<'a> {
     text: &'a [u8],
     at: usize,

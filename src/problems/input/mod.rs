@@ -42,6 +42,7 @@ impl Instance {
     }
 }
 
+/// A valid input.
 pub struct Parsed {
     pub instance: Instance,
     /// What was odd about the layout.

@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::commas::{self, Doubt};
+use super::commas::{self, CommaFault};
 use super::lexemes::{Lexeme, Lexemes, first_char};
 use super::{Fault, Shape};
 use crate::model::text::quote;
@@ -11,12 +11,14 @@ use crate::problems::clash;
 /// No problem takes more, so the rest are only counted.
 const MOST_KEPT: usize = 1 + 6 * clash::MOST_CREATURES as usize;
 
+/// A line that has numbers, and how many.
 #[derive(Clone, Copy)]
 pub struct NumberRow {
     pub line: u32,
     pub length: u32,
 }
 
+/// An input's numbers, before it is known which problem they are for.
 #[derive(Default)]
 pub struct Numbers {
     pub values: Vec<i64>,
@@ -114,11 +116,11 @@ impl Numbers {
     fn check_commas(&mut self, text: &[u8], line_start: usize) -> Result<(), Fault> {
         const WHOLE: &str = "an integer with no comma inside it";
         match commas::check_line(text, line_start) {
-            Some(Doubt::EmptyCell(at)) => {
+            Some(CommaFault::EmptyCell(at)) => {
                 return Err(Fault::at(text, at, "expected an integer, found an empty cell".into()));
             }
-            Some(Doubt::OneNumber(span)) => return Err(unexpected(text, span, WHOLE)),
-            Some(Doubt::MaybeOneNumber(span)) if self.doubt.is_none() => {
+            Some(CommaFault::OneNumber(span)) => return Err(unexpected(text, span, WHOLE)),
+            Some(CommaFault::MaybeOneNumber(span)) if self.doubt.is_none() => {
                 self.doubt = Some(unexpected(text, span, WHOLE));
             }
             _ => {}

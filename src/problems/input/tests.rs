@@ -1,3 +1,5 @@
+//! Tests of reading inputs.
+
 use proptest::prelude::*;
 
 use super::*;

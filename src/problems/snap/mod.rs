@@ -23,6 +23,7 @@ static ROWS: Measure =
 static COLUMNS: Measure =
     Measure { name: "columns", widest: 1..=LONGEST_SIDE, small: 1..=9, of: |values| vec![values[1]] };
 
+/// The problem `snap`.
 pub struct Snap;
 
 fn distance(values: &[i64]) -> i64 {

@@ -1,3 +1,5 @@
+//! Tests of `snap`.
+
 use super::*;
 
 /// Plays the game backwards from its ends. `outcome[mover][other]` says whether the mover wins,

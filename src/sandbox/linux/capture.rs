@@ -9,6 +9,7 @@ const WORDS_BYTES: usize = 2048;
 const HEAD_BYTES: usize = 8192;
 const TAIL_BYTES: usize = 1024;
 
+/// Which part of an output is kept.
 #[derive(Clone, Copy)]
 pub enum Keep {
     /// The beginning, with each run of white space as one character, so that padding hides nothing.
@@ -17,6 +18,7 @@ pub enum Keep {
     Tail,
 }
 
+/// What is kept of one output, and how long all of it was.
 pub struct Capture {
     keep: Keep,
     kept: Vec<u8>,

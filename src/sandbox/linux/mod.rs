@@ -70,6 +70,7 @@ fn serve() -> SandboxResult<()> {
     }
 }
 
+/// The state of the process that runs one sandbox's tasks.
 struct Helper {
     setup: Setup,
     walls: Walls,

@@ -28,6 +28,7 @@ use crate::sandbox::{Purpose, Resources, SandboxError};
 /// In 16-byte words, which keep a stack aligned.
 const STACK: usize = 16_384;
 
+/// The helper's handle on its starter process.
 pub struct Starter {
     pub command: Vec<String>,
     purpose: Purpose,
@@ -37,6 +38,7 @@ pub struct Starter {
     replies: (PipeReader, PipeWriter),
 }
 
+/// A process that the starter has started.
 pub struct Child {
     pub id: Pid,
     /// Becomes readable when the process ends.

@@ -58,6 +58,7 @@ const REFUSE: SeccompAction = SeccompAction::Errno(ENOSYS as u32);
 
 type CallRules = std::result::Result<BTreeMap<i64, Vec<SeccompRule>>, BackendError>;
 
+/// A compiled seccomp filter, which lacks only the id of its process.
 pub struct CallFilter {
     steps: BpfProgram,
     /// The steps that hold the process's id.

@@ -16,6 +16,7 @@ use crate::sandbox::{Purpose, Resources, SandboxError, Setup};
 
 const OPEN_FILES: u64 = 64;
 
+/// The confinement for one sandbox's processes, prepared before any is started.
 pub struct Walls {
     pub purpose: Purpose,
     pub key: StarterKey,

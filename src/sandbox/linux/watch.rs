@@ -159,6 +159,7 @@ fn reap(id: Pid) -> SandboxResult<(Ending, Duration, u64)> {
     Ok((ending, duration(usage.ru_utime) + duration(usage.ru_stime), usage.ru_maxrss as u64))
 }
 
+/// What one process has used so far, beside what it may.
 struct Watcher {
     id: Pid,
     limits: Resources,

@@ -77,6 +77,7 @@ pub fn canvas(user: &str, name: &str, attachment: u32, late: bool, source: &str)
     HandIn { late: Some(late), ..hand_in }
 }
 
+/// One assignment of a running service.
 pub struct Course {
     pub service: Arc<Service>,
     pub teacher: Teacher,

@@ -20,6 +20,7 @@ pub struct FakeRunner {
     pub compiled: AtomicUsize,
 }
 
+/// What a program's source says that it does.
 #[derive(Clone)]
 struct FakeProgram {
     passes: Vec<i64>,

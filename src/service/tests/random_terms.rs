@@ -11,6 +11,7 @@ const PEOPLE: usize = 4;
 const NAMES: [&str; PEOPLE] = ["Pupil Zero", "Pupil One", "Pupil Two", "Pupil Three"];
 const PROGRAMS: [(&str, i64); 4] = [("0", 0), ("20", 20), ("20+30", 50), (FULL, 100)];
 
+/// The form that a term's classes come in.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Downloads {
     Canvas,
@@ -65,6 +66,7 @@ fn steps() -> impl Strategy<Value = Step> {
     ]
 }
 
+/// One submission, as the model knows it.
 struct Handed {
     source: String,
     /// After any penalty.
@@ -73,6 +75,7 @@ struct Handed {
     is_void: bool,
 }
 
+/// All that the model knows of one student.
 #[derive(Default)]
 struct Person {
     is_listed: bool,
@@ -93,6 +96,7 @@ impl Person {
     }
 }
 
+/// The service and the model, side by side.
 struct Term {
     course: Course,
     kind: Downloads,

@@ -73,8 +73,12 @@ async fn a_roster_that_mends_a_swapped_account_moves_the_work() {
     course
         .import(&[canvas("7", "twopupil", 900, false, "20"), canvas("8", "onepupil", 901, false, "30")])
         .await;
+    course.rule(Decision::Score(name("hw"), id("s101"), Some(Points::whole(90)))).await;
     let edited = course.set_roster(&["s101,,canvas=8", "s102,,canvas=7"]).await;
-    assert_eq!((course.marks().await.as_str(), edited.rematched.len()), ("s101 30, s102 20", 2));
+    assert_eq!((course.marks().await.as_str(), edited.rematched.len()), ("s101 90, s102 20", 2));
+    assert!(edited.notes.concat().starts_with("s101 keeps the score"));
+    course.rule(Decision::Score(name("hw"), id("s101"), None)).await;
+    assert_eq!(course.marks().await, "s101 30, s102 20");
 }
 
 #[tokio::test]
@@ -152,4 +156,86 @@ async fn replacing_a_roster_says_who_was_dropped_and_keeps_their_work() {
     course.enter("s101", FULL, None).await;
     assert_eq!(course.set_roster(&["s103"]).await.dropped, [id("s101"), id("s102")]);
     assert_eq!(course.marks().await, "s101 100, s103 missing");
+}
+
+#[tokio::test]
+async fn work_follows_a_student_to_a_new_id_that_the_roster_ties_to_the_old() {
+    for (hand_in, before, after, marks) in [
+        (
+            canvas("7", "onepupil", 900, false, FULL),
+            "s1,Pupil One,canvas=7",
+            "s9,Pupil One,canvas=7",
+            "s9 100",
+        ),
+        (moodle("21", "Pupil One", FULL), "12,Pupil One,moodle=12", "21,Pupil One,moodle=21", "21 100"),
+        (file("1001", FULL), "1001,Pupil One", "2001,Pupil One,oldid=1001", "2001 100"),
+        (file("1001", FULL), "1001,Pupil One", "2001,Pupil Two,canvas=1001", "1001 100, 2001 missing"),
+    ] {
+        let course = Course::new(Rules::default(), &[before]).await;
+        course.import(std::slice::from_ref(&hand_in)).await;
+        course.set_roster(&[after]).await;
+        course.import(&[hand_in]).await;
+        assert_eq!((course.marks().await.as_str(), course.gradebook().await[0].attempts), (marks, 1));
+    }
+}
+
+#[tokio::test]
+async fn a_moodle_number_that_comes_again_as_somebody_elses_is_not_believed() {
+    let course = Course::new(Rules::default(), &["s101,Pupil One", "s102,Pupil Two"]).await;
+    course.import(&[moodle("12", "Pupil One", "20")]).await;
+    course.import(&[moodle("12", "Pupil Two", "30"), file("12", "50")]).await;
+    assert_eq!(course.marks().await, "12 50, s101 20, s102 30");
+}
+
+#[tokio::test]
+async fn a_match_that_rests_on_a_number_alone_gets_a_note() {
+    let course = Course::new(Rules::default(), &[]).await;
+    course.import(&[moodle("12", "Pupil One", "20")]).await;
+    for (hand_in, note) in [
+        (moodle("12", "Pupil Two", "30"), "with the name Pupil One before"),
+        (file("12", "50"), "that number on moodle"),
+    ] {
+        let notes = course.import(&[hand_in]).await.remove(0).notes;
+        assert!(notes.concat().contains(note), "{notes:?}");
+    }
+}
+
+/// Takes away what format 3 did not keep, and opens the folder again.
+async fn as_if_upgraded(course: Course) -> Course {
+    use sqlx::Connection;
+    course.service.stop().await;
+    let options = sqlx::sqlite::SqliteConnectOptions::new().filename(course.folder.path().join("history.db"));
+    let mut db = sqlx::SqliteConnection::connect_with(&options).await.unwrap();
+    let downgrade = "DELETE FROM authors; DELETE FROM downloads; UPDATE submissions SET attachment = NULL, fingerprint = NULL;
+                     UPDATE students SET folded = NULL; INSERT INTO chores VALUES ('match students')";
+    sqlx::raw_sql(downgrade).execute(&mut db).await.unwrap();
+    db.close().await.unwrap();
+    Course::open(course.folder.clone(), crate::service::ProcessKind::Embedded).await
+}
+
+#[tokio::test]
+async fn work_from_format_3_is_known_again_whatever_the_roster_has_become() {
+    let listed = ["s101,Pupil One,canvas=7,github=octo-1"];
+    for hand_in in
+        [canvas("7", "onepupil", 900, false, FULL), moodle("12", "Pupil One", FULL), file("octo-1", FULL)]
+    {
+        for roster in [&listed[..], &[]] {
+            let course = Course::new(Rules::default(), roster).await;
+            course
+                .rule(Decision::Void(
+                    run_of(&course.import(std::slice::from_ref(&hand_in)).await[0]).unwrap(),
+                ))
+                .await;
+            let course = as_if_upgraded(course).await;
+            course.set_roster(&["s102,Pupil Two"]).await;
+            let before = course.marks().await;
+            let receipt = course.import(std::slice::from_ref(&hand_in)).await.remove(0);
+            assert!(
+                matches!(receipt.fate, Fate::Taken { unchanged: true, .. }),
+                "{:?} with {roster:?}",
+                hand_in.author
+            );
+            assert_eq!(course.marks().await, before);
+        }
+    }
 }

@@ -1,3 +1,5 @@
+//! `snapjudge grade`.
+
 mod dry_run;
 mod results;
 mod suite;

@@ -17,6 +17,7 @@ type Block = [Sketch; LANES];
 #[derive(Clone, Copy, Debug)]
 pub struct Kernel(Instructions);
 
+/// Which of the processor's instructions the kernel uses.
 #[derive(Clone, Copy, Debug)]
 enum Instructions {
     Portable,
@@ -39,6 +40,7 @@ impl Kernel {
     }
 }
 
+/// A cheap test, modulo a prime, that every pair that meets passes.
 #[derive(Clone, Copy)]
 pub struct PairFilter {
     kernel: Kernel,

@@ -65,6 +65,7 @@ fn seeded_by(creatures: &[Creature]) -> Rng {
     Rng::new(&spread.flatten().fold(creatures.len() as u64, stir).to_le_bytes())
 }
 
+/// What all the threads of one search share.
 struct Search<'a> {
     creatures: &'a [Creature],
     /// Each creature's place in the input, by the rank of its start.

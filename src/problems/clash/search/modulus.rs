@@ -1,5 +1,6 @@
 //! Residues by multiplication, which is several times quicker than division.
 
+/// A divisor, with what is needed to divide by it quickly.
 #[derive(Clone, Copy)]
 pub struct Modulus {
     pub value: u64,

@@ -20,6 +20,7 @@ const MOST_HOPED_GAIN: u64 = 8;
 /// A set this small has every pair filtered, since no plan could pay for itself.
 const SMALL: usize = 1500;
 
+/// One way to search a set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Plan {
     EveryPair,

@@ -2,6 +2,7 @@
 
 use crate::problems::clash::Creature;
 
+/// One order of the creatures, both ways round.
 pub struct Ranking {
     /// Places in the input, in the order of their points.
     pub order: Vec<u32>,

@@ -7,6 +7,7 @@ use crate::problems::clash::Creature;
 /// Below 2^15, differences of residues fit `i16`, and a determinant of them fits `i32`.
 pub const FILTER_PRIMES: std::ops::RangeInclusive<i64> = 30_000..=32_767;
 
+/// One creature, cut down to what the pair filter needs.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct Sketch {

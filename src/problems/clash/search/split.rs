@@ -29,6 +29,7 @@ pub struct Cells {
     edges: Vec<u32>,
 }
 
+/// Creatures that the prime cannot tell apart at one time, to be searched together.
 pub struct Bucket<'a> {
     pub sketches: &'a mut [Sketch],
     classes: &'a [ResidueClass],

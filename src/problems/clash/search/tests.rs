@@ -1,3 +1,5 @@
+//! Tests of the search.
+
 use super::modulus::{Modulus, is_prime};
 use super::sketch::{FILTER_PRIMES, scramble};
 use super::*;
