@@ -1,6 +1,6 @@
 //! Holds a given word against the judge's answer.
 
-use crate::model::text::{list, quote, shorten};
+use crate::model::text::{list, narrow, quote, shorten};
 use crate::model::{Answer, CaseOutcome, Verdict};
 use crate::problems::{self, ALL};
 
@@ -32,8 +32,13 @@ fn trim(text: &str) -> &str {
     text.trim_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}')
 }
 
-/// Compares a word that a person typed, in any letter case.
+/// Compares a word that a person typed, in any letter case and on any keyboard.
 pub fn compare_typed(answer: Answer, given: &str) -> Comparison {
+    let plain = narrow(trim(given));
+    compare_word(answer, if problems::find_word(&plain).is_some() { &plain } else { given })
+}
+
+fn compare_word(answer: Answer, given: &str) -> Comparison {
     let given = trim(given);
     if given.is_empty() {
         return Comparison::unanswered(Verdict::NoAnswer, Some("no answer was given".into()));
@@ -48,7 +53,7 @@ pub fn compare_typed(answer: Answer, given: &str) -> Comparison {
 /// Compares what a program wrote, which must be in capitals.
 pub fn compare_output(answer: Answer, output: &str) -> Comparison {
     let output = trim(output);
-    let mut comparison = compare_typed(answer, output);
+    let mut comparison = compare_word(answer, output);
     let word = problems::find_word(output);
     let last_word = output.rsplit(|c: char| !c.is_alphabetic()).next().and_then(problems::find_word);
     let cause = if output.is_empty() {
@@ -100,6 +105,7 @@ mod tests {
     #[test]
     fn a_typed_word_matches_in_any_case_and_spacing() {
         check_typed("\u{FEFF} rOse\r\n", Verdict::Accepted, None);
+        check_typed("ＲＯＳＥ", Verdict::Accepted, None);
     }
 
     #[test]
@@ -109,6 +115,7 @@ mod tests {
         for (output, cause) in [
             ("Rose", "upper case"),
             ("ROSE.", "punctuation"),
+            ("ＲＯＳＥ", "expected ROSE, SCARLET or DRAW"),
             ("Enter numbers: ROSE", "a prompt"),
             ("ROSE\nROSE", "one word, found 2"),
             ("ROSE\u{FFFD}", "not UTF-8"),

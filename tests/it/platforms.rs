@@ -105,6 +105,28 @@ fn moodle() {
 }
 
 #[test]
+fn what_an_export_says_marks_are_out_of_is_never_guessed() {
+    let desk = Desk::new();
+    desk.write("w/1.in", ROSE_CASE).write("class/21.txt", "ROSE").run("grade class --suite w").status(0);
+    let fill = |format: &str, out_of: &str, flags: &str| {
+        let export = match format {
+            "moodle" => format!("Identifier,Grade,Maximum Grade\nParticipant 21,,{out_of}\nTotal,,\n"),
+            _ => format!("Student,ID,w (5)\nPoints Possible,,{out_of}\nPupil One,21,\n"),
+        };
+        desk.write("export.csv", export);
+        desk.run(&format!("gradebook --suite w --format {format} --roster export.csv{flags}"))
+    };
+    for format in ["moodle", "canvas"] {
+        let ran = fill(format, "２０.０", "").status(0).prints("21,20");
+        assert!(!ran.stderr.contains("is in the export"), "{}", ran.stderr);
+        fill(format, "n/a", "").refuses("export.csv:2: expected what the marks are out of, found \"n/a\"");
+        fill(format, "\"1,000\"", "").refuses("found \"1,000\"");
+        fill(format, "n/a", " --out-of 7").status(0).prints("21,7");
+    }
+    fill("moodle", "", "").status(0).prints("21,100").says("no maximum grade, marks are out of 100");
+}
+
+#[test]
 fn blackboard() {
     let Some(desk) = set_work(None) else { return };
     let download = files(&[

@@ -20,6 +20,7 @@ pub enum MarkCommand {
         after_help = "Example:\n  snapjudge mark set 85 --assignment 10A/week3 --student s101 --reason \"appeal upheld\""
     )]
     Set {
+        /// The mark, with no late penalty to come off it
         #[arg(value_parser = flags::points)]
         score: Points,
         #[command(flatten)]

@@ -1,6 +1,7 @@
 //! A platform's own gradebook export, which is handed back with marks in it.
 
 use crate::formats::tables::{Row, Table, key, write_csv};
+use crate::model::text::{narrow, quote};
 use crate::model::{Points, Result};
 
 /// The teacher's own export, with marks in it.
@@ -26,7 +27,21 @@ pub fn required_column(table: &Table, heading: &str, file: &str) -> Result<usize
     table.column(&[&key(heading)]).ok_or_else(missing)
 }
 
-/// What a cell says that an assignment is out of.
-pub fn points_in(cell: &str) -> Option<Points> {
-    Points::new("points", cell.replace(',', ".").parse().ok()?).ok().filter(|points| *points > Points::ZERO)
+/// What a cell says that an assignment is out of, unless it is empty or 0.
+pub fn points_in(table: &Table, row: usize, column: Option<usize>) -> Result<Option<Points>> {
+    let (row, cell) = (&table.rows[row], table.rows[row].cell(column));
+    if cell.is_empty() {
+        return Ok(None);
+    }
+    let typed = narrow(cell);
+    // `1,000` may be one point or a thousand.
+    let is_ambiguous = typed.split_once(',').is_some_and(|(_, decimals)| decimals.len() == 3);
+    let number = typed.replace(',', ".").parse().ok().filter(|_| !is_ambiguous);
+    let Some(points) = number.and_then(|number| Points::new("points", number).ok()) else {
+        let found = quote(cell);
+        let cause =
+            format!("expected what the marks are out of, found {found}; correct it, or give --out-of");
+        return Err(table.fault(row, cause));
+    };
+    Ok((points > Points::ZERO).then_some(points))
 }

@@ -59,7 +59,10 @@ pub fn fill(
     let target = find_or_add(&mut table, column, &mut notes)?;
 
     let points_row = table.rows.iter().position(|row| key(row.cell(name)) == "pointspossible");
-    let stated = points_row.and_then(|row| points_in(table.rows[row].cell(target)));
+    let stated = match points_row.map_or(Ok(None), |row| points_in(&table, row, Some(target))) {
+        Err(_) if out_of.is_some() => None,
+        stated => stated?,
+    };
     let own = marks.first().map(|mark| mark.max_score);
     let out_of = out_of.or(stated).or(own);
     if let Some((own, theirs)) = own.zip(out_of).filter(|(own, theirs)| own != theirs) {

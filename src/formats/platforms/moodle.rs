@@ -8,7 +8,7 @@ use crate::formats::files::Entry;
 use crate::formats::gradebooks::export::{Filled, points_in, required_column};
 use crate::formats::gradebooks::feedback::feedback;
 use crate::formats::gradebooks::matching::{Listed, match_rows};
-use crate::formats::tables::Table;
+use crate::formats::tables::{Row, Table};
 use crate::identity::names::is_number;
 use crate::model::platform::MOODLE;
 use crate::model::{Limits, Mark, Points, Result, Run, RunId};
@@ -40,23 +40,31 @@ pub fn fill(
     let [name, maximum, comments] =
         ["fullname", "maximumgrade", "feedbackcomments"].map(|heading| table.column(&[heading]));
     let school_ids = ["emailaddress", "idnumber", "username"].map(|heading| table.column(&[heading]));
-    let listed = table.rows.iter().enumerate().map(|(row, cells)| Listed {
+    let is_student = |cells: &Row| cells.cell(id).contains(char::is_numeric) || !cells.cell(name).is_empty();
+    let students = table.rows.iter().enumerate().filter(|(_, cells)| is_student(cells));
+    let listed = students.map(|(row, cells)| Listed {
         row,
         id: cells.cell(id).trim_start_matches(|c: char| !c.is_ascii_digit()),
         name: cells.cell(name),
         other_ids: school_ids.map(|column| cells.cell(column)).into(),
     });
-    let mut notes = Vec::new();
+    let (mut notes, mut unscaled) = (Vec::new(), None);
     for (row, mark) in match_rows(&listed.collect::<Vec<_>>(), marks, MOODLE, &mut notes) {
-        let row = &mut table.rows[row];
-        let scale = out_of.or(points_in(row.cell(maximum)));
+        let scale = if out_of.is_some() { out_of } else { points_in(&table, row, maximum)? };
         let Some(score) = mark.clone().out_of(scale).score else { continue };
+        if scale.is_none() {
+            unscaled = Some(mark.max_score);
+        }
+        let row = &mut table.rows[row];
         row.set(grade, score.to_string());
         if let Some(comments) = comments {
             // Moodle shows a comment as HTML.
             let words = feedback(mark, mark.run.and_then(|run| runs.get(&run)));
             row.set(comments, maud::html!((words)).into_string());
         }
+    }
+    if let Some(own) = unscaled {
+        notes.push(format!("where the worksheet has no maximum grade, marks are out of {own}; see --out-of"));
     }
     Ok(Filled::new(table, notes))
 }
