@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 
-use super::matching::{ids_of, student_in};
+use super::matching::ids_of;
 use super::{CaseQuery, Teacher};
 use crate::model::text::quote;
 use crate::model::*;
@@ -30,8 +30,7 @@ impl Teacher {
             (None, _) => None,
             (Some(typed), None) => Some(ids_of(db, typed).await?),
             (Some(typed), Some(assignment)) => {
-                let roster = self.service.rosters.get(db, assignment).await?;
-                Some(vec![student_in(db, assignment, &roster, typed).await?])
+                Some(vec![self.service.student_in(db, assignment, typed).await?])
             }
         };
         Ok(filter.with_student(ids))

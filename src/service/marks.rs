@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::assignments::current;
-use super::matching::{ids_of, student_in};
+use super::matching::ids_of;
 use super::rosters::{checked_roster, replace_roster};
 use super::{Service, Teacher};
 use crate::model::text::{count, some_of};
@@ -12,24 +12,21 @@ use crate::scoring::Ledger;
 use crate::store::{Db, Tx};
 
 impl Service {
-    /// Everybody's ledger, or that of whoever `typed` means, who is given too.
+    /// Everybody's ledger, or that of whoever `typed` means.
     /// The assignment is read again, so that all is of one moment.
     pub(super) async fn ledger(
         &self,
         db: &mut Db,
         assignment: &Assignment,
         typed: Option<&StudentId>,
-    ) -> Result<(Ledger, Option<StudentId>)> {
+    ) -> Result<Ledger> {
         let name = &assignment.name;
         let assignment = db.find_assignment(name).await?.unwrap_or_else(|| assignment.clone());
         let student = match typed {
-            Some(typed) => {
-                let roster = self.rosters.get(db, name).await?;
-                Some(student_in(db, name, &roster, typed).await?)
-            }
+            Some(typed) => Some(self.student_in(db, name, typed).await?),
             None => None,
         };
-        Ok((db.ledger(assignment, student.as_ref()).await?, student))
+        db.ledger(assignment, student.as_ref()).await
     }
 }
 
@@ -52,7 +49,7 @@ impl Teacher {
     pub async fn gradebook(&self, query: GradebookQuery) -> Result<Gradebook> {
         let (service, typed) = (self.service.clone(), query.student.clone());
         let (assignment, notes) = service.used_assignment(&query.scope).await?;
-        let (mut ledger, _) = match query.roster {
+        let mut ledger = match query.roster {
             None => service.ledger(&mut service.store.snapshot().await?, &assignment, typed.as_ref()).await?,
             // The marks are those that giving the assignment this roster would lead to.
             Some(members) => {

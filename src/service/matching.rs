@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
+use super::Service;
 use crate::identity::names::is_number;
 use crate::identity::strangers::{may_share_an_id, possible_ids, take_id, usual_spelling};
 use crate::identity::{NamedBy, Resolver, Roster};
-use crate::model::{AssignmentName, Author, AuthorId, Error, Rematched, Result, StudentId};
+use crate::model::{AssignmentName, Author, AuthorId, Error, KnownAuthor, Rematched, Result, StudentId};
 use crate::store::{Db, Tx};
 
 /// Finds the students of one assignment.
@@ -96,17 +97,20 @@ impl<'a> Matcher<'a> {
     }
 }
 
-/// Who a person means by an id, in one assignment. It stores nothing.
-pub async fn student_in(
-    db: &mut Db,
-    assignment: &AssignmentName,
-    roster: &Roster,
-    typed: &StudentId,
-) -> Result<StudentId> {
-    let matcher = Matcher::for_one(db, assignment, roster, typed).await?;
-    match matcher.resolver.student(&typed.clone().into(), NamedBy::Person) {
-        Some(student) => Ok(student),
-        None => Ok(usual_spelling(typed, &db.holders(typed, assignment).await?, roster)),
+impl Service {
+    /// Who a person means by an id, in one assignment. It stores nothing.
+    pub(super) async fn student_in(
+        &self,
+        db: &mut Db,
+        assignment: &AssignmentName,
+        typed: &StudentId,
+    ) -> Result<StudentId> {
+        let roster = self.rosters.get(db, assignment).await?;
+        let matcher = Matcher::for_one(db, assignment, &roster, typed).await?;
+        match matcher.resolver.student(&typed.clone().into(), NamedBy::Person) {
+            Some(student) => Ok(student),
+            None => Ok(usual_spelling(typed, &db.holders(typed, assignment).await?, &roster)),
+        }
     }
 }
 
@@ -132,7 +136,7 @@ pub async fn ids_of(db: &mut Db, typed: &StudentId) -> Result<Vec<StudentId>> {
 }
 
 /// The first of `wanted` that is nobody else's.
-pub async fn free_id(
+async fn free_id(
     db: &mut Db,
     assignment: &AssignmentName,
     roster: &Roster,
@@ -165,12 +169,23 @@ pub async fn make_way(
         if Some(&assignment) == except || may_share_an_id(&known.author, names[&known.student]) {
             continue;
         }
-        let qualified = &possible_ids(&known.author, &assignment)?[1..];
-        let to = free_id(tx, &assignment, &Roster::default(), &known.author, qualified).await?;
-        tx.add_student(&to, known.author.name.as_deref()).await?;
-        move_students(tx, &assignment, &[Rematched { from: known.student, to }]).await?;
+        let moved = displace(tx, &assignment, &Roster::default(), known).await?;
+        move_students(tx, &assignment, &[moved]).await?;
     }
     Ok(())
+}
+
+/// Stores another id for a stranger whose own is now somebody else's. Gives the move that their work needs.
+pub async fn displace(
+    tx: &mut Tx,
+    assignment: &AssignmentName,
+    roster: &Roster,
+    known: KnownAuthor,
+) -> Result<Rematched> {
+    let qualified = &possible_ids(&known.author, assignment)?[1..];
+    let to = free_id(tx, assignment, roster, &known.author, qualified).await?;
+    tx.add_student(&to, known.author.name.as_deref()).await?;
+    Ok(Rematched { from: known.student, to })
 }
 
 /// Moves all that each has in an assignment, and leaves no empty record under the old id.

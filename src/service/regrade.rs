@@ -26,11 +26,11 @@ impl Teacher {
         let (student, began_after, mut ledger) = {
             let mut db = service.store.snapshot().await?;
             let student = match &regrade.student {
-                Some(typed) => service.ledger(&mut db, &assignment, Some(typed)).await?.1,
+                Some(typed) => Some(service.student_in(&mut db, &assignment.name, typed).await?),
                 None => None,
             };
             let began_after = regrade.began_after.unwrap_or(db.last_run().await?);
-            (student, began_after, service.ledger(&mut db, &assignment, None).await?.0)
+            (student, began_after, service.ledger(&mut db, &assignment, None).await?)
         };
         if let Some(student) = student
             .as_ref()
@@ -58,7 +58,7 @@ impl Teacher {
                 service.queue.wait_for(run).await?;
                 progress.done += 1;
             }
-            ledger = service.ledger(&mut service.store.snapshot().await?, &plan.assignment, None).await?.0;
+            ledger = service.ledger(&mut service.store.snapshot().await?, &plan.assignment, None).await?;
             leave_out_later_work(&mut ledger, began_after);
         }
         Ok(Regraded { progress, student: plan.student, moves: moves(before, ledger.marks()), notes })

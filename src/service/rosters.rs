@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use moka::future::Cache;
 
-use super::matching::{free_id, make_way, move_students};
-use crate::identity::strangers::possible_ids;
+use super::matching::{displace, make_way, move_students};
 use crate::identity::{Rematch, Roster, rematch};
 use crate::model::{AssignmentName, Limits, Member, Rematched, Result, StudentId};
 use crate::scoring::Rulings;
@@ -71,12 +70,7 @@ pub async fn replace_roster(tx: &mut Tx, assignment: &AssignmentName, new: &Rost
                 }
                 moves.push(Rematched { from, to });
             }
-            Rematch::Displaced(known) => {
-                let qualified = &possible_ids(&known.author, assignment)?[1..];
-                let to = free_id(tx, assignment, new, &known.author, qualified).await?;
-                tx.add_student(&to, known.author.name.as_deref()).await?;
-                moves.push(Rematched { from: known.student, to });
-            }
+            Rematch::Displaced(known) => moves.push(displace(tx, assignment, new, known).await?),
             Rematch::Corrected { author, to } => corrections.push((author, to)),
         }
     }
