@@ -67,6 +67,11 @@ pub fn duration(seconds: i64) -> String {
     parts.iter().filter(|(n, _)| *n > 0).map(|(n, unit)| format!("{n}{unit}")).collect::<Vec<_>>().join(" ")
 }
 
+/// `2h 5s late`, or just `late` for the 0 that stands for a platform's word.
+pub fn how_late(seconds: i64) -> String {
+    if seconds == 0 { "late".into() } else { format!("{} late", duration(seconds)) }
+}
+
 /// `a`, `a or b`, `a, b or c`.
 pub fn list<T: ToString>(items: impl IntoIterator<Item = T>, conjunction: &str) -> String {
     let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::Service;
 use crate::identity::repeats::{Latest, Retiming, retiming, submitted_before};
-use crate::model::text::{duration, list, quote};
+use crate::model::text::{how_late, list, quote};
 use crate::model::*;
 use crate::runner::languages;
 use crate::scoring::{Rulings, bind_sheet, seconds_late};
@@ -231,11 +231,8 @@ impl Intake<'_> {
             return Ok(vec!["this submission was set aside, so it does not count".into()]);
         }
         let rules = &self.assignment.rules;
-        let mut notes =
-            Vec::from_iter(seconds_late(timing, rules, rulings.extension()).map(|seconds| match seconds {
-                0 => "it is late".into(),
-                _ => format!("it is {} late", duration(seconds)),
-            }));
+        let late_seconds = seconds_late(timing, rules, rulings.extension());
+        let mut notes = Vec::from_iter(late_seconds.map(|seconds| format!("it is {}", how_late(seconds))));
         // Work that has just arrived is the last, so a student never pays for a list of all that they have sent.
         let has_just_arrived = timing == self.timing && timing.source == TimeSource::Arrival;
         let may_be_overtaken = rules.policy == Policy::Last && !has_just_arrived;

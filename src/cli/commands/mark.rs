@@ -5,8 +5,7 @@ use anyhow::{Context, Result};
 use crate::cli::view::{self, json, local_time};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::client::Client;
-use crate::formats::gradebooks::lateness;
-use crate::model::text::list;
+use crate::model::text::{how_late, list};
 use crate::model::{
     AssignmentName, Decision, Mark, MarkHistory, NewRuling, Points, Ruling, RulingKind, RunId, StudentId,
 };
@@ -151,8 +150,7 @@ fn describe_mark(mark: &Mark) -> String {
     let parts = [
         Some(mark.score.map_or(mark.status.to_string(), |score| format!("{score}/{}", mark.max_score))),
         (!mark.runs.is_empty()).then(|| list(scores, "and")),
-        mark.late_seconds
-            .map(|seconds| if seconds == 0 { lateness(0) } else { format!("{} late", lateness(seconds)) }),
+        mark.late_seconds.map(how_late),
         mark.note.clone(),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join("; ")

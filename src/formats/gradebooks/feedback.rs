@@ -1,6 +1,6 @@
 //! The words that go to a student with their mark.
 
-use super::plain::lateness;
+use crate::model::text::how_late;
 use crate::model::{GroupResult, Mark, Run, SAMPLE_GROUP};
 
 pub fn group_title(group: &GroupResult) -> String {
@@ -18,10 +18,7 @@ pub fn feedback(mark: &Mark, run: Option<&Run>) -> String {
         None => format!("{}: {}", group_title(group), group.verdict),
     };
     let mut sentences: Vec<String> = run.iter().flat_map(|run| run.groups()).map(describe).collect();
-    sentences.extend(mark.late_seconds.map(|seconds| match seconds {
-        0 => "Handed in: late".into(),
-        _ => format!("Handed in: {} late", lateness(seconds)),
-    }));
+    sentences.extend(mark.late_seconds.map(|seconds| format!("Handed in: {}", how_late(seconds))));
     sentences.extend(mark.student_note.clone());
     sentences.extend(run.and_then(Run::hint).map(|hint| format!("Hint: {}", hint.text)));
     sentences.join(". ")

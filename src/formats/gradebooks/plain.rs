@@ -26,7 +26,7 @@ pub fn plain_csv(marks: &[Mark]) -> Vec<u8> {
     write_csv([header.map(String::from).into()].into_iter().chain(rows))
 }
 
-pub fn lateness(seconds: i64) -> String {
+fn lateness(seconds: i64) -> String {
     if seconds == 0 { "late".into() } else { duration(seconds) }
 }
 

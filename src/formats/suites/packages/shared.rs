@@ -2,6 +2,7 @@
 
 use crate::formats::files::Entry;
 use crate::formats::suites::layout::{FileRole, Layout, pair};
+use crate::identity::names::is_number;
 use crate::model::Error;
 use crate::model::text::natural_order;
 
@@ -9,7 +10,7 @@ use crate::model::text::natural_order;
 pub fn numbered(name: &str, prefix: &str, suffix: &str) -> Option<String> {
     let name = name.to_ascii_lowercase();
     let digits = name.strip_prefix(prefix)?.strip_suffix(suffix)?;
-    (!digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())).then(|| digits.into())
+    is_number(digits).then(|| digits.into())
 }
 
 pub fn take(files: &mut Vec<Entry>, name: &str) -> Option<Entry> {
