@@ -79,12 +79,12 @@ impl v1::admin_service_server::AdminService for Api {
 async fn send_backup(teacher: Teacher, outbox: Outbox<v1::BackupResponse>) -> Result<()> {
     let copy = Arc::new(teacher.backup().await?);
     loop {
-        let (copy, mut data) = (copy.clone(), Vec::new());
-        let mut read_piece = move || {
-            copy.as_file().take(PIECE_BYTES as u64).read_to_end(&mut data).map(|_| std::mem::take(&mut data))
-        };
+        let copy = copy.clone();
         let data = blocking(move |_| {
-            read_piece().map_err(|error| Error::Internal(format!("cannot read the copy: {error}")))
+            let mut data = Vec::new();
+            let read = copy.as_file().take(PIECE_BYTES as u64).read_to_end(&mut data);
+            read.map_err(|error| Error::Internal(format!("cannot read the copy: {error}")))?;
+            Ok(data)
         })
         .await?;
         if data.is_empty() {

@@ -76,24 +76,24 @@ async fn receive_class(
     limits: Limits,
 ) -> Result<(Import, Vec<HandIn>)> {
     let too_large = || format!("a hand-in is over the limit of {LARGE_MESSAGE_BYTES} bytes");
-    let (mut import, mut hand_ins, mut bytes) = (None, Vec::new(), 0);
+    let mut next_step = async || {
+        let message = next_message(&mut inbound, limits, too_large).await?;
+        Ok::<_, Error>(message.and_then(|message| message.step))
+    };
+    let out_of_order =
+        || Error::invalid("step", "expected `open`, then hand-ins, then `close`; nothing was stored");
+
+    let Some(Step::Open(open)) = next_step().await? else { return Err(out_of_order()) };
+    let (import, mut hand_ins, mut bytes) = (open.to_model()?, Vec::new(), 0);
     loop {
-        let step = next_message(&mut inbound, limits, too_large).await?.and_then(|message| message.step);
-        match (step, import) {
-            (Some(Step::Open(open)), None) => import = Some(open.to_model()?),
-            (Some(Step::HandIn(hand_in)), Some(opened)) => {
+        match next_step().await? {
+            Some(Step::HandIn(hand_in)) => {
                 bytes += prost::Message::encoded_len(&hand_in);
                 limits.check(Limit::InFlightBytes, bytes, "the work of one import")?;
                 hand_ins.push(hand_in.to_model()?);
-                import = Some(opened);
             }
-            (Some(Step::Close(_)), Some(opened)) => return Ok((opened, hand_ins)),
-            _ => {
-                return Err(Error::invalid(
-                    "step",
-                    "expected `open`, then hand-ins, then `close`; nothing was stored",
-                ));
-            }
+            Some(Step::Close(_)) => return Ok((import, hand_ins)),
+            Some(Step::Open(_)) | None => return Err(out_of_order()),
         }
     }
 }

@@ -52,7 +52,9 @@ async fn export(teacher: Teacher, suite: Suite, outbox: Outbox<v1::ExportSuiteRe
     let (mut batcher, mut sent) = (Batcher::default(), 0);
     loop {
         let cases = teacher.suite_cases(&suite, sent).await?;
-        let is_end = cases.is_empty();
+        if cases.is_empty() {
+            return Ok(());
+        }
         sent += cases.len() as i64;
         let mut parts: Vec<Part> = cases.into_iter().flat_map(|case| batcher.push(case)).collect();
         parts.extend(batcher.flush());
@@ -62,9 +64,6 @@ async fn export(teacher: Teacher, suite: Suite, outbox: Outbox<v1::ExportSuiteRe
                 Part::Piece(piece) => WirePart::Piece(piece),
             };
             outbox.send(v1::ExportSuiteResponse { part: Some(part) }).await?;
-        }
-        if is_end {
-            return Ok(());
         }
     }
 }

@@ -14,9 +14,8 @@ impl Teacher {
     pub async fn audit(&self, name: &SuiteName, fix: bool) -> Result<Audit> {
         let suite = self.suite(name, None).await?;
         let (auditor, loaded) = self.examine(suite.clone()).await?;
-        let conclude =
-            move |fix: bool| (auditor.audit(&loaded.cases), fix.then(|| auditor.patches(&loaded.cases)));
-        let (audit, patches) = blocking(move |_| Ok(conclude(fix))).await?;
+        let conclude = move || (auditor.audit(&loaded.cases), fix.then(|| auditor.patches(&loaded.cases)));
+        let (audit, patches) = blocking(move |_| Ok(conclude())).await?;
         let Some(patches) = patches.filter(|patches| !patches.is_empty()) else { return Ok(audit) };
 
         let (teacher, added) = (self.clone(), patches.len() as i64);

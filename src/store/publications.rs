@@ -31,31 +31,18 @@ fn published(row: PublishedRow) -> Result<(AssignmentName, PublishedMark)> {
     let pairs: Vec<(i64, f64)> = serde_json::from_str(&row.runs).map_err(damaged)?;
     let run_score = |(run, score)| Ok(RunScore { run: RunId(run), score: Points::new("score", score)? });
     let runs = pairs.into_iter().map(run_score).collect::<Result<_>>()?;
-    let PublishedRow {
-        status,
-        score,
-        raw_score,
-        late_seconds,
-        attempts,
-        run,
-        note,
-        student_note,
-        comment,
-        ..
-    } = row;
-    let blank = Mark::missing(row.student, row.max_score);
     let mark = Mark {
-        status,
-        score,
-        raw_score,
-        late_seconds,
-        attempts,
-        run,
+        status: row.status,
+        score: row.score,
+        raw_score: row.raw_score,
+        late_seconds: row.late_seconds,
+        attempts: row.attempts,
+        run: row.run,
         runs,
-        note,
-        student_note,
-        comment,
-        ..blank
+        note: row.note,
+        student_note: row.student_note,
+        comment: row.comment,
+        ..Mark::missing(row.student, row.max_score)
     };
     Ok((row.assignment, PublishedMark { mark, suite_version: row.suite_version, created: row.created.0 }))
 }
