@@ -121,7 +121,7 @@ macro_rules! message {
 
 same_on_the_wire!(String, i64, u32, bool, bytes::Bytes);
 numbers!(RunId, SubmissionId, TokenId);
-names!(StudentId, SuiteName, AssignmentName);
+names!(StudentId, SuiteName, AssignmentName, ClassName);
 scalar!(Points as f64, |points| points.as_f64(), |raw| Points::new("points", raw));
 scalar!(ProblemId as String, |problem| problem.0.into(), |raw| Ok(problems::find(&raw)?.id()));
 scalar!(Answer as String, |answer| answer.0.into(), |raw| {
@@ -174,19 +174,24 @@ message!(Member as Member { id, name, aliases });
 message!(Rules as Rules {
     opens as open_time, due as due_time, closes as close_time, late_penalty, attempts, policy, exam, sheets
 });
-message!(Assignment as Assignment { name, suite, suite_version, plain, rostered, published as publish_time; !rules as rules });
+message!(Part as Part { suite, version });
+message!(Class as Class { name, students, assignments, archived as archive_time; !created as create_time });
+message!(AssignmentPair as AssignmentPair { from, to });
+message!(Transfer as MoveStudentRequest { student, from, to, pairs });
+message!(StudentChanges as StudentChanges { added, corrected, removed, rematched, moves, notes });
 message!(EditedAssignment as UpdateAssignmentResponse { dropped, rematched, notes; !assignment as assignment });
 message!(Rematched as Rematched { from, to });
 message!(Import as OpenImport { handed_in as hand_in_time, hunt, mode; !scope as scope });
 message!(RunScore as RunScore { run, score });
 message!(Mark as Mark {
     student, name, aliases, status, score, max_score, raw_score, late_seconds, attempts, run, runs, note,
-    student_note, comment
+    student_note, comment, parts
 });
-message!(Regrade as RegradeRequest { student, dry_run, force, began_after; !scope as scope });
+message!(PartMark as PartMark { part, status, score, max_score, raw_score, late_seconds, attempts, run });
+message!(Regrade as RegradeRequest { all_classes, part, student, dry_run, force, began_after; !scope as scope });
 message!(RegradeProgress as RegradeResponse { suite_version, began_after, done, total });
 message!(Forgotten as ForgetStudentResponse { students, submissions });
-message!(Move as Move { ; !before as before, !after as after });
+message!(Move as Move { assignment, from; !before as before, !after as after });
 message!(Ruling as Ruling {
     assignment, student, kind, score, run, submission, due as due_time, reason, comment, by;
     !created as create_time

@@ -1,5 +1,6 @@
 //! The gRPC API's wire types, and their conversions. `client` and `server` share them.
 
+mod assignments;
 mod cases;
 mod convert;
 mod requests;

@@ -71,6 +71,7 @@ impl ToWire<v1::ReadReportRequest> for ReportSubject {
         let subject = match self {
             Self::Run(run) => Subject::Run(run.0),
             Self::Class(scope) => Subject::Scope(scope.to_wire()),
+            Self::AllClasses(suite) => Subject::AllClasses(suite.into()),
         };
         v1::ReadReportRequest { subject: Some(subject) }
     }
@@ -81,6 +82,7 @@ impl FromWire<ReportSubject> for v1::ReadReportRequest {
         match self.subject {
             Some(Subject::Run(run)) => Ok(ReportSubject::Run(RunId(run))),
             Some(Subject::Scope(scope)) => scope.to_model().map(ReportSubject::Class),
+            Some(Subject::AllClasses(suite)) => suite.to_model().map(ReportSubject::AllClasses),
             None => Err(Error::invalid("subject", "name a run or a class")),
         }
     }

@@ -52,6 +52,7 @@ impl ToWire<v1::SubmitRequest> for NewSubmission {
         v1::SubmitRequest {
             scope: Some(self.scope.to_wire()),
             author: Some(self.author.to_wire()),
+            part: self.part.to_wire(),
             work: Some(self.work.to_wire()),
             hand_in_time: self.handed_in.to_wire(),
             late: self.late,
@@ -70,6 +71,7 @@ impl FromWire<NewSubmission> for v1::SubmitRequest {
                 .to_model()?,
             scope: required("scope", self.scope)?,
             author: required("author", self.author)?,
+            part: self.part.to_model()?,
             handed_in: self.hand_in_time.to_model()?,
             late: self.late,
             hunt: self.hunt,
@@ -88,6 +90,7 @@ impl ToWire<v1::HandIn> for HandIn {
         };
         v1::HandIn {
             author: Some(self.author.to_wire()),
+            part: self.part.to_wire(),
             label: self.label,
             attachment: self.origin.attachment,
             fingerprint: self.origin.fingerprint.0.to_vec().into(),
@@ -119,6 +122,7 @@ impl FromWire<HandIn> for v1::HandIn {
         };
         Ok(HandIn {
             author: required("author", self.author)?,
+            part: self.part.to_model()?,
             label: short(self.label),
             origin: Origin { attachment: self.attachment.map(short), fingerprint: Digest(fingerprint) },
             bytes: self.size,
@@ -131,12 +135,13 @@ impl FromWire<HandIn> for v1::HandIn {
 
 impl ToWire<v1::HandInReceipt> for HandInReceipt {
     fn to_wire(self) -> v1::HandInReceipt {
-        let Self { student, name, off_roster, late, notes, fate } = self;
+        let Self { student, name, off_roster, late, late_seconds, notes, fate } = self;
         let common = v1::HandInReceipt {
             student: student.into(),
             name,
             off_roster,
             late,
+            late_seconds,
             notes,
             ..Default::default()
         };
@@ -151,11 +156,22 @@ impl ToWire<v1::HandInReceipt> for HandInReceipt {
 
 impl FromWire<HandInReceipt> for v1::HandInReceipt {
     fn to_model(self) -> Result<HandInReceipt> {
-        let Self { student, name, off_roster, late, notes, run, unchanged, unreadable, resolved } = self;
+        let Self {
+            student,
+            name,
+            off_roster,
+            late,
+            late_seconds,
+            notes,
+            run,
+            unchanged,
+            unreadable,
+            resolved,
+        } = self;
         let fate = match unreadable {
             Some(cause) => Fate::Unreadable { cause, resolved },
             None => Fate::Taken { run: run.to_model()?, unchanged },
         };
-        Ok(HandInReceipt { student: student.to_model()?, name, off_roster, late, notes, fate })
+        Ok(HandInReceipt { student: student.to_model()?, name, off_roster, late, late_seconds, notes, fate })
     }
 }

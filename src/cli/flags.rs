@@ -5,7 +5,8 @@ use strum::IntoEnumIterator;
 
 use crate::model::text::quote;
 use crate::model::{
-    AssignmentName, Error, Io, Points, Policy, Result, RunId, Scope, Settings, StudentId, SuiteName, Verdict,
+    AssignmentName, ClassName, Error, Io, Points, Policy, Result, RunId, Scope, Settings, StudentId,
+    SuiteName, Verdict,
 };
 use crate::problems::{self, Problem};
 
@@ -30,6 +31,10 @@ pub fn suite(text: &str) -> Result<SuiteName> {
 
 pub fn assignment(text: &str) -> Result<AssignmentName> {
     AssignmentName::new(text)
+}
+
+pub fn class(text: &str) -> Result<ClassName> {
+    ClassName::new(text)
 }
 
 pub fn run(text: &str) -> Result<RunId> {

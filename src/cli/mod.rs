@@ -52,6 +52,10 @@ enum Command {
     #[command(subcommand)]
     Suite(suite::SuiteCommand),
     #[command(subcommand)]
+    Class(class::ClassCommand),
+    #[command(subcommand)]
+    Student(student::StudentCommand),
+    #[command(subcommand)]
     Assignment(assignment::AssignmentCommand),
     #[command(subcommand)]
     Mark(mark::MarkCommand),
@@ -112,6 +116,8 @@ fn run(command: Command, flags: GlobalFlags, out: &mut Output) -> Result<Exit> {
         Command::Regrade(args) => as_client(&session, regrade::run(args, &session, out)),
         Command::Gradebook(args) => as_client(&session, gradebook::run(args, &session, out)),
         Command::Assignment(args) => as_client(&session, assignment::run(args, &session, out)),
+        Command::Class(args) => as_client(&session, class::run(args, &session, out)),
+        Command::Student(args) => as_client(&session, student::run(args, &session, out)),
         Command::Mark(args) => as_client(&session, mark::run(args, &session, out)),
         Command::Statement(args) => as_client(&session, statement::run(args, &session, out)),
         Command::Doctor(args) => as_client(&session, doctor::run(args, &session, out)),

@@ -6,22 +6,12 @@ use super::{Client, LARGEST_PAGE, new_request_id, pages};
 use crate::api::v1::assignment_service_client::AssignmentServiceClient as Stub;
 use crate::api::{FromWire, LARGE_MESSAGE_BYTES, ToWire, required, v1};
 use crate::model::{
-    Assignment, AssignmentEdit, AssignmentName, EditedAssignment, Member, NewAssignment, Result, Scope,
+    Assignment, AssignmentEdit, AssignmentName, EditedAssignment, NewAssignment, Result, Scope,
 };
-
-pub fn wire_roster(members: Option<Vec<Member>>) -> Option<v1::Roster> {
-    members.map(|members| v1::Roster { members: members.to_wire() })
-}
 
 impl Client {
     pub async fn create_assignment(&self, new: NewAssignment) -> Result<Assignment> {
-        let request = v1::CreateAssignmentRequest {
-            name: new.name.into(),
-            suite: new.suite.into(),
-            rules: Some(new.rules.to_wire()),
-            roster: wire_roster(Some(new.roster)),
-            request_id: new_request_id()?,
-        };
+        let request = v1::CreateAssignmentRequest { request_id: new_request_id()?, ..new.to_wire() };
         required(
             "assignment",
             self.call(request, async |to, request| Stub::new(to).create_assignment(request).await)
@@ -35,13 +25,7 @@ impl Client {
         name: AssignmentName,
         edit: AssignmentEdit,
     ) -> Result<EditedAssignment> {
-        let request = v1::UpdateAssignmentRequest {
-            name: name.into(),
-            suite: edit.suite.to_wire(),
-            rules: None,
-            changes: Some(edit.rules.to_wire()),
-            roster: wire_roster(edit.roster),
-        };
+        let request = v1::UpdateAssignmentRequest { name: name.into(), ..edit.to_wire() };
         let stub = |to| Stub::new(to).max_decoding_message_size(2 * LARGE_MESSAGE_BYTES);
         self.call(request, async |to, request| stub(to).update_assignment(request).await).await?.to_model()
     }
@@ -56,9 +40,9 @@ impl Client {
         )
     }
 
-    pub async fn assignments(&self) -> Result<Vec<Assignment>> {
+    pub async fn assignments(&self, with_archived: bool) -> Result<Vec<Assignment>> {
         let fetch = async |page_token| {
-            let request = v1::ListAssignmentsRequest { page_size: LARGEST_PAGE, page_token };
+            let request = v1::ListAssignmentsRequest { page_size: LARGEST_PAGE, page_token, with_archived };
             let page =
                 self.call(request, async |to, request| Stub::new(to).list_assignments(request).await).await?;
             Ok((page.assignments, page.next_page_token))

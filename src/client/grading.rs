@@ -56,6 +56,7 @@ impl Client {
             let (progress, last) = last.ok_or(Error::Stopped)?;
             Ok(Regraded {
                 progress,
+                parts: last.parts.to_model()?,
                 student: last.student.to_model()?,
                 moves: moves.to_model()?,
                 notes: last.notes,

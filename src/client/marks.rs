@@ -2,7 +2,6 @@
 
 use futures_util::TryStreamExt;
 
-use super::assignments::wire_roster;
 use super::{Client, LARGEST_PAGE, new_request_id, pages};
 use crate::api::v1::mark_service_client::MarkServiceClient as Stub;
 use crate::api::{FromWire, ToWire, required, v1};
@@ -16,7 +15,7 @@ impl Client {
             scope: Some(query.scope.to_wire()),
             student: query.student.to_wire(),
             policy: query.policy.to_wire(),
-            roster: wire_roster(query.roster),
+            roster: query.roster.map(|members| v1::Roster { members: members.to_wire() }),
         };
         let mut parts = self
             .call_for_all(request, async |to, request| Stub::new(to).get_gradebook(request).await)

@@ -2,6 +2,7 @@
 
 mod admin;
 mod assignments;
+mod classes;
 mod connect;
 mod grading;
 mod history;

@@ -3,10 +3,10 @@
 use std::io::{Cursor, Write};
 
 use super::files::{Content, Entry, archive, tidy};
-use super::hand_ins::{CaseNames, class};
+use super::hand_ins::{CaseNames, Parts, class};
 use super::roster;
 use super::suites::{Item, Source, recognise, table};
-use crate::model::Limits;
+use crate::model::{Limits, SuiteName};
 
 fn on_disk(bytes: &[u8]) -> Option<tempfile::NamedTempFile> {
     let mut file = tempfile::NamedTempFile::new().ok()?;
@@ -27,12 +27,14 @@ fn read_tree(entries: Vec<Entry>) {
     if let Ok(layout) = recognise::layout_of("made", entries.clone(), true) {
         _ = layout.points_in_order();
     }
-    let case_names = CaseNames::new(vec!["1".into(), "a/2".into()]);
-    for hand_in in class::from_tree("made".into(), "made", entries, true, &case_names)
-        .into_iter()
-        .flat_map(|class| class.students)
-    {
-        _ = hand_in.read(&case_names);
+    for names in [&["a"][..], &["a", "snap"]] {
+        let with_cases =
+            |name: &&str| Some((SuiteName::new(*name).ok()?, CaseNames::new(vec!["1".into(), "a/2".into()])));
+        let parts = Parts::new(names.iter().filter_map(with_cases).collect(), None);
+        let class = class::from_tree("made".into(), "made", entries.clone(), true, &parts);
+        for files in class.into_iter().flat_map(|class| class.students) {
+            _ = files.read(&parts);
+        }
     }
 }
 

@@ -1,8 +1,9 @@
-//! Who a student is, and which hand-in is which. No I/O and no async.
+//! Who a student is, which hand-in is which, and which part it is for. No I/O and no async.
 //!
 //! `docs/matching.md` gives these rules in words.
 
 pub mod names;
+pub mod parts;
 mod rematch;
 pub mod repeats;
 mod resolver;

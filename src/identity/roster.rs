@@ -7,12 +7,13 @@ use crate::model::platform::{self, bare_id};
 use crate::model::text::quote;
 use crate::model::{Error, Member, Result, StudentId};
 
-/// The students of one assignment. Each lookup gives a student only if it fits them alone.
+/// The students of a class or of one assignment. Each lookup gives a student only if it fits them alone.
 #[derive(Default)]
 pub struct Roster {
     members: Vec<Member>,
     /// A place in `members`, or `None` where the key fits several.
     index: HashMap<Key, Option<usize>>,
+    is_a_class: bool,
 }
 
 /// One thing that can name a student. All but `ExactId` are folded.
@@ -53,7 +54,12 @@ impl Roster {
                 *only = only.filter(|&earlier| earlier == place);
             }
         }
-        Self { members, index }
+        Self { members, index, is_a_class: false }
+    }
+
+    /// The same as a class's list, which is open to nobody else even if it is empty.
+    pub fn of_a_class(self) -> Self {
+        Self { is_a_class: true, ..self }
     }
 
     /// Refuses a roster on which one id stands for two students.
@@ -85,13 +91,21 @@ impl Roster {
         self.find(Key::ExactId(id.to_string()))
     }
 
-    /// A roster with nobody on it shuts nobody out.
+    pub fn is_open_to_all(&self) -> bool {
+        self.members.is_empty() && !self.is_a_class
+    }
+
     pub fn shuts_out(&self, student: &StudentId) -> bool {
-        !self.members.is_empty() && self.member(student).is_none()
+        !self.is_open_to_all() && self.member(student).is_none()
     }
 
     pub fn with_id(&self, id: &str) -> Option<&Member> {
         self.find(Key::ExactId(id.into())).or_else(|| self.find(Key::Id(fold(id))))
+    }
+
+    /// Also finds a student by an id that was merged into theirs.
+    pub fn with_id_now_or_before(&self, id: &str) -> Option<&Member> {
+        self.with_id(id).or_else(|| self.on_platform(platform::FORMER_ID, id))
     }
 
     pub fn with_alias(&self, id: &str) -> Option<&Member> {

@@ -1,9 +1,10 @@
-//! A suite as it is set for one class.
+//! One or more suites as they are set for one class.
 
 use jiff::Timestamp;
 use strum::{Display, EnumString, IntoStaticStr};
 
-use super::{AssignmentName, Error, Member, Points, Result, StudentId, SuiteName};
+use super::text::{list, quote};
+use super::{AssignmentName, ClassName, Error, Member, Points, Result, StudentId, SuiteName};
 
 /// Which assignment a request is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,13 +14,14 @@ pub enum Scope {
     Assignment(AssignmentName),
 }
 
-/// A suite that is set for a class, with its dates and rules.
+/// One or more suites that are set for a class, with dates and rules.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Assignment {
     pub name: AssignmentName,
-    pub suite: SuiteName,
-    /// The version that marks come from.
-    pub suite_version: i64,
+    /// `None` if it has a roster of its own, or none.
+    pub class: Option<ClassName>,
+    /// At least one.
+    pub parts: Vec<Part>,
     /// It was made by grading on a suite, and always follows that suite's newest version.
     pub plain: bool,
     pub rules: Rules,
@@ -27,6 +29,49 @@ pub struct Assignment {
     pub rostered: i64,
     /// When its marks were last published.
     pub published: Option<Timestamp>,
+    /// Its class is archived.
+    pub archived: bool,
+}
+
+/// One suite of an assignment. It is named as the suite is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Part {
+    pub suite: SuiteName,
+    /// The version that marks come from.
+    pub version: i64,
+}
+
+impl Assignment {
+    /// Without one, anybody may be graded. A class that has lost all its students still has one.
+    pub fn has_roster(&self) -> bool {
+        self.class.is_some() || self.rostered > 0
+    }
+
+    /// What stands for the whole wherever there is room for only one suite.
+    pub fn first_part(&self) -> &Part {
+        &self.parts[0]
+    }
+
+    pub fn part_names(&self) -> Vec<SuiteName> {
+        self.parts.iter().map(|part| part.suite.clone()).collect()
+    }
+
+    pub fn find_part(&self, name: &SuiteName) -> Option<&Part> {
+        self.parts.iter().find(|part| part.suite == *name)
+    }
+
+    pub fn part(&self, name: &SuiteName) -> Result<&Part> {
+        self.find_part(name).ok_or_else(|| {
+            let (named, parts) = (quote(name.as_str()), list(self.part_names(), "and"));
+            Error::NotFound(format!("{} has no part named {named}, only {parts}", self.name))
+        })
+    }
+}
+
+impl std::fmt::Display for Part {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{} v{}", self.suite, self.version)
+    }
 }
 
 /// How work for an assignment counts. A time given here is the last, or for `opens` the first, that is in time.
@@ -37,6 +82,7 @@ pub struct Rules {
     pub closes: Option<Timestamp>,
     /// The percentage of its score that a late submission loses.
     pub late_penalty: Points,
+    /// For each part.
     pub attempts: Option<i64>,
     pub policy: Policy,
     /// Students see only the samples' results until the marks are published.
@@ -133,18 +179,27 @@ impl From<Rules> for RuleChanges {
 #[derive(Clone, Debug)]
 pub struct NewAssignment {
     pub name: AssignmentName,
-    pub suite: SuiteName,
+    /// One for each part.
+    pub suites: Vec<SuiteName>,
     pub rules: Rules,
-    /// With nobody on it, anybody may be graded.
-    pub roster: Vec<Member>,
+    pub students: SetFor,
+}
+
+/// Whom an assignment is set for.
+#[derive(Clone, Debug)]
+pub enum SetFor {
+    Class(ClassName),
+    /// A list of its own. With nobody on it, anybody may be graded.
+    Roster(Vec<Member>),
 }
 
 /// Only what is to change in an assignment.
 #[derive(Clone, Debug, Default)]
 pub struct AssignmentEdit {
-    pub suite: Option<SuiteName>,
+    /// If there are any, they replace its parts.
+    pub suites: Vec<SuiteName>,
     pub rules: RuleChanges,
-    pub roster: Option<Vec<Member>>,
+    pub students: Option<SetFor>,
 }
 
 /// An assignment after an edit, and what a new roster did.
@@ -158,7 +213,7 @@ pub struct EditedAssignment {
 }
 
 /// Work that was kept under one id, and is now under another.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Rematched {
     pub from: StudentId,
     pub to: StudentId,

@@ -3,12 +3,14 @@
 use jiff::Timestamp;
 use strum::{EnumString, IntoStaticStr};
 
-use super::{Author, Digest, RunId, Scope, StudentId, Work};
+use super::{Author, Digest, RunId, Scope, StudentId, SuiteName, Work};
 
-/// One student's part of a download.
+/// What a download has from one student for one part.
 #[derive(Clone, Debug)]
 pub struct HandIn<W = Work> {
     pub author: Author,
+    /// `None` for the only part, or else for work that fits no part.
+    pub part: Option<SuiteName>,
     /// Their file or folder, for messages.
     pub label: String,
     pub origin: Origin,
@@ -71,6 +73,8 @@ pub struct HandInReceipt {
     pub off_roster: bool,
     /// The word on lateness that came with it. A platform that keeps no times is taken to say "on time".
     pub late: Option<bool>,
+    /// Present if it counts as late; 0 if only that much is known.
+    pub late_seconds: Option<i64>,
     pub notes: Vec<String>,
     pub fate: Fate,
 }

@@ -36,6 +36,11 @@ number!(
     AuthorId
 );
 
+number!(
+    /// Names one list of students, which several assignments may share.
+    RosterId
+);
+
 impl RunId {
     /// Stands for the grading of a dry run, which is newer than any that is stored.
     pub const UNSTORED: Self = Self(i64::MAX);
@@ -84,6 +89,10 @@ name!(
 name!(
     /// Any printable text, such as `2026/10A/week3`.
     AssignmentName, "assignment", "an assignment name"
+);
+name!(
+    /// Any printable text, such as `2026/10A`.
+    ClassName, "class", "a class name"
 );
 name!(
     /// Chosen by a client, so that sending a request twice stores it once.

@@ -19,6 +19,9 @@ pub const PIECE_BYTES: usize = MIB;
 /// The most groups in a suite, so that a run's results fit one message.
 pub const SUITE_GROUPS: usize = 2000;
 
+/// The most parts in an assignment.
+pub const ASSIGNMENT_PARTS: usize = 50;
+
 /// The most tokens that one call makes, so that they fit one message.
 pub const TOKENS_A_CALL: usize = 2000;
 

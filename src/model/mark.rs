@@ -4,8 +4,8 @@ use jiff::Timestamp;
 use strum::{Display, EnumString, IntoStaticStr};
 
 use super::{
-    Alias, Assignment, AssignmentName, GroupResult, Member, Points, Policy, Ruling, RunId, Scope, Score,
-    StudentId, SubmissionId, Timing,
+    Alias, Assignment, AssignmentName, GroupResult, Member, Part, Points, Policy, Ruling, RunId, Scope,
+    Score, StudentId, SubmissionId, SuiteName, Timing,
 };
 
 /// Whether a student has a mark.
@@ -53,6 +53,27 @@ pub struct Mark {
     pub student_note: Option<String>,
     /// What the teacher who set the score wrote for the student.
     pub comment: Option<String>,
+    /// Empty unless the assignment has several.
+    pub parts: Vec<PartMark>,
+}
+
+/// What one part adds to a mark. The fields are as in a [`Mark`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct PartMark {
+    pub part: SuiteName,
+    pub status: MarkStatus,
+    pub score: Option<Points>,
+    pub max_score: Points,
+    pub raw_score: Option<Points>,
+    pub late_seconds: Option<i64>,
+    pub attempts: i64,
+    pub run: Option<RunId>,
+}
+
+impl PartMark {
+    pub fn score_or_status(&self) -> String {
+        self.score.map_or(self.status.to_string(), |score| score.to_string())
+    }
 }
 
 /// What one run scored by itself.
@@ -80,7 +101,21 @@ impl Mark {
             note: None,
             student_note: None,
             comment: None,
+            parts: Vec::new(),
         }
+    }
+
+    /// The run that each part's score comes from, or most of it.
+    pub fn main_runs(&self) -> Vec<RunId> {
+        match &self.parts[..] {
+            [] => Vec::from_iter(self.run),
+            parts => parts.iter().filter_map(|part| part.run).collect(),
+        }
+    }
+
+    /// The score, or else why there is none.
+    pub fn score_or_status(&self) -> String {
+        self.score.map_or(self.status.to_string(), |score| score.to_string())
     }
 
     /// The same mark on another scale, if one is given.
@@ -88,7 +123,14 @@ impl Mark {
         let Some(max_score) = max_score.filter(|_| self.max_score > Points::ZERO) else { return self };
         let scale =
             |points: Points| max_score.share(points.hundredths().into(), self.max_score.hundredths().into());
-        Self { score: self.score.map(scale), raw_score: self.raw_score.map(scale), max_score, ..self }
+        let scale_part = |part: &PartMark| PartMark {
+            score: part.score.map(scale),
+            raw_score: part.raw_score.map(scale),
+            max_score: scale(part.max_score),
+            ..part.clone()
+        };
+        let parts = self.parts.iter().map(scale_part).collect();
+        Self { score: self.score.map(scale), raw_score: self.raw_score.map(scale), max_score, parts, ..self }
     }
 }
 
@@ -98,6 +140,21 @@ pub struct Gradebook {
     pub assignment: Assignment,
     pub marks: Vec<Mark>,
     pub notes: Vec<String>,
+}
+
+impl Gradebook {
+    /// As if the assignment had only this part.
+    pub fn of_part(mut self, suite: &SuiteName) -> Self {
+        self.assignment.parts.retain(|part| part.suite == *suite);
+        for mark in &mut self.marks {
+            if let Some(part) = std::mem::take(&mut mark.parts).into_iter().find(|part| part.part == *suite) {
+                (mark.status, mark.score, mark.max_score, mark.run) =
+                    (part.status, part.score, part.max_score, part.run);
+                mark.late_seconds = part.late_seconds;
+            }
+        }
+        self
+    }
 }
 
 /// Which marks are asked for, and what stands in for the assignment's own policy and roster.
@@ -113,6 +170,10 @@ pub struct GradebookQuery {
 #[derive(Clone, Debug)]
 pub struct Regrade {
     pub scope: Scope,
+    /// With a suite as the scope, that suite in every assignment that has it.
+    pub all_classes: bool,
+    /// The default is every part.
+    pub part: Option<SuiteName>,
     pub student: Option<StudentId>,
     pub dry_run: bool,
     /// Also grade what has a score on the newest version already.
@@ -124,6 +185,7 @@ pub struct Regrade {
 /// How far a regrade has come.
 #[derive(Clone, Copy, Debug)]
 pub struct RegradeProgress {
+    /// Of the first suite that it covers.
     pub suite_version: i64,
     /// The last run that was there before it.
     pub began_after: RunId,
@@ -135,6 +197,8 @@ pub struct RegradeProgress {
 #[derive(Clone, Debug)]
 pub struct Regraded {
     pub progress: RegradeProgress,
+    /// The suites that it covered, with their newest versions.
+    pub parts: Vec<Part>,
     /// Who the student that was asked for is.
     pub student: Option<StudentId>,
     /// One for each student, whether or not their mark moved.
@@ -142,11 +206,21 @@ pub struct Regraded {
     pub notes: Vec<String>,
 }
 
-/// A mark before and after a regrade.
+/// A mark before and after something that may have changed it.
 #[derive(Clone, Debug)]
 pub struct Move {
+    /// The one that the mark is in afterwards.
+    pub assignment: AssignmentName,
+    /// The one that it was in, if that is another.
+    pub from: Option<AssignmentName>,
     pub before: Mark,
     pub after: Mark,
+}
+
+impl Move {
+    pub fn changes_the_mark(&self) -> bool {
+        self.before.score_or_status() != self.after.score_or_status()
+    }
 }
 
 /// A submission, as far as a mark depends on it.
@@ -154,6 +228,7 @@ pub struct Move {
 pub struct Attempt {
     pub submission: SubmissionId,
     pub student: StudentId,
+    pub part: SuiteName,
     pub timing: Timing,
     /// Every grading of it, in any order.
     pub runs: Vec<AttemptRun>,
@@ -180,6 +255,7 @@ pub enum GradingState {
 #[derive(Clone, Debug)]
 pub struct PublishedMark {
     pub mark: Mark,
+    /// Of the first part.
     pub suite_version: i64,
     pub created: Timestamp,
 }

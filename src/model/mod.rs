@@ -3,6 +3,7 @@
 mod admin;
 mod assignment;
 mod case;
+mod class;
 pub mod encoding;
 mod error;
 mod feedback;
@@ -23,6 +24,7 @@ pub mod text;
 pub use admin::*;
 pub use assignment::*;
 pub use case::*;
+pub use class::*;
 pub use error::*;
 pub use feedback::*;
 pub use hand_in::*;

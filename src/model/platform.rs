@@ -8,6 +8,9 @@ pub const MOODLE: &str = "moodle";
 
 pub const ALL: [&str; 5] = [CANVAS, MOODLE, BLACKBOARD, GITHUB, GRADESCOPE];
 
+/// Stands in place of a platform for an id that was merged into another.
+pub const FORMER_ID: &str = "former id";
+
 /// Moodle's worksheets write a number as `Participant 12`.
 pub fn bare_id(id: &str) -> &str {
     id.trim_start_matches("Participant ")

@@ -42,4 +42,6 @@ pub struct CaseRecord {
 pub enum ReportSubject {
     Run(RunId),
     Class(Scope),
+    /// Every assignment that has this suite as a part.
+    AllClasses(SuiteName),
 }

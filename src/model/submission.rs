@@ -3,12 +3,14 @@
 use bytes::Bytes;
 use jiff::Timestamp;
 
-use super::{Author, Digest, Run, Scope, SubmissionId, Timing};
+use super::{Author, Digest, Run, Scope, SubmissionId, SuiteName, Timing};
 
 /// One student's work, submitted by itself.
 #[derive(Clone, Debug)]
 pub struct NewSubmission {
     pub scope: Scope,
+    /// The default is the only part, or else the one that a program's file is named for.
+    pub part: Option<SuiteName>,
     pub author: Author,
     /// The default is now.
     pub handed_in: Option<Timestamp>,

@@ -1,72 +1,123 @@
-//! The page for one class.
+//! The page for one class, or for all the classes that have a suite.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use maud::{Markup, html};
 
 use super::{RunWithCases, judged, optional, page};
-use crate::model::text::{count, natural_order, printable};
-use crate::model::{Gradebook, Mark, Points, Verdict};
+use crate::model::text::{count, how_late, natural_order, printable};
+use crate::model::{Gradebook, GroupResult, Mark, Part, Points, Run, RunId, Verdict};
+
+/// `runs` are those that the marks come from.
+pub fn class_page(about: &str, books: &[Gradebook], runs: &[RunWithCases]) -> String {
+    let marks: Vec<&Mark> = books.iter().flat_map(|book| &book.marks).collect();
+    let by_id: HashMap<RunId, &Run> = runs.iter().map(|graded| (graded.run.id, &graded.run)).collect();
+    let has_parts = books.iter().any(|book| book.assignment.parts.len() > 1);
+    let body = html! {
+        p.aside { (count(marks.len(), "student")) }
+        h2 { "Scores" }
+        (score_chart(&marks))
+        h2 { "Students by subtask" }
+        @for book in books { @for part in &book.assignment.parts {
+            @if books.len() > 1 { h3 { (book.assignment.name) } } @else if has_parts { h3 { (part.suite) } }
+            p.aside { "On version " (part.version) " of the suite " (part.suite) }
+            (subtask_table(&book.marks, part, &by_id))
+        } }
+        h2 { "Hardest cases, by students who failed them" }
+        (hardest_cases(runs, has_parts))
+        h2 { "Commonest mistakes" }
+        (commonest_mistakes(runs))
+    };
+    page(&format!("Results for {about}"), body)
+}
 
 fn bar(part: usize, whole: usize) -> Markup {
     html! { td.bar { span style={ "width:" (70 * part / whole.max(1)) "%" } {} " " (part) } }
 }
 
-/// `runs` are those that the marks come from.
-pub fn class_page(Gradebook { assignment, marks, .. }: &Gradebook, runs: &[RunWithCases]) -> String {
+fn score_chart(marks: &[&Mark]) -> Markup {
     let tenth =
         |mark: &Mark| Some(mark.score?.hundredths() * 10 / mark.max_score.max(Points::whole(1)).hundredths());
     let in_band = |band: i64| marks.iter().filter(|mark| tenth(mark) == Some(band)).count();
     let fullest = (0..=10).map(in_band).max().unwrap_or(0);
-    let groups =
-        runs.iter().map(|graded| graded.run.groups()).max_by_key(|groups| groups.len()).unwrap_or_default();
+    html! { table.chart { @for band in (0..=10).rev() { tr {
+        th { @if band == 10 { "100%" } @else { (band * 10) "–" (band * 10 + 9) "%" } }
+        (bar(in_band(band), fullest))
+    } } } }
+}
 
-    let (mut failures, mut hints) = (BTreeMap::<&str, usize>::new(), BTreeMap::<(&str, &str), usize>::new());
-    for RunWithCases { run, cases } in runs {
-        // A program that does not compile says nothing about any case.
-        for case in cases.iter().filter(|case| {
-            !case.verdict.passed() && !matches!(case.verdict, Verdict::CompileError | Verdict::Skipped)
-        }) {
-            *failures.entry(&case.name).or_default() += 1;
+fn subtask_table(marks: &[Mark], part: &Part, by_id: &HashMap<RunId, &Run>) -> Markup {
+    let run_of = |mark: &Mark| {
+        let mut runs = mark.main_runs().into_iter().filter_map(|id| by_id.get(&id).copied());
+        runs.find(|run| run.suite.as_ref() == Some(&part.suite))
+    };
+    let groups = marks
+        .iter()
+        .filter_map(run_of)
+        .map(Run::groups)
+        .max_by_key(|groups| groups.len())
+        .unwrap_or_default();
+    let has_parts = marks.iter().any(|mark| !mark.parts.is_empty());
+    let cell = |result: &GroupResult| {
+        let passed = || format!("{}/{}", result.passed, result.cases);
+        judged(result.score.map_or_else(passed, |score| score.earned.to_string()), result.verdict)
+    };
+    html! { div.wide { table {
+        tr {
+            th { "Student" } th { "Mark" } @if has_parts { th { "This part" } }
+            @for group in groups { th { (printable(&group.name)) } }
+            th { "Hint" }
         }
-        run.hint().iter().for_each(|hint| *hints.entry((&hint.id, &hint.text)).or_default() += 1);
-    }
-    let (mut failures, mut hints) = (Vec::from_iter(failures), Vec::from_iter(hints));
-    failures.sort_by(|a, b| b.1.cmp(&a.1).then(natural_order(a.0, b.0)));
-    hints.sort_by_key(|(_, students)| Reverse(*students));
-
-    let by_id: BTreeMap<_, _> = runs.iter().map(|graded| (graded.run.id, &graded.run)).collect();
-    let body = html! {
-        p.aside { (count(marks.len(), "student")) ", on version " (assignment.suite_version) " of the suite " (assignment.suite) }
-        h2 { "Scores" }
-        table.chart { @for band in (0..=10).rev() { tr {
-            th { @if band == 10 { "100%" } @else { (band * 10) "–" (band * 10 + 9) "%" } }
-            (bar(in_band(band), fullest))
-        } } }
-        h2 { "Students by subtask" }
-        div.wide { table {
-            tr { th { "Student" } th { "Mark" } @for group in groups { th { (printable(&group.name)) } } th { "Hint" } }
-            @for mark in marks {
-                @let run = mark.run.and_then(|id| by_id.get(&id));
-                tr {
-                    td { (mark.student) " " span.aside { (optional(mark.name.as_ref())) } }
-                    td { strong { (mark.score.map_or(mark.status.to_string(), |score| score.to_string())) } }
-                    @for group in groups { td {
-                        @if let Some(result) = run.and_then(|run| run.groups().iter().find(|result| result.name == group.name)) {
-                            (judged(result.score.map_or(format!("{}/{}", result.passed, result.cases), |score| score.earned.to_string()), result.verdict))
-                        }
-                    } }
-                    td { (optional(run.and_then(|run| Some(&run.hint()?.id)))) }
-                }
+        @for mark in marks {
+            @let run = run_of(mark);
+            @let own = mark.parts.iter().find(|own| own.part == part.suite);
+            @let late_seconds = own.map_or(mark.late_seconds, |own| own.late_seconds);
+            tr {
+                td { (mark.student) " " span.aside { (optional(mark.name.as_ref())) } }
+                td { strong { (mark.score_or_status()) } " " span.aside { (optional(late_seconds.map(how_late))) } }
+                @if let Some(own) = own { td { (own.score_or_status()) } }
+                @for group in groups { td {
+                    @if let Some(result) = run.and_then(|run| run.groups().iter().find(|result| result.name == group.name)) {
+                        (cell(result))
+                    }
+                } }
+                td { (optional(run.and_then(|run| Some(&run.hint()?.id)))) }
             }
-        } }
-        h2 { "Hardest cases, by students who failed them" }
+        }
+    } } }
+}
+
+fn hardest_cases(runs: &[RunWithCases], has_parts: bool) -> Markup {
+    let mut failures = BTreeMap::<String, usize>::new();
+    for RunWithCases { run, cases } in runs {
+        let part =
+            run.suite.as_ref().filter(|_| has_parts).map(|part| format!("{part}: ")).unwrap_or_default();
+        // A program that does not compile says nothing about any case.
+        let has_failed = |verdict: Verdict| {
+            !verdict.passed() && !matches!(verdict, Verdict::CompileError | Verdict::Skipped)
+        };
+        for case in cases.iter().filter(|case| has_failed(case.verdict)) {
+            *failures.entry(format!("{part}{}", case.name)).or_default() += 1;
+        }
+    }
+    let mut failures = Vec::from_iter(failures);
+    failures.sort_by(|a, b| b.1.cmp(&a.1).then(natural_order(&a.0, &b.0)));
+    html! {
         @if failures.is_empty() { p { "Nobody failed a case." } }
         table.chart { @for (name, students) in failures.iter().take(10) { tr { th { (printable(name)) } (bar(*students, runs.len())) } } }
-        h2 { "Commonest mistakes" }
+    }
+}
+
+fn commonest_mistakes(runs: &[RunWithCases]) -> Markup {
+    let mut hints = BTreeMap::<(&str, &str), usize>::new();
+    for hint in runs.iter().filter_map(|graded| graded.run.hint()) {
+        *hints.entry((&hint.id, &hint.text)).or_default() += 1;
+    }
+    let mut hints = Vec::from_iter(hints);
+    hints.sort_by_key(|(_, students)| Reverse(*students));
+    html! {
         @if hints.is_empty() { p { "No work matched a known mistake." } }
         @for ((id, text), students) in hints { p.hint { strong { (id) } ", " (count(students, "student")) ": " (text) } }
-    };
-    page(&format!("Results for {}", assignment.name), body)
+    }
 }

@@ -4,13 +4,23 @@ use std::collections::HashMap;
 
 use super::mark::{RunsCounted, StudentRecord, Terms};
 use crate::model::text::natural_order;
-use crate::model::{Alias, Assignment, Attempt, KnownAuthor, Mark, Member, Points, Ruling, RunId, StudentId};
+use crate::model::*;
+
+/// Work that could not be read, and has nothing in its place.
+#[derive(Clone)]
+pub struct Unread {
+    pub student: StudentId,
+    /// `None` if it fits no part.
+    pub part: Option<SuiteName>,
+    pub cause: String,
+}
 
 /// An assignment's records as of one moment: everybody's, or one student's alone.
 #[derive(Clone)]
 pub struct Ledger {
     pub assignment: Assignment,
-    pub max_score: Points,
+    /// One for each of its parts.
+    pub max_scores: Vec<Points>,
     /// Those of the roster's students that the ledger covers.
     pub members: Vec<Member>,
     pub authors: Vec<KnownAuthor>,
@@ -19,14 +29,18 @@ pub struct Ledger {
     pub attempts: Vec<Attempt>,
     /// Oldest first.
     pub rulings: Vec<Ruling>,
-    /// Work that could not be read and has nothing in its place, with the cause. Oldest first.
-    pub unreadable: Vec<(StudentId, String)>,
+    /// Oldest first.
+    pub unreadable: Vec<Unread>,
 }
 
 impl Ledger {
+    pub fn max_score(&self) -> Points {
+        self.max_scores.iter().copied().sum()
+    }
+
     /// One mark for everybody who is on the roster, or has work or a ruling.
     pub fn marks(&self) -> Vec<Mark> {
-        self.marks_from(RunsCounted::OnVersion(self.assignment.suite_version))
+        self.marks_from(RunsCounted::OnCurrentVersion)
     }
 
     /// The last marks that there were when `run` was the newest, on whatever version.
@@ -35,7 +49,9 @@ impl Ledger {
     }
 
     fn marks_from(&self, runs: RunsCounted) -> Vec<Mark> {
-        let terms = Terms { rules: &self.assignment.rules, runs, max_score: self.max_score };
+        let Assignment { rules, parts, .. } = &self.assignment;
+        let terms = |(part, &max_score)| Terms { rules, part, runs, max_score };
+        let terms: Vec<Terms> = parts.iter().zip(&self.max_scores).map(terms).collect();
         let members: HashMap<&StudentId, &Member> =
             self.members.iter().map(|member| (&member.id, member)).collect();
         let mut authors: HashMap<&StudentId, Vec<&KnownAuthor>> = HashMap::new();
@@ -46,13 +62,13 @@ impl Ledger {
         let mut marks = Vec::new();
         for (student, mut record) in self.records() {
             let (member, authors) = (members.get(student), authors.remove(student).unwrap_or_default());
-            record.is_off_roster = self.assignment.rostered > 0 && member.is_none();
+            record.is_off_roster = self.assignment.has_roster() && member.is_none();
             let name = member
                 .and_then(|member| member.name.as_ref())
                 .or_else(|| authors.iter().find_map(|known| known.author.name.as_ref()))
                 .or_else(|| self.names.get(student));
             let aliases = aliases(member.copied(), &authors);
-            marks.push(Mark { name: name.cloned(), aliases, ..record.mark(student.clone(), terms) });
+            marks.push(Mark { name: name.cloned(), aliases, ..record.mark(student, &terms) });
         }
         marks.sort_by(|a, b| natural_order(a.student.as_str(), b.student.as_str()));
         marks
@@ -67,8 +83,8 @@ impl Ledger {
         for ruling in &self.rulings {
             records.entry(&ruling.student).or_default().rulings.0.push(ruling.clone());
         }
-        for (student, cause) in &self.unreadable {
-            records.entry(student).or_default().unreadable = Some(cause);
+        for work in &self.unreadable {
+            records.entry(&work.student).or_default().unreadable.push(work);
         }
         records
     }

@@ -1,17 +1,16 @@
 //! The rule for marks. `docs/marks.md` gives it in words.
 
-use std::collections::{BTreeMap, HashSet};
-
-use super::Rulings;
-use super::lateness::{WHOLE, after_penalty, seconds_late, share_kept};
+use super::lateness::{seconds_late, share_kept};
+use super::policy::{Scored, settle};
 use super::remark::{Audience, Blank, Remark, note};
-use super::score::weights;
+use super::{Rulings, Unread};
 use crate::model::*;
 
-/// What a mark is worked out under.
+/// What the mark for one part is worked out under.
 #[derive(Clone, Copy)]
 pub struct Terms<'a> {
     pub rules: &'a Rules,
+    pub part: &'a Part,
     pub runs: RunsCounted,
     pub max_score: Points,
 }
@@ -19,8 +18,8 @@ pub struct Terms<'a> {
 /// Which of a submission's runs gives its score.
 #[derive(Clone, Copy)]
 pub enum RunsCounted {
-    /// The newest on this version of the suite.
-    OnVersion(i64),
+    /// The newest on the version that its part is on.
+    OnCurrentVersion,
     /// The newest that has a result, on any version, up to this run.
     NewestUpTo(RunId),
 }
@@ -30,53 +29,21 @@ pub enum RunsCounted {
 pub struct StudentRecord<'a> {
     pub attempts: Vec<&'a Attempt>,
     pub rulings: Rulings,
-    /// Why their latest work could not be read.
-    pub unreadable: Option<&'a str>,
+    /// Oldest first.
+    pub unreadable: Vec<&'a Unread>,
     pub is_off_roster: bool,
 }
 
-/// A submission that counts, with its score.
-struct Scored<'a> {
-    run: RunId,
-    raw: Points,
-    groups: &'a [GroupResult],
-    late_seconds: Option<i64>,
-    /// What the penalty leaves, out of [`WHOLE`].
-    kept: i128,
-}
-
-/// What some scored submissions come to.
-struct Combined<'a> {
-    raw: Points,
-    score: Points,
-    /// Those that it takes anything from.
-    sources: Vec<&'a Scored<'a>>,
-}
-
 impl StudentRecord<'_> {
-    pub fn mark(&self, student: StudentId, terms: Terms) -> Mark {
-        let mut counted = self.attempts.clone();
-        counted.retain(|attempt| !self.rulings.is_void(attempt.submission));
-        counted.sort_by_key(|attempt| (attempt.timing.handed_in, attempt.submission));
-        let set_aside = self.attempts.len() - counted.len();
-        let cap = terms.rules.attempts.map_or(usize::MAX, |cap| cap as usize);
-        let over_the_cap = counted.len().saturating_sub(cap);
-        counted.truncate(cap);
-
-        let mut mark = Mark { attempts: counted.len() as i64, ..Mark::missing(student, terms.max_score) };
-        let deciding = match terms.rules.policy {
-            Policy::Last => &counted[counted.len().saturating_sub(1)..],
-            Policy::Best | Policy::BestPerSubtask => &counted[..],
+    pub fn mark(&self, student: &StudentId, parts: &[Terms]) -> Mark {
+        let (mut mark, mut remarks) = match parts {
+            [only] => self.mark_for_part(student, *only),
+            several => self.sum_of_parts(student, several),
         };
-        let mut remarks = match self.scores(deciding, terms) {
-            Ok(scored) => settle(&mut mark, &scored, terms.rules),
-            Err(blank) => {
-                mark.status = blank.status();
-                vec![Remark::Blank(blank)]
-            }
-        };
-        remarks.extend((set_aside > 0).then_some(Remark::SetAside(set_aside)));
-        remarks.extend((over_the_cap > 0).then_some(Remark::OverTheCap(over_the_cap)));
+        if let Some(cause) = self.why_unreadable(None) {
+            (mark.status, mark.score) = (MarkStatus::Ungraded, None);
+            remarks.insert(0, Remark::Blank(Blank::Unreadable(cause)));
+        }
         if let Some(Ruling { score, reason, comment, .. }) = self.rulings.set_score() {
             (mark.status, mark.score, mark.comment) = (MarkStatus::Graded, *score, comment.clone());
             remarks.push(Remark::SetByTeacher { reason, comment: comment.as_deref() });
@@ -89,13 +56,87 @@ impl StudentRecord<'_> {
         }
     }
 
+    /// About their latest work for a part, or for none.
+    fn why_unreadable(&self, part: Option<&SuiteName>) -> Option<&str> {
+        Some(&self.unreadable.iter().rfind(|work| work.part.as_ref() == part)?.cause)
+    }
+
+    fn sum_of_parts<'a>(&'a self, student: &StudentId, parts: &[Terms<'a>]) -> (Mark, Vec<Remark<'a>>) {
+        let marks: Vec<_> = parts.iter().map(|terms| self.mark_for_part(student, *terms)).collect();
+        let each = || marks.iter().map(|(mark, _)| mark);
+        let status = [MarkStatus::Ungraded, MarkStatus::Pending, MarkStatus::Graded]
+            .into_iter()
+            .find(|status| each().any(|mark| mark.status == *status))
+            .unwrap_or(MarkStatus::Missing);
+        let is_graded = status == MarkStatus::Graded;
+        // Of equal scores, the first part's.
+        let largest = each().rev().filter(|mark| mark.run.is_some()).max_by_key(|mark| mark.score);
+        let mut whole = Mark {
+            status,
+            score: is_graded.then(|| each().filter_map(|mark| mark.score).sum()),
+            raw_score: is_graded.then(|| each().filter_map(|mark| mark.raw_score).sum()),
+            late_seconds: each().filter_map(|mark| mark.late_seconds).max(),
+            attempts: each().map(|mark| mark.attempts).sum(),
+            run: largest.and_then(|mark| mark.run),
+            runs: each().flat_map(|mark| mark.runs.clone()).collect(),
+            ..Mark::missing(student.clone(), each().map(|mark| mark.max_score).sum())
+        };
+        let mut remarks = Vec::new();
+        for (terms, (mark, own)) in parts.iter().zip(marks) {
+            let Mark { status, score, max_score, raw_score, late_seconds, attempts, run, .. } = mark;
+            let part = &terms.part.suite;
+            let counts_zero = (is_graded && status == MarkStatus::Missing).then_some(Remark::NothingHandedIn);
+            remarks
+                .extend(counts_zero.into_iter().chain(own).map(|remark| Remark::InPart(part, remark.into())));
+            let part = part.clone();
+            whole.parts.push(PartMark {
+                part,
+                status,
+                score,
+                max_score,
+                raw_score,
+                late_seconds,
+                attempts,
+                run,
+            });
+        }
+        (whole, remarks)
+    }
+
+    fn mark_for_part(&self, student: &StudentId, terms: Terms) -> (Mark, Vec<Remark<'_>>) {
+        let of_part = self.attempts.iter().filter(|attempt| attempt.part == terms.part.suite);
+        let (set_aside, mut counted): (Vec<&Attempt>, Vec<&Attempt>) =
+            of_part.partition(|attempt| self.rulings.is_void(attempt.submission));
+        counted.sort_by_key(|attempt| (attempt.timing.handed_in, attempt.submission));
+        let cap = terms.rules.attempts.map_or(usize::MAX, |cap| cap as usize);
+        let over_the_cap = counted.len().saturating_sub(cap);
+        counted.truncate(cap);
+
+        let mut mark =
+            Mark { attempts: counted.len() as i64, ..Mark::missing(student.clone(), terms.max_score) };
+        let deciding = match terms.rules.policy {
+            Policy::Last => &counted[counted.len().saturating_sub(1)..],
+            Policy::Best | Policy::BestPerSubtask => &counted[..],
+        };
+        let mut remarks = match self.scores(deciding, terms) {
+            Ok(scored) => settle(&mut mark, &scored, terms.rules),
+            Err(blank) => {
+                mark.status = blank.status();
+                vec![Remark::Blank(blank)]
+            }
+        };
+        remarks.extend((!set_aside.is_empty()).then_some(Remark::SetAside(set_aside.len())));
+        remarks.extend((over_the_cap > 0).then_some(Remark::OverTheCap(over_the_cap)));
+        (mark, remarks)
+    }
+
     /// Fails if the mark must be blank.
     fn scores<'a>(&'a self, attempts: &[&'a Attempt], terms: Terms) -> Result<Vec<Scored<'a>>, Blank<'a>> {
-        if let Some(cause) = self.unreadable {
+        if let Some(cause) = self.why_unreadable(Some(&terms.part.suite)) {
             return Err(Blank::Unreadable(cause));
         }
         let is_counted = |run: &&AttemptRun| match terms.runs {
-            RunsCounted::OnVersion(version) => run.suite_version == version,
+            RunsCounted::OnCurrentVersion => run.suite_version == terms.part.version,
             RunsCounted::NewestUpTo(last) => run.id <= last && matches!(run.state, GradingState::Done(..)),
         };
         let mut scored = Vec::new();
@@ -117,74 +158,6 @@ impl StudentRecord<'_> {
             return Err(Blank::NoCasesLeft);
         }
         Ok(scored)
-    }
-}
-
-/// Fills in the score, if there is one, and says how it came about.
-fn settle(mark: &mut Mark, scored: &[Scored], rules: &Rules) -> Vec<Remark<'static>> {
-    let mut remarks = Vec::new();
-    // Of equal scores, the earliest.
-    let Some(best) = scored.iter().rev().max_by_key(|one| after_penalty(one.raw, one.kept)) else {
-        return remarks;
-    };
-    let mut result =
-        Combined { raw: best.raw, score: after_penalty(best.raw, best.kept), sources: vec![best] };
-    if rules.policy == Policy::BestPerSubtask {
-        let by_subtask = best_of_each_group(scored, mark.max_score);
-        if by_subtask.score > result.score {
-            result = by_subtask;
-            remarks.push(Remark::BestOfEachSubtask);
-        }
-    }
-    remarks.extend((result.score < result.raw).then_some(Remark::LatePenalty(rules.late_penalty)));
-    mark.status = MarkStatus::Graded;
-    mark.run = Some(best.run);
-    mark.runs = result.sources.iter().map(|source| RunScore { run: source.run, score: source.raw }).collect();
-    mark.late_seconds = result.sources.iter().filter_map(|source| source.late_seconds).max();
-    (mark.raw_score, mark.score) = (Some(result.raw), Some(result.score));
-    remarks
-}
-
-/// The submission that earns most on one group.
-struct GroupBest<'a> {
-    /// What the group is worth, in points or in cases.
-    weight: i128,
-    /// How much of the group it has, out of [`GROUP_WHOLE`].
-    share: i128,
-    from: &'a Scored<'a>,
-}
-
-const GROUP_WHOLE: i128 = 1_000_000;
-
-fn best_of_each_group<'a>(scored: &'a [Scored], max_score: Points) -> Combined<'a> {
-    let mut groups: BTreeMap<&str, GroupBest> = BTreeMap::new();
-    for from in scored {
-        for group in from.groups {
-            let (earned, weight) = weights(group);
-            let (earned, weight) = (i128::from(earned), i128::from(weight));
-            let share = if weight == 0 { 0 } else { GROUP_WHOLE * earned / weight };
-            let best = groups.entry(&group.name).or_insert(GroupBest { weight, share, from });
-            best.weight = best.weight.max(weight);
-            if share * from.kept > best.share * best.from.kept {
-                (best.share, best.from) = (share, from);
-            }
-        }
-    }
-    // The parts are added before any rounding, so the penalty is applied here as each source's `kept`.
-    let (mut on_offer, mut earned, mut earned_and_kept) = (0, 0, 0);
-    let mut giving_runs = HashSet::new();
-    for GroupBest { weight, share, from } in groups.values() {
-        on_offer += weight * GROUP_WHOLE * WHOLE;
-        earned += weight * share * WHOLE;
-        earned_and_kept += weight * share * from.kept;
-        if *weight > 0 && *share > 0 {
-            giving_runs.insert(from.run);
-        }
-    }
-    Combined {
-        raw: max_score.share(earned, on_offer.max(1)),
-        score: max_score.share(earned_and_kept, on_offer.max(1)),
-        sources: scored.iter().filter(|one| giving_runs.contains(&one.run)).collect(),
     }
 }
 
@@ -229,6 +202,7 @@ mod tests {
         let attempt = |(&(handed_in, passed), id): (&(i64, u8), i64)| Attempt {
             submission: SubmissionId(id),
             student: StudentId::new("s1").unwrap(),
+            part: SuiteName::new("w").unwrap(),
             timing: Timing { handed_in: at(handed_in), late: None, source: TimeSource::Teacher },
             runs: vec![
                 AttemptRun { id: RunId(id), suite_version: 1, state: done(7) },
@@ -246,9 +220,11 @@ mod tests {
             attempts,
             ..Rules::default()
         };
-        let terms = Terms { rules: &rules, runs: RunsCounted::OnVersion(2), max_score: Points::whole(100) };
+        let part = &Part { suite: work[0].part.clone(), version: 2 };
+        let terms =
+            Terms { rules: &rules, part, runs: RunsCounted::OnCurrentVersion, max_score: Points::whole(100) };
         let record = StudentRecord { attempts: work.iter().collect(), ..StudentRecord::default() };
-        Mark { run: None, runs: Vec::new(), ..record.mark(work[0].student.clone(), terms) }
+        Mark { run: None, runs: Vec::new(), ..record.mark(&work[0].student, &[terms]) }
     }
 
     fn scores(work: &[Attempt], attempts: Option<i64>) -> String {

@@ -1,10 +1,12 @@
 //! Why a mark is not simply one run's score.
 
 use crate::model::text::count;
-use crate::model::{MarkStatus, Points, RunId};
+use crate::model::{MarkStatus, Points, RunId, SuiteName};
 
-/// One part of a mark's note.
+/// One clause of a mark's note.
 pub enum Remark<'a> {
+    InPart(&'a SuiteName, Box<Remark<'a>>),
+    NothingHandedIn,
     Blank(Blank<'a>),
     BestOfEachSubtask,
     LatePenalty(Points),
@@ -45,6 +47,8 @@ pub fn note(remarks: &[Remark], audience: Audience) -> Option<String> {
 
 fn words(remark: &Remark, audience: Audience) -> String {
     match remark {
+        Remark::InPart(part, remark) => format!("{part}: {}", words(remark, audience)),
+        Remark::NothingHandedIn => "no work, so it counts 0".into(),
         Remark::Blank(Blank::Unreadable(cause)) => cause.to_string(),
         Remark::Blank(Blank::NoCasesLeft) => {
             "none of the cases that the sheet answered are still in the suite".into()

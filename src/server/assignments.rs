@@ -6,7 +6,6 @@ use super::gate::{from_caller, from_teacher};
 use super::paging::Page;
 use super::{Api, Reply};
 use crate::api::{FromWire, ToWire, required, v1};
-use crate::model::{AssignmentEdit, Error, NewAssignment, RuleChanges, Rules};
 use crate::service::Caller;
 
 #[tonic::async_trait]
@@ -16,13 +15,8 @@ impl v1::assignment_service_server::AssignmentService for Api {
         request: Request<v1::CreateAssignmentRequest>,
     ) -> Reply<v1::CreateAssignmentResponse> {
         let (teacher, request) = from_teacher(request)?;
-        let new = NewAssignment {
-            name: request.name.to_model()?,
-            suite: request.suite.to_model()?,
-            rules: request.rules.unwrap_or_default().to_model()?,
-            roster: request.roster.unwrap_or_default().members.to_model()?,
-        };
-        let created = teacher.create_assignment(new, &request.request_id).await?;
+        let request_id = request.request_id.clone();
+        let created = teacher.create_assignment(request.to_model()?, &request_id).await?;
         Ok(Response::new(v1::CreateAssignmentResponse { assignment: Some(created.to_wire()) }))
     }
 
@@ -31,16 +25,8 @@ impl v1::assignment_service_server::AssignmentService for Api {
         request: Request<v1::UpdateAssignmentRequest>,
     ) -> Reply<v1::UpdateAssignmentResponse> {
         let (teacher, request) = from_teacher(request)?;
-        let rules: RuleChanges = match (request.rules, request.changes) {
-            (Some(_), Some(_)) => {
-                return Err(Error::invalid("changes", "give rules or changes, not both").into());
-            }
-            (Some(all), None) => FromWire::<Rules>::to_model(all)?.into(),
-            (None, changes) => changes.unwrap_or_default().to_model()?,
-        };
-        let roster = request.roster.map(|roster| roster.members).to_model()?;
-        let edit = AssignmentEdit { suite: request.suite.to_model()?, rules, roster };
-        Ok(Response::new(teacher.edit_assignment(request.name.to_model()?, edit).await?.to_wire()))
+        let name = request.name.clone().to_model()?;
+        Ok(Response::new(teacher.edit_assignment(name, request.to_model()?).await?.to_wire()))
     }
 
     async fn get_assignment(
@@ -58,7 +44,9 @@ impl v1::assignment_service_server::AssignmentService for Api {
     ) -> Reply<v1::ListAssignmentsResponse> {
         let (teacher, request) = from_teacher(request)?;
         let page: Page<String> = Page::new(request.page_size, &request.page_token, "assignments")?;
-        let found = teacher.assignments(page.after.as_deref().unwrap_or(""), page.fetch()).await?;
+        let found = teacher
+            .assignments(request.with_archived, page.after.as_deref().unwrap_or(""), page.fetch())
+            .await?;
         let (assignments, next_page_token) =
             page.finish(found.to_wire(), |assignment: &v1::Assignment| assignment.name.clone());
         Ok(Response::new(v1::ListAssignmentsResponse { assignments, next_page_token }))

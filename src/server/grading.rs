@@ -60,9 +60,14 @@ impl v1::grading_service_server::GradingService for Api {
         let (teacher, request) = from_teacher(request)?;
         let regrade = request.to_model()?;
         self.stream(|outbox| async move {
-            let Regraded { progress, student, moves, notes } =
+            let Regraded { progress, parts, student, moves, notes } =
                 teacher.regrade(regrade, |progress| outbox.send(progress.to_wire())).await?;
-            let last = v1::RegradeResponse { student: student.to_wire(), notes, ..progress.to_wire() };
+            let last = v1::RegradeResponse {
+                parts: parts.to_wire(),
+                student: student.to_wire(),
+                notes,
+                ..progress.to_wire()
+            };
             for moves in messages(moves.to_wire()) {
                 outbox.send(v1::RegradeResponse { moves, ..last.clone() }).await?;
             }

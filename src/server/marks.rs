@@ -1,11 +1,10 @@
 //! `MarkService`.
 
-use futures_util::{StreamExt, stream};
 use tonic::{Request, Response};
 
 use super::gate::{from_caller, from_teacher};
 use super::paging::{Page, messages};
-use super::streams::Outgoing;
+use super::streams::{Outgoing, all_at_once};
 use super::{Api, Reply};
 use crate::api::{FromWire, ToWire, required, v1};
 use crate::model::{Gradebook, GradebookQuery, MarkHistory, NewRuling, StudentId};
@@ -29,9 +28,9 @@ impl v1::mark_service_server::MarkService for Api {
         let Gradebook { assignment, marks, notes } = teacher.gradebook(query).await?;
         let part =
             v1::GetGradebookResponse { assignment: Some(assignment.to_wire()), marks: Vec::new(), notes };
-        let parts = messages(marks.to_wire())
-            .map(move |marks| Ok(v1::GetGradebookResponse { marks, ..part.clone() }));
-        Ok(Response::new(stream::iter(parts).boxed()))
+        all_at_once(
+            messages(marks.to_wire()).map(move |marks| v1::GetGradebookResponse { marks, ..part.clone() }),
+        )
     }
 
     async fn rule(&self, request: Request<v1::RuleRequest>) -> Reply<v1::RuleResponse> {

@@ -2,6 +2,7 @@
 
 mod admin;
 mod assignments;
+mod classes;
 mod daemon;
 mod gate;
 mod grading;
@@ -27,6 +28,7 @@ use self::gate::Gate;
 use crate::api::LARGE_MESSAGE_BYTES;
 use crate::api::v1::admin_service_server::AdminServiceServer;
 use crate::api::v1::assignment_service_server::AssignmentServiceServer;
+use crate::api::v1::class_service_server::ClassServiceServer;
 use crate::api::v1::grading_service_server::GradingServiceServer;
 use crate::api::v1::history_service_server::HistoryServiceServer;
 use crate::api::v1::judge_service_server::JudgeServiceServer;
@@ -56,6 +58,7 @@ fn routes(service: &Arc<Service>, largest: usize) -> Routes {
         .add_service(SuiteServiceServer::new(api.clone()))
         .add_service(AdminServiceServer::new(api.clone()))
         .add_service(AssignmentServiceServer::new(api.clone()).max_decoding_message_size(largest))
+        .add_service(ClassServiceServer::new(api.clone()).max_decoding_message_size(largest))
         .add_service(MarkServiceServer::new(api.clone()).max_decoding_message_size(largest))
         .add_service(GradingServiceServer::new(api).max_decoding_message_size(largest))
 }

@@ -79,6 +79,13 @@ impl Api {
     }
 }
 
+/// Streams messages that are all at hand.
+pub fn all_at_once<T: Send + 'static>(
+    messages: impl Iterator<Item = T> + Send + 'static,
+) -> Reply<Outgoing<T>> {
+    Ok(Response::new(stream::iter(messages).map(Ok).boxed()))
+}
+
 /// Waits on a client, but not for ever.
 async fn unless_idle<T>(limits: Limits, wait: impl Future<Output = T>) -> Result<T> {
     let patience = Duration::from_secs(limits.get(Limit::IdleSeconds) as u64);

@@ -1,8 +1,9 @@
-//! Sets assignments, and edits their rules and rosters.
+//! Sets assignments, and edits their parts, rules and rosters.
 
-use super::rosters::{RosterChange, checked_roster, replace_roster};
+use super::rosters::{RosterChange, checked_roster, give_class_roster, give_own_roster};
 use super::{Service, Teacher};
-use crate::model::text::some_of;
+use crate::identity::Roster;
+use crate::model::text::{list, some_of};
 use crate::model::*;
 use crate::store::{Db, Tx};
 
@@ -17,10 +18,10 @@ impl Service {
         let name = &plain.name;
         match self.store.read().await?.find_assignment(name).await? {
             None => Ok(plain),
-            Some(found) if found.suite == plain.suite => Ok(found),
+            Some(found) if found.part_names() == plain.part_names() => Ok(found),
             Some(found) => Err(Error::Conflict(format!(
                 "the assignment {name} is on the suite {}, so work on the suite {name} needs an assignment of another name",
-                found.suite
+                list(found.part_names(), "and")
             ))),
         }
     }
@@ -30,35 +31,92 @@ impl Service {
     pub(super) async fn used_assignment(&self, scope: &Scope) -> Result<(Assignment, Vec<String>)> {
         let assignment = self.assignment(scope).await?;
         let mut db = self.store.read().await?;
-        let names = db.assignments_on(&assignment.suite).await?;
+        let suite = &assignment.first_part().suite;
+        let names = db.assignments_on(suite).await?;
         if !names.is_empty() && !names.contains(&assignment.name) {
-            let (suite, names) = (&assignment.suite, some_of(&names));
+            let names = some_of(&names);
             return Err(Error::Conflict(format!(
                 "the suite {suite} is set as {names}; name one with --assignment"
             )));
         }
         Ok((assignment, Vec::from_iter(note_on_classes(&mut db, scope).await?)))
     }
+
+    /// The one assignment, or with `all_classes` every one that has the suite. Gives at least one, and any notes.
+    pub(super) async fn assignments_covered(
+        &self,
+        scope: &Scope,
+        all_classes: bool,
+    ) -> Result<(Vec<Assignment>, Vec<String>)> {
+        if !all_classes {
+            return self.used_assignment(scope).await.map(|(assignment, notes)| (vec![assignment], notes));
+        }
+        let Scope::Suite(suite) = scope else {
+            return Err(Error::invalid(
+                "all_classes",
+                "to cover all classes, name a suite and not an assignment",
+            ));
+        };
+        self.suite(suite, None).await?;
+        let mut all = self.store.read().await?.assignments("").await?;
+        all.retain(|assignment| assignment.find_part(suite).is_some());
+        let (archived, covered): (Vec<_>, Vec<_>) =
+            all.into_iter().partition(|assignment| assignment.archived);
+        if covered.is_empty() {
+            return Err(Error::NotFound(format!(
+                "the suite {suite} is set for no class that is not archived"
+            )));
+        }
+        let archived: Vec<AssignmentName> = archived.into_iter().map(|assignment| assignment.name).collect();
+        let note = (!archived.is_empty())
+            .then(|| format!("this leaves out {}, of archived classes", some_of(&archived)));
+        Ok((covered, Vec::from_iter(note)))
+    }
+
+    /// The newest version of each.
+    async fn parts_on(&self, suites: &[SuiteName]) -> Result<Vec<Part>> {
+        if suites.len() > ASSIGNMENT_PARTS {
+            return Err(Error::Limit(format!("an assignment may have at most {ASSIGNMENT_PARTS} parts")));
+        }
+        let mut parts: Vec<Part> = Vec::new();
+        for name in suites {
+            if parts.iter().any(|part| part.suite == *name) {
+                return Err(Error::invalid(
+                    "suites",
+                    format!("the suite {name} is named twice, but can be only one part"),
+                ));
+            }
+            parts.push(Part { suite: name.clone(), version: self.suite(name, None).await?.version });
+        }
+        Ok(parts)
+    }
 }
 
-pub fn plain_assignment(suite: SuiteName, suite_version: i64) -> Result<Assignment> {
-    let (name, rules) = (AssignmentName::new(suite.as_str())?, Rules::default());
-    Ok(Assignment { name, suite, suite_version, plain: true, rules, rostered: 0, published: None })
+pub fn plain_assignment(suite: SuiteName, version: i64) -> Result<Assignment> {
+    Ok(Assignment {
+        name: AssignmentName::new(suite.as_str())?,
+        class: None,
+        parts: vec![Part { suite, version }],
+        plain: true,
+        rules: Rules::default(),
+        rostered: 0,
+        published: None,
+        archived: false,
+    })
 }
 
 /// An assignment as it is in this transaction. A plain one is stored on its first use.
 pub async fn current(tx: &mut Tx, assignment: &Assignment) -> Result<Assignment> {
-    if let Some(current) = tx.find_assignment(&assignment.name).await? {
-        if current.suite != assignment.suite {
-            return Err(Error::Conflict(format!(
-                "{} was just moved to the suite {}; try again",
-                current.name, current.suite
-            )));
+    let name = &assignment.name;
+    match tx.find_assignment(name).await? {
+        Some(current) if current.part_names() == assignment.part_names() => Ok(current),
+        None if assignment.plain => {
+            tx.add_assignment(name).await?;
+            tx.set_parts(name, &assignment.parts, true).await?;
+            Ok(assignment.clone())
         }
-        return Ok(current);
+        _ => Err(Error::Conflict(format!("{name} was just changed; try again"))),
     }
-    tx.add_assignment(&assignment.name, &assignment.suite, None).await?;
-    Ok(assignment.clone())
 }
 
 /// Naming a suite never reaches the classes that it is set for, which is easy to miss.
@@ -81,19 +139,23 @@ impl Teacher {
     }
 
     /// Up to `most` whose names sort after `after`.
-    pub async fn assignments(&self, after: &str, most: i64) -> Result<Vec<Assignment>> {
-        self.service.store.read().await?.assignments(after, most).await
+    pub async fn assignments(&self, with_archived: bool, after: &str, most: i64) -> Result<Vec<Assignment>> {
+        let all = self.service.store.read().await?.assignments(after).await?;
+        Ok(all.into_iter().filter(|found| with_archived || !found.archived).take(most as usize).collect())
     }
 
     pub async fn create_assignment(&self, new: NewAssignment, request_id: &str) -> Result<Assignment> {
-        let NewAssignment { name, suite, rules, roster } = new;
+        let NewAssignment { name, suites, rules, students } = new;
         let (request, limits) = (self.request_id(request_id)?, self.service.limits());
         limits.check(Limit::NameBytes, name.as_str().len(), "an assignment name")?;
         rules.check()?;
-        let roster = checked_roster(roster, limits)?;
-        let suite = self.service.suite(&suite, None).await?;
+        if suites.is_empty() {
+            return Err(Error::invalid("suite", "an assignment needs a suite"));
+        }
+        let students = Students::checked(students, limits)?;
+        let parts = self.service.parts_on(&suites).await?;
         let create = move |mut tx: Tx| async move {
-            if tx.done_request(request.as_ref()).await?.is_some() {
+            if tx.was_done(request.as_ref()).await? {
                 return tx.assignment(&name).await;
             }
             if tx.find_assignment(&name).await?.is_some() {
@@ -101,10 +163,10 @@ impl Teacher {
                     "the assignment {name} exists already; change it with `snapjudge assignment edit`"
                 )));
             }
-            tx.add_assignment(&name, &suite.name, Some(suite.version)).await?;
+            tx.add_assignment(&name).await?;
+            tx.set_parts(&name, &parts, false).await?;
             tx.set_rules(&name, &rules).await?;
-            replace_roster(&mut tx, &name, &roster).await?;
-            tx.add_request(request.as_ref(), 0).await?;
+            students.give_to(&mut tx, &name).await?;
             tx.assignment(&name).await
         };
         self.service.store.write(create).await
@@ -116,31 +178,66 @@ impl Teacher {
         name: AssignmentName,
         edit: AssignmentEdit,
     ) -> Result<EditedAssignment> {
-        let roster = edit.roster.map(|members| checked_roster(members, self.service.limits())).transpose()?;
-        let suite = match edit.suite {
-            Some(suite) => Some(self.service.suite(&suite, None).await?),
-            None => None,
-        };
+        let students =
+            edit.students.map(|students| Students::checked(students, self.service.limits())).transpose()?;
+        let parts = self.service.parts_on(&edit.suites).await?;
         let apply = move |mut tx: Tx| async move {
             let old = tx.assignment(&name).await?;
-            if let Some(suite) = suite.filter(|suite| suite.name != old.suite) {
-                if !tx.submissions(&name, None).await?.is_empty() {
-                    return Err(Error::Conflict(format!(
-                        "{name} has submissions, so it must stay on the suite {}",
-                        old.suite
-                    )));
-                }
-                tx.set_suite(&name, &suite).await?;
+            if !parts.is_empty() {
+                replace_parts(&mut tx, &old, parts).await?;
             }
             let rules = edit.rules.applied_to(&old.rules);
             rules.check()?;
             tx.set_rules(&name, &rules).await?;
-            let RosterChange { dropped, rematched, notes } = match roster {
-                Some(roster) => replace_roster(&mut tx, &name, &roster).await?,
-                None => RosterChange::default(),
+            let RosterChange { dropped, rematched, notes } = match (students, &old.class) {
+                (Some(Students::Roster(_)), Some(class)) => {
+                    return Err(Error::Conflict(format!(
+                        "{name} has the students of the class {class}; change those with `snapjudge class add`"
+                    )));
+                }
+                (Some(students), _) => students.give_to(&mut tx, &name).await?,
+                (None, _) => RosterChange::default(),
             };
             Ok(EditedAssignment { assignment: tx.assignment(&name).await?, dropped, rematched, notes })
         };
         self.service.store.write(apply).await
+    }
+}
+
+/// A part that stays keeps its version.
+async fn replace_parts(tx: &mut Tx, old: &Assignment, parts: Vec<Part>) -> Result<()> {
+    for Part { suite, .. } in &old.parts {
+        let goes = parts.iter().all(|part| part.suite != *suite);
+        if goes && !tx.submissions(&old.name, suite, None).await?.is_empty() {
+            return Err(Error::Conflict(format!(
+                "{} has submissions, so it must stay on the suite {suite}",
+                old.name
+            )));
+        }
+    }
+    let parts: Vec<Part> =
+        parts.into_iter().map(|part| old.find_part(&part.suite).cloned().unwrap_or(part)).collect();
+    if parts == old.parts { Ok(()) } else { tx.set_parts(&old.name, &parts, false).await }
+}
+
+/// A [`SetFor`] that has been checked.
+enum Students {
+    Class(ClassName),
+    Roster(Roster),
+}
+
+impl Students {
+    fn checked(students: SetFor, limits: Limits) -> Result<Self> {
+        match students {
+            SetFor::Class(class) => Ok(Self::Class(class)),
+            SetFor::Roster(members) => checked_roster(members, limits).map(Self::Roster),
+        }
+    }
+
+    async fn give_to(&self, tx: &mut Tx, assignment: &AssignmentName) -> Result<RosterChange> {
+        match self {
+            Self::Class(class) => give_class_roster(tx, assignment, class).await,
+            Self::Roster(roster) => give_own_roster(tx, assignment, roster).await,
+        }
     }
 }

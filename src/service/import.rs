@@ -7,7 +7,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 
 use super::assignments::{current, note_on_classes, plain_assignment};
-use super::intake::{CheckedWork, Intake, Taken};
+use super::intake::{CheckedWork, Intake, Taken, part_for};
 use super::matching::{Match, Matcher};
 use super::submit::single_timing;
 use super::{Service, Teacher};
@@ -19,6 +19,7 @@ use crate::queue::Change;
 use crate::store::{Tx, Unreadable};
 
 /// A hand-in whose work has been checked, or else has a cause for being unreadable.
+/// Its part is `None` only if it fits none.
 type CheckedHandIn = HandIn<CheckedWork>;
 
 impl Teacher {
@@ -46,7 +47,8 @@ impl Teacher {
             let assignment = current(&mut tx, &assignment).await?;
             let is_new_download = tx.add_download(&assignment.name, download).await?;
             let notes = Vec::from_iter(note_on_classes(&mut tx, &import.scope).await?);
-            let importer = Importer { service, assignment, import, arrived, is_new_download };
+            let moved_to = moved_to(&mut tx, &assignment).await?;
+            let importer = Importer { service, assignment, moved_to, import, arrived, is_new_download };
             Ok(Imported { receipts: importer.take_all(&mut tx, &checked).await?, notes })
         };
         if mode != ImportMode::Store {
@@ -68,21 +70,30 @@ impl Service {
         assignment: &Assignment,
         mode: ImportMode,
     ) -> Result<CheckedHandIn> {
-        let HandIn { author, label, origin, bytes, handed_in, late, work } = hand_in;
+        let HandIn { author, part, label, origin, bytes, handed_in, late, work } = hand_in;
+        let only = (assignment.parts.len() == 1).then(|| &assignment.first_part().suite);
+        let mut part = part.as_ref().or(only).map(|name| assignment.part(name)).transpose()?;
         let checked = match work {
             Err(cause) => Err(cause),
             // There is no suite to hold a sheet against, so it stands as one with no answers.
             Ok(Work::Sheet(_)) if mode == ImportMode::MatchOnly => {
                 Ok(CheckedWork::unread(origin.fingerprint))
             }
-            Ok(work) => match self.check_work(work, assignment).await {
-                Err(error) if error.is_about_the_request() => Err(error.to_string()),
-                checked => Ok(checked?),
-            },
+            Ok(work) => {
+                let checked = match part.map_or_else(|| part_for(assignment, None, &work), Ok) {
+                    Ok(found) => self.check_work(work, part.insert(found)).await,
+                    Err(fits_none) => Err(fits_none),
+                };
+                match checked {
+                    Err(error) if error.is_about_the_request() => Err(error.to_string()),
+                    checked => Ok(checked?),
+                }
+            }
         };
+        let part = part.map(|part| part.suite.clone());
         let id_fits = self.limits().check(Limit::NameBytes, author.id.as_str().len(), "a student id");
         let work = id_fits.map_err(|refusal| refusal.to_string()).and(checked);
-        Ok(HandIn { author, label, origin, bytes, handed_in, late, work })
+        Ok(HandIn { author, part, label, origin, bytes, handed_in, late, work })
     }
 
     async fn hunt_in_repeats(&self, receipts: &mut [HandInReceipt]) -> Result<()> {
@@ -100,10 +111,27 @@ impl Service {
     }
 }
 
+/// Where the work now goes of those who have left the assignment's class for another.
+async fn moved_to(tx: &mut Tx, assignment: &Assignment) -> Result<HashMap<StudentId, Assignment>> {
+    let mut moved_to = HashMap::new();
+    for (student, name) in tx.moved_work(&assignment.name).await? {
+        let is_back = match tx.roster_of(&assignment.name).await? {
+            Some(roster) => !tx.members(roster.id, Some(&student)).await?.is_empty(),
+            None => true,
+        };
+        let target = tx.assignment(&name).await?;
+        if !is_back && assignment.parts.iter().all(|part| target.find_part(&part.suite).is_some()) {
+            moved_to.insert(student, target);
+        }
+    }
+    Ok(moved_to)
+}
+
 /// One import, inside its transaction.
 struct Importer {
     service: Arc<Service>,
     assignment: Assignment,
+    moved_to: HashMap<StudentId, Assignment>,
     import: Import,
     arrived: Timestamp,
     /// No earlier download said the same about lateness.
@@ -120,7 +148,7 @@ enum Action<'a> {
 
 impl Importer {
     async fn take_all(&self, tx: &mut Tx, hand_ins: &[CheckedHandIn]) -> Result<Vec<HandInReceipt>> {
-        let mut found = self.match_all(tx, hand_ins).await?;
+        let found = self.match_all(tx, hand_ins).await?;
         let mut actions = Vec::new();
         for (hand_in, found) in hand_ins.iter().zip(&found) {
             actions.push(self.action(tx, hand_in, found).await?);
@@ -130,22 +158,21 @@ impl Importer {
         // Readable work goes first, since it stands in for whatever else of its student's cannot be read.
         let mut order: Vec<usize> = (0..actions.len()).collect();
         order.sort_by_key(|&place| matches!(actions[place], Action::Refuse(_)));
-        let (mut fates, mut have_work) = (vec![None; actions.len()], HashSet::new());
+        let (mut receipts, mut have_work) = (vec![None; actions.len()], HashSet::new());
         for place in order {
-            let (hand_in, found) = (&hand_ins[place], &mut found[place]);
-            let fate = self
-                .carry_out(tx, &actions[place], hand_in, found, have_work.contains(&found.student))
-                .await?;
-            if matches!(fate, Fate::Taken { .. }) {
-                have_work.insert(found.student.clone());
+            let (hand_in, found) = (&hand_ins[place], &found[place]);
+            let has_work = |part: &SuiteName| have_work.contains(&(&found.student, part));
+            let has_other_work = match &hand_in.part {
+                Some(part) => has_work(part),
+                None => self.assignment.parts.iter().all(|part| has_work(&part.suite)),
+            };
+            let receipt = self.carry_out(tx, &actions[place], hand_in, found, has_other_work).await?;
+            if let (Fate::Taken { .. }, Some(part)) = (&receipt.fate, &hand_in.part) {
+                have_work.insert((&found.student, part));
             }
-            fates[place] = Some(fate);
+            receipts[place] = Some(receipt);
         }
-        let receipt = |((hand_in, found), fate): ((&CheckedHandIn, Match), Fate)| {
-            let Match { student, name, off_roster, notes, .. } = found;
-            HandInReceipt { student, name, off_roster, late: self.timing(hand_in).late, notes, fate }
-        };
-        Ok(hand_ins.iter().zip(found).zip(fates.into_iter().flatten()).map(receipt).collect())
+        Ok(receipts.into_iter().flatten().collect())
     }
 
     async fn match_all(&self, tx: &mut Tx, hand_ins: &[CheckedHandIn]) -> Result<Vec<Match>> {
@@ -156,9 +183,18 @@ impl Importer {
         let mut matcher = Matcher::for_class(tx, name, &roster, &authors).await?;
         let mut found = Vec::new();
         for author in authors {
-            found.push(matcher.record(tx, author, named_by).await?);
+            let mut matched = matcher.record(tx, author, named_by).await?;
+            if let Some(Assignment { name, .. }) = self.moved_to.get(&matched.student) {
+                (matched.off_roster, matched.author) = (false, None);
+                matched.notes.push(format!("{} has changed class, so it counts in {name}", matched.student));
+            }
+            found.push(matched);
         }
         Ok(found)
+    }
+
+    fn assignment_of(&self, found: &Match) -> &Assignment {
+        self.moved_to.get(&found.student).unwrap_or(&self.assignment)
     }
 
     fn is_single(&self) -> bool {
@@ -180,17 +216,19 @@ impl Importer {
         }
     }
 
-    fn intake<'a>(&'a self, hand_in: &CheckedHandIn, found: &'a Match) -> Intake<'a> {
+    /// `None` for work that fits no part.
+    fn intake<'a>(&'a self, hand_in: &CheckedHandIn, found: &'a Match) -> Option<Intake<'a>> {
         let is_program = matches!(hand_in.work, Ok(CheckedWork { stored: Ok(StoredWork::Program(_)), .. }));
-        let (student, author, hunt) = (&found.student, found.author, self.import.hunt && is_program);
-        Intake {
-            assignment: &self.assignment,
-            student,
-            author,
+        let assignment = self.assignment_of(found);
+        Some(Intake {
+            assignment,
+            part: assignment.find_part(hand_in.part.as_ref()?)?,
+            student: &found.student,
+            author: found.author,
             timing: self.timing(hand_in),
             arrived: self.arrived,
-            hunt,
-        }
+            hunt: self.import.hunt && is_program,
+        })
     }
 
     async fn action<'a>(&self, tx: &mut Tx, hand_in: &'a CheckedHandIn, found: &Match) -> Result<Action<'a>> {
@@ -203,7 +241,7 @@ impl Importer {
             Err(cause) => return Ok(Action::Refuse(cause.clone())),
         };
         // Files that other work has stood in for stay out, even if they could be read today.
-        let refused = tx.unreadable(&self.assignment.name, Some(&found.student)).await?;
+        let refused = tx.unreadable(&self.assignment_of(found).name, Some(&found.student)).await?;
         let again = unreadable(hand_in, found, "", false);
         if !self.is_single() && refused.iter().any(|old| old.resolved && is_same(old, &again)) {
             return Ok(Action::Refuse("it could not be graded when it first came".into()));
@@ -217,13 +255,13 @@ impl Importer {
         hand_in: &CheckedHandIn,
         found: &Match,
     ) -> Result<Option<StoredSubmission>> {
+        let Some(intake) = self.intake(hand_in, found) else { return Ok(None) };
         let work = hand_in.work.as_ref().ok();
         if let Some(work) = work.filter(|_| self.is_single()) {
-            return self.intake(hand_in, found).earlier(tx, work, None, &self.service.suites).await;
+            return intake.earlier(tx, work, None, &self.service.suites).await;
         }
         let (digest, fingerprint) = (work.map(|work| work.digest), Some(hand_in.origin.fingerprint));
-        let same_content =
-            tx.same_content(&self.assignment.name, &found.student, digest, fingerprint).await?;
+        let same_content = tx.same_content(intake.key(), digest, fingerprint).await?;
         Ok(imported_before(&hand_in.origin, self.timing(hand_in), &same_content).cloned())
     }
 
@@ -233,52 +271,69 @@ impl Importer {
         tx: &mut Tx,
         action: &Action<'_>,
         hand_in: &CheckedHandIn,
-        found: &mut Match,
+        found: &Match,
         has_other_work: bool,
-    ) -> Result<Fate> {
-        let (intake, origin) = (self.intake(hand_in, found), &hand_in.origin);
-        let Taken { run, unchanged, notes } = match action {
+    ) -> Result<HandInReceipt> {
+        let receipt = |fate, late_seconds, notes: Vec<String>| HandInReceipt {
+            student: found.student.clone(),
+            name: found.name.clone(),
+            off_roster: found.off_roster,
+            late: self.timing(hand_in).late,
+            late_seconds,
+            notes: [found.notes.clone(), notes].concat(),
+            fate,
+        };
+        let intake =
+            || self.intake(hand_in, found).ok_or_else(|| Error::Internal("work has lost its part".into()));
+        let Taken { run, unchanged, late_seconds, notes } = match action {
             Action::Refuse(cause) => {
                 let work = unreadable(hand_in, found, cause, has_other_work);
-                let resolved = keep_unreadable(tx, &self.assignment.name, work).await?;
-                return Ok(Fate::Unreadable { cause: cause.clone(), resolved });
+                let resolved = keep_unreadable(tx, &self.assignment_of(found).name, work).await?;
+                return Ok(receipt(Fate::Unreadable { cause: cause.clone(), resolved }, None, Vec::new()));
             }
             // The teacher hears of it, but a limit or a suite that has changed since must not move a mark.
             Action::Repeat(_) if let Err(cause) = &hand_in.work => {
-                found.notes.push("it could be read when it first came, and still counts".into());
-                return Ok(Fate::Unreadable { cause: cause.clone(), resolved: false });
+                let note = "it could be read when it first came, and still counts".into();
+                return Ok(receipt(
+                    Fate::Unreadable { cause: cause.clone(), resolved: false },
+                    None,
+                    vec![note],
+                ));
             }
             Action::Repeat(earlier) => {
                 if earlier.fingerprint.is_none() {
-                    tx.set_origin(earlier.id, origin).await?;
+                    tx.set_origin(earlier.id, &hand_in.origin).await?;
                 }
-                intake.repeat(tx, earlier, self.is_new_download).await?
+                intake()?.repeat(tx, earlier, self.is_new_download).await?
             }
             // Its student may have had a copy of it under another name, in this same import.
             Action::Store(_)
                 if has_other_work && let Some(copy) = self.earlier(tx, hand_in, found).await? =>
             {
-                intake.repeat(tx, &copy, false).await?
+                intake()?.repeat(tx, &copy, false).await?
             }
             Action::Store(_) if self.import.mode == ImportMode::MatchOnly => {
-                return Ok(Fate::Taken { run: None, unchanged: false });
+                return Ok(receipt(Fate::Taken { run: None, unchanged: false }, None, Vec::new()));
             }
-            Action::Store(work) => intake.store_new(tx, work, Some(origin)).await?,
+            Action::Store(work) => intake()?.store_new(tx, work, Some(&hand_in.origin)).await?,
         };
-        found.notes.extend(notes);
-        Ok(Fate::Taken { run: (self.import.mode == ImportMode::Store).then_some(run), unchanged })
+        let run = (self.import.mode == ImportMode::Store).then_some(run);
+        Ok(receipt(Fate::Taken { run, unchanged }, late_seconds, notes))
     }
 }
 
-/// Where one student has different new work under two names, which of them counts is not guessed at.
+/// Where one student has different new work for a part under two names, which of them counts is not guessed at.
 fn refuse_rivals(actions: &mut [Action], hand_ins: &[CheckedHandIn], found: &[Match]) {
-    let mut new_work: HashMap<&StudentId, Vec<(usize, Digest)>> = HashMap::new();
+    let mut new_work: HashMap<_, Vec<(usize, Digest)>> = HashMap::new();
     for (place, action) in actions.iter().enumerate() {
         if let Action::Store(work) = action {
-            new_work.entry(&found[place].student).or_default().push((place, work.digest));
+            new_work
+                .entry((&found[place].student, &hand_ins[place].part))
+                .or_default()
+                .push((place, work.digest));
         }
     }
-    for (student, rivals) in new_work {
+    for ((student, _), rivals) in new_work {
         if rivals.iter().any(|(_, digest)| *digest != rivals[0].1) {
             let labels: Vec<&str> = rivals.iter().map(|(place, _)| hand_ins[*place].label.as_str()).collect();
             let cause = format!("cannot tell which of {} to grade for {student}", some_of(&labels));
@@ -290,6 +345,7 @@ fn refuse_rivals(actions: &mut [Action], hand_ins: &[CheckedHandIn], found: &[Ma
 fn unreadable(hand_in: &CheckedHandIn, found: &Match, cause: &str, resolved: bool) -> Unreadable {
     Unreadable {
         student: found.student.clone(),
+        part: hand_in.part.clone(),
         author: found.author,
         attachment: hand_in.origin.attachment.clone(),
         fingerprint: Some(hand_in.origin.fingerprint),
@@ -299,10 +355,11 @@ fn unreadable(hand_in: &CheckedHandIn, found: &Match, cause: &str, resolved: boo
 }
 
 fn is_same(old: &Unreadable, new: &Unreadable) -> bool {
-    match old.fingerprint.zip(new.fingerprint) {
+    let has_same_files = match old.fingerprint.zip(new.fingerprint) {
         Some((old_files, new_files)) => old_files == new_files && old.attachment == new.attachment,
         None => old.cause == new.cause,
-    }
+    };
+    has_same_files && old.part == new.part
 }
 
 /// Stores work that cannot be read, unless it is there already. Gives whether other work stands in its place.

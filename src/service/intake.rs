@@ -3,12 +3,13 @@
 use jiff::Timestamp;
 
 use super::Service;
+use crate::identity::parts;
 use crate::identity::repeats::{Latest, Retiming, retiming, submitted_before};
 use crate::model::text::{how_late, list, quote};
 use crate::model::*;
 use crate::runner::languages;
 use crate::scoring::{Rulings, bind_sheet, seconds_late};
-use crate::store::{SubmissionRecord, Tx};
+use crate::store::{SubmissionRecord, Tx, WorkKey};
 use crate::suite_cache::SuiteCache;
 use crate::tasks::blocking;
 
@@ -29,14 +30,25 @@ impl CheckedWork {
     }
 }
 
+/// The part that is named, the only one, or else the one that a program's file is named for.
+pub fn part_for<'a>(assignment: &'a Assignment, named: Option<&SuiteName>, work: &Work) -> Result<&'a Part> {
+    let names = assignment.part_names();
+    let (found, what) = match (named, &names[..], work) {
+        (Some(part), ..) | (None, [part], _) => return assignment.part(part),
+        (None, _, Work::Program(file)) => (parts::of_path(&file.file_name, &names), quote(&file.file_name)),
+        (None, _, Work::Sheet(_)) => (None, "the answer sheet".into()),
+    };
+    assignment.part(found.ok_or_else(|| Error::invalid("part", parts::fits_none(&what, &names)))?)
+}
+
 impl Service {
-    pub(super) async fn check_work(&self, work: Work, assignment: &Assignment) -> Result<CheckedWork> {
+    pub(super) async fn check_work(&self, work: Work, part: &Part) -> Result<CheckedWork> {
         let sheet = match work {
             Work::Program(file) => return check_program(file, self.limits()),
             Work::Sheet(sheet) => sheet,
         };
-        let version = assignment.suite_version;
-        let suite = self.suites.load(&assignment.suite, version).await?;
+        let version = part.version;
+        let suite = self.suites.load(&part.suite, version).await?;
         blocking(move |_| {
             let digest = sheet_digest(&sheet)?;
             let bound = bind_sheet(sheet, &suite.cases);
@@ -74,9 +86,10 @@ fn sheet_digest(sheet: &Sheet) -> Result<Digest> {
     Ok(Digest(blake3::hash(&json.map_err(|error| Error::Internal(error.to_string()))?).into()))
 }
 
-/// One student's work on its way into one assignment.
+/// One student's work on its way into one part of an assignment.
 pub struct Intake<'a> {
     pub assignment: &'a Assignment,
+    pub part: &'a Part,
     pub student: &'a StudentId,
     pub author: Option<AuthorId>,
     pub timing: Timing,
@@ -85,15 +98,20 @@ pub struct Intake<'a> {
     pub hunt: bool,
 }
 
-/// Work that is stored, and has a run on its assignment's version.
+/// Work that is stored, and has a run on its part's version.
 pub struct Taken {
     pub run: RunId,
     /// The work and its run were there before.
     pub unchanged: bool,
+    pub late_seconds: Option<i64>,
     pub notes: Vec<String>,
 }
 
 impl Intake<'_> {
+    pub fn key(&self) -> WorkKey<'_> {
+        WorkKey { assignment: &self.assignment.name, student: self.student, part: self.part }
+    }
+
     pub async fn rulings(&self, tx: &mut Tx) -> Result<Rulings> {
         Ok(Rulings(tx.rulings(&self.assignment.name, Some(self.student)).await?))
     }
@@ -106,7 +124,7 @@ impl Intake<'_> {
         modified: Option<Timestamp>,
         suites: &SuiteCache,
     ) -> Result<Option<StoredSubmission>> {
-        let (name, student, timing) = (&self.assignment.name, self.student, self.timing);
+        let (key, timing) = (self.key(), self.timing);
         // Two copies that were sent together may get here in either order.
         let by = if timing.source == TimeSource::Teacher {
             timing.handed_in
@@ -114,12 +132,12 @@ impl Intake<'_> {
             Timestamp::now().max(timing.handed_in)
         };
         let latest = Latest {
-            stored_last: tx.stored_last(name, student).await?,
-            handed_in_last: tx.handed_in_last(name, student, by).await?,
+            stored_last: tx.stored_last(key).await?,
+            handed_in_last: tx.handed_in_last(key, by).await?,
         };
         let mut earlier = submitted_before(work.digest, timing, latest);
         if let (None, Some(modified)) = (&earlier, modified) {
-            let copies = tx.same_content(name, student, Some(work.digest), None).await?;
+            let copies = tx.same_content(key, Some(work.digest), None).await?;
             earlier = copies.into_iter().rfind(|copy| copy.received >= modified);
         }
         match earlier {
@@ -135,12 +153,12 @@ impl Intake<'_> {
 
     /// Whether any input that a sheet was written for is still in the suite. If not, the same words are new answers.
     async fn still_answers(&self, sheet: &StoredSubmission, suites: &SuiteCache) -> Result<bool> {
-        let Assignment { suite, suite_version, .. } = self.assignment;
-        if sheet.suite_version == *suite_version {
+        let Part { suite, version } = self.part;
+        if sheet.suite_version == *version {
             return Ok(true);
         }
         let (old, new) =
-            (suites.load(suite, sheet.suite_version).await?, suites.load(suite, *suite_version).await?);
+            (suites.load(suite, sheet.suite_version).await?, suites.load(suite, *version).await?);
         let answered: std::collections::HashSet<u128> =
             old.named_inputs().await?.into_iter().map(|(_, input)| input).collect();
         Ok(new.named_inputs().await?.iter().any(|(_, input)| answered.contains(input)))
@@ -155,8 +173,26 @@ impl Intake<'_> {
         earlier: Option<StoredSubmission>,
     ) -> Result<Taken> {
         let Some(earlier) = earlier else { return self.store_new(tx, work, None).await };
-        tx.resolve_unreadable(&self.assignment.name, self.student).await?;
+        self.stand_in_for_unreadable(tx).await?;
         self.repeat(tx, &earlier, true).await
+    }
+
+    /// Work that fitted no part was meant for one that has none, so it holds the mark up until one of those has some.
+    async fn stand_in_for_unreadable(&self, tx: &mut Tx) -> Result<()> {
+        let (name, student) = (&self.assignment.name, self.student);
+        if tx.unreadable(name, Some(student)).await?.iter().all(|work| work.resolved) {
+            return Ok(());
+        }
+        tx.resolve_unreadable(name, student, Some(&self.part.suite)).await?;
+        let mut all_have_work = true;
+        for part in &self.assignment.parts {
+            all_have_work &=
+                tx.stored_last(WorkKey { part, ..self.key() }).await?.is_some() || part == self.part;
+        }
+        if all_have_work || tx.stored_last(self.key()).await?.is_none() {
+            tx.resolve_unreadable(name, student, None).await?;
+        }
+        Ok(())
     }
 
     pub async fn store_new(
@@ -166,8 +202,7 @@ impl Intake<'_> {
         came_as: Option<&Origin>,
     ) -> Result<Taken> {
         let record = SubmissionRecord {
-            assignment: self.assignment,
-            student: self.student,
+            key: self.key(),
             author: self.author,
             digest: work.digest,
             attachment: came_as.and_then(|origin| origin.attachment.as_deref()),
@@ -175,15 +210,23 @@ impl Intake<'_> {
             timing: self.timing,
             received: self.arrived,
         };
+        self.stand_in_for_unreadable(tx).await?;
         let submission = tx.add_submission(record, work.stored.as_ref().map_err(Error::clone)?).await?;
-        tx.resolve_unreadable(&self.assignment.name, self.student).await?;
-        let run =
-            tx.enqueue(submission, self.assignment.suite_version, self.hunt, work.note.as_deref()).await?;
+        let run = tx.enqueue(submission, self.part.version, self.hunt, work.note.as_deref()).await?;
         let rulings = self.rulings(tx).await?;
-        Ok(Taken { run, unchanged: false, notes: self.caveats(tx, submission, self.timing, &rulings).await? })
+        Ok(Taken {
+            run,
+            unchanged: false,
+            late_seconds: self.seconds_late(self.timing, &rulings),
+            notes: self.caveats(tx, submission, self.timing, &rulings).await?,
+        })
     }
 
-    /// Stores no work. It is graded only if it has no sound run on the assignment's version.
+    fn seconds_late(&self, timing: Timing, rulings: &Rulings) -> Option<i64> {
+        seconds_late(timing, &self.assignment.rules, rulings.extension())
+    }
+
+    /// Stores no work. It is graded only if it has no sound run on its part's version.
     pub async fn repeat(
         &self,
         tx: &mut Tx,
@@ -191,7 +234,7 @@ impl Intake<'_> {
         is_new_download: bool,
     ) -> Result<Taken> {
         let rulings = self.rulings(tx).await?;
-        let is_late = |timing| seconds_late(timing, &self.assignment.rules, rulings.extension()).is_some();
+        let is_late = |timing| self.seconds_late(timing, &rulings).is_some();
         let (mut timing, mut notes) = (earlier.timing, Vec::new());
         match retiming(earlier, is_late(timing), self.timing, is_new_download) {
             Retiming::Keep => {}
@@ -206,17 +249,12 @@ impl Intake<'_> {
         }
         notes.extend(self.caveats(tx, earlier.id, timing, &rulings).await?);
 
-        let version = self.assignment.suite_version;
-        Ok(match tx.newest_run(earlier.id, version).await? {
-            Some(run) if run.verdict != Some(Verdict::JudgeError) => {
-                Taken { run: run.id, unchanged: true, notes }
-            }
-            _ => Taken {
-                run: tx.enqueue(earlier.id, version, self.hunt, None).await?,
-                unchanged: false,
-                notes,
-            },
-        })
+        let version = self.part.version;
+        let (run, unchanged) = match tx.newest_run(earlier.id, version).await? {
+            Some(run) if run.verdict != Some(Verdict::JudgeError) => (run.id, true),
+            _ => (tx.enqueue(earlier.id, version, self.hunt, None).await?, false),
+        };
+        Ok(Taken { run, unchanged, late_seconds: self.seconds_late(timing, &rulings), notes })
     }
 
     /// Why a submission may not count in full.
@@ -231,7 +269,7 @@ impl Intake<'_> {
             return Ok(vec!["this submission was set aside, so it does not count".into()]);
         }
         let rules = &self.assignment.rules;
-        let late_seconds = seconds_late(timing, rules, rulings.extension());
+        let late_seconds = self.seconds_late(timing, rulings);
         let mut notes = Vec::from_iter(late_seconds.map(|seconds| format!("it is {}", how_late(seconds))));
         // Work that has just arrived is the last, so a student never pays for a list of all that they have sent.
         let has_just_arrived = timing == self.timing && timing.source == TimeSource::Arrival;
@@ -252,7 +290,8 @@ impl Intake<'_> {
 
     /// The student's submissions that are not set aside, in the order that they were handed in.
     pub async fn standing(&self, tx: &mut Tx, rulings: &Rulings) -> Result<Vec<SubmissionId>> {
-        let mut submissions = tx.submissions(&self.assignment.name, Some(self.student)).await?;
+        let mut submissions =
+            tx.submissions(&self.assignment.name, &self.part.suite, Some(self.student)).await?;
         submissions.retain(|submission| !rulings.is_void(*submission));
         Ok(submissions)
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::assignments::current;
 use super::matching::ids_of;
-use super::rosters::{checked_roster, replace_roster};
+use super::rosters::{checked_roster, give_own_roster};
 use super::{Service, Teacher};
 use crate::model::text::{count, some_of};
 use crate::model::*;
@@ -56,7 +56,7 @@ impl Teacher {
                 let roster = checked_roster(members, service.limits())?;
                 let with_roster = move |mut tx: Tx| async move {
                     let assignment = current(&mut tx, &assignment).await?;
-                    replace_roster(&mut tx, &assignment.name, &roster).await?;
+                    give_own_roster(&mut tx, &assignment.name, &roster).await?;
                     service.ledger(&mut tx, &assignment, typed.as_ref()).await
                 };
                 self.service.store.rehearse(with_roster).await?

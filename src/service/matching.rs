@@ -89,7 +89,8 @@ impl<'a> Matcher<'a> {
             free_id(tx, self.assignment, self.roster, author, &possible_ids(author, self.assignment)?)
                 .await?;
         if author.platform.is_none() {
-            make_way(tx, &[(&student, author.name.as_deref())], Some(self.assignment)).await?;
+            make_way(tx, &[(&student, author.name.as_deref())], std::slice::from_ref(self.assignment))
+                .await?;
         } else if student.as_str().len() > author.id.as_str().len() {
             notes.push(format!("it is kept as {student}, since the id {} may be somebody else's", author.id));
         }
@@ -154,11 +155,11 @@ async fn free_id(
 }
 
 /// The school is about to use these ids, for people with these names. Work that is kept under one only
-/// because a platform gave out the same number is moved aside, in every assignment `except` one.
+/// because a platform gave out the same number is moved aside, in every assignment `except` some.
 pub async fn make_way(
     tx: &mut Tx,
     claims: &[(&StudentId, Option<&str>)],
-    except: Option<&AssignmentName>,
+    except: &[AssignmentName],
 ) -> Result<()> {
     let names: HashMap<&StudentId, Option<&str>> =
         claims.iter().copied().filter(|(id, _)| is_number(id.as_str())).collect();
@@ -166,7 +167,7 @@ pub async fn make_way(
         return Ok(());
     }
     for (assignment, known) in tx.unclaimed_accounts(&Vec::from_iter(names.keys().copied())).await? {
-        if Some(&assignment) == except || may_share_an_id(&known.author, names[&known.student]) {
+        if except.contains(&assignment) || may_share_an_id(&known.author, names[&known.student]) {
             continue;
         }
         let moved = displace(tx, &assignment, &Roster::default(), known).await?;

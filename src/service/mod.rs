@@ -6,6 +6,7 @@
 mod assignments;
 mod audit;
 mod callers;
+mod classes;
 mod history;
 mod import;
 mod intake;
@@ -22,6 +23,7 @@ mod suites;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod transfers;
 mod upgrade;
 mod upkeep;
 mod upload;

@@ -67,17 +67,17 @@ fn allowed(
     student: &StudentId,
     submission: Option<SubmissionId>,
 ) -> Result<(RulingKind, Option<Points>, Option<Timestamp>)> {
-    let Assignment { name, rules, rostered, .. } = &ledger.assignment;
-    if *rostered > 0 && ledger.marks().is_empty() {
+    let Assignment { name, rules, .. } = &ledger.assignment;
+    if ledger.assignment.has_roster() && ledger.marks().is_empty() {
         return Err(Error::NotFound(format!("{student} is not on the roster of {name}")));
     }
     let earlier = Rulings(ledger.rulings.clone());
     let is_void = submission.is_some_and(|submission| earlier.is_void(submission));
     let refuse = |why: String| Err(Error::Conflict(why));
     match decision {
-        Decision::Score(.., Some(score)) if score > ledger.max_score => Err(Error::invalid(
+        Decision::Score(.., Some(score)) if score > ledger.max_score() => Err(Error::invalid(
             "score",
-            format!("{name} is out of {}, which is less than {score}", ledger.max_score),
+            format!("{name} is out of {}, which is less than {score}", ledger.max_score()),
         )),
         Decision::Score(.., Some(score)) => Ok((RulingKind::Set, Some(score), None)),
         Decision::Score(.., None) if earlier.set_score().is_none() => {

@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use jiff::Timestamp;
 
-use super::intake::{Intake, Taken};
+use super::intake::{Intake, Taken, part_for};
 use super::marks::published_by_assignment;
 use super::matching::spellings_of;
 use super::student_view::{SampleResult, StudentMarks, StudentRun};
@@ -47,10 +47,11 @@ impl Student {
             {
                 member.id.clone()
             }
-            _ if roster.members().is_empty() => self.id_without_roster(db, name).await?,
+            _ if roster.is_open_to_all() => self.id_without_roster(db, name).await?,
             _ => return deny(format!("{} is not on the roster of {name}", self.id)),
         };
         match assignment.rules.opens {
+            _ if assignment.archived => deny(format!("{name} is over, since its class is archived")),
             Some(opens) if now < opens => deny(format!("{name} does not open until {opens:.0}")),
             _ => Ok((assignment, id)),
         }
@@ -67,7 +68,7 @@ impl Student {
     pub async fn statement(&self, scope: &Scope) -> Result<String> {
         let (assignment, _) =
             self.assignment(&mut self.service.store.read().await?, scope, Timestamp::now()).await?;
-        self.service.statement(&assignment.suite, assignment.suite_version).await
+        self.service.statement(&assignment.parts).await
     }
 
     /// `arrived` is when the request reached the judge, which is the hand-in time however long it then waits.
@@ -75,8 +76,9 @@ impl Student {
         let (assignment, _) =
             self.assignment(&mut self.service.store.read().await?, &submission.scope, arrived).await?;
         self.check_submission(&submission, &assignment)?;
-        let NewSubmission { scope, modified, work, .. } = submission;
-        let work = self.service.check_work(work, &assignment).await?;
+        let NewSubmission { scope, part, modified, work, .. } = submission;
+        let part = part_for(&assignment, part.as_ref(), &work)?.clone();
+        let work = self.service.check_work(work, &part).await?;
         let caller = self.clone();
         let take = move |mut tx: Tx| async move {
             super::assignments::current(&mut tx, &assignment).await?;
@@ -84,6 +86,7 @@ impl Student {
             let timing = single_timing(None, None, arrived);
             let intake = Intake {
                 assignment: &assignment,
+                part: assignment.part(&part.suite)?,
                 student: &student,
                 author: None,
                 timing,
@@ -95,7 +98,7 @@ impl Student {
             if earlier.is_none() {
                 caller.admit(&mut tx, &intake).await?;
             }
-            let Taken { run, unchanged, notes } = intake.take_singly(&mut tx, &work, earlier).await?;
+            let Taken { run, unchanged, notes, .. } = intake.take_singly(&mut tx, &work, earlier).await?;
             let run = tx.run(run).await?;
             Ok(Receipt { run: view(&run, &assignment)?, unchanged, off_roster: false, notes })
         };
@@ -129,7 +132,7 @@ impl Student {
 
     /// The checks on new work that do. They are made in its transaction, so the limits are exact.
     async fn admit(&self, tx: &mut Tx, intake: &Intake<'_>) -> Result<()> {
-        let Assignment { name, rules, .. } = intake.assignment;
+        let Assignment { name, rules, parts, .. } = intake.assignment;
         let rulings = intake.rulings(tx).await?;
         if let Some(closes) =
             rules.closing_time(rulings.extension()).filter(|closes| intake.timing.handed_in > *closes)
@@ -139,10 +142,9 @@ impl Student {
         if let Some(cap) = rules.attempts
             && intake.standing(tx, &rulings).await?.len() as i64 >= cap
         {
-            return Err(Error::Limit(format!(
-                "{name} has a limit of {}, and none is left",
-                count(cap, "attempt")
-            )));
+            let on_part = if parts.len() > 1 { format!(" on {}", intake.part.suite) } else { String::new() };
+            let attempts = count(cap, "attempt");
+            return Err(Error::Limit(format!("{name} has a limit of {attempts}{on_part}, and none is left")));
         }
         let waiting = tx.unfinished_runs_of(intake.student).await? + 1;
         self.service.limits().check(Limit::Queued, waiting, "the number of your submissions that are waiting")

@@ -149,6 +149,7 @@ impl StudentMarks {
                 note: mark.student_note.clone(),
                 student_note: mark.student_note,
                 comment: mark.comment,
+                parts: mark.parts,
                 ..Mark::missing(student.clone(), mark.max_score)
             };
             PublishedMark { mark, suite_version, created }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::assignments::{current, note_on_classes};
 use super::import::keep_unreadable;
-use super::intake::{Intake, Taken};
+use super::intake::{Intake, Taken, part_for};
 use super::matching::{Match, Matcher};
 use super::{Service, Teacher};
 use crate::identity::NamedBy;
@@ -49,17 +49,19 @@ impl Service {
 impl Teacher {
     /// `arrived` is when the request reached the judge.
     pub async fn submit(&self, submission: NewSubmission, arrived: Timestamp) -> Result<Receipt> {
-        let NewSubmission { scope, author, handed_in, late, modified, work, hunt } = submission;
+        let NewSubmission { scope, part, author, handed_in, late, modified, work, hunt } = submission;
         let service = self.service.clone();
         let hunt = hunt && matches!(work, Work::Program(_));
         let assignment = service.assignment(&scope).await?;
-        let work = service.check_work(work, &assignment).await?;
+        let part = part_for(&assignment, part.as_ref(), &work)?.clone();
+        let work = service.check_work(work, &part).await?;
         let take = move |mut tx: Tx| async move {
             let assignment = current(&mut tx, &assignment).await?;
             let found = service.match_one(&mut tx, &assignment.name, &author, NamedBy::Person).await?;
             let timing = single_timing(handed_in, late, arrived);
             let intake = Intake {
                 assignment: &assignment,
+                part: assignment.part(&part.suite)?,
                 student: &found.student,
                 author: found.author,
                 timing,
@@ -67,7 +69,8 @@ impl Teacher {
                 hunt,
             };
             let earlier = intake.earlier(&mut tx, &work, modified, &service.suites).await?;
-            let Taken { run, unchanged, notes } = intake.take_singly(&mut tx, &work, earlier).await?;
+            let Taken { run, unchanged, mut notes, .. } = intake.take_singly(&mut tx, &work, earlier).await?;
+            notes.extend(set_aside_misfits(&mut tx, &assignment.name, &found.student).await?);
             let notes =
                 found.notes.into_iter().chain(notes).chain(note_on_classes(&mut tx, &scope).await?).collect();
             Ok(Receipt { run: tx.run(run).await?, unchanged, off_roster: found.off_roster, notes })
@@ -86,13 +89,35 @@ impl Teacher {
         let (service, cause) = (self.service.clone(), shorten(cause, NAME_BYTES).into());
         let assignment = service.assignment(scope).await?;
         let report = move |mut tx: Tx| async move {
-            let name = current(&mut tx, &assignment).await?.name;
+            let Assignment { name, parts, .. } = current(&mut tx, &assignment).await?;
+            let part = (parts.len() == 1).then(|| parts[0].suite.clone());
             let Match { student, author, .. } =
                 service.match_one(&mut tx, &name, &author, NamedBy::File).await?;
-            let work =
-                Unreadable { student, author, attachment: None, fingerprint: None, cause, resolved: false };
+            let work = Unreadable {
+                student,
+                part,
+                author,
+                attachment: None,
+                fingerprint: None,
+                cause,
+                resolved: false,
+            };
             keep_unreadable(&mut tx, &name, work).await
         };
         self.service.store.write(report).await
     }
+}
+
+/// A teacher who enters a student's work by hand has seen to whatever of theirs fitted no part. Gives a note if any did.
+async fn set_aside_misfits(
+    tx: &mut Tx,
+    assignment: &AssignmentName,
+    student: &StudentId,
+) -> Result<Option<String>> {
+    let unreadable = tx.unreadable(assignment, Some(student)).await?;
+    if unreadable.iter().all(|work| work.resolved || work.part.is_some()) {
+        return Ok(None);
+    }
+    tx.resolve_unreadable(assignment, student, None).await?;
+    Ok(Some("their work that fitted no part no longer holds up their mark, and is not graded".into()))
 }

@@ -56,9 +56,17 @@ impl Service {
             .0)
     }
 
-    pub(super) async fn statement(&self, name: &SuiteName, version: i64) -> Result<String> {
+    pub(super) async fn statement(&self, parts: &[Part]) -> Result<String> {
+        let mut texts = Vec::new();
+        for part in parts {
+            texts.push(self.statement_of(part).await?);
+        }
+        Ok(texts.join("\n"))
+    }
+
+    async fn statement_of(&self, part: &Part) -> Result<String> {
         let mut db = self.store.read().await?;
-        let suite = db.suite(name, Some(version)).await?;
+        let suite = db.suite(&part.suite, Some(part.version)).await?;
         let first_few = CaseQuery { most: MOST_SAMPLES_SHOWN, ..CaseQuery::all(suite.run) };
         let mut samples = Vec::new();
         for case in db.run_cases(first_few, Some(SAMPLE_GROUP)).await? {
@@ -145,13 +153,13 @@ impl Teacher {
 
     /// The task for students: on a suite's newest version, or on the one that an assignment is on.
     pub async fn statement(&self, scope: &Scope) -> Result<String> {
-        let (suite, version) = match scope {
-            Scope::Suite(name) => (name.clone(), self.suite(name, None).await?.version),
-            Scope::Assignment(_) => {
-                self.assignment(scope).await.map(|assignment| (assignment.suite, assignment.suite_version))?
+        let parts = match scope {
+            Scope::Suite(name) => {
+                vec![Part { suite: name.clone(), version: self.suite(name, None).await?.version }]
             }
+            Scope::Assignment(_) => self.assignment(scope).await?.parts,
         };
-        self.service.statement(&suite, version).await
+        self.service.statement(&parts).await
     }
 }
 

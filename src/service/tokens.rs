@@ -92,7 +92,7 @@ async fn claim_ids(tx: &mut Tx, students: &[StudentId]) -> Result<()> {
     let names: std::collections::HashMap<StudentId, String> =
         tx.listed_names(students).await?.into_iter().collect();
     let claims: Vec<_> = students.iter().map(|id| (id, names.get(id).map(String::as_str))).collect();
-    make_way(tx, &claims, None).await?;
+    make_way(tx, &claims, &[]).await?;
     for student in students {
         tx.add_student(student, None).await?;
     }

@@ -1,6 +1,7 @@
 //! The part of opening an older data folder that needs `identity`'s rules, and so is no migration.
 
 use super::matching::move_students;
+use super::rosters::roster_of_assignment;
 use crate::identity::Roster;
 use crate::model::{Alias, AssignmentName, Author, Member, Rematched, Result, StudentId, platform};
 use crate::store::{Chore, Store, Tx};
@@ -13,7 +14,7 @@ pub async fn finish(store: &Store) -> Result<()> {
     }
     let upgrade = |mut tx: Tx| async move {
         tx.fold_old_ids().await?;
-        for assignment in tx.assignments("", i64::MAX).await? {
+        for assignment in tx.assignments("").await? {
             match_students(&mut tx, &assignment.name).await?;
         }
         tx.mark_authors_inherited().await?;
@@ -23,7 +24,7 @@ pub async fn finish(store: &Store) -> Result<()> {
 }
 
 async fn match_students(tx: &mut Tx, assignment: &AssignmentName) -> Result<()> {
-    let roster = Roster::new(tx.members(assignment, None).await?);
+    let roster = roster_of_assignment(tx, assignment).await?;
     let mut moves = Vec::new();
     for (id, name) in tx.students_in(assignment, None).await? {
         let Some(member) = roster.with_id(id.as_str()).or_else(|| roster.with_alias(id.as_str())) else {

@@ -1,19 +1,31 @@
-//! Assignments and their rules.
+//! Assignments, with their parts and rules.
 
-use sqlx::FromRow;
+use sqlx::{AssertSqlSafe, FromRow};
 
-use super::columns::Time;
+use super::columns::{Time, from_json, json_rows};
 use super::{Db, Tx};
 use crate::model::text::quote;
-use crate::model::{Assignment, AssignmentName, Error, Points, Policy, Result, Rules, Suite, SuiteName};
+use crate::model::*;
 
-/// A row of the view `assignment_states`.
+/// Gives an [`AssignmentRow`] for each assignment. It is no view, since older SQLite tools could not read it.
+const ASSIGNMENTS: &str = "
+    SELECT assignments.*, classes.name AS class, archived IS NOT NULL AS archived, coalesce(size, 0) AS rostered,
+        (SELECT max(created) FROM publications WHERE assignment = assignments.name AND withdrawn IS NULL) AS published,
+        EXISTS (SELECT 1 FROM parts WHERE assignment = assignments.name AND suite_version IS NULL) AS plain,
+        (SELECT json_group_array(
+             json_array(suite, coalesce(suite_version, (SELECT max(version) FROM suites WHERE name = suite)))
+             ORDER BY position)
+         FROM parts WHERE assignment = assignments.name) AS parts
+    FROM assignments LEFT JOIN rosters ON rosters.id = assignments.roster LEFT JOIN classes USING (roster)";
+
+/// A row of `assignments`, with what other tables say of it.
 #[derive(FromRow)]
 struct AssignmentRow {
     name: AssignmentName,
-    suite: SuiteName,
-    suite_version: Option<i64>,
-    current_version: i64,
+    class: Option<ClassName>,
+    archived: bool,
+    parts: String,
+    plain: bool,
     rostered: i64,
     published: Option<Time>,
     opens: Option<Time>,
@@ -26,21 +38,37 @@ struct AssignmentRow {
     sheets: bool,
 }
 
-impl From<AssignmentRow> for Assignment {
-    fn from(row: AssignmentRow) -> Self {
-        let AssignmentRow { name, suite, rostered, late_penalty, attempts, policy, exam, sheets, .. } = row;
-        let [published, opens, due, closes] =
-            [row.published, row.opens, row.due, row.closes].map(|time| Some(time?.0));
-        let rules = Rules { opens, due, closes, late_penalty, attempts, policy, exam, sheets };
-        let (suite_version, plain) = (row.current_version, row.suite_version.is_none());
-        Self { name, suite, suite_version, plain, rules, rostered, published }
-    }
+fn assignment(row: AssignmentRow) -> Result<Assignment> {
+    let AssignmentRow {
+        name,
+        class,
+        archived,
+        plain,
+        rostered,
+        late_penalty,
+        attempts,
+        policy,
+        exam,
+        sheets,
+        ..
+    } = row;
+    let [published, opens, due, closes] =
+        [row.published, row.opens, row.due, row.closes].map(|time| Some(time?.0));
+    let rules = Rules { opens, due, closes, late_penalty, attempts, policy, exam, sheets };
+    let part = |(suite, version): (String, i64)| Ok(Part { suite: SuiteName::new(suite)?, version });
+    let parts = from_json::<Vec<_>>(&row.parts)?.into_iter().map(part).collect::<Result<_>>()?;
+    Ok(Assignment { name, class, parts, plain, rules, rostered, published, archived })
 }
 
 impl Db {
+    /// `rest` follows the tables, and has one parameter.
+    async fn assignments_with(&mut self, rest: &str, parameter: &str) -> Result<Vec<Assignment>> {
+        let query = sqlx::query_as(AssertSqlSafe(format!("{ASSIGNMENTS} {rest}")));
+        query.bind(parameter).fetch_all(self.sql()).await?.into_iter().map(assignment).collect()
+    }
+
     pub async fn find_assignment(&mut self, name: &AssignmentName) -> Result<Option<Assignment>> {
-        let query = sqlx::query_as::<_, AssignmentRow>("SELECT * FROM assignment_states WHERE name = ?");
-        Ok(query.bind(name).fetch_optional(self.sql()).await?.map(Into::into))
+        Ok(self.assignments_with("WHERE assignments.name = ?", name.as_str()).await?.pop())
     }
 
     pub async fn assignment(&mut self, name: &AssignmentName) -> Result<Assignment> {
@@ -52,38 +80,50 @@ impl Db {
         })
     }
 
-    /// Up to `most` whose names sort after `after`.
-    pub async fn assignments(&mut self, after: &str, most: i64) -> Result<Vec<Assignment>> {
-        let query = sqlx::query_as::<_, AssignmentRow>(
-            "SELECT * FROM assignment_states WHERE name > ? ORDER BY name LIMIT ?",
-        );
-        Ok(query.bind(after).bind(most).fetch_all(self.sql()).await?.into_iter().map(Into::into).collect())
+    /// All whose names sort after `after`.
+    pub async fn assignments(&mut self, after: &str) -> Result<Vec<Assignment>> {
+        self.assignments_with("WHERE assignments.name > ? ORDER BY assignments.name", after).await
     }
 
+    /// Those that have the suite as a part.
     pub async fn assignments_on(&mut self, suite: &SuiteName) -> Result<Vec<AssignmentName>> {
-        let query = sqlx::query_scalar("SELECT name FROM assignments WHERE suite = ? ORDER BY name");
+        let query = sqlx::query_scalar("SELECT assignment FROM parts WHERE suite = ? ORDER BY assignment");
         Ok(query.bind(suite).fetch_all(self.sql()).await?)
+    }
+
+    /// In the order that they were set.
+    pub async fn assignments_of_class(&mut self, class: &ClassName) -> Result<Vec<Assignment>> {
+        self.assignments_with(
+            "WHERE classes.name = ? ORDER BY assignments.created, assignments.name",
+            class.as_str(),
+        )
+        .await
     }
 }
 
 impl Tx {
-    /// With the default rules. Without a version it is a plain one. Does nothing if the name is in use.
-    pub async fn add_assignment(
-        &mut self,
-        name: &AssignmentName,
-        suite: &SuiteName,
-        version: Option<i64>,
-    ) -> Result<()> {
-        let query = sqlx::query(
-            "INSERT OR IGNORE INTO assignments (name, suite, suite_version, created) VALUES (?, ?, ?, ?)",
-        );
-        query.bind(name).bind(suite).bind(version).bind(Time::now()).execute(self.sql()).await?;
+    /// With the default rules, and no roster. It must then be given its parts.
+    pub async fn add_assignment(&mut self, name: &AssignmentName) -> Result<()> {
+        let query = sqlx::query("INSERT INTO assignments (name, created) VALUES (?, ?)");
+        query.bind(name).bind(Time::now()).execute(self.sql()).await?;
         Ok(())
     }
 
-    pub async fn set_suite(&mut self, assignment: &AssignmentName, suite: &Suite) -> Result<()> {
-        let query = sqlx::query("UPDATE assignments SET suite = ?, suite_version = ? WHERE name = ?");
-        query.bind(&suite.name).bind(suite.version).bind(assignment).execute(self.sql()).await?;
+    /// With `plain`, they follow their suites' newest versions. Unreadable work for a part that goes then fits none.
+    pub async fn set_parts(
+        &mut self,
+        assignment: &AssignmentName,
+        parts: &[Part],
+        plain: bool,
+    ) -> Result<()> {
+        let query = sqlx::query(
+            "DELETE FROM parts WHERE assignment = ?1;
+             INSERT INTO parts SELECT ?1, value ->> 0, value ->> 1, key FROM json_each(?2);
+             UPDATE unreadable SET part = NULL WHERE assignment = ?1 AND part NOT IN (SELECT suite FROM parts WHERE assignment = ?1)",
+        );
+        let rows =
+            json_rows(parts.iter().map(|part| (part.suite.as_str(), (!plain).then_some(part.version))));
+        query.bind(assignment).bind(rows).execute(self.sql()).await?;
         Ok(())
     }
 

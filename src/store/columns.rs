@@ -53,8 +53,8 @@ macro_rules! enums {
     ($($type:ident),*) => { $(column!($type as &str, |variant| <&str>::from(variant), |raw| raw.parse()?);)* };
 }
 
-numbers!(RunId, SubmissionId, TokenId, AuthorId);
-names!(StudentId, SuiteName, AssignmentName, RequestId, OwnerId);
+numbers!(RunId, SubmissionId, TokenId, AuthorId, RosterId);
+names!(StudentId, SuiteName, AssignmentName, ClassName, RequestId, OwnerId);
 enums!(Verdict, RunState, Isolation, Policy, MarkStatus, RulingKind, TimeSource);
 column!(Settings as &str, |settings| serde_json::to_string(settings)?, |raw| serde_json::from_str(raw)?);
 column!(ProblemId as &str, |problem| problem.0, |raw| problems::find(raw)?.id());
@@ -82,6 +82,11 @@ pub fn score(earned: Option<Points>, max: Option<Points>) -> Option<Score> {
 /// Many rows as one value, for `json_each` to take apart.
 pub fn json_rows(rows: impl IntoIterator<Item = impl serde::Serialize>) -> String {
     serde_json::to_string(&Vec::from_iter(rows)).unwrap_or_default()
+}
+
+/// The reverse of [`json_rows`].
+pub fn from_json<T: serde::de::DeserializeOwned>(rows: &str) -> Result<T> {
+    serde_json::from_str(rows).map_err(|error| Error::Internal(format!("a stored list is damaged: {error}")))
 }
 
 /// A condition on the parameters `?1`, an assignment, and `?2`, a student if there is one.

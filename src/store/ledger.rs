@@ -4,18 +4,19 @@ use std::collections::HashMap;
 
 use sqlx::{AssertSqlSafe, FromRow};
 
-use super::Db;
 use super::columns::{self, whose};
 use super::runs::GroupResultRow;
 use super::submissions::TimingColumns;
+use super::{Db, Unreadable};
 use crate::model::*;
-use crate::scoring::{Ledger, max_score};
+use crate::scoring::{Ledger, Unread, max_score};
 
 /// One run, with its submission.
 #[derive(FromRow)]
 struct AttemptRow {
     submission: SubmissionId,
     student: StudentId,
+    part: SuiteName,
     #[sqlx(flatten)]
     timing: TimingColumns,
     run: RunId,
@@ -33,14 +34,23 @@ impl Db {
         let names =
             self.students_in(name, student).await?.into_iter().filter_map(|(id, name)| Some((id, name?)));
         let unresolved = self.unreadable(name, student).await?.into_iter().filter(|work| !work.resolved);
+        let unread = |Unreadable { student, part, cause, .. }| Unread { student, part, cause };
+        let mut max_scores = Vec::new();
+        for part in &assignment.parts {
+            max_scores.push(max_score(&self.suite_groups(&part.suite, part.version).await?));
+        }
+        let members = match self.roster_of(name).await? {
+            Some(roster) => self.members(roster.id, student).await?,
+            None => Vec::new(),
+        };
         Ok(Ledger {
-            max_score: max_score(&self.suite_groups(&assignment.suite, assignment.suite_version).await?),
-            members: self.members(name, student).await?,
+            max_scores,
+            members,
             authors: self.authors(name, student).await?,
             names: names.collect(),
             attempts: self.attempts(name, student).await?,
             rulings: self.rulings(name, student).await?,
-            unreadable: unresolved.map(|work| (work.student, work.cause)).collect(),
+            unreadable: unresolved.map(unread).collect(),
             assignment,
         })
     }
@@ -62,7 +72,7 @@ impl Db {
         }
 
         let query = sqlx::query_as::<_, AttemptRow>(AssertSqlSafe(format!(
-            "SELECT submission, submissions.student, handed_in, late, time_source,
+            "SELECT submission, submissions.student, submissions.suite AS part, handed_in, late, time_source,
                     runs.id AS run, runs.suite_version, state, verdict, score, max_score
              FROM {RUNS} WHERE {whose} ORDER BY submissions.id"
         )));
@@ -77,10 +87,16 @@ impl Db {
                 _ => GradingState::Waiting,
             };
             let run = AttemptRun { id: row.run, suite_version: row.suite_version, state };
-            let AttemptRow { submission, student, timing, .. } = row;
+            let AttemptRow { submission, student, part, timing, .. } = row;
             match attempts.last_mut() {
                 Some(attempt) if attempt.submission == submission => attempt.runs.push(run),
-                _ => attempts.push(Attempt { submission, student, timing: timing.into(), runs: vec![run] }),
+                _ => attempts.push(Attempt {
+                    submission,
+                    student,
+                    part,
+                    timing: timing.into(),
+                    runs: vec![run],
+                }),
             }
         }
         Ok(attempts)

@@ -5,6 +5,7 @@
 mod assignments;
 mod case_rows;
 mod cases;
+mod classes;
 mod columns;
 mod history;
 mod ledger;
@@ -18,6 +19,7 @@ mod students;
 mod submissions;
 mod suites;
 mod tokens;
+mod transfers;
 mod unreadable;
 mod upkeep;
 mod uploads;
@@ -32,8 +34,9 @@ use tokio::sync::OwnedMutexGuard;
 
 pub use self::cases::CaseQuery;
 pub use self::queue::{Claim, Handover};
+pub use self::rosters::RosterState;
 pub use self::runs::Lease;
-pub use self::submissions::SubmissionRecord;
+pub use self::submissions::{SubmissionRecord, WorkKey};
 pub use self::unreadable::Unreadable;
 pub use self::upkeep::Chore;
 pub use self::uploads::{NewUpload, UploadEnd};

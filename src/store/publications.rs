@@ -1,12 +1,13 @@
 //! Snapshots of marks, as they were given out.
 
+use serde::{Deserialize, Serialize};
 use sqlx::FromRow;
 
-use super::columns::{Time, json_rows};
+use super::columns::{Time, from_json, json_rows};
 use super::{Db, Tx};
 use crate::model::*;
 
-/// A row of `published_marks`, with its publication.
+/// A row of `published_marks`.
 #[derive(FromRow)]
 struct PublishedRow {
     assignment: AssignmentName,
@@ -21,14 +22,55 @@ struct PublishedRow {
     attempts: i64,
     run: Option<RunId>,
     runs: String,
+    parts: String,
     note: Option<String>,
     student_note: Option<String>,
     comment: Option<String>,
 }
 
+/// One entry of the column `parts`.
+#[derive(Serialize, Deserialize)]
+struct PartEntry {
+    part: String,
+    status: String,
+    score: Option<f64>,
+    max_score: f64,
+    raw_score: Option<f64>,
+    late_seconds: Option<i64>,
+    attempts: i64,
+    run: Option<i64>,
+}
+
+fn part_entry(mark: &PartMark) -> PartEntry {
+    PartEntry {
+        part: mark.part.to_string(),
+        status: mark.status.to_string(),
+        score: mark.score.map(Points::as_f64),
+        max_score: mark.max_score.as_f64(),
+        raw_score: mark.raw_score.map(Points::as_f64),
+        late_seconds: mark.late_seconds,
+        attempts: mark.attempts,
+        run: mark.run.map(|run| run.0),
+    }
+}
+
+fn part_mark(entry: PartEntry) -> Result<PartMark> {
+    let points = |points| Points::new("score", points);
+    Ok(PartMark {
+        part: SuiteName::new(entry.part)?,
+        status: entry.status.parse().map_err(|_| Error::Internal("a published mark is damaged".into()))?,
+        score: entry.score.map(points).transpose()?,
+        max_score: points(entry.max_score)?,
+        raw_score: entry.raw_score.map(points).transpose()?,
+        late_seconds: entry.late_seconds,
+        attempts: entry.attempts,
+        run: entry.run.map(RunId),
+    })
+}
+
 fn published(row: PublishedRow) -> Result<(AssignmentName, PublishedMark)> {
-    let damaged = |error| Error::Internal(format!("a published mark is damaged: {error}"));
-    let pairs: Vec<(i64, f64)> = serde_json::from_str(&row.runs).map_err(damaged)?;
+    let pairs: Vec<(i64, f64)> = from_json(&row.runs)?;
+    let parts = from_json::<Vec<_>>(&row.parts)?.into_iter().map(part_mark).collect::<Result<_>>()?;
     let run_score = |(run, score)| Ok(RunScore { run: RunId(run), score: Points::new("score", score)? });
     let runs = pairs.into_iter().map(run_score).collect::<Result<_>>()?;
     let mark = Mark {
@@ -39,6 +81,7 @@ fn published(row: PublishedRow) -> Result<(AssignmentName, PublishedMark)> {
         attempts: row.attempts,
         run: row.run,
         runs,
+        parts,
         note: row.note,
         student_note: row.student_note,
         comment: row.comment,
@@ -55,7 +98,7 @@ impl Db {
     ) -> Result<Vec<(AssignmentName, PublishedMark)>> {
         // Where two ids turned out to be one student's, the mark with work behind it comes last, and so stands.
         let query = sqlx::query_as(
-            "SELECT * FROM published_marks JOIN publications ON id = publication WHERE student = ? ORDER BY id, score",
+            "SELECT * FROM published_marks WHERE student = ? ORDER BY created, publication, score",
         );
         query.bind(student).fetch_all(self.sql()).await?.into_iter().map(published).collect()
     }
@@ -63,14 +106,17 @@ impl Db {
 
 impl Tx {
     pub async fn add_publication(&mut self, assignment: &Assignment, marks: &[Mark]) -> Result<()> {
-        let query =
-            sqlx::query("INSERT INTO publications (assignment, suite_version, created) VALUES (?, ?, ?)");
-        let query = query.bind(&assignment.name).bind(assignment.suite_version).bind(Time::now());
-        let publication = query.execute(self.sql()).await?.last_insert_rowid();
+        let now = Time::now();
+        let query = sqlx::query("INSERT INTO publications (assignment, created) VALUES (?, ?)");
+        let publication =
+            query.bind(&assignment.name).bind(now).execute(self.sql()).await?.last_insert_rowid();
         for mark in marks {
-            sqlx::query("INSERT INTO published_marks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
+            sqlx::query("INSERT INTO published_marks VALUES (?, ?, ?, ?, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
                 .bind(&mark.student)
+                .bind(&assignment.name)
                 .bind(publication)
+                .bind(now)
+                .bind(assignment.first_part().version)
                 .bind(mark.status)
                 .bind(mark.score)
                 .bind(mark.max_score)
@@ -79,6 +125,7 @@ impl Tx {
                 .bind(mark.attempts)
                 .bind(mark.run)
                 .bind(json_rows(mark.runs.iter().map(|source| (source.run.0, source.score.as_f64()))))
+                .bind(json_rows(mark.parts.iter().map(part_entry)))
                 .bind(&mark.note)
                 .bind(&mark.student_note)
                 .bind(&mark.comment)

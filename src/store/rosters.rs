@@ -1,12 +1,21 @@
-//! Who is on each assignment's roster.
+//! Lists of students: a class's, or one assignment's own.
 
 use sqlx::{AssertSqlSafe, FromRow};
 
-use super::columns::{json_rows, whose};
+use super::columns::json_rows;
 use super::{Db, Tx};
 use crate::identity::names::fold;
 use crate::model::platform::bare_id;
-use crate::model::{Alias, AssignmentName, Member, Result, StudentId};
+use crate::model::{Alias, AssignmentName, Member, Result, RosterId, StudentId};
+
+/// One roster as it is at one moment.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, FromRow)]
+pub struct RosterState {
+    pub id: RosterId,
+    /// It is different after any change.
+    stamp: i64,
+    pub is_a_class: bool,
+}
 
 /// A student with one of their aliases, if they have any.
 #[derive(FromRow)]
@@ -19,17 +28,13 @@ struct MemberRow {
 
 impl Db {
     /// The whole roster, or one student's place on it.
-    pub async fn members(
-        &mut self,
-        assignment: &AssignmentName,
-        student: Option<&StudentId>,
-    ) -> Result<Vec<Member>> {
+    pub async fn members(&mut self, roster: RosterId, student: Option<&StudentId>) -> Result<Vec<Member>> {
+        let whose = if student.is_some() { "student = ?2" } else { "?2 IS NULL" };
         let query = sqlx::query_as(AssertSqlSafe(format!(
-            "SELECT student, name, platform, alias FROM rosters LEFT JOIN roster_aliases USING (assignment, student)
-             WHERE {} ORDER BY student",
-            whose("rosters", student)
+            "SELECT student, name, platform, alias FROM members LEFT JOIN aliases USING (roster, student)
+             WHERE roster = ?1 AND {whose} ORDER BY student"
         )));
-        let rows: Vec<MemberRow> = query.bind(assignment).bind(student).fetch_all(self.sql()).await?;
+        let rows: Vec<MemberRow> = query.bind(roster).bind(student).fetch_all(self.sql()).await?;
         let alias = |row: &MemberRow| Some(Alias { platform: row.platform.clone()?, id: row.alias.clone()? });
         let member = |rows: &[MemberRow]| Member {
             id: rows[0].student.clone(),
@@ -39,16 +44,19 @@ impl Db {
         Ok(rows.chunk_by(|a, b| a.student == b.student).map(member).collect())
     }
 
-    /// It is different after any change to the roster.
-    pub async fn roster_stamp(&mut self, assignment: &AssignmentName) -> Result<Option<i64>> {
-        let query = sqlx::query_scalar("SELECT roster_stamp FROM assignments WHERE name = ?");
+    /// `None` if anybody may be graded.
+    pub async fn roster_of(&mut self, assignment: &AssignmentName) -> Result<Option<RosterState>> {
+        let query = sqlx::query_as(
+            "SELECT id, stamp, EXISTS (SELECT 1 FROM classes WHERE roster = id) AS is_a_class
+             FROM assignments JOIN rosters ON id = assignments.roster WHERE name = ?",
+        );
         Ok(query.bind(assignment).fetch_optional(self.sql()).await?)
     }
 
     /// Whether any one roster has more than one of these.
     pub async fn share_a_roster(&mut self, students: &[StudentId]) -> Result<bool> {
         let query = sqlx::query(
-            "SELECT 1 FROM rosters WHERE student IN (SELECT value FROM json_each(?)) GROUP BY assignment HAVING count(*) > 1",
+            "SELECT 1 FROM members WHERE student IN (SELECT value FROM json_each(?)) GROUP BY roster HAVING count(*) > 1",
         );
         let students = json_rows(students.iter().map(StudentId::as_str));
         Ok(query.bind(students).fetch_optional(self.sql()).await?.is_some())
@@ -56,7 +64,24 @@ impl Db {
 }
 
 impl Tx {
-    pub async fn replace_members(&mut self, assignment: &AssignmentName, members: &[Member]) -> Result<()> {
+    /// With nobody on it.
+    pub async fn add_roster(&mut self) -> Result<RosterId> {
+        Ok(RosterId(
+            sqlx::query("INSERT INTO rosters DEFAULT VALUES").execute(self.sql()).await?.last_insert_rowid(),
+        ))
+    }
+
+    /// A roster of its own that the assignment had is removed.
+    pub async fn set_roster(&mut self, assignment: &AssignmentName, roster: Option<RosterId>) -> Result<()> {
+        let own = self.roster_of(assignment).await?.filter(|old| !old.is_a_class).map(|old| old.id);
+        let query = sqlx::query(
+            "UPDATE assignments SET roster = ?2 WHERE name = ?1; DELETE FROM rosters WHERE id = ?3",
+        );
+        query.bind(assignment).bind(roster).bind(own).execute(self.sql()).await?;
+        Ok(())
+    }
+
+    pub async fn replace_members(&mut self, roster: RosterId, members: &[Member]) -> Result<()> {
         let students = json_rows(
             members.iter().map(|member| (member.id.as_str(), &member.name, fold(member.id.as_str()))),
         );
@@ -68,17 +93,33 @@ impl Tx {
             aliases.extend(member.aliases.iter().map(row));
         }
         sqlx::query(
-            "DELETE FROM rosters WHERE assignment = ?1;
+            "DELETE FROM members WHERE roster = ?1;
              INSERT INTO students SELECT value ->> 0, value ->> 1, value ->> 2 FROM json_each(?2) WHERE TRUE
              ON CONFLICT DO UPDATE SET name = coalesce(excluded.name, name);
-             INSERT INTO rosters SELECT ?1, value ->> 0, value ->> 1 FROM json_each(?2);
-             INSERT OR IGNORE INTO roster_aliases SELECT ?1, value ->> 0, value ->> 1, value ->> 2, value ->> 3 FROM json_each(?3)",
+             INSERT INTO members SELECT ?1, value ->> 0, value ->> 1 FROM json_each(?2);
+             INSERT OR IGNORE INTO aliases SELECT ?1, value ->> 0, value ->> 1, value ->> 2, value ->> 3 FROM json_each(?3)",
         )
-        .bind(assignment)
+        .bind(roster)
         .bind(students)
         .bind(json_rows(aliases))
         .execute(self.sql())
         .await?;
+        Ok(())
+    }
+
+    /// On every roster. With `only_in_place_of`, an assignment's own roster changes only if it has that name.
+    pub async fn correct_name(
+        &mut self,
+        student: &StudentId,
+        name: &str,
+        only_in_place_of: Option<&str>,
+    ) -> Result<()> {
+        let query = sqlx::query(
+            "UPDATE students SET name = ?2 WHERE id = ?1;
+             UPDATE members SET name = ?2
+             WHERE student = ?1 AND (?3 IS NULL OR name = ?3 OR roster IN (SELECT roster FROM classes))",
+        );
+        query.bind(student).bind(name).bind(only_in_place_of).execute(self.sql()).await?;
         Ok(())
     }
 }

@@ -3,6 +3,7 @@
 use sqlx::{AssertSqlSafe, FromRow};
 
 use super::columns::{json_rows, whose};
+use super::transfers::STUDENTS_RECORDS;
 use super::{Db, Tx};
 use crate::identity::names::fold;
 use crate::model::platform::bare_id;
@@ -13,8 +14,11 @@ const HAVE_RECORDS: &str = "SELECT student, assignment FROM submissions
                   UNION ALL SELECT student, assignment FROM rulings
                   UNION ALL SELECT student, assignment FROM unreadable";
 
-const WERE_PUBLISHED: &str =
-    "SELECT student, assignment FROM published_marks JOIN publications ON id = publication";
+const WERE_PUBLISHED: &str = "SELECT student, assignment FROM published_marks";
+
+/// Each student with each assignment whose roster has them.
+const ARE_LISTED: &str =
+    "SELECT student, assignments.name AS assignment FROM members JOIN assignments USING (roster)";
 
 /// A row of `authors`.
 #[derive(FromRow)]
@@ -83,7 +87,7 @@ impl Db {
     /// The students to whom a roster gives this alias, or whose work has come under it.
     pub async fn also_known_as(&mut self, id: &StudentId) -> Result<Vec<StudentId>> {
         let query = sqlx::query_scalar(
-            "SELECT student FROM roster_aliases WHERE folded = ?1 UNION SELECT student FROM authors WHERE folded = ?1",
+            "SELECT student FROM aliases WHERE folded = ?1 UNION SELECT student FROM authors WHERE folded = ?1",
         );
         Ok(query.bind(fold(id.as_str())).fetch_all(self.sql()).await?)
     }
@@ -93,7 +97,7 @@ impl Db {
         let query = sqlx::query_as(AssertSqlSafe(format!(
             "SELECT id, name,
                  EXISTS (SELECT 1 FROM ({HAVE_RECORDS}) WHERE student = students.id AND assignment = ?2),
-                 EXISTS (SELECT 1 FROM rosters WHERE student = students.id
+                 EXISTS (SELECT 1 FROM members WHERE student = students.id
                          UNION ALL SELECT 1 FROM tokens WHERE student = students.id
                          UNION ALL SELECT 1 FROM authors WHERE student = students.id AND matched),
                  (SELECT platform FROM authors WHERE student = students.id AND NOT matched AND platform != '')
@@ -108,7 +112,7 @@ impl Db {
     /// The names that rosters give to any of these.
     pub async fn listed_names(&mut self, ids: &[StudentId]) -> Result<Vec<(StudentId, String)>> {
         let query = sqlx::query_as(
-            "SELECT DISTINCT student, name FROM rosters WHERE student IN (SELECT value FROM json_each(?)) AND name IS NOT NULL",
+            "SELECT DISTINCT student, name FROM members WHERE student IN (SELECT value FROM json_each(?)) AND name IS NOT NULL",
         );
         Ok(query.bind(json_rows(ids.iter().map(StudentId::as_str))).fetch_all(self.sql()).await?)
     }
@@ -131,10 +135,17 @@ impl Db {
     pub async fn assignments_of(&mut self, student: &StudentId) -> Result<Vec<AssignmentName>> {
         let query = sqlx::query_scalar(AssertSqlSafe(format!(
             "SELECT DISTINCT assignment
-             FROM ({HAVE_RECORDS} UNION ALL {WERE_PUBLISHED} UNION ALL SELECT student, assignment FROM rosters)
+             FROM ({HAVE_RECORDS} UNION ALL {WERE_PUBLISHED} UNION ALL {ARE_LISTED})
              WHERE student = ?"
         )));
         Ok(query.bind(student).fetch_all(self.sql()).await?)
+    }
+
+    /// The assignments in which a student has work or a ruling.
+    pub async fn assignments_with_work(&mut self, student: &StudentId) -> Result<Vec<AssignmentName>> {
+        let sql =
+            format!("SELECT DISTINCT assignment FROM ({HAVE_RECORDS}) WHERE student = ? ORDER BY assignment");
+        Ok(sqlx::query_scalar(AssertSqlSafe(sql)).bind(student).fetch_all(self.sql()).await?)
     }
 }
 
@@ -180,23 +191,21 @@ impl Tx {
 
     /// Notes that the roster has the students of these authors.
     pub async fn mark_authors_matched(&mut self, assignment: &AssignmentName) -> Result<()> {
-        let query = sqlx::query(
-            "UPDATE authors SET matched = TRUE WHERE assignment = ?1 AND student IN (SELECT student FROM rosters WHERE assignment = ?1)",
-        );
+        let query = sqlx::query(AssertSqlSafe(format!(
+            "UPDATE authors SET matched = TRUE
+             WHERE assignment = ?1 AND NOT matched AND student IN (SELECT student FROM ({ARE_LISTED}) WHERE assignment = ?1)"
+        )));
         query.bind(assignment).execute(self.sql()).await?;
         Ok(())
     }
 
     /// Moves all that each student has in an assignment. The moves are made at once, so two may swap.
     pub async fn move_records(&mut self, assignment: &AssignmentName, moves: &[Rematched]) -> Result<()> {
-        const HERE: &str = "assignment = ?1";
-        const PUBLISHED_HERE: &str = "publication IN (SELECT id FROM publications WHERE assignment = ?1)";
         let pairs = json_rows(moves.iter().map(|moved| [moved.from.as_str(), moved.to.as_str()]));
-        for table in ["submissions", "runs", "rulings", "unreadable", "authors", "published_marks"] {
-            let is_here = if table == "published_marks" { PUBLISHED_HERE } else { HERE };
+        for table in STUDENTS_RECORDS.into_iter().chain(["authors"]) {
             let sql = format!(
                 "WITH moves AS MATERIALIZED (SELECT value ->> 0 AS old_id, value ->> 1 AS new_id FROM json_each(?2))
-                 UPDATE {table} SET student = new_id FROM moves WHERE student = old_id AND +{is_here}"
+                 UPDATE {table} SET student = new_id FROM moves WHERE student = old_id AND +assignment = ?1"
             );
             sqlx::query(AssertSqlSafe(sql)).bind(assignment).bind(&pairs).execute(self.sql()).await?;
         }
@@ -221,7 +230,7 @@ impl Tx {
         let query = sqlx::query(AssertSqlSafe(format!(
             "DELETE FROM students WHERE id = ?1 AND NOT EXISTS (
                  SELECT 1 FROM ({HAVE_RECORDS} UNION ALL {WERE_PUBLISHED}) WHERE student = ?1
-                 UNION ALL SELECT 1 FROM rosters WHERE student = ?1
+                 UNION ALL SELECT 1 FROM members WHERE student = ?1
                  UNION ALL SELECT 1 FROM tokens WHERE student = ?1
                  UNION ALL SELECT 1 FROM authors WHERE student = ?1)"
         )));
@@ -246,16 +255,14 @@ impl Tx {
                 .execute(self.sql())
                 .await?;
         }
-        let query =
-            sqlx::query_as("SELECT assignment, student, alias FROM roster_aliases WHERE folded IS NULL");
-        let aliases: Vec<(String, String, String)> = query.fetch_all(self.sql()).await?;
-        for (assignment, student, alias) in aliases {
-            let query = sqlx::query(
-                "UPDATE roster_aliases SET folded = ? WHERE assignment = ? AND student = ? AND alias = ?",
-            );
+        let query = sqlx::query_as("SELECT roster, student, alias FROM aliases WHERE folded IS NULL");
+        let aliases: Vec<(i64, String, String)> = query.fetch_all(self.sql()).await?;
+        for (roster, student, alias) in aliases {
+            let query =
+                sqlx::query("UPDATE aliases SET folded = ? WHERE roster = ? AND student = ? AND alias = ?");
             query
                 .bind(fold(bare_id(&alias)))
-                .bind(assignment)
+                .bind(roster)
                 .bind(student)
                 .bind(&alias)
                 .execute(self.sql())

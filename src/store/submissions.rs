@@ -2,7 +2,9 @@
 
 use futures_util::TryStreamExt;
 use jiff::Timestamp;
-use sqlx::{AssertSqlSafe, FromRow};
+use sqlx::query::QueryAs;
+use sqlx::sqlite::SqliteArguments;
+use sqlx::{AssertSqlSafe, FromRow, Sqlite};
 
 use super::columns::{Time, json_rows, whose};
 use super::{Db, Tx};
@@ -14,10 +16,26 @@ const ANSWERS_AN_INSERT: usize = 16_384;
 const COLUMNS: &str =
     "id, digest, attachment, fingerprint, handed_in, late, time_source, received, suite_version";
 
+/// Picks out one student's submissions for one part.
+#[derive(Clone, Copy)]
+pub struct WorkKey<'a> {
+    pub assignment: &'a AssignmentName,
+    pub student: &'a StudentId,
+    pub part: &'a Part,
+}
+
+/// A condition on the parameters that [`WorkKey::query`] binds.
+const HAS_KEY: &str = "assignment = ?1 AND student = ?2 AND suite = ?3";
+
+impl<'a> WorkKey<'a> {
+    fn query(self, sql: String) -> QueryAs<'a, Sqlite, SubmissionRow, SqliteArguments> {
+        sqlx::query_as(AssertSqlSafe(sql)).bind(self.assignment).bind(self.student).bind(&self.part.suite)
+    }
+}
+
 /// All that is stored with a new submission but its content.
 pub struct SubmissionRecord<'a> {
-    pub assignment: &'a Assignment,
-    pub student: &'a StudentId,
+    pub key: WorkKey<'a>,
     pub author: Option<AuthorId>,
     pub digest: Digest,
     pub attachment: Option<&'a str>,
@@ -69,69 +87,49 @@ impl From<SubmissionRow> for StoredSubmission {
 }
 
 impl Db {
-    /// A student's submissions that have this work, or that came as these files.
+    /// The submissions that have this work, or that came as these files.
     pub async fn same_content(
         &mut self,
-        assignment: &AssignmentName,
-        student: &StudentId,
+        key: WorkKey<'_>,
         digest: Option<Digest>,
         fingerprint: Option<Digest>,
     ) -> Result<Vec<StoredSubmission>> {
-        let query = sqlx::query_as::<_, SubmissionRow>(AssertSqlSafe(format!(
-            "SELECT {COLUMNS} FROM submissions WHERE assignment = ?1 AND student = ?2 AND digest = ?3
-             UNION SELECT {COLUMNS} FROM submissions WHERE assignment = ?1 AND student = ?2 AND fingerprint = ?4"
-        )));
-        let rows =
-            query.bind(assignment).bind(student).bind(digest).bind(fingerprint).fetch_all(self.sql()).await?;
+        let query = key.query(format!(
+            "SELECT {COLUMNS} FROM submissions WHERE {HAS_KEY} AND digest = ?4
+             UNION SELECT {COLUMNS} FROM submissions WHERE {HAS_KEY} AND fingerprint = ?5"
+        ));
+        let rows = query.bind(digest).bind(fingerprint).fetch_all(self.sql()).await?;
         Ok(rows.into_iter().map(Into::into).collect())
     }
 
-    pub async fn stored_last(
-        &mut self,
-        assignment: &AssignmentName,
-        student: &StudentId,
-    ) -> Result<Option<StoredSubmission>> {
-        let sql = format!(
-            "SELECT {COLUMNS} FROM submissions WHERE assignment = ? AND student = ? ORDER BY id DESC LIMIT 1"
-        );
-        let query = sqlx::query_as::<_, SubmissionRow>(AssertSqlSafe(sql)).bind(assignment).bind(student);
+    pub async fn stored_last(&mut self, key: WorkKey<'_>) -> Result<Option<StoredSubmission>> {
+        let query =
+            key.query(format!("SELECT {COLUMNS} FROM submissions WHERE {HAS_KEY} ORDER BY id DESC LIMIT 1"));
         Ok(query.fetch_optional(self.sql()).await?.map(Into::into))
     }
 
     pub async fn handed_in_last(
         &mut self,
-        assignment: &AssignmentName,
-        student: &StudentId,
+        key: WorkKey<'_>,
         by: Timestamp,
     ) -> Result<Option<StoredSubmission>> {
-        let query = sqlx::query_as::<_, SubmissionRow>(AssertSqlSafe(format!(
-            "SELECT {COLUMNS} FROM submissions WHERE assignment = ? AND student = ? AND handed_in <= ?
-             ORDER BY handed_in DESC, id DESC LIMIT 1"
-        )));
-        Ok(query
-            .bind(assignment)
-            .bind(student)
-            .bind(Time(by))
-            .fetch_optional(self.sql())
-            .await?
-            .map(Into::into))
+        let query = key.query(format!(
+            "SELECT {COLUMNS} FROM submissions WHERE {HAS_KEY} AND handed_in <= ?4 ORDER BY handed_in DESC, id DESC LIMIT 1"
+        ));
+        Ok(query.bind(Time(by)).fetch_optional(self.sql()).await?.map(Into::into))
     }
 
-    /// An assignment's submissions, or one student's there, in the order that they were handed in.
+    /// Everybody's for one part, or one student's, in the order that they were handed in.
     pub async fn submissions(
         &mut self,
         assignment: &AssignmentName,
+        part: &SuiteName,
         student: Option<&StudentId>,
     ) -> Result<Vec<SubmissionId>> {
-        let sql = format!(
-            "SELECT id FROM submissions WHERE {} ORDER BY handed_in, id",
-            whose("submissions", student)
-        );
-        Ok(sqlx::query_scalar(AssertSqlSafe(sql))
-            .bind(assignment)
-            .bind(student)
-            .fetch_all(self.sql())
-            .await?)
+        let whose = whose("submissions", student);
+        let sql = format!("SELECT id FROM submissions WHERE {whose} AND suite = ?3 ORDER BY handed_in, id");
+        let query = sqlx::query_scalar(AssertSqlSafe(sql)).bind(assignment).bind(student).bind(part);
+        Ok(query.fetch_all(self.sql()).await?)
     }
 
     /// Over all assignments.
@@ -170,21 +168,21 @@ impl Tx {
     ) -> Result<SubmissionId> {
         let (version, program, answers) = match work {
             StoredWork::Sheet(version, answers) => (*version, None, &answers[..]),
-            StoredWork::Program(program) => (record.assignment.suite_version, Some(program), &[][..]),
+            StoredWork::Program(program) => (record.key.part.version, Some(program), &[][..]),
         };
         let inserted = sqlx::query(
             "INSERT INTO submissions (assignment, student, author, received, handed_in, late, time_source, suite,
                                       suite_version, digest, attachment, fingerprint, file_name, source)
              VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         )
-        .bind(&record.assignment.name)
-        .bind(record.student)
+        .bind(record.key.assignment)
+        .bind(record.key.student)
         .bind(record.author)
         .bind(Time(record.received))
         .bind(Time(record.timing.handed_in))
         .bind(record.timing.late)
         .bind(record.timing.source)
-        .bind(&record.assignment.suite)
+        .bind(&record.key.part.suite)
         .bind(version)
         .bind(record.digest)
         .bind(record.attachment)

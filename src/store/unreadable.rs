@@ -4,12 +4,14 @@ use sqlx::{AssertSqlSafe, FromRow};
 
 use super::columns::{Time, whose};
 use super::{Db, Tx};
-use crate::model::{AssignmentName, AuthorId, Digest, Result, StudentId};
+use crate::model::{AssignmentName, AuthorId, Digest, Result, StudentId, SuiteName};
 
 /// One hand-in that could not be read.
 #[derive(FromRow)]
 pub struct Unreadable {
     pub student: StudentId,
+    /// `None` if it fits no part.
+    pub part: Option<SuiteName>,
     pub author: Option<AuthorId>,
     pub attachment: Option<String>,
     pub fingerprint: Option<Digest>,
@@ -33,11 +35,12 @@ impl Db {
 impl Tx {
     pub async fn add_unreadable(&mut self, assignment: &AssignmentName, work: &Unreadable) -> Result<()> {
         sqlx::query(
-            "INSERT INTO unreadable (assignment, student, author, attachment, fingerprint, cause, created, resolved)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO unreadable (assignment, student, part, author, attachment, fingerprint, cause, created, resolved)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         )
         .bind(assignment)
         .bind(&work.student)
+        .bind(&work.part)
         .bind(work.author)
         .bind(&work.attachment)
         .bind(work.fingerprint)
@@ -49,13 +52,17 @@ impl Tx {
         Ok(())
     }
 
+    /// Puts other work in the place of a student's for one part, or of theirs that fits none.
     pub async fn resolve_unreadable(
         &mut self,
         assignment: &AssignmentName,
         student: &StudentId,
+        part: Option<&SuiteName>,
     ) -> Result<()> {
-        let query = sqlx::query("UPDATE unreadable SET resolved = TRUE WHERE assignment = ? AND student = ?");
-        query.bind(assignment).bind(student).execute(self.sql()).await?;
+        let query = sqlx::query(
+            "UPDATE unreadable SET resolved = TRUE WHERE assignment = ? AND student = ? AND part IS ?",
+        );
+        query.bind(assignment).bind(student).bind(part).execute(self.sql()).await?;
         Ok(())
     }
 }

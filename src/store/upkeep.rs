@@ -87,4 +87,13 @@ impl Tx {
         query.bind(request).bind(made).execute(self.sql()).await?;
         Ok(())
     }
+
+    /// Whether a request has been done. If not, it counts as done once this transaction commits.
+    pub async fn was_done(&mut self, request: Option<&RequestId>) -> Result<bool> {
+        let was_done = self.done_request(request).await?.is_some();
+        if !was_done {
+            self.add_request(request, 0).await?;
+        }
+        Ok(was_done)
+    }
 }

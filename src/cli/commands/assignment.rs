@@ -6,30 +6,27 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::mark;
-use crate::cli::view::{self, Cell, TextTable, json, local_time};
+use crate::cli::view::{self, Cell, TextTable, changes, json, local_time};
 use crate::cli::when::{self, When};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::model::text::{count, list};
-use crate::model::{
-    Assignment, AssignmentEdit, AssignmentName, Decision, EditedAssignment, NewAssignment, Points, Policy,
-    Rematched, RuleChanges, Rules, StudentId, SuiteName,
-};
+use crate::model::*;
 
-/// Set a suite for a class, with its roster, dates and rules
+/// Set one or more suites for a class, with dates and rules
 #[derive(clap::Subcommand)]
 #[command(after_help = "Example:\n  snapjudge assignment create 10A/week3 --suite snap --due 2026-03-02")]
 pub enum AssignmentCommand {
-    /// Set the newest version of a suite for one class
+    /// Set the newest version of one or more suites for one class
     #[command(
-        after_help = "Example:\n  snapjudge assignment create 10A/week3 --suite snap --roster 10a.csv --due 2026-03-02 --late-penalty 20"
+        after_help = "Example:\n  snapjudge assignment create 10A/week3 --class 10A --suite snap --due 2026-03-02 --late-penalty 20"
     )]
     Create {
         /// Any name, such as 2026/10A/week3
         #[arg(value_parser = flags::assignment)]
         name: AssignmentName,
-        /// A stored or built-in suite
-        #[arg(long, value_parser = flags::suite)]
-        suite: SuiteName,
+        /// A stored or built-in suite; each one that you give is a part, and the mark is their sum
+        #[arg(long, value_parser = flags::suite, required = true)]
+        suite: Vec<SuiteName>,
         #[command(flatten)]
         changes: Changes,
     },
@@ -38,15 +35,19 @@ pub enum AssignmentCommand {
     Edit {
         #[arg(value_parser = flags::assignment)]
         name: AssignmentName,
-        /// Another suite, while there are no submissions
+        /// All the suites that it is to have; one with submissions must stay
         #[arg(long, value_parser = flags::suite)]
-        suite: Option<SuiteName>,
+        suite: Vec<SuiteName>,
         #[command(flatten)]
         changes: Changes,
     },
     /// List the assignments
     #[command(after_help = "Example:\n  snapjudge assignment list")]
-    List,
+    List {
+        /// Also list those of archived classes
+        #[arg(long)]
+        all: bool,
+    },
     /// Give one student a later due time
     #[command(
         after_help = "Example:\n  snapjudge assignment extend 10A/week3 --student s104 --due 2026-03-05"
@@ -93,7 +94,10 @@ fn count_or_none(text: &str) -> Result<OrNone<i64>, &'static str> {
 // The flags that `create` and `edit` share.
 #[derive(clap::Args)]
 pub struct Changes {
-    /// A table with the columns id and name, and any ids on other platforms
+    /// The class that it is for
+    #[arg(long, value_parser = flags::class, conflicts_with = "roster")]
+    class: Option<ClassName>,
+    /// Or a list of its own: a table with the columns id and name, and any ids on other platforms
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
     /// When students may start to submit: 2026-03-02, 2026-03-02T09:15, or 7d from now
@@ -108,7 +112,7 @@ pub struct Changes {
     /// The share of its score that late work loses
     #[arg(long, value_name = "PERCENT", value_parser = |text: &str| flags::points(text.trim_end_matches('%')))]
     late_penalty: Option<Points>,
-    /// Only each student's first N submissions count
+    /// Only each student's first N submissions for a part count
     #[arg(long, value_name = "N", value_parser = count_or_none)]
     attempts: Option<OrNone<i64>>,
     /// How several submissions make one mark [default: best]
@@ -123,6 +127,11 @@ pub struct Changes {
 }
 
 impl Changes {
+    fn students(&self, session: &Session) -> Result<Option<SetFor>> {
+        let roster = session.read_roster(self.roster.as_deref())?;
+        Ok(self.class.clone().map(SetFor::Class).or(roster.map(SetFor::Roster)))
+    }
+
     fn rules(self) -> RuleChanges {
         let time =
             |change: Option<OrNone<When>>, end: fn(When) -> Timestamp| change.map(|change| change.0.map(end));
@@ -143,19 +152,22 @@ pub async fn run(command: AssignmentCommand, session: &Session, out: &mut Output
     let client = session.client().await?;
     match command {
         AssignmentCommand::Create { name, suite, changes } => {
-            let roster = session.read_roster(changes.roster.as_deref())?.unwrap_or_default();
+            let students = changes.students(session)?.unwrap_or(SetFor::Roster(Vec::new()));
             let rules = changes.rules().applied_to(&Rules::default());
-            print(out, &[client.create_assignment(NewAssignment { name, suite, rules, roster }).await?]);
+            print(
+                out,
+                &[client.create_assignment(NewAssignment { name, suites: suite, rules, students }).await?],
+            );
         }
         AssignmentCommand::Edit { name, suite, changes } => {
-            let roster = session.read_roster(changes.roster.as_deref())?;
+            let students = changes.students(session)?;
             let edited = client
-                .edit_assignment(name, AssignmentEdit { suite, roster, rules: changes.rules() })
+                .edit_assignment(name, AssignmentEdit { suites: suite, students, rules: changes.rules() })
                 .await?;
             note_roster_changes(&edited);
             print(out, &[edited.assignment]);
         }
-        AssignmentCommand::List => print(out, &client.assignments().await?),
+        AssignmentCommand::List { all } => print(out, &client.assignments(all).await?),
         AssignmentCommand::Extend { name, student, due, reason } => {
             mark::rule(client, Decision::Extend(name, student, due.last), reason, None, out).await?
         }
@@ -177,9 +189,7 @@ fn note_roster_changes(EditedAssignment { dropped, rematched, notes, .. }: &Edit
             list(dropped, "and")
         ));
     }
-    for Rematched { from, to } in rematched {
-        view::note(format_args!("work that was under {from} is now under {to}"));
-    }
+    changes::note_rematched(rematched);
     notes.iter().for_each(view::note);
 }
 
@@ -190,29 +200,32 @@ fn print(out: &mut Output, assignments: &[Assignment]) {
     if assignments.is_empty() {
         view::note("there are no assignments yet; set one with `snapjudge assignment create`");
     }
-    let row = |Assignment { name, suite, suite_version, plain, rules, rostered, published }: &Assignment| {
-        let terms = [
-            (rules.late_penalty > Points::ZERO).then(|| format!("{}% off if late", rules.late_penalty)),
-            rules.attempts.map(|cap| count(cap, "attempt")),
-            (rules.policy != Policy::Best).then(|| rules.policy.to_string()),
-            rules.exam.then(|| "exam".into()),
-            rules.sheets.then(|| "sheets allowed".into()),
-            plain.then(|| "follows the newest version".into()),
-        ];
-        let mut cells = vec![
-            Cell::new(name),
-            Cell::new(format_args!("{suite} v{suite_version}")),
-            Cell::optional(Some(rostered).filter(|n| **n > 0)),
-        ];
-        cells.extend(
-            [rules.opens, rules.due, rules.closes, *published]
-                .map(|time| Cell::optional(time.map(local_time))),
-        );
-        cells.push(Cell::new(terms.into_iter().flatten().collect::<Vec<_>>().join(", ")));
-        cells
-    };
+    let row =
+        |Assignment { name, class, parts, plain, rules, rostered, published, archived }: &Assignment| {
+            let terms = [
+                (rules.late_penalty > Points::ZERO).then(|| format!("{}% off if late", rules.late_penalty)),
+                rules.attempts.map(|cap| count(cap, "attempt")),
+                (rules.policy != Policy::Best).then(|| rules.policy.to_string()),
+                rules.exam.then(|| "exam".into()),
+                rules.sheets.then(|| "sheets allowed".into()),
+                plain.then(|| "follows the newest version".into()),
+                archived.then(|| "archived".into()),
+            ];
+            let mut cells = vec![
+                Cell::new(name),
+                Cell::optional(class.as_ref()),
+                Cell::new(Vec::from_iter(parts.iter().map(Part::to_string)).join(" + ")),
+                Cell::optional(Some(rostered).filter(|n| **n > 0)),
+            ];
+            cells.extend(
+                [rules.opens, rules.due, rules.closes, *published]
+                    .map(|time| Cell::optional(time.map(local_time))),
+            );
+            cells.push(Cell::new(terms.into_iter().flatten().collect::<Vec<_>>().join(", ")));
+            cells
+        };
     out.table(&TextTable::new(
-        ["ASSIGNMENT", "SUITE", "ROSTER", "OPENS", "DUE", "CLOSES", "PUBLISHED", "RULES"],
+        ["ASSIGNMENT", "CLASS", "SUITE", "ROSTER", "OPENS", "DUE", "CLOSES", "PUBLISHED", "RULES"],
         assignments.iter().map(row),
     ));
 }

@@ -10,7 +10,7 @@ use crate::cli::view::{self, json};
 use crate::cli::{Exit, Output, Session};
 use crate::formats::gradebooks::{Filled, plain_csv};
 use crate::formats::platforms::{canvas, gradescope, moodle};
-use crate::model::{GradebookQuery, Points, Policy, StudentId};
+use crate::model::{GradebookQuery, Mark, Points, Policy, StudentId};
 
 /// Print every student's mark
 #[derive(clap::Args)]
@@ -62,7 +62,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     book.notes.iter().for_each(view::note);
     let mut runs = HashMap::new();
     if matches!(args.format, Format::Moodle | Format::Gradescope) {
-        for run in book.marks.iter().filter_map(|mark| mark.run) {
+        for run in book.marks.iter().flat_map(Mark::main_runs) {
             runs.insert(run, client.run(run).await?);
         }
     }
@@ -81,11 +81,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
             let mark = book.marks.first().context("the judge gave no mark")?;
             // With no results, Gradescope reports a fault instead of giving a zero.
             if mark.status.is_settled() {
-                out.json_line(&gradescope::results(
-                    mark,
-                    mark.run.and_then(|run| runs.get(&run)),
-                    args.out_of,
-                )?)
+                out.json_line(&gradescope::results(mark, &runs, args.out_of)?)
             }
         }
         Format::Csv if out.json => scaled.iter().for_each(|mark| out.json_line(&json::mark(name, mark))),

@@ -147,13 +147,15 @@ fn describe_ruling(ruling: &Ruling) -> String {
 
 fn describe_mark(mark: &Mark) -> String {
     let scores = mark.runs.iter().map(|source| format!("run {} scored {}", source.run, source.score));
-    let parts = [
+    let by_part = mark.parts.iter().map(|own| format!("{} {}", own.part, own.score_or_status()));
+    let clauses = [
         Some(mark.score.map_or(mark.status.to_string(), |score| format!("{score}/{}", mark.max_score))),
+        (!mark.parts.is_empty()).then(|| list(by_part, "and")),
         (!mark.runs.is_empty()).then(|| list(scores, "and")),
         mark.late_seconds.map(how_late),
         mark.note.clone(),
     ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
+    clauses.into_iter().flatten().collect::<Vec<_>>().join("; ")
 }
 
 fn print_history(out: &mut Output, history: &MarkHistory) {

@@ -3,6 +3,7 @@
 pub mod assignment;
 pub mod audit;
 pub mod backup;
+pub mod class;
 pub mod completions;
 pub mod doctor;
 pub mod forget;
@@ -17,6 +18,7 @@ pub mod serve;
 pub mod show;
 pub mod solve;
 pub mod statement;
+pub mod student;
 pub mod suite;
 pub mod token;
 pub mod upload;

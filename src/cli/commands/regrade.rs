@@ -4,10 +4,10 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::flags::{self, ScopeFlags};
-use crate::cli::view::{self, Cell, TextTable, json};
+use crate::cli::view::{self, changes, json};
 use crate::cli::{Exit, Output, Session};
-use crate::model::text::count;
-use crate::model::{Mark, MarkStatus, Move, Regrade, RegradeProgress, StudentId};
+use crate::model::text::{count, list};
+use crate::model::{MarkStatus, Move, Regrade, RegradeProgress, StudentId, SuiteName};
 
 /// Grade stored submissions on the suite's newest version, and show whose mark moves
 #[derive(clap::Args)]
@@ -15,6 +15,12 @@ use crate::model::{Mark, MarkStatus, Move, Regrade, RegradeProgress, StudentId};
 pub struct Args {
     #[command(flatten)]
     scope: ScopeFlags,
+    /// With --suite: that suite in every assignment that has it
+    #[arg(long, conflicts_with = "assignment")]
+    all_classes: bool,
+    /// Only this part of the assignment
+    #[arg(long, value_name = "NAME", value_parser = flags::suite, conflicts_with = "suite")]
+    part: Option<SuiteName>,
     /// Only this student's work
     #[arg(long, value_name = "ID", value_parser = flags::student)]
     student: Option<StudentId>,
@@ -35,6 +41,8 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     };
     let regrade = Regrade {
         scope: args.scope.scope()?,
+        all_classes: args.all_classes,
+        part: args.part,
         student: args.student,
         dry_run: args.dry_run,
         force: args.force,
@@ -52,41 +60,26 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
             || !is_waiting(change)
     };
     let (asked, others): (Vec<&Move>, Vec<&Move>) = regraded.moves.iter().partition(is_asked);
-    let standing = |mark: &Mark| mark.score.map_or(mark.status.to_string(), |score| score.to_string());
-    let moved: Vec<&Move> =
-        asked.iter().copied().filter(|change| standing(&change.before) != standing(&change.after)).collect();
+    let moved: Vec<&Move> = asked.iter().copied().filter(|change| change.changes_the_mark()).collect();
     if out.json {
-        for Move { before, after } in &moved {
-            out.json_line(&json::object(json!({
-                "type": "move",
-                "student": after.student.as_str(),
-                "before": before.score.map(json::points),
-                "after": after.score.map(json::points),
-                "max_score": json::points(after.max_score),
-                "status": after.status.to_string(),
-                "run": after.run.filter(|_| !args.dry_run).map(|run| run.0),
-            })));
-        }
+        moved.iter().for_each(|change| out.json_line(&json::mark_move(change)));
         out.json_line(&json!({
             "type": "regrade",
             "suite_version": suite_version,
+            "parts": Vec::from_iter(regraded.parts.iter().map(json::part)),
             "submissions": submissions,
             "moved": moved.len(),
             "dry_run": args.dry_run,
         }));
     } else {
-        let row = |Move { before, after }: &&Move| {
-            vec![
-                Cell::new(&after.student),
-                Cell::new(standing(before)),
-                Cell::new(standing(after)),
-                Cell::optional(after.note.as_ref()),
-            ]
-        };
-        out.table(&TextTable::new(["STUDENT", "BEFORE", "AFTER", "NOTE"], moved.iter().map(row)));
+        out.table(&changes::moves_table(&moved, args.all_classes));
         let (work, marks) = (count(submissions, "submission"), count(moved.len(), "mark"));
         let verb = if args.dry_run { "would move. Nothing was stored" } else { "moved" };
-        out.line(format_args!("Graded {work} on version {}: {marks} {verb}.", suite_version));
+        let on = match &regraded.parts[..] {
+            several @ [_, _, ..] => list(several, "and"),
+            _ => format!("version {suite_version}"),
+        };
+        out.line(format_args!("Graded {work} on {on}: {marks} {verb}."));
     }
     out.flush();
     if !others.is_empty() {

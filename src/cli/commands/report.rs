@@ -22,17 +22,21 @@ pub struct Args {
     /// The class of this assignment
     #[arg(long, value_name = "NAME", value_parser = flags::assignment, group = "about")]
     assignment: Option<AssignmentName>,
+    /// With --suite: that suite in every assignment that has it
+    #[arg(long, requires = "suite", conflicts_with_all = ["run", "assignment"])]
+    all_classes: bool,
     /// The file to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
 }
 
 pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
-    let class = args.suite.map(Scope::Suite).or(args.assignment.map(Scope::Assignment));
-    let subject = class
-        .map(ReportSubject::Class)
-        .or(args.run.map(ReportSubject::Run))
-        .context("name a run or a class")?;
+    let subject = match (args.suite, args.assignment) {
+        (Some(suite), _) if args.all_classes => ReportSubject::AllClasses(suite),
+        (Some(suite), _) => ReportSubject::Class(Scope::Suite(suite)),
+        (None, Some(assignment)) => ReportSubject::Class(Scope::Assignment(assignment)),
+        (None, None) => ReportSubject::Run(args.run.context("name a run or a class")?),
+    };
     let page = session.client().await?.report(subject).await?;
     std::fs::write(&args.out, page).map_err(|error| file_error(&args.out, error))?;
     if out.json {

@@ -4,10 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::model::{
-    Assignment, AssignmentName, CaseRecord, CaseResult, GroupResult, Mark, MarkHistory, Points,
-    PublishedMark, Ruling, Run, RunId, RunScore, Suite, Witness,
-};
+use crate::model::*;
 
 /// Leaves out the fields that do not apply.
 pub fn object(mut value: Value) -> Value {
@@ -111,6 +108,7 @@ pub fn run(run: &Run) -> Value {
         "submission": run.work().map(|work| work.submission.0),
         "student": text(run.student()),
         "assignment": run.work().map(|work| work.assignment.as_str()),
+        "part": text(run.work().and(run.suite.as_ref())),
         "suite": text(run.suite.as_ref()),
         "suite_version": run.suite_version,
         "verdict": text(run.verdict),
@@ -148,14 +146,31 @@ pub fn suite(suite: &Suite) -> Value {
     }))
 }
 
-pub fn assignment(
-    Assignment { name, suite, suite_version, plain, rules, rostered, published }: &Assignment,
-) -> Value {
+pub fn class(class: &Class) -> Value {
+    object(json!({
+        "type": "class",
+        "name": class.name.as_str(),
+        "students": class.students,
+        "assignments": class.assignments,
+        "created": time(class.created),
+        "archived": class.archived.map(time),
+    }))
+}
+
+pub fn part(part: &Part) -> Value {
+    json!({"part": part.suite.as_str(), "suite_version": part.version})
+}
+
+pub fn assignment(assignment: &Assignment) -> Value {
+    let Assignment { name, class, parts, plain, rules, rostered, published, archived } = assignment;
     object(json!({
         "type": "assignment",
         "name": name.as_str(),
-        "suite": suite.as_str(),
-        "suite_version": suite_version,
+        "class": text(class.as_ref()),
+        "suite": assignment.first_part().suite.as_str(),
+        "suite_version": assignment.first_part().version,
+        "parts": parts.iter().map(part).collect::<Value>(),
+        "archived": archived.then_some(true),
         "plain": plain,
         "rostered": rostered,
         "opens": rules.opens.map(time),
@@ -187,6 +202,34 @@ pub fn mark(assignment: &AssignmentName, mark: &Mark) -> Value {
         "runs": (!mark.runs.is_empty()).then(|| mark.runs.iter().map(source).collect::<Value>()),
         "note": mark.note,
         "comment": mark.comment,
+        "parts": (!mark.parts.is_empty()).then(|| mark.parts.iter().map(part_mark).collect::<Value>()),
+    }))
+}
+
+fn part_mark(mark: &PartMark) -> Value {
+    object(json!({
+        "part": mark.part.as_str(),
+        "status": mark.status.to_string(),
+        "score": mark.score.map(points),
+        "max_score": points(mark.max_score),
+        "raw_score": mark.raw_score.map(points),
+        "late_seconds": mark.late_seconds,
+        "attempts": mark.attempts,
+        "run": mark.run.map(|run| run.0),
+    }))
+}
+
+pub fn mark_move(Move { assignment, from, before, after }: &Move) -> Value {
+    object(json!({
+        "type": "move",
+        "assignment": assignment.as_str(),
+        "from": text(from.as_ref()),
+        "student": after.student.as_str(),
+        "before": before.score.map(points),
+        "after": after.score.map(points),
+        "max_score": points(after.max_score),
+        "status": after.status.to_string(),
+        "run": after.run.filter(|run| *run != RunId::UNSTORED).map(|run| run.0),
     }))
 }
 

@@ -1,5 +1,6 @@
 //! Standard output and standard error. All text from users is made printable on its way through.
 
+pub mod changes;
 pub mod json;
 pub mod results;
 mod table;

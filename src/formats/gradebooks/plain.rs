@@ -4,12 +4,15 @@ use crate::formats::tables::write_csv;
 use crate::model::Mark;
 use crate::model::text::{duration, printable};
 
-/// One row a student.
+/// One row a student. Where there are several parts, each has a column at the end.
 pub fn plain_csv(marks: &[Mark]) -> Vec<u8> {
     let header =
         ["student", "name", "status", "score", "max_score", "raw_score", "late", "attempts", "run", "note"];
+    let parts = marks.first().map_or(&[][..], |mark| &mark.parts);
+    let header =
+        header.map(String::from).into_iter().chain(parts.iter().map(|part| format!("part {}", part.part)));
     let row = |mark: &Mark| {
-        vec![
+        let mut cells = vec![
             mark.student.to_string(),
             optional(mark.name.as_ref()),
             mark.status.to_string(),
@@ -20,10 +23,12 @@ pub fn plain_csv(marks: &[Mark]) -> Vec<u8> {
             mark.attempts.to_string(),
             optional(mark.run),
             optional(mark.note.as_ref()),
-        ]
+        ];
+        cells.extend(mark.parts.iter().map(|part| optional(part.score)));
+        cells
     };
     let rows = marks.iter().map(row).map(|row| row.iter().map(|cell| printable(cell).into()).collect());
-    write_csv([header.map(String::from).into()].into_iter().chain(rows))
+    write_csv([header.collect()].into_iter().chain(rows))
 }
 
 fn lateness(seconds: i64) -> String {

@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::case_names::CaseNames;
+use super::by_part::Parts;
 use super::student_files::{StudentFiles, is_program};
 use super::table::{self, TableSheet};
 use crate::formats::files::{Entry, file_error, own_name, tree};
 use crate::formats::platforms::{Attribution, Platform};
 use crate::formats::tables::is_table;
+use crate::identity::parts::{after_or_before, fits_none, named_exactly, of_path};
 use crate::model::text::{natural_order, some_of};
-use crate::model::{Error, Limits, Result};
+use crate::model::{Error, Limits, Result, SuiteName};
 
 /// Files that are in a class's folder for the teacher.
 const PAPERWORK: [&str; 8] = ["readme", "notes", "roster", "index", "marks", "grades", "gradebook", "tokens"];
@@ -35,32 +36,56 @@ pub fn needs_case_names(path: &Path, limits: Limits) -> bool {
 pub fn read_download(
     path: &Path,
     student: Option<String>,
-    case_names: &CaseNames,
+    parts: &Parts,
     limits: Limits,
 ) -> Result<Download> {
     path.metadata().map_err(|error| file_error(path, error))?;
+    let mut download = sort_by_student(path, student, parts, limits)?;
+    if let Some(part) = named_exactly(&own_name(path), parts.several()) {
+        download.students.iter_mut().for_each(|files| files.found_in(part));
+    }
+    Ok(download)
+}
+
+fn sort_by_student(path: &Path, student: Option<String>, parts: &Parts, limits: Limits) -> Result<Download> {
     let (label, file) = (path.display().to_string(), Entry::file(path, limits));
     if student.is_none() && tree::is_tree(path) {
-        return from_tree(label, &own_name(path), tree::read(path, limits)?, !path.is_dir(), case_names);
+        return from_tree(label, &own_name(path), tree::read(path, limits)?, !path.is_dir(), parts);
     }
     if student.is_none() && is_table(&file) {
-        let sheets = table::read(&file, case_names)?;
+        let part = parts.chosen.as_ref().or(of_path(&file.name, parts.several()));
+        if part.is_none() && !parts.several().is_empty() {
+            return Err(Error::invalid("part", fits_none(&label, parts.several())));
+        }
+        let sheets = table::read(&file, parts.case_names(part))?;
         if sheets.iter().all(|sheet| sheet.student.is_some()) {
-            let part = |part: TableSheet| StudentFiles::from_table(part, &label);
+            let rows = |sheet: TableSheet| StudentFiles::from_table(sheet, &label).all_for(part);
             return Ok(Download {
-                students: sheets.into_iter().map(part).collect(),
+                students: sheets.into_iter().map(rows).collect(),
                 is_class: true,
                 notes: Vec::new(),
             });
         }
     }
-    let student = student.unwrap_or_else(|| student_of(&file));
+    let student = student.unwrap_or_else(|| plain_attribution(student_of(&file), parts).student);
     let files = if path.is_dir() { tree::read(path, limits)? } else { vec![file] };
+    // To name one file and one part is to say that they belong together.
+    let part = parts.chosen.as_ref().filter(|_| !tree::is_tree(path));
     Ok(Download {
-        students: vec![StudentFiles::new(student, label, files)],
+        students: vec![StudentFiles::new(student, label, files).all_for(part)],
         is_class: false,
         notes: Vec::new(),
     })
+}
+
+/// For a name that a teacher gave, such as `s101` or `s101_snap`.
+fn plain_attribution(name: String, parts: &Parts) -> Attribution {
+    match after_or_before(&name, parts.several()) {
+        Some((student, part)) => {
+            Attribution { part: Some(part.clone()), ..Attribution::plain(student.into()) }
+        }
+        None => Attribution::plain(name),
+    }
 }
 
 /// `s101.cpp.txt`, as Notepad saves it, is s101's too.
@@ -78,13 +103,29 @@ pub fn from_tree(
     folder_name: &str,
     entries: Vec<Entry>,
     is_archive: bool,
-    case_names: &CaseNames,
+    parts: &Parts,
 ) -> Result<Download> {
-    let (entries, platform) = without_wrappers(entries, folder_name, is_archive, case_names);
+    let (mut entries, platform) = without_wrappers(entries, folder_name, is_archive, parts);
+    let mut download = Download { students: Vec::new(), is_class: true, notes: Vec::new() };
+    // A teacher may keep a folder for each part, with the whole class in each.
+    let part_folders: BTreeMap<String, &SuiteName> = entries
+        .iter()
+        .filter_map(|entry| part_folder(entry, parts).filter(|_| !entry.is_folder()))
+        .map(|(folder, part)| (folder.to_owned(), part))
+        .collect();
+    for (folder, part) in part_folders {
+        let inner = tree::inside(&entries, &folder);
+        entries.retain(|entry| entry.name.split('/').next() != Some(&folder));
+        let mut class = from_tree(format!("{label}/{folder}"), &folder, inner, false, &Parts::default())?;
+        class.students.iter_mut().for_each(|files| files.found_in(part));
+        download.students.append(&mut class.students);
+        download.notes.append(&mut class.notes);
+    }
+
     let mut by_student: BTreeMap<String, StudentFiles> = BTreeMap::new();
     let mut ignored = Vec::new();
     for entry in entries {
-        let Some(attribution) = attribute(&entry, platform.as_ref()) else {
+        let Some(attribution) = attribute(&entry, platform.as_ref(), parts) else {
             ignored.push(entry.name);
             continue;
         };
@@ -95,7 +136,8 @@ pub fn from_tree(
             .or_insert_with(|| StudentFiles::new(student.clone(), top_label.clone(), Vec::new()))
             .add(entry, &top_label, attribution);
     }
-    if by_student.is_empty() {
+    download.students.extend(by_student.into_values());
+    if download.students.is_empty() {
         let found = if ignored.is_empty() {
             "it is empty".into()
         } else {
@@ -103,13 +145,18 @@ pub fn from_tree(
         };
         return Err(Error::invalid("path", format!("{label} holds no submissions: {found}")));
     }
-    let mut students: Vec<StudentFiles> = by_student.into_values().collect();
-    students.sort_by(|a, b| natural_order(&a.student, &b.student));
-    let mut notes = Vec::from_iter(platform.map(|platform| format!("{label}: read as {}", platform.title())));
+    download.students.sort_by(|a, b| natural_order(&a.student, &b.student));
+    download.notes.extend(platform.map(|platform| format!("{label}: read as {}", platform.title())));
     if !ignored.is_empty() {
-        notes.push(format!("{label}: ignoring {}", some_of(&ignored)));
+        download.notes.push(format!("{label}: ignoring {}", some_of(&ignored)));
     }
-    Ok(Download { students, is_class: true, notes })
+    Ok(download)
+}
+
+/// An entry's top folder, if that is named as a part is.
+fn part_folder<'e, 'p>(entry: &'e Entry, parts: &'p Parts) -> Option<(&'e str, &'p SuiteName)> {
+    let (top, _) = entry.name.split_once('/')?;
+    Some((top, named_exactly(top, parts.several())?))
 }
 
 /// Goes into a folder that holds everything, unless that is the class's one student.
@@ -117,17 +164,21 @@ fn without_wrappers(
     mut entries: Vec<Entry>,
     folder_name: &str,
     is_archive: bool,
-    case_names: &CaseNames,
+    parts: &Parts,
 ) -> (Vec<Entry>, Option<Platform>) {
     let is_named_as_work = |file: &Entry| {
+        let stem = file.stem();
+        let stem = part_folder(file, parts).map_or(stem, |(folder, _)| &stem[folder.len() + 1..]);
+        let is_a_part = named_exactly(stem, parts.several()).is_some();
         !file.is_folder()
-            && (WORK_NAMES.contains(&file.stem().to_lowercase().as_str()) || case_names.has(file.stem()))
+            && (WORK_NAMES.contains(&stem.to_lowercase().as_str()) || parts.has_case(stem) || is_a_part)
     };
     // An archive's top folder is likelier to be a wrapper than a folder's is.
     let mut may_be_student = !is_archive;
     let mut platform = Platform::recognise(&entries, folder_name);
     while platform.is_none()
         && let Some(top) = tree::wrapper(&entries)
+        && named_exactly(top, parts.several()).is_none()
     {
         let inner = tree::inside(&entries, top);
         platform = Platform::recognise(&inner, top);
@@ -140,16 +191,16 @@ fn without_wrappers(
 }
 
 /// Whose an entry is, by the name of its top file or folder. `None` if it is nobody's.
-fn attribute(entry: &Entry, platform: Option<&Platform>) -> Option<Attribution> {
+fn attribute(entry: &Entry, platform: Option<&Platform>, parts: &Parts) -> Option<Attribution> {
     let top = entry.name.split('/').next().unwrap_or(&entry.name);
     if let Some(attribution) = platform.and_then(|platform| platform.read_name(top)) {
         return Some(attribution);
     }
     if entry.is_folder() || top != entry.name {
-        return Some(Attribution::plain(top.into()));
+        return Some(plain_attribution(top.into(), parts));
     }
     let is_the_teachers = platform.is_some() || PAPERWORK.contains(&entry.stem().to_lowercase().as_str());
-    (is_program(entry) || !is_the_teachers).then(|| Attribution::plain(student_of(entry)))
+    (is_program(entry) || !is_the_teachers).then(|| plain_attribution(student_of(entry), parts))
 }
 
 /// The entry as its student named it, and the label of their own top file or folder.

@@ -1,10 +1,12 @@
 //! Students' work as teachers have it: one file, a folder, a platform's download or a table.
 
+mod by_part;
 mod case_names;
 pub(super) mod class;
 mod sheet;
 mod student_files;
 mod table;
 
+pub use by_part::Parts;
 pub use case_names::CaseNames;
 pub use class::{needs_case_names, read_download};

@@ -8,7 +8,9 @@ use super::table::TableSheet;
 use crate::formats::files::archive::{self, Unpacked};
 use crate::formats::files::{Content, Entry, Refusal};
 use crate::formats::platforms::{Attribution, blackboard};
-use crate::model::{Author, Digest, Digester, HandIn, Limit, Origin, Result, SourceFile, StudentId, Work};
+use crate::model::{
+    Author, Digest, Digester, HandIn, Limit, Origin, Result, SourceFile, StudentId, SuiteName, Work,
+};
 use crate::runner::languages;
 
 /// What build tools and test kits put beside a program.
@@ -21,6 +23,8 @@ pub struct StudentFiles {
     pub student: String,
     /// Their file or folder, for messages.
     pub label: String,
+    /// All of it is for this part, whatever it is named.
+    pub(super) part: Option<SuiteName>,
     /// Named from the student's own folder.
     files: Vec<(Entry, Attribution)>,
     /// Their part of a table.
@@ -44,14 +48,36 @@ impl StudentFiles {
         Self {
             student,
             label,
+            part: None,
             files: files.into_iter().map(|file| (file, Attribution::default())).collect(),
             sheet: None,
         }
     }
 
+    pub(super) fn all_for(self, part: Option<&SuiteName>) -> Self {
+        Self { part: part.cloned(), ..self }
+    }
+
     pub(super) fn from_table(sheet: TableSheet, table: &str) -> Self {
         let student = sheet.student.clone().unwrap_or_default();
         Self { sheet: Some(sheet), ..Self::new(student.clone(), format!("{table}, {student}"), Vec::new()) }
+    }
+
+    /// The same student with only some of their files, and the receipts for those.
+    pub(super) fn with_only(&self, mut files: Vec<(Entry, Attribution)>) -> Self {
+        let label = if let [(only, _)] = &files[..] { &only.label } else { &self.label }.clone();
+        let attempts: Vec<_> = files.iter().map(|(_, attribution)| attribution.handed_in).collect();
+        let is_its_receipt =
+            |attribution: &Attribution| attribution.is_receipt && attempts.contains(&attribution.handed_in);
+        files.extend(self.files.iter().filter(|(_, attribution)| is_its_receipt(attribution)).cloned());
+        Self { files, ..Self::new(self.student.clone(), label, Vec::new()) }
+    }
+
+    /// The teacher's own folder says that these files are for this part.
+    pub(super) fn found_in(&mut self, part: &SuiteName) {
+        for (_, attribution) in &mut self.files {
+            attribution.part.get_or_insert(part.clone());
+        }
     }
 
     /// `own` is the label of the student's folder.
@@ -76,13 +102,18 @@ impl StudentFiles {
         })
     }
 
-    /// Their hand-in, with the label of the work in it. It fails only if their id cannot be one.
-    pub fn read(self, case_names: &CaseNames) -> Result<(HandIn, String)> {
+    /// All their files as one hand-in, with the label of the work in it.
+    pub(super) fn read_whole(
+        self,
+        part: Option<SuiteName>,
+        case_names: &CaseNames,
+    ) -> Result<(HandIn, String)> {
         let (author, bytes) = (self.author()?, self.bytes());
         let hand_in = |origin, attribution: &Attribution, work: Result<Work>| {
             let (label, work) = (self.label.clone(), work.map_err(|cause| cause.to_string()));
             HandIn {
                 author,
+                part,
                 label,
                 origin,
                 bytes,
@@ -125,7 +156,14 @@ impl StudentFiles {
 
     /// The files of the latest attempt.
     fn current(&self) -> Vec<&(Entry, Attribution)> {
-        let last_attempt = self.files.iter().filter_map(|(_, attribution)| attribution.handed_in).max();
+        let (mut files, times) = (self.not_replaced(), self.files.iter().map(|(_, attribution)| attribution));
+        let last_attempt = times.filter_map(|attribution| attribution.handed_in).max();
+        files.retain(|(_, attribution)| attribution.handed_in == last_attempt);
+        files
+    }
+
+    /// Their own files, but for those that were sent again under the same name.
+    pub(super) fn not_replaced(&self) -> Vec<&(Entry, Attribution)> {
         let is_replaced = |file: &Entry, attribution: &Attribution| {
             attribution.attachment.is_some()
                 && self.files.iter().any(|(other, later)| {
@@ -135,26 +173,24 @@ impl StudentFiles {
                     later.attachment > attribution.attachment && is_same
                 })
         };
-        let current = self.files.iter().filter(|(file, attribution)| {
-            !attribution.is_receipt
-                && attribution.handed_in == last_attempt
-                && !is_replaced(file, attribution)
-        });
-        current.collect()
+        self.files
+            .iter()
+            .filter(|(file, attribution)| !attribution.is_receipt && !is_replaced(file, attribution))
+            .collect()
     }
 
     /// Errors do not name the student's own file or folder.
     fn find_work<'a>(
         &'a self,
-        files: &'a [(Entry, &Attribution)],
+        files: &'a [(Entry, &(Entry, Attribution))],
         case_names: &CaseNames,
     ) -> Result<FoundWork<'a>> {
         let mut programs: Vec<_> = files.iter().filter(|(file, _)| is_program(file)).collect();
         if programs.iter().any(|(file, _)| !is_scaffold(file)) {
             programs.retain(|(file, _)| !is_scaffold(file));
         }
-        let Some((file, attribution)) = programs.first() else {
-            let Some((first, attribution)) = files.first() else {
+        let Some((file, (_, attribution))) = programs.first() else {
+            let Some((first, (_, attribution))) = files.first() else {
                 return refuse("nothing was handed in".into());
             };
             let label = if files.len() == 1 { &first.label } else { &self.label };
@@ -174,18 +210,19 @@ impl StudentFiles {
     }
 }
 
-/// The plain files among these, and in any archives among them.
-fn unpacked<'a>(entries: &[&'a (Entry, Attribution)]) -> Result<Vec<(Entry, &'a Attribution)>> {
-    let mut waiting: Vec<_> =
-        entries.iter().rev().map(|(file, attribution)| (file.clone(), attribution, 1)).collect();
+/// The plain files among these and in any archives among them, each with the one of these that it came from.
+pub(super) fn unpacked<'a>(
+    entries: &[&'a (Entry, Attribution)],
+) -> Result<Vec<(Entry, &'a (Entry, Attribution))>> {
+    let mut waiting: Vec<_> = entries.iter().rev().map(|&top| (top.0.clone(), top, 1)).collect();
     let (mut files, mut so_far) = (Vec::new(), Unpacked::default());
-    while let Some((file, attribution, depth)) = waiting.pop() {
+    while let Some((file, top, depth)) = waiting.pop() {
         if archive::is_archive(&file) {
             let depth = if matches!(file.content, Content::Spooled(_)) { depth + 1 } else { depth };
             let inner = archive::unpack(&file, &mut so_far, depth)?;
-            waiting.extend(inner.into_iter().rev().map(|inner| (inner, attribution, depth)));
+            waiting.extend(inner.into_iter().rev().map(|inner| (inner, top, depth)));
         } else if !file.is_folder() {
-            files.push((file, attribution));
+            files.push((file, top));
         }
     }
     Ok(files)
@@ -208,7 +245,7 @@ fn fingerprint(entries: &[&(Entry, Attribution)]) -> Digest {
 }
 
 /// A file's name without the `-1` that Canvas adds to a resubmission.
-fn first_name(file: &Entry) -> String {
+pub(super) fn first_name(file: &Entry) -> String {
     let is_count = |(_, count): &(&str, &str)| count.len() <= 2 && count.parse::<u8>().is_ok();
     format!(
         "{}.{}",
@@ -217,7 +254,7 @@ fn first_name(file: &Entry) -> String {
     )
 }
 
-fn is_scaffold(file: &Entry) -> bool {
+pub(super) fn is_scaffold(file: &Entry) -> bool {
     let name = file.name.to_ascii_lowercase();
     let (folders, base) = name.rsplit_once('/').unwrap_or(("", &name));
     SCAFFOLD_FILES.contains(&base)

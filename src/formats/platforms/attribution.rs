@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
+use crate::model::SuiteName;
+
 /// Whose a file is, and what else its name tells.
 #[derive(Clone, Default)]
 pub struct Attribution {
@@ -11,6 +13,8 @@ pub struct Attribution {
     pub student: String,
     pub platform: Option<&'static str>,
     pub name: Option<String>,
+    /// The part that the teacher's own folder or name for it gives.
+    pub part: Option<SuiteName>,
     /// The name that the student gave it.
     pub file_name: Option<String>,
     pub handed_in: Option<Timestamp>,

@@ -1,22 +1,36 @@
 //! Gradescope, whose autograder reports one student's mark in `results.json`.
 
+use std::collections::HashMap;
+
 use serde_json::{Value, json};
 
-use crate::formats::gradebooks::feedback::{feedback, group_title};
-use crate::model::{Error, GroupResult, Mark, Points, Result, Run, SAMPLE_GROUP, Verdict};
+use crate::formats::gradebooks::feedback::{feedback, group_title, runs_behind};
+use crate::model::{Error, GroupResult, Mark, Points, Result, Run, RunId, SAMPLE_GROUP, SuiteName, Verdict};
 
-/// `run` is the one that the mark comes from.
-pub fn results(mark: &Mark, run: Option<&Run>, out_of: Option<Points>) -> Result<Value> {
+/// `runs` has those that the mark comes from.
+pub fn results(mark: &Mark, runs: &HashMap<RunId, Run>, out_of: Option<Points>) -> Result<Value> {
     let scaled = mark.clone().out_of(out_of);
     let no_mark = || Error::Conflict(format!("{} has no mark yet: it is {}", mark.student, mark.status));
     let score = scaled.score.ok_or_else(no_mark)?;
-    let groups = run.map_or(&[][..], Run::groups);
+    let (mut output, mut tests) = (feedback(mark, runs), Vec::new());
+    for (part, run) in runs_behind(mark, runs) {
+        let worth = |mark: &Mark| {
+            mark.parts.iter().find(|own| Some(&own.part) == part).map_or(mark.max_score, |own| own.max_score)
+        };
+        tests.extend(tests_of(run, part, worth(mark), worth(&scaled)));
+        if let (Some(Verdict::CompileError), Some(words)) = (run.verdict, &run.message) {
+            output = format!("{output}\n{words}");
+        }
+    }
+    Ok(json!({"score": score.as_f64(), "output": output.trim_end(), "output_format": "text", "tests": tests}))
+}
+
+/// One for each group of a run that is out of `own`, and is shown as out of `shown`.
+fn tests_of(run: &Run, part: Option<&SuiteName>, own: Points, shown: Points) -> Vec<Value> {
     let hidden_cases: i64 =
-        groups.iter().filter(|group| group.name != SAMPLE_GROUP).map(|group| group.cases).sum();
-    let of_points = |points: Points| {
-        scaled.max_score.share(points.hundredths().into(), mark.max_score.hundredths().into())
-    };
-    let of_cases = |cases: i64| scaled.max_score.share(cases.into(), hidden_cases.into());
+        run.groups().iter().filter(|group| group.name != SAMPLE_GROUP).map(|group| group.cases).sum();
+    let of_points = |points: Points| shown.share(points.hundredths().into(), own.hundredths().into());
+    let of_cases = |cases: i64| shown.share(cases.into(), hidden_cases.into());
     let test = |group: &GroupResult| {
         let [earned, most] = match group.score {
             _ if group.name == SAMPLE_GROUP => [Points::ZERO; 2],
@@ -24,7 +38,7 @@ pub fn results(mark: &Mark, run: Option<&Run>, out_of: Option<Points>) -> Result
             None => [group.passed, group.cases].map(of_cases),
         };
         json!({
-            "name": group_title(group),
+            "name": group_title(part, group),
             "score": earned.as_f64(),
             "max_score": most.as_f64(),
             "status": if group.verdict.passed() { "passed" } else { "failed" },
@@ -32,9 +46,5 @@ pub fn results(mark: &Mark, run: Option<&Run>, out_of: Option<Points>) -> Result
             "visibility": "visible",
         })
     };
-    let compiler =
-        run.filter(|run| run.verdict == Some(Verdict::CompileError)).and_then(|run| run.message.as_deref());
-    let output = format!("{}\n{}", feedback(mark, run), compiler.unwrap_or(""));
-    let tests: Value = groups.iter().map(test).collect();
-    Ok(json!({"score": score.as_f64(), "output": output.trim_end(), "output_format": "text", "tests": tests}))
+    run.groups().iter().map(test).collect()
 }

@@ -59,7 +59,7 @@ pub fn fill(
         row.set(grade, score.to_string());
         if let Some(comments) = comments {
             // Moodle shows a comment as HTML.
-            let words = feedback(mark, mark.run.and_then(|run| runs.get(&run)));
+            let words = feedback(mark, runs);
             row.set(comments, maud::html!((words)).into_string());
         }
     }

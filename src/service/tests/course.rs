@@ -20,6 +20,14 @@ pub fn name(text: &str) -> AssignmentName {
     AssignmentName::new(text).unwrap()
 }
 
+pub fn suite(text: &str) -> SuiteName {
+    SuiteName::new(text).unwrap()
+}
+
+pub fn class(text: &str) -> ClassName {
+    ClassName::new(text).unwrap()
+}
+
 /// A day of March 2026, at noon.
 pub fn march(day: u8) -> Timestamp {
     format!("2026-03-{day:02}T12:00:00Z").parse().unwrap()
@@ -56,6 +64,7 @@ pub fn sheet(words: &str) -> Work {
 pub fn file(student: &str, source: &str) -> HandIn {
     HandIn {
         author: id(student).into(),
+        part: None,
         label: format!("{student}.py"),
         origin: Origin { attachment: None, fingerprint: Digester::default().add(source).finish() },
         bytes: source.len() as u64,
@@ -103,13 +112,31 @@ impl Course {
 
     /// The same service, with a new assignment in place of `hw`.
     pub async fn also(&self, assignment: &str, rules: Rules, roster: &[&str]) -> Self {
-        let new = NewAssignment {
-            name: name(assignment),
-            suite: SuiteName::new("w").unwrap(),
-            rules,
-            roster: members(roster),
-        };
-        self.teacher.create_assignment(new, "").await.unwrap();
+        self.set(assignment, &["w"], rules, SetFor::Roster(members(roster))).await
+    }
+
+    /// The classes `A` (s101 and s102) and `B` (s201), the suites `w` and `x`, and `A/hw` on `w`.
+    pub async fn with_classes(rules: Rules) -> Self {
+        let course = Self::open(Arc::new(TempDir::new().unwrap()), ProcessKind::Embedded).await;
+        course.save_suite(1).await;
+        course.save_suite_as("x", 1).await;
+        for (name, roster) in [("A", &["s101,Pupil One", "s102,Pupil Two"][..]), ("B", &["s201"])] {
+            course.teacher.create_class(class(name), members(roster), "").await.unwrap();
+        }
+        course.for_class("A/hw", &["w"], rules).await
+    }
+
+    /// For the class whose name comes before the slash.
+    pub async fn for_class(&self, assignment: &str, suites: &[&str], rules: Rules) -> Self {
+        self.set(assignment, suites, rules, SetFor::Class(class(assignment.split('/').next().unwrap()))).await
+    }
+
+    async fn set(&self, assignment: &str, suites: &[&str], rules: Rules, students: SetFor) -> Self {
+        let suites = suites.iter().copied().map(suite).collect();
+        self.teacher
+            .create_assignment(NewAssignment { name: name(assignment), suites, rules, students }, "")
+            .await
+            .unwrap();
         let (service, teacher, runner, folder) =
             (self.service.clone(), self.teacher.clone(), self.runner.clone(), self.folder.clone());
         Self { service, teacher, runner, assignment: name(assignment), folder }
@@ -117,6 +144,10 @@ impl Course {
 
     /// A sample, and groups worth 20, 30 and 50, whose answers are all ROSE. Each `variety` has other inputs.
     pub async fn save_suite(&self, variety: i64) {
+        self.save_suite_as("w", variety).await;
+    }
+
+    pub async fn save_suite_as(&self, name: &str, variety: i64) {
         let case = |worth: i64| NewCase {
             name: format!("case-{worth}"),
             group: if worth == 0 { SAMPLE_GROUP.into() } else { worth.to_string() },
@@ -124,7 +155,7 @@ impl Course {
             ..NewCase::default()
         };
         let points = [20, 30, 50].map(Points::whole).into();
-        let plan = SuitePlan { name: SuiteName::new("w").unwrap(), points, settings: Settings::default() };
+        let plan = SuitePlan { name: suite(name), points, settings: Settings::default() };
         let mut upload = self.teacher.open_upload("", None, Some(plan)).await.unwrap();
         upload.judge(1, [0, 20, 30, 50].map(case).into()).await.unwrap().await.unwrap();
         assert!(upload.close(4).await.unwrap().suite_version.is_some());
@@ -137,6 +168,7 @@ impl Course {
     pub fn submission(&self, student: &str, work: Work) -> NewSubmission {
         NewSubmission {
             scope: self.scope(),
+            part: None,
             author: id(student).into(),
             handed_in: None,
             late: None,
@@ -146,9 +178,12 @@ impl Course {
         }
     }
 
+    pub async fn token(&self, student: &str) -> String {
+        self.teacher.create_tokens(vec![id(student)], false, None).await.unwrap().remove(0).secret
+    }
+
     pub async fn student(&self, student: &str) -> Student {
-        let secret =
-            self.teacher.create_tokens(vec![id(student)], false, None).await.unwrap().remove(0).secret;
+        let secret = self.token(student).await;
         let Ok(Caller::Student(student)) = self.service.authenticate(Some(&secret)).await else {
             panic!("not a student's")
         };
@@ -157,7 +192,21 @@ impl Course {
 
     /// As a teacher does with `--student`. Gives the run once it is graded.
     pub async fn enter(&self, student: &str, source: &str, handed_in: Option<Timestamp>) -> Run {
-        let submission = NewSubmission { handed_in, ..self.submission(student, program(source)) };
+        self.enter_as(NewSubmission { handed_in, ..self.submission(student, program(source)) }).await
+    }
+
+    pub async fn enter_part(
+        &self,
+        student: &str,
+        part: &str,
+        source: &str,
+        handed_in: Option<Timestamp>,
+    ) -> Run {
+        let part = Some(suite(part));
+        self.enter_as(NewSubmission { part, handed_in, ..self.submission(student, program(source)) }).await
+    }
+
+    async fn enter_as(&self, submission: NewSubmission) -> Run {
         let receipt = self.teacher.submit(submission, Timestamp::now()).await.unwrap();
         self.teacher.finished_run(receipt.run.id).await.unwrap()
     }
@@ -182,7 +231,8 @@ impl Course {
     }
 
     pub async fn set_roster(&self, roster: &[&str]) -> EditedAssignment {
-        let edit = AssignmentEdit { roster: Some(members(roster)), ..AssignmentEdit::default() };
+        let edit =
+            AssignmentEdit { students: Some(SetFor::Roster(members(roster))), ..AssignmentEdit::default() };
         self.teacher.edit_assignment(self.assignment.clone(), edit).await.unwrap()
     }
 
@@ -192,8 +242,15 @@ impl Course {
     }
 
     pub async fn regrade(&self, force: bool) -> Regraded {
-        let regrade =
-            Regrade { scope: self.scope(), student: None, dry_run: false, force, began_after: None };
+        let regrade = Regrade {
+            scope: self.scope(),
+            all_classes: false,
+            part: None,
+            student: None,
+            dry_run: false,
+            force,
+            began_after: None,
+        };
         self.teacher.regrade(regrade, |_| async { Ok(()) }).await.unwrap()
     }
 
@@ -204,13 +261,7 @@ impl Course {
 
     /// As in `s101 80, s102 missing`.
     pub async fn marks(&self) -> String {
-        let brief = |mark: &Mark| {
-            format!(
-                "{} {}",
-                mark.student,
-                mark.score.map_or(mark.status.to_string(), |score| score.to_string())
-            )
-        };
+        let brief = |mark: &Mark| format!("{} {}", mark.student, mark.score_or_status());
         self.gradebook().await.iter().map(brief).collect::<Vec<_>>().join(", ")
     }
 }

@@ -166,7 +166,15 @@ async fn grading_on_a_suite_names_the_classes_that_it_leaves_out() {
     let scope = Scope::Suite(SuiteName::new("w").unwrap());
     let import = Import { scope: scope.clone(), handed_in: None, hunt: false, mode: ImportMode::Store };
     let imported = course.teacher.import(import, vec![file("s101", FULL)], Timestamp::now()).await.unwrap();
-    let regrade = Regrade { scope, student: None, dry_run: false, force: false, began_after: None };
+    let regrade = Regrade {
+        all_classes: false,
+        part: None,
+        scope,
+        student: None,
+        dry_run: false,
+        force: false,
+        began_after: None,
+    };
     let regraded = course.teacher.regrade(regrade, |_| async { Ok(()) }).await.unwrap();
     assert!(
         imported.notes == regraded.notes && imported.notes[0].contains("also set as hw"),

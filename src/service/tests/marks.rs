@@ -54,8 +54,15 @@ async fn a_request_that_is_sent_again_is_done_once() {
 async fn work_that_arrives_during_a_regrade_is_no_part_of_it() {
     let course = Course::new(Rules::default(), &[]).await;
     course.enter("s101", "20", None).await;
-    let regrade =
-        Regrade { scope: course.scope(), student: None, dry_run: false, force: true, began_after: None };
+    let regrade = Regrade {
+        all_classes: false,
+        part: None,
+        scope: course.scope(),
+        student: None,
+        dry_run: false,
+        force: true,
+        began_after: None,
+    };
     let send_more = async |progress: RegradeProgress| {
         if progress.total == 1 {
             course.teacher.submit(course.submission("s101", program("hang")), jiff::Timestamp::now()).await?;
@@ -81,9 +88,17 @@ async fn a_regrade_that_is_taken_up_again_grades_nothing_twice_and_knows_the_old
     course.save_suite(2).await;
     let first = course.regrade(true).await;
     let began_after = Some(first.progress.began_after);
-    let regrade = Regrade { scope: course.scope(), student: None, dry_run: false, force: true, began_after };
+    let regrade = Regrade {
+        all_classes: false,
+        part: None,
+        scope: course.scope(),
+        student: None,
+        dry_run: false,
+        force: true,
+        began_after,
+    };
     let again = course.teacher.regrade(regrade, |_| async { Ok(()) }).await.unwrap();
-    let Move { before, after } = &again.moves[0];
+    let Move { before, after, .. } = &again.moves[0];
     assert_eq!(
         (before.score, after.status, again.progress.total),
         (Some(Points::whole(100)), MarkStatus::Ungraded, 1)

@@ -1,10 +1,12 @@
 //! The rules of marks, identity and access, tested at the service with a fake runner.
 
 mod access;
+mod classes;
 mod course;
 mod fake_runner;
 mod hand_ins;
 mod jobs;
 mod marks;
+mod parts;
 mod random_terms;
 mod students;

@@ -19,6 +19,7 @@ pub fn own_receipts(reading: &Reading) -> Vec<HandInReceipt> {
             name: None,
             off_roster: false,
             late: None,
+            late_seconds: None,
             notes: Vec::new(),
             fate,
         }
@@ -28,36 +29,30 @@ pub fn own_receipts(reading: &Reading) -> Vec<HandInReceipt> {
 
 pub fn show(reading: &Reading, receipts: &[HandInReceipt], out: &mut Output) -> Exit {
     let (mut lines, mut rows) = (Vec::new(), Vec::new());
-    let mut add_row =
-        |student: &str, name: Option<&String>, when: Option<String>, file: &str, fault: Option<&String>| {
-            rows.push(vec![
-                Cell::new(student),
-                Cell::optional(name),
-                Cell::optional(when),
-                Cell::new(file),
-                Cell::optional(fault),
-            ]);
-        };
     for (sent, HandInReceipt { student, name, late, fate, .. }) in reading.sent.iter().zip(receipts) {
-        let student = student.as_str();
+        let (student, part) = (student.as_str(), json::text(sent.part.as_ref()));
+        let mut row = vec![Cell::new(student), Cell::optional(name.as_ref()), Cell::optional(part.as_ref())];
         if let Fate::Unreadable { cause, .. } = fate {
-            lines.push(json!({"type": "ungraded", "student": student, "name": name, "message": cause}));
-            add_row(student, name.as_ref(), None, &sent.label, Some(cause));
+            lines.push(
+                json!({"type": "ungraded", "student": student, "name": name, "part": part, "message": cause}),
+            );
+            row.extend([Cell::default(), Cell::new(&sent.label), Cell::new(cause)]);
         } else {
             let time = sent.handed_in.map(json::time);
-            lines.push(json!({"type": "match", "student": student, "name": name, "file": sent.work_label, "handed_in": time, "late": late}));
+            lines.push(json!({"type": "match", "student": student, "name": name, "part": part, "file": sent.work_label, "handed_in": time, "late": late}));
             let when = sent.handed_in.map(view::local_time).or((*late == Some(true)).then(|| "late".into()));
-            add_row(student, name.as_ref(), when, &sent.work_label, None);
+            row.extend([Cell::optional(when), Cell::new(&sent.work_label), Cell::default()]);
         }
+        rows.push(row);
     }
     for Nameless { student, label, cause } in &reading.nameless {
         lines.push(json!({"type": "ungraded", "student": student, "message": cause}));
-        add_row(student, None, None, label, Some(cause));
+        rows.push([student, "", "", "", label, cause].map(Cell::new).into());
     }
     if out.json {
         lines.into_iter().for_each(|line| out.json_line(&json::object(line)));
     } else {
-        out.table(&TextTable::new(["STUDENT", "NAME", "HANDED IN", "FILE", "FAULT"], rows));
+        out.table(&TextTable::new(["STUDENT", "NAME", "PART", "HANDED IN", "FILE", "FAULT"], rows));
     }
     Exit::fine_if(reading.nameless.is_empty() && receipts.iter().all(HandInReceipt::is_in_order))
 }

@@ -4,7 +4,7 @@ mod dry_run;
 mod results;
 mod suite;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use futures_util::TryStreamExt;
@@ -15,8 +15,10 @@ use crate::cli::when::{self, When};
 use crate::cli::{Exit, Output, Session, flags, view};
 use crate::client::Client;
 use crate::formats::files::file_error;
-use crate::formats::hand_ins::{CaseNames, needs_case_names, read_download};
-use crate::model::{AssignmentName, HandIn, HandInReceipt, Import, ImportMode, Scope, StudentId};
+use crate::formats::hand_ins::{CaseNames, Parts, needs_case_names, read_download};
+use crate::model::{
+    AssignmentName, HandIn, HandInReceipt, Import, ImportMode, Part, Scope, StudentId, SuiteName,
+};
 
 /// Grade one student's program or answer sheet, or a whole class's
 #[derive(clap::Args)]
@@ -33,6 +35,9 @@ pub struct Args {
     /// The assignment that the work is for
     #[arg(long, value_name = "NAME", value_parser = flags::assignment, conflicts_with_all = ["suite", "points", "LimitFlags"])]
     assignment: Option<AssignmentName>,
+    /// The part that it is for [default: the one that each file or folder is named for]
+    #[arg(long, value_name = "NAME", value_parser = flags::suite, conflicts_with = "suite")]
+    part: Option<SuiteName>,
     /// PATH is this one student's work, even if it is a folder
     #[arg(long, value_name = "ID", value_parser = flags::student)]
     student: Option<StudentId>,
@@ -55,6 +60,8 @@ struct Sent {
     label: String,
     /// Where the work is in that.
     work_label: String,
+    /// Given only where there are several.
+    part: Option<SuiteName>,
     handed_in: Option<jiff::Timestamp>,
 }
 
@@ -65,7 +72,7 @@ struct Nameless {
     cause: String,
 }
 
-/// The path's work, read for one suite.
+/// The path's work, read for one assignment.
 #[derive(Default)]
 struct Reading {
     is_class: bool,
@@ -87,30 +94,14 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
             SuiteArgument::NotUploaded(name) => (Scope::Suite(name), false),
         },
     };
-    let case_names = if has_suite && own.is_none() && needs_case_names(&args.path, session.limits) {
-        CaseNames::new(case_names(client, scope.clone()).await?)
-    } else {
-        CaseNames::default()
-    };
-    let download = read_download(
-        &args.path,
-        args.student.or(own.clone()).map(String::from),
-        &case_names,
-        session.limits,
-    )?;
-    download.notes.iter().for_each(view::note);
-    let mut reading = Reading { is_class: download.is_class, ..Reading::default() };
-    for files in download.students {
-        let (student, label) = (files.student.clone(), files.label.clone());
-        match files.read(&case_names) {
-            Ok((hand_in, work_label)) => {
-                reading.sent.push(Sent { label, work_label, handed_in: hand_in.handed_in });
-                reading.hand_ins.push(hand_in);
-            }
-            Err(cause) => reading.nameless.push(Nameless { student, label, cause: cause.to_string() }),
+    let parts = match (has_suite, &own) {
+        (false, _) => Parts::default(),
+        (true, Some(_)) => own_parts(client, &scope, args.part).await?,
+        (true, None) => {
+            parts(client, &scope, args.part, needs_case_names(&args.path, session.limits)).await?
         }
-    }
-    drop(case_names);
+    };
+    let mut reading = read(&args.path, args.student.or(own.clone()), parts, session)?;
 
     let mode = match (args.dry_run, has_suite, reading.is_class) {
         (false, ..) => ImportMode::Store,
@@ -133,9 +124,58 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     }
 }
 
-async fn case_names(client: &Client, scope: Scope) -> Result<Vec<String>> {
-    let assignment = client.assignment(scope).await?;
-    let suite = client.suite(&assignment.suite, Some(assignment.suite_version)).await?;
+fn read(path: &Path, student: Option<StudentId>, parts: Parts, session: &Session) -> Result<Reading> {
+    let download = read_download(path, student.map(String::from), &parts, session.limits)?;
+    download.notes.iter().for_each(view::note);
+    let mut reading = Reading { is_class: download.is_class, ..Reading::default() };
+    for files in download.students {
+        let (student, label) = (files.student.clone(), files.label.clone());
+        match files.read(&parts) {
+            Ok(work) => {
+                work.notes.iter().for_each(view::note);
+                for (hand_in, work_label) in work.hand_ins {
+                    let HandIn { label, part, handed_in, .. } = &hand_in;
+                    reading.sent.push(Sent {
+                        label: label.clone(),
+                        work_label,
+                        part: part.clone(),
+                        handed_in: *handed_in,
+                    });
+                    reading.hand_ins.push(hand_in);
+                }
+            }
+            Err(cause) => reading.nameless.push(Nameless { student, label, cause: cause.to_string() }),
+        }
+    }
+    if reading.hand_ins.is_empty() && reading.nameless.is_empty() {
+        bail!("{} holds no work for that part", path.display());
+    }
+    Ok(reading)
+}
+
+async fn parts(
+    client: &Client,
+    scope: &Scope,
+    chosen: Option<SuiteName>,
+    with_case_names: bool,
+) -> Result<Parts> {
+    let assignment = client.assignment(scope.clone()).await?;
+    chosen.as_ref().map(|part| assignment.part(part)).transpose()?;
+    let mut parts = Vec::new();
+    for part in &assignment.parts {
+        let names = if with_case_names { case_names(client, part).await? } else { Vec::new() };
+        parts.push((part.suite.clone(), CaseNames::new(names)));
+    }
+    Ok(Parts::new(parts, chosen))
+}
+
+/// A student may know no case's name. If the assignment is not open to them, submitting will say why.
+pub async fn own_parts(_client: &Client, _scope: &Scope, chosen: Option<SuiteName>) -> Result<Parts> {
+    Ok(Parts::new(Vec::new(), chosen))
+}
+
+async fn case_names(client: &Client, part: &Part) -> Result<Vec<String>> {
+    let suite = client.suite(&part.suite, Some(part.version)).await?;
     let names = client
         .run_cases(suite.run, None)
         .map_ok(|page| Vec::from_iter(page.into_iter().map(|case| case.name)));

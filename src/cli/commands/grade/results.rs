@@ -8,7 +8,7 @@ use crate::cli::view::{self, results};
 use crate::cli::{Exit, Output};
 use crate::client::Client;
 use crate::model::text::count;
-use crate::model::{Fate, HandIn, HandInReceipt, Import, NewSubmission, Run, Verdict};
+use crate::model::{Fate, HandIn, HandInReceipt, Import, NewSubmission, Receipt, Run, Verdict};
 
 fn is_graded(run: &Run) -> bool {
     run.verdict != Some(Verdict::JudgeError)
@@ -23,33 +23,59 @@ fn report_judge_error(run: &Run, label: &str) {
     }
 }
 
-/// Submits one student's work by itself.
-pub async fn of_one(client: &Client, import: Import, mut reading: Reading, out: &mut Output) -> Result<Exit> {
+/// Submits one student's work by itself: all its parts first, so that none is late for waiting on another.
+pub async fn of_one(client: &Client, import: Import, reading: Reading, out: &mut Output) -> Result<Exit> {
     if let Some(Nameless { label, cause, .. }) = reading.nameless.first() {
         bail!("{label}: {cause}");
     }
-    let HandIn { author, label, work, .. } = reading.hand_ins.pop().context("there is no work to grade")?;
+    let (mut receipts, mut refusals) = (Vec::new(), Vec::new());
+    for hand_in in reading.hand_ins {
+        let label = hand_in.label.clone();
+        match submit(client, &import, hand_in).await {
+            Ok(receipt) => {
+                print_notes(&label, receipt.run.student().filter(|_| receipt.off_roster), &receipt.notes);
+                receipts.push((label, receipt));
+            }
+            Err(refusal) => refusals.push(refusal),
+        }
+    }
+    if receipts.is_empty() {
+        return Err(refusals.remove(0));
+    }
+    refusals.iter().for_each(view::error);
+    let mut is_in_order = refusals.is_empty();
+    for (place, (label, receipt)) in receipts.into_iter().enumerate() {
+        let progress = view::progress(Some(1), "submission");
+        let run = client.finished_run(receipt.run.id).await?;
+        drop(progress);
+        if receipt.unchanged {
+            view::note(format_args!("{label} is unchanged since run {}", run.id));
+        }
+        if place > 0 && !out.json {
+            out.line("");
+        }
+        results::whole_run(out, client, &run).await?;
+        out.flush();
+        report_judge_error(&run, &label);
+        is_in_order &= is_graded(&run) && !receipt.off_roster;
+    }
+    Ok(Exit::fine_if(is_in_order))
+}
+
+async fn submit(
+    client: &Client,
+    import: &Import,
+    HandIn { author, part, label, work, .. }: HandIn,
+) -> Result<Receipt> {
     let work = work.map_err(|cause| anyhow!("{label}: {cause}"))?;
-    let Import { scope, handed_in, hunt, .. } = import;
-    let progress = view::progress(Some(1), "submission");
-    let receipt = match client
-        .submit(NewSubmission { scope, author, handed_in, late: None, modified: None, work, hunt })
+    let Import { scope, handed_in, hunt, .. } = import.clone();
+    match client
+        .submit(NewSubmission { scope, part, author, handed_in, late: None, modified: None, work, hunt })
         .await
     {
         Err(error) if error.is_about_the_request() => bail!("{label}: {error}"),
-        receipt => receipt?,
-    };
-    progress.suspend(|| {
-        print_notes(&label, receipt.run.student().filter(|_| receipt.off_roster), &receipt.notes)
-    });
-    let run = client.finished_run(receipt.run.id).await?;
-    drop(progress);
-    if receipt.unchanged {
-        view::note(format_args!("{label} is unchanged since run {}", run.id));
+        receipt => Ok(receipt?),
     }
-    results::whole_run(out, client, &run).await?;
-    report_judge_error(&run, &label);
-    Ok(Exit::fine_if(is_graded(&run) && !receipt.off_roster))
 }
 
 pub async fn of_class(

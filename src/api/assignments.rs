@@ -1,0 +1,112 @@
+//! Conversions of the messages that have a field for one suite as well as a list of parts.
+
+use super::{FromWire, ToWire, required, v1};
+use crate::model::*;
+
+impl ToWire<v1::Assignment> for Assignment {
+    fn to_wire(self) -> v1::Assignment {
+        let first = self.first_part().clone();
+        v1::Assignment {
+            name: self.name.into(),
+            class: self.class.to_wire(),
+            suite: first.suite.into(),
+            suite_version: first.version,
+            parts: self.parts.to_wire(),
+            plain: self.plain,
+            rules: Some(self.rules.to_wire()),
+            rostered: self.rostered,
+            publish_time: self.published.to_wire(),
+            archived: self.archived,
+        }
+    }
+}
+
+impl FromWire<Assignment> for v1::Assignment {
+    fn to_model(mut self) -> Result<Assignment> {
+        if self.parts.is_empty() {
+            self.parts.push(v1::Part { suite: self.suite, version: self.suite_version });
+        }
+        Ok(Assignment {
+            name: self.name.to_model()?,
+            class: self.class.to_model()?,
+            parts: self.parts.to_model()?,
+            plain: self.plain,
+            rules: required("rules", self.rules)?,
+            rostered: self.rostered,
+            published: self.publish_time.to_model()?,
+            archived: self.archived,
+        })
+    }
+}
+
+/// One suite goes in the field that every daemon knows.
+fn suite_fields(mut suites: Vec<SuiteName>) -> (Option<String>, Vec<String>) {
+    let only = if suites.len() == 1 { suites.pop() } else { None };
+    (only.to_wire(), suites.to_wire())
+}
+
+fn suites(one: Option<String>, several: Vec<String>) -> Result<Vec<SuiteName>> {
+    if one.is_some() && !several.is_empty() {
+        return Err(Error::invalid("suites", "give suite or suites, not both"));
+    }
+    Vec::from_iter(one.into_iter().chain(several)).to_model()
+}
+
+fn student_fields(students: Option<SetFor>) -> (Option<String>, Option<v1::Roster>) {
+    match students {
+        None => (None, None),
+        Some(SetFor::Class(class)) => (Some(class.into()), None),
+        Some(SetFor::Roster(members)) => (None, Some(v1::Roster { members: members.to_wire() })),
+    }
+}
+
+fn students(class: Option<String>, roster: Option<v1::Roster>) -> Result<Option<SetFor>> {
+    match (class, roster) {
+        (Some(_), Some(_)) => Err(Error::invalid("class", "give a class or a roster, not both")),
+        (Some(class), None) => Ok(Some(SetFor::Class(class.to_model()?))),
+        (None, roster) => Ok(roster.map(|roster| roster.members).to_model()?.map(SetFor::Roster)),
+    }
+}
+
+impl ToWire<v1::CreateAssignmentRequest> for NewAssignment {
+    fn to_wire(self) -> v1::CreateAssignmentRequest {
+        let ((suite, suites), (class, roster)) =
+            (suite_fields(self.suites), student_fields(Some(self.students)));
+        let (name, suite, rules) = (self.name.into(), suite.unwrap_or_default(), Some(self.rules.to_wire()));
+        v1::CreateAssignmentRequest { name, suite, suites, rules, class, roster, request_id: String::new() }
+    }
+}
+
+impl FromWire<NewAssignment> for v1::CreateAssignmentRequest {
+    fn to_model(self) -> Result<NewAssignment> {
+        Ok(NewAssignment {
+            name: self.name.to_model()?,
+            suites: suites(Some(self.suite).filter(|suite| !suite.is_empty()), self.suites)?,
+            rules: self.rules.unwrap_or_default().to_model()?,
+            students: students(self.class, self.roster)?.unwrap_or(SetFor::Roster(Vec::new())),
+        })
+    }
+}
+
+impl ToWire<v1::UpdateAssignmentRequest> for AssignmentEdit {
+    fn to_wire(self) -> v1::UpdateAssignmentRequest {
+        let ((suite, suites), (class, roster)) = (suite_fields(self.suites), student_fields(self.students));
+        let changes = Some(self.rules.to_wire());
+        v1::UpdateAssignmentRequest { suite, suites, changes, class, roster, ..Default::default() }
+    }
+}
+
+impl FromWire<AssignmentEdit> for v1::UpdateAssignmentRequest {
+    fn to_model(self) -> Result<AssignmentEdit> {
+        let rules = match (self.rules, self.changes) {
+            (Some(_), Some(_)) => return Err(Error::invalid("changes", "give rules or changes, not both")),
+            (Some(all), None) => FromWire::<Rules>::to_model(all)?.into(),
+            (None, changes) => changes.unwrap_or_default().to_model()?,
+        };
+        Ok(AssignmentEdit {
+            suites: suites(self.suite, self.suites)?,
+            rules,
+            students: students(self.class, self.roster)?,
+        })
+    }
+}

@@ -1,0 +1,32 @@
+//! `snapjudge student`.
+
+use anyhow::Result;
+
+use crate::cli::view::changes;
+use crate::cli::{Exit, Output, Session, flags};
+use crate::model::StudentId;
+
+/// Mend a student's records in every class at once
+#[derive(clap::Subcommand)]
+#[command(after_help = "Example:\n  snapjudge student merge octo-1 s101")]
+pub enum StudentCommand {
+    /// Join two ids that are one person's; it cannot be undone
+    #[command(after_help = "Example:\n  snapjudge student merge octo-1 s101")]
+    Merge {
+        /// The id that goes; its work, marks, classes and tokens become the other's
+        #[arg(value_parser = flags::student)]
+        from: StudentId,
+        /// The id that stays
+        #[arg(value_parser = flags::student)]
+        into: StudentId,
+    },
+}
+
+pub async fn run(
+    StudentCommand::Merge { from, into }: StudentCommand,
+    session: &Session,
+    out: &mut Output,
+) -> Result<Exit> {
+    let summary = format!("Merged {from} into {into}.");
+    Ok(changes::print(out, &session.client().await?.merge_students(from, into).await?, &summary))
+}

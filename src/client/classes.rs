@@ -1,0 +1,83 @@
+//! Calls to `ClassService`.
+
+use futures_util::TryStreamExt;
+
+use super::{Channel, Client, LARGEST_PAGE, new_request_id, pages};
+use crate::api::v1::class_service_client::ClassServiceClient as Stub;
+use crate::api::{FromWire, LARGE_MESSAGE_BYTES, ToWire, required, v1};
+use crate::model::{Class, ClassName, Member, Result, StudentChanges, StudentId, Transfer};
+
+/// An answer may name every student of the largest roster.
+fn stub(to: Channel) -> Stub<Channel> {
+    Stub::new(to).max_decoding_message_size(2 * LARGE_MESSAGE_BYTES)
+}
+
+impl Client {
+    pub async fn create_class(&self, name: ClassName, members: Vec<Member>) -> Result<Class> {
+        let request = v1::CreateClassRequest {
+            name: name.into(),
+            members: members.to_wire(),
+            request_id: new_request_id()?,
+        };
+        required(
+            "class",
+            self.call(request, async |to, request| stub(to).create_class(request).await).await?.class,
+        )
+    }
+
+    pub async fn classes(&self) -> Result<Vec<Class>> {
+        let fetch = async |page_token| {
+            let request = v1::ListClassesRequest { page_size: LARGEST_PAGE, page_token };
+            let page = self.call(request, async |to, request| stub(to).list_classes(request).await).await?;
+            Ok((page.classes, page.next_page_token))
+        };
+        pages(fetch).try_concat().await
+    }
+
+    pub async fn members(&self, class: &ClassName) -> Result<Vec<Member>> {
+        let request = v1::GetMembersRequest { class: class.to_string() };
+        let pieces =
+            self.call_for_all(request, async |to, request| stub(to).get_members(request).await).await?;
+        Vec::from_iter(pieces.into_iter().flat_map(|piece| piece.members)).to_model()
+    }
+
+    pub async fn add_students(
+        &self,
+        class: &ClassName,
+        members: Vec<Member>,
+        must_change: bool,
+    ) -> Result<StudentChanges> {
+        let (class, members) = (class.to_string(), members.to_wire());
+        let request = v1::AddStudentsRequest { class, members, must_change, request_id: new_request_id()? };
+        let reply = self.call(request, async |to, request| stub(to).add_students(request).await).await?;
+        required("changes", reply.changes)
+    }
+
+    pub async fn remove_student(&self, class: &ClassName, student: StudentId) -> Result<StudentChanges> {
+        let (class, student) = (class.to_string(), student.into());
+        let request = v1::RemoveStudentRequest { class, student, request_id: new_request_id()? };
+        let reply = self.call(request, async |to, request| stub(to).remove_student(request).await).await?;
+        required("changes", reply.changes)
+    }
+
+    pub async fn move_student(&self, transfer: Transfer) -> Result<StudentChanges> {
+        let request = v1::MoveStudentRequest { request_id: new_request_id()?, ..transfer.to_wire() };
+        let reply = self.call(request, async |to, request| stub(to).move_student(request).await).await?;
+        required("changes", reply.changes)
+    }
+
+    pub async fn merge_students(&self, from: StudentId, into: StudentId) -> Result<StudentChanges> {
+        let request =
+            v1::MergeStudentsRequest { from: from.into(), into: into.into(), request_id: new_request_id()? };
+        let reply = self.call(request, async |to, request| stub(to).merge_students(request).await).await?;
+        required("changes", reply.changes)
+    }
+
+    pub async fn archive_class(&self, name: ClassName, undo: bool) -> Result<Class> {
+        let request = v1::ArchiveClassRequest { name: name.into(), undo };
+        required(
+            "class",
+            self.call(request, async |to, request| stub(to).archive_class(request).await).await?.class,
+        )
+    }
+}

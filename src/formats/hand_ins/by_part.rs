@@ -1,0 +1,141 @@
+//! Sorts one student's files among the parts of an assignment.
+
+use super::case_names::CaseNames;
+use super::student_files::{StudentFiles, first_name, is_program, is_scaffold, unpacked};
+use crate::formats::files::Entry;
+use crate::formats::platforms::Attribution;
+use crate::identity::parts;
+use crate::model::text::some_of;
+use crate::model::{HandIn, Result, SuiteName};
+
+/// The parts that work is read for. With none, as before a suite is uploaded, there is taken to be one.
+#[derive(Default)]
+pub struct Parts {
+    names: Vec<SuiteName>,
+    /// One for each name.
+    case_names: Vec<CaseNames>,
+    /// Only this part's work is wanted.
+    pub(super) chosen: Option<SuiteName>,
+    none_known: CaseNames,
+}
+
+impl Parts {
+    pub fn new(parts: Vec<(SuiteName, CaseNames)>, chosen: Option<SuiteName>) -> Self {
+        let (names, case_names) = parts.into_iter().unzip();
+        Self { names, case_names, chosen, none_known: CaseNames::default() }
+    }
+
+    /// The names that files may go by. The name of an only part says nothing.
+    pub(super) fn several(&self) -> &[SuiteName] {
+        if self.names.len() > 1 { &self.names } else { &[] }
+    }
+
+    pub(super) fn case_names(&self, part: Option<&SuiteName>) -> &CaseNames {
+        let is_it = |name: &SuiteName| self.names.len() == 1 || Some(name) == part;
+        self.names.iter().position(is_it).map_or(&self.none_known, |place| &self.case_names[place])
+    }
+
+    pub(super) fn has_case(&self, name: &str) -> bool {
+        self.case_names.iter().any(|names| names.has(name))
+    }
+}
+
+/// What came of one student's files.
+#[derive(Default)]
+pub struct StudentsWork {
+    /// Each with the label of the work in it.
+    pub hand_ins: Vec<(HandIn, String)>,
+    pub notes: Vec<String>,
+}
+
+type File = (Entry, Attribution);
+
+impl StudentFiles {
+    /// It fails only if their id cannot be one.
+    pub fn read(self, parts: &Parts) -> Result<StudentsWork> {
+        let files = match self.placed_files(parts.several()) {
+            Some(files) if !files.is_empty() => files,
+            _ => {
+                let part = self.part.clone().or(parts.chosen.clone());
+                let hand_in = self.read_whole(part.clone(), parts.case_names(part.as_ref()))?;
+                return Ok(StudentsWork { hand_ins: vec![hand_in], notes: Vec::new() });
+            }
+        };
+        let of_part = |part: Option<&SuiteName>| -> Vec<File> {
+            files.iter().filter(|(own, _)| own.as_ref() == part).map(|(_, file)| file.clone()).collect()
+        };
+        let mut groups: Vec<(&SuiteName, Vec<File>)> = parts
+            .several()
+            .iter()
+            .map(|part| (part, of_part(Some(part))))
+            .filter(|(_, files)| !files.is_empty())
+            .collect();
+        let (mut misfits, mut passed_over) = (of_part(None), Vec::new());
+        if let Some(chosen) = &parts.chosen {
+            passed_over
+                .extend(groups.extract_if(.., |(part, _)| *part != chosen).flat_map(|(_, files)| files));
+            let has_other_parts = !passed_over.is_empty();
+            if groups.is_empty()
+                && !misfits.is_empty()
+                && (!has_other_parts || self.may_be_work(&misfits, true))
+            {
+                groups.push((chosen, std::mem::take(&mut misfits)));
+            }
+        }
+        let has_a_program = groups.iter().flat_map(|(_, files)| files).any(|(file, _)| is_program(file));
+        if parts.chosen.is_some() || (!groups.is_empty() && !self.may_be_work(&misfits, has_a_program)) {
+            passed_over.append(&mut misfits);
+        }
+
+        let mut work = StudentsWork::default();
+        for (part, files) in groups {
+            work.hand_ins
+                .push(self.with_only(files).read_whole(Some(part.clone()), parts.case_names(Some(part)))?);
+        }
+        if !misfits.is_empty() {
+            let cause = parts::fits_none(&names_of(&misfits), parts.several());
+            let (hand_in, label) = self.with_only(misfits).read_whole(None, &parts.none_known)?;
+            work.hand_ins.push((HandIn { work: Err(cause), ..hand_in }, label));
+        }
+        if !passed_over.is_empty() {
+            let wanted = parts.chosen.as_ref().map_or("any part".into(), |part| format!("the part {part}"));
+            work.notes.push(format!(
+                "{}: ignoring {}, as no work for {wanted}",
+                self.label,
+                names_of(&passed_over)
+            ));
+        }
+        Ok(work)
+    }
+
+    /// Each plain file with its part. `None` if there is nothing to sort, or if an archive is damaged.
+    fn placed_files(&self, names: &[SuiteName]) -> Option<Vec<(Option<SuiteName>, File)>> {
+        if names.is_empty() || self.part.is_some() {
+            return None;
+        }
+        let place = |(file, (top, attribution)): (Entry, &File)| {
+            let own_name = if attribution.attachment.is_some() { first_name(top) } else { top.name.clone() };
+            let path = if file.label == top.label { own_name } else { format!("{own_name}/{}", file.name) };
+            let part = match (parts::of_path(&path, names), &attribution.part) {
+                (Some(students), Some(teachers)) => (students == teachers).then_some(students),
+                (students, teachers) => students.or(teachers.as_ref()),
+            };
+            (part.cloned(), (file, attribution.clone()))
+        };
+        Some(unpacked(&self.not_replaced()).ok()?.into_iter().map(place).collect())
+    }
+
+    /// Beside a program, a text is likelier to be its input or output than an answer sheet.
+    fn may_be_work(&self, files: &[File], is_beside_a_program: bool) -> bool {
+        let has_a_program = files.iter().any(|(file, _)| is_program(file) && !is_scaffold(file));
+        let is_a_sheet = || {
+            let read = self.with_only(files.to_vec()).read_whole(None, &CaseNames::default());
+            read.is_ok_and(|(hand_in, _)| hand_in.work.is_ok())
+        };
+        has_a_program || (!is_beside_a_program && is_a_sheet())
+    }
+}
+
+fn names_of(files: &[File]) -> String {
+    some_of(&Vec::from_iter(files.iter().map(|(file, _)| &file.name)))
+}

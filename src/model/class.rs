@@ -1,0 +1,57 @@
+//! Named lists of students that last a term.
+
+use jiff::Timestamp;
+
+use super::{AssignmentName, ClassName, Error, Move, Rematched, Result, StudentId};
+
+/// A class, without its students.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Class {
+    pub name: ClassName,
+    pub students: i64,
+    pub assignments: i64,
+    pub created: Timestamp,
+    pub archived: Option<Timestamp>,
+}
+
+impl Class {
+    pub fn refuse_if_archived(&self) -> Result<()> {
+        match self.archived {
+            None => Ok(()),
+            Some(_) => Err(Error::Conflict(format!(
+                "the class {} is archived; `snapjudge class archive --undo` brings it back",
+                self.name
+            ))),
+        }
+    }
+}
+
+/// A change of class that is asked for.
+#[derive(Clone, Debug)]
+pub struct Transfer {
+    pub student: StudentId,
+    pub from: ClassName,
+    pub to: ClassName,
+    /// Where work goes, for assignments whose suites do not tell.
+    pub pairs: Vec<AssignmentPair>,
+}
+
+/// An assignment of the class that a student leaves, and its like in the class that they join.
+#[derive(Clone, Debug)]
+pub struct AssignmentPair {
+    pub from: AssignmentName,
+    pub to: AssignmentName,
+}
+
+/// What a change to the students did.
+#[derive(Clone, Debug, Default)]
+pub struct StudentChanges {
+    pub added: Vec<StudentId>,
+    /// Their name, or an id on another platform, was corrected.
+    pub corrected: Vec<StudentId>,
+    pub removed: Vec<StudentId>,
+    pub rematched: Vec<Rematched>,
+    /// Each mark whose work went elsewhere or was joined by more, whether or not its score changed.
+    pub moves: Vec<Move>,
+    pub notes: Vec<String>,
+}

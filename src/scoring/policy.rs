@@ -1,0 +1,94 @@
+//! How the scores of several submissions for one part make one.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::lateness::{WHOLE, after_penalty};
+use super::remark::Remark;
+use super::score::weights;
+use crate::model::*;
+
+/// A submission that counts, with its score.
+pub struct Scored<'a> {
+    pub run: RunId,
+    pub raw: Points,
+    pub groups: &'a [GroupResult],
+    pub late_seconds: Option<i64>,
+    /// What the penalty leaves, out of [`WHOLE`].
+    pub kept: i128,
+}
+
+/// What some scored submissions come to.
+struct Combined<'a> {
+    raw: Points,
+    score: Points,
+    /// Those that it takes anything from.
+    sources: Vec<&'a Scored<'a>>,
+}
+
+/// Fills in the score, if there is one, and says how it came about.
+pub fn settle(mark: &mut Mark, scored: &[Scored], rules: &Rules) -> Vec<Remark<'static>> {
+    let mut remarks = Vec::new();
+    // Of equal scores, the earliest.
+    let Some(best) = scored.iter().rev().max_by_key(|one| after_penalty(one.raw, one.kept)) else {
+        return remarks;
+    };
+    let mut result =
+        Combined { raw: best.raw, score: after_penalty(best.raw, best.kept), sources: vec![best] };
+    if rules.policy == Policy::BestPerSubtask {
+        let by_subtask = best_of_each_group(scored, mark.max_score);
+        if by_subtask.score > result.score {
+            result = by_subtask;
+            remarks.push(Remark::BestOfEachSubtask);
+        }
+    }
+    remarks.extend((result.score < result.raw).then_some(Remark::LatePenalty(rules.late_penalty)));
+    mark.status = MarkStatus::Graded;
+    mark.run = Some(best.run);
+    mark.runs = result.sources.iter().map(|source| RunScore { run: source.run, score: source.raw }).collect();
+    mark.late_seconds = result.sources.iter().filter_map(|source| source.late_seconds).max();
+    (mark.raw_score, mark.score) = (Some(result.raw), Some(result.score));
+    remarks
+}
+
+/// The submission that earns most on one group.
+struct GroupBest<'a> {
+    /// What the group is worth, in points or in cases.
+    weight: i128,
+    /// How much of the group it has, out of [`GROUP_WHOLE`].
+    share: i128,
+    from: &'a Scored<'a>,
+}
+
+const GROUP_WHOLE: i128 = 1_000_000;
+
+fn best_of_each_group<'a>(scored: &'a [Scored], max_score: Points) -> Combined<'a> {
+    let mut groups: BTreeMap<&str, GroupBest> = BTreeMap::new();
+    for from in scored {
+        for group in from.groups {
+            let (earned, weight) = weights(group);
+            let (earned, weight) = (i128::from(earned), i128::from(weight));
+            let share = if weight == 0 { 0 } else { GROUP_WHOLE * earned / weight };
+            let best = groups.entry(&group.name).or_insert(GroupBest { weight, share, from });
+            best.weight = best.weight.max(weight);
+            if share * from.kept > best.share * best.from.kept {
+                (best.share, best.from) = (share, from);
+            }
+        }
+    }
+    // The groups are added before any rounding, so the penalty is applied here as each source's `kept`.
+    let (mut on_offer, mut earned, mut earned_and_kept) = (0, 0, 0);
+    let mut giving_runs = HashSet::new();
+    for GroupBest { weight, share, from } in groups.values() {
+        on_offer += weight * GROUP_WHOLE * WHOLE;
+        earned += weight * share * WHOLE;
+        earned_and_kept += weight * share * from.kept;
+        if *weight > 0 && *share > 0 {
+            giving_runs.insert(from.run);
+        }
+    }
+    Combined {
+        raw: max_score.share(earned, on_offer.max(1)),
+        score: max_score.share(earned_and_kept, on_offer.max(1)),
+        sources: scored.iter().filter(|one| giving_runs.contains(&one.run)).collect(),
+    }
+}

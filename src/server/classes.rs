@@ -1,0 +1,75 @@
+//! `ClassService`.
+
+use tonic::{Request, Response};
+
+use super::gate::from_teacher;
+use super::paging::{Page, messages};
+use super::streams::{Outgoing, all_at_once};
+use super::{Api, Reply};
+use crate::api::{FromWire, ToWire, v1};
+
+#[tonic::async_trait]
+impl v1::class_service_server::ClassService for Api {
+    type GetMembersStream = Outgoing<v1::GetMembersResponse>;
+
+    async fn create_class(&self, request: Request<v1::CreateClassRequest>) -> Reply<v1::CreateClassResponse> {
+        let (teacher, v1::CreateClassRequest { name, members, request_id }) = from_teacher(request)?;
+        let class = teacher.create_class(name.to_model()?, members.to_model()?, &request_id).await?;
+        Ok(Response::new(v1::CreateClassResponse { class: Some(class.to_wire()) }))
+    }
+
+    async fn list_classes(&self, request: Request<v1::ListClassesRequest>) -> Reply<v1::ListClassesResponse> {
+        let (staff, request) = from_teacher(request)?;
+        let page: Page<String> = Page::new(request.page_size, &request.page_token, "classes")?;
+        let found = staff.classes(page.after.as_deref().unwrap_or(""), page.fetch()).await?;
+        let (classes, next_page_token) = page.finish(found.to_wire(), |class: &v1::Class| class.name.clone());
+        Ok(Response::new(v1::ListClassesResponse { classes, next_page_token }))
+    }
+
+    async fn get_members(&self, request: Request<v1::GetMembersRequest>) -> Reply<Self::GetMembersStream> {
+        let (staff, request) = from_teacher(request)?;
+        let members = staff.members(&request.class.to_model()?).await?;
+        all_at_once(messages(members.to_wire()).map(|members| v1::GetMembersResponse { members }))
+    }
+
+    async fn add_students(&self, request: Request<v1::AddStudentsRequest>) -> Reply<v1::AddStudentsResponse> {
+        let (teacher, v1::AddStudentsRequest { class, members, must_change, request_id }) =
+            from_teacher(request)?;
+        let changes =
+            teacher.add_students(class.to_model()?, members.to_model()?, must_change, &request_id).await?;
+        Ok(Response::new(v1::AddStudentsResponse { changes: Some(changes.to_wire()) }))
+    }
+
+    async fn remove_student(
+        &self,
+        request: Request<v1::RemoveStudentRequest>,
+    ) -> Reply<v1::RemoveStudentResponse> {
+        let (teacher, v1::RemoveStudentRequest { class, student, request_id }) = from_teacher(request)?;
+        let changes = teacher.remove_student(class.to_model()?, student.to_model()?, &request_id).await?;
+        Ok(Response::new(v1::RemoveStudentResponse { changes: Some(changes.to_wire()) }))
+    }
+
+    async fn move_student(&self, request: Request<v1::MoveStudentRequest>) -> Reply<v1::MoveStudentResponse> {
+        let (teacher, request) = from_teacher(request)?;
+        let changes = teacher.move_student(request.clone().to_model()?, &request.request_id).await?;
+        Ok(Response::new(v1::MoveStudentResponse { changes: Some(changes.to_wire()) }))
+    }
+
+    async fn merge_students(
+        &self,
+        request: Request<v1::MergeStudentsRequest>,
+    ) -> Reply<v1::MergeStudentsResponse> {
+        let (teacher, v1::MergeStudentsRequest { from, into, request_id }) = from_teacher(request)?;
+        let changes = teacher.merge_students(from.to_model()?, into.to_model()?, &request_id).await?;
+        Ok(Response::new(v1::MergeStudentsResponse { changes: Some(changes.to_wire()) }))
+    }
+
+    async fn archive_class(
+        &self,
+        request: Request<v1::ArchiveClassRequest>,
+    ) -> Reply<v1::ArchiveClassResponse> {
+        let (teacher, request) = from_teacher(request)?;
+        let class = teacher.archive_class(request.name.to_model()?, !request.undo).await?;
+        Ok(Response::new(v1::ArchiveClassResponse { class: Some(class.to_wire()) }))
+    }
+}

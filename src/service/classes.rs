@@ -1,0 +1,194 @@
+//! Classes, and who is in them.
+
+use std::collections::HashMap;
+
+use super::Teacher;
+use super::matching::spellings_of;
+use super::rosters::{RosterChange, checked_roster, replace_class_roster, roster_of_class};
+use crate::identity::Roster;
+use crate::identity::names::is_number;
+use crate::model::text::{natural_order, some_of};
+use crate::model::*;
+use crate::store::Tx;
+
+/// The answer to a request that is sent again, after its first answer was lost.
+pub fn done_before() -> StudentChanges {
+    let note = "it was done before the connection broke, so what it changed cannot be listed".into();
+    StudentChanges { notes: vec![note], ..StudentChanges::default() }
+}
+
+pub fn not_in_class(student: &StudentId, class: &ClassName) -> Error {
+    Error::NotFound(format!(
+        "{student} is not in the class {class}; `snapjudge class list NAME` lists its students"
+    ))
+}
+
+impl Teacher {
+    /// Up to `most` whose names sort after `after`.
+    pub async fn classes(&self, after: &str, most: i64) -> Result<Vec<Class>> {
+        let all = self.service.store.read().await?.classes(after).await?;
+        Ok(all.into_iter().take(most as usize).collect())
+    }
+
+    pub async fn members(&self, class: &ClassName) -> Result<Vec<Member>> {
+        let mut db = self.service.store.read().await?;
+        let roster = db.class_roster(class).await?;
+        let mut members = db.members(roster.id, None).await?;
+        members.sort_by(|a, b| natural_order(a.id.as_str(), b.id.as_str()));
+        Ok(members)
+    }
+
+    pub async fn create_class(
+        &self,
+        name: ClassName,
+        members: Vec<Member>,
+        request_id: &str,
+    ) -> Result<Class> {
+        let (request, limits) = (self.request_id(request_id)?, self.service.limits());
+        limits.check(Limit::NameBytes, name.as_str().len(), "a class name")?;
+        let members = checked_roster(members, limits)?.members().to_vec();
+        let create = move |mut tx: Tx| async move {
+            if tx.was_done(request.as_ref()).await? {
+                return tx.class(&name).await;
+            }
+            if tx.find_class(&name).await?.is_some() {
+                return Err(Error::Conflict(format!(
+                    "the class {name} exists already; add to it with `snapjudge class add`"
+                )));
+            }
+            let roster = tx.add_roster().await?;
+            tx.add_class(&name, roster).await?;
+            add_to_class(&mut tx, &name, members).await?;
+            tx.class(&name).await
+        };
+        self.service.store.write(create).await
+    }
+
+    /// Corrects what is known of those who are in the class already. With `must_change`, changing nothing is refused.
+    pub async fn add_students(
+        &self,
+        class: ClassName,
+        members: Vec<Member>,
+        must_change: bool,
+        request_id: &str,
+    ) -> Result<StudentChanges> {
+        let request = self.request_id(request_id)?;
+        let members = checked_roster(members, self.service.limits())?.members().to_vec();
+        let add = move |mut tx: Tx| async move {
+            if tx.was_done(request.as_ref()).await? {
+                return Ok(done_before());
+            }
+            tx.class(&class).await?.refuse_if_archived()?;
+            let named = some_of(&Vec::from_iter(members.iter().map(|member| &member.id)));
+            let changes = add_to_class(&mut tx, &class, members).await?;
+            if must_change && changes.added.is_empty() && changes.corrected.is_empty() {
+                return Err(Error::Conflict(format!(
+                    "{named} is in the class {class} already; another --name would correct theirs"
+                )));
+            }
+            Ok(changes)
+        };
+        self.service.store.write(add).await
+    }
+
+    /// Their work and marks are kept.
+    pub async fn remove_student(
+        &self,
+        class: ClassName,
+        typed: StudentId,
+        request_id: &str,
+    ) -> Result<StudentChanges> {
+        let request = self.request_id(request_id)?;
+        let remove = move |mut tx: Tx| async move {
+            if tx.was_done(request.as_ref()).await? {
+                return Ok(done_before());
+            }
+            tx.class(&class).await?.refuse_if_archived()?;
+            let roster = roster_of_class(&mut tx, &class).await?;
+            let member =
+                roster.with_id_now_or_before(typed.as_str()).ok_or_else(|| not_in_class(&typed, &class))?;
+            let changes = remove_from_class(&mut tx, &class, &roster, &member.id).await?;
+            tx.remove_if_unused(&member.id).await?;
+            Ok(changes)
+        };
+        self.service.store.write(remove).await
+    }
+
+    /// An archived class takes no work from students and no new assignments. Its marks stay as they are.
+    pub async fn archive_class(&self, name: ClassName, archived: bool) -> Result<Class> {
+        let archive = move |mut tx: Tx| async move {
+            tx.set_archived(&name, archived).await?;
+            tx.class(&name).await
+        };
+        self.service.store.write(archive).await
+    }
+}
+
+pub async fn add_to_class(tx: &mut Tx, class: &ClassName, given: Vec<Member>) -> Result<StudentChanges> {
+    let old = roster_of_class(tx, class).await?;
+    let nameless: Vec<StudentId> =
+        given.iter().filter(|member| member.name.is_none()).map(|member| member.id.clone()).collect();
+    let known_names: HashMap<StudentId, String> = tx.names_in_classes(&nameless).await?.into_iter().collect();
+
+    let (mut newcomers, mut corrections) = (Vec::new(), HashMap::new());
+    for member in given {
+        let Some(listed) = old.with_id_now_or_before(member.id.as_str()) else {
+            newcomers.push(Member { name: member.name.or(known_names.get(&member.id).cloned()), ..member });
+            continue;
+        };
+        // A list from before a merge has a row for the old id, which says nothing new.
+        if old.with_id(member.id.as_str()).is_some() {
+            corrections.extend(corrected(listed, member).map(|member| (member.id.clone(), member)));
+        }
+    }
+    let mut changes = StudentChanges {
+        added: newcomers.iter().map(|member| member.id.clone()).collect(),
+        ..StudentChanges::default()
+    };
+    let mut members = Vec::new();
+    for listed in old.members() {
+        let correction = corrections.remove(&listed.id);
+        if let Some(member) = &correction {
+            correct_name_everywhere(tx, listed, member).await?;
+            changes.corrected.push(listed.id.clone());
+        }
+        members.push(correction.unwrap_or_else(|| listed.clone()));
+    }
+    members.extend(newcomers);
+    let new = Roster::checked(members)?.of_a_class();
+    let RosterChange { rematched, notes, .. } = replace_class_roster(tx, class, &old, &new).await?;
+    Ok(StudentChanges { rematched, notes, ..changes })
+}
+
+/// `None` if `given` says nothing new. What it leaves out stays.
+fn corrected(listed: &Member, given: Member) -> Option<Member> {
+    let name = given.name.or(listed.name.clone());
+    if name == listed.name && given.aliases.iter().all(|alias| listed.aliases.contains(alias)) {
+        return None;
+    }
+    let stays = |old: &&Alias| given.aliases.iter().all(|new| new.platform != old.platform);
+    let aliases = listed.aliases.iter().filter(stays).chain(&given.aliases).cloned().collect();
+    Some(Member { id: listed.id.clone(), name, aliases })
+}
+
+async fn correct_name_everywhere(tx: &mut Tx, old: &Member, new: &Member) -> Result<()> {
+    let Some(name) = new.name.as_deref().filter(|_| new.name != old.name) else { return Ok(()) };
+    // A platform's export may have served as a roster, with this number for somebody else.
+    let only_in_place_of = is_number(old.id.as_str()).then(|| old.name.as_deref().unwrap_or(""));
+    for id in spellings_of(tx, &old.id).await? {
+        tx.correct_name(&id, name, only_in_place_of).await?;
+    }
+    Ok(())
+}
+
+pub async fn remove_from_class(
+    tx: &mut Tx,
+    class: &ClassName,
+    old: &Roster,
+    student: &StudentId,
+) -> Result<StudentChanges> {
+    let others = old.members().iter().filter(|member| member.id != *student).cloned().collect();
+    let RosterChange { rematched, notes, .. } =
+        replace_class_roster(tx, class, old, &Roster::new(others).of_a_class()).await?;
+    Ok(StudentChanges { removed: vec![student.clone()], rematched, notes, ..StudentChanges::default() })
+}

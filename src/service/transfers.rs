@@ -1,0 +1,246 @@
+//! Moves a student to another class, or one id into another, with all their work and marks.
+
+use std::collections::HashSet;
+
+use super::classes::{add_to_class, done_before, not_in_class, remove_from_class};
+use super::rosters::roster_of_class;
+use super::{Service, Teacher};
+use crate::model::text::{list, some_of};
+use crate::model::*;
+use crate::queue::Change;
+use crate::store::{Db, Tx};
+
+impl Teacher {
+    /// The work then counts under its new assignments' rules, and on their versions of the suites.
+    pub async fn move_student(&self, transfer: Transfer, request_id: &str) -> Result<StudentChanges> {
+        let request = self.request_id(request_id)?;
+        let carry_out = move |mut tx: Tx| async move {
+            if tx.was_done(request.as_ref()).await? {
+                return Ok((done_before(), Vec::new()));
+            }
+            change_class(&mut tx, &transfer).await
+        };
+        let (changes, runs) = self.service.store.write(carry_out).await?;
+        self.service.queue.announce(Change::Queued);
+        for run in runs {
+            self.service.queue.wait_for(run).await?;
+        }
+        self.service.with_marks_after(changes).await
+    }
+
+    /// `from` is gone afterwards, and work that comes under it goes to `into`.
+    pub async fn merge_students(
+        &self,
+        from: StudentId,
+        into: StudentId,
+        request_id: &str,
+    ) -> Result<StudentChanges> {
+        let request = self.request_id(request_id)?;
+        let merge = move |mut tx: Tx| async move {
+            if tx.was_done(request.as_ref()).await? {
+                return Ok(done_before());
+            }
+            let (from, into) = (stored_id(&mut tx, &from).await?, stored_id(&mut tx, &into).await?);
+            if from == into {
+                return Err(Error::Conflict(format!("both ids are {into}, so there is nothing to merge")));
+            }
+            let (assignments, mut moves) = (tx.assignments_with_work(&from).await?, Vec::new());
+            for name in &assignments {
+                for student in [&from, &into] {
+                    moves.extend(move_of(&mut tx, (name, student), (name, &into)).await?);
+                }
+                // A file with the old id in its name must go on meaning this student.
+                tx.add_author(name, &from.clone().into(), &from, false).await?;
+            }
+            tx.merge_students(&from, &into).await?;
+            for name in &assignments {
+                tx.mark_authors_matched(name).await?;
+            }
+            Ok(StudentChanges {
+                rematched: vec![Rematched { from, to: into }],
+                moves,
+                ..StudentChanges::default()
+            })
+        };
+        self.service.with_marks_after(self.service.store.write(merge).await?).await
+    }
+}
+
+impl Service {
+    /// Fills in each move's mark as it is now.
+    async fn with_marks_after(&self, mut changes: StudentChanges) -> Result<StudentChanges> {
+        let mut db = self.store.snapshot().await?;
+        for Move { assignment, after, .. } in &mut changes.moves {
+            if let Some(mark) = mark_of(&mut db, assignment, &after.student).await? {
+                *after = mark;
+            }
+        }
+        Ok(changes)
+    }
+}
+
+async fn mark_of(db: &mut Db, assignment: &AssignmentName, student: &StudentId) -> Result<Option<Mark>> {
+    let assignment = db.assignment(assignment).await?;
+    Ok(db.ledger(assignment, Some(student)).await?.marks().pop())
+}
+
+/// The mark that is about to go from one place to another, if there is one. Its `after` is yet to be filled in.
+async fn move_of(
+    db: &mut Db,
+    (from, old_id): (&AssignmentName, &StudentId),
+    (to, new_id): (&AssignmentName, &StudentId),
+) -> Result<Option<Move>> {
+    let before = mark_of(db, from, old_id).await?.filter(|mark| mark.status != MarkStatus::Missing);
+    Ok(before.map(|before| Move {
+        assignment: to.clone(),
+        from: (from != to).then(|| from.clone()),
+        after: Mark::missing(new_id.clone(), before.max_score),
+        before,
+    }))
+}
+
+/// A merge cannot be undone, so no alias or name will do.
+async fn stored_id(db: &mut Db, typed: &StudentId) -> Result<StudentId> {
+    match &db.spellings(typed).await?[..] {
+        [] => Err(Error::NotFound(format!(
+            "there is no student with the id {typed}; give it as a gradebook shows it"
+        ))),
+        [only] => Ok(only.clone()),
+        several if several.contains(typed) => Ok(typed.clone()),
+        several => {
+            Err(Error::Conflict(format!("{typed} may be {}; spell it as one of those", list(several, "or"))))
+        }
+    }
+}
+
+/// Also gives the runs that the new marks wait for.
+async fn change_class(tx: &mut Tx, transfer: &Transfer) -> Result<(StudentChanges, Vec<RunId>)> {
+    let Transfer { student: typed, from, to, .. } = transfer;
+    for class in [from, to] {
+        tx.class(class).await?.refuse_if_archived()?;
+    }
+    if from == to {
+        return Err(Error::invalid("to", format!("both classes are {to}, so there is nowhere to move to")));
+    }
+    let (old_class, new_class) = (roster_of_class(tx, from).await?, roster_of_class(tx, to).await?);
+    let [leaver, joined] = [&old_class, &new_class].map(|class| class.with_id_now_or_before(typed.as_str()));
+    // One who has moved already may come back for work that had nowhere to go then.
+    let member = leaver.or(joined).ok_or_else(|| not_in_class(typed, from))?;
+    let student = &member.id;
+    if let Some(other) = joined.filter(|other| other.id != *student) {
+        return Err(Error::Conflict(format!(
+            "the class {to} has {student} as {}; join the two ids first, with `snapjudge student merge`",
+            other.id
+        )));
+    }
+    let with_work = tx.assignments_with_work(student).await?;
+    let (sources, targets) = (tx.assignments_of_class(from).await?, tx.assignments_of_class(to).await?);
+    let Routes { pairs, left_behind } = routes(transfer, &sources, &targets, &with_work)?;
+    if leaver.is_none() && pairs.is_empty() {
+        return Err(not_in_class(typed, from));
+    }
+
+    let mut changes = StudentChanges::default();
+    if joined.is_none() {
+        changes = add_to_class(tx, to, vec![member.clone()]).await?;
+    }
+    let mut runs = Vec::new();
+    for (source, target) in pairs {
+        for before in [source, target] {
+            changes.moves.extend(move_of(tx, (&before.name, student), (&target.name, student)).await?);
+        }
+        tx.move_work(student, &source.name, &target.name).await?;
+        runs.extend(grade_on_its_versions(tx, target, student).await?);
+    }
+    if leaver.is_some() {
+        changes.removed = remove_from_class(tx, from, &old_class, student).await?.removed;
+    }
+    changes.notes.extend(left_behind.iter().map(|name| {
+        format!("their work stays in {name}, since {to} has no assignment on the same suites; once it has, move them again")
+    }));
+    Ok((changes, runs))
+}
+
+/// Gives the runs that are not finished.
+async fn grade_on_its_versions(
+    tx: &mut Tx,
+    assignment: &Assignment,
+    student: &StudentId,
+) -> Result<Vec<RunId>> {
+    let mut runs = Vec::new();
+    for part in &assignment.parts {
+        for submission in tx.submissions(&assignment.name, &part.suite, Some(student)).await? {
+            match tx.newest_run(submission, part.version).await? {
+                Some(run) if run.is_finished() => {}
+                Some(run) => runs.push(run.id),
+                None => runs.push(tx.enqueue(submission, part.version, false, None).await?),
+            }
+        }
+    }
+    Ok(runs)
+}
+
+/// Where each of a student's assignments with work leads.
+#[derive(Default)]
+struct Routes<'a> {
+    pairs: Vec<(&'a Assignment, &'a Assignment)>,
+    left_behind: Vec<&'a AssignmentName>,
+}
+
+fn have_the_same_suites(a: &Assignment, b: &Assignment) -> bool {
+    HashSet::<SuiteName>::from_iter(a.part_names()) == HashSet::from_iter(b.part_names())
+}
+
+fn routes<'a>(
+    transfer: &Transfer,
+    sources: &'a [Assignment],
+    targets: &'a [Assignment],
+    with_work: &[AssignmentName],
+) -> Result<Routes<'a>> {
+    let refuse = |why: String| {
+        Err(Error::Conflict(format!("{why}, so nothing was moved; say where work goes with --pair OLD NEW")))
+    };
+    let find = |among: &'a [Assignment], name: &AssignmentName, class: &ClassName| {
+        let found = among.iter().find(|assignment| assignment.name == *name);
+        found.ok_or_else(|| Error::NotFound(format!("the class {class} has no assignment named {name}")))
+    };
+    let mut named = Vec::new();
+    for pair in &transfer.pairs {
+        let (source, target) =
+            (find(sources, &pair.from, &transfer.from)?, find(targets, &pair.to, &transfer.to)?);
+        if !have_the_same_suites(source, target) {
+            return Err(Error::Conflict(format!("{} and {} are not on the same suites", pair.from, pair.to)));
+        }
+        named.push((&source.name, target));
+    }
+
+    let mut routes = Routes::default();
+    for source in sources.iter().filter(|source| with_work.contains(&source.name)) {
+        let mut fitting: Vec<&Assignment> =
+            named.iter().filter(|(from, _)| **from == source.name).map(|(_, target)| *target).collect();
+        if fitting.is_empty() {
+            let is_free = |target: &Assignment| named.iter().all(|(_, taken)| taken.name != target.name);
+            fitting = targets
+                .iter()
+                .filter(|target| have_the_same_suites(source, target) && is_free(target))
+                .collect();
+        }
+        match fitting[..] {
+            [] => routes.left_behind.push(&source.name),
+            [target] => {
+                if let Some((other, _)) = routes.pairs.iter().find(|(_, taken)| taken.name == target.name) {
+                    return refuse(format!(
+                        "the work in {} and in {} would both go to {}",
+                        other.name, source.name, target.name
+                    ));
+                }
+                routes.pairs.push((source, target));
+            }
+            _ => {
+                let names: Vec<_> = fitting.iter().map(|target| &target.name).collect();
+                return refuse(format!("the work in {} could go to any of {}", source.name, some_of(&names)));
+            }
+        }
+    }
+    Ok(routes)
+}

@@ -1,0 +1,84 @@
+//! Classes. Their students are in `rosters`.
+
+use sqlx::{AssertSqlSafe, FromRow};
+
+use super::columns::{Time, json_rows};
+use super::{Db, RosterState, Tx};
+use crate::model::text::quote;
+use crate::model::{Class, ClassName, Error, Result, RosterId, StudentId};
+
+const CLASSES: &str = "
+    SELECT classes.*, size, (SELECT count(*) FROM assignments WHERE roster = id) AS assignments
+    FROM classes JOIN rosters ON id = classes.roster";
+
+/// A row of `classes`, with what other tables say of it.
+#[derive(FromRow)]
+struct ClassRow {
+    name: ClassName,
+    size: i64,
+    assignments: i64,
+    created: Time,
+    archived: Option<Time>,
+}
+
+impl From<ClassRow> for Class {
+    fn from(ClassRow { name, size, assignments, created, archived }: ClassRow) -> Self {
+        Self { name, students: size, assignments, created: created.0, archived: archived.map(|time| time.0) }
+    }
+}
+
+fn no_such_class(name: &ClassName) -> Error {
+    Error::NotFound(format!(
+        "there is no class named {}; `snapjudge class list` lists them",
+        quote(name.as_str())
+    ))
+}
+
+impl Db {
+    pub async fn find_class(&mut self, name: &ClassName) -> Result<Option<Class>> {
+        let query = sqlx::query_as::<_, ClassRow>(AssertSqlSafe(format!("{CLASSES} WHERE name = ?")));
+        Ok(query.bind(name).fetch_optional(self.sql()).await?.map(Into::into))
+    }
+
+    pub async fn class(&mut self, name: &ClassName) -> Result<Class> {
+        self.find_class(name).await?.ok_or_else(|| no_such_class(name))
+    }
+
+    /// All whose names sort after `after`.
+    pub async fn classes(&mut self, after: &str) -> Result<Vec<Class>> {
+        let query =
+            sqlx::query_as::<_, ClassRow>(AssertSqlSafe(format!("{CLASSES} WHERE name > ? ORDER BY name")));
+        Ok(query.bind(after).fetch_all(self.sql()).await?.into_iter().map(Into::into).collect())
+    }
+
+    pub async fn class_roster(&mut self, name: &ClassName) -> Result<RosterState> {
+        let query = sqlx::query_as(
+            "SELECT id, stamp, TRUE AS is_a_class FROM classes JOIN rosters ON id = roster WHERE name = ?",
+        );
+        query.bind(name).fetch_optional(self.sql()).await?.ok_or_else(|| no_such_class(name))
+    }
+
+    /// The names that classes give to any of these.
+    pub async fn names_in_classes(&mut self, ids: &[StudentId]) -> Result<Vec<(StudentId, String)>> {
+        let query = sqlx::query_as(
+            "SELECT student, members.name FROM members JOIN classes USING (roster)
+             WHERE student IN (SELECT value FROM json_each(?)) AND members.name IS NOT NULL",
+        );
+        Ok(query.bind(json_rows(ids.iter().map(StudentId::as_str))).fetch_all(self.sql()).await?)
+    }
+}
+
+impl Tx {
+    pub async fn add_class(&mut self, name: &ClassName, roster: RosterId) -> Result<()> {
+        let query = sqlx::query("INSERT INTO classes (name, roster, created) VALUES (?, ?, ?)");
+        query.bind(name).bind(roster).bind(Time::now()).execute(self.sql()).await?;
+        Ok(())
+    }
+
+    pub async fn set_archived(&mut self, name: &ClassName, archived: bool) -> Result<()> {
+        let query =
+            sqlx::query("UPDATE classes SET archived = iif(?, coalesce(archived, ?), NULL) WHERE name = ?");
+        query.bind(archived).bind(Time::now()).bind(name).execute(self.sql()).await?;
+        Ok(())
+    }
+}

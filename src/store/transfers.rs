@@ -1,0 +1,70 @@
+//! Moves a student's records to another assignment, or to another id.
+
+use sqlx::AssertSqlSafe;
+
+use super::{Db, Tx};
+use crate::identity::names::fold;
+use crate::model::platform::{FORMER_ID, MOODLE};
+use crate::model::{AssignmentName, Result, StudentId};
+
+/// The tables whose rows are one student's, in one assignment.
+pub(super) const STUDENTS_RECORDS: [&str; 5] =
+    ["submissions", "runs", "rulings", "unreadable", "published_marks"];
+
+impl Db {
+    /// Each student who took their work from this assignment, with the one that it is in now.
+    pub async fn moved_work(
+        &mut self,
+        assignment: &AssignmentName,
+    ) -> Result<Vec<(StudentId, AssignmentName)>> {
+        let query = sqlx::query_as("SELECT student, moved_to FROM moved_work WHERE assignment = ?");
+        Ok(query.bind(assignment).fetch_all(self.sql()).await?)
+    }
+}
+
+impl Tx {
+    /// The old assignment keeps their authors, so that it still knows their files.
+    pub async fn move_work(
+        &mut self,
+        student: &StudentId,
+        from: &AssignmentName,
+        to: &AssignmentName,
+    ) -> Result<()> {
+        const THEIRS: &str = "student = ?1 AND assignment = ?2";
+        let records = STUDENTS_RECORDS
+            .map(|table| format!("UPDATE {table} SET assignment = ?3 WHERE {THEIRS};"))
+            .concat();
+        let query = sqlx::query(AssertSqlSafe(format!(
+            "UPDATE submissions SET author = NULL WHERE {THEIRS};
+             UPDATE unreadable SET author = NULL WHERE {THEIRS};
+             {records}
+             INSERT OR IGNORE INTO authors (assignment, platform, given_id, folded, name, student, matched)
+             SELECT ?3, platform, given_id, folded, name, student, TRUE FROM authors WHERE {THEIRS} AND platform != ?4;
+             DELETE FROM moved_work WHERE student = ?1 AND assignment = ?3;
+             UPDATE moved_work SET moved_to = ?3 WHERE student = ?1 AND moved_to = ?2;
+             INSERT OR REPLACE INTO moved_work VALUES (?2, ?1, ?3)"
+        )));
+        // Moodle's numbers belong to one assignment.
+        query.bind(student).bind(from).bind(to).bind(MOODLE).execute(self.sql()).await?;
+        Ok(())
+    }
+
+    /// Gives `into` all that `from` has anywhere. Every roster that then has them keeps the old id as an alias.
+    pub async fn merge_students(&mut self, from: &StudentId, into: &StudentId) -> Result<()> {
+        let tables = STUDENTS_RECORDS.into_iter().chain(["authors", "moved_work", "tokens"]);
+        let records: String = tables
+            .map(|table| format!("UPDATE OR IGNORE {table} SET student = ?2 WHERE student = ?1;"))
+            .collect();
+        let query = sqlx::query(AssertSqlSafe(format!(
+            "{records}
+             UPDATE students SET name = coalesce(name, (SELECT name FROM students WHERE id = ?1)) WHERE id = ?2;
+             INSERT OR IGNORE INTO members SELECT roster, ?2, NULL FROM members WHERE student = ?1;
+             UPDATE members SET name = coalesce(name, (SELECT name FROM students WHERE id = ?2)) WHERE student = ?2;
+             INSERT OR IGNORE INTO aliases SELECT roster, ?2, platform, alias, folded FROM aliases WHERE student = ?1;
+             INSERT OR IGNORE INTO aliases SELECT roster, ?2, ?3, ?1, ?4 FROM members WHERE student = ?2;
+             DELETE FROM students WHERE id = ?1"
+        )));
+        query.bind(from).bind(into).bind(FORMER_ID).bind(fold(from.as_str())).execute(self.sql()).await?;
+        Ok(())
+    }
+}
