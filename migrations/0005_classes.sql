@@ -155,8 +155,7 @@ CREATE INDEX published_marks_by_assignment ON published_marks (assignment);
 ALTER TABLE publications DROP COLUMN suite_version;
 ALTER TABLE publications ADD COLUMN withdrawn TEXT;
 
--- An assistant's token has no student, like a teacher's.
-ALTER TABLE tokens ADD COLUMN assistant INTEGER NOT NULL DEFAULT FALSE;
+-- A token with rows here is an assistant's. Without them it would be a teacher's, so they go only with the token.
 CREATE TABLE token_classes (
     token INTEGER NOT NULL REFERENCES tokens (id) ON DELETE CASCADE,
     class TEXT    NOT NULL REFERENCES classes (name),

@@ -17,7 +17,20 @@ impl ToWire<v1::Assignment> for Assignment {
             rostered: self.rostered,
             publish_time: self.published.to_wire(),
             archived: self.archived,
+            standing: None,
         }
+    }
+}
+
+impl ToWire<v1::Assignment> for ListedAssignment {
+    fn to_wire(self) -> v1::Assignment {
+        v1::Assignment { standing: self.standing.to_wire(), ..self.assignment.to_wire() }
+    }
+}
+
+impl FromWire<ListedAssignment> for v1::Assignment {
+    fn to_model(mut self) -> Result<ListedAssignment> {
+        Ok(ListedAssignment { standing: self.standing.take().to_model()?, assignment: self.to_model()? })
     }
 }
 

@@ -120,13 +120,16 @@ macro_rules! message {
 }
 
 same_on_the_wire!(String, i64, u32, bool, bytes::Bytes);
-numbers!(RunId, SubmissionId, TokenId);
+numbers!(RunId, SubmissionId, TokenId, CommentId);
 names!(StudentId, SuiteName, AssignmentName, ClassName);
 scalar!(Points as f64, |points| points.as_f64(), |raw| Points::new("points", raw));
 scalar!(ProblemId as String, |problem| problem.0.into(), |raw| Ok(problems::find(&raw)?.id()));
 scalar!(Answer as String, |answer| answer.0.into(), |raw| {
     problems::find_word(&raw)
         .ok_or_else(|| Error::invalid("answer", format!("{} is no answer", text::quote(&raw))))
+});
+scalar!(MarkStatus as String, |status| status.to_string(), |raw| {
+    raw.parse().map_err(|_| Error::invalid("status", format!("{} is no status", text::quote(&raw))))
 });
 scalar!(Fraction as String, |time| time.to_string(), |raw| {
     Fraction::parse(&raw)
@@ -147,8 +150,8 @@ enumeration!(Isolation in "isolation": Namespaces, Landlock, None);
 enumeration!(ImportMode in "mode": Store, DryRun, DryRunSingly, MatchOnly; or ImportMode::Store);
 enumeration!(Io in "io": Files, Stdio);
 enumeration!(Policy in "policy": Best, Last, BestPerSubtask; or Policy::Best);
-enumeration!(MarkStatus in "status": Graded, Missing, Pending, Ungraded);
-enumeration!(RulingKind in "kind": Set, Clear, Void, Restore, Extend);
+enumeration!(MarkStatus in "status": Graded, Missing, Pending, Ungraded, Excused);
+enumeration!(RulingKind in "kind": Set, Clear, Void, Restore, Extend, Excuse, Attempts);
 enumeration!(RunState in "state": Queued, Running, Complete, Interrupted);
 enumeration!(Verdict in "verdict":
     Solved, Accepted, WrongAnswer, NoAnswer, InvalidInput, CompileError,
@@ -193,14 +196,26 @@ message!(RegradeProgress as RegradeResponse { suite_version, began_after, done, 
 message!(Forgotten as ForgetStudentResponse { students, submissions });
 message!(Move as Move { assignment, from; !before as before, !after as after });
 message!(Ruling as Ruling {
-    assignment, student, kind, score, run, submission, due as due_time, reason, comment, by;
+    assignment, student, kind, score, run, submission, due as due_time, attempts, part, reason, comment, by, label;
     !created as create_time
 });
-message!(PublishedMark as PublishedMark { suite_version; !mark as mark, !created as create_time });
+message!(PublishedMark as PublishedMark { suite_version, withdrawn as withdraw_time; !mark as mark, !created as create_time });
 message!(MarkHistory as MarkHistory { student, assignment, present, published, rulings });
-message!(TokenHolder as GetCallerResponse { token, student });
-message!(Token as Token { id, student, label, revoked as revoke_time; !created as create_time });
+message!(TokenHolder as GetCallerResponse { token, student, classes });
+message!(Token as Token { id, student, classes, label, revoked as revoke_time; !created as create_time });
 message!(NewToken as NewToken { secret; !token as token });
+message!(TokenRequest as CreateTokensRequest { students, teacher, assistant_of, label });
+message!(IssuedTokens as CreateTokensResponse { tokens, had_tokens });
+message!(Publication as PublishResponse { marks, warnings; !assignment as assignment });
+message!(Comment as Comment { id, run, file, line, text, by, label; !created as create_time });
+message!(NewComment as AddCommentRequest { run, file, line, text, by });
+message!(Standing as Standing { due as due_time, closes as close_time, is_open as open, status, score, max_score, parts });
+message!(PartStanding as PartStanding { part, attempts, attempts_left, score, max_score });
+message!(NewTry as TryProgramRequest { part, input; !scope as scope, !program as program });
+message!(Tried as TryProgramResponse { compile_error, cases });
+message!(TriedCase as TriedCase {
+    name, input, answer, given, verdict, message, output, file_output, errors, is_cut as cut, cpu_ms, memory_kib
+});
 message!(Hint as Hint { id, text });
 message!(Counterexample as Counterexample { input, answer, given, message });
 message!(AuditedMistake as AuditedMistake { problem, id, text, caught });

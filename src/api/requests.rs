@@ -4,7 +4,7 @@ use super::v1::read_report_request::Subject;
 use super::v1::scope::By;
 use super::{FromWire, ToWire, required, v1};
 use crate::model::text::quote;
-use crate::model::{Decision, Error, ReportSubject, Result, RuleChanges, Rules, RulingKind, RunId, Scope};
+use crate::model::*;
 
 impl ToWire<v1::Scope> for Scope {
     fn to_wire(self) -> v1::Scope {
@@ -29,23 +29,27 @@ impl FromWire<Scope> for v1::Scope {
 impl ToWire<v1::RuleRequest> for Decision {
     fn to_wire(self) -> v1::RuleRequest {
         let of = |kind: RulingKind| v1::RuleRequest { kind: kind.to_wire(), ..Default::default() };
+        let about = |kind, assignment: AssignmentName, student: StudentId| v1::RuleRequest {
+            assignment: assignment.into(),
+            student: student.into(),
+            ..of(kind)
+        };
         match self {
+            Self::Score(assignment, student, None) => about(RulingKind::Clear, assignment, student),
             Self::Score(assignment, student, score) => {
-                let kind = if score.is_some() { RulingKind::Set } else { RulingKind::Clear };
-                v1::RuleRequest {
-                    assignment: assignment.into(),
-                    student: student.into(),
-                    score: score.to_wire(),
-                    ..of(kind)
-                }
+                v1::RuleRequest { score: score.to_wire(), ..about(RulingKind::Set, assignment, student) }
             }
             Self::Void(run) => v1::RuleRequest { run: run.0, ..of(RulingKind::Void) },
             Self::Restore(run) => v1::RuleRequest { run: run.0, ..of(RulingKind::Restore) },
             Self::Extend(assignment, student, due) => v1::RuleRequest {
-                assignment: assignment.into(),
-                student: student.into(),
                 due_time: Some(due.to_wire()),
-                ..of(RulingKind::Extend)
+                ..about(RulingKind::Extend, assignment, student)
+            },
+            Self::Excuse(assignment, student) => about(RulingKind::Excuse, assignment, student),
+            Self::Attempts(assignment, student, attempts, part) => v1::RuleRequest {
+                attempts,
+                part: part.to_wire(),
+                ..about(RulingKind::Attempts, assignment, student)
             },
         }
     }
@@ -59,6 +63,10 @@ impl FromWire<Decision> for v1::RuleRequest {
             RulingKind::Clear => Decision::Score(assignment?, student?, None),
             RulingKind::Void => Decision::Void(RunId(self.run)),
             RulingKind::Restore => Decision::Restore(RunId(self.run)),
+            RulingKind::Excuse => Decision::Excuse(assignment?, student?),
+            RulingKind::Attempts => {
+                Decision::Attempts(assignment?, student?, self.attempts, self.part.to_model()?)
+            }
             RulingKind::Extend => {
                 Decision::Extend(assignment?, student?, required("due_time", self.due_time)?)
             }
@@ -70,6 +78,7 @@ impl ToWire<v1::ReadReportRequest> for ReportSubject {
     fn to_wire(self) -> v1::ReadReportRequest {
         let subject = match self {
             Self::Run(run) => Subject::Run(run.0),
+            Self::RunForStudent(run) => Subject::RunForStudent(run.0),
             Self::Class(scope) => Subject::Scope(scope.to_wire()),
             Self::AllClasses(suite) => Subject::AllClasses(suite.into()),
         };
@@ -81,6 +90,7 @@ impl FromWire<ReportSubject> for v1::ReadReportRequest {
     fn to_model(self) -> Result<ReportSubject> {
         match self.subject {
             Some(Subject::Run(run)) => Ok(ReportSubject::Run(RunId(run))),
+            Some(Subject::RunForStudent(run)) => Ok(ReportSubject::RunForStudent(RunId(run))),
             Some(Subject::Scope(scope)) => scope.to_model().map(ReportSubject::Class),
             Some(Subject::AllClasses(suite)) => suite.to_model().map(ReportSubject::AllClasses),
             None => Err(Error::invalid("subject", "name a run or a class")),

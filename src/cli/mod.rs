@@ -5,6 +5,7 @@ mod flags;
 mod session;
 mod view;
 pub(crate) mod when;
+mod work;
 
 use std::process::ExitCode;
 
@@ -45,6 +46,7 @@ enum Command {
     Solve(solve::Args),
     Upload(upload::Args),
     Grade(grade::Args),
+    Try(try_program::Args),
     Regrade(regrade::Args),
     Gradebook(gradebook::Args),
     History(history::Args),
@@ -59,6 +61,8 @@ enum Command {
     Assignment(assignment::AssignmentCommand),
     #[command(subcommand)]
     Mark(mark::MarkCommand),
+    #[command(subcommand)]
+    Comment(comment::CommentCommand),
     Statement(statement::Args),
     Audit(audit::Args),
     Report(report::Args),
@@ -111,6 +115,8 @@ fn run(command: Command, flags: GlobalFlags, out: &mut Output) -> Result<Exit> {
         Command::Serve(args) => block_on(serve::run(args, &session, out)),
         Command::Upload(args) => as_client(&session, upload::run(args, &session, out)),
         Command::Grade(args) => as_client(&session, grade::run(args, &session, out)),
+        Command::Try(args) => as_client(&session, try_program::run(args, &session, out)),
+        Command::Comment(args) => as_client(&session, comment::run(args, &session, out)),
         Command::History(args) => as_client(&session, history::run(args, &session, out)),
         Command::Show(args) => as_client(&session, show::run(args, &session, out)),
         Command::Regrade(args) => as_client(&session, regrade::run(args, &session, out)),

@@ -154,3 +154,11 @@ impl Session {
         }
     }
 }
+
+/// For the log of rulings and comments.
+pub fn user_name() -> String {
+    let named = ["USER", "USERNAME", "LOGNAME"].into_iter().find_map(|variable| std::env::var(variable).ok());
+    #[cfg(unix)]
+    let named = named.or_else(|| Some(nix::unistd::User::from_uid(nix::unistd::getuid()).ok()??.name));
+    named.unwrap_or("a teacher".into())
+}

@@ -10,7 +10,8 @@ use super::{Client, LARGEST_PAGE, answer, pages, replies};
 use crate::api::v1::admin_service_client::AdminServiceClient as Stub;
 use crate::api::{FromWire, ToWire, required, v1};
 use crate::model::{
-    Check, Error, Forgotten, NewToken, Result, StudentId, TOKENS_A_CALL, Token, TokenHolder, TokenId,
+    Check, Error, Forgotten, IssuedTokens, Result, StudentId, TOKENS_A_CALL, Token, TokenHolder, TokenId,
+    TokenRequest,
 };
 
 impl Client {
@@ -34,24 +35,21 @@ impl Client {
     }
 
     /// Sent again after a break, it may leave a spare token whose secret nobody has.
-    pub async fn create_tokens(
-        &self,
-        students: Vec<StudentId>,
-        teacher: bool,
-        label: Option<String>,
-    ) -> Result<Vec<NewToken>> {
-        let for_students = students.chunks(TOKENS_A_CALL).map(|students| (students.to_vec(), false));
-        let mut tokens = Vec::new();
-        for (students, teacher) in for_students.chain(teacher.then(|| (Vec::new(), true))) {
-            let request =
-                v1::CreateTokensRequest { students: students.to_wire(), teacher, label: label.clone() };
-            tokens.extend(
-                self.call(request, async |to, request| Stub::new(to).create_tokens(request).await)
-                    .await?
-                    .tokens,
-            );
+    pub async fn create_tokens(&self, mut wanted: TokenRequest) -> Result<IssuedTokens> {
+        let mut issued = IssuedTokens::default();
+        loop {
+            let later = wanted.students.split_off(wanted.students.len().min(TOKENS_A_CALL));
+            let request: v1::CreateTokensRequest = wanted.clone().to_wire();
+            let reply =
+                self.call(request, async |to, request| Stub::new(to).create_tokens(request).await).await?;
+            let IssuedTokens { tokens, had_tokens } = reply.to_model()?;
+            issued.tokens.extend(tokens);
+            issued.had_tokens.extend(had_tokens);
+            if later.is_empty() {
+                return Ok(issued);
+            }
+            wanted = TokenRequest { students: later, label: wanted.label, ..TokenRequest::default() };
         }
-        tokens.to_model()
     }
 
     pub async fn tokens(&self) -> Result<Vec<Token>> {

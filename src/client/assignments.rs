@@ -6,7 +6,8 @@ use super::{Client, LARGEST_PAGE, new_request_id, pages};
 use crate::api::v1::assignment_service_client::AssignmentServiceClient as Stub;
 use crate::api::{FromWire, LARGE_MESSAGE_BYTES, ToWire, required, v1};
 use crate::model::{
-    Assignment, AssignmentEdit, AssignmentName, EditedAssignment, NewAssignment, Result, Scope,
+    Assignment, AssignmentEdit, AssignmentName, EditedAssignment, ListedAssignment, NewAssignment, Result,
+    Scope,
 };
 
 impl Client {
@@ -40,7 +41,7 @@ impl Client {
         )
     }
 
-    pub async fn assignments(&self, with_archived: bool) -> Result<Vec<Assignment>> {
+    pub async fn assignments(&self, with_archived: bool) -> Result<Vec<ListedAssignment>> {
         let fetch = async |page_token| {
             let request = v1::ListAssignmentsRequest { page_size: LARGEST_PAGE, page_token, with_archived };
             let page =

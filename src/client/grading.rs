@@ -10,13 +10,19 @@ use crate::api::v1::grading_service_client::GradingServiceClient as Stub;
 use crate::api::v1::import_class_request::Step;
 use crate::api::{FromWire, LARGE_MESSAGE_BYTES, ToWire, v1};
 use crate::model::{
-    Error, HandIn, Import, Imported, MIB, NewSubmission, Receipt, Regrade, RegradeProgress, Regraded, Result,
+    Error, HandIn, Import, Imported, MIB, NewSubmission, NewTry, Receipt, Regrade, RegradeProgress, Regraded,
+    Result, Tried,
 };
 
 impl Client {
     pub async fn submit(&self, submission: NewSubmission) -> Result<Receipt> {
         let request: v1::SubmitRequest = submission.to_wire();
         self.call(request, async |to, request| Stub::new(to).submit(request).await).await?.to_model()
+    }
+
+    pub async fn try_program(&self, new: NewTry) -> Result<Tried> {
+        let request: v1::TryProgramRequest = new.to_wire();
+        self.call(request, async |to, request| Stub::new(to).try_program(request).await).await?.to_model()
     }
 
     pub async fn import(&self, import: Import, hand_ins: Vec<HandIn>) -> Result<Imported> {

@@ -61,6 +61,7 @@ impl Client {
             let request = v1::ListRunCasesRequest {
                 run: run.0,
                 name: name.clone(),
+                only_failed: false,
                 page_size: LARGEST_PAGE,
                 page_token,
             };

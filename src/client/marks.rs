@@ -6,7 +6,8 @@ use super::{Client, LARGEST_PAGE, new_request_id, pages};
 use crate::api::v1::mark_service_client::MarkServiceClient as Stub;
 use crate::api::{FromWire, ToWire, required, v1};
 use crate::model::{
-    Assignment, AssignmentName, Gradebook, GradebookQuery, MarkHistory, NewRuling, Result, Ruling, StudentId,
+    Assignment, AssignmentName, Gradebook, GradebookQuery, MarkHistory, NewRuling, Publication, Result,
+    Ruling, StudentId,
 };
 
 impl Client {
@@ -39,12 +40,16 @@ impl Client {
         )
     }
 
-    /// Also gives how many marks there were.
-    pub async fn publish(&self, assignment: AssignmentName, force: bool) -> Result<(Assignment, i64)> {
+    pub async fn publish(&self, assignment: AssignmentName, force: bool) -> Result<Publication> {
         let request =
             v1::PublishRequest { assignment: assignment.into(), force, request_id: new_request_id()? };
-        let reply = self.call(request, async |to, request| Stub::new(to).publish(request).await).await?;
-        Ok((required("assignment", reply.assignment)?, reply.marks))
+        self.call(request, async |to, request| Stub::new(to).publish(request).await).await?.to_model()
+    }
+
+    pub async fn unpublish(&self, assignment: AssignmentName) -> Result<Assignment> {
+        let request = v1::UnpublishRequest { assignment: assignment.into(), request_id: new_request_id()? };
+        let reply = self.call(request, async |to, request| Stub::new(to).unpublish(request).await).await?;
+        required("assignment", reply.assignment)
     }
 
     pub async fn marks_of(&self, student: &StudentId) -> Result<Vec<MarkHistory>> {

@@ -3,6 +3,7 @@
 mod admin;
 mod assignments;
 mod classes;
+mod comments;
 mod connect;
 mod grading;
 mod history;

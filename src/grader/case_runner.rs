@@ -42,9 +42,20 @@ impl CaseRunner {
         };
         let [input_file, output_file] = file_names(problem).map(Some);
         let input_file = input_file.filter(|_| settings.io != Some(Io::Stdio));
-        let conditions =
-            Conditions { limits, input_on_stdin: settings.io != Some(Io::Files), input_file, output_file };
+        let conditions = Conditions {
+            limits,
+            input_on_stdin: settings.io != Some(Io::Files),
+            input_file,
+            output_file,
+            transcribe: false,
+        };
         Self { problem, io: settings.io, conditions }
+    }
+
+    /// The same, with a transcript in each outcome.
+    pub fn transcribing(mut self) -> Self {
+        self.conditions.transcribe = true;
+        self
     }
 
     pub async fn run(
@@ -54,6 +65,15 @@ impl CaseRunner {
         answer: Answer,
         time_out: TimeOut,
     ) -> Result<CaseRun> {
+        self.judge(&self.execute(executor, input, time_out).await?, answer)
+    }
+
+    pub async fn execute(
+        &self,
+        executor: &mut dyn Executor,
+        input: &[u8],
+        time_out: TimeOut,
+    ) -> Result<Outcome> {
         let mut outcome = executor.run(&self.conditions, input).await?;
         let machine_was_busy = outcome.wall > outcome.cpu.mul_f32(1.5);
         let may_not_be_its_fault = match outcome.overrun {
@@ -65,16 +85,20 @@ impl CaseRunner {
         if may_not_be_its_fault {
             outcome = executor.run(&self.conditions, input).await?;
         }
-        let (comparison, io_note) = match self.failure(&outcome)? {
+        Ok(outcome)
+    }
+
+    pub fn judge(&self, outcome: &Outcome, answer: Answer) -> Result<CaseRun> {
+        let (comparison, io_note) = match self.failure(outcome)? {
             Some((verdict, message)) => (Comparison::unanswered(verdict, Some(message)), None),
-            None => self.compare(&outcome, answer),
+            None => self.compare(outcome, answer),
         };
         let usage = Usage { cpu_ms: outcome.cpu.as_millis() as u32, memory_kib: outcome.memory_kib as u32 };
         Ok(CaseRun { comparison, usage, io_note })
     }
 
     /// Limits come before signals, so that an overrun is not reported as a crash.
-    fn failure(&self, outcome: &Outcome) -> Result<Option<(Verdict, String)>> {
+    pub fn failure(&self, outcome: &Outcome) -> Result<Option<(Verdict, String)>> {
         let Resources { cpu, memory_bytes, output_bytes } = self.conditions.limits;
         let mib = |bytes: u64| bytes / MIB as u64;
         let crash = |how: String| match outcome.stderr.trim() {

@@ -6,12 +6,14 @@ mod hunt;
 mod program;
 mod skipping;
 mod suite;
+mod tries;
 
 use std::sync::Arc;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 pub use self::suite::{InputSource, LoadedSuite, SuiteSource};
+pub use self::tries::{OwnInput, TryJob};
 use crate::model::{Digest, Error, Grading, Result, Settings, SheetAnswer, SourceFile};
 use crate::runner::Runner;
 use crate::scoring;

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{StudentId, TokenId};
+use super::{ClassName, StudentId, TokenId};
 
 /// One thing that `doctor` checked.
 #[derive(Clone, Debug)]
@@ -34,11 +34,38 @@ impl Check {
 #[derive(Clone, Debug)]
 pub struct Token {
     pub id: TokenId,
-    /// `None` for a teacher.
+    /// `None` for staff.
     pub student: Option<StudentId>,
+    /// Empty but for an assistant.
+    pub classes: Vec<ClassName>,
     pub label: Option<String>,
     pub created: Timestamp,
     pub revoked: Option<Timestamp>,
+}
+
+impl Token {
+    pub fn is_a_teachers(&self) -> bool {
+        self.student.is_none() && self.classes.is_empty()
+    }
+}
+
+/// Tokens that are asked for. They are made in the order of these fields.
+#[derive(Clone, Debug, Default)]
+pub struct TokenRequest {
+    /// One for each.
+    pub students: Vec<StudentId>,
+    pub teacher: bool,
+    /// If there are any, one for an assistant of them all.
+    pub assistant_of: Vec<ClassName>,
+    pub label: Option<String>,
+}
+
+/// What came of a [`TokenRequest`].
+#[derive(Clone, Default)]
+pub struct IssuedTokens {
+    pub tokens: Vec<NewToken>,
+    /// The students who had a token that works already. It still does.
+    pub had_tokens: Vec<StudentId>,
 }
 
 /// A token as it is handed out, once.
@@ -53,8 +80,10 @@ pub struct NewToken {
 pub struct TokenHolder {
     /// `None` on a daemon that asks for no token.
     pub token: Option<TokenId>,
-    /// `None` for a teacher.
+    /// `None` for staff.
     pub student: Option<StudentId>,
+    /// Empty but for an assistant.
+    pub classes: Vec<ClassName>,
 }
 
 /// What `forget` erased, or would erase.
@@ -63,4 +92,14 @@ pub struct Forgotten {
     /// The ids that the student was stored under.
     pub students: Vec<StudentId>,
     pub submissions: i64,
+}
+
+/// A language that the judge's machine has.
+#[derive(Clone, Debug)]
+pub struct LanguageVersion {
+    /// With its standard, as in `C++17`.
+    pub title: String,
+    pub extension: String,
+    /// As its compiler gives it.
+    pub version: String,
 }

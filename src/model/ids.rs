@@ -41,6 +41,11 @@ number!(
     RosterId
 );
 
+number!(
+    /// It is never used again.
+    CommentId
+);
+
 impl RunId {
     /// Stands for the grading of a dry run, which is newer than any that is stored.
     pub const UNSTORED: Self = Self(i64::MAX);

@@ -19,6 +19,9 @@ pub const PIECE_BYTES: usize = MIB;
 /// The most groups in a suite, so that a run's results fit one message.
 pub const SUITE_GROUPS: usize = 2000;
 
+/// The most samples that a statement shows, or a try runs.
+pub const MOST_SAMPLES: usize = 100;
+
 /// The most parts in an assignment.
 pub const ASSIGNMENT_PARTS: usize = 50;
 
@@ -27,6 +30,12 @@ pub const TOKENS_A_CALL: usize = 2000;
 
 /// The longest reason or comment in a ruling.
 pub const REASON_BYTES: usize = 2000;
+
+/// The longest comment on a run.
+pub const COMMENT_BYTES: usize = 10_000;
+
+/// The largest input of one's own for a try, and the most of one output that a try gives back.
+pub const TRY_BYTES: usize = MIB;
 
 /// A limit that the operator can set with `--max`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, EnumCount, EnumIter, EnumString)]
@@ -42,6 +51,7 @@ pub enum Limit {
     IdleSeconds,
     Queued,
     Calls,
+    TriesAMinute,
     UnpackedBytes,
     Entries,
     Nesting,
@@ -63,6 +73,7 @@ impl Limit {
             Self::IdleSeconds => (600, 1_000_000),
             Self::Queued => (5, 100_000),
             Self::Calls => (32, 100_000),
+            Self::TriesAMinute => (20, 100_000),
             Self::UnpackedBytes => (2048 * MIB, usize::MAX),
             Self::Entries => (100_000, usize::MAX),
             Self::Nesting => (3, 16),

@@ -19,11 +19,13 @@ pub enum MarkStatus {
     Pending,
     /// Something was handed in that cannot be graded as it is.
     Ungraded,
+    /// A teacher has let them off it, so it counts neither for nor against them.
+    Excused,
 }
 
 impl MarkStatus {
     pub fn is_settled(self) -> bool {
-        matches!(self, Self::Graded | Self::Missing)
+        matches!(self, Self::Graded | Self::Missing | Self::Excused)
     }
 }
 
@@ -103,6 +105,16 @@ impl Mark {
             comment: None,
             parts: Vec::new(),
         }
+    }
+
+    /// One entry for each part, even if there is only `first`.
+    pub fn by_part(&self, first: &Part) -> Vec<PartMark> {
+        if self.parts.is_empty() { vec![self.as_part(first.suite.clone())] } else { self.parts.clone() }
+    }
+
+    pub fn as_part(&self, part: SuiteName) -> PartMark {
+        let Self { status, score, max_score, raw_score, late_seconds, attempts, run, .. } = *self;
+        PartMark { part, status, score, max_score, raw_score, late_seconds, attempts, run }
     }
 
     /// The run that each part's score comes from, or most of it.
@@ -258,6 +270,17 @@ pub struct PublishedMark {
     /// Of the first part.
     pub suite_version: i64,
     pub created: Timestamp,
+    /// When it was unpublished, if it was.
+    pub withdrawn: Option<Timestamp>,
+}
+
+/// What came of publishing.
+#[derive(Clone, Debug)]
+pub struct Publication {
+    pub assignment: Assignment,
+    /// How many there were.
+    pub marks: i64,
+    pub warnings: Vec<String>,
 }
 
 /// The story of one student's mark in one assignment.

@@ -41,6 +41,8 @@ pub struct CaseRecord {
 #[derive(Clone, Debug)]
 pub enum ReportSubject {
     Run(RunId),
+    /// With only what its student may see, whoever asks.
+    RunForStudent(RunId),
     Class(Scope),
     /// Every assignment that has this suite as a part.
     AllClasses(SuiteName),

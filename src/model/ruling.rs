@@ -3,9 +3,9 @@
 use jiff::Timestamp;
 use strum::{Display, EnumString, IntoStaticStr};
 
-use super::{AssignmentName, Points, RunId, StudentId, SubmissionId};
+use super::{AssignmentName, Points, RunId, StudentId, SubmissionId, SuiteName};
 
-/// What a ruling does. `Clear` undoes `Set`, and `Restore` undoes `Void`.
+/// What a ruling does. `Clear` undoes `Set` and `Excuse`, and `Restore` undoes `Void`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum RulingKind {
@@ -14,6 +14,15 @@ pub enum RulingKind {
     Void,
     Restore,
     Extend,
+    Excuse,
+    Attempts,
+}
+
+impl RulingKind {
+    /// It puts something in place of the judge's mark, or undoes that.
+    pub fn decides_the_mark(self) -> bool {
+        matches!(self, Self::Set | Self::Excuse | Self::Clear)
+    }
 }
 
 /// A teacher's decision. It is never changed: a later one undoes it.
@@ -27,11 +36,16 @@ pub struct Ruling {
     pub run: Option<RunId>,
     pub submission: Option<SubmissionId>,
     pub due: Option<Timestamp>,
+    /// How many attempts it adds, or takes back, in one part or else in each.
+    pub attempts: Option<i64>,
+    pub part: Option<SuiteName>,
     /// Private to staff.
     pub reason: String,
     /// Written for the student.
     pub comment: Option<String>,
     pub by: String,
+    /// That of the token that made it.
+    pub label: Option<String>,
     pub created: Timestamp,
 }
 
@@ -43,6 +57,9 @@ pub enum Decision {
     Void(RunId),
     Restore(RunId),
     Extend(AssignmentName, StudentId, Timestamp),
+    Excuse(AssignmentName, StudentId),
+    /// So many more, or fewer, in one part or else in each.
+    Attempts(AssignmentName, StudentId, i64, Option<SuiteName>),
 }
 
 /// A ruling that is asked for.

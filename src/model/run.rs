@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr};
 
 use super::{
-    AssignmentName, CaseOutcome, Counterexample, Hint, RunId, Score, StudentId, SubmissionId, SuiteName,
-    Verdict,
+    AssignmentName, CaseOutcome, Counterexample, Error, Hint, Result, RunId, Score, StudentId, SubmissionId,
+    SuiteName, Verdict,
 };
 
 /// How far a run has come. Only an upload can be interrupted.
@@ -77,6 +77,12 @@ impl Run {
             RunKind::Upload(_) => None,
             RunKind::Grading(work) => Some(work),
         }
+    }
+
+    /// Refuses an upload.
+    pub fn students_work(&self) -> Result<&GradedWork> {
+        self.work()
+            .ok_or_else(|| Error::Conflict(format!("run {} is an upload, not a student's work", self.id)))
     }
 
     pub fn source(&self) -> Option<&str> {

@@ -1,9 +1,9 @@
 //! Makes a [`Job`] of a stored submission, and has it graded.
 
 use super::{Queue, persist};
-use crate::grader::{Core, Job, JobWork};
+use crate::grader::{Core, Job, JobWork, OwnInput, TryJob};
 use crate::model::text::count;
-use crate::model::{Counterexample, Grading, Result, Run, StoredWork, SubmissionId, SuiteName, Verdict};
+use crate::model::*;
 use crate::scoring::carry_over;
 
 impl Queue {
@@ -64,6 +64,14 @@ impl Queue {
         let graded =
             async { self.grade(submission, suite, version, false, &self.grader.free_core().await?).await };
         graded.await.unwrap_or_else(Grading::judge_error)
+    }
+
+    /// It waits for a core, but not in the queue.
+    pub async fn run_try(&self, program: SourceFile, part: &Part, input: Option<OwnInput>) -> Result<Tried> {
+        let settings = self.store.read().await?.suite(&part.suite, Some(part.version)).await?.settings;
+        let suite = self.suites.digest(&part.suite, part.version).await?;
+        let job = TryJob { files: vec![program], suite, settings, input };
+        self.grader.run_try(job, &self.grader.free_core().await?).await
     }
 
     /// How many jobs can run at once.

@@ -9,8 +9,8 @@ use super::{RunWithCases, judged, optional, page};
 use crate::model::text::{count, how_late, natural_order, printable};
 use crate::model::{Gradebook, GroupResult, Mark, Part, Points, Run, RunId, Verdict};
 
-/// `runs` are those that the marks come from.
-pub fn class_page(about: &str, books: &[Gradebook], runs: &[RunWithCases]) -> String {
+/// `runs` are those that the marks come from. Without `with_cases`, their cases are not known.
+pub fn class_page(about: &str, books: &[Gradebook], runs: &[RunWithCases], with_cases: bool) -> String {
     let marks: Vec<&Mark> = books.iter().flat_map(|book| &book.marks).collect();
     let by_id: HashMap<RunId, &Run> = runs.iter().map(|graded| (graded.run.id, &graded.run)).collect();
     let has_parts = books.iter().any(|book| book.assignment.parts.len() > 1);
@@ -24,8 +24,10 @@ pub fn class_page(about: &str, books: &[Gradebook], runs: &[RunWithCases]) -> St
             p.aside { "On version " (part.version) " of the suite " (part.suite) }
             (subtask_table(&book.marks, part, &by_id))
         } }
-        h2 { "Hardest cases, by students who failed them" }
-        (hardest_cases(runs, has_parts))
+        @if with_cases {
+            h2 { "Hardest cases, by students who failed them" }
+            (hardest_cases(runs, has_parts))
+        }
         h2 { "Commonest mistakes" }
         (commonest_mistakes(runs))
     };
@@ -60,7 +62,8 @@ fn subtask_table(marks: &[Mark], part: &Part, by_id: &HashMap<RunId, &Run>) -> M
         .unwrap_or_default();
     let has_parts = marks.iter().any(|mark| !mark.parts.is_empty());
     let cell = |result: &GroupResult| {
-        let passed = || format!("{}/{}", result.passed, result.cases);
+        let passed =
+            || if result.cases > 0 { format!("{}/{}", result.passed, result.cases) } else { String::new() };
         judged(result.score.map_or_else(passed, |score| score.earned.to_string()), result.verdict)
     };
     html! { div.wide { table {

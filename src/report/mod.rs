@@ -7,7 +7,7 @@ mod run;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub use self::class::class_page;
-pub use self::run::run_page;
+pub use self::run::{ShownRun, run_page};
 use crate::model::text::printable;
 use crate::model::{CaseResult, Run, Verdict};
 

@@ -1,10 +1,11 @@
-//! What `doctor` finds out about sandboxes and languages.
+//! What `doctor` and a statement find out about sandboxes and languages.
 
 use futures_util::future::join_all;
 
 use super::languages::{self, Language};
 use super::local::LocalRunner;
-use crate::model::{Check, Isolation};
+use super::toolchain;
+use crate::model::{Check, Isolation, LanguageVersion};
 
 impl LocalRunner {
     pub(super) async fn check_machine(&self) -> Vec<Check> {
@@ -35,9 +36,23 @@ impl LocalRunner {
 
     async fn check_language(&self, language: &'static Language) -> Check {
         let found = match self.toolchain(language).await {
-            Ok(toolchain) => Ok(format!("{} ({})", toolchain.version().await, toolchain.tool.display())),
+            Ok(toolchain) => {
+                Ok(format!("{} ({})", toolchain::version(&toolchain.tool).await, toolchain.tool.display()))
+            }
             Err(cause) => Err(cause.to_string()),
         };
         Check::optional(language.id.0, found)
+    }
+
+    pub(super) async fn language_versions(&self) -> Vec<LanguageVersion> {
+        let version_of = async |language: &'static Language| {
+            let tool = self.likely_tool(language).await?;
+            Some(LanguageVersion {
+                title: language.standard.unwrap_or(language.title).into(),
+                extension: language.extensions[0].into(),
+                version: toolchain::version(&tool).await,
+            })
+        };
+        join_all(languages::ALL.iter().map(version_of)).await.into_iter().flatten().collect()
     }
 }

@@ -121,5 +121,5 @@ fn refusal(outcome: Outcome) -> Option<String> {
 }
 
 pub fn compile_task(command: Vec<String>, limits: Resources) -> Task {
-    Task { command, limits, input_on_stdin: false, input_file: None, output_file: None }
+    Task { command, limits, input_on_stdin: false, input_file: None, output_file: None, transcribe: false }
 }

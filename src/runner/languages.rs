@@ -10,6 +10,8 @@ use crate::model::LanguageId;
 pub struct Language {
     pub id: LanguageId,
     pub title: &'static str,
+    /// The standard that `compile` asks for, where there is a choice.
+    pub standard: Option<&'static str>,
     pub extensions: &'static [&'static str],
     /// Looked for on the path, in order.
     pub tools: &'static [&'static str],
@@ -47,6 +49,7 @@ pub static ALL: [Language; 5] = [
     Language {
         id: LanguageId("c"),
         title: "C",
+        standard: Some("C17"),
         extensions: &["c"],
         tools: &["gcc", "cc", "clang"],
         locate: None,
@@ -64,6 +67,7 @@ pub static ALL: [Language; 5] = [
     Language {
         id: CPP,
         title: "C++",
+        standard: Some("C++17"),
         extensions: &["cpp", "cc", "cxx", "c++"],
         tools: &["g++", "c++"],
         locate: None,
@@ -81,6 +85,7 @@ pub static ALL: [Language; 5] = [
     Language {
         id: LanguageId("python"),
         title: "Python 3",
+        standard: None,
         extensions: &["py", "py3"],
         tools: &["python3"],
         locate: Some(Locate { arguments: &["-I", "-c", "import sys; print(sys.executable)"], suffix: "" }),
@@ -94,6 +99,7 @@ pub static ALL: [Language; 5] = [
     Language {
         id: JAVA,
         title: "Java",
+        standard: None,
         extensions: &["java"],
         tools: &["javac"],
         locate: None,
@@ -111,6 +117,7 @@ pub static ALL: [Language; 5] = [
     Language {
         id: LanguageId("rust"),
         title: "Rust",
+        standard: Some("Rust 2021"),
         extensions: &["rs"],
         tools: &["rustc"],
         locate: Some(Locate { arguments: &["--print", "sysroot"], suffix: "/bin/rustc" }),

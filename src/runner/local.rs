@@ -1,8 +1,10 @@
 //! The runner for this machine, and how it finds a sandbox and toolchains that work.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use async_trait::async_trait;
+use moka::future::Cache;
 use tokio::sync::{Mutex, OnceCell};
 
 use super::compile::{COMPILE_LIMITS, Retry};
@@ -12,8 +14,11 @@ use super::languages::{self, Language};
 use super::toolchain::{self, Toolchain};
 use super::{Compiled, Conditions, Program, Runner};
 use crate::model::text::{list, quote};
-use crate::model::{Check, Isolation, MIB, SourceFile};
+use crate::model::{Check, Isolation, LanguageVersion, MIB, SourceFile};
 use crate::sandbox::{Ending, Outcome, Purpose, Resources, Sandbox, SandboxError, SandboxResult, Setup};
+
+/// A class that opens a statement at once must not start each compiler once a student.
+const VERSIONS_KEPT_FOR: Duration = Duration::from_secs(60);
 
 /// Runs programs here, in a sandbox. No failure is remembered, so a daemon notices when the machine is mended.
 pub struct LocalRunner {
@@ -27,6 +32,7 @@ pub struct LocalRunner {
     isolation: OnceCell<Isolation>,
     /// In the order of `languages::ALL`.
     toolchains: [Mutex<Option<Found>>; languages::ALL.len()],
+    versions: Cache<(), Vec<LanguageVersion>>,
 }
 
 /// A toolchain that worked, and what the path held for its language then.
@@ -53,6 +59,10 @@ impl Runner for LocalRunner {
         self.check_machine().await
     }
 
+    async fn languages(&self) -> Vec<LanguageVersion> {
+        self.versions.get_with((), self.language_versions()).await
+    }
+
     async fn warm_up(&self) {
         for language in &languages::ALL {
             match self.toolchain(language).await {
@@ -74,6 +84,7 @@ impl LocalRunner {
             wanted,
             isolation: OnceCell::new(),
             toolchains: Default::default(),
+            versions: Cache::builder().time_to_live(VERSIONS_KEPT_FOR).build(),
         }
     }
 
@@ -117,6 +128,22 @@ impl LocalRunner {
 
     fn slot(&self, language: &Language) -> &Mutex<Option<Found>> {
         &self.toolchains[languages::ALL.iter().position(|known| known.id == language.id).unwrap_or(0)]
+    }
+
+    /// The tool that is in use, or else the first that would be tried.
+    pub(super) async fn likely_tool(&self, language: &Language) -> Option<PathBuf> {
+        let on_path = toolchain::on_path(language);
+        if let Some(found) =
+            self.slot(language).lock().await.as_ref().filter(|found| found.on_path == on_path)
+        {
+            return Some(found.toolchain.tool.clone());
+        }
+        for found in &on_path {
+            if let Some(tool) = toolchain::resolve(language, found).await {
+                return Some(tool);
+            }
+        }
+        None
     }
 
     /// Says whether one was known.
@@ -177,7 +204,13 @@ impl LocalRunner {
         let program =
             self.build(toolchain, toolchain.language.probe.as_bytes(), retry).await?.map_err(SandboxError)?;
         let limits = Resources { memory_bytes: 256 * MIB as u64, ..COMPILE_LIMITS };
-        let conditions = Conditions { limits, input_on_stdin: true, input_file: None, output_file: None };
+        let conditions = Conditions {
+            limits,
+            input_on_stdin: true,
+            input_file: None,
+            output_file: None,
+            transcribe: false,
+        };
         let Outcome { ending, stdout, stderr, .. } = program.executor().await?.run(&conditions, &[]).await?;
         if stdout.trim() == "ok" && ending == Ending::Status(0) {
             return Ok(());

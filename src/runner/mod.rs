@@ -15,7 +15,7 @@ mod toolchain;
 use async_trait::async_trait;
 
 pub use self::local::LocalRunner;
-use crate::model::{Check, Isolation, SourceFile};
+use crate::model::{Check, Isolation, LanguageVersion, SourceFile};
 use crate::sandbox::{Outcome, Resources, SandboxResult};
 
 /// What the grader needs of a machine. [`LocalRunner`] is the real one.
@@ -26,6 +26,9 @@ pub trait Runner: Send + Sync {
 
     /// What the machine offers, and how to get what it lacks.
     async fn checks(&self) -> Vec<Check>;
+
+    /// Those that the machine has tools for. It is quick, and compiles nothing.
+    async fn languages(&self) -> Vec<LanguageVersion>;
 
     /// Does now what the first submission would otherwise wait for.
     async fn warm_up(&self);
@@ -58,4 +61,6 @@ pub struct Conditions {
     pub input_on_stdin: bool,
     pub input_file: Option<String>,
     pub output_file: Option<String>,
+    /// Also keep its outputs as they were written.
+    pub transcribe: bool,
 }

@@ -62,13 +62,14 @@ struct LocalExecutor<'a> {
 #[async_trait]
 impl Executor for LocalExecutor<'_> {
     async fn run(&mut self, conditions: &Conditions, input: &[u8]) -> SandboxResult<Outcome> {
-        let Conditions { mut limits, input_on_stdin, input_file, output_file } = conditions.clone();
+        let Conditions { mut limits, input_on_stdin, input_file, output_file, transcribe } =
+            conditions.clone();
         let language = self.program.toolchain.language;
         let command = self.program.command(language.run, limits.memory_bytes / MIB as u64);
         limits.memory_bytes += language.extra_memory_mib * MIB as u64;
         let mut outcome = self
             .sandbox
-            .run(&Task { command, limits, input_on_stdin, input_file, output_file }, input)
+            .run(&Task { command, limits, input_on_stdin, input_file, output_file, transcribe }, input)
             .await?;
         // A request that is refused outright never shows in the memory that is used.
         let mut last_words = outcome.stderr.trim_end().lines().rev().take(3).chain(outcome.stdout.lines());

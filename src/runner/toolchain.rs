@@ -42,11 +42,11 @@ impl Toolchain {
     pub fn home(&self) -> &Path {
         home_of(&self.tool)
     }
+}
 
-    pub async fn version(&self) -> String {
-        let printed = ask(&self.tool, &["--version"]).await.unwrap_or_default();
-        printed.lines().next().unwrap_or("").into()
-    }
+pub async fn version(tool: &Path) -> String {
+    let printed = ask(tool, &["--version"]).await.unwrap_or_default();
+    printed.lines().next().unwrap_or("").into()
 }
 
 fn home_of(tool: &Path) -> &Path {

@@ -42,6 +42,8 @@ pub struct Task {
     pub input_file: Option<String>,
     /// A file to read when the process has ended.
     pub output_file: Option<String>,
+    /// Whether the outcome is to have a [`Transcript`].
+    pub transcribe: bool,
 }
 
 /// How much one process may use.
@@ -69,6 +71,16 @@ pub struct Outcome {
     /// The end, or a compiler's beginning.
     pub stderr: String,
     pub read_stdin: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub transcript: Option<Transcript>,
+}
+
+/// What a process wrote, as it wrote it. Each has up to one byte more than a try gives back, so that a cut shows.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Transcript {
+    pub stdout: String,
+    pub stderr: String,
+    pub output_file: Option<String>,
 }
 
 /// How a process ended.

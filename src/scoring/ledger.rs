@@ -48,10 +48,24 @@ impl Ledger {
         self.marks_from(RunsCounted::NewestUpTo(run))
     }
 
-    fn marks_from(&self, runs: RunsCounted) -> Vec<Mark> {
+    /// For a ledger that is one student's. They have a mark here even if they have no place.
+    pub fn mark_of(&self, student: &StudentId) -> Mark {
+        self.marks().pop().unwrap_or_else(|| {
+            StudentRecord::default().mark(student, &self.terms(RunsCounted::OnCurrentVersion))
+        })
+    }
+
+    fn terms(&self, runs: RunsCounted) -> Vec<Terms<'_>> {
         let Assignment { rules, parts, .. } = &self.assignment;
-        let terms = |(part, &max_score)| Terms { rules, part, runs, max_score };
-        let terms: Vec<Terms> = parts.iter().zip(&self.max_scores).map(terms).collect();
+        parts
+            .iter()
+            .zip(&self.max_scores)
+            .map(|(part, &max_score)| Terms { rules, part, runs, max_score })
+            .collect()
+    }
+
+    fn marks_from(&self, runs: RunsCounted) -> Vec<Mark> {
+        let terms = self.terms(runs);
         let members: HashMap<&StudentId, &Member> =
             self.members.iter().map(|member| (&member.id, member)).collect();
         let mut authors: HashMap<&StudentId, Vec<&KnownAuthor>> = HashMap::new();

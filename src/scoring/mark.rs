@@ -44,9 +44,10 @@ impl StudentRecord<'_> {
             (mark.status, mark.score) = (MarkStatus::Ungraded, None);
             remarks.insert(0, Remark::Blank(Blank::Unreadable(cause)));
         }
-        if let Some(Ruling { score, reason, comment, .. }) = self.rulings.set_score() {
-            (mark.status, mark.score, mark.comment) = (MarkStatus::Graded, *score, comment.clone());
-            remarks.push(Remark::SetByTeacher { reason, comment: comment.as_deref() });
+        if let Some(Ruling { score, reason, comment, .. }) = self.rulings.on_the_mark() {
+            let status = if score.is_some() { MarkStatus::Graded } else { MarkStatus::Excused };
+            (mark.status, mark.score, mark.comment) = (status, *score, comment.clone());
+            remarks.push(Remark::Ruled { is_excused: score.is_none(), reason, comment: comment.as_deref() });
         }
         remarks.extend(self.is_off_roster.then_some(Remark::NotOnTheRoster));
         Mark {
@@ -83,22 +84,12 @@ impl StudentRecord<'_> {
         };
         let mut remarks = Vec::new();
         for (terms, (mark, own)) in parts.iter().zip(marks) {
-            let Mark { status, score, max_score, raw_score, late_seconds, attempts, run, .. } = mark;
             let part = &terms.part.suite;
-            let counts_zero = (is_graded && status == MarkStatus::Missing).then_some(Remark::NothingHandedIn);
+            let counts_zero =
+                (is_graded && mark.status == MarkStatus::Missing).then_some(Remark::NothingHandedIn);
             remarks
                 .extend(counts_zero.into_iter().chain(own).map(|remark| Remark::InPart(part, remark.into())));
-            let part = part.clone();
-            whole.parts.push(PartMark {
-                part,
-                status,
-                score,
-                max_score,
-                raw_score,
-                late_seconds,
-                attempts,
-                run,
-            });
+            whole.parts.push(mark.as_part(part.clone()));
         }
         (whole, remarks)
     }
@@ -108,7 +99,7 @@ impl StudentRecord<'_> {
         let (set_aside, mut counted): (Vec<&Attempt>, Vec<&Attempt>) =
             of_part.partition(|attempt| self.rulings.is_void(attempt.submission));
         counted.sort_by_key(|attempt| (attempt.timing.handed_in, attempt.submission));
-        let cap = terms.rules.attempts.map_or(usize::MAX, |cap| cap as usize);
+        let cap = self.rulings.cap(terms.rules, &terms.part.suite).unwrap_or(usize::MAX);
         let over_the_cap = counted.len().saturating_sub(cap);
         counted.truncate(cap);
 

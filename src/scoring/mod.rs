@@ -2,6 +2,7 @@
 
 mod audit;
 mod compare;
+mod disclosure;
 mod hints;
 mod lateness;
 mod ledger;
@@ -12,10 +13,12 @@ mod rulings;
 mod score;
 mod sheet;
 mod statement;
+mod terms;
 mod upload;
 
 pub use audit::Auditor;
 pub use compare::{Comparison, compare_output, compare_typed};
+pub use disclosure::{Disclosure, Withheld};
 pub use hints::{Diagnosis, MistakeSearch, slip_of_form};
 pub use lateness::seconds_late;
 pub use ledger::{Ledger, Unread};
@@ -23,4 +26,5 @@ pub use rulings::Rulings;
 pub use score::{grading, max_score};
 pub use sheet::{bind_sheet, carry_over, mark_sheet};
 pub use statement::{LONGEST_SAMPLE, file_names, statement};
+pub use terms::{handing_in, languages, part_heading};
 pub use upload::{assign_points, judge_case};

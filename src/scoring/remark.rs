@@ -12,7 +12,7 @@ pub enum Remark<'a> {
     LatePenalty(Points),
     SetAside(usize),
     OverTheCap(usize),
-    SetByTeacher { reason: &'a str, comment: Option<&'a str> },
+    Ruled { is_excused: bool, reason: &'a str, comment: Option<&'a str> },
     NotOnTheRoster,
 }
 
@@ -64,11 +64,14 @@ fn words(remark: &Remark, audience: Audience) -> String {
         Remark::OverTheCap(submissions) => {
             format!("{} over the limit on attempts", count(*submissions, "submission"))
         }
-        Remark::SetByTeacher { reason, comment } => match (audience, comment) {
-            (Audience::Staff, _) => format!("set by a teacher: {reason}"),
-            (Audience::Student, Some(comment)) => format!("set by a teacher: {comment}"),
-            (Audience::Student, None) => "set by a teacher".into(),
-        },
+        Remark::Ruled { is_excused, reason, comment } => {
+            let ruled = if *is_excused { "excused by a teacher" } else { "set by a teacher" };
+            match (audience, comment) {
+                (Audience::Staff, _) => format!("{ruled}: {reason}"),
+                (Audience::Student, Some(comment)) => format!("{ruled}: {comment}"),
+                (Audience::Student, None) => ruled.into(),
+            }
+        }
         Remark::NotOnTheRoster => "not on the roster".into(),
     }
 }

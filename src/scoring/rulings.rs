@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use crate::model::{Ruling, RulingKind, SubmissionId};
+use crate::model::{Rules, Ruling, RulingKind, SubmissionId, SuiteName};
 
 /// One student's rulings in one assignment, oldest first.
 #[derive(Clone, Default)]
@@ -18,10 +18,19 @@ impl Rulings {
         self.last(|ruling| ruling.kind == RulingKind::Extend)?.due
     }
 
-    /// The ruling that sets the score, if one stands.
-    pub fn set_score(&self) -> Option<&Ruling> {
-        let last = self.last(|ruling| matches!(ruling.kind, RulingKind::Set | RulingKind::Clear));
-        last.filter(|ruling| ruling.kind == RulingKind::Set)
+    /// The ruling that sets the score or excuses them, if one stands.
+    pub fn on_the_mark(&self) -> Option<&Ruling> {
+        self.last(|ruling| ruling.kind.decides_the_mark()).filter(|ruling| ruling.kind != RulingKind::Clear)
+    }
+
+    pub fn extra_attempts(&self, part: &SuiteName) -> i64 {
+        let on_part = self.0.iter().filter(|ruling| ruling.part.as_ref().is_none_or(|named| named == part));
+        on_part.filter_map(|ruling| ruling.attempts).sum()
+    }
+
+    /// How many of their submissions for a part count.
+    pub fn cap(&self, rules: &Rules, part: &SuiteName) -> Option<usize> {
+        rules.attempts.map(|cap| cap.saturating_add(self.extra_attempts(part).max(0)) as usize)
     }
 
     pub fn is_void(&self, submission: SubmissionId) -> bool {

@@ -72,7 +72,7 @@ fn scoring(suite: &Suite) -> String {
 }
 
 /// Keeps a teacher's text from being read as Markdown or HTML.
-fn plain(text: &str) -> String {
+pub(super) fn plain(text: &str) -> String {
     printable(text)
         .chars()
         .flat_map(|c| "\\`*_[]<>|&".contains(c).then_some('\\').into_iter().chain([c]))

@@ -36,9 +36,7 @@ impl v1::admin_service_server::AdminService for Api {
         request: Request<v1::CreateTokensRequest>,
     ) -> Reply<v1::CreateTokensResponse> {
         let (teacher, request) = from_teacher(request)?;
-        let tokens =
-            teacher.create_tokens(request.students.to_model()?, request.teacher, request.label).await?;
-        Ok(Response::new(v1::CreateTokensResponse { tokens: tokens.to_wire() }))
+        Ok(Response::new(teacher.create_tokens(request.to_model()?).await?.to_wire()))
     }
 
     async fn list_tokens(&self, request: Request<v1::ListTokensRequest>) -> Reply<v1::ListTokensResponse> {

@@ -2,10 +2,11 @@
 
 use tonic::{Request, Response};
 
-use super::gate::{from_caller, from_teacher};
+use super::gate::{from_caller, from_staff, from_teacher};
 use super::paging::Page;
-use super::{Api, Reply};
+use super::{Api, Reply, each_into};
 use crate::api::{FromWire, ToWire, required, v1};
+use crate::model::ListedAssignment;
 use crate::service::Caller;
 
 #[tonic::async_trait]
@@ -33,8 +34,8 @@ impl v1::assignment_service_server::AssignmentService for Api {
         &self,
         request: Request<v1::GetAssignmentRequest>,
     ) -> Reply<v1::GetAssignmentResponse> {
-        let (teacher, request) = from_teacher(request)?;
-        let assignment = teacher.assignment(&required("scope", request.scope)?).await?;
+        let (staff, request) = from_staff(request)?;
+        let assignment = staff.assignment(&required("scope", request.scope)?).await?;
         Ok(Response::new(v1::GetAssignmentResponse { assignment: Some(assignment.to_wire()) }))
     }
 
@@ -42,13 +43,17 @@ impl v1::assignment_service_server::AssignmentService for Api {
         &self,
         request: Request<v1::ListAssignmentsRequest>,
     ) -> Reply<v1::ListAssignmentsResponse> {
-        let (teacher, request) = from_teacher(request)?;
+        let (caller, request) = from_caller(request)?;
         let page: Page<String> = Page::new(request.page_size, &request.page_token, "assignments")?;
-        let found = teacher
-            .assignments(request.with_archived, page.after.as_deref().unwrap_or(""), page.fetch())
-            .await?;
+        let (after, most) = (page.after.as_deref().unwrap_or(""), page.fetch());
+        let found = match caller {
+            Caller::Student(student) => {
+                each_into::<ListedAssignment>(student.assignments(after, most).await?).to_wire()
+            }
+            staff => staff.staff()?.assignments(request.with_archived, after, most).await?.to_wire(),
+        };
         let (assignments, next_page_token) =
-            page.finish(found.to_wire(), |assignment: &v1::Assignment| assignment.name.clone());
+            page.finish(found, |assignment: &v1::Assignment| assignment.name.clone());
         Ok(Response::new(v1::ListAssignmentsResponse { assignments, next_page_token }))
     }
 
@@ -59,8 +64,8 @@ impl v1::assignment_service_server::AssignmentService for Api {
         let (caller, request) = from_caller(request)?;
         let scope = required("scope", request.scope)?;
         let markdown = match caller {
-            Caller::Teacher(teacher) => teacher.statement(&scope).await?,
             Caller::Student(student) => student.statement(&scope).await?,
+            staff => staff.staff()?.statement(&scope).await?,
         };
         Ok(Response::new(v1::GetStatementResponse { markdown }))
     }

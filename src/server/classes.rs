@@ -2,7 +2,7 @@
 
 use tonic::{Request, Response};
 
-use super::gate::from_teacher;
+use super::gate::{from_staff, from_teacher};
 use super::paging::{Page, messages};
 use super::streams::{Outgoing, all_at_once};
 use super::{Api, Reply};
@@ -19,7 +19,7 @@ impl v1::class_service_server::ClassService for Api {
     }
 
     async fn list_classes(&self, request: Request<v1::ListClassesRequest>) -> Reply<v1::ListClassesResponse> {
-        let (staff, request) = from_teacher(request)?;
+        let (staff, request) = from_staff(request)?;
         let page: Page<String> = Page::new(request.page_size, &request.page_token, "classes")?;
         let found = staff.classes(page.after.as_deref().unwrap_or(""), page.fetch()).await?;
         let (classes, next_page_token) = page.finish(found.to_wire(), |class: &v1::Class| class.name.clone());
@@ -27,7 +27,7 @@ impl v1::class_service_server::ClassService for Api {
     }
 
     async fn get_members(&self, request: Request<v1::GetMembersRequest>) -> Reply<Self::GetMembersStream> {
-        let (staff, request) = from_teacher(request)?;
+        let (staff, request) = from_staff(request)?;
         let members = staff.members(&request.class.to_model()?).await?;
         all_at_once(messages(members.to_wire()).map(|members| v1::GetMembersResponse { members }))
     }

@@ -14,7 +14,7 @@ use tonic::service::Routes;
 use tower::ServiceExt;
 
 use crate::model::{Error, Result};
-use crate::service::{Caller, Service, Teacher};
+use crate::service::{Caller, Service, Staff, Teacher};
 
 const HEALTH: &str = "/grpc.health.v1.";
 
@@ -54,6 +54,11 @@ pub fn from_teacher<T>(request: tonic::Request<T>) -> Result<(Teacher, T)> {
     Ok((Pass::of(&request)?.caller.teacher()?, request.into_inner()))
 }
 
+/// Refuses a student's request.
+pub fn from_staff<T>(request: tonic::Request<T>) -> Result<(Staff, T)> {
+    Ok((Pass::of(&request)?.caller.staff()?, request.into_inner()))
+}
+
 /// Stands in front of all the routes of one listener.
 #[derive(Clone)]
 pub struct Gate {
@@ -90,7 +95,9 @@ impl Gate {
         };
         let (routes, largest) = match caller {
             Caller::Teacher(_) => (self.teachers, "32MiB with work or a roster, and 4MiB otherwise"),
-            Caller::Student(_) => (self.students, "1MiB more than source-bytes, which --max sets"),
+            Caller::Assistant(_) | Caller::Student(_) => {
+                (self.students, "1MiB more than source-bytes, which --max sets")
+            }
         };
         // A student's call counts as open until its answer is ready.
         let _open_call = caller.clone();

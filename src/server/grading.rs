@@ -2,7 +2,7 @@
 
 use tonic::{Request, Response, Streaming};
 
-use super::gate::{Pass, from_teacher};
+use super::gate::{Pass, from_caller, from_teacher};
 use super::paging::messages;
 use super::streams::{Outgoing, next_message};
 use super::{Api, Reply};
@@ -20,14 +20,23 @@ impl v1::grading_service_server::GradingService for Api {
         let pass = Pass::of(&request)?;
         let (arrived, submission) = (pass.arrived(), request.into_inner().to_model()?);
         let receipt = match pass.caller {
-            Caller::Teacher(teacher) => teacher.submit(submission, arrived).await?,
             Caller::Student(student) => {
                 let Receipt { run, unchanged, off_roster, notes } =
                     student.submit(submission, arrived).await?;
                 Receipt { run: Run::from(run), unchanged, off_roster, notes }
             }
+            staff => staff.teacher()?.submit(submission, arrived).await?,
         };
         Ok(Response::new(receipt.to_wire()))
+    }
+
+    async fn try_program(&self, request: Request<v1::TryProgramRequest>) -> Reply<v1::TryProgramResponse> {
+        let (caller, request) = from_caller(request)?;
+        let tried = match caller {
+            Caller::Student(student) => student.try_program(request.to_model()?).await?,
+            staff => staff.staff()?.try_program(request.to_model()?).await?,
+        };
+        Ok(Response::new(tried.to_wire()))
     }
 
     async fn import_class(

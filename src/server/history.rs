@@ -5,9 +5,9 @@ use tonic::{Request, Response};
 use super::gate::{from_caller, from_teacher};
 use super::paging::Page;
 use super::streams::Outgoing;
-use super::{Api, Reply};
+use super::{Api, Reply, each_into};
 use crate::api::{FromWire, ToWire, v1};
-use crate::model::{CaseResult, Filter, Result, Run, RunId, SourceFile};
+use crate::model::{Filter, Result, Run, RunId, SourceFile};
 use crate::service::{Caller, CaseQuery};
 
 #[tonic::async_trait]
@@ -26,9 +26,10 @@ impl v1::history_service_server::HistoryService for Api {
                 none if none.is_empty() => (none, teacher.why_nothing_matches(&filter).await?),
                 runs => (runs, None),
             },
-            Caller::Student(student) => {
-                (student.runs(filter, before, page.fetch()).await?.into_iter().map(Run::from).collect(), None)
+            Caller::Assistant(assistant) => {
+                (each_into(assistant.runs(filter, before, page.fetch()).await?), None)
             }
+            Caller::Student(student) => (each_into(student.runs(filter, before, page.fetch()).await?), None),
         };
         let (runs, next_page_token) = page.finish(runs.to_wire(), |run: &v1::Run| run.id);
         Ok(Response::new(v1::ListRunsResponse { runs, next_page_token, note }))
@@ -52,6 +53,8 @@ impl v1::history_service_server::HistoryService for Api {
         let run: Run = match caller {
             Caller::Teacher(teacher) if wait => teacher.finished_run(RunId(run)).await?,
             Caller::Teacher(teacher) => teacher.run(RunId(run)).await?,
+            Caller::Assistant(assistant) if wait => assistant.finished_run(RunId(run)).await?.into(),
+            Caller::Assistant(assistant) => assistant.run(RunId(run)).await?.into(),
             Caller::Student(student) if wait => student.finished_run(RunId(run)).await?.into(),
             Caller::Student(student) => student.run(RunId(run)).await?.into(),
         };
@@ -63,14 +66,13 @@ impl v1::history_service_server::HistoryService for Api {
         request: Request<v1::ListRunCasesRequest>,
     ) -> Reply<v1::ListRunCasesResponse> {
         let (caller, request) = from_caller(request)?;
-        let (run, name) = (RunId(request.run), request.name.as_deref());
+        let (run, name, only_failed) = (RunId(request.run), request.name.as_deref(), request.only_failed);
         let page = Page::new(request.page_size, &request.page_token, (run, name))?;
-        let wanted = CaseQuery { run, name, after: page.after.unwrap_or(0), most: page.fetch() };
+        let wanted = CaseQuery { run, name, only_failed, after: page.after.unwrap_or(0), most: page.fetch() };
         let cases = match caller {
             Caller::Teacher(teacher) => teacher.run_cases(wanted).await?,
-            Caller::Student(student) => {
-                student.samples(wanted).await?.into_iter().map(CaseResult::from).collect()
-            }
+            Caller::Assistant(assistant) => each_into(assistant.samples(wanted).await?),
+            Caller::Student(student) => each_into(student.samples(wanted).await?),
         };
         let (cases, next_page_token) = page.finish(cases.to_wire(), |case: &v1::CaseResult| case.sequence);
         Ok(Response::new(v1::ListRunCasesResponse { cases, next_page_token }))
@@ -111,6 +113,7 @@ impl v1::history_service_server::HistoryService for Api {
         self.stream(|outbox| async move {
             let page = match &caller {
                 Caller::Teacher(teacher) => teacher.report(subject).await?,
+                Caller::Assistant(assistant) => assistant.report(subject).await?,
                 Caller::Student(student) => student.report(subject).await?,
             };
             outbox.send_in_pieces(page.into(), |data| v1::ReadReportResponse { data }).await
@@ -121,6 +124,7 @@ impl v1::history_service_server::HistoryService for Api {
 async fn source(caller: &Caller, run: i64) -> Result<SourceFile> {
     match caller {
         Caller::Teacher(teacher) => teacher.source(RunId(run)).await,
+        Caller::Assistant(assistant) => assistant.source(RunId(run)).await,
         Caller::Student(student) => student.source(RunId(run)).await,
     }
 }
@@ -133,6 +137,7 @@ async fn input_piece(
 ) -> Result<Option<bytes::Bytes>> {
     match caller {
         Caller::Teacher(teacher) => teacher.input_piece(RunId(run), sequence, position).await,
+        Caller::Assistant(assistant) => assistant.input_piece(RunId(run), sequence, position).await,
         Caller::Student(student) => student.input_piece(RunId(run), sequence, position).await,
     }
 }

@@ -2,12 +2,12 @@
 
 use tonic::{Request, Response};
 
-use super::gate::{from_caller, from_teacher};
+use super::gate::{from_caller, from_staff, from_teacher};
 use super::paging::{Page, messages};
 use super::streams::{Outgoing, all_at_once};
-use super::{Api, Reply};
+use super::{Api, Reply, each_into};
 use crate::api::{FromWire, ToWire, required, v1};
-use crate::model::{Gradebook, GradebookQuery, MarkHistory, NewRuling, StudentId};
+use crate::model::{Gradebook, GradebookQuery, NewRuling, StudentId};
 use crate::service::Caller;
 
 #[tonic::async_trait]
@@ -18,14 +18,14 @@ impl v1::mark_service_server::MarkService for Api {
         &self,
         request: Request<v1::GetGradebookRequest>,
     ) -> Reply<Self::GetGradebookStream> {
-        let (teacher, request) = from_teacher(request)?;
+        let (staff, request) = from_staff(request)?;
         let query = GradebookQuery {
             scope: required("scope", request.scope)?,
             student: request.student.to_model()?,
             policy: request.policy.to_model()?,
             roster: request.roster.map(|roster| roster.members).to_model()?,
         };
-        let Gradebook { assignment, marks, notes } = teacher.gradebook(query).await?;
+        let Gradebook { assignment, marks, notes } = staff.gradebook(query).await?;
         let part =
             v1::GetGradebookResponse { assignment: Some(assignment.to_wire()), marks: Vec::new(), notes };
         all_at_once(
@@ -34,18 +34,29 @@ impl v1::mark_service_server::MarkService for Api {
     }
 
     async fn rule(&self, request: Request<v1::RuleRequest>) -> Reply<v1::RuleResponse> {
-        let (teacher, request) = from_teacher(request)?;
+        let (caller, request) = from_caller(request)?;
+        caller.clone().staff()?;
         let decision = request.clone().to_model()?;
         let v1::RuleRequest { reason, comment, by, request_id, .. } = request;
-        let ruling = teacher.rule(NewRuling { decision, reason, comment, by }, &request_id).await?;
+        let new = NewRuling { decision, reason, comment, by };
+        let ruling = match caller {
+            Caller::Assistant(assistant) => assistant.rule(new, &request_id).await?,
+            other => other.teacher()?.rule(new, &request_id).await?,
+        };
         Ok(Response::new(v1::RuleResponse { ruling: Some(ruling.to_wire()) }))
     }
 
     async fn publish(&self, request: Request<v1::PublishRequest>) -> Reply<v1::PublishResponse> {
         let (teacher, request) = from_teacher(request)?;
-        let (assignment, marks) =
+        let publication =
             teacher.publish(request.assignment.to_model()?, request.force, &request.request_id).await?;
-        Ok(Response::new(v1::PublishResponse { assignment: Some(assignment.to_wire()), marks }))
+        Ok(Response::new(publication.to_wire()))
+    }
+
+    async fn unpublish(&self, request: Request<v1::UnpublishRequest>) -> Reply<v1::UnpublishResponse> {
+        let (teacher, request) = from_teacher(request)?;
+        let assignment = teacher.unpublish(request.assignment.to_model()?, &request.request_id).await?;
+        Ok(Response::new(v1::UnpublishResponse { assignment: Some(assignment.to_wire()) }))
     }
 
     async fn list_marks(&self, request: Request<v1::ListMarksRequest>) -> Reply<v1::ListMarksResponse> {
@@ -54,10 +65,8 @@ impl v1::mark_service_server::MarkService for Api {
         let page: Page<String> = Page::new(request.page_size, &request.page_token, &whose)?;
         let (after, most) = (page.after.as_deref().unwrap_or(""), page.fetch());
         let found = match caller {
-            Caller::Teacher(teacher) => teacher.marks(&whose, after, most).await?,
-            Caller::Student(student) => {
-                student.marks(&whose, after, most).await?.into_iter().map(MarkHistory::from).collect()
-            }
+            Caller::Student(student) => each_into(student.marks(&whose, after, most).await?),
+            staff => staff.staff()?.marks(&whose, after, most).await?,
         };
         let (marks, next_page_token) =
             page.finish(found.to_wire(), |history: &v1::MarkHistory| history.assignment.clone());

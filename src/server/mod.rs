@@ -3,6 +3,7 @@
 mod admin;
 mod assignments;
 mod classes;
+mod comments;
 mod daemon;
 mod gate;
 mod grading;
@@ -29,6 +30,7 @@ use crate::api::LARGE_MESSAGE_BYTES;
 use crate::api::v1::admin_service_server::AdminServiceServer;
 use crate::api::v1::assignment_service_server::AssignmentServiceServer;
 use crate::api::v1::class_service_server::ClassServiceServer;
+use crate::api::v1::comment_service_server::CommentServiceServer;
 use crate::api::v1::grading_service_server::GradingServiceServer;
 use crate::api::v1::history_service_server::HistoryServiceServer;
 use crate::api::v1::judge_service_server::JudgeServiceServer;
@@ -39,6 +41,11 @@ use crate::model::{Limit, MIB, Result};
 use crate::service::{Options, ProcessKind, Service};
 
 type Reply<T> = Result<Response<T>, Status>;
+
+/// What a student may see goes in the same messages as what a teacher may, with the rest left empty.
+fn each_into<T>(views: Vec<impl Into<T>>) -> Vec<T> {
+    views.into_iter().map(Into::into).collect()
+}
 
 /// Implements every gRPC service.
 #[derive(Clone)]
@@ -56,6 +63,7 @@ fn routes(service: &Arc<Service>, largest: usize) -> Routes {
     Routes::new(JudgeServiceServer::new(api.clone()))
         .add_service(HistoryServiceServer::new(api.clone()))
         .add_service(SuiteServiceServer::new(api.clone()))
+        .add_service(CommentServiceServer::new(api.clone()))
         .add_service(AdminServiceServer::new(api.clone()))
         .add_service(AssignmentServiceServer::new(api.clone()).max_decoding_message_size(largest))
         .add_service(ClassServiceServer::new(api.clone()).max_decoding_message_size(largest))

@@ -1,7 +1,7 @@
 //! Sets assignments, and edits their parts, rules and rosters.
 
 use super::rosters::{RosterChange, checked_roster, give_class_roster, give_own_roster};
-use super::{Service, Teacher};
+use super::{Service, Staff, Teacher};
 use crate::identity::Roster;
 use crate::model::text::{list, some_of};
 use crate::model::*;
@@ -133,17 +133,22 @@ pub async fn note_on_classes(db: &mut Db, scope: &Scope) -> Result<Option<String
     Ok((!classes.is_empty()).then(note))
 }
 
-impl Teacher {
+impl Staff {
     pub async fn assignment(&self, scope: &Scope) -> Result<Assignment> {
+        self.reach_scope(scope).await?;
         self.service.assignment(scope).await
     }
 
     /// Up to `most` whose names sort after `after`.
     pub async fn assignments(&self, with_archived: bool, after: &str, most: i64) -> Result<Vec<Assignment>> {
         let all = self.service.store.read().await?.assignments(after).await?;
-        Ok(all.into_iter().filter(|found| with_archived || !found.archived).take(most as usize).collect())
+        let is_listed =
+            |found: &Assignment| self.reaches(found.class.as_ref()) && (with_archived || !found.archived);
+        Ok(all.into_iter().filter(is_listed).take(most as usize).collect())
     }
+}
 
+impl Teacher {
     pub async fn create_assignment(&self, new: NewAssignment, request_id: &str) -> Result<Assignment> {
         let NewAssignment { name, suites, rules, students } = new;
         let (request, limits) = (self.request_id(request_id)?, self.service.limits());

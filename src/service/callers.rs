@@ -1,27 +1,57 @@
 //! Who is calling. The only way to a role's methods is through a token of that role.
 
 use std::collections::HashMap;
+use std::ops::Deref;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::Service;
-use crate::model::{Error, Limit, RequestId, Result, StudentId, Token, TokenHolder, TokenId};
+use crate::model::text::shorten;
+use crate::model::*;
 
 /// Somebody whose token has been checked, for the length of one call.
 #[derive(Clone)]
 pub enum Caller {
     Teacher(Teacher),
+    Assistant(Assistant),
     Student(Student),
+}
+
+/// A teacher or an assistant. It has the methods that both have, each within the classes that it can reach.
+#[derive(Clone)]
+pub struct Staff {
+    pub(super) service: Arc<Service>,
+    /// `None` on a daemon that asks for no token.
+    pub(super) token: Option<TokenId>,
+    pub(super) label: Option<String>,
+    /// `None` for a teacher, who reaches everything.
+    pub(super) classes: Option<Vec<ClassName>>,
 }
 
 /// May do everything.
 #[derive(Clone)]
-pub struct Teacher {
-    pub(super) service: Arc<Service>,
-    /// `None` on a daemon that asks for no token.
-    pub(super) token: Option<TokenId>,
+pub struct Teacher(Staff);
+
+/// May read their classes' work and marks, comment, and give extensions. They see no hidden case.
+#[derive(Clone)]
+pub struct Assistant(Staff);
+
+impl Deref for Teacher {
+    type Target = Staff;
+
+    fn deref(&self) -> &Staff {
+        &self.0
+    }
+}
+
+impl Deref for Assistant {
+    type Target = Staff;
+
+    fn deref(&self) -> &Staff {
+        &self.0
+    }
 }
 
 /// May submit their own work, and see some of what came of it.
@@ -33,6 +63,15 @@ pub struct Student {
     token: TokenId,
     /// One of their open calls, for as long as this lives.
     _call: Arc<OwnedSemaphorePermit>,
+    /// Held while a try of theirs runs, so that one student never has several cores.
+    pub(super) trying: Arc<tokio::sync::Mutex<()>>,
+}
+
+/// What all of one student's calls share.
+#[derive(Clone)]
+struct Allowance {
+    calls: Arc<Semaphore>,
+    trying: Arc<tokio::sync::Mutex<()>>,
 }
 
 /// Counts calls.
@@ -40,7 +79,7 @@ pub struct Student {
 pub(super) struct Calls {
     pub total: AtomicU64,
     pub refused: AtomicU64,
-    open_by_student: Mutex<HashMap<StudentId, Arc<Semaphore>>>,
+    by_student: Mutex<HashMap<StudentId, Allowance>>,
 }
 
 impl Service {
@@ -54,7 +93,14 @@ impl Service {
         let service = self.clone();
         let secret = match secret {
             Some(secret) => secret,
-            None if self.options.no_auth => return Ok(Caller::Teacher(Teacher { service, token: None })),
+            None if self.options.no_auth => {
+                return Ok(Caller::Teacher(Teacher(Staff {
+                    service,
+                    token: None,
+                    label: None,
+                    classes: None,
+                })));
+            }
             None => {
                 return refuse(
                     "this call needs a token; put yours in SNAPJUDGE_TOKEN (a teacher's is in teacher.token, in the daemon's data folder)",
@@ -64,49 +110,84 @@ impl Service {
         match self.store.read().await?.token_with(secret).await? {
             None => refuse("the daemon does not know that token"),
             Some(Token { revoked: Some(_), .. }) => refuse("that token has been revoked"),
-            Some(Token { id: token, student: None, .. }) => {
-                Ok(Caller::Teacher(Teacher { service, token: Some(token) }))
-            }
             Some(Token { id: token, student: Some(id), .. }) => {
-                Ok(Caller::Student(Student { service, _call: Arc::new(self.open_call(&id)?), id, token }))
+                let Allowance { calls, trying } = self.allowance(&id);
+                let too_many = |_| self.limits().refusal(Limit::Calls, "the number of your open calls");
+                let _call = Arc::new(calls.try_acquire_owned().map_err(too_many)?);
+                Ok(Caller::Student(Student { service, id, token, _call, trying }))
+            }
+            Some(token) => {
+                let is_a_teachers = token.is_a_teachers();
+                let classes = (!is_a_teachers).then_some(token.classes);
+                let staff = Staff { service, token: Some(token.id), label: token.label, classes };
+                Ok(if is_a_teachers {
+                    Caller::Teacher(Teacher(staff))
+                } else {
+                    Caller::Assistant(Assistant(staff))
+                })
             }
         }
     }
 
-    fn open_call(&self, student: &StudentId) -> Result<OwnedSemaphorePermit> {
-        let mut open = self.calls.open_by_student.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        let own = open
-            .entry(student.clone())
-            .or_insert_with(|| Arc::new(Semaphore::new(self.limits().get(Limit::Calls))));
-        own.clone()
-            .try_acquire_owned()
-            .map_err(|_| self.limits().refusal(Limit::Calls, "the number of your open calls"))
+    fn allowance(&self, student: &StudentId) -> Allowance {
+        let mut all = self.calls.by_student.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let unused = || Allowance {
+            calls: Arc::new(Semaphore::new(self.limits().get(Limit::Calls))),
+            trying: Arc::default(),
+        };
+        all.entry(student.clone()).or_insert_with(unused).clone()
+    }
+
+    pub(super) fn deny<T>(&self, why: impl Into<String>) -> Result<T> {
+        self.calls.refused.fetch_add(1, Relaxed);
+        Err(Error::Denied(why.into()))
     }
 }
+
+pub(super) const ONLY_A_TEACHER: &str = "only a teacher may do that";
 
 impl Caller {
     /// Refuses anybody else.
     pub fn teacher(self) -> Result<Teacher> {
         match self {
             Self::Teacher(teacher) => Ok(teacher),
-            Self::Student(student) => {
-                student.service.calls.refused.fetch_add(1, Relaxed);
-                Err(Error::Denied("only a teacher may do that".into()))
+            Self::Assistant(Assistant(Staff { service, .. })) | Self::Student(Student { service, .. }) => {
+                service.deny(ONLY_A_TEACHER)
             }
+        }
+    }
+
+    /// Refuses a student.
+    pub fn staff(self) -> Result<Staff> {
+        match self {
+            Self::Teacher(Teacher(staff)) | Self::Assistant(Assistant(staff)) => Ok(staff),
+            Self::Student(student) => student.service.deny(ONLY_A_TEACHER),
         }
     }
 
     pub fn holder(&self) -> TokenHolder {
         match self {
-            Self::Teacher(teacher) => TokenHolder { token: teacher.token, student: None },
-            Self::Student(student) => {
-                TokenHolder { token: Some(student.token), student: Some(student.id.clone()) }
-            }
+            Self::Teacher(Teacher(staff)) | Self::Assistant(Assistant(staff)) => TokenHolder {
+                token: staff.token,
+                student: None,
+                classes: staff.classes.clone().unwrap_or_default(),
+            },
+            Self::Student(student) => TokenHolder {
+                token: Some(student.token),
+                student: Some(student.id.clone()),
+                classes: Vec::new(),
+            },
         }
     }
 }
 
-impl Teacher {
+impl Staff {
+    /// For a log. The name is the caller's own word, and the token is not.
+    pub(super) fn signature(&self, name: &str) -> String {
+        let name = shorten(name, 100);
+        self.token.map_or(name.to_string(), |token| format!("{name} (token {token})"))
+    }
+
     /// A request id belongs to its caller: the same text with another token is another request.
     pub(super) fn request_id(&self, text: &str) -> Result<Option<RequestId>> {
         let token = self.token.map_or(0, |token| token.0);

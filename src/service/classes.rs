@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::Teacher;
 use super::matching::spellings_of;
 use super::rosters::{RosterChange, checked_roster, replace_class_roster, roster_of_class};
+use super::{Staff, Teacher};
 use crate::identity::Roster;
 use crate::identity::names::is_number;
 use crate::model::text::{natural_order, some_of};
@@ -23,21 +23,24 @@ pub fn not_in_class(student: &StudentId, class: &ClassName) -> Error {
     ))
 }
 
-impl Teacher {
+impl Staff {
     /// Up to `most` whose names sort after `after`.
     pub async fn classes(&self, after: &str, most: i64) -> Result<Vec<Class>> {
         let all = self.service.store.read().await?.classes(after).await?;
-        Ok(all.into_iter().take(most as usize).collect())
+        Ok(all.into_iter().filter(|class| self.reaches(Some(&class.name))).take(most as usize).collect())
     }
 
     pub async fn members(&self, class: &ClassName) -> Result<Vec<Member>> {
+        self.reach_class(class)?;
         let mut db = self.service.store.read().await?;
         let roster = db.class_roster(class).await?;
         let mut members = db.members(roster.id, None).await?;
         members.sort_by(|a, b| natural_order(a.id.as_str(), b.id.as_str()));
         Ok(members)
     }
+}
 
+impl Teacher {
     pub async fn create_class(
         &self,
         name: ClassName,

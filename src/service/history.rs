@@ -1,9 +1,10 @@
-//! The history, as a teacher reads it.
+//! The history, as a teacher reads it, and the parts of it that others may read too.
 
 use bytes::Bytes;
 
 use super::matching::ids_of;
-use super::{CaseQuery, Teacher};
+use super::student_view::SampleResult;
+use super::{CaseQuery, Staff, Teacher};
 use crate::model::text::quote;
 use crate::model::*;
 use crate::problems::built_in::find_built_in;
@@ -23,6 +24,33 @@ pub async fn source(db: &mut Db, run: &Run) -> Result<SourceFile> {
     })
 }
 
+pub async fn samples(db: &mut Db, wanted: CaseQuery<'_>) -> Result<Vec<SampleResult>> {
+    Ok(db.run_cases(wanted, Some(SAMPLE_GROUP)).await?.into_iter().filter_map(SampleResult::new).collect())
+}
+
+/// Refuses a case that is no sample.
+pub async fn sample_input_piece(
+    db: &mut Db,
+    run: RunId,
+    sequence: i64,
+    position: i64,
+) -> Result<Option<Bytes>> {
+    let next =
+        samples(db, CaseQuery { after: sequence.saturating_sub(1), most: 1, ..CaseQuery::all(run) }).await?;
+    if !next.into_iter().any(|sample| CaseResult::from(sample).sequence == sequence) {
+        return Err(Error::Denied("you may see only the inputs of samples".into()));
+    }
+    db.input_piece(run, sequence, position).await
+}
+
+impl Staff {
+    pub async fn source(&self, run: RunId) -> Result<SourceFile> {
+        let mut db = self.service.store.read().await?;
+        let run = self.reach_run(&mut db, run).await?;
+        source(&mut db, &run).await
+    }
+}
+
 impl Teacher {
     /// The filter, with all the ids that its student is stored under.
     async fn resolved(&self, db: &mut Db, filter: Filter) -> Result<Filter<Vec<StudentId>>> {
@@ -40,7 +68,7 @@ impl Teacher {
     pub async fn runs(&self, filter: Filter, before: RunId, most: i64) -> Result<Vec<Run>> {
         let mut db = self.service.store.read().await?;
         let filter = self.resolved(&mut db, filter).await?;
-        db.list_runs(&filter, before, most).await
+        db.list_runs(&filter, None, before, most).await
     }
 
     /// Up to `most` cases that are older than the one with this run and sequence number.
@@ -92,11 +120,5 @@ impl Teacher {
         let mut db = self.service.store.read().await?;
         db.run(run).await?;
         db.input_piece(run, sequence, position).await
-    }
-
-    pub async fn source(&self, run: RunId) -> Result<SourceFile> {
-        let mut db = self.service.store.read().await?;
-        let run = db.run(run).await?;
-        source(&mut db, &run).await
     }
 }

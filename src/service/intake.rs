@@ -65,7 +65,7 @@ impl Service {
 
 // Stored work is known again by these two digests, so how they are made must never change.
 
-fn check_program(file: SourceFile, limits: Limits) -> Result<CheckedWork> {
+pub fn check_program(file: SourceFile, limits: Limits) -> Result<CheckedWork> {
     limits.check(Limit::SourceBytes, file.source.len(), "the source file")?;
     let Some(language) = languages::of_file(&file.file_name).filter(|_| file.file_name.len() <= NAME_BYTES)
     else {
@@ -279,7 +279,7 @@ impl Intake<'_> {
         }
         let standing = self.standing(tx, rulings).await?;
         let attempt = standing.iter().position(|other| *other == submission).map_or(0, |place| place + 1);
-        let cap = rules.attempts.map_or(usize::MAX, |cap| cap as usize);
+        let cap = rulings.cap(rules, &self.part.suite).unwrap_or(usize::MAX);
         if attempt > cap {
             notes.push(format!("it is attempt {attempt}, over the limit of {cap}, so it does not count"));
         } else if rules.policy == Policy::Last && attempt < standing.len().min(cap) {

@@ -1,12 +1,10 @@
-//! Gradebooks, publishing, and the story of one student's marks.
+//! Gradebooks, and the story of one student's marks.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::assignments::current;
-use super::matching::ids_of;
 use super::rosters::{checked_roster, give_own_roster};
-use super::{Service, Teacher};
-use crate::model::text::{count, some_of};
+use super::{Service, Staff};
 use crate::model::*;
 use crate::scoring::Ledger;
 use crate::store::{Db, Tx};
@@ -37,7 +35,7 @@ pub async fn published_by_assignment(
 ) -> Result<BTreeMap<AssignmentName, Vec<PublishedMark>>> {
     let mut published: BTreeMap<AssignmentName, Vec<PublishedMark>> = BTreeMap::new();
     for id in ids {
-        for (assignment, mark) in db.published_marks(id).await? {
+        for (assignment, mark) in db.published_marks(id, None).await? {
             published.entry(assignment).or_default().push(mark);
         }
     }
@@ -45,14 +43,16 @@ pub async fn published_by_assignment(
     Ok(published)
 }
 
-impl Teacher {
+impl Staff {
     pub async fn gradebook(&self, query: GradebookQuery) -> Result<Gradebook> {
+        self.reach_scope(&query.scope).await?;
         let (service, typed) = (self.service.clone(), query.student.clone());
         let (assignment, notes) = service.used_assignment(&query.scope).await?;
         let mut ledger = match query.roster {
             None => service.ledger(&mut service.store.snapshot().await?, &assignment, typed.as_ref()).await?,
             // The marks are those that giving the assignment this roster would lead to.
             Some(members) => {
+                self.reach_everything()?;
                 let roster = checked_roster(members, service.limits())?;
                 let with_roster = move |mut tx: Tx| async move {
                     let assignment = current(&mut tx, &assignment).await?;
@@ -71,50 +71,24 @@ impl Teacher {
         Ok(Gradebook { assignment: ledger.assignment, marks, notes })
     }
 
-    /// Keeps the marks as they stand. Also gives how many there are.
-    pub async fn publish(
-        &self,
-        name: AssignmentName,
-        force: bool,
-        request_id: &str,
-    ) -> Result<(Assignment, i64)> {
-        let request = self.request_id(request_id)?;
-        let publish = move |mut tx: Tx| async move {
-            let assignment = tx.assignment(&name).await?;
-            if let Some(published) = tx.done_request(request.as_ref()).await? {
-                return Ok((assignment, published));
-            }
-            let marks = tx.ledger(assignment.clone(), None).await?.marks();
-            let unsettled: Vec<&StudentId> =
-                marks.iter().filter(|mark| !mark.status.is_settled()).map(|mark| &mark.student).collect();
-            if !force && !unsettled.is_empty() {
-                return Err(Error::Conflict(format!(
-                    "nothing was published, with {} pending or ungraded ({}); see the gradebook, or pass --force",
-                    count(unsettled.len(), "mark"),
-                    some_of(&unsettled)
-                )));
-            }
-            tx.add_publication(&assignment, &marks).await?;
-            tx.add_request(request.as_ref(), marks.len() as i64).await?;
-            Ok((tx.assignment(&name).await?, marks.len() as i64))
-        };
-        self.service.store.write(publish).await
-    }
-
     /// A student's marks in up to `most` assignments, whose names sort after `after`.
     pub async fn marks(&self, typed: &StudentId, after: &str, most: i64) -> Result<Vec<MarkHistory>> {
         let mut db = self.service.store.snapshot().await?;
-        let ids = ids_of(&mut db, typed).await?;
+        let ids = self.reach_student(&mut db, typed).await?;
         let mut published = published_by_assignment(&mut db, &ids).await?;
         let mut places = BTreeSet::new();
         for id in &ids {
             places.extend(db.assignments_of(id).await?.into_iter().map(|assignment| (assignment, id)));
         }
         let mut histories = Vec::new();
-        for (name, student) in
-            places.into_iter().filter(|(name, _)| name.as_str() > after).take(most as usize)
-        {
+        for (name, student) in places.into_iter().filter(|(name, _)| name.as_str() > after) {
+            if histories.len() as i64 == most {
+                break;
+            }
             let assignment = db.assignment(&name).await?;
+            if !self.reaches(assignment.class.as_ref()) {
+                continue;
+            }
             let ledger = db.ledger(assignment, Some(student)).await?;
             histories.push(MarkHistory {
                 student: student.clone(),

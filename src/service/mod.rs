@@ -1,21 +1,26 @@
 //! Every thing that a person can do, once, under every front end.
 //!
-//! A front end has [`Service::authenticate`] turn a token into a [`Teacher`] or a [`Student`], and
-//! each of those has only the methods of its role.
+//! A front end has [`Service::authenticate`] turn a token into a [`Teacher`], an [`Assistant`] or a
+//! [`Student`], and each of those has only the methods of its role.
 
 mod assignments;
+mod assistant;
 mod audit;
 mod callers;
 mod classes;
+mod comments;
 mod history;
 mod import;
 mod intake;
 mod marks;
 mod matching;
+mod publishing;
+mod reach;
 mod regrade;
 mod reports;
 mod rosters;
 mod rulings;
+mod statements;
 mod student;
 mod student_view;
 mod submit;
@@ -24,6 +29,7 @@ mod suites;
 mod tests;
 mod tokens;
 mod transfers;
+mod tries;
 mod upgrade;
 mod upkeep;
 mod upload;
@@ -32,7 +38,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use self::callers::Calls;
-pub use self::callers::{Caller, Student, Teacher};
+pub use self::callers::{Assistant, Caller, Staff, Student, Teacher};
 use self::rosters::RosterCache;
 pub use self::upkeep::Totals;
 pub use self::upload::Upload;

@@ -1,28 +1,66 @@
-//! Gathers what a teacher's report shows.
+//! Gathers what a report shows.
 
-use super::{CaseQuery, Teacher};
-use crate::model::{Gradebook, Mark, ReportSubject, Result, RunId, Scope, SuiteName};
-use crate::report::{RunWithCases, class_page, run_page};
+use super::history::{samples, source};
+use super::student::withheld;
+use super::student_view::{StudentComment, StudentRun};
+use super::{CaseQuery, Staff};
+use crate::model::*;
+use crate::report::{RunWithCases, ShownRun, class_page, run_page};
+use crate::scoring::Withheld;
+use crate::store::Db;
 use crate::tasks::blocking;
 
-impl Teacher {
+/// Made only of the student's own types, so it cannot hold a hidden case.
+pub async fn shown_to_student(db: &mut Db, run: &Run, withheld: Option<Withheld>) -> Result<ShownRun> {
+    let comments = StudentComment::all(db.comments(run.students_work()?.submission).await?, withheld);
+    Ok(ShownRun {
+        run: StudentRun::new(run, withheld)?.into(),
+        cases: samples(db, CaseQuery::all(run.id)).await?.into_iter().map(Into::into).collect(),
+        source: Some(source(db, run).await?),
+        comments: comments.into_iter().map(Into::into).collect(),
+    })
+}
+
+async fn shown_in_full(db: &mut Db, run: Run) -> Result<ShownRun> {
+    let (source, comments) = match run.work() {
+        Some(work) => (Some(source(db, &run).await?), db.comments(work.submission).await?),
+        None => (None, Vec::new()),
+    };
+    Ok(ShownRun { cases: db.run_cases(CaseQuery::all(run.id), None).await?, run, source, comments })
+}
+
+impl Staff {
+    fn sees_hidden_cases(&self) -> bool {
+        self.classes.is_none()
+    }
+
     /// One self-contained HTML page.
     pub async fn report(&self, subject: ReportSubject) -> Result<String> {
-        match subject {
-            ReportSubject::Run(id) => {
-                let graded = self.run_with_cases(id).await?;
-                let source = if graded.run.work().is_some() { Some(self.source(id).await?) } else { None };
-                blocking(move |_| Ok(run_page(&graded, source.as_ref()))).await
-            }
-            ReportSubject::Class(scope) => self.class_report(&scope, None).await,
+        let (id, is_for_student) = match subject {
+            ReportSubject::Run(id) => (id, false),
+            ReportSubject::RunForStudent(id) => (id, true),
+            ReportSubject::Class(scope) => return self.class_report(&scope, None).await,
             ReportSubject::AllClasses(suite) => {
-                self.class_report(&Scope::Suite(suite.clone()), Some(suite)).await
+                return self.class_report(&Scope::Suite(suite.clone()), Some(suite)).await;
             }
-        }
+        };
+        let mut db = self.service.store.read().await?;
+        let run = self.reach_run(&mut db, id).await?;
+        let shown = if is_for_student {
+            let withheld = withheld(&mut db, &run).await?;
+            shown_to_student(&mut db, &run, withheld).await?
+        } else if self.sees_hidden_cases() {
+            shown_in_full(&mut db, run).await?
+        } else {
+            shown_to_student(&mut db, &run, None).await?
+        };
+        drop(db);
+        blocking(move |_| Ok(run_page(&shown))).await
     }
 
     /// With `in_all_classes`, it is about that suite wherever it is set.
     async fn class_report(&self, scope: &Scope, in_all_classes: Option<SuiteName>) -> Result<String> {
+        self.reach_scope(scope).await?;
         let (assignments, _) = self.service.assignments_covered(scope, in_all_classes.is_some()).await?;
         let (mut books, mut runs) = (Vec::new(), Vec::new());
         for assignment in &assignments {
@@ -34,20 +72,24 @@ impl Teacher {
                 book = book.of_part(suite);
             }
             for run in book.marks.iter().flat_map(Mark::main_runs) {
-                let mut graded = self.run_with_cases(run).await?;
-                // The page counts only failures.
-                graded.cases.retain(|case| !case.verdict.passed());
-                graded.cases.shrink_to_fit();
-                runs.push(graded);
+                runs.push(self.with_failures(run).await?);
             }
             books.push(book);
         }
         let about =
             in_all_classes.map_or(assignments[0].name.to_string(), |suite| format!("{suite} in all classes"));
-        blocking(move |_| Ok(class_page(&about, &books, &runs))).await
+        let with_cases = self.sees_hidden_cases();
+        blocking(move |_| Ok(class_page(&about, &books, &runs, with_cases))).await
     }
 
-    async fn run_with_cases(&self, id: RunId) -> Result<RunWithCases> {
-        Ok(RunWithCases { run: self.run(id).await?, cases: self.run_cases(CaseQuery::all(id)).await? })
+    /// A class's page counts only the cases that failed.
+    async fn with_failures(&self, id: RunId) -> Result<RunWithCases> {
+        let mut db = self.service.store.read().await?;
+        let run = db.run(id).await?;
+        if !self.sees_hidden_cases() {
+            return Ok(RunWithCases { run: StudentRun::new(&run, None)?.into(), cases: Vec::new() });
+        }
+        let cases = db.run_cases(CaseQuery { only_failed: true, ..CaseQuery::all(id) }, None).await?;
+        Ok(RunWithCases { run, cases })
     }
 }

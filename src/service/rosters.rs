@@ -148,7 +148,7 @@ async fn rematch_work(
     let moved: HashSet<StudentId> = moves.iter().map(|moved| moved.from.clone()).collect();
     let mut notes = Vec::new();
     for (known, to) in corrections {
-        if Rulings(tx.rulings(assignment, Some(&known.student)).await?).set_score().is_some() {
+        if Rulings(tx.rulings(assignment, Some(&known.student)).await?).on_the_mark().is_some() {
             notes.push(format!(
                 "{} keeps the score that was set for them; `snapjudge mark clear` undoes it",
                 known.student

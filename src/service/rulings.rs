@@ -1,42 +1,52 @@
-//! Checks a teacher's ruling, and logs it.
+//! Checks a ruling, and logs it.
 
 use jiff::Timestamp;
 
-use super::Teacher;
+use super::{Staff, Teacher};
 use crate::identity::NamedBy;
-use crate::model::text::shorten;
+use crate::model::text::count;
 use crate::model::*;
 use crate::scoring::{Ledger, Rulings};
 use crate::store::Tx;
 
+/// The most attempts that one ruling adds or takes back.
+const MOST_ATTEMPTS: i64 = 1000;
+
 impl Teacher {
     pub async fn rule(&self, new: NewRuling, request_id: &str) -> Result<Ruling> {
+        self.log_ruling(new, request_id).await
+    }
+}
+
+impl Staff {
+    /// Each role must first see that the ruling is one that it may make.
+    pub(super) async fn log_ruling(&self, new: NewRuling, request_id: &str) -> Result<Ruling> {
         let NewRuling { decision, reason, comment, by } = new;
         let (service, request) = (self.service.clone(), self.request_id(request_id)?);
         let comment = comment.filter(|comment| !comment.trim().is_empty());
-        // The name is the caller's own word. The token is not.
-        let name = shorten(&by, 100);
-        let by = self.token.map_or(name.to_string(), |token| format!("{name} (token {token})"));
+        let (by, label) = (self.signature(&by), self.label.clone());
         let rule = move |mut tx: Tx| async move {
             if let Some(ruling) = tx.done_request(request.as_ref()).await? {
                 return tx.ruling(ruling).await;
             }
             let (assignment, student, run, submission) = match &decision {
-                Decision::Score(name, typed, _) | Decision::Extend(name, typed, _) => {
+                Decision::Score(name, typed, _)
+                | Decision::Extend(name, typed, _)
+                | Decision::Excuse(name, typed)
+                | Decision::Attempts(name, typed, ..) => {
                     let assignment = tx.assignment(name).await?;
                     let found =
                         service.match_one(&mut tx, name, &typed.clone().into(), NamedBy::Person).await?;
                     (assignment, found.student, None, None)
                 }
                 &Decision::Void(id) | &Decision::Restore(id) => {
-                    let RunKind::Grading(work) = tx.run(id).await?.kind else {
-                        return Err(Error::Conflict(format!("run {id} is an upload, not a student's work")));
-                    };
+                    let work = tx.run(id).await?.students_work()?.clone();
                     (tx.assignment(&work.assignment).await?, work.student, Some(id), Some(work.submission))
                 }
             };
             let ledger = tx.ledger(assignment, Some(&student)).await?;
-            let (kind, score, due) = allowed(decision, &ledger, &student, submission)?;
+            let Effect { kind, score, due, attempts, part } =
+                allowed(decision, &ledger, &student, submission)?;
             check_words(kind, &reason, comment.as_deref())?;
             let (assignment, created) = (ledger.assignment.name, Timestamp::now());
             let ruling = Ruling {
@@ -47,9 +57,12 @@ impl Teacher {
                 run,
                 submission,
                 due,
+                attempts,
+                part,
                 reason,
                 comment,
                 by,
+                label,
                 created,
             };
             let id = tx.add_ruling(&ruling).await?;
@@ -60,13 +73,26 @@ impl Teacher {
     }
 }
 
-/// The kind of ruling that a decision makes, with its score and due time, if it fits the student's `ledger`.
+/// The fields of a [`Ruling`] that say what it does.
+struct Effect {
+    kind: RulingKind,
+    score: Option<Points>,
+    due: Option<Timestamp>,
+    attempts: Option<i64>,
+    part: Option<SuiteName>,
+}
+
+fn only(kind: RulingKind) -> Effect {
+    Effect { kind, score: None, due: None, attempts: None, part: None }
+}
+
+/// What a decision does, if it fits the student's `ledger`.
 fn allowed(
     decision: Decision,
     ledger: &Ledger,
     student: &StudentId,
     submission: Option<SubmissionId>,
-) -> Result<(RulingKind, Option<Points>, Option<Timestamp>)> {
+) -> Result<Effect> {
     let Assignment { name, rules, .. } = &ledger.assignment;
     if ledger.assignment.has_roster() && ledger.marks().is_empty() {
         return Err(Error::NotFound(format!("{student} is not on the roster of {name}")));
@@ -79,33 +105,60 @@ fn allowed(
             "score",
             format!("{name} is out of {}, which is less than {score}", ledger.max_score()),
         )),
-        Decision::Score(.., Some(score)) => Ok((RulingKind::Set, Some(score), None)),
-        Decision::Score(.., None) if earlier.set_score().is_none() => {
+        Decision::Score(.., Some(score)) => Ok(Effect { score: Some(score), ..only(RulingKind::Set) }),
+        Decision::Score(.., None) if earlier.on_the_mark().is_none() => {
             refuse(format!("no score is set for {student} in {name}"))
         }
-        Decision::Score(.., None) => Ok((RulingKind::Clear, None, None)),
+        Decision::Score(.., None) => Ok(only(RulingKind::Clear)),
         Decision::Void(run) if is_void => refuse(format!("the submission of run {run} is set aside already")),
-        Decision::Void(_) => Ok((RulingKind::Void, None, None)),
+        Decision::Void(_) => Ok(only(RulingKind::Void)),
         Decision::Restore(run) if !is_void => refuse(format!("the submission of run {run} is not set aside")),
-        Decision::Restore(_) => Ok((RulingKind::Restore, None, None)),
+        Decision::Restore(_) => Ok(only(RulingKind::Restore)),
         Decision::Extend(.., due) => match rules.deadline(None) {
             None => refuse(format!("{name} has no due time to extend")),
             Some(usual) if due.as_second() < usual.as_second() => {
                 refuse(format!("an extension cannot end before the due time, {usual:.0}"))
             }
-            Some(_) => Ok((RulingKind::Extend, None, Some(due))),
+            Some(_) => Ok(Effect { due: Some(due), ..only(RulingKind::Extend) }),
         },
+        Decision::Excuse(..)
+            if earlier.on_the_mark().is_some_and(|ruling| ruling.kind == RulingKind::Excuse) =>
+        {
+            refuse(format!("{student} is excused from {name} already"))
+        }
+        Decision::Excuse(..) => Ok(only(RulingKind::Excuse)),
+        Decision::Attempts(..) if rules.attempts.is_none() => {
+            refuse(format!("{name} has no limit on attempts"))
+        }
+        Decision::Attempts(_, _, more, _) if more == 0 || more.unsigned_abs() > MOST_ATTEMPTS as u64 => {
+            Err(Error::invalid(
+                "attempts",
+                format!("expected from 1 to {MOST_ATTEMPTS} attempts to add or take back"),
+            ))
+        }
+        Decision::Attempts(_, _, more, part) => {
+            let parts = match &part {
+                Some(part) => vec![ledger.assignment.part(part)?.suite.clone()],
+                None => ledger.assignment.part_names(),
+            };
+            match parts.iter().map(|part| earlier.extra_attempts(part)).min() {
+                Some(extra) if extra + more < 0 => {
+                    refuse(format!("{student} has {} in {name} to take back", count(extra, "extra attempt")))
+                }
+                _ => Ok(Effect { attempts: Some(more), part, ..only(RulingKind::Attempts) }),
+            }
+        }
     }
 }
 
 fn check_words(kind: RulingKind, reason: &str, comment: Option<&str>) -> Result<()> {
-    if reason.trim().is_empty() && matches!(kind, RulingKind::Set | RulingKind::Void) {
+    if reason.trim().is_empty() && matches!(kind, RulingKind::Set | RulingKind::Void | RulingKind::Excuse) {
         return Err(Error::invalid("reason", "this ruling needs a reason"));
     }
-    if comment.is_some() && kind != RulingKind::Set {
+    if comment.is_some() && !matches!(kind, RulingKind::Set | RulingKind::Excuse) {
         return Err(Error::invalid(
             "comment",
-            "only a ruling that sets a score has a comment for the student",
+            "only a ruling that sets a score or excuses has a comment for the student",
         ));
     }
     match [("reason", reason), ("comment", comment.unwrap_or(""))]

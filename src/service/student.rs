@@ -3,10 +3,13 @@
 use bytes::Bytes;
 use jiff::Timestamp;
 
+use super::callers::ONLY_A_TEACHER;
+use super::history::{sample_input_piece, samples};
 use super::intake::{Intake, Taken, part_for};
 use super::marks::published_by_assignment;
 use super::matching::spellings_of;
-use super::student_view::{SampleResult, StudentMarks, StudentRun};
+use super::reports::shown_to_student;
+use super::student_view::{SampleResult, StudentAssignment, StudentComment, StudentMarks, StudentRun};
 use super::submit::single_timing;
 use super::{CaseQuery, Student};
 use crate::identity::names::fold;
@@ -15,6 +18,7 @@ use crate::model::text::count;
 use crate::model::*;
 use crate::queue::Change;
 use crate::report;
+use crate::scoring::{Rulings, Withheld};
 use crate::store::{Db, Tx};
 
 fn deny<T>(why: impl Into<String>) -> Result<T> {
@@ -27,7 +31,7 @@ impl Student {
     }
 
     /// An assignment that is set for this student and is open at `now`, with the id that they have in it.
-    async fn assignment(
+    pub(super) async fn assignment(
         &self,
         db: &mut Db,
         scope: &Scope,
@@ -39,16 +43,8 @@ impl Student {
         let Some(assignment) = db.find_assignment(name).await?.filter(|assignment| !assignment.plain) else {
             return deny(format!("no assignment named {name} is set for students"));
         };
-        let roster = self.service.rosters.get(db, name).await?;
-        // A token is never matched by an alias or a name, which may be somebody else's.
-        let id = match roster.with_id(self.id.as_str()) {
-            Some(member)
-                if member.id == self.id || spellings_of(db, &self.id).await?.contains(&member.id) =>
-            {
-                member.id.clone()
-            }
-            _ if roster.is_open_to_all() => self.id_without_roster(db, name).await?,
-            _ => return deny(format!("{} is not on the roster of {name}", self.id)),
+        let Some(id) = self.id_in(db, &assignment).await? else {
+            return deny(format!("{} is not on the roster of {name}", self.id));
         };
         match assignment.rules.opens {
             _ if assignment.archived => deny(format!("{name} is over, since its class is archived")),
@@ -57,18 +53,52 @@ impl Student {
         }
     }
 
-    /// A teacher may have entered their work here under another spelling, which their own must then join.
-    async fn id_without_roster(&self, db: &mut Db, assignment: &AssignmentName) -> Result<StudentId> {
-        if spellings_of(db, &self.id).await?.len() <= 1 {
-            return Ok(self.id.clone());
+    /// `None` if its roster does not have them. A token is never matched by an alias or a name, which may be somebody else's.
+    async fn id_in(&self, db: &mut Db, assignment: &Assignment) -> Result<Option<StudentId>> {
+        let spellings = spellings_of(db, &self.id).await?;
+        if let Some(roster) = db.roster_of(&assignment.name).await?.filter(|_| assignment.has_roster()) {
+            for id in spellings {
+                if !db.members(roster.id, Some(&id)).await?.is_empty() {
+                    return Ok(Some(id));
+                }
+            }
+            return Ok(None);
         }
-        Ok(usual_spelling(&self.id, &db.holders(&self.id, assignment).await?, &Default::default()))
+        if spellings.len() <= 1 {
+            return Ok(Some(self.id.clone()));
+        }
+        // A teacher may have entered their work here under another spelling, which their own must then join.
+        Ok(Some(usual_spelling(
+            &self.id,
+            &db.holders(&self.id, &assignment.name).await?,
+            &Default::default(),
+        )))
     }
 
+    /// Up to `most` of those that are set for them and have opened, whose names sort after `after`.
+    pub async fn assignments(&self, after: &str, most: i64) -> Result<Vec<StudentAssignment>> {
+        let (mut db, now) = (self.service.store.snapshot().await?, Timestamp::now());
+        let spellings = spellings_of(&mut db, &self.id).await?;
+        let mut set = db.assignments_for(&spellings).await?;
+        set.retain(|found| {
+            found.name.as_str() > after && !found.plain && !found.archived && found.rules.opens <= Some(now)
+        });
+        let mut listed = Vec::new();
+        for assignment in set.into_iter().take(most as usize) {
+            if let Some(id) = self.id_in(&mut db, &assignment).await? {
+                listed.push(standing_in(&mut db, assignment, &id).await?);
+            }
+        }
+        Ok(listed)
+    }
+
+    /// With their own due time and attempts.
     pub async fn statement(&self, scope: &Scope) -> Result<String> {
-        let (assignment, _) =
-            self.assignment(&mut self.service.store.read().await?, scope, Timestamp::now()).await?;
-        self.service.statement(&assignment.parts).await
+        let mut db = self.service.store.read().await?;
+        let (assignment, id) = self.assignment(&mut db, scope, Timestamp::now()).await?;
+        let rulings = Rulings(db.rulings(&assignment.name, Some(&id)).await?);
+        drop(db);
+        self.service.statement(&assignment.parts, Some((&assignment, &rulings))).await
     }
 
     /// `arrived` is when the request reached the judge, which is the hand-in time however long it then waits.
@@ -100,7 +130,7 @@ impl Student {
             }
             let Taken { run, unchanged, notes, .. } = intake.take_singly(&mut tx, &work, earlier).await?;
             let run = tx.run(run).await?;
-            Ok(Receipt { run: view(&run, &assignment)?, unchanged, off_roster: false, notes })
+            Ok(Receipt { run: cut_down(&mut tx, &run).await?, unchanged, off_roster: false, notes })
         };
         let receipt = self.service.store.write(take).await?;
         self.service.queue.announce(Change::Queued);
@@ -123,9 +153,14 @@ impl Student {
             Work::Sheet(_) if !assignment.rules.sheets => {
                 deny(format!("{} takes programs, not answer sheets", assignment.name))
             }
-            Work::Program(_) if self.service.options.isolation == Some(Isolation::None) => {
-                deny("this daemon has no sandbox, so it runs no programs from students")
-            }
+            Work::Sheet(_) => Ok(()),
+            Work::Program(_) => self.check_sandbox(),
+        }
+    }
+
+    pub(super) fn check_sandbox(&self) -> Result<()> {
+        match self.service.options.isolation {
+            Some(Isolation::None) => deny("this daemon has no sandbox, so it runs no programs from students"),
             _ => Ok(()),
         }
     }
@@ -139,8 +174,8 @@ impl Student {
         {
             return deny(format!("{name} closed at {closes:.0}; only a teacher can enter work now"));
         }
-        if let Some(cap) = rules.attempts
-            && intake.standing(tx, &rulings).await?.len() as i64 >= cap
+        if let Some(cap) = rulings.cap(rules, &intake.part.suite)
+            && intake.standing(tx, &rulings).await?.len() >= cap
         {
             let on_part = if parts.len() > 1 { format!(" on {}", intake.part.suite) } else { String::new() };
             let attempts = count(cap, "attempt");
@@ -183,7 +218,7 @@ impl Student {
         let mut db = self.service.store.read().await?;
         let own = filter.with_student(Some(spellings_of(&mut db, &self.id).await?));
         let mut runs = Vec::new();
-        for run in db.list_runs(&own, before, most).await? {
+        for run in db.list_runs(&own, None, before, most).await? {
             runs.push(cut_down(&mut db, &run).await?);
         }
         Ok(runs)
@@ -192,23 +227,14 @@ impl Student {
     pub async fn samples(&self, wanted: CaseQuery<'_>) -> Result<Vec<SampleResult>> {
         let mut db = self.service.store.read().await?;
         self.own_run(&mut db, wanted.run).await?;
-        Ok(db
-            .run_cases(wanted, Some(SAMPLE_GROUP))
-            .await?
-            .into_iter()
-            .filter_map(SampleResult::new)
-            .collect())
+        samples(&mut db, wanted).await
     }
 
     /// One piece of a sample's input, counted from 0, or `None` past its end.
     pub async fn input_piece(&self, run: RunId, sequence: i64, position: i64) -> Result<Option<Bytes>> {
-        let next =
-            self.samples(CaseQuery { run, name: None, after: sequence.saturating_sub(1), most: 1 }).await?;
-        let is_sample = next.into_iter().any(|sample| CaseResult::from(sample).sequence == sequence);
-        if !is_sample {
-            return deny("a student may see only the inputs of samples");
-        }
-        self.service.store.read().await?.input_piece(run, sequence, position).await
+        let mut db = self.service.store.read().await?;
+        self.own_run(&mut db, run).await?;
+        sample_input_piece(&mut db, run, sequence, position).await
     }
 
     pub async fn source(&self, run: RunId) -> Result<SourceFile> {
@@ -217,12 +243,23 @@ impl Student {
         super::history::source(&mut db, &run).await
     }
 
+    /// Those on any run of the same submission, oldest first.
+    pub async fn comments(&self, run: RunId) -> Result<Vec<StudentComment>> {
+        let mut db = self.service.store.read().await?;
+        let run = self.own_run(&mut db, run).await?;
+        let withheld = withheld(&mut db, &run).await?;
+        Ok(StudentComment::all(db.comments(run.students_work()?.submission).await?, withheld))
+    }
+
     /// An HTML page about one of their runs.
     pub async fn report(&self, subject: ReportSubject) -> Result<String> {
-        let ReportSubject::Run(id) = subject else { return deny("only a teacher may do that") };
-        let cases = self.samples(CaseQuery::all(id)).await?.into_iter().map(Into::into).collect();
-        let graded = report::RunWithCases { run: self.run(id).await?.into(), cases };
-        Ok(report::run_page(&graded, Some(&self.source(id).await?)))
+        let (ReportSubject::Run(id) | ReportSubject::RunForStudent(id)) = subject else {
+            return deny(ONLY_A_TEACHER);
+        };
+        let mut db = self.service.store.read().await?;
+        let run = self.own_run(&mut db, id).await?;
+        let withheld = withheld(&mut db, &run).await?;
+        Ok(report::run_page(&shown_to_student(&mut db, &run, withheld).await?))
     }
 
     /// Up to `most` of the assignments with marks published for `student`, whose names sort after `after`.
@@ -230,23 +267,43 @@ impl Student {
         if !self.is(student) {
             return deny("a student may see only their own marks");
         }
-        let mut db = self.service.store.read().await?;
+        let mut db = self.service.store.snapshot().await?;
         let ids = spellings_of(&mut db, &self.id).await?;
         let published = published_by_assignment(&mut db, &ids).await?;
-        let page =
-            published.into_iter().filter(|(assignment, _)| assignment.as_str() > after).take(most as usize);
-        Ok(page.map(|(assignment, marks)| StudentMarks::new(self.id.clone(), assignment, marks)).collect())
+        let mut page = Vec::new();
+        for (name, marks) in published.into_iter().filter(|(name, _)| name.as_str() > after) {
+            if page.len() as i64 == most {
+                break;
+            }
+            let assignment = db.assignment(&name).await?;
+            page.extend(StudentMarks::new(self.id.clone(), name, marks, &db.disclosure(&assignment).await?));
+        }
+        Ok(page)
     }
 }
 
+pub(super) async fn standing_in(
+    db: &mut Db,
+    assignment: Assignment,
+    student: &StudentId,
+) -> Result<StudentAssignment> {
+    let published: Vec<PublishedMark> = db
+        .published_marks(student, Some(&assignment.name))
+        .await?
+        .into_iter()
+        .map(|(_, mark)| mark)
+        .collect();
+    let disclosure = db.disclosure(&assignment).await?;
+    Ok(StudentAssignment::new(student, db.ledger(assignment, Some(student)).await?, &published, &disclosure))
+}
+
+/// Why a run's own student may not see its results yet.
+pub(super) async fn withheld(db: &mut Db, run: &Run) -> Result<Option<Withheld>> {
+    let work = run.students_work()?;
+    let assignment = db.assignment(&work.assignment).await?;
+    Ok(db.disclosure(&assignment).await?.withheld_from(&work.student))
+}
+
 async fn cut_down(db: &mut Db, run: &Run) -> Result<StudentRun> {
-    view(run, &db.assignment(&work_of(run)?.assignment).await?)
-}
-
-fn view(run: &Run, assignment: &Assignment) -> Result<StudentRun> {
-    Ok(StudentRun::new(run, work_of(run)?, assignment))
-}
-
-fn work_of(run: &Run) -> Result<&GradedWork> {
-    run.work().ok_or_else(|| Error::Denied(format!("run {} is not yours", run.id)))
+    StudentRun::new(run, withheld(db, run).await?)
 }

@@ -8,8 +8,9 @@
 use jiff::Timestamp;
 
 use crate::model::*;
+use crate::scoring::{Disclosure, Ledger, Rulings, Withheld};
 
-/// One of a student's own runs. It cannot hold anything about a single hidden case.
+/// A run as its student, or an assistant, sees it. It cannot hold anything about a single hidden case.
 #[derive(Clone, Debug)]
 pub struct StudentRun {
     id: RunId,
@@ -38,9 +39,9 @@ enum StudentGroup {
 }
 
 impl StudentRun {
-    pub(super) fn new(run: &Run, work: &GradedWork, assignment: &Assignment) -> Self {
-        let is_withheld =
-            assignment.rules.exam && assignment.published.is_none() && run.state == RunState::Complete;
+    pub(super) fn new(run: &Run, withheld: Option<Withheld>) -> Result<Self> {
+        let work = run.students_work()?;
+        let is_withheld = withheld.is_some() && run.state == RunState::Complete;
         let samples = work.groups.iter().find(|group| group.name == SAMPLE_GROUP);
         let (verdict, message) = match run.verdict {
             // Only a compiler has seen no case, so only its words are passed on.
@@ -48,10 +49,7 @@ impl StudentRun {
             Some(Verdict::JudgeError) => {
                 (run.verdict, Some("the judge failed, which costs you nothing; tell your teacher"))
             }
-            _ if is_withheld => (
-                samples.map(|samples| samples.verdict),
-                Some("this is an exam: only the samples are shown until the marks are published"),
-            ),
+            _ if is_withheld => (samples.map(|samples| samples.verdict), withheld.map(why_withheld)),
             _ => (run.verdict, None),
         };
         let group = |group: &GroupResult| match group.name.as_str() {
@@ -62,7 +60,7 @@ impl StudentRun {
             }
         };
         let shown = (!is_withheld).then_some(work);
-        Self {
+        Ok(Self {
             id: run.id,
             state: run.state,
             created: run.created,
@@ -78,7 +76,16 @@ impl StudentRun {
             score: shown.and_then(|work| work.score),
             hint: shown.and_then(|work| work.hint.clone()),
             counterexample: shown.and_then(|work| work.counterexample.clone()),
+        })
+    }
+}
+
+pub(super) fn why_withheld(withheld: Withheld) -> &'static str {
+    match withheld {
+        Withheld::UntilPublished => {
+            "this is an exam: only the samples are shown until the marks are published"
         }
+        Withheld::UntilClosed => "this is an exam: only the samples are shown until everybody's time is up",
     }
 }
 
@@ -136,30 +143,124 @@ pub struct StudentMarks {
 }
 
 impl StudentMarks {
-    pub(super) fn new(student: StudentId, assignment: AssignmentName, published: Vec<PublishedMark>) -> Self {
-        let cut_down = |PublishedMark { mark, suite_version, created }| {
-            let mark = Mark {
-                status: mark.status,
-                score: mark.score,
-                raw_score: mark.raw_score,
-                late_seconds: mark.late_seconds,
-                attempts: mark.attempts,
-                run: mark.run,
-                runs: mark.runs,
-                note: mark.student_note.clone(),
-                student_note: mark.student_note,
-                comment: mark.comment,
-                parts: mark.parts,
-                ..Mark::missing(student.clone(), mark.max_score)
-            };
-            PublishedMark { mark, suite_version, created }
-        };
-        Self { published: published.into_iter().map(cut_down).collect(), student, assignment }
+    /// `None` if they may see none of them.
+    pub(super) fn new(
+        student: StudentId,
+        assignment: AssignmentName,
+        mut published: Vec<PublishedMark>,
+        disclosure: &Disclosure,
+    ) -> Option<Self> {
+        published.retain(|given| disclosure.shows(given));
+        let cut_down =
+            |given: PublishedMark| PublishedMark { mark: without_reasons(given.mark, &student), ..given };
+        let published: Vec<PublishedMark> = published.into_iter().map(cut_down).collect();
+        (!published.is_empty()).then_some(Self { student, assignment, published })
+    }
+}
+
+fn without_reasons(mark: Mark, student: &StudentId) -> Mark {
+    Mark {
+        status: mark.status,
+        score: mark.score,
+        raw_score: mark.raw_score,
+        late_seconds: mark.late_seconds,
+        attempts: mark.attempts,
+        run: mark.run,
+        runs: mark.runs,
+        note: mark.student_note.clone(),
+        student_note: mark.student_note,
+        comment: mark.comment,
+        parts: mark.parts,
+        ..Mark::missing(student.clone(), mark.max_score)
     }
 }
 
 impl From<StudentMarks> for MarkHistory {
     fn from(StudentMarks { student, assignment, published }: StudentMarks) -> Self {
         Self { student, assignment, present: None, published, rulings: Vec::new() }
+    }
+}
+
+/// A comment without the label of its writer's token.
+pub struct StudentComment(Comment);
+
+impl StudentComment {
+    /// There are none to see while an exam's results are withheld.
+    pub(super) fn all(comments: Vec<Comment>, withheld: Option<Withheld>) -> Vec<Self> {
+        let cut_down = |Comment { id, run, file, line, text, by, created, .. }| {
+            Self(Comment { id, run, file, line, text, by, label: None, created })
+        };
+        comments.into_iter().filter(|_| withheld.is_none()).map(cut_down).collect()
+    }
+}
+
+impl From<StudentComment> for Comment {
+    fn from(comment: StudentComment) -> Self {
+        comment.0
+    }
+}
+
+/// An assignment, and where one student stands in it. A score that a teacher has set shows only once it is published.
+pub struct StudentAssignment {
+    assignment: Assignment,
+    standing: Standing,
+    /// Their mark so far, unless an exam withholds it.
+    mark: Result<Mark, Withheld>,
+}
+
+impl StudentAssignment {
+    /// `ledger` and `published` are this student's alone.
+    pub(super) fn new(
+        student: &StudentId,
+        mut ledger: Ledger,
+        published: &[PublishedMark],
+        disclosure: &Disclosure,
+    ) -> Self {
+        let last_shown =
+            published.iter().filter(|given| disclosure.shows(given)).map(|given| given.created).max();
+        ledger.rulings.retain(|ruling| !ruling.kind.decides_the_mark() || Some(ruling.created) <= last_shown);
+        let mark = without_reasons(ledger.mark_of(student), student);
+        let withheld = disclosure.withheld_from(student);
+        let (rulings, Assignment { name, class, parts, rules, .. }) =
+            (Rulings(ledger.rulings), ledger.assignment);
+
+        let in_part = |own: PartMark| PartStanding {
+            attempts: own.attempts,
+            attempts_left: rulings.cap(&rules, &own.part).map(|cap| cap as i64 - own.attempts),
+            score: own.score.filter(|_| withheld.is_none()),
+            max_score: own.max_score,
+            part: own.part,
+        };
+        let closes = rules.closing_time(rulings.extension());
+        let standing = Standing {
+            due: rules.deadline(rulings.extension()),
+            closes,
+            is_open: closes.is_none_or(|closes| disclosure.now <= closes),
+            status: withheld.is_none().then_some(mark.status),
+            score: mark.score.filter(|_| withheld.is_none()),
+            max_score: mark.max_score,
+            parts: mark.by_part(&parts[0]).into_iter().map(in_part).collect(),
+        };
+        let assignment = Assignment {
+            name,
+            class,
+            parts,
+            plain: false,
+            rules,
+            rostered: 0,
+            published: last_shown,
+            archived: false,
+        };
+        Self { assignment, standing, mark: withheld.map_or(Ok(mark), Err) }
+    }
+
+    pub(super) fn mark(&self) -> Result<&Mark, Withheld> {
+        self.mark.as_ref().map_err(|withheld| *withheld)
+    }
+}
+
+impl From<StudentAssignment> for ListedAssignment {
+    fn from(own: StudentAssignment) -> Self {
+        Self { assignment: own.assignment, standing: Some(own.standing) }
     }
 }

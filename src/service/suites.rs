@@ -1,14 +1,12 @@
-//! Suites: listing them, making built-in and private ones, and their statements.
+//! Suites: listing them, and making built-in and private ones.
 
 use super::upload::solve;
-use super::{CaseQuery, Service, Teacher};
+use super::{Service, Teacher};
 use crate::model::*;
 use crate::problems::built_in::{self, REVISION};
-use crate::scoring::{self, LONGEST_SAMPLE};
+use crate::scoring;
 use crate::store::{NewUpload, UploadEnd};
 use crate::tasks::blocking;
-
-const MOST_SAMPLES_SHOWN: i64 = 100;
 
 /// Refuses a name that a teacher's own suite cannot have.
 pub fn check_suite_name(name: &SuiteName, limits: Limits) -> Result<()> {
@@ -54,31 +52,6 @@ impl Service {
             .write(move |mut tx| async move { tx.upload_whole(upload, &results, &inputs, end).await })
             .await?
             .0)
-    }
-
-    pub(super) async fn statement(&self, parts: &[Part]) -> Result<String> {
-        let mut texts = Vec::new();
-        for part in parts {
-            texts.push(self.statement_of(part).await?);
-        }
-        Ok(texts.join("\n"))
-    }
-
-    async fn statement_of(&self, part: &Part) -> Result<String> {
-        let mut db = self.store.read().await?;
-        let suite = db.suite(&part.suite, Some(part.version)).await?;
-        let first_few = CaseQuery { most: MOST_SAMPLES_SHOWN, ..CaseQuery::all(suite.run) };
-        let mut samples = Vec::new();
-        for case in db.run_cases(first_few, Some(SAMPLE_GROUP)).await? {
-            let input = db
-                .input_piece(suite.run, case.sequence, 0)
-                .await?
-                .filter(|input| input.len() <= LONGEST_SAMPLE);
-            if let (Some(input), Some(problem), Some(answer)) = (input, case.problem, case.answer) {
-                samples.push((crate::problems::parse_stored(&input, problem, &case.name)?, answer));
-            }
-        }
-        Ok(scoring::statement(&suite, &samples))
     }
 }
 
@@ -149,17 +122,6 @@ impl Teacher {
     pub async fn suite_cases(&self, suite: &Suite, skipped: i64) -> Result<Vec<NewCase>> {
         let stored = self.service.store.read().await?.cases_with_inputs(suite.run, skipped).await?;
         Ok(stored.into_iter().map(|(case, input)| NewCase::from_stored(case, input)).collect())
-    }
-
-    /// The task for students: on a suite's newest version, or on the one that an assignment is on.
-    pub async fn statement(&self, scope: &Scope) -> Result<String> {
-        let parts = match scope {
-            Scope::Suite(name) => {
-                vec![Part { suite: name.clone(), version: self.suite(name, None).await?.version }]
-            }
-            Scope::Assignment(_) => self.assignment(scope).await?.parts,
-        };
-        self.service.statement(&parts).await
     }
 }
 

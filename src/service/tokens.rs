@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::matching::make_way;
 use super::{Service, Teacher};
-use crate::model::{Error, Limit, NewToken, Result, StudentId, TOKENS_A_CALL, Token, TokenId, random_hex};
+use crate::model::*;
 use crate::queue::TICK;
 use crate::store::Tx;
 use crate::tasks::blocking;
@@ -19,15 +19,16 @@ impl Service {
         let folder = self.folder.clone();
         let _setup = blocking(move |_| folder.lock_setup()).await?;
         if let Some(secret) = self.folder.teacher_token()
-            && let Some(Token { student: None, revoked: None, .. }) =
-                self.store.read().await?.token_with(&secret).await?
+            && let Some(token) = self.store.read().await?.token_with(&secret).await?
+            && token.is_a_teachers()
+            && token.revoked.is_none()
         {
             return Ok(());
         }
         let secret = new_secret()?;
         let stored = secret.clone();
         self.store
-            .write(move |mut tx| async move { tx.add_token(None, &stored, Some("teacher.token")).await })
+            .write(move |mut tx| async move { tx.add_token(None, &[], &stored, Some("teacher.token")).await })
             .await?;
         self.folder.write_teacher_token(&secret)
     }
@@ -43,13 +44,8 @@ impl Service {
 }
 
 impl Teacher {
-    /// One token for each student, and then with `teacher` one for a teacher.
-    pub async fn create_tokens(
-        &self,
-        students: Vec<StudentId>,
-        teacher: bool,
-        label: Option<String>,
-    ) -> Result<Vec<NewToken>> {
+    pub async fn create_tokens(&self, request: TokenRequest) -> Result<IssuedTokens> {
+        let TokenRequest { students, teacher, assistant_of, label } = request;
         let limits = self.service.limits();
         if students.len() > TOKENS_A_CALL {
             return Err(Error::Limit(format!(
@@ -62,15 +58,25 @@ impl Teacher {
             .try_for_each(|student| limits.check(Limit::NameBytes, student.as_str().len(), "a name"))?;
         let create = move |mut tx: Tx| async move {
             claim_ids(&mut tx, &students).await?;
-            let mut tokens = Vec::new();
-            for student in students.iter().map(Some).chain(teacher.then_some(None)) {
-                let secret = new_secret()?;
-                tokens.push(NewToken {
-                    token: tx.add_token(student, &secret, label.as_deref()).await?,
-                    secret,
-                });
+            for class in &assistant_of {
+                tx.class(class).await?;
             }
-            Ok(tokens)
+            let for_students = students.iter().map(|student| (Some(student), &[][..]));
+            let for_assistant = (!assistant_of.is_empty()).then_some((None, &assistant_of[..]));
+            let holders: Vec<_> =
+                for_students.chain(teacher.then_some((None, &[][..]))).chain(for_assistant).collect();
+            let mut issued = IssuedTokens::default();
+            for (student, classes) in holders {
+                if let Some(student) = student
+                    && tx.has_token(student).await?
+                {
+                    issued.had_tokens.push(student.clone());
+                }
+                let secret = new_secret()?;
+                let token = tx.add_token(student, classes, &secret, label.as_deref()).await?;
+                issued.tokens.push(NewToken { token, secret });
+            }
+            Ok(issued)
         };
         self.service.store.write(create).await
     }

@@ -99,6 +99,13 @@ impl Db {
         )
         .await
     }
+
+    /// By name: those whose roster has any of these ids, and those with no roster.
+    pub async fn assignments_for(&mut self, ids: &[StudentId]) -> Result<Vec<Assignment>> {
+        let rest = "WHERE assignments.roster IN (SELECT roster FROM members WHERE student IN (SELECT value FROM json_each(?)))
+                       OR (classes.name IS NULL AND rostered = 0) ORDER BY assignments.name";
+        self.assignments_with(rest, &json_rows(ids.iter().map(StudentId::as_str))).await
+    }
 }
 
 impl Tx {

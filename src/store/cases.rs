@@ -20,6 +20,7 @@ const BATCH_BYTES: usize = 4 * MIB;
 pub struct CaseQuery<'a> {
     pub run: RunId,
     pub name: Option<&'a str>,
+    pub only_failed: bool,
     /// The sequence number that they come after.
     pub after: i64,
     pub most: i64,
@@ -27,7 +28,7 @@ pub struct CaseQuery<'a> {
 
 impl CaseQuery<'_> {
     pub fn all(run: RunId) -> Self {
-        Self { run, name: None, after: 0, most: i64::MAX }
+        Self { run, name: None, only_failed: false, after: 0, most: i64::MAX }
     }
 }
 
@@ -88,9 +89,16 @@ impl Db {
         let query = sqlx::query_as::<_, CaseRow>(
             "SELECT * FROM cases
              WHERE run = ?1 AND sequence > ?2 AND (?3 IS NULL OR name = ?3) AND (?5 IS NULL OR group_name = ?5)
+               AND NOT (?6 AND verdict IN ('solved', 'accepted'))
              ORDER BY sequence LIMIT ?4",
         );
-        let query = query.bind(wanted.run).bind(wanted.after).bind(wanted.name).bind(wanted.most).bind(group);
+        let query = query
+            .bind(wanted.run)
+            .bind(wanted.after)
+            .bind(wanted.name)
+            .bind(wanted.most)
+            .bind(group)
+            .bind(wanted.only_failed);
         Ok(query.fetch(self.sql()).map_ok(CaseResult::from).try_collect().await?)
     }
 
@@ -144,8 +152,9 @@ impl Db {
     /// The next few cases of an upload, after the sequence number `after`. Empty at its end.
     pub async fn cases_with_inputs(&mut self, run: RunId, after: i64) -> Result<Vec<(CaseResult, Bytes)>> {
         let inputs = self.inputs(run, after, 1024).await?;
-        let cases =
-            self.run_cases(CaseQuery { run, name: None, after, most: inputs.len() as i64 }, None).await?;
+        let cases = self
+            .run_cases(CaseQuery { after, most: inputs.len() as i64, ..CaseQuery::all(run) }, None)
+            .await?;
         Ok(cases.into_iter().zip(inputs).collect())
     }
 

@@ -66,6 +66,22 @@ impl Db {
         );
         Ok(query.bind(json_rows(ids.iter().map(StudentId::as_str))).fetch_all(self.sql()).await?)
     }
+
+    /// Whether any of the classes has one of these students, or work of theirs.
+    pub async fn is_or_was_in(&mut self, students: &[StudentId], classes: &[ClassName]) -> Result<bool> {
+        let query = sqlx::query(
+            "SELECT 1 FROM classes, json_each(?1) AS ids WHERE classes.name IN (SELECT value FROM json_each(?2)) AND EXISTS (
+                 SELECT 1 FROM members WHERE roster = classes.roster AND student = ids.value
+                 UNION ALL SELECT 1 FROM submissions JOIN assignments ON assignments.name = assignment
+                 WHERE student = ids.value AND roster = classes.roster)",
+        );
+        let query = query.bind(json_rows(students.iter().map(StudentId::as_str)));
+        Ok(query
+            .bind(json_rows(classes.iter().map(ClassName::as_str)))
+            .fetch_optional(self.sql())
+            .await?
+            .is_some())
+    }
 }
 
 impl Tx {

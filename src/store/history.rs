@@ -6,8 +6,8 @@ use sqlx::{FromRow, QueryBuilder, Sqlite};
 
 use super::Db;
 use super::cases::{BLOCK, CaseRow};
-use super::columns::Time;
-use crate::model::{CaseRecord, Filter, Result, Run, RunId, StudentId, SuiteName};
+use super::columns::{Time, json_rows};
+use crate::model::{CaseRecord, ClassName, Filter, Result, Run, RunId, StudentId, SuiteName};
 
 /// A filter whose student is all the ids that one person is stored under.
 type StoredFilter = Filter<Vec<StudentId>>;
@@ -31,8 +31,14 @@ impl From<CaseRecordRow> for CaseRecord {
 }
 
 impl Db {
-    /// Up to `most` runs that are older than `before`.
-    pub async fn list_runs(&mut self, filter: &StoredFilter, before: RunId, most: i64) -> Result<Vec<Run>> {
+    /// Up to `most` runs that are older than `before`, from these classes if any are given.
+    pub async fn list_runs(
+        &mut self,
+        filter: &StoredFilter,
+        classes: Option<&[ClassName]>,
+        before: RunId,
+        most: i64,
+    ) -> Result<Vec<Run>> {
         let span = self.span(filter, before).await?;
         let mut query = QueryBuilder::new("SELECT runs.* FROM ");
         match filter.problem {
@@ -42,6 +48,7 @@ impl Db {
                     .push_bind(problem);
                 push_span(query.push(" AND run"), &span);
                 push_run_conditions(&mut query, filter, true);
+                push_classes(&mut query, classes);
                 query.push(" GROUP BY run ORDER BY run DESC");
             }
             problem => {
@@ -51,6 +58,7 @@ impl Db {
                     query.push_bind(problem).push(")");
                 }
                 push_run_conditions(&mut query, filter, true);
+                push_classes(&mut query, classes);
                 query.push(" ORDER BY id DESC");
             }
         }
@@ -164,6 +172,15 @@ impl Db {
 
 fn push_span(query: &mut QueryBuilder<Sqlite>, span: &RangeInclusive<i64>) {
     query.push(" BETWEEN ").push_bind(span.start()).push(" AND ").push_bind(span.end());
+}
+
+fn push_classes(query: &mut QueryBuilder<Sqlite>, classes: Option<&[ClassName]>) {
+    if let Some(classes) = classes {
+        query
+            .push(" AND assignment IN (SELECT assignments.name FROM assignments JOIN classes USING (roster)");
+        query.push(" WHERE classes.name IN (SELECT value FROM json_each(");
+        query.push_bind(json_rows(classes.iter().map(ClassName::as_str))).push(")))");
+    }
 }
 
 /// Whether an index on `runs` is the quickest way in.

@@ -1,11 +1,13 @@
 //! Snapshots of marks, as they were given out.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use sqlx::FromRow;
+use sqlx::{AssertSqlSafe, FromRow};
 
 use super::columns::{Time, from_json, json_rows};
 use super::{Db, Tx};
 use crate::model::*;
+use crate::scoring::Disclosure;
 
 /// A row of `published_marks`.
 #[derive(FromRow)]
@@ -13,6 +15,7 @@ struct PublishedRow {
     assignment: AssignmentName,
     suite_version: i64,
     created: Time,
+    withdrawn: Option<Time>,
     student: StudentId,
     status: MarkStatus,
     score: Option<Points>,
@@ -87,20 +90,37 @@ fn published(row: PublishedRow) -> Result<(AssignmentName, PublishedMark)> {
         comment: row.comment,
         ..Mark::missing(row.student, row.max_score)
     };
-    Ok((row.assignment, PublishedMark { mark, suite_version: row.suite_version, created: row.created.0 }))
+    let (created, withdrawn) = (row.created.0, row.withdrawn.map(|time| time.0));
+    Ok((row.assignment, PublishedMark { mark, suite_version: row.suite_version, created, withdrawn }))
 }
 
 impl Db {
-    /// In every assignment, oldest first.
+    /// In one assignment or in all, oldest first.
     pub async fn published_marks(
         &mut self,
         student: &StudentId,
+        assignment: Option<&AssignmentName>,
     ) -> Result<Vec<(AssignmentName, PublishedMark)>> {
+        let place = if assignment.is_some() { "assignment = ?2" } else { "?2 IS NULL" };
         // Where two ids turned out to be one student's, the mark with work behind it comes last, and so stands.
-        let query = sqlx::query_as(
-            "SELECT * FROM published_marks WHERE student = ? ORDER BY created, publication, score",
+        let query = sqlx::query_as(AssertSqlSafe(format!(
+            "SELECT * FROM published_marks WHERE student = ?1 AND {place} ORDER BY created, publication, score"
+        )));
+        query.bind(student).bind(assignment).fetch_all(self.sql()).await?.into_iter().map(published).collect()
+    }
+
+    /// As of now.
+    pub async fn disclosure(&mut self, assignment: &Assignment) -> Result<Disclosure> {
+        let (rules, now) = (assignment.rules.clone(), Timestamp::now());
+        if !rules.exam {
+            return Ok(Disclosure { rules, extensions: Vec::new(), first_published: None, now });
+        }
+        let query = sqlx::query_scalar(
+            "SELECT min(created) FROM publications WHERE assignment = ? AND withdrawn IS NULL",
         );
-        query.bind(student).fetch_all(self.sql()).await?.into_iter().map(published).collect()
+        let first: Option<Time> = query.bind(&assignment.name).fetch_one(self.sql()).await?;
+        let extensions = self.extensions(&assignment.name).await?;
+        Ok(Disclosure { rules, extensions, first_published: first.map(|time| time.0), now })
     }
 }
 
@@ -132,6 +152,15 @@ impl Tx {
                 .execute(self.sql())
                 .await?;
         }
+        Ok(())
+    }
+
+    pub async fn withdraw_publications(&mut self, assignment: &AssignmentName) -> Result<()> {
+        let query = sqlx::query(
+            "UPDATE publications SET withdrawn = ?2 WHERE assignment = ?1 AND withdrawn IS NULL;
+             UPDATE published_marks SET withdrawn = ?2 WHERE assignment = ?1 AND withdrawn IS NULL",
+        );
+        query.bind(assignment).bind(Time::now()).execute(self.sql()).await?;
         Ok(())
     }
 }

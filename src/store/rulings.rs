@@ -4,7 +4,7 @@ use sqlx::{AssertSqlSafe, FromRow};
 
 use super::columns::{Time, whose};
 use super::{Db, Tx};
-use crate::model::{AssignmentName, Points, Result, Ruling, RulingKind, RunId, StudentId, SubmissionId};
+use crate::model::*;
 
 /// A row of `rulings`.
 #[derive(FromRow)]
@@ -16,17 +16,48 @@ struct RulingRow {
     run: Option<RunId>,
     submission: Option<SubmissionId>,
     due: Option<Time>,
+    attempts: Option<i64>,
+    part: Option<SuiteName>,
     reason: String,
     comment: Option<String>,
     ruled_by: String,
+    label: Option<String>,
     created: Time,
 }
 
 impl From<RulingRow> for Ruling {
     fn from(row: RulingRow) -> Self {
-        let RulingRow { assignment, student, kind, score, run, submission, reason, comment, .. } = row;
+        let RulingRow {
+            assignment,
+            student,
+            kind,
+            score,
+            run,
+            submission,
+            attempts,
+            part,
+            reason,
+            comment,
+            label,
+            ..
+        } = row;
         let (due, by, created) = (row.due.map(|due| due.0), row.ruled_by, row.created.0);
-        Self { assignment, student, kind, score, run, submission, due, reason, comment, by, created }
+        Self {
+            assignment,
+            student,
+            kind,
+            score,
+            run,
+            submission,
+            due,
+            attempts,
+            part,
+            reason,
+            comment,
+            by,
+            label,
+            created,
+        }
     }
 }
 
@@ -42,6 +73,14 @@ impl Db {
         Ok(query.fetch_all(self.sql()).await?.into_iter().map(Into::into).collect())
     }
 
+    /// Everybody's in one assignment. Oldest first.
+    pub(super) async fn extensions(&mut self, assignment: &AssignmentName) -> Result<Vec<Ruling>> {
+        let query = sqlx::query_as::<_, RulingRow>(
+            "SELECT * FROM rulings WHERE assignment = ? AND kind = 'extend' ORDER BY id",
+        );
+        Ok(query.bind(assignment).fetch_all(self.sql()).await?.into_iter().map(Into::into).collect())
+    }
+
     pub async fn ruling(&mut self, id: i64) -> Result<Ruling> {
         let query = sqlx::query_as::<_, RulingRow>("SELECT * FROM rulings WHERE id = ?");
         Ok(query.bind(id).fetch_one(self.sql()).await?.into())
@@ -52,8 +91,9 @@ impl Tx {
     /// Gives its id.
     pub async fn add_ruling(&mut self, ruling: &Ruling) -> Result<i64> {
         let inserted = sqlx::query(
-            "INSERT INTO rulings (assignment, student, kind, score, run, submission, due, reason, comment, ruled_by, created)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO rulings (assignment, student, kind, score, run, submission, due, attempts, part, reason, comment,
+                                  ruled_by, label, created)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         )
         .bind(&ruling.assignment)
         .bind(&ruling.student)
@@ -62,9 +102,12 @@ impl Tx {
         .bind(ruling.run)
         .bind(ruling.submission)
         .bind(ruling.due.map(Time))
+        .bind(ruling.attempts)
+        .bind(&ruling.part)
         .bind(&ruling.reason)
         .bind(&ruling.comment)
         .bind(&ruling.by)
+        .bind(&ruling.label)
         .bind(Time(ruling.created))
         .execute(self.sql())
         .await?;

@@ -1,73 +1,85 @@
 //! Tokens, which are kept only as hashes.
 
-use sqlx::FromRow;
+use sqlx::{AssertSqlSafe, FromRow};
 
-use super::columns::Time;
+use super::columns::{Time, from_json, json_rows};
 use super::{Db, Tx};
-use crate::model::{Digest, Error, Result, StudentId, Token, TokenId};
+use crate::identity::names::fold;
+use crate::model::{ClassName, Digest, Error, Result, StudentId, Token, TokenId};
+
+const TOKENS: &str =
+    "SELECT *, (SELECT json_group_array(class) FROM token_classes WHERE token = id) AS classes FROM tokens";
 
 /// A secret is 256 random bits, so a plain hash is as good as a slow one.
 fn hash(secret: &str) -> Digest {
     Digest(blake3::hash(secret.as_bytes()).into())
 }
 
-/// A row of `tokens`, without its hash.
+/// A row of `tokens`, with its classes and without its hash.
 #[derive(FromRow)]
 struct TokenRow {
     id: TokenId,
     student: Option<StudentId>,
+    classes: String,
     label: Option<String>,
     created: Time,
     revoked: Option<Time>,
 }
 
-impl From<TokenRow> for Token {
-    fn from(TokenRow { id, student, label, created, revoked }: TokenRow) -> Self {
-        Self { id, student, label, created: created.0, revoked: revoked.map(|time| time.0) }
-    }
+fn token(TokenRow { id, student, classes, label, created, revoked }: TokenRow) -> Result<Token> {
+    let classes =
+        from_json::<Vec<String>>(&classes)?.into_iter().map(ClassName::new).collect::<Result<_>>()?;
+    Ok(Token { id, student, classes, label, created: created.0, revoked: revoked.map(|time| time.0) })
 }
 
 impl Db {
     /// It may be revoked.
     pub async fn token_with(&mut self, secret: &str) -> Result<Option<Token>> {
-        let query = sqlx::query_as::<_, TokenRow>("SELECT * FROM tokens WHERE hash = ?");
-        Ok(query.bind(hash(secret)).fetch_optional(self.sql()).await?.map(Into::into))
+        let query = sqlx::query_as(AssertSqlSafe(format!("{TOKENS} WHERE hash = ?")));
+        query.bind(hash(secret)).fetch_optional(self.sql()).await?.map(token).transpose()
+    }
+
+    async fn token(&mut self, id: TokenId) -> Result<Token> {
+        let query = sqlx::query_as(AssertSqlSafe(format!("{TOKENS} WHERE id = ?")));
+        let unknown =
+            || Error::NotFound(format!("there is no token {id}; `snapjudge token list` lists them"));
+        token(query.bind(id).fetch_optional(self.sql()).await?.ok_or_else(unknown)?)
     }
 
     pub async fn tokens(&mut self, after: TokenId, most: i64) -> Result<Vec<Token>> {
-        let query = sqlx::query_as::<_, TokenRow>("SELECT * FROM tokens WHERE id > ? ORDER BY id LIMIT ?");
-        Ok(query.bind(after).bind(most).fetch_all(self.sql()).await?.into_iter().map(Into::into).collect())
+        let query = sqlx::query_as(AssertSqlSafe(format!("{TOKENS} WHERE id > ? ORDER BY id LIMIT ?")));
+        query.bind(after).bind(most).fetch_all(self.sql()).await?.into_iter().map(token).collect()
+    }
+
+    /// One that is not revoked, under any spelling of their id.
+    pub async fn has_token(&mut self, student: &StudentId) -> Result<bool> {
+        let query = sqlx::query(
+            "SELECT 1 FROM students JOIN tokens ON student = students.id WHERE folded = ? AND revoked IS NULL LIMIT 1",
+        );
+        Ok(query.bind(fold(student.as_str())).fetch_optional(self.sql()).await?.is_some())
     }
 }
 
 impl Tx {
-    /// With no student, it is a teacher's.
+    /// With no student and no classes, it is a teacher's.
     pub async fn add_token(
         &mut self,
         student: Option<&StudentId>,
+        classes: &[ClassName],
         secret: &str,
         label: Option<&str>,
     ) -> Result<Token> {
-        let query = sqlx::query_as::<_, TokenRow>(
-            "INSERT INTO tokens (hash, student, label, created) VALUES (?, ?, ?, ?) RETURNING *",
-        );
-        Ok(query
-            .bind(hash(secret))
-            .bind(student)
-            .bind(label)
-            .bind(Time::now())
-            .fetch_one(self.sql())
-            .await?
-            .into())
+        let query = sqlx::query("INSERT INTO tokens (hash, student, label, created) VALUES (?, ?, ?, ?)");
+        let query = query.bind(hash(secret)).bind(student).bind(label).bind(Time::now());
+        let id = TokenId(query.execute(self.sql()).await?.last_insert_rowid());
+        let query = sqlx::query("INSERT INTO token_classes SELECT DISTINCT ?, value FROM json_each(?)");
+        query.bind(id).bind(json_rows(classes.iter().map(ClassName::as_str))).execute(self.sql()).await?;
+        self.token(id).await
     }
 
     pub async fn revoke_token(&mut self, id: TokenId) -> Result<Token> {
-        let query = sqlx::query_as::<_, TokenRow>(
-            "UPDATE tokens SET revoked = coalesce(revoked, ?) WHERE id = ? RETURNING *",
-        );
-        let revoked = query.bind(Time::now()).bind(id).fetch_optional(self.sql()).await?;
-        let unknown =
-            || Error::NotFound(format!("there is no token {id}; `snapjudge token list` lists them"));
-        revoked.map(Into::into).ok_or_else(unknown)
+        let query = sqlx::query("UPDATE tokens SET revoked = coalesce(revoked, ?) WHERE id = ?");
+        query.bind(Time::now()).bind(id).execute(self.sql()).await?;
+        self.token(id).await
     }
 }

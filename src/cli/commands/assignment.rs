@@ -6,7 +6,8 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::mark;
-use crate::cli::view::{self, Cell, TextTable, changes, json, local_time};
+use crate::cli::view::assignments::{print, print_own};
+use crate::cli::view::{self, changes, json};
 use crate::cli::when::{self, When};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::model::text::{count, list};
@@ -41,7 +42,7 @@ pub enum AssignmentCommand {
         #[command(flatten)]
         changes: Changes,
     },
-    /// List the assignments
+    /// List the assignments; a student sees their own, with attempts left and score so far
     #[command(after_help = "Example:\n  snapjudge assignment list")]
     List {
         /// Also list those of archived classes
@@ -65,6 +66,24 @@ pub enum AssignmentCommand {
         #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
         reason: String,
     },
+    /// Give one student another attempt
+    #[command(after_help = "Example:\n  snapjudge assignment add-attempt 10A/week3 --student s104")]
+    AddAttempt {
+        #[arg(value_parser = flags::assignment)]
+        name: AssignmentName,
+        /// Who gets it
+        #[arg(long, value_name = "ID", value_parser = flags::student)]
+        student: StudentId,
+        /// Only on this part [default: on each]
+        #[arg(long, value_name = "NAME", value_parser = flags::suite)]
+        part: Option<SuiteName>,
+        /// Take one back instead
+        #[arg(long)]
+        undo: bool,
+        /// Why, for staff only
+        #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
+        reason: String,
+    },
     /// Keep a snapshot of the marks as they are given out
     #[command(after_help = "Example:\n  snapjudge assignment publish 10A/week3")]
     Publish {
@@ -73,6 +92,12 @@ pub enum AssignmentCommand {
         /// Publish even though some marks are pending or ungraded
         #[arg(long)]
         force: bool,
+    },
+    /// Hide the published marks from students again, and an exam's results too
+    #[command(after_help = "Example:\n  snapjudge assignment unpublish 10A/week3")]
+    Unpublish {
+        #[arg(value_parser = flags::assignment)]
+        name: AssignmentName,
     },
 }
 
@@ -167,16 +192,35 @@ pub async fn run(command: AssignmentCommand, session: &Session, out: &mut Output
             note_roster_changes(&edited);
             print(out, &[edited.assignment]);
         }
-        AssignmentCommand::List { all } => print(out, &client.assignments(all).await?),
+        AssignmentCommand::List { all } => {
+            let listed = client.assignments(all).await?;
+            match client.caller().await?.student {
+                Some(_) => print_own(out, &listed),
+                None => print(out, &Vec::from_iter(listed.into_iter().map(|listed| listed.assignment))),
+            }
+        }
         AssignmentCommand::Extend { name, student, due, reason } => {
             mark::rule(client, Decision::Extend(name, student, due.last), reason, None, out).await?
         }
-        AssignmentCommand::Publish { name, force } => match client.publish(name, force).await? {
-            (assignment, _) if out.json => print(out, &[assignment]),
-            (assignment, marks) => {
-                out.line(format_args!("Published {} for {}.", count(marks, "mark"), assignment.name))
-            }
-        },
+        AssignmentCommand::AddAttempt { name, student, part, undo, reason } => {
+            let decision = Decision::Attempts(name, student, if undo { -1 } else { 1 }, part);
+            mark::rule(client, decision, reason, None, out).await?
+        }
+        AssignmentCommand::Publish { name, force } => {
+            let Publication { assignment, marks, warnings } = client.publish(name.clone(), force).await?;
+            warnings.iter().for_each(view::warning);
+            out.result(
+                &json::assignment(&assignment),
+                format_args!("Published {} for {name}.", count(marks, "mark")),
+            );
+        }
+        AssignmentCommand::Unpublish { name } => {
+            let assignment = client.unpublish(name.clone()).await?;
+            out.result(
+                &json::assignment(&assignment),
+                format_args!("Students no longer see the published marks of {name}."),
+            );
+        }
     }
     Ok(Exit::Done)
 }
@@ -191,41 +235,4 @@ fn note_roster_changes(EditedAssignment { dropped, rematched, notes, .. }: &Edit
     }
     changes::note_rematched(rematched);
     notes.iter().for_each(view::note);
-}
-
-fn print(out: &mut Output, assignments: &[Assignment]) {
-    if out.json {
-        return assignments.iter().for_each(|assignment| out.json_line(&json::assignment(assignment)));
-    }
-    if assignments.is_empty() {
-        view::note("there are no assignments yet; set one with `snapjudge assignment create`");
-    }
-    let row =
-        |Assignment { name, class, parts, plain, rules, rostered, published, archived }: &Assignment| {
-            let terms = [
-                (rules.late_penalty > Points::ZERO).then(|| format!("{}% off if late", rules.late_penalty)),
-                rules.attempts.map(|cap| count(cap, "attempt")),
-                (rules.policy != Policy::Best).then(|| rules.policy.to_string()),
-                rules.exam.then(|| "exam".into()),
-                rules.sheets.then(|| "sheets allowed".into()),
-                plain.then(|| "follows the newest version".into()),
-                archived.then(|| "archived".into()),
-            ];
-            let mut cells = vec![
-                Cell::new(name),
-                Cell::optional(class.as_ref()),
-                Cell::new(Vec::from_iter(parts.iter().map(Part::to_string)).join(" + ")),
-                Cell::optional(Some(rostered).filter(|n| **n > 0)),
-            ];
-            cells.extend(
-                [rules.opens, rules.due, rules.closes, *published]
-                    .map(|time| Cell::optional(time.map(local_time))),
-            );
-            cells.push(Cell::new(terms.into_iter().flatten().collect::<Vec<_>>().join(", ")));
-            cells
-        };
-    out.table(&TextTable::new(
-        ["ASSIGNMENT", "CLASS", "SUITE", "ROSTER", "OPENS", "DUE", "CLOSES", "PUBLISHED", "RULES"],
-        assignments.iter().map(row),
-    ));
 }

@@ -2,10 +2,11 @@
 
 use anyhow::{Context, Result};
 
+use crate::cli::session::user_name;
 use crate::cli::view::{self, json, local_time};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::client::Client;
-use crate::model::text::{how_late, list};
+use crate::model::text::{count, how_late, list};
 use crate::model::{
     AssignmentName, Decision, Mark, MarkHistory, NewRuling, Points, Ruling, RulingKind, RunId, StudentId,
 };
@@ -31,7 +32,21 @@ pub enum MarkCommand {
         #[arg(long, value_name = "TEXT")]
         comment: Option<String>,
     },
-    /// Undo `mark set`
+    /// Let a student off an assignment, so that it is left out of their total
+    #[command(
+        after_help = "Example:\n  snapjudge mark excuse --assignment 10A/week3 --student s101 --reason ill"
+    )]
+    Excuse {
+        #[command(flatten)]
+        whose: Whose,
+        /// Why, for staff only
+        #[arg(long, value_name = "TEXT")]
+        reason: String,
+        /// What the student is told, once the marks are published
+        #[arg(long, value_name = "TEXT")]
+        comment: Option<String>,
+    },
+    /// Undo `mark set` or `mark excuse`
     #[command(after_help = "Example:\n  snapjudge mark clear --assignment 10A/week3 --student s101")]
     Clear {
         #[command(flatten)]
@@ -86,6 +101,9 @@ pub async fn run(command: MarkCommand, session: &Session, out: &mut Output) -> R
         MarkCommand::Set { score, whose, reason, comment } => {
             (Decision::Score(whose.assignment, whose.student, Some(score)), Some(reason), comment)
         }
+        MarkCommand::Excuse { whose, reason, comment } => {
+            (Decision::Excuse(whose.assignment, whose.student), Some(reason), comment)
+        }
         MarkCommand::Clear { whose, reason } => {
             (Decision::Score(whose.assignment, whose.student, None), reason, None)
         }
@@ -122,27 +140,34 @@ pub async fn rule(
     Ok(())
 }
 
-fn user_name() -> String {
-    let named = ["USER", "USERNAME", "LOGNAME"].into_iter().find_map(|variable| std::env::var(variable).ok());
-    #[cfg(unix)]
-    let named = named.or_else(|| Some(nix::unistd::User::from_uid(nix::unistd::getuid()).ok()??.name));
-    named.unwrap_or("a teacher".into())
-}
-
 fn describe_ruling(ruling: &Ruling) -> String {
     let run = json::text(ruling.run).unwrap_or_default();
     let what = match ruling.kind {
         RulingKind::Set => format!("set the score to {}", ruling.score.unwrap_or_default()),
-        RulingKind::Clear => "cleared the score that was set".into(),
+        RulingKind::Clear => "went back to the judge's mark".into(),
         RulingKind::Void => format!("set aside the submission of run {run}"),
         RulingKind::Restore => format!("restored the submission of run {run}"),
+        RulingKind::Excuse => "excused them".into(),
+        RulingKind::Attempts => {
+            let (more, part) = (ruling.attempts.unwrap_or(0), json::text(ruling.part.as_ref()));
+            let verb = if more < 0 { "took back" } else { "gave" };
+            format!(
+                "{verb} {}{}",
+                count(more.abs(), "extra attempt"),
+                part.map(|part| format!(" on {part}")).unwrap_or_default()
+            )
+        }
         RulingKind::Extend => {
             format!("extended the due time to {}", ruling.due.map(local_time).unwrap_or_default())
         }
     };
     let reason = if ruling.reason.is_empty() { String::new() } else { format!(": {}", ruling.reason) };
     let comment = ruling.comment.as_ref().map(|comment| format!(" (for the student: {comment})"));
-    format!("{} {what}{reason}{}", ruling.by, comment.unwrap_or_default())
+    format!(
+        "{} {what}{reason}{}",
+        view::signed(&ruling.by, ruling.label.as_deref()),
+        comment.unwrap_or_default()
+    )
 }
 
 fn describe_mark(mark: &Mark) -> String {
@@ -167,11 +192,14 @@ fn print_history(out: &mut Output, history: &MarkHistory) {
         .published
         .iter()
         .map(|given| (given.created, format!("published {}", describe_mark(&given.mark))));
+    let mut withdrawals: Vec<_> = history.published.iter().filter_map(|given| given.withdrawn).collect();
+    withdrawals.dedup();
     let mut events: Vec<_> = history
         .rulings
         .iter()
         .map(|ruling| (ruling.created, describe_ruling(ruling)))
         .chain(published)
+        .chain(withdrawals.into_iter().map(|time| (time, "unpublished".into())))
         .collect();
     events.sort_by_key(|(time, _)| *time);
     for (time, event) in events {

@@ -5,6 +5,7 @@ use std::io::IsTerminal;
 use anyhow::{Result, bail};
 use futures_util::TryStreamExt;
 
+use super::comment;
 use crate::cli::view::{self, local_time, results};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::model::RunId;
@@ -41,6 +42,9 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
         if !out.json {
             let source = run.source().map(|source| format!(" from {source}")).unwrap_or_default();
             out.line(format_args!("  made {}{source}", local_time(run.created)));
+            if run.work().is_some() {
+                client.comments(run.id).await?.iter().for_each(|found| comment::print(out, found));
+            }
         }
         return Ok(Exit::Done);
     };
@@ -56,15 +60,9 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
         write_stored(out, &client.input(run.id, first.sequence).await?);
     } else {
         results::cases(out, &run, &cases);
-        for line in cases
-            .iter()
-            .filter_map(|case| case.message.as_ref())
-            .filter(|text| text.contains('\n'))
-            .flat_map(|text| text.lines())
-        {
-            if !out.json {
-                out.line(format_args!("  {}", line.replace('\t', "    ")));
-            }
+        if !out.json {
+            let messages = cases.iter().filter_map(|case| case.message.as_ref());
+            messages.filter(|text| text.contains('\n')).for_each(|text| out.indented(2, text));
         }
         results::summary(out, &run);
     }
@@ -74,7 +72,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
 /// Byte for byte, except that a terminal is shown control characters instead of obeying them.
 fn write_stored(out: &mut Output, bytes: &[u8]) {
     if std::io::stdout().is_terminal() {
-        decode(bytes).lines().for_each(|line| out.line(line.replace('\t', "    ")));
+        out.indented(0, &decode(bytes));
     } else {
         out.raw(bytes);
     }

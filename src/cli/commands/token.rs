@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::cli::view::{Cell, TextTable, json, local_time};
+use crate::cli::view::{self, Cell, TextTable, json, local_time};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::formats::tables::write_csv;
-use crate::model::{NewToken, StudentId, Token, TokenId};
+use crate::model::text::{count, list};
+use crate::model::{ClassName, IssuedTokens, NewToken, StudentId, Token, TokenId, TokenRequest};
 
 /// Manage who may use the daemon
 #[derive(clap::Subcommand)]
@@ -19,7 +20,10 @@ pub enum TokenCommand {
     Create {
         #[command(flatten)]
         holder: Holder,
-        /// A note for `token list`, such as whose it is
+        /// For an assistant of each --class, who reads work and marks, comments and gives extensions
+        #[arg(long, requires = "class", conflicts_with_all = ["student", "teacher", "roster"])]
+        assistant: bool,
+        /// Whose it is, for `token list` and the log of rulings and comments
         #[arg(long, value_name = "TEXT")]
         label: Option<String>,
     },
@@ -47,16 +51,32 @@ pub struct Holder {
     /// For each student of a roster, printed as CSV
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
+    /// For each student of a class, printed as CSV; or with --assistant, a class that they help with
+    #[arg(long, value_parser = flags::class)]
+    class: Vec<ClassName>,
 }
 
 pub async fn run(command: TokenCommand, session: &Session, out: &mut Output) -> Result<Exit> {
     let client = session.client().await?;
     match command {
-        TokenCommand::Create { holder, label } => {
-            let roster = session.read_roster(holder.roster.as_deref())?;
+        TokenCommand::Create { holder, assistant, label } => {
+            let mut roster = session.read_roster(holder.roster.as_deref())?;
+            let (assistant_of, whole_classes) =
+                if assistant { (holder.class, Vec::new()) } else { (Vec::new(), holder.class) };
+            for class in &whole_classes {
+                roster.get_or_insert_default().extend(client.members(class).await?);
+            }
             let students =
                 roster.iter().flatten().map(|member| member.id.clone()).chain(holder.student).collect();
-            let created = client.create_tokens(students, holder.teacher, label).await?;
+            let request = TokenRequest { students, teacher: holder.teacher, assistant_of, label };
+            let IssuedTokens { tokens: created, had_tokens } = client.create_tokens(request).await?;
+            if !had_tokens.is_empty() {
+                view::note(format_args!(
+                    "{} had a token already, which works until `snapjudge token revoke`: {}",
+                    count(had_tokens.len(), "student"),
+                    list(&had_tokens, "and")
+                ));
+            }
             match roster {
                 _ if out.json => {
                     created.iter().for_each(|new| out.json_line(&as_json(&new.token, Some(&new.secret))))
@@ -78,7 +98,11 @@ pub async fn run(command: TokenCommand, session: &Session, out: &mut Output) -> 
 }
 
 fn role(token: &Token) -> &'static str {
-    if token.student.is_some() { "student" } else { "teacher" }
+    match token.student {
+        Some(_) => "student",
+        None if token.is_a_teachers() => "teacher",
+        None => "assistant",
+    }
 }
 
 fn as_json(token: &Token, secret: Option<&str>) -> Value {
@@ -87,6 +111,7 @@ fn as_json(token: &Token, secret: Option<&str>) -> Value {
         "id": token.id.0,
         "role": role(token),
         "student": json::text(token.student.as_ref()),
+        "classes": (!token.classes.is_empty()).then(|| Vec::from_iter(token.classes.iter().map(ClassName::as_str))),
         "label": token.label,
         "created": json::time(token.created),
         "revoked": token.revoked.map(json::time),
@@ -103,13 +128,14 @@ fn print(out: &mut Output, tokens: &[Token]) {
             Cell::new(token.id),
             Cell::new(role(token)),
             Cell::optional(token.student.as_ref()),
+            Cell::new(list(&token.classes, "and")),
             Cell::new(local_time(token.created)),
             Cell::optional(token.revoked.map(local_time)),
             Cell::optional(token.label.as_ref()),
         ]
     };
     out.table(&TextTable::new(
-        ["ID", "ROLE", "STUDENT", "CREATED", "REVOKED", "LABEL"],
+        ["ID", "ROLE", "STUDENT", "CLASSES", "CREATED", "REVOKED", "LABEL"],
         tokens.iter().map(row),
     ));
 }

@@ -185,6 +185,24 @@ pub fn assignment(assignment: &Assignment) -> Value {
     }))
 }
 
+/// With the student's own times in place of everybody's.
+pub fn own_assignment(set: &Assignment, own: &Standing) -> Value {
+    let in_part = |(set, own): (&Part, &PartStanding)| {
+        let mut fields = part(set);
+        (fields["attempts_used"], fields["attempts_left"]) = (own.attempts.into(), own.attempts_left.into());
+        (fields["score"], fields["max_score"]) = (own.score.map(points).into(), points(own.max_score));
+        object(fields)
+    };
+    let mut fields = assignment(set);
+    (fields["due"], fields["closes"]) = (own.due.map(time).into(), own.closes.map(time).into());
+    (fields["open"], fields["rostered"]) = (own.is_open.into(), Value::Null);
+    fields["attempts_left"] = own.parts.iter().map(|part| part.attempts_left).sum::<Option<i64>>().into();
+    (fields["status"], fields["score"]) = (text(own.status).into(), own.score.map(points).into());
+    fields["max_score"] = points(own.max_score);
+    fields["parts"] = set.parts.iter().zip(&own.parts).map(in_part).collect();
+    object(fields)
+}
+
 pub fn mark(assignment: &AssignmentName, mark: &Mark) -> Value {
     let source = |source: &RunScore| json!({"run": source.run.0, "score": points(source.score)});
     object(json!({
@@ -242,10 +260,27 @@ pub fn ruling(ruling: &Ruling) -> Value {
         "score": ruling.score.map(points),
         "run": ruling.run.map(|run| run.0),
         "due": ruling.due.map(time),
+        "attempts": ruling.attempts,
+        "part": text(ruling.part.as_ref()),
         "reason": Some(&ruling.reason).filter(|reason| !reason.is_empty()),
         "comment": ruling.comment,
         "by": ruling.by,
+        "label": ruling.label,
         "created": time(ruling.created),
+    }))
+}
+
+pub fn comment(comment: &Comment) -> Value {
+    object(json!({
+        "type": "comment",
+        "id": comment.id.0,
+        "run": comment.run.0,
+        "file": comment.file,
+        "line": comment.line,
+        "text": comment.text,
+        "by": comment.by,
+        "label": comment.label,
+        "created": time(comment.created),
     }))
 }
 
@@ -255,11 +290,17 @@ pub fn mark_history(MarkHistory { student, assignment, present, published, rulin
         let mut fields = mark(assignment, &given.mark);
         (fields["created"], fields["suite_version"]) =
             (time(given.created).into(), given.suite_version.into());
-        fields
+        fields["withdrawn"] = given.withdrawn.map(time).into();
+        object(fields)
     };
     let bare = || json!({"type": "mark", "assignment": assignment.as_str(), "student": student.as_str()});
     let mut fields = present.as_ref().map_or_else(bare, |present| mark(assignment, present));
-    fields["published_score"] = published.last().and_then(|last| last.mark.score).map(points).into();
+    fields["published_score"] = published
+        .iter()
+        .rfind(|given| given.withdrawn.is_none())
+        .and_then(|last| last.mark.score)
+        .map(points)
+        .into();
     fields["published"] = published.iter().map(given).collect();
     fields["rulings"] = rulings.iter().map(ruling).collect();
     object(fields)

@@ -1,5 +1,6 @@
 //! Standard output and standard error. All text from users is made printable on its way through.
 
+pub mod assignments;
 pub mod changes;
 pub mod json;
 pub mod results;
@@ -47,11 +48,21 @@ impl Output {
         self.write(|stdout| writeln!(stdout, "{}", printable(&text.to_string())));
     }
 
+    /// A text of any number of lines.
+    pub fn indented(&mut self, spaces: usize, text: &str) {
+        text.lines().for_each(|line| self.line(format_args!("{:spaces$}{}", "", line.replace('\t', "    "))));
+    }
+
     pub fn json_line(&mut self, object: &impl Serialize) {
         self.write(|stdout| {
             serde_json::to_writer(&mut *stdout, object)?;
             stdout.write_all(b"\n")
         });
+    }
+
+    /// Whichever of the two was asked for.
+    pub fn result(&mut self, object: &impl Serialize, text: impl Display) {
+        if self.json { self.json_line(object) } else { self.line(text) }
     }
 
     /// Exactly these bytes.
@@ -80,6 +91,10 @@ pub fn note(text: impl Display) {
     complain("note", AnsiColor::Cyan, text);
 }
 
+pub fn warning(text: impl Display) {
+    complain("warning", AnsiColor::Yellow, text);
+}
+
 pub fn error(text: impl Display) {
     complain("error", AnsiColor::Red, text);
 }
@@ -105,4 +120,9 @@ pub fn progress(total: Option<usize>, things: &'static str) -> ProgressBar {
 
 pub fn local_time(time: Timestamp) -> String {
     time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
+}
+
+/// Who did something, with the label of their token.
+pub fn signed(by: &str, label: Option<&str>) -> String {
+    label.map_or(by.into(), |label| format!("{by} [{label}]"))
 }

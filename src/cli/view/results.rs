@@ -181,9 +181,7 @@ pub fn summary(out: &mut Output, run: &Run) {
     if run.work().is_some_and(|work| work.isolation == Some(Isolation::None)) {
         out.line("  it ran with no sandbox");
     }
-    for line in run.message.iter().flat_map(|message| message.lines()) {
-        out.line(format_args!("  {}", line.replace('\t', "    ")));
-    }
+    run.message.iter().for_each(|message| out.indented(2, message));
 }
 
 /// A page of one run's cases.

@@ -10,7 +10,10 @@ use crate::formats::tables::{Table, key};
 use crate::identity::names::is_number;
 use crate::model::platform::CANVAS;
 use crate::model::text::quote;
-use crate::model::{Limits, Mark, Points, Result};
+use crate::model::{Limits, Mark, MarkStatus, Points, Result};
+
+/// What Canvas takes in place of a score for a student who is excused.
+const EXCUSED: &str = "EX";
 
 /// `NAME_[LATE_]USER_ATTACHMENT_FILE`, or under anonymous grading `[LATE_]anon_ID_ATTACHMENT_FILE`.
 pub(super) fn read_name(top: &str) -> Option<Attribution> {
@@ -83,6 +86,8 @@ pub fn fill(
     for (row, mark) in match_rows(&listed.collect::<Vec<_>>(), marks, CANVAS, &mut notes) {
         if let Some(score) = mark.clone().out_of(out_of).score {
             table.rows[row].set(target, score.to_string());
+        } else if mark.status == MarkStatus::Excused {
+            table.rows[row].set(target, EXCUSED.into());
         }
     }
     Ok(Filled::new(table, notes))

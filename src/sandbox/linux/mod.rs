@@ -101,13 +101,22 @@ impl Helper {
     fn run(&mut self, task: &Task, input: impl BufRead) -> SandboxResult<Outcome> {
         let (mut stdin, input_bytes) = supply(task, input).doing("write the input")?;
         let child = self.starter(&task.command)?.start(task.limits, &stdin)?;
-        let mut outcome = watch::until_end(child, task.limits, self.setup.purpose, input_bytes)?;
+        let mut outcome =
+            watch::until_end(child, task.limits, self.setup.purpose, input_bytes, task.transcribe)?;
         outcome.read_stdin = stdin.stream_position()? > 0;
         // Tracebacks name the program by its whole path.
-        outcome.stderr = outcome.stderr.replace(&format!("{}/../{PROGRAM_FOLDER}/", self.work.display()), "");
+        let program_folder = format!("{}/../{PROGRAM_FOLDER}/", self.work.display());
+        outcome.stderr = outcome.stderr.replace(&program_folder, "");
         if self.setup.purpose == Purpose::Run {
-            outcome.output_file =
-                task.output_file.as_deref().and_then(|name| capture::read_file(Path::new(name)));
+            let file = task
+                .output_file
+                .as_deref()
+                .and_then(|name| capture::read_file(Path::new(name), task.transcribe));
+            outcome.output_file = file.as_ref().map(|file| file.text());
+            if let Some(transcript) = &mut outcome.transcript {
+                transcript.stderr = transcript.stderr.replace(&program_folder, "");
+                transcript.output_file = file.and_then(|file| file.transcript());
+            }
             empty_folder(Path::new(".")).doing("empty the scratch folder")?;
         }
         self.blame_a_full_disk(&outcome)?;

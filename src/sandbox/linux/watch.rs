@@ -29,11 +29,15 @@ pub fn until_end(
     limits: Resources,
     purpose: Purpose,
     input_bytes: u64,
+    transcribe: bool,
 ) -> SandboxResult<Outcome> {
     let Child { id, handle, stdout, stderr } = child;
     let [keep_out, keep_err] =
         if purpose == Purpose::Run { [Keep::Words, Keep::Tail] } else { [Keep::Head; 2] };
-    let mut outputs = [(Some(stdout), Capture::new(keep_out)), (Some(stderr), Capture::new(keep_err))];
+    let mut outputs = [
+        (Some(stdout), Capture::new(keep_out, transcribe)),
+        (Some(stderr), Capture::new(keep_err, transcribe)),
+    ];
     let mut watcher =
         Watcher { id, limits, input_bytes, began: Instant::now(), cpu: Duration::ZERO, idle: Duration::ZERO };
     let (mut last_look, mut overrun) = (watcher.began, None);
@@ -100,6 +104,7 @@ pub fn until_end(
         ),
         (cpu > limits.cpu, Overrun::Cpu),
     ];
+    let written = outputs[0].1.transcript().zip(outputs[1].1.transcript());
     Ok(Outcome {
         overrun: overrun.or(first_broken(at_the_end)),
         ending,
@@ -110,6 +115,11 @@ pub fn until_end(
         stderr: outputs[1].1.text(),
         output_file: None,
         read_stdin: false,
+        transcript: written.map(|(stdout, stderr)| crate::sandbox::Transcript {
+            stdout,
+            stderr,
+            output_file: None,
+        }),
     })
 }
 

@@ -179,7 +179,8 @@ impl Course {
     }
 
     pub async fn token(&self, student: &str) -> String {
-        self.teacher.create_tokens(vec![id(student)], false, None).await.unwrap().remove(0).secret
+        let request = TokenRequest { students: vec![id(student)], ..TokenRequest::default() };
+        self.teacher.create_tokens(request).await.unwrap().tokens.remove(0).secret
     }
 
     pub async fn student(&self, student: &str) -> Student {

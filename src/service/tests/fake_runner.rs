@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-use crate::model::{Check, Isolation, SourceFile};
+use crate::model::{Check, Isolation, LanguageVersion, SourceFile};
 use crate::problems;
 use crate::runner::{Compiled, Conditions, Executor, Program, Runner};
-use crate::sandbox::{Ending, Outcome, Overrun, SandboxResult};
+use crate::sandbox::{Ending, Outcome, Overrun, SandboxResult, Transcript};
 
 /// The suite's hidden cases have this many rows more than the points that they are worth.
 pub const ROWS: i64 = 7000;
@@ -45,6 +45,10 @@ impl Runner for FakeRunner {
         Vec::new()
     }
 
+    async fn languages(&self) -> Vec<LanguageVersion> {
+        Vec::new()
+    }
+
     async fn warm_up(&self) {}
 }
 
@@ -78,6 +82,7 @@ impl Executor for FakeProgram {
             output_file: None,
             stderr: String::new(),
             read_stdin: false,
+            transcript: Some(Transcript { stdout: word.into(), ..Transcript::default() }),
         })
     }
 }

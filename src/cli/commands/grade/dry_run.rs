@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::{Nameless, Reading};
 use crate::cli::view::{self, Cell, TextTable, json};
+use crate::cli::work::{Nameless, Reading};
 use crate::cli::{Exit, Output};
 use crate::model::{Fate, HandIn, HandInReceipt};
 

@@ -4,21 +4,19 @@ mod dry_run;
 mod results;
 mod suite;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use futures_util::TryStreamExt;
 
 use self::suite::{SuiteArgument, find_suite};
 use super::upload::SuiteFlags;
 use crate::cli::when::{self, When};
+use crate::cli::work::{Reading, own_parts, parts, read};
 use crate::cli::{Exit, Output, Session, flags, view};
 use crate::client::Client;
 use crate::formats::files::file_error;
-use crate::formats::hand_ins::{CaseNames, Parts, needs_case_names, read_download};
-use crate::model::{
-    AssignmentName, HandIn, HandInReceipt, Import, ImportMode, Part, Scope, StudentId, SuiteName,
-};
+use crate::formats::hand_ins::{Parts, needs_case_names};
+use crate::model::{AssignmentName, HandInReceipt, Import, ImportMode, Scope, StudentId, SuiteName};
 
 /// Grade one student's program or answer sheet, or a whole class's
 #[derive(clap::Args)]
@@ -52,34 +50,6 @@ pub struct Args {
     dry_run: bool,
     #[command(flatten, next_help_heading = "When SUITE is a path")]
     suite_flags: SuiteFlags,
-}
-
-/// What is shown of one student's files, once the work in them has been sent.
-struct Sent {
-    /// Their file or folder.
-    label: String,
-    /// Where the work is in that.
-    work_label: String,
-    /// Given only where there are several.
-    part: Option<SuiteName>,
-    handed_in: Option<jiff::Timestamp>,
-}
-
-/// Files whose name cannot be a student's id, so that they are nobody's.
-struct Nameless {
-    student: String,
-    label: String,
-    cause: String,
-}
-
-/// The path's work, read for one assignment.
-#[derive(Default)]
-struct Reading {
-    is_class: bool,
-    hand_ins: Vec<HandIn>,
-    /// One for each of `hand_ins`.
-    sent: Vec<Sent>,
-    nameless: Vec<Nameless>,
 }
 
 pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
@@ -122,64 +92,6 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
         }
         (false, false) => results::of_one(client, import, reading, out).await,
     }
-}
-
-fn read(path: &Path, student: Option<StudentId>, parts: Parts, session: &Session) -> Result<Reading> {
-    let download = read_download(path, student.map(String::from), &parts, session.limits)?;
-    download.notes.iter().for_each(view::note);
-    let mut reading = Reading { is_class: download.is_class, ..Reading::default() };
-    for files in download.students {
-        let (student, label) = (files.student.clone(), files.label.clone());
-        match files.read(&parts) {
-            Ok(work) => {
-                work.notes.iter().for_each(view::note);
-                for (hand_in, work_label) in work.hand_ins {
-                    let HandIn { label, part, handed_in, .. } = &hand_in;
-                    reading.sent.push(Sent {
-                        label: label.clone(),
-                        work_label,
-                        part: part.clone(),
-                        handed_in: *handed_in,
-                    });
-                    reading.hand_ins.push(hand_in);
-                }
-            }
-            Err(cause) => reading.nameless.push(Nameless { student, label, cause: cause.to_string() }),
-        }
-    }
-    if reading.hand_ins.is_empty() && reading.nameless.is_empty() {
-        bail!("{} holds no work for that part", path.display());
-    }
-    Ok(reading)
-}
-
-async fn parts(
-    client: &Client,
-    scope: &Scope,
-    chosen: Option<SuiteName>,
-    with_case_names: bool,
-) -> Result<Parts> {
-    let assignment = client.assignment(scope.clone()).await?;
-    chosen.as_ref().map(|part| assignment.part(part)).transpose()?;
-    let mut parts = Vec::new();
-    for part in &assignment.parts {
-        let names = if with_case_names { case_names(client, part).await? } else { Vec::new() };
-        parts.push((part.suite.clone(), CaseNames::new(names)));
-    }
-    Ok(Parts::new(parts, chosen))
-}
-
-/// A student may know no case's name. If the assignment is not open to them, submitting will say why.
-pub async fn own_parts(_client: &Client, _scope: &Scope, chosen: Option<SuiteName>) -> Result<Parts> {
-    Ok(Parts::new(Vec::new(), chosen))
-}
-
-async fn case_names(client: &Client, part: &Part) -> Result<Vec<String>> {
-    let suite = client.suite(&part.suite, Some(part.version)).await?;
-    let names = client
-        .run_cases(suite.run, None)
-        .map_ok(|page| Vec::from_iter(page.into_iter().map(|case| case.name)));
-    Ok(names.try_concat().await?)
 }
 
 /// Imports the hand-ins, and prints the judge's notes, which are the same for a dry run.

@@ -3,8 +3,9 @@
 use anyhow::{Context, Result, anyhow, bail};
 use serde_json::json;
 
-use super::{Nameless, Reading, print_notes};
+use super::print_notes;
 use crate::cli::view::{self, results};
+use crate::cli::work::{Nameless, Reading};
 use crate::cli::{Exit, Output};
 use crate::client::Client;
 use crate::model::text::count;

@@ -1,0 +1,76 @@
+//! `snapjudge comment`.
+
+use anyhow::Result;
+use serde_json::json;
+
+use crate::cli::session::user_name;
+use crate::cli::view::{self, json, local_time};
+use crate::cli::{Exit, Output, Session, flags};
+use crate::model::{Comment, CommentId, NewComment, RunId};
+
+/// Write to a student about their work, or read what was written; no mark changes
+#[derive(clap::Subcommand)]
+#[command(after_help = "Example:\n  snapjudge comment add 42 \"this sum can overflow\" --line 7")]
+pub enum CommentCommand {
+    /// Comment on a run; its student sees it at once, or in an exam once the marks are published
+    #[command(after_help = "Example:\n  snapjudge comment add 42 \"this sum can overflow\" --line 7")]
+    Add {
+        /// Any run of the submission
+        #[arg(value_parser = flags::run)]
+        run: RunId,
+        /// What to say
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+        /// The line that it is about
+        #[arg(long, value_name = "N")]
+        line: Option<i64>,
+        /// The file that it is about
+        #[arg(long, value_name = "NAME")]
+        file: Option<String>,
+    },
+    /// List the comments on a run's submission
+    #[command(after_help = "Example:\n  snapjudge comment list 42")]
+    List {
+        /// Any run of the submission
+        #[arg(value_parser = flags::run)]
+        run: RunId,
+    },
+    /// Delete a comment
+    #[command(after_help = "Example:\n  snapjudge comment remove 3")]
+    Remove {
+        /// Its number, as `comment list` gives it
+        id: i64,
+    },
+}
+
+pub async fn run(command: CommentCommand, session: &Session, out: &mut Output) -> Result<Exit> {
+    let client = session.client().await?;
+    match command {
+        CommentCommand::Add { run, text, line, file } => {
+            print(out, &client.add_comment(NewComment { run, file, line, text, by: user_name() }).await?)
+        }
+        CommentCommand::List { run } => {
+            let comments = client.comments(run).await?;
+            if comments.is_empty() && !out.json {
+                view::note(format_args!("run {run} has no comments to show"));
+            }
+            comments.iter().for_each(|comment| print(out, comment));
+        }
+        CommentCommand::Remove { id } => {
+            client.remove_comment(CommentId(id)).await?;
+            out.result(&json!({"type": "deleted", "comment": id}), format_args!("Deleted comment {id}."));
+        }
+    }
+    Ok(Exit::Done)
+}
+
+pub fn print(out: &mut Output, comment: &Comment) {
+    let Comment { id, run, text, by, label, created, .. } = comment;
+    if out.json {
+        return out.json_line(&json::comment(comment));
+    }
+    let place = comment.place().map(|place| format!(", {place}")).unwrap_or_default();
+    let by = view::signed(by, label.as_deref());
+    out.line(format_args!("Comment {id} on run {run}{place}, by {by} at {}:", local_time(*created)));
+    out.indented(2, text);
+}

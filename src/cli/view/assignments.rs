@@ -1,0 +1,96 @@
+//! Assignments, as staff and as students read them.
+
+use super::{Cell, Output, TextTable, json, local_time, note};
+use crate::model::text::count;
+use crate::model::{
+    Assignment, ListedAssignment, MarkStatus, Part, PartStanding, Points, Policy, Rules, Standing,
+};
+
+fn penalty(rules: &Rules) -> Option<String> {
+    (rules.late_penalty > Points::ZERO).then(|| format!("{}% off if late", rules.late_penalty))
+}
+
+pub fn print(out: &mut Output, assignments: &[Assignment]) {
+    if out.json {
+        return assignments.iter().for_each(|assignment| out.json_line(&json::assignment(assignment)));
+    }
+    if assignments.is_empty() {
+        note("there are no assignments yet; set one with `snapjudge assignment create`");
+    }
+    let row =
+        |Assignment { name, class, parts, plain, rules, rostered, published, archived }: &Assignment| {
+            let terms = [
+                (rules.late_penalty > Points::ZERO).then(|| format!("{}% off if late", rules.late_penalty)),
+                rules.attempts.map(|cap| count(cap, "attempt")),
+                (rules.policy != Policy::Best).then(|| rules.policy.to_string()),
+                rules.exam.then(|| "exam".into()),
+                rules.sheets.then(|| "sheets allowed".into()),
+                plain.then(|| "follows the newest version".into()),
+                archived.then(|| "archived".into()),
+            ];
+            let mut cells = vec![
+                Cell::new(name),
+                Cell::optional(class.as_ref()),
+                Cell::new(Vec::from_iter(parts.iter().map(Part::to_string)).join(" + ")),
+                Cell::optional(Some(rostered).filter(|n| **n > 0)),
+            ];
+            cells.extend(
+                [rules.opens, rules.due, rules.closes, *published]
+                    .map(|time| Cell::optional(time.map(local_time))),
+            );
+            cells.push(Cell::new(terms.into_iter().flatten().collect::<Vec<_>>().join(", ")));
+            cells
+        };
+    out.table(&TextTable::new(
+        ["ASSIGNMENT", "CLASS", "SUITE", "ROSTER", "OPENS", "DUE", "CLOSES", "PUBLISHED", "RULES"],
+        assignments.iter().map(row),
+    ));
+}
+
+/// What is open comes first, the soonest due at the top.
+pub fn print_own(out: &mut Output, listed: &[ListedAssignment]) {
+    let mut own: Vec<(&Assignment, &Standing)> =
+        listed.iter().filter_map(|listed| Some((&listed.assignment, listed.standing.as_ref()?))).collect();
+    own.sort_by_key(|(_, own)| (!own.is_open, own.due.is_none(), own.due));
+    if out.json {
+        return own.iter().for_each(|(set, own)| out.json_line(&json::own_assignment(set, own)));
+    }
+    if own.is_empty() {
+        note("nothing has been set for you yet");
+    }
+    let row = |(set, own): &(&Assignment, &Standing)| {
+        let left = |part: &PartStanding| match own.parts.len() {
+            1 => Some(part.attempts_left?.to_string()),
+            _ => Some(format!("{} {}", part.part, part.attempts_left?)),
+        };
+        let left: Option<Vec<String>> = own.parts.iter().map(left).collect();
+        let score = match (own.score, own.status) {
+            (Some(score), _) => format!("{score}/{}", own.max_score),
+            _ if own.parts.iter().all(|part| part.attempts == 0)
+                && own.status.is_none_or(|status| status == MarkStatus::Missing) =>
+            {
+                "not started".into()
+            }
+            (None, Some(status)) => status.to_string(),
+            (None, None) => "not shown yet".into(),
+        };
+        let terms = [
+            (!own.is_open).then(|| "closed".into()),
+            set.rules.exam.then(|| "exam".into()),
+            penalty(&set.rules),
+        ];
+        vec![
+            Cell::new(&set.name),
+            Cell::new(Vec::from_iter(set.parts.iter().map(|part| part.suite.as_str())).join(" + ")),
+            Cell::optional(own.due.map(local_time)),
+            Cell::optional(own.closes.filter(|_| own.closes != own.due).map(local_time)),
+            Cell::new(left.map_or("no limit".into(), |left| left.join(", "))),
+            Cell::new(score),
+            Cell::new(Vec::from_iter(terms.into_iter().flatten()).join(", ")),
+        ]
+    };
+    out.table(&TextTable::new(
+        ["ASSIGNMENT", "PARTS", "DUE", "CLOSES", "ATTEMPTS LEFT", "SCORE", "NOTE"],
+        own.iter().map(row),
+    ));
+}

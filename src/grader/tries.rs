@@ -1,0 +1,156 @@
+//! Runs a program on the samples or on its writer's own input, and keeps all that it prints.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+
+use super::case_runner::{CaseRunner, TimeOut};
+use super::{Core, Grader, LoadedSuite};
+use crate::model::encoding::decode;
+use crate::model::*;
+use crate::problems::{self, Parsed, Problem};
+use crate::runner::Executor;
+use crate::sandbox::{Outcome, Transcript};
+use crate::scoring::{Comparison, LONGEST_SAMPLE};
+use crate::tasks::{blocking, contain_panic};
+
+/// All the outputs of one try together, so that its result fits one message.
+const TRY_OUTPUT_BYTES: usize = 3 * TRY_BYTES;
+
+/// All that is needed for one try, as plain data.
+pub struct TryJob {
+    /// The entry point comes first.
+    pub files: Vec<SourceFile>,
+    pub suite: Digest,
+    pub settings: Settings,
+    /// In place of the samples.
+    pub input: Option<OwnInput>,
+}
+
+/// An input that comes from no suite.
+pub struct OwnInput {
+    pub file: SourceFile,
+    /// Whether to solve it, and say if the program is right.
+    pub judge: bool,
+}
+
+/// One input that is ready to run on.
+struct TryCase {
+    problem: &'static dyn Problem,
+    input: Bytes,
+    /// All that is known of it before the program runs.
+    known: TriedCase,
+}
+
+impl Grader {
+    pub async fn run_try(&self, job: TryJob, _own_core: &Core) -> Result<Tried> {
+        contain_panic(async {
+            let suite = self.suites.suite(job.suite).await?;
+            let cases = match job.input {
+                Some(own) => vec![own_case(own, &suite).await?],
+                None => samples(&suite).await?,
+            };
+            let program = match self.runner.compile(&job.files).await?.program {
+                Ok(program) => program,
+                Err(words) => {
+                    let refused =
+                        |case: TryCase| TriedCase { verdict: Some(Verdict::CompileError), ..case.known };
+                    return Ok(Tried {
+                        compile_error: Some(words),
+                        cases: cases.into_iter().map(refused).collect(),
+                    });
+                }
+            };
+            let mut executor = program.executor().await?;
+            let (mut tried, mut room) = (Vec::new(), TRY_OUTPUT_BYTES);
+            for case in cases {
+                tried.push(run_case(case, &mut *executor, &job.settings, &mut room).await?);
+            }
+            Ok(Tried { compile_error: None, cases: tried })
+        })
+        .await
+    }
+}
+
+async fn samples(suite: &Arc<LoadedSuite>) -> Result<Vec<TryCase>> {
+    let places = (0..suite.cases.len()).filter(|&index| &*suite.cases[index].group == SAMPLE_GROUP);
+    let mut cases = Vec::new();
+    for index in Vec::from_iter(places.take(MOST_SAMPLES)) {
+        let (case, input) = (&suite.cases[index], suite.clean_input(index).await?);
+        let shown = (input.len() <= LONGEST_SAMPLE).then(|| decode(&input).into());
+        let known = TriedCase {
+            name: case.name.to_string(),
+            input: shown,
+            answer: Some(case.answer),
+            ..TriedCase::default()
+        };
+        cases.push(TryCase { problem: problems::find(case.problem.0)?, input, known });
+    }
+    if cases.is_empty() {
+        return Err(Error::invalid(
+            "input",
+            "this task has no samples; give an input of your own, with --input",
+        ));
+    }
+    Ok(cases)
+}
+
+/// A valid input is laid out as it would be for grading. Any other is run as it is, with a word of what is wrong.
+async fn own_case(OwnInput { file, judge }: OwnInput, suite: &LoadedSuite) -> Result<TryCase> {
+    let first = problems::find(suite.problems.first().map_or("", |problem| problem.0))?;
+    let insisted = (suite.problems.len() == 1).then_some(first);
+    blocking(move |cancel| {
+        let mut known = TriedCase { name: file.file_name, ..TriedCase::default() };
+        Ok(match problems::parse(&file.source, insisted) {
+            Ok(Parsed { instance, .. }) => {
+                known.answer =
+                    judge.then(|| instance.solve(cancel)).flatten().map(|solution| solution.answer);
+                TryCase { problem: instance.problem, input: instance.clean_form().into(), known }
+            }
+            Err(fault) => {
+                known.message = Some(format!("the input is not valid: {}", fault.describe(&known.name)));
+                let problem = fault.problem.map_or(Ok(first), |problem| problems::find(problem.0))?;
+                TryCase { problem, input: file.source, known }
+            }
+        })
+    })
+    .await
+}
+
+/// `room` is how much more output the try may give back.
+async fn run_case(
+    case: TryCase,
+    executor: &mut dyn Executor,
+    settings: &Settings,
+    room: &mut usize,
+) -> Result<TriedCase> {
+    let runner = CaseRunner::new(case.problem, settings).transcribing();
+    let outcome = runner.execute(executor, &case.input, TimeOut::Believe).await?;
+    // Its errors are given whole, so the message need not end with them.
+    let outcome = Outcome { stderr: String::new(), ..outcome };
+    let mut tried = case.known;
+    let message = match tried.answer {
+        Some(answer) => {
+            let Comparison { verdict, given, message } = runner.judge(&outcome, answer)?.comparison;
+            (tried.verdict, tried.given) = (Some(verdict), given);
+            message
+        }
+        None => runner.failure(&outcome)?.map(|(_, how_it_ended)| how_it_ended),
+    };
+    tried.message =
+        tried.message.into_iter().chain(message).reduce(|first, second| format!("{first}; {second}"));
+
+    let Transcript { stdout, stderr, output_file } = outcome.transcript.unwrap_or_default();
+    let mut is_cut = false;
+    let mut within_room = |mut text: String| {
+        let kept = text.floor_char_boundary(TRY_BYTES.min(*room));
+        is_cut |= kept < text.len();
+        *room -= kept;
+        text.truncate(kept);
+        text
+    };
+    let (file_output, output, errors) =
+        (output_file.map(&mut within_room), within_room(stdout), within_room(stderr));
+    let (cpu_ms, memory_kib) = (Some(outcome.cpu.as_millis() as i64), Some(outcome.memory_kib as i64));
+    Ok(TriedCase { output, file_output, errors, is_cut, cpu_ms, memory_kib, ..tried })
+}

@@ -1,0 +1,52 @@
+//! A run on the samples or on one's own input. It is no attempt, earns nothing, and is not kept.
+
+use super::{Answer, Scope, SourceFile, SuiteName, Verdict};
+
+/// A try that is asked for.
+#[derive(Clone, Debug)]
+pub struct NewTry {
+    pub scope: Scope,
+    /// The default is the only part, or else the one that the program's file is named for.
+    pub part: Option<SuiteName>,
+    pub program: SourceFile,
+    /// To run on in place of the samples.
+    pub input: Option<SourceFile>,
+}
+
+/// What came of a try.
+#[derive(Clone, Debug)]
+pub struct Tried {
+    /// The compiler's words, if it refused the program.
+    pub compile_error: Option<String>,
+    pub cases: Vec<TriedCase>,
+}
+
+/// What a program did on one input of a try.
+#[derive(Clone, Debug, Default)]
+pub struct TriedCase {
+    pub name: String,
+    /// A sample's, as the program got it, unless it is long.
+    pub input: Option<String>,
+    /// These three are absent where the judge cannot solve the input, or may not tell.
+    pub answer: Option<Answer>,
+    pub given: Option<String>,
+    pub verdict: Option<Verdict>,
+    pub message: Option<String>,
+    /// Standard output, as it was written.
+    pub output: String,
+    /// What it wrote to the problem's output file, if it made one.
+    pub file_output: Option<String>,
+    pub errors: String,
+    /// Some of what it wrote was too long to give back.
+    pub is_cut: bool,
+    pub cpu_ms: Option<i64>,
+    pub memory_kib: Option<i64>,
+}
+
+impl Tried {
+    /// That of its first case that did not pass. `None` if no case has one.
+    pub fn verdict(&self) -> Option<Verdict> {
+        let mut verdicts = self.cases.iter().filter_map(|case| case.verdict);
+        verdicts.clone().find(|verdict| !verdict.passed()).or(verdicts.next())
+    }
+}

@@ -1,0 +1,87 @@
+//! The end of a statement: when and how work is handed in, and in which languages.
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use super::Rulings;
+use super::statement::plain;
+use crate::model::text::{count, list};
+use crate::model::{Assignment, LanguageVersion, Points, Policy, SuiteName};
+
+pub fn part_heading(part: &SuiteName) -> String {
+    format!("**Part {}**\n", plain(part.as_str()))
+}
+
+/// `own` are the reader's rulings.
+pub fn handing_in(assignment: &Assignment, own: &Rulings, tries_a_minute: usize, zone: &TimeZone) -> String {
+    let Assignment { parts, rules, .. } = assignment;
+    let when = |time: Timestamp| {
+        time.to_zoned_datetime(zone.clone()).strftime("%A %Y-%m-%d at %H:%M:%S %Z").to_string()
+    };
+    let (due, closes) = (rules.deadline(own.extension()), rules.closing_time(own.extension()));
+    let part_names = |conjunction| list(parts.iter().map(|part| plain(part.suite.as_str())), conjunction);
+
+    let mut points = vec![match due {
+        Some(due) if Some(due) == rules.deadline(None) => format!("It is due on {}.", when(due)),
+        Some(due) => format!("With your extension, it is due on {}.", when(due)),
+        None => "It has no due time.".into(),
+    }];
+    if due != closes {
+        points.push(match rules.late_penalty {
+            Points::ZERO => "Late work is marked as late, and has no penalty.".into(),
+            penalty => format!("Late work loses {penalty}% of its score."),
+        });
+        points.extend(closes.map(|closes| format!("You cannot submit after {}.", when(closes))));
+    } else if closes.is_some() {
+        let penalty = (rules.late_penalty > Points::ZERO).then(|| {
+            format!(" Late work that a teacher enters for you loses {}% of its score.", rules.late_penalty)
+        });
+        points.push(format!("You cannot submit after that.{}", penalty.unwrap_or_default()));
+    }
+    if parts.len() > 1 {
+        points.push(format!(
+            "Your mark is the sum of the parts {}. Name each file or folder {}, or give `--part`.",
+            part_names("and"),
+            part_names("or")
+        ));
+    }
+    let attempts = parts.iter().filter_map(|part| {
+        let cap = count(own.cap(rules, &part.suite)?, "attempt");
+        Some(if parts.len() > 1 { format!("{cap} for {}", plain(part.suite.as_str())) } else { cap })
+    });
+    points.push(match rules.attempts {
+        Some(_) => format!("You have {} in all.", list(attempts, "and")),
+        None => "You may submit as often as you like.".into(),
+    });
+    points.push(
+        match rules.policy {
+            Policy::Best => "Your best submission counts.",
+            Policy::Last => "Your last submission counts.",
+            Policy::BestPerSubtask => "Your best score on each group counts.",
+        }
+        .into(),
+    );
+    points.extend(rules.sheets.then(|| "You may hand in an answer sheet in place of a program.".into()));
+    points.extend(
+        rules.exam.then(|| {
+            "It is an exam: you see only the samples' results until the marks are published.".into()
+        }),
+    );
+    points.push(format!(
+        "A try runs your program on the samples or on your own input, and uses no attempt. You may make {tries_a_minute} a minute."
+    ));
+    format!("## Handing in\n\n{}", points.iter().map(|point| format!("- {point}\n")).collect::<String>())
+}
+
+pub fn languages(languages: &[LanguageVersion]) -> String {
+    if languages.is_empty() {
+        return "## Languages\n\nThe judge has no compilers yet.\n".into();
+    }
+    let row = |LanguageVersion { title, extension, version }: &LanguageVersion| {
+        format!("| {title} | `.{extension}` | {} |\n", plain(version))
+    };
+    format!(
+        "## Languages\n\n| language | file | version |\n| --- | --- | --- |\n{}",
+        languages.iter().map(row).collect::<String>()
+    )
+}

@@ -1,0 +1,76 @@
+//! Comments on students' work.
+
+use sqlx::FromRow;
+
+use super::columns::Time;
+use super::{Db, Tx};
+use crate::model::{Comment, CommentId, Error, NewComment, Result, RunId, SubmissionId, TokenId};
+
+/// A row of `comments`.
+#[derive(FromRow)]
+struct CommentRow {
+    id: CommentId,
+    run: RunId,
+    file: Option<String>,
+    line: Option<i64>,
+    text: String,
+    written_by: String,
+    token: Option<TokenId>,
+    label: Option<String>,
+    created: Time,
+}
+
+impl From<CommentRow> for Comment {
+    fn from(CommentRow { id, run, file, line, text, written_by, label, created, .. }: CommentRow) -> Self {
+        Self { id, run, file, line, text, by: written_by, label, created: created.0 }
+    }
+}
+
+impl Db {
+    /// Oldest first.
+    pub async fn comments(&mut self, submission: SubmissionId) -> Result<Vec<Comment>> {
+        let query =
+            sqlx::query_as::<_, CommentRow>("SELECT * FROM comments WHERE submission = ? ORDER BY id");
+        Ok(query.bind(submission).fetch_all(self.sql()).await?.into_iter().map(Into::into).collect())
+    }
+
+    /// With the token that wrote it.
+    pub async fn comment(&mut self, id: CommentId) -> Result<(Comment, Option<TokenId>)> {
+        let query = sqlx::query_as::<_, CommentRow>("SELECT * FROM comments WHERE id = ?");
+        let unknown = || {
+            Error::NotFound(format!("there is no comment {id}; `snapjudge comment list RUN` lists a run's"))
+        };
+        let row = query.bind(id).fetch_optional(self.sql()).await?.ok_or_else(unknown)?;
+        let token = row.token;
+        Ok((row.into(), token))
+    }
+}
+
+impl Tx {
+    pub async fn add_comment(
+        &mut self,
+        submission: SubmissionId,
+        comment: &NewComment,
+        token: Option<TokenId>,
+        label: Option<&str>,
+    ) -> Result<CommentId> {
+        let inserted = sqlx::query("INSERT INTO comments VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
+            .bind(submission)
+            .bind(comment.run)
+            .bind(&comment.file)
+            .bind(comment.line)
+            .bind(&comment.text)
+            .bind(&comment.by)
+            .bind(token)
+            .bind(label)
+            .bind(Time::now())
+            .execute(self.sql())
+            .await?;
+        Ok(CommentId(inserted.last_insert_rowid()))
+    }
+
+    pub async fn remove_comment(&mut self, id: CommentId) -> Result<()> {
+        sqlx::query("DELETE FROM comments WHERE id = ?").bind(id).execute(self.sql()).await?;
+        Ok(())
+    }
+}
