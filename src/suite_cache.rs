@@ -18,19 +18,17 @@ const KEPT_CASES: u32 = 1_200_000;
 /// A suite may keep many MiB of inputs however few its cases, so no more than this many are kept.
 const KEPT_SUITES: u32 = 4;
 
-type Version = (SuiteName, i64);
-
-/// A version never changes, so nothing here goes stale.
+/// A version is known here by its upload, which never changes. A deleted suite's name can be used again.
 #[derive(Clone)]
 pub struct SuiteCache {
     store: Store,
-    loaded: Cache<Version, Arc<LoadedSuite>>,
-    digests: Cache<Version, Digest>,
+    loaded: Cache<RunId, Arc<LoadedSuite>>,
+    digests: Cache<RunId, Digest>,
 }
 
 impl SuiteCache {
     pub fn new(store: Store) -> Self {
-        let weight = |_: &Version, suite: &Arc<LoadedSuite>| {
+        let weight = |_: &RunId, suite: &Arc<LoadedSuite>| {
             u32::try_from(suite.cases.len()).unwrap_or(u32::MAX).clamp(KEPT_CASES / KEPT_SUITES, KEPT_CASES)
         };
         let loaded = Cache::builder()
@@ -41,18 +39,19 @@ impl SuiteCache {
     }
 
     pub async fn load(&self, name: &SuiteName, version: i64) -> Result<Arc<LoadedSuite>> {
+        let upload = self.store.read().await?.suite_upload(name, version).await?;
+        self.load_upload(upload).await
+    }
+
+    async fn load_upload(&self, upload: RunId) -> Result<Arc<LoadedSuite>> {
         let load = async {
             let mut db = self.store.read().await?;
-            let suite = db.suite(name, Some(version)).await?;
+            let suite = db.suite_saved_from(upload).await?;
             let cases = db.test_cases(&suite).await?;
-            let inputs = StoredInputs { store: self.store.clone(), upload: suite.run };
+            let inputs = StoredInputs { store: self.store.clone(), upload };
             Ok(Arc::new(LoadedSuite::new(suite.groups, suite.problems, cases, Box::new(inputs))))
         };
-        let loaded = self
-            .loaded
-            .try_get_with((name.clone(), version), load)
-            .await
-            .map_err(Arc::<Error>::unwrap_or_clone);
+        let loaded = self.loaded.try_get_with(upload, load).await.map_err(Arc::<Error>::unwrap_or_clone);
         // The cache would put off evicting, and a suite is too large to keep for longer than need be.
         self.loaded.run_pending_tasks().await;
         loaded
@@ -60,17 +59,16 @@ impl SuiteCache {
 
     /// What a job names this version by. The first call stores it, so it must not be made inside a write.
     pub async fn digest(&self, name: &SuiteName, version: i64) -> Result<Digest> {
+        let upload = self.store.read().await?.suite_upload(name, version).await?;
         let find = async {
-            if let Some(digest) = self.store.read().await?.suite_digest(name, version).await? {
+            if let Some(digest) = self.store.read().await?.suite_digest(upload).await? {
                 return Ok(digest);
             }
-            let (digest, name) = (digest_of(self.load(name, version).await?).await?, name.clone());
-            self.store
-                .write(move |mut tx| async move { tx.set_suite_digest(&name, version, digest).await })
-                .await?;
+            let digest = digest_of(self.load_upload(upload).await?).await?;
+            self.store.write(move |mut tx| async move { tx.set_suite_digest(upload, digest).await }).await?;
             Ok(digest)
         };
-        self.digests.try_get_with((name.clone(), version), find).await.map_err(Arc::<Error>::unwrap_or_clone)
+        self.digests.try_get_with(upload, find).await.map_err(Arc::<Error>::unwrap_or_clone)
     }
 }
 
@@ -98,8 +96,8 @@ async fn digest_of(suite: Arc<LoadedSuite>) -> Result<Digest> {
 #[async_trait]
 impl SuiteSource for SuiteCache {
     async fn suite(&self, digest: Digest) -> Result<Arc<LoadedSuite>> {
-        let (name, version) = self.store.read().await?.suite_with_digest(digest).await?;
-        self.load(&name, version).await
+        let upload = self.store.read().await?.upload_with_digest(digest).await?;
+        self.load_upload(upload).await
     }
 }
 

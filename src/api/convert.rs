@@ -123,6 +123,7 @@ same_on_the_wire!(String, i64, u32, bool, bytes::Bytes);
 numbers!(RunId, SubmissionId, TokenId, CommentId);
 names!(StudentId, SuiteName, AssignmentName, ClassName);
 scalar!(Points as f64, |points| points.as_f64(), |raw| Points::new("points", raw));
+scalar!(Weight as f64, |weight| weight.as_f64(), |raw| Weight::new(raw));
 scalar!(ProblemId as String, |problem| problem.0.into(), |raw| Ok(problems::find(&raw)?.id()));
 scalar!(Answer as String, |answer| answer.0.into(), |raw| {
     problems::find_word(&raw)
@@ -148,6 +149,7 @@ scalar!(
 
 enumeration!(Isolation in "isolation": Namespaces, Landlock, None);
 enumeration!(ImportMode in "mode": Store, DryRun, DryRunSingly, MatchOnly; or ImportMode::Store);
+enumeration!(Deletion in "deletion": DryRun, IfEmpty, WithItsWork; or Deletion::IfEmpty);
 enumeration!(Io in "io": Files, Stdio);
 enumeration!(Policy in "policy": Best, Last, BestPerSubtask; or Policy::Best);
 enumeration!(MarkStatus in "status": Graded, Missing, Pending, Ungraded, Excused);
@@ -175,7 +177,7 @@ message!(Check as Check { name, ok, required, detail });
 message!(Alias as Alias { platform, id });
 message!(Member as Member { id, name, aliases });
 message!(Rules as Rules {
-    opens as open_time, due as due_time, closes as close_time, late_penalty, attempts, policy, exam, sheets
+    opens as open_time, due as due_time, closes as close_time, late_penalty, attempts, policy, exam, sheets, weight
 });
 message!(Part as Part { suite, version });
 message!(Class as Class { name, students, assignments, archived as archive_time; !created as create_time });
@@ -216,6 +218,13 @@ message!(Tried as TryProgramResponse { compile_error, cases });
 message!(TriedCase as TriedCase {
     name, input, answer, given, verdict, message, output, file_output, errors, is_cut as cut, cpu_ms, memory_kib
 });
+message!(Deleted as DeleteAssignmentResponse { students, submissions });
+message!(TermColumn as TermColumn { assignment, weight, max_score });
+message!(TermRow as TermRow { student, name, marks, total, max_total });
+message!(TermMark as TermMark { status, score });
+message!(TermGradebook as GetTermGradebookResponse { class, columns, rows, notes });
+message!(CountedWork as CountedWork { student, part, run });
+message!(WorkThatCounts as ListCountedWorkResponse { work, notes });
 message!(Hint as Hint { id, text });
 message!(Counterexample as Counterexample { input, answer, given, message });
 message!(AuditedMistake as AuditedMistake { problem, id, text, caught });

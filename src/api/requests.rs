@@ -79,6 +79,9 @@ impl ToWire<v1::ReadReportRequest> for ReportSubject {
         let subject = match self {
             Self::Run(run) => Subject::Run(run.0),
             Self::RunForStudent(run) => Subject::RunForStudent(run.0),
+            Self::Student(scope, student) => {
+                Subject::Student(v1::StudentInScope { scope: Some(scope.to_wire()), student: student.into() })
+            }
             Self::Class(scope) => Subject::Scope(scope.to_wire()),
             Self::AllClasses(suite) => Subject::AllClasses(suite.into()),
         };
@@ -91,6 +94,9 @@ impl FromWire<ReportSubject> for v1::ReadReportRequest {
         match self.subject {
             Some(Subject::Run(run)) => Ok(ReportSubject::Run(RunId(run))),
             Some(Subject::RunForStudent(run)) => Ok(ReportSubject::RunForStudent(RunId(run))),
+            Some(Subject::Student(v1::StudentInScope { scope, student })) => {
+                Ok(ReportSubject::Student(required("scope", scope)?, student.to_model()?))
+            }
             Some(Subject::Scope(scope)) => scope.to_model().map(ReportSubject::Class),
             Some(Subject::AllClasses(suite)) => suite.to_model().map(ReportSubject::AllClasses),
             None => Err(Error::invalid("subject", "name a run or a class")),
@@ -109,6 +115,7 @@ impl ToWire<v1::RuleChanges> for RuleChanges {
             self.policy.map(|_| "policy"),
             self.exam.map(|_| "exam"),
             self.sheets.map(|_| "sheets"),
+            self.weight.map(|_| "weight"),
         ];
         let values = Some(self.applied_to(&Rules::default()).to_wire());
         v1::RuleChanges { values, fields: fields.into_iter().flatten().map(String::from).collect() }
@@ -129,6 +136,7 @@ impl FromWire<RuleChanges> for v1::RuleChanges {
                 "policy" => changes.policy = Some(values.policy),
                 "exam" => changes.exam = Some(values.exam),
                 "sheets" => changes.sheets = Some(values.sheets),
+                "weight" => changes.weight = Some(values.weight.unwrap_or_default()),
                 other => {
                     return Err(Error::invalid(
                         "changes.fields",

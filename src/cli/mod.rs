@@ -66,6 +66,7 @@ enum Command {
     Statement(statement::Args),
     Audit(audit::Args),
     Report(report::Args),
+    Sources(sources::Args),
     Gen(generate::Args),
     Serve(serve::Args),
     #[command(subcommand)]
@@ -132,6 +133,7 @@ fn run(command: Command, flags: GlobalFlags, out: &mut Output) -> Result<Exit> {
         Command::Forget(args) => as_client(&session, forget::run(args, &session, out)),
         Command::Audit(args) => as_client(&session, audit::run(args, &session, out)),
         Command::Report(args) => as_client(&session, report::run(args, &session, out)),
+        Command::Sources(args) => as_client(&session, sources::run(args, &session, out)),
         Command::Suite(command) => as_client(&session, suite::run(command, &session, out)),
     }
 }

@@ -5,10 +5,7 @@ use futures_util::TryStreamExt;
 use super::{Client, LARGEST_PAGE, new_request_id, pages};
 use crate::api::v1::assignment_service_client::AssignmentServiceClient as Stub;
 use crate::api::{FromWire, LARGE_MESSAGE_BYTES, ToWire, required, v1};
-use crate::model::{
-    Assignment, AssignmentEdit, AssignmentName, EditedAssignment, ListedAssignment, NewAssignment, Result,
-    Scope,
-};
+use crate::model::*;
 
 impl Client {
     pub async fn create_assignment(&self, new: NewAssignment) -> Result<Assignment> {
@@ -29,6 +26,32 @@ impl Client {
         let request = v1::UpdateAssignmentRequest { name: name.into(), ..edit.to_wire() };
         let stub = |to| Stub::new(to).max_decoding_message_size(2 * LARGE_MESSAGE_BYTES);
         self.call(request, async |to, request| stub(to).update_assignment(request).await).await?.to_model()
+    }
+
+    pub async fn rename_assignment(
+        &self,
+        name: AssignmentName,
+        new_name: AssignmentName,
+    ) -> Result<Assignment> {
+        let request = v1::RenameAssignmentRequest {
+            name: name.into(),
+            new_name: new_name.into(),
+            request_id: new_request_id()?,
+        };
+        let reply =
+            self.call(request, async |to, request| Stub::new(to).rename_assignment(request).await).await?;
+        required("assignment", reply.assignment)
+    }
+
+    pub async fn delete_assignment(&self, name: &AssignmentName, deletion: Deletion) -> Result<Deleted> {
+        let request = v1::DeleteAssignmentRequest {
+            name: name.to_string(),
+            deletion: deletion.to_wire(),
+            request_id: new_request_id()?,
+        };
+        self.call(request, async |to, request| Stub::new(to).delete_assignment(request).await)
+            .await?
+            .to_model()
     }
 
     pub async fn assignment(&self, scope: Scope) -> Result<Assignment> {

@@ -5,8 +5,8 @@ use futures_util::Stream;
 
 use super::{Client, LARGEST_PAGE, pages};
 use crate::api::v1::history_service_client::HistoryServiceClient as Stub;
-use crate::api::{ToWire, required, v1};
-use crate::model::{CaseRecord, CaseResult, Filter, ReportSubject, Result, Run, RunId};
+use crate::api::{FromWire, ToWire, required, v1};
+use crate::model::{CaseRecord, CaseResult, Filter, Report, ReportSubject, Result, Run, RunId, SourceFile};
 
 impl Client {
     /// `note` hears why nothing matches, if the judge can tell.
@@ -71,11 +71,20 @@ impl Client {
         })
     }
 
-    pub async fn source(&self, run: RunId) -> Result<Vec<u8>> {
+    pub async fn first_failed_case(&self, run: RunId) -> Result<Option<CaseResult>> {
+        let request =
+            v1::ListRunCasesRequest { run: run.0, only_failed: true, page_size: 1, ..Default::default() };
+        let mut page =
+            self.call(request, async |to, request| Stub::new(to).list_run_cases(request).await).await?;
+        page.cases.pop().to_model()
+    }
+
+    pub async fn source(&self, run: RunId) -> Result<SourceFile> {
         let request = v1::ReadSourceRequest { run: run.0 };
         let pieces =
             self.call_for_all(request, async |to, request| Stub::new(to).read_source(request).await).await?;
-        Ok(joined(pieces, |piece| piece.data))
+        let file_name = pieces.first().map(|piece| piece.file_name.clone()).unwrap_or_default();
+        Ok(SourceFile { file_name, source: joined(pieces, |piece| piece.data).into() })
     }
 
     pub async fn input(&self, run: RunId, sequence: i64) -> Result<Vec<u8>> {
@@ -85,12 +94,12 @@ impl Client {
         Ok(joined(pieces, |piece| piece.data))
     }
 
-    /// An HTML page.
-    pub async fn report(&self, subject: ReportSubject) -> Result<Vec<u8>> {
+    pub async fn report(&self, subject: ReportSubject) -> Result<Report> {
         let request: v1::ReadReportRequest = subject.to_wire();
         let pieces =
             self.call_for_all(request, async |to, request| Stub::new(to).read_report(request).await).await?;
-        Ok(joined(pieces, |piece| piece.data))
+        let notes = pieces.first().map(|piece| piece.notes.clone()).unwrap_or_default();
+        Ok(Report { page: joined(pieces, |piece| piece.data).into(), notes })
     }
 }
 

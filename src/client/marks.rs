@@ -5,10 +5,7 @@ use futures_util::TryStreamExt;
 use super::{Client, LARGEST_PAGE, new_request_id, pages};
 use crate::api::v1::mark_service_client::MarkServiceClient as Stub;
 use crate::api::{FromWire, ToWire, required, v1};
-use crate::model::{
-    Assignment, AssignmentName, Gradebook, GradebookQuery, MarkHistory, NewRuling, Publication, Result,
-    Ruling, StudentId,
-};
+use crate::model::*;
 
 impl Client {
     pub async fn gradebook(&self, query: GradebookQuery) -> Result<Gradebook> {
@@ -18,17 +15,31 @@ impl Client {
             policy: query.policy.to_wire(),
             roster: query.roster.map(|members| v1::Roster { members: members.to_wire() }),
         };
-        let mut parts = self
+        let parts = self
             .call_for_all(request, async |to, request| Stub::new(to).get_gradebook(request).await)
             .await?;
-        let marks: Vec<v1::Mark> =
-            parts.iter_mut().flat_map(|part| std::mem::take(&mut part.marks)).collect();
-        let last = parts.pop().unwrap_or_default();
+        let book = gathered(parts, |part| &mut part.marks);
         Ok(Gradebook {
-            assignment: required("assignment", last.assignment)?,
-            marks: marks.to_model()?,
-            notes: last.notes,
+            assignment: required("assignment", book.assignment)?,
+            marks: book.marks.to_model()?,
+            notes: book.notes,
         })
+    }
+
+    pub async fn term_gradebook(&self, class: ClassName) -> Result<TermGradebook> {
+        let request = v1::GetTermGradebookRequest { class: class.into() };
+        let parts = self
+            .call_for_all(request, async |to, request| Stub::new(to).get_term_gradebook(request).await)
+            .await?;
+        gathered(parts, |part| &mut part.rows).to_model()
+    }
+
+    pub async fn counted_work(&self, scope: Scope) -> Result<WorkThatCounts> {
+        let request = v1::ListCountedWorkRequest { scope: Some(scope.to_wire()) };
+        let parts = self
+            .call_for_all(request, async |to, request| Stub::new(to).list_counted_work(request).await)
+            .await?;
+        gathered(parts, |part| &mut part.work).to_model()
     }
 
     pub async fn rule(&self, NewRuling { decision, reason, comment, by }: NewRuling) -> Result<Ruling> {
@@ -62,4 +73,12 @@ impl Client {
         };
         pages(fetch).try_concat().await
     }
+}
+
+/// Makes one message of several that differ only in their share of one list.
+fn gathered<M: Default, T>(mut parts: Vec<M>, list: impl Fn(&mut M) -> &mut Vec<T>) -> M {
+    let all = parts.iter_mut().flat_map(|part| std::mem::take(list(part))).collect();
+    let mut whole = parts.pop().unwrap_or_default();
+    *list(&mut whole) = all;
+    whole
 }

@@ -40,6 +40,13 @@ impl Client {
         )
     }
 
+    /// Gives how many versions it had.
+    pub async fn delete_suite(&self, name: &SuiteName, dry_run: bool) -> Result<i64> {
+        let request =
+            v1::DeleteSuiteRequest { name: name.to_string(), dry_run, request_id: new_request_id()? };
+        Ok(self.call(request, async |to, request| Stub::new(to).delete_suite(request).await).await?.versions)
+    }
+
     pub async fn audit(&self, name: &SuiteName, fix: bool) -> Result<Audit> {
         let request = v1::AuditSuiteRequest { name: name.to_string(), fix };
         self.call(request, async |to, request| Stub::new(to).audit_suite(request).await).await?.to_model()

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use strum::{Display, EnumString, IntoStaticStr};
 
 use super::text::{list, quote};
-use super::{AssignmentName, ClassName, Error, Member, Points, Result, StudentId, SuiteName};
+use super::{AssignmentName, ClassName, Error, Member, Points, Result, StudentId, SuiteName, Weight};
 
 /// Which assignment a request is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -89,6 +89,8 @@ pub struct Rules {
     pub exam: bool,
     /// Students may hand in answer sheets.
     pub sheets: bool,
+    /// `None` if none was given, which is as good as 1.
+    pub weight: Option<Weight>,
 }
 
 impl Rules {
@@ -142,6 +144,7 @@ pub struct RuleChanges {
     pub policy: Option<Policy>,
     pub exam: Option<bool>,
     pub sheets: Option<bool>,
+    pub weight: Option<Weight>,
 }
 
 impl RuleChanges {
@@ -155,11 +158,12 @@ impl RuleChanges {
             policy: self.policy.unwrap_or(old.policy),
             exam: self.exam.unwrap_or(old.exam),
             sheets: self.sheets.unwrap_or(old.sheets),
+            weight: self.weight.or(old.weight),
         }
     }
 }
 
-/// Replaces every rule.
+/// Replaces every rule. A weight that is not given stays, since a client may be too old to know of it.
 impl From<Rules> for RuleChanges {
     fn from(rules: Rules) -> Self {
         Self {
@@ -171,6 +175,7 @@ impl From<Rules> for RuleChanges {
             policy: Some(rules.policy),
             exam: Some(rules.exam),
             sheets: Some(rules.sheets),
+            weight: rules.weight,
         }
     }
 }
@@ -217,4 +222,21 @@ pub struct EditedAssignment {
 pub struct Rematched {
     pub from: StudentId,
     pub to: StudentId,
+}
+
+/// What is lost with an assignment.
+#[derive(Clone, Debug)]
+pub struct Deleted {
+    /// How many have work, a ruling or a published mark in it.
+    pub students: i64,
+    pub submissions: i64,
+}
+
+/// How sure a teacher is about deleting an assignment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Deletion {
+    /// Only says what would be lost.
+    DryRun,
+    IfEmpty,
+    WithItsWork,
 }

@@ -178,6 +178,13 @@ pub struct GradebookQuery {
     pub roster: Option<Vec<Member>>,
 }
 
+impl GradebookQuery {
+    /// Everybody's, under the assignment's own rules.
+    pub fn all(scope: Scope) -> Self {
+        Self { scope, student: None, policy: None, roster: None }
+    }
+}
+
 /// A regrade that is asked for.
 #[derive(Clone, Debug)]
 pub struct Regrade {

@@ -21,6 +21,7 @@ mod standing;
 mod student;
 mod submission;
 mod suite;
+mod term;
 pub mod text;
 mod tries;
 
@@ -43,4 +44,5 @@ pub use standing::*;
 pub use student::*;
 pub use submission::*;
 pub use suite::*;
+pub use term::*;
 pub use tries::*;

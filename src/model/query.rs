@@ -1,5 +1,6 @@
 //! Questions about the history.
 
+use bytes::Bytes;
 use jiff::Timestamp;
 
 use super::{AssignmentName, CaseResult, ProblemId, RunId, Scope, StudentId, SuiteName, Verdict};
@@ -43,7 +44,39 @@ pub enum ReportSubject {
     Run(RunId),
     /// With only what its student may see, whoever asks.
     RunForStudent(RunId),
+    /// Their mark and work, with only what they may see, whoever asks.
+    Student(Scope, StudentId),
     Class(Scope),
     /// Every assignment that has this suite as a part.
     AllClasses(SuiteName),
+}
+
+/// One self-contained HTML page.
+pub struct Report {
+    pub page: Bytes,
+    /// For staff, what a student's page leaves out.
+    pub notes: Vec<String>,
+}
+
+impl From<String> for Report {
+    fn from(page: String) -> Self {
+        Self { page: page.into(), notes: Vec::new() }
+    }
+}
+
+/// A submission that a mark comes from or, where a part has no score yet, the latest for that part.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CountedWork {
+    pub student: StudentId,
+    /// Present if the assignment has several.
+    pub part: Option<SuiteName>,
+    pub run: RunId,
+}
+
+/// What stands behind one assignment's marks.
+#[derive(Clone, Debug)]
+pub struct WorkThatCounts {
+    /// By student, and then by part.
+    pub work: Vec<CountedWork>,
+    pub notes: Vec<String>,
 }

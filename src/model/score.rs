@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::iter::Sum;
+use std::ops::Add;
 
 use super::{Error, Result};
 
@@ -44,13 +45,63 @@ impl Points {
     }
 }
 
+impl Add for Points {
+    type Output = Self;
+
+    fn add(self, more: Self) -> Self {
+        Self(self.0.saturating_add(more.0))
+    }
+}
+
 impl Sum for Points {
     fn sum<I: Iterator<Item = Self>>(points: I) -> Self {
-        Self(points.fold(0, |sum, points| sum.saturating_add(points.0)))
+        points.fold(Self::ZERO, Add::add)
     }
 }
 
 impl fmt::Display for Points {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.as_f64().fmt(f)
+    }
+}
+
+/// What an assignment's marks are multiplied by in the term's gradebook, in millionths.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Weight(i64);
+
+impl Weight {
+    const ONE: i64 = 1_000_000;
+    const MOST: f64 = 1000.0;
+
+    pub fn new(weight: f64) -> Result<Self> {
+        if (0.0..=Self::MOST).contains(&weight) {
+            Ok(Self((weight * Self::ONE as f64).round() as i64))
+        } else {
+            Err(Error::invalid(
+                "weight",
+                format!("expected a weight from 0 to {}, found {weight}", Self::MOST),
+            ))
+        }
+    }
+
+    pub fn as_f64(self) -> f64 {
+        self.0 as f64 / Self::ONE as f64
+    }
+
+    /// To the nearest hundredth.
+    pub fn of(self, points: Points) -> Points {
+        let (exact, one) = (i128::from(points.0) * i128::from(self.0), i128::from(Self::ONE));
+        Points(((exact + one / 2) / one).try_into().unwrap_or(i64::MAX))
+    }
+}
+
+impl Default for Weight {
+    fn default() -> Self {
+        Self(Self::ONE)
+    }
+}
+
+impl fmt::Display for Weight {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.as_f64().fmt(f)
     }

@@ -3,11 +3,13 @@
 mod class;
 mod pictures;
 mod run;
+mod student;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub use self::class::class_page;
 pub use self::run::{ShownRun, run_page};
+pub use self::student::student_page;
 use crate::model::text::printable;
 use crate::model::{CaseResult, Run, Verdict};
 

@@ -1,6 +1,6 @@
 //! All that one assignment's marks are worked out from, sorted by student.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::mark::{RunsCounted, StudentRecord, Terms};
 use crate::model::text::natural_order;
@@ -53,6 +53,23 @@ impl Ledger {
         self.marks().pop().unwrap_or_else(|| {
             StudentRecord::default().mark(student, &self.terms(RunsCounted::OnCurrentVersion))
         })
+    }
+
+    /// The work that `marks` come from. Where they have no run for a part, the latest stands in.
+    pub fn work_behind(&self, marks: &[Mark]) -> Vec<CountedWork> {
+        let Assignment { parts, rules, .. } = &self.assignment;
+        let counted: HashSet<RunId> =
+            marks.iter().flat_map(|mark| &mark.runs).map(|source| source.run).collect();
+        let mut work = Vec::new();
+        for (student, record) in self.records() {
+            for Part { suite, .. } in parts {
+                let part = (parts.len() > 1).then_some(suite);
+                let of_run = |run| CountedWork { student: student.clone(), part: part.cloned(), run };
+                work.extend(record.runs_behind(suite, rules, &counted).into_iter().map(of_run));
+            }
+        }
+        work.sort_by(|a, b| natural_order(a.student.as_str(), b.student.as_str()));
+        work
     }
 
     fn terms(&self, runs: RunsCounted) -> Vec<Terms<'_>> {

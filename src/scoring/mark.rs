@@ -1,5 +1,7 @@
 //! The rule for marks. `docs/marks.md` gives it in words.
 
+use std::collections::HashSet;
+
 use super::lateness::{seconds_late, share_kept};
 use super::policy::{Scored, settle};
 use super::remark::{Audience, Blank, Remark, note};
@@ -32,6 +34,14 @@ pub struct StudentRecord<'a> {
     /// Oldest first.
     pub unreadable: Vec<&'a Unread>,
     pub is_off_roster: bool,
+}
+
+/// A student's submissions for one part.
+struct PartAttempts<'a> {
+    /// By hand-in time.
+    counted: Vec<&'a Attempt>,
+    set_aside: usize,
+    over_the_cap: usize,
 }
 
 impl StudentRecord<'_> {
@@ -94,15 +104,32 @@ impl StudentRecord<'_> {
         (whole, remarks)
     }
 
-    fn mark_for_part(&self, student: &StudentId, terms: Terms) -> (Mark, Vec<Remark<'_>>) {
-        let of_part = self.attempts.iter().filter(|attempt| attempt.part == terms.part.suite);
+    /// The runs of a part that are among `counted`, or else the newest run of its latest submission.
+    pub fn runs_behind(&self, part: &SuiteName, rules: &Rules, counted: &HashSet<RunId>) -> Vec<RunId> {
+        let attempts = self.attempts_for(part, rules).counted;
+        let runs = |attempt: &&Attempt| Vec::from_iter(attempt.runs.iter().map(|run| run.id));
+        let behind: Vec<RunId> = attempts.iter().flat_map(runs).filter(|run| counted.contains(run)).collect();
+        if behind.is_empty() {
+            Vec::from_iter(attempts.last().into_iter().flat_map(runs).max())
+        } else {
+            behind
+        }
+    }
+
+    fn attempts_for(&self, part: &SuiteName, rules: &Rules) -> PartAttempts<'_> {
+        let of_part = self.attempts.iter().filter(|attempt| attempt.part == *part);
         let (set_aside, mut counted): (Vec<&Attempt>, Vec<&Attempt>) =
             of_part.partition(|attempt| self.rulings.is_void(attempt.submission));
         counted.sort_by_key(|attempt| (attempt.timing.handed_in, attempt.submission));
-        let cap = self.rulings.cap(terms.rules, &terms.part.suite).unwrap_or(usize::MAX);
+        let cap = self.rulings.cap(rules, part).unwrap_or(usize::MAX);
         let over_the_cap = counted.len().saturating_sub(cap);
         counted.truncate(cap);
+        PartAttempts { counted, set_aside: set_aside.len(), over_the_cap }
+    }
 
+    fn mark_for_part(&self, student: &StudentId, terms: Terms) -> (Mark, Vec<Remark<'_>>) {
+        let PartAttempts { counted, set_aside, over_the_cap } =
+            self.attempts_for(&terms.part.suite, terms.rules);
         let mut mark =
             Mark { attempts: counted.len() as i64, ..Mark::missing(student.clone(), terms.max_score) };
         let deciding = match terms.rules.policy {
@@ -116,7 +143,7 @@ impl StudentRecord<'_> {
                 vec![Remark::Blank(blank)]
             }
         };
-        remarks.extend((!set_aside.is_empty()).then_some(Remark::SetAside(set_aside.len())));
+        remarks.extend((set_aside > 0).then_some(Remark::SetAside(set_aside)));
         remarks.extend((over_the_cap > 0).then_some(Remark::OverTheCap(over_the_cap)));
         (mark, remarks)
     }

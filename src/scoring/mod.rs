@@ -13,6 +13,7 @@ mod rulings;
 mod score;
 mod sheet;
 mod statement;
+mod term;
 mod terms;
 mod upload;
 
@@ -26,5 +27,6 @@ pub use rulings::Rulings;
 pub use score::{grading, max_score};
 pub use sheet::{bind_sheet, carry_over, mark_sheet};
 pub use statement::{LONGEST_SAMPLE, file_names, statement};
+pub use term::TermTotals;
 pub use terms::{handing_in, languages, part_heading};
 pub use upload::{assign_points, judge_case};

@@ -30,6 +30,24 @@ impl v1::assignment_service_server::AssignmentService for Api {
         Ok(Response::new(teacher.edit_assignment(name, request.to_model()?).await?.to_wire()))
     }
 
+    async fn rename_assignment(
+        &self,
+        request: Request<v1::RenameAssignmentRequest>,
+    ) -> Reply<v1::RenameAssignmentResponse> {
+        let (teacher, v1::RenameAssignmentRequest { name, new_name, request_id }) = from_teacher(request)?;
+        let renamed = teacher.rename_assignment(name.to_model()?, new_name.to_model()?, &request_id).await?;
+        Ok(Response::new(v1::RenameAssignmentResponse { assignment: Some(renamed.to_wire()) }))
+    }
+
+    async fn delete_assignment(
+        &self,
+        request: Request<v1::DeleteAssignmentRequest>,
+    ) -> Reply<v1::DeleteAssignmentResponse> {
+        let (teacher, v1::DeleteAssignmentRequest { name, deletion, request_id }) = from_teacher(request)?;
+        let lost = teacher.delete_assignment(name.to_model()?, deletion.to_model()?, &request_id).await?;
+        Ok(Response::new(lost.to_wire()))
+    }
+
     async fn get_assignment(
         &self,
         request: Request<v1::GetAssignmentRequest>,

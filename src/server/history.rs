@@ -7,7 +7,7 @@ use super::paging::Page;
 use super::streams::Outgoing;
 use super::{Api, Reply, each_into};
 use crate::api::{FromWire, ToWire, v1};
-use crate::model::{Filter, Result, Run, RunId, SourceFile};
+use crate::model::{Filter, Report, Result, Run, RunId, SourceFile};
 use crate::service::{Caller, CaseQuery};
 
 #[tonic::async_trait]
@@ -111,12 +111,12 @@ impl v1::history_service_server::HistoryService for Api {
         let (caller, request) = from_caller(request)?;
         let subject = request.to_model()?;
         self.stream(|outbox| async move {
-            let page = match &caller {
+            let Report { page, notes } = match &caller {
                 Caller::Teacher(teacher) => teacher.report(subject).await?,
                 Caller::Assistant(assistant) => assistant.report(subject).await?,
                 Caller::Student(student) => student.report(subject).await?,
             };
-            outbox.send_in_pieces(page.into(), |data| v1::ReadReportResponse { data }).await
+            outbox.send_in_pieces(page, |data| v1::ReadReportResponse { data, notes: notes.clone() }).await
         })
     }
 }

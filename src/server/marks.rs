@@ -13,6 +13,8 @@ use crate::service::Caller;
 #[tonic::async_trait]
 impl v1::mark_service_server::MarkService for Api {
     type GetGradebookStream = Outgoing<v1::GetGradebookResponse>;
+    type GetTermGradebookStream = Outgoing<v1::GetTermGradebookResponse>;
+    type ListCountedWorkStream = Outgoing<v1::ListCountedWorkResponse>;
 
     async fn get_gradebook(
         &self,
@@ -30,6 +32,29 @@ impl v1::mark_service_server::MarkService for Api {
             v1::GetGradebookResponse { assignment: Some(assignment.to_wire()), marks: Vec::new(), notes };
         all_at_once(
             messages(marks.to_wire()).map(move |marks| v1::GetGradebookResponse { marks, ..part.clone() }),
+        )
+    }
+
+    async fn get_term_gradebook(
+        &self,
+        request: Request<v1::GetTermGradebookRequest>,
+    ) -> Reply<Self::GetTermGradebookStream> {
+        let (staff, request) = from_staff(request)?;
+        let mut book: v1::GetTermGradebookResponse =
+            staff.term_gradebook(request.class.to_model()?).await?.to_wire();
+        let rows = messages(std::mem::take(&mut book.rows));
+        all_at_once(rows.map(move |rows| v1::GetTermGradebookResponse { rows, ..book.clone() }))
+    }
+
+    async fn list_counted_work(
+        &self,
+        request: Request<v1::ListCountedWorkRequest>,
+    ) -> Reply<Self::ListCountedWorkStream> {
+        let (staff, request) = from_staff(request)?;
+        let v1::ListCountedWorkResponse { work, notes } =
+            staff.counted_work(&required("scope", request.scope)?).await?.to_wire();
+        all_at_once(
+            messages(work).map(move |work| v1::ListCountedWorkResponse { work, notes: notes.clone() }),
         )
     }
 

@@ -36,6 +36,12 @@ impl v1::suite_service_server::SuiteService for Api {
         Ok(Response::new(v1::CreateSuiteResponse { suite: Some(suite.to_wire()) }))
     }
 
+    async fn delete_suite(&self, request: Request<v1::DeleteSuiteRequest>) -> Reply<v1::DeleteSuiteResponse> {
+        let (teacher, v1::DeleteSuiteRequest { name, dry_run, request_id }) = from_teacher(request)?;
+        let versions = teacher.delete_suite(name.to_model()?, dry_run, &request_id).await?;
+        Ok(Response::new(v1::DeleteSuiteResponse { versions }))
+    }
+
     async fn audit_suite(&self, request: Request<v1::AuditSuiteRequest>) -> Reply<v1::AuditSuiteResponse> {
         let (teacher, request) = from_teacher(request)?;
         Ok(Response::new(teacher.audit(&request.name.to_model()?, request.fix).await?.to_wire()))

@@ -6,7 +6,7 @@ use super::assignments::current;
 use super::rosters::{checked_roster, give_own_roster};
 use super::{Service, Staff};
 use crate::model::*;
-use crate::scoring::Ledger;
+use crate::scoring::{Ledger, TermTotals};
 use crate::store::{Db, Tx};
 
 impl Service {
@@ -69,6 +69,17 @@ impl Staff {
             return Err(Error::NotFound(format!("{student} has no place in {}", ledger.assignment.name)));
         }
         Ok(Gradebook { assignment: ledger.assignment, marks, notes })
+    }
+
+    pub async fn term_gradebook(&self, class: ClassName) -> Result<TermGradebook> {
+        self.reach_class(&class)?;
+        let mut db = self.service.store.snapshot().await?;
+        let (roster, assignments) = (db.class_roster(&class).await?, db.assignments_of_class(&class).await?);
+        let mut totals = TermTotals::new(class, db.members(roster.id, None).await?);
+        for assignment in assignments {
+            totals.add(&db.ledger(assignment, None).await?);
+        }
+        Ok(totals.finish())
     }
 
     /// A student's marks in up to `most` assignments, whose names sort after `after`.

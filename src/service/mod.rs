@@ -9,6 +9,7 @@ mod audit;
 mod callers;
 mod classes;
 mod comments;
+mod hand_back;
 mod history;
 mod import;
 mod intake;
@@ -27,6 +28,7 @@ mod submit;
 mod suites;
 #[cfg(test)]
 mod tests;
+mod tidying;
 mod tokens;
 mod transfers;
 mod tries;

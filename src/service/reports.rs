@@ -34,11 +34,11 @@ impl Staff {
         self.classes.is_none()
     }
 
-    /// One self-contained HTML page.
-    pub async fn report(&self, subject: ReportSubject) -> Result<String> {
+    pub async fn report(&self, subject: ReportSubject) -> Result<Report> {
         let (id, is_for_student) = match subject {
             ReportSubject::Run(id) => (id, false),
             ReportSubject::RunForStudent(id) => (id, true),
+            ReportSubject::Student(scope, student) => return self.student_report(&scope, &student).await,
             ReportSubject::Class(scope) => return self.class_report(&scope, None).await,
             ReportSubject::AllClasses(suite) => {
                 return self.class_report(&Scope::Suite(suite.clone()), Some(suite)).await;
@@ -55,11 +55,11 @@ impl Staff {
             shown_to_student(&mut db, &run, None).await?
         };
         drop(db);
-        blocking(move |_| Ok(run_page(&shown))).await
+        blocking(move |_| Ok(run_page(&shown).into())).await
     }
 
     /// With `in_all_classes`, it is about that suite wherever it is set.
-    async fn class_report(&self, scope: &Scope, in_all_classes: Option<SuiteName>) -> Result<String> {
+    async fn class_report(&self, scope: &Scope, in_all_classes: Option<SuiteName>) -> Result<Report> {
         self.reach_scope(scope).await?;
         let (assignments, _) = self.service.assignments_covered(scope, in_all_classes.is_some()).await?;
         let (mut books, mut runs) = (Vec::new(), Vec::new());
@@ -79,7 +79,7 @@ impl Staff {
         let about =
             in_all_classes.map_or(assignments[0].name.to_string(), |suite| format!("{suite} in all classes"));
         let with_cases = self.sees_hidden_cases();
-        blocking(move |_| Ok(class_page(&about, &books, &runs, with_cases))).await
+        blocking(move |_| Ok(class_page(&about, &books, &runs, with_cases).into())).await
     }
 
     /// A class's page counts only the cases that failed.

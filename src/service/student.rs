@@ -4,6 +4,7 @@ use bytes::Bytes;
 use jiff::Timestamp;
 
 use super::callers::ONLY_A_TEACHER;
+use super::hand_back::own_page;
 use super::history::{sample_input_piece, samples};
 use super::intake::{Intake, Taken, part_for};
 use super::marks::published_by_assignment;
@@ -251,15 +252,21 @@ impl Student {
         Ok(StudentComment::all(db.comments(run.students_work()?.submission).await?, withheld))
     }
 
-    /// An HTML page about one of their runs.
-    pub async fn report(&self, subject: ReportSubject) -> Result<String> {
-        let (ReportSubject::Run(id) | ReportSubject::RunForStudent(id)) = subject else {
-            return deny(ONLY_A_TEACHER);
-        };
-        let mut db = self.service.store.read().await?;
-        let run = self.own_run(&mut db, id).await?;
-        let withheld = withheld(&mut db, &run).await?;
-        Ok(report::run_page(&shown_to_student(&mut db, &run, withheld).await?))
+    /// A page about one of their runs, or about all their work for an assignment.
+    pub async fn report(&self, subject: ReportSubject) -> Result<Report> {
+        let mut db = self.service.store.snapshot().await?;
+        match subject {
+            ReportSubject::Run(id) | ReportSubject::RunForStudent(id) => {
+                let run = self.own_run(&mut db, id).await?;
+                let withheld = withheld(&mut db, &run).await?;
+                Ok(report::run_page(&shown_to_student(&mut db, &run, withheld).await?).into())
+            }
+            ReportSubject::Student(scope, student) if self.is(&student) => {
+                let (assignment, id) = self.assignment(&mut db, &scope, Timestamp::now()).await?;
+                Ok(own_page(&mut db, assignment, &id).await?.0.into())
+            }
+            _ => deny(ONLY_A_TEACHER),
+        }
     }
 
     /// Up to `most` of the assignments with marks published for `student`, whose names sort after `after`.

@@ -206,6 +206,10 @@ pub struct StudentAssignment {
     standing: Standing,
     /// Their mark so far, unless an exam withholds it.
     mark: Result<Mark, Withheld>,
+    /// Those that the mark comes from. While it is withheld they are the latest, or they would tell which is best.
+    runs: Vec<RunId>,
+    student: StudentId,
+    name: Option<String>,
 }
 
 impl StudentAssignment {
@@ -219,8 +223,11 @@ impl StudentAssignment {
         let last_shown =
             published.iter().filter(|given| disclosure.shows(given)).map(|given| given.created).max();
         ledger.rulings.retain(|ruling| !ruling.kind.decides_the_mark() || Some(ruling.created) <= last_shown);
-        let mark = without_reasons(ledger.mark_of(student), student);
+        let mut mark = ledger.mark_of(student);
+        let (own_name, mark) = (mark.name.take(), without_reasons(mark, student));
         let withheld = disclosure.withheld_from(student);
+        let shown = if withheld.is_none() { std::slice::from_ref(&mark) } else { &[] };
+        let runs = ledger.work_behind(shown).into_iter().map(|work| work.run).collect();
         let (rulings, Assignment { name, class, parts, rules, .. }) =
             (Rulings(ledger.rulings), ledger.assignment);
 
@@ -251,7 +258,23 @@ impl StudentAssignment {
             published: last_shown,
             archived: false,
         };
-        Self { assignment, standing, mark: withheld.map_or(Ok(mark), Err) }
+        Self {
+            assignment,
+            standing,
+            mark: withheld.map_or(Ok(mark), Err),
+            runs,
+            student: student.clone(),
+            name: own_name,
+        }
+    }
+
+    /// Their name and id.
+    pub(super) fn whose(&self) -> String {
+        self.name.as_ref().map_or(self.student.to_string(), |name| format!("{name} ({})", self.student))
+    }
+
+    pub(super) fn runs(&self) -> &[RunId] {
+        &self.runs
     }
 
     pub(super) fn mark(&self) -> Result<&Mark, Withheld> {

@@ -36,6 +36,7 @@ struct AssignmentRow {
     policy: Policy,
     exam: bool,
     sheets: bool,
+    weight: Option<Weight>,
 }
 
 fn assignment(row: AssignmentRow) -> Result<Assignment> {
@@ -54,7 +55,8 @@ fn assignment(row: AssignmentRow) -> Result<Assignment> {
     } = row;
     let [published, opens, due, closes] =
         [row.published, row.opens, row.due, row.closes].map(|time| Some(time?.0));
-    let rules = Rules { opens, due, closes, late_penalty, attempts, policy, exam, sheets };
+    let rules =
+        Rules { opens, due, closes, late_penalty, attempts, policy, exam, sheets, weight: row.weight };
     let part = |(suite, version): (String, i64)| Ok(Part { suite: SuiteName::new(suite)?, version });
     let parts = from_json::<Vec<_>>(&row.parts)?.into_iter().map(part).collect::<Result<_>>()?;
     Ok(Assignment { name, class, parts, plain, rules, rostered, published, archived })
@@ -136,8 +138,8 @@ impl Tx {
 
     pub async fn set_rules(&mut self, assignment: &AssignmentName, rules: &Rules) -> Result<()> {
         sqlx::query(
-            "UPDATE assignments SET opens = ?, due = ?, closes = ?, late_penalty = ?, attempts = ?, policy = ?, exam = ?, sheets = ?
-             WHERE name = ?",
+            "UPDATE assignments SET opens = ?, due = ?, closes = ?, late_penalty = ?, attempts = ?, policy = ?, exam = ?, sheets = ?,
+             weight = ? WHERE name = ?",
         )
         .bind(rules.opens.map(Time))
         .bind(rules.due.map(Time))
@@ -146,7 +148,7 @@ impl Tx {
         .bind(rules.attempts)
         .bind(rules.policy)
         .bind(rules.exam)
-        .bind(rules.sheets)
+        .bind(rules.sheets).bind(rules.weight)
         .bind(assignment)
         .execute(self.sql())
         .await?;

@@ -61,6 +61,7 @@ column!(ProblemId as &str, |problem| problem.0, |raw| problems::find(raw)?.id())
 column!(Answer as &str, |answer| answer.0, |raw| problems::find_word(raw).ok_or("not an answer")?);
 column!(Fraction as &str, |time| time.to_string(), |raw| Fraction::parse(raw).ok_or("not a fraction")?);
 column!(Points as f64, |points| points.as_f64(), |raw| Points::new("points", raw)?);
+column!(Weight as f64, |weight| weight.as_f64(), |raw| Weight::new(raw)?);
 column!(Digest as &[u8], |digest| digest.0.to_vec(), |raw| Digest(raw.try_into()?));
 column!(Time as &str, |time| format!("{:.3}", time.0), |raw| Time(raw.parse()?));
 

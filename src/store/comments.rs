@@ -4,7 +4,7 @@ use sqlx::FromRow;
 
 use super::columns::Time;
 use super::{Db, Tx};
-use crate::model::{Comment, CommentId, Error, NewComment, Result, RunId, SubmissionId, TokenId};
+use crate::model::*;
 
 /// A row of `comments`.
 #[derive(FromRow)]
@@ -32,6 +32,20 @@ impl Db {
         let query =
             sqlx::query_as::<_, CommentRow>("SELECT * FROM comments WHERE submission = ? ORDER BY id");
         Ok(query.bind(submission).fetch_all(self.sql()).await?.into_iter().map(Into::into).collect())
+    }
+
+    /// Each of a student's submissions that has a comment, with its newest run.
+    pub async fn commented_work(
+        &mut self,
+        assignment: &AssignmentName,
+        student: &StudentId,
+    ) -> Result<Vec<(SubmissionId, RunId)>> {
+        let query = sqlx::query_as(
+            "SELECT id, (SELECT max(id) FROM runs WHERE submission = submissions.id) FROM submissions
+             WHERE assignment = ? AND student = ? AND EXISTS (SELECT 1 FROM comments WHERE submission = submissions.id)
+             ORDER BY id",
+        );
+        Ok(query.bind(assignment).bind(student).fetch_all(self.sql()).await?)
     }
 
     /// With the token that wrote it.

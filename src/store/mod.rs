@@ -19,6 +19,7 @@ mod runs;
 mod students;
 mod submissions;
 mod suites;
+mod tidying;
 mod tokens;
 mod transfers;
 mod tries;

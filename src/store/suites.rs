@@ -23,6 +23,10 @@ fn group((name, cases, points): (String, i64, Option<Points>)) -> Group {
     Group { name, cases, points }
 }
 
+fn was_deleted() -> Error {
+    Error::NotFound("the suite has just been deleted".into())
+}
+
 impl Db {
     /// The newest version, unless one is named.
     pub async fn find_suite(&mut self, name: &SuiteName, version: Option<i64>) -> Result<Option<Suite>> {
@@ -74,16 +78,28 @@ impl Db {
         Ok(query.bind(after).bind(most).fetch_all(self.sql()).await?)
     }
 
-    /// `None` until it has been worked out.
-    pub async fn suite_digest(&mut self, name: &SuiteName, version: i64) -> Result<Option<Digest>> {
-        let query = sqlx::query_scalar("SELECT digest FROM suites WHERE name = ? AND version = ?");
-        Ok(query.bind(name).bind(version).fetch_one(self.sql()).await?)
+    /// The upload that a version was saved from. Unlike a name, its number is never used again.
+    pub async fn suite_upload(&mut self, name: &SuiteName, version: i64) -> Result<RunId> {
+        let query = sqlx::query_scalar("SELECT run FROM suites WHERE name = ? AND version = ?");
+        query.bind(name).bind(version).fetch_optional(self.sql()).await?.ok_or_else(was_deleted)
     }
 
-    /// Any one of the suites that have this digest.
-    pub async fn suite_with_digest(&mut self, digest: Digest) -> Result<(SuiteName, i64)> {
-        let query = sqlx::query_as("SELECT name, version FROM suites WHERE digest = ? LIMIT 1");
-        Ok(query.bind(digest).fetch_one(self.sql()).await?)
+    pub async fn suite_saved_from(&mut self, upload: RunId) -> Result<Suite> {
+        let query = sqlx::query_as("SELECT name, version FROM suites WHERE run = ?");
+        let (name, version) = query.bind(upload).fetch_optional(self.sql()).await?.ok_or_else(was_deleted)?;
+        self.suite(&name, Some(version)).await
+    }
+
+    /// `None` until it has been worked out.
+    pub async fn suite_digest(&mut self, upload: RunId) -> Result<Option<Digest>> {
+        let query = sqlx::query_scalar("SELECT digest FROM suites WHERE run = ?");
+        query.bind(upload).fetch_optional(self.sql()).await?.ok_or_else(was_deleted)
+    }
+
+    /// That of any one of the suites that have this digest.
+    pub async fn upload_with_digest(&mut self, digest: Digest) -> Result<RunId> {
+        let query = sqlx::query_scalar("SELECT run FROM suites WHERE digest = ? LIMIT 1");
+        query.bind(digest).fetch_optional(self.sql()).await?.ok_or_else(was_deleted)
     }
 
     /// An upload's groups in the order of their first cases, up to one over the limit.
@@ -175,9 +191,9 @@ impl Tx {
         Ok((version, message))
     }
 
-    pub async fn set_suite_digest(&mut self, name: &SuiteName, version: i64, digest: Digest) -> Result<()> {
-        let query = sqlx::query("UPDATE suites SET digest = ? WHERE name = ? AND version = ?");
-        query.bind(digest).bind(name).bind(version).execute(self.sql()).await?;
+    pub async fn set_suite_digest(&mut self, upload: RunId, digest: Digest) -> Result<()> {
+        let query = sqlx::query("UPDATE suites SET digest = ? WHERE run = ?");
+        query.bind(digest).bind(upload).execute(self.sql()).await?;
         Ok(())
     }
 }

@@ -3,6 +3,7 @@
 mod access;
 mod api;
 mod built_in;
+mod classes;
 mod crashes;
 mod daemon;
 mod faulty;
@@ -17,6 +18,7 @@ mod limits;
 mod packing;
 mod platforms;
 mod programs;
+mod roles;
 mod sheets;
 mod solve;
 mod stalls;

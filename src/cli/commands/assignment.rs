@@ -2,14 +2,16 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow, bail};
 use jiff::Timestamp;
+use serde_json::json;
 
 use super::mark;
 use crate::cli::view::assignments::{print, print_own};
 use crate::cli::view::{self, changes, json};
 use crate::cli::when::{self, When};
 use crate::cli::{Exit, Output, Session, flags};
+use crate::client::Client;
 use crate::model::text::{count, list};
 use crate::model::*;
 
@@ -99,6 +101,24 @@ pub enum AssignmentCommand {
         #[arg(value_parser = flags::assignment)]
         name: AssignmentName,
     },
+    /// Give an assignment another name; its work and marks go with it
+    #[command(after_help = "Example:\n  snapjudge assignment rename 10A/wek3 10A/week3")]
+    Rename {
+        #[arg(value_parser = flags::assignment)]
+        name: AssignmentName,
+        /// A name that no assignment has
+        #[arg(value_parser = flags::assignment)]
+        new_name: AssignmentName,
+    },
+    /// Delete an assignment for good, with its work and marks
+    #[command(after_help = "Example:\n  snapjudge assignment delete 10A/practice")]
+    Delete {
+        #[arg(value_parser = flags::assignment)]
+        name: AssignmentName,
+        /// Do not ask first, even if it holds work
+        #[arg(long)]
+        yes: bool,
+    },
 }
 
 /// A value, or the word `none`.
@@ -114,6 +134,10 @@ fn count_or_none(text: &str) -> Result<OrNone<i64>, &'static str> {
         .then(|| text.parse().map_err(|_| "expected a number, or none"))
         .transpose()
         .map(OrNone)
+}
+
+fn weight(text: &str) -> Result<Weight> {
+    Ok(Weight::new(text.trim().parse().map_err(|_| anyhow!("expected a number, such as 2 or 0.25"))?)?)
 }
 
 // The flags that `create` and `edit` share.
@@ -149,6 +173,9 @@ pub struct Changes {
     /// Students may submit answer sheets as well as programs
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
     allow_sheets: Option<bool>,
+    /// What its marks are multiplied by in `gradebook --class` [default: 1]
+    #[arg(long, value_name = "N", value_parser = weight)]
+    weight: Option<Weight>,
 }
 
 impl Changes {
@@ -169,6 +196,7 @@ impl Changes {
             policy: self.policy,
             exam: self.exam,
             sheets: self.allow_sheets,
+            weight: self.weight,
         }
     }
 }
@@ -221,8 +249,40 @@ pub async fn run(command: AssignmentCommand, session: &Session, out: &mut Output
                 format_args!("Students no longer see the published marks of {name}."),
             );
         }
+        AssignmentCommand::Rename { name, new_name } => {
+            print(out, &[client.rename_assignment(name, new_name).await?])
+        }
+        AssignmentCommand::Delete { name, yes } => delete(client, &name, yes, out).await?,
     }
     Ok(Exit::Done)
+}
+
+async fn delete(client: &Client, name: &AssignmentName, mut is_sure: bool, out: &mut Output) -> Result<()> {
+    let work = |lost: &Deleted| {
+        format!(
+            "{} and the marks of {}",
+            count(lost.submissions, "submission"),
+            count(lost.students, "student")
+        )
+    };
+    if !is_sure {
+        let at_stake = client.delete_assignment(name, Deletion::DryRun).await?;
+        is_sure = at_stake.students > 0;
+        if is_sure
+            && !view::agrees(format_args!("this deletes {name} for good, with {}", work(&at_stake))).await?
+        {
+            bail!("nothing was deleted; answer yes, or pass --yes");
+        }
+    }
+    let lost = client
+        .delete_assignment(name, if is_sure { Deletion::WithItsWork } else { Deletion::IfEmpty })
+        .await?;
+    let with_work = if lost.students > 0 { format!(", with {}", work(&lost)) } else { String::new() };
+    out.result(
+        &json!({"type": "deleted", "assignment": name.as_str(), "students": lost.students, "submissions": lost.submissions}),
+        format_args!("Deleted {name}{with_work}."),
+    );
+    Ok(())
 }
 
 fn note_roster_changes(EditedAssignment { dropped, rematched, notes, .. }: &EditedAssignment) {

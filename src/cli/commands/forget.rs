@@ -24,12 +24,9 @@ pub async fn run(Args { student, yes }: Args, session: &Session, out: &mut Outpu
     if !yes {
         let found = client.forget(&student, true).await?;
         let (who, work) = (who(&found, &student), count(found.submissions, "submission"));
-        view::note(format_args!(
-            "this erases {who} for good, with {work} and every mark and token; type yes to go on"
-        ));
-        let answer =
-            tokio::task::spawn_blocking(|| std::io::stdin().lines().next().and_then(Result::ok)).await?;
-        if !matches!(answer.unwrap_or_default().trim().to_lowercase().as_str(), "y" | "yes") {
+        if !view::agrees(format_args!("this erases {who} for good, with {work} and every mark and token"))
+            .await?
+        {
             bail!("nothing was erased; answer yes, or pass --yes");
         }
     }

@@ -3,21 +3,27 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::cli::flags::{self, ScopeFlags};
 use crate::cli::view::{self, json};
 use crate::cli::{Exit, Output, Session};
-use crate::formats::gradebooks::{Filled, plain_csv};
+use crate::formats::gradebooks::{Filled, plain_csv, term_csv};
 use crate::formats::platforms::{canvas, gradescope, moodle};
-use crate::model::{GradebookQuery, Mark, Points, Policy, StudentId};
+use crate::model::text::list;
+use crate::model::{ClassName, GradebookQuery, Mark, Points, Policy, StudentId, TermGradebook};
 
 /// Print every student's mark
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  snapjudge gradebook --suite snap > marks.csv")]
+#[command(
+    after_help = "Example:\n  snapjudge gradebook --suite snap > marks.csv\n  snapjudge gradebook --class 10A > term.csv"
+)]
 pub struct Args {
     #[command(flatten)]
     scope: ScopeFlags,
+    /// All of this class's assignments, a column each, and their total
+    #[arg(long, value_parser = flags::class, group = "ScopeFlags", conflicts_with_all = ["roster", "policy", "student", "out_of", "column"])]
+    class: Option<ClassName>,
     /// The kind of file to print
     #[arg(long, value_enum, default_value_t = Format::Csv, ignore_case = true)]
     format: Format,
@@ -49,6 +55,13 @@ enum Format {
 
 pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
     let client = session.client().await?;
+    if let Some(class) = args.class {
+        ensure!(
+            args.format == Format::Csv,
+            "a term's gradebook is plain CSV; for a platform, name an --assignment"
+        );
+        return Ok(print_term(&client.term_gradebook(class).await?, out));
+    }
     let is_export = matches!(args.format, Format::Canvas | Format::Moodle);
     let roster = session.read_roster(args.roster.as_deref().filter(|_| !is_export))?;
     let book = client
@@ -98,4 +111,20 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
         ));
     }
     Ok(Exit::fine_if(unsettled.is_empty()))
+}
+
+fn print_term(book: &TermGradebook, out: &mut Output) -> Exit {
+    book.notes.iter().for_each(view::note);
+    if out.json {
+        book.rows.iter().for_each(|row| out.json_line(&json::term_row(book, row)));
+    } else {
+        out.raw(&term_csv(book));
+    }
+    out.flush();
+    for row in book.rows.iter().filter(|row| row.total.is_none()) {
+        let unsettled = book.columns.iter().zip(&row.marks).filter(|(_, mark)| !mark.status.is_settled());
+        let causes = unsettled.map(|(column, mark)| format!("{} is {}", column.assignment, mark.status));
+        view::error(format_args!("{} has no total, since {}", row.student, list(causes, "and")));
+    }
+    Exit::fine_if(book.rows.iter().all(|row| row.total.is_some()))
 }

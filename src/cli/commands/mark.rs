@@ -163,10 +163,9 @@ fn describe_ruling(ruling: &Ruling) -> String {
     };
     let reason = if ruling.reason.is_empty() { String::new() } else { format!(": {}", ruling.reason) };
     let comment = ruling.comment.as_ref().map(|comment| format!(" (for the student: {comment})"));
-    format!(
-        "{} {what}{reason}{}",
-        view::signed(&ruling.by, ruling.label.as_deref()),
-        comment.unwrap_or_default()
+    view::signed(
+        &format!("{} {what}{reason}{}", ruling.by, comment.unwrap_or_default()),
+        ruling.label.as_deref(),
     )
 }
 

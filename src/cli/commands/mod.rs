@@ -18,6 +18,7 @@ pub mod report;
 pub mod serve;
 pub mod show;
 pub mod solve;
+pub mod sources;
 pub mod statement;
 pub mod student;
 pub mod suite;

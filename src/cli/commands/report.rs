@@ -1,17 +1,24 @@
 //! `snapjudge report`.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use crate::cli::{Exit, Output, Session, flags};
-use crate::formats::files::file_error;
-use crate::model::{AssignmentName, ReportSubject, RunId, Scope, SuiteName};
+use crate::cli::{Exit, Output, Session, flags, view};
+use crate::client::Client;
+use crate::formats::files::{file_error, safe_names, write_file};
+use crate::model::text::count;
+use crate::model::{AssignmentName, GradebookQuery, Report, ReportSubject, RunId, Scope, SuiteName};
 
-/// Write one self-contained HTML page about a run, or about a class
+/// Write one self-contained HTML page about a run or a class, or one for each student
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("about").required(true), after_help = "Example:\n  snapjudge report 7 --out s106.html\n  snapjudge report --suite snap --out class.html")]
+#[command(group = clap::ArgGroup::new("about").required(true), after_help = "\
+Example:
+  snapjudge report 7 --out s106.html
+  snapjudge report --suite snap --out class.html
+  snapjudge report --assignment 10A/week3 --for-students --out pages")]
 pub struct Args {
     /// One run
     #[arg(value_parser = flags::run, group = "about")]
@@ -25,24 +32,59 @@ pub struct Args {
     /// With --suite: that suite in every assignment that has it
     #[arg(long, requires = "suite", conflicts_with_all = ["run", "assignment"])]
     all_classes: bool,
-    /// The file to write
-    #[arg(long, value_name = "FILE")]
+    /// Show only what the student may see; for a class, write ID.html for each into a folder
+    #[arg(long, conflicts_with = "all_classes")]
+    for_students: bool,
+    /// The file to write, or that folder
+    #[arg(long, value_name = "PATH")]
     out: PathBuf,
 }
 
 pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
-    let subject = match (args.suite, args.assignment) {
-        (Some(suite), _) if args.all_classes => ReportSubject::AllClasses(suite),
-        (Some(suite), _) => ReportSubject::Class(Scope::Suite(suite)),
-        (None, Some(assignment)) => ReportSubject::Class(Scope::Assignment(assignment)),
-        (None, None) => ReportSubject::Run(args.run.context("name a run or a class")?),
+    let client = session.client().await?;
+    let subject = match args.suite.map(Scope::Suite).or(args.assignment.map(Scope::Assignment)) {
+        Some(scope) if args.for_students => return for_each_student(client, scope, &args.out, out).await,
+        Some(Scope::Suite(suite)) if args.all_classes => ReportSubject::AllClasses(suite),
+        Some(scope) => ReportSubject::Class(scope),
+        None => {
+            let run = args.run.context("name a run or a class")?;
+            if args.for_students { ReportSubject::RunForStudent(run) } else { ReportSubject::Run(run) }
+        }
     };
-    let page = session.client().await?.report(subject).await?;
-    std::fs::write(&args.out, page).map_err(|error| file_error(&args.out, error))?;
-    if out.json {
-        out.json_line(&json!({"type": "report", "file": args.out.to_string_lossy()}));
-    } else {
-        out.line(format_args!("Wrote {}", args.out.display()));
+    let report = client.report(subject).await?;
+    std::fs::write(&args.out, report.page).map_err(|error| file_error(&args.out, error))?;
+    out.result(
+        &json!({"type": "report", "file": args.out.to_string_lossy()}),
+        format_args!("Wrote {}", args.out.display()),
+    );
+    Ok(Exit::Done)
+}
+
+async fn for_each_student(client: &Client, scope: Scope, folder: &Path, out: &mut Output) -> Result<Exit> {
+    let book = client.gradebook(GradebookQuery::all(scope.clone())).await?;
+    book.notes.iter().for_each(view::note);
+    let students: Vec<&str> = book.marks.iter().map(|mark| mark.student.as_str()).collect();
+    let (progress, mut noted) = (view::progress(Some(students.len()), "pages"), HashSet::new());
+    for (mark, name) in book.marks.iter().zip(safe_names(&students)) {
+        let Report { page, mut notes } =
+            client.report(ReportSubject::Student(scope.clone(), mark.student.clone())).await?;
+        let file = folder.join(format!("{name}.html"));
+        write_file(&file, &page)?;
+        if name != mark.student.as_str() {
+            notes.push(format!("the page for {} is {}", mark.student, file.display()));
+        }
+        notes.retain(|note| noted.insert(note.clone()));
+        progress.suspend(|| notes.iter().for_each(view::note));
+        if out.json {
+            out.json_line(
+                &json!({"type": "report", "student": mark.student.as_str(), "file": file.to_string_lossy()}),
+            );
+        }
+        progress.inc(1);
+    }
+    drop(progress);
+    if !out.json {
+        out.line(format_args!("Wrote {} to {}", count(students.len(), "page"), folder.display()));
     }
     Ok(Exit::Done)
 }

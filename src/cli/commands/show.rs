@@ -34,7 +34,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     let client = session.client().await?;
     let run = client.run(args.run).await?;
     if args.source {
-        write_stored(out, &client.source(run.id).await?);
+        write_stored(out, &client.source(run.id).await?.source);
         return Ok(Exit::Done);
     }
     let Some(name) = args.case else {

@@ -1,9 +1,11 @@
 //! `snapjudge suite`.
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use futures_util::TryStreamExt;
+use serde_json::json;
 
 use crate::cli::view::{self, Cell, TextTable, json, local_time};
 use crate::cli::{Exit, Output, Session, flags};
@@ -12,7 +14,7 @@ use crate::formats::suites::Export;
 use crate::model::text::{count, list};
 use crate::model::{Suite, SuiteName};
 
-/// List, export and generate suites
+/// List, export, generate and delete suites
 #[derive(clap::Subcommand)]
 #[command(after_help = "Example:\n  snapjudge suite list")]
 pub enum SuiteCommand {
@@ -43,6 +45,16 @@ pub enum SuiteCommand {
         #[arg(long, value_name = "N")]
         version: Option<i64>,
     },
+    /// Delete every version of a suite that no assignment has
+    #[command(after_help = "Example:\n  snapjudge suite delete week3")]
+    Delete {
+        /// The suite
+        #[arg(value_parser = flags::suite)]
+        name: SuiteName,
+        /// Do not ask first, even at a terminal
+        #[arg(long)]
+        yes: bool,
+    },
 }
 
 pub async fn run(command: SuiteCommand, session: &Session, out: &mut Output) -> Result<Exit> {
@@ -61,6 +73,21 @@ pub async fn run(command: SuiteCommand, session: &Session, out: &mut Output) -> 
                 let cases = count(suite.cases, "case");
                 out.line(format_args!("Wrote {cases} of {name} v{} to {}", suite.version, dir.display()));
             }
+        }
+        SuiteCommand::Delete { name, yes } => {
+            // It holds nobody's work, so a script is not stopped to be asked.
+            if !yes && std::io::stdin().is_terminal() {
+                let versions = count(client.delete_suite(&name, true).await?, "version");
+                if !view::agrees(format_args!("this deletes {versions} of the suite {name} for good")).await?
+                {
+                    bail!("nothing was deleted; answer yes, or pass --yes");
+                }
+            }
+            let versions = client.delete_suite(&name, false).await?;
+            out.result(
+                &json!({"type": "deleted", "suite": name.as_str(), "versions": versions}),
+                format_args!("Deleted {} of the suite {name}.", count(versions, "version")),
+            );
         }
     }
     Ok(Exit::Done)

@@ -3,7 +3,7 @@
 use super::{Cell, Output, TextTable, json, local_time, note};
 use crate::model::text::count;
 use crate::model::{
-    Assignment, ListedAssignment, MarkStatus, Part, PartStanding, Points, Policy, Rules, Standing,
+    Assignment, ListedAssignment, MarkStatus, Part, PartStanding, Points, Policy, Rules, Standing, Weight,
 };
 
 fn penalty(rules: &Rules) -> Option<String> {
@@ -20,11 +20,15 @@ pub fn print(out: &mut Output, assignments: &[Assignment]) {
     let row =
         |Assignment { name, class, parts, plain, rules, rostered, published, archived }: &Assignment| {
             let terms = [
-                (rules.late_penalty > Points::ZERO).then(|| format!("{}% off if late", rules.late_penalty)),
+                penalty(rules),
                 rules.attempts.map(|cap| count(cap, "attempt")),
                 (rules.policy != Policy::Best).then(|| rules.policy.to_string()),
                 rules.exam.then(|| "exam".into()),
                 rules.sheets.then(|| "sheets allowed".into()),
+                rules
+                    .weight
+                    .filter(|weight| *weight != Weight::default())
+                    .map(|weight| format!("weight {weight}")),
                 plain.then(|| "follows the newest version".into()),
                 archived.then(|| "archived".into()),
             ];

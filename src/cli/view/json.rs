@@ -22,6 +22,13 @@ pub fn points(points: Points) -> Value {
     }
 }
 
+fn weight(weight: Weight) -> Value {
+    match weight.as_f64() {
+        whole if whole.fract() == 0.0 => (whole as i64).into(),
+        other => other.into(),
+    }
+}
+
 pub fn time(time: Timestamp) -> String {
     format!("{time:.0}")
 }
@@ -181,6 +188,7 @@ pub fn assignment(assignment: &Assignment) -> Value {
         "policy": rules.policy.to_string(),
         "exam": rules.exam,
         "allow_sheets": rules.sheets,
+        "weight": weight(rules.weight.unwrap_or_default()),
         "published": published.map(time),
     }))
 }
@@ -234,6 +242,27 @@ fn part_mark(mark: &PartMark) -> Value {
         "late_seconds": mark.late_seconds,
         "attempts": mark.attempts,
         "run": mark.run.map(|run| run.0),
+    }))
+}
+
+pub fn term_row(book: &TermGradebook, row: &TermRow) -> Value {
+    let mark = |(column, mark): (&TermColumn, &TermMark)| {
+        object(json!({
+            "assignment": column.assignment.as_str(),
+            "status": mark.status.to_string(),
+            "score": mark.score.map(points),
+            "max_score": points(column.max_score),
+            "weight": weight(column.weight),
+        }))
+    };
+    object(json!({
+        "type": "term",
+        "class": book.class.as_str(),
+        "student": row.student.as_str(),
+        "name": row.name,
+        "marks": book.columns.iter().zip(&row.marks).map(mark).collect::<Value>(),
+        "total": row.total.map(points),
+        "max_total": points(row.max_total),
     }))
 }
 

@@ -2,6 +2,7 @@
 
 pub mod assignments;
 pub mod changes;
+pub mod class;
 pub mod json;
 pub mod results;
 mod table;
@@ -99,6 +100,13 @@ pub fn error(text: impl Display) {
     complain("error", AnsiColor::Red, text);
 }
 
+/// Says what is about to happen, and waits for a yes.
+pub async fn agrees(to: impl Display) -> Result<bool> {
+    note(format_args!("{to}; type yes to go on"));
+    let answer = tokio::task::spawn_blocking(|| io::stdin().lines().next().and_then(Result::ok)).await?;
+    Ok(matches!(answer.unwrap_or_default().trim().to_lowercase().as_str(), "y" | "yes"))
+}
+
 fn complain(kind: &str, colour: AnsiColor, text: impl Display) {
     let style = Style::new().bold().fg_color(Some(colour.into()));
     _ = writeln!(anstream::stderr(), "{style}{kind}:{style:#} {}", printable(&text.to_string()));
@@ -122,7 +130,7 @@ pub fn local_time(time: Timestamp) -> String {
     time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
 }
 
-/// Who did something, with the label of their token.
-pub fn signed(by: &str, label: Option<&str>) -> String {
-    label.map_or(by.into(), |label| format!("{by} [{label}]"))
+/// With the label of the token that did it.
+pub fn signed(text: &str, label: Option<&str>) -> String {
+    label.map_or(text.into(), |label| format!("{text} [{label}]"))
 }

@@ -6,61 +6,22 @@ use futures_util::TryStreamExt;
 use super::{Cell, Output, TextTable, json, local_time};
 use crate::client::Client;
 use crate::model::text::{count, shorten};
-use crate::model::{CaseRecord, CaseResult, GroupResult, Isolation, Run, RunState, SuiteName, Verdict};
+use crate::model::{CaseRecord, CaseResult, GroupResult, Isolation, Run, RunState, SuiteName};
 
 const CASE_COLUMNS: [&str; 8] = ["CASE", "PROBLEM", "ANSWER", "GIVEN", "VERDICT", "CPU", "MEMORY", "NOTE"];
 
-/// A suite with more groups than this gets no column for each.
-const MOST_GROUP_COLUMNS: usize = 12;
+/// Of a crash's message, the line after the first that says why.
+pub(super) fn last_words(message: &str) -> Option<&str> {
+    // Python names the error last, and Java and Rust first, above lines that add little.
+    let adds_little = |line: &&str| line.starts_with([' ', '\t']) || line.starts_with("note:");
+    message.lines().skip(1).filter(|line| !adds_little(line)).last().map(str::trim)
+}
 
 /// The first and last lines, which for a crash are how it ended and why.
 fn one_line(message: &str) -> String {
-    // Python names the error last, and Java and Rust first, above lines that add little.
-    let adds_little = |line: &&str| line.starts_with([' ', '\t']) || line.starts_with("note:");
-    match (message.lines().next(), message.lines().skip(1).filter(|line| !adds_little(line)).last()) {
-        (Some(first), Some(last)) => format!("{} … {}", shorten(first, 60), shorten(last.trim(), 100)),
-        (first, _) => first.unwrap_or("").into(),
-    }
-}
-
-/// Students by group. Each row is a student with their run, or with why they have none.
-pub fn class_table(rows: &[(&str, Result<Run, String>)]) -> TextTable {
-    let widest =
-        rows.iter().flat_map(|(_, run)| run).map(|run| run.groups()).max_by_key(|groups| groups.len());
-    let groups = widest.filter(|groups| (2..=MOST_GROUP_COLUMNS).contains(&groups.len())).unwrap_or_default();
-    let titles = groups.iter().map(|group| if group.name.is_empty() { "other" } else { &group.name });
-    let row = |(student, run): &(&str, Result<Run, String>)| {
-        let (note, run) =
-            (run.as_ref().map_or_else(|cause| Some(cause.as_str()), headline), run.as_ref().ok());
-        let mut cells = vec![Cell::new(student), Cell::optional(run.map(|run| run.id))];
-        cells.extend(groups.iter().map(|group| {
-            let result = run.and_then(|run| run.groups().iter().find(|result| result.name == group.name));
-            result.map(group_cell).unwrap_or_default()
-        }));
-        cells.push(Cell::optional(run.and_then(Run::score)));
-        cells.push(run.map_or(Cell::new("ungraded"), outcome));
-        cells.push(Cell::optional(note.map(|note| shorten(note, 48))));
-        cells
-    };
-    TextTable::new(
-        ["STUDENT", "RUN"].into_iter().chain(titles).chain(["SCORE", "VERDICT", "NOTE"]),
-        rows.iter().map(row),
-    )
-}
-
-/// The one line of a run that a teacher most needs.
-fn headline(run: &Run) -> Option<&str> {
-    if let Some(hint) = run.hint() {
-        return Some(&hint.id);
-    }
-    if run.counterexample().is_some() && run.verdict == Some(Verdict::Accepted) {
-        return Some("the hunt found an input that it fails");
-    }
-    let message = run.message.as_deref()?;
-    let error = message
-        .lines()
-        .find(|line| run.verdict == Some(Verdict::CompileError) && line.to_lowercase().contains("error"));
-    error.or(message.lines().next())
+    let first = message.lines().next().unwrap_or("");
+    last_words(message)
+        .map_or(first.into(), |last| format!("{} … {}", shorten(first, 60), shorten(last, 100)))
 }
 
 fn case_cells(case: &CaseResult) -> Vec<Cell> {
@@ -121,7 +82,7 @@ pub fn runs_table(runs: &[Run]) -> TextTable {
 }
 
 /// A run's verdict, or its state until it is complete.
-fn outcome(run: &Run) -> Cell {
+pub(super) fn outcome(run: &Run) -> Cell {
     run.verdict.filter(|_| run.state == RunState::Complete).map_or(Cell::new(run.state), Cell::verdict)
 }
 
@@ -129,13 +90,6 @@ pub fn versioned(suite: &Option<SuiteName>, version: Option<i64>) -> Option<Stri
     suite
         .as_ref()
         .map(|name| version.map_or(format!("{name} (not saved)"), |version| format!("{name} v{version}")))
-}
-
-/// A group's points, or how many of its cases passed.
-fn group_cell(group: &GroupResult) -> Cell {
-    let text =
-        group.score.map_or(format!("{}/{}", group.passed, group.cases), |score| score.earned.to_string());
-    Cell::judged(text, group.verdict)
 }
 
 /// The lines that follow a run's cases.

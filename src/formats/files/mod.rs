@@ -5,6 +5,8 @@ mod entry;
 mod read;
 mod spool;
 pub(super) mod tree;
+mod write;
 
 pub(super) use entry::{Content, Entry, Refusal, is_litter, tidy};
 pub use read::{file_error, own_name, read_bounded, read_file};
+pub use write::{empty_folder, safe_name, safe_names, write_file};

@@ -6,4 +6,4 @@ pub(super) mod matching;
 mod plain;
 
 pub use export::Filled;
-pub use plain::plain_csv;
+pub use plain::{plain_csv, term_csv};

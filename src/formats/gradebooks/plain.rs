@@ -1,8 +1,8 @@
 //! Marks as a CSV file.
 
 use crate::formats::tables::write_csv;
-use crate::model::Mark;
 use crate::model::text::{duration, printable};
+use crate::model::{Mark, MarkStatus, TermColumn, TermGradebook, TermMark, TermRow};
 
 /// One row a student. Where there are several parts, each has a column at the end.
 pub fn plain_csv(marks: &[Mark]) -> Vec<u8> {
@@ -27,8 +27,39 @@ pub fn plain_csv(marks: &[Mark]) -> Vec<u8> {
         cells.extend(mark.parts.iter().map(|part| optional(part.score)));
         cells
     };
-    let rows = marks.iter().map(row).map(|row| row.iter().map(|cell| printable(cell).into()).collect());
-    write_csv([header.collect()].into_iter().chain(rows))
+    table(header.collect(), marks.iter().map(row))
+}
+
+/// One row a student, and one column an assignment. `out_of` is there only if it is not the same for all.
+pub fn term_csv(book: &TermGradebook) -> Vec<u8> {
+    let has_excuses =
+        book.rows.iter().flat_map(|row| &row.marks).any(|mark| mark.status == MarkStatus::Excused);
+    let heading = |column: &TermColumn| match column.assignment.as_str() {
+        name @ ("student" | "name" | "total" | "out_of") => format!("assignment {name}"),
+        name => name.into(),
+    };
+    let mut header = vec!["student".into(), "name".into()];
+    header.extend(book.columns.iter().map(heading));
+    header.push("total".into());
+    header.extend(has_excuses.then(|| "out_of".into()));
+
+    let cell = |mark: &TermMark| match mark.status {
+        MarkStatus::Excused => mark.status.to_string(),
+        _ => optional(mark.score),
+    };
+    let row = |row: &TermRow| {
+        let mut cells = vec![row.student.to_string(), optional(row.name.as_ref())];
+        cells.extend(row.marks.iter().map(cell));
+        cells.push(optional(row.total));
+        cells.extend(has_excuses.then(|| row.max_total.to_string()));
+        cells
+    };
+    table(header, book.rows.iter().map(row))
+}
+
+fn table(header: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
+    let rows = rows.map(|row| row.iter().map(|cell| printable(cell).into()).collect());
+    write_csv([header].into_iter().chain(rows))
 }
 
 fn lateness(seconds: i64) -> String {

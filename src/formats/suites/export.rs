@@ -1,14 +1,12 @@
 //! Writes a suite as a folder that reads back the same.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::manifest::{self, ListedCase, Manifest};
 use super::recognise;
-use crate::formats::files::{file_error, is_litter, tree};
-use crate::model::text::shorten;
-use crate::model::{Error, Limits, NewCase, Result, Suite};
+use crate::formats::files::{empty_folder, safe_name, tree, write_file};
+use crate::model::{Limits, NewCase, Result, Suite};
 use crate::problems;
 
 /// A folder that is being filled with a suite's cases.
@@ -23,13 +21,7 @@ pub struct Export {
 
 impl Export {
     pub fn begin(folder: &Path) -> Result<Self> {
-        fs::create_dir_all(folder).map_err(|error| file_error(folder, error))?;
-        if fs::read_dir(folder).map_err(|error| file_error(folder, error))?.next().is_some() {
-            return Err(Error::Conflict(format!(
-                "{} is not empty; export to a new folder",
-                folder.display()
-            )));
-        }
+        empty_folder(folder)?;
         Ok(Self { folder: folder.into(), cases: Vec::new(), taken: HashSet::new(), recognisable: true })
     }
 
@@ -73,10 +65,7 @@ impl Export {
     }
 
     fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        let path = self.folder.join(name);
-        let written =
-            fs::create_dir_all(path.parent().unwrap_or(&self.folder)).and_then(|()| fs::write(&path, bytes));
-        written.map_err(|error| file_error(&path, error))
+        write_file(&self.folder.join(name), bytes)
     }
 }
 
@@ -84,26 +73,14 @@ impl Export {
 fn safe_path(name: &str) -> String {
     let parts: Vec<&str> = name.split('/').collect();
     let safe_part = |(depth, part): (usize, &&str)| {
-        let is_illegal = |c: char| c.is_control() || r#"<>:"\|?*"#.contains(c);
-        let mut part = shorten(part, 200).replace(is_illegal, "_");
+        let mut part = safe_name(part);
         // A folder must not take the name of a file beside it.
         let like_a_file =
             [".in", ".ans", ".json"].iter().any(|extension| part.to_lowercase().ends_with(extension));
-        if part.is_empty() || part.ends_with(['.', ' ']) || (like_a_file && depth + 1 < parts.len()) {
+        if like_a_file && depth + 1 < parts.len() {
             part.push('_');
-        }
-        if is_litter(&part) || is_windows_device(&part) {
-            part.insert(0, '_');
         }
         part
     };
     parts.iter().enumerate().map(safe_part).collect::<Vec<_>>().join("/")
-}
-
-fn is_windows_device(part: &str) -> bool {
-    let stem = part.split('.').next().unwrap_or(part).to_ascii_lowercase();
-    matches!(
-        stem.as_bytes(),
-        b"con" | b"prn" | b"aux" | b"nul" | [b'c', b'o', b'm', b'1'..=b'9'] | [b'l', b'p', b't', b'1'..=b'9']
-    )
 }

@@ -46,7 +46,7 @@ async fn a_students_run_holds_nothing_of_a_single_hidden_case() {
             (run.cases, run.groups().len(), run.score().map(|score| score.earned)),
             (1, groups, score)
         );
-        let page = student.report(ReportSubject::Run(id)).await.unwrap();
+        let page = text(student.report(ReportSubject::Run(id)).await.unwrap());
         assert!(page.contains("case-0") && !page.contains("case-30"));
         refused(student.input_piece(id, 2, 0).await, "only the inputs of samples");
     }

@@ -238,8 +238,16 @@ impl Course {
     }
 
     pub async fn rule(&self, decision: Decision) {
-        let ruling = NewRuling { decision, reason: "a reason".into(), comment: None, by: "t1".into() };
-        self.teacher.rule(ruling, "").await.unwrap();
+        self.teacher.rule(ruling(decision), "").await.unwrap();
+    }
+
+    pub async fn change_rules(&self, rules: RuleChanges) {
+        let edit = AssignmentEdit { rules, ..AssignmentEdit::default() };
+        self.teacher.edit_assignment(self.assignment.clone(), edit).await.unwrap();
+    }
+
+    pub async fn publish(&self) -> Publication {
+        self.teacher.publish(self.assignment.clone(), false, "").await.unwrap()
     }
 
     pub async fn regrade(&self, force: bool) -> Regraded {
@@ -256,8 +264,7 @@ impl Course {
     }
 
     pub async fn gradebook(&self) -> Vec<Mark> {
-        let query = GradebookQuery { scope: self.scope(), student: None, policy: None, roster: None };
-        self.teacher.gradebook(query).await.unwrap().marks
+        self.teacher.gradebook(GradebookQuery::all(self.scope())).await.unwrap().marks
     }
 
     /// As in `s101 80, s102 missing`.
@@ -265,6 +272,22 @@ impl Course {
         let brief = |mark: &Mark| format!("{} {}", mark.student, mark.score_or_status());
         self.gradebook().await.iter().map(brief).collect::<Vec<_>>().join(", ")
     }
+}
+
+pub fn text(report: Report) -> String {
+    String::from_utf8(report.page.into()).unwrap()
+}
+
+pub fn comment_on(run: RunId, text: &str) -> NewComment {
+    NewComment { run, file: None, line: Some(1), text: text.into(), by: "t1".into() }
+}
+
+pub fn ruling(decision: Decision) -> NewRuling {
+    NewRuling { decision, reason: "a reason".into(), comment: None, by: "t1".into() }
+}
+
+pub fn in_hours(hours: i64) -> Timestamp {
+    Timestamp::now() + jiff::SignedDuration::from_hours(hours)
 }
 
 pub fn run_of(receipt: &HandInReceipt) -> Option<RunId> {

@@ -1,12 +1,16 @@
 //! The rules of marks, identity and access, tested at the service with a fake runner.
 
 mod access;
+mod assistants;
 mod classes;
 mod course;
 mod fake_runner;
+mod hand_back;
 mod hand_ins;
 mod jobs;
 mod marks;
 mod parts;
 mod random_terms;
+mod standing;
 mod students;
+mod tidying;

@@ -87,8 +87,8 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
             Ok(dry_run::show(&reading, &receipts, out))
         }
         (false, true) => {
-            let receipts = send(client, import, &mut reading).await?;
-            results::of_class(client, &reading, &receipts, out).await
+            let receipts = send(client, import.clone(), &mut reading).await?;
+            results::of_class(client, import.scope, &reading, &receipts, out).await
         }
         (false, false) => results::of_one(client, import, reading, out).await,
     }

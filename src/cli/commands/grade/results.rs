@@ -1,15 +1,18 @@
 //! Waits for the runs, and shows them.
 
+use std::collections::{BTreeSet, HashMap, HashSet};
+
 use anyhow::{Context, Result, anyhow, bail};
 use serde_json::json;
 
 use super::print_notes;
-use crate::cli::view::{self, results};
+use crate::cli::view::class::{ClassRow, class_table};
+use crate::cli::view::{self, json, results};
 use crate::cli::work::{Nameless, Reading};
 use crate::cli::{Exit, Output};
 use crate::client::Client;
-use crate::model::text::count;
-use crate::model::{Fate, HandIn, HandInReceipt, Import, NewSubmission, Receipt, Run, Verdict};
+use crate::model::text::{count, list};
+use crate::model::*;
 
 fn is_graded(run: &Run) -> bool {
     run.verdict != Some(Verdict::JudgeError)
@@ -81,55 +84,90 @@ async fn submit(
 
 pub async fn of_class(
     client: &Client,
+    scope: Scope,
     reading: &Reading,
     receipts: &[HandInReceipt],
     out: &mut Output,
 ) -> Result<Exit> {
     report_unreadable(reading, receipts);
-    let progress = view::progress(Some(receipts.len()), "students");
+    let progress = view::progress(Some(receipts.len()), "submissions");
     let mut rows = Vec::new();
-    for (sent, receipt) in reading.sent.iter().zip(receipts) {
-        let run = match &receipt.fate {
+    for (sent, HandInReceipt { student, name, late_seconds, fate, .. }) in reading.sent.iter().zip(receipts) {
+        let run = match fate {
             Fate::Taken { run, .. } => Ok(client.finished_run(run.context("the judge gave no run")?).await?),
-            Fate::Unreadable { cause, .. } => Err(cause.clone()),
+            Fate::Unreadable { cause, .. } => Err(cause.as_str()),
         };
-        print_json(client, receipt.student.as_str(), &run, out).await?;
+        let (name, part) = (name.as_deref(), sent.part.as_ref());
+        let row =
+            ClassRow { name, part, late_seconds: *late_seconds, ..ClassRow::new(student.as_str(), run) };
+        print_json(client, &row, out).await?;
         progress.suspend(|| {
             out.flush();
-            run.iter().for_each(|run| report_judge_error(run, &sent.label));
+            row.run.iter().for_each(|run| report_judge_error(run, &sent.label));
         });
         progress.inc(1);
-        rows.push((receipt.student.as_str(), run));
+        rows.push(row);
     }
     drop(progress);
     for Nameless { student, cause, .. } in &reading.nameless {
-        let run = Err(cause.clone());
-        print_json(client, student, &run, out).await?;
-        rows.push((student, run));
+        let row = ClassRow::new(student, Err(cause));
+        print_json(client, &row, out).await?;
+        rows.push(row);
     }
-
-    let runs: Vec<&Run> = rows.iter().flat_map(|(_, run)| run).collect();
-    let graded = runs.iter().filter(|run| is_graded(run)).count();
     if !out.json {
-        let suite = runs.first().and_then(|run| results::versioned(&run.suite, run.suite_version));
-        let on = suite.map(|suite| format!(" on {suite}")).unwrap_or_default();
-        let unchanged = match receipts
-            .iter()
-            .filter(|receipt| matches!(receipt.fate, Fate::Taken { unchanged: true, .. }))
-            .count()
-        {
-            0 => String::new(),
-            unchanged => format!(" ({unchanged} unchanged)"),
-        };
-        let students = count(rows.len(), "student");
-        out.table(&results::class_table(&rows));
+        add_causes_and_marks(client, scope, &mut rows[..receipts.len()]).await?;
+        out.table(&class_table(&rows));
         out.line("");
-        out.line(format_args!(
-            "Graded {graded} of {students}{on}{unchanged}. `snapjudge show RUN` gives the details."
-        ));
+        out.line(format_args!("{}. `snapjudge show RUN` gives the details.", summary(&rows, receipts)));
     }
     let is_in_order = reading.nameless.is_empty() && receipts.iter().all(HandInReceipt::is_in_order);
-    Ok(Exit::fine_if(is_in_order && graded == runs.len()))
+    Ok(Exit::fine_if(is_in_order && rows.iter().flat_map(|row| &row.run).all(is_graded)))
+}
+
+async fn add_causes_and_marks(client: &Client, scope: Scope, rows: &mut [ClassRow<'_>]) -> Result<()> {
+    let here = client.assignment(scope).await?.name;
+    let mut books: HashMap<AssignmentName, HashMap<String, Mark>> = HashMap::new();
+    for row in rows {
+        let run = row.run.as_ref().ok();
+        if let Some(run) = run.filter(|run| run.verdict != Some(Verdict::Accepted) && run.hint().is_none()) {
+            row.first_failure = client.first_failed_case(run.id).await?;
+        }
+        // The work of a student who has changed class is in their new class's assignment.
+        let assignment = run.and_then(Run::work).map_or(&here, |work| &work.assignment);
+        if !books.contains_key(assignment) {
+            let marks =
+                client.gradebook(GradebookQuery::all(Scope::Assignment(assignment.clone()))).await?.marks;
+            books.insert(
+                assignment.clone(),
+                marks.into_iter().map(|mark| (mark.student.to_string(), mark)).collect(),
+            );
+        }
+        row.mark = books[assignment].get(row.student).cloned();
+    }
+    Ok(())
+}
+
+/// A student counts as graded once all their rows are.
+fn summary(rows: &[ClassRow], receipts: &[HandInReceipt]) -> String {
+    let students: HashSet<&str> = rows.iter().map(|row| row.student).collect();
+    let ungraded: HashSet<&str> =
+        rows.iter().filter(|row| !row.run.as_ref().is_ok_and(is_graded)).map(|row| row.student).collect();
+    let runs = rows.iter().flat_map(|row| &row.run);
+    let suites: BTreeSet<String> =
+        runs.filter_map(|run| results::versioned(&run.suite, run.suite_version)).collect();
+    let mut text =
+        format!("Graded {} of {}", students.len() - ungraded.len(), count(students.len(), "student"));
+    if !suites.is_empty() {
+        text += &format!(" on {}", list(&suites, "and"));
+    }
+    match receipts
+        .iter()
+        .filter(|receipt| matches!(receipt.fate, Fate::Taken { unchanged: true, .. }))
+        .count()
+    {
+        0 => text,
+        unchanged => format!("{text} ({unchanged} unchanged)"),
+    }
 }
 
 fn report_unreadable(reading: &Reading, receipts: &[HandInReceipt]) {
@@ -150,16 +188,12 @@ fn report_unreadable(reading: &Reading, receipts: &[HandInReceipt]) {
         .for_each(|Nameless { label, cause, .. }| view::error(format_args!("{label}: {cause}")));
 }
 
-async fn print_json(
-    client: &Client,
-    student: &str,
-    run: &Result<Run, String>,
-    out: &mut Output,
-) -> Result<()> {
-    match run {
+async fn print_json(client: &Client, row: &ClassRow<'_>, out: &mut Output) -> Result<()> {
+    match &row.run {
         Ok(run) if out.json => results::whole_run(out, client, run).await?,
         Err(cause) if out.json => {
-            out.json_line(&json!({"type": "ungraded", "student": student, "message": cause}))
+            let line = json!({"type": "ungraded", "student": row.student, "part": json::text(row.part), "message": cause});
+            out.json_line(&json::object(line))
         }
         _ => {}
     }

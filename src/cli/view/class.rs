@@ -1,0 +1,106 @@
+//! The table that `grade` prints for a class.
+
+use super::results::{last_words, outcome};
+use super::{Cell, TextTable};
+use crate::model::text::{how_late, shorten};
+use crate::model::{CaseResult, GroupResult, Mark, Run, SuiteName, Verdict};
+
+/// A suite with more groups than this gets no column for each.
+const MOST_GROUP_COLUMNS: usize = 12;
+
+const LONGEST_NOTE: usize = 80;
+
+/// One student's work for one part.
+pub struct ClassRow<'a> {
+    pub student: &'a str,
+    pub name: Option<&'a str>,
+    /// Given only where there are several.
+    pub part: Option<&'a SuiteName>,
+    pub late_seconds: Option<i64>,
+    /// Or else why there is none.
+    pub run: Result<Run, &'a str>,
+    pub first_failure: Option<CaseResult>,
+    /// For the whole assignment, from all their work.
+    pub mark: Option<Mark>,
+}
+
+impl<'a> ClassRow<'a> {
+    pub fn new(student: &'a str, run: Result<Run, &'a str>) -> Self {
+        Self { student, name: None, part: None, late_seconds: None, run, first_failure: None, mark: None }
+    }
+}
+
+pub fn class_table(rows: &[ClassRow]) -> TextTable {
+    let mut groups: Vec<&str> = Vec::new();
+    for group in rows.iter().flat_map(|row| &row.run).flat_map(Run::groups) {
+        if groups.len() <= MOST_GROUP_COLUMNS && !groups.contains(&group.name.as_str()) {
+            groups.push(&group.name);
+        }
+    }
+    if !(2..=MOST_GROUP_COLUMNS).contains(&groups.len()) {
+        groups.clear();
+    }
+    let cells = |row: &ClassRow| {
+        let run = row.run.as_ref().ok();
+        let result_in =
+            |name: &&str| run?.groups().iter().find(|result| result.name == *name).map(group_cell);
+        let mut cells = vec![
+            Cell::new(row.student),
+            Cell::optional(row.name),
+            Cell::optional(row.part),
+            Cell::optional(run.map(|run| run.id)),
+        ];
+        cells.extend(groups.iter().map(|name| result_in(name).unwrap_or_default()));
+        cells.extend([
+            Cell::optional(run.and_then(Run::score)),
+            Cell::optional(row.late_seconds.map(how_late)),
+            Cell::optional(row.mark.as_ref().map(Mark::score_or_status)),
+            run.map_or(Cell::new("ungraded"), outcome),
+            Cell::optional(cause(row).as_deref().map(|cause| shorten(cause, LONGEST_NOTE))),
+        ]);
+        cells
+    };
+    let titles = groups.iter().map(|name| if name.is_empty() { "other" } else { name });
+    let header = ["STUDENT", "NAME", "PART", "RUN"]
+        .into_iter()
+        .chain(titles)
+        .chain(["SCORE", "LATE", "MARK", "VERDICT", "NOTE"]);
+    TextTable::new(header, rows.iter().map(cells))
+}
+
+/// A group's points, or how many of its cases passed.
+fn group_cell(group: &GroupResult) -> Cell {
+    let text =
+        group.score.map_or(format!("{}/{}", group.passed, group.cases), |score| score.earned.to_string());
+    Cell::judged(text, group.verdict)
+}
+
+/// What went wrong, in one line. Work that passed needs none.
+fn cause(row: &ClassRow) -> Option<String> {
+    let run = match &row.run {
+        Ok(run) => run,
+        Err(cause) => return Some(cause.to_string()),
+    };
+    if let Some(hint) = run.hint() {
+        return Some(hint.id.clone());
+    }
+    let mut lines = run.message.iter().flat_map(|message| message.lines());
+    match run.verdict? {
+        Verdict::Accepted => run.counterexample().map(|_| "the hunt found an input that it fails".into()),
+        Verdict::CompileError => lines
+            .clone()
+            .find(|line| line.to_lowercase().contains("error"))
+            .or(lines.next())
+            .map(String::from),
+        _ => row.first_failure.as_ref().map(failure).or(lines.next().map(String::from)),
+    }
+}
+
+fn failure(case: &CaseResult) -> String {
+    let what = match (&case.message, &case.given, case.answer) {
+        (Some(message), ..) => last_words(message).or(message.lines().next()).unwrap_or("").into(),
+        (None, Some(given), Some(answer)) => format!("{}, not {answer}", shorten(given, 20)),
+        _ => case.verdict.to_string().replace('_', " "),
+    };
+    format!("{}: {what}", shorten(&case.name, 24))
+}

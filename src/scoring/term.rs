@@ -1,0 +1,67 @@
+//! Adds a class's assignments up.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::Ledger;
+use crate::model::text::{natural_order, some_of};
+use crate::model::*;
+
+/// A term's gradebook that is given one assignment at a time, so that only one ledger is in memory.
+pub struct TermTotals {
+    book: TermGradebook,
+    /// They have work in an assignment, and are not in the class.
+    outsiders: BTreeSet<StudentId>,
+}
+
+impl TermTotals {
+    pub fn new(class: ClassName, members: Vec<Member>) -> Self {
+        let row = |Member { id, name, .. }| TermRow {
+            student: id,
+            name,
+            marks: Vec::new(),
+            total: Some(Points::ZERO),
+            max_total: Points::ZERO,
+        };
+        let mut rows: Vec<TermRow> = members.into_iter().map(row).collect();
+        rows.sort_by(|a, b| natural_order(a.student.as_str(), b.student.as_str()));
+        Self {
+            book: TermGradebook { class, columns: Vec::new(), rows, notes: Vec::new() },
+            outsiders: BTreeSet::new(),
+        }
+    }
+
+    /// Each score is rounded before it is added, so that a row adds up as it is printed.
+    pub fn add(&mut self, ledger: &Ledger) {
+        let weight = ledger.assignment.rules.weight.unwrap_or_default();
+        let max_score = weight.of(ledger.max_score());
+        let mut marks: HashMap<StudentId, Mark> =
+            ledger.marks().into_iter().map(|mark| (mark.student.clone(), mark)).collect();
+        for row in &mut self.book.rows {
+            let Mark { status, score, name, .. } =
+                marks.remove(&row.student).unwrap_or_else(|| Mark::missing(row.student.clone(), max_score));
+            let score = score.map(|score| weight.of(score));
+            row.name = row.name.take().or(name);
+            row.marks.push(TermMark { status, score });
+            row.total =
+                row.total.filter(|_| status.is_settled()).map(|total| total + score.unwrap_or_default());
+            if status != MarkStatus::Excused {
+                row.max_total = row.max_total + max_score;
+            }
+        }
+        let has_work = |mark: &Mark| !matches!(mark.status, MarkStatus::Missing | MarkStatus::Excused);
+        self.outsiders.extend(marks.into_values().filter(has_work).map(|mark| mark.student));
+        self.book.columns.push(TermColumn { assignment: ledger.assignment.name.clone(), weight, max_score });
+    }
+
+    pub fn finish(self) -> TermGradebook {
+        let (mut book, outsiders) = (self.book, Vec::from_iter(self.outsiders));
+        if !outsiders.is_empty() {
+            book.notes.push(format!(
+                "this leaves out work by {}, not now in {}; each assignment's own gradebook has it",
+                some_of(&outsiders),
+                book.class
+            ));
+        }
+        book
+    }
+}

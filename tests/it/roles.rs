@@ -1,0 +1,233 @@
+//! Every RPC against every role.
+#![cfg(target_os = "linux")]
+
+use prost::Message;
+use snapjudge::api::v1::import_class_request::Step as ImportStep;
+use snapjudge::api::v1::read_report_request::Subject;
+use snapjudge::api::v1::*;
+use tonic::Code;
+
+use crate::access::course;
+use crate::api::{batch, case, close, open};
+use crate::harness::*;
+use crate::programs::lacks;
+
+/// Sends and takes messages as plain bytes, so that one function can make any call.
+#[derive(Clone, Copy)]
+struct Raw;
+
+impl tonic::codec::Codec for Raw {
+    type Encode = Vec<u8>;
+    type Decode = ();
+    type Encoder = Self;
+    type Decoder = Self;
+
+    fn encoder(&mut self) -> Self {
+        Self
+    }
+
+    fn decoder(&mut self) -> Self {
+        Self
+    }
+}
+
+impl tonic::codec::Encoder for Raw {
+    type Item = Vec<u8>;
+    type Error = tonic::Status;
+
+    fn encode(&mut self, item: Vec<u8>, buffer: &mut tonic::codec::EncodeBuf) -> Result<(), tonic::Status> {
+        bytes::BufMut::put_slice(buffer, &item);
+        Ok(())
+    }
+}
+
+impl tonic::codec::Decoder for Raw {
+    type Item = ();
+    type Error = tonic::Status;
+
+    fn decode(&mut self, buffer: &mut tonic::codec::DecodeBuf) -> Result<Option<()>, tonic::Status> {
+        bytes::Buf::advance(buffer, bytes::Buf::remaining(buffer));
+        Ok(Some(()))
+    }
+}
+
+async fn call(daemon: &Daemon, path: &str, token: Option<&str>, messages: Vec<Vec<u8>>) -> Code {
+    let mut grpc = tonic::client::Grpc::new(
+        tonic::transport::Channel::from_shared(daemon.url.clone()).unwrap().connect().await.unwrap(),
+    );
+    let mut request = tonic::Request::new(tokio_stream::iter(messages));
+    if let Some(token) = token {
+        request.metadata_mut().insert("authorization", format!("Bearer {token}").parse().unwrap());
+    }
+    grpc.ready().await.unwrap();
+    let ended = async {
+        let mut replies =
+            grpc.streaming(request, format!("/{path}").parse().unwrap(), Raw).await?.into_inner();
+        while replies.message().await?.is_some() {}
+        Ok(())
+    };
+    ended.await.map_or_else(|status: tonic::Status| status.code(), |()| Code::Ok)
+}
+
+/// Whether each gets in: s1, whose things every request is about; another student; the assistant of
+/// s1's class; and the assistant of another class. A teacher always does.
+type Allowed = [bool; 4];
+const TEACHERS: Allowed = [false; 4];
+const OWN_STAFF: Allowed = [false, false, true, false];
+const ANY_STAFF: Allowed = [false, false, true, true];
+const OWNER_AND_STAFF: Allowed = [true, false, true, false];
+const OWNER: Allowed = [true, false, false, false];
+const ANYBODY: Allowed = [true; 4];
+
+macro_rules! send {
+    ($message:ident $(, $field:ident: $value:expr)*) => {{
+        #[allow(unused_mut)]
+        let mut message = $message::default();
+        $(message.$field = $value.into();)*
+        vec![message.encode_to_vec()]
+    }};
+}
+
+/// Run 1 is the suite's upload, and run 2 is s1's. The calls are made in this order.
+#[rustfmt::skip]
+fn table() -> Vec<(&'static str, Allowed, Vec<Vec<u8>>)> {
+    let scope = || Some(Scope { by: Some(scope::By::Assignment("a".into())) });
+    let author = || Some(Author { id: "s1".into(), ..Author::default() });
+    let work = Some(submit_request::Work::Words(WordSheet { words: vec!["ROSE".into(); 3] }));
+    let filter = Some(Filter { student: Some("s1".into()), ..Filter::default() });
+    let upload = [open(""), batch(&[(1, ROSE_CASE)]), close(1)].map(|step| JudgeStreamRequest { step: Some(step) }.encode_to_vec());
+    let import = [ImportStep::Open(OpenImport { scope: scope(), ..OpenImport::default() }), ImportStep::Close(CloseImport {})]
+        .map(|step| ImportClassRequest { step: Some(step) }.encode_to_vec());
+    let program = SourceFile { file_name: "main.c".into(), source: "int main(void) { return 0; }".into() };
+    let newcomers = [Member { id: "s3".into(), ..Member::default() }, Member { id: "s4".into(), ..Member::default() }];
+    let own_page = Subject::Student(StudentInScope { scope: scope(), student: "s1".into() });
+    let due = prost_types::Timestamp::date(2999, 1, 1).unwrap();
+    vec![
+        ("AdminService/Backup", TEACHERS, send!(BackupRequest)),
+        ("AdminService/CreateTokens", TEACHERS, send!(CreateTokensRequest, teacher: true)),
+        ("AdminService/Diagnose", TEACHERS, send!(DiagnoseRequest)),
+        ("AdminService/ForgetStudent", TEACHERS, send!(ForgetStudentRequest, student: "s1", dry_run: true)),
+        ("AdminService/GetCaller", ANYBODY, send!(GetCallerRequest)),
+        ("AdminService/GetStatus", ANYBODY, send!(GetStatusRequest)),
+        ("AdminService/ListTokens", TEACHERS, send!(ListTokensRequest)),
+        ("AdminService/RevokeToken", TEACHERS, send!(RevokeTokenRequest, id: 4)),
+        ("AssignmentService/CreateAssignment", TEACHERS, send!(CreateAssignmentRequest, name: "b", suite: "w")),
+        ("AssignmentService/RenameAssignment", TEACHERS, send!(RenameAssignmentRequest, name: "b", new_name: "c")),
+        ("AssignmentService/DeleteAssignment", TEACHERS, send!(DeleteAssignmentRequest, name: "c")),
+        ("AssignmentService/GetAssignment", OWN_STAFF, send!(GetAssignmentRequest, scope: scope())),
+        ("AssignmentService/GetStatement", OWNER_AND_STAFF, send!(GetStatementRequest, scope: scope())),
+        ("AssignmentService/ListAssignments", ANYBODY, send!(ListAssignmentsRequest)),
+        ("AssignmentService/UpdateAssignment", TEACHERS, send!(UpdateAssignmentRequest, name: "a")),
+        ("ClassService/CreateClass", TEACHERS, send!(CreateClassRequest, name: "C", members: &newcomers[..1])),
+        ("ClassService/AddStudents", TEACHERS, send!(AddStudentsRequest, class: "A", members: &newcomers[1..])),
+        ("ClassService/ArchiveClass", TEACHERS, send!(ArchiveClassRequest, name: "A", undo: true)),
+        ("ClassService/GetMembers", OWN_STAFF, send!(GetMembersRequest, class: "A")),
+        ("ClassService/ListClasses", ANY_STAFF, send!(ListClassesRequest)),
+        ("ClassService/MoveStudent", TEACHERS, send!(MoveStudentRequest, student: "s4", from: "A", to: "B")),
+        ("ClassService/MergeStudents", TEACHERS, send!(MergeStudentsRequest, from: "s3", into: "s4")),
+        ("ClassService/RemoveStudent", TEACHERS, send!(RemoveStudentRequest, class: "B", student: "s4")),
+        ("CommentService/AddComment", OWN_STAFF, send!(AddCommentRequest, run: 2, text: "x")),
+        ("CommentService/ListComments", OWNER_AND_STAFF, send!(ListCommentsRequest, run: 2)),
+        // The assistant has written the first, and the teacher the second.
+        ("CommentService/RemoveComment", TEACHERS, send!(RemoveCommentRequest, id: 2)),
+        ("GradingService/ImportClass", TEACHERS, import.into()),
+        ("GradingService/Regrade", TEACHERS, send!(RegradeRequest, scope: scope())),
+        ("GradingService/ReportUnreadable", TEACHERS, send!(ReportUnreadableRequest, scope: scope(), author: author())),
+        ("GradingService/Submit", OWNER, send!(SubmitRequest, scope: scope(), author: author(), work: work)),
+        ("GradingService/TryProgram", OWNER_AND_STAFF, send!(TryProgramRequest, scope: scope(), program: program)),
+        ("HistoryService/GetRun", OWNER_AND_STAFF, send!(GetRunRequest, run: 2)),
+        ("HistoryService/GetRun", TEACHERS, send!(GetRunRequest, run: 1)),
+        ("HistoryService/GetSource", OWNER_AND_STAFF, send!(GetSourceRequest, run: 2)),
+        ("HistoryService/ListCases", TEACHERS, send!(ListCasesRequest, filter: filter.clone())),
+        ("HistoryService/ListRunCases", OWNER_AND_STAFF, send!(ListRunCasesRequest, run: 2)),
+        ("HistoryService/ListRunCases", TEACHERS, send!(ListRunCasesRequest, run: 1)),
+        ("HistoryService/ListRuns", OWNER_AND_STAFF, send!(ListRunsRequest, filter: filter)),
+        ("HistoryService/ReadInput", OWNER_AND_STAFF, send!(ReadInputRequest, run: 2, sequence: 1)),
+        ("HistoryService/ReadInput", TEACHERS, send!(ReadInputRequest, run: 2, sequence: 2)),
+        ("HistoryService/ReadInput", TEACHERS, send!(ReadInputRequest, run: 1, sequence: 1)),
+        ("HistoryService/ReadReport", OWNER_AND_STAFF, send!(ReadReportRequest, subject: Subject::Run(2))),
+        ("HistoryService/ReadReport", OWNER_AND_STAFF, send!(ReadReportRequest, subject: Subject::RunForStudent(2))),
+        ("HistoryService/ReadReport", OWNER_AND_STAFF, send!(ReadReportRequest, subject: own_page)),
+        ("HistoryService/ReadReport", OWN_STAFF, send!(ReadReportRequest, subject: Subject::Scope(scope().unwrap()))),
+        ("HistoryService/ReadReport", TEACHERS, send!(ReadReportRequest, subject: Subject::AllClasses("w".into()))),
+        ("HistoryService/ReadSource", OWNER_AND_STAFF, send!(ReadSourceRequest, run: 2)),
+        ("JudgeService/JudgeCase", TEACHERS, send!(JudgeCaseRequest, case: case(0, ROSE_CASE))),
+        ("JudgeService/JudgeStream", TEACHERS, upload.into()),
+        ("MarkService/GetGradebook", OWN_STAFF, send!(GetGradebookRequest, scope: scope())),
+        ("MarkService/GetTermGradebook", OWN_STAFF, send!(GetTermGradebookRequest, class: "A")),
+        ("MarkService/ListCountedWork", OWN_STAFF, send!(ListCountedWorkRequest, scope: scope())),
+        ("MarkService/ListMarks", OWNER_AND_STAFF, send!(ListMarksRequest, student: "s1")),
+        ("MarkService/Publish", TEACHERS, send!(PublishRequest, assignment: "a", force: true)),
+        ("MarkService/Unpublish", TEACHERS, send!(UnpublishRequest, assignment: "a")),
+        ("MarkService/Rule", TEACHERS, send!(RuleRequest, kind: RulingKind::Void, run: 2, reason: "x")),
+        ("MarkService/Rule", TEACHERS, send!(RuleRequest, kind: RulingKind::Set, assignment: "a", student: "s1", score: 1.0, reason: "x")),
+        ("MarkService/Rule", OWN_STAFF, send!(RuleRequest, kind: RulingKind::Extend, assignment: "a", student: "s1", due_time: due)),
+        ("SuiteService/AuditSuite", TEACHERS, send!(AuditSuiteRequest, name: "w")),
+        ("SuiteService/CreateSuite", TEACHERS, send!(CreateSuiteRequest, name: "c", from: "snap")),
+        ("SuiteService/DeleteSuite", TEACHERS, send!(DeleteSuiteRequest, name: "c")),
+        ("SuiteService/ExportSuite", TEACHERS, send!(ExportSuiteRequest, name: "w")),
+        ("SuiteService/GetSuite", TEACHERS, send!(GetSuiteRequest, name: "w")),
+        ("SuiteService/ListSuites", TEACHERS, send!(ListSuitesRequest)),
+    ]
+}
+
+#[test]
+fn the_table_has_every_call() {
+    let listed: Vec<&str> = table().iter().map(|(name, ..)| *name).collect();
+    let files = prost_types::FileDescriptorSet::decode(snapjudge::api::DESCRIPTORS).unwrap().file;
+    for service in files.iter().flat_map(|file| &file.service) {
+        for method in &service.method {
+            let name = format!("{}/{}", service.name(), method.name());
+            assert!(listed.contains(&name.as_str()), "{name} is missing from the table");
+        }
+    }
+}
+
+#[tokio::test]
+async fn every_call_lets_in_exactly_those_that_it_should() {
+    if lacks("c") {
+        return;
+    }
+    let (desk, own, other) = course("--allow-sheets --due 1h");
+    desk.write("b.csv", "id\ns2\n");
+    for line in [
+        "class create A --roster r.csv",
+        "class create B --roster b.csv",
+        "assignment edit a --class A",
+        "grade sheet.txt --assignment a --student s1",
+    ] {
+        desk.run(line).status(0);
+    }
+    let revoked = desk.token("--teacher");
+    desk.run("token revoke 4").status(0);
+    let [assistant, other_assistant] =
+        ["A", "B"].map(|class| desk.token(&format!("--assistant --class {class}")));
+    let daemon = desk.serve();
+
+    let reflection = ["v1", "v1alpha"].map(|version| {
+        (format!("grpc.reflection.{version}.ServerReflection/ServerReflectionInfo"), ANYBODY, vec![])
+    });
+    let ours = table()
+        .into_iter()
+        .map(|(name, allowed, messages)| (format!("snapjudge.v1.{name}"), allowed, messages));
+    for (path, allowed, messages) in ours.chain(reflection) {
+        for stranger in [None, Some("sj_guess"), Some(&revoked)] {
+            assert_eq!(
+                call(&daemon, &path, stranger, messages.clone()).await,
+                Code::Unauthenticated,
+                "{path}"
+            );
+        }
+        let mut codes = Vec::new();
+        for token in [&own, &other, &assistant, &other_assistant] {
+            codes.push(call(&daemon, &path, Some(token), messages.clone()).await);
+        }
+        assert_eq!(
+            codes,
+            allowed.map(|allowed| if allowed { Code::Ok } else { Code::PermissionDenied }),
+            "{path}"
+        );
+        assert_eq!(call(&daemon, &path, Some(&daemon.token), messages).await, Code::Ok, "{path}");
+    }
+    assert_eq!(call(&daemon, "grpc.health.v1.Health/Check", None, vec![Vec::new()]).await, Code::Ok);
+}
