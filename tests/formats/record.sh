@@ -20,6 +20,11 @@ echo '%PDF-1.7' >class/s103.pdf
 echo 'ROSE CLASH ROSE SAFE SAFE ROSE SCARLET ROSE SAFE' >class/octo-1.txt
 mkdir canvas
 cp class/octo-1.txt canvas/ninepupil_LATE_109_900_answers.txt
+printf 'id,name\ns201,Eleven\ns202,Twelve\n' >10a.csv
+mkdir -p test/s201 test/s202
+cp examples/class/s106.c test/s201/snap.c
+cp class/octo-1.txt test/s201/w.txt
+cp examples/class/s106.c test/s202/unnamed.c
 {
   run upload examples/suite --suite w --points 80 --time-limit 3
   run assignment create a --suite w --roster roster.csv --due 2026-03-02 --late-penalty 10 --attempts 3
@@ -30,16 +35,33 @@ cp class/octo-1.txt canvas/ninepupil_LATE_109_900_answers.txt
   run mark set 70 --assignment a --student s102 --reason appeal --comment upheld
   run assignment publish a --force
   run mark void 3 --reason copied
+  run class create 10A --roster 10a.csv
+  run class create 10B
+  for class in 10A 10B; do
+    run assignment create $class/test --class $class --suite snap --suite w --exam --attempts 1 --weight 0.5
+  done
+  run grade test --assignment 10A/test
+  run assignment add-attempt 10A/test --student s201 --part snap
+  run mark excuse --assignment 10A/test --student s202 --reason ill
+  run assignment publish 10A/test
+  run assignment unpublish 10A/test
+  run assignment publish 10A/test
+  run class move --student s201 --from 10A --to 10B
+  run class archive 10A
+  run comment add 2 'see this line' --line 1
   rm examples/suite/edge/far-corner.*
   run upload examples/suite --suite w --points 80
   run regrade --assignment a
   echo '2 3 1 x' | run upload -
   run token create --student s101 --label spare
   run token revoke 2
+  run token create --assistant --class 10B --label ta-1
+  SNAPJUDGE_TOKEN=$(run token create --student s201) run try test/s201/snap.c --assignment 10B/test
 } >/dev/null 2>&1
 run backup "$out/history.db"
-for line in 'history --limit 0' 'history --cases --limit 0' 'assignment list' 'token list' \
-  'gradebook --assignment a' 'mark list --student '{s101,s102,s103,s106,109}; do
+for line in 'history --limit 0' 'history --cases --limit 0' 'assignment list --all' 'token list' \
+  'class list --all' 'class list 10B' 'comment list 2' 'gradebook --class '{10A,10B} \
+  'gradebook --assignment a' 'mark list --student '{s101,s102,s103,s106,109,s201,s202}; do
   echo "\$ $line --json"
   # shellcheck disable=SC2086
   run $line --json 2>/dev/null
