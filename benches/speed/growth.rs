@@ -5,6 +5,7 @@ use crate::measure::{medians, metered, target, timed};
 use crate::upload::write_cases;
 
 const CASES: usize = 100;
+const ASSIGNMENTS: usize = 50;
 
 fn student(number: usize) -> String {
     format!("s{}", 10_000 + number)
@@ -60,26 +61,65 @@ pub fn imports() {
     }
 }
 
+/// The class `c`, with [`ASSIGNMENTS`] graded assignments.
+fn graded_term(students: usize) -> Desk {
+    let (desk, right) = class_of(students);
+    for n in 0..students {
+        desk.write(&format!("sheets/{}.txt", student(n)), Vec::from_iter(answers_of(n, &right)).join("\n"));
+    }
+    desk.run("class create c --roster roster.csv").status(0);
+    for number in 0..ASSIGNMENTS {
+        desk.run(&format!("assignment create a{number} --suite w --class c")).status(0);
+    }
+    desk.run("grade sheets --assignment a0").status(0);
+    // Copies of those records, since grading 150,000 sheets would take too long. A mark reads no cases.
+    desk.sql(
+        "INSERT INTO authors (assignment, platform, given_id, folded, student, matched)
+         SELECT assignments.name, platform, given_id, folded, student, matched FROM assignments CROSS JOIN authors
+         WHERE assignments.name != 'a0';
+         INSERT INTO submissions (assignment, student, received, handed_in, suite, suite_version, digest)
+         SELECT name, student, received, handed_in, s.suite, s.suite_version, digest
+         FROM assignments CROSS JOIN submissions AS s WHERE name != 'a0';
+         CREATE TEMP TABLE first_runs AS SELECT * FROM runs WHERE assignment = 'a0';
+         INSERT INTO runs (state, created, submission, student, assignment, suite, suite_version, verdict, cases, passed, score, max_score)
+         SELECT state, (SELECT max(created) FROM first_runs), s.id, s.student, s.assignment, s.suite, s.suite_version,
+                verdict, cases, passed, score, max_score
+         FROM submissions AS s JOIN first_runs USING (student) WHERE s.assignment != 'a0' ORDER BY s.id;
+         INSERT INTO run_groups SELECT runs.id, position, name, g.verdict, g.cases, g.passed, g.score, g.max_score
+         FROM runs JOIN first_runs USING (student) JOIN run_groups AS g ON g.run = first_runs.id WHERE runs.assignment != 'a0'",
+    );
+    desk
+}
+
+pub fn term_gradebook() {
+    const SIZES: [usize; 2] = [300, 3000];
+    let desks = SIZES.map(graded_term);
+    let time_gradebook = |at: usize| {
+        let (ran, seconds) = timed(|| desks[at].run("gradebook --class c"));
+        let row = |n: usize| {
+            let score = CASES - n % 7;
+            format!(
+                "{0},Pupil {0},{1}{2}",
+                student(n),
+                format!("{score},").repeat(ASSIGNMENTS),
+                score * ASSIGNMENTS
+            )
+        };
+        assert!(ran.status(0).stdout.lines().skip(1).eq((0..SIZES[at]).map(row)));
+        seconds
+    };
+    let [small, large] = medians(7, || [0, 1].map(time_gradebook));
+    let figure = format!("{large:.2} s against {small:.2} s, {:.1}x", large / small);
+    target(
+        "the term gradebook of 3,000 students costs at most 13x that of 300",
+        figure,
+        large <= 13.0 * small,
+    );
+}
+
 pub fn one_students_marks() {
-    const ASSIGNMENTS: usize = 50;
     let desks = [30, 3000].map(|students| {
-        let (desk, right) = class_of(students);
-        (0..students).for_each(|n| _ = desk.write(&format!("sheets/{}.txt", student(n)), right.join("\n")));
-        for number in 0..ASSIGNMENTS {
-            desk.run(&format!("assignment create a{number} --suite w --roster roster.csv")).status(0);
-        }
-        desk.run("grade sheets --assignment a0").status(0);
-        // Copies of those submissions and runs, since grading 150,000 would take too long. A mark reads no cases.
-        desk.sql(
-            "INSERT INTO submissions (assignment, student, received, handed_in, suite, suite_version, digest)
-             SELECT name, student, received, handed_in, s.suite, s.suite_version, digest
-             FROM assignments, submissions AS s WHERE name != 'a0';
-             INSERT INTO runs (state, created, submission, student, assignment, suite, suite_version, verdict, cases, passed, score, max_score)
-             SELECT state, created, s.id, s.student, s.assignment, s.suite, s.suite_version, verdict, cases, passed, score, max_score
-             FROM submissions AS s, runs WHERE s.assignment != 'a0' AND runs.id = 2;
-             INSERT INTO run_groups SELECT runs.id, position, name, g.verdict, g.cases, g.passed, g.score, g.max_score
-             FROM runs, run_groups AS g WHERE assignment != 'a0' AND g.run = 2",
-        );
+        let desk = graded_term(students);
         for number in 0..ASSIGNMENTS {
             desk.run(&format!("assignment publish a{number}")).status(0);
         }

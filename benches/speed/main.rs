@@ -16,7 +16,7 @@ mod upload;
 
 fn main() {
     measure::act_as_meter();
-    let parts: [(&str, fn()); 10] = [
+    let parts: [(&str, fn()); 11] = [
         ("upload", upload::rate),
         ("memory", upload::memory),
         ("unary", upload::unary_calls),
@@ -26,6 +26,7 @@ fn main() {
         ("class", class::cpp_class),
         ("imports", growth::imports),
         ("marks", growth::one_students_marks),
+        ("term", growth::term_gradebook),
         ("million", growth::a_million_cases),
     ];
     for (name, part) in parts.into_iter().filter(|(name, _)| measure::is_wanted(name)) {
