@@ -102,7 +102,7 @@ DROP TABLE old_assignments;
 ALTER TABLE unreadable ADD COLUMN part TEXT;
 UPDATE unreadable SET part = (SELECT suite FROM parts WHERE parts.assignment = unreadable.assignment);
 
--- A student who changed class took their work from `assignment` to `moved_to`.
+-- A student changed class, so their work for `assignment` goes to `moved_to`.
 CREATE TABLE moved_work (
     assignment TEXT NOT NULL REFERENCES assignments (name),
     student    TEXT NOT NULL REFERENCES students (id) ON DELETE CASCADE,
@@ -116,6 +116,8 @@ ALTER TABLE rulings ADD COLUMN attempts INTEGER;
 ALTER TABLE rulings ADD COLUMN part TEXT;
 -- That of the token that made it.
 ALTER TABLE rulings ADD COLUMN label TEXT;
+-- When it came here with a student who changed class.
+ALTER TABLE rulings ADD COLUMN moved TEXT;
 CREATE INDEX extensions_by_assignment ON rulings (assignment) WHERE kind = 'extend';
 
 -- A mark names its assignment itself, since it goes with a student who changes class.

@@ -13,16 +13,15 @@ fn stub(to: Channel) -> Stub<Channel> {
 }
 
 impl Client {
-    pub async fn create_class(&self, name: ClassName, members: Vec<Member>) -> Result<Class> {
+    /// Also gives any notes.
+    pub async fn create_class(&self, name: ClassName, members: Vec<Member>) -> Result<(Class, Vec<String>)> {
         let request = v1::CreateClassRequest {
             name: name.into(),
             members: members.to_wire(),
             request_id: new_request_id()?,
         };
-        required(
-            "class",
-            self.call(request, async |to, request| stub(to).create_class(request).await).await?.class,
-        )
+        let reply = self.call(request, async |to, request| stub(to).create_class(request).await).await?;
+        Ok((required("class", reply.class)?, reply.notes))
     }
 
     pub async fn classes(&self) -> Result<Vec<Class>> {

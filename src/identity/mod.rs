@@ -8,6 +8,7 @@ mod rematch;
 pub mod repeats;
 mod resolver;
 mod roster;
+pub mod routes;
 pub mod strangers;
 
 pub use rematch::{Rematch, rematch};

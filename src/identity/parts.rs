@@ -74,7 +74,7 @@ pub fn after_or_before<'n, 'p>(name: &'n str, parts: &'p [SuiteName]) -> Option<
 
 /// Why work that names no part is not graded, with the way out.
 pub fn fits_none(what: &str, parts: &[SuiteName]) -> String {
-    format!("{what} fits no part; name its file or folder {}, or give --part", list(parts, "or"))
+    format!("{what} fits no part; name its file or folder just {}, or give --part", list(parts, "or"))
 }
 
 #[cfg(test)]

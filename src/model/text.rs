@@ -67,9 +67,16 @@ pub fn duration(seconds: i64) -> String {
     parts.iter().filter(|(n, _)| *n > 0).map(|(n, unit)| format!("{n}{unit}")).collect::<Vec<_>>().join(" ")
 }
 
-/// `2h 5s late`, or just `late` for the 0 that stands for a platform's word.
+/// `2h 5m late`, in the two largest units, or just `late` for the 0 that stands for a platform's word.
 pub fn how_late(seconds: i64) -> String {
-    if seconds == 0 { "late".into() } else { format!("{} late", duration(seconds)) }
+    let smallest_unit = if seconds >= 86_400 {
+        3600
+    } else if seconds >= 3600 {
+        60
+    } else {
+        1
+    };
+    if seconds == 0 { "late".into() } else { format!("{} late", duration(seconds - seconds % smallest_unit)) }
 }
 
 /// `a`, `a or b`, `a, b or c`.

@@ -14,8 +14,8 @@ impl v1::class_service_server::ClassService for Api {
 
     async fn create_class(&self, request: Request<v1::CreateClassRequest>) -> Reply<v1::CreateClassResponse> {
         let (teacher, v1::CreateClassRequest { name, members, request_id }) = from_teacher(request)?;
-        let class = teacher.create_class(name.to_model()?, members.to_model()?, &request_id).await?;
-        Ok(Response::new(v1::CreateClassResponse { class: Some(class.to_wire()) }))
+        let (class, notes) = teacher.create_class(name.to_model()?, members.to_model()?, &request_id).await?;
+        Ok(Response::new(v1::CreateClassResponse { class: Some(class.to_wire()), notes }))
     }
 
     async fn list_classes(&self, request: Request<v1::ListClassesRequest>) -> Reply<v1::ListClassesResponse> {

@@ -36,7 +36,7 @@ impl Service {
         if !names.is_empty() && !names.contains(&assignment.name) {
             let names = some_of(&names);
             return Err(Error::Conflict(format!(
-                "the suite {suite} is set as {names}; name one with --assignment"
+                "the suite {suite} is set as {names}; name one with --assignment (`regrade` and `report` also take --all-classes)"
             )));
         }
         Ok((assignment, Vec::from_iter(note_on_classes(&mut db, scope).await?)))
@@ -151,7 +151,7 @@ impl Staff {
 impl Teacher {
     pub async fn create_assignment(&self, new: NewAssignment, request_id: &str) -> Result<Assignment> {
         let NewAssignment { name, suites, rules, students } = new;
-        let (request, limits) = (self.request_id(request_id)?, self.service.limits());
+        let (request, limits) = (self.request_for("create_assignment", request_id)?, self.service.limits());
         limits.check(Limit::NameBytes, name.as_str().len(), "an assignment name")?;
         rules.check()?;
         if suites.is_empty() {

@@ -161,7 +161,7 @@ impl Caller {
     pub fn staff(self) -> Result<Staff> {
         match self {
             Self::Teacher(Teacher(staff)) | Self::Assistant(Assistant(staff)) => Ok(staff),
-            Self::Student(student) => student.service.deny(ONLY_A_TEACHER),
+            Self::Student(student) => student.service.deny("only a teacher or an assistant may do that"),
         }
     }
 
@@ -192,5 +192,10 @@ impl Staff {
     pub(super) fn request_id(&self, text: &str) -> Result<Option<RequestId>> {
         let token = self.token.map_or(0, |token| token.0);
         (!text.is_empty()).then(|| RequestId::new(format!("{token}:{text}"))).transpose()
+    }
+
+    /// For a call that is no upload. The same text with another `call` is another request too.
+    pub(super) fn request_for(&self, call: &str, text: &str) -> Result<Option<RequestId>> {
+        if text.is_empty() { Ok(None) } else { self.request_id(&format!("{call}:{text}")) }
     }
 }

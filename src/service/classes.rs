@@ -6,10 +6,10 @@ use super::matching::spellings_of;
 use super::rosters::{RosterChange, checked_roster, replace_class_roster, roster_of_class};
 use super::{Staff, Teacher};
 use crate::identity::Roster;
-use crate::identity::names::is_number;
+use crate::identity::names::{fold, is_number, names_differ};
 use crate::model::text::{natural_order, some_of};
 use crate::model::*;
-use crate::store::Tx;
+use crate::store::{Db, Tx};
 
 /// The answer to a request that is sent again, after its first answer was lost.
 pub fn done_before() -> StudentChanges {
@@ -41,28 +41,32 @@ impl Staff {
 }
 
 impl Teacher {
+    /// Also gives any notes.
     pub async fn create_class(
         &self,
         name: ClassName,
         members: Vec<Member>,
         request_id: &str,
-    ) -> Result<Class> {
-        let (request, limits) = (self.request_id(request_id)?, self.service.limits());
+    ) -> Result<(Class, Vec<String>)> {
+        let (request, limits) = (self.request_for("create_class", request_id)?, self.service.limits());
         limits.check(Limit::NameBytes, name.as_str().len(), "a class name")?;
         let members = checked_roster(members, limits)?.members().to_vec();
         let create = move |mut tx: Tx| async move {
             if tx.was_done(request.as_ref()).await? {
-                return tx.class(&name).await;
+                return Ok((tx.class(&name).await?, Vec::new()));
             }
-            if tx.find_class(&name).await?.is_some() {
+            let loosely = |name: &ClassName| fold(name.as_str().trim());
+            if let Some(alike) = tx.classes("").await?.iter().find(|old| loosely(&old.name) == loosely(&name))
+            {
                 return Err(Error::Conflict(format!(
-                    "the class {name} exists already; add to it with `snapjudge class add`"
+                    "the class {} exists already; add to it with `snapjudge class add`",
+                    alike.name
                 )));
             }
             let roster = tx.add_roster().await?;
             tx.add_class(&name, roster).await?;
-            add_to_class(&mut tx, &name, members).await?;
-            tx.class(&name).await
+            let notes = add_to_class(&mut tx, &name, members).await?.notes;
+            Ok((tx.class(&name).await?, notes))
         };
         self.service.store.write(create).await
     }
@@ -75,7 +79,7 @@ impl Teacher {
         must_change: bool,
         request_id: &str,
     ) -> Result<StudentChanges> {
-        let request = self.request_id(request_id)?;
+        let request = self.request_for("add_students", request_id)?;
         let members = checked_roster(members, self.service.limits())?.members().to_vec();
         let add = move |mut tx: Tx| async move {
             if tx.was_done(request.as_ref()).await? {
@@ -86,7 +90,7 @@ impl Teacher {
             let changes = add_to_class(&mut tx, &class, members).await?;
             if must_change && changes.added.is_empty() && changes.corrected.is_empty() {
                 return Err(Error::Conflict(format!(
-                    "{named} is in the class {class} already; another --name would correct theirs"
+                    "{named} is in the class {class} already; to correct a name, give --name with the id that `class list` shows"
                 )));
             }
             Ok(changes)
@@ -101,7 +105,7 @@ impl Teacher {
         typed: StudentId,
         request_id: &str,
     ) -> Result<StudentChanges> {
-        let request = self.request_id(request_id)?;
+        let request = self.request_for("remove_student", request_id)?;
         let remove = move |mut tx: Tx| async move {
             if tx.was_done(request.as_ref()).await? {
                 return Ok(done_before());
@@ -129,14 +133,12 @@ impl Teacher {
 
 pub async fn add_to_class(tx: &mut Tx, class: &ClassName, given: Vec<Member>) -> Result<StudentChanges> {
     let old = roster_of_class(tx, class).await?;
-    let nameless: Vec<StudentId> =
-        given.iter().filter(|member| member.name.is_none()).map(|member| member.id.clone()).collect();
-    let known_names: HashMap<StudentId, String> = tx.names_in_classes(&nameless).await?.into_iter().collect();
+    refuse_ids_that_differ_only_in_spelling(&given)?;
 
     let (mut newcomers, mut corrections) = (Vec::new(), HashMap::new());
     for member in given {
         let Some(listed) = old.with_id_now_or_before(member.id.as_str()) else {
-            newcomers.push(Member { name: member.name.or(known_names.get(&member.id).cloned()), ..member });
+            newcomers.push(member);
             continue;
         };
         // A list from before a merge has a row for the old id, which says nothing new.
@@ -144,6 +146,7 @@ pub async fn add_to_class(tx: &mut Tx, class: &ClassName, given: Vec<Member>) ->
             corrections.extend(corrected(listed, member).map(|member| (member.id.clone(), member)));
         }
     }
+    let mut notes = agree_with_other_classes(tx, &mut newcomers).await?;
     let mut changes = StudentChanges {
         added: newcomers.iter().map(|member| member.id.clone()).collect(),
         ..StudentChanges::default()
@@ -159,8 +162,47 @@ pub async fn add_to_class(tx: &mut Tx, class: &ClassName, given: Vec<Member>) ->
     }
     members.extend(newcomers);
     let new = Roster::checked(members)?.of_a_class();
-    let RosterChange { rematched, notes, .. } = replace_class_roster(tx, class, &old, &new).await?;
-    Ok(StudentChanges { rematched, notes, ..changes })
+    let replaced = replace_class_roster(tx, class, &old, &new).await?;
+    notes.extend(replaced.notes);
+    Ok(StudentChanges { rematched: replaced.rematched, notes, ..changes })
+}
+
+fn refuse_ids_that_differ_only_in_spelling(members: &[Member]) -> Result<()> {
+    let mut seen = HashMap::new();
+    for Member { id, .. } in members {
+        if let Some(first) = seen.insert(fold(id.as_str()), id) {
+            return Err(Error::invalid(
+                "roster",
+                format!("the roster has both {first} and {id}, which are one id"),
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// An id is one person in every class, whose token opens all that is kept under it. So a newcomer with no name
+/// takes the one that they have elsewhere, and one with another name gets a note. A mere number is then refused.
+async fn agree_with_other_classes(db: &mut Db, newcomers: &mut [Member]) -> Result<Vec<String>> {
+    let ids: Vec<StudentId> = newcomers.iter().map(|member| member.id.clone()).collect();
+    let elsewhere = db.names_in_classes(&ids).await?;
+    let mut notes = Vec::new();
+    for Member { id, name, .. } in newcomers {
+        let Some((class, known)) = elsewhere.get(id) else { continue };
+        let name = name.get_or_insert_with(|| known.clone());
+        if !names_differ(Some(name), Some(known)) {
+            continue;
+        }
+        let clash = format!(
+            "{id} is {known} in the class {class}, not {name}, and an id is one person in every class"
+        );
+        if is_number(id.as_str()) {
+            return Err(Error::Conflict(format!(
+                "{clash}; use another id, or correct the name with `snapjudge class add`"
+            )));
+        }
+        notes.push(format!("{clash}, so the two share their work and tokens"));
+    }
+    Ok(notes)
 }
 
 /// `None` if `given` says nothing new. What it leaves out stays.

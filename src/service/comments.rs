@@ -9,7 +9,7 @@ use crate::store::Tx;
 
 impl Staff {
     pub async fn add_comment(&self, new: NewComment, request_id: &str) -> Result<Comment> {
-        let (staff, request) = (self.clone(), self.request_id(request_id)?);
+        let (staff, request) = (self.clone(), self.request_for("add_comment", request_id)?);
         if new.text.trim().is_empty() {
             return Err(Error::invalid("text", "a comment cannot be empty"));
         }
@@ -44,7 +44,7 @@ impl Staff {
 
     /// An assistant may remove only their own.
     pub async fn remove_comment(&self, id: CommentId, request_id: &str) -> Result<()> {
-        let (staff, request) = (self.clone(), self.request_id(request_id)?);
+        let (staff, request) = (self.clone(), self.request_for("remove_comment", request_id)?);
         let remove = move |mut tx: Tx| async move {
             if tx.was_done(request.as_ref()).await? {
                 return Ok(());

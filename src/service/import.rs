@@ -11,8 +11,8 @@ use super::intake::{CheckedWork, Intake, Taken, part_for};
 use super::matching::{Match, Matcher};
 use super::submit::single_timing;
 use super::{Service, Teacher};
-use crate::identity::NamedBy;
 use crate::identity::repeats::{download_digest, imported_before};
+use crate::identity::{NamedBy, Roster};
 use crate::model::text::{count, shorten, some_of};
 use crate::model::*;
 use crate::queue::Change;
@@ -177,7 +177,7 @@ impl Importer {
 
     async fn match_all(&self, tx: &mut Tx, hand_ins: &[CheckedHandIn]) -> Result<Vec<Match>> {
         let name = &self.assignment.name;
-        let roster = self.service.rosters.get(tx, name).await?;
+        let roster = self.roster(tx).await?;
         let authors: Vec<&Author> = hand_ins.iter().map(|hand_in| &hand_in.author).collect();
         let named_by = if self.is_single() { NamedBy::Person } else { NamedBy::File };
         let mut matcher = Matcher::for_class(tx, name, &roster, &authors).await?;
@@ -191,6 +191,19 @@ impl Importer {
             found.push(matched);
         }
         Ok(found)
+    }
+
+    /// With those who have changed class, since a download from before the move still has them.
+    async fn roster(&self, tx: &mut Tx) -> Result<Arc<Roster>> {
+        let present = self.service.rosters.get(tx, &self.assignment.name).await?;
+        if self.moved_to.is_empty() {
+            return Ok(present);
+        }
+        let mut members = present.members().to_vec();
+        for (student, assignment) in &self.moved_to {
+            members.extend(self.service.rosters.get(tx, &assignment.name).await?.member(student).cloned());
+        }
+        Ok(Arc::new(Roster::new(members).of_a_class()))
     }
 
     fn assignment_of(&self, found: &Match) -> &Assignment {
@@ -228,6 +241,7 @@ impl Importer {
             timing: self.timing(hand_in),
             arrived: self.arrived,
             hunt: self.import.hunt && is_program,
+            is_from_staff: true,
         })
     }
 

@@ -96,6 +96,7 @@ pub struct Intake<'a> {
     /// When it reached the judge.
     pub arrived: Timestamp,
     pub hunt: bool,
+    pub is_from_staff: bool,
 }
 
 /// Work that is stored, and has a run on its part's version.
@@ -177,7 +178,8 @@ impl Intake<'_> {
         self.repeat(tx, &earlier, true).await
     }
 
-    /// Work that fitted no part was meant for one that has none, so it holds the mark up until one of those has some.
+    /// Work that fitted no part was meant for one that has none. It holds the mark up until they all have some, or
+    /// until a teacher, who has been told of it, fills one of them.
     async fn stand_in_for_unreadable(&self, tx: &mut Tx) -> Result<()> {
         let (name, student) = (&self.assignment.name, self.student);
         if tx.unreadable(name, Some(student)).await?.iter().all(|work| work.resolved) {
@@ -189,7 +191,7 @@ impl Intake<'_> {
             all_have_work &=
                 tx.stored_last(WorkKey { part, ..self.key() }).await?.is_some() || part == self.part;
         }
-        if all_have_work || tx.stored_last(self.key()).await?.is_none() {
+        if all_have_work || (self.is_from_staff && tx.stored_last(self.key()).await?.is_none()) {
             tx.resolve_unreadable(name, student, None).await?;
         }
         Ok(())

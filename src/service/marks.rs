@@ -19,7 +19,12 @@ impl Service {
         typed: Option<&StudentId>,
     ) -> Result<Ledger> {
         let name = &assignment.name;
-        let assignment = db.find_assignment(name).await?.unwrap_or_else(|| assignment.clone());
+        let assignment = match db.find_assignment(name).await? {
+            Some(current) => current,
+            // It is stored with its first work.
+            None if assignment.plain => assignment.clone(),
+            None => return Err(Error::Conflict(format!("{name} has just been renamed or deleted"))),
+        };
         let student = match typed {
             Some(typed) => Some(self.student_in(db, name, typed).await?),
             None => None,

@@ -8,7 +8,7 @@ use crate::store::{Db, Tx};
 impl Teacher {
     /// Keeps the marks as they stand.
     pub async fn publish(&self, name: AssignmentName, force: bool, request_id: &str) -> Result<Publication> {
-        let request = self.request_id(request_id)?;
+        let request = self.request_for("publish", request_id)?;
         let publish = move |mut tx: Tx| async move {
             let assignment = tx.assignment(&name).await?;
             if let Some(marks) = tx.done_request(request.as_ref()).await? {
@@ -33,13 +33,11 @@ impl Teacher {
 
     /// Students no longer see any of its published marks. Staff still do, as withdrawn.
     pub async fn unpublish(&self, name: AssignmentName, request_id: &str) -> Result<Assignment> {
-        let request = self.request_id(request_id)?;
+        let request = self.request_for("unpublish", request_id)?;
         let withdraw = move |mut tx: Tx| async move {
-            if !tx.was_done(request.as_ref()).await? {
-                if tx.assignment(&name).await?.published.is_none() {
-                    return Err(Error::Conflict(format!("the marks of {name} are not published")));
-                }
-                tx.withdraw_publications(&name).await?;
+            tx.assignment(&name).await?;
+            if !tx.was_done(request.as_ref()).await? && !tx.withdraw_publications(&name).await? {
+                return Err(Error::Conflict(format!("the marks of {name} are not published")));
             }
             tx.assignment(&name).await
         };

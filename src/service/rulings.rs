@@ -22,12 +22,19 @@ impl Staff {
     /// Each role must first see that the ruling is one that it may make.
     pub(super) async fn log_ruling(&self, new: NewRuling, request_id: &str) -> Result<Ruling> {
         let NewRuling { decision, reason, comment, by } = new;
-        let (service, request) = (self.service.clone(), self.request_id(request_id)?);
+        let (staff, request) = (self.clone(), self.request_for("log_ruling", request_id)?);
         let comment = comment.filter(|comment| !comment.trim().is_empty());
         let (by, label) = (self.signature(&by), self.label.clone());
         let rule = move |mut tx: Tx| async move {
             if let Some(ruling) = tx.done_request(request.as_ref()).await? {
-                return tx.ruling(ruling).await;
+                // Its student may have changed class since.
+                let ruling = tx.ruling(ruling).await?;
+                tx.assignment(&ruling.assignment)
+                    .await?
+                    .class
+                    .iter()
+                    .try_for_each(|class| staff.reach_class(class))?;
+                return Ok(ruling);
             }
             let (assignment, student, run, submission) = match &decision {
                 Decision::Score(name, typed, _)
@@ -35,8 +42,10 @@ impl Staff {
                 | Decision::Excuse(name, typed)
                 | Decision::Attempts(name, typed, ..) => {
                     let assignment = tx.assignment(name).await?;
-                    let found =
-                        service.match_one(&mut tx, name, &typed.clone().into(), NamedBy::Person).await?;
+                    let found = staff
+                        .service
+                        .match_one(&mut tx, name, &typed.clone().into(), NamedBy::Person)
+                        .await?;
                     (assignment, found.student, None, None)
                 }
                 &Decision::Void(id) | &Decision::Restore(id) => {

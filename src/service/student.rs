@@ -123,6 +123,7 @@ impl Student {
                 timing,
                 arrived,
                 hunt: false,
+                is_from_staff: false,
             };
             // Sending their latest work again, as after a lost connection, is always harmless.
             let earlier = intake.earlier(&mut tx, &work, modified, &caller.service.suites).await?;

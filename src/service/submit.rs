@@ -67,10 +67,12 @@ impl Teacher {
                 timing,
                 arrived,
                 hunt,
+                is_from_staff: true,
             };
             let earlier = intake.earlier(&mut tx, &work, modified, &service.suites).await?;
+            let is_repeat = earlier.is_some();
             let Taken { run, unchanged, mut notes, .. } = intake.take_singly(&mut tx, &work, earlier).await?;
-            notes.extend(set_aside_misfits(&mut tx, &assignment.name, &found.student).await?);
+            notes.extend(see_to_misfits(&mut tx, &assignment.name, &found.student, is_repeat).await?);
             let notes =
                 found.notes.into_iter().chain(notes).chain(note_on_classes(&mut tx, &scope).await?).collect();
             Ok(Receipt { run: tx.run(run).await?, unchanged, off_roster: found.off_roster, notes })
@@ -108,15 +110,22 @@ impl Teacher {
     }
 }
 
-/// A teacher who enters a student's work by hand has seen to whatever of theirs fitted no part. Gives a note if any did.
-async fn set_aside_misfits(
+/// By entering work that is there already, a teacher says that whatever fitted no part is to be left out.
+/// Gives a note if there is any such.
+async fn see_to_misfits(
     tx: &mut Tx,
     assignment: &AssignmentName,
     student: &StudentId,
+    is_repeat: bool,
 ) -> Result<Option<String>> {
     let unreadable = tx.unreadable(assignment, Some(student)).await?;
     if unreadable.iter().all(|work| work.resolved || work.part.is_some()) {
         return Ok(None);
+    }
+    if !is_repeat {
+        return Ok(Some(
+            "their work that fits no part still holds up their mark; grade it with --part, or run this again to leave it out".into(),
+        ));
     }
     tx.resolve_unreadable(assignment, student, None).await?;
     Ok(Some("their work that fitted no part no longer holds up their mark, and is not graded".into()))

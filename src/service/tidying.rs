@@ -13,7 +13,7 @@ impl Teacher {
         new_name: AssignmentName,
         request_id: &str,
     ) -> Result<Assignment> {
-        let request = self.request_id(request_id)?;
+        let request = self.request_for("rename_assignment", request_id)?;
         self.service.limits().check(Limit::NameBytes, new_name.as_str().len(), "an assignment name")?;
         let rename = move |mut tx: Tx| async move {
             if !tx.was_done(request.as_ref()).await? {
@@ -36,7 +36,7 @@ impl Teacher {
         deletion: Deletion,
         request_id: &str,
     ) -> Result<Deleted> {
-        let request = self.request_id(request_id)?;
+        let request = self.request_for("delete_assignment", request_id)?;
         if deletion == Deletion::DryRun {
             return at_stake(&mut self.service.store.snapshot().await?, &name).await;
         }
@@ -59,7 +59,7 @@ impl Teacher {
 
     /// Gives how many versions it had.
     pub async fn delete_suite(&self, name: SuiteName, dry_run: bool, request_id: &str) -> Result<i64> {
-        let request = self.request_id(request_id)?;
+        let request = self.request_for("delete_suite", request_id)?;
         if dry_run {
             return versions_to_delete(&mut self.service.store.snapshot().await?, &name).await;
         }

@@ -1,19 +1,20 @@
 //! Moves a student to another class, or one id into another, with all their work and marks.
 
-use std::collections::HashSet;
-
 use super::classes::{add_to_class, done_before, not_in_class, remove_from_class};
 use super::rosters::roster_of_class;
 use super::{Service, Teacher};
-use crate::model::text::{list, some_of};
+use crate::identity::names::names_differ;
+use crate::identity::routes::{Routes, routes};
+use crate::model::text::list;
 use crate::model::*;
 use crate::queue::Change;
+use crate::scoring::Rulings;
 use crate::store::{Db, Tx};
 
 impl Teacher {
     /// The work then counts under its new assignments' rules, and on their versions of the suites.
     pub async fn move_student(&self, transfer: Transfer, request_id: &str) -> Result<StudentChanges> {
-        let request = self.request_id(request_id)?;
+        let request = self.request_for("move_student", request_id)?;
         let carry_out = move |mut tx: Tx| async move {
             if tx.was_done(request.as_ref()).await? {
                 return Ok((done_before(), Vec::new()));
@@ -35,7 +36,7 @@ impl Teacher {
         into: StudentId,
         request_id: &str,
     ) -> Result<StudentChanges> {
-        let request = self.request_id(request_id)?;
+        let request = self.request_for("merge_students", request_id)?;
         let merge = move |mut tx: Tx| async move {
             if tx.was_done(request.as_ref()).await? {
                 return Ok(done_before());
@@ -45,7 +46,9 @@ impl Teacher {
                 return Err(Error::Conflict(format!("both ids are {into}, so there is nothing to merge")));
             }
             let (assignments, mut moves) = (tx.assignments_with_work(&from).await?, Vec::new());
+            let mut standing = Vec::new();
             for name in &assignments {
+                standing.push(standing_ruling(&mut tx, [(name, &from), (name, &into)]).await?);
                 for student in [&from, &into] {
                     moves.extend(move_of(&mut tx, (name, student), (name, &into)).await?);
                 }
@@ -53,7 +56,8 @@ impl Teacher {
                 tx.add_author(name, &from.clone().into(), &from, false).await?;
             }
             tx.merge_students(&from, &into).await?;
-            for name in &assignments {
+            for (name, standing) in assignments.iter().zip(standing) {
+                uphold(&mut tx, standing, name, &into).await?;
                 tx.mark_authors_matched(name).await?;
             }
             Ok(StudentChanges {
@@ -133,10 +137,16 @@ async fn change_class(tx: &mut Tx, transfer: &Transfer) -> Result<(StudentChange
             other.id
         )));
     }
+    if let Some(other) = joined.filter(|other| names_differ(other.name.as_deref(), member.name.as_deref())) {
+        let [here, there] = [member, other].map(|member| member.name.as_deref().unwrap_or(""));
+        return Err(Error::Conflict(format!(
+            "{student} is {here} in {from} but {there} in {to}; if they are one person, correct the name with `snapjudge class add`"
+        )));
+    }
     let with_work = tx.assignments_with_work(student).await?;
     let (sources, targets) = (tx.assignments_of_class(from).await?, tx.assignments_of_class(to).await?);
-    let Routes { pairs, left_behind } = routes(transfer, &sources, &targets, &with_work)?;
-    if leaver.is_none() && pairs.is_empty() {
+    let Routes { moves, forwards, notes } = routes(transfer, &sources, &targets, &with_work)?;
+    if leaver.is_none() && moves.is_empty() {
         return Err(not_in_class(typed, from));
     }
 
@@ -145,20 +155,65 @@ async fn change_class(tx: &mut Tx, transfer: &Transfer) -> Result<(StudentChange
         changes = add_to_class(tx, to, vec![member.clone()]).await?;
     }
     let mut runs = Vec::new();
-    for (source, target) in pairs {
+    for (source, target) in &moves {
         for before in [source, target] {
             changes.moves.extend(move_of(tx, (&before.name, student), (&target.name, student)).await?);
         }
+        let standing = standing_ruling(tx, [(&source.name, student), (&target.name, student)]).await?;
+        withdraw_marks_held_back(tx, source, student).await?;
         tx.move_work(student, &source.name, &target.name).await?;
+        uphold(tx, standing, &target.name, student).await?;
         runs.extend(grade_on_its_versions(tx, target, student).await?);
+    }
+    for (source, target) in moves.iter().chain(&forwards) {
+        tx.forward_work(student, &source.name, &target.name).await?;
     }
     if leaver.is_some() {
         changes.removed = remove_from_class(tx, from, &old_class, student).await?.removed;
     }
-    changes.notes.extend(left_behind.iter().map(|name| {
-        format!("their work stays in {name}, since {to} has no assignment on the same suites; once it has, move them again")
-    }));
+    changes.notes.extend(notes);
     Ok((changes, runs))
+}
+
+/// An exam's mark that is published, and not yet shown, must not come out under another assignment's dates.
+async fn withdraw_marks_held_back(tx: &mut Tx, assignment: &Assignment, student: &StudentId) -> Result<()> {
+    let disclosure = tx.disclosure(assignment).await?;
+    for (_, given) in tx.published_marks(student, Some(&assignment.name)).await? {
+        if !disclosure.shows(&given) {
+            tx.withdraw_mark(&assignment.name, student, given.created).await?;
+        }
+    }
+    Ok(())
+}
+
+/// The ruling that decides the mark in either of two records that are about to be one. Two that disagree are refused.
+async fn standing_ruling(db: &mut Db, records: [(&AssignmentName, &StudentId); 2]) -> Result<Option<Ruling>> {
+    let mut standing = Vec::new();
+    for (assignment, student) in records {
+        standing.extend(Rulings(db.rulings(assignment, Some(student)).await?).on_the_mark().cloned());
+    }
+    match &standing[..] {
+        [one, other] if one.score != other.score => Err(Error::Conflict(format!(
+            "the marks of {} in {} and of {} in {} have rulings that disagree; undo one with `snapjudge mark clear`",
+            one.student, one.assignment, other.student, other.assignment
+        ))),
+        _ => Ok(standing.pop()),
+    }
+}
+
+/// Logs a ruling again if, in the joined log, the undoing of another now comes after it.
+async fn uphold(
+    tx: &mut Tx,
+    standing: Option<Ruling>,
+    assignment: &AssignmentName,
+    student: &StudentId,
+) -> Result<()> {
+    if let Some(ruling) = standing
+        && Rulings(tx.rulings(assignment, Some(student)).await?).on_the_mark().is_none()
+    {
+        tx.add_ruling(&Ruling { assignment: assignment.clone(), student: student.clone(), ..ruling }).await?;
+    }
+    Ok(())
 }
 
 /// Gives the runs that are not finished.
@@ -178,69 +233,4 @@ async fn grade_on_its_versions(
         }
     }
     Ok(runs)
-}
-
-/// Where each of a student's assignments with work leads.
-#[derive(Default)]
-struct Routes<'a> {
-    pairs: Vec<(&'a Assignment, &'a Assignment)>,
-    left_behind: Vec<&'a AssignmentName>,
-}
-
-fn have_the_same_suites(a: &Assignment, b: &Assignment) -> bool {
-    HashSet::<SuiteName>::from_iter(a.part_names()) == HashSet::from_iter(b.part_names())
-}
-
-fn routes<'a>(
-    transfer: &Transfer,
-    sources: &'a [Assignment],
-    targets: &'a [Assignment],
-    with_work: &[AssignmentName],
-) -> Result<Routes<'a>> {
-    let refuse = |why: String| {
-        Err(Error::Conflict(format!("{why}, so nothing was moved; say where work goes with --pair OLD NEW")))
-    };
-    let find = |among: &'a [Assignment], name: &AssignmentName, class: &ClassName| {
-        let found = among.iter().find(|assignment| assignment.name == *name);
-        found.ok_or_else(|| Error::NotFound(format!("the class {class} has no assignment named {name}")))
-    };
-    let mut named = Vec::new();
-    for pair in &transfer.pairs {
-        let (source, target) =
-            (find(sources, &pair.from, &transfer.from)?, find(targets, &pair.to, &transfer.to)?);
-        if !have_the_same_suites(source, target) {
-            return Err(Error::Conflict(format!("{} and {} are not on the same suites", pair.from, pair.to)));
-        }
-        named.push((&source.name, target));
-    }
-
-    let mut routes = Routes::default();
-    for source in sources.iter().filter(|source| with_work.contains(&source.name)) {
-        let mut fitting: Vec<&Assignment> =
-            named.iter().filter(|(from, _)| **from == source.name).map(|(_, target)| *target).collect();
-        if fitting.is_empty() {
-            let is_free = |target: &Assignment| named.iter().all(|(_, taken)| taken.name != target.name);
-            fitting = targets
-                .iter()
-                .filter(|target| have_the_same_suites(source, target) && is_free(target))
-                .collect();
-        }
-        match fitting[..] {
-            [] => routes.left_behind.push(&source.name),
-            [target] => {
-                if let Some((other, _)) = routes.pairs.iter().find(|(_, taken)| taken.name == target.name) {
-                    return refuse(format!(
-                        "the work in {} and in {} would both go to {}",
-                        other.name, source.name, target.name
-                    ));
-                }
-                routes.pairs.push((source, target));
-            }
-            _ => {
-                let names: Vec<_> = fitting.iter().map(|target| &target.name).collect();
-                return refuse(format!("the work in {} could go to any of {}", source.name, some_of(&names)));
-            }
-        }
-    }
-    Ok(routes)
 }

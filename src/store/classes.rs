@@ -1,5 +1,7 @@
 //! Classes. Their students are in `rosters`.
 
+use std::collections::HashMap;
+
 use sqlx::{AssertSqlSafe, FromRow};
 
 use super::columns::{Time, json_rows};
@@ -58,13 +60,17 @@ impl Db {
         query.bind(name).fetch_optional(self.sql()).await?.ok_or_else(|| no_such_class(name))
     }
 
-    /// The names that classes give to any of these.
-    pub async fn names_in_classes(&mut self, ids: &[StudentId]) -> Result<Vec<(StudentId, String)>> {
+    /// For each of these that a class gives a name, one such class and the name.
+    pub async fn names_in_classes(
+        &mut self,
+        ids: &[StudentId],
+    ) -> Result<HashMap<StudentId, (ClassName, String)>> {
         let query = sqlx::query_as(
-            "SELECT student, members.name FROM members JOIN classes USING (roster)
+            "SELECT student, classes.name, members.name FROM members JOIN classes USING (roster)
              WHERE student IN (SELECT value FROM json_each(?)) AND members.name IS NOT NULL",
         );
-        Ok(query.bind(json_rows(ids.iter().map(StudentId::as_str))).fetch_all(self.sql()).await?)
+        let rows = query.bind(json_rows(ids.iter().map(StudentId::as_str))).fetch_all(self.sql()).await?;
+        Ok(rows.into_iter().map(|(student, class, name)| (student, (class, name))).collect())
     }
 
     /// Whether any of the classes has one of these students, or work of theirs.

@@ -155,12 +155,32 @@ impl Tx {
         Ok(())
     }
 
-    pub async fn withdraw_publications(&mut self, assignment: &AssignmentName) -> Result<()> {
+    /// One student's marks from the publication that was made at `created`.
+    pub async fn withdraw_mark(
+        &mut self,
+        assignment: &AssignmentName,
+        student: &StudentId,
+        created: Timestamp,
+    ) -> Result<()> {
+        let query = sqlx::query(
+            "UPDATE published_marks SET withdrawn = ? WHERE assignment = ? AND student = ? AND created = ? AND withdrawn IS NULL",
+        );
+        query
+            .bind(Time::now())
+            .bind(assignment)
+            .bind(student)
+            .bind(Time(created))
+            .execute(self.sql())
+            .await?;
+        Ok(())
+    }
+
+    /// With any marks that students brought from another class. False if there was nothing to withdraw.
+    pub async fn withdraw_publications(&mut self, assignment: &AssignmentName) -> Result<bool> {
         let query = sqlx::query(
             "UPDATE publications SET withdrawn = ?2 WHERE assignment = ?1 AND withdrawn IS NULL;
              UPDATE published_marks SET withdrawn = ?2 WHERE assignment = ?1 AND withdrawn IS NULL",
         );
-        query.bind(assignment).bind(Time::now()).execute(self.sql()).await?;
-        Ok(())
+        Ok(query.bind(assignment).bind(Time::now()).execute(self.sql()).await?.rows_affected() > 0)
     }
 }

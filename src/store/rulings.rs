@@ -23,6 +23,7 @@ struct RulingRow {
     ruled_by: String,
     label: Option<String>,
     created: Time,
+    moved: Option<Time>,
 }
 
 impl From<RulingRow> for Ruling {
@@ -73,17 +74,20 @@ impl Db {
         Ok(query.fetch_all(self.sql()).await?.into_iter().map(Into::into).collect())
     }
 
-    /// Everybody's in one assignment. Oldest first.
+    /// Everybody's in one assignment, oldest first. One that came with a move is dated from the move.
     pub(super) async fn extensions(&mut self, assignment: &AssignmentName) -> Result<Vec<Ruling>> {
         let query = sqlx::query_as::<_, RulingRow>(
-            "SELECT * FROM rulings WHERE assignment = ? AND kind = 'extend' ORDER BY id",
+            "SELECT * FROM rulings WHERE assignment = ? AND kind = 'extend' ORDER BY coalesce(moved, created), id",
         );
-        Ok(query.bind(assignment).fetch_all(self.sql()).await?.into_iter().map(Into::into).collect())
+        let as_of_here =
+            |row: RulingRow| RulingRow { created: row.moved.unwrap_or(row.created), ..row }.into();
+        Ok(query.bind(assignment).fetch_all(self.sql()).await?.into_iter().map(as_of_here).collect())
     }
 
     pub async fn ruling(&mut self, id: i64) -> Result<Ruling> {
         let query = sqlx::query_as::<_, RulingRow>("SELECT * FROM rulings WHERE id = ?");
-        Ok(query.bind(id).fetch_one(self.sql()).await?.into())
+        let deleted = || Error::NotFound("that ruling was made, and has since been deleted".into());
+        Ok(query.bind(id).fetch_optional(self.sql()).await?.ok_or_else(deleted)?.into())
     }
 }
 

@@ -2,6 +2,7 @@
 
 use sqlx::AssertSqlSafe;
 
+use super::columns::Time;
 use super::{Db, Tx};
 use crate::identity::names::fold;
 use crate::model::platform::{FORMER_ID, MOODLE};
@@ -12,7 +13,7 @@ pub(super) const STUDENTS_RECORDS: [&str; 5] =
     ["submissions", "runs", "rulings", "unreadable", "published_marks"];
 
 impl Db {
-    /// Each student who took their work from this assignment, with the one that it is in now.
+    /// Each student who has left this assignment's class, with the one that their work for it goes to.
     pub async fn moved_work(
         &mut self,
         assignment: &AssignmentName,
@@ -37,15 +38,29 @@ impl Tx {
         let query = sqlx::query(AssertSqlSafe(format!(
             "UPDATE submissions SET author = NULL WHERE {THEIRS};
              UPDATE unreadable SET author = NULL WHERE {THEIRS};
+             UPDATE rulings SET moved = ?5 WHERE {THEIRS};
              {records}
              INSERT OR IGNORE INTO authors (assignment, platform, given_id, folded, name, student, matched)
-             SELECT ?3, platform, given_id, folded, name, student, TRUE FROM authors WHERE {THEIRS} AND platform != ?4;
-             DELETE FROM moved_work WHERE student = ?1 AND assignment = ?3;
-             UPDATE moved_work SET moved_to = ?3 WHERE student = ?1 AND moved_to = ?2;
-             INSERT OR REPLACE INTO moved_work VALUES (?2, ?1, ?3)"
+             SELECT ?3, platform, given_id, folded, name, student, TRUE FROM authors WHERE {THEIRS} AND platform != ?4"
         )));
         // Moodle's numbers belong to one assignment.
-        query.bind(student).bind(from).bind(to).bind(MOODLE).execute(self.sql()).await?;
+        query.bind(student).bind(from).bind(to).bind(MOODLE).bind(Time::now()).execute(self.sql()).await?;
+        Ok(())
+    }
+
+    /// Notes where work of theirs that comes later for `from` is to go.
+    pub async fn forward_work(
+        &mut self,
+        student: &StudentId,
+        from: &AssignmentName,
+        to: &AssignmentName,
+    ) -> Result<()> {
+        let query = sqlx::query(
+            "DELETE FROM moved_work WHERE student = ?1 AND assignment = ?3;
+             UPDATE moved_work SET moved_to = ?3 WHERE student = ?1 AND moved_to = ?2;
+             INSERT OR REPLACE INTO moved_work VALUES (?2, ?1, ?3)",
+        );
+        query.bind(student).bind(from).bind(to).execute(self.sql()).await?;
         Ok(())
     }
 

@@ -66,11 +66,8 @@ fn a_term_from_the_first_homework_to_the_gradebook() {
     teacher("grade b --assignment 10B/hw --handed-in 2026-03-01");
     let table = rows(&teacher("grade late --assignment 10A/hw --handed-in 2026-03-07").stdout);
     assert_eq!(table[0], "STUDENT NAME RUN 1 2 sample SCORE LATE MARK VERDICT NOTE");
-    assert_eq!(table[1], "s101 Pupil One 7 40 60 1/1 100/100 1d 1s late 75 accepted");
-    assert!(
-        table[2].starts_with("s102 Pupil Two 8 0 60 0/1 60/100 1d 1s late 45 wrong_answer "),
-        "{table:?}"
-    );
+    assert_eq!(table[1], "s101 Pupil One 7 40 60 1/1 100/100 1d late 75 accepted");
+    assert!(table[2].starts_with("s102 Pupil Two 8 0 60 0/1 60/100 1d late 45 wrong_answer "), "{table:?}");
     assert_eq!([marks("10A/hw"), marks("10B/hw")], ["s101 75, s102 45, s103 100", "s201 100, s202 40"]);
 
     // A late joiner is let off the homework, and s103 moves to where their work was late.
@@ -185,6 +182,8 @@ fn a_wrong_name_a_duplicate_or_a_missing_class_gets_one_sentence_and_changes_not
     desk.write("sheet.txt", "ROSE ROSE SCARLET").write("twice.csv", "id,name\ns1,One\ns1,Two\n");
     desk.run("assignment create hw --class 10A --suite tag").status(0);
     desk.run("assignment create other --suite tag").status(0);
+    desk.write("own/snap.c", always("ROSE")).write("own/birds.c", always("SAFE"));
+    desk.run("assignment create two --suite snap --suite birds").status(0);
     desk.run("grade sheet.txt --assignment hw --student s101").status(0);
     let everything = || {
         [
@@ -222,6 +221,7 @@ fn a_wrong_name_a_duplicate_or_a_missing_class_gets_one_sentence_and_changes_not
         ("suite delete tag --yes", "in use by \"hw\" and \"other\""),
         ("suite delete brids --yes", "no suite named"),
         ("grade sheet.txt --assignment hw --student s101 --part birds", "no part named"),
+        ("grade own --assignment two", "say whose it is with --student"),
         ("token create --assistant --class 10A --class 10C", "no class named"),
         ("gradebook --class 10C", "no class named"),
         ("comment add 99 good", "no run 99"),

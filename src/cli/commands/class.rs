@@ -98,7 +98,9 @@ pub async fn run(command: ClassCommand, session: &Session, out: &mut Output) -> 
     match command {
         ClassCommand::Create { name, roster } => {
             let members = session.read_roster(roster.as_deref())?.unwrap_or_default();
-            print(out, &[client.create_class(name, members).await?]);
+            let (class, notes) = client.create_class(name, members).await?;
+            notes.iter().for_each(view::note);
+            print(out, &[class]);
         }
         ClassCommand::List { name: Some(class), .. } => {
             print_members(out, &class, &client.members(&class).await?)

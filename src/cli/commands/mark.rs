@@ -114,7 +114,8 @@ pub async fn run(command: MarkCommand, session: &Session, out: &mut Output) -> R
                 student.or(client.caller().await?.student).context("say whose marks, with --student")?;
             let histories = client.marks_of(&student).await?;
             if histories.is_empty() && !out.json {
-                view::note(format_args!("{student} has no marks"));
+                let kind = if client.caller().await?.student.is_some() { "published marks" } else { "marks" };
+                view::note(format_args!("{student} has no {kind}"));
             }
             histories.iter().for_each(|history| print_history(out, history));
             return Ok(Exit::Done);

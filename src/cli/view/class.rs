@@ -54,7 +54,7 @@ pub fn class_table(rows: &[ClassRow]) -> TextTable {
         cells.extend([
             Cell::optional(run.and_then(Run::score)),
             Cell::optional(row.late_seconds.map(how_late)),
-            Cell::optional(row.mark.as_ref().map(Mark::score_or_status)),
+            Cell::optional(row.mark.as_ref().map(mark_text)),
             run.map_or(Cell::new("ungraded"), outcome),
             Cell::optional(cause(row).as_deref().map(|cause| shorten(cause, LONGEST_NOTE))),
         ]);
@@ -66,6 +66,14 @@ pub fn class_table(rows: &[ClassRow]) -> TextTable {
         .chain(titles)
         .chain(["SCORE", "LATE", "MARK", "VERDICT", "NOTE"]);
     TextTable::new(header, rows.iter().map(cells))
+}
+
+/// With several parts, it is out of more than the score beside it.
+fn mark_text(mark: &Mark) -> String {
+    match mark.score {
+        Some(score) if !mark.parts.is_empty() => format!("{score}/{}", mark.max_score),
+        _ => mark.score_or_status(),
+    }
 }
 
 /// A group's points, or how many of its cases passed.

@@ -40,7 +40,13 @@ pub fn read_download(
     limits: Limits,
 ) -> Result<Download> {
     path.metadata().map_err(|error| file_error(path, error))?;
+    let is_named = student.is_some();
     let mut download = sort_by_student(path, student, parts, limits)?;
+    let is_a_part = |files: &StudentFiles| named_exactly(&files.student, parts.several()).is_some();
+    if !is_named && !download.students.is_empty() && download.students.iter().all(is_a_part) {
+        let cause = format!("{} is named only by part, so say whose it is with --student", path.display());
+        return Err(Error::invalid("student", cause));
+    }
     if let Some(part) = named_exactly(&own_name(path), parts.several()) {
         download.students.iter_mut().for_each(|files| files.found_in(part));
     }

@@ -91,3 +91,14 @@ async fn a_comment_changes_no_mark_outlives_a_regrade_and_waits_for_an_exams_mar
     assert_eq!(seen, [Comment { label: None, ..own }]);
     assert_eq!(course.marks().await, "s101 20, s102 missing");
 }
+
+#[tokio::test]
+async fn a_request_id_that_is_used_for_another_call_gives_nothing_away() {
+    let own = Course::with_classes(dated(Policy::Best)).await;
+    let other = own.for_class("B/hw", &["w"], Rules::default()).await;
+    other.rule(Decision::Excuse(name("B/hw"), id("s201"))).await;
+    let (run, assistant) = (own.enter("s101", "20", None).await.id, own.assistant("A").await);
+    assistant.add_comment(comment_on(run, "good"), "r1").await.unwrap();
+    let extension = ruling(Decision::Extend(name("A/hw"), id("s101"), march(12)));
+    assert_eq!(assistant.rule(extension, "r1").await.unwrap().kind, RulingKind::Extend);
+}

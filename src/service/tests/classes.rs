@@ -189,3 +189,70 @@ async fn an_archived_class_keeps_its_marks_and_takes_nothing_new() {
     course.teacher.archive_class(class("A"), false).await.unwrap();
     course.add("A", &["s103"]).await.unwrap();
 }
+
+#[tokio::test]
+async fn an_id_is_one_person_in_every_class() {
+    let course = Course::with_classes(Rules::default()).await;
+    course.add("A", &["12,Pupil Twelve"]).await.unwrap();
+    refused(course.add("B", &["12,Another Pupil"]).await, "12 is Pupil Twelve in the class A");
+    refused(course.add("B", &["q1", "Q1"]).await, "one id");
+    refused(course.teacher.create_class(class("a"), Vec::new(), "").await, "the class A exists");
+    assert!(course.add("B", &["12,Twelve Pupil"]).await.unwrap().notes.is_empty());
+    assert!(
+        course.add("B", &["s101,Another Pupil"]).await.unwrap().notes[0].contains("Pupil One in the class A")
+    );
+    refused(course.transfer("s101", "A", "B", &[]).await, "Another Pupil in B");
+}
+
+#[tokio::test]
+async fn a_download_that_is_first_graded_after_a_move_follows_the_student() {
+    let old = Course::with_classes(Rules::default()).await;
+    let new = old.for_class("B/hw", &["w"], Rules::default()).await;
+    old.transfer("s101", "A", "B", &[]).await.unwrap();
+    let download = [moodle("7", "Pupil One", "20"), moodle("8", "Pupil Two", "30")];
+    for _ in 0..2 {
+        assert!(old.import(&download).await.iter().all(HandInReceipt::is_in_order));
+        assert_eq!([old.marks().await, new.marks().await], ["s102 30", "s101 20, s201 missing"]);
+    }
+}
+
+#[tokio::test]
+async fn a_move_lets_no_exam_result_out_and_hides_none() {
+    let exam = |closes| Rules { exam: true, closes, ..Rules::default() };
+    let old = Course::with_classes(exam(Some(in_hours(1)))).await;
+    let homework = old.for_class("B/hw", &["w"], Rules::default()).await;
+    old.enter("s101", "20", None).await;
+    old.rule(Decision::Extend(name("A/hw"), id("s101"), in_hours(2))).await;
+    old.publish().await;
+    assert!(old.transfer("s101", "A", "B", &[]).await.unwrap().notes[0].contains("is an exam"));
+    assert_eq!(homework.marks().await, "s101 missing, s201 missing");
+
+    old.for_class("B/exam", &["w"], exam(Some(march(1))))
+        .await
+        .teacher
+        .publish(name("B/exam"), false, "")
+        .await
+        .unwrap();
+    old.transfer("s101", "A", "B", &[["A/hw", "B/exam"]]).await.unwrap();
+    let published = async |student| {
+        let marks = old.student(student).await.marks(&id(student), "", 10).await.unwrap();
+        Vec::from_iter(
+            marks
+                .into_iter()
+                .flat_map(|marks| MarkHistory::from(marks).published)
+                .map(|given| given.mark.score),
+        )
+    };
+    assert_eq!([published("s101").await, published("s201").await], [[None], [None]]);
+}
+
+#[tokio::test]
+async fn a_merge_refuses_rulings_that_disagree_and_keeps_the_one_that_is_left() {
+    let course = Course::with_classes(Rules::default()).await;
+    course.rule(Decision::Score(name("A/hw"), id("s101"), Some(Points::whole(90)))).await;
+    course.rule(Decision::Excuse(name("A/hw"), id("s102"))).await;
+    refused(course.teacher.merge_students(id("s102"), id("s101"), "").await, "disagree");
+    course.rule(Decision::Score(name("A/hw"), id("s102"), None)).await;
+    course.teacher.merge_students(id("s102"), id("s101"), "").await.unwrap();
+    assert_eq!(course.marks().await, "s101 90");
+}

@@ -119,3 +119,17 @@ async fn a_part_may_be_added_but_one_with_work_must_stay() {
     assert_eq!(course.gradebook().await[0].max_score, Points::whole(200));
     assert_eq!(course.marks().await, "s101 20, s102 missing");
 }
+
+#[tokio::test]
+async fn work_that_fits_no_part_is_left_out_only_on_a_teachers_word() {
+    let course = in_two_parts(Rules::default()).await;
+    course.import(&[file("s101", FULL)]).await;
+    let own = NewSubmission { part: Some(suite("w")), ..course.submission("s101", program("20")) };
+    let student = course.student("s101").await;
+    let run = Run::from(student.submit(own, jiff::Timestamp::now()).await.unwrap().run).id;
+    student.finished_run(run).await.unwrap();
+    for marks in ["s101 ungraded, s102 missing", "s101 30, s102 missing"] {
+        course.enter_part("s101", "w", "30", None).await;
+        assert_eq!(course.marks().await, marks);
+    }
+}
