@@ -79,6 +79,11 @@ impl Run {
         }
     }
 
+    /// It has been cut down for a student or an assistant, so that its only cases are the samples.
+    pub fn hides_cases(&self) -> bool {
+        self.groups().iter().any(|group| group.cases == 0)
+    }
+
     /// Refuses an upload.
     pub fn students_work(&self) -> Result<&GradedWork> {
         self.work()

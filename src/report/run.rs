@@ -88,7 +88,7 @@ fn case_table(run: &Run, cases: &[CaseResult]) -> Markup {
         .take(MOST_CASES)
         .collect();
     html! {
-        h2 { @if run.groups().iter().any(|group| group.cases == 0) { "Samples" } @else { "Cases" } }
+        h2 { @if run.hides_cases() { "Samples" } @else { "Cases" } }
         @if shown.len() < cases.len() { p.aside { "Of " (cases.len()) " cases, these are the first that did not pass." } }
         div.wide { table {
             tr { th { "Case" } th { "Verdict" } th { "Answer" } th { "Given" } th { "CPU ms" } th { "KiB" } th { "Note" } }

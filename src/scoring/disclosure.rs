@@ -4,15 +4,23 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 
-use crate::model::{PublishedMark, Rules, Ruling, StudentId};
+use crate::model::{PublishedMark, Rules, StudentId};
 
 /// What one assignment's students may see at one moment.
 pub struct Disclosure {
     pub rules: Rules,
     /// Everybody's, oldest first. Like `first_published`, it matters only for an exam.
-    pub extensions: Vec<Ruling>,
+    pub extensions: Vec<Extension>,
     pub first_published: Option<Timestamp>,
     pub now: Timestamp,
+}
+
+/// One student's own due time.
+pub struct Extension {
+    pub student: StudentId,
+    /// When it was given, or came here with a student who changed class.
+    pub given: Timestamp,
+    pub due: Timestamp,
 }
 
 /// Why a student sees only the samples of their runs.
@@ -29,12 +37,12 @@ impl Disclosure {
         let Some(closes) = self.rules.closes.filter(|_| self.rules.exam) else { return published };
         let (mut shown_from, mut own_ends) = (published.max(closes), HashMap::new());
         for extension in &self.extensions {
-            if extension.created > shown_from {
+            if extension.given > shown_from {
                 break;
             }
-            own_ends.insert(&extension.student, extension.due.unwrap_or(closes));
+            own_ends.insert(&extension.student, extension.due);
             shown_from =
-                own_ends.values().copied().fold(published.max(closes).max(extension.created), Timestamp::max);
+                own_ends.values().copied().fold(published.max(closes).max(extension.given), Timestamp::max);
         }
         shown_from
     }
@@ -51,7 +59,7 @@ impl Disclosure {
     pub fn withheld_from(&self, student: &StudentId) -> Option<Withheld> {
         let own = self.extensions.iter().rfind(|extension| extension.student == *student);
         let is_sitting =
-            self.rules.closing_time(own.and_then(|own| own.due)).is_some_and(|closes| self.now <= closes);
+            self.rules.closing_time(own.map(|own| own.due)).is_some_and(|closes| self.now <= closes);
         match self.first_published {
             _ if !self.rules.exam => None,
             None => Some(Withheld::UntilPublished),
@@ -63,7 +71,6 @@ impl Disclosure {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{AssignmentName, RulingKind};
 
     fn at(second: i64) -> Timestamp {
         Timestamp::from_second(second).unwrap()
@@ -71,31 +78,15 @@ mod tests {
 
     /// An exam that closes at 10. Each extension is its student, when it was given, and when it ends.
     fn exam(published: i64, extensions: &[(&str, i64, i64)], now: i64) -> Disclosure {
-        let ruling = |&(student, created, due): &(&str, i64, i64)| {
-            let (score, run, submission, attempts, part, reason, comment, by, label) = Default::default();
-            let (assignment, student) = (AssignmentName::new("a").unwrap(), StudentId::new(student).unwrap());
-            let (kind, due, created) = (RulingKind::Extend, Some(at(due)), at(created));
-            Ruling {
-                assignment,
-                student,
-                kind,
-                score,
-                run,
-                submission,
-                due,
-                attempts,
-                part,
-                reason,
-                comment,
-                by,
-                label,
-                created,
-            }
+        let extension = |&(student, given, due): &(&str, i64, i64)| Extension {
+            student: StudentId::new(student).unwrap(),
+            given: at(given),
+            due: at(due),
         };
         let rules = Rules { exam: true, closes: Some(at(10)), ..Rules::default() };
         Disclosure {
             rules,
-            extensions: extensions.iter().map(ruling).collect(),
+            extensions: extensions.iter().map(extension).collect(),
             first_published: Some(at(published)),
             now: at(now),
         }

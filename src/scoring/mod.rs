@@ -3,6 +3,7 @@
 mod audit;
 mod compare;
 mod disclosure;
+mod handing_in;
 mod hints;
 mod lateness;
 mod ledger;
@@ -14,12 +15,12 @@ mod score;
 mod sheet;
 mod statement;
 mod term;
-mod terms;
 mod upload;
 
 pub use audit::Auditor;
 pub use compare::{Comparison, compare_output, compare_typed};
-pub use disclosure::{Disclosure, Withheld};
+pub use disclosure::{Disclosure, Extension, Withheld};
+pub use handing_in::{handing_in, languages, part_heading};
 pub use hints::{Diagnosis, MistakeSearch, slip_of_form};
 pub use lateness::seconds_late;
 pub use ledger::{Ledger, Unread};
@@ -28,5 +29,4 @@ pub use score::{grading, max_score};
 pub use sheet::{bind_sheet, carry_over, mark_sheet};
 pub use statement::{LONGEST_SAMPLE, file_names, statement};
 pub use term::TermTotals;
-pub use terms::{handing_in, languages, part_heading};
 pub use upload::{assign_points, judge_case};

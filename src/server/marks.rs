@@ -59,15 +59,10 @@ impl v1::mark_service_server::MarkService for Api {
     }
 
     async fn rule(&self, request: Request<v1::RuleRequest>) -> Reply<v1::RuleResponse> {
-        let (caller, request) = from_caller(request)?;
-        caller.clone().staff()?;
+        let (staff, request) = from_staff(request)?;
         let decision = request.clone().to_model()?;
         let v1::RuleRequest { reason, comment, by, request_id, .. } = request;
-        let new = NewRuling { decision, reason, comment, by };
-        let ruling = match caller {
-            Caller::Assistant(assistant) => assistant.rule(new, &request_id).await?,
-            other => other.teacher()?.rule(new, &request_id).await?,
-        };
+        let ruling = staff.rule(NewRuling { decision, reason, comment, by }, &request_id).await?;
         Ok(Response::new(v1::RuleResponse { ruling: Some(ruling.to_wire()) }))
     }
 

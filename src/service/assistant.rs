@@ -45,15 +45,4 @@ impl Assistant {
         self.reach_run(&mut db, run).await?;
         sample_input_piece(&mut db, run, sequence, position).await
     }
-
-    /// The only ruling that they may make is an extension.
-    pub async fn rule(&self, new: NewRuling, request_id: &str) -> Result<Ruling> {
-        let Decision::Extend(assignment, ..) = &new.decision else {
-            return self
-                .service
-                .deny("an assistant may give extensions, and only a teacher may make other rulings");
-        };
-        self.reach_scope(&Scope::Assignment(assignment.clone())).await?;
-        self.log_ruling(new, request_id).await
-    }
 }

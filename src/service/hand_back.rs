@@ -27,10 +27,12 @@ pub async fn own_page(
     }
     // A comment was written to be read, even if later work counts in place of what it is on.
     let mut commented = Vec::new();
-    for (submission, run) in db.commented_work(&name, student).await? {
+    let with_comments =
+        if withheld.is_none() { db.commented_work(&name, student).await? } else { Vec::new() };
+    for (submission, run) in with_comments {
         let is_counted =
             counted.iter().any(|shown| shown.run.work().is_some_and(|work| work.submission == submission));
-        if !is_counted && withheld.is_none() {
+        if !is_counted {
             let run = db.run(run).await?;
             commented.push(shown_to_student(db, &run, None).await?);
         }

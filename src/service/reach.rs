@@ -7,6 +7,10 @@ use crate::model::*;
 use crate::store::Db;
 
 impl Staff {
+    pub(super) fn is_a_teacher(&self) -> bool {
+        self.classes.is_none()
+    }
+
     pub(super) fn reaches(&self, class: Option<&ClassName>) -> bool {
         self.classes.as_ref().is_none_or(|own| class.is_some_and(|class| own.contains(class)))
     }
@@ -21,7 +25,7 @@ impl Staff {
 
     pub(super) async fn reach_scope(&self, scope: &Scope) -> Result<()> {
         match scope {
-            _ if self.classes.is_none() => Ok(()),
+            _ if self.is_a_teacher() => Ok(()),
             Scope::Suite(_) => self.service.deny("an assistant must name an assignment, with --assignment"),
             Scope::Assignment(name) => {
                 let found = self.service.store.read().await?.find_assignment(name).await?;
@@ -35,7 +39,7 @@ impl Staff {
 
     pub(super) async fn reach_run(&self, db: &mut Db, id: RunId) -> Result<Run> {
         let run = db.run(id).await?;
-        let class = match run.work().filter(|_| self.classes.is_some()) {
+        let class = match run.work().filter(|_| !self.is_a_teacher()) {
             Some(work) => db.assignment(&work.assignment).await?.class,
             None => None,
         };
@@ -58,6 +62,6 @@ impl Staff {
     }
 
     pub(super) fn reach_everything(&self) -> Result<()> {
-        if self.classes.is_none() { Ok(()) } else { self.service.deny(ONLY_A_TEACHER) }
+        if self.is_a_teacher() { Ok(()) } else { self.service.deny(ONLY_A_TEACHER) }
     }
 }

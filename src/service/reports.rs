@@ -30,10 +30,6 @@ async fn shown_in_full(db: &mut Db, run: Run) -> Result<ShownRun> {
 }
 
 impl Staff {
-    fn sees_hidden_cases(&self) -> bool {
-        self.classes.is_none()
-    }
-
     pub async fn report(&self, subject: ReportSubject) -> Result<Report> {
         let (id, is_for_student) = match subject {
             ReportSubject::Run(id) => (id, false),
@@ -49,7 +45,7 @@ impl Staff {
         let shown = if is_for_student {
             let withheld = withheld(&mut db, &run).await?;
             shown_to_student(&mut db, &run, withheld).await?
-        } else if self.sees_hidden_cases() {
+        } else if self.is_a_teacher() {
             shown_in_full(&mut db, run).await?
         } else {
             shown_to_student(&mut db, &run, None).await?
@@ -78,7 +74,7 @@ impl Staff {
         }
         let about =
             in_all_classes.map_or(assignments[0].name.to_string(), |suite| format!("{suite} in all classes"));
-        let with_cases = self.sees_hidden_cases();
+        let with_cases = self.is_a_teacher();
         blocking(move |_| Ok(class_page(&about, &books, &runs, with_cases).into())).await
     }
 
@@ -86,7 +82,7 @@ impl Staff {
     async fn with_failures(&self, id: RunId) -> Result<RunWithCases> {
         let mut db = self.service.store.read().await?;
         let run = db.run(id).await?;
-        if !self.sees_hidden_cases() {
+        if !self.is_a_teacher() {
             return Ok(RunWithCases { run: StudentRun::new(&run, None)?.into(), cases: Vec::new() });
         }
         let cases = db.run_cases(CaseQuery { only_failed: true, ..CaseQuery::all(id) }, None).await?;

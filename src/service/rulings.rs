@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{Staff, Teacher};
+use super::Staff;
 use crate::identity::NamedBy;
 use crate::model::text::count;
 use crate::model::*;
@@ -12,17 +12,18 @@ use crate::store::Tx;
 /// The most attempts that one ruling adds or takes back.
 const MOST_ATTEMPTS: i64 = 1000;
 
-impl Teacher {
-    pub async fn rule(&self, new: NewRuling, request_id: &str) -> Result<Ruling> {
-        self.log_ruling(new, request_id).await
-    }
-}
-
 impl Staff {
-    /// Each role must first see that the ruling is one that it may make.
-    pub(super) async fn log_ruling(&self, new: NewRuling, request_id: &str) -> Result<Ruling> {
+    /// The only ruling that an assistant may make is an extension.
+    pub async fn rule(&self, new: NewRuling, request_id: &str) -> Result<Ruling> {
+        if let Decision::Extend(assignment, ..) = &new.decision {
+            self.reach_scope(&Scope::Assignment(assignment.clone())).await?;
+        } else if !self.is_a_teacher() {
+            return self
+                .service
+                .deny("an assistant may give extensions, and only a teacher may make other rulings");
+        }
         let NewRuling { decision, reason, comment, by } = new;
-        let (staff, request) = (self.clone(), self.request_for("log_ruling", request_id)?);
+        let (staff, request) = (self.clone(), self.request_for("rule", request_id)?);
         let comment = comment.filter(|comment| !comment.trim().is_empty());
         let (by, label) = (self.signature(&by), self.label.clone());
         let rule = move |mut tx: Tx| async move {

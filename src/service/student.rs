@@ -44,7 +44,8 @@ impl Student {
         let Some(assignment) = db.find_assignment(name).await?.filter(|assignment| !assignment.plain) else {
             return deny(format!("no assignment named {name} is set for students"));
         };
-        let Some(id) = self.id_in(db, &assignment).await? else {
+        let spellings = spellings_of(db, &self.id).await?;
+        let Some(id) = self.id_in(db, &assignment, &spellings).await? else {
             return deny(format!("{} is not on the roster of {name}", self.id));
         };
         match assignment.rules.opens {
@@ -55,12 +56,16 @@ impl Student {
     }
 
     /// `None` if its roster does not have them. A token is never matched by an alias or a name, which may be somebody else's.
-    async fn id_in(&self, db: &mut Db, assignment: &Assignment) -> Result<Option<StudentId>> {
-        let spellings = spellings_of(db, &self.id).await?;
+    async fn id_in(
+        &self,
+        db: &mut Db,
+        assignment: &Assignment,
+        spellings: &[StudentId],
+    ) -> Result<Option<StudentId>> {
         if let Some(roster) = db.roster_of(&assignment.name).await?.filter(|_| assignment.has_roster()) {
             for id in spellings {
-                if !db.members(roster.id, Some(&id)).await?.is_empty() {
-                    return Ok(Some(id));
+                if !db.members(roster.id, Some(id)).await?.is_empty() {
+                    return Ok(Some(id.clone()));
                 }
             }
             return Ok(None);
@@ -86,7 +91,7 @@ impl Student {
         });
         let mut listed = Vec::new();
         for assignment in set.into_iter().take(most as usize) {
-            if let Some(id) = self.id_in(&mut db, &assignment).await? {
+            if let Some(id) = self.id_in(&mut db, &assignment, &spellings).await? {
                 listed.push(standing_in(&mut db, assignment, &id).await?);
             }
         }

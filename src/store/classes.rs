@@ -37,13 +37,9 @@ fn no_such_class(name: &ClassName) -> Error {
 }
 
 impl Db {
-    pub async fn find_class(&mut self, name: &ClassName) -> Result<Option<Class>> {
-        let query = sqlx::query_as::<_, ClassRow>(AssertSqlSafe(format!("{CLASSES} WHERE name = ?")));
-        Ok(query.bind(name).fetch_optional(self.sql()).await?.map(Into::into))
-    }
-
     pub async fn class(&mut self, name: &ClassName) -> Result<Class> {
-        self.find_class(name).await?.ok_or_else(|| no_such_class(name))
+        let query = sqlx::query_as::<_, ClassRow>(AssertSqlSafe(format!("{CLASSES} WHERE name = ?")));
+        query.bind(name).fetch_optional(self.sql()).await?.map(Into::into).ok_or_else(|| no_such_class(name))
     }
 
     /// All whose names sort after `after`.

@@ -5,6 +5,7 @@ use sqlx::{AssertSqlSafe, FromRow};
 use super::columns::{Time, whose};
 use super::{Db, Tx};
 use crate::model::*;
+use crate::scoring::Extension;
 
 /// A row of `rulings`.
 #[derive(FromRow)]
@@ -23,7 +24,6 @@ struct RulingRow {
     ruled_by: String,
     label: Option<String>,
     created: Time,
-    moved: Option<Time>,
 }
 
 impl From<RulingRow> for Ruling {
@@ -74,14 +74,14 @@ impl Db {
         Ok(query.fetch_all(self.sql()).await?.into_iter().map(Into::into).collect())
     }
 
-    /// Everybody's in one assignment, oldest first. One that came with a move is dated from the move.
-    pub(super) async fn extensions(&mut self, assignment: &AssignmentName) -> Result<Vec<Ruling>> {
-        let query = sqlx::query_as::<_, RulingRow>(
-            "SELECT * FROM rulings WHERE assignment = ? AND kind = 'extend' ORDER BY coalesce(moved, created), id",
+    /// Everybody's in one assignment, oldest first.
+    pub(super) async fn extensions(&mut self, assignment: &AssignmentName) -> Result<Vec<Extension>> {
+        let query = sqlx::query_as(
+            "SELECT student, coalesce(moved, created) AS given, due FROM rulings
+             WHERE assignment = ? AND kind = 'extend' ORDER BY given, id",
         );
-        let as_of_here =
-            |row: RulingRow| RulingRow { created: row.moved.unwrap_or(row.created), ..row }.into();
-        Ok(query.bind(assignment).fetch_all(self.sql()).await?.into_iter().map(as_of_here).collect())
+        let extension = |(student, Time(given), Time(due))| Extension { student, given, due };
+        Ok(query.bind(assignment).fetch_all(self.sql()).await?.into_iter().map(extension).collect())
     }
 
     pub async fn ruling(&mut self, id: i64) -> Result<Ruling> {

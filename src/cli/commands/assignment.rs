@@ -257,7 +257,7 @@ pub async fn run(command: AssignmentCommand, session: &Session, out: &mut Output
     Ok(Exit::Done)
 }
 
-async fn delete(client: &Client, name: &AssignmentName, mut is_sure: bool, out: &mut Output) -> Result<()> {
+async fn delete(client: &Client, name: &AssignmentName, yes: bool, out: &mut Output) -> Result<()> {
     let work = |lost: &Deleted| {
         format!(
             "{} and the marks of {}",
@@ -265,18 +265,20 @@ async fn delete(client: &Client, name: &AssignmentName, mut is_sure: bool, out: 
             count(lost.students, "student")
         )
     };
-    if !is_sure {
+    let deletion = if yes {
+        Deletion::WithItsWork
+    } else {
         let at_stake = client.delete_assignment(name, Deletion::DryRun).await?;
-        is_sure = at_stake.students > 0;
-        if is_sure
-            && !view::agrees(format_args!("this deletes {name} for good, with {}", work(&at_stake))).await?
+        if at_stake.students == 0 {
+            Deletion::IfEmpty
+        } else if view::agrees(format_args!("this deletes {name} for good, with {}", work(&at_stake))).await?
         {
+            Deletion::WithItsWork
+        } else {
             bail!("nothing was deleted; answer yes, or pass --yes");
         }
-    }
-    let lost = client
-        .delete_assignment(name, if is_sure { Deletion::WithItsWork } else { Deletion::IfEmpty })
-        .await?;
+    };
+    let lost = client.delete_assignment(name, deletion).await?;
     let with_work = if lost.students > 0 { format!(", with {}", work(&lost)) } else { String::new() };
     out.result(
         &json!({"type": "deleted", "assignment": name.as_str(), "students": lost.students, "submissions": lost.submissions}),

@@ -29,10 +29,9 @@ pub async fn run(Args { file }: Args, session: &Session, out: &mut Output) -> Re
     let bytes = copy.as_file().metadata().map_err(failed)?.len();
     copy.as_file().sync_all().map_err(failed)?;
     copy.persist_noclobber(&file).map_err(|refused| failed(refused.error))?;
-    if out.json {
-        out.json_line(&json!({"type": "backup", "file": file.to_string_lossy(), "bytes": bytes}));
-    } else {
-        out.line(format_args!("Wrote {bytes} bytes to {}", file.display()));
-    }
+    out.result(
+        &json!({"type": "backup", "file": file.to_string_lossy(), "bytes": bytes}),
+        format_args!("Wrote {bytes} bytes to {}", file.display()),
+    );
     Ok(Exit::Done)
 }

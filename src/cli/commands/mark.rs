@@ -133,11 +133,10 @@ pub async fn rule(
     out: &mut Output,
 ) -> Result<()> {
     let ruling = client.rule(NewRuling { decision, reason, comment, by: user_name() }).await?;
-    if out.json {
-        out.json_line(&json::ruling(&ruling));
-    } else {
-        out.line(format_args!("{} in {}: {}", ruling.student, ruling.assignment, describe_ruling(&ruling)));
-    }
+    out.result(
+        &json::ruling(&ruling),
+        format_args!("{} in {}: {}", ruling.student, ruling.assignment, describe_ruling(&ruling)),
+    );
     Ok(())
 }
 

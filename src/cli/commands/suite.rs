@@ -67,12 +67,11 @@ pub async fn run(command: SuiteCommand, session: &Session, out: &mut Output) -> 
         SuiteCommand::Export { name, dir, version } => {
             let suite = client.suite(&name, version).await?;
             export(client, &suite, Export::begin(&dir)?).await?;
-            if out.json {
-                out.json_line(&json::suite(&suite));
-            } else {
-                let cases = count(suite.cases, "case");
-                out.line(format_args!("Wrote {cases} of {name} v{} to {}", suite.version, dir.display()));
-            }
+            let cases = count(suite.cases, "case");
+            out.result(
+                &json::suite(&suite),
+                format_args!("Wrote {cases} of {name} v{} to {}", suite.version, dir.display()),
+            );
         }
         SuiteCommand::Delete { name, yes } => {
             // It holds nobody's work, so a script is not stopped to be asked.

@@ -83,6 +83,11 @@ fn group_cell(group: &GroupResult) -> Cell {
     Cell::judged(text, group.verdict)
 }
 
+/// Whether its note comes from [`ClassRow::first_failure`].
+pub fn is_explained_by_a_case(run: &Run) -> bool {
+    run.hint().is_none() && !matches!(run.verdict, Some(Verdict::Accepted | Verdict::CompileError))
+}
+
 /// What went wrong, in one line. Work that passed needs none.
 fn cause(row: &ClassRow) -> Option<String> {
     let run = match &row.run {

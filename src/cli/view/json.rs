@@ -15,18 +15,12 @@ pub fn object(mut value: Value) -> Value {
 }
 
 /// A whole number has no decimal point.
-pub fn points(points: Points) -> Value {
-    match points.hundredths() {
-        whole if whole % 100 == 0 => (whole / 100).into(),
-        _ => points.as_f64().into(),
-    }
+fn number(number: f64) -> Value {
+    if number.fract() == 0.0 { (number as i64).into() } else { number.into() }
 }
 
-fn weight(weight: Weight) -> Value {
-    match weight.as_f64() {
-        whole if whole.fract() == 0.0 => (whole as i64).into(),
-        other => other.into(),
-    }
+pub fn points(points: Points) -> Value {
+    number(points.as_f64())
 }
 
 pub fn time(time: Timestamp) -> String {
@@ -188,7 +182,7 @@ pub fn assignment(assignment: &Assignment) -> Value {
         "policy": rules.policy.to_string(),
         "exam": rules.exam,
         "allow_sheets": rules.sheets,
-        "weight": weight(rules.weight.unwrap_or_default()),
+        "weight": number(rules.weight.unwrap_or_default().as_f64()),
         "published": published.map(time),
     }))
 }
@@ -252,7 +246,7 @@ pub fn term_row(book: &TermGradebook, row: &TermRow) -> Value {
             "status": mark.status.to_string(),
             "score": mark.score.map(points),
             "max_score": points(column.max_score),
-            "weight": weight(column.weight),
+            "weight": number(column.weight.as_f64()),
         }))
     };
     object(json!({

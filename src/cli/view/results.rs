@@ -97,7 +97,7 @@ pub fn summary(out: &mut Output, run: &Run) {
     if out.json {
         return out.json_line(&json::run(run));
     }
-    if run.groups().iter().any(|group| group.score.is_some() || group.cases == 0) {
+    if run.hides_cases() || run.groups().iter().any(|group| group.score.is_some()) {
         let row = |group: &GroupResult| {
             let passed =
                 Cell::optional((group.cases > 0).then(|| format!("{}/{}", group.passed, group.cases)));
@@ -119,7 +119,7 @@ pub fn summary(out: &mut Output, run: &Run) {
         run.id,
         whose.unwrap_or_default(),
         run.passed,
-        count(run.cases, if run.groups().iter().any(|group| group.cases == 0) { "sample" } else { "case" }),
+        count(run.cases, if run.hides_cases() { "sample" } else { "case" }),
         score.unwrap_or_default()
     ));
     if let Some(hint) = run.hint() {

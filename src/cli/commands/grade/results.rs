@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use serde_json::json;
 
 use super::print_notes;
-use crate::cli::view::class::{ClassRow, class_table};
+use crate::cli::view::class::{ClassRow, class_table, is_explained_by_a_case};
 use crate::cli::view::{self, json, results};
 use crate::cli::work::{Nameless, Reading};
 use crate::cli::{Exit, Output};
@@ -129,7 +129,7 @@ async fn add_causes_and_marks(client: &Client, scope: Scope, rows: &mut [ClassRo
     let mut books: HashMap<AssignmentName, HashMap<String, Mark>> = HashMap::new();
     for row in rows {
         let run = row.run.as_ref().ok();
-        if let Some(run) = run.filter(|run| run.verdict != Some(Verdict::Accepted) && run.hint().is_none()) {
+        if let Some(run) = run.filter(|run| is_explained_by_a_case(run)) {
             row.first_failure = client.first_failed_case(run.id).await?;
         }
         // The work of a student who has changed class is in their new class's assignment.
