@@ -1,0 +1,2 @@
+// Sets TeX as MathML, which browsers draw for themselves.
+export { default } from "temml";
