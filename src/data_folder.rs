@@ -8,9 +8,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::model::{Error, OwnerId, Result};
+use crate::model::{Error, OwnerId, Result, SiteUrl};
 
 const DATABASE: &str = "history.db";
+const SITE: &str = "site.url";
 
 /// File systems whose locks and shared memory SQLite cannot rely on, as the kernel names them.
 const NETWORK_DISKS: [&str; 14] = [
@@ -115,6 +116,15 @@ impl DataFolder {
         written
             .and_then(|()| fs::rename(draft, self.0.join("teacher.token")))
             .map_err(|error| self.failed(error))
+    }
+
+    /// The address that the last daemon's pages had.
+    pub fn last_site(&self) -> Option<SiteUrl> {
+        SiteUrl::parse(&fs::read_to_string(self.0.join(SITE)).ok()?).ok()
+    }
+
+    pub fn write_last_site(&self, site: &SiteUrl) -> Result<()> {
+        fs::write(self.0.join(SITE), format!("{site}\n")).map_err(|error| self.failed(error))
     }
 
     fn owners(&self) -> PathBuf {

@@ -28,3 +28,5 @@ mod suite_cache;
 mod tasks;
 #[cfg(test)]
 mod testing;
+#[doc(hidden)]
+pub mod web;

@@ -120,10 +120,11 @@ macro_rules! message {
 }
 
 same_on_the_wire!(String, i64, u32, bool, bytes::Bytes);
-numbers!(RunId, SubmissionId, TokenId, CommentId);
+numbers!(RunId, SubmissionId, TokenId, CommentId, DraftId);
 names!(StudentId, SuiteName, AssignmentName, ClassName);
 scalar!(Points as f64, |points| points.as_f64(), |raw| Points::new("points", raw));
 scalar!(Weight as f64, |weight| weight.as_f64(), |raw| Weight::new(raw));
+scalar!(SiteUrl as String, |site| site.to_string(), |raw| SiteUrl::parse(&raw));
 scalar!(ProblemId as String, |problem| problem.0.into(), |raw| Ok(problems::find(&raw)?.id()));
 scalar!(Answer as String, |answer| answer.0.into(), |raw| {
     problems::find_word(&raw)
@@ -229,3 +230,12 @@ message!(Hint as Hint { id, text });
 message!(Counterexample as Counterexample { input, answer, given, message });
 message!(AuditedMistake as AuditedMistake { problem, id, text, caught });
 message!(Audit as AuditSuiteResponse { suite_version, mistakes, findings, added; !constant_score as constant_score });
+message!(Card as Card { student, name, code, link });
+message!(CodeRequest as CreateCodesRequest { class, student, site as url, dry_run });
+message!(Cards as CreateCodesResponse { cards, site as url, notes, replaced });
+message!(Progress as WatchRunResponse { state, place, groups });
+message!(GroupProgress as GroupProgress { name, verdict, score });
+message!(TaskName as TaskName { assignment, part });
+message!(DraftFile as DraftFile { file_name, source });
+message!(Draft as Draft { id; !saved as save_time, !file as file });
+message!(SavedDraft as SaveDraftResponse { id, kept_other });

@@ -24,6 +24,7 @@ use self::view::Output;
     max_term_width = 100,
     after_help = "\
 Example:
+  snapjudge demo
   snapjudge upload week3/ --suite week3
   snapjudge grade class/ --suite week3
   snapjudge history --student s101
@@ -47,6 +48,8 @@ enum Command {
     Upload(upload::Args),
     Grade(grade::Args),
     Try(try_program::Args),
+    #[command(subcommand)]
+    Draft(draft::DraftCommand),
     Regrade(regrade::Args),
     Gradebook(gradebook::Args),
     History(history::Args),
@@ -69,6 +72,7 @@ enum Command {
     Sources(sources::Args),
     Gen(generate::Args),
     Serve(serve::Args),
+    Demo(demo::Args),
     #[command(subcommand)]
     Token(token::TokenCommand),
     Backup(backup::Args),
@@ -114,6 +118,8 @@ fn run(command: Command, flags: GlobalFlags, out: &mut Output) -> Result<Exit> {
         Command::Gen(args) => generate::run(args, out),
         Command::Completions(args) => completions::run(args, out),
         Command::Serve(args) => block_on(serve::run(args, &session, out)),
+        Command::Demo(args) => block_on(demo::run(args, &session, out)),
+        Command::Draft(args) => as_client(&session, draft::run(args, &session, out)),
         Command::Upload(args) => as_client(&session, upload::run(args, &session, out)),
         Command::Grade(args) => as_client(&session, grade::run(args, &session, out)),
         Command::Try(args) => as_client(&session, try_program::run(args, &session, out)),

@@ -78,4 +78,14 @@ impl Client {
         let request = v1::GetStatementRequest { scope: Some(scope.to_wire()) };
         Ok(self.call(request, async |to, request| Stub::new(to).get_statement(request).await).await?.markdown)
     }
+
+    pub async fn draft(&self, task: TaskName, student: Option<StudentId>) -> Result<Option<Draft>> {
+        let request = v1::GetDraftRequest { task: Some(task.to_wire()), student: student.to_wire() };
+        self.call(request, async |to, request| Stub::new(to).get_draft(request).await).await?.draft.to_model()
+    }
+
+    pub async fn save_draft(&self, task: TaskName, file: DraftFile) -> Result<SavedDraft> {
+        let request = v1::SaveDraftRequest { task: Some(task.to_wire()), file: Some(file.to_wire()) };
+        self.call(request, async |to, request| Stub::new(to).save_draft(request).await).await?.to_model()
+    }
 }

@@ -5,7 +5,9 @@ use futures_util::TryStreamExt;
 use super::{Channel, Client, LARGEST_PAGE, new_request_id, pages};
 use crate::api::v1::class_service_client::ClassServiceClient as Stub;
 use crate::api::{FromWire, LARGE_MESSAGE_BYTES, ToWire, required, v1};
-use crate::model::{Class, ClassName, Member, Result, StudentChanges, StudentId, Transfer};
+use crate::model::{
+    Cards, Class, ClassName, CodeRequest, Member, Result, StudentChanges, StudentId, Transfer,
+};
 
 /// An answer may name every student of the largest roster.
 fn stub(to: Channel) -> Stub<Channel> {
@@ -78,5 +80,10 @@ impl Client {
             "class",
             self.call(request, async |to, request| stub(to).archive_class(request).await).await?.class,
         )
+    }
+
+    pub async fn create_codes(&self, wanted: CodeRequest) -> Result<Cards> {
+        let request: v1::CreateCodesRequest = wanted.to_wire();
+        self.call(request, async |to, request| stub(to).create_codes(request).await).await?.to_model()
     }
 }

@@ -6,7 +6,9 @@ use futures_util::Stream;
 use super::{Client, LARGEST_PAGE, pages};
 use crate::api::v1::history_service_client::HistoryServiceClient as Stub;
 use crate::api::{FromWire, ToWire, required, v1};
-use crate::model::{CaseRecord, CaseResult, Filter, Report, ReportSubject, Result, Run, RunId, SourceFile};
+use crate::model::{
+    CaseRecord, CaseResult, Filter, Progress, Report, ReportSubject, Result, Run, RunId, SourceFile,
+};
 
 impl Client {
     /// `note` hears why nothing matches, if the judge can tell.
@@ -47,6 +49,18 @@ impl Client {
 
     pub async fn finished_run(&self, run: RunId) -> Result<Run> {
         self.get_run(v1::GetRunRequest { run: run.0, wait: true }).await
+    }
+
+    /// `listener` hears how far the run has come. It is only for show, so it just ends on any failure.
+    pub async fn watch_run(&self, run: RunId, listener: impl Fn(Progress)) {
+        let Ok(stream) = Stub::new(self.channel.clone()).watch_run(v1::WatchRunRequest { run: run.0 }).await
+        else {
+            return;
+        };
+        let mut stream = stream.into_inner();
+        while let Ok(Some(moment)) = stream.message().await {
+            moment.to_model().into_iter().for_each(&listener);
+        }
     }
 
     async fn get_run(&self, request: v1::GetRunRequest) -> Result<Run> {

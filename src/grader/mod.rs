@@ -4,6 +4,7 @@ mod case_runner;
 mod feedback;
 mod hunt;
 mod program;
+mod progress;
 mod skipping;
 mod suite;
 mod tries;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+pub use self::progress::{Listener, Step};
 pub use self::suite::{InputSource, LoadedSuite, SuiteSource};
 pub use self::tries::{OwnInput, TryJob};
 use crate::model::{Digest, Error, Grading, Result, Settings, SheetAnswer, SourceFile};
@@ -66,11 +68,13 @@ impl Grader {
     }
 
     /// Any failure, even a panic, is a judge error and never a mark.
-    pub async fn grade(&self, job: Job, _own_core: &Core) -> Grading {
+    pub async fn grade(&self, job: Job, _own_core: &Core, listener: Listener<'_>) -> Grading {
         let graded = async {
             let suite = self.suites.suite(job.suite).await?;
             match job.work {
-                JobWork::Program(files) => self.grade_program(&files, &suite, &job.settings, job.hunt).await,
+                JobWork::Program(files) => {
+                    self.grade_program(&files, &suite, &job.settings, job.hunt, listener).await
+                }
                 JobWork::Sheet(answers) => grade_sheet(answers, suite).await,
             }
         };

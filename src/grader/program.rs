@@ -8,6 +8,7 @@ use futures_util::future::try_join_all;
 use tokio_util::sync::CancellationToken;
 
 use super::case_runner::{CaseRunner, TimeOut};
+use super::progress::{Countdown, Listener, Step};
 use super::skipping::{Skipping, skipped};
 use super::{Core, Grader, Job, JobWork, LoadedSuite, feedback};
 use crate::model::encoding::decode;
@@ -29,6 +30,7 @@ impl Grader {
         suite: &Arc<LoadedSuite>,
         settings: &Settings,
         hunt: bool,
+        listener: Listener<'_>,
     ) -> Result<Grading> {
         // Any fault in reading the inputs shows again when they are needed.
         let (compiled, _) = tokio::join!(self.runner.compile(files), suite.first_inputs());
@@ -45,7 +47,8 @@ impl Grader {
                 return Ok(scored((0..suite.cases.len()).map(refused).collect(), Some(words.clone())));
             }
         };
-        let (outcomes, io_note) = self.run_cases(program, suite, settings).await?;
+        listener(Step::Compiled(&suite.groups));
+        let (outcomes, io_note) = self.run_cases(program, suite, settings, listener).await?;
         let mut grading = scored(outcomes, io_note);
         let source: String = files.iter().map(|file| decode(&file.source)).collect();
         let model = feedback::add_hint(&mut grading, suite, Some(&source)).await;
@@ -72,8 +75,9 @@ impl Grader {
         program: &dyn Program,
         suite: &Arc<LoadedSuite>,
         settings: &Settings,
+        listener: Listener<'_>,
     ) -> Result<(Vec<CaseOutcome>, Option<String>)> {
-        let cases = CaseQueue::new(suite, settings)?;
+        let cases = CaseQueue::new(suite, settings, listener)?;
         let on_own_core = async {
             let mut executor = program.executor().await?;
             while cases.run_next(&mut *executor).await? {}
@@ -94,25 +98,28 @@ struct CaseQueue<'a> {
     /// A problem that is not built in would bring its own way of checking output here.
     runners: HashMap<ProblemId, CaseRunner>,
     all_taken: CancellationToken,
-    so_far: Mutex<CasesSoFar>,
+    so_far: Mutex<CasesSoFar<'a>>,
+    listener: Listener<'a>,
 }
 
 /// How far a [`CaseQueue`] has come.
-struct CasesSoFar {
+struct CasesSoFar<'a> {
     next_index: usize,
     /// In the order that they ended.
     outcomes: Vec<CaseOutcome>,
     skipping: Skipping,
+    countdown: Countdown<'a>,
     io_note: Option<String>,
 }
 
 impl<'a> CaseQueue<'a> {
-    fn new(suite: &'a Arc<LoadedSuite>, settings: &Settings) -> Result<Self> {
+    fn new(suite: &'a Arc<LoadedSuite>, settings: &Settings, listener: Listener<'a>) -> Result<Self> {
         let runner = |id: &ProblemId| Ok((*id, CaseRunner::new(problems::find(id.0)?, settings)));
         let so_far = CasesSoFar {
             next_index: 0,
             outcomes: Vec::new(),
             skipping: Skipping::new(&suite.groups),
+            countdown: Countdown::new(&suite.groups),
             io_note: None,
         };
         Ok(Self {
@@ -120,10 +127,11 @@ impl<'a> CaseQueue<'a> {
             runners: suite.problems.iter().map(runner).collect::<Result<_>>()?,
             all_taken: CancellationToken::new(),
             so_far: Mutex::new(so_far),
+            listener,
         })
     }
 
-    fn so_far(&self) -> MutexGuard<'_, CasesSoFar> {
+    fn so_far(&self) -> MutexGuard<'_, CasesSoFar<'a>> {
         self.so_far.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
     }
 
@@ -176,6 +184,7 @@ impl<'a> CaseQueue<'a> {
         };
         let mut so_far = self.so_far();
         so_far.skipping.note(case, outcome.verdict);
+        so_far.countdown.note(&case.group, index, outcome.verdict).into_iter().for_each(self.listener);
         so_far.outcomes.push(outcome);
         so_far.io_note = so_far.io_note.take().or(io_note);
         Ok(true)

@@ -133,6 +133,17 @@ pub enum Policy {
     BestPerSubtask,
 }
 
+impl Policy {
+    /// For a student.
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Best => "Your best submission counts.",
+            Self::Last => "Your last submission counts.",
+            Self::BestPerSubtask => "Your best score on each group counts.",
+        }
+    }
+}
+
 /// Changes to some of an assignment's rules. What is `None` stays as it is.
 #[derive(Clone, Debug, Default)]
 pub struct RuleChanges {
@@ -227,7 +238,7 @@ pub struct Rematched {
 /// What is lost with an assignment.
 #[derive(Clone, Debug)]
 pub struct Deleted {
-    /// How many have work, a ruling or a published mark in it.
+    /// How many have work, a draft, a ruling or a published mark in it.
     pub students: i64,
     pub submissions: i64,
 }

@@ -33,6 +33,24 @@ impl Verdict {
     pub fn passed(self) -> bool {
         matches!(self, Self::Solved | Self::Accepted)
     }
+
+    /// As a page shows it.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Solved => "Solved",
+            Self::Accepted => "Accepted",
+            Self::WrongAnswer => "Wrong answer",
+            Self::NoAnswer => "No answer",
+            Self::InvalidInput => "Invalid input",
+            Self::CompileError => "Compile error",
+            Self::RuntimeError => "Runtime error",
+            Self::TimeLimit => "Time limit",
+            Self::MemoryLimit => "Memory limit",
+            Self::OutputLimit => "Output limit",
+            Self::Skipped => "Skipped",
+            Self::JudgeError => "Judge error",
+        }
+    }
 }
 
 /// A case as a client hands it in. Nothing in it has been checked.

@@ -46,6 +46,11 @@ number!(
     CommentId
 );
 
+number!(
+    /// Each saving of a draft gets a larger one.
+    DraftId
+);
+
 impl RunId {
     /// Stands for the grading of a dry run, which is newer than any that is stored.
     pub const UNSTORED: Self = Self(i64::MAX);
@@ -109,11 +114,15 @@ name!(
     OwnerId, "owner", "an owner id"
 );
 
-/// `bytes` from the system's secure source, in hexadecimal.
-pub fn random_hex(bytes: usize) -> Result<String> {
-    let mut random = vec![0; bytes];
+/// From the system's secure source.
+pub fn random_bytes(count: usize) -> Result<Vec<u8>> {
+    let mut random = vec![0; count];
     getrandom::fill(&mut random).map_err(|error| Error::Internal(format!("no random numbers: {error}")))?;
-    Ok(hex::encode(random))
+    Ok(random)
+}
+
+pub fn random_hex(bytes: usize) -> Result<String> {
+    random_bytes(bytes).map(hex::encode)
 }
 
 fn check_name(field: &'static str, described: &str, text: &str) -> Result<()> {

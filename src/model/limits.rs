@@ -37,6 +37,9 @@ pub const COMMENT_BYTES: usize = 10_000;
 /// The largest input of one's own for a try, and the most of one output that a try gives back.
 pub const TRY_BYTES: usize = MIB;
 
+/// How many earlier drafts are kept for one student and part.
+pub const EARLIER_DRAFTS: usize = 10;
+
 /// A limit that the operator can set with `--max`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, EnumCount, EnumIter, EnumString)]
 #[strum(serialize_all = "kebab-case")]
@@ -52,6 +55,8 @@ pub enum Limit {
     Queued,
     Calls,
     TriesAMinute,
+    UploadBytes,
+    SignInHours,
     UnpackedBytes,
     Entries,
     Nesting,
@@ -74,6 +79,8 @@ impl Limit {
             Self::Queued => (5, 100_000),
             Self::Calls => (32, 100_000),
             Self::TriesAMinute => (20, 100_000),
+            Self::UploadBytes => (4 * MIB, 256 * MIB),
+            Self::SignInHours => (12, 24 * 366),
             Self::UnpackedBytes => (2048 * MIB, usize::MAX),
             Self::Entries => (100_000, usize::MAX),
             Self::Nesting => (3, 16),
@@ -120,6 +127,12 @@ impl Limits {
 
     pub fn get(&self, limit: Limit) -> usize {
         self.0[limit as usize]
+    }
+
+    /// The same, with one limit at no more than `most`.
+    pub fn with_at_most(mut self, limit: Limit, most: usize) -> Self {
+        self.0[limit as usize] = self.get(limit).min(most);
+        self
     }
 
     /// `what` is the subject of the sentence that refuses it.

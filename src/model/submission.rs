@@ -89,3 +89,11 @@ pub struct Receipt<R = Run> {
     /// What the sender should know, such as why it may not count in full.
     pub notes: Vec<String>,
 }
+
+/// What a student should know before they submit, since it cannot be taken back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Warning {
+    Late,
+    LastAttempt,
+}

@@ -1,7 +1,7 @@
 //! Makes a [`Job`] of a stored submission, and has it graded.
 
 use super::{Queue, persist};
-use crate::grader::{Core, Job, JobWork, OwnInput, TryJob};
+use crate::grader::{Core, Job, JobWork, Listener, OwnInput, TryJob};
 use crate::model::text::count;
 use crate::model::*;
 use crate::scoring::carry_over;
@@ -47,9 +47,10 @@ impl Queue {
         version: i64,
         hunt: bool,
         core: &Core,
+        listener: Listener<'_>,
     ) -> Result<Grading> {
         let (job, note) = self.job(submission, suite, version, hunt).await?;
-        let mut grading = self.grader.grade(job, core).await;
+        let mut grading = self.grader.grade(job, core, listener).await;
         grading.message = grading.message.or(note);
         Ok(grading)
     }
@@ -61,8 +62,9 @@ impl Queue {
         suite: &SuiteName,
         version: i64,
     ) -> Grading {
-        let graded =
-            async { self.grade(submission, suite, version, false, &self.grader.free_core().await?).await };
+        let graded = async {
+            self.grade(submission, suite, version, false, &self.grader.free_core().await?, &|_| {}).await
+        };
         graded.await.unwrap_or_else(Grading::judge_error)
     }
 

@@ -1,6 +1,7 @@
 //! Whose work runs next. SQLite is the record, so nothing is lost with a process.
 
 mod jobs;
+mod progress;
 mod recovery;
 
 use std::sync::Arc;
@@ -9,6 +10,8 @@ use std::time::Duration;
 
 use tokio::sync::broadcast::{self, error::RecvError};
 
+use self::progress::Board;
+pub use self::progress::Watch;
 pub use self::recovery::Membership;
 use crate::grader::{Core, Grader, LoadedSuite};
 use crate::model::{Error, Grading, Result, Run, RunId, Verdict};
@@ -37,6 +40,8 @@ pub enum ProcessKind {
 pub enum Change {
     /// There may be work to take.
     Queued,
+    /// It has begun, been compiled, or finished a group.
+    Progressed(RunId),
     Graded(RunId),
 }
 
@@ -48,6 +53,7 @@ pub struct Queue {
     tasks: Tasks,
     member: Membership,
     changes: broadcast::Sender<Change>,
+    board: Board,
     gradings: AtomicU64,
     judge_errors: AtomicU64,
 }
@@ -62,8 +68,9 @@ impl Queue {
     ) -> Arc<Self> {
         let grader = Grader::new(runner, Arc::new(suites.clone()));
         let (changes, heard) = broadcast::channel(1024);
-        let (gradings, judge_errors) = Default::default();
-        let queue = Arc::new(Self { store, suites, grader, tasks, member, changes, gradings, judge_errors });
+        let (board, gradings, judge_errors) = Default::default();
+        let queue =
+            Arc::new(Self { store, suites, grader, tasks, member, changes, board, gradings, judge_errors });
         // The history can still be read when this fails, as it does on a full disk.
         queue.try_to_recover().await;
         queue.tasks.spawn_until_stopped(queue.clone().serve(heard));
@@ -74,6 +81,9 @@ impl Queue {
     }
 
     pub fn announce(&self, change: Change) {
+        if change == Change::Queued {
+            self.board.forget_places();
+        }
         _ = self.changes.send(change);
     }
 
@@ -84,7 +94,7 @@ impl Queue {
 
     async fn serve(self: Arc<Self>, mut heard: broadcast::Receiver<Change>) {
         loop {
-            hear(&mut heard, Change::Queued).await;
+            hear(&mut heard, &[Change::Queued]).await;
             while let Err(error) = self.start_all().await {
                 tracing::error!(%error, "cannot take from the queue");
                 tokio::time::sleep(TICK).await;
@@ -110,6 +120,7 @@ impl Queue {
     }
 
     async fn finish(self: Arc<Self>, claim: Claim, core: Core) {
+        let entry = self.put_on_board(claim.lease.run);
         let graded = async {
             if claim.tries > MOST_TRIES {
                 return Err(Error::Internal(format!(
@@ -117,8 +128,11 @@ impl Queue {
                 )));
             }
             let suite = self.suites.load(&claim.suite, claim.suite_version).await?;
-            let grading =
-                self.grade(claim.submission, &claim.suite, claim.suite_version, claim.hunt, &core).await?;
+            let grading = self
+                .grade(claim.submission, &claim.suite, claim.suite_version, claim.hunt, &core, &|step| {
+                    entry.note(step)
+                })
+                .await?;
             self.complete(claim.lease, grading, Some(suite)).await
         };
         if let Err(cause) = contain_panic(graded).await
@@ -132,6 +146,7 @@ impl Queue {
                 tokio::time::sleep(TICK).await;
             }
         }
+        drop(entry);
         self.announce(Change::Graded(claim.lease.run));
     }
 
@@ -152,14 +167,14 @@ impl Queue {
 
     /// The run, once it is neither queued nor running.
     pub async fn wait_for(&self, id: RunId) -> Result<Run> {
-        let mut heard = self.changes.subscribe();
+        let (mut heard, graded) = (self.changes.subscribe(), [Change::Graded(id)]);
         loop {
             let run = self.store.read().await?.run(id).await?;
             if run.is_finished() {
                 return Ok(run);
             }
             tokio::select! {
-                () = hear(&mut heard, Change::Graded(id)) => {}
+                () = hear(&mut heard, &graded) => {}
                 () = self.tasks.stopped() => return Err(Error::Stopped),
                 // Another process may have the run, and may have died with it.
                 () = tokio::time::sleep(TICK / 4) => if self.member.kind == ProcessKind::Embedded {
@@ -170,11 +185,11 @@ impl Queue {
     }
 }
 
-/// Waits until `wanted` has happened, or may have.
-async fn hear(heard: &mut broadcast::Receiver<Change>, wanted: Change) {
+/// Waits until one of `wanted` has happened, or may have.
+async fn hear(heard: &mut broadcast::Receiver<Change>, wanted: &[Change]) {
     loop {
         match heard.recv().await {
-            Ok(change) if change != wanted => {}
+            Ok(change) if !wanted.contains(&change) => {}
             Ok(_) | Err(RecvError::Lagged(_)) => return,
             Err(RecvError::Closed) => std::future::pending().await,
         }

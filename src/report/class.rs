@@ -5,16 +5,32 @@ use std::collections::{BTreeMap, HashMap};
 
 use maud::{Markup, html};
 
-use super::{RunWithCases, judged, optional, page};
+use super::{RunWithCases, group_name, judged, optional, page};
 use crate::model::text::{count, how_late, natural_order, printable};
 use crate::model::{Gradebook, GroupResult, Mark, Part, Points, Run, RunId, Verdict};
 
-/// `runs` are those that the marks come from. Without `with_cases`, their cases are not known.
-pub fn class_page(about: &str, books: &[Gradebook], runs: &[RunWithCases], with_cases: bool) -> String {
+/// All that is shown of a class's results.
+pub struct ShownClass {
+    pub about: String,
+    pub books: Vec<Gradebook>,
+    /// Those that the marks come from.
+    pub runs: Vec<RunWithCases>,
+    /// Without it, the runs' cases are not known.
+    pub with_cases: bool,
+}
+
+/// Gives the address of a run's own page, if it has one.
+type RunLink = fn(RunId) -> Option<String>;
+
+pub fn class_page(shown: &ShownClass) -> String {
+    page(&format!("Results for {}", shown.about), class_section(shown, |_| None))
+}
+
+pub fn class_section(ShownClass { books, runs, with_cases, .. }: &ShownClass, link: RunLink) -> Markup {
     let marks: Vec<&Mark> = books.iter().flat_map(|book| &book.marks).collect();
     let by_id: HashMap<RunId, &Run> = runs.iter().map(|graded| (graded.run.id, &graded.run)).collect();
     let has_parts = books.iter().any(|book| book.assignment.parts.len() > 1);
-    let body = html! {
+    html! {
         p.aside { (count(marks.len(), "student")) }
         h2 { "Scores" }
         (score_chart(&marks))
@@ -22,20 +38,19 @@ pub fn class_page(about: &str, books: &[Gradebook], runs: &[RunWithCases], with_
         @for book in books { @for part in &book.assignment.parts {
             @if books.len() > 1 { h3 { (book.assignment.name) } } @else if has_parts { h3 { (part.suite) } }
             p.aside { "On version " (part.version) " of the suite " (part.suite) }
-            (subtask_table(&book.marks, part, &by_id))
+            (subtask_table(&book.marks, part, &by_id, link))
         } }
-        @if with_cases {
+        @if *with_cases {
             h2 { "Hardest cases, by students who failed them" }
             (hardest_cases(runs, has_parts))
         }
         h2 { "Commonest mistakes" }
         (commonest_mistakes(runs))
-    };
-    page(&format!("Results for {about}"), body)
+    }
 }
 
 fn bar(part: usize, whole: usize) -> Markup {
-    html! { td.bar { span style={ "width:" (70 * part / whole.max(1)) "%" } {} " " (part) } }
+    html! { td.bar { svg aria-hidden="true" width={ (70 * part / whole.max(1)) "%" } {} " " (part) } }
 }
 
 fn score_chart(marks: &[&Mark]) -> Markup {
@@ -44,12 +59,12 @@ fn score_chart(marks: &[&Mark]) -> Markup {
     let in_band = |band: i64| marks.iter().filter(|mark| tenth(mark) == Some(band)).count();
     let fullest = (0..=10).map(in_band).max().unwrap_or(0);
     html! { table.chart { @for band in (0..=10).rev() { tr {
-        th { @if band == 10 { "100%" } @else { (band * 10) "–" (band * 10 + 9) "%" } }
+        th scope="row" { @if band == 10 { "100%" } @else { (band * 10) "–" (band * 10 + 9) "%" } }
         (bar(in_band(band), fullest))
     } } } }
 }
 
-fn subtask_table(marks: &[Mark], part: &Part, by_id: &HashMap<RunId, &Run>) -> Markup {
+fn subtask_table(marks: &[Mark], part: &Part, by_id: &HashMap<RunId, &Run>, link: RunLink) -> Markup {
     let run_of = |mark: &Mark| {
         let mut runs = mark.main_runs().into_iter().filter_map(|id| by_id.get(&id).copied());
         runs.find(|run| run.suite.as_ref() == Some(&part.suite))
@@ -66,10 +81,10 @@ fn subtask_table(marks: &[Mark], part: &Part, by_id: &HashMap<RunId, &Run>) -> M
             || if result.cases > 0 { format!("{}/{}", result.passed, result.cases) } else { String::new() };
         judged(result.score.map_or_else(passed, |score| score.earned.to_string()), result.verdict)
     };
-    html! { div.wide { table {
+    html! { div.wide tabindex="0" { table {
         tr {
             th { "Student" } th { "Mark" } @if has_parts { th { "This part" } }
-            @for group in groups { th { (printable(&group.name)) } }
+            @for group in groups { th { (group_name(&group.name)) } }
             th { "Hint" }
         }
         @for mark in marks {
@@ -77,7 +92,13 @@ fn subtask_table(marks: &[Mark], part: &Part, by_id: &HashMap<RunId, &Run>) -> M
             @let own = mark.parts.iter().find(|own| own.part == part.suite);
             @let late_seconds = own.map_or(mark.late_seconds, |own| own.late_seconds);
             tr {
-                td { (mark.student) " " span.aside { (optional(mark.name.as_ref())) } }
+                td {
+                    @match run.and_then(|run| link(run.id)) {
+                        Some(address) => a href=(address) { (mark.student) },
+                        None => (mark.student),
+                    }
+                    " " span.aside { (optional(mark.name.as_ref())) }
+                }
                 td { strong { (mark.score_or_status()) } " " span.aside { (optional(late_seconds.map(how_late))) } }
                 @if let Some(own) = own { td { (own.score_or_status()) } }
                 @for group in groups { td {
@@ -108,7 +129,7 @@ fn hardest_cases(runs: &[RunWithCases], has_parts: bool) -> Markup {
     failures.sort_by(|a, b| b.1.cmp(&a.1).then(natural_order(&a.0, &b.0)));
     html! {
         @if failures.is_empty() { p { "Nobody failed a case." } }
-        table.chart { @for (name, students) in failures.iter().take(10) { tr { th { (printable(name)) } (bar(*students, runs.len())) } } }
+        table.chart { @for (name, students) in failures.iter().take(10) { tr { th.text scope="row" { (printable(name)) } (bar(*students, runs.len())) } } }
     }
 }
 

@@ -1,17 +1,27 @@
-//! Self-contained HTML pages. maud escapes every value, so users' text stays text.
+//! The HTML for runs, marks and classes: as self-contained pages, and in parts for the web pages.
+//! maud escapes every value, so users' text stays text.
 
+mod cards;
 mod class;
-mod pictures;
+mod outcome;
+pub mod pictures;
 mod run;
 mod student;
 
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-pub use self::class::class_page;
-pub use self::run::{ShownRun, run_page};
-pub use self::student::student_page;
+pub use self::cards::cards_page;
+pub use self::class::{ShownClass, class_page, class_section};
+pub use self::outcome::{compiler_words, group_name, line_errors, outcome};
+pub use self::run::{ShownRun, comment, run_page, run_section};
+pub use self::student::{ShownMark, mark_section, student_page};
 use crate::model::text::printable;
 use crate::model::{CaseResult, Run, Verdict};
+
+pub const STYLE_SHEET: &str = include_str!("page.css");
+pub const SLIDER_SCRIPT: &str = include_str!("slider.js");
 
 /// A run with its cases.
 pub struct RunWithCases {
@@ -28,27 +38,78 @@ fn page(title: &str, body: Markup) -> String {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
                 title { (printable(title)) }
-                style { (PreEscaped(include_str!("page.css"))) }
+                style { (PreEscaped(STYLE_SHEET)) }
             }
-            body { h1 { (printable(title)) } (body) }
+            body {
+                main { h1 { (printable(title)) } (body) }
+                script { (PreEscaped(SLIDER_SCRIPT)) }
+            }
         }
     };
     page.into_string()
 }
 
-/// With a sign as well as a colour.
-fn judged(text: impl maud::Render, verdict: Verdict) -> Markup {
-    html! { span class=(if verdict.passed() { "pass" } else { "fail" }) { (if verdict.passed() { "✓ " } else { "✗ " }) (text) } }
+/// With a shape as well as a colour.
+pub fn judged(text: impl maud::Render, verdict: Verdict) -> Markup {
+    let (class, shape) = match verdict {
+        _ if verdict.passed() => ("pass", "✓ "),
+        Verdict::Skipped | Verdict::JudgeError => ("neither", "○ "),
+        _ => ("fail", "✗ "),
+    };
+    html! { span class=(class) { (shape) (text) } }
 }
 
-fn verdict(verdict: Verdict) -> Markup {
-    judged(verdict.to_string().replace('_', " "), verdict)
+pub fn verdict(verdict: Verdict) -> Markup {
+    judged(verdict.title(), verdict)
 }
 
-fn block(text: &str) -> Markup {
-    html! { pre { @for line in text.lines() { (printable(&line.replace('\t', "    "))) "\n" } } }
+fn shown_line(line: &str) -> String {
+    printable(&line.replace('\t', "    ")).into()
 }
 
-fn optional(value: Option<impl ToString>) -> String {
+pub fn block(text: &str) -> Markup {
+    // A parser drops a line end that comes straight after the tag.
+    html! { pre { "\n" @for line in text.lines() { (shown_line(line)) "\n" } } }
+}
+
+/// Each text under its heading, side by side where there is room.
+pub fn side_by_side<'a>(texts: impl IntoIterator<Item = (&'a str, &'a str)>) -> Markup {
+    html! { dl.texts { @for (heading, text) in texts { div {
+        dt { (heading) }
+        dd { @if text.is_empty() { p.nothing { "Nothing" } } @else { div.scroll tabindex="0" { (block(text)) } } }
+    } } } }
+}
+
+/// In this machine's zone. The web pages' script puts it in the reader's.
+pub fn time(time: Timestamp) -> Markup {
+    let local = time.to_zoned_datetime(TimeZone::system());
+    html! { time datetime=(format!("{time:.0}")) { (local.strftime("%a %-d %b %Y, %H:%M %Z")) } }
+}
+
+/// A table that scrolls sideways on a phone, by keyboard too.
+pub fn wide_table(headings: &[&str], rows: Markup) -> Markup {
+    html! { div.wide tabindex="0" { table {
+        thead { tr { @for heading in headings { th scope="col" { (printable(heading)) } } } }
+        tbody { (rows) }
+    } } }
+}
+
+pub fn optional(value: Option<impl ToString>) -> String {
     value.map(|value| printable(&value.to_string()).into()).unwrap_or_default()
+}
+
+/// One of the service's messages, as a sentence. Its times are shown as all others are.
+pub fn sentence(message: &str) -> Markup {
+    let mut text = printable(message).into_owned();
+    // A message may begin with an id or a file's name, which must stay as it is.
+    if text.split(' ').next().is_some_and(|first| first.bytes().all(|byte| byte.is_ascii_lowercase())) {
+        text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    }
+    html! {
+        @for word in text.split_inclusive([' ', ',', ';']) {
+            @let bare = word.trim_end_matches([' ', ',', ';']);
+            @if let Ok(when) = bare.parse() { (time(when)) (word[bare.len()..]) } @else { (word) }
+        }
+        @if !text.ends_with(['.', '?', '!']) { "." }
+    }
 }

@@ -1,11 +1,11 @@
-// Moves each creature along its flight as the slider moves.
-const slider = /** @type {HTMLInputElement} */ (document.getElementById("time"));
-const shown = /** @type {HTMLOutputElement} */ (document.getElementById("shown"));
+// Moves each creature along its flight as its picture's slider moves.
+document.documentElement.classList.add("scripted");
 
-slider.addEventListener("input", () => {
+document.addEventListener("input", ({ target: slider }) => {
+  if (!(slider instanceof HTMLInputElement) || !slider.matches(".slider input")) return;
   const time = slider.valueAsNumber;
-  shown.value = time.toFixed(2);
-  for (const creature of document.querySelectorAll(".creature")) {
+  slider.previousElementSibling?.replaceChildren(time.toFixed(2));
+  for (const creature of slider.closest("figure")?.querySelectorAll(".creature") ?? []) {
     const [x, y, endX, endY] = (creature.getAttribute("data-flight") ?? "").split(" ").map(Number);
     creature.setAttribute("transform", `translate(${x + (endX - x) * time} ${y + (endY - y) * time})`);
   }

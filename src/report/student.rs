@@ -3,38 +3,48 @@
 use maud::{Markup, html};
 
 use super::run::{ShownRun, run_section};
-use super::{optional, page};
-use crate::model::text::{how_late, printable};
-use crate::model::{AssignmentName, Mark, MarkStatus};
+use super::{optional, outcome, page, sentence, wide_table};
+use crate::model::text::how_late;
+use crate::model::{AssignmentName, Mark, MarkStatus, Run};
+use crate::scoring::Withheld;
 
-/// `mark` is their mark, or else why they may not see it yet. `commented` is work of theirs that does not count.
-pub fn student_page(
-    assignment: &AssignmentName,
-    whose: &str,
-    mark: Result<&Mark, &str>,
-    counted: &[ShownRun],
-    commented: &[ShownRun],
-) -> String {
-    let heading = if mark.is_ok_and(|mark| !mark.runs.is_empty()) { "Your work" } else { "Your latest work" };
-    let body = html! {
+/// One student's mark in one assignment, and the work behind it, as far as they may see those.
+pub struct ShownMark {
+    pub assignment: AssignmentName,
+    /// Their name and id.
+    pub whose: String,
+    pub mark: Result<Mark, Withheld>,
+    pub counted: Vec<ShownRun>,
+    /// Work that does not count, but has comments.
+    pub commented: Vec<ShownRun>,
+}
+
+pub fn student_page(shown: &ShownMark) -> String {
+    page(&format!("{}: {}", shown.assignment, shown.whose), mark_section(shown, |_| html! {}))
+}
+
+/// `offer` gives what can be done with a run's failing input.
+pub fn mark_section(
+    ShownMark { mark, counted, commented, .. }: &ShownMark,
+    offer: impl Fn(&Run) -> Markup,
+) -> Markup {
+    let work_section = |heading: &str, shown: &ShownRun| {
+        let for_part = shown.run.suite.as_ref().map(|part| format!(" for {part}")).unwrap_or_default();
+        run_section(&format!("{heading}{for_part}"), shown, outcome(&shown.run, offer(&shown.run)))
+    };
+    let heading =
+        if mark.as_ref().is_ok_and(|mark| !mark.runs.is_empty()) { "Your work" } else { "Your latest work" };
+    html! {
         @match mark {
-            Ok(mark) => (mark_section(mark)),
-            Err(why) => p.hint { "There is no mark to show yet, since " (why) "." },
+            Ok(mark) => (summary(mark)),
+            Err(withheld) => p.hint { "There is no mark to show yet, since " (withheld.why()) "." },
         }
         @for shown in counted { (work_section(heading, shown)) }
         @for shown in commented { (work_section("Comments on other work", shown)) }
-    };
-    page(&format!("{assignment}: {whose}"), body)
+    }
 }
 
-fn work_section(heading: &str, shown: &ShownRun) -> Markup {
-    html! { section {
-        h2.work { (heading) @if let Some(part) = &shown.run.suite { " for " (part) } }
-        (run_section(shown))
-    } }
-}
-
-fn mark_section(mark: &Mark) -> Markup {
+fn summary(mark: &Mark) -> Markup {
     html! {
         p.lead { @match (mark.score, mark.status) {
             (Some(score), _) => { "Mark: " strong { (score) "/" (mark.max_score) } },
@@ -43,15 +53,14 @@ fn mark_section(mark: &Mark) -> Markup {
             (None, _) => "There is no mark yet.",
         } }
         @if let (Some(seconds), true) = (mark.late_seconds, mark.parts.is_empty()) { p.aside { (how_late(seconds)) } }
-        @if let Some(note) = &mark.student_note { p.hint { (printable(note)) } }
-        @if !mark.parts.is_empty() { table {
-            tr { th { "Part" } th { "Score" } th { "Out of" } th {} }
+        @if let Some(note) = &mark.student_note { p.hint { (sentence(note)) } }
+        @if !mark.parts.is_empty() { (wide_table(&["Part", "Score", "Out of", "Late"], html! {
             @for part in &mark.parts { tr {
                 td { (part.part) }
                 td { (part.score_or_status()) }
                 td { (part.max_score) }
                 td { (optional(part.late_seconds.map(how_late))) }
             } }
-        } }
+        })) }
     }
 }

@@ -3,6 +3,7 @@
 
 mod checks;
 mod compile;
+pub mod diagnostics;
 mod header_cache;
 pub mod java;
 mod job_folder;

@@ -30,6 +30,17 @@ pub enum Withheld {
     UntilClosed,
 }
 
+impl Withheld {
+    pub fn why(self) -> &'static str {
+        match self {
+            Self::UntilPublished => {
+                "this is an exam: only the samples are shown until the marks are published"
+            }
+            Self::UntilClosed => "this is an exam: only the samples are shown until everybody's time is up",
+        }
+    }
+}
+
 impl Disclosure {
     /// The first moment from `published` on at which nobody could still sit the exam.
     /// An extension that is given after that takes nothing back from those who have seen it.

@@ -6,7 +6,7 @@ use jiff::tz::TimeZone;
 use super::Rulings;
 use super::statement::plain;
 use crate::model::text::{count, list};
-use crate::model::{Assignment, LanguageVersion, Points, Policy, SuiteName};
+use crate::model::{Assignment, LanguageVersion, Points, SuiteName};
 
 pub fn part_heading(part: &SuiteName) -> String {
     format!("**Part {}**\n", plain(part.as_str()))
@@ -53,14 +53,7 @@ pub fn handing_in(assignment: &Assignment, own: &Rulings, tries_a_minute: usize,
         Some(_) => format!("You have {} in all.", list(attempts, "and")),
         None => "You may submit as often as you like.".into(),
     });
-    points.push(
-        match rules.policy {
-            Policy::Best => "Your best submission counts.",
-            Policy::Last => "Your last submission counts.",
-            Policy::BestPerSubtask => "Your best score on each group counts.",
-        }
-        .into(),
-    );
+    points.push(rules.policy.in_words().into());
     points.extend(rules.sheets.then(|| "You may hand in an answer sheet in place of a program.".into()));
     points.extend(
         rules.exam.then(|| {

@@ -45,11 +45,14 @@ pub(super) fn group_results<'a>(
     }
     let with_points = |group: &Group| {
         let result = by_name.remove(group.name.as_str())?;
-        let all_or_nothing =
-            |max| Score { earned: if result.verdict.passed() { max } else { Points::ZERO }, max };
-        Some(GroupResult { score: group.points.map(all_or_nothing), ..result })
+        Some(GroupResult { score: group_score(group, result.verdict), ..result })
     };
     groups.iter().filter_map(with_points).collect()
+}
+
+/// All or nothing. `None` for a group that has no points of its own.
+pub fn group_score(group: &Group, verdict: Verdict) -> Option<Score> {
+    group.points.map(|max| Score { earned: if verdict.passed() { max } else { Points::ZERO }, max })
 }
 
 /// `None` if nothing that scores was answered.

@@ -14,18 +14,31 @@ pub fn file_names(problem: &dyn Problem) -> [String; 2] {
     ["in", "out"].map(|end| format!("{}{end}.txt", problem.id()))
 }
 
-pub fn statement(suite: &Suite, samples: &[(Instance, Answer)]) -> String {
-    let mut text = String::new();
+/// One stretch of a statement. A page lays a sample out for itself.
+pub enum Section {
+    Markdown(String),
+    Sample { number: usize, input: String, answer: Answer },
+}
+
+impl std::fmt::Display for Section {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Markdown(text) => f.write_str(text),
+            Self::Sample { number, input, answer } => {
+                write!(f, "## Sample {number}\n\n```text\n{input}```\n\nOutput: `{answer}`\n\n")
+            }
+        }
+    }
+}
+
+pub fn statement(suite: &Suite, samples: &[(Instance, Answer)]) -> Vec<Section> {
+    let mut sections = Vec::new();
     for problem in suite.problems.iter().filter_map(|id| problems::find(id.0).ok()) {
         let statement = problem.statement();
-        _ = write!(text, "# {}\n\n{}\n", statement.title, statement.text);
+        sections.push(Section::Markdown(format!("# {}\n\n{}\n", statement.title, statement.text)));
         let own = samples.iter().filter(|(instance, _)| instance.problem.id() == problem.id());
         for ((instance, answer), number) in own.zip(1..) {
-            _ = write!(
-                text,
-                "## Sample {number}\n\n```text\n{}```\n\nOutput: `{answer}`\n\n",
-                instance.clean_form()
-            );
+            sections.push(Section::Sample { number, input: instance.clean_form(), answer: *answer });
         }
         let [input, output] = file_names(problem);
         let (files, stdio) = (
@@ -39,15 +52,15 @@ pub fn statement(suite: &Suite, samples: &[(Instance, Answer)]) -> String {
             (None, false) => format!("should {stdio}"),
         };
         let seconds = suite.settings.time_limit_ms.unwrap_or(statement.time_limit_ms) as f64 / 1000.0;
-        _ = write!(
-            text,
+        sections.push(Section::Markdown(format!(
             "## Your program\n\nIt {io}. It must write the word and nothing else, and end with status 0. On each case it \
              has {seconds} s of CPU time and {} MiB of memory, and may write {} MiB.\n\n",
             suite.settings.memory_mib(),
             suite.settings.output_mib(),
-        );
+        )));
     }
-    text + &scoring(suite)
+    sections.push(Section::Markdown(scoring(suite)));
+    sections
 }
 
 fn scoring(suite: &Suite) -> String {
@@ -75,6 +88,6 @@ fn scoring(suite: &Suite) -> String {
 pub(super) fn plain(text: &str) -> String {
     printable(text)
         .chars()
-        .flat_map(|c| "\\`*_[]<>|&".contains(c).then_some('\\').into_iter().chain([c]))
+        .flat_map(|c| "\\`*_[]<>|&$".contains(c).then_some('\\').into_iter().chain([c]))
         .collect()
 }

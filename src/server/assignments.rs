@@ -6,7 +6,7 @@ use super::gate::{from_caller, from_staff, from_teacher};
 use super::paging::Page;
 use super::{Api, Reply, each_into};
 use crate::api::{FromWire, ToWire, required, v1};
-use crate::model::ListedAssignment;
+use crate::model::{DraftFile, Edit, ListedAssignment};
 use crate::service::Caller;
 
 #[tonic::async_trait]
@@ -86,5 +86,24 @@ impl v1::assignment_service_server::AssignmentService for Api {
             staff => staff.staff()?.statement(&scope).await?,
         };
         Ok(Response::new(v1::GetStatementResponse { markdown }))
+    }
+
+    async fn get_draft(&self, request: Request<v1::GetDraftRequest>) -> Reply<v1::GetDraftResponse> {
+        let (caller, v1::GetDraftRequest { task, student: whose }) = from_caller(request)?;
+        let (task, whose) = (required("task", task)?, whose.to_model()?);
+        let draft = match (caller, whose) {
+            (Caller::Student(student), whose) if whose.as_ref().is_none_or(|whose| student.is(whose)) => {
+                student.draft(&task, None).await?
+            }
+            (caller, whose) => caller.teacher()?.draft(&task, whose).await?,
+        };
+        Ok(Response::new(v1::GetDraftResponse { draft: draft.to_wire() }))
+    }
+
+    async fn save_draft(&self, request: Request<v1::SaveDraftRequest>) -> Reply<v1::SaveDraftResponse> {
+        let (caller, v1::SaveDraftRequest { task, file }) = from_caller(request)?;
+        let DraftFile { file_name, source } = required("file", file)?;
+        let (student, file) = (caller.student()?, DraftFile::new(&file_name, &source));
+        Ok(Response::new(student.save_draft(required("task", task)?, file, Edit::default()).await?.to_wire()))
     }
 }

@@ -72,4 +72,9 @@ impl v1::class_service_server::ClassService for Api {
         let class = teacher.archive_class(request.name.to_model()?, !request.undo).await?;
         Ok(Response::new(v1::ArchiveClassResponse { class: Some(class.to_wire()) }))
     }
+
+    async fn create_codes(&self, request: Request<v1::CreateCodesRequest>) -> Reply<v1::CreateCodesResponse> {
+        let (teacher, request) = from_teacher(request)?;
+        Ok(Response::new(teacher.create_codes(request.to_model()?).await?.to_wire()))
+    }
 }

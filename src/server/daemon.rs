@@ -1,11 +1,10 @@
-//! The daemon: the services on a TCP port and on the data folder's socket.
+//! The daemon: the services and the web pages on a TCP port, and the services on the data folder's socket.
 
 use std::fs::File;
 use std::io::ErrorKind;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
-use tonic::transport::{Identity, ServerTlsConfig};
 
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
@@ -13,12 +12,13 @@ use tonic::service::Routes;
 use tonic::transport::server::TcpIncoming;
 use tonic_health::ServingStatus;
 
-use super::{gate, server};
+use super::{gate, port, server, tls};
 use crate::api::DESCRIPTORS;
 use crate::data_folder::DataFolder;
-use crate::model::{Error, Result, root_cause};
+use crate::model::{Error, Result, SiteUrl};
 use crate::service::{Options, ProcessKind, Service};
 use crate::tasks::blocking;
+use crate::web::{self, Site};
 
 /// How long clients get to hear that the daemon is stopping.
 const FAREWELL: Duration = Duration::from_secs(1);
@@ -26,6 +26,8 @@ const FAREWELL: Duration = Duration::from_secs(1);
 /// A service with its listeners, until it is stopped.
 pub struct Daemon {
     pub url: String,
+    /// Where browsers find the pages.
+    pub site: SiteUrl,
     pub metrics_url: Option<String>,
     service: Arc<Service>,
     folder: DataFolder,
@@ -41,6 +43,8 @@ pub struct Listening {
     /// Allows an address beyond loopback without TLS.
     pub insecure: bool,
     pub metrics: Option<String>,
+    /// The address that people use, if that is not the one that it listens on.
+    pub public_url: Option<SiteUrl>,
 }
 
 /// `check` sees each address before any is opened.
@@ -76,21 +80,23 @@ impl Daemon {
             ))),
             _ => Ok(()),
         };
-        let mut tcp_server = server();
-        if let Some((certificate, key)) = &listening.tls {
-            let tls = ServerTlsConfig::new()
-                .identity(Identity::from_pem(certificate, key))
-                .timeout(Duration::from_secs(10));
-            let unusable = |error| {
-                Error::invalid(
-                    "tls",
-                    format!("expected a certificate and its key in PEM: {}", root_cause(&error)),
-                )
-            };
-            tcp_server = tcp_server.tls_config(tls).map_err(unusable)?;
+        if options.no_auth && listening.public_url.is_some() {
+            return Err(Error::Conflict(
+                "--no-auth cannot go with --public-url, since all who reach it would be teachers".into(),
+            ));
         }
+        let acceptor = listening.tls.as_ref().map(|(chain, key)| tls::acceptor(chain, key)).transpose()?;
         let (tcp, address) = listen(&listening.address, check).await?;
-        let url = format!("{}://{address}", if listening.tls.is_some() { "https" } else { "http" });
+        let scheme = if acceptor.is_some() { "https" } else { "http" };
+        let url = format!("{scheme}://{address}");
+        let own_url = || SiteUrl::parse(&format!("{scheme}://{}", port::reachable(address)));
+        let site = listening.public_url.clone().map_or_else(own_url, Ok)?;
+        let pages = Site {
+            has_tls: acceptor.is_some(),
+            port: address.port(),
+            public_url: listening.public_url,
+            no_auth: options.no_auth,
+        };
         let metrics = match &listening.metrics {
             Some(address) => Some(listen(address, |_| Ok(())).await?),
             None => None,
@@ -99,7 +105,10 @@ impl Daemon {
             let folder = folder.clone();
             blocking(move |_| folder.lock_daemon()).await?
         };
+        let options = Options { site: Some(site.clone()), ..options };
         let service = Service::start(folder.clone(), ProcessKind::Daemon, options).await?;
+        // It is only for cards that are printed while no daemon serves, and the history can be read on a full disk.
+        _ = folder.write_last_site(&site);
         let gate = gate(&service, standard_services().await?);
         let metrics_url = metrics.map(|(listener, address)| {
             service.tasks().spawn_until_stopped(super::metrics::serve(service.clone(), listener));
@@ -122,9 +131,19 @@ impl Daemon {
             }
         }
         let incoming = TcpIncoming::from(tcp).with_nodelay(Some(true));
-        listeners.spawn(tcp_server.serve_with_incoming_shutdown(gate, incoming, stopped()));
+        let (both, server) =
+            (port::shared(gate, web::router(service.clone(), pages)), server().accept_http1(true));
+        port::allow_many_connections();
+        match acceptor {
+            Some(acceptor) => listeners.spawn(server.serve_with_incoming_shutdown(
+                both,
+                tls::secured(incoming, acceptor),
+                stopped(),
+            )),
+            None => listeners.spawn(server.serve_with_incoming_shutdown(both, incoming, stopped())),
+        };
         tracing::info!(%address, data = %folder.path().display(), "serving");
-        Ok(Self { url, metrics_url, service, folder, listeners, _lock: lock })
+        Ok(Self { url, site, metrics_url, service, folder, listeners, _lock: lock })
     }
 
     pub async fn stop(self) {

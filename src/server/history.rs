@@ -12,6 +12,7 @@ use crate::service::{Caller, CaseQuery};
 
 #[tonic::async_trait]
 impl v1::history_service_server::HistoryService for Api {
+    type WatchRunStream = Outgoing<v1::WatchRunResponse>;
     type ReadInputStream = Outgoing<v1::ReadInputResponse>;
     type ReadSourceStream = Outgoing<v1::ReadSourceResponse>;
     type ReadReportStream = Outgoing<v1::ReadReportResponse>;
@@ -46,6 +47,17 @@ impl v1::history_service_server::HistoryService for Api {
             |case: &v1::CaseRecord| (case.run, case.result.as_ref().map_or(0, |result| result.sequence));
         let (cases, next_page_token) = page.finish(cases.to_wire(), key);
         Ok(Response::new(v1::ListCasesResponse { cases, next_page_token, note }))
+    }
+
+    async fn watch_run(&self, request: Request<v1::WatchRunRequest>) -> Reply<Self::WatchRunStream> {
+        let (caller, request) = from_caller(request)?;
+        let mut watch = caller.watch(RunId(request.run)).await?;
+        self.stream(async move |outbox| {
+            while let Some(progress) = watch.next().await? {
+                outbox.send(progress.to_wire()).await?;
+            }
+            Ok(())
+        })
     }
 
     async fn get_run(&self, request: Request<v1::GetRunRequest>) -> Reply<v1::GetRunResponse> {

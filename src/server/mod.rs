@@ -12,8 +12,10 @@ mod judging;
 mod marks;
 mod metrics;
 mod paging;
+mod port;
 mod streams;
 mod suites;
+mod tls;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -58,9 +58,10 @@ impl Deref for Assistant {
 #[derive(Clone)]
 pub struct Student {
     pub(super) service: Arc<Service>,
-    /// As their token spells it.
+    /// As their token or code spells it.
     pub(super) id: StudentId,
-    token: TokenId,
+    /// `None` if they signed in with a code.
+    token: Option<TokenId>,
     /// One of their open calls, for as long as this lives.
     _call: Arc<OwnedSemaphorePermit>,
     /// Held while a try of theirs runs, so that one student never has several cores.
@@ -84,49 +85,49 @@ pub(super) struct Calls {
 
 impl Service {
     pub async fn authenticate(self: &Arc<Self>, secret: Option<&str>) -> Result<Caller> {
+        self.counted(self.caller_with(secret).await)
+    }
+
+    pub(super) fn counted<T>(&self, let_in: Result<T>) -> Result<T> {
         self.calls.total.fetch_add(1, Relaxed);
-        self.caller_with(secret).await.inspect_err(|_| _ = self.calls.refused.fetch_add(1, Relaxed))
+        let_in.inspect_err(|_| _ = self.calls.refused.fetch_add(1, Relaxed))
     }
 
     async fn caller_with(self: &Arc<Self>, secret: Option<&str>) -> Result<Caller> {
-        let refuse = |why: &str| Err(Error::Unauthenticated(why.into()));
-        let service = self.clone();
-        let secret = match secret {
-            Some(secret) => secret,
-            None if self.options.no_auth => {
-                return Ok(Caller::Teacher(Teacher(Staff {
-                    service,
-                    token: None,
-                    label: None,
-                    classes: None,
-                })));
-            }
-            None => {
-                return refuse(
-                    "this call needs a token; put yours in SNAPJUDGE_TOKEN (a teacher's is in teacher.token, in the daemon's data folder)",
-                );
-            }
+        let refuse = |why: &str| Error::Unauthenticated(why.into());
+        let Some(secret) = secret else {
+            return self.caller_without_a_token().ok_or_else(|| refuse(
+                "this call needs a token; put yours in SNAPJUDGE_TOKEN (a teacher's is in teacher.token, in the daemon's data folder)",
+            ));
         };
-        match self.store.read().await?.token_with(secret).await? {
-            None => refuse("the daemon does not know that token"),
-            Some(Token { revoked: Some(_), .. }) => refuse("that token has been revoked"),
-            Some(Token { id: token, student: Some(id), .. }) => {
-                let Allowance { calls, trying } = self.allowance(&id);
-                let too_many = |_| self.limits().refusal(Limit::Calls, "the number of your open calls");
-                let _call = Arc::new(calls.try_acquire_owned().map_err(too_many)?);
-                Ok(Caller::Student(Student { service, id, token, _call, trying }))
-            }
-            Some(token) => {
-                let is_a_teachers = token.is_a_teachers();
-                let classes = (!is_a_teachers).then_some(token.classes);
-                let staff = Staff { service, token: Some(token.id), label: token.label, classes };
-                Ok(if is_a_teachers {
-                    Caller::Teacher(Teacher(staff))
-                } else {
-                    Caller::Assistant(Assistant(staff))
-                })
-            }
+        let token = self.store.read().await?.token_with(secret).await?;
+        self.holder_of(token.ok_or_else(|| refuse("the daemon does not know that token"))?)
+    }
+
+    /// A teacher, on a daemon that asks for no token.
+    pub(super) fn caller_without_a_token(self: &Arc<Self>) -> Option<Caller> {
+        let staff = || Staff { service: self.clone(), token: None, label: None, classes: None };
+        self.options.no_auth.then(|| Caller::Teacher(Teacher(staff())))
+    }
+
+    pub(super) fn holder_of(self: &Arc<Self>, token: Token) -> Result<Caller> {
+        if token.revoked.is_some() {
+            return Err(Error::Unauthenticated("that token has been revoked".into()));
         }
+        let is_a_teachers = token.is_a_teachers();
+        if let Some(id) = token.student {
+            return self.student(id, Some(token.id));
+        }
+        let classes = (!is_a_teachers).then_some(token.classes);
+        let staff = Staff { service: self.clone(), token: Some(token.id), label: token.label, classes };
+        Ok(if is_a_teachers { Caller::Teacher(Teacher(staff)) } else { Caller::Assistant(Assistant(staff)) })
+    }
+
+    pub(super) fn student(self: &Arc<Self>, id: StudentId, token: Option<TokenId>) -> Result<Caller> {
+        let Allowance { calls, trying } = self.allowance(&id);
+        let too_many = |_| self.limits().refusal(Limit::Calls, "the number of your open calls");
+        let _call = Arc::new(calls.try_acquire_owned().map_err(too_many)?);
+        Ok(Caller::Student(Student { service: self.clone(), id, token, _call, trying }))
     }
 
     fn allowance(&self, student: &StudentId) -> Allowance {
@@ -165,6 +166,16 @@ impl Caller {
         }
     }
 
+    /// Refuses staff.
+    pub fn student(self) -> Result<Student> {
+        match self {
+            Self::Student(student) => Ok(student),
+            Self::Teacher(Teacher(staff)) | Self::Assistant(Assistant(staff)) => {
+                staff.service.deny("only a student may do that")
+            }
+        }
+    }
+
     pub fn holder(&self) -> TokenHolder {
         match self {
             Self::Teacher(Teacher(staff)) | Self::Assistant(Assistant(staff)) => TokenHolder {
@@ -172,13 +183,16 @@ impl Caller {
                 student: None,
                 classes: staff.classes.clone().unwrap_or_default(),
             },
-            Self::Student(student) => TokenHolder {
-                token: Some(student.token),
-                student: Some(student.id.clone()),
-                classes: Vec::new(),
-            },
+            Self::Student(student) => {
+                TokenHolder { token: student.token, student: Some(student.id.clone()), classes: Vec::new() }
+            }
         }
     }
+}
+
+/// The reverse of [`Staff::signature`].
+pub(super) fn name_in_signature(signature: &str) -> &str {
+    signature.rsplit_once(" (token ").map_or(signature, |(name, _)| name)
 }
 
 impl Staff {

@@ -3,20 +3,14 @@
 use super::Staff;
 use super::reports::shown_to_student;
 use super::student::standing_in;
-use super::student_view::why_withheld;
 use crate::model::text::some_of;
 use crate::model::*;
-use crate::report::student_page;
+use crate::report::{ShownMark, student_page};
 use crate::scoring::Withheld;
 use crate::store::Db;
 
 /// Made only of the student's own types, so it cannot hold a hidden case or a ruling's reason.
-/// Also gives the mark that it shows.
-pub async fn own_page(
-    db: &mut Db,
-    assignment: Assignment,
-    student: &StudentId,
-) -> Result<(String, Result<Mark, Withheld>)> {
+pub async fn own_mark(db: &mut Db, assignment: Assignment, student: &StudentId) -> Result<ShownMark> {
     let name = assignment.name.clone();
     let own = standing_in(db, assignment, student).await?;
     let withheld = own.mark().err();
@@ -37,8 +31,7 @@ pub async fn own_page(
             commented.push(shown_to_student(db, &run, None).await?);
         }
     }
-    let page = student_page(&name, &own.whose(), own.mark().map_err(why_withheld), &counted, &commented);
-    Ok((page, own.mark().cloned()))
+    Ok(ShownMark { assignment: name, whose: own.whose(), mark: own.mark().cloned(), counted, commented })
 }
 
 impl Staff {
@@ -49,8 +42,8 @@ impl Staff {
         let ledger = self.service.ledger(&mut db, &assignment, Some(typed)).await?;
         let (name, present) = (&assignment.name, ledger.marks().pop());
         let present = present.ok_or_else(|| Error::NotFound(format!("{typed} has no place in {name}")))?;
-        let (page, shown) = own_page(&mut db, ledger.assignment, &present.student).await?;
-        let note = match shown {
+        let shown = own_mark(&mut db, ledger.assignment, &present.student).await?;
+        let note = match &shown.mark {
             Err(Withheld::UntilPublished) => Some(format!(
                 "{name} is an exam whose marks are not published, so students' pages show only the samples"
             )),
@@ -66,7 +59,7 @@ impl Staff {
                 )
             }),
         };
-        Ok(Report { page: page.into(), notes: Vec::from_iter(note) })
+        Ok(Report { page: student_page(&shown).into(), notes: Vec::from_iter(note) })
     }
 
     pub async fn counted_work(&self, scope: &Scope) -> Result<WorkThatCounts> {

@@ -9,20 +9,24 @@ mod audit;
 mod callers;
 mod classes;
 mod comments;
+mod drafts;
 mod hand_back;
 mod history;
 mod import;
 mod intake;
 mod marks;
 mod matching;
+mod overview;
 mod publishing;
 mod reach;
 mod regrade;
 mod reports;
 mod rosters;
 mod rulings;
+mod sign_ins;
 mod statements;
 mod student;
+mod student_submit;
 mod student_view;
 mod submit;
 mod suites;
@@ -35,18 +39,24 @@ mod tries;
 mod upgrade;
 mod upkeep;
 mod upload;
+mod watching;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use self::callers::Calls;
 pub use self::callers::{Assistant, Caller, Staff, Student, Teacher};
+pub use self::overview::{OwnAssignment, Task};
 use self::rosters::RosterCache;
+pub use self::sign_ins::SignIn;
+use self::sign_ins::WrongGuesses;
+pub use self::student_view::{OwnSubmission, StudentAssignment};
 pub use self::upkeep::Totals;
 pub use self::upload::Upload;
 use self::upload::Uploads;
+
 use crate::data_folder::DataFolder;
-use crate::model::{Isolation, Limits, Result};
+use crate::model::{Isolation, Limits, Result, SiteUrl};
 pub use crate::queue::ProcessKind;
 use crate::queue::{Membership, Queue};
 use crate::runner::{LocalRunner, Runner};
@@ -63,6 +73,8 @@ pub struct Options {
     pub isolation: Option<Isolation>,
     /// A call with no token is a teacher's.
     pub no_auth: bool,
+    /// Where browsers find the pages. A daemon always has one.
+    pub site: Option<SiteUrl>,
     pub limits: Limits,
     /// Shows when another process holds the service up, even while it is starting.
     pub lock_wait: LockWait,
@@ -83,6 +95,7 @@ pub struct Service {
     rosters: RosterCache,
     uploads: Uploads,
     calls: Calls,
+    wrong_guesses: WrongGuesses,
     tasks: Tasks,
 }
 
@@ -115,6 +128,7 @@ impl Service {
             rosters,
             uploads,
             calls,
+            wrong_guesses: WrongGuesses::default(),
             tasks,
         });
         service.ensure_teacher_token().await?;

@@ -5,7 +5,7 @@ use super::student::withheld;
 use super::student_view::{StudentComment, StudentRun};
 use super::{CaseQuery, Staff};
 use crate::model::*;
-use crate::report::{RunWithCases, ShownRun, class_page, run_page};
+use crate::report::{RunWithCases, ShownClass, ShownRun, class_page, run_page};
 use crate::scoring::Withheld;
 use crate::store::Db;
 use crate::tasks::blocking;
@@ -31,31 +31,38 @@ async fn shown_in_full(db: &mut Db, run: Run) -> Result<ShownRun> {
 
 impl Staff {
     pub async fn report(&self, subject: ReportSubject) -> Result<Report> {
-        let (id, is_for_student) = match subject {
-            ReportSubject::Run(id) => (id, false),
-            ReportSubject::RunForStudent(id) => (id, true),
-            ReportSubject::Student(scope, student) => return self.student_report(&scope, &student).await,
-            ReportSubject::Class(scope) => return self.class_report(&scope, None).await,
+        let of_run = |shown| blocking(move |_| Ok(run_page(&shown).into()));
+        let of_class = |shown| blocking(move |_| Ok(class_page(&shown).into()));
+        match subject {
+            ReportSubject::Run(id) => of_run(self.shown_run(id).await?).await,
+            ReportSubject::RunForStudent(id) => of_run(self.as_its_student_sees(id).await?).await,
+            ReportSubject::Student(scope, student) => self.student_report(&scope, &student).await,
+            ReportSubject::Class(scope) => of_class(self.shown_class(&scope, None).await?).await,
             ReportSubject::AllClasses(suite) => {
-                return self.class_report(&Scope::Suite(suite.clone()), Some(suite)).await;
+                of_class(self.shown_class(&Scope::Suite(suite.clone()), Some(suite)).await?).await
             }
-        };
+        }
+    }
+
+    pub async fn shown_run(&self, id: RunId) -> Result<ShownRun> {
         let mut db = self.service.store.read().await?;
         let run = self.reach_run(&mut db, id).await?;
-        let shown = if is_for_student {
-            let withheld = withheld(&mut db, &run).await?;
-            shown_to_student(&mut db, &run, withheld).await?
-        } else if self.is_a_teacher() {
-            shown_in_full(&mut db, run).await?
+        if self.is_a_teacher() {
+            shown_in_full(&mut db, run).await
         } else {
-            shown_to_student(&mut db, &run, None).await?
-        };
-        drop(db);
-        blocking(move |_| Ok(run_page(&shown).into())).await
+            shown_to_student(&mut db, &run, None).await
+        }
+    }
+
+    async fn as_its_student_sees(&self, id: RunId) -> Result<ShownRun> {
+        let mut db = self.service.store.read().await?;
+        let run = self.reach_run(&mut db, id).await?;
+        let withheld = withheld(&mut db, &run).await?;
+        shown_to_student(&mut db, &run, withheld).await
     }
 
     /// With `in_all_classes`, it is about that suite wherever it is set.
-    async fn class_report(&self, scope: &Scope, in_all_classes: Option<SuiteName>) -> Result<Report> {
+    pub async fn shown_class(&self, scope: &Scope, in_all_classes: Option<SuiteName>) -> Result<ShownClass> {
         self.reach_scope(scope).await?;
         let (assignments, _) = self.service.assignments_covered(scope, in_all_classes.is_some()).await?;
         let (mut books, mut runs) = (Vec::new(), Vec::new());
@@ -74,8 +81,7 @@ impl Staff {
         }
         let about =
             in_all_classes.map_or(assignments[0].name.to_string(), |suite| format!("{suite} in all classes"));
-        let with_cases = self.is_a_teacher();
-        blocking(move |_| Ok(class_page(&about, &books, &runs, with_cases).into())).await
+        Ok(ShownClass { about, books, runs, with_cases: self.is_a_teacher() })
     }
 
     /// A class's page counts only the cases that failed.

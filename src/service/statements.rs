@@ -4,7 +4,8 @@ use jiff::tz::TimeZone;
 
 use super::{CaseQuery, Service, Staff};
 use crate::model::*;
-use crate::scoring::{self, LONGEST_SAMPLE, Rulings};
+use crate::scoring::{self, LONGEST_SAMPLE, Rulings, Section};
+use crate::store::Db;
 
 impl Staff {
     /// The task for students: on a suite's newest version, or on those that an assignment is on.
@@ -29,7 +30,8 @@ impl Service {
         let mut sections = Vec::new();
         for part in parts {
             sections.extend((parts.len() > 1).then(|| scoring::part_heading(&part.suite)));
-            sections.push(self.statement_of(part).await?);
+            let own = statement_of(&mut self.store.read().await?, part).await?;
+            sections.push(own.iter().map(Section::to_string).collect());
         }
         let tries_a_minute = self.limits().get(Limit::TriesAMinute);
         sections.extend(set_as.map(|(assignment, own)| {
@@ -38,21 +40,18 @@ impl Service {
         sections.push(scoring::languages(&self.runner.languages().await));
         Ok(sections.join("\n"))
     }
+}
 
-    async fn statement_of(&self, part: &Part) -> Result<String> {
-        let mut db = self.store.read().await?;
-        let suite = db.suite(&part.suite, Some(part.version)).await?;
-        let first_few = CaseQuery { most: MOST_SAMPLES as i64, ..CaseQuery::all(suite.run) };
-        let mut samples = Vec::new();
-        for case in db.run_cases(first_few, Some(SAMPLE_GROUP)).await? {
-            let input = db
-                .input_piece(suite.run, case.sequence, 0)
-                .await?
-                .filter(|input| input.len() <= LONGEST_SAMPLE);
-            if let (Some(input), Some(problem), Some(answer)) = (input, case.problem, case.answer) {
-                samples.push((crate::problems::parse_stored(&input, problem, &case.name)?, answer));
-            }
+pub async fn statement_of(db: &mut Db, part: &Part) -> Result<Vec<Section>> {
+    let suite = db.suite(&part.suite, Some(part.version)).await?;
+    let first_few = CaseQuery { most: MOST_SAMPLES as i64, ..CaseQuery::all(suite.run) };
+    let mut samples = Vec::new();
+    for case in db.run_cases(first_few, Some(SAMPLE_GROUP)).await? {
+        let input =
+            db.input_piece(suite.run, case.sequence, 0).await?.filter(|input| input.len() <= LONGEST_SAMPLE);
+        if let (Some(input), Some(problem), Some(answer)) = (input, case.problem, case.answer) {
+            samples.push((crate::problems::parse_stored(&input, problem, &case.name)?, answer));
         }
-        Ok(scoring::statement(&suite, &samples))
     }
+    Ok(scoring::statement(&suite, &samples))
 }

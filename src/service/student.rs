@@ -1,38 +1,59 @@
-//! All that a student may do. What they get back is cut down in `student_view`.
+//! What a student may read. What they get back is cut down in `student_view`.
 
 use bytes::Bytes;
 use jiff::Timestamp;
 
 use super::callers::ONLY_A_TEACHER;
-use super::hand_back::own_page;
+use super::hand_back::own_mark;
 use super::history::{sample_input_piece, samples};
-use super::intake::{Intake, Taken, part_for};
 use super::marks::published_by_assignment;
 use super::matching::spellings_of;
 use super::reports::shown_to_student;
 use super::student_view::{SampleResult, StudentAssignment, StudentComment, StudentMarks, StudentRun};
-use super::submit::single_timing;
 use super::{CaseQuery, Student};
 use crate::identity::names::fold;
 use crate::identity::strangers::usual_spelling;
-use crate::model::text::count;
 use crate::model::*;
-use crate::queue::Change;
-use crate::report;
+use crate::report::{self, ShownMark, ShownRun};
 use crate::scoring::{Rulings, Withheld};
-use crate::store::{Db, Tx};
+use crate::store::Db;
 
-fn deny<T>(why: impl Into<String>) -> Result<T> {
+pub(super) fn deny<T>(why: impl Into<String>) -> Result<T> {
     Err(Error::Denied(why.into()))
 }
 
 impl Student {
-    fn is(&self, id: &StudentId) -> bool {
+    pub fn id(&self) -> &StudentId {
+        &self.id
+    }
+
+    /// As a roster has it.
+    pub async fn name(&self) -> Result<Option<String>> {
+        let mut names = self.service.store.read().await?.listed_names(std::slice::from_ref(&self.id)).await?;
+        Ok(names.pop().map(|(_, name)| name))
+    }
+
+    /// Under any spelling.
+    pub fn is(&self, id: &StudentId) -> bool {
         fold(id.as_str()) == fold(self.id.as_str())
     }
 
     /// An assignment that is set for this student and is open at `now`, with the id that they have in it.
     pub(super) async fn assignment(
+        &self,
+        db: &mut Db,
+        scope: &Scope,
+        now: Timestamp,
+    ) -> Result<(Assignment, StudentId)> {
+        match self.assignment_even_if_archived(db, scope, now).await? {
+            (Assignment { archived: true, name, .. }, _) => {
+                deny(format!("{name} is over, since its class is archived"))
+            }
+            found => Ok(found),
+        }
+    }
+
+    pub(super) async fn assignment_even_if_archived(
         &self,
         db: &mut Db,
         scope: &Scope,
@@ -49,7 +70,6 @@ impl Student {
             return deny(format!("{} is not on the roster of {name}", self.id));
         };
         match assignment.rules.opens {
-            _ if assignment.archived => deny(format!("{name} is over, since its class is archived")),
             Some(opens) if now < opens => deny(format!("{name} does not open until {opens:.0}")),
             _ => Ok((assignment, id)),
         }
@@ -81,19 +101,29 @@ impl Student {
         )))
     }
 
-    /// Up to `most` of those that are set for them and have opened, whose names sort after `after`.
-    pub async fn assignments(&self, after: &str, most: i64) -> Result<Vec<StudentAssignment>> {
-        let (mut db, now) = (self.service.store.snapshot().await?, Timestamp::now());
-        let spellings = spellings_of(&mut db, &self.id).await?;
-        let mut set = db.assignments_for(&spellings).await?;
-        set.retain(|found| {
-            found.name.as_str() > after && !found.plain && !found.archived && found.rules.opens <= Some(now)
-        });
-        let mut listed = Vec::new();
-        for assignment in set.into_iter().take(most as usize) {
-            if let Some(id) = self.id_in(&mut db, &assignment, &spellings).await? {
-                listed.push(standing_in(&mut db, assignment, &id).await?);
+    /// Those that are set for them and have opened, by name, each with the id that they have in it.
+    pub(super) async fn opened(&self, db: &mut Db) -> Result<Vec<(Assignment, StudentId)>> {
+        let (spellings, now) = (spellings_of(db, &self.id).await?, Timestamp::now());
+        let mut opened = Vec::new();
+        for assignment in db.assignments_for(&spellings).await? {
+            if !assignment.plain
+                && assignment.rules.opens <= Some(now)
+                && let Some(id) = self.id_in(db, &assignment, &spellings).await?
+            {
+                opened.push((assignment, id));
             }
+        }
+        Ok(opened)
+    }
+
+    /// Up to `most` of those that have opened and are not archived, whose names sort after `after`.
+    pub async fn assignments(&self, after: &str, most: i64) -> Result<Vec<StudentAssignment>> {
+        let mut db = self.service.store.snapshot().await?;
+        let mut opened = self.opened(&mut db).await?;
+        opened.retain(|(found, _)| found.name.as_str() > after && !found.archived);
+        let mut listed = Vec::new();
+        for (assignment, id) in opened.into_iter().take(most as usize) {
+            listed.push(standing_in(&mut db, assignment, &id).await?);
         }
         Ok(listed)
     }
@@ -107,93 +137,8 @@ impl Student {
         self.service.statement(&assignment.parts, Some((&assignment, &rulings))).await
     }
 
-    /// `arrived` is when the request reached the judge, which is the hand-in time however long it then waits.
-    pub async fn submit(&self, submission: NewSubmission, arrived: Timestamp) -> Result<Receipt<StudentRun>> {
-        let (assignment, _) =
-            self.assignment(&mut self.service.store.read().await?, &submission.scope, arrived).await?;
-        self.check_submission(&submission, &assignment)?;
-        let NewSubmission { scope, part, modified, work, .. } = submission;
-        let part = part_for(&assignment, part.as_ref(), &work)?.clone();
-        let work = self.service.check_work(work, &part).await?;
-        let caller = self.clone();
-        let take = move |mut tx: Tx| async move {
-            super::assignments::current(&mut tx, &assignment).await?;
-            let (assignment, student) = caller.assignment(&mut tx, &scope, arrived).await?;
-            let timing = single_timing(None, None, arrived);
-            let intake = Intake {
-                assignment: &assignment,
-                part: assignment.part(&part.suite)?,
-                student: &student,
-                author: None,
-                timing,
-                arrived,
-                hunt: false,
-                is_from_staff: false,
-            };
-            // Sending their latest work again, as after a lost connection, is always harmless.
-            let earlier = intake.earlier(&mut tx, &work, modified, &caller.service.suites).await?;
-            if earlier.is_none() {
-                caller.admit(&mut tx, &intake).await?;
-            }
-            let Taken { run, unchanged, notes, .. } = intake.take_singly(&mut tx, &work, earlier).await?;
-            let run = tx.run(run).await?;
-            Ok(Receipt { run: cut_down(&mut tx, &run).await?, unchanged, off_roster: false, notes })
-        };
-        let receipt = self.service.store.write(take).await?;
-        self.service.queue.announce(Change::Queued);
-        Ok(receipt)
-    }
-
-    /// The checks that do not depend on what is stored.
-    fn check_submission(&self, submission: &NewSubmission, assignment: &Assignment) -> Result<()> {
-        let Author { id, name, platform } = &submission.author;
-        if !self.is(id) || name.is_some() || platform.is_some() {
-            return deny(format!("this token submits only as {}", self.id));
-        }
-        if submission.handed_in.is_some() || submission.late.is_some() {
-            return deny("only a teacher may say when work was handed in");
-        }
-        if submission.hunt {
-            return deny("only a teacher may ask for a hunt");
-        }
-        match submission.work {
-            Work::Sheet(_) if !assignment.rules.sheets => {
-                deny(format!("{} takes programs, not answer sheets", assignment.name))
-            }
-            Work::Sheet(_) => Ok(()),
-            Work::Program(_) => self.check_sandbox(),
-        }
-    }
-
-    pub(super) fn check_sandbox(&self) -> Result<()> {
-        match self.service.options.isolation {
-            Some(Isolation::None) => deny("this daemon has no sandbox, so it runs no programs from students"),
-            _ => Ok(()),
-        }
-    }
-
-    /// The checks on new work that do. They are made in its transaction, so the limits are exact.
-    async fn admit(&self, tx: &mut Tx, intake: &Intake<'_>) -> Result<()> {
-        let Assignment { name, rules, parts, .. } = intake.assignment;
-        let rulings = intake.rulings(tx).await?;
-        if let Some(closes) =
-            rules.closing_time(rulings.extension()).filter(|closes| intake.timing.handed_in > *closes)
-        {
-            return deny(format!("{name} closed at {closes:.0}; only a teacher can enter work now"));
-        }
-        if let Some(cap) = rulings.cap(rules, &intake.part.suite)
-            && intake.standing(tx, &rulings).await?.len() >= cap
-        {
-            let on_part = if parts.len() > 1 { format!(" on {}", intake.part.suite) } else { String::new() };
-            let attempts = count(cap, "attempt");
-            return Err(Error::Limit(format!("{name} has a limit of {attempts}{on_part}, and none is left")));
-        }
-        let waiting = tx.unfinished_runs_of(intake.student).await? + 1;
-        self.service.limits().check(Limit::Queued, waiting, "the number of your submissions that are waiting")
-    }
-
     /// Refuses a run that is not this student's.
-    async fn own_run(&self, db: &mut Db, id: RunId) -> Result<Run> {
+    pub(super) async fn own_run(&self, db: &mut Db, id: RunId) -> Result<Run> {
         let run = db.run(id).await?;
         match run.student() {
             Some(student) if *student == self.id || spellings_of(db, &self.id).await?.contains(student) => {
@@ -258,18 +203,28 @@ impl Student {
         Ok(StudentComment::all(db.comments(run.students_work()?.submission).await?, withheld))
     }
 
+    pub async fn shown_run(&self, id: RunId) -> Result<ShownRun> {
+        let mut db = self.service.store.snapshot().await?;
+        let run = self.own_run(&mut db, id).await?;
+        let withheld = withheld(&mut db, &run).await?;
+        shown_to_student(&mut db, &run, withheld).await
+    }
+
+    /// Their mark in an assignment, and the work behind it.
+    pub async fn shown_mark(&self, scope: &Scope) -> Result<ShownMark> {
+        let mut db = self.service.store.snapshot().await?;
+        let (assignment, id) = self.assignment_even_if_archived(&mut db, scope, Timestamp::now()).await?;
+        own_mark(&mut db, assignment, &id).await
+    }
+
     /// A page about one of their runs, or about all their work for an assignment.
     pub async fn report(&self, subject: ReportSubject) -> Result<Report> {
-        let mut db = self.service.store.snapshot().await?;
         match subject {
             ReportSubject::Run(id) | ReportSubject::RunForStudent(id) => {
-                let run = self.own_run(&mut db, id).await?;
-                let withheld = withheld(&mut db, &run).await?;
-                Ok(report::run_page(&shown_to_student(&mut db, &run, withheld).await?).into())
+                Ok(report::run_page(&self.shown_run(id).await?).into())
             }
             ReportSubject::Student(scope, student) if self.is(&student) => {
-                let (assignment, id) = self.assignment(&mut db, &scope, Timestamp::now()).await?;
-                Ok(own_page(&mut db, assignment, &id).await?.0.into())
+                Ok(report::student_page(&self.shown_mark(&scope).await?).into())
             }
             _ => deny(ONLY_A_TEACHER),
         }
@@ -317,6 +272,6 @@ pub(super) async fn withheld(db: &mut Db, run: &Run) -> Result<Option<Withheld>>
     Ok(db.disclosure(&assignment).await?.withheld_from(&work.student))
 }
 
-async fn cut_down(db: &mut Db, run: &Run) -> Result<StudentRun> {
+pub(super) async fn cut_down(db: &mut Db, run: &Run) -> Result<StudentRun> {
     StudentRun::new(run, withheld(db, run).await?)
 }

@@ -7,8 +7,9 @@
 
 use jiff::Timestamp;
 
+use super::callers::name_in_signature;
 use crate::model::*;
-use crate::scoring::{Disclosure, Ledger, Rulings, Withheld};
+use crate::scoring::{Disclosure, Ledger, Rulings, Withheld, seconds_late};
 
 /// A run as its student, or an assistant, sees it. It cannot hold anything about a single hidden case.
 #[derive(Clone, Debug)]
@@ -49,7 +50,7 @@ impl StudentRun {
             Some(Verdict::JudgeError) => {
                 (run.verdict, Some("the judge failed, which costs you nothing; tell your teacher"))
             }
-            _ if is_withheld => (samples.map(|samples| samples.verdict), withheld.map(why_withheld)),
+            _ if is_withheld => (samples.map(|samples| samples.verdict), withheld.map(Withheld::why)),
             _ => (run.verdict, None),
         };
         let group = |group: &GroupResult| match group.name.as_str() {
@@ -77,15 +78,6 @@ impl StudentRun {
             hint: shown.and_then(|work| work.hint.clone()),
             counterexample: shown.and_then(|work| work.counterexample.clone()),
         })
-    }
-}
-
-pub(super) fn why_withheld(withheld: Withheld) -> &'static str {
-    match withheld {
-        Withheld::UntilPublished => {
-            "this is an exam: only the samples are shown until the marks are published"
-        }
-        Withheld::UntilClosed => "this is an exam: only the samples are shown until everybody's time is up",
     }
 }
 
@@ -181,14 +173,23 @@ impl From<StudentMarks> for MarkHistory {
     }
 }
 
-/// A comment without the label of its writer's token.
+/// A comment without the number or the label of its writer's token.
 pub struct StudentComment(Comment);
 
 impl StudentComment {
     /// There are none to see while an exam's results are withheld.
     pub(super) fn all(comments: Vec<Comment>, withheld: Option<Withheld>) -> Vec<Self> {
         let cut_down = |Comment { id, run, file, line, text, by, created, .. }| {
-            Self(Comment { id, run, file, line, text, by, label: None, created })
+            Self(Comment {
+                id,
+                run,
+                file,
+                line,
+                text,
+                by: name_in_signature(&by).into(),
+                label: None,
+                created,
+            })
         };
         comments.into_iter().filter(|_| withheld.is_none()).map(cut_down).collect()
     }
@@ -208,8 +209,25 @@ pub struct StudentAssignment {
     mark: Result<Mark, Withheld>,
     /// Those that the mark comes from. While it is withheld they are the latest, or they would tell which is best.
     runs: Vec<RunId>,
+    /// The latest that they may see.
+    published: Option<Mark>,
+    /// In the order that they were handed in.
+    submissions: Vec<OwnSubmission>,
     student: StudentId,
     name: Option<String>,
+}
+
+/// One of a student's submissions, without its result.
+#[derive(Clone)]
+pub struct OwnSubmission {
+    pub part: SuiteName,
+    /// Its newest.
+    pub run: RunId,
+    pub handed_in: Timestamp,
+    pub late_seconds: Option<i64>,
+    pub is_set_aside: bool,
+    /// Their mark comes from it. It is false of all while an exam withholds the mark.
+    pub counts: bool,
 }
 
 impl StudentAssignment {
@@ -220,17 +238,31 @@ impl StudentAssignment {
         published: &[PublishedMark],
         disclosure: &Disclosure,
     ) -> Self {
-        let last_shown =
-            published.iter().filter(|given| disclosure.shows(given)).map(|given| given.created).max();
+        let published =
+            published.iter().filter(|given| disclosure.shows(given)).max_by_key(|given| given.created);
+        let last_shown = published.map(|given| given.created);
         ledger.rulings.retain(|ruling| !ruling.kind.decides_the_mark() || Some(ruling.created) <= last_shown);
         let mut mark = ledger.mark_of(student);
         let (own_name, mark) = (mark.name.take(), without_reasons(mark, student));
         let withheld = disclosure.withheld_from(student);
         let shown = if withheld.is_none() { std::slice::from_ref(&mark) } else { &[] };
         let runs = ledger.work_behind(shown).into_iter().map(|work| work.run).collect();
-        let (rulings, Assignment { name, class, parts, rules, .. }) =
+        let (rulings, Assignment { name, class, parts, rules, archived, .. }) =
             (Rulings(ledger.rulings), ledger.assignment);
 
+        let own_submission = |attempt: &Attempt| {
+            let run = attempt.runs.iter().map(|run| run.id).max()?;
+            Some(OwnSubmission {
+                part: attempt.part.clone(),
+                run,
+                handed_in: attempt.timing.handed_in,
+                late_seconds: seconds_late(attempt.timing, &rules, rulings.extension()),
+                is_set_aside: rulings.is_void(attempt.submission),
+                counts: withheld.is_none() && mark.runs.iter().any(|source| source.run == run),
+            })
+        };
+        let mut submissions = Vec::from_iter(ledger.attempts.iter().filter_map(own_submission));
+        submissions.sort_by_key(|submission| submission.handed_in);
         let in_part = |own: PartMark| PartStanding {
             attempts: own.attempts,
             attempts_left: rulings.cap(&rules, &own.part).map(|cap| cap as i64 - own.attempts),
@@ -242,7 +274,7 @@ impl StudentAssignment {
         let standing = Standing {
             due: rules.deadline(rulings.extension()),
             closes,
-            is_open: closes.is_none_or(|closes| disclosure.now <= closes),
+            is_open: !archived && closes.is_none_or(|closes| disclosure.now <= closes),
             status: withheld.is_none().then_some(mark.status),
             score: mark.score.filter(|_| withheld.is_none()),
             max_score: mark.max_score,
@@ -256,13 +288,15 @@ impl StudentAssignment {
             rules,
             rostered: 0,
             published: last_shown,
-            archived: false,
+            archived,
         };
         Self {
             assignment,
             standing,
             mark: withheld.map_or(Ok(mark), Err),
             runs,
+            published: published.map(|given| without_reasons(given.mark.clone(), student)),
+            submissions,
             student: student.clone(),
             name: own_name,
         }
@@ -277,7 +311,23 @@ impl StudentAssignment {
         &self.runs
     }
 
-    pub(super) fn mark(&self) -> Result<&Mark, Withheld> {
+    pub fn assignment(&self) -> &Assignment {
+        &self.assignment
+    }
+
+    pub fn standing(&self) -> &Standing {
+        &self.standing
+    }
+
+    pub fn published(&self) -> Option<&Mark> {
+        self.published.as_ref()
+    }
+
+    pub fn submissions(&self) -> &[OwnSubmission] {
+        &self.submissions
+    }
+
+    pub fn mark(&self) -> Result<&Mark, Withheld> {
         self.mark.as_ref().map_err(|withheld| *withheld)
     }
 }

@@ -1,5 +1,7 @@
 //! Renames and deletes assignments, and deletes suites.
 
+use std::collections::HashSet;
+
 use super::Teacher;
 use crate::model::text::{count, list, quote};
 use crate::model::*;
@@ -78,10 +80,9 @@ impl Teacher {
 
 async fn at_stake(db: &mut Db, name: &AssignmentName) -> Result<Deleted> {
     db.assignment(name).await?;
-    Ok(Deleted {
-        students: db.students_in(name, None).await?.len() as i64,
-        submissions: db.submissions_in(name).await?,
-    })
+    let mut students = HashSet::<StudentId>::from_iter(db.students_with_drafts(name).await?);
+    students.extend(db.students_in(name, None).await?.into_iter().map(|(student, _)| student));
+    Ok(Deleted { students: students.len() as i64, submissions: db.submissions_in(name).await? })
 }
 
 /// Refuses a suite that must stay.

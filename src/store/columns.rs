@@ -53,7 +53,7 @@ macro_rules! enums {
     ($($type:ident),*) => { $(column!($type as &str, |variant| <&str>::from(variant), |raw| raw.parse()?);)* };
 }
 
-numbers!(RunId, SubmissionId, TokenId, AuthorId, RosterId, CommentId);
+numbers!(RunId, SubmissionId, TokenId, AuthorId, RosterId, CommentId, DraftId);
 names!(StudentId, SuiteName, AssignmentName, ClassName, RequestId, OwnerId);
 enums!(Verdict, RunState, Isolation, Policy, MarkStatus, RulingKind, TimeSource);
 column!(Settings as &str, |settings| serde_json::to_string(settings)?, |raw| serde_json::from_str(raw)?);

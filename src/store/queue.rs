@@ -41,6 +41,14 @@ impl Db {
         Ok(query.bind(owner).bind(orphans).fetch_optional(self.sql()).await?)
     }
 
+    /// In the order that they will be taken.
+    pub async fn queued_runs(&mut self) -> Result<Vec<RunId>> {
+        let query = sqlx::query_scalar(
+            "SELECT id FROM runs WHERE state IN ('queued', 'running') AND state = 'queued' ORDER BY turn, id",
+        );
+        Ok(query.fetch_all(self.sql()).await?)
+    }
+
     /// How many runs are queued, and how many running.
     pub async fn unfinished_counts(&mut self) -> Result<(u64, u64)> {
         let query = sqlx::query_as(

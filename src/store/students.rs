@@ -99,6 +99,7 @@ impl Db {
                  EXISTS (SELECT 1 FROM ({HAVE_RECORDS}) WHERE student = students.id AND assignment = ?2),
                  EXISTS (SELECT 1 FROM members WHERE student = students.id
                          UNION ALL SELECT 1 FROM tokens WHERE student = students.id
+                         UNION ALL SELECT 1 FROM codes WHERE student = students.id
                          UNION ALL SELECT 1 FROM authors WHERE student = students.id AND matched),
                  (SELECT platform FROM authors WHERE student = students.id AND NOT matched AND platform != '')
              FROM students WHERE folded = ?1"
@@ -232,6 +233,7 @@ impl Tx {
                  SELECT 1 FROM ({HAVE_RECORDS} UNION ALL {WERE_PUBLISHED}) WHERE student = ?1
                  UNION ALL SELECT 1 FROM members WHERE student = ?1
                  UNION ALL SELECT 1 FROM tokens WHERE student = ?1
+                 UNION ALL SELECT 1 FROM drafts WHERE student = ?1
                  UNION ALL SELECT 1 FROM authors WHERE student = ?1)"
         )));
         query.bind(student).execute(self.sql()).await?;

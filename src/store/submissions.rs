@@ -3,7 +3,7 @@
 use futures_util::TryStreamExt;
 use jiff::Timestamp;
 use sqlx::query::QueryAs;
-use sqlx::sqlite::SqliteArguments;
+use sqlx::sqlite::{SqliteArguments, SqliteRow};
 use sqlx::{AssertSqlSafe, FromRow, Sqlite};
 
 use super::columns::{Time, json_rows, whose};
@@ -16,7 +16,7 @@ const ANSWERS_AN_INSERT: usize = 16_384;
 const COLUMNS: &str =
     "id, digest, attachment, fingerprint, handed_in, late, time_source, received, suite_version";
 
-/// Picks out one student's submissions for one part.
+/// Picks out one student's submissions or drafts for one part.
 #[derive(Clone, Copy)]
 pub struct WorkKey<'a> {
     pub assignment: &'a AssignmentName,
@@ -25,10 +25,17 @@ pub struct WorkKey<'a> {
 }
 
 /// A condition on the parameters that [`WorkKey::query`] binds.
-const HAS_KEY: &str = "assignment = ?1 AND student = ?2 AND suite = ?3";
+pub(super) const HAS_KEY: &str = "assignment = ?1 AND student = ?2 AND suite = ?3";
 
 impl<'a> WorkKey<'a> {
     fn query(self, sql: String) -> QueryAs<'a, Sqlite, SubmissionRow, SqliteArguments> {
+        self.query_as(sql)
+    }
+
+    pub(super) fn query_as<R>(self, sql: String) -> QueryAs<'a, Sqlite, R, SqliteArguments>
+    where
+        R: for<'r> FromRow<'r, SqliteRow>,
+    {
         sqlx::query_as(AssertSqlSafe(sql)).bind(self.assignment).bind(self.student).bind(&self.part.suite)
     }
 }

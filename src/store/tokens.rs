@@ -10,8 +10,8 @@ use crate::model::{ClassName, Digest, Error, Result, StudentId, Token, TokenId};
 const TOKENS: &str =
     "SELECT *, (SELECT json_group_array(class) FROM token_classes WHERE token = id) AS classes FROM tokens";
 
-/// A secret is 256 random bits, so a plain hash is as good as a slow one.
-fn hash(secret: &str) -> Digest {
+/// Every secret is random, and the shortest has 60 bits, so no list of likely ones would find it.
+pub(super) fn hash(secret: &str) -> Digest {
     Digest(blake3::hash(secret.as_bytes()).into())
 }
 
@@ -39,7 +39,7 @@ impl Db {
         query.bind(hash(secret)).fetch_optional(self.sql()).await?.map(token).transpose()
     }
 
-    async fn token(&mut self, id: TokenId) -> Result<Token> {
+    pub async fn token(&mut self, id: TokenId) -> Result<Token> {
         let query = sqlx::query_as(AssertSqlSafe(format!("{TOKENS} WHERE id = ?")));
         let unknown =
             || Error::NotFound(format!("there is no token {id}; `snapjudge token list` lists them"));

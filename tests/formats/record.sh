@@ -56,12 +56,16 @@ cp examples/class/s106.c test/s202/unnamed.c
   run token create --student s101 --label spare
   run token revoke 2
   run token create --assistant --class 10B --label ta-1
-  SNAPJUDGE_TOKEN=$(run token create --student s201) run try test/s201/snap.c --assignment 10B/test
+  own=$(run token create --student s201)
+  SNAPJUDGE_TOKEN=$own run try test/s201/snap.c --assignment 10B/test
+  SNAPJUDGE_TOKEN=$own run draft save test/s201/snap.c --assignment 10B/test
+  run class codes 10B
 } >/dev/null 2>&1
 run backup "$out/history.db"
 for line in 'history --limit 0' 'history --cases --limit 0' 'assignment list --all' 'token list' \
   'class list --all' 'class list 10B' 'comment list 2' 'gradebook --class '{10A,10B} \
-  'gradebook --assignment a' 'mark list --student '{s101,s102,s103,s106,109,s201,s202}; do
+  'draft show --assignment 10B/test --student s201' 'gradebook --assignment a' \
+  'mark list --student '{s101,s102,s103,s106,109,s201,s202}; do
   echo "\$ $line --json"
   # shellcheck disable=SC2086
   run $line --json 2>/dev/null

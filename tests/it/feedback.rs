@@ -105,10 +105,10 @@ fn a_counterexample_never_comes_from_a_hidden_case_and_an_exam_holds_it_back() {
         std::fs::read_to_string(desk.path("page.html")).unwrap()
     };
     assert_eq!(seen("grade wrong.c --assignment exam --json"), ["- -"]);
-    assert!(!page().contains("Hint") && page().contains("sample/2"));
+    assert!(!page().contains("A small input") && page().contains("sample/2"));
     desk.run("assignment publish exam").status(0);
     assert_eq!(seen("show 4 --json"), ["constant-answer ROSE"]);
-    assert!(page().contains("Hint") && !page().contains("3/01"));
+    assert!(page().contains("A small input") && !page().contains("3/01"));
 }
 
 #[test]
@@ -220,11 +220,12 @@ fn in_a_browser_the_slider_moves_the_creatures_and_markup_stays_text() {
         "`${document.images.length} ${document.body.innerText.split('onerror=alert(1)').length - 1}`";
     desk.run("report 2 --out page.html").status(0);
     let slide = "(() => { const at = () => new Set([...document.querySelectorAll('.views svg:first-child .creature')].map(c => c.getAttribute('transform')));
-        const before = [...at()].join(); slider.value = 1; slider.dispatchEvent(new Event('input'));
-        return `${before !== [...at()].join()} ${shown.value} ${document.querySelectorAll('.meeting').length} `; })()";
+        const before = [...at()].join(); const slider = document.querySelector('.slider input');
+        slider.value = 1; slider.dispatchEvent(new Event('input', {bubbles: true}));
+        return `${before !== [...at()].join()} ${slider.previousSibling.textContent} ${document.querySelectorAll('.meeting').length === document.querySelectorAll('.views svg').length} `; })()";
     assert!(
         in_browser(&desk, &format!("{slide} + {shows_text}"))
-            .strip_prefix("true 1.00 3 0 ")
+            .strip_prefix("true 1.00 true 0 ")
             .is_some_and(|times| times != "0")
     );
     desk.run("report --assignment a --out page.html").status(0);

@@ -70,7 +70,7 @@ async fn call(daemon: &Daemon, path: &str, token: Option<&str>, messages: Vec<Ve
 }
 
 /// Whether each gets in: s1, whose things every request is about; another student; the assistant of
-/// s1's class; and the assistant of another class. A teacher always does.
+/// s1's class; and the assistant of another class. A teacher does too, but for `SaveDraft`, since a draft is its student's alone.
 type Allowed = [bool; 4];
 const TEACHERS: Allowed = [false; 4];
 const OWN_STAFF: Allowed = [false, false, true, false];
@@ -92,6 +92,7 @@ macro_rules! send {
 #[rustfmt::skip]
 fn table() -> Vec<(&'static str, Allowed, Vec<Vec<u8>>)> {
     let scope = || Some(Scope { by: Some(scope::By::Assignment("a".into())) });
+    let task = || TaskName { assignment: "a".into(), part: None };
     let author = || Some(Author { id: "s1".into(), ..Author::default() });
     let work = Some(submit_request::Work::Words(WordSheet { words: vec!["ROSE".into(); 3] }));
     let filter = Some(Filter { student: Some("s1".into()), ..Filter::default() });
@@ -115,12 +116,15 @@ fn table() -> Vec<(&'static str, Allowed, Vec<Vec<u8>>)> {
         ("AssignmentService/RenameAssignment", TEACHERS, send!(RenameAssignmentRequest, name: "b", new_name: "c")),
         ("AssignmentService/DeleteAssignment", TEACHERS, send!(DeleteAssignmentRequest, name: "c")),
         ("AssignmentService/GetAssignment", OWN_STAFF, send!(GetAssignmentRequest, scope: scope())),
+        ("AssignmentService/GetDraft", OWNER, send!(GetDraftRequest, task: task(), student: "s1".to_owned())),
+        ("AssignmentService/SaveDraft", OWNER, send!(SaveDraftRequest, task: task(), file: DraftFile::default())),
         ("AssignmentService/GetStatement", OWNER_AND_STAFF, send!(GetStatementRequest, scope: scope())),
         ("AssignmentService/ListAssignments", ANYBODY, send!(ListAssignmentsRequest)),
         ("AssignmentService/UpdateAssignment", TEACHERS, send!(UpdateAssignmentRequest, name: "a")),
         ("ClassService/CreateClass", TEACHERS, send!(CreateClassRequest, name: "C", members: &newcomers[..1])),
         ("ClassService/AddStudents", TEACHERS, send!(AddStudentsRequest, class: "A", members: &newcomers[1..])),
         ("ClassService/ArchiveClass", TEACHERS, send!(ArchiveClassRequest, name: "A", undo: true)),
+        ("ClassService/CreateCodes", TEACHERS, send!(CreateCodesRequest, class: "A")),
         ("ClassService/GetMembers", OWN_STAFF, send!(GetMembersRequest, class: "A")),
         ("ClassService/ListClasses", ANY_STAFF, send!(ListClassesRequest)),
         ("ClassService/MoveStudent", TEACHERS, send!(MoveStudentRequest, student: "s4", from: "A", to: "B")),
@@ -151,6 +155,8 @@ fn table() -> Vec<(&'static str, Allowed, Vec<Vec<u8>>)> {
         ("HistoryService/ReadReport", OWN_STAFF, send!(ReadReportRequest, subject: Subject::Scope(scope().unwrap()))),
         ("HistoryService/ReadReport", TEACHERS, send!(ReadReportRequest, subject: Subject::AllClasses("w".into()))),
         ("HistoryService/ReadSource", OWNER_AND_STAFF, send!(ReadSourceRequest, run: 2)),
+        ("HistoryService/WatchRun", OWNER_AND_STAFF, send!(WatchRunRequest, run: 2)),
+        ("HistoryService/WatchRun", TEACHERS, send!(WatchRunRequest, run: 1)),
         ("JudgeService/JudgeCase", TEACHERS, send!(JudgeCaseRequest, case: case(0, ROSE_CASE))),
         ("JudgeService/JudgeStream", TEACHERS, upload.into()),
         ("MarkService/GetGradebook", OWN_STAFF, send!(GetGradebookRequest, scope: scope())),
@@ -227,7 +233,8 @@ async fn every_call_lets_in_exactly_those_that_it_should() {
             allowed.map(|allowed| if allowed { Code::Ok } else { Code::PermissionDenied }),
             "{path}"
         );
-        assert_eq!(call(&daemon, &path, Some(&daemon.token), messages).await, Code::Ok, "{path}");
+        let for_a_teacher = if path.ends_with("SaveDraft") { Code::PermissionDenied } else { Code::Ok };
+        assert_eq!(call(&daemon, &path, Some(&daemon.token), messages).await, for_a_teacher, "{path}");
     }
     assert_eq!(call(&daemon, "grpc.health.v1.Health/Check", None, vec![Vec::new()]).await, Code::Ok);
 }

@@ -81,6 +81,7 @@ pub enum ClassCommand {
         #[arg(long, num_args = 2, value_names = ["OLD", "NEW"], value_parser = flags::assignment)]
         pair: Vec<AssignmentName>,
     },
+    Codes(super::codes::Args),
     /// End a class's term: it leaves the lists and takes no more work, and its marks stay
     #[command(after_help = "Example:\n  snapjudge class archive 10A")]
     Archive {
@@ -138,6 +139,7 @@ pub async fn run(command: ClassCommand, session: &Session, out: &mut Output) -> 
                 &summary,
             ));
         }
+        ClassCommand::Codes(args) => super::codes::run(args, client, out).await?,
         ClassCommand::Archive { name, undo } => print(out, &[client.archive_class(name, undo).await?]),
     }
     Ok(Exit::Done)

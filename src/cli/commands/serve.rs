@@ -10,16 +10,20 @@ use tracing::Level;
 use crate::cli::view::json;
 use crate::cli::{Exit, Output, Session, stop_signal};
 use crate::formats::files::read_file;
+use crate::model::{DEFAULT_ADDRESS, SiteUrl};
 use crate::server::{Daemon, Listening};
 use crate::service::Options;
 
-/// Run the daemon, until Ctrl-C or SIGTERM
+/// Run the daemon and its web pages, until Ctrl-C or SIGTERM
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  snapjudge serve --listen 127.0.0.1:50051")]
 pub struct Args {
     /// The address to listen on; port 0 picks a free one
-    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:50051")]
+    #[arg(long, value_name = "ADDR", default_value = DEFAULT_ADDRESS)]
     listen: String,
+    /// The address that people use, such as a reverse proxy's https://judge.example
+    #[arg(long, value_name = "URL", value_parser = SiteUrl::parse)]
+    public_url: Option<SiteUrl>,
     /// The certificate chain, in PEM
     #[arg(long, value_name = "FILE", requires = "tls_key")]
     tls_cert: Option<PathBuf>,
@@ -51,18 +55,24 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
         .init();
     let read = |file: Option<PathBuf>| file.map(|file| read_file(&file, session.limits)).transpose();
     let tls = read(args.tls_cert)?.zip(read(args.tls_key)?);
-    let listening =
-        Listening { address: args.listen, tls, insecure: args.insecure, metrics: args.metrics_listen };
+    let listening = Listening {
+        address: args.listen,
+        tls,
+        insecure: args.insecure,
+        metrics: args.metrics_listen,
+        public_url: args.public_url,
+    };
     let daemon =
         Daemon::start(session.folder()?, listening, Options { no_auth: args.no_auth, ..session.options()? })
             .await?;
     if out.json {
         out.json_line(&json::object(
-            json!({"type": "listening", "url": daemon.url, "metrics_url": daemon.metrics_url}),
+            json!({"type": "listening", "url": daemon.url, "metrics_url": daemon.metrics_url, "web_url": daemon.site.to_string()}),
         ));
     } else {
         out.line(format_args!("listening on {}", daemon.url));
         daemon.metrics_url.iter().for_each(|url| out.line(format_args!("metrics on {url}")));
+        out.line(format_args!("web pages at {}", daemon.site));
     }
     out.flush();
     stop.await;

@@ -70,7 +70,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
 }
 
 /// Byte for byte, except that a terminal is shown control characters instead of obeying them.
-fn write_stored(out: &mut Output, bytes: &[u8]) {
+pub(super) fn write_stored(out: &mut Output, bytes: &[u8]) {
     if std::io::stdout().is_terminal() {
         out.indented(0, &decode(bytes));
     } else {

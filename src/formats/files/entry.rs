@@ -3,6 +3,8 @@
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
+use bytes::Bytes;
+
 use super::read::{file_error, read_bounded};
 use super::spool::Spooled;
 use crate::model::text::natural_order;
@@ -29,6 +31,7 @@ pub enum Refusal {
 pub enum Content {
     File(PathBuf),
     Spooled(Spooled),
+    InMemory(Bytes),
     Folder,
     Refused(Refusal),
 }
@@ -89,6 +92,7 @@ impl Entry {
         match &self.content {
             Content::File(path) => Ok(Box::new(std::fs::File::open(path)?)),
             Content::Spooled(spooled) => Ok(Box::new(spooled.clone())),
+            Content::InMemory(bytes) => Ok(Box::new(io::Cursor::new(bytes.clone()))),
             Content::Folder => Err(io::ErrorKind::IsADirectory.into()),
             Content::Refused(why) => Err(io::Error::other(why.clone())),
         }

@@ -6,7 +6,9 @@ pub(super) mod class;
 mod sheet;
 mod student_files;
 mod table;
+mod uploads;
 
 pub use by_part::Parts;
 pub use case_names::CaseNames;
 pub use class::{needs_case_names, read_download};
+pub use uploads::{Wanted, read_typed, read_uploads};

@@ -87,11 +87,11 @@ fn may_hold_answers(file: &Entry) -> bool {
     ANSWER_EXTENSIONS.contains(&file.extension().as_str())
 }
 
-fn known_languages() -> String {
+pub fn known_languages() -> String {
     list(languages::ALL.iter().map(|language| language.title), "or")
 }
 
-fn names_of<'a>(files: impl Iterator<Item = &'a Entry>) -> String {
+pub fn names_of<'a>(files: impl Iterator<Item = &'a Entry>) -> String {
     some_of(&files.map(|file| &file.name).collect::<Vec<_>>())
 }
 

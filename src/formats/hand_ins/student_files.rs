@@ -229,7 +229,7 @@ pub(super) fn unpacked<'a>(
 }
 
 /// 0 for what is not a plain file.
-fn size(file: &Entry) -> u64 {
+pub(super) fn size(file: &Entry) -> u64 {
     file.open().and_then(|mut bytes| bytes.seek(SeekFrom::End(0))).unwrap_or(0)
 }
 

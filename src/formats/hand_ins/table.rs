@@ -210,7 +210,13 @@ impl<'a> AnswerTable<'a> {
 
     /// By name if the table uses the suite's names, and in order if it uses none of them.
     fn sheet(&self, answers: Answers) -> Result<Sheet> {
-        let is_a_case = |(case, _): &(&str, &str)| self.case_names.has_loosely(case);
+        // A student is not told the suite's names, so the judge must match any that their table gives.
+        let only_count = |((case, _), number): (&(&str, &str), u64)| {
+            case.is_empty() || case.trim_start_matches(|c: char| !c.is_ascii_digit()).parse() == Ok(number)
+        };
+        let gives_names =
+            self.case_names.count() == 0 && self.case.is_some() && !answers.iter().zip(1..).all(only_count);
+        let is_a_case = |(case, _): &(&str, &str)| gives_names || self.case_names.has_loosely(case);
         match answers.iter().find(|answer| !is_a_case(answer)) {
             None => {
                 Ok(Sheet::ByName(answers.iter().map(|&(case, given)| (case.into(), given.into())).collect()))

@@ -88,7 +88,7 @@ async fn a_comment_changes_no_mark_outlives_a_regrade_and_waits_for_an_exams_mar
     assert!(student.comments(regraded).await.unwrap().is_empty());
     course.publish().await;
     let seen = Vec::from_iter(student.comments(regraded).await.unwrap().into_iter().map(Comment::from));
-    assert_eq!(seen, [Comment { label: None, ..own }]);
+    assert_eq!(seen, [Comment { label: None, by: "t1".into(), ..own }]);
     assert_eq!(course.marks().await, "s101 20, s102 missing");
 }
 

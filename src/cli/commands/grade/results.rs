@@ -49,9 +49,7 @@ pub async fn of_one(client: &Client, import: Import, reading: Reading, out: &mut
     refusals.iter().for_each(view::error);
     let mut is_in_order = refusals.is_empty();
     for (place, (label, receipt)) in receipts.into_iter().enumerate() {
-        let progress = view::progress(Some(1), "submission");
-        let run = client.finished_run(receipt.run.id).await?;
-        drop(progress);
+        let run = follow(client, receipt.run.id).await?;
         if receipt.unchanged {
             view::note(format_args!("{label} is unchanged since run {}", run.id));
         }
@@ -64,6 +62,30 @@ pub async fn of_one(client: &Client, import: Import, reading: Reading, out: &mut
         is_in_order &= is_graded(&run) && !receipt.off_roster;
     }
     Ok(Exit::fine_if(is_in_order))
+}
+
+/// Waits for a run, and on a terminal shows how far it has come.
+async fn follow(client: &Client, run: RunId) -> Result<Run> {
+    let bar = view::progress(Some(1), "submission");
+    let show = |Progress { place, groups, .. }| {
+        bar.set_length(groups.len().max(1) as u64);
+        bar.set_position(groups.iter().filter(|group| group.verdict.is_some()).count() as u64);
+        bar.set_message(match place {
+            Some(place) => format!("submission, number {place} in the queue"),
+            None if groups.is_empty() => "submission".into(),
+            None => "groups".into(),
+        });
+    };
+    let watch = async {
+        if !bar.is_hidden() {
+            client.watch_run(run, show).await;
+        }
+        std::future::pending().await
+    };
+    tokio::select! {
+        run = client.finished_run(run) => Ok(run?),
+        never = watch => never,
+    }
 }
 
 async fn submit(

@@ -1,0 +1,72 @@
+//! `snapjudge demo`.
+
+mod class;
+
+use anyhow::{Context, Result};
+use serde_json::json;
+
+use crate::cli::view::{self, json};
+use crate::cli::{Exit, Output, Session, stop_signal};
+use crate::client::{Client, Connection};
+use crate::data_folder::DataFolder;
+use crate::model::Card;
+use crate::server::{Daemon, Listening};
+
+/// Serve a throw-away class, with assignments and graded work, to look around in a browser
+#[derive(clap::Args)]
+#[command(after_help = "\
+It uses a temporary folder, which goes when you press Ctrl-C, and never your data folder.
+
+Example:
+  snapjudge demo")]
+pub struct Args {
+    /// The address to listen on; port 0 picks a free one
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:0")]
+    listen: String,
+    /// Listen beyond loopback, as for trying it from a phone
+    #[arg(long)]
+    insecure: bool,
+}
+
+pub async fn run(Args { listen, insecure }: Args, session: &Session, out: &mut Output) -> Result<Exit> {
+    let stop = stop_signal()?;
+    let temporary = tempfile::Builder::new()
+        .prefix("snapjudge-demo-")
+        .tempdir()
+        .context("cannot make a temporary folder")?;
+    let folder = DataFolder::open(temporary.path())?;
+    let listening = Listening { address: listen, tls: None, insecure, metrics: None, public_url: None };
+    let daemon = Daemon::start(folder.clone(), listening, session.options()?).await?;
+    let served = tokio::select! {
+        failed = serve(&daemon, &folder, out) => failed,
+        () = stop => Ok(Exit::Done),
+    };
+    daemon.stop().await;
+    served
+}
+
+/// It ends only by failing.
+async fn serve(daemon: &Daemon, folder: &DataFolder, out: &mut Output) -> Result<Exit> {
+    view::note("making a class and grading its work");
+    let token = folder.teacher_token().context("the demo has no teacher's token")?;
+    let connection =
+        Connection::connect_folder(folder).await?.context("cannot reach the demo's own daemon")?;
+    let Card { student, code, link, .. } = class::make(&Client::new(connection, Some(&token))?).await?;
+    let teachers_link = daemon.site.sign_in_link(&token);
+    if out.json {
+        out.json_line(&json::object(json!({
+            "type": "demo",
+            "url": daemon.site.to_string(),
+            "teacher_link": teachers_link,
+            "student_link": link,
+            "student": student.as_str(),
+            "code": code,
+        })));
+    } else {
+        out.line(format_args!("Student: {link}"));
+        out.line(format_args!("Teacher: {teachers_link}"));
+        out.line("Open either in a browser. Ctrl-C ends the demo, and throws it away.");
+    }
+    out.flush();
+    std::future::pending().await
+}

@@ -1,0 +1,89 @@
+//! `snapjudge draft`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use serde_json::json;
+
+use crate::cli::view::{self, json, local_time};
+use crate::cli::{Exit, Output, Session, flags};
+use crate::formats::files::read_file;
+use crate::model::encoding::binary_kind;
+use crate::model::{AssignmentName, Draft, SourceFile, StudentId, SuiteName, TaskName};
+
+/// Read or replace what is in a student's editor on the web pages
+#[derive(clap::Subcommand)]
+#[command(after_help = "Example:\n  snapjudge draft show --assignment 10A/week3 --student s101")]
+pub enum DraftCommand {
+    /// Print a draft, as when its student ran out of time before they submitted it
+    #[command(
+        after_help = "Example:\n  snapjudge draft show --assignment 10A/week3 --student s101 > s101.py"
+    )]
+    Show {
+        #[command(flatten)]
+        task: TaskFlags,
+        /// Whose it is [default: a student's own]
+        #[arg(long, value_name = "ID", value_parser = flags::student)]
+        student: Option<StudentId>,
+    },
+    /// Put a file in your own editor; it uses no attempt
+    #[command(after_help = "Example:\n  snapjudge draft save main.py --assignment 10A/week3")]
+    Save {
+        /// A program
+        file: PathBuf,
+        #[command(flatten)]
+        task: TaskFlags,
+    },
+}
+
+// The flags that name one part of an assignment.
+#[derive(clap::Args)]
+pub struct TaskFlags {
+    /// The assignment
+    #[arg(long, value_name = "NAME", value_parser = flags::assignment)]
+    assignment: AssignmentName,
+    /// The part [default: its first]
+    #[arg(long, value_name = "NAME", value_parser = flags::suite)]
+    part: Option<SuiteName>,
+}
+
+impl From<TaskFlags> for TaskName {
+    fn from(TaskFlags { assignment, part }: TaskFlags) -> Self {
+        Self { assignment, part }
+    }
+}
+
+pub async fn run(command: DraftCommand, session: &Session, out: &mut Output) -> Result<Exit> {
+    let client = session.client().await?;
+    match command {
+        DraftCommand::Show { task, student } => {
+            let Some(Draft { saved, file, .. }) = client.draft(task.into(), student).await? else {
+                bail!("there is no such draft; if the assignment has several parts, name one with --part");
+            };
+            if out.json {
+                out.json_line(&json!({"type": "draft", "saved": json::time(saved), "file": file.file_name, "source": file.source}));
+            } else {
+                let name =
+                    if file.file_name.is_empty() { "it has no language, and" } else { &file.file_name };
+                view::note(format_args!("{name} was last changed at {}", local_time(saved)));
+                super::show::write_stored(out, file.source.as_bytes());
+            }
+        }
+        DraftCommand::Save { file: path, task } => {
+            let source = read_file(&path, session.limits)?;
+            if let Some(kind) = binary_kind(&source) {
+                bail!("{} is {kind}, not text", path.display());
+            }
+            let file_name = path.file_name().unwrap_or_default().to_string_lossy().into();
+            let saved = client
+                .save_draft(task.into(), SourceFile { file_name, source: source.into() }.into())
+                .await?;
+            let kept = if saved.kept_other { " What was there is among your earlier drafts." } else { "" };
+            out.result(
+                &json!({"type": "draft_saved", "kept_other": saved.kept_other}),
+                format_args!("{} is now in your editor. It is not submitted.{kept}", path.display()),
+            );
+        }
+    }
+    Ok(Exit::Done)
+}

@@ -1,0 +1,132 @@
+//! What a student types or uploads in a browser. It is read by the same rules as a download.
+
+use super::by_part::Parts;
+use super::case_names::CaseNames;
+use super::sheet::{known_languages, names_of, read_plain, refuse};
+use super::student_files::{StudentFiles, is_program, size, unpacked};
+use crate::formats::files::{Content, Entry};
+use crate::formats::platforms::Attribution;
+use crate::formats::tables::write_csv;
+use crate::model::encoding::decode;
+use crate::model::*;
+
+/// An upload may unpack to this many times the most that it may weigh, and to this many files.
+const MOST_GROWTH: usize = 16;
+const MOST_FILES: usize = 5000;
+
+/// What was found in some uploaded files.
+pub struct Uploaded {
+    /// At least one.
+    pub drafts: Vec<(SuiteName, DraftFile)>,
+    pub notes: Vec<String>,
+}
+
+fn entry(SourceFile { file_name, source }: SourceFile, limits: Limits) -> Entry {
+    Entry {
+        label: file_name.clone(),
+        name: file_name,
+        content: Content::InMemory(source),
+        link_to: None,
+        limits,
+    }
+}
+
+/// Whose the files are is known already.
+fn own_files(label: &str, files: Vec<Entry>) -> StudentFiles {
+    StudentFiles::new("me".into(), label.into(), files)
+}
+
+/// The work that a draft stands for.
+pub fn read_typed(DraftFile { file_name, source }: DraftFile, limits: Limits) -> Result<Work> {
+    let file = entry(SourceFile { file_name: file_name.clone(), source: source.into() }, limits);
+    let (hand_in, _) = own_files(&file_name, vec![file]).read_whole(None, &CaseNames::default())?;
+    hand_in.work.or_else(refuse)
+}
+
+/// What a task takes.
+pub struct Wanted {
+    pub parts: Vec<SuiteName>,
+    /// The part for work that is named for none.
+    pub open: SuiteName,
+    pub sheets: bool,
+}
+
+/// The files that may be work, and are small enough to read.
+fn candidates(uploads: Vec<SourceFile>, label: &str, sheets: bool, limits: Limits) -> Result<Vec<Entry>> {
+    let unpacking = limits
+        .with_at_most(Limit::UnpackedBytes, MOST_GROWTH * limits.get(Limit::UploadBytes))
+        .with_at_most(Limit::CaseBytes, limits.get(Limit::UploadBytes))
+        .with_at_most(Limit::Cells, limits.get(Limit::SourceBytes))
+        .with_at_most(Limit::Entries, MOST_FILES);
+    let tops =
+        Vec::from_iter(uploads.into_iter().map(|file| (entry(file, unpacking), Attribution::default())));
+    let files = unpacked(&Vec::from_iter(&tops)).map_err(|error| match error {
+        Error::Limit(_) => Error::Limit(format!("{label} holds too much to unpack here")),
+        other => other,
+    })?;
+    let (programs, others): (Vec<Entry>, Vec<Entry>) =
+        files.into_iter().map(|(file, _)| file).partition(is_program);
+    let sheet_bytes = others.iter().map(size).sum::<u64>() as usize;
+    let sheet_fits = limits.check(Limit::SourceBytes, sheet_bytes, label);
+    match &others[..] {
+        _ if sheets && sheet_fits.is_ok() => Ok([programs, others].concat()),
+        _ if !programs.is_empty() => Ok(programs),
+        [] => refuse(format!("{label} is empty")),
+        [only] if let Err(not_text) = read_plain(only) => Err(not_text),
+        _ if sheets => sheet_fits.map(|()| others),
+        _ => refuse(format!(
+            "expected a program in {}, but found only {}",
+            known_languages(),
+            names_of(others.iter())
+        )),
+    }
+}
+
+pub fn read_uploads(
+    uploads: Vec<SourceFile>,
+    Wanted { parts, open, sheets }: &Wanted,
+    limits: Limits,
+) -> Result<Uploaded> {
+    let label = uploads.first().map(|first| first.file_name.clone()).unwrap_or_default();
+    let files = candidates(uploads, &label, *sheets, limits)?;
+    let read = |chosen: Option<&SuiteName>| {
+        let parts = parts.iter().map(|part| (part.clone(), CaseNames::default())).collect();
+        own_files(&label, files.clone()).read(&Parts::new(parts, chosen.cloned()))
+    };
+    let mut found = read(None)?;
+    if found.hand_ins.iter().all(|(hand_in, _)| hand_in.part.is_none()) {
+        found = read(Some(open))?;
+    }
+
+    let (mut drafts, mut causes) = (Vec::new(), Vec::new());
+    for (HandIn { part, work, .. }, _) in found.hand_ins {
+        match work.map(as_text) {
+            Ok(file) if file.is_blank() => causes.push(format!("{} is empty; was it saved?", file.file_name)),
+            Ok(file) => {
+                // As text it may be larger than it was.
+                limits.check(Limit::SourceBytes, file.source.len(), &file.file_name)?;
+                drafts.push((part.unwrap_or(open.clone()), file));
+            }
+            Err(cause) => causes.push(cause),
+        }
+    }
+    if drafts.is_empty() {
+        return refuse(causes.join("; "));
+    }
+    Ok(Uploaded { drafts, notes: [found.notes, causes].concat() })
+}
+
+/// The reverse of [`read_typed`].
+fn as_text(work: Work) -> DraftFile {
+    match work {
+        Work::Program(file) => file.into(),
+        Work::Sheet(Sheet::InOrder(words)) => {
+            DraftFile { file_name: SHEET_IN_ORDER.into(), source: words.join("\n") + "\n" }
+        }
+        Work::Sheet(Sheet::ByName(answers)) => {
+            let rows = answers.into_iter().map(|(case, answer)| vec![case, answer.trim().into()]);
+            let table = write_csv([vec!["case".into(), "answer".into()]].into_iter().chain(rows));
+            DraftFile::new(SHEET_BY_NAME, &decode(&table))
+        }
+    }
+}

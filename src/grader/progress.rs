@@ -1,0 +1,70 @@
+//! Says how each group went as soon as its last case has run.
+
+use std::collections::HashMap;
+
+use crate::model::{Group, GroupProgress, Verdict};
+use crate::scoring::group_score;
+
+/// Hears what a grading has just done. It must be quick.
+pub type Listener<'a> = &'a (dyn Fn(Step) + Sync);
+
+/// Something that a grading has done.
+pub enum Step<'a> {
+    /// The program is compiled, and is to be run on these.
+    Compiled(&'a [Group]),
+    /// With the group's place among those.
+    GroupDone(usize, GroupProgress),
+}
+
+/// Counts each group's cases down.
+pub struct Countdown<'a>(HashMap<&'a str, GroupSoFar<'a>>);
+
+/// One group of a [`Countdown`].
+struct GroupSoFar<'a> {
+    place: usize,
+    group: &'a Group,
+    left: i64,
+    /// By the suite's order, in which cases need not end.
+    first_failure: Option<(usize, Verdict)>,
+}
+
+impl<'a> Countdown<'a> {
+    pub fn new(groups: &'a [Group]) -> Self {
+        let not_begun = |(place, group): (usize, &'a Group)| {
+            (group.name.as_str(), GroupSoFar { place, group, left: group.cases, first_failure: None })
+        };
+        Self(groups.iter().enumerate().map(not_begun).collect())
+    }
+
+    /// Gives a step if the case at `index` was the last of its group to end.
+    pub fn note(&mut self, group: &str, index: usize, verdict: Verdict) -> Option<Step<'static>> {
+        let so_far = self.0.get_mut(group)?;
+        so_far.left -= 1;
+        if !verdict.passed() && so_far.first_failure.is_none_or(|(first, _)| index < first) {
+            so_far.first_failure = Some((index, verdict));
+        }
+        (so_far.left == 0).then(|| {
+            let verdict = so_far.first_failure.map_or(Verdict::Accepted, |(_, verdict)| verdict);
+            let score = group_score(so_far.group, verdict);
+            Step::GroupDone(so_far.place, GroupProgress { name: group.into(), verdict: Some(verdict), score })
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Points;
+
+    #[test]
+    fn a_group_has_the_verdict_of_its_first_failing_case_whichever_ends_first() {
+        let groups = [Group { name: "a".into(), cases: 3, points: Some(Points::whole(5)) }];
+        let mut countdown = Countdown::new(&groups);
+        assert!(countdown.note("a", 2, Verdict::WrongAnswer).is_none());
+        assert!(countdown.note("a", 1, Verdict::TimeLimit).is_none());
+        let Some(Step::GroupDone(0, done)) = countdown.note("a", 0, Verdict::Accepted) else {
+            panic!("not done")
+        };
+        assert_eq!((done.verdict, done.score.unwrap().to_string()), (Some(Verdict::TimeLimit), "0/5".into()));
+    }
+}

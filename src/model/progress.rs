@@ -1,0 +1,32 @@
+//! How far a grading has come. It is not stored.
+
+use super::{RunState, Score, Verdict};
+
+/// A run at one moment. It says nothing of any single case.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Progress {
+    pub state: RunState,
+    /// While it is queued, from 1.
+    pub place: Option<i64>,
+    /// Empty until the program is compiled, and again once the run is complete.
+    pub groups: Vec<GroupProgress>,
+}
+
+/// One group of a [`Progress`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct GroupProgress {
+    pub name: String,
+    /// `None` until all its cases have run.
+    pub verdict: Option<Verdict>,
+    pub score: Option<Score>,
+}
+
+impl Progress {
+    pub fn bare(state: RunState) -> Self {
+        Self { state, place: None, groups: Vec::new() }
+    }
+
+    pub fn is_finished(&self) -> bool {
+        matches!(self.state, RunState::Complete | RunState::Interrupted)
+    }
+}

@@ -1,0 +1,113 @@
+//! How far each run has come, for those who watch. A whole class may, so a look seldom costs a query.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use moka::future::Cache;
+use tokio::sync::broadcast;
+
+use super::{Change, Queue, TICK, hear};
+use crate::grader::Step;
+use crate::model::{Error, Group, GroupProgress, Progress, Result, RunId, RunState};
+
+/// What this process knows of unfinished runs.
+pub struct Board {
+    running: Mutex<HashMap<RunId, Progress>>,
+    /// Each queued run's place. Another process may change those, so they are not kept for long.
+    places: Cache<(), Arc<HashMap<RunId, i64>>>,
+}
+
+impl Default for Board {
+    fn default() -> Self {
+        Self { running: Mutex::default(), places: Cache::builder().time_to_live(TICK).build() }
+    }
+}
+
+impl Board {
+    fn running(&self) -> MutexGuard<'_, HashMap<RunId, Progress>> {
+        self.running.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
+    }
+
+    pub fn forget_places(&self) {
+        self.places.invalidate_all();
+    }
+}
+
+/// One run is on the board for as long as this lives.
+pub struct Entry<'a> {
+    queue: &'a Queue,
+    run: RunId,
+}
+
+impl Entry<'_> {
+    pub fn note(&self, step: Step) {
+        let not_run = |group: &Group| GroupProgress { name: group.name.clone(), verdict: None, score: None };
+        if let Some(progress) = self.queue.board.running().get_mut(&self.run) {
+            match step {
+                Step::Compiled(groups) => progress.groups = groups.iter().map(not_run).collect(),
+                Step::GroupDone(place, group) => progress.groups[place] = group,
+            }
+        }
+        self.queue.announce(Change::Progressed(self.run));
+    }
+}
+
+impl Drop for Entry<'_> {
+    fn drop(&mut self) {
+        self.queue.board.running().remove(&self.run);
+    }
+}
+
+/// Follows one run.
+pub struct Watch {
+    queue: Arc<Queue>,
+    run: RunId,
+    heard: broadcast::Receiver<Change>,
+}
+
+impl Watch {
+    pub async fn now(&self) -> Result<Progress> {
+        self.queue.progress(self.run).await
+    }
+
+    /// Waits until the run may have moved on.
+    pub async fn changed(&mut self) -> Result<()> {
+        // A suite may have thousands of groups, and nobody can read that fast.
+        tokio::time::sleep(TICK / 20).await;
+        let own = [Change::Progressed(self.run), Change::Graded(self.run)];
+        tokio::select! {
+            () = hear(&mut self.heard, &own) => Ok(()),
+            () = tokio::time::sleep(TICK) => Ok(()),
+            () = self.queue.tasks.stopped() => Err(Error::Stopped),
+        }
+    }
+}
+
+impl Queue {
+    pub(super) fn put_on_board(&self, run: RunId) -> Entry<'_> {
+        self.board.running().insert(run, Progress::bare(RunState::Running));
+        self.board.forget_places();
+        self.announce(Change::Progressed(run));
+        Entry { queue: self, run }
+    }
+
+    pub fn watch(self: &Arc<Self>, run: RunId) -> Watch {
+        Watch { queue: self.clone(), run, heard: self.changes.subscribe() }
+    }
+
+    async fn progress(&self, run: RunId) -> Result<Progress> {
+        if let Some(progress) = self.board.running().get(&run) {
+            return Ok(progress.clone());
+        }
+        let count_places = async {
+            let queued = self.store.read().await?.queued_runs().await?;
+            Ok(Arc::new(queued.into_iter().zip(1..).collect()))
+        };
+        let places =
+            self.board.places.try_get_with((), count_places).await.map_err(Arc::<Error>::unwrap_or_clone)?;
+        Ok(match places.get(&run) {
+            Some(&place) => Progress { place: Some(place), ..Progress::bare(RunState::Queued) },
+            None => Progress::bare(self.store.read().await?.run(run).await?.state),
+        })
+    }
+}

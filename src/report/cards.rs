@@ -1,0 +1,37 @@
+//! A page of sign-in cards, to print and cut up.
+
+use maud::{Markup, html};
+use qrcode::{Color, QrCode};
+
+use super::{optional, page};
+use crate::model::{Cards, ClassName};
+
+/// A reader needs this many light squares around a code.
+const QUIET_ZONE: usize = 4;
+
+pub fn cards_page(class: &ClassName, Cards { cards, site, .. }: &Cards) -> String {
+    let body = html! {
+        p.aside { "Print this page, and give each student their own card. Whoever has a card can act as its student." }
+        div.cards { @for card in cards { section {
+            div {
+                h2 { (optional(card.name.as_ref())) " " span.aside[card.name.is_some()] { (card.student) } }
+                p.aside { "Scan the square, or go to " a href=(card.link) { (site) } " and type" }
+                p.code { (card.code) }
+                p.aside { "Keep it to yourself." }
+            }
+            (qr_code(&card.link))
+        } } }
+    };
+    page(&format!("Sign-in cards for {class}"), body)
+}
+
+/// Nothing, for a link that is too long for one.
+fn qr_code(link: &str) -> Markup {
+    let Ok(code) = QrCode::new(link) else { return html! {} };
+    let (width, side) = (code.width(), code.width() + 2 * QUIET_ZONE);
+    let dark = code.into_colors().into_iter().enumerate().filter(|(_, colour)| *colour == Color::Dark);
+    let squares: String = dark
+        .map(|(at, _)| format!("M{} {}h1v1h-1z", at % width + QUIET_ZONE, at / width + QUIET_ZONE))
+        .collect();
+    html! { svg.qr role="img" aria-label="The link as a QR code" viewBox={ "0 0 " (side) " " (side) } { path d=(squares) {} } }
+}

@@ -1,0 +1,115 @@
+//! What came of a run, with the most useful first: the cause, the input that shows it, and the score.
+
+use maud::{Markup, html};
+
+use super::{block, optional, pictures, sentence, side_by_side, verdict, wide_table};
+use crate::model::text::printable;
+use crate::model::{Counterexample, Run, SAMPLE_GROUP, Verdict};
+use crate::runner::diagnostics;
+
+/// `offer` stands under the failing input, or under the cause if there is none.
+pub fn outcome(run: &Run, offer: Markup) -> Markup {
+    let Some(overall) = run.verdict else {
+        return html! { p.lead { @if run.is_finished() { "It was interrupted." } @else { "It is being graded." } } };
+    };
+    // So an exam leaves it, until its marks are out.
+    let has_only_samples = run.work().is_some() && run.score().is_none() && overall != Verdict::JudgeError;
+    html! {
+        p.lead {
+            (verdict(overall))
+            @if has_only_samples && overall != Verdict::CompileError && run.groups().iter().all(|group| group.name == SAMPLE_GROUP) {
+                " on the samples"
+            }
+            @if let Some(score) = run.score() { " " span.aside { (score) } }
+        }
+        @if let Some(hint) = run.hint() { p.hint { (hint.text) } }
+        @else if let Some(cause) = usual_cause(run, overall) { p.hint { (cause) } }
+        @match (&run.message, overall) {
+            (Some(words), Verdict::CompileError) => (compiler_words(words)),
+            (Some(message), _) => @for line in message.lines() { p { (sentence(line)) } },
+            (None, _) => {},
+        }
+        @match run.counterexample() {
+            Some(example) => (failing_input(example, offer)),
+            None => (offer),
+        }
+        @if let Some(score) = run.score() { h3.score { "Score: " strong { (score) } } }
+        @if !run.groups().is_empty() && overall != Verdict::CompileError { (subtasks(run)) }
+    }
+}
+
+/// For a run that matches no known mistake.
+fn usual_cause(run: &Run, verdict: Verdict) -> Option<&'static str> {
+    run.work()?;
+    Some(match verdict {
+        Verdict::WrongAnswer => "At least one input got a wrong answer.",
+        Verdict::NoAnswer => {
+            "At least one input got no answer. A program must write its answer before it ends."
+        }
+        Verdict::CompileError => {
+            "The program did not compile, so it was not run. Start with the first error."
+        }
+        Verdict::RuntimeError => {
+            "The program crashed, or ended with a status other than 0, on at least one input."
+        }
+        Verdict::TimeLimit => {
+            "The program ran out of time on at least one input. Look for a loop that never ends, or a method that is too slow for the largest inputs."
+        }
+        Verdict::MemoryLimit => "The program needed more memory than it may have, on at least one input.",
+        Verdict::OutputLimit => {
+            "The program wrote more than it may. Look for output inside a loop that never ends."
+        }
+        _ => return None,
+    })
+}
+
+/// The errors that name a line, and then all that the compiler said.
+pub fn compiler_words(words: &str) -> Markup {
+    let errors = diagnostics::find(words);
+    html! {
+        (line_errors(&errors))
+        @if errors.is_empty() { (block(words)) }
+        @else { details { summary { "All that the compiler said" } (block(words)) } }
+    }
+}
+
+/// Beside an editor, a script makes each a way to its line.
+pub fn line_errors(errors: &[diagnostics::Diagnostic]) -> Markup {
+    html! { @if !errors.is_empty() { ul.errors { @for error in errors {
+        li data-line=(error.line) { strong { "Line " (error.line) } " " span { (printable(&error.text)) } }
+    } } } }
+}
+
+fn failing_input(Counterexample { input, answer, given, message }: &Counterexample, offer: Markup) -> Markup {
+    let instead = match (given, message) {
+        (None, Some(message)) => ("What happened", message.as_str()),
+        _ => ("Output", given.as_deref().unwrap_or("")),
+    };
+    html! {
+        h3 { "A small input that the program gets wrong" }
+        (side_by_side([("Input", input.as_str()), instead, ("Expected", answer.0)]))
+        (offer)
+        (pictures::of(input))
+    }
+}
+
+pub fn group_name(name: &str) -> String {
+    match name {
+        SAMPLE_GROUP => "Samples".into(),
+        "" => "Hidden cases".into(),
+        _ if name.bytes().all(|byte| byte.is_ascii_digit()) => format!("Subtask {name}"),
+        _ => printable(name).into(),
+    }
+}
+
+fn subtasks(run: &Run) -> Markup {
+    let rows = html! { @for group in run.groups() { tr {
+        td { (group_name(&group.name)) }
+        td {
+            (verdict(group.verdict))
+            @if group.cases > 0 { " " span.aside { (group.passed) " of " (group.cases) } }
+        }
+        td { (optional(group.score)) }
+    } } };
+    wide_table(&["Subtask", "Result", "Points"], rows)
+}

@@ -1,0 +1,106 @@
+//! Finds the lines of a program that a compiler's words, or a crash's, point at. It bears on no verdict.
+
+use super::languages;
+
+/// One slip can set off hundreds more.
+const MOST: usize = 10;
+
+/// An error at one line of the program's own file.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    /// From 1.
+    pub line: usize,
+    pub text: String,
+}
+
+pub fn find(words: &str) -> Vec<Diagnostic> {
+    let lines: Vec<&str> = words.lines().collect();
+    let at = |at: usize| {
+        let (before, after) =
+            (at.checked_sub(1).map_or("", |at| lines[at]), lines.get(at + 1).unwrap_or(&""));
+        gcc_or_javac(lines[at]).or_else(|| rustc(before, lines[at])).or_else(|| rust_panic(lines[at], after))
+    };
+    let found: Vec<Diagnostic> = (0..lines.len()).filter_map(at).take(MOST).collect();
+    if found.is_empty() { Vec::from_iter(python(&lines).or_else(|| java_exception(&lines))) } else { found }
+}
+
+/// The line in `main.c:3:12`. A library's file has a folder before its name.
+fn line_in(place: &str) -> Option<usize> {
+    let mut pieces = place.trim().split(':');
+    pieces.next().filter(|file| !file.contains('/')).and_then(languages::of_file)?;
+    pieces.next()?.parse().ok()
+}
+
+fn gcc_or_javac(line: &str) -> Option<Diagnostic> {
+    let (place, text) = line.split_once(": error: ").or_else(|| line.split_once(": fatal error: "))?;
+    Some(Diagnostic { line: line_in(place)?, text: text.into() })
+}
+
+fn rustc(before: &str, line: &str) -> Option<Diagnostic> {
+    let (_, text) = before.strip_prefix("error")?.split_once(": ")?;
+    Some(Diagnostic { line: line_in(line.trim_start().strip_prefix("--> ")?)?, text: text.into() })
+}
+
+fn rust_panic(line: &str, after: &str) -> Option<Diagnostic> {
+    Some(Diagnostic { line: line_in(line.split_once(" panicked at ")?.1)?, text: after.into() })
+}
+
+/// The innermost call in the program's own file, with the error that ends the traceback.
+fn python(lines: &[&str]) -> Option<Diagnostic> {
+    let text = *lines.iter().rfind(|line| !line.trim().is_empty())?;
+    let in_traceback = |line: &&str| {
+        let (file, rest) = line.trim_start().strip_prefix("File \"")?.split_once("\", line ")?;
+        (file.trim_start_matches("../program/") == "main.py").then_some(rest.split(',').next()?.parse().ok()?)
+    };
+    // A fault in the indentation is told in one line.
+    if let Some((text, number)) = text.strip_suffix(')').and_then(|text| text.rsplit_once(" (main.py, line "))
+    {
+        return Some(Diagnostic {
+            line: number.parse().ok()?,
+            text: text.trim_start_matches("Sorry: ").into(),
+        });
+    }
+    Some(Diagnostic { line: lines.iter().rev().find_map(in_traceback)?, text: text.into() })
+}
+
+/// The library's own calls are written with their module and a slash.
+fn java_exception(lines: &[&str]) -> Option<Diagnostic> {
+    let (_, text) =
+        lines.iter().find_map(|line| line.strip_prefix("Exception in thread ")?.split_once("\" "))?;
+    let own_call = |line: &&str| {
+        let call = line.trim_start().strip_prefix("at ").filter(|call| !call.contains('/'))?;
+        line_in(call.split_once('(')?.1.trim_end_matches(')'))
+    };
+    Some(Diagnostic { line: lines.iter().find_map(own_call)?, text: text.into() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(words: &str, expected: &[(usize, &str)]) {
+        let found = find(words);
+        assert_eq!(Vec::from_iter(found.iter().map(|error| (error.line, &*error.text))), expected);
+    }
+
+    #[test]
+    fn only_errors_in_the_programs_own_file_are_found() {
+        check(
+            "main.cpp:2:5: warning: unused\n/usr/include/x.h:9:1: error: inside\nmain.cpp:4:1: error: expected ';'",
+            &[(4, "expected ';'")],
+        );
+        check(
+            "main.c:(.text+0x5): undefined reference to `f'\ncollect2: error: ld returned 1 exit status",
+            &[],
+        );
+        check("", &[]);
+    }
+
+    #[test]
+    fn a_traceback_points_at_the_programs_innermost_call() {
+        let frames = "  File \"../program/main.py\", line 9, in <module>\n  File \"../program/main.py\", line 4, in f\n  \
+                      File \"/usr/lib/python3/fractions.py\", line 70, in g\nZeroDivisionError: Fraction(1, 0)\n";
+        check(frames, &[(4, "ZeroDivisionError: Fraction(1, 0)")]);
+    }
+}

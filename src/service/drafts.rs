@@ -1,0 +1,94 @@
+//! Drafts. Saving always succeeds, and never loses work that its saver had not seen.
+
+use jiff::Timestamp;
+
+use super::{Student, Teacher};
+use crate::model::text::is_unprintable;
+use crate::model::*;
+use crate::store::{Db, Tx, WorkKey};
+
+/// One part of an assignment, with the id that a student has in it.
+pub(super) struct OwnPart {
+    pub assignment: Assignment,
+    pub part: Part,
+    pub student: StudentId,
+}
+
+impl OwnPart {
+    fn new(assignment: Assignment, part: Option<&SuiteName>, student: StudentId) -> Result<Self> {
+        let part = part.map_or(Ok(assignment.first_part()), |part| assignment.part(part))?.clone();
+        Ok(Self { assignment, part, student })
+    }
+
+    pub fn key(&self) -> WorkKey<'_> {
+        WorkKey { assignment: &self.assignment.name, student: &self.student, part: &self.part }
+    }
+
+    pub async fn draft(&self, db: &mut Db, id: Option<DraftId>) -> Result<Option<Draft>> {
+        Ok(db.draft(self.key(), id).await?.map(|(draft, _)| draft))
+    }
+}
+
+impl Student {
+    pub(super) async fn own_part(&self, db: &mut Db, task: &TaskName) -> Result<OwnPart> {
+        let scope = Scope::Assignment(task.assignment.clone());
+        let (assignment, student) = self.assignment(db, &scope, Timestamp::now()).await?;
+        OwnPart::new(assignment, task.part.as_ref(), student)
+    }
+
+    /// The part that is named, or else the first.
+    pub async fn part(&self, task: &TaskName) -> Result<SuiteName> {
+        Ok(self.own_part(&mut self.service.store.read().await?, task).await?.part.suite)
+    }
+
+    /// The one with this id, or else the newest.
+    pub async fn draft(&self, task: &TaskName, id: Option<DraftId>) -> Result<Option<Draft>> {
+        let mut db = self.service.store.read().await?;
+        self.own_part(&mut db, task).await?.draft(&mut db, id).await
+    }
+
+    /// It still works once the assignment has closed.
+    pub async fn save_draft(&self, task: TaskName, file: DraftFile, edit: Edit) -> Result<SavedDraft> {
+        let limits = self.service.limits();
+        limits.check(Limit::SourceBytes, file.source.len(), "the source file")?;
+        limits.check(Limit::NameBytes, file.file_name.len().max(edit.editor.len()), "a name")?;
+        if file.file_name.contains(is_unprintable) {
+            return Err(Error::invalid("file_name", "a file name must be printable"));
+        }
+        // Being refused, or sending the same again, must not cost a write.
+        if let Some(same) = self.draft(&task, None).await?.filter(|draft| draft.file == file) {
+            return Ok(SavedDraft { id: same.id, kept_other: false });
+        }
+        let caller = self.clone();
+        let save = move |mut tx: Tx| async move {
+            let own = caller.own_part(&mut tx, &task).await?;
+            let mut kept_other = false;
+            if let Some((old, old_edit)) = tx.draft(own.key(), None).await? {
+                let is_same_editor = !edit.editor.is_empty() && edit.editor == old_edit.editor;
+                if is_same_editor && edit.edits < old_edit.edits {
+                    return Ok(SavedDraft { id: old.id, kept_other });
+                }
+                let has_work = !old.file.is_blank() && old.file.source != file.source;
+                kept_other = has_work && !is_same_editor && edit.base != Some(old.id);
+                let is_wiped = has_work && file.loses_most_of(&old.file);
+                if !kept_other && !is_wiped {
+                    tx.remove_draft(old.id).await?;
+                }
+            }
+            Ok(SavedDraft { id: tx.add_draft(own.key(), &file, &edit).await?, kept_other })
+        };
+        self.service.store.write(save).await
+    }
+}
+
+impl Teacher {
+    /// For a student who ran out of time before they submitted.
+    pub async fn draft(&self, task: &TaskName, typed: Option<StudentId>) -> Result<Option<Draft>> {
+        let typed =
+            typed.ok_or_else(|| Error::invalid("student", "say whose draft you want, with --student"))?;
+        let mut db = self.service.store.read().await?;
+        let assignment = db.assignment(&task.assignment).await?;
+        let student = self.service.student_in(&mut db, &assignment.name, &typed).await?;
+        OwnPart::new(assignment, task.part.as_ref(), student)?.draft(&mut db, None).await
+    }
+}

@@ -1,0 +1,92 @@
+//! What saving a draft keeps, and where drafts and codes go with their student.
+
+use super::course::*;
+use crate::model::*;
+use crate::service::{Caller, Student};
+
+fn task(assignment: &str) -> TaskName {
+    TaskName { assignment: name(assignment), part: None }
+}
+
+async fn save(
+    student: &Student,
+    source: &str,
+    (editor, edits, base): (&str, i64, Option<DraftId>),
+) -> SavedDraft {
+    let edit = Edit { base, editor: editor.into(), edits };
+    student.save_draft(task("A/hw"), DraftFile::new("main.py", source), edit).await.unwrap()
+}
+
+/// Newest first.
+async fn drafts(student: &Student, assignment: &str) -> Vec<String> {
+    let found = student.task(&task(assignment), 0).await.unwrap();
+    let mut sources = Vec::new();
+    for id in
+        found.draft.map(|draft| draft.id).into_iter().chain(found.earlier_drafts.iter().map(|draft| draft.id))
+    {
+        sources.push(student.draft(&task(assignment), Some(id)).await.unwrap().unwrap().file.source);
+    }
+    sources
+}
+
+#[tokio::test]
+async fn a_draft_is_kept_only_if_whoever_replaces_it_had_not_seen_it_or_has_wiped_it() {
+    let course = Course::with_classes(Rules::default()).await;
+    let student = course.student("s101").await;
+    save(&student, "1", ("a", 1, None)).await;
+    // The answer to the first was lost, and the next two overtake each other.
+    let third = save(&student, "3", ("a", 3, None)).await;
+    save(&student, "2", ("a", 2, None)).await;
+    assert_eq!(drafts(&student, "A/hw").await, ["3"]);
+
+    assert!(!save(&student, "4", ("b", 1, Some(third.id))).await.kept_other);
+    assert!(save(&student, "5", ("a", 4, Some(third.id))).await.kept_other);
+    save(&student, "", ("a", 5, None)).await;
+    assert_eq!(drafts(&student, "A/hw").await, ["", "5", "4"]);
+
+    let program = "a line of a program\n".repeat(5);
+    for (source, edits) in [program.as_str(), &program.replacen('a', "one", 1), "x", "4"].into_iter().zip(6..)
+    {
+        save(&student, source, ("a", edits, None)).await;
+    }
+    assert_eq!(drafts(&student, "A/hw").await, ["4", &program.replacen('a', "one", 1), "5"]);
+
+    for number in 10..30 {
+        save(&student, &number.to_string(), ("", 0, None)).await;
+    }
+    assert_eq!(
+        drafts(&student, "A/hw").await,
+        Vec::from_iter((19..30).rev().map(|number| number.to_string()))
+    );
+    assert_eq!(course.marks().await, "s101 missing, s102 missing");
+}
+
+#[tokio::test]
+async fn drafts_and_codes_follow_a_rename_a_merge_and_a_move_and_go_with_forget() {
+    let course = Course::with_classes(Rules::default()).await;
+    course.for_class("B/hw", &["w"], Rules::default()).await;
+    let (teacher, service) = (&course.teacher, &course.service);
+    let wanted = CodeRequest { class: class("A"), student: Some(id("s102")), site: None, dry_run: false };
+    let code = teacher.create_codes(wanted.clone()).await.unwrap().cards.remove(0).code;
+    assert_eq!(
+        teacher.create_codes(CodeRequest { student: None, dry_run: true, ..wanted }).await.unwrap().replaced,
+        1
+    );
+    let secret = service.sign_in(&code, false).await.unwrap().secret;
+    let signed_in = async || service.signed_in(Some(&secret)).await.and_then(Caller::student);
+    save(&course.student("s101").await, "first id", ("", 0, None)).await;
+    save(&signed_in().await.unwrap(), "UNSUBMITTED", ("", 0, None)).await;
+    refused(teacher.delete_assignment(name("A/hw"), Deletion::IfEmpty, "").await, "2 students");
+
+    teacher.rename_assignment(name("A/hw"), name("A/new"), "").await.unwrap();
+    teacher.merge_students(id("s102"), id("s101"), "").await.unwrap();
+    let transfer = Transfer { student: id("s101"), from: class("A"), to: class("B"), pairs: Vec::new() };
+    teacher.move_student(transfer, "").await.unwrap();
+    assert_eq!(drafts(&signed_in().await.unwrap(), "B/hw").await, ["UNSUBMITTED", "first id"]);
+
+    teacher.forget(id("s101"), false).await.unwrap();
+    assert!(signed_in().await.is_err() && service.sign_in(&code, false).await.is_err());
+    service.stop().await;
+    let file = std::fs::read(course.folder.path().join("history.db")).unwrap();
+    assert!(!String::from_utf8_lossy(&file).contains("UNSUBMITTED"));
+}

@@ -1,0 +1,41 @@
+//! Following a run through the queue.
+
+use jiff::Timestamp;
+
+use super::course::*;
+use crate::model::*;
+use crate::service::Caller;
+
+#[tokio::test]
+async fn a_place_in_the_queue_counts_the_work_that_will_be_taken_first() {
+    let course = Course::new(Rules::default(), &[]).await;
+    let submit = async |student: &str, source: &str| {
+        let receipt =
+            course.teacher.submit(course.submission(student, program(source)), Timestamp::now()).await;
+        Caller::Teacher(course.teacher.clone()).watch(receipt.unwrap().run.id).await.unwrap()
+    };
+    for core in 0..course.service.queue.width() {
+        let mut watch = submit(&format!("busy{core}"), "hang").await;
+        while watch.next().await.unwrap().unwrap().state != RunState::Running {}
+    }
+    // Students are served in turn, so s102's first goes before s101's second.
+    let mut places = Vec::new();
+    for mut watch in [submit("s101", "20").await, submit("s101", "30").await, submit("s102", "20").await] {
+        places.push(watch.next().await.unwrap().unwrap().place.unwrap());
+    }
+    assert_eq!(places, [1, 3, 2]);
+    course.service.stop().await;
+}
+
+#[tokio::test]
+async fn a_watch_ends_with_its_run() {
+    let course = Course::new(Rules::default(), &[]).await;
+    let student = course.student("s101").await;
+    let receipt = student.submit(course.submission("s101", program(FULL)), Timestamp::now()).await.unwrap();
+    let mut watch = Caller::Student(student).watch(Run::from(receipt.run).id).await.unwrap();
+    let mut last = None;
+    while let Some(progress) = watch.next().await.unwrap() {
+        last = Some(progress.state);
+    }
+    assert_eq!((last, course.marks().await.as_str()), (Some(RunState::Complete), "s101 100"));
+}

@@ -1,0 +1,80 @@
+//! Students' drafts.
+
+use sqlx::FromRow;
+
+use super::columns::Time;
+use super::submissions::HAS_KEY;
+use super::{Db, Tx, WorkKey};
+use crate::model::*;
+
+/// A row of `drafts`.
+#[derive(FromRow)]
+struct DraftRow {
+    id: DraftId,
+    saved: Time,
+    editor: String,
+    edits: i64,
+    file_name: String,
+    source: String,
+}
+
+impl Db {
+    /// The one with this id, or else the newest. Also gives the editor that saved it.
+    pub async fn draft(&mut self, key: WorkKey<'_>, id: Option<DraftId>) -> Result<Option<(Draft, Edit)>> {
+        let query = key.query_as(format!(
+            "SELECT * FROM drafts WHERE {HAS_KEY} AND id = coalesce(?4, id) ORDER BY id DESC LIMIT 1"
+        ));
+        let found = query.bind(id).fetch_optional(self.sql()).await?;
+        Ok(found.map(|DraftRow { id, saved, editor, edits, file_name, source }| {
+            (
+                Draft { id, saved: saved.0, file: DraftFile { file_name, source } },
+                Edit { base: None, editor, edits },
+            )
+        }))
+    }
+
+    /// Newest first.
+    pub async fn earlier_drafts(&mut self, key: WorkKey<'_>) -> Result<Vec<EarlierDraft>> {
+        let query = key.query_as::<(DraftId, Time, String, i64)>(format!(
+            "SELECT id, saved, file_name, lines FROM drafts WHERE {HAS_KEY} ORDER BY id DESC LIMIT -1 OFFSET 1"
+        ));
+        let earlier = |(id, Time(saved), file_name, lines)| EarlierDraft { id, saved, file_name, lines };
+        Ok(query.fetch_all(self.sql()).await?.into_iter().map(earlier).collect())
+    }
+
+    /// That of their newest draft that has one, in any assignment.
+    pub async fn last_file_name(&mut self, student: &StudentId) -> Result<Option<String>> {
+        let query = sqlx::query_scalar(
+            "SELECT file_name FROM drafts WHERE student = ? AND file_name != '' ORDER BY id DESC LIMIT 1",
+        );
+        Ok(query.bind(student).fetch_optional(self.sql()).await?)
+    }
+
+    pub async fn students_with_drafts(&mut self, assignment: &AssignmentName) -> Result<Vec<StudentId>> {
+        let query =
+            sqlx::query_scalar("SELECT DISTINCT student FROM drafts WHERE assignment = ? AND lines > 0");
+        Ok(query.bind(assignment).fetch_all(self.sql()).await?)
+    }
+}
+
+impl Tx {
+    /// An earlier copy of it goes. So do the oldest, once there are more earlier drafts than are kept.
+    pub async fn add_draft(&mut self, key: WorkKey<'_>, file: &DraftFile, edit: &Edit) -> Result<DraftId> {
+        let query = key.query_as::<(DraftId,)>(format!(
+            "DELETE FROM drafts WHERE {HAS_KEY} AND file_name = ?7 AND source = ?9;
+             DELETE FROM drafts WHERE id IN (
+                 SELECT id FROM drafts WHERE {HAS_KEY} ORDER BY id DESC LIMIT -1 OFFSET {EARLIER_DRAFTS});
+             INSERT INTO drafts (assignment, student, suite, saved, editor, edits, file_name, lines, source)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) RETURNING id"
+        ));
+        let query = query.bind(Time::now()).bind(&edit.editor).bind(edit.edits).bind(&file.file_name);
+        let query = query.bind(file.source.lines().count() as i64).bind(&file.source);
+        let (id,) = query.fetch_all(self.sql()).await?.pop().ok_or(sqlx::Error::RowNotFound)?;
+        Ok(id)
+    }
+
+    pub async fn remove_draft(&mut self, id: DraftId) -> Result<()> {
+        sqlx::query("DELETE FROM drafts WHERE id = ?").bind(id).execute(self.sql()).await?;
+        Ok(())
+    }
+}

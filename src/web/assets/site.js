@@ -1,0 +1,78 @@
+// What every page does: times, formulas, live progress, and signing in and out.
+import { ask, beforeSigningOut, countDown, element, showTimes } from "./page.js";
+import { forgetAllButThatOf } from "./unsaved.js";
+import { watchRun } from "./watch.js";
+
+/** Moves a link's code out of the address bar and into the form, where it waits for the button. */
+function takeCodeFromLink() {
+  if (location.pathname !== "/login") return;
+  const field = element("#code", HTMLInputElement);
+  // A page that sent its reader here may have left a fragment of its own.
+  if (!/^#(sj_\w+|\w{4}-\w{4}-\w{4})$/.test(location.hash)) return field.focus();
+  field.value = location.hash.slice(1);
+  // It may be on a projector.
+  field.type = field.value.startsWith("sj_") ? "password" : "text";
+  history.replaceState(null, "", location.pathname + location.search);
+  element("#sign-in button", HTMLButtonElement).focus();
+}
+
+async function setFormulas() {
+  const formulas = document.querySelectorAll("span.math");
+  if (formulas.length === 0) return;
+  const href = new URL("vendor/temml-style.css", import.meta.url).href;
+  document.head.append(Object.assign(document.createElement("link"), { rel: "stylesheet", href }));
+  const { default: temml } = await import("./vendor/temml.js");
+  for (const formula of formulas) {
+    const displayMode = formula.classList.contains("math-display");
+    temml.render(formula.textContent ?? "", /** @type {HTMLElement} */ (formula), { displayMode });
+  }
+}
+
+/** No tab goes on showing one person's work once they have signed out, or another has signed in. */
+function followOtherTabs() {
+  const { signedIn, student } = document.body.dataset;
+  const isSignedOut = location.pathname === "/login" && location.search === "?out=true" && signedIn === undefined;
+  const tabs = new BroadcastChannel("snapjudge");
+  if (isSignedOut || signedIn !== undefined) {
+    forgetAllButThatOf(student);
+    tabs.postMessage(student ?? "");
+  }
+  tabs.addEventListener("message", ({ data: whose }) => {
+    if (student === undefined || whose === student) return;
+    document.dispatchEvent(new Event("signed-out"));
+    forgetAllButThatOf(undefined);
+    location.replace("/");
+  });
+}
+
+/** A browser's own error page would let them walk away while still signed in. @param {Event} event */
+async function signOut(event) {
+  event.preventDefault();
+  for (const mayGoAhead of beforeSigningOut) if (!(await mayGoAhead())) return;
+  const reply = await ask("/logout", { method: "POST", signal: AbortSignal.timeout(10_000) });
+  if (reply?.status === 200) {
+    document.dispatchEvent(new Event("signed-out"));
+    return location.replace(reply.url);
+  }
+  const textContent = "You are still signed in, since the judge cannot be reached. Try again, or close the whole browser.";
+  document.querySelector("header + .notice")?.remove();
+  const notice = Object.assign(document.createElement("p"), { className: "notice bad", role: "alert", textContent });
+  element("header", HTMLElement).after(notice);
+}
+
+function refresh() {
+  countDown();
+  watchRun();
+}
+
+takeCodeFromLink();
+addEventListener("hashchange", takeCodeFromLink);
+// The Back button must not bring a page back from memory, since its reader may have signed out.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+followOtherTabs();
+document.getElementById("sign-out")?.addEventListener("submit", signOut);
+showTimes();
+refresh();
+document.addEventListener("regions-changed", refresh);
+setInterval(countDown, 10_000);
+setFormulas();

@@ -1,0 +1,118 @@
+//! The page for a request that could not be done. It says what to do next.
+
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use maud::{Markup, html};
+
+use super::layout::Page;
+use crate::model::Error;
+use crate::report::sentence;
+
+/// What a page's handler gives.
+pub type Answer<T = Page> = Result<T, Failure>;
+
+/// Why a request failed, for a person.
+pub struct Failure {
+    pub status: StatusCode,
+    pub message: Markup,
+    /// A program that came with the request, and is not saved.
+    typed: Option<String>,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let status = match &error {
+            Error::Invalid { .. } => StatusCode::BAD_REQUEST,
+            Error::NotFound(_) => StatusCode::NOT_FOUND,
+            Error::Unauthenticated(_) => StatusCode::UNAUTHORIZED,
+            Error::Denied(_) => StatusCode::FORBIDDEN,
+            Error::Conflict(_) | Error::Superseded => StatusCode::CONFLICT,
+            Error::Limit(_) => StatusCode::TOO_MANY_REQUESTS,
+            Error::Stopped | Error::Unreachable(_) | Error::DiskFull | Error::Locked => {
+                StatusCode::SERVICE_UNAVAILABLE
+            }
+            Error::Internal(cause) => {
+                // The cause may name the machine's folders.
+                tracing::error!(%cause, "a page failed");
+                let message = "the judge failed, which costs you nothing; try again, or tell your teacher";
+                return Self::new(StatusCode::INTERNAL_SERVER_ERROR, message);
+            }
+        };
+        Self::new(status, &error.to_string())
+    }
+}
+
+impl Failure {
+    pub fn new(status: StatusCode, message: &str) -> Self {
+        Self { status, message: sentence(message), typed: None }
+    }
+
+    /// With what to do about it.
+    pub fn advising(self, advice: &str) -> Self {
+        Self { message: html! { (self.message) " " (advice) }, ..self }
+    }
+
+    /// A limit on size has a status of its own.
+    pub fn of_size(error: Error) -> Self {
+        match error {
+            Error::Limit(_) => Self::new(StatusCode::PAYLOAD_TOO_LARGE, &error.to_string()),
+            other => other.into(),
+        }
+    }
+
+    /// The service's words for a missing run are for the command line.
+    pub fn of_a_run(error: Error) -> Self {
+        if matches!(error, Error::NotFound(_)) { Self::unknown_address() } else { error.into() }
+    }
+
+    pub fn keeping(self, typed: Option<String>) -> Self {
+        Self { typed: typed.filter(|typed| !typed.trim().is_empty()), ..self }
+    }
+
+    pub fn unknown_address() -> Self {
+        Self::new(StatusCode::NOT_FOUND, "there is no page at this address")
+            .advising("Check it for a slip, or start again.")
+    }
+
+    /// axum answers an unknown address, or a request that it cannot read, with no page.
+    pub fn in_place_of_a_bare_refusal(response: Response) -> Response {
+        let kind = response.headers().get(header::CONTENT_TYPE);
+        let is_a_page = kind.is_some_and(|kind| kind.as_bytes().starts_with(b"text/html"));
+        match response.status() {
+            status if is_a_page || !status.is_client_error() => response,
+            StatusCode::NOT_FOUND => Self::unknown_address().into_response(),
+            status @ StatusCode::PAYLOAD_TOO_LARGE => {
+                Self::new(status, "that is more than this form takes").into_response()
+            }
+            status => {
+                Self::new(status, "the address or the form is not one that this site made").into_response()
+            }
+        }
+    }
+}
+
+/// A parser drops a line end that comes straight after the tag, so one is put there.
+pub fn in_textarea(text: &str) -> Markup {
+    html! { "\n" (text) }
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        let title = match self.status {
+            StatusCode::NOT_FOUND => "Nothing here",
+            StatusCode::FORBIDDEN => "That is not open to you",
+            status if status.is_server_error() => "The judge cannot answer just now",
+            _ => "That did not work",
+        };
+        let body = html! {
+            p #problem.notice.bad { (self.message) }
+            @if let Some(typed) = &self.typed {
+                label.field { "Your program was not saved. Copy it from here before you leave."
+                    textarea.code rows="16" readonly { (in_textarea(typed)) }
+                }
+            }
+            p { a href="/" { "Go to your assignments" } }
+        };
+        Page { status: self.status, ..Page::new(title, body) }.into_response()
+    }
+}

@@ -1,0 +1,109 @@
+//! What holds for every request and every answer, whichever page it is for.
+
+use axum::extract::{Request, State};
+use axum::http::{HeaderName, HeaderValue, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+
+use super::Web;
+use super::failure::Failure;
+use crate::model::{Error, Result, SiteUrl};
+use crate::tasks::contain_panic;
+
+/// How browsers reach the daemon.
+pub struct Site {
+    pub has_tls: bool,
+    pub port: u16,
+    /// That of a proxy in front of it, or its own name on the network.
+    pub public_url: Option<SiteUrl>,
+    /// Whoever can make a request is a teacher.
+    pub no_auth: bool,
+}
+
+impl Site {
+    pub(super) fn is_secure(&self) -> bool {
+        self.has_tls || self.public_url.as_ref().is_some_and(SiteUrl::is_https)
+    }
+
+    /// The site that a request was addressed to.
+    fn addressed(&self, request: &Request) -> Option<SiteUrl> {
+        let host = request.uri().authority().map(|authority| authority.as_str()).or(text(request, "host"))?;
+        SiteUrl::parse(&format!("{}://{host}", if self.has_tls { "https" } else { "http" })).ok()
+    }
+
+    fn is_own(&self, origin: &SiteUrl, request: &Request) -> bool {
+        match &self.public_url {
+            // A proxy passes the public name on, and a page that came from there without TLS could be anybody's.
+            Some(public) if public.is_https() && !origin.is_https() && origin.has_host_of(public) => false,
+            Some(public) if public == origin => true,
+            _ => self.addressed(request).as_ref() == Some(origin),
+        }
+    }
+
+    /// A browser says where a request comes from, in one of two headers. A program that sends neither has no cookie but its own.
+    fn is_from_elsewhere(&self, request: &Request) -> bool {
+        match (text(request, "sec-fetch-site"), text(request, "origin")) {
+            (Some(relation), _) => !matches!(relation, "same-origin" | "none"),
+            (None, Some(origin)) => !SiteUrl::parse(origin).is_ok_and(|origin| self.is_own(&origin, request)),
+            (None, None) => false,
+        }
+    }
+
+    fn admit(&self, request: &Request) -> Result<()> {
+        // Any site can have its own name point at this machine, and so become this origin.
+        let is_own_address = |site: SiteUrl| site.is_loopback() && site.port() == Some(self.port);
+        if self.no_auth && !self.addressed(request).is_some_and(is_own_address) {
+            return Err(Error::Denied(format!(
+                "with --no-auth, the pages are served only at localhost:{}",
+                self.port
+            )));
+        }
+        if !request.method().is_safe() && self.is_from_elsewhere(request) {
+            return Err(Error::Denied(
+                "that came from another site, so nothing was done; if it was you, ask your teacher to check --public-url".into(),
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// One that is not text is given as empty, which matches nothing.
+fn text<'a>(request: &'a Request, header: &str) -> Option<&'a str> {
+    request.headers().get(header).map(|value| value.to_str().unwrap_or(""))
+}
+
+/// The editor writes its own style sheet, which the nonce lets in.
+#[derive(Clone)]
+pub struct StyleNonce(pub String);
+
+fn content_security_policy(nonce: Option<&StyleNonce>) -> String {
+    let nonce = nonce.map(|StyleNonce(nonce)| format!(" 'nonce-{nonce}'")).unwrap_or_default();
+    format!(
+        "default-src 'none'; script-src 'self'; style-src 'self'{nonce}; img-src 'self' data:; font-src 'self'; \
+         connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    )
+}
+
+pub(super) async fn guard(State(web): State<Web>, request: Request, next: Next) -> Response {
+    let answered = contain_panic(async {
+        web.site.admit(&request)?;
+        Ok(next.run(request).await)
+    });
+    let mut response = match answered.await {
+        Ok(response) => Failure::in_place_of_a_bare_refusal(response),
+        Err(error) => Failure::from(error).into_response(),
+    };
+    let policy = content_security_policy(response.extensions().get());
+    let headers = response.headers_mut();
+    headers.extend(HeaderValue::try_from(policy).map(|policy| (header::CONTENT_SECURITY_POLICY, policy)));
+    for (name, value) in [
+        (header::CACHE_CONTROL, "no-store"),
+        (header::REFERRER_POLICY, "same-origin"),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::X_FRAME_OPTIONS, "DENY"),
+        (HeaderName::from_static("cross-origin-resource-policy"), "same-origin"),
+    ] {
+        headers.entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    response
+}

@@ -1,0 +1,109 @@
+//! The first page: a student's assignments, or those that a member of staff can reach.
+
+use std::cmp::Reverse;
+
+use jiff::Timestamp;
+use maud::{Markup, html};
+
+use super::failure::Answer;
+use super::layout::Page;
+use super::visitor::Visitor;
+use super::{links, standing};
+use crate::model::text::{how_late, list, printable};
+use crate::model::{Assignment, Comment};
+use crate::report::{self, optional, time, wide_table};
+use crate::service::{Caller, OwnAssignment};
+
+/// The rest of an assignment's comments are a click away.
+const COMMENTS_SHOWN: usize = 3;
+
+pub async fn show(Visitor(caller): Visitor) -> Answer {
+    let page = match &caller {
+        Caller::Student(student) => Page::new("Your assignments", for_student(student.overview().await?)),
+        _ => Page::new(
+            "Assignments",
+            for_staff(&caller.clone().staff()?.assignments(false, "", i64::MAX).await?),
+        ),
+    };
+    Ok(Page { is_home: true, ..page }.read_by(&caller).await?)
+}
+
+/// Work that is overdue stays at the top for as long as some of it could still be done.
+fn is_past(OwnAssignment { own, .. }: &OwnAssignment) -> bool {
+    let standing = own.standing();
+    let is_handed_in = standing.parts.iter().all(|part| part.attempts > 0);
+    !standing.is_open || (standing::is_overdue(standing) && (is_handed_in || own.published().is_some()))
+}
+
+fn for_student(all: Vec<OwnAssignment>) -> Markup {
+    let (mut past, mut open): (Vec<_>, Vec<_>) = all.into_iter().partition(is_past);
+    open.sort_by_key(|listed| listed.own.standing().due.unwrap_or(Timestamp::MAX));
+    past.sort_by_key(|listed| Reverse(listed.own.standing().due));
+    html! {
+        h2 { "Open" }
+        @if open.is_empty() { p.aside { "Nothing is open just now. New work shows here as soon as your teacher opens it." } }
+        @for listed in &open { (entry(listed, false)) }
+        @if !past.is_empty() { h2 { "Past work" } }
+        @for listed in &past { (entry(listed, true)) }
+    }
+}
+
+fn entry(OwnAssignment { own, comments }: &OwnAssignment, is_past: bool) -> Markup {
+    let (Assignment { name, rules, archived, .. }, standing) = (own.assignment(), own.standing());
+    let has_results = !own.submissions().is_empty() || own.published().is_some();
+    let leads_to_results = *archived || (is_past && has_results);
+    let (task, results) = (links::part(name, None), links::marks(name));
+    let mark = own.published().or(own.mark().ok());
+    html! { article.entry {
+        div.title {
+            h3 { a href=(if leads_to_results { &results } else { &task }) { (name) } @if rules.exam { " " span.badge { "Exam" } } }
+            p.standing { @match own.published() {
+                Some(published) => { span.aside { "Mark " } (standing::mark(published)) },
+                None => { @if standing.score.is_some() { span.aside { "So far " } } (standing::so_far(standing)) },
+            } }
+        }
+        ul.facts {
+            (standing::dates(standing, rules))
+            @if let ([only], true) = (&standing.parts[..], standing.is_open) { li { (standing::attempts(only)) } }
+            @if let Some(seconds) = mark.and_then(|mark| mark.late_seconds) { li { "Handed in " (how_late(seconds)) } }
+            @if own.published().is_some_and(|published| published.score != standing.score) && standing.score.is_some() {
+                li { "Now at " (standing::so_far(standing)) ", not yet published" }
+            }
+            @if own.mark().is_err() { li { "Only the samples are shown until the marks are out" } }
+        }
+        @if standing.parts.len() > 1 && !archived { ul.parts { @for part in &standing.parts { li {
+            a href=(links::part(name, Some(&part.part))) { (part.part) }
+            span { (standing::part_score(part, standing)) }
+            @if standing.is_open && part.attempts_left.is_some() { span.aside { (standing::attempts(part)) } }
+        } } } }
+        @if let Some(comment) = own.published().and_then(|mark| mark.comment.as_ref()) { div.comment { p { (printable(comment)) } } }
+        (latest(comments))
+        @if has_results && !leads_to_results { p.more { a href=(results) { "Results and comments" span.unseen { " for " (name) } } } }
+        @if leads_to_results && !archived { p.more { a href=(task) { "Open the task" span.unseen { " " (name) } } } }
+    } }
+}
+
+fn latest(comments: &[Comment]) -> Markup {
+    let earlier = comments.len().saturating_sub(COMMENTS_SHOWN);
+    html! {
+        @for comment in &comments[earlier..] { (report::comment(comment)) }
+        @if earlier > 0 { p.aside { "And " (earlier) " more, with your results." } }
+    }
+}
+
+fn for_staff(assignments: &[Assignment]) -> Markup {
+    let rows = html! { @for assignment in assignments { tr {
+        td { a href=(links::marks(&assignment.name)) { (assignment.name) } @if assignment.rules.exam { " " span.badge { "Exam" } } }
+        td { (optional(assignment.class.as_ref())) }
+        td { (list(assignment.part_names(), "and")) }
+        td { @if let Some(due) = assignment.rules.deadline(None) { (time(due)) } }
+        td { @if assignment.published.is_some() { "Published" } }
+    } } };
+    html! {
+        @if assignments.is_empty() {
+            p { "There are no assignments yet. Set one with " code { "snapjudge assignment create" } ", and print your students' cards with " code { "snapjudge class codes" } "." }
+        } @else {
+            (wide_table(&["Assignment", "Class", "Parts", "Due", "Marks"], rows))
+        }
+    }
+}

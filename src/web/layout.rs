@@ -1,0 +1,111 @@
+//! What every page has around it.
+
+use axum::Extension;
+use axum::http::StatusCode;
+use axum::response::{Html, IntoResponse, Response};
+use maud::{DOCTYPE, Markup, html};
+
+use super::assets::address;
+use super::guard::StyleNonce;
+use crate::model::text::printable;
+use crate::model::{Result, StudentId, random_hex};
+use crate::service::Caller;
+
+/// Who is signed in, so that the next person at the computer sees that at once.
+pub struct Reader {
+    shown_as: String,
+    student: Option<StudentId>,
+    can_sign_out: bool,
+}
+
+impl Reader {
+    pub async fn of(caller: &Caller) -> Result<Self> {
+        let holder = caller.holder();
+        let shown_as = match caller {
+            Caller::Teacher(_) => "Teacher".into(),
+            Caller::Assistant(_) => "Assistant".into(),
+            Caller::Student(student) => match student.name().await? {
+                Some(name) => format!("{} ({})", printable(&name), student.id()),
+                None => student.id().to_string(),
+            },
+        };
+        Ok(Self {
+            shown_as,
+            can_sign_out: holder.student.is_some() || holder.token.is_some(),
+            student: holder.student,
+        })
+    }
+}
+
+/// A whole page.
+pub struct Page {
+    pub status: StatusCode,
+    pub title: String,
+    pub reader: Option<Reader>,
+    /// It takes the window's whole width, and loads the editor.
+    pub has_editor: bool,
+    pub is_home: bool,
+    pub main: Markup,
+}
+
+impl Page {
+    /// The title is its heading too.
+    pub fn new(title: &str, body: Markup) -> Self {
+        let title = printable(title).into_owned();
+        Self {
+            status: StatusCode::OK,
+            main: html! { h1 { (title) } (body) },
+            title,
+            reader: None,
+            has_editor: false,
+            is_home: false,
+        }
+    }
+
+    pub async fn read_by(self, caller: &Caller) -> Result<Self> {
+        Ok(Self { reader: Some(Reader::of(caller).await?), ..self })
+    }
+
+    fn render(&self, nonce: Option<&str>) -> Markup {
+        let reader = self.reader.as_ref();
+        html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    title { (self.title) " · snapjudge" }
+                    link rel="icon" href=(address("icon.svg"));
+                    link rel="stylesheet" href=(address("page.css"));
+                    link rel="stylesheet" href=(address("site.css"));
+                    script src=(address("slider.js")) {}
+                    script type="module" src=(address("site.js")) {}
+                    @if self.has_editor {
+                        link rel="modulepreload" href=(address("vendor/codemirror.js"));
+                        script #task-script type="module" src=(address("task.js")) nonce=[nonce] {}
+                    }
+                }
+                body.with-editor[self.has_editor] data-signed-in[reader.is_some()]
+                    data-student=[reader.and_then(|reader| reader.student.as_ref())] {
+                    header {
+                        @if self.has_editor { a.skip href="#work" { "Skip to your program" } }
+                        a.brand href="/" { @if reader.is_some() && !self.is_home { "‹ Assignments" } @else { "snapjudge" } }
+                        @if let Some(reader) = reader {
+                            span.reader { (reader.shown_as) }
+                            @if reader.can_sign_out { form #sign-out method="post" action="/logout" { button { "Sign out" } } }
+                        }
+                    }
+                    main { (self.main) p #announcer.unseen role="status" {} }
+                }
+            }
+        }
+    }
+}
+
+impl IntoResponse for Page {
+    fn into_response(self) -> Response {
+        let nonce = self.has_editor.then(|| random_hex(16).ok()).flatten();
+        let page = Html(self.render(nonce.as_deref()).into_string());
+        (self.status, nonce.map(|nonce| Extension(StyleNonce(nonce))), page).into_response()
+    }
+}

@@ -1,0 +1,87 @@
+//! The pages' addresses. A name goes in the query, since it may hold slashes and dots.
+
+use serde::Deserialize;
+use url::form_urlencoded::byte_serialize;
+
+use crate::model::{AssignmentName, Result, RunId, SuiteName, TaskName};
+
+fn escaped(text: &str) -> String {
+    byte_serialize(text.as_bytes()).collect()
+}
+
+pub fn sign_in(back_to: &str) -> String {
+    if back_to == "/" { "/login".into() } else { format!("/login?next={}", escaped(back_to)) }
+}
+
+/// The address to go on to after signing in, which is never another site's.
+pub fn within_the_site(address: &str) -> &str {
+    let is_plain = address.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
+    if is_plain && address.starts_with('/') && !address.starts_with("//") { address } else { "/" }
+}
+
+fn task_query(TaskName { assignment, part }: &TaskName) -> String {
+    let part = part.as_ref().map(|part| format!("&part={}", escaped(part.as_str()))).unwrap_or_default();
+    format!("assignment={}{part}", escaped(assignment.as_str()))
+}
+
+pub fn task(name: &TaskName) -> String {
+    format!("/task?{}", task_query(name))
+}
+
+pub fn part(assignment: &AssignmentName, part: Option<&SuiteName>) -> String {
+    task(&TaskName { assignment: assignment.clone(), part: part.cloned() })
+}
+
+pub fn draft(name: &TaskName) -> String {
+    format!("/draft?{}", task_query(name))
+}
+
+pub fn marks(assignment: &AssignmentName) -> String {
+    format!("/marks?assignment={}", escaped(assignment.as_str()))
+}
+
+pub fn run(run: RunId) -> String {
+    format!("/runs/{run}")
+}
+
+/// What an address may say after its `?`.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Asked {
+    assignment: String,
+    part: Option<String>,
+    /// Show this run's result, in place of the latest's.
+    pub run: Option<i64>,
+    /// A browser without scripts asks for a page that is not sent until the run is graded.
+    pub wait: bool,
+    /// List every submission.
+    pub all: bool,
+    /// The work that was just sent had been submitted before.
+    pub again: bool,
+    /// Saving it put another draft among the earlier ones.
+    pub kept: bool,
+}
+
+impl Asked {
+    pub fn task(&self) -> Result<TaskName> {
+        Ok(TaskName {
+            assignment: AssignmentName::new(&self.assignment)?,
+            part: self.part.as_ref().map(SuiteName::new).transpose()?,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn signing_in_never_leads_to_another_site() {
+        for address in
+            ["https://a.example", "//a.example", "/\\a.example", "/\t/a.example", "", "javascript:1"]
+        {
+            assert_eq!(within_the_site(address), "/", "{address}");
+        }
+        assert_eq!(within_the_site("/task?assignment=10A%2Fw"), "/task?assignment=10A%2Fw");
+    }
+}

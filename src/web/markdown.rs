@@ -1,0 +1,83 @@
+//! A statement's Markdown as HTML that can run nothing, and fetch nothing.
+
+use maud::{Markup, PreEscaped};
+use pulldown_cmark::{Alignment, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+
+const PICTURE_KINDS: [&str; 4] = ["png", "jpeg", "gif", "webp"];
+
+/// Formulas are left as TeX in `span.math`, for a script to set.
+pub fn render(markdown: &str) -> Markup {
+    let options = Options::ENABLE_TABLES | Options::ENABLE_MATH | Options::ENABLE_STRIKETHROUGH;
+    // Whether each link or picture that is open was left out.
+    let mut left_out = Vec::new();
+    let clean = |event| {
+        Some(match event {
+            Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
+            Event::Start(Tag::HtmlBlock) => Event::Start(Tag::Paragraph),
+            Event::End(TagEnd::HtmlBlock) => Event::End(TagEnd::Paragraph),
+            Event::Start(Tag::Heading { level, .. }) => Event::Start(Tag::Heading {
+                level: below(level),
+                id: None,
+                classes: Vec::new(),
+                attrs: Vec::new(),
+            }),
+            Event::End(TagEnd::Heading(level)) => Event::End(TagEnd::Heading(below(level))),
+            // Alignment would be an inline style, which the pages' policy forbids.
+            Event::Start(Tag::Table(columns)) => {
+                Event::Start(Tag::Table(vec![Alignment::None; columns.len()]))
+            }
+            Event::Start(ref tag @ (Tag::Link { .. } | Tag::Image { .. })) => {
+                left_out.push(!is_safe(tag));
+                is_safe(tag).then_some(event)?
+            }
+            Event::End(TagEnd::Link | TagEnd::Image) if left_out.pop() == Some(true) => return None,
+            other => other,
+        })
+    };
+    let mut html = String::new();
+    pulldown_cmark::html::push_html(&mut html, Parser::new_ext(markdown, options).filter_map(clean));
+    PreEscaped(html)
+}
+
+/// The page has a first heading of its own.
+fn below(level: HeadingLevel) -> HeadingLevel {
+    HeadingLevel::try_from(level as usize + 1).unwrap_or(HeadingLevel::H6)
+}
+
+fn is_safe(tag: &Tag) -> bool {
+    match tag {
+        Tag::Link { dest_url, .. } => {
+            ["https://", "http://"].iter().any(|scheme| dest_url.starts_with(scheme))
+        }
+        Tag::Image { dest_url, .. } => {
+            PICTURE_KINDS.iter().any(|kind| dest_url.starts_with(&format!("data:image/{kind};")))
+        }
+        _ => true,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_in_a_statement_can_run_or_fetch() {
+        for (markdown, html) in [
+            ("<script>go()</script>", "<p>&lt;script&gt;go()&lt;/script&gt;</p>"),
+            ("a <img src=x onerror=go()>", "<p>a &lt;img src=x onerror=go()&gt;</p>"),
+            ("[a](javascript:go()) [b](https://b.example)", "<p>a <a href=\"https://b.example\">b</a></p>"),
+            (
+                "[![a](https://a.example/a.png)](http://b.example)",
+                "<p><a href=\"http://b.example\">a</a></p>",
+            ),
+            ("![a](data:image/svg+xml;base64,AA)", "<p>a</p>"),
+            (
+                "![a\"](data:image/png;base64,AA)",
+                "<p><img src=\"data:image/png;base64,AA\" alt=\"a&quot;\" /></p>",
+            ),
+            ("# $a<b$", "<h2><span class=\"math math-inline\">a&lt;b</span></h2>"),
+        ] {
+            assert_eq!(render(markdown).0.trim(), html);
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! The web pages. They read forms, call the service and write HTML, and hold no rule about marks or access.
+
+mod assets;
+mod failure;
+mod guard;
+mod home;
+mod layout;
+mod links;
+mod markdown;
+mod results;
+mod sign_in;
+mod standing;
+mod task;
+mod visitor;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::DefaultBodyLimit;
+use axum::handler::Handler;
+use axum::http::Method;
+use axum::routing::{self, MethodRouter};
+use tokio::sync::Semaphore;
+
+pub(crate) use self::guard::Site;
+use crate::service::Service;
+
+/// For every form but a task's, which keeps its own limits.
+const SMALL_FORM_BYTES: usize = 16 << 10;
+
+/// How many forms with a program in them are read at once for people who are not signed in.
+const STRANGERS_AT_ONCE: usize = 32;
+
+/// What every page works with.
+#[derive(Clone)]
+struct Web {
+    service: Arc<Service>,
+    site: Arc<Site>,
+    strangers: Arc<Semaphore>,
+}
+
+/// A method and a path, with what answers them.
+type Route = (Method, &'static str, MethodRouter<Web>);
+
+fn get<T: 'static>(path: &'static str, handler: impl Handler<T, Web>) -> Route {
+    (Method::GET, path, routing::get(handler))
+}
+
+fn post<T: 'static>(path: &'static str, handler: impl Handler<T, Web>) -> Route {
+    (Method::POST, path, routing::post(handler))
+}
+
+fn routes() -> Vec<Route> {
+    vec![
+        get("/", home::show),
+        get("/assets/{version}/{*name}", assets::serve),
+        get("/login", sign_in::show),
+        post("/login", sign_in::sign_in),
+        post("/logout", sign_in::sign_out),
+        get("/task", task::show),
+        post("/task", task::act),
+        get("/draft", task::latest_draft),
+        post("/draft", task::save_draft),
+        get("/marks", results::marks),
+        get("/runs/{run}", results::run),
+        get("/runs/{run}/events", results::events),
+    ]
+}
+
+/// Each as in `GET /task`, for the test that must try them all.
+pub fn route_names() -> Vec<String> {
+    routes().into_iter().map(|(method, path, _)| format!("{method} {path}")).collect()
+}
+
+pub(crate) fn router(service: Arc<Service>, site: Site) -> Router {
+    let web = Web { service, site: Arc::new(site), strangers: Arc::new(Semaphore::new(STRANGERS_AT_ONCE)) };
+    routes()
+        .into_iter()
+        .fold(Router::new(), |router, (_, path, handler)| router.route(path, handler))
+        .layer(DefaultBodyLimit::max(SMALL_FORM_BYTES))
+        .layer(axum::middleware::from_fn_with_state(web.clone(), guard::guard))
+        .with_state(web)
+}

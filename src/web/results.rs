@@ -1,0 +1,136 @@
+//! Marks and runs, and a run's progress as it happens.
+
+use std::convert::Infallible;
+use std::time::Duration;
+
+use axum::extract::{Path, Query, State};
+use axum::http::HeaderMap;
+use axum::response::IntoResponse;
+use axum::response::sse::{Event, KeepAlive, Sse};
+use futures_util::stream::{self, StreamExt};
+use maud::{Markup, html};
+
+use super::Web;
+use super::failure::{Answer, Failure};
+use super::layout::Page;
+use super::links::{self, Asked};
+use super::task::Action;
+use super::visitor::Visitor;
+use crate::model::text::count;
+use crate::model::*;
+use crate::report::{self, group_name, optional, verdict, wide_table};
+use crate::service::Caller;
+
+/// How long a browser without scripts is kept waiting for a result, before it gets a page that has none yet.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+pub async fn marks(Visitor(caller): Visitor, Query(asked): Query<Asked>) -> Answer {
+    let name = asked.task()?.assignment;
+    let scope = Scope::Assignment(name.clone());
+    let body = match &caller {
+        Caller::Student(student) => {
+            report::mark_section(&student.shown_mark(&scope).await?, offer_in_own_form)
+        }
+        _ => {
+            let shown = caller.clone().staff()?.shown_class(&scope, None).await?;
+            report::class_section(&shown, |run| Some(links::run(run)))
+        }
+    };
+    Ok(Page::new(name.as_str(), body).read_by(&caller).await?)
+}
+
+pub async fn run(Visitor(caller): Visitor, Path(id): Path<i64>, Query(asked): Query<Asked>) -> Answer {
+    let id = RunId(id);
+    let progress = progress_of(&caller, id, asked.wait).await.map_err(Failure::of_a_run)?;
+    let shown = match &caller {
+        Caller::Student(student) => student.shown_run(id).await?,
+        _ => caller.clone().staff()?.shown_run(id).await?,
+    };
+    let own_work = shown.run.work().filter(|_| matches!(caller, Caller::Student(_)));
+    let outcome = match shown.run.is_finished() {
+        true => {
+            report::outcome(&shown.run, own_work.map(|_| offer_in_own_form(&shown.run)).unwrap_or_default())
+        }
+        false => watched(id, &progress, &format!("{}?", links::run(id))),
+    };
+    let body =
+        html! { div #outcome data-region tabindex="-1" { (report::run_section("Result", &shown, outcome)) } };
+    let title = own_work.map_or(shown.title(), |work| format!("Your submission for {}", work.assignment));
+    Ok(Page::new(&title, body).read_by(&caller).await?)
+}
+
+/// Leads from a page that has no editor to the one that has.
+fn offer_in_own_form(run: &Run) -> Markup {
+    let Some(work) = run.work() else { return html! {} };
+    let task = links::part(&work.assignment, run.suite.as_ref());
+    html! { form.actions method="post" action={ (task) "#outcome" } enctype="multipart/form-data" {
+        input type="hidden" name="student" value=(work.student);
+        @if run.counterexample().is_some() { (Action::TryFailingInput(run.id).button("Try this input")) }
+        (Action::Reopen(run.id).button("Open in the editor"))
+    } }
+}
+
+/// With `wait`, once the run is finished or that has taken too long.
+pub async fn progress_of(caller: &Caller, run: RunId, wait: bool) -> Result<Progress> {
+    let mut watch = caller.watch(run).await?;
+    let mut latest = watch.next().await?;
+    let to_the_end = async {
+        while wait && let Ok(Some(progress)) = watch.next().await {
+            latest = Some(progress);
+        }
+    };
+    _ = tokio::time::timeout(PATIENCE, to_the_end).await;
+    Ok(latest.unwrap_or(Progress::bare(RunState::Complete)))
+}
+
+/// A script keeps it up to date. `page` is the address, with its query, of the page that will have the result.
+pub fn watched(run: RunId, progress: &Progress, page: &str) -> Markup {
+    html! {
+        div data-watch={ (links::run(run)) "/events" } data-page=(page) { (progress_view(progress)) }
+        p.aside { "It is safely handed in. You can leave this page, or go on working." }
+        p.unscripted { a href={ (page) "&wait=true#outcome" } { "See if it is graded" } }
+    }
+}
+
+fn progress_view(Progress { state, place, groups }: &Progress) -> Markup {
+    let rows = html! { @for group in groups { tr {
+        td { (group_name(&group.name)) }
+        td { @match group.verdict { Some(done) => (verdict(done)), None => span.aside { "Waiting" } } }
+        td { (optional(group.score)) }
+    } } };
+    html! {
+        p.lead.busy { @match (state, place) {
+            (RunState::Queued, Some(ahead @ 2..)) => { "In the queue, behind " (count(ahead - 1, "other")) },
+            (RunState::Queued, _) => "Next in the queue",
+            (RunState::Running, _) if groups.is_empty() => "Starting",
+            _ => "Testing",
+        } }
+        @if !groups.is_empty() { (wide_table(&["Subtask", "Result", "Points"], rows)) }
+    }
+}
+
+/// `progress` events hold HTML. After `done`, the browser asks for the page again.
+pub async fn events(
+    State(web): State<Web>,
+    Path(id): Path<i64>,
+    headers: HeaderMap,
+) -> Answer<impl IntoResponse> {
+    let watch = web.caller(&headers).await?.watch(RunId(id)).await.map_err(Failure::of_a_run)?;
+    // On any failure the stream just ends. The browser then opens another, and that is refused with the cause.
+    let events = stream::unfold((watch, web, headers), async |(mut watch, web, headers)| {
+        let progress = watch.next().await.ok()??;
+        if !progress.groups.is_empty() {
+            web.caller(&headers).await.ok()?;
+        }
+        let event = match progress.is_finished() {
+            true => Event::default().event("done").data("done"),
+            false => Event::default().event("progress").data(progress_view(&progress).into_string()),
+        };
+        Some((event, (watch, web, headers)))
+    });
+    // Without the first header, nginx would hold the events back.
+    Ok((
+        [("x-accel-buffering", "no"), ("cache-control", "no-store")],
+        Sse::new(events.map(Ok::<_, Infallible>)).keep_alive(KeepAlive::default()),
+    ))
+}

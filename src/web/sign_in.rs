@@ -1,0 +1,95 @@
+//! Signing in and out.
+
+use axum::Form;
+use axum::extract::{Query, State};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Redirect, Response};
+use maud::{Markup, html};
+use serde::Deserialize;
+
+use super::failure::Answer;
+use super::layout::Page;
+use super::{Web, links};
+use crate::model::Error;
+
+const WRONG_CODE: &str =
+    "That code is not right. Check it against your card, or ask your teacher for a new one.";
+
+/// The sign-in form, or the part of it that its address gives.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct SignInForm {
+    code: String,
+    /// Where to go afterwards.
+    next: String,
+    remember: Option<String>,
+    /// They have just signed out.
+    out: bool,
+}
+
+/// What is typed here must not be offered to the next person at the computer.
+pub fn code_field(is_wrong: bool) -> Markup {
+    html! {
+        @if is_wrong { p #problem.notice.bad role="alert" { (WRONG_CODE) } }
+        label.field { "The code on your card"
+            input #code.code name="code" required placeholder="XXXX-XXXX-XXXX" autocomplete="off"
+                autocapitalize="characters" autocorrect="off" spellcheck="false"
+                aria-invalid=[is_wrong.then_some("true")] aria-describedby=[is_wrong.then_some("problem")];
+        }
+    }
+}
+
+fn page(form: &SignInForm, notice: Option<&str>, is_wrong: bool) -> Page {
+    let body = html! { form #sign-in method="post" action="/login" {
+        @if let Some(notice) = notice { p.notice { (notice) } }
+        (code_field(is_wrong))
+        noscript { p.aside { "If you followed a link, your code is the part of it after the #." } }
+        input type="hidden" name="next" value=(links::within_the_site(&form.next));
+        label.choice { input type="checkbox" name="remember" checked[form.remember.is_some()]; " This is my own computer, so keep me signed in" }
+        button.primary { "Sign in" }
+        p.aside { "No card, or lost it? Your teacher can print another. Staff sign in with their token." }
+    } };
+    Page {
+        status: if is_wrong { StatusCode::UNAUTHORIZED } else { StatusCode::OK },
+        ..Page::new("Sign in", body)
+    }
+}
+
+/// Fetching it signs nobody in, whatever its address holds.
+pub async fn show(State(web): State<Web>, Query(asked): Query<SignInForm>, headers: HeaderMap) -> Answer {
+    let has_cookie = web.site.secret_in(&headers).is_some();
+    Ok(match web.caller(&headers).await {
+        Ok(caller) if has_cookie => {
+            let notice = "Somebody is signed in on this browser. Signing in signs them out.";
+            page(&asked, Some(notice), false).read_by(&caller).await?
+        }
+        Err(Error::Unauthenticated(_)) if has_cookie => page(
+            &asked,
+            Some("Your sign-in has ended. Sign in again to go on; your work is still there."),
+            false,
+        ),
+        _ => page(&asked, asked.out.then_some("You are signed out. Your work is kept for you."), false),
+    })
+}
+
+pub async fn sign_in(
+    State(web): State<Web>,
+    headers: HeaderMap,
+    Form(form): Form<SignInForm>,
+) -> Answer<Response> {
+    let sign_in = match web.service.sign_in(&form.code, form.remember.is_some()).await {
+        Err(Error::Unauthenticated(_)) => return Ok(page(&form, None, true).into_response()),
+        other => other?,
+    };
+    web.sign_out(&headers).await?;
+    Ok((web.site.set_cookie(Some(&sign_in)), Redirect::to(links::within_the_site(&form.next)))
+        .into_response())
+}
+
+pub async fn sign_out(State(web): State<Web>, headers: HeaderMap) -> Response {
+    if let Err(error) = web.sign_out(&headers).await {
+        // The browser forgets it all the same, so the next person cannot use it.
+        tracing::error!(%error, "a sign-in could not be removed, and stays until it expires");
+    }
+    (web.site.set_cookie(None), Redirect::to("/login?out=true")).into_response()
+}

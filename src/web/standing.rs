@@ -1,0 +1,78 @@
+//! A student's dates, attempts and score in an assignment, in a few words each.
+
+use jiff::Timestamp;
+use maud::{Markup, html};
+
+use crate::model::text::count;
+use crate::model::{Mark, MarkStatus, PartStanding, Points, Rules, Standing};
+use crate::report::time;
+
+/// `3 days`, `5 hours` or `20 minutes`, never more than there is.
+fn roughly(seconds: i64) -> String {
+    match seconds {
+        ..7200 => count((seconds / 60).max(1), "minute"),
+        7200..172_800 => count(seconds / 3600, "hour"),
+        _ => count(seconds / 86_400, "day"),
+    }
+}
+
+pub fn is_overdue(standing: &Standing) -> bool {
+    standing.due.is_some_and(|due| due < Timestamp::now())
+}
+
+pub fn dates(standing: &Standing, rules: &Rules) -> Markup {
+    let now = Timestamp::now();
+    html! { @match (standing.due, standing.closes) {
+        (_, Some(closes)) if closes < now => li { "Closed " (time(closes)) },
+        _ if !standing.is_open => li { "This class is over" },
+        (Some(due), closes) if due < now => {
+            li.late { "Was due " (time(due)) }
+            li {
+                @if rules.late_penalty > Points::ZERO { "Late work loses " (rules.late_penalty) "%" } @else { "Late work is still taken" }
+                @if let Some(closes) = closes { ", until " (time(closes)) }
+            }
+        },
+        (Some(due), _) => li {
+            @let seconds_left = due.duration_since(now).as_secs();
+            @if standing.closes == Some(due) { "Closes " } @else { "Due " }
+            (time(due)) ", " span data-seconds-left=(seconds_left) { "in " (roughly(seconds_left)) }
+            @if standing.due != rules.deadline(None) { ", with your extension" }
+        },
+        (None, _) => li { "No due date" },
+    } }
+}
+
+pub fn attempts(part: &PartStanding) -> String {
+    match part.attempts_left {
+        None => "No limit on attempts".into(),
+        Some(..=0) => "No attempts left".into(),
+        Some(left) => format!("{} left", count(left, "attempt")),
+    }
+}
+
+/// `80/100`, or else why there is no number.
+pub fn score(status: Option<MarkStatus>, score: Option<Points>, max: Points) -> Markup {
+    html! { @match (score, status) {
+        (Some(score), _) => { strong { (score) } "/" (max) },
+        (None, Some(MarkStatus::Missing)) => "Nothing submitted",
+        (None, Some(MarkStatus::Pending)) => "Being graded",
+        (None, Some(MarkStatus::Excused)) => "Excused",
+        (None, Some(_)) => "Waits for your teacher",
+        (None, None) => "Handed in",
+    } }
+}
+
+pub fn mark(mark: &Mark) -> Markup {
+    score(Some(mark.status), mark.score, mark.max_score)
+}
+
+/// An exam withholds even the status, so that comes from the attempts.
+pub fn part_score(part: &PartStanding, standing: &Standing) -> Markup {
+    let status = if part.attempts == 0 { Some(MarkStatus::Missing) } else { standing.status };
+    score(status, part.score, part.max_score)
+}
+
+pub fn so_far(standing: &Standing) -> Markup {
+    let has_work = standing.parts.iter().any(|part| part.attempts > 0);
+    score(standing.status.or((!has_work).then_some(MarkStatus::Missing)), standing.score, standing.max_score)
+}

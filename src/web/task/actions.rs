@@ -1,0 +1,237 @@
+//! Does what a task's form asks for.
+
+use axum::http::StatusCode;
+use jiff::Timestamp;
+use tokio::sync::Semaphore;
+
+use super::form::{Action, TaskForm};
+use super::languages::choice_for;
+use super::outcome::Outcome;
+use super::view::{Extras, Notice};
+use crate::formats::hand_ins::{Wanted, read_typed, read_uploads};
+use crate::model::text::list;
+use crate::model::*;
+use crate::report::sentence;
+use crate::service::Student;
+use crate::tasks::blocking;
+use crate::web::failure::{Answer, Failure};
+
+const SEND_THE_SOURCE: &str =
+    "Upload the file that holds your source code, such as main.py, or paste the code into the editor.";
+
+/// Unpacking takes a core and some disk, which grading needs too.
+static UNPACKING: Semaphore = Semaphore::const_new(2);
+
+/// One sending of a task's form, and what is to be shown for it.
+pub struct Request {
+    pub student: Student,
+    pub name: TaskName,
+    pub limits: Limits,
+    pub extras: Extras,
+}
+
+/// How a [`Request`] has ended.
+pub enum Done {
+    Shown,
+    Submitted { run: RunId, is_repeat: bool },
+}
+
+pub fn too_large(limit: Limit, what: &str, limits: Limits) -> Failure {
+    Failure::of_size(limits.refusal(limit, what))
+}
+
+pub fn too_large_an_upload(limits: Limits) -> Failure {
+    too_large(Limit::UploadBytes, "the upload", limits).advising(SEND_THE_SOURCE)
+}
+
+fn refuse<T>(message: &str) -> Answer<T> {
+    Err(Failure::new(StatusCode::BAD_REQUEST, message))
+}
+
+impl Request {
+    pub async fn carry_out(&mut self, form: TaskForm, arrived: Timestamp) -> Answer<Done> {
+        let TaskForm { action, typed, edit, request_id, input, uploads, is_cut, .. } = form;
+        self.extras.input = input;
+        let mut file = match typed {
+            Some(typed) => self.save_typed(typed, edit).await?,
+            None if is_cut => return Err(too_large(Limit::SourceBytes, "the source file", self.limits)),
+            None => self.student.draft(&self.name, None).await?.map(|draft| draft.file).unwrap_or_default(),
+        };
+        if is_cut
+            || uploads.iter().map(|file| file.source.len()).sum::<usize>()
+                > self.limits.get(Limit::UploadBytes)
+        {
+            return Err(too_large_an_upload(self.limits));
+        }
+        if !uploads.is_empty() {
+            match self.take_uploads(uploads).await? {
+                Some(uploaded) => file = uploaded,
+                // What is in this part's editor is not what they meant to try or submit.
+                None => return Ok(Done::Shown),
+            }
+        }
+        match action {
+            Action::Save if self.extras.notices.is_empty() => {
+                self.extras.notices.push(Notice::plain("Your draft is saved."))
+            }
+            Action::Save => {}
+            Action::TrySamples => self.run_try(file, None).await?,
+            Action::TryOwnInput => self.run_try(file, Some(self.extras.input.clone())).await?,
+            Action::TryFailingInput(run) => self.try_failing_input(file, run).await?,
+            Action::Submit(accepted) => return self.submit(file, &accepted, &request_id, arrived).await,
+            Action::Reopen(run) => {
+                self.replace(
+                    self.student.source(run).await.map_err(Failure::of_a_run)?.into(),
+                    "That submission",
+                )
+                .await?;
+            }
+            Action::Restore(draft) => match self.student.draft(&self.name, Some(draft)).await? {
+                Some(earlier) => self.replace(earlier.file, "That draft").await?,
+                None => return refuse("that draft is no longer kept"),
+            },
+        }
+        Ok(Done::Shown)
+    }
+
+    /// If that fails, the page shows it all the same.
+    async fn save_typed(&mut self, typed: DraftFile, edit: Edit) -> Answer<DraftFile> {
+        self.extras.unsaved = Some((typed.clone(), edit.base));
+        if typed.source.len() > self.limits.get(Limit::SourceBytes) {
+            return Err(too_large(Limit::SourceBytes, "the source file", self.limits)
+                .advising("It is not saved until you shorten it."));
+        }
+        self.extras.has_kept_other =
+            self.student.save_draft(self.name.clone(), typed.clone(), edit).await?.kept_other;
+        self.extras.unsaved = None;
+        Ok(typed)
+    }
+
+    /// `what` names the new text, for the notice.
+    async fn replace(&mut self, file: DraftFile, what: &str) -> Answer<()> {
+        let saved = self.student.save_draft(self.name.clone(), file, Edit::default()).await?;
+        let kept = if saved.kept_other { " What was there is under Earlier drafts." } else { "" };
+        self.extras.notices.push(Notice::plain(&format!("{what} is now in the editor.{kept}")));
+        self.extras.is_replaced = true;
+        Ok(())
+    }
+
+    /// Puts each part's work in its own editor. Gives that for this part, if there was any.
+    async fn take_uploads(&mut self, uploads: Vec<SourceFile>) -> Answer<Option<DraftFile>> {
+        let task = self.student.task(&self.name, 0).await?;
+        let (assignment, limits) = (task.own.assignment(), self.limits);
+        let wanted = Wanted {
+            parts: assignment.part_names(),
+            open: task.part.clone(),
+            sheets: assignment.rules.sheets,
+        };
+        let turn = UNPACKING.acquire().await;
+        let uploaded =
+            blocking(move |_| read_uploads(uploads, &wanted, limits).inspect(|_| drop(turn))).await;
+        let uploaded = uploaded.map_err(|error| Failure::of_size(error).advising(SEND_THE_SOURCE))?;
+        let is_offered = |file: &DraftFile| match choice_for(&file.file_name).strip_prefix("main.") {
+            Some(extension) => task.languages.iter().any(|language| language.extension == extension),
+            None => assignment.rules.sheets,
+        };
+        if let Some((_, file)) = uploaded.drafts.iter().find(|(_, file)| !is_offered(file)) {
+            let titles = list(task.languages.iter().map(|language| &language.title), "or");
+            return refuse(&format!(
+                "{} is not a program in {titles}, which is what this task takes",
+                file.file_name
+            ));
+        }
+
+        let mut own = None;
+        for (part, file) in uploaded.drafts {
+            let what = text::printable(&file.file_name).into_owned();
+            if part == task.part {
+                self.replace(file.clone(), &what).await?;
+                own = Some(file);
+            } else {
+                let notice = Notice::plain(&format!(
+                    "{what} is now in the editor for {part}. Submit it from that tab."
+                ));
+                let name = TaskName { part: Some(part), ..self.name.clone() };
+                self.student.save_draft(name, file, Edit::default()).await?;
+                self.extras.notices.push(notice);
+            }
+        }
+        self.extras.notices.extend(uploaded.notes.iter().map(|note| Notice::info(sentence(note))));
+        Ok(own)
+    }
+
+    fn work(&self, file: DraftFile) -> Answer<Work> {
+        if file.is_blank() {
+            return refuse(
+                "the editor is empty, so nothing was sent. Type or paste your program, or upload its file",
+            );
+        }
+        match choice_for(&file.file_name).as_str() {
+            "" => refuse("choose your program's language, above the editor, and press the button again"),
+            SHEET_IN_ORDER | SHEET_BY_NAME => Ok(read_typed(file, self.limits)?),
+            _ => Ok(Work::Program(SourceFile { file_name: file.file_name, source: file.source.into() })),
+        }
+    }
+
+    async fn run_try(&mut self, file: DraftFile, input: Option<String>) -> Answer<()> {
+        let Work::Program(program) = self.work(file)? else {
+            return refuse("only a program can be tried, not an answer sheet");
+        };
+        if input.as_ref().is_some_and(|input| input.trim().is_empty()) {
+            return refuse("type an input under Your own input, and press the button again");
+        }
+        let new = NewTry {
+            scope: Scope::Assignment(self.name.assignment.clone()),
+            part: Some(self.student.part(&self.name).await?),
+            program,
+            input: input.clone().map(|input| SourceFile { file_name: "input".into(), source: input.into() }),
+        };
+        self.extras.outcome =
+            Some(Outcome::Tried { tried: self.student.try_program(new).await?, own_input: input });
+        Ok(())
+    }
+
+    /// On what is in the editor, so that they can see whether it is mended. An empty editor gets the run's own program.
+    async fn try_failing_input(&mut self, mut file: DraftFile, run: RunId) -> Answer<()> {
+        let Some(example) =
+            Run::from(self.student.run(run).await.map_err(Failure::of_a_run)?).counterexample().cloned()
+        else {
+            return refuse("that submission has no failing input to try");
+        };
+        if file.is_blank() {
+            file = self.student.source(run).await?.into();
+            self.replace(file.clone(), "That submission").await?;
+        }
+        self.extras.input.clone_from(&example.input);
+        self.run_try(file, Some(example.input)).await
+    }
+
+    async fn submit(
+        &mut self,
+        file: DraftFile,
+        accepted: &[Warning],
+        request_id: &str,
+        arrived: Timestamp,
+    ) -> Answer<Done> {
+        let submission = NewSubmission {
+            scope: Scope::Assignment(self.name.assignment.clone()),
+            part: Some(self.student.part(&self.name).await?),
+            author: self.student.id().clone().into(),
+            handed_in: None,
+            late: None,
+            modified: None,
+            work: self.work(file)?,
+            hunt: false,
+        };
+        let warnings = self.student.warnings(submission.clone(), arrived, request_id).await?;
+        if warnings.iter().any(|warning| !accepted.contains(warning)) {
+            self.extras.outcome = Some(Outcome::Warned(warnings));
+            return Ok(Done::Shown);
+        }
+        let receipt = self.student.submit_once(submission, arrived, request_id).await;
+        let receipt = receipt.map_err(|error| {
+            Failure::from(error).advising("It was not submitted, but your draft is saved.")
+        })?;
+        Ok(Done::Submitted { is_repeat: receipt.unchanged, run: Run::from(receipt.run).id })
+    }
+}

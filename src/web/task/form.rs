@@ -1,0 +1,154 @@
+//! Reads a task's form, keeping the typed program whatever else is wrong with it.
+
+use std::convert::Infallible;
+use std::fmt;
+use std::time::Duration;
+
+use axum::body::Body;
+use axum::http::{HeaderMap, header};
+use bytes::{Bytes, BytesMut};
+use futures_util::{StreamExt, stream};
+use maud::{Markup, html};
+
+use crate::model::*;
+
+/// A browser shows no answer until it has sent everything, so this much more is read and thrown away.
+const MOST_DISCARDED: usize = 256 * MIB;
+
+/// What a button of the form asks for. Each first saves what is in the editor.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Action {
+    #[default]
+    Save,
+    TrySamples,
+    TryOwnInput,
+    TryFailingInput(RunId),
+    /// In spite of these warnings.
+    Submit(Vec<Warning>),
+    Reopen(RunId),
+    Restore(DraftId),
+}
+
+impl Action {
+    fn parse(text: &str) -> Option<Self> {
+        let (verb, rest) = text.split_once(' ').unwrap_or((text, ""));
+        Some(match verb {
+            "save" => Self::Save,
+            "try" => Self::TrySamples,
+            "try-input" => Self::TryOwnInput,
+            "try-failing" => Self::TryFailingInput(RunId(rest.parse().ok()?)),
+            "submit" => Self::Submit(rest.split(' ').filter_map(|warning| warning.parse().ok()).collect()),
+            "reopen" => Self::Reopen(RunId(rest.parse().ok()?)),
+            "restore" => Self::Restore(DraftId(rest.parse().ok()?)),
+            _ => return None,
+        })
+    }
+
+    pub fn button(&self, label: impl maud::Render) -> Markup {
+        html! { button class=[matches!(self, Self::Submit(_)).then_some("primary")] name="do" value=(self) { (label) } }
+    }
+}
+
+impl fmt::Display for Action {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Save => write!(f, "save"),
+            Self::TrySamples => write!(f, "try"),
+            Self::TryOwnInput => write!(f, "try-input"),
+            Self::TryFailingInput(run) => write!(f, "try-failing {run}"),
+            Self::Submit(warnings) => {
+                write!(f, "submit")?;
+                warnings.iter().try_for_each(|warning| write!(f, " {warning}"))
+            }
+            Self::Reopen(run) => write!(f, "reopen {run}"),
+            Self::Restore(draft) => write!(f, "restore {draft}"),
+        }
+    }
+}
+
+/// All that a task's form may hold.
+#[derive(Default)]
+pub struct TaskForm {
+    pub action: Action,
+    /// Whose page it was. Somebody else may have signed in since, in another tab.
+    pub student: Option<String>,
+    /// Absent from a form that has no editor.
+    pub typed: Option<DraftFile>,
+    pub edit: Edit,
+    /// The same for each sending of one page's form.
+    pub request_id: String,
+    pub input: String,
+    pub uploads: Vec<SourceFile>,
+    /// To sign in again with.
+    pub code: Option<String>,
+    /// It was larger than it may be, so whatever came last is missing.
+    pub is_cut: bool,
+}
+
+/// The first `most` bytes, and whether there were more.
+async fn receive(body: Body, most: usize, limits: Limits) -> Result<(Bytes, bool)> {
+    let patience = Duration::from_secs(limits.get(Limit::IdleSeconds) as u64);
+    let (mut chunks, mut kept, mut seen) = (body.into_data_stream(), BytesMut::new(), 0);
+    while seen <= most + MOST_DISCARDED {
+        let next = tokio::time::timeout(patience, chunks.next()).await;
+        let idle = |_| limits.refusal(Limit::IdleSeconds, "the time for which the stream was idle");
+        let Some(chunk) = next.map_err(idle)? else { break };
+        let chunk =
+            chunk.map_err(|_| Error::invalid("form", "the form did not arrive whole; send it again"))?;
+        kept.extend_from_slice(&chunk[..chunk.len().min(most - kept.len())]);
+        seen += chunk.len();
+    }
+    Ok((kept.freeze(), seen > most))
+}
+
+impl TaskForm {
+    /// Only somebody who `is_signed_in` gets room for files.
+    pub async fn read(headers: &HeaderMap, body: Body, is_signed_in: bool, limits: Limits) -> Result<Self> {
+        let not_ours = || Error::invalid("form", "the form is not one that this site made");
+        let kind = headers.get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or("");
+        let boundary = multer::parse_boundary(kind).map_err(|_| not_ours())?;
+        // A form doubles each line end.
+        let for_program = 2 * limits.get(Limit::SourceBytes) + MIB / 16;
+        let for_the_rest = if is_signed_in { limits.get(Limit::UploadBytes) + 2 * TRY_BYTES } else { 0 };
+        let (bytes, is_cut) = receive(body, for_program + for_the_rest, limits).await?;
+
+        let mut fields = multer::Multipart::new(stream::iter([Ok::<_, Infallible>(bytes)]), boundary);
+        let (mut form, mut file_name) = (Self { is_cut, ..Self::default() }, String::new());
+        let read_all = async {
+            while let Some(field) = fields.next_field().await.ok()? {
+                let (name, upload_name) = (field.name()?.to_owned(), field.file_name().map(String::from));
+                let value = field.bytes().await.ok()?;
+                let text = || String::from_utf8_lossy(&value).into_owned();
+                match name.as_str() {
+                    "do" => form.action = Action::parse(&text())?,
+                    "student" => form.student = Some(text()),
+                    "file_name" => file_name = text(),
+                    "source" => form.typed = Some(DraftFile::new(&file_name, &text())),
+                    "base" => form.edit.base = text().parse().ok().map(DraftId),
+                    "editor" => form.edit.editor = text(),
+                    "edits" => form.edit.edits = text().parse().unwrap_or(0),
+                    "request" => form.request_id = text(),
+                    "input" => form.input = DraftFile::new("", &text()).source,
+                    "code" => form.code = Some(text()),
+                    // A file field that is left empty is sent too, with no name.
+                    "files" => form.uploads.extend(
+                        upload_name
+                            .filter(|name| !name.is_empty())
+                            .map(|file_name| SourceFile { file_name, source: value }),
+                    ),
+                    _ => {}
+                }
+            }
+            Some(())
+        };
+        if read_all.await.is_none() && !is_cut {
+            return Err(not_ours());
+        }
+        form.typed.iter_mut().for_each(|typed| typed.file_name.clone_from(&file_name));
+        Ok(form)
+    }
+
+    pub fn typed_source(&self) -> Option<String> {
+        self.typed.as_ref().map(|typed| typed.source.clone())
+    }
+}

@@ -1,0 +1,66 @@
+//! A student's earlier submissions and drafts for one part, each of which can go back in the editor.
+
+use maud::{Markup, html};
+
+use super::form::Action;
+use super::languages::title_of;
+use crate::model::text::{count, how_late};
+use crate::model::{RunId, Verdict};
+use crate::report::{time, verdict};
+use crate::service::{OwnSubmission, Task};
+use crate::web::links;
+
+fn all(task: &Task) -> impl Iterator<Item = &OwnSubmission> {
+    task.own.submissions().iter().filter(|own| own.part == task.part)
+}
+
+/// Counted from 1, among those for this part.
+pub fn find(task: &Task, run: RunId) -> Option<(usize, &OwnSubmission)> {
+    (1..).zip(all(task)).find(|(_, own)| own.run == run)
+}
+
+pub fn render(task: &Task, again: &str) -> Markup {
+    let total = all(task).count();
+    html! {
+        // For when a try has taken the place of its progress.
+        @if let Some((_, run)) = task.submissions.iter().find(|(_, run)| !run.is_finished()) {
+            div hidden data-watch={ (links::run(run.id)) "/events" } data-page=(again) data-regions="#standing, #history" {}
+        }
+        @if total > 0 {
+            h2 { "Your submissions" }
+            ul.history { @for ((own, run), number) in task.submissions.iter().zip((1..=total).rev()) { li {
+                div {
+                    a href=(links::run(run.id)) { "Submission " (number) } " "
+                    @match run.verdict {
+                        Some(overall) => (verdict(overall)),
+                        None => span.aside { "Being graded" },
+                    }
+                    " "
+                    @match run.score() {
+                        Some(score) => strong { (score) },
+                        None if task.own.mark().is_err() && !matches!(run.verdict, None | Some(Verdict::CompileError | Verdict::JudgeError)) => "on the samples",
+                        None => {},
+                    }
+                    @if own.counts && total > 1 { " " span.badge { "Counts" } }
+                    p.aside {
+                        (time(own.handed_in))
+                        @if let Some(seconds) = own.late_seconds { ", " (how_late(seconds)) }
+                        @if own.is_set_aside { ", set aside by your teacher" }
+                    }
+                }
+                (Action::Reopen(run.id).button(html! { "Reopen" span.unseen { " submission " (number) } }))
+            } } }
+            @if task.submissions.len() < total { p.more { a href={ (again) "&all=true#history" } { "Show all " (total) } } }
+        }
+        @if !task.earlier_drafts.is_empty() {
+            h2 { "Earlier drafts" }
+            ul.history { @for draft in &task.earlier_drafts { li {
+                div {
+                    (count(draft.lines, "line")) @if let Some(title) = title_of(&draft.file_name) { " of " (title) }
+                    p.aside { (time(draft.saved)) }
+                }
+                (Action::Restore(draft.id).button(html! { "Reopen" span.unseen { " the draft from " (time(draft.saved)) } }))
+            } } }
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! A task's page: the statement, the editor, and what comes of trying and submitting.
+
+mod actions;
+mod form;
+mod history;
+mod languages;
+mod outcome;
+mod statement;
+mod view;
+
+use std::time::{Duration, Instant};
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::{Query, State};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Redirect, Response};
+use jiff::Timestamp;
+use maud::html;
+use serde_json::{Value, json};
+
+use self::actions::{Done, Request};
+pub use self::form::Action;
+use self::form::TaskForm;
+use self::view::{Extras, Notice};
+use super::failure::{Answer, Failure, in_textarea};
+use super::layout::Page;
+use super::links::{self, Asked};
+use super::visitor::Visitor;
+use super::{Web, sign_in};
+use crate::model::*;
+use crate::service::{Caller, Student};
+
+/// Somebody who is not signed in must not hold one of the few places for long.
+const STRANGERS_PATIENCE: Duration = Duration::from_secs(60);
+
+pub async fn show(State(web): State<Web>, Visitor(caller): Visitor, Query(asked): Query<Asked>) -> Answer {
+    let mut extras = Extras::default();
+    if asked.again {
+        extras
+            .notices
+            .push(Notice::plain("This is the same as what you submitted before, so no attempt was used."));
+    }
+    extras.notices.extend(asked.kept.then(Notice::kept_other));
+    view::page(&caller.student()?, &asked, extras, web.service.limits()).await
+}
+
+/// A form, with the student whose it is if they are the one who is signed in.
+struct Received {
+    form: TaskForm,
+    student: Option<Student>,
+    /// When it would have been whole, had the judge not kept it waiting.
+    arrived: Timestamp,
+}
+
+async fn receive(web: &Web, headers: &HeaderMap, body: Body) -> Answer<Received> {
+    let (began, limits) = (Instant::now(), web.service.limits());
+    let caller = web.caller(headers).await;
+    let held_for = began.elapsed();
+    let form = match caller {
+        Ok(_) => TaskForm::read(headers, body, true, limits).await?,
+        Err(_) => {
+            let busy = || {
+                Error::Unauthenticated(
+                    "you are not signed in; go back, copy your program, and sign in again".into(),
+                )
+            };
+            let _place = web.strangers.try_acquire().map_err(|_| busy())?;
+            let read = tokio::time::timeout(STRANGERS_PATIENCE, TaskForm::read(headers, body, false, limits));
+            read.await.ok().and_then(Result::ok).ok_or_else(busy)?
+        }
+    };
+    let arrived = Timestamp::now() - held_for;
+    let student = match caller {
+        Err(Error::Unauthenticated(_)) => None,
+        caller => {
+            own_student(caller, &form).map_err(|error| Failure::from(error).keeping(form.typed_source()))?
+        }
+    };
+    Ok(Received { form, student, arrived })
+}
+
+/// `None` if the page was opened by another student than the one who is signed in now.
+fn own_student(caller: Result<Caller>, form: &TaskForm) -> Result<Option<Student>> {
+    let (student, owner) = (caller?.student()?, form.student.as_ref().map(StudentId::new).transpose()?);
+    Ok(owner.is_none_or(|owner| student.is(&owner)).then_some(student))
+}
+
+pub async fn act(
+    State(web): State<Web>,
+    Query(asked): Query<Asked>,
+    headers: HeaderMap,
+    body: Body,
+) -> Answer<Response> {
+    let Received { form, student, arrived } = receive(&web, &headers, body).await?;
+    let typed = form.typed_source();
+    let answer = match student {
+        Some(student) => carry_out(&web, student, &asked, form, arrived, Extras::default()).await,
+        None => sign_in_again(&web, &asked, form, &headers).await,
+    };
+    answer.map_err(|failure| failure.keeping(typed))
+}
+
+async fn carry_out(
+    web: &Web,
+    student: Student,
+    asked: &Asked,
+    form: TaskForm,
+    arrived: Timestamp,
+    extras: Extras,
+) -> Answer<Response> {
+    let (name, limits) = (asked.task()?, web.service.limits());
+    let mut request = Request { student, name, limits, extras };
+    let status = match request.carry_out(form, arrived).await {
+        Ok(Done::Submitted { run, is_repeat }) => {
+            let again = if is_repeat { "&again=true" } else { "" };
+            let kept = if request.extras.has_kept_other { "&kept=true" } else { "" };
+            let address = format!("{}&run={run}{again}{kept}#outcome", links::task(&request.name));
+            return Ok(Redirect::to(&address).into_response());
+        }
+        Ok(Done::Shown) => StatusCode::OK,
+        Err(Failure { status, message, .. }) => {
+            request.extras.notices.push(Notice::bad(message));
+            status
+        }
+    };
+    request.extras.notices.extend(request.extras.has_kept_other.then(Notice::kept_other));
+    Ok(Page { status, ..view::page(&request.student, asked, request.extras, limits).await? }.into_response())
+}
+
+/// The program travels with the sign-in form, so that it is not lost even without scripts.
+async fn sign_in_again(web: &Web, asked: &Asked, form: TaskForm, headers: &HeaderMap) -> Answer<Response> {
+    let signed_in = match &form.code {
+        Some(code) => web.service.sign_in(code, false).await.map(Some),
+        None => Ok(None),
+    };
+    match signed_in {
+        Ok(Some(sign_in)) => {
+            if let Ok(Some(student)) = own_student(web.service.signed_in(Some(&sign_in.secret)).await, &form)
+            {
+                web.sign_out(headers).await?;
+                let notice = Notice::plain(
+                    "You are signed in again, and your draft is saved. It has not been submitted.",
+                );
+                let extras = Extras { notices: vec![notice], ..Extras::default() };
+                let form = TaskForm { action: Action::Save, ..form };
+                let page = carry_out(web, student, asked, form, Timestamp::now(), extras).await?;
+                return Ok((web.site.set_cookie(Some(&sign_in)), page).into_response());
+            }
+            web.service.sign_out(sign_in.secret).await?;
+        }
+        Ok(None) | Err(Error::Unauthenticated(_)) => {}
+        Err(other) => return Err(other.into()),
+    }
+    let body = html! { form #sign-in method="post" action=(links::task(&asked.task()?)) enctype="multipart/form-data" {
+        p.notice {
+            "Your sign-in has ended, so nothing was saved or submitted. Sign in again"
+            @if let Some(student) = &form.student { " as " (text::printable(student)) } " to go on."
+        }
+        (sign_in::code_field(form.code.is_some()))
+        button.primary { "Sign in" }
+        @if let Some(student) = &form.student { input type="hidden" name="student" value=(student); }
+        @if let Some(DraftFile { file_name, source }) = &form.typed {
+            input type="hidden" name="base" value=[form.edit.base];
+            input type="hidden" name="file_name" value=(file_name);
+            label.field { "Your program, which will be saved" textarea.code name="source" rows="12" { (in_textarea(source)) } }
+        }
+    } };
+    Ok(Page { status: StatusCode::UNAUTHORIZED, ..Page::new("Sign in again", body) }.into_response())
+}
+
+/// For the script that saves as they type.
+pub async fn save_draft(
+    State(web): State<Web>,
+    Query(asked): Query<Asked>,
+    headers: HeaderMap,
+    body: Body,
+) -> Answer<Json<Value>> {
+    let Received { form, student, .. } = receive(&web, &headers, body).await?;
+    let student = student.ok_or(Error::Unauthenticated("your sign-in has ended".into()))?;
+    let typed = form.typed.ok_or_else(|| match form.is_cut {
+        true => web.service.limits().refusal(Limit::SourceBytes, "the source file"),
+        false => Error::invalid("source", "the form has no program"),
+    })?;
+    let SavedDraft { id, kept_other } = student.save_draft(asked.task()?, typed, form.edit).await?;
+    Ok(Json(json!({"id": id.0, "keptOther": kept_other})))
+}
+
+/// For a tab that is looked at again, and may have fallen behind another.
+pub async fn latest_draft(
+    State(web): State<Web>,
+    Query(asked): Query<Asked>,
+    headers: HeaderMap,
+) -> Answer<Json<Value>> {
+    let student = web.caller(&headers).await?.student()?;
+    let draft = student.draft(&asked.task()?, None).await?.map(|Draft { id, file, .. }| {
+        json!({"id": id.0, "fileName": languages::choice_for(&file.file_name), "source": file.source})
+    });
+    Ok(Json(json!({"student": student.id().as_str(), "draft": draft})))
+}

@@ -1,0 +1,113 @@
+//! What stands under the editor: a try's output, a question, or a submission's result.
+
+use maud::{Markup, html};
+
+use super::form::Action;
+use crate::model::text::count;
+use crate::model::*;
+use crate::report::{self, compiler_words, judged, line_errors, sentence, side_by_side, time, verdict};
+use crate::runner::diagnostics;
+use crate::service::StudentAssignment;
+use crate::web::links;
+use crate::web::results::watched;
+
+/// One thing to show.
+pub enum Outcome {
+    Tried { tried: Tried, own_input: Option<String> },
+    Warned(Vec<Warning>),
+}
+
+pub fn render(outcome: &Outcome, own: &StudentAssignment, again: &str) -> Markup {
+    match outcome {
+        Outcome::Tried { tried, own_input } => of_try(tried, own_input.as_deref()),
+        Outcome::Warned(warnings) => question(warnings, own, again),
+    }
+}
+
+fn of_try(tried: &Tried, own_input: Option<&str>) -> Markup {
+    let passed = tried.cases.iter().filter(|case| case.verdict.is_some_and(Verdict::passed)).count();
+    let first_failure = tried.cases.iter().position(|case| !case.verdict.is_some_and(Verdict::passed));
+    let crash = first_failure.map(|place| diagnostics::find(&tried.cases[place].errors)).unwrap_or_default();
+    html! { div data-about-editor {
+        h2 { @if own_input.is_some() { "A try on your input" } @else { "A try on the samples" } }
+        p.lead { @match (tried.verdict(), own_input) {
+            (Some(overall @ Verdict::CompileError), _) | (Some(overall), Some(_)) => (verdict(overall)),
+            (Some(overall), None) => (judged(format!("{passed} of {} passed", count(tried.cases.len(), "sample")), overall)),
+            (None, _) => "No verdict on this input",
+        } }
+        @if let Some(words) = &tried.compile_error { (compiler_words(words)) }
+        @else {
+            @if own_input.is_none() { (line_errors(&crash)) }
+            @for (place, case) in tried.cases.iter().enumerate() { @match own_input {
+                Some(input) => (case_view(case, input, line_errors(&crash))),
+                None => details.case open[place == first_failure.unwrap_or(0)] {
+                    summary { "Sample " (place + 1) " " @if let Some(own) = case.verdict { (verdict(own)) } }
+                    (case_view(case, case.input.as_deref().unwrap_or("(too long to show)"), html! {}))
+                },
+            } }
+        }
+        p.aside { "A try uses no attempt and earns nothing. Your work counts once you submit it." }
+    } }
+}
+
+fn case_view(case: &TriedCase, input: &str, errors: Markup) -> Markup {
+    let texts = [
+        ("Input", Some(input)),
+        ("Output", Some(&*case.output).filter(|output| !output.is_empty() || case.file_output.is_none())),
+        ("Output file", case.file_output.as_deref()),
+        ("Expected", case.answer.map(|answer| answer.0)),
+        ("Errors", Some(&*case.errors).filter(|errors| !errors.is_empty())),
+    ];
+    html! {
+        @if let Some(message) = &case.message { p { (sentence(message)) } }
+        (errors)
+        (side_by_side(texts.into_iter().filter_map(|(heading, text)| Some((heading, text?)))))
+        p.aside {
+            (case.cpu_ms.unwrap_or(0)) " ms, " (format!("{:.1}", case.memory_kib.unwrap_or(0) as f64 / 1024.0)) " MiB"
+            @if case.is_cut { ". It wrote more than can be shown." }
+        }
+    }
+}
+
+fn question(warnings: &[Warning], own: &StudentAssignment, again: &str) -> Markup {
+    let Rules { late_penalty, policy, .. } = own.assignment().rules;
+    html! { div #question.notice.warning tabindex="-1" {
+        h2 { "Not submitted yet" }
+        @for warning in warnings { p { @match warning {
+            Warning::Late => {
+                strong { "This will be late." }
+                @if let Some(due) = own.standing().due { " It was due " (time(due)) "." }
+                @if late_penalty > Points::ZERO { " It will lose " (late_penalty) "% of its score." }
+            },
+            Warning::LastAttempt => { strong { "This is your last attempt." } " A try costs nothing, so you may want one first." },
+        } } }
+        @if policy == Policy::Last && !own.submissions().is_empty() { p { "It will count in place of your earlier work, even if it scores less." } }
+        div.actions { (Action::Submit(warnings.into()).button("Submit anyway")) a #not-yet.button href=(again) { "Not yet" } }
+    } }
+}
+
+/// `is_in_editor` says that the editor holds this very program, so its line numbers are good there.
+pub fn of_submission(
+    heading: Markup,
+    run: &Run,
+    progress: Option<&Progress>,
+    is_in_editor: bool,
+    again: &str,
+) -> Markup {
+    let fails_a_sample = run.verdict != Some(Verdict::CompileError)
+        && run.groups().iter().any(|group| group.name == SAMPLE_GROUP && !group.verdict.passed());
+    let offer = html! {
+        @if run.counterexample().is_some() { div.actions { (Action::TryFailingInput(run.id).button("Try this input")) } }
+        @else if fails_a_sample { div.actions { (Action::TrySamples.button("See it on the samples")) } }
+    };
+    html! { div data-about-editor[is_in_editor] {
+        (heading)
+        @match progress.filter(|_| !run.is_finished()) {
+            Some(progress) => (watched(run.id, progress, &format!("{again}&run={}", run.id))),
+            None => {
+                (report::outcome(run, offer))
+                p.more { a href=(links::run(run.id)) { "Its source, samples and comments" } }
+            },
+        }
+    } }
+}

@@ -1,0 +1,53 @@
+//! The left of a task's page: the statement, with each sample and its picture.
+
+use maud::{Markup, html};
+
+use crate::model::text::printable;
+use crate::model::{Points, Rules};
+use crate::report::{pictures, side_by_side, time};
+use crate::scoring::Section;
+use crate::service::Task;
+use crate::web::markdown;
+
+/// Later samples are shown without one, to keep the page light.
+const PICTURES: usize = 6;
+
+pub fn render(task: &Task) -> Markup {
+    html! {
+        @for section in &task.statement { @match section {
+            Section::Markdown(text) => (markdown::render(text)),
+            Section::Sample { number, input, answer } => {
+                h3 { "Sample " (number) }
+                (side_by_side([("Input", input.as_str()), ("Output", answer.0)]))
+                @if *number <= PICTURES { (pictures::of(input)) }
+            },
+        } }
+        (handing_in(task))
+        details {
+            summary { "The languages' versions" }
+            ul { @for language in &task.languages { li { (language.title) ": " (printable(&language.version)) } } }
+        }
+    }
+}
+
+/// What the line of facts under the title leaves out.
+fn handing_in(task: &Task) -> Markup {
+    let (Rules { attempts, late_penalty, policy, exam, sheets, .. }, standing) =
+        (&task.own.assignment().rules, task.own.standing());
+    html! {
+        h3 { "Handing in" }
+        ul {
+            li { (policy.in_words()) }
+            @if attempts.is_some() { li { "Each submission uses an attempt, even if it does not compile. A try never does." } }
+            @if standing.due != standing.closes && *late_penalty > Points::ZERO { li { "Late work loses " (late_penalty) "% of its score." } }
+            @if let Some(closes) = standing.closes { li { "You cannot submit after " (time(closes)) "." } }
+            @if standing.parts.len() > 1 { li { "Each part is submitted by itself, from its own tab. Your mark is their sum." } }
+            @if *sheets { li {
+                "You may hand in an answer sheet in place of a program, for the cases that your teacher gives you. "
+                "Choose it as the language. Write one answer on each line, in their order, or else a table whose first line is "
+                code { "case,answer" } "."
+            } }
+            @if *exam { li { "It is an exam: you see only the samples' results until the marks are published." } }
+        }
+    }
+}

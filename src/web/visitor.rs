@@ -1,0 +1,78 @@
+//! Who a request is from, by its cookie.
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, header};
+use axum::response::{IntoResponse, Redirect, Response};
+use cookie::time::Duration;
+use cookie::{Cookie, SameSite};
+
+use super::failure::Failure;
+use super::{Site, Web, links};
+use crate::model::{Error, Result};
+use crate::service::{Caller, SignIn};
+
+/// The header that sets the cookie.
+pub type SetCookie = [(header::HeaderName, String); 1];
+
+impl Site {
+    /// With the prefix, a browser lets no other host of the school's domain set it.
+    fn cookie_name(&self) -> &'static str {
+        if self.is_secure() { "__Host-snapjudge" } else { "snapjudge" }
+    }
+
+    pub(super) fn secret_in(&self, headers: &HeaderMap) -> Option<String> {
+        // Another program on the same host may have left a cookie that is not ASCII.
+        let lines =
+            headers.get_all(header::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
+        let own =
+            lines.flat_map(Cookie::split_parse).flatten().find(|cookie| cookie.name() == self.cookie_name());
+        own.map(|cookie| cookie.value().into())
+    }
+
+    /// With no sign-in, it takes the cookie away.
+    pub(super) fn set_cookie(&self, sign_in: Option<&SignIn>) -> SetCookie {
+        let mut cookie = Cookie::build((self.cookie_name(), sign_in.map_or("", |sign_in| &sign_in.secret)))
+            .path("/")
+            .http_only(true)
+            .same_site(SameSite::Lax)
+            .secure(self.is_secure())
+            .build();
+        cookie.set_max_age(match sign_in {
+            Some(sign_in) => sign_in.remembered_for.map(|time| Duration::seconds(time.as_secs())),
+            None => Some(Duration::ZERO),
+        });
+        [(header::SET_COOKIE, cookie.to_string())]
+    }
+}
+
+impl Web {
+    pub(super) async fn caller(&self, headers: &HeaderMap) -> Result<Caller> {
+        self.service.signed_in(self.site.secret_in(headers).as_deref()).await
+    }
+
+    /// Ends any sign-in that the browser has.
+    pub(super) async fn sign_out(&self, headers: &HeaderMap) -> Result<()> {
+        match self.site.secret_in(headers) {
+            Some(secret) => self.service.sign_out(secret).await,
+            None => Ok(()),
+        }
+    }
+}
+
+/// Somebody who is signed in. Anybody else is sent to sign in, and then back.
+pub struct Visitor(pub Caller);
+
+impl FromRequestParts<Web> for Visitor {
+    type Rejection = Response;
+
+    async fn from_request_parts(request: &mut Parts, web: &Web) -> Result<Self, Response> {
+        web.caller(&request.headers).await.map(Self).map_err(|error| match error {
+            Error::Unauthenticated(_) => {
+                let back_to = request.uri.path_and_query().map_or("/", |address| address.as_str());
+                Redirect::to(&links::sign_in(back_to)).into_response()
+            }
+            other => Failure::from(other).into_response(),
+        })
+    }
+}
