@@ -2,6 +2,7 @@
 
 mod access;
 mod api;
+mod browser;
 mod built_in;
 mod classes;
 mod crashes;
@@ -16,6 +17,7 @@ mod layouts;
 mod limits;
 #[cfg(unix)]
 mod packing;
+mod pages;
 mod platforms;
 mod programs;
 mod roles;
@@ -27,3 +29,4 @@ mod suites;
 mod term;
 mod upkeep;
 mod upload;
+mod visitor;

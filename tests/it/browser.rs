@@ -1,0 +1,40 @@
+//! Runs the tests in `tests/browser`, which drive Chromium against a real daemon.
+#![cfg(target_os = "linux")]
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::harness::*;
+use crate::programs::lacks;
+
+fn run(file: &str) {
+    let has_tools = runs("node", &["--version"])
+        && runs("chromium", &["--version"])
+        && Path::new(&project_file("node_modules/playwright-core")).exists();
+    if skip_unless(has_tools, "node, chromium and `npm ci`") || lacks("c python") {
+        return;
+    }
+    let mut node = Command::new("node");
+    node.arg("--test-reporter=spec").arg(project_file(&format!("tests/browser/{file}.test.js")));
+    Ran::of(node.env("SNAPJUDGE_BINARY", env!("CARGO_BIN_EXE_snapjudge"))).status(0).prints("fail 0");
+}
+
+#[test]
+fn signing_in() {
+    run("signing-in");
+}
+
+#[test]
+fn drafts() {
+    run("drafts");
+}
+
+#[test]
+fn trying_and_submitting() {
+    run("working");
+}
+
+#[test]
+fn every_page_is_accessible_and_keeps_markup_as_text() {
+    run("every-page");
+}

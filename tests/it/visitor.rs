@@ -1,0 +1,136 @@
+//! Uses the web pages as a browser without scripts would, and shows what a browser hides.
+
+use ureq::http::{HeaderMap, Request};
+
+use crate::harness::Daemon;
+
+const BOUNDARY: &str = "boundary-7d41c9";
+
+#[derive(Clone)]
+pub struct Visitor {
+    agent: ureq::Agent,
+    url: String,
+    headers: Vec<(&'static str, String)>,
+}
+
+pub struct Reply {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub bytes: Vec<u8>,
+    pub text: String,
+}
+
+impl Visitor {
+    pub fn new(daemon: &Daemon) -> Self {
+        let settings = ureq::Agent::config_builder().http_status_as_error(false).max_redirects(0).proxy(None);
+        Self { agent: settings.build().new_agent(), url: daemon.url.clone(), headers: Vec::new() }
+    }
+
+    #[track_caller]
+    pub fn signed_in(daemon: &Daemon, code: &str) -> Self {
+        let visitor = Self::new(daemon);
+        let reply = visitor.log_in(&[("code", code)]).is(303);
+        visitor.with("cookie", reply.header("set-cookie").split(';').next().unwrap())
+    }
+
+    /// The same browser, with one more header on each request.
+    pub fn with(&self, header: &'static str, value: &str) -> Self {
+        let mut visitor = self.clone();
+        visitor.headers.push((header, value.into()));
+        visitor
+    }
+
+    /// The same browser, after the daemon has come back on another port.
+    pub fn at(&self, daemon: &Daemon) -> Self {
+        Self { url: daemon.url.clone(), ..self.clone() }
+    }
+
+    /// Gives the answer as soon as it begins.
+    pub fn open(
+        &self,
+        method: &str,
+        address: &str,
+        kind: &str,
+        body: &[u8],
+    ) -> ureq::http::Response<ureq::Body> {
+        let mut request = Request::builder().method(method).uri(format!("{}{address}", self.url));
+        for (header, value) in &self.headers {
+            request = request.header(*header, value);
+        }
+        match method {
+            "GET" => self.agent.run(request.body(()).unwrap()),
+            // A refusal that reads no body closes the connection, and only a browser would send again on a new one.
+            _ => self
+                .agent
+                .run(request.header("connection", "close").header("content-type", kind).body(body).unwrap()),
+        }
+        .unwrap()
+    }
+
+    pub fn send(&self, method: &str, address: &str, kind: &str, body: &[u8]) -> Reply {
+        let (head, mut body) = self.open(method, address, kind, body).into_parts();
+        let bytes = body.read_to_vec().unwrap();
+        Reply {
+            status: head.status.as_u16(),
+            headers: head.headers,
+            text: String::from_utf8_lossy(&bytes).into(),
+            bytes,
+        }
+    }
+
+    pub fn get(&self, address: &str) -> Reply {
+        self.send("GET", address, "", b"")
+    }
+
+    pub fn log_in(&self, fields: &[(&str, &str)]) -> Reply {
+        let body = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
+        self.send("POST", "/login", "application/x-www-form-urlencoded", body.as_bytes())
+    }
+
+    pub fn post(&self, address: &str, fields: &[(&str, &str)]) -> Reply {
+        self.upload(address, fields, &[])
+    }
+
+    pub fn upload(&self, address: &str, fields: &[(&str, &str)], files: &[(&str, &[u8])]) -> Reply {
+        let fields = fields.iter().map(|(name, value)| (format!("name=\"{name}\""), value.as_bytes()));
+        let files =
+            files.iter().map(|(name, bytes)| (format!("name=\"files\"; filename=\"{name}\""), *bytes));
+        let mut body = Vec::new();
+        for (naming, value) in fields.chain(files) {
+            body.extend(format!("--{BOUNDARY}\r\nContent-Disposition: form-data; {naming}\r\n\r\n").bytes());
+            body.extend([value, b"\r\n"].concat());
+        }
+        body.extend(format!("--{BOUNDARY}--\r\n").bytes());
+        self.send("POST", address, &format!("multipart/form-data; boundary={BOUNDARY}"), &body)
+    }
+}
+
+impl Reply {
+    #[track_caller]
+    pub fn is(self, status: u16) -> Self {
+        assert_eq!(self.status, status, "{}", self.text);
+        self
+    }
+
+    #[track_caller]
+    pub fn shows(self, text: &str) -> Self {
+        assert!(self.text.contains(text), "{text:?} is not in:\n{}", self.text);
+        self
+    }
+
+    #[track_caller]
+    pub fn hides(self, text: &str) -> Self {
+        assert!(!self.text.contains(text), "{text:?} is in:\n{}", self.text);
+        self
+    }
+
+    /// Empty if there is none.
+    pub fn header(&self, name: &str) -> &str {
+        self.headers.get(name).map_or("", |value| value.to_str().unwrap())
+    }
+
+    /// The addresses of its style sheets and scripts.
+    pub fn assets(&self) -> Vec<&str> {
+        self.text.split('"').filter(|value| value.starts_with("/assets/")).collect()
+    }
+}
