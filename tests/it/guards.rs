@@ -283,3 +283,23 @@ fn without_landlock_a_program_reaches_itself_but_not_the_helper() {
     );
     assert_eq!(verdicts.join(" "), "accepted wrong_answer wrong_answer wrong_answer wrong_answer");
 }
+
+#[test]
+fn a_program_gives_way_to_the_judge_and_has_no_terminal() {
+    let Some(user) = User::new(false).filter(|_| !lacks("c python")) else { return };
+    user.desk.write("w/1.in", ROSE_CASE);
+    for (name, test) in [
+        ("gives-way", "getpriority(PRIO_PROCESS, 0) > getpriority(PRIO_PROCESS, getppid())"),
+        ("no-terminal", r#"open("/dev/tty", O_RDONLY) < 0"#),
+    ] {
+        user.desk.write(&format!("class/{name}.c"), c_program(&format!(r#"puts({test} ? word : "DRAW");"#)));
+    }
+    // The sandbox would hide both. The judge itself must have the terminal, which Python makes for it.
+    let grade = ": < /dev/tty && ./snapjudge grade class --suite w --no-sandbox --json > graded";
+    let in_a_terminal = "import pty, sys; pty.spawn(['sh', '-c', sys.argv[1]])";
+    Ran::of(user.command("python3", "-c").args([in_a_terminal, grade])).status(0);
+    assert_eq!(
+        fields(&Ran::of(&mut user.command("cat", "graded")).json(), "run", "verdict"),
+        ["accepted"; 2]
+    );
+}

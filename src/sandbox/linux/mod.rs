@@ -5,6 +5,7 @@ mod capture;
 mod files;
 mod folder;
 mod namespaces;
+mod scheduling;
 mod starter;
 mod starter_key;
 mod syscalls;
@@ -85,6 +86,7 @@ impl Helper {
         _ = fs::write("/proc/self/oom_score_adj", "1000");
         // The judge's allocator has turned huge pages off, which programs would inherit.
         _ = nix::sys::prctl::set_thp_disable(false);
+        scheduling::leave_the_terminal();
         nix::sys::stat::umask(nix::sys::stat::Mode::from_bits_truncate(0o077));
         let own = setup.job.join(format!("work-{}", std::process::id()));
         fs::DirBuilder::new().mode(0o700).create(&own).doing("make a scratch folder")?;

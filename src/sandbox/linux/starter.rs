@@ -22,7 +22,7 @@ use nix::unistd::{Pid, getpid, getppid};
 
 use super::starter_key::StarterKey;
 use super::walls::Walls;
-use super::{Doing, SandboxResult};
+use super::{Doing, SandboxResult, scheduling};
 use crate::sandbox::{Purpose, Resources, SandboxError};
 
 /// In 16-byte words, which keep a stack aligned.
@@ -75,6 +75,7 @@ impl Starter {
 
         let mut serve = || -> io::Result<()> {
             nix::sys::prctl::set_pdeathsig(Signal::SIGKILL)?;
+            scheduling::give_way();
             let filtered = walls.install_allow_list();
             while getppid() == helper {
                 let [stdin, stdout, stderr, seconds, memory_bytes, output_bytes] = receive(&requests.0)?;

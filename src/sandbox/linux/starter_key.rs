@@ -14,7 +14,7 @@ pub struct StarterKey(pub u64);
 impl StarterKey {
     pub const CALLS: [c_long; 5] = [
         libc::SYS_clone,
-        libc::SYS_setsid,
+        libc::SYS_setpgid,
         libc::SYS_prctl,
         libc::SYS_landlock_restrict_self,
         libc::SYS_seccomp,

@@ -57,7 +57,7 @@ impl Walls {
     pub fn enter(&mut self, limits: Resources, standard_files: [RawFd; 3]) -> nix::Result<()> {
         // SAFETY: the calls take only integers, and SIGPIPE gets back the default that Rust changed.
         unsafe {
-            self.key.call(libc::SYS_setsid, [0; 3])?;
+            self.key.call(libc::SYS_setpgid, [0; 3])?;
             self.key.call(libc::SYS_prctl, [libc::PR_SET_PDEATHSIG as usize, libc::SIGKILL as usize, 0])?;
             signal(Signal::SIGPIPE, SigHandler::SigDfl)?;
             for (number, file) in (0..).zip(standard_files) {
