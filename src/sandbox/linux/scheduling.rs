@@ -6,14 +6,23 @@
 use std::os::fd::AsRawFd;
 
 /// Enough for pages to come first. Much more, and any other work on the machine could starve a program.
-const NICENESS: libc::c_int = 5;
+const NICENESS: i32 = 7;
+
+/// Longer than Linux's default. From 6.12, a thread that wakes with a shorter slice need not wait for this one to end.
+const SLICE_NANOSECONDS: u64 = 4_000_000;
 
 /// Lowers the priority of this process and all that it starts. Limits count CPU time, so no verdict changes.
 pub fn give_way() {
-    // SAFETY: all zeros is a valid `sched_param`, which the call only reads. Should either fail, pages are slower.
+    // SAFETY: all zeros is a valid `sched_attr`, which the call only reads. Should it fail, pages are slower.
     unsafe {
-        libc::sched_setscheduler(0, libc::SCHED_BATCH, &std::mem::zeroed());
-        libc::nice(NICENESS);
+        let wanted = libc::sched_attr {
+            size: size_of::<libc::sched_attr>() as u32,
+            sched_policy: libc::SCHED_BATCH as u32,
+            sched_nice: libc::getpriority(libc::PRIO_PROCESS, 0) + NICENESS,
+            sched_runtime: SLICE_NANOSECONDS,
+            ..std::mem::zeroed()
+        };
+        libc::syscall(libc::SYS_sched_setattr, 0, &raw const wanted, 0);
     }
 }
 
