@@ -105,7 +105,7 @@ pub fn group_name(name: &str) -> String {
 fn subtasks(run: &Run) -> Markup {
     let rows = html! { @for group in run.groups() { tr {
         td { (group_name(&group.name)) }
-        td.wraps {
+        td.text {
             (verdict(group.verdict))
             @if group.cases > 0 { " " span.aside { (group.passed) " of " (group.cases) } }
         }
