@@ -92,9 +92,9 @@ fn main() {
     if !is_wanted("pages") {
         return;
     }
-    let figures = medians(3, round);
-    for (page, at) in PAGES.iter().zip([0, 2]) {
-        let [idle_p50, idle_p99, busy_p50, busy_p99] = [0, 1, 4, 5].map(|offset| figures[at + offset]);
+    let [times @ .., peak_mb, still_watching] = medians(3, round);
+    let (idle, busy) = times.as_chunks().0.split_at(PAGES.len());
+    for ((page, &[idle_p50, idle_p99]), &[busy_p50, busy_p99]) in PAGES.iter().zip(idle).zip(busy) {
         let figure = format!(
             "{busy_p99:.1} ms against {idle_p99:.1} ms, {:.1}x (p50 {busy_p50:.1} ms against {idle_p50:.1} ms)",
             busy_p99 / idle_p99
@@ -105,7 +105,6 @@ fn main() {
             busy_p99 <= 3.0 * idle_p99,
         );
     }
-    let figure =
-        format!("{} MB, with {STUDENTS} watching at first and {} at the end", figures[8], figures[9]);
-    target("the daemon under 200 MB", figure, figures[8] < 200.0);
+    let figure = format!("{peak_mb} MB, with {STUDENTS} watching at first and {still_watching} at the end");
+    target("the daemon under 200 MB", figure, peak_mb < 200.0);
 }
