@@ -151,6 +151,7 @@ scalar!(
 enumeration!(Isolation in "isolation": Namespaces, Landlock, None);
 enumeration!(ImportMode in "mode": Store, DryRun, DryRunSingly, MatchOnly; or ImportMode::Store);
 enumeration!(Deletion in "deletion": DryRun, IfEmpty, WithItsWork; or Deletion::IfEmpty);
+enumeration!(Aggregation in "aggregation": Min, Sum, Average, Max, Product; or Aggregation::Min);
 enumeration!(Io in "io": Files, Stdio);
 enumeration!(Policy in "policy": Best, Last, BestPerSubtask; or Policy::Best);
 enumeration!(MarkStatus in "status": Graded, Missing, Pending, Ungraded, Excused);
@@ -172,7 +173,8 @@ message!(Group as Group { name, cases, points });
 message!(Suite as Suite { name, version, run, cases, problems, groups, built_in, created as create_time; !settings as settings });
 
 message!(Bound as Bound { group, measure, least, most });
-message!(Settings as Settings { time_limit_ms, memory_limit_mib, output_limit_mib, io, bounds });
+message!(Settings as Settings { time_limit_ms, memory_limit_mib, output_limit_mib, io, bounds, scoring });
+message!(GroupRule as GroupRule { group, aggregation, stops_at_failure, requires, shared_cases });
 message!(SourceFile as SourceFile { file_name, source });
 message!(Check as Check { name, ok, required, detail });
 message!(Alias as Alias { platform, id });

@@ -101,7 +101,7 @@ impl LimitFlags {
             memory_limit_mib: memory_limit,
             output_limit_mib: output_limit,
             io,
-            bounds: Vec::new(),
+            ..Settings::default()
         }
     }
 }

@@ -75,17 +75,21 @@ impl Grader {
                 JobWork::Program(files) => {
                     self.grade_program(&files, &suite, &job.settings, job.hunt, listener).await
                 }
-                JobWork::Sheet(answers) => grade_sheet(answers, suite).await,
+                JobWork::Sheet(answers) => grade_sheet(answers, suite, job.settings).await,
             }
         };
         contain_panic(graded).await.unwrap_or_else(Grading::judge_error)
     }
 }
 
-async fn grade_sheet(answers: Vec<SheetAnswer>, suite: Arc<LoadedSuite>) -> Result<Grading> {
+async fn grade_sheet(
+    answers: Vec<SheetAnswer>,
+    suite: Arc<LoadedSuite>,
+    settings: Settings,
+) -> Result<Grading> {
     let marked = suite.clone();
     let mark =
-        move || scoring::grading(&marked.groups, &marked.cases, scoring::mark_sheet(answers, &marked.cases));
+        move || scoring::grading(marked.scheme(&settings), scoring::mark_sheet(answers, &marked.cases));
     let mut grading = blocking(move |_| Ok(mark())).await?;
     feedback::add_hint(&mut grading, &suite, None).await;
     Ok(grading)

@@ -38,7 +38,7 @@ impl Grader {
         let scored = |outcomes, message| Grading {
             message,
             isolation: Some(compiled.isolation),
-            ..scoring::grading(&suite.groups, &suite.cases, outcomes)
+            ..scoring::grading(suite.scheme(settings), outcomes)
         };
         let program = match &compiled.program {
             Ok(program) => &**program,
@@ -107,19 +107,19 @@ struct CasesSoFar<'a> {
     next_index: usize,
     /// In the order that they ended.
     outcomes: Vec<CaseOutcome>,
-    skipping: Skipping,
+    skipping: Skipping<'a>,
     countdown: Countdown<'a>,
     io_note: Option<String>,
 }
 
 impl<'a> CaseQueue<'a> {
-    fn new(suite: &'a Arc<LoadedSuite>, settings: &Settings, listener: Listener<'a>) -> Result<Self> {
+    fn new(suite: &'a Arc<LoadedSuite>, settings: &'a Settings, listener: Listener<'a>) -> Result<Self> {
         let runner = |id: &ProblemId| Ok((*id, CaseRunner::new(problems::find(id.0)?, settings)));
         let so_far = CasesSoFar {
             next_index: 0,
             outcomes: Vec::new(),
-            skipping: Skipping::new(&suite.groups),
-            countdown: Countdown::new(&suite.groups),
+            skipping: Skipping::new(suite.scheme(settings)),
+            countdown: Countdown::new(suite.scheme(settings)),
             io_note: None,
         };
         Ok(Self {
@@ -184,18 +184,18 @@ impl<'a> CaseQueue<'a> {
         };
         let mut so_far = self.so_far();
         so_far.skipping.note(case, outcome.verdict);
-        so_far.countdown.note(&case.group, index, outcome.verdict).into_iter().for_each(self.listener);
+        so_far.countdown.note(&case.group, &outcome).into_iter().for_each(self.listener);
         so_far.outcomes.push(outcome);
         so_far.io_note = so_far.io_note.take().or(io_note);
         Ok(true)
     }
 
     fn finish(self) -> (Vec<CaseOutcome>, Option<String>) {
-        let CasesSoFar { mut outcomes, io_note, .. } =
+        let CasesSoFar { mut outcomes, io_note, skipping, .. } =
             self.so_far.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
         outcomes.sort_by_key(|outcome| outcome.index);
         // What is skipped must not depend on how many cores there were.
-        let mut skipping = Skipping::new(&self.suite.groups);
+        let mut skipping = skipping.afresh();
         for (outcome, case) in outcomes.iter_mut().zip(&self.suite.cases) {
             if skipping.skips(case) {
                 *outcome = skipped(outcome.index);

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::model::{Group, GroupProgress, Verdict};
-use crate::scoring::group_score;
+use crate::model::{CaseOutcome, Group, GroupProgress, Points, Score, Verdict};
+use crate::scoring::Scheme;
 
 /// Hears what a grading has just done. It must be quick.
 pub type Listener<'a> = &'a (dyn Fn(Step) + Sync);
@@ -17,35 +17,41 @@ pub enum Step<'a> {
 }
 
 /// Counts each group's cases down.
-pub struct Countdown<'a>(HashMap<&'a str, GroupSoFar<'a>>);
+pub struct Countdown<'a>(HashMap<&'a str, GroupSoFar>);
 
 /// One group of a [`Countdown`].
-struct GroupSoFar<'a> {
+struct GroupSoFar {
     place: usize,
-    group: &'a Group,
+    /// Present while it is known to be all or nothing. Any other score waits for the whole run.
+    points: Option<Points>,
     left: i64,
     /// By the suite's order, in which cases need not end.
     first_failure: Option<(usize, Verdict)>,
 }
 
 impl<'a> Countdown<'a> {
-    pub fn new(groups: &'a [Group]) -> Self {
+    pub fn new(scheme: Scheme<'a>) -> Self {
         let not_begun = |(place, group): (usize, &'a Group)| {
-            (group.name.as_str(), GroupSoFar { place, group, left: group.cases, first_failure: None })
+            let points = group.points.filter(|_| scheme.rule(&group.name).is_none());
+            (group.name.as_str(), GroupSoFar { place, points, left: group.cases, first_failure: None })
         };
-        Self(groups.iter().enumerate().map(not_begun).collect())
+        Self(scheme.groups.iter().enumerate().map(not_begun).collect())
     }
 
-    /// Gives a step if the case at `index` was the last of its group to end.
-    pub fn note(&mut self, group: &str, index: usize, verdict: Verdict) -> Option<Step<'static>> {
+    /// Gives a step if this case was the last of its group to end.
+    pub fn note(&mut self, group: &str, outcome: &CaseOutcome) -> Option<Step<'static>> {
+        let &CaseOutcome { index, verdict, share, .. } = outcome;
         let so_far = self.0.get_mut(group)?;
         so_far.left -= 1;
+        so_far.points = so_far.points.filter(|_| share >= 1.0);
         if !verdict.passed() && so_far.first_failure.is_none_or(|(first, _)| index < first) {
             so_far.first_failure = Some((index, verdict));
         }
         (so_far.left == 0).then(|| {
             let verdict = so_far.first_failure.map_or(Verdict::Accepted, |(_, verdict)| verdict);
-            let score = group_score(so_far.group, verdict);
+            let score = so_far
+                .points
+                .map(|max| Score { earned: if verdict.passed() { max } else { Points::ZERO }, max });
             Step::GroupDone(so_far.place, GroupProgress { name: group.into(), verdict: Some(verdict), score })
         })
     }
@@ -54,17 +60,17 @@ impl<'a> Countdown<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Points;
+    use crate::scoring::Comparison;
 
     #[test]
     fn a_group_has_the_verdict_of_its_first_failing_case_whichever_ends_first() {
         let groups = [Group { name: "a".into(), cases: 3, points: Some(Points::whole(5)) }];
-        let mut countdown = Countdown::new(&groups);
-        assert!(countdown.note("a", 2, Verdict::WrongAnswer).is_none());
-        assert!(countdown.note("a", 1, Verdict::TimeLimit).is_none());
-        let Some(Step::GroupDone(0, done)) = countdown.note("a", 0, Verdict::Accepted) else {
-            panic!("not done")
-        };
+        let mut countdown = Countdown::new(Scheme { groups: &groups, rules: &[], cases: &[] });
+        let mut note =
+            |index, verdict| countdown.note("a", &Comparison::unanswered(verdict, None).on_case(index));
+        assert!(note(2, Verdict::WrongAnswer).is_none());
+        assert!(note(1, Verdict::TimeLimit).is_none());
+        let Some(Step::GroupDone(0, done)) = note(0, Verdict::Accepted) else { panic!("not done") };
         assert_eq!((done.verdict, done.score.unwrap().to_string()), (Some(Verdict::TimeLimit), "0/5".into()));
     }
 }

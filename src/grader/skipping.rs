@@ -1,32 +1,45 @@
 //! Which cases are not worth running, once a program keeps running out of time.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::model::text::count;
-use crate::model::{CaseOutcome, Group, SAMPLE_GROUP, TestCase, Verdict};
-use crate::scoring::Comparison;
+use crate::model::{CaseOutcome, GroupRule, SAMPLE_GROUP, TestCase, Verdict};
+use crate::scoring::{Comparison, Scheme};
 
 /// After this many time-outs, cases that cannot change the score are skipped.
 const MOST_TIME_OUTS: usize = 3;
 
 /// Knows which cases can no longer change the score.
-pub struct Skipping {
+pub struct Skipping<'a> {
+    has_points: bool,
+    rules: HashMap<&'a str, &'a GroupRule>,
+    /// Those that count in another group too.
+    shared_cases: HashSet<&'a str>,
     time_outs: usize,
-    all_or_nothing: bool,
-    lost_groups: HashSet<Arc<str>>,
+    failed_groups: HashSet<Arc<str>>,
 }
 
-impl Skipping {
-    pub fn new(groups: &[Group]) -> Self {
-        let all_or_nothing = groups.iter().any(|group| group.points.is_some());
-        Self { time_outs: 0, all_or_nothing, lost_groups: HashSet::new() }
+impl<'a> Skipping<'a> {
+    pub fn new(Scheme { groups, rules, .. }: Scheme<'a>) -> Self {
+        Self {
+            has_points: groups.iter().any(|group| group.points.is_some()),
+            rules: rules.iter().map(|rule| (rule.group.as_str(), rule)).collect(),
+            shared_cases: rules.iter().flat_map(|rule| &rule.shared_cases).map(String::as_str).collect(),
+            time_outs: 0,
+            failed_groups: HashSet::new(),
+        }
+    }
+
+    /// As it was before any case had run.
+    pub fn afresh(self) -> Self {
+        Self { time_outs: 0, failed_groups: HashSet::new(), ..self }
     }
 
     pub fn note(&mut self, case: &TestCase, verdict: Verdict) {
         self.time_outs += usize::from(verdict == Verdict::TimeLimit);
-        if self.all_or_nothing && !verdict.passed() {
-            self.lost_groups.insert(case.group.clone());
+        if !verdict.passed() {
+            self.failed_groups.insert(case.group.clone());
         }
     }
 
@@ -37,7 +50,19 @@ impl Skipping {
 
     pub fn skips(&self, case: &TestCase) -> bool {
         // Skipping a sample would tell a student about the hidden cases before it.
-        self.is_slow() && &*case.group != SAMPLE_GROUP && self.lost_groups.contains(&case.group)
+        self.is_slow() && &*case.group != SAMPLE_GROUP && self.cannot_count(case)
+    }
+
+    fn cannot_count(&self, case: &TestCase) -> bool {
+        let failed = |group: &str| self.failed_groups.contains(group);
+        let is_lost = match self.rules.get(&*case.group) {
+            Some(rule) => {
+                (rule.ends_at_failure() && failed(&case.group))
+                    || rule.requires.iter().any(|needed| failed(needed))
+            }
+            None => failed(&case.group),
+        };
+        self.has_points && is_lost && !self.shared_cases.contains(&*case.name)
     }
 }
 

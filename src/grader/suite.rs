@@ -8,8 +8,9 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use tokio::sync::{Mutex, OnceCell};
 
-use crate::model::{Digest, Error, Group, MIB, ProblemId, Result, TestCase};
+use crate::model::{Digest, Error, Group, MIB, ProblemId, Result, Settings, TestCase};
 use crate::problems::{self, Instance, LARGEST_MODELLED};
+use crate::scoring::Scheme;
 use crate::tasks::blocking;
 
 /// This much is kept of the inputs as programs get them, and as much again of them as numbers.
@@ -64,6 +65,10 @@ impl LoadedSuite {
     ) -> Self {
         let (clean_inputs, kept_batches, input_digests) = Default::default();
         Self { groups, problems, cases, inputs, clean_inputs, kept_batches, input_digests }
+    }
+
+    pub fn scheme<'a>(&'a self, settings: &'a Settings) -> Scheme<'a> {
+        Scheme { groups: &self.groups, rules: &settings.scoring, cases: &self.cases }
     }
 
     /// Some inputs from `first` on, byte for byte.

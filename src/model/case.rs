@@ -96,13 +96,15 @@ pub struct TestCase {
 }
 
 /// How one submission did on one [`TestCase`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct CaseOutcome {
     /// The case's place in its suite, from 0.
     pub index: usize,
     pub verdict: Verdict,
     pub given: Option<Box<str>>,
     pub message: Option<Box<str>>,
+    /// How much of the case's worth it earns if it passed: 1, unless a checker says otherwise.
+    pub share: f64,
     /// Present if a program was run.
     pub usage: Option<Usage>,
 }

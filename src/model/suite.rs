@@ -53,6 +53,9 @@ pub struct Settings {
     pub io: Option<Io>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub bounds: Vec<Bound>,
+    /// A group with points and no rule is all or nothing.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub scoring: Vec<GroupRule>,
 }
 
 impl Settings {
@@ -72,6 +75,7 @@ impl Settings {
             output_limit_mib: self.output_limit_mib.or(base.output_limit_mib),
             io: self.io.or(base.io),
             bounds: if self.bounds.is_empty() { base.bounds } else { self.bounds },
+            scoring: if self.scoring.is_empty() { base.scoring } else { self.scoring },
         }
     }
 
@@ -108,4 +112,51 @@ pub struct Bound {
     pub measure: String,
     pub least: i64,
     pub most: i64,
+}
+
+/// How one group earns its points.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct GroupRule {
+    pub group: String,
+    pub aggregation: Aggregation,
+    /// The cases after the first that fails earn nothing.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub stops_at_failure: bool,
+    /// It earns nothing unless these groups pass, and those that they require.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub requires: Vec<String>,
+    /// Cases of other groups that count in this one too, by name.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shared_cases: Vec<String>,
+}
+
+impl GroupRule {
+    /// All or nothing.
+    pub fn plain(group: impl Into<String>) -> Self {
+        Self { group: group.into(), ..Self::default() }
+    }
+
+    pub fn is_plain(&self) -> bool {
+        *self == Self::plain(&self.group)
+    }
+
+    /// Whether the cases after one that fails can no longer change what it earns.
+    pub fn ends_at_failure(&self) -> bool {
+        self.stops_at_failure || matches!(self.aggregation, Aggregation::Min | Aggregation::Product)
+    }
+}
+
+/// How the shares that a group's cases earn make its share. A case earns all or none, unless a checker says otherwise.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Aggregation {
+    #[default]
+    Min,
+    /// Each case is worth the same part of the points.
+    Sum,
+    /// Like a sum, but over the cases that count, and a checker scores each out of all the points.
+    Average,
+    Max,
+    Product,
 }

@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 
-use super::score::{group_results, max_score, total};
+use super::Scheme;
+use super::score::{max_score, total};
 use crate::model::text::{Examples, count};
 use crate::model::{
     Answer, Audit, AuditedMistake, NewCase, Points, SAMPLE_GROUP, Score, Suite, TestCase, Verdict,
@@ -112,10 +113,12 @@ impl Auditor {
 
     fn constant_score(&self, cases: &[TestCase]) -> Score {
         let groups = &self.suite.groups;
+        let scheme = Scheme { groups, rules: &self.suite.settings.scoring, cases };
         let earned_by = |word: &Answer| {
             let verdict =
                 |case: &TestCase| if case.answer == *word { Verdict::Accepted } else { Verdict::WrongAnswer };
-            let results = group_results(groups, cases.iter().map(|case| (&*case.group, verdict(case))));
+            let results =
+                scheme.results(cases.iter().enumerate().map(|(index, case)| (index, verdict(case), 1.0)));
             total(groups, &results).map(|score| score.earned)
         };
         let words = self.survivors.iter().flat_map(|survivors| survivors.problem.words());

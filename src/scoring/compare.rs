@@ -24,7 +24,7 @@ impl Comparison {
     /// As the outcome of the case at `index`.
     pub fn on_case(self, index: usize) -> CaseOutcome {
         let (given, message) = (self.given.map(Into::into), self.message.map(Into::into));
-        CaseOutcome { index, verdict: self.verdict, given, message, usage: None }
+        CaseOutcome { index, verdict: self.verdict, given, message, share: 1.0, usage: None }
     }
 }
 

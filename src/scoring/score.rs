@@ -1,58 +1,21 @@
 //! From the verdicts of cases to a score.
 
-use std::collections::HashMap;
-
-use crate::model::{
-    CaseOutcome, Grading, Group, GroupResult, Points, SAMPLE_GROUP, Score, TestCase, Verdict,
-};
+use super::Scheme;
+use crate::model::{CaseOutcome, Grading, Group, GroupResult, Points, SAMPLE_GROUP, Score, Verdict};
 
 /// Scores a submission on a suite. A case that has no outcome counts neither for nor against.
-pub fn grading(groups: &[Group], cases: &[TestCase], outcomes: Vec<CaseOutcome>) -> Grading {
-    let verdicts = outcomes.iter().map(|outcome| (&*cases[outcome.index].group, outcome.verdict));
-    let mut results = group_results(groups, verdicts);
+pub fn grading(scheme: Scheme, outcomes: Vec<CaseOutcome>) -> Grading {
+    let mut results =
+        scheme.results(outcomes.iter().map(|outcome| (outcome.index, outcome.verdict, outcome.share)));
     let has_judge_error = outcomes.iter().any(|outcome| outcome.verdict == Verdict::JudgeError);
     let (verdict, score) = if has_judge_error {
         results.iter_mut().for_each(|group| group.score = None);
         (Verdict::JudgeError, None)
     } else {
         let first_failure = outcomes.iter().map(|outcome| outcome.verdict).find(|verdict| !verdict.passed());
-        (first_failure.unwrap_or(Verdict::Accepted), total(groups, &results))
+        (first_failure.unwrap_or(Verdict::Accepted), total(scheme.groups, &results))
     };
     Grading { score, groups: results, outcomes: outcomes.into(), ..Grading::bare(verdict) }
-}
-
-/// How each group went that has any of these `verdicts`, which come with their groups' names.
-pub(super) fn group_results<'a>(
-    groups: &[Group],
-    verdicts: impl Iterator<Item = (&'a str, Verdict)>,
-) -> Vec<GroupResult> {
-    let mut by_name: HashMap<&str, GroupResult> = HashMap::new();
-    for (name, verdict) in verdicts {
-        let untried = || GroupResult {
-            name: name.into(),
-            verdict: Verdict::Accepted,
-            cases: 0,
-            passed: 0,
-            score: None,
-        };
-        let result = by_name.entry(name).or_insert_with(untried);
-        result.cases += 1;
-        if verdict.passed() {
-            result.passed += 1;
-        } else if result.verdict.passed() {
-            result.verdict = verdict;
-        }
-    }
-    let with_points = |group: &Group| {
-        let result = by_name.remove(group.name.as_str())?;
-        Some(GroupResult { score: group_score(group, result.verdict), ..result })
-    };
-    groups.iter().filter_map(with_points).collect()
-}
-
-/// All or nothing. `None` for a group that has no points of its own.
-pub fn group_score(group: &Group, verdict: Verdict) -> Option<Score> {
-    group.points.map(|max| Score { earned: if verdict.passed() { max } else { Points::ZERO }, max })
 }
 
 /// `None` if nothing that scores was answered.
@@ -86,13 +49,13 @@ pub fn max_score(groups: &[Group]) -> Points {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::ProblemId;
+    use crate::model::{Aggregation, GroupRule, ProblemId, TestCase};
     use crate::problems::snap::ROSE;
     use crate::scoring::Comparison;
 
-    /// Each group is its name, its points and its cases: `+` passed, `-` failed, `!` judge error.
-    #[track_caller]
-    fn check(suite: &[(&str, Option<i64>, &str)], expected: Option<&str>) {
+    /// Each group is its name, its points and its cases: `+` passed, `-` failed, `!` judge error, `/` half marks.
+    /// A case is named by its place in the suite.
+    fn score(suite: &[(&str, Option<i64>, &str)], rules: &[GroupRule]) -> Option<String> {
         let mut groups = Vec::new();
         let (mut cases, mut outcomes) = (Vec::new(), Vec::new());
         for &(name, points, marks) in suite {
@@ -101,21 +64,75 @@ mod tests {
                 cases: marks.len() as i64,
                 points: points.map(Points::whole),
             });
-            let verdict = |mark| match mark {
-                '+' => Verdict::Accepted,
-                '-' => Verdict::WrongAnswer,
-                _ => Verdict::JudgeError,
-            };
             for mark in marks.chars() {
-                outcomes.push(Comparison::unanswered(verdict(mark), None).on_case(cases.len()));
-                let (problem, witness) = (ProblemId("snap"), None);
-                cases.push(TestCase { name: "".into(), group: name.into(), problem, answer: ROSE, witness });
+                let (verdict, share) = match mark {
+                    '+' => (Verdict::Accepted, 1.0),
+                    '/' => (Verdict::Accepted, 0.5),
+                    '-' => (Verdict::WrongAnswer, 1.0),
+                    _ => (Verdict::JudgeError, 1.0),
+                };
+                outcomes.push(CaseOutcome {
+                    share,
+                    ..Comparison::unanswered(verdict, None).on_case(cases.len())
+                });
+                let (problem, answer) = (ProblemId("snap"), ROSE);
+                cases.push(TestCase {
+                    name: cases.len().to_string().into(),
+                    group: name.into(),
+                    problem,
+                    answer,
+                    witness: None,
+                });
             }
         }
-        assert_eq!(
-            grading(&groups, &cases, outcomes).score.map(|score| score.to_string()).as_deref(),
-            expected
-        );
+        grading(Scheme { groups: &groups, rules, cases: &cases }, outcomes)
+            .score
+            .map(|score| score.to_string())
+    }
+
+    #[track_caller]
+    fn check(suite: &[(&str, Option<i64>, &str)], expected: Option<&str>) {
+        assert_eq!(score(suite, &[]).as_deref(), expected);
+    }
+
+    #[test]
+    fn each_aggregation_makes_its_own_share() {
+        use Aggregation::*;
+        for (aggregation, stops_at_failure, marks, expected) in [
+            (Min, false, "+/+", "30/60"),
+            (Product, false, "//+", "15/60"),
+            (Sum, false, "+-/", "30/60"),
+            (Sum, true, "+-+", "20/60"),
+            (Average, true, "+-+", "30/60"),
+            (Max, false, "-/-", "30/60"),
+            (Max, true, "-++", "0/60"),
+        ] {
+            let rule = GroupRule { aggregation, stops_at_failure, ..GroupRule::plain("a") };
+            assert_eq!(
+                score(&[("a", Some(60), marks)], &[rule]).unwrap(),
+                expected,
+                "{aggregation:?} of {marks}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_group_needs_what_it_requires_however_far_back() {
+        let needs =
+            |group: &str, other: &str| GroupRule { requires: vec![other.into()], ..GroupRule::plain(group) };
+        let rules = [needs("a", "b"), needs("b", "sample")];
+        let suite = |sample| {
+            [("sample", None, sample), ("a", Some(1), "+"), ("b", Some(2), "+"), ("c", Some(4), "+")]
+        };
+        assert_eq!(score(&suite("+"), &rules).unwrap(), "7/7");
+        assert_eq!(score(&suite("-"), &rules).unwrap(), "4/7");
+    }
+
+    #[test]
+    fn a_shared_case_counts_in_both_groups() {
+        let rules = [GroupRule { shared_cases: vec!["1".into()], ..GroupRule::plain("b") }];
+        assert_eq!(score(&[("a", Some(30), "-+"), ("b", Some(70), "+")], &rules).unwrap(), "70/100");
+        assert_eq!(score(&[("a", Some(30), "+-"), ("b", Some(70), "+")], &rules).unwrap(), "0/100");
     }
 
     #[test]

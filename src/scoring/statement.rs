@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::model::text::{count, list, printable};
-use crate::model::{Answer, Io, SAMPLE_GROUP, Suite};
+use crate::model::{Aggregation, Answer, GroupRule, Io, SAMPLE_GROUP, Suite};
 use crate::problems::{self, Instance, Problem};
 
 /// A longer sample would not help anybody, and might not fit a message.
@@ -70,18 +70,53 @@ fn scoring(suite: &Suite) -> String {
         let cases = count(scored.iter().map(|group| group.cases).sum::<i64>(), "hidden case");
         return text + &format!("The score is your share of the {cases}, out of 100.\n");
     }
-    text += "A group earns its points only if every case in it passes.\n\n| group | points | bounds |\n| --- | --- | --- |\n";
+    let (rules, has_bounds) = (&suite.settings.scoring, !suite.settings.bounds.is_empty());
+    if rules.is_empty() {
+        text += "A subtask earns its points only if every case in it passes.";
+    }
+    let mut columns = vec!["subtask", "points"];
+    columns.extend((!rules.is_empty()).then_some("earned"));
+    columns.extend(has_bounds.then_some("bounds"));
+    _ = writeln!(text, "\n\n| {} |\n|{}", columns.join(" | "), " --- |".repeat(columns.len()));
     for group in scored {
-        let stated = suite.settings.bounds.iter().filter(|bound| bound.group == group.name);
-        let bounds = stated.map(|bound| match (bound.least, bound.most) {
-            (least, most) if least == most => format!("{}: {most}", plain(&bound.measure)),
-            (least, most) => format!("{}: {least} to {most}", plain(&bound.measure)),
-        });
-        let bounds =
-            Some(list(bounds, "and")).filter(|bounds| !bounds.is_empty()).unwrap_or("as above".into());
-        _ = writeln!(text, "| {} | {} | {bounds} |", plain(&group.name), group.points.unwrap_or_default());
+        let rule = rules.iter().find(|rule| rule.group == group.name);
+        let mut cells = vec![plain(&group.name), group.points.unwrap_or_default().to_string()];
+        cells.extend((!rules.is_empty()).then(|| how_earned(rule.unwrap_or(&GroupRule::default()))));
+        cells.extend(has_bounds.then(|| bounds_of(suite, &group.name)));
+        _ = writeln!(text, "| {} |", cells.join(" | "));
     }
     text
+}
+
+fn how_earned(rule: &GroupRule) -> String {
+    let mut words = String::from(match rule.aggregation {
+        Aggregation::Min | Aggregation::Product => "if every case passes",
+        Aggregation::Sum | Aggregation::Average => "case by case",
+        Aggregation::Max => "by the best case",
+    });
+    if rule.stops_at_failure {
+        words += ", up to the first that fails";
+    }
+    if !rule.shared_cases.is_empty() {
+        _ = write!(words, ", with {} of other subtasks", count(rule.shared_cases.len(), "case"));
+    }
+    if !rule.requires.is_empty() {
+        let named = |group: &String| match group.as_str() {
+            SAMPLE_GROUP => "the samples".into(),
+            _ => format!("subtask {}", plain(group)),
+        };
+        _ = write!(words, "; you must first pass {}", list(rule.requires.iter().map(named), "and"));
+    }
+    words
+}
+
+fn bounds_of(suite: &Suite, group: &str) -> String {
+    let stated = suite.settings.bounds.iter().filter(|bound| bound.group == group);
+    let bounds = stated.map(|bound| match (bound.least, bound.most) {
+        (least, most) if least == most => format!("{}: {most}", plain(&bound.measure)),
+        (least, most) => format!("{}: {least} to {most}", plain(&bound.measure)),
+    });
+    Some(list(bounds, "and")).filter(|bounds| !bounds.is_empty()).unwrap_or("as above".into())
 }
 
 /// Keeps a teacher's text from being read as Markdown or HTML.

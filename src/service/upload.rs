@@ -12,7 +12,7 @@ use super::{Service, Teacher};
 use crate::model::text::{count, quote};
 use crate::model::*;
 use crate::queue::persist;
-use crate::scoring::{assign_points, judge_case};
+use crate::scoring::{assign_points, check_rules, judge_case};
 use crate::store::{Lease, NewUpload, Pending, UploadEnd};
 use crate::tasks::blocking;
 
@@ -211,6 +211,7 @@ impl Upload {
         let mut db = self.service.store.read().await?;
         let run = db.run(self.lease.run).await?;
         let mut groups = db.uploaded_groups(run.id).await?;
+        let shared_cases = plan.settings.scoring.iter().flat_map(|rule| rule.shared_cases.clone()).collect();
         let flaw = if run.cases == 0 {
             "it has no cases".into()
         } else if run.passed < run.cases {
@@ -221,6 +222,10 @@ impl Upload {
             format!("more than one case is named {}", quote(&name))
         } else if let Err(mismatch) = assign_points(&mut groups, &plan.points) {
             mismatch
+        } else if let Err(fault) = check_rules(&groups, &plan.settings.scoring) {
+            fault
+        } else if let Some(name) = db.missing_case_name(run.id, shared_cases).await? {
+            format!("a scoring rule names the case {}, which is not there", quote(&name))
         } else {
             return Ok(UploadEnd::Saved(plan.clone(), groups));
         };

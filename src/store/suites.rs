@@ -2,7 +2,7 @@
 
 use sqlx::FromRow;
 
-use super::columns::Time;
+use super::columns::{Time, json_rows};
 use super::{Db, Tx};
 use crate::model::text::quote;
 use crate::model::{
@@ -122,6 +122,14 @@ impl Db {
             "SELECT name FROM cases WHERE run = ? GROUP BY name HAVING count(*) > 1 LIMIT 1",
         );
         Ok(query.bind(run).fetch_optional(self.sql()).await?)
+    }
+
+    /// One of `names` that no case of the run has.
+    pub async fn missing_case_name(&mut self, run: RunId, names: Vec<String>) -> Result<Option<String>> {
+        let query = sqlx::query_scalar(
+            "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT name FROM cases WHERE run = ?) LIMIT 1",
+        );
+        Ok(query.bind(json_rows(names)).bind(run).fetch_optional(self.sql()).await?)
     }
 
     /// The runs must have as many cases as each other.
