@@ -28,7 +28,7 @@ fn every_layout_gives_the_same_cases_loose_zipped_and_tarred() {
         &[
             ("data/secret/b/1.in", "-> ../../shared/x.in"),
             ("data/secret/a/testdata.yaml", "accept_score: 30\r\n"),
-            ("data/secret/b/testdata.yaml", "range: 0 70"),
+            ("data/secret/b/testdata.yaml", "accept_score: 70\ngrader_flags: min"),
             ("submissions/accepted/a.py", ""),
         ],
     );

@@ -21,6 +21,7 @@ mod pages;
 mod platforms;
 mod programs;
 mod roles;
+mod scoring;
 mod sheets;
 mod solve;
 mod stalls;

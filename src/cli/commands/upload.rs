@@ -8,7 +8,7 @@ use indicatif::ProgressBar;
 use crate::cli::view::{self, json, results};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::client::{CaseSender, UploadEvent, UploadRequest, case_channel};
-use crate::formats::suites::{Item, Items, Source};
+use crate::formats::suites::{Item, Items, POINTS_REPLACE_RULES, Source};
 use crate::model::{self, CaseResult, Points, Run, RunId, SuiteName, SuitePlan};
 use crate::problems::Problem;
 
@@ -102,8 +102,11 @@ pub async fn send(
     let file_limits = session.limits;
     let source = tokio::task::spawn_blocking(move || Source::open(&path, file_limits)).await??;
     let client = session.client().await?;
+    let mut settings = limits.settings().over(source.settings);
+    if !points.is_empty() && !std::mem::take(&mut settings.scoring).is_empty() {
+        view::note(format_args!("{}: {POINTS_REPLACE_RULES}", source.label));
+    }
     let points = if points.is_empty() && suite.is_some() { source.points? } else { points };
-    let settings = limits.settings().over(source.settings);
     let request =
         UploadRequest { source: source.label, plan: suite.map(|name| SuitePlan { name, points, settings }) };
 

@@ -6,13 +6,16 @@ use std::path::Path;
 use crate::formats::files::Entry;
 use crate::model::encoding::decode;
 use crate::model::text::quote;
-use crate::model::{Error, Limits, NewCase, Points, Result, SAMPLE_GROUP, Settings};
+use crate::model::{Error, GroupRule, Limits, NewCase, Points, Result, SAMPLE_GROUP, Settings};
 use crate::problems;
 
 const ANSWER_EXTENSIONS: [&str; 2] = ["ans", "out"];
 
+pub const POINTS_REPLACE_RULES: &str =
+    "with --points each group is all or nothing, in place of the scoring rules that the files state";
+
 /// The files of one case.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct CaseFiles {
     /// The path that its files share, without their extensions.
     pub stem: String,
@@ -33,6 +36,8 @@ pub struct Layout {
     pub lists: Vec<Entry>,
     /// By group, where the files state them.
     pub points: BTreeMap<String, f64>,
+    /// Why they are not known, though the files mean there to be some.
+    pub points_fault: Option<Error>,
     pub settings: Settings,
     /// Files that are no part of it.
     pub others: Vec<Entry>,
@@ -86,8 +91,24 @@ pub fn plain_role(file: &Entry) -> Option<(String, FileRole)> {
 }
 
 impl Layout {
+    pub fn add_group(&mut self, points: f64, rule: GroupRule) {
+        self.points.insert(rule.group.clone(), points);
+        self.settings.scoring.extend((!rule.is_plain()).then_some(rule));
+    }
+
+    /// Warns of something in a package's file that bears on marks.
+    pub fn not_followed(&mut self, file: &str, what: impl std::fmt::Display, instead: &str) {
+        let note = format!("{file}: {what} is not followed; {instead}");
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
     /// For each group but the samples, in order. Empty if the files state none.
     pub fn points_in_order(&self) -> Result<Vec<Points>> {
+        if let Some(fault) = &self.points_fault {
+            return Err(fault.clone());
+        }
         let mut seen = HashSet::from([SAMPLE_GROUP]);
         let groups = self
             .cases

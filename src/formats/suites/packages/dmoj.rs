@@ -1,51 +1,74 @@
 //! DMOJ problems.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
+use regex_lite::RegexBuilder;
 use serde_yaml_ng::Value;
 
-use super::shared::{fault, take};
-use super::yaml::{self, number};
+use super::shared::take;
+use super::yaml::Config;
 use crate::formats::files::archive::{self, Unpacked};
 use crate::formats::files::{Entry, tidy};
 use crate::formats::suites::layout::{CaseFiles, Layout};
 use crate::formats::suites::plain;
 use crate::model::text::quote;
-use crate::model::{Error, Result};
+use crate::model::{GroupRule, Result};
 
 const INIT: &str = "init.yml";
+
+/// In a file's name, the last number is the case's, and a number before that its batch's.
+const NUMBERS: &str = r"^.*?(?:(?:^|\W)(?P<batch>\d+)[^\d\s]+)?(?P<case>\d+)[^\d\s]*$";
+
+/// One case or one batch, which becomes a group.
+#[derive(Default)]
+struct Item {
+    is_batch: bool,
+    points: f64,
+    /// The names of each case's input and answer.
+    files: Vec<[Option<String>; 2]>,
+    /// Batches, counted from 1 among the batches alone.
+    dependencies: Vec<f64>,
+}
 
 pub fn is_sign(name: &str) -> bool {
     name == INIT
 }
 
+pub fn init_config(files: &mut Vec<Entry>) -> Result<Config> {
+    Config::take(files, &[INIT])
+}
+
 pub fn read(mut files: Vec<Entry>) -> Result<Layout> {
-    let init = take(&mut files, INIT).ok_or_else(|| Error::Internal(format!("{INIT} has gone")))?;
-    let plan = yaml::read(&init)?;
-    if let Some(name) = plan["archive"].as_str() {
+    let init = init_config(&mut files)?;
+    if let Some(name) = init.get("archive").as_str() {
         unpack_cases(&mut files, name, &init)?;
     }
-    let Some(items) = plan["test_cases"].as_sequence() else {
-        let mut layout = plain::read(&init.label, tidy(files))?;
-        layout.notes.push("init.yml does not list its cases, so it gives no points".into());
-        return Ok(layout);
-    };
+    let mut items = listed_items(&init, "pretest_test_cases")?;
+    items.iter_mut().for_each(|pretest| pretest.points = 0.0);
+    if init.get("test_cases").is_sequence() {
+        items.extend(listed_items(&init, "test_cases")?);
+    } else {
+        let matched = matched_items(&init, &files)?;
+        if matched.is_empty() {
+            let mut layout = plain::read(INIT, tidy(files))?;
+            layout.notes.push("init.yml does not list its cases, so it gives no points".into());
+            return Ok(layout);
+        }
+        items.extend(matched);
+    }
 
-    let mut layout = Layout { cases: listed_cases(items, &files, &init)?, ..Layout::default() };
+    let mut layout = Layout { cases: cases_of(&items, &files, &init)?, ..Layout::default() };
     if layout.cases.is_empty() {
-        return Err(fault(&init, "it lists no cases"));
+        return Err(init.fault("test_cases", "it lists no cases"));
     }
-    for (item, group) in items.iter().zip(1u32..) {
-        let points = number(&item["points"]).or(number(&plan["points"]));
-        layout.points.extend(points.map(|points| (group.to_string(), points)));
-    }
+    add_groups(&mut layout, &items, &init)?;
     let used = layout.cases.iter().flat_map(|case| case.input.iter().chain(&case.answers));
     let used: HashSet<&str> = used.map(|file| file.name.as_str()).collect();
     files.retain(|file| !used.contains(file.name.as_str()));
     Ok(Layout { others: files, ..layout })
 }
 
-fn unpack_cases(files: &mut Vec<Entry>, name: &str, init: &Entry) -> Result<()> {
+fn unpack_cases(files: &mut Vec<Entry>, name: &str, init: &Config) -> Result<()> {
     match take(files, name) {
         Some(packed) => {
             let entries = archive::unpack(&packed, &mut Unpacked::default(), 2)?;
@@ -53,36 +76,135 @@ fn unpack_cases(files: &mut Vec<Entry>, name: &str, init: &Entry) -> Result<()> 
         }
         // Somebody has unpacked it already.
         None if files.iter().any(|file| file.extension() == "in") => {}
-        None => return Err(fault(init, format!("its archive {} is missing", quote(name)))),
+        None => return Err(init.fault("archive", format!("its archive {} is missing", quote(name)))),
     }
     Ok(())
 }
 
-/// Each item of `test_cases` is a group: one case, or a batch of them.
-fn listed_cases(items: &[Value], files: &[Entry], init: &Entry) -> Result<Vec<CaseFiles>> {
-    let by_name: HashMap<&str, &Entry> = files.iter().rev().map(|file| (file.name.as_str(), file)).collect();
-    let find = |name: &str| {
-        let in_any_case = || files.iter().find(|file| file.name.eq_ignore_ascii_case(name));
-        let found = by_name.get(name).copied().or_else(in_any_case);
-        found.cloned().ok_or_else(|| fault(init, format!("it names {}, which is missing", quote(name))))
+fn points_of(init: &Config, stated: &Value) -> Result<f64> {
+    if stated.is_null() {
+        Ok(init.number("points")?.unwrap_or(1.0))
+    } else {
+        init.as_number("points", stated)
+    }
+}
+
+fn listed_items(init: &Config, key: &str) -> Result<Vec<Item>> {
+    let item = |item: &Value| {
+        let batch = item["batched"].as_sequence();
+        // A case takes what it does not state from its batch, and then from the top of the file.
+        let file = |case: &Value, key| {
+            [case, item, &init.value].iter().find_map(|it| it[key].as_str().map(String::from))
+        };
+        let cases = batch.map_or(std::slice::from_ref(item), Vec::as_slice);
+        let dependencies = item["dependencies"].as_sequence().into_iter().flatten();
+        Ok(Item {
+            is_batch: batch.is_some(),
+            points: points_of(init, &item["points"])?,
+            files: cases.iter().map(|case| [file(case, "in"), file(case, "out")]).collect(),
+            dependencies: dependencies
+                .map(|batch| init.as_number("dependencies", batch))
+                .collect::<Result<_>>()?,
+        })
     };
-    let (mut cases, mut stems) = (Vec::new(), HashSet::new());
+    init.get(key).as_sequence().into_iter().flatten().map(item).collect()
+}
+
+/// Finds cases and batches by the numbers in their files' names.
+fn matched_items(init: &Config, files: &[Entry]) -> Result<Vec<Item>> {
+    // Text sorts before numbers.
+    let key = |text: &str| {
+        text.parse::<u64>().map_or((None, text.to_owned()), |number| (Some(number), String::new()))
+    };
+    let mut found: BTreeMap<_, (bool, BTreeMap<_, [Option<String>; 2]>)> = BTreeMap::new();
+    for (role, (format, sign)) in
+        [("test_cases.input_format", "in"), ("test_cases.output_format", "out")].into_iter().enumerate()
+    {
+        let stated = init.get(format).as_str();
+        let pattern =
+            RegexBuilder::new(&format!("^(?:{})", stated.unwrap_or(NUMBERS))).case_insensitive(true).build();
+        let pattern = pattern.map_err(|error| init.fault(format, error))?;
+        for file in files {
+            let name = file.name.to_lowercase();
+            let has_sign = stated.is_some() || name.starts_with(sign) || name.contains(&format!(".{sign}"));
+            let Some(numbers) = pattern.captures(&file.name).filter(|_| has_sign) else { continue };
+            let Some(case) = numbers.name("case") else { continue };
+            let (is_batch, cases) =
+                found.entry(key(numbers.name("batch").unwrap_or(case).as_str())).or_default();
+            *is_batch |= numbers.name("batch").is_some();
+            if let Some(other) = cases.entry(key(case.as_str())).or_default()[role].replace(file.name.clone())
+            {
+                return Err(init.fault(
+                    "test_cases",
+                    format!("{other} and {} have the same number; list the cases", file.name),
+                ));
+            }
+        }
+    }
+    let case_points = init.get("test_cases.case_points");
+    if case_points.as_sequence().is_some_and(|points| points.len() != found.len()) {
+        return Err(init
+            .fault("case_points", format!("expected {} numbers, one for each case or batch", found.len())));
+    }
+    let item = |(place, (is_batch, cases)): (usize, (bool, BTreeMap<_, _>))| {
+        let points = points_of(init, &case_points[place])?;
+        Ok(Item { is_batch, points, files: cases.into_values().collect(), ..Item::default() })
+    };
+    found.into_values().enumerate().map(item).collect()
+}
+
+fn cases_of(items: &[Item], files: &[Entry], init: &Config) -> Result<Vec<CaseFiles>> {
+    let by_name: HashMap<&str, &Entry> = files.iter().rev().map(|file| (file.name.as_str(), file)).collect();
+    let find = |name: &String| {
+        let in_any_case = || files.iter().find(|file| file.name.eq_ignore_ascii_case(name));
+        let found = by_name.get(name.as_str()).copied().or_else(in_any_case);
+        found
+            .cloned()
+            .ok_or_else(|| init.fault("test_cases", format!("it names {}, which is missing", quote(name))))
+    };
+    let (mut cases, mut names) = (Vec::new(), HashSet::new());
     for (item, group) in items.iter().zip(1u32..) {
-        for case in item["batched"].as_sequence().map_or(std::slice::from_ref(item), Vec::as_slice) {
-            let no_input = || fault(init, format!("a case of item {group} has no `in` file"));
-            let input = find(case["in"].as_str().ok_or_else(no_input)?)?;
-            let answer = case["out"].as_str().map(find).transpose()?;
-            let stem = input.stem().to_owned();
-            let name = if stems.insert(stem.clone()) { stem.clone() } else { format!("{group}/{stem}") };
+        for [input, answer] in &item.files {
+            let no_input = || init.fault("test_cases", format!("a case of item {group} has no `in` file"));
+            let input = find(input.as_ref().ok_or_else(no_input)?)?;
+            // In `snap.in.2`, the ending is what tells one case from another.
+            let is_numbered = input.extension().contains(|c: char| c.is_ascii_digit());
+            let stem = if is_numbered { input.name.clone() } else { input.stem().to_owned() };
+            let choices =
+                [stem.clone(), format!("{group}/{stem}"), format!("{group}/{stem}~{}", cases.len() + 1)];
             cases.push(CaseFiles {
+                name: choices.into_iter().find(|name| names.insert(name.clone())).unwrap_or_default(),
                 stem,
-                name,
                 group: group.to_string(),
                 input: Some(input),
-                answers: answer.into_iter().collect(),
+                answers: answer.iter().map(find).collect::<Result<_>>()?,
                 ..CaseFiles::default()
             });
         }
     }
     Ok(cases)
+}
+
+fn add_groups(layout: &mut Layout, items: &[Item], init: &Config) -> Result<()> {
+    let (mut batches, mut gate) = (Vec::<String>::new(), None);
+    for (item, group) in items.iter().zip(1u32..) {
+        let mut rule = GroupRule::plain(group.to_string());
+        if item.files.is_empty() {
+            return Err(init.fault("test_cases", format!("item {group} is a batch with no cases")));
+        }
+        for &batch in &item.dependencies {
+            let earlier = (batch as usize).checked_sub(1).and_then(|place| batches.get(place));
+            let unknown =
+                || init.fault("dependencies", format!("there is no batch {batch} before item {group}"));
+            rule.requires.push(earlier.ok_or_else(unknown)?.clone());
+        }
+        // What is worth nothing must be passed for anything after it to count.
+        rule.requires.extend(gate.clone().filter(|gate| !rule.requires.contains(gate)));
+        if item.points == 0.0 {
+            gate = Some(rule.group.clone());
+        }
+        batches.extend(item.is_batch.then(|| rule.group.clone()));
+        layout.add_group(item.points, rule);
+    }
+    Ok(())
 }

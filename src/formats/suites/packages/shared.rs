@@ -35,3 +35,7 @@ pub fn pair_numbered(files: Vec<Entry>, input: (&str, &str), answer: (&str, &str
     layout.cases.iter_mut().for_each(|case| case.group.clear());
     layout
 }
+
+pub fn milliseconds(seconds: f64) -> i64 {
+    (seconds * 1000.0).round() as i64
+}

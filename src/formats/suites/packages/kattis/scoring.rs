@@ -1,0 +1,115 @@
+//! Scoring as the version 2025-09 states it, in `test_group.yaml`, and as its drafts did.
+
+use std::collections::BTreeSet;
+
+use super::Folders;
+use super::folders::group_name;
+use crate::formats::suites::layout::Layout;
+use crate::formats::suites::packages::yaml::Config;
+use crate::model::text::quote;
+use crate::model::{Aggregation, Error, GroupRule, Result, SAMPLE_GROUP};
+
+/// Any of these shows that a package is scored in this way.
+pub const KEYS: [&str; 4] = ["max_score", "score_aggregation", "require_pass", "scoring"];
+
+const SECRET: &str = "secret";
+
+pub fn read(layout: &mut Layout, folders: &Folders) -> Result<()> {
+    let secret = folders.own(SECRET);
+    let hidden = layout.cases.iter().filter(|case| case.group != SAMPLE_GROUP);
+    let names: BTreeSet<String> = hidden.map(|case| case.group.clone()).collect();
+    let config_of = |name: &str| folders.find(&format!("{SECRET}/{}", name.trim_start_matches("secret/")));
+    let groups: Vec<(&String, Option<&Config>)> = names.iter().map(|name| (name, config_of(name))).collect();
+    for config in folders.all().filter(|config| config.has("static_validation_score")) {
+        layout.not_followed(&config.name, "`static_validation_score`", "the cases share all the points");
+    }
+
+    // A folder with no settings of its own is no group.
+    let has_groups = groups.iter().any(|(_, config)| config.is_some());
+    let of_secret = aggregation(secret, Aggregation::Sum)?;
+    if !has_groups || of_secret == Aggregation::Min {
+        let mut points = max_score(secret, Some(100.0));
+        if has_groups && !secret.says(key_in(secret, AGGREGATION), "pass-fail") {
+            let least =
+                groups.iter().flat_map(|(_, config)| max_score((*config)?, None).ok()).reduce(f64::min);
+            points = least.map_or(points, Ok);
+        }
+        layout
+            .cases
+            .iter_mut()
+            .filter(|case| case.group != SAMPLE_GROUP)
+            .for_each(|case| case.group = SECRET.into());
+        let rule = GroupRule {
+            aggregation: of_secret,
+            requires: required(layout, secret)?,
+            ..GroupRule::plain(SECRET)
+        };
+        add(layout, points, rule);
+        return Ok(());
+    }
+
+    for (name, config) in groups {
+        let Some(config) = config else { continue };
+        let aggregation = aggregation(config, Aggregation::Min)?;
+        if config.has("scoring.score") && aggregation == Aggregation::Sum {
+            layout
+                .notes
+                .push(format!("{}: `scoring.score` is taken for what the whole group is worth", config.name));
+        }
+        let requires = [required(layout, secret)?, required(layout, config)?].concat();
+        add(layout, max_score(config, None), GroupRule { aggregation, requires, ..GroupRule::plain(name) });
+    }
+    let total: f64 = layout.points.values().sum();
+    if max_score(secret, Some(total)).is_ok_and(|stated| stated != total) {
+        layout.not_followed(&secret.name, "`max_score`", &format!("its groups add up to {total}"));
+    }
+    Ok(())
+}
+
+/// Each as the version has it, and as its drafts did.
+const AGGREGATION: [&str; 2] = ["score_aggregation", "scoring.aggregation"];
+const MAX_SCORE: [&str; 2] = ["max_score", "scoring.score"];
+const REQUIRE_PASS: [&str; 2] = ["require_pass", "scoring.require_pass"];
+
+fn key_in(config: &Config, [key, draft]: [&'static str; 2]) -> &'static str {
+    if config.has(draft) { draft } else { key }
+}
+
+fn add(layout: &mut Layout, points: Result<f64>, rule: GroupRule) {
+    layout.add_group(points.clone().unwrap_or(0.0), rule);
+    layout.points_fault = layout.points_fault.take().or(points.err());
+}
+
+fn max_score(config: &Config, default: Option<f64>) -> Result<f64> {
+    let key = key_in(config, MAX_SCORE);
+    let stated = if config.says(key, "unbounded") { None } else { config.number(key)?.or(default) };
+    stated.ok_or_else(|| unbounded(config, key))
+}
+
+pub fn unbounded(config: &Config, key: &str) -> Error {
+    config.fault(key, "a score with no upper bound is not supported; state one, or pass --points")
+}
+
+fn aggregation(config: &Config, default: Aggregation) -> Result<Aggregation> {
+    let key = key_in(config, AGGREGATION);
+    match config.words(key).join(" ").as_str() {
+        "" => Ok(default),
+        "sum" => Ok(Aggregation::Sum),
+        "min" | "pass-fail" => Ok(Aggregation::Min),
+        other => Err(config.fault(key, format!("expected pass-fail, sum or min, found {}", quote(other)))),
+    }
+}
+
+fn required(layout: &Layout, config: &Config) -> Result<Vec<String>> {
+    let key = key_in(config, REQUIRE_PASS);
+    let mut groups = Vec::new();
+    for path in config.words(key) {
+        let group = if path.contains('/') { group_name(&path) } else { path.clone() };
+        if layout.cases.iter().any(|case| case.group == group) {
+            groups.push(group);
+        } else if group != SAMPLE_GROUP {
+            return Err(config.fault(key, format!("there is no group {}", quote(&path))));
+        }
+    }
+    Ok(groups)
+}
