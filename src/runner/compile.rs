@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::job_folder::JobFolder;
-use super::languages::{CPP, JAVA, QUICK_LINKER};
+use super::languages::{self, CPP, JAVA, NEWER_CPP, QUICK_LINKER};
 use super::local::LocalRunner;
 use super::program::LocalProgram;
 use super::toolchain::Toolchain;
 use super::{java, source};
-use crate::model::MIB;
+use crate::model::{MIB, SourceFile};
 use crate::sandbox::{
     Ending, Outcome, Overrun, Purpose, Resources, Sandbox, SandboxError, SandboxResult, Task,
 };
@@ -28,33 +28,65 @@ pub enum Retry {
     WithoutSpeedUps,
 }
 
+/// Which C++ a program is taken to be in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Standard {
+    Students,
+    Newer,
+}
+
 impl LocalRunner {
     /// The inner error is the compiler's words.
     pub(super) async fn build(
         &self,
         toolchain: &Toolchain,
-        source: &[u8],
+        files: &[SourceFile],
+        standard: Standard,
         retry: Retry,
     ) -> SandboxResult<Result<LocalProgram, String>> {
-        let (language, source) = (toolchain.language, source::tidy(source));
+        let (entry, others) =
+            files.split_first().ok_or_else(|| SandboxError("a program has no files".into()))?;
+        let (language, source) = (toolchain.language, source::tidy(&entry.source));
         let names = match language.id {
             JAVA => java::names(&source),
             _ => java::Names { file: "main".into(), main: Some(String::new()) },
         };
+        let is_source =
+            |file: &SourceFile| languages::of_file(&file.file_name).is_some_and(|own| own.id == language.id);
+        // The dot keeps a name from being taken for an option.
+        let as_argument = |file: &SourceFile| format!("./{}", file.file_name);
         let program = LocalProgram {
-            job: JobFolder::new(&self.scratch)?,
+            job: JobFolder::new(&self.scratch)?.into(),
             toolchain: toolchain.clone(),
             isolation: self.isolation().await?,
-            source_name: format!("{}.{}", names.file, language.extensions[0]),
+            source_name: match others {
+                [] => format!("{}.{}", names.file, language.extensions[0]),
+                _ => as_argument(entry),
+            },
+            other_sources: others.iter().filter(|file| is_source(file)).map(as_argument).collect(),
             main_class: names.main.clone().unwrap_or_default(),
+            run: language.run,
         };
-        std::fs::write(program.job.program_folder().join(&program.source_name), &source)?;
+        program.job.write(&program.source_name, source.as_bytes())?;
+        let mut all_sources = source;
+        for file in others {
+            if is_source(file) || source::is_header(&file.file_name) {
+                let text = source::tidy(&file.source);
+                program.job.write(&file.file_name, text.as_bytes())?;
+                all_sources += &text;
+            } else {
+                program.job.write(&file.file_name, &file.source)?;
+            }
+        }
 
-        let headers = match language.id {
-            CPP => self.header_cache.folder_for(&program, &source, &self.scratch).await,
+        let headers = match (language.id, standard) {
+            (CPP, Standard::Students) => {
+                self.header_cache.folder_for(&program, &all_sources, &self.scratch).await
+            }
             _ => None,
         };
         let mut command = program.command(toolchain.compile, 0);
+        command.extend((standard == Standard::Newer).then(|| NEWER_CPP.into()));
         let mut outcome = run_compiler(&program, command.clone(), headers.clone()).await?;
         let may_be_linker = command.iter().any(|word| word == QUICK_LINKER) && outcome.overrun.is_none();
         let failed_with_speed_ups =
@@ -76,7 +108,7 @@ impl LocalRunner {
 }
 
 /// Fails if the machine, and not the source, may be why the compiler did.
-async fn run_compiler(
+pub async fn run_compiler(
     program: &LocalProgram,
     mut command: Vec<String>,
     headers: Option<PathBuf>,
@@ -85,7 +117,7 @@ async fn run_compiler(
     command.extend(headers.iter().map(|headers| format!("-I{}", headers.display())));
     setup.readable.extend(headers);
     let kills_before = out_of_memory_kills();
-    let outcome = Sandbox::open(&setup).await?.run(&compile_task(command, COMPILE_LIMITS), &[]).await?;
+    let outcome = Sandbox::open(&setup).await?.run(&bare_task(command, COMPILE_LIMITS), &[]).await?;
     // A compiler is several processes, and the first outlives one that is killed. Its words about that
     // prove nothing, since `#error` can print the same.
     let was_killed = outcome.ending.is_killed() || out_of_memory_kills() != kills_before;
@@ -107,7 +139,7 @@ fn out_of_memory_kills() -> Option<u64> {
 }
 
 /// What to tell the student, if the compiler failed.
-fn refusal(outcome: Outcome) -> Option<String> {
+pub fn refusal(outcome: Outcome) -> Option<String> {
     let words = format!("{}{}", outcome.stderr, outcome.stdout).trim().to_owned();
     Some(match (outcome.ending, outcome.overrun) {
         (Ending::Status(0), _) => return None,
@@ -120,6 +152,19 @@ fn refusal(outcome: Outcome) -> Option<String> {
     })
 }
 
-pub fn compile_task(command: Vec<String>, limits: Resources) -> Task {
-    Task { command, limits, input_on_stdin: false, input_file: None, output_file: None, transcribe: false }
+/// With no input and no files.
+pub fn bare_task(command: Vec<String>, limits: Resources) -> Task {
+    let (input_on_stdin, input_file, output_file, transcribe, attachments, read_back, patience) =
+        Default::default();
+    Task {
+        command,
+        limits,
+        input_on_stdin,
+        input_file,
+        output_file,
+        transcribe,
+        attachments,
+        read_back,
+        patience,
+    }
 }

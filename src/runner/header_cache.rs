@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::compile::{COMPILE_LIMITS, compile_task};
+use super::compile::{COMPILE_LIMITS, bare_task};
 use super::job_folder::JobFolder;
 use super::languages::CPP_FLAGS;
 use super::program::LocalProgram;
@@ -52,7 +52,7 @@ impl HeaderCache {
             .extend(format!("{CPP_FLAGS} -x c++-header all.h -o {HEADER}.gch").split(' ').map(String::from));
         let limits = Resources { output_bytes: 1024 * MIB as u64, ..COMPILE_LIMITS };
         let setup = job.setup(program.isolation, Purpose::Compile, toolchain);
-        let outcome = Sandbox::open(&setup).await?.run(&compile_task(command, limits), &[]).await?;
+        let outcome = Sandbox::open(&setup).await?.run(&bare_task(command, limits), &[]).await?;
         if outcome.ending != Ending::Status(0) {
             return Err(SandboxError(outcome.stderr));
         }

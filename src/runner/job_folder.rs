@@ -1,8 +1,10 @@
 //! The scratch folder in which one program is built and run.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
+use super::script::SCRIPT;
 use super::toolchain::Toolchain;
+use crate::model::text::quote;
 use crate::model::{Isolation, random_hex};
 use crate::sandbox::{self, PROGRAM_FOLDER, Purpose, SandboxError, SandboxResult, Setup};
 
@@ -21,11 +23,30 @@ impl JobFolder {
         self.0.join(PROGRAM_FOLDER)
     }
 
+    /// Into the program's folder, which `name` must not lead out of.
+    pub fn write(&self, name: &str, bytes: &[u8]) -> SandboxResult<()> {
+        if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+        {
+            return Err(SandboxError(format!("{} is no name for a program's file", quote(name))));
+        }
+        let path = self.program_folder().join(name);
+        std::fs::create_dir_all(path.parent().unwrap_or(&path))?;
+        Ok(std::fs::write(path, bytes)?)
+    }
+
     pub fn setup(&self, isolation: Isolation, purpose: Purpose, toolchain: &Toolchain) -> Setup {
         let path = format!("{}/bin:/usr/bin:/bin", toolchain.home().display());
         let environment = [("PATH", path.as_str()), ("LANG", "C.UTF-8"), ("HOME", "."), ("TMPDIR", ".")];
         let environment = environment.map(|(name, value)| (name.into(), value.into())).into();
-        Setup { isolation, purpose, readable: toolchain.readable.clone(), job: self.0.clone(), environment }
+        let is_script = toolchain.language.id == SCRIPT.id;
+        Setup {
+            isolation,
+            purpose,
+            is_script,
+            readable: toolchain.readable.clone(),
+            job: self.0.clone(),
+            environment,
+        }
     }
 }
 

@@ -39,8 +39,13 @@ pub struct Locate {
 
 pub const CPP: LanguageId = LanguageId("cpp");
 pub const JAVA: LanguageId = LanguageId("java");
+pub const PYTHON: LanguageId = LanguageId("python");
+pub const RUST: LanguageId = LanguageId("rust");
 
 pub const CPP_FLAGS: &str = "-DEVAL -std=gnu++17 -O2 -pipe";
+
+/// What a package's own programs may need. It overrides the standard in those flags.
+pub const NEWER_CPP: &str = "-std=gnu++2b";
 
 /// Links static libraries in half the time, where it is installed.
 pub const QUICK_LINKER: &str = "-fuse-ld=gold";
@@ -83,7 +88,7 @@ pub static ALL: [Language; 5] = [
         package: "g++",
     },
     Language {
-        id: LanguageId("python"),
+        id: PYTHON,
         title: "Python 3",
         standard: None,
         extensions: &["py", "py3"],
@@ -115,7 +120,7 @@ pub static ALL: [Language; 5] = [
         package: "default-jdk-headless",
     },
     Language {
-        id: LanguageId("rust"),
+        id: RUST,
         title: "Rust",
         standard: Some("Rust 2021"),
         extensions: &["rs"],

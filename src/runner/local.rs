@@ -7,12 +7,12 @@ use async_trait::async_trait;
 use moka::future::Cache;
 use tokio::sync::{Mutex, OnceCell};
 
-use super::compile::{COMPILE_LIMITS, Retry};
+use super::compile::{COMPILE_LIMITS, Retry, Standard};
 use super::header_cache::HeaderCache;
 use super::job_folder::JobFolder;
 use super::languages::{self, Language};
 use super::toolchain::{self, Toolchain};
-use super::{Compiled, Conditions, Program, Runner};
+use super::{Compiled, Conditions, Program, Runner, script};
 use crate::model::text::{list, quote};
 use crate::model::{Check, Isolation, LanguageVersion, MIB, SourceFile};
 use crate::sandbox::{Ending, Outcome, Purpose, Resources, Sandbox, SandboxError, SandboxResult, Setup};
@@ -44,15 +44,19 @@ struct Found {
 #[async_trait]
 impl Runner for LocalRunner {
     async fn compile(&self, files: &[SourceFile]) -> SandboxResult<Compiled> {
-        let [file] = files else {
-            return Err(SandboxError(format!("expected a program of one file, found {}", files.len())));
-        };
-        let unknown = || SandboxError(format!("{} is in no known language", quote(&file.file_name)));
-        let language = languages::of_file(&file.file_name).ok_or_else(unknown)?;
-        match self.compile_in(language, &file.source).await {
-            Err(_) if self.forget_toolchain(language).await => self.compile_in(language, &file.source).await,
-            compiled => compiled,
+        self.compile_as(files, Standard::Students).await
+    }
+
+    async fn compile_tool(&self, files: &[SourceFile]) -> SandboxResult<Compiled> {
+        if script::is_script(files) {
+            return self.build_script(files).await;
         }
+        let compiled = self.compile_as(files, Standard::Students).await?;
+        if compiled.program.is_err() && language_of(files)?.id == languages::CPP {
+            let newer = self.compile_as(files, Standard::Newer).await?;
+            return Ok(if newer.program.is_ok() { newer } else { compiled });
+        }
+        Ok(compiled)
     }
 
     async fn checks(&self) -> Vec<Check> {
@@ -75,6 +79,11 @@ impl Runner for LocalRunner {
     }
 }
 
+fn language_of(files: &[SourceFile]) -> SandboxResult<&'static Language> {
+    let name = files.first().map_or("", |file| &file.file_name);
+    languages::of_file(name).ok_or_else(|| SandboxError(format!("{} is in no known language", quote(name))))
+}
+
 impl LocalRunner {
     pub fn new(scratch: PathBuf, cache: PathBuf, secret: &Path, wanted: Option<Isolation>) -> Self {
         Self {
@@ -88,9 +97,24 @@ impl LocalRunner {
         }
     }
 
-    async fn compile_in(&self, language: &'static Language, source: &[u8]) -> SandboxResult<Compiled> {
+    async fn compile_as(&self, files: &[SourceFile], standard: Standard) -> SandboxResult<Compiled> {
+        let language = language_of(files)?;
+        match self.compile_in(language, files, standard).await {
+            Err(_) if self.forget_toolchain(language).await => {
+                self.compile_in(language, files, standard).await
+            }
+            compiled => compiled,
+        }
+    }
+
+    async fn compile_in(
+        &self,
+        language: &'static Language,
+        files: &[SourceFile],
+        standard: Standard,
+    ) -> SandboxResult<Compiled> {
         let toolchain = self.toolchain(language).await?;
-        let built = self.build(&toolchain, source, Retry::WithoutSpeedUps).await?;
+        let built = self.build(&toolchain, files, standard, Retry::WithoutSpeedUps).await?;
         // An upgrade may have taken part of the toolchain away since it was found.
         if built.is_err() {
             self.probe(&toolchain, Retry::WithoutSpeedUps).await?;
@@ -122,7 +146,14 @@ impl LocalRunner {
     pub(super) async fn try_isolation(&self, isolation: Isolation) -> SandboxResult<()> {
         let job = JobFolder::new(&self.scratch)?;
         let (readable, environment) = Default::default();
-        let setup = Setup { isolation, purpose: Purpose::Run, job: job.0.clone(), readable, environment };
+        let setup = Setup {
+            isolation,
+            purpose: Purpose::Run,
+            is_script: false,
+            job: job.0.clone(),
+            readable,
+            environment,
+        };
         Sandbox::open(&setup).await.map(drop)
     }
 
@@ -196,21 +227,22 @@ impl LocalRunner {
         Err(SandboxError(format!("{} cannot be graded: {}", language.title, first_cause.unwrap_or(missing))))
     }
 
+    pub(super) fn check_hides_the_data(&self, toolchain: &Toolchain) -> SandboxResult<()> {
+        match toolchain.readable.iter().find(|path| self.secret.starts_with(path)) {
+            Some(open) => {
+                Err(SandboxError(format!("it reads {}, which holds the data folder", open.display())))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// Builds and runs a tiny program in the sandbox.
     async fn probe(&self, toolchain: &Toolchain, retry: Retry) -> SandboxResult<()> {
-        if let Some(open) = toolchain.readable.iter().find(|path| self.secret.starts_with(path)) {
-            return Err(SandboxError(format!("it reads {}, which holds the data folder", open.display())));
-        }
+        self.check_hides_the_data(toolchain)?;
+        let probe = SourceFile { file_name: String::new(), source: toolchain.language.probe.into() };
         let program =
-            self.build(toolchain, toolchain.language.probe.as_bytes(), retry).await?.map_err(SandboxError)?;
-        let limits = Resources { memory_bytes: 256 * MIB as u64, ..COMPILE_LIMITS };
-        let conditions = Conditions {
-            limits,
-            input_on_stdin: true,
-            input_file: None,
-            output_file: None,
-            transcribe: false,
-        };
+            self.build(toolchain, &[probe], Standard::Students, retry).await?.map_err(SandboxError)?;
+        let conditions = Conditions::plain(Resources { memory_bytes: 256 * MIB as u64, ..COMPILE_LIMITS });
         let Outcome { ending, stdout, stderr, .. } = program.executor().await?.run(&conditions, &[]).await?;
         if stdout.trim() == "ok" && ending == Ending::Status(0) {
             return Ok(());

@@ -10,20 +10,29 @@ mod job_folder;
 pub mod languages;
 mod local;
 mod program;
+mod script;
 pub mod source;
 mod toolchain;
+
+use std::fs::File;
+use std::time::Duration;
 
 use async_trait::async_trait;
 
 pub use self::local::LocalRunner;
 use crate::model::{Check, Isolation, LanguageVersion, SourceFile};
-use crate::sandbox::{Outcome, Resources, SandboxResult};
+use crate::sandbox::{Attachment, Outcome, Resources, SandboxResult};
 
 /// What the grader needs of a machine. [`LocalRunner`] is the real one.
 #[async_trait]
 pub trait Runner: Send + Sync {
     /// The first of `files` is the entry point, and its extension gives the language.
     async fn compile(&self, files: &[SourceFile]) -> SandboxResult<Compiled>;
+
+    /// The same for a checker or another program of a package, which may also be a script or in a newer C++.
+    async fn compile_tool(&self, files: &[SourceFile]) -> SandboxResult<Compiled> {
+        self.compile(files).await
+    }
 
     /// What the machine offers, and how to get what it lacks.
     async fn checks(&self) -> Vec<Check>;
@@ -46,13 +55,28 @@ pub struct Compiled {
 #[async_trait]
 pub trait Program: Send + Sync {
     /// Each executor has a sandbox of its own, so several may run at once.
-    async fn executor<'a>(&'a self) -> SandboxResult<Box<dyn Executor + 'a>>;
+    async fn executor(&self) -> SandboxResult<Box<dyn Executor>>;
 }
 
 /// Runs one program on one input after another.
 #[async_trait]
 pub trait Executor: Send {
     async fn run(&mut self, conditions: &Conditions, input: &[u8]) -> SandboxResult<Outcome>;
+
+    /// For inputs and outputs of any size.
+    async fn call(&mut self, conditions: &Conditions, call: Call) -> SandboxResult<Outcome>;
+}
+
+/// What one run of a program is given, beyond its [`Conditions`].
+#[derive(Default)]
+pub struct Call {
+    pub arguments: Vec<String>,
+    /// Each is read or written from where it stands.
+    pub files: Vec<(Attachment, File)>,
+    /// Files whose beginnings the outcome is to have.
+    pub read_back: Vec<String>,
+    /// How much longer than usual it may wait.
+    pub patience: Duration,
 }
 
 /// How a program gets its input and gives its output, and what it may use.
@@ -64,4 +88,11 @@ pub struct Conditions {
     pub output_file: Option<String>,
     /// Also keep its outputs as they were written.
     pub transcribe: bool,
+}
+
+impl Conditions {
+    /// With standard input and output alone.
+    pub fn plain(limits: Resources) -> Self {
+        Self { limits, input_on_stdin: true, input_file: None, output_file: None, transcribe: false }
+    }
 }

@@ -1,28 +1,36 @@
 //! One submission on disk, and the sandboxes in which it runs.
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 
+use super::compile::bare_task;
 use super::job_folder::JobFolder;
-use super::languages::{CPP_FLAGS, QUICK_LINKER};
+use super::languages::{CPP_FLAGS, PYTHON, QUICK_LINKER, RUST};
 use super::toolchain::Toolchain;
-use super::{Conditions, Executor, Program};
+use super::{Call, Conditions, Executor, Program};
 use crate::model::{Isolation, MIB};
 use crate::sandbox::{Ending, Outcome, Overrun, Purpose, Sandbox, SandboxResult, Task};
 
 /// A program in its folder on this machine.
+#[derive(Clone)]
 pub struct LocalProgram {
-    pub job: JobFolder,
+    pub job: Arc<JobFolder>,
     pub toolchain: Toolchain,
     pub isolation: Isolation,
     pub source_name: String,
+    /// Its other files in the same language.
+    pub other_sources: Vec<String>,
     pub main_class: String,
+    /// The command that runs it, as a template.
+    pub run: &'static str,
 }
 
 #[async_trait]
 impl Program for LocalProgram {
-    async fn executor<'a>(&'a self) -> SandboxResult<Box<dyn Executor + 'a>> {
+    async fn executor(&self) -> SandboxResult<Box<dyn Executor>> {
         let sandbox = Sandbox::open(&self.job.setup(self.isolation, Purpose::Run, &self.toolchain)).await?;
-        Ok(Box::new(LocalExecutor { program: self, sandbox }))
+        Ok(Box::new(LocalExecutor { sandbox, program: self.clone() }))
     }
 }
 
@@ -49,34 +57,60 @@ impl LocalProgram {
         ];
         let fill =
             |word: &str| values.iter().fold(word.to_owned(), |word, (name, value)| word.replace(name, value));
-        template.replace("{flags}", CPP_FLAGS).split_whitespace().map(fill).collect()
+        let (language, has_modules) = (self.toolchain.language.id, !self.other_sources.is_empty());
+        let words = |word: &str| match word {
+            // Python and rustc find the other files by themselves.
+            "{source}" if language != PYTHON && language != RUST => {
+                [vec![fill(word)], self.other_sources.clone()].concat()
+            }
+            // This does as much, but leaves the program's own folder on the path for imports.
+            "-I" if language == PYTHON && has_modules => vec!["-Es".into()],
+            _ => vec![fill(word)],
+        };
+        template.replace("{flags}", CPP_FLAGS).split_whitespace().flat_map(words).collect()
     }
 }
 
 /// Runs a program in one open sandbox.
-struct LocalExecutor<'a> {
-    program: &'a LocalProgram,
+struct LocalExecutor {
     sandbox: Sandbox,
+    program: LocalProgram,
 }
 
 #[async_trait]
-impl Executor for LocalExecutor<'_> {
+impl Executor for LocalExecutor {
     async fn run(&mut self, conditions: &Conditions, input: &[u8]) -> SandboxResult<Outcome> {
+        let outcome = self.sandbox.run(&self.task(conditions), input).await?;
+        Ok(self.with_refused_memory(outcome))
+    }
+
+    async fn call(&mut self, conditions: &Conditions, call: Call) -> SandboxResult<Outcome> {
+        let Call { arguments, files, read_back, patience } = call;
+        let (attachments, files) = files.into_iter().unzip();
+        let mut task = Task { attachments, read_back, patience, ..self.task(conditions) };
+        task.command.extend(arguments);
+        let outcome = self.sandbox.run_on_files(&task, files).await?;
+        Ok(self.with_refused_memory(outcome))
+    }
+}
+
+impl LocalExecutor {
+    fn task(&self, conditions: &Conditions) -> Task {
         let Conditions { mut limits, input_on_stdin, input_file, output_file, transcribe } =
             conditions.clone();
-        let language = self.program.toolchain.language;
-        let command = self.program.command(language.run, limits.memory_bytes / MIB as u64);
-        limits.memory_bytes += language.extra_memory_mib * MIB as u64;
-        let mut outcome = self
-            .sandbox
-            .run(&Task { command, limits, input_on_stdin, input_file, output_file, transcribe }, input)
-            .await?;
-        // A request that is refused outright never shows in the memory that is used.
+        let command = self.program.command(self.program.run, limits.memory_bytes / MIB as u64);
+        limits.memory_bytes += self.program.toolchain.language.extra_memory_mib * MIB as u64;
+        Task { input_on_stdin, input_file, output_file, transcribe, ..bare_task(command, limits) }
+    }
+
+    /// A request that is refused outright never shows in the memory that is used.
+    fn with_refused_memory(&self, mut outcome: Outcome) -> Outcome {
         let mut last_words = outcome.stderr.trim_end().lines().rev().take(3).chain(outcome.stdout.lines());
-        let was_refused_memory = last_words.any(|line| line.contains(language.out_of_memory));
+        let was_refused_memory =
+            last_words.any(|line| line.contains(self.program.toolchain.language.out_of_memory));
         if outcome.ending != Ending::Status(0) && was_refused_memory {
             outcome.overrun.get_or_insert(Overrun::Memory);
         }
-        Ok(outcome)
+        outcome
     }
 }

@@ -15,3 +15,7 @@ fn without_encoding_declaration(line: &str) -> String {
     let is_comment = line.trim_start().starts_with('#');
     if is_comment { line.replace("coding:", "coding :").replace("coding=", "coding =") } else { line.into() }
 }
+
+pub fn is_header(file_name: &str) -> bool {
+    [".h", ".hh", ".hpp", ".hxx"].iter().any(|ending| file_name.to_ascii_lowercase().ends_with(ending))
+}

@@ -3,20 +3,24 @@
 //! The judge never forks: it starts its own binary again as a small, single-threaded *helper*, which
 //! walls itself in once and then has one fresh process started for each [`Task`]. They talk over the
 //! helper's standard input and output. When that input closes, for whatever reason, the helper
-//! kills what it is running and exits.
+//! kills what it is running and exits. Open files go by a socket of their own, in `courier`.
 //!
 //! A [`SandboxError`] is the judge's failure. What a program does wrong is in its [`Outcome`].
 
+mod courier;
 #[cfg(target_os = "linux")]
 mod linux;
 mod protocol;
 
+use std::fs::File;
 use std::path::PathBuf;
 use std::process::{ExitCode, Stdio};
 
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, BufWriter};
 use tokio::process::{ChildStdin, ChildStdout, Command};
 
+use self::courier::Courier;
+pub use self::courier::pipe;
 pub use self::protocol::*;
 
 /// The first argument of a helper's command line.
@@ -61,6 +65,7 @@ pub fn remove_folder(folder: &std::path::Path) -> std::io::Result<()> {
 pub struct Sandbox {
     requests: BufWriter<ChildStdin>,
     replies: BufReader<ChildStdout>,
+    courier: Courier,
 }
 
 impl Sandbox {
@@ -70,27 +75,30 @@ impl Sandbox {
                 "programs can be run only on Linux; use WSL, a virtual machine or a server".into(),
             ));
         }
+        let (courier, helpers_end) = Courier::new()?;
         // This name still works after the binary is upgraded in place.
         let mut command = Command::new(PathBuf::from("/proc/self/exe"));
-        command
-            .arg(HELPER_FLAG)
-            .env_clear()
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null());
+        command.arg(HELPER_FLAG).env_clear().stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(helpers_end);
         // Ctrl-C at the terminal must not look like a program's crash.
         #[cfg(unix)]
         command.process_group(0);
         let mut helper = command.spawn()?;
         let pipes = helper.stdin.take().zip(helper.stdout.take());
         let (requests, replies) = pipes.ok_or_else(|| SandboxError("the helper has no pipes".into()))?;
-        let mut sandbox = Self { requests: BufWriter::new(requests), replies: BufReader::new(replies) };
+        let mut sandbox =
+            Self { requests: BufWriter::new(requests), replies: BufReader::new(replies), courier };
         sandbox.ask::<()>(setup, &[]).await?;
         Ok(sandbox)
     }
 
     pub async fn run(&mut self, task: &Task, input: &[u8]) -> Result<Outcome, SandboxError> {
         self.ask(&(task, input.len()), input).await
+    }
+
+    /// `files` are in the order of the task's attachments.
+    pub async fn run_on_files(&mut self, task: &Task, files: Vec<File>) -> Result<Outcome, SandboxError> {
+        self.courier.send(files)?;
+        self.run(task, &[]).await
     }
 
     async fn ask<T: serde::de::DeserializeOwned>(

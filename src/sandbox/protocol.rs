@@ -10,11 +10,16 @@ use crate::model::Isolation;
 /// The name of the folder, inside [`Setup::job`], that holds the source and what is built from it.
 pub const PROGRAM_FOLDER: &str = "program";
 
+/// In a command, this stands for the whole path of the working folder.
+pub const WORK_FOLDER: &str = "{work}";
+
 /// How to build one sandbox.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Setup {
     pub isolation: Isolation,
     pub purpose: Purpose,
+    /// It may start processes, which share its limits. No student's program is one.
+    pub is_script: bool,
     /// The system's files that may be read and run.
     pub readable: Vec<PathBuf>,
     /// The host's folder for one submission.
@@ -44,6 +49,28 @@ pub struct Task {
     pub output_file: Option<String>,
     /// Whether the outcome is to have a [`Transcript`].
     pub transcribe: bool,
+    /// What each open file is for that is sent with it.
+    pub attachments: Vec<Attachment>,
+    /// Files whose beginnings the outcome is to have. Their folders are made for it.
+    pub read_back: Vec<String>,
+    /// How much longer than usual it may wait.
+    pub patience: Duration,
+}
+
+/// What an open file is for. A process never gets one of the judge's plain files, only a copy.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Attachment {
+    /// It holds the input.
+    Input,
+    /// It is copied into the working folder, under this name.
+    Copy(String),
+    /// It takes all of standard output.
+    Output,
+    /// It takes all of the task's `output_file`.
+    OutputFile,
+    /// Pipes, which become standard input and output.
+    StdinPipe,
+    StdoutPipe,
 }
 
 /// How much one process may use.
@@ -63,6 +90,8 @@ pub struct Outcome {
     pub overrun: Option<Overrun>,
     pub cpu: Duration,
     pub wall: Duration,
+    /// The part of `wall` in which it wanted no core.
+    pub idle: Duration,
     pub memory_kib: u64,
     /// The beginning, with each run of white space as one character.
     pub stdout: String,
@@ -71,6 +100,8 @@ pub struct Outcome {
     /// The end, or a compiler's beginning.
     pub stderr: String,
     pub read_stdin: bool,
+    /// In the order of the task's. `None` for a file that it did not make.
+    pub read_back: Vec<Option<String>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub transcript: Option<Transcript>,
 }

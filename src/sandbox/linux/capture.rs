@@ -1,6 +1,6 @@
 //! Keeps the little that matters of an output of any size.
 
-use std::fs::{self, OpenOptions, Permissions};
+use std::fs::{self, File, OpenOptions, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::Path;
@@ -26,12 +26,25 @@ pub struct Capture {
     kept: Vec<u8>,
     /// The beginning as it was written, if that is wanted too.
     whole: Option<Vec<u8>>,
+    /// A file that takes all of it, up to so many bytes.
+    copy: Option<(File, u64)>,
     pub total: u64,
 }
 
 impl Capture {
     pub fn new(keep: Keep, transcribe: bool) -> Self {
-        Self { keep, kept: Vec::new(), whole: transcribe.then(Vec::new), total: 0 }
+        Self { keep, kept: Vec::new(), whole: transcribe.then(Vec::new), copy: None, total: 0 }
+    }
+
+    pub fn copying_to(self, file: Option<File>, most_bytes: u64) -> Self {
+        Self { copy: file.map(|file| (file, most_bytes)), ..self }
+    }
+
+    /// `None` if there is no plain file to read. A link, a FIFO or a folder is no output.
+    pub fn read_file(mut self, path: &Path) -> io::Result<Option<Self>> {
+        let Some(mut file) = open_plain(path) else { return Ok(None) };
+        io::copy(&mut file, &mut self)?;
+        Ok(Some(self))
     }
 
     pub fn transcript(&self) -> Option<String> {
@@ -45,6 +58,10 @@ impl Capture {
 
 impl Write for Capture {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if let Some((file, most_bytes)) = &mut self.copy {
+            let room = most_bytes.saturating_sub(self.total).min(bytes.len() as u64);
+            file.write_all(&bytes[..room as usize])?;
+        }
         self.total += bytes.len() as u64;
         if let Some(whole) = &mut self.whole {
             whole.extend(bytes.iter().take(TRY_BYTES + 1 - whole.len()));
@@ -76,15 +93,10 @@ impl Write for Capture {
     }
 }
 
-/// The words of a plain file. A link, a FIFO or a folder is no output.
-pub fn read_file(path: &Path, transcribe: bool) -> Option<Capture> {
+fn open_plain(path: &Path) -> Option<File> {
     let mode = path.symlink_metadata().ok().filter(|found| found.is_file())?.permissions().mode();
     if mode & 0o400 == 0 {
         fs::set_permissions(path, Permissions::from_mode(0o600)).ok()?;
     }
-    let mut file =
-        OpenOptions::new().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(path).ok()?;
-    let mut capture = Capture::new(Keep::Words, transcribe);
-    io::copy(&mut file, &mut capture).ok()?;
-    Some(capture)
+    OpenOptions::new().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(path).ok()
 }

@@ -1,10 +1,12 @@
 //! The helper process.
 #![allow(unsafe_code)]
 
+mod attachments;
 mod capture;
 mod files;
 mod folder;
 mod namespaces;
+mod processes;
 mod scheduling;
 mod starter;
 mod starter_key;
@@ -13,7 +15,7 @@ mod walls;
 mod watch;
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, Read, Seek, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::os::unix::fs::{DirBuilderExt, FileExt};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -22,11 +24,18 @@ use nix::fcntl::{FcntlArg, SealFlag, fcntl};
 use nix::sys::memfd::{MFdFlags, memfd_create};
 use serde::Serialize;
 
+use self::attachments::Attachments;
+use self::capture::{Capture, Keep};
 pub use self::folder::empty_folder;
 use self::starter::Starter;
 use self::walls::Walls;
-use super::{Ending, Outcome, PROGRAM_FOLDER, Purpose, SandboxError, SandboxResult, Setup, Task};
+use super::{
+    Attachment, Ending, Outcome, PROGRAM_FOLDER, Purpose, SandboxError, SandboxResult, Setup, Task,
+    WORK_FOLDER,
+};
 use crate::model::{Isolation, MIB};
+
+const COPY_BYTES: usize = 1 << 16;
 
 /// Says what was being done when a call failed.
 trait Doing<T> {
@@ -101,19 +110,41 @@ impl Helper {
     }
 
     fn run(&mut self, task: &Task, input: impl BufRead) -> SandboxResult<Outcome> {
-        let (mut stdin, input_bytes) = supply(task, input).doing("write the input")?;
-        let child = self.starter(&task.command)?.start(task.limits, &stdin)?;
-        let mut outcome =
-            watch::until_end(child, task.limits, self.setup.purpose, input_bytes, task.transcribe)?;
+        let mut attached = Attachments::receive(&task.attachments).doing("take the task's files")?;
+        let (mut stdin, input_bytes) = match attached.take(Attachment::Input) {
+            Some(file) => supply(task, BufReader::with_capacity(COPY_BYTES, file)),
+            None => supply(task, input),
+        }
+        .doing("write the input")?;
+        let copied_bytes = attached.make_copies().doing("copy the task's files")?;
+        for folder in task.read_back.iter().filter_map(|name| Path::new(name).parent()) {
+            fs::create_dir_all(folder).doing("make a folder")?;
+        }
+        let work = self.work.to_string_lossy();
+        let command: Vec<String> = task.command.iter().map(|word| word.replace(WORK_FOLDER, &work)).collect();
+        let pipes = [Attachment::StdinPipe, Attachment::StdoutPipe].map(|purpose| attached.take(purpose));
+        let child = self.starter(&command)?.start(
+            task.limits,
+            pipes[0].as_ref().unwrap_or(&stdin),
+            pipes[1].as_ref(),
+        )?;
+        // The other end of a pipe sees it close only once every copy has.
+        drop(pipes);
+        let output = attached.take(Attachment::Output);
+        let mut outcome = watch::until_end(child, task, &self.setup, input_bytes + copied_bytes, output)?;
         outcome.read_stdin = stdin.stream_position()? > 0;
         // Tracebacks name the program by its whole path.
         let program_folder = format!("{}/../{PROGRAM_FOLDER}/", self.work.display());
         outcome.stderr = outcome.stderr.replace(&program_folder, "");
         if self.setup.purpose == Purpose::Run {
-            let file = task
-                .output_file
-                .as_deref()
-                .and_then(|name| capture::read_file(Path::new(name), task.transcribe));
+            let capture = Capture::new(Keep::Words, task.transcribe)
+                .copying_to(attached.take(Attachment::OutputFile), task.limits.output_bytes);
+            let file =
+                task.output_file.as_ref().map_or(Ok(None), |name| capture.read_file(Path::new(name)))?;
+            for name in &task.read_back {
+                let head = Capture::new(Keep::Head, false).read_file(Path::new(name))?;
+                outcome.read_back.push(head.map(|head| head.text()));
+            }
             outcome.output_file = file.as_ref().map(|file| file.text());
             if let Some(transcript) = &mut outcome.transcript {
                 transcript.stderr = transcript.stderr.replace(&program_folder, "");

@@ -43,7 +43,8 @@ pub struct Child {
     pub id: Pid,
     /// Becomes readable when the process ends.
     pub handle: OwnedFd,
-    pub stdout: File,
+    /// Absent if it writes to a pipe of the judge's.
+    pub stdout: Option<File>,
     pub stderr: File,
 }
 
@@ -107,11 +108,12 @@ impl Starter {
         Ok(Self { command: command.into(), purpose, id, handle, requests, replies })
     }
 
-    pub fn start(&self, limits: Resources, stdin: &File) -> SandboxResult<Child> {
+    pub fn start(&self, limits: Resources, stdin: &File, stdout_pipe: Option<&File>) -> SandboxResult<Child> {
         let (stdout, stdout_end) = self.output_channel()?;
         let (stderr, stderr_end) = self.output_channel()?;
-        let [a, b, c] =
-            [stdin.as_fd(), stdout_end.as_fd(), stderr_end.as_fd()].map(|file| file.as_raw_fd() as u64);
+        let (stdout, stdout_end) =
+            stdout_pipe.map_or((Some(stdout), stdout_end.as_fd()), |pipe| (None, pipe.as_fd()));
+        let [a, b, c] = [stdin.as_fd(), stdout_end, stderr_end.as_fd()].map(|file| file.as_raw_fd() as u64);
         send(&self.requests.1, [a, b, c, limits.cpu.as_secs(), limits.memory_bytes, limits.output_bytes])?;
         // Shared files stay open when the starter dies, so the pipe alone would not tell.
         let mut waits =

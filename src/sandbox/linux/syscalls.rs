@@ -14,7 +14,7 @@ use seccompiler::{
 
 use super::starter_key::StarterKey;
 use super::{Doing, SandboxResult};
-use crate::sandbox::Purpose;
+use crate::sandbox::{Purpose, Setup};
 
 /// Stands for the process's own id, which is known only once it has started.
 const OWN_ID: u32 = 0x7EED_F00D;
@@ -51,6 +51,15 @@ const COMPILERS: &[c_long] = &[
     SYS_vfork,
 ];
 
+/// A script that ends with `chmod` or `touch` must not fail for it, so these do nothing and succeed.
+const IGNORED_IN_SCRIPTS: &[c_long] = &[
+    SYS_fchmod,
+    SYS_fchmodat,
+    SYS_utimensat,
+    #[cfg(target_arch = "x86_64")]
+    SYS_chmod,
+];
+
 /// Landlock, or else [`CallFilter::own_signals`], narrows these.
 const SIGNALS: [c_long; 3] = [SYS_kill, SYS_tkill, SYS_tgkill];
 
@@ -72,8 +81,15 @@ impl CallFilter {
         Ok(Self { steps: build().doing("build the seccomp filter")?, blanks: Vec::new() })
     }
 
-    pub fn allow_list(purpose: Purpose, key: StarterKey) -> SandboxResult<Self> {
-        Self::new(rules(purpose, key), REFUSE, SeccompAction::Allow)
+    pub fn allow_list(setup: &Setup, key: StarterKey) -> SandboxResult<Self> {
+        let may_fork = setup.purpose == Purpose::Compile || setup.is_script;
+        Self::new(rules(may_fork, key), REFUSE, SeccompAction::Allow)
+    }
+
+    /// To be installed after the allow-list, since of two filters that refuse a call, the later gives the result.
+    pub fn ignored_in_scripts() -> SandboxResult<Self> {
+        let rules = IGNORED_IN_SCRIPTS.iter().map(|&call| (call, Vec::new())).collect();
+        Self::new(Ok(rules), SeccompAction::Allow, SeccompAction::Errno(0))
     }
 
     /// A second, tiny filter for each process, which lets it signal only itself.
@@ -95,7 +111,7 @@ impl CallFilter {
     }
 }
 
-fn rules(purpose: Purpose, key: StarterKey) -> CallRules {
+fn rules(may_fork: bool, key: StarterKey) -> CallRules {
     // Allows a call if `argument & mask == value` for any of the pairs.
     let any_of = |argument: u8, allowed: &[(c_int, c_int)]| {
         let rule = |&(mask, value): &(c_int, c_int)| {
@@ -113,7 +129,7 @@ fn rules(purpose: Purpose, key: StarterKey) -> CallRules {
         any_of(argument, &values.iter().map(|&value| (-1, value)).collect::<Vec<_>>())
     };
 
-    let compilers = if purpose == Purpose::Compile { COMPILERS } else { &[] };
+    let compilers = if may_fork { COMPILERS } else { &[] };
     let mut rules: BTreeMap<_, _> = [ALWAYS, ALWAYS_HERE, &SIGNALS, compilers]
         .concat()
         .into_iter()
@@ -134,7 +150,7 @@ fn rules(purpose: Purpose, key: StarterKey) -> CallRules {
         | CLONE_NEWUSER
         | CLONE_NEWPID
         | CLONE_NEWNET;
-    let thread = if purpose == Purpose::Run { CLONE_THREAD | CLONE_FILES } else { 0 };
+    let thread = if may_fork { 0 } else { CLONE_THREAD | CLONE_FILES };
     rules.insert(SYS_clone, any_of(0, &[(namespaces | CLONE_PARENT | thread, thread)])?);
     // Java's files need a pair, which is only a pipe: nothing can connect it elsewhere.
     rules.insert(SYS_socketpair, one_of(0, &[AF_UNIX])?);

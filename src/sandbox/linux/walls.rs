@@ -21,7 +21,8 @@ pub struct Walls {
     pub purpose: Purpose,
     pub key: StarterKey,
     files: Option<OwnedFd>,
-    allow_list: Option<CallFilter>,
+    /// The allow-list, and what goes with it.
+    filters: Vec<CallFilter>,
     own_signals: Option<CallFilter>,
 }
 
@@ -29,7 +30,7 @@ impl Walls {
     pub fn new(setup: &Setup, program: &Path, work: &Path) -> SandboxResult<Self> {
         let key = StarterKey(getrandom::u64().doing("get a random number")?);
         let mut walls =
-            Self { purpose: setup.purpose, key, files: None, allow_list: None, own_signals: None };
+            Self { purpose: setup.purpose, key, files: None, filters: Vec::new(), own_signals: None };
         if setup.isolation == Isolation::None {
             return Ok(walls);
         }
@@ -37,7 +38,8 @@ impl Walls {
         if walls.files.is_none() && setup.isolation == Isolation::Landlock {
             return Err(SandboxError("this kernel has no Landlock, which came with Linux 5.13".into()));
         }
-        walls.allow_list = Some(CallFilter::allow_list(setup.purpose, key)?);
+        walls.filters.push(CallFilter::allow_list(setup, key)?);
+        walls.filters.extend(setup.is_script.then(CallFilter::ignored_in_scripts).transpose()?);
         if walls.files.is_none() || !files::confines_signals() {
             walls.own_signals = Some(CallFilter::own_signals()?);
         }
@@ -50,7 +52,7 @@ impl Walls {
 
     /// Binds this process, and every one that it starts.
     pub fn install_allow_list(&mut self) -> nix::Result<()> {
-        self.allow_list.as_mut().map_or(Ok(()), |filter| filter.install(self.key))
+        self.filters.iter_mut().try_for_each(|filter| filter.install(self.key))
     }
 
     /// Puts the other walls around a process that is about to become the program.

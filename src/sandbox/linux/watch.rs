@@ -3,7 +3,6 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::os::fd::AsFd;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -13,33 +12,42 @@ use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 
 use super::capture::{Capture, Keep};
+use super::processes::{MOST_THREADS, Threads, group_of, status_number};
 use super::starter::Child;
 use super::{Doing, SandboxResult, folder};
-use crate::sandbox::{Ending, Outcome, Overrun, Purpose, Resources, SandboxError};
+use crate::sandbox::{Ending, Outcome, Overrun, Purpose, Resources, SandboxError, Setup, Task};
 
 const TICK: Duration = Duration::from_millis(10);
 const FIRST_WAIT_MS: u8 = 2;
 /// How long a compiler is left alone, and then how long it may do nothing at all.
 const COMPILER_PATIENCE: Duration = Duration::from_secs(4);
-const MOST_THREADS: u64 = 128;
 
-/// `input_bytes` of the working folder are the judge's own.
+/// `input_bytes` of the working folder are the judge's own. `output` takes a copy of standard output.
 pub fn until_end(
     child: Child,
-    limits: Resources,
-    purpose: Purpose,
+    task: &Task,
+    setup: &Setup,
     input_bytes: u64,
-    transcribe: bool,
+    output: Option<File>,
 ) -> SandboxResult<Outcome> {
+    let (&Task { limits, transcribe, patience, .. }, &Setup { purpose, is_script, .. }) = (task, setup);
     let Child { id, handle, stdout, stderr } = child;
     let [keep_out, keep_err] =
         if purpose == Purpose::Run { [Keep::Words, Keep::Tail] } else { [Keep::Head; 2] };
     let mut outputs = [
-        (Some(stdout), Capture::new(keep_out, transcribe)),
+        (stdout, Capture::new(keep_out, transcribe).copying_to(output, limits.output_bytes)),
         (Some(stderr), Capture::new(keep_err, transcribe)),
     ];
-    let mut watcher =
-        Watcher { id, limits, input_bytes, began: Instant::now(), cpu: Duration::ZERO, idle: Duration::ZERO };
+    let mut watcher = Watcher {
+        id,
+        limits,
+        patience,
+        is_script,
+        input_bytes,
+        began: Instant::now(),
+        cpu: Duration::ZERO,
+        idle: Duration::ZERO,
+    };
     let (mut last_look, mut overrun) = (watcher.began, None);
 
     // Most tests end at once, and need not wake the helper for each thing that they print.
@@ -72,7 +80,7 @@ pub fn until_end(
             .zip(&ready[2..])
             .filter(|(_, ready)| **ready)
         {
-            take_some(pipe, capture)?;
+            take_some(pipe, capture).doing("keep the output")?;
         }
         if !ended && last_look.elapsed() >= TICK {
             overrun = watcher.look(
@@ -85,13 +93,20 @@ pub fn until_end(
 
     _ = killpg(id, Signal::SIGKILL);
     let (ending, cpu, memory_kib) = reap(id)?;
+    // In namespaces, a script's orphans are the helper's to collect.
+    while is_script && nix::sys::wait::waitpid(Pid::from_raw(-id.as_raw()), None).is_ok() {}
     let wall = watcher.began.elapsed();
     for (pipe, capture) in &mut outputs {
         if let Some(pipe) = pipe {
             // Only an unsandboxed program can have left a process that keeps the pipe open.
             nix::fcntl::fcntl(&*pipe, nix::fcntl::FcntlArg::F_SETFL(nix::fcntl::OFlag::O_NONBLOCK))
                 .doing("read the output")?;
-            _ = io::copy(&mut pipe.take(limits.output_bytes), capture);
+            match io::copy(&mut pipe.take(limits.output_bytes), capture) {
+                Err(error) if error.kind() != io::ErrorKind::WouldBlock => {
+                    return Err(error).doing("keep the output");
+                }
+                _ => {}
+            }
         }
     }
     let signalled = |signal: Signal| ending == Ending::Signal(signal.as_str().into());
@@ -110,11 +125,13 @@ pub fn until_end(
         ending,
         cpu,
         wall,
+        idle: watcher.idle,
         memory_kib,
         stdout: outputs[0].1.text(),
         stderr: outputs[1].1.text(),
         output_file: None,
         read_stdin: false,
+        read_back: Vec::new(),
         transcript: written.map(|(stdout, stderr)| crate::sandbox::Transcript {
             stdout,
             stderr,
@@ -127,14 +144,6 @@ pub fn until_end(
 fn peaked_over(memory_kib: u64, limits: Resources) -> bool {
     let own_kib = || status_number(&fs::read_to_string("/proc/self/status").unwrap_or_default(), "VmHWM:");
     memory_kib * 1024 > limits.memory_bytes && memory_kib > own_kib()
-}
-
-fn status_field<'a>(status: &'a str, name: &str) -> Option<&'a str> {
-    status.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next())
-}
-
-fn status_number(status: &str, name: &str) -> u64 {
-    status_field(status, name).and_then(|text| text.parse().ok()).unwrap_or(0)
 }
 
 fn first_broken<const N: usize>(checks: [(bool, Overrun); N]) -> Option<Overrun> {
@@ -173,6 +182,8 @@ fn reap(id: Pid) -> SandboxResult<(Ending, Duration, u64)> {
 struct Watcher {
     id: Pid,
     limits: Resources,
+    patience: Duration,
+    is_script: bool,
     input_bytes: u64,
     began: Instant,
     cpu: Duration,
@@ -182,11 +193,11 @@ struct Watcher {
 
 impl Watcher {
     fn look(&mut self, purpose: Purpose, stdout_bytes: u64, since_last: Duration) -> Option<Overrun> {
-        let starved = self.began.elapsed() > 10 * self.limits.cpu + Duration::from_secs(30);
-        if purpose == Purpose::Compile {
+        let starved = self.began.elapsed() > 10 * self.limits.cpu + self.patience + Duration::from_secs(30);
+        if purpose == Purpose::Compile && !self.is_script {
             // A compiler is several processes, each held by its own resource limits.
             if self.began.elapsed() > COMPILER_PATIENCE {
-                self.idle = if group_wants_a_core(self.id) {
+                self.idle = if group_of(self.id).any(|id| Threads::of(id).any_wants_a_core) {
                     Duration::ZERO
                 } else {
                     self.idle + since_last.min(2 * TICK)
@@ -197,10 +208,12 @@ impl Watcher {
                 (starved, Overrun::Starved),
             ]);
         }
-        let threads = Threads::of(self.id);
-        let cpu = nix::time::clock_getcpuclockid(self.id)
-            .and_then(|clock| clock.now())
-            .map_or(self.cpu, Duration::from);
+        let (threads, cpu) = if self.is_script {
+            Threads::of_group(self.id)
+        } else {
+            let cpu = nix::time::clock_getcpuclockid(self.id).and_then(|clock| clock.now());
+            (Threads::of(self.id), cpu.map_or(self.cpu, Duration::from))
+        };
         let worked = cpu.saturating_sub(std::mem::replace(&mut self.cpu, cpu));
         if !threads.any_wants_a_core {
             self.idle += since_last.min(2 * TICK).saturating_sub(worked);
@@ -210,7 +223,7 @@ impl Watcher {
             (threads.count > MOST_THREADS, Overrun::Threads),
             (self.wrote_too_much(stdout_bytes + threads.deleted_bytes), Overrun::Output),
             (cpu > self.limits.cpu, Overrun::Cpu),
-            (self.idle > self.limits.cpu + Duration::from_secs(1), Overrun::Idle),
+            (self.idle > self.limits.cpu + self.patience + Duration::from_secs(1), Overrun::Idle),
             (starved, Overrun::Starved),
         ])
     }
@@ -218,47 +231,5 @@ impl Watcher {
     fn wrote_too_much(&self, elsewhere: u64) -> bool {
         let written = |in_folder: u64| in_folder.saturating_sub(self.input_bytes) + elsewhere;
         folder::bytes_in(Path::new(".")).is_none_or(|in_folder| written(in_folder) > self.limits.output_bytes)
-    }
-}
-
-fn group_wants_a_core(leader: Pid) -> bool {
-    let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
-    let mut ids =
-        processes.filter_map(|process| process.file_name().to_str()?.parse().ok()).map(Pid::from_raw);
-    ids.any(|id| nix::unistd::getpgid(Some(id)) == Ok(leader) && Threads::of(id).any_wants_a_core)
-}
-
-/// What `/proc` says of a process. It is read thread by thread, since the first may have exited.
-#[derive(Default)]
-struct Threads {
-    count: u64,
-    any_wants_a_core: bool,
-    memory_kib: u64,
-    /// In files that are open but have no name any more.
-    deleted_bytes: u64,
-}
-
-impl Threads {
-    fn of(id: Pid) -> Self {
-        let mut threads = Self::default();
-        for thread in fs::read_dir(format!("/proc/{id}/task")).into_iter().flatten().flatten() {
-            let status = fs::read(thread.path().join("status")).unwrap_or_default();
-            let status = String::from_utf8_lossy(&status);
-            let number = |name| status_number(&status, name);
-            threads.count = threads.count.max(number("Threads:"));
-            threads.any_wants_a_core |= matches!(status_field(&status, "State:"), Some("R" | "D"));
-            if threads.memory_kib == 0 {
-                threads.memory_kib = number("VmRSS:") + number("VmPTE:") + number("VmSwap:");
-                let open = fs::read_dir(thread.path().join("fd")).into_iter().flatten().flatten();
-                let files = open.filter_map(|file| fs::metadata(file.path()).ok());
-                let here = fs::metadata(".").map_or(0, |folder| folder.dev());
-                threads.deleted_bytes =
-                    files.filter(|file| file.nlink() == 0 && file.dev() == here).map(|file| file.len()).sum();
-            }
-            if threads.count > MOST_THREADS || (threads.any_wants_a_core && threads.memory_kib > 0) {
-                break;
-            }
-        }
-        threads
     }
 }

@@ -7,8 +7,8 @@ use async_trait::async_trait;
 
 use crate::model::{Check, Isolation, LanguageVersion, SourceFile};
 use crate::problems;
-use crate::runner::{Compiled, Conditions, Executor, Program, Runner};
-use crate::sandbox::{Ending, Outcome, Overrun, SandboxResult, Transcript};
+use crate::runner::{Call, Compiled, Conditions, Executor, Program, Runner};
+use crate::sandbox::{Ending, Outcome, Overrun, SandboxError, SandboxResult, Transcript};
 
 /// The suite's hidden cases have this many rows more than the points that they are worth.
 pub const ROWS: i64 = 7000;
@@ -54,7 +54,7 @@ impl Runner for FakeRunner {
 
 #[async_trait]
 impl Program for FakeProgram {
-    async fn executor<'a>(&'a self) -> SandboxResult<Box<dyn Executor + 'a>> {
+    async fn executor(&self) -> SandboxResult<Box<dyn Executor>> {
         Ok(Box::new(self.clone()))
     }
 }
@@ -77,12 +77,18 @@ impl Executor for FakeProgram {
                 .map(|_| Overrun::Memory),
             cpu: Duration::ZERO,
             wall: Duration::ZERO,
+            idle: Duration::ZERO,
             memory_kib: 1,
             stdout: word.into(),
             output_file: None,
             stderr: String::new(),
             read_stdin: false,
+            read_back: Vec::new(),
             transcript: Some(Transcript { stdout: word.into(), ..Transcript::default() }),
         })
+    }
+
+    async fn call(&mut self, _: &Conditions, _: Call) -> SandboxResult<Outcome> {
+        Err(SandboxError("the fake runner knows only the built-in problems".into()))
     }
 }

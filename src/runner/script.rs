@@ -1,0 +1,99 @@
+//! A package's program that is started as it stands: `build` and `run` scripts, a shell script or a binary.
+
+use std::path::PathBuf;
+
+use super::compile::{refusal, run_compiler};
+use super::job_folder::JobFolder;
+use super::languages::{self, Language};
+use super::local::LocalRunner;
+use super::program::LocalProgram;
+use super::toolchain::{self, Toolchain};
+use super::{Compiled, Program};
+use crate::model::{LanguageId, SourceFile};
+use crate::sandbox::SandboxResult;
+
+const BUILD: &str = "build";
+const RUN: &str = "run";
+const SHELL: &str = "/bin/sh";
+
+/// It is not among the languages that students have.
+pub static SCRIPT: Language = Language {
+    id: LanguageId("script"),
+    title: "A script",
+    standard: None,
+    extensions: &[],
+    tools: &[],
+    locate: None,
+    compile: &[],
+    run: "../program/run",
+    extra_memory_mib: 0,
+    out_of_memory: "Cannot allocate memory",
+    probe: "",
+    package: "",
+};
+
+/// By its entry point.
+pub fn is_script(files: &[SourceFile]) -> bool {
+    files.first().is_some_and(|entry| [BUILD, RUN].contains(&entry.file_name.as_str()))
+}
+
+/// Whether the kernel can start it. Any other file is the shell's to read.
+fn starts_itself(content: &[u8]) -> bool {
+    content.starts_with(b"#!") || content.starts_with(b"\x7FELF")
+}
+
+impl LocalRunner {
+    pub(super) async fn build_script(&self, files: &[SourceFile]) -> SandboxResult<Compiled> {
+        let mut program = LocalProgram {
+            job: JobFolder::new(&self.scratch)?.into(),
+            toolchain: self.script_toolchain().await?,
+            isolation: self.isolation().await?,
+            source_name: String::new(),
+            other_sources: Vec::new(),
+            main_class: String::new(),
+            run: SCRIPT.run,
+        };
+        let (isolation, folder) = (program.isolation, program.job.program_folder());
+        for file in files {
+            program.job.write(&file.file_name, &file.source)?;
+        }
+        make_all_executable(&program)?;
+        if let Some(build) = files.iter().find(|file| file.file_name == BUILD) {
+            let shell = (!starts_itself(&build.source)).then_some(SHELL);
+            let command = shell.into_iter().chain(["./build"]).map(String::from).collect();
+            if let Some(words) = refusal(run_compiler(&program, command, None).await?) {
+                return Ok(Compiled { program: Err(words), isolation });
+            }
+            make_all_executable(&program)?;
+        }
+        let Ok(run) = std::fs::read(folder.join(RUN)) else {
+            return Ok(Compiled { program: Err("`build` left no file named `run`".into()), isolation });
+        };
+        if !starts_itself(&run) {
+            program.run = "/bin/sh ../program/run";
+        }
+        Ok(Compiled { program: Ok(Box::new(program) as Box<dyn Program>), isolation })
+    }
+
+    /// The system's programs, and the Python that students get.
+    async fn script_toolchain(&self) -> SandboxResult<Toolchain> {
+        let python = match languages::ALL.iter().find(|language| language.id == languages::PYTHON) {
+            Some(python) => self.toolchain(python).await.ok(),
+            None => None,
+        };
+        let tool = python.map_or(PathBuf::from("/usr/bin/sh"), |python| python.tool);
+        let toolchain =
+            Toolchain { language: &SCRIPT, readable: toolchain::readable(&SCRIPT, &tool), tool, compile: "" };
+        self.check_hides_the_data(&toolchain)?;
+        Ok(toolchain)
+    }
+}
+
+/// Archives lose the files' modes, and nothing in the sandbox can set one.
+fn make_all_executable(program: &LocalProgram) -> SandboxResult<()> {
+    let entries = walkdir::WalkDir::new(program.job.program_folder()).into_iter().flatten();
+    for file in entries.filter(|entry| entry.file_type().is_file()) {
+        crate::data_folder::make_private(file.path())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,62 @@
+//! Hands open files to a helper, which can name none of the judge's. Its end of the socket is its standard error.
+
+pub use self::system::*;
+
+#[cfg(target_os = "linux")]
+mod system {
+    use std::fs::File;
+    use std::io::{self, IoSlice};
+    use std::os::fd::{AsRawFd, OwnedFd};
+    use std::os::unix::net::UnixDatagram;
+    use std::process::Stdio;
+
+    use nix::sys::socket::{ControlMessage, MsgFlags, sendmsg};
+
+    /// The judge's end.
+    pub struct Courier(UnixDatagram);
+
+    impl Courier {
+        pub fn new() -> io::Result<(Self, Stdio)> {
+            let (near, far) = UnixDatagram::pair()?;
+            Ok((Self(near), OwnedFd::from(far).into()))
+        }
+
+        /// It never waits, since the helper has taken the last task's files before it answers.
+        pub fn send(&self, files: Vec<File>) -> io::Result<()> {
+            let descriptors: Vec<_> = files.iter().map(File::as_raw_fd).collect();
+            if !descriptors.is_empty() {
+                let (rights, flags) = ([ControlMessage::ScmRights(&descriptors)], MsgFlags::MSG_DONTWAIT);
+                sendmsg::<()>(self.0.as_raw_fd(), &[IoSlice::new(b"f")], &rights, flags, None)?;
+            }
+            Ok(())
+        }
+    }
+
+    /// Its reading end, and its writing end.
+    pub fn pipe() -> io::Result<(File, File)> {
+        io::pipe().map(|(reader, writer)| (OwnedFd::from(reader).into(), OwnedFd::from(writer).into()))
+    }
+}
+
+/// No sandbox opens here, so nothing gets this far.
+#[cfg(not(target_os = "linux"))]
+mod system {
+    use std::fs::File;
+    use std::io::{self, ErrorKind::Unsupported};
+
+    pub struct Courier;
+
+    impl Courier {
+        pub fn new() -> io::Result<(Self, std::process::Stdio)> {
+            Err(Unsupported.into())
+        }
+
+        pub fn send(&self, _: Vec<File>) -> io::Result<()> {
+            Err(Unsupported.into())
+        }
+    }
+
+    pub fn pipe() -> io::Result<(File, File)> {
+        Err(Unsupported.into())
+    }
+}
