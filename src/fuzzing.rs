@@ -9,7 +9,7 @@ pub fn input(bytes: &[u8]) {
                 .map(|again| again.instance.values);
             assert_eq!(again.ok(), Some(parsed.instance.values.clone()));
             let answer = parsed.instance.problem.answer(&parsed.instance.values);
-            crate::scoring::compare_output(answer, &String::from_utf8_lossy(bytes));
+            crate::scoring::compare_output(answer.0, &String::from_utf8_lossy(bytes));
         }
         Err(fault) => assert!(!fault.describe("file").contains(char::is_control)),
     }

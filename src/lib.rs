@@ -7,11 +7,13 @@ pub mod api;
 pub mod cli;
 mod client;
 mod data_folder;
+mod file_cache;
 mod formats;
 #[doc(hidden)]
 pub mod fuzzing;
 mod grader;
 mod identity;
+mod local_files;
 #[doc(hidden)]
 pub mod model;
 #[doc(hidden)]

@@ -7,7 +7,8 @@ use bytes::Bytes;
 use moka::future::Cache;
 use moka::policy::EvictionPolicy;
 
-use crate::grader::{InputSource, LoadedSuite, SuiteSource};
+use crate::file_cache::FileCache;
+use crate::grader::{Content, InputSource, LoadedSuite, OwnProblem, SuiteSource};
 use crate::model::{Digest, Digester, Error, Result, RunId, SuiteName};
 use crate::store::Store;
 use crate::tasks::blocking;
@@ -18,24 +19,29 @@ const KEPT_CASES: u32 = 1_200_000;
 /// A suite may keep many MiB of inputs however few its cases, so no more than this many are kept.
 const KEPT_SUITES: u32 = 4;
 
+/// These keep their inputs on disk.
+const KEPT_OWN_PROBLEMS: u32 = 32;
+
 /// A version is known here by its upload, which never changes. A deleted suite's name can be used again.
 #[derive(Clone)]
 pub struct SuiteCache {
     store: Store,
+    files: Arc<FileCache>,
     loaded: Cache<RunId, Arc<LoadedSuite>>,
     digests: Cache<RunId, Digest>,
 }
 
 impl SuiteCache {
-    pub fn new(store: Store) -> Self {
+    pub fn new(store: Store, files: Arc<FileCache>) -> Self {
         let weight = |_: &RunId, suite: &Arc<LoadedSuite>| {
-            u32::try_from(suite.cases.len()).unwrap_or(u32::MAX).clamp(KEPT_CASES / KEPT_SUITES, KEPT_CASES)
+            let most_like_it = if suite.own().is_some() { KEPT_OWN_PROBLEMS } else { KEPT_SUITES };
+            u32::try_from(suite.cases.len()).unwrap_or(u32::MAX).clamp(KEPT_CASES / most_like_it, KEPT_CASES)
         };
         let loaded = Cache::builder()
             .max_capacity(KEPT_CASES.into())
             .weigher(weight)
             .eviction_policy(EvictionPolicy::lru());
-        Self { store, loaded: loaded.build(), digests: Cache::new(1000) }
+        Self { store, files, loaded: loaded.build(), digests: Cache::new(1000) }
     }
 
     pub async fn load(&self, name: &SuiteName, version: i64) -> Result<Arc<LoadedSuite>> {
@@ -48,8 +54,14 @@ impl SuiteCache {
             let mut db = self.store.read().await?;
             let suite = db.suite_saved_from(upload).await?;
             let cases = db.test_cases(&suite).await?;
-            let inputs = StoredInputs { store: self.store.clone(), upload };
-            Ok(Arc::new(LoadedSuite::new(suite.groups, suite.problems, cases, Box::new(inputs))))
+            let content = match db.package(upload).await? {
+                Some(package) => {
+                    let data = db.case_data(upload, false, i64::MAX).await?;
+                    Content::Own(Box::new(OwnProblem::new(package, data, self.files.clone())))
+                }
+                None => Content::BuiltIn(Box::new(StoredInputs { store: self.store.clone(), upload })),
+            };
+            Ok(Arc::new(LoadedSuite::new(suite.groups, suite.problems, cases, content)))
         };
         let loaded = self.loaded.try_get_with(upload, load).await.map_err(Arc::<Error>::unwrap_or_clone);
         // The cache would put off evicting, and a suite is too large to keep for longer than need be.
@@ -77,6 +89,13 @@ async fn digest_of(suite: Arc<LoadedSuite>) -> Result<Digest> {
     for group in &suite.groups {
         digester.add(&group.name).add(group.points.map(|points| points.to_string()).unwrap_or_default());
     }
+    if let Some(problem) = suite.own() {
+        digester.add_json(&problem.package);
+        for (case, data) in suite.cases.iter().zip(&problem.cases) {
+            digester.add(&*case.name).add(&*case.group).add_json(data);
+        }
+        return Ok(digester.finish());
+    }
     let mut next = 0;
     while next < suite.cases.len() {
         let (suite, inputs) = (suite.clone(), suite.stored_inputs(next).await?);
@@ -84,7 +103,7 @@ async fn digest_of(suite: Arc<LoadedSuite>) -> Result<Digest> {
         next += inputs.len();
         let add_batch = move || {
             for (case, input) in suite.cases[first..].iter().zip(inputs) {
-                digester.add(&*case.name).add(&*case.group).add(case.problem.0).add(case.answer.0).add(input);
+                digester.add(&*case.name).add(&*case.group).add(&*case.problem).add(&*case.answer).add(input);
             }
             digester
         };

@@ -27,12 +27,17 @@ impl Batcher {
     /// Gives the parts that are now full.
     pub fn push(&mut self, mut case: NewCase) -> Vec<Part> {
         let mut parts = Vec::new();
-        let large = case.input.len() > PIECE_BYTES;
+        let long_expected =
+            case.expected.as_mut().filter(|expected| expected.len() > PIECE_BYTES).map(std::mem::take);
+        let large = case.input.len() > PIECE_BYTES || long_expected.is_some();
         if large {
             parts.extend(self.flush());
         }
         while case.input.len() > PIECE_BYTES {
-            parts.push(Part::Piece(v1::Piece { data: case.input.split_to(PIECE_BYTES) }));
+            parts.push(Part::Piece(v1::Piece { data: case.input.split_to(PIECE_BYTES), of_expected: false }));
+        }
+        for piece in long_expected.iter().flat_map(|expected| expected.as_bytes().chunks(PIECE_BYTES)) {
+            parts.push(Part::Piece(v1::Piece { data: Bytes::copy_from_slice(piece), of_expected: true }));
         }
         self.count += 1;
         // Far over what the judge keeps, so it still sees that a text is too long.
@@ -45,7 +50,7 @@ impl Batcher {
             group: bounded(case.group),
             problem: bounded(case.problem),
             input: Some(Input::Data(case.input)),
-            expected: case.expected.map(bounded),
+            expected: case.expected,
             source: bounded(case.source),
             source_line: case.source_line,
             unreadable: case.unreadable.map(bounded),
@@ -69,14 +74,15 @@ impl Batcher {
 #[derive(Default)]
 pub struct Assembler {
     pieces: Vec<u8>,
+    pieces_of_expected: Vec<u8>,
     last: Option<i64>,
     limits: Option<Limits>,
 }
 
 impl Assembler {
-    pub fn piece(&mut self, data: &[u8]) -> Result<()> {
-        self.check(data)?;
-        self.pieces.extend_from_slice(data);
+    pub fn piece(&mut self, v1::Piece { data, of_expected }: v1::Piece) -> Result<()> {
+        self.check(&data)?;
+        if of_expected { &mut self.pieces_of_expected } else { &mut self.pieces }.extend_from_slice(&data);
         Ok(())
     }
 
@@ -86,13 +92,13 @@ impl Assembler {
     }
 
     fn check(&self, more: &[u8]) -> Result<()> {
-        let bytes = self.pieces.len() + more.len();
+        let bytes = self.pieces.len() + self.pieces_of_expected.len() + more.len();
         self.limits.map_or(Ok(()), |limits| limits.check(Limit::CaseBytes, bytes, "a case"))
     }
 
     /// Whether pieces have come without their case.
     pub fn is_midway(&self) -> bool {
-        !self.pieces.is_empty()
+        !self.pieces.is_empty() || !self.pieces_of_expected.is_empty()
     }
 
     /// Gives the case with its sequence number.
@@ -110,11 +116,15 @@ impl Assembler {
             None => Bytes::new(),
         };
         self.check(&input)?;
-        if self.is_midway() {
-            self.piece(&input)?;
+        if !self.pieces.is_empty() {
+            self.pieces.extend_from_slice(&input);
             input = std::mem::take(&mut self.pieces).into();
         }
-        let v1::Case { name, group, problem, expected, source, source_line, unreadable, .. } = case;
+        let v1::Case { name, group, problem, mut expected, source, source_line, unreadable, .. } = case;
+        if !self.pieces_of_expected.is_empty() {
+            let beginning = std::mem::take(&mut self.pieces_of_expected);
+            expected.get_or_insert_default().insert_str(0, &String::from_utf8_lossy(&beginning));
+        }
         Ok((sequence, NewCase { name, group, problem, input, expected, source, source_line, unreadable }))
     }
 }

@@ -4,7 +4,6 @@ use jiff::Timestamp;
 
 use super::v1;
 use crate::model::*;
-use crate::problems;
 
 /// Gives the form that is sent.
 pub trait ToWire<W> {
@@ -125,11 +124,11 @@ names!(StudentId, SuiteName, AssignmentName, ClassName);
 scalar!(Points as f64, |points| points.as_f64(), |raw| Points::new("points", raw));
 scalar!(Weight as f64, |weight| weight.as_f64(), |raw| Weight::new(raw));
 scalar!(SiteUrl as String, |site| site.to_string(), |raw| SiteUrl::parse(&raw));
-scalar!(ProblemId as String, |problem| problem.0.into(), |raw| Ok(problems::find(&raw)?.id()));
-scalar!(Answer as String, |answer| answer.0.into(), |raw| {
-    problems::find_word(&raw)
-        .ok_or_else(|| Error::invalid("answer", format!("{} is no answer", text::quote(&raw))))
-});
+scalar!(Label as String, |label| label.0.into(), |raw| Ok(raw.into()));
+scalar!(CheckMode as String, |mode| mode.to_string(), |raw| CheckMode::parse(&raw));
+scalar!(Expected as String, |expected| expected.to_string(), |raw| Ok(raw
+    .parse()
+    .unwrap_or(Expected::AsStated)));
 scalar!(MarkStatus as String, |status| status.to_string(), |raw| {
     raw.parse().map_err(|_| Error::invalid("status", format!("{} is no status", text::quote(&raw))))
 });
@@ -152,6 +151,7 @@ enumeration!(Isolation in "isolation": Namespaces, Landlock, None);
 enumeration!(ImportMode in "mode": Store, DryRun, DryRunSingly, MatchOnly; or ImportMode::Store);
 enumeration!(Deletion in "deletion": DryRun, IfEmpty, WithItsWork; or Deletion::IfEmpty);
 enumeration!(Aggregation in "aggregation": Min, Sum, Average, Max, Product; or Aggregation::Min);
+enumeration!(FileRole in "role": Package, Solution, Generator; or FileRole::Package);
 enumeration!(Io in "io": Files, Stdio);
 enumeration!(Policy in "policy": Best, Last, BestPerSubtask; or Policy::Best);
 enumeration!(MarkStatus in "status": Graded, Missing, Pending, Ungraded, Excused);
@@ -164,7 +164,7 @@ enumeration!(Verdict in "verdict":
 
 message!(Witness as Witness { first, second, time });
 message!(Score as Score { earned, max });
-message!(CaseResult as CaseResult { sequence, name, group, problem, answer, given, verdict, message, witness, cpu_ms, memory_kib });
+message!(CaseResult as CaseResult { sequence, name, group, problem, answer, given, verdict, message, judge_message, witness, cpu_ms, memory_kib });
 message!(GroupResult as GroupResult { name, verdict, cases, passed, score });
 message!(CaseRecord as CaseRecord { run, student, suite, suite_version; !created as create_time, !result as result });
 message!(Filter as Filter { student, assignment, suite, problem, verdict, since, until });
@@ -241,3 +241,8 @@ message!(TaskName as TaskName { assignment, part });
 message!(DraftFile as DraftFile { file_name, source });
 message!(Draft as Draft { id; !saved as save_time, !file as file });
 message!(SavedDraft as SaveDraftResponse { id, kept_other });
+message!(ProblemOptions as OpenProblem { name, source, is_archive as archive, check, points; !settings as settings });
+message!(FilePiece as FilePiece { name, data, same_as, role, executable });
+message!(ProblemSummary as Problem { title, check, interactive, solution, generator, validators, examples; !suite as suite });
+message!(AddedProblem as AddProblemResponse { unchanged, notes; !problem as problem });
+message!(VerifiedExample as VerifyProblemResponse { file, expected, verdict, score, ok, cpu_ms, time_limit_ms, message });

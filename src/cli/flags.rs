@@ -5,7 +5,7 @@ use strum::IntoEnumIterator;
 
 use crate::model::text::quote;
 use crate::model::{
-    AssignmentName, ClassName, Error, Io, Points, Policy, Result, RunId, Scope, Settings, StudentId,
+    AssignmentName, ClassName, Error, Io, Label, Points, Policy, Result, RunId, Scope, Settings, StudentId,
     SuiteName, Verdict,
 };
 use crate::problems::{self, Problem};
@@ -19,6 +19,13 @@ pub fn problem() -> impl TypedValueParser<Value = &'static dyn Problem> {
 /// Use with `ignore_case`.
 pub fn verdict() -> impl TypedValueParser<Value = Verdict> {
     PossibleValuesParser::new(Verdict::iter().map(<&str>::from)).try_map(|name| name.parse::<Verdict>())
+}
+
+/// A built-in problem in any letter case, or else a teacher's own.
+pub fn any_problem(text: &str) -> Result<Label> {
+    problems::find(text)
+        .map(|problem| problem.id().into())
+        .or_else(|_| Ok(String::from(SuiteName::new(text)?).into()))
 }
 
 pub fn student(text: &str) -> Result<StudentId> {
@@ -79,7 +86,7 @@ impl ScopeFlags {
 // The flags that set a suite's limits.
 #[derive(Clone, Default, PartialEq, clap::Args)]
 pub struct LimitFlags {
-    /// CPU time for each case, such as 2, 0.5 or 500ms [default: 1 for snap, 2 for clash]
+    /// CPU time for each case, such as 2, 0.5 or 500ms [default: the problem's]
     #[arg(long, value_name = "SECONDS", value_parser = milliseconds)]
     time_limit: Option<i64>,
     /// Memory for a program [default: 256]

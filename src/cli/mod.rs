@@ -16,7 +16,7 @@ use self::commands::*;
 use self::session::{GlobalFlags, Session};
 use self::view::Output;
 
-/// An exact judge for the problems `snap` and `clash`, with a history of all that it has graded.
+/// A judge for your own programming problems and for `snap` and `clash`, with a history of all that it has graded.
 #[derive(Parser)]
 #[command(
     name = "snapjudge",
@@ -25,7 +25,7 @@ use self::view::Output;
     after_help = "\
 Example:
   snapjudge demo
-  snapjudge upload week3/ --suite week3
+  snapjudge problem add week3/ --solution solution.py
   snapjudge grade class/ --suite week3
   snapjudge history --student s101
 
@@ -54,6 +54,8 @@ enum Command {
     Gradebook(gradebook::Args),
     History(history::Args),
     Show(show::Args),
+    #[command(subcommand)]
+    Problem(problem::ProblemCommand),
     #[command(subcommand)]
     Suite(suite::SuiteCommand),
     #[command(subcommand)]
@@ -114,6 +116,9 @@ pub fn main() -> ExitCode {
 fn run(command: Command, flags: GlobalFlags, out: &mut Output) -> Result<Exit> {
     let session = Session::new(flags);
     match command {
+        Command::Solve(args) if args.needs_the_judge() => {
+            as_client(&session, solve::run_own(args, &session, out))
+        }
         Command::Solve(args) => solve::run(args, session.limits, out),
         Command::Gen(args) => generate::run(args, out),
         Command::Completions(args) => completions::run(args, out),
@@ -140,6 +145,7 @@ fn run(command: Command, flags: GlobalFlags, out: &mut Output) -> Result<Exit> {
         Command::Audit(args) => as_client(&session, audit::run(args, &session, out)),
         Command::Report(args) => as_client(&session, report::run(args, &session, out)),
         Command::Sources(args) => as_client(&session, sources::run(args, &session, out)),
+        Command::Problem(command) => as_client(&session, problem::run(command, &session, out)),
         Command::Suite(command) => as_client(&session, suite::run(command, &session, out)),
     }
 }

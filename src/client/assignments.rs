@@ -79,6 +79,20 @@ impl Client {
         Ok(self.call(request, async |to, request| Stub::new(to).get_statement(request).await).await?.markdown)
     }
 
+    pub async fn statement_file(
+        &self,
+        scope: Scope,
+        part: Option<SuiteName>,
+        name: String,
+    ) -> Result<Vec<u8>> {
+        let request =
+            v1::GetStatementFileRequest { scope: Some(scope.to_wire()), part: part.to_wire(), name };
+        let pieces = self
+            .call_for_all(request, async |to, request| Stub::new(to).get_statement_file(request).await)
+            .await?;
+        Ok(pieces.iter().flat_map(|piece| &piece.data).copied().collect())
+    }
+
     pub async fn draft(&self, task: TaskName, student: Option<StudentId>) -> Result<Option<Draft>> {
         let request = v1::GetDraftRequest { task: Some(task.to_wire()), student: student.to_wire() };
         self.call(request, async |to, request| Stub::new(to).get_draft(request).await).await?.draft.to_model()

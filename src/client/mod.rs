@@ -8,6 +8,7 @@ mod connect;
 mod grading;
 mod history;
 mod marks;
+mod problems;
 mod suites;
 mod upload;
 
@@ -18,6 +19,7 @@ use tonic::metadata::{Ascii, MetadataValue};
 use tonic::service::interceptor::InterceptedService;
 use tonic::{Response, Status};
 
+pub use self::problems::Exported;
 pub use self::upload::{CaseSender, UploadEvent, UploadRequest, case_channel};
 use crate::api::{FromWire, error_from};
 use crate::model::{Error, Result, random_hex};

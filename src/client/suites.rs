@@ -61,7 +61,7 @@ impl Client {
                 Some(Part::Batch(batch)) => {
                     batch.cases.into_iter().map(|case| Ok(assembler.case(case)?.1)).collect()
                 }
-                Some(Part::Piece(piece)) => assembler.piece(&piece.data).map(|()| Vec::new()),
+                Some(Part::Piece(piece)) => assembler.piece(piece).map(|()| Vec::new()),
                 None => Ok(Vec::new()),
             })
         }))

@@ -1,6 +1,6 @@
 //! The files that teachers have, read and written. Knows nothing of gRPC or SQL.
 //!
-//! Each module uses only those before it here: `files`, `tables`, `suites`, `roster`, `gradebooks`,
+//! Each module uses only those before it here: `files`, `tables`, `suites`, `problems`, `roster`, `gradebooks`,
 //! `platforms`, `hand_ins`.
 
 pub mod files;
@@ -8,6 +8,7 @@ pub mod fuzzing;
 pub mod gradebooks;
 pub mod hand_ins;
 pub mod platforms;
+pub mod problems;
 pub mod roster;
 pub mod suites;
 pub mod tables;

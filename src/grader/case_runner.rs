@@ -1,26 +1,17 @@
 //! Runs a program on one input, and turns what it did into a verdict.
 
-use std::time::Duration;
-
-use crate::model::{Answer, Error, Io, MIB, Result, Settings, Usage, Verdict};
+use super::ending::{self, TimeOut};
+use crate::model::{Io, Result, Settings, Usage, Verdict};
 use crate::problems::Problem;
 use crate::runner::{Conditions, Executor};
-use crate::sandbox::{Ending, Outcome, Overrun, Resources};
+use crate::sandbox::Outcome;
 use crate::scoring::{Comparison, compare_output, file_names};
 
-/// How programs are run on one problem's cases in one suite.
+/// How programs are run on one built-in problem's cases in one suite.
 pub struct CaseRunner {
     problem: &'static dyn Problem,
     io: Option<Io>,
     conditions: Conditions,
-}
-
-/// What to make of a time-out on a machine that seemed quiet.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum TimeOut {
-    /// Run the case again, since a busy neighbour can slow a core without taking it.
-    Confirm,
-    Believe,
 }
 
 /// What came of one input.
@@ -33,13 +24,7 @@ pub struct CaseRun {
 
 impl CaseRunner {
     pub fn new(problem: &'static dyn Problem, settings: &Settings) -> Self {
-        let limits = Resources {
-            cpu: Duration::from_millis(
-                settings.time_limit_ms.unwrap_or(problem.statement().time_limit_ms) as u64
-            ),
-            memory_bytes: settings.memory_mib() as u64 * MIB as u64,
-            output_bytes: settings.output_mib() as u64 * MIB as u64,
-        };
+        let limits = ending::limits(settings, problem.statement().time_limit_ms);
         let [input_file, output_file] = file_names(problem).map(Some);
         let input_file = input_file.filter(|_| settings.io != Some(Io::Stdio));
         let conditions = Conditions {
@@ -62,7 +47,7 @@ impl CaseRunner {
         &self,
         executor: &mut dyn Executor,
         input: &[u8],
-        answer: Answer,
+        answer: &str,
         time_out: TimeOut,
     ) -> Result<CaseRun> {
         self.judge(&self.execute(executor, input, time_out).await?, answer)
@@ -75,59 +60,25 @@ impl CaseRunner {
         time_out: TimeOut,
     ) -> Result<Outcome> {
         let mut outcome = executor.run(&self.conditions, input).await?;
-        let machine_was_busy = outcome.wall > outcome.cpu.mul_f32(1.5);
-        let may_not_be_its_fault = match outcome.overrun {
-            Some(Overrun::Cpu) => time_out == TimeOut::Confirm || machine_was_busy,
-            Some(Overrun::Starved) => true,
-            Some(_) => false,
-            None => outcome.ending.is_killed(),
-        };
-        if may_not_be_its_fault {
+        if ending::may_not_be_its_fault(&outcome, time_out) {
             outcome = executor.run(&self.conditions, input).await?;
         }
         Ok(outcome)
     }
 
-    pub fn judge(&self, outcome: &Outcome, answer: Answer) -> Result<CaseRun> {
+    pub fn judge(&self, outcome: &Outcome, answer: &str) -> Result<CaseRun> {
         let (comparison, io_note) = match self.failure(outcome)? {
             Some((verdict, message)) => (Comparison::unanswered(verdict, Some(message)), None),
             None => self.compare(outcome, answer),
         };
-        let usage = Usage { cpu_ms: outcome.cpu.as_millis() as u32, memory_kib: outcome.memory_kib as u32 };
-        Ok(CaseRun { comparison, usage, io_note })
+        Ok(CaseRun { comparison, usage: ending::usage(outcome), io_note })
     }
 
-    /// Limits come before signals, so that an overrun is not reported as a crash.
     pub fn failure(&self, outcome: &Outcome) -> Result<Option<(Verdict, String)>> {
-        let Resources { cpu, memory_bytes, output_bytes } = self.conditions.limits;
-        let mib = |bytes: u64| bytes / MIB as u64;
-        let crash = |how: String| match outcome.stderr.trim() {
-            "" => (Verdict::RuntimeError, how),
-            last_words => (Verdict::RuntimeError, format!("{how}: {last_words}")),
-        };
-        Ok(Some(match (outcome.overrun, &outcome.ending) {
-            (Some(Overrun::Starved), _) => {
-                return Err(Error::Internal("the machine was too busy to run the program".into()));
-            }
-            (Some(Overrun::Cpu), _) => (Verdict::TimeLimit, format!("used more than {cpu:?} of CPU time")),
-            (Some(Overrun::Idle), _) => {
-                (Verdict::TimeLimit, format!("was still asleep or waiting, well after the limit of {cpu:?}"))
-            }
-            (Some(Overrun::Memory), _) => {
-                (Verdict::MemoryLimit, format!("needed more than {} MiB of memory", mib(memory_bytes)))
-            }
-            (Some(Overrun::Output), _) => (
-                Verdict::OutputLimit,
-                format!("wrote more than {} MiB, or hundreds of files", mib(output_bytes)),
-            ),
-            (Some(Overrun::Threads), _) => (Verdict::RuntimeError, "went over the limit on threads".into()),
-            (None, Ending::Status(0)) => return Ok(None),
-            (None, Ending::Status(status)) => crash(format!("exited with status {status}")),
-            (None, Ending::Signal(signal)) => crash(format!("killed by {signal}{}", meaning(signal))),
-        }))
+        ending::failure(outcome, self.conditions.limits)
     }
 
-    fn compare(&self, outcome: &Outcome, answer: Answer) -> (Comparison, Option<String>) {
+    fn compare(&self, outcome: &Outcome, answer: &str) -> (Comparison, Option<String>) {
         let [input_name, output_name] = file_names(self.problem);
         let file = outcome.output_file.as_deref().filter(|words| !words.trim().is_empty());
         // If it wrote the file, standard output may hold anything.
@@ -159,14 +110,5 @@ impl CaseRunner {
             _ => {}
         }
         (comparison, io_note)
-    }
-}
-
-fn meaning(signal: &str) -> &'static str {
-    match signal {
-        "SIGSEGV" | "SIGBUS" => " (a bad memory access)",
-        "SIGFPE" => " (a division by zero)",
-        "SIGABRT" => " (an abort or a failed assertion)",
-        _ => "",
     }
 }

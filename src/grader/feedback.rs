@@ -3,11 +3,12 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use super::LoadedSuite;
 use super::hunt::{self, SearchSpace, is_wrong_or_crash};
+use super::own::OwnJudge;
 use super::suite::InstanceBatch;
+use super::{Grader, LoadedSuite};
 use crate::model::{
-    CaseOutcome, Counterexample, Grading, ProblemId, Result, SAMPLE_GROUP, Settings, TestCase,
+    CaseOutcome, Counterexample, Grading, Label, ProblemId, Result, SAMPLE_GROUP, Settings, TestCase,
 };
 use crate::problems::{self, Bounds, Instance, Problem, Variant};
 use crate::runner::Program;
@@ -69,6 +70,7 @@ fn narrow(
 
 /// For a program that passed, only if `may_hunt`.
 pub async fn add_counterexample(
+    grader: &Grader,
     grading: &mut Grading,
     program: &dyn Program,
     suite: &Arc<LoadedSuite>,
@@ -77,9 +79,9 @@ pub async fn add_counterexample(
     may_hunt: bool,
 ) {
     if !grading.verdict.passed() {
-        let search = explain_failure(&grading.outcomes, program, suite, settings, model);
+        let search = explain_failure(grader, &grading.outcomes, program, suite, settings, model);
         grading.counterexample = unless_it_fails(search).await.flatten();
-    } else if may_hunt && let Some(found) = unless_it_fails(hunt(program, suite, settings)).await {
+    } else if may_hunt && let Some(found) = unless_it_fails(hunt(grader, program, suite, settings)).await {
         grading.message = Counterexample::after_hunt(&found, grading.message.take());
         grading.counterexample = found;
     }
@@ -87,20 +89,25 @@ pub async fn add_counterexample(
 
 /// A small input within the suite's own bounds.
 async fn explain_failure(
+    grader: &Grader,
     outcomes: &[CaseOutcome],
     program: &dyn Program,
     suite: &Arc<LoadedSuite>,
     settings: &Settings,
     model: Option<Model>,
 ) -> Result<Option<Counterexample>> {
-    let failed = |id: ProblemId| {
+    let failed = |name: &&Label| {
         outcomes
             .iter()
-            .any(|outcome| suite.cases[outcome.index].problem == id && is_wrong_or_crash(outcome.verdict))
+            .any(|outcome| suite.cases[outcome.index].problem == **name && is_wrong_or_crash(outcome.verdict))
     };
-    for &id in suite.problems.iter().filter(|&&id| failed(id)) {
+    for name in Vec::from_iter(suite.problems.iter().filter(failed)) {
+        if let Some(problem) = suite.own() {
+            return OwnJudge::new(grader, problem, settings).counterexample(program, hunt::SEARCH).await;
+        }
+        let id = problems::find(name)?.id();
         let space = SearchSpace {
-            problem: problems::find(id.0)?,
+            problem: problems::find(name)?,
             bounds: bounds_of_groups(suite, settings),
             samples: small_samples(suite, id).await?,
             model: model.filter(|(problem, _)| problem.id() == id).map(|(_, variant)| variant),
@@ -115,13 +122,18 @@ async fn explain_failure(
 
 /// An input from anywhere in the problem's range.
 pub async fn hunt(
+    grader: &Grader,
     program: &dyn Program,
     suite: &Arc<LoadedSuite>,
     settings: &Settings,
 ) -> Result<Option<Counterexample>> {
-    for &id in &suite.problems {
+    if let Some(problem) = suite.own() {
+        return OwnJudge::new(grader, problem, settings).counterexample(program, hunt::HUNT).await;
+    }
+    for name in &suite.problems {
+        let id = problems::find(name)?.id();
         let space = SearchSpace {
-            problem: problems::find(id.0)?,
+            problem: problems::find(name)?,
             bounds: vec![Bounds::default()],
             samples: small_samples(suite, id).await?,
             model: None,

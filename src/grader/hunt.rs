@@ -6,7 +6,8 @@
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use super::case_runner::{CaseRunner, TimeOut};
+use super::case_runner::CaseRunner;
+use super::ending::TimeOut;
 use crate::model::{Counterexample, Result, Settings, Verdict};
 use crate::problems::{Bounds, Instance, Problem, Rng, Variant, find_catchers};
 use crate::runner::{Executor, Program};
@@ -15,14 +16,14 @@ use crate::tasks::blocking;
 
 /// The most that one stage may take.
 #[derive(Clone, Copy)]
-struct Budget {
-    runs: usize,
-    time: Duration,
+pub struct Budget {
+    pub runs: usize,
+    pub time: Duration,
 }
 
-const SEARCH: Budget = Budget { runs: 200, time: Duration::from_secs(5) };
-const SHRINK: Budget = Budget { runs: 200, time: Duration::from_secs(3) };
-const HUNT: Budget = Budget { runs: 500, time: Duration::from_secs(30) };
+pub const SEARCH: Budget = Budget { runs: 200, time: Duration::from_secs(5) };
+pub const SHRINK: Budget = Budget { runs: 200, time: Duration::from_secs(3) };
+pub const HUNT: Budget = Budget { runs: 500, time: Duration::from_secs(30) };
 
 /// Inputs are generated within the bounds of this many of the last groups.
 const GROUPS_TRIED: usize = 4;
@@ -92,9 +93,9 @@ impl SearchSpace {
 }
 
 /// Tries inputs on a program, each only once.
-struct Tester<'a> {
+struct Tester {
     runner: CaseRunner,
-    executor: Box<dyn Executor + 'a>,
+    executor: Box<dyn Executor>,
     tried: HashSet<Vec<i64>>,
 }
 
@@ -105,14 +106,14 @@ struct StageEnd {
     time: Instant,
 }
 
-impl Tester<'_> {
+impl Tester {
     fn end_of(&self, budget: Budget) -> StageEnd {
         StageEnd { tried: self.tried.len() + budget.runs, time: Instant::now() + budget.time }
     }
 
     async fn failure(&mut self, instance: &Instance) -> Result<Option<Comparison>> {
         let (input, answer) = (instance.clean_form(), instance.problem.answer(&instance.values));
-        let ran = self.runner.run(&mut *self.executor, input.as_bytes(), answer, TimeOut::Believe).await?;
+        let ran = self.runner.run(&mut *self.executor, input.as_bytes(), answer.0, TimeOut::Believe).await?;
         Ok(Some(ran.comparison).filter(|comparison| is_wrong_or_crash(comparison.verdict)))
     }
 
@@ -156,7 +157,7 @@ pub async fn find(
         let smallest = tester.shrink(failing, &space).await?;
         // A program that does not fail it again has given no counterexample.
         let Some(Comparison { given, message, .. }) = tester.failure(&smallest).await? else { break };
-        let answer = space.problem.answer(&smallest.values);
+        let answer = space.problem.answer(&smallest.values).into();
         return Ok(Some(Counterexample { input: smallest.clean_form(), answer, given, message }));
     }
     Ok(None)

@@ -1,8 +1,11 @@
 //! A [`Job`] in, a [`Grading`] out. It knows no database, no student and no due time.
 
+mod case_queue;
 mod case_runner;
+mod ending;
 mod feedback;
 mod hunt;
+mod own;
 mod program;
 mod progress;
 mod skipping;
@@ -11,15 +14,22 @@ mod tries;
 
 use std::sync::Arc;
 
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use moka::future::Cache;
+use moka::policy::EvictionPolicy;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
 
+pub use self::own::{Batched, FileSource, LoadedCase, OwnProblem, SolvedInput};
 pub use self::progress::{Listener, Step};
-pub use self::suite::{InputSource, LoadedSuite, SuiteSource};
+pub use self::skipping::Extent;
+pub use self::suite::{Content, InputSource, LoadedSuite, SuiteSource};
 pub use self::tries::{OwnInput, TryJob};
 use crate::model::{Digest, Error, Grading, Result, Settings, SheetAnswer, SourceFile};
-use crate::runner::Runner;
+use crate::runner::{Program, Runner};
 use crate::scoring;
 use crate::tasks::{blocking, contain_panic};
+
+/// How many of the packages' programs are kept compiled.
+const KEPT_TOOLS: u64 = 100;
 
 /// All that is needed to grade one submission, as plain data.
 #[derive(Clone, Debug)]
@@ -48,6 +58,10 @@ pub struct Grader {
     /// One permit for each program that may be compiling or running.
     cores: Arc<Semaphore>,
     core_count: usize,
+    /// A teacher's long jobs wait here first, so that a student is never behind more than one a core.
+    batch_turns: Semaphore,
+    /// Packages' programs, by their digests.
+    tools: Cache<Digest, Result<Arc<dyn Program>, String>>,
 }
 
 /// The right to keep one core busy.
@@ -56,7 +70,9 @@ pub struct Core(#[expect(dead_code, reason = "it is only held")] OwnedSemaphoreP
 impl Grader {
     pub fn new(runner: Arc<dyn Runner>, suites: Arc<dyn SuiteSource>) -> Self {
         let core_count = std::thread::available_parallelism().map_or(1, std::num::NonZero::get);
-        Self { runner, suites, cores: Arc::new(Semaphore::new(core_count)), core_count }
+        let (cores, batch_turns) = (Arc::new(Semaphore::new(core_count)), Semaphore::new(core_count));
+        let tools = Cache::builder().max_capacity(KEPT_TOOLS).eviction_policy(EvictionPolicy::lru()).build();
+        Self { runner, suites, cores, core_count, batch_turns, tools }
     }
 
     pub fn core_count(&self) -> usize {
@@ -65,6 +81,10 @@ impl Grader {
 
     pub async fn free_core(&self) -> Result<Core> {
         self.cores.clone().acquire_owned().await.map(Core).map_err(|_| Error::Stopped)
+    }
+
+    async fn core_for_a_batch(&self) -> Result<(SemaphorePermit<'_>, Core)> {
+        Ok((self.batch_turns.acquire().await.map_err(|_| Error::Stopped)?, self.free_core().await?))
     }
 
     /// Any failure, even a panic, is a judge error and never a mark.

@@ -10,8 +10,19 @@ use crate::scoring::{Comparison, Scheme};
 /// After this many time-outs, cases that cannot change the score are skipped.
 const MOST_TIME_OUTS: usize = 3;
 
+/// How many of a suite's cases a program is run on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    /// All, until it has run out of time again and again.
+    Full,
+    /// Those that can change its score. Where every case can, those up to its first time-out.
+    Brief,
+    UntilFailure,
+}
+
 /// Knows which cases can no longer change the score.
 pub struct Skipping<'a> {
+    extent: Extent,
     has_points: bool,
     rules: HashMap<&'a str, &'a GroupRule>,
     /// Those that count in another group too.
@@ -21,8 +32,9 @@ pub struct Skipping<'a> {
 }
 
 impl<'a> Skipping<'a> {
-    pub fn new(Scheme { groups, rules, .. }: Scheme<'a>) -> Self {
+    pub fn new(Scheme { groups, rules, .. }: Scheme<'a>, extent: Extent) -> Self {
         Self {
+            extent,
             has_points: groups.iter().any(|group| group.points.is_some()),
             rules: rules.iter().map(|rule| (rule.group.as_str(), rule)).collect(),
             shared_cases: rules.iter().flat_map(|rule| &rule.shared_cases).map(String::as_str).collect(),
@@ -43,14 +55,19 @@ impl<'a> Skipping<'a> {
         }
     }
 
-    /// So many cases have run out of time that another is no surprise.
+    /// Whether a time-out is no surprise, or bears on no mark.
     pub fn is_slow(&self) -> bool {
-        self.time_outs >= MOST_TIME_OUTS
+        self.extent != Extent::Full || self.time_outs >= MOST_TIME_OUTS
     }
 
     pub fn skips(&self, case: &TestCase) -> bool {
-        // Skipping a sample would tell a student about the hidden cases before it.
-        self.is_slow() && &*case.group != SAMPLE_GROUP && self.cannot_count(case)
+        match self.extent {
+            // Skipping a sample would tell a student about the hidden cases before it.
+            Extent::Full => self.is_slow() && &*case.group != SAMPLE_GROUP && self.cannot_count(case),
+            Extent::Brief if self.has_points => self.cannot_count(case),
+            Extent::Brief => self.time_outs > 0,
+            Extent::UntilFailure => !self.failed_groups.is_empty(),
+        }
     }
 
     fn cannot_count(&self, case: &TestCase) -> bool {

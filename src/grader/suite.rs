@@ -8,7 +8,8 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use tokio::sync::{Mutex, OnceCell};
 
-use crate::model::{Digest, Error, Group, MIB, ProblemId, Result, Settings, TestCase};
+use super::OwnProblem;
+use crate::model::{Digest, Error, Group, Label, MIB, Result, Settings, TestCase};
 use crate::problems::{self, Instance, LARGEST_MODELLED};
 use crate::scoring::Scheme;
 use crate::tasks::blocking;
@@ -34,13 +35,19 @@ pub trait InputSource: Send + Sync {
 /// One version of a suite, ready to grade on.
 pub struct LoadedSuite {
     pub groups: Vec<Group>,
-    pub problems: Vec<ProblemId>,
+    pub problems: Vec<Label>,
     pub cases: Vec<TestCase>,
-    inputs: Box<dyn InputSource>,
+    content: Content,
     /// The first inputs, as programs get them.
     clean_inputs: OnceCell<Vec<Bytes>>,
     kept_batches: Mutex<KeptBatches>,
     input_digests: OnceCell<Vec<u128>>,
+}
+
+/// Where a suite's inputs are, and how outputs are judged.
+pub enum Content {
+    BuiltIn(Box<dyn InputSource>),
+    Own(Box<OwnProblem>),
 }
 
 /// The inputs of some cases in a row. Each is `None` if it is too large to model a mistake on.
@@ -57,14 +64,17 @@ struct KeptBatches {
 }
 
 impl LoadedSuite {
-    pub fn new(
-        groups: Vec<Group>,
-        problems: Vec<ProblemId>,
-        cases: Vec<TestCase>,
-        inputs: Box<dyn InputSource>,
-    ) -> Self {
+    pub fn new(groups: Vec<Group>, problems: Vec<Label>, cases: Vec<TestCase>, content: Content) -> Self {
         let (clean_inputs, kept_batches, input_digests) = Default::default();
-        Self { groups, problems, cases, inputs, clean_inputs, kept_batches, input_digests }
+        Self { groups, problems, cases, content, clean_inputs, kept_batches, input_digests }
+    }
+
+    /// Present if it is of a teacher's own problem. Its inputs are then files, which the methods below do not read.
+    pub fn own(&self) -> Option<&OwnProblem> {
+        match &self.content {
+            Content::BuiltIn(_) => None,
+            Content::Own(problem) => Some(problem),
+        }
     }
 
     pub fn scheme<'a>(&'a self, settings: &'a Settings) -> Scheme<'a> {
@@ -77,7 +87,12 @@ impl LoadedSuite {
     }
 
     async fn read_stored(&self, first: usize, most: usize) -> Result<Vec<Bytes>> {
-        let inputs = Some(self.inputs.read(first, most).await?).filter(|inputs| !inputs.is_empty());
+        let inputs = match &self.content {
+            Content::BuiltIn(source) => {
+                Some(source.read(first, most).await?).filter(|inputs| !inputs.is_empty())
+            }
+            Content::Own(_) => None,
+        };
         inputs.ok_or_else(|| Error::Internal(format!("the suite has lost the input of case {}", first + 1)))
     }
 
@@ -90,7 +105,7 @@ impl LoadedSuite {
     ) -> Result<Vec<T>> {
         let (suite, inputs) = (self.clone(), self.read_stored(first, most).await?);
         let parse = move |(case, input): (&TestCase, Bytes)| {
-            problems::parse_stored(&input, case.problem, &case.name).map(convert)
+            problems::parse_stored(&input, &case.problem, &case.name).map(convert)
         };
         blocking(move |_| suite.cases[first..].iter().zip(inputs).map(parse).collect()).await
     }
@@ -99,7 +114,7 @@ impl LoadedSuite {
     pub async fn first_inputs(self: &Arc<Self>) -> Result<&[Bytes]> {
         let load = || async {
             let (mut kept, mut bytes) = (Vec::new(), 0);
-            while kept.len() < self.cases.len() {
+            while self.own().is_none() && kept.len() < self.cases.len() {
                 for input in self.read(kept.len(), BATCH_CASES, clean_form).await? {
                     bytes += input.len() + size_of::<Bytes>();
                     if bytes > KEPT_BYTES {

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::case_runner::{CaseRunner, TimeOut};
+use super::case_runner::CaseRunner;
+use super::ending::TimeOut;
+use super::own::OwnJudge;
 use super::{Core, Grader, LoadedSuite};
 use crate::model::encoding::decode;
 use crate::model::*;
@@ -15,7 +17,7 @@ use crate::scoring::{Comparison, LONGEST_SAMPLE};
 use crate::tasks::{blocking, contain_panic};
 
 /// All the outputs of one try together, so that its result fits one message.
-const TRY_OUTPUT_BYTES: usize = 3 * TRY_BYTES;
+pub const TRY_OUTPUT_BYTES: usize = 3 * TRY_BYTES;
 
 /// All that is needed for one try, as plain data.
 pub struct TryJob {
@@ -46,20 +48,18 @@ impl Grader {
     pub async fn run_try(&self, job: TryJob, _own_core: &Core) -> Result<Tried> {
         contain_panic(async {
             let suite = self.suites.suite(job.suite).await?;
+            if let Some(problem) = suite.own() {
+                return OwnJudge::new(self, problem, &job.settings)
+                    .run_try(&job.files, job.input, &suite)
+                    .await;
+            }
             let cases = match job.input {
                 Some(own) => vec![own_case(own, &suite).await?],
                 None => samples(&suite).await?,
             };
             let program = match self.runner.compile(&job.files).await?.program {
                 Ok(program) => program,
-                Err(words) => {
-                    let refused =
-                        |case: TryCase| TriedCase { verdict: Some(Verdict::CompileError), ..case.known };
-                    return Ok(Tried {
-                        compile_error: Some(words),
-                        cases: cases.into_iter().map(refused).collect(),
-                    });
-                }
+                Err(words) => return Ok(refused(words, cases.into_iter().map(|case| case.known))),
             };
             let mut executor = program.executor().await?;
             let (mut tried, mut room) = (Vec::new(), TRY_OUTPUT_BYTES);
@@ -72,39 +72,46 @@ impl Grader {
     }
 }
 
-async fn samples(suite: &Arc<LoadedSuite>) -> Result<Vec<TryCase>> {
+pub fn refused(compilers_words: String, cases: impl Iterator<Item = TriedCase>) -> Tried {
+    let cases = cases.map(|case| TriedCase { verdict: Some(Verdict::CompileError), ..case }).collect();
+    Tried { compile_error: Some(compilers_words), cases }
+}
+
+/// Refuses a suite that has none.
+pub fn sample_places(suite: &LoadedSuite) -> Result<Vec<usize>> {
     let places = (0..suite.cases.len()).filter(|&index| &*suite.cases[index].group == SAMPLE_GROUP);
+    let places = Some(Vec::from_iter(places.take(MOST_SAMPLES))).filter(|places| !places.is_empty());
+    places.ok_or_else(|| {
+        Error::invalid("input", "this task has no samples; give an input of your own, with --input")
+    })
+}
+
+async fn samples(suite: &Arc<LoadedSuite>) -> Result<Vec<TryCase>> {
     let mut cases = Vec::new();
-    for index in Vec::from_iter(places.take(MOST_SAMPLES)) {
+    for index in sample_places(suite)? {
         let (case, input) = (&suite.cases[index], suite.clean_input(index).await?);
         let shown = (input.len() <= LONGEST_SAMPLE).then(|| decode(&input).into());
         let known = TriedCase {
             name: case.name.to_string(),
             input: shown,
-            answer: Some(case.answer),
+            answer: Some(case.answer.clone()),
             ..TriedCase::default()
         };
-        cases.push(TryCase { problem: problems::find(case.problem.0)?, input, known });
-    }
-    if cases.is_empty() {
-        return Err(Error::invalid(
-            "input",
-            "this task has no samples; give an input of your own, with --input",
-        ));
+        cases.push(TryCase { problem: problems::find(&case.problem)?, input, known });
     }
     Ok(cases)
 }
 
 /// A valid input is laid out as it would be for grading. Any other is run as it is, with a word of what is wrong.
 async fn own_case(OwnInput { file, judge }: OwnInput, suite: &LoadedSuite) -> Result<TryCase> {
-    let first = problems::find(suite.problems.first().map_or("", |problem| problem.0))?;
+    let first = problems::find(suite.problems.first().map_or("", |problem| problem))?;
     let insisted = (suite.problems.len() == 1).then_some(first);
     blocking(move |cancel| {
         let mut known = TriedCase { name: file.file_name, ..TriedCase::default() };
         Ok(match problems::parse(&file.source, insisted) {
             Ok(Parsed { instance, .. }) => {
                 known.answer =
-                    judge.then(|| instance.solve(cancel)).flatten().map(|solution| solution.answer);
+                    judge.then(|| instance.solve(cancel)).flatten().map(|solution| solution.answer.into());
                 TryCase { problem: instance.problem, input: instance.clean_form().into(), known }
             }
             Err(fault) => {
@@ -129,7 +136,7 @@ async fn run_case(
     // Its errors are given whole, so the message need not end with them.
     let outcome = Outcome { stderr: String::new(), ..outcome };
     let mut tried = case.known;
-    let message = match tried.answer {
+    let message = match &tried.answer {
         Some(answer) => {
             let Comparison { verdict, given, message } = runner.judge(&outcome, answer)?.comparison;
             (tried.verdict, tried.given) = (Some(verdict), given);
@@ -137,6 +144,16 @@ async fn run_case(
         }
         None => runner.failure(&outcome)?.map(|(_, how_it_ended)| how_it_ended),
     };
+    Ok(with_all_it_wrote(tried, message, outcome, room))
+}
+
+/// `message` is added to any that the case has.
+pub fn with_all_it_wrote(
+    mut tried: TriedCase,
+    message: Option<String>,
+    outcome: Outcome,
+    room: &mut usize,
+) -> TriedCase {
     tried.message =
         tried.message.into_iter().chain(message).reduce(|first, second| format!("{first}; {second}"));
 
@@ -152,5 +169,5 @@ async fn run_case(
     let (file_output, output, errors) =
         (output_file.map(&mut within_room), within_room(stdout), within_room(stderr));
     let (cpu_ms, memory_kib) = (Some(outcome.cpu.as_millis() as i64), Some(outcome.memory_kib as i64));
-    Ok(TriedCase { output, file_output, errors, is_cut, cpu_ms, memory_kib, ..tried })
+    TriedCase { output, file_output, errors, is_cut, cpu_ms, memory_kib, ..tried }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use strum::{Display, EnumIter, EnumString, IntoStaticStr};
 
-use super::{Answer, ProblemId};
+use super::Label;
 
 /// Cases in this group score nothing.
 pub const SAMPLE_GROUP: &str = "sample";
@@ -90,8 +90,9 @@ impl NewCase {
 pub struct TestCase {
     pub name: Box<str>,
     pub group: Arc<str>,
-    pub problem: ProblemId,
-    pub answer: Answer,
+    pub problem: Label,
+    /// Only its beginning, for a teacher's own problem.
+    pub answer: Label,
     pub witness: Option<Box<Witness>>,
 }
 
@@ -103,6 +104,7 @@ pub struct CaseOutcome {
     pub verdict: Verdict,
     pub given: Option<Box<str>>,
     pub message: Option<Box<str>>,
+    pub judge_message: Option<Box<str>>,
     /// How much of the case's worth it earns if it passed: 1, unless a checker says otherwise.
     pub share: f64,
     /// Present if a program was run.
@@ -123,11 +125,13 @@ pub struct CaseResult {
     pub sequence: i64,
     pub name: String,
     pub group: String,
-    pub problem: Option<ProblemId>,
-    pub answer: Option<Answer>,
+    pub problem: Option<Label>,
+    pub answer: Option<Label>,
     pub given: Option<String>,
     pub verdict: Verdict,
     pub message: Option<String>,
+    /// What a checker says for teachers alone, even of a sample.
+    pub judge_message: Option<String>,
     pub witness: Option<Witness>,
     pub cpu_ms: Option<i64>,
     pub memory_kib: Option<i64>,
@@ -135,8 +139,22 @@ pub struct CaseResult {
 
 impl CaseResult {
     pub fn new(sequence: i64, name: String, group: String, verdict: Verdict) -> Self {
-        let (problem, answer, given, message, witness, cpu_ms, memory_kib) = Default::default();
-        Self { sequence, name, group, problem, answer, given, verdict, message, witness, cpu_ms, memory_kib }
+        let (problem, answer, given, message, judge_message, witness, cpu_ms, memory_kib) =
+            Default::default();
+        Self {
+            sequence,
+            name,
+            group,
+            problem,
+            answer,
+            given,
+            verdict,
+            message,
+            judge_message,
+            witness,
+            cpu_ms,
+            memory_kib,
+        }
     }
 
     pub fn graded(case: &TestCase, outcome: &CaseOutcome) -> Self {
@@ -144,11 +162,12 @@ impl CaseResult {
             sequence: outcome.index as i64 + 1,
             name: case.name.to_string(),
             group: case.group.to_string(),
-            problem: Some(case.problem),
-            answer: Some(case.answer),
+            problem: Some(case.problem.clone()),
+            answer: Some(case.answer.clone()),
             given: outcome.given.as_deref().map(String::from),
             verdict: outcome.verdict,
             message: outcome.message.as_deref().map(String::from),
+            judge_message: outcome.judge_message.as_deref().map(String::from),
             witness: case.witness.as_deref().copied(),
             cpu_ms: outcome.usage.map(|usage| usage.cpu_ms.into()),
             memory_kib: outcome.usage.map(|usage| usage.memory_kib.into()),

@@ -15,14 +15,28 @@ const WESTERN_EUROPE: &[u8] = b"uk";
 
 /// The text of a whole file, without its byte-order mark.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let sample = &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + DETECTED_BYTES)];
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(sample, sample.len() == bytes.len());
-    let (text, ..) = detector.guess(Some(WESTERN_EUROPE), Utf8Detection::Allow).decode(bytes);
+    let (text, ..) = encoding_of(bytes, true).decode(bytes);
     match text {
         Cow::Borrowed(text) => without_ctrl_z(text).into(),
         Cow::Owned(text) => without_ctrl_z(&text).to_owned().into(),
     }
+}
+
+fn encoding_of(bytes: &[u8], is_whole: bool) -> &'static Encoding {
+    let sample = &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + DETECTED_BYTES)];
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(sample, is_whole && sample.len() == bytes.len());
+    detector.guess(Some(WESTERN_EUROPE), Utf8Detection::Allow)
+}
+
+/// Like [`decode`], for a file that may be too large to hold. It begins with `head`.
+pub fn decode_large(head: &[u8], rest: impl Read) -> impl Read {
+    let encoding = Some(encoding_of(head, false));
+    DecodeReaderBytesBuilder::new()
+        .encoding(encoding)
+        .bom_override(true)
+        .strip_bom(true)
+        .build(head.chain(rest))
 }
 
 /// UTF-8 from a stream that is UTF-8, or UTF-16 with a byte-order mark.

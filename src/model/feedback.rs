@@ -1,6 +1,6 @@
 //! Why a submission failed, and what a suite would miss.
 
-use super::{Answer, ProblemId, Score};
+use super::{Label, Score};
 
 /// A likely mistake, in words for the student.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,7 +13,7 @@ pub struct Hint {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Counterexample {
     pub input: String,
-    pub answer: Answer,
+    pub answer: Label,
     pub given: Option<String>,
     pub message: Option<String>,
 }
@@ -45,7 +45,7 @@ pub struct Audit {
 /// How a suite deals with one known mistake.
 #[derive(Clone, Debug)]
 pub struct AuditedMistake {
-    pub problem: ProblemId,
+    pub problem: Label,
     pub id: String,
     pub text: String,
     /// Every variant of it loses marks.

@@ -1,5 +1,6 @@
 //! Numbers and names that identify things.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use super::text::{is_unprintable, quote};
@@ -161,9 +162,51 @@ impl fmt::Display for Answer {
     }
 }
 
+/// The name of any problem, or an answer to one. That of a built-in problem takes no memory of its own.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label(pub Cow<'static, str>);
+
+impl std::ops::Deref for Label {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl From<String> for Label {
+    fn from(text: String) -> Self {
+        Self(text.into())
+    }
+}
+
+macro_rules! labels {
+    ($($type:ident),*) => { $(
+        impl From<$type> for Label {
+            fn from(built_in: $type) -> Self {
+                Self(built_in.0.into())
+            }
+        }
+
+        impl PartialEq<$type> for Label {
+            fn eq(&self, built_in: &$type) -> bool {
+                self.0 == built_in.0
+            }
+        }
+    )* };
+}
+
+labels!(ProblemId, Answer);
+
 /// A BLAKE3 hash, which stands for some content wherever that is kept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Digest(pub [u8; 32]);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+pub struct Digest(#[serde(with = "hex")] pub [u8; 32]);
 
 /// Makes a [`Digest`] of several pieces, none of which can run into the next.
 #[derive(Default)]
@@ -174,6 +217,10 @@ impl Digester {
         let piece = piece.as_ref();
         self.0.update(&(piece.len() as u64).to_le_bytes()).update(piece);
         self
+    }
+
+    pub fn add_json(&mut self, piece: &impl serde::Serialize) -> &mut Self {
+        self.add(serde_json::to_vec(piece).unwrap_or_default())
     }
 
     pub fn finish(&self) -> Digest {

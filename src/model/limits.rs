@@ -37,6 +37,10 @@ pub const COMMENT_BYTES: usize = 10_000;
 /// The largest input of one's own for a try, and the most of one output that a try gives back.
 pub const TRY_BYTES: usize = MIB;
 
+/// The most that the history keeps of what a program gave, and of the answer to a teacher's own problem.
+pub const GIVEN_BYTES: usize = 200;
+pub const ANSWER_BYTES: usize = 1000;
+
 /// How many earlier drafts are kept for one student and part.
 pub const EARLIER_DRAFTS: usize = 10;
 

@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use jiff::Timestamp;
 
-use super::{AssignmentName, CaseResult, ProblemId, RunId, Scope, StudentId, SuiteName, Verdict};
+use super::{AssignmentName, CaseResult, Label, RunId, Scope, StudentId, SuiteName, Verdict};
 
 /// Every condition that is set must hold.
 #[derive(Clone, Debug)]
@@ -11,7 +11,7 @@ pub struct Filter<S = StudentId> {
     pub student: Option<S>,
     pub assignment: Option<AssignmentName>,
     pub suite: Option<SuiteName>,
-    pub problem: Option<ProblemId>,
+    pub problem: Option<Label>,
     pub verdict: Option<Verdict>,
     /// Inclusive.
     pub since: Option<Timestamp>,

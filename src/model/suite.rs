@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr};
 
-use super::{Error, Points, ProblemId, Result, RunId, SuiteName};
+use super::{Error, Label, Points, Result, RunId, SuiteName};
 
 /// One unchangeable version of a suite. Its cases are those of the run that uploaded it.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,7 +17,7 @@ pub struct Suite {
     pub built_in: bool,
     pub settings: Settings,
     pub cases: i64,
-    pub problems: Vec<ProblemId>,
+    pub problems: Vec<Label>,
     pub groups: Vec<Group>,
 }
 

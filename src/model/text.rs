@@ -45,6 +45,37 @@ pub fn quote(text: &str) -> String {
     format!("\"{}\"", printable(&shorten(text, 60)))
 }
 
+/// Keeps a teacher's text from being read as Markdown or HTML.
+pub fn plain_markdown(text: &str) -> String {
+    printable(text)
+        .chars()
+        .flat_map(|c| "\\`*_[]<>|&$".contains(c).then_some('\\').into_iter().chain([c]))
+        .collect()
+}
+
+/// In Markdown, with a fence that nothing in the text can close.
+pub fn code_block(text: &str) -> String {
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    format!("{fence}text\n{}\n{fence}\n", text.trim_end_matches('\n'))
+}
+
+/// What a program or a compiler said, on one line: its first line, and the one that most likely says why.
+pub fn gist(words: &str) -> String {
+    let words = words.replace("Traceback (most recent call last):", "");
+    let lines: Vec<&str> = words.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    let why = lines.iter().find(|line| line.contains("error: ")).or(lines.last());
+    match (lines.first(), why) {
+        (Some(first), Some(why)) if first != why && first.ends_with(':') => {
+            format!("{} {}", shorten(first, 200), shorten(why, 300))
+        }
+        (Some(first), Some(why)) if first != why => {
+            format!("{} … {}", shorten(first, 200), shorten(why, 300))
+        }
+        (first, _) => shorten(first.unwrap_or(&""), 500).into(),
+    }
+}
+
 /// `1 case`, `2 cases`.
 pub fn count(n: impl TryInto<u64>, noun: &str) -> String {
     match n.try_into().unwrap_or(0) {

@@ -1,6 +1,6 @@
 //! A run on the samples or on one's own input. It is no attempt, earns nothing, and is not kept.
 
-use super::{Answer, Scope, SourceFile, SuiteName, Verdict};
+use super::{Label, Scope, SourceFile, SuiteName, Verdict};
 
 /// A try that is asked for.
 #[derive(Clone, Debug)]
@@ -28,11 +28,11 @@ pub struct TriedCase {
     /// A sample's, as the program got it, unless it is long.
     pub input: Option<String>,
     /// These three are absent where the judge cannot solve the input, or may not tell.
-    pub answer: Option<Answer>,
+    pub answer: Option<Label>,
     pub given: Option<String>,
     pub verdict: Option<Verdict>,
     pub message: Option<String>,
-    /// Standard output, as it was written.
+    /// Standard output, as it was written, or both sides of an interaction.
     pub output: String,
     /// What it wrote to the problem's output file, if it made one.
     pub file_output: Option<String>,

@@ -19,7 +19,7 @@ pub use mistakes::{LARGEST_MODELLED, Mistake, Variant, find_catchers};
 pub use rng::Rng;
 
 use crate::model::text::{list, quote};
-use crate::model::{Answer, Error, ProblemId, Result, Witness};
+use crate::model::{Answer, Error, Label, ProblemId, Result, Witness};
 
 pub static ALL: [&dyn Problem; 2] = [&snap::Snap, &clash::Clash];
 
@@ -134,7 +134,14 @@ pub fn find_word(word: &str) -> Option<Answer> {
 }
 
 /// Reads an input that was found valid when it was stored, so any fault is the judge's own.
-pub fn parse_stored(input: &[u8], problem: ProblemId, case_name: &str) -> Result<Instance> {
-    let parsed = parse(input, Some(find(problem.0)?));
+pub fn parse_stored(input: &[u8], problem: &str, case_name: &str) -> Result<Instance> {
+    let parsed = parse(input, Some(find(problem)?));
     Ok(parsed.map_err(|fault| Error::Internal(fault.describe(case_name)))?.instance)
+}
+
+/// Text as a label, which borrows it if it is a built-in problem's name or word.
+pub fn label(text: &str) -> Label {
+    let mut known =
+        ALL.iter().flat_map(|problem| problem.words().iter().map(|word| word.0).chain([problem.id().0]));
+    known.find(|known| *known == text).map_or_else(|| text.to_owned().into(), |known| Label(known.into()))
 }

@@ -1,7 +1,7 @@
 //! Makes a [`Job`] of a stored submission, and has it graded.
 
 use super::{Queue, persist};
-use crate::grader::{Core, Job, JobWork, Listener, OwnInput, TryJob};
+use crate::grader::{Core, Grader, Job, JobWork, Listener, OwnInput, TryJob};
 use crate::model::text::count;
 use crate::model::*;
 use crate::scoring::carry_over;
@@ -74,6 +74,11 @@ impl Queue {
         let suite = self.suites.digest(&part.suite, part.version).await?;
         let job = TryJob { files: vec![program], suite, settings, input };
         self.grader.run_try(job, &self.grader.free_core().await?).await
+    }
+
+    /// For a teacher's work on a problem, which waits for cores but not in the queue.
+    pub fn grader(&self) -> &Grader {
+        &self.grader
     }
 
     /// How many jobs can run at once.

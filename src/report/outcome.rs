@@ -85,18 +85,21 @@ fn failing_input(Counterexample { input, answer, given, message }: &Counterexamp
         (None, Some(message)) => ("What happened", message.as_str()),
         _ => ("Output", given.as_deref().unwrap_or("")),
     };
+    // A word speaks for itself, but a longer output needs the place where it differs.
+    let is_own_problem = crate::problems::find_word(answer).is_none();
     html! {
         h3 { "A small input that the program gets wrong" }
-        (side_by_side([("Input", input.as_str()), instead, ("Expected", answer.0)]))
+        (side_by_side([("Input", input.as_str()), instead, ("Expected", answer)]))
+        @if let (Some(_), Some(message)) = (given, message.as_ref().filter(|_| is_own_problem)) { p { (sentence(message)) } }
         (offer)
-        (pictures::of(input))
+        (pictures::of(input, answer))
     }
 }
 
 pub fn group_name(name: &str) -> String {
     match name {
         SAMPLE_GROUP => "Samples".into(),
-        "" => "Hidden cases".into(),
+        "" | "secret" => "Hidden cases".into(),
         _ if name.bytes().all(|byte| byte.is_ascii_digit()) => format!("Subtask {name}"),
         _ => printable(name).into(),
     }

@@ -17,8 +17,11 @@ type View = (usize, usize);
 
 const VIEWS: [View; 3] = [(0, 1), (0, 2), (1, 2)];
 
-/// Nothing, for an input that has no picture.
-pub fn of(input: &str) -> Markup {
+/// Nothing, for an input that has no picture. One of a teacher's own problem may look like a built-in one's, but has another answer.
+pub fn of(input: &str, answer: &str) -> Markup {
+    if problems::find_word(answer).is_none() {
+        return html! {};
+    }
     match problems::parse(input.as_bytes(), None).map(|parsed| parsed.instance) {
         Ok(Instance { problem, values }) if problem.id() == Snap.id() => board(&values),
         Ok(Instance { problem, values })

@@ -86,12 +86,22 @@ fn case_table(run: &Run, cases: &[CaseResult]) -> Markup {
             @for case in shown { tr {
                 td { (printable(&case.name)) }
                 td { (verdict(case.verdict)) }
-                td { (optional(case.answer)) }
-                td.text { (optional(case.given.as_ref())) }
+                td.text { (beginning(case.answer.as_deref())) }
+                td.text { (beginning(case.given.as_deref())) }
                 td { (optional(case.cpu_ms)) }
                 td { (optional(case.memory_kib)) }
-                td.text { @for line in case.message.iter().flat_map(|message| message.lines()) { (printable(line)) br; } }
+                td.text { @for line in case.message.iter().chain(&case.judge_message).flat_map(|message| message.lines()) { (printable(line)) br; } }
             } }
         }))
     }
+}
+
+/// The first few lines of an output.
+fn beginning(output: Option<&str>) -> Markup {
+    const LINES: usize = 4;
+    let lines: Vec<&str> = output.unwrap_or("").lines().take(LINES + 1).collect();
+    html! { @for (place, line) in lines.iter().enumerate() {
+        @if place > 0 { br; }
+        @if place == LINES { "…" } @else { (printable(line)) }
+    } }
 }

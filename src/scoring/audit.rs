@@ -4,11 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 
 use super::Scheme;
-use super::score::{max_score, total};
+use super::score::{max_score, score_if};
 use crate::model::text::{Examples, count};
-use crate::model::{
-    Answer, Audit, AuditedMistake, NewCase, Points, SAMPLE_GROUP, Score, Suite, TestCase, Verdict,
-};
+use crate::model::{Answer, Audit, AuditedMistake, NewCase, Points, SAMPLE_GROUP, Score, Suite, TestCase};
 use crate::problems::{self, Bounds, Instance, LARGEST_MODELLED, Problem, Rng, Variant, find_catchers};
 
 /// New cases go into no more than this many of the last groups.
@@ -38,7 +36,7 @@ impl Auditor {
             problem,
             by_mistake: problem.mistakes().iter().map(|mistake| mistake.variants.iter().collect()).collect(),
         };
-        let problems = suite.problems.iter().filter_map(|id| problems::find(id.0).ok());
+        let problems = suite.problems.iter().filter_map(|id| problems::find(id).ok());
         let survivors = problems.map(every_variant).collect();
         let (first_with, hashers, duplicates, out_of_bounds, too_large) = Default::default();
         Self { suite, survivors, first_with, hashers, duplicates, out_of_bounds, too_large }
@@ -82,9 +80,9 @@ impl Auditor {
         // Nearly every variant fails on a small case, and so never meets a large one.
         scoring.sort_by_key(|(_, values)| values.len());
         for (case, values) in scoring {
-            let own = self.survivors.iter_mut().filter(|survivors| survivors.problem.id() == case.problem);
+            let own = self.survivors.iter_mut().filter(|survivors| case.problem == survivors.problem.id());
             for variants in own.flat_map(|survivors| &mut survivors.by_mistake) {
-                variants.retain(|variant| variant(values) == case.answer);
+                variants.retain(|variant| case.answer == variant(values));
             }
         }
     }
@@ -95,7 +93,7 @@ impl Auditor {
         for Survivors { problem, by_mistake } in &self.survivors {
             mistakes.extend(problem.mistakes().iter().zip(by_mistake).map(|(mistake, survivors)| {
                 AuditedMistake {
-                    problem: problem.id(),
+                    problem: problem.id().into(),
                     id: mistake.id.into(),
                     text: mistake.hint.into(),
                     caught: survivors.is_empty(),
@@ -114,15 +112,9 @@ impl Auditor {
     fn constant_score(&self, cases: &[TestCase]) -> Score {
         let groups = &self.suite.groups;
         let scheme = Scheme { groups, rules: &self.suite.settings.scoring, cases };
-        let earned_by = |word: &Answer| {
-            let verdict =
-                |case: &TestCase| if case.answer == *word { Verdict::Accepted } else { Verdict::WrongAnswer };
-            let results =
-                scheme.results(cases.iter().enumerate().map(|(index, case)| (index, verdict(case), 1.0)));
-            total(groups, &results).map(|score| score.earned)
-        };
+        let earned_by = |word: &Answer| score_if(scheme, |index| cases[index].answer == *word);
         let words = self.survivors.iter().flat_map(|survivors| survivors.problem.words());
-        Score { earned: words.filter_map(earned_by).max().unwrap_or_default(), max: max_score(groups) }
+        Score { earned: words.map(earned_by).max().unwrap_or_default(), max: max_score(groups) }
     }
 
     fn findings(&self, cases: &[TestCase]) -> Vec<String> {

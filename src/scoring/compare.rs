@@ -1,14 +1,11 @@
 //! Holds a given word against the judge's answer.
 
 use crate::model::text::{list, narrow, quote, shorten};
-use crate::model::{Answer, CaseOutcome, Verdict};
+use crate::model::{CaseOutcome, GIVEN_BYTES, Verdict};
 use crate::problems::{self, ALL};
 
-/// The most of a given text that is kept.
-const GIVEN_BYTES: usize = 200;
-
 /// How an answer measures up.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Comparison {
     pub verdict: Verdict,
     pub given: Option<String>,
@@ -24,7 +21,15 @@ impl Comparison {
     /// As the outcome of the case at `index`.
     pub fn on_case(self, index: usize) -> CaseOutcome {
         let (given, message) = (self.given.map(Into::into), self.message.map(Into::into));
-        CaseOutcome { index, verdict: self.verdict, given, message, share: 1.0, usage: None }
+        CaseOutcome {
+            index,
+            verdict: self.verdict,
+            given,
+            message,
+            judge_message: None,
+            share: 1.0,
+            usage: None,
+        }
     }
 }
 
@@ -33,25 +38,25 @@ fn trim(text: &str) -> &str {
 }
 
 /// Compares a word that a person typed, in any letter case and on any keyboard.
-pub fn compare_typed(answer: Answer, given: &str) -> Comparison {
+pub fn compare_typed(answer: &str, given: &str) -> Comparison {
     let plain = narrow(trim(given));
     compare_word(answer, if problems::find_word(&plain).is_some() { &plain } else { given })
 }
 
-fn compare_word(answer: Answer, given: &str) -> Comparison {
+fn compare_word(answer: &str, given: &str) -> Comparison {
     let given = trim(given);
     if given.is_empty() {
         return Comparison::unanswered(Verdict::NoAnswer, Some("no answer was given".into()));
     }
     let word = problems::find_word(given);
     let given = word.map_or(given, |word| word.0);
-    let message = (word != Some(answer)).then(|| why_wrong(answer, given));
+    let message = (word.is_none() || given != answer).then(|| why_wrong(answer, given));
     let verdict = if message.is_some() { Verdict::WrongAnswer } else { Verdict::Accepted };
     Comparison { verdict, given: Some(shorten(given, GIVEN_BYTES).into()), message }
 }
 
 /// Compares what a program wrote, which must be in capitals.
-pub fn compare_output(answer: Answer, output: &str) -> Comparison {
+pub fn compare_output(answer: &str, output: &str) -> Comparison {
     let output = trim(output);
     let mut comparison = compare_word(answer, output);
     let word = problems::find_word(output);
@@ -71,8 +76,8 @@ pub fn compare_output(answer: Answer, output: &str) -> Comparison {
     Comparison { message: Some(cause), ..comparison }
 }
 
-fn why_wrong(answer: Answer, given: &str) -> String {
-    let owner = |word: Answer| ALL.into_iter().find(|problem| problem.words().contains(&word));
+fn why_wrong(answer: &str, given: &str) -> String {
+    let owner = |word: &str| ALL.into_iter().find(|problem| problem.words().iter().any(|own| own.0 == word));
     let allowed = owner(answer).map_or(&[][..], |problem| problem.words());
     let quoted = quote(given);
     let words = given.split_whitespace().count();
@@ -84,8 +89,9 @@ fn why_wrong(answer: Answer, given: &str) -> String {
         }
         Some(word) if allowed.contains(&word) => format!("the answer is {answer}, not {word}"),
         _ => {
-            let other =
-                bare.and_then(owner).map(|problem| format!(", which is an answer to {}", problem.id()));
+            let other = bare
+                .and_then(|word| owner(word.0))
+                .map(|problem| format!(", which is an answer to {}", problem.id()));
             format!("expected {}, found {quoted}{}", list(allowed, "or"), other.unwrap_or_default())
         }
     }
@@ -98,7 +104,7 @@ mod tests {
 
     #[track_caller]
     fn check_typed(given: &str, verdict: Verdict, message: Option<&str>) {
-        let comparison = compare_typed(ROSE, given);
+        let comparison = compare_typed(ROSE.0, given);
         assert_eq!((comparison.verdict, comparison.message.as_deref()), (verdict, message));
     }
 
@@ -110,8 +116,8 @@ mod tests {
 
     #[test]
     fn a_program_must_write_the_word_alone_in_capitals() {
-        assert_eq!(compare_output(ROSE, "\u{FEFF} ROSE \r\n").verdict, Verdict::Accepted);
-        assert_eq!(compare_output(ROSE, "\n").verdict, Verdict::NoAnswer);
+        assert_eq!(compare_output(ROSE.0, "\u{FEFF} ROSE \r\n").verdict, Verdict::Accepted);
+        assert_eq!(compare_output(ROSE.0, "\n").verdict, Verdict::NoAnswer);
         for (output, cause) in [
             ("Rose", "upper case"),
             ("ROSE.", "punctuation"),
@@ -120,7 +126,7 @@ mod tests {
             ("ROSE\nROSE", "one word, found 2"),
             ("ROSE\u{FFFD}", "not UTF-8"),
         ] {
-            let Comparison { verdict, message, .. } = compare_output(ROSE, output);
+            let Comparison { verdict, message, .. } = compare_output(ROSE.0, output);
             assert!(
                 verdict == Verdict::WrongAnswer && message.as_ref().unwrap().contains(cause),
                 "{message:?}"

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::Rulings;
-use super::statement::plain;
+use crate::model::text::plain_markdown as plain;
 use crate::model::text::{count, list};
 use crate::model::{Assignment, LanguageVersion, Points, SuiteName};
 

@@ -50,7 +50,7 @@ impl MistakeSearch {
         // Nearly every variant fails on a small case, and so never meets a large one.
         answers.sort_by_key(|(_, _, instance)| instance.map(|instance| instance.values.len()));
         for (given, case, instance) in answers {
-            for Candidates { variants, .. } in self.0.iter_mut().filter(|of| of.problem.id() == case.problem)
+            for Candidates { variants, .. } in self.0.iter_mut().filter(|of| case.problem == of.problem.id())
             {
                 variants.retain(|(_, variant)| {
                     instance.is_some_and(|instance| variant(&instance.values).0 == given)
@@ -85,7 +85,7 @@ pub fn slip_of_form(cases: &[TestCase], outcomes: &[CaseOutcome], source: Option
     if outcomes.iter().any(|outcome| outcome.verdict.passed() || outcome.verdict == Verdict::CompileError) {
         return None;
     }
-    let own = problems::find(cases[outcomes.first()?.index].problem.0).ok()?;
+    let own = problems::find(&cases[outcomes.first()?.index].problem).ok()?;
     let has_one_problem = outcomes.iter().all(|outcome| cases[outcome.index].problem == own.id());
     let given = || outcomes.iter().filter_map(|outcome| outcome.given.as_deref());
     let every_answer = |test: &dyn Fn(&str) -> bool| given().next().is_some() && given().all(test);
@@ -127,11 +127,17 @@ mod tests {
     fn hint(instances: &[Instance], mut answer: impl FnMut(Answer) -> Answer) -> Option<String> {
         let case = |Instance { problem, values }: &Instance| {
             let (name, group) = ("".into(), "".into());
-            TestCase { name, group, problem: problem.id(), answer: problem.answer(values), witness: None }
+            TestCase {
+                name,
+                group,
+                problem: problem.id().into(),
+                answer: problem.answer(values).into(),
+                witness: None,
+            }
         };
         let cases: Vec<TestCase> = instances.iter().map(case).collect();
         let outcome = |(index, case): (usize, &TestCase)| {
-            compare_typed(case.answer, answer(case.answer).0).on_case(index)
+            compare_typed(&case.answer, answer(problems::find_word(&case.answer).unwrap()).0).on_case(index)
         };
         let outcomes: Vec<CaseOutcome> = cases.iter().enumerate().map(outcome).collect();
         let mut search = MistakeSearch::new(&cases, &outcomes);

@@ -72,6 +72,18 @@ impl<'a> Scheme<'a> {
         self.rules.iter().find(|rule| rule.group == group)
     }
 
+    /// What a checker's score for one of this group's cases is out of. `None` if it has no points.
+    pub fn case_points(&self, group: &str) -> Option<f64> {
+        let group = self.groups.iter().find(|known| known.name == group)?;
+        let cases = match self.rule(&group.name) {
+            Some(rule) if rule.aggregation == Aggregation::Sum => {
+                group.cases + rule.shared_cases.len() as i64
+            }
+            _ => 1,
+        };
+        Some(group.points?.as_f64() / cases as f64)
+    }
+
     /// How each group went that has any of these cases: their places, verdicts and shares, in order.
     pub fn results(&self, outcomes: impl Iterator<Item = (usize, Verdict, f64)>) -> Vec<GroupResult> {
         let mut sharers: HashMap<&str, Vec<&str>> = HashMap::new();

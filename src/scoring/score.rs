@@ -18,8 +18,15 @@ pub fn grading(scheme: Scheme, outcomes: Vec<CaseOutcome>) -> Grading {
     Grading { score, groups: results, outcomes: outcomes.into(), ..Grading::bare(verdict) }
 }
 
+/// What a submission earns that passes just these cases, by their places.
+pub fn score_if(scheme: Scheme, passes: impl Fn(usize) -> bool) -> Points {
+    let verdict = |index| if passes(index) { Verdict::Accepted } else { Verdict::WrongAnswer };
+    let results = scheme.results((0..scheme.cases.len()).map(|index| (index, verdict(index), 1.0)));
+    total(scheme.groups, &results).map_or(Points::ZERO, |score| score.earned)
+}
+
 /// `None` if nothing that scores was answered.
-pub(super) fn total(groups: &[Group], results: &[GroupResult]) -> Option<Score> {
+fn total(groups: &[Group], results: &[GroupResult]) -> Option<Score> {
     let max = max_score(groups);
     let (mut earned, mut on_offer) = (0, 0);
     for (got, of) in results.iter().map(weights) {
@@ -75,7 +82,7 @@ mod tests {
                     share,
                     ..Comparison::unanswered(verdict, None).on_case(cases.len())
                 });
-                let (problem, answer) = (ProblemId("snap"), ROSE);
+                let (problem, answer) = (ProblemId("snap").into(), ROSE.into());
                 cases.push(TestCase {
                     name: cases.len().to_string().into(),
                     group: name.into(),

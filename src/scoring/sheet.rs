@@ -75,7 +75,7 @@ fn by_loose_name(cases: &[TestCase]) -> HashMap<String, Option<usize>> {
 pub fn mark_sheet(answers: Vec<SheetAnswer>, cases: &[TestCase]) -> Vec<CaseOutcome> {
     let mut outcomes = Vec::with_capacity(answers.len());
     for SheetAnswer { index, given } in answers {
-        outcomes.extend(cases.get(index).map(|case| compare_typed(case.answer, &given).on_case(index)));
+        outcomes.extend(cases.get(index).map(|case| compare_typed(&case.answer, &given).on_case(index)));
     }
     outcomes
 }

@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 
-use crate::model::text::{count, list, printable};
-use crate::model::{Aggregation, Answer, GroupRule, Io, SAMPLE_GROUP, Suite};
+use super::Matching;
+use crate::model::text::{code_block, count, list, plain_markdown as plain};
+use crate::model::{Aggregation, DEFAULT_TIME_LIMIT_MS, GroupRule, Io, Label, Package, SAMPLE_GROUP, Suite};
 use crate::problems::{self, Instance, Problem};
 
 /// A longer sample would not help anybody, and might not fit a message.
@@ -17,13 +18,16 @@ pub fn file_names(problem: &dyn Problem) -> [String; 2] {
 /// One stretch of a statement. A page lays a sample out for itself.
 pub enum Section {
     Markdown(String),
-    Sample { number: usize, input: String, answer: Answer },
+    Sample { number: usize, input: String, answer: Label },
 }
 
 impl std::fmt::Display for Section {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::Markdown(text) => f.write_str(text),
+            Self::Sample { number, input, answer } if problems::find_word(answer).is_none() => {
+                write!(f, "## Sample {number}\n\n{}\nOutput:\n\n{}\n", code_block(input), code_block(answer))
+            }
             Self::Sample { number, input, answer } => {
                 write!(f, "## Sample {number}\n\n```text\n{input}```\n\nOutput: `{answer}`\n\n")
             }
@@ -31,14 +35,14 @@ impl std::fmt::Display for Section {
     }
 }
 
-pub fn statement(suite: &Suite, samples: &[(Instance, Answer)]) -> Vec<Section> {
+pub fn statement(suite: &Suite, samples: &[(Instance, Label)]) -> Vec<Section> {
     let mut sections = Vec::new();
-    for problem in suite.problems.iter().filter_map(|id| problems::find(id.0).ok()) {
+    for problem in suite.problems.iter().filter_map(|id| problems::find(id).ok()) {
         let statement = problem.statement();
         sections.push(Section::Markdown(format!("# {}\n\n{}\n", statement.title, statement.text)));
         let own = samples.iter().filter(|(instance, _)| instance.problem.id() == problem.id());
         for ((instance, answer), number) in own.zip(1..) {
-            sections.push(Section::Sample { number, input: instance.clean_form(), answer: *answer });
+            sections.push(Section::Sample { number, input: instance.clean_form(), answer: answer.clone() });
         }
         let [input, output] = file_names(problem);
         let (files, stdio) = (
@@ -61,6 +65,61 @@ pub fn statement(suite: &Suite, samples: &[(Instance, Answer)]) -> Vec<Section> 
     }
     sections.push(Section::Markdown(scoring(suite)));
     sections
+}
+
+/// That of a teacher's own problem. `flags` are those that its outputs are compared by.
+pub fn own_statement(
+    suite: &Suite,
+    package: &Package,
+    samples: Vec<[String; 2]>,
+    flags: &[String],
+) -> Vec<Section> {
+    let has_title = package.statement.trim_start().starts_with("# ");
+    let title = if has_title { String::new() } else { format!("# {}\n\n", plain(&package.title)) };
+    let mut sections = vec![Section::Markdown(format!("{title}{}\n\n", package.statement.trim()))];
+    let sample = |([input, answer], number): ([String; 2], usize)| Section::Sample {
+        number,
+        input,
+        answer: answer.into(),
+    };
+    sections.extend(samples.into_iter().zip(1..).map(sample));
+
+    let settings = &suite.settings;
+    let (input, output) = own_file_names(package, settings.io);
+    let way = |verb: &str, file: Option<String>, standard: &str| match (file, settings.io) {
+        (None, _) => format!("{verb} {standard}"),
+        (Some(file), Some(Io::Files)) => format!("{verb} {}", plain(&file)),
+        (Some(file), _) => format!("{verb} {} or {standard}", plain(&file)),
+    };
+    let checking = match &package.checker {
+        Some(_) if package.is_interactive() => {
+            "It talks to the judge, so flush your output after each line.".into()
+        }
+        Some(_) => "A checker judges the output, so there may be more than one right answer.".into(),
+        None => Matching::from_flags(flags).map(|matching| matching.in_words()).unwrap_or_default(),
+    };
+    sections.push(Section::Markdown(format!(
+        "## Your program\n\nIt {} and {}. {checking} On each case it has {} s of CPU time and {} MiB of memory, \
+         and may write {} MiB.\n\n",
+        way("reads", input, "standard input"),
+        way("writes", output, "standard output"),
+        settings.time_limit_ms.unwrap_or(DEFAULT_TIME_LIMIT_MS) as f64 / 1000.0,
+        settings.memory_mib(),
+        settings.output_mib(),
+    )));
+    sections.push(Section::Markdown(scoring(suite)));
+    sections
+}
+
+/// The files that a program may use for a teacher's own problem: its input's, and its output's.
+pub fn own_file_names(package: &Package, io: Option<Io>) -> (Option<String>, Option<String>) {
+    let named = |file: &Option<String>, default: &str| match io {
+        _ if package.is_interactive() => None,
+        Some(Io::Stdio) => None,
+        Some(Io::Files) => Some(file.clone().unwrap_or(default.into())),
+        None => file.clone(),
+    };
+    (named(&package.input_file, "input.txt"), named(&package.output_file, "output.txt"))
 }
 
 fn scoring(suite: &Suite) -> String {
@@ -117,12 +176,4 @@ fn bounds_of(suite: &Suite, group: &str) -> String {
         (least, most) => format!("{}: {least} to {most}", plain(&bound.measure)),
     });
     Some(list(bounds, "and")).filter(|bounds| !bounds.is_empty()).unwrap_or("as above".into())
-}
-
-/// Keeps a teacher's text from being read as Markdown or HTML.
-pub(super) fn plain(text: &str) -> String {
-    printable(text)
-        .chars()
-        .flat_map(|c| "\\`*_[]<>|&$".contains(c).then_some('\\').into_iter().chain([c]))
-        .collect()
 }

@@ -4,6 +4,7 @@ use tonic::{Request, Response};
 
 use super::gate::{from_caller, from_staff, from_teacher};
 use super::paging::Page;
+use super::streams::Outgoing;
 use super::{Api, Reply, each_into};
 use crate::api::{FromWire, ToWire, required, v1};
 use crate::model::{DraftFile, Edit, ListedAssignment};
@@ -11,6 +12,8 @@ use crate::service::Caller;
 
 #[tonic::async_trait]
 impl v1::assignment_service_server::AssignmentService for Api {
+    type GetStatementFileStream = Outgoing<v1::GetStatementFileResponse>;
+
     async fn create_assignment(
         &self,
         request: Request<v1::CreateAssignmentRequest>,
@@ -86,6 +89,21 @@ impl v1::assignment_service_server::AssignmentService for Api {
             staff => staff.staff()?.statement(&scope).await?,
         };
         Ok(Response::new(v1::GetStatementResponse { markdown }))
+    }
+
+    async fn get_statement_file(
+        &self,
+        request: Request<v1::GetStatementFileRequest>,
+    ) -> Reply<Self::GetStatementFileStream> {
+        let (caller, v1::GetStatementFileRequest { scope, part, name }) = from_caller(request)?;
+        let (scope, part) = (required("scope", scope)?, part.to_model()?);
+        let file = match caller {
+            Caller::Student(student) => student.statement_file(&scope, part.as_ref(), &name).await?,
+            staff => staff.staff()?.statement_file(&scope, part.as_ref(), &name).await?,
+        };
+        self.stream(|outbox| async move {
+            outbox.send_in_pieces(file, |data| v1::GetStatementFileResponse { data }).await
+        })
     }
 
     async fn get_draft(&self, request: Request<v1::GetDraftRequest>) -> Reply<v1::GetDraftResponse> {

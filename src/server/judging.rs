@@ -117,7 +117,7 @@ async fn receive(
             }
             Some(Step::Piece(piece)) => {
                 upload.make_room(piece.data.len()).await?;
-                assembler.piece(&piece.data)?;
+                assembler.piece(piece)?;
             }
             Some(Step::Close(_)) if assembler.is_midway() => {
                 return Err(Error::invalid("close", "the last pieces were not followed by their case"));

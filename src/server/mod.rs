@@ -13,6 +13,7 @@ mod marks;
 mod metrics;
 mod paging;
 mod port;
+mod problems;
 mod streams;
 mod suites;
 mod tls;
@@ -37,6 +38,7 @@ use crate::api::v1::grading_service_server::GradingServiceServer;
 use crate::api::v1::history_service_server::HistoryServiceServer;
 use crate::api::v1::judge_service_server::JudgeServiceServer;
 use crate::api::v1::mark_service_server::MarkServiceServer;
+use crate::api::v1::problem_service_server::ProblemServiceServer;
 use crate::api::v1::suite_service_server::SuiteServiceServer;
 use crate::data_folder::DataFolder;
 use crate::model::{Limit, MIB, Result};
@@ -65,6 +67,7 @@ fn routes(service: &Arc<Service>, largest: usize) -> Routes {
     Routes::new(JudgeServiceServer::new(api.clone()))
         .add_service(HistoryServiceServer::new(api.clone()))
         .add_service(SuiteServiceServer::new(api.clone()))
+        .add_service(ProblemServiceServer::new(api.clone()))
         .add_service(CommentServiceServer::new(api.clone()))
         .add_service(AdminServiceServer::new(api.clone()))
         .add_service(AssignmentServiceServer::new(api.clone()).max_decoding_message_size(largest))

@@ -13,6 +13,9 @@ impl Teacher {
     /// With `fix`, this first saves a version that closes the holes, and audits that.
     pub async fn audit(&self, name: &SuiteName, fix: bool) -> Result<Audit> {
         let suite = self.suite(name, None).await?;
+        if self.service.suites.load(name, suite.version).await?.own().is_some() {
+            return self.audit_own(suite, fix).await;
+        }
         let (auditor, loaded) = self.examine(suite.clone()).await?;
         let conclude = move || (auditor.audit(&loaded.cases), fix.then(|| auditor.patches(&loaded.cases)));
         let (audit, patches) = blocking(move |_| Ok(conclude())).await?;

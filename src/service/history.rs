@@ -3,11 +3,12 @@
 use bytes::Bytes;
 
 use super::matching::ids_of;
+use super::problems::no_such_problem;
 use super::student_view::SampleResult;
 use super::{CaseQuery, Staff, Teacher};
 use crate::model::text::quote;
 use crate::model::*;
-use crate::problems::built_in::find_built_in;
+use crate::problems::{self, built_in::find_built_in};
 use crate::store::Db;
 
 /// What was handed in for a run. A sheet is given as text, an answer a line.
@@ -54,6 +55,11 @@ impl Staff {
 impl Teacher {
     /// The filter, with all the ids that its student is stored under.
     async fn resolved(&self, db: &mut Db, filter: Filter) -> Result<Filter<Vec<StudentId>>> {
+        if let Some(problem) = filter.problem.as_ref().filter(|problem| problems::find(problem).is_err())
+            && (problem.parse::<Verdict>().is_ok() || !db.has_cases_of(problem).await?)
+        {
+            return Err(no_such_problem(problem));
+        }
         let ids = match (&filter.student, &filter.assignment) {
             (None, _) => None,
             (Some(typed), None) => Some(ids_of(db, typed).await?),

@@ -51,7 +51,13 @@ impl Service {
         let suite = self.suites.load(&part.suite, version).await?;
         blocking(move |_| {
             let digest = sheet_digest(&sheet)?;
-            let bound = bind_sheet(sheet, &suite.cases);
+            let bound = match suite.own() {
+                Some(problem) => Err(Error::invalid(
+                    "sheet",
+                    format!("{} takes a program, not a sheet of answers", problem.package.name),
+                )),
+                None => bind_sheet(sheet, &suite.cases),
+            };
             let note = bound.as_ref().ok().and_then(|bound| bound.note.clone());
             let numbered = |(index, given): (usize, String)| SheetAnswer { index, given: given.into() };
             let stored = bound.map(|bound| {

@@ -17,6 +17,7 @@ mod intake;
 mod marks;
 mod matching;
 mod overview;
+mod problems;
 mod publishing;
 mod reach;
 mod regrade;
@@ -56,6 +57,7 @@ pub use self::upload::Upload;
 use self::upload::Uploads;
 
 use crate::data_folder::DataFolder;
+use crate::file_cache::FileCache;
 use crate::model::{Isolation, Limits, Result, SiteUrl};
 pub use crate::queue::ProcessKind;
 use crate::queue::{Membership, Queue};
@@ -92,6 +94,7 @@ pub struct Service {
     queue: Arc<Queue>,
     runner: Arc<dyn Runner>,
     suites: SuiteCache,
+    files: Arc<FileCache>,
     rosters: RosterCache,
     uploads: Uploads,
     calls: Calls,
@@ -113,7 +116,8 @@ impl Service {
             Arc::new(LocalRunner::new(scratch.clone(), folder.cache(), folder.path(), options.isolation)) as _
         };
         let runner = options.runner.clone().unwrap_or_else(local_runner);
-        let (suites, tasks) = (SuiteCache::new(store.clone()), Tasks::default());
+        let files = Arc::new(FileCache::new(store.clone(), scratch.join("files")));
+        let (suites, tasks) = (SuiteCache::new(store.clone(), files.clone()), Tasks::default());
         let member = Membership { kind, folder: folder.clone(), owner };
         let queue = Queue::start(store.clone(), suites.clone(), runner.clone(), tasks.clone(), member).await;
         let (rosters, uploads, calls) = (RosterCache::new(), Uploads::new(options.limits), Calls::default());
@@ -125,6 +129,7 @@ impl Service {
             queue,
             runner,
             suites,
+            files,
             rosters,
             uploads,
             calls,

@@ -112,12 +112,12 @@ impl From<StudentRun> for Run {
     }
 }
 
-/// A case that is known to be a sample, of which a student may see everything.
+/// A case that is known to be a sample, of which a student may see all but what a checker says for teachers.
 pub struct SampleResult(CaseResult);
 
 impl SampleResult {
     pub(super) fn new(case: CaseResult) -> Option<Self> {
-        (case.group == SAMPLE_GROUP).then_some(Self(case))
+        (case.group == SAMPLE_GROUP).then_some(Self(CaseResult { judge_message: None, ..case }))
     }
 }
 

@@ -74,7 +74,8 @@ impl Teacher {
             if suites.iter().all(|suite| suite.name != name) {
                 let (cases, plan) = generate(name.clone(), name.clone(), None).await?;
                 let groups = groups_of(&cases, &plan)?;
-                let (cases, problems, settings) = (cases.len() as i64, vec![problem.id()], plan.settings);
+                let (cases, problems, settings) =
+                    (cases.len() as i64, vec![problem.id().into()], plan.settings);
                 suites.push(Suite {
                     name,
                     version: 0,
@@ -120,6 +121,12 @@ impl Teacher {
 
     /// The next few of a suite's cases after the first `skipped`, as they would be handed in. Empty at its end.
     pub async fn suite_cases(&self, suite: &Suite, skipped: i64) -> Result<Vec<NewCase>> {
+        if suite.problems.iter().any(|problem| crate::problems::find(problem).is_err()) {
+            let name = &suite.name;
+            return Err(Error::Conflict(format!(
+                "{name} is of a problem of your own; `snapjudge problem export` writes it"
+            )));
+        }
         let stored = self.service.store.read().await?.cases_with_inputs(suite.run, skipped).await?;
         Ok(stored.into_iter().map(|(case, input)| NewCase::from_stored(case, input)).collect())
     }
@@ -143,13 +150,7 @@ async fn generate(
 }
 
 fn groups_of(cases: &[NewCase], plan: &SuitePlan) -> Result<Vec<Group>> {
-    let mut groups: Vec<Group> = Vec::new();
-    for case in cases {
-        match groups.iter_mut().rev().find(|group| group.name == case.group) {
-            Some(group) => group.cases += 1,
-            None => groups.push(Group { name: case.group.clone(), cases: 1, points: None }),
-        }
-    }
+    let mut groups = scoring::groups_named(cases.iter().map(|case| case.group.as_str()));
     scoring::assign_points(&mut groups, &plan.points).map_err(Error::Internal)?;
     Ok(groups)
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+use super::problems::{OwnProblems, change_of_problem};
 use super::suites::check_suite_name;
 use super::{Service, Teacher};
 use crate::model::text::{count, quote};
@@ -34,6 +35,11 @@ impl Uploads {
             [Limit::Streams, Limit::InFlightBytes].map(|limit| Arc::new(Semaphore::new(limits.get(limit))));
         Self { streams, room, cases_solved: AtomicU64::new(0) }
     }
+
+    pub fn open_stream(&self, limits: Limits) -> Result<OwnedSemaphorePermit> {
+        let too_many = |_| limits.refusal(Limit::Streams, "the number of open uploads");
+        self.streams.clone().try_acquire_owned().map_err(too_many)
+    }
 }
 
 /// An upload in progress. It must be closed or interrupted.
@@ -41,6 +47,7 @@ pub struct Upload {
     service: Arc<Service>,
     lease: Lease,
     plan: Option<SuitePlan>,
+    own_problems: OwnProblems,
     /// The run as it was opened.
     pub opened: Run,
     /// The highest sequence number that is stored or on its way.
@@ -63,8 +70,7 @@ impl Teacher {
             check_suite_name(&plan.name, limits)?;
             plan.settings.check()?;
         }
-        let too_many = |_| limits.refusal(Limit::Streams, "the number of open uploads");
-        let stream = service.uploads.streams.clone().try_acquire_owned().map_err(too_many)?;
+        let stream = service.uploads.open_stream(limits)?;
         let upload = NewUpload {
             request_id: self.request_id(request_id)?,
             source,
@@ -72,14 +78,24 @@ impl Teacher {
         };
         let (lease, opened) =
             service.store.write(move |mut tx| async move { tx.open_upload(upload).await }).await?;
-        Ok(Upload { service, lease, plan, highest: opened.cases, opened, room: None, _stream: stream })
+        let own_problems = OwnProblems::new(plan.as_ref().map(|_| lease.run));
+        Ok(Upload {
+            service,
+            lease,
+            plan,
+            own_problems,
+            highest: opened.cases,
+            opened,
+            room: None,
+            _stream: stream,
+        })
     }
 
     /// Judges one case as a run of its own.
     pub async fn judge_one(&self, request_id: &str, case: NewCase) -> Result<(Run, CaseResult)> {
         let service = &self.service;
         let upload = NewUpload { request_id: self.request_id(request_id)?, source: None, suite: None };
-        let (results, inputs) = solve(1, vec![case.clone()], service.limits()).await?;
+        let (results, inputs) = OwnProblems::new(None).solve(service, 1, vec![case.clone()]).await?;
         let result = results[0].clone();
         service.uploads.cases_solved.fetch_add(1, Relaxed);
         let store = service.store.write(move |mut tx| async move {
@@ -179,7 +195,7 @@ impl Upload {
                 "that request id belongs to run {run}, which is complete with {cases}"
             )));
         }
-        let (solved, inputs) = solve(self.highest + 1, fresh, self.service.limits()).await?;
+        let (solved, inputs) = self.own_problems.solve(&self.service, self.highest + 1, fresh).await?;
         self.highest += solved.len() as i64;
         self.service.uploads.cases_solved.fetch_add(solved.len() as u64, Relaxed);
         let stored = self.service.store.append(self.lease, solved, inputs, room).await;
@@ -211,6 +227,7 @@ impl Upload {
         let mut db = self.service.store.read().await?;
         let run = db.run(self.lease.run).await?;
         let mut groups = db.uploaded_groups(run.id).await?;
+        let package = db.package(run.id).await?;
         let shared_cases = plan.settings.scoring.iter().flat_map(|rule| rule.shared_cases.clone()).collect();
         let flaw = if run.cases == 0 {
             "it has no cases".into()
@@ -220,6 +237,10 @@ impl Upload {
             format!("its groups are over the limit of {SUITE_GROUPS}")
         } else if let Some(name) = db.repeated_case_name(run.id).await? {
             format!("more than one case is named {}", quote(&name))
+        } else if package.is_some() && db.problems_in(run.id).await? > 1 {
+            "a problem of your own cannot share a suite with another".into()
+        } else if let Some(clash) = change_of_problem(&mut db, &plan.name, package.as_ref()).await? {
+            clash
         } else if let Err(mismatch) = assign_points(&mut groups, &plan.points) {
             mismatch
         } else if let Err(fault) = check_rules(&groups, &plan.settings.scoring) {
@@ -227,7 +248,12 @@ impl Upload {
         } else if let Some(name) = db.missing_case_name(run.id, shared_cases).await? {
             format!("a scoring rule names the case {}, which is not there", quote(&name))
         } else {
-            return Ok(UploadEnd::Saved(plan.clone(), groups));
+            let mut plan = plan.clone();
+            if let Some(package) = package {
+                let problems_own = db.suite(&SuiteName::new(package.name)?, None).await?.settings;
+                plan.settings = plan.settings.over(Settings { scoring: Vec::new(), ..problems_own });
+            }
+            return Ok(UploadEnd::Saved(plan, groups));
         };
         Ok(UploadEnd::NotSaved(format!("the suite {} was not saved: {flaw}", plan.name)))
     }

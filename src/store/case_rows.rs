@@ -9,7 +9,7 @@ use sqlx::sqlite::SqliteArguments;
 use sqlx::{Arguments, AssertSqlSafe, SqliteConnection};
 
 use super::cases::BLOCK;
-use crate::model::{CaseResult, PIECE_BYTES, Result, RunId};
+use crate::model::{CaseResult, PIECE_BYTES, Result, RunId, Verdict};
 
 /// A larger input would spill out of its row's page, and slow every scan of the table.
 const INLINE_BYTES: usize = 768;
@@ -32,7 +32,7 @@ static FAMILIES: [Family; 5] = [
         bind: |values, case| {
             values.add(case.sequence)?;
             values.add(&case.name)?;
-            values.add(case.answer)?;
+            values.add(&case.answer)?;
             values.add(&case.given)
         },
     },
@@ -43,18 +43,20 @@ static FAMILIES: [Family; 5] = [
     },
     Family {
         names: &["problem", "witness_first", "witness_second", "witness_time"],
-        same: |a, b| (a.problem, a.witness) == (b.problem, b.witness),
+        same: |a, b| (&a.problem, a.witness) == (&b.problem, b.witness),
         bind: |values, case| {
-            values.add(case.problem)?;
+            values.add(&case.problem)?;
             values.add(case.witness.map(|witness| witness.first))?;
             values.add(case.witness.map(|witness| witness.second))?;
             values.add(case.witness.map(|witness| witness.time))
         },
     },
     Family {
-        names: &["verdict", "message"],
-        same: |a, b| (a.verdict, &a.message) == (b.verdict, &b.message),
-        bind: |values, case| values.add(case.verdict).and(values.add(&case.message)),
+        names: &["verdict", "message", "judge_message"],
+        same: |a, b| (a.verdict, &a.message, &a.judge_message) == (b.verdict, &b.message, &b.judge_message),
+        bind: |values, case| {
+            values.add(case.verdict).and(values.add(&case.message)).and(values.add(&case.judge_message))
+        },
     },
     Family {
         names: &["cpu_ms", "memory_kib"],
@@ -137,13 +139,15 @@ fn insert(
     ))
 }
 
-fn blocks(results: &[CaseResult]) -> BTreeSet<(i64, &'static str)> {
-    let kind = |case: &CaseResult| (case.sequence / BLOCK, case.verdict, case.problem);
+fn blocks(results: &[CaseResult]) -> BTreeSet<(i64, &str)> {
+    fn kind(case: &CaseResult) -> (i64, Verdict, Option<&str>) {
+        (case.sequence / BLOCK, case.verdict, case.problem.as_deref())
+    }
     let mut blocks = BTreeSet::new();
     for (block, verdict, problem) in results.chunk_by(|a, b| kind(a) == kind(b)).map(|alike| kind(&alike[0]))
     {
         blocks.insert((block, verdict.into()));
-        blocks.extend(problem.map(|problem| (block, problem.0)));
+        blocks.extend(problem.map(|problem| (block, problem)));
     }
     blocks
 }

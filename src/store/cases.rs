@@ -52,11 +52,12 @@ pub(super) struct CaseRow {
     sequence: i64,
     name: String,
     group_name: String,
-    problem: Option<ProblemId>,
-    answer: Option<Answer>,
+    problem: Option<Label>,
+    answer: Option<Label>,
     given: Option<String>,
     verdict: Verdict,
     message: Option<String>,
+    judge_message: Option<String>,
     #[sqlx(flatten)]
     witness: WitnessColumns,
     cpu_ms: Option<i64>,
@@ -67,8 +68,21 @@ impl From<CaseRow> for CaseResult {
     fn from(row: CaseRow) -> Self {
         let CaseRow { sequence, name, problem, answer, given, verdict, message, cpu_ms, memory_kib, .. } =
             row;
-        let (group, witness) = (row.group_name, row.witness.witness());
-        Self { sequence, name, group, problem, answer, given, verdict, message, witness, cpu_ms, memory_kib }
+        let (group, judge_message, witness) = (row.group_name, row.judge_message, row.witness.witness());
+        Self {
+            sequence,
+            name,
+            group,
+            problem,
+            answer,
+            given,
+            verdict,
+            message,
+            judge_message,
+            witness,
+            cpu_ms,
+            memory_kib,
+        }
     }
 }
 
@@ -77,8 +91,8 @@ impl From<CaseRow> for CaseResult {
 struct TestCaseRow {
     name: String,
     group_name: String,
-    problem: ProblemId,
-    answer: Answer,
+    problem: Label,
+    answer: Label,
     #[sqlx(flatten)]
     witness: WitnessColumns,
 }
@@ -161,7 +175,11 @@ impl Db {
     /// One piece of the input of any run's case, counted from 0, or `None` past its end.
     pub async fn input_piece(&mut self, run: RunId, sequence: i64, position: i64) -> Result<Option<Bytes>> {
         let piece: Option<Option<Vec<u8>>> = sqlx::query_scalar(
-            "SELECT coalesce(iif(?3 = 0, origin.input, NULL), chunk.data)
+            "SELECT coalesce(iif(?3 = 0, origin.input, NULL), chunk.data, (
+                 SELECT data FROM case_files JOIN file_chunks ON digest = case_files.input AND position = ?3
+                 WHERE (case_files.run, case_files.sequence) = (origin.run, ?2)
+                   AND origin.input IS NULL AND NOT EXISTS (SELECT 1 FROM input_chunks WHERE (run, sequence) = (origin.run, ?2))
+             ))
              FROM cases AS asked
              JOIN runs ON runs.id = asked.run
              LEFT JOIN suites ON runs.submission IS NOT NULL

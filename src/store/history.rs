@@ -41,7 +41,7 @@ impl Db {
     ) -> Result<Vec<Run>> {
         let span = self.span(filter, before).await?;
         let mut query = QueryBuilder::new("SELECT runs.* FROM ");
-        match filter.problem {
+        match &filter.problem {
             Some(problem) if !names_few_runs(filter) => {
                 query
                     .push("case_blocks CROSS JOIN runs ON runs.id = case_blocks.run WHERE holds = ")
@@ -93,7 +93,7 @@ impl Db {
         before: Option<i64>,
         most: i64,
     ) -> Result<Vec<CaseRecord>> {
-        let holds: Option<&str> = filter.verdict.map(Into::into).or(filter.problem.map(|problem| problem.0));
+        let holds: Option<&str> = filter.verdict.map(Into::into).or(filter.problem.as_deref());
         let in_block = format!("sequence BETWEEN block * {BLOCK} AND block * {BLOCK} + {}", BLOCK - 1);
         // CROSS JOIN fixes the order of the loops, so that rows come out sorted and LIMIT ends the scan.
         let (tables, run_column, order) = match holds {
@@ -136,7 +136,7 @@ impl Db {
         if let Some(verdict) = filter.verdict {
             query.push(" AND cases.verdict = ").push_bind(verdict);
         }
-        if let Some(problem) = filter.problem {
+        if let Some(problem) = &filter.problem {
             query.push(" AND problem = ").push_bind(problem);
         }
         push_run_conditions(&mut query, filter, false);

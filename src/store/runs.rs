@@ -36,7 +36,7 @@ pub(super) struct RunRow {
     hint_id: Option<String>,
     hint_text: Option<String>,
     counterexample_input: Option<String>,
-    counterexample_answer: Option<Answer>,
+    counterexample_answer: Option<Label>,
     counterexample_given: Option<String>,
     counterexample_message: Option<String>,
 }

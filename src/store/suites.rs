@@ -6,7 +6,7 @@ use super::columns::{Time, json_rows};
 use super::{Db, Tx};
 use crate::model::text::quote;
 use crate::model::{
-    Digest, Error, Group, Points, Result, RunId, SUITE_GROUPS, Settings, Suite, SuiteName, SuitePlan,
+    Digest, Error, Group, Label, Points, Result, RunId, SUITE_GROUPS, Settings, Suite, SuiteName, SuitePlan,
 };
 use crate::problems;
 
@@ -36,10 +36,12 @@ impl Db {
         let found = query.bind(name).bind(version).fetch_optional(self.sql()).await?;
         let Some(SuiteRow { version, run, created, settings }) = found else { return Ok(None) };
         let groups = self.suite_groups(name, version).await?;
-        let mut problems = Vec::new();
-        for problem in problems::ALL.map(|problem| problem.id()) {
+        let query = sqlx::query_scalar("SELECT problem FROM packages WHERE run = ?");
+        let mut problems: Vec<Label> = query.bind(run).fetch_all(self.sql()).await?;
+        for problem in problems::ALL.map(|problem| Label::from(problem.id())) {
             let query = sqlx::query("SELECT 1 FROM case_blocks WHERE holds = ? AND run = ? LIMIT 1");
-            problems.extend(query.bind(problem).bind(run).fetch_optional(self.sql()).await?.map(|_| problem));
+            problems
+                .extend(query.bind(&problem).bind(run).fetch_optional(self.sql()).await?.map(|_| problem));
         }
         Ok(Some(Suite {
             name: name.clone(),
@@ -143,7 +145,12 @@ impl Db {
              SELECT 1 FROM input_chunks AS a
              LEFT JOIN input_chunks AS b ON (b.run, b.sequence, b.position) = (?2, a.sequence, a.position)
              WHERE a.run = ?1 AND a.data IS NOT b.data
-         ) AND (SELECT count(*) FROM input_chunks WHERE run = ?1) = (SELECT count(*) FROM input_chunks WHERE run = ?2)",
+         ) AND (SELECT count(*) FROM input_chunks WHERE run = ?1) = (SELECT count(*) FROM input_chunks WHERE run = ?2)
+           AND (SELECT definition FROM packages WHERE run = ?1) IS (SELECT definition FROM packages WHERE run = ?2)
+           AND NOT EXISTS (
+             SELECT sequence, definition FROM case_files WHERE run = ?1
+             EXCEPT SELECT sequence, definition FROM case_files WHERE run = ?2
+         )",
     );
         Ok(query.bind(old).bind(new).fetch_one(self.sql()).await?)
     }

@@ -69,6 +69,7 @@ impl Tx {
              RETURNING id",
         );
         let uploads: Vec<RunId> = query.bind(name).fetch_all(self.sql()).await?;
+        self.remove_files_of(&uploads).await?;
         let query = sqlx::query(
             "DELETE FROM suite_groups WHERE suite = ?1;
              DELETE FROM suites WHERE name = ?1;

@@ -97,7 +97,12 @@ impl Tx {
         Ok(query.bind(&self.owner).bind(request_id).fetch_all(self.db.sql()).await?.pop())
     }
 
-    async fn append(&mut self, lease: Lease, results: &[CaseResult], rows: CaseRows) -> Result<()> {
+    pub(super) async fn append(
+        &mut self,
+        lease: Lease,
+        results: &[CaseResult],
+        rows: CaseRows,
+    ) -> Result<()> {
         let Some(first) = results.first() else { return Ok(()) };
         let counted = sqlx::query(
             "UPDATE runs SET cases = cases + ?, passed = passed + ?, verdict = coalesce(verdict, ?)

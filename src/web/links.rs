@@ -32,6 +32,10 @@ pub fn part(assignment: &AssignmentName, part: Option<&SuiteName>) -> String {
     task(&TaskName { assignment: assignment.clone(), part: part.cloned() })
 }
 
+pub fn statement_file(name: &TaskName, file: &str) -> String {
+    format!("/task/file?{}&file={}", task_query(name), escaped(file))
+}
+
 pub fn draft(name: &TaskName) -> String {
     format!("/draft?{}", task_query(name))
 }
@@ -50,6 +54,8 @@ pub fn run(run: RunId) -> String {
 pub struct Asked {
     assignment: String,
     part: Option<String>,
+    /// One that the statement links to.
+    pub file: String,
     /// Show this run's result, in place of the latest's.
     pub run: Option<i64>,
     /// A browser without scripts asks for a page that is not sent until the run is graded.

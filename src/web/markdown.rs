@@ -1,12 +1,12 @@
-//! A statement's Markdown as HTML that can run nothing, and fetch nothing.
+//! A statement's Markdown as HTML that can run nothing, and fetch nothing but its own files.
 
 use maud::{Markup, PreEscaped};
 use pulldown_cmark::{Alignment, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 const PICTURE_KINDS: [&str; 4] = ["png", "jpeg", "gif", "webp"];
 
-/// Formulas are left as TeX in `span.math`, for a script to set.
-pub fn render(markdown: &str) -> Markup {
+/// Formulas are left as TeX in `span.math`, for a script to set. A relative link is to one of the statement's own files.
+pub fn render(markdown: &str, address_of: &dyn Fn(&str) -> String) -> Markup {
     let options = Options::ENABLE_TABLES | Options::ENABLE_MATH | Options::ENABLE_STRIKETHROUGH;
     // Whether each link or picture that is open was left out.
     let mut left_out = Vec::new();
@@ -26,9 +26,15 @@ pub fn render(markdown: &str) -> Markup {
             Event::Start(Tag::Table(columns)) => {
                 Event::Start(Tag::Table(vec![Alignment::None; columns.len()]))
             }
-            Event::Start(ref tag @ (Tag::Link { .. } | Tag::Image { .. })) => {
-                left_out.push(!is_safe(tag));
-                is_safe(tag).then_some(event)?
+            Event::Start(mut tag @ (Tag::Link { .. } | Tag::Image { .. })) => {
+                let mut is_kept = is_safe(&tag);
+                if let Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } = &mut tag
+                    && is_relative(dest_url)
+                {
+                    (*dest_url, is_kept) = (address_of(dest_url.trim_start_matches("./")).into(), true);
+                }
+                left_out.push(!is_kept);
+                is_kept.then_some(Event::Start(tag))?
             }
             Event::End(TagEnd::Link | TagEnd::Image) if left_out.pop() == Some(true) => return None,
             other => other,
@@ -42,6 +48,10 @@ pub fn render(markdown: &str) -> Markup {
 /// The page has a first heading of its own.
 fn below(level: HeadingLevel) -> HeadingLevel {
     HeadingLevel::try_from(level as usize + 1).unwrap_or(HeadingLevel::H6)
+}
+
+fn is_relative(address: &str) -> bool {
+    !address.is_empty() && !address.contains([':', '@']) && !address.starts_with(['/', '#'])
 }
 
 fn is_safe(tag: &Tag) -> bool {
@@ -75,9 +85,10 @@ mod tests {
                 "![a\"](data:image/png;base64,AA)",
                 "<p><img src=\"data:image/png;base64,AA\" alt=\"a&quot;\" /></p>",
             ),
+            ("![a](./a.png) [b](//b.example)", "<p><img src=\"/f?a.png\" alt=\"a\" /> b</p>"),
             ("# $a<b$", "<h2><span class=\"math math-inline\">a&lt;b</span></h2>"),
         ] {
-            assert_eq!(render(markdown).0.trim(), html);
+            assert_eq!(render(markdown, &|file| format!("/f?{file}")).0.trim(), html);
         }
     }
 }

@@ -59,6 +59,7 @@ fn routes() -> Vec<Route> {
         post("/logout", sign_in::sign_out),
         get("/task", task::show),
         post("/task", task::act),
+        get("/task/file", task::statement_file),
         get("/draft", task::latest_draft),
         post("/draft", task::save_draft),
         get("/marks", results::marks),

@@ -75,7 +75,7 @@ async fn a_request_id_resumes_its_run_and_stores_nothing_twice() {
 async fn a_stream_that_breaks_the_rules_fails_with_details_and_completes_nothing() {
     let desk = Desk::new();
     let daemon = desk.serve();
-    let piece = Step::Piece(Piece { data: "2 3".into() });
+    let piece = Step::Piece(Piece { data: "2 3".into(), of_expected: false });
     for (steps, field) in [
         (vec![batch(&[(1, ROSE_CASE)])], "open"),
         (vec![open(""), open("")], "open"),

@@ -100,7 +100,12 @@ async fn bytes_in_flight_are_limited_and_given_back() {
     let desk = Desk::new();
     let daemon = serve(&desk, "in-flight-bytes=1000");
     let steps = |bytes| {
-        vec![open(""), Step::Piece(Piece { data: padded(bytes).into() }), batch(&[(0, "")]), close(1)]
+        vec![
+            open(""),
+            Step::Piece(Piece { data: padded(bytes).into(), of_expected: false }),
+            batch(&[(0, "")]),
+            close(1),
+        ]
     };
     // The batch itself is four bytes.
     for _ in 0..2 {

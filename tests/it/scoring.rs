@@ -142,10 +142,7 @@ fn limits_are_read_and_what_is_not_followed_is_named() {
         ],
     );
     desk.run("upload p --suite w").says("`grading: custom` is not followed").says("`reject_score` is not");
-    desk.run("statement w")
-        .prints("1.5")
-        .prints("64 MiB")
-        .prints("case by case, up to the first that fails");
+    desk.run("statement w").prints("1.5").prints("64 MiB").prints("case by case, up to the first that fails");
     assert_eq!(score_of(&desk, "w"), "5/10");
     desk.run("upload p --suite v --points 10").says("in place of the scoring rules");
     assert_eq!(score_of(&desk, "v"), "0/10");

@@ -23,9 +23,9 @@ pub struct Args {
 /// In one line.
 pub fn summary(audit: &Audit) -> String {
     format!(
-        "{} among {} known mistakes; a constant answer would score {}",
+        "{} among {}; a constant answer would score {}",
         count(audit.holes(), "hole"),
-        audit.mistakes.len(),
+        count(audit.mistakes.len(), "known mistake"),
         audit.constant_score
     )
 }
@@ -56,14 +56,21 @@ pub async fn run(Args { suite, fix }: Args, session: &Session, out: &mut Output)
                 Cell::judged("hole", Verdict::WrongAnswer)
             };
             vec![
-                Cell::new(mistake.problem),
+                Cell::new(&mistake.problem),
                 Cell::new(&mistake.id),
                 status,
                 Cell::optional(mistake.text.split_inclusive(". ").next().filter(|_| !mistake.caught)),
             ]
         };
+        let is_built_in =
+            audit.mistakes.iter().all(|mistake| crate::problems::find(&mistake.problem).is_ok());
         out.table(&TextTable::new(
-            ["PROBLEM", "MISTAKE", "STATUS", "WHAT THE STUDENT WOULD BE TOLD"],
+            [
+                "PROBLEM",
+                "MISTAKE",
+                "STATUS",
+                if is_built_in { "WHAT THE STUDENT WOULD BE TOLD" } else { "NOTE" },
+            ],
             audit.mistakes.iter().map(row),
         ));
         out.line("");

@@ -66,7 +66,7 @@ pub async fn run(command: DraftCommand, session: &Session, out: &mut Output) -> 
                 let name =
                     if file.file_name.is_empty() { "it has no language, and" } else { &file.file_name };
                 view::note(format_args!("{name} was last changed at {}", local_time(saved)));
-                super::show::write_stored(out, file.source.as_bytes());
+                out.file(file.source.as_bytes());
             }
         }
         DraftCommand::Save { file: path, task } => {

@@ -6,8 +6,7 @@ use futures_util::{Stream, TryStreamExt};
 use crate::cli::view::{self, json, results};
 use crate::cli::when::{self, When};
 use crate::cli::{Exit, Output, Session, flags};
-use crate::model::{self, AssignmentName, Filter, StudentId, SuiteName, Verdict};
-use crate::problems::Problem;
+use crate::model::{self, AssignmentName, Filter, Label, StudentId, SuiteName, Verdict};
 
 /// List past runs, or single cases, newest first
 #[derive(clap::Args)]
@@ -23,8 +22,8 @@ pub struct Args {
     #[arg(long, value_name = "ID", value_parser = flags::student)]
     student: Option<StudentId>,
     /// Only cases of this problem, or runs that have one
-    #[arg(long, value_name = "P", value_parser = flags::problem(), ignore_case = true)]
-    problem: Option<&'static dyn Problem>,
+    #[arg(long, value_name = "P", value_parser = flags::any_problem)]
+    problem: Option<Label>,
     /// Only those on this suite
     #[arg(long, value_name = "NAME", value_parser = flags::suite)]
     suite: Option<SuiteName>,
@@ -50,7 +49,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
         student: args.student,
         assignment: args.assignment,
         suite: args.suite,
-        problem: args.problem.map(Problem::id),
+        problem: args.problem,
         verdict: args.verdict,
         since: args.since.map(|since| since.first),
         until: args.until.map(|until| until.last),

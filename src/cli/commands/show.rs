@@ -1,7 +1,5 @@
 //! `snapjudge show`.
 
-use std::io::IsTerminal;
-
 use anyhow::{Result, bail};
 use futures_util::TryStreamExt;
 
@@ -9,7 +7,6 @@ use super::comment;
 use crate::cli::view::{self, local_time, results};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::model::RunId;
-use crate::model::encoding::decode;
 use crate::model::text::quote;
 
 /// Show one run with all its cases
@@ -34,7 +31,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     let client = session.client().await?;
     let run = client.run(args.run).await?;
     if args.source {
-        write_stored(out, &client.source(run.id).await?.source);
+        out.file(&client.source(run.id).await?.source);
         return Ok(Exit::Done);
     }
     let Some(name) = args.case else {
@@ -57,7 +54,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
         if cases.len() > 1 {
             view::note(format_args!("{} cases have that name; this is the first", cases.len()));
         }
-        write_stored(out, &client.input(run.id, first.sequence).await?);
+        out.file(&client.input(run.id, first.sequence).await?);
     } else {
         results::cases(out, &run, &cases);
         if !out.json {
@@ -67,13 +64,4 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
         results::summary(out, &run);
     }
     Ok(Exit::Done)
-}
-
-/// Byte for byte, except that a terminal is shown control characters instead of obeying them.
-pub(super) fn write_stored(out: &mut Output, bytes: &[u8]) {
-    if std::io::stdout().is_terminal() {
-        out.indented(0, &decode(bytes));
-    } else {
-        out.raw(bytes);
-    }
 }

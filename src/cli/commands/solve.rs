@@ -7,10 +7,10 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::view::{self, json};
-use crate::cli::{Exit, Output, flags};
+use crate::cli::{Exit, Output, Session, flags};
 use crate::formats::files::{file_error, own_name, read_bounded, read_file};
-use crate::model::{Limits, Verdict};
-use crate::problems::{self, Cancel, Parsed, Problem};
+use crate::model::{Label, Limits, Solved, Verdict};
+use crate::problems::{self, Cancel, Parsed};
 
 /// Print the answer to one case, storing nothing
 #[derive(clap::Args)]
@@ -18,40 +18,73 @@ use crate::problems::{self, Cancel, Parsed, Problem};
 pub struct Args {
     /// The input [default: standard input]
     file: Option<PathBuf>,
-    /// Insist on this problem instead of recognising it
-    #[arg(long, value_name = "P", value_parser = flags::problem(), ignore_case = true)]
-    problem: Option<&'static dyn Problem>,
+    /// snap, clash or a problem of your own [default: whichever of the first two it is]
+    #[arg(long, value_name = "P", value_parser = flags::any_problem)]
+    problem: Option<Label>,
     /// Also say why: the meeting, or the distance and its parity
     #[arg(long)]
     explain: bool,
 }
 
+impl Args {
+    /// A teacher's own problem is stored, and its solution needs the sandbox.
+    pub fn needs_the_judge(&self) -> bool {
+        self.problem.as_ref().is_some_and(|problem| problems::find(problem).is_err())
+    }
+}
+
+/// The case's name, its file for messages, and its bytes.
+fn read_input(file: Option<PathBuf>, limits: Limits) -> Result<(String, String, Vec<u8>)> {
+    if let Some(file) = file.filter(|file| file != Path::new("-")) {
+        return Ok((own_name(&file), file.display().to_string(), read_file(&file, limits)?));
+    }
+    let label = "standard input";
+    if std::io::stdin().is_terminal() {
+        view::note("type a case, then press Ctrl-D");
+    }
+    let bytes =
+        read_bounded(std::io::stdin(), limits).map_err(|error| file_error(Path::new(label), error))?;
+    Ok(("stdin".into(), label.into(), bytes))
+}
+
+fn invalid(out: &mut Output, name: &str, problem: Option<impl ToString>, message: &str) -> Exit {
+    view::error(message);
+    if out.json {
+        let (problem, verdict) = (json::text(problem), Verdict::InvalidInput.to_string());
+        out.json_line(&json::object(
+            json!({"type": "case", "name": name, "problem": problem, "verdict": verdict, "message": message}),
+        ));
+    }
+    Exit::SomethingToFix
+}
+
+pub async fn run_own(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
+    let (client, problem) = (session.client().await?, args.problem.as_deref().unwrap_or(""));
+    client.problem(problem).await?;
+    if args.explain {
+        anyhow::bail!("only the answers of the built-in problems can be explained; drop --explain");
+    }
+    let limits = session.limits;
+    let (name, label, bytes) = tokio::task::spawn_blocking(move || read_input(args.file, limits)).await??;
+    match client.solve(problem, bytes.into()).await? {
+        Solved::Invalid(cause) => {
+            return Ok(invalid(out, &name, Some(problem), &format!("{label}: {cause}")));
+        }
+        Solved::Answer(output) if out.json => {
+            let (answer, verdict) = (String::from_utf8_lossy(&output), Verdict::Solved.to_string());
+            out.json_line(&json!({"type": "case", "name": name, "problem": problem, "answer": answer.trim_end(), "verdict": verdict}));
+        }
+        Solved::Answer(output) => out.file(&output),
+    }
+    Ok(Exit::Done)
+}
+
 pub fn run(args: Args, limits: Limits, out: &mut Output) -> Result<Exit> {
-    let (name, label, bytes) = match args.file.filter(|file| file != Path::new("-")) {
-        Some(file) => (own_name(&file), file.display().to_string(), read_file(&file, limits)?),
-        None => {
-            let label = "standard input";
-            if std::io::stdin().is_terminal() {
-                view::note("type a case, then press Ctrl-D");
-            }
-            let bytes = read_bounded(std::io::stdin(), limits)
-                .map_err(|error| file_error(Path::new(label), error))?;
-            ("stdin".into(), label.into(), bytes)
-        }
-    };
-    let Parsed { instance, note } = match problems::parse(&bytes, args.problem) {
+    let (name, label, bytes) = read_input(args.file, limits)?;
+    let insisted = args.problem.map(|problem| problems::find(&problem)).transpose()?;
+    let Parsed { instance, note } = match problems::parse(&bytes, insisted) {
         Ok(parsed) => parsed,
-        Err(fault) => {
-            let message = fault.describe(&label);
-            view::error(&message);
-            if out.json {
-                let (problem, verdict) = (json::text(fault.problem), Verdict::InvalidInput.to_string());
-                out.json_line(&json::object(
-                    json!({"type": "case", "name": name, "problem": problem, "verdict": verdict, "message": message}),
-                ));
-            }
-            return Ok(Exit::SomethingToFix);
-        }
+        Err(fault) => return Ok(invalid(out, &name, fault.problem, &fault.describe(&label))),
     };
     drop(bytes);
 

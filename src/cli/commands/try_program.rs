@@ -96,7 +96,7 @@ fn print_json(out: &mut Output, part: Option<&SuiteName>, tried: &Tried) {
             "part": json::text(part),
             "name": case.name,
             "input": case.input,
-            "answer": json::text(case.answer),
+            "answer": case.answer.as_deref(),
             "given": case.given,
             "verdict": json::text(case.verdict),
             "message": case.message,
@@ -143,7 +143,7 @@ fn print_case(out: &mut Output, case: &TriedCase) {
     let wrote_a_file = case.file_output.is_some();
     let sections = [
         ("input", case.input.as_deref().filter(|_| has_failed)),
-        ("expected", case.answer.map(|answer| answer.0).filter(|_| has_failed)),
+        ("expected", case.answer.as_deref().filter(|_| has_failed)),
         ("output", Some(&*case.output).filter(|output| !output.is_empty() || !wrote_a_file)),
         ("output file", case.file_output.as_deref()),
         ("errors", Some(&*case.errors).filter(|errors| !errors.is_empty())),

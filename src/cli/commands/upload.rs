@@ -9,8 +9,8 @@ use crate::cli::view::{self, json, results};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::client::{CaseSender, UploadEvent, UploadRequest, case_channel};
 use crate::formats::suites::{Item, Items, POINTS_REPLACE_RULES, Source};
-use crate::model::{self, CaseResult, Points, Run, RunId, SuiteName, SuitePlan};
-use crate::problems::Problem;
+use crate::model::{self, CaseResult, Label, Points, Run, RunId, SuiteName, SuitePlan};
+use crate::problems;
 
 /// An upload of more cases than this prints only its failures.
 const SHORT: usize = 100;
@@ -30,9 +30,9 @@ pub struct Args {
     /// Save the cases as the next version of this suite, to grade students on
     #[arg(long, value_name = "NAME", value_parser = flags::suite)]
     pub suite: Option<SuiteName>,
-    /// Insist on this problem instead of recognising each case's
-    #[arg(long, value_name = "P", value_parser = flags::problem(), ignore_case = true)]
-    pub problem: Option<&'static dyn Problem>,
+    /// snap, clash or a problem of your own [default: whichever of the first two each case is]
+    #[arg(long, value_name = "P", value_parser = flags::any_problem)]
+    pub problem: Option<Label>,
     #[command(flatten, next_help_heading = "With --suite")]
     pub suite_flags: SuiteFlags,
 }
@@ -42,15 +42,19 @@ pub struct Args {
 pub struct SuiteFlags {
     /// What each group but `sample` is worth, in order; each is then all or nothing
     #[arg(long, value_name = "N,N,…", value_delimiter = ',', value_parser = flags::points)]
-    points: Vec<Points>,
+    pub points: Vec<Points>,
     #[command(flatten)]
-    limits: flags::LimitFlags,
+    pub limits: flags::LimitFlags,
 }
 
 pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
-    let (mut held, mut seen) = (Vec::new(), 0);
+    let (mut held, mut seen, mut is_built_in) = (Vec::new(), 0, false);
+    let has_problem = args.problem.is_some();
     let sent = send(args, session, |run, cases, progress| {
         seen += cases.len();
+        is_built_in |= cases
+            .iter()
+            .any(|case| case.problem.as_ref().is_some_and(|problem| problems::find(problem).is_ok()));
         if out.json {
             let print = |out: &mut Output| {
                 cases.iter().for_each(|case| out.json_line(&json::case(run, case)));
@@ -76,8 +80,16 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     }
     let run = sent?;
     results::summary(out, &run);
+    if run.suite.is_some()
+        && run.passed == 0
+        && run.verdict == Some(model::Verdict::InvalidInput)
+        && !has_problem
+    {
+        view::note("if these are the cases of a problem of your own, `snapjudge problem add` takes them");
+    }
+    // The audit of a teacher's own problem runs programs, so it too is left until it is asked for.
     if let Some(suite) =
-        run.suite.as_ref().filter(|_| run.suite_version.is_some() && run.cases <= MOST_AUDITED)
+        run.suite.as_ref().filter(|_| is_built_in && run.suite_version.is_some() && run.cases <= MOST_AUDITED)
     {
         let line = format!(
             "{}; see `snapjudge audit`",
@@ -102,6 +114,9 @@ pub async fn send(
     let file_limits = session.limits;
     let source = tokio::task::spawn_blocking(move || Source::open(&path, file_limits)).await??;
     let client = session.client().await?;
+    if let Some(own) = problem.as_ref().filter(|problem| problems::find(problem).is_err()) {
+        client.problem(own).await?;
+    }
     let mut settings = limits.settings().over(source.settings);
     if !points.is_empty() && !std::mem::take(&mut settings.scoring).is_empty() {
         view::note(format_args!("{}: {POINTS_REPLACE_RULES}", source.label));
@@ -133,15 +148,15 @@ pub async fn send(
 
 fn feed(
     items: Items,
-    problem: Option<&dyn Problem>,
+    problem: Option<Label>,
     sender: &mut CaseSender,
     progress: &ProgressBar,
 ) -> model::Result<()> {
     for item in items {
         match item? {
             Item::Case(mut case) => {
-                if let Some(problem) = problem {
-                    case.problem = problem.id().to_string();
+                if let Some(problem) = &problem {
+                    case.problem = problem.to_string();
                 }
                 sender.send(case)?;
             }

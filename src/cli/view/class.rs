@@ -110,7 +110,7 @@ fn cause(row: &ClassRow) -> Option<String> {
 }
 
 fn failure(case: &CaseResult) -> String {
-    let what = match (&case.message, &case.given, case.answer) {
+    let what = match (&case.message, &case.given, &case.answer) {
         (Some(message), ..) => last_words(message).or(message.lines().next()).unwrap_or("").into(),
         (None, Some(given), Some(answer)) => format!("{}, not {answer}", shorten(given, 20)),
         _ => case.verdict.to_string().replace('_', " "),

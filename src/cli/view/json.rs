@@ -53,6 +53,8 @@ pub struct Case<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     message: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    judge_message: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     witness: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cpu_ms: Option<i64>,
@@ -67,11 +69,12 @@ pub fn case(run: RunId, case: &CaseResult) -> Case<'_> {
         run: run.0,
         name: &case.name,
         group: &case.group,
-        problem: case.problem.map(|problem| problem.0),
-        answer: case.answer.map(|answer| answer.0),
+        problem: case.problem.as_deref(),
+        answer: case.answer.as_deref(),
         given: case.given.as_deref(),
         verdict: case.verdict.into(),
         message: case.message.as_deref(),
+        judge_message: case.judge_message.as_deref(),
         witness: case.witness.map(witness),
         cpu_ms: case.cpu_ms,
         memory_kib: case.memory_kib,
@@ -140,7 +143,7 @@ pub fn suite(suite: &Suite) -> Value {
         "output_limit_mib": suite.settings.output_mib(),
         "io": text(suite.settings.io),
         "cases": suite.cases,
-        "problems": suite.problems.iter().map(|problem| problem.0).collect::<Value>(),
+        "problems": suite.problems.iter().map(|problem| &**problem).collect::<Value>(),
         "groups": groups
             .map(|group| object(json!({"name": group.name, "cases": group.cases, "points": group.points.map(points)})))
             .collect::<Value>(),

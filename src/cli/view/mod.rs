@@ -8,7 +8,7 @@ pub mod results;
 mod table;
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
+use std::io::{self, BufWriter, ErrorKind, IsTerminal, StdoutLock, Write};
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
@@ -18,6 +18,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 pub use self::table::{Cell, TextTable};
+use crate::model::encoding::decode;
 use crate::model::text::printable;
 
 /// Standard output. After a failure it writes no more, and `finish` reports that.
@@ -69,6 +70,11 @@ impl Output {
     /// Exactly these bytes.
     pub fn raw(&mut self, bytes: &[u8]) {
         self.write(|stdout| stdout.write_all(bytes));
+    }
+
+    /// A file's bytes, or at a terminal its text made printable.
+    pub fn file(&mut self, bytes: &[u8]) {
+        if io::stdout().is_terminal() { self.indented(0, &decode(bytes)) } else { self.raw(bytes) }
     }
 
     pub fn table(&mut self, table: &TextTable) {

@@ -24,13 +24,21 @@ fn one_line(message: &str) -> String {
         .map_or(first.into(), |last| format!("{} … {}", shorten(first, 60), shorten(last, 100)))
 }
 
+/// The beginning of an output, with its lines side by side.
+fn in_a_cell(output: &str) -> String {
+    shorten(&output.replace('\n', " "), 20).into()
+}
+
 fn case_cells(case: &CaseResult) -> Vec<Cell> {
-    let note = case.message.as_deref().map(one_line).or(case.witness.map(|witness| witness.to_string()));
+    let said = [&case.message, &case.judge_message].into_iter().flatten().map(|message| one_line(message));
+    let note = said
+        .reduce(|first, second| format!("{first}; {second}"))
+        .or(case.witness.map(|witness| witness.to_string()));
     vec![
         Cell::new(&case.name),
-        Cell::optional(case.problem),
-        Cell::optional(case.answer),
-        Cell::optional(case.given.as_deref().map(|given| shorten(given, 20))),
+        Cell::optional(case.problem.as_ref()),
+        Cell::optional(case.answer.as_deref().map(in_a_cell)),
+        Cell::optional(case.given.as_deref().map(in_a_cell)),
         Cell::verdict(case.verdict),
         Cell::optional(case.cpu_ms.map(|ms| format!("{ms} ms"))),
         Cell::optional(case.memory_kib.map(|kib| format!("{:.1} MiB", kib as f64 / 1024.0))),

@@ -3,7 +3,7 @@
 pub(super) mod archive;
 mod entry;
 mod read;
-mod spool;
+pub(super) mod spool;
 pub(super) mod tree;
 mod write;
 

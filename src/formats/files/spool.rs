@@ -12,6 +12,12 @@ impl Spool {
         Ok(Self(Arc::new(Mutex::new(tempfile::tempfile()?))))
     }
 
+    /// For what may be too large for the system's temporary folder, which is often in memory.
+    pub fn within(folder: &std::path::Path) -> io::Result<Self> {
+        std::fs::create_dir_all(folder)?;
+        Ok(Self(Arc::new(Mutex::new(tempfile::tempfile_in(folder)?))))
+    }
+
     pub fn append(&self, mut content: impl Read) -> io::Result<Spooled> {
         let mut file = self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         let start = file.seek(SeekFrom::End(0))?;

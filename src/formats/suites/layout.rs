@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
+use super::packages::Judge;
 use crate::formats::files::Entry;
 use crate::model::encoding::decode;
 use crate::model::text::quote;
@@ -31,6 +32,8 @@ pub struct CaseFiles {
 pub struct Layout {
     /// What to call it, as in "read as a Polygon package".
     pub title: &'static str,
+    /// If it is another judge's package, whose it is and all its files, named from its root.
+    pub package: Option<(Judge, Vec<Entry>)>,
     pub cases: Vec<CaseFiles>,
     /// Files that each hold many cases.
     pub lists: Vec<Entry>,
@@ -162,8 +165,13 @@ pub fn answers_beside(input: &Path, limits: Limits) -> Vec<Entry> {
 
 pub fn add_expected(case: &mut NewCase, answers: &[Entry]) {
     for answer in answers {
-        match answer.read().map(|bytes| decode(&bytes).trim().to_owned()) {
-            Ok(word) if case.expected.as_ref().is_some_and(|other| !other.eq_ignore_ascii_case(&word)) => {
+        match answer.read().map(|bytes| decode(&bytes).into_owned()) {
+            Ok(word)
+                if case
+                    .expected
+                    .as_ref()
+                    .is_some_and(|other| !other.trim().eq_ignore_ascii_case(word.trim())) =>
+            {
                 case.unreadable =
                     Some(format!("its expected answers {} and {} disagree", answers[0].name, answer.name));
             }

@@ -3,9 +3,9 @@
 mod export;
 mod item;
 mod json;
-mod layout;
+pub(super) mod layout;
 mod manifest;
-mod packages;
+pub(super) mod packages;
 mod plain;
 pub(super) mod recognise;
 mod source;
@@ -16,3 +16,4 @@ pub use item::{Item, Items};
 pub use json::JsonCase;
 pub use layout::POINTS_REPLACE_RULES;
 pub use source::Source;
+pub(super) use source::read_list;

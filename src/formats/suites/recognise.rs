@@ -57,7 +57,12 @@ fn find_packages(files: &[Entry]) -> Vec<FoundPackage<'_>> {
 
 fn read_package(label: &str, found: &FoundPackage, files: &[Entry]) -> Result<Layout> {
     let FoundPackage { package, root } = found;
-    let mut layout = Layout { title: package.title, ..(package.read)(tree::inside(files, root))? };
+    let inside = tree::inside(files, root);
+    let mut layout = Layout {
+        title: package.title,
+        package: Some((package.judge, inside.clone())),
+        ..(package.read)(inside)?
+    };
     let is_outside = |file: &&Entry| !root.is_empty() && !file.name.starts_with(&format!("{root}/"));
     layout.others.extend(files.iter().filter(is_outside).cloned());
     match layout.others.iter().find(|file| !file.name.contains('/') && file.extension() == "in") {

@@ -113,7 +113,7 @@ impl Source {
 }
 
 /// Unless it is alone, a list's cases are named as if it were a subfolder.
-fn read_list(entry: Entry, is_alone: bool) -> Items {
+pub fn read_list(entry: Entry, is_alone: bool) -> Items {
     let open = || -> Result<Items> {
         if is_table(&entry) {
             let not_cases = || {

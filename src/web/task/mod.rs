@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 use axum::Json;
 use axum::body::Body;
 use axum::extract::{Query, State};
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
 use jiff::Timestamp;
@@ -43,6 +44,27 @@ pub async fn show(State(web): State<Web>, Visitor(caller): Visitor, Query(asked)
     }
     extras.notices.extend(asked.kept.then(Notice::kept_other));
     view::page(&caller.student()?, &asked, extras, web.service.limits()).await
+}
+
+/// It comes from a package, so it is never shown as a page: a picture shows where it is linked, and all else is saved.
+pub async fn statement_file(Visitor(caller): Visitor, Query(asked): Query<Asked>) -> Answer<Response> {
+    let TaskName { assignment, part } = asked.task()?;
+    let bytes =
+        caller.student()?.statement_file(&Scope::Assignment(assignment), part.as_ref(), &asked.file).await?;
+    let kind = match infer::get(&bytes).map(|kind| kind.mime_type()) {
+        Some(kind @ ("image/png" | "image/jpeg" | "image/gif" | "image/webp" | "application/pdf")) => kind,
+        _ if asked.file.to_lowercase().ends_with(".svg") => "image/svg+xml",
+        _ => "application/octet-stream",
+    };
+    let saved_as = asked
+        .file
+        .rsplit('/')
+        .next()
+        .unwrap_or("")
+        .replace(|c: char| !c.is_ascii_alphanumeric() && !".-_".contains(c), "_");
+    let headers =
+        [(CONTENT_TYPE, kind.into()), (CONTENT_DISPOSITION, format!("attachment; filename=\"{saved_as}\""))];
+    Ok((headers, bytes).into_response())
 }
 
 /// A form, with the student whose it is if they are the one who is signed in.

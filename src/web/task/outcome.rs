@@ -55,7 +55,7 @@ fn case_view(case: &TriedCase, input: &str, errors: Markup) -> Markup {
         ("Input", Some(input)),
         ("Output", Some(&*case.output).filter(|output| !output.is_empty() || case.file_output.is_none())),
         ("Output file", case.file_output.as_deref()),
-        ("Expected", case.answer.map(|answer| answer.0)),
+        ("Expected", case.answer.as_deref()),
         ("Errors", Some(&*case.errors).filter(|errors| !errors.is_empty())),
     ];
     html! {

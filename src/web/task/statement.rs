@@ -3,23 +3,25 @@
 use maud::{Markup, html};
 
 use crate::model::text::printable;
-use crate::model::{Points, Rules};
+use crate::model::{Points, Rules, TaskName};
 use crate::report::{pictures, side_by_side, time};
 use crate::scoring::Section;
 use crate::service::Task;
-use crate::web::markdown;
+use crate::web::{links, markdown};
 
 /// Later samples are shown without one, to keep the page light.
 const PICTURES: usize = 6;
 
 pub fn render(task: &Task) -> Markup {
+    let name = TaskName { assignment: task.own.assignment().name.clone(), part: Some(task.part.clone()) };
+    let address_of = |file: &str| links::statement_file(&name, file);
     html! {
         @for section in &task.statement { @match section {
-            Section::Markdown(text) => (markdown::render(text)),
+            Section::Markdown(text) => (markdown::render(text, &address_of)),
             Section::Sample { number, input, answer } => {
                 h3 { "Sample " (number) }
-                (side_by_side([("Input", input.as_str()), ("Output", answer.0)]))
-                @if *number <= PICTURES { (pictures::of(input)) }
+                (side_by_side([("Input", input.as_str()), ("Output", answer)]))
+                @if *number <= PICTURES { (pictures::of(input, answer)) }
             },
         } }
         (handing_in(task))

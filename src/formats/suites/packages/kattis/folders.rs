@@ -48,6 +48,10 @@ impl Folders {
             _ => self.inherited(parent(folder), key),
         }
     }
+
+    pub fn of_case(&self, name: &str, key: &str) -> &Config {
+        self.inherited(parent(name), key)
+    }
 }
 
 pub fn parent(path: &str) -> &str {

@@ -40,12 +40,10 @@ pub fn read(files: Vec<Entry>) -> Result<Layout> {
     let folders = Folders::take(&mut layout.others, &problem)?;
     read_limits(&mut layout, &problem)?;
 
-    let is_legacy =
-        problem.words("problem_format_version").iter().all(|version| version.starts_with("legacy"));
     let is_scored = problem.says("type", "scoring") || problem.says("validation", "score");
     let has_any = |keys: &[&str]| folders.all().any(|config| keys.iter().any(|key| config.has(key)));
     // Drafts between the two versions mix their files, so the keys say more than the version does.
-    if has_any(&scoring::KEYS) || (is_scored && !is_legacy && !has_any(&legacy_scoring::KEYS)) {
+    if has_any(&scoring::KEYS) || (is_scored && !is_legacy(&problem) && !has_any(&legacy_scoring::KEYS)) {
         scoring::read(&mut layout, &folders)?;
     } else if is_scored || has_any(&legacy_scoring::KEYS) {
         legacy_scoring::read(&mut layout, &folders, &problem)?;
@@ -55,6 +53,10 @@ pub fn read(files: Vec<Entry>) -> Result<Layout> {
 
 pub fn problem_config(files: &mut Vec<Entry>) -> Result<Config> {
     Config::take(files, &[PROBLEM_FILE])
+}
+
+pub fn is_legacy(problem: &Config) -> bool {
+    problem.words("problem_format_version").iter().all(|version| version.starts_with("legacy"))
 }
 
 fn read_limits(layout: &mut Layout, problem: &Config) -> Result<()> {

@@ -1,0 +1,3 @@
+input()
+heights = [int(word) for word in input().split()]
+print(max(heights) - min(heights))

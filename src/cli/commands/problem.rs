@@ -1,0 +1,278 @@
+//! `snapjudge problem`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use futures_util::TryStreamExt;
+use serde_json::{Value, json};
+
+use super::upload::SuiteFlags;
+use crate::cli::view::{self, Cell, TextTable, json, local_time};
+use crate::cli::{Exit, Output, Session, flags};
+use crate::client::{Client, Exported};
+use crate::formats::files::own_name;
+use crate::formats::problems::{Outbox, PackageWriter};
+use crate::model::text::{count, list};
+use crate::model::*;
+
+/// Add, check and export problems of your own
+#[derive(clap::Subcommand)]
+#[command(
+    after_help = "Example:\n  snapjudge problem new pairs\n  snapjudge problem add pairs\n  snapjudge problem verify pairs"
+)]
+pub enum ProblemCommand {
+    /// Store a problem, and its cases as a suite of the same name
+    #[command(after_help = "\
+Example:
+  snapjudge problem add week3/ --solution solution.py --generator generator.py
+  snapjudge problem add package.zip --name week4 --time-limit 2")]
+    Add(AddArgs),
+    /// Write a small working package to edit
+    #[command(after_help = "Example:\n  snapjudge problem new pairs")]
+    New {
+        /// A new or empty folder
+        dir: PathBuf,
+    },
+    /// List the newest version of each
+    #[command(after_help = "Example:\n  snapjudge problem list")]
+    List,
+    /// Grade a package's example submissions, and see that each does what its folder says
+    #[command(after_help = "Example:\n  snapjudge problem verify pairs")]
+    Verify {
+        /// The problem
+        #[arg(value_parser = flags::suite)]
+        name: SuiteName,
+    },
+    /// Write a problem as a Kattis package
+    #[command(after_help = "Example:\n  snapjudge problem export pairs shared/pairs")]
+    Export {
+        /// The problem
+        #[arg(value_parser = flags::suite)]
+        name: SuiteName,
+        /// A new or empty folder
+        dir: PathBuf,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct AddArgs {
+    /// A folder or archive of inputs and answers, or a Kattis, CMS, Polygon or DMOJ package
+    path: PathBuf,
+    /// What to call the problem and its suite [default: the folder's name]
+    #[arg(long, value_parser = flags::suite)]
+    name: Option<SuiteName>,
+    /// tokens, caseless, exact or float:TOLERANCE [default: the package's, or tokens]
+    #[arg(long, value_name = "MODE", value_parser = CheckMode::parse)]
+    check: Option<CheckMode>,
+    /// A right program, which makes any answers that are missing, and solves students' own inputs
+    #[arg(long, value_name = "FILE")]
+    solution: Option<PathBuf>,
+    /// A program that is given a seed and a size and prints an input, for counterexamples
+    #[arg(long, value_name = "FILE")]
+    generator: Option<PathBuf>,
+    #[command(flatten)]
+    suite_flags: SuiteFlags,
+}
+
+pub async fn run(command: ProblemCommand, session: &Session, out: &mut Output) -> Result<Exit> {
+    let client = session.client().await?;
+    match command {
+        ProblemCommand::Add(args) => add(args, client, session.limits, out).await?,
+        ProblemCommand::List => print_list(out, &client.problems().await?),
+        ProblemCommand::Verify { name } => return verify(&name, client, out).await,
+        ProblemCommand::New { dir } => {
+            let (files, mut writer) = (client.new_problem().await?, PackageWriter::begin(&dir)?);
+            files.iter().try_for_each(|piece| writer.add(piece))?;
+            out.result(&wrote(&dir, &writer), format_args!("Wrote a package to {}", dir.display()));
+            if !out.json {
+                files.iter().for_each(|file| out.line(format_args!("  {}", file.name)));
+                out.line(format_args!("Edit it, then run `snapjudge problem add {}`.", dir.display()));
+            }
+        }
+        ProblemCommand::Export { name, dir } => export(&name, &dir, client, out).await?,
+    }
+    Ok(Exit::Done)
+}
+
+async fn add(args: AddArgs, client: &Client, limits: Limits, out: &mut Output) -> Result<()> {
+    let AddArgs { path, name, check, solution, generator, suite_flags } = args;
+    let (name, source) =
+        (name.map_or_else(|| SuiteName::new(own_name(&path)), Ok)?, path.display().to_string());
+    let open = move || Outbox::open(&path, solution.as_deref(), generator.as_deref(), limits);
+    let files = tokio::task::spawn_blocking(open).await??;
+    let (points, settings) = (suite_flags.points, suite_flags.limits.settings());
+    let options = ProblemOptions {
+        name,
+        source: source.clone(),
+        is_archive: files.is_archive,
+        check,
+        points,
+        settings,
+    };
+
+    let progress = view::progress(None, "pieces sent; its programs are then tried");
+    let AddedProblem { problem, unchanged, notes } =
+        client.add_problem(options, progress.clone().wrap_iter(files)).await?;
+    progress.finish_and_clear();
+    notes.iter().for_each(|note| view::note(format_args!("{source}: {note}")));
+    if out.json {
+        let mut line = as_json(&problem);
+        line["unchanged"] = unchanged.into();
+        out.json_line(&line);
+        return Ok(());
+    }
+    let Suite { name, version, .. } = &problem.suite;
+    print_list(out, std::slice::from_ref(&problem));
+    out.line("");
+    out.line(match (unchanged, version) {
+        (true, _) => format!("It is the same as version {version} of {name}."),
+        (false, 1) => {
+            format!("Saved {name}. Set it with `snapjudge assignment create`, or grade on it with --suite.")
+        }
+        (false, _) => format!("Saved version {version} of {name}; `snapjudge regrade` moves marks to it."),
+    });
+    if problem.examples > 0 {
+        out.line(format_args!(
+            "`snapjudge problem verify` grades its {}.",
+            count(problem.examples, "example submission")
+        ));
+    }
+    Ok(())
+}
+
+fn as_json(problem: &ProblemSummary) -> Value {
+    let mut line = json::suite(&problem.suite);
+    let own = json::object(json!({
+        "type": "problem",
+        "title": problem.title,
+        "check": problem.check,
+        "interactive": problem.interactive,
+        "solution": problem.solution,
+        "generator": problem.generator,
+        "validators": problem.validators,
+        "examples": problem.examples,
+    }));
+    own.as_object().into_iter().flatten().for_each(|(name, value)| line[name] = value.clone());
+    line
+}
+
+fn seconds(ms: i64) -> String {
+    format!("{} s", ms as f64 / 1000.0)
+}
+
+fn print_list(out: &mut Output, problems: &[ProblemSummary]) {
+    if out.json {
+        return problems.iter().for_each(|problem| out.json_line(&as_json(problem)));
+    }
+    if problems.is_empty() {
+        let built_in = list(crate::problems::ALL.map(|problem| problem.id()), "and");
+        return out.line(format_args!(
+            "There are only the built-in {built_in}; `snapjudge problem add` adds your own."
+        ));
+    }
+    let row = |problem: &ProblemSummary| {
+        let Suite { name, version, cases, groups, settings, created, .. } = &problem.suite;
+        let samples =
+            groups.iter().find(|group| group.name == SAMPLE_GROUP).map_or(0, |samples| samples.cases);
+        let points: Vec<String> = groups.iter().filter_map(|group| json::text(group.points)).collect();
+        vec![
+            Cell::new(name),
+            Cell::new(version),
+            Cell::new(samples),
+            Cell::new(cases - samples),
+            Cell::new(text::shorten(&points.join("+"), 40)),
+            Cell::optional(settings.time_limit_ms.map(seconds)),
+            Cell::new(format_args!("{} MiB", settings.memory_mib())),
+            Cell::new(if problem.interactive { "interactive" } else { &problem.check }),
+            Cell::optional(created.map(local_time)),
+        ]
+    };
+    let header = ["PROBLEM", "VERSION", "SAMPLES", "HIDDEN", "POINTS", "TIME", "MEMORY", "CHECK", "SAVED"];
+    out.table(&TextTable::new(header, problems.iter().map(row)));
+}
+
+async fn verify(name: &SuiteName, client: &Client, out: &mut Output) -> Result<Exit> {
+    let (progress, mut examples) = (view::progress(None, "examples"), Vec::new());
+    let mut graded = std::pin::pin!(client.verify_problem(name).await?);
+    while let Some(example) = graded.try_next().await? {
+        progress.inc(1);
+        examples.push(example);
+    }
+    progress.finish_and_clear();
+    let wrong = examples.iter().filter(|example| !example.ok).count();
+    if out.json {
+        examples.iter().for_each(|example| out.json_line(&example_as_json(example)));
+    } else {
+        let header = ["EXAMPLE", "VERDICT", "SCORE", "SLOWEST", "OF LIMIT", "RESULT", "NOTE"];
+        out.table(&TextTable::new(header, examples.iter().map(example_row)));
+        out.line("");
+        let limit = examples.first().map(|example| seconds(example.time_limit_ms)).unwrap_or_default();
+        let all = count(examples.len(), "example");
+        out.line(format_args!(
+            "{name}: {} of {all} as expected, with a time limit of {limit}.",
+            examples.len() - wrong
+        ));
+    }
+    Ok(Exit::fine_if(wrong == 0))
+}
+
+fn example_as_json(example: &VerifiedExample) -> Value {
+    json::object(json!({
+        "type": "example",
+        "file": example.file,
+        "expected": example.expected.to_string(),
+        "verdict": example.verdict.to_string(),
+        "score": example.score.map(|score| json::points(score.earned)),
+        "max_score": example.score.map(|score| json::points(score.max)),
+        "ok": example.ok,
+        "cpu_ms": example.cpu_ms,
+        "time_limit_ms": example.time_limit_ms,
+        "message": example.message,
+    }))
+}
+
+fn example_row(example: &VerifiedExample) -> Vec<Cell> {
+    let share = |ms: i64| {
+        if ms > example.time_limit_ms {
+            "over".into()
+        } else {
+            format!("{}%", 100 * ms / example.time_limit_ms.max(1))
+        }
+    };
+    vec![
+        Cell::new(&example.file),
+        Cell::new(example.verdict),
+        Cell::optional(example.score),
+        Cell::optional(example.cpu_ms.map(|ms| format!("{ms} ms"))),
+        Cell::optional(example.cpu_ms.map(share)),
+        if example.ok {
+            Cell::judged("ok", Verdict::Accepted)
+        } else {
+            Cell::judged("NOT OK", Verdict::WrongAnswer)
+        },
+        Cell::optional(example.message.as_ref().filter(|_| !example.ok)),
+    ]
+}
+
+fn wrote(dir: &Path, writer: &PackageWriter) -> Value {
+    json!({"type": "package", "path": dir.display().to_string(), "files": writer.files})
+}
+
+async fn export(name: &SuiteName, dir: &Path, client: &Client, out: &mut Output) -> Result<()> {
+    let mut parts = std::pin::pin!(client.export_problem(name).await?);
+    let mut writer = PackageWriter::begin(dir)?;
+    while let Some(part) = parts.try_next().await? {
+        match part {
+            Exported::File(piece) => writer.add(&piece)?,
+            Exported::Note(note) => view::note(note),
+        }
+    }
+    if !own_name(dir).bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit()) {
+        view::note("Kattis takes only a folder whose name is of lower-case letters and digits");
+    }
+    out.result(
+        &wrote(dir, &writer),
+        format_args!("Wrote {name} to {}, in {}", dir.display(), count(writer.files, "file")),
+    );
+    Ok(())
+}

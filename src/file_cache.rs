@@ -1,0 +1,94 @@
+//! Moves the files of teachers' own problems between the store and the disk, and keeps the recent ones there.
+
+use std::collections::HashSet;
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use moka::future::Cache;
+use moka::policy::EvictionPolicy;
+
+use crate::grader::FileSource;
+use crate::local_files::{LocalFile, Staging, disk_error};
+use crate::model::{Digest, Error, PIECE_BYTES, Result};
+use crate::store::{FileChunk, Store};
+
+/// On disk, in this process's scratch folder.
+const KEPT_KIB: u64 = 2 << 20;
+
+/// What a file takes on disk at the least.
+const BLOCK_KIB: u64 = 4;
+
+/// One commit holds about this much, so that other writes never wait long.
+const COMMIT_BYTES: usize = 4 * PIECE_BYTES;
+const COMMIT_CHUNKS: usize = 500;
+
+/// The store's files, as files.
+pub struct FileCache {
+    store: Store,
+    scratch: PathBuf,
+    files: Cache<Digest, Arc<LocalFile>>,
+}
+
+impl FileCache {
+    pub fn new(store: Store, scratch: PathBuf) -> Self {
+        let kib = |_: &Digest, file: &Arc<LocalFile>| (file.size().unwrap_or(0) / 1024 + BLOCK_KIB) as u32;
+        let files =
+            Cache::builder().max_capacity(KEPT_KIB).weigher(kib).eviction_policy(EvictionPolicy::lru());
+        Self { store, scratch, files: files.build() }
+    }
+
+    /// Stores those that are not stored yet. Unless a run then names them, they are removed after a while.
+    pub async fn store(&self, staging: &Staging) -> Result<()> {
+        let digests: Vec<Digest> = staging.files.keys().copied().collect();
+        let stored = self.store.write(move |mut tx| async move { tx.keep_files(&digests).await }).await?;
+        let stored: HashSet<Digest> = stored.into_iter().collect();
+        let (mut chunks, mut bytes) = (Vec::new(), 0);
+        for (&digest, local) in &staging.files {
+            self.files.insert(digest, local.clone()).await;
+            if stored.contains(&digest) {
+                continue;
+            }
+            let (file, count) = (local.open()?, local.size()?.div_ceil(PIECE_BYTES as u64).max(1) as i64);
+            for position in 0..count {
+                let mut data = Vec::new();
+                bytes += (&file).take(PIECE_BYTES as u64).read_to_end(&mut data).map_err(disk_error)?;
+                chunks.push(FileChunk { digest, position, data, is_last: position + 1 == count });
+                if bytes >= COMMIT_BYTES || chunks.len() == COMMIT_CHUNKS {
+                    self.store.add_file_chunks(std::mem::take(&mut chunks)).await?;
+                    bytes = 0;
+                }
+            }
+        }
+        self.store.add_file_chunks(chunks).await
+    }
+
+    async fn fetch(&self, digest: Digest) -> Result<Arc<LocalFile>> {
+        let (local, mut file) = LocalFile::create(&self.scratch)?;
+        let mut hasher = blake3::Hasher::new();
+        for position in 0.. {
+            let Some(chunk) = self.store.read().await?.file_chunk(digest, position).await? else { break };
+            file.write_all(&chunk).map_err(disk_error)?;
+            hasher.update(&chunk);
+            if chunk.len() < PIECE_BYTES {
+                break;
+            }
+        }
+        if hasher.finalize() != digest.0 {
+            return Err(Error::Internal("a stored file of the problem is damaged".into()));
+        }
+        Ok(Arc::new(local))
+    }
+}
+
+#[async_trait]
+impl FileSource for FileCache {
+    async fn file(&self, digest: Digest) -> Result<Arc<LocalFile>> {
+        self.files.try_get_with(digest, self.fetch(digest)).await.map_err(Arc::<Error>::unwrap_or_clone)
+    }
+
+    fn scratch(&self) -> &Path {
+        &self.scratch
+    }
+}

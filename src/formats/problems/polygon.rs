@@ -1,0 +1,142 @@
+//! Polygon packages.
+
+use roxmltree::Node;
+
+use super::reader::Reader;
+use super::statement;
+use super::tools::{self, Allowed, ProgramFiles};
+use crate::formats::files::{Content, Entry};
+use crate::formats::suites::packages::polygon::{PROBLEM_FILE, named, with_document};
+use crate::model::encoding::decode;
+use crate::model::text::some_of;
+use crate::model::{Checker, Example, Expected, Protocol, Result, ScoreFile, Validator};
+
+/// The files that a statement is kept in, in their order, each with its heading.
+const SECTIONS: [(&str, &str); 5] =
+    [("legend", ""), ("input", "Input"), ("output", "Output"), ("scoring", "Scoring"), ("notes", "Notes")];
+
+pub fn read(reader: &mut Reader) -> Result<()> {
+    if let Some(file) = reader.find(PROBLEM_FILE) {
+        with_document(&file, |root| read_problem(reader, root))?;
+    }
+    if let (None, Some(file)) = (&reader.package.checker, reader.find("check.cpp")) {
+        set_checker(reader, &file)?;
+    }
+    read_statement(reader)
+}
+
+/// The source that an element of `problem.xml` names.
+fn source_of(reader: &Reader, element: Node) -> Option<Result<Entry>> {
+    let path = named(element, "source").find_map(|source| source.attribute("path"))?;
+    Some(
+        reader
+            .find(path)
+            .ok_or_else(|| reader.refusal(format!("{PROBLEM_FILE} names {path}, which is missing"))),
+    )
+}
+
+fn with_testlib(reader: &Reader, file: &Entry) -> ProgramFiles {
+    let at_the_top = reader.files.iter().filter(|file| !file.name.contains('/')).cloned();
+    ProgramFiles::with_headers(file, &Vec::from_iter(at_the_top.chain(reader.under("files"))))
+}
+
+fn set_checker(reader: &mut Reader, file: &Entry) -> Result<()> {
+    let tool = tools::required(reader, &with_testlib(reader, file))?;
+    reader.package.checker =
+        Some(Checker { tool, protocol: Protocol::Testlib, score_file: ScoreFile::Never });
+    reader.usual_arguments.checker.clear();
+    Ok(())
+}
+
+fn read_problem(reader: &mut Reader, root: Node) -> Result<()> {
+    if named(root, "interactor").next().is_some() {
+        return Err(reader.unsupported("an interactive Polygon problem", "its interactor"));
+    }
+    if let Some(judging) = named(root, "judging").next() {
+        reader.set_file_names(
+            judging.attribute("input-file").unwrap_or(""),
+            judging.attribute("output-file").unwrap_or(""),
+        )?;
+    }
+    if let Some(title) = named(root, "name")
+        .min_by_key(|name| name.attribute("language") != Some("english"))
+        .and_then(|name| name.attribute("value"))
+    {
+        reader.package.title = title.into();
+    }
+    if let Some(checker) = named(root, "checker").next() {
+        let copy = reader.find("check.cpp").map(Ok);
+        let file = source_of(reader, checker).filter(|source| source.is_ok() || copy.is_none()).or(copy);
+        set_checker(
+            reader,
+            &file.ok_or_else(|| {
+                reader.refusal(format!("{PROBLEM_FILE} has a checker, but its source is missing"))
+            })??,
+        )?;
+    }
+    for file in Vec::from_iter(named(root, "validator").filter_map(|validator| source_of(reader, validator)))
+    {
+        let tool = tools::read(reader, &with_testlib(reader, &file?), Allowed::StudentsLanguages, None)?;
+        reader.package.validators.extend(tool.map(|tool| Validator { tool, status: 0 }));
+    }
+
+    let mut left_out = Vec::new();
+    for solution in named(root, "solution") {
+        let expected = match solution.attribute("tag").unwrap_or("") {
+            "main" | "accepted" => Expected::Accepted,
+            "wrong-answer" | "presentation-error" => Expected::WrongAnswer,
+            "time-limit-exceeded" => Expected::TimeLimit,
+            "memory-limit-exceeded" => Expected::RuntimeError,
+            "rejected" | "failed" | "time-limit-exceeded-or-memory-limit-exceeded" => Expected::Rejected,
+            _ => continue,
+        };
+        let Some(file) = source_of(reader, solution).transpose()? else { continue };
+        let Some(tool) =
+            tools::read(reader, &ProgramFiles::of_file(&file), Allowed::StudentsLanguages, None)?
+        else {
+            left_out.push(file.name);
+            continue;
+        };
+        // Polygon makes the answers with it, and a package may lack them.
+        if solution.attribute("tag") == Some("main")
+            && reader.layout.cases.iter().any(|case| case.answers.is_empty())
+        {
+            reader.package.solution = Some(tool.clone());
+        }
+        reader.package.examples.push(Example {
+            tool,
+            expected,
+            demands: Vec::new(),
+            sets_time_limit: expected == Expected::Accepted,
+        });
+    }
+    if !left_out.is_empty() {
+        reader.note(format!(
+            "leaving out the solutions that are in no language that the judge has: {}",
+            some_of(&left_out)
+        ));
+    }
+    Ok(())
+}
+
+fn read_statement(reader: &mut Reader) -> Result<()> {
+    let sections = reader.under("statement-sections");
+    let legends = sections.iter().filter(|file| file.base() == "legend.tex");
+    let Some(legend) = legends.min_by_key(|file| !file.name.contains("/english/")) else {
+        return statement::read_loose(reader, &reader.under("statements")).map(drop);
+    };
+    let mut latex = String::new();
+    for (name, heading) in SECTIONS {
+        if let Some(file) = reader.find(&legend.name.replace("legend.tex", &format!("{name}.tex"))) {
+            let heading = if heading.is_empty() { String::new() } else { format!("\\section{{{heading}}}") };
+            latex += &format!("{heading}\n{}\n\n", decode(&file.bytes()?));
+        }
+    }
+    statement::read(
+        reader,
+        &Entry { content: Content::InMemory(latex.into()), ..legend.clone() },
+        None,
+        &sections,
+        &[],
+    )
+}

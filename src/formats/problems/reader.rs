@@ -1,0 +1,276 @@
+//! Makes a problem of a teacher's files, whichever layout they are in.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::{Inbox, cms, dmoj, kattis, polygon, statement, tools};
+use crate::formats::files::{Entry, file_error, safe_name};
+use crate::formats::suites::layout::{CaseFiles, Layout};
+use crate::formats::suites::packages::Judge;
+use crate::formats::suites::{Item, POINTS_REPLACE_RULES, read_list, recognise};
+use crate::local_files::{LocalFile, Staging, disk_error};
+use crate::model::clean_text::{LastLine, copy_clean};
+use crate::model::text::{quote, some_of};
+use crate::model::*;
+
+/// A problem that is being read.
+pub(super) struct Reader<'a> {
+    pub source: String,
+    pub layout: Layout,
+    /// All of a package's, or those of a folder that are no cases.
+    pub files: Vec<Entry>,
+    pub package: Package,
+    /// In the order of the layout's cases. Any that is past the end has `usual_arguments`.
+    pub details: Vec<CaseDetails>,
+    pub usual_arguments: Arguments,
+    pub time_rule: TimeRule,
+    pub last_line: LastLine,
+    staging: &'a mut Staging,
+    /// What each real file has been staged as.
+    staged: HashMap<String, Digest>,
+}
+
+/// What a package says of one case.
+#[derive(Clone, Default)]
+pub(super) struct CaseDetails {
+    pub arguments: Arguments,
+    pub shown: [Option<String>; 2],
+}
+
+/// `staging` gets every file that the problem names.
+pub fn read(mut inbox: Inbox, options: ProblemOptions, staging: &mut Staging) -> Result<NewProblem> {
+    let ProblemOptions { name, source, is_archive, check, points, settings } = options;
+    let entries = inbox.take(FileRole::Package);
+    kattis::refuse_unsupported(&entries)?;
+    let mut layout = recognise::layout_of(&source, entries, is_archive)?;
+    let (judge, files) = layout.package.take().unzip();
+    layout.notes.insert(0, format!("read as {}", layout.title));
+    let mut reader = Reader {
+        source: source.clone(),
+        files: files.unwrap_or(layout.others.clone()),
+        layout,
+        package: Package { name: name.to_string(), title: name.to_string(), ..Package::default() },
+        details: Vec::new(),
+        usual_arguments: Arguments { checker: CheckMode::Tokens.flags(), ..Arguments::default() },
+        time_rule: TimeRule::default(),
+        last_line: LastLine::Ended,
+        staging,
+        staged: HashMap::new(),
+    };
+    let given = [FileRole::Solution, FileRole::Generator].map(|role| inbox.take(role));
+    match judge {
+        Some(Judge::Kattis) => kattis::read(&mut reader)?,
+        Some(Judge::Cms) => cms::read(&mut reader)?,
+        Some(Judge::Polygon) => polygon::read(&mut reader)?,
+        Some(Judge::Dmoj) => dmoj::read(&mut reader)?,
+        None => reader.read_folder(&given.concat())?,
+    }
+    let [solution, generator] = given.map(|files| tools::given(&mut reader, &files));
+    reader.package.solution = solution?.or(reader.package.solution.take());
+    reader.package.generator = generator?.or(reader.package.generator.take());
+
+    let mut cases = reader.cases()?;
+    if let Some(mode) = check {
+        if let Some(checker) = &reader.package.checker {
+            return Err(
+                reader.refusal(format!("it has a checker of its own, {}; drop --check", checker.tool.name))
+            );
+        }
+        cases.iter_mut().for_each(|case| case.arguments.checker = mode.flags());
+    }
+    let points = reader.points(points)?;
+    reader.note_what_it_lacks(&cases, &points);
+    let Reader { layout, package, time_rule, .. } = reader;
+    Ok(NewProblem {
+        name,
+        source,
+        package,
+        cases,
+        points,
+        settings: settings.over(layout.settings),
+        time_rule,
+        notes: layout.notes,
+    })
+}
+
+impl Reader<'_> {
+    pub fn refusal(&self, cause: impl std::fmt::Display) -> Error {
+        Error::invalid("path", format!("{}: {cause}", self.source))
+    }
+
+    pub fn unsupported(&self, what: &str, sign: &str) -> Error {
+        self.refusal(format!("{what} is not supported, and {sign} makes it one"))
+    }
+
+    pub fn note(&mut self, note: impl Into<String>) {
+        self.layout.notes.push(note.into());
+    }
+
+    pub fn find(&self, name: &str) -> Option<Entry> {
+        self.files.iter().find(|file| file.name.eq_ignore_ascii_case(name)).cloned()
+    }
+
+    /// The files in a folder, at any depth.
+    pub fn under(&self, folder: &str) -> Vec<Entry> {
+        let prefix = format!("{folder}/");
+        self.files.iter().filter(|file| file.name.starts_with(&prefix)).cloned().collect()
+    }
+
+    /// What a program may use in place of standard input and output. An empty name is neither.
+    pub fn set_file_names(&mut self, input: &str, output: &str) -> Result<()> {
+        if let Some(name) =
+            [input, output].into_iter().find(|name| !name.is_empty() && safe_name(name) != **name)
+        {
+            return Err(self.refusal(format!("{} is no name for a program's input or output", quote(name))));
+        }
+        [self.package.input_file, self.package.output_file] =
+            [input, output].map(|name| (!name.is_empty()).then(|| name.into()));
+        Ok(())
+    }
+
+    pub fn stage_bytes(&mut self, bytes: &[u8]) -> Result<Digest> {
+        self.staging.add(LocalFile::holding(&self.staging.scratch, bytes)?.into())
+    }
+
+    fn stage_text(&mut self, label: &str, content: impl std::io::Read) -> Result<Digest> {
+        let (local, mut file) = LocalFile::create(&self.staging.scratch)?;
+        let other_kind = copy_clean(content, &mut file, self.last_line).map_err(disk_error)?;
+        // A problem may well read raw bytes, but a document is what a teacher saved by mistake.
+        if let Some(kind) = other_kind.filter(|kind| kind.contains("document") || kind.contains("UTF-16")) {
+            return Err(Error::invalid(
+                "path",
+                format!("{label}: expected text, found {kind}; save it as plain text"),
+            ));
+        }
+        self.staging.add(local.into())
+    }
+
+    fn stage_case_file(&mut self, file: &Entry) -> Result<Digest> {
+        let real = file.link_to.as_ref().unwrap_or(&file.label);
+        if let Some(&digest) = self.staged.get(real) {
+            return Ok(digest);
+        }
+        let digest = self.stage_text(
+            &file.label,
+            file.open().map_err(|error| file_error(Path::new(&file.label), error))?,
+        )?;
+        self.staged.insert(real.clone(), digest);
+        Ok(digest)
+    }
+
+    /// `given` are the programs that came beside it, which may also be in it.
+    fn read_folder(&mut self, given: &[Entry]) -> Result<()> {
+        let files = self.files.clone();
+        let chosen = statement::read_loose(self, &files)?;
+        let is_used = |file: &Entry| {
+            Some(&file.name) == chosen.as_ref()
+                || self.package.statement_files.iter().any(|own| file.name.ends_with(&own.name))
+                || given.iter().any(|program| program.base() == file.base())
+        };
+        let unused: Vec<&String> =
+            files.iter().filter(|file| !is_used(file)).map(|file| &file.name).collect();
+        if !unused.is_empty() {
+            self.note(format!("ignoring {}", some_of(&unused)));
+        }
+        Ok(())
+    }
+
+    fn cases(&mut self) -> Result<Vec<NewProblemCase>> {
+        let usual = CaseDetails { arguments: self.usual_arguments.clone(), ..CaseDetails::default() };
+        let mut cases = Vec::new();
+        for (place, CaseFiles { name, group, input, answers, .. }) in
+            self.layout.cases.clone().into_iter().enumerate()
+        {
+            let Some(input) = input else {
+                let answer = answers.first().map_or(&name, |answer| &answer.label);
+                return Err(Error::invalid(
+                    "path",
+                    format!("{answer}: this answer has no input; add one, or remove it"),
+                ));
+            };
+            let mut digests =
+                answers.iter().map(|answer| self.stage_case_file(answer)).collect::<Result<Vec<_>>>()?;
+            digests.dedup();
+            if digests.len() > 1 {
+                return Err(
+                    self.refusal(format!("the answers {} and {} disagree", answers[0].name, answers[1].name))
+                );
+            }
+            // Many an interactor has no use for one.
+            let answer = if digests.is_empty() && self.package.is_interactive() {
+                Some(self.stage_bytes(b"")?)
+            } else {
+                digests.pop()
+            };
+            let CaseDetails { arguments, shown } = self.details.get(place).unwrap_or(&usual).clone();
+            cases.push(NewProblemCase {
+                name,
+                group,
+                input: self.stage_case_file(&input)?,
+                label: input.label,
+                answer,
+                arguments,
+                shown,
+            });
+        }
+        let lists = std::mem::take(&mut self.layout.lists);
+        let is_alone = cases.len() + lists.len() == 1;
+        for item in lists.into_iter().flat_map(|list| read_list(list, is_alone)) {
+            match item? {
+                Item::Case(listed) => cases.push(self.listed_case(listed, cases.len() + 1)?),
+                Item::Note(note) => self.note(note),
+                Item::Pause => {}
+            }
+        }
+        if cases.is_empty() { Err(self.refusal("it holds no cases")) } else { Ok(cases) }
+    }
+
+    fn listed_case(&mut self, case: NewCase, number: usize) -> Result<NewProblemCase> {
+        let label = case.source_line.map_or(case.source.clone(), |line| format!("{}:{line}", case.source));
+        if let Some(cause) = case.unreadable {
+            return Err(Error::invalid("path", format!("{label}: {cause}")));
+        }
+        Ok(NewProblemCase {
+            name: if case.name.is_empty() { number.to_string() } else { case.name },
+            group: case.group,
+            input: self.stage_text(&label, &case.input[..])?,
+            answer: case.expected.map(|answer| self.stage_text(&label, answer.as_bytes())).transpose()?,
+            arguments: self.usual_arguments.clone(),
+            shown: Default::default(),
+            label,
+        })
+    }
+
+    /// Those that are `given` replace the package's scoring, unless they only fill in what it leaves open.
+    fn points(&mut self, given: Vec<Points>) -> Result<Vec<Points>> {
+        if given.is_empty() {
+            return self.layout.points_in_order();
+        }
+        if self.layout.points_fault.is_none() && !std::mem::take(&mut self.layout.settings.scoring).is_empty()
+        {
+            self.note(POINTS_REPLACE_RULES);
+        }
+        Ok(given)
+    }
+
+    fn note_what_it_lacks(&mut self, cases: &[NewProblemCase], points: &[Points]) {
+        let samples = cases.iter().filter(|case| case.group == SAMPLE_GROUP).count();
+        let lacks = [
+            (
+                self.package.statement.is_empty(),
+                "there is no statement, so students see only its samples and limits",
+            ),
+            (
+                self.package.validators.is_empty(),
+                "there is no input validator, so every input is taken as valid",
+            ),
+            (samples == 0, "there are no samples for students to try; they go in a folder named sample"),
+            (samples == cases.len(), "every case is a sample, and samples score nothing"),
+            (
+                samples < cases.len() && points.is_empty(),
+                "no points are stated, so each hidden case counts the same; see --points",
+            ),
+        ];
+        self.layout.notes.extend(lacks.into_iter().filter(|(is_so, _)| *is_so).map(|(_, note)| note.into()));
+    }
+}

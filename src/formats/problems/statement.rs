@@ -1,0 +1,169 @@
+//! A problem's statement, which is kept as Markdown, and the files that it links to.
+
+use pulldown_cmark::{Event, Parser, Tag};
+
+use super::from_latex;
+use super::reader::Reader;
+use crate::formats::files::Entry;
+use crate::model::encoding::{binary_kind, decode};
+use crate::model::text::{plain_markdown, some_of};
+use crate::model::{Error, MIB, PackageFile, Result};
+
+/// Fifty parts must fit one message.
+const MOST_BYTES: usize = 64 << 10;
+
+/// A page holds a file in memory to send it.
+const MOST_FILE_BYTES: usize = 16 * MIB;
+
+/// In the order that they are preferred.
+const KINDS: [&str; 4] = ["md", "markdown", "tex", "pdf"];
+
+/// The kinds that a browser shows.
+const PICTURES: [&str; 6] = ["png", "jpg", "jpeg", "gif", "webp", "svg"];
+
+/// The statement among some files. Those that `is_second_best` come after all others.
+pub fn best<'a>(
+    files: impl Iterator<Item = &'a Entry>,
+    is_second_best: impl Fn(&Entry) -> bool,
+) -> Option<&'a Entry> {
+    let with_kind =
+        files.filter_map(|file| Some((file, KINDS.iter().position(|kind| *kind == file.extension())?)));
+    with_kind.min_by_key(|(file, kind)| (is_second_best(file), *kind)).map(|(file, _)| file)
+}
+
+/// Reads the one that is named as a statement, or else the only document, and gives its name.
+pub fn read_loose(reader: &mut Reader, files: &[Entry]) -> Result<Option<String>> {
+    let name_of = |file: &Entry| file.base().split('.').next().unwrap_or("").to_lowercase();
+    let is_named_so =
+        |file: &Entry| ["statement", "problem", "task", "testo", "english"].contains(&name_of(file).as_str());
+    // It would be shown to students, so nothing is taken that may be the answers.
+    let is_private = |file: &Entry| {
+        ["sol", "editorial", "answer", "note", "tutorial"]
+            .iter()
+            .any(|word| file.name.to_lowercase().contains(word))
+    };
+    let documents: Vec<&Entry> =
+        files.iter().filter(|file| KINDS.contains(&file.extension().as_str())).collect();
+    let is_alone = documents.len() == 1;
+    let candidates =
+        documents.iter().copied().filter(|file| is_named_so(file) || (is_alone && !is_private(file)));
+    let Some(file) = best(candidates.clone(), |_| false) else { return Ok(None) };
+    if !is_named_so(file) {
+        reader.note(format!("{} is taken for the statement, which students see", file.name));
+    }
+    read(reader, file, candidates.into_iter().find(|other| other.extension() == "pdf"), files, &[])?;
+    Ok(Some(file.name.clone()))
+}
+
+/// `beside` are the files that it may link to.
+pub fn read(
+    reader: &mut Reader,
+    file: &Entry,
+    as_pdf: Option<&Entry>,
+    beside: &[Entry],
+    constants: &[(String, String)],
+) -> Result<()> {
+    let folder = file.name.strip_suffix(file.base()).unwrap_or("");
+    let find = |name: &str| {
+        beside.iter().find(|other| other.name.strip_prefix(folder) == Some(name.trim_start_matches("./")))
+    };
+    let mut markdown = match file.extension().as_str() {
+        "pdf" => String::new(),
+        "tex" => {
+            let picture = |name: &str| {
+                let stem = name.strip_suffix(".pdf").unwrap_or(name);
+                let mut choices = PICTURES
+                    .iter()
+                    .map(|kind| format!("{stem}.{kind}"))
+                    .chain([name.into(), format!("{stem}.pdf")]);
+                choices.find(|choice| find(choice).is_some()).unwrap_or(name.into())
+            };
+            let converted = from_latex::convert(&text_of(file)?, constants, &picture);
+            reader.package.title = converted.title.unwrap_or(reader.package.title.clone());
+            if !converted.unknown.is_empty() {
+                reader.note(format!(
+                    "{}: the statement is shown without {}",
+                    file.name,
+                    some_of(&converted.unknown)
+                ));
+            }
+            converted.markdown
+        }
+        _ => text_of(file)?.replace("{{nextsample}}", "").replace("{{remainingsamples}}", ""),
+    };
+    if markdown.len() > MOST_BYTES {
+        return Err(too_long(file));
+    }
+    if let Some(title) = markdown.trim_start().lines().next().and_then(|line| line.strip_prefix("# ")) {
+        reader.package.title = title.trim().into();
+    }
+    if let Some(pdf) = as_pdf.filter(|pdf| pdf.name.starts_with(folder)) {
+        let also = if markdown.trim().is_empty() { "" } else { " also" };
+        markdown += &format!("\n\nThe statement is{also} in {}.\n", link(&pdf.name[folder.len()..]));
+    }
+    for event in Parser::new(&markdown) {
+        let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event else { continue };
+        match find(&dest_url) {
+            Some(linked) => add_file(reader, dest_url.trim_start_matches("./"), linked)?,
+            None if dest_url.contains([':', '#', '@']) => {}
+            None => reader.note(format!("{}: it links to {dest_url}, which is not beside it", file.name)),
+        }
+    }
+    reader.package.statement = markdown.trim().into();
+    Ok(())
+}
+
+/// Lists files for students under the statement.
+pub fn attach(reader: &mut Reader, files: &[Entry]) -> Result<()> {
+    if !files.is_empty() {
+        reader.package.statement += "\n\n## Attachments\n";
+    }
+    for file in files {
+        add_file(reader, &file.name, file)?;
+        reader.package.statement += &format!("\n- {}", link(&file.name));
+    }
+    Ok(())
+}
+
+pub fn is_a_picture(name: &str) -> bool {
+    PICTURES.iter().any(|kind| name.to_lowercase().ends_with(&format!(".{kind}")))
+}
+
+pub fn link(name: &str) -> String {
+    format!(
+        "[{}](<{}>)",
+        plain_markdown(name.rsplit('/').next().unwrap_or(name)),
+        name.replace('<', "\\<").replace('>', "\\>")
+    )
+}
+
+fn too_long(file: &Entry) -> Error {
+    Error::invalid(
+        "path",
+        format!(
+            "{}: it is over the limit of {} KiB for a statement; keep pictures in files beside it",
+            file.label,
+            MOST_BYTES >> 10
+        ),
+    )
+}
+
+fn text_of(file: &Entry) -> Result<String> {
+    let bytes = file.bytes()?;
+    match binary_kind(&bytes) {
+        Some(kind) => Err(Error::invalid("path", format!("{}: expected text, found {kind}", file.label))),
+        None if bytes.len() > 4 * MOST_BYTES => Err(too_long(file)),
+        None => Ok(decode(&bytes).replace("\r\n", "\n").replace('\r', "\n")),
+    }
+}
+
+fn add_file(reader: &mut Reader, name: &str, file: &Entry) -> Result<()> {
+    let bytes = file.bytes()?;
+    if bytes.len() > MOST_FILE_BYTES {
+        reader.note(format!("{} is left out, being over {}MiB", file.name, MOST_FILE_BYTES / MIB));
+    } else if reader.package.statement_files.iter().all(|known| known.name != name) {
+        let digest = reader.stage_bytes(&bytes)?;
+        reader.package.statement_files.push(PackageFile { name: name.into(), digest });
+    }
+    Ok(())
+}

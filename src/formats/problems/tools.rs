@@ -1,0 +1,147 @@
+//! A package's programs, each a file or a folder.
+
+use std::collections::BTreeMap;
+
+use super::reader::Reader;
+use crate::formats::files::{Entry, tree};
+use crate::model::encoding::decode;
+use crate::model::{Error, MIB, PackageFile, Result, Tool};
+use crate::runner::languages::{self, CPP};
+
+/// A program is held in memory to be compiled.
+const MOST_BYTES: usize = 32 * MIB;
+const MOST_FILES: usize = 200;
+
+/// One program's files, named from its folder.
+pub struct ProgramFiles {
+    /// Its file or folder.
+    pub name: String,
+    pub files: Vec<Entry>,
+}
+
+/// What a program may be written in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Allowed {
+    StudentsLanguages,
+    AlsoScripts,
+}
+
+impl ProgramFiles {
+    pub fn of_file(file: &Entry) -> Self {
+        Self { name: file.name.clone(), files: vec![Entry { name: file.base().into(), ..file.clone() }] }
+    }
+
+    /// With the headers that it may include.
+    pub fn with_headers(file: &Entry, others: &[Entry]) -> Self {
+        let mut program = Self::of_file(file);
+        let is_c = languages::of_file(&file.name)
+            .is_some_and(|language| language.id == CPP || language.extensions == ["c"]);
+        let headers = others.iter().filter(|other| is_c && crate::runner::source::is_header(&other.name));
+        program.files.extend(headers.map(|header| Entry { name: header.base().into(), ..header.clone() }));
+        program
+    }
+}
+
+/// Each file and each folder directly in `folder` is one.
+pub fn programs_in(files: &[Entry], folder: &str) -> Vec<ProgramFiles> {
+    let mut programs: BTreeMap<String, Vec<Entry>> = BTreeMap::new();
+    for file in tree::inside(files, folder) {
+        let (own, inner) = file.name.split_once('/').unwrap_or((&file.name, &file.name));
+        let name = if folder.is_empty() { own.into() } else { format!("{folder}/{own}") };
+        programs.entry(name).or_default().push(Entry { name: inner.into(), ..file.clone() });
+    }
+    programs.into_iter().map(|(name, files)| ProgramFiles { name, files }).collect()
+}
+
+/// The one that came by a flag, if any did.
+pub fn given(reader: &mut Reader, files: &[Entry]) -> Result<Option<Tool>> {
+    match &programs_in(files, "")[..] {
+        [] => Ok(None),
+        [program] => required(reader, program).map(Some),
+        [first, ..] => Err(Error::invalid(
+            "path",
+            format!("{}: the files of one program must be in one folder", first.name),
+        )),
+    }
+}
+
+/// Refuses one that cannot be run.
+pub fn required(reader: &mut Reader, program: &ProgramFiles) -> Result<Tool> {
+    let label = program.files.first().map_or(&program.name, |file| &file.label);
+    let unknown = || {
+        Error::invalid(
+            "path",
+            format!("{label}: it is in no language that the judge has; `snapjudge doctor` lists them"),
+        )
+    };
+    read(reader, program, Allowed::AlsoScripts, None)?.ok_or_else(unknown)
+}
+
+/// `None` if it is in no language that is allowed.
+pub fn read(
+    reader: &mut Reader,
+    program: &ProgramFiles,
+    allowed: Allowed,
+    entry_point: Option<&str>,
+) -> Result<Option<Tool>> {
+    let (mut files, mut bytes) = (Vec::new(), 0);
+    for file in &program.files {
+        let content = file.bytes()?;
+        bytes += content.len();
+        if bytes > MOST_BYTES || files.len() == MOST_FILES {
+            return Err(reader.refusal(format!(
+                "{} is over the limit of {MOST_FILES} files or {}MiB for a program",
+                program.name,
+                MOST_BYTES / MIB
+            )));
+        }
+        // The format takes a capital C for C++.
+        files.push((
+            if file.name.ends_with(".C") { format!("{}pp", file.name) } else { file.name.clone() },
+            content,
+        ));
+    }
+    let named = |wanted: &str| files.iter().position(|(name, _)| name == wanted);
+    let script = ["build", "run"].into_iter().find_map(named).filter(|_| allowed == Allowed::AlsoScripts);
+    let entry = match (script.or(entry_point.and_then(named)).or(main_source(&files)), &mut files[..]) {
+        (Some(entry), _) => entry,
+        (None, [(name, content)]) if allowed == Allowed::AlsoScripts && runs_as_it_is(name, content) => {
+            *name = "run".into();
+            0
+        }
+        (None, _) => return Ok(None),
+    };
+    files[..=entry].rotate_right(1);
+    let mut tool = Tool { name: program.name.clone(), files: Vec::new() };
+    for (name, mut content) in files {
+        // A shell takes a carriage return for part of a word.
+        if ["build", "run"].contains(&name.as_str()) && !content.starts_with(ELF) {
+            content = crate::runner::source::tidy(&content).into();
+        }
+        tool.files.push(PackageFile { name, digest: reader.stage_bytes(&content)? });
+    }
+    Ok(Some(tool))
+}
+
+const ELF: &[u8] = b"\x7FELF";
+
+fn is_python_2(content: &[u8]) -> bool {
+    content.starts_with(b"#!") && decode(content).lines().next().is_some_and(|line| line.contains("python2"))
+}
+
+fn runs_as_it_is(name: &str, content: &[u8]) -> bool {
+    content.starts_with(ELF) || name.ends_with(".sh") || (content.starts_with(b"#!") && !is_python_2(content))
+}
+
+/// The likeliest entry point among the files in a known language.
+fn main_source(files: &[(String, Vec<u8>)]) -> Option<usize> {
+    let likelihood = |(name, content): &(String, Vec<u8>)| {
+        let language =
+            languages::of_file(name).filter(|_| !name.ends_with(".txt") && !is_python_2(content))?;
+        let is_named_so = ["main", "__main__"].contains(&name.split('.').next()?.to_lowercase().as_str());
+        let has_main = ["main(", "main (", "__main__"].iter().any(|sign| decode(content).contains(sign));
+        Some((language.id == CPP, is_named_so, has_main))
+    };
+    let sources = files.iter().enumerate().rev().filter_map(|(place, file)| Some((place, likelihood(file)?)));
+    sources.max_by_key(|(_, likelihood)| *likelihood).map(|(place, _)| place)
+}

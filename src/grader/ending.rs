@@ -1,0 +1,75 @@
+//! What the way that a program ended means for it, whatever the problem.
+
+use std::time::Duration;
+
+use crate::model::{Error, MIB, Result, Settings, Usage, Verdict};
+use crate::sandbox::{Ending, Outcome, Overrun, Resources};
+
+/// What to make of a time-out on a machine that seemed quiet.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TimeOut {
+    /// Run the case again, since a busy neighbour can slow a core without taking it.
+    Confirm,
+    Believe,
+}
+
+pub fn limits(settings: &Settings, default_time_limit_ms: i64) -> Resources {
+    Resources {
+        cpu: Duration::from_millis(settings.time_limit_ms.unwrap_or(default_time_limit_ms) as u64),
+        memory_bytes: settings.memory_mib() as u64 * MIB as u64,
+        output_bytes: settings.output_mib() as u64 * MIB as u64,
+    }
+}
+
+/// Whether it is owed another run.
+pub fn may_not_be_its_fault(outcome: &Outcome, time_out: TimeOut) -> bool {
+    let machine_was_busy = outcome.wall.saturating_sub(outcome.idle) > outcome.cpu.mul_f32(1.5);
+    match outcome.overrun {
+        Some(Overrun::Cpu) => time_out == TimeOut::Confirm || machine_was_busy,
+        Some(Overrun::Starved) => true,
+        Some(_) => false,
+        None => outcome.ending.is_killed(),
+    }
+}
+
+pub fn usage(outcome: &Outcome) -> Usage {
+    Usage { cpu_ms: outcome.cpu.as_millis() as u32, memory_kib: outcome.memory_kib as u32 }
+}
+
+/// Limits come before signals, so that an overrun is not reported as a crash.
+pub fn failure(outcome: &Outcome, limits: Resources) -> Result<Option<(Verdict, String)>> {
+    let Resources { cpu, memory_bytes, output_bytes } = limits;
+    let mib = |bytes: u64| bytes / MIB as u64;
+    let crash = |how: String| match outcome.stderr.trim() {
+        "" => (Verdict::RuntimeError, how),
+        last_words => (Verdict::RuntimeError, format!("{how}: {last_words}")),
+    };
+    Ok(Some(match (outcome.overrun, &outcome.ending) {
+        (Some(Overrun::Starved), _) => {
+            return Err(Error::Internal("the machine was too busy to run the program".into()));
+        }
+        (Some(Overrun::Cpu), _) => (Verdict::TimeLimit, format!("used more than {cpu:?} of CPU time")),
+        (Some(Overrun::Idle), _) => {
+            (Verdict::TimeLimit, format!("was still asleep or waiting, well after the limit of {cpu:?}"))
+        }
+        (Some(Overrun::Memory), _) => {
+            (Verdict::MemoryLimit, format!("needed more than {} MiB of memory", mib(memory_bytes)))
+        }
+        (Some(Overrun::Output), _) => {
+            (Verdict::OutputLimit, format!("wrote more than {} MiB, or hundreds of files", mib(output_bytes)))
+        }
+        (Some(Overrun::Threads), _) => (Verdict::RuntimeError, "went over the limit on threads".into()),
+        (None, Ending::Status(0)) => return Ok(None),
+        (None, Ending::Status(status)) => crash(format!("exited with status {status}")),
+        (None, Ending::Signal(signal)) => crash(format!("killed by {signal}{}", meaning(signal))),
+    }))
+}
+
+fn meaning(signal: &str) -> &'static str {
+    match signal {
+        "SIGSEGV" | "SIGBUS" => " (a bad memory access)",
+        "SIGFPE" => " (a division by zero)",
+        "SIGABRT" => " (an abort or a failed assertion)",
+        _ => "",
+    }
+}

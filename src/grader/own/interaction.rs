@@ -1,0 +1,170 @@
+//! Lets a program talk to an interactor, each in its own sandbox.
+//!
+//! The judge holds both ends of both pipes. Neither side sees the other go until the judge has, so it
+//! knows which ended first, and neither dies of writing to a side that has gone.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use tokio::task::{JoinHandle, spawn_blocking};
+
+use super::checking::{Judged, KATTIS_REJECTS, checker_call, judgement};
+use super::running::Ran;
+use super::{LoadedCase, OwnJudge};
+use crate::grader::ending::{self, TimeOut};
+use crate::local_files::disk_error;
+use crate::model::{Checker, Result, TRY_BYTES, Verdict};
+use crate::runner::{Call, Conditions, Executor};
+use crate::sandbox::{self, Attachment, Ending, Outcome, Overrun};
+
+/// An interactor that works or lingers for longer than this may be why a program was kept waiting.
+const NOTICEABLE: Duration = Duration::from_millis(500);
+
+/// How each side ended.
+struct Talk {
+    program: Outcome,
+    interactor: Outcome,
+    interactor_ended_first: bool,
+}
+
+impl Talk {
+    fn was_cut_short_by_a_rejection(&self) -> bool {
+        self.interactor_ended_first && self.interactor.ending == Ending::Status(KATTIS_REJECTS)
+    }
+
+    fn interactor_kept_it_waiting(&self) -> bool {
+        let Outcome { wall, idle, .. } = self.interactor;
+        let was_slow = wall.saturating_sub(idle) > NOTICEABLE || wall > self.program.wall + NOTICEABLE;
+        self.program.overrun == Some(Overrun::Idle) && was_slow && !self.interactor_ended_first
+    }
+}
+
+impl OwnJudge<'_> {
+    pub(super) async fn interact(
+        &mut self,
+        conditions: &Conditions,
+        program: &mut dyn Executor,
+        interactor: &Checker,
+        case: &LoadedCase,
+        time_out: TimeOut,
+    ) -> Result<Ran> {
+        let tool_limits = self.problem.tool_limits();
+        let mut talk = self.talk(conditions, program, interactor, case, Duration::ZERO).await?;
+        let mut judged = judgement(interactor, &talk.interactor, tool_limits)?;
+        let is_owed_another =
+            talk.interactor_kept_it_waiting() || ending::may_not_be_its_fault(&talk.program, time_out);
+        if is_owed_another && !talk.was_cut_short_by_a_rejection() {
+            talk = self.talk(conditions, program, interactor, case, tool_limits.cpu).await?;
+            judged = judgement(interactor, &talk.interactor, tool_limits)?;
+        }
+        if conditions.transcribe {
+            talk.program.stderr.clear();
+        }
+        // Once it has been rejected, what a program does next is no longer the cause.
+        if let Some((verdict, mut how)) = ending::failure(&talk.program, conditions.limits)?
+            .filter(|_| !talk.was_cut_short_by_a_rejection())
+        {
+            if verdict == Verdict::TimeLimit && talk.program.overrun == Some(Overrun::Idle) {
+                how += "; does it flush its output after each line?";
+            }
+            judged = Judged::unanswered(verdict, how);
+        }
+        judged.usage = Some(ending::usage(&talk.program));
+        Ok(Ran { judged, outcome: talk.program })
+    }
+
+    /// `patience` is how much longer than usual the program may wait.
+    async fn talk(
+        &mut self,
+        conditions: &Conditions,
+        program: &mut dyn Executor,
+        checker: &Checker,
+        case: &LoadedCase,
+        patience: Duration,
+    ) -> Result<Talk> {
+        let dialogue = conditions.transcribe.then(Dialogue::default);
+        let (from_program, to_interactor, first_relay) =
+            channel(dialogue.clone(), "> ").map_err(disk_error)?;
+        let (from_interactor, to_program, second_relay) =
+            channel(dialogue.clone(), "< ").map_err(disk_error)?;
+        let programs_call = Call { arguments: case.arguments.program.clone(), patience, ..Call::default() };
+        let interactors_call =
+            Call { patience: patience + 2 * conditions.limits.cpu, ..checker_call(checker, case, None)? };
+        let interactors_conditions = Conditions::plain(self.problem.tool_limits());
+        let interactor = self.executor(&checker.tool).await?;
+
+        let (program, interactor) = tokio::join!(
+            take_part(program, conditions, programs_call, to_program, from_program),
+            take_part(interactor, &interactors_conditions, interactors_call, to_interactor, from_interactor),
+        );
+        let ((mut program, program_ended), (interactor, interactor_ended)) = (program?, interactor?);
+        for relay in [first_relay, second_relay].into_iter().flatten() {
+            _ = relay.await;
+        }
+        if let (Some(transcript), Some(dialogue)) = (&mut program.transcript, dialogue) {
+            transcript.stdout = dialogue.text();
+        }
+        Ok(Talk { program, interactor, interactor_ended_first: interactor_ended < program_ended })
+    }
+}
+
+/// Runs one side, and says when it ended.
+async fn take_part(
+    side: &mut dyn Executor,
+    conditions: &Conditions,
+    mut call: Call,
+    mut reads: File,
+    writes: File,
+) -> Result<(Outcome, Instant)> {
+    call.files.push((Attachment::StdinPipe, reads.try_clone().map_err(disk_error)?));
+    call.files.push((Attachment::StdoutPipe, writes.try_clone().map_err(disk_error)?));
+    let outcome = side.call(conditions, call).await?;
+    let ended = Instant::now();
+    drop(writes);
+    spawn_blocking(move || io::copy(&mut reads, &mut io::sink()));
+    Ok((outcome, ended))
+}
+
+/// Its writing end and its reading end. With a dialogue, all passes through a relay that notes it down.
+fn channel(
+    dialogue: Option<Dialogue>,
+    mark: &'static str,
+) -> io::Result<(File, File, Option<JoinHandle<()>>)> {
+    let (mut reader, writer) = sandbox::pipe()?;
+    let Some(dialogue) = dialogue else { return Ok((writer, reader, None)) };
+    let (far_reader, mut far_writer) = sandbox::pipe()?;
+    let relay = spawn_blocking(move || {
+        let mut buffer = [0; 8192];
+        while let Ok(length @ 1..) = reader.read(&mut buffer) {
+            dialogue.note(mark, &buffer[..length]);
+            _ = far_writer.write_all(&buffer[..length]);
+        }
+    });
+    Ok((writer, far_reader, Some(relay)))
+}
+
+/// What both sides have said, with a mark before each line, and whose line is unfinished.
+#[derive(Clone, Default)]
+struct Dialogue(Arc<Mutex<(Vec<u8>, Option<&'static str>)>>);
+
+impl Dialogue {
+    fn note(&self, mark: &'static str, said: &[u8]) {
+        let (text, unfinished) = &mut *self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        for line in said.split_inclusive(|&byte| byte == b'\n') {
+            if text.len() > TRY_BYTES {
+                return;
+            }
+            if *unfinished != Some(mark) {
+                text.extend(unfinished.map(|_| b'\n').into_iter().chain(mark.bytes()));
+            }
+            text.extend_from_slice(line);
+            *unfinished = (!line.ends_with(b"\n")).then_some(mark);
+        }
+    }
+
+    fn text(&self) -> String {
+        String::from_utf8_lossy(&self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner()).0).into()
+    }
+}

@@ -1,0 +1,95 @@
+//! Temporary files, which hold the inputs and outputs that are too large for memory.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tempfile::TempPath;
+
+use crate::model::text::shorten;
+use crate::model::{Digest, Error, Result};
+
+/// It is removed when this is dropped. Its name says nothing of what it holds.
+pub struct LocalFile(TempPath);
+
+pub fn disk_error(error: io::Error) -> Error {
+    match error.kind() {
+        io::ErrorKind::StorageFull => Error::DiskFull,
+        _ => Error::Internal(format!("a temporary file failed: {error}")),
+    }
+}
+
+impl LocalFile {
+    /// An empty one, with the way to write it.
+    pub fn create(scratch: &Path) -> Result<(Self, File)> {
+        let made = std::fs::create_dir_all(scratch).and_then(|()| tempfile::NamedTempFile::new_in(scratch));
+        let (file, path) = made.map_err(disk_error)?.into_parts();
+        Ok((Self(path), file))
+    }
+
+    pub fn holding(scratch: &Path, bytes: &[u8]) -> Result<Self> {
+        let (local, mut file) = Self::create(scratch)?;
+        file.write_all(bytes).map_err(disk_error)?;
+        Ok(local)
+    }
+
+    pub fn open(&self) -> Result<File> {
+        File::open(&self.0).map_err(disk_error)
+    }
+
+    pub fn size(&self) -> Result<u64> {
+        Ok(self.0.metadata().map_err(disk_error)?.len())
+    }
+
+    /// Up to `most` bytes.
+    pub fn head(&self, most: usize) -> Result<Vec<u8>> {
+        let mut head = Vec::new();
+        self.open()?.take(most as u64).read_to_end(&mut head).map_err(disk_error)?;
+        Ok(head)
+    }
+
+    /// Its beginning as text, which ends with `…` if there is more.
+    pub fn excerpt(&self, most: usize) -> Result<String> {
+        Ok(shorten(&String::from_utf8_lossy(&self.head(most + 4)?), most).into())
+    }
+
+    /// All of it, unless it has over `most` bytes.
+    pub fn text(&self, most: usize) -> Result<Option<String>> {
+        let head = self.head(most + 1)?;
+        Ok((head.len() <= most).then(|| String::from_utf8_lossy(&head).into()))
+    }
+
+    pub fn digest(&self) -> Result<Digest> {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update_reader(self.open()?).map_err(disk_error)?;
+        Ok(Digest(hasher.finalize().into()))
+    }
+}
+
+/// Files that are not stored yet, each kept once.
+#[derive(Clone)]
+pub struct Staging {
+    pub scratch: PathBuf,
+    pub files: HashMap<Digest, Arc<LocalFile>>,
+}
+
+impl Staging {
+    pub fn new(scratch: &Path) -> Self {
+        Self { scratch: scratch.into(), files: HashMap::new() }
+    }
+
+    pub fn add(&mut self, file: Arc<LocalFile>) -> Result<Digest> {
+        let digest = file.digest()?;
+        self.files.entry(digest).or_insert(file);
+        Ok(digest)
+    }
+
+    pub fn get(&self, digest: Digest) -> Result<Arc<LocalFile>> {
+        self.files
+            .get(&digest)
+            .cloned()
+            .ok_or_else(|| Error::Internal("a file of the problem has gone".into()))
+    }
+}

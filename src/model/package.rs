@@ -1,0 +1,176 @@
+//! What makes a teacher's own problem, beside its cases. It is stored as JSON, so no field may be renamed.
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
+
+use super::{Digest, Digester};
+
+/// All that one version of a teacher's own problem has, but for its cases and limits.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Package {
+    pub name: String,
+    pub title: String,
+    /// In Markdown, which names the files below by relative links.
+    pub statement: String,
+    /// What students may have: pictures, a PDF and attachments.
+    pub statement_files: Vec<PackageFile>,
+    /// With none, an output is compared with the answer, by the flags in its case's arguments.
+    pub checker: Option<Checker>,
+    pub validators: Vec<Validator>,
+    pub solution: Option<Tool>,
+    pub generator: Option<Tool>,
+    pub examples: Vec<Example>,
+    /// What a program may use in place of standard input and output.
+    pub input_file: Option<String>,
+    pub output_file: Option<String>,
+    /// For each run of a checker, a validator or the generator, where the package states them.
+    pub tool_seconds: Option<u64>,
+    pub tool_memory_mib: Option<u64>,
+}
+
+impl Package {
+    pub fn is_interactive(&self) -> bool {
+        self.checker.as_ref().is_some_and(|checker| checker.protocol == Protocol::Interactive)
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &PackageFile> {
+        let tools = (self.checker.iter().map(|checker| &checker.tool))
+            .chain(self.validators.iter().map(|validator| &validator.tool))
+            .chain(self.examples.iter().map(|example| &example.tool))
+            .chain(self.solution.iter().chain(&self.generator));
+        tools.flat_map(|tool| &tool.files).chain(&self.statement_files)
+    }
+}
+
+/// A file whose content is stored under its digest.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PackageFile {
+    /// A relative path, with forward slashes.
+    pub name: String,
+    pub digest: Digest,
+}
+
+/// One of a package's programs. None is trusted.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tool {
+    /// Its file or folder in the package.
+    pub name: String,
+    /// The entry point comes first.
+    pub files: Vec<PackageFile>,
+}
+
+impl Tool {
+    pub fn digest(&self) -> Digest {
+        let mut digester = Digester::default();
+        self.files.iter().for_each(|file| _ = digester.add(&file.name).add(file.digest.0));
+        digester.finish()
+    }
+}
+
+/// A program that says whether an output is right.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Checker {
+    pub tool: Tool,
+    pub protocol: Protocol,
+    pub score_file: ScoreFile,
+}
+
+/// How a checker is called, and how it answers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Protocol {
+    Kattis,
+    /// Kattis's, while it talks to the program.
+    Interactive,
+    Cms,
+    /// Polygon's.
+    Testlib,
+}
+
+/// Whether a Kattis checker writes a score for each case that it accepts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ScoreFile {
+    Never,
+    Optional,
+    Required,
+}
+
+/// A program that says whether an input is valid.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Validator {
+    pub tool: Tool,
+    /// How it ends if the input is.
+    pub status: i32,
+}
+
+/// One of the package's own submissions, with what it must get.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Example {
+    pub tool: Tool,
+    pub expected: Expected,
+    pub demands: Vec<Demand>,
+    /// The time limit is worked out from the slowest of these.
+    pub sets_time_limit: bool,
+}
+
+impl Example {
+    /// With its folder, as in `wrong_answer/greedy.py`.
+    pub fn file(&self) -> &str {
+        self.tool.name.strip_prefix("submissions/").unwrap_or(&self.tool.name)
+    }
+}
+
+/// What an example's folder says of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Expected {
+    Accepted,
+    PartiallyAccepted,
+    WrongAnswer,
+    TimeLimit,
+    RuntimeError,
+    Rejected,
+    /// It fails, but never by a wrong answer.
+    BruteForce,
+    /// Its demands say it all.
+    AsStated,
+}
+
+/// One rule of `submissions.yaml`. Verdicts are in its words: AC, WA, TLE and RTE.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Demand {
+    /// A regular expression for the names of the cases that it is about, unless that is all of them.
+    pub cases: Option<String>,
+    /// Each is empty for any.
+    pub permitted: Vec<String>,
+    pub required: Vec<String>,
+    /// The least and the most.
+    pub score: Option<[f64; 2]>,
+    /// Part of what the checker says of some case.
+    pub message: Option<String>,
+}
+
+/// The files of one case of a teacher's own problem.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct CaseData {
+    pub input: Digest,
+    pub input_bytes: u64,
+    pub answer: Digest,
+    pub arguments: Arguments,
+    /// What students are shown of a sample, in place of its input and its answer.
+    pub shown: [Option<String>; 2],
+}
+
+/// What each program is told of one case.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Arguments {
+    pub program: Vec<String>,
+    pub checker: Vec<String>,
+    /// In the order of the package's validators. One that is past the end gets none.
+    pub validators: Vec<Vec<String>>,
+}

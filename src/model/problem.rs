@@ -1,0 +1,192 @@
+//! Adding a teacher's own problem, and what is then known of it.
+
+use bytes::Bytes;
+use serde::Serialize;
+
+use super::text::quote;
+use super::{
+    Arguments, Digest, Error, Expected, Package, Points, Result, Score, Settings, Suite, SuiteName, Verdict,
+};
+
+/// The limit of a problem that gives nothing to work one out from.
+pub const DEFAULT_TIME_LIMIT_MS: i64 = 1000;
+
+/// What a teacher says of a problem, beside its files.
+#[derive(Clone, Debug)]
+pub struct ProblemOptions {
+    pub name: SuiteName,
+    /// The path of its folder or archive, for messages.
+    pub source: String,
+    pub is_archive: bool,
+    pub check: Option<CheckMode>,
+    pub points: Vec<Points>,
+    pub settings: Settings,
+}
+
+/// A file of a problem on its way in or out, or the next part of the one before it if that has the same name and role.
+#[derive(Clone, Debug, Default)]
+pub struct FilePiece {
+    /// A relative path, with forward slashes.
+    pub name: String,
+    pub data: Bytes,
+    /// An earlier file that it is a copy of.
+    pub same_as: Option<String>,
+    pub role: FileRole,
+    pub executable: bool,
+}
+
+/// What a file belongs to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum FileRole {
+    #[default]
+    Package,
+    Solution,
+    Generator,
+}
+
+/// How an output is compared with the answer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum CheckMode {
+    Tokens,
+    Caseless,
+    Exact,
+    Float(f64),
+}
+
+impl CheckMode {
+    pub fn parse(text: &str) -> Result<Self> {
+        let tolerance = |text: &str| {
+            text.strip_prefix("float:")?.parse().ok().filter(|it: &f64| (0.0..f64::INFINITY).contains(it))
+        };
+        match text.trim().to_lowercase().as_str() {
+            "tokens" => Ok(Self::Tokens),
+            "caseless" => Ok(Self::Caseless),
+            "exact" => Ok(Self::Exact),
+            other => tolerance(other).map(Self::Float).ok_or_else(|| {
+                let cause = format!(
+                    "expected tokens, caseless, exact or float:TOLERANCE, such as float:1e-6, found {}",
+                    quote(text)
+                );
+                Error::invalid("check", cause)
+            }),
+        }
+    }
+
+    /// As Kattis's default validator takes them.
+    pub fn flags(self) -> Vec<String> {
+        let flags = match self {
+            Self::Tokens => "case_sensitive".into(),
+            Self::Caseless => String::new(),
+            Self::Exact => "case_sensitive space_change_sensitive".into(),
+            Self::Float(tolerance) => format!("case_sensitive float_tolerance {tolerance}"),
+        };
+        flags.split_whitespace().map(String::from).collect()
+    }
+}
+
+impl std::fmt::Display for CheckMode {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Tokens => f.write_str("tokens"),
+            Self::Caseless => f.write_str("caseless"),
+            Self::Exact => f.write_str("exact"),
+            Self::Float(tolerance) => write!(f, "float:{tolerance}"),
+        }
+    }
+}
+
+/// A problem as its files give it. None of its programs has been run.
+#[derive(Clone, Debug)]
+pub struct NewProblem {
+    pub name: SuiteName,
+    pub source: String,
+    pub package: Package,
+    pub cases: Vec<NewProblemCase>,
+    pub points: Vec<Points>,
+    pub settings: Settings,
+    pub time_rule: TimeRule,
+    pub notes: Vec<String>,
+}
+
+/// One case of a [`NewProblem`].
+#[derive(Clone, Debug, Serialize)]
+pub struct NewProblemCase {
+    pub name: String,
+    pub group: String,
+    /// Its input's file, for messages.
+    #[serde(skip)]
+    pub label: String,
+    pub input: Digest,
+    /// The solution gives any that is absent.
+    pub answer: Option<Digest>,
+    pub arguments: Arguments,
+    pub shown: [Option<String>; 2],
+}
+
+/// How a time limit that is not stated follows from the slowest right program.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct TimeRule {
+    pub multiplier: f64,
+    /// The limit is a multiple of this.
+    pub resolution_ms: i64,
+}
+
+impl Default for TimeRule {
+    fn default() -> Self {
+        Self { multiplier: 5.0, resolution_ms: 1000 }
+    }
+}
+
+impl TimeRule {
+    pub fn limit_ms(self, slowest_ms: i64) -> i64 {
+        let steps = (slowest_ms as f64 * self.multiplier / self.resolution_ms as f64).ceil().max(1.0);
+        (steps * self.resolution_ms as f64) as i64
+    }
+}
+
+/// One version of a teacher's own problem, in short.
+#[derive(Clone, Debug)]
+pub struct ProblemSummary {
+    pub suite: Suite,
+    pub title: String,
+    /// A [`CheckMode`], other flags, or the checker's name.
+    pub check: String,
+    pub interactive: bool,
+    /// Each by its name.
+    pub solution: Option<String>,
+    pub generator: Option<String>,
+    pub validators: Vec<String>,
+    pub examples: i64,
+}
+
+/// What came of adding a problem.
+#[derive(Clone, Debug)]
+pub struct AddedProblem {
+    pub problem: ProblemSummary,
+    /// Its newest version was the same, so nothing was stored.
+    pub unchanged: bool,
+    pub notes: Vec<String>,
+}
+
+/// How one example submission did.
+#[derive(Clone, Debug)]
+pub struct VerifiedExample {
+    pub file: String,
+    pub expected: Expected,
+    pub verdict: Verdict,
+    /// Absent if it was stopped before that was known.
+    pub score: Option<Score>,
+    pub ok: bool,
+    /// On the case that took it longest.
+    pub cpu_ms: Option<i64>,
+    pub time_limit_ms: i64,
+    /// Where it failed first, or how it departs from what is expected.
+    pub message: Option<String>,
+}
+
+/// What a problem's solution makes of one input.
+pub enum Solved<Output> {
+    Answer(Output),
+    /// With the cause.
+    Invalid(String),
+}

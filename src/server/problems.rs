@@ -1,0 +1,185 @@
+//! `ProblemService`.
+
+use std::io::Read;
+
+use futures_util::StreamExt;
+use tonic::{Request, Response, Streaming};
+
+use super::gate::from_teacher;
+use super::paging::Page;
+use super::streams::{Outbox, Outgoing, all_at_once, next_message};
+use super::{Api, Reply};
+use crate::api::v1::add_problem_request::Step;
+use crate::api::v1::export_problem_response::Part;
+use crate::api::{FromWire, ToWire, v1};
+use crate::formats::problems::{self, Body, Inbox};
+use crate::local_files::disk_error;
+use crate::model::*;
+use crate::service::Teacher;
+use crate::tasks::blocking;
+
+#[tonic::async_trait]
+impl v1::problem_service_server::ProblemService for Api {
+    type VerifyProblemStream = Outgoing<v1::VerifyProblemResponse>;
+    type ExportProblemStream = Outgoing<v1::ExportProblemResponse>;
+    type NewProblemStream = Outgoing<v1::NewProblemResponse>;
+    type SolveInputStream = Outgoing<v1::SolveInputResponse>;
+
+    async fn add_problem(
+        &self,
+        request: Request<Streaming<v1::AddProblemRequest>>,
+    ) -> Reply<v1::AddProblemResponse> {
+        let (teacher, inbound) = from_teacher(request)?;
+        Ok(Response::new(
+            self.0.tasks().unless_stopped(add(teacher, inbound, self.0.limits())).await?.to_wire(),
+        ))
+    }
+
+    async fn get_problem(&self, request: Request<v1::GetProblemRequest>) -> Reply<v1::GetProblemResponse> {
+        let (teacher, request) = from_teacher(request)?;
+        Ok(Response::new(v1::GetProblemResponse {
+            problem: Some(teacher.problem(&request.name).await?.to_wire()),
+        }))
+    }
+
+    async fn list_problems(
+        &self,
+        request: Request<v1::ListProblemsRequest>,
+    ) -> Reply<v1::ListProblemsResponse> {
+        let (teacher, request) = from_teacher(request)?;
+        let page: Page<String> = Page::new(request.page_size, &request.page_token, "problems")?;
+        let problems = teacher.problems(page.after.as_deref().unwrap_or(""), page.fetch()).await?;
+        let name = |problem: &v1::Problem| {
+            problem.suite.as_ref().map(|suite| suite.name.clone()).unwrap_or_default()
+        };
+        let (problems, next_page_token) = page.finish(problems.to_wire(), name);
+        Ok(Response::new(v1::ListProblemsResponse { problems, next_page_token }))
+    }
+
+    async fn verify_problem(
+        &self,
+        request: Request<v1::VerifyProblemRequest>,
+    ) -> Reply<Self::VerifyProblemStream> {
+        let (teacher, request) = from_teacher(request)?;
+        let own = teacher.own_suite(&request.name.to_model()?).await?;
+        self.stream(|outbox| async move {
+            let mut examples = std::pin::pin!(teacher.verify(&own)?);
+            while let Some(example) = examples.next().await {
+                outbox.send(example.to_wire()).await?;
+            }
+            Ok(())
+        })
+    }
+
+    async fn export_problem(
+        &self,
+        request: Request<v1::ExportProblemRequest>,
+    ) -> Reply<Self::ExportProblemStream> {
+        let (teacher, request) = from_teacher(request)?;
+        let own = teacher.own_suite(&request.name.to_model()?).await?;
+        let export =
+            problems::export(&own.suite, &own.problem()?.package, own.cases(), &own.problem()?.cases);
+        self.stream(|outbox| send_export(teacher, export, outbox))
+    }
+
+    async fn new_problem(&self, request: Request<v1::NewProblemRequest>) -> Reply<Self::NewProblemStream> {
+        from_teacher(request)?;
+        all_at_once(problems::template().map(|file| v1::NewProblemResponse { file: Some(file.to_wire()) }))
+    }
+
+    async fn solve_input(
+        &self,
+        request: Request<Streaming<v1::SolveInputRequest>>,
+    ) -> Reply<Self::SolveInputStream> {
+        let (teacher, inbound) = from_teacher(request)?;
+        self.stream(|outbox| solve(teacher, inbound, outbox))
+    }
+}
+
+/// A stream that is cut short must not pass for a whole one, so its end is an error.
+async fn next<T>(inbound: &mut Streaming<T>, limits: Limits, last: &str) -> Result<T> {
+    let too_large =
+        || format!("a message is over the limit of {} bytes; send a large file in pieces", 4 * MIB);
+    let message = next_message(inbound, limits, too_large).await?;
+    message.ok_or_else(|| Error::invalid("step", format!("the stream ended without `{last}`")))
+}
+
+async fn add(
+    teacher: Teacher,
+    mut inbound: Streaming<v1::AddProblemRequest>,
+    limits: Limits,
+) -> Result<AddedProblem> {
+    let Some(Step::Open(open)) = next(&mut inbound, limits, "open").await?.step else {
+        return Err(Error::invalid("open", "the first message must be `open`"));
+    };
+    let options: ProblemOptions =
+        v1::OpenProblem { settings: open.settings.clone().or(Some(Default::default())), ..open }
+            .to_model()?;
+    let (upload, mut staging) = (teacher.open_problem(&options.name).await?, teacher.staging());
+    let mut inbox = Inbox::new(&options.source, &staging.scratch, limits)?;
+    loop {
+        match next(&mut inbound, limits, "close").await?.step {
+            Some(Step::File(piece)) => inbox.add(piece.to_model()?)?,
+            Some(Step::Close(_)) => break,
+            _ => return Err(Error::invalid("step", "expected `file` or `close`")),
+        }
+    }
+    let (new, staging) =
+        blocking(move |_| Ok((problems::read(inbox, options, &mut staging)?, staging))).await?;
+    upload.add(new, staging).await
+}
+
+async fn send_export(
+    teacher: Teacher,
+    export: problems::Export,
+    outbox: Outbox<v1::ExportProblemResponse>,
+) -> Result<()> {
+    let send = |part| outbox.send(v1::ExportProblemResponse { part: Some(part) });
+    for note in export.notes {
+        send(Part::Note(note)).await?;
+    }
+    for (name, body) in export.files {
+        let executable = problems::is_a_script(&name);
+        let piece = |data| {
+            Part::File(FilePiece { name: name.clone(), data, executable, ..FilePiece::default() }.to_wire())
+        };
+        match body {
+            Body::Text(text) => send(piece(text.into())).await?,
+            Body::Stored(digest) => {
+                for position in 0.. {
+                    let Some(data) = teacher.file_piece(digest, position).await? else { break };
+                    send(piece(data)).await?;
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+async fn solve(
+    teacher: Teacher,
+    mut inbound: Streaming<v1::SolveInputRequest>,
+    outbox: Outbox<v1::SolveInputResponse>,
+) -> Result<()> {
+    let v1::SolveInputRequest { problem, data, mut last } = next(&mut inbound, outbox.limits, "last").await?;
+    let mut input = Vec::from(data);
+    while !last {
+        let more = next(&mut inbound, outbox.limits, "last").await?;
+        outbox.limits.check(Limit::CaseBytes, input.len() + more.data.len(), "the input")?;
+        input.extend_from_slice(&more.data);
+        last = more.last;
+    }
+    let answer = match teacher.solve(&problem, input.into()).await? {
+        Solved::Answer(answer) => answer.open()?,
+        Solved::Invalid(cause) => {
+            return outbox.send(v1::SolveInputResponse { invalid: Some(cause), ..Default::default() }).await;
+        }
+    };
+    loop {
+        let mut data = Vec::new();
+        if (&answer).take(PIECE_BYTES as u64).read_to_end(&mut data).map_err(disk_error)? == 0 {
+            return Ok(());
+        }
+        outbox.send(v1::SolveInputResponse { data: data.into(), invalid: None }).await?;
+    }
+}

@@ -1,0 +1,394 @@
+//! Adds a problem. Each of its programs is tried first, and nothing is stored unless all is well.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use futures_util::future::{join_all, try_join_all};
+use strum::IntoEnumIterator;
+use tokio::sync::OwnedSemaphorePermit;
+
+use super::examples::{first_failure, slowest_ms};
+use super::{NewVersion, change_of_problem};
+use crate::grader::{Batched, Content, Extent, Grader, LoadedSuite, OwnProblem, SolvedInput};
+use crate::local_files::Staging;
+use crate::model::text::{count, gist, quote, shorten, some_of};
+use crate::model::*;
+use crate::runner::languages;
+use crate::scoring::{self, Matching};
+use crate::service::suites::check_suite_name;
+use crate::service::{Service, Teacher};
+use crate::tasks::blocking;
+
+/// While a time limit is being worked out, a right program has this long for a case.
+const MEASURING_MS: i64 = 30_000;
+
+/// A problem on its way in. It counts as an open upload.
+pub struct ProblemUpload {
+    service: Arc<Service>,
+    _stream: OwnedSemaphorePermit,
+}
+
+impl Teacher {
+    /// Refuses a name that will not do, before any file is sent.
+    pub async fn open_problem(&self, name: &SuiteName) -> Result<ProblemUpload> {
+        let (service, limits) = (self.service.clone(), self.service.limits());
+        // The history files problems and verdicts under one index.
+        let is_a_verdict =
+            Verdict::iter().any(|verdict| verdict.to_string().eq_ignore_ascii_case(name.as_str()));
+        if is_a_verdict || crate::problems::find(name.as_str()).is_ok() {
+            return Err(Error::invalid(
+                "name",
+                format!("the name {name} is reserved; choose another with --name"),
+            ));
+        }
+        check_suite_name(name, limits)?;
+        let package = Package { name: name.to_string(), ..Package::default() };
+        if let Some(clash) = change_of_problem(&mut service.store.read().await?, name, Some(&package)).await?
+        {
+            return Err(Error::Conflict(clash + " with --name"));
+        }
+        Ok(ProblemUpload { _stream: service.uploads.open_stream(limits)?, service })
+    }
+}
+
+impl ProblemUpload {
+    /// `staging` holds every file that `new` names.
+    pub async fn add(self, new: NewProblem, staging: Staging) -> Result<AddedProblem> {
+        let (service, source) = (&self.service, new.source.clone());
+        let groups = check_plan(&new, service.limits()).map_err(|cause| refusal(&source, cause))?;
+        let fingerprint = fingerprint(&new);
+        let newest = service.store.read().await?.find_suite(&new.name, None).await?;
+        if let Some(newest) = newest.clone()
+            && service.store.read().await?.has_fingerprint(newest.run, fingerprint).await?
+        {
+            return Ok(AddedProblem {
+                problem: service.summary(newest).await?,
+                unchanged: true,
+                notes: new.notes,
+            });
+        }
+
+        let mut admission = Admission { grader: service.queue.grader(), new, staging, groups };
+        admission.compile().await?;
+        admission.validate_and_answer().await?;
+        let cases = admission.cases()?;
+        admission.fit_output_limit()?;
+        admission.run_right_programs(&cases).await?;
+        admission.try_generator(&cases).await?;
+
+        let Admission {
+            new: NewProblem { name, package, points, settings, notes, .. }, staging, groups, ..
+        } = admission;
+        settings.check()?;
+        let plan = SuitePlan { name, points, settings };
+        let source = shorten(&source, NAME_BYTES).into();
+        let version = NewVersion { source, plan, groups, package, fingerprint: Some(fingerprint), cases };
+        let suite = service.save_version(version, &staging).await?;
+        let unchanged = newest.is_some_and(|newest| newest.version == suite.version);
+        Ok(AddedProblem { problem: service.summary(suite).await?, unchanged, notes })
+    }
+}
+
+fn refusal(file: &str, cause: impl std::fmt::Display) -> Error {
+    Error::invalid("path", format!("{file}: {}; no problem was saved", gist(&cause.to_string())))
+}
+
+fn fingerprint(new: &NewProblem) -> Digest {
+    let points: Vec<i64> = new.points.iter().map(|points| points.hundredths()).collect();
+    Digester::default().add_json(&(&new.package, &new.cases, points, &new.settings, new.time_rule)).finish()
+}
+
+/// All that can be checked without running anything. Gives the groups.
+fn check_plan(new: &NewProblem, limits: Limits) -> Result<Vec<Group>, String> {
+    new.settings.check().map_err(|error| error.to_string())?;
+    let mut names = HashSet::new();
+    for case in &new.cases {
+        let longest = case.name.len().max(case.group.len());
+        limits
+            .check(Limit::NameBytes, longest, format_args!("the name of {}", case.label))
+            .map_err(|error| error.to_string())?;
+        if !names.insert(&case.name) {
+            return Err(format!("more than one case is named {}", quote(&case.name)));
+        }
+        if new.package.checker.is_none() {
+            Matching::from_flags(&case.arguments.checker)?;
+        }
+    }
+    let mut groups = scoring::groups_named(new.cases.iter().map(|case| case.group.as_str()));
+    if groups.len() > SUITE_GROUPS {
+        return Err(format!("its groups are over the limit of {SUITE_GROUPS}"));
+    }
+    scoring::assign_points(&mut groups, &new.points)?;
+    scoring::check_rules(&groups, &new.settings.scoring)?;
+    Ok(groups)
+}
+
+/// A new problem, while its programs are being tried.
+struct Admission<'a> {
+    grader: &'a Grader,
+    new: NewProblem,
+    staging: Staging,
+    groups: Vec<Group>,
+}
+
+impl Admission<'_> {
+    fn problem(&self, cases: &[(TestCase, CaseData)]) -> OwnProblem {
+        let data = cases.iter().map(|(_, data)| data.clone()).collect();
+        OwnProblem::new(self.new.package.clone(), data, Arc::new(self.staging.clone()))
+    }
+
+    /// A validator that this machine has no compiler for is left out, with a note. Marks do not depend on one.
+    async fn compile(&mut self) -> Result<()> {
+        let (problem, package) = (&self.problem(&[]), &self.new.package);
+        let needed = package
+            .checker
+            .iter()
+            .map(|checker| &checker.tool)
+            .chain(&package.solution)
+            .chain(&package.generator);
+        let tools: Vec<&Tool> =
+            package.validators.iter().map(|validator| &validator.tool).chain(needed).collect();
+        let compiled =
+            join_all(tools.iter().map(|tool| self.grader.check_compiles(problem, tool)).collect::<Vec<_>>())
+                .await;
+        let mut left_out = Vec::new();
+        for (place, (tool, compiled)) in tools.into_iter().zip(compiled).enumerate() {
+            match compiled {
+                Ok(None) => {}
+                Ok(Some(words)) => {
+                    return Err(refusal(
+                        &self.new.source,
+                        format!("{} does not compile: {words}", tool.name),
+                    ));
+                }
+                Err(Error::Internal(cause)) if place < package.validators.len() => {
+                    left_out.push((place, format!("{} is not run, since {cause}", tool.name)));
+                }
+                Err(cause) => {
+                    return Err(refusal(&self.new.source, format!("{} cannot be run: {cause}", tool.name)));
+                }
+            }
+        }
+        for (place, note) in left_out.into_iter().rev() {
+            self.new.package.validators.remove(place);
+            for Arguments { validators, .. } in self.new.cases.iter_mut().map(|case| &mut case.arguments) {
+                _ = (place < validators.len()).then(|| validators.remove(place));
+            }
+            self.new.notes.push(note);
+        }
+        Ok(())
+    }
+
+    async fn validate_and_answer(&mut self) -> Result<()> {
+        let has_solution = self.new.package.solution.is_some();
+        let unanswered: Vec<&String> =
+            self.new.cases.iter().filter(|case| case.answer.is_none()).map(|case| &case.label).collect();
+        if !unanswered.is_empty() && !has_solution {
+            let advice = "add the expected output, or pass --solution to have it made";
+            return Err(refusal(
+                &self.new.source,
+                format!("there is no answer for {}; {advice}", some_of(&unanswered)),
+            ));
+        }
+        // A case that is in several groups is run once.
+        let (mut places, mut batch, mut labels) = (HashMap::new(), Vec::new(), Vec::new());
+        let key = |case: &NewProblemCase| (case.input, case.arguments.clone(), case.answer.is_none());
+        for case in &self.new.cases {
+            if *places.entry(key(case)).or_insert(batch.len()) == batch.len() {
+                let (input, arguments) = (self.staging.get(case.input)?, [case.arguments.clone()].into());
+                batch.push(Batched { input, arguments, needs_answer: case.answer.is_none(), expected: None });
+                labels.push(case.label.clone());
+            }
+        }
+        let settings = self.generous_settings(self.new.settings.time_limit_ms);
+        let solved = self.grader.solve_batch(&self.problem(&[]), &settings, &batch, true).await?;
+        let mut answers = Vec::new();
+        for (solved, label) in solved.into_iter().zip(labels) {
+            answers.push(match solved {
+                SolvedInput::Invalid(cause) | SolvedInput::Unsolved(cause) => {
+                    return Err(refusal(&label, cause));
+                }
+                SolvedInput::Valid => None,
+                SolvedInput::Solved(case, _) => {
+                    let answer = case.answer.clone();
+                    let digest = blocking(move |_| answer.digest()).await?;
+                    self.staging.files.entry(digest).or_insert(case.answer);
+                    Some(digest)
+                }
+            });
+        }
+        for case in &mut self.new.cases {
+            case.answer = case.answer.or(answers[places[&key(case)]]);
+        }
+        Ok(())
+    }
+
+    /// An output limit that is not stated must not be why a solution fails.
+    fn generous_settings(&self, time_limit_ms: Option<i64>) -> Settings {
+        let output_limit_mib = self.new.settings.output_limit_mib.or(Some(256));
+        Settings { time_limit_ms, output_limit_mib, ..self.new.settings.clone() }
+    }
+
+    fn cases(&self) -> Result<Vec<(TestCase, CaseData)>> {
+        let case = |case: &NewProblemCase| {
+            let NewProblemCase { name, group, input, answer, arguments, shown, label } = case.clone();
+            let answer = answer.ok_or_else(|| refusal(&label, "it has no answer"))?;
+            let known = TestCase {
+                name: name.into(),
+                group: group.into(),
+                problem: self.new.package.name.clone().into(),
+                answer: shown[1]
+                    .clone()
+                    .unwrap_or(self.staging.get(answer)?.excerpt(GIVEN_BYTES)?)
+                    .trim_end()
+                    .to_owned()
+                    .into(),
+                witness: None,
+            };
+            Ok((
+                known,
+                CaseData { input, input_bytes: self.staging.get(input)?.size()?, answer, arguments, shown },
+            ))
+        };
+        self.new.cases.iter().map(case).collect()
+    }
+
+    /// No student may lose a mark for writing the right answer.
+    fn fit_output_limit(&mut self) -> Result<()> {
+        let NewProblem { cases, settings, package, .. } = &mut self.new;
+        let size = |case: &NewProblemCase| self.staging.get(case.answer?).and_then(|file| file.size()).ok();
+        let Some(largest) = cases.iter().max_by_key(|case| size(case)) else { return Ok(()) };
+        let mib = size(largest).unwrap_or(0).div_ceil(MIB as u64) as i64;
+        if let Some(limit) =
+            settings.output_limit_mib.filter(|&limit| mib > limit && package.checker.is_none())
+        {
+            return Err(refusal(
+                &largest.label,
+                format!("its answer is over the output limit of {limit} MiB; pass --output-limit"),
+            ));
+        }
+        let needed = 2 * mib;
+        if settings.output_limit_mib.is_none() && needed > settings.output_mib() {
+            settings.output_limit_mib = Some(needed.min(1024));
+        }
+        Ok(())
+    }
+
+    /// Checks the solution, or finds one among the accepted submissions, and works out the time limit.
+    async fn run_right_programs(&mut self, cases: &[(TestCase, CaseData)]) -> Result<()> {
+        let known: Vec<TestCase> = cases.iter().map(|(case, _)| case.clone()).collect();
+        let content = Content::Own(Box::new(self.problem(cases)));
+        let suite =
+            &Arc::new(LoadedSuite::new(self.groups.clone(), vec![known[0].problem.clone()], known, content));
+        let stated_limit = self.new.settings.time_limit_ms;
+        let settings =
+            &Settings { time_limit_ms: stated_limit.max(Some(MEASURING_MS)), ..self.new.settings.clone() };
+        let (grader, source) = (self.grader, self.new.source.clone());
+        let mut times = Vec::new();
+
+        if let Some(solution) = &self.new.package.solution {
+            let grading = grader
+                .grade_example(solution, suite, settings, Extent::UntilFailure)
+                .await
+                .map_err(|error| refusal(&source, error))?;
+            if let Some(failure) = first_failure(&grading, &suite.cases) {
+                return Err(refusal(&source, format!("the solution {} fails {failure}", solution.name)));
+            }
+            times.push((slowest_ms(&grading).unwrap_or(0), solution.clone()));
+        }
+
+        let mut accepted: Vec<&Tool> = self
+            .new
+            .package
+            .examples
+            .iter()
+            .filter(|example| example.sets_time_limit)
+            .map(|example| &example.tool)
+            .collect();
+        // With a limit that is stated, one that works is enough, and the first languages are the quickest.
+        accepted.sort_by_key(|tool| {
+            languages::of_file(&tool.files[0].name)
+                .map(|language| language.extra_memory_mib > 0 || language.id == languages::PYTHON)
+        });
+        let at_once = if stated_limit.is_some() { 1 } else { accepted.len().max(1) };
+        let settings = if stated_limit.is_some() { &self.new.settings } else { settings };
+        let mut notes = Vec::new();
+        for tools in accepted.chunks(at_once) {
+            if stated_limit.is_some() && !times.is_empty() {
+                break;
+            }
+            let run = |&tool| async move {
+                Ok::<_, Error>((
+                    tool,
+                    grader.grade_example(tool, suite, settings, Extent::UntilFailure).await,
+                ))
+            };
+            for (tool, graded) in try_join_all(tools.iter().map(run).collect::<Vec<_>>()).await? {
+                let failure = graded.as_ref().map_or_else(
+                    |error| Some(format!("to be graded: {error}")),
+                    |grading| first_failure(grading, &suite.cases),
+                );
+                match failure {
+                    Some(failure) => notes.push(gist(&format!("{} fails {failure}", tool.name))),
+                    None => {
+                        times.push((graded.ok().as_ref().and_then(slowest_ms).unwrap_or(0), tool.clone()))
+                    }
+                }
+            }
+        }
+        self.new.notes.extend(notes);
+        self.settle_time_limit(&times);
+        if self.new.package.solution.is_none() {
+            self.new.package.solution = times.into_iter().min_by_key(|(ms, _)| *ms).map(|(_, tool)| tool);
+        }
+        Ok(())
+    }
+
+    /// `times` are those of the right programs, each on its slowest case.
+    fn settle_time_limit(&mut self, times: &[(i64, Tool)]) {
+        let NewProblem { settings, time_rule, notes, .. } = &mut self.new;
+        let seconds = |ms: i64| ms as f64 / 1000.0;
+        match (settings.time_limit_ms, times.iter().max_by_key(|(ms, _)| *ms)) {
+            (Some(limit), Some((ms, tool))) if *ms > limit => {
+                notes.push(format!(
+                    "{} takes {} s on a case, which is over the time limit",
+                    tool.name,
+                    seconds(*ms)
+                ));
+            }
+            (Some(_), _) => {}
+            (None, Some((ms, tool))) => {
+                let limit = time_rule.limit_ms(*ms).clamp(10, 600_000);
+                settings.time_limit_ms = Some(limit);
+                let slowest = if times.len() > 1 {
+                    format!("the slowest of {}, ", count(times.len(), "right program"))
+                } else {
+                    String::new()
+                };
+                notes.push(format!(
+                    "the time limit is {} s: {slowest}{} takes {} s, and gets at least {} times that; --time-limit sets another",
+                    seconds(limit), tool.name, seconds(*ms), time_rule.multiplier
+                ));
+            }
+            (None, None) => {
+                settings.time_limit_ms = Some(DEFAULT_TIME_LIMIT_MS);
+                notes.push(format!(
+                    "there is no accepted submission or solution to time, so the time limit is {} s; --time-limit sets another",
+                    seconds(DEFAULT_TIME_LIMIT_MS)
+                ));
+            }
+        }
+    }
+
+    async fn try_generator(&self, cases: &[(TestCase, CaseData)]) -> Result<()> {
+        let Package { generator: Some(generator), solution, .. } = &self.new.package else { return Ok(()) };
+        let cause = match solution {
+            _ if self.new.package.is_interactive() => Some("an interactive problem cannot have one".into()),
+            None => Some("it needs a solution beside it; pass --solution".into()),
+            Some(_) => self.grader.check_generator(&self.problem(cases), &self.new.settings).await?,
+        };
+        cause.map_or(Ok(()), |cause| {
+            Err(refusal(&self.new.source, format!("the generator {} will not do: {cause}", generator.name)))
+        })
+    }
+}

@@ -1,0 +1,206 @@
+//! Runs a package's example submissions: to verify it, and as the known mistakes of its audit.
+
+use std::collections::HashMap;
+
+use futures_util::future::try_join_all;
+use futures_util::stream::{FuturesOrdered, Stream};
+
+use super::{NewVersion, OwnSuite};
+use crate::grader::{Extent, OwnProblem};
+use crate::local_files::LocalFile;
+use crate::model::text::{Examples, gist};
+use crate::model::*;
+use crate::scoring::{self, departure};
+use crate::service::Teacher;
+
+/// Only so many of the commonest answers are tried as the constant one.
+const COMMON_ANSWERS: usize = 20;
+
+/// As in `on case 3: wrong_answer, line 1: …`.
+pub fn first_failure(grading: &Grading, cases: &[TestCase]) -> Option<String> {
+    if grading.verdict == Verdict::CompileError {
+        return Some(format!("to compile: {}", gist(grading.message.as_deref().unwrap_or(""))));
+    }
+    let outcome = grading.outcomes.iter().find(|outcome| !outcome.verdict.passed())?;
+    let words = outcome.judge_message.as_deref().or(outcome.message.as_deref());
+    Some(format!("on case {}: {}", cases[outcome.index].name, gist(words.unwrap_or(outcome.verdict.into()))))
+}
+
+pub fn slowest_ms(grading: &Grading) -> Option<i64> {
+    grading.outcomes.iter().filter_map(|outcome| outcome.usage).map(|usage| usage.cpu_ms.into()).max()
+}
+
+impl Teacher {
+    /// In the package's order. Nothing is stored.
+    pub fn verify<'a>(&'a self, own: &'a OwnSuite) -> Result<impl Stream<Item = VerifiedExample> + 'a> {
+        let examples = &own.problem()?.package.examples;
+        if examples.is_empty() {
+            let cause = "has no example submissions to verify; a package keeps them in folders such as submissions/accepted";
+            return Err(Error::Conflict(format!("{} {cause}", own.suite.name)));
+        }
+        Ok(examples.iter().map(|example| self.verify_one(own, example)).collect::<FuturesOrdered<_>>())
+    }
+
+    async fn verify_one(&self, own: &OwnSuite, example: &Example) -> VerifiedExample {
+        let (settings, cases) = (&own.suite.settings, own.cases());
+        let extent = if example.demands.is_empty() { Extent::Brief } else { Extent::Full };
+        let graded =
+            self.service.queue.grader().grade_example(&example.tool, &own.loaded, settings, extent).await;
+        let grading = graded.unwrap_or_else(Grading::judge_error);
+        let departure = departure(example, &grading, cases);
+        let failure = first_failure(&grading, cases)
+            .map(|failure| format!("it fails {failure}"))
+            .or(grading.message.as_deref().map(gist));
+        let was_cut_short = own.suite.groups.iter().all(|group| group.points.is_none())
+            && grading.outcomes.iter().any(|outcome| outcome.verdict == Verdict::Skipped);
+        VerifiedExample {
+            file: example.file().into(),
+            expected: example.expected,
+            verdict: grading.verdict,
+            score: grading.score.filter(|_| !was_cut_short),
+            ok: departure.is_none(),
+            cpu_ms: slowest_ms(&grading),
+            time_limit_ms: settings.time_limit_ms.unwrap_or(DEFAULT_TIME_LIMIT_MS),
+            message: departure
+                .into_iter()
+                .chain(failure)
+                .reduce(|first, second| format!("{first}; {second}")),
+        }
+    }
+
+    pub(in crate::service) async fn audit_own(&self, suite: Suite, fix: bool) -> Result<Audit> {
+        let own = self.service.load_own(suite).await?;
+        let audit = self.audit_version(&own).await?;
+        if !fix || audit.holes() == 0 {
+            return Ok(audit);
+        }
+        let patched = self.service.load_own(self.close_holes(&own, &audit).await?).await?;
+        match patched.suite.cases - own.suite.cases {
+            0 => Ok(audit),
+            added => Ok(Audit { added, ..self.audit_version(&patched).await? }),
+        }
+    }
+
+    async fn audit_version(&self, own: &OwnSuite) -> Result<Audit> {
+        let (problem, grader) = (own.problem()?, self.service.queue.grader());
+        let graded = wrong_examples(problem).map(|example| {
+            grader.grade_example(&example.tool, &own.loaded, &own.suite.settings, Extent::Brief)
+        });
+        let gradings = try_join_all(graded.collect::<Vec<_>>()).await?;
+        let (mut mistakes, mut findings) = (Vec::new(), Vec::from_iter(duplicates(own.cases(), problem)));
+        for (example, grading) in wrong_examples(problem).zip(gradings) {
+            if grading.verdict == Verdict::CompileError {
+                findings.push(format!("{} does not compile, so it shows nothing", example.file()));
+                continue;
+            }
+            mistakes.push(AuditedMistake {
+                problem: problem.package.name.clone().into(),
+                id: example.file().into(),
+                text: format!("The package files it under {}.", example.expected),
+                caught: grading.score.is_some_and(|score| score.earned < score.max),
+            });
+        }
+        if mistakes.is_empty() {
+            findings.push(
+                "no mistake is known: put wrong programs in the package's submissions/wrong_answer".into(),
+            );
+        }
+        if problem.package.generator.is_none() && mistakes.iter().any(|mistake| !mistake.caught) {
+            findings.push("the problem has no generator, so --fix cannot add cases".into());
+        }
+        Ok(Audit {
+            suite_version: own.suite.version,
+            mistakes,
+            findings,
+            constant_score: constant_score(own, problem),
+            added: 0,
+        })
+    }
+
+    /// Saves a version with one generated case for each hole that it can find one for, in the last group that scores.
+    async fn close_holes(&self, own: &OwnSuite, audit: &Audit) -> Result<Suite> {
+        let (problem, Suite { name, settings, groups, .. }) = (own.problem()?, own.suite.clone());
+        let scores = |group: &&Group| group.name != SAMPLE_GROUP && group.points != Some(Points::ZERO);
+        let group = groups.iter().rfind(scores).map_or("hidden", |group| &group.name);
+        let mut cases: Vec<(TestCase, CaseData)> =
+            own.cases().iter().cloned().zip(problem.cases.clone()).collect();
+        let Some((like_it, data)) =
+            cases.iter().rfind(|(case, _)| *case.group == *group).or(cases.last()).cloned()
+        else {
+            return Ok(own.suite.clone());
+        };
+        let mut staging = self.staging();
+        let is_a_hole = |example: &&Example| {
+            audit.mistakes.iter().any(|mistake| !mistake.caught && mistake.id == example.file())
+        };
+        for example in Vec::from_iter(wrong_examples(problem).filter(is_a_hole)) {
+            let found = self
+                .service
+                .queue
+                .grader()
+                .catcher(problem, &settings, &example.tool, &data.arguments)
+                .await?;
+            let Some(found) = found else { continue };
+            let mut stage =
+                |text: &str| staging.add(LocalFile::holding(&staging.scratch, text.as_bytes())?.into());
+            let (input, answer) = (stage(&found.input)?, stage(&found.answer)?);
+            let name = format!("{group}/audit-{}", cases.len() + 1).trim_start_matches('/').into();
+            let excerpt = text::shorten(found.answer.trim_end(), GIVEN_BYTES).into_owned().into();
+            cases.push((
+                TestCase { name, group: group.into(), answer: excerpt, ..like_it.clone() },
+                CaseData {
+                    input,
+                    input_bytes: found.input.len() as u64,
+                    answer,
+                    arguments: found.arguments,
+                    shown: Default::default(),
+                },
+            ));
+        }
+        if staging.files.is_empty() {
+            return Ok(own.suite.clone());
+        }
+        let plan =
+            SuitePlan { name, points: groups.iter().filter_map(|group| group.points).collect(), settings };
+        let mut groups = scoring::groups_named(cases.iter().map(|(case, _)| &*case.group));
+        scoring::assign_points(&mut groups, &plan.points).map_err(Error::Conflict)?;
+        let (source, package) = ("audit --fix".into(), problem.package.clone());
+        self.service
+            .save_version(NewVersion { source, plan, groups, package, fingerprint: None, cases }, &staging)
+            .await
+    }
+}
+
+fn wrong_examples(problem: &OwnProblem) -> impl Iterator<Item = &Example> {
+    problem
+        .package
+        .examples
+        .iter()
+        .filter(|example| !matches!(example.expected, Expected::Accepted | Expected::AsStated))
+}
+
+/// Only within a group, since subtasks share cases on purpose.
+fn duplicates(cases: &[TestCase], problem: &OwnProblem) -> Option<String> {
+    let (mut first_with, mut repeats) = (HashMap::new(), Examples::default());
+    for (case, data) in cases.iter().zip(&problem.cases) {
+        let first = *first_with.entry((&case.group, data.input, &data.arguments)).or_insert(&case.name);
+        if *first != case.name {
+            repeats.add(|| format!("{} repeats {first}", case.name));
+        }
+    }
+    (!repeats.is_empty()).then(|| format!("duplicates: {repeats}"))
+}
+
+/// With a checker, one output may pass more cases than it is the answer to.
+fn constant_score(own: &OwnSuite, problem: &OwnProblem) -> Score {
+    let mut counts: HashMap<Digest, usize> = HashMap::new();
+    problem.cases.iter().for_each(|case| *counts.entry(case.answer).or_default() += 1);
+    let mut answers = Vec::from_iter(counts.into_iter().filter(|_| !problem.package.is_interactive()));
+    answers.sort_by_key(|&(answer, cases)| (std::cmp::Reverse(cases), answer.0));
+    let scheme = own.loaded.scheme(&own.suite.settings);
+    let earned_by = |(answer, _): &(Digest, usize)| {
+        scoring::score_if(scheme, |index| problem.cases[index].answer == *answer)
+    };
+    let earned = answers.iter().take(COMMON_ANSWERS).map(earned_by).max().unwrap_or_default();
+    Score { earned, max: scoring::max_score(&own.suite.groups) }
+}

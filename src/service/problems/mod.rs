@@ -1,0 +1,185 @@
+//! Teachers' own problems. Each version is a suite of the same name, with a package.
+
+mod add;
+mod examples;
+mod solve;
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+
+pub(super) use self::solve::OwnProblems;
+use super::{Service, Teacher};
+use crate::grader::{FileSource, LoadedSuite, OwnProblem};
+use crate::local_files::Staging;
+use crate::model::text::{list, quote};
+use crate::model::*;
+use crate::problems;
+use crate::store::{Db, NewUpload, Tx, UploadEnd};
+
+/// One version of a suite that is known to be of a teacher's own problem.
+#[derive(Clone)]
+pub struct OwnSuite {
+    pub suite: Suite,
+    loaded: Arc<LoadedSuite>,
+}
+
+impl OwnSuite {
+    pub fn problem(&self) -> Result<&OwnProblem> {
+        self.loaded.own().ok_or_else(|| {
+            Error::Conflict(format!(
+                "{} is a suite of the built-in problems, not a problem of your own",
+                self.suite.name
+            ))
+        })
+    }
+
+    pub fn cases(&self) -> &[TestCase] {
+        &self.loaded.cases
+    }
+}
+
+pub(super) fn no_such_problem(name: &str) -> Error {
+    let built_in = list(problems::ALL.map(|problem| problem.id()), "or");
+    Error::invalid(
+        "problem",
+        format!(
+            "expected the problem {built_in}, found {}; `snapjudge problem list` lists your own",
+            quote(name)
+        ),
+    )
+}
+
+/// Why a suite cannot have a version of this problem, or with `None` of the built-in ones. Its marks would lose their meaning.
+pub(super) async fn change_of_problem(
+    db: &mut Db,
+    name: &SuiteName,
+    package: Option<&Package>,
+) -> Result<Option<String>> {
+    let Some(suite) = db.find_suite(name, None).await? else { return Ok(None) };
+    let own = suite.problems.iter().find(|problem| problems::find(problem).is_err());
+    let is_same = own.map(|problem| &**problem) == package.map(|package| package.name.as_str());
+    Ok((!is_same).then(|| {
+        format!("{name} is already a suite of {}; choose another name", list(&suite.problems, "and"))
+    }))
+}
+
+impl Service {
+    pub(super) async fn load_own(&self, suite: Suite) -> Result<OwnSuite> {
+        let own = OwnSuite { loaded: self.suites.load(&suite.name, suite.version).await?, suite };
+        own.problem()?;
+        Ok(own)
+    }
+
+    /// The newest version of the problem with this name.
+    async fn find_own(&self, name: &str) -> Result<Option<OwnSuite>> {
+        let Ok(name) = SuiteName::new(name) else { return Ok(None) };
+        let found = self.store.read().await?.find_suite(&name, None).await?;
+        match found.filter(|suite| suite.problems.iter().any(|problem| **problem == *name.as_str())) {
+            Some(suite) => self.load_own(suite).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    async fn summary(&self, suite: Suite) -> Result<ProblemSummary> {
+        let mut db = self.store.read().await?;
+        let package = db.package(suite.run).await?.unwrap_or_default();
+        let flags = db
+            .case_data(suite.run, false, 1)
+            .await?
+            .pop()
+            .map(|case| case.arguments.checker)
+            .unwrap_or_default();
+        let tolerance = flags.last().and_then(|last| last.parse().ok()).map(CheckMode::Float);
+        let mode = [CheckMode::Tokens, CheckMode::Caseless, CheckMode::Exact]
+            .into_iter()
+            .chain(tolerance)
+            .find(|mode| mode.flags() == flags);
+        Ok(ProblemSummary {
+            suite,
+            interactive: package.is_interactive(),
+            title: package.title,
+            check: package
+                .checker
+                .map(|checker| checker.tool.name)
+                .or(mode.map(|mode| mode.to_string()))
+                .unwrap_or(flags.join(" ")),
+            solution: package.solution.map(|tool| tool.name),
+            generator: package.generator.map(|tool| tool.name),
+            validators: package.validators.into_iter().map(|validator| validator.tool.name).collect(),
+            examples: package.examples.len() as i64,
+        })
+    }
+
+    /// Stores the next version, with any files of it that are in `staging`.
+    async fn save_version(&self, version: NewVersion, staging: &Staging) -> Result<Suite> {
+        let NewVersion { source, plan, groups, package, fingerprint, cases } = version;
+        self.files.store(staging).await?;
+        let result = |((case, data), sequence): ((TestCase, CaseData), i64)| {
+            let known = CaseResult::new(sequence, case.name.into(), case.group.to_string(), Verdict::Solved);
+            (CaseResult { problem: Some(case.problem), answer: Some(case.answer), ..known }, data)
+        };
+        let cases = cases.into_iter().zip(1..).map(result).collect();
+        let save = move |mut tx: Tx| async move {
+            let name = plan.name.clone();
+            if let Some(clash) = change_of_problem(&mut tx, &name, Some(&package)).await? {
+                return Err(Error::Conflict(clash));
+            }
+            let upload = NewUpload { request_id: None, source: Some(source), suite: Some(name.clone()) };
+            let run = tx
+                .upload_problem(upload, &package, fingerprint, cases, UploadEnd::Saved(plan, groups))
+                .await?;
+            tx.suite(&name, run.suite_version).await
+        };
+        self.store.write(save).await
+    }
+}
+
+/// A version of a problem that has passed every check.
+struct NewVersion {
+    source: String,
+    plan: SuitePlan,
+    groups: Vec<Group>,
+    package: Package,
+    fingerprint: Option<Digest>,
+    cases: Vec<(TestCase, CaseData)>,
+}
+
+impl Teacher {
+    /// The newest version of a problem, or of another suite of its cases.
+    pub async fn own_suite(&self, name: &SuiteName) -> Result<OwnSuite> {
+        let unknown = || {
+            Error::NotFound(format!(
+                "there is no problem of your own named {}; `snapjudge problem list` lists them",
+                quote(name.as_str())
+            ))
+        };
+        let found = self.service.store.read().await?.find_suite(name, None).await?;
+        self.service.load_own(found.ok_or_else(unknown)?).await
+    }
+
+    pub async fn problem(&self, name: &str) -> Result<ProblemSummary> {
+        let own = self.service.find_own(name).await?.ok_or_else(|| no_such_problem(name))?;
+        self.service.summary(own.suite).await
+    }
+
+    /// The newest versions of up to `most` problems whose names sort after `after`.
+    pub async fn problems(&self, after: &str, most: i64) -> Result<Vec<ProblemSummary>> {
+        let names = self.service.store.read().await?.own_problem_names(after, most).await?;
+        let mut problems = Vec::new();
+        for name in names {
+            problems.push(self.service.summary(self.suite(&name, None).await?).await?);
+        }
+        Ok(problems)
+    }
+
+    /// One piece of a problem's file, counted from 0, or `None` past its end.
+    pub async fn file_piece(&self, digest: Digest, position: i64) -> Result<Option<Bytes>> {
+        self.service.store.read().await?.file_chunk(digest, position).await
+    }
+
+    /// A place for files on their way in.
+    pub fn staging(&self) -> Staging {
+        Staging::new(self.service.files.scratch())
+    }
+}

@@ -1,0 +1,90 @@
+//! The files of teachers' own problems, each kept once under its digest.
+
+use bytes::Bytes;
+use jiff::{SignedDuration, Timestamp};
+
+use super::columns::{Time, json_rows};
+use super::{Db, Lane, Store, Tx};
+use crate::model::{Digest, Error, Result, RunId};
+
+/// An upload has this long to name the files that it has stored.
+const GRACE: SignedDuration = SignedDuration::from_hours(24);
+
+/// One piece of a file. Even an empty file has one.
+pub struct FileChunk {
+    pub digest: Digest,
+    /// From 0.
+    pub position: i64,
+    pub data: Vec<u8>,
+    pub is_last: bool,
+}
+
+impl Db {
+    /// `None` past the file's end.
+    pub async fn file_chunk(&mut self, digest: Digest, position: i64) -> Result<Option<Bytes>> {
+        let query = sqlx::query_scalar("SELECT data FROM file_chunks WHERE digest = ? AND position = ?");
+        let chunk: Option<Vec<u8>> = query.bind(digest).bind(position).fetch_optional(self.sql()).await?;
+        if chunk.is_none() && position == 0 {
+            return Err(Error::NotFound("the problem has just been deleted".into()));
+        }
+        Ok(chunk.map(Bytes::from))
+    }
+}
+
+impl Store {
+    /// It goes behind small writes, as an upload's cases do.
+    pub async fn add_file_chunks(&self, chunks: Vec<FileChunk>) -> Result<()> {
+        let add = move |mut tx: Tx| async move {
+            for FileChunk { digest, position, data, is_last } in chunks {
+                let query = sqlx::query(
+                    "INSERT INTO files VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET whole = whole OR ?2, touched = ?3",
+                );
+                query.bind(digest).bind(is_last).bind(Time::now()).execute(tx.sql()).await?;
+                let query = sqlx::query("INSERT OR IGNORE INTO file_chunks VALUES (?, ?, ?)");
+                query.bind(digest).bind(position).bind(data).execute(tx.sql()).await?;
+            }
+            Ok(())
+        };
+        self.enqueue(Lane::Bulk, add).await.await
+    }
+}
+
+impl Tx {
+    /// Gives those of them that are stored, which then stay for a while. It also removes what failed uploads left.
+    pub async fn keep_files(&mut self, digests: &[Digest]) -> Result<Vec<Digest>> {
+        let query = sqlx::query_scalar(
+            "UPDATE files SET touched = ? WHERE whole AND digest IN (SELECT unhex(value) FROM json_each(?)) RETURNING digest",
+        );
+        let stored = query.bind(Time::now()).bind(json_rows(digests)).fetch_all(self.sql()).await?;
+        let query = sqlx::query(
+            "DELETE FROM files WHERE touched < ? AND digest NOT IN (SELECT digest FROM run_files)",
+        );
+        query.bind(Time(Timestamp::now() - GRACE)).execute(self.sql()).await?;
+        Ok(stored)
+    }
+
+    /// Fails unless each is stored.
+    pub(super) async fn link_files(
+        &mut self,
+        run: RunId,
+        digests: impl Iterator<Item = Digest>,
+    ) -> Result<()> {
+        let query = sqlx::query("INSERT OR IGNORE INTO run_files SELECT ?, unhex(value) FROM json_each(?)");
+        query.bind(run).bind(json_rows(digests)).execute(self.sql()).await?;
+        Ok(())
+    }
+
+    /// Those that no other run has. Call it before the runs are deleted.
+    pub(super) async fn remove_files_of(&mut self, runs: &[RunId]) -> Result<()> {
+        let query = sqlx::query_scalar(
+            "DELETE FROM run_files WHERE run IN (SELECT value FROM json_each(?)) RETURNING digest",
+        );
+        let digests: Vec<Digest> =
+            query.bind(json_rows(runs.iter().map(|run| run.0))).fetch_all(self.sql()).await?;
+        let query = sqlx::query(
+            "DELETE FROM files WHERE digest IN (SELECT unhex(value) FROM json_each(?)) AND digest NOT IN (SELECT digest FROM run_files)",
+        );
+        query.bind(json_rows(digests)).execute(self.sql()).await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,82 @@
+//! What a suite of a teacher's own problem has beyond any other suite.
+
+use super::case_rows::CaseRows;
+use super::{Db, NewUpload, Tx, UploadEnd};
+use crate::model::{CaseData, CaseResult, Digest, Package, Result, Run, RunId, SAMPLE_GROUP, SuiteName};
+
+impl Db {
+    pub async fn package(&mut self, upload: RunId) -> Result<Option<Package>> {
+        let query = sqlx::query_scalar("SELECT definition FROM packages WHERE run = ?");
+        Ok(query.bind(upload).fetch_optional(self.sql()).await?)
+    }
+
+    pub async fn has_fingerprint(&mut self, upload: RunId, fingerprint: Digest) -> Result<bool> {
+        let query = sqlx::query("SELECT 1 FROM packages WHERE run = ? AND fingerprint = ?");
+        Ok(query.bind(upload).bind(fingerprint).fetch_optional(self.sql()).await?.is_some())
+    }
+
+    /// The first `most`, of the samples alone if asked.
+    pub async fn case_data(&mut self, upload: RunId, only_samples: bool, most: i64) -> Result<Vec<CaseData>> {
+        let query = sqlx::query_scalar(
+            "SELECT definition FROM case_files JOIN cases USING (run, sequence)
+             WHERE run = ? AND (NOT ? OR group_name = ?) ORDER BY sequence LIMIT ?",
+        );
+        Ok(query.bind(upload).bind(only_samples).bind(SAMPLE_GROUP).bind(most).fetch_all(self.sql()).await?)
+    }
+
+    /// Up to `most` that sort after `after`.
+    pub async fn own_problem_names(&mut self, after: &str, most: i64) -> Result<Vec<SuiteName>> {
+        let query = sqlx::query_scalar(
+            "SELECT DISTINCT name FROM suites JOIN packages USING (run) WHERE name = problem AND name > ? ORDER BY name LIMIT ?",
+        );
+        Ok(query.bind(after).bind(most).fetch_all(self.sql()).await?)
+    }
+
+    /// Whether any case of the history is of this problem.
+    pub async fn has_cases_of(&mut self, problem: &str) -> Result<bool> {
+        let query = sqlx::query("SELECT 1 FROM case_blocks WHERE holds = ? LIMIT 1");
+        Ok(query.bind(problem).fetch_optional(self.sql()).await?.is_some())
+    }
+
+    pub async fn problems_in(&mut self, run: RunId) -> Result<i64> {
+        let query = sqlx::query_scalar("SELECT count(DISTINCT problem) FROM cases WHERE run = ?");
+        Ok(query.bind(run).fetch_one(self.sql()).await?)
+    }
+}
+
+impl Tx {
+    /// `cases` come with their sequence numbers. Every file that they and the package name must be stored.
+    pub async fn set_package(
+        &mut self,
+        run: RunId,
+        package: &Package,
+        fingerprint: Option<Digest>,
+        cases: &[(i64, CaseData)],
+    ) -> Result<()> {
+        let query = sqlx::query("INSERT OR REPLACE INTO packages VALUES (?, ?, ?, ?)");
+        query.bind(run).bind(&package.name).bind(fingerprint).bind(package).execute(self.sql()).await?;
+        for (sequence, case) in cases {
+            let query = sqlx::query("INSERT OR REPLACE INTO case_files VALUES (?, ?, ?, ?)");
+            query.bind(run).bind(sequence).bind(case.input).bind(case).execute(self.sql()).await?;
+        }
+        let of_cases = cases.iter().flat_map(|(_, case)| [case.input, case.answer]);
+        let digests: Vec<Digest> = package.files().map(|file| file.digest).chain(of_cases).collect();
+        self.link_files(run, digests.into_iter()).await
+    }
+
+    /// Stores a version of a problem in one go, as an upload whose cases are files.
+    pub async fn upload_problem(
+        &mut self,
+        upload: NewUpload,
+        package: &Package,
+        fingerprint: Option<Digest>,
+        cases: Vec<(CaseResult, CaseData)>,
+        end: UploadEnd,
+    ) -> Result<Run> {
+        let (lease, _) = self.open_upload(upload).await?;
+        let (results, data): (Vec<_>, Vec<_>) = cases.into_iter().unzip();
+        self.set_package(lease.run, package, fingerprint, &Vec::from_iter((1..).zip(data))).await?;
+        self.append(lease, &results, CaseRows::new(lease.run, &results, &[])?).await?;
+        self.complete_upload(lease, end).await
+    }
+}
