@@ -29,7 +29,9 @@ CREATE TABLE packages (
     -- Of all that `problem add` was given, so that adding the same again runs nothing.
     fingerprint BLOB,
     -- JSON: the statement, and the programs with their files' digests.
-    definition  TEXT    NOT NULL
+    definition  TEXT    NOT NULL,
+    -- JSON: the score and time of each example that passed while the problem was being added.
+    timings     TEXT    NOT NULL
 ) STRICT;
 
 CREATE TABLE case_files (

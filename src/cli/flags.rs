@@ -5,7 +5,7 @@ use strum::IntoEnumIterator;
 
 use crate::model::text::quote;
 use crate::model::{
-    AssignmentName, ClassName, Error, Io, Label, Points, Policy, Result, RunId, Scope, Settings, StudentId,
+    AssignmentName, ClassName, Error, Io, Points, Policy, Result, RunId, Scope, Settings, StudentId,
     SuiteName, Verdict,
 };
 use crate::problems::{self, Problem};
@@ -19,13 +19,6 @@ pub fn problem() -> impl TypedValueParser<Value = &'static dyn Problem> {
 /// Use with `ignore_case`.
 pub fn verdict() -> impl TypedValueParser<Value = Verdict> {
     PossibleValuesParser::new(Verdict::iter().map(<&str>::from)).try_map(|name| name.parse::<Verdict>())
-}
-
-/// A built-in problem in any letter case, or else a teacher's own.
-pub fn any_problem(text: &str) -> Result<Label> {
-    problems::find(text)
-        .map(|problem| problem.id().into())
-        .or_else(|_| Ok(String::from(SuiteName::new(text)?).into()))
 }
 
 pub fn student(text: &str) -> Result<StudentId> {

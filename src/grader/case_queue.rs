@@ -176,7 +176,7 @@ impl<'a> CaseQueue<'a> {
                 ran.judged
             }
         };
-        judged.on_case(index, self.suite.scheme(self.settings)).map_err(on_this_case)
+        judged.on_case(index, self.suite.scheme(self.settings), problem).map_err(on_this_case)
     }
 
     pub fn finish(self) -> (Vec<CaseOutcome>, Option<String>) {

@@ -163,6 +163,34 @@ pub struct CaseData {
     pub arguments: Arguments,
     /// What students are shown of a sample, in place of its input and its answer.
     pub shown: [Option<String>; 2],
+    pub worth: Worth,
+}
+
+/// What a checker's score for one case is out of, by its package. It holds whatever points the suite has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Worth {
+    /// Its part of its group's points.
+    #[default]
+    Unstated,
+    /// No score may be given.
+    PassOrFail,
+    Billionths(u64),
+}
+
+impl Worth {
+    const BILLION: f64 = 1e9;
+
+    pub fn of(points: f64) -> Self {
+        Self::Billionths((points * Self::BILLION).round() as u64)
+    }
+
+    pub fn points(self) -> Option<f64> {
+        match self {
+            Self::Billionths(billionths) => Some(billionths as f64 / Self::BILLION),
+            Self::Unstated | Self::PassOrFail => None,
+        }
+    }
 }
 
 /// What each program is told of one case.

@@ -1,11 +1,12 @@
 //! Adding a teacher's own problem, and what is then known of it.
 
 use bytes::Bytes;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::text::quote;
 use super::{
     Arguments, Digest, Error, Expected, Package, Points, Result, Score, Settings, Suite, SuiteName, Verdict,
+    Worth,
 };
 
 /// The limit of a problem that gives nothing to work one out from.
@@ -121,6 +122,7 @@ pub struct NewProblemCase {
     pub answer: Option<Digest>,
     pub arguments: Arguments,
     pub shown: [Option<String>; 2],
+    pub worth: Worth,
 }
 
 /// How a time limit that is not stated follows from the slowest right program.
@@ -142,6 +144,23 @@ impl TimeRule {
         let steps = (slowest_ms as f64 * self.multiplier / self.resolution_ms as f64).ceil().max(1.0);
         (steps * self.resolution_ms as f64) as i64
     }
+}
+
+/// How a right program did while its problem was being added.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TimedProgram {
+    pub name: String,
+    pub earned: f64,
+    /// On the case that took it longest.
+    pub cpu_ms: i64,
+}
+
+/// What `problem add` knows of a version, beyond the version itself.
+#[derive(Clone, Debug, Default)]
+pub struct Admitted {
+    /// Of all that it was given.
+    pub fingerprint: Option<Digest>,
+    pub timings: Vec<TimedProgram>,
 }
 
 /// One version of a teacher's own problem, in short.

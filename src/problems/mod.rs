@@ -19,7 +19,7 @@ pub use mistakes::{LARGEST_MODELLED, Mistake, Variant, find_catchers};
 pub use rng::Rng;
 
 use crate::model::text::{list, quote};
-use crate::model::{Answer, Error, Label, ProblemId, Result, Witness};
+use crate::model::{Answer, Error, Label, ProblemId, Result, SuiteName, Verdict, Witness};
 
 pub static ALL: [&dyn Problem; 2] = [&snap::Snap, &clash::Clash];
 
@@ -144,4 +144,14 @@ pub fn label(text: &str) -> Label {
     let mut known =
         ALL.iter().flat_map(|problem| problem.words().iter().map(|word| word.0).chain([problem.id().0]));
     known.find(|known| *known == text).map_or_else(|| text.to_owned().into(), |known| Label(known.into()))
+}
+
+/// A built-in problem's name in any letter case, or else one that a teacher's own could have.
+pub fn any_name(text: &str) -> Result<Label> {
+    match find(text) {
+        Ok(problem) => Ok(problem.id().into()),
+        // The history files problems and verdicts under one index.
+        Err(unknown) if text.parse::<Verdict>().is_ok() => Err(unknown),
+        Err(_) => Ok(String::from(SuiteName::new(text)?).into()),
+    }
 }

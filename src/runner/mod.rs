@@ -77,6 +77,8 @@ pub struct Call {
     pub read_back: Vec<String>,
     /// How much longer than usual it may wait.
     pub patience: Duration,
+    /// It may repeat what another program wrote, so its words are no sign of how it ended.
+    pub quotes_others: bool,
 }
 
 /// How a program gets its input and gives its output, and what it may use.

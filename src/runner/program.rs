@@ -85,12 +85,12 @@ impl Executor for LocalExecutor {
     }
 
     async fn call(&mut self, conditions: &Conditions, call: Call) -> SandboxResult<Outcome> {
-        let Call { arguments, files, read_back, patience } = call;
+        let Call { arguments, files, read_back, patience, quotes_others } = call;
         let (attachments, files) = files.into_iter().unzip();
         let mut task = Task { attachments, read_back, patience, ..self.task(conditions) };
         task.command.extend(arguments);
         let outcome = self.sandbox.run_on_files(&task, files).await?;
-        Ok(self.with_refused_memory(outcome))
+        Ok(if quotes_others { outcome } else { self.with_refused_memory(outcome) })
     }
 }
 

@@ -10,6 +10,7 @@ mod system {
     use std::os::unix::net::UnixDatagram;
     use std::process::Stdio;
 
+    use nix::fcntl::{FcntlArg, OFlag, fcntl};
     use nix::sys::socket::{ControlMessage, MsgFlags, sendmsg};
 
     /// The judge's end.
@@ -36,6 +37,12 @@ mod system {
     pub fn pipe() -> io::Result<(File, File)> {
         io::pipe().map(|(reader, writer)| (OwnedFd::from(reader).into(), OwnedFd::from(writer).into()))
     }
+
+    /// Reads a pipe until every writer has gone, even if a program that had it has made it non-blocking.
+    pub fn drain(mut pipe: File) -> io::Result<u64> {
+        fcntl(&pipe, FcntlArg::F_SETFL(OFlag::empty()))?;
+        io::copy(&mut pipe, &mut io::sink())
+    }
 }
 
 /// No sandbox opens here, so nothing gets this far.
@@ -54,6 +61,10 @@ mod system {
         pub fn send(&self, _: Vec<File>) -> io::Result<()> {
             Err(Unsupported.into())
         }
+    }
+
+    pub fn drain(_: File) -> io::Result<u64> {
+        Err(Unsupported.into())
     }
 
     pub fn pipe() -> io::Result<(File, File)> {

@@ -20,7 +20,7 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, BufWriter};
 use tokio::process::{ChildStdin, ChildStdout, Command};
 
 use self::courier::Courier;
-pub use self::courier::pipe;
+pub use self::courier::{drain, pipe};
 pub use self::protocol::*;
 
 /// The first argument of a helper's command line.

@@ -30,7 +30,7 @@ pub use lateness::seconds_late;
 pub use ledger::{Ledger, Unread};
 pub use output::{LINE_SENSITIVE, Matching};
 pub use rulings::Rulings;
-pub use scheme::{Scheme, check_rules};
+pub use scheme::{Scheme, check_rules, worth_of_a_case};
 pub use score::{grading, max_score, score_if};
 pub use sheet::{bind_sheet, carry_over, mark_sheet};
 pub use statement::{LONGEST_SAMPLE, Section, file_names, own_file_names, own_statement, statement};

@@ -75,13 +75,7 @@ impl<'a> Scheme<'a> {
     /// What a checker's score for one of this group's cases is out of. `None` if it has no points.
     pub fn case_points(&self, group: &str) -> Option<f64> {
         let group = self.groups.iter().find(|known| known.name == group)?;
-        let cases = match self.rule(&group.name) {
-            Some(rule) if rule.aggregation == Aggregation::Sum => {
-                group.cases + rule.shared_cases.len() as i64
-            }
-            _ => 1,
-        };
-        Some(group.points?.as_f64() / cases as f64)
+        Some(worth_of_a_case(group.points?.as_f64(), group.cases, self.rule(&group.name)))
     }
 
     /// How each group went that has any of these cases: their places, verdicts and shares, in order.
@@ -132,6 +126,16 @@ impl<'a> Scheme<'a> {
                 return blocked;
             }
         }
+    }
+}
+
+/// What a checker's score for one case is out of, in a group with these points and so many cases of its own.
+pub fn worth_of_a_case(points: f64, cases: i64, rule: Option<&GroupRule>) -> f64 {
+    match rule {
+        Some(rule) if rule.aggregation == Aggregation::Sum => {
+            points / (cases + rule.shared_cases.len() as i64) as f64
+        }
+        _ => points,
     }
 }
 

@@ -19,7 +19,7 @@ impl v1::history_service_server::HistoryService for Api {
 
     async fn list_runs(&self, request: Request<v1::ListRunsRequest>) -> Reply<v1::ListRunsResponse> {
         let (caller, request) = from_caller(request)?;
-        let filter: Filter = request.filter.unwrap_or_default().to_model()?;
+        let filter = checked(request.filter)?;
         let page = Page::new(request.page_size, &request.page_token, &filter)?;
         let before = RunId(page.after.unwrap_or(i64::MAX));
         let (runs, note) = match caller {
@@ -38,7 +38,7 @@ impl v1::history_service_server::HistoryService for Api {
 
     async fn list_cases(&self, request: Request<v1::ListCasesRequest>) -> Reply<v1::ListCasesResponse> {
         let (teacher, request) = from_teacher(request)?;
-        let filter: Filter = request.filter.unwrap_or_default().to_model()?;
+        let filter = checked(request.filter)?;
         let page = Page::new(request.page_size, &request.page_token, &filter)?;
         let (run, sequence) = page.after.unwrap_or((i64::MAX, 0));
         let cases = teacher.cases(filter.clone(), (RunId(run), sequence), page.fetch()).await?;
@@ -152,4 +152,9 @@ async fn input_piece(
         Caller::Assistant(assistant) => assistant.input_piece(RunId(run), sequence, position).await,
         Caller::Student(student) => student.input_piece(RunId(run), sequence, position).await,
     }
+}
+
+fn checked(filter: Option<v1::Filter>) -> Result<Filter> {
+    let filter: Filter = filter.unwrap_or_default().to_model()?;
+    Ok(Filter { problem: filter.problem.as_deref().map(crate::problems::any_name).transpose()?, ..filter })
 }

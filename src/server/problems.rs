@@ -63,7 +63,7 @@ impl v1::problem_service_server::ProblemService for Api {
         let (teacher, request) = from_teacher(request)?;
         let own = teacher.own_suite(&request.name.to_model()?).await?;
         self.stream(|outbox| async move {
-            let mut examples = std::pin::pin!(teacher.verify(&own)?);
+            let mut examples = std::pin::pin!(teacher.verify(&own).await?);
             while let Some(example) = examples.next().await {
                 outbox.send(example.to_wire()).await?;
             }

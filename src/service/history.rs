@@ -56,7 +56,7 @@ impl Teacher {
     /// The filter, with all the ids that its student is stored under.
     async fn resolved(&self, db: &mut Db, filter: Filter) -> Result<Filter<Vec<StudentId>>> {
         if let Some(problem) = filter.problem.as_ref().filter(|problem| problems::find(problem).is_err())
-            && (problem.parse::<Verdict>().is_ok() || !db.has_cases_of(problem).await?)
+            && !db.has_cases_of(problem).await?
         {
             return Err(no_such_problem(problem));
         }

@@ -1,8 +1,11 @@
 //! What a suite of a teacher's own problem has beyond any other suite.
 
 use super::case_rows::CaseRows;
+use super::columns::{from_json, json_rows};
 use super::{Db, NewUpload, Tx, UploadEnd};
-use crate::model::{CaseData, CaseResult, Digest, Package, Result, Run, RunId, SAMPLE_GROUP, SuiteName};
+use crate::model::{
+    Admitted, CaseData, CaseResult, Digest, Package, Result, Run, RunId, SAMPLE_GROUP, SuiteName,
+};
 
 impl Db {
     pub async fn package(&mut self, upload: RunId) -> Result<Option<Package>> {
@@ -10,9 +13,12 @@ impl Db {
         Ok(query.bind(upload).fetch_optional(self.sql()).await?)
     }
 
-    pub async fn has_fingerprint(&mut self, upload: RunId, fingerprint: Digest) -> Result<bool> {
-        let query = sqlx::query("SELECT 1 FROM packages WHERE run = ? AND fingerprint = ?");
-        Ok(query.bind(upload).bind(fingerprint).fetch_optional(self.sql()).await?.is_some())
+    pub async fn admitted(&mut self, upload: RunId) -> Result<Admitted> {
+        let query = sqlx::query_as("SELECT fingerprint, timings FROM packages WHERE run = ?");
+        let found: Option<(_, String)> = query.bind(upload).fetch_optional(self.sql()).await?;
+        found.map_or(Ok(Admitted::default()), |(fingerprint, timings)| {
+            Ok(Admitted { fingerprint, timings: from_json(&timings)? })
+        })
     }
 
     /// The first `most`, of the samples alone if asked.
@@ -50,11 +56,18 @@ impl Tx {
         &mut self,
         run: RunId,
         package: &Package,
-        fingerprint: Option<Digest>,
+        admitted: Admitted,
         cases: &[(i64, CaseData)],
     ) -> Result<()> {
-        let query = sqlx::query("INSERT OR REPLACE INTO packages VALUES (?, ?, ?, ?)");
-        query.bind(run).bind(&package.name).bind(fingerprint).bind(package).execute(self.sql()).await?;
+        let query = sqlx::query("INSERT OR REPLACE INTO packages VALUES (?, ?, ?, ?, ?)")
+            .bind(run)
+            .bind(&package.name);
+        query
+            .bind(admitted.fingerprint)
+            .bind(package)
+            .bind(json_rows(admitted.timings))
+            .execute(self.sql())
+            .await?;
         for (sequence, case) in cases {
             let query = sqlx::query("INSERT OR REPLACE INTO case_files VALUES (?, ?, ?, ?)");
             query.bind(run).bind(sequence).bind(case.input).bind(case).execute(self.sql()).await?;
@@ -69,13 +82,13 @@ impl Tx {
         &mut self,
         upload: NewUpload,
         package: &Package,
-        fingerprint: Option<Digest>,
+        admitted: Admitted,
         cases: Vec<(CaseResult, CaseData)>,
         end: UploadEnd,
     ) -> Result<Run> {
         let (lease, _) = self.open_upload(upload).await?;
         let (results, data): (Vec<_>, Vec<_>) = cases.into_iter().unzip();
-        self.set_package(lease.run, package, fingerprint, &Vec::from_iter((1..).zip(data))).await?;
+        self.set_package(lease.run, package, admitted, &Vec::from_iter((1..).zip(data))).await?;
         self.append(lease, &results, CaseRows::new(lease.run, &results, &[])?).await?;
         self.complete_upload(lease, end).await
     }

@@ -7,6 +7,7 @@ use crate::cli::view::{self, json, results};
 use crate::cli::when::{self, When};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::model::{self, AssignmentName, Filter, Label, StudentId, SuiteName, Verdict};
+use crate::problems;
 
 /// List past runs, or single cases, newest first
 #[derive(clap::Args)]
@@ -22,7 +23,7 @@ pub struct Args {
     #[arg(long, value_name = "ID", value_parser = flags::student)]
     student: Option<StudentId>,
     /// Only cases of this problem, or runs that have one
-    #[arg(long, value_name = "P", value_parser = flags::any_problem)]
+    #[arg(long, value_name = "P", value_parser = problems::any_name)]
     problem: Option<Label>,
     /// Only those on this suite
     #[arg(long, value_name = "NAME", value_parser = flags::suite)]

@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::cli::view::{self, json};
-use crate::cli::{Exit, Output, Session, flags};
+use crate::cli::{Exit, Output, Session};
 use crate::formats::files::{file_error, own_name, read_bounded, read_file};
 use crate::model::{Label, Limits, Solved, Verdict};
 use crate::problems::{self, Cancel, Parsed};
@@ -19,7 +19,7 @@ pub struct Args {
     /// The input [default: standard input]
     file: Option<PathBuf>,
     /// snap, clash or a problem of your own [default: whichever of the first two it is]
-    #[arg(long, value_name = "P", value_parser = flags::any_problem)]
+    #[arg(long, value_name = "P", value_parser = problems::any_name)]
     problem: Option<Label>,
     /// Also say why: the meeting, or the distance and its parity
     #[arg(long)]

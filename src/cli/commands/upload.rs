@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME", value_parser = flags::suite)]
     pub suite: Option<SuiteName>,
     /// snap, clash or a problem of your own [default: whichever of the first two each case is]
-    #[arg(long, value_name = "P", value_parser = flags::any_problem)]
+    #[arg(long, value_name = "P", value_parser = problems::any_name)]
     pub problem: Option<Label>,
     #[command(flatten, next_help_heading = "With --suite")]
     pub suite_flags: SuiteFlags,

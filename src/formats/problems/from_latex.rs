@@ -11,6 +11,7 @@ use crate::model::text::{code_block, plain_markdown};
 const MOST_DEPTH: usize = 40;
 const MOST_EXPANSIONS: usize = 2000;
 const LONGEST_MACRO: usize = 500;
+const LONGEST_TEXT: usize = 1 << 20;
 
 /// Commands that only lay a page out, with how many arguments each takes.
 #[rustfmt::skip]
@@ -53,6 +54,9 @@ pub fn convert(latex: &str, constants: &[(String, String)], picture: &dyn Fn(&st
     let mut latex = without_comments(latex);
     for (name, value) in constants.iter().filter(|(_, value)| value.len() <= LONGEST_MACRO) {
         latex = latex.replacen(&format!("\\constant{{{name}}}"), value, MOST_EXPANSIONS);
+        if latex.len() > LONGEST_TEXT {
+            break;
+        }
     }
     let mut converter = Converter {
         picture,

@@ -230,7 +230,10 @@ fn details_of(
 
 fn read_statement(reader: &mut Reader, problem: &Config, constants: &[(String, String)]) -> Result<()> {
     let files = [reader.under("statement"), reader.under("problem_statement")].concat();
-    let statements: Vec<&Entry> = files.iter().filter(|file| file.base().starts_with("problem.")).collect();
+    let statements: Vec<&Entry> = files
+        .iter()
+        .filter(|file| file.base().starts_with("problem.") && file.name.matches('/').count() == 1)
+        .collect();
     let language =
         |file: &Entry| file.stem().rsplit_once('.').map_or("en", |(_, language)| language).to_owned();
     let chosen = statement::best(statements.iter().copied(), |file| language(file) != "en");

@@ -52,6 +52,14 @@ fn read_problem(reader: &mut Reader, root: Node) -> Result<()> {
     if named(root, "interactor").next().is_some() {
         return Err(reader.unsupported("an interactive Polygon problem", "its interactor"));
     }
+    if named(root, "judging").any(|judging| judging.attribute("run-count").is_some_and(|runs| runs != "1")) {
+        return Err(reader.unsupported("a multi-pass problem", "its `run-count`"));
+    }
+    if named(root, "asset").any(|asset| asset.attribute("name") == Some("solution")) {
+        return Err(
+            reader.unsupported("a problem that compiles files with each program", "a resource for solutions")
+        );
+    }
     if let Some(judging) = named(root, "judging").next() {
         reader.set_file_names(
             judging.attribute("input-file").unwrap_or(""),

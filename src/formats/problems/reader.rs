@@ -12,6 +12,7 @@ use crate::local_files::{LocalFile, Staging, disk_error};
 use crate::model::clean_text::{LastLine, copy_clean};
 use crate::model::text::{quote, some_of};
 use crate::model::*;
+use crate::scoring;
 
 /// A problem that is being read.
 pub(super) struct Reader<'a> {
@@ -99,7 +100,7 @@ impl Reader<'_> {
     }
 
     pub fn unsupported(&self, what: &str, sign: &str) -> Error {
-        self.refusal(format!("{what} is not supported, and {sign} makes it one"))
+        self.refusal(format!("{sign} makes it {what}, which is not supported"))
     }
 
     pub fn note(&mut self, note: impl Into<String>) {
@@ -177,7 +178,7 @@ impl Reader<'_> {
 
     fn cases(&mut self) -> Result<Vec<NewProblemCase>> {
         let usual = CaseDetails { arguments: self.usual_arguments.clone(), ..CaseDetails::default() };
-        let mut cases = Vec::new();
+        let (mut cases, worths) = (Vec::new(), self.worths());
         for (place, CaseFiles { name, group, input, answers, .. }) in
             self.layout.cases.clone().into_iter().enumerate()
         {
@@ -204,6 +205,7 @@ impl Reader<'_> {
             };
             let CaseDetails { arguments, shown } = self.details.get(place).unwrap_or(&usual).clone();
             cases.push(NewProblemCase {
+                worth: worths.get(&name).copied().unwrap_or_default(),
                 name,
                 group,
                 input: self.stage_case_file(&input)?,
@@ -225,6 +227,28 @@ impl Reader<'_> {
         if cases.is_empty() { Err(self.refusal("it holds no cases")) } else { Ok(cases) }
     }
 
+    /// By the cases' names, if the checker may give scores.
+    fn worths(&self) -> HashMap<String, Worth> {
+        let may_score = |checker: &Checker| {
+            checker.score_file != ScoreFile::Never || checker.protocol == Protocol::Testlib
+        };
+        if !self.package.checker.as_ref().is_some_and(may_score) || self.layout.points_fault.is_some() {
+            return HashMap::new();
+        }
+        let mut worths = HashMap::new();
+        for group in scoring::groups_named(self.layout.cases.iter().map(|case| case.group.as_str())) {
+            let rule = self.layout.settings.scoring.iter().find(|rule| rule.group == group.name);
+            let points = self.layout.points.get(&group.name);
+            worths.extend(points.map(|&points| {
+                (group.name.clone(), Worth::of(scoring::worth_of_a_case(points, group.cases, rule)))
+            }));
+        }
+        let worth = |case: &CaseFiles| {
+            Some((case.name.clone(), *self.layout.worths.get(&case.name).or(worths.get(&case.group))?))
+        };
+        self.layout.cases.iter().filter_map(worth).collect()
+    }
+
     fn listed_case(&mut self, case: NewCase, number: usize) -> Result<NewProblemCase> {
         let label = case.source_line.map_or(case.source.clone(), |line| format!("{}:{line}", case.source));
         if let Some(cause) = case.unreadable {
@@ -237,6 +261,7 @@ impl Reader<'_> {
             answer: case.expected.map(|answer| self.stage_text(&label, answer.as_bytes())).transpose()?,
             arguments: self.usual_arguments.clone(),
             shown: Default::default(),
+            worth: Worth::Unstated,
             label,
         })
     }

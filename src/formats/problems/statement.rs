@@ -46,12 +46,22 @@ pub fn read_loose(reader: &mut Reader, files: &[Entry]) -> Result<Option<String>
         files.iter().filter(|file| KINDS.contains(&file.extension().as_str())).collect();
     let is_alone = documents.len() == 1;
     let candidates =
-        documents.iter().copied().filter(|file| is_named_so(file) || (is_alone && !is_private(file)));
-    let Some(file) = best(candidates.clone(), |_| false) else { return Ok(None) };
+        documents.into_iter().filter(|file| !is_private(file) && (is_alone || is_named_so(file)));
+    let depth = |file: &Entry| file.name.matches('/').count();
+    let least_depth = candidates.clone().map(depth).min();
+    let Some(file) = best(candidates.clone(), |file| Some(depth(file)) != least_depth) else {
+        return Ok(None);
+    };
     if !is_named_so(file) {
         reader.note(format!("{} is taken for the statement, which students see", file.name));
     }
-    read(reader, file, candidates.into_iter().find(|other| other.extension() == "pdf"), files, &[])?;
+    read(
+        reader,
+        file,
+        candidates.into_iter().find(|other| other.stem() == file.stem() && other.extension() == "pdf"),
+        files,
+        &[],
+    )?;
     Ok(Some(file.name.clone()))
 }
 

@@ -7,7 +7,7 @@ use super::packages::Judge;
 use crate::formats::files::Entry;
 use crate::model::encoding::decode;
 use crate::model::text::quote;
-use crate::model::{Error, GroupRule, Limits, NewCase, Points, Result, SAMPLE_GROUP, Settings};
+use crate::model::{Error, GroupRule, Limits, NewCase, Points, Result, SAMPLE_GROUP, Settings, Worth};
 use crate::problems;
 
 const ANSWER_EXTENSIONS: [&str; 2] = ["ans", "out"];
@@ -39,6 +39,8 @@ pub struct Layout {
     pub lists: Vec<Entry>,
     /// By group, where the files state them.
     pub points: BTreeMap<String, f64>,
+    /// By their names, the cases whose worth does not follow from those and the rules.
+    pub worths: HashMap<String, Worth>,
     /// Why they are not known, though the files mean there to be some.
     pub points_fault: Option<Error>,
     pub settings: Settings,

@@ -3,7 +3,7 @@
 use std::io::BufReader;
 use std::sync::Arc;
 
-use super::{LoadedCase, OwnJudge, how_it_ended, message};
+use super::{LoadedCase, OwnJudge, OwnProblem, how_it_ended, message};
 use crate::local_files::{LocalFile, disk_error};
 use crate::model::text::quote;
 use crate::model::*;
@@ -13,6 +13,9 @@ use crate::scoring::{Comparison, Matching, Scheme};
 use crate::tasks::blocking;
 
 const READ_BYTES: usize = 1 << 16;
+
+/// A checker may print a third of the points with only so many digits.
+const PRINTING_ERROR: f64 = 1e-5;
 
 /// What a Kattis checker may write in its feedback folder.
 const FEEDBACK_FILES: [&str; 5] =
@@ -70,31 +73,37 @@ impl Judged {
         }
     }
 
-    pub fn on_case(self, index: usize, scheme: Scheme) -> Result<CaseOutcome> {
-        let group = &*scheme.cases[index].group;
-        let share = match (self.credit, scheme.case_points(group)) {
-            _ if group == SAMPLE_GROUP => 1.0,
-            (Credit::Share(share), Some(_)) => share,
-            (Credit::Points(points), Some(worth)) => {
-                if worth > 0.0 {
-                    points / worth
-                } else {
-                    1.0
-                }
-            }
-            (Credit::Share(1.0), None) => 1.0,
-            (_, None) => {
-                return Err(Error::Internal(
-                    "the checker gives part marks, but the suite has no points".into(),
-                ));
-            }
-        };
+    pub fn on_case(self, index: usize, scheme: Scheme, problem: &OwnProblem) -> Result<CaseOutcome> {
+        let share = self.share(&scheme.cases[index].group, scheme, problem.cases[index].worth, problem);
+        let share =
+            share.map_err(|cause| Error::Internal(format!("the checker gives a score, but {cause}")))?;
         Ok(CaseOutcome {
             share,
             judge_message: self.judge_message.map(Into::into),
             usage: self.usage,
             ..self.comparison.on_case(index)
         })
+    }
+
+    fn share(&self, group: &str, scheme: Scheme, worth: Worth, problem: &OwnProblem) -> Result<f64, String> {
+        if group == SAMPLE_GROUP || matches!(self.credit, Credit::Share(1.0)) {
+            return Ok(1.0);
+        }
+        let in_the_suite = scheme.case_points(group).ok_or("the suite has no points")?;
+        let (points, most) = match self.credit {
+            _ if worth == Worth::PassOrFail => return Err("the case is in a pass-fail group".into()),
+            Credit::Share(share) => return Ok(share),
+            Credit::Points(points) => (points, worth.points().unwrap_or(in_the_suite)),
+        };
+        // The legacy format bounds only a whole group, so one case may earn more than the others.
+        let is_legacy =
+            problem.package.checker.as_ref().is_some_and(|checker| checker.score_file == ScoreFile::Required);
+        match points / most {
+            _ if most == 0.0 => Ok(1.0),
+            share if (share - 1.0).abs() < PRINTING_ERROR => Ok(1.0),
+            share if share < 1.0 || is_legacy => Ok(share),
+            _ => Err(format!("{points} is over the {most} that the case is worth")),
+        }
     }
 }
 
@@ -131,6 +140,7 @@ pub fn checker_call(checker: &Checker, case: &LoadedCase, output: Option<&LocalF
     let copy = |name: &str, file: &LocalFile| Ok::<_, Error>((Attachment::Copy(name.into()), file.open()?));
     let mut call =
         Call { files: vec![copy("input", &case.input)?, copy("answer", &case.answer)?], ..Call::default() };
+    call.quotes_others = true;
     let paths = match checker.protocol {
         Protocol::Kattis | Protocol::Interactive => {
             call.files.extend(output.map(LocalFile::open).transpose()?.map(|file| (Attachment::Input, file)));

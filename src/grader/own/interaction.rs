@@ -115,7 +115,7 @@ async fn take_part(
     side: &mut dyn Executor,
     conditions: &Conditions,
     mut call: Call,
-    mut reads: File,
+    reads: File,
     writes: File,
 ) -> Result<(Outcome, Instant)> {
     call.files.push((Attachment::StdinPipe, reads.try_clone().map_err(disk_error)?));
@@ -123,7 +123,7 @@ async fn take_part(
     let outcome = side.call(conditions, call).await?;
     let ended = Instant::now();
     drop(writes);
-    spawn_blocking(move || io::copy(&mut reads, &mut io::sink()));
+    spawn_blocking(move || sandbox::drain(reads));
     Ok((outcome, ended))
 }
 

@@ -3,17 +3,16 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use futures_util::future::{join_all, try_join_all};
-use strum::IntoEnumIterator;
+use futures_util::future::join_all;
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::examples::{first_failure, slowest_ms};
 use super::{NewVersion, change_of_problem};
 use crate::grader::{Batched, Content, Extent, Grader, LoadedSuite, OwnProblem, SolvedInput};
 use crate::local_files::Staging;
-use crate::model::text::{count, gist, quote, shorten, some_of};
+use crate::model::text::{gist, quote, shorten, some_of};
 use crate::model::*;
-use crate::runner::languages;
+use crate::runner::languages::{self, JAVA, PYTHON};
 use crate::scoring::{self, Matching};
 use crate::service::suites::check_suite_name;
 use crate::service::{Service, Teacher};
@@ -32,10 +31,7 @@ impl Teacher {
     /// Refuses a name that will not do, before any file is sent.
     pub async fn open_problem(&self, name: &SuiteName) -> Result<ProblemUpload> {
         let (service, limits) = (self.service.clone(), self.service.limits());
-        // The history files problems and verdicts under one index.
-        let is_a_verdict =
-            Verdict::iter().any(|verdict| verdict.to_string().eq_ignore_ascii_case(name.as_str()));
-        if is_a_verdict || crate::problems::find(name.as_str()).is_ok() {
+        if crate::problems::any_name(name.as_str()).is_err() || crate::problems::find(name.as_str()).is_ok() {
             return Err(Error::invalid(
                 "name",
                 format!("the name {name} is reserved; choose another with --name"),
@@ -59,7 +55,7 @@ impl ProblemUpload {
         let fingerprint = fingerprint(&new);
         let newest = service.store.read().await?.find_suite(&new.name, None).await?;
         if let Some(newest) = newest.clone()
-            && service.store.read().await?.has_fingerprint(newest.run, fingerprint).await?
+            && service.store.read().await?.admitted(newest.run).await?.fingerprint == Some(fingerprint)
         {
             return Ok(AddedProblem {
                 problem: service.summary(newest).await?,
@@ -73,7 +69,7 @@ impl ProblemUpload {
         admission.validate_and_answer().await?;
         let cases = admission.cases()?;
         admission.fit_output_limit()?;
-        admission.run_right_programs(&cases).await?;
+        let timings = admission.run_right_programs(&cases).await?;
         admission.try_generator(&cases).await?;
 
         let Admission {
@@ -82,7 +78,14 @@ impl ProblemUpload {
         settings.check()?;
         let plan = SuitePlan { name, points, settings };
         let source = shorten(&source, NAME_BYTES).into();
-        let version = NewVersion { source, plan, groups, package, fingerprint: Some(fingerprint), cases };
+        let version = NewVersion {
+            source,
+            plan,
+            groups,
+            package,
+            admitted: Admitted { fingerprint: Some(fingerprint), timings },
+            cases,
+        };
         let suite = service.save_version(version, &staging).await?;
         let unchanged = newest.is_some_and(|newest| newest.version == suite.version);
         Ok(AddedProblem { problem: service.summary(suite).await?, unchanged, notes })
@@ -231,7 +234,7 @@ impl Admission<'_> {
 
     fn cases(&self) -> Result<Vec<(TestCase, CaseData)>> {
         let case = |case: &NewProblemCase| {
-            let NewProblemCase { name, group, input, answer, arguments, shown, label } = case.clone();
+            let NewProblemCase { name, group, input, answer, arguments, shown, worth, label } = case.clone();
             let answer = answer.ok_or_else(|| refusal(&label, "it has no answer"))?;
             let known = TestCase {
                 name: name.into(),
@@ -247,7 +250,14 @@ impl Admission<'_> {
             };
             Ok((
                 known,
-                CaseData { input, input_bytes: self.staging.get(input)?.size()?, answer, arguments, shown },
+                CaseData {
+                    input,
+                    input_bytes: self.staging.get(input)?.size()?,
+                    answer,
+                    arguments,
+                    shown,
+                    worth,
+                },
             ))
         };
         self.new.cases.iter().map(case).collect()
@@ -275,99 +285,83 @@ impl Admission<'_> {
     }
 
     /// Checks the solution, or finds one among the accepted submissions, and works out the time limit.
-    async fn run_right_programs(&mut self, cases: &[(TestCase, CaseData)]) -> Result<()> {
-        let known: Vec<TestCase> = cases.iter().map(|(case, _)| case.clone()).collect();
-        let content = Content::Own(Box::new(self.problem(cases)));
-        let suite =
-            &Arc::new(LoadedSuite::new(self.groups.clone(), vec![known[0].problem.clone()], known, content));
+    async fn run_right_programs(&mut self, cases: &[(TestCase, CaseData)]) -> Result<Vec<TimedProgram>> {
+        let known = cases.iter().map(|(case, _)| case.clone()).collect();
+        let (problems, content) =
+            (vec![self.new.package.name.clone().into()], Content::Own(Box::new(self.problem(cases))));
+        let suite = Arc::new(LoadedSuite::new(self.groups.clone(), problems, known, content));
         let stated_limit = self.new.settings.time_limit_ms;
-        let settings =
-            &Settings { time_limit_ms: stated_limit.max(Some(MEASURING_MS)), ..self.new.settings.clone() };
-        let (grader, source) = (self.grader, self.new.source.clone());
-        let mut times = Vec::new();
-
+        let unhurried =
+            Settings { time_limit_ms: stated_limit.max(Some(MEASURING_MS)), ..self.new.settings.clone() };
+        let mut timings = Vec::new();
         if let Some(solution) = &self.new.package.solution {
-            let grading = grader
-                .grade_example(solution, suite, settings, Extent::UntilFailure)
-                .await
-                .map_err(|error| refusal(&source, error))?;
-            if let Some(failure) = first_failure(&grading, &suite.cases) {
-                return Err(refusal(&source, format!("the solution {} fails {failure}", solution.name)));
-            }
-            times.push((slowest_ms(&grading).unwrap_or(0), solution.clone()));
+            let timed = self.time(solution, &suite, &unhurried).await;
+            timings
+                .push(timed.map_err(|failure| refusal(&self.new.source, format!("the solution {failure}")))?);
         }
 
-        let mut accepted: Vec<&Tool> = self
-            .new
-            .package
-            .examples
-            .iter()
-            .filter(|example| example.sets_time_limit)
-            .map(|example| &example.tool)
-            .collect();
-        // With a limit that is stated, one that works is enough, and the first languages are the quickest.
-        accepted.sort_by_key(|tool| {
-            languages::of_file(&tool.files[0].name)
-                .map(|language| language.extra_memory_mib > 0 || language.id == languages::PYTHON)
-        });
-        let at_once = if stated_limit.is_some() { 1 } else { accepted.len().max(1) };
-        let settings = if stated_limit.is_some() { &self.new.settings } else { settings };
-        let mut notes = Vec::new();
-        for tools in accepted.chunks(at_once) {
-            if stated_limit.is_some() && !times.is_empty() {
-                break;
-            }
-            let run = |&tool| async move {
-                Ok::<_, Error>((
-                    tool,
-                    grader.grade_example(tool, suite, settings, Extent::UntilFailure).await,
-                ))
-            };
-            for (tool, graded) in try_join_all(tools.iter().map(run).collect::<Vec<_>>()).await? {
-                let failure = graded.as_ref().map_or_else(
-                    |error| Some(format!("to be graded: {error}")),
-                    |grading| first_failure(grading, &suite.cases),
-                );
-                match failure {
-                    Some(failure) => notes.push(gist(&format!("{} fails {failure}", tool.name))),
-                    None => {
-                        times.push((graded.ok().as_ref().and_then(slowest_ms).unwrap_or(0), tool.clone()))
-                    }
+        let examples = self.new.package.examples.iter().filter(|example| example.sets_time_limit);
+        let mut accepted: Vec<Tool> = examples.map(|example| example.tool.clone()).collect();
+        let mut results = Vec::new();
+        if stated_limit.is_none() {
+            results =
+                join_all(Vec::from_iter(accepted.iter().map(|tool| self.time(tool, &suite, &unhurried))))
+                    .await;
+        } else if timings.is_empty() {
+            // One that works is enough, and those that are compiled to machine code are the likeliest to be quick.
+            accepted.sort_by_key(|tool| {
+                languages::of_file(&tool.files[0].name).map(|language| [JAVA, PYTHON].contains(&language.id))
+            });
+            for tool in &accepted {
+                results.push(self.time(tool, &suite, &self.new.settings).await);
+                if results.last().is_some_and(Result::is_ok) {
+                    break;
                 }
             }
         }
-        self.new.notes.extend(notes);
-        self.settle_time_limit(&times);
-        if self.new.package.solution.is_none() {
-            self.new.package.solution = times.into_iter().min_by_key(|(ms, _)| *ms).map(|(_, tool)| tool);
+        for result in results {
+            result.map_or_else(|failure| self.new.notes.push(failure), |timed| timings.push(timed));
         }
-        Ok(())
+        self.settle_time_limit(&timings);
+        let quickest = timings.iter().min_by_key(|timed| timed.cpu_ms).map(|timed| &timed.name);
+        let solution = &mut self.new.package.solution;
+        *solution = solution.take().or(accepted.into_iter().find(|tool| Some(&tool.name) == quickest));
+        Ok(timings)
     }
 
-    /// `times` are those of the right programs, each on its slowest case.
-    fn settle_time_limit(&mut self, times: &[(i64, Tool)]) {
+    /// Or else says how it fails.
+    async fn time(
+        &self,
+        tool: &Tool,
+        suite: &Arc<LoadedSuite>,
+        settings: &Settings,
+    ) -> Result<TimedProgram, String> {
+        let graded = self.grader.grade_example(tool, suite, settings, Extent::UntilFailure).await;
+        let grading = graded.map_err(|error| gist(&format!("{} cannot be graded: {error}", tool.name)))?;
+        if let Some(failure) = first_failure(&grading, &suite.cases) {
+            return Err(format!("{} fails {failure}", tool.name));
+        }
+        let earned = grading.score.map_or(0.0, |score| score.earned.as_f64());
+        Ok(TimedProgram { name: tool.name.clone(), earned, cpu_ms: slowest_ms(&grading).unwrap_or(0) })
+    }
+
+    fn settle_time_limit(&mut self, timings: &[TimedProgram]) {
         let NewProblem { settings, time_rule, notes, .. } = &mut self.new;
         let seconds = |ms: i64| ms as f64 / 1000.0;
-        match (settings.time_limit_ms, times.iter().max_by_key(|(ms, _)| *ms)) {
-            (Some(limit), Some((ms, tool))) if *ms > limit => {
+        match (settings.time_limit_ms, timings.iter().max_by_key(|timed| timed.cpu_ms)) {
+            (Some(limit), Some(TimedProgram { name, cpu_ms, .. })) if *cpu_ms > limit => {
                 notes.push(format!(
-                    "{} takes {} s on a case, which is over the time limit",
-                    tool.name,
-                    seconds(*ms)
+                    "{name} takes {} s on a case, which is over the time limit",
+                    seconds(*cpu_ms)
                 ));
             }
             (Some(_), _) => {}
-            (None, Some((ms, tool))) => {
-                let limit = time_rule.limit_ms(*ms).clamp(10, 600_000);
+            (None, Some(TimedProgram { name, cpu_ms, .. })) => {
+                let limit = time_rule.limit_ms(*cpu_ms).clamp(10, 600_000);
                 settings.time_limit_ms = Some(limit);
-                let slowest = if times.len() > 1 {
-                    format!("the slowest of {}, ", count(times.len(), "right program"))
-                } else {
-                    String::new()
-                };
                 notes.push(format!(
-                    "the time limit is {} s: {slowest}{} takes {} s, and gets at least {} times that; --time-limit sets another",
-                    seconds(limit), tool.name, seconds(*ms), time_rule.multiplier
+                    "the time limit is {} s, which is at least {} times the {} s that {name} takes; --time-limit sets another",
+                    seconds(limit), time_rule.multiplier, seconds(*cpu_ms)
                 ));
             }
             (None, None) => {

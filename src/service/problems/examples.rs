@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use futures_util::future::try_join_all;
 use futures_util::stream::{FuturesOrdered, Stream};
+use jiff::{SignedDuration, Timestamp};
 
 use super::{NewVersion, OwnSuite};
 use crate::grader::{Extent, OwnProblem};
@@ -12,6 +13,9 @@ use crate::model::text::{Examples, gist};
 use crate::model::*;
 use crate::scoring::{self, departure};
 use crate::service::Teacher;
+
+/// Adding a problem grades its accepted submissions. After this long the machine may have changed, so they are run again.
+const TIMINGS_KEPT_FOR: SignedDuration = SignedDuration::from_mins(15);
 
 /// Only so many of the commonest answers are tried as the constant one.
 const COMMON_ANSWERS: usize = 20;
@@ -32,13 +36,31 @@ pub fn slowest_ms(grading: &Grading) -> Option<i64> {
 
 impl Teacher {
     /// In the package's order. Nothing is stored.
-    pub fn verify<'a>(&'a self, own: &'a OwnSuite) -> Result<impl Stream<Item = VerifiedExample> + 'a> {
+    pub async fn verify<'a>(&'a self, own: &'a OwnSuite) -> Result<impl Stream<Item = VerifiedExample> + 'a> {
         let examples = &own.problem()?.package.examples;
         if examples.is_empty() {
             let cause = "has no example submissions to verify; a package keeps them in folders such as submissions/accepted";
             return Err(Error::Conflict(format!("{} {cause}", own.suite.name)));
         }
-        Ok(examples.iter().map(|example| self.verify_one(own, example)).collect::<FuturesOrdered<_>>())
+        let is_fresh = own
+            .suite
+            .created
+            .is_some_and(|created| Timestamp::now().duration_since(created) < TIMINGS_KEPT_FOR);
+        let timings = if is_fresh {
+            self.service.store.read().await?.admitted(own.suite.run).await?.timings
+        } else {
+            Vec::new()
+        };
+        let verified = |example: &'a Example| {
+            let known = timings.iter().find_map(|timed| known_to_pass(&own.suite, example, timed));
+            async move {
+                match known {
+                    Some(known) => known,
+                    None => self.verify_one(own, example).await,
+                }
+            }
+        };
+        Ok(examples.iter().map(verified).collect::<FuturesOrdered<_>>())
     }
 
     async fn verify_one(&self, own: &OwnSuite, example: &Example) -> VerifiedExample {
@@ -154,6 +176,7 @@ impl Teacher {
                     answer,
                     arguments: found.arguments,
                     shown: Default::default(),
+                    worth: data.worth,
                 },
             ));
         }
@@ -166,9 +189,32 @@ impl Teacher {
         scoring::assign_points(&mut groups, &plan.points).map_err(Error::Conflict)?;
         let (source, package) = ("audit --fix".into(), problem.package.clone());
         self.service
-            .save_version(NewVersion { source, plan, groups, package, fingerprint: None, cases }, &staging)
+            .save_version(
+                NewVersion { source, plan, groups, package, admitted: Admitted::default(), cases },
+                &staging,
+            )
             .await
     }
+}
+
+/// Its result, if `timed` is of this example and settles all that is asked of it.
+fn known_to_pass(suite: &Suite, example: &Example, timed: &TimedProgram) -> Option<VerifiedExample> {
+    let time_limit_ms = suite.settings.time_limit_ms?;
+    let is_settled =
+        example.expected == Expected::Accepted && example.demands.is_empty() && timed.cpu_ms < time_limit_ms;
+    (timed.name == example.tool.name && is_settled).then_some(VerifiedExample {
+        file: example.file().into(),
+        expected: example.expected,
+        verdict: Verdict::Accepted,
+        score: Some(Score {
+            earned: Points::new("score", timed.earned).ok()?,
+            max: scoring::max_score(&suite.groups),
+        }),
+        ok: true,
+        cpu_ms: Some(timed.cpu_ms),
+        time_limit_ms,
+        message: Some("as it was graded when the problem was added".into()),
+    })
 }
 
 fn wrong_examples(problem: &OwnProblem) -> impl Iterator<Item = &Example> {

@@ -113,7 +113,7 @@ impl Service {
 
     /// Stores the next version, with any files of it that are in `staging`.
     async fn save_version(&self, version: NewVersion, staging: &Staging) -> Result<Suite> {
-        let NewVersion { source, plan, groups, package, fingerprint, cases } = version;
+        let NewVersion { source, plan, groups, package, admitted, cases } = version;
         self.files.store(staging).await?;
         let result = |((case, data), sequence): ((TestCase, CaseData), i64)| {
             let known = CaseResult::new(sequence, case.name.into(), case.group.to_string(), Verdict::Solved);
@@ -126,9 +126,8 @@ impl Service {
                 return Err(Error::Conflict(clash));
             }
             let upload = NewUpload { request_id: None, source: Some(source), suite: Some(name.clone()) };
-            let run = tx
-                .upload_problem(upload, &package, fingerprint, cases, UploadEnd::Saved(plan, groups))
-                .await?;
+            let run =
+                tx.upload_problem(upload, &package, admitted, cases, UploadEnd::Saved(plan, groups)).await?;
             tx.suite(&name, run.suite_version).await
         };
         self.store.write(save).await
@@ -141,7 +140,7 @@ struct NewVersion {
     plan: SuitePlan,
     groups: Vec<Group>,
     package: Package,
-    fingerprint: Option<Digest>,
+    admitted: Admitted,
     cases: Vec<(TestCase, CaseData)>,
 }
 

@@ -190,12 +190,22 @@ async fn keep_for_a_suite(
             let (input_bytes, input, answer) = (input.size()?, staging.add(input)?, staging.add(answer)?);
             data.push((
                 sequence,
-                CaseData { input, input_bytes, answer, arguments, shown: Default::default() },
+                CaseData {
+                    input,
+                    input_bytes,
+                    answer,
+                    arguments,
+                    shown: Default::default(),
+                    worth: Worth::Unstated,
+                },
             ));
         }
         Ok((staging, data))
     };
     let (staging, data) = blocking(move |_| stage()).await?;
     service.files.store(&staging).await?;
-    service.store.write(move |mut tx| async move { tx.set_package(run, &package, None, &data).await }).await
+    service
+        .store
+        .write(move |mut tx| async move { tx.set_package(run, &package, Admitted::default(), &data).await })
+        .await
 }

@@ -32,7 +32,8 @@ pub async fn find_suite(
             )
         }
         Ok(suite) => {
-            if path.exists() {
+            // A teacher's own problem is named for its folder, which --suite could not read.
+            if path.exists() && suite.problems.iter().all(|problem| crate::problems::find(problem).is_ok()) {
                 view::note(format_args!(
                     "using the stored suite {named}; for the files of that name, say --suite ./{named}"
                 ));

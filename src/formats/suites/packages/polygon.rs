@@ -7,7 +7,7 @@ use crate::formats::files::Entry;
 use crate::formats::suites::layout::Layout;
 use crate::model::encoding::decode;
 use crate::model::text::{count, quote};
-use crate::model::{Aggregation, GroupRule, MIB, Result, SAMPLE_GROUP};
+use crate::model::{Aggregation, GroupRule, MIB, Result, SAMPLE_GROUP, Worth};
 
 pub const PROBLEM_FILE: &str = "problem.xml";
 
@@ -77,6 +77,7 @@ fn read_testset(layout: &mut Layout, testset: Node, file: &Entry) -> Result<()> 
         ));
     }
     for (case, test) in layout.cases.iter_mut().zip(&tests) {
+        layout.worths.extend((test.points > 0.0).then(|| (case.name.clone(), Worth::of(test.points))));
         // A sample that is worth points stays hidden, or it would lose them.
         case.group =
             if test.is_sample && test.points == 0.0 { SAMPLE_GROUP } else { hidden_name(test.group) }.into();

@@ -1,7 +1,9 @@
 //! The YAML files of a package, which are not trusted.
 
+use serde::de::DeserializeSeed;
 use serde_yaml_ng::Value;
 
+use super::expansion::Expansion;
 use super::shared::{fault, take};
 use crate::formats::files::Entry;
 use crate::model::encoding::decode;
@@ -11,6 +13,7 @@ use crate::model::{Error, Result};
 // The parser's time grows with the size times the depth, and no honest file comes near these.
 const MOST_KIB: usize = 256;
 const MOST_DEPTH: usize = 64;
+const MOST_EXPANDED_BYTES: usize = 32 << 20;
 
 fn read(file: &Entry) -> Result<Value> {
     let bytes = file.bytes()?;
@@ -24,6 +27,10 @@ fn read(file: &Entry) -> Result<Value> {
             format!("line {line}: its nesting is over the limit of {MOST_DEPTH} brackets"),
         ));
     }
+    let mut room = MOST_EXPANDED_BYTES;
+    Expansion(&mut room)
+        .deserialize(serde_yaml_ng::Deserializer::from_str(&text))
+        .map_err(|error| fault(file, error))?;
     serde_yaml_ng::from_str(&text).map_err(|error| fault(file, error))
 }
 

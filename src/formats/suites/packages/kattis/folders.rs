@@ -33,6 +33,10 @@ impl Folders {
         self.configs.values()
     }
 
+    pub fn deeper_than_groups(&self) -> impl Iterator<Item = &Config> {
+        self.configs.iter().filter(|(folder, _)| folder.matches('/').count() > 1).map(|(_, config)| config)
+    }
+
     pub fn find(&self, folder: &str) -> Option<&Config> {
         self.configs.get(&folder.to_lowercase())
     }

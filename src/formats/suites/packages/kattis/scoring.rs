@@ -7,7 +7,7 @@ use super::folders::group_name;
 use crate::formats::suites::layout::Layout;
 use crate::formats::suites::packages::yaml::Config;
 use crate::model::text::quote;
-use crate::model::{Aggregation, Error, GroupRule, Result, SAMPLE_GROUP};
+use crate::model::{Aggregation, Error, GroupRule, Result, SAMPLE_GROUP, Worth};
 
 /// Any of these shows that a package is scored in this way.
 pub const KEYS: [&str; 4] = ["max_score", "score_aggregation", "require_pass", "scoring"];
@@ -24,28 +24,19 @@ pub fn read(layout: &mut Layout, folders: &Folders) -> Result<()> {
         layout.not_followed(&config.name, "`static_validation_score`", "the cases share all the points");
     }
 
+    for config in folders.deeper_than_groups().filter(|config| KEYS.iter().any(|key| config.has(key))) {
+        layout.not_followed(
+            &config.name,
+            "its scoring",
+            "only the folders directly in data/secret are groups",
+        );
+    }
+
     // A folder with no settings of its own is no group.
-    let has_groups = groups.iter().any(|(_, config)| config.is_some());
+    let stated: Vec<&Config> = groups.iter().filter_map(|(_, config)| *config).collect();
     let of_secret = aggregation(secret, Aggregation::Sum)?;
-    if !has_groups || of_secret == Aggregation::Min {
-        let mut points = max_score(secret, Some(100.0));
-        if has_groups && !secret.says(key_in(secret, AGGREGATION), "pass-fail") {
-            let least =
-                groups.iter().flat_map(|(_, config)| max_score((*config)?, None).ok()).reduce(f64::min);
-            points = least.map_or(points, Ok);
-        }
-        layout
-            .cases
-            .iter_mut()
-            .filter(|case| case.group != SAMPLE_GROUP)
-            .for_each(|case| case.group = SECRET.into());
-        let rule = GroupRule {
-            aggregation: of_secret,
-            requires: required(layout, secret)?,
-            ..GroupRule::plain(SECRET)
-        };
-        add(layout, points, rule);
-        return Ok(());
+    if stated.is_empty() || of_secret == Aggregation::Min {
+        return add_as_one_group(layout, secret, of_secret, &stated);
     }
 
     for (name, config) in groups {
@@ -56,6 +47,9 @@ pub fn read(layout: &mut Layout, folders: &Folders) -> Result<()> {
                 .notes
                 .push(format!("{}: `scoring.score` is taken for what the whole group is worth", config.name));
         }
+        if is_pass_fail(config, true) {
+            forbid_scores(layout, name);
+        }
         let requires = [required(layout, secret)?, required(layout, config)?].concat();
         add(layout, max_score(config, None), GroupRule { aggregation, requires, ..GroupRule::plain(name) });
     }
@@ -64,6 +58,49 @@ pub fn read(layout: &mut Layout, folders: &Folders) -> Result<()> {
         layout.not_followed(&secret.name, "`max_score`", &format!("its groups add up to {total}"));
     }
     Ok(())
+}
+
+/// For a `secret` that has no groups, or that needs every one of them.
+fn add_as_one_group(
+    layout: &mut Layout,
+    secret: &Config,
+    aggregation: Aggregation,
+    groups: &[&Config],
+) -> Result<()> {
+    let mut requires = required(layout, secret)?;
+    for config in groups {
+        requires.extend(required(layout, config)?.into_iter().filter(|group| group == SAMPLE_GROUP));
+        if !is_pass_fail(config, true) {
+            layout.not_followed(
+                &config.name,
+                "`score_aggregation`",
+                "all of data/secret is one group, whose worst case decides",
+            );
+        }
+    }
+    requires.dedup();
+    let least = groups.iter().flat_map(|config| max_score(config, None)).reduce(f64::min);
+    let points = least.filter(|_| !is_pass_fail(secret, false)).map_or(max_score(secret, Some(100.0)), Ok);
+    layout
+        .cases
+        .iter_mut()
+        .filter(|case| case.group != SAMPLE_GROUP)
+        .for_each(|case| case.group = SECRET.into());
+    if is_pass_fail(secret, false) {
+        forbid_scores(layout, SECRET);
+    }
+    add(layout, points, GroupRule { aggregation, requires, ..GroupRule::plain(SECRET) });
+    Ok(())
+}
+
+fn is_pass_fail(config: &Config, by_default: bool) -> bool {
+    let key = key_in(config, AGGREGATION);
+    if config.has(key) { config.says(key, "pass-fail") } else { by_default }
+}
+
+fn forbid_scores(layout: &mut Layout, group: &str) {
+    let cases = layout.cases.iter().filter(|case| case.group == group);
+    layout.worths.extend(cases.map(|case| (case.name.clone(), Worth::PassOrFail)));
 }
 
 /// Each as the version has it, and as its drafts did.
