@@ -242,7 +242,7 @@ message!(DraftFile as DraftFile { file_name, source });
 message!(Draft as Draft { id; !saved as save_time, !file as file });
 message!(SavedDraft as SaveDraftResponse { id, kept_other });
 message!(ProblemOptions as OpenProblem { name, source, is_archive as archive, check, points; !settings as settings });
-message!(FilePiece as FilePiece { name, data, same_as, role, executable });
+message!(FilePiece as FilePiece { name, data, same_as, unreadable, role, executable });
 message!(ProblemSummary as Problem { title, check, interactive, solution, generator, validators, examples; !suite as suite });
 message!(AddedProblem as AddProblemResponse { unchanged, notes; !problem as problem });
 message!(VerifiedExample as VerifyProblemResponse { file, expected, verdict, score, ok, cpu_ms, time_limit_ms, message });

@@ -32,6 +32,8 @@ pub struct FilePiece {
     pub data: Bytes,
     /// An earlier file that it is a copy of.
     pub same_as: Option<String>,
+    /// Why the sender could not read it, which matters only if it is needed.
+    pub unreadable: Option<String>,
     pub role: FileRole,
     pub executable: bool,
 }

@@ -90,6 +90,8 @@ pub struct Outcome {
     pub overrun: Option<Overrun>,
     pub cpu: Duration,
     pub wall: Duration,
+    /// By a clock that all sandboxes share, and before its standard output is seen to close.
+    pub ended_at: Duration,
     /// The part of `wall` in which it wanted no core.
     pub idle: Duration,
     pub memory_kib: u64,

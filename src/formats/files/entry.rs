@@ -24,6 +24,9 @@ pub enum Refusal {
     /// With what it must stay inside.
     #[error("it is a link that points outside {0}")]
     LinkOutside(String),
+    /// By whoever sent it.
+    #[error("{0}")]
+    Reported(String),
 }
 
 /// Where an entry's bytes are.

@@ -171,6 +171,13 @@ fn read_validators(reader: &mut Reader) -> Result<()> {
     let programs =
         ["input_validators", "input_format_validators"].map(|folder| programs_in(&reader.files, folder));
     for program in programs.iter().flatten().filter(|program| program.name != STAND_IN_VALIDATOR) {
+        // Contests often link to one header that all their validators share.
+        if let Some((file, cause)) =
+            program.files.iter().find_map(|file| Some((&file.name, file.open().err()?)))
+        {
+            reader.note(format!("{} is not run, for want of {file}: {cause}", program.name));
+            continue;
+        }
         match tools::read(reader, program, Allowed::AlsoScripts, None)? {
             Some(tool) => reader.package.validators.push(Validator { tool, status: 42 }),
             None => reader

@@ -112,6 +112,7 @@ fn compiled(config: &Config, glob: &str) -> Result<Regex> {
             '*' => "[^/]*".into(),
             '{' => "(?:".into(),
             '}' => ")".into(),
+            ' ' if depth > 0 => String::new(),
             ',' if depth > 0 => "|".into(),
             _ => regex_lite::escape(&c.to_string()),
         };

@@ -6,10 +6,12 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use crate::formats::files::spool::Spool;
-use crate::formats::files::{Content, Entry, empty_folder, file_error, own_name, tidy, tree, write_file};
+use crate::formats::files::{
+    Content, Entry, Refusal, empty_folder, file_error, own_name, tidy, tree, write_file,
+};
 use crate::formats::suites::layout::answers_beside;
 use crate::local_files::disk_error;
-use crate::model::text::quote;
+use crate::model::text::{quote, shorten};
 use crate::model::{Error, FilePiece, FileRole, Limit, Limits, NAME_BYTES, PIECE_BYTES, Result};
 
 /// Reads the files that `problem add` is given, a piece at a time. One that many links lead to is read once.
@@ -84,8 +86,23 @@ impl Outbox {
                         ..FilePiece::default()
                     }));
                 }
-                let reader = entry.open().map_err(|error| file_error(Path::new(&entry.label), error))?;
-                (role, entry, reader as _)
+                match entry.open() {
+                    Ok(reader) => (role, entry, reader as _),
+                    Err(error) if role == FileRole::Package && entry.name != entry.base() => {
+                        let cause = match entry.content {
+                            Content::Refused(Refusal::LinkOutside(_)) => {
+                                format!("{error}; put a copy in its place")
+                            }
+                            _ => error.to_string(),
+                        };
+                        return Ok(Some(FilePiece {
+                            name: entry.name,
+                            unreadable: Some(cause),
+                            ..FilePiece::default()
+                        }));
+                    }
+                    Err(error) => return Err(file_error(Path::new(&entry.label), error)),
+                }
             }
         };
         let mut data = Vec::new();
@@ -130,7 +147,7 @@ impl Inbox {
         Ok(Self { source, limits, spool, files: Vec::new(), places: HashMap::new(), bytes: 0 })
     }
 
-    pub fn add(&mut self, FilePiece { name, data, same_as, role, .. }: FilePiece) -> Result<()> {
+    pub fn add(&mut self, FilePiece { name, data, same_as, unreadable, role, .. }: FilePiece) -> Result<()> {
         check_name(&name)?;
         let is_inside = role == FileRole::Package && !self.source.is_empty() && !self.source.ends_with(&name);
         let label = if is_inside { format!("{}/{name}", self.source) } else { name.clone() };
@@ -157,6 +174,9 @@ impl Inbox {
             link_to: None,
             limits: self.limits,
         };
+        if let Some(cause) = unreadable {
+            entry.content = Content::Refused(Refusal::Reported(shorten(&cause, NAME_BYTES).into()));
+        }
         if let Some(other) = same_as {
             let unknown = Error::invalid("same_as", format!("no file named {} has been sent", quote(&other)));
             let (_, original) = &self.files[*self.places.get(&(role, other)).ok_or(unknown)?];

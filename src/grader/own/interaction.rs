@@ -1,12 +1,12 @@
 //! Lets a program talk to an interactor, each in its own sandbox.
 //!
-//! The judge holds both ends of both pipes. Neither side sees the other go until the judge has, so it
-//! knows which ended first, and neither dies of writing to a side that has gone.
+//! Neither side sees the other go until that has been noted, so it is known which ended first, and neither
+//! dies of writing to a side that has gone. An interactor may close its output to end the program's input.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tokio::task::{JoinHandle, spawn_blocking};
 
@@ -26,18 +26,21 @@ const NOTICEABLE: Duration = Duration::from_millis(500);
 struct Talk {
     program: Outcome,
     interactor: Outcome,
-    interactor_ended_first: bool,
 }
 
 impl Talk {
+    fn interactor_ended_first(&self) -> bool {
+        self.interactor.ended_at < self.program.ended_at
+    }
+
     fn was_cut_short_by_a_rejection(&self) -> bool {
-        self.interactor_ended_first && self.interactor.ending == Ending::Status(KATTIS_REJECTS)
+        self.interactor_ended_first() && self.interactor.ending == Ending::Status(KATTIS_REJECTS)
     }
 
     fn interactor_kept_it_waiting(&self) -> bool {
         let Outcome { wall, idle, .. } = self.interactor;
         let was_slow = wall.saturating_sub(idle) > NOTICEABLE || wall > self.program.wall + NOTICEABLE;
-        self.program.overrun == Some(Overrun::Idle) && was_slow && !self.interactor_ended_first
+        self.program.overrun == Some(Overrun::Idle) && was_slow && !self.interactor_ended_first()
     }
 }
 
@@ -95,36 +98,40 @@ impl OwnJudge<'_> {
         let interactors_conditions = Conditions::plain(self.problem.tool_limits());
         let interactor = self.executor(&checker.tool).await?;
 
+        // A program that closes its output and then crashes or hangs has still done that first.
+        let held_open = from_program.try_clone().map_err(disk_error)?;
+        let programs_part = async {
+            let _held_open = held_open;
+            take_part(program, conditions, programs_call, to_program, from_program).await
+        };
         let (program, interactor) = tokio::join!(
-            take_part(program, conditions, programs_call, to_program, from_program),
+            programs_part,
             take_part(interactor, &interactors_conditions, interactors_call, to_interactor, from_interactor),
         );
-        let ((mut program, program_ended), (interactor, interactor_ended)) = (program?, interactor?);
+        let (mut program, interactor) = (program?, interactor?);
         for relay in [first_relay, second_relay].into_iter().flatten() {
             _ = relay.await;
         }
         if let (Some(transcript), Some(dialogue)) = (&mut program.transcript, dialogue) {
             transcript.stdout = dialogue.text();
         }
-        Ok(Talk { program, interactor, interactor_ended_first: interactor_ended < program_ended })
+        Ok(Talk { program, interactor })
     }
 }
 
-/// Runs one side, and says when it ended.
+/// Runs one side, and from then on reads what is sent to it.
 async fn take_part(
     side: &mut dyn Executor,
     conditions: &Conditions,
     mut call: Call,
     reads: File,
     writes: File,
-) -> Result<(Outcome, Instant)> {
+) -> Result<Outcome> {
     call.files.push((Attachment::StdinPipe, reads.try_clone().map_err(disk_error)?));
-    call.files.push((Attachment::StdoutPipe, writes.try_clone().map_err(disk_error)?));
+    call.files.push((Attachment::StdoutPipe, writes));
     let outcome = side.call(conditions, call).await?;
-    let ended = Instant::now();
-    drop(writes);
     spawn_blocking(move || sandbox::drain(reads));
-    Ok((outcome, ended))
+    Ok(outcome)
 }
 
 /// Its writing end and its reading end. With a dialogue, all passes through a relay that notes it down.

@@ -128,10 +128,10 @@ impl Helper {
             pipes[0].as_ref().unwrap_or(&stdin),
             pipes[1].as_ref(),
         )?;
-        // The other end of a pipe sees it close only once every copy has.
-        drop(pipes);
+        let [_, stdout_pipe] = pipes;
         let output = attached.take(Attachment::Output);
-        let mut outcome = watch::until_end(child, task, &self.setup, input_bytes + copied_bytes, output)?;
+        let mut outcome =
+            watch::until_end(child, task, &self.setup, input_bytes + copied_bytes, output, stdout_pipe)?;
         outcome.read_stdin = stdin.stream_position()? > 0;
         // Tracebacks name the program by its whole path.
         let program_folder = format!("{}/../{PROGRAM_FOLDER}/", self.work.display());

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::signal::{Signal, killpg};
+use nix::time::ClockId;
 use nix::unistd::Pid;
 
 use super::capture::{Capture, Keep};
@@ -23,12 +24,14 @@ const FIRST_WAIT_MS: u8 = 2;
 const COMPILER_PATIENCE: Duration = Duration::from_secs(4);
 
 /// `input_bytes` of the working folder are the judge's own. `output` takes a copy of standard output.
+/// `stdout_pipe` is held open until the process has ended, or has closed it and gone on.
 pub fn until_end(
     child: Child,
     task: &Task,
     setup: &Setup,
     input_bytes: u64,
     output: Option<File>,
+    mut stdout_pipe: Option<File>,
 ) -> SandboxResult<Outcome> {
     let (&Task { limits, transcribe, patience, .. }, &Setup { purpose, is_script, .. }) = (task, setup);
     let Child { id, handle, stdout, stderr } = child;
@@ -48,7 +51,7 @@ pub fn until_end(
         cpu: Duration::ZERO,
         idle: Duration::ZERO,
     };
-    let (mut last_look, mut overrun) = (watcher.began, None);
+    let (mut last_look, mut overrun, mut was_closed) = (watcher.began, None, false);
 
     // Most tests end at once, and need not wake the helper for each thing that they print.
     let mut ended = poll(&mut [PollFd::new(handle.as_fd(), PollFlags::POLLIN)], FIRST_WAIT_MS) == Ok(1);
@@ -83,6 +86,12 @@ pub fn until_end(
             take_some(pipe, capture).doing("keep the output")?;
         }
         if !ended && last_look.elapsed() >= TICK {
+            // One look alone could have caught it on its way out.
+            let is_closed =
+                stdout_pipe.is_some() && fs::symlink_metadata(format!("/proc/{id}/fd/1")).is_err();
+            if std::mem::replace(&mut was_closed, is_closed) && is_closed {
+                stdout_pipe = None;
+            }
             overrun = watcher.look(
                 purpose,
                 outputs[0].1.total,
@@ -95,7 +104,9 @@ pub fn until_end(
     let (ending, cpu, memory_kib) = reap(id)?;
     // In namespaces, a script's orphans are the helper's to collect.
     while is_script && nix::sys::wait::waitpid(Pid::from_raw(-id.as_raw()), None).is_ok() {}
-    let wall = watcher.began.elapsed();
+    let (wall, ended_at) =
+        (watcher.began.elapsed(), ClockId::CLOCK_MONOTONIC.now().doing("read the clock")?.into());
+    drop(stdout_pipe);
     for (pipe, capture) in &mut outputs {
         if let Some(pipe) = pipe {
             // Only an unsandboxed program can have left a process that keeps the pipe open.
@@ -125,6 +136,7 @@ pub fn until_end(
         ending,
         cpu,
         wall,
+        ended_at,
         idle: watcher.idle,
         memory_kib,
         stdout: outputs[0].1.text(),

@@ -77,6 +77,7 @@ impl Executor for FakeProgram {
                 .map(|_| Overrun::Memory),
             cpu: Duration::ZERO,
             wall: Duration::ZERO,
+            ended_at: Duration::ZERO,
             idle: Duration::ZERO,
             memory_kib: 1,
             stdout: word.into(),

@@ -100,7 +100,7 @@ pub fn constants(problem: &Config) -> Vec<(String, String)> {
 
 /// The file with each `{{name}}` filled in.
 pub fn with_constants(file: &Entry, constants: &[(String, String)]) -> Result<Entry> {
-    if constants.is_empty() {
+    if constants.is_empty() || matches!(file.content, Content::Refused(_)) {
         return Ok(file.clone());
     }
     let Ok(mut text) = String::from_utf8(file.bytes()?) else { return Ok(file.clone()) };
