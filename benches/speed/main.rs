@@ -9,6 +9,7 @@ mod growth;
 mod harness;
 mod history;
 mod measure;
+mod own_problem;
 mod sandbox;
 mod solve;
 mod swarms;
@@ -16,7 +17,7 @@ mod upload;
 
 fn main() {
     measure::act_as_meter();
-    let parts: [(&str, fn()); 11] = [
+    let parts: [(&str, fn()); 12] = [
         ("upload", upload::rate),
         ("memory", upload::memory),
         ("unary", upload::unary_calls),
@@ -28,6 +29,7 @@ fn main() {
         ("marks", growth::one_students_marks),
         ("term", growth::term_gradebook),
         ("million", growth::a_million_cases),
+        ("gibibyte", own_problem::a_gibibyte),
     ];
     for (name, part) in parts.into_iter().filter(|(name, _)| measure::is_wanted(name)) {
         println!("\n== {name}");

@@ -35,6 +35,11 @@ fn trying_and_submitting() {
 }
 
 #[test]
+fn a_teachers_own_problem() {
+    run("own-problem");
+}
+
+#[test]
 fn every_page_is_accessible_and_keeps_markup_as_text() {
     run("every-page");
 }

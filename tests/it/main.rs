@@ -4,6 +4,7 @@ mod access;
 mod api;
 mod browser;
 mod built_in;
+mod checkers;
 mod classes;
 mod crashes;
 mod daemon;
@@ -15,6 +16,7 @@ mod history;
 mod identity;
 mod layouts;
 mod limits;
+mod own_problems;
 #[cfg(unix)]
 mod packing;
 mod pages;

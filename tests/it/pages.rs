@@ -42,13 +42,14 @@ fn draft(desk: &Desk) -> String {
 /// The status that each gets: nobody; s1, whose things every request is about; their classmate; a student of
 /// another class; their class's assistant; another class's; and a teacher.
 #[rustfmt::skip]
-const TABLE: [(&str, &str, [u16; 7]); 13] = [
+const TABLE: [(&str, &str, [u16; 7]); 14] = [
     ("GET /",                         "/",                   [303, 200, 200, 200, 200, 200, 200]),
     ("GET /assets/{version}/{*name}", "ASSET",               [200, 200, 200, 200, 200, 200, 200]),
     ("GET /login",                    "/login",              [200, 200, 200, 200, 200, 200, 200]),
     ("POST /login",                   "/login",              [401, 401, 401, 401, 401, 401, 401]),
     ("GET /task",                     TASK,                  [303, 200, 200, 403, 403, 403, 403]),
     ("POST /task",                    TASK,                  [401, 200, 401, 401, 403, 403, 403]),
+    ("GET /task/file",                "/task/file?assignment=a", [303, 404, 404, 403, 403, 403, 403]),
     ("GET /draft",                    "/draft?assignment=a", [401, 200, 200, 403, 403, 403, 403]),
     ("POST /draft",                   "/draft?assignment=a", [401, 200, 401, 401, 403, 403, 403]),
     ("GET /marks",                    "/marks?assignment=a", [303, 200, 200, 403, 200, 403, 200]),

@@ -2,6 +2,7 @@
 #![cfg(target_os = "linux")]
 
 use prost::Message;
+use snapjudge::api::v1::add_problem_request::Step as ProblemStep;
 use snapjudge::api::v1::import_class_request::Step as ImportStep;
 use snapjudge::api::v1::read_report_request::Subject;
 use snapjudge::api::v1::*;
@@ -102,6 +103,12 @@ fn table() -> Vec<(&'static str, Allowed, Vec<Vec<u8>>)> {
     let program = SourceFile { file_name: "main.c".into(), source: "int main(void) { return 0; }".into() };
     let newcomers = [Member { id: "s3".into(), ..Member::default() }, Member { id: "s4".into(), ..Member::default() }];
     let own_page = Subject::Student(StudentInScope { scope: scope(), student: "s1".into() });
+    let with_files = Scope { by: Some(scope::By::Assignment("p".into())) };
+    let new_problem = [
+        ProblemStep::Open(OpenProblem { name: "q".into(), ..OpenProblem::default() }),
+        ProblemStep::File(FilePiece { name: "q.jsonl".into(), data: r#"{"input": "1", "answer": "2"}"#.into(), ..FilePiece::default() }),
+        ProblemStep::Close(CloseProblem {}),
+    ].map(|step| AddProblemRequest { step: Some(step) }.encode_to_vec());
     let due = prost_types::Timestamp::date(2999, 1, 1).unwrap();
     vec![
         ("AdminService/Backup", TEACHERS, send!(BackupRequest)),
@@ -119,6 +126,7 @@ fn table() -> Vec<(&'static str, Allowed, Vec<Vec<u8>>)> {
         ("AssignmentService/GetDraft", OWNER, send!(GetDraftRequest, task: task(), student: "s1".to_owned())),
         ("AssignmentService/SaveDraft", OWNER, send!(SaveDraftRequest, task: task(), file: DraftFile::default())),
         ("AssignmentService/GetStatement", OWNER_AND_STAFF, send!(GetStatementRequest, scope: scope())),
+        ("AssignmentService/GetStatementFile", OWNER_AND_STAFF, send!(GetStatementFileRequest, scope: with_files, name: "attachments/a")),
         ("AssignmentService/ListAssignments", ANYBODY, send!(ListAssignmentsRequest)),
         ("AssignmentService/UpdateAssignment", TEACHERS, send!(UpdateAssignmentRequest, name: "a")),
         ("ClassService/CreateClass", TEACHERS, send!(CreateClassRequest, name: "C", members: &newcomers[..1])),
@@ -168,6 +176,13 @@ fn table() -> Vec<(&'static str, Allowed, Vec<Vec<u8>>)> {
         ("MarkService/Rule", TEACHERS, send!(RuleRequest, kind: RulingKind::Void, run: 2, reason: "x")),
         ("MarkService/Rule", TEACHERS, send!(RuleRequest, kind: RulingKind::Set, assignment: "a", student: "s1", score: 1.0, reason: "x")),
         ("MarkService/Rule", OWN_STAFF, send!(RuleRequest, kind: RulingKind::Extend, assignment: "a", student: "s1", due_time: due)),
+        ("ProblemService/AddProblem", TEACHERS, new_problem.into()),
+        ("ProblemService/ExportProblem", TEACHERS, send!(ExportProblemRequest, name: "p")),
+        ("ProblemService/GetProblem", TEACHERS, send!(GetProblemRequest, name: "p")),
+        ("ProblemService/ListProblems", TEACHERS, send!(ListProblemsRequest)),
+        ("ProblemService/NewProblem", TEACHERS, send!(NewProblemRequest)),
+        ("ProblemService/SolveInput", TEACHERS, send!(SolveInputRequest, problem: "p", last: true)),
+        ("ProblemService/VerifyProblem", TEACHERS, send!(VerifyProblemRequest, name: "p")),
         ("SuiteService/AuditSuite", TEACHERS, send!(AuditSuiteRequest, name: "w")),
         ("SuiteService/CreateSuite", TEACHERS, send!(CreateSuiteRequest, name: "c", from: "snap")),
         ("SuiteService/DeleteSuite", TEACHERS, send!(DeleteSuiteRequest, name: "c")),
@@ -196,11 +211,17 @@ async fn every_call_lets_in_exactly_those_that_it_should() {
     }
     let (desk, own, other) = course("--allow-sheets --due 1h");
     desk.write("b.csv", "id\ns2\n");
+    for name in ["data/secret/1.in", "data/secret/1.ans", "attachments/a"] {
+        desk.write(&format!("p/{name}"), "");
+    }
+    desk.write("p/submissions/accepted/a.c", "int main(void) { return 0; }");
     for line in [
         "class create A --roster r.csv",
         "class create B --roster b.csv",
         "assignment edit a --class A",
         "grade sheet.txt --assignment a --student s1",
+        "problem add p",
+        "assignment create p --class A --suite p",
     ] {
         desk.run(line).status(0);
     }

@@ -77,6 +77,12 @@ fn a_2025_kattis_package_has_sums_and_requirements() {
     check(cases, &[("problem.yaml", "problem_format_version: 2025-09\ntype: scoring")], "66.67/100");
     check(cases, &[("data/secret/test_group.yaml", "max_score: 10\nscore_aggregation: pass-fail")], "0/10");
 
+    let least = [
+        ("data/secret/test_group.yaml", "score_aggregation: min"),
+        groups("max_score: 9\nscore_aggregation: sum", "")[0],
+    ];
+    check(cases, &least, "0/9").says("a/test_group.yaml: `score_aggregation` is not followed");
+
     let refused = |a, b| package(cases, &groups(a, b)).run("upload p --suite w").status(2);
     refused("max_score: 1", "max_score: 2\nrequire_pass: secret/c").says("b/test_group.yaml: require_pass");
     refused("max_score: unbounded", "max_score: 2")
