@@ -88,7 +88,7 @@ pub struct LimitFlags {
     /// All that a program may write [default: 16]
     #[arg(long, value_name = "MIB")]
     output_limit: Option<i64>,
-    /// Insist on the named files, or on standard input and output [default: either]
+    /// Insist on the named files, or on standard input and output [default: whichever the problem has]
     #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(["files", "stdio"]).try_map(|name| name.parse::<Io>()))]
     io: Option<Io>,
 }

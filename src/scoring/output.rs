@@ -179,13 +179,25 @@ fn likely_cause(expected: &[u8], found: &[u8]) -> &'static str {
         (Some(right), Some(given)) if right == given && expected.len().max(found.len()) < 16 => {
             "; the number must be written in just that way"
         }
-        (Some(_), None)
-            if found.ends_with(b":") || found.iter().filter(|byte| byte.is_ascii_lowercase()).count() > 3 =>
+        (Some(_), Some(_))
+            if expected.contains(&b'.') && found.contains(&b'.') && expected.len() != found.len() =>
         {
+            "; with no tolerance, it must have just those decimals"
+        }
+        (Some(_), None) if found.ends_with(b":") || is_prose(found) => {
             "; print the answer alone, with no prompt or label"
         }
         _ => "",
     }
+}
+
+/// A word that is no answer of the usual kinds.
+fn is_prose(word: &[u8]) -> bool {
+    let usual = ["no", "yes", "none", "nan", "inf", "true", "false", "impossible"];
+    word.len() > 1
+        && word[..2].iter().all(u8::is_ascii_alphabetic)
+        && word.iter().any(u8::is_ascii_lowercase)
+        && !usual.iter().any(|answer| word.eq_ignore_ascii_case(answer.as_bytes()))
 }
 
 /// Reads the white space that both have next, as far as it is the same.
@@ -305,7 +317,7 @@ mod tests {
             ("", "1\n", " \n", "line 1: expected \"1\", but the output is empty"),
             ("", "1\n", "1\n0", "line 2: expected the output to end, found \"0\""),
             ("", "3", "3.0", "the number must be written in just that way"),
-            ("", "3", "Enter n: 3", "no prompt or label"),
+            ("", "3", "How many? 3", "no prompt or label"),
             ("case_sensitive", "Yes", "YES", "only the letter case differs"),
             ("float_absolute_tolerance 0.5", "1000", "1001", "it may have an absolute error of 0.5"),
             ("float_relative_tolerance 0.5", "0", "0.1", "found \"0.1\""),

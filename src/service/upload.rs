@@ -239,6 +239,8 @@ impl Upload {
             format!("more than one case is named {}", quote(&name))
         } else if package.is_some() && db.problems_in(run.id).await? > 1 {
             "a problem of your own cannot share a suite with another".into()
+        } else if package.as_ref().is_some_and(|package| package.name == plan.name.as_str()) {
+            "these cases would replace all of the problem's; name another suite, or use `snapjudge problem add`".into()
         } else if let Some(clash) = change_of_problem(&mut db, &plan.name, package.as_ref()).await? {
             clash
         } else if let Err(mismatch) = assign_points(&mut groups, &plan.points) {

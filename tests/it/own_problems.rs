@@ -65,6 +65,9 @@ fn a_folder_of_cases_is_a_problem_and_adding_it_again_makes_a_version() {
     desk.write("pair/c.in", "9 9").write("pair/c.ans", "18 0").run("problem add pair").prints("version 2");
     assert_eq!(fields(&desk.json("regrade --suite pair"), "move", "student after"), ["wrong 33.33"]);
 
+    desk.run("problem add pair --check exact")
+        .status(0)
+        .says("unlike this one, version 2 was checked by tokens");
     desk.run("problem add pair --name SNAP").refuses("reserved");
     desk.write("w/1.in", ROSE_CASE).run("upload w --suite pair").status(1).prints("already a suite of pair");
     desk.run("assignment delete pair --yes").status(0);
@@ -91,10 +94,25 @@ fn every_layout_and_way_of_saving_gives_the_same_problem() {
         "kattis.zip",
         zipped(&files(&[("k/data/secret/a.in", "70 4\n"), ("k/data/secret/a.ans", "74\n66\n")])),
     );
-    for path in ["windows", "list.jsonl", "table.csv", "pair/a.in", "cms", "polygon", "dmoj", "kattis.zip"] {
+    desk.write("notepad/a.in.txt", "70 4").write("notepad/a.out.txt", "74\n66");
+    desk.write("texts/Input1.txt", "70 4").write("texts/output1.txt", "74\n66");
+    desk.write("texts/Samples/input1.txt", "1 2").write("texts/Samples/output1.txt", "3\n-1");
+    for path in [
+        "notepad",
+        "texts",
+        "windows",
+        "list.jsonl",
+        "table.csv",
+        "pair/a.in",
+        "cms",
+        "polygon",
+        "dmoj",
+        "kattis.zip",
+    ] {
         let name = &fields(&desk.json(&format!("problem add {path} --check exact")), "problem", "name")[0];
         assert_eq!(graded(&desk, "right.c", name), "accepted 100", "{path}");
     }
+    desk.run("try right.c --suite texts").prints("1 of 1 case passed");
 }
 
 #[test]
@@ -169,6 +187,11 @@ fn what_is_wrong_with_a_problem_is_named_and_nothing_is_saved() {
     package(&[("problem.yaml", "validation: custom")], &["asks for an output validator"]);
     package(&[("problem.yaml", "type: [pass-fail, multi-pass]")], &["k/problem.yaml: type: multi-pass"]);
     package(&[("problem.yaml", "validator_flags: float_tolerence 1")], &["no flag \"float_tolerence\""]);
+    let ends_well = "int main(void) { return 0; }";
+    package(
+        &[("output_validator/v.c", ends_well), ("submissions/accepted/a.c", ends_well)],
+        &["output_validator/v.c failed", "42 or 43"],
+    );
     let aliases = format!("a: &a [{}]\nb: [{}]", "1,".repeat(2000), "*a,".repeat(2000));
     package(&[("problem.yaml", &aliases)], &["k/problem.yaml", "its aliases make it too large"]);
     package(&[("include/cpp/driver.cpp", "")], &["not supported", "the folder include"]);
@@ -204,6 +227,7 @@ fn the_daemon_solves_and_stores_batches_with_the_problems_own_solution() {
         ["2\n0 accepted", "3\n1 wrong_answer", "- invalid_input", "ROSE solved", "- invalid_input"]
     );
 
+    daemon.run(&desk, "upload pair --problem k --suite k").status(1).prints("would replace all");
     daemon.run(&desk, "upload pair --problem k --suite more").status(0).prints("saved as version 1");
     assert_eq!(graded(&desk, "wrong.c", "more"), "wrong_answer 50");
     desk.run("statement more").prints("3 s of CPU time");

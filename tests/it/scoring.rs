@@ -143,11 +143,14 @@ fn limits_are_read_and_what_is_not_followed_is_named() {
     let desk = package(
         "data/secret/1.% !data/secret/2.%",
         &[
-            ("problem.yaml", "limits: {time_limit: 1.5, memory: 64}"),
+            ("problem.yaml", "limits: {time_limit: 1.5, memory: 64, memroy: 1}"),
             ("data/testdata.yaml", "accept_score: 5\nreject_score: 1\ngrading: custom"),
         ],
     );
-    desk.run("upload p --suite w").says("`grading: custom` is not followed").says("`reject_score` is not");
+    desk.run("upload p --suite w")
+        .says("`grading: custom` is not followed")
+        .says("`reject_score` is not")
+        .says("`memroy` is not");
     desk.run("statement w").prints("1.5").prints("64 MiB").prints("case by case, up to the first that fails");
     assert_eq!(score_of(&desk, "w"), "5/10");
     desk.run("upload p --suite v --points 10").says("in place of the scoring rules");

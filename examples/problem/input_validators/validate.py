@@ -3,7 +3,9 @@
 import sys
 
 most = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
-count, line = sys.stdin.read().splitlines()
+lines = sys.stdin.read().splitlines()
+assert len(lines) == 2, "there must be just two lines"
+count, line = lines
 heights = [int(word) for word in line.split()]
 assert 1 <= int(count) <= most, "n is out of range"
 assert len(heights) == int(count), "there are not n heights"

@@ -192,6 +192,9 @@ fn print_list(out: &mut Output, problems: &[ProblemSummary]) {
 }
 
 async fn verify(name: &SuiteName, client: &Client, out: &mut Output) -> Result<Exit> {
+    if Path::new(name.as_str()).is_dir() && !out.json {
+        view::note(format_args!("this is {name} as it was added; after editing its folder, add it again"));
+    }
     let (progress, mut examples) = (view::progress(None, "examples"), Vec::new());
     let mut graded = std::pin::pin!(client.verify_problem(name).await?);
     while let Some(example) = graded.try_next().await? {

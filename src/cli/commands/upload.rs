@@ -80,12 +80,8 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     }
     let run = sent?;
     results::summary(out, &run);
-    if run.suite.is_some()
-        && run.passed == 0
-        && run.verdict == Some(model::Verdict::InvalidInput)
-        && !has_problem
-    {
-        view::note("if these are the cases of a problem of your own, `snapjudge problem add` takes them");
+    if run.cases > 1 && run.passed == 0 && run.verdict == Some(model::Verdict::InvalidInput) && !has_problem {
+        view::note("for a problem of your own, pass --problem, or first use `snapjudge problem add`");
     }
     // The audit of a teacher's own problem runs programs, so it too is left until it is asked for.
     if let Some(suite) =

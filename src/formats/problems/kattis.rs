@@ -81,6 +81,19 @@ pub fn read(reader: &mut Reader) -> Result<()> {
             *file = kattis::with_constants(file, &constants)?;
         }
     }
+    let loose = Vec::from_iter(
+        reader
+            .files
+            .iter()
+            .map(|file| &file.name)
+            .filter(|name| !name.contains('/') && *name != "domjudge-problem.ini"),
+    );
+    if !loose.is_empty() {
+        reader.note(format!(
+            "ignoring {}; a package keeps each thing in a folder, such as statement or output_validator",
+            text::some_of(&loose)
+        ));
+    }
     let is_legacy = kattis::is_legacy(&problem);
     // The format's own checks are exact about this.
     reader.last_line = LastLine::AsItIs;

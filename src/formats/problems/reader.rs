@@ -12,6 +12,7 @@ use crate::local_files::{LocalFile, Staging, disk_error};
 use crate::model::clean_text::{LastLine, copy_clean};
 use crate::model::text::{quote, some_of};
 use crate::model::*;
+use crate::runner::languages;
 use crate::scoring;
 
 /// A problem that is being read.
@@ -161,6 +162,11 @@ impl Reader<'_> {
 
     /// `given` are the programs that came beside it, which may also be in it.
     fn read_folder(&mut self, given: &[Entry]) -> Result<()> {
+        let is_for_samples =
+            |group: &str| ["sample", "samples"].iter().any(|name| group.eq_ignore_ascii_case(name));
+        for case in self.layout.cases.iter_mut().filter(|case| is_for_samples(&case.group)) {
+            case.group = SAMPLE_GROUP.into();
+        }
         let files = self.files.clone();
         let chosen = statement::read_loose(self, &files)?;
         let is_used = |file: &Entry| {
@@ -171,7 +177,14 @@ impl Reader<'_> {
         let unused: Vec<&String> =
             files.iter().filter(|file| !is_used(file)).map(|file| &file.name).collect();
         if !unused.is_empty() {
-            self.note(format!("ignoring {}", some_of(&unused)));
+            let has_a_program =
+                given.is_empty() && unused.iter().any(|name| languages::of_file(name).is_some());
+            let advice = if has_a_program {
+                "; a program is used only if --solution or --generator names it"
+            } else {
+                ""
+            };
+            self.note(format!("ignoring {}{advice}", some_of(&unused)));
         }
         Ok(())
     }

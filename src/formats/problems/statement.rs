@@ -16,7 +16,7 @@ const MOST_BYTES: usize = 64 << 10;
 const MOST_FILE_BYTES: usize = 16 * MIB;
 
 /// In the order that they are preferred.
-const KINDS: [&str; 4] = ["md", "markdown", "tex", "pdf"];
+const KINDS: [&str; 5] = ["md", "markdown", "tex", "pdf", "txt"];
 
 /// The kinds that a browser shows.
 const PICTURES: [&str; 6] = ["png", "jpg", "jpeg", "gif", "webp", "svg"];
@@ -42,8 +42,10 @@ pub fn read_loose(reader: &mut Reader, files: &[Entry]) -> Result<Option<String>
             .iter()
             .any(|word| file.name.to_lowercase().contains(word))
     };
-    let documents: Vec<&Entry> =
-        files.iter().filter(|file| KINDS.contains(&file.extension().as_str())).collect();
+    let is_a_document = |file: &&Entry| {
+        KINDS.contains(&file.extension().as_str()) && (file.extension() != "txt" || is_named_so(file))
+    };
+    let documents: Vec<&Entry> = files.iter().filter(is_a_document).collect();
     let is_alone = documents.len() == 1;
     let candidates =
         documents.into_iter().filter(|file| !is_private(file) && (is_alone || is_named_so(file)));

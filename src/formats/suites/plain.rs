@@ -3,15 +3,19 @@
 use std::collections::HashMap;
 
 use super::json;
-use super::layout::{CaseFiles, Layout, pair, plain_role};
+use super::layout::{CaseFiles, FileRole, Layout, pair, plain_role};
 use super::manifest::{self, ListedCase, Manifest};
 use crate::formats::files::Entry;
 use crate::formats::tables::is_table;
+use crate::identity::names::is_number;
 use crate::model::text::some_of;
 use crate::model::{Error, Result, SAMPLE_GROUP};
 
 pub fn read(label: &str, files: Vec<Entry>) -> Result<Layout> {
     let mut layout = Layout { title: "inputs with their answers beside them", ..pair(files, plain_role) };
+    if layout.cases.is_empty() {
+        layout = Layout { title: layout.title, ..pair(layout.others, text_file_role) };
+    }
     let manifest = layout.others.extract_if(.., |file| file.name == manifest::FILE_NAME).next();
     // Beside input files, a spreadsheet is more likely to hold notes or marks than cases.
     let is_list = |file: &mut Entry| json::is_named_so(file) && file.extension() != "json";
@@ -38,6 +42,20 @@ pub fn read(label: &str, files: Vec<Entry>) -> Result<Layout> {
         layout.cases.iter_mut().zip(groups).for_each(|(case, group)| case.group = group);
     }
     Ok(layout)
+}
+
+/// Notepad's `1.in.txt` with `1.out.txt`, or `input1.txt` with `output1.txt`.
+fn text_file_role(file: &Entry) -> Option<(String, FileRole)> {
+    let without_txt = Entry { name: file.stem().into(), ..file.clone() };
+    let folder = file.name.strip_suffix(file.base()).filter(|_| file.extension() == "txt")?;
+    let numbered = |word: &str, role| {
+        let name = without_txt.base().to_lowercase();
+        let number = name.strip_prefix(word)?.trim_start_matches(['_', '-', ' ']);
+        is_number(number).then(|| (format!("{folder}{number}"), role))
+    };
+    plain_role(&without_txt)
+        .or_else(|| numbered("input", FileRole::Input))
+        .or_else(|| numbered("output", FileRole::Answer))
 }
 
 /// `sub1_00` is in the group `sub1`, if every case is named like that.

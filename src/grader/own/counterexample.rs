@@ -22,6 +22,9 @@ const SIZES: [u32; 12] = [1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 100];
 
 pub const KEPT_INPUTS: usize = 40 * SIZES.len();
 
+/// On a busy machine, a search goes on past its time until it has had this many.
+const LEAST_INPUTS: usize = 2 * SIZES.len();
+
 /// Nobody would learn from a longer input or answer.
 const LONGEST: usize = 16 << 10;
 
@@ -140,7 +143,9 @@ impl OwnJudge<'_> {
             (Instant::now() + budget.time, SIZES.len(), None::<Failure>);
         for (place, slot) in problem.generated.iter().enumerate() {
             let size_place = place % SIZES.len();
-            if Instant::now() > end || tried.len() >= budget.runs {
+            let has_had_its_chance =
+                place >= LEAST_INPUTS || smallest.is_some() || Instant::now() > end + HUNT.time;
+            if (Instant::now() > end && has_had_its_chance) || tried.len() >= budget.runs {
                 break;
             }
             if size_place >= sizes_left {

@@ -3,14 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use futures_util::future::join_all;
+use futures_util::future::{join_all, try_join_all};
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::examples::{first_failure, slowest_ms};
 use super::{NewVersion, change_of_problem};
 use crate::grader::{Batched, Content, Extent, Grader, LoadedSuite, OwnProblem, SolvedInput};
 use crate::local_files::Staging;
-use crate::model::text::{gist, quote, shorten, some_of};
+use crate::model::text::{gist, list, quote, shorten, some_of};
 use crate::model::*;
 use crate::runner::languages::{self, JAVA, PYTHON};
 use crate::scoring::{self, Matching};
@@ -73,7 +73,10 @@ impl ProblemUpload {
         admission.try_generator(&cases).await?;
 
         let Admission {
-            new: NewProblem { name, package, points, settings, notes, .. }, staging, groups, ..
+            new: NewProblem { name, package, points, settings, mut notes, .. },
+            staging,
+            groups,
+            ..
         } = admission;
         settings.check()?;
         let plan = SuitePlan { name, points, settings };
@@ -87,9 +90,38 @@ impl ProblemUpload {
             cases,
         };
         let suite = service.save_version(version, &staging).await?;
-        let unchanged = newest.is_some_and(|newest| newest.version == suite.version);
-        Ok(AddedProblem { problem: service.summary(suite).await?, unchanged, notes })
+        let problem = service.summary(suite).await?;
+        let unchanged = newest.as_ref().is_some_and(|newest| newest.version == problem.suite.version);
+        if let Some(last) = newest {
+            notes.extend(what_is_lost(&service.summary(last).await?, &problem));
+        }
+        Ok(AddedProblem { problem, unchanged, notes })
     }
+}
+
+/// Flags are not remembered from one version to the next, and one that is forgotten changes marks.
+fn what_is_lost(last: &ProblemSummary, next: &ProblemSummary) -> Option<String> {
+    let has_points =
+        |problem: &ProblemSummary| problem.suite.groups.iter().any(|group| group.points.is_some());
+    let limits = |problem: &ProblemSummary| {
+        (problem.suite.settings.time_limit_ms, problem.suite.settings.memory_mib())
+    };
+    let (time_limit_ms, memory_mib) = limits(last);
+    let changes = [
+        (last.check != next.check, format!("was checked by {}", last.check)),
+        (has_points(last) && !has_points(next), "had --points".into()),
+        (last.solution.is_some() && next.solution.is_none(), "had a --solution".into()),
+        (last.generator.is_some() && next.generator.is_none(), "had a --generator".into()),
+        (
+            limits(last) != limits(next),
+            format!("allowed {} s and {memory_mib} MiB", time_limit_ms.unwrap_or(0) as f64 / 1000.0),
+        ),
+    ];
+    let changes = Vec::from_iter(changes.into_iter().filter(|(is_so, _)| *is_so).map(|(_, change)| change));
+    let advice = "flags are not remembered, so pass any again that you still want";
+    (!changes.is_empty()).then(|| {
+        format!("unlike this one, version {} {}; {advice}", last.suite.version, list(changes, "and"))
+    })
 }
 
 fn refusal(file: &str, cause: impl std::fmt::Display) -> Error {
@@ -187,7 +219,10 @@ impl Admission<'_> {
         let unanswered: Vec<&String> =
             self.new.cases.iter().filter(|case| case.answer.is_none()).map(|case| &case.label).collect();
         if !unanswered.is_empty() && !has_solution {
-            let advice = "add the expected output, or pass --solution to have it made";
+            let accepted = self.new.package.examples.iter().find(|example| example.sets_time_limit);
+            let such_as = accepted
+                .map_or("FILE".into(), |example| format!("{}/{}", self.new.source, example.tool.name));
+            let advice = format!("add the expected output, or pass --solution {such_as} to have it made");
             return Err(refusal(
                 &self.new.source,
                 format!("there is no answer for {}; {advice}", some_of(&unanswered)),
@@ -295,7 +330,7 @@ impl Admission<'_> {
             Settings { time_limit_ms: stated_limit.max(Some(MEASURING_MS)), ..self.new.settings.clone() };
         let mut timings = Vec::new();
         if let Some(solution) = &self.new.package.solution {
-            let timed = self.time(solution, &suite, &unhurried).await;
+            let timed = self.time(solution, &suite, &unhurried).await?;
             timings
                 .push(timed.map_err(|failure| refusal(&self.new.source, format!("the solution {failure}")))?);
         }
@@ -305,15 +340,15 @@ impl Admission<'_> {
         let mut results = Vec::new();
         if stated_limit.is_none() {
             results =
-                join_all(Vec::from_iter(accepted.iter().map(|tool| self.time(tool, &suite, &unhurried))))
-                    .await;
+                try_join_all(Vec::from_iter(accepted.iter().map(|tool| self.time(tool, &suite, &unhurried))))
+                    .await?;
         } else if timings.is_empty() {
             // One that works is enough, and those that are compiled to machine code are the likeliest to be quick.
             accepted.sort_by_key(|tool| {
                 languages::of_file(&tool.files[0].name).map(|language| [JAVA, PYTHON].contains(&language.id))
             });
             for tool in &accepted {
-                results.push(self.time(tool, &suite, &self.new.settings).await);
+                results.push(self.time(tool, &suite, &self.new.settings).await?);
                 if results.last().is_some_and(Result::is_ok) {
                     break;
                 }
@@ -329,20 +364,25 @@ impl Admission<'_> {
         Ok(timings)
     }
 
-    /// Or else says how it fails.
+    /// The inner error says how it fails. A checker that fails on a right program refuses the whole problem.
     async fn time(
         &self,
         tool: &Tool,
         suite: &Arc<LoadedSuite>,
         settings: &Settings,
-    ) -> Result<TimedProgram, String> {
-        let graded = self.grader.grade_example(tool, suite, settings, Extent::UntilFailure).await;
-        let grading = graded.map_err(|error| gist(&format!("{} cannot be graded: {error}", tool.name)))?;
+    ) -> Result<Result<TimedProgram, String>> {
+        let grading = match self.grader.grade_example(tool, suite, settings, Extent::UntilFailure).await {
+            Ok(grading) => grading,
+            Err(cause) if self.grader.check_compiles(&self.problem(&[]), tool).await.is_err() => {
+                return Ok(Err(gist(&format!("{} cannot be run: {cause}", tool.name))));
+            }
+            Err(cause) => return Err(refusal(&self.new.source, format!("with {}, {cause}", tool.name))),
+        };
         if let Some(failure) = first_failure(&grading, &suite.cases) {
-            return Err(format!("{} fails {failure}", tool.name));
+            return Ok(Err(format!("{} fails {failure}", tool.name)));
         }
         let earned = grading.score.map_or(0.0, |score| score.earned.as_f64());
-        Ok(TimedProgram { name: tool.name.clone(), earned, cpu_ms: slowest_ms(&grading).unwrap_or(0) })
+        Ok(Ok(TimedProgram { name: tool.name.clone(), earned, cpu_ms: slowest_ms(&grading).unwrap_or(0) }))
     }
 
     fn settle_time_limit(&mut self, timings: &[TimedProgram]) {
@@ -378,7 +418,7 @@ impl Admission<'_> {
         let Package { generator: Some(generator), solution, .. } = &self.new.package else { return Ok(()) };
         let cause = match solution {
             _ if self.new.package.is_interactive() => Some("an interactive problem cannot have one".into()),
-            None => Some("it needs a solution beside it; pass --solution".into()),
+            None => Some("it needs a solution that passes every case; pass --solution".into()),
             Some(_) => self.grader.check_generator(&self.problem(cases), &self.new.settings).await?,
         };
         cause.map_or(Ok(()), |cause| {

@@ -124,7 +124,7 @@ impl Teacher {
         }
         if mistakes.is_empty() {
             findings.push(
-                "no mistake is known: put wrong programs in the package's submissions/wrong_answer".into(),
+                "no mistake is known: a package keeps wrong programs in submissions/wrong_answer, as `snapjudge problem new` shows".into(),
             );
         }
         if problem.package.generator.is_none() && mistakes.iter().any(|mistake| !mistake.caught) {

@@ -44,7 +44,7 @@ pub(super) fn no_such_problem(name: &str) -> Error {
     Error::invalid(
         "problem",
         format!(
-            "expected the problem {built_in}, found {}; `snapjudge problem list` lists your own",
+            "expected the problem {built_in}, or one that `snapjudge problem list` lists, found {}",
             quote(name)
         ),
     )

@@ -1,6 +1,7 @@
 //! Kattis, ICPC and DOMjudge packages.
 
 mod folders;
+mod keys;
 mod legacy_scoring;
 mod scoring;
 
@@ -39,6 +40,7 @@ pub fn read(files: Vec<Entry>) -> Result<Layout> {
     let problem = problem_config(&mut layout.others)?;
     let folders = Folders::take(&mut layout.others, &problem)?;
     read_limits(&mut layout, &problem)?;
+    keys::warn_of_unknown(&mut layout, &problem, &folders);
 
     let is_scored = problem.says("type", "scoring") || problem.says("validation", "score");
     let has_any = |keys: &[&str]| folders.all().any(|config| keys.iter().any(|key| config.has(key)));
