@@ -60,11 +60,13 @@ cp examples/class/s106.c test/s202/unnamed.c
   SNAPJUDGE_TOKEN=$own run try test/s201/snap.c --assignment 10B/test
   SNAPJUDGE_TOKEN=$own run draft save test/s201/snap.c --assignment 10B/test
   run class codes 10B
+  run problem add examples/problem --name climb
+  run grade examples/problem/submissions/wrong_answer/ignores_order.py --suite climb --student s101
 } >/dev/null 2>&1
 run backup "$out/history.db"
 for line in 'history --limit 0' 'history --cases --limit 0' 'assignment list --all' 'token list' \
   'class list --all' 'class list 10B' 'comment list 2' 'gradebook --class '{10A,10B} \
-  'draft show --assignment 10B/test --student s201' 'gradebook --assignment a' \
+  'problem list' 'draft show --assignment 10B/test --student s201' 'gradebook --assignment a' \
   'mark list --student '{s101,s102,s103,s106,109,s201,s202}; do
   echo "\$ $line --json"
   # shellcheck disable=SC2086
