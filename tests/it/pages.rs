@@ -427,7 +427,7 @@ fn no_page_or_event_tells_a_student_of_a_hidden_case_or_of_an_exams_result() {
         let stream = BufReader::new(own.open("GET", "/runs/2/events", "", b"").into_body().into_reader());
         let events: String = stream.lines().map(Result::unwrap).collect();
         assert!(events.contains("Samples") && events.ends_with("done"), "{events}");
-        assert_eq!(events.contains("secret"), rules.is_empty(), "{events}");
+        assert_eq!(events.contains("Hidden cases"), rules.is_empty(), "{events}");
         desk.run("comment add 2 REMARK").status(0);
         let pages = ["/", TASK, "/marks?assignment=a", "/runs/2"]
             .map(|address| own.get(address).is(200).text)
