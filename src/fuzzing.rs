@@ -30,7 +30,7 @@ pub fn archive(bytes: &[u8]) {
 }
 
 pub fn source(bytes: &[u8]) {
-    let names = runner::java::names(&runner::source::tidy(bytes));
+    let names = runner::java::names(&runner::source::tidy_code(bytes, runner::languages::JAVA), "Main");
     assert!(!names.file.contains(['/', '.']));
 }
 

@@ -173,12 +173,11 @@ message!(Group as Group { name, cases, points });
 message!(Suite as Suite { name, version, run, cases, problems, groups, built_in, created as create_time; !settings as settings });
 
 message!(Bound as Bound { group, measure, least, most });
-message!(Settings as Settings { time_limit_ms, memory_limit_mib, output_limit_mib, io, bounds, scoring });
+message!(Settings as Settings { time_limit_ms, memory_limit_mib, output_limit_mib, io, bounds, scoring, lenient });
 message!(GroupRule as GroupRule { group, aggregation, stops_at_failure, requires, shared_cases });
-message!(SourceFile as SourceFile { file_name, source });
 message!(Check as Check { name, ok, required, detail });
 message!(Alias as Alias { platform, id });
-message!(Member as Member { id, name, aliases });
+message!(Member as Member { id, name, aliases, group, handed_in as hand_in_time });
 message!(Rules as Rules {
     opens as open_time, due as due_time, closes as close_time, late_penalty, attempts, policy, exam, sheets, weight
 });
@@ -217,7 +216,7 @@ message!(NewComment as AddCommentRequest { run, file, line, text, by });
 message!(Standing as Standing { due as due_time, closes as close_time, is_open as open, status, score, max_score, parts });
 message!(PartStanding as PartStanding { part, attempts, attempts_left, score, max_score });
 message!(NewTry as TryProgramRequest { part, input; !scope as scope, !program as program });
-message!(Tried as TryProgramResponse { compile_error, cases });
+message!(Tried as TryProgramResponse { compile_error, cases, hint });
 message!(TriedCase as TriedCase {
     name, input, answer, given, verdict, message, output, file_output, errors, is_cut as cut, cpu_ms, memory_kib
 });
@@ -238,7 +237,7 @@ message!(Cards as CreateCodesResponse { cards, site as url, notes, replaced });
 message!(Progress as WatchRunResponse { state, place, groups });
 message!(GroupProgress as GroupProgress { name, verdict, score });
 message!(TaskName as TaskName { assignment, part });
-message!(DraftFile as DraftFile { file_name, source });
+message!(DraftFile as DraftFile { file_name, source, others });
 message!(Draft as Draft { id; !saved as save_time, !file as file });
 message!(SavedDraft as SaveDraftResponse { id, kept_other });
 message!(ProblemOptions as OpenProblem { name, source, is_archive as archive, check, points; !settings as settings });

@@ -23,6 +23,34 @@ impl FromWire<Author> for v1::Author {
     }
 }
 
+impl ToWire<v1::SourceFile> for SourceFile {
+    fn to_wire(self) -> v1::SourceFile {
+        v1::SourceFile { file_name: self.file_name, source: self.source, others: Vec::new() }
+    }
+}
+
+impl FromWire<SourceFile> for v1::SourceFile {
+    fn to_model(self) -> Result<SourceFile> {
+        if !self.others.is_empty() {
+            return Err(Error::invalid("others", "only a program's entry point may have other files"));
+        }
+        Ok(SourceFile { file_name: self.file_name, source: self.source })
+    }
+}
+
+impl ToWire<v1::SourceFile> for Sources {
+    fn to_wire(self) -> v1::SourceFile {
+        v1::SourceFile { others: self.others.to_wire(), ..self.entry.to_wire() }
+    }
+}
+
+impl FromWire<Sources> for v1::SourceFile {
+    fn to_model(self) -> Result<Sources> {
+        let Self { file_name, source, others } = self;
+        Ok(Sources { entry: SourceFile { file_name, source }, others: others.to_model()? })
+    }
+}
+
 impl ToWire<SubmittedWork> for Work {
     fn to_wire(self) -> SubmittedWork {
         let named = |(case_name, given)| v1::NamedAnswer { case_name, given };
@@ -135,7 +163,7 @@ impl FromWire<HandIn> for v1::HandIn {
 
 impl ToWire<v1::HandInReceipt> for HandInReceipt {
     fn to_wire(self) -> v1::HandInReceipt {
-        let Self { student, name, off_roster, late, late_seconds, notes, fate } = self;
+        let Self { student, name, off_roster, late, late_seconds, notes, fate, teammates } = self;
         let common = v1::HandInReceipt {
             student: student.into(),
             name,
@@ -143,6 +171,7 @@ impl ToWire<v1::HandInReceipt> for HandInReceipt {
             late,
             late_seconds,
             notes,
+            teammates: teammates.to_wire(),
             ..Default::default()
         };
         match fate {
@@ -167,11 +196,13 @@ impl FromWire<HandInReceipt> for v1::HandInReceipt {
             unchanged,
             unreadable,
             resolved,
+            teammates,
         } = self;
         let fate = match unreadable {
             Some(cause) => Fate::Unreadable { cause, resolved },
             None => Fate::Taken { run: run.to_model()?, unchanged },
         };
-        Ok(HandInReceipt { student: student.to_model()?, name, off_roster, late, late_seconds, notes, fate })
+        let (student, teammates) = (student.to_model()?, teammates.to_model()?);
+        Ok(HandInReceipt { student, name, off_roster, late, late_seconds, notes, fate, teammates })
     }
 }

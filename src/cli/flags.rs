@@ -91,16 +91,20 @@ pub struct LimitFlags {
     /// Insist on the named files, or on standard input and output [default: whichever the problem has]
     #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(["files", "stdio"]).try_map(|name| name.parse::<Io>()))]
     io: Option<Io>,
+    /// Accept a right answer even if the program then crashes, or ends with a status other than 0
+    #[arg(long)]
+    lenient: bool,
 }
 
 impl LimitFlags {
     pub fn settings(&self) -> Settings {
-        let Self { time_limit, memory_limit, output_limit, io } = *self;
+        let Self { time_limit, memory_limit, output_limit, io, lenient } = *self;
         Settings {
             time_limit_ms: time_limit,
             memory_limit_mib: memory_limit,
             output_limit_mib: output_limit,
             io,
+            lenient,
             ..Settings::default()
         }
     }

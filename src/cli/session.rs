@@ -92,7 +92,10 @@ impl Session {
 
     /// The students of a `--roster`, if one was given.
     pub fn read_roster(&self, file: Option<&Path>) -> Result<Option<Vec<Member>>> {
-        Ok(file.map(|file| read_roster(file, self.limits)).transpose()?)
+        let mut notes = Vec::new();
+        let roster = file.map(|file| read_roster(file, self.limits, &mut notes)).transpose()?;
+        notes.iter().for_each(super::view::note);
+        Ok(roster)
     }
 
     pub async fn client(&self) -> Result<&Client> {

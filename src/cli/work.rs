@@ -11,6 +11,7 @@ use crate::formats::hand_ins::{CaseNames, Parts, read_download};
 use crate::model::{HandIn, Part, Scope, StudentId, SuiteName};
 
 /// What is shown of one student's files, once the work in them has been sent.
+#[derive(Clone)]
 pub struct Sent {
     /// Their file or folder.
     pub label: String,

@@ -10,8 +10,8 @@ use crate::api::v1::grading_service_client::GradingServiceClient as Stub;
 use crate::api::v1::import_class_request::Step;
 use crate::api::{FromWire, LARGE_MESSAGE_BYTES, ToWire, v1};
 use crate::model::{
-    Error, HandIn, Import, Imported, MIB, NewSubmission, NewTry, Receipt, Regrade, RegradeProgress, Regraded,
-    Result, Tried,
+    Author, Error, HandIn, Import, Imported, MIB, NewSubmission, NewTry, Receipt, Regrade, RegradeProgress,
+    Regraded, Result, Scope, Tried,
 };
 
 impl Client {
@@ -44,6 +44,13 @@ impl Client {
             return Err(Error::Internal("the judge did not answer for every hand-in".into()));
         }
         Ok(imported)
+    }
+
+    /// Leaves a student who has no other work `ungraded`, with the cause.
+    pub async fn report_unreadable(&self, scope: Scope, author: Author, cause: String) -> Result<()> {
+        let (scope, author) = (Some(scope.to_wire()), Some(author.to_wire()));
+        let request = v1::ReportUnreadableRequest { scope, author, cause, only_if_first: true };
+        self.call(request, async |to, request| Stub::new(to).report_unreadable(request).await).await.map(drop)
     }
 
     /// If the daemon restarts, it carries on with the same regrade.

@@ -7,7 +7,8 @@ use super::{Client, LARGEST_PAGE, pages};
 use crate::api::v1::history_service_client::HistoryServiceClient as Stub;
 use crate::api::{FromWire, ToWire, required, v1};
 use crate::model::{
-    CaseRecord, CaseResult, Filter, Progress, Report, ReportSubject, Result, Run, RunId, SourceFile,
+    CaseRecord, CaseResult, Error, Filter, Progress, Report, ReportSubject, Result, Run, RunId, SourceFile,
+    Sources,
 };
 
 impl Client {
@@ -93,12 +94,16 @@ impl Client {
         page.cases.pop().to_model()
     }
 
-    pub async fn source(&self, run: RunId) -> Result<SourceFile> {
-        let request = v1::ReadSourceRequest { run: run.0 };
+    pub async fn source(&self, run: RunId) -> Result<Sources> {
+        let request = v1::ReadSourceRequest { run: run.0, all_files: true };
         let pieces =
             self.call_for_all(request, async |to, request| Stub::new(to).read_source(request).await).await?;
-        let file_name = pieces.first().map(|piece| piece.file_name.clone()).unwrap_or_default();
-        Ok(SourceFile { file_name, source: joined(pieces, |piece| piece.data).into() })
+        let mut files = pieces.chunk_by(|a, b| a.file_name == b.file_name).map(|pieces| SourceFile {
+            file_name: pieces[0].file_name.clone(),
+            source: joined(pieces.to_vec(), |piece| piece.data).into(),
+        });
+        let entry = files.next().ok_or_else(|| Error::Internal("the judge sent no source".into()))?;
+        Ok(Sources { entry, others: files.collect() })
     }
 
     pub async fn input(&self, run: RunId, sequence: i64) -> Result<Vec<u8>> {

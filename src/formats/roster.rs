@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::files::Entry;
+use super::platforms::{canvas, moodle};
 use super::tables::{Row, TOO_WIDE, Table, key, mangled_number};
-use crate::model::platform::{self, MOODLE, bare_id};
+use crate::model::platform::{self, CANVAS, MOODLE, bare_id};
 use crate::model::text::quote;
 use crate::model::{Alias, Error, Limits, Member, Result, StudentId};
 
@@ -14,15 +15,31 @@ const NAME: [&str; 4] = ["name", "fullname", "studentname", "student"];
 const FIRST_NAME: [&str; 2] = ["firstname", "givenname"];
 const LAST_NAME: [&str; 3] = ["lastname", "surname", "familyname"];
 
-pub fn read_roster(path: &Path, limits: Limits) -> Result<Vec<Member>> {
-    read(&Entry::file(path, limits))
+pub fn read_roster(path: &Path, limits: Limits, notes: &mut Vec<String>) -> Result<Vec<Member>> {
+    read(&Entry::file(path, limits), notes)
 }
 
-pub(super) fn read(file: &Entry) -> Result<Vec<Member>> {
+pub(super) fn read(file: &Entry, notes: &mut Vec<String>) -> Result<Vec<Member>> {
     let mut table = Table::read(file, &[&["id", "name"], &ID[..], &NAME, &FIRST_NAME, &LAST_NAME].concat())?;
-    // Canvas's gradebook export serves as a roster, but for this row.
-    table.rows.retain(|row| key(row.cell(0)) != "pointspossible");
     let columns = Columns::find(&table)?;
+    // Canvas's gradebook export serves as a roster, but for its rows about the assignments.
+    let is_about_assignments = |row: &Row| {
+        canvas::is_points_row(row)
+            || (columns.is_canvas && row.cell(0).is_empty() && row.cell(columns.id).is_empty())
+    };
+    table.rows.retain(|row| !is_about_assignments(row));
+    notes.extend(table.drop_totals(|_| false));
+    let is_unknown = |row: &&Row| {
+        !["", "-"].contains(&row.cell(columns.handed_in))
+            && moodle::time(row.cell(columns.handed_in)).is_none()
+    };
+    if let Some(row) = table.rows.iter().find(is_unknown) {
+        let cause = format!(
+            "cannot read the time {}, so such work is taken to be on time",
+            quote(row.cell(columns.handed_in))
+        );
+        notes.push(table.fault(row, cause).to_string());
+    }
 
     let (mut members, mut lines) = (Vec::new(), HashMap::new());
     for row in &table.rows {
@@ -52,12 +69,18 @@ struct Columns {
     last_name: Option<usize>,
     /// Each with the platform whose ids it holds.
     aliases: Vec<(usize, String)>,
+    is_canvas: bool,
+    /// These two are read only from Moodle's worksheet.
+    group: Option<usize>,
+    handed_in: Option<usize>,
 }
 
 impl Columns {
     fn find(table: &Table) -> Result<Self> {
-        let id = table
-            .column(&ID)
+        // Blackboard's export has a column for the school's ids, which may be left empty.
+        let is_used = |&column: &usize| table.rows.iter().any(|row| !row.cell(column).is_empty());
+        let id = (ID.iter().filter_map(|heading| table.column(&[heading])).find(is_used))
+            .or(table.column(&ID))
             .ok_or_else(|| table.fault(&table.header, "the header has no column named id"))?;
         let headings = table.header.cells.iter().enumerate().filter(|&(column, _)| column != id);
         let mut aliases: Vec<(usize, String)> =
@@ -66,7 +89,17 @@ impl Columns {
         aliases.retain(|(column, name)| {
             platform::ALL.contains(&name.as_str()) || has_no_repeats(table, *column)
         });
+        let is_canvas = canvas::is_export(table);
+        if is_canvas {
+            // Its other columns are named for assignments.
+            aliases.retain(|(_, name)| name.starts_with("sis") || name.starts_with("integration"));
+            aliases.push((id, CANVAS.into()));
+        }
+        let is_moodle = key(table.header.cell(id)) == "identifier";
         Ok(Self {
+            is_canvas,
+            group: table.column(&["group"]).filter(|_| is_moodle),
+            handed_in: table.column(&[moodle::HANDED_IN]).filter(|_| is_moodle),
             id,
             name: table.column(&NAME).filter(|&name| name != id),
             first_name: table.column(&FIRST_NAME),
@@ -76,7 +109,7 @@ impl Columns {
     }
 
     fn member(&self, row: &Row, limits: Limits) -> Result<Member> {
-        let written = row.cell(self.id);
+        let written = row.whole(self.id);
         if let Some(cause) = mangled_number(written).filter(|_| written.contains('+')) {
             return Err(Error::invalid("roster", cause));
         }
@@ -86,7 +119,7 @@ impl Columns {
         };
         let alias = |(column, platform): &(usize, String)| Alias {
             platform: platform.clone(),
-            id: row.cell(*column).into(),
+            id: row.whole(*column).into(),
         };
         let mut aliases: Vec<Alias> =
             self.aliases.iter().map(alias).filter(|alias| !alias.id.is_empty()).collect();
@@ -95,8 +128,12 @@ impl Columns {
         if id != written {
             aliases.push(Alias { platform: MOODLE.into(), id: id.into() });
         }
-        let member =
-            Member { id: StudentId::new(id)?, name: Some(name).filter(|name| !name.is_empty()), aliases };
+        let member = Member {
+            aliases,
+            group: Some(row.cell(self.group).to_owned()).filter(|group| !group.is_empty()),
+            handed_in: moodle::time(row.cell(self.handed_in)),
+            ..Member::new(StudentId::new(id)?, Some(name).filter(|name| !name.is_empty()))
+        };
         member.check(limits)?;
         Ok(member)
     }

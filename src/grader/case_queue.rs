@@ -11,6 +11,7 @@ use super::ending::TimeOut;
 use super::own::{Judged, OwnJudge};
 use super::progress::{Countdown, Listener};
 use super::skipping::{Extent, Skipping, skipped};
+use super::slips::{Symptoms, Witnesses};
 use super::{Grader, LoadedSuite};
 use crate::model::{CaseData, CaseOutcome, Error, Label, Result, Settings};
 use crate::problems;
@@ -39,8 +40,17 @@ struct CasesSoFar<'a> {
     skipping: Skipping<'a>,
     countdown: Countdown<'a>,
     io_note: Option<String>,
+    witnesses: Witnesses,
     /// Packages repeat a case in each subtask that it fits, and it is run only once.
     judged: HashMap<&'a CaseData, Judged>,
+}
+
+/// All that came of a [`CaseQueue`].
+pub struct CasesRun {
+    /// In the suite's order.
+    pub outcomes: Vec<CaseOutcome>,
+    pub io_note: Option<String>,
+    pub witnesses: Witnesses,
 }
 
 /// One sandbox of the program, and those of the problem's own programs that go with it.
@@ -64,6 +74,7 @@ impl<'a> CaseQueue<'a> {
             skipping: Skipping::new(suite.scheme(settings), extent),
             countdown: Countdown::new(suite.scheme(settings)),
             io_note: None,
+            witnesses: Witnesses::new(&suite.cases),
             judged: HashMap::new(),
         };
         let runners = suite.problems.iter().filter_map(runner).collect();
@@ -128,14 +139,18 @@ impl<'a> CaseQueue<'a> {
             (index, case, so_far.skipping.skips(case), so_far.skipping.is_slow())
         };
         let time_out = if is_slow { TimeOut::Believe } else { TimeOut::Confirm };
-        let (outcome, io_note) = match &mut worker.own_judge {
-            _ if skips => (skipped(index), None),
-            Some(judge) => (self.run_own(judge, &mut *worker.executor, index, time_out).await?, None),
+        let (outcome, symptoms, io_note) = match &mut worker.own_judge {
+            _ if skips => (skipped(index), None, None),
+            Some(judge) => {
+                let (outcome, symptoms) = self.run_own(judge, &mut *worker.executor, index, time_out).await?;
+                (outcome, symptoms, None)
+            }
             None => self.run_built_in(&mut *worker.executor, index, time_out).await?,
         };
         let mut so_far = self.so_far();
         so_far.skipping.note(case, outcome.verdict);
         so_far.countdown.note(&case.group, &outcome).into_iter().for_each(self.listener);
+        so_far.witnesses.note(index, symptoms);
         so_far.outcomes.push(outcome);
         so_far.io_note = so_far.io_note.take().or(io_note);
         Ok(true)
@@ -146,12 +161,16 @@ impl<'a> CaseQueue<'a> {
         executor: &mut dyn Executor,
         index: usize,
         time_out: TimeOut,
-    ) -> Result<(CaseOutcome, Option<String>)> {
+    ) -> Result<(CaseOutcome, Option<Symptoms>, Option<String>)> {
         let case = &self.suite.cases[index];
         let unknown = || Error::Internal(format!("the case {} is of no problem of its suite", case.name));
         let (_, runner) = self.runners.iter().find(|(name, _)| **name == case.problem).ok_or_else(unknown)?;
         let ran = runner.run(executor, &self.suite.clean_input(index).await?, &case.answer, time_out).await?;
-        Ok((CaseOutcome { usage: Some(ran.usage), ..ran.comparison.on_case(index) }, ran.io_note))
+        Ok((
+            CaseOutcome { usage: Some(ran.usage), ..ran.comparison.on_case(index) },
+            ran.symptoms,
+            ran.io_note,
+        ))
     }
 
     async fn run_own(
@@ -160,27 +179,31 @@ impl<'a> CaseQueue<'a> {
         executor: &mut dyn Executor,
         index: usize,
         time_out: TimeOut,
-    ) -> Result<CaseOutcome> {
+    ) -> Result<(CaseOutcome, Option<Symptoms>)> {
         let (case, problem) = (&self.suite.cases[index], judge.problem);
         let on_this_case = |error| match error {
             Error::Internal(cause) => Error::Internal(format!("case {}: {cause}", case.name)),
             other => other,
         };
         let earlier = self.so_far().judged.get(&problem.cases[index]).cloned();
-        let judged = match earlier {
-            Some(judged) => judged,
+        judge.explains = self.so_far().witnesses.wants(index);
+        let (judged, symptoms) = match earlier {
+            Some(judged) => (judged, None),
             None => {
                 let ran =
                     judge.run(executor, &problem.load(index).await?, time_out).await.map_err(on_this_case)?;
                 self.so_far().judged.insert(&problem.cases[index], ran.judged.clone());
-                ran.judged
+                (ran.judged, ran.symptoms)
             }
         };
-        judged.on_case(index, self.suite.scheme(self.settings), problem).map_err(on_this_case)
+        Ok((
+            judged.on_case(index, self.suite.scheme(self.settings), problem).map_err(on_this_case)?,
+            symptoms,
+        ))
     }
 
-    pub fn finish(self) -> (Vec<CaseOutcome>, Option<String>) {
-        let CasesSoFar { mut outcomes, io_note, skipping, .. } =
+    pub fn finish(self) -> CasesRun {
+        let CasesSoFar { mut outcomes, io_note, skipping, witnesses, .. } =
             self.so_far.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
         outcomes.sort_by_key(|outcome| outcome.index);
         // What is skipped must not depend on how many cores there were.
@@ -191,6 +214,6 @@ impl<'a> CaseQueue<'a> {
             }
             skipping.note(case, outcome.verdict);
         }
-        (outcomes, io_note)
+        CasesRun { outcomes, io_note, witnesses }
     }
 }

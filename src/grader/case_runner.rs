@@ -1,6 +1,7 @@
 //! Runs a program on one input, and turns what it did into a verdict.
 
 use super::ending::{self, TimeOut};
+use super::slips::Symptoms;
 use crate::model::{Io, Result, Settings, Usage, Verdict};
 use crate::problems::Problem;
 use crate::runner::{Conditions, Executor};
@@ -11,6 +12,7 @@ use crate::scoring::{Comparison, compare_output, file_names};
 pub struct CaseRunner {
     problem: &'static dyn Problem,
     io: Option<Io>,
+    is_lenient: bool,
     conditions: Conditions,
 }
 
@@ -20,6 +22,8 @@ pub struct CaseRun {
     pub usage: Usage,
     /// How it departed from the statement's way of reading and writing.
     pub io_note: Option<String>,
+    /// Present if it failed.
+    pub symptoms: Option<Symptoms>,
 }
 
 impl CaseRunner {
@@ -34,7 +38,7 @@ impl CaseRunner {
             output_file,
             transcribe: false,
         };
-        Self { problem, io: settings.io, conditions }
+        Self { problem, io: settings.io, is_lenient: settings.lenient, conditions }
     }
 
     /// The same, with a transcript in each outcome.
@@ -67,28 +71,40 @@ impl CaseRunner {
     }
 
     pub fn judge(&self, outcome: &Outcome, answer: &str) -> Result<CaseRun> {
-        let (comparison, io_note) = match self.failure(outcome)? {
-            Some((verdict, message)) => (Comparison::unanswered(verdict, Some(message)), None),
-            None => self.compare(outcome, answer),
-        };
-        Ok(CaseRun { comparison, usage: ending::usage(outcome), io_note })
+        let (mut comparison, io_note) = self.compare(outcome, &outcome.stdout, answer);
+        let mut answer_was_right = false;
+        if let Some((verdict, how)) = self.failure(outcome)? {
+            if let Some(stdout) = ending::without_last_prompt(&outcome.stdout, outcome) {
+                comparison = self.compare(outcome, stdout, answer).0;
+            }
+            answer_was_right = comparison.verdict.passed();
+            let message = Some(if answer_was_right { ending::after_the_answer(&how) } else { how });
+            comparison = match answer_was_right && self.is_lenient && ending::is_forgivable(outcome) {
+                true => Comparison { message, ..comparison },
+                false => Comparison::unanswered(verdict, message),
+            };
+        }
+        let io_note =
+            io_note.filter(|_| comparison.given.is_some() || comparison.verdict == Verdict::NoAnswer);
+        let symptoms = Symptoms::of(comparison.verdict, outcome, answer_was_right, &self.conditions);
+        Ok(CaseRun { comparison, usage: ending::usage(outcome), io_note, symptoms })
     }
 
     pub fn failure(&self, outcome: &Outcome) -> Result<Option<(Verdict, String)>> {
         ending::failure(outcome, self.conditions.limits)
     }
 
-    fn compare(&self, outcome: &Outcome, answer: &str) -> (Comparison, Option<String>) {
+    fn compare(&self, outcome: &Outcome, stdout: &str, answer: &str) -> (Comparison, Option<String>) {
         let [input_name, output_name] = file_names(self.problem);
         let file = outcome.output_file.as_deref().filter(|words| !words.trim().is_empty());
         // If it wrote the file, standard output may hold anything.
         let output = match self.io {
             Some(Io::Files) => file.unwrap_or(""),
-            Some(Io::Stdio) => &outcome.stdout,
-            None => file.unwrap_or(&outcome.stdout),
+            Some(Io::Stdio) => stdout,
+            None => file.unwrap_or(stdout),
         };
         let mut comparison = compare_output(answer, output);
-        let used_stdout = file.is_none() && !outcome.stdout.trim().is_empty();
+        let used_stdout = file.is_none() && !stdout.trim().is_empty();
         let mut io_note = None;
         match (self.io, self.problem.statement().uses_files) {
             (Some(Io::Files), _) if used_stdout => {

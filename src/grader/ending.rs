@@ -41,7 +41,8 @@ pub fn failure(outcome: &Outcome, limits: Resources) -> Result<Option<(Verdict, 
     let Resources { cpu, memory_bytes, output_bytes } = limits;
     let mib = |bytes: u64| bytes / MIB as u64;
     let crash = |how: String| match outcome.stderr.trim() {
-        "" => (Verdict::RuntimeError, how),
+        // A try gives its errors whole, so the message need not end with them.
+        words if words.is_empty() || outcome.transcript.is_some() => (Verdict::RuntimeError, how),
         last_words => (Verdict::RuntimeError, format!("{how}: {last_words}")),
     };
     Ok(Some(match (outcome.overrun, &outcome.ending) {
@@ -63,6 +64,31 @@ pub fn failure(outcome: &Outcome, limits: Resources) -> Result<Option<(Verdict, 
         (None, Ending::Status(status)) => crash(format!("exited with status {status}")),
         (None, Ending::Signal(signal)) => crash(format!("killed by {signal}{}", meaning(signal))),
     }))
+}
+
+/// It ended badly, but within every limit.
+pub fn is_forgivable(outcome: &Outcome) -> bool {
+    outcome.overrun.is_none() && outcome.ending != Ending::Status(0)
+}
+
+/// It read on past the end of its input, as Python and Java tell it.
+pub fn died_reading(outcome: &Outcome) -> bool {
+    let stderr = &outcome.stderr;
+    stderr.contains("EOFError")
+        || (stderr.contains("NoSuchElementException") && stderr.contains("java.util.Scanner"))
+}
+
+/// An output without a last line such as `Press Enter to close`, if the program then died waiting for that key.
+pub fn without_last_prompt<'a>(output: &'a str, outcome: &Outcome) -> Option<&'a str> {
+    let (before, last) = output.trim_end().rsplit_once('\n')?;
+    let words = last.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count();
+    let is_a_prompt = words > 1 || (words == 1 && outcome.stderr.contains(last.trim()));
+    (is_a_prompt && died_reading(outcome)).then_some(before)
+}
+
+/// The message for a failure that came after the right answer.
+pub fn after_the_answer(how: &str) -> String {
+    format!("after the right answer, {how}")
 }
 
 fn meaning(signal: &str) -> &'static str {

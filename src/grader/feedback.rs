@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::hunt::{self, SearchSpace, is_wrong_or_crash};
 use super::own::OwnJudge;
+use super::slips::Evidence;
 use super::suite::InstanceBatch;
 use super::{Grader, LoadedSuite};
 use crate::model::{
-    CaseOutcome, Counterexample, Grading, Label, ProblemId, Result, SAMPLE_GROUP, Settings, TestCase,
+    CaseOutcome, Counterexample, Grading, Hint, Label, ProblemId, Result, SAMPLE_GROUP, Settings, TestCase,
 };
 use crate::problems::{self, Bounds, Instance, Problem, Variant};
 use crate::runner::Program;
@@ -25,6 +26,10 @@ const SAMPLE_NUMBERS: usize = 100;
 async fn unless_it_fails<T>(feedback: impl Future<Output = Result<T>>) -> Option<T> {
     let warn = |error: &_| tracing::warn!(%error, "the score stands, but its feedback is incomplete");
     contain_panic(feedback).await.inspect_err(warn).ok()
+}
+
+pub async fn slip(evidence: Evidence) -> Option<Hint> {
+    unless_it_fails(evidence.hint()).await?
 }
 
 pub async fn add_hint(

@@ -9,6 +9,7 @@ mod own;
 mod program;
 mod progress;
 mod skipping;
+mod slips;
 mod suite;
 mod tries;
 

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use futures_util::future::try_join_all;
 
-use super::case_queue::CaseQueue;
+use super::case_queue::{CaseQueue, CasesRun};
 use super::progress::{Listener, Step};
 use super::skipping::Extent;
+use super::slips::{Evidence, Witnesses};
 use super::{Core, Grader, Job, JobWork, LoadedSuite, feedback};
 use crate::model::encoding::decode;
 use crate::model::{Counterexample, Error, Grading, Result, Settings, SourceFile, Tool, Verdict};
@@ -24,18 +25,29 @@ impl Grader {
         listener: Listener<'_>,
     ) -> Result<Grading> {
         // Any fault in reading the inputs shows again when they are needed.
-        let (compiled, _) = tokio::join!(self.runner.compile(files), suite.first_inputs());
+        let (compiled, _) = tokio::join!(self.runner.compile(files, settings.io), suite.first_inputs());
         let compiled = compiled?;
-        let isolation = Some(compiled.isolation);
+        let (isolation, mut evidence) = (Some(compiled.isolation), Evidence::new(files, &compiled));
         let program = match &compiled.program {
             Ok(program) => &**program,
-            Err(words) => return Ok(Grading { isolation, ..refused(suite, settings, words.clone()) }),
+            Err(words) => {
+                let hint = feedback::slip(evidence).await;
+                return Ok(Grading { isolation, hint, ..refused(suite, settings, words.clone()) });
+            }
         };
         listener(Step::Compiled(&suite.groups));
-        let mut grading =
-            Grading { isolation, ..self.run_cases(program, suite, settings, Extent::Full, listener).await? };
+        let (grading, witnesses) = self.run_cases(program, suite, settings, Extent::Full, listener).await?;
+        let mut grading = Grading { isolation, ..grading };
         let source: String = files.iter().map(|file| decode(&file.source)).collect();
         let model = feedback::add_hint(&mut grading, suite, Some(&source)).await;
+        if grading.hint.is_none() && !grading.verdict.passed() {
+            evidence.add_cases(witnesses, &grading.outcomes);
+            grading.hint = feedback::slip(evidence).await;
+            // Such a slip shows on any input, so a failing one would only mislead.
+            if grading.hint.is_some() {
+                return Ok(grading);
+            }
+        }
         feedback::add_counterexample(self, &mut grading, program, suite, settings, model, hunt).await;
         Ok(grading)
     }
@@ -47,7 +59,8 @@ impl Grader {
             let suite = self.suites.suite(job.suite).await?;
             let no_longer_builds =
                 |words| Error::Internal(format!("the program no longer compiles: {words}"));
-            let program = self.runner.compile(files).await?.program.map_err(no_longer_builds)?;
+            let program =
+                self.runner.compile(files, job.settings.io).await?.program.map_err(no_longer_builds)?;
             feedback::hunt(self, &*program, &suite, &job.settings).await
         })
         .await
@@ -65,7 +78,7 @@ impl Grader {
             suite.own().ok_or_else(|| Error::Internal("a built-in problem has no examples".into()))?;
         let _core = self.core_for_a_batch().await?;
         match self.compile_tool(problem, tool).await? {
-            Ok(program) => self.run_cases(&*program, suite, settings, extent, &|_| {}).await,
+            Ok(program) => Ok(self.run_cases(&*program, suite, settings, extent, &|_| {}).await?.0),
             Err(words) => Ok(refused(suite, settings, words)),
         }
     }
@@ -78,7 +91,7 @@ impl Grader {
         settings: &Settings,
         extent: Extent,
         listener: Listener<'_>,
-    ) -> Result<Grading> {
+    ) -> Result<(Grading, Witnesses)> {
         let cases = CaseQueue::new(self, suite, settings, extent, listener);
         let on_own_core = async {
             let mut worker = cases.worker(program).await?;
@@ -90,8 +103,8 @@ impl Grader {
         // Between quick cases a core waits on the judge, so one more sandbox than cores fills those gaps.
         let in_the_gaps = cases.help(program, || cases.many_quick_ones_are_left().then_some(()));
         tokio::try_join!(on_own_core, try_join_all((1..self.core_count).map(on_spare_core)), in_the_gaps)?;
-        let (outcomes, message) = cases.finish();
-        Ok(Grading { message, ..scoring::grading(suite.scheme(settings), outcomes) })
+        let CasesRun { outcomes, io_note: message, witnesses } = cases.finish();
+        Ok((Grading { message, ..scoring::grading(suite.scheme(settings), outcomes) }, witnesses))
     }
 }
 

@@ -7,6 +7,7 @@ use bytes::Bytes;
 use super::case_runner::CaseRunner;
 use super::ending::TimeOut;
 use super::own::OwnJudge;
+use super::slips::{Evidence, Symptoms};
 use super::{Core, Grader, LoadedSuite};
 use crate::model::encoding::decode;
 use crate::model::*;
@@ -57,24 +58,33 @@ impl Grader {
                 Some(own) => vec![own_case(own, &suite).await?],
                 None => samples(&suite).await?,
             };
-            let program = match self.runner.compile(&job.files).await?.program {
-                Ok(program) => program,
-                Err(words) => return Ok(refused(words, cases.into_iter().map(|case| case.known))),
+            let compiled = self.runner.compile(&job.files, job.settings.io).await?;
+            let mut evidence = Evidence::new(&job.files, &compiled);
+            let mut executor = match compiled.program {
+                Ok(program) => program.executor().await?,
+                Err(words) => {
+                    return refused(words, cases.into_iter().map(|case| case.known), evidence).await;
+                }
             };
-            let mut executor = program.executor().await?;
             let (mut tried, mut room) = (Vec::new(), TRY_OUTPUT_BYTES);
             for case in cases {
-                tried.push(run_case(case, &mut *executor, &job.settings, &mut room).await?);
+                let (case, symptoms) = run_case(case, &mut *executor, &job.settings, &mut room).await?;
+                evidence.add_public(symptoms);
+                tried.push(case);
             }
-            Ok(Tried { compile_error: None, cases: tried })
+            Ok(Tried { compile_error: None, cases: tried, hint: evidence.hint().await? })
         })
         .await
     }
 }
 
-pub fn refused(compilers_words: String, cases: impl Iterator<Item = TriedCase>) -> Tried {
+pub async fn refused(
+    compilers_words: String,
+    cases: impl Iterator<Item = TriedCase>,
+    evidence: Evidence,
+) -> Result<Tried> {
     let cases = cases.map(|case| TriedCase { verdict: Some(Verdict::CompileError), ..case }).collect();
-    Tried { compile_error: Some(compilers_words), cases }
+    Ok(Tried { compile_error: Some(compilers_words), cases, hint: evidence.hint().await? })
 }
 
 /// Refuses a suite that has none.
@@ -130,21 +140,20 @@ async fn run_case(
     executor: &mut dyn Executor,
     settings: &Settings,
     room: &mut usize,
-) -> Result<TriedCase> {
+) -> Result<(TriedCase, Option<Symptoms>)> {
     let runner = CaseRunner::new(case.problem, settings).transcribing();
     let outcome = runner.execute(executor, &case.input, TimeOut::Believe).await?;
-    // Its errors are given whole, so the message need not end with them.
-    let outcome = Outcome { stderr: String::new(), ..outcome };
-    let mut tried = case.known;
+    let (mut tried, mut symptoms) = (case.known, None);
     let message = match &tried.answer {
         Some(answer) => {
-            let Comparison { verdict, given, message } = runner.judge(&outcome, answer)?.comparison;
-            (tried.verdict, tried.given) = (Some(verdict), given);
+            let ran = runner.judge(&outcome, answer)?;
+            let Comparison { verdict, given, message } = ran.comparison;
+            (tried.verdict, tried.given, symptoms) = (Some(verdict), given, ran.symptoms);
             message
         }
         None => runner.failure(&outcome)?.map(|(_, how_it_ended)| how_it_ended),
     };
-    Ok(with_all_it_wrote(tried, message, outcome, room))
+    Ok((with_all_it_wrote(tried, message, outcome, room), symptoms))
 }
 
 /// `message` is added to any that the case has.

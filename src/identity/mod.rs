@@ -10,6 +10,7 @@ mod resolver;
 mod roster;
 pub mod routes;
 pub mod strangers;
+pub mod worksheet;
 
 pub use rematch::{Rematch, rematch};
 pub use resolver::{NamedBy, Resolver};

@@ -28,6 +28,11 @@ pub fn name_keys(name: &str) -> Vec<String> {
     keys
 }
 
+/// A group's name, without the marks that Moodle drops or changes in a file's name.
+pub fn group_key(name: &str) -> String {
+    fold(name).chars().filter(|c| c.is_alphanumeric() || ".-+#".contains(*c)).collect()
+}
+
 pub fn same_name(a: &str, b: &str) -> bool {
     let keys = name_keys(b);
     name_keys(a).iter().any(|key| keys.contains(key))

@@ -8,7 +8,7 @@ use crate::model::text::list;
 const SHORTEST_INSIDE_A_NAME: usize = 3;
 
 /// `SnapMain_v2` has the words `snap`, `main`, `v` and `2`.
-fn words(name: &str) -> Vec<String> {
+pub fn words(name: &str) -> Vec<String> {
     let (mut spaced, mut last) = (String::new(), ' ');
     for c in name.chars() {
         if (last.is_lowercase() && c.is_uppercase()) || last.is_numeric() != c.is_numeric() {

@@ -45,8 +45,10 @@ pub fn submitted_before(digest: Digest, timing: Timing, latest: Latest) -> Optio
 
 /// Stands for all that a download says about lateness, so that one which was imported before is known.
 pub fn download_digest<'a>(hand_ins: impl Iterator<Item = &'a HandIn>) -> Digest {
-    let word = |HandIn { author, origin, late, .. }: &HandIn| {
-        let late = late.map(|late| if late { "late" } else { "on time" });
+    let word = |HandIn { author, origin, late, handed_in, .. }: &HandIn| {
+        // A worksheet's times can change with the roster, where an attempt's own is part of its name.
+        let time = handed_in.filter(|_| origin.attachment.is_none()).map(|time| time.to_string());
+        let late = late.map(|late| if late { "late" } else { "on time" }).or(time.as_deref());
         let parts =
             [author.platform.as_deref(), Some(author.id.as_str()), origin.attachment.as_deref(), late];
         parts.map(|part| part.unwrap_or_default().to_owned())

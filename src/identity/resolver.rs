@@ -165,6 +165,13 @@ impl<'a> Resolver<'a> {
         let (roster, id) = (self.roster, author.id.as_str());
         let is_moodle = is_moodles(author);
         let by_name = self.unshared_name(author).and_then(|name| roster.with_name(name));
+        // A group's number is no participant's.
+        if is_moodle
+            && by_name.is_none()
+            && author.name.as_deref().is_some_and(|name| !roster.in_group(name).is_empty())
+        {
+            return None;
+        }
         let candidates = if !is_number(id) {
             [roster.with_id(id), roster.with_alias(id), by_name]
         } else if is_moodle {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::names::{fold, name_keys};
+use super::names::{fold, group_key, name_keys};
 use crate::model::platform::{self, bare_id};
 use crate::model::text::quote;
 use crate::model::{Error, Member, Result, StudentId};
@@ -13,6 +13,8 @@ pub struct Roster {
     members: Vec<Member>,
     /// A place in `members`, or `None` where the key fits several.
     index: HashMap<Key, Option<usize>>,
+    /// The places of each Moodle group's members.
+    groups: HashMap<String, Vec<usize>>,
     is_a_class: bool,
 }
 
@@ -47,14 +49,15 @@ fn keys_of(member: &Member) -> Vec<Key> {
 impl Roster {
     /// For a roster that is stored already, and so must open whatever it holds.
     pub fn new(members: Vec<Member>) -> Self {
-        let mut index = HashMap::new();
+        let (mut index, mut groups) = (HashMap::new(), HashMap::<_, Vec<usize>>::new());
         for (place, member) in members.iter().enumerate() {
+            member.group.iter().for_each(|group| groups.entry(group_key(group)).or_default().push(place));
             for key in keys_of(member) {
                 let only = index.entry(key).or_insert(Some(place));
                 *only = only.filter(|&earlier| earlier == place);
             }
         }
-        Self { members, index, is_a_class: false }
+        Self { members, index, groups, is_a_class: false }
     }
 
     /// The same as a class's list, which is open to nobody else even if it is empty.
@@ -93,6 +96,18 @@ impl Roster {
 
     pub fn is_open_to_all(&self) -> bool {
         self.members.is_empty() && !self.is_a_class
+    }
+
+    pub fn is_a_class(&self) -> bool {
+        self.is_a_class
+    }
+
+    /// Nobody, unless exactly one group has that name.
+    pub(super) fn in_group(&self, name: &str) -> Vec<&Member> {
+        let members = Vec::from_iter(
+            self.groups.get(&group_key(name)).into_iter().flatten().map(|&place| &self.members[place]),
+        );
+        if members.iter().all(|member| member.group == members[0].group) { members } else { Vec::new() }
     }
 
     pub fn shuts_out(&self, student: &StudentId) -> bool {

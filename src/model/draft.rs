@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::encoding::decode;
-use super::{AssignmentName, DraftId, SourceFile, SuiteName};
+use super::{AssignmentName, DraftId, SourceFile, Sources, SuiteName};
 
 /// The file names of drafts that are answer sheets.
 pub const SHEET_IN_ORDER: &str = "answers.txt";
@@ -23,12 +23,15 @@ pub struct DraftFile {
     /// Its extension gives the language. It is empty until one is chosen.
     pub file_name: String,
     pub source: String,
+    /// The rest of a program in several files. They come by upload, and only the entry point is edited.
+    pub others: Vec<SourceFile>,
 }
 
 impl DraftFile {
     /// An editor has one kind of line end, whichever a file or a form had.
     pub fn new(file_name: &str, text: &str) -> Self {
-        Self { file_name: file_name.into(), source: text.replace("\r\n", "\n").replace('\r', "\n") }
+        let source = text.replace("\r\n", "\n").replace('\r', "\n");
+        Self { file_name: file_name.into(), source, others: Vec::new() }
     }
 
     pub fn is_blank(&self) -> bool {
@@ -46,9 +49,15 @@ impl DraftFile {
     }
 }
 
-impl From<SourceFile> for DraftFile {
-    fn from(file: SourceFile) -> Self {
-        Self::new(&file.file_name, &decode(&file.source))
+impl From<Sources> for DraftFile {
+    fn from(Sources { entry, others }: Sources) -> Self {
+        Self { others, ..Self::new(&entry.file_name, &decode(&entry.source)) }
+    }
+}
+
+impl From<DraftFile> for Sources {
+    fn from(DraftFile { file_name, source, others }: DraftFile) -> Self {
+        Self { entry: SourceFile { file_name, source: source.into() }, others }
     }
 }
 

@@ -77,6 +77,8 @@ pub struct HandInReceipt {
     pub late_seconds: Option<i64>,
     pub notes: Vec<String>,
     pub fate: Fate,
+    /// For a group's work, which this receipt gives to its first member: one for each of the others.
+    pub teammates: Vec<HandInReceipt>,
 }
 
 impl HandInReceipt {

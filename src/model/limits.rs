@@ -19,6 +19,9 @@ pub const PIECE_BYTES: usize = MIB;
 /// The most groups in a suite, so that a run's results fit one message.
 pub const SUITE_GROUPS: usize = 2000;
 
+/// The most files in a student's program.
+pub const PROGRAM_FILES: usize = 100;
+
 /// The most samples that a statement shows, or a try runs.
 pub const MOST_SAMPLES: usize = 100;
 

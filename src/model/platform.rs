@@ -11,6 +11,9 @@ pub const ALL: [&str; 5] = [CANVAS, MOODLE, BLACKBOARD, GITHUB, GRADESCOPE];
 /// Stands in place of a platform for an id that was merged into another.
 pub const FORMER_ID: &str = "former id";
 
+/// What Moodle has for every name under anonymous marking.
+pub const ANONYMOUS_ON_MOODLE: &str = "Participant";
+
 /// Moodle's worksheets write a number as `Participant 12`.
 pub fn bare_id(id: &str) -> &str {
     id.trim_start_matches("Participant ")

@@ -1,5 +1,7 @@
 //! Students, as a roster lists them and as their work names them.
 
+use jiff::Timestamp;
+
 use super::{AuthorId, Limit, Limits, Result, StudentId};
 
 /// One student of a roster.
@@ -8,12 +10,20 @@ pub struct Member {
     pub id: StudentId,
     pub name: Option<String>,
     pub aliases: Vec<Alias>,
+    /// The group that they hand in with, and when they did, if the roster is a Moodle worksheet that says so.
+    pub group: Option<String>,
+    pub handed_in: Option<Timestamp>,
 }
 
 impl Member {
+    pub fn new(id: StudentId, name: Option<String>) -> Self {
+        Self { id, name, aliases: Vec::new(), group: None, handed_in: None }
+    }
+
     pub fn check(&self, limits: Limits) -> Result<()> {
         limits.check(Limit::NameBytes, self.id.as_str().len(), "an id")?;
         limits.check(Limit::NameBytes, self.name.as_ref().map_or(0, String::len), "a name")?;
+        limits.check(Limit::NameBytes, self.group.as_ref().map_or(0, String::len), "a group's name")?;
         let longest = self.aliases.iter().map(|alias| alias.id.len().max(alias.platform.len())).max();
         limits.check(Limit::NameBytes, longest.unwrap_or(0), "an id on another platform")
     }

@@ -3,7 +3,11 @@
 use bytes::Bytes;
 use jiff::Timestamp;
 
-use super::{Author, Digest, Run, Scope, SubmissionId, SuiteName, Timing};
+use super::text::{is_unprintable, quote};
+use super::{
+    Author, Digest, Error, Limit, Limits, NAME_BYTES, PROGRAM_FILES, Result, Run, Scope, SubmissionId,
+    SuiteName, Timing,
+};
 
 /// One student's work, submitted by itself.
 #[derive(Clone, Debug)]
@@ -27,7 +31,7 @@ pub struct NewSubmission {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Work {
     Sheet(Sheet),
-    Program(SourceFile),
+    Program(Sources),
 }
 
 /// One file of a program, byte for byte.
@@ -36,6 +40,65 @@ pub struct SourceFile {
     /// Its extension gives the language.
     pub file_name: String,
     pub source: Bytes,
+}
+
+/// All the files of one program. Their names are paths from one folder, with forward slashes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sources {
+    pub entry: SourceFile,
+    /// Its headers, modules and other classes.
+    pub others: Vec<SourceFile>,
+}
+
+impl From<SourceFile> for Sources {
+    fn from(entry: SourceFile) -> Self {
+        Self { entry, others: Vec::new() }
+    }
+}
+
+impl Sources {
+    /// The entry point comes first.
+    pub fn files(&self) -> impl Iterator<Item = &SourceFile> {
+        [&self.entry].into_iter().chain(&self.others)
+    }
+
+    pub fn into_files(self) -> Vec<SourceFile> {
+        [self.entry].into_iter().chain(self.others).collect()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.files().map(|file| file.source.len()).sum()
+    }
+
+    /// A file that is alone may have any name, since it is never written under it.
+    pub fn check(&self, limits: Limits) -> Result<()> {
+        if self.others.is_empty() {
+            return limits.check(Limit::SourceBytes, self.bytes(), "the source file");
+        }
+        limits.check(Limit::SourceBytes, self.bytes(), "the source of the program's files together")?;
+        if self.others.len() >= PROGRAM_FILES {
+            return Err(Error::Limit(format!("the program is over the limit of {PROGRAM_FILES} files")));
+        }
+        let names: Vec<&str> = self.files().map(|file| file.file_name.as_str()).collect();
+        for (place, name) in names.iter().enumerate() {
+            let holds = |folder: &str, path: &str| format!("{path}/").starts_with(&format!("{folder}/"));
+            let cause = if !is_plain_path(name) {
+                "is no name for a file of a program"
+            } else if names[..place].iter().any(|other| holds(other, name) || holds(name, other)) {
+                "clashes with the name of another file of the program"
+            } else {
+                continue;
+            };
+            return Err(Error::invalid("program.file_name", format!("{} {cause}", quote(name))));
+        }
+        Ok(())
+    }
+}
+
+/// It stays inside its folder, and every file system can hold it.
+fn is_plain_path(path: &str) -> bool {
+    let is_plain = |part: &str| !["", ".", ".."].contains(&part) && part.len() <= 200;
+    path.len() <= NAME_BYTES && !path.contains(is_unprintable) && path.split('/').all(is_plain)
 }
 
 /// A student's answers, as they wrote them.
@@ -59,7 +122,7 @@ pub struct SheetAnswer {
 pub enum StoredWork {
     /// With the suite version whose cases the answers are numbered by.
     Sheet(i64, Vec<SheetAnswer>),
-    Program(SourceFile),
+    Program(Sources),
 }
 
 /// What tells a stored submission from others, without its content.

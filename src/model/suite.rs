@@ -56,6 +56,9 @@ pub struct Settings {
     /// A group with points and no rule is all or nothing.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub scoring: Vec<GroupRule>,
+    /// A right answer counts even if the program then crashes, or ends with a status other than 0.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub lenient: bool,
 }
 
 impl Settings {
@@ -76,6 +79,7 @@ impl Settings {
             io: self.io.or(base.io),
             bounds: if self.bounds.is_empty() { base.bounds } else { self.bounds },
             scoring: if self.scoring.is_empty() { base.scoring } else { self.scoring },
+            lenient: self.lenient || base.lenient,
         }
     }
 

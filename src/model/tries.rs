@@ -1,6 +1,6 @@
 //! A run on the samples or on one's own input. It is no attempt, earns nothing, and is not kept.
 
-use super::{Label, Scope, SourceFile, SuiteName, Verdict};
+use super::{Hint, Label, Scope, SourceFile, Sources, SuiteName, Verdict};
 
 /// A try that is asked for.
 #[derive(Clone, Debug)]
@@ -8,7 +8,7 @@ pub struct NewTry {
     pub scope: Scope,
     /// The default is the only part, or else the one that the program's file is named for.
     pub part: Option<SuiteName>,
-    pub program: SourceFile,
+    pub program: Sources,
     /// To run on in place of the samples.
     pub input: Option<SourceFile>,
 }
@@ -19,6 +19,7 @@ pub struct Tried {
     /// The compiler's words, if it refused the program.
     pub compile_error: Option<String>,
     pub cases: Vec<TriedCase>,
+    pub hint: Option<Hint>,
 }
 
 /// What a program did on one input of a try.

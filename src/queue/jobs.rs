@@ -20,7 +20,7 @@ impl Queue {
             (db.work(submission).await?, db.suite(suite, Some(version)).await?.settings)
         };
         let (work, note) = match work {
-            StoredWork::Program(file) => (JobWork::Program(vec![file]), None),
+            StoredWork::Program(program) => (JobWork::Program(program.into_files()), None),
             StoredWork::Sheet(written_for, answers) if written_for == version => {
                 (JobWork::Sheet(answers), None)
             }
@@ -69,10 +69,10 @@ impl Queue {
     }
 
     /// It waits for a core, but not in the queue.
-    pub async fn run_try(&self, program: SourceFile, part: &Part, input: Option<OwnInput>) -> Result<Tried> {
+    pub async fn run_try(&self, program: Sources, part: &Part, input: Option<OwnInput>) -> Result<Tried> {
         let settings = self.store.read().await?.suite(&part.suite, Some(part.version)).await?.settings;
         let suite = self.suites.digest(&part.suite, part.version).await?;
-        let job = TryJob { files: vec![program], suite, settings, input };
+        let job = TryJob { files: program.into_files(), suite, settings, input };
         self.grader.run_try(job, &self.grader.free_core().await?).await
     }
 

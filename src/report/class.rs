@@ -134,14 +134,15 @@ fn hardest_cases(runs: &[RunWithCases], has_parts: bool) -> Markup {
 }
 
 fn commonest_mistakes(runs: &[RunWithCases]) -> Markup {
-    let mut hints = BTreeMap::<(&str, &str), usize>::new();
+    let mut hints = BTreeMap::<&str, (&str, usize)>::new();
     for hint in runs.iter().filter_map(|graded| graded.run.hint()) {
-        *hints.entry((&hint.id, &hint.text)).or_default() += 1;
+        // The first student's words stand for all, though each may name their own line or file.
+        hints.entry(&hint.id).or_insert((&hint.text, 0)).1 += 1;
     }
     let mut hints = Vec::from_iter(hints);
-    hints.sort_by_key(|(_, students)| Reverse(*students));
+    hints.sort_by_key(|(_, (_, students))| Reverse(*students));
     html! {
         @if hints.is_empty() { p { "No work matched a known mistake." } }
-        @for ((id, text), students) in hints { p.hint { strong { (id) } ", " (count(students, "student")) ": " (text) } }
+        @for (id, (text, students)) in hints { p.hint { strong { (id) } ", " (count(students, "student")) ": " (text) } }
     }
 }

@@ -15,7 +15,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 pub use self::cards::cards_page;
 pub use self::class::{ShownClass, class_page, class_section};
 pub use self::outcome::{compiler_words, group_name, line_errors, outcome};
-pub use self::run::{ShownRun, comment, run_page, run_section};
+pub use self::run::{ShownRun, comment, commented_source, run_page, run_section};
 pub use self::student::{ShownMark, mark_section, student_page};
 use crate::model::text::printable;
 use crate::model::{CaseResult, Run, Verdict};

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::{optional, outcome, page, shown_line, time, verdict, wide_table};
 use crate::model::encoding::decode;
 use crate::model::text::printable;
-use crate::model::{CaseResult, Comment, Run, SourceFile, Verdict};
+use crate::model::{CaseResult, Comment, Run, SourceFile, Sources, Verdict};
 
 /// Lines past this are not numbered, since each number makes the page larger.
 const MOST_NUMBERED_LINES: i64 = 5000;
@@ -17,7 +17,7 @@ const MOST_CASES: usize = 2000;
 pub struct ShownRun {
     pub run: Run,
     pub cases: Vec<CaseResult>,
-    pub source: Option<SourceFile>,
+    pub source: Option<Sources>,
     pub comments: Vec<Comment>,
 }
 
@@ -47,7 +47,7 @@ pub fn run_section(
         }
         @for general in comments.iter().filter(|comment| comment.line.is_none()) { (comment(general)) }
         (outcome)
-        @if let Some(file) = source { h3 { (printable(&file.file_name)) } (commented_source(file, comments)) }
+        @for file in source.iter().flat_map(Sources::files) { h3 { (printable(&file.file_name)) } (commented_source(file, comments)) }
         @if !cases.is_empty() && run.verdict != Some(Verdict::CompileError) { (case_table(run, cases)) }
     } }
 }
@@ -60,10 +60,11 @@ pub fn comment(comment: &Comment) -> Markup {
 }
 
 /// Each comment stands under its line.
-fn commented_source(file: &SourceFile, comments: &[Comment]) -> Markup {
+pub fn commented_source(file: &SourceFile, comments: &[Comment]) -> Markup {
     let text = decode(&file.source);
     let lines: Vec<(&str, i64)> = text.lines().zip(1..).collect();
-    let on_line = |number: i64| comments.iter().filter(move |comment| comment.line == Some(number));
+    let on_file = || comments.iter().filter(|comment| comment.file.as_ref() == Some(&file.file_name));
+    let on_line = |number: i64| on_file().filter(move |comment| comment.line == Some(number));
     html! { @for stretch in lines.split_inclusive(|(_, number)| on_line(*number).next().is_some()) {
         pre.source { @for &(line, number) in stretch {
             @if number <= MOST_NUMBERED_LINES { span data-number=(number) {} }

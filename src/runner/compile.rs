@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::dialect::{Dialect, Writer};
 use super::job_folder::JobFolder;
-use super::languages::{self, CPP, JAVA, NEWER_CPP, QUICK_LINKER};
+use super::languages::{CPP, PYTHON, QUICK_LINKER};
+use super::layout::Layout;
 use super::local::LocalRunner;
 use super::program::LocalProgram;
 use super::toolchain::Toolchain;
-use super::{java, source};
+use super::{diagnostics, source};
 use crate::model::{MIB, SourceFile};
 use crate::sandbox::{
     Ending, Outcome, Overrun, Purpose, Resources, Sandbox, SandboxError, SandboxResult, Task,
@@ -28,12 +30,11 @@ pub enum Retry {
     WithoutSpeedUps,
 }
 
-/// Which C++ a program is taken to be in.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Standard {
-    Students,
-    Newer,
-}
+/// How a refusal begins if the compiler ran out of time, as it would in any other dialect.
+pub const OVER_TIME: &str = "compiling went over its limit";
+
+/// The signs that a Python program looks for files beside its own source.
+const LOOKS_BESIDE_ITSELF: [&str; 4] = ["__file__", "argv[0]", "path[0]", "inspect."];
 
 impl LocalRunner {
     /// The inner error is the compiler's words.
@@ -41,54 +42,34 @@ impl LocalRunner {
         &self,
         toolchain: &Toolchain,
         files: &[SourceFile],
-        standard: Standard,
+        dialect: Dialect,
         retry: Retry,
     ) -> SandboxResult<Result<LocalProgram, String>> {
-        let (entry, others) =
-            files.split_first().ok_or_else(|| SandboxError("a program has no files".into()))?;
-        let (language, source) = (toolchain.language, source::tidy(&entry.source));
-        let names = match language.id {
-            JAVA => java::names(&source),
-            _ => java::Names { file: "main".into(), main: Some(String::new()) },
+        let language = toolchain.language;
+        let Layout { files, units, main_class, text } = Layout::new(files, dialect);
+        let is_students_python = language.id == PYTHON && dialect.writer == Writer::Student;
+        let mut program = LocalProgram {
+            units,
+            main_class: main_class.clone().unwrap_or_default(),
+            runtime_flag: dialect.runtime_flag(),
+            file_names: source::file_names_in(&text, language.id).into_iter().collect(),
+            runs_in_work_folder: is_students_python
+                && LOOKS_BESIDE_ITSELF.iter().any(|sign| text.contains(sign)),
+            ..LocalProgram::new(JobFolder::new(&self.scratch)?, toolchain.clone(), self.isolation().await?)
         };
-        let is_source =
-            |file: &SourceFile| languages::of_file(&file.file_name).is_some_and(|own| own.id == language.id);
-        // The dot keeps a name from being taken for an option.
-        let as_argument = |file: &SourceFile| format!("./{}", file.file_name);
-        let program = LocalProgram {
-            job: JobFolder::new(&self.scratch)?.into(),
-            toolchain: toolchain.clone(),
-            isolation: self.isolation().await?,
-            source_name: match others {
-                [] => format!("{}.{}", names.file, language.extensions[0]),
-                _ => as_argument(entry),
-            },
-            other_sources: others.iter().filter(|file| is_source(file)).map(as_argument).collect(),
-            main_class: names.main.clone().unwrap_or_default(),
-            run: language.run,
-        };
-        program.job.write(&program.source_name, source.as_bytes())?;
-        let mut all_sources = source;
-        for file in others {
-            if is_source(file) || source::is_header(&file.file_name) {
-                let text = source::tidy(&file.source);
-                program.job.write(&file.file_name, text.as_bytes())?;
-                all_sources += &text;
-            } else {
-                program.job.write(&file.file_name, &file.source)?;
-            }
+        for file in &files {
+            program.job.write(&file.file_name, &file.source)?;
         }
 
-        let headers = match (language.id, standard) {
-            (CPP, Standard::Students) => {
-                self.header_cache.folder_for(&program, &all_sources, &self.scratch).await
-            }
+        let headers = match (language.id, dialect.standard) {
+            (CPP, None) => self.header_cache.folder_for(&program, &text, &self.scratch).await,
             _ => None,
         };
-        let mut command = program.command(toolchain.compile, 0);
-        command.extend((standard == Standard::Newer).then(|| NEWER_CPP.into()));
+        let mut command = [program.command(toolchain.compile, 0), dialect.flags()].concat();
         let mut outcome = run_compiler(&program, command.clone(), headers.clone()).await?;
-        let may_be_linker = command.iter().any(|word| word == QUICK_LINKER) && outcome.overrun.is_none();
+        let may_be_linker = command.iter().any(|word| word == QUICK_LINKER)
+            && outcome.overrun.is_none()
+            && diagnostics::find(&outcome.stderr).is_empty();
         let failed_with_speed_ups =
             outcome.ending != Ending::Status(0) && (headers.is_some() || may_be_linker);
         if retry == Retry::WithoutSpeedUps && failed_with_speed_ups {
@@ -96,10 +77,11 @@ impl LocalRunner {
             outcome = run_compiler(&program, command, None).await?;
         }
 
+        program.warnings.clone_from(&outcome.stderr);
         if let Some(words) = refusal(outcome) {
             return Ok(Err(words));
         }
-        if names.main.is_none() {
+        if main_class.is_none() {
             return Ok(Err("no class has a method `main`".into()));
         }
         program.make_executable()?;
@@ -144,7 +126,11 @@ pub fn refusal(outcome: Outcome) -> Option<String> {
     Some(match (outcome.ending, outcome.overrun) {
         (Ending::Status(0), _) => return None,
         (_, Some(Overrun::Cpu)) => {
-            format!("compiling went over its limit of {:?}\n{words}", COMPILE_LIMITS.cpu)
+            format!("{OVER_TIME} of {:?}\n{words}", COMPILE_LIMITS.cpu)
+        }
+        // The compiler takes this for a fault of its own, and asks for a report.
+        _ if words.contains("File size limit exceeded") || words.contains("SIGXFSZ") => {
+            format!("error: the compiled program is over {} MiB", COMPILE_LIMITS.output_bytes / MIB as u64)
         }
         (_, Some(Overrun::Idle)) => "the compiler hung, waiting for a device that the source names".into(),
         (Ending::Signal(signal), _) => format!("the compiler was stopped by {signal}\n{words}"),
@@ -161,6 +147,8 @@ pub fn bare_task(command: Vec<String>, limits: Resources) -> Task {
         limits,
         input_on_stdin,
         input_file,
+        input_spellings: Vec::new(),
+        copies_program: false,
         output_file,
         transcribe,
         attachments,

@@ -24,6 +24,16 @@ pub fn find(words: &str) -> Vec<Diagnostic> {
     if found.is_empty() { Vec::from_iter(python(&lines).or_else(|| java_exception(&lines))) } else { found }
 }
 
+/// The one line of a compiler's words that says most. A linker's last says only that it failed.
+pub fn first_error(words: &str) -> String {
+    let is_an_error = |line: &&str| {
+        let names_a_fault = line.to_lowercase().contains("error") || line.contains("undefined reference");
+        names_a_fault && !line.starts_with(' ') && !line.contains("warning: ")
+    };
+    let line = words.lines().find(is_an_error).or(words.lines().next()).unwrap_or("");
+    line.find("undefined reference").map_or(line, |at| &line[at..]).into()
+}
+
 /// The line in `main.c:3:12`. A library's file has a folder before its name.
 fn line_in(place: &str) -> Option<usize> {
     let mut pieces = place.trim().split(':');

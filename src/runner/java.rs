@@ -1,5 +1,8 @@
 //! Finds the names that Java insists on in a source file of any name.
 
+use super::languages::JAVA;
+use super::lexer::{self, is_name, is_name_char};
+
 /// The two class names that compiling and running need.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Names {
@@ -9,8 +12,10 @@ pub struct Names {
     pub main: Option<String>,
 }
 
-pub fn names(source: &str) -> Names {
-    let tokens = tokens(source);
+/// `usual` is what a file with no public class is named after.
+pub fn names(source: &str, usual: &str) -> Names {
+    let code = lexer::code(source, JAVA);
+    let tokens = lexer::tokens(&code);
     let (mut package, mut public, mut mains) = (String::new(), None, Vec::new());
     // For each open brace, the type that it belongs to, if it is a type's.
     let mut open: Vec<Option<&str>> = Vec::new();
@@ -41,57 +46,13 @@ pub fn names(source: &str) -> Names {
             _ => {}
         }
     }
-    let file = public.filter(|name| name.len() < 200).unwrap_or("Main");
+    let file = public.filter(|name| name.len() < 200).unwrap_or(usual);
     let best = mains
         .into_iter()
         .min_by_key(|(no_arguments, types)| (*no_arguments, types.first().copied() != public, types.len()));
     // From Java 25, `main` may stand outside any class.
     let main = best.map(|(_, types)| if types.is_empty() { file.into() } else { package + &types.join("$") });
     Names { file: file.into(), main: main.filter(|main| main.starts_with(is_name_char)) }
-}
-
-fn is_name_char(c: char) -> bool {
-    c.is_alphanumeric() || c == '_' || c == '$'
-}
-
-fn is_name(token: &str) -> bool {
-    token.starts_with(is_name_char)
-}
-
-/// Names and punctuation, without comments and literals.
-fn tokens(mut rest: &str) -> Vec<&str> {
-    let mut tokens = Vec::new();
-    while let Some(first) = rest.chars().next() {
-        let skipped = [("//", "\n"), ("/*", "*/"), ("\"\"\"", "\"\"\""), ("\"", "\""), ("'", "'")];
-        if let Some((opening, closing)) = skipped.into_iter().find(|(opening, _)| rest.starts_with(opening)) {
-            rest = after(&rest[opening.len()..], closing, first != '/');
-            continue;
-        }
-        let length = if is_name_char(first) {
-            rest.find(|c| !is_name_char(c)).unwrap_or(rest.len())
-        } else {
-            first.len_utf8()
-        };
-        if !first.is_whitespace() {
-            tokens.push(&rest[..length]);
-        }
-        rest = &rest[length..];
-    }
-    tokens
-}
-
-fn after<'a>(text: &'a str, closing: &str, has_escapes: bool) -> &'a str {
-    let mut chars = text.chars();
-    loop {
-        if let Some(rest) = chars.as_str().strip_prefix(closing) {
-            return rest;
-        }
-        match chars.next() {
-            Some('\\') if has_escapes => _ = chars.next(),
-            Some(_) => {}
-            None => return "",
-        }
-    }
 }
 
 #[cfg(test)]
@@ -105,7 +66,7 @@ mod tests {
     #[track_caller]
     fn check(source: &str, file: &str, main: Option<&str>) {
         assert_eq!(
-            names(&source.replace("MAIN", MAIN)),
+            names(&source.replace("MAIN", MAIN), "Main"),
             Names { file: file.into(), main: main.map(String::from) }
         );
     }
@@ -133,7 +94,7 @@ mod tests {
 
         #[test]
         fn names_are_never_paths_or_options(source in "(public |class |package |void main\\(|[-a/.;{}\"'\\\\é* ]){0,30}") {
-            let Names { file, main } = names(&source);
+            let Names { file, main } = names(&source, "Main");
             prop_assert!(file.chars().all(is_name_char));
             prop_assert!(!main.is_some_and(|main| main.starts_with(['-', '@'])));
         }

@@ -37,7 +37,13 @@ impl JobFolder {
     pub fn setup(&self, isolation: Isolation, purpose: Purpose, toolchain: &Toolchain) -> Setup {
         let path = format!("{}/bin:/usr/bin:/bin", toolchain.home().display());
         let environment = [("PATH", path.as_str()), ("LANG", "C.UTF-8"), ("HOME", "."), ("TMPDIR", ".")];
-        let environment = environment.map(|(name, value)| (name.into(), value.into())).into();
+        // NumPy would start a thread for each core, and spend the program's time on them.
+        let one_thread = [("OPENBLAS_NUM_THREADS", "1"), ("OMP_NUM_THREADS", "1")];
+        let environment = environment
+            .into_iter()
+            .chain(one_thread)
+            .map(|(name, value)| (name.into(), value.into()))
+            .collect();
         let is_script = toolchain.language.id == SCRIPT.id;
         Setup {
             isolation,

@@ -37,6 +37,7 @@ pub struct Locate {
     pub suffix: &'static str,
 }
 
+pub const C: LanguageId = LanguageId("c");
 pub const CPP: LanguageId = LanguageId("cpp");
 pub const JAVA: LanguageId = LanguageId("java");
 pub const PYTHON: LanguageId = LanguageId("python");
@@ -44,26 +45,23 @@ pub const RUST: LanguageId = LanguageId("rust");
 
 pub const CPP_FLAGS: &str = "-DEVAL -std=gnu++17 -O2 -pipe";
 
-/// What a package's own programs may need. It overrides the standard in those flags.
-pub const NEWER_CPP: &str = "-std=gnu++2b";
-
 /// Links static libraries in half the time, where it is installed.
 pub const QUICK_LINKER: &str = "-fuse-ld=gold";
 
 pub static ALL: [Language; 5] = [
     Language {
-        id: LanguageId("c"),
+        id: C,
         title: "C",
         standard: Some("C17"),
         extensions: &["c"],
         tools: &["gcc", "cc", "clang"],
         locate: None,
         compile: &[
-            "{tool} -DEVAL -std=gnu17 -O2 -pipe -static -s -o main {source} -lm {quick-linker}",
-            "{tool} -DEVAL -std=gnu17 -O2 -pipe -static -s -o main {source} -lm",
-            "{tool} -DEVAL -std=gnu17 -O2 -pipe -s -o main {source} -lm",
+            "{tool} -DEVAL -std=gnu17 -O2 -pipe -static -s -o a.out {source} -lm {quick-linker}",
+            "{tool} -DEVAL -std=gnu17 -O2 -pipe -static -s -o a.out {source} -lm",
+            "{tool} -DEVAL -std=gnu17 -O2 -pipe -s -o a.out {source} -lm",
         ],
-        run: "../program/main",
+        run: "../program/a.out",
         extra_memory_mib: 0,
         out_of_memory: "Cannot allocate memory",
         probe: "#include <stdio.h>\nint main(void) { puts(\"ok\"); }\n",
@@ -72,16 +70,16 @@ pub static ALL: [Language; 5] = [
     Language {
         id: CPP,
         title: "C++",
-        standard: Some("C++17"),
+        standard: Some("C++17 or C++20"),
         extensions: &["cpp", "cc", "cxx", "c++"],
         tools: &["g++", "c++"],
         locate: None,
         compile: &[
-            "{tool} {flags} -static -s -o main {source} {quick-linker}",
-            "{tool} {flags} -static -s -o main {source}",
-            "{tool} {flags} -s -o main {source}",
+            "{tool} {flags} -static -s -o a.out {source} {quick-linker}",
+            "{tool} {flags} -static -s -o a.out {source}",
+            "{tool} {flags} -s -o a.out {source}",
         ],
-        run: "../program/main",
+        run: "../program/a.out",
         extra_memory_mib: 0,
         out_of_memory: "std::bad_alloc",
         probe: "#include <cstdio>\nint main() { try { throw new int; } catch (int *) { std::puts(\"ok\"); } }\n",
@@ -91,7 +89,7 @@ pub static ALL: [Language; 5] = [
         id: PYTHON,
         title: "Python 3",
         standard: None,
-        extensions: &["py", "py3"],
+        extensions: &["py", "py3", "pyw"],
         tools: &["python3"],
         locate: Some(Locate { arguments: &["-I", "-c", "import sys; print(sys.executable)"], suffix: "" }),
         compile: &["{tool} -I -m py_compile {source}"],
@@ -111,7 +109,7 @@ pub static ALL: [Language; 5] = [
         compile: &["{tool} -J-Xmx512m -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData \
                     -encoding UTF-8 -proc:none -d . {source}"],
         run: "{home}/bin/java -Xmx{memory}m -Xss{stack}m -XX:NewRatio=8 -XX:+UseSerialGC -XX:+ExitOnOutOfMemoryError \
-              -XX:-UsePerfData -XX:+DisplayVMOutputToStderr -Xlog:disable -Djava.io.tmpdir=. -cp ../program {main}",
+              -XX:-UsePerfData -XX:+DisplayVMOutputToStderr -Xlog:disable -Djava.io.tmpdir=. -cp ../program:. {main}",
         extra_memory_mib: 96,
         out_of_memory: "java.lang.OutOfMemoryError",
         probe: "class Probe { public static void main(String[] a) throws Exception {
@@ -127,15 +125,19 @@ pub static ALL: [Language; 5] = [
         tools: &["rustc"],
         locate: Some(Locate { arguments: &["--print", "sysroot"], suffix: "/bin/rustc" }),
         compile: &[
-            "{tool} --edition 2021 -O -A warnings -C strip=symbols -C codegen-units=1 -o main {source}",
+            "{tool} --edition 2021 -O -A warnings -C strip=symbols -C codegen-units=1 -o a.out {source}",
         ],
-        run: "../program/main",
+        run: "../program/a.out",
         extra_memory_mib: 0,
         out_of_memory: "memory allocation of",
         probe: "fn main() { println!(\"ok\"); }\n",
         package: "rustc",
     },
 ];
+
+pub fn with_id(id: LanguageId) -> Option<&'static Language> {
+    ALL.iter().find(|language| language.id == id)
+}
 
 /// The language of a file, by its extension. Notepad's added `.txt` is seen through.
 pub fn of_file(name: &str) -> Option<&'static Language> {

@@ -7,14 +7,16 @@ use async_trait::async_trait;
 use moka::future::Cache;
 use tokio::sync::{Mutex, OnceCell};
 
-use super::compile::{COMPILE_LIMITS, Retry, Standard};
+use super::compile::{COMPILE_LIMITS, OVER_TIME, Retry};
+use super::dialect::{Dialect, Writer};
 use super::header_cache::HeaderCache;
 use super::job_folder::JobFolder;
 use super::languages::{self, Language};
+use super::program::LocalProgram;
 use super::toolchain::{self, Toolchain};
 use super::{Compiled, Conditions, Program, Runner, script};
 use crate::model::text::{list, quote};
-use crate::model::{Check, Isolation, LanguageVersion, MIB, SourceFile};
+use crate::model::{Check, Io, Isolation, LanguageVersion, MIB, SourceFile};
 use crate::sandbox::{Ending, Outcome, Purpose, Resources, Sandbox, SandboxError, SandboxResult, Setup};
 
 /// A class that opens a statement at once must not start each compiler once a student.
@@ -43,20 +45,15 @@ struct Found {
 
 #[async_trait]
 impl Runner for LocalRunner {
-    async fn compile(&self, files: &[SourceFile]) -> SandboxResult<Compiled> {
-        self.compile_as(files, Standard::Students).await
+    async fn compile(&self, files: &[SourceFile], io: Option<Io>) -> SandboxResult<Compiled> {
+        self.compile_as(files, Dialect::usual(language_of(files)?, Writer::Student, io)).await
     }
 
     async fn compile_tool(&self, files: &[SourceFile]) -> SandboxResult<Compiled> {
         if script::is_script(files) {
             return self.build_script(files).await;
         }
-        let compiled = self.compile_as(files, Standard::Students).await?;
-        if compiled.program.is_err() && language_of(files)?.id == languages::CPP {
-            let newer = self.compile_as(files, Standard::Newer).await?;
-            return Ok(if newer.program.is_ok() { newer } else { compiled });
-        }
-        Ok(compiled)
+        self.compile_as(files, Dialect::usual(language_of(files)?, Writer::Package, None)).await
     }
 
     async fn checks(&self) -> Vec<Check> {
@@ -84,6 +81,11 @@ fn language_of(files: &[SourceFile]) -> SandboxResult<&'static Language> {
     languages::of_file(name).ok_or_else(|| SandboxError(format!("{} is in no known language", quote(name))))
 }
 
+/// How far a compiler's words show a program to be from building. After a fatal error, it reads no further.
+fn distance(words: &str) -> (bool, usize) {
+    (words.contains("fatal error: ") || words.starts_with(OVER_TIME), words.matches("error: ").count())
+}
+
 impl LocalRunner {
     pub fn new(scratch: PathBuf, cache: PathBuf, secret: &Path, wanted: Option<Isolation>) -> Self {
         Self {
@@ -97,30 +99,40 @@ impl LocalRunner {
         }
     }
 
-    async fn compile_as(&self, files: &[SourceFile], standard: Standard) -> SandboxResult<Compiled> {
-        let language = language_of(files)?;
-        match self.compile_in(language, files, standard).await {
-            Err(_) if self.forget_toolchain(language).await => {
-                self.compile_in(language, files, standard).await
+    async fn compile_as(&self, files: &[SourceFile], usual: Dialect) -> SandboxResult<Compiled> {
+        let built = match self.build_in_any_dialect(files, usual).await {
+            Err(_) if self.forget_toolchain(usual.language).await => {
+                self.build_in_any_dialect(files, usual).await
             }
-            compiled => compiled,
-        }
+            built => built,
+        };
+        Ok(Compiled::new(built?, self.isolation().await?))
     }
 
-    async fn compile_in(
+    /// If none builds it, it gives the words of the one that came closest.
+    async fn build_in_any_dialect(
         &self,
-        language: &'static Language,
         files: &[SourceFile],
-        standard: Standard,
-    ) -> SandboxResult<Compiled> {
-        let toolchain = self.toolchain(language).await?;
-        let built = self.build(&toolchain, files, standard, Retry::WithoutSpeedUps).await?;
+        usual: Dialect,
+    ) -> SandboxResult<Result<LocalProgram, String>> {
+        let toolchain = self.toolchain(usual.language).await?;
+        let mut closest = match self.build(&toolchain, files, usual, Retry::WithoutSpeedUps).await? {
+            Err(words) if !words.starts_with(OVER_TIME) => words,
+            built => return Ok(built),
+        };
         // An upgrade may have taken part of the toolchain away since it was found.
-        if built.is_err() {
-            self.probe(&toolchain, Retry::WithoutSpeedUps).await?;
+        self.probe(&toolchain, Retry::WithoutSpeedUps).await?;
+        for dialect in usual.fallbacks(files) {
+            match self
+                .build(&self.toolchain(dialect.language).await?, files, dialect, Retry::WithoutSpeedUps)
+                .await?
+            {
+                Err(words) if distance(&words) < distance(&closest) => closest = words,
+                Err(_) => {}
+                built => return Ok(built),
+            }
         }
-        let program = built.map(|program| Box::new(program) as Box<dyn Program>);
-        Ok(Compiled { program, isolation: self.isolation().await? })
+        Ok(Err(closest))
     }
 
     /// The best kind of sandbox that works, unless one was insisted on.
@@ -240,8 +252,8 @@ impl LocalRunner {
     async fn probe(&self, toolchain: &Toolchain, retry: Retry) -> SandboxResult<()> {
         self.check_hides_the_data(toolchain)?;
         let probe = SourceFile { file_name: String::new(), source: toolchain.language.probe.into() };
-        let program =
-            self.build(toolchain, &[probe], Standard::Students, retry).await?.map_err(SandboxError)?;
+        let dialect = Dialect::usual(toolchain.language, Writer::Student, None);
+        let program = self.build(toolchain, &[probe], dialect, retry).await?.map_err(SandboxError)?;
         let conditions = Conditions::plain(Resources { memory_bytes: 256 * MIB as u64, ..COMPILE_LIMITS });
         let Outcome { ending, stdout, stderr, .. } = program.executor().await?.run(&conditions, &[]).await?;
         if stdout.trim() == "ok" && ending == Ending::Status(0) {

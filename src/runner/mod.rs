@@ -4,10 +4,14 @@
 mod checks;
 mod compile;
 pub mod diagnostics;
+mod dialect;
 mod header_cache;
+pub mod includes;
 pub mod java;
 mod job_folder;
 pub mod languages;
+mod layout;
+pub mod lexer;
 mod local;
 mod program;
 mod script;
@@ -20,18 +24,18 @@ use std::time::Duration;
 use async_trait::async_trait;
 
 pub use self::local::LocalRunner;
-use crate::model::{Check, Isolation, LanguageVersion, SourceFile};
+use crate::model::{Check, Io, Isolation, LanguageVersion, SourceFile};
 use crate::sandbox::{Attachment, Outcome, Resources, SandboxResult};
 
 /// What the grader needs of a machine. [`LocalRunner`] is the real one.
 #[async_trait]
 pub trait Runner: Send + Sync {
-    /// The first of `files` is the entry point, and its extension gives the language.
-    async fn compile(&self, files: &[SourceFile]) -> SandboxResult<Compiled>;
+    /// The first of `files` is the entry point, and its extension gives the language. `io` is what the suite insists on.
+    async fn compile(&self, files: &[SourceFile], io: Option<Io>) -> SandboxResult<Compiled>;
 
     /// The same for a checker or another program of a package, which may also be a script or in a newer C++.
     async fn compile_tool(&self, files: &[SourceFile]) -> SandboxResult<Compiled> {
-        self.compile(files).await
+        self.compile(files, None).await
     }
 
     /// What the machine offers, and how to get what it lacks.
@@ -48,6 +52,8 @@ pub trait Runner: Send + Sync {
 pub struct Compiled {
     /// Or else the compiler's words.
     pub program: Result<Box<dyn Program>, String>,
+    /// What the compiler said of a program that it built.
+    pub warnings: String,
     pub isolation: Isolation,
 }
 

@@ -1,16 +1,20 @@
 //! One submission on disk, and the sandboxes in which it runs.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use async_trait::async_trait;
 
 use super::compile::bare_task;
 use super::job_folder::JobFolder;
-use super::languages::{CPP_FLAGS, PYTHON, QUICK_LINKER, RUST};
+use super::languages::{C, CPP, CPP_FLAGS, PYTHON, QUICK_LINKER, RUST};
 use super::toolchain::Toolchain;
-use super::{Call, Conditions, Executor, Program};
+use super::{Call, Compiled, Conditions, Executor, Program};
 use crate::model::{Isolation, MIB};
 use crate::sandbox::{Ending, Outcome, Overrun, Purpose, Sandbox, SandboxResult, Task};
+
+/// The most other spellings that an input file is given.
+const MOST_SPELLINGS: usize = 8;
 
 /// A program in its folder on this machine.
 #[derive(Clone)]
@@ -18,12 +22,17 @@ pub struct LocalProgram {
     pub job: Arc<JobFolder>,
     pub toolchain: Toolchain,
     pub isolation: Isolation,
-    pub source_name: String,
-    /// Its other files in the same language.
-    pub other_sources: Vec<String>,
+    /// The sources that are named to its compiler, with the entry point first.
+    pub units: Vec<String>,
     pub main_class: String,
     /// The command that runs it, as a template.
     pub run: &'static str,
+    pub runtime_flag: Option<String>,
+    /// Those that its source mentions.
+    pub file_names: BTreeSet<String>,
+    /// It is run from a copy, so that its input and output files are beside its source.
+    pub runs_in_work_folder: bool,
+    pub warnings: String,
 }
 
 #[async_trait]
@@ -35,9 +44,27 @@ impl Program for LocalProgram {
 }
 
 impl LocalProgram {
+    /// With no files yet.
+    pub fn new(job: JobFolder, toolchain: Toolchain, isolation: Isolation) -> Self {
+        let (units, main_class, runtime_flag, file_names, runs_in_work_folder, warnings) = Default::default();
+        let (job, run) = (job.into(), toolchain.language.run);
+        Self {
+            job,
+            toolchain,
+            isolation,
+            units,
+            main_class,
+            run,
+            runtime_flag,
+            file_names,
+            runs_in_work_folder,
+            warnings,
+        }
+    }
+
     /// The sandbox does not let a linker do this.
     pub fn make_executable(&self) -> SandboxResult<()> {
-        let binary = self.job.program_folder().join("main");
+        let binary = self.job.program_folder().join("a.out");
         if binary.is_file() {
             crate::data_folder::make_private(&binary)?;
         }
@@ -51,23 +78,40 @@ impl LocalProgram {
             ("{home}", self.toolchain.home().display().to_string()),
             ("{memory}", memory_mib.to_string()),
             ("{stack}", memory_mib.min(1024).to_string()),
-            ("{source}", self.source_name.clone()),
+            ("{source}", self.units.first().cloned().unwrap_or_default()),
             ("{main}", self.main_class.clone()),
             ("{quick-linker}", QUICK_LINKER.into()),
         ];
         let fill =
             |word: &str| values.iter().fold(word.to_owned(), |word, (name, value)| word.replace(name, value));
-        let (language, has_modules) = (self.toolchain.language.id, !self.other_sources.is_empty());
+        let (language, has_modules) = (self.toolchain.language.id, self.units.len() > 1);
         let words = |word: &str| match word {
             // Python and rustc find the other files by themselves.
-            "{source}" if language != PYTHON && language != RUST => {
-                [vec![fill(word)], self.other_sources.clone()].concat()
+            "{source}" if language == PYTHON || language == RUST => vec![fill(word)],
+            // Their own names may have any ending.
+            "{source}" if language == C || language == CPP => {
+                let as_language = |name: &str| vec!["-x".into(), name.into()];
+                [
+                    as_language(if language == C { "c" } else { "c++" }),
+                    self.units.clone(),
+                    as_language("none"),
+                ]
+                .concat()
             }
+            "{source}" => self.units.clone(),
+            "../program/{source}" if self.runs_in_work_folder => vec![fill("{source}")],
             // This does as much, but leaves the program's own folder on the path for imports.
             "-I" if language == PYTHON && has_modules => vec!["-Es".into()],
             _ => vec![fill(word)],
         };
         template.replace("{flags}", CPP_FLAGS).split_whitespace().flat_map(words).collect()
+    }
+}
+
+impl Compiled {
+    pub(super) fn new(built: Result<LocalProgram, String>, isolation: Isolation) -> Self {
+        let warnings = built.as_ref().map(|program| program.warnings.clone()).unwrap_or_default();
+        Self { program: built.map(|program| Box::new(program) as Box<dyn Program>), warnings, isolation }
     }
 }
 
@@ -98,9 +142,25 @@ impl LocalExecutor {
     fn task(&self, conditions: &Conditions) -> Task {
         let Conditions { mut limits, input_on_stdin, input_file, output_file, transcribe } =
             conditions.clone();
-        let command = self.program.command(self.program.run, limits.memory_bytes / MIB as u64);
+        let mut command = self.program.command(self.program.run, limits.memory_bytes / MIB as u64);
+        command.splice(1..1, self.program.runtime_flag.clone());
+        // Windows and macOS open a file by its name in any letter case.
+        let is_a_spelling = |name: &&String| {
+            input_file.as_ref().is_some_and(|exact| exact != *name && exact.eq_ignore_ascii_case(name))
+        };
+        let input_spellings =
+            self.program.file_names.iter().filter(is_a_spelling).take(MOST_SPELLINGS).cloned().collect();
+        let copies_program = self.program.runs_in_work_folder;
         limits.memory_bytes += self.program.toolchain.language.extra_memory_mib * MIB as u64;
-        Task { input_on_stdin, input_file, output_file, transcribe, ..bare_task(command, limits) }
+        Task {
+            input_on_stdin,
+            input_file,
+            input_spellings,
+            copies_program,
+            output_file,
+            transcribe,
+            ..bare_task(command, limits)
+        }
     }
 
     /// A request that is refused outright never shows in the memory that is used.

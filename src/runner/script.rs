@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
+use super::Compiled;
 use super::compile::{refusal, run_compiler};
 use super::job_folder::JobFolder;
 use super::languages::{self, Language};
 use super::local::LocalRunner;
 use super::program::LocalProgram;
 use super::toolchain::{self, Toolchain};
-use super::{Compiled, Program};
 use crate::model::{LanguageId, SourceFile};
 use crate::sandbox::SandboxResult;
 
@@ -44,15 +44,8 @@ fn starts_itself(content: &[u8]) -> bool {
 
 impl LocalRunner {
     pub(super) async fn build_script(&self, files: &[SourceFile]) -> SandboxResult<Compiled> {
-        let mut program = LocalProgram {
-            job: JobFolder::new(&self.scratch)?.into(),
-            toolchain: self.script_toolchain().await?,
-            isolation: self.isolation().await?,
-            source_name: String::new(),
-            other_sources: Vec::new(),
-            main_class: String::new(),
-            run: SCRIPT.run,
-        };
+        let job = JobFolder::new(&self.scratch)?;
+        let mut program = LocalProgram::new(job, self.script_toolchain().await?, self.isolation().await?);
         let (isolation, folder) = (program.isolation, program.job.program_folder());
         for file in files {
             program.job.write(&file.file_name, &file.source)?;
@@ -62,22 +55,22 @@ impl LocalRunner {
             let shell = (!starts_itself(&build.source)).then_some(SHELL);
             let command = shell.into_iter().chain(["./build"]).map(String::from).collect();
             if let Some(words) = refusal(run_compiler(&program, command, None).await?) {
-                return Ok(Compiled { program: Err(words), isolation });
+                return Ok(Compiled::new(Err(words), isolation));
             }
             make_all_executable(&program)?;
         }
         let Ok(run) = std::fs::read(folder.join(RUN)) else {
-            return Ok(Compiled { program: Err("`build` left no file named `run`".into()), isolation });
+            return Ok(Compiled::new(Err("`build` left no file named `run`".into()), isolation));
         };
         if !starts_itself(&run) {
             program.run = "/bin/sh ../program/run";
         }
-        Ok(Compiled { program: Ok(Box::new(program) as Box<dyn Program>), isolation })
+        Ok(Compiled::new(Ok(program), isolation))
     }
 
     /// The system's programs, and the Python that students get.
     async fn script_toolchain(&self) -> SandboxResult<Toolchain> {
-        let python = match languages::ALL.iter().find(|language| language.id == languages::PYTHON) {
+        let python = match languages::with_id(languages::PYTHON) {
             Some(python) => self.toolchain(python).await.ok(),
             None => None,
         };

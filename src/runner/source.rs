@@ -1,5 +1,7 @@
 //! A source file as compilers want it.
 
+use super::lexer::{self, Span};
+use crate::model::LanguageId;
 use crate::model::encoding::decode;
 
 /// UTF-8 with LF line ends and no byte-order mark.
@@ -8,6 +10,33 @@ pub fn tidy(source: &[u8]) -> String {
     let mut lines = text.split_inclusive('\n');
     let head: String = lines.by_ref().take(2).map(without_encoding_declaration).collect();
     head + &lines.collect::<String>()
+}
+
+/// Like [`tidy`], and with plain spaces for the unseen ones that come with code from a web page or a document.
+/// Strings stay as they are.
+pub fn tidy_code(source: &[u8], language: LanguageId) -> String {
+    let text = tidy(source);
+    let plain = |c: char| match c {
+        '\u{AD}' | '\u{200B}' | '\u{200E}' | '\u{200F}' | '\u{2060}' | '\u{FEFF}' => None,
+        _ if c.is_whitespace() && !c.is_ascii() => Some(' '),
+        _ => Some(c),
+    };
+    let mut tidied = String::with_capacity(text.len());
+    for (span, text) in lexer::spans(&text, language) {
+        match span {
+            Span::Code => tidied.extend(text.chars().filter_map(plain)),
+            Span::Comment | Span::Literal => tidied.push_str(text),
+        }
+    }
+    tidied
+}
+
+/// The words in its strings that may be files' names.
+pub fn file_names_in(text: &str, language: LanguageId) -> Vec<String> {
+    let literals = lexer::spans(text, language).into_iter().filter(|(span, _)| *span == Span::Literal);
+    let is_in_a_name = |c: char| c.is_alphanumeric() || "._-".contains(c);
+    let words = literals.flat_map(|(_, literal)| literal.split(move |c| !is_in_a_name(c)));
+    words.filter(|word| word.trim_matches('.').contains('.')).map(String::from).collect()
 }
 
 /// Python would decode the file a second time, by a comment such as `# coding: cp1251` at its top.

@@ -28,11 +28,13 @@ const SYSTEM: [&str; 15] = [
 /// Only these parts of a toolchain's home, which may be a folder such as `~/.local`.
 const HOME_PARTS: [&str; 7] = ["bin", "lib", "lib64", "libexec", "include", "conf", "release"];
 
+const VENV_MARKER: &str = "pyvenv.cfg";
+
 /// One installation of a language.
 #[derive(Clone)]
 pub struct Toolchain {
     pub language: &'static Language,
-    /// The real program, behind any links and shims.
+    /// The real program, behind any links and shims, but for a virtual environment's own link.
     pub tool: PathBuf,
     pub compile: &'static str,
     pub readable: Vec<PathBuf>,
@@ -63,12 +65,34 @@ pub fn on_path(language: &Language) -> Vec<PathBuf> {
 
 /// The program that really does the work.
 pub async fn resolve(language: &Language, tool: &Path) -> Option<PathBuf> {
-    match &language.locate {
-        Some(locate) => PathBuf::from(ask(tool, locate.arguments).await?.trim().to_owned() + locate.suffix)
-            .canonicalize()
-            .ok(),
-        None => tool.canonicalize().ok(),
+    let located = match &language.locate {
+        Some(locate) => PathBuf::from(ask(tool, locate.arguments).await?.trim().to_owned() + locate.suffix),
+        None => tool.into(),
+    };
+    // Python finds a virtual environment's packages by the link that it was started through.
+    let in_its_folder = located.parent()?.canonicalize().ok()?.join(located.file_name()?);
+    if home_of(&in_its_folder).join(VENV_MARKER).is_file() {
+        Some(in_its_folder)
+    } else {
+        located.canonicalize().ok()
     }
+}
+
+/// What the Python of a virtual environment needs from outside it: each link on its way, and its base installation.
+fn beyond_the_venv(tool: &Path) -> Vec<PathBuf> {
+    const MOST_LINKS: usize = 40;
+    let marker = home_of(tool).join(VENV_MARKER);
+    let Ok(settings) = std::fs::read_to_string(&marker) else { return Vec::new() };
+    let target = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    let mut paths: Vec<PathBuf> = std::iter::successors(Some(tool.into()), target).take(MOST_LINKS).collect();
+    let stated =
+        settings.lines().filter_map(|line| line.split_once('=')).find(|(key, _)| key.trim() == "home");
+    let bases = stated.map(|(_, folder)| Path::new(folder.trim()).join("python3"));
+    for base in bases.into_iter().chain(tool.canonicalize().ok()) {
+        paths.extend(HOME_PARTS.map(|part| home_of(&base).join(part)));
+    }
+    paths.push(marker);
+    paths
 }
 
 async fn ask(tool: &Path, arguments: &[&str]) -> Option<String> {
@@ -87,6 +111,7 @@ pub fn readable(language: &Language, tool: &Path) -> Vec<PathBuf> {
     let home = home_of(tool);
     let mut paths: Vec<PathBuf> =
         SYSTEM.iter().map(PathBuf::from).chain(HOME_PARTS.map(|part| home.join(part))).collect();
+    paths.extend(beyond_the_venv(tool));
     if language.id == JAVA {
         // Distributions move Java's configuration to /etc, and leave links.
         let files = ["conf", "lib"]

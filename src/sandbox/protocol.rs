@@ -45,7 +45,11 @@ pub struct Task {
     pub input_on_stdin: bool,
     /// A file to put the input in.
     pub input_file: Option<String>,
-    /// A file to read when the process has ended.
+    /// Other names for that file.
+    pub input_spellings: Vec<String>,
+    /// Whether the working folder is to begin as a copy of the program's.
+    pub copies_program: bool,
+    /// A file to read when the process has ended. Its name may be in any letter case.
     pub output_file: Option<String>,
     /// Whether the outcome is to have a [`Transcript`].
     pub transcribe: bool,
@@ -99,6 +103,8 @@ pub struct Outcome {
     pub stdout: String,
     /// Like `stdout`.
     pub output_file: Option<String>,
+    /// The names of a few other files that it wrote something to.
+    pub other_files: Vec<String>,
     /// The end, or a compiler's beginning.
     pub stderr: String,
     pub read_stdin: bool,

@@ -55,9 +55,10 @@ pub fn statement(suite: &Suite, samples: &[(Instance, Label)]) -> Vec<Section> {
             (None, true) => format!("should {files}, but may {stdio}"),
             (None, false) => format!("should {stdio}"),
         };
+        let ending = if suite.settings.lenient { "" } else { ", and end with status 0" };
         let seconds = suite.settings.time_limit_ms.unwrap_or(statement.time_limit_ms) as f64 / 1000.0;
         sections.push(Section::Markdown(format!(
-            "## Your program\n\nIt {io}. It must write the word and nothing else, and end with status 0. On each case it \
+            "## Your program\n\nIt {io}. It must write the word and nothing else{ending}. On each case it \
              has {seconds} s of CPU time and {} MiB of memory, and may write {} MiB.\n\n",
             suite.settings.memory_mib(),
             suite.settings.output_mib(),

@@ -120,8 +120,9 @@ impl v1::assignment_service_server::AssignmentService for Api {
 
     async fn save_draft(&self, request: Request<v1::SaveDraftRequest>) -> Reply<v1::SaveDraftResponse> {
         let (caller, v1::SaveDraftRequest { task, file }) = from_caller(request)?;
-        let DraftFile { file_name, source } = required("file", file)?;
-        let (student, file) = (caller.student()?, DraftFile::new(&file_name, &source));
+        let DraftFile { file_name, source, others } = required("file", file)?;
+        let (student, file) =
+            (caller.student()?, DraftFile { others, ..DraftFile::new(&file_name, &source) });
         Ok(Response::new(student.save_draft(required("task", task)?, file, Edit::default()).await?.to_wire()))
     }
 }

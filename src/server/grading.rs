@@ -61,7 +61,8 @@ impl v1::grading_service_server::GradingService for Api {
     ) -> Reply<v1::ReportUnreadableResponse> {
         let (teacher, request) = from_teacher(request)?;
         let (scope, author) = (required("scope", request.scope)?, required("author", request.author)?);
-        let resolved = teacher.report_unreadable(&scope, author, &request.cause).await?;
+        let resolved =
+            teacher.report_unreadable(&scope, author, &request.cause, request.only_if_first).await?;
         Ok(Response::new(v1::ReportUnreadableResponse { resolved }))
     }
 

@@ -7,7 +7,7 @@ use super::paging::Page;
 use super::streams::Outgoing;
 use super::{Api, Reply, each_into};
 use crate::api::{FromWire, ToWire, v1};
-use crate::model::{Filter, Report, Result, Run, RunId, SourceFile};
+use crate::model::{Filter, Report, Result, Run, RunId, SourceFile, Sources};
 use crate::service::{Caller, CaseQuery};
 
 #[tonic::async_trait]
@@ -98,10 +98,13 @@ impl v1::history_service_server::HistoryService for Api {
     async fn read_source(&self, request: Request<v1::ReadSourceRequest>) -> Reply<Self::ReadSourceStream> {
         let (caller, request) = from_caller(request)?;
         self.stream(|outbox| async move {
-            let SourceFile { file_name, source } = source(&caller, request.run).await?;
-            outbox
-                .send_in_pieces(source, |data| v1::ReadSourceResponse { file_name: file_name.clone(), data })
-                .await
+            let files = source(&caller, request.run).await?.into_files();
+            let wanted = if request.all_files { files.len() } else { 1 };
+            for SourceFile { file_name, source } in files.into_iter().take(wanted) {
+                let piece = |data| v1::ReadSourceResponse { file_name: file_name.clone(), data };
+                outbox.send_in_pieces(source, piece).await?;
+            }
+            Ok(())
         })
     }
 
@@ -133,7 +136,7 @@ impl v1::history_service_server::HistoryService for Api {
     }
 }
 
-async fn source(caller: &Caller, run: i64) -> Result<SourceFile> {
+async fn source(caller: &Caller, run: i64) -> Result<Sources> {
     match caller {
         Caller::Teacher(teacher) => teacher.source(RunId(run)).await,
         Caller::Assistant(assistant) => assistant.source(RunId(run)).await,

@@ -213,7 +213,7 @@ fn corrected(listed: &Member, given: Member) -> Option<Member> {
     }
     let stays = |old: &&Alias| given.aliases.iter().all(|new| new.platform != old.platform);
     let aliases = listed.aliases.iter().filter(stays).chain(&given.aliases).cloned().collect();
-    Some(Member { id: listed.id.clone(), name, aliases })
+    Some(Member { name, aliases, ..listed.clone() })
 }
 
 async fn correct_name_everywhere(tx: &mut Tx, old: &Member, new: &Member) -> Result<()> {

@@ -3,7 +3,7 @@
 use super::Staff;
 use super::history::source;
 use crate::model::encoding::decode;
-use crate::model::text::{count, quote};
+use crate::model::text::{count, quote, some_of};
 use crate::model::*;
 use crate::store::Tx;
 
@@ -61,20 +61,20 @@ impl Staff {
 }
 
 /// The file that a comment is about, if it is about one. It refuses a place that the work does not have.
-fn file_of(comment: &NewComment, work: SourceFile) -> Result<Option<String>> {
-    let (run, name) = (comment.run, work.file_name);
-    if let Some(other) = comment.file.as_ref().filter(|file| **file != name) {
-        return Err(Error::invalid(
-            "file",
-            format!("run {run} has no file named {}, only {}", quote(other), quote(&name)),
-        ));
-    }
-    let lines = decode(&work.source).lines().count();
+fn file_of(comment: &NewComment, work: Sources) -> Result<Option<String>> {
+    let wanted = comment.file.as_ref().unwrap_or(&work.entry.file_name);
+    let Some(SourceFile { file_name: name, source }) = work.files().find(|file| file.file_name == *wanted)
+    else {
+        let names = some_of(&Vec::from_iter(work.files().map(|file| quote(&file.file_name))));
+        let cause = format!("run {} has no file named {}, only {names}", comment.run, quote(wanted));
+        return Err(Error::invalid("file", cause));
+    };
+    let lines = decode(source).lines().count();
     if let Some(line) = comment.line.filter(|line| !(1..=lines as i64).contains(line)) {
         return Err(Error::invalid(
             "line",
             format!("there is no line {line} in {name}, which has {}", count(lines, "line")),
         ));
     }
-    Ok((comment.file.is_some() || comment.line.is_some()).then_some(name))
+    Ok((comment.file.is_some() || comment.line.is_some()).then(|| name.clone()))
 }

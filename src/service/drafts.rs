@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use super::{Student, Teacher};
 use crate::model::text::is_unprintable;
 use crate::model::*;
+use crate::runner::languages;
 use crate::store::{Db, Tx, WorkKey};
 
 /// One part of an assignment, with the id that a student has in it.
@@ -47,10 +48,36 @@ impl Student {
         self.own_part(&mut db, task).await?.draft(&mut db, id).await
     }
 
+    /// What their editor holds: their draft, or else their latest work, which came some other way.
+    async fn in_editor(&self, task: &TaskName) -> Result<Option<DraftFile>> {
+        let mut db = self.service.store.read().await?;
+        let own = self.own_part(&mut db, task).await?;
+        if let Some(draft) = own.draft(&mut db, None).await? {
+            return Ok(Some(draft.file));
+        }
+        let Some(latest) = db.stored_last(own.key()).await? else { return Ok(None) };
+        Ok(match db.work(latest.id).await? {
+            StoredWork::Program(program) => Some(program.into()),
+            StoredWork::Sheet(..) => None,
+        })
+    }
+
+    /// An editor sends only a text and its language. While that stays the same, the text is still the same file
+    /// of the same program.
+    pub async fn as_edited(&self, task: &TaskName, typed: DraftFile) -> Result<DraftFile> {
+        let language = |file: &DraftFile| languages::of_file(&file.file_name).map(|language| language.id);
+        Ok(match self.in_editor(task).await? {
+            Some(old) if language(&old).is_some() && language(&old) == language(&typed) => {
+                DraftFile { source: typed.source, ..old }
+            }
+            _ => typed,
+        })
+    }
+
     /// It still works once the assignment has closed.
     pub async fn save_draft(&self, task: TaskName, file: DraftFile, edit: Edit) -> Result<SavedDraft> {
         let limits = self.service.limits();
-        limits.check(Limit::SourceBytes, file.source.len(), "the source file")?;
+        Sources::from(file.clone()).check(limits)?;
         limits.check(Limit::NameBytes, file.file_name.len().max(edit.editor.len()), "a name")?;
         if file.file_name.contains(is_unprintable) {
             return Err(Error::invalid("file_name", "a file name must be printable"));
@@ -68,9 +95,10 @@ impl Student {
                 if is_same_editor && edit.edits < old_edit.edits {
                     return Ok(SavedDraft { id: old.id, kept_other });
                 }
-                let has_work = !old.file.is_blank() && old.file.source != file.source;
+                let has_work = !old.file.is_blank()
+                    && (old.file.source != file.source || old.file.others != file.others);
                 kept_other = has_work && !is_same_editor && edit.base != Some(old.id);
-                let is_wiped = has_work && file.loses_most_of(&old.file);
+                let is_wiped = has_work && (file.loses_most_of(&old.file) || old.file.others != file.others);
                 if !kept_other && !is_wiped {
                     tx.remove_draft(old.id).await?;
                 }

@@ -12,7 +12,7 @@ use crate::problems::{self, built_in::find_built_in};
 use crate::store::Db;
 
 /// What was handed in for a run. A sheet is given as text, an answer a line.
-pub async fn source(db: &mut Db, run: &Run) -> Result<SourceFile> {
+pub async fn source(db: &mut Db, run: &Run) -> Result<Sources> {
     let work = run
         .work()
         .ok_or_else(|| Error::NotFound(format!("run {} is an upload, so it has no source", run.id)))?;
@@ -20,7 +20,7 @@ pub async fn source(db: &mut Db, run: &Run) -> Result<SourceFile> {
         StoredWork::Program(program) => program,
         StoredWork::Sheet(_, answers) => {
             let lines: String = answers.iter().flat_map(|answer| [answer.given.trim(), "\n"]).collect();
-            SourceFile { file_name: "answers.txt".into(), source: lines.into() }
+            SourceFile { file_name: "answers.txt".into(), source: lines.into() }.into()
         }
     })
 }
@@ -45,7 +45,7 @@ pub async fn sample_input_piece(
 }
 
 impl Staff {
-    pub async fn source(&self, run: RunId) -> Result<SourceFile> {
+    pub async fn source(&self, run: RunId) -> Result<Sources> {
         let mut db = self.service.store.read().await?;
         let run = self.reach_run(&mut db, run).await?;
         source(&mut db, &run).await

@@ -12,6 +12,7 @@ use super::matching::{Match, Matcher};
 use super::submit::single_timing;
 use super::{Service, Teacher};
 use crate::identity::repeats::{download_digest, imported_before};
+use crate::identity::worksheet::with_worksheet;
 use crate::identity::{NamedBy, Roster};
 use crate::model::text::{count, shorten, some_of};
 use crate::model::*;
@@ -38,9 +39,13 @@ impl Teacher {
             }
             (found, _) => found?,
         };
-        let download = download_digest(hand_ins.iter());
+        let roster = service.rosters.get(&mut service.store.read().await?, &assignment.name).await?;
+        let copies: Vec<Vec<HandIn>> =
+            hand_ins.into_iter().map(|hand_in| with_worksheet(hand_in, &roster)).collect();
+        let (download, counts) =
+            (download_digest(copies.iter().flatten()), Vec::from_iter(copies.iter().map(Vec::len)));
         let mut checked = Vec::new();
-        for hand_in in hand_ins {
+        for hand_in in copies.into_iter().flatten() {
             checked.push(service.check_hand_in(hand_in, &assignment, mode).await?);
         }
         let take = move |mut tx: Tx| async move {
@@ -52,15 +57,25 @@ impl Teacher {
             Ok(Imported { receipts: importer.take_all(&mut tx, &checked).await?, notes })
         };
         if mode != ImportMode::Store {
-            return self.service.store.rehearse(take).await;
+            return Ok(by_hand_in(self.service.store.rehearse(take).await?, &counts));
         }
         let mut imported = self.service.store.write(take).await?;
         self.service.queue.announce(Change::Queued);
         if hunt {
             self.service.hunt_in_repeats(&mut imported.receipts).await?;
         }
-        Ok(imported)
+        Ok(by_hand_in(imported, &counts))
     }
+}
+
+/// One receipt for each hand-in that came, of which each had become so many.
+fn by_hand_in(Imported { receipts, notes }: Imported, counts: &[usize]) -> Imported {
+    let mut receipts = receipts.into_iter();
+    let with_teammates = |&count: &usize| {
+        let first = receipts.next()?;
+        Some(HandInReceipt { teammates: receipts.by_ref().take(count - 1).collect(), ..first })
+    };
+    Imported { receipts: counts.iter().filter_map(with_teammates).collect(), notes }
 }
 
 impl Service {
@@ -296,6 +311,7 @@ impl Importer {
             late_seconds,
             notes: [found.notes.clone(), notes].concat(),
             fate,
+            teammates: Vec::new(),
         };
         let intake =
             || self.intake(hand_in, found).ok_or_else(|| Error::Internal("work has lost its part".into()));

@@ -35,7 +35,9 @@ pub fn part_for<'a>(assignment: &'a Assignment, named: Option<&SuiteName>, work:
     let names = assignment.part_names();
     let (found, what) = match (named, &names[..], work) {
         (Some(part), ..) | (None, [part], _) => return assignment.part(part),
-        (None, _, Work::Program(file)) => (parts::of_path(&file.file_name, &names), quote(&file.file_name)),
+        (None, _, Work::Program(Sources { entry, .. })) => {
+            (parts::of_path(&entry.file_name, &names), quote(&entry.file_name))
+        }
         (None, _, Work::Sheet(_)) => (None, "the answer sheet".into()),
     };
     assignment.part(found.ok_or_else(|| Error::invalid("part", parts::fits_none(&what, &names)))?)
@@ -44,7 +46,7 @@ pub fn part_for<'a>(assignment: &'a Assignment, named: Option<&SuiteName>, work:
 impl Service {
     pub(super) async fn check_work(&self, work: Work, part: &Part) -> Result<CheckedWork> {
         let sheet = match work {
-            Work::Program(file) => return check_program(file, self.limits()),
+            Work::Program(program) => return check_program(program, self.limits()),
             Work::Sheet(sheet) => sheet,
         };
         let version = part.version;
@@ -71,17 +73,20 @@ impl Service {
 
 // Stored work is known again by these two digests, so how they are made must never change.
 
-pub fn check_program(file: SourceFile, limits: Limits) -> Result<CheckedWork> {
-    limits.check(Limit::SourceBytes, file.source.len(), "the source file")?;
-    let Some(language) = languages::of_file(&file.file_name).filter(|_| file.file_name.len() <= NAME_BYTES)
-    else {
+pub fn check_program(program: Sources, limits: Limits) -> Result<CheckedWork> {
+    program.check(limits)?;
+    let SourceFile { file_name, source } = &program.entry;
+    let Some(language) = languages::of_file(file_name).filter(|_| file_name.len() <= NAME_BYTES) else {
         let known = list(languages::ALL.iter().map(|language| format!(".{}", language.extensions[0])), "or");
-        let cause = format!("expected a file name that ends in {known}, found {}", quote(&file.file_name));
+        let cause = format!("expected a file name that ends in {known}, found {}", quote(file_name));
         return Err(Error::invalid("program.file_name", cause));
     };
-    let hash =
-        blake3::Hasher::new().update(language.id.0.as_bytes()).update(b"\0").update(&file.source).finalize();
-    Ok(CheckedWork { digest: Digest(hash.into()), stored: Ok(StoredWork::Program(file)), note: None })
+    let hash = blake3::Hasher::new().update(language.id.0.as_bytes()).update(b"\0").update(source).finalize();
+    let mut digest = Digest(hash.into());
+    for other in &program.others {
+        digest = Digester::default().add(digest.0).add(&other.file_name).add(&other.source).finish();
+    }
+    Ok(CheckedWork { digest, stored: Ok(StoredWork::Program(program)), note: None })
 }
 
 fn sheet_digest(sheet: &Sheet) -> Result<Digest> {

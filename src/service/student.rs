@@ -189,7 +189,7 @@ impl Student {
         sample_input_piece(&mut db, run, sequence, position).await
     }
 
-    pub async fn source(&self, run: RunId) -> Result<SourceFile> {
+    pub async fn source(&self, run: RunId) -> Result<Sources> {
         let mut db = self.service.store.read().await?;
         let run = self.own_run(&mut db, run).await?;
         super::history::source(&mut db, &run).await

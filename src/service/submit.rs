@@ -87,7 +87,14 @@ impl Teacher {
     }
 
     /// Gives whether the same was reported before, and other work has come since.
-    pub async fn report_unreadable(&self, scope: &Scope, author: Author, cause: &str) -> Result<bool> {
+    /// With `only_if_first`, it holds up no mark that other work has earned.
+    pub async fn report_unreadable(
+        &self,
+        scope: &Scope,
+        author: Author,
+        cause: &str,
+        only_if_first: bool,
+    ) -> Result<bool> {
         let (service, cause) = (self.service.clone(), shorten(cause, NAME_BYTES).into());
         let assignment = service.assignment(scope).await?;
         let report = move |mut tx: Tx| async move {
@@ -95,6 +102,11 @@ impl Teacher {
             let part = (parts.len() == 1).then(|| parts[0].suite.clone());
             let Match { student, author, .. } =
                 service.match_one(&mut tx, &name, &author, NamedBy::File).await?;
+            for Part { suite, .. } in parts.iter().filter(|_| only_if_first) {
+                if !tx.submissions(&name, suite, Some(&student)).await?.is_empty() {
+                    return Ok(true);
+                }
+            }
             let work = Unreadable {
                 student,
                 part,

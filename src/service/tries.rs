@@ -14,8 +14,9 @@ const MINUTE: SignedDuration = SignedDuration::from_secs(60);
 /// A try that has passed the checks that are the same for everybody.
 struct CheckedTry {
     part: Part,
-    program: SourceFile,
+    program: Sources,
     input: Option<OwnInput>,
+    is_exam: bool,
 }
 
 impl Service {
@@ -35,11 +36,17 @@ impl Service {
                 if file_name.is_empty() { "input".into() } else { shorten(&file_name, NAME_BYTES).into() };
             OwnInput { file: SourceFile { file_name, source }, judge }
         };
-        Ok(CheckedTry { part, program: new.program, input: new.input.map(own) })
+        Ok(CheckedTry {
+            part,
+            program: new.program,
+            input: new.input.map(own),
+            is_exam: assignment.rules.exam,
+        })
     }
 
-    async fn run_try(&self, CheckedTry { part, program, input }: CheckedTry) -> Result<Tried> {
-        self.tasks.unless_stopped(self.queue.run_try(program, &part, input)).await
+    async fn run_try(&self, CheckedTry { part, program, input, is_exam }: CheckedTry) -> Result<Tried> {
+        let tried = self.tasks.unless_stopped(self.queue.run_try(program, &part, input)).await?;
+        Ok(Tried { hint: tried.hint.filter(|_| !is_exam), ..tried })
     }
 }
 

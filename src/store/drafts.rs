@@ -3,6 +3,7 @@
 use sqlx::FromRow;
 
 use super::columns::Time;
+use super::program_files::Holder;
 use super::submissions::HAS_KEY;
 use super::{Db, Tx, WorkKey};
 use crate::model::*;
@@ -25,12 +26,9 @@ impl Db {
             "SELECT * FROM drafts WHERE {HAS_KEY} AND id = coalesce(?4, id) ORDER BY id DESC LIMIT 1"
         ));
         let found = query.bind(id).fetch_optional(self.sql()).await?;
-        Ok(found.map(|DraftRow { id, saved, editor, edits, file_name, source }| {
-            (
-                Draft { id, saved: saved.0, file: DraftFile { file_name, source } },
-                Edit { base: None, editor, edits },
-            )
-        }))
+        let Some(DraftRow { id, saved, editor, edits, file_name, source }) = found else { return Ok(None) };
+        let file = DraftFile { file_name, source, others: self.other_files(Holder::Draft(id)).await? };
+        Ok(Some((Draft { id, saved: saved.0, file }, Edit { base: None, editor, edits })))
     }
 
     /// Newest first.
@@ -61,7 +59,8 @@ impl Tx {
     /// An earlier copy of it goes. So do the oldest, once there are more earlier drafts than are kept.
     pub async fn add_draft(&mut self, key: WorkKey<'_>, file: &DraftFile, edit: &Edit) -> Result<DraftId> {
         let query = key.query_as::<(DraftId,)>(format!(
-            "DELETE FROM drafts WHERE {HAS_KEY} AND file_name = ?7 AND source = ?9;
+            "DELETE FROM drafts WHERE {HAS_KEY} AND file_name = ?7 AND source = ?9
+                 AND id NOT IN (SELECT draft FROM draft_files);
              DELETE FROM drafts WHERE id IN (
                  SELECT id FROM drafts WHERE {HAS_KEY} ORDER BY id DESC LIMIT -1 OFFSET {EARLIER_DRAFTS});
              INSERT INTO drafts (assignment, student, suite, saved, editor, edits, file_name, lines, source)
@@ -70,6 +69,7 @@ impl Tx {
         let query = query.bind(Time::now()).bind(&edit.editor).bind(edit.edits).bind(&file.file_name);
         let query = query.bind(file.source.lines().count() as i64).bind(&file.source);
         let (id,) = query.fetch_all(self.sql()).await?.pop().ok_or(sqlx::Error::RowNotFound)?;
+        self.add_other_files(Holder::Draft(id), &file.others).await?;
         Ok(id)
     }
 

@@ -14,6 +14,7 @@ mod history;
 mod ledger;
 mod open;
 mod packages;
+mod program_files;
 mod publications;
 mod queue;
 mod rosters;

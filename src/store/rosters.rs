@@ -2,7 +2,7 @@
 
 use sqlx::{AssertSqlSafe, FromRow};
 
-use super::columns::json_rows;
+use super::columns::{Time, json_rows};
 use super::{Db, Tx};
 use crate::identity::names::fold;
 use crate::model::platform::bare_id;
@@ -22,6 +22,8 @@ pub struct RosterState {
 struct MemberRow {
     student: StudentId,
     name: Option<String>,
+    group_name: Option<String>,
+    handed_in: Option<Time>,
     platform: Option<String>,
     alias: Option<String>,
 }
@@ -31,7 +33,8 @@ impl Db {
     pub async fn members(&mut self, roster: RosterId, student: Option<&StudentId>) -> Result<Vec<Member>> {
         let whose = if student.is_some() { "student = ?2" } else { "?2 IS NULL" };
         let query = sqlx::query_as(AssertSqlSafe(format!(
-            "SELECT student, name, platform, alias FROM members LEFT JOIN aliases USING (roster, student)
+            "SELECT student, name, group_name, handed_in, platform, alias
+             FROM members LEFT JOIN aliases USING (roster, student)
              WHERE roster = ?1 AND {whose} ORDER BY student"
         )));
         let rows: Vec<MemberRow> = query.bind(roster).bind(student).fetch_all(self.sql()).await?;
@@ -40,6 +43,8 @@ impl Db {
             id: rows[0].student.clone(),
             name: rows[0].name.clone(),
             aliases: rows.iter().filter_map(alias).collect(),
+            group: rows[0].group_name.clone(),
+            handed_in: rows[0].handed_in.as_ref().map(|time| time.0),
         };
         Ok(rows.chunk_by(|a, b| a.student == b.student).map(member).collect())
     }
@@ -82,9 +87,9 @@ impl Tx {
     }
 
     pub async fn replace_members(&mut self, roster: RosterId, members: &[Member]) -> Result<()> {
-        let students = json_rows(
-            members.iter().map(|member| (member.id.as_str(), &member.name, fold(member.id.as_str()))),
-        );
+        let students = json_rows(members.iter().map(|Member { id, name, group, handed_in, .. }| {
+            (id.as_str(), name, fold(id.as_str()), group, handed_in.map(|time| format!("{time:.3}")))
+        }));
         let mut aliases = Vec::new();
         for member in members {
             let row = |Alias { platform, id }: &Alias| {
@@ -96,7 +101,7 @@ impl Tx {
             "DELETE FROM members WHERE roster = ?1;
              INSERT INTO students SELECT value ->> 0, value ->> 1, value ->> 2 FROM json_each(?2) WHERE TRUE
              ON CONFLICT DO UPDATE SET name = coalesce(excluded.name, name);
-             INSERT INTO members SELECT ?1, value ->> 0, value ->> 1 FROM json_each(?2);
+             INSERT INTO members SELECT ?1, value ->> 0, value ->> 1, value ->> 3, value ->> 4 FROM json_each(?2);
              INSERT OR IGNORE INTO aliases SELECT ?1, value ->> 0, value ->> 1, value ->> 2, value ->> 3 FROM json_each(?3)",
         )
         .bind(roster)

@@ -7,6 +7,7 @@ use sqlx::sqlite::{SqliteArguments, SqliteRow};
 use sqlx::{AssertSqlSafe, FromRow, Sqlite};
 
 use super::columns::{Time, json_rows, whose};
+use super::program_files::Holder;
 use super::{Db, Tx};
 use crate::model::*;
 
@@ -150,10 +151,9 @@ impl Db {
         let (version, file_name, source): (i64, Option<String>, Option<Vec<u8>>) =
             query.bind(submission).fetch_one(self.sql()).await?;
         if let Some(file_name) = file_name {
-            return Ok(StoredWork::Program(SourceFile {
-                file_name,
-                source: source.unwrap_or_default().into(),
-            }));
+            let entry = SourceFile { file_name, source: source.unwrap_or_default().into() };
+            let others = self.other_files(Holder::Submission(submission)).await?;
+            return Ok(StoredWork::Program(Sources { entry, others }));
         }
         let query = sqlx::query_as(
             "SELECT sequence, given FROM sheet_answers WHERE submission = ? ORDER BY sequence",
@@ -194,11 +194,14 @@ impl Tx {
         .bind(record.digest)
         .bind(record.attachment)
         .bind(record.fingerprint)
-        .bind(program.map(|program| &program.file_name))
-        .bind(program.map(|program| &program.source[..]))
+        .bind(program.map(|program| &program.entry.file_name))
+        .bind(program.map(|program| &program.entry.source[..]))
         .execute(self.sql())
         .await?;
         let submission = SubmissionId(inserted.last_insert_rowid());
+        if let Some(program) = program {
+            self.add_other_files(Holder::Submission(submission), &program.others).await?;
+        }
         for answers in answers.chunks(ANSWERS_AN_INSERT) {
             let rows = json_rows(answers.iter().map(|answer| (answer.index + 1, &answer.given)));
             let query =

@@ -25,6 +25,10 @@ mkdir -p test/s201 test/s202
 cp examples/class/s106.c test/s201/snap.c
 cp class/octo-1.txt test/s201/w.txt
 cp examples/class/s106.c test/s202/unnamed.c
+mkdir several
+printf 'import rule\nprint(rule.word)\n' >several/play.py
+echo "word = 'ROSE'" >several/rule.py
+printf 'Identifier,Group,Last modified (submission)\nParticipant 21,Team A,"Monday, 2 March 2026, 9:15 AM"\n' >sheet.csv
 {
   run upload examples/suite --suite w --points 80 --time-limit 3
   run assignment create a --suite w --roster roster.csv --due 2026-03-02 --late-penalty 10 --attempts 3
@@ -62,6 +66,9 @@ cp examples/class/s106.c test/s202/unnamed.c
   run class codes 10B
   run problem add examples/problem --name climb
   run grade examples/problem/submissions/wrong_answer/ignores_order.py --suite climb --student s101
+  run suite create mild --from snap --lenient
+  run grade several --suite mild --student s102
+  run assignment create groups --suite mild --roster sheet.csv
 } >/dev/null 2>&1
 run backup "$out/history.db"
 for line in 'history --limit 0' 'history --cases --limit 0' 'assignment list --all' 'token list' \
@@ -72,7 +79,8 @@ for line in 'history --limit 0' 'history --cases --limit 0' 'assignment list --a
   # shellcheck disable=SC2086
   run $line --json 2>/dev/null
 done >"$out/transcript.txt"
-for line in 'show 1 --case edge/padded --input' 'show 2 --source' 'show 3 --source'; do
+for line in 'show 1 --case edge/padded --input' 'show 2 --source' 'show 3 --source' \
+  "show $(run history --suite mild --student s102 --json | grep -o '"run":[0-9]*' | head -1 | cut -d: -f2) --source"; do
   echo "\$ $line"
   # shellcheck disable=SC2086
   run $line

@@ -149,6 +149,7 @@ async fn one_student_cannot_fill_the_queue_or_go_ahead_of_the_others() {
     let daemon = serve(&desk, &format!("queued={many},calls=2"));
     let submit = async |token: &str, student: &str, n: usize| {
         let program = SourceFile {
+            others: Vec::new(),
             file_name: "a.c".into(),
             source: c_program(&format!("sleep(50); /* {n} */")).into(),
         };

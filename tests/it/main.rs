@@ -2,6 +2,7 @@
 
 mod access;
 mod api;
+mod beginners;
 mod browser;
 mod built_in;
 mod checkers;
@@ -10,6 +11,7 @@ mod crashes;
 mod daemon;
 mod faulty;
 mod feedback;
+mod gradebooks;
 mod guards;
 mod harness;
 mod history;

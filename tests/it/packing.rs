@@ -59,6 +59,11 @@ pub fn lay_out(desk: &Desk, folder: &str, files: &Files) {
 
 /// `table` has `|` between cells. A number is stored as one, and `@N` is the date N.
 pub fn workbook(table: &str) -> Vec<u8> {
+    workbook_of(&[("visible", table)])
+}
+
+/// Each sheet has its state, such as `hidden`, and its table.
+pub fn workbook_of(sheets: &[(&str, &str)]) -> Vec<u8> {
     let cell = |row: usize, (column, text): (usize, &str)| {
         let at = format!("{}{row}", char::from(b'A' + column as u8));
         match (text.parse::<f64>(), text.strip_prefix('@')) {
@@ -74,32 +79,31 @@ pub fn workbook(table: &str) -> Vec<u8> {
         )
     };
     let kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
-    let points_to = |kind: &str, target: &str| {
-        format!(
-            r#"<Relationships><Relationship Id="rId1" Type="{kinds}/{kind}" Target="{target}"/></Relationships>"#
-        )
+    let points_to = |number: usize, kind: &str, target: &str| {
+        format!(r#"<Relationship Id="rId{number}" Type="{kinds}/{kind}" Target="{target}"/>"#)
     };
-    zipped(&files(&[
-        ("_rels/.rels", points_to("officeDocument", "xl/workbook.xml")),
+    let (mut parts, mut listed, mut links) = (Vec::new(), String::new(), String::new());
+    for ((state, table), number) in sheets.iter().zip(1..) {
+        let rows: String = table.lines().zip(1..).map(row).collect();
+        let sheet = format!("<worksheet><sheetData>{rows}</sheetData></worksheet>");
+        parts.extend(files(&[(&format!("xl/worksheets/sheet{number}.xml"), sheet)]));
+        listed +=
+            &format!(r#"<sheet name="S{number}" sheetId="{number}" state="{state}" r:id="rId{number}"/>"#);
+        links += &points_to(number, "worksheet", &format!("worksheets/sheet{number}.xml"));
+    }
+    parts.extend(files(&[
         (
-            "xl/workbook.xml",
-            format!(
-                r#"<workbook xmlns:r="{kinds}"><sheets><sheet name="A" sheetId="1" r:id="rId1"/></sheets></workbook>"#
-            ),
+            "_rels/.rels",
+            format!("<Relationships>{}</Relationships>", points_to(1, "officeDocument", "xl/workbook.xml")),
         ),
-        ("xl/_rels/workbook.xml.rels", points_to("worksheet", "worksheets/sheet1.xml")),
+        ("xl/workbook.xml", format!(r#"<workbook xmlns:r="{kinds}"><sheets>{listed}</sheets></workbook>"#)),
+        ("xl/_rels/workbook.xml.rels", format!("<Relationships>{links}</Relationships>")),
         (
             "xl/styles.xml",
             r#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>"#.into(),
         ),
-        (
-            "xl/worksheets/sheet1.xml",
-            format!(
-                "<worksheet><sheetData>{}</sheetData></worksheet>",
-                table.lines().zip(1..).map(row).collect::<String>()
-            ),
-        ),
-    ]))
+    ]));
+    zipped(&parts)
 }
 
 /// A table with `|` between cells, in each way that people save one: by extension.

@@ -6,6 +6,7 @@ use std::process::Command;
 
 use crate::access::course;
 use crate::harness::*;
+use crate::packing::{files, zipped};
 use crate::programs::{PYTHON_SOLVES, c_program, lacks};
 use crate::visitor::Visitor;
 
@@ -347,6 +348,34 @@ fn an_upload_reads_the_same_however_it_was_saved_and_a_sheet_can_be_handed_in() 
         own.get(&sent.header("location").replace("#outcome", "&wait=true")).shows("Score: <strong>100/100");
     }
     assert_eq!(submissions(&desk), 3);
+}
+
+#[test]
+fn a_program_in_several_files_keeps_them_while_its_entry_point_is_edited() {
+    if lacks("python") {
+        return;
+    }
+    let (desk, codes) = class("");
+    let daemon = desk.serve();
+    let own = Visitor::signed_in(&daemon, &codes[0]);
+    let project = [
+        ("p/play.py", "import rule\nprint(1)"),
+        ("p/rule.py", PYTHON_SOLVES),
+        ("p/test_it.py", "import play"),
+    ];
+    let page = own.upload(TASK, &[], &[("p.zip", &zipped(&files(&project)))]).is(200);
+    page.shows("The editor holds play.py").shows("<summary>rule.py</summary>").shows("gnoring p/test_it.py");
+
+    let mended = "import rule\nprint(rule.word)";
+    own.post("/draft?assignment=a", &typed("save", "main.py", "import rule")).is(200);
+    let sent = own.post(TASK, &typed("submit", "main.py", mended)).is(303);
+    own.get(&sent.header("location").replace("#outcome", "&wait=true")).shows("Score: <strong>100/100");
+    own.get("/runs/2").shows("<h3>play.py</h3>").shows("<h3>rule.py</h3>");
+
+    own.post(TASK, &typed("remove-files", "main.py", mended)).is(200).hides("<summary>rule.py");
+    own.post(TASK, &typed("try", "main.py", mended))
+        .shows("The program imports rule, which the judge does not have");
+    own.post(TASK, &typed("reopen 2", "main.py", mended)).shows("<summary>rule.py</summary>");
 }
 
 #[test]

@@ -26,7 +26,6 @@ fn set_work(roster: Option<&str>) -> Option<Desk> {
 fn canvas() {
     let Some(desk) = set_work(None) else { return };
     let download = files(&[
-        ("oneélève_11_900_main.py", HALF.as_bytes()),
         ("oneélève_11_950_main-1.py", right().as_bytes()),
         ("oneélève_11_951_notes.txt", b"my notes"),
         (
@@ -65,7 +64,7 @@ fn canvas() {
         .says("scaled to be out of 10");
     assert_eq!(
         ran.says("=Four (14) is in the export").says("x7Qz has a place here").stdout,
-        format!("\u{FEFF}{header}{}'=Four,14,,,A,,\n", rows(["10", "8"]))
+        format!("{header}{}=Four,14,,,A,,\n", rows(["10", "8"]))
     );
 }
 
@@ -76,7 +75,7 @@ fn moodle() {
         ("Pupil One_21_assignsubmission_file_/main.py", right()),
         ("Same Name_22_assignsubmission_file/deep/main.py", HALF.into()),
         ("Same Name_22_assignsubmission_onlinetext/onlinetext.html", "<p>".into()),
-        ("Pupil Four_24_assignsubmission_file_flat.py", "print(".into()),
+        ("Pupil Four_24_assignsubmission_file_flat.py", "= 1".into()),
     ]);
     desk.write("HW.zip", zipped(&download))
         .run("grade HW.zip --assignment hw")
@@ -93,7 +92,7 @@ fn moodle() {
         "20,20.00,-,Cases: accepted",
         "12,20.00,-,Cases: wrong_answer. set by a teacher: &lt;b&gt;",
         ",20.00,-,",
-        "0,20.00,-,Cases: compile_error",
+        "0,20.00,-,Cases: compile_error<br>The compiler's first error: SyntaxError: invalid syntax",
     ];
     let expected: String =
         rows.iter().zip(filled).map(|(row, filled)| format!("Participant {row},{filled}\n")).collect();
@@ -163,6 +162,7 @@ fn github_classroom() {
         ("week-3-octo-one/setup.py", "setup()".into()),
         ("week-3-octo-one/tests/test_it.py", "assert 1".into()),
         ("week-3-octo-two/main.py", HALF.into()),
+        ("week-3-octo-two/main_test.py", "import main".into()),
         ("week-3-octo-3/main.py", "-> ../week-3-octo-one/src/main.py".into()),
     ]);
     for login in ["one", "two", "3"] {

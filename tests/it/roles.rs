@@ -100,7 +100,7 @@ fn table() -> Vec<(&'static str, Allowed, Vec<Vec<u8>>)> {
     let upload = [open(""), batch(&[(1, ROSE_CASE)]), close(1)].map(|step| JudgeStreamRequest { step: Some(step) }.encode_to_vec());
     let import = [ImportStep::Open(OpenImport { scope: scope(), ..OpenImport::default() }), ImportStep::Close(CloseImport {})]
         .map(|step| ImportClassRequest { step: Some(step) }.encode_to_vec());
-    let program = SourceFile { file_name: "main.c".into(), source: "int main(void) { return 0; }".into() };
+    let program = SourceFile { file_name: "main.c".into(), source: "int main(void) { return 0; }".into(), others: Vec::new() };
     let newcomers = [Member { id: "s3".into(), ..Member::default() }, Member { id: "s4".into(), ..Member::default() }];
     let own_page = Subject::Student(StudentInScope { scope: scope(), student: "s1".into() });
     let with_files = Scope { by: Some(scope::By::Assignment("p".into())) };

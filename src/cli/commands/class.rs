@@ -118,7 +118,7 @@ pub async fn run(command: ClassCommand, session: &Session, out: &mut Output) -> 
         }
         ClassCommand::Add { class, student, name, roster } => {
             let name = name.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
-            let one = student.map(|id| Member { id, name, aliases: Vec::new() });
+            let one = student.map(|id| Member::new(id, name));
             let is_one = one.is_some();
             let members = session.read_roster(roster.as_deref())?.unwrap_or(Vec::from_iter(one));
             let changed = client.add_students(&class, members, is_one).await?;
@@ -174,7 +174,7 @@ fn print_members(out: &mut Output, class: &ClassName, members: &[Member]) {
         view::note(format_args!("{class} has no students; add them with `snapjudge class add`"));
     }
     if out.json {
-        for Member { id, name, aliases } in members {
+        for Member { id, name, aliases, .. } in members {
             let aliases: Vec<_> =
                 aliases.iter().map(|alias| json!({"platform": alias.platform, "id": alias.id})).collect();
             let line = json!({"type": "student", "class": class.as_str(), "student": id.as_str(), "name": name, "aliases": aliases});
@@ -182,7 +182,7 @@ fn print_members(out: &mut Output, class: &ClassName, members: &[Member]) {
         }
         return;
     }
-    let row = |Member { id, name, aliases }: &Member| {
+    let row = |Member { id, name, aliases, .. }: &Member| {
         let aliases: Vec<String> =
             aliases.iter().map(|Alias { platform, id }| format!("{platform} {id}")).collect();
         vec![Cell::new(id), Cell::optional(name.as_ref()), Cell::new(aliases.join(", "))]

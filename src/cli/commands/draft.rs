@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use serde_json::json;
 
+use super::show::print_sources;
 use crate::cli::view::{self, json, local_time};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::formats::files::read_file;
-use crate::model::encoding::binary_kind;
-use crate::model::{AssignmentName, Draft, SourceFile, StudentId, SuiteName, TaskName};
+use crate::model::encoding::{binary_kind, decode};
+use crate::model::{AssignmentName, Draft, SourceFile, Sources, StudentId, SuiteName, TaskName};
 
 /// Read or replace what is in a student's editor on the web pages
 #[derive(clap::Subcommand)]
@@ -61,12 +62,16 @@ pub async fn run(command: DraftCommand, session: &Session, out: &mut Output) -> 
                 bail!("there is no such draft; if the assignment has several parts, name one with --part");
             };
             if out.json {
-                out.json_line(&json!({"type": "draft", "saved": json::time(saved), "file": file.file_name, "source": file.source}));
+                let other =
+                    |file: &SourceFile| json!({"file": file.file_name, "source": decode(&file.source)});
+                let others =
+                    Some(Vec::from_iter(file.others.iter().map(other))).filter(|all| !all.is_empty());
+                out.json_line(&json::object(json!({"type": "draft", "saved": json::time(saved), "file": file.file_name, "source": file.source, "others": others})));
             } else {
                 let name =
                     if file.file_name.is_empty() { "it has no language, and" } else { &file.file_name };
                 view::note(format_args!("{name} was last changed at {}", local_time(saved)));
-                out.file(file.source.as_bytes());
+                print_sources(&file.into(), out);
             }
         }
         DraftCommand::Save { file: path, task } => {
@@ -76,7 +81,10 @@ pub async fn run(command: DraftCommand, session: &Session, out: &mut Output) -> 
             }
             let file_name = path.file_name().unwrap_or_default().to_string_lossy().into();
             let saved = client
-                .save_draft(task.into(), SourceFile { file_name, source: source.into() }.into())
+                .save_draft(
+                    task.into(),
+                    Sources::from(SourceFile { file_name, source: source.into() }).into(),
+                )
                 .await?;
             let kept = if saved.kept_other { " What was there is among your earlier drafts." } else { "" };
             out.result(

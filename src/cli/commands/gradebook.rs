@@ -4,14 +4,19 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use futures_util::TryStreamExt;
 
 use crate::cli::flags::{self, ScopeFlags};
 use crate::cli::view::{self, json};
 use crate::cli::{Exit, Output, Session};
-use crate::formats::gradebooks::{Filled, plain_csv, term_csv};
-use crate::formats::platforms::{canvas, gradescope, moodle};
+use crate::client::Client;
+use crate::formats::gradebooks::{Column, FailedSample, RunReport, plain_csv, term_csv};
+use crate::formats::platforms::{blackboard, canvas, gradescope, moodle};
+use crate::model::encoding::decode;
 use crate::model::text::list;
-use crate::model::{ClassName, GradebookQuery, Mark, Points, Policy, StudentId, TermGradebook};
+use crate::model::{
+    ClassName, GradebookQuery, Mark, Points, Policy, RunId, SAMPLE_GROUP, StudentId, TermGradebook, Verdict,
+};
 
 /// Print every student's mark
 #[derive(clap::Args)]
@@ -27,8 +32,8 @@ pub struct Args {
     /// The kind of file to print
     #[arg(long, value_enum, default_value_t = Format::Csv, ignore_case = true)]
     format: Format,
-    /// For canvas and moodle, their export to fill in; else a class list to use in place of the assignment's
-    #[arg(long, value_name = "FILE", required_if_eq_any = [("format", "canvas"), ("format", "moodle")])]
+    /// For canvas, moodle and blackboard, their export to fill in; else a class list to use in place of the assignment's
+    #[arg(long, value_name = "FILE", required_if_eq_any = [("format", "canvas"), ("format", "moodle"), ("format", "blackboard")])]
     roster: Option<PathBuf>,
     /// How several submissions make one mark [default: the assignment's, or best]
     #[arg(long, value_parser = flags::policy(), ignore_case = true)]
@@ -39,7 +44,7 @@ pub struct Args {
     /// Scale the marks to be out of this [default: what the export says, or the suite's total]
     #[arg(long, value_name = "N", value_parser = flags::points)]
     out_of: Option<Points>,
-    /// The column of a Canvas export to fill [default: one named like the assignment, or a new one]
+    /// The column of a Canvas or Blackboard export to fill [default: one named like the assignment]
     #[arg(long, value_name = "NAME")]
     column: Option<String>,
 }
@@ -50,10 +55,22 @@ enum Format {
     Csv,
     Canvas,
     Moodle,
+    Blackboard,
     Gradescope,
 }
 
 pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
+    let is_for_gradescope = args.format == Format::Gradescope;
+    let printed = print(args, session, out).await;
+    // With an empty file, its student would be told nothing.
+    if printed.is_err() && is_for_gradescope {
+        out.json_line(&gradescope::without_a_mark());
+        out.flush();
+    }
+    printed
+}
+
+async fn print(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
     let client = session.client().await?;
     if let Some(class) = args.class {
         ensure!(
@@ -62,7 +79,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
         );
         return Ok(print_term(&client.term_gradebook(class).await?, out));
     }
-    let is_export = matches!(args.format, Format::Canvas | Format::Moodle);
+    let is_export = matches!(args.format, Format::Canvas | Format::Moodle | Format::Blackboard);
     let roster = session.read_roster(args.roster.as_deref().filter(|_| !is_export))?;
     let book = client
         .gradebook(GradebookQuery {
@@ -76,29 +93,38 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     let mut runs = HashMap::new();
     if matches!(args.format, Format::Moodle | Format::Gradescope) {
         for run in book.marks.iter().flat_map(Mark::main_runs) {
-            runs.insert(run, client.run(run).await?);
+            runs.insert(run, report_of(client, run).await?);
         }
     }
     let (export, name) = (args.roster.unwrap_or_default(), &book.assignment.name);
     let scaled: Vec<_> = book.marks.iter().map(|mark| mark.clone().out_of(args.out_of)).collect();
-    let column =
-        args.column.as_deref().map_or(canvas::Column::ForAssignment(name.as_str()), canvas::Column::Named);
-    let mut write = |filled: Filled| {
-        out.raw(&filled.bytes);
-        filled.notes.iter().for_each(view::note);
-    };
+    let column = args.column.as_deref().map_or(Column::ForAssignment(name.as_str()), Column::Named);
+    let (marks, out_of, limits) = (&book.marks, args.out_of, session.limits);
+    let mut filled = None;
     match args.format {
-        Format::Canvas => write(canvas::fill(&export, &book.marks, column, args.out_of, session.limits)?),
-        Format::Moodle => write(moodle::fill(&export, &book.marks, &runs, args.out_of, session.limits)?),
-        Format::Gradescope => {
-            let mark = book.marks.first().context("the judge gave no mark")?;
-            // With no results, Gradescope reports a fault instead of giving a zero.
-            if mark.status.is_settled() {
-                out.json_line(&gradescope::results(mark, &runs, args.out_of)?)
-            }
+        Format::Canvas => filled = Some(canvas::fill(&export, marks, column, out_of, limits)?),
+        Format::Blackboard => filled = Some(blackboard::fill(&export, marks, column, out_of, limits)?),
+        Format::Moodle => {
+            filled = Some(moodle::fill(&export, marks, &runs, &book.assignment.rules, out_of, limits)?)
         }
+        Format::Gradescope => out.json_line(&gradescope::results(
+            marks.first().context("the judge gave no mark")?,
+            &runs,
+            out_of,
+        )),
         Format::Csv if out.json => scaled.iter().for_each(|mark| out.json_line(&json::mark(name, mark))),
         Format::Csv => out.raw(&plain_csv(&scaled)),
+    }
+    if let Some(filled) = &filled {
+        out.raw(&filled.bytes);
+        filled.notes.iter().for_each(view::note);
+    }
+    let matches_nobody = filled.is_some_and(|filled| filled.matches_nobody);
+    if matches_nobody {
+        view::error(format_args!(
+            "no row of {} matches anybody's work in {name}, so nothing is filled in; is it the right class's?",
+            export.display()
+        ));
     }
     out.flush();
     let unsettled: Vec<_> = book.marks.iter().filter(|mark| !mark.status.is_settled()).collect();
@@ -110,7 +136,28 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
             mark.note.as_deref().unwrap_or("")
         ));
     }
-    Ok(Exit::fine_if(unsettled.is_empty()))
+    Ok(Exit::fine_if(unsettled.is_empty() && !matches_nobody))
+}
+
+async fn report_of(client: &Client, run: RunId) -> Result<RunReport> {
+    let run = client.run(run).await?;
+    let fails_a_sample =
+        run.groups().iter().any(|group| group.name == SAMPLE_GROUP && !group.verdict.passed());
+    let mut failed_sample = None;
+    if fails_a_sample && run.verdict != Some(Verdict::CompileError) {
+        let mut pages = std::pin::pin!(client.run_cases(run.id, None));
+        while failed_sample.is_none()
+            && let Some(page) = pages.try_next().await?
+        {
+            if let Some(case) =
+                page.into_iter().find(|case| case.group == SAMPLE_GROUP && !case.verdict.passed())
+            {
+                let input = decode(&client.input(run.id, case.sequence).await?).into();
+                failed_sample = Some(FailedSample { case, input });
+            }
+        }
+    }
+    Ok(RunReport { run, failed_sample })
 }
 
 fn print_term(book: &TermGradebook, out: &mut Output) -> Exit {

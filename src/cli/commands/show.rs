@@ -6,8 +6,8 @@ use futures_util::TryStreamExt;
 use super::comment;
 use crate::cli::view::{self, local_time, results};
 use crate::cli::{Exit, Output, Session, flags};
-use crate::model::RunId;
-use crate::model::text::quote;
+use crate::model::text::{printable, quote};
+use crate::model::{RunId, Sources};
 
 /// Show one run with all its cases
 #[derive(clap::Args)]
@@ -22,7 +22,7 @@ pub struct Args {
     /// Write that case's input, byte for byte
     #[arg(long, requires = "case")]
     input: bool,
-    /// Write what the student handed in
+    /// Write what the student handed in; several files each come under their name
     #[arg(long, conflicts_with = "case")]
     source: bool,
 }
@@ -31,7 +31,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     let client = session.client().await?;
     let run = client.run(args.run).await?;
     if args.source {
-        out.file(&client.source(run.id).await?.source);
+        print_sources(&client.source(run.id).await?, out);
         return Ok(Exit::Done);
     }
     let Some(name) = args.case else {
@@ -64,4 +64,16 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
         results::summary(out, &run);
     }
     Ok(Exit::Done)
+}
+
+/// One file is written byte for byte.
+pub fn print_sources(sources: &Sources, out: &mut Output) {
+    if sources.others.is_empty() {
+        return out.file(&sources.entry.source);
+    }
+    for (place, file) in sources.files().enumerate() {
+        let heading =
+            format!("{}==> {} <==\n", if place == 0 { "" } else { "\n" }, printable(&file.file_name));
+        out.file(&[heading.as_bytes(), &file.source].concat());
+    }
 }

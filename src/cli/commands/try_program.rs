@@ -63,7 +63,8 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
         if out.json {
             print_json(out, part.as_ref(), &tried)
         } else {
-            print(out, part.as_ref(), &tried)
+            print(out, part.as_ref(), &tried);
+            tried.hint.iter().for_each(|hint| out.line(format_args!("  Hint: {}", hint.text)));
         }
         out.flush();
     }
@@ -115,6 +116,7 @@ fn print_json(out: &mut Output, part: Option<&SuiteName>, tried: &Tried) {
         "cases": tried.cases.len(),
         "passed": tried.verdict().map(|_| passed(tried)),
         "message": tried.compile_error,
+        "hint": tried.hint.as_ref().map(json::hint),
     })));
 }
 

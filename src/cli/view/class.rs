@@ -4,6 +4,7 @@ use super::results::{last_words, outcome};
 use super::{Cell, TextTable};
 use crate::model::text::{how_late, shorten};
 use crate::model::{CaseResult, GroupResult, Mark, Run, SuiteName, Verdict};
+use crate::runner::diagnostics;
 
 /// A suite with more groups than this gets no column for each.
 const MOST_GROUP_COLUMNS: usize = 12;
@@ -95,16 +96,12 @@ fn cause(row: &ClassRow) -> Option<String> {
         Err(cause) => return Some(cause.to_string()),
     };
     if let Some(hint) = run.hint() {
-        return Some(hint.id.clone());
+        return Some(format!("{}: {}", hint.id, hint.text));
     }
     let mut lines = run.message.iter().flat_map(|message| message.lines());
     match run.verdict? {
         Verdict::Accepted => run.counterexample().map(|_| "the hunt found an input that it fails".into()),
-        Verdict::CompileError => lines
-            .clone()
-            .find(|line| line.to_lowercase().contains("error"))
-            .or(lines.next())
-            .map(String::from),
+        Verdict::CompileError => run.message.as_deref().map(diagnostics::first_error),
         _ => row.first_failure.as_ref().map(failure).or(lines.next().map(String::from)),
     }
 }

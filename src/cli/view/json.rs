@@ -92,6 +92,10 @@ pub fn record(record: &CaseRecord) -> Case<'_> {
     Case { context: Some(context), ..case(record.run, &record.result) }
 }
 
+pub fn hint(hint: &Hint) -> Value {
+    json!({"id": hint.id, "text": hint.text})
+}
+
 pub fn run(run: &Run) -> Value {
     let group = |group: &GroupResult| {
         object(json!({
@@ -123,7 +127,7 @@ pub fn run(run: &Run) -> Value {
         "groups": (!run.groups().is_empty()).then(|| run.groups().iter().map(group).collect::<Value>()),
         "message": run.message,
         "sandbox": text(run.work().and_then(|work| work.isolation)),
-        "hint": run.hint().map(|hint| json!({"id": hint.id, "text": hint.text})),
+        "hint": run.hint().map(hint),
         "counterexample": run.counterexample().map(|found| {
             object(json!({"input": found.input, "answer": found.answer.0, "given": found.given, "message": found.message}))
         }),
@@ -142,6 +146,7 @@ pub fn suite(suite: &Suite) -> Value {
         "memory_limit_mib": suite.settings.memory_mib(),
         "output_limit_mib": suite.settings.output_mib(),
         "io": text(suite.settings.io),
+        "lenient": suite.settings.lenient.then_some(true),
         "cases": suite.cases,
         "problems": suite.problems.iter().map(|problem| &**problem).collect::<Value>(),
         "groups": groups

@@ -1,23 +1,150 @@
 //! A platform's own gradebook export, which is handed back with marks in it.
 
-use crate::formats::tables::{Row, Table, key, write_csv};
+use std::path::Path;
+
+use super::matching::{Listed, match_rows};
+use crate::formats::files::Entry;
+use crate::formats::tables::{Edits, Row, Table, edited_in_place, key, rewritten};
+use crate::model::encoding::decode;
 use crate::model::text::{narrow, quote};
-use crate::model::{Points, Result};
+use crate::model::{Limits, Mark, MarkStatus, Points, Result};
+
+const UTF_8_MARK: &[u8] = b"\xEF\xBB\xBF";
+const UTF_16_MARK: &[u8] = b"\xFF\xFE";
 
 /// The teacher's own export, with marks in it.
 pub struct Filled {
     pub bytes: Vec<u8>,
     pub notes: Vec<String>,
+    /// None of its rows is of anybody who has a mark here, so it is likely to be another class's.
+    pub matches_nobody: bool,
 }
 
-impl Filled {
-    pub(in crate::formats) fn new(table: Table, notes: Vec<String>) -> Self {
-        let width = table.header.cells.len();
-        let padded = |mut row: Row| {
-            row.cells.resize(row.cells.len().max(width), String::new());
-            row.cells
+/// The column of an export that marks go into.
+#[derive(Clone, Copy)]
+pub enum Column<'a> {
+    /// It must be there.
+    Named(&'a str),
+    /// It is added if it is not there, where the platform allows that.
+    ForAssignment(&'a str),
+}
+
+impl Column<'_> {
+    pub fn title(&self) -> &str {
+        let (Self::Named(title) | Self::ForAssignment(title)) = self;
+        title
+    }
+}
+
+/// An export that is being filled in.
+pub struct Export {
+    pub table: Table,
+    pub notes: Vec<String>,
+    file: Entry,
+    edits: Edits,
+    matches_nobody: bool,
+}
+
+impl Export {
+    pub fn new(file: Entry, table: Table) -> Self {
+        Self { table, notes: Vec::new(), file, edits: Edits::new(), matches_nobody: false }
+    }
+
+    pub fn read(path: &Path, headings: &[&str], limits: Limits) -> Result<Self> {
+        let file = Entry::file(path, limits);
+        Table::read(&file, headings).map(|table| Self::new(file, table))
+    }
+
+    pub fn set(&mut self, row: usize, column: usize, text: String) {
+        self.edits.entry(self.table.rows[row].line).or_default().insert(column, text);
+    }
+
+    pub fn add_column(&mut self, title: &str) -> usize {
+        let column = self.table.header.cells.len();
+        self.edits.entry(self.table.header.line).or_default().insert(column, title.into());
+        for row in 0..self.table.rows.len() {
+            self.set(row, column, self.table.rows[row].cell(column).into());
+        }
+        column
+    }
+
+    /// The one whose heading is this title, or else is so but for letter case and spaces. `title_in` gives
+    /// a heading without what the platform adds to it.
+    pub fn column_titled(
+        &self,
+        title: &str,
+        title_in: impl Fn(&str) -> Option<&str>,
+    ) -> Result<Option<usize>> {
+        let Table { header, .. } = &self.table;
+        let titled = |is_wanted: &dyn Fn(&str) -> bool| -> Vec<usize> {
+            let fits = |heading: &str| is_wanted(heading) || title_in(heading).is_some_and(is_wanted);
+            (0..header.cells.len()).filter(|&column| fits(header.cell(column))).collect()
         };
-        Self { bytes: write_csv([table.header].into_iter().chain(table.rows).map(padded)), notes }
+        let loosely = |text: &str| text.to_lowercase().replace(' ', "");
+        let mut found = titled(&|other| other == title);
+        if found.is_empty() {
+            found = titled(&|other| loosely(other) == loosely(title));
+        }
+        if found.len() > 1 {
+            let cause =
+                format!("several columns are named {}; give one's whole heading with --column", quote(title));
+            return Err(self.table.fault(header, cause));
+        }
+        Ok(found.pop())
+    }
+
+    /// Refuses to scale marks to anything but what the platform has them out of, since it would take them as that.
+    pub fn check_out_of(&self, stated: Option<Points>, out_of: Option<Points>, platform: &str) -> Result<()> {
+        match stated.zip(out_of).filter(|(stated, wanted)| stated != wanted) {
+            Some((stated, wanted)) => Err(self.table.fault(
+                &self.table.header,
+                format!(
+                    "{platform} has this assignment out of {stated}, and would keep that, so --out-of {wanted} would \
+                     give wrong marks; leave it out, or change the points in {platform} and export again"
+                ),
+            )),
+            None => Ok(()),
+        }
+    }
+
+    pub fn note_scaling(&mut self, marks: &[Mark], out_of: Option<Points>) {
+        let scales =
+            marks.first().map(|mark| mark.max_score).zip(out_of).filter(|(own, theirs)| own != theirs);
+        self.notes.extend(
+            scales.map(|(own, theirs)| format!("marks out of {own} are scaled to be out of {theirs}")),
+        );
+    }
+
+    /// The mark of each row that has one. `list` gives the rows that are students'.
+    pub fn match_rows<'m>(
+        &mut self,
+        list: impl Fn(&Table) -> Vec<Listed<'_>>,
+        marks: &'m [Mark],
+        platform: &str,
+    ) -> Vec<(usize, &'m Mark)> {
+        let pairs = match_rows(&list(&self.table), marks, platform, &mut self.notes);
+        let has_work = |mark: &Mark| mark.status != MarkStatus::Missing;
+        self.matches_nobody =
+            pairs.is_empty() || (marks.iter().any(has_work) && !pairs.iter().any(|(_, mark)| has_work(mark)));
+        pairs
+    }
+
+    /// A file that is as the platform writes it, with one of its `separators`, changes only in the cells that were
+    /// set. One that a spreadsheet has saved in another form becomes the plain CSV that every platform takes.
+    pub fn finish(self, separators: &[u8]) -> Result<Filled> {
+        let Self { table, notes, file, edits, matches_nobody } = self;
+        let old = file.bytes()?;
+        let separator = table.separator.filter(|own| separators.contains(own) && table.header.line == 1);
+        let bytes = match separator.map(|separator| edited_in_place(&decode(&old), separator, &edits)) {
+            Some(text) if old.starts_with(UTF_8_MARK) => [UTF_8_MARK, text.as_bytes()].concat(),
+            Some(text) if str::from_utf8(&old).is_ok() => text.into(),
+            // Blackboard writes its tab-separated export so.
+            Some(text) if old.starts_with(UTF_16_MARK) && separators.contains(&b'\t') => {
+                UTF_16_MARK.iter().copied().chain(text.encode_utf16().flat_map(u16::to_le_bytes)).collect()
+            }
+            _ => rewritten([table.header].into_iter().chain(table.rows), &edits),
+        };
+        Ok(Filled { bytes, notes, matches_nobody })
     }
 }
 
@@ -29,7 +156,11 @@ pub fn required_column(table: &Table, heading: &str, file: &str) -> Result<usize
 
 /// What a cell says that an assignment is out of, unless it is empty or 0.
 pub fn points_in(table: &Table, row: usize, column: Option<usize>) -> Result<Option<Points>> {
-    let (row, cell) = (&table.rows[row], table.rows[row].cell(column));
+    points_from(table.rows[row].cell(column), table, &table.rows[row])
+}
+
+/// The same for any text of a row.
+pub fn points_from(cell: &str, table: &Table, row: &Row) -> Result<Option<Points>> {
     if cell.is_empty() {
         return Ok(None);
     }

@@ -2,8 +2,24 @@
 
 use std::collections::HashMap;
 
-use crate::model::text::how_late;
-use crate::model::{GroupResult, Mark, Run, RunId, SAMPLE_GROUP, SuiteName};
+use crate::model::text::{gist, how_late, shorten};
+use crate::model::{CaseResult, GroupResult, Mark, Run, RunId, SAMPLE_GROUP, SuiteName, Verdict};
+use crate::runner::diagnostics::first_error;
+
+/// The most that is quoted of a sample's input, or of a compiler's line.
+const LONGEST_QUOTE: usize = 300;
+
+/// What a student is told of one run.
+pub struct RunReport {
+    pub run: Run,
+    pub failed_sample: Option<FailedSample>,
+}
+
+/// The first sample that a run failed.
+pub struct FailedSample {
+    pub case: CaseResult,
+    pub input: String,
+}
 
 /// `part` is given only where there are several.
 pub fn group_title(part: Option<&SuiteName>, group: &GroupResult) -> String {
@@ -16,15 +32,19 @@ pub fn group_title(part: Option<&SuiteName>, group: &GroupResult) -> String {
 }
 
 /// The runs that a mark comes from, each with its part if there are several.
-pub fn runs_behind<'a>(mark: &Mark, runs: &'a HashMap<RunId, Run>) -> Vec<(Option<&'a SuiteName>, &'a Run)> {
-    let with_part = |run: &'a Run| (run.suite.as_ref().filter(|_| !mark.parts.is_empty()), run);
+pub fn runs_behind<'a>(
+    mark: &Mark,
+    runs: &'a HashMap<RunId, RunReport>,
+) -> Vec<(Option<&'a SuiteName>, &'a RunReport)> {
+    let with_part =
+        |report: &'a RunReport| (report.run.suite.as_ref().filter(|_| !mark.parts.is_empty()), report);
     mark.main_runs().iter().filter_map(|id| runs.get(id)).map(with_part).collect()
 }
 
-/// It holds only what a student may see.
-pub fn feedback(mark: &Mark, runs: &HashMap<RunId, Run>) -> String {
+/// The scores on one line, and then the reasons for them. It holds only what a student may see.
+pub fn feedback(mark: &Mark, runs: &HashMap<RunId, RunReport>) -> String {
     let (runs, mut sentences) = (runs_behind(mark, runs), Vec::new());
-    for (part, run) in &runs {
+    for (part, RunReport { run, .. }) in &runs {
         sentences.extend(run.groups().iter().map(|group| match group.score {
             Some(score) => format!("{}: {} ({score})", group_title(*part, group), group.verdict),
             None => format!("{}: {}", group_title(*part, group), group.verdict),
@@ -32,7 +52,28 @@ pub fn feedback(mark: &Mark, runs: &HashMap<RunId, Run>) -> String {
     }
     sentences.extend(mark.late_seconds.map(|seconds| format!("Handed in: {}", how_late(seconds))));
     sentences.extend(mark.student_note.clone());
-    sentences
-        .extend(runs.iter().filter_map(|(_, run)| run.hint()).map(|hint| format!("Hint: {}", hint.text)));
-    sentences.join(". ")
+    let mut lines = vec![sentences.join(". ")];
+    for (part, report) in runs {
+        let of_part = part.map(|part| format!(" in {part}")).unwrap_or_default();
+        lines
+            .extend(reasons(report).into_iter().map(|(heading, text)| format!("{heading}{of_part}: {text}")));
+    }
+    lines.join("\n")
+}
+
+/// Each with its heading.
+fn reasons(RunReport { run, failed_sample }: &RunReport) -> Vec<(&'static str, String)> {
+    let quoted = |text: &str| shorten(text.trim_end(), LONGEST_QUOTE).into_owned();
+    let mut reasons = Vec::from_iter(run.hint().map(|hint| ("Hint", hint.text.clone())));
+    if run.verdict == Some(Verdict::CompileError) {
+        reasons.extend(
+            run.message.as_deref().map(|words| ("The compiler's first error", quoted(&first_error(words)))),
+        );
+    } else if let Some(FailedSample { case, input }) = failed_sample {
+        let what_happened = case.message.as_deref().map_or(case.verdict.to_string(), gist);
+        reasons.push(("The first sample that failed", format!("{}: {what_happened}", case.name)));
+        reasons.push(("Its input", quoted(input)));
+        reasons.extend(case.answer.as_deref().map(|answer| ("Its answer", quoted(answer))));
+    }
+    reasons
 }

@@ -1,10 +1,10 @@
 //! Which row of a platform's export gets which mark.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use crate::identity::names::{fold, name_keys, names_differ, same_name};
-use crate::model::Mark;
-use crate::model::platform::{MOODLE, bare_id};
+use crate::identity::names::{fold, group_key, name_keys, names_differ, same_name};
+use crate::model::platform::{CANVAS, MOODLE, bare_id};
+use crate::model::{Mark, MarkStatus};
 
 /// A student's row of an export.
 pub struct Listed<'a> {
@@ -12,22 +12,24 @@ pub struct Listed<'a> {
     pub row: usize,
     /// The platform's own id for them.
     pub id: &'a str,
-    pub name: &'a str,
+    pub name: String,
     /// The school's ids for them, where the export has any.
     pub other_ids: Vec<&'a str>,
+    /// The Moodle group that they hand in with, or nothing.
+    pub group: &'a str,
 }
 
 impl Listed<'_> {
     fn has_name_of(&self, mark: &Mark) -> bool {
-        mark.name.as_deref().is_some_and(|name| same_name(name, self.name))
+        mark.name.as_deref().is_some_and(|name| same_name(name, &self.name))
     }
 
     fn is_not(&self, mark: &Mark) -> bool {
-        names_differ(mark.name.as_deref(), Some(self.name).filter(|name| !name.is_empty()))
+        names_differ(mark.name.as_deref(), Some(self.name.as_str()).filter(|name| !name.is_empty()))
     }
 }
 
-/// Pairs each row with at most one mark and each mark with at most one row, by the surest sign first.
+/// Pairs each row with at most one mark, by the surest sign first. Only a group's mark goes to several rows.
 /// Whoever is left on either side gets a note.
 pub fn match_rows<'m>(
     listed: &[Listed],
@@ -42,13 +44,17 @@ pub fn match_rows<'m>(
         // A roster may hold Moodle's numbers for another assignment.
         let is_current =
             |id: &&str| platform != MOODLE || row_with_id.get(id).is_some_and(|row| !row.is_not(mark));
-        ids.filter(is_current).map(String::from).collect()
+        // Work under a group's name is kept so, if the roster has its number for somebody of another name.
+        let kept_aside = mark.student.as_str().strip_prefix("canvas:").filter(|_| platform == CANVAS);
+        ids.filter(is_current).chain(kept_aside).map(String::from).collect()
     };
     let has_no_platform_id = |mark: &Mark| platform_ids(mark).is_empty();
     let own_id = |mark: &Mark| vec![mark.student.to_string()];
     let row_id = |row: &Listed| vec![row.id.to_owned()];
-    let mut pairing =
-        Pairing { rows: listed.iter().collect(), marks: marks.iter().map(Some).collect(), pairs: Vec::new() };
+    let by_group = marks_of_groups(listed, marks);
+    let is_a_groups = |mark: &Mark| by_group.values().any(|groups| groups.student == mark.student);
+    let own_marks = marks.iter().filter(|mark| !is_a_groups(mark)).map(Some).collect();
+    let mut pairing = Pairing { rows: listed.iter().collect(), marks: own_marks, pairs: Vec::new() };
 
     pairing.pair_by(platform_ids, row_id, |_, _| true);
     pairing.pair_by(own_id, row_id, |row, mark| has_no_platform_id(mark) && row.has_name_of(mark));
@@ -71,18 +77,39 @@ pub fn match_rows<'m>(
     });
 
     let mut rows_with_name: HashMap<String, usize> = HashMap::new();
-    for key in listed.iter().flat_map(|row| name_keys(row.name)) {
+    for key in listed.iter().flat_map(|row| name_keys(&row.name)) {
         *rows_with_name.entry(key).or_default() += 1;
     }
     let own_name = |mark: &Mark| mark.name.as_deref().map(name_keys).unwrap_or_default();
     let unshared_name = |row: &Listed| {
-        let keys = name_keys(row.name);
+        let keys = name_keys(&row.name);
         if keys.iter().all(|key| rows_with_name[key] == 1) { keys } else { Vec::new() }
     };
     pairing.pair_by(own_name, unshared_name, |_, mark| has_no_platform_id(mark));
 
+    for row in listed {
+        let Some(&groups) = by_group.get(row.group) else { continue };
+        pairing.rows.retain(|other| other.row != row.row);
+        pairing.pairs.retain(|(other, own)| *other != row.row || own.status != MarkStatus::Missing);
+        if pairing.pairs.iter().all(|(other, _)| *other != row.row) {
+            pairing.pairs.push((row.row, groups));
+        }
+    }
     notes.extend(pairing.leftovers());
     pairing.pairs
+}
+
+/// From version 4.1, Moodle names a group's work for the group, and gives it a number that is no participant's.
+fn marks_of_groups<'a, 'm>(listed: &[Listed<'a>], marks: &'m [Mark]) -> HashMap<&'a str, &'m Mark> {
+    let groups: HashSet<&str> =
+        listed.iter().map(|row| row.group).filter(|group| !group.is_empty()).collect();
+    let mark_of = |group: &&'a str| {
+        let is_named_so = |name: &str| group_key(name) == group_key(group);
+        let named = Vec::from_iter(marks.iter().filter(|mark| mark.name.as_deref().is_some_and(is_named_so)));
+        let is_the_only = groups.iter().filter(|other| is_named_so(other)).count() == 1;
+        (is_the_only && named.len() == 1).then(|| (*group, named[0]))
+    };
+    groups.iter().filter_map(mark_of).collect()
 }
 
 /// The rows and marks that are paired so far, and those that are not.

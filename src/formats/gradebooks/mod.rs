@@ -5,5 +5,6 @@ pub(super) mod feedback;
 pub(super) mod matching;
 mod plain;
 
-pub use export::Filled;
+pub use export::Column;
+pub use feedback::{FailedSample, RunReport};
 pub use plain::{plain_csv, term_csv};

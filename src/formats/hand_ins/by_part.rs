@@ -1,11 +1,11 @@
 //! Sorts one student's files among the parts of an assignment.
 
 use super::case_names::CaseNames;
-use super::student_files::{StudentFiles, first_name, is_program, is_scaffold, unpacked};
+use super::program::{clutter, holds_code, may_be_a_program};
+use super::student_files::{StudentFiles, in_few_words, path_from, unpacked};
 use crate::formats::files::Entry;
 use crate::formats::platforms::Attribution;
 use crate::identity::parts;
-use crate::model::text::some_of;
 use crate::model::{HandIn, Result, SuiteName};
 
 /// The parts that work is read for. With none, as before a suite is uploaded, there is taken to be one.
@@ -53,12 +53,25 @@ type File = (Entry, Attribution);
 impl StudentFiles {
     /// It fails only if their id cannot be one.
     pub fn read(self, parts: &Parts) -> Result<StudentsWork> {
+        let names_a_case_or_part = |file: &Entry| {
+            parts.case_names.iter().any(|names| names.has_loosely(file.stem()))
+                || parts::named_exactly(file.stem(), parts.several()).is_some()
+        };
+        self.as_handed_in(names_a_case_or_part).read_by_part(parts)
+    }
+
+    fn read_by_part(self, parts: &Parts) -> Result<StudentsWork> {
+        let mut work = StudentsWork::default();
         let files = match self.placed_files(parts.several()) {
             Some(files) if !files.is_empty() => files,
             _ => {
                 let part = self.part.clone().or(parts.chosen.clone());
-                let hand_in = self.read_whole(part.clone(), parts.case_names(part.as_ref()))?;
-                return Ok(StudentsWork { hand_ins: vec![hand_in], notes: Vec::new() });
+                work.hand_ins.push(self.read_whole(
+                    part.clone(),
+                    parts.case_names(part.as_ref()),
+                    &mut work.notes,
+                )?);
+                return Ok(work);
             }
         };
         let of_part = |part: Option<&SuiteName>| -> Vec<File> {
@@ -71,10 +84,13 @@ impl StudentFiles {
             .filter(|(_, files)| !files.is_empty())
             .collect();
         let (mut misfits, mut passed_over) = (of_part(None), Vec::new());
+        let clutter = clutter::folders(files.iter().map(|(_, (file, _))| file.name.as_str()));
+        passed_over.extend(misfits.extract_if(.., |(file, _)| clutter.holding(&file.name).is_some()));
+        let clutter_count = passed_over.len();
         if let Some(chosen) = &parts.chosen {
             passed_over
                 .extend(groups.extract_if(.., |(part, _)| *part != chosen).flat_map(|(_, files)| files));
-            let has_other_parts = !passed_over.is_empty();
+            let has_other_parts = passed_over.len() > clutter_count;
             if groups.is_empty()
                 && !misfits.is_empty()
                 && (!has_other_parts || self.may_be_work(&misfits, true))
@@ -82,19 +98,26 @@ impl StudentFiles {
                 groups.push((chosen, std::mem::take(&mut misfits)));
             }
         }
-        let has_a_program = groups.iter().flat_map(|(_, files)| files).any(|(file, _)| is_program(file));
+        let has_a_program = groups.iter().flat_map(|(_, files)| files).any(|(file, _)| holds_code(file));
+        if has_a_program {
+            share_out_code(&mut groups, &mut misfits, parts.chosen.is_some());
+        }
         if parts.chosen.is_some() || (!groups.is_empty() && !self.may_be_work(&misfits, has_a_program)) {
             passed_over.append(&mut misfits);
         }
 
-        let mut work = StudentsWork::default();
         for (part, files) in groups {
-            work.hand_ins
-                .push(self.with_only(files).read_whole(Some(part.clone()), parts.case_names(Some(part)))?);
+            let case_names = parts.case_names(Some(part));
+            work.hand_ins.push(self.with_only(files).read_whole(
+                Some(part.clone()),
+                case_names,
+                &mut work.notes,
+            )?);
         }
         if !misfits.is_empty() {
             let cause = parts::fits_none(&names_of(&misfits), parts.several());
-            let (hand_in, label) = self.with_only(misfits).read_whole(None, &parts.none_known)?;
+            let (hand_in, label) =
+                self.with_only(misfits).read_whole(None, &parts.none_known, &mut Vec::new())?;
             work.hand_ins.push((HandIn { work: Err(cause), ..hand_in }, label));
         }
         if !passed_over.is_empty() {
@@ -114,28 +137,48 @@ impl StudentFiles {
             return None;
         }
         let place = |(file, (top, attribution)): (Entry, &File)| {
-            let own_name = if attribution.attachment.is_some() { first_name(top) } else { top.name.clone() };
-            let path = if file.label == top.label { own_name } else { format!("{own_name}/{}", file.name) };
+            let path = path_from(top, &file);
             let part = match (parts::of_path(&path, names), &attribution.part) {
                 (Some(students), Some(teachers)) => (students == teachers).then_some(students),
                 (students, teachers) => students.or(teachers.as_ref()),
             };
             (part.cloned(), (file, attribution.clone()))
         };
-        Some(unpacked(&self.not_replaced()).ok()?.into_iter().map(place).collect())
+        let mut placed: Vec<_> = unpacked(&self.own_files()).ok()?.into_iter().map(place).collect();
+        // An installed package may happen to be named like a part.
+        let clutter = clutter::folders(placed.iter().map(|(_, (file, _))| file.name.as_str()));
+        placed
+            .iter_mut()
+            .filter(|(_, (file, _))| clutter.holding(&file.name).is_some())
+            .for_each(|(part, _)| *part = None);
+        Some(placed)
     }
 
     /// Beside a program, a text is likelier to be its input or output than an answer sheet.
     fn may_be_work(&self, files: &[File], is_beside_a_program: bool) -> bool {
-        let has_a_program = files.iter().any(|(file, _)| is_program(file) && !is_scaffold(file));
+        let has_a_program = files.iter().any(|(file, _)| may_be_a_program(file));
         let is_a_sheet = || {
-            let read = self.with_only(files.to_vec()).read_whole(None, &CaseNames::default());
+            let read =
+                self.with_only(files.to_vec()).read_whole(None, &CaseNames::default(), &mut Vec::new());
             read.is_ok_and(|(hand_in, _)| hand_in.work.is_ok())
         };
         has_a_program || (!is_beside_a_program && is_a_sheet())
     }
 }
 
+/// A header or a module that is named for no part may serve any. If `is_only_wanted`, a part's file that is
+/// itself only a module may also have its entry point among them.
+fn share_out_code(groups: &mut [(&SuiteName, Vec<File>)], misfits: &mut Vec<File>, is_only_wanted: bool) {
+    let has_an_entry = groups.iter().flat_map(|(_, files)| files).any(|(file, _)| may_be_a_program(file));
+    let is_shared = |(file, _): &mut File| {
+        holds_code(file) && (!may_be_a_program(file) || (is_only_wanted && !has_an_entry))
+    };
+    let shared: Vec<File> = misfits.extract_if(.., is_shared).collect();
+    for (_, files) in groups.iter_mut().filter(|(_, files)| files.iter().any(|(file, _)| holds_code(file))) {
+        files.extend(shared.iter().cloned());
+    }
+}
+
 fn names_of(files: &[File]) -> String {
-    some_of(&Vec::from_iter(files.iter().map(|(file, _)| &file.name)))
+    in_few_words(&Vec::from_iter(files.iter().map(|(file, _)| file))).unwrap_or_default()
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::by_part::Parts;
+use super::program::holds_code;
 use super::student_files::{StudentFiles, is_program};
 use super::table::{self, TableSheet};
 use crate::formats::files::{Entry, file_error, own_name, tree};
@@ -63,14 +64,11 @@ fn sort_by_student(path: &Path, student: Option<String>, parts: &Parts, limits: 
         if part.is_none() && !parts.several().is_empty() {
             return Err(Error::invalid("part", fits_none(&label, parts.several())));
         }
-        let sheets = table::read(&file, parts.case_names(part))?;
+        let mut notes = Vec::new();
+        let sheets = table::read(&file, parts.case_names(part), &mut notes)?;
         if sheets.iter().all(|sheet| sheet.student.is_some()) {
             let rows = |sheet: TableSheet| StudentFiles::from_table(sheet, &label).all_for(part);
-            return Ok(Download {
-                students: sheets.into_iter().map(rows).collect(),
-                is_class: true,
-                notes: Vec::new(),
-            });
+            return Ok(Download { students: sheets.into_iter().map(rows).collect(), is_class: true, notes });
         }
     }
     let student = student.unwrap_or_else(|| plain_attribution(student_of(&file), parts).student);
@@ -94,14 +92,14 @@ fn plain_attribution(name: String, parts: &Parts) -> Attribution {
     }
 }
 
-/// `s101.cpp.txt`, as Notepad saves it, is s101's too.
+/// `s101.cpp.txt`, as Notepad saves it, is s101's too, and so are `s101.py.pdf` and `s101.tar.xz`.
 fn student_of(file: &Entry) -> String {
-    let has_two_extensions = (file.extension() == "txt" && is_program(file))
-        || file.name.to_ascii_lowercase().ends_with(".tar.gz");
-    match file.stem().rsplit_once('.') {
-        Some((student, _)) if has_two_extensions => student.into(),
-        _ => file.stem().into(),
-    }
+    let without_the_last = Entry { name: file.stem().into(), ..file.clone() };
+    // In `pupil.c.zip`, one letter is likelier to be an initial.
+    let is_a_language = is_program(&without_the_last)
+        && (without_the_last.extension().len() > 1 || file.extension() == "txt");
+    let has_two_extensions = is_a_language || without_the_last.extension() == "tar";
+    if has_two_extensions { without_the_last.stem() } else { file.stem() }.into()
 }
 
 pub fn from_tree(
@@ -152,7 +150,7 @@ pub fn from_tree(
         return Err(Error::invalid("path", format!("{label} holds no submissions: {found}")));
     }
     download.students.sort_by(|a, b| natural_order(&a.student, &b.student));
-    download.notes.extend(platform.map(|platform| format!("{label}: read as {}", platform.title())));
+    download.notes.extend(platform.iter().flat_map(Platform::notes).map(|note| format!("{label}: {note}")));
     if !ignored.is_empty() {
         download.notes.push(format!("{label}: ignoring {}", some_of(&ignored)));
     }
@@ -206,7 +204,7 @@ fn attribute(entry: &Entry, platform: Option<&Platform>, parts: &Parts) -> Optio
         return Some(plain_attribution(top.into(), parts));
     }
     let is_the_teachers = platform.is_some() || PAPERWORK.contains(&entry.stem().to_lowercase().as_str());
-    (is_program(entry) || !is_the_teachers).then(|| plain_attribution(student_of(entry), parts))
+    (!is_the_teachers || holds_code(entry)).then(|| plain_attribution(student_of(entry), parts))
 }
 
 /// The entry as its student named it, and the label of their own top file or folder.

@@ -3,9 +3,11 @@
 mod by_part;
 mod case_names;
 pub(super) mod class;
+mod program;
 mod sheet;
 mod student_files;
 mod table;
+mod unopened;
 mod uploads;
 
 pub use by_part::Parts;

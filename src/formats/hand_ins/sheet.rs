@@ -1,7 +1,8 @@
 //! An answer sheet among one student's files: a text, a folder of answers, or a table.
 
 use super::case_names::{CaseNames, last_part};
-use super::table;
+use super::program::text_box;
+use super::{table, unopened};
 use crate::formats::files::Entry;
 use crate::formats::tables::is_table;
 use crate::model::encoding::{binary_kind, decode};
@@ -9,6 +10,7 @@ use crate::model::text::{list, some_of};
 use crate::model::{Error, Result, Sheet};
 use crate::problems;
 use crate::runner::languages;
+use crate::scoring::file_names;
 
 const ANSWER_EXTENSIONS: [&str; 3] = ["out", "ans", "txt"];
 
@@ -21,7 +23,7 @@ pub struct SheetReader<'a> {
 }
 
 impl SheetReader<'_> {
-    pub fn read(&self, files: &[&Entry]) -> Result<Sheet> {
+    pub fn read(&self, files: &[&Entry], notes: &mut Vec<String>) -> Result<Sheet> {
         let texts: Vec<&Entry> = files.iter().copied().filter(|file| may_hold_answers(file)).collect();
         if !self.is_alone && self.are_named_for_cases(&texts) {
             let answer = |file: &&Entry| Ok((self.case_of(file).to_owned(), read_text(file)?));
@@ -30,13 +32,17 @@ impl SheetReader<'_> {
 
         let (mut sheets, mut causes) = (Vec::new(), Vec::new());
         for file in files {
-            match if is_table(file) { self.in_table(file) } else { self.in_text(file) } {
+            match if is_table(file) { self.in_table(file, notes) } else { self.in_text(file, files.len()) } {
                 Ok(sheet) => sheets.push((file, sheet)),
                 Err(cause) => causes.push(cause),
             }
         }
+        let foreign = files.iter().find_map(|file| unopened::foreign_program(file));
         match (sheets.len(), files) {
             (1, _) => Ok(sheets.remove(0).1),
+            (0, _) if let Some(cause) = foreign.or(files.iter().find_map(|file| unopened::cause(file))) => {
+                refuse(cause)
+            }
             (0, [_]) => Err(causes.remove(0)),
             (0, _) => refuse(format!(
                 "expected a program in {}, or answers, but found only {}",
@@ -61,8 +67,8 @@ impl SheetReader<'_> {
         [stem].into_iter().chain(endings).find(|name| self.case_names.has(name)).unwrap_or(stem)
     }
 
-    fn in_table(&self, file: &Entry) -> Result<Sheet> {
-        let sheets = table::read(file, self.case_names)?;
+    fn in_table(&self, file: &Entry, notes: &mut Vec<String>) -> Result<Sheet> {
+        let sheets = table::read(file, self.case_names, notes)?;
         let is_only = sheets.len() == 1;
         match sheets.into_iter().find(|sheet| is_only || sheet.student.as_deref() == Some(self.student)) {
             Some(own) => own.sheet,
@@ -70,14 +76,31 @@ impl SheetReader<'_> {
         }
     }
 
-    fn in_text(&self, file: &Entry) -> Result<Sheet> {
-        let words: Vec<String> = read_text(file)?.split_whitespace().map(String::from).collect();
+    /// `among` is how many files the student has.
+    fn in_text(&self, file: &Entry, among: usize) -> Result<Sheet> {
+        let typed = text_box(file);
+        let text = typed.clone().map_or_else(|| read_text(file), Ok)?;
+        let words: Vec<String> = text.split_whitespace().map(String::from).collect();
+        let is_named_as_output =
+            problems::ALL.iter().any(|problem| file.base().eq_ignore_ascii_case(&file_names(*problem)[1]));
+        if words.len() == 1 && (is_named_as_output || (among > 1 && self.case_names.count() > 1)) {
+            return refuse(format!(
+                "{} is what a program wrote; hand in the program's source file",
+                file.name
+            ));
+        }
         // Notes, and programs in other languages, must not be marked as wrong answers.
         let answers = words.iter().filter(|word| problems::find_word(word).is_some()).count();
         let is_mostly_answers = 2 * answers > words.len();
         let was_meant_as_one = self.is_alone && may_hold_answers(file) && (answers > 0 || words.is_empty());
         if is_mostly_answers || was_meant_as_one {
             return Ok(Sheet::InOrder(words));
+        }
+        if typed.is_some() {
+            let languages = known_languages();
+            return refuse(format!(
+                "the text entry is not plainly a program in {languages}; hand in a source file, or paste only the code"
+            ));
         }
         refuse(format!("{} is neither an answer sheet nor a program in {}", file.name, known_languages()))
     }
@@ -100,14 +123,18 @@ pub fn refuse<T>(cause: String) -> Result<T> {
 }
 
 pub fn cannot_tell<'a, T>(files: impl Iterator<Item = &'a Entry>) -> Result<T> {
-    refuse(format!("cannot tell which of {} to grade", names_of(files)))
+    let files: Vec<&Entry> = files.collect();
+    let shares_its_name = |file: &Entry| files.iter().filter(|other| other.name == file.name).count() > 1;
+    let names =
+        Vec::from_iter(files.iter().map(|file| if shares_its_name(file) { &file.label } else { &file.name }));
+    refuse(format!("cannot tell which of {} to grade", some_of(&names)))
 }
 
 /// The bytes of a file that must be text.
 pub fn read_plain(file: &Entry) -> Result<Vec<u8>> {
     let bytes = file.read().or_else(|error| refuse(format!("cannot read {}: {error}", file.name)))?;
     match binary_kind(&bytes) {
-        Some(kind) => refuse(format!("{} is {kind}, not text", file.name)),
+        Some(kind) => refuse(format!("{} is {kind}, not text; {}", file.name, unopened::SAVE_AS_TEXT)),
         None => Ok(bytes),
     }
 }

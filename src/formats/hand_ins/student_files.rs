@@ -1,22 +1,21 @@
 //! One student's files, and which of them is their work. It is never guessed at.
 
+use std::collections::BTreeSet;
 use std::io::{Read, Seek, SeekFrom};
 
 use super::case_names::CaseNames;
-use super::sheet::{SheetReader, cannot_tell, read_plain, read_text, refuse};
+use super::program::{self, Found, Placed, clutter, holds_code};
+use super::sheet::{SheetReader, read_text, refuse};
 use super::table::TableSheet;
 use crate::formats::files::archive::{self, Unpacked};
 use crate::formats::files::{Content, Entry, Refusal};
-use crate::formats::platforms::{Attribution, blackboard};
-use crate::model::{
-    Author, Digest, Digester, HandIn, Limit, Origin, Result, SourceFile, StudentId, SuiteName, Work,
-};
+use crate::formats::platforms::{Attribution, blackboard, canvas};
+use crate::model::text::list;
+use crate::model::{Author, Digest, Digester, HandIn, Origin, Result, StudentId, SuiteName, Work};
 use crate::runner::languages;
 
-/// What build tools and test kits put beside a program.
-const SCAFFOLD_FOLDERS: [&str; 8] =
-    ["target", "build", "test", "tests", "cmakefiles", "venv", "node_modules", "site-packages"];
-const SCAFFOLD_FILES: [&str; 4] = ["setup.py", "conftest.py", "__init__.py", "build.rs"];
+/// How many of the files that are passed over are named, before the rest are counted.
+const MOST_NAMED: usize = 12;
 
 /// All that a download has for one student, before any of it is read.
 pub struct StudentFiles {
@@ -37,6 +36,7 @@ struct FoundWork<'a> {
     /// Where it is, for a person.
     label: &'a str,
     attribution: &'a Attribution,
+    passed_over: Option<String>,
 }
 
 pub fn is_program(file: &Entry) -> bool {
@@ -88,6 +88,34 @@ impl StudentFiles {
         self.files.push((file, attribution));
     }
 
+    /// Undoes what a platform has done to their work: gives files back their names, and takes text out of receipts.
+    /// A name that `means_something` as it is stays.
+    pub(super) fn as_handed_in(mut self, means_something: impl Fn(&Entry) -> bool) -> Self {
+        let first_name = |(file, attribution): &(Entry, Attribution)| match attribution.attachment {
+            Some(_) if !means_something(file) => canvas::first_name(&file.name),
+            _ => file.name.clone(),
+        };
+        let names: Vec<String> = self.files.iter().map(first_name).collect();
+        for ((file, _), name) in self.files.iter_mut().zip(&names) {
+            if file.name != *name && names.iter().filter(|other| *other == name).count() == 1 {
+                file.name.clone_from(name);
+            }
+        }
+        let typed = |(receipt, attribution): &(Entry, Attribution)| {
+            let html = blackboard::text_in_receipt(&read_text(receipt).ok()?)?.to_owned();
+            let file = Entry {
+                name: "text.html".into(),
+                content: Content::InMemory(html.into()),
+                ..receipt.clone()
+            };
+            Some((file, Attribution { is_receipt: false, ..attribution.clone() }))
+        };
+        let typed: Vec<_> =
+            self.files.iter().filter(|(_, attribution)| attribution.is_receipt).filter_map(typed).collect();
+        self.files.extend(typed);
+        self
+    }
+
     fn author(&self) -> Result<Author> {
         let attributions = || self.files.iter().map(|(_, attribution)| attribution);
         let from_receipt =
@@ -107,6 +135,7 @@ impl StudentFiles {
         self,
         part: Option<SuiteName>,
         case_names: &CaseNames,
+        notes: &mut Vec<String>,
     ) -> Result<(HandIn, String)> {
         let (author, bytes) = (self.author()?, self.bytes());
         let hand_in = |origin, attribution: &Attribution, work: Result<Work>| {
@@ -131,17 +160,26 @@ impl StudentFiles {
         }
         let (current, unknown) = (self.current(), Attribution::default());
         let files = unpacked(&current);
-        let (work, label, attribution) =
-            match files.as_ref().map_err(Clone::clone).and_then(|files| self.find_work(files, case_names)) {
-                Ok(FoundWork { work, label, attribution }) => (Ok(work), label, attribution),
-                Err(cause) => {
-                    let newest = current
-                        .iter()
-                        .map(|(_, attribution)| attribution)
-                        .max_by_key(|attribution| attribution.attachment);
-                    (Err(cause), self.label.as_str(), newest.unwrap_or(&unknown))
-                }
-            };
+        let (work, label, attribution) = match files
+            .as_ref()
+            .map_err(Clone::clone)
+            .and_then(|files| self.find_work(files, case_names, notes))
+        {
+            Ok(FoundWork { work, label, attribution, passed_over }) => {
+                notes.extend(
+                    passed_over
+                        .map(|names| format!("{}: ignoring {names}, as no part of the program", self.label)),
+                );
+                (Ok(work), label, attribution)
+            }
+            Err(cause) => {
+                let newest = current
+                    .iter()
+                    .map(|(_, attribution)| attribution)
+                    .max_by_key(|attribution| attribution.attachment);
+                (Err(cause), self.label.as_str(), newest.unwrap_or(&unknown))
+            }
+        };
         let attachment =
             attribution.attempt.clone().or(attribution.attachment.map(|number| number.to_string()));
         Ok((
@@ -156,27 +194,15 @@ impl StudentFiles {
 
     /// The files of the latest attempt.
     fn current(&self) -> Vec<&(Entry, Attribution)> {
-        let (mut files, times) = (self.not_replaced(), self.files.iter().map(|(_, attribution)| attribution));
+        let (mut files, times) = (self.own_files(), self.files.iter().map(|(_, attribution)| attribution));
         let last_attempt = times.filter_map(|attribution| attribution.handed_in).max();
         files.retain(|(_, attribution)| attribution.handed_in == last_attempt);
         files
     }
 
-    /// Their own files, but for those that were sent again under the same name.
-    pub(super) fn not_replaced(&self) -> Vec<&(Entry, Attribution)> {
-        let is_replaced = |file: &Entry, attribution: &Attribution| {
-            attribution.attachment.is_some()
-                && self.files.iter().any(|(other, later)| {
-                    // Answers may well be named case-1 and case-2.
-                    let is_same = first_name(other) == first_name(file)
-                        && (is_program(file) || archive::is_archive(file) || file.name == first_name(file));
-                    later.attachment > attribution.attachment && is_same
-                })
-        };
-        self.files
-            .iter()
-            .filter(|(file, attribution)| !attribution.is_receipt && !is_replaced(file, attribution))
-            .collect()
+    /// All but the platform's receipts.
+    pub(super) fn own_files(&self) -> Vec<&(Entry, Attribution)> {
+        self.files.iter().filter(|(_, attribution)| !attribution.is_receipt).collect()
     }
 
     /// Errors do not name the student's own file or folder.
@@ -184,30 +210,48 @@ impl StudentFiles {
         &'a self,
         files: &'a [(Entry, &(Entry, Attribution))],
         case_names: &CaseNames,
+        notes: &mut Vec<String>,
     ) -> Result<FoundWork<'a>> {
-        let mut programs: Vec<_> = files.iter().filter(|(file, _)| is_program(file)).collect();
-        if programs.iter().any(|(file, _)| !is_scaffold(file)) {
-            programs.retain(|(file, _)| !is_scaffold(file));
+        let paths: Vec<String> = files.iter().map(|(file, (top, _))| path_from(top, file)).collect();
+        let placed: Vec<Placed> =
+            files.iter().zip(&paths).map(|((file, _), path)| Placed { file, path }).collect();
+        if let Some(Found { sources, places }) = program::find(&placed)? {
+            // A new attachment of any of its files makes it a new hand-in.
+            let attributions = places.iter().rev().map(|&place| &files[place].1.1);
+            let attribution =
+                attributions.max_by_key(|attribution| attribution.attachment).unwrap_or(&files[0].1.1);
+            let others =
+                (0..files.len()).filter(|place| !places.contains(place)).map(|place| &files[place].0);
+            let (label, passed_over) = (&files[places[0]].0.label, in_few_words(&Vec::from_iter(others)));
+            return Ok(FoundWork { work: Work::Program(sources), label, attribution, passed_over });
         }
-        let Some((file, (_, attribution))) = programs.first() else {
-            let Some((first, (_, attribution))) = files.first() else {
-                return refuse("nothing was handed in".into());
-            };
-            let label = if files.len() == 1 { &first.label } else { &self.label };
-            let is_alone = files.len() == 1 && first.label == self.label;
-            let reader = SheetReader { student: &self.student, case_names, is_alone };
-            let sheet = reader.read(&files.iter().map(|(file, _)| file).collect::<Vec<_>>())?;
-            return Ok(FoundWork { work: Work::Sheet(sheet), label, attribution });
+        let Some((first, (_, attribution))) = files.first() else {
+            return refuse("nothing was handed in".into());
         };
-        let source = read_plain(file)?;
-        // A copy of the program, as in a zip beside it, leaves no doubt.
-        if programs[1..].iter().any(|(other, _)| other.read().ok().as_ref() != Some(&source)) {
-            return cannot_tell(programs.iter().map(|(file, _)| file));
-        }
-        file.limits.check(Limit::SourceBytes, source.len(), &file.name)?;
-        let work = Work::Program(SourceFile { file_name: file.base().into(), source: source.into() });
-        Ok(FoundWork { work, label: &file.label, attribution })
+        let label = if files.len() == 1 { &first.label } else { &self.label };
+        let is_alone = files.len() == 1 && first.label == self.label;
+        let reader = SheetReader { student: &self.student, case_names, is_alone };
+        let sheet = reader.read(&files.iter().map(|(file, _)| file).collect::<Vec<_>>(), notes)?;
+        Ok(FoundWork { work: Work::Sheet(sheet), label, attribution, passed_over: None })
     }
+}
+
+/// A file's path from the student's top, through `top` if that is an archive which holds it.
+pub(super) fn path_from(top: &Entry, file: &Entry) -> String {
+    format!("{}{}", top.name, file.label.strip_prefix(&top.label).unwrap_or(""))
+}
+
+/// Names files, with code first, and a tool's whole folder as one. `None` if there are none.
+pub(super) fn in_few_words(files: &[&Entry]) -> Option<String> {
+    let clutter = clutter::folders(files.iter().map(|file| file.name.as_str()));
+    let named = |file: &'_ &Entry| match clutter.holding(&file.name) {
+        Some(folder) => (1, folder.to_owned()),
+        None => (if holds_code(file) { 0 } else { 2 }, file.name.clone()),
+    };
+    let names: BTreeSet<(u8, String)> = files.iter().map(named).collect();
+    let more = names.len().checked_sub(MOST_NAMED + 1).map(|more| format!("{} more", more + 1));
+    let names = names.into_iter().take(MOST_NAMED).map(|(_, name)| name);
+    Some(list(names.chain(more), "and")).filter(|names| !names.is_empty())
 }
 
 /// The plain files among these and in any archives among them, each with the one of these that it came from.
@@ -242,23 +286,4 @@ fn fingerprint(entries: &[&(Entry, Attribution)]) -> Digest {
         digester.add(&file.name).add(content.finalize().as_bytes());
     }
     digester.finish()
-}
-
-/// A file's name without the `-1` that Canvas adds to a resubmission.
-pub(super) fn first_name(file: &Entry) -> String {
-    let is_count = |(_, count): &(&str, &str)| count.len() <= 2 && count.parse::<u8>().is_ok();
-    format!(
-        "{}.{}",
-        file.stem().rsplit_once('-').filter(is_count).map_or(file.stem(), |(stem, _)| stem),
-        file.extension()
-    )
-}
-
-pub(super) fn is_scaffold(file: &Entry) -> bool {
-    let name = file.name.to_ascii_lowercase();
-    let (folders, base) = name.rsplit_once('/').unwrap_or(("", &name));
-    SCAFFOLD_FILES.contains(&base)
-        || folders
-            .split('/')
-            .any(|folder| SCAFFOLD_FOLDERS.contains(&folder) || folder.starts_with("cmake-build"))
 }

@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry::{Occupied, Vacant};
 
 use super::case_names::CaseNames;
 use crate::formats::files::Entry;
-use crate::formats::tables::{Row, Table, key, mangled_number};
+use crate::formats::tables::{Row, Table, key, mangled_number, without_zero_decimals};
 use crate::model::text::quote;
 use crate::model::{Digest, Digester, Error, Result, Sheet};
 use crate::problems;
@@ -29,9 +29,18 @@ pub struct TableSheet {
 /// What the table calls each case, with the answer given for it.
 type Answers<'a> = Vec<(&'a str, &'a str)>;
 
-pub fn read(file: &Entry, case_names: &CaseNames) -> Result<Vec<TableSheet>> {
+pub fn read(file: &Entry, case_names: &CaseNames, notes: &mut Vec<String>) -> Result<Vec<TableSheet>> {
     let refuse = |cause: &str| Error::invalid("work", format!("{} {cause}", file.name));
     let mut table = Table::load(file, &[&STUDENT[..], &CASE, &ANSWER].concat())?;
+    notes.extend(
+        table.drop_totals(|row| row.cells.iter().any(|cell| is_answer(cell) || case_names.has(cell))),
+    );
+    for cell in table.rows.iter_mut().chain([&mut table.header]).flat_map(|row| &mut row.cells) {
+        let whole = without_zero_decimals(cell).len();
+        if whole < cell.len() && !case_names.has_loosely(cell) {
+            cell.truncate(whole);
+        }
+    }
     let first_answers = table.rows.iter().position(|row| row.cells.iter().any(|cell| is_answer(cell)));
     let first_answers = first_answers.ok_or_else(|| refuse("has no cell with an answer in it"))?;
     if table.header.cells.is_empty() {

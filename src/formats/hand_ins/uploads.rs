@@ -2,8 +2,10 @@
 
 use super::by_part::Parts;
 use super::case_names::CaseNames;
+use super::program::{clutter, holds_code};
 use super::sheet::{known_languages, names_of, read_plain, refuse};
-use super::student_files::{StudentFiles, is_program, size, unpacked};
+use super::student_files::{StudentFiles, in_few_words, size, unpacked};
+use super::unopened;
 use crate::formats::files::{Content, Entry};
 use crate::formats::platforms::Attribution;
 use crate::formats::tables::write_csv;
@@ -37,9 +39,10 @@ fn own_files(label: &str, files: Vec<Entry>) -> StudentFiles {
 }
 
 /// The work that a draft stands for.
-pub fn read_typed(DraftFile { file_name, source }: DraftFile, limits: Limits) -> Result<Work> {
+pub fn read_typed(DraftFile { file_name, source, .. }: DraftFile, limits: Limits) -> Result<Work> {
     let file = entry(SourceFile { file_name: file_name.clone(), source: source.into() }, limits);
-    let (hand_in, _) = own_files(&file_name, vec![file]).read_whole(None, &CaseNames::default())?;
+    let (hand_in, _) =
+        own_files(&file_name, vec![file]).read_whole(None, &CaseNames::default(), &mut Vec::new())?;
     hand_in.work.or_else(refuse)
 }
 
@@ -52,7 +55,13 @@ pub struct Wanted {
 }
 
 /// The files that may be work, and are small enough to read.
-fn candidates(uploads: Vec<SourceFile>, label: &str, sheets: bool, limits: Limits) -> Result<Vec<Entry>> {
+fn candidates(
+    uploads: Vec<SourceFile>,
+    label: &str,
+    sheets: bool,
+    limits: Limits,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Entry>> {
     let unpacking = limits
         .with_at_most(Limit::UnpackedBytes, MOST_GROWTH * limits.get(Limit::UploadBytes))
         .with_at_most(Limit::CaseBytes, limits.get(Limit::UploadBytes))
@@ -64,13 +73,19 @@ fn candidates(uploads: Vec<SourceFile>, label: &str, sheets: bool, limits: Limit
         Error::Limit(_) => Error::Limit(format!("{label} holds too much to unpack here")),
         other => other,
     })?;
-    let (programs, others): (Vec<Entry>, Vec<Entry>) =
-        files.into_iter().map(|(file, _)| file).partition(is_program);
+    let clutter = clutter::folders(files.iter().map(|(file, _)| file.name.as_str()));
+    let (installed, own): (Vec<Entry>, Vec<Entry>) =
+        files.into_iter().map(|(file, _)| file).partition(|file| clutter.holding(&file.name).is_some());
+    let (programs, others): (Vec<Entry>, Vec<Entry>) = own.into_iter().partition(holds_code);
     let sheet_bytes = others.iter().map(size).sum::<u64>() as usize;
     let sheet_fits = limits.check(Limit::SourceBytes, sheet_bytes, label);
+    let takes_others = sheets && sheet_fits.is_ok();
+    let left_out = Vec::from_iter(installed.iter().chain(others.iter().filter(|_| !takes_others)));
+    notes.extend(in_few_words(&left_out).map(|names| format!("ignoring {names}, as no part of the program")));
     match &others[..] {
-        _ if sheets && sheet_fits.is_ok() => Ok([programs, others].concat()),
+        _ if takes_others => Ok([programs, others].concat()),
         _ if !programs.is_empty() => Ok(programs),
+        _ if let Some(cause) = others.iter().find_map(unopened::cause) => refuse(cause),
         [] => refuse(format!("{label} is empty")),
         [only] if let Err(not_text) = read_plain(only) => Err(not_text),
         _ if sheets => sheet_fits.map(|()| others),
@@ -88,7 +103,8 @@ pub fn read_uploads(
     limits: Limits,
 ) -> Result<Uploaded> {
     let label = uploads.first().map(|first| first.file_name.clone()).unwrap_or_default();
-    let files = candidates(uploads, &label, *sheets, limits)?;
+    let mut notes = Vec::new();
+    let files = candidates(uploads, &label, *sheets, limits, &mut notes)?;
     let read = |chosen: Option<&SuiteName>| {
         let parts = parts.iter().map(|part| (part.clone(), CaseNames::default())).collect();
         own_files(&label, files.clone()).read(&Parts::new(parts, chosen.cloned()))
@@ -113,16 +129,14 @@ pub fn read_uploads(
     if drafts.is_empty() {
         return refuse(causes.join("; "));
     }
-    Ok(Uploaded { drafts, notes: [found.notes, causes].concat() })
+    Ok(Uploaded { drafts, notes: [notes, found.notes, causes].concat() })
 }
 
 /// The reverse of [`read_typed`].
 fn as_text(work: Work) -> DraftFile {
     match work {
         Work::Program(file) => file.into(),
-        Work::Sheet(Sheet::InOrder(words)) => {
-            DraftFile { file_name: SHEET_IN_ORDER.into(), source: words.join("\n") + "\n" }
-        }
+        Work::Sheet(Sheet::InOrder(words)) => DraftFile::new(SHEET_IN_ORDER, &(words.join("\n") + "\n")),
         Work::Sheet(Sheet::ByName(answers)) => {
             let rows = answers.into_iter().map(|(case, answer)| vec![case, answer.trim().into()]);
             let table = write_csv([vec!["case".into(), "answer".into()]].into_iter().chain(rows));

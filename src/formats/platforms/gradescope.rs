@@ -4,16 +4,35 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
-use crate::formats::gradebooks::feedback::{feedback, group_title, runs_behind};
-use crate::model::{Error, GroupResult, Mark, Points, Result, Run, RunId, SAMPLE_GROUP, SuiteName, Verdict};
+use crate::formats::gradebooks::feedback::{RunReport, feedback, group_title, runs_behind};
+use crate::model::{GroupResult, Mark, MarkStatus, Points, Run, RunId, SAMPLE_GROUP, SuiteName, Verdict};
 
-/// `runs` has those that the mark comes from.
-pub fn results(mark: &Mark, runs: &HashMap<RunId, Run>, out_of: Option<Points>) -> Result<Value> {
+/// With no score, Gradescope shows a fault of the autograder's, and gives no zero.
+pub fn without_a_mark() -> Value {
+    let output =
+        "The judge could not mark this, which is not your fault and costs you nothing. Tell your teacher.";
+    json!({"output": output, "output_format": "text"})
+}
+
+/// `runs` has those that the mark comes from. Work that cannot be graded gets 0 with the cause, so that its
+/// student sends it again.
+pub fn results(mark: &Mark, runs: &HashMap<RunId, RunReport>, out_of: Option<Points>) -> Value {
     let scaled = mark.clone().out_of(out_of);
-    let no_mark = || Error::Conflict(format!("{} has no mark yet: it is {}", mark.student, mark.status));
-    let score = scaled.score.ok_or_else(no_mark)?;
+    let Some(score) = scaled.score else {
+        let cause = mark.student_note.as_deref().unwrap_or("nothing was handed in");
+        return match mark.status {
+            MarkStatus::Ungraded | MarkStatus::Missing => {
+                let output = format!("This could not be graded: {cause}. Mend that, and submit again.");
+                json!({"score": 0.0, "output": output, "output_format": "text", "tests": []})
+            }
+            MarkStatus::Excused => {
+                json!({"output": "You are excused from this assignment.", "output_format": "text"})
+            }
+            MarkStatus::Graded | MarkStatus::Pending => without_a_mark(),
+        };
+    };
     let (mut output, mut tests) = (feedback(mark, runs), Vec::new());
-    for (part, run) in runs_behind(mark, runs) {
+    for (part, RunReport { run, .. }) in runs_behind(mark, runs) {
         let worth = |mark: &Mark| {
             mark.parts.iter().find(|own| Some(&own.part) == part).map_or(mark.max_score, |own| own.max_score)
         };
@@ -22,7 +41,7 @@ pub fn results(mark: &Mark, runs: &HashMap<RunId, Run>, out_of: Option<Points>) 
             output = format!("{output}\n{words}");
         }
     }
-    Ok(json!({"score": score.as_f64(), "output": output.trim_end(), "output_format": "text", "tests": tests}))
+    json!({"score": score.as_f64(), "output": output.trim_end(), "output_format": "text", "tests": tests})
 }
 
 /// One for each group of a run that is out of `own`, and is shown as out of `shown`.

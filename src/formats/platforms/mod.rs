@@ -1,7 +1,7 @@
 //! Learning platforms, one file each: how it names the files of a download, and how it takes marks back.
 
 mod attribution;
-pub(super) mod blackboard;
+pub mod blackboard;
 pub mod canvas;
 mod github;
 pub mod gradescope;
@@ -15,8 +15,8 @@ use super::files::Entry;
 
 /// The platform that a download is from.
 pub(super) enum Platform {
-    Canvas,
-    Moodle,
+    Canvas(canvas::Names),
+    Moodle(moodle::Names),
     /// Each holds what comes before a student's user name.
     Blackboard(String),
     GitHub(String),
@@ -27,9 +27,9 @@ impl Platform {
     pub fn recognise(entries: &[Entry], folder_name: &str) -> Option<Self> {
         let tops: BTreeSet<&str> = entries.iter().filter_map(|entry| entry.name.split('/').next()).collect();
         let candidates = [
-            Some(Self::Moodle),
-            blackboard::prefix(&tops, folder_name).map(Self::Blackboard),
-            Some(Self::Canvas),
+            Some(Self::Moodle(moodle::Names::new(&tops))),
+            blackboard::prefix(entries, &tops, folder_name).map(Self::Blackboard),
+            Some(Self::Canvas(canvas::Names::new(&tops))),
             github::prefix(entries, folder_name).map(Self::GitHub),
         ];
         candidates.into_iter().flatten().find(|platform| {
@@ -38,21 +38,25 @@ impl Platform {
         })
     }
 
-    pub fn title(&self) -> String {
+    /// How the download was read.
+    pub fn notes(&self) -> Vec<String> {
         const UNTIMED: &str = "which has no hand-in times, so nothing is late unless you give --handed-in";
-        match self {
-            Self::Canvas => "a Canvas download".into(),
-            Self::Moodle => format!("a Moodle download, {UNTIMED}"),
-            Self::Blackboard(_) => "a Blackboard download".into(),
-            Self::GitHub(_) => format!("a GitHub Classroom clone, {UNTIMED}"),
-        }
+        let (title, doubt) = match self {
+            Self::Canvas(names) => ("a Canvas download".into(), names.note()),
+            Self::Moodle(_) => {
+                (format!("a Moodle download, {UNTIMED}, or its worksheet is the roster"), None)
+            }
+            Self::Blackboard(_) => ("a Blackboard download".into(), None),
+            Self::GitHub(_) => (format!("a GitHub Classroom clone, {UNTIMED}"), None),
+        };
+        [format!("read as {title}")].into_iter().chain(doubt).collect()
     }
 
     /// What the name of a top file or folder says, if it is in this platform's form.
     pub fn read_name(&self, top: &str) -> Option<Attribution> {
         match self {
-            Self::Canvas => canvas::read_name(top),
-            Self::Moodle => moodle::read_name(top),
+            Self::Canvas(names) => names.read(top),
+            Self::Moodle(names) => names.read(top),
             Self::Blackboard(prefix) => blackboard::read_name(top, prefix),
             Self::GitHub(prefix) => github::read_name(top, prefix),
         }

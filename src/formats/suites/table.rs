@@ -68,20 +68,38 @@ pub fn read(file: &Entry) -> Result<Option<Vec<Item>>> {
     if !unused.is_empty() {
         items.push(Item::Note(format!("{}: ignoring the columns {}", table.label, some_of(&unused))));
     }
+    // A case may be named so too, but it then has an answer or one whole input.
+    let is_a_case = |row: &Row| {
+        !row.cell(answer).is_empty() && !is_number(row.cell(answer))
+            || (inputs.len() == 1 && row.cell(inputs[0]).contains(char::is_whitespace))
+    };
+    items.extend(table.drop_totals(is_a_case).into_iter().map(Item::Note));
     if table.rows.is_empty() {
         return Err(table.fault(&table.header, "there are no cases under the header"));
     }
+    // Among names such as 1.0 and 1.1, the zero means something.
+    let is_whole = |column| table.rows.iter().all(|row| !row.whole(column).contains(['.', ',']));
+    let whole_columns: Vec<Option<usize>> =
+        [name, group].into_iter().filter(|&column| is_whole(column)).collect();
+    let name_in = |row: &Row, column| -> String {
+        if whole_columns.contains(&column) { row.whole(column) } else { row.cell(column) }.into()
+    };
     let case = |row: &Row| {
         let cells: Vec<&str> =
             inputs.iter().map(|&column| row.cells.get(column).map_or("", String::as_str)).collect();
         let slipped = table.is_too_wide(row).then(|| tables::TOO_WIDE.into());
         NewCase {
-            name: row.cell(name).into(),
-            group: row.cell(group).into(),
+            name: name_in(row, name),
+            group: name_in(row, group),
             problem: row.cell(problem).into(),
             expected: Some(row.cell(answer).into()).filter(|word: &String| !word.is_empty()),
             unreadable: slipped.or_else(|| cells.iter().find_map(|cell| mangled_number(cell.trim()))),
-            input: if let [whole] = cells[..] { whole.to_owned() } else { cells.join(" ") + "\n" }.into(),
+            input: if let [whole] = cells[..] {
+                whole.to_owned()
+            } else {
+                Vec::from_iter(inputs.iter().map(|&column| row.whole(column))).join(" ") + "\n"
+            }
+            .into(),
             source: table.label.clone(),
             source_line: Some(row.line),
         }

@@ -1,15 +1,13 @@
 //! Rows of CSV, and of text with other separators.
 
-use std::borrow::Cow;
-
 use csv::StringRecord;
 
 use super::row::{CellCount, Row};
 use crate::formats::files::Entry;
 use crate::model::{Limit, Limits, Result};
 
-/// The records that are not blank, each with its line.
-fn records(text: &str, separator: u8) -> impl Iterator<Item = (u64, StringRecord)> {
+/// The records that are not blank, each with its line and the place where it begins.
+pub(super) fn records(text: &str, separator: u8) -> impl Iterator<Item = (u64, usize, StringRecord)> {
     let bytes = text.as_bytes();
     let reader =
         csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(bytes);
@@ -24,44 +22,22 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = (u64, StringRecord
         let breaks = bytes[after_last..].iter().take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
         line += (counted..after_last + breaks).filter(ends_a_line).count() as u64;
         counted = after_last + breaks;
-        (line, record)
+        (line, counted, record)
     };
-    reader.into_records().flatten().map(with_line).filter(|(_, record)| !record.as_slice().trim().is_empty())
+    reader.into_records().flatten().map(with_line).filter(|(.., record)| !record.as_slice().trim().is_empty())
 }
 
 /// Refuses a table that is too large, before any of it is held.
 pub fn check_size(text: &str, separator: u8, file: &Entry) -> Result<()> {
     let mut count = CellCount::new(&file.label, file.limits);
-    records(text, separator).try_for_each(|(line, record)| count.add(line, record.len(), record.len()))
+    records(text, separator).try_for_each(|(line, _, record)| count.add(line, record.len(), record.len()))
 }
 
 /// A row is cut at the limit on columns, which [`check_size`] reports.
 pub fn rows(text: &str, separator: u8, limits: Limits) -> impl Iterator<Item = Row> {
     let widest = limits.get(Limit::Columns);
-    records(text, separator).map(move |(line, record)| Row {
+    records(text, separator).map(move |(line, _, record)| Row {
         line,
         cells: record.iter().take(widest).map(String::from).collect(),
     })
-}
-
-/// Safe to open in a spreadsheet.
-pub fn write_csv(rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
-    let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
-    for row in rows {
-        // Writing to memory cannot fail.
-        _ = writer.write_record(row.iter().map(|cell| inert(cell).into_owned()));
-    }
-    let text = writer.into_inner().unwrap_or_default();
-    // Excel needs the mark to read UTF-8. Scripts are spared it when nothing depends on it.
-    if text.is_ascii() { text } else { ["\u{FEFF}".as_bytes(), &text].concat() }
-}
-
-/// A spreadsheet would run a cell that starts like a formula.
-fn inert(cell: &str) -> Cow<'_, str> {
-    let is_formula = cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
-    let is_harmless = cell == "-"
-        || cell
-            .strip_prefix('-')
-            .is_some_and(|digits| digits.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.'));
-    if is_formula && !is_harmless { format!("'{cell}").into() } else { cell.into() }
 }

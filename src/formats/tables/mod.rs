@@ -2,10 +2,12 @@
 
 mod delimited;
 mod row;
+mod writing;
 mod xlsx;
 
-pub use delimited::write_csv;
-pub(super) use row::Row;
+pub(super) use row::{Row, without_zero_decimals};
+pub use writing::write_csv;
+pub(super) use writing::{Edits, edited_in_place, rewritten};
 
 use super::files::Entry;
 use crate::model::encoding::{binary_kind, decode};
@@ -25,6 +27,8 @@ pub struct Table {
     pub header: Row,
     /// The rows below the header that are not empty.
     pub rows: Vec<Row>,
+    /// `None` for a workbook.
+    pub separator: Option<u8>,
 }
 
 /// A heading in lower case, with only its letters and digits.
@@ -76,7 +80,8 @@ impl Table {
 
     /// The header is the row with most of the `headings`, which are keys, and then the widest. With none, it is empty.
     pub fn load(file: &Entry, headings: &[&str]) -> Result<Self> {
-        let mut rows = if is_workbook(file) { xlsx::rows(file)? } else { text_rows(file, headings)? };
+        let (mut rows, separator) =
+            if is_workbook(file) { (xlsx::rows(file)?, None) } else { text_rows(file, headings)? };
         if rows.is_empty() {
             return Err(Error::invalid("path", format!("{}: the table is empty", file.label)));
         }
@@ -90,12 +95,23 @@ impl Table {
         let header = header.unwrap_or_default();
         // Tables that were joined end to end repeat their header, and one copied from a page has its fence.
         rows.retain(|row| row.cells != header.cells && !row.cell(0).starts_with("```"));
-        Ok(Self { label: file.label.clone(), header, rows })
+        Ok(Self { label: file.label.clone(), header, rows, separator })
     }
 
     /// The column with the first of these headings that there is.
     pub fn column(&self, headings: &[&str]) -> Option<usize> {
         headings.iter().find_map(|heading| self.header.cells.iter().position(|cell| key(cell) == *heading))
+    }
+
+    /// Drops each row that is headed `Total`, unless it `is_data` all the same. Gives a note for each.
+    pub fn drop_totals(&mut self, is_data: impl Fn(&Row) -> bool) -> Vec<String> {
+        let is_a_total = |row: &mut Row| {
+            let heading = row.cells.iter().find(|cell| !cell.trim().is_empty());
+            heading.is_some_and(|cell| ["total", "totals", "grandtotal"].contains(&key(cell).as_str()))
+                && !is_data(row)
+        };
+        let totals = self.rows.extract_if(.., is_a_total);
+        totals.map(|row| format!("{}:{}: ignoring the row of totals", self.label, row.line)).collect()
     }
 
     pub fn fault(&self, row: &Row, cause: impl std::fmt::Display) -> Error {
@@ -113,7 +129,7 @@ fn known_headings(row: &Row, headings: &[&str]) -> usize {
 }
 
 /// The separator is the one that shows most headings, and then splits most rows.
-fn text_rows(file: &Entry, headings: &[&str]) -> Result<Vec<Row>> {
+fn text_rows(file: &Entry, headings: &[&str]) -> Result<(Vec<Row>, Option<u8>)> {
     let bytes = file.bytes()?;
     if let Some(kind) = binary_kind(&bytes) {
         let cause = format!("{}: expected a table in CSV or .xlsx, but this is {kind}", file.label);
@@ -128,5 +144,6 @@ fn text_rows(file: &Entry, headings: &[&str]) -> Result<Vec<Row>> {
     let separator = SEPARATORS.into_iter().rev().max_by_key(fit).unwrap_or(b',');
     delimited::check_size(&text, separator, file)?;
     let names_the_separator = |row: &Row| row.line == 1 && row.cell(0).starts_with("sep=");
-    Ok(delimited::rows(&text, separator, file.limits).filter(|row| !names_the_separator(row)).collect())
+    let rows = delimited::rows(&text, separator, file.limits).filter(|row| !names_the_separator(row));
+    Ok((rows.collect(), Some(separator)))
 }

@@ -15,6 +15,11 @@ impl Row {
         column.into().and_then(|column| self.cells.get(column)).map_or("", |cell| cell.trim())
     }
 
+    /// Like [`Self::cell`], for an id or a whole number.
+    pub fn whole(&self, column: impl Into<Option<usize>>) -> &str {
+        without_zero_decimals(self.cell(column))
+    }
+
     /// How many cells are not blank.
     pub fn filled(&self) -> usize {
         self.cells.iter().filter(|cell| !cell.trim().is_empty()).count()
@@ -24,6 +29,16 @@ impl Row {
         self.cells.resize(self.cells.len().max(column + 1), String::new());
         self.cells[column] = text;
     }
+}
+
+/// `2` for the `2.0` that a script or a number format makes of it. `2.000` stays, since it may be two thousand.
+pub fn without_zero_decimals(cell: &str) -> &str {
+    let is_whole = |digits: &&str| crate::identity::names::is_number(digits.trim_start_matches(['-', '+']));
+    [".0", ".00", ",0", ",00"]
+        .iter()
+        .find_map(|zeros| cell.strip_suffix(zeros))
+        .filter(is_whole)
+        .unwrap_or(cell)
 }
 
 /// Counts a table's cells as it is read. An empty one takes memory too.

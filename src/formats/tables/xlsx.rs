@@ -1,8 +1,8 @@
-//! The first sheet of an Excel workbook that has anything on it, as rows of text.
+//! The first sheet of an Excel workbook that is visible and has anything on it, as rows of text.
 
 use std::io::Cursor;
 
-use calamine::{DataRef, Reader, Xlsx};
+use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
 use super::row::{CellCount, Row};
 use crate::formats::files::Entry;
@@ -29,7 +29,11 @@ fn read(bytes: Vec<u8>, label: &str, mut count: CellCount) -> Result<Vec<Row>> {
     let failed = |error| unreadable(label, error);
     let mut book = Xlsx::new(Cursor::new(bytes)).map_err(failed)?;
     let mut rows: Vec<Row> = Vec::new();
-    for sheet in book.sheet_names() {
+    let visible = book
+        .sheets_metadata()
+        .iter()
+        .filter(|sheet| sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet);
+    for sheet in Vec::from_iter(visible.map(|sheet| sheet.name.clone())) {
         let mut cells = book.worksheet_cells_reader(&sheet).map_err(failed)?;
         while let Some(cell) = cells.next_cell().map_err(failed)? {
             let ((line, column), text) = (cell.get_position(), text(cell.get_value()));

@@ -4,6 +4,7 @@ use std::io::BufReader;
 use std::sync::Arc;
 
 use super::{LoadedCase, OwnJudge, OwnProblem, how_it_ended, message};
+use crate::grader::ending;
 use crate::local_files::{LocalFile, disk_error};
 use crate::model::text::quote;
 use crate::model::*;
@@ -43,6 +44,12 @@ pub(super) enum Credit {
 impl Judged {
     pub fn unanswered(verdict: Verdict, message: String) -> Self {
         Self::new(verdict, Some(message))
+    }
+
+    /// The same, for a program whose bad ending is forgiven.
+    pub(super) fn ending_badly(mut self, how: &str) -> Self {
+        self.comparison.message.get_or_insert(ending::after_the_answer(how));
+        self
     }
 
     fn new(verdict: Verdict, message: Option<String>) -> Self {

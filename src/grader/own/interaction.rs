@@ -62,9 +62,7 @@ impl OwnJudge<'_> {
             talk = self.talk(conditions, program, interactor, case, tool_limits.cpu).await?;
             judged = judgement(interactor, &talk.interactor, tool_limits)?;
         }
-        if conditions.transcribe {
-            talk.program.stderr.clear();
-        }
+        let was_accepted = judged.comparison.verdict.passed();
         // Once it has been rejected, what a program does next is no longer the cause.
         if let Some((verdict, mut how)) = ending::failure(&talk.program, conditions.limits)?
             .filter(|_| !talk.was_cut_short_by_a_rejection())
@@ -72,10 +70,12 @@ impl OwnJudge<'_> {
             if verdict == Verdict::TimeLimit && talk.program.overrun == Some(Overrun::Idle) {
                 how += "; does it flush its output after each line?";
             }
-            judged = Judged::unanswered(verdict, how);
+            judged = match was_accepted && self.settings.lenient && ending::is_forgivable(&talk.program) {
+                true => judged.ending_badly(&how),
+                false => Judged::unanswered(verdict, how),
+            };
         }
-        judged.usage = Some(ending::usage(&talk.program));
-        Ok(Ran { judged, outcome: talk.program })
+        Ok(Ran::new(judged, talk.program, was_accepted, conditions))
     }
 
     /// `patience` is how much longer than usual the program may wait.

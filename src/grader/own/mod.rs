@@ -149,11 +149,13 @@ pub struct OwnJudge<'a> {
     pub problem: &'a OwnProblem,
     settings: &'a Settings,
     executors: HashMap<Digest, Box<dyn Executor>>,
+    /// It finds out whether a program that failed had written the right answer by then.
+    pub explains: bool,
 }
 
 impl<'a> OwnJudge<'a> {
     pub fn new(grader: &'a Grader, problem: &'a OwnProblem, settings: &'a Settings) -> Self {
-        Self { grader, problem, settings, executors: HashMap::new() }
+        Self { grader, problem, settings, executors: HashMap::new(), explains: false }
     }
 
     async fn executor(&mut self, tool: &Tool) -> Result<&mut dyn Executor> {

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::checking::Judged;
 use super::{LoadedCase, OwnJudge, how_it_ended, message};
 use crate::grader::ending::{self, TimeOut};
+use crate::grader::slips::Symptoms;
 use crate::local_files::LocalFile;
 use crate::model::*;
 use crate::runner::{Call, Conditions, Executor};
@@ -19,6 +20,20 @@ const SOLUTION_TIME: Duration = Duration::from_secs(10);
 pub struct Ran {
     pub judged: Judged,
     pub outcome: Outcome,
+    /// Present if it failed.
+    pub symptoms: Option<Symptoms>,
+}
+
+impl Ran {
+    pub(super) fn new(
+        judged: Judged,
+        outcome: Outcome,
+        answer_was_right: bool,
+        conditions: &Conditions,
+    ) -> Self {
+        let symptoms = Symptoms::of(judged.comparison.verdict, &outcome, answer_was_right, conditions);
+        Self { judged: Judged { usage: Some(ending::usage(&outcome)), ..judged }, outcome, symptoms }
+    }
 }
 
 impl OwnJudge<'_> {
@@ -66,15 +81,41 @@ impl OwnJudge<'_> {
         if ending::may_not_be_its_fault(&outcome, time_out) {
             (outcome, output) = run.once(program).await?;
         }
-        // A try gives its errors whole, so the message need not end with them.
-        if conditions.transcribe {
-            outcome.stderr.clear();
-        }
-        let judged = match ending::failure(&outcome, conditions.limits)? {
-            Some((verdict, how)) => Judged::unanswered(verdict, how),
-            None => self.check(case, output).await?,
+        let Some((verdict, how)) = ending::failure(&outcome, conditions.limits)? else {
+            return Ok(Ran::new(self.check(case, output).await?, outcome, false, conditions));
         };
-        Ok(Ran { judged: Judged { usage: Some(ending::usage(&outcome)), ..judged }, outcome })
+        let is_forgiven = self.settings.lenient && ending::is_forgivable(&outcome);
+        let right = match (is_forgiven, self.explains) {
+            (true, _) => self.check_unfinished(case, output, &outcome).await?,
+            // Half an answer may be too much for a checker, and this verdict does not rest on it.
+            (false, true) => self.check_unfinished(case, output, &outcome).await.unwrap_or(None),
+            (false, false) => None,
+        };
+        let answer_was_right = right.is_some();
+        let judged = match right {
+            Some(judged) if is_forgiven => judged.ending_badly(&how),
+            Some(_) => Judged::unanswered(verdict, ending::after_the_answer(&how)),
+            None => Judged::unanswered(verdict, how),
+        };
+        Ok(Ran::new(judged, outcome, answer_was_right, conditions))
+    }
+
+    /// What a program had written when it failed, if that is right.
+    async fn check_unfinished(
+        &mut self,
+        case: &LoadedCase,
+        output: Arc<LocalFile>,
+        outcome: &Outcome,
+    ) -> Result<Option<Judged>> {
+        let mut judged = self.check(case, output.clone()).await?;
+        if !judged.comparison.verdict.passed()
+            && ending::died_reading(outcome)
+            && let Some(text) = output.text(self.settings.output_mib() as usize * MIB)?
+            && let Some(answer) = ending::without_last_prompt(&text, outcome)
+        {
+            judged = self.check(case, self.problem.file_holding(&format!("{answer}\n"))?).await?;
+        }
+        Ok(Some(judged).filter(|judged| judged.comparison.verdict.passed()))
     }
 
     /// The solution's output, or else how it failed.

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use super::running::ProgramRun;
 use super::{LoadedCase, OwnJudge};
 use crate::grader::ending::{self, TimeOut};
+use crate::grader::slips::{Evidence, Symptoms};
 use crate::grader::tries::{TRY_OUTPUT_BYTES, refused, sample_places, with_all_it_wrote};
 use crate::grader::{LoadedSuite, OwnInput};
 use crate::local_files::{LocalFile, disk_error};
 use crate::model::clean_text::{LastLine, copy_clean};
 use crate::model::*;
 use crate::runner::{Conditions, Executor};
-use crate::sandbox::Outcome;
 use crate::scoring::{Comparison, LONGEST_SAMPLE};
 
 /// One input that is ready to run on.
@@ -34,21 +34,26 @@ impl OwnJudge<'_> {
             Some(input) => vec![self.own_case(input).await?],
             None => self.samples(suite).await?,
         };
-        let mut program = match self.grader.runner.compile(files).await?.program {
+        let compiled = self.grader.runner.compile(files, self.settings.io).await?;
+        let mut evidence = Evidence::new(files, &compiled);
+        let mut program = match compiled.program {
             Ok(program) => program.executor().await?,
-            Err(words) => return Ok(refused(words, cases.into_iter().map(|case| case.known))),
+            Err(words) => return refused(words, cases.into_iter().map(|case| case.known), evidence).await,
         };
+        self.explains = true;
         let (mut tried, mut room) = (Vec::new(), TRY_OUTPUT_BYTES);
         for case in cases {
-            tried.push(match self.try_case(case, &mut *program, &mut room).await {
+            let (case, symptoms) = match self.try_case(case, &mut *program, &mut room).await {
                 // With no validator, that is the first sign of an input which is not valid.
                 Err(Error::Internal(_)) if is_own_input && self.problem.package.validators.is_empty() => {
                     return Err(Error::invalid("input", "the judge could not use that input; is it valid?"));
                 }
                 tried => tried?,
-            });
+            };
+            evidence.add_public(symptoms);
+            tried.push(case);
         }
-        Ok(Tried { compile_error: None, cases: tried })
+        Ok(Tried { compile_error: None, cases: tried, hint: evidence.hint().await? })
     }
 
     async fn samples(&mut self, suite: &LoadedSuite) -> Result<Vec<TryCase>> {
@@ -105,7 +110,7 @@ impl OwnJudge<'_> {
         TryCase { case, has_verdict, mut known }: TryCase,
         program: &mut dyn Executor,
         room: &mut usize,
-    ) -> Result<TriedCase> {
+    ) -> Result<(TriedCase, Option<Symptoms>)> {
         let (problem, conditions) = (self.problem, Conditions { transcribe: true, ..self.conditions() });
         if !has_verdict && !problem.package.is_interactive() {
             let run = ProgramRun {
@@ -114,20 +119,16 @@ impl OwnJudge<'_> {
                 arguments: &case.arguments.program,
                 scratch: problem.files.scratch(),
             };
-            let outcome = Outcome { stderr: String::new(), ..run.once(program).await?.0 };
+            let outcome = run.once(program).await?.0;
             let how_it_ended = ending::failure(&outcome, conditions.limits)?.map(|(_, how)| how);
-            return Ok(with_all_it_wrote(known, how_it_ended, outcome, room));
+            return Ok((with_all_it_wrote(known, how_it_ended, outcome, room), None));
         }
         let ran = self.run_under(&conditions, program, &case, TimeOut::Believe).await?;
         let Comparison { verdict, given, message } = ran.judged.comparison;
         (known.verdict, known.given) = (has_verdict.then_some(verdict), given);
         let is_about_its_ending = !matches!(verdict, Verdict::Accepted | Verdict::WrongAnswer);
-        Ok(with_all_it_wrote(
-            known,
-            message.filter(|_| has_verdict || is_about_its_ending),
-            ran.outcome,
-            room,
-        ))
+        let message = message.filter(|_| has_verdict || is_about_its_ending);
+        Ok((with_all_it_wrote(known, message, ran.outcome, room), ran.symptoms.filter(|_| has_verdict)))
     }
 }
 

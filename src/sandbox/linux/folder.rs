@@ -71,3 +71,32 @@ pub fn bytes_in(top: &Path) -> Option<u64> {
     }
     Some(bytes)
 }
+
+/// Copies a folder's files into the working folder. Gives their names, and their bytes together.
+pub fn copy_here(from: &Path) -> io::Result<(Vec<String>, u64)> {
+    let (mut names, mut bytes) = (Vec::new(), 0);
+    for entry in walkdir::WalkDir::new(from).min_depth(1) {
+        let entry = entry?;
+        let name = entry.path().strip_prefix(from).map_err(io::Error::other)?;
+        if entry.file_type().is_dir() {
+            fs::create_dir(name)?;
+        } else if entry.file_type().is_file() {
+            bytes += fs::copy(entry.path(), name)?;
+            names.push(name.to_string_lossy().into());
+        }
+    }
+    Ok((names, bytes))
+}
+
+/// Those at the top of the working folder, with their sizes, in order.
+pub fn plain_files() -> io::Result<Vec<(String, u64)>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(".")?.take(MOST_ENTRIES + 1) {
+        let entry = entry?;
+        if entry.file_type()?.is_file() {
+            files.push((entry.file_name().to_string_lossy().into(), entry.metadata()?.len()));
+        }
+    }
+    files.sort();
+    Ok(files)
+}

@@ -37,6 +37,9 @@ use crate::model::{Isolation, MIB};
 
 const COPY_BYTES: usize = 1 << 16;
 
+/// How many of the files that a program leaves behind are named.
+const OTHER_FILES: usize = 3;
+
 /// Says what was being done when a call failed.
 trait Doing<T> {
     fn doing(self, what: impl std::fmt::Display) -> SandboxResult<T>;
@@ -111,12 +114,15 @@ impl Helper {
 
     fn run(&mut self, task: &Task, input: impl BufRead) -> SandboxResult<Outcome> {
         let mut attached = Attachments::receive(&task.attachments).doing("take the task's files")?;
+        let program = self.work.join("..").join(PROGRAM_FOLDER);
+        let copy = if task.copies_program { folder::copy_here(&program) } else { Ok(Default::default()) };
+        let (given_names, program_bytes) = copy.doing("copy the program")?;
         let (mut stdin, input_bytes) = match attached.take(Attachment::Input) {
             Some(file) => supply(task, BufReader::with_capacity(COPY_BYTES, file)),
             None => supply(task, input),
         }
         .doing("write the input")?;
-        let copied_bytes = attached.make_copies().doing("copy the task's files")?;
+        let copied_bytes = program_bytes + attached.make_copies().doing("copy the task's files")?;
         for folder in task.read_back.iter().filter_map(|name| Path::new(name).parent()) {
             fs::create_dir_all(folder).doing("make a folder")?;
         }
@@ -134,13 +140,19 @@ impl Helper {
             watch::until_end(child, task, &self.setup, input_bytes + copied_bytes, output, stdout_pipe)?;
         outcome.read_stdin = stdin.stream_position()? > 0;
         // Tracebacks name the program by its whole path.
-        let program_folder = format!("{}/../{PROGRAM_FOLDER}/", self.work.display());
+        let program_folder =
+            format!("{}/", if task.copies_program { &self.work } else { &program }.display());
         outcome.stderr = outcome.stderr.replace(&program_folder, "");
         if self.setup.purpose == Purpose::Run {
             let capture = Capture::new(Keep::Words, task.transcribe)
                 .copying_to(attached.take(Attachment::OutputFile), task.limits.output_bytes);
-            let file =
-                task.output_file.as_ref().map_or(Ok(None), |name| capture.read_file(Path::new(name)))?;
+            let mut written = folder::plain_files().doing("list the scratch folder")?;
+            written.retain(|(name, _)| !given_names.contains(name) && Some(name) != task.input_file.as_ref());
+            let output_name = task.output_file.as_ref().map(|wanted| spelling_used(wanted, &written));
+            let file = output_name.as_ref().map_or(Ok(None), |name| capture.read_file(Path::new(name)))?;
+            let others =
+                written.into_iter().filter(|(name, bytes)| *bytes > 0 && Some(name) != output_name.as_ref());
+            outcome.other_files = others.map(|(name, _)| name).take(OTHER_FILES).collect();
             for name in &task.read_back {
                 let head = Capture::new(Keep::Head, false).read_file(Path::new(name))?;
                 outcome.read_back.push(head.map(|head| head.text()));
@@ -182,10 +194,24 @@ impl Helper {
     }
 }
 
+/// The name that a file was written under, among files with their sizes. The exact one comes first, unless it is empty.
+fn spelling_used(wanted: &str, written: &[(String, u64)]) -> String {
+    let spellings = written.iter().filter(|(name, _)| name.eq_ignore_ascii_case(wanted));
+    spellings.max_by_key(|(name, bytes)| (*bytes > 0, name == wanted)).map_or(wanted, |(name, _)| name).into()
+}
+
 /// Gives standard input, and the size of the input file. The input is never whole in this process's memory.
 fn supply(task: &Task, mut input: impl BufRead) -> io::Result<(File, u64)> {
     let stdin = File::from(memfd_create("input", MFdFlags::MFD_CLOEXEC | MFdFlags::MFD_ALLOW_SEALING)?);
     let file = task.input_file.as_ref().map(File::create).transpose()?;
+    for (name, spelling) in
+        task.input_file.iter().flat_map(|name| std::iter::repeat(name).zip(&task.input_spellings))
+    {
+        // The file system may ignore letter case by itself.
+        if !Path::new(spelling).exists() {
+            std::os::unix::fs::symlink(name, spelling)?;
+        }
+    }
     let mut bytes = 0;
     while let piece @ [_, ..] = input.fill_buf()? {
         for copy in file.iter().chain(task.input_on_stdin.then_some(&stdin)) {

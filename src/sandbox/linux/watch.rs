@@ -142,6 +142,7 @@ pub fn until_end(
         stdout: outputs[0].1.text(),
         stderr: outputs[1].1.text(),
         output_file: None,
+        other_files: Vec::new(),
         read_stdin: false,
         read_back: Vec::new(),
         transcript: written.map(|(stdout, stderr)| crate::sandbox::Transcript {

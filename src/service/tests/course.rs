@@ -47,13 +47,13 @@ pub fn members(lines: &[&str]) -> Vec<Member> {
         let alias = |cell: &str| {
             cell.split_once('=').map(|(platform, id)| Alias { platform: platform.into(), id: id.into() })
         };
-        Member { id, name, aliases: cells.filter_map(alias).collect() }
+        Member { aliases: cells.filter_map(alias).collect(), ..Member::new(id, name) }
     };
     lines.iter().map(member).collect()
 }
 
 pub fn program(source: &str) -> Work {
-    Work::Program(SourceFile { file_name: "main.py".into(), source: source.to_owned().into() })
+    Work::Program(SourceFile { file_name: "main.py".into(), source: source.to_owned().into() }.into())
 }
 
 pub fn sheet(words: &str) -> Work {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-use crate::model::{Check, Isolation, LanguageVersion, SourceFile};
+use crate::model::{Check, Io, Isolation, LanguageVersion, SourceFile};
 use crate::problems;
 use crate::runner::{Call, Compiled, Conditions, Executor, Program, Runner};
 use crate::sandbox::{Ending, Outcome, Overrun, SandboxError, SandboxResult, Transcript};
@@ -29,7 +29,7 @@ struct FakeProgram {
 
 #[async_trait]
 impl Runner for FakeRunner {
-    async fn compile(&self, files: &[SourceFile]) -> SandboxResult<Compiled> {
+    async fn compile(&self, files: &[SourceFile], _: Option<Io>) -> SandboxResult<Compiled> {
         self.compiled.fetch_add(1, Relaxed);
         let source = String::from_utf8_lossy(&files[0].source);
         let passes = match source.split(' ').next().unwrap() {
@@ -38,7 +38,11 @@ impl Runner for FakeRunner {
             points => points.split('+').map(|points| points.parse().unwrap()).collect(),
         };
         let program = FakeProgram { passes, is_fragile: source.contains("fragile") };
-        Ok(Compiled { program: Ok(Box::new(program)), isolation: Isolation::Namespaces })
+        Ok(Compiled {
+            program: Ok(Box::new(program)),
+            warnings: String::new(),
+            isolation: Isolation::Namespaces,
+        })
     }
 
     async fn checks(&self) -> Vec<Check> {
@@ -82,6 +86,7 @@ impl Executor for FakeProgram {
             memory_kib: 1,
             stdout: word.into(),
             output_file: None,
+            other_files: Vec::new(),
             stderr: String::new(),
             read_stdin: false,
             read_back: Vec::new(),

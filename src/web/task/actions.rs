@@ -86,6 +86,14 @@ impl Request {
                 )
                 .await?;
             }
+            Action::RemoveOtherFiles => {
+                let alone = DraftFile { others: Vec::new(), ..file };
+                self.student.save_draft(self.name.clone(), alone, Edit::default()).await?;
+                self.extras
+                    .notices
+                    .push(Notice::plain("The other files are removed. They are kept under Earlier drafts."));
+                self.extras.is_replaced = true;
+            }
             Action::Restore(draft) => match self.student.draft(&self.name, Some(draft)).await? {
                 Some(earlier) => self.replace(earlier.file, "That draft").await?,
                 None => return refuse("that draft is no longer kept"),
@@ -101,6 +109,7 @@ impl Request {
             return Err(too_large(Limit::SourceBytes, "the source file", self.limits)
                 .advising("It is not saved until you shorten it."));
         }
+        let typed = self.student.as_edited(&self.name, typed).await?;
         self.extras.has_kept_other =
             self.student.save_draft(self.name.clone(), typed.clone(), edit).await?.kept_other;
         self.extras.unsaved = None;
@@ -169,7 +178,7 @@ impl Request {
         match choice_for(&file.file_name).as_str() {
             "" => refuse("choose your program's language, above the editor, and press the button again"),
             SHEET_IN_ORDER | SHEET_BY_NAME => Ok(read_typed(file, self.limits)?),
-            _ => Ok(Work::Program(SourceFile { file_name: file.file_name, source: file.source.into() })),
+            _ => Ok(Work::Program(file.into())),
         }
     }
 

@@ -27,6 +27,7 @@ pub enum Action {
     Submit(Vec<Warning>),
     Reopen(RunId),
     Restore(DraftId),
+    RemoveOtherFiles,
 }
 
 impl Action {
@@ -40,6 +41,7 @@ impl Action {
             "submit" => Self::Submit(rest.split(' ').filter_map(|warning| warning.parse().ok()).collect()),
             "reopen" => Self::Reopen(RunId(rest.parse().ok()?)),
             "restore" => Self::Restore(DraftId(rest.parse().ok()?)),
+            "remove-files" => Self::RemoveOtherFiles,
             _ => return None,
         })
     }
@@ -62,6 +64,7 @@ impl fmt::Display for Action {
             }
             Self::Reopen(run) => write!(f, "reopen {run}"),
             Self::Restore(draft) => write!(f, "restore {draft}"),
+            Self::RemoveOtherFiles => write!(f, "remove-files"),
         }
     }
 }

@@ -182,7 +182,7 @@ async fn sign_in_again(web: &Web, asked: &Asked, form: TaskForm, headers: &Heade
         (sign_in::code_field(form.code.is_some()))
         button.primary { "Sign in" }
         @if let Some(student) = &form.student { input type="hidden" name="student" value=(student); }
-        @if let Some(DraftFile { file_name, source }) = &form.typed {
+        @if let Some(DraftFile { file_name, source, .. }) = &form.typed {
             input type="hidden" name="base" value=[form.edit.base];
             input type="hidden" name="file_name" value=(file_name);
             label.field { "Your program, which will be saved" textarea.code name="source" rows="12" { (in_textarea(source)) } }
@@ -204,6 +204,7 @@ pub async fn save_draft(
         true => web.service.limits().refusal(Limit::SourceBytes, "the source file"),
         false => Error::invalid("source", "the form has no program"),
     })?;
+    let typed = student.as_edited(&asked.task()?, typed).await?;
     let SavedDraft { id, kept_other } = student.save_draft(asked.task()?, typed, form.edit).await?;
     Ok(Json(json!({"id": id.0, "keptOther": kept_other})))
 }

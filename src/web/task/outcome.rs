@@ -35,6 +35,7 @@ fn of_try(tried: &Tried, own_input: Option<&str>) -> Markup {
             (Some(overall), None) => (judged(format!("{passed} of {} passed", count(tried.cases.len(), "sample")), overall)),
             (None, _) => "No verdict on this input",
         } }
+        @if let Some(hint) = &tried.hint { p.hint { (hint.text) } }
         @if let Some(words) = &tried.compile_error { (compiler_words(words)) }
         @else {
             @if own_input.is_none() { (line_errors(&crash)) }

@@ -8,7 +8,7 @@ use super::form::Action;
 use super::outcome::{self, Outcome};
 use super::{history, languages, statement};
 use crate::model::*;
-use crate::report::time;
+use crate::report::{commented_source, time};
 use crate::scoring::Section;
 use crate::service::{Caller, Student, Task};
 use crate::web::failure::{Answer, in_textarea};
@@ -147,6 +147,7 @@ fn editor(task: &Task, file: &DraftFile, extras: &Extras, limits: Limits) -> Mar
             autocapitalize="off" placeholder="Type or paste your program here, or drop its file."
             data-replaced[extras.is_replaced] data-unsaved[extras.unsaved.is_some()] { (in_textarea(&file.source)) }
         p #keys.aside { "Ctrl+Enter tries the samples. Tab indents; Esc and then Tab leaves the editor." }
+        div #other-files data-region { (other_files(file)) }
         div.actions {
             @if has_samples { (Action::TrySamples.button("Try the samples")) }
             (Action::Submit(Vec::new()).button("Submit"))
@@ -169,6 +170,16 @@ fn editor(task: &Task, file: &DraftFile, extras: &Extras, limits: Limits) -> Mar
             div.actions { (Action::TryOwnInput.button("Try your input")) }
         }
     }
+}
+
+fn other_files(file: &DraftFile) -> Markup {
+    html! { @if !file.others.is_empty() {
+        p.aside {
+            "The editor holds " (text::printable(&file.file_name)) ". These files are sent with it; to change one, upload them all again."
+        }
+        @for other in &file.others { details { summary { (text::printable(&other.file_name)) } (commented_source(other, &[])) } }
+        div.actions { (Action::RemoveOtherFiles.button("Remove these files")) }
+    } }
 }
 
 /// The one that is asked for, or else the latest.

@@ -41,9 +41,7 @@ const WORK: [(&str, &str, &str, i64, &str); 7] = [
 /// Gives the first student's card, once all the work is graded.
 pub async fn make(client: &Client) -> Result<Card> {
     let class = ClassName::new("10A")?;
-    let member = |(id, name): &(&str, &str)| {
-        Ok(Member { id: StudentId::new(*id)?, name: Some(name.to_string()), aliases: Vec::new() })
-    };
+    let member = |(id, name): &(&str, &str)| Ok(Member::new(StudentId::new(*id)?, Some(name.to_string())));
     client.create_class(class.clone(), STUDENTS.iter().map(member).collect::<Result<_>>()?).await?;
     set_assignments(client, &class).await?;
 
@@ -56,10 +54,9 @@ pub async fn make(client: &Client) -> Result<Card> {
             handed_in: Some(in_days(-days_ago)),
             late: None,
             modified: None,
-            work: Work::Program(SourceFile {
-                file_name: "main.c".into(),
-                source: without_its_heading(source).into(),
-            }),
+            work: Work::Program(
+                SourceFile { file_name: "main.c".into(), source: without_its_heading(source).into() }.into(),
+            ),
             hunt: false,
         };
         runs.push(client.submit(submission).await?.run.id);

@@ -22,6 +22,7 @@ pub fn own_receipts(reading: &Reading) -> Vec<HandInReceipt> {
             late_seconds: None,
             notes: Vec::new(),
             fate,
+            teammates: Vec::new(),
         }
     };
     reading.hand_ins.iter().map(receipt).collect()

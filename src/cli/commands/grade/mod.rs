@@ -16,7 +16,7 @@ use crate::cli::{Exit, Output, Session, flags, view};
 use crate::client::Client;
 use crate::formats::files::file_error;
 use crate::formats::hand_ins::{Parts, needs_case_names};
-use crate::model::{AssignmentName, HandInReceipt, Import, ImportMode, Scope, StudentId, SuiteName};
+use crate::model::{AssignmentName, HandIn, HandInReceipt, Import, ImportMode, Scope, StudentId, SuiteName};
 
 /// Grade one student's program or answer sheet, or a whole class's
 #[derive(clap::Args)]
@@ -90,7 +90,16 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
             let receipts = send(client, import.clone(), &mut reading).await?;
             results::of_class(client, import.scope, &reading, &receipts, out).await
         }
-        (false, false) => results::of_one(client, import, reading, out).await,
+        (false, false) => {
+            // A folder is all that a student has sent, as on Gradescope, so their mark must tell why it has no score.
+            if own.is_none()
+                && args.path.is_dir()
+                && let [HandIn { author, work: Err(cause), .. }] = &reading.hand_ins[..]
+            {
+                client.report_unreadable(import.scope.clone(), author.clone(), cause.clone()).await?;
+            }
+            results::of_one(client, import, reading, out).await
+        }
     }
 }
 
@@ -98,10 +107,17 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
 async fn send(client: &Client, import: Import, reading: &mut Reading) -> Result<Vec<HandInReceipt>> {
     let imported = client.import(import, std::mem::take(&mut reading.hand_ins)).await?;
     imported.notes.iter().for_each(view::note);
-    for (sent, receipt) in reading.sent.iter().zip(&imported.receipts) {
-        print_notes(&sent.label, receipt.off_roster.then_some(&receipt.student), &receipt.notes);
+    // A group's files are shown once for each member.
+    let mut receipts = Vec::new();
+    for (sent, mut first) in std::mem::take(&mut reading.sent).into_iter().zip(imported.receipts) {
+        let teammates = std::mem::take(&mut first.teammates);
+        for receipt in [first].into_iter().chain(teammates) {
+            print_notes(&sent.label, receipt.off_roster.then_some(&receipt.student), &receipt.notes);
+            reading.sent.push(sent.clone());
+            receipts.push(receipt);
+        }
     }
-    Ok(imported.receipts)
+    Ok(receipts)
 }
 
 fn print_notes(label: &str, off_roster: Option<&StudentId>, notes: &[String]) {

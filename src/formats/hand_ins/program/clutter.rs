@@ -1,0 +1,67 @@
+//! Folders that tools have filled: installed packages and build output. They are known by what they hold.
+
+use std::collections::BTreeSet;
+
+/// A folder with one of these in it belongs to a tool.
+const MARKERS: [&str; 5] = ["pyvenv.cfg", "conda-meta", "cmakecache.txt", "cmakefiles", "cachedir.tag"];
+
+/// What is in one of these was installed.
+const PACKAGE_FOLDERS: [&str; 3] = ["site-packages", "dist-packages", "node_modules"];
+
+/// What a virtual environment has, if its student has made it of their project's own folder.
+const VENV_PARTS: [&str; 6] = ["bin", "scripts", "lib", "lib64", "include", "share"];
+
+/// Each ends in a slash.
+pub struct Clutter(BTreeSet<String>);
+
+impl Clutter {
+    /// The outermost folder of clutter that a file is in.
+    pub fn holding<'a>(&self, path: &'a str) -> Option<&'a str> {
+        path.match_indices('/').map(|(at, _)| &path[..=at]).find(|folder| self.0.contains(*folder))
+    }
+}
+
+pub fn folders<'a>(paths: impl Iterator<Item = &'a str> + Clone) -> Clutter {
+    let (mut clutter, mut marked) = (BTreeSet::new(), BTreeSet::new());
+    for path in paths.clone() {
+        let parts: Vec<&str> = path.split('/').collect();
+        let folder = |depth: usize| parts[..depth].iter().map(|part| format!("{part}/")).collect::<String>();
+        for (depth, part) in parts.iter().enumerate() {
+            let name = part.to_ascii_lowercase();
+            if MARKERS.contains(&name.as_str()) {
+                marked.insert(folder(depth));
+                clutter.insert(folder(depth + 1));
+            } else if PACKAGE_FOLDERS.contains(&name.as_str()) {
+                // As in `env/Lib/site-packages` and `env/lib/python3.11/site-packages`.
+                let lib = parts[..depth].iter().rposition(|part| part.eq_ignore_ascii_case("lib"));
+                marked.extend(lib.filter(|lib| depth - lib <= 2).map(folder));
+                clutter.insert(folder(depth + 1));
+            }
+        }
+    }
+    let is_source = |name: &str| !name.contains('/') && crate::runner::languages::of_file(name).is_some();
+    for folder in marked {
+        let is_the_project = paths
+            .clone()
+            .filter_map(|path| path.strip_prefix(&folder))
+            .any(|inner| is_source(inner) || inner.strip_prefix("src/").is_some());
+        if is_the_project || folder.is_empty() {
+            let inner = paths.clone().filter_map(|path| Some(path.strip_prefix(&folder)?.split_once('/')?.0));
+            let is_a_venv = paths.clone().any(|path| path.strip_prefix(&folder) == Some("pyvenv.cfg"));
+            let parts =
+                inner.filter(|part| is_a_venv && VENV_PARTS.contains(&part.to_ascii_lowercase().as_str()));
+            clutter.extend(parts.map(|part| format!("{folder}{part}/")));
+        } else {
+            clutter.insert(folder);
+        }
+    }
+    Clutter(clutter)
+}
+
+/// Only its folder's name says so, so it gives way to another program but is not left out.
+pub fn is_likely_output(path: &str) -> bool {
+    let folders = path.rsplit('/').skip(1).map(str::to_ascii_lowercase);
+    folders
+        .into_iter()
+        .any(|name| ["build", "target", "venv"].contains(&name.as_str()) || name.starts_with("cmake-build"))
+}

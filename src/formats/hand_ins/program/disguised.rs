@@ -1,0 +1,179 @@
+//! Code that is not in a source file: in a notebook, in a platform's text box, or in a plain text.
+
+use html5gum::{DefaultEmitter, Token, Tokenizer};
+use serde_json::Value;
+
+use super::python_modules::statements;
+use crate::formats::files::Entry;
+use crate::formats::hand_ins::sheet::read_text;
+use crate::formats::hand_ins::student_files::size;
+use crate::model::Limit;
+use crate::runner::languages::{self, C, CPP, JAVA, Language, PYTHON, RUST};
+use crate::runner::lexer::{self, is_name};
+use crate::runner::source::tidy_code;
+
+/// What Canvas and Moodle name the text that a student has typed in.
+const TEXT_BOXES: [&str; 2] = ["text.html", "onlinetext.html"];
+
+/// A notebook holds its pictures too, so it may be this much larger than a source.
+const NOTEBOOK_GROWTH: u64 = 16;
+
+const PYTHON_WORDS: &str = "and as assert async await case class def del elif else except finally for from global if \
+                            import in is lambda match nonlocal not or print raise return while with yield";
+
+/// What some code came in.
+#[derive(Clone, Copy)]
+pub enum Disguise {
+    Notebook,
+    TextBox,
+    Text,
+}
+
+/// The code in a file, if its language is plain.
+pub fn unwrap(file: &Entry) -> Option<(&'static Language, String, Disguise)> {
+    let is_within = |growth: u64| size(file) <= growth * file.limits.get(Limit::SourceBytes) as u64;
+    let (text, disguise) = match file.extension().as_str() {
+        "ipynb" if is_within(NOTEBOOK_GROWTH) => {
+            return Some((
+                languages::with_id(PYTHON)?,
+                code_cells(&read_text(file).ok()?)?,
+                Disguise::Notebook,
+            ));
+        }
+        "html" if is_within(1) => (text_box(file)?, Disguise::TextBox),
+        "txt" | "" if is_within(1) => (read_text(file).ok()?, Disguise::Text),
+        _ => return None,
+    };
+    Some((plain_language(&text)?, text, disguise))
+}
+
+/// In order, and without the lines that are IPython's own. `None` unless it is a Python notebook with code in it.
+fn code_cells(json: &str) -> Option<String> {
+    let notebook: Value = serde_json::from_str(json).ok()?;
+    let stated = ["/metadata/kernelspec/language", "/metadata/language_info/name"];
+    if stated
+        .iter()
+        .filter_map(|key| notebook.pointer(key)?.as_str())
+        .any(|name| !name.to_lowercase().starts_with("python"))
+    {
+        return None;
+    }
+    let mut program = String::new();
+    for cell in notebook["cells"].as_array()?.iter().filter(|cell| cell["cell_type"] == "code") {
+        let text: String = match &cell["source"] {
+            Value::Array(lines) => lines.iter().filter_map(Value::as_str).collect(),
+            whole => whole.as_str()?.into(),
+        };
+        let first_line = text.trim_start().lines().next().unwrap_or("").trim_end();
+        let wraps_python = first_line.starts_with("%%time")
+            || first_line.starts_with("%%capture")
+            || first_line.ends_with(".py");
+        if first_line.starts_with("%%") && !wraps_python {
+            continue;
+        }
+        for line in text.lines() {
+            let is_ipythons = line.starts_with(['%', '!'])
+                && line[1..].starts_with(|c: char| c.is_alphabetic() || c == '%');
+            program += &format!("{}{line}\n", if is_ipythons { "# " } else { "" });
+        }
+        program.push('\n');
+    }
+    Some(program).filter(|program| !program.trim().is_empty())
+}
+
+/// What a student typed, if the file is a platform's text box.
+pub fn text_box(file: &Entry) -> Option<String> {
+    let html = read_text(Some(file).filter(|file| TEXT_BOXES.contains(&file.base()))?).ok()?;
+    let (mut text, mut hidden_by, mut in_pre) = (String::new(), None, false);
+    // Where tags end the lines, the line ends of the HTML itself do not show.
+    let has_own_lines = ["<br", "<p", "<li"].iter().any(|tag| html.contains(tag));
+    let mut after_break = false;
+    let mut emitter = DefaultEmitter::default();
+    emitter.naively_switch_states(true);
+    for token in Tokenizer::new_with_emitter(html.as_str(), emitter).flatten() {
+        let (name, opens) = match &token {
+            Token::StartTag(tag) => (String::from_utf8_lossy(&tag.name), true),
+            Token::EndTag(tag) => (String::from_utf8_lossy(&tag.name), false),
+            Token::String(words) if hidden_by.is_none() => {
+                let words = String::from_utf8_lossy(words);
+                match in_pre || !has_own_lines {
+                    true => text += &words,
+                    false if words.trim_ascii().is_empty() && words.contains('\n') && !after_break => {}
+                    false => text += &words.replace(['\r', '\n'], ""),
+                }
+                continue;
+            }
+            _ => continue,
+        };
+        after_break = name == "br";
+        match &*name {
+            // Canvas puts the assignment's name and the student's in a heading.
+            "title" | "style" | "script" | "h1" => hidden_by = opens.then_some(()),
+            "br" => text.push('\n'),
+            "p" | "div" | "pre" | "li" | "tr" | "h2" | "h3" | "h4" => {
+                in_pre = if name == "pre" { opens } else { in_pre };
+                if !text.is_empty() && !text.ends_with('\n') {
+                    text.push('\n');
+                }
+                text += &" ".repeat(indentation(&token));
+            }
+            _ => {}
+        }
+    }
+    Some(text.replace('\u{A0}', " ").trim().to_owned() + "\n")
+}
+
+/// An editor's indent button moves a paragraph by 30 or 40 pixels, which stand for as many spaces by ten.
+fn indentation(token: &Token) -> usize {
+    let Token::StartTag(tag) = token else { return 0 };
+    let style =
+        tag.attributes.get(&b"style"[..]).map(|style| String::from_utf8_lossy(style)).unwrap_or_default();
+    let pixels =
+        style.split_once("-left:").and_then(|(_, rest)| rest.split_once("px")?.0.trim().parse::<u8>().ok());
+    usize::from(pixels.unwrap_or(0)) / 10
+}
+
+/// The language of a text that is a whole program, with no prose around it.
+fn plain_language(text: &str) -> Option<&'static Language> {
+    let code = lexer::code(&tidy_code(text.as_bytes(), CPP), CPP);
+    let tokens = lexer::tokens(&code);
+    let has = |run: &[&str]| tokens.windows(run.len()).any(|window| window == run);
+    let is_braced = |first_words: &[&str]| {
+        tokens.first().is_some_and(|first| first_words.contains(first))
+            && matches!(tokens.last(), Some(&("}" | ";")))
+    };
+    let id = if has(&["#", "include"]) && has(&["main", "("]) && is_braced(&["#"]) {
+        let is_cpp = ["std", "iostream", "namespace", "class", "cstdio", "bits", "template"]
+            .iter()
+            .any(|word| tokens.contains(word));
+        if is_cpp { CPP } else { C }
+    } else if has(&["void", "main", "(", "String"])
+        && is_braced(&["package", "import", "public", "class", "final"])
+    {
+        JAVA
+    } else if has(&["fn", "main", "(", ")"]) && is_braced(&["use", "fn", "#", "const", "struct", "mod"]) {
+        RUST
+    } else if is_python(text) {
+        PYTHON
+    } else {
+        return None;
+    };
+    languages::with_id(id)
+}
+
+/// Prose and other languages soon put two plain words side by side, which Python never does.
+fn is_python(text: &str) -> bool {
+    let statements = statements(&lexer::code(&tidy_code(text.as_bytes(), PYTHON), PYTHON));
+    let is_plain_word = |token: &str| is_name(token) && !PYTHON_WORDS.split(' ').any(|word| word == token);
+    let is_a_statement = |statement: &String| {
+        let tokens = lexer::tokens(statement);
+        let has_two_words = tokens.windows(2).any(|run| is_plain_word(run[0]) && is_plain_word(run[1]));
+        let is_a_heading =
+            tokens.len() == 2 && tokens[1] == ":" && is_plain_word(tokens[0]) && tokens[0] != "try";
+        !has_two_words && !is_a_heading && !statement.contains(['$', '`', '?']) && !statement.contains("<-")
+    };
+    let calls = |statement: &String| {
+        ["print(", "print (", "print \"", ".write("].iter().any(|call| statement.contains(call))
+    };
+    statements.iter().all(is_a_statement) && statements.iter().any(calls)
+}

@@ -1,0 +1,257 @@
+//! Gathers the files that one entry point uses, as its own language finds them.
+
+use std::collections::HashSet;
+
+use super::Source;
+use super::outline::Outline;
+use super::python_modules::Import;
+use crate::runner::includes::{self, folder_of, shared_folders};
+use crate::runner::languages::{C, CPP, JAVA, PYTHON, RUST};
+
+/// Python has these inside itself, where no file can take their place.
+const BUILT_IN_MODULES: [&str; 4] = ["sys", "math", "time", "itertools"];
+
+/// A file with all that it uses.
+pub struct Linked<'s> {
+    /// Each under the name that it is to have, with the entry point first.
+    pub parts: Vec<(String, &'s Source<'s>)>,
+    /// Why it must not be graded as it is.
+    pub doubt: Option<String>,
+}
+
+pub fn link<'s>(sources: &'s [Source<'s>], entry: usize) -> Linked<'s> {
+    let entry = &sources[entry];
+    let mut linked = Linked { parts: vec![(base_of(&entry.path).into(), entry)], doubt: None };
+    let mut done = 0;
+    while let Some((name, part)) = linked.parts.get(done).cloned() {
+        match entry.language {
+            PYTHON => linked.add_modules(&name, part, sources),
+            JAVA => linked.add_classes(part, sources),
+            RUST => linked.add_rust_modules(part, sources),
+            _ => linked.add_includes(part, sources),
+        }
+        done += 1;
+        if done == linked.parts.len() && [C, CPP].contains(&entry.language) {
+            linked.add_a_unit(sources);
+        }
+    }
+    if entry.language != PYTHON {
+        linked.name_from_their_common_folder();
+    }
+    linked
+}
+
+fn base_of(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+fn stem_of(path: &str) -> &str {
+    base_of(path).split('.').next().unwrap_or("")
+}
+
+fn joined(folder: &str, name: &str) -> String {
+    if folder.is_empty() { name.into() } else { format!("{folder}/{name}") }
+}
+
+/// The folder of a path, and then each one above that.
+fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(folder_of(path)), |folder| (!folder.is_empty()).then(|| folder_of(folder)))
+}
+
+impl<'s> Linked<'s> {
+    pub fn entry(&self) -> &'s Source<'s> {
+        self.parts[0].1
+    }
+
+    pub fn any(&self, test: impl Fn(&Outline) -> bool) -> bool {
+        self.parts.iter().any(|(_, part)| test(&part.outline))
+    }
+
+    fn has(&self, source: &Source) -> bool {
+        self.parts.iter().any(|(_, part)| part.place == source.place)
+    }
+
+    fn add(&mut self, name: String, source: &'s Source<'s>) {
+        if !self.has(source) && self.parts.iter().all(|(taken, _)| *taken != name) {
+            self.parts.push((name, source));
+        }
+    }
+
+    pub fn uses(&self, other: &Linked) -> bool {
+        self.entry().place != other.entry().place && self.has(other.entry())
+    }
+
+    /// Whether the other is only a part of this one. It is not, if this only borrows from it and reads nothing itself.
+    pub fn drives(&self, other: &Linked) -> bool {
+        let (own, others) = (&self.entry().outline, &other.entry().outline);
+        self.uses(other) && (own.reads || own.calls_main || !others.reads || !others.starts_only_alone)
+    }
+
+    pub fn is_a_copy_of(&self, other: &Linked) -> bool {
+        let contents =
+            |program: &Linked| Vec::from_iter(program.parts.iter().map(|(_, part)| part.bytes.clone()));
+        contents(self) == contents(other)
+    }
+
+    /// Each module is named as it is imported, so that it is found from the entry point wherever it lay.
+    fn add_modules(&mut self, name: &str, importer: &Source, sources: &'s [Source<'s>]) {
+        let entry = self.entry();
+        for Import { level, path } in &importer.outline.imports {
+            let (folders, named_from): (Vec<&str>, &str) = match level.checked_sub(1) {
+                Some(up) => (
+                    folders_above(&importer.path).skip(up).take(1).collect(),
+                    folders_above(name).nth(up).unwrap_or(""),
+                ),
+                None if BUILT_IN_MODULES.contains(&path.as_str()) => continue,
+                // An IDE searches the project's own folder too, and a program may add any other.
+                None => {
+                    let added = sources.iter().filter(|_| entry.text.contains("sys.path"));
+                    (
+                        folders_above(&entry.path)
+                            .chain(added.map(|source| folder_of(&source.path)))
+                            .collect(),
+                        "",
+                    )
+                }
+            };
+            let files = [format!("{path}/__init__.py"), format!("{path}.py")];
+            let in_folder = |folder: &&str| {
+                files.iter().find_map(|file| {
+                    let wanted = joined(folder, file);
+                    let is_it =
+                        |source: &&Source| source.path.strip_suffix(".txt").unwrap_or(&source.path) == wanted;
+                    Some((joined(named_from, file), sources.iter().find(is_it)?))
+                })
+            };
+            if let Some((name, module)) = folders.iter().find_map(in_folder) {
+                self.add(name, module);
+            }
+        }
+    }
+
+    fn add_classes(&mut self, user: &Source, sources: &'s [Source<'s>]) {
+        let mut wanted = Vec::from_iter(
+            sources
+                .iter()
+                .filter(|source| source.language == JAVA)
+                .flat_map(|source| &source.outline.defines),
+        );
+        wanted.retain(|class| user.outline.names.contains(*class));
+        wanted.sort();
+        wanted.dedup();
+        for class in wanted {
+            if self.any(|outline| outline.defines.contains(class)) {
+                continue;
+            }
+            let mut holders = Vec::from_iter(
+                sources
+                    .iter()
+                    .filter(|source| source.language == JAVA && source.outline.defines.contains(class)),
+            );
+            if holders.iter().any(|holder| stem_of(&holder.path) == class) {
+                holders.retain(|holder| stem_of(&holder.path) == class);
+            }
+            self.add_nearest(holders, user, class);
+        }
+    }
+
+    /// Of files that each offer `what`.
+    fn add_nearest(&mut self, mut holders: Vec<&'s Source<'s>>, user: &Source, what: &str) {
+        let nearness = |holder: &Source| {
+            (shared_folders(&holder.path, &user.path), folder_of(&holder.path) == folder_of(&user.path))
+        };
+        let nearest = holders.iter().map(|holder| nearness(holder)).max();
+        holders.retain(|holder| Some(nearness(holder)) == nearest);
+        let Some(&first) = holders.first() else { return };
+        if let Some(other) = holders.iter().find(|other| other.bytes != first.bytes) {
+            self.doubt = Some(format!(
+                "cannot tell which of {} and {} to take {what} from",
+                first.file.name, other.file.name
+            ));
+        }
+        self.add(first.path.clone(), first);
+    }
+
+    fn add_rust_modules(&mut self, parent: &Source, sources: &'s [Source<'s>]) {
+        let (folder, stem) = (folder_of(&parent.path), stem_of(&parent.path));
+        let is_its_folders_own = parent.place == self.entry().place || stem == "mod";
+        let children = if is_its_folders_own { folder.into() } else { joined(folder, stem) };
+        let at = |path: String| sources.iter().find(|source| source.path == path);
+        for module in &parent.outline.modules {
+            let file = [format!("{module}.rs"), format!("{module}/mod.rs")]
+                .into_iter()
+                .find_map(|file| at(joined(&children, &file)));
+            file.into_iter().for_each(|file| self.add(file.path.clone(), file));
+        }
+        let library = at(joined(folder, "lib.rs"))
+            .filter(|library| !self.has(library) && !library.outline.shape.is_empty());
+        if let Some(library) = library.filter(|_| parent.place == self.entry().place) {
+            let (library, entry) = (&library.file.name, &parent.file.name);
+            self.doubt = Some(format!(
+                "{library} is a Cargo library, which the judge cannot build; make it a `mod` of {entry}"
+            ));
+        }
+    }
+
+    fn add_includes(&mut self, includer: &Source, sources: &'s [Source<'s>]) {
+        let paths: Vec<&str> = sources.iter().map(|source| source.path.as_str()).collect();
+        for place in
+            includes::all_in(&includer.text).iter().filter_map(|include| include.find(&includer.path, &paths))
+        {
+            self.add(paths[place].into(), &sources[place]);
+        }
+    }
+
+    /// One more source that is compiled by itself: that of a header, or else one with a function that is missing.
+    fn add_a_unit(&mut self, sources: &'s [Source<'s>]) {
+        let entry = self.entry();
+        let can_be_linked = |source: &&Source| {
+            let is_c = source.language == C || (source.language == CPP && entry.language == CPP);
+            is_c && !source.is_header
+                && source.disguise.is_none()
+                && !source.outline.starts
+                && !source.outline.uses_a_test_kit
+        };
+        let units: Vec<&Source> =
+            sources.iter().filter(can_be_linked).filter(|unit| !self.has(unit)).collect();
+        let stems = |headers: bool| -> HashSet<String> {
+            let parts = self.parts.iter().filter(|(_, part)| part.is_header == headers);
+            parts.map(|(_, part)| stem_of(&part.path).to_lowercase()).collect()
+        };
+        let (header_stems, unit_stems) = (stems(true), stems(false));
+        let stem = |unit: &Source| stem_of(&unit.path).to_lowercase();
+        if let Some(wanted) = units
+            .iter()
+            .map(|unit| stem(unit))
+            .find(|own| header_stems.contains(own) && !unit_stems.contains(own))
+        {
+            let holders = units.into_iter().filter(|unit| stem(unit) == wanted).collect();
+            return self.add_nearest(holders, entry, &wanted);
+        }
+        let is_missing = |name: &&String| {
+            self.any(|outline| outline.names.contains(*name))
+                && !self.any(|outline| outline.defines.contains(*name))
+        };
+        if let Some(wanted) = units.iter().flat_map(|unit| &unit.outline.defines).filter(is_missing).min() {
+            let holders =
+                units.iter().copied().filter(|unit| unit.outline.defines.contains(wanted)).collect();
+            return self.add_nearest(holders, entry, wanted);
+        }
+        // One that only sets variables, which the program declares.
+        let has_externs = self.any(|outline| outline.names.contains("extern"));
+        if let Some(unit) = units.iter().find(|unit| {
+            has_externs && unit.outline.defines.is_empty() && folder_of(&unit.path) == folder_of(&entry.path)
+        }) {
+            self.add(unit.path.clone(), unit);
+        }
+    }
+
+    fn name_from_their_common_folder(&mut self) {
+        let entry = self.entry();
+        let depth =
+            self.parts.iter().map(|(_, part)| shared_folders(&part.path, &entry.path)).min().unwrap_or(0);
+        for (name, part) in &mut self.parts {
+            *name = Vec::from_iter(part.path.split('/').skip(depth)).join("/");
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Python's statements, and the modules that they import.
+
+use crate::runner::lexer::{is_name, tokens};
+
+/// One module that a file may mean.
+pub struct Import {
+    /// How many dots come before it.
+    pub level: usize,
+    /// As in `rules/grid`.
+    pub path: String,
+}
+
+/// The logical lines of some code without comments and strings, each with its indentation.
+pub fn statements(code: &str) -> Vec<String> {
+    let (mut statements, mut open, mut depth) = (Vec::new(), String::new(), 0usize);
+    for line in code.lines() {
+        depth = (depth + line.matches(['(', '[', '{']).count())
+            .saturating_sub(line.matches([')', ']', '}']).count());
+        open += line.strip_suffix('\\').unwrap_or(line);
+        open.push(' ');
+        if depth == 0 && !line.ends_with('\\') {
+            statements.push(std::mem::take(&mut open));
+        }
+    }
+    statements.push(open);
+    statements.retain(|statement| !statement.trim().is_empty());
+    statements
+}
+
+/// Whether it is at the top of its file, and does more than define something.
+pub fn acts(statement: &str) -> bool {
+    let tokens = tokens(statement);
+    let is_called = |names: &[&str]| tokens.windows(2).any(|run| names.contains(&run[0]) && run[1] == "(");
+    let is_an_assignment = tokens.iter().take_while(|token| **token != "(").any(|token| *token == "=");
+    match tokens.first().copied() {
+        _ if statement.starts_with([' ', '\t']) => false,
+        None | Some("import" | "from" | "def" | "async" | "class" | "@" | "\"") => false,
+        Some("if" | "for" | "while" | "with" | "try") => true,
+        _ if is_an_assignment => {
+            is_called(&["input", "raw_input", "open", "main"]) || tokens.contains(&"stdin")
+        }
+        _ => true,
+    }
+}
+
+/// In `from a import b`, both `a` and `a/b` may be modules.
+pub fn imports(code: &str) -> Vec<Import> {
+    let mut imports = Vec::new();
+    for statement in statements(code) {
+        for tokens in tokens(&statement).split(|token| [";", ":"].contains(token)) {
+            let Some(at) = tokens.iter().position(|token| *token == "import") else { continue };
+            let from = tokens[..at].strip_prefix(&["from"]).unwrap_or(&[]);
+            let level = from.iter().take_while(|token| **token == ".").count();
+            for item in tokens[at + 1..].split(|token| *token == ",") {
+                let item = item.iter().take_while(|token| **token != "as");
+                let names: Vec<&str> =
+                    from.iter().chain(item).copied().filter(|token| is_name(token)).collect();
+                imports.extend(
+                    (1..=names.len()).map(|length| Import { level, path: names[..length].join("/") }),
+                );
+            }
+        }
+    }
+    imports
+}

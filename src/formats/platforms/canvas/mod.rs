@@ -1,0 +1,8 @@
+//! Canvas: the names in its downloads, and its gradebook export.
+
+mod gradebook;
+mod names;
+
+pub use gradebook::fill;
+pub(in crate::formats) use gradebook::{is_export, is_points_row};
+pub(in crate::formats) use names::{Names, first_name};

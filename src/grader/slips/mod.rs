@@ -1,0 +1,253 @@
+//! Beginners' slips, which fail a program whatever the problem. `table` has the signs of each, and its hint.
+//!
+//! A program chooses what it prints, so nothing from a run on a hidden case is ever quoted. Such runs are looked at
+//! only in a suite with no samples, and count only for a slip that they all show.
+
+mod table;
+
+use std::collections::BTreeMap;
+
+use regex_lite::Regex;
+
+use self::table::{SLIPS, Sign, Slip};
+use super::ending::died_reading;
+use crate::model::text::{printable, shorten};
+use crate::model::{CaseOutcome, Hint, LanguageId, Result, SAMPLE_GROUP, SourceFile, TestCase, Verdict};
+use crate::runner::{Compiled, Conditions, languages, lexer, source};
+use crate::sandbox::{Ending, Outcome, Overrun};
+use crate::tasks::blocking;
+
+/// How many samples are looked at, or else how many hidden cases.
+const SAMPLES: usize = 20;
+const HIDDEN_CASES: usize = 3;
+
+const LONGEST_QUOTE: usize = 60;
+
+/// What a program did on a case that it failed.
+#[derive(Clone)]
+pub struct Symptoms {
+    verdict: Verdict,
+    outcome: Outcome,
+    answer_was_right: bool,
+    conditions: Conditions,
+}
+
+impl Symptoms {
+    /// `None` if it passed.
+    pub fn of(
+        verdict: Verdict,
+        outcome: &Outcome,
+        answer_was_right: bool,
+        conditions: &Conditions,
+    ) -> Option<Self> {
+        (!verdict.passed()).then(|| {
+            let outcome = Outcome { transcript: None, ..outcome.clone() };
+            Self { verdict, outcome, answer_was_right, conditions: conditions.clone() }
+        })
+    }
+}
+
+/// The few cases of a suite whose symptoms are kept.
+pub struct Witnesses {
+    are_samples: bool,
+    /// By their places.
+    cases: BTreeMap<usize, Option<Symptoms>>,
+}
+
+impl Witnesses {
+    pub fn new(cases: &[TestCase]) -> Self {
+        let samples = (0..cases.len()).filter(|&index| &*cases[index].group == SAMPLE_GROUP).take(SAMPLES);
+        let mut places = Vec::from_iter(samples);
+        let are_samples = !places.is_empty();
+        if !are_samples {
+            places.extend(0..cases.len().min(HIDDEN_CASES));
+        }
+        Self { are_samples, cases: places.into_iter().map(|index| (index, None)).collect() }
+    }
+
+    pub fn wants(&self, index: usize) -> bool {
+        self.cases.contains_key(&index)
+    }
+
+    pub fn note(&mut self, index: usize, symptoms: Option<Symptoms>) {
+        self.cases.entry(index).and_modify(|kept| *kept = symptoms);
+    }
+}
+
+/// All that a slip may be known by.
+pub struct Evidence {
+    files: Vec<SourceFile>,
+    /// The compiler's words, as an error if it refused the program.
+    compiler: Result<String, String>,
+    /// A slip must show in every one of them.
+    failures: Vec<Symptoms>,
+    are_public: bool,
+    has_passed_a_case: bool,
+}
+
+impl Evidence {
+    pub fn new(files: &[SourceFile], compiled: &Compiled) -> Self {
+        let compiler = compiled.program.as_ref().map(|_| compiled.warnings.clone()).map_err(String::clone);
+        Self {
+            files: files.into(),
+            compiler,
+            failures: Vec::new(),
+            are_public: true,
+            has_passed_a_case: false,
+        }
+    }
+
+    /// For each case of a try, in order.
+    pub fn add_public(&mut self, symptoms: Option<Symptoms>) {
+        self.has_passed_a_case |= symptoms.is_none();
+        self.failures.extend(symptoms.filter(|_| self.failures.is_empty()));
+    }
+
+    pub fn add_cases(&mut self, Witnesses { are_samples, cases }: Witnesses, outcomes: &[CaseOutcome]) {
+        self.has_passed_a_case = outcomes.iter().any(|outcome| outcome.verdict.passed());
+        self.are_public = are_samples;
+        let failures = cases.into_values().flatten();
+        if are_samples {
+            self.failures.extend(failures.take(1));
+        } else if !self.has_passed_a_case {
+            self.failures.extend(failures);
+        }
+    }
+
+    pub async fn hint(self) -> Result<Option<Hint>> {
+        if self.compiler.is_ok() && self.failures.is_empty() {
+            return Ok(None);
+        }
+        blocking(move |_| Ok(Examination::new(&self).and_then(|examination| examination.hint()))).await
+    }
+}
+
+/// The evidence, with the program's text in the forms that signs are looked for in.
+struct Examination<'a> {
+    evidence: &'a Evidence,
+    language: LanguageId,
+    /// Without comments.
+    text: String,
+    /// Without literals either.
+    code: String,
+}
+
+/// That a sign is there, with the words that show it if they may be quoted.
+type Seen = Option<Option<String>>;
+
+fn search(pattern: &str, text: &str) -> Seen {
+    let found = Regex::new(pattern).ok()?.captures(text)?;
+    Some(found.iter().skip(1).flatten().next().map(|quoted| quoted.as_str().into()))
+}
+
+fn seen_if(is_there: bool) -> Seen {
+    is_there.then_some(None)
+}
+
+impl<'a> Examination<'a> {
+    fn new(evidence: &'a Evidence) -> Option<Self> {
+        let language = languages::of_file(&evidence.files.first()?.file_name)?.id;
+        let whole: String =
+            evidence.files.iter().map(|file| source::tidy_code(&file.source, language) + "\n").collect();
+        let (text, code) = (lexer::without_comments(&whole, language), lexer::code(&whole, language));
+        Some(Self { evidence, language, text, code })
+    }
+
+    fn hint(&self) -> Option<Hint> {
+        let is_about_compiling = |slip: &Slip| matches!(slip.signs[0], Sign::Refusal(_));
+        let mut possible = SLIPS.iter().filter(|slip| {
+            (slip.languages.is_empty() || slip.languages.contains(&self.language))
+                && is_about_compiling(slip) == self.evidence.compiler.is_err()
+        });
+        possible.find_map(|slip| {
+            let quotes: Vec<Option<String>> =
+                slip.signs.iter().map(|sign| self.look_for(sign)).collect::<Option<_>>()?;
+            Some(Hint { id: slip.id.into(), text: self.words(slip, quotes.into_iter().flatten().next()) })
+        })
+    }
+
+    fn look_for(&self, sign: &Sign) -> Seen {
+        let Evidence { compiler: Ok(compilers_words) | Err(compilers_words), failures, .. } = self.evidence;
+        match *sign {
+            Sign::Refusal(pattern) | Sign::Warning(pattern) => search(pattern, compilers_words),
+            Sign::InCode(pattern) => search(pattern, &self.code),
+            Sign::InText(pattern) => search(pattern, &self.text),
+            Sign::NotInCode(pattern) => seen_if(search(pattern, &self.code).is_none()),
+            Sign::PassesNothing => seen_if(!self.evidence.has_passed_a_case),
+            _ => {
+                let seen: Vec<_> =
+                    failures.iter().map(|case| self.look_in_run(sign, case)).collect::<Option<_>>()?;
+                Some(seen.into_iter().next()?.filter(|_| self.evidence.are_public))
+            }
+        }
+    }
+
+    fn look_in_run(
+        &self,
+        sign: &Sign,
+        Symptoms { verdict, outcome, answer_was_right, conditions }: &Symptoms,
+    ) -> Seen {
+        match *sign {
+            Sign::Errors(pattern) => search(pattern, &outcome.stderr),
+            Sign::Verdict(verdicts) => seen_if(verdicts.contains(verdict)),
+            Sign::RightAnswer => seen_if(*answer_was_right),
+            Sign::BadStatus => {
+                seen_if(outcome.overrun.is_none() && matches!(outcome.ending, Ending::Status(1..)))
+            }
+            Sign::Asleep => seen_if(outcome.overrun == Some(Overrun::Idle)),
+            Sign::DiedReading => seen_if(*verdict == Verdict::RuntimeError && died_reading(outcome)),
+            Sign::NoStandardInput => seen_if(!conditions.input_on_stdin),
+            Sign::OtherFile => outcome.other_files.first().cloned().map(Some),
+            Sign::EmptyOutputFile => seen_if(outcome.output_file.as_deref() == Some("")),
+            Sign::NamesNoInputFile => {
+                let text = self.text.to_lowercase();
+                seen_if(
+                    conditions.input_file.as_ref().is_none_or(|name| !text.contains(&format!("\"{name}\""))),
+                )
+            }
+            Sign::PrintsItsPrompt => {
+                let prompt = search(r#"\binput\(\s*["']([^"'\\{]*[A-Za-z][^"'\\{]*)"#, &self.text)??;
+                let words = Vec::from_iter(prompt.split_whitespace()).join(" ");
+                outcome.stdout.contains(&words).then_some(Some(words))
+            }
+            _ => None,
+        }
+    }
+
+    fn words(&self, slip: &Slip, quoted: Option<String>) -> String {
+        let conditions = self.evidence.failures.first().map(|case| &case.conditions);
+        let uses_standard = conditions.is_none_or(|conditions| conditions.input_on_stdin);
+        let way = |file: Option<&String>, standard: &str| match file {
+            Some(file) if uses_standard => format!("{file} or {standard}"),
+            Some(file) => file.clone(),
+            None => standard.into(),
+        };
+        let input = way(conditions.and_then(|conditions| conditions.input_file.as_ref()), "standard input");
+        let output =
+            way(conditions.and_then(|conditions| conditions.output_file.as_ref()), "standard output");
+        let text = slip.text.replace("<input>", &input).replace("<output>", &output);
+        let parts = text.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?)));
+        let Some((before, (unquoted, after))) = parts else { return text };
+        // Python doubles each backslash in a path that it quotes.
+        let quoted =
+            quoted.map(|words| shorten(&printable(&words.replace(r"\\", r"\")), LONGEST_QUOTE).into_owned());
+        format!("{before}{}{after}", quoted.as_deref().unwrap_or(unquoted))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_pattern_in_the_table_is_valid() {
+        for sign in SLIPS.iter().flat_map(|slip| slip.signs) {
+            use Sign::*;
+            if let Refusal(pattern) | Warning(pattern) | Errors(pattern) | InCode(pattern) | InText(pattern)
+            | NotInCode(pattern) = sign
+            {
+                Regex::new(pattern).unwrap();
+            }
+        }
+    }
+}

@@ -1,0 +1,378 @@
+//! Each slip, as data. The first whose signs are all there gives the hint.
+
+use self::Sign::*;
+use crate::model::LanguageId;
+use crate::model::Verdict::{self, MemoryLimit, NoAnswer, OutputLimit, RuntimeError, TimeLimit, WrongAnswer};
+use crate::runner::languages::{C, CPP, JAVA, PYTHON, RUST};
+
+/// One way in which a slip shows.
+pub struct Slip {
+    /// Several ways may share one, and it never changes.
+    pub id: &'static str,
+    /// Empty for all.
+    pub languages: &'static [LanguageId],
+    /// The first is a `Refusal` if the slip is one that does not compile.
+    pub signs: &'static [Sign],
+    /// `<input>` and `<output>` stand for where the program may read and write. What is in braces is
+    /// replaced by the words that a sign has found, if those may be quoted.
+    pub text: &'static str,
+}
+
+/// Something that is true of a program or of its run. A text is a regular expression, whose group finds the words.
+pub enum Sign {
+    /// In the words of a compiler that refused the program, or of one that built it.
+    Refusal(&'static str),
+    Warning(&'static str),
+    /// In the source without its comments and strings, or only without its comments.
+    InCode(&'static str),
+    NotInCode(&'static str),
+    InText(&'static str),
+    PassesNothing,
+    /// At the end of standard error.
+    Errors(&'static str),
+    Verdict(&'static [Verdict]),
+    /// It had written the right answer when it failed.
+    RightAnswer,
+    BadStatus,
+    Asleep,
+    DiedReading,
+    NoStandardInput,
+    /// It wrote to a file that is not the output file.
+    OtherFile,
+    EmptyOutputFile,
+    NamesNoInputFile,
+    PrintsItsPrompt,
+}
+
+const ANY: &[LanguageId] = &[];
+const C_AND_CPP: &[LanguageId] = &[C, CPP];
+
+const PYTHON_2: &str = "This is Python 2, but the judge runs Python 3. Write print(x) for print x, input() for \
+                        raw_input(), range for xrange, and int for long.";
+const NO_RETURN: &str = r":(\d+):\d+: warning: no return statement in function returning non-void";
+const MISSING_RETURN: &str = "The compiler warns at line {?}: no return statement in function returning non-void. Here \
+                              that makes a program crash or hang, even if it works at home. Return a value, or make \
+                              the function void.";
+const EMPTY: &str = "The file holds no code. Was it saved before it was handed in?";
+const NO_SUCH_FILE: &str = "The program opens {a file}, which is not on the judge. Read <input>, and write <output>, \
+                            with no folder before a file's name.";
+
+pub static SLIPS: &[Slip] = &[
+    // Programs that do not compile.
+    Slip {
+        id: "curly-quotes",
+        languages: ANY,
+        signs: &[Refusal(""), InCode("([“”‘’„])")],
+        text: "The code has a curly quote, {“}, as a word processor or a web page makes them. Type each one again as \
+               a straight \" or ' in a code editor.",
+    },
+    Slip {
+        id: "cpp-in-c",
+        languages: &[C],
+        signs: &[Refusal(
+            r"fatal error: (iostream|fstream|bits/stdc\+\+\.h|vector|string|algorithm|cstdio|cstdlib|cmath): No such|unknown type name .using.",
+        )],
+        text: "This is C++, but its file name ends in .c, so it was compiled as C. Name the file .cpp, or choose C++ \
+               as its language.",
+    },
+    Slip {
+        id: "windows-only",
+        languages: C_AND_CPP,
+        signs: &[Refusal(r"(?i)fatal error: (stdafx\.h|pch\.h): No such")],
+        text: "{That header} belongs to a Visual Studio project on Windows. Remove its #include line, and include \
+               the standard headers that you use.",
+    },
+    Slip {
+        id: "windows-only",
+        languages: C_AND_CPP,
+        signs: &[Refusal(
+            r"(?i)fatal error: ((?:conio|windows|tchar|dos|io|direct|process|intrin|crtdbg)\.h): No such",
+        )],
+        text: "{That header} exists only on Windows, and the judge runs Linux. Remove its #include line, and any \
+               getch(), clrscr(), Sleep() or other call that needs it.",
+    },
+    Slip {
+        id: "windows-only",
+        languages: C_AND_CPP,
+        signs: &[Refusal(
+            r"(?:undefined reference to .|error: .|error: implicit declaration of function .)((?:[fs]?scanf|[fs]?printf|fopen|freopen|gets|strcpy|strcat)_s)\b",
+        )],
+        text: "{That function} exists only on Windows, and the judge runs Linux. Use the standard function without \
+               the _s, such as scanf, fscanf or fopen.",
+    },
+    Slip {
+        id: "windows-only",
+        languages: C_AND_CPP,
+        signs: &[Refusal(r"error: (?:unknown type name )?.(__?int64)\b")],
+        text: "{That type} exists only on Windows, and the judge runs Linux. Use long long, with %lld.",
+    },
+    Slip {
+        id: "windows-only",
+        languages: C_AND_CPP,
+        signs: &[Refusal(
+            r"(?:undefined reference to .|error: .|error: implicit declaration of function .)(_?getche?|clrscr|_?kbhit|Sleep|_?itoa|_?strrev|_?strupr|_?strlwr|_abs64)\b",
+        )],
+        text: "{That function} exists only on Windows, and the judge runs Linux. Remove the call, or use a standard \
+               function in its place.",
+    },
+    Slip {
+        id: "missing-file",
+        languages: C_AND_CPP,
+        signs: &[Refusal(r"fatal error: (.+): No such file")],
+        text: "{A header} is included, but it was not handed in and is no standard header. Check its spelling, hand \
+               it in with the program, or remove its #include line.",
+    },
+    Slip {
+        id: "void-main",
+        languages: C_AND_CPP,
+        signs: &[Refusal("::main. must return .int")],
+        text: "Write int main() in place of void main(), and end it with return 0;",
+    },
+    Slip {
+        id: "python-2",
+        languages: &[PYTHON],
+        signs: &[Refusal("Missing parentheses in call to")],
+        text: PYTHON_2,
+    },
+    Slip {
+        id: "pasted-session",
+        languages: &[PYTHON],
+        signs: &[Refusal(""), InCode("(?m)^>>>")],
+        text: "This is a copy of Python's interactive window, with its >>> prompts. Put only the code in a new file, \
+               and hand that in.",
+    },
+    Slip {
+        id: "indentation",
+        languages: &[PYTHON],
+        signs: &[Refusal(r"(?:TabError|IndentationError).*\(.*, (line \d+)\)")],
+        text: "The indentation is wrong at {one line}. Lines of one block must begin with exactly the same spaces, \
+               and tabs must not be mixed with spaces.",
+    },
+    Slip {
+        id: "missing-module",
+        languages: &[JAVA, RUST],
+        signs: &[Refusal(
+            r"error: package ([a-z][\w.]*) does not exist|(?:unlinked crate|undeclared crate or module|missing crate) `(\w+)`",
+        )],
+        text: "{A library} is used, but the judge does not have it. Check its spelling, and use only the standard \
+               library and your own files.",
+    },
+    Slip {
+        id: "too-large",
+        languages: ANY,
+        signs: &[Refusal(
+            "^error: the compiled program is (over .*)|relocation truncated to fit|relocation overflow",
+        )],
+        text: "Once it is built, the program is {far over the limit} in size. Look for a huge global array: make it smaller, or give it no \
+               starting values, since it begins as zeros anyway.",
+    },
+    Slip { id: "empty-program", languages: ANY, signs: &[Refusal(""), NotInCode(r"\S")], text: EMPTY },
+    Slip {
+        id: "no-main",
+        languages: ANY,
+        signs: &[Refusal(
+            "undefined reference to .main.|^no class has a method `main`|`main` function not found",
+        )],
+        text: "The program has no main function, so there is nothing to start. Check its spelling, and that you sent \
+               the file that has it.",
+    },
+    // Programs that answer rightly, and then end badly.
+    Slip {
+        id: "void-main",
+        languages: &[C],
+        signs: &[RightAnswer, BadStatus, InCode(r"\bvoid\s+main\s*\(")],
+        text: "The answer was right, but main must return 0. Write int main() in place of void main(), and end it \
+               with return 0;",
+    },
+    Slip {
+        id: "last-input",
+        languages: ANY,
+        signs: &[RightAnswer, DiedReading],
+        text: "The answer was right, but the program then read more input, and there was none. Remove the last \
+               input() or nextLine(): nobody is there to press Enter.",
+    },
+    Slip {
+        id: "missing-return",
+        languages: &[CPP],
+        signs: &[Verdict(&[RuntimeError, TimeLimit, MemoryLimit, OutputLimit]), Warning(NO_RETURN)],
+        text: MISSING_RETURN,
+    },
+    Slip {
+        id: "missing-return",
+        languages: &[CPP],
+        signs: &[PassesNothing, Warning(NO_RETURN)],
+        text: MISSING_RETURN,
+    },
+    Slip {
+        id: "missing-return",
+        languages: &[CPP],
+        signs: &[RightAnswer, Warning(r":(\d+):\d+: warning: control reaches end of non-void function")],
+        text: "The answer was right, but the program then crashed or hung. The compiler warns that the function \
+               which ends on line {?} can get there without a return. Return a value on every path, or make it void.",
+    },
+    Slip {
+        id: "never-ends",
+        languages: ANY,
+        signs: &[RightAnswer, Verdict(&[TimeLimit])],
+        text: "The answer was right, but the program then did not end in time. Remove any sleep, pause or loop that \
+               comes after the answer.",
+    },
+    Slip {
+        id: "bad-ending",
+        languages: ANY,
+        signs: &[RightAnswer, Verdict(&[RuntimeError])],
+        text: "The answer was right, but the program then crashed or ended with a status other than 0. Look at what \
+               it does after the answer, and at any return or exit with a number.",
+    },
+    // Programs that do not get as far as an answer.
+    Slip {
+        id: "void-main",
+        languages: &[C],
+        signs: &[BadStatus, InCode(r"\bvoid\s+main\s*\("), NotInCode(r"\bexit\b")],
+        text: "The program ends with a stray status, which counts as a crash. Write int main() in place of void \
+               main(), and end it with return 0;",
+    },
+    Slip {
+        id: "python-2",
+        languages: &[PYTHON],
+        signs: &[Errors("NameError: name '(?:raw_input|xrange|long|unicode)' is not defined")],
+        text: PYTHON_2,
+    },
+    Slip {
+        id: "missing-module",
+        languages: &[PYTHON],
+        signs: &[Errors(r"ModuleNotFoundError: No module named '([\w.]+)'")],
+        text: "The program imports {a module}, which the judge does not have. If it is your own file, hand it in too. \
+               Otherwise use only the standard library, or ask your teacher.",
+    },
+    Slip {
+        id: "one-number-a-line",
+        languages: &[PYTHON],
+        signs: &[Errors(
+            r"ValueError: (?:invalid literal for int.*|could not convert string to float): '-?[\d.]+ +-?\d",
+        )],
+        text: "The program expects one number a line, but a line of the input holds several. Split the line first, \
+               as in a, b = map(int, input().split()).",
+    },
+    Slip {
+        id: "one-number-a-line",
+        languages: &[JAVA],
+        signs: &[Errors(r#"NumberFormatException: For input string: "-?[\d.]+ +-?\d"#)],
+        text: "The program expects one number a line, but a line of the input holds several. Split the line first, \
+               or read with a Scanner's nextInt() or nextLong().",
+    },
+    Slip {
+        id: "wrong-file",
+        languages: &[PYTHON, JAVA],
+        signs: &[Errors(
+            r"FileNotFoundError: .*directory: '(.+)'|FileNotFoundException: (.+) \(No such|NoSuchFileException: (.+)",
+        )],
+        text: NO_SUCH_FILE,
+    },
+    Slip {
+        id: "wrong-file",
+        languages: ANY,
+        signs: &[DiedReading, NoStandardInput, NamesNoInputFile, InCode(r"\binput\s*\(|System\s*\.\s*in\b")],
+        text: "The program reads standard input, which is empty in this task. Read <input>, and write <output>.",
+    },
+    Slip {
+        id: "reads-too-much",
+        languages: ANY,
+        signs: &[DiedReading, PassesNothing],
+        text: "The program tried to read more input than there is. Check how the statement lays the input out: each \
+               input() or nextLine() takes a whole line.",
+    },
+    Slip {
+        id: "deep-recursion",
+        languages: &[PYTHON],
+        signs: &[Errors("RecursionError: maximum recursion depth")],
+        text: "A function calls itself too many times over. Check that it has a case in which it stops; if it really \
+               must go that deep, raise the limit with sys.setrecursionlimit.",
+    },
+    Slip {
+        id: "wrong-file",
+        languages: C_AND_CPP,
+        signs: &[
+            InText(r#"(?:\bf(?:re)?open\s*\(\s*"([^"]+)"\s*,\s*"r|\bifstream\s+\w+\s*[({]\s*"([^"]+)")"#),
+            NamesNoInputFile,
+            NotInCode(r"#\s*if|is_open|\bif\s*\(\s*!?\s*f(?:re)?open"),
+            Verdict(&[RuntimeError, NoAnswer, WrongAnswer, TimeLimit]),
+        ],
+        text: NO_SUCH_FILE,
+    },
+    Slip {
+        id: "wrong-output-file",
+        languages: ANY,
+        signs: &[Verdict(&[NoAnswer]), OtherFile],
+        text: "The program wrote to {another file}, where the judge does not look. Write the answer to <output>, with \
+               no folder before a file's name.",
+    },
+    Slip {
+        id: "unclosed-writer",
+        languages: &[JAVA],
+        signs: &[
+            Verdict(&[NoAnswer]),
+            PassesNothing,
+            EmptyOutputFile,
+            InCode(r"Writer\b"),
+            InCode(r"\.\s*(?:print|write)"),
+        ],
+        text: "The output file was made, but it is empty. A writer keeps its text until it is closed, so call \
+               close() on it before the program ends.",
+    },
+    Slip {
+        id: "unclosed-writer",
+        languages: &[JAVA],
+        signs: &[
+            Verdict(&[NoAnswer]),
+            PassesNothing,
+            InCode(r"new\s+\w*Writer\s*\(\s*System\s*\.\s*out\s*\)"),
+            NotInCode(r"\bflush\b|\btrue\s*\)\s*;|System\s*\.\s*out\s*\.\s*print"),
+        ],
+        text: "The program wrote nothing. A writer keeps its text until it is closed, so call close() or flush() on \
+               it before the program ends.",
+    },
+    Slip {
+        id: "empty-program",
+        languages: ANY,
+        signs: &[Verdict(&[NoAnswer]), NotInCode(r"\S")],
+        text: EMPTY,
+    },
+    Slip {
+        id: "never-called",
+        languages: &[PYTHON],
+        signs: &[
+            Verdict(&[NoAnswer]),
+            InCode(r"(?m)^def\s+(\w+)"),
+            NotInCode(r"(?m)^(?:if|for|while|with|try)\b|^[\w.]+\s*\(|^[\w., ]+=.*\("),
+        ],
+        text: "The program defines {a function}, but nothing ever calls a function. Add a line at the end, with no \
+               indentation, that calls it and prints the answer.",
+    },
+    Slip {
+        id: "never-prints",
+        languages: &[PYTHON],
+        signs: &[Verdict(&[NoAnswer]), NotInCode("print|write|stdout|import")],
+        text: "The program never prints anything. A value by itself is shown only in a notebook or in the interactive \
+               window, so put it in print().",
+    },
+    Slip {
+        id: "never-ends",
+        languages: ANY,
+        signs: &[Asleep, InCode(r"\b(sleep|usleep|sleep_for)\s*\(")],
+        text: "The program was still waiting when its time ran out. Remove the call to {sleep}.",
+    },
+    Slip {
+        id: "windows-only",
+        languages: C_AND_CPP,
+        signs: &[Verdict(&[WrongAnswer, RuntimeError]), InText(r"(%I64[dui])"), NotInCode(r"#\s*if")],
+        text: "{That format} means a long long only on Windows, and the judge runs Linux. Use %lld.",
+    },
+    Slip {
+        id: "extra-output",
+        languages: &[PYTHON],
+        signs: &[Verdict(&[WrongAnswer]), PassesNothing, PrintsItsPrompt],
+        text: "The words that input() asks with, such as \"{Enter a number}\", are printed, and count as part of the \
+               answer. Leave the brackets of input() empty.",
+    },
+];

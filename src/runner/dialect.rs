@@ -1,0 +1,68 @@
+//! The ways in which one program may be built. Whatever builds in the first is never tried in another.
+
+use super::languages::{self, C, CPP, JAVA, Language};
+use crate::model::encoding::decode;
+use crate::model::{Io, SourceFile};
+
+const ONLINE_JUDGE: &str = "ONLINE_JUDGE";
+
+/// These spellings of C++20 and C++23 are known to older compilers too.
+const STUDENTS_NEWER_CPP: &str = "-std=gnu++2a";
+const TOOLS_NEWER_CPP: &str = "-std=gnu++2b";
+
+/// Whose a program is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Writer {
+    Student,
+    /// It is a checker, an example or another program of a package.
+    Package,
+}
+
+/// One way to build a program.
+#[derive(Clone, Copy)]
+pub struct Dialect {
+    pub language: &'static Language,
+    pub writer: Writer,
+    /// A flag that overrides the language's usual standard.
+    pub standard: Option<&'static str>,
+    /// Contest templates use their own local files unless `ONLINE_JUDGE` is defined.
+    pub is_online_judge: bool,
+}
+
+impl Dialect {
+    pub fn usual(language: &'static Language, writer: Writer, io: Option<Io>) -> Self {
+        Self { language, writer, standard: None, is_online_judge: io != Some(Io::Files) }
+    }
+
+    /// What to try next, in order, for a program that this one does not build.
+    pub fn fallbacks(self, files: &[SourceFile]) -> Vec<Self> {
+        let mut all = vec![self];
+        // A capital C is C++ to gcc, and C to Windows.
+        if files.first().is_some_and(|entry| entry.file_name.ends_with(".C")) {
+            all.extend(languages::with_id(CPP).map(|language| Self { language, ..self }));
+        }
+        let newer = if self.writer == Writer::Student { STUDENTS_NEWER_CPP } else { TOOLS_NEWER_CPP };
+        let cpp = all.iter().find(|dialect| dialect.language.id == CPP).copied();
+        all.extend(cpp.map(|cpp| Self { standard: Some(newer), ..cpp }));
+        let tests_the_macro = files.iter().any(|file| decode(&file.source).contains(ONLINE_JUDGE));
+        if self.is_online_judge && tests_the_macro && [C, CPP].contains(&self.language.id) {
+            all.push(Self { is_online_judge: false, ..self });
+        }
+        all.split_off(1)
+    }
+
+    /// For the end of the compiler's command.
+    pub fn flags(self) -> Vec<String> {
+        let is_a_macro = self.is_online_judge && [C, CPP].contains(&self.language.id);
+        self.standard
+            .map(String::from)
+            .into_iter()
+            .chain(is_a_macro.then(|| format!("-D{ONLINE_JUDGE}")))
+            .collect()
+    }
+
+    /// For the beginning of the runtime's.
+    pub fn runtime_flag(self) -> Option<String> {
+        (self.is_online_judge && self.language.id == JAVA).then(|| format!("-D{ONLINE_JUDGE}=true"))
+    }
+}

@@ -1,0 +1,75 @@
+//! A program's files, as its compiler wants them named and written.
+
+use bytes::Bytes;
+
+use super::dialect::{Dialect, Writer};
+use super::includes::{self, folder_of};
+use super::languages::{self, C, CPP, JAVA};
+use super::{java, source};
+use crate::model::SourceFile;
+
+/// What is to be written into a program's folder.
+pub struct Layout {
+    /// The entry point comes first.
+    pub files: Vec<SourceFile>,
+    /// The sources to name to the compiler, in the same order.
+    pub units: Vec<String>,
+    /// Empty but in Java, where it is `None` if no class has `main`.
+    pub main_class: Option<String>,
+    /// All the code, end to end.
+    pub text: String,
+}
+
+impl Layout {
+    /// `files` is not empty.
+    pub fn new(files: &[SourceFile], dialect: Dialect) -> Self {
+        let (language, is_alone) = (dialect.language, files.len() == 1);
+        let is_source = |place: usize| match languages::of_file(&files[place].file_name) {
+            _ if place == 0 => true,
+            Some(own) if own.id == C && language.id == CPP => dialect.writer == Writer::Student,
+            own => own.is_some_and(|own| own.id == language.id),
+        };
+        let paths: Vec<&str> = files.iter().map(|file| file.file_name.as_str()).collect();
+        let mut layout = Self {
+            files: Vec::new(),
+            units: Vec::new(),
+            main_class: Some(String::new()),
+            text: String::new(),
+        };
+        let mut included = Vec::new();
+        for (place, file) in files.iter().enumerate() {
+            if !is_source(place) && !source::is_header(&file.file_name) {
+                layout.files.push(file.clone());
+                continue;
+            }
+            let (mut name, mut text) = (file.file_name.clone(), source::tidy_code(&file.source, language.id));
+            if language.id == JAVA {
+                let names = java::names(&text, &if is_alone { "Main".into() } else { java_stem(&name) });
+                let folder = if is_alone { "" } else { folder_of(&name) };
+                name = format!("{folder}/{}.java", names.file).trim_start_matches('/').into();
+                if place == 0 {
+                    layout.main_class = names.main;
+                }
+            } else if is_alone {
+                name = format!("main.{}", language.extensions[0]);
+            } else if [C, CPP].contains(&language.id) {
+                let (exact, places) = includes::made_exact(&text, &name, &paths);
+                text = exact;
+                included.extend(places);
+            }
+            layout.text += &text;
+            layout.files.push(SourceFile { file_name: name, source: Bytes::from(text) });
+        }
+        let is_unit = |place: &usize| *place == 0 || (is_source(*place) && !included.contains(place));
+        // The dot keeps a name from being taken for an option.
+        let dot = if is_alone { "" } else { "./" };
+        let argument = |place: usize| format!("{dot}{}", layout.files[place].file_name);
+        layout.units = (0..files.len()).filter(is_unit).map(argument).collect();
+        layout
+    }
+}
+
+fn java_stem(path: &str) -> String {
+    let base = path.rsplit('/').next().unwrap_or(path);
+    base.split('.').next().unwrap_or(base).into()
+}

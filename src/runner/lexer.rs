@@ -1,0 +1,161 @@
+//! Tells a program's code from its comments and literals. It takes any text, and only ever needs to be right
+//! about one that compiles.
+
+use super::languages::{JAVA, PYTHON, RUST};
+use crate::model::LanguageId;
+
+/// What a stretch of source is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Span {
+    Code,
+    Comment,
+    Literal,
+}
+
+pub fn is_name_char(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '$'
+}
+
+pub fn is_name(token: &str) -> bool {
+    token.starts_with(is_name_char)
+}
+
+/// All of the text, in order.
+pub fn spans(text: &str, language: LanguageId) -> Vec<(Span, &str)> {
+    let (mut spans, mut code_from, mut at) = (Vec::new(), 0, 0);
+    while let Some(next) = text[at..].chars().next() {
+        let (before, rest) = (&text[code_from..at], &text[at..]);
+        let found = match next {
+            '#' | '/' => comment(rest, language).map(|length| (Span::Comment, length)),
+            '"' | '\'' => literal(before, rest, language).map(|length| (Span::Literal, length)),
+            _ => None,
+        };
+        at += found.map_or(next.len_utf8(), |(_, length)| length);
+        if let Some((span, length)) = found {
+            spans.extend([(Span::Code, before), (span, &rest[..length])]);
+            code_from = at;
+        }
+    }
+    spans.push((Span::Code, &text[code_from..]));
+    spans
+}
+
+/// The text with a space for each comment, and `""` for each literal.
+pub fn code(text: &str, language: LanguageId) -> String {
+    let shown = |(span, text)| match span {
+        Span::Code => text,
+        Span::Comment => " ",
+        Span::Literal => "\"\"",
+    };
+    spans(text, language).into_iter().map(shown).collect()
+}
+
+pub fn without_comments(text: &str, language: LanguageId) -> String {
+    spans(text, language)
+        .into_iter()
+        .map(|(span, text)| if span == Span::Comment { " " } else { text })
+        .collect()
+}
+
+/// The names, numbers and single marks of punctuation in some [`code`].
+pub fn tokens(mut rest: &str) -> Vec<&str> {
+    let mut tokens = Vec::new();
+    while let Some(first) = rest.chars().next() {
+        let length = if is_name_char(first) {
+            rest.find(|c| !is_name_char(c)).unwrap_or(rest.len())
+        } else {
+            first.len_utf8()
+        };
+        if !first.is_whitespace() {
+            tokens.push(&rest[..length]);
+        }
+        rest = &rest[length..];
+    }
+    tokens
+}
+
+/// The length of the comment that `rest` begins with, if it does.
+fn comment(rest: &str, language: LanguageId) -> Option<usize> {
+    if rest.starts_with(if language == PYTHON { "#" } else { "//" }) {
+        return Some(rest.find('\n').unwrap_or(rest.len()));
+    }
+    (language != PYTHON && rest.starts_with("/*")).then(|| through(rest, 2, "*/"))
+}
+
+/// The same for a string or a character. `before` is the code that leads up to its quote.
+fn literal(before: &str, rest: &str, language: LanguageId) -> Option<usize> {
+    const LONGEST_PREFIX: usize = 20;
+    let near = &before[before.ceil_char_boundary(before.len().saturating_sub(LONGEST_PREFIX))..];
+    let prefix = &near[near.trim_end_matches(|c| is_name_char(c) || c == '#').len()..];
+    let quote = &rest[..1];
+    match language {
+        PYTHON | JAVA if rest.starts_with(&quote.repeat(3)) => Some(escaped(rest, &rest[..3], true)),
+        PYTHON | JAVA => Some(escaped(rest, quote, false)),
+        RUST if quote == "'" => {
+            let is_lifetime = !rest.starts_with("'\\") && rest.chars().nth(2) != Some('\'');
+            (!is_lifetime).then(|| escaped(rest, quote, false))
+        }
+        RUST => Some(match prefix.trim_start_matches('b').strip_prefix('r') {
+            Some(hashes) => through(rest, 1, &format!("\"{hashes}")),
+            None => escaped(rest, quote, true),
+        }),
+        // As in 1'000'000.
+        _ if quote == "'" && prefix.starts_with(|c: char| c.is_ascii_digit()) => None,
+        _ if quote == "\"" && ["R", "LR", "uR", "UR", "u8R"].contains(&prefix) => {
+            let delimiter = rest[1..].split('(').next().unwrap_or("");
+            Some(through(rest, 1, &format!("){delimiter}\"")))
+        }
+        _ => Some(escaped(rest, quote, false)),
+    }
+}
+
+/// The length up to the end of the first `closing` after `from`, or else of everything.
+fn through(rest: &str, from: usize, closing: &str) -> usize {
+    rest[from..].find(closing).map_or(rest.len(), |at| from + at + closing.len())
+}
+
+/// The length of a literal that opens and closes with `quote`, and may hold one behind a backslash.
+fn escaped(rest: &str, quote: &str, spans_lines: bool) -> usize {
+    let mut chars = rest.char_indices().skip(quote.len());
+    while let Some((at, c)) = chars.next() {
+        match c {
+            '\\' => _ = chars.next(),
+            '\n' if !spans_lines => return at,
+            _ if rest[at..].starts_with(quote) => return at + quote.len(),
+            _ => {}
+        }
+    }
+    rest.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::runner::languages::{ALL, CPP};
+
+    #[test]
+    fn each_language_has_its_own_comments_and_literals() {
+        for (language, text, expected) in [
+            (CPP, "a = 1'000; b = '\"'; // c\nR\"x(\")x\" d /* e */", "a = 1'000; b = \"\";  \nR\"\" d  "),
+            (PYTHON, "a // b # 'c\n'''d\n'e''' f '\\'' g", "a // b  \n\"\" f \"\" g"),
+            (JAVA, "a(\"\"\"\n\"b\"\n\"\"\", '}')", "a(\"\", \"\")"),
+            (RUST, "f::<'a>('x', r#\"\"\\\"#, \"\n\")", "f::<'a>(\"\", r#\"\", \"\")"),
+        ] {
+            assert_eq!(code(text, language), expected);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(2000))]
+
+        #[test]
+        fn the_spans_of_any_text_are_that_text(text in "[rRb1é#/*'\"\\\\\n()]{0,40}") {
+            for language in &ALL {
+                let joined: String = spans(&text, language.id).into_iter().map(|(_, text)| text).collect();
+                prop_assert_eq!(&joined, &text);
+            }
+        }
+    }
+}
