@@ -78,12 +78,25 @@ pub fn died_reading(outcome: &Outcome) -> bool {
         || (stderr.contains("NoSuchElementException") && stderr.contains("java.util.Scanner"))
 }
 
-/// An output without a last line such as `Press Enter to close`, if the program then died waiting for that key.
+/// An output without its last words, such as `Press Enter to close`, if the program then died waiting for that key.
 pub fn without_last_prompt<'a>(output: &'a str, outcome: &Outcome) -> Option<&'a str> {
-    let (before, last) = output.trim_end().rsplit_once('\n')?;
-    let words = last.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count();
-    let is_a_prompt = words > 1 || (words == 1 && outcome.stderr.contains(last.trim()));
-    (is_a_prompt && died_reading(outcome)).then_some(before)
+    const FAREWELLS: [&str; 9] =
+        ["press", "enter", "key", "exit", "quit", "close", "continue", "bye", "goodbye"];
+    let output = Some(output.trim_end()).filter(|_| died_reading(outcome))?;
+    if let Some(before) = prompt_in(&outcome.stderr).and_then(|prompt| output.strip_suffix(prompt.trim())) {
+        return Some(before);
+    }
+    let (before, last) = output.rsplit_once('\n')?;
+    let last = last.to_lowercase();
+    let says_farewell = last.split(|c: char| !c.is_alphabetic()).any(|word| FAREWELLS.contains(&word));
+    (says_farewell && !last.contains(char::is_numeric)).then_some(before)
+}
+
+/// The words of the `input` that Python's traceback ends in.
+fn prompt_in(traceback: &str) -> Option<String> {
+    let (_, call) = traceback.rsplit_once("input(")?;
+    let quote = call.chars().next().filter(|first| ['"', '\''].contains(first))?;
+    Some(call[1..].split(quote).next()?.replace("\\n", "\n")).filter(|prompt| !prompt.trim().is_empty())
 }
 
 /// The message for a failure that came after the right answer.

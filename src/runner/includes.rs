@@ -6,6 +6,9 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
+use super::languages::CPP;
+use super::lexer::{self, Span};
+
 /// One `#include`.
 pub struct Include<'a> {
     pub name: &'a str,
@@ -19,11 +22,17 @@ pub fn all_in(text: &str) -> Vec<Include<'_>> {
         Regex::new(r#"^[ \t]*#[ \t]*include[ \t]*("[^"\n]+"|<[^>\n]+>)"#).expect("it is valid")
     });
     let (mut includes, mut line_start) = (Vec::new(), 0);
-    for line in text.split_inclusive('\n') {
+    // A comment is blanked byte for byte, so that places stay the same.
+    let blanked = |(span, text): (Span, &str)| match span {
+        Span::Comment => text.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect(),
+        Span::Code | Span::Literal => text.to_owned(),
+    };
+    let code: String = lexer::spans(text, CPP).into_iter().map(blanked).collect();
+    for line in code.split_inclusive('\n') {
         let found =
             Some(line).filter(|line| line.contains("include")).and_then(|line| LINE.captures(line)?.get(1));
         includes.extend(found.map(|found| Include {
-            name: &found.as_str()[1..found.len() - 1],
+            name: &text[line_start + found.start() + 1..line_start + found.end() - 1],
             place: line_start + found.start()..line_start + found.end(),
             is_quoted: found.as_str().starts_with('"'),
         }));

@@ -145,11 +145,16 @@ impl LocalExecutor {
         let mut command = self.program.command(self.program.run, limits.memory_bytes / MIB as u64);
         command.splice(1..1, self.program.runtime_flag.clone());
         // Windows and macOS open a file by its name in any letter case.
-        let is_a_spelling = |name: &&String| {
-            input_file.as_ref().is_some_and(|exact| exact != *name && exact.eq_ignore_ascii_case(name))
+        let spelling = |word: &String| {
+            let exact = input_file.as_ref()?;
+            let extension = exact.rfind('.').map_or("", |dot| &exact[dot..]);
+            [word.clone(), format!("{word}{extension}")]
+                .into_iter()
+                .find(|name| name != exact && name.eq_ignore_ascii_case(exact))
         };
-        let input_spellings =
-            self.program.file_names.iter().filter(is_a_spelling).take(MOST_SPELLINGS).cloned().collect();
+        let spellings =
+            std::collections::BTreeSet::from_iter(self.program.file_names.iter().filter_map(spelling));
+        let input_spellings = spellings.into_iter().take(MOST_SPELLINGS).collect();
         let copies_program = self.program.runs_in_work_folder;
         limits.memory_bytes += self.program.toolchain.language.extra_memory_mib * MIB as u64;
         Task {

@@ -31,12 +31,12 @@ pub fn tidy_code(source: &[u8], language: LanguageId) -> String {
     tidied
 }
 
-/// The words in its strings that may be files' names.
+/// The words in its strings that may be files' names, or their stems.
 pub fn file_names_in(text: &str, language: LanguageId) -> Vec<String> {
     let literals = lexer::spans(text, language).into_iter().filter(|(span, _)| *span == Span::Literal);
     let is_in_a_name = |c: char| c.is_alphanumeric() || "._-".contains(c);
     let words = literals.flat_map(|(_, literal)| literal.split(move |c| !is_in_a_name(c)));
-    words.filter(|word| word.trim_matches('.').contains('.')).map(String::from).collect()
+    words.filter(|word| !word.is_empty()).map(String::from).collect()
 }
 
 /// Python would decode the file a second time, by a comment such as `# coding: cp1251` at its top.
@@ -46,5 +46,7 @@ fn without_encoding_declaration(line: &str) -> String {
 }
 
 pub fn is_header(file_name: &str) -> bool {
-    [".h", ".hh", ".hpp", ".hxx"].iter().any(|ending| file_name.to_ascii_lowercase().ends_with(ending))
+    [".h", ".hh", ".hpp", ".hxx", ".tpp", ".tcc", ".ipp", ".inl", ".inc"]
+        .iter()
+        .any(|ending| file_name.to_ascii_lowercase().ends_with(ending))
 }

@@ -269,6 +269,16 @@ fn a_teachers_own_problem_gives_the_same_hints() {
             ("enter.py", "print(sum(map(int, input().split())))\ninput('Press Enter')", ending),
             ("asks.py", "print(sum(map(int, input('Two numbers: ').split())))", "wrong_answer extra-output"),
             ("lines.py", "print(int(input()) + int(input()))", "runtime_error one-number-a-line"),
+            ("dots.py", "print(sum(map(int, input().split())), end='')\ninput(' ...')", ending),
+            (
+                "more.py",
+                "print(sum(map(int, input().split())))\nprint('and then', 2)\ninput()",
+                "runtime_error reads-too-much",
+            ),
+            ("commas.py", "print(sum(map(int, input().split(','))))", "runtime_error wrong-separator"),
+            ("empty.py", "# to do", "wrong_answer empty-program"),
+            ("bare.py", "def main():\n    print(input())\nif True:\n    main", "wrong_answer never-called"),
+            ("file.py", "open('out.txt', 'w').write(input())", "wrong_answer wrong-output-file"),
         ]
     };
     for (flags, ending) in [("", "runtime_error last-input"), ("--lenient", ACCEPTED)] {

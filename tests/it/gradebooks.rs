@@ -134,6 +134,15 @@ fn worksheet(rows: &[[&str; 5]]) -> String {
 }
 
 #[test]
+fn a_dash_ends_a_moodle_groups_name_only_if_its_members_have_the_same_files() {
+    let desk = graded(&[
+        ("Lab 1-Red Team_13_assignsubmission_file/a.txt", FULL),
+        ("Lab 1-Blue Team_11_assignsubmission_file/a.txt", NONE),
+    ]);
+    assert_eq!(desk.sql("SELECT name FROM authors ORDER BY name"), ["Lab 1-Blue Team", "Lab 1-Red Team"]);
+}
+
+#[test]
 fn a_moodle_groups_mark_goes_to_each_of_its_members() {
     let named = ["Pupil One", "Anna-Maria Two", "Pupil Three"];
     let from_4_1 =

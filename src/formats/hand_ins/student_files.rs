@@ -13,6 +13,7 @@ use crate::formats::platforms::{Attribution, blackboard, canvas};
 use crate::model::text::list;
 use crate::model::{Author, Digest, Digester, HandIn, Origin, Result, StudentId, SuiteName, Work};
 use crate::runner::languages;
+use crate::runner::source::is_header;
 
 /// How many of the files that are passed over are named, before the rest are counted.
 const MOST_NAMED: usize = 12;
@@ -91,8 +92,14 @@ impl StudentFiles {
     /// Undoes what a platform has done to their work: gives files back their names, and takes text out of receipts.
     /// A name that `means_something` as it is stays.
     pub(super) fn as_handed_in(mut self, means_something: impl Fn(&Entry) -> bool) -> Self {
+        let is_included = |header: &Entry| {
+            let mentions = |(file, _): &(Entry, Attribution)| {
+                holds_code(file) && read_text(file).is_ok_and(|text| text.contains(header.base()))
+            };
+            is_header(&header.name) && self.files.iter().any(mentions)
+        };
         let first_name = |(file, attribution): &(Entry, Attribution)| match attribution.attachment {
-            Some(_) if !means_something(file) => canvas::first_name(&file.name),
+            Some(_) if !means_something(file) && !is_included(file) => canvas::first_name(&file.name),
             _ => file.name.clone(),
         };
         let names: Vec<String> = self.files.iter().map(first_name).collect();

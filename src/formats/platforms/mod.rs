@@ -27,7 +27,7 @@ impl Platform {
     pub fn recognise(entries: &[Entry], folder_name: &str) -> Option<Self> {
         let tops: BTreeSet<&str> = entries.iter().filter_map(|entry| entry.name.split('/').next()).collect();
         let candidates = [
-            Some(Self::Moodle(moodle::Names::new(&tops))),
+            Some(Self::Moodle(moodle::Names::new(entries))),
             blackboard::prefix(entries, &tops, folder_name).map(Self::Blackboard),
             Some(Self::Canvas(canvas::Names::new(&tops))),
             github::prefix(entries, folder_name).map(Self::GitHub),

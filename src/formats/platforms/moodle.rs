@@ -1,6 +1,6 @@
 //! Moodle: the names in its downloads, and its offline grading worksheet.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 use jiff::Timestamp;
@@ -16,7 +16,7 @@ use crate::formats::tables::{Row, Table, without_zero_decimals};
 use crate::identity::names::is_number;
 use crate::model::platform::{ANONYMOUS_ON_MOODLE, MOODLE};
 use crate::model::text::some_of;
-use crate::model::{Error, Limits, Mark, Points, Result, Rules, RunId};
+use crate::model::{Digester, Error, Limits, Mark, Points, Result, Rules, RunId};
 
 const PLUGIN: &str = "_assignsubmission_";
 
@@ -39,18 +39,28 @@ fn who_in(top: &str) -> Option<(&str, &str)> {
 }
 
 impl Names {
-    pub fn new(tops: &BTreeSet<&str>) -> Self {
-        let people: BTreeSet<(&str, &str)> = tops.iter().filter_map(|top| who_in(top)).collect();
-        let first_parts: Option<BTreeSet<&str>> =
-            people.iter().map(|(name, _)| Some(name.split_once('-')?.0)).collect();
-        let has_teammates = first_parts.is_some_and(|groups| groups.len() < people.len());
+    pub fn new(entries: &[Entry]) -> Self {
+        let mut people: BTreeMap<(&str, &str), Vec<&Entry>> = BTreeMap::new();
+        for file in entries.iter().filter(|entry| !entry.is_folder()) {
+            if let Some(who) = file.name.split('/').next().and_then(who_in) {
+                people.entry(who).or_default().push(file);
+            }
+        }
+        // Anne-Marie and Anne-Sophie begin alike too, but have not handed in the same files.
+        let has_teammates = || {
+            let digest = |file: &&Entry| Digester::default().add(file.bytes().unwrap_or_default()).finish().0;
+            let work = people.iter().map(|((name, _), files)| {
+                (name.split('-').next(), BTreeSet::from_iter(files.iter().map(digest)))
+            });
+            BTreeSet::from_iter(work).len() < people.len()
+        };
         // Groups named Team-1 and Team-2 have a dash too, but no whole name after it.
         let ends_in_a_name = |name: &str| {
             name.split_once('-')
                 .is_some_and(|(_, rest)| rest.trim().contains(' ') || rest.ends_with(ANONYMOUS_ON_MOODLE))
         };
-        let are_members = has_teammates && people.iter().all(|(name, _)| ends_in_a_name(name));
-        Self { with_groups: people.iter().filter(|_| are_members).map(|(name, _)| (*name).into()).collect() }
+        let are_members = people.keys().all(|(name, _)| ends_in_a_name(name)) && has_teammates();
+        Self { with_groups: people.keys().filter(|_| are_members).map(|(name, _)| (*name).into()).collect() }
     }
 
     /// A group's name may have dashes too, and so may a student's. Its end is the last that a teammate shares.

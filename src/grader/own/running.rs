@@ -31,7 +31,13 @@ impl Ran {
         answer_was_right: bool,
         conditions: &Conditions,
     ) -> Self {
-        let symptoms = Symptoms::of(judged.comparison.verdict, &outcome, answer_was_right, conditions);
+        // A checker calls an empty output wrong, but the slips behind it are those of no answer.
+        let wrote_nothing = judged.comparison.given.as_deref().is_none_or(|given| given.trim().is_empty());
+        let verdict = match judged.comparison.verdict {
+            Verdict::WrongAnswer if wrote_nothing => Verdict::NoAnswer,
+            other => other,
+        };
+        let symptoms = Symptoms::of(verdict, &outcome, answer_was_right, conditions);
         Self { judged: Judged { usage: Some(ending::usage(&outcome)), ..judged }, outcome, symptoms }
     }
 }

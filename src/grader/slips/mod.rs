@@ -202,7 +202,10 @@ impl<'a> Examination<'a> {
             Sign::NamesNoInputFile => {
                 let text = self.text.to_lowercase();
                 seen_if(
-                    conditions.input_file.as_ref().is_none_or(|name| !text.contains(&format!("\"{name}\""))),
+                    conditions
+                        .input_file
+                        .as_ref()
+                        .is_none_or(|name| !text.replace("\"./", "\"").contains(&format!("\"{name}\""))),
                 )
             }
             Sign::PrintsItsPrompt => {

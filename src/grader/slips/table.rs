@@ -48,11 +48,16 @@ const ANY: &[LanguageId] = &[];
 const C_AND_CPP: &[LanguageId] = &[C, CPP];
 
 const PYTHON_2: &str = "This is Python 2, but the judge runs Python 3. Write print(x) for print x, input() for \
-                        raw_input(), range for xrange, and int for long.";
+                        raw_input(), range for xrange, int for long, and except E as e for except E, e.";
 const NO_RETURN: &str = r":(\d+):\d+: warning: no return statement in function returning non-void";
 const MISSING_RETURN: &str = "The compiler warns at line {?}: no return statement in function returning non-void. Here \
                               that makes a program crash or hang, even if it works at home. Return a value, or make \
                               the function void.";
+const SEVERAL_NUMBERS: &str =
+    r"ValueError: (?:invalid literal for int.*|could not convert string to float): '-?[\d.]+ +-?\d";
+/// Beginners close their Scanner and forget their writer, so a `close` says nothing by itself.
+const CLOSES_ITS_WRITER: &str =
+    r"(?i)\b(?:\w*(?:out|writer)\w*|[bfp]?w)\s*\.\s*close\b|\btry\s*\([^{]*Writer";
 const EMPTY: &str = "The file holds no code. Was it saved before it was handed in?";
 const NO_SUCH_FILE: &str = "The program opens {a file}, which is not on the judge. Read <input>, and write <output>, \
                             with no folder before a file's name.";
@@ -70,7 +75,7 @@ pub static SLIPS: &[Slip] = &[
         id: "cpp-in-c",
         languages: &[C],
         signs: &[Refusal(
-            r"fatal error: (iostream|fstream|bits/stdc\+\+\.h|vector|string|algorithm|cstdio|cstdlib|cmath): No such|unknown type name .using.",
+            r"fatal error: (iostream|fstream|bits/stdc\+\+\.h|iomanip|sstream|vector|string|algorithm|map|set|queue|stack|cstdio|cstdlib|cstring|climits|cmath): No such|unknown type name .using.",
         )],
         text: "This is C++, but its file name ends in .c, so it was compiled as C. Name the file .cpp, or choose C++ \
                as its language.",
@@ -78,7 +83,7 @@ pub static SLIPS: &[Slip] = &[
     Slip {
         id: "windows-only",
         languages: C_AND_CPP,
-        signs: &[Refusal(r"(?i)fatal error: (stdafx\.h|pch\.h): No such")],
+        signs: &[Refusal(r"(?i)fatal error: (stdafx\.h|pch\.h|targetver\.h): No such")],
         text: "{That header} belongs to a Visual Studio project on Windows. Remove its #include line, and include \
                the standard headers that you use.",
     },
@@ -86,7 +91,7 @@ pub static SLIPS: &[Slip] = &[
         id: "windows-only",
         languages: C_AND_CPP,
         signs: &[Refusal(
-            r"(?i)fatal error: ((?:conio|windows|tchar|dos|io|direct|process|intrin|crtdbg)\.h): No such",
+            r"(?i)fatal error: ((?:conio|windows|tchar|dos|io|direct|process|intrin|crtdbg|sdkddkver)\.h): No such",
         )],
         text: "{That header} exists only on Windows, and the judge runs Linux. Remove its #include line, and any \
                getch(), clrscr(), Sleep() or other call that needs it.",
@@ -131,7 +136,7 @@ pub static SLIPS: &[Slip] = &[
     Slip {
         id: "python-2",
         languages: &[PYTHON],
-        signs: &[Refusal("Missing parentheses in call to")],
+        signs: &[Refusal("Missing parentheses in call to|multiple exception types must be parenthesized")],
         text: PYTHON_2,
     },
     Slip {
@@ -152,10 +157,16 @@ pub static SLIPS: &[Slip] = &[
         id: "missing-module",
         languages: &[JAVA, RUST],
         signs: &[Refusal(
-            r"error: package ([a-z][\w.]*) does not exist|(?:unlinked crate|undeclared crate or module|missing crate) `(\w+)`",
+            r"error: package ([a-z]\w*\.[\w.]+) does not exist|(?:unlinked crate|undeclared crate or module|missing crate) `(\w+)`",
         )],
         text: "{A library} is used, but the judge does not have it. Check its spelling, and use only the standard \
                library and your own files.",
+    },
+    Slip {
+        id: "letter-case",
+        languages: &[JAVA],
+        signs: &[Refusal("error: package system does not exist")],
+        text: "Java tells capital letters from small ones. Write System with a capital S.",
     },
     Slip {
         id: "too-large",
@@ -200,7 +211,7 @@ pub static SLIPS: &[Slip] = &[
     Slip {
         id: "missing-return",
         languages: &[CPP],
-        signs: &[PassesNothing, Warning(NO_RETURN)],
+        signs: &[PassesNothing, Verdict(&[NoAnswer]), Warning(NO_RETURN)],
         text: MISSING_RETURN,
     },
     Slip {
@@ -246,11 +257,23 @@ pub static SLIPS: &[Slip] = &[
                Otherwise use only the standard library, or ask your teacher.",
     },
     Slip {
+        id: "missing-module",
+        languages: &[PYTHON],
+        signs: &[Errors("ImportError: attempted relative import with no known parent package")],
+        text: "The main file is run by itself, so it cannot import with a dot. Write from calc import … in place of \
+               from .calc import ….",
+    },
+    Slip {
+        id: "wrong-separator",
+        languages: &[PYTHON],
+        signs: &[Errors(SEVERAL_NUMBERS), InText(r#"\.split\(\s*["']([,;])"#)],
+        text: "The program splits a line at \"{,}\", but the numbers have spaces between them. Leave the brackets of \
+               split() empty.",
+    },
+    Slip {
         id: "one-number-a-line",
         languages: &[PYTHON],
-        signs: &[Errors(
-            r"ValueError: (?:invalid literal for int.*|could not convert string to float): '-?[\d.]+ +-?\d",
-        )],
+        signs: &[Errors(SEVERAL_NUMBERS)],
         text: "The program expects one number a line, but a line of the input holds several. Split the line first, \
                as in a, b = map(int, input().split()).",
     },
@@ -276,6 +299,16 @@ pub static SLIPS: &[Slip] = &[
         text: "The program reads standard input, which is empty in this task. Read <input>, and write <output>.",
     },
     Slip {
+        id: "two-readers",
+        languages: &[JAVA],
+        signs: &[
+            DiedReading,
+            InCode(r"(?s)Scanner\s*\(\s*System\s*\.\s*in\b.*Scanner\s*\(\s*System\s*\.\s*in\b"),
+        ],
+        text: "The program makes more than one Scanner on System.in, and the first takes all of the input. Make one, \
+               and use it everywhere.",
+    },
+    Slip {
         id: "reads-too-much",
         languages: ANY,
         signs: &[DiedReading, PassesNothing],
@@ -295,7 +328,8 @@ pub static SLIPS: &[Slip] = &[
         signs: &[
             InText(r#"(?:\bf(?:re)?open\s*\(\s*"([^"]+)"\s*,\s*"r|\bifstream\s+\w+\s*[({]\s*"([^"]+)")"#),
             NamesNoInputFile,
-            NotInCode(r"#\s*if|is_open|\bif\s*\(\s*!?\s*f(?:re)?open"),
+            PassesNothing,
+            NotInCode(r"#\s*if|is_open|=\s*stdin|\bif\s*\(\s*!?\s*f(?:re)?open"),
             Verdict(&[RuntimeError, NoAnswer, WrongAnswer, TimeLimit]),
         ],
         text: NO_SUCH_FILE,
@@ -316,6 +350,7 @@ pub static SLIPS: &[Slip] = &[
             EmptyOutputFile,
             InCode(r"Writer\b"),
             InCode(r"\.\s*(?:print|write)"),
+            NotInCode(CLOSES_ITS_WRITER),
         ],
         text: "The output file was made, but it is empty. A writer keeps its text until it is closed, so call \
                close() on it before the program ends.",
@@ -328,6 +363,7 @@ pub static SLIPS: &[Slip] = &[
             PassesNothing,
             InCode(r"new\s+\w*Writer\s*\(\s*System\s*\.\s*out\s*\)"),
             NotInCode(r"\bflush\b|\btrue\s*\)\s*;|System\s*\.\s*out\s*\.\s*print"),
+            NotInCode(CLOSES_ITS_WRITER),
         ],
         text: "The program wrote nothing. A writer keeps its text until it is closed, so call close() or flush() on \
                it before the program ends.",
@@ -348,6 +384,18 @@ pub static SLIPS: &[Slip] = &[
         ],
         text: "The program defines {a function}, but nothing ever calls a function. Add a line at the end, with no \
                indentation, that calls it and prints the answer.",
+    },
+    Slip {
+        id: "never-called",
+        languages: &[PYTHON],
+        signs: &[Verdict(&[NoAnswer]), InCode(r"(?m)^\s*(main|solve)\s*$")],
+        text: "A function is called only with brackets after its name. Write {main}().",
+    },
+    Slip {
+        id: "never-called",
+        languages: &[PYTHON],
+        signs: &[Verdict(&[NoAnswer]), InText(r#"__name__\s*==\s*["']_?main_?["']"#)],
+        text: "The test on __name__ is never true. Write \"__main__\" with two underscores on each side.",
     },
     Slip {
         id: "never-prints",

@@ -58,7 +58,7 @@ fn code_cells(json: &str) -> Option<String> {
     {
         return None;
     }
-    let mut program = String::new();
+    let (mut program, mut modules) = (String::new(), Vec::new());
     for cell in notebook["cells"].as_array()?.iter().filter(|cell| cell["cell_type"] == "code") {
         let text: String = match &cell["source"] {
             Value::Array(lines) => lines.iter().filter_map(Value::as_str).collect(),
@@ -71,14 +71,29 @@ fn code_cells(json: &str) -> Option<String> {
         if first_line.starts_with("%%") && !wraps_python {
             continue;
         }
+        let written = first_line.strip_prefix("%%writefile").and_then(|rest| rest.trim().strip_suffix(".py"));
+        modules.extend(written.map(String::from));
         for line in text.lines() {
-            let is_ipythons = line.starts_with(['%', '!'])
-                && line[1..].starts_with(|c: char| c.is_alphabetic() || c == '%');
-            program += &format!("{}{line}\n", if is_ipythons { "# " } else { "" });
+            program += &as_plain_python(line, &modules);
         }
         program.push('\n');
     }
-    Some(program).filter(|program| !program.trim().is_empty())
+    Some(program).filter(|program| !lexer::code(program, PYTHON).trim().is_empty())
+}
+
+/// The cells that wrote `modules` are in the same program, so that is what their imports now mean.
+fn as_plain_python(line: &str, modules: &[String]) -> String {
+    let is_magic =
+        line.strip_prefix('%').is_some_and(|rest| rest.starts_with(|c: char| c.is_alphabetic() || c == '%'));
+    let is_a_command = (line.starts_with('!') && !line.starts_with("!=")) || line.starts_with("pip install ");
+    let is_own = |name: &str| modules.iter().any(|module| module == name);
+    match Vec::from_iter(line.splitn(3, ' '))[..] {
+        _ if is_magic || is_a_command => format!("# {line}\n"),
+        ["from", module, rest] if is_own(module) => format!("from __main__ {rest}\n"),
+        ["import", module, rest] if is_own(module) => format!("import __main__ {rest}\n"),
+        ["import", module] if is_own(module) => format!("import __main__ as {module}\n"),
+        _ => format!("{line}\n"),
+    }
 }
 
 /// What a student typed, if the file is a platform's text box.
@@ -147,7 +162,7 @@ fn plain_language(text: &str) -> Option<&'static Language> {
             .iter()
             .any(|word| tokens.contains(word));
         if is_cpp { CPP } else { C }
-    } else if has(&["void", "main", "(", "String"])
+    } else if has(&["static", "void", "main", "("])
         && is_braced(&["package", "import", "public", "class", "final"])
     {
         JAVA

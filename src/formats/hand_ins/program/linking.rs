@@ -1,6 +1,6 @@
 //! Gathers the files that one entry point uses, as its own language finds them.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::Source;
 use super::outline::Outline;
@@ -49,6 +49,10 @@ fn stem_of(path: &str) -> &str {
     base_of(path).split('.').next().unwrap_or("")
 }
 
+fn unqualified(name: &str) -> &str {
+    name.rsplit("::").next().unwrap_or(name)
+}
+
 fn joined(folder: &str, name: &str) -> String {
     if folder.is_empty() { name.into() } else { format!("{folder}/{name}") }
 }
@@ -81,15 +85,31 @@ impl<'s> Linked<'s> {
         self.entry().place != other.entry().place && self.has(other.entry())
     }
 
-    /// Whether the other is only a part of this one. It is not, if this only borrows from it and reads nothing itself.
+    pub fn reads(&self) -> bool {
+        self.any(|outline| outline.reads)
+    }
+
+    /// Whether this is there to try out the other, which is a whole program.
+    pub fn tests(&self, other: &Linked) -> bool {
+        let (own, others) = (self.entry(), other.entry());
+        let is_named_so = own.is_named_as_a_test() && !others.is_named_as_a_test();
+        let is_kept_apart =
+            is_named_so && folder_of(&own.path).split('/').any(|folder| folder.eq_ignore_ascii_case("tests"));
+        let shows_it = is_named_so || own.outline.uses_a_test_kit || own.outline.feeds_input;
+        other.reads() && (is_kept_apart || (shows_it && self.uses(other) && others.outline.stands_alone))
+    }
+
+    /// Whether the other is only a part of this one. It is not, if this only borrows from it to print something.
     pub fn drives(&self, other: &Linked) -> bool {
         let (own, others) = (&self.entry().outline, &other.entry().outline);
-        self.uses(other) && (own.reads || own.calls_main || !others.reads || !others.starts_only_alone)
+        let only_borrows = own.writes && !own.reads && !own.calls_main;
+        self.uses(other) && !(only_borrows && other.reads() && others.stands_alone)
     }
 
     pub fn is_a_copy_of(&self, other: &Linked) -> bool {
-        let contents =
-            |program: &Linked| Vec::from_iter(program.parts.iter().map(|(_, part)| part.bytes.clone()));
+        let contents = |program: &Linked| {
+            Vec::from_iter(program.parts.iter().map(|(_, part)| part.text.trim_end().to_owned()))
+        };
         contents(self) == contents(other)
     }
 
@@ -118,8 +138,12 @@ impl<'s> Linked<'s> {
             let in_folder = |folder: &&str| {
                 files.iter().find_map(|file| {
                     let wanted = joined(folder, file);
-                    let is_it =
-                        |source: &&Source| source.path.strip_suffix(".txt").unwrap_or(&source.path) == wanted;
+                    let is_it = |source: &&Source| {
+                        source
+                            .path
+                            .strip_prefix(&wanted)
+                            .is_some_and(|rest| ["", "w", ".txt"].contains(&rest))
+                    };
                     Some((joined(named_from, file), sources.iter().find(is_it)?))
                 })
             };
@@ -130,24 +154,19 @@ impl<'s> Linked<'s> {
     }
 
     fn add_classes(&mut self, user: &Source, sources: &'s [Source<'s>]) {
-        let mut wanted = Vec::from_iter(
-            sources
-                .iter()
-                .filter(|source| source.language == JAVA)
-                .flat_map(|source| &source.outline.defines),
-        );
-        wanted.retain(|class| user.outline.names.contains(*class));
-        wanted.sort();
-        wanted.dedup();
-        for class in wanted {
-            if self.any(|outline| outline.defines.contains(class)) {
+        let classes = || sources.iter().filter(|source| source.language == JAVA);
+        let named = classes()
+            .flat_map(|source| &source.outline.defines)
+            .filter(|class| user.outline.names.contains(*class));
+        for class in BTreeSet::from_iter(named) {
+            let claim = |holder: &Source| {
+                holder.outline.defines.contains(class).then(|| user.outline.sees(&holder.outline, class))?
+            };
+            let Some(strongest) = classes().filter_map(claim).max() else { continue };
+            let mut holders = Vec::from_iter(classes().filter(|holder| claim(holder) == Some(strongest)));
+            if user.outline.keeps_to_itself.contains(class) || holders.iter().any(|holder| self.has(holder)) {
                 continue;
             }
-            let mut holders = Vec::from_iter(
-                sources
-                    .iter()
-                    .filter(|source| source.language == JAVA && source.outline.defines.contains(class)),
-            );
             if holders.iter().any(|holder| stem_of(&holder.path) == class) {
                 holders.retain(|holder| stem_of(&holder.path) == class);
             }
@@ -202,7 +221,8 @@ impl<'s> Linked<'s> {
         }
     }
 
-    /// One more source that is compiled by itself: that of a header, or else one with a function that is missing.
+    /// One more source that is compiled by itself: that of a header, one with something that is missing, or else one
+    /// that is written against the program's headers.
     fn add_a_unit(&mut self, sources: &'s [Source<'s>]) {
         let entry = self.entry();
         let can_be_linked = |source: &&Source| {
@@ -228,22 +248,41 @@ impl<'s> Linked<'s> {
             let holders = units.into_iter().filter(|unit| stem(unit) == wanted).collect();
             return self.add_nearest(holders, entry, &wanted);
         }
-        let is_missing = |name: &&String| {
-            self.any(|outline| outline.names.contains(*name))
-                && !self.any(|outline| outline.defines.contains(*name))
-        };
-        if let Some(wanted) = units.iter().flat_map(|unit| &unit.outline.defines).filter(is_missing).min() {
+        if let Some(wanted) =
+            units.iter().flat_map(|unit| &unit.outline.defines).filter(|name| self.lacks(name)).min()
+        {
             let holders =
                 units.iter().copied().filter(|unit| unit.outline.defines.contains(wanted)).collect();
             return self.add_nearest(holders, entry, wanted);
         }
-        // One that only sets variables, which the program declares.
-        let has_externs = self.any(|outline| outline.names.contains("extern"));
-        if let Some(unit) = units.iter().find(|unit| {
-            has_externs && unit.outline.defines.is_empty() && folder_of(&unit.path) == folder_of(&entry.path)
-        }) {
+        // Operators and overloads cannot be followed by name.
+        let paths: Vec<&str> = self.parts.iter().map(|(_, part)| part.path.as_str()).collect();
+        let compiled = || self.parts.iter().map(|(_, part)| part).filter(|part| !part.is_header);
+        let belongs = |unit: &&&Source| {
+            let defines = &unit.outline.defines;
+            includes::all_in(&unit.text).iter().any(|include| include.find(&unit.path, &paths).is_some())
+                && defines.iter().any(|name| self.any(|outline| outline.declares.contains(unqualified(name))))
+                && compiled().all(|part| part.outline.defines.is_disjoint(defines))
+        };
+        if let Some(unit) = units.iter().find(belongs) {
             self.add(unit.path.clone(), unit);
         }
+    }
+
+    /// Whether the program counts on another source for this function or variable.
+    fn lacks(&self, name: &str) -> bool {
+        let is_wanted = match name.rsplit_once("::") {
+            Some((scope, own)) => {
+                [unqualified(scope), own].iter().all(|word| self.any(|outline| outline.names.contains(*word)))
+            }
+            // C lets a function be called that was never declared.
+            None => self.any(|outline| {
+                outline.declares.contains(name)
+                    || (self.entry().language == C && outline.calls.contains(name))
+            }),
+        };
+        is_wanted
+            && !self.any(|outline| outline.defines.contains(name) || outline.keeps_to_itself.contains(name))
     }
 
     fn name_from_their_common_folder(&mut self) {

@@ -1,5 +1,6 @@
 //! Finds the one program among a student's files, by what they hold and use. Of two, neither is chosen.
 
+mod c_symbols;
 pub mod clutter;
 mod disguised;
 mod linking;
@@ -84,12 +85,15 @@ impl<'a> Source<'a> {
         }))
     }
 
+    fn is_named_as_a_test(&self) -> bool {
+        crate::identity::parts::words(&self.path).iter().any(|word| word == "test" || word == "tests")
+    }
+
     /// The name alone proves nothing, since students call their work `test` too.
-    fn is_a_test(&self) -> bool {
+    fn is_a_test(&self, program_reads: bool) -> bool {
         let Outline { reads, uses_a_test_kit, starts_programs, .. } = self.outline;
-        let is_named_so =
-            crate::identity::parts::words(&self.path).iter().any(|word| word == "test" || word == "tests");
-        (uses_a_test_kit && !reads) || (is_named_so && (uses_a_test_kit || starts_programs || !reads))
+        (uses_a_test_kit && !reads)
+            || (self.is_named_as_a_test() && (uses_a_test_kit || starts_programs || !program_reads))
     }
 
     /// An editor or a build tool has put it there.
@@ -115,7 +119,7 @@ pub fn may_be_a_program(file: &Entry) -> bool {
             let does_something = reads || writes || !source.outline.imports.is_empty();
             starts
                 && (does_something || source.language != languages::PYTHON)
-                && !source.is_a_test()
+                && !source.is_a_test(reads)
                 && !source.is_a_leftover()
         }
         Ok(None) => false,
@@ -171,9 +175,8 @@ fn real_programs<'p, 's>(programs: &'p [Linked<'s>]) -> Vec<&'p Linked<'s>> {
         let entry = program.entry();
         let does_something = program.any(|outline| outline.reads || outline.writes);
         // A greeting may stand before real work that is done in another file.
-        let is_a_leftover =
-            entry.is_a_leftover() && !(entry.outline.greets && program.any(|outline| outline.reads));
-        entry.outline.starts && does_something && !entry.is_a_test() && !is_a_leftover
+        let is_a_leftover = entry.is_a_leftover() && !(entry.outline.greets && program.reads());
+        entry.outline.starts && does_something && !entry.is_a_test(program.reads()) && !is_a_leftover
     };
     let mut real: Vec<&Linked> = programs.iter().filter(is_real).collect();
     prefer(&mut real, |program| !clutter::is_likely_output(&program.entry().path));
@@ -190,6 +193,8 @@ fn real_programs<'p, 's>(programs: &'p [Linked<'s>]) -> Vec<&'p Linked<'s>> {
         }
     });
     let all = real.clone();
+    prefer(&mut real, |program| !all.iter().any(|other| program.tests(other)));
+    let all = real.clone();
     real.retain(|program| !all.iter().any(|other| other.drives(program) && !program.drives(other)));
     real
 }
@@ -200,7 +205,7 @@ fn nearest_to_programs<'p, 's>(programs: &'p [Linked<'s>]) -> Vec<&'p Linked<'s>
     prefer(&mut nearest, |program| !program.entry().text.trim().is_empty());
     prefer(&mut nearest, |program| program.entry().disguise.is_none());
     prefer(&mut nearest, |program| !program.entry().is_a_leftover());
-    prefer(&mut nearest, |program| !program.entry().is_a_test());
+    prefer(&mut nearest, |program| !program.entry().is_a_test(program.reads()));
     let all = nearest.clone();
     prefer(&mut nearest, |program| !all.iter().any(|other| other.uses(program)));
     prefer(&mut nearest, |program| program.entry().outline.starts);

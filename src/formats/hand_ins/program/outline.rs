@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::python_modules::{self, Import};
+use super::c_symbols::Symbols;
+use super::python_modules::{self, Action, Import};
 use crate::model::LanguageId;
 use crate::runner::languages::{JAVA, PYTHON, RUST};
 use crate::runner::lexer::{self, is_name};
@@ -14,7 +15,7 @@ const READS: &str = "input raw_input fileinput stdin open read read_text readlin
 const WRITES: [&str; 9] =
     ["print", "write", "put", "cout", "stdout", "ofstream", "printf", "puts", "savetxt"];
 
-const TEST_KITS: &str = "unittest pytest junit testng gtest TEST TEST_F TEST_CASE";
+const TEST_KITS: &str = "unittest pytest junit testng gtest";
 const BUILD_KITS: &str = "setuptools distutils";
 
 /// What IDEs put in a new project, in lower case and without punctuation.
@@ -24,25 +25,42 @@ const GREETINGS: [&str; 3] = ["helloworld", "helloandwelcome", "printhi"];
 pub struct Outline {
     /// It has `main`, or in Python a statement that does something.
     pub starts: bool,
-    /// What it does on starting is not done when another file uses it.
-    pub starts_only_alone: bool,
+    /// It is more than a module that prepares something as it is imported.
+    pub stands_alone: bool,
     pub calls_main: bool,
     pub reads: bool,
     pub writes: bool,
     pub uses_a_test_kit: bool,
     pub starts_programs: bool,
+    /// It puts an input of its own in place of the real one.
+    pub feeds_input: bool,
     /// It is an IDE's first program, which reads nothing.
     pub greets: bool,
     /// A build script, or a scrap that cannot run.
     pub is_boilerplate: bool,
-    /// Its functions in C and C++, or its types in Java.
+    /// What it offers to other files: functions and variables in C and C++, or types in Java.
     pub defines: HashSet<String>,
+    pub keeps_to_itself: HashSet<String>,
+    /// What it expects of other files, in C and C++.
+    pub declares: HashSet<String>,
     pub names: HashSet<String>,
+    /// Those that follow no dot, and those of them that a bracket follows.
+    bare_names: HashSet<String>,
+    pub calls: HashSet<String>,
+    package: String,
     pub imports: Vec<Import>,
     /// The modules that it declares in Rust.
     pub modules: Vec<String>,
     /// Its code without layout, comments or strings.
     pub shape: String,
+}
+
+/// A later one hides an earlier.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sight {
+    ByWildcard,
+    InItsPackage,
+    ByFullName,
 }
 
 impl Outline {
@@ -55,16 +73,22 @@ impl Outline {
         let has = |run: &[&str]| tokens.windows(run.len()).any(|window| window == run);
         let is_python = language == PYTHON;
 
-        let defines = match language {
-            PYTHON | RUST => HashSet::new(),
-            JAVA => types(&tokens),
-            _ => functions(&code),
+        let Symbols { defined: defines, private: keeps_to_itself, declared: declares } = match language {
+            PYTHON | RUST => Symbols::default(),
+            JAVA => {
+                let (defined, private) = types(&tokens);
+                Symbols { defined, private, ..Symbols::default() }
+            }
+            _ => Symbols::of(&code),
         };
+        let bare = || tokens.windows(3).filter(|run| run[0] != "." && is_name(run[1]));
+        let calls: HashSet<String> = bare().filter(|run| run[2] == "(").map(|run| run[1].into()).collect();
+        let writes =
+            names.iter().any(|name| WRITES.iter().any(|word| name.starts_with(word) || name.ends_with(word)));
+        let actions = if is_python { python_modules::actions(&code) } else { Vec::new() };
         let reads = has_any(READS) || has(&["System", ".", "in"]);
         let starts = match language {
-            PYTHON => {
-                python_modules::statements(&code).iter().any(|statement| python_modules::acts(statement))
-            }
+            PYTHON => !actions.is_empty(),
             JAVA => has(&["void", "main", "("]),
             RUST => has(&["fn", "main", "("]),
             _ => ["main", "_tmain", "wmain"].iter().any(|name| defines.contains(*name)),
@@ -76,14 +100,17 @@ impl Outline {
         let builds = has_any(BUILD_KITS) || (language == RUST && text.contains("\"cargo:"));
         Self {
             starts,
-            starts_only_alone: !is_python || names.contains("__name__"),
+            stands_alone: !is_python
+                || names.contains("__name__")
+                || (writes && actions.contains(&Action::Command)),
             calls_main: has(&[".", "main", "("])
                 || (is_python && names.contains("main") && !has(&["def", "main"])),
             reads,
-            writes: names
-                .iter()
-                .any(|name| WRITES.iter().any(|word| name.starts_with(word) || name.ends_with(word))),
-            uses_a_test_kit: has_any(TEST_KITS),
+            writes,
+            uses_a_test_kit: has_any(TEST_KITS)
+                || ["TEST", "TEST_F", "TEST_CASE"].iter().any(|name| calls.contains(*name)),
+            feeds_input: has_any("StringIO ByteArrayInputStream")
+                && (has(&["stdin", "="]) || has_any("setIn")),
             starts_programs: has_any("subprocess ProcessBuilder popen"),
             greets: only_greets,
             is_boilerplate: builds || (is_python && !reads && is_a_scrap(&tokens)),
@@ -94,8 +121,27 @@ impl Outline {
                 .map(|run| run[1].into())
                 .collect(),
             shape: tokens.iter().copied().filter(|token| *token != "\"").collect(),
+            bare_names: bare().map(|run| run[1].into()).collect(),
+            package: if language == JAVA { package(&tokens) } else { String::new() },
             defines,
+            keeps_to_itself,
+            declares,
             names,
+            calls,
+        }
+    }
+
+    /// How this Java file can mean that class of the `holder`'s, if it can.
+    pub fn sees(&self, holder: &Self, class: &str) -> Option<Sight> {
+        let (package, is_bare) = (&holder.package, self.bare_names.contains(class));
+        let names_in_full =
+            |what: &str| !package.is_empty() && self.shape.contains(&format!("{package}.{what}"));
+        if names_in_full(class) {
+            Some(Sight::ByFullName)
+        } else if is_bare && self.package == *package {
+            Some(Sight::InItsPackage)
+        } else {
+            (is_bare && names_in_full("*")).then_some(Sight::ByWildcard)
         }
     }
 }
@@ -111,40 +157,28 @@ fn is_a_scrap(tokens: &[&str]) -> bool {
     !binds && tokens.windows(3).any(is_a_variable)
 }
 
-/// Those that a Java file declares, at any depth.
-fn types(tokens: &[&str]) -> HashSet<String> {
-    let declares =
-        |run: &&[&str]| ["class", "interface", "enum", "record"].contains(&run[0]) && is_name(run[1]);
-    tokens.windows(2).filter(declares).map(|run| run[1].into()).collect()
-}
-
-/// Those that have their bodies in a C or C++ file, outside any class.
-fn functions(code: &str) -> HashSet<String> {
-    let without_directives: String =
-        code.split_inclusive('\n').filter(|line| !line.trim_start().starts_with('#')).collect();
-    let (mut functions, mut depth) = (HashSet::new(), 0usize);
-    // The tokens since the last declaration ended.
-    let mut head: Vec<&str> = Vec::new();
-    for token in lexer::tokens(&without_directives) {
-        match token {
-            "{" if depth == 0 && (head.contains(&"namespace") || head == ["extern", "\"", "\""]) => {
-                head.clear()
-            }
-            "{" => {
-                let name = head
-                    .iter()
-                    .rposition(|token| *token == "main")
-                    .or(head.iter().position(|token| *token == "(").and_then(|at| at.checked_sub(1)));
-                functions
-                    .extend(name.filter(|_| depth == 0 && head.contains(&"(")).map(|at| head[at].to_owned()));
-                head.clear();
-                depth += 1;
-            }
+/// Those that a Java file declares: at its top, and inside others.
+fn types(tokens: &[&str]) -> (HashSet<String>, HashSet<String>) {
+    let (mut outer, mut inner, mut depth) = (HashSet::new(), HashSet::new(), 0usize);
+    for run in tokens.windows(2) {
+        match run[0] {
+            "{" => depth += 1,
             "}" => depth = depth.saturating_sub(1),
-            ";" if depth == 0 => head.clear(),
-            _ if depth == 0 => head.push(token),
+            "class" | "interface" | "enum" | "record" if is_name(run[1]) => {
+                if depth == 0 { &mut outer } else { &mut inner }.insert(run[1].into());
+            }
             _ => {}
         }
     }
-    functions
+    (outer, inner)
+}
+
+fn package(tokens: &[&str]) -> String {
+    tokens
+        .strip_prefix(&["package"])
+        .unwrap_or(&[])
+        .iter()
+        .copied()
+        .take_while(|token| *token != ";")
+        .collect()
 }

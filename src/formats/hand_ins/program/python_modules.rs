@@ -27,20 +27,35 @@ pub fn statements(code: &str) -> Vec<String> {
     statements
 }
 
-/// Whether it is at the top of its file, and does more than define something.
-pub fn acts(statement: &str) -> bool {
-    let tokens = tokens(statement);
-    let is_called = |names: &[&str]| tokens.windows(2).any(|run| names.contains(&run[0]) && run[1] == "(");
-    let is_an_assignment = tokens.iter().take_while(|token| **token != "(").any(|token| *token == "=");
-    match tokens.first().copied() {
-        _ if statement.starts_with([' ', '\t']) => false,
-        None | Some("import" | "from" | "def" | "async" | "class" | "@" | "\"") => false,
-        Some("if" | "for" | "while" | "with" | "try") => true,
-        _ if is_an_assignment => {
-            is_called(&["input", "raw_input", "open", "main"]) || tokens.contains(&"stdin")
+/// A statement at the top of a file that does more than define something.
+#[derive(PartialEq)]
+pub enum Action {
+    /// It reads, or calls one of the file's own functions, and keeps the result.
+    Assignment,
+    /// As `sys.setrecursionlimit` does.
+    Setting,
+    Command,
+}
+
+pub fn actions(code: &str) -> Vec<Action> {
+    let all = tokens(code);
+    let own_functions = all.windows(2).filter(|run| run[0] == "def").map(|run| run[1]);
+    let active: Vec<&str> = ["input", "raw_input", "open", "main"].into_iter().chain(own_functions).collect();
+    let action = |statement: &String| {
+        let tokens = tokens(statement);
+        let is_active = tokens.windows(2).any(|run| active.contains(&run[0]) && run[1] == "(")
+            || tokens.contains(&"stdin");
+        let is_an_assignment = tokens.iter().take_while(|token| **token != "(").any(|token| *token == "=");
+        match tokens[..] {
+            _ if statement.starts_with([' ', '\t']) => None,
+            [] | ["import" | "from" | "def" | "async" | "class" | "@" | "\"", ..] => None,
+            ["if" | "for" | "while" | "with" | "try", ..] => Some(Action::Command),
+            _ if is_an_assignment => is_active.then_some(Action::Assignment),
+            ["sys", ".", function, ..] if function.starts_with("set") => Some(Action::Setting),
+            _ => Some(Action::Command),
         }
-        _ => true,
-    }
+    };
+    statements(code).iter().filter_map(action).collect()
 }
 
 /// In `from a import b`, both `a` and `a/b` may be modules.

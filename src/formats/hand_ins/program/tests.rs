@@ -135,6 +135,79 @@ fn what_tools_and_tests_leave_is_not_the_work() {
 }
 
 #[test]
+fn a_test_of_the_program_never_takes_its_place() {
+    let guarded = ("sol.py", "def main(): print(input())\nif __name__ == '__main__': main()");
+    for test in [
+        ("tests/check.py", "import sol\nfor line in open('cases.txt'): print(line)"),
+        ("tests/run.py", "print(open('cases.txt').read())"),
+        ("check.py", "import io, sys, sol\nsys.stdin = io.StringIO('1')\nsol.main()"),
+        ("test_sol.py", "from sol import main\nmain()\nprint('ok')"),
+    ] {
+        check(&[guarded, test], "sol.py");
+    }
+    let borrower = ("check.py", "from sol import add\nprint(add(1, 2) == 3)");
+    check(&[("sol.py", PYTHON), borrower], "cannot tell which of sol.py and check.py to grade");
+}
+
+#[test]
+fn a_main_file_may_leave_the_reading_to_another_whatever_it_is_called() {
+    let game = "class Game { void run() { System.out.println(System.in); } }";
+    let main = "class Main { public static void main(String[] a) { new Game().run(); } }";
+    check(&[("Test1/Main.java", main), ("Test1/Game.java", game)], "Main.java Game.java");
+    check(&[("GameTest.java", main), ("Game.java", game)], "GameTest.java Game.java");
+    let with_its_own_main = game.replace("void run", "static void main(String[] a) { } void run");
+    check(&[("Main.java", main), ("Game.java", &with_its_own_main)], "Main.java Game.java");
+    check(
+        &[("test.py", "from reader import n\nprint(n)"), ("reader.pyw", "n = input()")],
+        "test.py reader.py",
+    );
+    check(&[("a.py", "def f(): print(input())\nr = f()"), ("b.py", "def g(): pass")], "a.py");
+}
+
+#[test]
+fn c_takes_no_source_for_a_name_that_it_only_shares() {
+    let main =
+        format!("#include \"v.h\"\n/*\n#include \"spare.cpp\"\n*/\nint f() {{ std::sort(a, b); }}\n{C}");
+    let header = "struct A { int get(); }; struct B { int get(); }; A operator+(A, A); extern int base;\n\
+                  inline int add(double) { return 0; } int add(int, int); int sub(int);";
+    check(
+        &[
+            ("main.cpp", &main),
+            ("v.h", header),
+            ("a.cpp", "int A::get() { return 1; }"),
+            ("b.cpp", "int B::get() { return 2; } enum { TEST };"),
+            ("globals.cpp", "int count, base = 2; void reset() { }"),
+            ("ops.cpp", "A operator+(A a, A) { return a; }"),
+            ("sums.cpp", "#include \"v.h\"\nint add(int a, int b) { return a; }"),
+            ("tried.cpp", "int sub(int a) { return a; }\n#ifdef TESTING\nint main() { puts(0); }\n#endif"),
+            ("spare.cpp", "void sort(int *a, int *b) { } static int a() { return 0; }"),
+        ],
+        "main.cpp v.h a.cpp b.cpp globals.cpp ops.cpp tried.cpp sums.cpp",
+    );
+    check(&[("a.cpp", &format!("#include \"b.tpp\"\n{C}")), ("b.tpp", "")], "a.cpp b.tpp");
+}
+
+#[test]
+fn java_takes_only_the_classes_that_it_can_see() {
+    let main = format!(
+        "import b.Util;\n{}",
+        JAVA.replace("System.in", "Util.f(System.in, Map.Entry, Scanner, List, Node)")
+    );
+    check(
+        &[
+            ("Snap.java", &main),
+            ("a/Util.java", "package a; class Util {}"),
+            ("b/Util.java", "package b; class Util {}"),
+            ("Entry.java", "class Entry {}"),
+            ("lab1/Scanner.java", "package lab1; class Scanner {}"),
+            ("List.java", "class List { class Node {} }"),
+            ("Node.java", "class Node {}"),
+        ],
+        "Snap.java List.java Node.java b/Util.java",
+    );
+}
+
+#[test]
 fn two_real_programs_are_never_chosen_between() {
     check(
         &[("old.py", "print('ROSE')"), ("test/Snap.java", JAVA)],
@@ -150,10 +223,8 @@ fn two_real_programs_are_never_chosen_between() {
 
 #[test]
 fn work_that_does_not_start_is_still_the_work() {
-    check(
-        &[("snap.py", "def solve(): print(input())"), ("snap_test.py", "import snap\nsnap.solve()")],
-        "snap.py",
-    );
+    let test = ("snap_test.py", "import unittest, snap\nunittest.main()");
+    check(&[("snap.py", "def solve(): print(input())"), test], "snap.py");
     check(&[("a.py", "")], "a.py");
     let cause = "snap.cs is in C#, which is not supported; the judge takes C, C++, Python 3, Java or Rust";
     check(&[("snap.cs", ""), ("test.py", "print(1)")], cause);
@@ -178,6 +249,11 @@ fn a_notebook_gives_its_code_cells() {
         &notebook(&cells),
         "# !pip install numpy\n# %matplotlib inline\nn = (5\n% 2)\n\n# %%time\nprint(n)\n\n",
     );
+    let cells =
+        ["! pip install a\npip install b", "%%writefile calc.py\nN = 1", "from calc import N\nimport calc"];
+    let plain = "# ! pip install a\n# pip install b\n\n# %%writefile calc.py\nN = 1\n\nfrom __main__ import N\nimport __main__ as calc\n\n";
+    check_text("a.ipynb", &notebook(&cells), plain);
+    check(&[("a.ipynb", &notebook(&["%%writefile a.c\nint main() {}", "!gcc a.c"]))], "no code");
     check(
         &[(
             "a.ipynb",

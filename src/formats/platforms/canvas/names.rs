@@ -76,6 +76,7 @@ impl Names {
             let Some((plain, Some(other))) = readings(parts) else { return false };
             let (number, user) = (parts[plain.user], parts[other.user]);
             match (usual, plain.attachment, other.attachment) {
+                _ if number.len() > 4 => false,
                 // One download's attachments were numbered at about the same time.
                 (Some(usual), Some(plain), Some(other)) => other.abs_diff(usual) < plain.abs_diff(usual),
                 // Groups are counted from 1, and several share the rest of their name.
@@ -151,6 +152,10 @@ mod tests {
     #[test]
     fn a_number_may_end_a_groups_name_or_begin_a_files() {
         check(&[("team_1_101_900_a.py", "101 a.py"), ("team_2_102_text.html", "102 text.html")]);
+        check(&[
+            ("one_50123_20100000_20260302_a.py", "50123 20260302_a.py"),
+            ("two_50124_20300000_a.py", "50124 a.py"),
+        ]);
         check(&[("team_7_101_900_a.py", "101 a.py")]);
         check(&[("one_101_900_1_a.py", "101 1_a.py"), ("two_102_901_20260302_a.py", "102 20260302_a.py")]);
         check(&[
