@@ -186,6 +186,7 @@ pub async fn displace(
     let qualified = &possible_ids(&known.author, assignment)?[1..];
     let to = free_id(tx, assignment, roster, &known.author, qualified).await?;
     tx.add_student(&to, known.author.name.as_deref()).await?;
+    tx.remove_name(&known.student, known.author.name.as_deref()).await?;
     Ok(Rematched { from: known.student, to })
 }
 

@@ -226,6 +226,13 @@ impl Tx {
         Ok(())
     }
 
+    /// For an id that is no longer that of whoever has this name.
+    pub async fn remove_name(&mut self, student: &StudentId, name: Option<&str>) -> Result<()> {
+        let query = sqlx::query("UPDATE students SET name = NULL WHERE id = ? AND name = ?");
+        query.bind(student).bind(name).execute(self.sql()).await?;
+        Ok(())
+    }
+
     /// Removes a student of whom nothing is left but the id.
     pub async fn remove_if_unused(&mut self, student: &StudentId) -> Result<()> {
         let query = sqlx::query(AssertSqlSafe(format!(

@@ -216,7 +216,7 @@ fn each_way_to_fail_gets_its_own_verdict_and_cause() {
             "huge.c",
             "char big[200 << 20] = {1};\nint main(void) { return big[1]; }\n".into(),
             "compile_error",
-            "size limit",
+            "the compiled program is over 64 MiB",
         ),
     ];
     let desk = small_suite("--time-limit 5 --memory-limit 64 --output-limit 1");

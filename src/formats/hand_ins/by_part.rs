@@ -57,7 +57,7 @@ impl StudentFiles {
             parts.case_names.iter().any(|names| names.has_loosely(file.stem()))
                 || parts::named_exactly(file.stem(), parts.several()).is_some()
         };
-        self.as_handed_in(names_a_case_or_part).read_by_part(parts)
+        self.unaltered(names_a_case_or_part).read_by_part(parts)
     }
 
     fn read_by_part(self, parts: &Parts) -> Result<StudentsWork> {

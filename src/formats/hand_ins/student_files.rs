@@ -91,7 +91,7 @@ impl StudentFiles {
 
     /// Undoes what a platform has done to their work: gives files back their names, and takes text out of receipts.
     /// A name that `means_something` as it is stays.
-    pub(super) fn as_handed_in(mut self, means_something: impl Fn(&Entry) -> bool) -> Self {
+    pub(super) fn unaltered(mut self, means_something: impl Fn(&Entry) -> bool) -> Self {
         let is_included = |header: &Entry| {
             let mentions = |(file, _): &(Entry, Attribution)| {
                 holds_code(file) && read_text(file).is_ok_and(|text| text.contains(header.base()))

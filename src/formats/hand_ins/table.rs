@@ -32,9 +32,9 @@ type Answers<'a> = Vec<(&'a str, &'a str)>;
 pub fn read(file: &Entry, case_names: &CaseNames, notes: &mut Vec<String>) -> Result<Vec<TableSheet>> {
     let refuse = |cause: &str| Error::invalid("work", format!("{} {cause}", file.name));
     let mut table = Table::load(file, &[&STUDENT[..], &CASE, &ANSWER].concat())?;
-    notes.extend(
-        table.drop_totals(|row| row.cells.iter().any(|cell| is_answer(cell) || case_names.has(cell))),
-    );
+    // A sum may happen to be a case's number.
+    let names_a_case = |cell: &str| case_names.has(cell) && cell.contains(char::is_alphabetic);
+    notes.extend(table.drop_totals(|row| row.cells.iter().any(|cell| is_answer(cell) || names_a_case(cell))));
     for cell in table.rows.iter_mut().chain([&mut table.header]).flat_map(|row| &mut row.cells) {
         let whole = without_zero_decimals(cell).len();
         if whole < cell.len() && !case_names.has_loosely(cell) {
