@@ -44,6 +44,11 @@ impl Dialect {
         let newer = if self.writer == Writer::Student { STUDENTS_NEWER_CPP } else { TOOLS_NEWER_CPP };
         let cpp = all.iter().find(|dialect| dialect.language.id == CPP).copied();
         all.extend(cpp.map(|cpp| Self { standard: Some(newer), ..cpp }));
+        // Older compilers let each source have its own copy of a header's variable.
+        let has_several_sources = files.iter().filter(|file| file.file_name.ends_with(".c")).count() > 1;
+        if self.language.id == C && has_several_sources {
+            all.push(Self { standard: Some("-fcommon"), ..self });
+        }
         let tests_the_macro = files.iter().any(|file| decode(&file.source).contains(ONLINE_JUDGE));
         if self.is_online_judge && tests_the_macro && [C, CPP].contains(&self.language.id) {
             all.push(Self { is_online_judge: false, ..self });

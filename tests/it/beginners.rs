@@ -80,6 +80,9 @@ fn several_files_are_one_program() {
                 "",
             ),
             ("s2/a.c", "#include \"b.c\"\nint main(void) { {solve} say(word); }", ACCEPTED),
+            ("s20/a.c", "#include \"b.h\"\nint main(void) { {solve} said = word; say(); }", ACCEPTED),
+            ("s20/b.h", "#include <stdio.h>\nconst char *said;\nvoid say(void);", ""),
+            ("s20/b.c", "#include \"b.h\"\nvoid say(void) { puts(said); }", ""),
             ("s2/b.c", "#include <stdio.h>\nvoid say(const char *w) { puts(w); }", ""),
             (
                 "s3/src/app/Go.java",
