@@ -105,7 +105,7 @@ fn several_files_are_one_program() {
             ),
         ],
     );
-    desk.run("grade class --suite w").says("class/s3: ignoring src/module-info.java").prints("(5 unchanged)");
+    desk.run("grade class --suite w").says("class/s3: ignoring src/module-info.java").prints("(6 unchanged)");
     let run = &runs[3]["run"];
     desk.run(&format!("show {run} --source"))
         .prints("==> play.py <==\nfrom out")
@@ -281,6 +281,7 @@ fn a_teachers_own_problem_gives_the_same_hints() {
             ("commas.py", "print(sum(map(int, input().split(','))))", "runtime_error wrong-separator"),
             ("empty.py", "# to do", "wrong_answer empty-program"),
             ("bare.py", "def main():\n    print(input())\nif True:\n    main", "wrong_answer never-called"),
+            ("uncalled.py", "def main():\n    n = input()\n    print(n)", "wrong_answer never-called"),
             ("file.py", "open('out.txt', 'w').write(input())", "wrong_answer wrong-output-file"),
         ]
     };

@@ -380,7 +380,7 @@ pub static SLIPS: &[Slip] = &[
         signs: &[
             Verdict(&[NoAnswer]),
             InCode(r"(?m)^def\s+(\w+)"),
-            NotInCode(r"(?m)^(?:if|for|while|with|try)\b|^[\w.]+\s*\(|^[\w., ]+=.*\("),
+            NotInCode(r"(?m)^(?:if|for|while|with|try)\b|^[\w.]+\s*\(|^\w[\w., ]*=.*\("),
         ],
         text: "The program defines {a function}, but nothing ever calls a function. Add a line at the end, with no \
                indentation, that calls it and prints the answer.",
