@@ -1,6 +1,6 @@
 //! Each parser behind one function that takes any bytes. `.fuzz/` and a seeded test call them; none may panic.
 
-use crate::{cli, formats, model, problems, runner};
+use crate::{formats, model, problems, runner};
 
 pub fn input(bytes: &[u8]) {
     match problems::parse(bytes, None) {
@@ -37,8 +37,8 @@ pub fn source(bytes: &[u8]) {
 /// What people type after flags.
 pub fn words(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    assert!(cli::when::past(&text).map_or(true, |when| when.first <= when.last));
-    _ = (cli::when::future(&text), model::Limit::parse(&text));
+    assert!(model::when::past(&text).map_or(true, |when| when.first <= when.last));
+    _ = (model::when::future(&text), model::Limit::parse(&text));
 }
 
 #[cfg(test)]

@@ -120,6 +120,7 @@ impl FromWire<AssignmentEdit> for v1::UpdateAssignmentRequest {
             suites: suites(self.suite, self.suites)?,
             rules,
             students: students(self.class, self.roster)?,
+            seen: None,
         })
     }
 }

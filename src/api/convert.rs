@@ -188,7 +188,7 @@ message!(Transfer as MoveStudentRequest { student, from, to, pairs });
 message!(StudentChanges as StudentChanges { added, corrected, removed, rematched, moves, notes });
 message!(EditedAssignment as UpdateAssignmentResponse { dropped, rematched, notes; !assignment as assignment });
 message!(Rematched as Rematched { from, to });
-message!(Import as OpenImport { handed_in as hand_in_time, hunt, mode; !scope as scope });
+message!(Import as OpenImport { handed_in as hand_in_time, hunt, mode, settled; !scope as scope });
 message!(RunScore as RunScore { run, score });
 message!(Mark as Mark {
     student, name, aliases, status, score, max_score, raw_score, late_seconds, attempts, run, runs, note,

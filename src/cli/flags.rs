@@ -3,10 +3,9 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use strum::IntoEnumIterator;
 
-use crate::model::text::quote;
 use crate::model::{
-    AssignmentName, ClassName, Error, Io, Points, Policy, Result, RunId, Scope, Settings, StudentId,
-    SuiteName, Verdict,
+    AssignmentName, ClassName, Error, Io, Policy, Result, RunId, Scope, Settings, StudentId, SuiteName,
+    Verdict, typed_milliseconds,
 };
 use crate::problems::{self, Problem};
 
@@ -43,14 +42,6 @@ pub fn run(text: &str) -> Result<RunId> {
         .map_err(|_| Error::invalid("run", "expected the number of a run; `snapjudge history` lists them"))
 }
 
-pub fn points(text: &str) -> Result<Points> {
-    let number = text
-        .trim()
-        .parse()
-        .map_err(|_| Error::invalid("points", format!("expected a number, found {}", quote(text))))?;
-    Points::new("points", number)
-}
-
 /// Use with `ignore_case`.
 pub fn policy() -> impl TypedValueParser<Value = Policy> {
     PossibleValuesParser::new([Policy::Best, Policy::Last, Policy::BestPerSubtask].map(<&str>::from))
@@ -80,7 +71,7 @@ impl ScopeFlags {
 #[derive(Clone, Default, PartialEq, clap::Args)]
 pub struct LimitFlags {
     /// CPU time for each case, such as 2, 0.5 or 500ms [default: the problem's]
-    #[arg(long, value_name = "SECONDS", value_parser = milliseconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = typed_milliseconds)]
     time_limit: Option<i64>,
     /// Memory for a program [default: 256]
     #[arg(long, value_name = "MIB")]
@@ -108,13 +99,4 @@ impl LimitFlags {
             ..Settings::default()
         }
     }
-}
-
-fn milliseconds(text: &str) -> Result<i64, &'static str> {
-    let (number, unit) =
-        text.strip_suffix("ms").map_or((text.trim_end_matches('s'), 1000.0), |number| (number, 1.0));
-    number
-        .parse::<f64>()
-        .map(|number| (number * unit).round() as i64)
-        .map_err(|_| "expected a time such as 2, 0.5 or 500ms")
 }

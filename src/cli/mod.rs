@@ -4,7 +4,6 @@ mod commands;
 mod flags;
 mod session;
 mod view;
-pub(crate) mod when;
 mod work;
 
 use std::process::ExitCode;
@@ -24,7 +23,7 @@ use self::view::Output;
     max_term_width = 100,
     after_help = "\
 Example:
-  snapjudge demo
+  snapjudge open
   snapjudge problem add week3/ --solution solution.py
   snapjudge grade class/ --suite week3
   snapjudge history --student s101
@@ -73,6 +72,7 @@ enum Command {
     Report(report::Args),
     Sources(sources::Args),
     Gen(generate::Args),
+    Open(open::Args),
     Serve(serve::Args),
     Demo(demo::Args),
     #[command(subcommand)]
@@ -123,6 +123,7 @@ fn run(command: Command, flags: GlobalFlags, out: &mut Output) -> Result<Exit> {
         Command::Gen(args) => generate::run(args, out),
         Command::Completions(args) => completions::run(args, out),
         Command::Serve(args) => block_on(serve::run(args, &session, out)),
+        Command::Open(args) => block_on(open::run(args, &session, out)),
         Command::Demo(args) => block_on(demo::run(args, &session, out)),
         Command::Draft(args) => as_client(&session, draft::run(args, &session, out)),
         Command::Upload(args) => as_client(&session, upload::run(args, &session, out)),

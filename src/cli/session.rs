@@ -98,6 +98,11 @@ impl Session {
         Ok(roster)
     }
 
+    /// One that is named, or that serves the data folder.
+    pub fn has_daemon(&self) -> Result<bool> {
+        Ok(self.flags.server.as_ref().is_some_and(|url| !url.is_empty()) || self.folder()?.has_daemon()?)
+    }
+
     pub async fn client(&self) -> Result<&Client> {
         self.client.get_or_try_init(|| self.connect()).await
     }

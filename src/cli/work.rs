@@ -2,70 +2,16 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use futures_util::TryStreamExt;
 
 use super::{Session, view};
 use crate::client::Client;
-use crate::formats::hand_ins::{CaseNames, Parts, read_download};
-use crate::model::{HandIn, Part, Scope, StudentId, SuiteName};
-
-/// What is shown of one student's files, once the work in them has been sent.
-#[derive(Clone)]
-pub struct Sent {
-    /// Their file or folder.
-    pub label: String,
-    /// Where the work is in that.
-    pub work_label: String,
-    /// Given only where there are several.
-    pub part: Option<SuiteName>,
-    pub handed_in: Option<jiff::Timestamp>,
-}
-
-/// Files whose name cannot be a student's id, so that they are nobody's.
-pub struct Nameless {
-    pub student: String,
-    pub label: String,
-    pub cause: String,
-}
-
-/// The path's work, read for one assignment.
-#[derive(Default)]
-pub struct Reading {
-    pub is_class: bool,
-    pub hand_ins: Vec<HandIn>,
-    /// One for each of `hand_ins`.
-    pub sent: Vec<Sent>,
-    pub nameless: Vec<Nameless>,
-}
+use crate::formats::hand_ins::{CaseNames, Parts, Reading};
+use crate::model::{Part, Scope, StudentId, SuiteName};
 
 pub fn read(path: &Path, student: Option<StudentId>, parts: Parts, session: &Session) -> Result<Reading> {
-    let download = read_download(path, student.map(String::from), &parts, session.limits)?;
-    download.notes.iter().for_each(view::note);
-    let mut reading = Reading { is_class: download.is_class, ..Reading::default() };
-    for files in download.students {
-        let (student, label) = (files.student.clone(), files.label.clone());
-        match files.read(&parts) {
-            Ok(work) => {
-                work.notes.iter().for_each(view::note);
-                for (hand_in, work_label) in work.hand_ins {
-                    let HandIn { label, part, handed_in, .. } = &hand_in;
-                    reading.sent.push(Sent {
-                        label: label.clone(),
-                        work_label,
-                        part: part.clone(),
-                        handed_in: *handed_in,
-                    });
-                    reading.hand_ins.push(hand_in);
-                }
-            }
-            Err(cause) => reading.nameless.push(Nameless { student, label, cause: cause.to_string() }),
-        }
-    }
-    if reading.hand_ins.is_empty() && reading.nameless.is_empty() {
-        bail!("{} holds no work for that part", path.display());
-    }
-    Ok(reading)
+    Ok(Reading::of(path, student, &parts, session.limits, &mut view::note)?)
 }
 
 pub async fn parts(

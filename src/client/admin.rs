@@ -28,6 +28,14 @@ impl Client {
             .to_model()
     }
 
+    pub async fn create_sign_in_link(&self) -> Result<String> {
+        let request = v1::CreateSignInLinkRequest {};
+        Ok(self
+            .call(request, async |to, request| Stub::new(to).create_sign_in_link(request).await)
+            .await?
+            .link)
+    }
+
     /// False, too, if the judge cannot be asked.
     pub async fn is_waiting_for_lock(&self) -> bool {
         let status = answer(Stub::new(self.channel.clone()).get_status(v1::GetStatusRequest {})).await;

@@ -42,7 +42,7 @@ impl Client {
         gathered(parts, |part| &mut part.work).to_model()
     }
 
-    pub async fn rule(&self, NewRuling { decision, reason, comment, by }: NewRuling) -> Result<Ruling> {
+    pub async fn rule(&self, NewRuling { decision, reason, comment, by, .. }: NewRuling) -> Result<Ruling> {
         let request =
             v1::RuleRequest { reason, comment, by, request_id: new_request_id()?, ..decision.to_wire() };
         required(

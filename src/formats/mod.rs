@@ -10,5 +10,6 @@ pub mod hand_ins;
 pub mod platforms;
 pub mod problems;
 pub mod roster;
+pub mod sources;
 pub mod suites;
 pub mod tables;

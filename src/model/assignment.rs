@@ -216,6 +216,8 @@ pub struct AssignmentEdit {
     pub suites: Vec<SuiteName>,
     pub rules: RuleChanges,
     pub students: Option<SetFor>,
+    /// The assignment as its editor saw it. If it has other rules or parts by now, the edit is refused.
+    pub seen: Option<Assignment>,
 }
 
 /// An assignment after an edit, and what a new roster did.

@@ -1,5 +1,6 @@
 //! Why a submission failed, and what a suite would miss.
 
+use super::text::count;
 use super::{Label, Score};
 
 /// A likely mistake, in words for the student.
@@ -55,5 +56,11 @@ pub struct AuditedMistake {
 impl Audit {
     pub fn holes(&self) -> usize {
         self.mistakes.iter().filter(|mistake| !mistake.caught).count()
+    }
+
+    /// In one line.
+    pub fn summary(&self) -> String {
+        let (holes, mistakes) = (count(self.holes(), "hole"), count(self.mistakes.len(), "known mistake"));
+        format!("{holes} among {mistakes}; a constant answer would score {}", self.constant_score)
     }
 }

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use strum::{EnumString, IntoStaticStr};
 
-use super::{Author, Digest, RunId, Scope, StudentId, SuiteName, Work};
+use super::{Author, Digest, Rematched, RunId, Scope, StudentId, SuiteName, Work};
 
 /// What a download has from one student for one part.
 #[derive(Clone, Debug)]
@@ -40,6 +40,8 @@ pub struct Import {
     /// Look for counterexamples in programs that pass, too.
     pub hunt: bool,
     pub mode: ImportMode,
+    /// The teacher's word on whose some work is: from an id in the download, to a student of the roster.
+    pub settled: Vec<Rematched>,
 }
 
 /// Whether an import is for real.

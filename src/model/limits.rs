@@ -19,6 +19,9 @@ pub const PIECE_BYTES: usize = MIB;
 /// The most groups in a suite, so that a run's results fit one message.
 pub const SUITE_GROUPS: usize = 2000;
 
+/// A suite with more cases is audited only when that is asked for.
+pub const MOST_AUDITED: i64 = 50_000;
+
 /// The most files in a student's program.
 pub const PROGRAM_FILES: usize = 100;
 

@@ -130,6 +130,12 @@ impl Mark {
         self.score.map_or(self.status.to_string(), |score| score.to_string())
     }
 
+    /// For staff, if it is pending or ungraded.
+    pub fn why_unsettled(&self) -> Option<String> {
+        let why = || format!("{} is {}: {}", self.student, self.status, self.note.as_deref().unwrap_or(""));
+        (!self.status.is_settled()).then(why)
+    }
+
     /// The same mark on another scale, if one is given.
     pub fn out_of(self, max_score: Option<Points>) -> Self {
         let Some(max_score) = max_score.filter(|_| self.max_score > Points::ZERO) else { return self };

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use strum::{Display, EnumString, IntoStaticStr};
 
+use super::text::count;
 use super::{AssignmentName, Points, RunId, StudentId, SubmissionId, SuiteName};
 
 /// What a ruling does. `Clear` undoes `Set` and `Excuse`, and `Restore` undoes `Void`.
@@ -49,6 +50,29 @@ pub struct Ruling {
     pub created: Timestamp,
 }
 
+impl Ruling {
+    /// As in `set the score to 5`.
+    pub fn in_words(&self, show_time: impl Fn(Timestamp) -> String) -> String {
+        let run = self.run.map(|run| run.to_string()).unwrap_or_default();
+        match self.kind {
+            RulingKind::Set => format!("set the score to {}", self.score.unwrap_or_default()),
+            RulingKind::Clear => "went back to the judge's mark".into(),
+            RulingKind::Void => format!("set aside the submission of run {run}"),
+            RulingKind::Restore => format!("restored the submission of run {run}"),
+            RulingKind::Excuse => "excused them".into(),
+            RulingKind::Attempts => {
+                let more = self.attempts.unwrap_or(0);
+                let verb = if more < 0 { "took back" } else { "gave" };
+                let on_part = self.part.as_ref().map(|part| format!(" on {part}")).unwrap_or_default();
+                format!("{verb} {}{on_part}", count(more.abs(), "extra attempt"))
+            }
+            RulingKind::Extend => {
+                format!("extended the due time to {}", self.due.map(show_time).unwrap_or_default())
+            }
+        }
+    }
+}
+
 /// What a teacher has decided.
 #[derive(Clone, Debug)]
 pub enum Decision {
@@ -70,4 +94,6 @@ pub struct NewRuling {
     pub comment: Option<String>,
     /// The teacher's own word for who they are.
     pub by: String,
+    /// How many of the student's rulings they had before them. If there are more by now, it is refused.
+    pub seen: Option<usize>,
 }

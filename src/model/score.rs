@@ -27,6 +27,13 @@ impl Points {
         }
     }
 
+    /// As a person types them.
+    pub fn parse(text: &str) -> Result<Self> {
+        let no_number =
+            |_| Error::invalid("points", format!("expected a number, found {}", super::text::quote(text)));
+        Self::new("points", text.trim().parse().map_err(no_number)?)
+    }
+
     pub fn as_f64(self) -> f64 {
         self.0 as f64 / 100.0
     }

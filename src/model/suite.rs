@@ -98,6 +98,16 @@ impl Settings {
     }
 }
 
+/// A time limit as a person types it.
+pub fn typed_milliseconds(text: &str) -> Result<i64, &'static str> {
+    let (number, unit) =
+        text.strip_suffix("ms").map_or((text.trim_end_matches('s'), 1000.0), |number| (number, 1.0));
+    number
+        .parse::<f64>()
+        .map(|number| (number * unit).round() as i64)
+        .map_err(|_| "expected a time such as 2, 0.5 or 500ms")
+}
+
 /// How a program must read and write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, IntoStaticStr, Serialize, Deserialize)]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]

@@ -9,8 +9,12 @@ use crate::model::{Cards, ClassName};
 /// A reader needs this many light squares around a code.
 const QUIET_ZONE: usize = 4;
 
-pub fn cards_page(class: &ClassName, Cards { cards, site, .. }: &Cards) -> String {
-    let body = html! {
+pub fn cards_page(class: &ClassName, cards: &Cards) -> String {
+    page(&format!("Sign-in cards for {class}"), cards_section(cards))
+}
+
+pub fn cards_section(Cards { cards, site, .. }: &Cards) -> Markup {
+    html! {
         p.aside { "Print this page, and give each student their own card. Whoever has a card can act as its student." }
         div.cards { @for card in cards { section {
             div {
@@ -21,8 +25,7 @@ pub fn cards_page(class: &ClassName, Cards { cards, site, .. }: &Cards) -> Strin
             }
             (qr_code(&card.link))
         } } }
-    };
-    page(&format!("Sign-in cards for {class}"), body)
+    }
 }
 
 /// Nothing, for a link that is too long for one.

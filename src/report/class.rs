@@ -7,7 +7,7 @@ use maud::{Markup, html};
 
 use super::{RunWithCases, group_name, judged, optional, page};
 use crate::model::text::{count, how_late, natural_order, printable};
-use crate::model::{Gradebook, GroupResult, Mark, Part, Points, Run, RunId, Verdict};
+use crate::model::*;
 
 /// All that is shown of a class's results.
 pub struct ShownClass {
@@ -15,6 +15,8 @@ pub struct ShownClass {
     pub books: Vec<Gradebook>,
     /// Those that the marks come from.
     pub runs: Vec<RunWithCases>,
+    /// One for each book.
+    pub grids: Vec<Grid>,
     /// Without it, the runs' cases are not known.
     pub with_cases: bool,
 }
@@ -26,7 +28,10 @@ pub fn class_page(shown: &ShownClass) -> String {
     page(&format!("Results for {}", shown.about), class_section(shown, |_| None))
 }
 
-pub fn class_section(ShownClass { books, runs, with_cases, .. }: &ShownClass, link: RunLink) -> Markup {
+pub fn class_section(
+    ShownClass { books, runs, grids, with_cases, .. }: &ShownClass,
+    link: RunLink,
+) -> Markup {
     let marks: Vec<&Mark> = books.iter().flat_map(|book| &book.marks).collect();
     let by_id: HashMap<RunId, &Run> = runs.iter().map(|graded| (graded.run.id, &graded.run)).collect();
     let has_parts = books.iter().any(|book| book.assignment.parts.len() > 1);
@@ -46,7 +51,27 @@ pub fn class_section(ShownClass { books, runs, with_cases, .. }: &ShownClass, li
         }
         h2 { "Commonest mistakes" }
         (commonest_mistakes(runs))
+        (stuck_students(grids))
     }
+}
+
+/// As in `Subtask 2 of snap: sum-overflow`.
+pub fn obstacle(grid: &Grid, part: &SuiteName, Obstacle { group, cause, .. }: &Obstacle) -> String {
+    let part = (grid.assignment.parts.len() > 1).then(|| part.to_string());
+    let place = Vec::from_iter(group.as_deref().map(group_name).into_iter().chain(part)).join(" of ");
+    let mistake = cause.title();
+    if place.is_empty() { mistake.into() } else { format!("{place}: {mistake}") }
+}
+
+fn stuck_students(grids: &[Grid]) -> Markup {
+    html! { @if grids.iter().flat_map(|grid| &grid.rows).any(GridRow::is_stuck) {
+        h2 { "Stuck" }
+        ul { @for grid in grids { @for row in &grid.rows { @for (part, found) in row.obstacles() {
+            @if found.has_stopped_them() { li {
+                (row.mark.student) ", after " (count(found.fruitless, "attempt")) " with no gain. " (obstacle(grid, part, found))
+            } }
+        } } } }
+    } }
 }
 
 fn bar(part: usize, whole: usize) -> Markup {

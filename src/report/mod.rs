@@ -12,10 +12,10 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-pub use self::cards::cards_page;
-pub use self::class::{ShownClass, class_page, class_section};
+pub use self::cards::{cards_page, cards_section};
+pub use self::class::{ShownClass, class_page, class_section, obstacle};
 pub use self::outcome::{compiler_words, group_name, line_errors, outcome};
-pub use self::run::{ShownRun, comment, commented_source, run_page, run_section};
+pub use self::run::{ShownRun, case_table, comment, commented_source, run_page, run_section};
 pub use self::student::{ShownMark, mark_section, student_page};
 use crate::model::text::printable;
 use crate::model::{CaseResult, Run, Verdict};
@@ -63,7 +63,7 @@ pub fn verdict(verdict: Verdict) -> Markup {
     judged(verdict.title(), verdict)
 }
 
-fn shown_line(line: &str) -> String {
+pub fn shown_line(line: &str) -> String {
     printable(&line.replace('\t', "    ")).into()
 }
 

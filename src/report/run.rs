@@ -5,13 +5,16 @@ use maud::{Markup, html};
 use super::{optional, outcome, page, shown_line, time, verdict, wide_table};
 use crate::model::encoding::decode;
 use crate::model::text::printable;
-use crate::model::{CaseResult, Comment, Run, SourceFile, Sources, Verdict};
+use crate::model::{CaseResult, Comment, Run, RunId, SourceFile, Sources, Verdict};
 
 /// Lines past this are not numbered, since each number makes the page larger.
 const MOST_NUMBERED_LINES: i64 = 5000;
 
 /// A longer list shows only the cases that failed, and only this many.
 const MOST_CASES: usize = 2000;
+
+/// Gives the address of a case's own page, if it has one.
+type CaseLink = fn(RunId, &CaseResult) -> Option<String>;
 
 /// All that is shown of one run.
 pub struct ShownRun {
@@ -30,7 +33,7 @@ impl ShownRun {
 }
 
 pub fn run_page(shown: &ShownRun) -> String {
-    page(&shown.title(), run_section("Result", shown, outcome(&shown.run, html! {})))
+    page(&shown.title(), run_section("Result", shown, outcome(&shown.run, html! {}), |_, _| None))
 }
 
 /// `outcome` stands between the heading and the source.
@@ -38,6 +41,7 @@ pub fn run_section(
     heading: &str,
     ShownRun { run, cases, source, comments }: &ShownRun,
     outcome: Markup,
+    link: CaseLink,
 ) -> Markup {
     html! { section.run {
         h2 { (heading) }
@@ -48,7 +52,7 @@ pub fn run_section(
         @for general in comments.iter().filter(|comment| comment.line.is_none()) { (comment(general)) }
         (outcome)
         @for file in source.iter().flat_map(Sources::files) { h3 { (printable(&file.file_name)) } (commented_source(file, comments)) }
-        @if !cases.is_empty() && run.verdict != Some(Verdict::CompileError) { (case_table(run, cases)) }
+        @if !cases.is_empty() && run.verdict != Some(Verdict::CompileError) { (case_table(run, cases, link)) }
     } }
 }
 
@@ -74,7 +78,7 @@ pub fn commented_source(file: &SourceFile, comments: &[Comment]) -> Markup {
     } }
 }
 
-fn case_table(run: &Run, cases: &[CaseResult]) -> Markup {
+pub fn case_table(run: &Run, cases: &[CaseResult], link: CaseLink) -> Markup {
     let shown: Vec<_> = cases
         .iter()
         .filter(|case| cases.len() <= MOST_CASES || !case.verdict.passed())
@@ -85,7 +89,7 @@ fn case_table(run: &Run, cases: &[CaseResult]) -> Markup {
         @if shown.len() < cases.len() { p.aside { "Of " (cases.len()) " cases, these are the first that did not pass." } }
         (wide_table(&["Case", "Result", "Expected", "Output", "CPU ms", "KiB", "Note"], html! {
             @for case in shown { tr {
-                td { (printable(&case.name)) }
+                td { @match link(run.id, case) { Some(address) => a href=(address) { (printable(&case.name)) }, None => (printable(&case.name)) } }
                 td { (verdict(case.verdict)) }
                 td.text { (beginning(case.answer.as_deref())) }
                 td.text { (beginning(case.given.as_deref())) }

@@ -30,7 +30,9 @@ pub fn mark_section(
 ) -> Markup {
     let work_section = |heading: &str, shown: &ShownRun| {
         let for_part = shown.run.suite.as_ref().map(|part| format!(" for {part}")).unwrap_or_default();
-        run_section(&format!("{heading}{for_part}"), shown, outcome(&shown.run, offer(&shown.run)))
+        run_section(&format!("{heading}{for_part}"), shown, outcome(&shown.run, offer(&shown.run)), |_, _| {
+            None
+        })
     };
     let heading =
         if mark.as_ref().is_ok_and(|mark| !mark.runs.is_empty()) { "Your work" } else { "Your latest work" };

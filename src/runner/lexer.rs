@@ -20,6 +20,29 @@ pub fn is_name(token: &str) -> bool {
     token.starts_with(is_name_char)
 }
 
+pub fn is_keyword(word: &str, language: LanguageId) -> bool {
+    let own = match language {
+        PYTHON => {
+            "and as assert async await class def del elif except False finally from global import in is lambda None \
+             nonlocal not or pass raise True try with yield"
+        }
+        RUST => {
+            "as const enum false fn impl in let loop match mod move mut pub ref self static struct trait true type use"
+        }
+        JAVA => {
+            "abstract boolean byte case catch char class default do double enum extends false final finally float \
+             implements import instanceof int interface long new null package private protected public record short \
+             static super switch this throw throws true try void"
+        }
+        _ => {
+            "auto bool case catch char class const constexpr default define delete do double enum extern false float \
+             goto include inline int long namespace new nullptr operator private public short signed sizeof static \
+             struct switch template this throw true try typedef typename unsigned using void"
+        }
+    };
+    "break continue else for if return while".split(' ').chain(own.split(' ')).any(|keyword| keyword == word)
+}
+
 /// All of the text, in order.
 pub fn spans(text: &str, language: LanguageId) -> Vec<(Span, &str)> {
     let (mut spans, mut code_from, mut at) = (Vec::new(), 0, 0);

@@ -31,6 +31,14 @@ impl v1::admin_service_server::AdminService for Api {
         Ok(Response::new(v1::GetStatusResponse { waiting_for_lock: self.0.is_waiting_for_lock() }))
     }
 
+    async fn create_sign_in_link(
+        &self,
+        request: Request<v1::CreateSignInLinkRequest>,
+    ) -> Reply<v1::CreateSignInLinkResponse> {
+        let link = from_caller(request)?.0.staff()?.create_sign_in_link()?;
+        Ok(Response::new(v1::CreateSignInLinkResponse { link }))
+    }
+
     async fn create_tokens(
         &self,
         request: Request<v1::CreateTokensRequest>,

@@ -62,7 +62,7 @@ impl v1::mark_service_server::MarkService for Api {
         let (staff, request) = from_staff(request)?;
         let decision = request.clone().to_model()?;
         let v1::RuleRequest { reason, comment, by, request_id, .. } = request;
-        let ruling = staff.rule(NewRuling { decision, reason, comment, by }, &request_id).await?;
+        let ruling = staff.rule(NewRuling { decision, reason, comment, by, seen: None }, &request_id).await?;
         Ok(Response::new(v1::RuleResponse { ruling: Some(ruling.to_wire()) }))
     }
 

@@ -188,6 +188,9 @@ impl Teacher {
         let parts = self.service.parts_on(&edit.suites).await?;
         let apply = move |mut tx: Tx| async move {
             let old = tx.assignment(&name).await?;
+            if edit.seen.is_some_and(|seen| seen.rules != old.rules || seen.parts != old.parts) {
+                return Err(Error::Conflict(format!("{name} was just changed; try again")));
+            }
             if !parts.is_empty() {
                 replace_parts(&mut tx, &old, parts).await?;
             }

@@ -30,6 +30,11 @@ impl Staff {
         Ok(all.into_iter().filter(|class| self.reaches(Some(&class.name))).take(most as usize).collect())
     }
 
+    pub async fn class(&self, name: &ClassName) -> Result<Class> {
+        self.reach_class(name)?;
+        self.service.store.read().await?.class(name).await
+    }
+
     pub async fn members(&self, class: &ClassName) -> Result<Vec<Member>> {
         self.reach_class(class)?;
         let mut db = self.service.store.read().await?;

@@ -35,14 +35,13 @@ pub async fn own_mark(db: &mut Db, assignment: Assignment, student: &StudentId) 
 }
 
 impl Staff {
-    pub(super) async fn student_report(&self, scope: &Scope, typed: &StudentId) -> Result<Report> {
+    /// Exactly what the student is shown. Also gives any note for staff on what that leaves out.
+    pub async fn shown_mark(&self, scope: &Scope, typed: &StudentId) -> Result<(ShownMark, Option<String>)> {
         self.reach_scope(scope).await?;
         let (assignment, _) = self.service.used_assignment(scope).await?;
         let mut db = self.service.store.snapshot().await?;
-        let ledger = self.service.ledger(&mut db, &assignment, Some(typed)).await?;
-        let (name, present) = (&assignment.name, ledger.marks().pop());
-        let present = present.ok_or_else(|| Error::NotFound(format!("{typed} has no place in {name}")))?;
-        let shown = own_mark(&mut db, ledger.assignment, &present.student).await?;
+        let (ledger, present) = self.service.place_of(&mut db, &assignment, typed).await?;
+        let (name, shown) = (&assignment.name, own_mark(&mut db, ledger.assignment, &present.student).await?);
         let note = match &shown.mark {
             Err(Withheld::UntilPublished) => Some(format!(
                 "{name} is an exam whose marks are not published, so students' pages show only the samples"
@@ -59,6 +58,11 @@ impl Staff {
                 )
             }),
         };
+        Ok((shown, note))
+    }
+
+    pub(super) async fn student_report(&self, scope: &Scope, typed: &StudentId) -> Result<Report> {
+        let (shown, note) = self.shown_mark(scope, typed).await?;
         Ok(Report { page: student_page(&shown).into(), notes: Vec::from_iter(note) })
     }
 

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use super::assignments::{current, note_on_classes, plain_assignment};
 use super::intake::{CheckedWork, Intake, Taken, part_for};
-use super::matching::{Match, Matcher};
+use super::matching::{Match, Matcher, settle};
 use super::submit::single_timing;
 use super::{Service, Teacher};
 use crate::identity::repeats::{download_digest, imported_before};
@@ -195,6 +195,9 @@ impl Importer {
         let roster = self.roster(tx).await?;
         let authors: Vec<&Author> = hand_ins.iter().map(|hand_in| &hand_in.author).collect();
         let named_by = if self.is_single() { NamedBy::Person } else { NamedBy::File };
+        for settled in &self.import.settled {
+            settle(tx, name, &roster, &authors, settled).await?;
+        }
         let mut matcher = Matcher::for_class(tx, name, &roster, &authors).await?;
         let mut found = Vec::new();
         for author in authors {

@@ -115,6 +115,38 @@ impl Service {
     }
 }
 
+/// Stores a teacher's word on whose an author's work is, and moves what has come from that author before.
+pub async fn settle(
+    tx: &mut Tx,
+    assignment: &AssignmentName,
+    roster: &Roster,
+    authors: &[&Author],
+    Rematched { from, to }: &Rematched,
+) -> Result<()> {
+    let refusal =
+        |cause: String| Error::invalid("settled", format!("cannot take {from} for {to}, since {cause}"));
+    let member = roster.with_id_now_or_before(to.as_str());
+    let student = &member.ok_or_else(|| refusal(format!("the roster of {assignment} has no {to}")))?.id;
+    let author = authors.iter().find(|author| author.id == *from);
+    let author = author.ok_or_else(|| refusal("none of the work has come under that id".into()))?;
+    let is_a_bare_id = **author == Author::from(from.clone());
+    if is_a_bare_id && roster.with_id(from.as_str()).is_some_and(|own| own.id != *student) {
+        return Err(refusal(format!(
+            "{from} is on the roster too, and their later work would follow it; rename the file"
+        )));
+    }
+    let known = tx.add_author(assignment, author, student, true).await?;
+    if known.student != *student {
+        tx.move_author(known.key, student).await?;
+        tx.remove_if_unused(&known.student).await?;
+    } else if is_a_bare_id && roster.member(from).is_none() {
+        // Work that came under a bare id was kept under it, with no record of an author.
+        tx.give_author(assignment, from, known.key).await?;
+        move_students(tx, assignment, &[Rematched { from: from.clone(), to: student.clone() }]).await?;
+    }
+    Ok(())
+}
+
 /// The stored spellings of an id. They are one person's, unless a roster lists them as two.
 pub async fn spellings_of(db: &mut Db, id: &StudentId) -> Result<Vec<StudentId>> {
     let mut spellings = db.spellings(id).await?;

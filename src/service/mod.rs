@@ -10,6 +10,7 @@ mod callers;
 mod classes;
 mod comments;
 mod drafts;
+mod grid;
 mod hand_back;
 mod history;
 mod import;
@@ -45,12 +46,14 @@ mod watching;
 use std::sync::Arc;
 use std::time::Duration;
 
+use tokio::sync::Semaphore;
+
 use self::callers::Calls;
 pub use self::callers::{Assistant, Caller, Staff, Student, Teacher};
 pub use self::overview::{OwnAssignment, Task};
 use self::rosters::RosterCache;
 pub use self::sign_ins::SignIn;
-use self::sign_ins::WrongGuesses;
+use self::sign_ins::{Passes, WrongGuesses};
 pub use self::student_view::{OwnSubmission, StudentAssignment};
 pub use self::upkeep::Totals;
 pub use self::upload::Upload;
@@ -58,7 +61,7 @@ use self::upload::Uploads;
 
 use crate::data_folder::DataFolder;
 use crate::file_cache::FileCache;
-use crate::model::{Isolation, Limits, Result, SiteUrl};
+use crate::model::{Isolation, Limit, Limits, Result, SiteUrl};
 pub use crate::queue::ProcessKind;
 use crate::queue::{Membership, Queue};
 use crate::runner::{LocalRunner, Runner};
@@ -99,6 +102,9 @@ pub struct Service {
     uploads: Uploads,
     calls: Calls,
     wrong_guesses: WrongGuesses,
+    passes: Passes,
+    /// One permit for each page that staff keep up to date.
+    live_pages: Arc<Semaphore>,
     tasks: Tasks,
 }
 
@@ -121,6 +127,7 @@ impl Service {
         let member = Membership { kind, folder: folder.clone(), owner };
         let queue = Queue::start(store.clone(), suites.clone(), runner.clone(), tasks.clone(), member).await;
         let (rosters, uploads, calls) = (RosterCache::new(), Uploads::new(options.limits), Calls::default());
+        let live_pages = Arc::new(Semaphore::new(options.limits.get(Limit::Streams)));
         let service = Arc::new(Self {
             options,
             folder,
@@ -134,6 +141,8 @@ impl Service {
             uploads,
             calls,
             wrong_guesses: WrongGuesses::default(),
+            passes: Passes::default(),
+            live_pages,
             tasks,
         });
         service.ensure_teacher_token().await?;
@@ -163,6 +172,16 @@ impl Service {
 
     pub fn limits(&self) -> Limits {
         self.options.limits
+    }
+
+    /// Where browsers find the pages, if this is a daemon.
+    pub fn site(&self) -> Option<&SiteUrl> {
+        self.options.site.as_ref()
+    }
+
+    /// A folder for files that are needed for a while. It may not be there yet.
+    pub fn scratch(&self) -> &std::path::Path {
+        &self.scratch
     }
 
     /// For a front end's own work that must end before the service does.

@@ -1,5 +1,6 @@
 //! Gathers what a report shows.
 
+use super::grid::grid_of;
 use super::history::{samples, source};
 use super::student::withheld;
 use super::student_view::{StudentComment, StudentRun};
@@ -54,7 +55,7 @@ impl Staff {
         }
     }
 
-    async fn as_its_student_sees(&self, id: RunId) -> Result<ShownRun> {
+    pub async fn as_its_student_sees(&self, id: RunId) -> Result<ShownRun> {
         let mut db = self.service.store.read().await?;
         let run = self.reach_run(&mut db, id).await?;
         let withheld = withheld(&mut db, &run).await?;
@@ -65,10 +66,12 @@ impl Staff {
     pub async fn shown_class(&self, scope: &Scope, in_all_classes: Option<SuiteName>) -> Result<ShownClass> {
         self.reach_scope(scope).await?;
         let (assignments, _) = self.service.assignments_covered(scope, in_all_classes.is_some()).await?;
-        let (mut books, mut runs) = (Vec::new(), Vec::new());
+        let (mut books, mut runs, mut grids) = (Vec::new(), Vec::new(), Vec::new());
         for assignment in &assignments {
-            let ledger =
-                self.service.ledger(&mut self.service.store.snapshot().await?, assignment, None).await?;
+            let mut db = self.service.store.snapshot().await?;
+            let ledger = self.service.ledger(&mut db, assignment, None).await?;
+            grids.push(grid_of(&mut db, &ledger).await?);
+            drop(db);
             let mut book =
                 Gradebook { marks: ledger.marks(), assignment: ledger.assignment, notes: Vec::new() };
             if let Some(suite) = &in_all_classes {
@@ -81,7 +84,7 @@ impl Staff {
         }
         let about =
             in_all_classes.map_or(assignments[0].name.to_string(), |suite| format!("{suite} in all classes"));
-        Ok(ShownClass { about, books, runs, with_cases: self.is_a_teacher() })
+        Ok(ShownClass { about, books, runs, grids, with_cases: self.is_a_teacher() })
     }
 
     /// A class's page counts only the cases that failed.

@@ -22,7 +22,7 @@ impl Staff {
                 .service
                 .deny("an assistant may give extensions, and only a teacher may make other rulings");
         }
-        let NewRuling { decision, reason, comment, by } = new;
+        let NewRuling { decision, reason, comment, by, seen } = new;
         let (staff, request) = (self.clone(), self.request_for("rule", request_id)?);
         let comment = comment.filter(|comment| !comment.trim().is_empty());
         let (by, label) = (self.signature(&by), self.label.clone());
@@ -55,6 +55,11 @@ impl Staff {
                 }
             };
             let ledger = tx.ledger(assignment, Some(&student)).await?;
+            if seen.is_some_and(|seen| seen != ledger.rulings.len()) {
+                return Err(Error::Conflict(format!(
+                    "there has been another ruling on {student} since you looked, so yours was not made; read it, and send yours again if it still stands"
+                )));
+            }
             let Effect { kind, score, due, attempts, part } =
                 allowed(decision, &ledger, &student, submission)?;
             check_words(kind, &reason, comment.as_deref())?;

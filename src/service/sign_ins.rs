@@ -1,7 +1,7 @@
 //! Sign-in codes, and signing in to the web pages and out again.
 
-use std::collections::VecDeque;
-use std::sync::{Arc, Mutex};
+use std::collections::{HashMap, VecDeque};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use jiff::{SignedDuration, Timestamp};
@@ -9,7 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::classes::not_in_class;
 use super::matching::spellings_of;
 use super::rosters::roster_of_class;
-use super::{Caller, Service, Teacher};
+use super::{Caller, Service, Staff, Teacher};
 use crate::model::text::natural_order;
 use crate::model::*;
 use crate::store::{Credential, Db, Tx};
@@ -43,9 +43,29 @@ impl WrongGuesses {
     }
 }
 
+/// The secrets of links that sign in once, each with its token and when it was made.
+#[derive(Default)]
+pub(super) struct Passes(Mutex<HashMap<Digest, (TokenId, Instant)>>);
+
+impl Passes {
+    const LIFE: Duration = Duration::from_secs(600);
+
+    fn unspent(&self, now: Instant) -> MutexGuard<'_, HashMap<Digest, (TokenId, Instant)>> {
+        let mut all = self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        all.retain(|_, (_, made)| now - *made < Self::LIFE);
+        all
+    }
+
+    fn add(&self, secret: &str, token: TokenId, now: Instant) {
+        self.unspent(now).insert(Digester::default().add(secret).finish(), (token, now));
+    }
+
+    fn spend(&self, secret: &str, now: Instant) -> Option<TokenId> {
+        self.unspent(now).remove(&Digester::default().add(secret).finish()).map(|(token, _)| token)
+    }
+}
+
 async fn credential(db: &mut Db, typed: &str) -> Result<Option<Credential>> {
-    // People paste the whole link, too.
-    let typed = typed.rsplit('#').next().unwrap_or(typed).trim();
     Ok(match SignInCode::parse(typed) {
         Some(code) => db.code(&code).await?,
         None => db
@@ -59,7 +79,12 @@ async fn credential(db: &mut Db, typed: &str) -> Result<Option<Credential>> {
 impl Service {
     /// `typed` is a code or a token.
     pub async fn sign_in(&self, typed: &str, remember: bool) -> Result<SignIn> {
-        let found = credential(&mut self.store.read().await?, typed).await?;
+        // People paste the whole link, too.
+        let typed = typed.rsplit('#').next().unwrap_or(typed).trim();
+        let found = match self.passes.spend(typed, Instant::now()) {
+            Some(token) => Some(Credential::Token(token)),
+            None => credential(&mut self.store.read().await?, typed).await?,
+        };
         let Some(with) = found else {
             tokio::time::sleep(self.wrong_guesses.add(Instant::now())).await;
             return self
@@ -122,6 +147,28 @@ impl Service {
     }
 }
 
+impl Staff {
+    /// It signs one browser in as the caller, and only for the next few minutes, so it is safe to print and to open.
+    pub fn create_sign_in_link(&self) -> Result<String> {
+        let site = self
+            .service
+            .site()
+            .ok_or_else(|| Error::Conflict("no daemon is serving the web pages".into()))?;
+        let Some(token) = self.token else { return Ok(site.to_string()) };
+        let secret = format!("sj_{}", random_hex(16)?);
+        self.service.passes.add(&secret, token, Instant::now());
+        Ok(site.sign_in_link(secret))
+    }
+
+    /// When each of a class's students was given the code that they have.
+    pub async fn code_dates(&self, class: &ClassName) -> Result<HashMap<StudentId, Timestamp>> {
+        self.reach_class(class)?;
+        let mut db = self.service.store.read().await?;
+        let roster = db.class_roster(class).await?;
+        db.code_dates(roster.id).await
+    }
+}
+
 impl Teacher {
     /// For one student of a class, or all. Their old codes stop working, and whoever used one is signed out.
     pub async fn create_codes(
@@ -174,6 +221,14 @@ async fn card_holders(tx: &mut Tx, class: &ClassName, only: Option<StudentId>) -
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_pass_works_once_and_not_for_long() {
+        let (passes, start) = (Passes::default(), Instant::now());
+        ["a", "b"].into_iter().for_each(|secret| passes.add(secret, TokenId(7), start));
+        assert_eq!(["c", "a", "a"].map(|secret| passes.spend(secret, start)), [None, Some(TokenId(7)), None]);
+        assert_eq!(passes.spend("b", start + Passes::LIFE), None);
+    }
 
     #[test]
     fn wrong_guesses_wait_longer_and_longer_until_they_stop() {

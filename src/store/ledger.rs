@@ -9,7 +9,9 @@ use super::runs::GroupResultRow;
 use super::submissions::TimingColumns;
 use super::{Db, Unreadable};
 use crate::model::*;
-use crate::scoring::{Ledger, Unread, max_score};
+use crate::scoring::{Ledger, RunSummaries, Unread, max_score};
+
+const RUNS: &str = "submissions CROSS JOIN runs ON runs.submission = submissions.id";
 
 /// One run, with its submission.
 #[derive(FromRow)]
@@ -55,12 +57,30 @@ impl Db {
         })
     }
 
+    /// Of the runs that have a result.
+    pub async fn run_summaries(
+        &mut self,
+        assignment: &AssignmentName,
+        student: Option<&StudentId>,
+    ) -> Result<RunSummaries> {
+        let query = sqlx::query_as::<_, (RunId, Verdict, Option<String>, Option<String>)>(AssertSqlSafe(
+            format!(
+                "SELECT runs.id, verdict, hint_id, hint_text FROM {RUNS} WHERE {} AND state = 'complete' AND verdict IS NOT NULL",
+                whose("submissions", student)
+            ),
+        ));
+        let rows = query.bind(assignment).bind(student).fetch_all(self.sql()).await?.into_iter();
+        let hint = |(id, text)| Hint { id, text };
+        Ok(rows
+            .map(|(run, verdict, id, text)| (run, RunSummary { verdict, hint: id.zip(text).map(hint) }))
+            .collect())
+    }
+
     async fn attempts(
         &mut self,
         assignment: &AssignmentName,
         student: Option<&StudentId>,
     ) -> Result<Vec<Attempt>> {
-        const RUNS: &str = "submissions CROSS JOIN runs ON runs.submission = submissions.id";
         let whose = whose("submissions", student);
 
         let query = sqlx::query_as::<_, GroupResultRow>(AssertSqlSafe(format!(

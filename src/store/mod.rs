@@ -116,6 +116,11 @@ impl Store {
         Ok(Db(Held::Snapshot(self.readers.begin().await?)))
     }
 
+    /// Changes with each commit of this process.
+    pub fn commits(&self) -> tokio::sync::watch::Receiver<()> {
+        self.writer.commits.clone()
+    }
+
     /// Commits all that `work` does, or none of it if it fails. It is not begun once its caller has gone.
     pub async fn write<T, F>(&self, work: impl FnOnce(Tx) -> F + Send + 'static) -> Result<T>
     where

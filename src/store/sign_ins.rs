@@ -1,11 +1,13 @@
 //! Sign-in codes, and the browsers that are signed in. Both are kept only as hashes.
 
+use std::collections::HashMap;
+
 use jiff::Timestamp;
 
 use super::columns::{Time, json_rows};
 use super::tokens::hash;
 use super::{Db, Tx};
-use crate::model::{Result, SignInCode, StudentId, TokenId};
+use crate::model::{Result, RosterId, SignInCode, StudentId, TokenId};
 
 /// So many browsers may be signed in with one code or token. The oldest makes room for another.
 const MOST_SIGN_INS: i64 = 500;
@@ -30,6 +32,14 @@ impl Db {
         let query = sqlx::query("SELECT 1 FROM codes WHERE student IN (SELECT value FROM json_each(?))");
         let query = query.bind(json_rows(students.iter().map(StudentId::as_str)));
         Ok(query.fetch_optional(self.sql()).await?.is_some())
+    }
+
+    pub async fn code_dates(&mut self, roster: RosterId) -> Result<HashMap<StudentId, Timestamp>> {
+        let query = sqlx::query_as(
+            "SELECT student, codes.created FROM members JOIN codes USING (student) WHERE roster = ?",
+        );
+        let rows: Vec<(StudentId, Time)> = query.bind(roster).fetch_all(self.sql()).await?;
+        Ok(rows.into_iter().map(|(student, Time(created))| (student, created)).collect())
     }
 
     /// `None` if it has expired, or there is none. A token that it gives may be revoked.

@@ -213,6 +213,21 @@ impl Tx {
         Ok(())
     }
 
+    /// For all of a student's work in an assignment that has none.
+    pub async fn give_author(
+        &mut self,
+        assignment: &AssignmentName,
+        student: &StudentId,
+        author: AuthorId,
+    ) -> Result<()> {
+        let query = sqlx::query(
+            "UPDATE submissions SET author = ?3 WHERE assignment = ?1 AND student = ?2 AND author IS NULL;
+             UPDATE unreadable SET author = ?3 WHERE assignment = ?1 AND student = ?2 AND author IS NULL",
+        );
+        query.bind(assignment).bind(student).bind(author).execute(self.sql()).await?;
+        Ok(())
+    }
+
     /// Moves only the work that came from one author, with the rulings on that work.
     pub async fn move_author(&mut self, author: AuthorId, to: &StudentId) -> Result<()> {
         let query = sqlx::query(

@@ -66,7 +66,7 @@ impl Db {
         })
     }
 
-    pub(super) async fn suite_groups(&mut self, name: &SuiteName, version: i64) -> Result<Vec<Group>> {
+    pub async fn suite_groups(&mut self, name: &SuiteName, version: i64) -> Result<Vec<Group>> {
         let query = sqlx::query_as(
             "SELECT name, cases, points FROM suite_groups WHERE suite = ? AND suite_version = ? ORDER BY position",
         );

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use sqlx::{Connection, SqliteConnection};
-use tokio::sync::{Mutex, OwnedMutexGuard, mpsc, oneshot};
+use tokio::sync::{Mutex, OwnedMutexGuard, mpsc, oneshot, watch};
 use tokio_util::sync::CancellationToken;
 
 use crate::model::{Error, Result};
@@ -81,6 +81,8 @@ pub struct Writer {
     stopping: CancellationToken,
     closing: CancellationToken,
     closed: CancellationToken,
+    /// Changes with each commit.
+    pub commits: watch::Receiver<()>,
 }
 
 impl Writer {
@@ -89,13 +91,15 @@ impl Writer {
         let (small, small_writes) = mpsc::channel(SMALL_WRITES_A_COMMIT);
         let (bulk, bulk_writes) = mpsc::channel(BULK_WRITES_A_COMMIT);
         let (stopping, closing, closed) = Default::default();
-        let writer = Self { small, bulk, stopping, closing, closed };
+        let (committed, commits) = watch::channel(());
+        let writer = Self { small, bulk, stopping, closing, closed, commits };
         let write_loop = WriteLoop {
             connection: Arc::new(Mutex::new(connection)),
             small: small_writes,
             bulk: bulk_writes,
             lock_wait,
             stopping: writer.stopping.clone(),
+            committed,
         };
         let closed = writer.closed.clone().drop_guard();
         tokio::spawn(write_loop.run(writer.closing.clone()).map(move |()| drop(closed)));
@@ -145,6 +149,7 @@ struct WriteLoop {
     bulk: mpsc::Receiver<Write>,
     lock_wait: LockWait,
     stopping: CancellationToken,
+    committed: watch::Sender<()>,
 }
 
 impl WriteLoop {
@@ -162,6 +167,7 @@ impl WriteLoop {
             if outcome.is_err() {
                 _ = execute(&self.connection, "ROLLBACK").await;
             }
+            self.committed.send_replace(());
             for caller in callers {
                 _ = caller.send(outcome.clone());
             }

@@ -37,6 +37,8 @@ static ASSETS: LazyLock<Vec<Asset>> = LazyLock::new(|| {
         "unsaved.js",
         "watch.js",
         "task.js",
+        "staff.js",
+        "staff.css",
         "draft.js",
         "editor.js",
         "vendor/codemirror.js",

@@ -96,6 +96,12 @@ pub fn in_textarea(text: &str) -> Markup {
     html! { "\n" (text) }
 }
 
+impl IntoResponse for Error {
+    fn into_response(self) -> Response {
+        Failure::from(self).into_response()
+    }
+}
+
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
         let title = match self.status {

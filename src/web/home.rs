@@ -1,30 +1,30 @@
-//! The first page: a student's assignments, or those that a member of staff can reach.
+//! The first page: a student's assignments. Staff have one of their own.
 
 use std::cmp::Reverse;
 
+use axum::extract::State;
+use axum::http::request::Parts;
 use jiff::Timestamp;
 use maud::{Markup, html};
 
 use super::failure::Answer;
 use super::layout::Page;
+use super::staff::{self, Desk};
 use super::visitor::Visitor;
-use super::{links, standing};
-use crate::model::text::{how_late, list, printable};
+use super::{Web, links, standing};
+use crate::model::text::{how_late, printable};
 use crate::model::{Assignment, Comment};
-use crate::report::{self, optional, time, wide_table};
+use crate::report;
 use crate::service::{Caller, OwnAssignment};
 
 /// The rest of an assignment's comments are a click away.
 const COMMENTS_SHOWN: usize = 3;
 
-pub async fn show(Visitor(caller): Visitor) -> Answer {
-    let page = match &caller {
-        Caller::Student(student) => Page::new("Your assignments", for_student(student.overview().await?)),
-        _ => Page::new(
-            "Assignments",
-            for_staff(&caller.clone().staff()?.assignments(false, "", i64::MAX).await?),
-        ),
+pub async fn show(State(web): State<Web>, Visitor(caller): Visitor, request: Parts) -> Answer {
+    let Caller::Student(student) = &caller else {
+        return Ok(staff::home(&Desk::new(&web, caller, &request)?).await?);
     };
+    let page = Page::new("Your assignments", for_student(student.overview().await?));
     Ok(Page { is_home: true, ..page }.read_by(&caller).await?)
 }
 
@@ -88,22 +88,5 @@ fn latest(comments: &[Comment]) -> Markup {
     html! {
         @for comment in &comments[earlier..] { (report::comment(comment)) }
         @if earlier > 0 { p.aside { "And " (earlier) " more, with your results." } }
-    }
-}
-
-fn for_staff(assignments: &[Assignment]) -> Markup {
-    let rows = html! { @for assignment in assignments { tr {
-        td { a href=(links::marks(&assignment.name)) { (assignment.name) } @if assignment.rules.exam { " " span.badge { "Exam" } } }
-        td { (optional(assignment.class.as_ref())) }
-        td { (list(assignment.part_names(), "and")) }
-        td { @if let Some(due) = assignment.rules.deadline(None) { (time(due)) } }
-        td { @if assignment.published.is_some() { "Published" } }
-    } } };
-    html! {
-        @if assignments.is_empty() {
-            p { "There are no assignments yet. Set one with " code { "snapjudge assignment create" } ", and print your students' cards with " code { "snapjudge class codes" } "." }
-        } @else {
-            (wide_table(&["Assignment", "Class", "Parts", "Due", "Marks"], rows))
-        }
     }
 }

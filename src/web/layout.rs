@@ -11,11 +11,24 @@ use crate::model::text::printable;
 use crate::model::{Result, StudentId, random_hex};
 use crate::service::Caller;
 
+/// An assistant has the first three.
+const SECTIONS: [(&str, &str); 6] = [
+    ("Assignments", "/"),
+    ("Classes", "/classes"),
+    ("History", "/history"),
+    ("Problems", "/problems"),
+    ("Staff", "/staff"),
+    ("Machine", "/machine"),
+];
+
 /// Who is signed in, so that the next person at the computer sees that at once.
+#[derive(Clone)]
 pub struct Reader {
     shown_as: String,
     student: Option<StudentId>,
     can_sign_out: bool,
+    /// Each with its address. A student has none.
+    sections: &'static [(&'static str, &'static str)],
 }
 
 impl Reader {
@@ -29,7 +42,13 @@ impl Reader {
                 None => student.id().to_string(),
             },
         };
+        let sections = match caller {
+            Caller::Teacher(_) => &SECTIONS[..],
+            Caller::Assistant(_) => &SECTIONS[..3],
+            Caller::Student(_) => &[],
+        };
         Ok(Self {
+            sections,
             shown_as,
             can_sign_out: holder.student.is_some() || holder.token.is_some(),
             student: holder.student,
@@ -38,6 +57,7 @@ impl Reader {
 }
 
 /// A whole page.
+#[derive(Clone)]
 pub struct Page {
     pub status: StatusCode,
     pub title: String,
@@ -45,6 +65,8 @@ pub struct Page {
     /// It takes the window's whole width, and loads the editor.
     pub has_editor: bool,
     pub is_home: bool,
+    /// It has room for a table.
+    pub is_wide: bool,
     pub main: Markup,
 }
 
@@ -59,6 +81,7 @@ impl Page {
             reader: None,
             has_editor: false,
             is_home: false,
+            is_wide: false,
         }
     }
 
@@ -68,6 +91,7 @@ impl Page {
 
     fn render(&self, nonce: Option<&str>) -> Markup {
         let reader = self.reader.as_ref();
+        let sections = reader.map_or(&[][..], |reader| reader.sections);
         html! {
             (DOCTYPE)
             html lang="en" {
@@ -80,16 +104,21 @@ impl Page {
                     link rel="stylesheet" href=(address("site.css"));
                     script src=(address("slider.js")) {}
                     script type="module" src=(address("site.js")) {}
+                    @if !sections.is_empty() {
+                        link rel="stylesheet" href=(address("staff.css"));
+                        script type="module" src=(address("staff.js")) {}
+                    }
                     @if self.has_editor {
                         link rel="modulepreload" href=(address("vendor/codemirror.js"));
                         script #task-script type="module" src=(address("task.js")) nonce=[nonce] {}
                     }
                 }
-                body.with-editor[self.has_editor] data-signed-in[reader.is_some()]
+                body.with-editor[self.has_editor].wide-page[self.is_wide] data-signed-in[reader.is_some()]
                     data-student=[reader.and_then(|reader| reader.student.as_ref())] {
                     header {
                         @if self.has_editor { a.skip href="#work" { "Skip to your program" } }
-                        a.brand href="/" { @if reader.is_some() && !self.is_home { "‹ Assignments" } @else { "snapjudge" } }
+                        a.brand href="/" { @if reader.is_some() && !self.is_home && sections.is_empty() { "‹ Assignments" } @else { "snapjudge" } }
+                        @if !sections.is_empty() { nav.sections aria-label="Sections" { @for (title, to) in sections { a href=(to) { (title) } } } }
                         @if let Some(reader) = reader {
                             span.reader { (reader.shown_as) }
                             @if reader.can_sign_out { form #sign-out method="post" action="/logout" { button { "Sign out" } } }

@@ -9,6 +9,7 @@ mod links;
 mod markdown;
 mod results;
 mod sign_in;
+mod staff;
 mod standing;
 mod task;
 mod visitor;
@@ -25,7 +26,7 @@ use tokio::sync::Semaphore;
 pub(crate) use self::guard::Site;
 use crate::service::Service;
 
-/// For every form but a task's, which keeps its own limits.
+/// For every form but a task's and those of staff, which keep their own limits.
 const SMALL_FORM_BYTES: usize = 16 << 10;
 
 /// How many forms with a program in them are read at once for people who are not signed in.
@@ -37,6 +38,7 @@ struct Web {
     service: Arc<Service>,
     site: Arc<Site>,
     strangers: Arc<Semaphore>,
+    shelves: Arc<staff::Shelves>,
 }
 
 /// A method and a path, with what answers them.
@@ -51,7 +53,7 @@ fn post<T: 'static>(path: &'static str, handler: impl Handler<T, Web>) -> Route 
 }
 
 fn routes() -> Vec<Route> {
-    vec![
+    let for_anybody = [
         get("/", home::show),
         get("/assets/{version}/{*name}", assets::serve),
         get("/login", sign_in::show),
@@ -65,7 +67,8 @@ fn routes() -> Vec<Route> {
         get("/marks", results::marks),
         get("/runs/{run}", results::run),
         get("/runs/{run}/events", results::events),
-    ]
+    ];
+    for_anybody.into_iter().chain(staff::routes()).collect()
 }
 
 /// Each as in `GET /task`, for the test that must try them all.
@@ -74,7 +77,14 @@ pub fn route_names() -> Vec<String> {
 }
 
 pub(crate) fn router(service: Arc<Service>, site: Site) -> Router {
-    let web = Web { service, site: Arc::new(site), strangers: Arc::new(Semaphore::new(STRANGERS_AT_ONCE)) };
+    let shelves = Arc::<staff::Shelves>::default();
+    service.tasks().spawn_until_stopped(shelves.clone().keep_swept());
+    let web = Web {
+        service,
+        site: Arc::new(site),
+        strangers: Arc::new(Semaphore::new(STRANGERS_AT_ONCE)),
+        shelves,
+    };
     routes()
         .into_iter()
         .fold(Router::new(), |router, (_, path, handler)| router.route(path, handler))

@@ -5,38 +5,44 @@ use std::time::Duration;
 
 use axum::extract::{Path, Query, State};
 use axum::http::HeaderMap;
-use axum::response::IntoResponse;
+use axum::http::request::Parts;
 use axum::response::sse::{Event, KeepAlive, Sse};
-use futures_util::stream::{self, StreamExt};
+use axum::response::{IntoResponse, Response};
+use futures_util::stream::{self, Stream, StreamExt};
 use maud::{Markup, html};
 
 use super::Web;
 use super::failure::{Answer, Failure};
 use super::layout::Page;
 use super::links::{self, Asked};
+use super::staff::{self, Desk};
 use super::task::Action;
 use super::visitor::Visitor;
 use crate::model::text::count;
 use crate::model::*;
-use crate::report::{self, group_name, optional, verdict, wide_table};
+use crate::report::{self, ShownMark, group_name, optional, verdict, wide_table};
 use crate::service::Caller;
 
 /// How long a browser without scripts is kept waiting for a result, before it gets a page that has none yet.
 const PATIENCE: Duration = Duration::from_secs(10);
 
-pub async fn marks(Visitor(caller): Visitor, Query(asked): Query<Asked>) -> Answer {
-    let name = asked.task()?.assignment;
-    let scope = Scope::Assignment(name.clone());
-    let body = match &caller {
-        Caller::Student(student) => {
-            report::mark_section(&student.shown_mark(&scope).await?, offer_in_own_form)
-        }
-        _ => {
-            let shown = caller.clone().staff()?.shown_class(&scope, None).await?;
-            report::class_section(&shown, |run| Some(links::run(run)))
-        }
+pub async fn marks(
+    State(web): State<Web>,
+    Visitor(caller): Visitor,
+    Query(asked): Query<Asked>,
+    request: Parts,
+) -> Answer {
+    let Caller::Student(student) = &caller else {
+        return Ok(staff::grid(&Desk::new(&web, caller, &request)?).await?);
     };
+    let name = asked.task()?.assignment;
+    let body = own_marks(&student.shown_mark(&Scope::Assignment(name.clone())).await?, |offer| offer);
     Ok(Page::new(name.as_str(), body).read_by(&caller).await?)
+}
+
+/// All that a student's page of marks holds. Its buttons go through `wrap`.
+pub fn own_marks(shown: &ShownMark, wrap: fn(Markup) -> Markup) -> Markup {
+    report::mark_section(shown, |run| wrap(offer_in_own_form(run)))
 }
 
 pub async fn run(Visitor(caller): Visitor, Path(id): Path<i64>, Query(asked): Query<Asked>) -> Answer {
@@ -48,13 +54,12 @@ pub async fn run(Visitor(caller): Visitor, Path(id): Path<i64>, Query(asked): Qu
     };
     let own_work = shown.run.work().filter(|_| matches!(caller, Caller::Student(_)));
     let outcome = match shown.run.is_finished() {
-        true => {
-            report::outcome(&shown.run, own_work.map(|_| offer_in_own_form(&shown.run)).unwrap_or_default())
-        }
+        true if own_work.is_some() => report::outcome(&shown.run, offer_in_own_form(&shown.run)),
+        true => report::outcome(&shown.run, staff::to_its_student(&shown.run)),
         false => watched(id, &progress, &format!("{}?", links::run(id))),
     };
-    let body =
-        html! { div #outcome data-region tabindex="-1" { (report::run_section("Result", &shown, outcome)) } };
+    let link = if own_work.is_some() { |_, _: &CaseResult| None } else { staff::case_link };
+    let body = html! { div #outcome data-region tabindex="-1" { (report::run_section("Result", &shown, outcome, link)) } };
     let title = own_work.map_or(shown.title(), |work| format!("Your submission for {}", work.assignment));
     Ok(Page::new(&title, body).read_by(&caller).await?)
 }
@@ -128,9 +133,11 @@ pub async fn events(
         };
         Some((event, (watch, web, headers)))
     });
+    Ok(event_stream(events.map(Ok)))
+}
+
+pub fn event_stream(events: impl Stream<Item = Result<Event, Infallible>> + Send + 'static) -> Response {
     // Without the first header, nginx would hold the events back.
-    Ok((
-        [("x-accel-buffering", "no"), ("cache-control", "no-store")],
-        Sse::new(events.map(Ok::<_, Infallible>)).keep_alive(KeepAlive::default()),
-    ))
+    let headers = [("x-accel-buffering", "no"), ("cache-control", "no-store")];
+    (headers, Sse::new(events).keep_alive(KeepAlive::default())).into_response()
 }

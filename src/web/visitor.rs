@@ -15,6 +15,13 @@ use crate::service::{Caller, SignIn};
 /// The header that sets the cookie.
 pub type SetCookie = [(header::HeaderName, String); 1];
 
+pub fn cookie(headers: &HeaderMap, name: &str) -> Option<String> {
+    // Another program on the same host may have left a cookie that is not ASCII.
+    let lines = headers.get_all(header::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
+    let own = lines.flat_map(Cookie::split_parse).flatten().find(|cookie| cookie.name() == name);
+    own.map(|cookie| cookie.value().into())
+}
+
 impl Site {
     /// With the prefix, a browser lets no other host of the school's domain set it.
     fn cookie_name(&self) -> &'static str {
@@ -22,12 +29,7 @@ impl Site {
     }
 
     pub(super) fn secret_in(&self, headers: &HeaderMap) -> Option<String> {
-        // Another program on the same host may have left a cookie that is not ASCII.
-        let lines =
-            headers.get_all(header::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
-        let own =
-            lines.flat_map(Cookie::split_parse).flatten().find(|cookie| cookie.name() == self.cookie_name());
-        own.map(|cookie| cookie.value().into())
+        cookie(headers, self.cookie_name())
     }
 
     /// With no sign-in, it takes the cookie away.

@@ -13,7 +13,7 @@ use crate::visitor::Visitor;
 const TASK: &str = "/task?assignment=a";
 
 /// s1 and s2 are in class A, which has the assignment `a`, and s3 is in class B. Also gives the three codes.
-fn class(rules: &str) -> (Desk, Vec<String>) {
+pub fn class(rules: &str) -> (Desk, Vec<String>) {
     let (desk, ..) = course(rules);
     desk.write("a.csv", "id\ns1\ns2\n").write("b.csv", "id\ns3\n");
     for line in
@@ -40,10 +40,16 @@ fn draft(desk: &Desk) -> String {
     desk.run("draft show --assignment a --student s1").status(0).stdout
 }
 
+const WORK: &str = "/work?assignment=a&student=s1";
+const CLASS_STAFF: [u16; 7] = [303, 403, 403, 403, 200, 403, 200];
+const TEACHER: [u16; 7] = [303, 403, 403, 403, 403, 403, 200];
+/// The form that is sent is not the route's own, so whoever is let in has it refused.
+const TEACHERS_FORM: [u16; 7] = [401, 403, 403, 403, 403, 403, 400];
+
 /// The status that each gets: nobody; s1, whose things every request is about; their classmate; a student of
 /// another class; their class's assistant; another class's; and a teacher.
 #[rustfmt::skip]
-const TABLE: [(&str, &str, [u16; 7]); 14] = [
+const TABLE: [(&str, &str, [u16; 7]); 44] = [
     ("GET /",                         "/",                   [303, 200, 200, 200, 200, 200, 200]),
     ("GET /assets/{version}/{*name}", "ASSET",               [200, 200, 200, 200, 200, 200, 200]),
     ("GET /login",                    "/login",              [200, 200, 200, 200, 200, 200, 200]),
@@ -57,6 +63,36 @@ const TABLE: [(&str, &str, [u16; 7]); 14] = [
     ("GET /runs/{run}",               "/runs/1",             [303, 403, 403, 403, 403, 403, 200]),
     ("GET /runs/{run}",               "/runs/2",             [303, 200, 403, 403, 200, 403, 200]),
     ("GET /runs/{run}/events",        "/runs/2/events",      [401, 200, 403, 403, 200, 403, 200]),
+    ("GET /changes",                  "/changes",            [401, 403, 403, 403, 200, 200, 200]),
+    ("GET /errand",                   "/errand",             [303, 403, 403, 403, 404, 404, 404]),
+    ("GET /report",                   "/report?assignment=a", CLASS_STAFF),
+    ("GET /work",                     WORK,                  CLASS_STAFF),
+    ("POST /work",                    WORK,                  [401, 403, 403, 403, 400, 403, 400]),
+    ("GET /work/seen",                "/work/seen?assignment=a&student=s1", CLASS_STAFF),
+    ("GET /runs/{run}/cases/{case}",  "/runs/2/cases/1",     CLASS_STAFF),
+    ("GET /runs/{run}/cases/{case}/input", "/runs/2/cases/2/input", TEACHER),
+    ("GET /history",                  "/history",            [303, 403, 403, 403, 200, 200, 200]),
+    ("GET /files",                    "/files?assignment=a", CLASS_STAFF),
+    ("POST /files/in",                "/files/in?assignment=a", [401, 403, 403, 403, 403, 403, 303]),
+    ("POST /files/out",               "/files/out?assignment=a", [401, 403, 403, 403, 400, 403, 400]),
+    ("POST /marks",                   "/marks?assignment=a", TEACHERS_FORM),
+    ("GET /assignment",               "/assignment?assignment=a", TEACHER),
+    ("POST /assignment",              "/assignment",         TEACHERS_FORM),
+    ("GET /classes",                  "/classes",            [303, 403, 403, 403, 200, 200, 200]),
+    ("POST /classes",                 "/classes",            TEACHERS_FORM),
+    ("GET /class",                    "/class?class=A",      CLASS_STAFF),
+    ("GET /class/gradebook",          "/class/gradebook?class=A", CLASS_STAFF),
+    ("GET /students",                 "/students?class=A",   CLASS_STAFF),
+    ("POST /students",                "/students?class=A",   TEACHERS_FORM),
+    ("GET /problems",                 "/problems",           TEACHER),
+    ("POST /problems",                "/problems",           TEACHERS_FORM),
+    ("GET /suite",                    "/suite?suite=w",      TEACHER),
+    ("POST /suite",                   "/suite?suite=w",      TEACHERS_FORM),
+    ("GET /suite/file",               "/suite/file?suite=w", [303, 403, 403, 403, 403, 403, 404]),
+    ("GET /staff",                    "/staff",              TEACHER),
+    ("POST /staff",                   "/staff",              TEACHERS_FORM),
+    ("GET /machine",                  "/machine",            TEACHER),
+    ("POST /machine",                 "/machine",            [401, 403, 403, 403, 403, 403, 200]),
     ("POST /logout",                  "/logout",             [303, 303, 303, 303, 303, 303, 303]),
 ];
 
@@ -84,6 +120,7 @@ fn every_route_lets_in_exactly_those_that_it_should() {
             let ask = |visitor: &Visitor| match route {
                 "POST /login" => visitor.log_in(&[("code", "wrong")]),
                 _ if route.starts_with("POST") => visitor.post(address, &typed("save", "main.py", "OWNWORK")),
+                "GET /changes" => visitor.head_of(address),
                 _ => visitor.get(&address.replace("ASSET", &asset)),
             };
             if route.starts_with("POST") {
@@ -99,6 +136,8 @@ fn every_route_lets_in_exactly_those_that_it_should() {
             assert_eq!(reply.header("cache-control") == "no-store", address != "ASSET", "{route}");
             if route.starts_with("GET") && [0, 2, 3, 5].contains(&place) {
                 reply.hides("OWNWORK").hides("x1");
+            } else if place == 4 {
+                reply.hides("x1").hides("9 9 1 1 7");
             }
         }
     }

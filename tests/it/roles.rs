@@ -115,6 +115,7 @@ fn table() -> Vec<(&'static str, Allowed, Vec<Vec<u8>>)> {
         ("AdminService/CreateTokens", TEACHERS, send!(CreateTokensRequest, teacher: true)),
         ("AdminService/Diagnose", TEACHERS, send!(DiagnoseRequest)),
         ("AdminService/ForgetStudent", TEACHERS, send!(ForgetStudentRequest, student: "s1", dry_run: true)),
+        ("AdminService/CreateSignInLink", ANY_STAFF, send!(CreateSignInLinkRequest)),
         ("AdminService/GetCaller", ANYBODY, send!(GetCallerRequest)),
         ("AdminService/GetStatus", ANYBODY, send!(GetStatusRequest)),
         ("AdminService/ListTokens", TEACHERS, send!(ListTokensRequest)),

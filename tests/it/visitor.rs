@@ -82,6 +82,24 @@ impl Visitor {
         self.send("GET", address, "", b"")
     }
 
+    /// Without the body, which may never end.
+    pub fn head_of(&self, address: &str) -> Reply {
+        let (head, _) = self.open("GET", address, "", b"").into_parts();
+        Reply { status: head.status.as_u16(), headers: head.headers, bytes: Vec::new(), text: String::new() }
+    }
+
+    /// Follows a form's answer to its last page, through any that says that the work goes on.
+    pub fn follow(&self, mut reply: Reply) -> Reply {
+        let mut address = String::new();
+        while reply.status == 303 || reply.text.contains("id=\"errand\"") {
+            if reply.status == 303 {
+                address = reply.header("location").split('#').next().unwrap().into();
+            }
+            reply = self.get(&address);
+        }
+        reply
+    }
+
     pub fn log_in(&self, fields: &[(&str, &str)]) -> Reply {
         let body = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
         self.send("POST", "/login", "application/x-www-form-urlencoded", body.as_bytes())
@@ -92,9 +110,19 @@ impl Visitor {
     }
 
     pub fn upload(&self, address: &str, fields: &[(&str, &str)], files: &[(&str, &[u8])]) -> Reply {
+        self.upload_as("files", address, fields, files)
+    }
+
+    pub fn upload_as(
+        &self,
+        field: &str,
+        address: &str,
+        fields: &[(&str, &str)],
+        files: &[(&str, &[u8])],
+    ) -> Reply {
         let fields = fields.iter().map(|(name, value)| (format!("name=\"{name}\""), value.as_bytes()));
         let files =
-            files.iter().map(|(name, bytes)| (format!("name=\"files\"; filename=\"{name}\""), *bytes));
+            files.iter().map(|(name, bytes)| (format!("name=\"{field}\"; filename=\"{name}\""), *bytes));
         let mut body = Vec::new();
         for (naming, value) in fields.chain(files) {
             body.extend(format!("--{BOUNDARY}\r\nContent-Disposition: form-data; {naming}\r\n\r\n").bytes());
@@ -127,6 +155,24 @@ impl Reply {
     /// Empty if there is none.
     pub fn header(&self, name: &str) -> &str {
         self.headers.get(name).map_or("", |value| value.to_str().unwrap())
+    }
+
+    /// The value of its first field of this name.
+    #[track_caller]
+    pub fn field(&self, name: &str) -> &str {
+        let (_, rest) = self.text.split_once(&format!("name=\"{name}\" value=\"")).expect(&self.text);
+        rest.split('"').next().unwrap()
+    }
+
+    /// Its form was refused, and this field alone is marked.
+    #[track_caller]
+    pub fn blames(self, name: &str) -> Self {
+        let marked = self.text.split('<').filter(|tag| tag.contains("aria-invalid=\"true\""));
+        let names = std::collections::BTreeSet::from_iter(
+            marked.filter_map(|tag| tag.split("name=\"").nth(1)?.split('"').next()),
+        );
+        assert_eq!(Vec::from_iter(names), [name], "{}", self.text);
+        self.is(400)
     }
 
     /// The addresses of its style sheets and scripts.

@@ -9,10 +9,10 @@ use serde_json::json;
 use super::mark;
 use crate::cli::view::assignments::{print, print_own};
 use crate::cli::view::{self, changes, json};
-use crate::cli::when::{self, When};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::client::Client;
 use crate::model::text::{count, list};
+use crate::model::when::{self, When};
 use crate::model::*;
 
 /// Set one or more suites for a class, with dates and rules
@@ -159,7 +159,7 @@ pub struct Changes {
     #[arg(long, value_name = "T", value_parser = time_or_none)]
     closes: Option<OrNone<When>>,
     /// The share of its score that late work loses
-    #[arg(long, value_name = "PERCENT", value_parser = |text: &str| flags::points(text.trim_end_matches('%')))]
+    #[arg(long, value_name = "PERCENT", value_parser = |text: &str| Points::parse(text.trim_end_matches('%')))]
     late_penalty: Option<Points>,
     /// Only each student's first N submissions for a part count
     #[arg(long, value_name = "N", value_parser = count_or_none)]
@@ -215,7 +215,10 @@ pub async fn run(command: AssignmentCommand, session: &Session, out: &mut Output
         AssignmentCommand::Edit { name, suite, changes } => {
             let students = changes.students(session)?;
             let edited = client
-                .edit_assignment(name, AssignmentEdit { suites: suite, students, rules: changes.rules() })
+                .edit_assignment(
+                    name,
+                    AssignmentEdit { suites: suite, students, rules: changes.rules(), seen: None },
+                )
                 .await?;
             note_roster_changes(&edited);
             print(out, &[edited.assignment]);

@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::cli::view::{Cell, TextTable, json};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::model::text::count;
-use crate::model::{Audit, AuditedMistake, SuiteName, Verdict};
+use crate::model::{AuditedMistake, SuiteName, Verdict};
 
 /// List the known mistakes that a suite catches, and those that would get full marks
 #[derive(clap::Args)]
@@ -18,16 +18,6 @@ pub struct Args {
     /// Save a new version, with a few cases that close the holes
     #[arg(long)]
     fix: bool,
-}
-
-/// In one line.
-pub fn summary(audit: &Audit) -> String {
-    format!(
-        "{} among {}; a constant answer would score {}",
-        count(audit.holes(), "hole"),
-        count(audit.mistakes.len(), "known mistake"),
-        audit.constant_score
-    )
 }
 
 pub async fn run(Args { suite, fix }: Args, session: &Session, out: &mut Output) -> Result<Exit> {
@@ -81,7 +71,7 @@ pub async fn run(Args { suite, fix }: Args, session: &Session, out: &mut Output)
                 count(audit.added, "case")
             ));
         }
-        out.line(format_args!("{suite} v{}: {}.", audit.suite_version, summary(&audit)));
+        out.line(format_args!("{suite} v{}: {}.", audit.suite_version, audit.summary()));
         if audit.holes() > 0 {
             out.line(if fix {
                 "Those cannot show within the suite's bounds."

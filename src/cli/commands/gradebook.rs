@@ -14,9 +14,7 @@ use crate::formats::gradebooks::{Column, FailedSample, RunReport, plain_csv, ter
 use crate::formats::platforms::{blackboard, canvas, gradescope, moodle};
 use crate::model::encoding::decode;
 use crate::model::text::list;
-use crate::model::{
-    ClassName, GradebookQuery, Mark, Points, Policy, RunId, SAMPLE_GROUP, StudentId, TermGradebook, Verdict,
-};
+use crate::model::{ClassName, GradebookQuery, Mark, Points, Policy, RunId, StudentId, TermGradebook};
 
 /// Print every student's mark
 #[derive(clap::Args)]
@@ -42,7 +40,7 @@ pub struct Args {
     #[arg(long, value_name = "ID", value_parser = flags::student, required_if_eq("format", "gradescope"))]
     student: Option<StudentId>,
     /// Scale the marks to be out of this [default: what the export says, or the suite's total]
-    #[arg(long, value_name = "N", value_parser = flags::points)]
+    #[arg(long, value_name = "N", value_parser = Points::parse)]
     out_of: Option<Points>,
     /// The column of a Canvas or Blackboard export to fill [default: one named like the assignment]
     #[arg(long, value_name = "NAME")]
@@ -127,31 +125,20 @@ async fn print(args: Args, session: &Session, out: &mut Output) -> Result<Exit> 
         ));
     }
     out.flush();
-    let unsettled: Vec<_> = book.marks.iter().filter(|mark| !mark.status.is_settled()).collect();
-    for mark in &unsettled {
-        view::error(format_args!(
-            "{} is {}: {}",
-            mark.student,
-            mark.status,
-            mark.note.as_deref().unwrap_or("")
-        ));
-    }
+    let unsettled: Vec<String> = book.marks.iter().filter_map(Mark::why_unsettled).collect();
+    unsettled.iter().for_each(view::error);
     Ok(Exit::fine_if(unsettled.is_empty() && !matches_nobody))
 }
 
 async fn report_of(client: &Client, run: RunId) -> Result<RunReport> {
     let run = client.run(run).await?;
-    let fails_a_sample =
-        run.groups().iter().any(|group| group.name == SAMPLE_GROUP && !group.verdict.passed());
     let mut failed_sample = None;
-    if fails_a_sample && run.verdict != Some(Verdict::CompileError) {
+    if FailedSample::is_in(&run) {
         let mut pages = std::pin::pin!(client.run_cases(run.id, None));
         while failed_sample.is_none()
             && let Some(page) = pages.try_next().await?
         {
-            if let Some(case) =
-                page.into_iter().find(|case| case.group == SAMPLE_GROUP && !case.verdict.passed())
-            {
+            if let Some(case) = FailedSample::first_of(page) {
                 let input = decode(&client.input(run.id, case.sequence).await?).into();
                 failed_sample = Some(FailedSample { case, input });
             }

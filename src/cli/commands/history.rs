@@ -4,8 +4,8 @@ use anyhow::Result;
 use futures_util::{Stream, TryStreamExt};
 
 use crate::cli::view::{self, json, results};
-use crate::cli::when::{self, When};
 use crate::cli::{Exit, Output, Session, flags};
+use crate::model::when::{self, When};
 use crate::model::{self, AssignmentName, Filter, Label, StudentId, SuiteName, Verdict};
 use crate::problems;
 

@@ -6,9 +6,9 @@ use crate::cli::session::user_name;
 use crate::cli::view::{self, json, local_time};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::client::Client;
-use crate::model::text::{count, how_late, list};
+use crate::model::text::{how_late, list};
 use crate::model::{
-    AssignmentName, Decision, Mark, MarkHistory, NewRuling, Points, Ruling, RulingKind, RunId, StudentId,
+    AssignmentName, Decision, Mark, MarkHistory, NewRuling, Points, Ruling, RunId, StudentId,
 };
 
 /// Rule on a student's mark, or list their marks
@@ -21,7 +21,7 @@ pub enum MarkCommand {
     )]
     Set {
         /// The mark, with no late penalty to come off it
-        #[arg(value_parser = flags::points)]
+        #[arg(value_parser = Points::parse)]
         score: Points,
         #[command(flatten)]
         whose: Whose,
@@ -132,7 +132,7 @@ pub async fn rule(
     comment: Option<String>,
     out: &mut Output,
 ) -> Result<()> {
-    let ruling = client.rule(NewRuling { decision, reason, comment, by: user_name() }).await?;
+    let ruling = client.rule(NewRuling { decision, reason, comment, by: user_name(), seen: None }).await?;
     out.result(
         &json::ruling(&ruling),
         format_args!("{} in {}: {}", ruling.student, ruling.assignment, describe_ruling(&ruling)),
@@ -141,26 +141,7 @@ pub async fn rule(
 }
 
 fn describe_ruling(ruling: &Ruling) -> String {
-    let run = json::text(ruling.run).unwrap_or_default();
-    let what = match ruling.kind {
-        RulingKind::Set => format!("set the score to {}", ruling.score.unwrap_or_default()),
-        RulingKind::Clear => "went back to the judge's mark".into(),
-        RulingKind::Void => format!("set aside the submission of run {run}"),
-        RulingKind::Restore => format!("restored the submission of run {run}"),
-        RulingKind::Excuse => "excused them".into(),
-        RulingKind::Attempts => {
-            let (more, part) = (ruling.attempts.unwrap_or(0), json::text(ruling.part.as_ref()));
-            let verb = if more < 0 { "took back" } else { "gave" };
-            format!(
-                "{verb} {}{}",
-                count(more.abs(), "extra attempt"),
-                part.map(|part| format!(" on {part}")).unwrap_or_default()
-            )
-        }
-        RulingKind::Extend => {
-            format!("extended the due time to {}", ruling.due.map(local_time).unwrap_or_default())
-        }
-    };
+    let what = ruling.in_words(local_time);
     let reason = if ruling.reason.is_empty() { String::new() } else { format!(": {}", ruling.reason) };
     let comment = ruling.comment.as_ref().map(|comment| format!(" (for the student: {comment})"));
     view::signed(

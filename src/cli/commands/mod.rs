@@ -16,6 +16,7 @@ pub mod grade;
 pub mod gradebook;
 pub mod history;
 pub mod mark;
+pub mod open;
 pub mod problem;
 pub mod regrade;
 pub mod report;

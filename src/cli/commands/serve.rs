@@ -18,6 +18,13 @@ use crate::service::Options;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  snapjudge serve --listen 127.0.0.1:50051")]
 pub struct Args {
+    #[command(flatten)]
+    flags: DaemonFlags,
+}
+
+// The flags of any command that starts a daemon.
+#[derive(clap::Args)]
+pub struct DaemonFlags {
     /// The address to listen on; port 0 picks a free one
     #[arg(long, value_name = "ADDR", default_value = DEFAULT_ADDRESS)]
     listen: String,
@@ -44,8 +51,24 @@ pub struct Args {
     log: Level,
 }
 
+impl DaemonFlags {
+    /// Whether any of them says where or how to listen.
+    pub fn are_given(&self) -> bool {
+        let has_other_address = self.listen != DEFAULT_ADDRESS || self.public_url.is_some();
+        has_other_address || self.tls_cert.is_some() || self.no_auth || self.metrics_listen.is_some()
+    }
+}
+
 pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
     let stop = stop_signal()?;
+    let daemon = start(args.flags, session, out).await?;
+    stop.await;
+    daemon.stop().await;
+    Ok(Exit::Done)
+}
+
+/// Also prints where it listens.
+pub async fn start(args: DaemonFlags, session: &Session, out: &mut Output) -> Result<Daemon> {
     tracing_subscriber::fmt()
         .with_max_level(args.log)
         .with_target(false)
@@ -75,7 +98,5 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
         out.line(format_args!("web pages at {}", daemon.site));
     }
     out.flush();
-    stop.await;
-    daemon.stop().await;
-    Ok(Exit::Done)
+    Ok(daemon)
 }

@@ -8,15 +8,12 @@ use indicatif::ProgressBar;
 use crate::cli::view::{self, json, results};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::client::{CaseSender, UploadEvent, UploadRequest, case_channel};
-use crate::formats::suites::{Item, Items, POINTS_REPLACE_RULES, Source};
-use crate::model::{self, CaseResult, Label, Points, Run, RunId, SuiteName, SuitePlan};
+use crate::formats::suites::{Item, Items, Source};
+use crate::model::{self, CaseResult, Label, MOST_AUDITED, Points, Run, RunId, SuiteName, SuitePlan};
 use crate::problems;
 
 /// An upload of more cases than this prints only its failures.
 const SHORT: usize = 100;
-
-/// A larger suite is audited only when asked.
-const MOST_AUDITED: i64 = 50_000;
 
 /// Solve and store cases, and check any expected answers
 #[derive(clap::Args)]
@@ -41,7 +38,7 @@ pub struct Args {
 #[derive(Default, PartialEq, clap::Args)]
 pub struct SuiteFlags {
     /// What each group but `sample` is worth, in order; each is then all or nothing
-    #[arg(long, value_name = "N,N,…", value_delimiter = ',', value_parser = flags::points)]
+    #[arg(long, value_name = "N,N,…", value_delimiter = ',', value_parser = Points::parse)]
     pub points: Vec<Points>,
     #[command(flatten)]
     pub limits: flags::LimitFlags,
@@ -89,7 +86,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     {
         let line = format!(
             "{}; see `snapjudge audit`",
-            super::audit::summary(&session.client().await?.audit(suite, false).await?)
+            session.client().await?.audit(suite, false).await?.summary()
         );
         if out.json { view::note(line) } else { out.line(format_args!("  {line}")) }
     }
@@ -113,13 +110,10 @@ pub async fn send(
     if let Some(own) = problem.as_ref().filter(|problem| problems::find(problem).is_err()) {
         client.problem(own).await?;
     }
-    let mut settings = limits.settings().over(source.settings);
-    if !points.is_empty() && !std::mem::take(&mut settings.scoring).is_empty() {
-        view::note(format_args!("{}: {POINTS_REPLACE_RULES}", source.label));
-    }
-    let points = if points.is_empty() && suite.is_some() { source.points? } else { points };
-    let request =
-        UploadRequest { source: source.label, plan: suite.map(|name| SuitePlan { name, points, settings }) };
+    let chosen = suite.map(|name| SuitePlan { name, points, settings: limits.settings() });
+    let (plan, note) = chosen.map(|chosen| source.plan(chosen)).transpose()?.unzip();
+    note.into_iter().flatten().for_each(view::note);
+    let request = UploadRequest { source: source.label, plan };
 
     let progress = view::progress(source.total, "cases");
     let (mut sender, receiver) = case_channel();

@@ -21,6 +21,18 @@ pub struct FailedSample {
     pub input: String,
 }
 
+impl FailedSample {
+    /// Whether there is one to look for among the run's cases.
+    pub fn is_in(run: &Run) -> bool {
+        let fails = run.groups().iter().any(|group| group.name == SAMPLE_GROUP && !group.verdict.passed());
+        fails && run.verdict != Some(Verdict::CompileError)
+    }
+
+    pub fn first_of(cases: Vec<CaseResult>) -> Option<CaseResult> {
+        cases.into_iter().find(|case| case.group == SAMPLE_GROUP && !case.verdict.passed())
+    }
+}
+
 /// `part` is given only where there are several.
 pub fn group_title(part: Option<&SuiteName>, group: &GroupResult) -> String {
     let title = match group.name.as_str() {

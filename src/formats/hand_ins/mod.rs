@@ -4,6 +4,7 @@ mod by_part;
 mod case_names;
 pub(super) mod class;
 mod program;
+mod reading;
 mod sheet;
 mod student_files;
 mod table;
@@ -12,5 +13,6 @@ mod uploads;
 
 pub use by_part::Parts;
 pub use case_names::CaseNames;
-pub use class::{needs_case_names, read_download};
+pub use class::needs_case_names;
+pub use reading::{Nameless, Reading, Sent};
 pub use uploads::{Wanted, read_typed, read_uploads};

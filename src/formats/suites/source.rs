@@ -11,7 +11,7 @@ use super::{layout, recognise, table};
 use crate::formats::files::{Entry, file_error, read_bounded, tree};
 use crate::formats::tables::is_table;
 use crate::model::text::some_of;
-use crate::model::{Error, Limits, NewCase, Points, Result, Settings};
+use crate::model::{Error, Limits, NewCase, Points, Result, Settings, SuitePlan};
 
 /// What `upload` was given, opened.
 pub struct Source {
@@ -41,6 +41,17 @@ impl Source {
         }
         let file = File::open(path).map_err(|error| file_error(path, error))?;
         Self::from_stream(label, Box::new(file), Some(path), limits)
+    }
+
+    /// What the teacher has `chosen` goes before what the files say. Also gives any note about that.
+    pub fn plan(&self, chosen: SuitePlan) -> Result<(SuitePlan, Option<String>)> {
+        let mut settings = chosen.settings.over(self.settings.clone());
+        if chosen.points.is_empty() {
+            return Ok((SuitePlan { points: self.points.clone()?, settings, ..chosen }, None));
+        }
+        let had_rules = !std::mem::take(&mut settings.scoring).is_empty();
+        let note = had_rules.then(|| format!("{}: {}", self.label, layout::POINTS_REPLACE_RULES));
+        Ok((SuitePlan { settings, ..chosen }, note))
     }
 
     fn new(

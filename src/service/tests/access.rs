@@ -57,6 +57,7 @@ async fn a_student_reads_the_comment_and_never_the_reason() {
     let course = Course::new(Rules::default(), &["s101"]).await;
     let decision = Decision::Score(name("hw"), id("s101"), Some(Points::whole(60)));
     let ruling = NewRuling {
+        seen: None,
         decision,
         reason: "a private matter".into(),
         comment: Some("well argued".into()),

@@ -223,7 +223,7 @@ impl Course {
         handed_in: Option<Timestamp>,
         hand_ins: &[HandIn],
     ) -> Vec<HandInReceipt> {
-        let import = Import { scope: self.scope(), handed_in, hunt: false, mode };
+        let import = Import { scope: self.scope(), handed_in, hunt: false, mode, settled: Vec::new() };
         let receipts = self.teacher.import(import, hand_ins.into(), Timestamp::now()).await.unwrap().receipts;
         for run in receipts.iter().filter_map(run_of) {
             self.teacher.finished_run(run).await.unwrap();
@@ -283,7 +283,7 @@ pub fn comment_on(run: RunId, text: &str) -> NewComment {
 }
 
 pub fn ruling(decision: Decision) -> NewRuling {
-    NewRuling { decision, reason: "a reason".into(), comment: None, by: "t1".into() }
+    NewRuling { decision, reason: "a reason".into(), comment: None, by: "t1".into(), seen: None }
 }
 
 pub fn in_hours(hours: i64) -> Timestamp {

@@ -38,6 +38,7 @@ async fn a_request_that_is_sent_again_is_done_once() {
     let run = course.enter("s101", FULL, None).await.id;
     for _ in 0..2 {
         let ruling = NewRuling {
+            seen: None,
             decision: Decision::Void(run),
             reason: "copied".into(),
             comment: None,

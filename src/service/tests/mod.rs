@@ -6,6 +6,7 @@ mod classes;
 mod course;
 mod drafts;
 mod fake_runner;
+mod grid;
 mod hand_back;
 mod hand_ins;
 mod jobs;

@@ -65,6 +65,9 @@ function refresh() {
   watchRun();
 }
 
+// The daemon shows and reads the times in staff's forms in this zone.
+// biome-ignore lint/suspicious/noDocumentCookie: a classroom network has no TLS, and so no Cookie Store.
+document.cookie = `snapjudge-zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}; Path=/; SameSite=Lax`;
 takeCodeFromLink();
 addEventListener("hashchange", takeCodeFromLink);
 // The Back button must not bring a page back from memory, since its reader may have signed out.

@@ -46,25 +46,25 @@ pub async fn show(State(web): State<Web>, Visitor(caller): Visitor, Query(asked)
     view::page(&caller.student()?, &asked, extras, web.service.limits()).await
 }
 
-/// It comes from a package, so it is never shown as a page: a picture shows where it is linked, and all else is saved.
 pub async fn statement_file(Visitor(caller): Visitor, Query(asked): Query<Asked>) -> Answer<Response> {
     let TaskName { assignment, part } = asked.task()?;
     let bytes =
         caller.student()?.statement_file(&Scope::Assignment(assignment), part.as_ref(), &asked.file).await?;
+    Ok(file_of_a_statement(&asked.file, bytes))
+}
+
+/// It comes from a package, so it is never shown as a page: a picture shows where it is linked, and all else is saved.
+pub fn file_of_a_statement(name: &str, bytes: bytes::Bytes) -> Response {
     let kind = match infer::get(&bytes).map(|kind| kind.mime_type()) {
         Some(kind @ ("image/png" | "image/jpeg" | "image/gif" | "image/webp" | "application/pdf")) => kind,
-        _ if asked.file.to_lowercase().ends_with(".svg") => "image/svg+xml",
+        _ if name.to_lowercase().ends_with(".svg") => "image/svg+xml",
         _ => "application/octet-stream",
     };
-    let saved_as = asked
-        .file
-        .rsplit('/')
-        .next()
-        .unwrap_or("")
-        .replace(|c: char| !c.is_ascii_alphanumeric() && !".-_".contains(c), "_");
+    let base = name.rsplit('/').next().unwrap_or("");
+    let saved_as = base.replace(|c: char| !c.is_ascii_alphanumeric() && !".-_".contains(c), "_");
     let headers =
         [(CONTENT_TYPE, kind.into()), (CONTENT_DISPOSITION, format!("attachment; filename=\"{saved_as}\""))];
-    Ok((headers, bytes).into_response())
+    (headers, bytes).into_response()
 }
 
 /// A form, with the student whose it is if they are the one who is signed in.

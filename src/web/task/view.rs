@@ -96,9 +96,17 @@ pub async fn page(student: &Student, asked: &Asked, extras: Extras, limits: Limi
         1 => name.assignment.to_string(),
         _ => format!("{}: {}", name.assignment, task.part),
     };
-    Ok(Page { status: StatusCode::OK, title, reader: None, has_editor: true, is_home: false, main }
-        .read_by(&caller)
-        .await?)
+    Ok(Page {
+        status: StatusCode::OK,
+        title,
+        reader: None,
+        has_editor: true,
+        is_home: false,
+        is_wide: false,
+        main,
+    }
+    .read_by(&caller)
+    .await?)
 }
 
 /// For one who has no draft, their latest work, which came some other way.

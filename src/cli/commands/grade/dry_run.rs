@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use crate::cli::view::{self, Cell, TextTable, json};
-use crate::cli::work::{Nameless, Reading};
 use crate::cli::{Exit, Output};
+use crate::formats::hand_ins::{Nameless, Reading};
 use crate::model::{Fate, HandIn, HandInReceipt};
 
 /// A student's files are their own, so the judge is not asked.

@@ -6,17 +6,19 @@ mod suite;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use self::suite::{SuiteArgument, find_suite};
 use super::upload::SuiteFlags;
-use crate::cli::when::{self, When};
-use crate::cli::work::{Reading, own_parts, parts, read};
+use crate::cli::work::{own_parts, parts, read};
 use crate::cli::{Exit, Output, Session, flags, view};
 use crate::client::Client;
 use crate::formats::files::file_error;
-use crate::formats::hand_ins::{Parts, needs_case_names};
-use crate::model::{AssignmentName, HandIn, HandInReceipt, Import, ImportMode, Scope, StudentId, SuiteName};
+use crate::formats::hand_ins::{Parts, Reading, needs_case_names};
+use crate::model::when::{self, When};
+use crate::model::{
+    AssignmentName, HandIn, HandInReceipt, Import, ImportMode, Rematched, Scope, StudentId, SuiteName,
+};
 
 /// Grade one student's program or answer sheet, or a whole class's
 #[derive(clap::Args)]
@@ -45,6 +47,9 @@ pub struct Args {
     /// Try generated cases on programs that pass, and report any that fails; no score changes
     #[arg(long)]
     hunt: bool,
+    /// The work that has come under ID is this student's, whatever its name says
+    #[arg(long = "match", num_args = 2, value_names = ["ID", "STUDENT"], value_parser = flags::student, conflicts_with = "student")]
+    settled: Vec<StudentId>,
     /// Show who is matched to which file, and grade nothing
     #[arg(long)]
     dry_run: bool,
@@ -79,7 +84,14 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
         (true, true, true) => ImportMode::DryRun,
         (true, true, false) => ImportMode::DryRunSingly,
     };
-    let import = Import { scope, handed_in: args.handed_in.map(|when| when.first), hunt: args.hunt, mode };
+    let as_pair = |[from, to]: &[StudentId; 2]| Rematched { from: from.clone(), to: to.clone() };
+    let settled = Vec::from_iter(args.settled.as_chunks().0.iter().map(as_pair));
+    ensure!(
+        settled.is_empty() || reading.is_class,
+        "--match is for a class; say whose one file is with --student"
+    );
+    let import =
+        Import { scope, handed_in: args.handed_in.map(|when| when.first), hunt: args.hunt, mode, settled };
     match (args.dry_run, reading.is_class) {
         (true, _) if own.is_some() => Ok(dry_run::show(&reading, &dry_run::own_receipts(&reading), out)),
         (true, _) => {
@@ -107,15 +119,11 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
 async fn send(client: &Client, import: Import, reading: &mut Reading) -> Result<Vec<HandInReceipt>> {
     let imported = client.import(import, std::mem::take(&mut reading.hand_ins)).await?;
     imported.notes.iter().for_each(view::note);
-    // A group's files are shown once for each member.
     let mut receipts = Vec::new();
-    for (sent, mut first) in std::mem::take(&mut reading.sent).into_iter().zip(imported.receipts) {
-        let teammates = std::mem::take(&mut first.teammates);
-        for receipt in [first].into_iter().chain(teammates) {
-            print_notes(&sent.label, receipt.off_roster.then_some(&receipt.student), &receipt.notes);
-            reading.sent.push(sent.clone());
-            receipts.push(receipt);
-        }
+    for (sent, receipt) in Reading::with_receipts(std::mem::take(&mut reading.sent), imported.receipts) {
+        print_notes(&sent.label, receipt.off_roster.then_some(&receipt.student), &receipt.notes);
+        reading.sent.push(sent);
+        receipts.push(receipt);
     }
     Ok(receipts)
 }

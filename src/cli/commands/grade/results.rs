@@ -8,9 +8,9 @@ use serde_json::json;
 use super::print_notes;
 use crate::cli::view::class::{ClassRow, class_table, is_explained_by_a_case};
 use crate::cli::view::{self, json, results};
-use crate::cli::work::{Nameless, Reading};
 use crate::cli::{Exit, Output};
 use crate::client::Client;
+use crate::formats::hand_ins::{Nameless, Reading};
 use crate::model::text::{count, list};
 use crate::model::*;
 

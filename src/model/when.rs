@@ -14,14 +14,22 @@ pub struct When {
     pub last: Timestamp,
 }
 
-/// A span counts back from now.
+/// In this machine's zone. A span counts back from now.
 pub fn past(text: &str) -> Result<When, &'static str> {
-    parse(text, &ZonedDateTime::now(), -1).ok_or(FORMS)
+    past_in(text, TimeZone::system())
 }
 
-/// A span counts on from now.
+/// In this machine's zone. A span counts on from now.
 pub fn future(text: &str) -> Result<When, &'static str> {
-    parse(text, &ZonedDateTime::now(), 1).ok_or(FORMS)
+    future_in(text, TimeZone::system())
+}
+
+pub fn past_in(text: &str, zone: TimeZone) -> Result<When, &'static str> {
+    parse(text, &Timestamp::now().to_zoned_datetime(zone), -1).ok_or(FORMS)
+}
+
+pub fn future_in(text: &str, zone: TimeZone) -> Result<When, &'static str> {
+    parse(text, &Timestamp::now().to_zoned_datetime(zone), 1).ok_or(FORMS)
 }
 
 fn parse(text: &str, now: &ZonedDateTime, direction: i64) -> Option<When> {

@@ -1,0 +1,137 @@
+//! Works out from a ledger how far each student has come, and what is in their way.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Ledger, Rulings, seconds_late};
+use crate::model::*;
+
+pub type RunSummaries = HashMap<RunId, RunSummary>;
+
+/// The newest run of a submission, once that has a result.
+struct Outcome<'a> {
+    run: RunId,
+    earned: Points,
+    groups: &'a [GroupResult],
+}
+
+fn newest_run(attempt: &Attempt) -> Option<&AttemptRun> {
+    attempt.runs.iter().max_by_key(|run| run.id)
+}
+
+impl<'a> Outcome<'a> {
+    fn of(run: &'a AttemptRun) -> Option<Self> {
+        let GradingState::Done(score, groups) = &run.state else { return None };
+        Some(Self { run: run.id, earned: score.map_or(Points::ZERO, |score| score.earned), groups })
+    }
+}
+
+impl Ledger {
+    /// `groups` has the names of each part's.
+    pub fn grid(
+        &self,
+        groups: Vec<Vec<String>>,
+        runs: &RunSummaries,
+        with_drafts: &HashSet<StudentId>,
+    ) -> Grid {
+        let mut rulings: HashMap<&StudentId, Rulings> = HashMap::new();
+        for ruling in &self.rulings {
+            rulings.entry(&ruling.student).or_default().0.push(ruling.clone());
+        }
+        let mut attempts: HashMap<&StudentId, Vec<&Attempt>> = HashMap::new();
+        for attempt in &self.attempts {
+            if !rulings.get(&attempt.student).is_some_and(|own| own.is_void(attempt.submission)) {
+                attempts.entry(&attempt.student).or_default().push(attempt);
+            }
+        }
+        let row = |mark: Mark| {
+            let mut own = attempts.remove(&mark.student).unwrap_or_default();
+            own.sort_by_key(|attempt| (attempt.timing.handed_in, attempt.submission));
+            let parts = mark.by_part(self.assignment.first_part());
+            GridRow {
+                parts: parts.into_iter().map(|part| grid_part(part, &mark, &own, runs)).collect(),
+                has_draft: with_drafts.contains(&mark.student),
+                last_handed_in: own.last().map(|attempt| attempt.timing.handed_in),
+                mark,
+            }
+        };
+        let rows = self.marks().into_iter().map(row).collect();
+        Grid { assignment: self.assignment.clone(), groups, max_score: self.max_score(), rows }
+    }
+
+    /// For a ledger that is one student's.
+    pub fn work(self, mark: Mark, published: Option<Mark>, runs: &RunSummaries) -> StudentWork {
+        let (rules, rulings) = (&self.assignment.rules, Rulings(self.rulings));
+        let summary = |attempt: &Attempt| {
+            let run = newest_run(attempt)?;
+            Some(AttemptSummary {
+                run: run.id,
+                all_runs: attempt.runs.iter().map(|run| run.id).collect(),
+                part: attempt.part.clone(),
+                handed_in: attempt.timing.handed_in,
+                late_seconds: seconds_late(attempt.timing, rules, rulings.extension()),
+                verdict: runs.get(&run.id).map(|summary| summary.verdict),
+                score: if let GradingState::Done(score, _) = run.state { score } else { None },
+                is_void: rulings.is_void(attempt.submission),
+                counts: attempt.runs.iter().any(|run| is_behind(&mark, run)),
+            })
+        };
+        let mut attempts: Vec<AttemptSummary> = self.attempts.iter().filter_map(summary).collect();
+        attempts.sort_by_key(|attempt| attempt.handed_in);
+        let due = rules.deadline(rulings.extension());
+        StudentWork { assignment: self.assignment, mark, published, attempts, rulings: rulings.0, due }
+    }
+}
+
+fn is_behind(mark: &Mark, run: &AttemptRun) -> bool {
+    mark.runs.iter().any(|source| source.run == run.id)
+}
+
+/// `attempts` are the student's in every part, oldest first.
+fn grid_part(part: PartMark, mark: &Mark, attempts: &[&Attempt], runs: &RunSummaries) -> GridPart {
+    let own = || attempts.iter().filter(|attempt| attempt.part == part.part);
+    let newest = || own().filter_map(|attempt| newest_run(attempt));
+    let outcomes: Vec<Outcome> = newest().filter_map(Outcome::of).collect();
+    let counted = own().flat_map(|attempt| &attempt.runs).filter(|run| is_behind(mark, run));
+    let mut groups = best_of(counted.filter_map(Outcome::of));
+    if groups.is_empty() {
+        groups = outcomes.last().map(|latest| latest.groups.to_vec()).unwrap_or_default();
+    }
+    let lacks_points = part.raw_score.is_none_or(|earned| earned < part.max_score);
+    let is_settled_by_hand = mark.status == MarkStatus::Excused || mark.score == Some(mark.max_score);
+    GridPart {
+        groups,
+        is_being_graded: newest().any(|run| run.state == GradingState::Waiting),
+        obstacle: obstacle(&outcomes, runs).filter(|_| lacks_points && !is_settled_by_hand),
+        mark: part,
+    }
+}
+
+/// Each group as it went in the outcome where it went best.
+fn best_of<'a>(outcomes: impl Iterator<Item = Outcome<'a>>) -> Vec<GroupResult> {
+    let merit = |group: &GroupResult| (group.score.map(|score| score.earned), group.verdict.passed());
+    let mut best: Vec<GroupResult> = Vec::new();
+    for Outcome { groups, .. } in outcomes {
+        if best.is_empty() {
+            best = groups.to_vec();
+        }
+        for (kept, group) in best.iter_mut().zip(groups).filter(|(kept, group)| merit(group) > merit(kept)) {
+            *kept = group.clone();
+        }
+    }
+    best
+}
+
+/// `None` if the latest attempt passed.
+fn obstacle(outcomes: &[Outcome], runs: &RunSummaries) -> Option<Obstacle> {
+    let latest = outcomes.last()?;
+    let cause = runs.get(&latest.run).filter(|summary| !summary.verdict.passed())?.clone();
+    let (mut best, mut fruitless) = (Points::ZERO, 0);
+    for Outcome { earned, .. } in outcomes {
+        fruitless = if *earned > best { 0 } else { fruitless + 1 };
+        best = best.max(*earned);
+    }
+    // A program that does not compile fails them all alike.
+    let failed =
+        latest.groups.iter().find(|group| !group.verdict.passed() && cause.verdict != Verdict::CompileError);
+    Some(Obstacle { group: failed.map(|group| group.name.clone()), cause, fruitless })
+}

@@ -1,0 +1,125 @@
+// What the pages of staff do beyond plain forms: keep themselves up to date, and answer to keys.
+import { ask, element, isSignedOut, parse, pause, showTimes } from "./page.js";
+
+/** What the daemon last sent for each live region, so that one that has not changed is left alone. */
+const sent = new Map();
+
+/** @param {Element} region @param {Element} newer */
+function replace(region, newer) {
+  if (sent.get(region.id) === newer.innerHTML) return;
+  sent.set(region.id, newer.innerHTML);
+  const focused = region.contains(document.activeElement) ? document.activeElement?.getAttribute("href") : undefined;
+  const scrolled = region.querySelector("#rows")?.scrollLeft ?? 0;
+  region.replaceChildren(...newer.childNodes);
+  region.querySelector("#rows")?.scrollTo(scrolled, 0);
+  const links = Array.from(region.querySelectorAll("a"));
+  links.find((link) => link.getAttribute("href") === focused)?.focus({ preventScroll: true });
+  showTimes();
+}
+
+/** @param {string} text Empty if the page is up to date. */
+function sayStale(text) {
+  const notice = document.getElementById("stale");
+  if (notice) Object.assign(notice, { textContent: text, hidden: text === "" });
+}
+
+/** Gives whether it worked. */
+async function refresh() {
+  const reply = await ask(location.pathname + location.search);
+  if (reply?.status !== 200 || isSignedOut(reply)) {
+    sayStale(`This is no longer live, since ${reply ? "the judge refuses it; reload the page" : "the judge cannot be reached"}.`);
+    return false;
+  }
+  const newer = parse(reply);
+  for (const region of document.querySelectorAll("[data-live]")) {
+    const replacement = newer.getElementById(region.id);
+    if (replacement) replace(region, replacement);
+  }
+  sayStale("");
+  return true;
+}
+
+/** A tab that nobody looks at holds no connection, since a browser has only a few for each site. */
+function followChanges() {
+  /** @type {EventSource | undefined} */
+  let events;
+  let [isDue, isBusy] = [false, false];
+
+  const catchUp = async () => {
+    isDue = true;
+    if (isBusy) return;
+    isBusy = true;
+    while (isDue && !document.hidden) {
+      const began = performance.now();
+      isDue = false;
+      if (!(await refresh())) {
+        isDue = true;
+        await pause(2000);
+      }
+      // A large class's page must leave the cores to the grading.
+      await pause(Math.min(4 * (performance.now() - began), 10_000));
+    }
+    isBusy = false;
+  };
+  const listen = () => {
+    events?.close();
+    if (document.hidden) return;
+    const own = new EventSource("/changes");
+    events = own;
+    own.addEventListener("message", catchUp);
+    own.addEventListener("error", async () => {
+      own.close();
+      catchUp();
+      await pause(3000);
+      if (events === own) listen();
+    });
+  };
+  document.addEventListener("visibilitychange", listen);
+  listen();
+}
+
+/** The daemon holds each request for a moment, so this does not spin. */
+async function followErrand() {
+  for (;;) {
+    const reply = await ask(location.href, { redirect: "manual" });
+    const newer = reply && parse(reply).getElementById("errand");
+    if (reply && !newer) return location.reload();
+    if (newer) element("#errand", HTMLElement).replaceChildren(...newer.childNodes);
+    else await pause(2000);
+  }
+}
+
+/** @param {KeyboardEvent} event */
+function followKey(event) {
+  const isInAField = event.target instanceof Element && event.target.matches("input, textarea, select");
+  if (isInAField || event.ctrlKey || event.metaKey || event.altKey) return;
+  const link = document.querySelector(`a[data-key="${CSS.escape(event.key)}"]`);
+  if (link instanceof HTMLElement) link.click();
+}
+
+/** Words for a student must not go with a stray key or click. */
+function guardWhatIsTyped() {
+  /** @type {EventTarget | null} */
+  let sending = null;
+  addEventListener("submit", ({ target }) => (sending = target));
+  addEventListener("beforeunload", (event) => {
+    const boxes = Array.from(document.querySelectorAll("textarea"));
+    if (boxes.some((box) => box.form !== sending && box.value !== box.defaultValue)) event.preventDefault();
+  });
+}
+
+/** A double click sends a form once. A download leaves the page as it is, so it may be sent again later. */
+function ignoreDoubleClicks() {
+  addEventListener("click", (event) => {
+    if (event.detail > 1 && event.target instanceof Element && event.target.closest("form button")) event.preventDefault();
+  });
+}
+
+ignoreDoubleClicks();
+if (document.querySelector("[data-live]")) followChanges();
+if (document.getElementById("errand")) followErrand();
+addEventListener("keydown", followKey);
+if (document.querySelector(".marking")) guardWhatIsTyped();
+document.querySelector("[data-print]")?.addEventListener("click", () => print());
+// Going to the place in the address would take the focus away again, were it given sooner.
+if (location.hash === "#comment") addEventListener("load", () => element("#comment textarea", HTMLElement).focus());

@@ -1,0 +1,318 @@
+//! Sets an assignment, and edits one.
+
+use axum::extract::Request;
+use jiff::tz::TimeZone;
+use maud::{Markup, html};
+
+use super::desk::{Desk, Question, Reply, refused};
+use super::fields::{button, hidden};
+use super::form::{Form, blame, clock_text};
+use super::home::{Step, next_step, steps};
+use super::links::{self, Address};
+use super::problems::about;
+use crate::model::text::{count, list, quote};
+use crate::model::*;
+use crate::service::Teacher;
+use crate::web::layout::Page;
+
+/// The fields that an edit may change, each with its name in a sentence.
+const FIELDS: [(&str, &str); 11] = [
+    ("name", "the name"),
+    ("suite", "the problems"),
+    ("opens", "the opening time"),
+    ("due", "the due time"),
+    ("closes", "the closing time"),
+    ("late_penalty", "the late penalty"),
+    ("attempts", "the attempts"),
+    ("policy", "which submission counts"),
+    ("weight", "the weight"),
+    ("exam", "exam mode"),
+    ("sheets", "answer sheets"),
+];
+
+const POLICIES: [(Policy, &str); 3] = [
+    (Policy::Best, "The best submission"),
+    (Policy::Last, "The last submission"),
+    (Policy::BestPerSubtask, "The best score on each subtask"),
+];
+
+fn filled_in(Assignment { name, parts, rules, .. }: &Assignment, zone: &TimeZone) -> Form {
+    let tick = |is_on: bool| if is_on { "on" } else { "" };
+    let mut form = Form::default()
+        .with("name", name)
+        .with("opens", clock_text(rules.opens, zone))
+        .with("due", clock_text(rules.due, zone))
+        .with("closes", clock_text(rules.closes, zone))
+        .with("late_penalty", rules.late_penalty)
+        .with("attempts", rules.attempts.map(|cap| cap.to_string()).unwrap_or_default())
+        .with("policy", rules.policy)
+        .with("weight", rules.weight.map_or(1.0, Weight::as_f64))
+        .with("exam", tick(rules.exam))
+        .with("sheets", tick(rules.sheets));
+    form.values.extend(parts.iter().map(|part| ("suite".into(), part.suite.to_string())));
+    form
+}
+
+/// All of a field's values, in a form that can be compared.
+fn value_of(form: &Form, field: &str) -> String {
+    let mut values = Vec::from_iter(form.all(field).map(str::trim).filter(|value| !value.is_empty()));
+    values.sort_unstable();
+    values.join(", ")
+}
+
+/// Notes in the form what each field was, so that an edit can tell its own changes from a colleague's.
+fn based_on(mut form: Form, stored: &Form) -> Form {
+    FIELDS.iter().for_each(|(field, _)| form.set(&format!("was-{field}"), value_of(stored, field)));
+    form
+}
+
+pub async fn show(desk: Desk) -> Result<Page> {
+    desk.teacher()?;
+    if !desk.asked.is_on("assignment") {
+        let classes = desk.staff.classes("", 2).await?;
+        let only = classes.first().filter(|_| classes.len() == 1 && !desk.asked.is_on("class"));
+        let form = only.map_or(desk.asked.clone(), |class| desk.asked.clone().with("class", &class.name));
+        return page(&desk, None, &form.with("do", "save")).await;
+    }
+    let assignment = desk.assignment().await?;
+    let stored = filled_in(&assignment, &desk.zone).with("do", "save");
+    page(&desk, Some(&assignment), &based_on(stored.clone(), &stored)).await
+}
+
+fn address(assignment: Option<&Assignment>) -> Address {
+    assignment.map_or(links::to("/assignment"), |assignment| links::grid(&assignment.name).on("/assignment"))
+}
+
+async fn page(desk: &Desk, assignment: Option<&Assignment>, form: &Form) -> Result<Page> {
+    let suites = desk.teacher()?.suites("", i64::MAX).await?;
+    let classes =
+        desk.staff.classes("", i64::MAX).await?.into_iter().filter(|class| class.archived.is_none());
+    let classes = classes.map(|class| (class.name.to_string(), class.name.to_string()));
+    let here = address(assignment);
+    let fields = html! {
+        @for (name, value) in form.values.iter().filter(|(name, _)| name.starts_with("was-")) { (hidden(name, value)) }
+        div.row {
+            @match assignment {
+                Some(_) => (form.field("name", "Name").line()),
+                None => {
+                    (form.field("class", "Class").one_of([(String::new(), "Choose one".into())].into_iter().chain(classes)))
+                    (form.field("name", "Name").help("If empty, the class and the problem").line())
+                },
+            }
+        }
+        (form.field("suite", "Problems").help("Each is one part").some_of(suites.iter().map(|suite| (suite.name.to_string(), about(suite)))))
+        (rule_fields(desk, form))
+        button.primary { @if assignment.is_some() { "Save the changes" } @else { "Set the assignment" } }
+    };
+    let body = html! {
+        @match assignment {
+            Some(assignment) => (links::assignment_tabs(assignment, true, "/assignment")),
+            None => (steps(desk, Some(Step::Assignment)).await?),
+        }
+        (form.post(&here, fields))
+        @if assignment.is_some() { h2 { "Delete" } (button(&here, "delete", "Delete the assignment", html! {})) }
+    };
+    desk.page(assignment.map_or("Set an assignment", |assignment| assignment.name.as_str()), body).await
+}
+
+fn rule_fields(desk: &Desk, form: &Form) -> Markup {
+    html! {
+        div.row {
+            (form.field("opens", "Opens").help("If empty, now").time())
+            (form.field("due", "Due").help("Later work is late").time())
+            (form.field("closes", "Closes").help("If empty, never").time())
+        }
+        (form.zone_note(&desk.zone))
+        div.row {
+            (form.field("late_penalty", "Late penalty").help("% of the score").line())
+            (form.field("attempts", "Attempts").help("If empty, no limit").line())
+            (form.field("weight", "Weight").help("In the term's total").line())
+        }
+        (form.field("policy", "What counts").one_of(POLICIES.map(|(policy, words)| (policy.to_string(), words))))
+        (form.field("exam", "Exam").help("Students see only the samples' results until you publish").tick())
+        (form.field("sheets", "Take answer sheets").help("as well as programs").tick())
+    }
+}
+
+/// Only from the fields that are `wanted`.
+fn rule_changes(desk: &Desk, form: &Form, wanted: &[&str]) -> Result<RuleChanges> {
+    fn if_wanted<T>(
+        wanted: &[&str],
+        field: &'static str,
+        read: impl Fn(&'static str) -> Result<T>,
+    ) -> Result<Option<T>> {
+        wanted.contains(&field).then(|| read(field)).transpose()
+    }
+    let weight =
+        |typed: &str| {
+            Weight::new(typed.parse().map_err(|_| {
+                Error::invalid("weight", format!("expected a number, found {}", quote(typed)))
+            })?)
+        };
+    let percentage = |typed: &str| Points::parse(typed.trim_end_matches('%'));
+    Ok(RuleChanges {
+        opens: if_wanted(wanted, "opens", |field| Ok(form.time(field, desk)?.map(|when| when.first)))?,
+        due: if_wanted(wanted, "due", |field| Ok(form.time(field, desk)?.map(|when| when.last)))?,
+        closes: if_wanted(wanted, "closes", |field| Ok(form.time(field, desk)?.map(|when| when.last)))?,
+        late_penalty: if_wanted(wanted, "late_penalty", |field| {
+            Ok(form.optional(field, percentage)?.unwrap_or_default())
+        })?,
+        attempts: if_wanted(wanted, "attempts", |field| form.whole_number(field))?,
+        policy: if_wanted(wanted, "policy", |field| {
+            Ok(form.optional(field, str::parse)?.unwrap_or_default())
+        })?,
+        exam: if_wanted(wanted, "exam", |field| Ok(form.is_on(field)))?,
+        sheets: if_wanted(wanted, "sheets", |field| Ok(form.is_on(field)))?,
+        weight: if_wanted(wanted, "weight", |field| {
+            form.optional(field, weight)?.map_or(Weight::new(1.0), Ok)
+        })?,
+    })
+}
+
+fn chosen_suites(form: &Form) -> Result<Vec<SuiteName>> {
+    let suites: Vec<SuiteName> = form.all("suite").map(SuiteName::new).collect::<Result<_>>()?;
+    if suites.is_empty() { Err(Error::invalid("suite", "tick at least one problem")) } else { Ok(suites) }
+}
+
+/// Finds the field that one of the service's refusals is about.
+fn in_its_field(error: Error) -> Error {
+    match &error {
+        Error::Invalid { field: "rules", cause } => {
+            blame(if cause.contains("it closes") { "closes" } else { "due" })(error)
+        }
+        Error::Conflict(cause) if cause.contains("exists already") => blame("name")(error),
+        Error::Conflict(cause) if cause.contains("must stay on") => blame("suite")(error),
+        _ => error,
+    }
+}
+
+pub async fn save(desk: Desk, request: Request) -> Result<Reply> {
+    let teacher = desk.teacher()?;
+    let stored = if desk.asked.is_on("assignment") { Some(desk.assignment().await?) } else { None };
+    let mut form = Form::read(&desk, request).await?;
+    let done = match (&stored, form.action()) {
+        (Some(stored), "delete") => return delete(&desk, &teacher, &stored.name, &form).await,
+        (Some(stored), _) => edit(&desk, &teacher, stored, &mut form).await,
+        (None, _) => create(&desk, &teacher, &form).await,
+    };
+    match done {
+        Ok(reply) => Ok(reply),
+        Err(error) => refused(page(&desk, stored.as_ref(), &form.refusing(in_its_field(error))?).await),
+    }
+}
+
+async fn create(desk: &Desk, teacher: &Teacher, form: &Form) -> Result<Reply> {
+    let class = ClassName::new(form.text("class"))
+        .map_err(|_| Error::invalid("class", "choose a class, or first make one"))?;
+    let suites = chosen_suites(form)?;
+    let usual_name = || {
+        AssignmentName::new(format!(
+            "{class}/{}",
+            Vec::from_iter(suites.iter().map(SuiteName::as_str)).join("+")
+        ))
+    };
+    let name = form.optional("name", AssignmentName::new)?.map_or_else(usual_name, Ok)?;
+    let rules = rule_changes(desk, form, &FIELDS.map(|(field, _)| field))?.applied_to(&Rules::default());
+    let new = NewAssignment { name, suites, rules, students: SetFor::Class(class.clone()) };
+    let name = teacher.create_assignment(new, &form.request_id()).await?.name;
+    let needs_cards = matches!(next_step(desk).await?, Some((Step::Cards, _)));
+    desk.done(
+        if needs_cards { links::students(&class) } else { links::grid(&name) },
+        &format!("{name} is set for {class}"),
+        &[],
+    )
+}
+
+/// Takes up in `form` what a colleague has changed meanwhile, and gives the fields that are this teacher's to save.
+/// Fails if both have changed one, and the form then stands ready to be sent again.
+fn merge(form: &mut Form, stored: &Form) -> Result<Vec<&'static str>> {
+    let (mut own, mut clashes) = (Vec::new(), Vec::new());
+    for (field, title) in FIELDS {
+        let (was, typed, now) =
+            (form.text(&format!("was-{field}")).to_owned(), value_of(form, field), value_of(stored, field));
+        if typed == was {
+            form.values.retain(|(name, _)| name != field);
+            form.values.extend(stored.values.iter().filter(|(name, _)| name == field).cloned());
+        } else if typed != now {
+            own.push(field);
+            let theirs = if now.is_empty() { "nothing".into() } else { quote(&now) };
+            clashes.extend((now != was).then(|| (field, format!("{title} to {theirs}"))));
+        }
+    }
+    *form = based_on(std::mem::take(form), stored);
+    match clashes.first() {
+        None => Ok(own),
+        Some(&(field, _)) => {
+            let theirs = list(clashes.iter().map(|(_, change)| change), "and");
+            Err(Error::invalid(
+                field,
+                format!(
+                    "somebody else has just changed {theirs}, so nothing was saved; save again to put yours in its place"
+                ),
+            ))
+        }
+    }
+}
+
+async fn edit(desk: &Desk, teacher: &Teacher, stored: &Assignment, form: &mut Form) -> Result<Reply> {
+    let shown = filled_in(stored, &form.zone(&desk.zone));
+    let own = merge(form, &shown)?;
+    let new_name = own.contains(&"name").then(|| form.required("name", AssignmentName::new)).transpose()?;
+    let mut suites = if own.contains(&"suite") { chosen_suites(form)? } else { Vec::new() };
+    // The parts that stay keep their order, before any new one.
+    suites
+        .sort_by_key(|suite| stored.parts.iter().position(|part| part.suite == *suite).unwrap_or(usize::MAX));
+    let edit = AssignmentEdit {
+        suites,
+        rules: rule_changes(desk, form, &own)?,
+        students: None,
+        seen: Some(stored.clone()),
+    };
+    if let Some(name) = &new_name
+        && teacher.assignment(&Scope::Assignment(name.clone())).await.is_ok()
+    {
+        return Err(Error::invalid(
+            "name",
+            format!("the assignment {name} exists already; choose another name"),
+        ));
+    }
+    if edit.rules.exam == Some(false) && stored.published.is_none() {
+        let touches = html! { p { "Its " (count(stored.rostered, "student")) " will at once see their scores, hints and comments." } };
+        let question = Question {
+            title: "End exam mode?",
+            touches,
+            yes: "End it, and save",
+            back: address(Some(stored)),
+        };
+        if let Some(asking) = desk.ask_first(form, question).await? {
+            return Ok(asking);
+        }
+    }
+    let mut edited = teacher.edit_assignment(stored.name.clone(), edit).await?;
+    if let Some(new_name) = new_name {
+        edited.assignment = teacher.rename_assignment(stored.name.clone(), new_name, "").await?;
+    }
+    let changed = FIELDS.iter().filter(|(field, _)| own.contains(field)).map(|(_, title)| title);
+    let what =
+        if own.is_empty() { "Nothing was changed".into() } else { format!("Saved {}", list(changed, "and")) };
+    edited
+        .notes
+        .extend(stored.published.map(|_| "published marks stay as they are until you publish again".into()));
+    desk.done(address(Some(&edited.assignment)), &what, &edited.notes)
+}
+
+async fn delete(desk: &Desk, teacher: &Teacher, name: &AssignmentName, form: &Form) -> Result<Reply> {
+    let Deleted { students, submissions } =
+        teacher.delete_assignment(name.clone(), Deletion::DryRun, "").await?;
+    let touches = html! { p {
+        @if students == 0 { "Nobody has any work in it." }
+        @else { "This erases " (count(submissions, "submission")) ", with the drafts, comments and marks of " (count(students, "student")) ". It cannot be undone." }
+    } };
+    let question =
+        Question { title: &format!("Delete {name}?"), touches, yes: "Delete it", back: links::grid(name) };
+    if let Some(asking) = desk.ask_first_about(form, format!("{students} {submissions}"), question).await? {
+        return Ok(asking);
+    }
+    teacher.delete_assignment(name.clone(), Deletion::WithItsWork, "").await?;
+    desk.done(links::to("/"), &format!("Deleted {name}"), &[])
+}

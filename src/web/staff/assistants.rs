@@ -1,0 +1,116 @@
+//! The teachers and assistants who can sign in.
+
+use axum::extract::Request;
+use maud::html;
+
+use super::desk::{Desk, Question, Reply, refused};
+use super::fields::{button, hidden};
+use super::form::Form;
+use super::links;
+use crate::model::text::list;
+use crate::model::*;
+use crate::report::{optional, time, wide_table};
+use crate::service::Teacher;
+use crate::web::layout::Page;
+
+fn role(token: &Token) -> String {
+    if token.is_a_teachers() {
+        "Teacher".into()
+    } else {
+        format!("Assistant in {}", list(&token.classes, "and"))
+    }
+}
+
+async fn staff_tokens(teacher: &Teacher) -> Result<Vec<Token>> {
+    let mut tokens = teacher.tokens(TokenId(0), i64::MAX).await?;
+    tokens.retain(|token| token.student.is_none() && token.revoked.is_none());
+    Ok(tokens)
+}
+
+pub async fn show(desk: Desk) -> Result<Page> {
+    page(&desk, &Form::default()).await
+}
+
+async fn page(desk: &Desk, form: &Form) -> Result<Page> {
+    let (tokens, here, adding) = (staff_tokens(&desk.teacher()?).await?, links::to("/staff"), form.of("add"));
+    let classes =
+        desk.staff.classes("", i64::MAX).await?.into_iter().filter(|class| class.archived.is_none());
+    let rows = html! { @for token in &tokens { tr {
+        td.text { (optional(token.label.as_ref())) @if Some(token.id) == desk.token() { " " span.badge { "You" } } }
+        td.text { (role(token)) }
+        td { (time(token.created)) }
+        td { (button(&here, "revoke", html! { "Revoke" span.unseen { " token " (token.id) } }, hidden("token", token.id))) }
+    } } };
+    let body = html! {
+        @if form.action() != "add" { (form.problem()) }
+        (wide_table(&["Who", "Role", "Since", "Change"], rows))
+        h2 { "Add an assistant or a teacher" }
+        p.prose { "An assistant reads their classes' work and marks, comments, and gives extensions. They see no hidden case, and cannot set or publish a mark." }
+        (adding.post(&here, html! {
+            (adding.field("label", "Their name").help("Only staff see it").line())
+            (adding.field("classes", "The classes that they help with").some_of(classes.map(|class| (class.name.into(), String::new()))))
+            (adding.field("teacher", "Make them a teacher instead").help("who may do everything, in every class").tick())
+            button.primary { "Make their sign-in link" }
+        }))
+    };
+    desk.page("Staff", body).await
+}
+
+pub async fn act(desk: Desk, request: Request) -> Result<Reply> {
+    let (teacher, form) = (desk.teacher()?, Form::read(&desk, request).await?);
+    let done = match form.action() {
+        "add" => add(&desk, &teacher, &form).await,
+        "revoke" => revoke(&desk, &teacher, &form).await,
+        _ => Err(Form::unknown_action()),
+    };
+    match done {
+        Ok(reply) => Ok(reply),
+        Err(error) => refused(page(&desk, &form.refusing(error)?).await),
+    }
+}
+
+async fn add(desk: &Desk, teacher: &Teacher, form: &Form) -> Result<Reply> {
+    let label = form
+        .words("label")
+        .ok_or_else(|| Error::invalid("label", "give them a name, so that you know whose token it is"))?;
+    let assistant_of: Vec<ClassName> = form.all("classes").map(ClassName::new).collect::<Result<_>>()?;
+    if assistant_of.is_empty() != form.is_on("teacher") {
+        return Err(Error::invalid("classes", "either tick some classes, or make them a teacher"));
+    }
+    let wanted = TokenRequest {
+        students: Vec::new(),
+        teacher: form.is_on("teacher"),
+        assistant_of,
+        label: Some(label.clone()),
+    };
+    let issued = teacher.create_tokens(wanted).await?;
+    let body = html! {
+        p.prose { "Give them this link, and nobody else. It works until you revoke it, and cannot be shown again later." }
+        @for NewToken { secret, .. } in &issued.tokens {
+            pre #link { (desk.web.service.site().map_or(secret.clone(), |site| site.sign_in_link(secret))) }
+        }
+        p { a href="/staff" { "Back to the staff" } }
+    };
+    desk.keep(desk.page(&format!("A sign-in link for {label}"), body).await?)
+}
+
+async fn revoke(desk: &Desk, teacher: &Teacher, form: &Form) -> Result<Reply> {
+    let (id, here) = (form.whole_number("token")?.map(TokenId), links::to("/staff"));
+    let token = staff_tokens(teacher).await?.into_iter().find(|token| Some(token.id) == id);
+    let token = token.ok_or_else(|| Error::NotFound("that token is revoked already".into()))?;
+    let touches = html! {
+        p { (optional(token.label.as_ref())) " (" (role(&token)) ") is signed out everywhere, and cannot sign in again. Their comments and rulings stay." }
+        @if id == desk.token() { p { "That is you. " code { "snapjudge open" } " on the judge's machine lets you back in." } }
+    };
+    if let Some(asking) = desk
+        .ask_first(
+            form,
+            Question { title: "Revoke this token?", touches, yes: "Revoke it", back: here.clone() },
+        )
+        .await?
+    {
+        return Ok(asking);
+    }
+    teacher.revoke_token(token.id).await?;
+    desk.done(here, "The token is revoked", &[])
+}

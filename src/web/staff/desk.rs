@@ -1,0 +1,237 @@
+//! A member of staff at a page, with all that their pages work with.
+
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum::http::{Method, StatusCode, header};
+use axum::response::{IntoResponse, Redirect, Response};
+use bytes::Bytes;
+use jiff::tz::TimeZone;
+use maud::{Markup, html};
+
+use super::errands::Errand;
+use super::form::Form;
+use super::links::Address;
+use super::shelf::Shelf;
+use super::uploads::Uploads;
+use crate::formats::files::safe_name;
+use crate::model::*;
+use crate::report::sentence;
+use crate::service::{Caller, Staff, Teacher};
+use crate::web::Web;
+use crate::web::failure::Failure;
+use crate::web::layout::Page;
+use crate::web::visitor::{Visitor, cookie};
+
+/// What outlasts a request.
+#[derive(Default)]
+pub struct Shelves {
+    notices: Shelf<Markup, 256>,
+    pub(super) uploads: Shelf<Arc<Uploads>, 16>,
+    pub(super) errands: Shelf<Errand, 64>,
+}
+
+impl Shelves {
+    /// Students' files and new codes must not linger just because nobody has come back.
+    pub async fn keep_swept(self: Arc<Self>) {
+        loop {
+            tokio::time::sleep(std::time::Duration::from_secs(60)).await;
+            self.uploads.sweep();
+            self.errands.sweep();
+        }
+    }
+}
+
+/// A request from a teacher or an assistant. Anybody else is refused.
+#[derive(Clone)]
+pub struct Desk {
+    pub(super) web: Web,
+    pub(super) caller: Caller,
+    pub(super) staff: Staff,
+    /// The request's own.
+    pub(super) address: String,
+    /// What that says after its `?`.
+    pub(super) asked: Form,
+    /// Their browser's, or else the daemon's.
+    pub(super) zone: TimeZone,
+}
+
+/// What comes of a form.
+#[derive(Clone)]
+pub enum Reply {
+    Page(Page),
+    GoTo(String),
+}
+
+impl IntoResponse for Reply {
+    fn into_response(self) -> Response {
+        match self {
+            Self::Page(page) => page.into_response(),
+            Self::GoTo(address) => Redirect::to(&address).into_response(),
+        }
+    }
+}
+
+impl FromRequestParts<Web> for Desk {
+    type Rejection = Response;
+
+    async fn from_request_parts(request: &mut Parts, web: &Web) -> Result<Self, Response> {
+        let caller = match request.method {
+            Method::GET => Visitor::from_request_parts(request, web).await?.0,
+            // To be sent on to another page would lose the form.
+            _ => web.caller(&request.headers).await.map_err(|error| signed_out(error).into_response())?,
+        };
+        Self::new(web, caller, request).map_err(|error| Failure::from(error).into_response())
+    }
+}
+
+fn signed_out(error: Error) -> Failure {
+    match error {
+        Error::Unauthenticated(_) => Failure::from(error)
+            .advising("Sign in from another tab, and then reload this one to send the form again."),
+        other => other.into(),
+    }
+}
+
+impl Desk {
+    pub(in crate::web) fn new(web: &Web, caller: Caller, request: &Parts) -> Result<Self> {
+        let zone = cookie(&request.headers, "snapjudge-zone").and_then(|name| TimeZone::get(&name).ok());
+        Ok(Self {
+            web: web.clone(),
+            staff: caller.clone().staff()?,
+            caller,
+            address: request.uri.path_and_query().map(ToString::to_string).unwrap_or_default(),
+            asked: Form::of_query(request.uri.query().unwrap_or("")),
+            zone: zone.unwrap_or_else(TimeZone::system),
+        })
+    }
+
+    pub(super) fn teacher(&self) -> Result<Teacher> {
+        self.caller.clone().teacher()
+    }
+
+    pub(super) fn is_a_teacher(&self) -> bool {
+        matches!(self.caller, Caller::Teacher(_))
+    }
+
+    /// How their rulings and comments are signed. Staff see their token's label too.
+    pub(super) fn signature(&self) -> String {
+        if self.is_a_teacher() { "Teacher" } else { "Assistant" }.into()
+    }
+
+    pub(super) fn token(&self) -> Option<TokenId> {
+        self.caller.holder().token
+    }
+
+    pub(super) fn limits(&self) -> Limits {
+        self.web.service.limits()
+    }
+
+    /// The one that the address names.
+    pub(super) async fn assignment(&self) -> Result<Assignment> {
+        self.staff.assignment(&self.scope()?).await
+    }
+
+    pub(super) fn scope(&self) -> Result<Scope> {
+        AssignmentName::new(self.asked.text("assignment")).map(Scope::Assignment)
+    }
+
+    pub(super) async fn class(&self) -> Result<Class> {
+        let name = ClassName::new(self.asked.text("class"))?;
+        self.staff.class(&name).await
+    }
+
+    /// One piece of a case's input, as far as their role may see that.
+    pub(super) async fn input_piece(&self, run: RunId, case: i64, position: i64) -> Result<Option<Bytes>> {
+        match &self.caller {
+            Caller::Assistant(assistant) => assistant.input_piece(run, case, position).await,
+            _ => self.teacher()?.input_piece(run, case, position).await,
+        }
+    }
+
+    /// With any notice of what was just done.
+    pub(super) async fn page(&self, title: &str, body: Markup) -> Result<Page> {
+        let notice = self.web.shelves.notices.get(self.token(), self.asked.text("done"));
+        let body =
+            html! { @if let Some(notice) = notice { div #done.notice role="status" { (notice) } } (body) };
+        Page { is_wide: true, ..Page::new(title, body) }.read_by(&self.caller).await
+    }
+
+    /// Leads on to a page that says what was done, so that reloading it does nothing again.
+    pub(super) fn done(&self, then: Address, what: &str, notes: &[String]) -> Result<Reply> {
+        let notice = html! { p { (sentence(what)) } (note_list(notes)) };
+        Ok(Reply::GoTo(then.with("done", self.web.shelves.notices.put(self.token(), notice)?).to_string()))
+    }
+
+    /// `None` once they have said yes. Until then, the page that asks, and then sends the same form again.
+    pub(super) async fn ask_first(&self, form: &Form, question: Question<'_>) -> Result<Option<Reply>> {
+        self.ask_first_about(form, String::new(), question).await
+    }
+
+    /// The same, and it asks again if `stakes` are no longer what they said yes to.
+    pub(super) async fn ask_first_about(
+        &self,
+        form: &Form,
+        stakes: String,
+        question: Question<'_>,
+    ) -> Result<Option<Reply>> {
+        let has_said_yes = form.is_on("sure");
+        if has_said_yes && form.text("stakes") == stakes {
+            return Ok(None);
+        }
+        let body = html! {
+            @if has_said_yes { (changed_meanwhile()) }
+            div.prose { (question.touches) }
+            (form.clone().with("stakes", stakes).with("sure", "").again(&self.address, html! {
+                button.primary name="sure" value="on" { (question.yes) }
+                a.button href=(question.back) { "Cancel" }
+            }))
+        };
+        let page = Page { is_wide: true, ..Page::new(question.title, body) };
+        Ok(Some(Reply::Page(page.read_by(&self.caller).await?)))
+    }
+}
+
+/// What is asked before anything is destroyed or published.
+pub struct Question<'a> {
+    pub title: &'a str,
+    pub touches: Markup,
+    /// The button's words.
+    pub yes: &'a str,
+    pub back: Address,
+}
+
+pub fn changed_meanwhile() -> Markup {
+    html! { p.notice.warning role="alert" { "This has changed since you were asked, so nothing was done." } }
+}
+
+/// The page of a form that was refused.
+pub fn refused(page: Result<Page>) -> Result<Reply> {
+    Ok(Reply::Page(Page { status: StatusCode::BAD_REQUEST, ..page? }))
+}
+
+pub fn note_list(notes: &[String]) -> Markup {
+    const MOST: usize = 50;
+    html! { @if !notes.is_empty() { ul {
+        @for note in notes.iter().take(MOST) { li { (sentence(note)) } }
+        @if notes.len() > MOST { li { "And " (notes.len() - MOST) " more." } }
+    } } }
+}
+
+/// A file for the browser to save.
+pub fn attachment(name: &str, body: impl Into<axum::body::Body>) -> Response {
+    let escaped: String = url::form_urlencoded::byte_serialize(safe_name(name).as_bytes()).collect();
+    let naming = format!("attachment; filename*=UTF-8''{}", escaped.replace('+', "%20"));
+    let headers =
+        [(header::CONTENT_TYPE, "application/octet-stream".into()), (header::CONTENT_DISPOSITION, naming)];
+    (headers, body.into()).into_response()
+}
+
+/// A file's bytes, a piece at a time.
+pub fn streamed(file: std::fs::File) -> axum::body::Body {
+    axum::body::Body::from_stream(tokio_util::io::ReaderStream::with_capacity(
+        tokio::fs::File::from_std(file),
+        MIB / 4,
+    ))
+}

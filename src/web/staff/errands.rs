@@ -1,0 +1,91 @@
+//! Work that may take longer than a browser or a proxy will wait, and results that must not be made twice.
+
+use std::time::Duration;
+
+use axum::response::{IntoResponse, Response};
+use maud::html;
+use tokio::sync::watch;
+
+use super::desk::{Desk, Reply};
+use super::links::{self, Address};
+use crate::model::{Error, Result};
+use crate::tasks::contain_panic;
+use crate::web::layout::Page;
+
+/// How long a request waits for the result, before it gets a page that shows the progress.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Default)]
+struct State {
+    /// How many of how many.
+    count: Option<(i64, i64)>,
+    outcome: Option<Result<Reply>>,
+}
+
+/// Work that goes on by itself.
+#[derive(Clone)]
+pub struct Errand {
+    title: String,
+    state: watch::Receiver<State>,
+}
+
+/// How the work tells how far it has come.
+#[derive(Clone)]
+pub struct Counter(watch::Sender<State>);
+
+impl Counter {
+    pub fn set(&self, done: i64, total: i64) {
+        self.0.send_modify(|state| state.count = Some((done, total)));
+    }
+}
+
+fn address(key: &str) -> Address {
+    links::to("/errand").with("key", key)
+}
+
+impl Desk {
+    /// Begins `work`, and leads to the page that will have its result.
+    pub(super) fn errand<F>(&self, title: &str, work: impl FnOnce(Desk, Counter) -> F) -> Result<Reply>
+    where
+        F: Future<Output = Result<Reply>> + Send + 'static,
+    {
+        let (sender, state) = watch::channel(State::default());
+        let key = self.web.shelves.errands.put(self.token(), Errand { title: title.into(), state })?;
+        let work = Box::pin(work(self.clone(), Counter(sender.clone())));
+        self.web.service.tasks().spawn_until_stopped(async move {
+            let outcome = contain_panic(work).await;
+            sender.send_modify(|state| state.outcome = Some(outcome));
+        });
+        Ok(Reply::GoTo(address(&key).to_string()))
+    }
+
+    /// Leads to a page of new secrets, which reloading must not make again.
+    pub(super) fn keep(&self, page: Page) -> Result<Reply> {
+        self.errand("Working", |_, _| async { Ok(Reply::Page(page)) })
+    }
+}
+
+pub async fn show(desk: Desk) -> Result<Response> {
+    let key = desk.asked.text("key");
+    let gone = || {
+        Error::NotFound(
+            "this result is kept for only an hour, and not over a restart; look whether it was done".into(),
+        )
+    };
+    let Errand { title, mut state } = desk.web.shelves.errands.get(desk.token(), key).ok_or_else(gone)?;
+    let ended = async { state.wait_for(|state| state.outcome.is_some()).await.is_ok() };
+    if tokio::time::timeout(PATIENCE, ended).await == Ok(false) {
+        return Err(Error::Stopped);
+    }
+    let State { count, outcome } = state.borrow().clone();
+    if let Some(outcome) = outcome {
+        return Ok(outcome.into_response());
+    }
+    let body = html! { div #errand data-region {
+        p.lead.busy { @match count { Some((done, total @ 1..)) => { (done) " of " (total) }, _ => "Working" } }
+        @if let Some((done, total @ 1..)) = count { progress aria-label="Progress" value=(done) max=(total) {} }
+        p.aside { "It goes on if you leave this page." }
+        p.unscripted { a href=(address(key)) { "See if it is done" } }
+    } };
+    Ok(desk.page(&title, body).await?.into_response())
+}

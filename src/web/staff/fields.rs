@@ -1,0 +1,165 @@
+//! A form's fields in HTML, each with what was typed in it, and marked if it is at fault.
+
+use jiff::tz::TimeZone;
+use maud::{Markup, Render, html};
+
+use super::form::Form;
+use super::links::Address;
+use super::uploads::AS_FOLDER;
+use crate::model::random_hex;
+use crate::model::text::printable;
+use crate::report::sentence;
+use crate::web::failure::in_textarea;
+
+pub fn hidden(name: &str, value: impl ToString) -> Markup {
+    html! { input type="hidden" name=(name) value=(value.to_string()); }
+}
+
+/// A form that is only a button.
+pub fn button(to: &Address, action: &str, label: impl Render, more: Markup) -> Markup {
+    Form::default().of(action).post(to, html! { (more) button { (label) } })
+}
+
+/// One field, on its way to being written.
+pub struct Field<'a> {
+    form: &'a Form,
+    name: &'a str,
+    label: &'a str,
+    help: Option<&'a str>,
+}
+
+impl Form {
+    /// With its fault at the top.
+    pub fn post(&self, to: &Address, fields: Markup) -> Markup {
+        html! { form.sheet method="post" action=(to) enctype="multipart/form-data" {
+            (self.problem())
+            (hidden("do", self.action()))
+            (hidden("request", random_hex(8).unwrap_or_default()))
+            @if !self.uploads.is_empty() { (hidden("held", self.text("held"))) }
+            (fields)
+        } }
+    }
+
+    /// All that it held, unseen, to be sent again with one of these buttons.
+    pub fn again(&self, to: &str, buttons: Markup) -> Markup {
+        html! { form.actions method="post" action=(to) enctype="multipart/form-data" {
+            @for (name, value) in &self.values { (hidden(name, value)) }
+            (buttons)
+        } }
+    }
+
+    pub fn problem(&self) -> Markup {
+        html! { @if let Some((_, cause)) = &self.fault {
+            div #problem.notice.bad role="alert" { @for line in cause.lines() { p { (sentence(line)) } } }
+        } }
+    }
+
+    pub fn field<'a>(&'a self, name: &'a str, label: &'a str) -> Field<'a> {
+        Field { form: self, name, label, help: None }
+    }
+
+    /// Says which zone its times are in, and sends that with them.
+    pub fn zone_note(&self, otherwise: &TimeZone) -> Markup {
+        let zone = self.zone(otherwise);
+        html! {
+            (hidden("zone", zone.iana_name().unwrap_or("")))
+            p.aside { "Times are in the zone " (zone.iana_name().unwrap_or("of the judge's machine")) "." }
+        }
+    }
+}
+
+impl<'a> Field<'a> {
+    pub fn help(self, help: &'a str) -> Self {
+        Self { help: Some(help), ..self }
+    }
+
+    fn is_at_fault(&self) -> bool {
+        self.form.fault.as_ref().is_some_and(|(field, _)| *field == self.name)
+    }
+
+    /// The values of `aria-invalid` and `aria-describedby`.
+    fn marks(&self) -> (Option<&'static str>, Option<&'static str>) {
+        self.is_at_fault().then_some(("true", "problem")).unzip()
+    }
+
+    fn labelled(&self, control: Markup) -> Markup {
+        html! { label.field { (self.label) @if let Some(help) = self.help { " " span.aside { (help) } } (control) } }
+    }
+
+    fn input(&self, kind: &str) -> Markup {
+        let (invalid, described_by) = self.marks();
+        self.labelled(html! {
+            input type=(kind) name=(self.name) value=(self.form.text(self.name)) autocomplete="off"
+                aria-invalid=[invalid] aria-describedby=[described_by] autofocus[self.is_at_fault()];
+        })
+    }
+
+    pub fn line(self) -> Markup {
+        self.input("text")
+    }
+
+    pub fn time(self) -> Markup {
+        self.input("datetime-local")
+    }
+
+    pub fn lines(self, rows: u32) -> Markup {
+        let (invalid, described_by) = self.marks();
+        self.labelled(html! {
+            textarea name=(self.name) rows=(rows) aria-invalid=[invalid] aria-describedby=[described_by]
+                autofocus[self.is_at_fault()] { (in_textarea(self.form.text(self.name))) }
+        })
+    }
+
+    pub fn tick(self) -> Markup {
+        html! { label.choice {
+            input type="checkbox" name=(self.name) checked[self.form.is_on(self.name)];
+            " " (self.label) @if let Some(help) = self.help { " " span.aside { (help) } }
+        } }
+    }
+
+    /// Each is a value and its words.
+    pub fn one_of<V: AsRef<str>, W: AsRef<str>>(self, options: impl IntoIterator<Item = (V, W)>) -> Markup {
+        let (invalid, described_by) = self.marks();
+        self.labelled(html! {
+            select name=(self.name) aria-invalid=[invalid] aria-describedby=[described_by] autofocus[self.is_at_fault()] {
+                @for (value, words) in options {
+                    option value=(value.as_ref()) selected[value.as_ref() == self.form.text(self.name)] { (printable(words.as_ref())) }
+                }
+            }
+        })
+    }
+
+    pub fn some_of(self, options: impl IntoIterator<Item = (String, String)>) -> Markup {
+        let (invalid, described_by) = self.marks();
+        html! { fieldset.choices.at-fault[self.is_at_fault()] aria-describedby=[described_by] {
+            legend { (self.label) @if let Some(help) = self.help { " " span.aside { (help) } } }
+            @for (value, aside) in options { label.choice {
+                input type="checkbox" name=(self.name) value=(value) aria-invalid=[invalid]
+                    checked[self.form.all(self.name).any(|chosen| chosen == value)];
+                " " (value) " " span.aside { (printable(&aside)) }
+            } }
+        } }
+    }
+
+    fn chooser(&self, takes_several: bool) -> Markup {
+        let (invalid, described_by) = self.marks();
+        self.labelled(html! {
+            input.drop type="file" name=(self.name) multiple[takes_several]
+                aria-invalid=[invalid] aria-describedby=[described_by] autofocus[self.is_at_fault()];
+            @if let Some(held) = self.form.uploads.name(self.name) {
+                span.aside { (printable(&held)) " is still here. Choose another only to replace it." }
+            }
+        })
+    }
+
+    pub fn file(self) -> Markup {
+        self.chooser(false)
+    }
+
+    pub fn files_or_folder(self) -> Markup {
+        html! {
+            (self.chooser(true))
+            label.field { span.aside { "Or a whole folder" } input type="file" name={ (self.name) (AS_FOLDER) } webkitdirectory; }
+        }
+    }
+}

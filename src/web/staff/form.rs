@@ -1,0 +1,179 @@
+//! What a form or a query holds, and what was wrong with it.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use axum::extract::Request;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use super::desk::Desk;
+use super::uploads::{self, Uploads};
+use crate::model::when::{self, When};
+use crate::model::*;
+
+/// Fields by name, in the order that they came.
+#[derive(Clone, Default)]
+pub struct Form {
+    pub values: Vec<(String, String)>,
+    pub uploads: Arc<Uploads>,
+    /// Why it was refused, with the field that is at fault.
+    pub fault: Option<(&'static str, String)>,
+}
+
+/// Lays a refusal at one field's door.
+pub fn blame(field: &'static str) -> impl Fn(Error) -> Error {
+    move |error| match error {
+        Error::Invalid { cause, .. }
+        | Error::NotFound(cause)
+        | Error::Conflict(cause)
+        | Error::Limit(cause) => Error::Invalid { field, cause },
+        other => other,
+    }
+}
+
+/// As a field for a date and a time holds it.
+pub fn clock_text(time: Option<Timestamp>, zone: &TimeZone) -> String {
+    time.map(|time| time.to_zoned_datetime(zone.clone()).strftime("%Y-%m-%dT%H:%M").to_string())
+        .unwrap_or_default()
+}
+
+impl Form {
+    pub fn of_query(query: &str) -> Self {
+        Self {
+            values: url::form_urlencoded::parse(query.as_bytes()).into_owned().collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Its files are kept for a while, so that they need not be chosen again if it comes back.
+    pub async fn read(desk: &Desk, request: Request) -> Result<Self> {
+        let (values, mut uploads, fault) = uploads::receive(desk, request).await?;
+        let (mut form, shelf) = (Self { values, fault, ..Self::default() }, &desk.web.shelves.uploads);
+        let (earlier, has_new_files) = (shelf.get(desk.token(), form.text("held")), !uploads.is_empty());
+        if form.is_on("held") && earlier.is_none() && !has_new_files {
+            form.fault.get_or_insert((
+                "files",
+                "its files have been used, or are no longer kept; choose them again".into(),
+            ));
+        }
+        earlier.iter().for_each(|earlier| uploads.fill_from(earlier));
+        form.uploads = Arc::new(uploads);
+        if has_new_files {
+            form.set("held", shelf.put(desk.token(), form.uploads.clone())?);
+        }
+        Ok(form)
+    }
+
+    /// Lets go of its files, once it has been acted on.
+    pub fn release(&self, desk: &Desk) {
+        desk.web.shelves.uploads.remove(desk.token(), self.text("held"));
+    }
+
+    /// Fails if it did not arrive whole.
+    pub fn whole(&self) -> Result<&Self> {
+        self.fault.clone().map_or(Ok(self), |(field, cause)| Err(Error::Invalid { field, cause }))
+    }
+
+    /// The same, to be shown again. An error that typing something else cannot mend is passed on.
+    pub fn refusing(&self, error: Error) -> Result<Self> {
+        let field = if let Error::Invalid { field, .. } = error { field } else { "" };
+        match blame(field)(error) {
+            Error::Invalid { field, cause } => {
+                Ok(Self { fault: Some((field, self.uploads.unprefixed(&cause))), ..self.clone() })
+            }
+            other => Err(other),
+        }
+    }
+
+    /// On a page with several forms, this one if it was sent by `action`, or else an empty one.
+    pub fn of(&self, action: &str) -> Self {
+        if self.action() == action { self.clone() } else { Self::default().with("do", action) }
+    }
+
+    pub fn action(&self) -> &str {
+        self.text("do")
+    }
+
+    pub fn set(&mut self, name: &str, value: impl ToString) {
+        self.values.retain(|(old, _)| old != name);
+        self.values.push((name.into(), value.to_string()));
+    }
+
+    pub fn with(mut self, name: &str, value: impl ToString) -> Self {
+        self.set(name, value);
+        self
+    }
+
+    pub fn all<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> {
+        self.values.iter().filter(move |(own, _)| own == name).map(|(_, value)| value.as_str())
+    }
+
+    /// The last, so that a button's comes before a hidden field's. Empty if there is none.
+    pub fn text(&self, name: &str) -> &str {
+        self.all(name).last().unwrap_or("")
+    }
+
+    pub fn is_on(&self, name: &str) -> bool {
+        !self.text(name).is_empty()
+    }
+
+    /// Free text, without the space around it.
+    pub fn words(&self, name: &str) -> Option<String> {
+        Some(self.text(name).trim().to_owned()).filter(|words| !words.is_empty())
+    }
+
+    pub fn unknown_action() -> Error {
+        Error::invalid("do", "the form is not one that this site made")
+    }
+
+    /// `None` if it is blank.
+    pub fn optional<'a, T, E: Display>(
+        &'a self,
+        field: &'static str,
+        parse: impl Fn(&'a str) -> Result<T, E>,
+    ) -> Result<Option<T>> {
+        let typed = Some(self.text(field).trim()).filter(|typed| !typed.is_empty());
+        typed.map(parse).transpose().map_err(|cause| Error::invalid(field, cause.to_string()))
+    }
+
+    pub fn required<'a, T, E: Display>(
+        &'a self,
+        field: &'static str,
+        parse: impl Fn(&'a str) -> Result<T, E>,
+    ) -> Result<T> {
+        self.optional(field, parse)?.ok_or_else(|| Error::invalid(field, "this must be filled in"))
+    }
+
+    pub fn whole_number(&self, field: &'static str) -> Result<Option<i64>> {
+        self.optional(field, |typed| {
+            typed.parse().map_err(|_| format!("expected a whole number, found {}", text::quote(typed)))
+        })
+    }
+
+    /// That in which its times were shown and typed.
+    pub fn zone(&self, otherwise: &TimeZone) -> TimeZone {
+        match self.all("zone").last() {
+            Some(name) => TimeZone::get(name).unwrap_or_else(|_| TimeZone::system()),
+            None => otherwise.clone(),
+        }
+    }
+
+    pub fn time(&self, field: &'static str, desk: &Desk) -> Result<Option<When>> {
+        self.optional(field, |typed| when::future_in(typed, self.zone(&desk.zone)))
+    }
+
+    pub fn past_time(&self, field: &'static str, desk: &Desk) -> Result<Option<When>> {
+        self.optional(field, |typed| when::past_in(typed, self.zone(&desk.zone)))
+    }
+
+    /// The same if this very form is sent twice, and another if anything in it was changed.
+    pub fn request_id(&self) -> String {
+        let mut digester = Digester::default();
+        for (name, value) in self.values.iter().filter(|(name, _)| name != "held") {
+            digester.add(name).add(value);
+        }
+        digester.add(self.uploads.name("files").unwrap_or_default());
+        if self.is_on("request") { hex::encode(digester.finish().0) } else { String::new() }
+    }
+}

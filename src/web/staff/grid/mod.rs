@@ -1,0 +1,174 @@
+//! A class at work on one assignment, kept up to date as they submit.
+
+mod table;
+pub mod view;
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::convert::Infallible;
+use std::time::Duration;
+
+use axum::extract::State;
+use axum::http::HeaderMap;
+use axum::response::IntoResponse;
+use axum::response::sse::Event;
+use futures_util::stream::{self, StreamExt};
+use maud::{Markup, html};
+
+use self::view::{SELECTIONS, View};
+use super::classes::STUDENTS_A_PAGE;
+use super::desk::Desk;
+use super::fields::hidden;
+use super::links::{self, Paging};
+use super::publishing;
+use crate::model::text::{count, printable};
+use crate::model::*;
+use crate::report;
+use crate::web::layout::Page;
+use crate::web::{Web, links as own_links};
+
+/// However busy the class, a page hears no more often than this.
+const BETWEEN_EVENTS: Duration = Duration::from_millis(500);
+
+const MISTAKES_SHOWN: usize = 5;
+
+pub(in crate::web) async fn show(desk: &Desk) -> Result<Page> {
+    let (mut grid, view) = (desk.staff.grid(&desk.scope()?).await?, View(&desk.asked));
+    if desk.asked.is_on("projector") {
+        return projected(desk, grid).await;
+    }
+    view.sort(&mut grid.rows);
+    let (name, here) = (&grid.assignment.name, view.address(&grid.assignment.name));
+    let rows = Vec::from_iter(grid.rows.iter().filter(|row| view.shows(row)));
+    let paging = Paging::new(desk.asked.text("page"), STUDENTS_A_PAGE, rows.len());
+    let body = html! {
+        (links::assignment_tabs(&grid.assignment, desk.is_a_teacher(), "/marks"))
+        div.actions {
+            form.find role="search" action="/marks" {
+                (hidden("assignment", name))
+                input type="search" name="find" value=(desk.asked.text("find")) aria-label="A student's id or name" placeholder="Id or name";
+                button { "Find" }
+            }
+            a.button href=(links::grid(name).with("projector", "on")) { "Projector view" }
+            @if desk.is_a_teacher() { (publishing::buttons(&grid.assignment)) }
+        }
+        (live(html! {
+            (figures(&grid, Some(&view)))
+            (mistakes(&grid, Some(&view)))
+            @if view.is_filtered() { p {
+                "Showing " (rows.len()) " of " (count(grid.rows.len(), "student")) ". "
+                a href=(links::grid(name).with("sort", desk.asked.text("sort"))) { "Show everybody" }
+            } }
+            @if grid.rows.is_empty() { p { "Nobody is here yet. Add students to the class, or bring in their work under Files." } }
+            @if !rows.is_empty() { (table::render(&grid, &rows[paging.range()], Some(&view), &desk.zone)) }
+            (paging.links(&here))
+        }))
+    };
+    desk.page(name.as_str(), body).await
+}
+
+/// A script fetches it again whenever something has been stored.
+fn live(content: Markup) -> Markup {
+    html! {
+        p #stale.notice.warning role="status" hidden {}
+        div #live data-region data-live { (content) }
+    }
+}
+
+async fn projected(desk: &Desk, mut grid: Grid) -> Result<Page> {
+    // The order of the roster would tell whose each row is.
+    grid.rows.sort_by_cached_key(|row| {
+        let passes = row.parts.iter().flat_map(|part| &part.groups).map(|group| group.verdict.passed());
+        Reverse((row.mark.score, Vec::from_iter(passes)))
+    });
+    let Assignment { name, rules, published, .. } = &grid.assignment;
+    let rows =
+        Vec::from_iter(grid.rows.iter().filter(|row| row.last_handed_in.is_some()).take(STUDENTS_A_PAGE));
+    let body = html! { div.projector {
+        (live(html! {
+            (figures(&grid, None))
+            @if rules.exam && published.is_none() { p { "This is an exam, so no results are shown." } }
+            @else {
+                (mistakes(&grid, None))
+                @if !rows.is_empty() { (table::render(&grid, &rows, None, &desk.zone)) }
+            }
+        }))
+        p.aside { a href=(links::grid(name)) { "Back to the view with names" } }
+    } };
+    desk.page(name.as_str(), body).await
+}
+
+/// With a `view`, each leads to its students.
+fn figures(grid: &Grid, view: Option<&View>) -> Markup {
+    let Assignment { name, rules, published, .. } = &grid.assignment;
+    let is_public = |id: &str| {
+        ["not-started", "writing", "handed-in"].contains(&id)
+            || (id == "full" && (!rules.exam || published.is_some()))
+    };
+    let being_graded =
+        grid.rows.iter().filter(|row| row.parts.iter().any(|part| part.is_being_graded)).count();
+    let handed_in = grid.rows.iter().filter(|row| row.last_handed_in.is_some()).count();
+    html! {
+        ul.tiles { @for selection in SELECTIONS.iter().filter(|selection| view.is_some() || is_public(selection.id)) {
+            @let students = grid.rows.iter().filter(|row| (selection.holds)(row)).count();
+            @let words = html! { strong { (students) } " " (selection.title) };
+            @let is_urgent = students > 0 && ["stuck", "unsettled"].contains(&selection.id);
+            @if is_urgent || selection.id != "unsettled" { li.urgent[is_urgent] { @match view {
+                Some(view) => a href=(links::grid(name).with("sort", view.0.text("sort")).with("show", selection.id))
+                    aria-current=[(view.0.text("show") == selection.id).then_some("true")] { (words) },
+                None => div { (words) },
+            } } }
+        } }
+        @if being_graded > 0 { p {
+            progress aria-label="Graded" value=(handed_in - being_graded) max=(handed_in) {}
+            " Grading the work of " (count(being_graded, "student"))
+        } }
+    }
+}
+
+/// Without a `view`, a hint's own words are left out, since they may quote a student's program.
+fn mistakes(grid: &Grid, view: Option<&View>) -> Markup {
+    let mut by_kind: BTreeMap<&str, (&RunSummary, BTreeSet<&StudentId>)> = BTreeMap::new();
+    for row in &grid.rows {
+        for (_, obstacle) in row.obstacles() {
+            by_kind
+                .entry(obstacle.kind())
+                .or_insert((&obstacle.cause, BTreeSet::new()))
+                .1
+                .insert(&row.mark.student);
+        }
+    }
+    let mut commonest = Vec::from_iter(by_kind);
+    commonest.sort_by_key(|(_, (_, students))| Reverse(students.len()));
+    html! { @if !commonest.is_empty() {
+        h2 { "Commonest mistakes" }
+        ul.mistakes { @for (kind, (cause, students)) in commonest.iter().take(MISTAKES_SHOWN) { li {
+            @let students = count(students.len(), "student");
+            @if view.is_some() { a href=(links::grid(&grid.assignment.name).with("mistake", kind)) { (students) } } @else { span { (students) } }
+            span {
+                strong { (cause.title()) }
+                @if let Some(hint) = cause.hint.as_ref().filter(|_| view.is_some()) { " " span.aside { (printable(&hint.text)) } }
+            }
+        } } }
+    } }
+}
+
+/// An event says only that something was stored. The page then asks for itself again, as whoever is signed in.
+pub async fn changes(State(web): State<Web>, headers: HeaderMap) -> Result<impl IntoResponse> {
+    let commits = web.caller(&headers).await?.staff()?.commits()?;
+    let events = stream::unfold(commits, async |mut commits| {
+        tokio::time::sleep(BETWEEN_EVENTS).await;
+        commits.next().await.ok()?;
+        Some((Ok::<_, Infallible>(Event::default().data("stored")), commits))
+    });
+    Ok(crate::web::results::event_stream(events.take_until(web.service.tasks().stopped())))
+}
+
+pub async fn report(desk: Desk) -> Result<Page> {
+    let (assignment, shown) = (desk.assignment().await?, desk.staff.shown_class(&desk.scope()?, None).await?);
+    let body = html! {
+        (links::assignment_tabs(&assignment, desk.is_a_teacher(), "/report"))
+        (report::class_section(&shown, |run| Some(own_links::run(run))))
+    };
+    desk.page(assignment.name.as_str(), body).await
+}

@@ -1,0 +1,67 @@
+//! Which of a class's students are shown, and in what order.
+
+use std::cmp::Reverse;
+
+use crate::identity::names::fold;
+use crate::model::*;
+use crate::web::staff::form::Form;
+use crate::web::staff::links::{self, Address};
+
+/// Some of the class, by how far they have come.
+pub struct Selection {
+    pub id: &'static str,
+    pub title: &'static str,
+    pub holds: fn(&GridRow) -> bool,
+}
+
+pub const SELECTIONS: [Selection; 6] = [
+    Selection { id: "not-started", title: "Not started", holds: GridRow::has_not_started },
+    Selection { id: "writing", title: "Writing", holds: |row| row.has_draft && row.last_handed_in.is_none() },
+    Selection { id: "stuck", title: "Stuck", holds: GridRow::is_stuck },
+    Selection { id: "handed-in", title: "Handed in", holds: |row| row.last_handed_in.is_some() },
+    Selection { id: "full", title: "Full marks", holds: |row| row.mark.score == Some(row.mark.max_score) },
+    Selection { id: "unsettled", title: "Need you", holds: needs_a_teacher },
+];
+
+/// It has no mark, and waiting will not bring one.
+fn needs_a_teacher(row: &GridRow) -> bool {
+    !row.mark.status.is_settled() && !row.parts.iter().any(|part| part.is_being_graded)
+}
+
+/// What the address asks for.
+pub struct View<'a>(pub &'a Form);
+
+impl View<'_> {
+    /// The grid of an assignment, in this view. Its query also serves a student's page, which steps through the same rows.
+    pub fn address(&self, assignment: &AssignmentName) -> Address {
+        let keep = |address: Address, name| address.with(name, self.0.text(name));
+        ["sort", "show", "mistake", "find"].into_iter().fold(links::grid(assignment), keep)
+    }
+
+    pub fn is_filtered(&self) -> bool {
+        ["show", "mistake", "find"].iter().any(|name| self.0.is_on(name))
+    }
+
+    pub fn shows(&self, row: &GridRow) -> bool {
+        let (mistake, wanted) = (self.0.text("mistake"), fold(self.0.text("find").trim()));
+        let selection = SELECTIONS.iter().find(|selection| selection.id == self.0.text("show"));
+        let mut names = [Some(row.mark.student.as_str()), row.mark.name.as_deref()].into_iter().flatten();
+        selection.is_none_or(|selection| (selection.holds)(row))
+            && (mistake.is_empty() || row.obstacles().any(|(_, obstacle)| obstacle.kind() == mistake))
+            && (wanted.is_empty() || names.any(|name| fold(name).contains(&wanted)))
+    }
+
+    /// Rows that are level stay in the order of their ids.
+    pub fn sort(&self, rows: &mut [GridRow]) {
+        match self.0.text("sort") {
+            "name" => {
+                rows.sort_by_cached_key(|row| (row.mark.name.is_none(), row.mark.name.as_deref().map(fold)))
+            }
+            "lowest" => rows.sort_by_key(|row| row.mark.score),
+            "highest" => rows.sort_by_key(|row| Reverse(row.mark.score)),
+            "attempts" => rows.sort_by_key(|row| Reverse(row.mark.attempts)),
+            "latest" => rows.sort_by_key(|row| Reverse(row.last_handed_in)),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Searches past runs and cases, and shows one of either.
+
+use axum::body::Body;
+use axum::extract::Path;
+use axum::response::Response;
+use futures_util::stream;
+use maud::{Markup, html};
+use strum::IntoEnumIterator;
+
+use super::desk::{Desk, attachment};
+use super::form::Form;
+use super::links;
+use crate::model::text::printable;
+use crate::model::*;
+use crate::report::{self, optional, sentence, side_by_side, time, verdict, wide_table};
+use crate::service::{Caller, CaseQuery};
+
+use crate::web::layout::Page;
+use crate::web::links as own_links;
+
+const ROWS_A_PAGE: usize = 50;
+
+/// The most of an input that a page shows.
+const INPUT_SHOWN: usize = 8 << 10;
+
+const FILTERS: [&str; 9] =
+    ["student", "assignment", "suite", "problem", "verdict", "since", "until", "zone", "cases"];
+
+fn filter(desk: &Desk) -> Result<Filter> {
+    let asked = &desk.asked;
+    Ok(Filter {
+        student: asked.optional("student", StudentId::new)?,
+        assignment: asked.optional("assignment", AssignmentName::new)?,
+        suite: asked.optional("suite", SuiteName::new)?,
+        problem: asked.optional("problem", crate::problems::any_name)?,
+        verdict: asked.optional("verdict", str::parse)?,
+        since: asked.past_time("since", desk)?.map(|when| when.first),
+        until: asked.past_time("until", desk)?.map(|when| when.last),
+    })
+}
+
+fn search_form(desk: &Desk, form: &Form) -> Markup {
+    let verdicts =
+        [("", "Any")].into_iter().chain(Verdict::iter().map(|verdict| (verdict.into(), verdict.title())));
+    html! { form.sheet.filters role="search" action="/history" {
+        (form.problem())
+        div.row {
+            (form.field("student", "Student").line())
+            (form.field("assignment", "Assignment").line())
+            (form.field("suite", "Suite").line())
+            (form.field("problem", "Problem").line())
+            (form.field("verdict", "Verdict").one_of(verdicts))
+            (form.field("since", "Since").help("as 7d").line())
+            (form.field("until", "Until").help("a date").line())
+        }
+        div.actions {
+            button.primary { "Search" }
+            @if desk.is_a_teacher() { (form.field("cases", "List single cases").tick()) }
+            (form.zone_note(&desk.zone))
+        }
+    } }
+}
+
+pub async fn search(desk: Desk) -> Result<Page> {
+    let (form, found) = match results(&desk).await {
+        Ok(found) => (desk.asked.clone(), found),
+        Err(error) => (desk.asked.refusing(error)?, html! {}),
+    };
+    let page = desk.page("History", html! { (search_form(&desk, &form)) (found) }).await?;
+    Ok(if form.fault.is_some() { Page { status: axum::http::StatusCode::BAD_REQUEST, ..page } } else { page })
+}
+
+/// A page goes on from the last row of the one before, so it costs the same however long the history is.
+async fn results(desk: &Desk) -> Result<Markup> {
+    let (asked, filter, most) = (&desk.asked, filter(desk)?, ROWS_A_PAGE as i64 + 1);
+    let newest =
+        FILTERS.into_iter().fold(links::to("/history"), |address, name| address.with(name, asked.text(name)));
+    let before = RunId(asked.whole_number("before")?.unwrap_or(i64::MAX));
+    let (found, table, older) = if asked.is_on("cases") {
+        let mut cases = desk
+            .teacher()?
+            .cases(filter.clone(), (before, asked.whole_number("case")?.unwrap_or(0)), most)
+            .await?;
+        let last = last_of_a_full_page(&mut cases).map(|last| (last.run, last.result.sequence));
+        (
+            cases.len(),
+            case_rows(&cases),
+            last.map(|(run, case)| newest.clone().with("before", run).with("case", case)),
+        )
+    } else {
+        let mut runs: Vec<Run> = match &desk.caller {
+            Caller::Assistant(assistant) => {
+                assistant.runs(filter.clone(), before, most).await?.into_iter().map(Into::into).collect()
+            }
+            _ => desk.teacher()?.runs(filter.clone(), before, most).await?,
+        };
+        let older = last_of_a_full_page(&mut runs).map(|last| newest.clone().with("before", last.id));
+        (runs.len(), run_rows(&runs), older)
+    };
+    let why_not = if found == 0 && desk.is_a_teacher() {
+        desk.teacher()?.why_nothing_matches(&filter).await?
+    } else {
+        None
+    };
+    Ok(html! {
+        @if found > 0 { (table) } @else { p { (sentence(why_not.as_deref().unwrap_or("nothing matches"))) } }
+        p.actions {
+            @if asked.is_on("before") { a.button href=(newest) { "Newest" } }
+            @if let Some(older) = older { a.button href=(older) { "Older" } }
+        }
+    })
+}
+
+/// Cuts off the row that shows that there are more.
+fn last_of_a_full_page<T>(rows: &mut Vec<T>) -> Option<&T> {
+    let has_more = rows.len() > ROWS_A_PAGE;
+    rows.truncate(ROWS_A_PAGE);
+    rows.last().filter(|_| has_more)
+}
+
+fn run_rows(runs: &[Run]) -> Markup {
+    let rows = html! { @for run in runs { tr {
+        td { a href=(own_links::run(run.id)) { (run.id) } }
+        td { (time(run.created)) }
+        @match run.work() {
+            Some(GradedWork { student, assignment, .. }) => {
+                td.text { a href=(links::work(assignment, student).with("run", run.id)) { (student) } }
+                td.text { (assignment) }
+            },
+            None => td.text colspan="2" { span.aside { "Upload " (optional(run.source())) } },
+        }
+        td.text { (optional(run.suite.as_ref())) @if let Some(version) = run.suite_version { " v" (version) } }
+        td { @match run.verdict { Some(result) => (verdict(result)), None => (run.state) } }
+        td { (optional(run.score())) }
+    } } };
+    wide_table(&["Run", "When", "Student", "Assignment", "Suite", "Result", "Score"], rows)
+}
+
+fn case_rows(cases: &[CaseRecord]) -> Markup {
+    let rows = html! { @for CaseRecord { run, created, student, suite, result, .. } in cases { tr {
+        td { a href=(own_links::run(*run)) { (run) } }
+        td { (time(*created)) }
+        td.text { (optional(student.as_ref())) }
+        td.text { (optional(suite.as_ref())) }
+        td.text { a href=(links::case(*run, result.sequence)) { (printable(&result.name)) } }
+        td { (optional(result.problem.as_ref())) }
+        td { (verdict(result.verdict)) }
+    } } };
+    wide_table(&["Run", "When", "Student", "Suite", "Case", "Problem", "Result"], rows)
+}
+
+pub(in crate::web) fn case_link(run: RunId, case: &CaseResult) -> Option<String> {
+    Some(links::case(run, case.sequence).to_string())
+}
+
+/// Leads from a run's own page to where it can be marked.
+pub(in crate::web) fn to_its_student(run: &Run) -> Markup {
+    html! { @if let Some(GradedWork { student, assignment, .. }) = run.work() {
+        p { a href=(links::work(assignment, student).with("run", run.id)) { "Comment, or change the mark" } }
+    } }
+}
+
+/// Its input, what the program gave, and what it should have.
+pub async fn case_in_full(desk: &Desk, run: RunId, case: &CaseResult) -> Result<Markup> {
+    let input = desk.input_piece(run, case.sequence, 0).await?.unwrap_or_default();
+    let shown = encoding::decode(&input[..input.len().min(INPUT_SHOWN)]);
+    let given = case.given.as_deref().map(|given| ("Output", given));
+    let texts = [Some(("Input", &*shown)), given, case.answer.as_deref().map(|answer| ("Expected", answer))];
+    Ok(html! {
+        (side_by_side(texts.into_iter().flatten()))
+        @for words in case.message.iter().chain(&case.judge_message) { (report::block(words)) }
+        p.aside {
+            @if input.len() > INPUT_SHOWN { "That is only how the input begins. " }
+            a href={ (links::case(run, case.sequence)) "/input" } { "Download the input" }
+            @if let Some(cpu_ms) = case.cpu_ms { " · " (cpu_ms) " ms of CPU time, " (optional(case.memory_kib)) " KiB" }
+        }
+    })
+}
+
+pub async fn case(desk: Desk, Path((run, sequence)): Path<(i64, i64)>) -> Result<Page> {
+    let run = RunId(run);
+    let wanted = CaseQuery { after: sequence.saturating_sub(1), most: 1, ..CaseQuery::all(run) };
+    // This also refuses a case that is hidden from them.
+    desk.input_piece(run, sequence, 0).await?;
+    let found: Option<CaseResult> = match &desk.caller {
+        Caller::Assistant(assistant) => assistant.samples(wanted).await?.pop().map(Into::into),
+        _ => desk.teacher()?.run_cases(wanted).await?.pop(),
+    };
+    let case = found.ok_or_else(|| Error::NotFound(format!("run {run} has no case number {sequence}")))?;
+    let body = html! {
+        p.lead { (verdict(case.verdict)) " " span.aside { "in " a href=(own_links::run(run)) { "run " (run) } } }
+        (case_in_full(&desk, run, &case).await?)
+    };
+    desk.page(&format!("Case {}", case.name), body).await
+}
+
+pub async fn input(desk: Desk, Path((run, sequence)): Path<(i64, i64)>) -> Result<Response> {
+    desk.input_piece(RunId(run), sequence, 0).await?;
+    let pieces = stream::try_unfold((desk, 0), move |(desk, position)| async move {
+        let piece = desk.input_piece(RunId(run), sequence, position).await?;
+        Result::<_>::Ok(piece.map(|piece| (piece, (desk, position + 1))))
+    });
+    Ok(attachment(&format!("run-{run}-case-{sequence}.in"), Body::from_stream(pieces)))
+}

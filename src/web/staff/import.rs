@@ -1,0 +1,249 @@
+//! Takes in a platform's download: first to check whose each file is, and then for real.
+
+use axum::extract::Request;
+use jiff::Timestamp;
+use maud::{Markup, html};
+
+use super::desk::{Desk, Reply, note_list, refused};
+use super::downloads;
+use super::fields::hidden;
+use super::form::{Form, blame};
+use super::links::{self, Address};
+use crate::formats::hand_ins::{CaseNames, Nameless, Parts, Reading, Sent, needs_case_names};
+use crate::model::text::{count, how_late, printable};
+use crate::model::*;
+use crate::report::{optional, sentence, wide_table};
+use crate::service::CaseQuery;
+use crate::tasks::blocking;
+
+/// What the teacher has chosen for the work that came under one id is in the field of this name and that id.
+const WHOSE: &str = "whose:";
+
+/// The choice that grades it for nobody. No student's id has a control character.
+const LEFT_OUT: &str = "\u{7F}";
+
+fn address(assignment: &AssignmentName) -> Address {
+    links::grid(assignment).on("/files/in")
+}
+
+pub fn form(desk: &Desk, assignment: &Assignment, form: &Form) -> Markup {
+    form.post(&address(&assignment.name), html! {
+        (form.field("files", "Drop a download here").help("A zip from Canvas, Moodle, Blackboard or GitHub Classroom, or a file for each student").files_or_folder())
+        div.row {
+            (form.field("student", "All of it is from").help("One student's id, if so").line())
+            (form.field("handed_in", "Handed in at").help("If the platform does not say").time())
+            (part_field(assignment, form))
+        }
+        (form.zone_note(&desk.zone))
+        button.primary { "Check the matching" }
+    })
+}
+
+fn part_field(assignment: &Assignment, form: &Form) -> Markup {
+    let parts = assignment.parts.iter().map(|part| (part.suite.as_str(), part.suite.as_str()));
+    let choices = [("", "As the files are named")].into_iter().chain(parts);
+    html! { @if assignment.parts.len() > 1 { (form.field("part", "Part").one_of(choices)) } }
+}
+
+pub async fn act(desk: Desk, request: Request) -> Result<Reply> {
+    desk.teacher()?;
+    let (assignment, form) =
+        (desk.assignment().await?, Form::read(&desk, request).await?.with("do", "import"));
+    desk.errand("Reading the work", |desk, _| async move {
+        match take_in(&desk, &assignment, &form).await {
+            Ok(reply) => Ok(reply),
+            Err(error) => refused(downloads::page(&desk, &form.refusing(error)?).await),
+        }
+    })
+}
+
+/// Also gives the notes on it.
+async fn read(desk: &Desk, assignment: &Assignment, form: &Form) -> Result<(Reading, Vec<String>)> {
+    let (teacher, limits, path) = (desk.teacher()?, desk.limits(), form.whole()?.uploads.required("files")?);
+    let (student, chosen) =
+        (form.optional("student", StudentId::new)?, form.optional("part", SuiteName::new)?);
+    let mut parts = Vec::new();
+    for part in &assignment.parts {
+        let run = teacher.suite(&part.suite, Some(part.version)).await?.run;
+        let cases = if needs_case_names(&path, limits) {
+            teacher.run_cases(CaseQuery::all(run)).await?
+        } else {
+            Vec::new()
+        };
+        parts.push((part.suite.clone(), CaseNames::new(cases.into_iter().map(|case| case.name).collect())));
+    }
+    let uploads = form.uploads.clone();
+    let read = blocking(move |_| {
+        let mut notes = Vec::new();
+        let mut reading =
+            Reading::of(&path, student, &Parts::new(parts, chosen), limits, &mut |note| notes.push(note))?;
+        reading.messages().chain(&mut notes).for_each(|text| *text = uploads.unprefixed(text));
+        Ok((reading, notes))
+    });
+    read.await.map_err(blame("files"))
+}
+
+/// One hand-in, and what becomes of it.
+struct Row {
+    author: Author,
+    sent: Sent,
+    /// `None` if it is left out.
+    receipt: Option<HandInReceipt>,
+}
+
+impl Row {
+    /// The teacher should say whose it is.
+    fn is_in_doubt(&self) -> bool {
+        self.receipt.as_ref().is_none_or(|receipt| !receipt.is_in_order() || !receipt.notes.is_empty())
+    }
+}
+
+async fn take_in(desk: &Desk, assignment: &Assignment, form: &Form) -> Result<Reply> {
+    let (Reading { hand_ins, sent, nameless, is_class }, mut notes) = read(desk, assignment, form).await?;
+    let choice = |author: &Author| form.text(&format!("{WHOSE}{}", author.id));
+    let (left_out, taken): (Vec<_>, Vec<_>) =
+        hand_ins.into_iter().zip(sent).partition(|(hand_in, _)| choice(&hand_in.author) == LEFT_OUT);
+    let (hand_ins, sent): (Vec<HandIn>, Vec<Sent>) = taken.into_iter().unzip();
+    let authors = Vec::from_iter(hand_ins.iter().map(|hand_in| hand_in.author.clone()));
+    let settled = authors.iter().filter_map(|author| {
+        Some(Rematched { from: author.id.clone(), to: StudentId::new(choice(author)).ok()? })
+    });
+    let handed_in = form.past_time("handed_in", desk)?.map(|when| when.first);
+    let mode = if form.is_on("sure") { ImportMode::Store } else { ImportMode::DryRun };
+    let import = Import { scope: desk.scope()?, handed_in, hunt: false, mode, settled: settled.collect() };
+    let imported =
+        desk.teacher()?.import(import, hand_ins, Timestamp::now()).await.map_err(blame("files"))?;
+    notes.extend(imported.notes);
+
+    let with_receipts =
+        Reading::with_receipts(authors.into_iter().zip(sent).collect(), imported.receipts).into_iter();
+    let mut rows = Vec::from_iter(with_receipts.map(|((author, sent), receipt)| Row {
+        author,
+        sent,
+        receipt: Some(receipt),
+    }));
+    rows.extend(left_out.into_iter().map(|(hand_in, sent)| Row {
+        author: hand_in.author,
+        sent,
+        receipt: None,
+    }));
+    if mode == ImportMode::DryRun {
+        return check(desk, assignment, form, rows, &nameless, &notes).await;
+    }
+    form.release(desk);
+    let then = match &rows[..] {
+        [Row { receipt: Some(only), .. }] if !is_class => links::work(&assignment.name, &only.student),
+        _ => links::grid(&assignment.name),
+    };
+    let (what, left) = summary(&rows, &nameless);
+    desk.done(then, &what, &left)
+}
+
+/// Also gives a line for each thing that the teacher has yet to see to.
+fn summary(rows: &[Row], nameless: &[Nameless]) -> (String, Vec<String>) {
+    let (mut new, mut repeated) = (0, 0);
+    let mut left =
+        Vec::from_iter(nameless.iter().map(|Nameless { label, cause, .. }| format!("{label}: {cause}")));
+    for Row { sent, receipt, .. } in rows {
+        match receipt.as_ref().map(|receipt| &receipt.fate) {
+            Some(Fate::Taken { unchanged: true, .. }) => repeated += 1,
+            Some(Fate::Taken { .. }) => new += 1,
+            Some(Fate::Unreadable { cause, .. }) => left.push(format!("{}: {cause}", sent.label)),
+            None => left.push(format!("{}: you left it out", sent.label)),
+        }
+        left.extend(
+            receipt
+                .iter()
+                .filter(|receipt| receipt.off_roster)
+                .map(|receipt| format!("{} is not on the roster", receipt.student)),
+        );
+    }
+    let repeated = if repeated > 0 { format!("; {repeated} had come before") } else { String::new() };
+    (format!("Took in {}{repeated}", count(new, "submission")), left)
+}
+
+async fn check(
+    desk: &Desk,
+    assignment: &Assignment,
+    form: &Form,
+    mut rows: Vec<Row>,
+    nameless: &[Nameless],
+    notes: &[String],
+) -> Result<Reply> {
+    let is_chosen = |row: &Row| form.is_on(&format!("{WHOSE}{}", row.author.id));
+    let is_reconsidered = |row: &Row| form.text("reconsider") == row.author.id.as_str();
+    let needs_a_choice = |row: &Row| row.is_in_doubt() || is_chosen(row) || is_reconsidered(row);
+    rows.sort_by_key(|row| !needs_a_choice(row));
+    let mut students = desk.staff.gradebook(GradebookQuery::all(desk.scope()?)).await?.marks;
+    let has_work = |student: &StudentId| {
+        rows.iter().flat_map(|row| &row.receipt).any(|receipt| receipt.student == *student)
+    };
+    let absent =
+        Vec::from_iter(students.iter().map(|mark| mark.student.clone()).filter(|student| !has_work(student)));
+    // Those who have nothing in the download are the likeliest owners.
+    students.sort_by_key(|mark| {
+        absent.binary_search_by(|other| text::natural_order(other.as_str(), mark.student.as_str())).is_err()
+    });
+    let options = |row: &Row| {
+        // Work under a student's own id can be nobody else's.
+        let is_fixed = row
+            .receipt
+            .as_ref()
+            .is_some_and(|receipt| !receipt.off_roster && row.author == receipt.student.clone().into());
+        let roster = students.iter().map(|mark| {
+            (mark.student.to_string(), format!("{} {}", mark.student, optional(mark.name.as_ref())))
+        });
+        [(String::new(), "As found".into()), (LEFT_OUT.into(), "Nobody: leave it out".into())]
+            .into_iter()
+            .chain(roster.filter(move |_| !is_fixed))
+    };
+    let table = html! {
+        @for Nameless { label, cause, .. } in nameless { tr { td.text { (printable(label)) } td {} td.text { span.fail { "✗ " } (sentence(cause)) } td {} } }
+        @for (place, row) in rows.iter().enumerate() { tr {
+            td.text { (printable(&row.sent.work_label)) @if let Some(part) = &row.sent.part { " " span.badge { (part) } } }
+            td.text { @if let Some(receipt) = &row.receipt { (receipt.student) " " span.aside { (optional(receipt.name.as_ref())) } } }
+            td.text { (row.receipt.as_ref().map_or(html! { span.neither { "○ Left out" } }, fate)) }
+            td { @if needs_a_choice(row) && rows[..place].iter().all(|earlier| earlier.author.id != row.author.id) {
+                @let (field, label) = (format!("{WHOSE}{}", row.author.id), format!("Whose is {}?", row.author.name.as_deref().unwrap_or(row.author.id.as_str())));
+                (form.field(&field, &label).one_of(options(row)))
+            } @else if row.receipt.as_ref().is_some_and(|receipt| receipt.student != row.author.id) {
+                button name="reconsider" value=(row.author.id) { "Change" span.unseen { " whose " (row.author.id) " is" } }
+            } }
+        } }
+    };
+    let doubts = nameless.len()
+        + rows
+            .iter()
+            .filter(|row| row.receipt.as_ref().is_some_and(|receipt| !receipt.is_in_order()))
+            .count();
+    let body = html! {
+        p.lead { (count(rows.len() + nameless.len(), "hand-in")) ", " @if doubts > 0 { span.late { (doubts) " to see to" } } @else { "all in order" } }
+        p.aside { "Nothing is stored yet." }
+        (note_list(notes))
+        @if !absent.is_empty() && !form.is_on("student") { p.prose { "There is nothing in it from " (text::some_of(&absent)) "." } }
+        div.matching { (form.post(&address(&assignment.name), html! {
+            @for name in ["student", "handed_in", "zone"] { (hidden(name, form.text(name))) }
+            div.prose { (part_field(assignment, form)) }
+            (wide_table(&["File", "Student", "What will happen", "Settle it"], table))
+            div.actions {
+                button.primary name="sure" value="on" { "Grade it" }
+                @if rows.iter().any(needs_a_choice) { button { "Check again" } }
+                a.button href=(links::grid(&assignment.name).on("/files")) { "Cancel" }
+            }
+        })) }
+    };
+    desk.page(&format!("Check the matching for {}", assignment.name), body).await.map(Reply::Page)
+}
+
+fn fate(HandInReceipt { off_roster, late_seconds, notes, fate, .. }: &HandInReceipt) -> Markup {
+    html! {
+        @match fate {
+            Fate::Unreadable { cause, .. } => { span.fail { "✗ Not graded" } " " (sentence(cause)) },
+            Fate::Taken { .. } if *off_roster => span.late { "Not on the roster" },
+            Fate::Taken { unchanged: true, .. } => span.neither { "○ Came before" },
+            Fate::Taken { .. } => span.pass { "✓ To grade" },
+        }
+        @if let Some(seconds) = late_seconds { " " span.late { (how_late(*seconds)) } }
+        @for note in notes { div.aside { (sentence(note)) } }
+    }
+}

@@ -1,0 +1,130 @@
+//! The addresses of staff's pages, and the rows of links between them.
+
+use std::fmt;
+
+use maud::{Markup, Render, html};
+
+use crate::model::text::list;
+use crate::model::*;
+use crate::report::time;
+
+/// A path with its query, and perhaps a place on the page.
+#[derive(Clone, PartialEq)]
+pub struct Address {
+    path: String,
+    query: Vec<(&'static str, String)>,
+    place: Option<&'static str>,
+}
+
+pub fn to(path: impl Into<String>) -> Address {
+    Address { path: path.into(), query: Vec::new(), place: None }
+}
+
+impl Address {
+    /// In place of any value that it has. An empty one is left out.
+    pub fn with(mut self, name: &'static str, value: impl ToString) -> Self {
+        self.query.retain(|(old, _)| *old != name);
+        self.query.extend(Some((name, value.to_string())).filter(|(_, value)| !value.is_empty()));
+        self
+    }
+
+    pub fn at(self, place: &'static str) -> Self {
+        Self { place: Some(place), ..self }
+    }
+
+    /// Another page, with the same query.
+    pub fn on(self, path: &str) -> Self {
+        Self { path: path.into(), ..self }
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let query = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.query).finish();
+        write!(f, "{}{}{query}", self.path, if query.is_empty() { "" } else { "?" })?;
+        self.place.iter().try_for_each(|place| write!(f, "#{place}"))
+    }
+}
+
+impl Render for Address {
+    fn render_to(&self, buffer: &mut String) {
+        self.to_string().render_to(buffer);
+    }
+}
+
+pub fn grid(assignment: &AssignmentName) -> Address {
+    to("/marks").with("assignment", assignment)
+}
+
+pub fn work(assignment: &AssignmentName, student: &StudentId) -> Address {
+    grid(assignment).on("/work").with("student", student)
+}
+
+pub fn class(class: &ClassName) -> Address {
+    to("/class").with("class", class)
+}
+
+pub fn students(class: &ClassName) -> Address {
+    self::class(class).on("/students")
+}
+
+pub fn suite(suite: &SuiteName) -> Address {
+    to("/suite").with("suite", suite)
+}
+
+pub fn case(run: RunId, sequence: i64) -> Address {
+    to(format!("/runs/{run}/cases/{sequence}"))
+}
+
+fn tabs(label: &str, base: &Address, tabs: &[(&str, &str)], current: &str) -> Markup {
+    html! { nav.tabs aria-label=(label) { @for &(path, title) in tabs {
+        a href=(base.clone().on(path)) aria-current=[(path == current).then_some("page")] { (title) }
+    } } }
+}
+
+/// What stands at the top of each of an assignment's pages. `current` is that page's path.
+pub fn assignment_tabs(assignment: &Assignment, is_a_teacher: bool, current: &str) -> Markup {
+    let Assignment { name, class, rules, published, .. } = assignment;
+    let all = [("/marks", "Live"), ("/report", "Report"), ("/files", "Files"), ("/assignment", "Settings")];
+    html! {
+        ul.facts {
+            @if let Some(name) = class { li { "Class " a href=(self::class(name)) { (name) } } }
+            li { "On " (list(&assignment.parts, "and")) }
+            @if let Some(due) = rules.deadline(None) { li { "Due " (time(due)) } }
+            @if rules.exam { li { "Exam" } }
+            li { @match published { Some(when) => { "Published " (time(*when)) }, None => "Not published" } }
+        }
+        (tabs("This assignment", &grid(name), &all[..if is_a_teacher { 4 } else { 3 }], current))
+    }
+}
+
+pub fn class_tabs(name: &ClassName, current: &str) -> Markup {
+    tabs("This class", &class(name), &[("/class", "Gradebook"), ("/students", "Students and cards")], current)
+}
+
+/// One page of a long list.
+pub struct Paging {
+    /// From 1.
+    number: usize,
+    size: usize,
+    total: usize,
+}
+
+impl Paging {
+    pub fn new(asked: &str, size: usize, total: usize) -> Self {
+        Self { number: asked.parse().unwrap_or(1).clamp(1, total.div_ceil(size).max(1)), size, total }
+    }
+
+    pub fn range(&self) -> std::ops::Range<usize> {
+        (self.number - 1) * self.size..self.total.min(self.number * self.size)
+    }
+
+    pub fn links(&self, list: &Address) -> Markup {
+        let (shown, page) = (self.range(), |number: usize| list.clone().with("page", number));
+        html! { @if self.total > self.size { p.actions {
+            span { (shown.start + 1) " to " (shown.end) " of " (self.total) }
+            @if self.number > 1 { a.button href=(page(self.number - 1)) { "Previous page" } }
+            @if shown.end < self.total { a.button href=(page(self.number + 1)) { "Next page" } }
+        } } }
+    }
+}

@@ -1,0 +1,49 @@
+//! The state of the judge's machine, and a backup.
+
+use axum::response::Response;
+use maud::html;
+
+use super::desk::{Desk, attachment, streamed};
+use super::fields::button;
+use super::links;
+use crate::local_files::disk_error;
+use crate::model::Result;
+use crate::model::text::printable;
+use crate::report::{optional, wide_table};
+use crate::web::layout::Page;
+
+pub async fn show(desk: Desk) -> Result<Page> {
+    let checks = desk.teacher()?.diagnose().await;
+    let totals = desk.web.service.totals().await;
+    let rows = html! { @for check in &checks { tr {
+        td { (check.name) }
+        td { @match (check.ok, check.required) {
+            (true, _) => span.pass { "✓ Works" },
+            (false, true) => span.fail { "✗ Broken" },
+            (false, false) => span.neither { "○ Missing" },
+        } }
+        td.text { (printable(&check.detail)) }
+    } } };
+    let body = html! {
+        h2 { "The queue" }
+        dl.figures {
+            div { dt { "Waiting" } dd { (optional(totals.queued)) } }
+            div { dt { "Being graded" } dd { (optional(totals.running)) } }
+            div { dt { "Graded since it started" } dd { (totals.gradings) } }
+            div { dt { "Judge errors since then" } dd { (totals.judge_errors) } }
+        }
+        @if totals.judge_errors > 0 { p { a href="/history?verdict=judge_error" { "See the judge errors" } ". A regrade tries them again." } }
+        h2 { "What it can grade" }
+        (wide_table(&["Check", "State", "Detail"], rows))
+        h2 { "Backup" }
+        p.prose { "One file with every class, problem, program and mark. Keep it on another machine, and as safe as a gradebook." }
+        (button(&links::to("/machine"), "backup", "Download a backup", html! {}))
+    };
+    desk.page("This machine", body).await
+}
+
+pub async fn backup(desk: Desk) -> Result<Response> {
+    let copy = desk.teacher()?.backup().await?;
+    let today = jiff::Timestamp::now().to_zoned_datetime(desk.zone.clone()).date();
+    Ok(attachment(&format!("snapjudge-{today}.db"), streamed(copy.reopen().map_err(disk_error)?)))
+}

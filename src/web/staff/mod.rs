@@ -1,0 +1,64 @@
+//! The pages of teachers and assistants.
+
+mod assignment;
+mod assistants;
+mod classes;
+mod desk;
+mod downloads;
+mod errands;
+mod fields;
+mod form;
+mod grid;
+mod history;
+mod home;
+mod import;
+mod links;
+mod machine;
+mod problems;
+mod publishing;
+mod shelf;
+mod students;
+mod suite;
+mod uploads;
+mod work;
+
+pub(super) use self::desk::{Desk, Shelves};
+pub(super) use self::grid::show as grid;
+pub(super) use self::history::{case_link, to_its_student};
+pub(super) use self::home::show as home;
+use super::{Route, get, post};
+
+pub(super) fn routes() -> Vec<Route> {
+    vec![
+        get("/changes", grid::changes),
+        get("/errand", errands::show),
+        get("/report", grid::report),
+        get("/assignment", assignment::show),
+        post("/assignment", assignment::save),
+        post("/marks", publishing::act),
+        get("/work", work::show),
+        post("/work", work::act),
+        get("/work/seen", work::as_seen),
+        get("/files", downloads::show),
+        post("/files/in", import::act),
+        post("/files/out", downloads::act),
+        get("/classes", classes::list),
+        post("/classes", classes::create),
+        get("/class", classes::term),
+        get("/class/gradebook", classes::term_file),
+        get("/students", students::show),
+        post("/students", students::act),
+        get("/problems", problems::list),
+        post("/problems", problems::add),
+        get("/suite", suite::show),
+        post("/suite", suite::act),
+        get("/suite/file", suite::statement_file),
+        get("/history", history::search),
+        get("/runs/{run}/cases/{case}", history::case),
+        get("/runs/{run}/cases/{case}/input", history::input),
+        get("/staff", assistants::show),
+        post("/staff", assistants::act),
+        get("/machine", machine::show),
+        post("/machine", machine::backup),
+    ]
+}

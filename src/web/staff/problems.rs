@@ -1,0 +1,261 @@
+//! The list of problems and suites, and adding one.
+
+use axum::extract::Request;
+use maud::{Markup, html};
+
+use super::desk::{Desk, Reply, refused};
+use super::errands::Counter;
+use super::form::{Form, blame};
+use super::home::{Step, steps};
+use super::links::{self, Address};
+use crate::formats::problems::{self, Inbox, Outbox};
+use crate::formats::suites::{Item, Items, Source};
+use crate::model::text::{count, list as in_words};
+use crate::model::*;
+use crate::problems::built_in::built_in_suites;
+use crate::report::wide_table;
+use crate::service::Upload;
+use crate::tasks::blocking;
+use crate::web::layout::Page;
+
+/// How many cases, or else how many bytes of them, are solved and stored at a time.
+const BATCH: (usize, usize) = (1024, 8 * MIB);
+
+/// How many of the cases that failed are named.
+const FAILURES_NAMED: usize = 20;
+
+/// In a few words.
+pub fn about(suite: &Suite) -> String {
+    let kind = match &suite.problems[..] {
+        [only] if crate::problems::find(only).is_err() => "your own problem".into(),
+        _ if suite.built_in => "built in".into(),
+        built_in => format!("cases for {}", in_words(built_in, "and")),
+    };
+    format!("{kind}, {}", count(suite.cases, "case"))
+}
+
+pub fn to_set(suite: &SuiteName) -> Address {
+    links::suite(suite).on("/assignment")
+}
+
+pub async fn list(desk: Desk) -> Result<Page> {
+    page(&desk, &Form::default()).await
+}
+
+async fn page(desk: &Desk, form: &Form) -> Result<Page> {
+    let suites = desk.teacher()?.suites("", i64::MAX).await?;
+    let rows = html! { @for suite in &suites { tr {
+        td.text { a href=(links::suite(&suite.name)) { (suite.name) } @if suite.version > 1 { " v" (suite.version) } }
+        td.text { (about(suite)) }
+        td { (crate::scoring::max_score(&suite.groups)) }
+        td { a.button href=(to_set(&suite.name)) { "Set it" span.unseen { ": " (suite.name) } } }
+    } } };
+    let (own, cases, fresh) = (form.of("problem"), form.of("suite"), form.of("fresh"));
+    let modes = [
+        ("", "As the package says, or word by word"),
+        ("caseless", "Word by word, in any letter case"),
+        ("exact", "Byte for byte"),
+        ("float:1e-6", "Numbers to within a millionth"),
+    ];
+    let section = |form: &Form, title: &str, fields: Markup| {
+        html! {
+            details.adding open[form.fault.is_some()] { summary { (title) } (form.post(&links::to("/problems"), fields)) }
+        }
+    };
+    let body = html! {
+        (steps(desk, Some(Step::Problem)).await?)
+        (wide_table(&["Name", "What it is", "Points", "For a class"], rows))
+        h2 { "Add your own" }
+        (section(&own, "A problem of your own", html! {
+            (own.field("files", "Its files").help("A zip of inputs with their answers and a statement.md, or a Kattis, CMS, Polygon or DMOJ package").files_or_folder())
+            (own.field("solution", "A solution").help("Optional. It makes any answers that are missing").file())
+            (own.field("generator", "A generator").help("Optional. With a solution, it finds students small failing inputs").file())
+            (own.field("check", "How outputs are compared").one_of(modes))
+            (plan_fields(&own))
+            button.primary { "Add the problem" }
+        }))
+        (section(&cases, "Your own cases for snap or clash", html! {
+            (cases.field("files", "The cases").help("A zip of inputs, or a spreadsheet or JSON list of them").files_or_folder())
+            (plan_fields(&cases))
+            button.primary { "Add the cases" }
+        }))
+        (section(&fresh, "A built-in suite with new hidden cases", html! {
+            p.prose { "Anybody can read the built-in suites' cases, so use one of these for work that counts." }
+            (fresh.field("from", "Like").one_of(built_in_suites().map(|(_, suite)| (suite.name, suite.name))))
+            (fresh.field("name", "Name").line())
+            button.primary { "Make the suite" }
+        }))
+    };
+    desk.page("Problems", body).await
+}
+
+fn plan_fields(form: &Form) -> Markup {
+    html! {
+        (form.field("name", "Name").help("If empty, that of the file. A name that you have gets a new version").line())
+        div.row {
+            (form.field("points", "Points").help("Such as 25, 25, 50").line())
+            (form.field("time_limit", "Time limit").help("Seconds").line())
+            (form.field("memory_limit", "Memory limit").help("MiB").line())
+        }
+        (form.field("lenient", "Lenient").help("A right answer counts even if the program then crashes").tick())
+    }
+}
+
+fn plan(form: &Form) -> Result<SuitePlan> {
+    form.whole()?.uploads.required("files")?;
+    let name = form.words("name").or(form.uploads.own_name("files"));
+    let name = SuiteName::new(name.ok_or_else(|| Error::invalid("name", "give it a name"))?)
+        .map_err(blame("name"))?;
+    let points =
+        form.optional("points", |typed| typed.split(',').map(Points::parse).collect::<Result<Vec<_>>>())?;
+    let time_limit =
+        Settings { time_limit_ms: form.optional("time_limit", typed_milliseconds)?, ..Settings::default() };
+    time_limit.check().map_err(blame("time_limit"))?;
+    let settings = Settings {
+        memory_limit_mib: form.whole_number("memory_limit")?,
+        lenient: form.is_on("lenient"),
+        ..time_limit
+    };
+    settings.check().map_err(blame("memory_limit"))?;
+    Ok(SuitePlan { name, points: points.unwrap_or_default(), settings })
+}
+
+pub async fn add(desk: Desk, request: Request) -> Result<Reply> {
+    desk.teacher()?;
+    let form = Form::read(&desk, request).await?;
+    if !["problem", "suite", "fresh"].contains(&form.action()) {
+        return Err(Form::unknown_action());
+    }
+    desk.errand("Checking and storing it", |desk, counter| async move {
+        let added = match form.action() {
+            "problem" => add_problem(&desk, &form).await,
+            "suite" => add_suite(&desk, &form, &counter).await,
+            _ => add_fresh(&desk, &form).await,
+        };
+        match added {
+            Ok((name, what, notes)) => {
+                let notes = Vec::from_iter(notes.iter().map(|note| form.uploads.unprefixed(note)));
+                form.release(&desk);
+                desk.done(links::suite(&name), &what, &notes)
+            }
+            Err(error) => refused(page(&desk, &form.refusing(error)?).await),
+        }
+    })
+}
+
+/// The suite's name, what was done, and any notes.
+type Added = (SuiteName, String, Vec<String>);
+
+async fn add_fresh(desk: &Desk, form: &Form) -> Result<Added> {
+    let (name, from) = (form.required("name", SuiteName::new)?, form.required("from", SuiteName::new)?);
+    let suite = desk
+        .teacher()?
+        .create_suite(name, from, Settings::default(), &form.request_id())
+        .await
+        .map_err(blame("name"))?;
+    Ok((suite.name, format!("Made {}", count(suite.cases, "new case")), Vec::new()))
+}
+
+async fn add_problem(desk: &Desk, form: &Form) -> Result<Added> {
+    let (teacher, limits, uploads) = (desk.teacher()?, desk.limits(), form.uploads.clone());
+    let (SuitePlan { name, points, settings }, check) =
+        (plan(form)?, form.optional("check", CheckMode::parse)?);
+    let (upload, mut staging) =
+        (teacher.open_problem(&name).await.map_err(blame("name"))?, teacher.staging());
+    let read = blocking(move |_| {
+        let (source, [solution, generator]) = (
+            uploads.name("files").unwrap_or_default(),
+            ["solution", "generator"].map(|field| uploads.path(field)),
+        );
+        let mut files =
+            Outbox::open(&uploads.required("files")?, solution.as_deref(), generator.as_deref(), limits)?;
+        let mut inbox = Inbox::new(&source, &staging.scratch, limits)?;
+        files.try_for_each(|piece| inbox.add(piece?))?;
+        let options = ProblemOptions { name, source, is_archive: files.is_archive, check, points, settings };
+        Ok((problems::read(inbox, options, &mut staging)?, staging))
+    });
+    let (new, staging) = read.await.map_err(blame("files"))?;
+    let AddedProblem { problem, unchanged, notes } =
+        upload.add(new, staging).await.map_err(blame("files"))?;
+    let Suite { name, version, .. } = problem.suite;
+    let what = if unchanged {
+        format!("It is the same as version {version}")
+    } else {
+        format!("Saved version {version} of {name}")
+    };
+    Ok((name, what, notes))
+}
+
+async fn add_suite(desk: &Desk, form: &Form, counter: &Counter) -> Result<Added> {
+    let (chosen, path, limits) = (plan(form)?, form.uploads.required("files")?, desk.limits());
+    let source = blocking(move |_| Source::open(&path, limits)).await.map_err(blame("files"))?;
+    let (plan, note) = source.plan(chosen).map_err(blame("files"))?;
+    let (name, mut notes, total) =
+        (plan.name.clone(), Vec::from_iter(note), source.total.unwrap_or(0) as i64);
+    let mut upload = desk
+        .teacher()?
+        .open_upload("", form.uploads.name("files"), Some(plan))
+        .await
+        .map_err(blame("name"))?;
+    let (run, failures) =
+        match judge_all(&mut upload, source.items, form, &mut notes, |sent| counter.set(sent, total)).await {
+            Ok(judged) => judged,
+            Err(error) => {
+                upload.interrupt().await;
+                return Err(blame("files")(error));
+            }
+        };
+    match (run.suite_version, run.message.unwrap_or_default()) {
+        (Some(_), what) => Ok((name, what, notes)),
+        (None, why_not) => Err(Error::invalid("files", [vec![why_not], failures].concat().join("\n"))),
+    }
+}
+
+/// Also gives a line for each of the first cases that failed.
+async fn judge_all(
+    upload: &mut Upload,
+    mut items: Items,
+    form: &Form,
+    notes: &mut Vec<String>,
+    tell: impl Fn(i64),
+) -> Result<(Run, Vec<String>)> {
+    let (mut sent, mut failures) = (0, Vec::new());
+    loop {
+        let (mut cases, more_notes);
+        (cases, more_notes, items) =
+            blocking(move |_| next_batch(&mut items).map(|(cases, notes)| (cases, notes, items))).await?;
+        notes.extend(more_notes);
+        if cases.is_empty() {
+            return Ok((upload.close(sent).await?, failures));
+        }
+        for NewCase { source, unreadable, .. } in &mut cases {
+            unreadable.iter_mut().chain([source]).for_each(|text| *text = form.uploads.unprefixed(text));
+        }
+        let results = upload.judge(sent + 1, cases).await?.await?;
+        sent += results.len() as i64;
+        let failed =
+            results.into_iter().filter(|case| !case.verdict.passed()).take(FAILURES_NAMED - failures.len());
+        failures.extend(failed.map(|case| {
+            format!("case {}: {}", case.name, case.message.unwrap_or(case.verdict.title().into()))
+        }));
+        tell(sent);
+    }
+}
+
+fn next_batch(items: &mut Items) -> Result<(Vec<NewCase>, Vec<String>)> {
+    let (mut cases, mut notes, mut bytes) = (Vec::new(), Vec::new(), 0);
+    while cases.len() < BATCH.0
+        && bytes < BATCH.1
+        && let Some(item) = items.next()
+    {
+        match item? {
+            Item::Case(case) => {
+                bytes += case.input.len();
+                cases.push(case);
+            }
+            Item::Note(note) => notes.push(note),
+            Item::Pause => {}
+        }
+    }
+    Ok((cases, notes))
+}

@@ -1,0 +1,145 @@
+//! Publishes an assignment's marks, takes them back, and regrades it.
+
+use axum::extract::Request;
+use maud::{Markup, html};
+
+use super::classes::STUDENTS_A_PAGE;
+use super::desk::{Desk, Question, Reply, changed_meanwhile, note_list};
+use super::errands::Counter;
+use super::fields::button;
+use super::form::Form;
+use super::links;
+use crate::model::text::{count, list, some_of};
+use crate::model::*;
+use crate::report::{optional, wide_table};
+
+pub fn buttons(assignment: &Assignment) -> Markup {
+    let here = links::grid(&assignment.name);
+    let is_published = assignment.published.is_some();
+    html! {
+        (button(&here, "publish", if is_published { "Publish again" } else { "Publish the marks" }, html! {}))
+        @if is_published { (button(&here, "unpublish", "Unpublish", html! {})) }
+        (button(&here, "regrade", "Regrade", html! {}))
+    }
+}
+
+pub async fn act(desk: Desk, request: Request) -> Result<Reply> {
+    desk.teacher()?;
+    let (assignment, form) = (desk.assignment().await?, Form::read(&desk, request).await?);
+    Ok(match form.action() {
+        "publish" => publish(&desk, assignment, &form).await?,
+        "unpublish" => unpublish(&desk, assignment, &form).await?,
+        "regrade" => {
+            let title =
+                if form.is_on("sure") { "Regrading" } else { "Trying a regrade, which changes nothing yet" };
+            desk.errand(title, |desk, counter| regrade(desk, assignment, form, counter))?
+        }
+        _ => return Err(Form::unknown_action()),
+    })
+}
+
+async fn publish(desk: &Desk, Assignment { name, published, .. }: Assignment, form: &Form) -> Result<Reply> {
+    let marks = desk.staff.gradebook(GradebookQuery::all(desk.scope()?)).await?.marks;
+    let with = |wanted: fn(MarkStatus) -> bool| {
+        Vec::from_iter(marks.iter().filter(|mark| wanted(mark.status)).map(|mark| &mark.student))
+    };
+    let (missing, unsettled) =
+        (with(|status| status == MarkStatus::Missing), with(|status| !status.is_settled()));
+    let touches = html! {
+        p {
+            (count(marks.len(), "student")) " will see their marks as they stand now, with your comments"
+            @if published.is_some() { ", in place of those that you published before" } ". Reasons stay private."
+        }
+        @if !missing.is_empty() { p { "Nothing that counts has come from " (count(missing.len(), "student")) ": " (some_of(&missing)) "." } }
+        @if !unsettled.is_empty() { p.notice.warning {
+            "There is no mark yet for " (some_of(&unsettled)) ", whose work is pending or ungraded. They will be told so. It is better to see to that first."
+        } }
+    };
+    let yes = if unsettled.is_empty() { "Publish" } else { "Publish all the same" };
+    let question =
+        Question { title: &format!("Publish the marks of {name}?"), touches, yes, back: links::grid(&name) };
+    if let Some(asking) =
+        desk.ask_first_about(form, format!("{published:?} {}", unsettled.len()), question).await?
+    {
+        return Ok(asking);
+    }
+    let given = desk.teacher()?.publish(name.clone(), !unsettled.is_empty(), &form.request_id()).await?;
+    desk.done(links::grid(&name), &format!("Published {}", count(given.marks, "mark")), &given.warnings)
+}
+
+async fn unpublish(
+    desk: &Desk,
+    Assignment { name, rules, rostered, published, .. }: Assignment,
+    form: &Form,
+) -> Result<Reply> {
+    let touches = html! { p {
+        "Its " (count(rostered, "student")) " will no longer see their published marks, or any mark that you set by hand. "
+        @if rules.exam { "They go back to seeing only the samples." } @else { "They still see the judge's scores." }
+    } };
+    let question = Question {
+        title: &format!("Unpublish the marks of {name}?"),
+        touches,
+        yes: "Unpublish",
+        back: links::grid(&name),
+    };
+    if let Some(asking) = desk.ask_first_about(form, format!("{published:?}"), question).await? {
+        return Ok(asking);
+    }
+    desk.teacher()?.unpublish(name.clone(), &form.request_id()).await?;
+    desk.done(links::grid(&name), "The marks are no longer published", &[])
+}
+
+/// A dry run that ends in the question, unless they have said yes to one on the same versions.
+async fn regrade(
+    desk: Desk,
+    Assignment { name, parts, .. }: Assignment,
+    form: Form,
+    counter: Counter,
+) -> Result<Reply> {
+    let (teacher, mut versions) = (desk.teacher()?, String::new());
+    for part in parts {
+        versions += &format!("{} ", teacher.suite(&part.suite, None).await?.version);
+    }
+    let (has_said_yes, force) = (form.is_on("sure"), form.is_on("force"));
+    let dry_run = !has_said_yes || form.text("stakes") != versions;
+    let wanted = Regrade {
+        scope: desk.scope()?,
+        all_classes: false,
+        part: None,
+        student: None,
+        dry_run,
+        force,
+        began_after: None,
+    };
+    let report = |progress: RegradeProgress| {
+        counter.set(progress.done, progress.total);
+        std::future::ready(Ok(()))
+    };
+    let Regraded { progress, parts, mut moves, mut notes, .. } = teacher.regrade(wanted, report).await?;
+    moves.retain(Move::changes_the_mark);
+    let (here, graded, moved) =
+        (links::grid(&name), count(progress.total, "submission"), count(moves.len(), "mark"));
+    if !dry_run {
+        let is_published = desk.assignment().await?.published.is_some() && !moves.is_empty();
+        notes.extend(is_published.then(|| "students see the published marks until you publish again".into()));
+        return desk.done(here, &format!("Graded {graded} again, and {moved} moved"), &notes);
+    }
+    let rows = html! { @for Move { before, after, .. } in moves.iter().take(STUDENTS_A_PAGE) { tr {
+        td.text { a href=(links::work(&name, &after.student)) { (after.student) } " " span.aside { (optional(after.name.as_ref())) } }
+        td { (before.score_or_status()) }
+        td { strong { (after.score_or_status()) } }
+    } } };
+    let body = html! {
+        @if has_said_yes { (changed_meanwhile()) }
+        p.prose { "On " (list(&parts, "and")) ", this grades " (graded) " again, and " (moved) " would move. Earlier results stay in the history." }
+        @if progress.total == 0 { p.prose { "All the work has a result on those versions already." } }
+        (note_list(&notes))
+        @if !moves.is_empty() { (wide_table(&["Student", "Now", "After"], rows)) }
+        (form.with("stakes", versions).with("sure", "").again(&desk.address, html! {
+            button.primary name="sure" value="on" { "Regrade" }
+            @if !force { button name="force" value="on" { "Preview with every submission" } }
+            a.button href=(here) { "Cancel" }
+        }))
+    };
+    Ok(Reply::Page(desk.page(&format!("Regrade {name}?"), body).await?))
+}

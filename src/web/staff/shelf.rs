@@ -1,0 +1,69 @@
+//! Things that are kept in memory for a while, between one request and a later one.
+
+use std::collections::VecDeque;
+use std::sync::{Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+
+use crate::model::{Result, TokenId, random_hex};
+
+const LIFE: Duration = Duration::from_secs(3600);
+
+/// The oldest goes when there is no room. Each thing is given back only to the token that left it.
+pub struct Shelf<T, const ROOM: usize>(Mutex<VecDeque<Kept<T>>>);
+
+struct Kept<T> {
+    key: String,
+    owner: Option<TokenId>,
+    since: Instant,
+    thing: T,
+}
+
+impl<T, const ROOM: usize> Default for Shelf<T, ROOM> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T: Clone, const ROOM: usize> Shelf<T, ROOM> {
+    fn unexpired(&self) -> MutexGuard<'_, VecDeque<Kept<T>>> {
+        let mut all = self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        all.retain(|kept| kept.since.elapsed() < LIFE);
+        all
+    }
+
+    /// Gives its key.
+    pub fn put(&self, owner: Option<TokenId>, thing: T) -> Result<String> {
+        let (key, mut all) = (random_hex(8)?, self.unexpired());
+        all.push_front(Kept { key: key.clone(), owner, since: Instant::now(), thing });
+        all.truncate(ROOM);
+        Ok(key)
+    }
+
+    pub fn get(&self, owner: Option<TokenId>, key: &str) -> Option<T> {
+        self.unexpired()
+            .iter()
+            .find(|kept| kept.key == key && kept.owner == owner)
+            .map(|kept| kept.thing.clone())
+    }
+
+    pub fn remove(&self, owner: Option<TokenId>, key: &str) {
+        self.unexpired().retain(|kept| kept.key != key || kept.owner != owner);
+    }
+
+    pub fn sweep(&self) {
+        drop(self.unexpired());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_its_owner_gets_a_thing_back_and_the_oldest_makes_room() {
+        let (shelf, owner) = (Shelf::<u8, 2>::default(), Some(TokenId(1)));
+        let keys = [1, 2, 3].map(|thing| shelf.put(owner, thing).unwrap());
+        assert_eq!(keys.each_ref().map(|key| shelf.get(owner, key)), [None, Some(2), Some(3)]);
+        assert_eq!([None, Some(TokenId(2))].map(|other| shelf.get(other, &keys[2])), [None, None]);
+    }
+}

@@ -1,0 +1,232 @@
+//! Who is in a class, and their sign-in cards.
+
+use axum::extract::Request;
+use maud::{Markup, html};
+
+use super::classes::{STUDENTS_A_PAGE, roster_fields};
+use super::desk::{Desk, Question, Reply, note_list, refused};
+use super::fields::{button, hidden};
+use super::form::{Form, blame};
+use super::home::{Step, steps};
+use super::links::{self, Paging};
+use super::uploads;
+use crate::model::text::{count, some_of};
+use crate::model::*;
+use crate::report::{cards_section, optional, time, wide_table};
+use crate::service::Teacher;
+use crate::web::layout::Page;
+
+pub async fn show(desk: Desk) -> Result<Page> {
+    page(&desk, &Form::default()).await
+}
+
+async fn page(desk: &Desk, form: &Form) -> Result<Page> {
+    let class = desk.class().await?;
+    let (name, here) = (&class.name, links::students(&class.name));
+    let (members, code_dates) = (desk.staff.members(name).await?, desk.staff.code_dates(name).await?);
+    let paging = Paging::new(desk.asked.text("page"), STUDENTS_A_PAGE, members.len());
+    let may_change = desk.is_a_teacher() && class.archived.is_none();
+    let rows = html! { @for Member { id, name, .. } in &members[paging.range()] { tr {
+        td.text { a href=(links::to("/history").with("student", id)) { (id) } }
+        td.text { (optional(name.as_ref())) }
+        td { @match code_dates.get(id) { Some(made) => (time(*made)), None => span.aside { "None yet" } } }
+        @if may_change { td { div.actions {
+            @let whose = html! { span.unseen { " " (id) } };
+            (button(&here, "cards", html! { "New card" (whose) }, hidden("student", id)))
+            (button(&here, "leave", html! { "Move or remove" (whose) }, hidden("student", id)))
+        } } }
+    } } };
+    let has_own_place = ["add", "add-many"].contains(&form.action());
+    let body = html! {
+        (steps(desk, Some(Step::Cards)).await?)
+        (links::class_tabs(name, "/students"))
+        @if !has_own_place { (form.problem()) }
+        @if members.is_empty() { p { "The class has no students yet." } }
+        @else {
+            @if may_change { div.actions {
+                (Form::default().of("cards").post(&here, html! { button.primary[code_dates.is_empty()] { "Make cards for the whole class" } }))
+                span.aside { "A card is all that a student needs. Work that comes through Canvas or Moodle needs none." }
+            } }
+            (wide_table(&["Id", "Name", "Card made", "Change"][..if may_change { 4 } else { 3 }], rows))
+            (paging.links(&here))
+        }
+        @if may_change { (adding(&here, form)) }
+        @if desk.is_a_teacher() {
+            h2 { "End of term" }
+            @match class.archived {
+                None => (button(&here, "archive", "Archive the class", html! {})),
+                Some(_) => (button(&here, "unarchive", "Bring the class back", html! {})),
+            }
+        }
+    };
+    desk.page(name.as_str(), body).await
+}
+
+fn adding(here: &links::Address, form: &Form) -> Markup {
+    let (one, many) = (form.of("add"), form.of("add-many"));
+    html! {
+        h2 { "Add a student, or correct a name" }
+        (one.post(here, html! {
+            div.row { (one.field("student", "Id").line()) (one.field("name", "Name").line()) }
+            button { "Add the student" }
+        }))
+        h2 { "Add many" }
+        (many.post(here, html! { (roster_fields(&many)) button { "Add them all" } }))
+    }
+}
+
+pub async fn act(desk: Desk, request: Request) -> Result<Reply> {
+    let (teacher, class) = (desk.teacher()?, desk.class().await?);
+    let form = Form::read(&desk, request).await?;
+    let done = async {
+        match form.whole()?.action() {
+            "add" | "add-many" => add(&desk, &teacher, &class.name, &form).await,
+            "leave" => leave(&desk, &teacher, &class.name, &form).await,
+            "archive" | "unarchive" => archive(&desk, &teacher, &class, &form).await,
+            "cards" => cards(&desk, &teacher, &class.name, &form).await,
+            _ => Err(Form::unknown_action()),
+        }
+    };
+    match done.await {
+        Ok(reply) => Ok(reply),
+        Err(error) => refused(page(&desk, &form.refusing(error)?).await),
+    }
+}
+
+/// The notes, with each mark that moved.
+fn consequences(StudentChanges { rematched, moves, mut notes, .. }: StudentChanges) -> Vec<String> {
+    notes.extend(
+        rematched.iter().map(|Rematched { from, to }| format!("the work of {from} is now under {to}")),
+    );
+    notes.extend(moves.iter().filter(|moved| moved.changes_the_mark()).map(
+        |Move { assignment, before, after, .. }| {
+            format!(
+                "the mark in {assignment} went from {} to {}",
+                before.score_or_status(),
+                after.score_or_status()
+            )
+        },
+    ));
+    notes
+}
+
+async fn add(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -> Result<Reply> {
+    let is_one = form.action() == "add";
+    let (members, notes) = match is_one {
+        true => {
+            (vec![Member::new(form.required("student", StudentId::new)?, form.words("name"))], Vec::new())
+        }
+        false => uploads::roster(desk, &form.uploads, form.text("pasted")).await?,
+    };
+    if members.is_empty() {
+        return Err(Error::invalid("files", "choose a file, or paste a list"));
+    }
+    let before = desk.staff.members(class).await?;
+    let field = if is_one { "student" } else { "files" };
+    let changes = teacher
+        .add_students(class.clone(), members, is_one, &form.request_id())
+        .await
+        .map_err(blame(field))?;
+    form.release(desk);
+    // A colleague may have given the name that this replaces.
+    let old_names = before.iter().filter(|member| changes.corrected.contains(&member.id));
+    let corrections = old_names
+        .map(|old| format!("corrected {}, who was {}", old.id, old.name.as_deref().unwrap_or("nameless")));
+    let (what, corrections) =
+        (format!("Added {}", count(changes.added.len(), "student")), corrections.collect());
+    desk.done(links::students(class), &what, &[notes, corrections, consequences(changes)].concat())
+}
+
+async fn leave(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -> Result<Reply> {
+    let (student, here) = (StudentId::new(form.text("student"))?, links::students(class));
+    if !form.is_on("sure") {
+        let others = desk
+            .staff
+            .classes("", i64::MAX)
+            .await?
+            .into_iter()
+            .filter(|other| other.name != *class && other.archived.is_none());
+        let options = [(String::new(), "No other class".into())]
+            .into_iter()
+            .chain(others.map(|other| (other.name.to_string(), other.name.to_string())));
+        let body = form.post(&here, html! {
+            (hidden("student", &student))
+            (form.field("to", "The class that they join").one_of(options))
+            p { "If they join another class, their work and marks go to its assignments on the same suites, and count under its dates." }
+            p { "Otherwise they can hand in no more to " (class) ", and leave its gradebook. Their work is kept, and is back if you add them again." }
+            div.actions { button.primary name="sure" value="on" { "Take them out of " (class) } a.button href=(here) { "Cancel" } }
+        });
+        return desk.page(&format!("Take {student} out of {class}?"), body).await.map(Reply::Page);
+    }
+    let (what, changes) = match Some(form.text("to"))
+        .filter(|to| !to.is_empty())
+        .map(ClassName::new)
+        .transpose()?
+    {
+        Some(to) => {
+            let transfer =
+                Transfer { student: student.clone(), from: class.clone(), to: to.clone(), pairs: Vec::new() };
+            (format!("Moved {student} to {to}"), teacher.move_student(transfer, &form.request_id()).await?)
+        }
+        None => (
+            format!("Removed {student}"),
+            teacher.remove_student(class.clone(), student, &form.request_id()).await?,
+        ),
+    };
+    desk.done(here, &what, &consequences(changes))
+}
+
+async fn archive(desk: &Desk, teacher: &Teacher, class: &Class, form: &Form) -> Result<Reply> {
+    let (is_to_archive, here) = (form.action() == "archive", links::students(&class.name));
+    let touches = html! { p {
+        "Its " (count(class.students, "student")) " can then hand in no more to its " (count(class.assignments, "assignment"))
+        ", which leave the lists. All marks stay, and you can bring it back."
+    } };
+    let question = Question {
+        title: &format!("Archive {}?", class.name),
+        touches,
+        yes: "Archive it",
+        back: here.clone(),
+    };
+    if is_to_archive && let Some(asking) = desk.ask_first(form, question).await? {
+        return Ok(asking);
+    }
+    teacher.archive_class(class.name.clone(), is_to_archive).await?;
+    desk.done(here, if is_to_archive { "The class is archived" } else { "The class is back" }, &[])
+}
+
+async fn cards(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -> Result<Reply> {
+    let student = Some(form.text("student")).filter(|id| !id.is_empty()).map(StudentId::new).transpose()?;
+    let mut holders = Vec::from_iter(desk.staff.code_dates(class).await?.into_keys());
+    holders.retain(|holder| student.as_ref().is_none_or(|only| only == holder));
+    holders.sort();
+    let touches = html! { p {
+        "This replaces " (count(holders.len(), "card")) ", of " (some_of(&holders)) ". An old code stops working, and whoever "
+        "is signed in with it is signed out. A code is not stored, so an old card cannot be printed again."
+    } };
+    let question = Question {
+        title: "Replace the cards?",
+        touches,
+        yes: "Make new cards",
+        back: links::students(class),
+    };
+    if !holders.is_empty()
+        && let Some(asking) = desk.ask_first(form, question).await?
+    {
+        return Ok(asking);
+    }
+    let made = teacher
+        .create_codes(CodeRequest { class: class.clone(), student, site: None, dry_run: false })
+        .await?;
+    let body = html! {
+        div.unprinted {
+            @if made.site.is_loopback() { div.notice.warning { p {
+                "These cards lead to " (made.site) ", which only this computer can reach. For a classroom network, stop the daemon and run "
+                code { "snapjudge open --listen 0.0.0.0:50051 --insecure" } ". Then make the cards again, or tell the class the new address: the codes go on working."
+            } } } @else { (note_list(&made.notes)) }
+            p.actions { button.primary data-print { "Print" } a.button href="/" { "Go to the assignments" } }
+        }
+        (cards_section(&made))
+    };
+    desk.keep(desk.page(&format!("Sign-in cards for {class}"), body).await?)
+}

@@ -1,0 +1,208 @@
+//! Reads a form as it arrives, and puts its files on disk under their own names.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::Request;
+use axum::http::header;
+use futures_util::{StreamExt, stream};
+use tempfile::TempDir;
+
+use super::desk::Desk;
+use crate::formats::files::{file_error, own_name};
+use crate::formats::roster::read_roster;
+use crate::local_files::disk_error;
+use crate::model::text::{is_unprintable, quote};
+use crate::model::*;
+use crate::tasks::blocking;
+
+/// The fields that take files, but for the folder's twin of each, whose name ends in this.
+const FILE_FIELDS: [&str; 4] = ["files", "solution", "generator", "export"];
+pub const AS_FOLDER: &str = "-folder";
+
+/// For all of a form's other fields together.
+const TEXT_BYTES: usize = 4 * MIB;
+
+/// Where loose files go that were chosen together.
+const LOOSE: &str = "upload";
+
+/// The files of one form, by field.
+#[derive(Default)]
+pub struct Uploads(HashMap<&'static str, Arc<Chosen>>);
+
+/// One field's.
+struct Chosen {
+    folder: TempDir,
+    /// The file or folder, inside that.
+    path: PathBuf,
+}
+
+impl Uploads {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// What was chosen anew stays.
+    pub fn fill_from(&mut self, earlier: &Self) {
+        earlier.0.iter().for_each(|(field, chosen)| _ = self.0.entry(field).or_insert(chosen.clone()));
+    }
+
+    pub fn path(&self, field: &str) -> Option<PathBuf> {
+        self.0.get(field).map(|chosen| chosen.path.clone())
+    }
+
+    pub fn required(&self, field: &'static str) -> Result<PathBuf> {
+        self.path(field).ok_or_else(|| Error::invalid(field, "choose a file first"))
+    }
+
+    pub fn name(&self, field: &str) -> Option<String> {
+        self.path(field).map(|path| self.unprefixed(&path.display().to_string()))
+    }
+
+    /// What to call the thing that its files make. Several that were chosen together have no name.
+    pub fn own_name(&self, field: &str) -> Option<String> {
+        self.0
+            .get(field)
+            .filter(|chosen| chosen.path != chosen.folder.path().join(LOOSE))
+            .map(|chosen| own_name(&chosen.path))
+    }
+
+    /// A message as the command line would give it, in the folder that holds the files.
+    pub fn unprefixed(&self, message: &str) -> String {
+        let without = |message: String, chosen: &Arc<Chosen>| {
+            let inside = |folder: &Path| format!("{}{MAIN_SEPARATOR}", folder.display());
+            message
+                .replace(&inside(&chosen.folder.path().join(LOOSE)), "")
+                .replace(&inside(chosen.folder.path()), "")
+        };
+        self.0.values().fold(message.into(), without)
+    }
+}
+
+/// The students of a file in the field `files`, or else of the text that was `pasted`. Also gives any notes.
+pub async fn roster(desk: &Desk, uploads: &Arc<Uploads>, pasted: &str) -> Result<(Vec<Member>, Vec<String>)> {
+    let (field, uploads) = match (uploads.is_empty(), pasted.trim().is_empty()) {
+        (true, true) => return Ok(Default::default()),
+        (_, false) => {
+            let mut list = Receiving::new(desk)?;
+            list.create("pasted list")?.write_all(pasted.as_bytes()).map_err(disk_error)?;
+            ("pasted", Arc::new(Uploads([("files", list.finish())].into())))
+        }
+        (false, true) => ("files", uploads.clone()),
+    };
+    let limits = desk.limits();
+    blocking(move |_| {
+        let mut notes = Vec::new();
+        let members = read_roster(&uploads.required("files")?, limits, &mut notes);
+        let members =
+            members.map_err(|error| Error::invalid(field, uploads.unprefixed(&error.to_string())))?;
+        Ok((members, notes.iter().map(|note| uploads.unprefixed(note)).collect()))
+    })
+    .await
+}
+
+/// One field's files, while they come.
+struct Receiving {
+    folder: TempDir,
+    /// The first part of each one's path.
+    tops: Vec<String>,
+}
+
+impl Receiving {
+    fn new(desk: &Desk) -> Result<Self> {
+        let scratch = desk.web.service.scratch();
+        let folder =
+            fs::create_dir_all(scratch).and_then(|()| TempDir::new_in(scratch)).map_err(disk_error)?;
+        Ok(Self { folder, tops: Vec::new() })
+    }
+
+    /// A browser names a folder's files by their paths.
+    fn create(&mut self, name: &str) -> Result<File> {
+        let is_plain = |part: &str| {
+            !["", ".", ".."].contains(&part) && !part.contains(|c| c == '\\' || is_unprintable(c))
+        };
+        if !name.split('/').all(is_plain) {
+            return Err(Error::invalid(
+                "files",
+                format!("{} cannot be a file's name here; put it in a zip", quote(name)),
+            ));
+        }
+        self.tops.extend(name.split('/').next().map(String::from));
+        let path = self.folder.path().join(LOOSE).join(name);
+        let created = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create_new(&path));
+        created.map_err(|error| file_error(Path::new(name), error))
+    }
+
+    fn finish(mut self) -> Arc<Chosen> {
+        self.tops.dedup();
+        let mut path = self.folder.path().join(LOOSE);
+        path.extend(self.tops.first().filter(|_| self.tops.len() == 1));
+        Arc::new(Chosen { folder: self.folder, path })
+    }
+}
+
+type Received = (Vec<(String, String)>, Uploads, Option<(&'static str, String)>);
+
+/// Files that are refused are still read to their end, so that the rest of the form is kept and the browser listens.
+pub async fn receive(desk: &Desk, request: Request) -> Result<Received> {
+    let limits = desk.limits();
+    let not_ours =
+        |_| Error::invalid("form", "the form did not arrive whole, or is not one that this site made");
+    let kind = request.headers().get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or("");
+    let boundary = multer::parse_boundary(kind).map_err(not_ours)?;
+    let patience = Duration::from_secs(limits.get(Limit::IdleSeconds) as u64);
+    let chunks = stream::unfold(request.into_body().into_data_stream(), move |mut body| async move {
+        Some((tokio::time::timeout(patience, body.next()).await.ok()??, body))
+    });
+    let limit = if desk.is_a_teacher() { Limit::UnpackedBytes } else { Limit::UploadBytes };
+    let most = (limits.get(limit) as u64).saturating_add(512 * MIB as u64);
+    let constraints = multer::Constraints::new().size_limit(multer::SizeLimit::new().whole_stream(most));
+    let mut fields = multer::Multipart::with_constraints(chunks, boundary, constraints);
+
+    let (mut values, mut receiving, mut fault) = (Vec::new(), HashMap::new(), None);
+    let (mut text_bytes, mut file_bytes, mut files) = (0, 0, 0);
+    while let Some(mut field) = fields.next_field().await.map_err(not_ours)? {
+        let name = field.name().unwrap_or("").to_owned();
+        let Some(file_name) = field.file_name().map(String::from) else {
+            let mut value = Vec::new();
+            text_bytes += name.len() + 64;
+            while let Some(chunk) =
+                field.chunk().await.map_err(not_ours)?.filter(|_| text_bytes <= TEXT_BYTES)
+            {
+                text_bytes += chunk.len();
+                value.extend_from_slice(&chunk);
+            }
+            if text_bytes > TEXT_BYTES {
+                return Err(Error::Limit(format!("the form's text is over the limit of {TEXT_BYTES} bytes")));
+            }
+            values.push((name, String::from_utf8_lossy(&value).replace("\r\n", "\n")));
+            continue;
+        };
+        // A file field that is left empty is sent too, with no name.
+        let known = FILE_FIELDS.into_iter().find(|known| *known == name.trim_end_matches(AS_FOLDER));
+        let Some(known) = known.filter(|_| !file_name.is_empty() && fault.is_none()) else { continue };
+        files += 1;
+        let stored = async {
+            limits.check(Limit::Entries, files, "the number of files")?;
+            let own = match receiving.entry(known) {
+                Entry::Occupied(begun) => begun.into_mut(),
+                Entry::Vacant(first) => first.insert(Receiving::new(desk)?),
+            };
+            let mut file = own.create(&file_name)?;
+            while let Some(chunk) = field.chunk().await.map_err(not_ours)? {
+                file_bytes += chunk.len();
+                limits.check(limit, file_bytes, "the upload")?;
+                file.write_all(&chunk).map_err(disk_error)?;
+            }
+            Result::<()>::Ok(())
+        };
+        fault = stored.await.err().map(|error| (known, error.to_string()));
+    }
+    let kept = receiving.into_iter().filter(|_| fault.is_none()).map(|(field, own)| (field, own.finish()));
+    Ok((values, Uploads(kept.collect()), fault))
+}

@@ -1,0 +1,202 @@
+//! One student's work in one assignment.
+
+mod attempt;
+mod rulings;
+mod source;
+
+use axum::extract::Request;
+use maud::{Markup, html};
+
+use super::classes::score_or_status;
+use super::desk::{Desk, Question, Reply, refused};
+use super::form::{Form, blame};
+use super::grid::view::View;
+use super::links::{self, Address};
+use crate::model::text::{how_late, printable};
+use crate::model::*;
+use crate::report::{self, optional, sentence, time, verdict};
+use crate::web::layout::Page;
+use crate::web::results;
+
+fn student(desk: &Desk) -> Result<StudentId> {
+    StudentId::new(desk.asked.text("student"))
+}
+
+/// This student's page, at the attempt that was asked for.
+fn address(desk: &Desk) -> Result<Address> {
+    let grid = View(&desk.asked).address(&AssignmentName::new(desk.asked.text("assignment"))?);
+    Ok(grid.on("/work").with("student", student(desk)?).with("run", desk.asked.text("run")))
+}
+
+pub async fn show(desk: Desk) -> Result<Page> {
+    page(&desk, &Form::default()).await
+}
+
+async fn page(desk: &Desk, sent: &Form) -> Result<Page> {
+    let work = desk.staff.student_work(&desk.scope()?, &student(desk)?).await?;
+    let (name, attempts) = (&work.assignment.name, &work.attempts);
+    let asked = desk.asked.text("run").parse().ok().map(RunId);
+    let place_of = |run: RunId| attempts.iter().position(|attempt| attempt.all_runs.contains(&run));
+    let shown =
+        asked.and_then(place_of).or(work.mark.run.and_then(place_of)).or(attempts.len().checked_sub(1));
+    let here = address(desk)?.with("run", optional(shown.map(|at| attempts[at].run)));
+    let earlier = |at: usize| {
+        attempts[..at].iter().rfind(|earlier| earlier.part == attempts[at].part).map(|earlier| earlier.run)
+    };
+    let body = html! {
+        nav.actions aria-label="The class" {
+            a href=(View(&desk.asked).address(name)) { "‹ " (name) }
+            (neighbours(desk, &work.mark.student).await?)
+            a.button href=(links::work(name, &work.mark.student).on("/work/seen")) { "See it as the student does" }
+        }
+        @if sent.action() != "comment" && !rulings::ACTIONS.contains(&sent.action()) { (sent.problem()) }
+        div.marking {
+            section aria-label="Mark and attempts" {
+                (standing(&work))
+                (attempt_list(&work, shown, &here))
+                h2 { "Change the mark" }
+                (rulings::forms(desk, &work, shown.map(|at| &attempts[at]), &here, sent))
+                @if desk.is_a_teacher() { p { a href=(links::work(name, &work.mark.student).on("/files")) { "Hand in a file for them" } } }
+                (rulings::log(&work.rulings))
+            }
+            section aria-label="The attempt" { @match shown {
+                Some(at) => {
+                    h2 { "Attempt " (at + 1) " of " (attempts.len()) @if work.assignment.parts.len() > 1 { ", for " (attempts[at].part) } }
+                    (attempt::render(desk, attempts[at].run, earlier(at), &here, sent).await?)
+                },
+                None => { p { "They have handed in nothing." } (drafts(desk, &work).await?) },
+            } }
+        }
+    };
+    let Mark { student, name, .. } = &work.mark;
+    desk.page(&name.as_ref().map_or(student.to_string(), |name| format!("{name} ({student})")), body).await
+}
+
+/// In the order of the grid that they came from, even if this student has just left its selection.
+async fn neighbours(desk: &Desk, student: &StudentId) -> Result<Markup> {
+    let (mut grid, view) = (desk.staff.grid(&desk.scope()?).await?, View(&desk.asked));
+    view.sort(&mut grid.rows);
+    let at = grid.rows.iter().position(|row| row.mark.student == *student).unwrap_or(0);
+    let previous = grid.rows[..at].iter().rfind(|row| view.shows(row));
+    let next = grid.rows.iter().skip(at + 1).find(|row| view.shows(row));
+    let address =
+        |row: &GridRow| view.address(&grid.assignment.name).on("/work").with("student", &row.mark.student);
+    Ok(
+        html! { @for (row, relation, title, key) in [(previous, "prev", "Previous student", "p"), (next, "next", "Next student", "n")] {
+            @if let Some(row) = row { a.button rel=(relation) href=(address(row)) data-key=(key) { (title) " " kbd { (key) } } }
+        } },
+    )
+}
+
+fn standing(StudentWork { mark, published, due, assignment, .. }: &StudentWork) -> Markup {
+    html! {
+        p.lead { "Mark: " strong { (score_or_status(mark.score, mark.status)) } @if mark.score.is_some() { "/" (mark.max_score) } }
+        @if let Some(seconds) = mark.late_seconds { p.late { (how_late(seconds)) } }
+        @if let Some(note) = &mark.note { p.aside { (sentence(note)) } }
+        @if let Some(due) = due.filter(|_| *due != assignment.rules.deadline(None)) { p.aside { "Extended to " (time(due)) } }
+        @if let Some(given) = published.as_ref().filter(|given| given.score != mark.score || given.status != mark.status || given.comment != mark.comment) {
+            p.notice.warning { "Published as " (given.score_or_status()) ". They see the change once you publish again." }
+        }
+    }
+}
+
+fn attempt_list(work: &StudentWork, shown: Option<usize>, here: &Address) -> Markup {
+    html! { @if !work.attempts.is_empty() {
+        h2 { "Attempts" }
+        ol.attempts { @for (at, attempt) in work.attempts.iter().enumerate() { li {
+            a href=(here.clone().with("run", attempt.run)) aria-current=[(Some(at) == shown).then_some("true")] {
+                @match attempt.verdict { Some(result) => (verdict(result)), None => "Being graded" }
+                " " (optional(attempt.score))
+                @if attempt.counts { " " span.badge { "Counts" } }
+                @if attempt.is_void { " " span.badge { "Void" } }
+                br;
+                span.aside { @if work.assignment.parts.len() > 1 { (attempt.part) ", " } (time(attempt.handed_in)) }
+                @if let Some(seconds) = attempt.late_seconds { " " span.late { (how_late(seconds)) } }
+            }
+        } } }
+    } }
+}
+
+/// What is in their editor, which only a teacher may read.
+async fn drafts(desk: &Desk, work: &StudentWork) -> Result<Markup> {
+    let mut found = Vec::new();
+    for part in work.assignment.parts.iter().filter(|_| desk.is_a_teacher()) {
+        let task = TaskName { assignment: work.assignment.name.clone(), part: Some(part.suite.clone()) };
+        let draft = desk.teacher()?.draft(&task, Some(work.mark.student.clone())).await?;
+        found.extend(draft.filter(|draft| !draft.file.is_blank()).map(|draft| (&part.suite, draft.file)));
+    }
+    Ok(html! { @for (part, DraftFile { file_name, source, .. }) in found {
+        h2 { "Their draft for " (part) " " span.aside { "It earns nothing" } }
+        (source::listing(&SourceFile { file_name, source: source.into() }, |line| html! { span { (line) } }, |_| None))
+    } })
+}
+
+pub async fn act(desk: Desk, request: Request) -> Result<Reply> {
+    let (assignment, form) = (desk.assignment().await?, Form::read(&desk, request).await?);
+    let done = match form.action() {
+        "comment" => comment(&desk, &form).await,
+        "remove-comment" => remove_comment(&desk, &form).await,
+        _ => rule(&desk, &form, assignment.name).await,
+    };
+    match done {
+        Ok(reply) => Ok(reply),
+        Err(error) => refused(page(&desk, &form.refusing(error)?).await),
+    }
+}
+
+async fn rule(desk: &Desk, form: &Form, assignment: AssignmentName) -> Result<Reply> {
+    let new = rulings::read(desk, form, assignment, student(desk)?)?;
+    let about_the_time = |error: Error| {
+        if error.to_string().starts_with("an extension") { blame("due")(error) } else { error }
+    };
+    let ruling = desk.staff.rule(new, &form.request_id()).await.map_err(about_the_time)?;
+    desk.done(address(desk)?, &format!("You {}", ruling.in_words(|due| format!("{due:.0}"))), &[])
+}
+
+async fn comment(desk: &Desk, form: &Form) -> Result<Reply> {
+    let run = form.whole_number("run")?.map(RunId).ok_or_else(Form::unknown_action)?;
+    let file = form.is_on("file").then(|| form.text("file").into());
+    let new = NewComment {
+        run,
+        file,
+        line: form.whole_number("line")?,
+        text: form.text("text").trim_end().into(),
+        by: desk.signature(),
+    };
+    let added = desk.staff.add_comment(new, &form.request_id()).await.map_err(blame("text"))?;
+    Ok(Reply::GoTo(format!("{}#comment-{}", address(desk)?, added.id)))
+}
+
+async fn remove_comment(desk: &Desk, form: &Form) -> Result<Reply> {
+    let (id, run) =
+        (form.whole_number("comment")?.map(CommentId), desk.asked.whole_number("run")?.map(RunId));
+    let all = desk.staff.comments(run.ok_or_else(Form::unknown_action)?).await?;
+    let comment = all.iter().find(|comment| Some(comment.id) == id);
+    let comment = comment.ok_or_else(|| Error::NotFound("that comment has been removed already".into()))?;
+    let touches =
+        html! { (report::comment(comment)) p { "It goes for good, though the student may have read it." } };
+    if let Some(asking) = desk
+        .ask_first(
+            form,
+            Question { title: "Remove this comment?", touches, yes: "Remove it", back: address(desk)? },
+        )
+        .await?
+    {
+        return Ok(asking);
+    }
+    desk.staff.remove_comment(comment.id, &form.request_id()).await?;
+    desk.done(address(desk)?, "The comment is removed", &[])
+}
+
+pub async fn as_seen(desk: Desk) -> Result<Page> {
+    let (name, student) = (desk.assignment().await?.name, student(&desk)?);
+    let (shown, note) = desk.staff.shown_mark(&desk.scope()?, &student).await?;
+    let body = html! {
+        div.notice {
+            p { "This is what " (printable(&shown.whose)) " sees now. " a href=(links::work(&name, &student)) { "Back to marking" } }
+            @if let Some(note) = note { p { (sentence(&note)) } }
+        }
+        div #seen { (results::own_marks(&shown, |offer| html! { fieldset disabled { (offer) } })) }
+    };
+    Ok(Page { is_wide: false, ..desk.page(name.as_str(), body).await? })
+}

@@ -1,0 +1,107 @@
+//! The forms that change one student's mark, and the log of what they have done.
+
+use maud::{Markup, html};
+
+use crate::model::text::printable;
+use crate::model::*;
+use crate::report::{optional, time};
+use crate::scoring::Rulings;
+use crate::web::staff::desk::Desk;
+use crate::web::staff::fields::hidden;
+use crate::web::staff::form::{Form, clock_text};
+use crate::web::staff::links::Address;
+
+pub const ACTIONS: [&str; 7] = ["set", "clear", "excuse", "void", "restore", "extend", "attempts"];
+
+/// `attempt` is the one that is being looked at.
+pub fn forms(
+    desk: &Desk,
+    work: &StudentWork,
+    attempt: Option<&AttemptSummary>,
+    here: &Address,
+    sent: &Form,
+) -> Markup {
+    let (rules, is_a_teacher) = (&work.assignment.rules, desk.is_a_teacher());
+    let standing = Rulings(work.rulings.clone()).on_the_mark().cloned();
+    let section = |action: &str, title: &str, fields: &dyn Fn(&Form) -> Markup| {
+        let mut form = sent.of(action);
+        // The new ruling's comment takes the place of the old one's.
+        if let Some(comment) = work.mark.comment.as_ref().filter(|_| form.fault.is_none()) {
+            form.set("comment", comment);
+        }
+        html! { details.ruling open[form.fault.is_some()] {
+            summary { (title) }
+            (form.post(here, html! {
+                (hidden("seen", work.rulings.len()))
+                (fields(&form))
+                div.private { (form.field("reason", "Reason").help("Only staff ever see it").lines(2)) }
+                @if ["set", "excuse"].contains(&action) {
+                    div.comment { (form.field("comment", "Comment for the student").help("They see it once you publish").lines(2)) }
+                }
+                button.primary { (title) }
+            }))
+        } }
+    };
+    let nothing_more = |_: &Form| html! {};
+    let out_of = format!("out of {}", work.mark.max_score);
+    let new_due = |form: &Form| {
+        let form = if form.fault.is_some() {
+            form.clone()
+        } else {
+            form.clone().with("due", clock_text(work.due, &desk.zone))
+        };
+        html! { (form.field("due", "Their own due time").time()) (form.zone_note(&desk.zone)) }
+    };
+    html! {
+        @if is_a_teacher {
+            (section("set", "Set the mark", &|form| form.field("score", "Mark").help(&out_of).line()))
+            @if standing.is_some() || sent.action() == "clear" { (section("clear", "Go back to the judge's mark", &nothing_more)) }
+            @if let Some(attempt) = attempt {
+                @let run = |_: &Form| html! { (hidden("run", attempt.run)) };
+                @if !attempt.is_void || sent.action() == "void" { (section("void", "Void this attempt", &run)) }
+                @if attempt.is_void || sent.action() == "restore" { (section("restore", "Restore this attempt", &run)) }
+            }
+        }
+        @if work.due.is_some() || sent.action() == "extend" { (section("extend", "Extend the due time", &new_due)) }
+        @if is_a_teacher {
+            @if rules.attempts.is_some() || sent.action() == "attempts" { (section("attempts", "Give more attempts", &|form| form.field("attempts", "How many more").help("in each part").line())) }
+            (section("excuse", "Excuse them", &nothing_more))
+        }
+    }
+}
+
+pub fn log(rulings: &[Ruling]) -> Markup {
+    html! { @if !rulings.is_empty() {
+        h2 { "Rulings" }
+        @for ruling in rulings.iter().rev() { div.logged {
+            p { (crate::report::sentence(&ruling.in_words(|due| format!("{due:.0}")))) }
+            p.aside { (printable(ruling.label.as_ref().unwrap_or(&ruling.by))) ", " (time(ruling.created)) }
+            @if !ruling.reason.is_empty() { p.private { span.aside { "Reason, for staff: " } (printable(&ruling.reason)) } }
+            @if ruling.comment.is_some() { p.comment { span.aside { "For the student: " } (optional(ruling.comment.as_ref())) } }
+        } }
+    } }
+}
+
+pub fn read(desk: &Desk, form: &Form, assignment: AssignmentName, student: StudentId) -> Result<NewRuling> {
+    let missing = |field| Error::invalid(field, "this must be filled in");
+    let run = || form.whole_number("run")?.map(RunId).ok_or_else(Form::unknown_action);
+    let decision = match form.action() {
+        "set" => Decision::Score(assignment, student, Some(form.required("score", Points::parse)?)),
+        "clear" => Decision::Score(assignment, student, None),
+        "excuse" => Decision::Excuse(assignment, student),
+        "void" => Decision::Void(run()?),
+        "restore" => Decision::Restore(run()?),
+        "extend" => {
+            Decision::Extend(assignment, student, form.time("due", desk)?.ok_or(missing("due"))?.last)
+        }
+        "attempts" => Decision::Attempts(
+            assignment,
+            student,
+            form.whole_number("attempts")?.ok_or(missing("attempts"))?,
+            None,
+        ),
+        _ => return Err(Form::unknown_action()),
+    };
+    let (reason, comment) = (form.words("reason").unwrap_or_default(), form.words("comment"));
+    Ok(NewRuling { decision, reason, comment, by: desk.signature(), seen: form.text("seen").parse().ok() })
+}

@@ -1,0 +1,140 @@
+//! A program's text: coloured, with its comments under their lines, and against an earlier attempt's.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use maud::{Markup, html};
+use similar::{ChangeTag, TextDiff};
+
+use crate::model::encoding::decode;
+use crate::model::text::printable;
+use crate::model::{SourceFile, Sources};
+use crate::report::shown_line;
+use crate::runner::languages::{self, CPP};
+use crate::runner::lexer::{self, Span, is_name_char};
+use crate::runner::source::is_header;
+
+/// Each line makes the page larger, so those past this are shown plainly.
+const MOST_LINES: usize = 5000;
+
+/// The lines that stand around a change.
+const CONTEXT: usize = 2;
+
+/// Past this, a comparison settles for showing more as changed than is.
+const TIME_TO_COMPARE: Duration = Duration::from_millis(200);
+
+/// A stretch of one line, with its class in the style sheet.
+type Piece<'a> = (Option<&'static str>, &'a str);
+
+fn pieces<'a>(file_name: &str, text: &'a str) -> Vec<Piece<'a>> {
+    let language =
+        languages::of_file(file_name).map(|language| language.id).or(is_header(file_name).then_some(CPP));
+    let Some(language) = language else { return vec![(None, text)] };
+    let mut pieces = Vec::new();
+    for (span, mut text) in lexer::spans(text, language) {
+        match span {
+            Span::Comment => pieces.push((Some("remark"), text)),
+            Span::Literal => pieces.push((Some("literal"), text)),
+            Span::Code => {
+                while let Some(is_a_word) = text.chars().next().map(is_name_char) {
+                    let (run, rest) =
+                        text.split_at(text.find(|c| is_name_char(c) != is_a_word).unwrap_or(text.len()));
+                    let number = run.starts_with(|c: char| c.is_ascii_digit()).then_some("literal");
+                    pieces.push((number.or(lexer::is_keyword(run, language).then_some("keyword")), run));
+                    text = rest;
+                }
+            }
+        }
+    }
+    pieces
+}
+
+/// `number` writes a line's number, and `under` whatever stands under that line.
+pub fn listing(
+    file: &SourceFile,
+    number: impl Fn(i64) -> Markup,
+    under: impl Fn(i64) -> Option<Markup>,
+) -> Markup {
+    let text = decode(&file.source).replace("\r\n", "\n");
+    let cut = text.match_indices('\n').nth(MOST_LINES - 1).map_or(text.len(), |(at, _)| at + 1);
+    let (head, rest) = text.split_at(cut);
+    let mut lines: Vec<Vec<Piece>> = vec![Vec::new()];
+    for (class, text) in pieces(&file.file_name, head.strip_suffix('\n').unwrap_or(head)) {
+        for (place, part) in text.split('\n').enumerate() {
+            lines.extend((place > 0).then(Vec::new));
+            lines.last_mut().into_iter().for_each(|line| line.push((class, part)));
+        }
+    }
+    html! {
+        div.listing { @for (line, at) in lines.iter().zip(1..) {
+            div.line { (number(at)) code { @for (class, text) in line {
+                @match class { Some(class) => span class=(class) { (shown_line(text)) }, None => (shown_line(text)) }
+            } } }
+            @if let Some(notes) = under(at) { div.under { (notes) } }
+        } }
+        @if !rest.is_empty() { (crate::report::block(rest)) }
+    }
+}
+
+pub fn changes(old: &Sources, new: &Sources) -> Markup {
+    // A file that is alone may have had another name.
+    let is_one_file = old.others.is_empty() && new.others.is_empty();
+    let text_in = |sources: &Sources, name: &str| {
+        let file = sources.files().find(|file| is_one_file || file.file_name == name);
+        file.map(|file| decode(&file.source).lines().flat_map(|line| [line, "\n"]).collect::<String>())
+            .unwrap_or_default()
+    };
+    let named = new.files().chain(old.files().filter(|_| !is_one_file)).map(|file| file.file_name.as_str());
+    let texts =
+        BTreeSet::from_iter(named).into_iter().map(|name| (name, text_in(old, name), text_in(new, name)));
+    let changed = Vec::from_iter(texts.filter(|(_, before, after)| before != after));
+    html! {
+        @if changed.is_empty() { p { "The code is the same." } }
+        @for (name, before, after) in &changed {
+            @if !is_one_file { p { (printable(name)) } }
+            (differences(before, after))
+        }
+    }
+}
+
+fn differences(before: &str, after: &str) -> Markup {
+    let diff = TextDiff::configure().timeout(TIME_TO_COMPARE).diff_lines(before, after);
+    html! { @for stretch in diff.grouped_ops(CONTEXT) { div.listing {
+        @for change in stretch.iter().flat_map(|step| diff.iter_changes(step)).take(MOST_LINES) {
+            @let text = html! { code { (shown_line(change.value().trim_end_matches('\n'))) } };
+            @match change.tag() {
+                ChangeTag::Delete => div.line.removed { span { "−" } del { (text) } },
+                ChangeTag::Insert => div.line.added { span { "+" } ins { (text) } },
+                ChangeTag::Equal => div.line { span { @if let Some(at) = change.new_index() { (at + 1) } } (text) },
+            }
+        }
+    } } }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn program(text: &'static str) -> SourceFile {
+        SourceFile { file_name: "a.py".into(), source: text.into() }
+    }
+
+    #[test]
+    fn a_string_keeps_its_colour_over_lines_and_markup_stays_text() {
+        let shown = listing(&program("if 1: '''<b>\r\nif'''\n"), |at| html! { (at) }, |_| None).into_string();
+        let lines = r#"<div class="line">1<code><span class="keyword">if</span> <span class="literal">1</span>: <span class="literal">'''&lt;b&gt;</span></code></div><div class="line">2<code><span class="literal">if'''</span></code></div>"#;
+        assert_eq!(shown, format!(r#"<div class="listing">{lines}</div>"#));
+    }
+
+    #[test]
+    fn only_lines_that_differ_are_changes() {
+        let between = |old, new| changes(&program(old).into(), &program(new).into()).into_string();
+        assert_eq!(between("a\r\nb", "a\nb\n"), "<p>The code is the same.</p>");
+        let shown = between("a\nb\n", "a\nc\n");
+        assert!(
+            shown.contains("<del><code>b</code></del>") && shown.contains("<ins><code>c</code></ins>"),
+            "{shown}"
+        );
+        assert_eq!(shown.matches("<ins>").count(), 1);
+    }
+}
