@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
@@ -111,6 +111,14 @@ export class Course {
     return context.newPage();
   }
 
+  /** At the first page, as `open` leaves them but with no command. */
+  async asTeacher(options = {}) {
+    const page = await this.visit(options);
+    await page.goto("/");
+    await signIn(page, readFileSync(join(this.folder, "data/teacher.token"), "utf8").trim());
+    return page;
+  }
+
   /** s1 at the task `hw`. */
   async atTask(options = {}) {
     const page = await this.visit(options);
@@ -132,6 +140,8 @@ export async function press(page, name) {
   await page.getByRole("button", { name, exact: true }).first().click();
   await page.waitForSelector("[aria-busy]", { state: "detached" });
 }
+
+export const follow = (page, name) => page.getByRole("link", { name, exact: true }).first().click();
 
 export const sees = (page, text, within = "body") => page.locator(within).getByText(text).first().waitFor();
 

@@ -40,6 +40,16 @@ fn a_teachers_own_problem() {
 }
 
 #[test]
+fn a_teachers_week() {
+    run("teaching");
+}
+
+#[test]
+fn every_page_of_staff_is_accessible_and_keeps_markup_as_text() {
+    run("staff-pages");
+}
+
+#[test]
 fn every_page_is_accessible_and_keeps_markup_as_text() {
     run("every-page");
 }

@@ -31,6 +31,7 @@ mod solve;
 mod stalls;
 mod stock_clients;
 mod suites;
+mod teaching;
 mod term;
 mod upkeep;
 mod upload;
