@@ -2,7 +2,8 @@
 
 use crate::harness::*;
 use crate::measure::{medians, metered, target, timed};
-use crate::upload::write_cases;
+use crate::upload::{idle_daemon, write_cases};
+use crate::visitor::Visitor;
 
 const CASES: usize = 100;
 const ASSIGNMENTS: usize = 50;
@@ -89,6 +90,50 @@ fn graded_term(students: usize) -> Desk {
          FROM runs JOIN first_runs USING (student) JOIN run_groups AS g ON g.run = first_runs.id WHERE runs.assignment != 'a0'",
     );
     desk
+}
+
+/// Each student has handed in three sheets for `a`, on a suite of five subtasks.
+fn class_at_work(students: usize) -> Desk {
+    let (desk, right) = class_of(students);
+    let cases = std::fs::read_to_string(desk.path("cases.jsonl")).unwrap();
+    let in_group = |(at, line): (usize, &str)| {
+        line.replacen('{', &format!("{{\"group\":\"{}\",", 1 + at * 5 / CASES), 1) + "\n"
+    };
+    desk.write("groups.jsonl", String::from_iter(cases.lines().enumerate().map(in_group)));
+    desk.run("upload groups.jsonl --suite g --points 20,20,20,20,20").status(0);
+    desk.run("class create c --roster roster.csv").status(0);
+    desk.run("assignment create a --suite g --class c").status(0);
+    for attempt in 0..3 {
+        for n in 0..students {
+            desk.write(
+                &format!("work/{}.txt", student(n)),
+                Vec::from_iter(answers_of(n + attempt, &right)).join(" "),
+            );
+        }
+        desk.run("grade work --assignment a").status(0);
+    }
+    desk
+}
+
+pub fn class_grid() {
+    const SIZES: [usize; 3] = [30, 300, 3000];
+    let desks = SIZES.map(class_at_work);
+    let daemons = desks.each_ref().map(idle_daemon);
+    let teachers = daemons.each_ref().map(|daemon| Visitor::signed_in(daemon, &daemon.token));
+    let time_page = |at: usize, address: &str, sign: &str, times: usize| {
+        let (page, seconds) = timed(|| teachers[at].get(address));
+        assert_eq!(page.is(200).text.matches(sign).count(), times);
+        1000.0 * seconds
+    };
+    let time_grid = |at: usize| time_page(at, "/marks?assignment=a", "class=\"who\"", SIZES[at].min(300));
+    let [small, large, largest] = medians(21, || [0, 1, 2].map(time_grid));
+    let figure = format!("{large:.1} ms against {small:.1} ms, {:.1}x", large / small);
+    target("the grid of 300 students costs at most 13x that of 30", figure, large <= 13.0 * small);
+    let [work] = medians(21, || {
+        [time_page(2, &format!("/work?assignment=a&student={}", student(1500)), "Next student", 1)]
+    });
+    let figure = format!("{largest:.0} ms for a page of its grid, and {work:.0} ms for a student's");
+    target("a class of 3,000 has each page within a second", figure, largest.max(work) <= 1000.0);
 }
 
 pub fn term_gradebook() {

@@ -3,6 +3,7 @@
 use crate::harness::*;
 use crate::measure::{medians, target, timed};
 use crate::upload::{idle_daemon, write_cases};
+use crate::visitor::Visitor;
 
 /// Each filter, and whether it matches something. Those that match nothing can stop no scan early.
 const FILTERS: [(&str, bool); 17] = [
@@ -82,6 +83,32 @@ pub fn first_pages() {
         }
     }
     target("at most 2x the time", format!("{:.2}x at worst, for `{}`", worst.0, worst.1), worst.0 <= 2.0);
+    web_pages(&daemons);
+}
+
+fn web_pages(daemons: &[Daemon; 3]) {
+    let teachers = daemons.each_ref().map(|daemon| Visitor::signed_in(daemon, &daemon.token));
+    let mut worst = (0.0, String::new());
+    for (list, (filter, matches)) in
+        ["", "cases=on&"].into_iter().flat_map(|list| FILTERS.map(|one| (list, one)))
+    {
+        let address = format!("/history?{list}{}", filter.trim_start_matches('-').replace(' ', "="));
+        let time_page = |teacher: &Visitor| {
+            let (page, seconds) = timed(|| teacher.get(&address));
+            assert_eq!(page.is(200).text.contains("<table>"), matches, "{address}");
+            seconds * 1000.0
+        };
+        let [small, one_run, many_runs] = medians(21, || teachers.each_ref().map(time_page));
+        println!("{address:<38} {small:>6.1} ms {one_run:>8.1} ms {many_runs:>13.1} ms");
+        if one_run.max(many_runs) / small > worst.0 {
+            worst = (one_run.max(many_runs) / small, address);
+        }
+    }
+    target(
+        "the web page in at most 2x the time",
+        format!("{:.2}x at worst, for {}", worst.0, worst.1),
+        worst.0 <= 2.0,
+    );
 }
 
 /// Whether a run or a case passes a filter. A run does not show its problems.

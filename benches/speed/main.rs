@@ -14,10 +14,13 @@ mod sandbox;
 mod solve;
 mod swarms;
 mod upload;
+#[allow(dead_code)]
+#[path = "../../tests/it/visitor.rs"]
+mod visitor;
 
 fn main() {
     measure::act_as_meter();
-    let parts: [(&str, fn()); 12] = [
+    let parts: [(&str, fn()); 13] = [
         ("upload", upload::rate),
         ("memory", upload::memory),
         ("unary", upload::unary_calls),
@@ -28,6 +31,7 @@ fn main() {
         ("imports", growth::imports),
         ("marks", growth::one_students_marks),
         ("term", growth::term_gradebook),
+        ("grid", growth::class_grid),
         ("million", growth::a_million_cases),
         ("gibibyte", own_problem::a_gibibyte),
     ];
