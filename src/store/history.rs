@@ -40,19 +40,24 @@ impl Db {
         most: i64,
     ) -> Result<Vec<Run>> {
         let span = self.span(filter, before).await?;
-        let mut query = QueryBuilder::new("SELECT runs.* FROM ");
+        let mut query = QueryBuilder::new("");
         match &filter.problem {
             Some(problem) if !names_few_runs(filter) => {
+                // It steps from each run to the next older, since one run may have thousands of blocks. The rows
+                // come out in that order, and an ORDER BY would keep LIMIT from ending the walk.
+                const NEWEST: &str = "SELECT max(run) FROM case_blocks WHERE holds = ";
+                query.push("WITH RECURSIVE holders (holder) AS (").push(NEWEST).push_bind(problem);
+                query.push(" AND run <= ").push_bind(span.end());
+                query.push(" UNION ALL SELECT (").push(NEWEST).push_bind(problem);
+                query.push(" AND run < holder) FROM holders WHERE holder > ").push_bind(span.start());
                 query
-                    .push("case_blocks CROSS JOIN runs ON runs.id = case_blocks.run WHERE holds = ")
-                    .push_bind(problem);
-                push_span(query.push(" AND run"), &span);
+                    .push(") SELECT runs.* FROM holders CROSS JOIN runs ON id = holder WHERE holder >= ")
+                    .push_bind(span.start());
                 push_run_conditions(&mut query, filter, true);
                 push_classes(&mut query, classes);
-                query.push(" GROUP BY run ORDER BY run DESC");
             }
             problem => {
-                push_span(query.push("runs WHERE id"), &span);
+                push_span(query.push("SELECT runs.* FROM runs WHERE id"), &span);
                 if let Some(problem) = problem {
                     query.push(" AND EXISTS (SELECT 1 FROM case_blocks WHERE run = id AND holds = ");
                     query.push_bind(problem).push(")");
