@@ -91,6 +91,21 @@ fn long_lists_cross_pages_without_gap_or_repeat() {
 }
 
 #[test]
+fn a_problems_runs_cross_pages_once_each_however_many_blocks_they_have() {
+    let desk = Desk::new();
+    desk.run("history").status(0);
+    desk.sql(
+        "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 2600)
+         INSERT INTO runs (id, state, created) SELECT n, 'complete', '2026-03-01T12:00:00.000Z' FROM numbers",
+    );
+    desk.sql(
+        "INSERT INTO case_blocks SELECT iif(id % 2, 'snap', 'clash'), id, column1 FROM runs, (VALUES (0), (1))",
+    );
+    let newest_first: Vec<String> = (1..2600).step_by(2).rev().map(|id| id.to_string()).collect();
+    assert_eq!(fields(&desk.json("history --limit 0 --problem snap"), "run", "run"), newest_first);
+}
+
+#[test]
 fn a_graded_case_shows_the_input_of_its_suite() {
     let desk = a_little_history();
     assert_eq!(desk.run("show 3 --case 2 --input").status(0).stdout, SCARLET_CASE);
