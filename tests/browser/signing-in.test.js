@@ -14,10 +14,14 @@ test("a card's link signs in by a button, and leaves no code in the address bar"
   await page.getByRole("link").first().click();
   await eventually(() => page.inputValue("#code"), card.code);
   assert.equal(page.url(), `${course.url}/login`);
-  assert.deepEqual(await page.context().cookies(), []);
+  const cookies = await page.context().cookies();
+  assert.deepEqual(
+    cookies.map(({ name }) => name),
+    ["snapjudge-zone"],
+  );
   await page.keyboard.press("Enter");
   await sees(page, "Pupil One (s1)");
-  assert.equal(await page.evaluate(() => document.cookie), "");
+  assert.match(await page.evaluate(() => document.cookie), /^snapjudge-zone=[^;]+$/);
 });
 
 test("signing out leaves nothing for the next person, in any tab or behind the Back button", async (t) => {

@@ -117,11 +117,11 @@ fn several_files_are_one_program() {
     let page = std::fs::read_to_string(desk.path("run.html")).unwrap();
     let (entry, module) = page.split_once("<h3>out/say.py</h3>").unwrap();
     assert!(module.contains("on line 2") && !entry.contains("on line 2"));
-    desk.run("sources --suite w out").status(0).prints("Wrote 11 files from 5 students");
+    desk.run("sources --suite w out").status(0).prints("Wrote 14 files from 6 students");
     assert!(desk.path("out/s4/out/say.py").is_file());
 
     desk.write("class/s4/out/say.py", "def it(word):\n    print('ROSE')");
-    desk.run("grade class --suite w").prints("(4 unchanged)").prints("wrong_answer");
+    desk.run("grade class --suite w").prints("(5 unchanged)").prints("wrong_answer");
 }
 
 #[test]
