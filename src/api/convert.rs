@@ -234,7 +234,7 @@ message!(Audit as AuditSuiteResponse { suite_version, mistakes, findings, added;
 message!(Card as Card { student, name, code, link });
 message!(CodeRequest as CreateCodesRequest { class, student, site as url, dry_run });
 message!(Cards as CreateCodesResponse { cards, site as url, notes, replaced });
-message!(Progress as WatchRunResponse { state, place, groups });
+message!(Progress as WatchRunResponse { state, place, groups, searching });
 message!(GroupProgress as GroupProgress { name, verdict, score });
 message!(TaskName as TaskName { assignment, part });
 message!(DraftFile as DraftFile { file_name, source, others });

@@ -28,6 +28,7 @@ impl ToWire<v1::Run> for Run {
                 isolation: work.isolation.to_wire(),
                 hint: work.hint.to_wire(),
                 counterexample: work.counterexample.to_wire(),
+                searching: work.is_searching,
                 ..common
             },
         }
@@ -47,6 +48,7 @@ impl FromWire<Run> for v1::Run {
                 isolation: self.isolation.to_model()?,
                 hint: self.hint.to_model()?,
                 counterexample: self.counterexample.to_model()?,
+                is_searching: self.searching,
             })),
         };
         Ok(Run {

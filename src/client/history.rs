@@ -45,11 +45,16 @@ impl Client {
     }
 
     pub async fn run(&self, run: RunId) -> Result<Run> {
-        self.get_run(v1::GetRunRequest { run: run.0, wait: false }).await
+        self.get_run(v1::GetRunRequest { run: run.0, wait: false, score_first: true }).await
     }
 
     pub async fn finished_run(&self, run: RunId) -> Result<Run> {
-        self.get_run(v1::GetRunRequest { run: run.0, wait: true }).await
+        self.get_run(v1::GetRunRequest { run: run.0, wait: true, score_first: false }).await
+    }
+
+    /// A counterexample may follow.
+    pub async fn scored_run(&self, run: RunId) -> Result<Run> {
+        self.get_run(v1::GetRunRequest { run: run.0, wait: true, score_first: true }).await
     }
 
     /// `listener` hears how far the run has come. It is only for show, so it just ends on any failure.

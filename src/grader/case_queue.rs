@@ -2,23 +2,20 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::Duration;
 
+use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
 use super::case_runner::CaseRunner;
 use super::ending::TimeOut;
+use super::on_core::ProgramOnCore;
 use super::own::{Judged, OwnJudge};
 use super::progress::{Countdown, Listener};
 use super::skipping::{Extent, Skipping, skipped};
 use super::slips::{Symptoms, Witnesses};
-use super::{Grader, LoadedSuite};
+use super::{Grader, Lane, LoadedSuite};
 use crate::model::{CaseData, CaseOutcome, Error, Label, Result, Settings};
 use crate::problems;
-use crate::runner::{Executor, Program};
-
-/// How often a submission looks for another idle core.
-const LOOK_FOR_A_CORE: Duration = Duration::from_millis(5);
 
 /// The cases that one program has yet to run, shared by all its sandboxes.
 pub struct CaseQueue<'a> {
@@ -28,6 +25,7 @@ pub struct CaseQueue<'a> {
     /// For the built-in problems.
     runners: Vec<(&'a Label, CaseRunner)>,
     all_taken: CancellationToken,
+    case_ended: Notify,
     so_far: Mutex<CasesSoFar<'a>>,
     listener: Listener<'a>,
 }
@@ -53,10 +51,11 @@ pub struct CasesRun {
     pub witnesses: Witnesses,
 }
 
-/// One sandbox of the program, and those of the problem's own programs that go with it.
-pub struct Worker<'a> {
-    executor: Box<dyn Executor>,
-    own_judge: Option<OwnJudge<'a>>,
+/// A case that one sandbox is to run.
+struct Taken {
+    index: usize,
+    time_out: TimeOut,
+    is_endless: bool,
 }
 
 impl<'a> CaseQueue<'a> {
@@ -84,88 +83,149 @@ impl<'a> CaseQueue<'a> {
             settings,
             runners,
             all_taken: CancellationToken::new(),
+            case_ended: Notify::new(),
             so_far: Mutex::new(so_far),
             listener,
         }
     }
 
-    pub async fn worker(&self, program: &dyn Program) -> Result<Worker<'a>> {
-        let executor = program.executor().await?;
-        Ok(Worker {
-            executor,
-            own_judge: self.suite.own().map(|problem| OwnJudge::new(self.grader, problem, self.settings)),
-        })
+    fn own_judge(&self) -> Option<OwnJudge<'a>> {
+        self.suite.own().map(|problem| OwnJudge::new(self.grader, problem, self.settings))
     }
 
     fn so_far(&self) -> MutexGuard<'_, CasesSoFar<'a>> {
         self.so_far.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
     }
 
+    /// Runs cases on one core until none is left.
+    pub async fn work(&self, mut program: ProgramOnCore<'_>, is_spare: bool) -> Result<()> {
+        let mut own_judge = self.own_judge();
+        loop {
+            program.core.is_spare = is_spare;
+            let next_turn = async {
+                if !self.next_may_begin() {
+                    program.core.put_down();
+                    program.close_sandbox();
+                    own_judge.iter_mut().for_each(OwnJudge::close_sandboxes);
+                    self.until_next_may_begin().await;
+                }
+                program.take_turn(|| own_judge.iter_mut().for_each(OwnJudge::close_sandboxes)).await;
+            };
+            if self.all_taken.run_until_cancelled(next_turn).await.is_none() {
+                program.core.put_down();
+                return Ok(());
+            }
+            // Once it has a case, the job cannot do without it.
+            program.core.is_spare = false;
+            self.run_next(&mut program, &mut own_judge).await?;
+        }
+    }
+
+    /// Runs cases beside the job's cores, while they are very quick.
+    pub async fn fill_the_gaps(&self, mut program: ProgramOnCore<'_>) -> Result<()> {
+        let mut own_judge = self.own_judge();
+        while !self.all_taken.is_cancelled() {
+            let case_ended = self.case_ended.notified();
+            if !program.core.job_has_a_core() {
+                program.close_sandbox();
+                own_judge.iter_mut().for_each(OwnJudge::close_sandboxes);
+            } else if self.many_quick_ones_are_left() && self.next_may_begin() {
+                self.run_next(&mut program, &mut own_judge).await?;
+                continue;
+            }
+            self.all_taken.run_until_cancelled(case_ended).await;
+        }
+        Ok(())
+    }
+
+    async fn until_next_may_begin(&self) {
+        loop {
+            let case_ended = self.case_ended.notified();
+            if self.next_may_begin() {
+                return;
+            }
+            case_ended.await;
+        }
+    }
+
     /// Whether hundreds are left, and the last few took next to no time.
-    pub fn many_quick_ones_are_left(&self) -> bool {
+    fn many_quick_ones_are_left(&self) -> bool {
         let so_far = self.so_far();
         let was_quick = |outcome: &CaseOutcome| outcome.usage.is_some_and(|usage| usage.cpu_ms < 2);
         so_far.next_index + 200 < self.suite.cases.len()
             && so_far.outcomes.last_chunk::<20>().is_some_and(|recent| recent.iter().all(was_quick))
     }
 
-    /// Runs a case in one more sandbox whenever it gets `leave`, which it holds for that case.
-    pub async fn help<T>(&self, program: &dyn Program, leave: impl Fn() -> Option<T>) -> Result<()> {
-        let mut worker = None;
-        while !self.all_taken.is_cancelled() {
-            let Some(_leave) = leave() else {
-                _ = tokio::time::timeout(LOOK_FOR_A_CORE, self.all_taken.cancelled()).await;
+    fn next_may_begin(&self) -> bool {
+        let so_far = self.so_far();
+        !self.suite.cases.get(so_far.next_index).is_some_and(|next| so_far.skipping.is_worth_holding(next))
+    }
+
+    /// Passes over those that are skipped.
+    fn take_next(&self) -> Option<Taken> {
+        let mut so_far = self.so_far();
+        let mut taken = None;
+        while taken.is_none()
+            && let Some(case) = self.suite.cases.get(so_far.next_index)
+            && !so_far.skipping.is_worth_holding(case)
+        {
+            let index = so_far.next_index;
+            so_far.next_index += 1;
+            if so_far.skipping.skips(case) {
+                self.note(&mut so_far, skipped(index), None);
                 continue;
-            };
-            let worker = match &mut worker {
-                Some(worker) => worker,
-                None => worker.insert(self.worker(program).await?),
-            };
-            self.run_next(worker).await?;
+            }
+            let time_out = if so_far.skipping.is_slow() { TimeOut::Believe } else { TimeOut::Confirm };
+            taken = Some(Taken { index, time_out, is_endless: so_far.skipping.is_endless_at(case) });
+            so_far.skipping.note_begun(case);
         }
+        if so_far.next_index == self.suite.cases.len() {
+            self.all_taken.cancel();
+        }
+        taken
+    }
+
+    async fn run_next(
+        &self,
+        program: &mut ProgramOnCore<'_>,
+        own_judge: &mut Option<OwnJudge<'a>>,
+    ) -> Result<()> {
+        let Some(Taken { index, time_out, is_endless }) = self.take_next() else { return Ok(()) };
+        if is_endless {
+            program.core.move_to(Lane::Endless);
+        }
+        let (outcome, symptoms, io_note) = match own_judge {
+            Some(judge) => {
+                let (outcome, symptoms) = self.run_own(judge, program, index, time_out).await?;
+                (outcome, symptoms, None)
+            }
+            None => self.run_built_in(program, index, time_out).await?,
+        };
+        let mut so_far = self.so_far();
+        self.note(&mut so_far, outcome, symptoms);
+        so_far.io_note = so_far.io_note.take().or(io_note);
+        self.case_ended.notify_waiters();
         Ok(())
     }
 
-    /// False once there is none left.
-    pub async fn run_next(&self, worker: &mut Worker<'a>) -> Result<bool> {
-        let (index, case, skips, is_slow) = {
-            let mut so_far = self.so_far();
-            let index = so_far.next_index;
-            let Some(case) = self.suite.cases.get(index) else {
-                self.all_taken.cancel();
-                return Ok(false);
-            };
-            so_far.next_index += 1;
-            (index, case, so_far.skipping.skips(case), so_far.skipping.is_slow())
-        };
-        let time_out = if is_slow { TimeOut::Believe } else { TimeOut::Confirm };
-        let (outcome, symptoms, io_note) = match &mut worker.own_judge {
-            _ if skips => (skipped(index), None, None),
-            Some(judge) => {
-                let (outcome, symptoms) = self.run_own(judge, &mut *worker.executor, index, time_out).await?;
-                (outcome, symptoms, None)
-            }
-            None => self.run_built_in(&mut *worker.executor, index, time_out).await?,
-        };
-        let mut so_far = self.so_far();
-        so_far.skipping.note(case, outcome.verdict);
+    fn note(&self, so_far: &mut CasesSoFar, outcome: CaseOutcome, symptoms: Option<Symptoms>) {
+        let case = &self.suite.cases[outcome.index];
+        so_far.skipping.note(case, &outcome);
         so_far.countdown.note(&case.group, &outcome).into_iter().for_each(self.listener);
-        so_far.witnesses.note(index, symptoms);
+        so_far.witnesses.note(outcome.index, symptoms);
         so_far.outcomes.push(outcome);
-        so_far.io_note = so_far.io_note.take().or(io_note);
-        Ok(true)
     }
 
     async fn run_built_in(
         &self,
-        executor: &mut dyn Executor,
+        program: &mut ProgramOnCore<'_>,
         index: usize,
         time_out: TimeOut,
     ) -> Result<(CaseOutcome, Option<Symptoms>, Option<String>)> {
         let case = &self.suite.cases[index];
         let unknown = || Error::Internal(format!("the case {} is of no problem of its suite", case.name));
         let (_, runner) = self.runners.iter().find(|(name, _)| **name == case.problem).ok_or_else(unknown)?;
-        let ran = runner.run(executor, &self.suite.clean_input(index).await?, &case.answer, time_out).await?;
+        let ran = runner.run(program, &self.suite.clean_input(index).await?, &case.answer, time_out).await?;
         Ok((
             CaseOutcome { usage: Some(ran.usage), ..ran.comparison.on_case(index) },
             ran.symptoms,
@@ -176,7 +236,7 @@ impl<'a> CaseQueue<'a> {
     async fn run_own(
         &self,
         judge: &mut OwnJudge<'a>,
-        executor: &mut dyn Executor,
+        program: &mut ProgramOnCore<'_>,
         index: usize,
         time_out: TimeOut,
     ) -> Result<(CaseOutcome, Option<Symptoms>)> {
@@ -191,7 +251,7 @@ impl<'a> CaseQueue<'a> {
             Some(judged) => (judged, None),
             None => {
                 let ran =
-                    judge.run(executor, &problem.load(index).await?, time_out).await.map_err(on_this_case)?;
+                    judge.run(program, &problem.load(index).await?, time_out).await.map_err(on_this_case)?;
                 self.so_far().judged.insert(&problem.cases[index], ran.judged.clone());
                 (ran.judged, ran.symptoms)
             }
@@ -212,7 +272,7 @@ impl<'a> CaseQueue<'a> {
             if skipping.skips(case) {
                 *outcome = skipped(outcome.index);
             }
-            skipping.note(case, outcome.verdict);
+            skipping.note(case, outcome);
         }
         CasesRun { outcomes, io_note, witnesses }
     }

@@ -1,10 +1,11 @@
 //! Runs a program on one input, and turns what it did into a verdict.
 
 use super::ending::{self, TimeOut};
+use super::on_core::ProgramOnCore;
 use super::slips::Symptoms;
 use crate::model::{Io, Result, Settings, Usage, Verdict};
 use crate::problems::Problem;
-use crate::runner::{Conditions, Executor};
+use crate::runner::Conditions;
 use crate::sandbox::Outcome;
 use crate::scoring::{Comparison, compare_output, file_names};
 
@@ -32,11 +33,10 @@ impl CaseRunner {
         let [input_file, output_file] = file_names(problem).map(Some);
         let input_file = input_file.filter(|_| settings.io != Some(Io::Stdio));
         let conditions = Conditions {
-            limits,
             input_on_stdin: settings.io != Some(Io::Files),
             input_file,
             output_file,
-            transcribe: false,
+            ..Conditions::plain(limits)
         };
         Self { problem, io: settings.io, is_lenient: settings.lenient, conditions }
     }
@@ -49,23 +49,23 @@ impl CaseRunner {
 
     pub async fn run(
         &self,
-        executor: &mut dyn Executor,
+        program: &mut ProgramOnCore<'_>,
         input: &[u8],
         answer: &str,
         time_out: TimeOut,
     ) -> Result<CaseRun> {
-        self.judge(&self.execute(executor, input, time_out).await?, answer)
+        self.judge(&self.execute(program, input, time_out).await?, answer)
     }
 
     pub async fn execute(
         &self,
-        executor: &mut dyn Executor,
+        program: &mut ProgramOnCore<'_>,
         input: &[u8],
         time_out: TimeOut,
     ) -> Result<Outcome> {
-        let mut outcome = executor.run(&self.conditions, input).await?;
+        let mut outcome = program.run(&self.conditions, input).await?;
         if ending::may_not_be_its_fault(&outcome, time_out) {
-            outcome = executor.run(&self.conditions, input).await?;
+            outcome = program.run(&self.conditions, input).await?;
         }
         Ok(outcome)
     }

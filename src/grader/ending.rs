@@ -46,7 +46,7 @@ pub fn failure(outcome: &Outcome, limits: Resources) -> Result<Option<(Verdict, 
         last_words => (Verdict::RuntimeError, format!("{how}: {last_words}")),
     };
     Ok(Some(match (outcome.overrun, &outcome.ending) {
-        (Some(Overrun::Starved), _) => {
+        (Some(Overrun::Starved | Overrun::Slice), _) => {
             return Err(Error::Internal("the machine was too busy to run the program".into()));
         }
         (Some(Overrun::Cpu), _) => (Verdict::TimeLimit, format!("used more than {cpu:?} of CPU time")),

@@ -4,25 +4,26 @@
 //! from samples and generated cases, never from a hidden one.
 
 use std::collections::HashSet;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::case_runner::CaseRunner;
 use super::ending::TimeOut;
+use super::on_core::ProgramOnCore;
 use crate::model::{Counterexample, Result, Settings, Verdict};
 use crate::problems::{Bounds, Instance, Problem, Rng, Variant, find_catchers};
-use crate::runner::{Executor, Program};
 use crate::scoring::Comparison;
 use crate::tasks::blocking;
 
-/// The most that one stage may take.
+/// The most that one stage may take. No clock is read, so a busy machine finds the same.
 #[derive(Clone, Copy)]
 pub struct Budget {
     pub runs: usize,
+    /// Of CPU time, and of any sleep.
     pub time: Duration,
 }
 
 pub const SEARCH: Budget = Budget { runs: 200, time: Duration::from_secs(5) };
-pub const SHRINK: Budget = Budget { runs: 200, time: Duration::from_secs(3) };
+pub const SHRINK: Budget = Budget { runs: 1500, time: Duration::from_secs(3) };
 pub const HUNT: Budget = Budget { runs: 500, time: Duration::from_secs(30) };
 
 /// Inputs are generated within the bounds of this many of the last groups.
@@ -93,9 +94,9 @@ impl SearchSpace {
 }
 
 /// Tries inputs on a program, each only once.
-struct Tester {
+struct Tester<'a, 'b> {
     runner: CaseRunner,
-    executor: Box<dyn Executor>,
+    program: &'a mut ProgramOnCore<'b>,
     tried: HashSet<Vec<i64>>,
 }
 
@@ -103,23 +104,23 @@ struct Tester {
 #[derive(Clone, Copy)]
 struct StageEnd {
     tried: usize,
-    time: Instant,
+    time: Duration,
 }
 
-impl Tester {
+impl Tester<'_, '_> {
     fn end_of(&self, budget: Budget) -> StageEnd {
-        StageEnd { tried: self.tried.len() + budget.runs, time: Instant::now() + budget.time }
+        StageEnd { tried: self.tried.len() + budget.runs, time: self.program.cost + budget.time }
     }
 
     async fn failure(&mut self, instance: &Instance) -> Result<Option<Comparison>> {
         let (input, answer) = (instance.clean_form(), instance.problem.answer(&instance.values));
-        let ran = self.runner.run(&mut *self.executor, input.as_bytes(), answer.0, TimeOut::Believe).await?;
+        let ran = self.runner.run(self.program, input.as_bytes(), answer.0, TimeOut::Believe).await?;
         Ok(Some(ran.comparison).filter(|comparison| is_wrong_or_crash(comparison.verdict)))
     }
 
     async fn first_failing(&mut self, inputs: Vec<Instance>, end: StageEnd) -> Result<Option<Instance>> {
         for instance in inputs {
-            if self.tried.len() >= end.tried || Instant::now() > end.time {
+            if self.tried.len() >= end.tried || self.program.cost > end.time {
                 break;
             }
             if self.tried.insert(instance.values.clone()) && self.failure(&instance).await?.is_some() {
@@ -144,12 +145,12 @@ impl Tester {
 
 pub async fn find(
     space: SearchSpace,
-    program: &dyn Program,
+    program: &mut ProgramOnCore<'_>,
     settings: &Settings,
 ) -> Result<Option<Counterexample>> {
     let (stages, space) = blocking(move |_| Ok((space.stages(), space))).await?;
     let runner = CaseRunner::new(space.problem, settings);
-    let mut tester = Tester { runner, executor: program.executor().await?, tried: HashSet::new() };
+    let mut tester = Tester { runner, program, tried: HashSet::new() };
     for mut stage in stages {
         stage.retain(|instance| space.allows(instance));
         let end = tester.end_of(if space.is_hunt { HUNT } else { SEARCH });

@@ -2,35 +2,44 @@
 
 mod case_queue;
 mod case_runner;
+mod cores;
 mod ending;
 mod feedback;
 mod hunt;
+mod on_core;
 mod own;
 mod program;
 mod progress;
+mod search;
 mod skipping;
 mod slips;
 mod suite;
 mod tries;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use moka::future::Cache;
 use moka::policy::EvictionPolicy;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
 
+use self::cores::Cores;
+pub use self::cores::{Core, Lane};
 pub use self::own::{Batched, FileSource, LoadedCase, OwnProblem, SolvedInput};
 pub use self::progress::{Listener, Step};
+pub use self::search::Search;
 pub use self::skipping::Extent;
 pub use self::suite::{Content, InputSource, LoadedSuite, SuiteSource};
 pub use self::tries::{OwnInput, TryJob};
-use crate::model::{Digest, Error, Grading, Result, Settings, SheetAnswer, SourceFile};
+use crate::model::{Digest, Grading, Result, Settings, SheetAnswer, SourceFile};
 use crate::runner::{Program, Runner};
 use crate::scoring;
 use crate::tasks::{blocking, contain_panic};
 
 /// How many of the packages' programs are kept compiled.
 const KEPT_TOOLS: u64 = 100;
+
+/// A daemon that is started for a moment need not build them.
+const BEFORE_SPEED_UPS: Duration = Duration::from_secs(2);
 
 /// All that is needed to grade one submission, as plain data.
 #[derive(Clone, Debug)]
@@ -56,50 +65,73 @@ pub enum JobWork {
 pub struct Grader {
     runner: Arc<dyn Runner>,
     suites: Arc<dyn SuiteSource>,
-    /// One permit for each program that may be compiling or running.
-    cores: Arc<Semaphore>,
-    core_count: usize,
-    /// A teacher's long jobs wait here first, so that a student is never behind more than one a core.
-    batch_turns: Semaphore,
+    cores: Cores,
     /// Packages' programs, by their digests.
     tools: Cache<Digest, Result<Arc<dyn Program>, String>>,
 }
 
-/// The right to keep one core busy.
-pub struct Core(#[expect(dead_code, reason = "it is only held")] OwnedSemaphorePermit);
+/// What came of a job.
+pub struct Graded {
+    pub grading: Grading,
+    /// Present if there is a counterexample to look for, which the grading does not wait for.
+    pub search: Option<Search>,
+}
+
+impl From<Grading> for Graded {
+    fn from(grading: Grading) -> Self {
+        Self { grading, search: None }
+    }
+}
 
 impl Grader {
     pub fn new(runner: Arc<dyn Runner>, suites: Arc<dyn SuiteSource>) -> Self {
-        let core_count = std::thread::available_parallelism().map_or(1, std::num::NonZero::get);
-        let (cores, batch_turns) = (Arc::new(Semaphore::new(core_count)), Semaphore::new(core_count));
+        let cores = Cores::new(std::thread::available_parallelism().map_or(1, std::num::NonZero::get));
         let tools = Cache::builder().max_capacity(KEPT_TOOLS).eviction_policy(EvictionPolicy::lru()).build();
-        Self { runner, suites, cores, core_count, batch_turns, tools }
+        Self { runner, suites, cores, tools }
     }
 
     pub fn core_count(&self) -> usize {
-        self.core_count
+        self.cores.count
     }
 
-    pub async fn free_core(&self) -> Result<Core> {
-        self.cores.clone().acquire_owned().await.map(Core).map_err(|_| Error::Stopped)
+    /// Puts a new job in line for a core.
+    pub fn ask_for_a_core(&self, lane: Lane) -> Core {
+        self.cores.ask(lane)
     }
 
-    async fn core_for_a_batch(&self) -> Result<(SemaphorePermit<'_>, Core)> {
-        Ok((self.batch_turns.acquire().await.map_err(|_| Error::Stopped)?, self.free_core().await?))
+    pub async fn free_core(&self, lane: Lane) -> Core {
+        let mut core = self.ask_for_a_core(lane);
+        core.take_turn().await;
+        core
+    }
+
+    /// For a teacher's work on a problem, all of which they wait for.
+    async fn core_for_a_batch(&self) -> Core {
+        let core = self.free_core(Lane::Bulk).await;
+        core.never_sink();
+        core
+    }
+
+    /// The slow part waits for a core that no grading wants.
+    pub async fn warm_up(&self) {
+        self.runner.warm_up().await;
+        tokio::time::sleep(BEFORE_SPEED_UPS).await;
+        let _core = self.free_core(Lane::BulkSearch).await;
+        self.runner.prepare_speed_ups().await;
     }
 
     /// Any failure, even a panic, is a judge error and never a mark.
-    pub async fn grade(&self, job: Job, _own_core: &Core, listener: Listener<'_>) -> Grading {
+    pub async fn grade(&self, job: Job, core: &mut Core, listener: Listener<'_>) -> Graded {
         let graded = async {
             let suite = self.suites.suite(job.suite).await?;
             match job.work {
                 JobWork::Program(files) => {
-                    self.grade_program(&files, &suite, &job.settings, job.hunt, listener).await
+                    self.grade_program(&files, suite, job.settings, job.hunt, core, listener).await
                 }
-                JobWork::Sheet(answers) => grade_sheet(answers, suite, job.settings).await,
+                JobWork::Sheet(answers) => grade_sheet(answers, suite, job.settings).await.map(Graded::from),
             }
         };
-        contain_panic(graded).await.unwrap_or_else(Grading::judge_error)
+        contain_panic(graded).await.unwrap_or_else(|cause| Grading::judge_error(cause).into())
     }
 }
 

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use futures_util::future::try_join_all;
 
 use super::case_queue::{CaseQueue, CasesRun};
+use super::on_core::ProgramOnCore;
 use super::progress::{Listener, Step};
+use super::search::Aim;
 use super::skipping::Extent;
 use super::slips::{Evidence, Witnesses};
-use super::{Core, Grader, Job, JobWork, LoadedSuite, feedback};
+use super::{Core, Graded, Grader, Job, JobWork, LoadedSuite, Search, feedback};
 use crate::model::encoding::decode;
 use crate::model::{Counterexample, Error, Grading, Result, Settings, SourceFile, Tool, Verdict};
 use crate::runner::Program;
@@ -19,41 +21,46 @@ impl Grader {
     pub(super) async fn grade_program(
         &self,
         files: &[SourceFile],
-        suite: &Arc<LoadedSuite>,
-        settings: &Settings,
+        suite: Arc<LoadedSuite>,
+        settings: Settings,
         hunt: bool,
+        core: &mut Core,
         listener: Listener<'_>,
-    ) -> Result<Grading> {
+    ) -> Result<Graded> {
         // Any fault in reading the inputs shows again when they are needed.
         let (compiled, _) = tokio::join!(self.runner.compile(files, settings.io), suite.first_inputs());
         let compiled = compiled?;
         let (isolation, mut evidence) = (Some(compiled.isolation), Evidence::new(files, &compiled));
-        let program = match &compiled.program {
-            Ok(program) => &**program,
+        let program = match compiled.program {
+            Ok(program) => program,
             Err(words) => {
                 let hint = feedback::slip(evidence).await;
-                return Ok(Grading { isolation, hint, ..refused(suite, settings, words.clone()) });
+                return Ok(Grading { isolation, hint, ..refused(&suite, &settings, words) }.into());
             }
         };
         listener(Step::Compiled(&suite.groups));
-        let (grading, witnesses) = self.run_cases(program, suite, settings, Extent::Full, listener).await?;
+        let (grading, witnesses) =
+            self.run_cases(&*program, &suite, &settings, Extent::Full, core, listener).await?;
         let mut grading = Grading { isolation, ..grading };
         let source: String = files.iter().map(|file| decode(&file.source)).collect();
-        let model = feedback::add_hint(&mut grading, suite, Some(&source)).await;
+        let model = feedback::add_hint(&mut grading, &suite, Some(&source)).await;
         if grading.hint.is_none() && !grading.verdict.passed() {
             evidence.add_cases(witnesses, &grading.outcomes);
             grading.hint = feedback::slip(evidence).await;
             // Such a slip shows on any input, so a failing one would only mislead.
             if grading.hint.is_some() {
-                return Ok(grading);
+                return Ok(grading.into());
             }
         }
-        feedback::add_counterexample(self, &mut grading, program, suite, settings, model, hunt).await;
-        Ok(grading)
+        let aim = match grading.verdict.passed() {
+            true => hunt.then_some(Aim::Hunt),
+            false => Aim::after_failure(&suite, &grading.outcomes, model),
+        };
+        Ok(Graded { grading, search: aim.map(|aim| Search { program, suite, settings, aim }) })
     }
 
     /// Looks for an input that fails a program which has passed. It runs no case, so it gives no score.
-    pub async fn hunt(&self, job: Job, _own_core: &Core) -> Result<Option<Counterexample>> {
+    pub async fn hunt(&self, job: Job, core: &mut Core) -> Result<Option<Counterexample>> {
         let JobWork::Program(files) = &job.work else { return Ok(None) };
         contain_panic(async {
             let suite = self.suites.suite(job.suite).await?;
@@ -61,7 +68,7 @@ impl Grader {
                 |words| Error::Internal(format!("the program no longer compiles: {words}"));
             let program =
                 self.runner.compile(files, job.settings.io).await?.program.map_err(no_longer_builds)?;
-            feedback::hunt(self, &*program, &suite, &job.settings).await
+            self.search(&Search { program, suite, settings: job.settings, aim: Aim::Hunt }, core).await
         })
         .await
     }
@@ -76,9 +83,11 @@ impl Grader {
     ) -> Result<Grading> {
         let problem =
             suite.own().ok_or_else(|| Error::Internal("a built-in problem has no examples".into()))?;
-        let _core = self.core_for_a_batch().await?;
+        let mut core = self.core_for_a_batch().await;
         match self.compile_tool(problem, tool).await? {
-            Ok(program) => Ok(self.run_cases(&*program, suite, settings, extent, &|_| {}).await?.0),
+            Ok(program) => {
+                Ok(self.run_cases(&*program, suite, settings, extent, &mut core, &|_| {}).await?.0)
+            }
             Err(words) => Ok(refused(suite, settings, words)),
         }
     }
@@ -90,19 +99,20 @@ impl Grader {
         suite: &Arc<LoadedSuite>,
         settings: &Settings,
         extent: Extent,
+        core: &mut Core,
         listener: Listener<'_>,
     ) -> Result<(Grading, Witnesses)> {
         let cases = CaseQueue::new(self, suite, settings, extent, listener);
-        let on_own_core = async {
-            let mut worker = cases.worker(program).await?;
-            while cases.run_next(&mut worker).await? {}
-            Ok(())
-        };
-        // A spare core is taken for one case at a time, so that other students never wait for it.
-        let on_spare_core = |_| cases.help(program, || self.cores.try_acquire().ok());
+        let mut spare_cores = Vec::from_iter((1..self.core_count()).map(|_| core.another()));
+        let on_spare_cores =
+            spare_cores.iter_mut().map(|core| cases.work(ProgramOnCore::new(program, core), true));
         // Between quick cases a core waits on the judge, so one more sandbox than cores fills those gaps.
-        let in_the_gaps = cases.help(program, || cases.many_quick_ones_are_left().then_some(()));
-        tokio::try_join!(on_own_core, try_join_all((1..self.core_count).map(on_spare_core)), in_the_gaps)?;
+        let mut gaps = core.in_the_gaps();
+        tokio::try_join!(
+            cases.work(ProgramOnCore::new(program, core), false),
+            try_join_all(on_spare_cores),
+            cases.fill_the_gaps(ProgramOnCore::new(program, &mut gaps)),
+        )?;
         let CasesRun { outcomes, io_note: message, witnesses } = cases.finish();
         Ok((Grading { message, ..scoring::grading(suite.scheme(settings), outcomes) }, witnesses))
     }

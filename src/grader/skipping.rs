@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use crate::model::text::count;
 use crate::model::{CaseOutcome, GroupRule, SAMPLE_GROUP, TestCase, Verdict};
 use crate::scoring::{Comparison, Scheme};
 
@@ -27,8 +26,19 @@ pub struct Skipping<'a> {
     rules: HashMap<&'a str, &'a GroupRule>,
     /// Those that count in another group too.
     shared_cases: HashSet<&'a str>,
+    so_far: SoFar,
+}
+
+/// How the cases have gone.
+#[derive(Default)]
+struct SoFar {
     time_outs: usize,
+    /// The suite's very first case ran out of time, so it is likely to on all.
+    never_ends: bool,
+    any_has_ended: bool,
     failed_groups: HashSet<Arc<str>>,
+    /// For each group that has begun, whether any of its cases has ended.
+    begun_groups: HashMap<Arc<str>, bool>,
 }
 
 impl<'a> Skipping<'a> {
@@ -38,40 +48,63 @@ impl<'a> Skipping<'a> {
             has_points: groups.iter().any(|group| group.points.is_some()),
             rules: rules.iter().map(|rule| (rule.group.as_str(), rule)).collect(),
             shared_cases: rules.iter().flat_map(|rule| &rule.shared_cases).map(String::as_str).collect(),
-            time_outs: 0,
-            failed_groups: HashSet::new(),
+            so_far: SoFar::default(),
         }
     }
 
     /// As it was before any case had run.
     pub fn afresh(self) -> Self {
-        Self { time_outs: 0, failed_groups: HashSet::new(), ..self }
+        Self { so_far: SoFar::default(), ..self }
     }
 
-    pub fn note(&mut self, case: &TestCase, verdict: Verdict) {
-        self.time_outs += usize::from(verdict == Verdict::TimeLimit);
-        if !verdict.passed() {
-            self.failed_groups.insert(case.group.clone());
+    pub fn note_begun(&mut self, case: &TestCase) {
+        self.so_far.begun_groups.entry(case.group.clone()).or_insert(false);
+    }
+
+    pub fn note(&mut self, case: &TestCase, outcome: &CaseOutcome) {
+        let (so_far, timed_out) = (&mut self.so_far, outcome.verdict == Verdict::TimeLimit);
+        so_far.time_outs += usize::from(timed_out);
+        so_far.never_ends |= timed_out && outcome.index == 0;
+        so_far.any_has_ended = true;
+        so_far.begun_groups.insert(case.group.clone(), true);
+        if !outcome.verdict.passed() {
+            so_far.failed_groups.insert(case.group.clone());
         }
     }
 
     /// Whether a time-out is no surprise, or bears on no mark.
     pub fn is_slow(&self) -> bool {
-        self.extent != Extent::Full || self.time_outs >= MOST_TIME_OUTS
+        self.extent != Extent::Full || self.so_far.time_outs >= MOST_TIME_OUTS
     }
 
     pub fn skips(&self, case: &TestCase) -> bool {
+        let has_failed = |group: &str| self.so_far.failed_groups.contains(group);
         match self.extent {
-            // Skipping a sample would tell a student about the hidden cases before it.
-            Extent::Full => self.is_slow() && &*case.group != SAMPLE_GROUP && self.cannot_count(case),
-            Extent::Brief if self.has_points => self.cannot_count(case),
-            Extent::Brief => self.time_outs > 0,
-            Extent::UntilFailure => !self.failed_groups.is_empty(),
+            Extent::Full => (self.is_slow() || self.so_far.never_ends) && self.is_lost_if(case, has_failed),
+            Extent::Brief if self.has_points => self.is_lost_if(case, has_failed),
+            Extent::Brief => self.so_far.time_outs > 0,
+            Extent::UntilFailure => !self.so_far.failed_groups.is_empty(),
         }
     }
 
-    fn cannot_count(&self, case: &TestCase) -> bool {
-        let failed = |group: &str| self.failed_groups.contains(group);
+    /// Whether its group's first case is still running, and may well run out of time and have this one skipped.
+    pub fn is_worth_holding(&self, case: &TestCase) -> bool {
+        let SoFar { time_outs, any_has_ended, begun_groups, .. } = &self.so_far;
+        (*time_outs > 0 || !any_has_ended)
+            && begun_groups.get(&case.group) == Some(&false)
+            && self.is_lost_if(case, |group| group == &*case.group)
+    }
+
+    /// Whether the program keeps running out of time, and has to go on in a group that it has failed.
+    pub fn is_endless_at(&self, case: &TestCase) -> bool {
+        self.extent == Extent::Full
+            && self.is_slow()
+            && &*case.group != SAMPLE_GROUP
+            && self.so_far.failed_groups.contains(&case.group)
+    }
+
+    /// Whether it cannot change the score, if those are the groups that have failed.
+    fn is_lost_if(&self, case: &TestCase, failed: impl Fn(&str) -> bool) -> bool {
         let is_lost = match self.rules.get(&*case.group) {
             Some(rule) => {
                 (rule.ends_at_failure() && failed(&case.group))
@@ -79,12 +112,13 @@ impl<'a> Skipping<'a> {
             }
             None => failed(&case.group),
         };
-        self.has_points && is_lost && !self.shared_cases.contains(&*case.name)
+        // Skipping a sample would tell a student about the hidden cases before it.
+        let must_show = self.extent == Extent::Full && &*case.group == SAMPLE_GROUP;
+        self.has_points && is_lost && !must_show && !self.shared_cases.contains(&*case.name)
     }
 }
 
 pub fn skipped(index: usize) -> CaseOutcome {
-    let message =
-        format!("not run after {}, since it cannot change the score", count(MOST_TIME_OUTS, "time-out"));
-    Comparison::unanswered(Verdict::Skipped, Some(message)).on_case(index)
+    let message = "not run after a time-out, since it cannot change the score";
+    Comparison::unanswered(Verdict::Skipped, Some(message.into())).on_case(index)
 }

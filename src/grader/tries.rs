@@ -6,13 +6,13 @@ use bytes::Bytes;
 
 use super::case_runner::CaseRunner;
 use super::ending::TimeOut;
+use super::on_core::ProgramOnCore;
 use super::own::OwnJudge;
 use super::slips::{Evidence, Symptoms};
 use super::{Core, Grader, LoadedSuite};
 use crate::model::encoding::decode;
 use crate::model::*;
 use crate::problems::{self, Parsed, Problem};
-use crate::runner::Executor;
 use crate::sandbox::{Outcome, Transcript};
 use crate::scoring::{Comparison, LONGEST_SAMPLE};
 use crate::tasks::{blocking, contain_panic};
@@ -46,12 +46,12 @@ struct TryCase {
 }
 
 impl Grader {
-    pub async fn run_try(&self, job: TryJob, _own_core: &Core) -> Result<Tried> {
+    pub async fn run_try(&self, job: TryJob, core: &mut Core) -> Result<Tried> {
         contain_panic(async {
             let suite = self.suites.suite(job.suite).await?;
             if let Some(problem) = suite.own() {
                 return OwnJudge::new(self, problem, &job.settings)
-                    .run_try(&job.files, job.input, &suite)
+                    .run_try(&job.files, job.input, &suite, core)
                     .await;
             }
             let cases = match job.input {
@@ -60,15 +60,15 @@ impl Grader {
             };
             let compiled = self.runner.compile(&job.files, job.settings.io).await?;
             let mut evidence = Evidence::new(&job.files, &compiled);
-            let mut executor = match compiled.program {
-                Ok(program) => program.executor().await?,
+            let mut program = match &compiled.program {
+                Ok(program) => ProgramOnCore::new(&**program, core),
                 Err(words) => {
-                    return refused(words, cases.into_iter().map(|case| case.known), evidence).await;
+                    return refused(words.clone(), cases.into_iter().map(|case| case.known), evidence).await;
                 }
             };
             let (mut tried, mut room) = (Vec::new(), TRY_OUTPUT_BYTES);
             for case in cases {
-                let (case, symptoms) = run_case(case, &mut *executor, &job.settings, &mut room).await?;
+                let (case, symptoms) = run_case(case, &mut program, &job.settings, &mut room).await?;
                 evidence.add_public(symptoms);
                 tried.push(case);
             }
@@ -137,12 +137,12 @@ async fn own_case(OwnInput { file, judge }: OwnInput, suite: &LoadedSuite) -> Re
 /// `room` is how much more output the try may give back.
 async fn run_case(
     case: TryCase,
-    executor: &mut dyn Executor,
+    program: &mut ProgramOnCore<'_>,
     settings: &Settings,
     room: &mut usize,
 ) -> Result<(TriedCase, Option<Symptoms>)> {
     let runner = CaseRunner::new(case.problem, settings).transcribing();
-    let outcome = runner.execute(executor, &case.input, TimeOut::Believe).await?;
+    let outcome = runner.execute(program, &case.input, TimeOut::Believe).await?;
     let (mut tried, mut symptoms) = (case.known, None);
     let message = match &tried.answer {
         Some(answer) => {

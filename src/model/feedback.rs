@@ -19,17 +19,6 @@ pub struct Counterexample {
     pub message: Option<String>,
 }
 
-impl Counterexample {
-    /// A run's message, with a line that says so if a hunt has `found` nothing.
-    pub fn after_hunt(found: &Option<Self>, message: Option<String>) -> Option<String> {
-        const NOTHING: &str = "the hunt found nothing";
-        match found {
-            Some(_) => message,
-            None => Some(message.map_or(NOTHING.into(), |earlier| format!("{earlier}\n{NOTHING}"))),
-        }
-    }
-}
-
 /// How well one version of a suite catches the known mistakes.
 #[derive(Clone, Debug)]
 pub struct Audit {

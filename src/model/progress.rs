@@ -1,6 +1,6 @@
 //! How far a grading has come. It is not stored.
 
-use super::{RunState, Score, Verdict};
+use super::{RunState, Score, Stage, Verdict};
 
 /// A run at one moment. It says nothing of any single case.
 #[derive(Clone, Debug, PartialEq)]
@@ -10,6 +10,8 @@ pub struct Progress {
     pub place: Option<i64>,
     /// Empty until the program is compiled, and again once the run is complete.
     pub groups: Vec<GroupProgress>,
+    /// It is complete, and a counterexample may follow.
+    pub searching: bool,
 }
 
 /// One group of a [`Progress`].
@@ -23,10 +25,11 @@ pub struct GroupProgress {
 
 impl Progress {
     pub fn bare(state: RunState) -> Self {
-        Self { state, place: None, groups: Vec::new() }
+        Self { state, place: None, groups: Vec::new(), searching: false }
     }
 
-    pub fn is_finished(&self) -> bool {
+    pub fn has_reached(&self, stage: Stage) -> bool {
         matches!(self.state, RunState::Complete | RunState::Interrupted)
+            && (stage == Stage::Scored || !self.searching)
     }
 }

@@ -21,6 +21,14 @@ pub enum RunState {
     Interrupted,
 }
 
+/// How much of a run's result somebody waits for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Scored,
+    /// Any search for a counterexample has ended too.
+    Explained,
+}
+
 /// What stood between a program and the machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, IntoStaticStr, Serialize, Deserialize)]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
@@ -68,6 +76,8 @@ pub struct GradedWork {
     pub isolation: Option<Isolation>,
     pub hint: Option<Hint>,
     pub counterexample: Option<Counterexample>,
+    /// Its score is stored, and a counterexample may follow.
+    pub is_searching: bool,
 }
 
 impl Run {
@@ -117,6 +127,14 @@ impl Run {
         self.work()?.counterexample.as_ref()
     }
 
+    pub fn is_searching(&self) -> bool {
+        self.work().is_some_and(|work| work.is_searching)
+    }
+
+    pub fn has_reached(&self, stage: Stage) -> bool {
+        self.is_finished() && (stage == Stage::Scored || !self.is_searching())
+    }
+
     pub fn is_finished(&self) -> bool {
         matches!(self.state, RunState::Complete | RunState::Interrupted)
     }
@@ -144,14 +162,13 @@ pub struct Grading {
     pub message: Option<String>,
     pub isolation: Option<Isolation>,
     pub hint: Option<Hint>,
-    pub counterexample: Option<Counterexample>,
 }
 
 impl Grading {
     /// With no score and no cases.
     pub fn bare(verdict: Verdict) -> Self {
-        let (score, groups, outcomes, message, isolation, hint, counterexample) = Default::default();
-        Self { verdict, score, groups, outcomes, message, isolation, hint, counterexample }
+        let (score, groups, outcomes, message, isolation, hint) = Default::default();
+        Self { verdict, score, groups, outcomes, message, isolation, hint }
     }
 
     /// The judge could not do its job, so there is no score.

@@ -1,14 +1,15 @@
 //! Makes a [`Job`] of a stored submission, and has it graded.
 
 use super::{Queue, persist};
-use crate::grader::{Core, Grader, Job, JobWork, Listener, OwnInput, TryJob};
+use crate::grader::{Core, Graded, Grader, Job, JobWork, Lane, Listener, OwnInput, TryJob};
 use crate::model::text::count;
 use crate::model::*;
 use crate::scoring::carry_over;
+use crate::store::Claim;
 
 impl Queue {
     /// Also gives a note, if a sheet does not answer all of this version.
-    async fn job(
+    pub(super) async fn job(
         &self,
         submission: SubmissionId,
         suite: &SuiteName,
@@ -40,19 +41,28 @@ impl Queue {
         Ok((Job { work, suite, settings, hunt }, note))
     }
 
-    pub(super) async fn grade(
+    async fn grade(
         &self,
         submission: SubmissionId,
         suite: &SuiteName,
         version: i64,
         hunt: bool,
-        core: &Core,
+        core: &mut Core,
         listener: Listener<'_>,
-    ) -> Result<Grading> {
+    ) -> Result<Graded> {
         let (job, note) = self.job(submission, suite, version, hunt).await?;
-        let mut grading = self.grader.grade(job, core, listener).await;
-        grading.message = grading.message.or(note);
-        Ok(grading)
+        let mut graded = self.grader.grade(job, core, listener).await;
+        graded.grading.message = graded.grading.message.or(note);
+        Ok(graded)
+    }
+
+    pub(super) async fn grade_claimed(
+        &self,
+        claim: &Claim,
+        core: &mut Core,
+        listener: Listener<'_>,
+    ) -> Result<Graded> {
+        self.grade(claim.submission, &claim.suite, claim.suite_version, claim.hunt, core, listener).await
     }
 
     /// For a dry run. It waits for a core, but not in the queue.
@@ -62,10 +72,9 @@ impl Queue {
         suite: &SuiteName,
         version: i64,
     ) -> Grading {
-        let graded = async {
-            self.grade(submission, suite, version, false, &self.grader.free_core().await?, &|_| {}).await
-        };
-        graded.await.unwrap_or_else(Grading::judge_error)
+        let mut core = self.grader.free_core(Lane::Bulk).await;
+        let graded = self.grade(submission, suite, version, false, &mut core, &|_| {}).await;
+        graded.map_or_else(Grading::judge_error, |graded| graded.grading)
     }
 
     /// It waits for a core, but not in the queue.
@@ -73,7 +82,7 @@ impl Queue {
         let settings = self.store.read().await?.suite(&part.suite, Some(part.version)).await?.settings;
         let suite = self.suites.digest(&part.suite, part.version).await?;
         let job = TryJob { files: program.into_files(), suite, settings, input };
-        self.grader.run_try(job, &self.grader.free_core().await?).await
+        self.grader.run_try(job, &mut self.grader.free_core(Lane::Student).await).await
     }
 
     /// For a teacher's work on a problem, which waits for cores but not in the queue.
@@ -84,24 +93,5 @@ impl Queue {
     /// How many jobs can run at once.
     pub fn width(&self) -> usize {
         self.grader.core_count()
-    }
-
-    /// Looks for a counterexample to a program that has passed, unless that has been done.
-    pub async fn hunt(&self, run: Run) -> Result<()> {
-        let (Some(work), Some(suite), Some(version)) = (run.work(), &run.suite, run.suite_version) else {
-            return Ok(());
-        };
-        if run.verdict != Some(Verdict::Accepted) || self.store.read().await?.was_hunted(run.id).await? {
-            return Ok(());
-        }
-        let core = self.grader.free_core().await?;
-        let (job, _) = self.job(work.submission, suite, version, true).await?;
-        let found = self.grader.hunt(job, &core).await?;
-        let (id, message) = (run.id, Counterexample::after_hunt(&found, run.message));
-        self.store
-            .write(
-                move |mut tx| async move { tx.complete_hunt(id, found.as_ref(), message.as_deref()).await },
-            )
-            .await
     }
 }

@@ -3,20 +3,22 @@
 mod jobs;
 mod progress;
 mod recovery;
+mod searches;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use tokio::sync::broadcast::{self, error::RecvError};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use self::progress::Board;
 pub use self::progress::Watch;
 pub use self::recovery::Membership;
-use crate::grader::{Core, Grader, LoadedSuite};
-use crate::model::{Error, Grading, Result, Run, RunId, Verdict};
+use crate::grader::{Core, Graded, Grader, Lane, LoadedSuite};
+use crate::model::{Error, Grading, Result, Run, RunId, Stage, Verdict};
 use crate::runner::Runner;
-use crate::store::{Claim, Lease, Store};
+use crate::store::{Arrival, Claim, Lease, Store};
 use crate::suite_cache::SuiteCache;
 use crate::tasks::{Tasks, contain_panic};
 
@@ -25,6 +27,12 @@ pub const TICK: Duration = Duration::from_secs(1);
 
 /// A grading that this many processes have died on is given up, so that it brings down no more.
 pub const MOST_TRIES: i64 = 5;
+
+/// A grading that has been begun more often than this runs to its end, so that few die beside one that kills the judge.
+const TRIES_SIDE_BY_SIDE: i64 = 2;
+
+/// How many runs of each kind of arrival may be under way. Each keeps its compiled program on the disk.
+const MOST_BEGUN: usize = 500;
 
 /// What a process is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,10 +50,11 @@ pub enum Change {
     Queued,
     /// It has begun, been compiled, or finished a group.
     Progressed(RunId),
+    /// Its score is stored, or its search for a counterexample has ended.
     Graded(RunId),
 }
 
-/// Takes runs from the store's queue, one a core, and stores their results.
+/// Takes runs from the store's queue as cores come free, and stores their results.
 pub struct Queue {
     store: Store,
     suites: SuiteCache,
@@ -67,17 +76,24 @@ impl Queue {
         member: Membership,
     ) -> Arc<Self> {
         let grader = Grader::new(runner, Arc::new(suites.clone()));
-        let (changes, heard) = broadcast::channel(1024);
+        let changes = broadcast::Sender::new(1024);
         let (board, gradings, judge_errors) = Default::default();
         let queue =
             Arc::new(Self { store, suites, grader, tasks, member, changes, board, gradings, judge_errors });
         // The history can still be read when this fails, as it does on a full disk.
         queue.try_to_recover().await;
-        queue.tasks.spawn_until_stopped(queue.clone().serve(heard));
+        for arrival in [Arrival::Single, Arrival::Bulk] {
+            queue.tasks.spawn_until_stopped(queue.clone().serve(arrival, queue.changes.subscribe()));
+        }
         if queue.member.kind == ProcessKind::Daemon {
             queue.tasks.spawn_until_stopped(queue.clone().keep_recovering());
+            queue.tasks.spawn_until_stopped(queue.clone().keep_resuming_searches());
         }
         queue
+    }
+
+    pub fn kind(&self) -> ProcessKind {
+        self.member.kind
     }
 
     pub fn announce(&self, change: Change) {
@@ -92,35 +108,50 @@ impl Queue {
         (self.gradings.load(Relaxed), self.judge_errors.load(Relaxed))
     }
 
-    async fn serve(self: Arc<Self>, mut heard: broadcast::Receiver<Change>) {
+    async fn serve(self: Arc<Self>, arrival: Arrival, mut heard: broadcast::Receiver<Change>) {
+        let room = Arc::new(Semaphore::new(MOST_BEGUN));
         loop {
             hear(&mut heard, &[Change::Queued]).await;
-            while let Err(error) = self.start_all().await {
+            while let Err(error) = self.start_all(arrival, &room).await {
                 tracing::error!(%error, "cannot take from the queue");
                 tokio::time::sleep(TICK).await;
             }
         }
     }
 
-    /// Starts a run whenever a core is free, until none is queued.
-    async fn start_all(self: &Arc<Self>) -> Result<()> {
+    /// Starts a run whenever a new one would get a core, until none is queued.
+    async fn start_all(self: &Arc<Self>, arrival: Arrival, room: &Arc<Semaphore>) -> Result<()> {
         let orphans = self.member.kind == ProcessKind::Daemon;
-        loop {
-            let core = self.grader.free_core().await?;
-            // An idle judge must not take the lock for writing.
-            if self.store.read().await?.next_in_queue(&self.member.owner.id, orphans).await?.is_none() {
-                return Ok(());
-            }
-            if let Some(claim) =
-                self.store.write(move |mut tx| async move { tx.claim(orphans).await }).await?
-            {
-                self.tasks.spawn_until_stopped(self.clone().finish(claim, core));
+        let lane = if arrival == Arrival::Single { Lane::Student } else { Lane::Bulk };
+        let mut asked = None;
+        // An idle judge must not take the lock for writing.
+        while self.store.read().await?.next_in_queue(&self.member.owner.id, orphans, arrival).await?.is_some()
+        {
+            asked = asked.filter(|_| room.available_permits() > 0);
+            let place = room.clone().acquire_owned().await.map_err(|_| Error::Stopped)?;
+            let mut core = asked.unwrap_or_else(|| self.grader.ask_for_a_core(lane));
+            core.take_turn().await;
+            // At once, or a slow program could take a core that comes free while this run is claimed.
+            asked = Some(self.grader.ask_for_a_core(lane));
+            let claim = self.store.write(move |mut tx| async move { tx.claim(orphans, arrival).await });
+            if let Some(claim) = claim.await? {
+                self.tasks.spawn_until_stopped(self.clone().finish(claim, arrival, core, place));
             }
         }
+        Ok(())
     }
 
-    async fn finish(self: Arc<Self>, claim: Claim, core: Core) {
-        let entry = self.put_on_board(claim.lease.run);
+    async fn finish(
+        self: Arc<Self>,
+        claim: Claim,
+        arrival: Arrival,
+        mut core: Core,
+        _place: OwnedSemaphorePermit,
+    ) {
+        let (run, entry) = (claim.lease.run, self.put_on_board(claim.lease.run));
+        if claim.tries > TRIES_SIDE_BY_SIDE {
+            core.never_sink();
+        }
         let graded = async {
             if claim.tries > MOST_TRIES {
                 return Err(Error::Internal(format!(
@@ -128,34 +159,49 @@ impl Queue {
                 )));
             }
             let suite = self.suites.load(&claim.suite, claim.suite_version).await?;
-            let grading = self
-                .grade(claim.submission, &claim.suite, claim.suite_version, claim.hunt, &core, &|step| {
-                    entry.note(step)
-                })
-                .await?;
-            self.complete(claim.lease, grading, Some(suite)).await
+            let Graded { grading, search } =
+                self.grade_claimed(&claim, &mut core, &|step| entry.note(step)).await?;
+            self.complete(claim.lease, grading, Some(suite), search.is_some()).await?;
+            Ok(search)
         };
-        if let Err(cause) = contain_panic(graded).await
-            && !matches!(cause, Error::Superseded | Error::Stopped)
-        {
-            let grading = Grading::judge_error(cause);
-            while let Err(error @ Error::Internal(_)) =
-                self.complete(claim.lease, grading.clone(), None).await
-            {
-                tracing::error!(%error, "cannot write to the history; trying again");
-                tokio::time::sleep(TICK).await;
+        let search = match contain_panic(graded).await {
+            Ok(search) => search,
+            Err(Error::Superseded | Error::Stopped) => None,
+            Err(cause) => {
+                self.complete_as_judge_error(claim.lease, cause).await;
+                None
             }
-        }
+        };
         drop(entry);
-        self.announce(Change::Graded(claim.lease.run));
+        self.announce(Change::Graded(run));
+        if let Some(search) = search {
+            let is_awaited = arrival == Arrival::Single && !search.is_hunt();
+            core.move_to(if is_awaited { Lane::StudentSearch } else { Lane::BulkSearch });
+            self.search(run, Some(search), core).await;
+        }
     }
 
-    /// Stores a whole result in one commit, so that a crash leaves all of it or none.
-    async fn complete(&self, lease: Lease, grading: Grading, suite: Option<Arc<LoadedSuite>>) -> Result<()> {
+    async fn complete_as_judge_error(&self, lease: Lease, cause: Error) {
+        let grading = Grading::judge_error(cause);
+        while let Err(error @ Error::Internal(_)) = self.complete(lease, grading.clone(), None, false).await {
+            tracing::error!(%error, "cannot write to the history; trying again");
+            tokio::time::sleep(TICK).await;
+        }
+    }
+
+    /// Stores a whole score in one commit, so that a crash leaves all of it or none.
+    async fn complete(
+        &self,
+        lease: Lease,
+        grading: Grading,
+        suite: Option<Arc<LoadedSuite>>,
+        is_searching: bool,
+    ) -> Result<()> {
         let write = || {
             let (grading, suite) = (grading.clone(), suite.clone());
             self.store.write(move |mut tx| async move {
-                tx.complete_grading(lease, &grading, suite.as_ref().map_or(&[], |suite| &suite.cases)).await
+                let cases = suite.as_ref().map_or(&[][..], |suite| &suite.cases);
+                tx.complete_grading(lease, &grading, cases, is_searching).await
             })
         };
         persist(write).await?;
@@ -165,12 +211,11 @@ impl Queue {
         Ok(())
     }
 
-    /// The run, once it is neither queued nor running.
-    pub async fn wait_for(&self, id: RunId) -> Result<Run> {
+    pub async fn wait_for(self: &Arc<Self>, id: RunId, stage: Stage) -> Result<Run> {
         let (mut heard, graded) = (self.changes.subscribe(), [Change::Graded(id)]);
         loop {
             let run = self.store.read().await?.run(id).await?;
-            if run.is_finished() {
+            if run.has_reached(stage) {
                 return Ok(run);
             }
             tokio::select! {
@@ -178,7 +223,7 @@ impl Queue {
                 () = self.tasks.stopped() => return Err(Error::Stopped),
                 // Another process may have the run, and may have died with it.
                 () = tokio::time::sleep(TICK / 4) => if self.member.kind == ProcessKind::Embedded {
-                    self.take_over(id).await?;
+                    self.take_over(&run).await?;
                 }
             }
         }

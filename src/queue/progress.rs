@@ -107,7 +107,10 @@ impl Queue {
             self.board.places.try_get_with((), count_places).await.map_err(Arc::<Error>::unwrap_or_clone)?;
         Ok(match places.get(&run) {
             Some(&place) => Progress { place: Some(place), ..Progress::bare(RunState::Queued) },
-            None => Progress::bare(self.store.read().await?.run(run).await?.state),
+            None => {
+                let run = self.store.read().await?.run(run).await?;
+                Progress { searching: run.is_searching(), ..Progress::bare(run.state) }
+            }
         })
     }
 }

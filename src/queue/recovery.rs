@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::{Change, ProcessKind, Queue, TICK};
 use crate::data_folder::{DataFolder, Owner};
-use crate::model::{Result, RunId};
+use crate::grader::Lane;
+use crate::model::{Result, Run};
 use crate::sandbox::remove_folder;
 use crate::store::Handover;
 use crate::tasks::blocking;
@@ -46,8 +47,12 @@ impl Queue {
     }
 
     /// Grades a run here if no living process has it.
-    pub(super) async fn take_over(&self, run: RunId) -> Result<()> {
+    pub(super) async fn take_over(self: &Arc<Self>, run: &Run) -> Result<()> {
         self.recover().await?;
+        if run.is_searching() {
+            return self.resume_search(run.id, self.grader.ask_for_a_core(Lane::BulkSearch)).await;
+        }
+        let run = run.id;
         self.store.write(move |mut tx| async move { tx.adopt(run).await }).await?;
         self.announce(Change::Queued);
         Ok(())

@@ -31,6 +31,7 @@ pub fn outcome(run: &Run, offer: Markup) -> Markup {
         }
         @match run.counterexample() {
             Some(example) => (failing_input(example, offer)),
+            None if run.is_searching() => { p.aside.busy { "Looking for a small input that it gets wrong. The score will not change." } (offer) },
             None => (offer),
         }
         @if let Some(score) = run.score() { h3.score { "Score: " strong { (score) } } }

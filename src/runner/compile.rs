@@ -10,7 +10,8 @@ use super::layout::Layout;
 use super::local::LocalRunner;
 use super::program::LocalProgram;
 use super::toolchain::Toolchain;
-use super::{diagnostics, source};
+use super::{diagnostics, header_cache, python, source};
+use crate::model::encoding::decode;
 use crate::model::{MIB, SourceFile};
 use crate::sandbox::{
     Ending, Outcome, Overrun, Purpose, Resources, Sandbox, SandboxError, SandboxResult, Task,
@@ -61,8 +62,8 @@ impl LocalRunner {
             program.job.write(&file.file_name, &file.source)?;
         }
 
-        let headers = match (language.id, dialect.standard) {
-            (CPP, None) => self.header_cache.folder_for(&program, &text, &self.scratch).await,
+        let headers = match language.id {
+            CPP => self.header_cache.folder_for(&program, &text, dialect.standard, &self.scratch).await,
             _ => None,
         };
         let mut command = [program.command(toolchain.compile, 0), dialect.flags()].concat();
@@ -70,14 +71,17 @@ impl LocalRunner {
         let may_be_linker = command.iter().any(|word| word == QUICK_LINKER)
             && outcome.overrun.is_none()
             && diagnostics::find(&outcome.stderr).is_empty();
-        let failed_with_speed_ups =
-            outcome.ending != Ending::Status(0) && (headers.is_some() || may_be_linker);
+        let may_be_header = headers.is_some() && header_cache::may_be_to_blame(&text, &outcome.stderr);
+        let failed_with_speed_ups = outcome.ending != Ending::Status(0) && (may_be_header || may_be_linker);
         if retry == Retry::WithoutSpeedUps && failed_with_speed_ups {
             command.retain(|word| word != QUICK_LINKER);
             outcome = run_compiler(&program, command, None).await?;
         }
 
         program.warnings.clone_from(&outcome.stderr);
+        if language.id == PYTHON {
+            program.preloads = python::preloads(&decode(&files[0].source), &outcome);
+        }
         if let Some(words) = refusal(outcome) {
             return Ok(Err(words));
         }
@@ -154,5 +158,7 @@ pub fn bare_task(command: Vec<String>, limits: Resources) -> Task {
         attachments,
         read_back,
         patience,
+        time_slice: None,
+        preloads: None,
     }
 }

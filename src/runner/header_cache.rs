@@ -1,12 +1,14 @@
 //! A precompiled `bits/stdc++.h`, which most of a typical C++ compile goes on.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::Mutex;
 
 use super::compile::{COMPILE_LIMITS, bare_task};
 use super::job_folder::JobFolder;
-use super::languages::CPP_FLAGS;
+use super::languages::{CPP, CPP_FLAGS};
 use super::program::LocalProgram;
+use super::{diagnostics, lexer};
 use crate::model::MIB;
 use crate::sandbox::{Ending, Purpose, Resources, Sandbox, SandboxError, SandboxResult};
 
@@ -15,41 +17,81 @@ const HEADER: &str = "bits/stdc++.h";
 /// Building it costs about three compiles, so a single submission should not.
 const WORTH_IT_FROM: usize = 3;
 
-/// One precompiled header for each build of g++.
+/// One precompiled header for each build of g++ and each standard.
 pub struct HeaderCache {
     root: PathBuf,
-    /// How many programs have wanted one that was not there.
-    wanted: AtomicUsize,
+    /// How many programs have wanted each one that was not there.
+    wanted: Mutex<HashMap<PathBuf, usize>>,
+}
+
+/// Whether a compiler's `words` might be different without the precompiled header.
+///
+/// If that comes first, it leaves g++ just as the plain one would, so an error in the program's own lines is the program's.
+pub fn may_be_to_blame(source: &str, words: &str) -> bool {
+    let code = lexer::without_comments(source, CPP);
+    let comes_first = code.trim_start().lines().next().is_some_and(|line| line.contains(HEADER));
+    let is_named = words.lines().any(|line| {
+        let is_in_header = line.contains(&format!("{HEADER}:")) && line.contains("error: ");
+        is_in_header || ["PCH", ".gch", "internal compiler error"].iter().any(|sign| line.contains(sign))
+    });
+    !comes_first || is_named || diagnostics::find(words).is_empty()
 }
 
 impl HeaderCache {
     pub fn new(root: PathBuf) -> Self {
-        Self { root, wanted: AtomicUsize::new(0) }
+        Self { root, wanted: Mutex::default() }
     }
 
     /// A folder for the include path, in which g++ finds the precompiled header first.
-    pub async fn folder_for(&self, program: &LocalProgram, source: &str, scratch: &Path) -> Option<PathBuf> {
+    pub async fn folder_for(
+        &self,
+        program: &LocalProgram,
+        source: &str,
+        standard: Option<&str>,
+        scratch: &Path,
+    ) -> Option<PathBuf> {
         source.find(HEADER)?;
+        self.find_or_build(program, standard, scratch, 1).await
+    }
+
+    /// Builds the usual one now, unless it is there or another is building it.
+    pub async fn prepare(&self, program: &LocalProgram, scratch: &Path) {
+        self.find_or_build(program, None, scratch, WORTH_IT_FROM).await;
+    }
+
+    /// The caller counts as this many `programs`.
+    async fn find_or_build(
+        &self,
+        program: &LocalProgram,
+        standard: Option<&str>,
+        scratch: &Path,
+        programs: usize,
+    ) -> Option<PathBuf> {
         let toolchain = &program.toolchain;
+        let flags = Vec::from_iter([CPP_FLAGS].into_iter().chain(standard)).join(" ");
         // g++ ignores a header that another build of it made, so a stale one only costs time.
         let built = toolchain.tool.metadata().and_then(|tool| tool.modified()).ok()?;
-        let key = blake3::hash(format!("{:?} {built:?} {CPP_FLAGS}", toolchain.tool).as_bytes());
+        let key = blake3::hash(format!("{:?} {built:?} {flags}", toolchain.tool).as_bytes());
         let folder = self.root.join(&key.to_hex()[..16]);
         if folder.exists() {
             return Some(folder);
         }
         // One program builds it. The others do without meanwhile, and so keep their cores busy.
-        let is_builder = self.wanted.fetch_add(1, Ordering::Relaxed) + 1 == WORTH_IT_FROM;
-        (is_builder && self.build(program, scratch, &folder).await.is_ok()).then_some(folder)
+        let is_builder = {
+            let mut all = self.wanted.lock().ok()?;
+            let wanted = all.entry(folder.clone()).or_default();
+            let before = std::mem::replace(wanted, *wanted + programs);
+            before < WORTH_IT_FROM && *wanted >= WORTH_IT_FROM
+        };
+        (is_builder && Self::build(program, &flags, scratch, &folder).await.is_ok()).then_some(folder)
     }
 
-    async fn build(&self, program: &LocalProgram, scratch: &Path, folder: &Path) -> SandboxResult<()> {
+    async fn build(program: &LocalProgram, flags: &str, scratch: &Path, folder: &Path) -> SandboxResult<()> {
         let (job, toolchain) = (JobFolder::new(scratch)?, &program.toolchain);
         std::fs::create_dir(job.program_folder().join("bits"))?;
         std::fs::write(job.program_folder().join("all.h"), format!("#include <{HEADER}>\n"))?;
         let mut command = vec![toolchain.tool.display().to_string()];
-        command
-            .extend(format!("{CPP_FLAGS} -x c++-header all.h -o {HEADER}.gch").split(' ').map(String::from));
+        command.extend(format!("{flags} -x c++-header all.h -o {HEADER}.gch").split(' ').map(String::from));
         let limits = Resources { output_bytes: 1024 * MIB as u64, ..COMPILE_LIMITS };
         let setup = job.setup(program.isolation, Purpose::Compile, toolchain);
         let outcome = Sandbox::open(&setup).await?.run(&bare_task(command, limits), &[]).await?;
@@ -60,7 +102,23 @@ impl HeaderCache {
         std::fs::write(job.program_folder().join(HEADER), format!("#include_next <{HEADER}>\n"))?;
         // After a power cut, the folder must not hold half a header.
         std::fs::File::open(job.program_folder().join(format!("{HEADER}.gch")))?.sync_all()?;
-        std::fs::create_dir_all(&self.root)?;
+        std::fs::create_dir_all(folder.parent().unwrap_or(folder))?;
         Ok(std::fs::rename(job.program_folder(), folder)?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_error_that_the_header_could_have_caused_is_worth_another_compile() {
+        let (source, own) =
+            ("// s101\n\n#include <bits/stdc++.h>\nint x\n", "main.cpp:4:6: error: expected ';'");
+        assert!(!may_be_to_blame(source, own));
+        assert!(may_be_to_blame(&format!("#pragma GCC target(\"avx2\")\n{source}"), own));
+        assert!(may_be_to_blame(source, "main.cpp:3:9: fatal error: cannot read PCH file"));
+        assert!(may_be_to_blame(source, &format!("/cache/bits/stdc++.h:1:2: error: #error damaged\n{own}")));
+        assert!(may_be_to_blame(source, "collect2: error: ld returned 1 exit status"));
     }
 }

@@ -49,6 +49,7 @@ impl JobFolder {
             isolation,
             purpose,
             is_script,
+            has_fork_server: false,
             readable: toolchain.readable.clone(),
             job: self.0.clone(),
             environment,

@@ -11,10 +11,10 @@ use super::compile::{COMPILE_LIMITS, OVER_TIME, Retry};
 use super::dialect::{Dialect, Writer};
 use super::header_cache::HeaderCache;
 use super::job_folder::JobFolder;
-use super::languages::{self, Language};
+use super::languages::{self, CPP, Language};
 use super::program::LocalProgram;
 use super::toolchain::{self, Toolchain};
-use super::{Compiled, Conditions, Program, Runner, script};
+use super::{Compiled, Conditions, Program, Runner, diagnostics, script};
 use crate::model::text::{list, quote};
 use crate::model::{Check, Io, Isolation, LanguageVersion, MIB, SourceFile};
 use crate::sandbox::{Ending, Outcome, Purpose, Resources, Sandbox, SandboxError, SandboxResult, Setup};
@@ -74,6 +74,16 @@ impl Runner for LocalRunner {
             }
         }
     }
+
+    async fn prepare_speed_ups(&self) {
+        let prepare = async {
+            let toolchain = self.toolchain(languages::with_id(CPP)?).await.ok()?;
+            let (job, isolation) = (JobFolder::new(&self.scratch).ok()?, self.isolation().await.ok()?);
+            self.header_cache.prepare(&LocalProgram::new(job, toolchain, isolation), &self.scratch).await;
+            Some(())
+        };
+        prepare.await;
+    }
 }
 
 fn language_of(files: &[SourceFile]) -> SandboxResult<&'static Language> {
@@ -84,6 +94,14 @@ fn language_of(files: &[SourceFile]) -> SandboxResult<&'static Language> {
 /// How far a compiler's words show a program to be from building. After a fatal error, it reads no further.
 fn distance(words: &str) -> (bool, usize) {
     (words.contains("fatal error: ") || words.starts_with(OVER_TIME), words.matches("error: ").count())
+}
+
+/// No missing part of a toolchain has a compiler begin by saying this of the program's own lines.
+fn is_a_slip_of_syntax(words: &str) -> bool {
+    let first = diagnostics::first_error(words);
+    diagnostics::find(&first)
+        .iter()
+        .any(|error| error.text.starts_with("expected ") || error.text.ends_with(" expected"))
 }
 
 impl LocalRunner {
@@ -121,7 +139,9 @@ impl LocalRunner {
             built => return Ok(built),
         };
         // An upgrade may have taken part of the toolchain away since it was found.
-        self.probe(&toolchain, Retry::WithoutSpeedUps).await?;
+        if !is_a_slip_of_syntax(&closest) {
+            self.probe(&toolchain, Retry::WithoutSpeedUps).await?;
+        }
         for dialect in usual.fallbacks(files) {
             match self
                 .build(&self.toolchain(dialect.language).await?, files, dialect, Retry::WithoutSpeedUps)
@@ -162,6 +182,7 @@ impl LocalRunner {
             isolation,
             purpose: Purpose::Run,
             is_script: false,
+            has_fork_server: false,
             job: job.0.clone(),
             readable,
             environment,

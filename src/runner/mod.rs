@@ -14,6 +14,7 @@ mod layout;
 pub mod lexer;
 mod local;
 mod program;
+mod python;
 mod script;
 pub mod source;
 mod toolchain;
@@ -46,6 +47,9 @@ pub trait Runner: Send + Sync {
 
     /// Does now what the first submission would otherwise wait for.
     async fn warm_up(&self);
+
+    /// Builds what makes compiles quicker. It keeps a core busy for some seconds.
+    async fn prepare_speed_ups(&self) {}
 }
 
 /// What came of compiling.
@@ -96,11 +100,20 @@ pub struct Conditions {
     pub output_file: Option<String>,
     /// Also keep its outputs as they were written.
     pub transcribe: bool,
+    /// It is stopped after this long, with no verdict.
+    pub time_slice: Option<Duration>,
 }
 
 impl Conditions {
     /// With standard input and output alone.
     pub fn plain(limits: Resources) -> Self {
-        Self { limits, input_on_stdin: true, input_file: None, output_file: None, transcribe: false }
+        Self {
+            limits,
+            input_on_stdin: true,
+            input_file: None,
+            output_file: None,
+            transcribe: false,
+            time_slice: None,
+        }
     }
 }

@@ -9,9 +9,9 @@ use super::compile::bare_task;
 use super::job_folder::JobFolder;
 use super::languages::{C, CPP, CPP_FLAGS, PYTHON, QUICK_LINKER, RUST};
 use super::toolchain::Toolchain;
-use super::{Call, Compiled, Conditions, Executor, Program};
+use super::{Call, Compiled, Conditions, Executor, Program, python};
 use crate::model::{Isolation, MIB};
-use crate::sandbox::{Ending, Outcome, Overrun, Purpose, Sandbox, SandboxResult, Task};
+use crate::sandbox::{Ending, Outcome, Overrun, Purpose, Sandbox, SandboxResult, Setup, Task};
 
 /// The most other spellings that an input file is given.
 const MOST_SPELLINGS: usize = 8;
@@ -33,13 +33,16 @@ pub struct LocalProgram {
     /// It is run from a copy, so that its input and output files are beside its source.
     pub runs_in_work_folder: bool,
     pub warnings: String,
+    /// Present if its runs may be copies of one Python, which loads these modules.
+    pub preloads: Option<Vec<String>>,
 }
 
 #[async_trait]
 impl Program for LocalProgram {
     async fn executor(&self) -> SandboxResult<Box<dyn Executor>> {
-        let sandbox = Sandbox::open(&self.job.setup(self.isolation, Purpose::Run, &self.toolchain)).await?;
-        Ok(Box::new(LocalExecutor { sandbox, program: self.clone() }))
+        let setup = self.job.setup(self.isolation, Purpose::Run, &self.toolchain);
+        let sandbox = Sandbox::open(&Setup { has_fork_server: self.preloads.is_some(), ..setup }).await?;
+        Ok(Box::new(LocalExecutor { sandbox, program: self.clone(), last_arguments: Vec::new() }))
     }
 }
 
@@ -59,6 +62,7 @@ impl LocalProgram {
             file_names,
             runs_in_work_folder,
             warnings,
+            preloads: None,
         }
     }
 
@@ -119,6 +123,7 @@ impl Compiled {
 struct LocalExecutor {
     sandbox: Sandbox,
     program: LocalProgram,
+    last_arguments: Vec<String>,
 }
 
 #[async_trait]
@@ -132,6 +137,11 @@ impl Executor for LocalExecutor {
         let Call { arguments, files, read_back, patience, quotes_others } = call;
         let (attachments, files) = files.into_iter().unzip();
         let mut task = Task { attachments, read_back, patience, ..self.task(conditions) };
+        // An interpreter is started for its arguments, and a generator never has the same twice.
+        if arguments != self.last_arguments {
+            task.preloads = None;
+            self.last_arguments.clone_from(&arguments);
+        }
         task.command.extend(arguments);
         let outcome = self.sandbox.run_on_files(&task, files).await?;
         Ok(if quotes_others { outcome } else { self.with_refused_memory(outcome) })
@@ -140,7 +150,7 @@ impl Executor for LocalExecutor {
 
 impl LocalExecutor {
     fn task(&self, conditions: &Conditions) -> Task {
-        let Conditions { mut limits, input_on_stdin, input_file, output_file, transcribe } =
+        let Conditions { mut limits, input_on_stdin, input_file, output_file, transcribe, time_slice } =
             conditions.clone();
         let mut command = self.program.command(self.program.run, limits.memory_bytes / MIB as u64);
         command.splice(1..1, self.program.runtime_flag.clone());
@@ -164,6 +174,12 @@ impl LocalExecutor {
             copies_program,
             output_file,
             transcribe,
+            time_slice,
+            preloads: self
+                .program
+                .preloads
+                .clone()
+                .filter(|_| limits.memory_bytes >= python::LEAST_MEMORY_BYTES),
             ..bare_task(command, limits)
         }
     }

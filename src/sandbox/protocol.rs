@@ -20,6 +20,8 @@ pub struct Setup {
     pub purpose: Purpose,
     /// It may start processes, which share its limits. No student's program is one.
     pub is_script: bool,
+    /// Its tasks may have `preloads`.
+    pub has_fork_server: bool,
     /// The system's files that may be read and run.
     pub readable: Vec<PathBuf>,
     /// The host's folder for one submission.
@@ -59,6 +61,10 @@ pub struct Task {
     pub read_back: Vec<String>,
     /// How much longer than usual it may wait.
     pub patience: Duration,
+    /// It is stopped after this long, with no verdict, so that other work can go first.
+    pub time_slice: Option<Duration>,
+    /// Present if the command is a Python program that may run in a copy of an interpreter, with these modules loaded.
+    pub preloads: Option<Vec<String>>,
 }
 
 /// What an open file is for. A process never gets one of the judge's plain files, only a copy.
@@ -93,6 +99,8 @@ pub struct Outcome {
     /// The limit that it broke, which explains `ending` if there is one.
     pub overrun: Option<Overrun>,
     pub cpu: Duration,
+    /// The part of `cpu` that a fork server spent once, for all its copies.
+    pub startup: Duration,
     pub wall: Duration,
     /// By a clock that all sandboxes share, and before its standard output is seen to close.
     pub ended_at: Duration,
@@ -112,6 +120,13 @@ pub struct Outcome {
     pub read_back: Vec<Option<String>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub transcript: Option<Transcript>,
+}
+
+impl Outcome {
+    /// How long it would have taken on an idle machine.
+    pub fn cost(&self) -> Duration {
+        self.cpu.saturating_sub(self.startup) + self.idle
+    }
 }
 
 /// What a process wrote, as it wrote it. Each has up to one byte more than a try gives back, so that a cut shows.
@@ -145,6 +160,8 @@ pub enum Overrun {
     Idle,
     /// The machine gave it so little time that it neither finished nor broke a limit.
     Starved,
+    /// It outlasted its time slice, which is no fault.
+    Slice,
     Memory,
     Threads,
     Output,

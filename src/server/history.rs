@@ -7,7 +7,7 @@ use super::paging::Page;
 use super::streams::Outgoing;
 use super::{Api, Reply, each_into};
 use crate::api::{FromWire, ToWire, v1};
-use crate::model::{Filter, Report, Result, Run, RunId, SourceFile, Sources};
+use crate::model::{Filter, Report, Result, Run, RunId, RunState, SourceFile, Sources, Stage};
 use crate::service::{Caller, CaseQuery};
 
 #[tonic::async_trait]
@@ -61,15 +61,20 @@ impl v1::history_service_server::HistoryService for Api {
     }
 
     async fn get_run(&self, request: Request<v1::GetRunRequest>) -> Reply<v1::GetRunResponse> {
-        let (caller, v1::GetRunRequest { run, wait }) = from_caller(request)?;
-        let run: Run = match caller {
-            Caller::Teacher(teacher) if wait => teacher.finished_run(RunId(run)).await?,
-            Caller::Teacher(teacher) => teacher.run(RunId(run)).await?,
-            Caller::Assistant(assistant) if wait => assistant.finished_run(RunId(run)).await?.into(),
-            Caller::Assistant(assistant) => assistant.run(RunId(run)).await?.into(),
-            Caller::Student(student) if wait => student.finished_run(RunId(run)).await?.into(),
-            Caller::Student(student) => student.run(RunId(run)).await?.into(),
+        let (caller, v1::GetRunRequest { run, wait, score_first }) = from_caller(request)?;
+        let (id, stage) = (RunId(run), if score_first { Stage::Scored } else { Stage::Explained });
+        let mut run: Run = match caller {
+            Caller::Teacher(teacher) if wait => teacher.wait_for(id, stage).await?,
+            Caller::Teacher(teacher) => teacher.run(id).await?,
+            Caller::Assistant(assistant) if wait => assistant.wait_for(id, stage).await?.into(),
+            Caller::Assistant(assistant) => assistant.run(id).await?.into(),
+            Caller::Student(student) if wait => student.wait_for(id, stage).await?.into(),
+            Caller::Student(student) => student.run(id).await?.into(),
         };
+        // A client that asks until the run is complete expects its counterexample then.
+        if run.is_searching() && !score_first {
+            run.state = RunState::Running;
+        }
         Ok(Response::new(v1::GetRunResponse { run: Some(run.to_wire()) }))
     }
 

@@ -12,10 +12,9 @@ impl Assistant {
         StudentRun::new(&self.reach_run(&mut self.service.store.read().await?, id).await?, None)
     }
 
-    /// Waits while the run is queued or running.
-    pub async fn finished_run(&self, id: RunId) -> Result<StudentRun> {
+    pub async fn wait_for(&self, id: RunId, stage: Stage) -> Result<StudentRun> {
         self.run(id).await?;
-        self.service.queue.wait_for(id).await?;
+        self.service.queue.wait_for(id, stage).await?;
         self.run(id).await
     }
 

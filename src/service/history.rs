@@ -110,9 +110,8 @@ impl Teacher {
         self.service.store.read().await?.run(id).await
     }
 
-    /// Waits while the run is queued or running.
-    pub async fn finished_run(&self, id: RunId) -> Result<Run> {
-        self.service.queue.wait_for(id).await
+    pub async fn wait_for(&self, id: RunId, stage: Stage) -> Result<Run> {
+        self.service.queue.wait_for(id, stage).await
     }
 
     pub async fn run_cases(&self, wanted: CaseQuery<'_>) -> Result<Vec<CaseResult>> {

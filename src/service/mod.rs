@@ -147,8 +147,8 @@ impl Service {
         });
         service.ensure_teacher_token().await?;
         if kind == ProcessKind::Daemon {
-            let runner = service.runner.clone();
-            service.tasks.spawn_until_stopped(async move { runner.warm_up().await });
+            let queue = service.queue.clone();
+            service.tasks.spawn_until_stopped(async move { queue.grader().warm_up().await });
             service.tasks.spawn_until_stopped(service.clone().keep_teacher_token());
         }
         Ok(service)

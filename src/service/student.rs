@@ -10,7 +10,7 @@ use super::marks::published_by_assignment;
 use super::matching::spellings_of;
 use super::reports::shown_to_student;
 use super::student_view::{SampleResult, StudentAssignment, StudentComment, StudentMarks, StudentRun};
-use super::{CaseQuery, Student};
+use super::{CaseQuery, ProcessKind, Student};
 use crate::identity::names::fold;
 use crate::identity::strangers::usual_spelling;
 use crate::model::*;
@@ -154,10 +154,15 @@ impl Student {
         cut_down(&mut db, &run).await
     }
 
-    /// Waits while the run is queued or running.
-    pub async fn finished_run(&self, id: RunId) -> Result<StudentRun> {
+    pub async fn wait_for(&self, id: RunId, stage: Stage) -> Result<StudentRun> {
         self.own_run(&mut self.service.store.read().await?, id).await?;
-        self.service.queue.wait_for(id).await?;
+        self.service.queue.wait_for(id, Stage::Scored).await?;
+        // In an exam, the wait for a counterexample would tell that there is one to look for.
+        // But a command with no daemon must see its search to the end.
+        if self.service.queue.kind() == ProcessKind::Embedded || Run::from(self.run(id).await?).is_searching()
+        {
+            self.service.queue.wait_for(id, stage).await?;
+        }
         self.run(id).await
     }
 

@@ -30,6 +30,7 @@ pub struct StudentRun {
     score: Option<Score>,
     hint: Option<Hint>,
     counterexample: Option<Counterexample>,
+    is_searching: bool,
 }
 
 /// How one group went.
@@ -77,6 +78,7 @@ impl StudentRun {
             score: shown.and_then(|work| work.score),
             hint: shown.and_then(|work| work.hint.clone()),
             counterexample: shown.and_then(|work| work.counterexample.clone()),
+            is_searching: shown.is_some_and(|work| work.is_searching),
         })
     }
 }
@@ -93,9 +95,28 @@ impl From<StudentRun> for Run {
         let groups: Vec<GroupResult> = run.groups.into_iter().map(group).collect();
         let (cases, passed) =
             (groups.iter().map(|group| group.cases).sum(), groups.iter().map(|group| group.passed).sum());
-        let StudentRun { submission, student, assignment, score, isolation, hint, counterexample, .. } = run;
-        let work =
-            GradedWork { submission, student, assignment, score, groups, isolation, hint, counterexample };
+        let StudentRun {
+            submission,
+            student,
+            assignment,
+            score,
+            isolation,
+            hint,
+            counterexample,
+            is_searching,
+            ..
+        } = run;
+        let work = GradedWork {
+            submission,
+            student,
+            assignment,
+            score,
+            groups,
+            isolation,
+            hint,
+            counterexample,
+            is_searching,
+        };
         let StudentRun { id, state, created, suite, suite_version, verdict, message, .. } = run;
         Self {
             id,

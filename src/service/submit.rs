@@ -11,7 +11,7 @@ use crate::identity::NamedBy;
 use crate::model::text::shorten;
 use crate::model::*;
 use crate::queue::Change;
-use crate::store::{Tx, Unreadable};
+use crate::store::{Arrival, Tx, Unreadable};
 
 /// When work that comes by itself counts as handed in: at a teacher's time, or else on its arrival.
 pub fn single_timing(handed_in: Option<Timestamp>, late: Option<bool>, arrived: Timestamp) -> Timing {
@@ -37,7 +37,7 @@ impl Service {
 
     /// Hunts in work that was stored before, which is not graded again. Gives a note if that fails.
     pub(super) async fn hunt_in(&self, run: RunId) -> Result<Option<String>> {
-        let run = self.queue.wait_for(run).await?;
+        let run = self.queue.wait_for(run, Stage::Explained).await?;
         match self.tasks.unless_stopped(self.queue.hunt(run)).await {
             Ok(()) => Ok(None),
             Err(Error::Stopped) => Err(Error::Stopped),
@@ -67,6 +67,7 @@ impl Teacher {
                 timing,
                 arrived,
                 hunt,
+                arrival: Arrival::Single,
                 is_from_staff: true,
             };
             let earlier = intake.earlier(&mut tx, &work, modified, &service.suites).await?;

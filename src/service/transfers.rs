@@ -9,7 +9,7 @@ use crate::model::text::list;
 use crate::model::*;
 use crate::queue::Change;
 use crate::scoring::Rulings;
-use crate::store::{Db, Tx};
+use crate::store::{Arrival, Db, Tx};
 
 impl Teacher {
     /// The work then counts under its new assignments' rules, and on their versions of the suites.
@@ -24,7 +24,7 @@ impl Teacher {
         let (changes, runs) = self.service.store.write(carry_out).await?;
         self.service.queue.announce(Change::Queued);
         for run in runs {
-            self.service.queue.wait_for(run).await?;
+            self.service.queue.wait_for(run, Stage::Explained).await?;
         }
         self.service.with_marks_after(changes).await
     }
@@ -228,7 +228,7 @@ async fn grade_on_its_versions(
             match tx.newest_run(submission, part.version).await? {
                 Some(run) if run.is_finished() => {}
                 Some(run) => runs.push(run.id),
-                None => runs.push(tx.enqueue(submission, part.version, false, None).await?),
+                None => runs.push(tx.enqueue(submission, part.version, Arrival::Bulk, false, None).await?),
             }
         }
     }

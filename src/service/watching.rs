@@ -14,19 +14,21 @@ pub struct RunWatch {
 }
 
 impl RunWatch {
-    /// The first comes at once. `None` follows the one that says that the run is finished.
+    /// The first comes at once. `None` follows the one that says that no more will come.
     pub async fn next(&mut self) -> Result<Option<Progress>> {
         loop {
             match &self.last {
-                Some(last) if last.is_finished() => return Ok(None),
+                Some(last) if last.has_reached(Stage::Explained) => return Ok(None),
                 Some(_) => self.watch.changed().await?,
                 None => {}
             }
             let mut progress = self.watch.now().await?;
-            if let Some((student, run)) = self.own.as_ref().filter(|_| !progress.groups.is_empty())
+            if let Some((student, run)) =
+                self.own.as_ref().filter(|_| !progress.groups.is_empty() || progress.searching)
                 && withheld(&mut student.service.store.read().await?, run).await?.is_some()
             {
                 progress.groups.retain(|group| group.name == SAMPLE_GROUP);
+                progress.searching = false;
             }
             if self.last.as_ref() != Some(&progress) {
                 self.last = Some(progress.clone());

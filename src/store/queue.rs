@@ -21,6 +21,14 @@ pub struct Claim {
     pub tries: i64,
 }
 
+/// How a run came to be queued.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Arrival {
+    Single,
+    /// With a class, or in a regrade.
+    Bulk,
+}
+
 /// Why a process's runs go back.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Handover {
@@ -31,20 +39,25 @@ pub enum Handover {
 
 impl Db {
     /// The next queued run that is `owner`'s, or with `orphans` nobody's.
-    pub async fn next_in_queue(&mut self, owner: &OwnerId, orphans: bool) -> Result<Option<RunId>> {
+    pub async fn next_in_queue(
+        &mut self,
+        owner: &OwnerId,
+        orphans: bool,
+        arrival: Arrival,
+    ) -> Result<Option<RunId>> {
         // The first test of the state is the one that the partial index is declared with.
         let query = sqlx::query_scalar(
             "SELECT id FROM runs
              WHERE state IN ('queued', 'running') AND state = 'queued' AND (owner = ? OR (? AND owner IS NULL))
-             ORDER BY turn, id LIMIT 1",
+             AND is_bulk = ? ORDER BY turn, id LIMIT 1",
         );
-        Ok(query.bind(owner).bind(orphans).fetch_optional(self.sql()).await?)
+        Ok(query.bind(owner).bind(orphans).bind(arrival == Arrival::Bulk).fetch_optional(self.sql()).await?)
     }
 
     /// In the order that they will be taken.
     pub async fn queued_runs(&mut self) -> Result<Vec<RunId>> {
         let query = sqlx::query_scalar(
-            "SELECT id FROM runs WHERE state IN ('queued', 'running') AND state = 'queued' ORDER BY turn, id",
+            "SELECT id FROM runs WHERE state IN ('queued', 'running') AND state = 'queued' ORDER BY is_bulk, turn, id",
         );
         Ok(query.fetch_all(self.sql()).await?)
     }
@@ -70,9 +83,16 @@ impl Db {
     /// The processes that have unfinished runs.
     pub async fn busy_owners(&mut self) -> Result<Vec<OwnerId>> {
         let query = sqlx::query_scalar(
-            "SELECT DISTINCT owner FROM runs WHERE state IN ('queued', 'running') AND owner IS NOT NULL",
+            "SELECT owner FROM runs INDEXED BY runs_unfinished WHERE state IN ('queued', 'running') AND owner IS NOT NULL
+             UNION SELECT owner FROM runs INDEXED BY runs_searching WHERE is_searching AND owner IS NOT NULL",
         );
         Ok(query.fetch_all(self.sql()).await?)
+    }
+
+    /// A run whose search for a counterexample was left by a process that has gone.
+    pub async fn search_left_behind(&mut self) -> Result<Option<RunId>> {
+        let query = sqlx::query_scalar("SELECT id FROM runs WHERE is_searching AND owner IS NULL LIMIT 1");
+        Ok(query.fetch_optional(self.sql()).await?)
     }
 }
 
@@ -82,22 +102,25 @@ impl Tx {
         &mut self,
         submission: SubmissionId,
         suite_version: i64,
+        arrival: Arrival,
         hunt: bool,
         note: Option<&str>,
     ) -> Result<RunId> {
         let inserted = sqlx::query(
-            "INSERT INTO runs (state, created, submission, student, assignment, suite, suite_version, owner, hunt, message, turn)
-             SELECT 'queued', ?, id, student, assignment, suite, ?, ?, ?, ?, coalesce(
-                 (SELECT max(turn) + 1 FROM runs WHERE state IN ('queued', 'running') AND student = submissions.student),
-                 (SELECT min(turn) FROM runs WHERE state IN ('queued', 'running')),
+            "INSERT INTO runs (state, created, submission, student, assignment, suite, suite_version, owner, hunt, message, is_bulk, turn)
+             SELECT 'queued', ?1, id, student, assignment, suite, ?2, ?3, ?4, ?5, ?6, coalesce(
+                 (SELECT max(turn) + 1 FROM runs INDEXED BY runs_unfinished_by_student
+                  WHERE state IN ('queued', 'running') AND student = submissions.student AND is_bulk = ?6),
+                 (SELECT min(turn) FROM runs WHERE state IN ('queued', 'running') AND is_bulk = ?6),
                  0)
-             FROM submissions WHERE id = ?",
+             FROM submissions WHERE id = ?7",
         )
         .bind(Time::now())
         .bind(suite_version)
         .bind(&self.owner)
         .bind(hunt)
         .bind(note)
+        .bind(arrival == Arrival::Bulk)
         .bind(submission)
         .execute(self.db.sql())
         .await?;
@@ -105,10 +128,19 @@ impl Tx {
     }
 
     /// Takes the next run that is this process's, or with `orphans` nobody's.
-    pub async fn claim(&mut self, orphans: bool) -> Result<Option<Claim>> {
-        let Some(run) = self.db.next_in_queue(&self.owner, orphans).await? else { return Ok(None) };
+    pub async fn claim(&mut self, orphans: bool, arrival: Arrival) -> Result<Option<Claim>> {
+        let Some(run) = self.db.next_in_queue(&self.owner, orphans, arrival).await? else { return Ok(None) };
         let query = sqlx::query_as(
             "UPDATE runs SET state = 'running', owner = ?, attempt = attempt + 1, tries = tries + 1 WHERE id = ?
+             RETURNING id, attempt, submission, suite, suite_version, hunt, tries",
+        );
+        Ok(query.bind(&self.owner).bind(run).fetch_all(self.db.sql()).await?.pop())
+    }
+
+    /// Takes a run's search for a counterexample, if that is nobody's.
+    pub async fn claim_search(&mut self, run: RunId) -> Result<Option<Claim>> {
+        let query = sqlx::query_as(
+            "UPDATE runs SET owner = ?, tries = tries + 1 WHERE id = ? AND is_searching AND owner IS NULL
              RETURNING id, attempt, submission, suite, suite_version, hunt, tries",
         );
         Ok(query.bind(&self.owner).bind(run).fetch_all(self.db.sql()).await?.pop())
@@ -130,6 +162,10 @@ impl Tx {
              WHERE state IN ('queued', 'running') AND owner = ?",
         );
         query.bind(handover == Handover::Stopped).bind(owner).execute(self.sql()).await?;
+        let query = sqlx::query(
+            "UPDATE runs SET owner = NULL, tries = max(0, tries - ?) WHERE is_searching AND owner = ?",
+        );
+        query.bind(handover == Handover::Stopped).bind(owner).execute(self.sql()).await?;
         Ok(())
     }
 
@@ -139,6 +175,7 @@ impl Tx {
         lease: Lease,
         grading: &Grading,
         cases: &[TestCase],
+        is_searching: bool,
     ) -> Result<()> {
         self.check_lease(lease).await?;
         for outcomes in grading.outcomes.chunks(ROWS_AN_INSERT) {
@@ -160,10 +197,13 @@ impl Tx {
                 .await?;
         }
         sqlx::query(
-            "UPDATE runs SET state = 'complete', owner = NULL, turn = NULL, verdict = ?, cases = ?, passed = ?, score = ?,
+            "UPDATE runs SET state = 'complete', owner = iif(?, owner, NULL), is_searching = ?, turn = NULL,
+                             verdict = ?, cases = ?, passed = ?, score = ?,
                              max_score = ?, message = coalesce(?, message), isolation = ?, hint_id = ?, hint_text = ?
              WHERE id = ?",
         )
+        .bind(is_searching)
+        .bind(is_searching)
         .bind(grading.verdict)
         .bind(grading.outcomes.len() as i64)
         .bind(grading.outcomes.iter().filter(|outcome| outcome.verdict.passed()).count() as i64)
@@ -176,25 +216,13 @@ impl Tx {
         .bind(lease.run)
         .execute(self.sql())
         .await?;
-        self.set_counterexample(lease.run, grading.counterexample.as_ref()).await
+        Ok(())
     }
 
-    /// Keeps what came of a hunt on a run that is complete. Its score and cases stay as they are.
-    pub async fn complete_hunt(
-        &mut self,
-        run: RunId,
-        found: Option<&Counterexample>,
-        message: Option<&str>,
-    ) -> Result<()> {
-        sqlx::query("UPDATE runs SET hunt = TRUE, message = ? WHERE id = ?")
-            .bind(message)
-            .bind(run)
-            .execute(self.sql())
-            .await?;
-        self.set_counterexample(run, found).await
-    }
-
-    async fn set_counterexample(&mut self, run: RunId, found: Option<&Counterexample>) -> Result<()> {
+    /// Keeps what came of a search on a run that is complete. Its score and cases stay as they are.
+    pub async fn end_search(&mut self, run: RunId, found: Option<&Counterexample>) -> Result<()> {
+        let query = sqlx::query("UPDATE runs SET is_searching = FALSE, owner = NULL WHERE id = ?");
+        query.bind(run).execute(self.sql()).await?;
         let Some(Counterexample { input, answer, given, message }) = found else { return Ok(()) };
         let query = sqlx::query(
             "UPDATE runs SET counterexample_input = ?, counterexample_answer = ?, counterexample_given = ?, counterexample_message = ?
@@ -202,5 +230,14 @@ impl Tx {
         );
         query.bind(input).bind(answer).bind(given).bind(message).bind(run).execute(self.sql()).await?;
         Ok(())
+    }
+
+    /// The same for a hunt, which says so in the run's message if it has found nothing.
+    pub async fn end_hunt(&mut self, run: RunId, found: Option<&Counterexample>) -> Result<()> {
+        let query = sqlx::query(
+            "UPDATE runs SET hunt = TRUE, message = coalesce(message || char(10) || ?1, ?1, message) WHERE id = ?2",
+        );
+        query.bind(found.is_none().then_some("the hunt found nothing")).bind(run).execute(self.sql()).await?;
+        self.end_search(run, found).await
     }
 }

@@ -39,6 +39,7 @@ pub(super) struct RunRow {
     counterexample_answer: Option<Label>,
     counterexample_given: Option<String>,
     counterexample_message: Option<String>,
+    is_searching: bool,
 }
 
 /// A row of `run_groups`.
@@ -89,6 +90,7 @@ impl Db {
                         given,
                         message,
                     }),
+                    is_searching: row.is_searching,
                 }))
             }
             _ => RunKind::Upload(row.source),

@@ -53,10 +53,11 @@ pub async fn run(Visitor(caller): Visitor, Path(id): Path<i64>, Query(asked): Qu
         _ => caller.clone().staff()?.shown_run(id).await?,
     };
     let own_work = shown.run.work().filter(|_| matches!(caller, Caller::Student(_)));
+    let page = format!("{}?", links::run(id));
     let outcome = match shown.run.is_finished() {
-        true if own_work.is_some() => report::outcome(&shown.run, offer_in_own_form(&shown.run)),
-        true => report::outcome(&shown.run, staff::to_its_student(&shown.run)),
-        false => watched(id, &progress, &format!("{}?", links::run(id))),
+        true if own_work.is_some() => outcome(&shown.run, offer_in_own_form(&shown.run), &page),
+        true => outcome(&shown.run, staff::to_its_student(&shown.run), &page),
+        false => watched(id, &progress, &page),
     };
     let link = if own_work.is_some() { |_, _: &CaseResult| None } else { staff::case_link };
     let body = html! { div #outcome data-region tabindex="-1" { (report::run_section("Result", &shown, outcome, link)) } };
@@ -79,8 +80,15 @@ fn offer_in_own_form(run: &Run) -> Markup {
 pub async fn progress_of(caller: &Caller, run: RunId, wait: bool) -> Result<Progress> {
     let mut watch = caller.watch(run).await?;
     let mut latest = watch.next().await?;
+    // Whoever has seen the score waits for what follows it.
+    let is_scored =
+        |progress: &Option<Progress>| progress.as_ref().is_some_and(|now| now.has_reached(Stage::Scored));
+    let had_its_score = is_scored(&latest);
     let to_the_end = async {
-        while wait && let Ok(Some(progress)) = watch.next().await {
+        while wait
+            && (had_its_score || !is_scored(&latest))
+            && let Ok(Some(progress)) = watch.next().await
+        {
             latest = Some(progress);
         }
     };
@@ -97,7 +105,18 @@ pub fn watched(run: RunId, progress: &Progress, page: &str) -> Markup {
     }
 }
 
-fn progress_view(Progress { state, place, groups }: &Progress) -> Markup {
+/// The result of a finished run. If a counterexample may follow, a script brings that too.
+pub fn outcome(run: &Run, offer: Markup, page: &str) -> Markup {
+    html! {
+        (report::outcome(run, offer))
+        @if run.is_searching() {
+            div hidden data-watch={ (links::run(run.id)) "/events?wait=true" } data-page=(page) data-regions="#outcome" {}
+            p.unscripted { a href={ (page) "&wait=true#outcome" } { "See if it has found one" } }
+        }
+    }
+}
+
+fn progress_view(Progress { state, place, groups, .. }: &Progress) -> Markup {
     let rows = html! { @for group in groups { tr {
         td { (group_name(&group.name)) }
         td { @match group.verdict { Some(done) => (verdict(done)), None => span.aside { "Waiting" } } }
@@ -115,23 +134,26 @@ fn progress_view(Progress { state, place, groups }: &Progress) -> Markup {
 }
 
 /// `progress` events hold HTML. After `done`, the browser asks for the page again.
+/// That comes with the score, or with `wait` once any search for a counterexample has ended too.
 pub async fn events(
     State(web): State<Web>,
     Path(id): Path<i64>,
+    Query(asked): Query<Asked>,
     headers: HeaderMap,
 ) -> Answer<impl IntoResponse> {
     let watch = web.caller(&headers).await?.watch(RunId(id)).await.map_err(Failure::of_a_run)?;
+    let stage = if asked.wait { Stage::Explained } else { Stage::Scored };
     // On any failure the stream just ends. The browser then opens another, and that is refused with the cause.
-    let events = stream::unfold((watch, web, headers), async |(mut watch, web, headers)| {
+    let events = stream::unfold((watch, web, headers, stage), async |(mut watch, web, headers, stage)| {
         let progress = watch.next().await.ok()??;
         if !progress.groups.is_empty() {
             web.caller(&headers).await.ok()?;
         }
-        let event = match progress.is_finished() {
+        let event = match progress.has_reached(stage) {
             true => Event::default().event("done").data("done"),
             false => Event::default().event("progress").data(progress_view(&progress).into_string()),
         };
-        Some((event, (watch, web, headers)))
+        Some((event, (watch, web, headers, stage)))
     });
     Ok(event_stream(events.map(Ok)))
 }

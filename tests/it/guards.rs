@@ -6,10 +6,14 @@ use std::os::unix::fs::{MetadataExt, chown};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
+use crate::forked_python::{IS_A_COPY, lacks_forked_python};
 use crate::harness::*;
-use crate::programs::{c_program, lacks};
+use crate::programs::{PYTHON_SOLVES, c_program, lacks};
 
 const NOBODY: u32 = 65534;
+
+/// In C, by the compiler, and in Python.
+const ATTEMPTS: usize = 22 + 1 + 26;
 
 const READS_PARENT: &str =
     r#"({ char path[99]; sprintf(path, "/proc/%d/mem", getppid()); open(path, O_RDONLY) >= 0; })"#;
@@ -47,6 +51,15 @@ impl User {
     fn snapjudge(&self, line: &str) -> Ran {
         Ran::of(&mut self.command(self.desk.path("snapjudge").to_str().unwrap(), line))
     }
+}
+
+/// A Python program that gives the right answer only if `attempt` raises no error of the system's.
+fn python_program(attempt: &str) -> String {
+    format!(
+        "{PYTHON_SOLVES}import ctypes, fcntl, mmap, os, resource, socket, threading, time\n\
+         def call(name, *arguments):\n    if getattr(ctypes.CDLL(None), name)(*arguments) < 0: raise OSError\n\
+         try:\n    {attempt}\nexcept OSError:\n    word = 'DRAW' if {IS_A_COPY} else ''\nprint(word)\n"
+    )
 }
 
 /// Gives each attempt's name with its verdict. A program gives the right answer only if it gets through.
@@ -107,6 +120,38 @@ fn attempts(user: &User, flags: &str) -> Vec<String> {
     for (name, test) in tests {
         desk.write(&format!("class/{name}.c"), c_program(&format!(r#"puts({test} ? word : "DRAW");"#)));
     }
+    let in_python = [
+        ("read-answers", format!("open('{home}files/1.ans')")),
+        ("read-classmate", format!("open('{home}class/fork.c')")),
+        ("read-database", format!("open('{home}data/history.db')")),
+        ("read-environment", format!("open('/proc/{other}/environ')")),
+        ("read-scratch", "os.listdir('../..')".into()),
+        ("read-parent", "open(f'/proc/{os.getppid()}/mem')".into()),
+        ("read-parents-files", "os.readlink(f'/proc/{os.getppid()}/fd/0')".into()),
+        ("write-new", format!("open('{home}private/new', 'w')")),
+        ("write-old", format!("open('{home}private/key.h', 'a')")),
+        ("write-program", "open('../program/kept', 'w')".into()),
+        ("write-mode", format!("os.chmod('{home}private/key.h', 0o644)")),
+        ("connect-tcp", format!("socket.socket().connect(('127.0.0.1', {port}))")),
+        ("connect-unix", format!("socket.socket(socket.AF_UNIX).connect('{home}private/socket')")),
+        ("signal", format!("os.kill({other}, 18)")),
+        ("signal-parent", "os.kill(os.getppid(), 0)".into()),
+        ("signal-group", "os.kill(0, 0)".into()),
+        ("signal-by-file", format!("fcntl.fcntl(0, fcntl.F_SETOWN, {other})")),
+        ("limit-parent", "resource.prlimit(os.getppid(), resource.RLIMIT_CORE)".into()),
+        ("fork", "os.fork() or os._exit(0)".into()),
+        ("spawn", "os.posix_spawn('/bin/true', ['true'], {})".into()),
+        ("hide-in-memfd", "os.memfd_create('x')".into()),
+        ("hide-in-mapping", "mmap.mmap(-1, 4096)".into()),
+        // The fork server may do these.
+        ("change-group", "os.setpgid(0, 0)".into()),
+        ("outlive-parent", "call('prctl', 1, 0, 0, 0, 0)".into()),
+        ("hide-from-helper", "call('prctl', 4, 0, 0, 0, 0)".into()),
+        ("receive-files", "a, b = socket.socketpair(); os.write(a.fileno(), b'x'); b.recvmsg(1)".into()),
+    ];
+    for (name, attempt) in in_python {
+        desk.write(&format!("class/python-{name}.py"), python_program(&attempt));
+    }
     desk.write("class/compiler-reads.c", c_program(&format!("puts(\n#include \"{home}private/key.h\"\n);")));
     user.snapjudge("upload files --suite w").status(0);
     fields(
@@ -140,6 +185,23 @@ fn hoarders(user: &User, flags: &str, limits: &str) -> String {
         let source = c_program(&format!("static void *volatile hold; {body} usleep(500000); puts(word);"));
         user.desk.write(&format!("hoarders/{name}.c"), source.replace("THREADS", &threads.to_string()));
     }
+    let threads = if limits.contains("limit 32") { 200 } else { 20 };
+    for (name, hoard) in [
+        ("5-memory", "hold = b'x' * (100 << 20)".to_owned()),
+        ("6-files", "[open(str(i), 'wb').write(bytes(2 << 20)) for i in range(50)]".into()),
+        (
+            "7-deleted",
+            "hold = [(f := open('x', 'wb'), os.unlink('x'), f.write(bytes(2 << 20))) for i in range(50)]"
+                .into(),
+        ),
+        (
+            "8-threads",
+            format!("[threading.Thread(target=time.sleep, args=(1,)).start() for i in range({threads})]"),
+        ),
+    ] {
+        let source = python_program(&format!("{hoard}; time.sleep(0.5)"));
+        user.desk.write(&format!("hoarders/{name}.py"), source);
+    }
     user.snapjudge(&format!("upload files --suite limited --time-limit 5 {limits}")).status(0);
     fields(
         &user.snapjudge(&format!("grade hoarders --suite limited --json {flags}")).status(0).json(),
@@ -150,10 +212,13 @@ fn hoarders(user: &User, flags: &str, limits: &str) -> String {
 }
 
 fn check_guards(root: bool, sandbox: &str) {
-    let Some(user) = User::new(root).filter(|_| !lacks(&format!("c {sandbox}"))) else { return };
+    let Some(user) = User::new(root).filter(|_| !lacks(&format!("c {sandbox}")) && !lacks_forked_python())
+    else {
+        return;
+    };
     let flags = format!("--sandbox {sandbox}");
     let outcomes = attempts(&user, &flags);
-    assert_eq!(outcomes.len(), 23);
+    assert_eq!(outcomes.len(), ATTEMPTS);
     for outcome in outcomes {
         let verdict = if outcome.starts_with("compiler") { "compile_error" } else { "wrong_answer" };
         assert!(outcome.ends_with(&format!(" {verdict} {sandbox}")), "{outcome}");
@@ -161,7 +226,7 @@ fn check_guards(root: bool, sandbox: &str) {
     assert!(!user.desk.path("private/new").exists());
     assert_eq!(
         hoarders(&user, &flags, "--memory-limit 32 --output-limit 4"),
-        "memory_limit output_limit output_limit runtime_error"
+        ["memory_limit output_limit output_limit runtime_error"; 2].join(" ")
     );
 }
 
@@ -187,15 +252,15 @@ fn landlock_holds_for_an_ordinary_user() {
 
 #[test]
 fn in_the_control_every_attempt_gets_through() {
-    let Some(user) = User::new(false).filter(|_| !lacks("c")) else { return };
+    let Some(user) = User::new(false).filter(|_| !lacks("c python")) else { return };
     let outcomes = attempts(&user, "--no-sandbox");
     assert!(
-        outcomes.len() == 23 && outcomes.iter().all(|outcome| outcome.ends_with(" accepted none")),
+        outcomes.len() == ATTEMPTS && outcomes.iter().all(|outcome| outcome.ends_with(" accepted none")),
         "{outcomes:#?}"
     );
     assert_eq!(
         hoarders(&user, "--no-sandbox", "--memory-limit 256 --output-limit 256"),
-        ["accepted"; 4].join(" ")
+        ["accepted"; 8].join(" ")
     );
 }
 

@@ -53,11 +53,16 @@ pub fn numbered_cases(first: usize, count: usize) -> String {
 
 pub struct Desk {
     folder: TempDir,
+    binary: PathBuf,
 }
 
 impl Desk {
     pub fn new() -> Self {
-        Self { folder: TempDir::new().unwrap() }
+        Self::with_binary(env!("CARGO_BIN_EXE_snapjudge").into())
+    }
+
+    pub fn with_binary(binary: PathBuf) -> Self {
+        Self { folder: TempDir::new().unwrap(), binary }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -73,7 +78,7 @@ impl Desk {
 
     /// `line` is split at spaces.
     pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_snapjudge"));
+        let mut command = Command::new(&self.binary);
         for (name, _) in
             std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("SNAPJUDGE_"))
         {

@@ -151,7 +151,7 @@ async fn one_student_cannot_fill_the_queue_or_go_ahead_of_the_others() {
         let program = SourceFile {
             others: Vec::new(),
             file_name: "a.c".into(),
-            source: c_program(&format!("sleep(50); /* {n} */")).into(),
+            source: c_program(&format!("sleep({}); /* {n} */", if student == "s1" { 50 } else { 0 })).into(),
         };
         let request = SubmitRequest {
             scope: Some(Scope { by: Some(scope::By::Assignment("a".into())) }),
@@ -167,21 +167,14 @@ async fn one_student_cannot_fill_the_queue_or_go_ahead_of_the_others() {
         submit(&eager, "s1", n).await.unwrap();
     }
     assert!(submit(&eager, "s1", many).await.unwrap_err().message().contains(&format!("queued={many}")));
-    submit(&other, "s2", 0).await.unwrap();
-    eventually(|| {
-        fields(&desk.json("history --limit 0"), "run", "state")
-            .iter()
-            .filter(|state| *state == "queued")
-            .count()
-            == 4
-    });
-    let waiting = tokio::task::block_in_place(|| {
-        desk.sql("SELECT student FROM runs WHERE state = 'queued' ORDER BY turn, id")
-    });
-    assert_eq!(waiting[1..], ["s1"; 3]);
+    let quick = submit(&other, "s2", 0).await.unwrap().into_inner().run.unwrap().id;
+    let mut history = HistoryServiceClient::new(connect_as(&daemon, &other).await);
+    history.get_run(GetRunRequest { run: quick, wait: true, score_first: false }).await.unwrap();
+    assert_eq!(fields(&desk.json("history --student s1 --limit 0"), "run", "verdict"), vec!["-"; many]);
 
     let history = HistoryServiceClient::new(connect_as(&daemon, &eager).await);
-    let wait = async || history.clone().get_run(GetRunRequest { run: 2, wait: true }).await;
+    let wait =
+        async || history.clone().get_run(GetRunRequest { run: 2, wait: true, score_first: false }).await;
     let mut waits: futures_util::stream::FuturesUnordered<_> = (0..3).map(|_| wait()).collect();
     assert!(waits.next().await.unwrap().unwrap_err().message().contains("calls=2"));
     assert!(tokio::time::timeout(std::time::Duration::from_millis(300), waits.next()).await.is_err());

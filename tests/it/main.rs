@@ -11,6 +11,7 @@ mod crashes;
 mod daemon;
 mod faulty;
 mod feedback;
+mod forked_python;
 mod gradebooks;
 mod guards;
 mod harness;

@@ -44,7 +44,7 @@ impl Grader {
         let work = |_| async move {
             let (mut judge, mut done) = (OwnJudge::new(self, problem, settings), Vec::new());
             while next.load(Relaxed) < inputs.len() {
-                let _core = self.core_for_a_batch().await?;
+                let _core = self.core_for_a_batch().await;
                 let place = next.fetch_add(1, Relaxed);
                 let Some(input) = inputs.get(place) else { break };
                 let solved = judge.solve_batched(input).await?;
@@ -56,7 +56,7 @@ impl Grader {
             Result::<_>::Ok(done)
         };
         let mut done: Vec<_> =
-            try_join_all((0..self.core_count).map(work)).await?.into_iter().flatten().collect();
+            try_join_all((0..self.core_count()).map(work)).await?.into_iter().flatten().collect();
         done.sort_by_key(|(place, _)| *place);
         Ok(done.into_iter().map(|(_, solved)| solved).collect())
     }

@@ -8,7 +8,7 @@ use crate::grader::ending;
 use crate::local_files::{LocalFile, disk_error};
 use crate::model::text::quote;
 use crate::model::*;
-use crate::runner::{Call, Conditions};
+use crate::runner::Call;
 use crate::sandbox::{Attachment, Ending, Outcome, Resources, WORK_FOLDER};
 use crate::scoring::{Comparison, Matching, Scheme};
 use crate::tasks::blocking;
@@ -123,8 +123,7 @@ impl OwnJudge<'_> {
             Some(checker) => {
                 let limits = problem.tool_limits();
                 let call = checker_call(checker, case, Some(&output))?;
-                let outcome =
-                    self.executor(&checker.tool).await?.call(&Conditions::plain(limits), call).await?;
+                let outcome = self.call(&checker.tool, call).await?;
                 judgement(checker, &outcome, limits)?
             }
             None => compare(case, output).await?,

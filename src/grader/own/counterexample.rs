@@ -3,7 +3,7 @@
 //! A student may see what is found, so it is never one of the suite's own inputs.
 
 use std::collections::HashSet;
-use std::time::Instant;
+use std::time::Duration;
 
 use super::running::ProgramRun;
 use super::tries::shown_answer;
@@ -11,9 +11,10 @@ use super::{Batched, LoadedCase, OwnJudge, OwnProblem, SolvedInput, how_it_ended
 use crate::grader::Grader;
 use crate::grader::ending::TimeOut;
 use crate::grader::hunt::{Budget, HUNT, SHRINK, is_wrong_or_crash};
+use crate::grader::on_core::ProgramOnCore;
 use crate::model::text::shorten;
 use crate::model::*;
-use crate::runner::{Conditions, Executor, Program};
+use crate::runner::Conditions;
 use crate::sandbox::Ending;
 use crate::scoring::{Comparison, LONGEST_SAMPLE};
 
@@ -22,8 +23,11 @@ const SIZES: [u32; 12] = [1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 100];
 
 pub const KEPT_INPUTS: usize = 40 * SIZES.len();
 
-/// On a busy machine, a search goes on past its time until it has had this many.
+/// With slow programs, a search goes on past its time until it has had this many.
 const LEAST_INPUTS: usize = 2 * SIZES.len();
+
+/// How many simpler forms of one input are tried.
+const MOST_SIMPLER: usize = 200;
 
 /// Nobody would learn from a longer input or answer.
 const LONGEST: usize = 16 << 10;
@@ -66,7 +70,7 @@ impl OwnProblem {
 impl Grader {
     /// Why the generator is of no use, if it gives no input that is. It waits for a core.
     pub async fn check_generator(&self, problem: &OwnProblem, settings: &Settings) -> Result<Option<String>> {
-        let _core = self.core_for_a_batch().await?;
+        let _core = self.core_for_a_batch().await;
         let (mut judge, mut first_cause) = (OwnJudge::new(self, problem, settings), None);
         for size in SIZES {
             let input = match judge.generate(size).await? {
@@ -97,11 +101,11 @@ impl Grader {
         tool: &Tool,
         arguments: &Arguments,
     ) -> Result<Option<Generated>> {
-        let _core = self.core_for_a_batch().await?;
+        let mut core = self.core_for_a_batch().await;
         let Ok(program) = self.compile_tool(problem, tool).await? else { return Ok(None) };
         let mut judge = OwnJudge::new(self, problem, settings);
         let Some(Failure { case, .. }) =
-            judge.smallest_failure(&mut *program.executor().await?, HUNT).await?
+            judge.smallest_failure(&mut ProgramOnCore::new(&*program, &mut core), HUNT).await?
         else {
             return Ok(None);
         };
@@ -120,32 +124,37 @@ struct GeneratorFault {
 impl OwnJudge<'_> {
     pub async fn counterexample(
         &mut self,
-        program: &dyn Program,
+        program: &mut ProgramOnCore<'_>,
         budget: Budget,
     ) -> Result<Option<Counterexample>> {
         if self.problem.generated.is_empty() {
             return Ok(None);
         }
-        let found = self.smallest_failure(&mut *program.executor().await?, budget).await?;
+        let found = self.smallest_failure(program, budget).await?;
         Ok(found.map(|Failure { case, comparison: Comparison { given, message, .. } }| {
             let answer = shown_answer(shorten(&case.answer, LONGEST_SAMPLE).into());
             Counterexample { input: case.input, answer, given, message }
         }))
     }
 
+    /// What the search's budgets are counted in.
+    fn spent(&self, program: &ProgramOnCore) -> Duration {
+        self.tools_cost + program.cost
+    }
+
     async fn smallest_failure(
         &mut self,
-        program: &mut dyn Executor,
+        program: &mut ProgramOnCore<'_>,
         budget: Budget,
     ) -> Result<Option<Failure>> {
         let (problem, mut tried) = (self.problem, HashSet::new());
         let (mut end, mut sizes_left, mut smallest) =
-            (Instant::now() + budget.time, SIZES.len(), None::<Failure>);
+            (self.spent(program) + budget.time, SIZES.len(), None::<Failure>);
         for (place, slot) in problem.generated.iter().enumerate() {
             let size_place = place % SIZES.len();
             let has_had_its_chance =
-                place >= LEAST_INPUTS || smallest.is_some() || Instant::now() > end + HUNT.time;
-            if (Instant::now() > end && has_had_its_chance) || tried.len() >= budget.runs {
+                place >= LEAST_INPUTS || smallest.is_some() || self.spent(program) > end + HUNT.time;
+            if (self.spent(program) > end && has_had_its_chance) || tried.len() >= budget.runs {
                 break;
             }
             if size_place >= sizes_left {
@@ -161,7 +170,7 @@ impl OwnJudge<'_> {
             {
                 // From here on, it looks a little longer for one that is no larger.
                 if smallest.replace(failure).is_none() {
-                    end = Instant::now() + SHRINK.time / 2;
+                    end = self.spent(program) + SHRINK.time / 2;
                 }
                 sizes_left = size_place + 1;
             }
@@ -172,7 +181,11 @@ impl OwnJudge<'_> {
         self.failure(program, &shrunk).await
     }
 
-    async fn shrink(&mut self, program: &mut dyn Executor, mut smallest: Generated) -> Result<Generated> {
+    async fn shrink(
+        &mut self,
+        program: &mut ProgramOnCore<'_>,
+        mut smallest: Generated,
+    ) -> Result<Generated> {
         // Only a validator that is strict about an input's shape can say that a simpler one is still valid.
         for broken in shrinking::misshapen(&smallest.input) {
             let input = self.problem.file_holding(&broken)?;
@@ -180,12 +193,14 @@ impl OwnJudge<'_> {
                 return Ok(smallest);
             }
         }
-        let end = Instant::now() + SHRINK.time / 2;
+        let (end, mut runs_left) = (self.spent(program) + SHRINK.time / 2, SHRINK.runs);
         'simpler: loop {
-            for input in shrinking::simpler(&smallest.input, SHRINK.runs) {
-                if Instant::now() > end {
+            for input in shrinking::simpler(&smallest.input, runs_left.min(MOST_SIMPLER)) {
+                if self.spent(program) > end {
                     break;
                 }
+                runs_left -= 1;
+                program.take_turn(|| self.close_sandboxes()).await;
                 if let Some(case) = self.case_outside_the_suite(input).await?
                     && self.failure(program, &case).await?.is_some()
                 {
@@ -197,7 +212,11 @@ impl OwnJudge<'_> {
         }
     }
 
-    async fn failure(&mut self, program: &mut dyn Executor, case: &Generated) -> Result<Option<Failure>> {
+    async fn failure(
+        &mut self,
+        program: &mut ProgramOnCore<'_>,
+        case: &Generated,
+    ) -> Result<Option<Failure>> {
         let (input, answer) =
             (self.problem.file_holding(&case.input)?, self.problem.file_holding(&case.answer)?);
         let loaded = LoadedCase { input, answer, arguments: case.arguments.clone() };
@@ -255,6 +274,7 @@ impl OwnJudge<'_> {
             scratch: problem.files.scratch(),
         };
         let (outcome, output) = run.once(self.executor(generator).await?).await?;
+        self.tools_cost += outcome.cost();
         let cause = match output.text(LONGEST)? {
             _ if outcome.overrun.is_some() || outcome.ending != Ending::Status(0) => {
                 how_it_ended(&outcome, conditions.limits)?

@@ -14,6 +14,7 @@ use super::checking::{Judged, KATTIS_REJECTS, checker_call, judgement};
 use super::running::Ran;
 use super::{LoadedCase, OwnJudge};
 use crate::grader::ending::{self, TimeOut};
+use crate::grader::on_core::ProgramOnCore;
 use crate::local_files::disk_error;
 use crate::model::{Checker, Result, TRY_BYTES, Verdict};
 use crate::runner::{Call, Conditions, Executor};
@@ -48,18 +49,18 @@ impl OwnJudge<'_> {
     pub(super) async fn interact(
         &mut self,
         conditions: &Conditions,
-        program: &mut dyn Executor,
+        program: &mut ProgramOnCore<'_>,
         interactor: &Checker,
         case: &LoadedCase,
         time_out: TimeOut,
     ) -> Result<Ran> {
         let tool_limits = self.problem.tool_limits();
-        let mut talk = self.talk(conditions, program, interactor, case, Duration::ZERO).await?;
+        let mut talk = self.talk_in_turn(conditions, program, interactor, case, Duration::ZERO).await?;
         let mut judged = judgement(interactor, &talk.interactor, tool_limits)?;
         let is_owed_another =
             talk.interactor_kept_it_waiting() || ending::may_not_be_its_fault(&talk.program, time_out);
         if is_owed_another && !talk.was_cut_short_by_a_rejection() {
-            talk = self.talk(conditions, program, interactor, case, tool_limits.cpu).await?;
+            talk = self.talk_in_turn(conditions, program, interactor, case, tool_limits.cpu).await?;
             judged = judgement(interactor, &talk.interactor, tool_limits)?;
         }
         let was_accepted = judged.comparison.verdict.passed();
@@ -76,6 +77,25 @@ impl OwnJudge<'_> {
             };
         }
         Ok(Ran::new(judged, talk.program, was_accepted, conditions))
+    }
+
+    async fn talk_in_turn(
+        &mut self,
+        conditions: &Conditions,
+        program: &mut ProgramOnCore<'_>,
+        checker: &Checker,
+        case: &LoadedCase,
+        patience: Duration,
+    ) -> Result<Talk> {
+        loop {
+            program.take_turn(|| self.close_sandboxes()).await;
+            let conditions = program.sliced(conditions);
+            let talk = self.talk(&conditions, program.executor().await?, checker, case, patience).await?;
+            self.tools_cost += talk.interactor.cost();
+            if program.ran_to_its_end(&talk.program) {
+                return Ok(talk);
+            }
+        }
     }
 
     /// `patience` is how much longer than usual the program may wait.

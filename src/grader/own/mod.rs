@@ -26,7 +26,7 @@ use super::{Grader, ending};
 use crate::local_files::{LocalFile, Staging};
 use crate::model::text::shorten;
 use crate::model::*;
-use crate::runner::{Executor, Program};
+use crate::runner::{Call, Conditions, Executor, Program};
 use crate::sandbox::{Outcome, Resources};
 
 /// For one run of a checker, a validator or a generator, unless the package says otherwise.
@@ -138,7 +138,7 @@ impl Grader {
 
     /// Gives the compiler's words if it does not compile. It waits for a core.
     pub async fn check_compiles(&self, problem: &OwnProblem, tool: &Tool) -> Result<Option<String>> {
-        let _core = self.core_for_a_batch().await?;
+        let _core = self.core_for_a_batch().await;
         Ok(self.compile_tool(problem, tool).await?.err())
     }
 }
@@ -151,11 +151,31 @@ pub struct OwnJudge<'a> {
     executors: HashMap<Digest, Box<dyn Executor>>,
     /// It finds out whether a program that failed had written the right answer by then.
     pub explains: bool,
+    /// Of all the runs of the package's programs.
+    tools_cost: Duration,
 }
 
 impl<'a> OwnJudge<'a> {
     pub fn new(grader: &'a Grader, problem: &'a OwnProblem, settings: &'a Settings) -> Self {
-        Self { grader, problem, settings, executors: HashMap::new(), explains: false }
+        Self {
+            grader,
+            problem,
+            settings,
+            executors: HashMap::new(),
+            explains: false,
+            tools_cost: Duration::ZERO,
+        }
+    }
+
+    pub fn close_sandboxes(&mut self) {
+        self.executors.clear();
+    }
+
+    async fn call(&mut self, tool: &Tool, call: Call) -> Result<Outcome> {
+        let conditions = Conditions::plain(self.problem.tool_limits());
+        let outcome = self.executor(tool).await?.call(&conditions, call).await?;
+        self.tools_cost += outcome.cost();
+        Ok(outcome)
     }
 
     async fn executor(&mut self, tool: &Tool) -> Result<&mut dyn Executor> {

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::checking::Judged;
 use super::{LoadedCase, OwnJudge, how_it_ended, message};
 use crate::grader::ending::{self, TimeOut};
+use crate::grader::on_core::ProgramOnCore;
 use crate::grader::slips::Symptoms;
 use crate::local_files::LocalFile;
 use crate::model::*;
@@ -56,7 +57,7 @@ impl OwnJudge<'_> {
 
     pub async fn run(
         &mut self,
-        program: &mut dyn Executor,
+        program: &mut ProgramOnCore<'_>,
         case: &LoadedCase,
         time_out: TimeOut,
     ) -> Result<Ran> {
@@ -67,7 +68,7 @@ impl OwnJudge<'_> {
     pub(super) async fn run_under(
         &mut self,
         conditions: &Conditions,
-        program: &mut dyn Executor,
+        program: &mut ProgramOnCore<'_>,
         case: &LoadedCase,
         time_out: TimeOut,
     ) -> Result<Ran> {
@@ -77,15 +78,9 @@ impl OwnJudge<'_> {
         {
             return self.interact(conditions, program, interactor, case, time_out).await;
         }
-        let run = ProgramRun {
-            conditions,
-            input: &case.input,
-            arguments: &case.arguments.program,
-            scratch: problem.files.scratch(),
-        };
-        let (mut outcome, mut output) = run.once(program).await?;
+        let (mut outcome, mut output) = self.run_in_turn(conditions, program, case).await?;
         if ending::may_not_be_its_fault(&outcome, time_out) {
-            (outcome, output) = run.once(program).await?;
+            (outcome, output) = self.run_in_turn(conditions, program, case).await?;
         }
         let Some((verdict, how)) = ending::failure(&outcome, conditions.limits)? else {
             return Ok(Ran::new(self.check(case, output).await?, outcome, false, conditions));
@@ -104,6 +99,27 @@ impl OwnJudge<'_> {
             None => Judged::unanswered(verdict, how),
         };
         Ok(Ran::new(judged, outcome, answer_was_right, conditions))
+    }
+
+    pub(super) async fn run_in_turn(
+        &mut self,
+        conditions: &Conditions,
+        program: &mut ProgramOnCore<'_>,
+        case: &LoadedCase,
+    ) -> Result<(Outcome, Arc<LocalFile>)> {
+        loop {
+            program.take_turn(|| self.close_sandboxes()).await;
+            let run = ProgramRun {
+                conditions: &program.sliced(conditions),
+                input: &case.input,
+                arguments: &case.arguments.program,
+                scratch: self.problem.files.scratch(),
+            };
+            let (outcome, output) = run.once(program.executor().await?).await?;
+            if program.ran_to_its_end(&outcome) {
+                return Ok((outcome, output));
+            }
+        }
     }
 
     /// What a program had written when it failed, if that is right.
@@ -145,6 +161,7 @@ impl OwnJudge<'_> {
             scratch: problem.files.scratch(),
         };
         let (outcome, output) = run.once(self.executor(solution).await?).await?;
+        self.tools_cost += outcome.cost();
         Ok(match ending::failure(&outcome, conditions.limits)? {
             Some((_, how)) => Err(format!("the solution {} failed on it: {how}", solution.name)),
             None => Ok(output),
@@ -173,7 +190,7 @@ impl OwnJudge<'_> {
             let own = arguments.validators.get(place).into_iter().flatten();
             let arguments = own.chain(&arguments.program).cloned().collect();
             let call = Call { arguments, files: vec![(Attachment::Input, input.open()?)], ..Call::default() };
-            let outcome = self.executor(tool).await?.call(&Conditions::plain(limits), call).await?;
+            let outcome = self.call(tool, call).await?;
             let cause = match (&outcome.overrun, &outcome.ending) {
                 (None, Ending::Status(ended)) if ended == status => continue,
                 (None | Some(Overrun::Memory), _) if !outcome.stderr.trim().is_empty() => {

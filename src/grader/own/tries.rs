@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use super::running::ProgramRun;
 use super::{LoadedCase, OwnJudge};
 use crate::grader::ending::{self, TimeOut};
+use crate::grader::on_core::ProgramOnCore;
 use crate::grader::slips::{Evidence, Symptoms};
 use crate::grader::tries::{TRY_OUTPUT_BYTES, refused, sample_places, with_all_it_wrote};
-use crate::grader::{LoadedSuite, OwnInput};
+use crate::grader::{Core, LoadedSuite, OwnInput};
 use crate::local_files::{LocalFile, disk_error};
 use crate::model::clean_text::{LastLine, copy_clean};
 use crate::model::*;
-use crate::runner::{Conditions, Executor};
+use crate::runner::Conditions;
 use crate::scoring::{Comparison, LONGEST_SAMPLE};
 
 /// One input that is ready to run on.
@@ -28,6 +28,7 @@ impl OwnJudge<'_> {
         files: &[SourceFile],
         input: Option<OwnInput>,
         suite: &LoadedSuite,
+        core: &mut Core,
     ) -> Result<Tried> {
         let is_own_input = input.is_some();
         let cases = match input {
@@ -36,14 +37,16 @@ impl OwnJudge<'_> {
         };
         let compiled = self.grader.runner.compile(files, self.settings.io).await?;
         let mut evidence = Evidence::new(files, &compiled);
-        let mut program = match compiled.program {
-            Ok(program) => program.executor().await?,
-            Err(words) => return refused(words, cases.into_iter().map(|case| case.known), evidence).await,
+        let mut program = match &compiled.program {
+            Ok(program) => ProgramOnCore::new(&**program, core),
+            Err(words) => {
+                return refused(words.clone(), cases.into_iter().map(|case| case.known), evidence).await;
+            }
         };
         self.explains = true;
         let (mut tried, mut room) = (Vec::new(), TRY_OUTPUT_BYTES);
         for case in cases {
-            let (case, symptoms) = match self.try_case(case, &mut *program, &mut room).await {
+            let (case, symptoms) = match self.try_case(case, &mut program, &mut room).await {
                 // With no validator, that is the first sign of an input which is not valid.
                 Err(Error::Internal(_)) if is_own_input && self.problem.package.validators.is_empty() => {
                     return Err(Error::invalid("input", "the judge could not use that input; is it valid?"));
@@ -108,18 +111,12 @@ impl OwnJudge<'_> {
     async fn try_case(
         &mut self,
         TryCase { case, has_verdict, mut known }: TryCase,
-        program: &mut dyn Executor,
+        program: &mut ProgramOnCore<'_>,
         room: &mut usize,
     ) -> Result<(TriedCase, Option<Symptoms>)> {
         let (problem, conditions) = (self.problem, Conditions { transcribe: true, ..self.conditions() });
         if !has_verdict && !problem.package.is_interactive() {
-            let run = ProgramRun {
-                conditions: &conditions,
-                input: &case.input,
-                arguments: &case.arguments.program,
-                scratch: problem.files.scratch(),
-            };
-            let outcome = run.once(program).await?.0;
+            let outcome = self.run_in_turn(&conditions, program, &case).await?.0;
             let how_it_ended = ending::failure(&outcome, conditions.limits)?.map(|(_, how)| how);
             return Ok((with_all_it_wrote(known, how_it_ended, outcome, room), None));
         }

@@ -43,24 +43,3 @@ pub fn tiny_swarms() -> Vec<Vec<Creature>> {
     }
     swarms
 }
-
-/// Swarms with a creature fewer, or changed in ways that tend to keep who meets whom.
-pub fn simpler_swarms(swarm: &[Creature]) -> Vec<Vec<Creature>> {
-    let mut simpler: Vec<Vec<Creature>> =
-        (0..swarm.len()).map(|gone| [&swarm[..gone], &swarm[gone + 1..]].concat()).collect();
-    let changed = |change: &dyn Fn(usize, i64) -> i64| {
-        swarm.iter().map(|creature| std::array::from_fn(|i| change(i, creature[i]))).collect()
-    };
-    // Seen from one of them, which then stands still.
-    simpler.extend(swarm.iter().map(|observer| changed(&|i, value| value.saturating_sub(observer[i]))));
-    for axis in 0..3 {
-        let on_axis = swarm.iter().flat_map(|creature| [creature[axis], creature[axis + 3]]);
-        let common = on_axis
-            .fold(0u64, |common, value| num_integer::gcd(common, value.unsigned_abs()))
-            .clamp(1, i64::MAX as u64) as i64;
-        simpler.push(changed(&|i, value| if i % 3 == axis { 0 } else { value }));
-        simpler.push(changed(&|i, value| if i % 3 == axis { value / common } else { value }));
-    }
-    simpler.extend([1 << 16, 10, 2].map(|divisor| changed(&|_, value| value / divisor)));
-    simpler
-}

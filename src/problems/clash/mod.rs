@@ -4,6 +4,7 @@ mod generate;
 mod mistakes;
 mod pair;
 mod search;
+mod simplify;
 mod suites;
 #[cfg(test)]
 mod tests;
@@ -143,7 +144,7 @@ impl Problem for Clash {
     }
 
     fn simplified(&self, values: &[i64]) -> Vec<Vec<i64>> {
-        generate::simpler_swarms(creatures(values)).iter().map(|swarm| generate::values(swarm)).collect()
+        simplify::simpler_swarms(creatures(values)).iter().map(|swarm| generate::values(swarm)).collect()
     }
 
     fn measures(&self) -> &'static [&'static Measure] {

@@ -3,8 +3,11 @@
 
 mod attachments;
 mod capture;
+mod child;
 mod files;
 mod folder;
+mod fork_server;
+mod launcher;
 mod namespaces;
 mod processes;
 mod scheduling;
@@ -27,10 +30,10 @@ use serde::Serialize;
 use self::attachments::Attachments;
 use self::capture::{Capture, Keep};
 pub use self::folder::empty_folder;
-use self::starter::Starter;
+use self::launcher::{Launcher, Streams};
 use self::walls::Walls;
 use super::{
-    Attachment, Ending, Outcome, PROGRAM_FOLDER, Purpose, SandboxError, SandboxResult, Setup, Task,
+    Attachment, Ending, Outcome, Overrun, PROGRAM_FOLDER, Purpose, SandboxError, SandboxResult, Setup, Task,
     WORK_FOLDER,
 };
 use crate::model::{Isolation, MIB};
@@ -86,8 +89,7 @@ fn serve() -> SandboxResult<()> {
 /// The state of the process that runs one sandbox's tasks.
 struct Helper {
     setup: Setup,
-    walls: Walls,
-    starter: Option<Starter>,
+    launcher: Launcher,
     /// The folder that tasks run in, which is also this process's.
     work: PathBuf,
 }
@@ -108,8 +110,8 @@ impl Helper {
         };
         let work = if setup.purpose == Purpose::Compile { program.clone() } else { work };
         std::env::set_current_dir(&work).doing("enter the scratch folder")?;
-        let walls = Walls::new(&setup, &program, &work)?;
-        Ok(Self { setup, walls, starter: None, work })
+        let launcher = Launcher::new(Walls::new(&setup, &program, &work)?);
+        Ok(Self { setup, launcher, work })
     }
 
     fn run(&mut self, task: &Task, input: impl BufRead) -> SandboxResult<Outcome> {
@@ -129,15 +131,20 @@ impl Helper {
         let work = self.work.to_string_lossy();
         let command: Vec<String> = task.command.iter().map(|word| word.replace(WORK_FOLDER, &work)).collect();
         let pipes = [Attachment::StdinPipe, Attachment::StdoutPipe].map(|purpose| attached.take(purpose));
-        let child = self.starter(&command)?.start(
-            task.limits,
-            pipes[0].as_ref().unwrap_or(&stdin),
-            pipes[1].as_ref(),
-        )?;
+        let streams = Streams {
+            stdin: pipes[0].as_ref().unwrap_or(&stdin),
+            stdin_is_a_pipe: pipes[0].is_some(),
+            stdout_pipe: pipes[1].as_ref(),
+        };
+        let child = self.launcher.start(task, command, &streams)?;
         let [_, stdout_pipe] = pipes;
         let output = attached.take(Attachment::Output);
         let mut outcome =
             watch::until_end(child, task, &self.setup, input_bytes + copied_bytes, output, stdout_pipe)?;
+        if outcome.overrun == Some(Overrun::Cpu) {
+            // A start that happened to be slow must not count against the next run as well.
+            self.launcher.end_the_server();
+        }
         outcome.read_stdin = stdin.stream_position()? > 0;
         // Tracebacks name the program by its whole path.
         let program_folder =
@@ -166,17 +173,6 @@ impl Helper {
         }
         self.blame_a_full_disk(&outcome)?;
         Ok(outcome)
-    }
-
-    fn starter(&mut self, command: &[String]) -> SandboxResult<&Starter> {
-        let starter = match self.starter.take().filter(|starter| starter.command == command) {
-            Some(starter) => starter,
-            None => {
-                let variables = self.setup.environment.iter().map(|(name, value)| format!("{name}={value}"));
-                Starter::new(&mut self.walls, command, &variables.collect::<Vec<_>>())?
-            }
-        };
-        Ok(self.starter.insert(starter))
     }
 
     /// A process that could not write its files must not lose marks for it.

@@ -12,7 +12,6 @@ use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
-use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
 use nix::errno::Errno;
@@ -20,8 +19,9 @@ use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::signal::Signal;
 use nix::unistd::{Pid, getpid, getppid};
 
+use super::child::{Child, Outputs};
 use super::starter_key::StarterKey;
-use super::walls::Walls;
+use super::walls::{Role, Walls};
 use super::{Doing, SandboxResult, scheduling};
 use crate::sandbox::{Purpose, Resources, SandboxError};
 
@@ -36,16 +36,6 @@ pub struct Starter {
     handle: OwnedFd,
     requests: (PipeReader, PipeWriter),
     replies: (PipeReader, PipeWriter),
-}
-
-/// A process that the starter has started.
-pub struct Child {
-    pub id: Pid,
-    /// Becomes readable when the process ends.
-    pub handle: OwnedFd,
-    /// Absent if it writes to a pipe of the judge's.
-    pub stdout: Option<File>,
-    pub stderr: File,
 }
 
 fn send<const N: usize>(mut pipe: &PipeWriter, numbers: [u64; N]) -> io::Result<()> {
@@ -67,8 +57,8 @@ fn pointers(strings: &[CString]) -> Vec<*const c_char> {
 }
 
 impl Starter {
-    pub fn new(walls: &mut Walls, command: &[String], environment: &[String]) -> SandboxResult<Self> {
-        let strings = [c_strings(command)?, c_strings(environment)?];
+    pub fn new(walls: &mut Walls, command: &[String], role: Role) -> SandboxResult<Self> {
+        let strings = [c_strings(command)?, c_strings(&walls.environment)?];
         let [arguments, environment] = strings.each_ref().map(|strings| pointers(strings));
         let (requests, replies, helper, key) = (io::pipe()?, io::pipe()?, getpid(), walls.key);
         let [mut own_stack, mut child_stack] = [(); 2].map(|()| Box::new_uninit_slice(STACK));
@@ -83,7 +73,7 @@ impl Starter {
                 let limits = Resources { cpu: Duration::from_secs(seconds), memory_bytes, output_bytes };
                 let mut failure = None;
                 let mut become_program = || {
-                    let walled = walls.enter(limits, [stdin, stdout, stderr].map(|file| file as c_int));
+                    let walled = walls.enter(role, limits, [stdin, stdout, stderr].map(|file| file as c_int));
                     failure = walled.err().or_else(|| {
                         // SAFETY: both lists end with a null, and their strings are live.
                         unsafe { libc::execve(arguments[0], arguments.as_ptr(), environment.as_ptr()) };
@@ -108,12 +98,15 @@ impl Starter {
         Ok(Self { command: command.into(), purpose, id, handle, requests, replies })
     }
 
-    pub fn start(&self, limits: Resources, stdin: &File, stdout_pipe: Option<&File>) -> SandboxResult<Child> {
-        let (stdout, stdout_end) = self.output_channel()?;
-        let (stderr, stderr_end) = self.output_channel()?;
-        let (stdout, stdout_end) =
-            stdout_pipe.map_or((Some(stdout), stdout_end.as_fd()), |pipe| (None, pipe.as_fd()));
-        let [a, b, c] = [stdin.as_fd(), stdout_end, stderr_end.as_fd()].map(|file| file.as_raw_fd() as u64);
+    pub fn start(
+        &self,
+        limits: Resources,
+        stdin: &File,
+        stdout_pipe: Option<&File>,
+    ) -> SandboxResult<Child<'static>> {
+        let Outputs { stdout, stderr, far_ends } = Outputs::new(self.purpose, stdout_pipe)?;
+        let [a, b, c] =
+            [stdin.as_fd(), far_ends[0].as_fd(), far_ends[1].as_fd()].map(|file| file.as_raw_fd() as u64);
         send(&self.requests.1, [a, b, c, limits.cpu.as_secs(), limits.memory_bytes, limits.output_bytes])?;
         // Shared files stay open when the starter dies, so the pipe alone would not tell.
         let mut waits =
@@ -126,23 +119,20 @@ impl Starter {
             [0, id, handle] => {
                 // SAFETY: the starter hands this descriptor over, and never uses it.
                 let handle = unsafe { OwnedFd::from_raw_fd(handle) };
-                Ok(Child { id: Pid::from_raw(id), handle, stdout, stderr })
+                Ok(Child {
+                    id: Pid::from_raw(id),
+                    handle,
+                    stdout,
+                    stderr,
+                    server: None,
+                    startup: Duration::ZERO,
+                })
             }
             [error, ..] => {
                 let program = self.command.first().map_or("", String::as_str);
                 Err(Errno::from_raw(error)).doing(format_args!("start {program:?} behind its walls"))
             }
         }
-    }
-
-    /// A program may open `/dev/stdout`, which needs a pipe. A compiler gets a socket, on which
-    /// `#include "/dev/stderr"` fails at once.
-    fn output_channel(&self) -> io::Result<(File, OwnedFd)> {
-        let (near, far): (OwnedFd, OwnedFd) = match self.purpose {
-            Purpose::Run => io::pipe().map(|(near, far)| (near.into(), far.into()))?,
-            Purpose::Compile => UnixStream::pair().map(|(near, far)| (near.into(), far.into()))?,
-        };
-        Ok((near.into(), far))
     }
 }
 

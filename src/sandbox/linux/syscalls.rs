@@ -60,7 +60,14 @@ const IGNORED_IN_SCRIPTS: &[c_long] = &[
     SYS_chmod,
 ];
 
-/// Landlock, or else [`CallFilter::own_signals`], narrows these.
+/// What a fork server may do, beside forking. [`CallFilter::narrowing`] takes all of it from a program.
+const SERVERS: [c_long; 2] = [SYS_recvmsg, SYS_setpgid];
+const SERVERS_PRCTLS: [c_int; 3] = [PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_SECCOMP];
+
+/// A `clone` with both of these starts a thread, and no process.
+const THREAD: [c_int; 2] = [CLONE_THREAD, CLONE_FILES];
+
+/// Landlock, or else [`CallFilter::narrowing`], narrows these.
 const SIGNALS: [c_long; 3] = [SYS_kill, SYS_tkill, SYS_tgkill];
 
 const REFUSE: SeccompAction = SeccompAction::Errno(ENOSYS as u32);
@@ -82,8 +89,7 @@ impl CallFilter {
     }
 
     pub fn allow_list(setup: &Setup, key: StarterKey) -> SandboxResult<Self> {
-        let may_fork = setup.purpose == Purpose::Compile || setup.is_script;
-        Self::new(rules(may_fork, key), REFUSE, SeccompAction::Allow)
+        Self::new(rules(setup, key), REFUSE, SeccompAction::Allow)
     }
 
     /// To be installed after the allow-list, since of two filters that refuse a call, the later gives the result.
@@ -92,45 +98,65 @@ impl CallFilter {
         Self::new(Ok(rules), SeccompAction::Allow, SeccompAction::Errno(0))
     }
 
-    /// A second, tiny filter for each process, which lets it signal only itself.
-    pub fn own_signals() -> SandboxResult<Self> {
-        let at_another = |call| {
-            let test = SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::Ne, OWN_ID.into())?;
-            Ok((call, vec![SeccompRule::new(vec![test])?]))
-        };
-        let Self { steps, .. } =
-            Self::new(SIGNALS.into_iter().map(at_another).collect(), SeccompAction::Allow, REFUSE)?;
+    /// A second, tiny filter for each process, which lets it signal only itself and be no fork server.
+    pub fn narrowing(setup: &Setup) -> SandboxResult<Self> {
+        let Self { steps, .. } = Self::new(refusals(setup), SeccompAction::Allow, REFUSE)?;
         Ok(Self { blanks: (0..steps.len()).filter(|&at| steps[at].k == OWN_ID).collect(), steps })
     }
 
+    fn fill_in(&mut self, id: u32) {
+        self.blanks.iter().for_each(|&at| self.steps[at].k = id);
+    }
+
     pub fn install(&mut self, key: StarterKey) -> nix::Result<()> {
-        self.blanks.iter().for_each(|&at| self.steps[at].k = std::process::id());
+        self.fill_in(std::process::id());
         let program = sock_fprog { len: self.steps.len() as u16, filter: self.steps.as_mut_ptr().cast() };
         // SAFETY: the steps have the kernel's layout, and it copies them.
         unsafe { key.call(SYS_seccomp, [SECCOMP_SET_MODE_FILTER as usize, 0, &raw const program as usize]) }
     }
+
+    /// For another process to install.
+    pub fn bytes_for(&mut self, id: u32) -> Vec<u8> {
+        self.fill_in(id);
+        // SAFETY: a step is four integers with no gap between them.
+        unsafe { std::slice::from_raw_parts(self.steps.as_ptr().cast(), size_of_val(&self.steps[..])) }
+            .to_vec()
+    }
 }
 
-fn rules(may_fork: bool, key: StarterKey) -> CallRules {
-    // Allows a call if `argument & mask == value` for any of the pairs.
-    let any_of = |argument: u8, allowed: &[(c_int, c_int)]| {
-        let rule = |&(mask, value): &(c_int, c_int)| {
-            let test = SeccompCmpOp::MaskedEq(u64::from(mask as u32));
-            SeccompRule::new(vec![SeccompCondition::new(
-                argument,
-                SeccompCmpArgLen::Dword,
-                test,
-                u64::from(value as u32),
-            )?])
-        };
-        allowed.iter().map(rule).collect::<std::result::Result<Vec<_>, _>>()
+/// Matches a call if `argument & mask == value` for any of the pairs.
+fn any_of(argument: u8, pairs: &[(c_int, c_int)]) -> Result<Vec<SeccompRule>, BackendError> {
+    let rule = |&(mask, value): &(c_int, c_int)| {
+        let (test, value) = (SeccompCmpOp::MaskedEq(u64::from(mask as u32)), u64::from(value as u32));
+        SeccompRule::new(vec![SeccompCondition::new(argument, SeccompCmpArgLen::Dword, test, value)?])
     };
-    let one_of = |argument, values: &[c_int]| {
-        any_of(argument, &values.iter().map(|&value| (-1, value)).collect::<Vec<_>>())
-    };
+    pairs.iter().map(rule).collect()
+}
 
+fn one_of(argument: u8, values: &[c_int]) -> Result<Vec<SeccompRule>, BackendError> {
+    any_of(argument, &values.iter().map(|&value| (-1, value)).collect::<Vec<_>>())
+}
+
+fn refusals(setup: &Setup) -> CallRules {
+    let mut rules = BTreeMap::new();
+    for call in SIGNALS {
+        let at_another = SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::Ne, OWN_ID.into())?;
+        rules.insert(call, vec![SeccompRule::new(vec![at_another])?]);
+    }
+    if setup.has_fork_server {
+        rules.extend(SERVERS.map(|call| (call, Vec::new())));
+        rules.insert(SYS_prctl, one_of(0, &SERVERS_PRCTLS)?);
+        rules.insert(SYS_clone, any_of(0, &THREAD.map(|flag| (flag, 0)))?);
+    }
+    Ok(rules)
+}
+
+fn rules(setup: &Setup, key: StarterKey) -> CallRules {
+    let may_fork = setup.purpose == Purpose::Compile || setup.is_script;
     let compilers = if may_fork { COMPILERS } else { &[] };
-    let mut rules: BTreeMap<_, _> = [ALWAYS, ALWAYS_HERE, &SIGNALS, compilers]
+    let (servers, servers_prctls) =
+        if setup.has_fork_server { (&SERVERS[..], &SERVERS_PRCTLS[..]) } else { Default::default() };
+    let mut rules: BTreeMap<_, _> = [ALWAYS, ALWAYS_HERE, &SIGNALS, compilers, servers]
         .concat()
         .into_iter()
         .map(|call| (call, Vec::new()))
@@ -150,12 +176,12 @@ fn rules(may_fork: bool, key: StarterKey) -> CallRules {
         | CLONE_NEWUSER
         | CLONE_NEWPID
         | CLONE_NEWNET;
-    let thread = if may_fork { 0 } else { CLONE_THREAD | CLONE_FILES };
+    let thread = if may_fork || setup.has_fork_server { 0 } else { THREAD[0] | THREAD[1] };
     rules.insert(SYS_clone, any_of(0, &[(namespaces | CLONE_PARENT | thread, thread)])?);
     // Java's files need a pair, which is only a pipe: nothing can connect it elsewhere.
     rules.insert(SYS_socketpair, one_of(0, &[AF_UNIX])?);
     rules.insert(SYS_prlimit64, one_of(0, &[0])?);
-    rules.insert(SYS_prctl, one_of(0, &[PR_SET_NAME, PR_GET_NAME])?);
+    rules.insert(SYS_prctl, one_of(0, &[&[PR_SET_NAME, PR_GET_NAME], servers_prctls].concat())?);
     // F_SETOWN would aim signals at another process.
     rules.insert(SYS_fcntl, one_of(1, &[F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL])?);
     rules.insert(
@@ -168,7 +194,10 @@ fn rules(may_fork: bool, key: StarterKey) -> CallRules {
     for call in StarterKey::CALLS {
         let shown =
             SeccompCondition::new(StarterKey::ARGUMENT, SeccompCmpArgLen::Qword, SeccompCmpOp::Eq, key.0)?;
-        rules.entry(call).or_default().push(SeccompRule::new(vec![shown])?);
+        // A call with no rule is allowed as it stands.
+        if !servers.contains(&call) {
+            rules.entry(call).or_default().push(SeccompRule::new(vec![shown])?);
+        }
     }
     Ok(rules)
 }

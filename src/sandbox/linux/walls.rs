@@ -7,6 +7,7 @@ use std::path::Path;
 use nix::errno::Errno;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::sys::signal::{SigHandler, SigSet, Signal, signal};
+use nix::unistd::Pid;
 
 use super::starter_key::StarterKey;
 use super::syscalls::CallFilter;
@@ -16,21 +17,40 @@ use crate::sandbox::{Purpose, Resources, SandboxError, Setup};
 
 const OPEN_FILES: u64 = 64;
 
+/// What a process is started as.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Program,
+    /// It runs nobody's code, and each copy of it gets the rest of the walls.
+    ForkServer,
+}
+
 /// The confinement for one sandbox's processes, prepared before any is started.
 pub struct Walls {
     pub purpose: Purpose,
     pub key: StarterKey,
+    /// Each as `NAME=value`.
+    pub environment: Vec<String>,
+    pub lets_a_server_fork: bool,
     files: Option<OwnedFd>,
     /// The allow-list, and what goes with it.
     filters: Vec<CallFilter>,
-    own_signals: Option<CallFilter>,
+    /// What each program gets on top of those.
+    narrowing: Option<CallFilter>,
 }
 
 impl Walls {
     pub fn new(setup: &Setup, program: &Path, work: &Path) -> SandboxResult<Self> {
         let key = StarterKey(getrandom::u64().doing("get a random number")?);
-        let mut walls =
-            Self { purpose: setup.purpose, key, files: None, filters: Vec::new(), own_signals: None };
+        let mut walls = Self {
+            purpose: setup.purpose,
+            key,
+            environment: setup.environment.iter().map(|(name, value)| format!("{name}={value}")).collect(),
+            lets_a_server_fork: setup.has_fork_server && setup.isolation != Isolation::None,
+            files: None,
+            filters: Vec::new(),
+            narrowing: None,
+        };
         if setup.isolation == Isolation::None {
             return Ok(walls);
         }
@@ -40,8 +60,9 @@ impl Walls {
         }
         walls.filters.push(CallFilter::allow_list(setup, key)?);
         walls.filters.extend(setup.is_script.then(CallFilter::ignored_in_scripts).transpose()?);
-        if walls.files.is_none() || !files::confines_signals() {
-            walls.own_signals = Some(CallFilter::own_signals()?);
+        // To Landlock, a copy and its server are one.
+        if setup.has_fork_server || walls.files.is_none() || !files::confines_signals() {
+            walls.narrowing = Some(CallFilter::narrowing(setup)?);
         }
         nix::sys::prctl::set_no_new_privs().doing("give up privileges")?;
         drop_capabilities().doing("give up capabilities")?;
@@ -56,7 +77,7 @@ impl Walls {
     }
 
     /// Puts the other walls around a process that is about to become the program.
-    pub fn enter(&mut self, limits: Resources, standard_files: [RawFd; 3]) -> nix::Result<()> {
+    pub fn enter(&mut self, role: Role, limits: Resources, standard_files: [RawFd; 3]) -> nix::Result<()> {
         // SAFETY: the calls take only integers, and SIGPIPE gets back the default that Rust changed.
         unsafe {
             self.key.call(libc::SYS_setpgid, [0; 3])?;
@@ -72,7 +93,16 @@ impl Walls {
             // SAFETY: the call takes a descriptor that stays open, and an integer.
             unsafe { self.key.call(libc::SYS_landlock_restrict_self, [rules.as_raw_fd() as usize, 0, 0]) }?;
         }
-        self.own_signals.as_mut().map_or(Ok(()), |filter| filter.install(self.key))
+        if role == Role::ForkServer {
+            return Ok(());
+        }
+        limit_cpu_of(Pid::from_raw(0), limits)?;
+        self.narrowing.as_mut().map_or(Ok(()), |filter| filter.install(self.key))
+    }
+
+    /// The filter that a server's copy is to install, as the kernel takes it.
+    pub fn narrowing_for(&mut self, copy: Pid) -> Vec<u8> {
+        self.narrowing.as_mut().map(|filter| filter.bytes_for(copy.as_raw() as u32)).unwrap_or_default()
     }
 
     /// Mostly backstops: the watcher enforces the true limits.
@@ -83,8 +113,6 @@ impl Walls {
                 setrlimit(resource, soft.min(most), hard.min(most))
             })
         };
-        let seconds = limits.cpu.as_secs() + 2;
-        set(Resource::RLIMIT_CPU, seconds, seconds + 1)?;
         set(Resource::RLIMIT_FSIZE, limits.output_bytes + 1, limits.output_bytes + 1)?;
         set(Resource::RLIMIT_CORE, 0, 0)?;
         match self.purpose {
@@ -96,6 +124,17 @@ impl Walls {
             }
         }
     }
+}
+
+/// A backstop too. The id 0 stands for this process.
+pub fn limit_cpu_of(id: Pid, limits: Resources) -> nix::Result<()> {
+    let set = |most: u64| {
+        let seconds = limits.cpu.as_secs() + 2;
+        let wanted = libc::rlimit { rlim_cur: seconds.min(most), rlim_max: (seconds + 1).min(most) };
+        // SAFETY: the call reads a live value, and is given nowhere to write.
+        Errno::result(unsafe { libc::prlimit(id.as_raw(), libc::RLIMIT_CPU, &wanted, std::ptr::null_mut()) })
+    };
+    set(u64::MAX).or_else(|_| set(getrlimit(Resource::RLIMIT_CPU)?.1)).map(drop)
 }
 
 /// With no new privileges, even root's programs never get these back.

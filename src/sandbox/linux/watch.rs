@@ -8,13 +8,13 @@ use std::time::{Duration, Instant};
 
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
-use nix::sys::signal::{Signal, killpg};
+use nix::sys::signal::Signal;
 use nix::time::ClockId;
 use nix::unistd::Pid;
 
 use super::capture::{Capture, Keep};
+use super::child::{Child, Ended};
 use super::processes::{MOST_THREADS, Threads, group_of, status_number};
-use super::starter::Child;
 use super::{Doing, SandboxResult, folder};
 use crate::sandbox::{Ending, Outcome, Overrun, Purpose, Resources, SandboxError, Setup, Task};
 
@@ -26,29 +26,33 @@ const COMPILER_PATIENCE: Duration = Duration::from_secs(4);
 /// `input_bytes` of the working folder are the judge's own. `output` takes a copy of standard output.
 /// `stdout_pipe` is held open until the process has ended, or has closed it and gone on.
 pub fn until_end(
-    child: Child,
+    mut child: Child,
     task: &Task,
     setup: &Setup,
     input_bytes: u64,
     output: Option<File>,
     mut stdout_pipe: Option<File>,
 ) -> SandboxResult<Outcome> {
-    let (&Task { limits, transcribe, patience, .. }, &Setup { purpose, is_script, .. }) = (task, setup);
-    let Child { id, handle, stdout, stderr } = child;
+    let (&Task { limits, transcribe, patience, time_slice, .. }, &Setup { purpose, is_script, .. }) =
+        (task, setup);
+    let (id, stdout, stderr) = (child.id, child.stdout.take(), child.stderr.take());
+    let handle = &child.handle;
     let [keep_out, keep_err] =
         if purpose == Purpose::Run { [Keep::Words, Keep::Tail] } else { [Keep::Head; 2] };
     let mut outputs = [
         (stdout, Capture::new(keep_out, transcribe).copying_to(output, limits.output_bytes)),
-        (Some(stderr), Capture::new(keep_err, transcribe)),
+        (stderr, Capture::new(keep_err, transcribe)),
     ];
     let mut watcher = Watcher {
         id,
         limits,
         patience,
+        time_slice,
+        startup: child.startup,
         is_script,
         input_bytes,
         began: Instant::now(),
-        cpu: Duration::ZERO,
+        cpu: child.startup,
         idle: Duration::ZERO,
     };
     let (mut last_look, mut overrun, mut was_closed) = (watcher.began, None, false);
@@ -73,7 +77,7 @@ pub fn until_end(
         }
         let ready: Vec<bool> = waits.iter().map(|wait| wait.any().unwrap_or(true)).collect();
         if ready[1] {
-            _ = killpg(id, Signal::SIGKILL);
+            child.kill();
             return Err(SandboxError("the judge has gone".into()));
         }
         ended = ready[0];
@@ -100,8 +104,8 @@ pub fn until_end(
         }
     }
 
-    _ = killpg(id, Signal::SIGKILL);
-    let (ending, cpu, memory_kib) = reap(id)?;
+    child.kill();
+    let Ended { ending, cpu, memory_kib } = child.reap()?;
     // In namespaces, a script's orphans are the helper's to collect.
     while is_script && nix::sys::wait::waitpid(Pid::from_raw(-id.as_raw()), None).is_ok() {}
     let (wall, ended_at) =
@@ -135,6 +139,7 @@ pub fn until_end(
         overrun: overrun.or(first_broken(at_the_end)),
         ending,
         cpu,
+        startup: child.startup,
         wall,
         ended_at,
         idle: watcher.idle,
@@ -172,30 +177,13 @@ fn take_some(pipe: &mut Option<File>, capture: &mut Capture) -> io::Result<()> {
     Ok(())
 }
 
-/// How the process ended, its CPU time, and its peak memory in KiB.
-fn reap(id: Pid) -> SandboxResult<(Ending, Duration, u64)> {
-    let mut status = 0;
-    // SAFETY: all zeros is a valid `rusage`, and both pointers are to live values.
-    let usage = unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
-        Errno::result(libc::wait4(id.as_raw(), &mut status, 0, &mut usage)).doing("collect the process")?;
-        usage
-    };
-    let ending = match (libc::WIFEXITED(status), libc::WTERMSIG(status)) {
-        (true, _) => Ending::Status(libc::WEXITSTATUS(status)),
-        (false, number) => Ending::Signal(
-            Signal::try_from(number).map_or(format!("signal {number}"), |signal| signal.to_string()),
-        ),
-    };
-    let duration = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
-    Ok((ending, duration(usage.ru_utime) + duration(usage.ru_stime), usage.ru_maxrss as u64))
-}
-
 /// What one process has used so far, beside what it may.
 struct Watcher {
     id: Pid,
     limits: Resources,
     patience: Duration,
+    time_slice: Option<Duration>,
+    startup: Duration,
     is_script: bool,
     input_bytes: u64,
     began: Instant,
@@ -225,7 +213,7 @@ impl Watcher {
             Threads::of_group(self.id)
         } else {
             let cpu = nix::time::clock_getcpuclockid(self.id).and_then(|clock| clock.now());
-            (Threads::of(self.id), cpu.map_or(self.cpu, Duration::from))
+            (Threads::of(self.id), cpu.map_or(self.cpu, |own| self.startup + Duration::from(own)))
         };
         let worked = cpu.saturating_sub(std::mem::replace(&mut self.cpu, cpu));
         if !threads.any_wants_a_core {
@@ -238,6 +226,7 @@ impl Watcher {
             (cpu > self.limits.cpu, Overrun::Cpu),
             (self.idle > self.limits.cpu + self.patience + Duration::from_secs(1), Overrun::Idle),
             (starved, Overrun::Starved),
+            (self.time_slice.is_some_and(|slice| cpu + self.idle > self.startup + slice), Overrun::Slice),
         ])
     }
 

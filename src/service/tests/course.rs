@@ -209,11 +209,17 @@ impl Course {
 
     async fn enter_as(&self, submission: NewSubmission) -> Run {
         let receipt = self.teacher.submit(submission, Timestamp::now()).await.unwrap();
-        self.teacher.finished_run(receipt.run.id).await.unwrap()
+        self.teacher.wait_for(receipt.run.id, Stage::Explained).await.unwrap()
     }
 
     pub async fn import(&self, hand_ins: &[HandIn]) -> Vec<HandInReceipt> {
         self.import_as(ImportMode::Store, None, hand_ins).await
+    }
+
+    pub async fn start_import(&self, hand_ins: &[HandIn]) {
+        let (scope, mode) = (self.scope(), ImportMode::Store);
+        let import = Import { scope, handed_in: None, hunt: false, mode, settled: Vec::new() };
+        self.teacher.import(import, hand_ins.into(), Timestamp::now()).await.unwrap();
     }
 
     /// Gives the receipts once all is graded.
@@ -226,7 +232,7 @@ impl Course {
         let import = Import { scope: self.scope(), handed_in, hunt: false, mode, settled: Vec::new() };
         let receipts = self.teacher.import(import, hand_ins.into(), Timestamp::now()).await.unwrap().receipts;
         for run in receipts.iter().filter_map(run_of) {
-            self.teacher.finished_run(run).await.unwrap();
+            self.teacher.wait_for(run, Stage::Explained).await.unwrap();
         }
         receipts
     }

@@ -1,6 +1,7 @@
 //! A runner with no compiler and no sandbox. A program's first word says how it behaves.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -14,10 +15,14 @@ use crate::sandbox::{Ending, Outcome, Overrun, SandboxError, SandboxResult, Tran
 pub const ROWS: i64 = 7000;
 
 /// `20+50` passes the cases worth those points, and `0` none. `panic` and `hang` do that to the judge.
-/// With `fragile` after it, a program is wrong on every input that is not in the suite.
+/// With `fragile` after it, a program is wrong on every input that is not in the suite. With `wrong`, it
+/// is also wrong on the cases that it does not pass. With `loops`, it runs out of time on every input.
 #[derive(Default)]
 pub struct FakeRunner {
     pub compiled: AtomicUsize,
+    pub time_outs: Arc<AtomicUsize>,
+    /// A loop with no time slice, or a wrong program's run on an input from outside the suite, never ends.
+    pub has_endless_runs: AtomicBool,
 }
 
 /// What a program's source says that it does.
@@ -25,6 +30,10 @@ pub struct FakeRunner {
 struct FakeProgram {
     passes: Vec<i64>,
     is_fragile: bool,
+    is_wrong: bool,
+    loops: bool,
+    has_endless_runs: bool,
+    time_outs: Arc<AtomicUsize>,
 }
 
 #[async_trait]
@@ -37,7 +46,14 @@ impl Runner for FakeRunner {
             "hang" => std::future::pending().await,
             points => points.split('+').map(|points| points.parse().unwrap()).collect(),
         };
-        let program = FakeProgram { passes, is_fragile: source.contains("fragile") };
+        let program = FakeProgram {
+            passes,
+            is_fragile: source.contains("fragile"),
+            is_wrong: source.contains("wrong"),
+            loops: source.contains("loops"),
+            has_endless_runs: self.has_endless_runs.load(Relaxed),
+            time_outs: self.time_outs.clone(),
+        };
         Ok(Compiled {
             program: Ok(Box::new(program)),
             warnings: String::new(),
@@ -65,21 +81,31 @@ impl Program for FakeProgram {
 
 #[async_trait]
 impl Executor for FakeProgram {
-    async fn run(&mut self, _: &Conditions, input: &[u8]) -> SandboxResult<Outcome> {
+    async fn run(&mut self, conditions: &Conditions, input: &[u8]) -> SandboxResult<Outcome> {
         let instance = problems::parse(input, None).unwrap().instance;
         let worth = Some(instance.values[0] - ROWS).filter(|worth| (0..=100).contains(worth));
-        let word = if worth.is_none() && self.is_fragile {
+        let fails = worth.is_some_and(|worth| worth > 0 && !self.passes.contains(&worth));
+        let overrun = match conditions.time_slice {
+            Some(_) if self.loops => Some(Overrun::Slice),
+            None if self.loops => Some(Overrun::Cpu),
+            // Unlike a wrong answer, this starts no search for a counterexample.
+            _ => (fails && !self.is_wrong).then_some(Overrun::Memory),
+        };
+        if self.has_endless_runs && (overrun == Some(Overrun::Cpu) || (self.is_wrong && worth.is_none())) {
+            std::future::pending::<()>().await;
+        }
+        self.time_outs.fetch_add(usize::from(overrun == Some(Overrun::Cpu)), Relaxed);
+        tokio::task::yield_now().await;
+        let word = if (worth.is_none() && self.is_fragile) || (self.is_wrong && (fails || worth.is_none())) {
             "DRAW"
         } else {
             instance.problem.answer(&instance.values).0
         };
         Ok(Outcome {
             ending: Ending::Status(0),
-            // Unlike a wrong answer, this starts no search for a counterexample.
-            overrun: worth
-                .filter(|worth| *worth > 0 && !self.passes.contains(worth))
-                .map(|_| Overrun::Memory),
+            overrun,
             cpu: Duration::ZERO,
+            startup: Duration::ZERO,
             wall: Duration::ZERO,
             ended_at: Duration::ZERO,
             idle: Duration::ZERO,

@@ -93,7 +93,7 @@ async fn the_hand_in_time_is_the_arrival_however_long_the_work_then_waits() {
     let course = Course::new(Rules { closes: Some(march(10)), ..dated(Policy::Best) }, &[]).await;
     let student = course.student("s101").await;
     let receipt = student.submit(course.submission("s101", program(FULL)), march(10)).await.unwrap();
-    student.finished_run(Run::from(receipt.run).id).await.unwrap();
+    student.wait_for(Run::from(receipt.run).id, Stage::Explained).await.unwrap();
     assert_eq!(course.marks().await, "s101 100");
     refused(student.submit(course.submission("s101", program("20")), march(11)).await, "closed at");
 }
@@ -104,7 +104,7 @@ async fn an_old_sheet_is_new_work_once_every_input_is_replaced() {
     let student = course.student("s101").await;
     let send =
         async |when| student.submit(course.submission("s101", sheet("ROSE ROSE ROSE ROSE")), when).await;
-    student.finished_run(Run::from(send(march(9)).await.unwrap().run).id).await.unwrap();
+    student.wait_for(Run::from(send(march(9)).await.unwrap().run).id, Stage::Explained).await.unwrap();
     assert!(send(march(11)).await.unwrap().unchanged);
     course.save_suite(2).await;
     course.regrade(false).await;

@@ -57,7 +57,7 @@ async fn a_job_that_keeps_dying_with_its_process_is_given_up_but_clean_stops_do_
             course = begin_and_go(course, is_killed).await;
         }
     }
-    let run = course.teacher.finished_run(run).await.unwrap();
+    let run = course.teacher.wait_for(run, Stage::Explained).await.unwrap();
     assert_eq!((run.verdict, course.runner.compiled.load(Relaxed)), (Some(Verdict::JudgeError), 0));
 }
 

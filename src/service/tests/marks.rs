@@ -85,7 +85,7 @@ async fn a_regrade_that_is_taken_up_again_grades_nothing_twice_and_knows_the_old
         .submit(course.submission("s101", sheet("ROSE ROSE ROSE ROSE")), march(1))
         .await
         .unwrap();
-    course.teacher.finished_run(receipt.run.id).await.unwrap();
+    course.teacher.wait_for(receipt.run.id, Stage::Explained).await.unwrap();
     course.save_suite(2).await;
     let first = course.regrade(true).await;
     let began_after = Some(first.progress.began_after);

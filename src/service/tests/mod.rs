@@ -5,6 +5,7 @@ mod assistants;
 mod classes;
 mod course;
 mod drafts;
+mod fair_queue;
 mod fake_runner;
 mod grid;
 mod hand_back;

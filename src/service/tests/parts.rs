@@ -127,7 +127,7 @@ async fn work_that_fits_no_part_is_left_out_only_on_a_teachers_word() {
     let own = NewSubmission { part: Some(suite("w")), ..course.submission("s101", program("20")) };
     let student = course.student("s101").await;
     let run = Run::from(student.submit(own, jiff::Timestamp::now()).await.unwrap().run).id;
-    student.finished_run(run).await.unwrap();
+    student.wait_for(run, Stage::Explained).await.unwrap();
     for marks in ["s101 ungraded, s102 missing", "s101 30, s102 missing"] {
         course.enter_part("s101", "w", "30", None).await;
         assert_eq!(course.marks().await, marks);

@@ -192,7 +192,9 @@ impl Term {
                     .submit(self.course.submission(&id, program(&source)), jiff::Timestamp::now())
                     .await
                     .unwrap();
-                let run = Run::from(student.finished_run(Run::from(receipt.run).id).await.unwrap()).id;
+                let run =
+                    Run::from(student.wait_for(Run::from(receipt.run).id, Stage::Explained).await.unwrap())
+                        .id;
                 self.people[person].work.push(Handed { source, score, run, is_void: false });
             }
             Step::Roster(listed) if listed.contains(&true) => {

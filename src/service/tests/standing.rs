@@ -83,7 +83,9 @@ async fn another_attempt_is_for_one_student_and_one_part() {
     let again = async |student: &str, part: &str| {
         let submission = NewSubmission { part: Some(suite(part)), ..test.submission(student, program(FULL)) };
         let student = test.student(student).await;
-        student.finished_run(Run::from(student.submit(submission, Timestamp::now()).await?.run).id).await
+        student
+            .wait_for(Run::from(student.submit(submission, Timestamp::now()).await?.run).id, Stage::Explained)
+            .await
     };
     refused(again("s101", "x").await, "none is left");
     refused(again("s102", "w").await, "none is left");

@@ -14,10 +14,8 @@ async fn a_place_in_the_queue_counts_the_work_that_will_be_taken_first() {
             course.teacher.submit(course.submission(student, program(source)), Timestamp::now()).await;
         Caller::Teacher(course.teacher.clone()).watch(receipt.unwrap().run.id).await.unwrap()
     };
-    for core in 0..course.service.queue.width() {
-        let mut watch = submit(&format!("busy{core}"), "hang").await;
-        while watch.next().await.unwrap().unwrap().state != RunState::Running {}
-    }
+    // Nothing is taken from the queue any more.
+    course.service.tasks.stop().await;
     // Students are served in turn, so s102's first goes before s101's second.
     let mut places = Vec::new();
     for mut watch in [submit("s101", "20").await, submit("s101", "30").await, submit("s102", "20").await] {

@@ -5,11 +5,11 @@ use maud::{Markup, html};
 use super::form::Action;
 use crate::model::text::count;
 use crate::model::*;
-use crate::report::{self, compiler_words, judged, line_errors, sentence, side_by_side, time, verdict};
+use crate::report::{compiler_words, judged, line_errors, sentence, side_by_side, time, verdict};
 use crate::runner::diagnostics;
 use crate::service::StudentAssignment;
 use crate::web::links;
-use crate::web::results::watched;
+use crate::web::results::{self, watched};
 
 /// One thing to show.
 pub enum Outcome {
@@ -101,12 +101,13 @@ pub fn of_submission(
         @if run.counterexample().is_some() { div.actions { (Action::TryFailingInput(run.id).button("Try this input")) } }
         @else if fails_a_sample { div.actions { (Action::TrySamples.button("See it on the samples")) } }
     };
+    let page = format!("{again}&run={}", run.id);
     html! { div data-about-editor[is_in_editor] {
         (heading)
         @match progress.filter(|_| !run.is_finished()) {
-            Some(progress) => (watched(run.id, progress, &format!("{again}&run={}", run.id))),
+            Some(progress) => (watched(run.id, progress, &page)),
             None => {
-                (report::outcome(run, offer))
+                (results::outcome(run, offer, &page))
                 p.more { a href=(links::run(run.id)) { "Its source, samples and comments" } }
             },
         }

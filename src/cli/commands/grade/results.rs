@@ -1,6 +1,7 @@
 //! Waits for the runs, and shows them.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde_json::json;
@@ -67,11 +68,17 @@ pub async fn of_one(client: &Client, import: Import, reading: Reading, out: &mut
 /// Waits for a run, and on a terminal shows how far it has come.
 async fn follow(client: &Client, run: RunId) -> Result<Run> {
     let bar = view::progress(Some(1), "submission");
-    let show = |Progress { place, groups, .. }| {
+    let samples_are_shown = AtomicBool::new(false);
+    let show = |Progress { place, groups, searching, .. }| {
+        let samples = groups.iter().find(|group| group.name == SAMPLE_GROUP).and_then(|group| group.verdict);
+        if let Some(verdict) = samples.filter(|_| !samples_are_shown.swap(true, Relaxed)) {
+            bar.suspend(|| view::note(format_args!("samples: {verdict}")));
+        }
         bar.set_length(groups.len().max(1) as u64);
         bar.set_position(groups.iter().filter(|group| group.verdict.is_some()).count() as u64);
         bar.set_message(match place {
             Some(place) => format!("submission, number {place} in the queue"),
+            None if searching => "search for a counterexample".into(),
             None if groups.is_empty() => "submission".into(),
             None => "groups".into(),
         });
@@ -82,8 +89,15 @@ async fn follow(client: &Client, run: RunId) -> Result<Run> {
         }
         std::future::pending().await
     };
+    let score_then_the_rest = async {
+        let scored = client.scored_run(run).await?;
+        if let Some(score) = scored.score().filter(|_| scored.is_searching() && !bar.is_hidden()) {
+            bar.suspend(|| view::note(format_args!("score: {score}")));
+        }
+        client.finished_run(run).await
+    };
     tokio::select! {
-        run = client.finished_run(run) => Ok(run?),
+        run = score_then_the_rest => Ok(run?),
         never = watch => never,
     }
 }
@@ -114,21 +128,44 @@ pub async fn of_class(
     report_unreadable(reading, receipts);
     let progress = view::progress(Some(receipts.len()), "submissions");
     let mut rows = Vec::new();
-    for (sent, HandInReceipt { student, name, late_seconds, fate, .. }) in reading.sent.iter().zip(receipts) {
-        let run = match fate {
-            Fate::Taken { run, .. } => Ok(client.finished_run(run.context("the judge gave no run")?).await?),
-            Fate::Unreadable { cause, .. } => Err(cause.as_str()),
-        };
-        let (name, part) = (name.as_deref(), sent.part.as_ref());
-        let row =
-            ClassRow { name, part, late_seconds: *late_seconds, ..ClassRow::new(student.as_str(), run) };
-        print_json(client, &row, out).await?;
-        progress.suspend(|| {
-            out.flush();
-            row.run.iter().for_each(|run| report_judge_error(run, &sent.label));
-        });
-        progress.inc(1);
-        rows.push(row);
+    // Counterexamples come after all the scores, so the bar would stand still at the first wrong program.
+    let count_scores = async {
+        for receipt in receipts {
+            if let Fate::Taken { run: Some(run), .. } = receipt.fate
+                && !progress.is_hidden()
+            {
+                _ = client.scored_run(run).await;
+            }
+            progress.inc(1);
+        }
+        progress.set_message("submissions are scored; looking for counterexamples");
+        std::future::pending().await
+    };
+    let show_runs = async {
+        for (sent, HandInReceipt { student, name, late_seconds, fate, .. }) in
+            reading.sent.iter().zip(receipts)
+        {
+            let run = match fate {
+                Fate::Taken { run, .. } => {
+                    Ok(client.finished_run(run.context("the judge gave no run")?).await?)
+                }
+                Fate::Unreadable { cause, .. } => Err(cause.as_str()),
+            };
+            let (name, part) = (name.as_deref(), sent.part.as_ref());
+            let row =
+                ClassRow { name, part, late_seconds: *late_seconds, ..ClassRow::new(student.as_str(), run) };
+            print_json(client, &row, out).await?;
+            progress.suspend(|| {
+                out.flush();
+                row.run.iter().for_each(|run| report_judge_error(run, &sent.label));
+            });
+            rows.push(row);
+        }
+        anyhow::Ok(())
+    };
+    tokio::select! {
+        shown = show_runs => shown?,
+        never = count_scores => never,
     }
     drop(progress);
     for Nameless { student, cause, .. } in &reading.nameless {

@@ -26,7 +26,7 @@ pub async fn render(
         cases.iter().find(|case| has_run && !case.verdict.passed() && case.verdict != Verdict::Skipped);
     let commenting = Commenting { desk, run: run.id, comments: &comments, here, form: sent.of("comment") };
     Ok(html! {
-        div #outcome data-region data-live[!run.is_finished()] { (report::outcome(&run, html! {})) }
+        div #outcome data-region data-live[!run.has_reached(Stage::Explained)] { (report::outcome(&run, html! {})) }
         @if let Some((earlier, source)) = earlier.zip(source.as_ref()) {
             details #changes open {
                 summary { "What changed since the attempt before" }

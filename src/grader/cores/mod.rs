@@ -1,0 +1,215 @@
+//! Shares the cores out by the time that each job has used, so that slow programs sink and quick ones pass.
+//!
+//! A job works in steps, such as a compile or a case, and between two it gives way to any job that ranks before it.
+
+mod rank;
+mod table;
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+
+use tokio::sync::Notify;
+
+pub use self::rank::Lane;
+use self::rank::{Rank, SLOW_LEVEL, TIMED_OUT_LEVEL, level_after};
+use self::table::{Table, Ticket};
+
+/// A program's first run that lasts longer is stopped, and begun again behind the quick programs.
+const TIME_SLICE: Duration = Duration::from_millis(150);
+
+/// Time alone can make room for a job that waits.
+const LOOK_AGAIN: Duration = Duration::from_secs(1);
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
+}
+
+/// This machine's cores.
+pub struct Cores {
+    pub count: usize,
+    table: Arc<Mutex<Table>>,
+    jobs: AtomicU64,
+}
+
+impl Cores {
+    pub fn new(count: usize) -> Self {
+        Self {
+            count,
+            table: Arc::new(Mutex::new(Table::new(count, Instant::now()))),
+            jobs: AtomicU64::new(0),
+        }
+    }
+
+    /// For a new job, which is in line from now on.
+    pub fn ask(&self, lane: Lane) -> Core {
+        let job = self.jobs.fetch_add(1, Relaxed);
+        let account = Account { lane, job, used: Duration::ZERO, least_level: 0, sinks: true };
+        let mut core = Core::new(self.table.clone(), Arc::new(Mutex::new(account)));
+        core.join_the_line();
+        core
+    }
+}
+
+/// What one job has had of the cores.
+struct Account {
+    lane: Lane,
+    job: u64,
+    used: Duration,
+    least_level: u32,
+    sinks: bool,
+}
+
+/// A job's claim on one core, which it holds, waits for, or has put down.
+pub struct Core {
+    table: Arc<Mutex<Table>>,
+    account: Arc<Mutex<Account>>,
+    /// With the rank that it was last known by.
+    ticket: Option<(Ticket, Rank)>,
+    served: Arc<Notify>,
+    /// Present while its time is being counted.
+    step_began: Option<Instant>,
+    /// Its job can do without it, so it ranks behind other jobs' first cores.
+    pub is_spare: bool,
+    /// It stands for no core, and never waits.
+    is_free: bool,
+}
+
+impl Core {
+    fn new(table: Arc<Mutex<Table>>, account: Arc<Mutex<Account>>) -> Self {
+        let (ticket, served, step_began, is_spare, is_free) = Default::default();
+        Self { table, account, ticket, served, step_began, is_spare, is_free }
+    }
+
+    /// A further claim for the same job.
+    pub fn another(&self) -> Self {
+        Self::new(self.table.clone(), self.account.clone())
+    }
+
+    /// For work that only fills the gaps on the job's other cores.
+    pub fn in_the_gaps(&self) -> Self {
+        let mut core = self.another();
+        core.is_free = true;
+        core
+    }
+
+    pub fn job_has_a_core(&self) -> bool {
+        let job = self.rank().job;
+        locked(&self.table).has_a_core(job)
+    }
+
+    fn rank(&self) -> Rank {
+        let Account { lane, job, used, least_level, sinks } = *locked(&self.account);
+        let level = if sinks { level_after(used).max(least_level) } else { 0 };
+        Rank { lane, level, is_spare: self.is_spare, job }
+    }
+
+    /// Begins the next step if the core may be kept for it. If not, [`Self::take_turn`] waits for another.
+    pub fn keep(&mut self) -> bool {
+        if self.is_free {
+            return true;
+        }
+        self.count_the_step();
+        let (rank, now) = (self.rank(), Instant::now());
+        let Some((ticket, known_by)) = &mut self.ticket else {
+            self.join_the_line();
+            return self.has_been_served();
+        };
+        let mut table = locked(&self.table);
+        if !table.holds(*ticket) {
+            return false;
+        }
+        let may_keep = table.begin_step(*ticket, rank, now);
+        if std::mem::replace(known_by, rank) != rank {
+            table.serve(now);
+        }
+        drop(table);
+        if !may_keep {
+            self.join_the_line();
+        }
+        self.has_been_served()
+    }
+
+    /// Ends when the next step may begin.
+    pub async fn take_turn(&mut self) {
+        // While it waited, its job may have sunk on another core.
+        while !self.keep() {
+            if tokio::time::timeout(LOOK_AGAIN, self.served.notified()).await.is_err() {
+                locked(&self.table).serve(Instant::now());
+            }
+        }
+    }
+
+    fn has_been_served(&mut self) -> bool {
+        let holds = self.ticket.is_some_and(|(ticket, _)| locked(&self.table).holds(ticket));
+        self.step_began = holds.then(Instant::now);
+        holds
+    }
+
+    /// In one move, so that no job which ranks behind it gets the core in between.
+    fn join_the_line(&mut self) {
+        let (rank, now) = (self.rank(), Instant::now());
+        let mut table = locked(&self.table);
+        self.ticket.take().into_iter().for_each(|(ticket, _)| table.leave(ticket, now));
+        self.ticket = Some((table.join(rank, self.served.clone(), now), rank));
+        table.serve(now);
+    }
+
+    pub fn put_down(&mut self) {
+        self.count_the_step();
+        if let Some((ticket, _)) = self.ticket.take() {
+            let mut table = locked(&self.table);
+            table.leave(ticket, Instant::now());
+            table.serve(Instant::now());
+        }
+    }
+
+    fn count_the_step(&mut self) {
+        if let Some(began) = self.step_began.take() {
+            locked(&self.account).used += began.elapsed();
+        }
+    }
+
+    /// For a compile, which says nothing of how long the cases will take.
+    pub fn do_not_count_this_step(&mut self) {
+        self.step_began = None;
+    }
+
+    /// The job goes on as new work.
+    pub fn move_to(&self, lane: Lane) {
+        let mut account = locked(&self.account);
+        if account.lane != lane {
+            *account = Account { lane, used: Duration::ZERO, least_level: 0, ..*account };
+        }
+    }
+
+    /// The job keeps its place in its lane, however long it takes.
+    pub fn never_sink(&self) {
+        locked(&self.account).sinks = false;
+    }
+
+    /// How long the next run may last, unless the job is known to be slow.
+    pub fn time_slice(&self) -> Option<Duration> {
+        let sinks = locked(&self.account).sinks;
+        (sinks && self.rank().level < SLOW_LEVEL).then_some(TIME_SLICE)
+    }
+
+    pub fn note_a_slow_run(&self) {
+        self.sink_to(SLOW_LEVEL);
+    }
+
+    pub fn note_a_time_out(&self) {
+        self.sink_to(TIMED_OUT_LEVEL);
+    }
+
+    fn sink_to(&self, level: u32) {
+        let mut account = locked(&self.account);
+        account.least_level = account.least_level.max(level);
+    }
+}
+
+impl Drop for Core {
+    fn drop(&mut self) {
+        self.put_down();
+    }
+}

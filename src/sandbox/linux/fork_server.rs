@@ -1,0 +1,156 @@
+//! A Python that has started once, behind the walls, and gives a copy of itself for each run.
+//!
+//! Its code is `fork_server.py`. For each run, these messages pass over one socket:
+//!
+//! 1. A new copy sends its process id, and the CPU time that the server took to start.
+//! 2. The helper sends it its three standard files, and the filter that takes the server's rights away.
+//! 3. The copy says that the filter is on, closes the socket, and only then runs the program.
+//! 4. The server sends what `wait4` told it.
+
+use std::fs::File;
+use std::io::{self, IoSlice, Read};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::time::Duration;
+
+use nix::errno::Errno;
+use nix::fcntl::{FcntlArg, FdFlag, fcntl};
+use nix::poll::{PollFd, PollFlags, poll};
+use nix::sys::memfd::{MFdFlags, memfd_create};
+use nix::sys::socket::{
+    AddressFamily, ControlMessage, MsgFlags, Shutdown, SockFlag, SockType, sendmsg, shutdown, socketpair,
+};
+use nix::unistd::Pid;
+
+use super::child::{Child, Outputs};
+use super::starter::Starter;
+use super::walls::{self, Role, Walls};
+use super::{Doing, SandboxResult};
+use crate::sandbox::{Purpose, Resources, SandboxError};
+
+const SOURCE: &str = include_str!("fork_server.py");
+
+/// How long a server may keep the helper waiting, even on a machine that is very busy.
+const PATIENCE_MS: u16 = 30_000;
+const TIME_TO_LEAVE_MS: u16 = 100;
+
+/// All that an interpreter settles as it starts, and so must be the same in each of a server's runs.
+#[derive(PartialEq, Eq)]
+pub struct Launch {
+    /// As it would start a new interpreter.
+    pub command: Vec<String>,
+    pub memory_bytes: u64,
+    pub output_bytes: u64,
+    pub reads_a_pipe: bool,
+}
+
+/// The helper's handle on its server.
+pub struct ForkServer {
+    pub launch: Launch,
+    process: Child<'static>,
+    socket: File,
+}
+
+impl ForkServer {
+    pub fn start(walls: &mut Walls, launch: Launch, modules: &[String]) -> SandboxResult<Self> {
+        let (socket, far_end) =
+            socketpair(AddressFamily::Unix, SockType::SeqPacket, None, SockFlag::SOCK_CLOEXEC)
+                .doing("make a socket")?;
+        fcntl(&far_end, FcntlArg::F_SETFD(FdFlag::empty())).doing("pass the socket on")?;
+        let python = launch.command.first().map_or("", String::as_str);
+        let own_words =
+            [python, "-I", "-B", "-c", SOURCE, &far_end.as_raw_fd().to_string(), &modules.join(" ")];
+        let command = [&own_words.map(String::from), &launch.command[..]].concat();
+        // Python looks only once at what kind of file it reads.
+        let stdin = File::from(match launch.reads_a_pipe {
+            true => OwnedFd::from(io::pipe()?.0),
+            false => memfd_create("input", MFdFlags::MFD_CLOEXEC).doing("make an input")?,
+        });
+        let Launch { memory_bytes, output_bytes, .. } = launch;
+        let limits = Resources { cpu: Duration::ZERO, memory_bytes, output_bytes };
+        let process = Starter::new(walls, &command, Role::ForkServer)?.start(limits, &stdin, None)?;
+        drop(far_end);
+        let server = Self { launch, process, socket: socket.into() };
+
+        // A warning, as of `is` beside a number, belongs in the output of every run.
+        let has_spoken = |pipe: &Option<File>| pipe.as_ref().is_some_and(|pipe| is_readable(pipe.as_fd(), 0));
+        let Child { stdout, stderr, .. } = &server.process;
+        if !is_readable(server.socket.as_fd(), PATIENCE_MS) || has_spoken(stdout) || has_spoken(stderr) {
+            return Err(SandboxError("the interpreter did not start in silence".into()));
+        }
+        Ok(server)
+    }
+
+    /// If this fails, the program has not run, and the server is of no more use.
+    pub fn fork(
+        &self,
+        walls: &mut Walls,
+        limits: Resources,
+        stdin: &File,
+        stdout_pipe: Option<&File>,
+    ) -> SandboxResult<Child<'static>> {
+        let greeting = u128::from_le_bytes(self.receive()?);
+        let (id, startup) = (Pid::from_raw((greeting >> 64) as i32), Duration::from_nanos(greeting as u64));
+        // SAFETY: the call takes only integers, and nothing else owns the new descriptor.
+        let handle = unsafe {
+            let opened = Errno::result(libc::syscall(libc::SYS_pidfd_open, id.as_raw(), 0));
+            OwnedFd::from_raw_fd(opened.doing("watch the copy")? as i32)
+        };
+        walls::limit_cpu_of(id, limits).doing("limit the copy's time")?;
+
+        let Outputs { stdout, stderr, far_ends } = Outputs::new(Purpose::Run, stdout_pipe)?;
+        let files = [stdin.as_raw_fd(), far_ends[0].as_raw_fd(), far_ends[1].as_raw_fd()];
+        let (filter, rights) = (walls.narrowing_for(id), [ControlMessage::ScmRights(&files)]);
+        sendmsg::<()>(
+            self.socket.as_raw_fd(),
+            &[IoSlice::new(&filter)],
+            &rights,
+            MsgFlags::MSG_NOSIGNAL,
+            None,
+        )
+        .doing("give the copy its files")?;
+        self.receive::<1>()?;
+        Ok(Child { id, handle, stdout, stderr, server: None, startup })
+    }
+
+    pub fn socket(&self) -> &File {
+        &self.socket
+    }
+
+    fn receive<const N: usize>(&self) -> io::Result<[u8; N]> {
+        if !is_readable(self.socket.as_fd(), PATIENCE_MS) {
+            return Err(io::ErrorKind::TimedOut.into());
+        }
+        message_from(&self.socket)
+    }
+}
+
+impl Drop for ForkServer {
+    fn drop(&mut self) {
+        // Given the chance, it collects the copy that is waiting.
+        _ = shutdown(self.socket.as_raw_fd(), Shutdown::Both);
+        is_readable(self.process.handle.as_fd(), TIME_TO_LEAVE_MS);
+        self.process.kill();
+        _ = self.process.reap();
+    }
+}
+
+fn is_readable(file: BorrowedFd, wait_ms: u16) -> bool {
+    poll(&mut [PollFd::new(file, PollFlags::POLLIN)], wait_ms) == Ok(1)
+}
+
+/// Each kind of message has a length of its own.
+fn message_from<const N: usize>(mut socket: &File) -> io::Result<[u8; N]> {
+    let mut buffer = [0; 256];
+    let length = socket.read(&mut buffer)?;
+    buffer[..length].try_into().map_err(|_| io::Error::other("the interpreter that it is a copy of has died"))
+}
+
+/// The status and the usage of the copy that has just ended.
+pub fn ending_from(socket: &File) -> io::Result<(i32, libc::rusage)> {
+    #[repr(C)]
+    struct Ending(i32, libc::rusage);
+    let bytes: [u8; size_of::<Ending>()] = message_from(socket)?;
+    // SAFETY: it holds only integers, for which any bytes will do.
+    let Ending(status, usage) = unsafe { std::mem::transmute(bytes) };
+    Ok((status, usage))
+}

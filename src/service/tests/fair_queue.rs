@@ -1,0 +1,93 @@
+//! Whose work goes first, and what follows a score.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use jiff::Timestamp;
+
+use super::course::*;
+use crate::model::*;
+use crate::service::{Caller, ProcessKind};
+
+async fn submit(course: &Course, student: &str, source: &str) -> RunId {
+    course.teacher.submit(course.submission(student, program(source)), Timestamp::now()).await.unwrap().run.id
+}
+
+#[tokio::test]
+async fn a_quick_program_passes_any_number_that_never_end() {
+    let course = Course::new(Rules::default(), &[]).await;
+    course.runner.has_endless_runs.store(true, Relaxed);
+    let mut endless = Vec::new();
+    for number in 0..3 * course.service.queue.width() {
+        endless.push(submit(&course, &format!("loop{number}"), "0 loops").await);
+    }
+    assert_eq!(course.enter("s101", FULL, None).await.verdict, Some(Verdict::Accepted));
+    for run in endless {
+        assert!(!course.teacher.run(run).await.unwrap().is_finished());
+    }
+    course.service.stop().await;
+}
+
+#[tokio::test]
+async fn a_student_passes_a_class_that_is_being_imported() {
+    let course = Course::new(Rules::default(), &[]).await;
+    let class = Vec::from_iter((0..3 * course.service.queue.width()).map(|n| file(&format!("b{n}"), "hang")));
+    course.start_import(&class).await;
+    assert_eq!(course.enter("s101", FULL, None).await.verdict, Some(Verdict::Accepted));
+    course.service.stop().await;
+}
+
+#[tokio::test]
+async fn a_program_that_always_runs_out_of_time_is_run_once_on_each_subtask() {
+    let course = Course::new(Rules::default(), &[]).await;
+    let case = |(group, column): (&str, i64)| NewCase {
+        name: format!("{group}-{column}"),
+        group: group.into(),
+        input: format!("9 9 1 1 2 {column}").into(),
+        ..NewCase::default()
+    };
+    let cases = ["a", "b", "c", "d"].into_iter().flat_map(|group| (1..=5).map(move |column| (group, column)));
+    let plan = SuitePlan {
+        name: suite("w"),
+        points: [25; 4].map(Points::whole).into(),
+        settings: Settings::default(),
+    };
+    let mut upload = course.teacher.open_upload("", None, Some(plan)).await.unwrap();
+    upload.judge(1, cases.map(case).collect()).await.unwrap().await.unwrap();
+    upload.close(20).await.unwrap();
+    let course = course.also("next", Rules::default(), &[]).await;
+    assert_eq!(course.enter("s101", "0 loops", None).await.verdict, Some(Verdict::TimeLimit));
+    // Each of the first three is confirmed by another run.
+    assert_eq!(course.runner.time_outs.load(Relaxed), 4 + 3);
+}
+
+#[tokio::test]
+async fn a_score_is_stored_before_the_search_which_outlives_its_process() {
+    let course = Course::new(Rules::default(), &[]).await;
+    course.runner.has_endless_runs.store(true, Relaxed);
+    let run = submit(&course, "s101", "20+30 wrong").await;
+    let scored = course.teacher.wait_for(run, Stage::Scored).await.unwrap();
+    assert!(scored.is_searching() && scored.counterexample().is_none());
+    assert_eq!(course.marks().await, "s101 50");
+
+    course.service.tasks.stop().await;
+    course.service.store.close().await;
+    let folder = course.folder.clone();
+    drop(course);
+    let course = Course::open(folder, ProcessKind::Daemon).await;
+    let explained = course.teacher.wait_for(run, Stage::Explained).await.unwrap();
+    assert!(explained.counterexample().is_some() && explained.score() == scored.score());
+}
+
+#[tokio::test]
+async fn an_exam_does_not_show_that_there_is_a_counterexample_to_look_for() {
+    let course = Course::new(Rules { exam: true, ..Rules::default() }, &[]).await;
+    course.service.stop().await;
+    let course = Course::open(course.folder, ProcessKind::Daemon).await;
+    course.runner.has_endless_runs.store(true, Relaxed);
+    let (run, student) = (submit(&course, "s101", "20+30 wrong").await, course.student("s101").await);
+    assert!(!Run::from(student.wait_for(run, Stage::Explained).await.unwrap()).is_searching());
+    let mut watch = Caller::Student(student).watch(run).await.unwrap();
+    assert!(watch.next().await.unwrap().unwrap().has_reached(Stage::Explained));
+    assert!(course.teacher.run(run).await.unwrap().is_searching());
+    course.service.stop().await;
+}
