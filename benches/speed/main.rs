@@ -8,25 +8,35 @@ mod growth;
 #[path = "../../tests/it/harness.rs"]
 mod harness;
 mod history;
+mod languages;
 mod measure;
 mod own_problem;
 mod sandbox;
 mod solve;
+mod students;
 mod swarms;
 mod upload;
 #[allow(dead_code)]
 #[path = "../../tests/it/visitor.rs"]
 mod visitor;
+mod waiting;
 
 fn main() {
     measure::act_as_meter();
-    let parts: [(&str, fn()); 13] = [
+    let parts: [(&str, fn()); 20] = [
         ("upload", upload::rate),
         ("memory", upload::memory),
         ("unary", upload::unary_calls),
         ("history", history::first_pages),
         ("solve", solve::every_shape),
         ("sandbox", sandbox::tests_a_second),
+        ("python", languages::python_tests_a_second),
+        ("hunt", languages::python_hunt),
+        ("compiling", languages::compiling),
+        ("loopers", waiting::behind_loopers),
+        ("regrade", waiting::behind_a_regrade),
+        ("deadline", waiting::at_a_deadline),
+        ("busy", waiting::on_a_busy_machine),
         ("class", class::cpp_class),
         ("imports", growth::imports),
         ("marks", growth::one_students_marks),

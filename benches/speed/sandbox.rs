@@ -55,7 +55,7 @@ pub fn tests_a_second() {
     let (oj, cores) = (find_oj(), std::thread::available_parallelism().unwrap().get());
 
     let mut student = 100;
-    let [graded, bare, by_oj] = medians(3, || {
+    let [graded, bare, by_oj] = medians(5, || {
         student += 1;
         let (lines, graded) = timed(|| desk.json(&format!("grade main.c --suite many --student s{student}")));
         assert_eq!(fields(&lines, "run", "verdict passed"), [format!("accepted {CASES}")]);
@@ -70,9 +70,9 @@ pub fn tests_a_second() {
     let isolation = desk.sql("SELECT DISTINCT isolation FROM runs WHERE isolation NOT NULL").concat();
     println!("{graded:.0} tests a second under {isolation}, the whole command and its compile included");
     target(
-        "0.5x bare posix_spawn",
+        "0.75x bare posix_spawn",
         format!("{:.2}x of {bare:.0} a second", graded / bare),
-        graded >= 0.5 * bare,
+        graded >= 0.75 * bare,
     );
     match oj {
         Some(_) => target(

@@ -25,9 +25,9 @@ pub fn every_shape() {
     println!("shape          plain, scaled  n = 100,000  n = 1,000,000  speed-up  growth   peak");
     let rows: Vec<Row> = SHAPES.into_iter().flat_map(|(name, shape)| measure(name, shape)).collect();
     let hostile: Vec<Row> = HOSTILE.into_iter().flat_map(|(name, shape)| measure(name, shape)).collect();
-    for (goal, rows) in [("100x the plain loop", &rows), ("100x on the hostile shapes too", &hostile)] {
+    for (goal, rows) in [("500x the plain loop", &rows), ("500x on the hostile shapes too", &hostile)] {
         let worst = rows.iter().min_by(|a, b| a.speed_up.total_cmp(&b.speed_up)).unwrap();
-        target(goal, format!("{:.0}x at worst, on {}", worst.speed_up, worst.name), worst.speed_up >= 100.0);
+        target(goal, format!("{:.0}x at worst, on {}", worst.speed_up, worst.name), worst.speed_up >= 500.0);
     }
     target("1,000x on cloud", format!("{:.0}x", rows[0].speed_up), rows[0].speed_up >= 1000.0);
     let growth = rows.iter().chain(&hostile).map(|row| row.growth).fold(0.0, f64::max);

@@ -64,42 +64,58 @@ fn empty_history(desk: &Desk) {
 }
 
 pub fn rate() {
-    const GOAL: &str = "0.7x the rate of .import";
+    const GOAL: &str = "1x the rate of .import";
     if !runs("sqlite3", &["--version"]) {
         return not_measured(GOAL, "the sqlite3 shell is not installed");
     }
     let desk = Desk::new();
-    write_cases(&desk, "bulk.jsonl", MILLION);
+    write_cases(&desk, "answered.jsonl", MILLION);
+    let answered = std::fs::read_to_string(desk.path("answered.jsonl")).unwrap();
+    let without_answer = |line: &str| format!("{}}}\n", line.split_once(r#", "answer""#).unwrap().0);
+    desk.write("bulk.jsonl", String::from_iter(answered.lines().map(without_answer)));
+    File::open(desk.path("bulk.jsonl")).unwrap().sync_all().unwrap();
+    let check_solved = |ran: Ran| {
+        ran.status(0).prints(&format!("solved, {MILLION} of {MILLION} cases passed"));
+        let roses = desk.sql("SELECT count(*) || '' FROM cases WHERE answer = 'ROSE' AND input NOT NULL");
+        assert_eq!(roses, [answered.matches("ROSE").count().to_string()]);
+    };
     let sqlite3 = |arguments: &[&str]| {
         Ran::of(Command::new("sqlite3").args(arguments).current_dir(desk.path(""))).status(0)
     };
-    let [alone, served, import] = medians(5, || {
+    let [checked, alone, served, import] = medians(5, || {
+        empty_history(&desk);
+        let (ran, checked) = timed(|| desk.run("upload answered.jsonl"));
+        check_stored(&desk, ran, MILLION);
+
         empty_history(&desk);
         let (ran, alone) = timed(|| desk.run("upload bulk.jsonl"));
-        check_stored(&desk, ran, MILLION);
+        check_solved(ran);
 
         empty_history(&desk);
         let daemon = idle_daemon(&desk);
         let (ran, served) = timed(|| daemon.run(&desk, "upload bulk.jsonl"));
-        check_stored(&desk, ran, MILLION);
+        check_solved(ran);
 
         desk.write("rows.csv", sqlite3(&["-csv", "data/history.db", EXPORT]).bytes);
         File::open(desk.path("rows.csv")).unwrap().sync_all().unwrap();
         let (_, import) = timed(|| sqlite3(&[&["data/import.db"], &IMPORT[..]].concat()));
         sqlite3(&["data/import.db", "SELECT count(*) FROM cases"]).prints(&MILLION.to_string());
-        [alone, served, import]
+        [checked, alone, served, import]
     });
     println!("{MILLION} rows by .import: {import:.2} s");
+    println!("with expected answers, and no daemon: {checked:.2} s, {:.2}x", import / checked);
     for (how, seconds) in [("through a daemon", served), ("with no daemon", alone)] {
         let ratio = import / seconds;
-        target(&format!("{GOAL}, {how}"), format!("{seconds:.2} s, {ratio:.2}x"), ratio >= 0.7);
+        target(&format!("{GOAL}, {how}"), format!("{seconds:.2} s, {ratio:.2}x"), ratio >= 1.0);
     }
 }
 
-/// A daemon that has finished trying its compilers.
+/// A daemon that has finished trying its compilers, and precompiling its header.
 pub fn idle_daemon(desk: &Desk) -> Daemon {
     let daemon = desk.serve();
-    daemon.run(desk, "doctor");
+    eventually(|| {
+        std::fs::read_dir(desk.path("data/cache")).is_ok_and(|mut headers| headers.next().is_some())
+    });
     daemon
 }
 
