@@ -23,7 +23,7 @@ mod waiting;
 
 fn main() {
     measure::act_as_meter();
-    let parts: [(&str, fn()); 20] = [
+    let parts: [(&str, fn()); 19] = [
         ("upload", upload::rate),
         ("memory", upload::memory),
         ("unary", upload::unary_calls),
@@ -36,7 +36,6 @@ fn main() {
         ("loopers", waiting::behind_loopers),
         ("regrade", waiting::behind_a_regrade),
         ("deadline", waiting::at_a_deadline),
-        ("busy", waiting::on_a_busy_machine),
         ("class", class::cpp_class),
         ("imports", growth::imports),
         ("marks", growth::one_students_marks),

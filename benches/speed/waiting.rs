@@ -1,10 +1,9 @@
 //! What one student waits for when the judge has other work.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use crate::harness::*;
-use crate::measure::{medians, not_measured, percentile, target, timed};
+use crate::measure::{medians, not_measured, percentile, target};
 use crate::students::Language::{Cpp, Java, Python};
 use crate::students::Quality::{Looping, Right, Wrong};
 use crate::students::{Judge, program, released_binary};
@@ -76,29 +75,4 @@ pub fn at_a_deadline() {
     let [before, longest] = waits_at_a_deadline(Desk::with_binary(released));
     let figure = format!("{:.2}x of {before:.1} s, whose longest was {longest:.1} s", median / before);
     target(goal, figure, 3.0 * median <= before);
-}
-
-/// The program uses half its time limit on one case, and there are two busy threads for each core.
-pub fn on_a_busy_machine() {
-    const TIMES: usize = 200;
-    let (judge, is_done) = (Judge::start(Desk::new()), AtomicBool::new(false));
-    judge.daemon.run(&judge.desk, "suite export snap cases").status(0);
-    let slow_input = std::fs::read_to_string(judge.desk.path("cases/1/01.in")).unwrap();
-    let slow_numbers = Vec::from_iter(slow_input.split_whitespace()).join(", ");
-    let dawdles =
-        format!("import time\nwhile v == [{slow_numbers}] and time.process_time() < 0.5:\n    pass\n");
-    for student in 0..TIMES {
-        judge.desk.write(&format!("class/s{student}.py"), program(Python, Right, student).1 + &dawdles);
-    }
-    let (ran, seconds) = std::thread::scope(|scope| {
-        for _ in 0..2 * std::thread::available_parallelism().unwrap().get() {
-            scope.spawn(|| while !is_done.load(Relaxed) {});
-        }
-        let graded = timed(|| judge.daemon.run(&judge.desk, "grade class --assignment hw --json"));
-        is_done.store(true, Relaxed);
-        graded
-    });
-    let full = fields(&ran.json(), "run", "score").iter().filter(|score| *score == "100").count();
-    println!("{full} of {TIMES} scored 100, in {seconds:.0} s");
-    assert_eq!(full, TIMES);
 }

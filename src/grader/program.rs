@@ -106,12 +106,13 @@ impl Grader {
         let mut spare_cores = Vec::from_iter((1..self.core_count()).map(|_| core.another()));
         let on_spare_cores =
             spare_cores.iter_mut().map(|core| cases.work(ProgramOnCore::new(program, core), true));
-        // Between quick cases a core waits on the judge, so one more sandbox than cores fills those gaps.
-        let mut gaps = core.in_the_gaps();
+        // Between quick cases a core waits on the judge, so a second sandbox on each fills those gaps.
+        let mut gaps = Vec::from_iter((0..self.core_count()).map(|_| core.in_the_gaps()));
+        let in_the_gaps = gaps.iter_mut().map(|gap| cases.fill_the_gaps(ProgramOnCore::new(program, gap)));
         tokio::try_join!(
             cases.work(ProgramOnCore::new(program, core), false),
             try_join_all(on_spare_cores),
-            cases.fill_the_gaps(ProgramOnCore::new(program, &mut gaps)),
+            try_join_all(in_the_gaps),
         )?;
         let CasesRun { outcomes, io_note: message, witnesses } = cases.finish();
         Ok((Grading { message, ..scoring::grading(suite.scheme(settings), outcomes) }, witnesses))

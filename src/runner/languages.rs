@@ -107,8 +107,11 @@ pub static ALL: [Language; 5] = [
         tools: &["javac"],
         locate: None,
         compile: &["{tool} -J-Xmx512m -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData \
+                    -J-XX:+IgnoreUnrecognizedVMOptions -J-XX:+UnlockDiagnosticVMOptions -J-XX:ArchiveRelocationMode=0 \
                     -encoding UTF-8 -proc:none -d . {source}"],
+        // Moving its archive of classes to a random address takes a JVM a tenth of its start.
         run: "{home}/bin/java -Xmx{memory}m -Xss{stack}m -XX:NewRatio=8 -XX:+UseSerialGC -XX:+ExitOnOutOfMemoryError \
+              -XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions -XX:ArchiveRelocationMode=0 \
               -XX:-UsePerfData -XX:+DisplayVMOutputToStderr -Xlog:disable -Djava.io.tmpdir=. -cp ../program:. {main}",
         extra_memory_mib: 96,
         out_of_memory: "java.lang.OutOfMemoryError",

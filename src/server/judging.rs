@@ -15,8 +15,9 @@ use crate::model::text::shorten;
 use crate::model::{CaseResult, Error, Limits, MIB, NAME_BYTES, Result, Run, SuitePlan};
 use crate::service::{Pending, Teacher, Upload};
 
-/// How many of one stream's batches may wait for the disk. With fewer, a flush leaves the cores idle.
-const BATCHES_IN_FLIGHT: usize = 16;
+/// How many of one stream's batches may wait for the disk. It is enough for two commits, so that the
+/// next is solved while the last is flushed.
+const BATCHES_IN_FLIGHT: usize = 32;
 
 /// However a client packs its cases, they are solved and committed this many at a time.
 const CASES_A_BATCH: usize = 1024;

@@ -128,6 +128,7 @@ pub fn run(run: &Run) -> Value {
         "message": run.message,
         "sandbox": text(run.work().and_then(|work| work.isolation)),
         "hint": run.hint().map(hint),
+        "searching": run.is_searching().then_some(true),
         "counterexample": run.counterexample().map(|found| {
             object(json!({"input": found.input, "answer": found.answer.0, "given": found.given, "message": found.message}))
         }),

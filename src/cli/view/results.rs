@@ -140,6 +140,9 @@ pub fn summary(out: &mut Output, run: &Run) {
         ));
         found.input.lines().for_each(|line| out.line(format_args!("    {line}")));
     }
+    if run.is_searching() {
+        out.line("  a small input that it fails on is still being looked for");
+    }
     if run.work().is_some_and(|work| work.isolation == Some(Isolation::None)) {
         out.line("  it ran with no sandbox");
     }

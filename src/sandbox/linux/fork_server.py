@@ -159,7 +159,7 @@ def unclosed_output() -> list[io.IOBase] | None:
     layers = []
     for item in objects:
         kind = type(item)
-        if kind not in kinds or kind in (io.StringIO, io.BytesIO):
+        if kind not in kinds or kind in (io.StringIO, io.BytesIO, AfterExitCalls):
             continue
         if kind in FILE_LAYERS:
             if not item.closed and item.writable():
@@ -212,6 +212,7 @@ path = os.path.join(os.getcwd(), command[script])
 own_folder = None if "-I" in command[:script] else os.path.dirname(os.path.realpath(path))
 sys.orig_argv, sys.argv = command, command[script:]
 atexit.register(id, AfterExitCalls())
+exit_calls_at_start = atexit._ncallbacks()
 standard_files = (sys.stdout, sys.stderr)
 status: int | None = None
 blocks_at_start = 0
@@ -239,3 +240,6 @@ finally:
         flush_standard_files()
     except Exception:  # noqa: BLE001, S110 - the interpreter, too, says nothing yet
         pass
+    # With nothing to wait for or to report, even the way to those calls can be cut short.
+    if status == 0 and not _thread._count() and atexit._ncallbacks() == exit_calls_at_start:
+        atexit._run_exitfuncs()
