@@ -159,6 +159,17 @@ test("a failure has its hint and an input to try, and earlier work can be reopen
   assert.deepEqual(await texts(page), failing);
 });
 
+test("the score is shown while a failing input is still being looked for", async (t) => {
+  const course = await Course.start(t);
+  const page = await course.atTask();
+  await paste(page, `${WRONG}import time; time.sleep(0 if n[0] in (9, 99) else 1)\n`);
+  await press(page, "Submit");
+  await sees(page, "Looking for a small input");
+  await sees(page, "Score: 40/100");
+  await sees(page, "A small input that the program gets wrong");
+  assert.doesNotMatch(await page.innerText("#outcome"), /Looking for/);
+});
+
 test("an exam shows only the samples until its marks are published", async (t) => {
   const course = await Course.start(t, "--exam");
   const page = await course.atTask();

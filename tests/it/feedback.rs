@@ -231,3 +231,26 @@ fn in_a_browser_the_slider_moves_the_creatures_and_markup_stays_text() {
     desk.run("report --assignment a --out page.html").status(0);
     assert_eq!(in_browser(&desk, shows_text), "0 1");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_score_comes_before_its_counterexample_only_to_a_client_that_asks() {
+    use snapjudge::api::v1::history_service_client::HistoryServiceClient;
+    use snapjudge::api::v1::{GetRunRequest, RunState};
+    if lacks("c") {
+        return;
+    }
+    let desk = small_suite("--time-limit 60");
+    // Its search does not end while the test lasts.
+    desk.write("s1.c", c_program(r#"if (n[0] * n[1] != 6 && n[0] * n[1] != 5) sleep(50); puts(n[0] == 5 && n[2] == 2 ? "DRAW" : word);"#));
+    let daemon = desk.serve();
+    let _grade = Process(daemon.command(&desk, "grade s1.c --suite w").spawn().unwrap());
+    eventually(|| fields(&desk.json("history --student s1"), "run", "score searching") == ["50 true"]);
+
+    let history = HistoryServiceClient::new(connect(&daemon).await);
+    let state = async |wait, score_first| {
+        let reply = history.clone().get_run(GetRunRequest { run: 2, wait, score_first }).await;
+        reply.unwrap().into_inner().run.unwrap().state()
+    };
+    assert_eq!([state(true, true).await, state(false, false).await], [RunState::Complete, RunState::Running]);
+    assert!(tokio::time::timeout(std::time::Duration::from_millis(300), state(true, false)).await.is_err());
+}

@@ -392,7 +392,7 @@ impl Drop for BusyCores {
 /// `SNAPJUDGE_TEST_BUSY_ROUNDS=200` runs it at length.
 #[test]
 fn a_right_program_gets_full_marks_on_a_busy_machine() {
-    if lacks("c") {
+    if lacks("c python") {
         return;
     }
     let rounds = std::env::var("SNAPJUDGE_TEST_BUSY_ROUNDS").map_or(4, |rounds| rounds.parse().unwrap());
@@ -402,8 +402,13 @@ fn a_right_program_gets_full_marks_on_a_busy_machine() {
         format!("#include <time.h>\n{}", c_program("while (clock() < CLOCKS_PER_SEC / 10) {} puts(word);"));
     (0..rounds)
         .for_each(|n| _ = desk.write(&format!("class/s{n}.c"), works.replace("#define _GNU_SOURCE\n", "")));
+    // Python's start makes up the rest of its half.
+    let waits = python(
+        "import time\nuntil = time.process_time() + 0.05\nwhile time.process_time() < until: pass\nprint(word)",
+    );
+    (0..rounds).for_each(|n| _ = desk.write(&format!("class/p{n}.py"), &waits));
     let _busy = BusyCores::start();
-    assert_eq!(fields(&desk.json("grade class --suite w"), "run", "score"), vec!["100"; rounds]);
+    assert_eq!(fields(&desk.json("grade class --suite w"), "run", "score"), vec!["100"; 2 * rounds]);
 }
 
 #[test]
@@ -426,4 +431,15 @@ fn a_class_that_includes_everything_shares_one_precompiled_header() {
     assert_eq!([score(""), score("--sandbox landlock --student s6")], [["100"]; 2]);
     std::fs::write(cached[0].path().join("bits/stdc++.h"), "#error damaged").unwrap();
     assert_eq!(score("--student s7"), ["100"]);
+}
+
+#[test]
+fn an_idle_daemon_precompiles_the_header() {
+    if lacks("cpp") {
+        return;
+    }
+    let desk = Desk::new();
+    let _daemon = desk.serve();
+    let holds_it = |entry: std::fs::DirEntry| entry.path().join("bits/stdc++.h.gch").is_file();
+    eventually(|| std::fs::read_dir(desk.path("data/cache")).is_ok_and(|all| all.flatten().any(holds_it)));
 }
