@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
 
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
@@ -16,6 +17,9 @@ use super::slips::{Symptoms, Witnesses};
 use super::{Grader, Lane, LoadedSuite};
 use crate::model::{CaseData, CaseOutcome, Error, Label, Result, Settings};
 use crate::problems;
+
+/// If no case ends for this long, the job may be waiting for a core, and must not keep sandboxes open.
+const IDLE_IN_THE_GAPS: Duration = Duration::from_millis(50);
 
 /// The cases that one program has yet to run, shared by all its sandboxes.
 pub struct CaseQueue<'a> {
@@ -121,20 +125,27 @@ impl<'a> CaseQueue<'a> {
         }
     }
 
-    /// Runs cases beside the job's cores, while they are very quick.
-    pub async fn fill_the_gaps(&self, mut program: ProgramOnCore<'_>) -> Result<()> {
-        let mut own_judge = self.own_judge();
+    /// Runs cases beside the job's core of that `number`, while it has one and they are very quick.
+    pub async fn fill_the_gaps(&self, mut program: ProgramOnCore<'_>, number: usize) -> Result<()> {
+        let (mut own_judge, mut has_sandboxes) = (self.own_judge(), false);
         while !self.all_taken.is_cancelled() {
-            let case_ended = self.case_ended.notified();
-            if !program.core.job_has_a_core() {
+            program.core.use_the_gaps();
+            let case_ended = self.all_taken.run_until_cancelled(self.case_ended.notified());
+            if self.many_quick_ones_are_left()
+                && self.next_may_begin()
+                && program.core.held_by_its_job() > number
+            {
+                self.run_next(&mut program, &mut own_judge).await?;
+                has_sandboxes = true;
+            } else if !has_sandboxes {
+                case_ended.await;
+            } else if tokio::time::timeout(IDLE_IN_THE_GAPS, case_ended).await.is_err() {
                 program.close_sandbox();
                 own_judge.iter_mut().for_each(OwnJudge::close_sandboxes);
-            } else if self.many_quick_ones_are_left() && self.next_may_begin() {
-                self.run_next(&mut program, &mut own_judge).await?;
-                continue;
+                has_sandboxes = false;
             }
-            self.all_taken.run_until_cancelled(case_ended).await;
         }
+        program.core.put_down();
         Ok(())
     }
 

@@ -54,6 +54,21 @@ impl SearchSpace {
         Instance { problem: self.problem, values }
     }
 
+    fn budget(&self) -> Budget {
+        if self.is_hunt { HUNT } else { SEARCH }
+    }
+
+    /// A search may wait long for its turns, so it keeps only the inputs that it could come to.
+    fn stages_within_budget(&self) -> Vec<Vec<Instance>> {
+        let mut seen = HashSet::new();
+        let mut is_of_use =
+            |instance: &Instance| self.allows(instance) && seen.insert(instance.values.clone());
+        let cut = |stage: Vec<Instance>| {
+            stage.into_iter().filter(&mut is_of_use).take(self.budget().runs).collect()
+        };
+        self.stages().into_iter().map(cut).collect()
+    }
+
     /// Inputs to try, the likeliest first, in stages that each have a budget.
     fn stages(&self) -> Vec<Vec<Instance>> {
         const ROUNDS: usize = 300;
@@ -118,7 +133,11 @@ impl Tester<'_, '_> {
         Ok(Some(ran.comparison).filter(|comparison| is_wrong_or_crash(comparison.verdict)))
     }
 
-    async fn first_failing(&mut self, inputs: Vec<Instance>, end: StageEnd) -> Result<Option<Instance>> {
+    async fn first_failing(
+        &mut self,
+        inputs: impl Iterator<Item = Instance>,
+        end: StageEnd,
+    ) -> Result<Option<Instance>> {
         for instance in inputs {
             if self.tried.len() >= end.tried || self.program.cost > end.time {
                 break;
@@ -133,8 +152,7 @@ impl Tester<'_, '_> {
     async fn shrink(&mut self, mut smallest: Instance, space: &SearchSpace) -> Result<Instance> {
         let end = self.end_of(SHRINK);
         loop {
-            let simpler =
-                smallest.simpler().filter(|simpler| space.allows(simpler)).take(SHRINK.runs).collect();
+            let simpler = smallest.simpler().filter(|simpler| space.allows(simpler));
             match self.first_failing(simpler, end).await? {
                 Some(simpler) => smallest = simpler,
                 None => return Ok(smallest),
@@ -148,13 +166,12 @@ pub async fn find(
     program: &mut ProgramOnCore<'_>,
     settings: &Settings,
 ) -> Result<Option<Counterexample>> {
-    let (stages, space) = blocking(move |_| Ok((space.stages(), space))).await?;
+    let (stages, space) = blocking(move |_| Ok((space.stages_within_budget(), space))).await?;
     let runner = CaseRunner::new(space.problem, settings);
     let mut tester = Tester { runner, program, tried: HashSet::new() };
-    for mut stage in stages {
-        stage.retain(|instance| space.allows(instance));
-        let end = tester.end_of(if space.is_hunt { HUNT } else { SEARCH });
-        let Some(failing) = tester.first_failing(stage, end).await? else { continue };
+    for stage in stages {
+        let end = tester.end_of(space.budget());
+        let Some(failing) = tester.first_failing(stage.into_iter(), end).await? else { continue };
         let smallest = tester.shrink(failing, &space).await?;
         // A program that does not fail it again has given no counterexample.
         let Some(Comparison { given, message, .. }) = tester.failure(&smallest).await? else { break };

@@ -107,8 +107,11 @@ impl Grader {
         let on_spare_cores =
             spare_cores.iter_mut().map(|core| cases.work(ProgramOnCore::new(program, core), true));
         // Between quick cases a core waits on the judge, so a second sandbox on each fills those gaps.
-        let mut gaps = Vec::from_iter((0..self.core_count()).map(|_| core.in_the_gaps()));
-        let in_the_gaps = gaps.iter_mut().map(|gap| cases.fill_the_gaps(ProgramOnCore::new(program, gap)));
+        let mut gaps = Vec::from_iter((0..self.core_count()).map(|_| core.another()));
+        let in_the_gaps = gaps
+            .iter_mut()
+            .zip(0..)
+            .map(|(gap, number)| cases.fill_the_gaps(ProgramOnCore::new(program, gap), number));
         tokio::try_join!(
             cases.work(ProgramOnCore::new(program, core), false),
             try_join_all(on_spare_cores),

@@ -86,16 +86,15 @@ impl Core {
         Self::new(self.table.clone(), self.account.clone())
     }
 
-    /// For work that only fills the gaps on the job's other cores.
-    pub fn in_the_gaps(&self) -> Self {
-        let mut core = self.another();
-        core.is_free = true;
-        core
+    /// For runs that only fill the gaps on the job's other cores. One that turns out slow waits for a core like any other.
+    pub fn use_the_gaps(&mut self) {
+        self.put_down();
+        self.is_free = true;
     }
 
-    pub fn job_has_a_core(&self) -> bool {
+    pub fn held_by_its_job(&self) -> usize {
         let job = self.rank().job;
-        locked(&self.table).has_a_core(job)
+        locked(&self.table).held_by(job)
     }
 
     fn rank(&self) -> Rank {
@@ -191,10 +190,11 @@ impl Core {
     /// How long the next run may last, unless the job is known to be slow.
     pub fn time_slice(&self) -> Option<Duration> {
         let sinks = locked(&self.account).sinks;
-        (sinks && self.rank().level < SLOW_LEVEL).then_some(TIME_SLICE)
+        (self.is_free || (sinks && self.rank().level < SLOW_LEVEL)).then_some(TIME_SLICE)
     }
 
-    pub fn note_a_slow_run(&self) {
+    pub fn note_a_slow_run(&mut self) {
+        self.is_free = false;
         self.sink_to(SLOW_LEVEL);
     }
 
@@ -211,5 +211,24 @@ impl Core {
 impl Drop for Core {
     fn drop(&mut self) {
         self.put_down();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_run_in_the_gaps_needs_a_core_once_it_is_slow() {
+        let cores = Cores::new(1);
+        let mut own = cores.ask(Lane::Bulk);
+        own.never_sink();
+        let mut gap = own.another();
+        gap.use_the_gaps();
+        assert!(own.keep() && gap.keep() && gap.time_slice().is_some());
+        gap.note_a_slow_run();
+        assert!(!gap.keep());
+        drop(own);
+        assert!(gap.keep() && gap.time_slice().is_none());
     }
 }

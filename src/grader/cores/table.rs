@@ -75,8 +75,8 @@ impl Table {
         self.holders.contains_key(&ticket)
     }
 
-    pub fn has_a_core(&self, job: u64) -> bool {
-        self.holders.values().any(|holder| holder.rank.job == job)
+    pub fn held_by(&self, job: u64) -> usize {
+        self.holders.values().filter(|holder| holder.rank.job == job).count()
     }
 
     /// Whether a holder, whose rank is now `rank`, may keep its core for another step.

@@ -41,8 +41,15 @@ pub fn empty_folder(top: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// The bytes in a folder that may be changing, or `None` if it has too many entries to count.
-pub fn bytes_in(top: &Path) -> Option<u64> {
+/// How much a folder holds, at any depth.
+#[derive(Clone, Copy)]
+pub struct Contents {
+    pub bytes: u64,
+    pub entries: usize,
+}
+
+/// Of a folder that may be changing. `None` if it has too many entries to count.
+pub fn contents(top: &Path) -> Option<Contents> {
     let (mut bytes, mut entries) = (0, 0);
     let mut folders: Vec<PathBuf> = vec![top.into()];
     while let Some(folder) = folders.pop() {
@@ -69,7 +76,7 @@ pub fn bytes_in(top: &Path) -> Option<u64> {
             }
         }
     }
-    Some(bytes)
+    Some(Contents { bytes, entries })
 }
 
 /// Copies a folder's files into the working folder. Gives their names, and their bytes together.

@@ -151,6 +151,6 @@ pub fn ending_from(socket: &File) -> io::Result<(i32, libc::rusage)> {
     struct Ending(i32, libc::rusage);
     let bytes: [u8; size_of::<Ending>()] = message_from(socket)?;
     // SAFETY: it holds only integers, for which any bytes will do.
-    let Ending(status, usage) = unsafe { std::mem::transmute(bytes) };
+    let Ending(status, usage) = unsafe { std::mem::transmute::<[u8; size_of::<Ending>()], Ending>(bytes) };
     Ok((status, usage))
 }

@@ -139,7 +139,7 @@ impl Helper {
         let child = self.launcher.start(task, command, &streams)?;
         let [_, stdout_pipe] = pipes;
         let output = attached.take(Attachment::Output);
-        let mut outcome =
+        let (mut outcome, left) =
             watch::until_end(child, task, &self.setup, input_bytes + copied_bytes, output, stdout_pipe)?;
         if outcome.overrun == Some(Overrun::Cpu) {
             // A start that happened to be slow must not count against the next run as well.
@@ -150,7 +150,10 @@ impl Helper {
         let program_folder =
             format!("{}/", if task.copies_program { &self.work } else { &program }.display());
         outcome.stderr = outcome.stderr.replace(&program_folder, "");
-        if self.setup.purpose == Purpose::Run {
+        if let Some(transcript) = &mut outcome.transcript {
+            transcript.stderr = transcript.stderr.replace(&program_folder, "");
+        }
+        if self.setup.purpose == Purpose::Run && !remove_lone_input(task, left) {
             let capture = Capture::new(Keep::Words, task.transcribe)
                 .copying_to(attached.take(Attachment::OutputFile), task.limits.output_bytes);
             let mut written = folder::plain_files().doing("list the scratch folder")?;
@@ -166,7 +169,6 @@ impl Helper {
             }
             outcome.output_file = file.as_ref().map(|file| file.text());
             if let Some(transcript) = &mut outcome.transcript {
-                transcript.stderr = transcript.stderr.replace(&program_folder, "");
                 transcript.output_file = file.and_then(|file| file.transcript());
             }
             empty_folder(Path::new(".")).doing("empty the scratch folder")?;
@@ -188,6 +190,14 @@ impl Helper {
         }
         Ok(())
     }
+}
+
+/// Most programs leave no file of their own. Then this empties the folder, and says that there is nothing to read.
+fn remove_lone_input(task: &Task, left: Option<folder::Contents>) -> bool {
+    let input = task.input_file.as_ref();
+    task.read_back.is_empty()
+        && left.is_some_and(|left| left.entries == usize::from(input.is_some()))
+        && input.is_none_or(|name| task.output_file.as_ref() != Some(name) && fs::remove_file(name).is_ok())
 }
 
 /// The name that a file was written under, among files with their sizes. The exact one comes first, unless it is empty.

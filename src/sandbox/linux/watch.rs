@@ -14,6 +14,7 @@ use nix::unistd::Pid;
 
 use super::capture::{Capture, Keep};
 use super::child::{Child, Ended};
+use super::folder::Contents;
 use super::processes::{MOST_THREADS, Threads, group_of, status_number};
 use super::{Doing, SandboxResult, folder};
 use crate::sandbox::{Ending, Outcome, Overrun, Purpose, Resources, SandboxError, Setup, Task};
@@ -25,6 +26,7 @@ const COMPILER_PATIENCE: Duration = Duration::from_secs(4);
 
 /// `input_bytes` of the working folder are the judge's own. `output` takes a copy of standard output.
 /// `stdout_pipe` is held open until the process has ended, or has closed it and gone on.
+/// It also gives what a program has left in that folder.
 pub fn until_end(
     mut child: Child,
     task: &Task,
@@ -32,7 +34,7 @@ pub fn until_end(
     input_bytes: u64,
     output: Option<File>,
     mut stdout_pipe: Option<File>,
-) -> SandboxResult<Outcome> {
+) -> SandboxResult<(Outcome, Option<Contents>)> {
     let (&Task { limits, transcribe, patience, time_slice, .. }, &Setup { purpose, is_script, .. }) =
         (task, setup);
     let (id, stdout, stderr) = (child.id, child.stdout.take(), child.stderr.take());
@@ -125,17 +127,18 @@ pub fn until_end(
         }
     }
     let signalled = |signal: Signal| ending == Ending::Signal(signal.as_str().into());
+    let left = (purpose == Purpose::Run).then(working_folder).flatten();
     let at_the_end = [
         (purpose == Purpose::Run && peaked_over(memory_kib, limits), Overrun::Memory),
         (
             signalled(Signal::SIGXFSZ)
-                || (purpose == Purpose::Run && watcher.wrote_too_much(outputs[0].1.total)),
+                || (purpose == Purpose::Run && watcher.wrote_too_much(left, outputs[0].1.total)),
             Overrun::Output,
         ),
         (cpu > limits.cpu, Overrun::Cpu),
     ];
     let written = outputs[0].1.transcript().zip(outputs[1].1.transcript());
-    Ok(Outcome {
+    let outcome = Outcome {
         overrun: overrun.or(first_broken(at_the_end)),
         ending,
         cpu,
@@ -155,7 +158,12 @@ pub fn until_end(
             stderr,
             output_file: None,
         }),
-    })
+    };
+    Ok((outcome, left))
+}
+
+fn working_folder() -> Option<Contents> {
+    folder::contents(Path::new("."))
 }
 
 /// A program's peak starts at the starter's, which is below the helper's and must not count against it.
@@ -222,7 +230,7 @@ impl Watcher {
         first_broken([
             (threads.memory_kib * 1024 > self.limits.memory_bytes, Overrun::Memory),
             (threads.count > MOST_THREADS, Overrun::Threads),
-            (self.wrote_too_much(stdout_bytes + threads.deleted_bytes), Overrun::Output),
+            (self.wrote_too_much(working_folder(), stdout_bytes + threads.deleted_bytes), Overrun::Output),
             (cpu > self.limits.cpu, Overrun::Cpu),
             (self.idle > self.limits.cpu + self.patience + Duration::from_secs(1), Overrun::Idle),
             (starved, Overrun::Starved),
@@ -230,8 +238,8 @@ impl Watcher {
         ])
     }
 
-    fn wrote_too_much(&self, elsewhere: u64) -> bool {
+    fn wrote_too_much(&self, folder: Option<Contents>, elsewhere: u64) -> bool {
         let written = |in_folder: u64| in_folder.saturating_sub(self.input_bytes) + elsewhere;
-        folder::bytes_in(Path::new(".")).is_none_or(|in_folder| written(in_folder) > self.limits.output_bytes)
+        folder.is_none_or(|folder| written(folder.bytes) > self.limits.output_bytes)
     }
 }
