@@ -10,15 +10,13 @@ mod measure;
 use std::time::Instant;
 
 use harness::*;
-use measure::is_wanted;
+use measure::{idle_daemon, is_wanted, medians};
 
 const STUDENTS: usize = 200;
 const BULK_CASES: usize = 1_000_000;
 
-fn main() {
-    if !is_wanted("load") {
-        return;
-    }
+/// The median wait, the longest and the upload's time, in seconds, and the daemon's peak in MB.
+fn round() -> [f64; 4] {
     let desk = Desk::new();
     desk.write(
         "roster.csv",
@@ -27,7 +25,7 @@ fn main() {
     desk.write("bulk.jsonl", numbered_cases(1, BULK_CASES));
     desk.run("assignment create exam --suite snap --roster roster.csv").status(0);
     let tokens = fields(&desk.json("token create --roster roster.csv"), "token", "token");
-    let daemon = desk.serve();
+    let daemon = idle_daemon(&desk);
 
     let began = Instant::now();
     let finish =
@@ -51,12 +49,17 @@ fn main() {
     let graded =
         desk.sql("SELECT count(*) || ' ' || count(DISTINCT student) FROM runs WHERE submission NOT NULL");
     assert_eq!(graded, [format!("{STUDENTS} {STUDENTS}")]);
+    let [median, longest, upload] =
+        [waits[STUDENTS / 2], waits[STUDENTS - 1], upload_time].map(|time| time.as_secs_f64());
+    [median, longest, upload, daemon.peak_mb() as f64]
+}
 
-    println!(
-        "{STUDENTS} students, each graded once: median wait {:.1?}, longest {:.1?}",
-        waits[STUDENTS / 2],
-        waits[STUDENTS - 1]
-    );
-    println!("{BULK_CASES} cases uploaded beside them in {upload_time:.1?}");
-    println!("the daemon's peak memory: {} MB", daemon.peak_mb());
+fn main() {
+    if !is_wanted("load") {
+        return;
+    }
+    let [median, longest, upload, peak_mb] = medians(3, round);
+    println!("{STUDENTS} students, each graded once: median wait {median:.1} s, longest {longest:.1} s");
+    println!("{BULK_CASES} cases uploaded beside them in {upload:.1} s");
+    println!("the daemon's peak memory: {peak_mb} MB");
 }

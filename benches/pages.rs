@@ -15,7 +15,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use harness::*;
-use measure::{is_wanted, medians, percentile, target, timed};
+use measure::{idle_daemon, is_wanted, medians, percentile, target, timed};
 use visitor::Visitor;
 
 const STUDENTS: usize = 300;
@@ -57,18 +57,19 @@ fn round() -> [f64; 10] {
     desk.run("class create all --roster roster.csv").status(0);
     desk.run("assignment create week --class all --suite snap --due 7d").status(0);
     let codes = fields(&desk.json("class codes all"), "code", "code");
-    let daemon = desk.serve();
+    let daemon = idle_daemon(&desk);
     let students = Vec::from_iter(codes.iter().map(|code| Visitor::signed_in(&daemon, code)));
-    // The daemon tries its compilers when it starts, and is not idle until that is over.
-    desk.run("doctor");
     students[0].get(TASK).is(200);
     let idle = load_pages(&students);
 
     let right = std::fs::read_to_string(project_file("examples/class/s103.py")).unwrap();
+    // All but the first take their time, so that the cores are still busy at the end.
+    let slow = format!("{right}sum(range(10**6))\n");
+    let sources = std::iter::once(&right).chain(std::iter::repeat(&slow));
     let graded = AtomicUsize::new(0);
     let (busy, peak_mb) = std::thread::scope(|scope| {
-        for student in &students {
-            let (events, graded) = (student.open("GET", &submit(student, &right), "", b""), &graded);
+        for (student, source) in students.iter().zip(sources) {
+            let (events, graded) = (student.open("GET", &submit(student, source), "", b""), &graded);
             assert_eq!(events.status(), 200);
             scope.spawn(move || {
                 // Most are cut off when the daemon is ended.

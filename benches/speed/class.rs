@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use crate::harness::*;
-use crate::measure::{at_once, target, timed};
+use crate::measure::{at_once, medians, target, timed};
 
 const STUDENTS: usize = 100;
 
@@ -36,7 +36,8 @@ fn program(student: usize) -> String {
     )
 }
 
-pub fn cpp_class() {
+/// The seconds that grading takes, and that only compiling does.
+fn round() -> [f64; 2] {
     let desk = Desk::new();
     let file = |student: usize| format!("class/s{}.cpp", 100 + student);
     for student in 0..STUDENTS {
@@ -60,7 +61,11 @@ pub fn cpp_class() {
         format!("s{} {}", 100 + student, if is_faulty(student) { "wrong_answer" } else { "accepted" })
     };
     assert_eq!(verdicts, (0..STUDENTS).map(deserved).collect::<Vec<_>>());
+    [graded, compiled]
+}
 
+pub fn cpp_class() {
+    let [graded, compiled] = medians(3, round);
     let figure = format!("{graded:.1} s against {compiled:.1} s, {:.2}x", compiled / graded);
     target("2.5x faster than only compiling", figure, compiled >= 2.5 * graded);
 }

@@ -1,8 +1,8 @@
 //! Whether cost grows no faster than the job: with the size of a class, and of a suite.
 
 use crate::harness::*;
-use crate::measure::{medians, metered, target, timed};
-use crate::upload::{idle_daemon, write_cases};
+use crate::measure::{idle_daemon, medians, metered, target, timed};
+use crate::upload::write_cases;
 use crate::visitor::Visitor;
 
 const CASES: usize = 100;

@@ -1,8 +1,8 @@
 //! The first page of `history` over 2,000,000 cases, against the same over 100.
 
 use crate::harness::*;
-use crate::measure::{medians, target, timed};
-use crate::upload::{idle_daemon, write_cases};
+use crate::measure::{idle_daemon, medians, target, timed};
+use crate::upload::write_cases;
 use crate::visitor::Visitor;
 
 /// Each filter, and whether it matches something. Those that match nothing can stop no scan early.

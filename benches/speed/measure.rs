@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use nix::sys::resource::{UsageWho, getrusage};
 
-use crate::harness::{Daemon, Ran};
+use crate::harness::{Daemon, Desk, Ran, eventually};
 
 const METER_FLAG: &str = "--meter";
 
@@ -81,6 +81,15 @@ pub fn act_as_meter() {
 
 fn megabytes(kib: &str) -> u64 {
     kib.parse::<u64>().unwrap() * 1024 / 1_000_000
+}
+
+/// A daemon that has finished trying its compilers, and precompiling its header.
+pub fn idle_daemon(desk: &Desk) -> Daemon {
+    let daemon = desk.serve();
+    eventually(|| {
+        std::fs::read_dir(desk.path("data/cache")).is_ok_and(|mut headers| headers.next().is_some())
+    });
+    daemon
 }
 
 impl Daemon {

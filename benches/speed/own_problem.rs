@@ -5,7 +5,6 @@ use std::io::{BufWriter, Write};
 
 use crate::harness::*;
 use crate::measure::*;
-use crate::upload::idle_daemon;
 
 const LARGEST_BYTES: usize = 100_000_000;
 const SUITE_BYTES: usize = 1 << 30;

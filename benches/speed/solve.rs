@@ -50,8 +50,7 @@ fn any_meet(creatures: &[Creature]) -> bool {
 
 fn measure(name: &str, shape: Shape) -> [Row; 2] {
     let few = swarm(shape, PLAIN, false);
-    let (found, seconds) = timed(|| any_meet(black_box(&few)));
-    assert!(!found, "{name}");
+    let [seconds] = medians(3, || [timed(|| assert!(!any_meet(black_box(&few)), "{name}")).1]);
     let plain = seconds * (FULL / PLAIN).pow(2) as f64;
     [false, true].map(|planted| {
         let name = format!("{name}{}", if planted { ", planted" } else { "" });

@@ -10,7 +10,7 @@ use snapjudge::api::v1::{Case, JudgeCaseRequest, case};
 use snapjudge::problems::Rng;
 
 use crate::harness::*;
-use crate::measure::{medians, metered, not_measured, percentile, target, timed};
+use crate::measure::{idle_daemon, medians, metered, not_measured, percentile, target, timed};
 
 const MILLION: usize = 1_000_000;
 
@@ -110,24 +110,17 @@ pub fn rate() {
     }
 }
 
-/// A daemon that has finished trying its compilers, and precompiling its header.
-pub fn idle_daemon(desk: &Desk) -> Daemon {
-    let daemon = desk.serve();
-    eventually(|| {
-        std::fs::read_dir(desk.path("data/cache")).is_ok_and(|mut headers| headers.next().is_some())
-    });
-    daemon
-}
-
 pub fn memory() {
     let [small, large] = [MILLION, 10 * MILLION].map(|count| {
         let desk = Desk::new();
         write_cases(&desk, "bulk.jsonl", count);
-        let daemon = idle_daemon(&desk);
-        let client = metered(&daemon.command(&desk, "upload bulk.jsonl"));
-        println!("{count} cases: {:.1} s", client.seconds);
-        check_stored(&desk, client.ran, count);
-        [daemon.peak_mb(), client.peak_mb]
+        medians(3, || {
+            empty_history(&desk);
+            let daemon = idle_daemon(&desk);
+            let client = metered(&daemon.command(&desk, "upload bulk.jsonl"));
+            check_stored(&desk, client.ran, count);
+            [daemon.peak_mb() as f64, client.peak_mb as f64]
+        })
     });
     for (who, (small, large)) in ["daemon", "client"].into_iter().zip(small.into_iter().zip(large)) {
         let goal =
@@ -135,7 +128,7 @@ pub fn memory() {
         target(
             &goal,
             format!("{small} MB, then {large} MB"),
-            small.max(large) < 150 && 4 * large <= 5 * small,
+            small.max(large) < 150.0 && large <= 1.25 * small,
         );
     }
 }

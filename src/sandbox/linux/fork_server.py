@@ -229,7 +229,8 @@ fork_for_each_run(_socket.socket(_socket.AF_UNIX, _socket.SOCK_SEQPACKET, 0, int
 # Nothing here may keep hold of the program's module, or it would be torn down in another order.
 sys.modules["__main__"] = new_main(path)
 try:
-    exec(code, vars(sys.modules["__main__"]))  # noqa: S102
+    # With a star, the call is never specialised, which would change `OWN_DEPTH`.
+    exec(*(code, vars(sys.modules["__main__"])))  # noqa: S102
     status = 0
 except BaseException as error:
     error.__traceback__ = without_own_frames(error.__traceback__)
