@@ -18,7 +18,7 @@ pub use self::recovery::Membership;
 use crate::grader::{Core, Graded, Grader, Lane, LoadedSuite};
 use crate::model::{Error, Grading, Result, Run, RunId, Stage, Verdict};
 use crate::runner::Runner;
-use crate::store::{Arrival, Claim, Lease, Store};
+use crate::store::{Claim, Lease, Line, Store};
 use crate::suite_cache::SuiteCache;
 use crate::tasks::{Tasks, contain_panic};
 
@@ -31,7 +31,7 @@ pub const MOST_TRIES: i64 = 5;
 /// A grading that has been begun more often than this runs to its end, so that few die beside one that kills the judge.
 const TRIES_SIDE_BY_SIDE: i64 = 2;
 
-/// How many runs of each kind of arrival may be under way. Each keeps its compiled program on the disk.
+/// How many runs of each line may be under way. Each keeps its compiled program on the disk.
 const MOST_BEGUN: usize = 500;
 
 /// What a process is for.
@@ -82,8 +82,8 @@ impl Queue {
             Arc::new(Self { store, suites, grader, tasks, member, changes, board, gradings, judge_errors });
         // The history can still be read when this fails, as it does on a full disk.
         queue.try_to_recover().await;
-        for arrival in [Arrival::Single, Arrival::Bulk] {
-            queue.tasks.spawn_until_stopped(queue.clone().serve(arrival, queue.changes.subscribe()));
+        for line in [Line::Single, Line::SlowToCompile, Line::Bulk] {
+            queue.tasks.spawn_until_stopped(queue.clone().serve(line, queue.changes.subscribe()));
         }
         if queue.member.kind == ProcessKind::Daemon {
             queue.tasks.spawn_until_stopped(queue.clone().keep_recovering());
@@ -108,11 +108,11 @@ impl Queue {
         (self.gradings.load(Relaxed), self.judge_errors.load(Relaxed))
     }
 
-    async fn serve(self: Arc<Self>, arrival: Arrival, mut heard: broadcast::Receiver<Change>) {
+    async fn serve(self: Arc<Self>, line: Line, mut heard: broadcast::Receiver<Change>) {
         let room = Arc::new(Semaphore::new(MOST_BEGUN));
         loop {
             hear(&mut heard, &[Change::Queued]).await;
-            while let Err(error) = self.start_all(arrival, &room).await {
+            while let Err(error) = self.start_all(line, &room).await {
                 tracing::error!(%error, "cannot take from the queue");
                 tokio::time::sleep(TICK).await;
             }
@@ -120,34 +120,31 @@ impl Queue {
     }
 
     /// Starts a run whenever a new one would get a core, until none is queued.
-    async fn start_all(self: &Arc<Self>, arrival: Arrival, room: &Arc<Semaphore>) -> Result<()> {
+    async fn start_all(self: &Arc<Self>, line: Line, room: &Arc<Semaphore>) -> Result<()> {
         let orphans = self.member.kind == ProcessKind::Daemon;
-        let lane = if arrival == Arrival::Single { Lane::Student } else { Lane::Bulk };
+        let ask = || match line {
+            Line::Single => self.grader.ask_for_a_core(Lane::Student),
+            Line::SlowToCompile => self.grader.ask_for_a_core(Lane::Student).behind_the_quickest(),
+            Line::Bulk => self.grader.ask_for_a_core(Lane::Bulk),
+        };
         let mut asked = None;
         // An idle judge must not take the lock for writing.
-        while self.store.read().await?.next_in_queue(&self.member.owner.id, orphans, arrival).await?.is_some()
-        {
+        while self.store.read().await?.next_in_queue(&self.member.owner.id, orphans, line).await?.is_some() {
             asked = asked.filter(|_| room.available_permits() > 0);
             let place = room.clone().acquire_owned().await.map_err(|_| Error::Stopped)?;
-            let mut core = asked.unwrap_or_else(|| self.grader.ask_for_a_core(lane));
+            let mut core = asked.unwrap_or_else(ask);
             core.take_turn().await;
             // At once, or a slow program could take a core that comes free while this run is claimed.
-            asked = Some(self.grader.ask_for_a_core(lane));
-            let claim = self.store.write(move |mut tx| async move { tx.claim(orphans, arrival).await });
+            asked = Some(ask());
+            let claim = self.store.write(move |mut tx| async move { tx.claim(orphans, line).await });
             if let Some(claim) = claim.await? {
-                self.tasks.spawn_until_stopped(self.clone().finish(claim, arrival, core, place));
+                self.tasks.spawn_until_stopped(self.clone().finish(claim, line, core, place));
             }
         }
         Ok(())
     }
 
-    async fn finish(
-        self: Arc<Self>,
-        claim: Claim,
-        arrival: Arrival,
-        mut core: Core,
-        _place: OwnedSemaphorePermit,
-    ) {
+    async fn finish(self: Arc<Self>, claim: Claim, line: Line, mut core: Core, _place: OwnedSemaphorePermit) {
         let (run, entry) = (claim.lease.run, self.put_on_board(claim.lease.run));
         if claim.tries > TRIES_SIDE_BY_SIDE {
             core.never_sink();
@@ -175,7 +172,7 @@ impl Queue {
         drop(entry);
         self.announce(Change::Graded(run));
         if let Some(search) = search {
-            let is_awaited = arrival == Arrival::Single && !search.is_hunt();
+            let is_awaited = line != Line::Bulk && !search.is_hunt();
             core.move_to(if is_awaited { Lane::StudentSearch } else { Lane::BulkSearch });
             self.search(run, Some(search), core).await;
         }

@@ -19,6 +19,8 @@ pub struct Language {
     pub locate: Option<Locate>,
     /// The first of these that works on this machine is used.
     pub compile: &'static [&'static str],
+    /// Compiling takes longer than all of a quick program's grading.
+    pub is_slow_to_compile: bool,
     pub run: &'static str,
     /// What the runtime needs on top of the program's own memory.
     pub extra_memory_mib: u64,
@@ -61,6 +63,7 @@ pub static ALL: [Language; 5] = [
             "{tool} -DEVAL -std=gnu17 -O2 -pipe -static -s -o a.out {source} -lm",
             "{tool} -DEVAL -std=gnu17 -O2 -pipe -s -o a.out {source} -lm",
         ],
+        is_slow_to_compile: false,
         run: "../program/a.out",
         extra_memory_mib: 0,
         out_of_memory: "Cannot allocate memory",
@@ -79,6 +82,7 @@ pub static ALL: [Language; 5] = [
             "{tool} {flags} -static -s -o a.out {source}",
             "{tool} {flags} -s -o a.out {source}",
         ],
+        is_slow_to_compile: true,
         run: "../program/a.out",
         extra_memory_mib: 0,
         out_of_memory: "std::bad_alloc",
@@ -93,6 +97,7 @@ pub static ALL: [Language; 5] = [
         tools: &["python3"],
         locate: Some(Locate { arguments: &["-I", "-c", "import sys; print(sys.executable)"], suffix: "" }),
         compile: &["{tool} -I -m py_compile {source}"],
+        is_slow_to_compile: false,
         run: "{tool} -I -B ../program/{source}",
         extra_memory_mib: 0,
         out_of_memory: "MemoryError",
@@ -109,6 +114,7 @@ pub static ALL: [Language; 5] = [
         compile: &["{tool} -J-Xmx512m -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-XX:-UsePerfData \
                     -J-XX:+IgnoreUnrecognizedVMOptions -J-XX:+UnlockDiagnosticVMOptions -J-XX:ArchiveRelocationMode=0 \
                     -encoding UTF-8 -proc:none -d . {source}"],
+        is_slow_to_compile: true,
         // Moving its archive of classes to a random address takes a JVM a tenth of its start.
         run: "{home}/bin/java -Xmx{memory}m -Xss{stack}m -XX:NewRatio=8 -XX:+UseSerialGC -XX:+ExitOnOutOfMemoryError \
               -XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions -XX:ArchiveRelocationMode=0 \
@@ -130,6 +136,7 @@ pub static ALL: [Language; 5] = [
         compile: &[
             "{tool} --edition 2021 -O -A warnings -C strip=symbols -C codegen-units=1 -o a.out {source}",
         ],
+        is_slow_to_compile: true,
         run: "../program/a.out",
         extra_memory_mib: 0,
         out_of_memory: "memory allocation of",

@@ -25,6 +25,7 @@ pub static SCRIPT: Language = Language {
     tools: &[],
     locate: None,
     compile: &[],
+    is_slow_to_compile: false,
     run: "../program/run",
     extra_memory_mib: 0,
     out_of_memory: "Cannot allocate memory",

@@ -17,7 +17,7 @@ use crate::identity::{NamedBy, Roster};
 use crate::model::text::{count, shorten, some_of};
 use crate::model::*;
 use crate::queue::Change;
-use crate::store::{Arrival, Tx, Unreadable};
+use crate::store::{Line, Tx, Unreadable};
 
 /// A hand-in whose work has been checked, or else has a cause for being unreadable.
 /// Its part is `None` only if it fits none.
@@ -259,7 +259,7 @@ impl Importer {
             timing: self.timing(hand_in),
             arrived: self.arrived,
             hunt: self.import.hunt && is_program,
-            arrival: Arrival::Bulk,
+            line: Line::Bulk,
             is_from_staff: true,
         })
     }

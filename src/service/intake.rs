@@ -9,7 +9,7 @@ use crate::model::text::{how_late, list, quote};
 use crate::model::*;
 use crate::runner::languages;
 use crate::scoring::{Rulings, bind_sheet, seconds_late};
-use crate::store::{Arrival, SubmissionRecord, Tx, WorkKey};
+use crate::store::{Line, SubmissionRecord, Tx, WorkKey};
 use crate::suite_cache::SuiteCache;
 use crate::tasks::blocking;
 
@@ -106,7 +106,7 @@ pub struct Intake<'a> {
     pub timing: Timing,
     /// When it reached the judge.
     pub arrived: Timestamp,
-    pub arrival: Arrival,
+    pub line: Line,
     pub hunt: bool,
     pub is_from_staff: bool,
 }
@@ -226,8 +226,9 @@ impl Intake<'_> {
         };
         self.stand_in_for_unreadable(tx).await?;
         let submission = tx.add_submission(record, work.stored.as_ref().map_err(Error::clone)?).await?;
-        let run =
-            tx.enqueue(submission, self.part.version, self.arrival, self.hunt, work.note.as_deref()).await?;
+        let run = tx
+            .enqueue(submission, self.part.version, self.line_for(work), self.hunt, work.note.as_deref())
+            .await?;
         let rulings = self.rulings(tx).await?;
         Ok(Taken {
             run,
@@ -235,6 +236,15 @@ impl Intake<'_> {
             late_seconds: self.seconds_late(self.timing, &rulings),
             notes: self.caveats(tx, submission, self.timing, &rulings).await?,
         })
+    }
+
+    fn line_for(&self, work: &CheckedWork) -> Line {
+        let language = match &work.stored {
+            Ok(StoredWork::Program(program)) => languages::of_file(&program.entry.file_name),
+            _ => None,
+        };
+        let is_slow = language.is_some_and(|language| language.is_slow_to_compile);
+        if self.line == Line::Single && is_slow { Line::SlowToCompile } else { self.line }
     }
 
     fn seconds_late(&self, timing: Timing, rulings: &Rulings) -> Option<i64> {
@@ -267,7 +277,7 @@ impl Intake<'_> {
         let version = self.part.version;
         let (run, unchanged) = match tx.newest_run(earlier.id, version).await? {
             Some(run) if run.verdict != Some(Verdict::JudgeError) => (run.id, true),
-            _ => (tx.enqueue(earlier.id, version, self.arrival, self.hunt, None).await?, false),
+            _ => (tx.enqueue(earlier.id, version, self.line, self.hunt, None).await?, false),
         };
         Ok(Taken { run, unchanged, late_seconds: self.seconds_late(timing, &rulings), notes })
     }

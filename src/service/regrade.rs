@@ -8,7 +8,7 @@ use super::{Service, Teacher};
 use crate::model::*;
 use crate::queue::Change;
 use crate::scoring::{Ledger, max_score};
-use crate::store::{Arrival, Tx};
+use crate::store::{Line, Tx};
 
 impl Teacher {
     /// `report` hears how far it has come. The work stays queued if this is dropped.
@@ -108,7 +108,7 @@ impl RegradePlan {
                     // It is under way, or this regrade queued it before it was cut short.
                     Some(run) if !run.is_finished() || run.id > self.began_after => runs.push(run.id),
                     Some(_) if !self.force => {}
-                    _ => runs.push(tx.enqueue(submission, *version, Arrival::Bulk, false, None).await?),
+                    _ => runs.push(tx.enqueue(submission, *version, Line::Bulk, false, None).await?),
                 }
             }
         }

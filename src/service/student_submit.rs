@@ -11,7 +11,7 @@ use crate::model::text::count;
 use crate::model::*;
 use crate::queue::Change;
 use crate::scoring::{Rulings, seconds_late};
-use crate::store::{Arrival, Tx, WorkKey};
+use crate::store::{Line, Tx, WorkKey};
 
 /// A submission that has passed the checks that need no transaction.
 struct CheckedSubmission {
@@ -60,7 +60,7 @@ impl Student {
                 timing,
                 arrived,
                 hunt: false,
-                arrival: Arrival::Single,
+                line: Line::Single,
                 is_from_staff: false,
             };
             // Sending their latest work again, as after a lost connection, is always harmless.

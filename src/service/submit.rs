@@ -11,7 +11,7 @@ use crate::identity::NamedBy;
 use crate::model::text::shorten;
 use crate::model::*;
 use crate::queue::Change;
-use crate::store::{Arrival, Tx, Unreadable};
+use crate::store::{Line, Tx, Unreadable};
 
 /// When work that comes by itself counts as handed in: at a teacher's time, or else on its arrival.
 pub fn single_timing(handed_in: Option<Timestamp>, late: Option<bool>, arrived: Timestamp) -> Timing {
@@ -67,7 +67,7 @@ impl Teacher {
                 timing,
                 arrived,
                 hunt,
-                arrival: Arrival::Single,
+                line: Line::Single,
                 is_from_staff: true,
             };
             let earlier = intake.earlier(&mut tx, &work, modified, &service.suites).await?;

@@ -9,7 +9,7 @@ use crate::model::text::list;
 use crate::model::*;
 use crate::queue::Change;
 use crate::scoring::Rulings;
-use crate::store::{Arrival, Db, Tx};
+use crate::store::{Db, Line, Tx};
 
 impl Teacher {
     /// The work then counts under its new assignments' rules, and on their versions of the suites.
@@ -228,7 +228,7 @@ async fn grade_on_its_versions(
             match tx.newest_run(submission, part.version).await? {
                 Some(run) if run.is_finished() => {}
                 Some(run) => runs.push(run.id),
-                None => runs.push(tx.enqueue(submission, part.version, Arrival::Bulk, false, None).await?),
+                None => runs.push(tx.enqueue(submission, part.version, Line::Bulk, false, None).await?),
             }
         }
     }

@@ -42,7 +42,7 @@ use tokio::sync::OwnedMutexGuard;
 
 pub use self::cases::CaseQuery;
 pub use self::files::FileChunk;
-pub use self::queue::{Arrival, Claim, Handover};
+pub use self::queue::{Claim, Handover, Line};
 pub use self::rosters::RosterState;
 pub use self::runs::Lease;
 pub use self::sign_ins::Credential;

@@ -21,12 +21,15 @@ pub struct Claim {
     pub tries: i64,
 }
 
-/// How a run came to be queued.
+/// Where a run waits. An earlier line goes first.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Arrival {
-    Single,
-    /// With a class, or in a regrade.
-    Bulk,
+pub enum Line {
+    /// It was handed in by itself.
+    Single = 0,
+    /// The same, in a language that is slow to compile.
+    SlowToCompile = 1,
+    /// It came with a class, or in a regrade.
+    Bulk = 2,
 }
 
 /// Why a process's runs go back.
@@ -43,21 +46,21 @@ impl Db {
         &mut self,
         owner: &OwnerId,
         orphans: bool,
-        arrival: Arrival,
+        line: Line,
     ) -> Result<Option<RunId>> {
         // The first test of the state is the one that the partial index is declared with.
         let query = sqlx::query_scalar(
             "SELECT id FROM runs
              WHERE state IN ('queued', 'running') AND state = 'queued' AND (owner = ? OR (? AND owner IS NULL))
-             AND is_bulk = ? ORDER BY turn, id LIMIT 1",
+             AND line = ? ORDER BY turn, id LIMIT 1",
         );
-        Ok(query.bind(owner).bind(orphans).bind(arrival == Arrival::Bulk).fetch_optional(self.sql()).await?)
+        Ok(query.bind(owner).bind(orphans).bind(line as i64).fetch_optional(self.sql()).await?)
     }
 
     /// In the order that they will be taken.
     pub async fn queued_runs(&mut self) -> Result<Vec<RunId>> {
         let query = sqlx::query_scalar(
-            "SELECT id FROM runs WHERE state IN ('queued', 'running') AND state = 'queued' ORDER BY is_bulk, turn, id",
+            "SELECT id FROM runs WHERE state IN ('queued', 'running') AND state = 'queued' ORDER BY line, turn, id",
         );
         Ok(query.fetch_all(self.sql()).await?)
     }
@@ -102,16 +105,16 @@ impl Tx {
         &mut self,
         submission: SubmissionId,
         suite_version: i64,
-        arrival: Arrival,
+        line: Line,
         hunt: bool,
         note: Option<&str>,
     ) -> Result<RunId> {
         let inserted = sqlx::query(
-            "INSERT INTO runs (state, created, submission, student, assignment, suite, suite_version, owner, hunt, message, is_bulk, turn)
+            "INSERT INTO runs (state, created, submission, student, assignment, suite, suite_version, owner, hunt, message, line, turn)
              SELECT 'queued', ?1, id, student, assignment, suite, ?2, ?3, ?4, ?5, ?6, coalesce(
                  (SELECT max(turn) + 1 FROM runs INDEXED BY runs_unfinished_by_student
-                  WHERE state IN ('queued', 'running') AND student = submissions.student AND is_bulk = ?6),
-                 (SELECT min(turn) FROM runs WHERE state IN ('queued', 'running') AND is_bulk = ?6),
+                  WHERE state IN ('queued', 'running') AND student = submissions.student AND line = ?6),
+                 (SELECT min(turn) FROM runs WHERE state IN ('queued', 'running') AND line = ?6),
                  0)
              FROM submissions WHERE id = ?7",
         )
@@ -120,7 +123,7 @@ impl Tx {
         .bind(&self.owner)
         .bind(hunt)
         .bind(note)
-        .bind(arrival == Arrival::Bulk)
+        .bind(line as i64)
         .bind(submission)
         .execute(self.db.sql())
         .await?;
@@ -128,8 +131,8 @@ impl Tx {
     }
 
     /// Takes the next run that is this process's, or with `orphans` nobody's.
-    pub async fn claim(&mut self, orphans: bool, arrival: Arrival) -> Result<Option<Claim>> {
-        let Some(run) = self.db.next_in_queue(&self.owner, orphans, arrival).await? else { return Ok(None) };
+    pub async fn claim(&mut self, orphans: bool, line: Line) -> Result<Option<Claim>> {
+        let Some(run) = self.db.next_in_queue(&self.owner, orphans, line).await? else { return Ok(None) };
         let query = sqlx::query_as(
             "UPDATE runs SET state = 'running', owner = ?, attempt = attempt + 1, tries = tries + 1 WHERE id = ?
              RETURNING id, attempt, submission, suite, suite_version, hunt, tries",

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use tokio::sync::Notify;
 
 pub use self::rank::Lane;
-use self::rank::{Rank, SLOW_LEVEL, TIMED_OUT_LEVEL, level_after};
+use self::rank::{FIRST_LEVEL, Rank, SLOW_LEVEL, TIMED_OUT_LEVEL, level_after};
 use self::table::{Table, Ticket};
 
 /// A program's first run that lasts longer is stopped, and begun again behind the quick programs.
@@ -79,6 +79,13 @@ impl Core {
     fn new(table: Arc<Mutex<Table>>, account: Arc<Mutex<Account>>) -> Self {
         let (ticket, served, step_began, is_spare, is_free) = Default::default();
         Self { table, account, ticket, served, step_began, is_spare, is_free }
+    }
+
+    /// For a job that will use up the first level before it has run a case.
+    pub fn behind_the_quickest(mut self) -> Self {
+        locked(&self.account).used = FIRST_LEVEL;
+        self.join_the_line();
+        self
     }
 
     /// A further claim for the same job.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 /// A job leaves the first level once it has held cores for this long. Each further level ends four times as late.
-const FIRST_LEVEL: Duration = Duration::from_millis(400);
+pub const FIRST_LEVEL: Duration = Duration::from_millis(400);
 
 /// Where a program goes once one run of it has outlasted a time slice.
 pub const SLOW_LEVEL: u32 = 2;

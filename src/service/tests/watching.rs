@@ -26,6 +26,20 @@ async fn a_place_in_the_queue_counts_the_work_that_will_be_taken_first() {
 }
 
 #[tokio::test]
+async fn work_that_is_slow_to_compile_waits_behind_other_single_work_but_before_a_class() {
+    let course = Course::new(Rules::default(), &[]).await;
+    course.service.tasks.stop().await;
+    course.start_import(&[file("s101", FULL)]).await;
+    for (student, file_name) in [("s102", "main.cpp"), ("s103", "main.py")] {
+        let work = Work::Program(SourceFile { file_name: file_name.into(), source: FULL.into() }.into());
+        course.teacher.submit(course.submission(student, work), Timestamp::now()).await.unwrap();
+    }
+    let order = course.service.store.read().await.unwrap().queued_runs().await.unwrap();
+    assert_eq!(order, [4, 3, 2].map(RunId));
+    course.service.stop().await;
+}
+
+#[tokio::test]
 async fn a_watch_ends_with_its_run() {
     let course = Course::new(Rules::default(), &[]).await;
     let student = course.student("s101").await;
