@@ -103,6 +103,11 @@ impl DataFolder {
         self.0.join("cache")
     }
 
+    /// A teacher writes it, if they want to.
+    pub fn language_settings(&self) -> PathBuf {
+        self.0.join("languages.yaml")
+    }
+
     pub fn teacher_token(&self) -> Option<String> {
         fs::read_to_string(self.0.join("teacher.token")).ok().map(|secret| secret.trim().into())
     }

@@ -1,5 +1,7 @@
 //! Work that runs beside the caller's, and how it is stopped.
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -73,4 +75,9 @@ pub async fn contain_panic<T>(work: impl Future<Output = Result<T>>) -> Result<T
             panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
         Err(failed(said.unwrap_or("it panicked")))
     })
+}
+
+/// A panic ends only its own work, so a lock that it held is still used.
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -153,6 +153,7 @@ enumeration!(Deletion in "deletion": DryRun, IfEmpty, WithItsWork; or Deletion::
 enumeration!(Aggregation in "aggregation": Min, Sum, Average, Max, Product; or Aggregation::Min);
 enumeration!(FileRole in "role": Package, Solution, Generator; or FileRole::Package);
 enumeration!(Io in "io": Files, Stdio);
+enumeration!(Python in "python": Cpython, Pypy);
 enumeration!(Policy in "policy": Best, Last, BestPerSubtask; or Policy::Best);
 enumeration!(MarkStatus in "status": Graded, Missing, Pending, Ungraded, Excused);
 enumeration!(RulingKind in "kind": Set, Clear, Void, Restore, Extend, Excuse, Attempts);
@@ -173,13 +174,15 @@ message!(Group as Group { name, cases, points });
 message!(Suite as Suite { name, version, run, cases, problems, groups, built_in, created as create_time; !settings as settings });
 
 message!(Bound as Bound { group, measure, least, most });
-message!(Settings as Settings { time_limit_ms, memory_limit_mib, output_limit_mib, io, bounds, scoring, lenient });
+message!(Settings as Settings { time_limit_ms, memory_limit_mib, output_limit_mib, io, bounds, scoring, lenient, python });
 message!(GroupRule as GroupRule { group, aggregation, stops_at_failure, requires, shared_cases });
 message!(Check as Check { name, ok, required, detail });
+message!(NamedLanguage as Language { name, title, extensions });
 message!(Alias as Alias { platform, id });
 message!(Member as Member { id, name, aliases, group, handed_in as hand_in_time });
 message!(Rules as Rules {
-    opens as open_time, due as due_time, closes as close_time, late_penalty, attempts, policy, exam, sheets, weight
+    opens as open_time, due as due_time, closes as close_time, late_penalty, attempts, policy, exam, sheets, weight,
+    languages
 });
 message!(Part as Part { suite, version });
 message!(Class as Class { name, students, assignments, archived as archive_time; !created as create_time });

@@ -116,6 +116,7 @@ impl ToWire<v1::RuleChanges> for RuleChanges {
             self.exam.map(|_| "exam"),
             self.sheets.map(|_| "sheets"),
             self.weight.map(|_| "weight"),
+            self.languages.as_ref().map(|_| "languages"),
         ];
         let values = Some(self.applied_to(&Rules::default()).to_wire());
         v1::RuleChanges { values, fields: fields.into_iter().flatten().map(String::from).collect() }
@@ -137,6 +138,7 @@ impl FromWire<RuleChanges> for v1::RuleChanges {
                 "exam" => changes.exam = Some(values.exam),
                 "sheets" => changes.sheets = Some(values.sheets),
                 "weight" => changes.weight = Some(values.weight.unwrap_or_default()),
+                "languages" => changes.languages = Some(values.languages.clone()),
                 other => {
                     return Err(Error::invalid(
                         "changes.fields",

@@ -4,8 +4,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use strum::IntoEnumIterator;
 
 use crate::model::{
-    AssignmentName, ClassName, Error, Io, Policy, Result, RunId, Scope, Settings, StudentId, SuiteName,
-    Verdict, typed_milliseconds,
+    AssignmentName, ClassName, Error, Io, Policy, Python, Result, RunId, Scope, Settings, StudentId,
+    SuiteName, Verdict, typed_milliseconds,
 };
 use crate::problems::{self, Problem};
 
@@ -85,17 +85,21 @@ pub struct LimitFlags {
     /// Accept a right answer even if the program then crashes, or ends with a status other than 0
     #[arg(long)]
     lenient: bool,
+    /// What runs programs in Python [default: cpython]
+    #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(["cpython", "pypy"]).try_map(|name| name.parse::<Python>()))]
+    python: Option<Python>,
 }
 
 impl LimitFlags {
     pub fn settings(&self) -> Settings {
-        let Self { time_limit, memory_limit, output_limit, io, lenient } = *self;
+        let Self { time_limit, memory_limit, output_limit, io, lenient, python } = *self;
         Settings {
             time_limit_ms: time_limit,
             memory_limit_mib: memory_limit,
             output_limit_mib: output_limit,
             io,
             lenient,
+            python,
             ..Settings::default()
         }
     }

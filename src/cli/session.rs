@@ -107,6 +107,13 @@ impl Session {
         self.client.get_or_try_init(|| self.connect()).await
     }
 
+    /// For a command that must tell which files are programs, in the languages that the judge has.
+    pub async fn client_for_programs(&self) -> Result<&Client> {
+        let client = self.client().await?;
+        crate::runner::languages::learn(&client.languages().await?);
+        Ok(client)
+    }
+
     async fn connect(&self) -> Result<Client> {
         let given = std::env::var("SNAPJUDGE_TOKEN")
             .ok()

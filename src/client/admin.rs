@@ -10,8 +10,8 @@ use super::{Client, LARGEST_PAGE, answer, pages, replies};
 use crate::api::v1::admin_service_client::AdminServiceClient as Stub;
 use crate::api::{FromWire, ToWire, required, v1};
 use crate::model::{
-    Check, Error, Forgotten, IssuedTokens, Result, StudentId, TOKENS_A_CALL, Token, TokenHolder, TokenId,
-    TokenRequest,
+    Check, Error, Forgotten, IssuedTokens, NamedLanguage, Result, StudentId, TOKENS_A_CALL, Token,
+    TokenHolder, TokenId, TokenRequest,
 };
 
 impl Client {
@@ -26,6 +26,17 @@ impl Client {
         self.call(v1::GetCallerRequest {}, async |to, request| Stub::new(to).get_caller(request).await)
             .await?
             .to_model()
+    }
+
+    /// Empty if the daemon is too old to say.
+    pub async fn languages(&self) -> Result<Vec<NamedLanguage>> {
+        let list = async |to, request| match Stub::new(to).list_languages(request).await {
+            Err(status) if status.code() == tonic::Code::Unimplemented => {
+                Ok(tonic::Response::new(Default::default()))
+            }
+            reply => reply,
+        };
+        self.call(v1::ListLanguagesRequest {}, list).await?.languages.to_model()
     }
 
     pub async fn create_sign_in_link(&self) -> Result<String> {

@@ -17,6 +17,7 @@ use super::slips::{Symptoms, Witnesses};
 use super::{Grader, Lane, LoadedSuite};
 use crate::model::{CaseData, CaseOutcome, Error, Label, Result, Settings};
 use crate::problems;
+use crate::tasks::locked;
 
 /// If no case ends for this long, the job may be waiting for a core, and must not keep sandboxes open.
 const IDLE_IN_THE_GAPS: Duration = Duration::from_millis(50);
@@ -98,7 +99,7 @@ impl<'a> CaseQueue<'a> {
     }
 
     fn so_far(&self) -> MutexGuard<'_, CasesSoFar<'a>> {
-        self.so_far.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
+        locked(&self.so_far)
     }
 
     /// Runs cases on one core until none is left.

@@ -31,15 +31,15 @@ pub use self::skipping::Extent;
 pub use self::suite::{Content, InputSource, LoadedSuite, SuiteSource};
 pub use self::tries::{OwnInput, TryJob};
 use crate::model::{Digest, Grading, Result, Settings, SheetAnswer, SourceFile};
-use crate::runner::{Program, Runner};
+use crate::runner::{Program, Runner, languages};
 use crate::scoring;
 use crate::tasks::{blocking, contain_panic};
 
 /// How many of the packages' programs are kept compiled.
 const KEPT_TOOLS: u64 = 100;
 
-/// A daemon that is started for a moment need not build them.
-const BEFORE_SPEED_UPS: Duration = Duration::from_secs(2);
+/// A daemon that is started for a moment need not warm up.
+const BEFORE_WARMING_UP: Duration = Duration::from_secs(10);
 
 /// All that is needed to grade one submission, as plain data.
 #[derive(Clone, Debug)]
@@ -66,8 +66,8 @@ pub struct Grader {
     runner: Arc<dyn Runner>,
     suites: Arc<dyn SuiteSource>,
     cores: Cores,
-    /// Packages' programs, by their digests.
-    tools: Cache<Digest, Result<Arc<dyn Program>, String>>,
+    /// Packages' programs, by their digests and whether they are for PyPy.
+    tools: Cache<(Digest, bool), Result<Arc<dyn Program>, String>>,
 }
 
 /// What came of a job.
@@ -112,10 +112,13 @@ impl Grader {
         core
     }
 
-    /// The slow part waits for a core that no grading wants.
+    /// Each step waits for a core that no grading wants.
     pub async fn warm_up(&self) {
-        self.runner.warm_up().await;
-        tokio::time::sleep(BEFORE_SPEED_UPS).await;
+        tokio::time::sleep(BEFORE_WARMING_UP).await;
+        for language in languages::toolchains() {
+            let _core = self.free_core(Lane::BulkSearch).await;
+            self.runner.warm_up(language).await;
+        }
         let _core = self.free_core(Lane::BulkSearch).await;
         self.runner.prepare_speed_ups().await;
     }

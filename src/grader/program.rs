@@ -28,7 +28,7 @@ impl Grader {
         listener: Listener<'_>,
     ) -> Result<Graded> {
         // Any fault in reading the inputs shows again when they are needed.
-        let (compiled, _) = tokio::join!(self.runner.compile(files, settings.io), suite.first_inputs());
+        let (compiled, _) = tokio::join!(self.runner.compile(files, &settings), suite.first_inputs());
         let compiled = compiled?;
         let (isolation, mut evidence) = (Some(compiled.isolation), Evidence::new(files, &compiled));
         let program = match compiled.program {
@@ -67,7 +67,7 @@ impl Grader {
             let no_longer_builds =
                 |words| Error::Internal(format!("the program no longer compiles: {words}"));
             let program =
-                self.runner.compile(files, job.settings.io).await?.program.map_err(no_longer_builds)?;
+                self.runner.compile(files, &job.settings).await?.program.map_err(no_longer_builds)?;
             self.search(&Search { program, suite, settings: job.settings, aim: Aim::Hunt }, core).await
         })
         .await
@@ -84,7 +84,7 @@ impl Grader {
         let problem =
             suite.own().ok_or_else(|| Error::Internal("a built-in problem has no examples".into()))?;
         let mut core = self.core_for_a_batch().await;
-        match self.compile_tool(problem, tool).await? {
+        match self.compile_in(problem, tool, settings.python).await? {
             Ok(program) => {
                 Ok(self.run_cases(&*program, suite, settings, extent, &mut core, &|_| {}).await?.0)
             }

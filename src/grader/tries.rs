@@ -58,7 +58,7 @@ impl Grader {
                 Some(own) => vec![own_case(own, &suite).await?],
                 None => samples(&suite).await?,
             };
-            let compiled = self.runner.compile(&job.files, job.settings.io).await?;
+            let compiled = self.runner.compile(&job.files, &job.settings).await?;
             let mut evidence = Evidence::new(&job.files, &compiled);
             let mut program = match &compiled.program {
                 Ok(program) => ProgramOnCore::new(&**program, core),

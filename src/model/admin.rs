@@ -94,9 +94,19 @@ pub struct Forgotten {
     pub submissions: i64,
 }
 
+/// A language that the judge knows, whether or not its machine has the tools.
+#[derive(Clone, Debug)]
+pub struct NamedLanguage {
+    pub name: String,
+    pub title: String,
+    pub extensions: Vec<String>,
+}
+
 /// A language that the judge's machine has.
 #[derive(Clone, Debug)]
 pub struct LanguageVersion {
+    /// As `doctor` has it.
+    pub name: &'static str,
     /// With its standard, as in `C++17`.
     pub title: String,
     pub extension: String,

@@ -4,7 +4,9 @@ use jiff::Timestamp;
 use strum::{Display, EnumString, IntoStaticStr};
 
 use super::text::{list, quote};
-use super::{AssignmentName, ClassName, Error, Member, Points, Result, StudentId, SuiteName, Weight};
+use super::{
+    AssignmentName, ClassName, Error, LanguageId, Member, Points, Result, StudentId, SuiteName, Weight,
+};
 
 /// Which assignment a request is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -91,9 +93,15 @@ pub struct Rules {
     pub sheets: bool,
     /// `None` if none was given, which is as good as 1.
     pub weight: Option<Weight>,
+    /// The names of those that new programs may be in. Empty for any.
+    pub languages: Vec<String>,
 }
 
 impl Rules {
+    pub fn allows(&self, language: LanguageId) -> bool {
+        self.languages.is_empty() || self.languages.iter().any(|name| name == language.0)
+    }
+
     pub fn check(&self) -> Result<()> {
         let times = [("opens", self.opens), ("is due", self.due), ("closes", self.closes)];
         let times: Vec<_> = times.into_iter().filter_map(|(verb, time)| Some((verb, time?))).collect();
@@ -156,6 +164,7 @@ pub struct RuleChanges {
     pub exam: Option<bool>,
     pub sheets: Option<bool>,
     pub weight: Option<Weight>,
+    pub languages: Option<Vec<String>>,
 }
 
 impl RuleChanges {
@@ -170,11 +179,12 @@ impl RuleChanges {
             exam: self.exam.unwrap_or(old.exam),
             sheets: self.sheets.unwrap_or(old.sheets),
             weight: self.weight.or(old.weight),
+            languages: self.languages.as_ref().unwrap_or(&old.languages).clone(),
         }
     }
 }
 
-/// Replaces every rule. A weight that is not given stays, since a client may be too old to know of it.
+/// Replaces every rule. A weight or languages that are not given stay, since a client may be too old to know of them.
 impl From<Rules> for RuleChanges {
     fn from(rules: Rules) -> Self {
         Self {
@@ -187,6 +197,7 @@ impl From<Rules> for RuleChanges {
             exam: Some(rules.exam),
             sheets: Some(rules.sheets),
             weight: rules.weight,
+            languages: Some(rules.languages).filter(|names| !names.is_empty()),
         }
     }
 }

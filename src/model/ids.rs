@@ -146,7 +146,7 @@ pub struct ProblemId(pub &'static str);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Answer(pub &'static str);
 
-/// The name of one of the languages in `runner::languages::ALL`.
+/// The name of one of the languages in `runner::languages`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LanguageId(pub &'static str);
 

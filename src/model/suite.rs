@@ -59,6 +59,9 @@ pub struct Settings {
     /// A right answer counts even if the program then crashes, or ends with a status other than 0.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub lenient: bool,
+    /// What runs programs in Python. `None` is CPython.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub python: Option<Python>,
 }
 
 impl Settings {
@@ -80,6 +83,7 @@ impl Settings {
             bounds: if self.bounds.is_empty() { base.bounds } else { self.bounds },
             scoring: if self.scoring.is_empty() { base.scoring } else { self.scoring },
             lenient: self.lenient || base.lenient,
+            python: self.python.or(base.python),
         }
     }
 
@@ -115,6 +119,15 @@ pub fn typed_milliseconds(text: &str) -> Result<i64, &'static str> {
 pub enum Io {
     Files,
     Stdio,
+}
+
+/// An interpreter of Python.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, Serialize, Deserialize)]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+#[serde(rename_all = "snake_case")]
+pub enum Python {
+    Cpython,
+    Pypy,
 }
 
 /// A promise about the inputs of one group.

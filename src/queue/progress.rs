@@ -9,6 +9,7 @@ use tokio::sync::broadcast;
 use super::{Change, Queue, TICK, hear};
 use crate::grader::Step;
 use crate::model::{Error, Group, GroupProgress, Progress, Result, RunId, RunState};
+use crate::tasks::locked;
 
 /// What this process knows of unfinished runs.
 pub struct Board {
@@ -25,7 +26,7 @@ impl Default for Board {
 
 impl Board {
     fn running(&self) -> MutexGuard<'_, HashMap<RunId, Progress>> {
-        self.running.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
+        locked(&self.running)
     }
 
     pub fn forget_places(&self) {

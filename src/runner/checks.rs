@@ -6,9 +6,14 @@ use super::languages::{self, Language};
 use super::local::LocalRunner;
 use super::toolchain;
 use crate::model::{Check, Isolation, LanguageVersion};
+use crate::sandbox::ONLY_ON_LINUX;
 
 impl LocalRunner {
     pub(super) async fn check_machine(&self) -> Vec<Check> {
+        if !cfg!(target_os = "linux") {
+            return vec![Check::required("sandbox", Err(ONLY_ON_LINUX.into()))];
+        }
+        let settings = Check::required("language-settings", self.settings.describe());
         let sandbox = match self.isolation().await {
             Ok(Isolation::None) => {
                 Ok("none, because of --no-sandbox: programs can do all that you can".into())
@@ -30,29 +35,30 @@ impl LocalRunner {
             };
             checks.push(Check::optional(isolation.into(), found));
         }
-        checks.extend(join_all(languages::ALL.iter().map(|language| self.check_language(language))).await);
+        checks.extend(
+            join_all(languages::toolchains().iter().map(|language| self.check_language(language))).await,
+        );
+        checks.push(settings);
         checks
     }
 
     async fn check_language(&self, language: &'static Language) -> Check {
         let found = match self.toolchain(language).await {
-            Ok(toolchain) => {
-                Ok(format!("{} ({})", toolchain::version(&toolchain.tool).await, toolchain.tool.display()))
-            }
+            Ok(toolchain) => Ok(format!(
+                "{} ({})",
+                toolchain::version(language, &toolchain.tool).await,
+                toolchain.tool.display()
+            )),
             Err(cause) => Err(cause.to_string()),
         };
-        Check::optional(language.id.0, found)
+        Check::optional(language.name, found)
     }
 
     pub(super) async fn language_versions(&self) -> Vec<LanguageVersion> {
         let version_of = async |language: &'static Language| {
             let tool = self.likely_tool(language).await?;
-            Some(LanguageVersion {
-                title: language.standard.unwrap_or(language.title).into(),
-                extension: language.extensions[0].into(),
-                version: toolchain::version(&tool).await,
-            })
+            Some(language.with_version(toolchain::version(language, &tool).await))
         };
-        join_all(languages::ALL.iter().map(version_of)).await.into_iter().flatten().collect()
+        join_all(languages::toolchains().iter().map(version_of)).await.into_iter().flatten().collect()
     }
 }

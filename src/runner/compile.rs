@@ -10,7 +10,7 @@ use super::layout::Layout;
 use super::local::LocalRunner;
 use super::program::LocalProgram;
 use super::toolchain::Toolchain;
-use super::{diagnostics, header_cache, python, source};
+use super::{build_cache, diagnostics, header_cache, python, source};
 use crate::model::encoding::decode;
 use crate::model::{MIB, SourceFile};
 use crate::sandbox::{
@@ -62,24 +62,41 @@ impl LocalRunner {
             program.job.write(&file.file_name, &file.source)?;
         }
 
+        if toolchain.compile.is_empty() {
+            return Ok(Ok(program));
+        }
+
+        let cache = language.cache.zip(toolchain.first_build.as_ref()).map(|(name, first_build)| {
+            let own = program.job.program_folder().join(name);
+            build_cache::link(&first_build.program_folder().join(name), &own);
+            own
+        });
         let headers = match language.id {
             CPP => self.header_cache.folder_for(&program, &text, dialect.standard, &self.scratch).await,
             _ => None,
         };
-        let mut command = [program.command(toolchain.compile, 0), dialect.flags()].concat();
+        let template = format!("{} {}", language.compile_variables, toolchain.compile);
+        let memory_mib = COMPILE_LIMITS.memory_bytes / MIB as u64;
+        let mut command = [program.command(&template, memory_mib), dialect.flags()].concat();
         let mut outcome = run_compiler(&program, command.clone(), headers.clone()).await?;
-        let may_be_linker = command.iter().any(|word| word == QUICK_LINKER)
-            && outcome.overrun.is_none()
-            && diagnostics::find(&outcome.stderr).is_empty();
-        let may_be_header = headers.is_some() && header_cache::may_be_to_blame(&text, &outcome.stderr);
-        let failed_with_speed_ups = outcome.ending != Ending::Status(0) && (may_be_header || may_be_linker);
-        if retry == Retry::WithoutSpeedUps && failed_with_speed_ups {
+        let may_be_linker = || {
+            command.iter().any(|word| word == QUICK_LINKER)
+                && outcome.overrun.is_none()
+                && diagnostics::find(&outcome.stderr).is_empty()
+        };
+        let may_be_header = || headers.is_some() && header_cache::may_be_to_blame(&text, &outcome.stderr);
+        let has_failed = outcome.ending != Ending::Status(0);
+        if retry == Retry::WithoutSpeedUps && has_failed && (may_be_header() || may_be_linker()) {
             command.retain(|word| word != QUICK_LINKER);
             outcome = run_compiler(&program, command, None).await?;
         }
 
         program.warnings.clone_from(&outcome.stderr);
-        if language.id == PYTHON {
+        if let Some(cache) = cache {
+            _ = std::fs::remove_dir_all(cache);
+        }
+        // A copy would not heed a teacher's flags.
+        if language.name == PYTHON.0 && language.run_flags.is_empty() {
             program.preloads = python::preloads(&decode(&files[0].source), &outcome);
         }
         if let Some(words) = refusal(outcome) {
@@ -88,7 +105,7 @@ impl LocalRunner {
         if main_class.is_none() {
             return Ok(Err("no class has a method `main`".into()));
         }
-        program.make_executable()?;
+        program.job.make_executable()?;
         Ok(Ok(program))
     }
 }
@@ -160,5 +177,6 @@ pub fn bare_task(command: Vec<String>, limits: Resources) -> Task {
         patience,
         time_slice: None,
         preloads: None,
+        signs: Vec::new(),
     }
 }

@@ -1,9 +1,25 @@
 //! Finds the lines of a program that a compiler's words, or a crash's, point at. It bears on no verdict.
 
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
 use super::languages;
 
 /// One slip can set off hundreds more.
 const MOST: usize = 10;
+
+/// How the other languages' tools give an error in `main`: first their compilers, and then their crashes.
+const PATTERNS: [&str; 8] = [
+    r"(?m)^main\.(?:cs|pas)\((?<line>\d+)[,\d]*\):? (?:error CS\d+|Error|Fatal): (?<text>.*)",
+    r"(?m)^\./main\.go:(?<line>\d+):(?:\d+:)? (?<text>.*)",
+    r"(?m)(?:Parse|Fatal) error: +(?<text>.*?) in \S*main\.php(?::| on line )(?<line>\d+)",
+    r"(?m)main\.js:(?<line>\d+)\n(?:.*\n){1,4}?(?<text>\w*Error\b.*)",
+    r"(?m)^panic: (?<text>.*)\n(?s:.*?)main\.go:(?<line>\d+)",
+    r"(?m)UNHANDLED EXCEPTION: (?<text>.*)\n(?s:.*?)main\.cs:(?<line>\d+)",
+    r"(?m)^(?<text>Runtime error \d+)(?s:.*?)line (?<line>\d+) of main\.pas",
+    r"(?m)^(?<text>E\w+: .*)\n(?s:.*?)line (?<line>\d+) of main\.pas",
+];
 
 /// An error at one line of the program's own file.
 #[derive(Debug, PartialEq, Eq)]
@@ -21,7 +37,21 @@ pub fn find(words: &str) -> Vec<Diagnostic> {
         gcc_or_javac(lines[at]).or_else(|| rustc(before, lines[at])).or_else(|| rust_panic(lines[at], after))
     };
     let found: Vec<Diagnostic> = (0..lines.len()).filter_map(at).take(MOST).collect();
-    if found.is_empty() { Vec::from_iter(python(&lines).or_else(|| java_exception(&lines))) } else { found }
+    if !found.is_empty() {
+        return found;
+    }
+    python(&lines).or_else(|| java_exception(&lines)).map_or_else(|| by_pattern(words), |found| vec![found])
+}
+
+fn by_pattern(words: &str) -> Vec<Diagnostic> {
+    static COMPILED: LazyLock<Vec<Regex>> =
+        LazyLock::new(|| PATTERNS.iter().filter_map(|pattern| Regex::new(pattern).ok()).collect());
+    let matches = COMPILED.iter().flat_map(|pattern| pattern.captures_iter(words));
+    let found = matches.filter_map(|found| {
+        Some(Diagnostic { line: found["line"].parse().ok()?, text: found["text"].trim().into() })
+    });
+    // Free Pascal ends with a count of the errors, at the last line.
+    found.filter(|error| !error.text.starts_with("There were ")).take(MOST).collect()
 }
 
 /// The one line of a compiler's words that says most. A linker's last says only that it failed.
@@ -30,7 +60,10 @@ pub fn first_error(words: &str) -> String {
         let names_a_fault = line.to_lowercase().contains("error") || line.contains("undefined reference");
         names_a_fault && !line.starts_with(' ') && !line.contains("warning: ")
     };
-    let line = words.lines().find(is_an_error).or(words.lines().next()).unwrap_or("");
+    // Go heads its errors with the package's name, and Free Pascal calls the gravest only fatal.
+    let said = || words.lines().filter(|line| !line.starts_with("# "));
+    let line =
+        said().find(|line| is_an_error(line) || line.contains(") Fatal: ")).or(said().next()).unwrap_or("");
     line.find("undefined reference").map_or(line, |at| &line[at..]).into()
 }
 
@@ -105,6 +138,27 @@ mod tests {
             &[],
         );
         check("", &[]);
+    }
+
+    #[test]
+    fn each_school_language_points_at_its_line() {
+        for (words, text) in [
+            ("main.cs(3,9): error CS1525: Unexpected symbol `;'", "Unexpected symbol `;'"),
+            (
+                "main.pas(3,1) Error: Identifier not found\nmain.pas(4) Fatal: There were 1 errors",
+                "Identifier not found",
+            ),
+            ("# command-line-arguments\n./main.go:3:1: undefined: x", "undefined: x"),
+            ("Parse error: syntax error in main.php on line 3", "syntax error"),
+            ("Fatal error: Uncaught Error: no in main.php:3\nStack trace:", "Uncaught Error: no"),
+            ("main.js:3\nnull.a;\n     ^\n\nTypeError: no\n    at Object", "TypeError: no"),
+            ("panic: no\n\ngoroutine 1 [running]:\nmain.main()\n\tmain.go:3 +0x1d", "no"),
+            ("[ERROR] FATAL UNHANDLED EXCEPTION: No\n  at P.Main () [0x0] in main.cs:3 ", "No"),
+            ("Runtime error 200 at $01\n  $01  main,  line 3 of main.pas", "Runtime error 200"),
+            ("An unhandled exception\nERangeError: no\n  $01  main,  line 3 of main.pas", "ERangeError: no"),
+        ] {
+            check(words, &[(3, text)]);
+        }
     }
 
     #[test]

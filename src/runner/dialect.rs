@@ -1,6 +1,6 @@
 //! The ways in which one program may be built. Whatever builds in the first is never tried in another.
 
-use super::languages::{self, C, CPP, JAVA, Language};
+use super::languages::{self, C, CPP, CSHARP, JAVA, Language, PASCAL};
 use crate::model::encoding::decode;
 use crate::model::{Io, SourceFile};
 
@@ -9,6 +9,9 @@ const ONLINE_JUDGE: &str = "ONLINE_JUDGE";
 /// These spellings of C++20 and C++23 are known to older compilers too.
 const STUDENTS_NEWER_CPP: &str = "-std=gnu++2a";
 const TOOLS_NEWER_CPP: &str = "-std=gnu++2b";
+
+/// Delphi's Pascal has `result`, `try`, long strings and a 32-bit `integer`.
+const DELPHI: &str = "-Mdelphi";
 
 /// Whose a program is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,6 +37,23 @@ impl Dialect {
         Self { language, writer, standard: None, is_online_judge: io != Some(Io::Files) }
     }
 
+    /// A Delphi project may well build as plain Pascal, and then overflow its integers.
+    pub fn for_entry_point(self, file_name: &str) -> Self {
+        let is_delphi = self.language.id == PASCAL && file_name.to_ascii_lowercase().contains(".dpr");
+        Self { standard: is_delphi.then_some(DELPHI), ..self }
+    }
+
+    /// What defines [`ONLINE_JUDGE`] for its compiler.
+    fn define(self) -> Option<&'static str> {
+        match self.language.id {
+            _ if !self.is_online_judge => None,
+            C | CPP => Some("-D"),
+            CSHARP => Some("-define:"),
+            PASCAL => Some("-d"),
+            _ => None,
+        }
+    }
+
     /// What to try next, in order, for a program that this one does not build.
     pub fn fallbacks(self, files: &[SourceFile]) -> Vec<Self> {
         let mut all = vec![self];
@@ -42,15 +62,20 @@ impl Dialect {
             all.extend(languages::with_id(CPP).map(|language| Self { language, ..self }));
         }
         let newer = if self.writer == Writer::Student { STUDENTS_NEWER_CPP } else { TOOLS_NEWER_CPP };
-        let cpp = all.iter().find(|dialect| dialect.language.id == CPP).copied();
+        // A standard that a teacher has chosen stands.
+        let is_open = |flag: &str, dialect: &Self| !dialect.language.compile_flags.contains(flag);
+        let cpp = all.iter().find(|dialect| dialect.language.id == CPP && is_open("-std=", dialect)).copied();
         all.extend(cpp.map(|cpp| Self { standard: Some(newer), ..cpp }));
+        if self.language.id == PASCAL && self.standard.is_none() && is_open("-M", &self) {
+            all.push(Self { standard: Some(DELPHI), ..self });
+        }
         // Older compilers let each source have its own copy of a header's variable.
         let has_several_sources = files.iter().filter(|file| file.file_name.ends_with(".c")).count() > 1;
         if self.language.id == C && has_several_sources {
             all.push(Self { standard: Some("-fcommon"), ..self });
         }
         let tests_the_macro = files.iter().any(|file| decode(&file.source).contains(ONLINE_JUDGE));
-        if self.is_online_judge && tests_the_macro && [C, CPP].contains(&self.language.id) {
+        if tests_the_macro && self.define().is_some() {
             all.push(Self { is_online_judge: false, ..self });
         }
         all.split_off(1)
@@ -58,12 +83,8 @@ impl Dialect {
 
     /// For the end of the compiler's command.
     pub fn flags(self) -> Vec<String> {
-        let is_a_macro = self.is_online_judge && [C, CPP].contains(&self.language.id);
-        self.standard
-            .map(String::from)
-            .into_iter()
-            .chain(is_a_macro.then(|| format!("-D{ONLINE_JUDGE}")))
-            .collect()
+        let definition = self.define().map(|flag| format!("{flag}{ONLINE_JUDGE}"));
+        self.standard.map(String::from).into_iter().chain(definition).collect()
     }
 
     /// For the beginning of the runtime's.

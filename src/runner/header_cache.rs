@@ -11,6 +11,7 @@ use super::program::LocalProgram;
 use super::{diagnostics, lexer};
 use crate::model::MIB;
 use crate::sandbox::{Ending, Purpose, Resources, Sandbox, SandboxError, SandboxResult};
+use crate::tasks::locked;
 
 const HEADER: &str = "bits/stdc++.h";
 
@@ -68,7 +69,8 @@ impl HeaderCache {
         programs: usize,
     ) -> Option<PathBuf> {
         let toolchain = &program.toolchain;
-        let flags = Vec::from_iter([CPP_FLAGS].into_iter().chain(standard)).join(" ");
+        let flags = Vec::from_iter([CPP_FLAGS, toolchain.language.compile_flags].into_iter().chain(standard))
+            .join(" ");
         // g++ ignores a header that another build of it made, so a stale one only costs time.
         let built = toolchain.tool.metadata().and_then(|tool| tool.modified()).ok()?;
         let key = blake3::hash(format!("{:?} {built:?} {flags}", toolchain.tool).as_bytes());
@@ -78,7 +80,7 @@ impl HeaderCache {
         }
         // One program builds it. The others do without meanwhile, and so keep their cores busy.
         let is_builder = {
-            let mut all = self.wanted.lock().ok()?;
+            let mut all = locked(&self.wanted);
             let wanted = all.entry(folder.clone()).or_default();
             let before = std::mem::replace(wanted, *wanted + programs);
             before < WORTH_IT_FROM && *wanted >= WORTH_IT_FROM
@@ -91,7 +93,9 @@ impl HeaderCache {
         std::fs::create_dir(job.program_folder().join("bits"))?;
         std::fs::write(job.program_folder().join("all.h"), format!("#include <{HEADER}>\n"))?;
         let mut command = vec![toolchain.tool.display().to_string()];
-        command.extend(format!("{flags} -x c++-header all.h -o {HEADER}.gch").split(' ').map(String::from));
+        command.extend(
+            format!("{flags} -x c++-header all.h -o {HEADER}.gch").split_whitespace().map(String::from),
+        );
         let limits = Resources { output_bytes: 1024 * MIB as u64, ..COMPILE_LIMITS };
         let setup = job.setup(program.isolation, Purpose::Compile, toolchain);
         let outcome = Sandbox::open(&setup).await?.run(&bare_task(command, limits), &[]).await?;

@@ -34,6 +34,15 @@ impl JobFolder {
         Ok(std::fs::write(path, bytes)?)
     }
 
+    /// Archives lose the files' modes, and nothing in the sandbox can set one.
+    pub fn make_executable(&self) -> SandboxResult<()> {
+        let entries = walkdir::WalkDir::new(self.program_folder()).into_iter().flatten();
+        for file in entries.filter(|entry| entry.file_type().is_file()) {
+            crate::data_folder::make_private(file.path())?;
+        }
+        Ok(())
+    }
+
     pub fn setup(&self, isolation: Isolation, purpose: Purpose, toolchain: &Toolchain) -> Setup {
         let path = format!("{}/bin:/usr/bin:/bin", toolchain.home().display());
         let environment = [("PATH", path.as_str()), ("LANG", "C.UTF-8"), ("HOME", "."), ("TMPDIR", ".")];
@@ -50,6 +59,7 @@ impl JobFolder {
             purpose,
             is_script,
             has_fork_server: false,
+            needs: toolchain.language.needs,
             readable: toolchain.readable.clone(),
             job: self.0.clone(),
             environment,

@@ -4,8 +4,8 @@ use bytes::Bytes;
 
 use super::dialect::{Dialect, Writer};
 use super::includes::{self, folder_of};
-use super::languages::{self, C, CPP, JAVA};
-use super::{java, source};
+use super::languages::{self, C, CPP, GO, JAVA, JAVASCRIPT, PASCAL};
+use super::{java, lexer, source};
 use crate::model::SourceFile;
 
 /// What is to be written into a program's folder.
@@ -56,6 +56,9 @@ impl Layout {
                 let (exact, places) = includes::made_exact(&text, &name, &paths);
                 text = exact;
                 included.extend(places);
+            } else if [GO, PASCAL].contains(&language.id) {
+                // Go wants its extension as it is, and Pascal finds a unit in lower case however it is written.
+                name = name.to_ascii_lowercase().trim_end_matches(".txt").into();
             }
             layout.text += &text;
             layout.files.push(SourceFile { file_name: name, source: Bytes::from(text) });
@@ -65,8 +68,22 @@ impl Layout {
         let dot = if is_alone { "" } else { "./" };
         let argument = |place: usize| format!("{dot}{}", layout.files[place].file_name);
         layout.units = (0..files.len()).filter(is_unit).map(argument).collect();
+        if language.id == JAVASCRIPT {
+            layout.files.extend(nodes_files(&files[0]));
+        }
         layout
     }
+}
+
+/// What Node needs beside a program: whether it is a module, which older ones cannot tell, and the prelude.
+fn nodes_files(entry: &SourceFile) -> [SourceFile; 2] {
+    let code = lexer::code(&source::tidy(&entry.source), JAVASCRIPT);
+    let is_an_import = |run: &[&str]| run[0] != "." && run[1] == "import" && !["(", ":"].contains(&run[2]);
+    let is_a_module = entry.file_name.to_ascii_lowercase().contains(".mjs")
+        || lexer::tokens(&format!("; {code}")).windows(3).any(is_an_import);
+    let package = if is_a_module { r#"{"type": "module"}"# } else { "{}" };
+    [("package.json", package), (".prelude.cjs", include_str!("prelude.cjs"))]
+        .map(|(name, text)| SourceFile { file_name: name.into(), source: text.into() })
 }
 
 fn java_stem(path: &str) -> String {

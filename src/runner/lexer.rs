@@ -1,7 +1,7 @@
 //! Tells a program's code from its comments and literals. It takes any text, and only ever needs to be right
 //! about one that compiles.
 
-use super::languages::{JAVA, PYTHON, RUST};
+use super::languages::{self, CSHARP, GO, JAVA, JAVASCRIPT, PASCAL, PHP, PYTHON, RUST};
 use crate::model::LanguageId;
 
 /// What a stretch of source is.
@@ -34,6 +34,28 @@ pub fn is_keyword(word: &str, language: LanguageId) -> bool {
              implements import instanceof int interface long new null package private protected public record short \
              static super switch this throw throws true try void"
         }
+        JAVASCRIPT => {
+            "async await case catch class const default delete do export extends false finally from function import in \
+             instanceof let new null of switch this throw true try typeof undefined var yield"
+        }
+        CSHARP => {
+            "bool case catch char class const decimal default do double enum false finally foreach in int interface is \
+             long namespace new null out private public readonly ref static string struct switch this throw true try \
+             using var void"
+        }
+        PASCAL => {
+            "and array begin case const div do downto end false function implementation in interface mod not of or \
+             procedure program record repeat then to true type unit until uses var with"
+        }
+        PHP => {
+            "array as case catch class const default do echo elseif false fn foreach function include list match new \
+             null print private public require static switch throw true try use"
+        }
+        GO => {
+            "case chan const default defer false func go import interface map nil package range select struct switch \
+             true type var"
+        }
+        _ if !languages::is_built_in(language) => "",
         _ => {
             "auto bool case catch char class const constexpr default define delete do double enum extern false float \
              goto include inline int long namespace new nullptr operator private public short signed sizeof static \
@@ -45,11 +67,16 @@ pub fn is_keyword(word: &str, language: LanguageId) -> bool {
 
 /// All of the text, in order.
 pub fn spans(text: &str, language: LanguageId) -> Vec<(Span, &str)> {
+    if !languages::is_built_in(language) {
+        return vec![(Span::Code, text)];
+    }
     let (mut spans, mut code_from, mut at) = (Vec::new(), 0, 0);
     while let Some(next) = text[at..].chars().next() {
         let (before, rest) = (&text[code_from..at], &text[at..]);
         let found = match next {
-            '#' | '/' => comment(rest, language).map(|length| (Span::Comment, length)),
+            '#' | '/' | '{' | '(' => comment(rest, language).map(|length| (Span::Comment, length)),
+            '`' if language == GO => Some((Span::Literal, through(rest, 1, "`"))),
+            '`' if language == JAVASCRIPT => Some((Span::Literal, escaped(rest, "`", true))),
             '"' | '\'' => literal(before, rest, language).map(|length| (Span::Literal, length)),
             _ => None,
         };
@@ -99,10 +126,17 @@ pub fn tokens(mut rest: &str) -> Vec<&str> {
 
 /// The length of the comment that `rest` begins with, if it does.
 fn comment(rest: &str, language: LanguageId) -> Option<usize> {
-    if rest.starts_with(if language == PYTHON { "#" } else { "//" }) {
+    let (to_the_lines_end, brackets): (&[&str], &[[&str; 2]]) = match language {
+        PYTHON => (&["#"], &[]),
+        PHP => (&["#", "//"], &[["/*", "*/"]]),
+        PASCAL => (&["//"], &[["{", "}"], ["(*", "*)"]]),
+        _ => (&["//"], &[["/*", "*/"]]),
+    };
+    if to_the_lines_end.iter().any(|opening| rest.starts_with(opening)) {
         return Some(rest.find('\n').unwrap_or(rest.len()));
     }
-    (language != PYTHON && rest.starts_with("/*")).then(|| through(rest, 2, "*/"))
+    let [opening, closing] = brackets.iter().find(|[opening, _]| rest.starts_with(opening))?;
+    Some(through(rest, opening.len(), closing))
 }
 
 /// The same for a string or a character. `before` is the code that leads up to its quote.
@@ -113,7 +147,11 @@ fn literal(before: &str, rest: &str, language: LanguageId) -> Option<usize> {
     let quote = &rest[..1];
     match language {
         PYTHON | JAVA if rest.starts_with(&quote.repeat(3)) => Some(escaped(rest, &rest[..3], true)),
-        PYTHON | JAVA => Some(escaped(rest, quote, false)),
+        // Neither has escapes. A quote that is doubled reads here as two strings, side by side.
+        PASCAL => (quote == "'").then(|| through(rest, 1, quote).min(rest.find('\n').unwrap_or(rest.len()))),
+        CSHARP if near.trim_end_matches('$').ends_with('@') => Some(through(rest, 1, quote)),
+        PYTHON | JAVA | JAVASCRIPT | CSHARP | GO => Some(escaped(rest, quote, false)),
+        PHP => Some(escaped(rest, quote, true)),
         RUST if quote == "'" => {
             let is_lifetime = !rest.starts_with("'\\") && rest.chars().nth(2) != Some('\'');
             (!is_lifetime).then(|| escaped(rest, quote, false))
@@ -156,7 +194,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::runner::languages::{ALL, CPP};
+    use crate::runner::languages::CPP;
 
     #[test]
     fn each_language_has_its_own_comments_and_literals() {
@@ -165,6 +203,11 @@ mod tests {
             (PYTHON, "a // b # 'c\n'''d\n'e''' f '\\'' g", "a // b  \n\"\" f \"\" g"),
             (JAVA, "a(\"\"\"\n\"b\"\n\"\"\", '}')", "a(\"\", \"\")"),
             (RUST, "f::<'a>('x', r#\"\"\\\"#, \"\n\")", "f::<'a>(\"\", r#\"\", \"\")"),
+            (JAVASCRIPT, "a(`\n\\``, 1'b') // c", "a(\"\", 1\"\")  "),
+            (CSHARP, "a(@\"\\\", '\"') /* b */", "a(@\"\", \"\")  "),
+            (PASCAL, "a('\\', 'b''c') { d } (* e *) f", "a(\"\", \"\"\"\")     f"),
+            (PHP, "a('\nb') # c", "a(\"\")  "),
+            (GO, "a(`\\`, '`')", "a(\"\", \"\")"),
         ] {
             assert_eq!(code(text, language), expected);
         }
@@ -174,8 +217,8 @@ mod tests {
         #![proptest_config(crate::testing::seeded(2000))]
 
         #[test]
-        fn the_spans_of_any_text_are_that_text(text in "[rRb1é#/*'\"\\\\\n()]{0,40}") {
-            for language in &ALL {
+        fn the_spans_of_any_text_are_that_text(text in "[rRb1é`@{}#/*'\"\\\\\n()]{0,40}") {
+            for language in languages::all() {
                 let joined: String = spans(&text, language.id).into_iter().map(|(_, text)| text).collect();
                 prop_assert_eq!(&joined, &text);
             }

@@ -1,6 +1,8 @@
 //! The runner for this machine, and how it finds a sandbox and toolchains that work.
 
-use std::path::{Path, PathBuf};
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -11,13 +13,17 @@ use super::compile::{COMPILE_LIMITS, OVER_TIME, Retry};
 use super::dialect::{Dialect, Writer};
 use super::header_cache::HeaderCache;
 use super::job_folder::JobFolder;
-use super::languages::{self, CPP, Language};
+use super::languages::{self, CPP, Language, SettingsFile};
 use super::program::LocalProgram;
 use super::toolchain::{self, Toolchain};
 use super::{Compiled, Conditions, Program, Runner, diagnostics, script};
+use crate::data_folder::DataFolder;
 use crate::model::text::{list, quote};
-use crate::model::{Check, Io, Isolation, LanguageVersion, MIB, SourceFile};
-use crate::sandbox::{Ending, Outcome, Purpose, Resources, Sandbox, SandboxError, SandboxResult, Setup};
+use crate::model::{Check, Io, Isolation, LanguageVersion, MIB, Python, Settings, SourceFile};
+use crate::sandbox::{
+    Ending, Needs, ONLY_ON_LINUX, Outcome, Purpose, Resources, Sandbox, SandboxError, SandboxResult, Setup,
+};
+use crate::tasks::locked;
 
 /// A class that opens a statement at once must not start each compiler once a student.
 const VERSIONS_KEPT_FOR: Duration = Duration::from_secs(60);
@@ -32,10 +38,15 @@ pub struct LocalRunner {
     /// `None` for the best that the machine has.
     wanted: Option<Isolation>,
     isolation: OnceCell<Isolation>,
-    /// In the order of `languages::ALL`.
-    toolchains: [Mutex<Option<Found>>; languages::ALL.len()],
-    versions: Cache<(), Vec<LanguageVersion>>,
+    pub(super) settings: SettingsFile,
+    /// By their languages' names.
+    toolchains: std::sync::Mutex<HashMap<&'static str, Slot>>,
+    /// By the address of the table of languages, which changes with the settings.
+    versions: Cache<usize, Vec<LanguageVersion>>,
 }
+
+/// It is held while a toolchain is looked for.
+type Slot = Arc<Mutex<Option<Found>>>;
 
 /// A toolchain that worked, and what the path held for its language then.
 struct Found {
@@ -43,17 +54,29 @@ struct Found {
     on_path: Vec<PathBuf>,
 }
 
+impl Found {
+    fn is_current(&self, language: &Language, on_path: &[PathBuf]) -> bool {
+        let Toolchain { tool, runtime, language: found_for, .. } = &self.toolchain;
+        let is_there = [tool].into_iter().chain(runtime).all(|program| program.is_file());
+        std::ptr::eq(*found_for, language) && self.on_path == on_path && is_there
+    }
+}
+
 #[async_trait]
 impl Runner for LocalRunner {
-    async fn compile(&self, files: &[SourceFile], io: Option<Io>) -> SandboxResult<Compiled> {
-        self.compile_as(files, Dialect::usual(language_of(files)?, Writer::Student, io)).await
+    async fn compile(&self, files: &[SourceFile], settings: &Settings) -> SandboxResult<Compiled> {
+        self.compile_as(files, Writer::Student, settings.io, settings.python).await
     }
 
-    async fn compile_tool(&self, files: &[SourceFile]) -> SandboxResult<Compiled> {
+    async fn compile_tool(&self, files: &[SourceFile], python: Option<Python>) -> SandboxResult<Compiled> {
         if script::is_script(files) {
             return self.build_script(files).await;
         }
-        self.compile_as(files, Dialect::usual(language_of(files)?, Writer::Package, None)).await
+        self.compile_as(files, Writer::Package, None, python).await
+    }
+
+    fn read_settings(&self) -> SandboxResult<()> {
+        self.settings.apply().map_err(SandboxError)
     }
 
     async fn checks(&self) -> Vec<Check> {
@@ -61,17 +84,18 @@ impl Runner for LocalRunner {
     }
 
     async fn languages(&self) -> Vec<LanguageVersion> {
-        self.versions.get_with((), self.language_versions()).await
+        // Students still write in the languages that were there before a mistake.
+        _ = self.read_settings();
+        self.versions.get_with(languages::toolchains().as_ptr().addr(), self.language_versions()).await
     }
 
-    async fn warm_up(&self) {
-        for language in &languages::ALL {
-            match self.toolchain(language).await {
-                Ok(Toolchain { tool, .. }) => {
-                    tracing::info!(language = language.id.0, tool = %tool.display(), "ready")
-                }
-                Err(cause) => tracing::warn!("{cause}"),
+    async fn warm_up(&self, language: &'static Language) {
+        match self.toolchain(language).await {
+            Ok(Toolchain { tool, .. }) => {
+                tracing::info!(language = language.name, tool = %tool.display(), "ready")
             }
+            Err(cause) if toolchain::on_path(language.tools).is_empty() => tracing::info!("{cause}"),
+            Err(cause) => tracing::warn!("{cause}"),
         }
     }
 
@@ -86,9 +110,12 @@ impl Runner for LocalRunner {
     }
 }
 
-fn language_of(files: &[SourceFile]) -> SandboxResult<&'static Language> {
-    let name = files.first().map_or("", |file| &file.file_name);
-    languages::of_file(name).ok_or_else(|| SandboxError(format!("{} is in no known language", quote(name))))
+fn not_installed(tools: &[&str], language: &Language) -> String {
+    let missing = format!("{} is not on the path", list(tools, "or"));
+    match language.packages {
+        "" => missing,
+        packages => format!("{missing}; install it, on Debian or Ubuntu with `sudo apt install {packages}`"),
+    }
 }
 
 /// How far a compiler's words show a program to be from building. After a fatal error, it reads no further.
@@ -105,19 +132,31 @@ fn is_a_slip_of_syntax(words: &str) -> bool {
 }
 
 impl LocalRunner {
-    pub fn new(scratch: PathBuf, cache: PathBuf, secret: &Path, wanted: Option<Isolation>) -> Self {
+    pub fn new(scratch: PathBuf, data: &DataFolder, wanted: Option<Isolation>) -> Self {
         Self {
             scratch,
-            header_cache: HeaderCache::new(cache),
-            secret: secret.canonicalize().unwrap_or_else(|_| secret.into()),
+            header_cache: HeaderCache::new(data.cache()),
+            secret: data.path().canonicalize().unwrap_or_else(|_| data.path().into()),
             wanted,
             isolation: OnceCell::new(),
+            settings: SettingsFile::new(data.language_settings()),
             toolchains: Default::default(),
             versions: Cache::builder().time_to_live(VERSIONS_KEPT_FOR).build(),
         }
     }
 
-    async fn compile_as(&self, files: &[SourceFile], usual: Dialect) -> SandboxResult<Compiled> {
+    async fn compile_as(
+        &self,
+        files: &[SourceFile],
+        writer: Writer,
+        io: Option<Io>,
+        python: Option<Python>,
+    ) -> SandboxResult<Compiled> {
+        self.read_settings()?;
+        let name = files.first().map_or("", |file| &file.file_name);
+        let unknown = || SandboxError(format!("{} is in no known language", quote(name)));
+        let language = languages::of_file(name).ok_or_else(unknown)?.run_by(python);
+        let usual = Dialect::usual(language, writer, io).for_entry_point(name);
         let built = match self.build_in_any_dialect(files, usual).await {
             Err(_) if self.forget_toolchain(usual.language).await => {
                 self.build_in_any_dialect(files, usual).await
@@ -158,6 +197,9 @@ impl LocalRunner {
     /// The best kind of sandbox that works, unless one was insisted on.
     pub(super) async fn isolation(&self) -> SandboxResult<Isolation> {
         let choose = || async {
+            if !cfg!(target_os = "linux") {
+                return Err(SandboxError(ONLY_ON_LINUX.into()));
+            }
             let kinds =
                 self.wanted.map_or(vec![Isolation::Namespaces, Isolation::Landlock], |wanted| vec![wanted]);
             let mut causes = Vec::new();
@@ -183,6 +225,7 @@ impl LocalRunner {
             purpose: Purpose::Run,
             is_script: false,
             has_fork_server: false,
+            needs: Needs::NONE,
             job: job.0.clone(),
             readable,
             environment,
@@ -190,15 +233,16 @@ impl LocalRunner {
         Sandbox::open(&setup).await.map(drop)
     }
 
-    fn slot(&self, language: &Language) -> &Mutex<Option<Found>> {
-        &self.toolchains[languages::ALL.iter().position(|known| known.id == language.id).unwrap_or(0)]
+    fn slot(&self, language: &Language) -> Slot {
+        locked(&self.toolchains).entry(language.name).or_default().clone()
     }
 
     /// The tool that is in use, or else the first that would be tried.
     pub(super) async fn likely_tool(&self, language: &Language) -> Option<PathBuf> {
-        let on_path = toolchain::on_path(language);
-        if let Some(found) =
-            self.slot(language).lock().await.as_ref().filter(|found| found.on_path == on_path)
+        let on_path = toolchain::on_path(language.tools);
+        // No page waits for a test program that is being built.
+        if let Ok(Some(found)) = self.slot(language).try_lock().as_deref()
+            && found.is_current(language, &on_path)
         {
             return Some(found.toolchain.tool.clone());
         }
@@ -217,12 +261,10 @@ impl LocalRunner {
 
     /// It is looked for again whenever a tool comes, goes or moves.
     pub(super) async fn toolchain(&self, language: &'static Language) -> SandboxResult<Toolchain> {
-        let mut slot = self.slot(language).lock().await;
-        let on_path = toolchain::on_path(language);
+        let mut slot = self.slot(language).lock_owned().await;
+        let on_path = toolchain::on_path(language.tools);
         match slot.as_ref() {
-            Some(found) if found.on_path == on_path && found.toolchain.tool.is_file() => {
-                Ok(found.toolchain.clone())
-            }
+            Some(found) if found.is_current(language, &on_path) => Ok(found.toolchain.clone()),
             _ => {
                 *slot = None;
                 let toolchain = self.first_that_works(language, &on_path).await?;
@@ -238,26 +280,38 @@ impl LocalRunner {
         on_path: &[PathBuf],
     ) -> SandboxResult<Toolchain> {
         self.isolation().await?;
+        let set_at =
+            language.set_at.map(|place| format!("; its settings are at {place}")).unwrap_or_default();
+        let refusal = |cause| SandboxError(format!("{} cannot be graded: {cause}{set_at}", language.title));
+        let runtime = match language.runtime.filter(|_| !on_path.is_empty()) {
+            Some(name) => {
+                let found = toolchain::on_path(&[name]).iter().find_map(|found| found.canonicalize().ok());
+                Some(found.ok_or_else(|| refusal(not_installed(&[name], language)))?)
+            }
+            None => None,
+        };
         let (mut tried, mut first_cause) = (Vec::new(), None);
         for found in on_path {
             let Some(tool) = toolchain::resolve(language, found).await.filter(|tool| !tried.contains(tool))
             else {
                 continue;
             };
-            let readable = toolchain::readable(language, &tool);
+            let mut toolchain = Toolchain::new(language, tool.clone(), runtime.clone());
             for compile in language.compile {
-                let toolchain =
-                    Toolchain { language, tool: tool.clone(), compile, readable: readable.clone() };
+                toolchain.compile = compile;
                 // A retry would pass a command that never works as it stands.
-                let Err(cause) = self.probe(&toolchain, Retry::Never).await else { return Ok(toolchain) };
+                let cause = match self.probe(&toolchain, Retry::Never).await {
+                    Ok(job) => {
+                        return Ok(Toolchain { first_build: language.cache.map(|_| job), ..toolchain });
+                    }
+                    Err(cause) => cause,
+                };
                 first_cause
                     .get_or_insert(format!("{} does not work in the sandbox: {cause}", tool.display()));
             }
             tried.push(tool);
         }
-        let (tools, package) = (list(language.tools, "or"), language.package);
-        let missing = format!("{tools} is not on the path; install it, on Debian or Ubuntu as `{package}`");
-        Err(SandboxError(format!("{} cannot be graded: {}", language.title, first_cause.unwrap_or(missing))))
+        Err(refusal(first_cause.unwrap_or_else(|| not_installed(language.tools, language))))
     }
 
     pub(super) fn check_hides_the_data(&self, toolchain: &Toolchain) -> SandboxResult<()> {
@@ -269,8 +323,8 @@ impl LocalRunner {
         }
     }
 
-    /// Builds and runs a tiny program in the sandbox.
-    async fn probe(&self, toolchain: &Toolchain, retry: Retry) -> SandboxResult<()> {
+    /// Builds and runs a tiny program in the sandbox, and gives its folder.
+    async fn probe(&self, toolchain: &Toolchain, retry: Retry) -> SandboxResult<Arc<JobFolder>> {
         self.check_hides_the_data(toolchain)?;
         let probe = SourceFile { file_name: String::new(), source: toolchain.language.probe.into() };
         let dialect = Dialect::usual(toolchain.language, Writer::Student, None);
@@ -278,8 +332,13 @@ impl LocalRunner {
         let conditions = Conditions::plain(Resources { memory_bytes: 256 * MIB as u64, ..COMPILE_LIMITS });
         let Outcome { ending, stdout, stderr, .. } = program.executor().await?.run(&conditions, &[]).await?;
         if stdout.trim() == "ok" && ending == Ending::Status(0) {
-            return Ok(());
+            return Ok(program.job);
         }
-        Err(SandboxError(format!("a test program ended with {ending:?}: {stdout}{stderr}")))
+        let how = match ending {
+            Ending::Status(0) => "did not print ok".into(),
+            Ending::Status(status) => format!("exited with status {status}"),
+            Ending::Signal(signal) => format!("was killed by {signal}"),
+        };
+        Err(SandboxError(format!("a test program {how}: {}", format!("{stdout}{stderr}").trim())))
     }
 }

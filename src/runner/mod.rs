@@ -1,6 +1,7 @@
 //! Compiles and runs students' programs. It knows no database and no answers, and reports only what
 //! a program did.
 
+mod build_cache;
 mod checks;
 mod compile;
 pub mod diagnostics;
@@ -25,18 +26,23 @@ use std::time::Duration;
 use async_trait::async_trait;
 
 pub use self::local::LocalRunner;
-use crate::model::{Check, Io, Isolation, LanguageVersion, SourceFile};
+use crate::model::{Check, Isolation, LanguageVersion, Python, Settings, SourceFile};
 use crate::sandbox::{Attachment, Outcome, Resources, SandboxResult};
 
 /// What the grader needs of a machine. [`LocalRunner`] is the real one.
 #[async_trait]
 pub trait Runner: Send + Sync {
-    /// The first of `files` is the entry point, and its extension gives the language. `io` is what the suite insists on.
-    async fn compile(&self, files: &[SourceFile], io: Option<Io>) -> SandboxResult<Compiled>;
+    /// The first of `files` is the entry point, and its extension gives the language.
+    async fn compile(&self, files: &[SourceFile], settings: &Settings) -> SandboxResult<Compiled>;
 
     /// The same for a checker or another program of a package, which may also be a script or in a newer C++.
-    async fn compile_tool(&self, files: &[SourceFile]) -> SandboxResult<Compiled> {
-        self.compile(files, None).await
+    async fn compile_tool(&self, files: &[SourceFile], python: Option<Python>) -> SandboxResult<Compiled> {
+        self.compile(files, &Settings { python, ..Settings::default() }).await
+    }
+
+    /// Brings [`languages`] up to date with the teacher's settings, or gives the mistake in them.
+    fn read_settings(&self) -> SandboxResult<()> {
+        Ok(())
     }
 
     /// What the machine offers, and how to get what it lacks.
@@ -45,8 +51,8 @@ pub trait Runner: Send + Sync {
     /// Those that the machine has tools for. It is quick, and compiles nothing.
     async fn languages(&self) -> Vec<LanguageVersion>;
 
-    /// Does now what the first submission would otherwise wait for.
-    async fn warm_up(&self);
+    /// Does now what the first submission in a language would otherwise wait for.
+    async fn warm_up(&self, _: &'static languages::Language) {}
 
     /// Builds what makes compiles quicker. It keeps a core busy for some seconds.
     async fn prepare_speed_ups(&self) {}

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 
 use super::compile::bare_task;
 use super::job_folder::JobFolder;
-use super::languages::{C, CPP, CPP_FLAGS, PYTHON, QUICK_LINKER, RUST};
+use super::languages::{C, CPP, CPP_FLAGS, PYTHON, QUICK_LINKER};
 use super::toolchain::Toolchain;
 use super::{Call, Compiled, Conditions, Executor, Program, python};
 use crate::model::{Isolation, MIB};
@@ -66,20 +66,12 @@ impl LocalProgram {
         }
     }
 
-    /// The sandbox does not let a linker do this.
-    pub fn make_executable(&self) -> SandboxResult<()> {
-        let binary = self.job.program_folder().join("a.out");
-        if binary.is_file() {
-            crate::data_folder::make_private(&binary)?;
-        }
-        Ok(())
-    }
-
     /// The template is split first, so that a value with spaces stays one argument.
     pub fn command(&self, template: &str, memory_mib: u64) -> Vec<String> {
         let values = [
             ("{tool}", self.toolchain.tool.display().to_string()),
             ("{home}", self.toolchain.home().display().to_string()),
+            ("{runtime}", self.toolchain.runtime.clone().unwrap_or_default().display().to_string()),
             ("{memory}", memory_mib.to_string()),
             ("{stack}", memory_mib.min(1024).to_string()),
             ("{source}", self.units.first().cloned().unwrap_or_default()),
@@ -90,10 +82,8 @@ impl LocalProgram {
             |word: &str| values.iter().fold(word.to_owned(), |word, (name, value)| word.replace(name, value));
         let (language, has_modules) = (self.toolchain.language.id, self.units.len() > 1);
         let words = |word: &str| match word {
-            // Python and rustc find the other files by themselves.
-            "{source}" if language == PYTHON || language == RUST => vec![fill(word)],
             // Their own names may have any ending.
-            "{source}" if language == C || language == CPP => {
+            "{sources}" if language == C || language == CPP => {
                 let as_language = |name: &str| vec!["-x".into(), name.into()];
                 [
                     as_language(if language == C { "c" } else { "c++" }),
@@ -102,13 +92,17 @@ impl LocalProgram {
                 ]
                 .concat()
             }
-            "{source}" => self.units.clone(),
+            "{sources}" => self.units.clone(),
             "../program/{source}" if self.runs_in_work_folder => vec![fill("{source}")],
             // This does as much, but leaves the program's own folder on the path for imports.
             "-I" if language == PYTHON && has_modules => vec!["-Es".into()],
             _ => vec![fill(word)],
         };
-        template.replace("{flags}", CPP_FLAGS).split_whitespace().flat_map(words).collect()
+        let template = template
+            .replace("{cpp-flags}", CPP_FLAGS)
+            .replace("{compile-flags}", self.toolchain.language.compile_flags)
+            .replace("{run-flags}", self.toolchain.language.run_flags);
+        template.split_whitespace().flat_map(words).collect()
     }
 }
 
@@ -152,8 +146,10 @@ impl LocalExecutor {
     fn task(&self, conditions: &Conditions) -> Task {
         let Conditions { mut limits, input_on_stdin, input_file, output_file, transcribe, time_slice } =
             conditions.clone();
-        let mut command = self.program.command(self.program.run, limits.memory_bytes / MIB as u64);
+        let (language, memory_mib) = (self.program.toolchain.language, limits.memory_bytes / MIB as u64);
+        let mut command = self.program.command(self.program.run, memory_mib);
         command.splice(1..1, self.program.runtime_flag.clone());
+        command.splice(..0, self.program.command(language.run_variables, memory_mib));
         // Windows and macOS open a file by its name in any letter case.
         let spelling = |word: &String| {
             let exact = input_file.as_ref()?;
@@ -166,7 +162,7 @@ impl LocalExecutor {
             std::collections::BTreeSet::from_iter(self.program.file_names.iter().filter_map(spelling));
         let input_spellings = spellings.into_iter().take(MOST_SPELLINGS).collect();
         let copies_program = self.program.runs_in_work_folder;
-        limits.memory_bytes += self.program.toolchain.language.extra_memory_mib * MIB as u64;
+        limits.memory_bytes += language.extra_memory_mib * MIB as u64;
         Task {
             input_on_stdin,
             input_file,
@@ -175,6 +171,7 @@ impl LocalExecutor {
             output_file,
             transcribe,
             time_slice,
+            signs: language.out_of_memory.iter().map(|sign| (*sign).into()).collect(),
             preloads: self
                 .program
                 .preloads
@@ -186,9 +183,9 @@ impl LocalExecutor {
 
     /// A request that is refused outright never shows in the memory that is used.
     fn with_refused_memory(&self, mut outcome: Outcome) -> Outcome {
-        let mut last_words = outcome.stderr.trim_end().lines().rev().take(3).chain(outcome.stdout.lines());
+        let signs = self.program.toolchain.language.out_of_memory;
         let was_refused_memory =
-            last_words.any(|line| line.contains(self.program.toolchain.language.out_of_memory));
+            outcome.showed_a_sign || signs.iter().any(|sign| outcome.stdout.contains(sign));
         if outcome.ending != Ending::Status(0) && was_refused_memory {
             outcome.overrun.get_or_insert(Overrun::Memory);
         }

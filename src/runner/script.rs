@@ -8,7 +8,7 @@ use super::job_folder::JobFolder;
 use super::languages::{self, Language};
 use super::local::LocalRunner;
 use super::program::LocalProgram;
-use super::toolchain::{self, Toolchain};
+use super::toolchain::Toolchain;
 use crate::model::{LanguageId, SourceFile};
 use crate::sandbox::SandboxResult;
 
@@ -18,19 +18,9 @@ const SHELL: &str = "/bin/sh";
 
 /// It is not among the languages that students have.
 pub static SCRIPT: Language = Language {
-    id: LanguageId("script"),
-    title: "A script",
-    standard: None,
-    extensions: &[],
-    tools: &[],
-    locate: None,
-    compile: &[],
-    is_slow_to_compile: false,
     run: "../program/run",
-    extra_memory_mib: 0,
-    out_of_memory: "Cannot allocate memory",
-    probe: "",
-    package: "",
+    out_of_memory: &["Cannot allocate memory"],
+    ..Language::new(LanguageId("script"), "A script")
 };
 
 /// By its entry point.
@@ -51,14 +41,14 @@ impl LocalRunner {
         for file in files {
             program.job.write(&file.file_name, &file.source)?;
         }
-        make_all_executable(&program)?;
+        program.job.make_executable()?;
         if let Some(build) = files.iter().find(|file| file.file_name == BUILD) {
             let shell = (!starts_itself(&build.source)).then_some(SHELL);
             let command = shell.into_iter().chain(["./build"]).map(String::from).collect();
             if let Some(words) = refusal(run_compiler(&program, command, None).await?) {
                 return Ok(Compiled::new(Err(words), isolation));
             }
-            make_all_executable(&program)?;
+            program.job.make_executable()?;
         }
         let Ok(run) = std::fs::read(folder.join(RUN)) else {
             return Ok(Compiled::new(Err("`build` left no file named `run`".into()), isolation));
@@ -76,18 +66,8 @@ impl LocalRunner {
             None => None,
         };
         let tool = python.map_or(PathBuf::from("/usr/bin/sh"), |python| python.tool);
-        let toolchain =
-            Toolchain { language: &SCRIPT, readable: toolchain::readable(&SCRIPT, &tool), tool, compile: "" };
+        let toolchain = Toolchain::new(&SCRIPT, tool, None);
         self.check_hides_the_data(&toolchain)?;
         Ok(toolchain)
     }
-}
-
-/// Archives lose the files' modes, and nothing in the sandbox can set one.
-fn make_all_executable(program: &LocalProgram) -> SandboxResult<()> {
-    let entries = walkdir::WalkDir::new(program.job.program_folder()).into_iter().flatten();
-    for file in entries.filter(|entry| entry.file_type().is_file()) {
-        crate::data_folder::make_private(file.path())?;
-    }
-    Ok(())
 }

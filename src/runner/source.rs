@@ -1,5 +1,6 @@
 //! A source file as compilers want it.
 
+use super::languages;
 use super::lexer::{self, Span};
 use crate::model::LanguageId;
 use crate::model::encoding::decode;
@@ -16,6 +17,10 @@ pub fn tidy(source: &[u8]) -> String {
 /// Strings stay as they are.
 pub fn tidy_code(source: &[u8], language: LanguageId) -> String {
     let text = tidy(source);
+    // Nothing says where the strings of a teacher's own language are.
+    if !languages::is_built_in(language) {
+        return text;
+    }
     let plain = |c: char| match c {
         '\u{AD}' | '\u{200B}' | '\u{200E}' | '\u{200F}' | '\u{2060}' | '\u{FEFF}' => None,
         _ if c.is_whitespace() && !c.is_ascii() => Some(' '),

@@ -3,8 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::sync::Arc;
+use std::time::Duration;
 
-use super::languages::{JAVA, Language};
+use super::job_folder::JobFolder;
+use super::languages::Language;
 
 /// Where every toolchain finds the C library, the assembler and the linker.
 const SYSTEM: [&str; 15] = [
@@ -28,6 +31,9 @@ const SYSTEM: [&str; 15] = [
 /// Only these parts of a toolchain's home, which may be a folder such as `~/.local`.
 const HOME_PARTS: [&str; 7] = ["bin", "lib", "lib64", "libexec", "include", "conf", "release"];
 
+/// A teacher's own tool may take `--version` for something else, and never end.
+const ANSWER_TIME: Duration = Duration::from_secs(60);
+
 const VENV_MARKER: &str = "pyvenv.cfg";
 
 /// One installation of a language.
@@ -36,19 +42,28 @@ pub struct Toolchain {
     pub language: &'static Language,
     /// The real program, behind any links and shims, but for a virtual environment's own link.
     pub tool: PathBuf,
+    pub runtime: Option<PathBuf>,
     pub compile: &'static str,
     pub readable: Vec<PathBuf>,
+    /// The test program's folder, if that holds the language's cache.
+    pub first_build: Option<Arc<JobFolder>>,
 }
 
 impl Toolchain {
+    /// With the first of the language's commands.
+    pub fn new(language: &'static Language, tool: PathBuf, runtime: Option<PathBuf>) -> Self {
+        let readable = readable(language, [&tool].into_iter().chain(&runtime));
+        Self { language, tool, runtime, compile: language.compile[0], readable, first_build: None }
+    }
+
     pub fn home(&self) -> &Path {
         home_of(&self.tool)
     }
 }
 
-pub async fn version(tool: &Path) -> String {
-    let printed = ask(tool, &["--version"]).await.unwrap_or_default();
-    printed.lines().next().unwrap_or("").into()
+pub async fn version(language: &Language, tool: &Path) -> String {
+    let printed = ask(tool, &[language.version]).await.unwrap_or_default();
+    printed.trim_start().lines().next().unwrap_or("").into()
 }
 
 fn home_of(tool: &Path) -> &Path {
@@ -56,10 +71,10 @@ fn home_of(tool: &Path) -> &Path {
 }
 
 /// Every program on the path that might serve, best first. Each may yet be a shim.
-pub fn on_path(language: &Language) -> Vec<PathBuf> {
+pub fn on_path(names: &[&str]) -> Vec<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let folders: Vec<PathBuf> = std::env::split_paths(&path).filter(|folder| folder.is_absolute()).collect();
-    let all = language.tools.iter().flat_map(|tool| folders.iter().map(move |folder| folder.join(tool)));
+    let all = names.iter().flat_map(|tool| folders.iter().map(move |folder| folder.join(tool)));
     all.filter(|tool| tool.is_file()).collect()
 }
 
@@ -78,13 +93,18 @@ pub async fn resolve(language: &Language, tool: &Path) -> Option<PathBuf> {
     }
 }
 
+/// A path, and each link that it leads through.
+fn links_from(path: PathBuf) -> impl Iterator<Item = PathBuf> {
+    const MOST_LINKS: usize = 40;
+    let target = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    std::iter::successors(Some(path), target).take(MOST_LINKS)
+}
+
 /// What the Python of a virtual environment needs from outside it: each link on its way, and its base installation.
 fn beyond_the_venv(tool: &Path) -> Vec<PathBuf> {
-    const MOST_LINKS: usize = 40;
     let marker = home_of(tool).join(VENV_MARKER);
     let Ok(settings) = std::fs::read_to_string(&marker) else { return Vec::new() };
-    let target = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
-    let mut paths: Vec<PathBuf> = std::iter::successors(Some(tool.into()), target).take(MOST_LINKS).collect();
+    let mut paths = Vec::from_iter(links_from(tool.into()));
     let stated =
         settings.lines().filter_map(|line| line.split_once('=')).find(|(key, _)| key.trim() == "home");
     let bases = stated.map(|(_, folder)| Path::new(folder.trim()).join("python3"));
@@ -97,28 +117,34 @@ fn beyond_the_venv(tool: &Path) -> Vec<PathBuf> {
 
 async fn ask(tool: &Path, arguments: &[&str]) -> Option<String> {
     // In a student's folder, a file such as rust-toolchain.toml could choose what a shim runs.
-    let output = tokio::process::Command::new(tool)
-        .args(arguments)
-        .current_dir("/")
-        .stdin(Stdio::null())
-        .output()
-        .await
-        .ok()?;
+    let mut command = tokio::process::Command::new(tool);
+    command.args(arguments).current_dir("/").stdin(Stdio::null()).kill_on_drop(true);
+    let output = tokio::time::timeout(ANSWER_TIME, command.output()).await.ok()?.ok()?;
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into())
 }
 
-pub fn readable(language: &Language, tool: &Path) -> Vec<PathBuf> {
-    let home = home_of(tool);
-    let mut paths: Vec<PathBuf> =
-        SYSTEM.iter().map(PathBuf::from).chain(HOME_PARTS.map(|part| home.join(part))).collect();
-    paths.extend(beyond_the_venv(tool));
-    if language.id == JAVA {
-        // Distributions move Java's configuration to /etc, and leave links.
-        let files = ["conf", "lib"]
-            .into_iter()
-            .flat_map(|part| walkdir::WalkDir::new(home.join(part)).follow_links(true));
-        let targets = files.flatten().filter_map(|file| file.path().canonicalize().ok());
-        paths.extend(targets.filter(|target| target.starts_with("/etc") && target.is_file()));
+/// Distributions move Java's configuration to /etc, and leave links.
+fn javas_configuration(home: &Path) -> Vec<PathBuf> {
+    if !home.join("lib/jrt-fs.jar").is_file() && !home.join("jre").is_dir() {
+        return Vec::new();
+    }
+    let files = ["conf", "lib"]
+        .into_iter()
+        .flat_map(|part| walkdir::WalkDir::new(home.join(part)).follow_links(true));
+    let targets = files.flatten().filter_map(|file| file.path().canonicalize().ok());
+    targets.filter(|target| target.starts_with("/etc") && target.is_file()).collect()
+}
+
+fn readable<'a>(language: &Language, tools: impl Iterator<Item = &'a PathBuf>) -> Vec<PathBuf> {
+    let mut paths = Vec::from(SYSTEM.map(PathBuf::from));
+    for tool in tools {
+        let home = home_of(tool);
+        paths.push(tool.clone());
+        paths.extend(HOME_PARTS.map(|part| home.join(part)));
+        paths.extend(beyond_the_venv(tool));
+        paths.extend(javas_configuration(home));
+        let own = language.reads.iter().map(|path| path.replace("{home}", &home.to_string_lossy()));
+        paths.extend(own.flat_map(|path| links_from(path.into())));
     }
     // A link is kept as well as its target, unless it lies behind another link.
     let with_real_parent = |path: &PathBuf| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));

@@ -26,6 +26,9 @@ pub use self::protocol::*;
 /// The first argument of a helper's command line.
 const HELPER_FLAG: &str = "--sandbox-helper";
 
+pub const ONLY_ON_LINUX: &str = "programs can be run only on Linux; on Windows, run snapjudge inside WSL 2, or else \
+                                 serve it on a Linux server and name that with --server";
+
 pub type SandboxResult<T> = Result<T, SandboxError>;
 
 /// The judge could not run something. It is never a program's fault.
@@ -71,9 +74,7 @@ pub struct Sandbox {
 impl Sandbox {
     pub async fn open(setup: &Setup) -> Result<Self, SandboxError> {
         if !cfg!(target_os = "linux") {
-            return Err(SandboxError(
-                "programs can be run only on Linux; use WSL, a virtual machine or a server".into(),
-            ));
+            return Err(SandboxError(ONLY_ON_LINUX.into()));
         }
         let (courier, helpers_end) = Courier::new()?;
         // This name still works after the binary is upgraded in place.

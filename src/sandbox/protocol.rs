@@ -22,11 +22,28 @@ pub struct Setup {
     pub is_script: bool,
     /// Its tasks may have `preloads`.
     pub has_fork_server: bool,
+    pub needs: Needs,
     /// The system's files that may be read and run.
     pub readable: Vec<PathBuf>,
     /// The host's folder for one submission.
     pub job: PathBuf,
     pub environment: Vec<(String, String)>,
+}
+
+/// What one language's toolchain cannot work without. The other languages' sandboxes do not allow it.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Needs {
+    /// It waits for its own files and timers with epoll.
+    pub event_loop: bool,
+    /// It reads where its stack is from `/proc/self/maps`, and sets its threads' priorities.
+    pub own_threads: bool,
+    /// Its compiler locks what it writes, makes room for it, and sets its mode.
+    pub build_files: bool,
+}
+
+impl Needs {
+    pub const NONE: Self = Self { event_loop: false, own_threads: false, build_files: false };
+    pub const ALL: Self = Self { event_loop: true, own_threads: true, build_files: true };
 }
 
 /// What a sandbox is for, which decides what it allows.
@@ -41,6 +58,7 @@ pub enum Purpose {
 /// One process to run. Its input follows the line, as raw bytes.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Task {
+    /// As in a shell, words such as `NAME=value` before the program's path are variables for it.
     pub command: Vec<String>,
     pub limits: Resources,
     /// Whether standard input holds the input, or is empty.
@@ -65,6 +83,8 @@ pub struct Task {
     pub time_slice: Option<Duration>,
     /// Present if the command is a Python program that may run in a copy of an interpreter, with these modules loaded.
     pub preloads: Option<Vec<String>>,
+    /// Phrases to look for in all of standard error, of which only the end is kept.
+    pub signs: Vec<String>,
 }
 
 /// What an open file is for. A process never gets one of the judge's plain files, only a copy.
@@ -115,6 +135,8 @@ pub struct Outcome {
     pub other_files: Vec<String>,
     /// The end, or a compiler's beginning.
     pub stderr: String,
+    /// It wrote one of the task's `signs`.
+    pub showed_a_sign: bool,
     pub read_stdin: bool,
     /// In the order of the task's. `None` for a file that it did not make.
     pub read_back: Vec<Option<String>>,

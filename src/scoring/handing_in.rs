@@ -70,8 +70,8 @@ pub fn languages(languages: &[LanguageVersion]) -> String {
     if languages.is_empty() {
         return "## Languages\n\nThe judge has no compilers yet.\n".into();
     }
-    let row = |LanguageVersion { title, extension, version }: &LanguageVersion| {
-        format!("| {title} | `.{extension}` | {} |\n", plain(version))
+    let row = |LanguageVersion { title, extension, version, .. }: &LanguageVersion| {
+        format!("| {} | `.{extension}` | {} |\n", title.replace('|', "\\|"), plain(version))
     };
     format!(
         "## Languages\n\n| language | file | version |\n| --- | --- | --- |\n{}",

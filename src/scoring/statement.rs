@@ -4,7 +4,9 @@ use std::fmt::Write;
 
 use super::Matching;
 use crate::model::text::{code_block, count, list, plain_markdown as plain};
-use crate::model::{Aggregation, DEFAULT_TIME_LIMIT_MS, GroupRule, Io, Label, Package, SAMPLE_GROUP, Suite};
+use crate::model::{
+    Aggregation, DEFAULT_TIME_LIMIT_MS, GroupRule, Io, Label, Package, Python, SAMPLE_GROUP, Suite,
+};
 use crate::problems::{self, Instance, Problem};
 
 /// A longer sample would not help anybody, and might not fit a message.
@@ -59,9 +61,10 @@ pub fn statement(suite: &Suite, samples: &[(Instance, Label)]) -> Vec<Section> {
         let seconds = suite.settings.time_limit_ms.unwrap_or(statement.time_limit_ms) as f64 / 1000.0;
         sections.push(Section::Markdown(format!(
             "## Your program\n\nIt {io}. It must write the word and nothing else{ending}. On each case it \
-             has {seconds} s of CPU time and {} MiB of memory, and may write {} MiB.\n\n",
+             has {seconds} s of CPU time and {} MiB of memory, and may write {} MiB.{}\n\n",
             suite.settings.memory_mib(),
             suite.settings.output_mib(),
+            about_pypy(suite),
         )));
     }
     sections.push(Section::Markdown(scoring(suite)));
@@ -101,15 +104,20 @@ pub fn own_statement(
     };
     sections.push(Section::Markdown(format!(
         "## Your program\n\nIt {} and {}. {checking} On each case it has {} s of CPU time and {} MiB of memory, \
-         and may write {} MiB.\n\n",
+         and may write {} MiB.{}\n\n",
         way("reads", input, "standard input"),
         way("writes", output, "standard output"),
         settings.time_limit_ms.unwrap_or(DEFAULT_TIME_LIMIT_MS) as f64 / 1000.0,
         settings.memory_mib(),
         settings.output_mib(),
+        about_pypy(suite),
     )));
     sections.push(Section::Markdown(scoring(suite)));
     sections
+}
+
+fn about_pypy(suite: &Suite) -> &'static str {
+    if suite.settings.python == Some(Python::Pypy) { " Python is run by PyPy." } else { "" }
 }
 
 /// The files that a program may use for a teacher's own problem: its input's, and its output's.

@@ -31,6 +31,15 @@ impl v1::admin_service_server::AdminService for Api {
         Ok(Response::new(v1::GetStatusResponse { waiting_for_lock: self.0.is_waiting_for_lock() }))
     }
 
+    async fn list_languages(
+        &self,
+        request: Request<v1::ListLanguagesRequest>,
+    ) -> Reply<v1::ListLanguagesResponse> {
+        Ok(Response::new(v1::ListLanguagesResponse {
+            languages: from_caller(request)?.0.languages()?.to_wire(),
+        }))
+    }
+
     async fn create_sign_in_link(
         &self,
         request: Request<v1::CreateSignInLinkRequest>,

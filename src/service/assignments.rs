@@ -150,10 +150,11 @@ impl Staff {
 
 impl Teacher {
     pub async fn create_assignment(&self, new: NewAssignment, request_id: &str) -> Result<Assignment> {
-        let NewAssignment { name, suites, rules, students } = new;
+        let NewAssignment { name, suites, mut rules, students } = new;
         let (request, limits) = (self.request_for("create_assignment", request_id)?, self.service.limits());
         limits.check(Limit::NameBytes, name.as_str().len(), "an assignment name")?;
         rules.check()?;
+        rules.languages = self.service.language_names(&rules.languages, &[])?;
         if suites.is_empty() {
             return Err(Error::invalid("suite", "an assignment needs a suite"));
         }
@@ -186,6 +187,7 @@ impl Teacher {
         let students =
             edit.students.map(|students| Students::checked(students, self.service.limits())).transpose()?;
         let parts = self.service.parts_on(&edit.suites).await?;
+        let service = self.service.clone();
         let apply = move |mut tx: Tx| async move {
             let old = tx.assignment(&name).await?;
             if edit.seen.is_some_and(|seen| seen.rules != old.rules || seen.parts != old.parts) {
@@ -194,7 +196,8 @@ impl Teacher {
             if !parts.is_empty() {
                 replace_parts(&mut tx, &old, parts).await?;
             }
-            let rules = edit.rules.applied_to(&old.rules);
+            let mut rules = edit.rules.applied_to(&old.rules);
+            rules.languages = service.language_names(&rules.languages, &old.rules.languages)?;
             rules.check()?;
             tx.set_rules(&name, &rules).await?;
             let RosterChange { dropped, rematched, notes } = match (students, &old.class) {

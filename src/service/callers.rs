@@ -10,6 +10,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use super::Service;
 use crate::model::text::shorten;
 use crate::model::*;
+use crate::tasks::locked;
 
 /// Somebody whose token has been checked, for the length of one call.
 #[derive(Clone)]
@@ -131,7 +132,7 @@ impl Service {
     }
 
     fn allowance(&self, student: &StudentId) -> Allowance {
-        let mut all = self.calls.by_student.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let mut all = locked(&self.calls.by_student);
         let unused = || Allowance {
             calls: Arc::new(Semaphore::new(self.limits().get(Limit::Calls))),
             trying: Arc::default(),

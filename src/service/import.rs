@@ -96,7 +96,7 @@ impl Service {
             }
             Ok(work) => {
                 let checked = match part.map_or_else(|| part_for(assignment, None, &work), Ok) {
-                    Ok(found) => self.check_work(work, part.insert(found)).await,
+                    Ok(found) => self.check_work(work, assignment, part.insert(found)).await,
                     Err(fits_none) => Err(fits_none),
                 };
                 match checked {

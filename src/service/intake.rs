@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 
 use super::Service;
+use super::languages::check_allowed;
 use crate::identity::parts;
 use crate::identity::repeats::{Latest, Retiming, retiming, submitted_before};
 use crate::model::text::{how_late, list, quote};
@@ -17,8 +18,9 @@ use crate::tasks::blocking;
 pub struct CheckedWork {
     /// The same for the same work.
     pub digest: Digest,
-    /// A sheet that does not fit the suite as it is now may still repeat one that fitted before.
+    /// Work that does not fit the suite or the rules as they are now may still repeat work that fitted before.
     pub stored: Result<StoredWork>,
+    is_a_program: bool,
     /// For its run.
     note: Option<String>,
 }
@@ -26,7 +28,7 @@ pub struct CheckedWork {
 impl CheckedWork {
     /// Stands for a sheet that is only to be matched to its student.
     pub fn unread(digest: Digest) -> Self {
-        Self { digest, stored: Ok(StoredWork::Sheet(0, Vec::new())), note: None }
+        Self { digest, stored: Ok(StoredWork::Sheet(0, Vec::new())), is_a_program: false, note: None }
     }
 }
 
@@ -44,9 +46,36 @@ pub fn part_for<'a>(assignment: &'a Assignment, named: Option<&SuiteName>, work:
 }
 
 impl Service {
-    pub(super) async fn check_work(&self, work: Work, part: &Part) -> Result<CheckedWork> {
+    pub(super) fn check_program(&self, program: Sources, assignment: &Assignment) -> Result<CheckedWork> {
+        program.check(self.limits())?;
+        let file_name = &program.entry.file_name;
+        // It may be in a language that a teacher has just added.
+        if languages::of_file(file_name).is_none() {
+            _ = self.runner.read_settings();
+        }
+        let Some(language) = languages::of_file(file_name).filter(|_| file_name.len() <= NAME_BYTES) else {
+            let known = list(languages::all().map(|language| format!(".{}", language.extensions[0])), "or");
+            let cause = format!("expected a file name that ends in {known}, found {}", quote(file_name));
+            return Err(Error::invalid("program.file_name", cause));
+        };
+        let (digest, allowed) =
+            (program_digest(&program, language.id), check_allowed(assignment, language, file_name));
+        Ok(CheckedWork {
+            digest,
+            stored: allowed.map(|()| StoredWork::Program(program)),
+            is_a_program: true,
+            note: None,
+        })
+    }
+
+    pub(super) async fn check_work(
+        &self,
+        work: Work,
+        assignment: &Assignment,
+        part: &Part,
+    ) -> Result<CheckedWork> {
         let sheet = match work {
-            Work::Program(program) => return check_program(program, self.limits()),
+            Work::Program(program) => return self.check_program(program, assignment),
             Work::Sheet(sheet) => sheet,
         };
         let version = part.version;
@@ -65,7 +94,7 @@ impl Service {
             let stored = bound.map(|bound| {
                 StoredWork::Sheet(version, bound.answers.into_iter().enumerate().map(numbered).collect())
             });
-            Ok(CheckedWork { digest, stored, note })
+            Ok(CheckedWork { digest, stored, is_a_program: false, note })
         })
         .await
     }
@@ -73,20 +102,14 @@ impl Service {
 
 // Stored work is known again by these two digests, so how they are made must never change.
 
-pub fn check_program(program: Sources, limits: Limits) -> Result<CheckedWork> {
-    program.check(limits)?;
-    let SourceFile { file_name, source } = &program.entry;
-    let Some(language) = languages::of_file(file_name).filter(|_| file_name.len() <= NAME_BYTES) else {
-        let known = list(languages::ALL.iter().map(|language| format!(".{}", language.extensions[0])), "or");
-        let cause = format!("expected a file name that ends in {known}, found {}", quote(file_name));
-        return Err(Error::invalid("program.file_name", cause));
-    };
-    let hash = blake3::Hasher::new().update(language.id.0.as_bytes()).update(b"\0").update(source).finalize();
+fn program_digest(program: &Sources, language: LanguageId) -> Digest {
+    let source = &program.entry.source;
+    let hash = blake3::Hasher::new().update(language.0.as_bytes()).update(b"\0").update(source).finalize();
     let mut digest = Digest(hash.into());
     for other in &program.others {
         digest = Digester::default().add(digest.0).add(&other.file_name).add(&other.source).finish();
     }
-    Ok(CheckedWork { digest, stored: Ok(StoredWork::Program(program)), note: None })
+    digest
 }
 
 fn sheet_digest(sheet: &Sheet) -> Result<Digest> {
@@ -154,12 +177,7 @@ impl Intake<'_> {
             earlier = copies.into_iter().rfind(|copy| copy.received >= modified);
         }
         match earlier {
-            Some(sheet)
-                if !matches!(work.stored, Ok(StoredWork::Program(_)))
-                    && !self.still_answers(&sheet, suites).await? =>
-            {
-                Ok(None)
-            }
+            Some(sheet) if !work.is_a_program && !self.still_answers(&sheet, suites).await? => Ok(None),
             earlier => Ok(earlier),
         }
     }

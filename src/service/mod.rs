@@ -15,6 +15,7 @@ mod hand_back;
 mod history;
 mod import;
 mod intake;
+mod languages;
 mod marks;
 mod matching;
 mod overview;
@@ -118,10 +119,12 @@ impl Service {
         drop(setup_lock);
 
         let scratch = folder.scratch(&owner.id);
-        let local_runner = || {
-            Arc::new(LocalRunner::new(scratch.clone(), folder.cache(), folder.path(), options.isolation)) as _
-        };
-        let runner = options.runner.clone().unwrap_or_else(local_runner);
+        let local_runner = || Arc::new(LocalRunner::new(scratch.clone(), &folder, options.isolation)) as _;
+        let runner: Arc<dyn Runner> = options.runner.clone().unwrap_or_else(local_runner);
+        // It still takes work in, which waits for the mistake to be mended.
+        if let Err(mistake) = runner.read_settings() {
+            tracing::error!("no program will be graded: {mistake}");
+        }
         let files = Arc::new(FileCache::new(store.clone(), scratch.join("files")));
         let (suites, tasks) = (SuiteCache::new(store.clone(), files.clone()), Tasks::default());
         let member = Membership { kind, folder: folder.clone(), owner };

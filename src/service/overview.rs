@@ -1,6 +1,7 @@
 //! All that a student's pages show, each gathered at one moment and made only of the student's own types.
 
 use super::Student;
+use super::languages::offered;
 use super::statements::statement_of;
 use super::student::standing_in;
 use super::student_view::{OwnSubmission, StudentAssignment, StudentComment, StudentRun};
@@ -50,7 +51,7 @@ impl Student {
 
     /// With up to `most` of their submissions.
     pub async fn task(&self, name: &TaskName, most: usize) -> Result<Task> {
-        let languages = self.service.runner.languages().await;
+        let installed = self.service.runner.languages().await;
         let mut db = self.service.store.snapshot().await?;
         let found = self.own_part(&mut db, name).await?;
         let own = standing_in(&mut db, found.assignment.clone(), &found.student).await?;
@@ -60,9 +61,10 @@ impl Student {
             let run = StudentRun::new(&db.run(submission.run).await?, own.mark().err())?;
             submissions.push((submission.clone(), run.into()));
         }
+        let suite = db.suite(&found.part.suite, Some(found.part.version)).await?;
         Ok(Task {
-            statement: statement_of(&mut db, &found.part).await?,
-            languages,
+            statement: statement_of(&mut db, &suite).await?,
+            languages: offered(&installed, &found.assignment.rules, &[suite.settings.python]),
             draft: found.draft(&mut db, None).await?,
             usual_file_name: db.last_file_name(&found.student).await?,
             earlier_drafts: db.earlier_drafts(found.key()).await?,

@@ -13,6 +13,7 @@ use super::{Caller, Service, Staff, Teacher};
 use crate::model::text::natural_order;
 use crate::model::*;
 use crate::store::{Credential, Db, Tx};
+use crate::tasks::locked;
 
 /// How long a sign-in lasts on a computer that its owner says is their own.
 const REMEMBERED_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
@@ -35,7 +36,7 @@ impl WrongGuesses {
 
     /// How long one more must wait for its answer. A right code never waits, so nobody can be locked out.
     fn add(&self, now: Instant) -> Duration {
-        let mut recent = self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let mut recent = locked(&self.0);
         recent.retain(|tried| now - *tried < Self::WINDOW);
         recent.push_front(now);
         recent.truncate(Self::MOST_COUNTED);
@@ -51,7 +52,7 @@ impl Passes {
     const LIFE: Duration = Duration::from_secs(600);
 
     fn unspent(&self, now: Instant) -> MutexGuard<'_, HashMap<Digest, (TokenId, Instant)>> {
-        let mut all = self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let mut all = locked(&self.0);
         all.retain(|_, (_, made)| now - *made < Self::LIFE);
         all
     }

@@ -4,6 +4,7 @@ use bytes::Bytes;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+use super::languages::offered;
 use super::{CaseQuery, Service, Staff, Student};
 use crate::grader::FileSource;
 use crate::model::*;
@@ -63,25 +64,27 @@ impl Service {
         parts: &[Part],
         set_as: Option<(&Assignment, &Rulings)>,
     ) -> Result<String> {
-        let mut sections = Vec::new();
+        let (mut sections, mut pythons) = (Vec::new(), Vec::new());
         for part in parts {
             sections.extend((parts.len() > 1).then(|| scoring::part_heading(&part.suite)));
-            let own = statement_of(&mut self.store.read().await?, part).await?;
-            sections.push(own.iter().map(Section::to_string).collect());
+            let mut db = self.store.read().await?;
+            let suite = db.suite(&part.suite, Some(part.version)).await?;
+            sections.push(statement_of(&mut db, &suite).await?.iter().map(Section::to_string).collect());
+            pythons.push(suite.settings.python);
         }
         let tries_a_minute = self.limits().get(Limit::TriesAMinute);
         sections.extend(set_as.map(|(assignment, own)| {
             scoring::handing_in(assignment, own, tries_a_minute, &TimeZone::system())
         }));
-        sections.push(scoring::languages(&self.runner.languages().await));
+        let rules = set_as.map(|(assignment, _)| assignment.rules.clone()).unwrap_or_default();
+        sections.push(scoring::languages(&offered(&self.runner.languages().await, &rules, &pythons)));
         Ok(sections.join("\n"))
     }
 }
 
-pub async fn statement_of(db: &mut Db, part: &Part) -> Result<Vec<Section>> {
-    let suite = db.suite(&part.suite, Some(part.version)).await?;
+pub async fn statement_of(db: &mut Db, suite: &Suite) -> Result<Vec<Section>> {
     if let Some(package) = db.package(suite.run).await? {
-        return own_statement(db, &suite, &package).await;
+        return own_statement(db, suite, &package).await;
     }
     let first_few = CaseQuery { most: MOST_SAMPLES as i64, ..CaseQuery::all(suite.run) };
     let mut samples = Vec::new();
@@ -92,7 +95,7 @@ pub async fn statement_of(db: &mut Db, part: &Part) -> Result<Vec<Section>> {
             samples.push((crate::problems::parse_stored(&input, &problem, &case.name)?, answer));
         }
     }
-    Ok(scoring::statement(&suite, &samples))
+    Ok(scoring::statement(suite, &samples))
 }
 
 async fn own_statement(db: &mut Db, suite: &Suite, package: &Package) -> Result<Vec<Section>> {

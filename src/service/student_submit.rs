@@ -98,7 +98,7 @@ impl Student {
         let used = submitted.into_iter().filter(|submission| !rulings.is_void(*submission)).count();
         let left = rulings.cap(rules, &part.suite).map(|cap| cap.saturating_sub(used));
         let has_closed = rules.closing_time(rulings.extension()).is_some_and(|closes| arrived > closes);
-        if is_repeat || has_closed || left == Some(0) {
+        if is_repeat || work.stored.is_err() || has_closed || left == Some(0) {
             return Ok(Vec::new());
         }
         let late = seconds_late(single_timing(None, None, arrived), rules, rulings.extension());
@@ -119,7 +119,7 @@ impl Student {
             self.assignment(&mut self.service.store.read().await?, &submission.scope, arrived).await?;
         self.check_submission(&submission, &assignment)?;
         let part = part_for(&assignment, submission.part.as_ref(), &submission.work)?.clone();
-        let work = self.service.check_work(submission.work, &part).await?;
+        let work = self.service.check_work(submission.work, &assignment, &part).await?;
         // Only a digest is kept, which says nothing of a student who is later erased.
         let mut request = Digester::default();
         request.add(request_id).add(student.as_str()).add(assignment.name.as_str()).add(part.suite.as_str());

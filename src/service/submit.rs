@@ -54,7 +54,7 @@ impl Teacher {
         let hunt = hunt && matches!(work, Work::Program(_));
         let assignment = service.assignment(&scope).await?;
         let part = part_for(&assignment, part.as_ref(), &work)?.clone();
-        let work = service.check_work(work, &part).await?;
+        let work = service.check_work(work, &assignment, &part).await?;
         let take = move |mut tx: Tx| async move {
             let assignment = current(&mut tx, &assignment).await?;
             let found = service.match_one(&mut tx, &assignment.name, &author, NamedBy::Person).await?;

@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::intake::{check_program, part_for};
+use super::intake::part_for;
 use super::{Service, Staff, Student};
 use crate::grader::OwnInput;
 use crate::model::text::{count, shorten};
@@ -22,7 +22,7 @@ struct CheckedTry {
 impl Service {
     fn check_try(&self, new: NewTry, assignment: &Assignment) -> Result<CheckedTry> {
         let part = part_for(assignment, new.part.as_ref(), &Work::Program(new.program.clone()))?.clone();
-        check_program(new.program.clone(), self.limits())?;
+        self.check_program(new.program.clone(), assignment)?.stored?;
         if new.input.as_ref().is_some_and(|input| input.source.len() > TRY_BYTES) {
             return Err(Error::Limit(format!(
                 "the input is over the limit of {}MiB for a try",

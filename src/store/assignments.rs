@@ -37,6 +37,7 @@ struct AssignmentRow {
     exam: bool,
     sheets: bool,
     weight: Option<Weight>,
+    languages: String,
 }
 
 fn assignment(row: AssignmentRow) -> Result<Assignment> {
@@ -55,8 +56,8 @@ fn assignment(row: AssignmentRow) -> Result<Assignment> {
     } = row;
     let [published, opens, due, closes] =
         [row.published, row.opens, row.due, row.closes].map(|time| Some(time?.0));
-    let rules =
-        Rules { opens, due, closes, late_penalty, attempts, policy, exam, sheets, weight: row.weight };
+    let (weight, languages) = (row.weight, from_json(&row.languages)?);
+    let rules = Rules { opens, due, closes, late_penalty, attempts, policy, exam, sheets, weight, languages };
     let part = |(suite, version): (String, i64)| Ok(Part { suite: SuiteName::new(suite)?, version });
     let parts = from_json::<Vec<_>>(&row.parts)?.into_iter().map(part).collect::<Result<_>>()?;
     Ok(Assignment { name, class, parts, plain, rules, rostered, published, archived })
@@ -139,7 +140,7 @@ impl Tx {
     pub async fn set_rules(&mut self, assignment: &AssignmentName, rules: &Rules) -> Result<()> {
         sqlx::query(
             "UPDATE assignments SET opens = ?, due = ?, closes = ?, late_penalty = ?, attempts = ?, policy = ?, exam = ?, sheets = ?,
-             weight = ? WHERE name = ?",
+             weight = ?, languages = ? WHERE name = ?",
         )
         .bind(rules.opens.map(Time))
         .bind(rules.due.map(Time))
@@ -148,7 +149,9 @@ impl Tx {
         .bind(rules.attempts)
         .bind(rules.policy)
         .bind(rules.exam)
-        .bind(rules.sheets).bind(rules.weight)
+        .bind(rules.sheets)
+        .bind(rules.weight)
+        .bind(json_rows(&rules.languages))
         .bind(assignment)
         .execute(self.sql())
         .await?;

@@ -434,7 +434,7 @@ fn what_cannot_be_opened_is_named_for_what_it_is() {
         .write("class/s2.rar", "Rar!")
         .write("class/s3.docx", document);
     desk.write("class/s4.py.rtf", r"{\rtf1 print(1)}")
-        .write("class/s5/snap.cs", "class A {}")
+        .write("class/s5/snap.kt", "class A {}")
         .write("class/s5/snapout.txt", "ROSE");
     desk.write("class/s6/snapout.txt", "ROSE");
     let lines = desk.run("grade class --suite w --json").status(1).json();
@@ -443,7 +443,7 @@ fn what_cannot_be_opened_is_named_for_what_it_is() {
         "s2 s2.rar is a RAR archive",
         "s3 s3.docx is a Word document, which the judge cannot open; save the code as a plain text file",
         "s4 s4.py.rtf is a rich-text (RTF) document, not text; save the code",
-        "s5 snap.cs is in C#, which is not supported",
+        "s5 snap.kt is in Kotlin, which is not supported",
         "s6 snapout.txt is what a program wrote",
     ];
     let found = fields(&lines, "ungraded", "student message");

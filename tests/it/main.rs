@@ -17,6 +17,8 @@ mod guards;
 mod harness;
 mod history;
 mod identity;
+mod language_settings;
+mod languages;
 mod layouts;
 mod limits;
 mod own_problems;

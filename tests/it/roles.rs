@@ -117,6 +117,7 @@ fn table() -> Vec<(&'static str, Allowed, Vec<Vec<u8>>)> {
         ("AdminService/ForgetStudent", TEACHERS, send!(ForgetStudentRequest, student: "s1", dry_run: true)),
         ("AdminService/CreateSignInLink", ANY_STAFF, send!(CreateSignInLinkRequest)),
         ("AdminService/GetCaller", ANYBODY, send!(GetCallerRequest)),
+        ("AdminService/ListLanguages", ANYBODY, send!(ListLanguagesRequest)),
         ("AdminService/GetStatus", ANYBODY, send!(GetStatusRequest)),
         ("AdminService/ListTokens", TEACHERS, send!(ListTokensRequest)),
         ("AdminService/RevokeToken", TEACHERS, send!(RevokeTokenRequest, id: 4)),

@@ -176,6 +176,9 @@ pub struct Changes {
     /// What its marks are multiplied by in `gradebook --class` [default: 1]
     #[arg(long, value_name = "N", value_parser = weight)]
     weight: Option<Weight>,
+    /// The only languages that it takes, such as python,java; `any` for all [default: any]
+    #[arg(long, alias = "language", value_name = "NAMES", value_delimiter = ',')]
+    languages: Option<Vec<String>>,
 }
 
 impl Changes {
@@ -197,6 +200,7 @@ impl Changes {
             exam: self.exam,
             sheets: self.allow_sheets,
             weight: self.weight,
+            languages: self.languages.map(|names| if names == ["any"] { Vec::new() } else { names }),
         }
     }
 }

@@ -77,7 +77,9 @@ pub struct AddArgs {
 pub async fn run(command: ProblemCommand, session: &Session, out: &mut Output) -> Result<Exit> {
     let client = session.client().await?;
     match command {
-        ProblemCommand::Add(args) => add(args, client, session.limits, out).await?,
+        ProblemCommand::Add(args) => {
+            add(args, session.client_for_programs().await?, session.limits, out).await?
+        }
         ProblemCommand::List => print_list(out, &client.problems().await?),
         ProblemCommand::Verify { name } => return verify(&name, client, out).await,
         ProblemCommand::New { dir } => {

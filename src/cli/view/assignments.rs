@@ -5,6 +5,7 @@ use crate::model::text::count;
 use crate::model::{
     Assignment, ListedAssignment, MarkStatus, Part, PartStanding, Points, Policy, Rules, Standing, Weight,
 };
+use crate::runner::languages;
 
 fn penalty(rules: &Rules) -> Option<String> {
     (rules.late_penalty > Points::ZERO).then(|| format!("{}% off if late", rules.late_penalty))
@@ -25,6 +26,8 @@ pub fn print(out: &mut Output, assignments: &[Assignment]) {
                 (rules.policy != Policy::Best).then(|| rules.policy.to_string()),
                 rules.exam.then(|| "exam".into()),
                 rules.sheets.then(|| "sheets allowed".into()),
+                (!rules.languages.is_empty())
+                    .then(|| format!("only {}", languages::titles(&rules.languages, "or"))),
                 rules
                     .weight
                     .filter(|weight| *weight != Weight::default())

@@ -148,6 +148,7 @@ pub fn suite(suite: &Suite) -> Value {
         "output_limit_mib": suite.settings.output_mib(),
         "io": text(suite.settings.io),
         "lenient": suite.settings.lenient.then_some(true),
+        "python": text(suite.settings.python),
         "cases": suite.cases,
         "problems": suite.problems.iter().map(|problem| &**problem).collect::<Value>(),
         "groups": groups
@@ -191,6 +192,7 @@ pub fn assignment(assignment: &Assignment) -> Value {
         "policy": rules.policy.to_string(),
         "exam": rules.exam,
         "allow_sheets": rules.sheets,
+        "languages": Some(&rules.languages).filter(|names| !names.is_empty()),
         "weight": number(rules.weight.unwrap_or_default().as_f64()),
         "published": published.map(time),
     }))

@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::{Arc, Mutex};
 
+use crate::tasks::locked;
+
 /// The file that entries are added to, one after another.
 pub struct Spool(Arc<Mutex<File>>);
 
@@ -19,7 +21,7 @@ impl Spool {
     }
 
     pub fn append(&self, mut content: impl Read) -> io::Result<Spooled> {
-        let mut file = self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let mut file = locked(&self.0);
         let start = file.seek(SeekFrom::End(0))?;
         let length = io::copy(&mut content, &mut *file)?;
         file.flush()?;
@@ -38,7 +40,7 @@ pub struct Spooled {
 
 impl Read for Spooled {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut file = self.file.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let mut file = locked(&self.file);
         file.seek(SeekFrom::Start(self.start + self.at.min(self.length)))?;
         let read = (&*file).take(self.length.saturating_sub(self.at)).read(buffer)?;
         self.at += read as u64;

@@ -111,7 +111,7 @@ fn may_hold_answers(file: &Entry) -> bool {
 }
 
 pub fn known_languages() -> String {
-    list(languages::ALL.iter().map(|language| language.title), "or")
+    list(languages::all().map(|language| language.title), "or")
 }
 
 pub fn names_of<'a>(files: impl Iterator<Item = &'a Entry>) -> String {

@@ -22,15 +22,10 @@ const CONTAINERS: [(&str, &str, &str); 12] = [
     ("lnk url webloc", "a shortcut", "hand in the file that it points to"),
 ];
 
-const FOREIGN_LANGUAGES: [(&str, &str); 16] = [
-    ("cs", "C#"),
-    ("js mjs", "JavaScript"),
+const FOREIGN_LANGUAGES: [(&str, &str); 11] = [
     ("ts", "TypeScript"),
-    ("go", "Go"),
     ("kt", "Kotlin"),
     ("rb", "Ruby"),
-    ("php", "PHP"),
-    ("pas", "Pascal"),
     ("swift", "Swift"),
     ("hs", "Haskell"),
     ("scala", "Scala"),
@@ -47,6 +42,10 @@ fn has_extension(file: &Entry, extensions: &str) -> bool {
 }
 
 pub fn foreign_program(file: &Entry) -> Option<String> {
+    // A teacher may have added its language.
+    if crate::runner::languages::of_file(&file.name).is_some() {
+        return None;
+    }
     let (_, language) = FOREIGN_LANGUAGES.iter().find(|(extensions, _)| has_extension(file, extensions))?;
     Some(format!(
         "{} is in {language}, which is not supported; the judge takes {}",

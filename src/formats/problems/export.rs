@@ -159,6 +159,11 @@ impl Export {
             Some("rust") => (format!("rustc -O -o built {entry}"), "\"$here/built\"".into()),
             Some("python") => ("true".into(), format!("python3 \"$here\"/{entry}")),
             Some("java") => ("true".into(), format!("java \"$here\"/{entry}")),
+            Some("javascript") => ("true".into(), format!("node \"$here\"/{entry}")),
+            Some("php") => ("true".into(), format!("php \"$here\"/{entry}")),
+            Some("csharp") => (format!("mcs -out:built.exe {entry}"), "mono \"$here/built.exe\"".into()),
+            Some("pascal") => (format!("fpc -O2 -FE. -obuilt {entry}"), "\"$here/built\"".into()),
+            Some("go") => (format!("go build -o built {entry}"), "\"$here/built\"".into()),
             _ => ("true".into(), format!("\"$here\"/{entry}")),
         };
         self.add_text(format!("{path}/build"), format!("#!/bin/sh\n{build}\n"));

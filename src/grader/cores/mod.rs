@@ -6,7 +6,7 @@ mod rank;
 mod table;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use tokio::sync::Notify;
@@ -14,16 +14,13 @@ use tokio::sync::Notify;
 pub use self::rank::Lane;
 use self::rank::{FIRST_LEVEL, Rank, SLOW_LEVEL, TIMED_OUT_LEVEL, level_after};
 use self::table::{Table, Ticket};
+use crate::tasks::locked;
 
 /// A program's first run that lasts longer is stopped, and begun again behind the quick programs.
 const TIME_SLICE: Duration = Duration::from_millis(150);
 
 /// Time alone can make room for a job that waits.
 const LOOK_AGAIN: Duration = Duration::from_secs(1);
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
-}
 
 /// This machine's cores.
 pub struct Cores {

@@ -19,6 +19,7 @@ use crate::local_files::disk_error;
 use crate::model::{Checker, Result, TRY_BYTES, Verdict};
 use crate::runner::{Call, Conditions, Executor};
 use crate::sandbox::{self, Attachment, Ending, Outcome, Overrun};
+use crate::tasks::locked;
 
 /// An interactor that works or lingers for longer than this may be why a program was kept waiting.
 const NOTICEABLE: Duration = Duration::from_millis(500);
@@ -178,7 +179,7 @@ struct Dialogue(Arc<Mutex<(Vec<u8>, Option<&'static str>)>>);
 
 impl Dialogue {
     fn note(&self, mark: &'static str, said: &[u8]) {
-        let (text, unfinished) = &mut *self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let (text, unfinished) = &mut *locked(&self.0);
         for line in said.split_inclusive(|&byte| byte == b'\n') {
             if text.len() > TRY_BYTES {
                 return;
@@ -192,6 +193,6 @@ impl Dialogue {
     }
 
     fn text(&self) -> String {
-        String::from_utf8_lossy(&self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner()).0).into()
+        String::from_utf8_lossy(&locked(&self.0).0).into()
     }
 }

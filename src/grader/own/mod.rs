@@ -120,18 +120,28 @@ impl Grader {
         problem: &OwnProblem,
         tool: &Tool,
     ) -> Result<Result<Arc<dyn Program>, String>> {
+        self.compile_in(problem, tool, None).await
+    }
+
+    /// An example stands for a student's program, so it gets the Python that the suite has chosen.
+    pub(super) async fn compile_in(
+        &self,
+        problem: &OwnProblem,
+        tool: &Tool,
+        python: Option<Python>,
+    ) -> Result<Result<Arc<dyn Program>, String>> {
+        let key = (tool.digest(), python == Some(Python::Pypy));
         let compile = async {
             let mut files = Vec::new();
             for PackageFile { name, digest } in &tool.files {
                 let source = problem.files.file(*digest).await?.head(usize::MAX)?.into();
                 files.push(SourceFile { file_name: name.clone(), source });
             }
-            Ok(self.runner.compile_tool(&files).await?.program.map(Arc::from))
+            Ok(self.runner.compile_tool(&files, python).await?.program.map(Arc::from))
         };
-        let compiled =
-            self.tools.try_get_with(tool.digest(), compile).await.map_err(Arc::<Error>::unwrap_or_clone)?;
+        let compiled = self.tools.try_get_with(key, compile).await.map_err(Arc::<Error>::unwrap_or_clone)?;
         if compiled.is_err() {
-            self.tools.invalidate(&tool.digest()).await;
+            self.tools.invalidate(&key).await;
         }
         Ok(compiled)
     }

@@ -35,7 +35,7 @@ impl OwnJudge<'_> {
             Some(input) => vec![self.own_case(input).await?],
             None => self.samples(suite).await?,
         };
-        let compiled = self.grader.runner.compile(files, self.settings.io).await?;
+        let compiled = self.grader.runner.compile(files, self.settings).await?;
         let mut evidence = Evidence::new(files, &compiled);
         let mut program = match &compiled.program {
             Ok(program) => ProgramOnCore::new(&**program, core),

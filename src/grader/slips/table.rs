@@ -3,7 +3,7 @@
 use self::Sign::*;
 use crate::model::LanguageId;
 use crate::model::Verdict::{self, MemoryLimit, NoAnswer, OutputLimit, RuntimeError, TimeLimit, WrongAnswer};
-use crate::runner::languages::{C, CPP, JAVA, PYTHON, RUST};
+use crate::runner::languages::{C, CPP, CSHARP, GO, JAVA, JAVASCRIPT, PHP, PYTHON, RUST};
 
 /// One way in which a slip shows.
 pub struct Slip {
@@ -58,6 +58,8 @@ const SEVERAL_NUMBERS: &str =
 /// Beginners close their Scanner and forget their writer, so a `close` says nothing by itself.
 const CLOSES_ITS_WRITER: &str =
     r"(?i)\b(?:\w*(?:out|writer)\w*|[bfp]?w)\s*\.\s*close\b|\btry\s*\([^{]*Writer";
+const NEWER_CSHARP: &str = "The judge has C# 7. Begin with using System; and any other using that you need, put the \
+                            code in a class with static void Main(), and do without string?, new() and a ! after a value.";
 const EMPTY: &str = "The file holds no code. Was it saved before it was handed in?";
 const NO_SUCH_FILE: &str = "The program opens {a file}, which is not on the judge. Read <input>, and write <output>, \
                             with no folder before a file's name.";
@@ -177,12 +179,40 @@ pub static SLIPS: &[Slip] = &[
         text: "Once it is built, the program is {far over the limit} in size. Look for a huge global array: make it smaller, or give it no \
                starting values, since it begins as zeros anyway.",
     },
+    Slip {
+        id: "newer-csharp",
+        languages: &[CSHARP],
+        signs: &[
+            Refusal(""),
+            InCode(r"\bConsole\b"),
+            NotInCode(r"\busing\s+System\s*;|\bSystem\s*\.\s*Console"),
+        ],
+        text: NEWER_CSHARP,
+    },
+    Slip {
+        id: "newer-csharp",
+        languages: &[CSHARP],
+        signs: &[Refusal(""), InCode(r"\bstring\?|\bnamespace\s+[\w.]+\s*;|=\s*new\s*\(|ReadLine\(\)!")],
+        text: NEWER_CSHARP,
+    },
+    Slip {
+        id: "newer-csharp",
+        languages: &[CSHARP],
+        signs: &[Refusal(""), InCode(r"\bConsole\b"), NotInCode(r"\bclass\b")],
+        text: NEWER_CSHARP,
+    },
+    Slip {
+        id: "unused-name",
+        languages: &[GO],
+        signs: &[Refusal(r":(\d+):\d+: .*(?:imported and|declared but|declared and) not used")],
+        text: "Go refuses a program with an import or a variable that is never used. Remove the one at line {?}.",
+    },
     Slip { id: "empty-program", languages: ANY, signs: &[Refusal(""), NotInCode(r"\S")], text: EMPTY },
     Slip {
         id: "no-main",
         languages: ANY,
         signs: &[Refusal(
-            "undefined reference to .main.|^no class has a method `main`|`main` function not found",
+            "undefined reference to .main.|^no class has a method `main`|`main` function not found|error CS5001|function main is undeclared",
         )],
         text: "The program has no main function, so there is nothing to start. Check its spelling, and that you sent \
                the file that has it.",
@@ -236,6 +266,19 @@ pub static SLIPS: &[Slip] = &[
                it does after the answer, and at any return or exit with a number.",
     },
     // Programs that do not get as far as an answer.
+    Slip {
+        id: "browser-script",
+        languages: &[JAVASCRIPT],
+        signs: &[Errors(r"ReferenceError: (prompt|alert|document|window|readline|print) is not defined")],
+        text: "Node runs the program, and has no {such name}. Read the input with require('fs').readFileSync(0, 'utf8'), \
+               and print with console.log.",
+    },
+    Slip {
+        id: "no-php-tag",
+        languages: &[PHP],
+        signs: &[PassesNothing, NotInCode(r"<\?")],
+        text: "PHP prints all that is outside its tags, so it printed the code. Begin the file with <?php.",
+    },
     Slip {
         id: "void-main",
         languages: &[C],

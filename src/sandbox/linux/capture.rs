@@ -28,12 +28,20 @@ pub struct Capture {
     whole: Option<Vec<u8>>,
     /// A file that takes all of it, up to so many bytes.
     copy: Option<(File, u64)>,
+    signs: Vec<String>,
+    pub has_a_sign: bool,
     pub total: u64,
 }
 
 impl Capture {
     pub fn new(keep: Keep, transcribe: bool) -> Self {
-        Self { keep, kept: Vec::new(), whole: transcribe.then(Vec::new), copy: None, total: 0 }
+        let whole = transcribe.then(Vec::new);
+        Self { keep, kept: Vec::new(), whole, copy: None, signs: Vec::new(), has_a_sign: false, total: 0 }
+    }
+
+    /// Only for one that keeps its tail.
+    pub fn looking_for(self, signs: &[String]) -> Self {
+        Self { signs: signs.into(), ..self }
     }
 
     pub fn copying_to(self, file: Option<File>, most_bytes: u64) -> Self {
@@ -81,7 +89,9 @@ impl Write for Capture {
             }
             Keep::Head => self.kept.extend(bytes.iter().take(HEAD_BYTES - self.kept.len())),
             Keep::Tail => {
-                self.kept.extend_from_slice(&bytes[bytes.len().saturating_sub(TAIL_BYTES)..]);
+                self.kept.extend_from_slice(bytes);
+                let is_there = |sign: &String| memchr::memmem::find(&self.kept, sign.as_bytes()).is_some();
+                self.has_a_sign = self.has_a_sign || self.signs.iter().any(is_there);
                 self.kept.drain(..self.kept.len().saturating_sub(TAIL_BYTES));
             }
         }

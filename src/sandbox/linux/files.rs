@@ -1,13 +1,16 @@
 //! Which files a process may open, as Landlock rules.
 
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsRawFd, IntoRawFd, OwnedFd};
 use std::path::{Path, PathBuf};
 
 use landlock::{
     ABI, Access, AccessFs, AccessNet, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr,
     RulesetError, Scope, make_bitflags, path_beneath_rules,
 };
+use nix::fcntl::{OFlag, open};
+use nix::sys::stat::Mode;
 
+use super::starter_key::StarterKey;
 use super::{Doing, SandboxResult};
 use crate::sandbox::{Purpose, Setup};
 
@@ -41,4 +44,24 @@ pub fn ruleset(setup: &Setup, program: &Path, work: &Path) -> SandboxResult<Opti
             .add_rules(path_beneath_rules([work], write | AccessFs::ReadFile | AccessFs::ReadDir))
     };
     Ok(build().doing("build the Landlock rules")?.into())
+}
+
+/// Lets the calling process, and no other, read its own `/proc/self/maps`.
+pub fn allow_own_maps(rules: &OwnedFd, key: StarterKey) -> nix::Result<()> {
+    const PATH_BENEATH: usize = 1;
+    #[repr(C, packed)]
+    struct Rule {
+        access: u64,
+        file: i32,
+    }
+    // The rule is for one inode, and `/proc` would make another if nothing kept this open.
+    let file = open(c"/proc/self/maps", OFlag::O_PATH, Mode::empty())?.into_raw_fd();
+    let rule = Rule { access: AccessFs::ReadFile as u64, file };
+    // SAFETY: the rule has the kernel's layout, and both descriptors are open.
+    unsafe {
+        key.call(
+            libc::SYS_landlock_add_rule,
+            [rules.as_raw_fd() as usize, PATH_BENEATH, &raw const rule as usize],
+        )
+    }
 }

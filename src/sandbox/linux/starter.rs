@@ -52,13 +52,19 @@ fn c_strings(texts: &[String]) -> SandboxResult<Vec<CString>> {
     texts.iter().map(|text| CString::new(text.as_str()).doing("pass an argument")).collect()
 }
 
+/// How many words come before the program's path.
+fn variables_in(command: &[String]) -> usize {
+    command.iter().take_while(|word| !word.starts_with(['/', '.']) && word.contains('=')).count()
+}
+
 fn pointers(strings: &[CString]) -> Vec<*const c_char> {
     strings.iter().map(|string| string.as_ptr()).chain([std::ptr::null()]).collect()
 }
 
 impl Starter {
     pub fn new(walls: &mut Walls, command: &[String], role: Role) -> SandboxResult<Self> {
-        let strings = [c_strings(command)?, c_strings(&walls.environment)?];
+        let (variables, words) = command.split_at(variables_in(command));
+        let strings = [c_strings(words)?, c_strings(&[variables, &walls.environment].concat())?];
         let [arguments, environment] = strings.each_ref().map(|strings| pointers(strings));
         let (requests, replies, helper, key) = (io::pipe()?, io::pipe()?, getpid(), walls.key);
         let [mut own_stack, mut child_stack] = [(); 2].map(|()| Box::new_uninit_slice(STACK));
@@ -129,7 +135,7 @@ impl Starter {
                 })
             }
             [error, ..] => {
-                let program = self.command.first().map_or("", String::as_str);
+                let program = self.command.get(variables_in(&self.command)).map_or("", String::as_str);
                 Err(Errno::from_raw(error)).doing(format_args!("start {program:?} behind its walls"))
             }
         }

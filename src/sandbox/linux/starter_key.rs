@@ -12,10 +12,11 @@ use nix::errno::Errno;
 pub struct StarterKey(pub u64);
 
 impl StarterKey {
-    pub const CALLS: [c_long; 5] = [
+    pub const CALLS: [c_long; 6] = [
         libc::SYS_clone,
         libc::SYS_setpgid,
         libc::SYS_prctl,
+        libc::SYS_landlock_add_rule,
         libc::SYS_landlock_restrict_self,
         libc::SYS_seccomp,
     ];

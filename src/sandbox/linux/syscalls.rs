@@ -14,7 +14,7 @@ use seccompiler::{
 
 use super::starter_key::StarterKey;
 use super::{Doing, SandboxResult};
-use crate::sandbox::{Purpose, Setup};
+use crate::sandbox::{Needs, Purpose, Setup};
 
 /// Stands for the process's own id, which is known only once it has started.
 const OWN_ID: u32 = 0x7EED_F00D;
@@ -51,8 +51,35 @@ const COMPILERS: &[c_long] = &[
     SYS_vfork,
 ];
 
-/// A script that ends with `chmod` or `touch` must not fail for it, so these do nothing and succeed.
-const IGNORED_IN_SCRIPTS: &[c_long] = &[
+/// For [`Needs::event_loop`]. They wait only on files that are open already.
+const EVENT_LOOP: &[c_long] = &[
+    SYS_epoll_create1,
+    SYS_epoll_ctl,
+    SYS_epoll_pwait,
+    SYS_eventfd2,
+    #[cfg(target_arch = "x86_64")]
+    SYS_epoll_wait,
+];
+
+/// For a compiler with [`Needs::build_files`].
+const BUILD_FILES: &[c_long] = &[
+    SYS_flock,
+    SYS_fallocate,
+    #[cfg(target_arch = "x86_64")]
+    SYS_fork,
+];
+
+/// For [`Needs::own_threads`], these do nothing and succeed. The 0 that they give means the usual priority.
+const PRIORITIES: &[c_long] = &[
+    SYS_sched_getparam,
+    SYS_sched_getscheduler,
+    SYS_sched_setscheduler,
+    SYS_sched_get_priority_min,
+    SYS_sched_get_priority_max,
+];
+
+/// A script or a build that ends with `chmod` or `touch` must not fail for it, so these do nothing and succeed.
+const MODES_AND_TIMES: &[c_long] = &[
     SYS_fchmod,
     SYS_fchmodat,
     SYS_utimensat,
@@ -93,9 +120,14 @@ impl CallFilter {
     }
 
     /// To be installed after the allow-list, since of two filters that refuse a call, the later gives the result.
-    pub fn ignored_in_scripts() -> SandboxResult<Self> {
-        let rules = IGNORED_IN_SCRIPTS.iter().map(|&call| (call, Vec::new())).collect();
-        Self::new(Ok(rules), SeccompAction::Allow, SeccompAction::Errno(0))
+    pub fn ignoring(setup: &Setup) -> SandboxResult<Option<Self>> {
+        let calls = chosen(&[
+            (setup.is_script || builds_files(setup), MODES_AND_TIMES),
+            (setup.needs.own_threads, PRIORITIES),
+        ]);
+        (!calls.is_empty())
+            .then(|| Self::new(Ok(calls), SeccompAction::Allow, SeccompAction::Errno(0)))
+            .transpose()
     }
 
     /// A second, tiny filter for each process, which lets it signal only itself and be no fork server.
@@ -122,6 +154,16 @@ impl CallFilter {
         unsafe { std::slice::from_raw_parts(self.steps.as_ptr().cast(), size_of_val(&self.steps[..])) }
             .to_vec()
     }
+}
+
+fn builds_files(setup: &Setup) -> bool {
+    setup.needs.build_files && setup.purpose == Purpose::Compile
+}
+
+/// Matches the calls of each list that is wanted, whatever their arguments.
+fn chosen(lists: &[(bool, &[c_long])]) -> BTreeMap<i64, Vec<SeccompRule>> {
+    let calls = lists.iter().filter(|(is_wanted, _)| *is_wanted).flat_map(|(_, calls)| *calls);
+    calls.map(|&call| (call, Vec::new())).collect()
 }
 
 /// Matches a call if `argument & mask == value` for any of the pairs.
@@ -153,14 +195,15 @@ fn refusals(setup: &Setup) -> CallRules {
 
 fn rules(setup: &Setup, key: StarterKey) -> CallRules {
     let may_fork = setup.purpose == Purpose::Compile || setup.is_script;
-    let compilers = if may_fork { COMPILERS } else { &[] };
+    let Needs { event_loop, .. } = setup.needs;
     let (servers, servers_prctls) =
         if setup.has_fork_server { (&SERVERS[..], &SERVERS_PRCTLS[..]) } else { Default::default() };
-    let mut rules: BTreeMap<_, _> = [ALWAYS, ALWAYS_HERE, &SIGNALS, compilers, servers]
-        .concat()
-        .into_iter()
-        .map(|call| (call, Vec::new()))
-        .collect();
+    let mut rules = chosen(&[
+        (true, &[ALWAYS, ALWAYS_HERE, &SIGNALS, servers].concat()),
+        (may_fork, COMPILERS),
+        (event_loop, EVENT_LOOP),
+        (builds_files(setup), BUILD_FILES),
+    ]);
 
     // Before Linux 6.2, Landlock let a file that may only be read be opened to truncate it.
     let opens = [(O_TRUNC, 0), (O_ACCMODE, O_WRONLY), (O_ACCMODE, O_RDWR)];

@@ -33,6 +33,7 @@ pub struct Walls {
     pub environment: Vec<String>,
     pub lets_a_server_fork: bool,
     files: Option<OwnedFd>,
+    shows_own_maps: bool,
     /// The allow-list, and what goes with it.
     filters: Vec<CallFilter>,
     /// What each program gets on top of those.
@@ -48,6 +49,7 @@ impl Walls {
             environment: setup.environment.iter().map(|(name, value)| format!("{name}={value}")).collect(),
             lets_a_server_fork: setup.has_fork_server && setup.isolation != Isolation::None,
             files: None,
+            shows_own_maps: setup.needs.own_threads,
             filters: Vec::new(),
             narrowing: None,
         };
@@ -59,7 +61,7 @@ impl Walls {
             return Err(SandboxError("this kernel has no Landlock, which came with Linux 5.13".into()));
         }
         walls.filters.push(CallFilter::allow_list(setup, key)?);
-        walls.filters.extend(setup.is_script.then(CallFilter::ignored_in_scripts).transpose()?);
+        walls.filters.extend(CallFilter::ignoring(setup)?);
         // To Landlock, a copy and its server are one.
         if setup.has_fork_server || walls.files.is_none() || !files::confines_signals() {
             walls.narrowing = Some(CallFilter::narrowing(setup)?);
@@ -90,6 +92,9 @@ impl Walls {
         SigSet::empty().thread_set_mask()?;
         self.set_limits(limits)?;
         if let Some(rules) = &self.files {
+            if self.shows_own_maps {
+                files::allow_own_maps(rules, self.key)?;
+            }
             // SAFETY: the call takes a descriptor that stays open, and an integer.
             unsafe { self.key.call(libc::SYS_landlock_restrict_self, [rules.as_raw_fd() as usize, 0, 0]) }?;
         }

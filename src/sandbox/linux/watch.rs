@@ -43,7 +43,7 @@ pub fn until_end(
         if purpose == Purpose::Run { [Keep::Words, Keep::Tail] } else { [Keep::Head; 2] };
     let mut outputs = [
         (stdout, Capture::new(keep_out, transcribe).copying_to(output, limits.output_bytes)),
-        (stderr, Capture::new(keep_err, transcribe)),
+        (stderr, Capture::new(keep_err, transcribe).looking_for(&task.signs)),
     ];
     let mut watcher = Watcher {
         id,
@@ -149,6 +149,7 @@ pub fn until_end(
         memory_kib,
         stdout: outputs[0].1.text(),
         stderr: outputs[1].1.text(),
+        showed_a_sign: outputs[1].1.has_a_sign,
         output_file: None,
         other_files: Vec::new(),
         read_stdin: false,

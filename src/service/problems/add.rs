@@ -12,7 +12,7 @@ use crate::grader::{Batched, Content, Extent, Grader, LoadedSuite, OwnProblem, S
 use crate::local_files::Staging;
 use crate::model::text::{gist, list, quote, shorten, some_of};
 use crate::model::*;
-use crate::runner::languages::{self, JAVA, PYTHON};
+use crate::runner::languages::{self, C, CPP, GO, PASCAL, RUST};
 use crate::scoring::{self, Matching};
 use crate::service::suites::check_suite_name;
 use crate::service::{Service, Teacher};
@@ -345,7 +345,8 @@ impl Admission<'_> {
         } else if timings.is_empty() {
             // One that works is enough, and those that are compiled to machine code are the likeliest to be quick.
             accepted.sort_by_key(|tool| {
-                languages::of_file(&tool.files[0].name).map(|language| [JAVA, PYTHON].contains(&language.id))
+                languages::of_file(&tool.files[0].name)
+                    .map(|language| ![C, CPP, GO, PASCAL, RUST].contains(&language.id))
             });
             for tool in &accepted {
                 results.push(self.time(tool, &suite, &self.new.settings).await?);

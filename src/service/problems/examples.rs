@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use futures_util::future::try_join_all;
+use futures_util::future::join_all;
 use futures_util::stream::{FuturesOrdered, Stream};
 use jiff::{SignedDuration, Timestamp};
 
@@ -108,9 +108,19 @@ impl Teacher {
         let graded = wrong_examples(problem).map(|example| {
             grader.grade_example(&example.tool, &own.loaded, &own.suite.settings, Extent::Brief)
         });
-        let gradings = try_join_all(graded.collect::<Vec<_>>()).await?;
+        let gradings = join_all(graded.collect::<Vec<_>>()).await;
         let (mut mistakes, mut findings) = (Vec::new(), Vec::from_iter(duplicates(own.cases(), problem)));
         for (example, grading) in wrong_examples(problem).zip(gradings) {
+            let grading = match grading {
+                Err(cause) if grader.check_compiles(problem, &example.tool).await.is_err() => {
+                    findings.push(gist(&format!(
+                        "{} cannot be run, so it shows nothing: {cause}",
+                        example.file()
+                    )));
+                    continue;
+                }
+                graded => graded?,
+            };
             if grading.verdict == Verdict::CompileError {
                 findings.push(format!("{} does not compile, so it shows nothing", example.file()));
                 continue;

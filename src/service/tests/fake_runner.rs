@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-use crate::model::{Check, Io, Isolation, LanguageVersion, SourceFile};
+use crate::model::{Check, Isolation, LanguageVersion, Settings, SourceFile};
 use crate::problems;
 use crate::runner::{Call, Compiled, Conditions, Executor, Program, Runner};
 use crate::sandbox::{Ending, Outcome, Overrun, SandboxError, SandboxResult, Transcript};
@@ -38,7 +38,7 @@ struct FakeProgram {
 
 #[async_trait]
 impl Runner for FakeRunner {
-    async fn compile(&self, files: &[SourceFile], _: Option<Io>) -> SandboxResult<Compiled> {
+    async fn compile(&self, files: &[SourceFile], _: &Settings) -> SandboxResult<Compiled> {
         self.compiled.fetch_add(1, Relaxed);
         let source = String::from_utf8_lossy(&files[0].source);
         let passes = match source.split(' ').next().unwrap() {
@@ -68,8 +68,6 @@ impl Runner for FakeRunner {
     async fn languages(&self) -> Vec<LanguageVersion> {
         Vec::new()
     }
-
-    async fn warm_up(&self) {}
 }
 
 #[async_trait]
@@ -114,6 +112,7 @@ impl Executor for FakeProgram {
             output_file: None,
             other_files: Vec::new(),
             stderr: String::new(),
+            showed_a_sign: false,
             read_stdin: false,
             read_back: Vec::new(),
             transcript: Some(Transcript { stdout: word.into(), ..Transcript::default() }),

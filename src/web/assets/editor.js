@@ -3,11 +3,32 @@ import * as cm from "./vendor/codemirror.js";
 
 const { tags } = cm;
 
+const PHP_WORDS = `array as break case catch class const continue default do echo else elseif false fn for foreach function if
+  include list match new null print private public require return static switch throw true try use while`;
+
+/** CodeMirror's own PHP would bring HTML and CSS with it. */
+const php = cm.clike({
+  name: "php",
+  keywords: Object.fromEntries(PHP_WORDS.split(/\s+/).map((word) => [word, true])),
+  multiLineStrings: true,
+  hooks: {
+    "#": (/** @type {{ skipToEnd(): void }} */ stream) => {
+      stream.skipToEnd();
+      return "comment";
+    },
+  },
+});
+
 /** By the value of the language menu. @type {Record<string, import("@codemirror/state").Extension>} */
 const LANGUAGES = {
   "main.c": cm.StreamLanguage.define(cm.c),
   "main.cpp": cm.StreamLanguage.define(cm.cpp),
+  "main.cs": cm.StreamLanguage.define(cm.csharp),
+  "main.go": cm.StreamLanguage.define(cm.go),
   "main.java": cm.StreamLanguage.define(cm.java),
+  "main.js": cm.StreamLanguage.define(cm.javascript),
+  "main.pas": cm.StreamLanguage.define(cm.pascal),
+  "main.php": cm.StreamLanguage.define(php),
   "main.py": cm.pythonLanguage,
   "main.rs": cm.StreamLanguage.define(cm.rust),
 };
@@ -18,6 +39,11 @@ const SURE_SIGNS = [
   ["main.c", /^\s*#\s*include\s*<\w+\.h>/m],
   ["main.java", /static\s+void\s+main\s*\(\s*(final\s+)?String/],
   ["main.rs", /^fn main\s*\(/m],
+  ["main.php", /^\s*<\?php/],
+  ["main.go", /^func main\s*\(\)/m],
+  ["main.cs", /^using System[;.]|static\s+(void|int)\s+Main\s*\(/m],
+  ["main.pas", /\bend\.\s*$/i],
+  ["main.js", /\bconsole\.log\(|\brequire\(["'](node:)?(fs|readline)["']\)/],
   ["main.py", /^(def \w+\(.*\).*:|(from \w+ )?import [\w, *]+|print\(.*\))\s*$|\binput\(\)\.split\(/m],
 ];
 

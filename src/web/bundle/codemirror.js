@@ -9,7 +9,10 @@ export {
   StreamLanguage,
   syntaxHighlighting,
 } from "@codemirror/language";
-export { c, cpp, java } from "@codemirror/legacy-modes/mode/clike";
+export { c, clike, cpp, csharp, java } from "@codemirror/legacy-modes/mode/clike";
+export { go } from "@codemirror/legacy-modes/mode/go";
+export { javascript } from "@codemirror/legacy-modes/mode/javascript";
+export { pascal } from "@codemirror/legacy-modes/mode/pascal";
 export { rust } from "@codemirror/legacy-modes/mode/rust";
 export { lintGutter, setDiagnostics } from "@codemirror/lint";
 export { searchKeymap } from "@codemirror/search";

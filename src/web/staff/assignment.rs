@@ -12,11 +12,12 @@ use super::links::{self, Address};
 use super::problems::about;
 use crate::model::text::{count, list, quote};
 use crate::model::*;
+use crate::runner::languages;
 use crate::service::Teacher;
 use crate::web::layout::Page;
 
 /// The fields that an edit may change, each with its name in a sentence.
-const FIELDS: [(&str, &str); 11] = [
+const FIELDS: [(&str, &str); 12] = [
     ("name", "the name"),
     ("suite", "the problems"),
     ("opens", "the opening time"),
@@ -28,6 +29,7 @@ const FIELDS: [(&str, &str); 11] = [
     ("weight", "the weight"),
     ("exam", "exam mode"),
     ("sheets", "answer sheets"),
+    ("languages", "the languages"),
 ];
 
 const POLICIES: [(Policy, &str); 3] = [
@@ -50,6 +52,7 @@ fn filled_in(Assignment { name, parts, rules, .. }: &Assignment, zone: &TimeZone
         .with("exam", tick(rules.exam))
         .with("sheets", tick(rules.sheets));
     form.values.extend(parts.iter().map(|part| ("suite".into(), part.suite.to_string())));
+    form.values.extend(rules.languages.iter().map(|name| ("languages".into(), name.clone())));
     form
 }
 
@@ -115,6 +118,13 @@ async fn page(desk: &Desk, assignment: Option<&Assignment>, form: &Form) -> Resu
     desk.page(assignment.map_or("Set an assignment", |assignment| assignment.name.as_str()), body).await
 }
 
+/// With any that is ticked, but that the settings no longer have.
+fn language_choices(form: &Form) -> Vec<(String, String)> {
+    let known = languages::all().map(|language| (language.name.into(), language.title.into()));
+    let gone = form.all("languages").filter(|name| languages::find(name).is_err());
+    known.chain(gone.map(|name| (name.into(), name.into()))).collect()
+}
+
 fn rule_fields(desk: &Desk, form: &Form) -> Markup {
     html! {
         div.row {
@@ -129,6 +139,7 @@ fn rule_fields(desk: &Desk, form: &Form) -> Markup {
             (form.field("weight", "Weight").help("In the term's total").line())
         }
         (form.field("policy", "What counts").one_of(POLICIES.map(|(policy, words)| (policy.to_string(), words))))
+        (form.field("languages", "Languages").help("If none is ticked, any").side_by_side(language_choices(form)))
         (form.field("exam", "Exam").help("Students see only the samples' results until you publish").tick())
         (form.field("sheets", "Take answer sheets").help("as well as programs").tick())
     }
@@ -166,6 +177,7 @@ fn rule_changes(desk: &Desk, form: &Form, wanted: &[&str]) -> Result<RuleChanges
         weight: if_wanted(wanted, "weight", |field| {
             form.optional(field, weight)?.map_or(Weight::new(1.0), Ok)
         })?,
+        languages: if_wanted(wanted, "languages", |field| Ok(form.all(field).map(String::from).collect()))?,
     })
 }
 

@@ -130,13 +130,29 @@ impl<'a> Field<'a> {
     }
 
     pub fn some_of(self, options: impl IntoIterator<Item = (String, String)>) -> Markup {
+        let labelled = |(value, aside): (String, String)| {
+            let label = html! { (value) " " span.aside { (printable(&aside)) } };
+            (value, label)
+        };
+        self.ticks(options.into_iter().map(labelled).collect(), false)
+    }
+
+    /// Boxes to tick, each with a value and a short title.
+    pub fn side_by_side(self, options: Vec<(String, String)>) -> Markup {
+        self.ticks(
+            options.into_iter().map(|(value, title)| (value, html! { (printable(&title)) })).collect(),
+            true,
+        )
+    }
+
+    fn ticks(self, options: Vec<(String, Markup)>, in_a_row: bool) -> Markup {
         let (invalid, described_by) = self.marks();
-        html! { fieldset.choices.at-fault[self.is_at_fault()] aria-describedby=[described_by] {
+        html! { fieldset.choices.in-a-row[in_a_row].at-fault[self.is_at_fault()] aria-describedby=[described_by] {
             legend { (self.label) @if let Some(help) = self.help { " " span.aside { (help) } } }
-            @for (value, aside) in options { label.choice {
+            @for (value, label) in options { label.choice {
                 input type="checkbox" name=(self.name) value=(value) aria-invalid=[invalid]
                     checked[self.form.all(self.name).any(|chosen| chosen == value)];
-                " " (value) " " span.aside { (printable(&aside)) }
+                " " (label)
             } }
         } }
     }

@@ -98,6 +98,7 @@ fn plan_fields(form: &Form) -> Markup {
             (form.field("memory_limit", "Memory limit").help("MiB").line())
         }
         (form.field("lenient", "Lenient").help("A right answer counts even if the program then crashes").tick())
+        (form.field("pypy", "Run Python with PyPy").help("Quicker on long loops, and slower to start").tick())
     }
 }
 
@@ -114,6 +115,7 @@ fn plan(form: &Form) -> Result<SuitePlan> {
     let settings = Settings {
         memory_limit_mib: form.whole_number("memory_limit")?,
         lenient: form.is_on("lenient"),
+        python: form.is_on("pypy").then_some(Python::Pypy),
         ..time_limit
     };
     settings.check().map_err(blame("memory_limit"))?;

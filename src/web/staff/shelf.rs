@@ -5,6 +5,7 @@ use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use crate::model::{Result, TokenId, random_hex};
+use crate::tasks::locked;
 
 const LIFE: Duration = Duration::from_secs(3600);
 
@@ -26,7 +27,7 @@ impl<T, const ROOM: usize> Default for Shelf<T, ROOM> {
 
 impl<T: Clone, const ROOM: usize> Shelf<T, ROOM> {
     fn unexpired(&self) -> MutexGuard<'_, VecDeque<Kept<T>>> {
-        let mut all = self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let mut all = locked(&self.0);
         all.retain(|kept| kept.since.elapsed() < LIFE);
         all
     }

@@ -49,6 +49,7 @@ async fn page(desk: &Desk, form: &Form, checked: Option<Markup>) -> Result<Page>
             @if let Some(ms) = settings.time_limit_ms { li { (ms as f64 / 1000.0) " s" } }
             li { (settings.memory_mib()) " MiB" }
             @if settings.lenient { li { "Lenient" } }
+            @if settings.python == Some(Python::Pypy) { li { "PyPy" } }
         }
         (form.problem())
         div.actions {

@@ -59,7 +59,7 @@ pub struct Args {
 
 pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
     args.path.metadata().map_err(|error| file_error(&args.path, error))?;
-    let client = session.client().await?;
+    let client = session.client_for_programs().await?;
     let own = client.caller().await?.student;
     let (scope, has_suite) = match (args.assignment, args.suite.unwrap_or_default()) {
         (Some(assignment), _) => (Scope::Assignment(assignment), true),

@@ -2,8 +2,21 @@
 
 use std::collections::BTreeSet;
 
+use crate::runner::languages::{self, JAVASCRIPT};
+
 /// A folder with one of these in it belongs to a tool.
-const MARKERS: [&str; 5] = ["pyvenv.cfg", "conda-meta", "cmakecache.txt", "cmakefiles", "cachedir.tag"];
+const MARKERS: [&str; 9] = [
+    "pyvenv.cfg",
+    "conda-meta",
+    "cmakecache.txt",
+    "cmakefiles",
+    "cachedir.tag",
+    "project.assets.json",
+    // Javadoc and Doxygen, whose pages come with scripts.
+    "element-list",
+    "package-list",
+    "doxygen.css",
+];
 
 /// What is in one of these was installed.
 const PACKAGE_FOLDERS: [&str; 3] = ["site-packages", "dist-packages", "node_modules"];
@@ -39,7 +52,9 @@ pub fn folders<'a>(paths: impl Iterator<Item = &'a str> + Clone) -> Clutter {
             }
         }
     }
-    let is_source = |name: &str| !name.contains('/') && crate::runner::languages::of_file(name).is_some();
+    let is_source = |name: &str| {
+        !name.contains('/') && languages::of_file(name).is_some_and(|language| language.id != JAVASCRIPT)
+    };
     for folder in marked {
         let is_the_project = paths
             .clone()

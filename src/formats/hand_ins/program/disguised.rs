@@ -8,7 +8,7 @@ use crate::formats::files::Entry;
 use crate::formats::hand_ins::sheet::read_text;
 use crate::formats::hand_ins::student_files::size;
 use crate::model::Limit;
-use crate::runner::languages::{self, C, CPP, JAVA, Language, PYTHON, RUST};
+use crate::runner::languages::{self, C, CPP, CSHARP, GO, JAVA, Language, PHP, PYTHON, RUST};
 use crate::runner::lexer::{self, is_name};
 use crate::runner::source::tidy_code;
 
@@ -168,6 +168,12 @@ fn plain_language(text: &str) -> Option<&'static Language> {
         JAVA
     } else if has(&["fn", "main", "(", ")"]) && is_braced(&["use", "fn", "#", "const", "struct", "mod"]) {
         RUST
+    } else if has(&["Main", "("]) && is_braced(&["using", "namespace", "public", "class"]) {
+        CSHARP
+    } else if has(&["func", "main", "(", ")"]) && is_braced(&["package"]) {
+        GO
+    } else if text.trim_start().starts_with("<?php") {
+        PHP
     } else if is_python(text) {
         PYTHON
     } else {

@@ -6,7 +6,8 @@ use super::Source;
 use super::outline::Outline;
 use super::python_modules::Import;
 use crate::runner::includes::{self, folder_of, shared_folders};
-use crate::runner::languages::{C, CPP, JAVA, PYTHON, RUST};
+use crate::runner::languages::{self, C, CPP, CSHARP, GO, JAVA, PASCAL, PYTHON, RUST};
+use crate::runner::source::file_names_in;
 
 /// Python has these inside itself, where no file can take their place.
 const BUILT_IN_MODULES: [&str; 4] = ["sys", "math", "time", "itertools"];
@@ -28,7 +29,8 @@ pub fn link<'s>(sources: &'s [Source<'s>], entry: usize) -> Linked<'s> {
             PYTHON => linked.add_modules(&name, part, sources),
             JAVA => linked.add_classes(part, sources),
             RUST => linked.add_rust_modules(part, sources),
-            _ => linked.add_includes(part, sources),
+            C | CPP => linked.add_includes(part, sources),
+            _ => linked.add_companions(part, sources),
         }
         done += 1;
         if done == linked.parts.len() && [C, CPP].contains(&entry.language) {
@@ -208,6 +210,50 @@ impl<'s> Linked<'s> {
             let (library, entry) = (&library.file.name, &parent.file.name);
             self.doubt = Some(format!(
                 "{library} is a Cargo library, which the judge cannot build; make it a `mod` of {entry}"
+            ));
+        }
+    }
+
+    /// The files in its own language that a part of the program needs.
+    fn add_companions(&mut self, user: &Source, sources: &'s [Source<'s>]) {
+        let (language, names) = (user.language, &user.outline.names);
+        let quoted = file_names_in(&user.text, language);
+        let is_quoted = |name: &str| quoted.iter().any(|word| word == name);
+        let is_needed = |other: &&Source| {
+            let (stem, outline) = (stem_of(&other.path), &other.outline);
+            let is_beside = folder_of(&other.path) == folder_of(&user.path);
+            match language {
+                // An extension method is used without its class's name.
+                CSHARP => {
+                    !outline.starts
+                        && (!outline.defines.is_disjoint(names) || outline.shape.contains("(this"))
+                }
+                GO => is_beside && !outline.starts && !stem.ends_with("_test"),
+                PASCAL => !outline.starts && names.iter().any(|name| name.eq_ignore_ascii_case(stem)),
+                _ if !languages::is_built_in(language) => is_beside && names.contains(stem),
+                _ => {
+                    let is_by_its_stem = is_quoted(stem) && user.text.contains(&format!("/{stem}"));
+                    is_by_its_stem || is_quoted(base_of(&other.path))
+                }
+            }
+        };
+        let own = || sources.iter().filter(|other| other.language == language && other.disguise.is_none());
+        let needed = Vec::from_iter(own().filter(is_needed).filter(|other| !other.outline.uses_a_test_kit));
+        // A copy in a folder of backups has the same name, and lies further away.
+        for name in BTreeSet::from_iter(needed.iter().map(|other| base_of(&other.path))) {
+            let holders = Vec::from_iter(needed.iter().copied().filter(|other| base_of(&other.path) == name));
+            if holders.iter().all(|holder| !self.has(holder)) {
+                self.add_nearest(holders, user, name);
+            }
+        }
+        let is_imported = |other: &&Source| {
+            let folder = folder_of(&other.path);
+            folder != folder_of(&user.path) && user.text.contains(&format!("/{}\"", base_of(folder)))
+        };
+        if let Some(other) = own().find(is_imported).filter(|_| language == GO) {
+            let (other, entry) = (&other.file.name, &self.entry().file.name);
+            self.doubt = Some(format!(
+                "{other} is in a package of its own, which the judge cannot build; move it beside {entry}"
             ));
         }
     }

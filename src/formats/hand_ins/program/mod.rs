@@ -55,6 +55,10 @@ struct Source<'a> {
 impl<'a> Source<'a> {
     /// `None` for a file that holds no code.
     fn read(place: usize, Placed { file, path }: Placed<'a>) -> Result<Option<Self>> {
+        // Such a library comes with the pages that many tools make.
+        if path.ends_with(".min.js") {
+            return Ok(None);
+        }
         let is_header = is_header(path);
         let named = languages::of_file(path).map(|language| language.id).or(is_header.then_some(CPP));
         let (language, path, bytes, disguise) = match named {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::c_symbols::Symbols;
 use super::python_modules::{self, Action, Import};
 use crate::model::LanguageId;
-use crate::runner::languages::{JAVA, PYTHON, RUST};
+use crate::runner::languages::{self, C, CPP, CSHARP, GO, JAVA, JAVASCRIPT, PASCAL, PHP, PYTHON, RUST};
 use crate::runner::lexer::{self, is_name};
 
 /// Words that take input, and the beginnings or endings of those that give output, in any of the languages.
@@ -15,7 +15,19 @@ const READS: &str = "input raw_input fileinput stdin open read read_text readlin
 const WRITES: [&str; 9] =
     ["print", "write", "put", "cout", "stdout", "ofstream", "printf", "puts", "savetxt"];
 
-const TEST_KITS: &str = "unittest pytest junit testng gtest";
+/// The same for the languages that have their own, in lower case. Each is how a name begins.
+fn own_reads_and_writes(language: LanguageId) -> [&'static str; 2] {
+    match language {
+        JAVASCRIPT => ["readfile readsync readline prompt", "log"],
+        CSHARP => ["read streamreader", "write"],
+        PASCAL => ["read", "write"],
+        PHP => ["stdin file stream_get", "echo file_put"],
+        GO => ["scan fscan stdin readfile open", "print fprint write"],
+        _ => ["", ""],
+    }
+}
+
+const TEST_KITS: &str = "unittest pytest junit testng gtest Xunit NUnit TestMethod PHPUnit";
 const BUILD_KITS: &str = "setuptools distutils";
 
 /// What IDEs put in a new project, in lower case and without punctuation.
@@ -38,7 +50,7 @@ pub struct Outline {
     pub greets: bool,
     /// A build script, or a scrap that cannot run.
     pub is_boilerplate: bool,
-    /// What it offers to other files: functions and variables in C and C++, or types in Java.
+    /// What it offers to other files: functions and variables in C and C++, or types in Java and C#.
     pub defines: HashSet<String>,
     pub keeps_to_itself: HashSet<String>,
     /// What it expects of other files, in C and C++.
@@ -74,35 +86,51 @@ impl Outline {
         let is_python = language == PYTHON;
 
         let Symbols { defined: defines, private: keeps_to_itself, declared: declares } = match language {
-            PYTHON | RUST => Symbols::default(),
+            C | CPP => Symbols::of(&code),
+            CSHARP => Symbols { defined: csharp_types(&tokens), ..Symbols::default() },
             JAVA => {
                 let (defined, private) = types(&tokens);
                 Symbols { defined, private, ..Symbols::default() }
             }
-            _ => Symbols::of(&code),
+            _ => Symbols::default(),
         };
         let bare = || tokens.windows(3).filter(|run| run[0] != "." && is_name(run[1]));
         let calls: HashSet<String> = bare().filter(|run| run[2] == "(").map(|run| run[1].into()).collect();
-        let writes =
-            names.iter().any(|name| WRITES.iter().any(|word| name.starts_with(word) || name.ends_with(word)));
+        // Nothing is known of a teacher's own language, so any file in it may be a program.
+        let [own_reads, own_writes] = own_reads_and_writes(language).map(|words| {
+            let begins_a_name = |word| names.iter().any(|name| name.to_lowercase().starts_with(word));
+            !languages::is_built_in(language) || words.split_whitespace().any(begins_a_name)
+        });
+        let writes = own_writes
+            || names
+                .iter()
+                .any(|name| WRITES.iter().any(|word| name.starts_with(word) || name.ends_with(word)));
         let actions = if is_python { python_modules::actions(&code) } else { Vec::new() };
-        let reads = has_any(READS) || has(&["System", ".", "in"]);
+        let reads = own_reads || has_any(READS) || has(&["System", ".", "in"]);
         let starts = match language {
             PYTHON => !actions.is_empty(),
             JAVA => has(&["void", "main", "("]),
             RUST => has(&["fn", "main", "("]),
-            _ => ["main", "_tmain", "wmain"].iter().any(|name| defines.contains(*name)),
+            C | CPP => ["main", "_tmain", "wmain"].iter().any(|name| defines.contains(*name)),
+            CSHARP => has(&["Main", "("]),
+            GO => has(&["func", "main", "("]),
+            PASCAL => tokens.first().is_some_and(|first| !first.eq_ignore_ascii_case("unit")),
+            _ => !tokens.is_empty(),
         };
         let letters =
             || text.chars().filter(char::is_ascii_alphabetic).collect::<String>().to_ascii_lowercase();
         let only_greets =
             !reads && text.len() < 2000 && GREETINGS.iter().any(|greeting| letters().contains(greeting));
         let builds = has_any(BUILD_KITS) || (language == RUST && text.contains("\"cargo:"));
+        let is_for_a_page =
+            language == JAVASCRIPT && has_any("document window jQuery") && !has_any("require process");
         Self {
             starts,
-            stands_alone: !is_python
-                || names.contains("__name__")
-                || (writes && actions.contains(&Action::Command)),
+            stands_alone: match language {
+                PYTHON => names.contains("__name__") || (writes && actions.contains(&Action::Command)),
+                JAVASCRIPT | PHP => reads && writes && !has_any("exports export"),
+                _ => true,
+            },
             calls_main: has(&[".", "main", "("])
                 || (is_python && names.contains("main") && !has(&["def", "main"])),
             reads,
@@ -113,7 +141,7 @@ impl Outline {
                 && (has(&["stdin", "="]) || has_any("setIn")),
             starts_programs: has_any("subprocess ProcessBuilder popen"),
             greets: only_greets,
-            is_boilerplate: builds || (is_python && !reads && is_a_scrap(&tokens)),
+            is_boilerplate: builds || is_for_a_page || (is_python && !reads && is_a_scrap(&tokens)),
             imports: if is_python { python_modules::imports(&code) } else { Vec::new() },
             modules: tokens
                 .windows(3)
@@ -171,6 +199,11 @@ fn types(tokens: &[&str]) -> (HashSet<String>, HashSet<String>) {
         }
     }
     (outer, inner)
+}
+
+fn csharp_types(tokens: &[&str]) -> HashSet<String> {
+    let is_a_kind = |word: &str| ["class", "struct", "interface", "enum"].contains(&word);
+    tokens.windows(2).filter(|run| is_a_kind(run[0]) && is_name(run[1])).map(|run| run[1].into()).collect()
 }
 
 fn package(tokens: &[&str]) -> String {

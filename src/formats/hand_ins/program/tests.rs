@@ -222,12 +222,52 @@ fn two_real_programs_are_never_chosen_between() {
 }
 
 #[test]
+fn the_school_languages_take_the_files_that_they_use() {
+    let node = "const rule = require('./lib/rule'); console.log(rule(require('fs').readFileSync(0)));";
+    let library = ("p/lib/rule.js", "module.exports = (text) => text;");
+    check(&[("p/play.js", node), library, ("p/old.js", "exports.a = 1;")], "play.js lib/rule.js");
+    let php = "<?php require __DIR__ . '/rule.php'; echo rule(fgets(STDIN));";
+    check(&[("play.php", php), ("rule.php", "<?php function rule($a) { return $a; }")], "play.php rule.php");
+    let pascal = "program Play; uses RULE; begin ReadLn; WriteLn(word) end.";
+    check(
+        &[("Play.pas", pascal), ("Rule.pas", "unit Rule;"), ("backup/Rule.pas", "unit Old;")],
+        "Play.pas Rule.pas",
+    );
+    let csharp = "class Program { static void Main() { Console.WriteLine(Rule.Of(Console.ReadLine())); } }";
+    let project = [
+        ("p/Program.cs", csharp),
+        ("p/Model/Rule.cs", "class Rule { }"),
+        ("p/Properties/AssemblyInfo.cs", "[assembly: AssemblyTitle(\"\")]"),
+        ("p/obj/project.assets.json", "{}"),
+        ("p/obj/Debug/Made.cs", "class Program { }"),
+    ];
+    check(&project, "Program.cs Model/Rule.cs");
+    let go = "package main\nimport \"play/rule\"\nfunc main() { fmt.Scan(&a); fmt.Println(a) }";
+    check(&[("main.go", go), ("a.go", "package main"), ("a_test.go", "package main")], "main.go a.go");
+    let cause = "rule/a.go is in a package of its own, which the judge cannot build; move it beside main.go";
+    check(&[("main.go", go), ("rule/a.go", "package rule")], cause);
+}
+
+#[test]
+fn the_scripts_of_pages_that_tools_make_are_no_rivals() {
+    let pages = [
+        ("Snap.java", JAVA),
+        ("doc/element-list", ""),
+        ("doc/search.js", "console.log(input)"),
+        ("htmlcov/coverage_html.js", "console.log(document.readyState, input)"),
+        ("site/library.min.js", "console.log(input)"),
+    ];
+    check(&pages, "Snap.java");
+}
+
+#[test]
 fn work_that_does_not_start_is_still_the_work() {
     let test = ("snap_test.py", "import unittest, snap\nunittest.main()");
     check(&[("snap.py", "def solve(): print(input())"), test], "snap.py");
     check(&[("a.py", "")], "a.py");
-    let cause = "snap.cs is in C#, which is not supported; the judge takes C, C++, Python 3, Java or Rust";
-    check(&[("snap.cs", ""), ("test.py", "print(1)")], cause);
+    let cause = "snap.kt is in Kotlin, which is not supported; the judge takes C, C++, Python 3, Java, Rust, \
+                 JavaScript, C#, Pascal, PHP or Go";
+    check(&[("snap.kt", ""), ("test.py", "print(1)")], cause);
 }
 
 fn notebook(cells: &[&str]) -> String {
