@@ -1,8 +1,12 @@
 //! Compiles the API with protox, so that no `protoc` is needed.
 
 use std::error::Error;
+use std::fmt::Write;
 use std::path::PathBuf;
 use std::{env, fs};
+
+use heck::ToSnakeCase;
+use prost_types::FileDescriptorSet;
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo:rerun-if-changed=proto");
@@ -16,8 +20,31 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let mut compiler = protox::Compiler::new(["proto"])?;
     compiler.include_imports(true).include_source_info(true).open_files(files)?;
-    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let (out, descriptors) = (PathBuf::from(env::var("OUT_DIR")?), compiler.file_descriptor_set());
     fs::write(out.join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
-    tonic_prost_build::configure().bytes(".").compile_fds(compiler.file_descriptor_set())?;
+    fs::write(out.join("methods.rs"), methods(&descriptors)?)?;
+    // The generated clients are for the tests, which call as any other program would.
+    tonic_prost_build::configure().bytes(".").build_server(false).compile_fds(descriptors)?;
     Ok(())
+}
+
+/// Lists every RPC, as the input of a macro `methods` that whoever includes it defines.
+fn methods(descriptors: &FileDescriptorSet) -> Result<String, std::fmt::Error> {
+    let mut lines = String::new();
+    for (file, service) in descriptors.file.iter().flat_map(|file| std::iter::repeat(file).zip(&file.service))
+    {
+        for method in &service.method {
+            let path = format!("/{}.{}/{}", file.package(), service.name(), method.name());
+            let [request, reply] = [
+                (method.client_streaming(), method.input_type()),
+                (method.server_streaming(), method.output_type()),
+            ]
+            .map(|(is_stream, message)| {
+                let how_many = if is_stream { "many" } else { "one" };
+                format!("{how_many} {}", message.rsplit('.').next().unwrap_or(message))
+            });
+            writeln!(lines, "{path:?}: {}({request}) -> {reply};", method.name().to_snake_case())?;
+        }
+    }
+    Ok(format!("methods! {{\n{lines}}}\n"))
 }

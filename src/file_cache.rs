@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use moka::future::Cache;
-use moka::policy::EvictionPolicy;
 
+use crate::cache::Cache;
 use crate::grader::FileSource;
 use crate::local_files::{LocalFile, Staging, disk_error};
 use crate::model::{Digest, Error, PIECE_BYTES, Result};
@@ -33,10 +32,8 @@ pub struct FileCache {
 
 impl FileCache {
     pub fn new(store: Store, scratch: PathBuf) -> Self {
-        let kib = |_: &Digest, file: &Arc<LocalFile>| (file.size().unwrap_or(0) / 1024 + BLOCK_KIB) as u32;
-        let files =
-            Cache::builder().max_capacity(KEPT_KIB).weigher(kib).eviction_policy(EvictionPolicy::lru());
-        Self { store, scratch, files: files.build() }
+        let kib = |file: &Arc<LocalFile>| file.size().unwrap_or(0) / 1024 + BLOCK_KIB;
+        Self { store, scratch, files: Cache::weighing(KEPT_KIB, kib) }
     }
 
     /// Stores those that are not stored yet. Unless a run then names them, they are removed after a while.
@@ -46,7 +43,7 @@ impl FileCache {
         let stored: HashSet<Digest> = stored.into_iter().collect();
         let (mut chunks, mut bytes) = (Vec::new(), 0);
         for (&digest, local) in &staging.files {
-            self.files.insert(digest, local.clone()).await;
+            self.files.insert(digest, local.clone());
             if stored.contains(&digest) {
                 continue;
             }
@@ -85,7 +82,7 @@ impl FileCache {
 #[async_trait]
 impl FileSource for FileCache {
     async fn file(&self, digest: Digest) -> Result<Arc<LocalFile>> {
-        self.files.try_get_with(digest, self.fetch(digest)).await.map_err(Arc::<Error>::unwrap_or_clone)
+        self.files.get_or_load(digest, self.fetch(digest)).await
     }
 
     fn scratch(&self) -> &Path {

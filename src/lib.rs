@@ -3,6 +3,7 @@
 
 #[doc(hidden)]
 pub mod api;
+mod cache;
 #[doc(hidden)]
 pub mod cli;
 mod client;

@@ -4,44 +4,44 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use moka::future::Cache;
-use moka::policy::EvictionPolicy;
 
+use crate::cache::Cache;
 use crate::file_cache::FileCache;
 use crate::grader::{Content, InputSource, LoadedSuite, OwnProblem, SuiteSource};
-use crate::model::{Digest, Digester, Error, Result, RunId, SuiteName};
+use crate::model::{Digest, Digester, Result, RunId, SuiteName};
 use crate::store::Store;
 use crate::tasks::blocking;
 
 /// The suites in memory have no more than this many cases between them, unless one alone has.
-const KEPT_CASES: u32 = 1_200_000;
+const KEPT_CASES: u64 = 1_200_000;
 
 /// A suite may keep many MiB of inputs however few its cases, so no more than this many are kept.
-const KEPT_SUITES: u32 = 4;
+const KEPT_SUITES: u64 = 4;
 
 /// These keep their inputs on disk.
-const KEPT_OWN_PROBLEMS: u32 = 32;
+const KEPT_OWN_PROBLEMS: u64 = 32;
 
 /// A version is known here by its upload, which never changes. A deleted suite's name can be used again.
 #[derive(Clone)]
 pub struct SuiteCache {
     store: Store,
     files: Arc<FileCache>,
-    loaded: Cache<RunId, Arc<LoadedSuite>>,
-    digests: Cache<RunId, Digest>,
+    loaded: Arc<Cache<RunId, Arc<LoadedSuite>>>,
+    digests: Arc<Cache<RunId, Digest>>,
 }
 
 impl SuiteCache {
     pub fn new(store: Store, files: Arc<FileCache>) -> Self {
-        let weight = |_: &RunId, suite: &Arc<LoadedSuite>| {
+        let weight = |suite: &Arc<LoadedSuite>| {
             let most_like_it = if suite.own().is_some() { KEPT_OWN_PROBLEMS } else { KEPT_SUITES };
-            u32::try_from(suite.cases.len()).unwrap_or(u32::MAX).clamp(KEPT_CASES / most_like_it, KEPT_CASES)
+            (suite.cases.len() as u64).clamp(KEPT_CASES / most_like_it, KEPT_CASES)
         };
-        let loaded = Cache::builder()
-            .max_capacity(KEPT_CASES.into())
-            .weigher(weight)
-            .eviction_policy(EvictionPolicy::lru());
-        Self { store, files, loaded: loaded.build(), digests: Cache::new(1000) }
+        Self {
+            store,
+            files,
+            loaded: Arc::new(Cache::weighing(KEPT_CASES, weight)),
+            digests: Arc::new(Cache::new(1000)),
+        }
     }
 
     pub async fn load(&self, name: &SuiteName, version: i64) -> Result<Arc<LoadedSuite>> {
@@ -63,10 +63,7 @@ impl SuiteCache {
             };
             Ok(Arc::new(LoadedSuite::new(suite.groups, suite.problems, cases, content)))
         };
-        let loaded = self.loaded.try_get_with(upload, load).await.map_err(Arc::<Error>::unwrap_or_clone);
-        // The cache would put off evicting, and a suite is too large to keep for longer than need be.
-        self.loaded.run_pending_tasks().await;
-        loaded
+        self.loaded.get_or_load(upload, load).await
     }
 
     /// What a job names this version by. The first call stores it, so it must not be made inside a write.
@@ -80,7 +77,7 @@ impl SuiteCache {
             self.store.write(move |mut tx| async move { tx.set_suite_digest(upload, digest).await }).await?;
             Ok(digest)
         };
-        self.digests.try_get_with(upload, find).await.map_err(Arc::<Error>::unwrap_or_clone)
+        self.digests.get_or_load(upload, find).await
     }
 }
 

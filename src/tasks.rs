@@ -1,12 +1,28 @@
 //! Work that runs beside the caller's, and how it is stopped.
 
+use std::any::Any;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, TryFutureExt};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::model::{Error, Result};
 use crate::problems::Cancel;
+
+/// A value on its way from another task. With its type hidden, what carries it is compiled only once.
+pub struct Parcel(Box<dyn Any + Send>);
+
+impl Parcel {
+    pub fn new(value: impl Any + Send) -> Self {
+        Self(Box::new(value))
+    }
+
+    pub fn open<T: 'static>(self) -> Result<T> {
+        self.0.downcast().map(|value| *value).map_err(|_| failed("a value came back as another type"))
+    }
+}
 
 /// The background work of one process, which must all end before its store closes.
 #[derive(Clone, Default)]
@@ -18,7 +34,7 @@ pub struct Tasks {
 impl Tasks {
     /// `work` is dropped when the process stops.
     pub fn spawn_until_stopped(&self, work: impl Future<Output = ()> + Send + 'static) {
-        self.tracker.spawn(self.stopping.clone().run_until_cancelled_owned(work));
+        self.tracker.spawn(self.stopping.clone().run_until_cancelled_owned(work.boxed()));
     }
 
     /// `work` goes on even if what this gives is dropped, and a stop waits for it.
@@ -27,8 +43,14 @@ impl Tasks {
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
-        let task = self.tracker.spawn(work);
-        async { task.await.map_err(failed)? }
+        self.spawn_for_a_parcel(work.map_ok(Parcel::new).boxed()).map(|ended| ended?.open())
+    }
+
+    fn spawn_for_a_parcel(
+        &self,
+        work: BoxFuture<'static, Result<Parcel>>,
+    ) -> BoxFuture<'static, Result<Parcel>> {
+        self.tracker.spawn(work).map(|ended| ended.map_err(failed)?).boxed()
     }
 
     /// Ends when the process begins to stop.
@@ -55,6 +77,12 @@ fn failed(cause: impl std::fmt::Display) -> Error {
 pub async fn blocking<T: Send + 'static>(
     work: impl FnOnce(&Cancel) -> Result<T> + Send + 'static,
 ) -> Result<T> {
+    blocking_for_a_parcel(Box::new(|cancel| work(cancel).map(Parcel::new))).await?.open()
+}
+
+type SlowWork = Box<dyn FnOnce(&Cancel) -> Result<Parcel> + Send>;
+
+async fn blocking_for_a_parcel(work: SlowWork) -> Result<Parcel> {
     struct CancelOnDrop(Cancel);
     impl Drop for CancelOnDrop {
         fn drop(&mut self) {
@@ -69,7 +97,6 @@ pub async fn blocking<T: Send + 'static>(
 
 /// Turns a panic in `work` into an error, so that it ends nothing else.
 pub async fn contain_panic<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    use futures_util::FutureExt;
     std::panic::AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(|panic| {
         let said =
             panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));

@@ -6,6 +6,7 @@ mod convert;
 mod requests;
 mod runs;
 mod status;
+pub mod transport;
 mod work;
 
 pub use cases::{Assembler, Batcher, Part};

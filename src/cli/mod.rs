@@ -10,10 +10,13 @@ use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
 use clap::{Parser, Subcommand};
+use futures_util::FutureExt;
+use futures_util::future::LocalBoxFuture;
 
 use self::commands::*;
 use self::session::{GlobalFlags, Session};
 use self::view::Output;
+use crate::model::MIB;
 
 /// A judge for your own programming problems and for `snap` and `clash`, with a history of all that it has graded.
 #[derive(Parser)]
@@ -81,6 +84,7 @@ enum Command {
     Forget(forget::Args),
     Doctor(doctor::Args),
     Completions(completions::Args),
+    ManPages(man_pages::Args),
 }
 
 /// How a command that could be done has ended.
@@ -114,59 +118,61 @@ pub fn main() -> ExitCode {
 }
 
 fn run(command: Command, flags: GlobalFlags, out: &mut Output) -> Result<Exit> {
-    let session = Session::new(flags);
-    match command {
-        Command::Solve(args) if args.needs_the_judge() => {
-            as_client(&session, solve::run_own(args, &session, out))
-        }
-        Command::Solve(args) => solve::run(args, session.limits, out),
-        Command::Gen(args) => generate::run(args, out),
-        Command::Completions(args) => completions::run(args, out),
-        Command::Serve(args) => block_on(serve::run(args, &session, out)),
-        Command::Open(args) => block_on(open::run(args, &session, out)),
-        Command::Demo(args) => block_on(demo::run(args, &session, out)),
-        Command::Draft(args) => as_client(&session, draft::run(args, &session, out)),
-        Command::Upload(args) => as_client(&session, upload::run(args, &session, out)),
-        Command::Grade(args) => as_client(&session, grade::run(args, &session, out)),
-        Command::Try(args) => as_client(&session, try_program::run(args, &session, out)),
-        Command::Comment(args) => as_client(&session, comment::run(args, &session, out)),
-        Command::History(args) => as_client(&session, history::run(args, &session, out)),
-        Command::Show(args) => as_client(&session, show::run(args, &session, out)),
-        Command::Regrade(args) => as_client(&session, regrade::run(args, &session, out)),
-        Command::Gradebook(args) => as_client(&session, gradebook::run(args, &session, out)),
-        Command::Assignment(args) => as_client(&session, assignment::run(args, &session, out)),
-        Command::Class(args) => as_client(&session, class::run(args, &session, out)),
-        Command::Student(args) => as_client(&session, student::run(args, &session, out)),
-        Command::Mark(args) => as_client(&session, mark::run(args, &session, out)),
-        Command::Statement(args) => as_client(&session, statement::run(args, &session, out)),
-        Command::Doctor(args) => as_client(&session, doctor::run(args, &session, out)),
-        Command::Token(args) => as_client(&session, token::run(args, &session, out)),
-        Command::Backup(args) => as_client(&session, backup::run(args, &session, out)),
-        Command::Forget(args) => as_client(&session, forget::run(args, &session, out)),
-        Command::Audit(args) => as_client(&session, audit::run(args, &session, out)),
-        Command::Report(args) => as_client(&session, report::run(args, &session, out)),
-        Command::Sources(args) => as_client(&session, sources::run(args, &session, out)),
-        Command::Problem(command) => as_client(&session, problem::run(command, &session, out)),
-        Command::Suite(command) => as_client(&session, suite::run(command, &session, out)),
-    }
+    let session = &Session::new(flags);
+    let as_client = match command {
+        Command::Solve(args) if args.needs_the_judge() => solve::run_own(args, session, out).boxed_local(),
+        Command::Solve(args) => return solve::run(args, session.limits, out),
+        Command::Gen(args) => return generate::run(args, out),
+        Command::Completions(args) => return completions::run(args, out),
+        Command::ManPages(args) => return man_pages::run(args),
+        Command::Serve(args) => return block_on(serve::run(args, session, out).boxed_local()),
+        Command::Open(args) => return block_on(open::run(args, session, out).boxed_local()),
+        Command::Demo(args) => return block_on(demo::run(args, session, out).boxed_local()),
+        Command::Draft(args) => draft::run(args, session, out).boxed_local(),
+        Command::Upload(args) => upload::run(args, session, out).boxed_local(),
+        Command::Grade(args) => grade::run(args, session, out).boxed_local(),
+        Command::Try(args) => try_program::run(args, session, out).boxed_local(),
+        Command::Comment(args) => comment::run(args, session, out).boxed_local(),
+        Command::History(args) => history::run(args, session, out).boxed_local(),
+        Command::Show(args) => show::run(args, session, out).boxed_local(),
+        Command::Regrade(args) => regrade::run(args, session, out).boxed_local(),
+        Command::Gradebook(args) => gradebook::run(args, session, out).boxed_local(),
+        Command::Assignment(args) => assignment::run(args, session, out).boxed_local(),
+        Command::Class(args) => class::run(args, session, out).boxed_local(),
+        Command::Student(args) => student::run(args, session, out).boxed_local(),
+        Command::Mark(args) => mark::run(args, session, out).boxed_local(),
+        Command::Statement(args) => statement::run(args, session, out).boxed_local(),
+        Command::Doctor(args) => doctor::run(args, session, out).boxed_local(),
+        Command::Token(args) => token::run(args, session, out).boxed_local(),
+        Command::Backup(args) => backup::run(args, session, out).boxed_local(),
+        Command::Forget(args) => forget::run(args, session, out).boxed_local(),
+        Command::Audit(args) => audit::run(args, session, out).boxed_local(),
+        Command::Report(args) => report::run(args, session, out).boxed_local(),
+        Command::Sources(args) => sources::run(args, session, out).boxed_local(),
+        Command::Problem(args) => problem::run(args, session, out).boxed_local(),
+        Command::Suite(args) => suite::run(args, session, out).boxed_local(),
+    };
+    block_on(to_its_end(session, as_client).boxed_local())
 }
+
+type Running<'a> = LocalBoxFuture<'a, Result<Exit>>;
 
 /// Whatever ends the command, a judge that it started stops in good order.
-fn as_client(session: &Session, command: impl Future<Output = Result<Exit>>) -> Result<Exit> {
-    block_on(async {
-        let stop = stop_signal()?;
-        let outcome = tokio::select! {
-            outcome = command => outcome,
-            never = session.explain_any_wait() => never,
-            () = stop => Err(anyhow!("interrupted; all that was judged so far is stored")),
-        };
-        session.close().await;
-        outcome
-    })
+async fn to_its_end(session: &Session, command: Running<'_>) -> Result<Exit> {
+    let stop = stop_signal()?;
+    let outcome = tokio::select! {
+        outcome = command => outcome,
+        never = session.explain_any_wait() => never,
+        () = stop => Err(anyhow!("interrupted; all that was judged so far is stored")),
+    };
+    session.close().await;
+    outcome
 }
 
-fn block_on(work: impl Future<Output = Result<Exit>>) -> Result<Exit> {
-    let runtime = tokio::runtime::Runtime::new()?;
+fn block_on(work: Running) -> Result<Exit> {
+    // In a debug build, the calls from a page down to a compiler need more than the usual 2 MiB.
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(8 * MIB).build()?;
     let outcome = runtime.block_on(work);
     // A thread may still be waiting on standard input.
     runtime.shutdown_background();

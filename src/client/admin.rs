@@ -4,11 +4,12 @@ use std::fs::File;
 use std::io::{Seek, Write};
 use std::path::Path;
 
-use futures_util::TryStreamExt;
+use bytes::Bytes;
+use futures_util::{TryStreamExt, stream};
 
-use super::{Client, LARGEST_PAGE, answer, pages, replies};
-use crate::api::v1::admin_service_client::AdminServiceClient as Stub;
-use crate::api::{FromWire, ToWire, required, v1};
+use super::{Client, LARGEST_PAGE, pages};
+use crate::api::transport::{Method, decoded};
+use crate::api::{FromWire, ToWire, error_from, required, v1};
 use crate::model::{
     Check, Error, Forgotten, IssuedTokens, NamedLanguage, Result, StudentId, TOKENS_A_CALL, Token,
     TokenHolder, TokenId, TokenRequest,
@@ -16,41 +17,35 @@ use crate::model::{
 
 impl Client {
     pub async fn diagnose(&self) -> Result<Vec<Check>> {
-        let reply = self
-            .call(v1::DiagnoseRequest {}, async |to, request| Stub::new(to).diagnose(request).await)
-            .await?;
+        let reply = self.call(v1::DiagnoseRequest {}).await?;
         reply.checks.to_model()
     }
 
     pub async fn caller(&self) -> Result<TokenHolder> {
-        self.call(v1::GetCallerRequest {}, async |to, request| Stub::new(to).get_caller(request).await)
-            .await?
-            .to_model()
+        self.call(v1::GetCallerRequest {}).await?.to_model()
     }
 
     /// Empty if the daemon is too old to say.
     pub async fn languages(&self) -> Result<Vec<NamedLanguage>> {
-        let list = async |to, request| match Stub::new(to).list_languages(request).await {
-            Err(status) if status.code() == tonic::Code::Unimplemented => {
-                Ok(tonic::Response::new(Default::default()))
+        match self.ask(v1::ListLanguagesRequest::PATH, Bytes::new()).await {
+            Ok(reply) => {
+                decoded::<v1::ListLanguagesResponse>(reply).map_err(error_from)?.languages.to_model()
             }
-            reply => reply,
-        };
-        self.call(v1::ListLanguagesRequest {}, list).await?.languages.to_model()
+            Err(status) if status.code() == tonic::Code::Unimplemented => Ok(Vec::new()),
+            // This waits for a daemon that is restarting.
+            Err(_) => self.call(v1::ListLanguagesRequest {}).await?.languages.to_model(),
+        }
     }
 
     pub async fn create_sign_in_link(&self) -> Result<String> {
         let request = v1::CreateSignInLinkRequest {};
-        Ok(self
-            .call(request, async |to, request| Stub::new(to).create_sign_in_link(request).await)
-            .await?
-            .link)
+        Ok(self.call(request).await?.link)
     }
 
     /// False, too, if the judge cannot be asked.
     pub async fn is_waiting_for_lock(&self) -> bool {
-        let status = answer(Stub::new(self.channel.clone()).get_status(v1::GetStatusRequest {})).await;
-        status.is_ok_and(|status| status.waiting_for_lock)
+        let status = self.ask(v1::GetStatusRequest::PATH, Bytes::new()).await.and_then(decoded);
+        status.is_ok_and(|status: v1::GetStatusResponse| status.waiting_for_lock)
     }
 
     /// Sent again after a break, it may leave a spare token whose secret nobody has.
@@ -59,8 +54,7 @@ impl Client {
         loop {
             let later = wanted.students.split_off(wanted.students.len().min(TOKENS_A_CALL));
             let request: v1::CreateTokensRequest = wanted.clone().to_wire();
-            let reply =
-                self.call(request, async |to, request| Stub::new(to).create_tokens(request).await).await?;
+            let reply = self.call(request).await?;
             let IssuedTokens { tokens, had_tokens } = reply.to_model()?;
             issued.tokens.extend(tokens);
             issued.had_tokens.extend(had_tokens);
@@ -74,8 +68,7 @@ impl Client {
     pub async fn tokens(&self) -> Result<Vec<Token>> {
         let fetch = async |page_token| {
             let request = v1::ListTokensRequest { page_size: LARGEST_PAGE, page_token };
-            let page =
-                self.call(request, async |to, request| Stub::new(to).list_tokens(request).await).await?;
+            let page = self.call(request).await?;
             Ok((page.tokens, page.next_page_token))
         };
         pages(fetch).try_concat().await
@@ -83,10 +76,7 @@ impl Client {
 
     pub async fn revoke_token(&self, id: TokenId) -> Result<Token> {
         let request = v1::RevokeTokenRequest { id: id.0 };
-        required(
-            "token",
-            self.call(request, async |to, request| Stub::new(to).revoke_token(request).await).await?.token,
-        )
+        required("token", self.call(request).await?.token)
     }
 
     /// Fills `file`, which is at `path`. A judge on this machine writes it directly, and so needs no room of its own.
@@ -99,8 +89,8 @@ impl Client {
             v1::BackupRequest { path: whole_path.to_str().filter(|_| self.is_local).map(String::from) };
         let copy = async || {
             file.set_len(0).and_then(|()| file.rewind()).map_err(failed)?;
-            let mut pieces = replies(answer(Stub::new(self.channel.clone()).backup(request.clone())).await?);
-            while let Some(piece) = pieces.try_next().await? {
+            let mut pieces = self.exchange(stream::iter([request.clone()])).await?;
+            while let Some(piece) = pieces.message().await.map_err(error_from)? {
                 file.write_all(&piece.data).map_err(failed)?;
             }
             Ok(())
@@ -110,6 +100,6 @@ impl Client {
 
     pub async fn forget(&self, student: &StudentId, dry_run: bool) -> Result<Forgotten> {
         let request = v1::ForgetStudentRequest { student: student.to_string(), dry_run };
-        self.call(request, async |to, request| Stub::new(to).forget_student(request).await).await?.to_model()
+        self.call(request).await?.to_model()
     }
 }

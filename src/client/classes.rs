@@ -2,17 +2,11 @@
 
 use futures_util::TryStreamExt;
 
-use super::{Channel, Client, LARGEST_PAGE, new_request_id, pages};
-use crate::api::v1::class_service_client::ClassServiceClient as Stub;
-use crate::api::{FromWire, LARGE_MESSAGE_BYTES, ToWire, required, v1};
+use super::{Client, LARGEST_PAGE, new_request_id, pages};
+use crate::api::{FromWire, ToWire, required, v1};
 use crate::model::{
     Cards, Class, ClassName, CodeRequest, Member, Result, StudentChanges, StudentId, Transfer,
 };
-
-/// An answer may name every student of the largest roster.
-fn stub(to: Channel) -> Stub<Channel> {
-    Stub::new(to).max_decoding_message_size(2 * LARGE_MESSAGE_BYTES)
-}
 
 impl Client {
     /// Also gives any notes.
@@ -22,14 +16,14 @@ impl Client {
             members: members.to_wire(),
             request_id: new_request_id()?,
         };
-        let reply = self.call(request, async |to, request| stub(to).create_class(request).await).await?;
+        let reply = self.call(request).await?;
         Ok((required("class", reply.class)?, reply.notes))
     }
 
     pub async fn classes(&self) -> Result<Vec<Class>> {
         let fetch = async |page_token| {
             let request = v1::ListClassesRequest { page_size: LARGEST_PAGE, page_token };
-            let page = self.call(request, async |to, request| stub(to).list_classes(request).await).await?;
+            let page = self.call(request).await?;
             Ok((page.classes, page.next_page_token))
         };
         pages(fetch).try_concat().await
@@ -37,8 +31,7 @@ impl Client {
 
     pub async fn members(&self, class: &ClassName) -> Result<Vec<Member>> {
         let request = v1::GetMembersRequest { class: class.to_string() };
-        let pieces =
-            self.call_for_all(request, async |to, request| stub(to).get_members(request).await).await?;
+        let pieces = self.call_for_all([request]).await?;
         Vec::from_iter(pieces.into_iter().flat_map(|piece| piece.members)).to_model()
     }
 
@@ -50,40 +43,37 @@ impl Client {
     ) -> Result<StudentChanges> {
         let (class, members) = (class.to_string(), members.to_wire());
         let request = v1::AddStudentsRequest { class, members, must_change, request_id: new_request_id()? };
-        let reply = self.call(request, async |to, request| stub(to).add_students(request).await).await?;
+        let reply = self.call(request).await?;
         required("changes", reply.changes)
     }
 
     pub async fn remove_student(&self, class: &ClassName, student: StudentId) -> Result<StudentChanges> {
         let (class, student) = (class.to_string(), student.into());
         let request = v1::RemoveStudentRequest { class, student, request_id: new_request_id()? };
-        let reply = self.call(request, async |to, request| stub(to).remove_student(request).await).await?;
+        let reply = self.call(request).await?;
         required("changes", reply.changes)
     }
 
     pub async fn move_student(&self, transfer: Transfer) -> Result<StudentChanges> {
         let request = v1::MoveStudentRequest { request_id: new_request_id()?, ..transfer.to_wire() };
-        let reply = self.call(request, async |to, request| stub(to).move_student(request).await).await?;
+        let reply = self.call(request).await?;
         required("changes", reply.changes)
     }
 
     pub async fn merge_students(&self, from: StudentId, into: StudentId) -> Result<StudentChanges> {
         let request =
             v1::MergeStudentsRequest { from: from.into(), into: into.into(), request_id: new_request_id()? };
-        let reply = self.call(request, async |to, request| stub(to).merge_students(request).await).await?;
+        let reply = self.call(request).await?;
         required("changes", reply.changes)
     }
 
     pub async fn archive_class(&self, name: ClassName, undo: bool) -> Result<Class> {
         let request = v1::ArchiveClassRequest { name: name.into(), undo };
-        required(
-            "class",
-            self.call(request, async |to, request| stub(to).archive_class(request).await).await?.class,
-        )
+        required("class", self.call(request).await?.class)
     }
 
     pub async fn create_codes(&self, wanted: CodeRequest) -> Result<Cards> {
         let request: v1::CreateCodesRequest = wanted.to_wire();
-        self.call(request, async |to, request| stub(to).create_codes(request).await).await?.to_model()
+        self.call(request).await?.to_model()
     }
 }

@@ -5,18 +5,23 @@ use std::time::Duration;
 
 use hyper_util::rt::TokioIo;
 use tokio::io::DuplexStream;
-use tonic::transport::{Certificate, ClientTlsConfig, Endpoint};
+use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint};
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_client::HealthClient;
 
 use super::Connection;
+use crate::api::transport::Socket;
 use crate::data_folder::DataFolder;
 use crate::model::text::quote;
 use crate::model::{Error, Result, root_cause};
 
-/// HTTP/2 needs an address, even where the connector ignores it.
-fn local_endpoint() -> Endpoint {
-    Endpoint::from_static("http://localhost")
+/// `connect` is called for each connection.
+async fn local_channel(
+    mut connect: Box<dyn FnMut() -> io::Result<Socket> + Send>,
+) -> Result<Channel, tonic::transport::Error> {
+    let connector = tower::service_fn(move |_| std::future::ready(connect().map(TokioIo::new)));
+    // HTTP/2 needs an address, even where the connector ignores it.
+    Endpoint::from_static("http://localhost").connect_with_connector(connector).await
 }
 
 /// rustls reports all that it refuses as invalid data, which no failure to connect is.
@@ -75,7 +80,7 @@ impl Connection {
         let connect = |folder: &DataFolder| {
             let socket = folder.at_socket(|path| UnixStream::connect(path))?;
             socket.set_nonblocking(true)?;
-            tokio::net::UnixStream::from_std(socket).map(TokioIo::new)
+            Ok(Box::new(tokio::net::UnixStream::from_std(socket)?) as Socket)
         };
         // A daemon has its lock a moment before its socket. If no socket comes, sharing the folder is safe.
         for _ in 0..40 {
@@ -83,8 +88,7 @@ impl Connection {
                 break;
             }
             let folder = folder.clone();
-            let connector = tower::service_fn(move |_| std::future::ready(connect(&folder)));
-            if let Ok(channel) = local_endpoint().connect_with_connector(connector).await {
+            if let Ok(channel) = local_channel(Box::new(move || connect(&folder))).await {
                 return Ok(Some(Self { channel, is_local: true, has_daemon: true }));
             }
             tokio::time::sleep(Duration::from_millis(50)).await;
@@ -99,11 +103,10 @@ impl Connection {
 
     /// Talks to services in this same process.
     pub async fn connect_pipe(pipe: DuplexStream) -> Result<Self> {
-        let mut pipe = Some(TokioIo::new(pipe));
-        let connector = tower::service_fn(move |_| {
-            std::future::ready(pipe.take().ok_or(io::Error::other("the judge has stopped")))
-        });
-        let channel = local_endpoint().connect_with_connector(connector).await;
+        let mut pipe = Some(Box::new(pipe) as Socket);
+        let channel =
+            local_channel(Box::new(move || pipe.take().ok_or(io::Error::other("the judge has stopped"))))
+                .await;
         let channel = channel.map_err(|error| Error::Internal(format!("cannot reach the judge: {error}")))?;
         Ok(Self { channel, is_local: true, has_daemon: false })
     }

@@ -1,14 +1,11 @@
 //! Calls to `GradingService`.
 
-use std::sync::Arc;
-
-use futures_util::{TryStreamExt, stream};
+use futures_util::stream;
 use prost::Message;
 
-use super::{Client, answer, replies};
-use crate::api::v1::grading_service_client::GradingServiceClient as Stub;
+use super::Client;
 use crate::api::v1::import_class_request::Step;
-use crate::api::{FromWire, LARGE_MESSAGE_BYTES, ToWire, v1};
+use crate::api::{FromWire, LARGE_MESSAGE_BYTES, ToWire, error_from, v1};
 use crate::model::{
     Author, Error, HandIn, Import, Imported, MIB, NewSubmission, NewTry, Receipt, Regrade, RegradeProgress,
     Regraded, Result, Scope, Tried,
@@ -17,12 +14,12 @@ use crate::model::{
 impl Client {
     pub async fn submit(&self, submission: NewSubmission) -> Result<Receipt> {
         let request: v1::SubmitRequest = submission.to_wire();
-        self.call(request, async |to, request| Stub::new(to).submit(request).await).await?.to_model()
+        self.call(request).await?.to_model()
     }
 
     pub async fn try_program(&self, new: NewTry) -> Result<Tried> {
         let request: v1::TryProgramRequest = new.to_wire();
-        self.call(request, async |to, request| Stub::new(to).try_program(request).await).await?.to_model()
+        self.call(request).await?.to_model()
     }
 
     pub async fn import(&self, import: Import, hand_ins: Vec<HandIn>) -> Result<Imported> {
@@ -30,13 +27,9 @@ impl Client {
         let mut steps = vec![Step::Open(import.to_wire())];
         steps.extend(hand_ins.into_iter().map(|hand_in| Step::HandIn(within_a_message(hand_in.to_wire()))));
         steps.push(Step::Close(v1::CloseImport {}));
-        let send = async |to, steps: Arc<Vec<Step>>| {
-            let requests = (0..steps.len())
-                .map(move |place| v1::ImportClassRequest { step: Some(steps[place].clone()) });
-            Stub::new(to).import_class(stream::iter(requests)).await
-        };
         let mut imported = Imported::default();
-        for part in self.call_for_all(Arc::new(steps), send).await? {
+        let requests = steps.into_iter().map(|step| v1::ImportClassRequest { step: Some(step) });
+        for part in self.call_for_all(requests).await? {
             imported.receipts.append(&mut part.receipts.to_model()?);
             imported.notes.extend(part.notes);
         }
@@ -50,16 +43,16 @@ impl Client {
     pub async fn report_unreadable(&self, scope: Scope, author: Author, cause: String) -> Result<()> {
         let (scope, author) = (Some(scope.to_wire()), Some(author.to_wire()));
         let request = v1::ReportUnreadableRequest { scope, author, cause, only_if_first: true };
-        self.call(request, async |to, request| Stub::new(to).report_unreadable(request).await).await.map(drop)
+        self.call(request).await.map(drop)
     }
 
     /// If the daemon restarts, it carries on with the same regrade.
     pub async fn regrade(&self, mut regrade: Regrade, report: impl Fn(RegradeProgress)) -> Result<Regraded> {
         let attempt = async || {
             let request: v1::RegradeRequest = regrade.clone().to_wire();
-            let mut parts = replies(answer(Stub::new(self.channel.clone()).regrade(request)).await?);
+            let mut parts = self.exchange(stream::iter([request])).await?;
             let (mut moves, mut last) = (Vec::new(), None);
-            while let Some(mut part) = parts.try_next().await? {
+            while let Some(mut part) = parts.message().await.map_err(error_from)? {
                 moves.append(&mut part.moves);
                 let progress: RegradeProgress = part.clone().to_model()?;
                 regrade.began_after = Some(progress.began_after);

@@ -1,10 +1,9 @@
 //! Calls to `HistoryService`.
 
 use bytes::Bytes;
-use futures_util::Stream;
+use futures_util::{Stream, stream};
 
 use super::{Client, LARGEST_PAGE, pages};
-use crate::api::v1::history_service_client::HistoryServiceClient as Stub;
 use crate::api::{FromWire, ToWire, required, v1};
 use crate::model::{
     CaseRecord, CaseResult, Error, Filter, Progress, Report, ReportSubject, Result, Run, RunId, SourceFile,
@@ -22,7 +21,7 @@ impl Client {
         pages(async move |page_token| {
             let request =
                 v1::ListRunsRequest { filter: Some(filter.clone().to_wire()), page_size, page_token };
-            let page = self.call(request, async |to, request| Stub::new(to).list_runs(request).await).await?;
+            let page = self.call(request).await?;
             page.note.into_iter().for_each(&note);
             Ok((page.runs, page.next_page_token))
         })
@@ -37,8 +36,7 @@ impl Client {
         pages(async move |page_token| {
             let request =
                 v1::ListCasesRequest { filter: Some(filter.clone().to_wire()), page_size, page_token };
-            let page =
-                self.call(request, async |to, request| Stub::new(to).list_cases(request).await).await?;
+            let page = self.call(request).await?;
             page.note.into_iter().for_each(&note);
             Ok((page.cases, page.next_page_token))
         })
@@ -59,21 +57,16 @@ impl Client {
 
     /// `listener` hears how far the run has come. It is only for show, so it just ends on any failure.
     pub async fn watch_run(&self, run: RunId, listener: impl Fn(Progress)) {
-        let Ok(stream) = Stub::new(self.channel.clone()).watch_run(v1::WatchRunRequest { run: run.0 }).await
-        else {
+        let Ok(mut stream) = self.exchange(stream::iter([v1::WatchRunRequest { run: run.0 }])).await else {
             return;
         };
-        let mut stream = stream.into_inner();
         while let Ok(Some(moment)) = stream.message().await {
             moment.to_model().into_iter().for_each(&listener);
         }
     }
 
     async fn get_run(&self, request: v1::GetRunRequest) -> Result<Run> {
-        required(
-            "run",
-            self.call(request, async |to, request| Stub::new(to).get_run(request).await).await?.run,
-        )
+        required("run", self.call(request).await?.run)
     }
 
     pub fn run_cases(&self, run: RunId, name: Option<String>) -> impl Stream<Item = Result<Vec<CaseResult>>> {
@@ -85,8 +78,7 @@ impl Client {
                 page_size: LARGEST_PAGE,
                 page_token,
             };
-            let page =
-                self.call(request, async |to, request| Stub::new(to).list_run_cases(request).await).await?;
+            let page = self.call(request).await?;
             Ok((page.cases, page.next_page_token))
         })
     }
@@ -94,15 +86,13 @@ impl Client {
     pub async fn first_failed_case(&self, run: RunId) -> Result<Option<CaseResult>> {
         let request =
             v1::ListRunCasesRequest { run: run.0, only_failed: true, page_size: 1, ..Default::default() };
-        let mut page =
-            self.call(request, async |to, request| Stub::new(to).list_run_cases(request).await).await?;
+        let mut page = self.call(request).await?;
         page.cases.pop().to_model()
     }
 
     pub async fn source(&self, run: RunId) -> Result<Sources> {
         let request = v1::ReadSourceRequest { run: run.0, all_files: true };
-        let pieces =
-            self.call_for_all(request, async |to, request| Stub::new(to).read_source(request).await).await?;
+        let pieces = self.call_for_all([request]).await?;
         let mut files = pieces.chunk_by(|a, b| a.file_name == b.file_name).map(|pieces| SourceFile {
             file_name: pieces[0].file_name.clone(),
             source: joined(pieces.to_vec(), |piece| piece.data).into(),
@@ -113,15 +103,13 @@ impl Client {
 
     pub async fn input(&self, run: RunId, sequence: i64) -> Result<Vec<u8>> {
         let request = v1::ReadInputRequest { run: run.0, sequence };
-        let pieces =
-            self.call_for_all(request, async |to, request| Stub::new(to).read_input(request).await).await?;
+        let pieces = self.call_for_all([request]).await?;
         Ok(joined(pieces, |piece| piece.data))
     }
 
     pub async fn report(&self, subject: ReportSubject) -> Result<Report> {
         let request: v1::ReadReportRequest = subject.to_wire();
-        let pieces =
-            self.call_for_all(request, async |to, request| Stub::new(to).read_report(request).await).await?;
+        let pieces = self.call_for_all([request]).await?;
         let notes = pieces.first().map(|piece| piece.notes.clone()).unwrap_or_default();
         Ok(Report { page: joined(pieces, |piece| piece.data).into(), notes })
     }

@@ -3,7 +3,6 @@
 use futures_util::TryStreamExt;
 
 use super::{Client, LARGEST_PAGE, new_request_id, pages};
-use crate::api::v1::mark_service_client::MarkServiceClient as Stub;
 use crate::api::{FromWire, ToWire, required, v1};
 use crate::model::*;
 
@@ -15,9 +14,7 @@ impl Client {
             policy: query.policy.to_wire(),
             roster: query.roster.map(|members| v1::Roster { members: members.to_wire() }),
         };
-        let parts = self
-            .call_for_all(request, async |to, request| Stub::new(to).get_gradebook(request).await)
-            .await?;
+        let parts = self.call_for_all([request]).await?;
         let book = gathered(parts, |part| &mut part.marks);
         Ok(Gradebook {
             assignment: required("assignment", book.assignment)?,
@@ -28,38 +25,31 @@ impl Client {
 
     pub async fn term_gradebook(&self, class: ClassName) -> Result<TermGradebook> {
         let request = v1::GetTermGradebookRequest { class: class.into() };
-        let parts = self
-            .call_for_all(request, async |to, request| Stub::new(to).get_term_gradebook(request).await)
-            .await?;
+        let parts = self.call_for_all([request]).await?;
         gathered(parts, |part| &mut part.rows).to_model()
     }
 
     pub async fn counted_work(&self, scope: Scope) -> Result<WorkThatCounts> {
         let request = v1::ListCountedWorkRequest { scope: Some(scope.to_wire()) };
-        let parts = self
-            .call_for_all(request, async |to, request| Stub::new(to).list_counted_work(request).await)
-            .await?;
+        let parts = self.call_for_all([request]).await?;
         gathered(parts, |part| &mut part.work).to_model()
     }
 
     pub async fn rule(&self, NewRuling { decision, reason, comment, by, .. }: NewRuling) -> Result<Ruling> {
         let request =
             v1::RuleRequest { reason, comment, by, request_id: new_request_id()?, ..decision.to_wire() };
-        required(
-            "ruling",
-            self.call(request, async |to, request| Stub::new(to).rule(request).await).await?.ruling,
-        )
+        required("ruling", self.call(request).await?.ruling)
     }
 
     pub async fn publish(&self, assignment: AssignmentName, force: bool) -> Result<Publication> {
         let request =
             v1::PublishRequest { assignment: assignment.into(), force, request_id: new_request_id()? };
-        self.call(request, async |to, request| Stub::new(to).publish(request).await).await?.to_model()
+        self.call(request).await?.to_model()
     }
 
     pub async fn unpublish(&self, assignment: AssignmentName) -> Result<Assignment> {
         let request = v1::UnpublishRequest { assignment: assignment.into(), request_id: new_request_id()? };
-        let reply = self.call(request, async |to, request| Stub::new(to).unpublish(request).await).await?;
+        let reply = self.call(request).await?;
         required("assignment", reply.assignment)
     }
 
@@ -67,8 +57,7 @@ impl Client {
         let fetch = async |page_token| {
             let request =
                 v1::ListMarksRequest { student: student.to_string(), page_size: LARGEST_PAGE, page_token };
-            let page =
-                self.call(request, async |to, request| Stub::new(to).list_marks(request).await).await?;
+            let page = self.call(request).await?;
             Ok((page.marks, page.next_page_token))
         };
         pages(fetch).try_concat().await

@@ -14,14 +14,19 @@ mod upload;
 
 use std::time::{Duration, Instant};
 
-use futures_util::{Stream, TryStreamExt, stream};
+use bytes::Bytes;
+use futures_util::stream::{self, BoxStream};
+use futures_util::{Stream, StreamExt, TryStreamExt};
+use tonic::client::Grpc;
+use tonic::codegen::http::uri::PathAndQuery;
 use tonic::metadata::{Ascii, MetadataValue};
 use tonic::service::interceptor::InterceptedService;
-use tonic::{Response, Status};
+use tonic::{Request, Status, Streaming};
 
 pub use self::problems::Exported;
 pub use self::upload::{CaseSender, UploadEvent, UploadRequest, case_channel};
-use crate::api::{FromWire, error_from};
+use crate::api::transport::{Incoming, Method, Raw, decoded, encoded, only_message};
+use crate::api::{FromWire, LARGE_MESSAGE_BYTES, error_from};
 use crate::model::{Error, Result, random_hex};
 
 /// How long a daemon that has gone away gets to come back.
@@ -107,29 +112,64 @@ impl Client {
         }
     }
 
-    async fn call<R: Clone, T>(
+    /// Begins a call, once.
+    async fn open(
         &self,
-        request: R,
-        send: impl AsyncFn(Channel, R) -> Result<Response<T>, Status>,
-    ) -> Result<T> {
-        self.retrying(async || answer(send(self.channel.clone(), request.clone())).await).await
+        path: &'static str,
+        requests: BoxStream<'static, Bytes>,
+    ) -> Result<Streaming<Bytes>, Status> {
+        // An answer may name every student of the largest roster.
+        let mut grpc = Grpc::new(self.channel.clone()).max_decoding_message_size(2 * LARGE_MESSAGE_BYTES);
+        grpc.ready().await.map_err(|error| Status::unknown(error.to_string()))?;
+        let (request, path) = (Request::new(requests), PathAndQuery::from_static(path));
+        Ok(grpc.streaming(request, path, Raw).await?.into_inner())
+    }
+
+    /// Begins a call, once, whose requests are still to come.
+    async fn exchange<M: Method>(
+        &self,
+        requests: impl Stream<Item = M> + Send + 'static,
+    ) -> Result<Incoming<M::Reply>> {
+        self.open(M::PATH, requests.map(encoded).boxed()).await.map(Incoming::new).map_err(error_from)
+    }
+
+    /// Makes a call, once, that has one message each way.
+    async fn ask(&self, path: &'static str, request: Bytes) -> Result<Bytes, Status> {
+        only_message(self.open(path, stream::iter(vec![request]).boxed()).await?).await
+    }
+
+    async fn call<M: Method>(&self, request: M) -> Result<M::Reply> {
+        decoded(self.call_in_bytes(M::PATH, encoded(request)).await?).map_err(error_from)
+    }
+
+    async fn call_in_bytes(&self, path: &'static str, request: Bytes) -> Result<Bytes> {
+        self.retrying(async || self.ask(path, request.clone()).await.map_err(error_from)).await
+    }
+
+    /// Gives a streamed reply as it comes. Only its beginning is tried again.
+    async fn call_for_stream<M: Method>(
+        &self,
+        request: M,
+    ) -> Result<impl Stream<Item = Result<M::Reply>> + use<M>> {
+        let request = encoded(request);
+        let open = async || {
+            self.open(M::PATH, stream::iter(vec![request.clone()]).boxed()).await.map_err(error_from)
+        };
+        Ok(self.retrying(open).await?.map(|reply| reply.and_then(decoded).map_err(error_from)))
     }
 
     /// Gathers all of a streamed reply, and begins again if that is cut short.
-    async fn call_for_all<R: Clone, T>(
-        &self,
-        request: R,
-        send: impl AsyncFn(Channel, R) -> Result<Response<tonic::Streaming<T>>, Status>,
-    ) -> Result<Vec<T>> {
-        self.retrying(async || {
-            replies(answer(send(self.channel.clone(), request.clone())).await?).try_collect().await
-        })
-        .await
+    async fn call_for_all<M: Method>(&self, requests: impl IntoIterator<Item = M>) -> Result<Vec<M::Reply>> {
+        let replies =
+            self.call_for_all_in_bytes(M::PATH, requests.into_iter().map(encoded).collect()).await?;
+        replies.into_iter().map(|reply| decoded(reply).map_err(error_from)).collect()
     }
-}
 
-async fn answer<T>(call: impl Future<Output = Result<Response<T>, Status>>) -> Result<T> {
-    call.await.map(Response::into_inner).map_err(error_from)
+    async fn call_for_all_in_bytes(&self, path: &'static str, requests: Vec<Bytes>) -> Result<Vec<Bytes>> {
+        let gather =
+            async || self.open(path, stream::iter(requests.clone()).boxed()).await?.try_collect().await;
+        self.retrying(async || gather().await.map_err(error_from)).await
+    }
 }
 
 /// Lets a call that changes something be sent again.
@@ -146,8 +186,4 @@ fn pages<W: FromWire<M>, M>(
         let (items, next) = fetch(token).await?;
         Ok(Some((items.to_model()?, (fetch, Some(next).filter(|next| !next.is_empty())))))
     })
-}
-
-fn replies<T>(stream: tonic::Streaming<T>) -> impl Stream<Item = Result<T>> {
-    stream.map_err(error_from)
 }

@@ -1,15 +1,15 @@
 //! Calls to `ProblemService`.
 
 use bytes::Bytes;
-use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use futures_util::{Stream, StreamExt, TryStreamExt};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 
-use super::{Client, LARGEST_PAGE, answer, pages, replies};
+use super::{Client, LARGEST_PAGE, pages};
+use crate::api::transport::{Method, decoded, encoded, only_message};
 use crate::api::v1::add_problem_request::Step;
 use crate::api::v1::export_problem_response::Part;
-use crate::api::v1::problem_service_client::ProblemServiceClient as Stub;
-use crate::api::{FromWire, ToWire, required, v1};
+use crate::api::{FromWire, ToWire, error_from, required, v1};
 use crate::model::*;
 use crate::tasks::blocking;
 
@@ -41,28 +41,24 @@ impl Client {
             }
             Ok(())
         });
-        let mut stub = Stub::new(self.channel.clone());
-        let mut added = std::pin::pin!(answer(stub.add_problem(ReceiverStream::new(steps))));
+        let requests = ReceiverStream::new(steps).map(encoded).boxed();
+        let add = async { only_message(self.open(v1::AddProblemRequest::PATH, requests).await?).await };
         tokio::select! {
             biased;
             Err(unreadable) = feed => Err(unreadable),
-            added = &mut added => added?.to_model(),
+            added = add => added.and_then(decoded::<v1::AddProblemResponse>).map_err(error_from)?.to_model(),
         }
     }
 
     pub async fn problem(&self, name: &str) -> Result<ProblemSummary> {
         let request = v1::GetProblemRequest { name: name.into() };
-        required(
-            "problem",
-            self.call(request, async |to, request| Stub::new(to).get_problem(request).await).await?.problem,
-        )
+        required("problem", self.call(request).await?.problem)
     }
 
     pub async fn problems(&self) -> Result<Vec<ProblemSummary>> {
         let fetch = async |page_token| {
             let request = v1::ListProblemsRequest { page_size: LARGEST_PAGE, page_token };
-            let page =
-                self.call(request, async |to, request| Stub::new(to).list_problems(request).await).await?;
+            let page = self.call(request).await?;
             Ok((page.problems, page.next_page_token))
         };
         pages(fetch).try_concat().await
@@ -73,16 +69,14 @@ impl Client {
         name: &SuiteName,
     ) -> Result<impl Stream<Item = Result<VerifiedExample>>> {
         let request = v1::VerifyProblemRequest { name: name.to_string() };
-        let examples =
-            self.call(request, async |to, request| Stub::new(to).verify_problem(request).await).await?;
-        Ok(replies(examples).map(|example| example?.to_model()))
+        let examples = self.call_for_stream(request).await?;
+        Ok(examples.map(|example| example?.to_model()))
     }
 
     pub async fn export_problem(&self, name: &SuiteName) -> Result<impl Stream<Item = Result<Exported>>> {
         let request = v1::ExportProblemRequest { name: name.to_string() };
-        let parts =
-            self.call(request, async |to, request| Stub::new(to).export_problem(request).await).await?;
-        Ok(replies(parts).map(|reply| match reply?.part {
+        let parts = self.call_for_stream(request).await?;
+        Ok(parts.map(|reply| match reply?.part {
             Some(Part::File(piece)) => piece.to_model().map(Exported::File),
             Some(Part::Note(note)) => Ok(Exported::Note(note)),
             None => Err(Error::invalid("part", "a message is empty")),
@@ -90,11 +84,7 @@ impl Client {
     }
 
     pub async fn new_problem(&self) -> Result<Vec<FilePiece>> {
-        let files = self
-            .call_for_all(v1::NewProblemRequest {}, async |to, request| {
-                Stub::new(to).new_problem(request).await
-            })
-            .await?;
+        let files = self.call_for_all([v1::NewProblemRequest {}]).await?;
         files.into_iter().map(|reply| required("file", reply.file)).collect()
     }
 
@@ -104,9 +94,7 @@ impl Client {
             let data = input.split_to(input.len().min(PIECE_BYTES));
             request.push(v1::SolveInputRequest { problem: problem.into(), data, last: input.is_empty() });
         }
-        let pieces = self
-            .call_for_all(request, async |to, request| Stub::new(to).solve_input(stream::iter(request)).await)
-            .await?;
+        let pieces = self.call_for_all(request).await?;
         Ok(match pieces.iter().find_map(|piece| piece.invalid.clone()) {
             Some(cause) => Solved::Invalid(cause),
             None => Solved::Answer(pieces.iter().map(|piece| &piece.data[..]).collect::<Vec<_>>().concat()),

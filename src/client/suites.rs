@@ -2,9 +2,8 @@
 
 use futures_util::{Stream, TryStreamExt};
 
-use super::{Client, LARGEST_PAGE, new_request_id, pages, replies};
+use super::{Client, LARGEST_PAGE, new_request_id, pages};
 use crate::api::v1::export_suite_response::Part;
-use crate::api::v1::suite_service_client::SuiteServiceClient as Stub;
 use crate::api::{Assembler, FromWire, ToWire, required, v1};
 use crate::model::{Audit, NewCase, Result, Settings, Suite, SuiteName};
 
@@ -12,8 +11,7 @@ impl Client {
     pub async fn suites(&self) -> Result<Vec<Suite>> {
         let fetch = async |page_token| {
             let request = v1::ListSuitesRequest { page_size: LARGEST_PAGE, page_token };
-            let page =
-                self.call(request, async |to, request| Stub::new(to).list_suites(request).await).await?;
+            let page = self.call(request).await?;
             Ok((page.suites, page.next_page_token))
         };
         pages(fetch).try_concat().await
@@ -21,10 +19,7 @@ impl Client {
 
     pub async fn suite(&self, name: &SuiteName, version: Option<i64>) -> Result<Suite> {
         let request = v1::GetSuiteRequest { name: name.to_string(), version };
-        required(
-            "suite",
-            self.call(request, async |to, request| Stub::new(to).get_suite(request).await).await?.suite,
-        )
+        required("suite", self.call(request).await?.suite)
     }
 
     pub async fn create_suite(&self, name: SuiteName, from: SuiteName, settings: Settings) -> Result<Suite> {
@@ -34,29 +29,26 @@ impl Client {
             settings: Some(settings.to_wire()),
             request_id: new_request_id()?,
         };
-        required(
-            "suite",
-            self.call(request, async |to, request| Stub::new(to).create_suite(request).await).await?.suite,
-        )
+        required("suite", self.call(request).await?.suite)
     }
 
     /// Gives how many versions it had.
     pub async fn delete_suite(&self, name: &SuiteName, dry_run: bool) -> Result<i64> {
         let request =
             v1::DeleteSuiteRequest { name: name.to_string(), dry_run, request_id: new_request_id()? };
-        Ok(self.call(request, async |to, request| Stub::new(to).delete_suite(request).await).await?.versions)
+        Ok(self.call(request).await?.versions)
     }
 
     pub async fn audit(&self, name: &SuiteName, fix: bool) -> Result<Audit> {
         let request = v1::AuditSuiteRequest { name: name.to_string(), fix };
-        self.call(request, async |to, request| Stub::new(to).audit_suite(request).await).await?.to_model()
+        self.call(request).await?.to_model()
     }
 
     pub async fn suite_cases(&self, suite: &Suite) -> Result<impl Stream<Item = Result<Vec<NewCase>>>> {
         let request = v1::ExportSuiteRequest { name: suite.name.to_string(), version: Some(suite.version) };
-        let parts = self.call(request, async |to, request| Stub::new(to).export_suite(request).await).await?;
+        let parts = self.call_for_stream(request).await?;
         let mut assembler = Assembler::default();
-        Ok(replies(parts).and_then(move |reply| {
+        Ok(parts.and_then(move |reply| {
             std::future::ready(match reply.part {
                 Some(Part::Batch(batch)) => {
                     batch.cases.into_iter().map(|case| Ok(assembler.case(case)?.1)).collect()

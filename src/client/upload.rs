@@ -5,8 +5,7 @@ use std::collections::VecDeque;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 
-use super::{Client, Outage, answer, new_request_id};
-use crate::api::v1::judge_service_client::JudgeServiceClient as Stub;
+use super::{Client, Outage, new_request_id};
 use crate::api::v1::judge_stream_request::Step;
 use crate::api::v1::judge_stream_response::Event;
 use crate::api::{Batcher, FromWire, Part, ToWire, error_from, v1};
@@ -152,8 +151,7 @@ impl Client {
         let message = |step| v1::JudgeStreamRequest { step: Some(step) };
         let (outbound, requests) = mpsc::channel(1);
         _ = outbound.try_send(message(Step::Open(open)));
-        let mut inbound =
-            answer(Stub::new(self.channel.clone()).judge_stream(ReceiverStream::new(requests))).await?;
+        let mut inbound = self.exchange(ReceiverStream::new(requests)).await?;
         let (mut outbound, mut sent, mut run) = (Some(outbound), 0, RunId(0));
         loop {
             let all_sent = sent == state.unconfirmed.len();

@@ -19,9 +19,6 @@ mod tries;
 use std::sync::Arc;
 use std::time::Duration;
 
-use moka::future::Cache;
-use moka::policy::EvictionPolicy;
-
 use self::cores::Cores;
 pub use self::cores::{Core, Lane};
 pub use self::own::{Batched, FileSource, LoadedCase, OwnProblem, SolvedInput};
@@ -30,6 +27,7 @@ pub use self::search::Search;
 pub use self::skipping::Extent;
 pub use self::suite::{Content, InputSource, LoadedSuite, SuiteSource};
 pub use self::tries::{OwnInput, TryJob};
+use crate::cache::Cache;
 use crate::model::{Digest, Grading, Result, Settings, SheetAnswer, SourceFile};
 use crate::runner::{Program, Runner, languages};
 use crate::scoring;
@@ -86,7 +84,7 @@ impl From<Grading> for Graded {
 impl Grader {
     pub fn new(runner: Arc<dyn Runner>, suites: Arc<dyn SuiteSource>) -> Self {
         let cores = Cores::new(std::thread::available_parallelism().map_or(1, std::num::NonZero::get));
-        let tools = Cache::builder().max_capacity(KEPT_TOOLS).eviction_policy(EvictionPolicy::lru()).build();
+        let tools = Cache::new(KEPT_TOOLS);
         Self { runner, suites, cores, tools }
     }
 

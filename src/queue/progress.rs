@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use moka::future::Cache;
 use tokio::sync::broadcast;
 
 use super::{Change, Queue, TICK, hear};
+use crate::cache::{Cache, period};
 use crate::grader::Step;
 use crate::model::{Error, Group, GroupProgress, Progress, Result, RunId, RunState};
 use crate::tasks::locked;
@@ -15,12 +15,12 @@ use crate::tasks::locked;
 pub struct Board {
     running: Mutex<HashMap<RunId, Progress>>,
     /// Each queued run's place. Another process may change those, so they are not kept for long.
-    places: Cache<(), Arc<HashMap<RunId, i64>>>,
+    places: Cache<u128, Arc<HashMap<RunId, i64>>>,
 }
 
 impl Default for Board {
     fn default() -> Self {
-        Self { running: Mutex::default(), places: Cache::builder().time_to_live(TICK).build() }
+        Self { running: Mutex::default(), places: Cache::new(1) }
     }
 }
 
@@ -30,7 +30,7 @@ impl Board {
     }
 
     pub fn forget_places(&self) {
-        self.places.invalidate_all();
+        self.places.remove(period(TICK));
     }
 }
 
@@ -102,10 +102,9 @@ impl Queue {
         }
         let count_places = async {
             let queued = self.store.read().await?.queued_runs().await?;
-            Ok(Arc::new(queued.into_iter().zip(1..).collect()))
+            Result::<_>::Ok(Arc::new(queued.into_iter().zip(1..).collect()))
         };
-        let places =
-            self.board.places.try_get_with((), count_places).await.map_err(Arc::<Error>::unwrap_or_clone)?;
+        let places = self.board.places.get_or_load(period(TICK), count_places).await?;
         Ok(match places.get(&run) {
             Some(&place) => Progress { place: Some(place), ..Progress::bare(RunState::Queued) },
             None => {

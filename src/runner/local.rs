@@ -1,12 +1,12 @@
 //! The runner for this machine, and how it finds a sandbox and toolchains that work.
 
 use std::collections::HashMap;
+use std::convert::Infallible;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use moka::future::Cache;
 use tokio::sync::{Mutex, OnceCell};
 
 use super::compile::{COMPILE_LIMITS, OVER_TIME, Retry};
@@ -17,6 +17,7 @@ use super::languages::{self, CPP, Language, SettingsFile};
 use super::program::LocalProgram;
 use super::toolchain::{self, Toolchain};
 use super::{Compiled, Conditions, Program, Runner, diagnostics, script};
+use crate::cache::{Cache, period};
 use crate::data_folder::DataFolder;
 use crate::model::text::{list, quote};
 use crate::model::{Check, Io, Isolation, LanguageVersion, MIB, Python, Settings, SourceFile};
@@ -41,8 +42,8 @@ pub struct LocalRunner {
     pub(super) settings: SettingsFile,
     /// By their languages' names.
     toolchains: std::sync::Mutex<HashMap<&'static str, Slot>>,
-    /// By the address of the table of languages, which changes with the settings.
-    versions: Cache<usize, Vec<LanguageVersion>>,
+    /// By the address of the table of languages, which changes with the settings, and by the time.
+    versions: Cache<(usize, u128), Vec<LanguageVersion>>,
 }
 
 /// It is held while a toolchain is looked for.
@@ -86,7 +87,12 @@ impl Runner for LocalRunner {
     async fn languages(&self) -> Vec<LanguageVersion> {
         // Students still write in the languages that were there before a mistake.
         _ = self.read_settings();
-        self.versions.get_with(languages::toolchains().as_ptr().addr(), self.language_versions()).await
+        let key = (languages::toolchains().as_ptr().addr(), period(VERSIONS_KEPT_FOR));
+        let Ok(versions) = self
+            .versions
+            .get_or_load(key, async { Ok::<_, Infallible>(self.language_versions().await) })
+            .await;
+        versions
     }
 
     async fn warm_up(&self, language: &'static Language) {
@@ -141,7 +147,7 @@ impl LocalRunner {
             isolation: OnceCell::new(),
             settings: SettingsFile::new(data.language_settings()),
             toolchains: Default::default(),
-            versions: Cache::builder().time_to_live(VERSIONS_KEPT_FOR).build(),
+            versions: Cache::new(1),
         }
     }
 
@@ -267,7 +273,7 @@ impl LocalRunner {
             Some(found) if found.is_current(language, &on_path) => Ok(found.toolchain.clone()),
             _ => {
                 *slot = None;
-                let toolchain = self.first_that_works(language, &on_path).await?;
+                let toolchain = Box::pin(self.first_that_works(language, &on_path)).await?;
                 *slot = Some(Found { toolchain: toolchain.clone(), on_path });
                 Ok(toolchain)
             }

@@ -14,24 +14,30 @@ use crate::model::{Error, PIECE_BYTES, Result, TokenId};
 use crate::service::Teacher;
 use crate::tasks::blocking;
 
-#[tonic::async_trait]
-impl v1::admin_service_server::AdminService for Api {
-    type BackupStream = Outgoing<v1::BackupResponse>;
-
-    async fn diagnose(&self, request: Request<v1::DiagnoseRequest>) -> Reply<v1::DiagnoseResponse> {
+impl Api {
+    pub(super) async fn diagnose(
+        &self,
+        request: Request<v1::DiagnoseRequest>,
+    ) -> Reply<v1::DiagnoseResponse> {
         let (teacher, _) = from_teacher(request)?;
         Ok(Response::new(v1::DiagnoseResponse { checks: teacher.diagnose().await.to_wire() }))
     }
 
-    async fn get_caller(&self, request: Request<v1::GetCallerRequest>) -> Reply<v1::GetCallerResponse> {
+    pub(super) async fn get_caller(
+        &self,
+        request: Request<v1::GetCallerRequest>,
+    ) -> Reply<v1::GetCallerResponse> {
         Ok(Response::new(from_caller(request)?.0.holder().to_wire()))
     }
 
-    async fn get_status(&self, _request: Request<v1::GetStatusRequest>) -> Reply<v1::GetStatusResponse> {
+    pub(super) async fn get_status(
+        &self,
+        _request: Request<v1::GetStatusRequest>,
+    ) -> Reply<v1::GetStatusResponse> {
         Ok(Response::new(v1::GetStatusResponse { waiting_for_lock: self.0.is_waiting_for_lock() }))
     }
 
-    async fn list_languages(
+    pub(super) async fn list_languages(
         &self,
         request: Request<v1::ListLanguagesRequest>,
     ) -> Reply<v1::ListLanguagesResponse> {
@@ -40,7 +46,7 @@ impl v1::admin_service_server::AdminService for Api {
         }))
     }
 
-    async fn create_sign_in_link(
+    pub(super) async fn create_sign_in_link(
         &self,
         request: Request<v1::CreateSignInLinkRequest>,
     ) -> Reply<v1::CreateSignInLinkResponse> {
@@ -48,7 +54,7 @@ impl v1::admin_service_server::AdminService for Api {
         Ok(Response::new(v1::CreateSignInLinkResponse { link }))
     }
 
-    async fn create_tokens(
+    pub(super) async fn create_tokens(
         &self,
         request: Request<v1::CreateTokensRequest>,
     ) -> Reply<v1::CreateTokensResponse> {
@@ -56,7 +62,10 @@ impl v1::admin_service_server::AdminService for Api {
         Ok(Response::new(teacher.create_tokens(request.to_model()?).await?.to_wire()))
     }
 
-    async fn list_tokens(&self, request: Request<v1::ListTokensRequest>) -> Reply<v1::ListTokensResponse> {
+    pub(super) async fn list_tokens(
+        &self,
+        request: Request<v1::ListTokensRequest>,
+    ) -> Reply<v1::ListTokensResponse> {
         let (teacher, request) = from_teacher(request)?;
         let page = Page::new(request.page_size, &request.page_token, "tokens")?;
         let found = teacher.tokens(TokenId(page.after.unwrap_or(0)), page.fetch()).await?;
@@ -64,13 +73,19 @@ impl v1::admin_service_server::AdminService for Api {
         Ok(Response::new(v1::ListTokensResponse { tokens, next_page_token }))
     }
 
-    async fn revoke_token(&self, request: Request<v1::RevokeTokenRequest>) -> Reply<v1::RevokeTokenResponse> {
+    pub(super) async fn revoke_token(
+        &self,
+        request: Request<v1::RevokeTokenRequest>,
+    ) -> Reply<v1::RevokeTokenResponse> {
         let (teacher, request) = from_teacher(request)?;
         let token = teacher.revoke_token(TokenId(request.id)).await?;
         Ok(Response::new(v1::RevokeTokenResponse { token: Some(token.to_wire()) }))
     }
 
-    async fn backup(&self, request: Request<v1::BackupRequest>) -> Reply<Self::BackupStream> {
+    pub(super) async fn backup(
+        &self,
+        request: Request<v1::BackupRequest>,
+    ) -> Reply<Outgoing<v1::BackupResponse>> {
         let is_local = Pass::of(&request)?.is_local;
         let (teacher, request) = from_teacher(request)?;
         match request.path {
@@ -82,7 +97,7 @@ impl v1::admin_service_server::AdminService for Api {
         }
     }
 
-    async fn forget_student(
+    pub(super) async fn forget_student(
         &self,
         request: Request<v1::ForgetStudentRequest>,
     ) -> Reply<v1::ForgetStudentResponse> {

@@ -10,11 +10,8 @@ use crate::api::{FromWire, ToWire, required, v1};
 use crate::model::{DraftFile, Edit, ListedAssignment};
 use crate::service::Caller;
 
-#[tonic::async_trait]
-impl v1::assignment_service_server::AssignmentService for Api {
-    type GetStatementFileStream = Outgoing<v1::GetStatementFileResponse>;
-
-    async fn create_assignment(
+impl Api {
+    pub(super) async fn create_assignment(
         &self,
         request: Request<v1::CreateAssignmentRequest>,
     ) -> Reply<v1::CreateAssignmentResponse> {
@@ -24,7 +21,7 @@ impl v1::assignment_service_server::AssignmentService for Api {
         Ok(Response::new(v1::CreateAssignmentResponse { assignment: Some(created.to_wire()) }))
     }
 
-    async fn update_assignment(
+    pub(super) async fn update_assignment(
         &self,
         request: Request<v1::UpdateAssignmentRequest>,
     ) -> Reply<v1::UpdateAssignmentResponse> {
@@ -33,7 +30,7 @@ impl v1::assignment_service_server::AssignmentService for Api {
         Ok(Response::new(teacher.edit_assignment(name, request.to_model()?).await?.to_wire()))
     }
 
-    async fn rename_assignment(
+    pub(super) async fn rename_assignment(
         &self,
         request: Request<v1::RenameAssignmentRequest>,
     ) -> Reply<v1::RenameAssignmentResponse> {
@@ -42,7 +39,7 @@ impl v1::assignment_service_server::AssignmentService for Api {
         Ok(Response::new(v1::RenameAssignmentResponse { assignment: Some(renamed.to_wire()) }))
     }
 
-    async fn delete_assignment(
+    pub(super) async fn delete_assignment(
         &self,
         request: Request<v1::DeleteAssignmentRequest>,
     ) -> Reply<v1::DeleteAssignmentResponse> {
@@ -51,7 +48,7 @@ impl v1::assignment_service_server::AssignmentService for Api {
         Ok(Response::new(lost.to_wire()))
     }
 
-    async fn get_assignment(
+    pub(super) async fn get_assignment(
         &self,
         request: Request<v1::GetAssignmentRequest>,
     ) -> Reply<v1::GetAssignmentResponse> {
@@ -60,7 +57,7 @@ impl v1::assignment_service_server::AssignmentService for Api {
         Ok(Response::new(v1::GetAssignmentResponse { assignment: Some(assignment.to_wire()) }))
     }
 
-    async fn list_assignments(
+    pub(super) async fn list_assignments(
         &self,
         request: Request<v1::ListAssignmentsRequest>,
     ) -> Reply<v1::ListAssignmentsResponse> {
@@ -78,7 +75,7 @@ impl v1::assignment_service_server::AssignmentService for Api {
         Ok(Response::new(v1::ListAssignmentsResponse { assignments, next_page_token }))
     }
 
-    async fn get_statement(
+    pub(super) async fn get_statement(
         &self,
         request: Request<v1::GetStatementRequest>,
     ) -> Reply<v1::GetStatementResponse> {
@@ -91,10 +88,10 @@ impl v1::assignment_service_server::AssignmentService for Api {
         Ok(Response::new(v1::GetStatementResponse { markdown }))
     }
 
-    async fn get_statement_file(
+    pub(super) async fn get_statement_file(
         &self,
         request: Request<v1::GetStatementFileRequest>,
-    ) -> Reply<Self::GetStatementFileStream> {
+    ) -> Reply<Outgoing<v1::GetStatementFileResponse>> {
         let (caller, v1::GetStatementFileRequest { scope, part, name }) = from_caller(request)?;
         let (scope, part) = (required("scope", scope)?, part.to_model()?);
         let file = match caller {
@@ -106,7 +103,10 @@ impl v1::assignment_service_server::AssignmentService for Api {
         })
     }
 
-    async fn get_draft(&self, request: Request<v1::GetDraftRequest>) -> Reply<v1::GetDraftResponse> {
+    pub(super) async fn get_draft(
+        &self,
+        request: Request<v1::GetDraftRequest>,
+    ) -> Reply<v1::GetDraftResponse> {
         let (caller, v1::GetDraftRequest { task, student: whose }) = from_caller(request)?;
         let (task, whose) = (required("task", task)?, whose.to_model()?);
         let draft = match (caller, whose) {
@@ -118,7 +118,10 @@ impl v1::assignment_service_server::AssignmentService for Api {
         Ok(Response::new(v1::GetDraftResponse { draft: draft.to_wire() }))
     }
 
-    async fn save_draft(&self, request: Request<v1::SaveDraftRequest>) -> Reply<v1::SaveDraftResponse> {
+    pub(super) async fn save_draft(
+        &self,
+        request: Request<v1::SaveDraftRequest>,
+    ) -> Reply<v1::SaveDraftResponse> {
         let (caller, v1::SaveDraftRequest { task, file }) = from_caller(request)?;
         let DraftFile { file_name, source, others } = required("file", file)?;
         let (student, file) =

@@ -8,17 +8,20 @@ use super::streams::{Outgoing, all_at_once};
 use super::{Api, Reply};
 use crate::api::{FromWire, ToWire, v1};
 
-#[tonic::async_trait]
-impl v1::class_service_server::ClassService for Api {
-    type GetMembersStream = Outgoing<v1::GetMembersResponse>;
-
-    async fn create_class(&self, request: Request<v1::CreateClassRequest>) -> Reply<v1::CreateClassResponse> {
+impl Api {
+    pub(super) async fn create_class(
+        &self,
+        request: Request<v1::CreateClassRequest>,
+    ) -> Reply<v1::CreateClassResponse> {
         let (teacher, v1::CreateClassRequest { name, members, request_id }) = from_teacher(request)?;
         let (class, notes) = teacher.create_class(name.to_model()?, members.to_model()?, &request_id).await?;
         Ok(Response::new(v1::CreateClassResponse { class: Some(class.to_wire()), notes }))
     }
 
-    async fn list_classes(&self, request: Request<v1::ListClassesRequest>) -> Reply<v1::ListClassesResponse> {
+    pub(super) async fn list_classes(
+        &self,
+        request: Request<v1::ListClassesRequest>,
+    ) -> Reply<v1::ListClassesResponse> {
         let (staff, request) = from_staff(request)?;
         let page: Page<String> = Page::new(request.page_size, &request.page_token, "classes")?;
         let found = staff.classes(page.after.as_deref().unwrap_or(""), page.fetch()).await?;
@@ -26,13 +29,19 @@ impl v1::class_service_server::ClassService for Api {
         Ok(Response::new(v1::ListClassesResponse { classes, next_page_token }))
     }
 
-    async fn get_members(&self, request: Request<v1::GetMembersRequest>) -> Reply<Self::GetMembersStream> {
+    pub(super) async fn get_members(
+        &self,
+        request: Request<v1::GetMembersRequest>,
+    ) -> Reply<Outgoing<v1::GetMembersResponse>> {
         let (staff, request) = from_staff(request)?;
         let members = staff.members(&request.class.to_model()?).await?;
         all_at_once(messages(members.to_wire()).map(|members| v1::GetMembersResponse { members }))
     }
 
-    async fn add_students(&self, request: Request<v1::AddStudentsRequest>) -> Reply<v1::AddStudentsResponse> {
+    pub(super) async fn add_students(
+        &self,
+        request: Request<v1::AddStudentsRequest>,
+    ) -> Reply<v1::AddStudentsResponse> {
         let (teacher, v1::AddStudentsRequest { class, members, must_change, request_id }) =
             from_teacher(request)?;
         let changes =
@@ -40,7 +49,7 @@ impl v1::class_service_server::ClassService for Api {
         Ok(Response::new(v1::AddStudentsResponse { changes: Some(changes.to_wire()) }))
     }
 
-    async fn remove_student(
+    pub(super) async fn remove_student(
         &self,
         request: Request<v1::RemoveStudentRequest>,
     ) -> Reply<v1::RemoveStudentResponse> {
@@ -49,13 +58,16 @@ impl v1::class_service_server::ClassService for Api {
         Ok(Response::new(v1::RemoveStudentResponse { changes: Some(changes.to_wire()) }))
     }
 
-    async fn move_student(&self, request: Request<v1::MoveStudentRequest>) -> Reply<v1::MoveStudentResponse> {
+    pub(super) async fn move_student(
+        &self,
+        request: Request<v1::MoveStudentRequest>,
+    ) -> Reply<v1::MoveStudentResponse> {
         let (teacher, request) = from_teacher(request)?;
         let changes = teacher.move_student(request.clone().to_model()?, &request.request_id).await?;
         Ok(Response::new(v1::MoveStudentResponse { changes: Some(changes.to_wire()) }))
     }
 
-    async fn merge_students(
+    pub(super) async fn merge_students(
         &self,
         request: Request<v1::MergeStudentsRequest>,
     ) -> Reply<v1::MergeStudentsResponse> {
@@ -64,7 +76,7 @@ impl v1::class_service_server::ClassService for Api {
         Ok(Response::new(v1::MergeStudentsResponse { changes: Some(changes.to_wire()) }))
     }
 
-    async fn archive_class(
+    pub(super) async fn archive_class(
         &self,
         request: Request<v1::ArchiveClassRequest>,
     ) -> Reply<v1::ArchiveClassResponse> {
@@ -73,7 +85,10 @@ impl v1::class_service_server::ClassService for Api {
         Ok(Response::new(v1::ArchiveClassResponse { class: Some(class.to_wire()) }))
     }
 
-    async fn create_codes(&self, request: Request<v1::CreateCodesRequest>) -> Reply<v1::CreateCodesResponse> {
+    pub(super) async fn create_codes(
+        &self,
+        request: Request<v1::CreateCodesRequest>,
+    ) -> Reply<v1::CreateCodesResponse> {
         let (teacher, request) = from_teacher(request)?;
         Ok(Response::new(teacher.create_codes(request.to_model()?).await?.to_wire()))
     }

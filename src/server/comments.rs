@@ -9,15 +9,17 @@ use crate::api::{FromWire, ToWire, v1};
 use crate::model::{Comment, CommentId, RunId};
 use crate::service::Caller;
 
-#[tonic::async_trait]
-impl v1::comment_service_server::CommentService for Api {
-    async fn add_comment(&self, request: Request<v1::AddCommentRequest>) -> Reply<v1::AddCommentResponse> {
+impl Api {
+    pub(super) async fn add_comment(
+        &self,
+        request: Request<v1::AddCommentRequest>,
+    ) -> Reply<v1::AddCommentResponse> {
         let (staff, request) = from_staff(request)?;
         let comment = staff.add_comment(request.clone().to_model()?, &request.request_id).await?;
         Ok(Response::new(v1::AddCommentResponse { comment: Some(comment.to_wire()) }))
     }
 
-    async fn list_comments(
+    pub(super) async fn list_comments(
         &self,
         request: Request<v1::ListCommentsRequest>,
     ) -> Reply<v1::ListCommentsResponse> {
@@ -33,7 +35,7 @@ impl v1::comment_service_server::CommentService for Api {
         Ok(Response::new(v1::ListCommentsResponse { comments, next_page_token }))
     }
 
-    async fn remove_comment(
+    pub(super) async fn remove_comment(
         &self,
         request: Request<v1::RemoveCommentRequest>,
     ) -> Reply<v1::RemoveCommentResponse> {

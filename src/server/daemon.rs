@@ -9,10 +9,11 @@ use std::time::Duration;
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 use tonic::service::Routes;
+use tonic::transport::Server;
 use tonic::transport::server::TcpIncoming;
 use tonic_health::ServingStatus;
 
-use super::{gate, port, server, tls};
+use super::{gate, port, tls};
 use crate::api::DESCRIPTORS;
 use crate::data_folder::DataFolder;
 use crate::model::{Error, Result, SiteUrl};
@@ -114,16 +115,18 @@ impl Daemon {
             service.tasks().spawn_until_stopped(super::metrics::serve(service.clone(), listener));
             format!("http://{address}/metrics")
         });
-        let stopped = || service.tasks().stopped();
+        let stop = Some(service.tasks());
 
         let mut listeners = JoinSet::new();
         #[cfg(unix)]
         match socket::bind(&folder) {
             Ok(socket) => {
-                listeners.spawn(server().serve_with_incoming_shutdown(
+                listeners.spawn(port::serve(
+                    server(),
                     gate.clone().local(),
-                    socket,
-                    stopped(),
+                    None,
+                    port::sockets(socket),
+                    stop,
                 ));
             }
             Err(error) => {
@@ -131,17 +134,13 @@ impl Daemon {
             }
         }
         let incoming = TcpIncoming::from(tcp).with_nodelay(Some(true));
-        let (both, server) =
-            (port::shared(gate, web::router(service.clone(), pages)), server().accept_http1(true));
-        port::allow_many_connections();
-        match acceptor {
-            Some(acceptor) => listeners.spawn(server.serve_with_incoming_shutdown(
-                both,
-                tls::secured(incoming, acceptor),
-                stopped(),
-            )),
-            None => listeners.spawn(server.serve_with_incoming_shutdown(both, incoming, stopped())),
+        let incoming = match acceptor {
+            Some(acceptor) => port::sockets(tls::secured(incoming, acceptor)),
+            None => port::sockets(incoming),
         };
+        let pages = Some(web::router(service.clone(), pages));
+        port::allow_many_connections();
+        listeners.spawn(port::serve(server().accept_http1(true), gate, pages, incoming, stop));
         tracing::info!(%address, data = %folder.path().display(), "serving");
         Ok(Self { url, site, metrics_url, service, folder, listeners, _lock: lock })
     }
@@ -155,8 +154,13 @@ impl Daemon {
     }
 }
 
-/// Adds health, and both versions of reflection.
-async fn standard_services() -> Result<impl Fn(Routes) -> Routes> {
+fn server() -> Server {
+    // Pings find a client that has vanished, so that its run does not stay `running`.
+    Server::builder().http2_keepalive_interval(Some(Duration::from_secs(30))).max_concurrent_streams(256)
+}
+
+/// Health, and both versions of reflection.
+async fn standard_services() -> Result<Routes> {
     let failed =
         |error: &dyn std::error::Error| Error::Internal(format!("the API's descriptors are broken: {error}"));
     let descriptors: prost_types::FileDescriptorSet =
@@ -178,9 +182,7 @@ async fn standard_services() -> Result<impl Fn(Routes) -> Routes> {
     };
     let v1 = reflection().build_v1().map_err(|error| failed(&error))?;
     let v1alpha = reflection().build_v1alpha().map_err(|error| failed(&error))?;
-    Ok(move |routes: Routes| {
-        routes.add_service(health.clone()).add_service(v1.clone()).add_service(v1alpha.clone())
-    })
+    Ok(Routes::new(health).add_service(v1).add_service(v1alpha))
 }
 
 #[cfg(unix)]

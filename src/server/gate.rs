@@ -2,10 +2,8 @@
 
 use std::convert::Infallible;
 use std::sync::Arc;
-use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
-use futures_util::future::BoxFuture;
 use jiff::Timestamp;
 use tonic::Status;
 use tonic::body::Body;
@@ -13,9 +11,11 @@ use tonic::codegen::http::{Request, Response, header};
 use tonic::service::Routes;
 use tower::ServiceExt;
 
+use super::dispatch::Dispatch;
 use crate::model::{Error, Result};
 use crate::service::{Caller, Service, Staff, Teacher};
 
+const OWN: &str = "/snapjudge.";
 const HEALTH: &str = "/grpc.health.v1.";
 
 /// Goes with a request that was let in.
@@ -63,15 +63,17 @@ pub fn from_staff<T>(request: tonic::Request<T>) -> Result<(Staff, T)> {
 #[derive(Clone)]
 pub struct Gate {
     service: Arc<Service>,
-    teachers: Routes,
+    teachers: Dispatch,
     /// The same services, taking smaller messages.
-    students: Routes,
+    students: Dispatch,
+    /// Health and reflection.
+    standard: Routes,
     is_local: bool,
 }
 
 impl Gate {
-    pub fn new(service: Arc<Service>, teachers: Routes, students: Routes) -> Self {
-        Self { service, teachers: teachers.prepare(), students: students.prepare(), is_local: false }
+    pub fn new(service: Arc<Service>, teachers: Dispatch, students: Dispatch, standard: Routes) -> Self {
+        Self { service, teachers, students, standard: standard.prepare(), is_local: false }
     }
 
     /// For a listener that only the data folder's owner can reach.
@@ -79,9 +81,9 @@ impl Gate {
         Self { is_local: true, ..self }
     }
 
-    async fn serve(self, mut request: Request<Body>) -> Result<Response<Body>, Infallible> {
+    pub async fn serve(self, mut request: Request<Body>) -> Result<Response<Body>, Infallible> {
         if request.uri().path().starts_with(HEALTH) {
-            return self.students.oneshot(request).await;
+            return self.standard.oneshot(request).await;
         }
         let began = Instant::now();
         let authorization = request.headers_mut().remove(header::AUTHORIZATION);
@@ -93,6 +95,9 @@ impl Gate {
             Ok(caller) => caller,
             Err(error) => return Ok(Status::from(error).into_http()),
         };
+        if !request.uri().path().starts_with(OWN) {
+            return self.standard.oneshot(request).await;
+        }
         let (routes, largest) = match caller {
             Caller::Teacher(_) => (self.teachers, "32MiB with work or a roster, and 4MiB otherwise"),
             Caller::Assistant(_) | Caller::Student(_) => {
@@ -111,19 +116,5 @@ impl Gate {
             .into_http(),
             _ => response,
         })
-    }
-}
-
-impl tower::Service<Request<Body>> for Gate {
-    type Response = Response<Body>;
-    type Error = Infallible;
-    type Future = BoxFuture<'static, Result<Response<Body>, Infallible>>;
-
-    fn poll_ready(&mut self, _: &mut Context) -> Poll<Result<(), Infallible>> {
-        Poll::Ready(Ok(()))
-    }
-
-    fn call(&mut self, request: Request<Body>) -> Self::Future {
-        Box::pin(self.clone().serve(request))
     }
 }

@@ -1,22 +1,19 @@
 //! `GradingService`.
 
-use tonic::{Request, Response, Streaming};
+use tonic::{Request, Response};
 
 use super::gate::{Pass, from_caller, from_teacher};
 use super::paging::messages;
 use super::streams::{Outgoing, next_message};
 use super::{Api, Reply};
+use crate::api::transport::Incoming;
 use crate::api::v1::import_class_request::Step;
 use crate::api::{FromWire, LARGE_MESSAGE_BYTES, ToWire, required, v1};
 use crate::model::{Error, HandIn, Import, Imported, Limit, Limits, Receipt, Regraded, Result, Run};
 use crate::service::Caller;
 
-#[tonic::async_trait]
-impl v1::grading_service_server::GradingService for Api {
-    type ImportClassStream = Outgoing<v1::ImportClassResponse>;
-    type RegradeStream = Outgoing<v1::RegradeResponse>;
-
-    async fn submit(&self, request: Request<v1::SubmitRequest>) -> Reply<v1::SubmitResponse> {
+impl Api {
+    pub(super) async fn submit(&self, request: Request<v1::SubmitRequest>) -> Reply<v1::SubmitResponse> {
         let pass = Pass::of(&request)?;
         let (arrived, submission) = (pass.arrived(), request.into_inner().to_model()?);
         let receipt = match pass.caller {
@@ -30,7 +27,10 @@ impl v1::grading_service_server::GradingService for Api {
         Ok(Response::new(receipt.to_wire()))
     }
 
-    async fn try_program(&self, request: Request<v1::TryProgramRequest>) -> Reply<v1::TryProgramResponse> {
+    pub(super) async fn try_program(
+        &self,
+        request: Request<v1::TryProgramRequest>,
+    ) -> Reply<v1::TryProgramResponse> {
         let (caller, request) = from_caller(request)?;
         let tried = match caller {
             Caller::Student(student) => student.try_program(request.to_model()?).await?,
@@ -39,10 +39,10 @@ impl v1::grading_service_server::GradingService for Api {
         Ok(Response::new(tried.to_wire()))
     }
 
-    async fn import_class(
+    pub(super) async fn import_class(
         &self,
-        request: Request<Streaming<v1::ImportClassRequest>>,
-    ) -> Reply<Self::ImportClassStream> {
+        request: Request<Incoming<v1::ImportClassRequest>>,
+    ) -> Reply<Outgoing<v1::ImportClassResponse>> {
         let arrived = Pass::of(&request)?.arrived();
         let (teacher, inbound) = from_teacher(request)?;
         self.stream(|outbox| async move {
@@ -55,7 +55,7 @@ impl v1::grading_service_server::GradingService for Api {
         })
     }
 
-    async fn report_unreadable(
+    pub(super) async fn report_unreadable(
         &self,
         request: Request<v1::ReportUnreadableRequest>,
     ) -> Reply<v1::ReportUnreadableResponse> {
@@ -66,7 +66,10 @@ impl v1::grading_service_server::GradingService for Api {
         Ok(Response::new(v1::ReportUnreadableResponse { resolved }))
     }
 
-    async fn regrade(&self, request: Request<v1::RegradeRequest>) -> Reply<Self::RegradeStream> {
+    pub(super) async fn regrade(
+        &self,
+        request: Request<v1::RegradeRequest>,
+    ) -> Reply<Outgoing<v1::RegradeResponse>> {
         let (teacher, request) = from_teacher(request)?;
         let regrade = request.to_model()?;
         self.stream(|outbox| async move {
@@ -87,7 +90,7 @@ impl v1::grading_service_server::GradingService for Api {
 }
 
 async fn receive_class(
-    mut inbound: Streaming<v1::ImportClassRequest>,
+    mut inbound: Incoming<v1::ImportClassRequest>,
     limits: Limits,
 ) -> Result<(Import, Vec<HandIn>)> {
     let too_large = || format!("a hand-in is over the limit of {LARGE_MESSAGE_BYTES} bytes");

@@ -10,14 +10,11 @@ use crate::api::{FromWire, ToWire, v1};
 use crate::model::{Filter, Report, Result, Run, RunId, RunState, SourceFile, Sources, Stage};
 use crate::service::{Caller, CaseQuery};
 
-#[tonic::async_trait]
-impl v1::history_service_server::HistoryService for Api {
-    type WatchRunStream = Outgoing<v1::WatchRunResponse>;
-    type ReadInputStream = Outgoing<v1::ReadInputResponse>;
-    type ReadSourceStream = Outgoing<v1::ReadSourceResponse>;
-    type ReadReportStream = Outgoing<v1::ReadReportResponse>;
-
-    async fn list_runs(&self, request: Request<v1::ListRunsRequest>) -> Reply<v1::ListRunsResponse> {
+impl Api {
+    pub(super) async fn list_runs(
+        &self,
+        request: Request<v1::ListRunsRequest>,
+    ) -> Reply<v1::ListRunsResponse> {
         let (caller, request) = from_caller(request)?;
         let filter = checked(request.filter)?;
         let page = Page::new(request.page_size, &request.page_token, &filter)?;
@@ -36,7 +33,10 @@ impl v1::history_service_server::HistoryService for Api {
         Ok(Response::new(v1::ListRunsResponse { runs, next_page_token, note }))
     }
 
-    async fn list_cases(&self, request: Request<v1::ListCasesRequest>) -> Reply<v1::ListCasesResponse> {
+    pub(super) async fn list_cases(
+        &self,
+        request: Request<v1::ListCasesRequest>,
+    ) -> Reply<v1::ListCasesResponse> {
         let (teacher, request) = from_teacher(request)?;
         let filter = checked(request.filter)?;
         let page = Page::new(request.page_size, &request.page_token, &filter)?;
@@ -49,7 +49,10 @@ impl v1::history_service_server::HistoryService for Api {
         Ok(Response::new(v1::ListCasesResponse { cases, next_page_token, note }))
     }
 
-    async fn watch_run(&self, request: Request<v1::WatchRunRequest>) -> Reply<Self::WatchRunStream> {
+    pub(super) async fn watch_run(
+        &self,
+        request: Request<v1::WatchRunRequest>,
+    ) -> Reply<Outgoing<v1::WatchRunResponse>> {
         let (caller, request) = from_caller(request)?;
         let mut watch = caller.watch(RunId(request.run)).await?;
         self.stream(async move |outbox| {
@@ -60,7 +63,7 @@ impl v1::history_service_server::HistoryService for Api {
         })
     }
 
-    async fn get_run(&self, request: Request<v1::GetRunRequest>) -> Reply<v1::GetRunResponse> {
+    pub(super) async fn get_run(&self, request: Request<v1::GetRunRequest>) -> Reply<v1::GetRunResponse> {
         let (caller, v1::GetRunRequest { run, wait, score_first }) = from_caller(request)?;
         let (id, stage) = (RunId(run), if score_first { Stage::Scored } else { Stage::Explained });
         let mut run: Run = match caller {
@@ -78,7 +81,7 @@ impl v1::history_service_server::HistoryService for Api {
         Ok(Response::new(v1::GetRunResponse { run: Some(run.to_wire()) }))
     }
 
-    async fn list_run_cases(
+    pub(super) async fn list_run_cases(
         &self,
         request: Request<v1::ListRunCasesRequest>,
     ) -> Reply<v1::ListRunCasesResponse> {
@@ -95,12 +98,18 @@ impl v1::history_service_server::HistoryService for Api {
         Ok(Response::new(v1::ListRunCasesResponse { cases, next_page_token }))
     }
 
-    async fn get_source(&self, request: Request<v1::GetSourceRequest>) -> Reply<v1::GetSourceResponse> {
+    pub(super) async fn get_source(
+        &self,
+        request: Request<v1::GetSourceRequest>,
+    ) -> Reply<v1::GetSourceResponse> {
         let (caller, request) = from_caller(request)?;
         Ok(Response::new(v1::GetSourceResponse { file: Some(source(&caller, request.run).await?.to_wire()) }))
     }
 
-    async fn read_source(&self, request: Request<v1::ReadSourceRequest>) -> Reply<Self::ReadSourceStream> {
+    pub(super) async fn read_source(
+        &self,
+        request: Request<v1::ReadSourceRequest>,
+    ) -> Reply<Outgoing<v1::ReadSourceResponse>> {
         let (caller, request) = from_caller(request)?;
         self.stream(|outbox| async move {
             let files = source(&caller, request.run).await?.into_files();
@@ -113,7 +122,10 @@ impl v1::history_service_server::HistoryService for Api {
         })
     }
 
-    async fn read_input(&self, request: Request<v1::ReadInputRequest>) -> Reply<Self::ReadInputStream> {
+    pub(super) async fn read_input(
+        &self,
+        request: Request<v1::ReadInputRequest>,
+    ) -> Reply<Outgoing<v1::ReadInputResponse>> {
         let (caller, v1::ReadInputRequest { run, sequence }) = from_caller(request)?;
         // A refusal comes before the stream, as it does for any other call.
         let mut next = input_piece(&caller, run, sequence, 0).await?;
@@ -127,7 +139,10 @@ impl v1::history_service_server::HistoryService for Api {
         })
     }
 
-    async fn read_report(&self, request: Request<v1::ReadReportRequest>) -> Reply<Self::ReadReportStream> {
+    pub(super) async fn read_report(
+        &self,
+        request: Request<v1::ReadReportRequest>,
+    ) -> Reply<Outgoing<v1::ReadReportResponse>> {
         let (caller, request) = from_caller(request)?;
         let subject = request.to_model()?;
         self.stream(|outbox| async move {

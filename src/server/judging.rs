@@ -1,12 +1,13 @@
 //! `JudgeService`.
 
 use tokio::sync::mpsc;
-use tonic::{Request, Response, Streaming};
+use tonic::{Request, Response};
 
 use super::gate::from_teacher;
 use super::paging::messages;
 use super::streams::{Outbox, Outgoing, next_message};
 use super::{Api, Reply};
+use crate::api::transport::Incoming;
 use crate::api::v1::judge_stream_request::Step;
 use crate::api::v1::judge_stream_response::Event;
 use crate::api::v1::{self, JudgeStreamRequest, JudgeStreamResponse};
@@ -22,19 +23,19 @@ const BATCHES_IN_FLIGHT: usize = 32;
 /// However a client packs its cases, they are solved and committed this many at a time.
 const CASES_A_BATCH: usize = 1024;
 
-#[tonic::async_trait]
-impl v1::judge_service_server::JudgeService for Api {
-    type JudgeStreamStream = Outgoing<JudgeStreamResponse>;
-
-    async fn judge_stream(
+impl Api {
+    pub(super) async fn judge_stream(
         &self,
-        request: Request<Streaming<JudgeStreamRequest>>,
-    ) -> Reply<Self::JudgeStreamStream> {
+        request: Request<Incoming<JudgeStreamRequest>>,
+    ) -> Reply<Outgoing<JudgeStreamResponse>> {
         let (teacher, inbound) = from_teacher(request)?;
         self.stream_to_its_end(|outbox| serve_stream(teacher, inbound, outbox))
     }
 
-    async fn judge_case(&self, request: Request<v1::JudgeCaseRequest>) -> Reply<v1::JudgeCaseResponse> {
+    pub(super) async fn judge_case(
+        &self,
+        request: Request<v1::JudgeCaseRequest>,
+    ) -> Reply<v1::JudgeCaseResponse> {
         let (teacher, request) = from_teacher(request)?;
         let case = request.case.ok_or_else(|| Error::invalid("case", "the field case is missing"))?;
         let (_, case) = Assembler::within(self.0.limits()).case(case)?;
@@ -45,7 +46,7 @@ impl v1::judge_service_server::JudgeService for Api {
 
 async fn serve_stream(
     teacher: Teacher,
-    mut inbound: Streaming<JudgeStreamRequest>,
+    mut inbound: Incoming<JudgeStreamRequest>,
     outbox: Outbox<JudgeStreamResponse>,
 ) -> Result<()> {
     let Some(Step::Open(open)) = outbox.while_wanted(next_step(&mut inbound, outbox.limits)).await? else {
@@ -73,7 +74,7 @@ async fn send(outbox: &Outbox<JudgeStreamResponse>, event: Event) -> Result<()> 
     outbox.send(JudgeStreamResponse { event: Some(event) }).await
 }
 
-async fn next_step(inbound: &mut Streaming<JudgeStreamRequest>, limits: Limits) -> Result<Option<Step>> {
+async fn next_step(inbound: &mut Incoming<JudgeStreamRequest>, limits: Limits) -> Result<Option<Step>> {
     let too_large =
         || format!("a message is over the limit of {} bytes; send a large case in pieces", 4 * MIB);
     match next_message(inbound, limits, too_large).await? {
@@ -85,7 +86,7 @@ async fn next_step(inbound: &mut Streaming<JudgeStreamRequest>, limits: Limits) 
 /// Solves the next batches while the last are being committed and reported.
 async fn exchange(
     upload: &mut Upload,
-    inbound: &mut Streaming<JudgeStreamRequest>,
+    inbound: &mut Incoming<JudgeStreamRequest>,
     outbox: &Outbox<JudgeStreamResponse>,
 ) -> Result<Run> {
     send(outbox, Event::Opened(upload.opened.clone().to_wire())).await?;
@@ -99,7 +100,7 @@ async fn exchange(
 /// Gives the count in the closing message.
 async fn receive(
     upload: &mut Upload,
-    inbound: &mut Streaming<JudgeStreamRequest>,
+    inbound: &mut Incoming<JudgeStreamRequest>,
     pending: mpsc::Sender<Pending<Vec<CaseResult>>>,
     limits: Limits,
 ) -> Result<i64> {

@@ -10,16 +10,11 @@ use crate::api::{FromWire, ToWire, required, v1};
 use crate::model::{Gradebook, GradebookQuery, NewRuling, StudentId};
 use crate::service::Caller;
 
-#[tonic::async_trait]
-impl v1::mark_service_server::MarkService for Api {
-    type GetGradebookStream = Outgoing<v1::GetGradebookResponse>;
-    type GetTermGradebookStream = Outgoing<v1::GetTermGradebookResponse>;
-    type ListCountedWorkStream = Outgoing<v1::ListCountedWorkResponse>;
-
-    async fn get_gradebook(
+impl Api {
+    pub(super) async fn get_gradebook(
         &self,
         request: Request<v1::GetGradebookRequest>,
-    ) -> Reply<Self::GetGradebookStream> {
+    ) -> Reply<Outgoing<v1::GetGradebookResponse>> {
         let (staff, request) = from_staff(request)?;
         let query = GradebookQuery {
             scope: required("scope", request.scope)?,
@@ -35,10 +30,10 @@ impl v1::mark_service_server::MarkService for Api {
         )
     }
 
-    async fn get_term_gradebook(
+    pub(super) async fn get_term_gradebook(
         &self,
         request: Request<v1::GetTermGradebookRequest>,
-    ) -> Reply<Self::GetTermGradebookStream> {
+    ) -> Reply<Outgoing<v1::GetTermGradebookResponse>> {
         let (staff, request) = from_staff(request)?;
         let mut book: v1::GetTermGradebookResponse =
             staff.term_gradebook(request.class.to_model()?).await?.to_wire();
@@ -46,10 +41,10 @@ impl v1::mark_service_server::MarkService for Api {
         all_at_once(rows.map(move |rows| v1::GetTermGradebookResponse { rows, ..book.clone() }))
     }
 
-    async fn list_counted_work(
+    pub(super) async fn list_counted_work(
         &self,
         request: Request<v1::ListCountedWorkRequest>,
-    ) -> Reply<Self::ListCountedWorkStream> {
+    ) -> Reply<Outgoing<v1::ListCountedWorkResponse>> {
         let (staff, request) = from_staff(request)?;
         let v1::ListCountedWorkResponse { work, notes } =
             staff.counted_work(&required("scope", request.scope)?).await?.to_wire();
@@ -58,7 +53,7 @@ impl v1::mark_service_server::MarkService for Api {
         )
     }
 
-    async fn rule(&self, request: Request<v1::RuleRequest>) -> Reply<v1::RuleResponse> {
+    pub(super) async fn rule(&self, request: Request<v1::RuleRequest>) -> Reply<v1::RuleResponse> {
         let (staff, request) = from_staff(request)?;
         let decision = request.clone().to_model()?;
         let v1::RuleRequest { reason, comment, by, request_id, .. } = request;
@@ -66,20 +61,26 @@ impl v1::mark_service_server::MarkService for Api {
         Ok(Response::new(v1::RuleResponse { ruling: Some(ruling.to_wire()) }))
     }
 
-    async fn publish(&self, request: Request<v1::PublishRequest>) -> Reply<v1::PublishResponse> {
+    pub(super) async fn publish(&self, request: Request<v1::PublishRequest>) -> Reply<v1::PublishResponse> {
         let (teacher, request) = from_teacher(request)?;
         let publication =
             teacher.publish(request.assignment.to_model()?, request.force, &request.request_id).await?;
         Ok(Response::new(publication.to_wire()))
     }
 
-    async fn unpublish(&self, request: Request<v1::UnpublishRequest>) -> Reply<v1::UnpublishResponse> {
+    pub(super) async fn unpublish(
+        &self,
+        request: Request<v1::UnpublishRequest>,
+    ) -> Reply<v1::UnpublishResponse> {
         let (teacher, request) = from_teacher(request)?;
         let assignment = teacher.unpublish(request.assignment.to_model()?, &request.request_id).await?;
         Ok(Response::new(v1::UnpublishResponse { assignment: Some(assignment.to_wire()) }))
     }
 
-    async fn list_marks(&self, request: Request<v1::ListMarksRequest>) -> Reply<v1::ListMarksResponse> {
+    pub(super) async fn list_marks(
+        &self,
+        request: Request<v1::ListMarksRequest>,
+    ) -> Reply<v1::ListMarksResponse> {
         let (caller, request) = from_caller(request)?;
         let whose: StudentId = request.student.to_model()?;
         let page: Page<String> = Page::new(request.page_size, &request.page_token, &whose)?;

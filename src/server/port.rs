@@ -1,16 +1,20 @@
 //! Shares one port between gRPC and the web pages.
 
-use std::convert::Infallible;
+use std::io;
 use std::net::{IpAddr, SocketAddr};
 
 use axum::Router;
-use futures_util::TryFutureExt;
 use futures_util::future::BoxFuture;
+use futures_util::stream::BoxStream;
+use futures_util::{FutureExt, Stream, StreamExt, TryFutureExt, TryStreamExt};
 use tonic::body::Body;
-use tonic::codegen::http::{Request, Response, Version, header};
+use tonic::codegen::http::{Request, Version, header};
+use tonic::transport::Server;
 use tower::ServiceExt;
 
 use super::gate::Gate;
+use crate::api::transport::{Duplex, Socket};
+use crate::tasks::Tasks;
 
 /// Another site's page can have a browser send a request here, but not with both of these.
 fn is_grpc(request: &Request<Body>) -> bool {
@@ -19,21 +23,29 @@ fn is_grpc(request: &Request<Body>) -> bool {
         && kind.is_some_and(|kind| kind.as_bytes().starts_with(b"application/grpc"))
 }
 
-/// What is to come of one request.
-type Answer = BoxFuture<'static, Result<Response<Body>, Infallible>>;
+/// The connections that come to one listener.
+pub type Sockets = BoxStream<'static, io::Result<Socket>>;
 
-pub fn shared(
+pub fn sockets<T: Duplex + 'static>(incoming: impl Stream<Item = io::Result<T>> + Send + 'static) -> Sockets {
+    incoming.map_ok(|socket| Box::new(socket) as Socket).boxed()
+}
+
+/// Answers until the tasks `stop`, if there are any. With no `pages`, all that comes is taken for gRPC.
+pub fn serve(
+    server: Server,
     gate: Gate,
-    pages: Router,
-) -> impl tower::Service<Request<Body>, Response = Response<Body>, Error = Infallible, Future = Answer> + Clone
-{
-    tower::service_fn(move |request: Request<Body>| -> Answer {
-        if is_grpc(&request) {
-            Box::pin(gate.clone().oneshot(request))
-        } else {
-            Box::pin(pages.clone().oneshot(request).map_ok(|page| page.map(Body::new)))
+    pages: Option<Router>,
+    incoming: Sockets,
+    stop: Option<&Tasks>,
+) -> BoxFuture<'static, Result<(), tonic::transport::Error>> {
+    let answer = move |request: Request<Body>| match &pages {
+        Some(pages) if !is_grpc(&request) => {
+            pages.clone().oneshot(request).map_ok(|page| page.map(Body::new)).boxed()
         }
-    })
+        _ => gate.clone().serve(request).boxed(),
+    };
+    let stopped = stop.map_or_else(|| std::future::pending().boxed(), |tasks| tasks.stopped().boxed());
+    server.serve_with_incoming_shutdown(tower::service_fn(answer), incoming, stopped).boxed()
 }
 
 /// For a daemon that listens on every address, the one that others on the network most likely reach it by.

@@ -3,12 +3,13 @@
 use std::io::Read;
 
 use futures_util::StreamExt;
-use tonic::{Request, Response, Streaming};
+use tonic::{Request, Response};
 
 use super::gate::from_teacher;
 use super::paging::Page;
 use super::streams::{Outbox, Outgoing, all_at_once, next_message};
 use super::{Api, Reply};
+use crate::api::transport::Incoming;
 use crate::api::v1::add_problem_request::Step;
 use crate::api::v1::export_problem_response::Part;
 use crate::api::{FromWire, ToWire, v1};
@@ -18,16 +19,10 @@ use crate::model::*;
 use crate::service::Teacher;
 use crate::tasks::blocking;
 
-#[tonic::async_trait]
-impl v1::problem_service_server::ProblemService for Api {
-    type VerifyProblemStream = Outgoing<v1::VerifyProblemResponse>;
-    type ExportProblemStream = Outgoing<v1::ExportProblemResponse>;
-    type NewProblemStream = Outgoing<v1::NewProblemResponse>;
-    type SolveInputStream = Outgoing<v1::SolveInputResponse>;
-
-    async fn add_problem(
+impl Api {
+    pub(super) async fn add_problem(
         &self,
-        request: Request<Streaming<v1::AddProblemRequest>>,
+        request: Request<Incoming<v1::AddProblemRequest>>,
     ) -> Reply<v1::AddProblemResponse> {
         let (teacher, inbound) = from_teacher(request)?;
         Ok(Response::new(
@@ -35,14 +30,17 @@ impl v1::problem_service_server::ProblemService for Api {
         ))
     }
 
-    async fn get_problem(&self, request: Request<v1::GetProblemRequest>) -> Reply<v1::GetProblemResponse> {
+    pub(super) async fn get_problem(
+        &self,
+        request: Request<v1::GetProblemRequest>,
+    ) -> Reply<v1::GetProblemResponse> {
         let (teacher, request) = from_teacher(request)?;
         Ok(Response::new(v1::GetProblemResponse {
             problem: Some(teacher.problem(&request.name).await?.to_wire()),
         }))
     }
 
-    async fn list_problems(
+    pub(super) async fn list_problems(
         &self,
         request: Request<v1::ListProblemsRequest>,
     ) -> Reply<v1::ListProblemsResponse> {
@@ -56,10 +54,10 @@ impl v1::problem_service_server::ProblemService for Api {
         Ok(Response::new(v1::ListProblemsResponse { problems, next_page_token }))
     }
 
-    async fn verify_problem(
+    pub(super) async fn verify_problem(
         &self,
         request: Request<v1::VerifyProblemRequest>,
-    ) -> Reply<Self::VerifyProblemStream> {
+    ) -> Reply<Outgoing<v1::VerifyProblemResponse>> {
         let (teacher, request) = from_teacher(request)?;
         let own = teacher.own_suite(&request.name.to_model()?).await?;
         self.stream(|outbox| async move {
@@ -71,10 +69,10 @@ impl v1::problem_service_server::ProblemService for Api {
         })
     }
 
-    async fn export_problem(
+    pub(super) async fn export_problem(
         &self,
         request: Request<v1::ExportProblemRequest>,
-    ) -> Reply<Self::ExportProblemStream> {
+    ) -> Reply<Outgoing<v1::ExportProblemResponse>> {
         let (teacher, request) = from_teacher(request)?;
         let own = teacher.own_suite(&request.name.to_model()?).await?;
         let export =
@@ -82,22 +80,29 @@ impl v1::problem_service_server::ProblemService for Api {
         self.stream(|outbox| send_export(teacher, export, outbox))
     }
 
-    async fn new_problem(&self, request: Request<v1::NewProblemRequest>) -> Reply<Self::NewProblemStream> {
+    pub(super) async fn new_problem(
+        &self,
+        request: Request<v1::NewProblemRequest>,
+    ) -> Reply<Outgoing<v1::NewProblemResponse>> {
         from_teacher(request)?;
         all_at_once(problems::template().map(|file| v1::NewProblemResponse { file: Some(file.to_wire()) }))
     }
 
-    async fn solve_input(
+    pub(super) async fn solve_input(
         &self,
-        request: Request<Streaming<v1::SolveInputRequest>>,
-    ) -> Reply<Self::SolveInputStream> {
+        request: Request<Incoming<v1::SolveInputRequest>>,
+    ) -> Reply<Outgoing<v1::SolveInputResponse>> {
         let (teacher, inbound) = from_teacher(request)?;
         self.stream(|outbox| solve(teacher, inbound, outbox))
     }
 }
 
 /// A stream that is cut short must not pass for a whole one, so its end is an error.
-async fn next<T>(inbound: &mut Streaming<T>, limits: Limits, last: &str) -> Result<T> {
+async fn next<T: prost::Message + Default>(
+    inbound: &mut Incoming<T>,
+    limits: Limits,
+    last: &str,
+) -> Result<T> {
     let too_large =
         || format!("a message is over the limit of {} bytes; send a large file in pieces", 4 * MIB);
     let message = next_message(inbound, limits, too_large).await?;
@@ -106,7 +111,7 @@ async fn next<T>(inbound: &mut Streaming<T>, limits: Limits, last: &str) -> Resu
 
 async fn add(
     teacher: Teacher,
-    mut inbound: Streaming<v1::AddProblemRequest>,
+    mut inbound: Incoming<v1::AddProblemRequest>,
     limits: Limits,
 ) -> Result<AddedProblem> {
     let Some(Step::Open(open)) = next(&mut inbound, limits, "open").await?.step else {
@@ -158,7 +163,7 @@ async fn send_export(
 
 async fn solve(
     teacher: Teacher,
-    mut inbound: Streaming<v1::SolveInputRequest>,
+    mut inbound: Incoming<v1::SolveInputRequest>,
     outbox: Outbox<v1::SolveInputResponse>,
 ) -> Result<()> {
     let v1::SolveInputRequest { problem, data, mut last } = next(&mut inbound, outbox.limits, "last").await?;

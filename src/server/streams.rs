@@ -6,9 +6,10 @@ use bytes::Bytes;
 use futures_util::stream::{self, BoxStream, StreamExt};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
-use tonic::{Response, Status, Streaming};
+use tonic::{Response, Status};
 
 use super::{Api, Reply};
+use crate::api::transport::Incoming;
 use crate::model::{Error, Limit, Limits, PIECE_BYTES, Result};
 use crate::tasks::Tasks;
 
@@ -94,8 +95,8 @@ async fn unless_idle<T>(limits: Limits, wait: impl Future<Output = T>) -> Result
 }
 
 /// `None` at the stream's end. `too_large` is the error for a message that tonic will not take.
-pub async fn next_message<T>(
-    inbound: &mut Streaming<T>,
+pub async fn next_message<T: prost::Message + Default>(
+    inbound: &mut Incoming<T>,
     limits: Limits,
     too_large: impl FnOnce() -> String,
 ) -> Result<Option<T>> {

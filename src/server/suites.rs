@@ -11,11 +11,11 @@ use crate::api::{Batcher, FromWire, Part, ToWire, v1};
 use crate::model::{Result, Suite};
 use crate::service::Teacher;
 
-#[tonic::async_trait]
-impl v1::suite_service_server::SuiteService for Api {
-    type ExportSuiteStream = Outgoing<v1::ExportSuiteResponse>;
-
-    async fn list_suites(&self, request: Request<v1::ListSuitesRequest>) -> Reply<v1::ListSuitesResponse> {
+impl Api {
+    pub(super) async fn list_suites(
+        &self,
+        request: Request<v1::ListSuitesRequest>,
+    ) -> Reply<v1::ListSuitesResponse> {
         let (teacher, request) = from_teacher(request)?;
         let page: Page<String> = Page::new(request.page_size, &request.page_token, "suites")?;
         let suites = teacher.suites(page.after.as_deref().unwrap_or(""), page.fetch()).await?;
@@ -23,31 +23,46 @@ impl v1::suite_service_server::SuiteService for Api {
         Ok(Response::new(v1::ListSuitesResponse { suites, next_page_token }))
     }
 
-    async fn get_suite(&self, request: Request<v1::GetSuiteRequest>) -> Reply<v1::GetSuiteResponse> {
+    pub(super) async fn get_suite(
+        &self,
+        request: Request<v1::GetSuiteRequest>,
+    ) -> Reply<v1::GetSuiteResponse> {
         let (teacher, request) = from_teacher(request)?;
         let suite = teacher.suite(&request.name.to_model()?, request.version).await?;
         Ok(Response::new(v1::GetSuiteResponse { suite: Some(suite.to_wire()) }))
     }
 
-    async fn create_suite(&self, request: Request<v1::CreateSuiteRequest>) -> Reply<v1::CreateSuiteResponse> {
+    pub(super) async fn create_suite(
+        &self,
+        request: Request<v1::CreateSuiteRequest>,
+    ) -> Reply<v1::CreateSuiteResponse> {
         let (teacher, v1::CreateSuiteRequest { name, from, settings, request_id }) = from_teacher(request)?;
         let settings = settings.unwrap_or_default().to_model()?;
         let suite = teacher.create_suite(name.to_model()?, from.to_model()?, settings, &request_id).await?;
         Ok(Response::new(v1::CreateSuiteResponse { suite: Some(suite.to_wire()) }))
     }
 
-    async fn delete_suite(&self, request: Request<v1::DeleteSuiteRequest>) -> Reply<v1::DeleteSuiteResponse> {
+    pub(super) async fn delete_suite(
+        &self,
+        request: Request<v1::DeleteSuiteRequest>,
+    ) -> Reply<v1::DeleteSuiteResponse> {
         let (teacher, v1::DeleteSuiteRequest { name, dry_run, request_id }) = from_teacher(request)?;
         let versions = teacher.delete_suite(name.to_model()?, dry_run, &request_id).await?;
         Ok(Response::new(v1::DeleteSuiteResponse { versions }))
     }
 
-    async fn audit_suite(&self, request: Request<v1::AuditSuiteRequest>) -> Reply<v1::AuditSuiteResponse> {
+    pub(super) async fn audit_suite(
+        &self,
+        request: Request<v1::AuditSuiteRequest>,
+    ) -> Reply<v1::AuditSuiteResponse> {
         let (teacher, request) = from_teacher(request)?;
         Ok(Response::new(teacher.audit(&request.name.to_model()?, request.fix).await?.to_wire()))
     }
 
-    async fn export_suite(&self, request: Request<v1::ExportSuiteRequest>) -> Reply<Self::ExportSuiteStream> {
+    pub(super) async fn export_suite(
+        &self,
+        request: Request<v1::ExportSuiteRequest>,
+    ) -> Reply<Outgoing<v1::ExportSuiteResponse>> {
         let (teacher, request) = from_teacher(request)?;
         let suite = teacher.suite(&request.name.to_model()?, request.version).await?;
         self.stream(|outbox| export(teacher, suite, outbox))

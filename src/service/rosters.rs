@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use moka::future::Cache;
-
 use super::matching::{displace, make_way, move_students};
+use crate::cache::Cache;
 use crate::identity::{Rematch, Roster, rematch};
 use crate::model::{AssignmentName, ClassName, Limits, Member, Rematched, Result, StudentId};
 use crate::scoring::Rulings;
@@ -19,18 +18,17 @@ pub struct RosterCache(Cache<RosterState, Arc<Roster>>);
 
 impl RosterCache {
     pub fn new() -> Self {
-        let weight = |_: &_, roster: &Arc<Roster>| roster.members().len() as u32 + 1;
-        Self(Cache::builder().max_capacity(KEPT_MEMBERS).weigher(weight).build())
+        Self(Cache::weighing(KEPT_MEMBERS, |roster| roster.members().len() as u64))
     }
 
     /// As `db` sees it, whichever process changed it last.
     pub async fn get(&self, db: &mut Db, assignment: &AssignmentName) -> Result<Arc<Roster>> {
         let Some(state) = db.roster_of(assignment).await? else { return Ok(Arc::default()) };
-        if let Some(roster) = self.0.get(&state).await {
+        if let Some(roster) = self.0.get(state) {
             return Ok(roster);
         }
         let roster = Arc::new(load(db, Some(state)).await?);
-        self.0.insert(state, roster.clone()).await;
+        self.0.insert(state, roster.clone());
         Ok(roster)
     }
 }

@@ -35,6 +35,7 @@ mod writer;
 
 use std::ops::{Deref, DerefMut};
 
+use futures_util::{FutureExt, TryFutureExt};
 use sqlx::pool::PoolConnection;
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{Sqlite, SqliteConnection, SqlitePool, Transaction};
@@ -53,6 +54,7 @@ pub use self::uploads::{NewUpload, UploadEnd};
 use self::writer::{Lane, Writer};
 pub use self::writer::{LockWait, Pending};
 use crate::model::{Error, OwnerId, Result};
+use crate::tasks::Parcel;
 
 /// One database, with one writer and several readers.
 #[derive(Clone)]
@@ -145,7 +147,9 @@ impl Store {
         F: Future<Output = Result<T>> + Send + 'static,
     {
         let owner = self.owner.clone();
-        self.writer.enqueue(lane, |connection| work(Tx { db: Db(Held::Writer(connection)), owner })).await
+        let work =
+            |connection| work(Tx { db: Db(Held::Writer(connection)), owner }).map_ok(Parcel::new).boxed();
+        self.writer.enqueue(lane, Box::new(work)).await.map(|committed| committed?.open()).boxed()
     }
 }
 

@@ -12,7 +12,7 @@ use tokio::sync::{Mutex, OwnedMutexGuard, mpsc, oneshot, watch};
 use tokio_util::sync::CancellationToken;
 
 use crate::model::{Error, Result};
-use crate::tasks::contain_panic;
+use crate::tasks::{Parcel, contain_panic};
 
 /// How long a write waits for those of other processes.
 pub const PATIENCE: Duration = Duration::from_secs(120);
@@ -27,6 +27,9 @@ const BULK_WRITES_A_COMMIT: usize = 16;
 pub type Pending<T> = BoxFuture<'static, Result<T>>;
 
 type HeldConnection = OwnedMutexGuard<SqliteConnection>;
+
+/// What one write does.
+pub type Work = Box<dyn FnOnce(HeldConnection) -> BoxFuture<'static, Result<Parcel>> + Send>;
 
 /// Shows whether this process has been waiting for a lock that another holds.
 #[derive(Clone, Default)]
@@ -107,15 +110,7 @@ impl Writer {
     }
 
     /// Waits only for room in the lane.
-    pub async fn enqueue<T, F>(
-        &self,
-        lane: Lane,
-        work: impl FnOnce(HeldConnection) -> F + Send + 'static,
-    ) -> Pending<T>
-    where
-        T: Send + 'static,
-        F: Future<Output = Result<T>> + Send + 'static,
-    {
+    pub async fn enqueue(&self, lane: Lane, work: Work) -> Pending<Parcel> {
         let (send_value, value) = oneshot::channel();
         let (committed, outcome) = oneshot::channel();
         let work = |connection| {

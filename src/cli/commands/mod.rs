@@ -15,6 +15,7 @@ pub mod generate;
 pub mod grade;
 pub mod gradebook;
 pub mod history;
+pub mod man_pages;
 pub mod mark;
 pub mod open;
 pub mod problem;

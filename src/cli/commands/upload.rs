@@ -105,7 +105,7 @@ pub async fn send(
     }
     let SuiteFlags { points, limits } = suite_flags;
     let file_limits = session.limits;
-    let source = tokio::task::spawn_blocking(move || Source::open(&path, file_limits)).await??;
+    let source = crate::tasks::blocking(move |_| Source::open(&path, file_limits)).await?;
     let client = session.client().await?;
     if let Some(own) = problem.as_ref().filter(|problem| problems::find(problem).is_err()) {
         client.problem(own).await?;

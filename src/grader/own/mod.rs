@@ -137,11 +137,11 @@ impl Grader {
                 let source = problem.files.file(*digest).await?.head(usize::MAX)?.into();
                 files.push(SourceFile { file_name: name.clone(), source });
             }
-            Ok(self.runner.compile_tool(&files, python).await?.program.map(Arc::from))
+            Result::<_>::Ok(self.runner.compile_tool(&files, python).await?.program.map(Arc::from))
         };
-        let compiled = self.tools.try_get_with(key, compile).await.map_err(Arc::<Error>::unwrap_or_clone)?;
+        let compiled = self.tools.get_or_load(key, compile).await?;
         if compiled.is_err() {
-            self.tools.invalidate(&key).await;
+            self.tools.remove(key);
         }
         Ok(compiled)
     }
