@@ -66,9 +66,9 @@ printf 'Identifier,Group,Last modified (submission)\nParticipant 21,Team A,"Mond
   run class codes 10B
   run problem add examples/problem --name climb
   run grade examples/problem/submissions/wrong_answer/ignores_order.py --suite climb --student s101
-  run suite create mild --from snap --lenient
+  run suite create mild --from snap --lenient --python cpython
   run grade several --suite mild --student s102
-  run assignment create groups --suite mild --roster sheet.csv
+  run assignment create groups --suite mild --roster sheet.csv --languages python,go
 } >/dev/null 2>&1
 run backup "$out/history.db"
 for line in 'history --limit 0' 'history --cases --limit 0' 'assignment list --all' 'token list' \

@@ -509,7 +509,7 @@ fn no_page_or_event_tells_a_student_of_a_hidden_case_or_of_an_exams_result() {
 
 #[test]
 fn errors_point_at_their_line_in_every_language() {
-    if lacks("c cpp python java rust") {
+    if lacks("c cpp python java rust javascript csharp pascal php go") {
         return;
     }
     let (desk, codes) = class("");
@@ -526,6 +526,20 @@ fn errors_point_at_their_line_in_every_language() {
         ("main.java", java("Integer.parseInt(\"x\");"), "NumberFormatException"),
         ("main.rs", "fn main() {\n\nx; }".into(), "cannot find value"),
         ("main.rs", "fn main() {\n\npanic!(\"stop\"); }".into(), "stop"),
+        ("main.js", "\n\nlet = = 1;".into(), "SyntaxError"),
+        ("main.js", "\n\nnull.length;".into(), "TypeError"),
+        ("main.cs", "class P {\nstatic void Main() {\nx(); } }".into(), "does not exist"),
+        ("main.cs", "class P {\nstatic void Main() {\nint.Parse(\"x\"); } }".into(), "FormatException"),
+        ("main.pas", "begin\n\nx := 1 end.".into(), "Identifier not found"),
+        (
+            "main.pas",
+            "var a: integer;\nbegin a := paramcount;\nwriteln(1 div a) end.".into(),
+            "Runtime error 200",
+        ),
+        ("main.php", "<?php\n\necho = 1;".into(), "syntax error"),
+        ("main.php", "<?php\n\nintdiv(1, 0);".into(), "DivisionByZeroError"),
+        ("main.go", "package main\nfunc main() {\nx() }".into(), "undefined: x"),
+        ("main.go", "package main\nfunc main() {\npanic(\"stop\") }".into(), "stop"),
     ] {
         let page = own.post(TASK, &typed("try", file_name, &source)).is(200).shows("<li data-line=\"3\">");
         let error = page.text.split("<li data-line=\"3\">").nth(1).unwrap().split("</li>").next().unwrap();

@@ -325,7 +325,8 @@ fn a_missing_compiler_is_a_judge_error_with_no_score_until_a_regrade() {
         .says("install");
     assert_eq!(fields(&ran.json(), "run", "verdict score"), ["judge_error -"]);
     desk.run("gradebook --suite w").status(1).prints("s1,,pending,,100");
-    Ran::of(desk.command("doctor").env("PATH", desk.path("nowhere"))).prints("as `gcc`");
+    Ran::of(desk.command("doctor").env("PATH", desk.path("nowhere")))
+        .prints("`sudo apt install gcc libc6-dev`");
     desk.run("regrade --suite w").status(0).prints("s1       pending  100");
 }
 
