@@ -34,9 +34,6 @@ pub enum Retry {
 /// How a refusal begins if the compiler ran out of time, as it would in any other dialect.
 pub const OVER_TIME: &str = "compiling went over its limit";
 
-/// The signs that a Python program looks for files beside its own source.
-const LOOKS_BESIDE_ITSELF: [&str; 4] = ["__file__", "argv[0]", "path[0]", "inspect."];
-
 impl LocalRunner {
     /// The inner error is the compiler's words.
     pub(super) async fn build(
@@ -48,14 +45,13 @@ impl LocalRunner {
     ) -> SandboxResult<Result<LocalProgram, String>> {
         let language = toolchain.language;
         let Layout { files, units, main_class, text } = Layout::new(files, dialect);
-        let is_students_python = language.id == PYTHON && dialect.writer == Writer::Student;
+        let looks_beside_itself = language.looks_beside_itself.iter().any(|sign| text.contains(sign));
         let mut program = LocalProgram {
             units,
             main_class: main_class.clone().unwrap_or_default(),
             runtime_flag: dialect.runtime_flag(),
             file_names: source::file_names_in(&text, language.id).into_iter().collect(),
-            runs_in_work_folder: is_students_python
-                && LOOKS_BESIDE_ITSELF.iter().any(|sign| text.contains(sign)),
+            runs_in_work_folder: looks_beside_itself && dialect.writer == Writer::Student,
             ..LocalProgram::new(JobFolder::new(&self.scratch)?, toolchain.clone(), self.isolation().await?)
         };
         for file in &files {

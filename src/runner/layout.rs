@@ -43,6 +43,7 @@ impl Layout {
                 continue;
             }
             let (mut name, mut text) = (file.file_name.clone(), source::tidy_code(&file.source, language.id));
+            text = source::as_at_home(text, language.id);
             if language.id == JAVA {
                 let names = java::names(&text, &if is_alone { "Main".into() } else { java_stem(&name) });
                 let folder = if is_alone { "" } else { folder_of(&name) };

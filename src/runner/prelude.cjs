@@ -1,2 +1,10 @@
 // Node queues what it writes to a full pipe, and `process.exit()` would drop the rest of a long answer.
 Reflect.get(process.stdout, "_handle")?.setBlocking?.(true);
+
+// Node's own reads /proc, and throws where that is closed.
+const rss = () => process.resourceUsage().maxRSS * 1024;
+function memoryUsage() {
+  const { total_heap_size: heapTotal, used_heap_size: heapUsed } = require("node:v8").getHeapStatistics();
+  return { rss: rss(), heapTotal, heapUsed, external: 0, arrayBuffers: 0 };
+}
+process.memoryUsage = Object.assign(memoryUsage, { rss });

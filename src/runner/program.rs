@@ -161,6 +161,7 @@ impl LocalExecutor {
         let spellings =
             std::collections::BTreeSet::from_iter(self.program.file_names.iter().filter_map(spelling));
         let input_spellings = spellings.into_iter().take(MOST_SPELLINGS).collect();
+        let signs = if language.gives_the_cause_first { language.out_of_memory } else { &[] };
         let copies_program = self.program.runs_in_work_folder;
         limits.memory_bytes += language.extra_memory_mib * MIB as u64;
         Task {
@@ -171,7 +172,7 @@ impl LocalExecutor {
             output_file,
             transcribe,
             time_slice,
-            signs: language.out_of_memory.iter().map(|sign| (*sign).into()).collect(),
+            signs: signs.iter().map(|sign| (*sign).into()).collect(),
             preloads: self
                 .program
                 .preloads
@@ -184,8 +185,9 @@ impl LocalExecutor {
     /// A request that is refused outright never shows in the memory that is used.
     fn with_refused_memory(&self, mut outcome: Outcome) -> Outcome {
         let signs = self.program.toolchain.language.out_of_memory;
+        let mut last_words = outcome.stderr.trim_end().lines().rev().take(3).chain(outcome.stdout.lines());
         let was_refused_memory =
-            outcome.showed_a_sign || signs.iter().any(|sign| outcome.stdout.contains(sign));
+            outcome.showed_a_sign || last_words.any(|line| signs.iter().any(|sign| line.contains(sign)));
         if outcome.ending != Ending::Status(0) && was_refused_memory {
             outcome.overrun.get_or_insert(Overrun::Memory);
         }

@@ -1,6 +1,8 @@
 //! A source file as compilers want it.
 
-use super::languages;
+use regex_lite::Regex;
+
+use super::languages::{self, PASCAL, PHP};
 use super::lexer::{self, Span};
 use crate::model::LanguageId;
 use crate::model::encoding::decode;
@@ -34,6 +36,24 @@ pub fn tidy_code(source: &[u8], language: LanguageId) -> String {
         }
     }
     tidied
+}
+
+/// Rewrites the few things that work on a student's own machine, and would not here as they stand.
+pub fn as_at_home(text: String, language: LanguageId) -> String {
+    let rewrites: &[(&str, &str)] = match language {
+        // PHP follows those links itself, and finds no file at their ends.
+        PHP => &[(r#"(["'])/dev/(std(?:in|out|err)["'])"#, "${1}php://$2")],
+        // An IDE's project has an icon in its resources, and Delphi has longer names for the same units.
+        PASCAL => &[
+            (r"(?i)\{\$R +\*\.res *\}", ""),
+            (r"(?i)\bSystem\.(SysUtils|Math|Classes|StrUtils|Types|Generics)\b", "$1"),
+        ],
+        _ => &[],
+    };
+    rewrites.iter().fold(text, |text, (pattern, replacement)| match Regex::new(pattern) {
+        Ok(pattern) => pattern.replace_all(&text, *replacement).into(),
+        Err(_) => text,
+    })
 }
 
 /// The words in its strings that may be files' names, or their stems.

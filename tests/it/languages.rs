@@ -240,15 +240,34 @@ fn programs_as_schools_write_them_get_their_marks_or_a_true_hint() {
         ("hasty.js", "console.log(' '.repeat(4e6) + 'ROSE'); process.exit(0);", "accepted -"),
         ("parts/play.js", "require('fs').readFileSync(0); console.log(require('./lib/rule'));", "accepted -"),
         ("parts/lib/rule.js", "module.exports = 'ROSE';", ""),
+        (
+            "beside.js",
+            "process.memoryUsage(); require('fs').writeFileSync(__dirname + '/snapout.txt', 'ROSE');",
+            "accepted -",
+        ),
+        ("library.js", "require('prompt-sync')();", "runtime_error missing-module"),
+        ("device.php", "<?php echo file_get_contents('/dev/stdin') ? 'ROSE' : '';", "accepted -"),
+        (
+            "typed.php",
+            "<?php file_put_contents(__DIR__ . '/snapout.txt', readline() ? 'ROSE' : '');",
+            "accepted -",
+        ),
+        ("library2.go", "package snap\nfunc main() {}", "compile_error no-main"),
+        (
+            "local.cs",
+            "using System; class P { static void Main() { int F(int a) { return a; } } }",
+            "compile_error newer-csharp",
+        ),
         ("page.js", "alert(prompt('Input?'));", "runtime_error browser-script"),
         (
             "delphi.dpr",
-            "program P; {$APPTYPE CONSOLE} begin if SizeOf(Integer) = 4 then WriteLn('ROSE') end.",
+            "program P; {$APPTYPE CONSOLE} {$R *.res} uses System.SysUtils;
+          begin if SizeOf(Integer) = 4 then WriteLn('ROSE') end.",
             "accepted -",
         ),
         ("result.pas", "function F: string; begin Result := 'ROSE' end; begin WriteLn(F) end.", "accepted -"),
         ("units/Play.PAS", "uses rule; begin ReadLn; WriteLn(Answer) end.", "accepted -"),
-        ("units/Rule.pas", "unit Rule; interface const Answer = 'ROSE'; implementation end.", ""),
+        ("units/lib/Rule.pas", "unit Rule; interface const Answer = 'ROSE'; implementation end.", ""),
         ("screen.pas", "uses crt; begin clrscr; writeln('ROSE') end.", "accepted -"),
         (
             "project/Program.cs",

@@ -57,7 +57,8 @@ impl Room {
 
     /// The form of the assignment's settings as it is shown, with these changes.
     fn edit(&self, shown: &Reply, changes: &[(&str, &str)]) -> Reply {
-        let names = "name suite opens due closes late_penalty attempts policy weight exam sheets".split(' ');
+        let names = "name suite opens due closes late_penalty attempts policy weight exam sheets languages"
+            .split(' ');
         let mut form = vec![("zone".to_owned(), shown.field("zone"))];
         for name in names {
             let was = shown.field(&format!("was-{name}"));
@@ -203,6 +204,18 @@ fn two_teachers_at_once_lose_nothing_in_silence() {
     assert_eq!((room.marks()[0].as_str(), clash.field("score")), ("s1 40", "60"));
     set("60", clash.field("seen")).is(200);
     assert_eq!(room.marks()[0], "s1 60");
+}
+
+#[test]
+fn the_languages_that_are_ticked_are_all_that_the_editor_offers() {
+    let room = Room::new("");
+    room.edit(&room.teacher.get(SETTINGS), &[("languages", "pascal")]).shows("Saved the languages");
+    assert_eq!(fields(&room.desk.json("assignment list"), "assignment", "languages"), [r#"["pascal"]"#]);
+    let task = Visitor::signed_in(&room.daemon, &room.codes[1])
+        .get("/task?assignment=a")
+        .shows("Write it in Pascal");
+    let offered = task.text.split("<option value=\"main.").skip(1).filter_map(|rest| rest.split('"').next());
+    assert_eq!(Vec::from_iter(offered), ["pas"]);
 }
 
 #[test]

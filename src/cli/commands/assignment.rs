@@ -200,7 +200,9 @@ impl Changes {
             exam: self.exam,
             sheets: self.allow_sheets,
             weight: self.weight,
-            languages: self.languages.map(|names| if names == ["any"] { Vec::new() } else { names }),
+            languages: self
+                .languages
+                .map(|names| if names.concat().eq_ignore_ascii_case("any") { Vec::new() } else { names }),
         }
     }
 }

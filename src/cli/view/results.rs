@@ -13,7 +13,19 @@ const CASE_COLUMNS: [&str; 8] = ["CASE", "PROBLEM", "ANSWER", "GIVEN", "VERDICT"
 /// Of a crash's message, the line after the first that says why.
 pub(super) fn last_words(message: &str) -> Option<&str> {
     // Python names the error last, and the others first, above lines that add little.
-    const TRAILERS: [&str; 8] = [" ", "\t", "note:", "Node.js v", "}", "#", "Stack trace:", "[signal "];
+    const TRAILERS: [&str; 11] = [
+        " ",
+        "\t",
+        "note:",
+        "Node.js v",
+        "(Use `node",
+        "Require stack:",
+        "- ",
+        "}",
+        "#",
+        "Stack trace:",
+        "[signal ",
+    ];
     let said = message.lines().skip(1).take_while(|line| !line.starts_with("goroutine "));
     let adds_little = |line: &&str| line.is_empty() || TRAILERS.iter().any(|start| line.starts_with(start));
     said.filter(|line| !adds_little(line)).last().map(str::trim)

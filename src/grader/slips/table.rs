@@ -58,7 +58,7 @@ const SEVERAL_NUMBERS: &str =
 /// Beginners close their Scanner and forget their writer, so a `close` says nothing by itself.
 const CLOSES_ITS_WRITER: &str =
     r"(?i)\b(?:\w*(?:out|writer)\w*|[bfp]?w)\s*\.\s*close\b|\btry\s*\([^{]*Writer";
-const NEWER_CSHARP: &str = "The judge has C# 7. Begin with using System; and any other using that you need, put the \
+const NEWER_CSHARP: &str = "The judge has Mono, whose C# is older than Visual Studio's. Begin with using System; and any other using that you need, put the \
                             code in a class with static void Main(), and do without string?, new() and a ! after a value.";
 const EMPTY: &str = "The file holds no code. Was it saved before it was handed in?";
 const NO_SUCH_FILE: &str = "The program opens {a file}, which is not on the judge. Read <input>, and write <output>, \
@@ -202,10 +202,29 @@ pub static SLIPS: &[Slip] = &[
         text: NEWER_CSHARP,
     },
     Slip {
+        id: "newer-csharp",
+        languages: &[CSHARP],
+        signs: &[Refusal(r"\((\d+),\d+\): error CS1525: Unexpected symbol `\(', expecting `,', `;', or `='")],
+        text: "The judge has Mono, whose C# has no local functions. If line {?} declares one, move it out into the class.",
+    },
+    Slip {
+        id: "newer-csharp",
+        languages: &[CSHARP],
+        signs: &[Refusal(""), InCode(r"\basync\s+[\w.<>]+\s+Main\b|\bcase\b[^:;]*\bwhen\b|\w\s+switch\s*\{")],
+        text: "The judge has Mono, whose C# has no async Main, no case with when, and no switch expression. Use a plain \
+               static void Main(), and if or a plain switch.",
+    },
+    Slip {
+        id: "no-main",
+        languages: &[GO],
+        signs: &[Refusal("requires exactly one main package")],
+        text: "Go starts only a program whose files begin with package main. Change that line.",
+    },
+    Slip {
         id: "unused-name",
         languages: &[GO],
-        signs: &[Refusal(r":(\d+):\d+: .*(?:imported and|declared but|declared and) not used")],
-        text: "Go refuses a program with an import or a variable that is never used. Remove the one at line {?}.",
+        signs: &[Refusal(r"([\w.-]+:\d+):\d+: .*(?:imported and|declared but|declared and) not used")],
+        text: "Go refuses a program with an import or a variable that is never used. Remove the one at {the line that it names}.",
     },
     Slip { id: "empty-program", languages: ANY, signs: &[Refusal(""), NotInCode(r"\S")], text: EMPTY },
     Slip {
@@ -272,6 +291,13 @@ pub static SLIPS: &[Slip] = &[
         signs: &[Errors(r"ReferenceError: (prompt|alert|document|window|readline|print) is not defined")],
         text: "Node runs the program, and has no {such name}. Read the input with require('fs').readFileSync(0, 'utf8'), \
                and print with console.log.",
+    },
+    Slip {
+        id: "missing-module",
+        languages: &[JAVASCRIPT],
+        signs: &[Errors(r"Cannot find (?:module|package) '(\w[\w-]*)'")],
+        text: "The judge has only Node's own modules, and not {that one}. To read the input, use \
+               require('fs').readFileSync(0, 'utf8').",
     },
     Slip {
         id: "no-php-tag",

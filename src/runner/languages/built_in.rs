@@ -29,6 +29,7 @@ const CPYTHON: Language = Language {
     compile: &["{tool} -I -m py_compile {source}"],
     run: "{tool} -I -B {run-flags} ../program/{source}",
     out_of_memory: &["MemoryError"],
+    looks_beside_itself: &["__file__", "argv[0]", "path[0]", "inspect."],
     probe: "import fractions, math\nprint('ok')\n",
     packages: "python3",
     ..Language::new(PYTHON, "Python 3")
@@ -113,13 +114,19 @@ pub(super) static BUILT_IN: [Language; 11] = [
               --require ../program/.prelude.cjs {run-flags} ../program/{source}",
         run_variables: "OPENSSL_CONF=/dev/null",
         extra_memory_mib: 128,
-        out_of_memory: &["out of memory", "Array buffer allocation failed", "Fatal JavaScript invalid"],
+        out_of_memory: &[
+            " - JavaScript heap out of memory",
+            "RangeError: Array buffer allocation",
+            "# Fatal JavaScript",
+        ],
+        gives_the_cause_first: true,
+        looks_beside_itself: &["__dirname", "__filename", "import.meta", "argv[1]"],
         probe: "import { readFile } from 'fs/promises';\nconsole.log('ok' + await readFile('/dev/stdin'));\n",
         packages: "nodejs",
         ..Language::new(JAVASCRIPT, "JavaScript")
     },
     Language {
-        standard: Some("C# 7"),
+        standard: Some("C# (Mono)"),
         extensions: &["cs"],
         tools: &["mcs"],
         runtime: Some("mono"),
@@ -136,7 +143,8 @@ pub(super) static BUILT_IN: [Language; 11] = [
               ../program/a.exe",
         run_variables: "MONO_DISABLE_SHARED_AREA=1 MONO_DEBUG=no-gdb-backtrace MONO_CRASH_NOFILE=1",
         extra_memory_mib: 64,
-        out_of_memory: &["OutOfMemoryException", "Garbage collector could not allocate"],
+        out_of_memory: &["EXCEPTION: System.OutOfMemoryException", "Garbage collector could not allocate"],
+        gives_the_cause_first: true,
         probe: "using System.IO; class Probe { static void Main() {
                     File.WriteAllText(\"f\", \"ok\"); System.Console.WriteLine(File.ReadAllText(\"f\")); } }",
         packages: "mono-mcs",
@@ -148,8 +156,9 @@ pub(super) static BUILT_IN: [Language; 11] = [
         version: "-iV",
         reads: &["/etc/fpc.cfg", "{home}/etc/fpc.cfg"],
         needs: Needs { build_files: true, ..Needs::NONE },
-        compile: &["{tool} -dEVAL -O2 -XS -gl -l- -v0ew -oa.out {compile-flags} {source}"],
-        out_of_memory: &["Runtime error 203", "EOutOfMemory"],
+        compile: &["{tool} -dEVAL -O2 -XS -gl -l- -v0ew -Fu* -Fi* -oa.out {compile-flags} {source}"],
+        out_of_memory: &["Runtime error 203", "EOutOfMemory: "],
+        gives_the_cause_first: true,
         probe: "uses math, sysutils;\nbegin writeln('ok') end.\n",
         packages: "fp-compiler",
         ..Language::new(PASCAL, "Pascal")
@@ -163,9 +172,11 @@ pub(super) static BUILT_IN: [Language; 11] = [
         compile: &["{tool} -n -l {source}"],
         // The machine's php.ini may hold passwords. An extension that is missing is passed over in silence.
         run: "{tool} -n -d memory_limit=-1 -d display_errors=stderr -d display_startup_errors=0 -d error_log=/dev/null \
-              -d extension=ctype -d extension=mbstring -d extension=bcmath -d extension=gmp {run-flags} ../program/{source}",
+              -d extension=ctype -d extension=mbstring -d extension=bcmath -d extension=gmp -d extension=iconv \
+              -d extension=readline {run-flags} ../program/{source}",
         extra_memory_mib: 32,
         out_of_memory: &["Out of memory"],
+        looks_beside_itself: &["__DIR__", "__FILE__", "./"],
         probe: "<?php echo date('Y', 86400) == 1970 ? 'ok' : 'no';\n",
         packages: "php-cli",
         ..Language::new(PHP, "PHP")
@@ -177,7 +188,9 @@ pub(super) static BUILT_IN: [Language; 11] = [
         version: "version",
         reads: &["{home}/src", "{home}/pkg", "{home}/pkg/include", "{home}/VERSION", "{home}/go.env"],
         needs: Needs { event_loop: true, build_files: true, ..Needs::NONE },
-        compile: &["{tool} build -buildvcs=false -ldflags=-w {compile-flags} -o a.out {sources}"],
+        compile: &[
+            "{tool} build -buildmode=exe -buildvcs=false -ldflags=-w {compile-flags} -o a.out {sources}",
+        ],
         compile_variables: "GOROOT={home} GOCACHE={work}/.cache GOPATH={work}/.go GOTMPDIR={work} GOENV=off GOPROXY=off \
                             GOWORK=off GOTOOLCHAIN=local GOMAXPROCS=1 CGO_ENABLED=0",
         cache: Some(".cache"),
@@ -185,7 +198,12 @@ pub(super) static BUILT_IN: [Language; 11] = [
         // Left alone, its collector lets the heap double, and spends CPU time on every core.
         run_variables: "GOMEMLIMIT={memory}MiB GOMAXPROCS=1",
         extra_memory_mib: 16,
-        out_of_memory: &["out of memory", "cannot allocate memory"],
+        out_of_memory: &[
+            "fatal error: runtime: out of memory",
+            "fatal error: out of memory",
+            "runtime: cannot allocate",
+        ],
+        gives_the_cause_first: true,
         // It names the commonest packages, which puts them in the cache.
         probe: "package main\nimport (\"fmt\"; _ \"bufio\"; _ \"container/heap\"; _ \"math/big\"; _ \"sort\"; _ \"strings\")\n\
                 func main() { fmt.Println(\"ok\") }\n",

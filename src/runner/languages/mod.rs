@@ -56,6 +56,10 @@ pub struct Language {
     pub extra_memory_mib: u64,
     /// What a program may print when it is refused memory.
     pub out_of_memory: &'static [&'static str],
+    /// It says that above a trace of any length, and not in its last lines.
+    pub gives_the_cause_first: bool,
+    /// Signs in a source that it looks for files beside itself, so that it must be run from the working folder.
+    pub looks_beside_itself: &'static [&'static str],
     /// Prints `ok`.
     pub probe: &'static str,
     /// The Debian packages that have it. Empty for a teacher's own.
@@ -97,6 +101,8 @@ impl Language {
             run_variables: "",
             extra_memory_mib: 0,
             out_of_memory: &[],
+            gives_the_cause_first: false,
+            looks_beside_itself: &[],
             probe: "",
             packages: "",
             set_at: None,
@@ -163,11 +169,15 @@ pub fn of_file(name: &str) -> Option<&'static Language> {
 
 /// By its name, its title or an extension, as a person might type it.
 pub fn find(typed: &str) -> Result<&'static Language> {
-    let is_it = |word: &&str| word.eq_ignore_ascii_case(typed.trim());
+    let is_it = |word: &&str| word.replace(' ', "").eq_ignore_ascii_case(&typed.replace(' ', ""));
     let by_name = all().find(|language| [language.name, language.title].iter().any(is_it));
     by_name.or_else(|| all().find(|language| language.extensions.iter().any(is_it))).ok_or_else(|| {
         let known = list(all().map(|language| language.name), "or");
-        Error::invalid("languages", format!("expected a language such as {known}, found {}", quote(typed)))
+        let advice = if is_it(&PYPY) { "; a suite chooses PyPy, with --python pypy" } else { "" };
+        Error::invalid(
+            "languages",
+            format!("expected a language such as {known}, found {}{advice}", quote(typed)),
+        )
     })
 }
 

@@ -43,7 +43,9 @@ impl SettingsFile {
     pub fn apply(&self) -> Result<(), String> {
         let (mut last, file) = (locked(&self.last), self.path.display().to_string());
         let bytes = match std::fs::read(&self.path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                self.check_its_name().map(|()| Vec::new())?
+            }
             read => read.map_err(|error| format!("cannot read {file}: {error}"))?,
         };
         if bytes != last.0 {
@@ -51,6 +53,18 @@ impl SettingsFile {
             *last = (bytes, applied);
         }
         last.1.clone()
+    }
+
+    /// Work must not be graded without settings that a teacher believes to be in force.
+    fn check_its_name(&self) -> Result<(), String> {
+        match ["yml", "yaml.txt"]
+            .map(|ending| self.path.with_extension(ending))
+            .iter()
+            .find(|near| near.exists())
+        {
+            Some(near) => Err(format!("{} is not read; rename it to languages.yaml", near.display())),
+            None => Ok(()),
+        }
     }
 
     /// For `doctor`.
@@ -67,6 +81,7 @@ impl SettingsFile {
 }
 
 fn parse(file: &str, text: &str) -> Result<Vec<Language>, String> {
+    check_layout(file, text)?;
     let whole = serde_yaml_ng::from_str(text).map_err(|error| {
         format!("{file}:{}: {error}", error.location().map_or(1, |location| location.line()))
     })?;
@@ -84,11 +99,43 @@ fn parse(file: &str, text: &str) -> Result<Vec<Language>, String> {
         let name = as_text(name).unwrap_or_default();
         let entry = Entry { file, text, name: &name, fields };
         match table.iter_mut().find(|language| language.name == name) {
+            // Its settings are all commented out.
+            Some(_) if fields.is_null() => {}
             Some(language) => entry.change(language)?,
             None => table.push(entry.added(&table)?),
         }
     }
     Ok(table)
+}
+
+/// The mistakes for which YAML's own words give no cause, or the wrong line.
+fn check_layout(file: &str, text: &str) -> Result<(), String> {
+    let mut names = Vec::new();
+    for (line, number) in text.lines().zip(1..) {
+        let rest = line.trim_start_matches(' ');
+        // A test program may be indented in any way, behind the spaces of its block.
+        if line.len() - rest.len() < 3 && rest.starts_with(char::is_whitespace) && !rest.trim().is_empty() {
+            return Err(format!(
+                "{file}:{number}: expected plain spaces to indent it, and no tab or other space"
+            ));
+        }
+        if line.contains(":\u{A0}") || line.starts_with("```") {
+            let cause =
+                "a no-break space or a ``` has come along from a web page; type the line again, or remove it";
+            return Err(format!("{file}:{number}: {cause}"));
+        }
+        let Some((name, _)) = line.split_once(':').filter(|_| line.starts_with(char::is_alphabetic)) else {
+            continue;
+        };
+        if names.contains(&name) {
+            return Err(format!(
+                "{file}:{number}: {} is there twice; put its settings together",
+                quote(name)
+            ));
+        }
+        names.push(name);
+    }
+    Ok(())
 }
 
 fn as_text(value: &Value) -> Option<String> {
@@ -126,8 +173,13 @@ impl Entry<'_> {
 
     fn check_keys(&self, known: &[&str], of_what: &str) -> Result<(), String> {
         let Some(fields) = self.fields.as_mapping() else {
-            return self
-                .fault(self.name, format!("expected settings under {}, each indented", quote(self.name)));
+            return self.fault(
+                self.name,
+                format!(
+                    "expected settings under {}, each indented, with a space after its colon",
+                    quote(self.name)
+                ),
+            );
         };
         let mut keys = fields.keys().map(|key| as_text(key).unwrap_or_default());
         match keys.find(|key| !known.contains(&key.as_str())) {
@@ -139,6 +191,7 @@ impl Entry<'_> {
 
     fn text(&self, key: &str) -> Result<Option<String>, String> {
         match self.fields.get(key).map(as_text) {
+            Some(None) if self.fields[key].is_null() => self.fault(key, format!("{key} is empty")),
             Some(None) => self.fault(key, format!("expected text after {key}; put it in quotes")),
             Some(Some(text)) if text.trim().is_empty() => self.fault(key, format!("{key} is empty")),
             found => Ok(found.flatten()),
@@ -233,6 +286,8 @@ impl Entry<'_> {
             extensions: all_kept(&self.extensions(known)?),
             reads: all_kept(&reads),
             needs: Needs::ALL,
+            gives_the_cause_first: true,
+            looks_beside_itself: &["./"],
             extra_memory_mib: self.extra_memory()?.unwrap_or(0),
             out_of_memory: all_kept(self.text("out_of_memory")?.as_slice()),
             set_at: Some(kept(&self.place(self.name))),
@@ -271,6 +326,9 @@ impl Entry<'_> {
             return self.fault("run", format!("{} needs `run`: the command that runs a program", self.name));
         }
         for word in &mut run {
+            if word == "{sources}" {
+                return self.fault("run", "a program is run by its entry point, so expected {source}");
+            }
             let beside_the_source = word.strip_prefix("./").or((*word == "{source}").then_some(word));
             if let Some(name) = beside_the_source {
                 *word = format!("{PROGRAM_FOLDER}/{name}");
@@ -318,6 +376,11 @@ mod tests {
             ("c:\n  extra_memory: 1\ncpp:\n  extra_memory: lots\n", "f:4: expected a number of MiB"),
             ("\nC++:\n  compile_flags: -O1\n", "f:2: the name of C++ here is cpp"),
             ("cpp: -O1\n", "f:1: expected settings under \"cpp\""),
+            ("c:\n\tcompile_flags: -O1\n", "f:2: expected plain spaces"),
+            ("c:\n# none\ngo:\nc:\n", "f:4: \"c\" is there twice"),
+            ("```yaml\nc:\n```\n", "f:1: a no-break space or a ```"),
+            ("c:\n  compile_flags:\u{A0}-O1\n", "f:2: a no-break space"),
+            ("c:\n  compile_flags:\n", "f:2: compile_flags is empty"),
             ("-O1\n", "f:1: expected a language's name"),
             (&PERL.replace(".pl", "[pl, py]"), "f:2: .py is an extension of Python 3 already"),
             (&PERL.replace(".pl", "txt"), "f:2: \"txt\" cannot be a language's extension"),

@@ -42,9 +42,9 @@ const SURE_SIGNS = [
   ["main.php", /^\s*<\?php/],
   ["main.go", /^func main\s*\(\)/m],
   ["main.cs", /^using System[;.]|static\s+(void|int)\s+Main\s*\(/m],
-  ["main.pas", /\bend\.\s*$/i],
   ["main.js", /\bconsole\.log\(|\brequire\(["'](node:)?(fs|readline)["']\)/],
   ["main.py", /^(def \w+\(.*\).*:|(from \w+ )?import [\w, *]+|print\(.*\))\s*$|\binput\(\)\.split\(/m],
+  ["main.pas", /^\s*begin\b[\s\S]*\bend\.\s*$/im],
 ];
 
 /** @param {string} source @returns {string | undefined} The value of the language that it plainly is in. */

@@ -177,7 +177,9 @@ fn rule_changes(desk: &Desk, form: &Form, wanted: &[&str]) -> Result<RuleChanges
         weight: if_wanted(wanted, "weight", |field| {
             form.optional(field, weight)?.map_or(Weight::new(1.0), Ok)
         })?,
-        languages: if_wanted(wanted, "languages", |field| Ok(form.all(field).map(String::from).collect()))?,
+        languages: if_wanted(wanted, "languages", |field| {
+            Ok(form.all(field).filter(|name| !name.is_empty()).map(String::from).collect())
+        })?,
     })
 }
 

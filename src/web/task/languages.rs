@@ -21,15 +21,16 @@ pub fn title_of(file_name: &str) -> Option<&'static str> {
     languages::of_file(file_name).map(|language| language.title)
 }
 
-/// Nothing is chosen for a student who has never chosen, since a wrong guess could cost an attempt.
+/// Of several, none is chosen for a student who has never chosen, since a wrong guess could cost an attempt.
 pub fn select(offered: &[LanguageVersion], takes_sheets: bool, file_name: &str) -> Markup {
     let chosen = choice_for(file_name);
     let mut choices = Vec::from_iter(
         offered.iter().map(|language| (format!("main.{}", language.extension), &*language.title)),
     );
     choices.extend(SHEETS.iter().filter(|_| takes_sheets).map(|(sheet, title)| (sheet.to_string(), *title)));
+    let is_chosen = |value: &str| value == chosen || choices.len() == 1;
     html! { select #language name="file_name" aria-label="Language" {
         option value="" { "Choose a language" }
-        @for (value, title) in choices { option value=(value) selected[value == chosen] { (title) } }
+        @for (value, title) in &choices { option value=(value) selected[is_chosen(value)] { (title) } }
     } }
 }

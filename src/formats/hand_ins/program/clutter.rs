@@ -76,7 +76,7 @@ pub fn folders<'a>(paths: impl Iterator<Item = &'a str> + Clone) -> Clutter {
 /// Only its folder's name says so, so it gives way to another program but is not left out.
 pub fn is_likely_output(path: &str) -> bool {
     let folders = path.rsplit('/').skip(1).map(str::to_ascii_lowercase);
-    folders
-        .into_iter()
-        .any(|name| ["build", "target", "venv"].contains(&name.as_str()) || name.starts_with("cmake-build"))
+    folders.into_iter().any(|name| {
+        ["build", "target", "venv", "backup"].contains(&name.as_str()) || name.starts_with("cmake-build")
+    })
 }

@@ -6,7 +6,7 @@ use super::Source;
 use super::outline::Outline;
 use super::python_modules::Import;
 use crate::runner::includes::{self, folder_of, shared_folders};
-use crate::runner::languages::{self, C, CPP, CSHARP, GO, JAVA, PASCAL, PYTHON, RUST};
+use crate::runner::languages::{C, CPP, CSHARP, GO, JAVA, JAVASCRIPT, PASCAL, PHP, PYTHON, RUST};
 use crate::runner::source::file_names_in;
 
 /// Python has these inside itself, where no file can take their place.
@@ -216,28 +216,34 @@ impl<'s> Linked<'s> {
 
     /// The files in its own language that a part of the program needs.
     fn add_companions(&mut self, user: &Source, sources: &'s [Source<'s>]) {
-        let (language, names) = (user.language, &user.outline.names);
+        let (language, names) = (self.entry().language, &user.outline.names);
         let quoted = file_names_in(&user.text, language);
         let is_quoted = |name: &str| quoted.iter().any(|word| word == name);
         let is_needed = |other: &&Source| {
             let (stem, outline) = (stem_of(&other.path), &other.outline);
             let is_beside = folder_of(&other.path) == folder_of(&user.path);
             match language {
-                // An extension method is used without its class's name.
-                CSHARP => {
-                    !outline.starts
-                        && (!outline.defines.is_disjoint(names) || outline.shape.contains("(this"))
+                CSHARP => !outline.starts && (!outline.defines.is_disjoint(names) || outline.extends_types),
+                GO => is_beside && !outline.starts && !outline.shape.is_empty() && !stem.ends_with("_test"),
+                PASCAL if other.is_header => {
+                    user.text.to_lowercase().contains(&base_of(&other.path).to_lowercase())
                 }
-                GO => is_beside && !outline.starts && !stem.ends_with("_test"),
                 PASCAL => !outline.starts && names.iter().any(|name| name.eq_ignore_ascii_case(stem)),
-                _ if !languages::is_built_in(language) => is_beside && names.contains(stem),
-                _ => {
-                    let is_by_its_stem = is_quoted(stem) && user.text.contains(&format!("/{stem}"));
-                    is_by_its_stem || is_quoted(base_of(&other.path))
+                JAVASCRIPT => {
+                    let module = if stem == "index" { base_of(folder_of(&other.path)) } else { stem };
+                    let is_required = |name| is_quoted(name) && user.text.contains(&format!("/{name}"));
+                    [base_of(&other.path), stem, module].into_iter().any(is_required)
                 }
+                // An autoloader finds a class by its name.
+                PHP => {
+                    is_quoted(base_of(&other.path))
+                        || (names.contains(stem) && outline.names.contains("class"))
+                }
+                _ => is_beside && names.contains(stem),
             }
         };
-        let own = || sources.iter().filter(|other| other.language == language && other.disguise.is_none());
+        let is_own = |other: &&Source| other.language == language || (language == PASCAL && other.is_header);
+        let own = || sources.iter().filter(is_own).filter(|other| other.disguise.is_none());
         let needed = Vec::from_iter(own().filter(is_needed).filter(|other| !other.outline.uses_a_test_kit));
         // A copy in a folder of backups has the same name, and lies further away.
         for name in BTreeSet::from_iter(needed.iter().map(|other| base_of(&other.path))) {

@@ -18,7 +18,7 @@ use super::unopened::foreign_program;
 use crate::formats::files::Entry;
 use crate::model::text::quote;
 use crate::model::{LanguageId, Limit, Result, SourceFile, Sources};
-use crate::runner::languages::{self, CPP};
+use crate::runner::languages::{self, CPP, JAVASCRIPT, PHP};
 use crate::runner::source::{is_header, tidy_code};
 
 /// Each is held against every other.
@@ -122,7 +122,7 @@ pub fn may_be_a_program(file: &Entry) -> bool {
             let Outline { starts, reads, writes, .. } = source.outline;
             let does_something = reads || writes || !source.outline.imports.is_empty();
             starts
-                && (does_something || source.language != languages::PYTHON)
+                && (does_something || ![languages::PYTHON, JAVASCRIPT, PHP].contains(&source.language))
                 && !source.is_a_test(reads)
                 && !source.is_a_leftover()
         }
@@ -144,8 +144,9 @@ pub fn find(files: &[Placed]) -> Result<Option<Found>> {
             ));
         }
     }
-    let programs: Vec<Linked> =
+    let mut programs: Vec<Linked> =
         (0..sources.len()).filter(|&at| !sources[at].is_header).map(|at| link(&sources, at)).collect();
+    drop_web_pages(&mut programs);
     let real = real_programs(&programs);
     if real.is_empty()
         && let Some(cause) = files.iter().find_map(|placed| foreign_program(placed.file))
@@ -164,6 +165,15 @@ pub fn find(files: &[Placed]) -> Result<Option<Found>> {
         return refuse(cause.clone());
     }
     first.found().map(Some)
+}
+
+/// Beside work in another language, JavaScript or PHP that takes no input belongs to a web site, or to a tool's report.
+fn drop_web_pages(programs: &mut Vec<Linked>) {
+    let may_be_a_page = |program: &Linked| [JAVASCRIPT, PHP].contains(&program.entry().language);
+    let is_other_work = |program: &Linked| !may_be_a_page(program) && !program.entry().is_a_leftover();
+    if programs.iter().any(is_other_work) {
+        programs.retain(|program| !may_be_a_page(program) || program.reads());
+    }
 }
 
 /// Those of `programs` that pass the test, unless none does.

@@ -15,15 +15,27 @@ const READS: &str = "input raw_input fileinput stdin open read read_text readlin
 const WRITES: [&str; 9] =
     ["print", "write", "put", "cout", "stdout", "ofstream", "printf", "puts", "savetxt"];
 
-/// The same for the languages that have their own, in lower case. Each is how a name begins.
-fn own_reads_and_writes(language: LanguageId) -> [&'static str; 2] {
+/// The names that take input in the languages that have their own, in lower case.
+fn own_reads(language: LanguageId) -> &'static str {
     match language {
-        JAVASCRIPT => ["readfile readsync readline prompt", "log"],
-        CSHARP => ["read streamreader", "write"],
-        PASCAL => ["read", "write"],
-        PHP => ["stdin file stream_get", "echo file_put"],
-        GO => ["scan fscan stdin readfile open", "print fprint write"],
-        _ => ["", ""],
+        JAVASCRIPT => "stdin readfilesync readfile readsync readline createinterface createreadstream",
+        CSHARP => "readline read readtoend readalltext readalllines readlines streamreader openstandardinput",
+        PASCAL => "read readln",
+        PHP => "stdin fgets fscanf fread fopen file file_get_contents readline stream_get_contents",
+        GO => "scan scanln scanf fscan fscanln fscanf stdin readfile open",
+        _ => "",
+    }
+}
+
+/// The same for giving output.
+fn own_writes(language: LanguageId) -> &'static str {
+    match language {
+        JAVASCRIPT => "console",
+        CSHARP => "write writeline writealltext writealllines",
+        PASCAL => "write writeln",
+        PHP => "echo file_put_contents",
+        GO => "print println printf fprint fprintln fprintf writefile writestring",
+        _ => "",
     }
 }
 
@@ -40,6 +52,8 @@ pub struct Outline {
     /// It is more than a module that prepares something as it is imported.
     pub stands_alone: bool,
     pub calls_main: bool,
+    /// It has a C# extension method, which is used without its class's name.
+    pub extends_types: bool,
     pub reads: bool,
     pub writes: bool,
     pub uses_a_test_kit: bool,
@@ -97,16 +111,21 @@ impl Outline {
         let bare = || tokens.windows(3).filter(|run| run[0] != "." && is_name(run[1]));
         let calls: HashSet<String> = bare().filter(|run| run[2] == "(").map(|run| run[1].into()).collect();
         // Nothing is known of a teacher's own language, so any file in it may be a program.
-        let [own_reads, own_writes] = own_reads_and_writes(language).map(|words| {
-            let begins_a_name = |word| names.iter().any(|name| name.to_lowercase().starts_with(word));
-            !languages::is_built_in(language) || words.split_whitespace().any(begins_a_name)
+        let [own_reads, own_writes] = [own_reads(language), own_writes(language)].map(|words| {
+            let is_named = |word| names.iter().any(|name| name.eq_ignore_ascii_case(word));
+            !languages::is_built_in(language) || words.split_whitespace().any(is_named)
         });
         let writes = own_writes
             || names
                 .iter()
                 .any(|name| WRITES.iter().any(|word| name.starts_with(word) || name.ends_with(word)));
         let actions = if is_python { python_modules::actions(&code) } else { Vec::new() };
-        let reads = own_reads || has_any(READS) || has(&["System", ".", "in"]);
+        let reads = match language {
+            // Scripts of web pages are full of words such as `input` and `open`.
+            JAVASCRIPT => own_reads || text.contains("prompt-sync"),
+            PHP => own_reads,
+            _ => own_reads || has_any(READS) || has(&["System", ".", "in"]),
+        };
         let starts = match language {
             PYTHON => !actions.is_empty(),
             JAVA => has(&["void", "main", "("]),
@@ -122,10 +141,10 @@ impl Outline {
         let only_greets =
             !reads && text.len() < 2000 && GREETINGS.iter().any(|greeting| letters().contains(greeting));
         let builds = has_any(BUILD_KITS) || (language == RUST && text.contains("\"cargo:"));
-        let is_for_a_page =
-            language == JAVASCRIPT && has_any("document window jQuery") && !has_any("require process");
+        let is_for_a_page = language == JAVASCRIPT && has_any("document window jQuery") && !reads;
         Self {
             starts,
+            extends_types: tokens.windows(3).any(|run| run[..2] == ["(", "this"] && is_name(run[2])),
             stands_alone: match language {
                 PYTHON => names.contains("__name__") || (writes && actions.contains(&Action::Command)),
                 JAVASCRIPT | PHP => reads && writes && !has_any("exports export"),
@@ -202,8 +221,12 @@ fn types(tokens: &[&str]) -> (HashSet<String>, HashSet<String>) {
 }
 
 fn csharp_types(tokens: &[&str]) -> HashSet<String> {
-    let is_a_kind = |word: &str| ["class", "struct", "interface", "enum"].contains(&word);
-    tokens.windows(2).filter(|run| is_a_kind(run[0]) && is_name(run[1])).map(|run| run[1].into()).collect()
+    let declared_at = |at: usize| match tokens[at] {
+        "class" | "struct" | "interface" | "enum" => tokens.get(at + 1).copied(),
+        "delegate" => tokens[at + 1..].iter().take(20).take_while(|token| **token != "(").last().copied(),
+        _ => None,
+    };
+    (0..tokens.len()).filter_map(declared_at).filter(|name| is_name(name)).map(String::from).collect()
 }
 
 fn package(tokens: &[&str]) -> String {

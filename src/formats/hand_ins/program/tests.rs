@@ -238,12 +238,16 @@ fn the_school_languages_take_the_files_that_they_use() {
         ("p/Program.cs", csharp),
         ("p/Model/Rule.cs", "class Rule { }"),
         ("p/Properties/AssemblyInfo.cs", "[assembly: AssemblyTitle(\"\")]"),
+        ("p/Form.cs", "class Form { void Show() { Box.Show(this, 1); } }"),
         ("p/obj/project.assets.json", "{}"),
         ("p/obj/Debug/Made.cs", "class Program { }"),
     ];
     check(&project, "Program.cs Model/Rule.cs");
     let go = "package main\nimport \"play/rule\"\nfunc main() { fmt.Scan(&a); fmt.Println(a) }";
-    check(&[("main.go", go), ("a.go", "package main"), ("a_test.go", "package main")], "main.go a.go");
+    check(
+        &[("main.go", go), ("a.go", "package main"), ("a_test.go", "package main"), ("b.go", "")],
+        "main.go a.go",
+    );
     let cause = "rule/a.go is in a package of its own, which the judge cannot build; move it beside main.go";
     check(&[("main.go", go), ("rule/a.go", "package rule")], cause);
 }
@@ -258,6 +262,11 @@ fn the_scripts_of_pages_that_tools_make_are_no_rivals() {
         ("site/library.min.js", "console.log(input)"),
     ];
     check(&pages, "Snap.java");
+    let site = [("site/app.js", "alert(prompt()); console.log(open)"), ("site/index.php", "<?php echo 1;")];
+    check(&[("snap.py", PYTHON), site[0], site[1]], "snap.py");
+    check(&[("snap.c", "int mian() { }"), site[0], site[1]], "snap.c");
+    let node = "const window = require('fs').readFileSync(0); console.log(window);";
+    check(&[("snap.py", PYTHON), ("snap.js", node)], "cannot tell which of snap.py and snap.js to grade");
 }
 
 #[test]

@@ -9,6 +9,7 @@ use super::sketch::Sketch;
 pub const LANES: usize = 8;
 
 /// How many others are tested before one look at the outcome.
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
 const STRIDE: usize = 8;
 
 type Block = [Sketch; LANES];
