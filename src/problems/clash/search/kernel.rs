@@ -67,6 +67,7 @@ impl PairFilter {
         determinant.wrapping_mul(self.inverse).wrapping_add(self.shift) < self.bound
     }
 
+    #[inline]
     pub fn is_suspect(&self, a: &Sketch, b: &Sketch) -> bool {
         let term = |i: usize| i32::from(a.from[i] - b.from[i]) * i32::from(a.to[i] - b.to[i]);
         self.divides(term(0) + term(1)) && a.is_reversed_with(b)
@@ -107,10 +108,12 @@ impl PairFilter {
         let packed = |[low, high]: [i16; 2]| i32::from(low as u16) | i32::from(high) << 16;
         let lanes = |[a, b, c, d, e, f, g, h]: [i32; LANES]| _mm256_setr_epi32(a, b, c, d, e, f, g, h);
         let each = |value: i32| _mm256_set1_epi32(value);
-        let from = lanes(std::array::from_fn(|lane| packed(block[lane].from)));
-        let to = lanes(std::array::from_fn(|lane| packed(block[lane].to)));
-        let start = lanes(std::array::from_fn(|lane| block[lane].start as i32));
-        let end = lanes(std::array::from_fn(|lane| block[lane].end as i32));
+        let [mut from, mut to, mut start, mut end] = [[0; LANES]; 4];
+        for (lane, probe) in block.iter().enumerate() {
+            (from[lane], to[lane]) = (packed(probe.from), packed(probe.to));
+            (start[lane], end[lane]) = (probe.start as i32, probe.end as i32);
+        }
+        let (from, to, start, end) = (lanes(from), lanes(to), lanes(start), lanes(end));
         let (inverse, shift, bound) = (each(self.inverse), each(self.shift), each(self.bound));
 
         let quotients = |other: &Sketch| {
@@ -142,6 +145,11 @@ impl PairFilter {
                 }
             }
         }
-        (0..rest.len()).find(|&at| is_suspect(&rest[at])).map(|at| strides.len() * STRIDE + at)
+        for (at, other) in rest.iter().enumerate() {
+            if is_suspect(other) {
+                return Some(strides.len() * STRIDE + at);
+            }
+        }
+        None
     }
 }

@@ -1,6 +1,8 @@
 //! Finds a meeting among many creatures without trying every pair. `docs/clash-solver.md` has the method.
 //!
 //! Each step drops only pairs that cannot meet, so a poor plan costs time and never the answer.
+//!
+//! Its inner loops avoid `array::map` and `array::from_fn`, which a release build does not inline.
 
 mod kernel;
 mod modulus;
@@ -112,7 +114,10 @@ impl Search<'_> {
     }
 
     fn test_block(&self, block: &[Sketch], mut others: &[Sketch]) -> Option<Witness> {
-        let full = std::array::from_fn(|lane| block[lane.min(block.len() - 1)]);
+        let mut full = [block[block.len() - 1]; LANES];
+        for (lane, probe) in block.iter().enumerate() {
+            full[lane] = *probe;
+        }
         while let Some(at) = self.filter.first_suspect(&full, others) {
             let other = &others[at];
             let mut suspects = block.iter().filter(|probe| self.filter.is_suspect(probe, other));

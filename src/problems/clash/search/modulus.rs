@@ -12,6 +12,7 @@ impl Modulus {
         Self { value, reciprocal: u64::MAX / value }
     }
 
+    #[inline]
     pub fn reduce(self, number: u64) -> u64 {
         // The quotient is right, or one too small.
         let quotient = ((u128::from(number) * u128::from(self.reciprocal)) >> 64) as u64;
@@ -20,8 +21,13 @@ impl Modulus {
     }
 
     /// Every coordinate is shifted by 2^63 first. That moves all creatures alike, so no meeting changes.
+    #[inline]
     pub fn residues(self, creature: &[i64; 6]) -> [u64; 6] {
-        creature.map(|value| self.reduce(value.abs_diff(i64::MIN)))
+        let mut residues = [0; 6];
+        for axis in 0..6 {
+            residues[axis] = self.reduce(creature[axis].abs_diff(i64::MIN));
+        }
+        residues
     }
 }
 

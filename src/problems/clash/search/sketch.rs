@@ -22,6 +22,7 @@ pub struct Sketch {
 }
 
 impl Sketch {
+    #[inline]
     pub fn is_reversed_with(&self, other: &Self) -> bool {
         (self.start < other.start) != (self.end < other.end)
     }
@@ -51,7 +52,8 @@ impl Projection {
 
     pub fn sketch(&self, creature: &Creature, start: u32, end: u32) -> Sketch {
         let [x, y, z, to_x, to_y, to_z] = self.prime.residues(creature);
-        let map = |x, y, z| self.rows.map(|[a, b, c]| self.prime.reduce(a * x + b * y + c * z) as i16);
+        let along = |[a, b, c]: [u64; 3], x, y, z| self.prime.reduce(a * x + b * y + c * z) as i16;
+        let map = |x, y, z| [along(self.rows[0], x, y, z), along(self.rows[1], x, y, z)];
         let [u, v] = map(to_x, to_y, to_z);
         Sketch { from: map(x, y, z), to: [v, -u], start, end }
     }

@@ -77,7 +77,8 @@ impl Search<'_> {
         let [a, b] = [1, 2].map(|axis| 1 + scramble(self.salt ^ axis) % (modulus.value - 1));
         let place = |sketch: &Sketch| {
             let [x, y, z, to_x, to_y, to_z] = modulus.residues(self.creature(sketch));
-            let [start, end] = [x + a * y + b * z, to_x + a * to_y + b * to_z].map(|sum| modulus.reduce(sum));
+            let (start, end) =
+                (modulus.reduce(x + a * y + b * z), modulus.reduce(to_x + a * to_y + b * to_z));
             ((start * modulus.value + end) as u16, [y as u8, to_y as u8, z as u8, to_z as u8])
         };
         let placed: Vec<(u16, [u8; 4])> = set.par_iter().with_min_len(4096).map(place).collect();
@@ -172,7 +173,8 @@ impl Cells {
         };
         scratch.labels.clear();
         for cell in self.slab(ratio, level).filter(|cell| !cell.is_empty()) {
-            let [y, free_y, z, free_z] = columns.map(|column| &self.residues[column][cell.clone()]);
+            let column = |place: usize| &self.residues[columns[place]][cell.clone()];
+            let (y, free_y, z, free_z) = (column(0), column(1), column(2), column(3));
             let members = y.iter().zip(free_y).zip(z.iter().zip(free_z));
             scratch.labels.extend(members.map(move |((&y, &free_y), (&z, &free_z))| {
                 (position(y, free_y) * prime + position(z, free_z), u16::from_le_bytes([free_y, free_z]))
