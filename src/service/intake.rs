@@ -51,7 +51,7 @@ impl Service {
         let file_name = &program.entry.file_name;
         // It may be in a language that a teacher has just added.
         if languages::of_file(file_name).is_none() {
-            _ = self.runner.read_settings();
+            self.refresh_languages();
         }
         let Some(language) = languages::of_file(file_name).filter(|_| file_name.len() <= NAME_BYTES) else {
             let known = list(languages::all().map(|language| format!(".{}", language.extensions[0])), "or");

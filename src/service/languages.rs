@@ -20,9 +20,14 @@ impl Caller {
 }
 
 impl Service {
+    /// Takes up any change to the teacher's settings. With a mistake in them, the languages stay as they were.
+    pub fn refresh_languages(&self) {
+        _ = self.runner.read_settings();
+    }
+
     /// The names, as they are stored, of languages as they were typed. `kept` are the assignment's already.
     pub(super) fn language_names(&self, typed: &[String], kept: &[String]) -> Result<Vec<String>> {
-        _ = self.runner.read_settings();
+        self.refresh_languages();
         let mut names = Vec::new();
         for word in typed {
             let name = if kept.contains(word) { word.clone() } else { languages::find(word)?.name.into() };

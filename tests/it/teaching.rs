@@ -216,6 +216,11 @@ fn the_languages_that_are_ticked_are_all_that_the_editor_offers() {
         .shows("Write it in Pascal");
     let offered = task.text.split("<option value=\"main.").skip(1).filter_map(|rest| rest.split('"').next());
     assert_eq!(Vec::from_iter(offered), ["pas"]);
+    room.desk.write(
+        "data/languages.yaml",
+        "lua:\n  title: <Lua>\n  extensions: lua\n  run: lua {source}\n  test: x\n",
+    );
+    room.teacher.get(SETTINGS).shows("&lt;Lua&gt;");
 }
 
 #[test]

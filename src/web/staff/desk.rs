@@ -96,6 +96,8 @@ fn signed_out(error: Error) -> Failure {
 
 impl Desk {
     pub(in crate::web) fn new(web: &Web, caller: Caller, request: &Parts) -> Result<Self> {
+        // Their forms list the languages, and their uploads are read by them.
+        web.service.refresh_languages();
         let zone = cookie(&request.headers, "snapjudge-zone").and_then(|name| TimeZone::get(&name).ok());
         Ok(Self {
             web: web.clone(),
