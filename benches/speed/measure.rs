@@ -83,12 +83,13 @@ fn megabytes(kib: &str) -> u64 {
     kib.parse::<u64>().unwrap() * 1024 / 1_000_000
 }
 
-/// A daemon that has finished trying its compilers, and precompiling its header.
+/// A daemon that has precompiled its header, and then tried its compilers.
 pub fn idle_daemon(desk: &Desk) -> Daemon {
     let daemon = desk.serve();
     eventually(|| {
         std::fs::read_dir(desk.path("data/cache")).is_ok_and(|mut headers| headers.next().is_some())
     });
+    std::thread::sleep(std::time::Duration::from_secs(10));
     daemon
 }
 

@@ -37,7 +37,7 @@ use crate::tasks::{blocking, contain_panic};
 const KEPT_TOOLS: u64 = 100;
 
 /// A daemon that is started for a moment need not warm up.
-const BEFORE_WARMING_UP: Duration = Duration::from_secs(10);
+const BEFORE_WARMING_UP: Duration = Duration::from_secs(2);
 
 /// All that is needed to grade one submission, as plain data.
 #[derive(Clone, Debug)]
@@ -113,12 +113,13 @@ impl Grader {
     /// Each step waits for a core that no grading wants.
     pub async fn warm_up(&self) {
         tokio::time::sleep(BEFORE_WARMING_UP).await;
+        let core = self.free_core(Lane::BulkSearch).await;
+        self.runner.prepare_speed_ups().await;
+        drop(core);
         for language in languages::toolchains() {
             let _core = self.free_core(Lane::BulkSearch).await;
             self.runner.warm_up(language).await;
         }
-        let _core = self.free_core(Lane::BulkSearch).await;
-        self.runner.prepare_speed_ups().await;
     }
 
     /// Any failure, even a panic, is a judge error and never a mark.
