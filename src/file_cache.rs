@@ -14,10 +14,7 @@ use crate::model::{Digest, Error, PIECE_BYTES, Result};
 use crate::store::{FileChunk, Store};
 
 /// On disk, in this process's scratch folder.
-const KEPT_KIB: u64 = 2 << 20;
-
-/// What a file takes on disk at the least.
-const BLOCK_KIB: u64 = 4;
+const KEPT_BYTES: u64 = 2 << 30;
 
 /// One commit holds about this much, so that other writes never wait long.
 const COMMIT_BYTES: usize = 4 * PIECE_BYTES;
@@ -32,8 +29,7 @@ pub struct FileCache {
 
 impl FileCache {
     pub fn new(store: Store, scratch: PathBuf) -> Self {
-        let kib = |file: &Arc<LocalFile>| file.size().unwrap_or(0) / 1024 + BLOCK_KIB;
-        Self { store, scratch, files: Cache::weighing(KEPT_KIB, kib) }
+        Self { store, scratch, files: LocalFile::cache(KEPT_BYTES) }
     }
 
     /// Stores those that are not stored yet. Unless a run then names them, they are removed after a while.

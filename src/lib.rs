@@ -18,6 +18,8 @@ mod local_files;
 #[doc(hidden)]
 pub mod model;
 #[doc(hidden)]
+pub mod nats;
+#[doc(hidden)]
 pub mod problems;
 mod queue;
 mod report;
@@ -33,3 +35,4 @@ mod tasks;
 mod testing;
 #[doc(hidden)]
 pub mod web;
+mod worker;

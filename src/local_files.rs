@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use tempfile::TempPath;
 
+use crate::cache::Cache;
 use crate::model::text::shorten;
 use crate::model::{Digest, Error, Result};
 
@@ -33,6 +34,12 @@ impl LocalFile {
         let (local, mut file) = Self::create(scratch)?;
         file.write_all(bytes).map_err(disk_error)?;
         Ok(local)
+    }
+
+    /// An empty cache, which keeps files until they take this much of the disk.
+    pub fn cache(bytes: u64) -> Cache<Digest, Arc<Self>> {
+        const BLOCK_BYTES: u64 = 4096;
+        Cache::weighing(bytes, |file| file.size().unwrap_or(0) + BLOCK_BYTES)
     }
 
     pub fn open(&self) -> Result<File> {
@@ -91,5 +98,16 @@ impl Staging {
             .get(&digest)
             .cloned()
             .ok_or_else(|| Error::Internal("a file of the problem has gone".into()))
+    }
+}
+
+/// For a process that is ending.
+pub async fn remove_scratch(scratch: &Path) {
+    // A compiler that was cut short may take a moment to die.
+    for _ in 0..50 {
+        if !scratch.exists() || crate::sandbox::remove_folder(scratch).is_ok() {
+            break;
+        }
+        tokio::time::sleep(std::time::Duration::from_millis(10)).await;
     }
 }

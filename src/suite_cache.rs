@@ -12,15 +12,6 @@ use crate::model::{Digest, Digester, Result, RunId, SuiteName};
 use crate::store::Store;
 use crate::tasks::blocking;
 
-/// The suites in memory have no more than this many cases between them, unless one alone has.
-const KEPT_CASES: u64 = 1_200_000;
-
-/// A suite may keep many MiB of inputs however few its cases, so no more than this many are kept.
-const KEPT_SUITES: u64 = 4;
-
-/// These keep their inputs on disk.
-const KEPT_OWN_PROBLEMS: u64 = 32;
-
 /// A version is known here by its upload, which never changes. A deleted suite's name can be used again.
 #[derive(Clone)]
 pub struct SuiteCache {
@@ -32,16 +23,7 @@ pub struct SuiteCache {
 
 impl SuiteCache {
     pub fn new(store: Store, files: Arc<FileCache>) -> Self {
-        let weight = |suite: &Arc<LoadedSuite>| {
-            let most_like_it = if suite.own().is_some() { KEPT_OWN_PROBLEMS } else { KEPT_SUITES };
-            (suite.cases.len() as u64).clamp(KEPT_CASES / most_like_it, KEPT_CASES)
-        };
-        Self {
-            store,
-            files,
-            loaded: Arc::new(Cache::weighing(KEPT_CASES, weight)),
-            digests: Arc::new(Cache::new(1000)),
-        }
+        Self { store, files, loaded: Arc::new(LoadedSuite::cache()), digests: Arc::new(Cache::new(1000)) }
     }
 
     pub async fn load(&self, name: &SuiteName, version: i64) -> Result<Arc<LoadedSuite>> {

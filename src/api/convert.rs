@@ -118,7 +118,7 @@ macro_rules! message {
     (@place $wire:ident $field:ident $other:ident) => { &mut $wire.$other };
 }
 
-same_on_the_wire!(String, i64, u32, bool, bytes::Bytes);
+same_on_the_wire!(String, i64, u32, f64, bool, bytes::Bytes);
 numbers!(RunId, SubmissionId, TokenId, CommentId, DraftId);
 names!(StudentId, SuiteName, AssignmentName, ClassName);
 scalar!(Points as f64, |points| points.as_f64(), |raw| Points::new("points", raw));
@@ -158,6 +158,7 @@ enumeration!(Policy in "policy": Best, Last, BestPerSubtask; or Policy::Best);
 enumeration!(MarkStatus in "status": Graded, Missing, Pending, Ungraded, Excused);
 enumeration!(RulingKind in "kind": Set, Clear, Void, Restore, Extend, Excuse, Attempts);
 enumeration!(RunState in "state": Queued, Running, Complete, Interrupted);
+enumeration!(WorkerState in "state": Checking, Ready, Unfit, Stopping, Silent);
 enumeration!(Verdict in "verdict":
     Solved, Accepted, WrongAnswer, NoAnswer, InvalidInput, CompileError,
     RuntimeError, TimeLimit, MemoryLimit, OutputLimit, Skipped, JudgeError
@@ -177,6 +178,9 @@ message!(Bound as Bound { group, measure, least, most });
 message!(Settings as Settings { time_limit_ms, memory_limit_mib, output_limit_mib, io, bounds, scoring, lenient, python });
 message!(GroupRule as GroupRule { group, aggregation, stops_at_failure, requires, shared_cases });
 message!(Check as Check { name, ok, required, detail });
+message!(QueueStatus as GetQueueResponse { queued, running, jobs, nats, trouble, workers, runs });
+message!(WorkerStatus as Worker { name, state, jobs, running, done, failed, languages, slowness, trouble });
+message!(UnfinishedRun as UnfinishedRun { run, state, student, assignment, part, worker, note });
 message!(NamedLanguage as Language { name, title, extensions });
 message!(Alias as Alias { platform, id });
 message!(Member as Member { id, name, aliases, group, handed_in as hand_in_time });

@@ -2,6 +2,7 @@
 
 mod commands;
 mod flags;
+mod logging;
 mod session;
 mod view;
 mod work;
@@ -77,6 +78,8 @@ enum Command {
     Gen(generate::Args),
     Open(open::Args),
     Serve(serve::Args),
+    Worker(worker::Args),
+    Queue(queue::Args),
     Demo(demo::Args),
     #[command(subcommand)]
     Token(token::TokenCommand),
@@ -126,6 +129,7 @@ fn run(command: Command, flags: GlobalFlags, out: &mut Output) -> Result<Exit> {
         Command::Completions(args) => return completions::run(args, out),
         Command::ManPages(args) => return man_pages::run(args),
         Command::Serve(args) => return block_on(serve::run(args, session, out).boxed_local()),
+        Command::Worker(args) => return block_on(worker::run(args, session, out).boxed_local()),
         Command::Open(args) => return block_on(open::run(args, session, out).boxed_local()),
         Command::Demo(args) => return block_on(demo::run(args, session, out).boxed_local()),
         Command::Draft(args) => draft::run(args, session, out).boxed_local(),
@@ -142,6 +146,7 @@ fn run(command: Command, flags: GlobalFlags, out: &mut Output) -> Result<Exit> {
         Command::Student(args) => student::run(args, session, out).boxed_local(),
         Command::Mark(args) => mark::run(args, session, out).boxed_local(),
         Command::Statement(args) => statement::run(args, session, out).boxed_local(),
+        Command::Queue(args) => queue::run(args, session, out).boxed_local(),
         Command::Doctor(args) => doctor::run(args, session, out).boxed_local(),
         Command::Token(args) => token::run(args, session, out).boxed_local(),
         Command::Backup(args) => backup::run(args, session, out).boxed_local(),

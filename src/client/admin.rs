@@ -11,14 +11,18 @@ use super::{Client, LARGEST_PAGE, pages};
 use crate::api::transport::{Method, decoded};
 use crate::api::{FromWire, ToWire, error_from, required, v1};
 use crate::model::{
-    Check, Error, Forgotten, IssuedTokens, NamedLanguage, Result, StudentId, TOKENS_A_CALL, Token,
-    TokenHolder, TokenId, TokenRequest,
+    Check, Error, Forgotten, IssuedTokens, NamedLanguage, QueueStatus, Result, StudentId, TOKENS_A_CALL,
+    Token, TokenHolder, TokenId, TokenRequest,
 };
 
 impl Client {
     pub async fn diagnose(&self) -> Result<Vec<Check>> {
         let reply = self.call(v1::DiagnoseRequest {}).await?;
         reply.checks.to_model()
+    }
+
+    pub async fn queue(&self) -> Result<QueueStatus> {
+        self.call(v1::GetQueueRequest {}).await?.to_model()
     }
 
     pub async fn caller(&self) -> Result<TokenHolder> {

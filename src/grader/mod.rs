@@ -14,18 +14,22 @@ mod search;
 mod skipping;
 mod slips;
 mod suite;
+mod task;
 mod tries;
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use self::cores::Cores;
 pub use self::cores::{Core, Lane};
 pub use self::own::{Batched, FileSource, LoadedCase, OwnProblem, SolvedInput};
 pub use self::progress::{Listener, Step};
-pub use self::search::Search;
+pub use self::search::{Search, SearchKind};
 pub use self::skipping::Extent;
 pub use self::suite::{Content, InputSource, LoadedSuite, SuiteSource};
+pub use self::task::{Done, GraderTask, Searched};
 pub use self::tries::{OwnInput, TryJob};
 use crate::cache::Cache;
 use crate::model::{Digest, Grading, Result, Settings, SheetAnswer, SourceFile};
@@ -40,7 +44,7 @@ const KEPT_TOOLS: u64 = 100;
 const BEFORE_WARMING_UP: Duration = Duration::from_secs(2);
 
 /// All that is needed to grade one submission, as plain data.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
     pub work: JobWork,
     /// Of the suite's groups, cases and inputs.
@@ -51,7 +55,7 @@ pub struct Job {
 }
 
 /// What a job is to grade.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum JobWork {
     /// The entry point comes first.
     Program(Vec<SourceFile>),
@@ -69,10 +73,10 @@ pub struct Grader {
 }
 
 /// What came of a job.
-pub struct Graded {
-    pub grading: Grading,
+struct Graded {
+    grading: Grading,
     /// Present if there is a counterexample to look for, which the grading does not wait for.
-    pub search: Option<Search>,
+    search: Option<Search>,
 }
 
 impl From<Grading> for Graded {
@@ -82,8 +86,10 @@ impl From<Grading> for Graded {
 }
 
 impl Grader {
-    pub fn new(runner: Arc<dyn Runner>, suites: Arc<dyn SuiteSource>) -> Self {
-        let cores = Cores::new(std::thread::available_parallelism().map_or(1, std::num::NonZero::get));
+    /// It uses all of the machine's `cores` unless it is told how many, and at least one.
+    pub fn new(runner: Arc<dyn Runner>, suites: Arc<dyn SuiteSource>, cores: Option<usize>) -> Self {
+        let all = || std::thread::available_parallelism().map_or(1, std::num::NonZero::get);
+        let cores = Cores::new(cores.unwrap_or_else(all).max(1));
         let tools = Cache::new(KEPT_TOOLS);
         Self { runner, suites, cores, tools }
     }
@@ -123,7 +129,7 @@ impl Grader {
     }
 
     /// Any failure, even a panic, is a judge error and never a mark.
-    pub async fn grade(&self, job: Job, core: &mut Core, listener: Listener<'_>) -> Graded {
+    async fn grade(&self, job: Job, core: &mut Core, listener: Listener<'_>) -> Graded {
         let graded = async {
             let suite = self.suites.suite(job.suite).await?;
             match job.work {

@@ -60,7 +60,7 @@ impl Grader {
     }
 
     /// Looks for an input that fails a program which has passed. It runs no case, so it gives no score.
-    pub async fn hunt(&self, job: Job, core: &mut Core) -> Result<Option<Counterexample>> {
+    pub(super) async fn hunt(&self, job: Job, core: &mut Core) -> Result<Option<Counterexample>> {
         let JobWork::Program(files) = &job.work else { return Ok(None) };
         contain_panic(async {
             let suite = self.suites.suite(job.suite).await?;

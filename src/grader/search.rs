@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::feedback::Model;
 use super::hunt::{self, SearchSpace, is_wrong_or_crash};
 use super::on_core::ProgramOnCore;
 use super::own::OwnJudge;
-use super::{Core, Grader, LoadedSuite};
+use super::{Core, Grader, Lane, LoadedSuite};
 use crate::model::{CaseOutcome, Counterexample, Label, ProblemId, Result, SAMPLE_GROUP, Settings};
 use crate::problems::{self, Bounds, Instance};
 use crate::runner::Program;
@@ -47,14 +49,32 @@ impl Aim {
     }
 }
 
+/// Why a search is made.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum SearchKind {
+    AfterFailure,
+    Hunt,
+}
+
+impl SearchKind {
+    /// Where it waits for a core, after a grading that waited in `lane`.
+    pub fn lane_after(self, lane: Lane) -> Lane {
+        if lane == Lane::Student && self != Self::Hunt { Lane::StudentSearch } else { Lane::BulkSearch }
+    }
+}
+
 impl Search {
-    pub fn is_hunt(&self) -> bool {
+    pub fn kind(&self) -> SearchKind {
+        if self.is_hunt() { SearchKind::Hunt } else { SearchKind::AfterFailure }
+    }
+
+    fn is_hunt(&self) -> bool {
         matches!(self.aim, Aim::Hunt)
     }
 }
 
 impl Grader {
-    pub async fn search(&self, search: &Search, core: &mut Core) -> Result<Option<Counterexample>> {
+    pub(super) async fn search(&self, search: &Search, core: &mut Core) -> Result<Option<Counterexample>> {
         let Search { program, suite, settings, aim } = search;
         let mut program = ProgramOnCore::new(&**program, core);
         contain_panic(async {

@@ -1,6 +1,7 @@
 //! A suite as grading needs it. Its cases are in memory, and only so much of their inputs.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -9,6 +10,7 @@ use bytes::Bytes;
 use tokio::sync::{Mutex, OnceCell};
 
 use super::OwnProblem;
+use crate::cache::Cache;
 use crate::model::{Digest, Error, Group, Label, MIB, Result, Settings, TestCase};
 use crate::problems::{self, Instance, LARGEST_MODELLED};
 use crate::scoring::Scheme;
@@ -16,6 +18,15 @@ use crate::tasks::blocking;
 
 /// This much is kept of the inputs as programs get them, and as much again of them as numbers.
 const KEPT_BYTES: usize = 32 * MIB;
+
+/// The suites in memory have no more than this many cases between them, unless one alone has.
+const KEPT_CASES: u64 = 1_200_000;
+
+/// A suite may keep many MiB of inputs however few its cases, so no more than this many are kept.
+const KEPT_SUITES: u64 = 4;
+
+/// These keep their inputs on disk.
+const KEPT_OWN_PROBLEMS: u64 = 32;
 
 const BATCH_CASES: usize = 4096;
 
@@ -67,6 +78,14 @@ impl LoadedSuite {
     pub fn new(groups: Vec<Group>, problems: Vec<Label>, cases: Vec<TestCase>, content: Content) -> Self {
         let (clean_inputs, kept_batches, input_digests) = Default::default();
         Self { groups, problems, cases, content, clean_inputs, kept_batches, input_digests }
+    }
+
+    /// An empty cache, which keeps as many suites as memory allows.
+    pub fn cache<K: Copy + Eq + Hash>() -> Cache<K, Arc<Self>> {
+        Cache::weighing(KEPT_CASES, |suite| {
+            let most_like_it = if suite.own().is_some() { KEPT_OWN_PROBLEMS } else { KEPT_SUITES };
+            (suite.cases.len() as u64).clamp(KEPT_CASES / most_like_it, KEPT_CASES)
+        })
     }
 
     /// Present if it is of a teacher's own problem. Its inputs are then files, which the methods below do not read.

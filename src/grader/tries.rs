@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
+use serde::{Deserialize, Serialize};
 
 use super::case_runner::CaseRunner;
 use super::ending::TimeOut;
@@ -21,6 +22,7 @@ use crate::tasks::{blocking, contain_panic};
 pub const TRY_OUTPUT_BYTES: usize = 3 * TRY_BYTES;
 
 /// All that is needed for one try, as plain data.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct TryJob {
     /// The entry point comes first.
     pub files: Vec<SourceFile>,
@@ -31,6 +33,7 @@ pub struct TryJob {
 }
 
 /// An input that comes from no suite.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct OwnInput {
     pub file: SourceFile,
     /// Whether to solve it, and say if the program is right.
@@ -46,7 +49,7 @@ struct TryCase {
 }
 
 impl Grader {
-    pub async fn run_try(&self, job: TryJob, core: &mut Core) -> Result<Tried> {
+    pub(super) async fn run_try(&self, job: TryJob, core: &mut Core) -> Result<Tried> {
         contain_panic(async {
             let suite = self.suites.suite(job.suite).await?;
             if let Some(problem) = suite.own() {

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString, IntoStaticStr};
 
 use super::Label;
@@ -12,7 +13,20 @@ use super::Label;
 pub const SAMPLE_GROUP: &str = "sample";
 
 /// What the judge makes of a case, a group or a run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumIter, EnumString, IntoStaticStr)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Display,
+    EnumIter,
+    EnumString,
+    IntoStaticStr,
+    Serialize,
+    Deserialize,
+)]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Verdict {
     Solved,
@@ -86,18 +100,20 @@ impl NewCase {
 }
 
 /// One case of a suite, with no word on how anybody did. A suite may have millions, so it is kept small.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TestCase {
     pub name: Box<str>,
     pub group: Arc<str>,
     pub problem: Label,
     /// Only its beginning, for a teacher's own problem.
     pub answer: Label,
+    /// Grading has no use for it, so a worker gets none.
+    #[serde(skip)]
     pub witness: Option<Box<Witness>>,
 }
 
 /// How one submission did on one [`TestCase`].
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CaseOutcome {
     /// The case's place in its suite, from 0.
     pub index: usize,
@@ -112,7 +128,7 @@ pub struct CaseOutcome {
 }
 
 /// What a program used on one case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Usage {
     pub cpu_ms: u32,
     pub memory_kib: u32,

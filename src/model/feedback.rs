@@ -1,17 +1,19 @@
 //! Why a submission failed, and what a suite would miss.
 
+use serde::{Deserialize, Serialize};
+
 use super::text::count;
 use super::{Label, Score};
 
 /// A likely mistake, in words for the student.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hint {
     pub id: String,
     pub text: String,
 }
 
 /// A small input that a program gets wrong. It comes from no hidden case.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Counterexample {
     pub input: String,
     pub answer: Label,

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use super::text::{is_unprintable, quote};
 use super::{Error, NAME_BYTES, Result};
 
@@ -163,7 +165,7 @@ impl fmt::Display for Answer {
 }
 
 /// The name of any problem, or an answer to one. That of a built-in problem takes no memory of its own.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Label(pub Cow<'static, str>);
 
 impl std::ops::Deref for Label {

@@ -1,5 +1,7 @@
 //! How far a grading has come. It is not stored.
 
+use serde::{Deserialize, Serialize};
+
 use super::{RunState, Score, Stage, Verdict};
 
 /// A run at one moment. It says nothing of any single case.
@@ -15,7 +17,7 @@ pub struct Progress {
 }
 
 /// One group of a [`Progress`].
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GroupProgress {
     pub name: String,
     /// `None` until all its cases have run.

@@ -74,6 +74,8 @@ pub struct GradedWork {
     pub groups: Vec<GroupResult>,
     /// Present if a program was compiled.
     pub isolation: Option<Isolation>,
+    /// Present if another machine graded it.
+    pub worker: Option<String>,
     pub hint: Option<Hint>,
     pub counterexample: Option<Counterexample>,
     /// Its score is stored, and a counterexample may follow.
@@ -141,7 +143,7 @@ impl Run {
 }
 
 /// How one group of a suite went in one run.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GroupResult {
     pub name: String,
     pub verdict: Verdict,
@@ -152,7 +154,7 @@ pub struct GroupResult {
 }
 
 /// All that grading one submission gives.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Grading {
     pub verdict: Verdict,
     pub score: Option<Score>,

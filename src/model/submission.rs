@@ -2,6 +2,7 @@
 
 use bytes::Bytes;
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 use super::text::{is_unprintable, quote};
 use super::{
@@ -35,11 +36,26 @@ pub enum Work {
 }
 
 /// One file of a program, byte for byte.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SourceFile {
     /// Its extension gives the language.
     pub file_name: String,
+    #[serde(with = "in_base64")]
     pub source: Bytes,
+}
+
+/// JSON would write each byte as a number.
+mod in_base64 {
+    use base64::prelude::*;
+    use serde::{Deserialize, Deserializer, Serializer, de};
+
+    pub fn serialize<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&BASE64_STANDARD.encode(bytes))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bytes::Bytes, D::Error> {
+        BASE64_STANDARD.decode(String::deserialize(deserializer)?).map(Into::into).map_err(de::Error::custom)
+    }
 }
 
 /// All the files of one program. Their names are paths from one folder, with forward slashes.
@@ -111,7 +127,7 @@ pub enum Sheet {
 }
 
 /// What a sheet says for the case at one place of the suite that it answered.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SheetAnswer {
     /// From 0.
     pub index: usize,

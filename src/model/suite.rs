@@ -22,7 +22,7 @@ pub struct Suite {
 }
 
 /// The cases that share a group name. Those with none share the empty name.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Group {
     pub name: String,
     pub cases: i64,

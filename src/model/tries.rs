@@ -1,5 +1,7 @@
 //! A run on the samples or on one's own input. It is no attempt, earns nothing, and is not kept.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Hint, Label, Scope, SourceFile, Sources, SuiteName, Verdict};
 
 /// A try that is asked for.
@@ -14,7 +16,7 @@ pub struct NewTry {
 }
 
 /// What came of a try.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tried {
     /// The compiler's words, if it refused the program.
     pub compile_error: Option<String>,
@@ -23,7 +25,7 @@ pub struct Tried {
 }
 
 /// What a program did on one input of a try.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct TriedCase {
     pub name: String,
     /// A sample's, as the program got it, unless it is long.

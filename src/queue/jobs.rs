@@ -1,11 +1,10 @@
 //! Makes a [`Job`] of a stored submission, and has it graded.
 
-use super::{Queue, persist};
-use crate::grader::{Core, Graded, Grader, Job, JobWork, Lane, Listener, OwnInput, TryJob};
+use super::{Queue, Requester, persist};
+use crate::grader::{Done, Grader, GraderTask, Job, JobWork, Lane, OwnInput, TryJob};
 use crate::model::text::count;
 use crate::model::*;
 use crate::scoring::carry_over;
-use crate::store::Claim;
 
 impl Queue {
     /// Also gives a note, if a sheet does not answer all of this version.
@@ -41,30 +40,6 @@ impl Queue {
         Ok((Job { work, suite, settings, hunt }, note))
     }
 
-    async fn grade(
-        &self,
-        submission: SubmissionId,
-        suite: &SuiteName,
-        version: i64,
-        hunt: bool,
-        core: &mut Core,
-        listener: Listener<'_>,
-    ) -> Result<Graded> {
-        let (job, note) = self.job(submission, suite, version, hunt).await?;
-        let mut graded = self.grader.grade(job, core, listener).await;
-        graded.grading.message = graded.grading.message.or(note);
-        Ok(graded)
-    }
-
-    pub(super) async fn grade_claimed(
-        &self,
-        claim: &Claim,
-        core: &mut Core,
-        listener: Listener<'_>,
-    ) -> Result<Graded> {
-        self.grade(claim.submission, &claim.suite, claim.suite_version, claim.hunt, core, listener).await
-    }
-
     /// For a dry run. It waits for a core, but not in the queue.
     pub async fn grade_without_storing(
         &self,
@@ -72,9 +47,14 @@ impl Queue {
         suite: &SuiteName,
         version: i64,
     ) -> Grading {
-        let mut core = self.grader.free_core(Lane::Bulk).await;
-        let graded = self.grade(submission, suite, version, false, &mut core, &|_| {}).await;
-        graded.map_or_else(Grading::judge_error, |graded| graded.grading)
+        let (job, note) = match self.job(submission, suite, version, false).await {
+            Ok(job) => job,
+            Err(cause) => return Grading::judge_error(cause),
+        };
+        match self.perform(GraderTask::Grade(job), None, Requester::unwatched(Lane::Bulk, None)).await.done {
+            Ok(Done::Graded(grading, _)) => Grading { message: grading.message.or(note), ..grading },
+            other => no_grading(other),
+        }
     }
 
     /// It waits for a core, but not in the queue.
@@ -82,7 +62,10 @@ impl Queue {
         let settings = self.store.read().await?.suite(&part.suite, Some(part.version)).await?.settings;
         let suite = self.suites.digest(&part.suite, part.version).await?;
         let job = TryJob { files: program.into_files(), suite, settings, input };
-        self.grader.run_try(job, &mut self.grader.free_core(Lane::Student).await).await
+        match self.perform(GraderTask::Try(job), None, Requester::unwatched(Lane::Student, None)).await.done {
+            Ok(Done::Tried(tried)) => Ok(tried),
+            other => Err(cause_of(other)),
+        }
     }
 
     /// For a teacher's work on a problem, which waits for cores but not in the queue.
@@ -92,6 +75,22 @@ impl Queue {
 
     /// How many jobs can run at once.
     pub fn width(&self) -> usize {
-        self.grader.core_count()
+        (self.cores_here() + self.workers.cores()).max(1)
     }
+
+    pub(super) fn cores_here(&self) -> usize {
+        if self.grades_here { self.grader.core_count() } else { 0 }
+    }
+}
+
+/// Why a task did not give what it was for.
+pub(super) fn cause_of(done: Result<Done>) -> Error {
+    done.map_or_else(
+        |cause| cause,
+        |done| Error::Internal(done.judge_error().unwrap_or("the judge failed").into()),
+    )
+}
+
+pub(super) fn no_grading(done: Result<Done>) -> Grading {
+    Grading::judge_error(cause_of(done))
 }

@@ -1,9 +1,12 @@
 //! Whose work runs next. SQLite is the record, so nothing is lost with a process.
 
 mod jobs;
+mod overview;
+mod placing;
 mod progress;
 mod recovery;
 mod searches;
+mod workers;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -12,11 +15,14 @@ use std::time::Duration;
 use tokio::sync::broadcast::{self, error::RecvError};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+use self::placing::{Performed, Requester, Seat};
 use self::progress::Board;
 pub use self::progress::Watch;
 pub use self::recovery::Membership;
-use crate::grader::{Core, Graded, Grader, Lane, LoadedSuite};
+use self::workers::Workers;
+use crate::grader::{Core, Done, Grader, GraderTask, Lane, LoadedSuite};
 use crate::model::{Error, Grading, Result, Run, RunId, Stage, Verdict};
+use crate::nats::NatsServer;
 use crate::runner::Runner;
 use crate::store::{Claim, Lease, Line, Store};
 use crate::suite_cache::SuiteCache;
@@ -54,11 +60,22 @@ pub enum Change {
     Graded(RunId),
 }
 
+/// Where grading is done.
+#[derive(Clone, Default)]
+pub struct Machines {
+    /// How many of this machine's cores to use, if not all. With none, only a teacher's work on a problem is done here.
+    pub cores: Option<usize>,
+    /// Where the workers are.
+    pub nats: Option<NatsServer>,
+}
+
 /// Takes runs from the store's queue as cores come free, and stores their results.
 pub struct Queue {
     store: Store,
     suites: SuiteCache,
     grader: Grader,
+    grades_here: bool,
+    workers: Arc<Workers>,
     tasks: Tasks,
     member: Membership,
     changes: broadcast::Sender<Change>,
@@ -74,12 +91,26 @@ impl Queue {
         runner: Arc<dyn Runner>,
         tasks: Tasks,
         member: Membership,
-    ) -> Arc<Self> {
-        let grader = Grader::new(runner, Arc::new(suites.clone()));
+        machines: Machines,
+    ) -> Result<Arc<Self>> {
+        let workers = Workers::start(machines.nats, runner.clone(), &tasks)?;
+        let grades_here = machines.cores != Some(0);
+        let grader = Grader::new(runner, Arc::new(suites.clone()), machines.cores.filter(|_| grades_here));
         let changes = broadcast::Sender::new(1024);
         let (board, gradings, judge_errors) = Default::default();
-        let queue =
-            Arc::new(Self { store, suites, grader, tasks, member, changes, board, gradings, judge_errors });
+        let queue = Arc::new(Self {
+            store,
+            suites,
+            grader,
+            grades_here,
+            workers,
+            tasks,
+            member,
+            changes,
+            board,
+            gradings,
+            judge_errors,
+        });
         // The history can still be read when this fails, as it does on a full disk.
         queue.try_to_recover().await;
         for line in [Line::Single, Line::SlowToCompile, Line::Bulk] {
@@ -89,7 +120,11 @@ impl Queue {
             queue.tasks.spawn_until_stopped(queue.clone().keep_recovering());
             queue.tasks.spawn_until_stopped(queue.clone().keep_resuming_searches());
         }
-        queue
+        if queue.member.kind == ProcessKind::Daemon && grades_here {
+            let warming = queue.clone();
+            queue.tasks.spawn_until_stopped(async move { warming.grader.warm_up().await });
+        }
+        Ok(queue)
     }
 
     pub fn kind(&self) -> ProcessKind {
@@ -119,34 +154,37 @@ impl Queue {
         }
     }
 
-    /// Starts a run whenever a new one would get a core, until none is queued.
+    /// Starts a run whenever a new one would get a core, here or on a worker, until none is queued.
     async fn start_all(self: &Arc<Self>, line: Line, room: &Arc<Semaphore>) -> Result<()> {
         let orphans = self.member.kind == ProcessKind::Daemon;
+        let lane = if line == Line::Bulk { Lane::Bulk } else { Lane::Student };
         let ask = || match line {
-            Line::Single => self.grader.ask_for_a_core(Lane::Student),
-            Line::SlowToCompile => self.grader.ask_for_a_core(Lane::Student).behind_the_quickest(),
-            Line::Bulk => self.grader.ask_for_a_core(Lane::Bulk),
+            Line::SlowToCompile => self.ask_for_a_core(lane).map(Core::behind_the_quickest),
+            Line::Single | Line::Bulk => self.ask_for_a_core(lane),
         };
         let mut asked = None;
         // An idle judge must not take the lock for writing.
         while self.store.read().await?.next_in_queue(&self.member.owner.id, orphans, line).await?.is_some() {
             asked = asked.filter(|_| room.available_permits() > 0);
             let place = room.clone().acquire_owned().await.map_err(|_| Error::Stopped)?;
-            let mut core = asked.unwrap_or_else(ask);
-            core.take_turn().await;
+            asked = asked.or_else(ask);
+            let seat = self.free_seat(lane, &mut asked).await;
             // At once, or a slow program could take a core that comes free while this run is claimed.
-            asked = Some(ask());
-            let claim = self.store.write(move |mut tx| async move { tx.claim(orphans, line).await });
+            asked = asked.or_else(ask);
+            let is_here = matches!(seat, Seat::Here(_));
+            let claim = self.store.write(move |mut tx| async move { tx.claim(orphans, line, is_here).await });
             if let Some(claim) = claim.await? {
-                self.tasks.spawn_until_stopped(self.clone().finish(claim, line, core, place));
+                self.tasks.spawn_until_stopped(self.clone().finish(claim, lane, seat, place));
             }
         }
         Ok(())
     }
 
-    async fn finish(self: Arc<Self>, claim: Claim, line: Line, mut core: Core, _place: OwnedSemaphorePermit) {
+    async fn finish(self: Arc<Self>, claim: Claim, lane: Lane, seat: Seat, _place: OwnedSemaphorePermit) {
         let (run, entry) = (claim.lease.run, self.put_on_board(claim.lease.run));
-        if claim.tries > TRIES_SIDE_BY_SIDE {
+        if let Seat::Here(core) = &seat
+            && claim.tries > TRIES_SIDE_BY_SIDE
+        {
             core.never_sink();
         }
         let graded = async {
@@ -156,33 +194,33 @@ impl Queue {
                 )));
             }
             let suite = self.suites.load(&claim.suite, claim.suite_version).await?;
-            let Graded { grading, search } =
-                self.grade_claimed(&claim, &mut core, &|step| entry.note(step)).await?;
-            self.complete(claim.lease, grading, Some(suite), search.is_some()).await?;
-            Ok(search)
+            let (job, note) =
+                self.job(claim.submission, &claim.suite, claim.suite_version, claim.hunt).await?;
+            let requester = Requester { lane, run: Some(run), listener: &|step| entry.note(step) };
+            let Performed { done, worker, search } =
+                self.perform(GraderTask::Grade(job), Some(seat), requester).await;
+            let (grading, kind) = match done {
+                Ok(Done::Graded(grading, kind)) => {
+                    (Grading { message: grading.message.or(note), ..grading }, kind)
+                }
+                other => (jobs::no_grading(other), None),
+            };
+            self.complete(claim.lease, grading, Some(suite), kind.is_some(), worker).await?;
+            Ok(search.zip(kind))
         };
         let search = match contain_panic(graded).await {
             Ok(search) => search,
             Err(Error::Superseded | Error::Stopped) => None,
             Err(cause) => {
-                self.complete_as_judge_error(claim.lease, cause).await;
+                let grading = Grading::judge_error(cause);
+                _ = insist(|| self.complete(claim.lease, grading.clone(), None, false, None)).await;
                 None
             }
         };
         drop(entry);
         self.announce(Change::Graded(run));
-        if let Some(search) = search {
-            let is_awaited = line != Line::Bulk && !search.is_hunt();
-            core.move_to(if is_awaited { Lane::StudentSearch } else { Lane::BulkSearch });
-            self.search(run, Some(search), core).await;
-        }
-    }
-
-    async fn complete_as_judge_error(&self, lease: Lease, cause: Error) {
-        let grading = Grading::judge_error(cause);
-        while let Err(error @ Error::Internal(_)) = self.complete(lease, grading.clone(), None, false).await {
-            tracing::error!(%error, "cannot write to the history; trying again");
-            tokio::time::sleep(TICK).await;
+        if let Some((search, kind)) = search {
+            self.follow_search(&claim, search, kind.lane_after(lane)).await;
         }
     }
 
@@ -193,18 +231,19 @@ impl Queue {
         grading: Grading,
         suite: Option<Arc<LoadedSuite>>,
         is_searching: bool,
+        worker: Option<String>,
     ) -> Result<()> {
         let write = || {
-            let (grading, suite) = (grading.clone(), suite.clone());
+            let (grading, suite, worker) = (grading.clone(), suite.clone(), worker.clone());
             self.store.write(move |mut tx| async move {
                 let cases = suite.as_ref().map_or(&[][..], |suite| &suite.cases);
-                tx.complete_grading(lease, &grading, cases, is_searching).await
+                tx.complete_grading(lease, &grading, cases, is_searching, worker.as_deref()).await
             })
         };
         persist(write).await?;
         self.gradings.fetch_add(1, Relaxed);
         self.judge_errors.fetch_add(u64::from(grading.verdict == Verdict::JudgeError), Relaxed);
-        tracing::info!(run = lease.run.0, verdict = %grading.verdict, "graded");
+        tracing::info!(run = lease.run.0, verdict = %grading.verdict, worker, "graded");
         Ok(())
     }
 
@@ -240,9 +279,21 @@ async fn hear(heard: &mut broadcast::Receiver<Change>, wanted: &[Change]) {
 
 /// Repeats a write that must not be lost, for as long as the disk is full or the database is locked.
 pub async fn persist<T, F: Future<Output = Result<T>>>(write: impl Fn() -> F) -> Result<T> {
+    repeat(write, |error| matches!(error, Error::DiskFull | Error::Locked)).await
+}
+
+/// The same through any fault of the store's, for the write that ends a run when nothing else can.
+async fn insist<F: Future<Output = Result<()>>>(write: impl Fn() -> F) -> Result<()> {
+    repeat(write, |error| matches!(error, Error::DiskFull | Error::Locked | Error::Internal(_))).await
+}
+
+async fn repeat<T, F: Future<Output = Result<T>>>(
+    write: impl Fn() -> F,
+    may_pass: fn(&Error) -> bool,
+) -> Result<T> {
     loop {
         match write().await {
-            Err(error @ (Error::DiskFull | Error::Locked)) => {
+            Err(error) if may_pass(&error) => {
                 tracing::error!(%error, "cannot write to the history; trying again")
             }
             done => return done,

@@ -14,19 +14,33 @@ use crate::tasks::locked;
 /// What this process knows of unfinished runs.
 pub struct Board {
     running: Mutex<HashMap<RunId, Progress>>,
+    /// What some of those wait for, since no machine can take them.
+    waits: Mutex<HashMap<RunId, String>>,
     /// Each queued run's place. Another process may change those, so they are not kept for long.
     places: Cache<u128, Arc<HashMap<RunId, i64>>>,
 }
 
 impl Default for Board {
     fn default() -> Self {
-        Self { running: Mutex::default(), places: Cache::new(1) }
+        Self { running: Mutex::default(), waits: Mutex::default(), places: Cache::new(1) }
     }
 }
 
 impl Board {
     fn running(&self) -> MutexGuard<'_, HashMap<RunId, Progress>> {
         locked(&self.running)
+    }
+
+    pub fn note_wait(&self, run: Option<RunId>, wait: Option<String>) {
+        match (run, wait) {
+            (Some(run), Some(wait)) => locked(&self.waits).insert(run, wait),
+            (Some(run), None) => locked(&self.waits).remove(&run),
+            (None, _) => None,
+        };
+    }
+
+    pub fn wait_of(&self, run: RunId) -> Option<String> {
+        locked(&self.waits).get(&run).cloned()
     }
 
     pub fn forget_places(&self) {
@@ -46,7 +60,10 @@ impl Entry<'_> {
         if let Some(progress) = self.queue.board.running().get_mut(&self.run) {
             match step {
                 Step::Compiled(groups) => progress.groups = groups.iter().map(not_run).collect(),
-                Step::GroupDone(place, group) => progress.groups[place] = group,
+                Step::GroupDone(place, group) if place < progress.groups.len() => {
+                    progress.groups[place] = group
+                }
+                Step::GroupDone(..) => {}
             }
         }
         self.queue.announce(Change::Progressed(self.run));
@@ -97,6 +114,9 @@ impl Queue {
     }
 
     async fn progress(&self, run: RunId) -> Result<Progress> {
+        if self.board.wait_of(run).is_some() && self.board.running().contains_key(&run) {
+            return Ok(Progress::bare(RunState::Queued));
+        }
         if let Some(progress) = self.board.running().get(&run) {
             return Ok(progress.clone());
         }

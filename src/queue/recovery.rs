@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Change, ProcessKind, Queue, TICK};
+use super::{Change, ProcessKind, Queue, Seat, TICK};
 use crate::data_folder::{DataFolder, Owner};
 use crate::grader::Lane;
 use crate::model::{Result, Run};
@@ -50,7 +50,9 @@ impl Queue {
     pub(super) async fn take_over(self: &Arc<Self>, run: &Run) -> Result<()> {
         self.recover().await?;
         if run.is_searching() {
-            return self.resume_search(run.id, self.grader.ask_for_a_core(Lane::BulkSearch)).await;
+            return self
+                .resume_search(run.id, Seat::Here(self.grader.ask_for_a_core(Lane::BulkSearch)))
+                .await;
         }
         let run = run.id;
         self.store.write(move |mut tx| async move { tx.adopt(run).await }).await?;
@@ -60,6 +62,7 @@ impl Queue {
 
     /// Interrupts this process's uploads, and leaves its submissions to others. Its tasks must have ended.
     pub async fn hand_over(&self) -> Result<()> {
+        self.workers.close().await;
         let own = self.member.owner.id.clone();
         if !self.store.read().await?.busy_owners().await?.contains(&own) {
             return Ok(());

@@ -2,66 +2,81 @@
 
 use std::sync::Arc;
 
-use super::{Change, MOST_TRIES, Queue, TICK};
-use crate::grader::{Core, Lane, Search};
+use super::jobs::cause_of;
+use super::placing::Searching;
+use super::{Change, MOST_TRIES, Queue, Requester, Seat, TICK, insist};
+use crate::grader::{Done, GraderTask, Lane, Searched};
 use crate::model::{Error, Result, Run, RunId, Verdict};
 use crate::store::Claim;
 
 impl Queue {
-    /// Ends a run's search, whatever comes of it.
-    pub(super) async fn search(&self, run: RunId, search: Option<Search>, mut core: Core) {
-        let (mut found, mut has_hunted) = (None, false);
-        if let Some(search) = search {
-            match self.grader.search(&search, &mut core).await {
-                Ok(example) => (found, has_hunted) = (example, search.is_hunt()),
-                Err(error) => tracing::warn!(%error, "the score stands, but its feedback is incomplete"),
+    /// For a run whose score has just been stored. It begins again if a worker leaves it unfinished.
+    pub(super) async fn follow_search(&self, claim: &Claim, search: Searching, lane: Lane) {
+        let searched = match search {
+            Searching::Here(search, mut core) => {
+                core.move_to(lane);
+                Some(self.grader.finish_search(&search, &mut core).await)
             }
-        }
-        drop(core);
-        let write = || {
-            let found = found.clone();
-            self.store.write(move |mut tx| async move {
-                if has_hunted {
-                    tx.end_hunt(run, found.as_ref()).await
-                } else {
-                    tx.end_search(run, found.as_ref()).await
-                }
-            })
+            Searching::OnAWorker(ticket) => ticket.searched().await,
         };
-        while let Err(error @ (Error::DiskFull | Error::Locked | Error::Internal(_))) = write().await {
-            tracing::error!(%error, "cannot write to the history; trying again");
-            tokio::time::sleep(TICK).await;
-        }
+        let searched = match searched {
+            Some(searched) => searched,
+            None => self.search_again(claim, None, lane).await,
+        };
+        self.end_search(claim.lease.run, searched).await;
+    }
+
+    async fn end_search(&self, run: RunId, searched: Searched) {
+        _ = insist(|| self.store_search(run, searched.clone())).await;
         self.announce(Change::Graded(run));
     }
 
+    async fn store_search(&self, run: RunId, Searched { found, has_hunted }: Searched) -> Result<()> {
+        let write = self.store.write(move |mut tx| async move {
+            if has_hunted {
+                tx.end_hunt(run, found.as_ref()).await
+            } else {
+                tx.end_search(run, found.as_ref()).await
+            }
+        });
+        write.await
+    }
+
     /// Goes on with a search that another process left, if nobody else has.
-    pub(super) async fn resume_search(self: &Arc<Self>, run: RunId, core: Core) -> Result<()> {
-        if let Some(claim) = self.store.write(move |mut tx| async move { tx.claim_search(run).await }).await?
-        {
-            self.tasks.spawn_until_stopped(self.clone().search_again(claim, core));
-        }
+    pub(super) async fn resume_search(self: &Arc<Self>, run: RunId, seat: Seat) -> Result<()> {
+        let Some(claim) = self.store.write(move |mut tx| async move { tx.claim_search(run).await }).await?
+        else {
+            return Ok(());
+        };
+        let queue = self.clone();
+        self.tasks.spawn_until_stopped(async move {
+            let searched = queue.search_again(&claim, Some(seat), Lane::BulkSearch).await;
+            queue.end_search(run, searched).await;
+        });
         Ok(())
     }
 
-    /// What a search starts from is not stored, so the cases are run again. Their results are not kept.
-    async fn search_again(self: Arc<Self>, claim: Claim, mut core: Core) {
-        core.never_sink();
-        core.take_turn().await;
-        let search = match claim.tries > MOST_TRIES {
-            true => None,
-            false => {
-                self.grade_claimed(&claim, &mut core, &|_| {}).await.ok().and_then(|graded| graded.search)
-            }
+    async fn search_again(&self, claim: &Claim, seat: Option<Seat>, lane: Lane) -> Searched {
+        let job = self.job(claim.submission, &claim.suite, claim.suite_version, claim.hunt).await;
+        let Some((job, _)) = job.ok().filter(|_| claim.tries <= MOST_TRIES) else {
+            return Searched::default();
         };
-        self.search(claim.lease.run, search, core).await;
+        match self
+            .perform(GraderTask::SearchAgain(job), seat, Requester::unwatched(lane, Some(claim.lease.run)))
+            .await
+            .done
+        {
+            Ok(Done::Searched(searched)) => searched,
+            _ => Searched::default(),
+        }
     }
 
     pub(super) async fn keep_resuming_searches(self: Arc<Self>) {
         let resume_all = async || {
             loop {
                 let Some(run) = self.store.read().await?.search_left_behind().await? else { return Ok(()) };
-                self.resume_search(run, self.grader.free_core(Lane::BulkSearch).await).await?;
+                let seat = self.free_seat(Lane::BulkSearch, &mut self.ask_for_a_core(Lane::BulkSearch)).await;
+                self.resume_search(run, seat).await?;
             }
         };
         loop {
@@ -80,9 +95,14 @@ impl Queue {
         if run.verdict != Some(Verdict::Accepted) || self.store.read().await?.was_hunted(run.id).await? {
             return Ok(());
         }
-        let mut core = self.grader.free_core(Lane::BulkSearch).await;
         let (job, _) = self.job(work.submission, suite, version, true).await?;
-        let found = self.grader.hunt(job, &mut core).await?;
-        self.store.write(move |mut tx| async move { tx.end_hunt(run.id, found.as_ref()).await }).await
+        match self
+            .perform(GraderTask::Hunt(job), None, Requester::unwatched(Lane::BulkSearch, Some(run.id)))
+            .await
+            .done
+        {
+            Ok(Done::Searched(searched)) => self.store_search(run.id, searched).await,
+            other => Err(cause_of(other)),
+        }
     }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use bytes::Bytes;
 use tokio::sync::{Mutex, OnceCell};
 
 use super::compile::{COMPILE_LIMITS, OVER_TIME, Retry};
@@ -76,8 +77,28 @@ impl Runner for LocalRunner {
         self.compile_as(files, Writer::Package, None, python).await
     }
 
-    fn read_settings(&self) -> SandboxResult<()> {
+    fn read_settings(&self) -> SandboxResult<Bytes> {
         self.settings.apply().map_err(SandboxError)
+    }
+
+    fn replace_settings(&self, text: &[u8]) -> SandboxResult<()> {
+        self.settings.replace(text)?;
+        self.read_settings().map(drop)
+    }
+
+    async fn prove(&self, language: &'static Language) -> Option<SandboxResult<String>> {
+        let is_installed = !toolchain::on_path(language.tools).is_empty();
+        let prove = async {
+            // One that is not known is tried as it is found.
+            let known = self.slot(language).lock().await.as_ref().map(|found| found.toolchain.clone());
+            if let Some(known) = known
+                && self.probe(&known, Retry::WithoutSpeedUps).await.is_err()
+            {
+                self.forget_toolchain(language).await;
+            }
+            Ok(toolchain::version(language, &self.toolchain(language).await?.tool).await)
+        };
+        if is_installed { Some(prove.await) } else { None }
     }
 
     async fn checks(&self) -> Vec<Check> {
@@ -148,6 +169,26 @@ impl LocalRunner {
             settings: SettingsFile::new(data.language_settings()),
             toolchains: Default::default(),
             versions: Cache::new(1),
+        }
+    }
+
+    /// One that insists on a sandbox, and whose language settings are not the data folder's.
+    pub async fn for_a_worker(
+        scratch: PathBuf,
+        data: &DataFolder,
+        wanted: Option<Isolation>,
+    ) -> SandboxResult<Self> {
+        let settings = SettingsFile::new(scratch.join("languages.yaml"));
+        let runner = Self { settings, ..Self::new(scratch, data, wanted) };
+        match runner.isolation().await {
+            Ok(Isolation::Namespaces | Isolation::Landlock) => Ok(runner),
+            Ok(Isolation::None) => {
+                Err(SandboxError("a worker never runs without a sandbox; drop --no-sandbox".into()))
+            }
+            Err(_) => Err(SandboxError(
+                "a worker never runs without a sandbox, and none works here; `snapjudge doctor` says why"
+                    .into(),
+            )),
         }
     }
 

@@ -14,6 +14,7 @@ pub mod languages;
 mod layout;
 pub mod lexer;
 mod local;
+mod pace;
 mod program;
 mod python;
 mod script;
@@ -24,6 +25,7 @@ use std::fs::File;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use bytes::Bytes;
 
 pub use self::local::LocalRunner;
 use crate::model::{Check, Isolation, LanguageVersion, Python, Settings, SourceFile};
@@ -40,9 +42,22 @@ pub trait Runner: Send + Sync {
         self.compile(files, &Settings { python, ..Settings::default() }).await
     }
 
-    /// Brings [`languages`] up to date with the teacher's settings, or gives the mistake in them.
-    fn read_settings(&self) -> SandboxResult<()> {
+    /// Brings [`languages`] up to date with the teacher's settings, and gives those or the mistake in them.
+    fn read_settings(&self) -> SandboxResult<Bytes> {
+        Ok(Bytes::new())
+    }
+
+    /// For a worker, whose settings are its daemon's.
+    fn replace_settings(&self, _: &[u8]) -> SandboxResult<()> {
         Ok(())
+    }
+
+    /// Builds and runs a known program, now, and gives the toolchain's version. `None` if it is not installed.
+    async fn prove(&self, language: &'static languages::Language) -> Option<SandboxResult<String>>;
+
+    /// How long this machine takes over a fixed piece of work. It keeps a core busy for a moment.
+    fn pace(&self) -> Duration {
+        pace::measure()
     }
 
     /// What the machine offers, and how to get what it lacks.

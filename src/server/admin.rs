@@ -15,6 +15,14 @@ use crate::service::Teacher;
 use crate::tasks::blocking;
 
 impl Api {
+    pub(super) async fn get_queue(
+        &self,
+        request: Request<v1::GetQueueRequest>,
+    ) -> Reply<v1::GetQueueResponse> {
+        let (teacher, _) = from_teacher(request)?;
+        Ok(Response::new(teacher.queue().await?.to_wire()))
+    }
+
     pub(super) async fn diagnose(
         &self,
         request: Request<v1::DiagnoseRequest>,

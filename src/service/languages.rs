@@ -25,6 +25,11 @@ impl Service {
         _ = self.runner.read_settings();
     }
 
+    /// Those that this machine or a worker has tools for.
+    pub(super) async fn installed_languages(&self) -> Vec<LanguageVersion> {
+        self.queue.with_workers_languages(self.runner.languages().await)
+    }
+
     /// The names, as they are stored, of languages as they were typed. `kept` are the assignment's already.
     pub(super) fn language_names(&self, typed: &[String], kept: &[String]) -> Result<Vec<String>> {
         self.refresh_languages();

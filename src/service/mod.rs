@@ -45,7 +45,6 @@ mod upload;
 mod watching;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use tokio::sync::Semaphore;
 
@@ -62,11 +61,11 @@ use self::upload::Uploads;
 
 use crate::data_folder::DataFolder;
 use crate::file_cache::FileCache;
+use crate::local_files::remove_scratch;
 use crate::model::{Isolation, Limit, Limits, Result, SiteUrl};
-pub use crate::queue::ProcessKind;
+pub use crate::queue::{Machines, ProcessKind};
 use crate::queue::{Membership, Queue};
 use crate::runner::{LocalRunner, Runner};
-use crate::sandbox;
 use crate::store::Store;
 pub use crate::store::{CaseQuery, LockWait, Pending};
 use crate::suite_cache::SuiteCache;
@@ -82,6 +81,7 @@ pub struct Options {
     /// Where browsers find the pages. A daemon always has one.
     pub site: Option<SiteUrl>,
     pub limits: Limits,
+    pub machines: Machines,
     /// Shows when another process holds the service up, even while it is starting.
     pub lock_wait: LockWait,
     /// In place of this machine's compilers and sandbox.
@@ -128,7 +128,10 @@ impl Service {
         let files = Arc::new(FileCache::new(store.clone(), scratch.join("files")));
         let (suites, tasks) = (SuiteCache::new(store.clone(), files.clone()), Tasks::default());
         let member = Membership { kind, folder: folder.clone(), owner };
-        let queue = Queue::start(store.clone(), suites.clone(), runner.clone(), tasks.clone(), member).await;
+        let machines = options.machines.clone();
+        let queue =
+            Queue::start(store.clone(), suites.clone(), runner.clone(), tasks.clone(), member, machines)
+                .await?;
         let (rosters, uploads, calls) = (RosterCache::new(), Uploads::new(options.limits), Calls::default());
         let live_pages = Arc::new(Semaphore::new(options.limits.get(Limit::Streams)));
         let service = Arc::new(Self {
@@ -150,8 +153,6 @@ impl Service {
         });
         service.ensure_teacher_token().await?;
         if kind == ProcessKind::Daemon {
-            let queue = service.queue.clone();
-            service.tasks.spawn_until_stopped(async move { queue.grader().warm_up().await });
             service.tasks.spawn_until_stopped(service.clone().keep_teacher_token());
         }
         Ok(service)
@@ -164,13 +165,7 @@ impl Service {
         // Should this fail, the next process finds that this one has gone, and does the same.
         _ = self.queue.hand_over().await;
         self.store.close().await;
-        // A compiler that was cut short may take a moment to die.
-        for _ in 0..50 {
-            if !self.scratch.exists() || sandbox::remove_folder(&self.scratch).is_ok() {
-                break;
-            }
-            tokio::time::sleep(Duration::from_millis(10)).await;
-        }
+        remove_scratch(&self.scratch).await;
     }
 
     pub fn limits(&self) -> Limits {

@@ -51,7 +51,7 @@ impl Student {
 
     /// With up to `most` of their submissions.
     pub async fn task(&self, name: &TaskName, most: usize) -> Result<Task> {
-        let installed = self.service.runner.languages().await;
+        let installed = self.service.installed_languages().await;
         let mut db = self.service.store.snapshot().await?;
         let found = self.own_part(&mut db, name).await?;
         let own = standing_in(&mut db, found.assignment.clone(), &found.student).await?;

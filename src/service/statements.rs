@@ -77,7 +77,7 @@ impl Service {
             scoring::handing_in(assignment, own, tries_a_minute, &TimeZone::system())
         }));
         let rules = set_as.map(|(assignment, _)| assignment.rules.clone()).unwrap_or_default();
-        sections.push(scoring::languages(&offered(&self.runner.languages().await, &rules, &pythons)));
+        sections.push(scoring::languages(&offered(&self.installed_languages().await, &rules, &pythons)));
         Ok(sections.join("\n"))
     }
 }

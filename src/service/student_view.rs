@@ -113,6 +113,7 @@ impl From<StudentRun> for Run {
             score,
             groups,
             isolation,
+            worker: None,
             hint,
             counterexample,
             is_searching,

@@ -74,7 +74,9 @@ impl Teacher {
             tx.add_request(request.as_ref(), versions).await?;
             Ok(versions)
         };
-        self.service.store.write(delete).await
+        let versions = self.service.store.write(delete).await?;
+        self.service.queue.remove_suites_from_nats().await;
+        Ok(versions)
     }
 }
 

@@ -8,11 +8,11 @@ use tempfile::NamedTempFile;
 use super::matching::{ids_of, spellings_of};
 use super::{Service, Teacher};
 use crate::identity::names::is_number;
-use crate::model::text::some_of;
-use crate::model::{Check, Error, Forgotten, Result, StudentId};
+use crate::model::text::{count, some_of};
+use crate::model::{Check, Error, Forgotten, QueueStatus, Result, StudentId, WorkerStatus};
 use crate::store::{Chore, Db, Tx};
 
-/// Counts since the service started, and of the queue now. They name nobody.
+/// Counts since the service started, and of the queue now. They name no person.
 pub struct Totals {
     pub calls: u64,
     pub refused_calls: u64,
@@ -22,6 +22,9 @@ pub struct Totals {
     /// Like `running`, `None` if the store cannot be read.
     pub queued: Option<u64>,
     pub running: Option<u64>,
+    /// Present if workers are used.
+    pub is_nats_up: Option<bool>,
+    pub workers: Vec<WorkerStatus>,
 }
 
 impl Service {
@@ -32,11 +35,17 @@ impl Service {
         let [calls, refused_calls, cases] =
             [&self.calls.total, &self.calls.refused, &self.uploads.cases_solved]
                 .map(|count| count.load(Relaxed));
-        Totals { calls, refused_calls, cases, gradings, judge_errors, queued, running }
+        let (is_nats_up, workers) = self.queue.workers();
+        Totals { calls, refused_calls, cases, gradings, judge_errors, queued, running, is_nats_up, workers }
     }
 }
 
 impl Teacher {
+    /// What waits, what runs, and where.
+    pub async fn queue(&self) -> Result<QueueStatus> {
+        self.service.queue.status().await
+    }
+
     /// What this machine offers, and how to get what it lacks.
     pub async fn diagnose(&self) -> Vec<Check> {
         let Service { store, folder, runner, .. } = &*self.service;
@@ -51,6 +60,11 @@ impl Teacher {
         let mut checks = vec![Check::required("database", database)];
         checks.extend(runner.checks().await);
         checks.push(Check::optional("local-disk", disk));
+        if let Ok(QueueStatus { nats: Some(server), trouble, workers, .. }) = self.queue().await {
+            let found =
+                format!("{server}, with {}; `snapjudge queue` lists them", count(workers.len(), "worker"));
+            checks.push(Check::required("nats", trouble.map_or(Ok(found), Err)));
+        }
         checks
     }
 

@@ -17,7 +17,7 @@ pub struct Claim {
     pub suite_version: i64,
     /// It is to look for a counterexample even if the program passes.
     pub hunt: bool,
-    /// How often it has been begun and not handed back, with this time.
+    /// How often it has been begun on the judge's own machine and not handed back, with this time.
     pub tries: i64,
 }
 
@@ -63,6 +63,26 @@ impl Db {
             "SELECT id FROM runs WHERE state IN ('queued', 'running') AND state = 'queued' ORDER BY line, turn, id",
         );
         Ok(query.fetch_all(self.sql()).await?)
+    }
+
+    /// The first `most` gradings that are under way, then those that are queued, as they will be taken.
+    pub async fn unfinished_gradings(&mut self, most: usize) -> Result<Vec<UnfinishedRun>> {
+        let query = sqlx::query_as(
+            "SELECT id, state, student, assignment, suite FROM runs
+             WHERE state IN ('queued', 'running') AND submission IS NOT NULL
+             ORDER BY state = 'queued', line, turn, id LIMIT ?",
+        );
+        let rows = query.bind(most as i64).fetch_all(self.sql()).await?;
+        let unfinished = |(run, state, student, assignment, part)| UnfinishedRun {
+            run,
+            state,
+            student,
+            assignment,
+            part,
+            worker: None,
+            note: None,
+        };
+        Ok(rows.into_iter().map(unfinished).collect())
     }
 
     /// How many runs are queued, and how many running.
@@ -130,14 +150,20 @@ impl Tx {
         Ok(RunId(inserted.last_insert_rowid()))
     }
 
-    /// Takes the next run that is this process's, or with `orphans` nobody's.
-    pub async fn claim(&mut self, orphans: bool, line: Line) -> Result<Option<Claim>> {
+    /// Takes the next run that is this process's, or with `orphans` nobody's. It is a try only if it is to run `here`.
+    pub async fn claim(&mut self, orphans: bool, line: Line, here: bool) -> Result<Option<Claim>> {
         let Some(run) = self.db.next_in_queue(&self.owner, orphans, line).await? else { return Ok(None) };
         let query = sqlx::query_as(
-            "UPDATE runs SET state = 'running', owner = ?, attempt = attempt + 1, tries = tries + 1 WHERE id = ?
+            "UPDATE runs SET state = 'running', owner = ?, attempt = attempt + 1, tries = tries + ? WHERE id = ?
              RETURNING id, attempt, submission, suite, suite_version, hunt, tries",
         );
-        Ok(query.bind(&self.owner).bind(run).fetch_all(self.db.sql()).await?.pop())
+        Ok(query.bind(&self.owner).bind(here).bind(run).fetch_all(self.db.sql()).await?.pop())
+    }
+
+    /// For a run that was claimed for a worker, and is begun here after all.
+    pub async fn count_try(&mut self, run: RunId) -> Result<()> {
+        sqlx::query("UPDATE runs SET tries = tries + 1 WHERE id = ?").bind(run).execute(self.sql()).await?;
+        Ok(())
     }
 
     /// Takes a run's search for a counterexample, if that is nobody's.
@@ -179,6 +205,7 @@ impl Tx {
         grading: &Grading,
         cases: &[TestCase],
         is_searching: bool,
+        worker: Option<&str>,
     ) -> Result<()> {
         self.check_lease(lease).await?;
         for outcomes in grading.outcomes.chunks(ROWS_AN_INSERT) {
@@ -202,7 +229,8 @@ impl Tx {
         sqlx::query(
             "UPDATE runs SET state = 'complete', owner = iif(?, owner, NULL), is_searching = ?, turn = NULL,
                              verdict = ?, cases = ?, passed = ?, score = ?,
-                             max_score = ?, message = coalesce(?, message), isolation = ?, hint_id = ?, hint_text = ?
+                             max_score = ?, message = coalesce(?, message), isolation = ?, worker = ?,
+                             hint_id = ?, hint_text = ?
              WHERE id = ?",
         )
         .bind(is_searching)
@@ -214,6 +242,7 @@ impl Tx {
         .bind(grading.score.map(|score| score.max))
         .bind(&grading.message)
         .bind(grading.isolation)
+        .bind(worker)
         .bind(grading.hint.as_ref().map(|hint| &hint.id))
         .bind(grading.hint.as_ref().map(|hint| &hint.text))
         .bind(lease.run)

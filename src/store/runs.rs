@@ -33,6 +33,7 @@ pub(super) struct RunRow {
     max_score: Option<Points>,
     message: Option<String>,
     isolation: Option<Isolation>,
+    worker: Option<String>,
     hint_id: Option<String>,
     hint_text: Option<String>,
     counterexample_input: Option<String>,
@@ -83,6 +84,7 @@ impl Db {
                         Vec::new()
                     },
                     isolation: row.isolation,
+                    worker: row.worker,
                     hint: row.hint_id.zip(row.hint_text).map(|(id, text)| Hint { id, text }),
                     counterexample: example.map(|(input, answer)| Counterexample {
                         input,

@@ -235,7 +235,7 @@ impl Daemon {
         Self::launch(desk.command(line).stderr(std::fs::File::create(desk.path("log")).unwrap()))
     }
 
-    fn launch(command: &mut Command) -> Self {
+    pub fn launch(command: &mut Command) -> Self {
         let mut process = Process(command.spawn().unwrap());
         let mut line = String::new();
         BufReader::new(process.0.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();

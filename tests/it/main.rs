@@ -21,6 +21,7 @@ mod language_settings;
 mod languages;
 mod layouts;
 mod limits;
+mod nats;
 mod own_problems;
 #[cfg(unix)]
 mod packing;
@@ -39,3 +40,5 @@ mod term;
 mod upkeep;
 mod upload;
 mod visitor;
+mod worker_faults;
+mod workers;

@@ -49,7 +49,7 @@ const TEACHERS_FORM: [u16; 7] = [401, 403, 403, 403, 403, 403, 400];
 /// The status that each gets: nobody; s1, whose things every request is about; their classmate; a student of
 /// another class; their class's assistant; another class's; and a teacher.
 #[rustfmt::skip]
-const TABLE: [(&str, &str, [u16; 7]); 44] = [
+const TABLE: [(&str, &str, [u16; 7]); 45] = [
     ("GET /",                         "/",                   [303, 200, 200, 200, 200, 200, 200]),
     ("GET /assets/{version}/{*name}", "ASSET",               [200, 200, 200, 200, 200, 200, 200]),
     ("GET /login",                    "/login",              [200, 200, 200, 200, 200, 200, 200]),
@@ -91,6 +91,7 @@ const TABLE: [(&str, &str, [u16; 7]); 44] = [
     ("GET /suite/file",               "/suite/file?suite=w", [303, 403, 403, 403, 403, 403, 404]),
     ("GET /staff",                    "/staff",              TEACHER),
     ("POST /staff",                   "/staff",              TEACHERS_FORM),
+    ("GET /queue",                    "/queue",              TEACHER),
     ("GET /machine",                  "/machine",            TEACHER),
     ("POST /machine",                 "/machine",            [401, 403, 403, 403, 403, 403, 200]),
     ("POST /logout",                  "/logout",             [303, 303, 303, 303, 303, 303, 303]),

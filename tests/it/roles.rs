@@ -113,6 +113,7 @@ fn table() -> Vec<(&'static str, Allowed, Vec<Vec<u8>>)> {
     vec![
         ("AdminService/Backup", TEACHERS, send!(BackupRequest)),
         ("AdminService/CreateTokens", TEACHERS, send!(CreateTokensRequest, teacher: true)),
+        ("AdminService/GetQueue", TEACHERS, send!(GetQueueRequest)),
         ("AdminService/Diagnose", TEACHERS, send!(DiagnoseRequest)),
         ("AdminService/ForgetStudent", TEACHERS, send!(ForgetStudentRequest, student: "s1", dry_run: true)),
         ("AdminService/CreateSignInLink", ANY_STAFF, send!(CreateSignInLinkRequest)),

@@ -1,22 +1,24 @@
 //! `snapjudge serve`.
 
-use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::json;
-use tracing::Level;
 
+use super::worker::NatsFlags;
+use crate::cli::logging::LogFlag;
 use crate::cli::view::json;
 use crate::cli::{Exit, Output, Session, stop_signal};
 use crate::formats::files::read_file;
 use crate::model::{DEFAULT_ADDRESS, SiteUrl};
 use crate::server::{Daemon, Listening};
-use crate::service::Options;
+use crate::service::{Machines, Options};
 
 /// Run the daemon and its web pages, until Ctrl-C or SIGTERM
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  snapjudge serve --listen 127.0.0.1:50051")]
+#[command(
+    after_help = "Example:\n  snapjudge serve --listen 127.0.0.1:50051\n  snapjudge serve --nats nats://localhost:4222"
+)]
 pub struct Args {
     #[command(flatten)]
     flags: DaemonFlags,
@@ -46,16 +48,25 @@ pub struct DaemonFlags {
     /// Offer Prometheus metrics at /metrics on this address
     #[arg(long, value_name = "ADDR")]
     metrics_listen: Option<String>,
-    /// How much to log on standard error: error, warn, info or debug
-    #[arg(long, value_name = "LEVEL", default_value = "info", env = "SNAPJUDGE_LOG")]
-    log: Level,
+    /// How many cores to grade on here; 0 leaves it all to workers [default: all]
+    #[arg(long, value_name = "N")]
+    jobs: Option<u16>,
+    #[command(flatten)]
+    nats: NatsFlags,
+    #[command(flatten)]
+    log: LogFlag,
 }
 
 impl DaemonFlags {
-    /// Whether any of them says where or how to listen.
+    /// Whether any of them says where to listen or to grade.
     pub fn are_given(&self) -> bool {
         let has_other_address = self.listen != DEFAULT_ADDRESS || self.public_url.is_some();
-        has_other_address || self.tls_cert.is_some() || self.no_auth || self.metrics_listen.is_some()
+        let has_other_machines = self.jobs.is_some() || self.nats.are_given();
+        has_other_address
+            || has_other_machines
+            || self.tls_cert.is_some()
+            || self.no_auth
+            || self.metrics_listen.is_some()
     }
 }
 
@@ -69,13 +80,11 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
 
 /// Also prints where it listens.
 pub async fn start(args: DaemonFlags, session: &Session, out: &mut Output) -> Result<Daemon> {
-    tracing_subscriber::fmt()
-        .with_max_level(args.log)
-        .with_target(false)
-        .with_ansi(std::io::stderr().is_terminal())
-        .with_writer(std::io::stderr)
-        .log_internal_errors(false)
-        .init();
+    let machines = Machines { cores: args.jobs.map(usize::from), nats: args.nats.server(session)? };
+    args.log.start();
+    if machines.cores == Some(0) && machines.nats.is_none() {
+        tracing::warn!("with --jobs 0 and no --nats, work is taken in but nothing is graded");
+    }
     let read = |file: Option<PathBuf>| file.map(|file| read_file(&file, session.limits)).transpose();
     let tls = read(args.tls_cert)?.zip(read(args.tls_key)?);
     let listening = Listening {
@@ -85,9 +94,12 @@ pub async fn start(args: DaemonFlags, session: &Session, out: &mut Output) -> Re
         metrics: args.metrics_listen,
         public_url: args.public_url,
     };
-    let daemon =
-        Daemon::start(session.folder()?, listening, Options { no_auth: args.no_auth, ..session.options()? })
-            .await?;
+    let daemon = Daemon::start(
+        session.folder()?,
+        listening,
+        Options { no_auth: args.no_auth, machines, ..session.options()? },
+    )
+    .await?;
     if out.json {
         out.json_line(&json::object(
             json!({"type": "listening", "url": daemon.url, "metrics_url": daemon.metrics_url, "web_url": daemon.site.to_string()}),

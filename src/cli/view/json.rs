@@ -127,6 +127,7 @@ pub fn run(run: &Run) -> Value {
         "groups": (!run.groups().is_empty()).then(|| run.groups().iter().map(group).collect::<Value>()),
         "message": run.message,
         "sandbox": text(run.work().and_then(|work| work.isolation)),
+        "worker": run.work().and_then(|work| work.worker.as_ref()),
         "hint": run.hint().map(hint),
         "searching": run.is_searching().then_some(true),
         "counterexample": run.counterexample().map(|found| {

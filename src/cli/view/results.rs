@@ -157,6 +157,9 @@ pub fn summary(out: &mut Output, run: &Run) {
     if run.is_searching() {
         out.line("  a small input that it fails on is still being looked for");
     }
+    if let Some(worker) = run.work().and_then(|work| work.worker.as_ref()) {
+        out.line(format_args!("  graded by the worker {}", one_line(worker)));
+    }
     if run.work().is_some_and(|work| work.isolation == Some(Isolation::None)) {
         out.line("  it ran with no sandbox");
     }

@@ -101,6 +101,11 @@ impl Core {
         locked(&self.table).held_by(job)
     }
 
+    /// Somebody is waiting for its job, which has not turned out slow.
+    pub fn is_urgent(&self) -> bool {
+        self.rank().is_urgent()
+    }
+
     fn rank(&self) -> Rank {
         let Account { lane, job, used, least_level, sinks } = *locked(&self.account);
         let level = if sinks { level_after(used).max(least_level) } else { 0 };

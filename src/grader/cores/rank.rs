@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 /// A job leaves the first level once it has held cores for this long. Each further level ends four times as late.
 pub const FIRST_LEVEL: Duration = Duration::from_millis(400);
 
@@ -12,7 +14,7 @@ pub const SLOW_LEVEL: u32 = 2;
 pub const TIMED_OUT_LEVEL: u32 = 3;
 
 /// What a job is for. An earlier lane goes first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Lane {
     /// Tries, and work that is handed in singly.
     Student,

@@ -65,7 +65,7 @@ pub struct OwnProblem {
     pub package: Package,
     /// In the suite's order.
     pub cases: Vec<CaseData>,
-    files: Arc<dyn FileSource>,
+    pub files: Arc<dyn FileSource>,
     /// What the generator has given so far, which one student's search leaves for the next.
     generated: Vec<OnceCell<Option<Generated>>>,
     /// Of the words of each small input of the suite.

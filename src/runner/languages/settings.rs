@@ -4,6 +4,7 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
+use bytes::Bytes;
 use serde_yaml_ng::{Mapping, Value};
 
 use super::built_in::BUILT_IN;
@@ -31,16 +32,16 @@ const MOST_EXTRA_MIB: u64 = 4096;
 pub struct SettingsFile {
     path: PathBuf,
     /// What it last held, and any mistake in that.
-    last: Mutex<(Vec<u8>, Result<(), String>)>,
+    last: Mutex<(Bytes, Result<(), String>)>,
 }
 
 impl SettingsFile {
     pub fn new(path: PathBuf) -> Self {
-        Self { path, last: Mutex::new((Vec::new(), Ok(()))) }
+        Self { path, last: Mutex::new((Bytes::new(), Ok(()))) }
     }
 
     /// Makes what it now says the table of languages. With a mistake in it, the table stays as it was.
-    pub fn apply(&self) -> Result<(), String> {
+    pub fn apply(&self) -> Result<Bytes, String> {
         let (mut last, file) = (locked(&self.last), self.path.display().to_string());
         let bytes = match std::fs::read(&self.path) {
             Err(error) if error.kind() == ErrorKind::NotFound => {
@@ -50,9 +51,15 @@ impl SettingsFile {
         };
         if bytes != last.0 {
             let applied = parse(&file, &decode(&bytes)).map(|table| *locked(&TABLE) = table.leak());
-            *last = (bytes, applied);
+            *last = (bytes.into(), applied);
         }
-        last.1.clone()
+        last.1.clone().map(|()| last.0.clone())
+    }
+
+    pub fn replace(&self, text: &[u8]) -> std::io::Result<()> {
+        let _nobody_reads_it = locked(&self.last);
+        std::fs::create_dir_all(self.path.parent().unwrap_or(&self.path))?;
+        std::fs::write(&self.path, text)
     }
 
     /// Work must not be graded without settings that a teacher believes to be in force.

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use super::fake_runner::{FakeRunner, ROWS};
 use crate::data_folder::DataFolder;
 use crate::model::*;
-use crate::service::{Caller, Options, ProcessKind, Service, Student, Teacher};
+use crate::service::{Caller, Machines, Options, ProcessKind, Service, Student, Teacher};
 
 pub const FULL: &str = "20+30+50";
 
@@ -103,8 +103,12 @@ impl Course {
     }
 
     pub async fn open(folder: Arc<TempDir>, kind: ProcessKind) -> Self {
+        Self::on_machines(folder, kind, Machines::default()).await
+    }
+
+    pub async fn on_machines(folder: Arc<TempDir>, kind: ProcessKind, machines: Machines) -> Self {
         let runner = Arc::new(FakeRunner::default());
-        let options = Options { no_auth: true, runner: Some(runner.clone()), ..Options::default() };
+        let options = Options { no_auth: true, machines, runner: Some(runner.clone()), ..Options::default() };
         let service = Service::start(DataFolder::open(folder.path()).unwrap(), kind, options).await.unwrap();
         let teacher = service.authenticate(None).await.unwrap().teacher().unwrap();
         Self { service, teacher, runner, assignment: name("hw"), folder }

@@ -8,6 +8,7 @@ use async_trait::async_trait;
 
 use crate::model::{Check, Isolation, LanguageVersion, Settings, SourceFile};
 use crate::problems;
+use crate::runner::languages::Language;
 use crate::runner::{Call, Compiled, Conditions, Executor, Program, Runner};
 use crate::sandbox::{Ending, Outcome, Overrun, SandboxError, SandboxResult, Transcript};
 
@@ -23,6 +24,12 @@ pub struct FakeRunner {
     pub time_outs: Arc<AtomicUsize>,
     /// A loop with no time slice, or a wrong program's run on an input from outside the suite, never ends.
     pub has_endless_runs: AtomicBool,
+    /// Every program runs out of time, and the machine measures slow.
+    pub is_slow: AtomicBool,
+    /// Every program is wrong, and the machine fails its checks.
+    pub is_broken: AtomicBool,
+    /// Every compile fails for the judge's own reasons.
+    pub is_failing: AtomicBool,
 }
 
 /// What a program's source says that it does.
@@ -32,6 +39,7 @@ struct FakeProgram {
     is_fragile: bool,
     is_wrong: bool,
     loops: bool,
+    is_broken: bool,
     has_endless_runs: bool,
     time_outs: Arc<AtomicUsize>,
 }
@@ -41,6 +49,9 @@ impl Runner for FakeRunner {
     async fn compile(&self, files: &[SourceFile], _: &Settings) -> SandboxResult<Compiled> {
         self.compiled.fetch_add(1, Relaxed);
         let source = String::from_utf8_lossy(&files[0].source);
+        if self.is_failing.load(Relaxed) {
+            return Err(SandboxError("the disk is on fire".into()));
+        }
         let passes = match source.split(' ').next().unwrap() {
             "panic" => panic!("the fake runner was told to"),
             "hang" => std::future::pending().await,
@@ -50,7 +61,8 @@ impl Runner for FakeRunner {
             passes,
             is_fragile: source.contains("fragile"),
             is_wrong: source.contains("wrong"),
-            loops: source.contains("loops"),
+            loops: source.contains("loops") || self.is_slow.load(Relaxed),
+            is_broken: self.is_broken.load(Relaxed),
             has_endless_runs: self.has_endless_runs.load(Relaxed),
             time_outs: self.time_outs.clone(),
         };
@@ -59,6 +71,18 @@ impl Runner for FakeRunner {
             warnings: String::new(),
             isolation: Isolation::Namespaces,
         })
+    }
+
+    async fn prove(&self, _: &'static Language) -> Option<SandboxResult<String>> {
+        Some(if self.is_broken.load(Relaxed) {
+            Err(SandboxError("it is broken".into()))
+        } else {
+            Ok("1.0".into())
+        })
+    }
+
+    fn pace(&self) -> Duration {
+        Duration::from_millis(if self.is_slow.load(Relaxed) { 3 } else { 1 })
     }
 
     async fn checks(&self) -> Vec<Check> {
@@ -94,7 +118,10 @@ impl Executor for FakeProgram {
         }
         self.time_outs.fetch_add(usize::from(overrun == Some(Overrun::Cpu)), Relaxed);
         tokio::task::yield_now().await;
-        let word = if (worth.is_none() && self.is_fragile) || (self.is_wrong && (fails || worth.is_none())) {
+        let word = if self.is_broken
+            || (worth.is_none() && self.is_fragile)
+            || (self.is_wrong && (fails || worth.is_none()))
+        {
             "DRAW"
         } else {
             instance.problem.answer(&instance.values).0

@@ -12,9 +12,13 @@ mod hand_back;
 mod hand_ins;
 mod jobs;
 mod marks;
+#[path = "../../../tests/it/nats.rs"]
+#[allow(dead_code)]
+mod nats;
 mod parts;
 mod random_terms;
 mod standing;
 mod students;
 mod tidying;
 mod watching;
+mod workers;

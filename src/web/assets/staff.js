@@ -24,8 +24,8 @@ function sayStale(text) {
 }
 
 /** Gives whether it worked. */
-async function refresh() {
-  const reply = await ask(location.pathname + location.search);
+async function refresh(address = location.pathname + location.search) {
+  const reply = await ask(address);
   if (reply?.status !== 200 || isSignedOut(reply)) {
     sayStale(`This is no longer live, since ${reply ? "the judge refuses it; reload the page" : "the judge cannot be reached"}.`);
     return false;
@@ -37,6 +37,14 @@ async function refresh() {
   }
   sayStale("");
   return true;
+}
+
+/** For what changes with nothing being stored. @param {string} address */
+async function poll(address) {
+  for (;;) {
+    await pause(2000);
+    if (!document.hidden) await refresh(address);
+  }
 }
 
 /** A tab that nobody looks at holds no connection, since a browser has only a few for each site. */
@@ -116,7 +124,9 @@ function ignoreDoubleClicks() {
 }
 
 ignoreDoubleClicks();
-if (document.querySelector("[data-live]")) followChanges();
+const polled = document.querySelector("[data-poll]")?.getAttribute("data-poll");
+if (polled) poll(polled);
+else if (document.querySelector("[data-live]")) followChanges();
 if (document.getElementById("errand")) followErrand();
 addEventListener("keydown", followKey);
 if (document.querySelector(".marking")) guardWhatIsTyped();

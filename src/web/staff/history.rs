@@ -157,6 +157,13 @@ pub(in crate::web) fn case_link(run: RunId, case: &CaseResult) -> Option<String>
 pub(in crate::web) fn to_its_student(run: &Run) -> Markup {
     html! { @if let Some(GradedWork { student, assignment, .. }) = run.work() {
         p { a href=(links::work(assignment, student).with("run", run.id)) { "Comment, or change the mark" } }
+        (graded_by(run))
+    } }
+}
+
+pub fn graded_by(run: &Run) -> Markup {
+    html! { @if let Some(worker) = run.work().and_then(|work| work.worker.as_ref()) {
+        p.aside { "Graded by the worker " (printable(worker)) "." }
     } }
 }
 

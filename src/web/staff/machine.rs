@@ -5,16 +5,15 @@ use maud::html;
 
 use super::desk::{Desk, attachment, streamed};
 use super::fields::button;
-use super::links;
+use super::{links, queue};
 use crate::local_files::disk_error;
 use crate::model::Result;
 use crate::model::text::printable;
-use crate::report::{optional, wide_table};
+use crate::report::wide_table;
 use crate::web::layout::Page;
 
 pub async fn show(desk: Desk) -> Result<Page> {
     let checks = desk.teacher()?.diagnose().await;
-    let totals = desk.web.service.totals().await;
     let rows = html! { @for check in &checks { tr {
         td { (check.name) }
         td { @match (check.ok, check.required) {
@@ -26,13 +25,7 @@ pub async fn show(desk: Desk) -> Result<Page> {
     } } };
     let body = html! {
         h2 { "The queue" }
-        dl.figures {
-            div { dt { "Waiting" } dd { (optional(totals.queued)) } }
-            div { dt { "Being graded" } dd { (optional(totals.running)) } }
-            div { dt { "Graded since it started" } dd { (totals.gradings) } }
-            div { dt { "Judge errors since then" } dd { (totals.judge_errors) } }
-        }
-        @if totals.judge_errors > 0 { p { a href="/history?verdict=judge_error" { "See the judge errors" } ". A regrade tries them again." } }
+        (queue::live(&desk).await?)
         h2 { "What it can grade" }
         (wide_table(&["Check", "State", "Detail"], rows))
         h2 { "Backup" }

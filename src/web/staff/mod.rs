@@ -16,6 +16,7 @@ mod links;
 mod machine;
 mod problems;
 mod publishing;
+mod queue;
 mod shelf;
 mod students;
 mod suite;
@@ -58,6 +59,7 @@ pub(super) fn routes() -> Vec<Route> {
         get("/runs/{run}/cases/{case}/input", history::input),
         get("/staff", assistants::show),
         post("/staff", assistants::act),
+        get("/queue", queue::show),
         get("/machine", machine::show),
         post("/machine", machine::backup),
     ]

@@ -9,7 +9,7 @@ use crate::report::{self, ShownRun, time};
 use crate::web::staff::desk::Desk;
 use crate::web::staff::fields::{button, hidden};
 use crate::web::staff::form::Form;
-use crate::web::staff::history::{case_in_full, case_link};
+use crate::web::staff::history::{case_in_full, case_link, graded_by};
 use crate::web::staff::links::Address;
 
 /// `here` is the address of this attempt's page.
@@ -27,6 +27,7 @@ pub async fn render(
     let commenting = Commenting { desk, run: run.id, comments: &comments, here, form: sent.of("comment") };
     Ok(html! {
         div #outcome data-region data-live[!run.has_reached(Stage::Explained)] { (report::outcome(&run, html! {})) }
+        (graded_by(&run))
         @if let Some((earlier, source)) = earlier.zip(source.as_ref()) {
             details #changes open {
                 summary { "What changed since the attempt before" }

@@ -1,0 +1,137 @@
+//! All that a grader can be asked to do for a student's work, as values that can travel to another machine.
+
+use futures_util::FutureExt;
+use serde::{Deserialize, Serialize};
+
+use super::{Core, Graded, Grader, Job, JobWork, Listener, LoadedSuite, Search, SearchKind, TryJob};
+use crate::model::{Counterexample, Digest, Grading, Result, Tried, Verdict};
+use crate::runner::languages;
+
+/// A job, and what is wanted of it.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum GraderTask {
+    Grade(Job),
+    /// Only the search that follows a grading. What that starts from is not stored, so the cases are run again.
+    SearchAgain(Job),
+    /// Only a hunt, in a program that has passed.
+    Hunt(Job),
+    Try(TryJob),
+}
+
+/// What came of a [`GraderTask`].
+#[derive(Serialize, Deserialize)]
+pub enum Done {
+    /// With the search that is to follow, which the grading does not wait for.
+    Graded(Grading, Option<SearchKind>),
+    Searched(Searched),
+    Tried(Tried),
+}
+
+/// What came of a search for a counterexample.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Searched {
+    pub found: Option<Counterexample>,
+    /// It was a hunt, and ran to its end.
+    pub has_hunted: bool,
+}
+
+impl GraderTask {
+    pub fn suite(&self) -> Digest {
+        match self {
+            Self::Grade(job) | Self::SearchAgain(job) | Self::Hunt(job) => job.suite,
+            Self::Try(job) => job.suite,
+        }
+    }
+
+    /// The toolchains that it takes, by name: the program's, and those of the problem's own programs that it may run.
+    pub fn toolchains(&self, suite: &LoadedSuite) -> Vec<String> {
+        let (files, settings, has_own_input) = match self {
+            Self::Grade(job) | Self::SearchAgain(job) | Self::Hunt(job) => match &job.work {
+                JobWork::Program(files) => (files, &job.settings, false),
+                JobWork::Sheet(_) => return Vec::new(),
+            },
+            Self::Try(job) => (&job.files, &job.settings, job.input.is_some()),
+        };
+        let mut tools = Vec::new();
+        if let Some(package) = suite.own().map(|problem| &problem.package) {
+            tools.extend(package.checker.iter().map(|checker| &checker.tool));
+            if has_own_input || package.generator.is_some() {
+                tools.extend(package.validators.iter().map(|validator| &validator.tool));
+                tools.extend(package.solution.iter().chain(&package.generator));
+            }
+        }
+        let of_tools = tools.iter().filter_map(|tool| languages::of_file(&tool.files.first()?.name));
+        let own = files.first().and_then(|entry| languages::of_file(&entry.file_name));
+        let all = own.map(|language| language.run_by(settings.python)).into_iter().chain(of_tools);
+        let mut names = Vec::from_iter(all.map(|language| language.name.to_owned()));
+        names.sort();
+        names.dedup();
+        names
+    }
+}
+
+impl Done {
+    /// Its cause, if this is a grading that ended in one.
+    pub fn judge_error(&self) -> Option<&str> {
+        match self {
+            Self::Graded(Grading { verdict: Verdict::JudgeError, message, .. }, _) => {
+                Some(message.as_deref().unwrap_or("the judge failed"))
+            }
+            _ => None,
+        }
+    }
+
+    /// It is a grading in which some case ran out of time.
+    pub fn has_a_time_out(&self) -> bool {
+        let Self::Graded(grading, _) = self else { return false };
+        grading.outcomes.iter().any(|outcome| outcome.verdict == Verdict::TimeLimit)
+    }
+}
+
+impl Grader {
+    /// After a grading, it also gives any search that is to follow, for [`Self::finish_search`].
+    pub async fn perform(
+        &self,
+        task: GraderTask,
+        core: &mut Core,
+        listener: Listener<'_>,
+    ) -> Result<(Done, Option<Search>)> {
+        let is_for_a_score = matches!(task, GraderTask::Grade(_));
+        if matches!(task, GraderTask::SearchAgain(_)) {
+            core.never_sink();
+            core.take_turn().await;
+        }
+        // Each is boxed, since in a debug build every caller's stack would hold copies of it.
+        let done = match task {
+            GraderTask::Grade(job) | GraderTask::SearchAgain(job) => {
+                match self.grade(job, core, listener).boxed().await {
+                    Graded { grading, search }
+                        if is_for_a_score || grading.verdict == Verdict::JudgeError =>
+                    {
+                        return Ok((Done::Graded(grading, search.as_ref().map(Search::kind)), search));
+                    }
+                    Graded { search: Some(search), .. } => {
+                        Done::Searched(self.finish_search(&search, core).await)
+                    }
+                    Graded { search: None, .. } => Done::Searched(Searched::default()),
+                }
+            }
+            GraderTask::Hunt(job) => {
+                Done::Searched(Searched { found: self.hunt(job, core).boxed().await?, has_hunted: true })
+            }
+            GraderTask::Try(job) => Done::Tried(self.run_try(job, core).boxed().await?),
+        };
+        Ok((done, None))
+    }
+
+    /// Nothing here changes a score, even by failing.
+    pub async fn finish_search(&self, search: &Search, core: &mut Core) -> Searched {
+        match self.search(search, core).boxed().await {
+            Ok(found) => Searched { found, has_hunted: search.kind() == SearchKind::Hunt },
+            Err(error) => {
+                tracing::warn!(%error, "the score stands, but its feedback is incomplete");
+                Searched::default()
+            }
+        }
+    }
+}

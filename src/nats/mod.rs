@@ -1,0 +1,11 @@
+//! What a daemon and its workers share: how they reach NATS, and what they say through it.
+//!
+//! The daemon's end is `queue::workers`, and the other is `worker`.
+
+mod link;
+mod load;
+pub mod packed_suite;
+pub mod protocol;
+
+pub use self::link::{Link, NatsServer, Side};
+pub use self::load::{Load, Phase};

@@ -1,0 +1,249 @@
+//! The daemon's end of grading on other machines. JetStream hands the tasks out, and takes them from a worker
+//! that dies. Whatever it loses is offered again.
+
+mod offer;
+mod roll;
+mod session;
+mod table;
+
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
+
+use async_nats::{Message, Request, Subscriber};
+use futures_util::StreamExt;
+use tokio::sync::{Notify, watch};
+
+pub use self::offer::{Answer, Miss, Ticket};
+pub use self::roll::Needs;
+use self::session::NatsSession;
+use self::table::Table;
+use crate::grader::Lane;
+use crate::model::{Error, Result, RunId, WorkerStatus};
+use crate::nats::protocol::{self, BEAT, Header, Heartbeat, Orders, PieceReceipt, encode};
+use crate::nats::{Link, NatsServer, Side};
+use crate::runner::Runner;
+use crate::tasks::{Tasks, blocking, locked};
+
+/// After so many beats with no task, the suites are taken out of NATS.
+const IDLE_BEATS: u32 = 3600;
+
+/// How long a command, or a daemon that stops, waits for NATS to be cleared.
+const CLEARING: Duration = Duration::from_secs(3);
+
+/// The workers, and the tasks that are theirs. With no NATS server there are none, and nothing here runs.
+pub struct Workers {
+    server: Option<NatsServer>,
+    runner: Arc<dyn Runner>,
+    table: Mutex<Table>,
+    /// It is kept while NATS is only out of reach.
+    session: watch::Sender<Option<Arc<NatsSession>>>,
+    look_now: Notify,
+    trouble: Mutex<Option<String>>,
+}
+
+/// What [`Workers::overview`] gives.
+pub struct Overview {
+    pub nats: Option<String>,
+    pub trouble: Option<String>,
+    pub workers: Vec<WorkerStatus>,
+    /// With the name of the worker that has each.
+    pub runs: Vec<(RunId, String)>,
+}
+
+impl Workers {
+    pub fn start(server: Option<NatsServer>, runner: Arc<dyn Runner>, tasks: &Tasks) -> Result<Arc<Self>> {
+        let table = Mutex::new(Table::new(protocol::random_id()?));
+        let (session, look_now, trouble) = Default::default();
+        let workers = Arc::new(Self { server: server.clone(), runner, table, session, look_now, trouble });
+        if let Some(server) = server {
+            *locked(&workers.trouble) = Some(format!("the NATS server at {server} has not answered yet"));
+            tasks.spawn_until_stopped(workers.clone().keep_connected(server));
+            tasks.spawn_until_stopped(workers.clone().keep_time());
+        }
+        Ok(workers)
+    }
+
+    fn table(&self) -> MutexGuard<'_, Table> {
+        locked(&self.table)
+    }
+
+    fn session(&self) -> Option<Arc<NatsSession>> {
+        self.session.borrow().clone()
+    }
+
+    pub fn are_used(&self) -> bool {
+        self.server.is_some()
+    }
+
+    /// Puts a new task in line.
+    pub fn ticket(self: &Arc<Self>, lane: Lane) -> Ticket {
+        Ticket::new(self.clone(), lane)
+    }
+
+    /// From now on, only workers that have the teacher's present language settings get work.
+    pub fn read_settings(&self) -> Result<bytes::Bytes> {
+        let settings = self.runner.read_settings()?;
+        self.table().roll.settings = protocol::digest_of(&settings);
+        Ok(settings)
+    }
+
+    /// Whether any worker could, once it has room.
+    pub fn can_take(&self, needs: &Needs) -> bool {
+        self.table().roll.ready().any(|(id, member)| member.meets(id, needs))
+    }
+
+    /// The same of any that has been there lately.
+    pub fn could_take(&self, needs: &Needs) -> bool {
+        self.table().roll.all().any(|member| member.has(&needs.toolchains))
+    }
+
+    /// Of all those that take work.
+    pub fn cores(&self) -> usize {
+        self.table().roll.ready().map(|(_, member)| member.status.cores).sum()
+    }
+
+    /// Each one that a worker has had since the daemon started, with its version.
+    pub fn toolchains(&self) -> Vec<(String, String)> {
+        self.table().roll.toolchains.clone().into_iter().collect()
+    }
+
+    pub fn overview(&self) -> Overview {
+        let (workers, runs) = self.table().overview();
+        let nats = self.server.as_ref().map(ToString::to_string);
+        Overview { nats, trouble: locked(&self.trouble).clone(), workers, runs }
+    }
+
+    /// Takes every suite out of NATS. Those that are still needed are sent again. If NATS is away, it is done on its return.
+    pub async fn remove_suites(&self) {
+        let mut sessions = self.session.subscribe();
+        let Some(old) = self.session().filter(|session| session.holds_suites()) else { return };
+        old.spoil();
+        self.look_now.notify_one();
+        let is_new =
+            |session: &Option<Arc<NatsSession>>| session.as_ref().is_some_and(|new| !Arc::ptr_eq(new, &old));
+        _ = tokio::time::timeout(CLEARING, sessions.wait_for(is_new)).await;
+    }
+
+    /// For a daemon whose tasks have ended.
+    pub async fn close(&self) {
+        if let Some(session) = self.session.send_replace(None).filter(|session| session.link.is_up()) {
+            _ = tokio::time::timeout(CLEARING, session::clear(&session.link)).await;
+        }
+    }
+
+    /// It is logged when it changes.
+    fn note_trouble(&self, trouble: Option<Error>) {
+        let trouble = trouble.map(|error| error.to_string());
+        self.table().set_open(trouble.is_none());
+        if std::mem::replace(&mut *locked(&self.trouble), trouble.clone()) != trouble {
+            match trouble {
+                Some(trouble) => tracing::warn!("{trouble}"),
+                None => tracing::info!("work can go to workers"),
+            }
+        }
+    }
+
+    async fn keep_connected(self: Arc<Self>, server: NatsServer) {
+        let connect = async || {
+            let link = server.connect(Side::Daemon).await?;
+            let messages = link.client.subscribe(protocol::TO_THE_DAEMON).await;
+            Result::<_>::Ok((messages.map_err(|error| session::failed(&link, error))?, link))
+        };
+        let (messages, link) = loop {
+            match connect().await {
+                Ok(connected) => break connected,
+                Err(error) => self.note_trouble(Some(error)),
+            }
+            tokio::time::sleep(BEAT).await;
+        };
+        let keep_a_session = async {
+            loop {
+                self.note_trouble(self.mend_session(&link).await.err());
+                _ = tokio::time::timeout(BEAT, self.look_now.notified()).await;
+            }
+        };
+        tokio::join!(self.answer_workers(&link, messages), keep_a_session);
+    }
+
+    /// Begins a new one if NATS has lost the last, or that is spoilt.
+    async fn mend_session(&self, link: &Link) -> Result<()> {
+        link.check().await?;
+        if let Some(session) = self.session()
+            && session.is_sound().await?
+        {
+            return Ok(());
+        }
+        self.table().set_open(false);
+        self.session.send_replace(None);
+        let ping = Request::new().timeout(Some(BEAT));
+        if link.client.send_request(protocol::IS_ANYBODY_THERE, ping).await.is_ok() {
+            return Err(Error::Conflict(format!(
+                "another daemon uses the NATS server at {}; give each a server, or an account, of its own",
+                link.server
+            )));
+        }
+        self.session.send_replace(Some(Arc::new(NatsSession::open(link).await?)));
+        Ok(())
+    }
+
+    /// Time is counted in beats, so a daemon that was suspended takes nobody for dead.
+    async fn keep_time(self: Arc<Self>) {
+        let mut idle_beats = 0;
+        for beat in 0u64.. {
+            if beat < 5 || beat % 20 == 0 {
+                let runner = self.runner.clone();
+                if let Ok(pace) = blocking(move |_| Ok(runner.pace())).await {
+                    self.table().roll.note_own_pace(pace);
+                }
+            }
+            tokio::time::sleep(BEAT).await;
+            idle_beats = if self.table().beat() { 0 } else { idle_beats + 1 };
+            if idle_beats == IDLE_BEATS {
+                self.remove_suites().await;
+            }
+        }
+    }
+
+    async fn answer_workers(&self, link: &Link, mut messages: Subscriber) {
+        while let Some(message) = messages.next().await {
+            // Without one, the worker may be another daemon's.
+            let session = self.session();
+            match (message.subject.as_str(), session) {
+                (protocol::REPORT, session) => {
+                    let unwanted = self.table().pass_on(message);
+                    if let Some(message) = unwanted.filter(|_| session.is_some()) {
+                        reply(link, &message, &PieceReceipt::Unwanted).await;
+                    }
+                }
+                (protocol::STATUS, Some(session)) => self.answer_status(session, message),
+                (protocol::IS_ANYBODY_THERE, Some(_)) => reply(link, &message, &()).await,
+                _ => {}
+            }
+        }
+    }
+
+    fn answer_status(&self, session: Arc<NatsSession>, message: Message) {
+        let Some(id) = Header::Worker.number(&message) else { return };
+        let status: Heartbeat = protocol::decode(&message.payload).unwrap_or_default();
+        let has_them = |settings: &bytes::Bytes| {
+            status.checked.as_ref().is_some_and(|checked| checked.settings == protocol::digest_of(settings))
+        };
+        let settings = self.read_settings().ok().filter(|settings| !has_them(settings));
+        let format = Header::Format.text(&message).unwrap_or("none");
+        let (pool, unwanted) = self.table().note_status(id, status, format);
+        tokio::spawn(async move {
+            let queues = match pool {
+                Some(pool) => session.queues(pool, id).await.inspect_err(|_| session.spoil()).ok(),
+                None => None,
+            };
+            reply(&session.link, &message, &Orders { queues, settings, unwanted }).await;
+        });
+    }
+}
+
+/// If it is lost, the worker asks again.
+async fn reply(link: &Link, request: &Message, answer: &(impl serde::Serialize + Sync)) {
+    if let Some(inbox) = request.reply.clone().filter(|_| link.is_up()) {
+        _ = link.client.publish_with_headers(inbox, protocol::headers(&[]), encode(answer)).await;
+    }
+}

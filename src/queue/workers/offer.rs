@@ -1,0 +1,326 @@
+//! Follows one task from its place in line to a worker's answer.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use async_nats::Message;
+use tokio::sync::{Notify, mpsc};
+use tokio::time::Instant;
+
+use super::session::{NatsSession, Published};
+use super::table::{Entry, Placement, Route};
+use super::{Needs, Workers, reply};
+use crate::grader::{Done, GraderTask, Lane, Listener, LoadedSuite, Searched, Step};
+use crate::model::{Digest, Error, Result, RunId};
+use crate::nats::Phase;
+use crate::nats::protocol::{
+    self, ACK_WAIT, BEAT, Header, Offer, PieceReceipt, TaskId, TaskReport, WorkerId,
+};
+
+/// JetStream has had time to give a silent worker's task to another by then.
+const LOST_BEATS: u64 = ACK_WAIT.as_secs() / BEAT.as_secs() + 4;
+
+/// A task that nobody has begun by then may have been dropped by NATS.
+const UNTAKEN_BEATS: u64 = 20;
+
+/// One task's place among the workers'. Dropping it takes the task out of NATS, and off any worker.
+pub struct Ticket {
+    workers: Arc<Workers>,
+    id: TaskId,
+    moved_on: Arc<Notify>,
+    reports: mpsc::UnboundedReceiver<Message>,
+    /// Present once it has been offered.
+    sent: Option<Box<Sent>>,
+}
+
+/// What is known of a task that has been offered.
+struct Sent {
+    route: Route,
+    suite: (Digest, Arc<LoadedSuite>),
+    /// The one that has its suite.
+    session: Arc<NatsSession>,
+    /// Absent once that session is not the one that it was published in.
+    published: Option<Published>,
+    /// The one that began it last.
+    worker: Option<WorkerId>,
+    /// Each one's name, from when it began.
+    names: HashMap<WorkerId, String>,
+    /// Each one's report so far.
+    pieces: HashMap<WorkerId, Vec<u8>>,
+    next_beat: Instant,
+    silent_beats: u64,
+    nats_was_away: bool,
+}
+
+/// What a worker made of a task.
+pub struct Answer {
+    pub done: Result<Done>,
+    pub worker: WorkerId,
+    pub name: String,
+    pub is_slow: bool,
+}
+
+/// Why an offer came to nothing.
+pub enum Miss {
+    /// For no reason that has to do with the task.
+    Withdrawn,
+    /// The worker that had it went silent.
+    Lost,
+    /// NATS works, but would not take it.
+    Refused(Error),
+}
+
+impl Ticket {
+    pub(super) fn new(workers: Arc<Workers>, lane: Lane) -> Self {
+        let (moved_on, (sender, reports)) = (Arc::new(Notify::new()), mpsc::unbounded_channel());
+        let id = workers.table().add(Entry::new(lane, moved_on.clone(), sender));
+        Self { workers, id, moved_on, reports, sent: None }
+    }
+
+    async fn until<T>(&self, reached: impl Fn(&Placement) -> Option<T>) -> T {
+        loop {
+            if let Some(found) =
+                self.workers.table().entry(self.id).and_then(|entry| reached(&entry.placement))
+            {
+                return found;
+            }
+            self.moved_on.notified().await;
+        }
+    }
+
+    /// Ends when some worker has room for a task of its lane.
+    pub async fn admitted(&self) {
+        self.until(|placement| matches!(placement, Placement::Admitted).then_some(())).await
+    }
+
+    /// Says what the task is. It has no effect once that has been routed.
+    pub fn ask(&self, needs: Needs, run: Option<RunId>) {
+        self.workers.table().change(self.id, |entry| {
+            if !matches!(entry.placement, Placement::Routed(_)) {
+                (entry.placement, entry.run) = (Placement::Waiting(needs), run);
+            }
+        });
+    }
+
+    /// Ends when a worker that meets its needs has room.
+    pub async fn routed(&self) {
+        self.route().await;
+    }
+
+    async fn route(&self) -> Route {
+        self.until(|placement| if let Placement::Routed(route) = placement { Some(*route) } else { None })
+            .await
+    }
+
+    /// For a ticket that is routed. The last argument is asked whenever JetStream has given the task to another worker.
+    pub async fn offer(
+        &mut self,
+        offer: &Offer,
+        suite: &Arc<LoadedSuite>,
+        listener: Listener<'_>,
+        mut may_go_on_after_a_loss: impl FnMut() -> bool,
+    ) -> Result<Answer, Miss> {
+        self.send(offer, suite).await?;
+        loop {
+            let (worker, report) = self.next_report().await?;
+            let present = self.sent()?.worker;
+            let done = match report {
+                TaskReport::Begun
+                    if present.is_some_and(|other| other != worker) && !may_go_on_after_a_loss() =>
+                {
+                    return Err(Miss::Withdrawn);
+                }
+                TaskReport::Done(done) => check(&offer.task, done, suite),
+                TaskReport::BadInput(cause) => Err(Error::invalid("input", cause)),
+                TaskReport::Failed(cause) => Err(Error::Internal(cause)),
+                step => {
+                    match step {
+                        TaskReport::Begun => self.give_to(Some(worker), Phase::Fresh),
+                        _ if present != Some(worker) => {}
+                        TaskReport::Sunk => self.give_to(present, Phase::Sunk),
+                        TaskReport::Compiled => listener(Step::Compiled(&suite.groups)),
+                        TaskReport::GroupDone(place, group) => listener(Step::GroupDone(place, group)),
+                        _ => self.give_to(None, Phase::Fresh),
+                    }
+                    continue;
+                }
+            };
+            return self.answer(worker, done);
+        }
+    }
+
+    /// After an answer that has a search to follow. `None` if its worker does not finish that.
+    pub async fn searched(mut self) -> Option<Searched> {
+        loop {
+            let (worker, report) = self.next_report().await.ok()?;
+            match report {
+                _ if self.sent().ok()?.worker != Some(worker) => {}
+                TaskReport::Done(Done::Searched(searched)) => return Some(searched),
+                TaskReport::HandedBack | TaskReport::Failed(_) => return None,
+                _ => {}
+            }
+        }
+    }
+
+    fn sent(&mut self) -> Result<&mut Sent, Miss> {
+        self.sent.as_deref_mut().ok_or(Miss::Withdrawn)
+    }
+
+    async fn send(&mut self, offer: &Offer, suite: &Arc<LoadedSuite>) -> Result<(), Miss> {
+        let (route, digest) = (self.route().await, offer.task.suite());
+        let session = self.workers.session().ok_or(Miss::Withdrawn)?;
+        let publish = async {
+            session.send_suite(digest, suite).await?;
+            session.publish(self.id, route, offer.lane, protocol::encode(offer)).await
+        };
+        let published = match publish.await {
+            Ok(published) => Some(published),
+            Err(error @ Error::Unreachable(_)) => {
+                let is_sound = session.is_sound().await.unwrap_or(false);
+                // It may hold half of a file, or be full.
+                session.spoil();
+                self.workers.table().set_open(false);
+                return Err(if is_sound { Miss::Refused(error) } else { Miss::Withdrawn });
+            }
+            Err(error) => return Err(Miss::Refused(error)),
+        };
+        let (worker, names, pieces, silent_beats, nats_was_away) = Default::default();
+        let (suite, next_beat) = ((digest, suite.clone()), Instant::now() + BEAT);
+        let sent = Sent {
+            route,
+            suite,
+            session,
+            published,
+            worker,
+            names,
+            pieces,
+            next_beat,
+            silent_beats,
+            nats_was_away,
+        };
+        self.sent = Some(Box::new(sent));
+        Ok(())
+    }
+
+    fn give_to(&mut self, worker: Option<WorkerId>, phase: Phase) {
+        let Some(sent) = &mut self.sent else { return };
+        let mut table = self.workers.table();
+        table.change(self.id, |entry| (entry.worker, entry.phase) = (worker, phase));
+        sent.names.extend(worker.and_then(|id| Some((id, table.roll.name(id)?.to_owned()))));
+        sent.worker = worker;
+    }
+
+    /// The first answer counts, even from a worker that had been given up.
+    fn answer(&mut self, worker: WorkerId, done: Result<Done>) -> Result<Answer, Miss> {
+        self.give_to(Some(worker), Phase::Searching);
+        self.withdraw();
+        let has_failed = done
+            .as_ref()
+            .map_or_else(|error| !error.is_about_the_request(), |done| done.judge_error().is_some());
+        let is_slow = self.workers.table().roll.get(worker).is_none_or(|member| {
+            *(if has_failed { &mut member.failed } else { &mut member.done }) += 1;
+            member.is_slow()
+        });
+        let name = self.sent()?.names.remove(&worker).ok_or(Miss::Withdrawn)?;
+        Ok(Answer { done, worker, name, is_slow })
+    }
+
+    fn withdraw(&mut self) {
+        let Some(Sent { session, published, .. }) = self.sent.as_deref_mut() else { return };
+        let is_current = self.workers.session().is_some_and(|current| Arc::ptr_eq(&current, session));
+        if let Some(published) = published.take().filter(|_| is_current) {
+            let session = session.clone();
+            tokio::spawn(async move { session.withdraw(published).await });
+        }
+    }
+
+    async fn next_report(&mut self) -> Result<(WorkerId, TaskReport), Miss> {
+        loop {
+            let next_beat = self.sent()?.next_beat;
+            match tokio::time::timeout_at(next_beat, self.reports.recv()).await {
+                Ok(piece) => {
+                    if let Some(report) = self.sent()?.take_piece(piece.ok_or(Miss::Withdrawn)?).await {
+                        return Ok(report);
+                    }
+                }
+                Err(_) => self.beat().await?,
+            }
+        }
+    }
+
+    /// Gives the task up if nobody seems to have it.
+    async fn beat(&mut self) -> Result<(), Miss> {
+        let Some(sent) = self.sent.as_deref_mut() else { return Err(Miss::Withdrawn) };
+        let (was_heard_of, is_served) = {
+            let mut table = self.workers.table();
+            sent.nats_was_away |= !table.roll.is_open;
+            let was_heard_of =
+                table.entry(self.id).is_some_and(|entry| std::mem::take(&mut entry.was_heard_of));
+            (was_heard_of, table.is_served(sent.route))
+        };
+        sent.silent_beats = if was_heard_of { 0 } else { sent.silent_beats + 1 };
+        if let Some(session) = self.workers.session().filter(|session| !Arc::ptr_eq(session, &sent.session)) {
+            (sent.published, sent.nats_was_away) = (None, true);
+            // Its worker may yet need a file.
+            if sent.worker.is_some() && session.send_suite(sent.suite.0, &sent.suite.1).await.is_err() {
+                return Err(Miss::Withdrawn);
+            }
+            sent.session = session;
+        }
+        sent.next_beat = Instant::now() + BEAT;
+        match sent.worker {
+            None if sent.published.is_none() || !is_served || sent.silent_beats > UNTAKEN_BEATS => {
+                Err(Miss::Withdrawn)
+            }
+            Some(_) if sent.silent_beats > LOST_BEATS && sent.nats_was_away => Err(Miss::Withdrawn),
+            Some(_) if sent.silent_beats > LOST_BEATS => Err(Miss::Lost),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Sent {
+    /// Gives the report if this was its last piece.
+    async fn take_piece(&mut self, piece: Message) -> Option<(WorkerId, TaskReport)> {
+        let [worker, offset, length] =
+            [Header::Worker, Header::Offset, Header::Length].map(|header| header.number(&piece));
+        let (worker, so_far) = (worker?, self.pieces.entry(worker?).or_default());
+        if offset == Some(0) {
+            so_far.clear();
+        }
+        let follows = offset == Some(so_far.len() as u64);
+        reply(
+            &self.session.link,
+            &piece,
+            if follows { &PieceReceipt::Taken } else { &PieceReceipt::StartAgain },
+        )
+        .await;
+        self.silent_beats = 0;
+        follows.then(|| so_far.extend_from_slice(&piece.payload))?;
+        (Some(so_far.len() as u64) >= length).then(|| {
+            let report = protocol::decode(&std::mem::take(so_far));
+            (worker, report.unwrap_or_else(|error| TaskReport::Failed(error.to_string())))
+        })
+    }
+}
+
+/// Refuses an answer that does not fit its task.
+fn check(task: &GraderTask, done: Done, suite: &LoadedSuite) -> Result<Done> {
+    let fits = match (task, &done) {
+        (GraderTask::Grade(_), Done::Graded(grading, _)) => {
+            let places = || grading.outcomes.iter().map(|outcome| outcome.index);
+            places().is_sorted_by(|a, b| a < b) && places().all(|place| place < suite.cases.len())
+        }
+        (GraderTask::SearchAgain(_) | GraderTask::Hunt(_), Done::Searched(_))
+        | (GraderTask::Try(_), Done::Tried(_)) => true,
+        _ => done.judge_error().is_some(),
+    };
+    if fits { Ok(done) } else { Err(Error::Internal("a worker's answer does not fit its task".into())) }
+}
+
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        self.withdraw();
+        self.workers.table().remove(self.id);
+    }
+}

@@ -1,0 +1,212 @@
+//! The workers that have been heard from, and what each can do.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
+
+use crate::model::text::{printable, shorten};
+use crate::model::{Digest, Digester, WorkerState, WorkerStatus};
+use crate::nats::protocol::{FORMAT, Heartbeat, WorkerId, digest_of};
+
+/// A worker gets no more work after missing so many beats, and is forgotten after so many.
+const SILENT_BEATS: u32 = 4;
+const FORGOTTEN_BEATS: u32 = 600;
+
+/// A time-out on a worker that takes more than this many times as long as the daemon's machine is not believed.
+const MUCH_SLOWER: f64 = 1.5;
+
+const PACES_KEPT: usize = 15;
+
+/// Whatever a worker says of itself.
+const MOST_CORES: usize = 4096;
+const MOST_TEXT_BYTES: usize = 500;
+
+/// Workers with the same toolchains and settings, who share their queues.
+pub type Pool = u64;
+
+/// What a task asks of a worker.
+#[derive(Clone, Default)]
+pub struct Needs {
+    pub toolchains: Vec<String>,
+    /// It has failed on these.
+    pub avoid: Vec<WorkerId>,
+    /// It has run out of time on a slow one.
+    pub full_speed: bool,
+    /// NATS would not take it.
+    pub is_for_no_worker: bool,
+}
+
+/// One worker.
+#[derive(Default)]
+pub struct KnownWorker {
+    pub status: Heartbeat,
+    pub pool: Pool,
+    /// Present if it is not the daemon's.
+    other_format: Option<String>,
+    silent_beats: u32,
+    slowness: f64,
+    pub done: i64,
+    pub failed: i64,
+}
+
+impl KnownWorker {
+    fn toolchains(&self) -> impl Iterator<Item = &(String, String)> {
+        self.status.checked.iter().flat_map(|checked| &checked.toolchains)
+    }
+
+    pub fn has(&self, toolchains: &[String]) -> bool {
+        toolchains.iter().all(|needed| self.toolchains().any(|(name, _)| name == needed))
+    }
+
+    pub fn is_slow(&self) -> bool {
+        self.slowness > MUCH_SLOWER
+    }
+
+    pub fn meets(&self, id: WorkerId, needs: &Needs) -> bool {
+        let is_ruled_out =
+            needs.is_for_no_worker || needs.avoid.contains(&id) || (needs.full_speed && self.is_slow());
+        self.has(&needs.toolchains) && !is_ruled_out
+    }
+
+    fn state(&self, settings: Digest) -> WorkerState {
+        match &self.status.checked {
+            _ if self.silent_beats > SILENT_BEATS => WorkerState::Silent,
+            _ if self.other_format.is_some() => WorkerState::Unfit,
+            _ if self.status.is_stopping => WorkerState::Stopping,
+            Some(checked) if checked.settings == settings && checked.toolchains.is_empty() => {
+                WorkerState::Unfit
+            }
+            Some(checked) if checked.settings == settings => WorkerState::Ready,
+            _ => WorkerState::Checking,
+        }
+    }
+
+    fn trouble(&self) -> Option<String> {
+        if let Some(format) = &self.other_format {
+            return Some(format!(
+                "it is of version {format} and the daemon of {FORMAT}; install the same on both"
+            ));
+        }
+        let faults = self.status.checked.iter().flat_map(|checked| &checked.faults).map(|fault| tidy(fault));
+        let slow = self.is_slow().then(|| "it is slow, so a time-out on it is tried elsewhere".to_owned());
+        faults.chain(slow).reduce(|first, second| format!("{first}; {second}"))
+    }
+}
+
+fn tidy(text: &str) -> String {
+    printable(&shorten(text, MOST_TEXT_BYTES)).into()
+}
+
+/// All the workers.
+pub struct Roll {
+    members: BTreeMap<WorkerId, KnownWorker>,
+    /// Of the teacher's language settings.
+    pub settings: Digest,
+    /// While NATS is out of reach, nobody is ready.
+    pub is_open: bool,
+    /// Each that any worker has had, with its version.
+    pub toolchains: BTreeMap<String, String>,
+    /// What the daemon's machine has measured lately.
+    own_paces: VecDeque<Duration>,
+}
+
+impl Default for Roll {
+    fn default() -> Self {
+        let (members, is_open, toolchains, own_paces) = Default::default();
+        Self { members, settings: digest_of(b""), is_open, toolchains, own_paces }
+    }
+}
+
+impl Roll {
+    pub fn note_own_pace(&mut self, pace: Duration) {
+        self.own_paces.push_front(pace);
+        self.own_paces.truncate(PACES_KEPT);
+    }
+
+    /// A worker's best is set against the daemon's median, since a busy neighbour can slow either by half for a while.
+    fn slowness(&self, best_pace: Duration) -> f64 {
+        let mut own = Vec::from(self.own_paces.clone());
+        own.sort();
+        let usual = own.get(own.len() / 2).filter(|usual| !usual.is_zero());
+        usual.map_or(1.0, |usual| best_pace.div_duration_f64(*usual))
+    }
+
+    pub fn note_status(&mut self, id: WorkerId, status: Heartbeat, format: &str) {
+        let status = Heartbeat { name: tidy(&status.name), cores: status.cores.min(MOST_CORES), ..status };
+        if status.is_stopping && status.under_way.is_empty() {
+            self.members.remove(&id).inspect(|_| tracing::info!(worker = status.name, "a worker has left"));
+            return;
+        }
+        if !self.members.contains_key(&id) {
+            tracing::info!(worker = status.name, "a worker has come");
+        }
+        // It has been started again.
+        self.members.retain(|&other, member| {
+            other == id || member.silent_beats <= SILENT_BEATS || member.status.name != status.name
+        });
+        let slowness = self.slowness(status.pace);
+        let member = self.members.entry(id).or_default();
+        member.slowness = slowness;
+        member.other_format = (format != FORMAT).then(|| tidy(format));
+        (member.status, member.silent_beats) = (status, 0);
+        let mut pool = Digester::default();
+        pool.add(member.status.checked.as_ref().map_or([0; 32], |checked| checked.settings.0));
+        for (name, version) in member.toolchains() {
+            pool.add(name);
+            self.toolchains.insert(name.clone(), tidy(version));
+        }
+        member.pool = Pool::from_le_bytes(pool.finish().0.as_chunks().0[0]);
+    }
+
+    pub fn beat(&mut self) {
+        self.members.retain(|_, member| {
+            member.silent_beats += 1;
+            if member.silent_beats == SILENT_BEATS + 1 {
+                tracing::warn!(worker = member.status.name, "a worker has gone silent");
+            }
+            member.silent_beats < FORGOTTEN_BEATS
+        });
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &KnownWorker> {
+        self.members.values()
+    }
+
+    pub fn get(&mut self, id: WorkerId) -> Option<&mut KnownWorker> {
+        self.members.get_mut(&id)
+    }
+
+    pub fn name(&self, id: WorkerId) -> Option<&str> {
+        Some(&self.members.get(&id)?.status.name)
+    }
+
+    pub fn if_ready(&self, id: WorkerId) -> Option<&KnownWorker> {
+        self.members.get(&id).filter(|member| self.is_ready(member))
+    }
+
+    fn is_ready(&self, member: &KnownWorker) -> bool {
+        self.is_open && member.state(self.settings) == WorkerState::Ready
+    }
+
+    /// Those that take work.
+    pub fn ready(&self) -> impl Iterator<Item = (WorkerId, &KnownWorker)> {
+        self.members.iter().map(|(&id, member)| (id, member)).filter(|(_, member)| self.is_ready(member))
+    }
+
+    /// By name. `running` counts one worker's tasks.
+    pub fn statuses(&self, running: impl Fn(WorkerId) -> usize) -> Vec<WorkerStatus> {
+        let status = |(&id, member): (&WorkerId, &KnownWorker)| WorkerStatus {
+            name: member.status.name.clone(),
+            state: member.state(self.settings),
+            jobs: member.status.cores as i64,
+            running: running(id) as i64,
+            done: member.done,
+            failed: member.failed,
+            languages: member.toolchains().map(|(name, _)| tidy(name)).collect(),
+            slowness: (member.slowness * 100.0).round() / 100.0,
+            trouble: member.trouble(),
+        };
+        let mut statuses = Vec::from_iter(self.members.iter().map(status));
+        statuses.sort_by(|a, b| crate::model::text::natural_order(&a.name, &b.name));
+        statuses
+    }
+}

@@ -1,0 +1,296 @@
+//! Which tasks may be offered, and to whom: only as many as the workers can start, in the order that they came.
+//! It does no I/O and reads no clock.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use async_nats::Message;
+use tokio::sync::{Notify, mpsc};
+
+use super::roll::{Needs, Pool, Roll};
+use crate::grader::Lane;
+use crate::model::{RunId, WorkerStatus};
+use crate::nats::protocol::{self, Header, Heartbeat, TaskId, WorkerId};
+use crate::nats::{Load, Phase};
+
+/// Whose queue a task goes into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Route {
+    Pool(Pool),
+    Worker(WorkerId),
+}
+
+/// How far a task is from a worker.
+pub enum Placement {
+    /// It is still in the store's queue, so nothing is known of it but its lane.
+    AtTheGate,
+    /// Some worker has room.
+    Admitted,
+    Waiting(Needs),
+    Routed(Route),
+}
+
+/// One task.
+pub struct Entry {
+    pub lane: Lane,
+    pub run: Option<RunId>,
+    pub placement: Placement,
+    pub phase: Phase,
+    /// The one that began it last.
+    pub worker: Option<WorkerId>,
+    /// Some worker has said that it has this, since that was last looked at.
+    pub was_heard_of: bool,
+    /// Told when it is admitted or routed.
+    pub moved_on: Arc<Notify>,
+    pub reports: mpsc::UnboundedSender<Message>,
+}
+
+impl Entry {
+    pub fn new(lane: Lane, moved_on: Arc<Notify>, reports: mpsc::UnboundedSender<Message>) -> Self {
+        let (run, worker, was_heard_of) = Default::default();
+        Self {
+            lane,
+            run,
+            placement: Placement::AtTheGate,
+            phase: Phase::Fresh,
+            worker,
+            was_heard_of,
+            moved_on,
+            reports,
+        }
+    }
+}
+
+/// The workers and the tasks.
+pub struct Table {
+    pub roll: Roll,
+    entries: BTreeMap<TaskId, Entry>,
+    last_id: TaskId,
+}
+
+/// The cores and the load of every pool and every worker that is ready.
+#[derive(Default)]
+struct Loads {
+    by_route: HashMap<Route, (usize, Load)>,
+    in_all: (usize, Load),
+}
+
+impl Loads {
+    fn add(&mut self, roll: &Roll, route: Route, entry: &Entry) {
+        let pool = match route {
+            Route::Worker(worker) => roll.if_ready(worker).map(|member| Route::Pool(member.pool)),
+            Route::Pool(_) => None,
+        };
+        // What a worker that has gone still has must not keep work from the others.
+        if self.by_route.contains_key(&route) {
+            self.in_all.1.add(entry.lane, entry.phase);
+        }
+        for route in [route].into_iter().chain(pool) {
+            self.by_route.entry(route).and_modify(|(_, load)| load.add(entry.lane, entry.phase));
+        }
+    }
+
+    /// The least busy of those that have room. Only a pool of which every worker will do is used as a whole.
+    fn choose(&self, roll: &Roll, needs: &Needs, lane: Lane) -> Option<Route> {
+        let has_room =
+            |route: &Route| self.by_route.get(route).is_some_and(|&(cores, load)| load.has_room(lane, cores));
+        let busyness =
+            |route: &Route| self.by_route.get(route).map(|(cores, load)| load.all * 1000 / cores.max(&1));
+        let is_choosy = needs.full_speed || !needs.avoid.is_empty();
+        let able = roll.ready().filter(|&(id, member)| member.meets(id, needs));
+        match is_choosy {
+            true => able.map(|(id, _)| Route::Worker(id)).min_by_key(busyness),
+            false => able.map(|(_, member)| Route::Pool(member.pool)).filter(has_room).min_by_key(busyness),
+        }
+    }
+}
+
+impl Table {
+    pub fn new(last_id: TaskId) -> Self {
+        Self { roll: Roll::default(), entries: BTreeMap::new(), last_id }
+    }
+
+    pub fn add(&mut self, entry: Entry) -> TaskId {
+        self.last_id += 1;
+        self.entries.insert(self.last_id, entry);
+        self.serve();
+        self.last_id
+    }
+
+    pub fn entry(&mut self, id: TaskId) -> Option<&mut Entry> {
+        self.entries.get_mut(&id)
+    }
+
+    /// For a change that may let another task move on.
+    pub fn change(&mut self, id: TaskId, change: impl FnOnce(&mut Entry)) {
+        self.entry(id).map(change);
+        self.serve();
+    }
+
+    pub fn remove(&mut self, id: TaskId) {
+        self.entries.remove(&id);
+        self.serve();
+    }
+
+    pub fn set_open(&mut self, is_open: bool) {
+        self.roll.is_open = is_open;
+        self.serve();
+    }
+
+    /// Says whether there are any tasks.
+    pub fn beat(&mut self) -> bool {
+        self.roll.beat();
+        self.serve();
+        !self.entries.is_empty()
+    }
+
+    /// Gives the worker's pool, if it is to take work, and the tasks of its that are not wanted.
+    pub fn note_status(
+        &mut self,
+        id: WorkerId,
+        status: Heartbeat,
+        format: &str,
+    ) -> (Option<Pool>, Vec<TaskId>) {
+        let mut unwanted = status.under_way.clone();
+        unwanted.retain(|task| self.entry(*task).map(|entry| entry.was_heard_of = true).is_none());
+        self.roll.note_status(id, status, format);
+        self.serve();
+        (self.roll.if_ready(id).map(|member| member.pool), unwanted)
+    }
+
+    /// Gives a report to its task's ticket, or back if there is none.
+    pub fn pass_on(&mut self, report: Message) -> Option<Message> {
+        let task = Header::Task.number(&report).filter(|_| protocol::is_of_this_format(&report));
+        match task.and_then(|task| self.entry(task)) {
+            Some(entry) => entry.reports.send(report).err().map(|unsent| unsent.0),
+            None => Some(report),
+        }
+    }
+
+    /// Whether any worker still takes tasks from there.
+    pub fn is_served(&self, route: Route) -> bool {
+        self.roll.ready().any(|(id, member)| [Route::Worker(id), Route::Pool(member.pool)].contains(&route))
+    }
+
+    /// With the runs that are on workers.
+    pub fn overview(&self) -> (Vec<WorkerStatus>, Vec<(RunId, String)>) {
+        let running = |id| self.entries.values().filter(|entry| entry.worker == Some(id)).count();
+        let on_a_worker = |entry: &Entry| Some((entry.run?, self.roll.name(entry.worker?)?.to_owned()));
+        (self.roll.statuses(running), self.entries.values().filter_map(on_a_worker).collect())
+    }
+
+    fn loads(&self) -> Loads {
+        let mut loads = Loads::default();
+        for (id, member) in self.roll.ready() {
+            loads.in_all.0 += member.status.cores;
+            for route in [Route::Worker(id), Route::Pool(member.pool)] {
+                loads.by_route.entry(route).or_default().0 += member.status.cores;
+            }
+        }
+        for entry in self.entries.values() {
+            match entry.placement {
+                Placement::Routed(route) => {
+                    loads.add(&self.roll, entry.worker.map_or(route, Route::Worker), entry)
+                }
+                Placement::Admitted => loads.in_all.1.add(entry.lane, entry.phase),
+                Placement::AtTheGate | Placement::Waiting(_) => {}
+            }
+        }
+        loads
+    }
+
+    /// Moves on every task that may. Those that have left the store's queue go before any that has not.
+    fn serve(&mut self) {
+        let is_held = |entry: &Entry| matches!(entry.placement, Placement::AtTheGate | Placement::Waiting(_));
+        if !self.roll.is_open || !self.entries.values().any(is_held) {
+            return;
+        }
+        let mut loads = self.loads();
+        for entry in self.entries.values_mut() {
+            let Placement::Waiting(needs) = &entry.placement else { continue };
+            if let Some(route) = loads.choose(&self.roll, needs, entry.lane) {
+                loads.add(&self.roll, route, entry);
+                entry.placement = Placement::Routed(route);
+                entry.moved_on.notify_one();
+            } else if self.roll.ready().any(|(id, member)| member.meets(id, needs)) {
+                loads.in_all.1.add(entry.lane, entry.phase);
+            }
+        }
+        let (cores, mut load) = loads.in_all;
+        for entry in self.entries.values_mut() {
+            if matches!(entry.placement, Placement::AtTheGate) && load.has_room(entry.lane, cores) {
+                load.add(entry.lane, entry.phase);
+                entry.placement = Placement::Admitted;
+                entry.moved_on.notify_one();
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::nats::protocol::{Checked, FORMAT, digest_of};
+
+    /// Workers of one core, numbered from 0, with these toolchains.
+    fn table_of(workers: &[&[&str]]) -> Table {
+        let mut table = Table::new(0);
+        table.set_open(true);
+        for (id, names) in (0..).zip(workers) {
+            let toolchains = names.iter().map(|name| (name.to_string(), String::new())).collect();
+            let checked = Some(Checked { settings: digest_of(b""), toolchains, faults: Vec::new() });
+            table.note_status(id, Heartbeat { cores: 1, checked, ..Heartbeat::default() }, FORMAT);
+        }
+        table
+    }
+
+    fn at_the_gate(table: &mut Table, lane: Lane) -> TaskId {
+        table.add(Entry::new(lane, Arc::default(), mpsc::unbounded_channel().0))
+    }
+
+    fn asking(table: &mut Table, lane: Lane, toolchain: &str, avoid: &[WorkerId]) -> TaskId {
+        let needs = Needs { toolchains: vec![toolchain.into()], avoid: avoid.into(), ..Needs::default() };
+        let id = at_the_gate(table, lane);
+        table.change(id, |entry| entry.placement = Placement::Waiting(needs));
+        id
+    }
+
+    fn has_moved_on<const N: usize>(table: &Table, ids: [TaskId; N]) -> [bool; N] {
+        ids.map(|id| matches!(table.entries[&id].placement, Placement::Admitted | Placement::Routed(_)))
+    }
+
+    #[test]
+    fn only_as_many_tasks_go_as_can_start_and_in_their_order() {
+        let mut table = table_of(&[&["c"], &["c"]]);
+        let [first, second, third, fourth] = [(); 4].map(|()| asking(&mut table, Lane::Bulk, "c", &[]));
+        let in_the_store = at_the_gate(&mut table, Lane::Bulk);
+        assert_eq!(has_moved_on(&table, [second, third, fourth, in_the_store]), [true, false, false, false]);
+        table.remove(first);
+        assert_eq!(has_moved_on(&table, [third, fourth, in_the_store]), [true, false, false]);
+    }
+
+    #[test]
+    fn a_students_work_starts_beside_a_regrade_and_beside_a_program_that_has_sunk() {
+        let mut table = table_of(&[&["c"]]);
+        asking(&mut table, Lane::Bulk, "c", &[]);
+        let [first, second] = [(); 2].map(|()| asking(&mut table, Lane::Student, "c", &[]));
+        assert_eq!(has_moved_on(&table, [first, second]), [true, false]);
+        table.change(first, |entry| entry.phase = Phase::Sunk);
+        assert_eq!(has_moved_on(&table, [second]), [true]);
+    }
+
+    #[test]
+    fn a_task_goes_only_to_a_worker_that_can_run_it_and_holds_up_no_other_if_none_can() {
+        let mut table = table_of(&[&["c"], &["c", "java"], &["c"]]);
+        let ids = [("php", &[][..]), ("java", &[]), ("c", &[0, 1])]
+            .map(|(toolchain, avoid)| asking(&mut table, Lane::Bulk, toolchain, avoid));
+        let routes = ids.map(|id| match table.entries[&id].placement {
+            Placement::Routed(route) => Some(route),
+            _ => None,
+        });
+        let with_java = Route::Pool(table.roll.if_ready(1).unwrap().pool);
+        assert_eq!(routes, [None, Some(with_java), Some(Route::Worker(2))]);
+        let in_the_store = at_the_gate(&mut table, Lane::Bulk);
+        assert_eq!(has_moved_on(&table, [in_the_store]), [true]);
+    }
+}

@@ -1,0 +1,109 @@
+//! A worker's checks of itself. It offers a toolchain only while a known program works with it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+
+use super::{Worker, replace_if_other};
+use crate::grader::Lane;
+use crate::model::text::quote;
+use crate::nats::protocol::{Checked, digest_of};
+use crate::runner::languages::{self, CPP, Language};
+use crate::tasks::{blocking, locked};
+
+/// How soon a machine that has been mended, or given a new compiler, is noticed.
+const BETWEEN_CHECKS: Duration = Duration::from_secs(600);
+const BETWEEN_FAILED_CHECKS: Duration = Duration::from_secs(60);
+
+/// A machine may have been busy when it was first measured.
+const BETWEEN_MEASURES: Duration = Duration::from_secs(3);
+
+impl Worker {
+    pub(super) async fn keep_checking(self: Arc<Self>) {
+        let mut settings = self.settings.subscribe();
+        loop {
+            settings.mark_unchanged();
+            let Checked { toolchains, faults, .. } = self.check().await;
+            if toolchains.iter().any(|(name, _)| name == CPP.0) {
+                let worker = self.clone();
+                self.tasks.spawn_until_stopped(async move {
+                    let _core = worker.grader.free_core(Lane::BulkSearch).await;
+                    worker.runner.prepare_speed_ups().await;
+                });
+            }
+            let pause = if faults.is_empty() { BETWEEN_CHECKS } else { BETWEEN_FAILED_CHECKS };
+            _ = tokio::time::timeout(pause, settings.changed()).await;
+        }
+    }
+
+    pub(super) async fn keep_measuring(self: Arc<Self>) {
+        loop {
+            tokio::time::sleep(BETWEEN_MEASURES).await;
+            let runner = self.runner.clone();
+            if let Ok(pace) = blocking(move |_| Ok(runner.pace())).await {
+                let mut best = locked(&self.pace);
+                *best = pace.min(*best);
+            }
+        }
+    }
+
+    /// Tries every toolchain, with the daemon's settings.
+    async fn check(&self) -> Checked {
+        let _alone = self.checking.lock().await;
+        let settings = self.settings.borrow().clone();
+        let mut checked =
+            Checked { settings: digest_of(&settings), toolchains: Vec::new(), faults: Vec::new() };
+        match self.runner.replace_settings(&settings) {
+            Ok(()) => self.try_toolchains(&mut checked).await,
+            Err(mistake) => checked.faults.push(mistake.0),
+        }
+        if self.checked.borrow().as_ref() != Some(&checked) {
+            checked.faults.iter().for_each(|fault| tracing::warn!("{fault}"));
+        }
+        replace_if_other(&self.checked, Some(checked.clone()));
+        checked
+    }
+
+    async fn try_toolchains(&self, Checked { toolchains, faults, .. }: &mut Checked) {
+        let named = &self.options.languages;
+        let is_offered =
+            |language: &&Language| named.is_empty() || named.iter().any(|name| name == language.name);
+        let prove = async |language: &'static Language| (language.name, self.runner.prove(language).await);
+        let mut missing = named.clone();
+        for (name, proof) in join_all(languages::toolchains().iter().filter(is_offered).map(prove)).await {
+            missing.retain(|other| other != name || proof.is_none());
+            match proof {
+                Some(Ok(version)) => toolchains.push((name.into(), version)),
+                Some(Err(fault)) => faults.push(fault.0),
+                None => {}
+            }
+        }
+        faults.extend(
+            missing.iter().map(|name| format!("--languages has {}, which is not installed", quote(name))),
+        );
+        if toolchains.is_empty() {
+            faults.push(
+                "it can run no language, so it takes no work; `snapjudge doctor` there says why".into(),
+            );
+        }
+    }
+
+    /// After a result that a broken machine would give. If one of these has broken, the daemon is told, and this gives why.
+    pub(super) async fn check_again(&self, toolchains: &[String]) -> Option<String> {
+        for language in languages::toolchains()
+            .iter()
+            .filter(|language| toolchains.iter().any(|name| name == language.name))
+        {
+            let fault = match self.runner.prove(language).await {
+                Some(Ok(_)) => continue,
+                Some(Err(fault)) => fault.0,
+                None => format!("{} is no longer installed", language.title),
+            };
+            self.check().await;
+            _ = self.send_status().await;
+            return Some(fault);
+        }
+        None
+    }
+}

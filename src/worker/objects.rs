@@ -1,0 +1,148 @@
+//! A worker's suites and their files, which it fetches from the object store as it needs them, and keeps by digest.
+
+use std::io::{Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use tokio::io::AsyncReadExt;
+use tokio::time::timeout;
+
+use crate::cache::Cache;
+use crate::grader::{Content, FileSource, InputSource, LoadedSuite, OwnProblem, SuiteSource};
+use crate::local_files::{LocalFile, disk_error};
+use crate::model::{Digest, Error, PIECE_BYTES, Result};
+use crate::nats::Link;
+use crate::nats::packed_suite::{InputBatch, PackedContent, PackedSuite, file_name, suite_name};
+use crate::nats::protocol::{self, BEAT, TaskId};
+use crate::tasks::blocking;
+
+/// NATS may be starting again, and the daemon sending its suites again. The daemon gives up sooner if NATS stays away.
+const TRIES: u32 = 60;
+
+/// The object stores, and the files that are kept from them.
+pub struct Objects {
+    link: Link,
+    scratch: PathBuf,
+    files: Cache<Digest, Arc<LocalFile>>,
+}
+
+impl Objects {
+    pub fn new(link: Link, scratch: PathBuf, cache_bytes: u64) -> Self {
+        Self { link, scratch, files: LocalFile::cache(cache_bytes) }
+    }
+
+    pub async fn large_task(&self, id: TaskId) -> Result<Vec<u8>> {
+        self.fetch(protocol::LARGE_TASKS, &id.to_string()).await?.head(usize::MAX)
+    }
+
+    async fn fetch(&self, store: &str, name: &str) -> Result<LocalFile> {
+        let mut tries = 1;
+        loop {
+            match Box::pin(self.fetch_once(store, name)).await {
+                Err(Error::Unreachable(_)) if tries < TRIES => tries += 1,
+                Err(Error::Unreachable(cause)) => return Err(Error::Internal(cause)),
+                fetched => return fetched,
+            }
+            tokio::time::sleep(BEAT).await;
+        }
+    }
+
+    async fn fetch_once(&self, store: &str, name: &str) -> Result<LocalFile> {
+        let failed = |error: &dyn std::fmt::Display| {
+            Error::Unreachable(format!("a file cannot be fetched from {}: {error}", self.link.server))
+        };
+        self.link.check().await?;
+        let store = self.link.jetstream.get_object_store(store).await.map_err(|error| failed(&error))?;
+        let mut object = store.get(name).await.map_err(|error| failed(&error))?;
+        let (local, mut file) = LocalFile::create(&self.scratch)?;
+        let mut piece = vec![0; object.info.size.clamp(1, PIECE_BYTES)];
+        loop {
+            // If the store is cleared meanwhile, the rest never comes.
+            let read = timeout(10 * BEAT, object.read(&mut piece)).await.map_err(|error| failed(&error))?;
+            match read.map_err(|error| failed(&error))? {
+                0 if local.size()? == object.info.size as u64 => return Ok(local),
+                0 => return Err(failed(&"it was cut short")),
+                length => file.write_all(&piece[..length]).map_err(disk_error)?,
+            }
+        }
+    }
+}
+
+#[async_trait]
+impl FileSource for Objects {
+    async fn file(&self, digest: Digest) -> Result<Arc<LocalFile>> {
+        let fetch = async {
+            let file = self.fetch(protocol::SUITES, &file_name(digest)).await?;
+            blocking(move |_| match file.digest()? == digest {
+                true => Ok(Arc::new(file)),
+                false => Err(Error::Internal("a file of the suite arrived damaged".into())),
+            })
+            .await
+        };
+        self.files.get_or_load(digest, fetch).await
+    }
+
+    fn scratch(&self) -> &Path {
+        &self.scratch
+    }
+}
+
+/// The suites that tasks name, with the recent ones kept in memory.
+pub struct Suites {
+    objects: Arc<Objects>,
+    loaded: Cache<Digest, Arc<LoadedSuite>>,
+}
+
+impl Suites {
+    pub fn new(objects: Arc<Objects>) -> Self {
+        Self { objects, loaded: LoadedSuite::cache() }
+    }
+}
+
+#[async_trait]
+impl SuiteSource for Suites {
+    async fn suite(&self, digest: Digest) -> Result<Arc<LoadedSuite>> {
+        let load = async {
+            let (file, objects) =
+                (self.objects.fetch(protocol::SUITES, &suite_name(digest)).await?, self.objects.clone());
+            let packed = blocking(move |_| protocol::decode(&file.head(usize::MAX)?)).await?;
+            let PackedSuite { groups, problems, cases, content } = packed;
+            let content = match content {
+                PackedContent::BuiltIn(batches) => {
+                    Content::BuiltIn(Box::new(BatchedInputs { objects, batches }))
+                }
+                PackedContent::Own(package, cases) => {
+                    Content::Own(Box::new(OwnProblem::new(*package, cases, objects)))
+                }
+            };
+            Ok(Arc::new(LoadedSuite::new(groups, problems, cases, content)))
+        };
+        self.loaded.get_or_load(digest, load).await
+    }
+}
+
+/// The inputs of a suite of the built-in problems.
+struct BatchedInputs {
+    objects: Arc<Objects>,
+    batches: Vec<InputBatch>,
+}
+
+#[async_trait]
+impl InputSource for BatchedInputs {
+    async fn read(&self, first: usize, most: usize) -> Result<Vec<Bytes>> {
+        let begun = &self.batches[..self.batches.partition_point(|batch| batch.first <= first)];
+        let split = begun
+            .last()
+            .and_then(|batch| Some((batch.file, batch.lengths.split_at_checked(first - batch.first)?)));
+        let Some((digest, (before, wanted))) = split else { return Ok(Vec::new()) };
+        let wanted = &wanted[..most.min(wanted.len())];
+        let mut bytes = vec![0; wanted.iter().sum()];
+        let mut file = self.objects.file(digest).await?.open()?;
+        let start = SeekFrom::Start(before.iter().sum::<usize>() as u64);
+        file.seek(start).and_then(|_| file.read_exact(&mut bytes)).map_err(disk_error)?;
+        let mut bytes = Bytes::from(bytes);
+        Ok(wanted.iter().map(|&length| bytes.split_to(length)).collect())
+    }
+}
