@@ -10,6 +10,9 @@ mod harness;
 mod history;
 mod languages;
 mod measure;
+#[allow(dead_code)]
+#[path = "../../tests/it/nats.rs"]
+mod nats;
 mod own_problem;
 mod sandbox;
 mod solve;
@@ -20,10 +23,11 @@ mod upload;
 #[path = "../../tests/it/visitor.rs"]
 mod visitor;
 mod waiting;
+mod workers;
 
 fn main() {
     measure::act_as_meter();
-    let parts: [(&str, fn()); 19] = [
+    let parts: [(&str, fn()); 21] = [
         ("upload", upload::rate),
         ("memory", upload::memory),
         ("unary", upload::unary_calls),
@@ -37,6 +41,8 @@ fn main() {
         ("regrade", waiting::behind_a_regrade),
         ("deadline", waiting::at_a_deadline),
         ("class", class::cpp_class),
+        ("worker", workers::against_local_grading),
+        ("feeding", workers::simulated),
         ("imports", growth::imports),
         ("marks", growth::one_students_marks),
         ("term", growth::term_gradebook),
