@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Core, Graded, Grader, Job, JobWork, Listener, LoadedSuite, Search, SearchKind, TryJob};
 use crate::model::{Counterexample, Digest, Grading, Result, Tried, Verdict};
-use crate::runner::languages;
+use crate::runner::{OVER_TIME, languages};
 
 /// A job, and what is wanted of it.
 #[derive(Clone, Serialize, Deserialize)]
@@ -81,10 +81,11 @@ impl Done {
         }
     }
 
-    /// It is a grading in which some case ran out of time.
+    /// It is a grading in which the compiler or some case ran out of time.
     pub fn has_a_time_out(&self) -> bool {
         let Self::Graded(grading, _) = self else { return false };
-        grading.outcomes.iter().any(|outcome| outcome.verdict == Verdict::TimeLimit)
+        let compiled_too_long = grading.message.as_ref().is_some_and(|words| words.starts_with(OVER_TIME));
+        compiled_too_long || grading.outcomes.iter().any(|outcome| outcome.verdict == Verdict::TimeLimit)
     }
 }
 

@@ -112,7 +112,7 @@ pub struct Heartbeat {
     pub cores: usize,
     /// Absent until its first checks have ended.
     pub checked: Option<Checked>,
-    /// The best that it has measured.
+    /// The best that it has measured lately.
     pub pace: Duration,
     pub is_stopping: bool,
     pub under_way: Vec<TaskId>,

@@ -12,8 +12,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
+use tokio::sync::Semaphore;
 use tokio::sync::broadcast::{self, error::RecvError};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use self::placing::{Performed, Requester, Seat};
 use self::progress::Board;
@@ -37,7 +37,7 @@ pub const MOST_TRIES: i64 = 5;
 /// A grading that has been begun more often than this runs to its end, so that few die beside one that kills the judge.
 const TRIES_SIDE_BY_SIDE: i64 = 2;
 
-/// How many runs of each line may be under way. Each keeps its compiled program on the disk.
+/// How many runs of each line may be under way here. Each keeps its compiled program on the disk.
 const MOST_BEGUN: usize = 500;
 
 /// What a process is for.
@@ -73,6 +73,7 @@ pub struct Machines {
 pub struct Queue {
     store: Store,
     suites: SuiteCache,
+    runner: Arc<dyn Runner>,
     grader: Grader,
     grades_here: bool,
     workers: Arc<Workers>,
@@ -95,12 +96,14 @@ impl Queue {
     ) -> Result<Arc<Self>> {
         let workers = Workers::start(machines.nats, runner.clone(), &tasks)?;
         let grades_here = machines.cores != Some(0);
-        let grader = Grader::new(runner, Arc::new(suites.clone()), machines.cores.filter(|_| grades_here));
+        let grader =
+            Grader::new(runner.clone(), Arc::new(suites.clone()), machines.cores.filter(|_| grades_here));
         let changes = broadcast::Sender::new(1024);
         let (board, gradings, judge_errors) = Default::default();
         let queue = Arc::new(Self {
             store,
             suites,
+            runner,
             grader,
             grades_here,
             workers,
@@ -167,20 +170,27 @@ impl Queue {
         while self.store.read().await?.next_in_queue(&self.member.owner.id, orphans, line).await?.is_some() {
             asked = asked.filter(|_| room.available_permits() > 0);
             let place = room.clone().acquire_owned().await.map_err(|_| Error::Stopped)?;
+            if self.grades_here && self.workers.has_a_backlog(lane) {
+                asked = None;
+                self.workers.until_no_backlog(lane).await;
+            }
             asked = asked.or_else(ask);
-            let seat = self.free_seat(lane, &mut asked).await;
+            let mut seat = self.free_seat(lane, &mut asked).await;
+            if let Seat::Here(core) = &mut seat {
+                core.place = Some(place);
+            }
             // At once, or a slow program could take a core that comes free while this run is claimed.
             asked = asked.or_else(ask);
             let is_here = matches!(seat, Seat::Here(_));
             let claim = self.store.write(move |mut tx| async move { tx.claim(orphans, line, is_here).await });
             if let Some(claim) = claim.await? {
-                self.tasks.spawn_until_stopped(self.clone().finish(claim, lane, seat, place));
+                self.tasks.spawn_until_stopped(self.clone().finish(claim, lane, seat));
             }
         }
         Ok(())
     }
 
-    async fn finish(self: Arc<Self>, claim: Claim, lane: Lane, seat: Seat, _place: OwnedSemaphorePermit) {
+    async fn finish(self: Arc<Self>, claim: Claim, lane: Lane, seat: Seat) {
         let (run, entry) = (claim.lease.run, self.put_on_board(claim.lease.run));
         if let Seat::Here(core) = &seat
             && claim.tries > TRIES_SIDE_BY_SIDE

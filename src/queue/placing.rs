@@ -4,11 +4,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::workers::{Answer, Miss, Needs, Ticket};
-use super::{MOST_TRIES, Queue, TICK, persist};
+use super::{MOST_TRIES, Queue, TICK, TRIES_SIDE_BY_SIDE, persist};
 use crate::grader::{Core, Done, GraderTask, Lane, Listener, LoadedSuite, Search, SuiteSource};
 use crate::model::text::list;
 use crate::model::{Error, Result, RunId};
-use crate::nats::protocol::Offer;
+use crate::nats::protocol::{Offer, WorkerId};
 
 /// A task that has failed so often for the judge's own reasons is a judge error.
 const MOST_FAILURES: usize = 3;
@@ -16,6 +16,9 @@ const MOST_FAILURES: usize = 3;
 /// How long a task waits for a machine that can do it to appear, where that is not for ever.
 const PATIENCE: Duration = Duration::from_secs(20);
 const PATIENCE_OF_A_TRY: Duration = Duration::from_secs(5);
+
+/// With no other worker for so long, one that has failed at a task gets it again.
+const BEFORE_THE_SAME_WORKER: Duration = Duration::from_secs(2);
 
 /// Where a task may begin.
 pub enum Seat {
@@ -69,11 +72,11 @@ impl Performed {
 /// Where a task may still go.
 struct Plan {
     needs: Needs,
-    may_run_here: bool,
     /// `None` waits for ever.
     patience: Option<Duration>,
-    /// What it comes to if no machine appears in that time.
-    otherwise: Performed,
+    /// What it comes to if no machine appears in that time. With none, it is run here.
+    otherwise: Option<Performed>,
+    failed_on: Vec<WorkerId>,
     failures: usize,
     /// How many workers have gone silent with it.
     losses: i64,
@@ -136,105 +139,125 @@ impl Queue {
         requester: Requester<'_>,
     ) -> Result<Performed> {
         let suite = self.suites.suite(task.suite()).await?;
-        let has_a_program = !task.toolchains(&suite).is_empty();
-        // A mistake in them stops only programs, as it does here.
-        self.workers
-            .read_settings()
-            .map(drop)
-            .or_else(|mistake| if has_a_program { Err(mistake) } else { Ok(()) })?;
+        let settings = self.workers.read_settings();
         let offer = Offer { lane: requester.lane, toolchains: task.toolchains(&suite), task };
-        let mut plan = self.plan(&offer);
+        // A mistake in them stops only programs, as it does here.
+        if !offer.toolchains.is_empty() {
+            settings?;
+        }
+        let mut plan = self.plan(&offer).await;
         loop {
-            let seat = match seat.take() {
-                Some(Seat::Here(core)) => Seat::Here(core),
-                admitted => match self.find_seat(&mut plan, admitted, &offer.task, requester).await? {
-                    Some(seat) => seat,
-                    None => return Ok(plan.otherwise),
-                },
+            let found = match seat.take() {
+                Some(Seat::Here(core)) if plan.needs.may_run_here => Some(Seat::Here(core)),
+                Some(Seat::OnAWorker(ticket)) => {
+                    self.find_seat(&mut plan, ticket, &offer.task, requester).await?
+                }
+                other => {
+                    drop(other);
+                    self.find_seat(&mut plan, self.workers.ticket(requester.lane), &offer.task, requester)
+                        .await?
+                }
             };
-            let performed = match seat {
-                Seat::Here(core) => {
-                    plan.may_run_here = false;
-                    plan.patience =
-                        Some(if self.workers.could_take(&plan.needs) { PATIENCE } else { Duration::ZERO });
+            let performed = match found {
+                Some(Seat::Here(core)) => {
+                    let has_a_worker = self.workers.have_had(&offer.toolchains);
+                    (plan.needs.may_run_here, plan.patience) =
+                        (false, Some(PATIENCE * u32::from(has_a_worker)));
                     self.perform_here(offer.task.clone(), core, requester).await
                 }
-                Seat::OnAWorker(ticket) => {
+                Some(Seat::OnAWorker(ticket)) => {
                     match self.offer(&offer, &suite, ticket, &mut plan, requester).await? {
                         Some(performed) => performed,
                         None => continue,
                     }
                 }
+                None => match plan.otherwise.take() {
+                    Some(performed) => return Ok(performed),
+                    None => {
+                        plan.needs.may_run_here = true;
+                        continue;
+                    }
+                },
             };
             plan.failures += 1;
             if !performed.has_failed() || plan.failures == MOST_FAILURES {
                 return Ok(performed);
             }
-            plan.otherwise = Performed { search: None, ..performed };
+            plan.otherwise = Some(Performed { search: None, ..performed });
         }
     }
 
-    fn plan(&self, offer: &Offer) -> Plan {
-        let nowhere = "no machine can run that program just now, which costs you nothing; try again soon";
-        Plan {
-            needs: Needs { toolchains: offer.toolchains.clone(), ..Needs::default() },
-            may_run_here: self.grades_here,
-            patience: matches!(offer.task, GraderTask::Try(_)).then_some(PATIENCE_OF_A_TRY),
-            otherwise: Performed::failed(Error::Conflict(nowhere.into())),
-            failures: 0,
-            losses: 0,
-        }
+    async fn plan(&self, offer: &Offer) -> Plan {
+        let here = if self.grades_here { self.runner.languages().await } else { Vec::new() };
+        let is_here = |needed: &String| here.iter().any(|language| language.name == needed);
+        let may_run_here = self.grades_here && offer.toolchains.iter().all(is_here);
+        let (patience, otherwise) = match offer.task {
+            GraderTask::Try(_) => {
+                let nowhere =
+                    "no machine can run that program just now, which costs you nothing; try again soon";
+                (Some(PATIENCE_OF_A_TRY), Some(Performed::failed(Error::Conflict(nowhere.into()))))
+            }
+            // If no machine turns out to have its language, failing at it here says what to install.
+            _ if self.grades_here && !self.workers.have_had(&offer.toolchains) => (Some(PATIENCE), None),
+            _ => (None, None),
+        };
+        let needs = Needs { toolchains: offer.toolchains.clone(), may_run_here, ..Needs::default() };
+        Plan { needs, patience, otherwise, failed_on: Vec::new(), failures: 0, losses: 0 }
     }
 
     /// `None` if the plan's patience runs out.
     async fn find_seat(
         &self,
         plan: &mut Plan,
-        admitted: Option<Seat>,
+        ticket: Ticket,
         task: &GraderTask,
         requester: Requester<'_>,
     ) -> Result<Option<Seat>> {
-        let ticket = match admitted {
-            Some(Seat::OnAWorker(ticket)) => ticket,
-            _ => self.workers.ticket(requester.lane),
-        };
+        plan.needs.is_refused = self.workers.refusal(task.suite()).is_some();
         ticket.ask(plan.needs.clone(), requester.run);
-        let mut core = self.ask_for_a_core(requester.lane).filter(|_| plan.may_run_here);
+        let mut core = if plan.needs.may_run_here { self.ask_for_a_core(requester.lane) } else { None };
         let found = tokio::select! {
             biased;
             () = ticket.routed() => Some(None),
             core = turn_of(&mut core) => Some(Some(core)),
-            () = self.wait_for_a_worker(plan, &ticket, requester.run), if !plan.may_run_here => None,
+            () = self.wait_for_a_worker(plan, &ticket, task, requester.run), if !plan.needs.may_run_here => None,
         };
         self.board.note_wait(requester.run, None);
-        Ok(match found {
-            Some(None) => Some(Seat::OnAWorker(ticket)),
-            Some(Some(core)) => {
-                drop(ticket);
-                // From here on, it could be what kills the daemon.
-                if let Some(run) = requester.run.filter(|_| matches!(task, GraderTask::Grade(_))) {
-                    persist(|| self.store.write(move |mut tx| async move { tx.count_try(run).await }))
-                        .await?;
-                }
-                Some(Seat::Here(core))
+        let Some(Some(core)) = found else { return Ok(found.map(|_| Seat::OnAWorker(ticket))) };
+        drop(ticket);
+        // From here on, it could be what kills the daemon.
+        if let Some(run) = requester.run.filter(|_| matches!(task, GraderTask::Grade(_))) {
+            let count = || self.store.write(move |mut tx| async move { tx.count_try(run).await });
+            if persist(count).await? > TRIES_SIDE_BY_SIDE {
+                core.never_sink();
             }
-            None => None,
-        })
+        }
+        Ok(Some(Seat::Here(core)))
     }
 
     /// Ends when there has been no worker that could take it for as long as the plan's patience.
-    async fn wait_for_a_worker(&self, plan: &mut Plan, ticket: &Ticket, run: Option<RunId>) {
+    async fn wait_for_a_worker(
+        &self,
+        plan: &mut Plan,
+        ticket: &Ticket,
+        task: &GraderTask,
+        run: Option<RunId>,
+    ) {
         let mut waited = Duration::ZERO;
         loop {
-            // With no other, one that it has failed on gets it again.
-            if !self.workers.can_take(&plan.needs) && !std::mem::take(&mut plan.needs.avoid).is_empty() {
+            let (refusal, before) = (self.workers.refusal(task.suite()), plan.needs.clone());
+            plan.needs.is_refused = refusal.is_some();
+            if waited >= BEFORE_THE_SAME_WORKER {
+                plan.needs.avoid.clear();
+            }
+            if plan.needs != before {
                 ticket.ask(plan.needs.clone(), run);
             }
             let is_stuck = !self.workers.can_take(&plan.needs);
             if is_stuck && plan.patience.is_some_and(|patience| waited >= patience) {
                 return;
             }
-            self.board.note_wait(run, is_stuck.then(|| what_it_waits_for(&plan.needs)));
+            self.board.note_wait(run, is_stuck.then(|| what_it_waits_for(&plan.needs, refusal)));
             tokio::time::sleep(TICK).await;
             waited = if is_stuck { waited + TICK } else { Duration::ZERO };
         }
@@ -256,10 +279,7 @@ impl Queue {
         let Answer { done, worker, name, is_slow } =
             match ticket.offer(offer, suite, requester.listener, count_a_loss).await {
                 Ok(answer) => answer,
-                Err(Miss::Refused(error)) => {
-                    plan.needs.is_for_no_worker = plan.may_run_here;
-                    return Ok(Some(Performed::failed(error)));
-                }
+                Err(Miss::Failed(error)) => return Ok(Some(Performed::failed(error))),
                 Err(miss) => {
                     plan.losses += i64::from(matches!(miss, Miss::Lost));
                     let cause = format!("each of the {MOST_TRIES} workers that began this run went silent");
@@ -272,7 +292,8 @@ impl Queue {
                  could take it; add a quicker worker or drop --jobs 0, and regrade"
             );
             (plan.needs.full_speed, plan.patience) = (true, Some(PATIENCE));
-            plan.otherwise = Performed { worker: Some(name), ..Performed::failed(Error::Internal(cause)) };
+            plan.otherwise =
+                Some(Performed { worker: Some(name), ..Performed::failed(Error::Internal(cause)) });
             return Ok(None);
         }
         let search = matches!(done, Ok(Done::Graded(_, Some(_)))).then_some(Searching::OnAWorker(ticket));
@@ -283,7 +304,8 @@ impl Queue {
                 run = requester.run.map(|run| run.0),
                 "a worker failed at a task"
             );
-            plan.needs.avoid.push(worker);
+            plan.failed_on.push(worker);
+            plan.needs.avoid.clone_from(&plan.failed_on);
         }
         Ok(Some(performed))
     }
@@ -300,7 +322,10 @@ async fn turn_of(core: &mut Option<Core>) -> Core {
     }
 }
 
-fn what_it_waits_for(needs: &Needs) -> String {
+fn what_it_waits_for(needs: &Needs, refusal: Option<String>) -> String {
+    if let Some(refusal) = refusal {
+        return format!("waits, since {refusal}");
+    }
     let speed = if needs.full_speed { " as quick as the daemon's machine" } else { "" };
     match list(&needs.toolchains, "and") {
         toolchains if toolchains.is_empty() => "waits for a worker".into(),

@@ -27,6 +27,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use bytes::Bytes;
 
+pub use self::compile::OVER_TIME;
 pub use self::local::LocalRunner;
 use crate::model::{Check, Isolation, LanguageVersion, Python, Settings, SourceFile};
 use crate::sandbox::{Attachment, Outcome, Resources, SandboxResult};

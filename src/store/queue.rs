@@ -160,10 +160,10 @@ impl Tx {
         Ok(query.bind(&self.owner).bind(here).bind(run).fetch_all(self.db.sql()).await?.pop())
     }
 
-    /// For a run that was claimed for a worker, and is begun here after all.
-    pub async fn count_try(&mut self, run: RunId) -> Result<()> {
-        sqlx::query("UPDATE runs SET tries = tries + 1 WHERE id = ?").bind(run).execute(self.sql()).await?;
-        Ok(())
+    /// For a run that was claimed for a worker, and is begun here after all. Gives how many tries it has had.
+    pub async fn count_try(&mut self, run: RunId) -> Result<i64> {
+        let query = sqlx::query_scalar("UPDATE runs SET tries = tries + 1 WHERE id = ? RETURNING tries");
+        query.bind(run).fetch_all(self.sql()).await?.pop().ok_or(Error::Superseded)
     }
 
     /// Takes a run's search for a counterexample, if that is nobody's.

@@ -1,5 +1,6 @@
 //! A worker's checks of itself. It offers a toolchain only while a known program works with it.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,8 +17,9 @@ use crate::tasks::{blocking, locked};
 const BETWEEN_CHECKS: Duration = Duration::from_secs(600);
 const BETWEEN_FAILED_CHECKS: Duration = Duration::from_secs(60);
 
-/// A machine may have been busy when it was first measured.
+/// Its pace is the best of five minutes, so a busy spell does not count, and saving power does.
 const BETWEEN_MEASURES: Duration = Duration::from_secs(3);
+const MEASURES_KEPT: usize = 100;
 
 impl Worker {
     pub(super) async fn keep_checking(self: Arc<Self>) {
@@ -38,12 +40,14 @@ impl Worker {
     }
 
     pub(super) async fn keep_measuring(self: Arc<Self>) {
+        let mut paces = VecDeque::from([*locked(&self.pace)]);
         loop {
             tokio::time::sleep(BETWEEN_MEASURES).await;
             let runner = self.runner.clone();
             if let Ok(pace) = blocking(move |_| Ok(runner.pace())).await {
-                let mut best = locked(&self.pace);
-                *best = pace.min(*best);
+                paces.push_front(pace);
+                paces.truncate(MEASURES_KEPT);
+                *locked(&self.pace) = paces.iter().copied().fold(pace, Duration::min);
             }
         }
     }
@@ -54,9 +58,9 @@ impl Worker {
         let settings = self.settings.borrow().clone();
         let mut checked =
             Checked { settings: digest_of(&settings), toolchains: Vec::new(), faults: Vec::new() };
-        match self.runner.replace_settings(&settings) {
+        match self.objects.check_the_disk().and_then(|()| Ok(self.runner.replace_settings(&settings)?)) {
             Ok(()) => self.try_toolchains(&mut checked).await,
-            Err(mistake) => checked.faults.push(mistake.0),
+            Err(fault) => checked.faults.push(fault.to_string()),
         }
         if self.checked.borrow().as_ref() != Some(&checked) {
             checked.faults.iter().for_each(|fault| tracing::warn!("{fault}"));
@@ -89,20 +93,26 @@ impl Worker {
         }
     }
 
-    /// After a result that a broken machine would give. If one of these has broken, the daemon is told, and this gives why.
+    /// After a result that a broken machine would give. If it has broken, the daemon is told, and this gives how.
     pub(super) async fn check_again(&self, toolchains: &[String]) -> Option<String> {
-        for language in languages::toolchains()
-            .iter()
-            .filter(|language| toolchains.iter().any(|name| name == language.name))
+        let fault = self.first_fault(toolchains).await?;
+        self.check().await;
+        _ = self.send_status().await;
+        Some(fault)
+    }
+
+    async fn first_fault(&self, toolchains: &[String]) -> Option<String> {
+        if let Err(fault) = self.objects.check_the_disk() {
+            return Some(fault.to_string());
+        }
+        for language in
+            languages::toolchains().iter().filter(|language| toolchains.contains(&language.name.into()))
         {
-            let fault = match self.runner.prove(language).await {
-                Some(Ok(_)) => continue,
-                Some(Err(fault)) => fault.0,
-                None => format!("{} is no longer installed", language.title),
-            };
-            self.check().await;
-            _ = self.send_status().await;
-            return Some(fault);
+            match self.runner.prove(language).await {
+                Some(Ok(_)) => {}
+                Some(Err(fault)) => return Some(fault.0),
+                None => return Some(format!("{} is no longer installed", language.title)),
+            }
         }
         None
     }

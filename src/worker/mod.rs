@@ -66,6 +66,7 @@ pub struct Worker {
     checked: watch::Sender<Option<Checked>>,
     /// It is held while every toolchain is tried.
     checking: tokio::sync::Mutex<()>,
+    /// The best that it has measured lately.
     pace: Mutex<Duration>,
     queues: watch::Sender<Option<Queues>>,
     under_way: Mutex<HashMap<TaskId, UnderWay>>,

@@ -33,6 +33,10 @@ impl Objects {
         Self { link, scratch, files: LocalFile::cache(cache_bytes) }
     }
 
+    pub fn check_the_disk(&self) -> Result<()> {
+        LocalFile::holding(&self.scratch, &vec![0; PIECE_BYTES]).map(drop)
+    }
+
     pub async fn large_task(&self, id: TaskId) -> Result<Vec<u8>> {
         self.fetch(protocol::LARGE_TASKS, &id.to_string()).await?.head(usize::MAX)
     }

@@ -175,13 +175,20 @@ impl Worker {
         search.filter(|_| is_wanted)
     }
 
-    async fn perform(&self, id: TaskId, message: &Message) -> Result<(Done, Option<(Search, Core)>)> {
-        let Offer { lane, toolchains, task } = match message.payload.is_empty() {
+    /// With its suite, which may take a while and needs no core.
+    async fn fetch(&self, id: TaskId, message: &Message) -> Result<Offer> {
+        let offer: Offer = match message.payload.is_empty() {
             true => protocol::decode(&self.objects.large_task(id).await?)?,
             false => protocol::decode(&message.payload)?,
         };
-        // Before it has a core, since that may take a while.
-        self.suites.suite(task.suite()).await?;
+        self.suites.suite(offer.task.suite()).await.map(|_| offer)
+    }
+
+    async fn perform(&self, id: TaskId, message: &Message) -> Result<(Done, Option<(Search, Core)>)> {
+        let Offer { lane, toolchains, task } = match self.fetch(id, message).await {
+            Ok(offer) => offer,
+            Err(error) => return Err(Box::pin(self.check_again(&[])).await.map_or(error, Error::Internal)),
+        };
         let mut core = self.grader.free_core(lane).await;
         let (steps, to_pass_on) = mpsc::unbounded_channel();
         let listener = move |step: Step| {

@@ -223,7 +223,7 @@ fn a_wrong_address_refused_credentials_and_no_jetstream_each_get_one_sentence() 
 }
 
 #[test]
-fn a_second_daemon_keeps_out_until_the_first_has_gone() {
+fn a_second_daemon_keeps_out_even_while_the_first_is_away() {
     let Some(nats) = Nats::with_jetstream() else { return };
     let (first, second) = (Desk::new(), Desk::new());
     let serve = format!("serve --listen 127.0.0.1:0 --jobs 0 --nats {}", nats.url());
@@ -234,5 +234,26 @@ fn a_second_daemon_keeps_out_until_the_first_has_gone() {
     eventually(|| trouble(&second).starts_with("another daemon uses"));
     assert_eq!(trouble(&first), "-");
     daemon.process.end("TERM");
-    eventually(|| trouble(&second) == "-");
+    let _again = Daemon::start(&mut first.command(&serve));
+    eventually(|| trouble(&first) == "-");
+    assert!(trouble(&second).starts_with("another daemon uses"));
+}
+
+#[test]
+fn work_waits_and_says_why_while_nats_has_no_room_for_its_suite() {
+    let Some(nats) =
+        Nats::start(Nats::new_address(), "jetstream { max_file_store: 1000 }").filter(|_| !lacks("c"))
+    else {
+        return;
+    };
+    let desk = Desk::new();
+    let _daemon = Daemon::start(
+        &mut desk.command(&format!("serve --listen 127.0.0.1:0 --jobs 0 --nats {}", nats.url())),
+    );
+    let _worker = start_worker(&desk, "lab-1", &format!("--nats {} --languages c", nats.url()));
+    desk.write("s101.c", c_program("puts(word);"));
+    let _grade = Process(desk.command("grade s101.c --suite snap").spawn().unwrap());
+    eventually(|| {
+        fields(&desk.json("queue"), "job", "state note").concat().starts_with("queued waits, since JetStream")
+    });
 }

@@ -13,6 +13,7 @@ use crate::model::text::{count, is_unprintable, list};
 use crate::nats::NatsServer;
 use crate::worker::{Options, Worker};
 
+const VARIABLE: &str = "SNAPJUDGE_NATS";
 const NAME_BYTES: usize = 100;
 
 /// Grade for a daemon on another machine, until Ctrl-C or SIGTERM
@@ -42,7 +43,7 @@ pub struct Args {
 pub struct NatsFlags {
     /// The NATS server that joins a daemon and its workers, as nats://[USER:PASSWORD@]HOST:PORT or tls://…
     // It is text here, since clap would quote a bad one with its password.
-    #[arg(long, value_name = "URL", env = "SNAPJUDGE_NATS", hide_env_values = true)]
+    #[arg(long, value_name = "URL", env = VARIABLE, hide_env_values = true)]
     nats: Option<String>,
     /// Trust this certificate for NATS, in place of the system's
     #[arg(long, value_name = "FILE")]
@@ -56,12 +57,13 @@ pub struct NatsFlags {
 }
 
 impl NatsFlags {
+    /// On the command line, and not only in the environment.
     pub fn are_given(&self) -> bool {
-        self.nats.as_ref().is_some_and(|url| !url.is_empty())
+        self.nats.is_some() && self.nats != std::env::var(VARIABLE).ok()
     }
 
     pub fn server(&self, session: &Session) -> Result<Option<NatsServer>> {
-        let Some(url) = self.nats.as_ref().filter(|_| self.are_given()) else { return Ok(None) };
+        let Some(url) = self.nats.as_ref().filter(|url| !url.is_empty()) else { return Ok(None) };
         let mut server = NatsServer::parse(url)?;
         // The client reads them again for each connection, but would not name one that is missing.
         for file in [&self.nats_ca, &self.nats_cert, &self.nats_key].into_iter().flatten() {

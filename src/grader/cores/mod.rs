@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use tokio::sync::Notify;
+use tokio::sync::{Notify, OwnedSemaphorePermit};
 
 pub use self::rank::Lane;
 use self::rank::{FIRST_LEVEL, Rank, SLOW_LEVEL, TIMED_OUT_LEVEL, level_after};
@@ -70,12 +70,14 @@ pub struct Core {
     pub is_spare: bool,
     /// It stands for no core, and never waits.
     is_free: bool,
+    /// Its job's place among those that have been begun, which is kept for as long as this is.
+    pub place: Option<OwnedSemaphorePermit>,
 }
 
 impl Core {
     fn new(table: Arc<Mutex<Table>>, account: Arc<Mutex<Account>>) -> Self {
-        let (ticket, served, step_began, is_spare, is_free) = Default::default();
-        Self { table, account, ticket, served, step_began, is_spare, is_free }
+        let (ticket, served, step_began, is_spare, is_free, place) = Default::default();
+        Self { table, account, ticket, served, step_began, is_spare, is_free, place }
     }
 
     /// For a job that will use up the first level before it has run a case.

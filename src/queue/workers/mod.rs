@@ -17,8 +17,9 @@ pub use self::offer::{Answer, Miss, Ticket};
 pub use self::roll::Needs;
 use self::session::NatsSession;
 use self::table::Table;
+use crate::cache::{Cache, period};
 use crate::grader::Lane;
-use crate::model::{Error, Result, RunId, WorkerStatus};
+use crate::model::{Digest, Error, Result, RunId, WorkerStatus};
 use crate::nats::protocol::{self, BEAT, Header, Heartbeat, Orders, PieceReceipt, encode};
 use crate::nats::{Link, NatsServer, Side};
 use crate::runner::Runner;
@@ -26,6 +27,9 @@ use crate::tasks::{Tasks, blocking, locked};
 
 /// After so many beats with no task, the suites are taken out of NATS.
 const IDLE_BEATS: u32 = 3600;
+
+/// Each try to send a suite that NATS has no room for clears the others out too.
+const BETWEEN_REFUSALS: Duration = Duration::from_secs(60);
 
 /// How long a command, or a daemon that stops, waits for NATS to be cleared.
 const CLEARING: Duration = Duration::from_secs(3);
@@ -38,6 +42,8 @@ pub struct Workers {
     /// It is kept while NATS is only out of reach.
     session: watch::Sender<Option<Arc<NatsSession>>>,
     look_now: Notify,
+    /// By suite and time.
+    refusals: Cache<(Digest, u128), String>,
     trouble: Mutex<Option<String>>,
 }
 
@@ -54,7 +60,9 @@ impl Workers {
     pub fn start(server: Option<NatsServer>, runner: Arc<dyn Runner>, tasks: &Tasks) -> Result<Arc<Self>> {
         let table = Mutex::new(Table::new(protocol::random_id()?));
         let (session, look_now, trouble) = Default::default();
-        let workers = Arc::new(Self { server: server.clone(), runner, table, session, look_now, trouble });
+        let refusals = Cache::new(100);
+        let workers =
+            Arc::new(Self { server: server.clone(), runner, table, session, look_now, refusals, trouble });
         if let Some(server) = server {
             *locked(&workers.trouble) = Some(format!("the NATS server at {server} has not answered yet"));
             tasks.spawn_until_stopped(workers.clone().keep_connected(server));
@@ -87,14 +95,35 @@ impl Workers {
         Ok(settings)
     }
 
-    /// Whether any worker could, once it has room.
     pub fn can_take(&self, needs: &Needs) -> bool {
-        self.table().roll.ready().any(|(id, member)| member.meets(id, needs))
+        self.table().roll.can_take(needs)
     }
 
-    /// The same of any that has been there lately.
-    pub fn could_take(&self, needs: &Needs) -> bool {
-        self.table().roll.all().any(|member| member.has(&needs.toolchains))
+    /// Whether workers have been seen with each of these, since the daemon started.
+    pub fn have_had(&self, toolchains: &[String]) -> bool {
+        let had = &self.table().roll.toolchains;
+        !had.is_empty() && toolchains.iter().all(|name| had.contains_key(name))
+    }
+
+    pub fn has_a_backlog(&self, lane: Lane) -> bool {
+        self.table().has_a_backlog(lane)
+    }
+
+    /// So that the daemon's own cores do not empty the queue of work which they cannot do, and spoil its order.
+    pub async fn until_no_backlog(&self, lane: Lane) {
+        while self.has_a_backlog(lane) {
+            tokio::time::sleep(BEAT / 20).await;
+        }
+    }
+
+    /// Why NATS would not take a suite, if that was lately.
+    pub fn refusal(&self, suite: Digest) -> Option<String> {
+        self.refusals.get((suite, period(BETWEEN_REFUSALS)))
+    }
+
+    fn note_refusal(&self, suite: Digest, cause: Error) {
+        tracing::warn!("{cause}");
+        self.refusals.insert((suite, period(BETWEEN_REFUSALS)), cause.to_string());
     }
 
     /// Of all those that take work.
@@ -158,11 +187,18 @@ impl Workers {
         };
         let keep_a_session = async {
             loop {
-                self.note_trouble(self.mend_session(&link).await.err());
+                match self.mend_session(&link).await {
+                    Err(other_daemon @ Error::Conflict(_)) => break other_daemon,
+                    mended => self.note_trouble(mended.err()),
+                }
                 _ = tokio::time::timeout(BEAT, self.look_now.notified()).await;
             }
         };
-        tokio::join!(self.answer_workers(&link, messages), keep_a_session);
+        // It keeps out for good, or it would take over whenever the other was held up.
+        tokio::select! {
+            () = self.answer_workers(&link, messages) => {}
+            other_daemon = keep_a_session => self.note_trouble(Some(other_daemon)),
+        }
     }
 
     /// Begins a new one if NATS has lost the last, or that is spoilt.
@@ -178,7 +214,7 @@ impl Workers {
         let ping = Request::new().timeout(Some(BEAT));
         if link.client.send_request(protocol::IS_ANYBODY_THERE, ping).await.is_ok() {
             return Err(Error::Conflict(format!(
-                "another daemon uses the NATS server at {}; give each a server, or an account, of its own",
+                "another daemon uses the NATS server at {}; give each a server or an account of its own, and start this one again",
                 link.server
             )));
         }
@@ -205,9 +241,11 @@ impl Workers {
     }
 
     async fn answer_workers(&self, link: &Link, mut messages: Subscriber) {
+        let mut has_had_a_session = false;
         while let Some(message) = messages.next().await {
             // Without one, the worker may be another daemon's.
             let session = self.session();
+            has_had_a_session |= session.is_some();
             match (message.subject.as_str(), session) {
                 (protocol::REPORT, session) => {
                     let unwanted = self.table().pass_on(message);
@@ -216,7 +254,7 @@ impl Workers {
                     }
                 }
                 (protocol::STATUS, Some(session)) => self.answer_status(session, message),
-                (protocol::IS_ANYBODY_THERE, Some(_)) => reply(link, &message, &()).await,
+                (protocol::IS_ANYBODY_THERE, _) if has_had_a_session => reply(link, &message, &()).await,
                 _ => {}
             }
         }

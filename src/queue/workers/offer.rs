@@ -66,8 +66,8 @@ pub enum Miss {
     Withdrawn,
     /// The worker that had it went silent.
     Lost,
-    /// NATS works, but would not take it.
-    Refused(Error),
+    /// The daemon could not read its suite.
+    Failed(Error),
 }
 
 impl Ticket {
@@ -176,13 +176,15 @@ impl Ticket {
         let published = match publish.await {
             Ok(published) => Some(published),
             Err(error @ Error::Unreachable(_)) => {
-                let is_sound = session.is_sound().await.unwrap_or(false);
+                if session.is_sound().await.unwrap_or(false) {
+                    self.workers.note_refusal(digest, error);
+                }
                 // It may hold half of a file, or be full.
                 session.spoil();
                 self.workers.table().set_open(false);
-                return Err(if is_sound { Miss::Refused(error) } else { Miss::Withdrawn });
+                return Err(Miss::Withdrawn);
             }
-            Err(error) => return Err(Miss::Refused(error)),
+            Err(error) => return Err(Miss::Failed(error)),
         };
         let (worker, names, pieces, silent_beats, nats_was_away) = Default::default();
         let (suite, next_beat) = ((digest, suite.clone()), Instant::now() + BEAT);

@@ -24,15 +24,17 @@ const MOST_TEXT_BYTES: usize = 500;
 pub type Pool = u64;
 
 /// What a task asks of a worker.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Needs {
     pub toolchains: Vec<String>,
     /// It has failed on these.
     pub avoid: Vec<WorkerId>,
     /// It has run out of time on a slow one.
     pub full_speed: bool,
-    /// NATS would not take it.
-    pub is_for_no_worker: bool,
+    /// NATS has lately had no room for its suite.
+    pub is_refused: bool,
+    /// It also waits for a core of the daemon's.
+    pub may_run_here: bool,
 }
 
 /// One worker.
@@ -53,7 +55,7 @@ impl KnownWorker {
         self.status.checked.iter().flat_map(|checked| &checked.toolchains)
     }
 
-    pub fn has(&self, toolchains: &[String]) -> bool {
+    fn has(&self, toolchains: &[String]) -> bool {
         toolchains.iter().all(|needed| self.toolchains().any(|(name, _)| name == needed))
     }
 
@@ -63,7 +65,7 @@ impl KnownWorker {
 
     pub fn meets(&self, id: WorkerId, needs: &Needs) -> bool {
         let is_ruled_out =
-            needs.is_for_no_worker || needs.avoid.contains(&id) || (needs.full_speed && self.is_slow());
+            needs.is_refused || needs.avoid.contains(&id) || (needs.full_speed && self.is_slow());
         self.has(&needs.toolchains) && !is_ruled_out
     }
 
@@ -167,10 +169,6 @@ impl Roll {
         });
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &KnownWorker> {
-        self.members.values()
-    }
-
     pub fn get(&mut self, id: WorkerId) -> Option<&mut KnownWorker> {
         self.members.get_mut(&id)
     }
@@ -185,6 +183,11 @@ impl Roll {
 
     fn is_ready(&self, member: &KnownWorker) -> bool {
         self.is_open && member.state(self.settings) == WorkerState::Ready
+    }
+
+    /// Whether any worker could, once it has room.
+    pub fn can_take(&self, needs: &Needs) -> bool {
+        self.ready().any(|(id, member)| member.meets(id, needs))
     }
 
     /// Those that take work.

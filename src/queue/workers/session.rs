@@ -47,6 +47,15 @@ pub struct Published {
     is_large: bool,
 }
 
+/// Spoils the session that it still has when it is dropped.
+struct SpoilOnDrop<'a>(Option<&'a NatsSession>);
+
+impl Drop for SpoilOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.into_iter().for_each(NatsSession::spoil);
+    }
+}
+
 pub fn failed(link: &Link, error: impl std::fmt::Display) -> Error {
     Error::Unreachable(format!("JetStream at {} failed: {error}", link.server))
 }
@@ -152,16 +161,16 @@ impl NatsSession {
 
     pub async fn publish(&self, id: TaskId, route: Route, lane: Lane, mut body: Bytes) -> Result<Published> {
         let is_large = body.len() > self.link.message_bytes();
+        // If this is given up half way, only clearing the store takes the task out of it.
+        let mut unfinished = SpoilOnDrop(is_large.then_some(self));
         if is_large {
             self.put(&self.large_tasks, id.to_string(), &std::mem::take(&mut body)[..]).await?;
         }
         let (subject, headers) = (self.queue(route, lane).1, protocol::headers(&[(Header::Task, id)]));
         let stored = async { self.link.jetstream.publish_with_headers(subject, headers, body).await?.await };
-        Ok(Published {
-            id,
-            sequence: stored.await.map_err(|error| failed(&self.link, error))?.sequence,
-            is_large,
-        })
+        let sequence = stored.await.map_err(|error| failed(&self.link, error))?.sequence;
+        unfinished.0.take();
+        Ok(Published { id, sequence, is_large })
     }
 
     /// A worker's acknowledgement may have been there first.

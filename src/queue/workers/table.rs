@@ -7,7 +7,7 @@ use std::sync::Arc;
 use async_nats::Message;
 use tokio::sync::{Notify, mpsc};
 
-use super::roll::{Needs, Pool, Roll};
+use super::roll::{KnownWorker, Needs, Pool, Roll};
 use crate::grader::Lane;
 use crate::model::{RunId, WorkerStatus};
 use crate::nats::protocol::{self, Header, Heartbeat, TaskId, WorkerId};
@@ -98,10 +98,10 @@ impl Loads {
             |route: &Route| self.by_route.get(route).map(|(cores, load)| load.all * 1000 / cores.max(&1));
         let is_choosy = needs.full_speed || !needs.avoid.is_empty();
         let able = roll.ready().filter(|&(id, member)| member.meets(id, needs));
-        match is_choosy {
-            true => able.map(|(id, _)| Route::Worker(id)).min_by_key(busyness),
-            false => able.map(|(_, member)| Route::Pool(member.pool)).filter(has_room).min_by_key(busyness),
-        }
+        let route = |(id, member): (_, &KnownWorker)| {
+            if is_choosy { Route::Worker(id) } else { Route::Pool(member.pool) }
+        };
+        able.map(route).filter(has_room).min_by_key(busyness)
     }
 }
 
@@ -167,6 +167,18 @@ impl Table {
         }
     }
 
+    /// Whether as many tasks wait for workers alone as those have cores.
+    pub fn has_a_backlog(&self, lane: Lane) -> bool {
+        let cores: usize = self.roll.ready().map(|(_, member)| member.status.cores).sum();
+        let waits = |entry: &&Entry| match &entry.placement {
+            Placement::Waiting(needs) => {
+                entry.lane == lane && !needs.may_run_here && self.roll.can_take(needs)
+            }
+            _ => false,
+        };
+        cores > 0 && self.entries.values().filter(waits).nth(cores - 1).is_some()
+    }
+
     /// Whether any worker still takes tasks from there.
     pub fn is_served(&self, route: Route) -> bool {
         self.roll.ready().any(|(id, member)| [Route::Worker(id), Route::Pool(member.pool)].contains(&route))
@@ -206,13 +218,27 @@ impl Table {
             return;
         }
         let mut loads = self.loads();
+        // Thousands may wait for the same thing. Each of these has whether any worker could meet it.
+        let mut unmet: Vec<(Needs, Lane, bool)> = Vec::new();
         for entry in self.entries.values_mut() {
             let Placement::Waiting(needs) = &entry.placement else { continue };
-            if let Some(route) = loads.choose(&self.roll, needs, entry.lane) {
-                loads.add(&self.roll, route, entry);
-                entry.placement = Placement::Routed(route);
-                entry.moved_on.notify_one();
-            } else if self.roll.ready().any(|(id, member)| member.meets(id, needs)) {
+            let can_be_met = match unmet.iter().find(|(other, lane, _)| other == needs && *lane == entry.lane)
+            {
+                Some(&(.., can_be_met)) => can_be_met,
+                None => {
+                    if let Some(route) = loads.choose(&self.roll, needs, entry.lane) {
+                        loads.add(&self.roll, route, entry);
+                        entry.placement = Placement::Routed(route);
+                        entry.moved_on.notify_one();
+                        continue;
+                    }
+                    let can_be_met = self.roll.can_take(needs);
+                    unmet.push((needs.clone(), entry.lane, can_be_met));
+                    can_be_met
+                }
+            };
+            // One that no machine can take must hold up no other.
+            if can_be_met || needs.may_run_here {
                 loads.in_all.1.add(entry.lane, entry.phase);
             }
         }
@@ -267,6 +293,14 @@ mod tests {
         assert_eq!(has_moved_on(&table, [second, third, fourth, in_the_store]), [true, false, false, false]);
         table.remove(first);
         assert_eq!(has_moved_on(&table, [third, fourth, in_the_store]), [true, false, false]);
+    }
+
+    #[test]
+    fn a_task_that_is_tried_again_waits_for_room_like_any_other() {
+        let mut table = table_of(&[&["c"], &["c"]]);
+        let ids = [(); 3].map(|()| asking(&mut table, Lane::Bulk, "c", &[0]));
+        assert_eq!(has_moved_on(&table, ids), [true, false, false]);
+        assert!(table.has_a_backlog(Lane::Bulk) && !table.has_a_backlog(Lane::Student));
     }
 
     #[test]

@@ -8,13 +8,15 @@ use async_trait::async_trait;
 
 use crate::model::{Check, Isolation, LanguageVersion, Settings, SourceFile};
 use crate::problems;
-use crate::runner::languages::Language;
+use crate::runner::languages::{Language, toolchains};
 use crate::runner::{Call, Compiled, Conditions, Executor, Program, Runner};
 use crate::sandbox::{Ending, Outcome, Overrun, SandboxError, SandboxResult, Transcript};
 
 /// The suite's hidden cases have this many rows more than the points that they are worth.
 pub const ROWS: i64 = 7000;
 
+/// Its machine has every language but Pascal, which it compiles all the same.
+///
 /// `20+50` passes the cases worth those points, and `0` none. `panic` and `hang` do that to the judge.
 /// With `fragile` after it, a program is wrong on every input that is not in the suite. With `wrong`, it
 /// is also wrong on the cases that it does not pass. With `loops`, it runs out of time on every input.
@@ -90,7 +92,8 @@ impl Runner for FakeRunner {
     }
 
     async fn languages(&self) -> Vec<LanguageVersion> {
-        Vec::new()
+        let installed = toolchains().iter().filter(|language| language.name != "pascal");
+        installed.map(|language| language.with_version("1.0".into())).collect()
     }
 }
 

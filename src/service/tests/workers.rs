@@ -128,6 +128,42 @@ async fn work_waits_for_a_worker_with_its_language_and_holds_up_no_other() {
 }
 
 #[tokio::test]
+async fn a_daemon_leaves_a_language_that_it_lacks_to_a_worker_that_has_yet_to_come() {
+    let Some(school) = School::new(1).await else { return };
+    let (pascal, c) = (school.submit("s101", "a.pas", FULL).await, school.submit("s102", "a.c", FULL).await);
+    assert_eq!(school.result(c).await, "accepted 100 here");
+    school.worker("lab-1", &["pascal"], FakeRunner::default()).await;
+    assert_eq!(school.result(pascal).await, "accepted 100 lab-1");
+    school.course.service.stop().await;
+}
+
+#[tokio::test]
+async fn however_much_waits_for_a_missing_language_other_work_goes_on() {
+    let Some(school) = School::new(0).await else { return };
+    school.worker("lab-1", &["java"], FakeRunner::default()).await;
+    let mut class = Vec::from_iter((0..510).map(|number| file(&format!("s{number}"), FULL)));
+    let work = Ok(Work::Program(SourceFile { file_name: "a.java".into(), source: FULL.into() }.into()));
+    class.push(HandIn { work, ..file("last", FULL) });
+    school.course.start_import(&class).await;
+    school.until(|queue| queue.workers[0].done == 1).await;
+    school.course.service.stop().await;
+}
+
+#[tokio::test]
+async fn a_worker_whose_disk_fails_takes_no_more_work_and_costs_no_mark() {
+    let Some(school) = School::new(0).await else { return };
+    school.worker("lab-1", &[], FakeRunner::default()).await;
+    let scratch = std::fs::read_dir(school.workers_folder.path().join("scratch")).unwrap().next().unwrap();
+    let files = scratch.unwrap().path().join("files");
+    std::fs::remove_dir(&files).and_then(|()| std::fs::write(&files, "")).unwrap();
+    let run = school.submit("s101", "a.c", FULL).await;
+    school.until(|queue| queue.workers[0].state == WorkerState::Unfit).await;
+    school.worker("lab-2", &[], FakeRunner::default()).await;
+    assert_eq!(school.result(run).await, "accepted 100 lab-2");
+    school.course.service.stop().await;
+}
+
+#[tokio::test]
 async fn a_failure_of_the_judges_is_tried_elsewhere_and_after_three_is_a_judge_error() {
     let Some(school) = School::new(0).await else { return };
     let (_, first) = school.worker("lab-1", &[], runner_that(|runner| &runner.is_failing)).await;
