@@ -74,6 +74,7 @@ fn runs(runs: &[UnfinishedRun]) -> Markup {
         } }
     } } };
     html! {
+        p { "What is being graded, and what is next:" }
         (wide_table(&["Run", "Student", "Assignment", "Part", "Where"], rows))
         @if runs.len() > RUNS_SHOWN { p.aside { "Those are the first " (RUNS_SHOWN) "." } }
     }
