@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use crate::model::{Error, OwnerId, Result, SiteUrl};
 
+pub const LANGUAGE_SETTINGS: &str = "languages.yaml";
 const DATABASE: &str = "history.db";
 const SITE: &str = "site.url";
 
@@ -105,7 +106,7 @@ impl DataFolder {
 
     /// A teacher writes it, if they want to.
     pub fn language_settings(&self) -> PathBuf {
-        self.0.join("languages.yaml")
+        self.0.join(LANGUAGE_SETTINGS)
     }
 
     pub fn teacher_token(&self) -> Option<String> {

@@ -28,6 +28,7 @@ mod sandbox;
 mod scoring;
 mod server;
 mod service;
+mod similarity;
 mod store;
 mod suite_cache;
 mod tasks;

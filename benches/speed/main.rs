@@ -15,6 +15,7 @@ mod measure;
 mod nats;
 mod own_problem;
 mod sandbox;
+mod similar;
 mod solve;
 mod students;
 mod swarms;
@@ -27,7 +28,7 @@ mod workers;
 
 fn main() {
     measure::act_as_meter();
-    let parts: [(&str, fn()); 21] = [
+    let parts: [(&str, fn()); 23] = [
         ("upload", upload::rate),
         ("memory", upload::memory),
         ("unary", upload::unary_calls),
@@ -43,6 +44,8 @@ fn main() {
         ("class", class::cpp_class),
         ("worker", workers::against_local_grading),
         ("feeding", workers::simulated),
+        ("labelled", similar::labelled_sets),
+        ("alike", similar::growth),
         ("imports", growth::imports),
         ("marks", growth::one_students_marks),
         ("term", growth::term_gradebook),

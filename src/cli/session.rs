@@ -8,7 +8,7 @@ use etcetera::BaseStrategy;
 use tokio::sync::OnceCell;
 
 use crate::client::{Client, Connection};
-use crate::data_folder::DataFolder;
+use crate::data_folder::{DataFolder, LANGUAGE_SETTINGS};
 use crate::formats::files::read_file;
 use crate::formats::roster::read_roster;
 use crate::model::{Isolation, Limit, Limits, Member};
@@ -64,15 +64,24 @@ impl Session {
         }
     }
 
-    pub fn folder(&self) -> Result<DataFolder> {
-        let path = match self.flags.data.clone().filter(|path| !path.as_os_str().is_empty()) {
+    fn folder_path(&self) -> Result<PathBuf> {
+        Ok(match self.flags.data.clone().filter(|path| !path.as_os_str().is_empty()) {
             Some(path) => path,
             None => etcetera::base_strategy::choose_native_strategy()
                 .context("you have no home folder; name a data folder with --data")?
                 .data_dir()
                 .join("snapjudge"),
-        };
-        let folder = DataFolder::open(&path)?;
+        })
+    }
+
+    /// It makes no folder, and asks nobody.
+    pub fn may_have_own_languages(&self) -> bool {
+        self.flags.server.as_ref().is_some_and(|url| !url.is_empty())
+            || self.folder_path().is_ok_and(|path| path.join(LANGUAGE_SETTINGS).exists())
+    }
+
+    pub fn folder(&self) -> Result<DataFolder> {
+        let folder = DataFolder::open(&self.folder_path()?)?;
         if folder.is_new() {
             folder.network_warning().into_iter().for_each(super::view::note);
         }

@@ -6,8 +6,8 @@ use futures_util::{Stream, stream};
 use super::{Client, LARGEST_PAGE, pages};
 use crate::api::{FromWire, ToWire, required, v1};
 use crate::model::{
-    CaseRecord, CaseResult, Error, Filter, Progress, Report, ReportSubject, Result, Run, RunId, SourceFile,
-    Sources,
+    CaseRecord, CaseResult, Error, Filter, Progress, Report, ReportSubject, Result, Run, RunId, Similarity,
+    SimilarityQuery, SourceFile, Sources,
 };
 
 impl Client {
@@ -105,6 +105,28 @@ impl Client {
         let request = v1::ReadInputRequest { run: run.0, sequence };
         let pieces = self.call_for_all([request]).await?;
         Ok(joined(pieces, |piece| piece.data))
+    }
+
+    /// With the page, which is empty unless the evidence is asked for.
+    pub async fn similar(&self, query: SimilarityQuery) -> Result<(Similarity, Vec<u8>)> {
+        let request: v1::FindSimilarRequest = query.to_wire();
+        let (mut whole, mut page) = (Similarity::default(), Vec::new());
+        for part in self.call_for_all([request]).await? {
+            whole.programs.append(&mut part.programs.to_model()?);
+            whole.pairs.append(&mut part.pairs.to_model()?);
+            whole.groups.append(&mut part.groups.to_model()?);
+            whole.notes.extend(part.notes);
+            whole.flagged = part.flagged;
+            page.extend(part.page);
+        }
+        let of_pairs = whole.pairs.iter().flat_map(|pair| [&pair.first, &pair.second]);
+        let mut places = of_pairs.chain(whole.groups.iter().flat_map(|group| &group.programs));
+        let are_all_listed = places.all(|&place| (place as usize) < whole.programs.len());
+        drop(places);
+        match are_all_listed {
+            true => Ok((whole, page)),
+            false => Err(Error::Internal("the judge named a program that it did not list".into())),
+        }
     }
 
     pub async fn report(&self, subject: ReportSubject) -> Result<Report> {

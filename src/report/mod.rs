@@ -6,6 +6,7 @@ mod class;
 mod outcome;
 pub mod pictures;
 mod run;
+mod similar;
 mod student;
 
 use jiff::Timestamp;
@@ -16,6 +17,7 @@ pub use self::cards::{cards_page, cards_section};
 pub use self::class::{ShownClass, class_page, class_section, obstacle};
 pub use self::outcome::{compiler_words, group_name, line_errors, outcome};
 pub use self::run::{ShownRun, case_table, comment, commented_source, run_page, run_section};
+pub use self::similar::{similar_page, similar_section};
 pub use self::student::{ShownMark, mark_section, student_page};
 use crate::model::text::printable;
 use crate::model::{CaseResult, Run, Verdict};

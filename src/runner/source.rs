@@ -2,10 +2,10 @@
 
 use regex_lite::Regex;
 
-use super::languages::{self, PASCAL, PHP};
+use super::languages::{self, CPP, PASCAL, PHP};
 use super::lexer::{self, Span};
-use crate::model::LanguageId;
 use crate::model::encoding::decode;
+use crate::model::{LanguageId, SourceFile, SourceText};
 
 /// UTF-8 with LF line ends and no byte-order mark.
 pub fn tidy(source: &[u8]) -> String {
@@ -36,6 +36,19 @@ pub fn tidy_code(source: &[u8], language: LanguageId) -> String {
         }
     }
     tidied
+}
+
+/// For comparing it with others.
+pub fn as_text(file: &SourceFile) -> SourceText {
+    let name = file.file_name.clone();
+    let language = language_of(&name);
+    let text = language.map_or_else(|| tidy(&file.source), |language| tidy_code(&file.source, language));
+    SourceText { name, language, text }
+}
+
+/// C++ for a header.
+pub fn language_of(file_name: &str) -> Option<LanguageId> {
+    languages::of_file(file_name).map(|language| language.id).or(is_header(file_name).then_some(CPP))
 }
 
 /// Rewrites the few things that work on a student's own machine, and would not here as they stand.

@@ -7,7 +7,9 @@ use super::paging::Page;
 use super::streams::Outgoing;
 use super::{Api, Reply, each_into};
 use crate::api::{FromWire, ToWire, v1};
-use crate::model::{Filter, Report, Result, Run, RunId, RunState, SourceFile, Sources, Stage};
+use crate::model::{
+    Filter, Report, Result, Run, RunId, RunState, Similarity, SimilarityQuery, SourceFile, Sources, Stage,
+};
 use crate::service::{Caller, CaseQuery};
 
 impl Api {
@@ -136,6 +138,33 @@ impl Api {
                 next = input_piece(&caller, run, sequence, position).await?;
             }
             Ok(())
+        })
+    }
+
+    pub(super) async fn find_similar(
+        &self,
+        request: Request<v1::FindSimilarRequest>,
+    ) -> Reply<Outgoing<v1::FindSimilarResponse>> {
+        const ITEMS_A_MESSAGE: usize = 500;
+        let (teacher, request) = from_teacher(request)?;
+        let query: SimilarityQuery = request.to_model()?;
+        self.stream(|outbox| async move {
+            let (Similarity { programs, pairs, flagged, groups, notes }, page) =
+                outbox.while_wanted(teacher.similar_with_page(query)).await?;
+            let empty = || v1::FindSimilarResponse { flagged, ..Default::default() };
+            for programs in programs.chunks(ITEMS_A_MESSAGE) {
+                outbox
+                    .send(v1::FindSimilarResponse { programs: programs.to_vec().to_wire(), ..empty() })
+                    .await?;
+            }
+            for pairs in pairs.chunks(20 * ITEMS_A_MESSAGE) {
+                outbox.send(v1::FindSimilarResponse { pairs: pairs.to_vec().to_wire(), ..empty() }).await?;
+            }
+            for notes in notes.chunks(ITEMS_A_MESSAGE) {
+                outbox.send(v1::FindSimilarResponse { notes: notes.to_vec(), ..empty() }).await?;
+            }
+            outbox.send(v1::FindSimilarResponse { groups: groups.to_wire(), ..empty() }).await?;
+            outbox.send_in_pieces(page.into(), |page| v1::FindSimilarResponse { page, ..empty() }).await
         })
     }
 

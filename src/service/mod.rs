@@ -27,6 +27,7 @@ mod reports;
 mod rosters;
 mod rulings;
 mod sign_ins;
+mod similar;
 mod statements;
 mod student;
 mod student_submit;

@@ -31,6 +31,7 @@ mod programs;
 mod roles;
 mod scoring;
 mod sheets;
+mod similar;
 mod solve;
 mod stalls;
 mod stock_clients;

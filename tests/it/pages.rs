@@ -49,7 +49,7 @@ const TEACHERS_FORM: [u16; 7] = [401, 403, 403, 403, 403, 403, 400];
 /// The status that each gets: nobody; s1, whose things every request is about; their classmate; a student of
 /// another class; their class's assistant; another class's; and a teacher.
 #[rustfmt::skip]
-const TABLE: [(&str, &str, [u16; 7]); 45] = [
+const TABLE: [(&str, &str, [u16; 7]); 47] = [
     ("GET /",                         "/",                   [303, 200, 200, 200, 200, 200, 200]),
     ("GET /assets/{version}/{*name}", "ASSET",               [200, 200, 200, 200, 200, 200, 200]),
     ("GET /login",                    "/login",              [200, 200, 200, 200, 200, 200, 200]),
@@ -65,6 +65,8 @@ const TABLE: [(&str, &str, [u16; 7]); 45] = [
     ("GET /runs/{run}/events",        "/runs/2/events",      [401, 200, 403, 403, 200, 403, 200]),
     ("GET /changes",                  "/changes",            [401, 403, 403, 403, 200, 200, 200]),
     ("GET /errand",                   "/errand",             [303, 403, 403, 403, 404, 404, 404]),
+    ("GET /similar",                  "/similar?assignment=a", TEACHER),
+    ("POST /similar",                 "/similar?assignment=a", [401, 403, 403, 403, 403, 403, 200]),
     ("GET /report",                   "/report?assignment=a", CLASS_STAFF),
     ("GET /work",                     WORK,                  CLASS_STAFF),
     ("POST /work",                    WORK,                  [401, 403, 403, 403, 400, 403, 400]),

@@ -164,6 +164,7 @@ fn table() -> Vec<(&'static str, Allowed, Vec<Vec<u8>>)> {
         ("HistoryService/ReadReport", OWNER_AND_STAFF, send!(ReadReportRequest, subject: Subject::RunForStudent(2))),
         ("HistoryService/ReadReport", OWNER_AND_STAFF, send!(ReadReportRequest, subject: own_page)),
         ("HistoryService/ReadReport", OWN_STAFF, send!(ReadReportRequest, subject: Subject::Scope(scope().unwrap()))),
+        ("HistoryService/FindSimilar", TEACHERS, send!(FindSimilarRequest, scope: scope())),
         ("HistoryService/ReadReport", TEACHERS, send!(ReadReportRequest, subject: Subject::AllClasses("w".into()))),
         ("HistoryService/ReadSource", OWNER_AND_STAFF, send!(ReadSourceRequest, run: 2)),
         ("HistoryService/WatchRun", OWNER_AND_STAFF, send!(WatchRunRequest, run: 2)),

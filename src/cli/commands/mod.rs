@@ -24,6 +24,7 @@ pub mod regrade;
 pub mod report;
 pub mod serve;
 pub mod show;
+pub mod similar;
 pub mod solve;
 pub mod sources;
 pub mod statement;

@@ -3,6 +3,7 @@
 mod by_part;
 mod case_names;
 pub(super) mod class;
+mod code;
 mod program;
 mod reading;
 mod sheet;
@@ -14,5 +15,6 @@ mod uploads;
 pub use by_part::Parts;
 pub use case_names::CaseNames;
 pub use class::needs_case_names;
+pub use code::{read_code, read_starter};
 pub use reading::{Nameless, Reading, Sent};
 pub use uploads::{Wanted, read_typed, read_uploads};

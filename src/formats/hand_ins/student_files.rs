@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::io::{Read, Seek, SeekFrom};
 
+use jiff::Timestamp;
+
 use super::case_names::CaseNames;
 use super::program::{self, Found, Placed, clutter, holds_code};
 use super::sheet::{SheetReader, read_text, refuse};
@@ -11,7 +13,9 @@ use crate::formats::files::archive::{self, Unpacked};
 use crate::formats::files::{Content, Entry, Refusal};
 use crate::formats::platforms::{Attribution, blackboard, canvas};
 use crate::model::text::list;
-use crate::model::{Author, Digest, Digester, HandIn, Origin, Result, StudentId, SuiteName, Work};
+use crate::model::{
+    Author, Digest, Digester, Error, HandIn, Origin, Result, SourceFile, StudentId, SuiteName, Work,
+};
 use crate::runner::languages;
 use crate::runner::source::is_header;
 
@@ -193,6 +197,21 @@ impl StudentFiles {
             hand_in(Origin { attachment, fingerprint: fingerprint(&current) }, attribution, work),
             label.into(),
         ))
+    }
+
+    /// Their program, or else all their code, with when the platform says that it was handed in.
+    pub(super) fn code(&self, note: &mut impl FnMut(String)) -> (Vec<SourceFile>, Option<Timestamp>) {
+        let current = self.current();
+        let mut say = |fault: Error| note(format!("{}: {fault}", self.label));
+        let files = unpacked(&current).map_err(&mut say).unwrap_or_default();
+        let paths: Vec<String> = files.iter().map(|(file, (top, _))| path_from(top, file)).collect();
+        let placed = Vec::from_iter(files.iter().zip(&paths).map(|((file, _), path)| Placed { file, path }));
+        // One file needs no looking into.
+        let found = if placed.len() > 1 { program::find(&placed).ok().flatten() } else { None };
+        let (sources, faults) = found
+            .map_or_else(|| program::every_source(&placed), |found| (found.sources.into_files(), Vec::new()));
+        faults.into_iter().for_each(say);
+        (sources, current.first().and_then(|(_, attribution)| attribution.handed_in))
     }
 
     fn bytes(&self) -> u64 {

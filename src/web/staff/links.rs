@@ -85,7 +85,13 @@ fn tabs(label: &str, base: &Address, tabs: &[(&str, &str)], current: &str) -> Ma
 /// What stands at the top of each of an assignment's pages. `current` is that page's path.
 pub fn assignment_tabs(assignment: &Assignment, is_a_teacher: bool, current: &str) -> Markup {
     let Assignment { name, class, rules, published, .. } = assignment;
-    let all = [("/marks", "Live"), ("/report", "Report"), ("/files", "Files"), ("/assignment", "Settings")];
+    let all = [
+        ("/marks", "Live"),
+        ("/report", "Report"),
+        ("/files", "Files"),
+        ("/similar", "Alike"),
+        ("/assignment", "Settings"),
+    ];
     html! {
         ul.facts {
             @if let Some(name) = class { li { "Class " a href=(self::class(name)) { (name) } } }
@@ -94,7 +100,7 @@ pub fn assignment_tabs(assignment: &Assignment, is_a_teacher: bool, current: &st
             @if rules.exam { li { "Exam" } }
             li { @match published { Some(when) => { "Published " (time(*when)) }, None => "Not published" } }
         }
-        (tabs("This assignment", &grid(name), &all[..if is_a_teacher { 4 } else { 3 }], current))
+        (tabs("This assignment", &grid(name), &all[..if is_a_teacher { 5 } else { 3 }], current))
     }
 }
 

@@ -18,6 +18,7 @@ mod problems;
 mod publishing;
 mod queue;
 mod shelf;
+mod similar;
 mod students;
 mod suite;
 mod uploads;
@@ -34,6 +35,8 @@ pub(super) fn routes() -> Vec<Route> {
         get("/changes", grid::changes),
         get("/errand", errands::show),
         get("/report", grid::report),
+        get("/similar", similar::show),
+        post("/similar", similar::again),
         get("/assignment", assignment::show),
         post("/assignment", assignment::save),
         post("/marks", publishing::act),

@@ -17,9 +17,9 @@ use super::sheet::{cannot_tell, read_plain, refuse};
 use super::unopened::foreign_program;
 use crate::formats::files::Entry;
 use crate::model::text::quote;
-use crate::model::{LanguageId, Limit, Result, SourceFile, Sources};
-use crate::runner::languages::{self, CPP, JAVASCRIPT, PHP};
-use crate::runner::source::{is_header, tidy_code};
+use crate::model::{Error, LanguageId, Limit, PROGRAM_FILES, Result, SourceFile, Sources};
+use crate::runner::languages::{self, JAVASCRIPT, PHP};
+use crate::runner::source::{is_header, language_of, tidy_code};
 
 /// Each is held against every other.
 const MOST_SOURCES: usize = 300;
@@ -60,7 +60,7 @@ impl<'a> Source<'a> {
             return Ok(None);
         }
         let is_header = is_header(path);
-        let named = languages::of_file(path).map(|language| language.id).or(is_header.then_some(CPP));
+        let named = language_of(path);
         let (language, path, bytes, disguise) = match named {
             Some(language) => (language, path.into(), read_plain(file)?, None),
             None => match unwrap(file) {
@@ -165,6 +165,22 @@ pub fn find(files: &[Placed]) -> Result<Option<Found>> {
         return refuse(cause.clone());
     }
     first.found().map(Some)
+}
+
+/// Every source among them, whether or not they make one program, and why any could not be read.
+pub fn every_source(files: &[Placed]) -> (Vec<SourceFile>, Vec<Error>) {
+    let clutter = clutter::folders(files.iter().map(|placed| placed.path));
+    let (mut sources, mut faults) = (Vec::new(), Vec::new());
+    for placed in files.iter().filter(|placed| clutter.holding(placed.path).is_none()) {
+        match Source::read(0, *placed) {
+            Ok(source) => sources
+                .extend(source.map(|source| SourceFile { file_name: source.path, source: source.bytes })),
+            Err(fault) => faults.push(fault),
+        }
+    }
+    sources.sort_by_key(|source| (is_header(&source.file_name), std::cmp::Reverse(source.source.len())));
+    sources.truncate(PROGRAM_FILES);
+    (sources, faults)
 }
 
 /// Beside work in another language, JavaScript or PHP that takes no input belongs to a web site, or to a tool's report.

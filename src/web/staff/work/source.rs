@@ -10,9 +10,8 @@ use crate::model::encoding::decode;
 use crate::model::text::printable;
 use crate::model::{SourceFile, Sources};
 use crate::report::shown_line;
-use crate::runner::languages::{self, CPP};
 use crate::runner::lexer::{self, Span, is_name_char};
-use crate::runner::source::is_header;
+use crate::runner::source::language_of;
 
 /// Each line makes the page larger, so those past this are shown plainly.
 const MOST_LINES: usize = 5000;
@@ -27,9 +26,7 @@ const TIME_TO_COMPARE: Duration = Duration::from_millis(200);
 type Piece<'a> = (Option<&'static str>, &'a str);
 
 fn pieces<'a>(file_name: &str, text: &'a str) -> Vec<Piece<'a>> {
-    let language =
-        languages::of_file(file_name).map(|language| language.id).or(is_header(file_name).then_some(CPP));
-    let Some(language) = language else { return vec![(None, text)] };
+    let Some(language) = language_of(file_name) else { return vec![(None, text)] };
     let mut pieces = Vec::new();
     for (span, mut text) in lexer::spans(text, language) {
         match span {

@@ -1,0 +1,121 @@
+//! Finds what a program could do without, so that padding hides nothing. A mistake here costs little, since it
+//! is made alike in two programs that are alike.
+
+use foldhash::{HashMap, HashMapExt};
+
+use super::tokens::{Kind, Parsed, Token};
+
+/// Padding that feeds other padding is found in so many passes.
+const PASSES: usize = 3;
+
+/// A longer statement is not looked into.
+const LONGEST_SIMPLE_STATEMENT: usize = 60;
+
+/// For each token of each file. Dead are the statements that never run, and those that only set a variable which nothing reads.
+pub fn dead_tokens(files: &[Parsed]) -> Vec<Vec<bool>> {
+    let mut dead = Vec::from_iter(files.iter().map(never_run));
+    let mut settings = Vec::new();
+    for (place, file) in files.iter().enumerate() {
+        let mut taken_to = 0;
+        for (span, _) in &file.statements {
+            // Some grammars have a statement within a statement, which must count only once.
+            if let Some(name) = variable_set_by(&file.tokens[span.clone()]).filter(|_| span.start >= taken_to)
+            {
+                settings.push((place, span.clone(), name));
+                taken_to = span.end;
+            }
+        }
+    }
+    for _ in 0..PASSES {
+        let mut reads = uses(files, &dead);
+        settings.retain(|(place, span, _)| !dead[*place][span.start]);
+        for (place, span, name) in &settings {
+            let own = files[*place].tokens[span.clone()].iter().filter(|token| token.text == *name).count();
+            reads.entry(name).and_modify(|count| *count = count.saturating_sub(own));
+        }
+        let unread = Vec::from_iter(settings.iter().filter(|(.., name)| reads.get(name) == Some(&0)));
+        if unread.is_empty() {
+            break;
+        }
+        unread.into_iter().for_each(|(place, span, _)| dead[*place][span.clone()].fill(true));
+    }
+    dead
+}
+
+/// How often each name stands in the code that is not `dead`.
+pub fn uses<'a>(files: &'a [Parsed], dead: &[Vec<bool>]) -> HashMap<&'a str, usize> {
+    let mut uses = HashMap::new();
+    let tokens = files.iter().zip(dead).flat_map(|(file, dead)| file.tokens.iter().zip(dead));
+    for (token, _) in tokens.filter(|(_, is_dead)| !**is_dead) {
+        match token.kind {
+            Kind::Name => *uses.entry(&*token.text).or_default() += 1,
+            // As Rust prints a variable.
+            Kind::String => {
+                let named = token.text.split('{').skip(1).filter_map(|rest| rest.split(['}', ':']).next());
+                named.for_each(|name| *uses.entry(name).or_default() += 1);
+            }
+            Kind::SimpleType | Kind::Fixed => {}
+        }
+    }
+    uses
+}
+
+fn never_run(file: &Parsed) -> Vec<bool> {
+    let mut dead = vec![false; file.tokens.len()];
+    // For each block, where the statements end that its last `return` has cut off.
+    let mut cut_off: HashMap<usize, usize> = HashMap::new();
+    for (span, block) in &file.statements {
+        let tokens = &file.tokens[span.clone()];
+        let is_cut_off = cut_off.get(block) == Some(&span.start) && !is_a_label(tokens);
+        if is_cut_off || is_behind_false(tokens) {
+            dead[span.clone()].fill(true);
+        }
+        if is_cut_off || ["return", "break", "continue"].contains(&&*tokens[0].text) {
+            cut_off.insert(*block, span.end);
+        }
+    }
+    dead
+}
+
+fn is_a_label(statement: &[Token]) -> bool {
+    ["case", "default"].contains(&&*statement[0].text)
+        || statement.get(1).is_some_and(|token| token.text == ":")
+}
+
+/// Such as `if (false) …`, with no `else`.
+fn is_behind_false(statement: &[Token]) -> bool {
+    let mut words = statement.iter().map(|token| &*token.text).filter(|word| *word != "(");
+    let is_never = matches!(
+        [words.next(), words.next(), words.next()],
+        [Some("if" | "while"), Some("false" | "False" | "0"), Some(")" | ":" | "{" | "then" | "do")]
+    );
+    is_never && !words.any(|word| ["else", "elif", "elseif"].contains(&word))
+}
+
+/// For such as `int x = 1;`, `x += y` or `int x;`.
+fn variable_set_by<'a>(statement: &'a [Token]) -> Option<&'a str> {
+    const SETS: [&str; 9] = ["=", ":=", "+=", "-=", "*=", "/=", "%=", "++", "--"];
+    const BEFORE_IT: [&str; 9] = ["let", "var", "const", "$", "*", "[", "]", "boolean", "::"];
+    let statement = Some(statement).filter(|tokens| tokens.len() <= LONGEST_SIMPLE_STATEMENT)?;
+    let is_its_end = |token: &Token| SETS.contains(&&*token.text) || token.text == ";" || token.text == ":";
+    let (target, rest) = statement.split_at(statement.iter().position(is_its_end)?);
+    let (name, before) = target.split_last()?;
+    let is_a_type = |token: &Token| token.kind != Kind::Fixed || BEFORE_IT.contains(&&*token.text);
+    let is_a_bare_call = before.is_empty() && rest[0].text == ";";
+    let sets_another = depth_zero(rest).any(|token| token.text == ",");
+    (name.kind == Kind::Name && before.iter().all(is_a_type) && !is_a_bare_call && !sets_another)
+        .then_some(&name.text)
+}
+
+/// The tokens that no bracket is around.
+fn depth_zero<'a, 't>(tokens: &'a [Token<'t>]) -> impl Iterator<Item = &'a Token<'t>> {
+    let mut depth = 0;
+    tokens.iter().filter(move |token| {
+        match &*token.text {
+            "(" | "[" | "{" => depth += 1,
+            ")" | "]" | "}" => depth -= 1,
+            _ => {}
+        }
+        depth == 0
+    })
+}

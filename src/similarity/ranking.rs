@@ -1,0 +1,74 @@
+//! Keeps the pairs that are most alike, and joins flagged ones into groups.
+
+use crate::model::{AlikeGroup, AlikePair};
+
+/// With no limit given, so many are kept beside those that are flagged.
+const USUAL_LIMIT: usize = 20;
+
+/// The best so far, in little more room than the limit needs.
+pub struct Ranking {
+    pairs: Vec<AlikePair>,
+    limit: usize,
+    keeps_the_flagged: bool,
+    /// No pair that scores as little can be kept any more.
+    floor: f64,
+    /// Each program's leader, which is itself at the head of a group.
+    leaders: Vec<u32>,
+    pub flagged: i64,
+}
+
+impl Ranking {
+    pub fn new(programs: usize, limit: Option<u32>) -> Self {
+        let keeps_the_flagged = limit.is_none();
+        let limit = limit.map_or(USUAL_LIMIT, |limit| if limit == 0 { usize::MAX } else { limit as usize });
+        let leaders = (0..programs as u32).collect();
+        Self { pairs: Vec::new(), limit, keeps_the_flagged, floor: -1.0, leaders, flagged: 0 }
+    }
+
+    /// Whether a pair with nothing in common might still be kept.
+    pub fn has_room(&self) -> bool {
+        self.floor < 0.0
+    }
+
+    pub fn add(&mut self, pair: AlikePair) {
+        if pair.is_flagged {
+            self.flagged += 1;
+            let [first, second] = [pair.first, pair.second].map(|program| self.head(program));
+            self.leaders[first.max(second) as usize] = first.min(second);
+        }
+        if pair.score > self.floor || (pair.is_flagged && self.keeps_the_flagged) {
+            self.pairs.push(pair);
+        }
+        if self.pairs.len() > self.limit.saturating_add(self.flagged as usize + 100).saturating_mul(2) {
+            self.cut();
+        }
+    }
+
+    fn head(&self, mut program: u32) -> u32 {
+        while self.leaders[program as usize] != program {
+            program = self.leaders[program as usize];
+        }
+        program
+    }
+
+    fn cut(&mut self) {
+        self.pairs.sort_unstable_by(|a, b| {
+            b.score.total_cmp(&a.score).then((a.first, a.second).cmp(&(b.first, b.second)))
+        });
+        if let Some(last) = self.pairs.get(self.limit - 1) {
+            self.floor = last.score;
+            let rest = self.pairs.split_off(self.limit);
+            self.pairs.extend(rest.into_iter().filter(|pair| pair.is_flagged && self.keeps_the_flagged));
+        }
+    }
+
+    /// The pairs, the most alike first, and the groups of more than two.
+    pub fn finish(mut self) -> (Vec<AlikePair>, Vec<AlikeGroup>) {
+        self.cut();
+        let mut groups = vec![AlikeGroup { programs: Vec::new() }; self.leaders.len()];
+        (0..self.leaders.len() as u32)
+            .for_each(|program| groups[self.head(program) as usize].programs.push(program));
+        groups.retain(|group| group.programs.len() > 2);
+        (self.pairs, groups)
+    }
+}

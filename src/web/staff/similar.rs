@@ -1,0 +1,64 @@
+//! Which of an assignment's programs are alike.
+
+use axum::extract::Request;
+use axum::response::{IntoResponse, Response};
+use maud::html;
+
+use super::desk::{Desk, Reply, attachment, refused};
+use super::form::Form;
+use super::links;
+use crate::model::{Result, SimilarityQuery, SourceFile};
+use crate::report::{similar_page, similar_section};
+use crate::similarity::Findings;
+use crate::web::layout::Page;
+use crate::web::links as own_links;
+
+pub async fn show(desk: Desk) -> Result<Page> {
+    let findings = compare(&desk, &Form::default()).await?;
+    page(&desk, &Form::default(), Some(findings)).await
+}
+
+/// Nothing is stored. It is a post because starter code is too long for an address.
+pub async fn again(desk: Desk, request: Request) -> Result<Response> {
+    desk.teacher()?;
+    let form = Form::read(&desk, request).await?;
+    Ok(match compare(&desk, &form).await {
+        Ok(findings) if form.is_on("download") => {
+            attachment("alike.html", similar_page(desk.assignment().await?.name.as_str(), &findings))
+        }
+        Ok(findings) => Reply::Page(page(&desk, &form, Some(findings)).await?).into_response(),
+        Err(error) => refused(page(&desk, &form.refusing(error)?, None).await)?.into_response(),
+    })
+}
+
+async fn compare(desk: &Desk, form: &Form) -> Result<Findings> {
+    let teacher = desk.teacher()?;
+    let pasted = form
+        .whole()?
+        .words("starter")
+        .map(|text| SourceFile { file_name: String::new(), source: text.into() });
+    let (scope, all_classes, starter) = (desk.scope()?, form.is_on("all_classes"), Vec::from_iter(pasted));
+    teacher.similar(SimilarityQuery { scope, all_classes, starter, limit: None, with_evidence: true }).await
+}
+
+async fn page(desk: &Desk, form: &Form, findings: Option<Findings>) -> Result<Page> {
+    let assignment = desk.assignment().await?;
+    let fields = html! {
+        (form.field("all_classes", "Also compare with other classes and years that had the same problem").tick())
+        (form.field("starter", "Starter code").help("What you gave them counts for nothing. A problem's own attachments are known already.").lines(6))
+        p.actions {
+            button.primary { "Compare again" }
+            button name="download" value="on" { "Download as one file" }
+        }
+    };
+    let is_changed = form.is_on("all_classes") || form.words("starter").is_some();
+    let body = html! {
+        (links::assignment_tabs(&assignment, true, "/similar"))
+        details.adding open[is_changed || findings.is_none()] {
+            summary { "Starter code, other classes, or a file to keep" }
+            (form.post(&links::grid(&assignment.name).on("/similar"), fields))
+        }
+        @if let Some(findings) = &findings { (similar_section(findings, |run| Some(own_links::run(run)))) }
+    };
+    desk.page(assignment.name.as_str(), body).await
+}

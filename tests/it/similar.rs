@@ -1,0 +1,164 @@
+//! `similar`, on folders and on assignments.
+
+use crate::harness::*;
+use crate::programs::lacks;
+use crate::visitor::Visitor;
+
+/// A right program that goes its own way.
+const DISTINCTIVE: &str = r#"
+def shrink(gap):
+    while gap > 3:
+        gap -= 2 * max(1, gap // 4)
+    return gap
+
+def play(down, across, mover):
+    if down + across == 1:
+        return mover
+    if down > across:
+        return play(down - 1, across, 1 - mover)
+    return play(down, across - 1, 1 - mover)
+
+numbers = list(map(int, input().split()))
+gaps = [shrink(abs(numbers[axis] - numbers[axis + 2])) for axis in (2, 3)]
+print(("ROSE", "SCARLET")[play(gaps[0], gaps[1], 0)])
+"#;
+
+fn disguised(program: &str) -> String {
+    let names = [
+        ("shrink", "f"),
+        ("gaps", "ds"),
+        ("gap", "d"),
+        ("play", "game"),
+        ("down", "y"),
+        ("across", "x"),
+        ("mover", "who"),
+    ];
+    let renamed =
+        names.iter().fold(program.replace("numbers", "v"), |text, (old, new)| text.replace(old, new));
+    format!(
+        "# <b>my</b> answer\n{}",
+        renamed.replace("    ", "\t").replace(", ", ",").replace(" - ", "-").replace('"', "'")
+    )
+}
+
+/// The folder `class` holds thirty honest programs, which a model wrote.
+fn honest_class() -> Desk {
+    let desk = Desk::new();
+    for program in include_str!("../vectors/honest_snap.txt").split("=== ").skip(1) {
+        let (name, text) = program.split_once('\n').unwrap();
+        desk.write(&format!("class/{name}"), text);
+    }
+    desk
+}
+
+fn flagged(lines: &[serde_json::Value]) -> Vec<String> {
+    let pairs = fields(lines, "pair", "flagged first second");
+    pairs.iter().filter_map(|pair| pair.strip_prefix("true ").map(String::from)).collect()
+}
+
+#[test]
+fn none_of_thirty_honest_programs_is_flagged_and_a_disguised_distinctive_one_is() {
+    let desk = honest_class();
+    let all = desk.json("similar class --limit 0");
+    assert_eq!((all.len(), flagged(&all)), (30 * 29 / 2, vec![]));
+    desk.write("class/s131.py", DISTINCTIVE).write("class/s132.py", disguised(DISTINCTIVE));
+    let ranked = desk.json("similar class");
+    assert_eq!((flagged(&ranked), &ranked[0]["first"]), (vec!["s131 s132".into()], &"s131".into()));
+    let shown =
+        desk.run("similar class --limit 2").status(0).prints("Of 32 programs, 1 pair is worth a look.");
+    assert_eq!(shown.says("programs are too short to tell").stdout.lines().count(), 5);
+    assert!(!desk.path("data").exists());
+}
+
+#[test]
+fn those_programs_are_all_right() {
+    if lacks("c cpp python java javascript pascal rust") {
+        return;
+    }
+    let desk = honest_class();
+    desk.write("class/s131.py", DISTINCTIVE).write("class/s132.py", disguised(DISTINCTIVE));
+    desk.write("cases/1.in", ROSE_CASE).write("cases/2.in", SCARLET_CASE).write("cases/3.in", "9 9 7 2 1 5");
+    desk.write("cases/4.in", "1000000000 1000000000 1000000000 999999999 1 1000000000");
+    assert_eq!(fields(&desk.json("grade class --suite cases"), "run", "verdict"), ["accepted"; 32]);
+}
+
+#[test]
+fn a_file_that_cannot_be_parsed_or_read_is_named_and_stops_nothing() {
+    let desk = Desk::new();
+    desk.write("class/s101.py", DISTINCTIVE)
+        .write("class/s102/main.py", DISTINCTIVE.replace("return gap", "return gap)("));
+    desk.write("class/s103.c", b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0").write("class/s104.pdf", "%PDF-1.7");
+    desk.write("class/s105/one.c", "int main() { puts(\"a\"); }")
+        .write("class/s105/two.c", "int main() { puts(\"b\"); }");
+    let ran = desk.run("similar class --json --limit 0").status(0).says("s102: main.py:5 cannot be parsed");
+    let ran = ran.says("s103.c is").says("there is no program to compare from s103 and s104");
+    assert_eq!((flagged(&ran.json()), ran.json().len()), (vec!["s101 s102".into()], 3));
+    desk.run("similar class/s101.py").refuses("is one student's work");
+    desk.run("similar class --starter absent.py").refuses("absent.py");
+    assert_eq!(flagged(&desk.json("similar class --starter class/s101.py")), [""; 0]);
+}
+
+#[test]
+fn an_assignment_shows_who_was_first_and_the_wrong_answers_that_they_share_to_a_teacher_alone() {
+    if lacks("python") {
+        return;
+    }
+    let (desk, wrong) = (Desk::new(), DISTINCTIVE.replace("gaps[1], 0", "gaps[1], 1"));
+    desk.write("cases/1.in", ROSE_CASE)
+        .write("now.csv", "id\ns101\ns102\ns103\n")
+        .write("then.csv", "id\ns001\ns002\n");
+    desk.write("a.py", &wrong).write("b.py", disguised(&wrong)).write("c.py", "print('ROSE')");
+    for (class, suite) in [("now", "new"), ("then", "old")] {
+        desk.run(&format!("upload cases --suite {suite}")).status(0);
+        desk.run(&format!("class create {class} --roster {class}.csv")).status(0);
+        desk.run(&format!("assignment create {class}/hw --class {class} --suite {suite}")).status(0);
+    }
+    for (file, student, class, day) in [
+        ("a", 101, "now", 3),
+        ("b", 102, "now", 2),
+        ("c", 103, "now", 1),
+        ("c", 1, "then", 1),
+        ("c", 2, "then", 1),
+    ] {
+        let line = format!(
+            "grade {file}.py --assignment {class}/hw --student s{student:03} --handed-in 2026-03-0{day}T09:00"
+        );
+        desk.run(&line).status(0);
+    }
+    desk.run("class archive then").status(0);
+    let (marks, daemon) = (desk.json("gradebook --assignment now/hw"), desk.serve());
+
+    assert_eq!(flagged(&desk.json("similar --assignment now/hw --out alike.html")), ["s101 s102"]);
+    let page = std::fs::read_to_string(desk.path("alike.html")).unwrap();
+    for words in [
+        "s102 handed this in first",
+        "the same wrong answer on 1 case",
+        "<mark class=\"rare\">",
+        "&lt;b&gt;my",
+    ] {
+        assert!(page.contains(words), "{words}");
+    }
+    assert!(!page.to_lowercase().contains("copie"));
+    let across = desk.json("similar --assignment now/hw --all-classes --limit 0");
+    assert_eq!(across.len(), 3 + 3 * 2);
+    assert_eq!(
+        fields(&across, "pair", "first second assignments/1 identical too_short")[0],
+        "s103 s001 then/hw true true"
+    );
+
+    let teacher = Visitor::signed_in(&daemon, &daemon.token);
+    teacher
+        .get("/similar?assignment=now/hw")
+        .is(200)
+        .shows("1 pair is worth a look")
+        .shows("handed this in first");
+    teacher
+        .upload("/similar?assignment=now/hw", &[("starter", &wrong)], &[])
+        .is(200)
+        .shows("No pair is worth a look");
+    teacher
+        .upload("/similar?assignment=now/hw", &[("download", "on")], &[])
+        .is(200)
+        .shows("Programs that are alike: now/hw");
+    assert_eq!(desk.json("gradebook --assignment now/hw"), marks);
+}
