@@ -1,12 +1,15 @@
 """Stream a mixed batch to a snapjudge daemon, then page through its history.
 
-Generate the stubs first, as docs/api.md shows. Usage: SNAPJUDGE_TOKEN=... client.py HOST:PORT
+Generate the stubs first, as docs/api.md shows. Usage:
+
+    SNAPJUDGE_TOKEN=... [SNAPJUDGE_TLS_CA=cert.pem] client.py [https://]HOST:PORT
 """
 
 import os
 import sys
 import uuid
 from collections.abc import Iterator
+from pathlib import Path
 
 import grpc
 from snapjudge.v1 import (
@@ -61,10 +64,18 @@ def page_through_history(channel: grpc.Channel) -> None:
         request.page_token = page.next_page_token
 
 
+def connect(address: str) -> grpc.Channel:
+    if not address.startswith("https://"):
+        return grpc.insecure_channel(address.removeprefix("http://"))
+    trusted = os.environ.get("SNAPJUDGE_TLS_CA")
+    credentials = grpc.ssl_channel_credentials(Path(trusted).read_bytes() if trusted else None)
+    return grpc.secure_channel(address.removeprefix("https://"), credentials)
+
+
 def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    with grpc.insecure_channel(sys.argv[1]) as channel:
+    with connect(sys.argv[1]) as channel:
         upload(channel)
         page_through_history(channel)
 

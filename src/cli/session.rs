@@ -28,7 +28,7 @@ pub struct GlobalFlags {
     /// Trust this certificate for an https:// --server, in place of the system's
     #[arg(long, global = true, value_name = "FILE", env = "SNAPJUDGE_TLS_CA")]
     tls_ca: Option<PathBuf>,
-    /// Set a limit, such as case-bytes=64MiB; docs/course.md lists them
+    /// Set a limit, such as case-bytes=64MiB; docs/upkeep.md lists them
     #[arg(long, global = true, value_name = "NAME=VALUE", env = "SNAPJUDGE_MAX", value_delimiter = ',', value_parser = Limit::parse)]
     max: Vec<(Limit, usize)>,
     /// Insist on one kind of sandbox [default: the best that works]
