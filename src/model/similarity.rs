@@ -92,6 +92,7 @@ impl Similarity {
             (false, true, true) => "the text is the same, but too short to tell",
             (false, true, false) => "the text is the same, but much of the class has written the like",
             (false, false, true) => "too short to tell",
+            (false, false, false) if pair.score >= 0.7 => "what they share is common, or too little to tell",
             (false, false, false) => "",
         }
     }

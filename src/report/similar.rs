@@ -26,11 +26,11 @@ pub fn similar_section(Findings { similarity, evidence }: &Findings, link: Link)
         td.text { a href={ "#pair-" (number) } { (names(similarity, pair)) } }
         @if has_parts { td { (super::optional(similarity.both(pair)[0].part.as_ref())) } }
         td { (percent(pair)) }
-        td { @if !wrong_answers.is_empty() { (wrong_answers.len()) } }
         td.text { (remark(similarity, pair)) }
+        td { @if !wrong_answers.is_empty() { (wrong_answers.len()) } }
     } } };
     let headings =
-        [&["Pair"][..], if has_parts { &["Part"] } else { &[] }, &["Alike", "Same wrong answers", "Note"]]
+        [&["Pair"][..], if has_parts { &["Part"] } else { &[] }, &["Alike", "Note", "Same wrong answers"]]
             .concat();
     html! { div.similar {
         p.lead {
@@ -83,7 +83,7 @@ fn side_by_side(similarity: &Similarity, shown: &Evidence, number: usize, link: 
         h2 { (names(similarity, pair)) ": " (percent(pair)) " alike" }
         p { (remark(similarity, pair)) " " (who_was_first(both)) }
         @if !wrong_answers.is_empty() { (same_mistakes(wrong_answers)) }
-        p.aside { mark.rare { "Shared, and rare in this class" } " · " mark.common { "shared, but common" } ". Names and layout may differ." }
+        p { mark.rare { "Shared, and rare in this class" } " · " mark.common { "shared, but common" } ". Names and layout may differ." }
         div.both { @for (program, files) in both.iter().zip(files) { div {
             h3 {
                 (printable(&program.to_string()))

@@ -118,7 +118,7 @@ impl Class {
             notes.extend(candidate.files.iter().zip(faults).filter_map(|(file, line)| {
                 let (whose, name, line) = (&candidate.about, &file.name, line?);
                 Some(format!(
-                    "{whose}: {name}:{line} cannot be parsed, so it is compared as far as it can be read"
+                    "{whose}: {name} cannot be parsed from line {line}, so it is compared as far as it can be read"
                 ))
             }));
             let texts = Vec::from_iter(candidate.files.iter().map(|file| file.text.trim_end()));

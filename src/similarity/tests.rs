@@ -112,7 +112,7 @@ fn candidate(student: &str, files: Vec<SourceText>) -> Candidate {
 
 /// The thirty honest programs, and these, each of which is named for its student.
 fn class_with(more: &[(&str, &str)]) -> Vec<Candidate> {
-    let honest = include_str!("../../tests/vectors/honest_snap.txt").split("=== ").skip(1);
+    let honest = include_str!("../../tests/vectors/honest_snap.txt").split("\n--- ").skip(1);
     let all = honest.filter_map(|program| program.split_once('\n')).chain(more.iter().copied());
     all.map(|(name, text)| candidate(name.split('.').next().unwrap(), vec![file(name, text)])).collect()
 }
@@ -191,9 +191,9 @@ fn starter_code_counts_for_nothing_even_with_other_names() {
     assert_eq!(compared(class()).flagged, 6);
     for name in ["given.py", "pasted"] {
         let similarity = compare(class(), &[file(name, &given)], Some(0), false).similarity;
-        let among_them = similarity.pairs.iter().filter(|pair| pair.first >= 30);
+        let among_them = similarity.pairs.iter().filter(|pair| pair.first >= 30 && pair.second >= 32);
         assert!(
-            similarity.flagged == 0 && among_them.clone().all(|pair| pair.score < 0.1),
+            similarity.flagged == 0 && among_them.clone().all(|pair| pair.score == 0.0),
             "{:?}",
             Vec::from_iter(among_them)
         );

@@ -7,7 +7,7 @@ use super::index::{ByAspect, Shared};
 pub const LEAST_RUNS: usize = 30;
 
 /// So many rare long runs are a program's worth, and so many a page's.
-const A_SHORT_PROGRAM: f32 = 40.0;
+const A_SHORT_PROGRAM: f32 = 60.0;
 const A_PAGE: f32 = 450.0;
 
 /// A pair is flagged if its structures are so alike, and it shares so many telling runs.
@@ -43,7 +43,7 @@ impl Likeness<'_> {
     /// layout, or a long stretch within programs that are otherwise unlike.
     pub fn score(&self) -> f32 {
         let long_runs = self.shared.weight[LongRun as usize];
-        let same_structure = 0.9 * self.structure().powi(3) * (long_runs / A_SHORT_PROGRAM).min(1.0);
+        let same_structure = 0.99 * self.structure().powi(3) * (long_runs / A_SHORT_PROGRAM).min(1.0);
         let long_stretch = 1.0 - (-long_runs / A_PAGE).exp();
         1.0 - [self.overall(), same_structure, long_stretch]
             .iter()

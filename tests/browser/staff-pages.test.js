@@ -45,6 +45,8 @@ test("every page of staff passes axe, fits a phone, and shows people's markup as
     ["/class", inClass, "Total"],
     ["/assignment", assignment, "Late penalty"],
     ["/suite", suite, "Mend the holes"],
+    ["/similar", assignment, "worth a look"],
+    ["/queue", {}, "Being graded"],
     ["/machine", {}, "The queue"],
   ]) {
     await go(path, query);

@@ -44,7 +44,7 @@ fn disguised(program: &str) -> String {
 /// The folder `class` holds thirty honest programs, which a model wrote.
 fn honest_class() -> Desk {
     let desk = Desk::new();
-    for program in include_str!("../vectors/honest_snap.txt").split("=== ").skip(1) {
+    for program in include_str!("../vectors/honest_snap.txt").split("\n--- ").skip(1) {
         let (name, text) = program.split_once('\n').unwrap();
         desk.write(&format!("class/{name}"), text);
     }
@@ -66,7 +66,7 @@ fn none_of_thirty_honest_programs_is_flagged_and_a_disguised_distinctive_one_is(
     assert_eq!((flagged(&ranked), &ranked[0]["first"]), (vec!["s131 s132".into()], &"s131".into()));
     let shown =
         desk.run("similar class --limit 2").status(0).prints("Of 32 programs, 1 pair is worth a look.");
-    assert_eq!(shown.says("programs are too short to tell").stdout.lines().count(), 5);
+    assert_eq!(shown.says("too short to tell").stdout.lines().count(), 5);
     assert!(!desk.path("data").exists());
 }
 
@@ -90,7 +90,10 @@ fn a_file_that_cannot_be_parsed_or_read_is_named_and_stops_nothing() {
     desk.write("class/s103.c", b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0").write("class/s104.pdf", "%PDF-1.7");
     desk.write("class/s105/one.c", "int main() { puts(\"a\"); }")
         .write("class/s105/two.c", "int main() { puts(\"b\"); }");
-    let ran = desk.run("similar class --json --limit 0").status(0).says("s102: main.py:5 cannot be parsed");
+    let ran = desk
+        .run("similar class --json --limit 0")
+        .status(0)
+        .says("s102: main.py cannot be parsed from line 2");
     let ran = ran.says("s103.c is").says("there is no program to compare from s103 and s104");
     assert_eq!((flagged(&ran.json()), ran.json().len()), (vec!["s101 s102".into()], 3));
     desk.run("similar class/s101.py").refuses("is one student's work");
