@@ -100,14 +100,3 @@ impl Staging {
             .ok_or_else(|| Error::Internal("a file of the problem has gone".into()))
     }
 }
-
-/// For a process that is ending.
-pub async fn remove_scratch(scratch: &Path) {
-    // A compiler that was cut short may take a moment to die.
-    for _ in 0..50 {
-        if !scratch.exists() || crate::sandbox::remove_folder(scratch).is_ok() {
-            break;
-        }
-        tokio::time::sleep(std::time::Duration::from_millis(10)).await;
-    }
-}

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use async_nats::jetstream::consumer::PullConsumer;
 use futures_util::StreamExt;
 use serde_json::{Value, json};
-use snapjudge::model::{CaseOutcome, Grading, Usage, Verdict};
+use snapjudge::model::{CaseOutcome, Digest, Grading, Usage, Verdict};
 use snapjudge::nats::protocol::{self, BEAT, Checked, Header, Heartbeat, Orders};
 use snapjudge::nats::{Link, NatsServer, Side};
 
@@ -146,7 +146,7 @@ async fn simulate_a_worker(url: String, id: u64, began: Arc<Mutex<Vec<Instant>>>
 
 async fn send_status(link: &Link, id: u64) -> Orders {
     let toolchains = vec![("python".into(), "simulated".into())];
-    let checked = Some(Checked { settings: protocol::digest_of(b""), toolchains, faults: Vec::new() });
+    let checked = Some(Checked { settings: Digest::of(b""), toolchains, faults: Vec::new() });
     let status =
         protocol::encode(&Heartbeat { name: format!("lab-{id}"), cores: 1, checked, ..Heartbeat::default() });
     let orders = link.client.request_with_headers(

@@ -78,7 +78,7 @@ pub struct NewToken {
 /// Whose a token is, as its holder is told.
 #[derive(Clone, Debug)]
 pub struct TokenHolder {
-    /// `None` on a daemon that asks for no token.
+    /// `None` on a daemon that asks for no token, and for a student who signed in with a code.
     pub token: Option<TokenId>,
     /// `None` for staff.
     pub student: Option<StudentId>,

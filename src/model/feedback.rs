@@ -28,7 +28,7 @@ pub struct Audit {
     pub mistakes: Vec<AuditedMistake>,
     /// Duplicates, lopsided answers and cases out of bounds.
     pub findings: Vec<String>,
-    /// The best that one word, given to every case, would do.
+    /// The best that one answer, given to every case, would do.
     pub constant_score: Score,
     /// How many cases were added to make this version.
     pub added: i64,

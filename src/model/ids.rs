@@ -210,6 +210,12 @@ labels!(ProblemId, Answer);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Digest(#[serde(with = "hex")] pub [u8; 32]);
 
+impl Digest {
+    pub fn of(bytes: &[u8]) -> Self {
+        Self(blake3::hash(bytes).into())
+    }
+}
+
 /// Makes a [`Digest`] of several pieces, none of which can run into the next.
 #[derive(Default)]
 pub struct Digester(blake3::Hasher);

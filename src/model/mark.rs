@@ -53,7 +53,7 @@ pub struct Mark {
     pub note: Option<String>,
     /// The same for the student, with the comment in place of the reason.
     pub student_note: Option<String>,
-    /// What the teacher who set the score wrote for the student.
+    /// What the teacher who set the score, or excused them, wrote for the student.
     pub comment: Option<String>,
     /// Empty unless the assignment has several.
     pub parts: Vec<PartMark>,

@@ -70,7 +70,7 @@ pub struct IdHolder {
     pub name: Option<String>,
     /// They have something in the assignment that was asked about.
     pub is_here: bool,
-    /// A roster or a token has had the id, so it is the school's own.
+    /// A roster, a token or a code has had the id, so it is the school's own.
     pub is_schools: bool,
     /// The platform that the id came from, with work that no roster has claimed.
     pub platform: Option<String>,

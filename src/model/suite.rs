@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr};
 
-use super::{Error, Label, Points, Result, RunId, SuiteName};
+use super::{Error, Label, Points, Result, RunId, SAMPLE_GROUP, SuiteName};
 
 /// One unchangeable version of a suite. Its cases are those of the run that uploaded it.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +29,26 @@ pub struct Group {
     pub points: Option<Points>,
 }
 
+impl Group {
+    /// Its cases can add to a score.
+    pub fn scores(&self) -> bool {
+        self.name != SAMPLE_GROUP && self.points != Some(Points::ZERO)
+    }
+}
+
+/// If not, each case but the samples counts the same.
+pub fn has_points(groups: &[Group]) -> bool {
+    groups.iter().any(|group| group.points.is_some())
+}
+
+impl Suite {
+    /// For a version that differs from this one only in its cases.
+    pub fn plan(&self) -> SuitePlan {
+        let points = self.groups.iter().filter_map(|group| group.points).collect();
+        SuitePlan { name: self.name.clone(), points, settings: self.settings.clone() }
+    }
+}
+
 /// What an upload is to be saved as.
 #[derive(Clone, Debug)]
 pub struct SuitePlan {
@@ -37,6 +57,11 @@ pub struct SuitePlan {
     pub points: Vec<Points>,
     pub settings: Settings,
 }
+
+/// The bounds of a suite's limits.
+pub const LEAST_TIME_LIMIT_MS: i64 = 10;
+pub const MOST_TIME_LIMIT_MS: i64 = 600_000;
+pub const MOST_OUTPUT_MIB: i64 = 1024;
 
 /// What a suite asks of programs. What is not set has its default.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -89,9 +114,9 @@ impl Settings {
 
     pub fn check(&self) -> Result<()> {
         for (what, value, least, most, unit) in [
-            ("time limit", self.time_limit_ms, 10, 600_000, "ms"),
+            ("time limit", self.time_limit_ms, LEAST_TIME_LIMIT_MS, MOST_TIME_LIMIT_MS, "ms"),
             ("memory limit", self.memory_limit_mib, 16, 65_536, "MiB"),
-            ("output limit", self.output_limit_mib, 1, 1024, "MiB"),
+            ("output limit", self.output_limit_mib, 1, MOST_OUTPUT_MIB, "MiB"),
         ] {
             if let Some(value) = value.filter(|value| !(least..=most).contains(value)) {
                 let cause = format!("expected a {what} from {least} to {most} {unit}, found {value} {unit}");

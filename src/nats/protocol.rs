@@ -128,10 +128,6 @@ pub struct Checked {
     pub faults: Vec<String>,
 }
 
-pub fn digest_of(bytes: &[u8]) -> Digest {
-    Digest(blake3::hash(bytes).into())
-}
-
 /// The daemon's answer to a [`Heartbeat`].
 #[derive(Default, Serialize, Deserialize)]
 pub struct Orders {

@@ -1,7 +1,7 @@
 //! Makes a [`Job`] of a stored submission, and has it graded.
 
 use super::{Queue, Requester, persist};
-use crate::grader::{Done, Grader, GraderTask, Job, JobWork, Lane, OwnInput, TryJob};
+use crate::grader::{Done, Grader, GraderTask, Job, JobWork, Lane, OwnInput, SearchKind, TryJob};
 use crate::model::text::count;
 use crate::model::*;
 use crate::scoring::carry_over;
@@ -51,10 +51,8 @@ impl Queue {
             Ok(job) => job,
             Err(cause) => return Grading::judge_error(cause),
         };
-        match self.perform(GraderTask::Grade(job), None, Requester::unwatched(Lane::Bulk, None)).await.done {
-            Ok(Done::Graded(grading, _)) => Grading { message: grading.message.or(note), ..grading },
-            other => no_grading(other),
-        }
+        let performed = self.perform(GraderTask::Grade(job), None, Requester::unwatched(Lane::Bulk, None));
+        grading_of(performed.await.done, note).0
     }
 
     /// It waits for a core, but not in the queue.
@@ -91,6 +89,10 @@ pub(super) fn cause_of(done: Result<Done>) -> Error {
     )
 }
 
-pub(super) fn no_grading(done: Result<Done>) -> Grading {
-    Grading::judge_error(cause_of(done))
+/// With any search that is to follow. `note` is its message, unless it has one.
+pub(super) fn grading_of(done: Result<Done>, note: Option<String>) -> (Grading, Option<SearchKind>) {
+    match done {
+        Ok(Done::Graded(grading, kind)) => (Grading { message: grading.message.or(note), ..grading }, kind),
+        other => (Grading::judge_error(cause_of(other)), None),
+    }
 }

@@ -20,7 +20,7 @@ use self::progress::Board;
 pub use self::progress::Watch;
 pub use self::recovery::Membership;
 use self::workers::Workers;
-use crate::grader::{Core, Done, Grader, GraderTask, Lane, LoadedSuite};
+use crate::grader::{Core, Grader, GraderTask, Lane, LoadedSuite};
 use crate::model::{Error, Grading, Result, Run, RunId, Stage, Verdict};
 use crate::nats::NatsServer;
 use crate::runner::Runner;
@@ -63,7 +63,7 @@ pub enum Change {
 /// Where grading is done.
 #[derive(Clone, Default)]
 pub struct Machines {
-    /// How many of this machine's cores to use, if not all. With none, only a teacher's work on a problem is done here.
+    /// How many of this machine's cores to use, if not all. With 0, only a teacher's work on a problem is done here.
     pub cores: Option<usize>,
     /// Where the workers are.
     pub nats: Option<NatsServer>,
@@ -209,12 +209,7 @@ impl Queue {
             let requester = Requester { lane, run: Some(run), listener: &|step| entry.note(step) };
             let Performed { done, worker, search } =
                 self.perform(GraderTask::Grade(job), Some(seat), requester).await;
-            let (grading, kind) = match done {
-                Ok(Done::Graded(grading, kind)) => {
-                    (Grading { message: grading.message.or(note), ..grading }, kind)
-                }
-                other => (jobs::no_grading(other), None),
-            };
+            let (grading, kind) = jobs::grading_of(done, note);
             self.complete(claim.lease, grading, Some(suite), kind.is_some(), worker).await?;
             Ok(search.zip(kind))
         };

@@ -64,6 +64,17 @@ pub fn remove_folder(folder: &std::path::Path) -> std::io::Result<()> {
     std::fs::remove_dir_all(folder)
 }
 
+/// The same, for a process that is ending.
+pub async fn remove_scratch(scratch: &std::path::Path) {
+    // A compiler that was cut short may take a moment to die.
+    for _ in 0..50 {
+        if !scratch.exists() || remove_folder(scratch).is_ok() {
+            break;
+        }
+        tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+    }
+}
+
 /// The judge's end of one helper.
 pub struct Sandbox {
     requests: BufWriter<ChildStdin>,

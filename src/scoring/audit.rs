@@ -6,7 +6,9 @@ use std::hash::{BuildHasher, RandomState};
 use super::Scheme;
 use super::score::{max_score, score_if};
 use crate::model::text::{Examples, count};
-use crate::model::{Answer, Audit, AuditedMistake, NewCase, Points, SAMPLE_GROUP, Score, Suite, TestCase};
+use crate::model::{
+    Answer, Audit, AuditedMistake, NewCase, SAMPLE_GROUP, Score, Suite, TestCase, has_points,
+};
 use crate::problems::{self, Bounds, Instance, LARGEST_MODELLED, Problem, Rng, Variant, find_catchers};
 
 /// New cases go into no more than this many of the last groups.
@@ -43,18 +45,13 @@ impl Auditor {
     }
 
     fn scoring_groups(&self) -> Vec<String> {
-        let scoring = self
-            .suite
-            .groups
-            .iter()
-            .filter(|group| group.name != SAMPLE_GROUP && group.points != Some(Points::ZERO));
-        scoring.map(|group| group.name.clone()).collect()
+        self.suite.groups.iter().filter(|group| group.scores()).map(|group| group.name.clone()).collect()
     }
 
     /// `instances` are the inputs of `cases` from `first` on, or `None` where one is too large to model.
     pub fn examine(&mut self, cases: &[TestCase], first: usize, instances: &[Option<Instance>]) {
         let scoring_groups: HashSet<String> = self.scoring_groups().into_iter().collect();
-        let has_points = self.suite.groups.iter().any(|group| group.points.is_some());
+        let has_points = has_points(&self.suite.groups);
         let mut scoring = Vec::new();
         for (index, instance) in (first..).zip(instances) {
             let case = &cases[index];

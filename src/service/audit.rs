@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Teacher, Upload};
 use crate::grader::LoadedSuite;
-use crate::model::{Audit, Error, NewCase, Result, Run, Suite, SuiteName, SuitePlan};
+use crate::model::{Audit, Error, NewCase, Result, Run, Suite, SuiteName};
 use crate::scoring::Auditor;
 use crate::tasks::blocking;
 
@@ -43,9 +43,7 @@ impl Teacher {
     }
 
     async fn save_patched(&self, suite: &Suite, patches: Vec<NewCase>) -> Result<Run> {
-        let points = suite.groups.iter().filter_map(|group| group.points).collect();
-        let plan = SuitePlan { name: suite.name.clone(), points, settings: suite.settings.clone() };
-        let mut upload = self.open_upload("", Some("audit --fix".into()), Some(plan)).await?;
+        let mut upload = self.open_upload("", Some("audit --fix".into()), Some(suite.plan())).await?;
         let saved = self.service.tasks.unless_stopped(self.copy_into(&mut upload, suite, patches)).await;
         if saved.is_err() {
             upload.interrupt().await;

@@ -20,7 +20,7 @@ pub async fn source(db: &mut Db, run: &Run) -> Result<Sources> {
         StoredWork::Program(program) => program,
         StoredWork::Sheet(_, answers) => {
             let lines: String = answers.iter().flat_map(|answer| [answer.given.trim(), "\n"]).collect();
-            SourceFile { file_name: "answers.txt".into(), source: lines.into() }.into()
+            SourceFile { file_name: SHEET_IN_ORDER.into(), source: lines.into() }.into()
         }
     })
 }

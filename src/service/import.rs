@@ -7,9 +7,10 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 
 use super::assignments::{current, note_on_classes, plain_assignment};
-use super::intake::{CheckedWork, Intake, Taken, part_for};
+use super::intake::{
+    CheckedWork, Intake, Taken, is_same_unreadable, keep_unreadable, part_for, single_timing,
+};
 use super::matching::{Match, Matcher, settle};
-use super::submit::single_timing;
 use super::{Service, Teacher};
 use crate::identity::repeats::{download_digest, imported_before};
 use crate::identity::worksheet::with_worksheet;
@@ -276,7 +277,7 @@ impl Importer {
         // Files that other work has stood in for stay out, even if they could be read today.
         let refused = tx.unreadable(&self.assignment_of(found).name, Some(&found.student)).await?;
         let again = unreadable(hand_in, found, "", false);
-        if !self.is_single() && refused.iter().any(|old| old.resolved && is_same(old, &again)) {
+        if !self.is_single() && refused.iter().any(|old| old.resolved && is_same_unreadable(old, &again)) {
             return Ok(Action::Refuse("it could not be graded when it first came".into()));
         }
         Ok(Action::Store(work))
@@ -385,22 +386,5 @@ fn unreadable(hand_in: &CheckedHandIn, found: &Match, cause: &str, resolved: boo
         fingerprint: Some(hand_in.origin.fingerprint),
         cause: shorten(&format!("{cause} ({} handed in)", count(hand_in.bytes, "byte")), NAME_BYTES).into(),
         resolved,
-    }
-}
-
-fn is_same(old: &Unreadable, new: &Unreadable) -> bool {
-    let has_same_files = match old.fingerprint.zip(new.fingerprint) {
-        Some((old_files, new_files)) => old_files == new_files && old.attachment == new.attachment,
-        None => old.cause == new.cause,
-    };
-    has_same_files && old.part == new.part
-}
-
-/// Stores work that cannot be read, unless it is there already. Gives whether other work stands in its place.
-pub async fn keep_unreadable(tx: &mut Tx, assignment: &AssignmentName, work: Unreadable) -> Result<bool> {
-    let earlier = tx.unreadable(assignment, Some(&work.student)).await?;
-    match earlier.iter().find(|old| is_same(old, &work)) {
-        Some(old) => Ok(old.resolved),
-        None => tx.add_unreadable(assignment, &work).await.map(|()| work.resolved),
     }
 }

@@ -10,7 +10,7 @@ use crate::model::text::{how_late, list, quote};
 use crate::model::*;
 use crate::runner::languages;
 use crate::scoring::{Rulings, bind_sheet, seconds_late};
-use crate::store::{Line, SubmissionRecord, Tx, WorkKey};
+use crate::store::{Db, Line, SubmissionRecord, Tx, Unreadable, WorkKey};
 use crate::suite_cache::SuiteCache;
 use crate::tasks::blocking;
 
@@ -117,7 +117,7 @@ fn sheet_digest(sheet: &Sheet) -> Result<Digest> {
         Sheet::InOrder(words) => serde_json::to_vec(words),
         Sheet::ByName(answers) => serde_json::to_vec(answers),
     };
-    Ok(Digest(blake3::hash(&json.map_err(|error| Error::Internal(error.to_string()))?).into()))
+    Ok(Digest::of(&json.map_err(|error| Error::Internal(error.to_string()))?))
 }
 
 /// One student's work on its way into one part of an assignment.
@@ -149,7 +149,7 @@ impl Intake<'_> {
     }
 
     pub async fn rulings(&self, tx: &mut Tx) -> Result<Rulings> {
-        Ok(Rulings(tx.rulings(&self.assignment.name, Some(self.student)).await?))
+        tx.rulings_on(&self.assignment.name, self.student).await
     }
 
     /// The submission that work which came by itself repeats.
@@ -320,7 +320,7 @@ impl Intake<'_> {
         if rules.attempts.is_none() && !may_be_overtaken {
             return Ok(notes);
         }
-        let standing = self.standing(tx, rulings).await?;
+        let standing = not_set_aside(tx, self.key(), rulings).await?;
         let attempt = standing.iter().position(|other| *other == submission).map_or(0, |place| place + 1);
         let cap = rulings.cap(rules, &self.part.suite).unwrap_or(usize::MAX);
         if attempt > cap {
@@ -330,12 +330,37 @@ impl Intake<'_> {
         }
         Ok(notes)
     }
+}
 
-    /// The student's submissions that are not set aside, in the order that they were handed in.
-    pub async fn standing(&self, tx: &mut Tx, rulings: &Rulings) -> Result<Vec<SubmissionId>> {
-        let mut submissions =
-            tx.submissions(&self.assignment.name, &self.part.suite, Some(self.student)).await?;
-        submissions.retain(|submission| !rulings.is_void(*submission));
-        Ok(submissions)
+/// A student's submissions for one part, in the order that they were handed in.
+pub async fn not_set_aside(db: &mut Db, key: WorkKey<'_>, rulings: &Rulings) -> Result<Vec<SubmissionId>> {
+    let mut submissions = db.submissions(key.assignment, &key.part.suite, Some(key.student)).await?;
+    submissions.retain(|submission| !rulings.is_void(*submission));
+    Ok(submissions)
+}
+
+/// When work that comes by itself counts as handed in: at a teacher's time, or else on its arrival.
+pub fn single_timing(handed_in: Option<Timestamp>, late: Option<bool>, arrived: Timestamp) -> Timing {
+    match (handed_in, late) {
+        (Some(handed_in), _) => Timing::new(handed_in, late, TimeSource::Teacher),
+        (None, Some(_)) => Timing::new(arrived, late, TimeSource::Platform),
+        (None, None) => Timing::new(arrived, None, TimeSource::Arrival),
+    }
+}
+
+pub fn is_same_unreadable(old: &Unreadable, new: &Unreadable) -> bool {
+    let has_same_files = match old.fingerprint.zip(new.fingerprint) {
+        Some((old_files, new_files)) => old_files == new_files && old.attachment == new.attachment,
+        None => old.cause == new.cause,
+    };
+    has_same_files && old.part == new.part
+}
+
+/// Stores work that cannot be read, unless it is there already. Gives whether other work stands in its place.
+pub async fn keep_unreadable(tx: &mut Tx, assignment: &AssignmentName, work: Unreadable) -> Result<bool> {
+    let earlier = tx.unreadable(assignment, Some(&work.student)).await?;
+    match earlier.iter().find(|old| is_same_unreadable(old, &work)) {
+        Some(old) => Ok(old.resolved),
+        None => tx.add_unreadable(assignment, &work).await.map(|()| work.resolved),
     }
 }

@@ -62,11 +62,11 @@ use self::upload::Uploads;
 
 use crate::data_folder::DataFolder;
 use crate::file_cache::FileCache;
-use crate::local_files::remove_scratch;
 use crate::model::{Isolation, Limit, Limits, Result, SiteUrl};
 pub use crate::queue::{Machines, ProcessKind};
 use crate::queue::{Membership, Queue};
 use crate::runner::{LocalRunner, Runner};
+use crate::sandbox::remove_scratch;
 use crate::store::Store;
 pub use crate::store::{CaseQuery, LockWait, Pending};
 use crate::suite_cache::SuiteCache;

@@ -7,7 +7,6 @@ use super::matching::{displace, make_way, move_students};
 use crate::cache::Cache;
 use crate::identity::{Rematch, Roster, rematch};
 use crate::model::{AssignmentName, ClassName, Limits, Member, Rematched, Result, StudentId};
-use crate::scoring::Rulings;
 use crate::store::{Db, RosterState, Tx};
 
 /// The rosters in memory have no more than this many students between them.
@@ -146,7 +145,7 @@ async fn rematch_work(
     let moved: HashSet<StudentId> = moves.iter().map(|moved| moved.from.clone()).collect();
     let mut notes = Vec::new();
     for (known, to) in corrections {
-        if Rulings(tx.rulings(assignment, Some(&known.student)).await?).on_the_mark().is_some() {
+        if tx.rulings_on(assignment, &known.student).await?.on_the_mark().is_some() {
             notes.push(format!(
                 "{} keeps the score that was set for them; `snapjudge mark clear` undoes it",
                 known.student

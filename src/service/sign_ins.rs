@@ -78,7 +78,7 @@ async fn credential(db: &mut Db, typed: &str) -> Result<Option<Credential>> {
 }
 
 impl Service {
-    /// `typed` is a code or a token.
+    /// `typed` is a code, a token, or the secret of a link that signs in once.
     pub async fn sign_in(&self, typed: &str, remember: bool) -> Result<SignIn> {
         // People paste the whole link, too.
         let typed = typed.rsplit('#').next().unwrap_or(typed).trim();

@@ -110,6 +110,6 @@ async fn own_statement(db: &mut Db, suite: &Suite, package: &Package) -> Result<
         }
         samples.extend(<[String; 2]>::try_from(texts));
     }
-    let flags = db.case_data(suite.run, false, 1).await?.pop().map(|case| case.arguments.checker);
-    Ok(scoring::own_statement(suite, package, samples, &flags.unwrap_or_default()))
+    let flags = db.checker_flags(suite.run).await?;
+    Ok(scoring::own_statement(suite, package, samples, &flags))
 }

@@ -15,7 +15,7 @@ use crate::identity::names::fold;
 use crate::identity::strangers::usual_spelling;
 use crate::model::*;
 use crate::report::{self, ShownMark, ShownRun};
-use crate::scoring::{Rulings, Withheld};
+use crate::scoring::Withheld;
 use crate::store::Db;
 
 pub(super) fn deny<T>(why: impl Into<String>) -> Result<T> {
@@ -38,7 +38,7 @@ impl Student {
         fold(id.as_str()) == fold(self.id.as_str())
     }
 
-    /// An assignment that is set for this student and is open at `now`, with the id that they have in it.
+    /// An assignment that is set for this student and has opened by `now`, with the id that they have in it.
     pub(super) async fn assignment(
         &self,
         db: &mut Db,
@@ -132,7 +132,7 @@ impl Student {
     pub async fn statement(&self, scope: &Scope) -> Result<String> {
         let mut db = self.service.store.read().await?;
         let (assignment, id) = self.assignment(&mut db, scope, Timestamp::now()).await?;
-        let rulings = Rulings(db.rulings(&assignment.name, Some(&id)).await?);
+        let rulings = db.rulings_on(&assignment.name, &id).await?;
         drop(db);
         self.service.statement(&assignment.parts, Some((&assignment, &rulings))).await
     }

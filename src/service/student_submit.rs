@@ -3,14 +3,13 @@
 use jiff::Timestamp;
 
 use super::Student;
-use super::intake::{CheckedWork, Intake, Taken, part_for};
+use super::intake::{CheckedWork, Intake, Taken, not_set_aside, part_for, single_timing};
 use super::student::{cut_down, deny};
 use super::student_view::StudentRun;
-use super::submit::single_timing;
 use crate::model::text::count;
 use crate::model::*;
 use crate::queue::Change;
-use crate::scoring::{Rulings, seconds_late};
+use crate::scoring::seconds_late;
 use crate::store::{Line, Tx, WorkKey};
 
 /// A submission that has passed the checks that need no transaction.
@@ -90,12 +89,12 @@ impl Student {
             self.checked(submission, arrived, request_id).await?;
         let Assignment { name, rules, .. } = &assignment;
         let mut db = self.service.store.read().await?;
-        let rulings = Rulings(db.rulings(name, Some(&student)).await?);
-        let latest = db.stored_last(WorkKey { assignment: name, student: &student, part: &part }).await?;
+        let rulings = db.rulings_on(name, &student).await?;
+        let key = WorkKey { assignment: name, student: &student, part: &part };
+        let latest = db.stored_last(key).await?;
         let is_repeat = latest.is_some_and(|latest| latest.digest == work.digest)
             || db.done_request(request.as_ref()).await?.is_some();
-        let submitted = db.submissions(name, &part.suite, Some(&student)).await?;
-        let used = submitted.into_iter().filter(|submission| !rulings.is_void(*submission)).count();
+        let used = not_set_aside(&mut db, key, &rulings).await?.len();
         let left = rulings.cap(rules, &part.suite).map(|cap| cap.saturating_sub(used));
         let has_closed = rules.closing_time(rulings.extension()).is_some_and(|closes| arrived > closes);
         if is_repeat || work.stored.is_err() || has_closed || left == Some(0) {
@@ -156,7 +155,7 @@ impl Student {
         }
     }
 
-    /// The checks on new work that do. They are made in its transaction, so the limits are exact.
+    /// The checks on new work that depend on what is stored. They are made in its transaction, so the limits are exact.
     async fn admit(&self, tx: &mut Tx, intake: &Intake<'_>) -> Result<()> {
         let Assignment { name, rules, parts, .. } = intake.assignment;
         let rulings = intake.rulings(tx).await?;
@@ -166,7 +165,7 @@ impl Student {
             return deny(format!("{name} closed at {closes:.0}; only a teacher can enter work now"));
         }
         if let Some(cap) = rulings.cap(rules, &intake.part.suite)
-            && intake.standing(tx, &rulings).await?.len() >= cap
+            && not_set_aside(tx, intake.key(), &rulings).await?.len() >= cap
         {
             let on_part = if parts.len() > 1 { format!(" on {}", intake.part.suite) } else { String::new() };
             let attempts = count(cap, "attempt");

@@ -3,8 +3,7 @@
 use jiff::Timestamp;
 
 use super::assignments::{current, note_on_classes};
-use super::import::keep_unreadable;
-use super::intake::{Intake, Taken, part_for};
+use super::intake::{Intake, Taken, keep_unreadable, part_for, single_timing};
 use super::matching::{Match, Matcher};
 use super::{Service, Teacher};
 use crate::identity::NamedBy;
@@ -12,15 +11,6 @@ use crate::model::text::shorten;
 use crate::model::*;
 use crate::queue::Change;
 use crate::store::{Line, Tx, Unreadable};
-
-/// When work that comes by itself counts as handed in: at a teacher's time, or else on its arrival.
-pub fn single_timing(handed_in: Option<Timestamp>, late: Option<bool>, arrived: Timestamp) -> Timing {
-    match (handed_in, late) {
-        (Some(handed_in), _) => Timing::new(handed_in, late, TimeSource::Teacher),
-        (None, Some(_)) => Timing::new(arrived, late, TimeSource::Platform),
-        (None, None) => Timing::new(arrived, None, TimeSource::Arrival),
-    }
-}
 
 impl Service {
     pub(super) async fn match_one(

@@ -8,7 +8,6 @@ use crate::identity::routes::{Routes, routes};
 use crate::model::text::list;
 use crate::model::*;
 use crate::queue::Change;
-use crate::scoring::Rulings;
 use crate::store::{Db, Line, Tx};
 
 impl Teacher {
@@ -190,7 +189,7 @@ async fn withdraw_marks_held_back(tx: &mut Tx, assignment: &Assignment, student:
 async fn standing_ruling(db: &mut Db, records: [(&AssignmentName, &StudentId); 2]) -> Result<Option<Ruling>> {
     let mut standing = Vec::new();
     for (assignment, student) in records {
-        standing.extend(Rulings(db.rulings(assignment, Some(student)).await?).on_the_mark().cloned());
+        standing.extend(db.rulings_on(assignment, student).await?.on_the_mark().cloned());
     }
     match &standing[..] {
         [one, other] if one.score != other.score => Err(Error::Conflict(format!(
@@ -209,7 +208,7 @@ async fn uphold(
     student: &StudentId,
 ) -> Result<()> {
     if let Some(ruling) = standing
-        && Rulings(tx.rulings(assignment, Some(student)).await?).on_the_mark().is_none()
+        && tx.rulings_on(assignment, student).await?.on_the_mark().is_none()
     {
         tx.add_ruling(&Ruling { assignment: assignment.clone(), student: student.clone(), ..ruling }).await?;
     }

@@ -76,7 +76,7 @@ pub struct CaseRows {
 }
 
 impl CaseRows {
-    /// `inputs` runs beside `results`, or is empty for graded cases.
+    /// `inputs` runs beside `results`, or is empty for graded cases and for those whose inputs are files.
     pub fn new(run: RunId, results: &[CaseResult], inputs: &[Bytes]) -> Result<Self> {
         let (mut inserts, mut at) = (Vec::new(), 0);
         while at < results.len() {

@@ -17,6 +17,7 @@ mod packages;
 mod program_files;
 mod publications;
 mod queue;
+mod requests;
 mod rosters;
 mod rulings;
 mod runs;

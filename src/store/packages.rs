@@ -30,6 +30,12 @@ impl Db {
         Ok(query.bind(upload).bind(only_samples).bind(SAMPLE_GROUP).bind(most).fetch_all(self.sql()).await?)
     }
 
+    /// Those of its first case, which stand for the problem's.
+    pub async fn checker_flags(&mut self, upload: RunId) -> Result<Vec<String>> {
+        let first = self.case_data(upload, false, 1).await?.pop();
+        Ok(first.map(|case| case.arguments.checker).unwrap_or_default())
+    }
+
     /// Up to `most` that sort after `after`.
     pub async fn own_problem_names(&mut self, after: &str, most: i64) -> Result<Vec<SuiteName>> {
         let query = sqlx::query_scalar(

@@ -183,7 +183,7 @@ impl Tx {
         Ok(())
     }
 
-    /// Interrupts an owner's uploads, and puts its submissions back in the queue for anyone.
+    /// Interrupts an owner's uploads, and leaves its submissions and its searches to anyone.
     pub async fn release(&mut self, owner: &OwnerId, handover: Handover) -> Result<()> {
         let query = sqlx::query(
             "UPDATE runs SET owner = NULL, state = iif(submission IS NULL, 'interrupted', 'queued'),

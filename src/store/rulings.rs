@@ -5,7 +5,7 @@ use sqlx::{AssertSqlSafe, FromRow};
 use super::columns::{Time, whose};
 use super::{Db, Tx};
 use crate::model::*;
-use crate::scoring::Extension;
+use crate::scoring::{Extension, Rulings};
 
 /// A row of `rulings`.
 #[derive(FromRow)]
@@ -72,6 +72,10 @@ impl Db {
         let sql = format!("SELECT * FROM rulings WHERE {} ORDER BY id", whose("rulings", student));
         let query = sqlx::query_as::<_, RulingRow>(AssertSqlSafe(sql)).bind(assignment).bind(student);
         Ok(query.fetch_all(self.sql()).await?.into_iter().map(Into::into).collect())
+    }
+
+    pub async fn rulings_on(&mut self, assignment: &AssignmentName, student: &StudentId) -> Result<Rulings> {
+        self.rulings(assignment, Some(student)).await.map(Rulings)
     }
 
     /// Everybody's in one assignment, oldest first.

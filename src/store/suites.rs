@@ -7,6 +7,7 @@ use super::{Db, Tx};
 use crate::model::text::quote;
 use crate::model::{
     Digest, Error, Group, Label, Points, Result, RunId, SUITE_GROUPS, Settings, Suite, SuiteName, SuitePlan,
+    has_points,
 };
 use crate::problems;
 
@@ -198,7 +199,6 @@ impl Tx {
                 .execute(self.sql())
                 .await?;
         }
-        let has_points = |groups: &[Group]| groups.iter().any(|group| group.points.is_some());
         let mut message = format!("saved as version {version} of the suite {name}");
         if newest.is_some_and(|older| has_points(&older.groups)) && !has_points(groups) {
             message += "; unlike the last, it has no --points, so each case counts the same";

@@ -12,7 +12,7 @@ const TOKENS: &str =
 
 /// Every secret is random, and the shortest has 60 bits, so no list of likely ones would find it.
 pub(super) fn hash(secret: &str) -> Digest {
-    Digest(blake3::hash(secret.as_bytes()).into())
+    Digest::of(secret.as_bytes())
 }
 
 /// A row of `tokens`, with its classes and without its hash.

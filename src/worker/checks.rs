@@ -8,8 +8,9 @@ use futures_util::future::join_all;
 
 use super::{Worker, replace_if_other};
 use crate::grader::Lane;
+use crate::model::Digest;
 use crate::model::text::quote;
-use crate::nats::protocol::{Checked, digest_of};
+use crate::nats::protocol::Checked;
 use crate::runner::languages::{self, CPP, Language};
 use crate::tasks::{blocking, locked};
 
@@ -57,7 +58,7 @@ impl Worker {
         let _alone = self.checking.lock().await;
         let settings = self.settings.borrow().clone();
         let mut checked =
-            Checked { settings: digest_of(&settings), toolchains: Vec::new(), faults: Vec::new() };
+            Checked { settings: Digest::of(&settings), toolchains: Vec::new(), faults: Vec::new() };
         match self.objects.check_the_disk().and_then(|()| Ok(self.runner.replace_settings(&settings)?)) {
             Ok(()) => self.try_toolchains(&mut checked).await,
             Err(fault) => checked.faults.push(fault.to_string()),

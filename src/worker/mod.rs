@@ -18,14 +18,13 @@ use tokio_util::sync::CancellationToken;
 use self::objects::{Objects, Suites};
 use crate::data_folder::{DataFolder, Owner};
 use crate::grader::{Grader, Lane};
-use crate::local_files::remove_scratch;
 use crate::model::{Error, Isolation, Result};
 use crate::nats::protocol::{
     self, BEAT, Checked, FORMAT, Header, Heartbeat, Orders, Queues, TaskId, WorkerId,
 };
 use crate::nats::{Link, NatsServer, Phase, Side};
 use crate::runner::{LocalRunner, Runner};
-use crate::sandbox::remove_folder;
+use crate::sandbox::{remove_folder, remove_scratch};
 use crate::tasks::{Tasks, blocking, locked};
 
 /// How long a worker that is told to stop goes on with what it has. Service managers often allow 10 seconds.

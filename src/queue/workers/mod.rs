@@ -91,7 +91,7 @@ impl Workers {
     /// From now on, only workers that have the teacher's present language settings get work.
     pub fn read_settings(&self) -> Result<bytes::Bytes> {
         let settings = self.runner.read_settings()?;
-        self.table().roll.settings = protocol::digest_of(&settings);
+        self.table().roll.settings = Digest::of(&settings);
         Ok(settings)
     }
 
@@ -128,7 +128,7 @@ impl Workers {
 
     /// Of all those that take work.
     pub fn cores(&self) -> usize {
-        self.table().roll.ready().map(|(_, member)| member.status.cores).sum()
+        self.table().roll.cores()
     }
 
     /// Each one that a worker has had since the daemon started, with its version.
@@ -264,7 +264,7 @@ impl Workers {
         let Some(id) = Header::Worker.number(&message) else { return };
         let status: Heartbeat = protocol::decode(&message.payload).unwrap_or_default();
         let has_them = |settings: &bytes::Bytes| {
-            status.checked.as_ref().is_some_and(|checked| checked.settings == protocol::digest_of(settings))
+            status.checked.as_ref().is_some_and(|checked| checked.settings == Digest::of(settings))
         };
         let settings = self.read_settings().ok().filter(|settings| !has_them(settings));
         let format = Header::Format.text(&message).unwrap_or("none");

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::model::text::{printable, shorten};
 use crate::model::{Digest, Digester, WorkerState, WorkerStatus};
-use crate::nats::protocol::{FORMAT, Heartbeat, WorkerId, digest_of};
+use crate::nats::protocol::{FORMAT, Heartbeat, WorkerId};
 
 /// A worker gets no more work after missing so many beats, and is forgotten after so many.
 const SILENT_BEATS: u32 = 4;
@@ -114,7 +114,7 @@ pub struct Roll {
 impl Default for Roll {
     fn default() -> Self {
         let (members, is_open, toolchains, own_paces) = Default::default();
-        Self { members, settings: digest_of(b""), is_open, toolchains, own_paces }
+        Self { members, settings: Digest::of(b""), is_open, toolchains, own_paces }
     }
 }
 
@@ -188,6 +188,11 @@ impl Roll {
     /// Whether any worker could, once it has room.
     pub fn can_take(&self, needs: &Needs) -> bool {
         self.ready().any(|(id, member)| member.meets(id, needs))
+    }
+
+    /// Of all those that take work.
+    pub fn cores(&self) -> usize {
+        self.ready().map(|(_, member)| member.status.cores).sum()
     }
 
     /// Those that take work.

@@ -19,7 +19,7 @@ use crate::grader::{Lane, LoadedSuite, OwnProblem};
 use crate::model::{Digest, Error, Package, Result, random_hex};
 use crate::nats::Link;
 use crate::nats::packed_suite::{InputBatch, PackedContent, PackedSuite, file_name, suite_name};
-use crate::nats::protocol::{self, Header, Queues, TaskId, WorkerId, digest_of, encode};
+use crate::nats::protocol::{self, Header, Queues, TaskId, WorkerId, encode};
 use crate::tasks::{blocking, locked};
 
 /// How many workers can wait on one queue, which is far more than a daemon can feed.
@@ -232,7 +232,7 @@ impl NatsSession {
         while first < suite.cases.len() {
             let inputs = suite.stored_inputs(first).await?;
             let bytes = inputs.concat();
-            let file = digest_of(&bytes);
+            let file = Digest::of(&bytes);
             self.sent_files.get_or_load(file, self.put(&self.suites, file_name(file), &bytes[..])).await?;
             batches.push(InputBatch { first, file, lengths: inputs.iter().map(Bytes::len).collect() });
             first += inputs.len();

@@ -169,7 +169,7 @@ impl Table {
 
     /// Whether as many tasks wait for workers alone as those have cores.
     pub fn has_a_backlog(&self, lane: Lane) -> bool {
-        let cores: usize = self.roll.ready().map(|(_, member)| member.status.cores).sum();
+        let cores = self.roll.cores();
         let waits = |entry: &&Entry| match &entry.placement {
             Placement::Waiting(needs) => {
                 entry.lane == lane && !needs.may_run_here && self.roll.can_take(needs)
@@ -256,7 +256,8 @@ impl Table {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::nats::protocol::{Checked, FORMAT, digest_of};
+    use crate::model::Digest;
+    use crate::nats::protocol::{Checked, FORMAT};
 
     /// Workers of one core, numbered from 0, with these toolchains.
     fn table_of(workers: &[&[&str]]) -> Table {
@@ -264,7 +265,7 @@ mod tests {
         table.set_open(true);
         for (id, names) in (0..).zip(workers) {
             let toolchains = names.iter().map(|name| (name.to_string(), String::new())).collect();
-            let checked = Some(Checked { settings: digest_of(b""), toolchains, faults: Vec::new() });
+            let checked = Some(Checked { settings: Digest::of(b""), toolchains, faults: Vec::new() });
             table.note_status(id, Heartbeat { cores: 1, checked, ..Heartbeat::default() }, FORMAT);
         }
         table

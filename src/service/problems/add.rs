@@ -101,15 +101,13 @@ impl ProblemUpload {
 
 /// Flags are not remembered from one version to the next, and one that is forgotten changes marks.
 fn what_is_lost(last: &ProblemSummary, next: &ProblemSummary) -> Option<String> {
-    let has_points =
-        |problem: &ProblemSummary| problem.suite.groups.iter().any(|group| group.points.is_some());
     let limits = |problem: &ProblemSummary| {
         (problem.suite.settings.time_limit_ms, problem.suite.settings.memory_mib())
     };
     let (time_limit_ms, memory_mib) = limits(last);
     let changes = [
         (last.check != next.check, format!("was checked by {}", last.check)),
-        (has_points(last) && !has_points(next), "had --points".into()),
+        (has_points(&last.suite.groups) && !has_points(&next.suite.groups), "had --points".into()),
         (last.solution.is_some() && next.solution.is_none(), "had a --solution".into()),
         (last.generator.is_some() && next.generator.is_none(), "had a --generator".into()),
         (
@@ -314,7 +312,7 @@ impl Admission<'_> {
         }
         let needed = 2 * mib;
         if settings.output_limit_mib.is_none() && needed > settings.output_mib() {
-            settings.output_limit_mib = Some(needed.min(1024));
+            settings.output_limit_mib = Some(needed.min(MOST_OUTPUT_MIB));
         }
         Ok(())
     }
@@ -398,7 +396,7 @@ impl Admission<'_> {
             }
             (Some(_), _) => {}
             (None, Some(TimedProgram { name, cpu_ms, .. })) => {
-                let limit = time_rule.limit_ms(*cpu_ms).clamp(10, 600_000);
+                let limit = time_rule.limit_ms(*cpu_ms).clamp(LEAST_TIME_LIMIT_MS, MOST_TIME_LIMIT_MS);
                 settings.time_limit_ms = Some(limit);
                 notes.push(format!(
                     "the time limit is {} s, which is at least {} times the {} s that {name} takes; --time-limit sets another",

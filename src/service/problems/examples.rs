@@ -73,7 +73,7 @@ impl Teacher {
         let failure = first_failure(&grading, cases)
             .map(|failure| format!("it fails {failure}"))
             .or(grading.message.as_deref().map(gist));
-        let was_cut_short = own.suite.groups.iter().all(|group| group.points.is_none())
+        let was_cut_short = !has_points(&own.suite.groups)
             && grading.outcomes.iter().any(|outcome| outcome.verdict == Verdict::Skipped);
         VerifiedExample {
             file: example.file().into(),
@@ -151,9 +151,9 @@ impl Teacher {
 
     /// Saves a version with one generated case for each hole that it can find one for, in the last group that scores.
     async fn close_holes(&self, own: &OwnSuite, audit: &Audit) -> Result<Suite> {
-        let (problem, Suite { name, settings, groups, .. }) = (own.problem()?, own.suite.clone());
-        let scores = |group: &&Group| group.name != SAMPLE_GROUP && group.points != Some(Points::ZERO);
-        let group = groups.iter().rfind(scores).map_or("hidden", |group| &group.name);
+        let (problem, plan) = (own.problem()?, own.suite.plan());
+        let group =
+            own.suite.groups.iter().rfind(|group| group.scores()).map_or("hidden", |group| &group.name);
         let mut cases: Vec<(TestCase, CaseData)> =
             own.cases().iter().cloned().zip(problem.cases.clone()).collect();
         let Some((like_it, data)) =
@@ -170,7 +170,7 @@ impl Teacher {
                 .service
                 .queue
                 .grader()
-                .catcher(problem, &settings, &example.tool, &data.arguments)
+                .catcher(problem, &plan.settings, &example.tool, &data.arguments)
                 .await?;
             let Some(found) = found else { continue };
             let mut stage =
@@ -193,8 +193,6 @@ impl Teacher {
         if staging.files.is_empty() {
             return Ok(own.suite.clone());
         }
-        let plan =
-            SuitePlan { name, points: groups.iter().filter_map(|group| group.points).collect(), settings };
         let mut groups = scoring::groups_named(cases.iter().map(|(case, _)| &*case.group));
         scoring::assign_points(&mut groups, &plan.points).map_err(Error::Conflict)?;
         let (source, package) = ("audit --fix".into(), problem.package.clone());

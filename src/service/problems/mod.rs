@@ -84,12 +84,7 @@ impl Service {
     async fn summary(&self, suite: Suite) -> Result<ProblemSummary> {
         let mut db = self.store.read().await?;
         let package = db.package(suite.run).await?.unwrap_or_default();
-        let flags = db
-            .case_data(suite.run, false, 1)
-            .await?
-            .pop()
-            .map(|case| case.arguments.checker)
-            .unwrap_or_default();
+        let flags = db.checker_flags(suite.run).await?;
         let tolerance = flags.last().and_then(|last| last.parse().ok()).map(CheckMode::Float);
         let mode = [CheckMode::Tokens, CheckMode::Caseless, CheckMode::Exact]
             .into_iter()
