@@ -1,7 +1,7 @@
 //! The files that teachers have, read and written. Knows nothing of gRPC or SQL.
 //!
-//! Each module uses only those before it here: `files`, `tables`, `suites`, `problems`, `roster`, `gradebooks`,
-//! `platforms`, `hand_ins`.
+//! Each module uses only those before it here: `files`, `sources`, `tables`, `suites`, `problems`, `gradebooks`,
+//! `platforms`, `roster`, `hand_ins`, `fuzzing`.
 
 pub mod files;
 pub mod fuzzing;

@@ -12,7 +12,6 @@ use super::{Core, Grader, Lane, LoadedSuite};
 use crate::model::{CaseOutcome, Counterexample, Label, ProblemId, Result, SAMPLE_GROUP, Settings};
 use crate::problems::{self, Bounds, Instance};
 use crate::runner::Program;
-use crate::tasks::contain_panic;
 
 /// Only so many samples, of so many numbers, are tried as counterexamples.
 const SAMPLES_TRIED: usize = 20;
@@ -77,34 +76,30 @@ impl Grader {
     pub(super) async fn search(&self, search: &Search, core: &mut Core) -> Result<Option<Counterexample>> {
         let Search { program, suite, settings, aim } = search;
         let mut program = ProgramOnCore::new(&**program, core);
-        contain_panic(async {
-            program.take_turn(|| {}).await;
-            if let Some(problem) = suite.own() {
-                let budget = if search.is_hunt() { hunt::HUNT } else { hunt::SEARCH };
-                return OwnJudge::new(self, problem, settings).counterexample(&mut program, budget).await;
-            }
-            let (names, bounds, model) = match aim {
-                Aim::ExplainFailure { problems, model } => {
-                    (problems, bounds_of_groups(suite, settings), *model)
-                }
-                Aim::Hunt => (&suite.problems, vec![Bounds::default()], None),
+        program.take_turn(|| {}).await;
+        if let Some(problem) = suite.own() {
+            let budget = if search.is_hunt() { hunt::HUNT } else { hunt::SEARCH };
+            return OwnJudge::new(self, problem, settings).counterexample(&mut program, budget).await;
+        }
+        let (names, bounds, model) = match aim {
+            Aim::ExplainFailure { problems, model } => (problems, bounds_of_groups(suite, settings), *model),
+            Aim::Hunt => (&suite.problems, vec![Bounds::default()], None),
+        };
+        for name in names {
+            let problem = problems::find(name)?;
+            let id = problem.id();
+            let space = SearchSpace {
+                problem,
+                bounds: bounds.clone(),
+                samples: small_samples(suite, id).await?,
+                model: model.filter(|(own, _)| own.id() == id).map(|(_, variant)| variant),
+                is_hunt: search.is_hunt(),
             };
-            for name in names {
-                let id = problems::find(name)?.id();
-                let space = SearchSpace {
-                    problem: problems::find(name)?,
-                    bounds: bounds.clone(),
-                    samples: small_samples(suite, id).await?,
-                    model: model.filter(|(problem, _)| problem.id() == id).map(|(_, variant)| variant),
-                    is_hunt: search.is_hunt(),
-                };
-                if let Some(found) = hunt::find(space, &mut program, settings).await? {
-                    return Ok(Some(found));
-                }
+            if let Some(found) = hunt::find(space, &mut program, settings).await? {
+                return Ok(Some(found));
             }
-            Ok(None)
-        })
-        .await
+        }
+        Ok(None)
     }
 }
 

@@ -3,6 +3,7 @@
 use futures_util::FutureExt;
 use serde::{Deserialize, Serialize};
 
+use super::feedback::unless_it_fails;
 use super::{Core, Graded, Grader, Job, JobWork, Listener, LoadedSuite, Search, SearchKind, TryJob};
 use crate::model::{Counterexample, Digest, Grading, Result, Tried, Verdict};
 use crate::runner::{OVER_TIME, languages};
@@ -127,12 +128,9 @@ impl Grader {
 
     /// Nothing here changes a score, even by failing.
     pub async fn finish_search(&self, search: &Search, core: &mut Core) -> Searched {
-        match self.search(search, core).boxed().await {
-            Ok(found) => Searched { found, has_hunted: search.kind() == SearchKind::Hunt },
-            Err(error) => {
-                tracing::warn!(%error, "the score stands, but its feedback is incomplete");
-                Searched::default()
-            }
+        match unless_it_fails(self.search(search, core).boxed()).await {
+            Some(found) => Searched { found, has_hunted: search.kind() == SearchKind::Hunt },
+            None => Searched::default(),
         }
     }
 }

@@ -16,6 +16,7 @@ mod ids;
 mod limits;
 mod mark;
 mod package;
+pub mod paths;
 pub mod platform;
 mod problem;
 mod progress;

@@ -1,4 +1,4 @@
-//! The problems: reading, solving, explaining and generating cases. No I/O and no async.
+//! The built-in problems: reading, solving, explaining and generating cases. No I/O and no async.
 
 mod bounds;
 pub mod built_in;

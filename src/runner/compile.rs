@@ -116,7 +116,7 @@ pub async fn run_compiler(
     command.extend(headers.iter().map(|headers| format!("-I{}", headers.display())));
     setup.readable.extend(headers);
     let kills_before = out_of_memory_kills();
-    let outcome = Sandbox::open(&setup).await?.run(&bare_task(command, COMPILE_LIMITS), &[]).await?;
+    let outcome = Sandbox::open(&setup).await?.run(&Task::bare(command, COMPILE_LIMITS), &[]).await?;
     // A compiler is several processes, and the first outlives one that is killed. Its words about that
     // prove nothing, since `#error` can print the same.
     let was_killed = outcome.ending.is_killed() || out_of_memory_kills() != kills_before;
@@ -153,26 +153,4 @@ pub fn refusal(outcome: Outcome) -> Option<String> {
         (Ending::Signal(signal), _) => format!("the compiler was stopped by {signal}\n{words}"),
         (Ending::Status(_), _) => words,
     })
-}
-
-/// With no input and no files.
-pub fn bare_task(command: Vec<String>, limits: Resources) -> Task {
-    let (input_on_stdin, input_file, output_file, transcribe, attachments, read_back, patience) =
-        Default::default();
-    Task {
-        command,
-        limits,
-        input_on_stdin,
-        input_file,
-        input_spellings: Vec::new(),
-        copies_program: false,
-        output_file,
-        transcribe,
-        attachments,
-        read_back,
-        patience,
-        time_slice: None,
-        preloads: None,
-        signs: Vec::new(),
-    }
 }

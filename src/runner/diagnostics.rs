@@ -9,7 +9,7 @@ use super::languages;
 /// One slip can set off hundreds more.
 const MOST: usize = 10;
 
-/// How the other languages' tools give an error in `main`: first their compilers, and then their crashes.
+/// How C#, Pascal, Go, PHP and Node give an error in `main`: first their compilers, and then their crashes.
 const PATTERNS: [&str; 8] = [
     r"(?m)^main\.(?:cs|pas)\((?<line>\d+)[,\d]*\):? (?:error CS\d+|Error|Fatal): (?<text>.*)",
     r"(?m)^\./main\.go:(?<line>\d+):(?:\d+:)? (?<text>.*)",

@@ -26,7 +26,7 @@ pub enum Writer {
 pub struct Dialect {
     pub language: &'static Language,
     pub writer: Writer,
-    /// A flag that overrides the language's usual standard.
+    /// A flag that overrides the language's usual standard or mode.
     pub standard: Option<&'static str>,
     /// Contest templates use their own local files unless `ONLINE_JUDGE` is defined.
     pub is_online_judge: bool,

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use super::compile::{COMPILE_LIMITS, bare_task};
+use super::compile::COMPILE_LIMITS;
 use super::job_folder::JobFolder;
 use super::languages::{CPP, CPP_FLAGS};
 use super::program::LocalProgram;
 use super::{diagnostics, lexer};
 use crate::model::MIB;
-use crate::sandbox::{Ending, Purpose, Resources, Sandbox, SandboxError, SandboxResult};
+use crate::sandbox::{Ending, Purpose, Resources, Sandbox, SandboxError, SandboxResult, Task};
 use crate::tasks::locked;
 
 const HEADER: &str = "bits/stdc++.h";
@@ -98,7 +98,7 @@ impl HeaderCache {
         );
         let limits = Resources { output_bytes: 1024 * MIB as u64, ..COMPILE_LIMITS };
         let setup = job.setup(program.isolation, Purpose::Compile, toolchain);
-        let outcome = Sandbox::open(&setup).await?.run(&bare_task(command, limits), &[]).await?;
+        let outcome = Sandbox::open(&setup).await?.run(&Task::bare(command, limits), &[]).await?;
         if outcome.ending != Ending::Status(0) {
             return Err(SandboxError(outcome.stderr));
         }

@@ -8,6 +8,7 @@ use regex_lite::Regex;
 
 use super::languages::CPP;
 use super::lexer::{self, Span};
+use crate::model::paths::{folder_of, shared_folders};
 
 /// One `#include`.
 pub struct Include<'a> {
@@ -39,16 +40,6 @@ pub fn all_in(text: &str) -> Vec<Include<'_>> {
         line_start += line.len();
     }
     includes
-}
-
-pub fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-/// How many folders two paths share from their beginning.
-pub fn shared_folders(a: &str, b: &str) -> usize {
-    let folders = |path| folder_of(path).split('/').filter(|folder| !folder.is_empty());
-    folders(a).zip(folders(b)).take_while(|(a, b)| a == b).count()
 }
 
 impl Include<'_> {

@@ -3,10 +3,10 @@
 use bytes::Bytes;
 
 use super::dialect::{Dialect, Writer};
-use super::includes::{self, folder_of};
 use super::languages::{self, C, CPP, GO, JAVA, JAVASCRIPT, PASCAL};
-use super::{java, lexer, source};
+use super::{includes, java, lexer, source};
 use crate::model::SourceFile;
+use crate::model::paths::{folder_of, stem_of};
 
 /// What is to be written into a program's folder.
 pub struct Layout {
@@ -45,7 +45,7 @@ impl Layout {
             let (mut name, mut text) = (file.file_name.clone(), source::tidy_code(&file.source, language.id));
             text = source::as_at_home(text, language.id);
             if language.id == JAVA {
-                let names = java::names(&text, &if is_alone { "Main".into() } else { java_stem(&name) });
+                let names = java::names(&text, if is_alone { "Main" } else { stem_of(&name) });
                 let folder = if is_alone { "" } else { folder_of(&name) };
                 name = format!("{folder}/{}.java", names.file).trim_start_matches('/').into();
                 if place == 0 {
@@ -85,9 +85,4 @@ fn nodes_files(entry: &SourceFile) -> [SourceFile; 2] {
     let package = if is_a_module { r#"{"type": "module"}"# } else { "{}" };
     [("package.json", package), (".prelude.cjs", include_str!("prelude.cjs"))]
         .map(|(name, text)| SourceFile { file_name: name.into(), source: text.into() })
-}
-
-fn java_stem(path: &str) -> String {
-    let base = path.rsplit('/').next().unwrap_or(path);
-    base.split('.').next().unwrap_or(base).into()
 }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use super::compile::bare_task;
 use super::job_folder::JobFolder;
 use super::languages::{C, CPP, CPP_FLAGS, PYTHON, QUICK_LINKER};
 use super::toolchain::Toolchain;
@@ -147,9 +146,10 @@ impl LocalExecutor {
         let Conditions { mut limits, input_on_stdin, input_file, output_file, transcribe, time_slice } =
             conditions.clone();
         let (language, memory_mib) = (self.program.toolchain.language, limits.memory_bytes / MIB as u64);
-        let mut command = self.program.command(self.program.run, memory_mib);
-        command.splice(1..1, self.program.runtime_flag.clone());
-        command.splice(..0, self.program.command(language.run_variables, memory_mib));
+        let template = format!("{} {}", language.run_variables, self.program.run);
+        let mut command = self.program.command(&template, memory_mib);
+        let after_the_runtime = language.run_variables.split_whitespace().count() + 1;
+        command.splice(after_the_runtime..after_the_runtime, self.program.runtime_flag.clone());
         // Windows and macOS open a file by its name in any letter case.
         let spelling = |word: &String| {
             let exact = input_file.as_ref()?;
@@ -178,7 +178,7 @@ impl LocalExecutor {
                 .preloads
                 .clone()
                 .filter(|_| limits.memory_bytes >= python::LEAST_MEMORY_BYTES),
-            ..bare_task(command, limits)
+            ..Task::bare(command, limits)
         }
     }
 

@@ -45,7 +45,7 @@ mod system {
     }
 }
 
-/// No sandbox opens here, so nothing gets this far.
+/// There is no courier here, so no sandbox opens.
 #[cfg(not(target_os = "linux"))]
 mod system {
     use std::fs::File;
@@ -55,7 +55,7 @@ mod system {
 
     impl Courier {
         pub fn new() -> io::Result<(Self, std::process::Stdio)> {
-            Err(Unsupported.into())
+            Err(io::Error::other(crate::sandbox::ONLY_ON_LINUX))
         }
 
         pub fn send(&self, _: Vec<File>) -> io::Result<()> {

@@ -84,9 +84,6 @@ pub struct Sandbox {
 
 impl Sandbox {
     pub async fn open(setup: &Setup) -> Result<Self, SandboxError> {
-        if !cfg!(target_os = "linux") {
-            return Err(SandboxError(ONLY_ON_LINUX.into()));
-        }
         let (courier, helpers_end) = Courier::new()?;
         // This name still works after the binary is upgraded in place.
         let mut command = Command::new(PathBuf::from("/proc/self/exe"));

@@ -51,7 +51,7 @@ impl Needs {
 pub enum Purpose {
     /// Works in the program's folder, and may start other processes.
     Compile,
-    /// Works in an empty folder beside it, and may only start threads.
+    /// Works in a folder beside it, and may only start threads unless it is a script.
     Run,
 }
 
@@ -85,6 +85,28 @@ pub struct Task {
     pub preloads: Option<Vec<String>>,
     /// Phrases to look for in all of standard error, of which only the end is kept.
     pub signs: Vec<String>,
+}
+
+impl Task {
+    /// With no input and no files.
+    pub fn bare(command: Vec<String>, limits: Resources) -> Self {
+        Self {
+            command,
+            limits,
+            input_on_stdin: false,
+            input_file: None,
+            input_spellings: Vec::new(),
+            copies_program: false,
+            output_file: None,
+            transcribe: false,
+            attachments: Vec::new(),
+            read_back: Vec::new(),
+            patience: Duration::ZERO,
+            time_slice: None,
+            preloads: None,
+            signs: Vec::new(),
+        }
+    }
 }
 
 /// What an open file is for. A process never gets one of the judge's plain files, only a copy.
@@ -127,7 +149,7 @@ pub struct Outcome {
     /// The part of `wall` in which it wanted no core.
     pub idle: Duration,
     pub memory_kib: u64,
-    /// The beginning, with each run of white space as one character.
+    /// The beginning. A program's has each run of white space as one character.
     pub stdout: String,
     /// Like `stdout`.
     pub output_file: Option<String>,

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use std::io::{self, Read, Seek};
 
 use super::entry::{Content, Entry, Refusal, tidy};
-use super::read::file_error;
 use super::spool::Spool;
 use crate::model::encoding::decode;
+use crate::model::paths::folder_of;
 use crate::model::text::quote;
 use crate::model::{Error, Limit, Limits, Result};
 
@@ -59,7 +59,7 @@ pub fn unpack(archive: &Entry, unpacked: &mut Unpacked, depth: usize) -> Result<
     unpack(unpacked).map_err(|error| match error.downcast::<Error>() {
         Ok(Error::Limit(refusal)) => Error::Limit(format!("{}: {refusal}", archive.label)),
         Ok(other) => other,
-        Err(error) => file_error(archive.label.as_ref(), error),
+        Err(error) => archive.failure(error),
     })
 }
 
@@ -191,7 +191,7 @@ impl Unpacker<'_> {
     }
 
     fn add_link(&mut self, name: String, target: &str) {
-        let target = resolve(name.rsplit_once('/').map_or("", |(folder, _)| folder), target);
+        let target = resolve(folder_of(&name), target);
         self.links.push((name, target));
     }
 

@@ -7,8 +7,9 @@ use bytes::Bytes;
 
 use super::read::{file_error, read_bounded};
 use super::spool::Spooled;
+use crate::model::paths::base_of;
 use crate::model::text::natural_order;
-use crate::model::{Limits, Result};
+use crate::model::{Error, Limits, Result};
 
 /// The bytes of an entry, wherever they are.
 pub trait Seekable: Read + Seek + Send {}
@@ -71,7 +72,7 @@ impl Entry {
 
     /// The name without its folders.
     pub fn base(&self) -> &str {
-        self.name.rsplit('/').next().unwrap_or(&self.name)
+        base_of(&self.name)
     }
 
     /// The name without its extension.
@@ -107,7 +108,22 @@ impl Entry {
 
     /// Like [`Self::read`], with an error that names the file.
     pub fn bytes(&self) -> Result<Vec<u8>> {
-        self.read().map_err(|error| file_error(Path::new(&self.label), error))
+        self.read().map_err(|error| self.failure(error))
+    }
+
+    /// 0 for what is not a plain file.
+    pub fn size(&self) -> u64 {
+        self.open().and_then(|mut bytes| bytes.seek(io::SeekFrom::End(0))).unwrap_or(0)
+    }
+
+    /// For a failure to read it.
+    pub fn failure(&self, error: io::Error) -> Error {
+        file_error(Path::new(&self.label), error)
+    }
+
+    /// For something wrong in what it holds.
+    pub fn fault(&self, cause: impl std::fmt::Display) -> Error {
+        Error::invalid("path", format!("{}: {cause}", self.label))
     }
 }
 

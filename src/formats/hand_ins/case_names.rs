@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
+use crate::model::paths::base_of;
 use crate::model::text::loose_name;
 
 /// Empty if they are not known. Most work never looks one up, so the indexes are built on first use.
@@ -29,11 +30,7 @@ impl CaseNames {
     /// Whether a case has this name or last part, in any letter case and with any leading zeros.
     pub(super) fn has_loosely(&self, name: &str) -> bool {
         let spellings =
-            || self.names.iter().flat_map(|name| [name.as_str(), last_part(name)]).map(loose_name).collect();
+            || self.names.iter().flat_map(|name| [name.as_str(), base_of(name)]).map(loose_name).collect();
         self.loose.get_or_init(spellings).contains(&loose_name(name.trim()))
     }
-}
-
-pub(super) fn last_part(name: &str) -> &str {
-    name.rsplit('/').next().unwrap_or(name)
 }

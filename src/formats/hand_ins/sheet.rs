@@ -1,11 +1,12 @@
 //! An answer sheet among one student's files: a text, a folder of answers, or a table.
 
-use super::case_names::{CaseNames, last_part};
+use super::case_names::CaseNames;
 use super::program::text_box;
 use super::{table, unopened};
 use crate::formats::files::Entry;
 use crate::formats::tables::is_table;
 use crate::model::encoding::{binary_kind, decode};
+use crate::model::paths::base_of;
 use crate::model::text::{list, some_of};
 use crate::model::{Error, Result, Sheet};
 use crate::problems;
@@ -56,7 +57,7 @@ impl SheetReader<'_> {
     fn are_named_for_cases(&self, texts: &[&Entry]) -> bool {
         match self.case_names.count() {
             0 => texts.len() > 1,
-            _ => texts.iter().any(|file| self.case_names.has_loosely(last_part(file.stem()))),
+            _ => texts.iter().any(|file| self.case_names.has_loosely(base_of(file.stem()))),
         }
     }
 

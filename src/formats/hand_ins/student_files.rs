@@ -1,7 +1,7 @@
 //! One student's files, and which of them is their work. It is never guessed at.
 
 use std::collections::BTreeSet;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::Read;
 
 use jiff::Timestamp;
 
@@ -215,7 +215,7 @@ impl StudentFiles {
     }
 
     fn bytes(&self) -> u64 {
-        self.files.iter().map(|(file, _)| size(file)).sum()
+        self.files.iter().map(|(file, _)| file.size()).sum()
     }
 
     /// The files of the latest attempt.
@@ -298,17 +298,12 @@ pub(super) fn unpacked<'a>(
     Ok(files)
 }
 
-/// 0 for what is not a plain file.
-pub(super) fn size(file: &Entry) -> u64 {
-    file.open().and_then(|mut bytes| bytes.seek(SeekFrom::End(0))).unwrap_or(0)
-}
-
 /// Of the files' names and bytes. One that cannot be opened counts by its name alone.
 fn fingerprint(entries: &[&(Entry, Attribution)]) -> Digest {
     let mut digester = Digester::default();
     for (file, _) in entries.iter().filter(|(file, _)| !file.is_folder()) {
         let mut content = blake3::Hasher::new();
-        _ = file.open().and_then(|bytes| content.update_reader(bytes.take(size(file))).map(drop));
+        _ = file.open().and_then(|bytes| content.update_reader(bytes.take(file.size())).map(drop));
         digester.add(&file.name).add(content.finalize().as_bytes());
     }
     digester.finish()

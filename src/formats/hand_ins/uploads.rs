@@ -4,7 +4,7 @@ use super::by_part::Parts;
 use super::case_names::CaseNames;
 use super::program::{clutter, holds_code};
 use super::sheet::{known_languages, names_of, read_plain, refuse};
-use super::student_files::{StudentFiles, in_few_words, size, unpacked};
+use super::student_files::{StudentFiles, in_few_words, unpacked};
 use super::unopened;
 use crate::formats::files::{Content, Entry};
 use crate::formats::platforms::Attribution;
@@ -77,7 +77,7 @@ fn candidates(
     let (installed, own): (Vec<Entry>, Vec<Entry>) =
         files.into_iter().map(|(file, _)| file).partition(|file| clutter.holding(&file.name).is_some());
     let (programs, others): (Vec<Entry>, Vec<Entry>) = own.into_iter().partition(holds_code);
-    let sheet_bytes = others.iter().map(size).sum::<u64>() as usize;
+    let sheet_bytes = others.iter().map(Entry::size).sum::<u64>() as usize;
     let sheet_fits = limits.check(Limit::SourceBytes, sheet_bytes, label);
     let takes_others = sheets && sheet_fits.is_ok();
     let left_out = Vec::from_iter(installed.iter().chain(others.iter().filter(|_| !takes_others)));

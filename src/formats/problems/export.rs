@@ -5,9 +5,10 @@ use std::collections::{HashMap, HashSet};
 use super::kattis::{GENERATOR, STAND_IN_VALIDATOR};
 use super::submissions::FOLDERS;
 use super::to_latex;
+use crate::model::paths::base_of;
 use crate::model::text::shorten;
 use crate::model::*;
-use crate::runner::languages;
+use crate::runner::languages::{self, C, CPP, CSHARP, GO, JAVA, JAVASCRIPT, PASCAL, PHP, PYTHON, RUST};
 use crate::scoring::LINE_SENSITIVE;
 
 const ANY_TEXT: &str = include_str!("any_text.py");
@@ -53,7 +54,7 @@ pub fn export(suite: &Suite, package: &Package, cases: &[TestCase], data: &[Case
 
 /// As the format allows a file's name to be.
 fn legal(name: &str) -> String {
-    let base = shorten(name.rsplit('/').next().unwrap_or(name), 100);
+    let base = shorten(base_of(name), 100);
     let name = base.replace(|c: char| !c.is_ascii_alphanumeric() && !"_.-".contains(c), "_");
     if name.starts_with(|c: char| c.is_ascii_alphanumeric()) { name } else { format!("x{name}") }
 }
@@ -153,17 +154,17 @@ impl Export {
     fn add_adapted(&mut self, folder: &str, tool: &Tool, script: &str) {
         let path = self.add_folder(folder, "adapted", tool, "program/");
         let entry = format!("'program/{}'", tool.files[0].name.replace('\'', "'\\''"));
-        let (build, run) = match languages::of_file(&tool.files[0].name).map(|language| language.id.0) {
-            Some("cpp") => (format!("c++ -O2 -o built {entry}"), "\"$here/built\"".into()),
-            Some("c") => (format!("cc -O2 -o built {entry} -lm"), "\"$here/built\"".into()),
-            Some("rust") => (format!("rustc -O -o built {entry}"), "\"$here/built\"".into()),
-            Some("python") => ("true".into(), format!("python3 \"$here\"/{entry}")),
-            Some("java") => ("true".into(), format!("java \"$here\"/{entry}")),
-            Some("javascript") => ("true".into(), format!("node \"$here\"/{entry}")),
-            Some("php") => ("true".into(), format!("php \"$here\"/{entry}")),
-            Some("csharp") => (format!("mcs -out:built.exe {entry}"), "mono \"$here/built.exe\"".into()),
-            Some("pascal") => (format!("fpc -O2 -FE. -obuilt {entry}"), "\"$here/built\"".into()),
-            Some("go") => (format!("go build -o built {entry}"), "\"$here/built\"".into()),
+        let (build, run) = match languages::of_file(&tool.files[0].name).map(|language| language.id) {
+            Some(CPP) => (format!("c++ -O2 -o built {entry}"), "\"$here/built\"".into()),
+            Some(C) => (format!("cc -O2 -o built {entry} -lm"), "\"$here/built\"".into()),
+            Some(RUST) => (format!("rustc -O -o built {entry}"), "\"$here/built\"".into()),
+            Some(PYTHON) => ("true".into(), format!("python3 \"$here\"/{entry}")),
+            Some(JAVA) => ("true".into(), format!("java \"$here\"/{entry}")),
+            Some(JAVASCRIPT) => ("true".into(), format!("node \"$here\"/{entry}")),
+            Some(PHP) => ("true".into(), format!("php \"$here\"/{entry}")),
+            Some(CSHARP) => (format!("mcs -out:built.exe {entry}"), "mono \"$here/built.exe\"".into()),
+            Some(PASCAL) => (format!("fpc -O2 -FE. -obuilt {entry}"), "\"$here/built\"".into()),
+            Some(GO) => (format!("go build -o built {entry}"), "\"$here/built\"".into()),
             _ => ("true".into(), format!("\"$here\"/{entry}")),
         };
         self.add_text(format!("{path}/build"), format!("#!/bin/sh\n{build}\n"));

@@ -12,6 +12,7 @@ use crate::formats::suites::packages::shared::milliseconds;
 use crate::formats::suites::packages::yaml::{self, Config};
 use crate::model::clean_text::LastLine;
 use crate::model::encoding::decode;
+use crate::model::paths::base_of;
 use crate::model::text::{quote, shorten};
 use crate::model::*;
 use crate::scoring::LONGEST_SAMPLE;
@@ -53,10 +54,7 @@ pub fn refuse_unsupported(entries: &[Entry]) -> Result<()> {
     if inside.iter().any(|file| file.name.starts_with("generators/"))
         && !inside.iter().any(|file| file.name.starts_with("data/secret/"))
     {
-        return Err(Error::invalid(
-            "path",
-            format!("{}: there are no cases in data/secret beside it; run its generators first", file.label),
-        ));
+        return Err(file.fault("there are no cases in data/secret beside it; run its generators first"));
     }
     Ok(())
 }
@@ -218,7 +216,7 @@ fn details_of(
     };
     let for_validators = stated(&["input_validator_args", "input_validator_flags"]);
     let for_validator = |Validator { tool, .. }: &Validator| {
-        let name = tool.name.rsplit('/').next().unwrap_or("");
+        let name = base_of(&tool.name);
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
         match for_validators.as_mapping() {
             Some(by_name) => by_name.get(name).or(by_name.get(stem)).map(yaml::words).unwrap_or_default(),

@@ -1,10 +1,9 @@
 //! Makes a problem of a teacher's files, whichever layout they are in.
 
 use std::collections::HashMap;
-use std::path::Path;
 
 use super::{Inbox, cms, dmoj, kattis, polygon, statement, tools};
-use crate::formats::files::{Entry, file_error, safe_name};
+use crate::formats::files::{Entry, safe_name};
 use crate::formats::suites::layout::{CaseFiles, Layout};
 use crate::formats::suites::packages::Judge;
 use crate::formats::suites::{Item, POINTS_REPLACE_RULES, read_list, recognise};
@@ -152,10 +151,7 @@ impl Reader<'_> {
         if let Some(&digest) = self.staged.get(real) {
             return Ok(digest);
         }
-        let digest = self.stage_text(
-            &file.label,
-            file.open().map_err(|error| file_error(Path::new(&file.label), error))?,
-        )?;
+        let digest = self.stage_text(&file.label, file.open().map_err(|error| file.failure(error))?)?;
         self.staged.insert(real.clone(), digest);
         Ok(digest)
     }

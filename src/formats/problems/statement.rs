@@ -6,6 +6,7 @@ use super::from_latex;
 use super::reader::Reader;
 use crate::formats::files::Entry;
 use crate::model::encoding::{binary_kind, decode};
+use crate::model::paths::base_of;
 use crate::model::text::{plain_markdown, some_of};
 use crate::model::{Error, MIB, PackageFile, Result};
 
@@ -142,11 +143,7 @@ pub fn is_a_picture(name: &str) -> bool {
 }
 
 pub fn link(name: &str) -> String {
-    format!(
-        "[{}](<{}>)",
-        plain_markdown(name.rsplit('/').next().unwrap_or(name)),
-        name.replace('<', "\\<").replace('>', "\\>")
-    )
+    format!("[{}](<{}>)", plain_markdown(base_of(name)), name.replace('<', "\\<").replace('>', "\\>"))
 }
 
 fn too_long(file: &Entry) -> Error {
@@ -163,7 +160,7 @@ fn too_long(file: &Entry) -> Error {
 fn text_of(file: &Entry) -> Result<String> {
     let bytes = file.bytes()?;
     match binary_kind(&bytes) {
-        Some(kind) => Err(Error::invalid("path", format!("{}: expected text, found {kind}", file.label))),
+        Some(kind) => Err(file.fault(format!("expected text, found {kind}"))),
         None if bytes.len() > 4 * MOST_BYTES => Err(too_long(file)),
         None => Ok(decode(&bytes).replace("\r\n", "\n").replace('\r', "\n")),
     }

@@ -6,7 +6,7 @@ use super::reader::Reader;
 use crate::formats::files::{Entry, tree};
 use crate::model::encoding::decode;
 use crate::model::{Error, MIB, PackageFile, Result, Tool};
-use crate::runner::languages::{self, CPP};
+use crate::runner::languages::{self, C, CPP};
 
 /// A program is held in memory to be compiled.
 const MOST_BYTES: usize = 32 * MIB;
@@ -34,8 +34,7 @@ impl ProgramFiles {
     /// With the headers that it may include.
     pub fn with_headers(file: &Entry, others: &[Entry]) -> Self {
         let mut program = Self::of_file(file);
-        let is_c = languages::of_file(&file.name)
-            .is_some_and(|language| language.id == CPP || language.extensions == ["c"]);
+        let is_c = languages::of_file(&file.name).is_some_and(|language| [C, CPP].contains(&language.id));
         let headers = others.iter().filter(|other| is_c && crate::runner::source::is_header(&other.name));
         program.files.extend(headers.map(|header| Entry { name: header.base().into(), ..header.clone() }));
         program

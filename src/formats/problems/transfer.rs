@@ -101,13 +101,13 @@ impl Outbox {
                             ..FilePiece::default()
                         }));
                     }
-                    Err(error) => return Err(file_error(Path::new(&entry.label), error)),
+                    Err(error) => return Err(entry.failure(error)),
                 }
             }
         };
         let mut data = Vec::new();
         let read = reader.by_ref().take(PIECE_BYTES as u64).read_to_end(&mut data);
-        let may_go_on = read.map_err(|error| file_error(Path::new(&entry.label), error))? == PIECE_BYTES;
+        let may_go_on = read.map_err(|error| entry.failure(error))? == PIECE_BYTES;
         let piece = FilePiece { name: entry.name.clone(), data: data.into(), role, ..FilePiece::default() };
         self.unfinished = may_go_on.then_some((role, entry, reader));
         Ok(Some(piece))

@@ -6,6 +6,7 @@ use std::path::Path;
 use super::packages::Judge;
 use crate::formats::files::Entry;
 use crate::model::encoding::decode;
+use crate::model::paths::folder_of;
 use crate::model::text::quote;
 use crate::model::{Error, GroupRule, Limits, NewCase, Points, Result, SAMPLE_GROUP, Settings, Worth};
 use crate::problems;
@@ -66,7 +67,7 @@ pub fn pair(files: Vec<Entry>, role: impl Fn(&Entry) -> Option<(String, FileRole
         };
         let place = *places.entry(stem.clone()).or_insert(layout.cases.len());
         if place == layout.cases.len() {
-            let group = stem.rsplit_once('/').map_or("", |(folder, _)| folder).into();
+            let group = folder_of(&stem).into();
             layout.cases.push(CaseFiles { name: stem.clone(), group, stem, ..CaseFiles::default() });
         }
         match role {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::formats::files::Entry;
 use crate::model::encoding::decode;
-use crate::model::{Error, Result, Settings};
+use crate::model::{Result, Settings};
 
 pub const FILE_NAME: &str = "snapjudge.json";
 
@@ -42,7 +42,6 @@ fn is_default(settings: &Settings) -> bool {
 impl Manifest {
     pub fn read(entry: &Entry) -> Result<Self> {
         let bytes = entry.bytes()?;
-        serde_json::from_str(&decode(&bytes))
-            .map_err(|error| Error::invalid("path", format!("{}: {error}", entry.label)))
+        serde_json::from_str(&decode(&bytes)).map_err(|error| entry.fault(error))
     }
 }

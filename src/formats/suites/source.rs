@@ -11,7 +11,7 @@ use super::{layout, recognise, table};
 use crate::formats::files::{Entry, file_error, read_bounded, tree};
 use crate::formats::tables::is_table;
 use crate::model::text::some_of;
-use crate::model::{Error, Limits, NewCase, Points, Result, Settings, SuitePlan};
+use crate::model::{Limits, NewCase, Points, Result, Settings, SuitePlan};
 
 /// What `upload` was given, opened.
 pub struct Source {
@@ -127,15 +127,10 @@ impl Source {
 pub fn read_list(entry: Entry, is_alone: bool) -> Items {
     let open = || -> Result<Items> {
         if is_table(&entry) {
-            let not_cases = || {
-                Error::invalid(
-                    "path",
-                    format!("{}: expected a column named input, or six columns of numbers", entry.label),
-                )
-            };
+            let not_cases = || entry.fault("expected a column named input, or six columns of numbers");
             return Ok(Box::new(table::read(&entry)?.ok_or_else(not_cases)?.into_iter().map(Ok)));
         }
-        let reader = entry.open().map_err(|error| file_error(Path::new(&entry.label), error))?;
+        let reader = entry.open().map_err(|error| entry.failure(error))?;
         Ok(Box::new(json::read(entry.label.clone(), Box::new(reader), false, entry.limits)))
     };
     let items = open().unwrap_or_else(|error| Box::new(once(Err(error))));

@@ -73,7 +73,7 @@ impl Table {
                 "expected a header row with a column such as {}",
                 list(headings.iter().take(2), "or")
             );
-            return Err(Error::invalid("path", format!("{}: {expected}", table.label)));
+            return Err(file.fault(expected));
         }
         Ok(table)
     }
@@ -83,7 +83,7 @@ impl Table {
         let (mut rows, separator) =
             if is_workbook(file) { (xlsx::rows(file)?, None) } else { text_rows(file, headings)? };
         if rows.is_empty() {
-            return Err(Error::invalid("path", format!("{}: the table is empty", file.label)));
+            return Err(file.fault("the table is empty"));
         }
         let likeness = |&place: &usize| (known_headings(&rows[place], headings), rows[place].filled());
         // Of rows that are as likely, the first.

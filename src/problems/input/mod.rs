@@ -42,7 +42,7 @@ impl Instance {
     }
 }
 
-/// A valid input.
+/// What came of reading a valid input.
 pub struct Parsed {
     pub instance: Instance,
     /// What was odd about the layout.

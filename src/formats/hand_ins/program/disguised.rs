@@ -6,7 +6,6 @@ use serde_json::Value;
 use super::python_modules::statements;
 use crate::formats::files::Entry;
 use crate::formats::hand_ins::sheet::read_text;
-use crate::formats::hand_ins::student_files::size;
 use crate::model::Limit;
 use crate::runner::languages::{self, C, CPP, CSHARP, GO, JAVA, Language, PHP, PYTHON, RUST};
 use crate::runner::lexer::{self, is_name};
@@ -31,7 +30,7 @@ pub enum Disguise {
 
 /// The code in a file, if its language is plain.
 pub fn unwrap(file: &Entry) -> Option<(&'static Language, String, Disguise)> {
-    let is_within = |growth: u64| size(file) <= growth * file.limits.get(Limit::SourceBytes) as u64;
+    let is_within = |growth: u64| file.size() <= growth * file.limits.get(Limit::SourceBytes) as u64;
     let (text, disguise) = match file.extension().as_str() {
         "ipynb" if is_within(NOTEBOOK_GROWTH) => {
             return Some((

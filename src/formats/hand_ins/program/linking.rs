@@ -5,7 +5,8 @@ use std::collections::{BTreeSet, HashSet};
 use super::Source;
 use super::outline::Outline;
 use super::python_modules::Import;
-use crate::runner::includes::{self, folder_of, shared_folders};
+use crate::model::paths::{base_of, folder_of, shared_folders, stem_of};
+use crate::runner::includes;
 use crate::runner::languages::{C, CPP, CSHARP, GO, JAVA, JAVASCRIPT, PASCAL, PHP, PYTHON, RUST};
 use crate::runner::source::file_names_in;
 
@@ -41,14 +42,6 @@ pub fn link<'s>(sources: &'s [Source<'s>], entry: usize) -> Linked<'s> {
         linked.name_from_their_common_folder();
     }
     linked
-}
-
-fn base_of(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-fn stem_of(path: &str) -> &str {
-    base_of(path).split('.').next().unwrap_or("")
 }
 
 fn unqualified(name: &str) -> &str {

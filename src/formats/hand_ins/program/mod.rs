@@ -16,6 +16,7 @@ use self::outline::Outline;
 use super::sheet::{cannot_tell, read_plain, refuse};
 use super::unopened::foreign_program;
 use crate::formats::files::Entry;
+use crate::model::paths::base_of;
 use crate::model::text::quote;
 use crate::model::{Error, LanguageId, Limit, PROGRAM_FILES, Result, SourceFile, Sources};
 use crate::runner::languages::{self, JAVASCRIPT, PHP};
@@ -65,7 +66,7 @@ impl<'a> Source<'a> {
             Some(language) => (language, path.into(), read_plain(file)?, None),
             None => match unwrap(file) {
                 Some((language, code, disguise)) => {
-                    let base = path.rsplit('/').next().unwrap_or(path);
+                    let base = base_of(path);
                     let stem =
                         base.rsplit_once('.').map_or(path, |(_, end)| &path[..path.len() - end.len() - 1]);
                     (language.id, format!("{stem}.{}", language.extensions[0]), code.into(), Some(disguise))

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use regex_lite::Regex;
 use serde_yaml_ng::Value;
 
-use super::shared::{fault, milliseconds, numbered, pair_numbered, take};
+use super::shared::{milliseconds, numbered, pair_numbered, take};
 use super::yaml::{self, Config};
 use crate::formats::files::Entry;
 use crate::formats::suites::layout::{CaseFiles, Layout};
@@ -125,7 +125,7 @@ fn stated_subtasks(task: &Config, cases: &[CaseFiles]) -> Result<Vec<Subtask>> {
 fn planned_subtasks(plan: &Entry, cases: usize) -> Result<Vec<Subtask>> {
     let (mut subtasks, mut listed) = (Vec::<Subtask>::new(), 0);
     for (line, number) in decode(&plan.bytes()?).replace("\r\n", "\n").split(['\n', '\r']).zip(1..) {
-        let at_line = |cause: String| fault(plan, format!("line {number}: {cause}"));
+        let at_line = |cause: String| plan.fault(format!("line {number}: {cause}"));
         let (command, comment) = line.split_once('#').unwrap_or((line, ""));
         let (keyword, value) =
             comment.split_once(':').map_or(("", ""), |(keyword, value)| (keyword.trim(), value.trim()));
@@ -150,10 +150,10 @@ fn planned_subtasks(plan: &Entry, cases: usize) -> Result<Vec<Subtask>> {
         }
     }
     if !subtasks.is_empty() && listed != cases {
-        return Err(fault(plan, format!("it lists {}, but there are {cases}", count(listed, "case"))));
+        return Err(plan.fault(format!("it lists {}, but there are {cases}", count(listed, "case"))));
     }
     match subtasks.iter().position(|subtask| subtask.cases.is_empty() && subtask.points > 0.0) {
-        Some(place) => Err(fault(plan, format!("subtask {} has no cases", place + 1))),
+        Some(place) => Err(plan.fault(format!("subtask {} has no cases", place + 1))),
         None => Ok(subtasks),
     }
 }

@@ -2,7 +2,7 @@
 
 use roxmltree::{Document, Node};
 
-use super::shared::{fault, numbered, pair_numbered, take};
+use super::shared::{numbered, pair_numbered, take};
 use crate::formats::files::Entry;
 use crate::formats::suites::layout::Layout;
 use crate::model::encoding::decode;
@@ -40,7 +40,7 @@ pub fn with_document<T>(file: &Entry, read: impl FnOnce(Node) -> Result<T>) -> R
     let bytes = file.bytes()?;
     let text = decode(&bytes);
     let document = Document::parse(if text.trim().is_empty() { "<problem/>" } else { text.trim_start() });
-    read(document.map_err(|error| fault(file, error))?.root())
+    read(document.map_err(|error| file.fault(error))?.root())
 }
 
 /// The elements with this name, at any depth.
@@ -49,7 +49,7 @@ pub fn named<'a, 'text>(node: Node<'a, 'text>, name: &'static str) -> impl Itera
 }
 
 fn number(file: &Entry, what: &str, text: Option<&str>) -> Result<Option<f64>> {
-    let unreadable = |text| fault(file, format!("{what}: expected a number, found {}", quote(text)));
+    let unreadable = |text| file.fault(format!("{what}: expected a number, found {}", quote(text)));
     text.map(|text| text.trim().parse().map_err(|_| unreadable(text))).transpose()
 }
 
@@ -71,10 +71,8 @@ fn read_testset(layout: &mut Layout, testset: Node, file: &Entry) -> Result<()> 
     if let Some(listed) = listed.filter(|&listed| listed != inputs) {
         let advice =
             if inputs < listed { "; download the full package, which has the generated tests" } else { "" };
-        return Err(fault(
-            file,
-            format!("it has {}, but the folder tests has {inputs}{advice}", count(listed, "test")),
-        ));
+        return Err(file
+            .fault(format!("it has {}, but the folder tests has {inputs}{advice}", count(listed, "test"))));
     }
     for (case, test) in layout.cases.iter_mut().zip(&tests) {
         layout.worths.extend((test.points > 0.0).then(|| (case.name.clone(), Worth::of(test.points))));

@@ -3,7 +3,6 @@
 use crate::formats::files::Entry;
 use crate::formats::suites::layout::{FileRole, Layout, pair};
 use crate::identity::names::is_number;
-use crate::model::Error;
 use crate::model::text::natural_order;
 
 /// The digits between a prefix and a suffix, which match in any letter case.
@@ -15,10 +14,6 @@ pub fn numbered(name: &str, prefix: &str, suffix: &str) -> Option<String> {
 
 pub fn take(files: &mut Vec<Entry>, name: &str) -> Option<Entry> {
     files.iter().position(|file| file.name.eq_ignore_ascii_case(name)).map(|place| files.remove(place))
-}
-
-pub fn fault(file: &Entry, cause: impl std::fmt::Display) -> Error {
-    Error::invalid("path", format!("{}: {cause}", file.label))
 }
 
 /// Pairs numbered files, in the order of their numbers and with no groups.

@@ -4,7 +4,7 @@ use serde::de::DeserializeSeed;
 use serde_yaml_ng::Value;
 
 use super::expansion::Expansion;
-use super::shared::{fault, take};
+use super::shared::take;
 use crate::formats::files::Entry;
 use crate::model::encoding::decode;
 use crate::model::text::quote;
@@ -18,20 +18,19 @@ const MOST_EXPANDED_BYTES: usize = 32 << 20;
 fn read(file: &Entry) -> Result<Value> {
     let bytes = file.bytes()?;
     if bytes.len() > MOST_KIB << 10 {
-        return Err(fault(file, format!("it is over the limit of {MOST_KIB} KiB")));
+        return Err(file.fault(format!("it is over the limit of {MOST_KIB} KiB")));
     }
     let text = decode(&bytes);
     if let Some(line) = first_line_too_deep(&text) {
-        return Err(fault(
-            file,
-            format!("line {line}: its nesting is over the limit of {MOST_DEPTH} brackets"),
-        ));
+        return Err(
+            file.fault(format!("line {line}: its nesting is over the limit of {MOST_DEPTH} brackets"))
+        );
     }
     let mut room = MOST_EXPANDED_BYTES;
     Expansion(&mut room)
         .deserialize(serde_yaml_ng::Deserializer::from_str(&text))
-        .map_err(|error| fault(file, error))?;
-    serde_yaml_ng::from_str(&text).map_err(|error| fault(file, error))
+        .map_err(|error| file.fault(error))?;
+    serde_yaml_ng::from_str(&text).map_err(|error| file.fault(error))
 }
 
 /// Counts the brackets that are open, leaving out those in quotes and comments.
@@ -74,9 +73,9 @@ pub struct Config {
 impl Config {
     pub fn read(file: &Entry) -> Result<Self> {
         let mut value = read(file)?;
-        value.apply_merge().map_err(|error| fault(file, error))?;
+        value.apply_merge().map_err(|error| file.fault(error))?;
         if !value.is_null() && !value.is_mapping() {
-            return Err(fault(file, "expected keys with values, such as `name: Sum`"));
+            return Err(file.fault("expected keys with values, such as `name: Sum`"));
         }
         Ok(Self { name: file.name.clone(), label: file.label.clone(), value })
     }

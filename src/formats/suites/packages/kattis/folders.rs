@@ -6,6 +6,7 @@ use super::{constants, with_constants};
 use crate::formats::files::Entry;
 use crate::formats::suites::packages::yaml::Config;
 use crate::model::Result;
+use crate::model::paths::folder_of;
 
 /// Each by its path below `data`, which is itself the empty path.
 pub struct Folders {
@@ -23,7 +24,7 @@ impl Folders {
         };
         let (constants, mut configs) = (constants(problem), BTreeMap::new());
         for file in files.extract_if(.., is_config) {
-            let folder = parent(&file.name["data/".len()..]).to_lowercase();
+            let folder = folder_of(&file.name["data/".len()..]).to_lowercase();
             configs.insert(folder, Config::read(&with_constants(&file, &constants)?)?);
         }
         Ok(Self { configs, nothing: Config::default() })
@@ -49,17 +50,13 @@ impl Folders {
     pub fn inherited(&self, folder: &str, key: &str) -> &Config {
         match self.own(folder) {
             own if own.has(key) || folder.is_empty() => own,
-            _ => self.inherited(parent(folder), key),
+            _ => self.inherited(folder_of(folder), key),
         }
     }
 
     pub fn of_case(&self, name: &str, key: &str) -> &Config {
-        self.inherited(parent(name), key)
+        self.inherited(folder_of(name), key)
     }
-}
-
-pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 /// What a folder below `data` is called as a group. Only `data/sample` may be shown to students.

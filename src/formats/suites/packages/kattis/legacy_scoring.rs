@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Folders;
-use super::folders::{group_name, parent};
+use super::folders::group_name;
 use super::scoring::unbounded;
 use crate::formats::suites::layout::Layout;
 use crate::formats::suites::packages::yaml::Config;
+use crate::model::paths::folder_of;
 use crate::model::{Aggregation, GroupRule, Result, SAMPLE_GROUP};
 
 /// Any of these shows that a package is scored in this way.
@@ -28,7 +29,7 @@ pub fn read(layout: &mut Layout, folders: &Folders, problem: &Config) -> Result<
     warn(layout, folders, problem)?;
     let mut cases_in = BTreeMap::new();
     for case in layout.cases.iter().filter(|case| case.group != SAMPLE_GROUP) {
-        *cases_in.entry(parent(&case.name).to_owned()).or_default() += 1;
+        *cases_in.entry(folder_of(&case.name).to_owned()).or_default() += 1;
     }
     let Some(secret) = cases_in.keys().find_map(|folder| folder.split('/').next()).map(String::from) else {
         return Ok(());
@@ -41,7 +42,7 @@ pub fn read(layout: &mut Layout, folders: &Folders, problem: &Config) -> Result<
 
     let group_of = tree.group_of;
     for case in &mut layout.cases {
-        group_of.get(parent(&case.name)).inspect(|group| case.group.clone_from(group));
+        group_of.get(folder_of(&case.name)).inspect(|group| case.group.clone_from(group));
     }
     // The format takes names letter by letter, so that 10 comes before 2, and here the order counts.
     if layout.settings.scoring.iter().any(|rule| rule.stops_at_failure) {

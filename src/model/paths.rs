@@ -1,0 +1,22 @@
+//! Paths with forward slashes, as the names of files and cases have them on every system.
+
+/// Without its folders.
+pub fn base_of(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// Without its folders or any of its extensions.
+pub fn stem_of(path: &str) -> &str {
+    base_of(path).split('.').next().unwrap_or("")
+}
+
+/// Empty if it is in none.
+pub fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// How many folders two paths share from their beginning.
+pub fn shared_folders(a: &str, b: &str) -> usize {
+    let folders = |path| folder_of(path).split('/').filter(|folder| !folder.is_empty());
+    folders(a).zip(folders(b)).take_while(|(a, b)| a == b).count()
+}
