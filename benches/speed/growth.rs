@@ -194,8 +194,8 @@ pub fn a_million_cases() {
     const MILLION: usize = 1_000_000;
     let desk = Desk::new();
     write_cases(&desk, "cases.jsonl", MILLION);
-    // The audit would find holes in random cases alone, and its status would say so.
     desk.run("upload cases.jsonl --suite w").status(0);
+    // The audit would find holes in random cases alone, and its status would say so.
     desk.run("audit w --fix");
     let right =
         desk.sql("SELECT answer FROM cases WHERE run = (SELECT max(run) FROM suites) ORDER BY sequence");

@@ -70,6 +70,15 @@ pub fn released_binary() -> Option<PathBuf> {
     (binary.is_file() || runs("cargo", &install)).then_some(binary)
 }
 
+pub fn serve(desk: &Desk, flags: &str) -> Daemon {
+    Daemon::start(desk.command(&format!("serve --listen 127.0.0.1:0 {flags}")).env("PATH", SYSTEM_PATH))
+}
+
+pub fn count_runs(desk: &Desk, condition: &str) -> usize {
+    let query = format!("SELECT count(*) || '' FROM runs WHERE submission NOT NULL AND {condition}");
+    desk.sql(&query)[0].parse().unwrap()
+}
+
 /// A daemon with the assignment `hw`.
 pub struct Judge {
     pub daemon: Daemon,
@@ -80,7 +89,7 @@ impl Judge {
     /// It has been idle for a while.
     pub fn start(desk: Desk) -> Self {
         desk.run("assignment create hw --suite snap").status(0);
-        let daemon = Daemon::start(desk.command("serve --listen 127.0.0.1:0").env("PATH", SYSTEM_PATH));
+        let daemon = serve(&desk, "");
         std::thread::sleep(Duration::from_secs(12));
         Self { daemon, desk }
     }
@@ -103,10 +112,5 @@ impl Judge {
         };
         assert_eq!(fields(&ran.json(), "run", "verdict"), [deserved]);
         seconds
-    }
-
-    pub fn count_runs(&self, condition: &str) -> usize {
-        let query = format!("SELECT count(*) || '' FROM runs WHERE submission NOT NULL AND {condition}");
-        self.desk.sql(&query)[0].parse().unwrap()
     }
 }

@@ -6,7 +6,7 @@ use crate::harness::*;
 use crate::measure::{medians, not_measured, percentile, target};
 use crate::students::Language::{Cpp, Java, Python};
 use crate::students::Quality::{Looping, Right, Wrong};
-use crate::students::{Judge, program, released_binary};
+use crate::students::{Judge, count_runs, program, released_binary};
 
 const TIME_LIMIT_SECONDS: f64 = 1.0;
 
@@ -17,7 +17,7 @@ pub fn behind_loopers() {
         let (idle, looper) = (judge.wait(Python, Right, 1), judge.wait(Python, Looping, 2));
         let start = |student| Process(judge.submission(Python, Looping, student).spawn().unwrap());
         let _loopers = Vec::from_iter((100..100 + LOOPERS).map(start));
-        eventually(|| judge.count_runs("TRUE") == 2 + LOOPERS);
+        eventually(|| count_runs(&judge.desk, "TRUE") == 2 + LOOPERS);
         [idle, judge.wait(Python, Right, 3), looper]
     });
     println!("on an idle daemon, a right Python program waits {idle:.2} s and one that loops {looper:.1} s");
@@ -40,9 +40,9 @@ pub fn behind_a_regrade() {
     let [idle] = medians(11, &mut wait);
     let _regrade =
         Process(judge.daemon.command(&judge.desk, "regrade --assignment hw --force").spawn().unwrap());
-    eventually(|| judge.count_runs("state = 'queued'") > 0);
+    eventually(|| count_runs(&judge.desk, "state = 'queued'") > 0);
     let [behind] = medians(11, &mut wait);
-    assert!(judge.count_runs("state = 'queued'") > 0, "the regrade ended too soon");
+    assert!(count_runs(&judge.desk, "state = 'queued'") > 0, "the regrade ended too soon");
     let figure = format!("{behind:.2} s against {idle:.2} s, {:.1}x", behind / idle);
     target("3x the idle wait behind a regrade of 100", figure, behind <= 3.0 * idle);
 }

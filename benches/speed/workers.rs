@@ -15,16 +15,12 @@ use crate::measure::{medians, target, timed};
 use crate::nats::Nats;
 use crate::students::Language::{Cpp, Python};
 use crate::students::Quality::{Right, Wrong};
-use crate::students::{SYSTEM_PATH, program};
+use crate::students::{SYSTEM_PATH, count_runs, program, serve};
 
 /// What a simulated worker sleeps for in place of a grading.
 const SIMULATED_GRADING: Duration = Duration::from_millis(100);
 
 const SNAP_CASES: usize = 53;
-
-fn serve(desk: &Desk, flags: &str) -> Daemon {
-    Daemon::start(desk.command(&format!("serve --listen 127.0.0.1:0 {flags}")).env("PATH", SYSTEM_PATH))
-}
 
 fn until_ready(desk: &Desk, workers: usize) {
     eventually(|| fields(&desk.json("queue"), "worker", "state") == vec!["ready"; workers]);
@@ -81,11 +77,7 @@ fn jobs_a_second(workers: usize, jobs: usize) -> f64 {
     for student in 0..jobs {
         desk.write(&format!("class/s{student}.py"), program(Python, Right, student).1);
     }
-    let count = |condition: &str| -> usize {
-        desk.sql(&format!("SELECT count(*) || '' FROM runs WHERE submission NOT NULL AND {condition}"))[0]
-            .parse()
-            .unwrap()
-    };
+    let count = |condition: &str| count_runs(&desk, condition);
     // The work is in the queue before any worker comes, and nobody waits for it.
     let grade = Process(daemon.command(&desk, "grade class --suite snap").spawn().unwrap());
     eventually(|| count("TRUE") == jobs);

@@ -64,6 +64,10 @@ impl Session {
         }
     }
 
+    fn server(&self) -> Option<&str> {
+        self.flags.server.as_deref().filter(|url| !url.is_empty())
+    }
+
     fn folder_path(&self) -> Result<PathBuf> {
         Ok(match self.flags.data.clone().filter(|path| !path.as_os_str().is_empty()) {
             Some(path) => path,
@@ -76,8 +80,7 @@ impl Session {
 
     /// It makes no folder, and asks nobody.
     pub fn may_have_own_languages(&self) -> bool {
-        self.flags.server.as_ref().is_some_and(|url| !url.is_empty())
-            || self.folder_path().is_ok_and(|path| path.join(LANGUAGE_SETTINGS).exists())
+        self.server().is_some() || self.folder_path().is_ok_and(|path| path.join(LANGUAGE_SETTINGS).exists())
     }
 
     pub fn folder(&self) -> Result<DataFolder> {
@@ -109,7 +112,7 @@ impl Session {
 
     /// One that is named, or that serves the data folder.
     pub fn has_daemon(&self) -> Result<bool> {
-        Ok(self.flags.server.as_ref().is_some_and(|url| !url.is_empty()) || self.folder()?.has_daemon()?)
+        Ok(self.server().is_some() || self.folder()?.has_daemon()?)
     }
 
     pub async fn client(&self) -> Result<&Client> {
@@ -135,7 +138,7 @@ impl Session {
             connection
         };
         // The folder's own token never goes to an address.
-        if let Some(url) = self.flags.server.as_deref().filter(|url| !url.is_empty()) {
+        if let Some(url) = self.server() {
             let authority =
                 self.flags.tls_ca.as_deref().map(|file| read_file(file, self.limits)).transpose()?;
             return Ok(Client::new(

@@ -2,7 +2,7 @@
 
 use futures_util::TryStreamExt;
 
-use super::{Client, LARGEST_PAGE, new_request_id, pages};
+use super::{Client, LARGEST_PAGE, joined, new_request_id, pages};
 use crate::api::{FromWire, ToWire, required, v1};
 use crate::model::*;
 
@@ -72,7 +72,7 @@ impl Client {
         let request =
             v1::GetStatementFileRequest { scope: Some(scope.to_wire()), part: part.to_wire(), name };
         let pieces = self.call_for_all([request]).await?;
-        Ok(pieces.iter().flat_map(|piece| &piece.data).copied().collect())
+        Ok(joined(pieces, |piece| piece.data))
     }
 
     pub async fn draft(&self, task: TaskName, student: Option<StudentId>) -> Result<Option<Draft>> {

@@ -1,9 +1,8 @@
 //! Calls to `HistoryService`.
 
-use bytes::Bytes;
 use futures_util::{Stream, stream};
 
-use super::{Client, LARGEST_PAGE, pages};
+use super::{Client, LARGEST_PAGE, joined, pages};
 use crate::api::{FromWire, ToWire, required, v1};
 use crate::model::{
     CaseRecord, CaseResult, Error, Filter, Progress, Report, ReportSubject, Result, Run, RunId, Similarity,
@@ -135,8 +134,4 @@ impl Client {
         let notes = pieces.first().map(|piece| piece.notes.clone()).unwrap_or_default();
         Ok(Report { page: joined(pieces, |piece| piece.data).into(), notes })
     }
-}
-
-fn joined<T>(pieces: Vec<T>, data: impl Fn(T) -> Bytes) -> Vec<u8> {
-    Vec::from_iter(pieces.into_iter().map(data)).concat()
 }

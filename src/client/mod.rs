@@ -177,6 +177,10 @@ fn new_request_id() -> Result<String> {
     random_hex(16)
 }
 
+fn joined<T>(pieces: Vec<T>, data: impl Fn(T) -> Bytes) -> Vec<u8> {
+    Vec::from_iter(pieces.into_iter().map(data)).concat()
+}
+
 /// Follows page tokens. `fetch` gives a page's items and the next token.
 fn pages<W: FromWire<M>, M>(
     fetch: impl AsyncFn(String) -> Result<(Vec<W>, String)>,

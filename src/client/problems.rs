@@ -5,7 +5,7 @@ use futures_util::{Stream, StreamExt, TryStreamExt};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 
-use super::{Client, LARGEST_PAGE, pages};
+use super::{Client, LARGEST_PAGE, joined, pages};
 use crate::api::transport::{Method, decoded, encoded, only_message};
 use crate::api::v1::add_problem_request::Step;
 use crate::api::v1::export_problem_response::Part;
@@ -97,7 +97,7 @@ impl Client {
         let pieces = self.call_for_all(request).await?;
         Ok(match pieces.iter().find_map(|piece| piece.invalid.clone()) {
             Some(cause) => Solved::Invalid(cause),
-            None => Solved::Answer(pieces.iter().map(|piece| &piece.data[..]).collect::<Vec<_>>().concat()),
+            None => Solved::Answer(joined(pieces, |piece| piece.data)),
         })
     }
 }

@@ -80,6 +80,14 @@ impl GridRow {
         self.obstacles().any(|(_, obstacle)| obstacle.has_stopped_them())
     }
 
+    pub fn is_being_graded(&self) -> bool {
+        self.parts.iter().any(|part| part.is_being_graded)
+    }
+
+    pub fn is_writing(&self) -> bool {
+        self.has_draft && self.last_handed_in.is_none()
+    }
+
     pub fn has_not_started(&self) -> bool {
         self.mark.status == super::MarkStatus::Missing && self.last_handed_in.is_none() && !self.has_draft
     }

@@ -1,6 +1,7 @@
 //! How large things may be.
 
 use std::fmt::Display;
+use std::time::Duration;
 
 use bytesize::ByteSize;
 use strum::{EnumCount, EnumIter, EnumString, IntoEnumIterator};
@@ -143,6 +144,15 @@ impl Limits {
     pub fn with_at_most(mut self, limit: Limit, most: usize) -> Self {
         self.0[limit as usize] = self.get(limit).min(most);
         self
+    }
+
+    /// How long a client may send or take nothing.
+    pub fn idle_time(&self) -> Duration {
+        Duration::from_secs(self.get(Limit::IdleSeconds) as u64)
+    }
+
+    pub fn idle_refusal(&self) -> Error {
+        self.refusal(Limit::IdleSeconds, "the time for which the stream was idle")
     }
 
     /// `what` is the subject of the sentence that refuses it.

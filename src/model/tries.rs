@@ -47,6 +47,10 @@ pub struct TriedCase {
 }
 
 impl Tried {
+    pub fn passed(&self) -> usize {
+        self.cases.iter().filter(|case| case.verdict.is_some_and(Verdict::passed)).count()
+    }
+
     /// That of its first case that did not pass. `None` if no case has one.
     pub fn verdict(&self) -> Option<Verdict> {
         let mut verdicts = self.cases.iter().filter_map(|case| case.verdict);

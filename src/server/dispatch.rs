@@ -19,7 +19,7 @@ use crate::model::MIB;
 
 /// The services whose messages may hold work or a roster.
 const WITH_LARGE_MESSAGES: [&str; 4] = ["AssignmentService", "ClassService", "MarkService", "GradingService"];
-const USUAL_MESSAGE_BYTES: usize = 4 * MIB;
+pub const USUAL_MESSAGE_BYTES: usize = 4 * MIB;
 
 type Call = Request<Streaming<Bytes>>;
 type Answer = BoxFuture<'static, Reply<Outgoing<Bytes>>>;

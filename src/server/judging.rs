@@ -3,6 +3,7 @@
 use tokio::sync::mpsc;
 use tonic::{Request, Response};
 
+use super::dispatch::USUAL_MESSAGE_BYTES;
 use super::gate::from_teacher;
 use super::paging::messages;
 use super::streams::{Outbox, Outgoing, next_message};
@@ -13,7 +14,7 @@ use crate::api::v1::judge_stream_response::Event;
 use crate::api::v1::{self, JudgeStreamRequest, JudgeStreamResponse};
 use crate::api::{Assembler, FromWire, ToWire};
 use crate::model::text::shorten;
-use crate::model::{CaseResult, Error, Limits, MIB, NAME_BYTES, Result, Run, SuitePlan};
+use crate::model::{CaseResult, Error, Limits, NAME_BYTES, Result, Run, SuitePlan};
 use crate::service::{Pending, Teacher, Upload};
 
 /// How many of one stream's batches may wait for the disk. It is enough for two commits, so that the
@@ -76,7 +77,7 @@ async fn send(outbox: &Outbox<JudgeStreamResponse>, event: Event) -> Result<()> 
 
 async fn next_step(inbound: &mut Incoming<JudgeStreamRequest>, limits: Limits) -> Result<Option<Step>> {
     let too_large =
-        || format!("a message is over the limit of {} bytes; send a large case in pieces", 4 * MIB);
+        || format!("a message is over the limit of {USUAL_MESSAGE_BYTES} bytes; send a large case in pieces");
     match next_message(inbound, limits, too_large).await? {
         Some(JudgeStreamRequest { step: None }) => Err(Error::invalid("step", "a message is empty")),
         message => Ok(message.and_then(|message| message.step)),

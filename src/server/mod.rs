@@ -42,7 +42,7 @@ fn each_into<T>(views: Vec<impl Into<T>>) -> Vec<T> {
     views.into_iter().map(Into::into).collect()
 }
 
-/// Implements every gRPC service.
+/// Has a method for every RPC, which `dispatch` calls.
 #[derive(Clone)]
 struct Api(Arc<Service>);
 

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use crate::model::{Error, MIB, Result};
 
 /// With one more item of any size, a message stays under gRPC's usual 4 MiB.
-pub const MESSAGE_BYTES: usize = MIB;
+const MESSAGE_BYTES: usize = MIB;
 
 /// One request for a page of a list whose items have keys of type `K`.
 pub struct Page<K> {

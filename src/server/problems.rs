@@ -5,6 +5,7 @@ use std::io::Read;
 use futures_util::StreamExt;
 use tonic::{Request, Response};
 
+use super::dispatch::USUAL_MESSAGE_BYTES;
 use super::gate::from_teacher;
 use super::paging::Page;
 use super::streams::{Outbox, Outgoing, all_at_once, next_message};
@@ -104,7 +105,7 @@ async fn next<T: prost::Message + Default>(
     last: &str,
 ) -> Result<T> {
     let too_large =
-        || format!("a message is over the limit of {} bytes; send a large file in pieces", 4 * MIB);
+        || format!("a message is over the limit of {USUAL_MESSAGE_BYTES} bytes; send a large file in pieces");
     let message = next_message(inbound, limits, too_large).await?;
     message.ok_or_else(|| Error::invalid("step", format!("the stream ended without `{last}`")))
 }

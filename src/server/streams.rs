@@ -1,7 +1,5 @@
 //! Replies that are streamed, and the waits on a client that go with them.
 
-use std::time::Duration;
-
 use bytes::Bytes;
 use futures_util::stream::{self, BoxStream, StreamExt};
 use tokio::sync::mpsc;
@@ -10,7 +8,7 @@ use tonic::{Response, Status};
 
 use super::{Api, Reply};
 use crate::api::transport::Incoming;
-use crate::model::{Error, Limit, Limits, PIECE_BYTES, Result};
+use crate::model::{Error, Limits, PIECE_BYTES, Result};
 use crate::tasks::Tasks;
 
 pub type Outgoing<T> = BoxStream<'static, Result<T, Status>>;
@@ -89,9 +87,7 @@ pub fn all_at_once<T: Send + 'static>(
 
 /// Waits on a client, but not for ever.
 async fn unless_idle<T>(limits: Limits, wait: impl Future<Output = T>) -> Result<T> {
-    let patience = Duration::from_secs(limits.get(Limit::IdleSeconds) as u64);
-    let timed = tokio::time::timeout(patience, wait).await;
-    timed.map_err(|_| limits.refusal(Limit::IdleSeconds, "the time for which the stream was idle"))
+    tokio::time::timeout(limits.idle_time(), wait).await.map_err(|_| limits.idle_refusal())
 }
 
 /// `None` at the stream's end. `too_large` is the error for a message that tonic will not take.

@@ -4,7 +4,7 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 
-use super::layout::Page;
+use super::layout::{Page, in_textarea};
 use crate::model::Error;
 use crate::report::sentence;
 
@@ -89,11 +89,6 @@ impl Failure {
             }
         }
     }
-}
-
-/// A parser drops a line end that comes straight after the tag, so one is put there.
-pub fn in_textarea(text: &str) -> Markup {
-    html! { "\n" (text) }
 }
 
 impl IntoResponse for Error {

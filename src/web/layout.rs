@@ -138,3 +138,8 @@ impl IntoResponse for Page {
         (self.status, nonce.map(|nonce| Extension(StyleNonce(nonce))), page).into_response()
     }
 }
+
+/// A parser drops a line end that comes straight after the tag, so one is put there.
+pub fn in_textarea(text: &str) -> Markup {
+    html! { "\n" (text) }
+}

@@ -2,6 +2,7 @@
 #![cfg(target_os = "linux")]
 
 use prost::Message;
+use snapjudge::api::transport::Raw;
 use snapjudge::api::v1::add_problem_request::Step as ProblemStep;
 use snapjudge::api::v1::import_class_request::Step as ImportStep;
 use snapjudge::api::v1::read_report_request::Subject;
@@ -13,50 +14,11 @@ use crate::api::{batch, case, close, open};
 use crate::harness::*;
 use crate::programs::lacks;
 
-/// Sends and takes messages as plain bytes, so that one function can make any call.
-#[derive(Clone, Copy)]
-struct Raw;
-
-impl tonic::codec::Codec for Raw {
-    type Encode = Vec<u8>;
-    type Decode = ();
-    type Encoder = Self;
-    type Decoder = Self;
-
-    fn encoder(&mut self) -> Self {
-        Self
-    }
-
-    fn decoder(&mut self) -> Self {
-        Self
-    }
-}
-
-impl tonic::codec::Encoder for Raw {
-    type Item = Vec<u8>;
-    type Error = tonic::Status;
-
-    fn encode(&mut self, item: Vec<u8>, buffer: &mut tonic::codec::EncodeBuf) -> Result<(), tonic::Status> {
-        bytes::BufMut::put_slice(buffer, &item);
-        Ok(())
-    }
-}
-
-impl tonic::codec::Decoder for Raw {
-    type Item = ();
-    type Error = tonic::Status;
-
-    fn decode(&mut self, buffer: &mut tonic::codec::DecodeBuf) -> Result<Option<()>, tonic::Status> {
-        bytes::Buf::advance(buffer, bytes::Buf::remaining(buffer));
-        Ok(Some(()))
-    }
-}
-
 async fn call(daemon: &Daemon, path: &str, token: Option<&str>, messages: Vec<Vec<u8>>) -> Code {
     let mut grpc = tonic::client::Grpc::new(
         tonic::transport::Channel::from_shared(daemon.url.clone()).unwrap().connect().await.unwrap(),
     );
-    let mut request = tonic::Request::new(tokio_stream::iter(messages));
+    let mut request = tonic::Request::new(tokio_stream::iter(messages.into_iter().map(bytes::Bytes::from)));
     if let Some(token) = token {
         request.metadata_mut().insert("authorization", format!("Bearer {token}").parse().unwrap());
     }

@@ -1,4 +1,4 @@
-//! One file a command. Each has its flags and a `run`.
+//! One file or folder a command. Each has its flags and a `run`.
 
 pub mod assignment;
 pub mod audit;

@@ -86,10 +86,6 @@ fn read_input(path: &Path, limits: Limits) -> Result<SourceFile> {
     Ok(SourceFile { file_name, source: bytes.into() })
 }
 
-fn passed(tried: &Tried) -> usize {
-    tried.cases.iter().filter(|case| case.verdict.is_some_and(Verdict::passed)).count()
-}
-
 fn print_json(out: &mut Output, part: Option<&SuiteName>, tried: &Tried) {
     for case in &tried.cases {
         out.json_line(&json::object(json!({
@@ -114,7 +110,7 @@ fn print_json(out: &mut Output, part: Option<&SuiteName>, tried: &Tried) {
         "part": json::text(part),
         "verdict": json::text(tried.verdict()),
         "cases": tried.cases.len(),
-        "passed": tried.verdict().map(|_| passed(tried)),
+        "passed": tried.verdict().map(|_| tried.passed()),
         "message": tried.compile_error,
         "hint": tried.hint.as_ref().map(json::hint),
     })));
@@ -129,7 +125,7 @@ fn print(out: &mut Output, part: Option<&SuiteName>, tried: &Tried) {
     tried.cases.iter().for_each(|case| print_case(out, case));
     let outcome = match tried.verdict() {
         Some(verdict) => {
-            format!("{verdict}, {} of {} passed", passed(tried), count(tried.cases.len(), "case"))
+            format!("{verdict}, {} of {} passed", tried.passed(), count(tried.cases.len(), "case"))
         }
         None => "it ran, with no verdict on this input".into(),
     };

@@ -48,7 +48,7 @@ fn filled_in(Assignment { name, parts, rules, .. }: &Assignment, zone: &TimeZone
         .with("late_penalty", rules.late_penalty)
         .with("attempts", rules.attempts.map(|cap| cap.to_string()).unwrap_or_default())
         .with("policy", rules.policy)
-        .with("weight", rules.weight.map_or(1.0, Weight::as_f64))
+        .with("weight", rules.weight.unwrap_or_default())
         .with("exam", tick(rules.exam))
         .with("sheets", tick(rules.sheets));
     form.values.extend(parts.iter().map(|part| ("suite".into(), part.suite.to_string())));
@@ -88,9 +88,8 @@ fn address(assignment: Option<&Assignment>) -> Address {
 
 async fn page(desk: &Desk, assignment: Option<&Assignment>, form: &Form) -> Result<Page> {
     let suites = desk.teacher()?.suites("", i64::MAX).await?;
-    let classes =
-        desk.staff.classes("", i64::MAX).await?.into_iter().filter(|class| class.archived.is_none());
-    let classes = classes.map(|class| (class.name.to_string(), class.name.to_string()));
+    let classes = desk.current_classes().await?.into_iter();
+    let classes = classes.map(|class| (class.to_string(), class.to_string()));
     let here = address(assignment);
     let fields = html! {
         @for (name, value) in form.values.iter().filter(|(name, _)| name.starts_with("was-")) { (hidden(name, value)) }
@@ -174,9 +173,7 @@ fn rule_changes(desk: &Desk, form: &Form, wanted: &[&str]) -> Result<RuleChanges
         })?,
         exam: if_wanted(wanted, "exam", |field| Ok(form.is_on(field)))?,
         sheets: if_wanted(wanted, "sheets", |field| Ok(form.is_on(field)))?,
-        weight: if_wanted(wanted, "weight", |field| {
-            form.optional(field, weight)?.map_or(Weight::new(1.0), Ok)
-        })?,
+        weight: if_wanted(wanted, "weight", |field| Ok(form.optional(field, weight)?.unwrap_or_default()))?,
         languages: if_wanted(wanted, "languages", |field| {
             Ok(form.all(field).filter(|name| !name.is_empty()).map(String::from).collect())
         })?,

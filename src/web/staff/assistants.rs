@@ -33,8 +33,7 @@ pub async fn show(desk: Desk) -> Result<Page> {
 
 async fn page(desk: &Desk, form: &Form) -> Result<Page> {
     let (tokens, here, adding) = (staff_tokens(&desk.teacher()?).await?, links::to("/staff"), form.of("add"));
-    let classes =
-        desk.staff.classes("", i64::MAX).await?.into_iter().filter(|class| class.archived.is_none());
+    let classes = desk.current_classes().await?.into_iter();
     let rows = html! { @for token in &tokens { tr {
         td.text { (optional(token.label.as_ref())) @if Some(token.id) == desk.token() { " " span.badge { "You" } } }
         td.text { (role(token)) }
@@ -48,7 +47,7 @@ async fn page(desk: &Desk, form: &Form) -> Result<Page> {
         p.prose { "An assistant reads their classes' work and marks, comments, and gives extensions. They see no hidden case, and cannot set or publish a mark." }
         (adding.post(&here, html! {
             (adding.field("label", "Their name").help("Only staff see it").line())
-            (adding.field("classes", "The classes that they help with").some_of(classes.map(|class| (class.name.into(), String::new()))))
+            (adding.field("classes", "The classes that they help with").some_of(classes.map(|class| (class.into(), String::new()))))
             (adding.field("teacher", "Make them a teacher instead").help("who may do everything, in every class").tick())
             button.primary { "Make their sign-in link" }
         }))

@@ -144,6 +144,12 @@ impl Desk {
         self.staff.class(&name).await
     }
 
+    /// Those that are not archived.
+    pub(super) async fn current_classes(&self) -> Result<Vec<ClassName>> {
+        let classes = self.staff.classes("", i64::MAX).await?.into_iter();
+        Ok(classes.filter(|class| class.archived.is_none()).map(|class| class.name).collect())
+    }
+
     /// One piece of a case's input, as far as their role may see that.
     pub(super) async fn input_piece(&self, run: RunId, case: i64, position: i64) -> Result<Option<Bytes>> {
         match &self.caller {

@@ -9,7 +9,7 @@ use super::uploads::AS_FOLDER;
 use crate::model::random_hex;
 use crate::model::text::printable;
 use crate::report::sentence;
-use crate::web::failure::in_textarea;
+use crate::web::layout::in_textarea;
 
 pub fn hidden(name: &str, value: impl ToString) -> Markup {
     html! { input type="hidden" name=(name) value=(value.to_string()); }

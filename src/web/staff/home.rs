@@ -89,5 +89,5 @@ pub(in crate::web) async fn show(desk: &Desk) -> Result<Page> {
         @else if !is_new { p { "No assignment is set for your classes just now." } }
         @if !archived.is_empty() { p { a href="/?archived=on" { "Also show those of archived classes" } } }
     };
-    Ok(Page { is_home: true, ..desk.page(if is_new { "Welcome" } else { "Assignments" }, body).await? })
+    desk.page(if is_new { "Welcome" } else { "Assignments" }, body).await
 }

@@ -140,15 +140,10 @@ async fn add(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -> 
 async fn leave(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -> Result<Reply> {
     let (student, here) = (StudentId::new(form.text("student"))?, links::students(class));
     if !form.is_on("sure") {
-        let others = desk
-            .staff
-            .classes("", i64::MAX)
-            .await?
-            .into_iter()
-            .filter(|other| other.name != *class && other.archived.is_none());
+        let others = desk.current_classes().await?.into_iter().filter(|other| other != class);
         let options = [(String::new(), "No other class".into())]
             .into_iter()
-            .chain(others.map(|other| (other.name.to_string(), other.name.to_string())));
+            .chain(others.map(|other| (other.to_string(), other.to_string())));
         let body = form.post(&here, html! {
             (hidden("student", &student))
             (form.field("to", "The class that they join").one_of(options))

@@ -6,7 +6,6 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::extract::Request;
 use axum::http::header;
@@ -21,8 +20,9 @@ use crate::model::text::{is_unprintable, quote};
 use crate::model::*;
 use crate::tasks::blocking;
 
-/// The fields that take files, but for the folder's twin of each, whose name ends in this.
+/// The fields that take files.
 const FILE_FIELDS: [&str; 4] = ["files", "solution", "generator", "export"];
+/// Ends the name of a field's twin, which takes a whole folder.
 pub const AS_FOLDER: &str = "-folder";
 
 /// For all of a form's other fields together.
@@ -155,7 +155,7 @@ pub async fn receive(desk: &Desk, request: Request) -> Result<Received> {
         |_| Error::invalid("form", "the form did not arrive whole, or is not one that this site made");
     let kind = request.headers().get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or("");
     let boundary = multer::parse_boundary(kind).map_err(not_ours)?;
-    let patience = Duration::from_secs(limits.get(Limit::IdleSeconds) as u64);
+    let patience = limits.idle_time();
     let chunks = stream::unfold(request.into_body().into_data_stream(), move |mut body| async move {
         Some((tokio::time::timeout(patience, body.next()).await.ok()??, body))
     });

@@ -2,7 +2,6 @@
 
 use std::convert::Infallible;
 use std::fmt;
-use std::time::Duration;
 
 use axum::body::Body;
 use axum::http::{HeaderMap, header};
@@ -90,12 +89,10 @@ pub struct TaskForm {
 
 /// The first `most` bytes, and whether there were more.
 async fn receive(body: Body, most: usize, limits: Limits) -> Result<(Bytes, bool)> {
-    let patience = Duration::from_secs(limits.get(Limit::IdleSeconds) as u64);
     let (mut chunks, mut kept, mut seen) = (body.into_data_stream(), BytesMut::new(), 0);
     while seen <= most + MOST_DISCARDED {
-        let next = tokio::time::timeout(patience, chunks.next()).await;
-        let idle = |_| limits.refusal(Limit::IdleSeconds, "the time for which the stream was idle");
-        let Some(chunk) = next.map_err(idle)? else { break };
+        let next = tokio::time::timeout(limits.idle_time(), chunks.next()).await;
+        let Some(chunk) = next.map_err(|_| limits.idle_refusal())? else { break };
         let chunk =
             chunk.map_err(|_| Error::invalid("form", "the form did not arrive whole; send it again"))?;
         kept.extend_from_slice(&chunk[..chunk.len().min(most - kept.len())]);

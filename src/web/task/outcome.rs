@@ -25,7 +25,7 @@ pub fn render(outcome: &Outcome, own: &StudentAssignment, again: &str) -> Markup
 }
 
 fn of_try(tried: &Tried, own_input: Option<&str>) -> Markup {
-    let passed = tried.cases.iter().filter(|case| case.verdict.is_some_and(Verdict::passed)).count();
+    let passed = tried.passed();
     let first_failure = tried.cases.iter().position(|case| !case.verdict.is_some_and(Verdict::passed));
     let crash = first_failure.map(|place| diagnostics::find(&tried.cases[place].errors)).unwrap_or_default();
     html! { div data-about-editor {

@@ -11,8 +11,8 @@ use crate::model::*;
 use crate::report::{commented_source, time};
 use crate::scoring::Section;
 use crate::service::{Caller, Student, Task};
-use crate::web::failure::{Answer, in_textarea};
-use crate::web::layout::Page;
+use crate::web::failure::Answer;
+use crate::web::layout::{Page, in_textarea};
 use crate::web::links::{self, Asked};
 use crate::web::{results, standing};
 

@@ -105,8 +105,7 @@ fn figures(grid: &Grid, view: Option<&View>) -> Markup {
         ["not-started", "writing", "handed-in"].contains(&id)
             || (id == "full" && (!rules.exam || published.is_some()))
     };
-    let being_graded =
-        grid.rows.iter().filter(|row| row.parts.iter().any(|part| part.is_being_graded)).count();
+    let being_graded = grid.rows.iter().filter(|row| row.is_being_graded()).count();
     let handed_in = grid.rows.iter().filter(|row| row.last_handed_in.is_some()).count();
     html! {
         ul.tiles { @for selection in SELECTIONS.iter().filter(|selection| view.is_some() || is_public(selection.id)) {

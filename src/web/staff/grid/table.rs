@@ -76,9 +76,8 @@ fn short_name(group: &str) -> Markup {
 }
 
 fn mark(row: &GridRow) -> Markup {
-    let is_being_graded = row.parts.iter().any(|part| part.is_being_graded);
     html! {
-        @if is_being_graded { span.busy { "Grading" } }
+        @if row.is_being_graded() { span.busy { "Grading" } }
         @else if row.mark.status == MarkStatus::Missing { span.aside { "–" } }
         @else { strong { (score_or_status(row.mark.score, row.mark.status)) } }
         @if row.mark.late_seconds.is_some() { " " span.late { "late" } }
@@ -95,14 +94,13 @@ fn cell(result: Option<&GroupResult>) -> Markup {
 }
 
 fn whereabouts(grid: &Grid, row: &GridRow) -> Markup {
-    let is_being_graded = row.parts.iter().any(|part| part.is_being_graded);
     html! {
         @if row.has_not_started() { span.aside { "Not started" } }
-        @else if row.has_draft && row.last_handed_in.is_none() { span.aside { "Writing" } }
+        @else if row.is_writing() { span.aside { "Writing" } }
         @for (part, found) in row.obstacles() { div {
             @if found.has_stopped_them() { strong.late { "Stuck for " (count(found.fruitless, "attempt")) ". " } }
             (obstacle(grid, part, found))
         } }
-        @if let Some(note) = row.mark.note.as_ref().filter(|_| !is_being_graded) { div.aside { (sentence(note)) } }
+        @if let Some(note) = row.mark.note.as_ref().filter(|_| !row.is_being_graded()) { div.aside { (sentence(note)) } }
     }
 }

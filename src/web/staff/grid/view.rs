@@ -16,7 +16,7 @@ pub struct Selection {
 
 pub const SELECTIONS: [Selection; 6] = [
     Selection { id: "not-started", title: "Not started", holds: GridRow::has_not_started },
-    Selection { id: "writing", title: "Writing", holds: |row| row.has_draft && row.last_handed_in.is_none() },
+    Selection { id: "writing", title: "Writing", holds: GridRow::is_writing },
     Selection { id: "stuck", title: "Stuck", holds: GridRow::is_stuck },
     Selection { id: "handed-in", title: "Handed in", holds: |row| row.last_handed_in.is_some() },
     Selection { id: "full", title: "Full marks", holds: |row| row.mark.score == Some(row.mark.max_score) },
@@ -25,7 +25,7 @@ pub const SELECTIONS: [Selection; 6] = [
 
 /// It has no mark, and waiting will not bring one.
 fn needs_a_teacher(row: &GridRow) -> bool {
-    !row.mark.status.is_settled() && !row.parts.iter().any(|part| part.is_being_graded)
+    !row.mark.status.is_settled() && !row.is_being_graded()
 }
 
 /// What the address asks for.
