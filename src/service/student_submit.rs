@@ -91,7 +91,7 @@ impl Student {
         let mut db = self.service.store.read().await?;
         let rulings = db.rulings_on(name, &student).await?;
         let key = WorkKey { assignment: name, student: &student, part: &part };
-        let latest = db.stored_last(key).await?;
+        let latest = db.handed_in_last(key, Timestamp::now().max(arrived)).await?;
         let is_repeat = latest.is_some_and(|latest| latest.digest == work.digest)
             || db.done_request(request.as_ref()).await?.is_some();
         let used = not_set_aside(&mut db, key, &rulings).await?.len();

@@ -201,12 +201,9 @@ impl<'a> Examination<'a> {
             Sign::EmptyOutputFile => seen_if(outcome.output_file.as_deref() == Some("")),
             Sign::NamesNoInputFile => {
                 let text = self.text.to_lowercase();
-                seen_if(
-                    conditions
-                        .input_file
-                        .as_ref()
-                        .is_none_or(|name| !text.replace("\"./", "\"").contains(&format!("\"{name}\""))),
-                )
+                seen_if(conditions.input_file.as_ref().is_none_or(|name| {
+                    !text.replace("\"./", "\"").contains(&format!("\"{}\"", name.to_lowercase()))
+                }))
             }
             Sign::PrintsItsPrompt => {
                 let prompt = search(r#"\binput\(\s*["']([^"'\\{]*[A-Za-z][^"'\\{]*)"#, &self.text)??;

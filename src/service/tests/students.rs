@@ -239,3 +239,15 @@ async fn work_from_format_3_is_known_again_whatever_the_roster_has_become() {
         }
     }
 }
+
+#[tokio::test]
+async fn a_warning_is_given_for_all_that_would_use_an_attempt() {
+    let course = Course::new(Rules { attempts: Some(3), ..Rules::default() }, &[]).await;
+    course.enter("s101", "20", Some(march(9))).await;
+    course.enter("s101", "30", Some(march(8))).await;
+    let student = course.student("s101").await;
+    for (source, expected) in [("20", &[][..]), ("30", &[Warning::LastAttempt])] {
+        let again = course.submission("s101", program(source));
+        assert_eq!(student.warnings(again, jiff::Timestamp::now(), "").await.unwrap(), expected);
+    }
+}

@@ -166,8 +166,9 @@ async fn reports(desk: &Desk, name: &AssignmentName) -> Result<Download> {
         let report = desk.staff.report(ReportSubject::Student(desk.scope()?, mark.student.clone())).await?;
         archive.add(format!("{file_name}.html").as_ref(), &report.page)?;
         notes.extend(report.notes);
-        notes.dedup();
     }
+    let mut seen = std::collections::HashSet::new();
+    notes.retain(|note| seen.insert(note.clone()));
     archive.finish(&format!("{name}-reports.zip"), notes)
 }
 
