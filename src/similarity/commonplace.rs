@@ -1,22 +1,49 @@
-//! The usual ways to read and write in each language. Where few of a class use a language, they would seem rare.
+//! The usual ways to read and write in each language, and the first things that textbooks teach. Where few of a class
+//! use a language, they would seem rare.
 
 use crate::model::LanguageId;
 
 pub fn programs(language: LanguageId) -> impl Iterator<Item = &'static str> {
     let programs: &[&str] = match language.0 {
-        "c" | "cpp" => &[C_AND_CPP],
-        "csharp" => &[CSHARP],
+        "c" | "cpp" => &[C_AND_CPP, WITH_BRACES],
+        "csharp" => &[CSHARP, WITH_BRACES],
         "go" => &[GO],
-        "java" => &[JAVA],
-        "javascript" => &[JAVASCRIPT],
+        "java" => &[JAVA, WITH_BRACES],
+        "javascript" => &[JAVASCRIPT, WITH_BRACES],
         "pascal" => &[PASCAL],
         "php" => &[PHP],
-        "python" => &[PYTHON, PYTHON_WITH_MAP],
+        "python" => &[PYTHON, PYTHON_WITH_MAP, PYTHON_TEXTBOOK],
         "rust" => &[RUST],
         _ => &[],
     };
     programs.iter().copied()
 }
+
+/// It need not parse in each language, since only its tokens are used.
+const WITH_BRACES: &str = r#"
+class P { void f() { int m = v[0]; for (int i = 1; i < n; i++) if (v[i] > m) m = v[i]; int s = 0;
+  for (int j = 0; j < n; j++) if (v[j] < m) m = v[j]; for (int k = 1; k <= n; k++) s += v[k];
+  for (int x : v) if (x > m) m = x; int d = abs(a - b) + abs(c - e); d = Math.abs(a - b) + Math.abs(c - e);
+  if (d % 2 == 0) s++; else if (d % 2 == 1) s = s + d; if ((abs(a - b) + abs(c - e)) % 2 != 0) s = 0; } }
+"#;
+
+const PYTHON_TEXTBOOK: &str = r#"
+m = v[0]
+s = 0
+for x in v:
+    if x > m:
+        m = x
+    s += x
+for i in range(1, n + 1):
+    s = s + v[i]
+d = abs(a - b) + abs(c - e)
+if d % 2 == 0:
+    print('')
+elif (abs(a - b) + abs(c - e)) % 2 == 1:
+    print('')
+else:
+    print(m)
+"#;
 
 const C_AND_CPP: &str = r#"
 int main(void) { int a, b, c, d; scanf("", &a, &b, &c, &d); printf("", a); puts(""); return 0; }
@@ -25,7 +52,9 @@ int main(int n, char **w) { FILE *f = fopen("", ""); FILE *g = fopen("", ""); in
 int main() { freopen("", "", stdin); freopen("", "", stdout); ios::sync_with_stdio(false); cin.tie(nullptr);
   cin.tie(0); int a, b, c, d; cin >> a >> b >> c >> d; cout << "" << endl; std::cin >> a >> b >> c;
   std::cout << "" << std::endl; ifstream in(""); ofstream out(""); int e, f; in >> e >> f;
-  for (int i = 0; i < n; i++) cin >> v[i]; for (int j = 0; j < m; ++j) scanf("", &v[j]); return 0; }
+  for (int i = 0; i < n; i++) cin >> v[i]; if (a == 1) cout << "" << endl; else cout << "" << endl;
+  if (a == 0) printf(""); else printf("");
+  for (int j = 0; j < m; ++j) scanf("", &v[j]); return 0; }
 "#;
 
 const CSHARP: &str = r#"
@@ -50,7 +79,8 @@ class P { public static void main(String[] args) { Scanner s = new Scanner(Syste
   BufferedReader r = new BufferedReader(new InputStreamReader(System.in));
   StringTokenizer k = new StringTokenizer(r.readLine()); int l = Integer.parseInt(k.nextToken());
   int m = Integer.parseInt(k.nextToken()); String[] w = r.readLine().trim().split(""); int[] v = new int[n];
-  for (int i = 0; i < n; i++) v[i] = s.nextInt(); } }
+  for (int i = 0; i < n; i++) v[i] = s.nextInt(); long[] u = new long[n]; u[a] = s.nextLong(); System.out.println(a);
+  if (a == 0) System.out.println(""); else System.out.println(""); } }
 "#;
 
 const JAVASCRIPT: &str = r#"

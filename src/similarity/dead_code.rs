@@ -11,7 +11,7 @@ const PASSES: usize = 3;
 /// A longer statement is not looked into.
 const LONGEST_SIMPLE_STATEMENT: usize = 60;
 
-/// For each token of each file. Dead are the statements that never run, and those that only set a variable which nothing reads.
+/// For each token of each file. Dead are the statements that never run or do nothing, and those that only set a variable which nothing reads.
 pub fn dead_tokens(files: &[Parsed]) -> Vec<Vec<bool>> {
     let mut dead = Vec::from_iter(files.iter().map(never_run));
     let mut settings = Vec::new();
@@ -67,7 +67,7 @@ fn never_run(file: &Parsed) -> Vec<bool> {
     for (span, block) in &file.statements {
         let tokens = &file.tokens[span.clone()];
         let is_cut_off = cut_off.get(block) == Some(&span.start) && !is_a_label(tokens);
-        if is_cut_off || is_behind_false(tokens) {
+        if is_cut_off || is_behind_false(tokens) || does_nothing(tokens) {
             dead[span.clone()].fill(true);
         }
         if is_cut_off || ["return", "break", "continue"].contains(&&*tokens[0].text) {
@@ -82,14 +82,47 @@ fn is_a_label(statement: &[Token]) -> bool {
         || statement.get(1).is_some_and(|token| token.text == ":")
 }
 
-/// Such as `if (false) …`, with no `else`.
+/// Such as `if (false) …` or `if 1 > 2: …`, with no `else`.
 fn is_behind_false(statement: &[Token]) -> bool {
     let mut words = statement.iter().map(|token| &*token.text).filter(|word| *word != "(");
-    let is_never = matches!(
-        [words.next(), words.next(), words.next()],
-        [Some("if" | "while"), Some("false" | "False" | "0"), Some(")" | ":" | "{" | "then" | "do")]
-    );
-    is_never && !words.any(|word| ["else", "elif", "elseif"].contains(&word))
+    let is_never = match words.next() {
+        Some("#if") => words.next() == Some("0"),
+        Some("if" | "while") => {
+            let condition =
+                words.by_ref().take(4).take_while(|word| ![")", ":", "{", "then", "do"].contains(word));
+            is_false(&Vec::from_iter(condition))
+        }
+        _ => false,
+    };
+    is_never && !words.any(|word| ["else", "elif", "elseif", "#else", "#elif"].contains(&word))
+}
+
+fn is_false(condition: &[&str]) -> bool {
+    let &[first, comparison, second] = condition else {
+        return matches!(condition, ["false" | "False" | "0"]);
+    };
+    let (Ok(first), Ok(second)) = (first.parse::<i64>(), second.parse::<i64>()) else { return false };
+    match comparison {
+        "<" => first >= second,
+        ">" => first <= second,
+        "==" | "=" => first != second,
+        "!=" => first == second,
+        _ => false,
+    }
+}
+
+/// Such as `assert True`, `(void) 0;`, `x = x` or a docstring.
+fn does_nothing(statement: &[Token]) -> bool {
+    let is_idle = |token: &Token| match token.kind {
+        Kind::String | Kind::SimpleType => true,
+        Kind::Fixed => ["assert", "True", "true", "0", "1", "(", ")", ";"].contains(&&*token.text),
+        Kind::Name => false,
+    };
+    let words =
+        Vec::from_iter(statement.iter().map(|token| &*token.text).filter(|word| *word != ";").take(4));
+    statement.iter().all(is_idle)
+        || matches!(words[..], [name, "=", same] if name == same)
+        || matches!(words[..], [_, "+=" | "-=", "0"])
 }
 
 /// For such as `int x = 1;`, `x += y` or `int x;`.

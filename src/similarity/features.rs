@@ -36,7 +36,7 @@ pub struct Feature {
     pub aspect: Aspect,
     /// It is in a function that nothing calls, which may be padding.
     pub is_unused: bool,
-    /// It is a long run of little but the language's usual ways to read and write.
+    /// It is a long run of little but what every beginner writes.
     pub is_commonplace: bool,
 }
 

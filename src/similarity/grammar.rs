@@ -38,7 +38,7 @@ impl Role {
             _ if is_among(UNIMPORTANT) => Self::Unimportant,
             _ if is_among(FUNCTIONS) => Self::Function,
             _ if kind.ends_with("statement") || kind.ends_with("declaration") => Self::Statement,
-            "assignment" | "declVar" | "if" | "while" | "if_expression" => Self::Statement,
+            "assignment" | "declVar" | "if" | "while" | "if_expression" | "preproc_if" => Self::Statement,
             _ => Self::Other,
         }
     }

@@ -53,7 +53,12 @@ impl Index {
     /// No program may have a feature twice. `class` counts the programs in other languages too.
     pub fn new(programs: Vec<Vec<Feature>>, class: usize) -> Self {
         let count = programs.len();
-        let few = if class < 6 { 2 } else { (class / 5).clamp(3, 25) };
+        let few = match class {
+            ..6 => 2,
+            6..10 => 3,
+            10..13 => 4,
+            _ => (class / 5).clamp(5, 25),
+        };
         let size = count.clamp(LEAST_CLASS, MOST_HOLDERS) as f32 + 1.0;
         let weight_of = |holders: usize| ((size / holders as f32).ln() / (size / 2.0).ln()).max(0.0);
 

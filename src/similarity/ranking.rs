@@ -21,8 +21,10 @@ impl Ranking {
     pub fn new(programs: usize, limit: Option<u32>) -> Self {
         let keeps_the_flagged = limit.is_none();
         let limit = limit.map_or(USUAL_LIMIT, |limit| if limit == 0 { usize::MAX } else { limit as usize });
+        // Pairs with nothing in common are given only to whoever names a limit.
+        let floor = if keeps_the_flagged { 0.0 } else { -1.0 };
         let leaders = (0..programs as u32).collect();
-        Self { pairs: Vec::new(), limit, keeps_the_flagged, floor: -1.0, leaders, flagged: 0 }
+        Self { pairs: Vec::new(), limit, keeps_the_flagged, floor, leaders, flagged: 0 }
     }
 
     /// Whether a pair with nothing in common might still be kept.

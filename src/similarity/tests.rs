@@ -7,7 +7,7 @@ use crate::runner::source::as_text;
 
 /// For each language, two functions and what calls them, some dead code, and how a comment begins. `N` and a digit is a name.
 const PROGRAMS: [(&str, [&str; 3], &str, &str); 10] = [
-    ("c", C, "int N9 = 7; N9 += 2; if (0) { puts(\"x\"); }", "//"),
+    ("c", C, "int N9 = 7; N9 += 2; if (0) { puts(\"x\"); } (void) 0;\n#if 0\nputs(\"y\");\n#endif\n", "//"),
     ("cpp", C, "int N9 = 7; N9++; while (false) { N9 = 1; }", "//"),
     ("java", JAVA, "int N9 = 7; N9 = N9 * 2; if (false) { N9++; }", "//"),
     ("cs", JAVA, "int N9 = 7; if (false) { N9++; }", "//"),
@@ -18,7 +18,7 @@ const PROGRAMS: [(&str, [&str; 3], &str, &str); 10] = [
             "def N2(N5, N6):\n    while N6 != 0:\n        N5, N6 = N6, N5 % N6\n    return N5 * 7 - 3\n",
             "print(N2(N1(27) + 5, N1(97) * 2 - 1))\n",
         ],
-        "N9 = 7\n    if False:\n        print(1)",
+        "'''Steps.'''\n    assert True\n    N9 = 7\n    if 1 > 2:\n        print(1)",
         "#",
     ),
     (
@@ -207,6 +207,17 @@ fn short_programs_that_are_the_same_are_remarked_on_and_flagged_only_with_words_
     assert_eq!(similarity.remark(&similarity.pairs[0]), "the text is the same, but too short to tell");
     let remarked = format!("# my uncle says that dragons stand on a chess board\n{short}");
     assert_eq!(flagged(&compared(class_with(&[("a.py", &remarked), ("b.py", &remarked)]))), ["a b"]);
+}
+
+#[test]
+fn two_of_a_textbooks_answers_are_not_flagged_even_where_nobody_else_uses_their_language() {
+    let largest = "class N1 { public static void main(String[] N2) { Scanner N3 = new Scanner(System.in); int N4 = N3.nextInt();
+        int[] N5 = new int[N4]; for (int i = 0; i < N4; i++) N5[i] = N3.nextInt(); int N6 = N5[0];
+        for (int i = 1; i < N4; i++) if (N5[i] > N6) N6 = N5[i]; System.out.println(N6); } }";
+    let class = [("a", "p"), ("b", "q")]
+        .map(|(student, name)| candidate(student, vec![file("a.java", &largest.replace('N', name))]));
+    let similarity = compared(class.into());
+    assert_eq!(similarity.remark(&similarity.pairs[0]), "what they share is common, or too little to tell");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use super::features::Aspect::{self, LongRun, Name, Phrase, ShortRun, Spacing};
 use super::index::{ByAspect, Shared};
 
 /// A program with fewer long runs of its own is too short to tell by its structure. That is two or three lines.
-pub const LEAST_RUNS: usize = 30;
+pub const LEAST_RUNS: usize = 36;
 
 /// So many rare long runs are a program's worth, and so many a page's.
 const A_SHORT_PROGRAM: f32 = 60.0;

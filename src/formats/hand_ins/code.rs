@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::Parts;
 use super::class::read_download;
-use super::sheet::read_plain;
 use crate::formats::files::{Entry, file_error, tree};
+use crate::model::encoding::binary_kind;
 use crate::model::text::some_of;
 use crate::model::{ComparedProgram, Error, Limit, Limits, Result, SourceFile};
 use crate::runner::source::{as_text, language_of};
@@ -55,7 +55,10 @@ pub fn read_starter(path: &Path, limits: Limits) -> Result<Vec<SourceFile>> {
         ));
     }
     let read = |entry: Entry| {
-        let source = read_plain(&entry)?;
+        let source = entry.bytes()?;
+        if let Some(kind) = binary_kind(&source) {
+            return Err(Error::invalid("starter", format!("{} is {kind}, not starter code", entry.label)));
+        }
         limits.check(Limit::SourceBytes, source.len(), &entry.label)?;
         Ok(SourceFile { file_name: entry.name, source: source.into() })
     };

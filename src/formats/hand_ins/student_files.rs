@@ -202,7 +202,10 @@ impl StudentFiles {
     /// Their program, or else all their code, with when the platform says that it was handed in.
     pub(super) fn code(&self, note: &mut impl FnMut(String)) -> (Vec<SourceFile>, Option<Timestamp>) {
         let current = self.current();
-        let mut say = |fault: Error| note(format!("{}: {fault}", self.label));
+        let mut say = |fault: Error| match fault.to_string() {
+            fault if fault.starts_with(&self.label) => note(fault),
+            fault => note(format!("{}: {fault}", self.label)),
+        };
         let files = unpacked(&current).map_err(&mut say).unwrap_or_default();
         let paths: Vec<String> = files.iter().map(|(file, (top, _))| path_from(top, file)).collect();
         let placed = Vec::from_iter(files.iter().zip(&paths).map(|((file, _), path)| Placed { file, path }));
