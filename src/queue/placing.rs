@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::workers::{Answer, Miss, Needs, Ticket};
+use super::workers::{Answer, Miss, Needs, Ticket, is_a_failure};
 use super::{MOST_TRIES, Queue, TICK, TRIES_SIDE_BY_SIDE, persist};
 use crate::grader::{Core, Done, GraderTask, Lane, Listener, LoadedSuite, Search, SuiteSource};
 use crate::model::text::list;
@@ -59,14 +59,6 @@ impl Performed {
     fn failed(cause: Error) -> Self {
         Self { done: Err(cause), worker: None, search: None }
     }
-
-    /// Another machine might do better.
-    fn has_failed(&self) -> bool {
-        match &self.done {
-            Ok(done) => done.judge_error().is_some(),
-            Err(error) => matches!(error, Error::Internal(_) | Error::DiskFull | Error::Unreachable(_)),
-        }
-    }
 }
 
 /// Where a task may still go.
@@ -105,15 +97,11 @@ impl Queue {
         seat: Option<Seat>,
         requester: Requester<'_>,
     ) -> Performed {
-        let seat = match seat {
-            None if self.grades_here && !self.workers.are_used() => {
-                Some(Seat::Here(self.grader.free_core(requester.lane).await))
-            }
-            seat => seat,
-        };
+        let is_only_here = self.grades_here && !self.workers.are_used();
         match seat {
-            Some(Seat::Here(core)) if !self.workers.are_used() => {
-                self.perform_here(task, core, requester).await
+            Some(Seat::Here(core)) if is_only_here => self.perform_here(task, core, requester).await,
+            None if is_only_here => {
+                self.perform_here(task, self.grader.free_core(requester.lane).await, requester).await
             }
             seat => {
                 Box::pin(self.perform_anywhere(task, seat, requester)).await.unwrap_or_else(Performed::failed)
@@ -180,7 +168,7 @@ impl Queue {
                 },
             };
             plan.failures += 1;
-            if !performed.has_failed() || plan.failures == MOST_FAILURES {
+            if !is_a_failure(&performed.done) || plan.failures == MOST_FAILURES {
                 return Ok(performed);
             }
             plan.otherwise = Some(Performed { search: None, ..performed });
@@ -216,23 +204,24 @@ impl Queue {
         plan.needs.is_refused = self.workers.refusal(task.suite()).is_some();
         ticket.ask(plan.needs.clone(), requester.run);
         let mut core = if plan.needs.may_run_here { self.ask_for_a_core(requester.lane) } else { None };
-        let found = tokio::select! {
+        let seat = tokio::select! {
             biased;
-            () = ticket.routed() => Some(None),
-            core = turn_of(&mut core) => Some(Some(core)),
+            () = ticket.routed() => Some(Seat::OnAWorker(ticket)),
+            core = turn_of(&mut core) => {
+                drop(ticket);
+                Some(Seat::Here(core))
+            }
             () = self.wait_for_a_worker(plan, &ticket, task, requester.run), if !plan.needs.may_run_here => None,
         };
         self.board.note_wait(requester.run, None);
-        let Some(Some(core)) = found else { return Ok(found.map(|_| Seat::OnAWorker(ticket))) };
-        drop(ticket);
         // From here on, it could be what kills the daemon.
-        if let Some(run) = requester.run.filter(|_| matches!(task, GraderTask::Grade(_))) {
+        if let (Some(Seat::Here(core)), Some(run), GraderTask::Grade(_)) = (&seat, requester.run, task) {
             let count = || self.store.write(move |mut tx| async move { tx.count_try(run).await });
             if persist(count).await? > TRIES_SIDE_BY_SIDE {
                 core.never_sink();
             }
         }
-        Ok(Some(Seat::Here(core)))
+        Ok(seat)
     }
 
     /// Ends when there has been no worker that could take it for as long as the plan's patience.
@@ -298,7 +287,7 @@ impl Queue {
         }
         let search = matches!(done, Ok(Done::Graded(_, Some(_)))).then_some(Searching::OnAWorker(ticket));
         let performed = Performed { done, worker: Some(name), search };
-        if performed.has_failed() {
+        if is_a_failure(&performed.done) {
             tracing::warn!(
                 worker = performed.worker,
                 run = requester.run.map(|run| run.0),

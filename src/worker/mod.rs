@@ -152,16 +152,15 @@ impl Worker {
     /// Takes no more work, and hands back what it has not finished soon, or when `hurry` ends.
     pub async fn stop(&self, hurry: impl Future<Output = ()>) {
         self.stopping.cancel();
-        let tell_and_wait = async || {
-            tokio::join!(self.send_status(), self.until(|| self.under_way().is_empty())).1;
-        };
+        let all_have_ended = || self.until(|| self.under_way().is_empty());
+        let finish = futures_util::future::join(self.send_status(), all_have_ended());
         tokio::select! {
-            _ = tokio::time::timeout(TO_FINISH, tell_and_wait()) => {}
+            _ = tokio::time::timeout(TO_FINISH, finish) => {}
             () = hurry => {}
         }
         self.handing_back.cancel();
         let leave = async {
-            self.until(|| self.under_way().is_empty()).await;
+            all_have_ended().await;
             self.send_status().await
         };
         _ = tokio::time::timeout(TO_HAND_BACK, leave).await;

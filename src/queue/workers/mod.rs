@@ -13,7 +13,7 @@ use async_nats::{Message, Request, Subscriber};
 use futures_util::StreamExt;
 use tokio::sync::{Notify, watch};
 
-pub use self::offer::{Answer, Miss, Ticket};
+pub use self::offer::{Answer, Miss, Ticket, is_a_failure};
 pub use self::roll::Needs;
 use self::session::NatsSession;
 use self::table::Table;

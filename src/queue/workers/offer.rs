@@ -216,11 +216,8 @@ impl Ticket {
     fn answer(&mut self, worker: WorkerId, done: Result<Done>) -> Result<Answer, Miss> {
         self.give_to(Some(worker), Phase::Searching);
         self.withdraw();
-        let has_failed = done
-            .as_ref()
-            .map_or_else(|error| !error.is_about_the_request(), |done| done.judge_error().is_some());
         let is_slow = self.workers.table().roll.get(worker).is_none_or(|member| {
-            *(if has_failed { &mut member.failed } else { &mut member.done }) += 1;
+            *(if is_a_failure(&done) { &mut member.failed } else { &mut member.done }) += 1;
             member.is_slow()
         });
         let name = self.sent()?.names.remove(&worker).ok_or(Miss::Withdrawn)?;
@@ -303,6 +300,14 @@ impl Sent {
             let report = protocol::decode(&std::mem::take(so_far));
             (worker, report.unwrap_or_else(|error| TaskReport::Failed(error.to_string())))
         })
+    }
+}
+
+/// Of the judge's own, so another machine might do better.
+pub fn is_a_failure(done: &Result<Done>) -> bool {
+    match done {
+        Ok(done) => done.judge_error().is_some(),
+        Err(error) => matches!(error, Error::Internal(_) | Error::DiskFull | Error::Unreachable(_)),
     }
 }
 
