@@ -20,7 +20,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let mut compiler = protox::Compiler::new(["proto"])?;
     compiler.include_imports(true).include_source_info(true).open_files(files)?;
-    let (out, descriptors) = (PathBuf::from(env::var("OUT_DIR")?), compiler.file_descriptor_set());
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let descriptors = compiler.file_descriptor_set();
     fs::write(out.join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
     fs::write(out.join("methods.rs"), methods(&descriptors)?)?;
     // The generated clients are for the tests, which call as any other program would.

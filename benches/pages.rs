@@ -69,7 +69,8 @@ fn round() -> [f64; 10] {
     let graded = AtomicUsize::new(0);
     let (busy, peak_mb) = std::thread::scope(|scope| {
         for (student, source) in students.iter().zip(sources) {
-            let (events, graded) = (student.open("GET", &submit(student, source), "", b""), &graded);
+            let events = student.open("GET", &submit(student, source), "", b"");
+            let graded = &graded;
             assert_eq!(events.status(), 200);
             scope.spawn(move || {
                 // Most are cut off when the daemon is ended.

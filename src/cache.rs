@@ -120,7 +120,8 @@ mod tests {
 
     #[tokio::test]
     async fn those_who_ask_at_once_share_one_load_but_not_a_failure() {
-        let (cache, loads) = (Cache::new(1), Cell::new(0));
+        let cache = Cache::new(1);
+        let loads = Cell::new(0);
         let ask = |outcome: Result<u8, ()>| {
             let loads = &loads;
             cache.get_or_load('a', async move {

@@ -250,7 +250,8 @@ pub fn make_private(path: &Path) -> io::Result<()> {
 fn network_disk(path: &Path, mounts: &str) -> Option<String> {
     let holding_path = mounts.lines().filter_map(|line| {
         let mut fields = line.split(' ').skip(1);
-        let (folder, kind) = (fields.next()?.replace("\\040", " "), fields.next()?);
+        let folder = fields.next()?.replace("\\040", " ");
+        let kind = fields.next()?;
         path.starts_with(&folder).then_some((folder.len(), kind))
     });
     let (_, innermost) = holding_path.max_by_key(|(length, _)| *length)?;

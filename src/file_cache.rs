@@ -37,13 +37,15 @@ impl FileCache {
         let digests: Vec<Digest> = staging.files.keys().copied().collect();
         let stored = self.store.write(move |mut tx| async move { tx.keep_files(&digests).await }).await?;
         let stored: HashSet<Digest> = stored.into_iter().collect();
-        let (mut chunks, mut bytes) = (Vec::new(), 0);
+        let mut chunks = Vec::new();
+        let mut bytes = 0;
         for (&digest, local) in &staging.files {
             self.files.insert(digest, local.clone());
             if stored.contains(&digest) {
                 continue;
             }
-            let (file, count) = (local.open()?, local.size()?.div_ceil(PIECE_BYTES as u64).max(1) as i64);
+            let file = local.open()?;
+            let count = local.size()?.div_ceil(PIECE_BYTES as u64).max(1) as i64;
             for position in 0..count {
                 let mut data = Vec::new();
                 bytes += (&file).take(PIECE_BYTES as u64).read_to_end(&mut data).map_err(disk_error)?;

@@ -74,7 +74,8 @@ pub fn python_hunt() {
 
 pub fn compiling() {
     let judge = Judge::start(Desk::new());
-    let (desk, mut students) = (&judge.desk, (100..).step_by(2));
+    let desk = &judge.desk;
+    let mut students = (100..).step_by(2);
     // The built-in suite has as many, and a JVM takes as long to start on any.
     let answers = write_cases(desk, 53);
     desk.write("main.cpp", program(Cpp, Right, 0).1).write("Main.java", program(Java, Right, 0).1);

@@ -39,7 +39,8 @@ fn find_oj() -> Option<PathBuf> {
 }
 
 pub fn tests_a_second() {
-    let (desk, mut rng) = (Desk::new(), Rng::new(b"sandbox"));
+    let desk = Desk::new();
+    let mut rng = Rng::new(b"sandbox");
     let cases: Vec<_> = (0..CASES).map(|_| snap_case(&mut rng)).collect();
     for (number, (input, answer)) in cases.iter().enumerate() {
         for folder in ["suite", "test"].iter().take(if number < OJ_CASES { 2 } else { 1 }) {
@@ -52,7 +53,8 @@ pub fn tests_a_second() {
         Ran::of(Command::new(program).args(line.split(' ')).current_dir(desk.path(""))).status(0)
     };
     here(Path::new("gcc"), "-O2 -static -s -o main main.c");
-    let (oj, cores) = (find_oj(), std::thread::available_parallelism().unwrap().get());
+    let oj = find_oj();
+    let cores = std::thread::available_parallelism().unwrap().get();
 
     let mut student = 100;
     let [graded, bare, by_oj] = medians(5, || {
@@ -87,7 +89,8 @@ pub fn tests_a_second() {
 /// One core's share of the cases. `Command` uses `posix_spawn` here, and no pipe is made or waited on.
 fn spawn_bare(desk: &Desk, cases: &[(String, &str)], core: usize, cores: usize) {
     let answers = desk.path(&format!("answers-{core}"));
-    let (output, mut expected) = (File::create(&answers).unwrap(), String::new());
+    let output = File::create(&answers).unwrap();
+    let mut expected = String::new();
     for (number, (_, answer)) in cases.iter().enumerate().skip(core).step_by(cores) {
         let input = File::open(desk.path(&format!("suite/{number}.in"))).unwrap();
         let status =

@@ -51,7 +51,8 @@ fn labelled_set(folder: &Path) {
         groups.keys().for_each(|group| drop(rank(group)));
         [cpu_seconds() - before]
     });
-    let (mut scored, mut flagged) = (Vec::new(), [0, 0]);
+    let mut scored = Vec::new();
+    let mut flagged = [0, 0];
     for (group, labelled) in &groups {
         let mut found = HashMap::new();
         for line in rank(group).json().iter().filter(|line| line["type"] == "pair") {
@@ -66,8 +67,9 @@ fn labelled_set(folder: &Path) {
         }
     }
     let positives = scored.iter().filter(|(_, is_positive)| *is_positive).count();
-    let (name, pairs, [auc, precision]) =
-        (folder.file_name().unwrap().display(), scored.len(), auc_and_average_precision(scored));
+    let name = folder.file_name().unwrap().display();
+    let pairs = scored.len();
+    let [auc, precision] = auc_and_average_precision(scored);
     println!(
         "{name}: {pairs} pairs, {positives} positive; AUC {auc:.3}, AP {precision:.3}; {cpu:.2} s of CPU; flags {} positive and {} other pairs",
         flagged[1], flagged[0]
@@ -77,7 +79,10 @@ fn labelled_set(folder: &Path) {
 /// Pairs with one score count as one step.
 fn auc_and_average_precision(mut scored: Vec<(f64, bool)>) -> [f64; 2] {
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let (mut positives, mut negatives, mut area, mut precision) = (0.0, 0.0, 0.0, 0.0);
+    let mut positives = 0.0;
+    let mut negatives = 0.0;
+    let mut area = 0.0;
+    let mut precision = 0.0;
     for step in scored.chunk_by(|a, b| a.0 == b.0) {
         let new = step.iter().filter(|(_, is_positive)| *is_positive).count() as f64;
         area += (step.len() as f64 - new) * (positives + new / 2.0);
@@ -115,7 +120,8 @@ fn program(student: usize) -> String {
                 expression(rng, 3)
             )
         };
-        let (body, next) = ((0..5).map(&mut statement).collect::<String>(), (number + 1) % 8);
+        let body = (0..5).map(&mut statement).collect::<String>();
+        let next = (number + 1) % 8;
         format!(
             "  static int f{number}(int a, int b, int[] v) {{\n    int total = 0;\n    for (int i = 0; i < v.length; i++) {{\n{body}    }}\n    return total + f{next}(b, a, v);\n  }}\n"
         )
@@ -129,7 +135,8 @@ pub fn growth() {
         (0..students).for_each(|student| _ = desk.write(&format!("class/s{student}.java"), program(student)));
         desk.write("class/twin.java", program(7).replace("total", "sum"));
         medians(5, || {
-            let (before, run) = (cpu_seconds(), metered(&desk.command("similar class --json")));
+            let before = cpu_seconds();
+            let run = metered(&desk.command("similar class --json"));
             assert_eq!(fields(&run.ran.json(), "pair", "first second flagged")[0], "s7 twin true");
             [cpu_seconds() - before, run.peak_mb as f64]
         })

@@ -55,7 +55,8 @@ fn measure(name: &str, shape: Shape) -> [Row; 2] {
     [false, true].map(|planted| {
         let name = format!("{name}{}", if planted { ", planted" } else { "" });
         let [(tenth, _), (full, peak_mb)] = [FULL / 10, FULL].map(|n| solve(&swarm(shape, n, planted), planted));
-        let (speed_up, growth) = (plain / full, full / tenth);
+let speed_up = plain / full;
+let growth = full / tenth;
         println!(
             "{name:<18} {plain:>6.0} s {tenth:>10.3} s {full:>12.3} s {speed_up:>8.0}x {growth:>6.1}x {peak_mb:>4} MB"
         );

@@ -64,7 +64,8 @@ pub fn program(language: Language, quality: Quality, student: usize) -> (&'stati
 /// Built from this checkout's history, once.
 pub fn released_binary() -> Option<PathBuf> {
     let home = Path::new(env!("CARGO_TARGET_TMPDIR")).join("released");
-    let (binary, source) = (home.join("bin/snapjudge"), format!("file://{}", project_file("")));
+    let binary = home.join("bin/snapjudge");
+    let source = format!("file://{}", project_file(""));
     let install =
         ["install", "--locked", "--git", &source, "--rev", RELEASED, "--root", home.to_str()?, "snapjudge"];
     (binary.is_file() || runs("cargo", &install)).then_some(binary)

@@ -39,12 +39,14 @@ pub fn snap_case(rng: &mut Rng) -> (String, &'static str) {
 
 /// Every tenth is a `clash` of two creatures that swap places, or miss by one. All have their answers.
 pub fn write_cases(desk: &Desk, file: &str, count: usize) {
-    let (mut rng, mut out) = (Rng::new(b"upload"), BufWriter::new(File::create(desk.path(file)).unwrap()));
+    let mut rng = Rng::new(b"upload");
+    let mut out = BufWriter::new(File::create(desk.path(file)).unwrap());
     for number in 1..=count {
         let (input, answer) = if number % 10 > 0 {
             snap_case(&mut rng)
         } else {
-            let (x, miss) = (rng.int(1..=1000), rng.int(0..=1));
+            let x = rng.int(1..=1000);
+            let miss = rng.int(0..=1);
             (format!("2\\n0 0 0 {x} 0 0\\n{x} 0 0 0 {miss} 0"), if miss == 0 { "CLASH" } else { "SAFE" })
         };
         writeln!(out, r#"{{"name": "c{number}", "input": "{input}\n", "answer": "{answer}"}}"#).unwrap();

@@ -14,7 +14,8 @@ pub fn behind_loopers() {
     const LOOPERS: usize = 30;
     let [idle, behind, looper] = medians(3, || {
         let judge = Judge::start(Desk::new());
-        let (idle, looper) = (judge.wait(Python, Right, 1), judge.wait(Python, Looping, 2));
+        let idle = judge.wait(Python, Right, 1);
+        let looper = judge.wait(Python, Looping, 2);
         let start = |student| Process(judge.submission(Python, Looping, student).spawn().unwrap());
         let _loopers = Vec::from_iter((100..100 + LOOPERS).map(start));
         eventually(|| count_runs(&judge.desk, "TRUE") == 2 + LOOPERS);

@@ -29,7 +29,8 @@ fn until_ready(desk: &Desk, workers: usize) {
 pub fn against_local_grading() {
     const STUDENTS: usize = 60;
     let nats = Nats::with_jetstream().unwrap();
-    let (here, there) = (Desk::new(), Desk::new());
+    let here = Desk::new();
+    let there = Desk::new();
     let _daemons = [serve(&here, ""), serve(&there, &format!("--jobs 0 --nats {}", nats.url()))];
     let mut worker = there.command(&format!("worker --data worker --name lab-1 --nats {}", nats.url()));
     let _worker =
@@ -72,7 +73,8 @@ pub fn simulated() {
 
 /// From when the first job begins until the last result is stored.
 fn jobs_a_second(workers: usize, jobs: usize) -> f64 {
-    let (nats, desk) = (Nats::with_jetstream().unwrap(), Desk::new());
+    let nats = Nats::with_jetstream().unwrap();
+    let desk = Desk::new();
     let daemon = serve(&desk, &format!("--jobs 0 --nats {}", nats.url()));
     for student in 0..jobs {
         desk.write(&format!("class/s{student}.py"), program(Python, Right, student).1);
@@ -82,7 +84,8 @@ fn jobs_a_second(workers: usize, jobs: usize) -> f64 {
     let grade = Process(daemon.command(&desk, "grade class --suite snap").spawn().unwrap());
     eventually(|| count("TRUE") == jobs);
     drop(grade);
-    let (runtime, began) = (tokio::runtime::Runtime::new().unwrap(), Arc::new(Mutex::new(Vec::new())));
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let began = Arc::new(Mutex::new(Vec::new()));
     for id in 0..workers {
         runtime.spawn(simulate_a_worker(nats.url(), id as u64, began.clone()));
     }
@@ -111,8 +114,8 @@ async fn simulate_a_worker(url: String, id: u64, began: Arc<Mutex<Vec<Instant>>>
     });
     let consumer: PullConsumer =
         link.jetstream.get_consumer_from_stream(queue, protocol::STREAM).await.unwrap();
-    let (steps, answer) =
-        (progress(), protocol::encode(&json!({"Done": {"Graded": [all_accepted(), null]}})));
+    let steps = progress();
+    let answer = protocol::encode(&json!({"Done": {"Graded": [all_accepted(), null]}}));
     loop {
         let mut batch = consumer.batch().max_messages(1).expires(3 * BEAT).messages().await.unwrap();
         let Some(Ok(task)) = batch.next().await else { continue };

@@ -83,9 +83,11 @@ fn students(class: Option<String>, roster: Option<v1::Roster>) -> Result<Option<
 
 impl ToWire<v1::CreateAssignmentRequest> for NewAssignment {
     fn to_wire(self) -> v1::CreateAssignmentRequest {
-        let ((suite, suites), (class, roster)) =
-            (suite_fields(self.suites), student_fields(Some(self.students)));
-        let (name, suite, rules) = (self.name.into(), suite.unwrap_or_default(), Some(self.rules.to_wire()));
+        let (suite, suites) = suite_fields(self.suites);
+        let (class, roster) = student_fields(Some(self.students));
+        let name = self.name.into();
+        let suite = suite.unwrap_or_default();
+        let rules = Some(self.rules.to_wire());
         v1::CreateAssignmentRequest { name, suite, suites, rules, class, roster, request_id: String::new() }
     }
 }
@@ -103,7 +105,8 @@ impl FromWire<NewAssignment> for v1::CreateAssignmentRequest {
 
 impl ToWire<v1::UpdateAssignmentRequest> for AssignmentEdit {
     fn to_wire(self) -> v1::UpdateAssignmentRequest {
-        let ((suite, suites), (class, roster)) = (suite_fields(self.suites), student_fields(self.students));
+        let (suite, suites) = suite_fields(self.suites);
+        let (class, roster) = student_fields(self.students);
         let changes = Some(self.rules.to_wire());
         v1::UpdateAssignmentRequest { suite, suites, changes, class, roster, ..Default::default() }
     }

@@ -57,7 +57,8 @@ impl ToWire<v1::RuleRequest> for Decision {
 
 impl FromWire<Decision> for v1::RuleRequest {
     fn to_model(self) -> Result<Decision> {
-        let (assignment, student) = (self.assignment.to_model(), self.student.to_model());
+        let assignment = self.assignment.to_model();
+        let student = self.student.to_model();
         Ok(match self.kind.to_model()? {
             RulingKind::Set => Decision::Score(assignment?, student?, Some(required("score", self.score)?)),
             RulingKind::Clear => Decision::Score(assignment?, student?, None),

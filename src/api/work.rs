@@ -202,7 +202,8 @@ impl FromWire<HandInReceipt> for v1::HandInReceipt {
             Some(cause) => Fate::Unreadable { cause, resolved },
             None => Fate::Taken { run: run.to_model()?, unchanged },
         };
-        let (student, teammates) = (student.to_model()?, teammates.to_model()?);
+        let student = student.to_model()?;
+        let teammates = teammates.to_model()?;
         Ok(HandInReceipt { student, name, off_roster, late, late_seconds, notes, fate, teammates })
     }
 }

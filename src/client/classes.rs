@@ -41,14 +41,16 @@ impl Client {
         members: Vec<Member>,
         must_change: bool,
     ) -> Result<StudentChanges> {
-        let (class, members) = (class.to_string(), members.to_wire());
+        let class = class.to_string();
+        let members = members.to_wire();
         let request = v1::AddStudentsRequest { class, members, must_change, request_id: new_request_id()? };
         let reply = self.call(request).await?;
         required("changes", reply.changes)
     }
 
     pub async fn remove_student(&self, class: &ClassName, student: StudentId) -> Result<StudentChanges> {
-        let (class, student) = (class.to_string(), student.into());
+        let class = class.to_string();
+        let student = student.into();
         let request = v1::RemoveStudentRequest { class, student, request_id: new_request_id()? };
         let reply = self.call(request).await?;
         required("changes", reply.changes)

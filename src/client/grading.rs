@@ -41,7 +41,8 @@ impl Client {
 
     /// Leaves a student who has no other work `ungraded`, with the cause.
     pub async fn report_unreadable(&self, scope: Scope, author: Author, cause: String) -> Result<()> {
-        let (scope, author) = (Some(scope.to_wire()), Some(author.to_wire()));
+        let scope = Some(scope.to_wire());
+        let author = Some(author.to_wire());
         let request = v1::ReportUnreadableRequest { scope, author, cause, only_if_first: true };
         self.call(request).await.map(drop)
     }
@@ -51,7 +52,8 @@ impl Client {
         let attempt = async || {
             let request: v1::RegradeRequest = regrade.clone().to_wire();
             let mut parts = self.exchange(stream::iter([request])).await?;
-            let (mut moves, mut last) = (Vec::new(), None);
+            let mut moves = Vec::new();
+            let mut last = None;
             while let Some(mut part) = parts.message().await.map_err(error_from)? {
                 moves.append(&mut part.moves);
                 let progress: RegradeProgress = part.clone().to_model()?;

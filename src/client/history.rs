@@ -109,7 +109,8 @@ impl Client {
     /// With the page, which is empty unless the evidence is asked for.
     pub async fn similar(&self, query: SimilarityQuery) -> Result<(Similarity, Vec<u8>)> {
         let request: v1::FindSimilarRequest = query.to_wire();
-        let (mut whole, mut page) = (Similarity::default(), Vec::new());
+        let mut whole = Similarity::default();
+        let mut page = Vec::new();
         for part in self.call_for_all([request]).await? {
             whole.programs.append(&mut part.programs.to_model()?);
             whole.pairs.append(&mut part.pairs.to_model()?);

@@ -121,7 +121,8 @@ impl Client {
         // An answer may name every student of the largest roster.
         let mut grpc = Grpc::new(self.channel.clone()).max_decoding_message_size(2 * LARGE_MESSAGE_BYTES);
         grpc.ready().await.map_err(|error| Status::unknown(error.to_string()))?;
-        let (request, path) = (Request::new(requests), PathAndQuery::from_static(path));
+        let request = Request::new(requests);
+        let path = PathAndQuery::from_static(path);
         Ok(grpc.streaming(request, path, Raw).await?.into_inner())
     }
 

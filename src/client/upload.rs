@@ -152,7 +152,9 @@ impl Client {
         let (outbound, requests) = mpsc::channel(1);
         _ = outbound.try_send(message(Step::Open(open)));
         let mut inbound = self.exchange(ReceiverStream::new(requests)).await?;
-        let (mut outbound, mut sent, mut run) = (Some(outbound), 0, RunId(0));
+        let mut outbound = Some(outbound);
+        let mut sent = 0;
+        let mut run = RunId(0);
         loop {
             let all_sent = sent == state.unconfirmed.len();
             if all_sent && state.ending.is_some() {

@@ -41,7 +41,8 @@ pub(super) fn read(file: &Entry, notes: &mut Vec<String>) -> Result<Vec<Member>>
         notes.push(table.fault(row, cause).to_string());
     }
 
-    let (mut members, mut lines) = (Vec::new(), HashMap::new());
+    let mut members = Vec::new();
+    let mut lines = HashMap::new();
     for row in &table.rows {
         if table.is_too_wide(row) {
             return Err(table.fault(row, TOO_WIDE));

@@ -128,7 +128,8 @@ impl<'a> CaseQueue<'a> {
 
     /// Runs cases beside the job's core of that `number`, while it has one and they are very quick.
     pub async fn fill_the_gaps(&self, mut program: ProgramOnCore<'_>, number: usize) -> Result<()> {
-        let (mut own_judge, mut has_sandboxes) = (self.own_judge(), false);
+        let mut own_judge = self.own_judge();
+        let mut has_sandboxes = false;
         while !self.all_taken.is_cancelled() {
             program.core.use_the_gaps();
             let case_ended = self.all_taken.run_until_cancelled(self.case_ended.notified());
@@ -252,7 +253,8 @@ impl<'a> CaseQueue<'a> {
         index: usize,
         time_out: TimeOut,
     ) -> Result<(CaseOutcome, Option<Symptoms>)> {
-        let (case, problem) = (&self.suite.cases[index], judge.problem);
+        let case = &self.suite.cases[index];
+        let problem = judge.problem;
         let on_this_case = |error| match error {
             Error::Internal(cause) => Error::Internal(format!("case {}: {cause}", case.name)),
             other => other,

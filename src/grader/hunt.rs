@@ -72,7 +72,8 @@ impl SearchSpace {
     /// Inputs to try, the likeliest first, in stages that each have a budget.
     fn stages(&self) -> Vec<Vec<Instance>> {
         const ROUNDS: usize = 300;
-        let (problem, mut rng) = (self.problem, Rng::new(b"counterexample"));
+        let problem = self.problem;
+        let mut rng = Rng::new(b"counterexample");
         let widest = self.bounds.iter().rev().take(GROUPS_TRIED);
         let small_then_wide: Vec<Bounds> =
             widest.clone().map(|bounds| bounds.small(problem)).chain(widest.cloned()).collect();
@@ -98,7 +99,8 @@ impl SearchSpace {
 
     /// The smallest input that the known mistake gets wrong, within the first bounds that have one.
     fn fails_the_model(&self, bounds: &[Bounds], rng: &mut Rng) -> Option<Instance> {
-        let (problem, model) = (self.problem, self.model?);
+        let problem = self.problem;
+        let model = self.model?;
         let first =
             bounds.iter().find_map(|bounds| find_catchers(problem, bounds, vec![(model, 1)], rng).pop())?;
         let still_fails = |simpler: &Instance| {
@@ -128,7 +130,8 @@ impl Tester<'_, '_> {
     }
 
     async fn failure(&mut self, instance: &Instance) -> Result<Option<Comparison>> {
-        let (input, answer) = (instance.clean_form(), instance.problem.answer(&instance.values));
+        let input = instance.clean_form();
+        let answer = instance.problem.answer(&instance.values);
         let ran = self.runner.run(self.program, input.as_bytes(), answer.0, TimeOut::Believe).await?;
         Ok(Some(ran.comparison).filter(|comparison| is_wrong_or_crash(comparison.verdict)))
     }

@@ -30,7 +30,8 @@ impl Grader {
         // Any fault in reading the inputs shows again when they are needed.
         let (compiled, _) = tokio::join!(self.runner.compile(files, &settings), suite.first_inputs());
         let compiled = compiled?;
-        let (isolation, mut evidence) = (Some(compiled.isolation), Evidence::new(files, &compiled));
+        let isolation = Some(compiled.isolation);
+        let mut evidence = Evidence::new(files, &compiled);
         let program = match compiled.program {
             Ok(program) => program,
             Err(words) => {

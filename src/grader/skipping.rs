@@ -62,7 +62,8 @@ impl<'a> Skipping<'a> {
     }
 
     pub fn note(&mut self, case: &TestCase, outcome: &CaseOutcome) {
-        let (so_far, timed_out) = (&mut self.so_far, outcome.verdict == Verdict::TimeLimit);
+        let so_far = &mut self.so_far;
+        let timed_out = outcome.verdict == Verdict::TimeLimit;
         so_far.time_outs += usize::from(timed_out);
         so_far.never_ends |= timed_out && outcome.index == 0;
         so_far.any_has_ended = true;

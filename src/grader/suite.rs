@@ -122,7 +122,8 @@ impl LoadedSuite {
         most: usize,
         convert: fn(Instance) -> T,
     ) -> Result<Vec<T>> {
-        let (suite, inputs) = (self.clone(), self.read_stored(first, most).await?);
+        let suite = self.clone();
+        let inputs = self.read_stored(first, most).await?;
         let parse = move |(case, input): (&TestCase, Bytes)| {
             problems::parse_stored(&input, &case.problem, &case.name).map(convert)
         };
@@ -132,7 +133,8 @@ impl LoadedSuite {
     /// Loads the inputs that are kept for programs, if that has not been done.
     pub async fn first_inputs(self: &Arc<Self>) -> Result<&[Bytes]> {
         let load = || async {
-            let (mut kept, mut bytes) = (Vec::new(), 0);
+            let mut kept = Vec::new();
+            let mut bytes = 0;
             while self.own().is_none() && kept.len() < self.cases.len() {
                 for input in self.read(kept.len(), BATCH_CASES, clean_form).await? {
                     bytes += input.len() + size_of::<Bytes>();
@@ -166,9 +168,11 @@ impl LoadedSuite {
         mut state: State,
         step: fn(&mut State, &[TestCase], &InstanceBatch) -> ControlFlow<()>,
     ) -> Result<State> {
-        let (mut next, mut flow) = (0, ControlFlow::Continue(()));
+        let mut next = 0;
+        let mut flow = ControlFlow::Continue(());
         while next < self.cases.len() && flow.is_continue() {
-            let (suite, batch) = (self.clone(), self.batch_from(next).await?);
+            let suite = self.clone();
+            let batch = self.batch_from(next).await?;
             next += batch.instances.len();
             (flow, state) = blocking(move |_| Ok((step(&mut state, &suite.cases, &batch), state))).await?;
         }

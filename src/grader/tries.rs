@@ -69,7 +69,8 @@ impl Grader {
                     return refused(words.clone(), cases.into_iter().map(|case| case.known), evidence).await;
                 }
             };
-            let (mut tried, mut room) = (Vec::new(), TRY_OUTPUT_BYTES);
+            let mut tried = Vec::new();
+            let mut room = TRY_OUTPUT_BYTES;
             for case in cases {
                 let (case, symptoms) = run_case(case, &mut program, &job.settings, &mut room).await?;
                 evidence.add_public(symptoms);
@@ -102,7 +103,8 @@ pub fn sample_places(suite: &LoadedSuite) -> Result<Vec<usize>> {
 async fn samples(suite: &Arc<LoadedSuite>) -> Result<Vec<TryCase>> {
     let mut cases = Vec::new();
     for index in sample_places(suite)? {
-        let (case, input) = (&suite.cases[index], suite.clean_input(index).await?);
+        let case = &suite.cases[index];
+        let input = suite.clean_input(index).await?;
         let shown = (input.len() <= LONGEST_SAMPLE).then(|| decode(&input).into());
         let known = TriedCase {
             name: case.name.to_string(),
@@ -146,7 +148,8 @@ async fn run_case(
 ) -> Result<(TriedCase, Option<Symptoms>)> {
     let runner = CaseRunner::new(case.problem, settings).transcribing();
     let outcome = runner.execute(program, &case.input, TimeOut::Believe).await?;
-    let (mut tried, mut symptoms) = (case.known, None);
+    let mut tried = case.known;
+    let mut symptoms = None;
     let message = match &tried.answer {
         Some(answer) => {
             let ran = runner.judge(&outcome, answer)?;
@@ -178,8 +181,10 @@ pub fn with_all_it_wrote(
         text.truncate(kept);
         text
     };
-    let (file_output, output, errors) =
-        (output_file.map(&mut within_room), within_room(stdout), within_room(stderr));
-    let (cpu_ms, memory_kib) = (Some(outcome.cpu.as_millis() as i64), Some(outcome.memory_kib as i64));
+    let file_output = output_file.map(&mut within_room);
+    let output = within_room(stdout);
+    let errors = within_room(stderr);
+    let cpu_ms = Some(outcome.cpu.as_millis() as i64);
+    let memory_kib = Some(outcome.memory_kib as i64);
     TriedCase { output, file_output, errors, is_cut, cpu_ms, memory_kib, ..tried }
 }

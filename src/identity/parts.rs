@@ -9,7 +9,8 @@ const SHORTEST_INSIDE_A_NAME: usize = 3;
 
 /// `SnapMain_v2` has the words `snap`, `main`, `v` and `2`.
 pub fn words(name: &str) -> Vec<String> {
-    let (mut spaced, mut last) = (String::new(), ' ');
+    let mut spaced = String::new();
+    let mut last = ' ';
     for c in name.chars() {
         if (last.is_lowercase() && c.is_uppercase()) || last.is_numeric() != c.is_numeric() {
             spaced.push(' ');

@@ -74,7 +74,8 @@ pub fn rematch(old: &Roster, new: &Roster, authors: &[KnownAuthor], students: &[
 
 /// A student who has left the roster is never looked for by name, or by a platform's number.
 fn under_another_id<'a>(student: &StudentId, old: &Roster, new: &'a Roster) -> Option<&'a Member> {
-    let (id, old_name) = (student.as_str(), old.member(student).and_then(|member| member.name.as_deref()));
+    let id = student.as_str();
+    let old_name = old.member(student).and_then(|member| member.name.as_deref());
     let by_alias = match is_number(id) {
         true => new.with_school_alias(id).filter(|member| !names_differ(old_name, member.name.as_deref())),
         false => new.with_alias(id),

@@ -77,7 +77,8 @@ impl<'a> Resolver<'a> {
         if author.platform.is_some() || author.name.is_some() {
             return self.student_with_account(author);
         }
-        let (text, id_of) = (author.id.as_str(), |member: &Member| member.id.clone());
+        let text = author.id.as_str();
+        let id_of = |member: &Member| member.id.clone();
         let earlier = self.same_author(author).filter(|_| named_by == NamedBy::File);
         earlier
             .map(|known| known.student.clone())
@@ -162,7 +163,8 @@ impl<'a> Resolver<'a> {
 
     /// For an account on a platform, whose number may be the school's number for somebody else.
     pub(super) fn by_account(&self, author: &Author) -> Option<&'a Member> {
-        let (roster, id) = (self.roster, author.id.as_str());
+        let roster = self.roster;
+        let id = author.id.as_str();
         let is_moodle = is_moodles(author);
         let by_name = self.unshared_name(author).and_then(|name| roster.with_name(name));
         // A group's number is no participant's.

@@ -34,8 +34,8 @@ fn named_pairs<'a>(
     };
     let mut named = Vec::new();
     for pair in &transfer.pairs {
-        let (source, target) =
-            (find(sources, &pair.from, &transfer.from)?, find(targets, &pair.to, &transfer.to)?);
+        let source = find(sources, &pair.from, &transfer.from)?;
+        let target = find(targets, &pair.to, &transfer.to)?;
         if !have_the_same_suites(source, target) {
             return Err(Error::Conflict(format!("{} and {} are not on the same suites", pair.from, pair.to)));
         }
@@ -64,7 +64,8 @@ pub fn routes<'a>(
         let fitting = if chosen.is_empty() { alike.collect() } else { chosen.clone() };
         // Homework would show an exam's results, and neither is likely to stand for the other.
         let is_like = |target: &Assignment| !chosen.is_empty() || target.rules.exam == source.rules.exam;
-        let (name, has_work) = (&source.name, with_work.contains(&source.name));
+        let name = &source.name;
+        let has_work = with_work.contains(&source.name);
         match fitting[..] {
             [target] if !has_work && is_like(target) => routes.forwards.push((source, target)),
             _ if !has_work => {}

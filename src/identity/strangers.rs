@@ -9,7 +9,8 @@ use crate::model::{AssignmentName, Author, IdHolder, NAME_BYTES, Result, Student
 
 /// From the plainest to one that is theirs alone: `12`, `moodle:12`, `moodle:12:week3`.
 pub fn possible_ids(author: &Author, assignment: &AssignmentName) -> Result<Vec<StudentId>> {
-    let (id, platform) = (&author.id, author.platform.as_deref().unwrap_or("other"));
+    let id = &author.id;
+    let platform = author.platform.as_deref().unwrap_or("other");
     let qualified = [format!("{platform}:{id}"), format!("{platform}:{id}:{assignment}")];
     let qualified = qualified.iter().map(|id| StudentId::new(shorten(id, NAME_BYTES)));
     [Ok(id.clone())].into_iter().chain(qualified).collect()

@@ -64,7 +64,8 @@ impl Assignment {
 
     pub fn part(&self, name: &SuiteName) -> Result<&Part> {
         self.find_part(name).ok_or_else(|| {
-            let (named, parts) = (quote(name.as_str()), list(self.part_names(), "and"));
+            let named = quote(name.as_str());
+            let parts = list(self.part_names(), "and");
             Error::NotFound(format!("{} has no part named {named}, only {parts}", self.name))
         })
     }

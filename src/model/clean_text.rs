@@ -28,7 +28,9 @@ pub fn copy_clean(
         io::copy(&mut head.as_slice().chain(from), to)?;
         return Ok(Some(kind));
     }
-    let (mut text, mut piece, mut last) = (decode_large(&head, from), Vec::new(), b'\n');
+    let mut text = decode_large(&head, from);
+    let mut piece = Vec::new();
+    let mut last = b'\n';
     while text.by_ref().take(PIECE_BYTES as u64).read_to_end(&mut piece)? > 0 {
         if last == b'\r' || memchr::memchr2(b'\r', CTRL_Z, &piece).is_some() {
             piece.retain_mut(|byte| {

@@ -41,7 +41,8 @@ impl DraftFile {
     /// As when all of a program is selected, and a key is pressed. Retyping a line or two is no loss.
     pub fn loses_most_of(&self, old: &Self) -> bool {
         const A_LINE: usize = 40;
-        let (old, new) = (old.source.bytes(), self.source.bytes());
+        let old = old.source.bytes();
+        let new = self.source.bytes();
         let same_start = old.clone().zip(new.clone()).take_while(|(a, b)| a == b).count();
         let same_end = old.clone().rev().zip(new.rev()).take_while(|(a, b)| a == b).count();
         let lost = old.len().saturating_sub(same_start + same_end);

@@ -51,7 +51,8 @@ impl Audit {
 
     /// In one line.
     pub fn summary(&self) -> String {
-        let (holes, mistakes) = (count(self.holes(), "hole"), count(self.mistakes.len(), "known mistake"));
+        let holes = count(self.holes(), "hole");
+        let mistakes = count(self.mistakes.len(), "known mistake");
         format!("{holes} among {mistakes}; a constant answer would score {}", self.constant_score)
     }
 }

@@ -99,7 +99,8 @@ impl Weight {
 
     /// To the nearest hundredth.
     pub fn of(self, points: Points) -> Points {
-        let (exact, one) = (i128::from(points.0) * i128::from(self.0), i128::from(Self::ONE));
+        let exact = i128::from(points.0) * i128::from(self.0);
+        let one = i128::from(Self::ONE);
         Points(((exact + one / 2) / one).try_into().unwrap_or(i64::MAX))
     }
 }

@@ -33,7 +33,8 @@ pub fn future_in(text: &str, zone: TimeZone) -> Result<When, &'static str> {
 }
 
 fn parse(text: &str, now: &ZonedDateTime, direction: i64) -> Option<When> {
-    let (text, zone) = (text.trim(), now.time_zone());
+    let text = text.trim();
+    let zone = now.time_zone();
     match text.to_ascii_lowercase().as_str() {
         "now" => return second(now.timestamp(), now.timestamp()),
         "today" => return day(now.date(), zone),

@@ -11,7 +11,8 @@ fn size(values: &[i64]) -> (usize, u64, u128) {
 impl Instance {
     /// Valid instances that are smaller than this one, the boldest first.
     pub fn simpler(&self) -> impl Iterator<Item = Self> {
-        let (problem, values) = (self.problem, &self.values);
+        let problem = self.problem;
+        let values = &self.values;
         // One number moves towards zero: all the way, then by a half, a quarter and so on.
         let nudged = (0..64).flat_map(move |shift| {
             (0..values.len()).filter(move |&at| values[at].unsigned_abs() >> shift > 0).map(move |at| {

@@ -25,8 +25,8 @@ impl Queue {
                 (JobWork::Sheet(answers), None)
             }
             StoredWork::Sheet(written_for, answers) => {
-                let (old, new) =
-                    (self.suites.load(suite, written_for).await?, self.suites.load(suite, version).await?);
+                let old = self.suites.load(suite, written_for).await?;
+                let new = self.suites.load(suite, version).await?;
                 let answers = carry_over(answers, &old.named_inputs().await?, &new.named_inputs().await?);
                 let unanswered = new.cases.len() - answers.len();
                 let note = (unanswered > 0).then(|| {

@@ -191,7 +191,8 @@ impl Queue {
     }
 
     async fn finish(self: Arc<Self>, claim: Claim, lane: Lane, seat: Seat) {
-        let (run, entry) = (claim.lease.run, self.put_on_board(claim.lease.run));
+        let run = claim.lease.run;
+        let entry = self.put_on_board(claim.lease.run);
         if let Seat::Here(core) = &seat
             && claim.tries > TRIES_SIDE_BY_SIDE
         {
@@ -239,7 +240,9 @@ impl Queue {
         worker: Option<String>,
     ) -> Result<()> {
         let write = || {
-            let (grading, suite, worker) = (grading.clone(), suite.clone(), worker.clone());
+            let grading = grading.clone();
+            let suite = suite.clone();
+            let worker = worker.clone();
             self.store.write(move |mut tx| async move {
                 let cases = suite.as_ref().map_or(&[][..], |suite| &suite.cases);
                 tx.complete_grading(lease, &grading, cases, is_searching, worker.as_deref()).await
@@ -253,7 +256,8 @@ impl Queue {
     }
 
     pub async fn wait_for(self: &Arc<Self>, id: RunId, stage: Stage) -> Result<Run> {
-        let (mut heard, graded) = (self.changes.subscribe(), [Change::Graded(id)]);
+        let mut heard = self.changes.subscribe();
+        let graded = [Change::Graded(id)];
         loop {
             let run = self.store.read().await?.run(id).await?;
             if run.has_reached(stage) {

@@ -13,8 +13,8 @@ const MOST_LISTED: usize = 1000;
 impl Queue {
     pub async fn status(&self) -> Result<QueueStatus> {
         let mut db = self.store.snapshot().await?;
-        let ((queued, running), mut runs) =
-            (db.unfinished_counts().await?, db.unfinished_gradings(MOST_LISTED).await?);
+        let (queued, running) = db.unfinished_counts().await?;
+        let mut runs = db.unfinished_gradings(MOST_LISTED).await?;
         let Overview { nats, trouble, workers, runs: on_workers } = self.workers.overview();
         let (mut on_workers, mut stuck) = (HashMap::<_, _>::from_iter(on_workers), 0);
         for run in &mut runs {
@@ -24,8 +24,9 @@ impl Queue {
             }
         }
         runs.sort_by_key(|run| run.state == RunState::Queued);
-        let (queued, running, jobs) =
-            (queued as i64 + stuck, running as i64 - stuck, self.cores_here() as i64);
+        let queued = queued as i64 + stuck;
+        let running = running as i64 - stuck;
+        let jobs = self.cores_here() as i64;
         Ok(QueueStatus { queued, running, jobs, nats, trouble, workers, runs })
     }
 

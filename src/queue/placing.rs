@@ -234,7 +234,8 @@ impl Queue {
     ) {
         let mut waited = Duration::ZERO;
         loop {
-            let (refusal, before) = (self.workers.refusal(task.suite()), plan.needs.clone());
+            let refusal = self.workers.refusal(task.suite());
+            let before = plan.needs.clone();
             plan.needs.is_refused = refusal.is_some();
             if waited >= BEFORE_THE_SAME_WORKER {
                 plan.needs.avoid.clear();

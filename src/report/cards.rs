@@ -31,7 +31,8 @@ pub fn cards_section(Cards { cards, site, .. }: &Cards) -> Markup {
 /// Nothing, for a link that is too long for one.
 fn qr_code(link: &str) -> Markup {
     let Ok(code) = QrCode::new(link) else { return html! {} };
-    let (width, side) = (code.width(), code.width() + 2 * QUIET_ZONE);
+    let width = code.width();
+    let side = code.width() + 2 * QUIET_ZONE;
     let dark = code.into_colors().into_iter().enumerate().filter(|(_, colour)| *colour == Color::Dark);
     let squares: String = dark
         .map(|(at, _)| format!("M{} {}h1v1h-1z", at % width + QUIET_ZONE, at / width + QUIET_ZONE))

@@ -47,9 +47,10 @@ fn lines_to_draw(length: i64, dragons: [i64; 2]) -> Vec<Option<i64>> {
 
 fn board(values: &[i64]) -> Markup {
     const CELL: usize = 44;
-    let (rows, columns) =
-        (lines_to_draw(values[0], [values[2], values[4]]), lines_to_draw(values[1], [values[3], values[5]]));
-    let (width, height) = (columns.len() * CELL + 2, rows.len() * CELL + 2);
+    let rows = lines_to_draw(values[0], [values[2], values[4]]);
+    let columns = lines_to_draw(values[1], [values[3], values[5]]);
+    let width = columns.len() * CELL + 2;
+    let height = rows.len() * CELL + 2;
     html! { figure {
         svg.board role="img" aria-label="The board" width=(width) viewBox={ "-1 -1 " (width) " " (height) } {
             @for (y, row) in rows.iter().enumerate() { @for (x, column) in columns.iter().enumerate() {
@@ -75,7 +76,8 @@ fn board(values: &[i64]) -> Markup {
 fn overlap(first: &[i64; 6], second: &[i64; 6], (across, up): View) -> bool {
     let ends =
         |creature: &[i64; 6]| [0, 3].map(|end| (creature[across + end] as f64, creature[up + end] as f64));
-    let ([from, to], others) = (ends(first), ends(second));
+    let [from, to] = ends(first);
+    let others = ends(second);
     let step = (to.0 - from.0, to.1 - from.1);
     let is_in_line = |point: &(f64, f64)| step.0 * (point.1 - from.1) == step.1 * (point.0 - from.0);
     let along = |point: (f64, f64)| step.0 * (point.0 - from.0) + step.1 * (point.1 - from.1);

@@ -32,8 +32,8 @@ pub struct Diagnostic {
 pub fn find(words: &str) -> Vec<Diagnostic> {
     let lines: Vec<&str> = words.lines().collect();
     let at = |at: usize| {
-        let (before, after) =
-            (at.checked_sub(1).map_or("", |at| lines[at]), lines.get(at + 1).unwrap_or(&""));
+        let before = at.checked_sub(1).map_or("", |at| lines[at]);
+        let after = lines.get(at + 1).unwrap_or(&"");
         gcc_or_javac(lines[at]).or_else(|| rustc(before, lines[at])).or_else(|| rust_panic(lines[at], after))
     };
     let found: Vec<Diagnostic> = (0..lines.len()).filter_map(at).take(MOST).collect();

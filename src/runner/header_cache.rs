@@ -89,7 +89,8 @@ impl HeaderCache {
     }
 
     async fn build(program: &LocalProgram, flags: &str, scratch: &Path, folder: &Path) -> SandboxResult<()> {
-        let (job, toolchain) = (JobFolder::new(scratch)?, &program.toolchain);
+        let job = JobFolder::new(scratch)?;
+        let toolchain = &program.toolchain;
         std::fs::create_dir(job.program_folder().join("bits"))?;
         std::fs::write(job.program_folder().join("all.h"), format!("#include <{HEADER}>\n"))?;
         let mut command = vec![toolchain.tool.display().to_string()];
@@ -117,8 +118,8 @@ mod tests {
 
     #[test]
     fn only_an_error_that_the_header_could_have_caused_is_worth_another_compile() {
-        let (source, own) =
-            ("// s101\n\n#include <bits/stdc++.h>\nint x\n", "main.cpp:4:6: error: expected ';'");
+        let source = "// s101\n\n#include <bits/stdc++.h>\nint x\n";
+        let own = "main.cpp:4:6: error: expected ';'";
         assert!(!may_be_to_blame(source, own));
         assert!(may_be_to_blame(&format!("#pragma GCC target(\"avx2\")\n{source}"), own));
         assert!(may_be_to_blame(source, "main.cpp:3:9: fatal error: cannot read PCH file"));

@@ -22,7 +22,8 @@ pub fn all_in(text: &str) -> Vec<Include<'_>> {
     static LINE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"^[ \t]*#[ \t]*include[ \t]*("[^"\n]+"|<[^>\n]+>)"#).expect("it is valid")
     });
-    let (mut includes, mut line_start) = (Vec::new(), 0);
+    let mut includes = Vec::new();
+    let mut line_start = 0;
     // A comment is blanked byte for byte, so that places stay the same.
     let blanked = |(span, text): (Span, &str)| match span {
         Span::Comment => text.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect(),
@@ -76,7 +77,9 @@ fn is_a_system_header(name: &str) -> bool {
 
 /// The text of the file `from`, in which each include of one of `paths` names it exactly. Also gives their places.
 pub fn made_exact(text: &str, from: &str, paths: &[&str]) -> (String, Vec<usize>) {
-    let (mut exact, mut copied, mut included) = (String::new(), 0, Vec::new());
+    let mut exact = String::new();
+    let mut copied = 0;
+    let mut included = Vec::new();
     for include in all_in(text) {
         let Some(place) = include.find(from, paths) else { continue };
         let up = "../".repeat(from.matches('/').count());

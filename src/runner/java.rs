@@ -16,10 +16,13 @@ pub struct Names {
 pub fn names(source: &str, usual: &str) -> Names {
     let code = lexer::code(source, JAVA);
     let tokens = lexer::tokens(&code);
-    let (mut package, mut public, mut mains) = (String::new(), None, Vec::new());
+    let mut package = String::new();
+    let mut public = None;
+    let mut mains = Vec::new();
     // For each open brace, the type that it belongs to, if it is a type's.
     let mut open: Vec<Option<&str>> = Vec::new();
-    let (mut declared, mut is_public) = (None, false);
+    let mut declared = None;
+    let mut is_public = false;
     for (at, &token) in tokens.iter().enumerate() {
         let next = |ahead: usize| tokens.get(at + ahead).copied().unwrap_or("");
         match token {

@@ -23,7 +23,8 @@ pub struct Layout {
 impl Layout {
     /// `files` is not empty.
     pub fn new(files: &[SourceFile], dialect: Dialect) -> Self {
-        let (language, is_alone) = (dialect.language, files.len() == 1);
+        let language = dialect.language;
+        let is_alone = files.len() == 1;
         let is_source = |place: usize| match languages::of_file(&files[place].file_name) {
             _ if place == 0 => true,
             Some(own) if own.id == C && language.id == CPP => dialect.writer == Writer::Student,
@@ -42,7 +43,8 @@ impl Layout {
                 layout.files.push(file.clone());
                 continue;
             }
-            let (mut name, mut text) = (file.file_name.clone(), source::tidy_code(&file.source, language.id));
+            let mut name = file.file_name.clone();
+            let mut text = source::tidy_code(&file.source, language.id);
             text = source::as_at_home(text, language.id);
             if language.id == JAVA {
                 let names = java::names(&text, if is_alone { "Main" } else { stem_of(&name) });

@@ -70,9 +70,12 @@ pub fn spans(text: &str, language: LanguageId) -> Vec<(Span, &str)> {
     if !languages::is_built_in(language) {
         return vec![(Span::Code, text)];
     }
-    let (mut spans, mut code_from, mut at) = (Vec::new(), 0, 0);
+    let mut spans = Vec::new();
+    let mut code_from = 0;
+    let mut at = 0;
     while let Some(next) = text[at..].chars().next() {
-        let (before, rest) = (&text[code_from..at], &text[at..]);
+        let before = &text[code_from..at];
+        let rest = &text[at..];
         let found = match next {
             '#' | '/' | '{' | '(' => comment(rest, language).map(|length| (Span::Comment, length)),
             '`' if language == GO => Some((Span::Literal, through(rest, 1, "`"))),

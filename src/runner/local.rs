@@ -129,7 +129,8 @@ impl Runner for LocalRunner {
     async fn prepare_speed_ups(&self) {
         let prepare = async {
             let toolchain = self.toolchain(languages::with_id(CPP)?).await.ok()?;
-            let (job, isolation) = (JobFolder::new(&self.scratch).ok()?, self.isolation().await.ok()?);
+            let job = JobFolder::new(&self.scratch).ok()?;
+            let isolation = self.isolation().await.ok()?;
             self.header_cache.prepare(&LocalProgram::new(job, toolchain, isolation), &self.scratch).await;
             Some(())
         };
@@ -337,7 +338,8 @@ impl LocalRunner {
             }
             None => None,
         };
-        let (mut tried, mut first_cause) = (Vec::new(), None);
+        let mut tried = Vec::new();
+        let mut first_cause = None;
         for found in on_path {
             let Some(tool) = toolchain::resolve(language, found).await.filter(|tool| !tried.contains(tool))
             else {

@@ -49,7 +49,8 @@ impl LocalProgram {
     /// With no files yet.
     pub fn new(job: JobFolder, toolchain: Toolchain, isolation: Isolation) -> Self {
         let (units, main_class, runtime_flag, file_names, runs_in_work_folder, warnings) = Default::default();
-        let (job, run) = (job.into(), toolchain.language.run);
+        let job = job.into();
+        let run = toolchain.language.run;
         Self {
             job,
             toolchain,
@@ -79,7 +80,8 @@ impl LocalProgram {
         ];
         let fill =
             |word: &str| values.iter().fold(word.to_owned(), |word, (name, value)| word.replace(name, value));
-        let (language, has_modules) = (self.toolchain.language.id, self.units.len() > 1);
+        let language = self.toolchain.language.id;
+        let has_modules = self.units.len() > 1;
         let words = |word: &str| match word {
             // Their own names may have any ending.
             "{sources}" if language == C || language == CPP => {
@@ -145,7 +147,8 @@ impl LocalExecutor {
     fn task(&self, conditions: &Conditions) -> Task {
         let Conditions { mut limits, input_on_stdin, input_file, output_file, transcribe, time_slice } =
             conditions.clone();
-        let (language, memory_mib) = (self.program.toolchain.language, limits.memory_bytes / MIB as u64);
+        let language = self.program.toolchain.language;
+        let memory_mib = limits.memory_bytes / MIB as u64;
         let template = format!("{} {}", language.run_variables, self.program.run);
         let mut command = self.program.command(&template, memory_mib);
         let after_the_runtime = language.run_variables.split_whitespace().count() + 1;

@@ -37,7 +37,8 @@ impl LocalRunner {
     pub(super) async fn build_script(&self, files: &[SourceFile]) -> SandboxResult<Compiled> {
         let job = JobFolder::new(&self.scratch)?;
         let mut program = LocalProgram::new(job, self.script_toolchain().await?, self.isolation().await?);
-        let (isolation, folder) = (program.isolation, program.job.program_folder());
+        let isolation = program.isolation;
+        let folder = program.job.program_folder();
         for file in files {
             program.job.write(&file.file_name, &file.source)?;
         }

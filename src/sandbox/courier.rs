@@ -26,7 +26,8 @@ mod system {
         pub fn send(&self, files: Vec<File>) -> io::Result<()> {
             let descriptors: Vec<_> = files.iter().map(File::as_raw_fd).collect();
             if !descriptors.is_empty() {
-                let (rights, flags) = ([ControlMessage::ScmRights(&descriptors)], MsgFlags::MSG_DONTWAIT);
+                let rights = [ControlMessage::ScmRights(&descriptors)];
+                let flags = MsgFlags::MSG_DONTWAIT;
                 sendmsg::<()>(self.0.as_raw_fd(), &[IoSlice::new(b"f")], &rights, flags, None)?;
             }
             Ok(())

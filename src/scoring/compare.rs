@@ -20,7 +20,8 @@ impl Comparison {
 
     /// As the outcome of the case at `index`.
     pub fn on_case(self, index: usize) -> CaseOutcome {
-        let (given, message) = (self.given.map(Into::into), self.message.map(Into::into));
+        let given = self.given.map(Into::into);
+        let message = self.message.map(Into::into);
         CaseOutcome {
             index,
             verdict: self.verdict,

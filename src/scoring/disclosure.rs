@@ -46,7 +46,8 @@ impl Disclosure {
     /// An extension that is given after that takes nothing back from those who have seen it.
     pub fn shown_from(&self, published: Timestamp) -> Timestamp {
         let Some(closes) = self.rules.closes.filter(|_| self.rules.exam) else { return published };
-        let (mut shown_from, mut own_ends) = (published.max(closes), HashMap::new());
+        let mut shown_from = published.max(closes);
+        let mut own_ends = HashMap::new();
         for extension in &self.extensions {
             if extension.given > shown_from {
                 break;

@@ -60,7 +60,8 @@ impl Ledger {
 
     /// For a ledger that is one student's.
     pub fn work(self, mark: Mark, published: Option<Mark>, runs: &RunSummaries) -> StudentWork {
-        let (rules, rulings) = (&self.assignment.rules, Rulings(self.rulings));
+        let rules = &self.assignment.rules;
+        let rulings = Rulings(self.rulings);
         let summary = |attempt: &Attempt| {
             let run = newest_run(attempt)?;
             Some(AttemptSummary {
@@ -125,7 +126,8 @@ fn best_of<'a>(outcomes: impl Iterator<Item = Outcome<'a>>) -> Vec<GroupResult> 
 fn obstacle(outcomes: &[Outcome], runs: &RunSummaries) -> Option<Obstacle> {
     let latest = outcomes.last()?;
     let cause = runs.get(&latest.run).filter(|summary| !summary.verdict.passed())?.clone();
-    let (mut best, mut fruitless) = (Points::ZERO, 0);
+    let mut best = Points::ZERO;
+    let mut fruitless = 0;
     for Outcome { earned, .. } in outcomes {
         fruitless = if *earned > best { 0 } else { fruitless + 1 };
         best = best.max(*earned);

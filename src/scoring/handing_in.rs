@@ -18,7 +18,8 @@ pub fn handing_in(assignment: &Assignment, own: &Rulings, tries_a_minute: usize,
     let when = |time: Timestamp| {
         time.to_zoned_datetime(zone.clone()).strftime("%A %Y-%m-%d at %H:%M:%S %Z").to_string()
     };
-    let (due, closes) = (rules.deadline(own.extension()), rules.closing_time(own.extension()));
+    let due = rules.deadline(own.extension());
+    let closes = rules.closing_time(own.extension());
     let part_names = |conjunction| list(parts.iter().map(|part| plain(part.suite.as_str())), conjunction);
 
     let mut points = vec![match due {

@@ -97,7 +97,8 @@ pub fn slip_of_form(cases: &[TestCase], outcomes: &[CaseOutcome], source: Option
     };
 
     let (id, text) = if let Some(other) = problems::ALL.into_iter().find(is_work_on) {
-        let (other, own) = (other.id(), own.id());
+        let other = other.id();
+        let own = own.id();
         (
             "wrong-problem",
             format!("This looks like work on {other}, but the task is {own}. Is it the right file?"),
@@ -126,7 +127,8 @@ mod tests {
     /// The hint for a submission that gives `answer(right answer)` to each input.
     fn hint(instances: &[Instance], mut answer: impl FnMut(Answer) -> Answer) -> Option<String> {
         let case = |Instance { problem, values }: &Instance| {
-            let (name, group) = ("".into(), "".into());
+            let name = "".into();
+            let group = "".into();
             TestCase {
                 name,
                 group,

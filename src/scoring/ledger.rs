@@ -92,7 +92,8 @@ impl Ledger {
 
         let mut marks = Vec::new();
         for (student, mut record) in self.records() {
-            let (member, authors) = (members.get(student), authors.remove(student).unwrap_or_default());
+            let member = members.get(student);
+            let authors = authors.remove(student).unwrap_or_default();
             record.is_off_roster = self.assignment.has_roster() && member.is_none();
             let name = member
                 .and_then(|member| member.name.as_ref())

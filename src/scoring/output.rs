@@ -26,7 +26,8 @@ pub struct Matching {
 impl Matching {
     /// From the flags of Kattis's default validator.
     pub fn from_flags(flags: &[String]) -> Result<Self, String> {
-        let (mut matching, mut flags) = (Self::default(), flags.iter());
+        let mut matching = Self::default();
+        let mut flags = flags.iter();
         while let Some(flag) = flags.next() {
             let mut tolerance = || {
                 let stated = flags.next().and_then(|text| number(text.as_bytes())).filter(|it| *it >= 0.0);
@@ -76,7 +77,8 @@ impl Matching {
 
     /// `None` if the output is right. A line's number is the output's.
     pub fn first_difference(self, answer: impl BufRead, output: impl BufRead) -> io::Result<Option<String>> {
-        let (mut answer, mut output) = (Scanner::new(answer), Scanner::new(output));
+        let mut answer = Scanner::new(answer);
+        let mut output = Scanner::new(output);
         let mut is_first = true;
         loop {
             let lines_before = (answer.line, output.line);
@@ -85,8 +87,10 @@ impl Matching {
             {
                 return Ok(Some(format!("line {}: {cause}", output.line)));
             }
-            let (has_answer, has_output) = (answer.next_word()?, output.next_word()?);
-            let (expected, found) = (|| shown(&answer.part), || shown(&output.part));
+            let has_answer = answer.next_word()?;
+            let has_output = output.next_word()?;
+            let expected = || shown(&answer.part);
+            let found = || shown(&output.part);
             let breaks = (answer.line > lines_before.0, output.line > lines_before.1);
             let (line, cause) = match (has_answer, has_output) {
                 (false, false) => return Ok(None),
@@ -138,7 +142,8 @@ impl Matching {
                 .then(|| format!("{}; it may have {}", contrast(&answer.part, &output.part), allowed())));
         }
         loop {
-            let (expected, found) = (&answer.part[..], &output.part[..]);
+            let expected = &answer.part[..];
+            let found = &output.part[..];
             if expected != found && (self.case_sensitive || !expected.eq_ignore_ascii_case(found)) {
                 return Ok(Some(contrast(expected, found) + likely_cause(expected, found)));
             }
@@ -214,7 +219,8 @@ fn difference_in_spacing(
         Some(other) => shown(&[other]),
     };
     loop {
-        let (expected, found) = (answer.peek()?, output.peek()?);
+        let expected = answer.peek()?;
+        let found = output.peek()?;
         if !expected.is_some_and(is_space) && !found.is_some_and(is_space) {
             return Ok(None);
         }

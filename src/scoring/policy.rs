@@ -66,7 +66,8 @@ fn best_of_each_group<'a>(scored: &'a [Scored], max_score: Points) -> Combined<'
     for from in scored {
         for group in from.groups {
             let (earned, weight) = weights(group);
-            let (earned, weight) = (i128::from(earned), i128::from(weight));
+            let earned = i128::from(earned);
+            let weight = i128::from(weight);
             let share = if weight == 0 { 0 } else { GROUP_WHOLE * earned / weight };
             let best = groups.entry(&group.name).or_insert(GroupBest { weight, share, from });
             best.weight = best.weight.max(weight);
@@ -76,7 +77,9 @@ fn best_of_each_group<'a>(scored: &'a [Scored], max_score: Points) -> Combined<'
         }
     }
     // The groups are added before any rounding, so the penalty is applied here as each source's `kept`.
-    let (mut on_offer, mut earned, mut earned_and_kept) = (0, 0, 0);
+    let mut on_offer = 0;
+    let mut earned = 0;
+    let mut earned_and_kept = 0;
     let mut giving_runs = HashSet::new();
     for GroupBest { weight, share, from } in groups.values() {
         on_offer += weight * GROUP_WHOLE * WHOLE;

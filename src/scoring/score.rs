@@ -28,7 +28,8 @@ pub fn score_if(scheme: Scheme, passes: impl Fn(usize) -> bool) -> Points {
 /// `None` if nothing that scores was answered.
 fn total(groups: &[Group], results: &[GroupResult]) -> Option<Score> {
     let max = max_score(groups);
-    let (mut earned, mut on_offer) = (0, 0);
+    let mut earned = 0;
+    let mut on_offer = 0;
     for (got, of) in results.iter().map(weights) {
         (earned, on_offer) = (earned + got, on_offer + of);
     }
@@ -64,7 +65,8 @@ mod tests {
     /// A case is named by its place in the suite.
     fn score(suite: &[(&str, Option<i64>, &str)], rules: &[GroupRule]) -> Option<String> {
         let mut groups = Vec::new();
-        let (mut cases, mut outcomes) = (Vec::new(), Vec::new());
+        let mut cases = Vec::new();
+        let mut outcomes = Vec::new();
         for &(name, points, marks) in suite {
             groups.push(Group {
                 name: name.into(),
@@ -82,7 +84,8 @@ mod tests {
                     share,
                     ..Comparison::unanswered(verdict, None).on_case(cases.len())
                 });
-                let (problem, answer) = (ProblemId("snap").into(), ROSE.into());
+                let problem = ProblemId("snap").into();
+                let answer = ROSE.into();
                 cases.push(TestCase {
                     name: cases.len().to_string().into(),
                     group: name.into(),

@@ -20,7 +20,8 @@ pub fn bind_sheet(sheet: Sheet, cases: &[TestCase]) -> Result<BoundSheet> {
     match sheet {
         Sheet::InOrder(answers) if answers.len() == cases.len() => Ok(BoundSheet { answers, note: None }),
         Sheet::InOrder(words) => {
-            let (words, cases) = (count(words.len(), "word"), count(cases.len(), "case"));
+            let words = count(words.len(), "word");
+            let cases = count(cases.len(), "case");
             Err(Error::invalid("sheet", format!("the sheet has {words}, but the suite has {cases}")))
         }
         Sheet::ByName(named) => match_names(named, cases),

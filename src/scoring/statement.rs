@@ -47,10 +47,8 @@ pub fn statement(suite: &Suite, samples: &[(Instance, Label)]) -> Vec<Section> {
             sections.push(Section::Sample { number, input: instance.clean_form(), answer: answer.clone() });
         }
         let [input, output] = file_names(problem);
-        let (files, stdio) = (
-            format!("read `{input}` and write `{output}`"),
-            "use standard input and standard output".to_owned(),
-        );
+        let files = format!("read `{input}` and write `{output}`");
+        let stdio = "use standard input and standard output".to_owned();
         let io = match (suite.settings.io, statement.uses_files) {
             (Some(Io::Files), _) => format!("must {files}"),
             (Some(Io::Stdio), _) => format!("must {stdio}"),
@@ -138,7 +136,8 @@ fn scoring(suite: &Suite) -> String {
         let cases = count(scored.iter().map(|group| group.cases).sum::<i64>(), "hidden case");
         return text + &format!("The score is your share of the {cases}, out of 100.\n");
     }
-    let (rules, has_bounds) = (&suite.settings.scoring, !suite.settings.bounds.is_empty());
+    let rules = &suite.settings.scoring;
+    let has_bounds = !suite.settings.bounds.is_empty();
     if rules.is_empty() {
         text += "A subtask earns its points only if every case in it passes.";
     }

@@ -54,7 +54,8 @@ impl TermTotals {
     }
 
     pub fn finish(self) -> TermGradebook {
-        let (mut book, outsiders) = (self.book, Vec::from_iter(self.outsiders));
+        let mut book = self.book;
+        let outsiders = Vec::from_iter(self.outsiders);
         if !outsiders.is_empty() {
             book.notes.push(format!(
                 "this leaves out work by {}, not now in {}; each assignment's own gradebook has it",

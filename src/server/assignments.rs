@@ -63,7 +63,8 @@ impl Api {
     ) -> Reply<v1::ListAssignmentsResponse> {
         let (caller, request) = from_caller(request)?;
         let page: Page<String> = Page::new(request.page_size, &request.page_token, "assignments")?;
-        let (after, most) = (page.after.as_deref().unwrap_or(""), page.fetch());
+        let after = page.after.as_deref().unwrap_or("");
+        let most = page.fetch();
         let found = match caller {
             Caller::Student(student) => {
                 each_into::<ListedAssignment>(student.assignments(after, most).await?).to_wire()
@@ -93,7 +94,8 @@ impl Api {
         request: Request<v1::GetStatementFileRequest>,
     ) -> Reply<Outgoing<v1::GetStatementFileResponse>> {
         let (caller, v1::GetStatementFileRequest { scope, part, name }) = from_caller(request)?;
-        let (scope, part) = (required("scope", scope)?, part.to_model()?);
+        let scope = required("scope", scope)?;
+        let part = part.to_model()?;
         let file = match caller {
             Caller::Student(student) => student.statement_file(&scope, part.as_ref(), &name).await?,
             staff => staff.staff()?.statement_file(&scope, part.as_ref(), &name).await?,
@@ -108,7 +110,8 @@ impl Api {
         request: Request<v1::GetDraftRequest>,
     ) -> Reply<v1::GetDraftResponse> {
         let (caller, v1::GetDraftRequest { task, student: whose }) = from_caller(request)?;
-        let (task, whose) = (required("task", task)?, whose.to_model()?);
+        let task = required("task", task)?;
+        let whose = whose.to_model()?;
         let draft = match (caller, whose) {
             (Caller::Student(student), whose) if whose.as_ref().is_none_or(|whose| student.is(whose)) => {
                 student.draft(&task, None).await?
@@ -124,8 +127,8 @@ impl Api {
     ) -> Reply<v1::SaveDraftResponse> {
         let (caller, v1::SaveDraftRequest { task, file }) = from_caller(request)?;
         let DraftFile { file_name, source, others } = required("file", file)?;
-        let (student, file) =
-            (caller.student()?, DraftFile { others, ..DraftFile::new(&file_name, &source) });
+        let student = caller.student()?;
+        let file = DraftFile { others, ..DraftFile::new(&file_name, &source) };
         Ok(Response::new(student.save_draft(required("task", task)?, file, Edit::default()).await?.to_wire()))
     }
 }

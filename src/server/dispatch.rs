@@ -77,7 +77,8 @@ impl tower::Service<http::Request<Body>> for Dispatch {
     }
 
     fn call(&mut self, request: http::Request<Body>) -> Self::Future {
-        let (api, path) = (self.api.clone(), request.uri().path());
+        let api = self.api.clone();
+        let path = request.uri().path();
         let Some(handler) = handler(path) else {
             return std::future::ready(Ok(Status::unimplemented("").into_http())).boxed();
         };

@@ -15,7 +15,8 @@ use crate::service::Caller;
 impl Api {
     pub(super) async fn submit(&self, request: Request<v1::SubmitRequest>) -> Reply<v1::SubmitResponse> {
         let pass = Pass::of(&request)?;
-        let (arrived, submission) = (pass.arrived(), request.into_inner().to_model()?);
+        let arrived = pass.arrived();
+        let submission = request.into_inner().to_model()?;
         let receipt = match pass.caller {
             Caller::Student(student) => {
                 let Receipt { run, unchanged, off_roster, notes } =
@@ -60,7 +61,8 @@ impl Api {
         request: Request<v1::ReportUnreadableRequest>,
     ) -> Reply<v1::ReportUnreadableResponse> {
         let (teacher, request) = from_teacher(request)?;
-        let (scope, author) = (required("scope", request.scope)?, required("author", request.author)?);
+        let scope = required("scope", request.scope)?;
+        let author = required("author", request.author)?;
         let resolved =
             teacher.report_unreadable(&scope, author, &request.cause, request.only_if_first).await?;
         Ok(Response::new(v1::ReportUnreadableResponse { resolved }))
@@ -102,7 +104,9 @@ async fn receive_class(
         || Error::invalid("step", "expected `open`, then hand-ins, then `close`; nothing was stored");
 
     let Some(Step::Open(open)) = next_step().await? else { return Err(out_of_order()) };
-    let (import, mut hand_ins, mut bytes) = (open.to_model()?, Vec::new(), 0);
+    let import = open.to_model()?;
+    let mut hand_ins = Vec::new();
+    let mut bytes = 0;
     loop {
         match next_step().await? {
             Some(Step::HandIn(hand_in)) => {

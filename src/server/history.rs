@@ -67,7 +67,8 @@ impl Api {
 
     pub(super) async fn get_run(&self, request: Request<v1::GetRunRequest>) -> Reply<v1::GetRunResponse> {
         let (caller, v1::GetRunRequest { run, wait, score_first }) = from_caller(request)?;
-        let (id, stage) = (RunId(run), if score_first { Stage::Scored } else { Stage::Explained });
+        let id = RunId(run);
+        let stage = if score_first { Stage::Scored } else { Stage::Explained };
         let mut run: Run = match caller {
             Caller::Teacher(teacher) if wait => teacher.wait_for(id, stage).await?,
             Caller::Teacher(teacher) => teacher.run(id).await?,
@@ -88,7 +89,9 @@ impl Api {
         request: Request<v1::ListRunCasesRequest>,
     ) -> Reply<v1::ListRunCasesResponse> {
         let (caller, request) = from_caller(request)?;
-        let (run, name, only_failed) = (RunId(request.run), request.name.as_deref(), request.only_failed);
+        let run = RunId(request.run);
+        let name = request.name.as_deref();
+        let only_failed = request.only_failed;
         let page = Page::new(request.page_size, &request.page_token, (run, name))?;
         let wanted = CaseQuery { run, name, only_failed, after: page.after.unwrap_or(0), most: page.fetch() };
         let cases = match caller {

@@ -53,7 +53,8 @@ async fn serve_stream(
     let Some(Step::Open(open)) = outbox.while_wanted(next_step(&mut inbound, outbox.limits)).await? else {
         return Err(Error::invalid("open", "the first message must be `open`"));
     };
-    let (points, settings) = (open.points.to_model()?, open.settings.unwrap_or_default().to_model()?);
+    let points = open.points.to_model()?;
+    let settings = open.settings.unwrap_or_default().to_model()?;
     let plan = open.suite.to_model()?.map(|name| SuitePlan { name, points, settings });
     let source = (!open.source.is_empty()).then(|| shorten(&open.source, NAME_BYTES).into());
     let mut upload = teacher.open_upload(&open.request_id, source, plan).await?;

@@ -84,7 +84,8 @@ impl Api {
         let (caller, request) = from_caller(request)?;
         let whose: StudentId = request.student.to_model()?;
         let page: Page<String> = Page::new(request.page_size, &request.page_token, &whose)?;
-        let (after, most) = (page.after.as_deref().unwrap_or(""), page.fetch());
+        let after = page.after.as_deref().unwrap_or("");
+        let most = page.fetch();
         let found = match caller {
             Caller::Student(student) => each_into(student.marks(&whose, after, most).await?),
             staff => staff.staff()?.marks(&whose, after, most).await?,

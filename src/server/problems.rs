@@ -121,7 +121,8 @@ async fn add(
     let options: ProblemOptions =
         v1::OpenProblem { settings: open.settings.clone().or(Some(Default::default())), ..open }
             .to_model()?;
-    let (upload, mut staging) = (teacher.open_problem(&options.name).await?, teacher.staging());
+    let upload = teacher.open_problem(&options.name).await?;
+    let mut staging = teacher.staging();
     let mut inbox = Inbox::new(&options.source, &staging.scratch, limits)?;
     loop {
         match next(&mut inbound, limits, "close").await?.step {

@@ -70,7 +70,8 @@ impl Api {
 }
 
 async fn export(teacher: Teacher, suite: Suite, outbox: Outbox<v1::ExportSuiteResponse>) -> Result<()> {
-    let (mut batcher, mut sent) = (Batcher::default(), 0);
+    let mut batcher = Batcher::default();
+    let mut sent = 0;
     loop {
         let cases = teacher.suite_cases(&suite, sent).await?;
         if cases.is_empty() {

@@ -3,62 +3,32 @@
 //! A front end has [`Service::authenticate`] turn a token into a [`Teacher`], an [`Assistant`] or a
 //! [`Student`], and each of those has only the methods of its role.
 
+mod access;
+mod admin;
 mod assignments;
-mod assistant;
-mod audit;
-mod callers;
 mod classes;
-mod comments;
-mod drafts;
-mod grid;
-mod hand_back;
 mod history;
-mod import;
-mod intake;
-mod languages;
 mod marks;
-mod matching;
-mod overview;
 mod problems;
-mod publishing;
-mod reach;
-mod regrade;
-mod reports;
-mod rosters;
-mod rulings;
-mod sign_ins;
-mod similar;
-mod statements;
 mod student;
-mod student_submit;
-mod student_view;
-mod submit;
-mod suites;
+mod submissions;
 #[cfg(test)]
 mod tests;
-mod tidying;
-mod tokens;
-mod transfers;
-mod tries;
-mod upgrade;
-mod upkeep;
-mod upload;
-mod watching;
 
 use std::sync::Arc;
 
 use tokio::sync::Semaphore;
 
-use self::callers::Calls;
-pub use self::callers::{Assistant, Caller, Staff, Student, Teacher};
-pub use self::overview::{OwnAssignment, Task};
-use self::rosters::RosterCache;
-pub use self::sign_ins::SignIn;
-use self::sign_ins::{Passes, WrongGuesses};
-pub use self::student_view::{OwnSubmission, StudentAssignment};
-pub use self::upkeep::Totals;
-pub use self::upload::Upload;
-use self::upload::Uploads;
+use self::access::callers::Calls;
+pub use self::access::callers::{Assistant, Caller, Staff, Student, Teacher};
+pub use self::access::sign_ins::SignIn;
+use self::access::sign_ins::{Passes, WrongGuesses};
+pub use self::admin::upkeep::Totals;
+use self::classes::rosters::RosterCache;
+pub use self::history::upload::Upload;
+use self::history::upload::Uploads;
+pub use self::student::overview::{OwnAssignment, Task};
+pub use self::student::view::{OwnSubmission, StudentAssignment};
 
 use crate::data_folder::DataFolder;
 use crate::file_cache::FileCache;
@@ -116,7 +86,7 @@ impl Service {
         let join = blocking(move |_| Ok((joining.new_owner()?, joining.lock_setup()?)));
         let (owner, setup_lock) = options.lock_wait.during(join).await?;
         let store = Store::open(&folder.database()?, owner.id.clone(), options.lock_wait.clone()).await?;
-        upgrade::finish(&store).await?;
+        admin::upgrade::finish(&store).await?;
         drop(setup_lock);
 
         let scratch = folder.scratch(&owner.id);
@@ -127,13 +97,16 @@ impl Service {
             tracing::error!("no program will be graded: {mistake}");
         }
         let files = Arc::new(FileCache::new(store.clone(), scratch.join("files")));
-        let (suites, tasks) = (SuiteCache::new(store.clone(), files.clone()), Tasks::default());
+        let suites = SuiteCache::new(store.clone(), files.clone());
+        let tasks = Tasks::default();
         let member = Membership { kind, folder: folder.clone(), owner };
         let machines = options.machines.clone();
         let queue =
             Queue::start(store.clone(), suites.clone(), runner.clone(), tasks.clone(), member, machines)
                 .await?;
-        let (rosters, uploads, calls) = (RosterCache::new(), Uploads::new(options.limits), Calls::default());
+        let rosters = RosterCache::new();
+        let uploads = Uploads::new(options.limits);
+        let calls = Calls::default();
         let live_pages = Arc::new(Semaphore::new(options.limits.get(Limit::Streams)));
         let service = Arc::new(Self {
             options,

@@ -62,7 +62,8 @@ impl Background {
         let blank = Self { language, starter: HashSet::default(), commonplace: HashSet::default() };
         // A skeleton's variables are not read yet, so it is taken both with and without what looks dead.
         let features_of = |text: &str| {
-            let (files, mut found) = ([Parsed::new(text, language)], Vec::new());
+            let files = [Parsed::new(text, language)];
+            let mut found = Vec::new();
             for dead in [dead_tokens(&files), vec![vec![false; files[0].tokens.len()]]] {
                 blank.visit_parsed(&files, &dead, &mut |feature, _| found.push(feature.hash));
             }
@@ -113,7 +114,8 @@ impl Background {
 
     /// The stretches between the starter's long runs. A run across the edge of one would be shared by everybody.
     fn without_the_starter<'a>(&self, steps: &'a [Step]) -> Vec<&'a [Step]> {
-        let (mut stretches, mut own_from) = (Vec::new(), 0);
+        let mut stretches = Vec::new();
+        let mut own_from = 0;
         for (run, at) in runs(steps, LONG_RUN).zip(0..).filter(|_| !self.starter.is_empty()) {
             if self.starter.contains(&feature(Aspect::LongRun, hash_of_run(run)).hash) {
                 stretches.extend(steps.get(own_from..at));

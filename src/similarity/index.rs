@@ -69,11 +69,13 @@ impl Index {
             }));
         }
         all.sort_unstable_by_key(|&(hash, program, ..)| (hash, program));
-        let (mut totals, mut leads) =
-            (vec![ByAspect::default(); count], Vec::from_iter((0..count).map(|_| Vec::new())));
+        let mut totals = vec![ByAspect::default(); count];
+        let mut leads = Vec::from_iter((0..count).map(|_| Vec::new()));
         let mut end = 0;
         for holders in all.chunk_by(|a, b| a.0 == b.0) {
-            let (weight, is_rare, start) = (weight_of(holders.len()), holders.len() <= few, end);
+            let weight = weight_of(holders.len());
+            let is_rare = holders.len() <= few;
+            let start = end;
             end += holders.len() as u32;
             for (&(_, program, aspect, is_unused, is_commonplace), next) in holders.iter().zip(start + 1..) {
                 totals[program as usize][aspect as usize] +=

@@ -116,7 +116,9 @@ impl Class {
             let runs = features.iter().filter(|feature| feature.aspect == Aspect::LongRun).count();
             candidate.about.is_too_short = runs < LEAST_RUNS;
             notes.extend(candidate.files.iter().zip(faults).filter_map(|(file, line)| {
-                let (whose, name, line) = (&candidate.about, &file.name, line?);
+let whose = &candidate.about;
+let name = &file.name;
+let line = line?;
                 Some(format!(
                     "{whose}: {name} cannot be parsed from line {line}, so it is compared as far as it can be read"
                 ))
@@ -140,7 +142,8 @@ impl Class {
     }
 
     fn make_a_pair(&self, first: usize, second: usize) -> bool {
-        let (first, second) = (&self.candidates[first], &self.candidates[second]);
+        let first = &self.candidates[first];
+        let second = &self.candidates[second];
         first.problem == second.problem
             && (first.is_asked_about || second.is_asked_about)
             && first.owner != second.owner
@@ -152,7 +155,8 @@ impl Class {
             for (place, &first) in programs.iter().enumerate() {
                 index.add_shared(place, &mut shared);
                 for (later, &second) in programs.iter().enumerate().skip(place + 1) {
-                    let (shared, digest) = (std::mem::take(&mut shared[later]), self.summaries[first].digest);
+                    let shared = std::mem::take(&mut shared[later]);
+                    let digest = self.summaries[first].digest;
                     let is_identical = digest.is_some() && digest == self.summaries[second].digest;
                     let could_be_kept = is_identical || shared.weight != [0.0; 5] || ranking.has_room();
                     if could_be_kept && self.make_a_pair(first, second) {
@@ -161,8 +165,9 @@ impl Class {
                         let is_too_short =
                             [first, second].iter().any(|&at| self.candidates[at].about.is_too_short);
                         let score = if is_identical { 1.0 } else { f64::from(likeness.score()) };
-                        let (first, second, is_flagged) =
-                            (first as u32, second as u32, likeness.is_worth_a_look(is_too_short));
+                        let first = first as u32;
+                        let second = second as u32;
+                        let is_flagged = likeness.is_worth_a_look(is_too_short);
                         ranking.add(AlikePair { first, second, score, is_flagged, is_identical });
                     }
                 }
@@ -179,7 +184,8 @@ impl Class {
             if self.summaries[first].place.0 != self.summaries[second].place.0
                 && self.make_a_pair(first, second)
             {
-                let (first, second) = (first as u32, second as u32);
+                let first = first as u32;
+                let second = second as u32;
                 ranking.add(AlikePair { first, second, score: 0.0, is_flagged: false, is_identical: false });
             }
         }
@@ -187,8 +193,8 @@ impl Class {
 
     fn evidence(&self, pair: AlikePair) -> Evidence {
         let files = [(pair.first, pair.second), (pair.second, pair.first)].map(|(own, other)| {
-            let (candidate, (shelf, other)) =
-                (&self.candidates[own as usize], self.summaries[other as usize].place);
+            let candidate = &self.candidates[own as usize];
+            let (shelf, other) = self.summaries[other as usize].place;
             evidence::marked(
                 &candidate.files,
                 &self.backgrounds[candidate.language().0],

@@ -51,7 +51,9 @@ pub fn hash_of_run(run: &[Step]) -> u64 {
 
 /// Without the tokens that are `dead`.
 pub fn bodies(files: &[Parsed], dead: &[Vec<bool>]) -> Vec<Body> {
-    let (uses, own_names, mut bodies) = (uses(files, dead), own_names(files, dead), Vec::new());
+    let uses = uses(files, dead);
+    let own_names = own_names(files, dead);
+    let mut bodies = Vec::new();
     let is_unused = |name: &str| uses.get(name) == Some(&1) && !name.eq_ignore_ascii_case("main");
     for (file, Parsed { tokens, functions, .. }) in files.iter().enumerate() {
         // A function ends before any that is around it, and takes its tokens from that one.

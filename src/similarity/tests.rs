@@ -167,7 +167,8 @@ fn a_program_is_found_again_in_several_files_and_among_padding_that_is_never_cal
 
 #[test]
 fn what_much_of_the_class_shares_flags_nobody_and_what_a_few_do_makes_a_group() {
-    let (text, names) = (written_in("py", false), Vec::from_iter((0..12).map(|n| format!("c{n}.py"))));
+    let text = written_in("py", false);
+    let names = Vec::from_iter((0..12).map(|n| format!("c{n}.py")));
     let with_copies =
         |count| compared(class_with(&Vec::from_iter(names[..count].iter().map(|name| (&**name, &*text)))));
     let many = with_copies(12);
@@ -261,7 +262,8 @@ proptest! {
         noise in "[a-zé(){}\"'#/*;=<$\\\\ \n\0]{0,20}",
     ) {
         let (extension, ..) = PROGRAMS[language];
-        let (name, whole) = (format!("main.{extension}"), written_in(extension, false));
+let name = format!("main.{extension}");
+let whole = written_in(extension, false);
         let damaged = [&whole[..at], &noise, &whole[(at + cut).min(whole.len())..]].concat();
         let class = [("a", &whole), ("b", &damaged)].map(|(student, text)| candidate(student, vec![file(&name, text)]));
         let Findings { similarity, evidence } = compare(class.into(), &[], Some(0), true);

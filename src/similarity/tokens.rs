@@ -73,7 +73,8 @@ impl<'a> Parsed<'a> {
 
     /// With no grammar, every word is a name, and every other character a mark.
     fn split(&mut self, bytes: Range<usize>) {
-        let (mut at, is_of_a_word) = (bytes.start, |c: char| c.is_alphanumeric() || c == '_');
+        let mut at = bytes.start;
+        let is_of_a_word = |c: char| c.is_alphanumeric() || c == '_';
         while let Some(rest) = self.source.get(at..bytes.end)
             && let Some(first) = rest.chars().next()
         {
@@ -88,10 +89,13 @@ impl<'a> Parsed<'a> {
     fn walk(&mut self, grammar: &Grammar, tree: &Tree) {
         let mut cursor = tree.walk();
         // The nodes above the cursor, each with its role, its number and its first token.
-        let (mut above, mut nodes, mut open_strings) = (Vec::new(), 0, 0);
+        let mut above = Vec::new();
+        let mut nodes = 0;
+        let mut open_strings = 0;
         loop {
             let node = cursor.node();
-            let (role, first) = (grammar.role(node.kind_id()), self.tokens.len());
+            let role = grammar.role(node.kind_id());
+            let first = self.tokens.len();
             if self.fault.is_none() && (node.is_error() || node.is_missing()) {
                 self.fault = Some(node.start_position().row + 1);
             }
@@ -120,7 +124,8 @@ impl<'a> Parsed<'a> {
 
     /// True if there is nothing more to be had from the node's children.
     fn enter(&mut self, node: Node, role: Role, is_in_a_string: bool) -> bool {
-        let (bytes, is_a_leaf) = (node.byte_range(), node.child_count() == 0);
+        let bytes = node.byte_range();
+        let is_a_leaf = node.child_count() == 0;
         match role {
             Role::Name if is_a_leaf => self.add(Kind::Name, bytes),
             // Of what a string has in it, only names count.

@@ -56,7 +56,8 @@ fn assignment(row: AssignmentRow) -> Result<Assignment> {
     } = row;
     let [published, opens, due, closes] =
         [row.published, row.opens, row.due, row.closes].map(|time| Some(time?.0));
-    let (weight, languages) = (row.weight, from_json(&row.languages)?);
+    let weight = row.weight;
+    let languages = from_json(&row.languages)?;
     let rules = Rules { opens, due, closes, late_penalty, attempts, policy, exam, sheets, weight, languages };
     let part = |(suite, version): (String, i64)| Ok(Part { suite: SuiteName::new(suite)?, version });
     let parts = from_json::<Vec<_>>(&row.parts)?.into_iter().map(part).collect::<Result<_>>()?;

@@ -78,7 +78,8 @@ pub struct CaseRows {
 impl CaseRows {
     /// `inputs` runs beside `results`, or is empty for graded cases and for those whose inputs are files.
     pub fn new(run: RunId, results: &[CaseResult], inputs: &[Bytes]) -> Result<Self> {
-        let (mut inserts, mut at) = (Vec::new(), 0);
+        let mut inserts = Vec::new();
+        let mut at = 0;
         while at < results.len() {
             // Powers of two keep the number of prepared statements small.
             let rows = ROWS_AN_INSERT.min(1 << (results.len() - at).ilog2());
@@ -132,7 +133,8 @@ fn insert(
 
     let row = format!("({}?)", "?,".repeat(each.len()));
     let rows = vec![row.as_str(); results.len()].join(",");
-    let (placeholders, columns) = ("?, ".repeat(once.len()), [once, each].concat().join(", "));
+    let placeholders = "?, ".repeat(once.len());
+    let columns = [once, each].concat().join(", ");
     Ok((
         format!("INSERT INTO cases (run, {columns}, input) SELECT ?, {placeholders}* FROM (VALUES {rows})"),
         values,

@@ -68,7 +68,9 @@ impl From<CaseRow> for CaseResult {
     fn from(row: CaseRow) -> Self {
         let CaseRow { sequence, name, problem, answer, given, verdict, message, cpu_ms, memory_kib, .. } =
             row;
-        let (group, judge_message, witness) = (row.group_name, row.judge_message, row.witness.witness());
+        let group = row.group_name;
+        let judge_message = row.judge_message;
+        let witness = row.witness.witness();
         Self {
             sequence,
             name,
@@ -141,7 +143,8 @@ impl Db {
         );
         let inline: Vec<Option<Vec<u8>>> =
             query.bind(run).bind(after).bind(most as i64).fetch_all(self.sql()).await?;
-        let (mut inputs, mut bytes) = (Vec::new(), 0);
+        let mut inputs = Vec::new();
+        let mut bytes = 0;
         for (sequence, inline) in (after + 1..).zip(inline) {
             let input = match inline {
                 Some(input) => input,

@@ -164,7 +164,8 @@ impl Db {
             SELECT * FROM (SELECT id FROM runs WHERE out_of_order = FALSE AND created <= ?1 ORDER BY created DESC, id DESC LIMIT 1)
             UNION ALL SELECT id FROM runs WHERE out_of_order = TRUE AND created <= ?1)";
         let edge = |sql, time| sqlx::query_scalar::<_, Option<i64>>(sql).bind(Time(time));
-        let (mut first, mut last) = (0, before.0.saturating_sub(1));
+        let mut first = 0;
+        let mut last = before.0.saturating_sub(1);
         if let Some(since) = filter.since {
             first = edge(FIRST, since).fetch_one(self.sql()).await?.unwrap_or(i64::MAX);
         }

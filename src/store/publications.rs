@@ -90,7 +90,8 @@ fn published(row: PublishedRow) -> Result<(AssignmentName, PublishedMark)> {
         comment: row.comment,
         ..Mark::missing(row.student, row.max_score)
     };
-    let (created, withdrawn) = (row.created.0, row.withdrawn.map(|time| time.0));
+    let created = row.created.0;
+    let withdrawn = row.withdrawn.map(|time| time.0);
     Ok((row.assignment, PublishedMark { mark, suite_version: row.suite_version, created, withdrawn }))
 }
 
@@ -111,7 +112,8 @@ impl Db {
 
     /// As of now.
     pub async fn disclosure(&mut self, assignment: &Assignment) -> Result<Disclosure> {
-        let (rules, now) = (assignment.rules.clone(), Timestamp::now());
+        let rules = assignment.rules.clone();
+        let now = Timestamp::now();
         if !rules.exam {
             return Ok(Disclosure { rules, extensions: Vec::new(), first_published: None, now });
         }

@@ -42,7 +42,9 @@ impl From<RulingRow> for Ruling {
             label,
             ..
         } = row;
-        let (due, by, created) = (row.due.map(|due| due.0), row.ruled_by, row.created.0);
+        let due = row.due.map(|due| due.0);
+        let by = row.ruled_by;
+        let created = row.created.0;
         Self {
             assignment,
             student,

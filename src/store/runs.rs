@@ -71,7 +71,8 @@ impl Db {
     pub(super) async fn run_from(&mut self, row: RunRow) -> Result<Run> {
         let kind = match (row.submission, row.student, row.assignment) {
             (Some(submission), Some(student), Some(assignment)) => {
-                let (given, message) = (row.counterexample_given, row.counterexample_message);
+                let given = row.counterexample_given;
+                let message = row.counterexample_message;
                 let example = row.counterexample_input.zip(row.counterexample_answer);
                 RunKind::Grading(Box::new(GradedWork {
                     submission,

@@ -194,7 +194,8 @@ impl WriteLoop {
         callers: &mut Vec<oneshot::Sender<Result<()>>>,
     ) -> Result<()> {
         let is_bulk = first.lane == Lane::Bulk;
-        let (mut next, mut done) = (Some(first), 0);
+        let mut next = Some(first);
+        let mut done = 0;
         while let Some(write) = next {
             if !write.is_abandoned() {
                 callers.push(write.committed);

@@ -49,10 +49,12 @@ fn for_student(all: Vec<OwnAssignment>) -> Markup {
 }
 
 fn entry(OwnAssignment { own, comments }: &OwnAssignment, is_past: bool) -> Markup {
-    let (Assignment { name, rules, archived, .. }, standing) = (own.assignment(), own.standing());
+    let Assignment { name, rules, archived, .. } = own.assignment();
+    let standing = own.standing();
     let has_results = !own.submissions().is_empty() || own.published().is_some();
     let leads_to_results = *archived || (is_past && has_results);
-    let (task, results) = (links::part(name, None), links::marks(name));
+    let task = links::part(name, None);
+    let results = links::marks(name);
     let mark = own.published().or(own.mark().ok());
     html! { article.entry {
         div.title {

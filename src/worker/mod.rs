@@ -184,7 +184,8 @@ impl Worker {
     }
 
     async fn keep_in_touch(self: Arc<Self>) {
-        let (mut last, mut checked) = (None, self.checked.subscribe());
+        let mut last = None;
+        let mut checked = self.checked.subscribe();
         loop {
             let trouble = self.send_status().await.err().map(|error| error.to_string());
             match &trouble {

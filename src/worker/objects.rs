@@ -109,8 +109,8 @@ impl Suites {
 impl SuiteSource for Suites {
     async fn suite(&self, digest: Digest) -> Result<Arc<LoadedSuite>> {
         let load = async {
-            let (file, objects) =
-                (self.objects.fetch(protocol::SUITES, &suite_name(digest)).await?, self.objects.clone());
+            let file = self.objects.fetch(protocol::SUITES, &suite_name(digest)).await?;
+            let objects = self.objects.clone();
             let packed = blocking(move |_| protocol::decode(&file.head(usize::MAX)?)).await?;
             let PackedSuite { groups, problems, cases, content } = packed;
             let content = match content {

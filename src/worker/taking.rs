@@ -94,7 +94,8 @@ impl Worker {
     }
 
     fn take(self: &Arc<Self>, message: Message, lane: Lane) {
-        let (id, worker) = (Header::Task.number(&message).unwrap_or_default(), self.clone());
+        let id = Header::Task.number(&message).unwrap_or_default();
+        let worker = self.clone();
         let unwanted = CancellationToken::new();
         // It may come again while it is under way, if this worker was held up.
         if self.under_way().contains_key(&id) {

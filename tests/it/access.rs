@@ -120,7 +120,8 @@ fn tls_works_with_a_certificate_made_as_the_docs_say() {
     let page = std::fs::read_to_string(project_file("docs/course.md")).unwrap();
     let make =
         page.split("```sh").find(|block| block.contains("openssl req")).unwrap().split("```").next().unwrap();
-    let (desk, stranger) = (Desk::new(), Desk::new());
+    let desk = Desk::new();
+    let stranger = Desk::new();
     for desk in [&desk, &stranger] {
         let script = make.replace("DNS:judge.example", "IP:127.0.0.1");
         Ran::of(std::process::Command::new("sh").args(["-ec", &script]).current_dir(desk.path(""))).status(0);

@@ -158,7 +158,8 @@ fn a_polygon_checker_and_validator_answer_as_testlib_does() {
         "#include \"lib.h\"\n{}",
         c("n = first(words[2]); return n == 9 ? FAIL : n != first(words[3]);")
     );
-    let (validator, solution) = (c(""), c(r#"puts("7");"#));
+    let validator = c("");
+    let solution = c(r#"puts("7");"#);
     add(
         &desk,
         &[

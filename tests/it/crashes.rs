@@ -42,7 +42,9 @@ fn a_daemon_killed_at_random_moments_loses_and_doubles_nothing() {
     .status(0);
     let serve = || Daemon::start(desk.command("serve --listen 127.0.0.1:0").env("PATH", desk.path("bin")));
 
-    let (mut rng, mut daemon, mut cut_short) = (Rng::new(b"crashes"), serve(), 0);
+    let mut rng = Rng::new(b"crashes");
+    let mut daemon = serve();
+    let mut cut_short = 0;
     for round in 0..rounds {
         (0..3).for_each(|n| {
             _ = desk.write(&format!("class{round}/r{round}-{n}.c"), c_program("usleep(9000); puts(word);"))

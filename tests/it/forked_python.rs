@@ -117,7 +117,8 @@ fn each_case_has_its_own_time_and_memory() {
     assert_eq!(fields(&lines, "case", "verdict")[..3], ["memory_limit", "time_limit", "accepted"]);
     let figures =
         |name| Vec::from_iter(fields(&lines, "case", name).iter().map(|n| n.parse::<u64>().unwrap()));
-    let (cpu_ms, memory_kib) = (figures("cpu_ms"), figures("memory_kib"));
+    let cpu_ms = figures("cpu_ms");
+    let memory_kib = figures("memory_kib");
     assert!(memory_kib[2] > 40 << 10 && memory_kib[3..].iter().all(|&kib| kib < 30 << 10), "{memory_kib:?}");
     // Each is charged for the interpreter's start, as a new one would be, but for no other case.
     assert!(cpu_ms[4] >= 300 && cpu_ms[5..].iter().all(|ms| (3..300).contains(ms)), "{cpu_ms:?}");

@@ -74,8 +74,9 @@ fn attempts(user: &User, flags: &str) -> Vec<String> {
     chown(desk.path("private/socket"), user.switch_to, user.switch_to).unwrap();
     let bystander = Process(user.command("sleep", "300").spawn().unwrap());
 
-    let (home, port, other) =
-        (desk.path("").display().to_string(), tcp.local_addr().unwrap().port(), bystander.0.id());
+    let home = desk.path("").display().to_string();
+    let port = tcp.local_addr().unwrap().port();
+    let other = bystander.0.id();
     let reads = |path: &str| format!(r#"open("{path}", O_RDONLY) >= 0"#);
     let tests = [
         ("read-answers", reads(&format!("{home}files/1.ans"))),

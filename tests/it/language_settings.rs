@@ -22,7 +22,8 @@ fn a_daemon_takes_up_a_new_language_and_new_flags_and_waits_out_a_mistake() {
     }
     let desk = small_suite("");
     desk.run("assignment create a --suite w").status(0);
-    let (daemon, student) = (desk.serve(), desk.token("--student s4"));
+    let daemon = desk.serve();
+    let student = desk.token("--student s4");
     desk.write("class/s1.pl", PERL_SOLVES).write("class/s2.pl", "print(;").write("s4.pl", PERL_SOLVES);
     desk.write("class/s3.c", c_program("puts(FLAG ? word : \"\");"));
     desk.write(SETTINGS, format!("\u{FEFF}{PERL}c:\n  compile_flags: -DFLAG=1\n").replace('\n', "\r\n"));

@@ -130,7 +130,8 @@ impl Programs {
 
     /// With the suites `w`, and `hurried`, which has a short time limit. Each has one ROSE case.
     fn desk(&self) -> Desk {
-        let (desk, python) = (Desk::new(), if self.name == "pypy" { "--python pypy" } else { "" });
+        let desk = Desk::new();
+        let python = if self.name == "pypy" { "--python pypy" } else { "" };
         desk.write("files/1.in", ROSE_CASE);
         desk.run(&format!("upload files --suite w --memory-limit 128 --time-limit 10 {python}")).status(0);
         desk.run(&format!("upload files --suite hurried --time-limit 0.3 {python}")).status(0);
@@ -210,7 +211,8 @@ fn without_its_toolchain_work_is_pending_with_the_command_that_installs_it() {
     if lacks("sandbox") {
         return;
     }
-    let (desk, all) = (PYPY.desk(), [JAVASCRIPT, CSHARP, PASCAL, PHP, GO, PYPY]);
+    let desk = PYPY.desk();
+    let all = [JAVASCRIPT, CSHARP, PASCAL, PHP, GO, PYPY];
     all.iter().for_each(|programs| programs.write(&desk, programs.name, programs.answers));
     let lines =
         Ran::of(desk.command("grade class --suite w --json").env("PATH", "/nowhere")).status(1).json();
@@ -308,7 +310,8 @@ fn an_assignment_takes_only_the_languages_that_it_names() {
 
     PHP.write(&desk, "s1", PHP.answers);
     desk.write("class/s2.py", format!("{PYTHON_SOLVES}print(word)"));
-    let (cause, token) = ("s1.php is in PHP, but a takes only Python 3 or C++", desk.token("--student s1"));
+    let cause = "s1.php is in PHP, but a takes only Python 3 or C++";
+    let token = desk.token("--student s1");
     for command in ["grade", "try"] {
         let line = format!("{command} class/s1.php --assignment a");
         Ran::of(desk.command(&line).env("SNAPJUDGE_TOKEN", &token)).refuses(cause);

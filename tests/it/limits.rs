@@ -78,7 +78,8 @@ fn open_uploads_are_limited_and_an_idle_one_is_ended() {
         upload
     };
     let mut daemon = serve(&desk, "streams=2");
-    let (first, second) = (start(), start());
+    let first = start();
+    let second = start();
     desk.pipe("upload -", ROSE_CASE).refuses("streams=2");
     first.finish();
     desk.pipe("upload -", ROSE_CASE).status(0);
@@ -144,7 +145,8 @@ async fn one_student_cannot_fill_the_queue_or_go_ahead_of_the_others() {
     let desk = Desk::new();
     desk.pipe("upload - --suite w --time-limit 60", ROSE_CASE).status(0);
     desk.run("assignment create a --suite w").status(0);
-    let (eager, other) = (desk.token("--student s1"), desk.token("--student s2"));
+    let eager = desk.token("--student s1");
+    let other = desk.token("--student s2");
     let many = std::thread::available_parallelism().unwrap().get() + 3;
     let daemon = serve(&desk, &format!("queued={many},calls=2"));
     let submit = async |token: &str, student: &str, n: usize| {

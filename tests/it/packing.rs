@@ -82,7 +82,9 @@ pub fn workbook_of(sheets: &[(&str, &str)]) -> Vec<u8> {
     let points_to = |number: usize, kind: &str, target: &str| {
         format!(r#"<Relationship Id="rId{number}" Type="{kinds}/{kind}" Target="{target}"/>"#)
     };
-    let (mut parts, mut listed, mut links) = (Vec::new(), String::new(), String::new());
+    let mut parts = Vec::new();
+    let mut listed = String::new();
+    let mut links = String::new();
     for ((state, table), number) in sheets.iter().zip(1..) {
         let rows: String = table.lines().zip(1..).map(row).collect();
         let sheet = format!("<worksheet><sheetData>{rows}</sheetData></worksheet>");

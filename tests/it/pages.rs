@@ -251,7 +251,8 @@ fn behind_a_proxy_the_public_address_is_the_origin_and_is_on_the_cards() {
 fn without_tokens_only_the_daemons_own_address_is_served() {
     let (desk, _) = class("");
     let daemon = Daemon::start(&mut desk.command("serve --listen 127.0.0.1:0 --no-auth"));
-    let (nobody, port) = (Visitor::new(&daemon), daemon.url.rsplit(':').next().unwrap());
+    let nobody = Visitor::new(&daemon);
+    let port = daemon.url.rsplit(':').next().unwrap();
     nobody.get("/runs/1").is(200).shows("x1");
     nobody.with("host", &format!("localhost:{port}")).get("/runs/1").is(200);
     for host in [format!("rebound.example:{port}"), format!("localhost.example:{port}"), "127.0.0.1:1".into()]
@@ -301,7 +302,8 @@ fn assets_are_compressed_and_named_by_a_hash() {
     let nobody = Visitor::new(&daemon);
     let page = nobody.get("/login").hides("://").hides("style=");
     let style = page.assets()[1];
-    let (plain, packed) = (nobody.get(style).is(200), nobody.with("accept-encoding", "br, gzip").get(style));
+    let plain = nobody.get(style).is(200);
+    let packed = nobody.with("accept-encoding", "br, gzip").get(style);
     assert_eq!(
         (packed.header("content-encoding"), packed.header("content-type")),
         ("gzip", "text/css; charset=utf-8")
@@ -359,7 +361,8 @@ fn each_mishap_gets_a_page_that_says_what_to_do_and_keeps_the_typed_program() {
     own.send("POST", TASK, "multipart/form-data; boundary=x", b"--x\r\nnonsense").is(400);
     own.log_in(&[("code", &"x".repeat(20_000))]).is(413).shows("more than this form takes");
 
-    let (nobody, form) = (Visitor::new(&daemon), typed("submit", "main.py", "EXPIRED"));
+    let nobody = Visitor::new(&daemon);
+    let form = typed("submit", "main.py", "EXPIRED");
     let again = |code| nobody.post(TASK, &[&form[..], &[("code", code)]].concat());
     nobody.post(TASK, &form).is(401).shows("Sign in again").shows("EXPIRED");
     assert_eq!(again(&codes[1]).is(401).shows("EXPIRED").header("set-cookie"), "");

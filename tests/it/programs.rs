@@ -372,8 +372,8 @@ pub struct BusyCores(std::sync::Arc<std::sync::atomic::AtomicBool>);
 
 impl BusyCores {
     pub fn start() -> Self {
-        let (stop, began) =
-            (std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false)), std::time::Instant::now());
+        let stop = std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false));
+        let began = std::time::Instant::now();
         for _ in 0..2 * std::thread::available_parallelism().unwrap().get() {
             let stop = stop.clone();
             std::thread::spawn(move || {

@@ -106,7 +106,8 @@ fn an_assignment_shows_who_was_first_and_the_wrong_answers_that_they_share_to_a_
     if lacks("python") {
         return;
     }
-    let (desk, wrong) = (Desk::new(), DISTINCTIVE.replace("gaps[1], 0", "gaps[1], 1"));
+    let desk = Desk::new();
+    let wrong = DISTINCTIVE.replace("gaps[1], 0", "gaps[1], 1");
     desk.write("cases/1.in", ROSE_CASE)
         .write("now.csv", "id\ns101\ns102\ns103\n")
         .write("then.csv", "id\ns001\ns002\n");
@@ -129,7 +130,8 @@ fn an_assignment_shows_who_was_first_and_the_wrong_answers_that_they_share_to_a_
         desk.run(&line).status(0);
     }
     desk.run("class archive then").status(0);
-    let (marks, daemon) = (desk.json("gradebook --assignment now/hw"), desk.serve());
+    let marks = desk.json("gradebook --assignment now/hw");
+    let daemon = desk.serve();
 
     assert_eq!(flagged(&desk.json("similar --assignment now/hw --out alike.html")), ["s101 s102"]);
     let page = std::fs::read_to_string(desk.path("alike.html")).unwrap();

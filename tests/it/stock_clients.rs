@@ -78,7 +78,8 @@ fn the_examples_under_tls_in_the_docs_work() {
     ) {
         return;
     }
-    let (desk, scripts) = (Desk::new(), scripts_under("## Under TLS"));
+    let desk = Desk::new();
+    let scripts = scripts_under("## Under TLS");
     let shell = |script: &str| {
         let mut shell = Command::new("sh");
         let script = format!("snapjudge() {{ \"$0\" \"$@\"; }}\n{script}");

@@ -126,7 +126,8 @@ fn a_yes_that_is_out_of_date_is_asked_for_again() {
 fn an_edit_is_saved_whole_or_not_at_all_and_ends_an_exam_only_when_asked() {
     let room = Room::new("--exam");
     room.desk.run("assignment create b --suite w").status(0);
-    let (before, opened) = (room.desk.json("assignment list"), room.teacher.get(SETTINGS));
+    let before = room.desk.json("assignment list");
+    let opened = room.teacher.get(SETTINGS);
     room.edit(&opened, &[("name", "b"), ("late_penalty", "50")]).blames("name");
     room.edit(&opened, &[("exam", "")]).shows("Its 2 students will at once see");
     assert_eq!(room.desk.json("assignment list"), before);
@@ -430,7 +431,8 @@ fn the_grid_filters_sorts_and_pages_and_the_projector_names_nobody() {
 fn the_history_pages_through_what_the_command_line_lists() {
     let room = Room::new("");
     room.desk.write("many.jsonl", numbered_cases(1, 120)).run("upload many.jsonl").status(0);
-    let (mut address, mut seen) = (Some("/history?cases=on&verdict=solved&since=1d".to_owned()), Vec::new());
+    let mut address = Some("/history?cases=on&verdict=solved&since=1d".to_owned());
+    let mut seen = Vec::new();
     while let Some(page) = address.map(|address| room.teacher.get(&address).is(200).text) {
         seen.extend(
             page.split("/cases/").skip(1).map(|rest| rest.split(['>', '<']).nth(1).unwrap().to_owned()),

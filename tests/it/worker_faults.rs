@@ -54,7 +54,8 @@ fn setting(name: &str, default: usize) -> usize {
 #[test]
 fn a_class_is_graded_once_and_rightly_whatever_is_killed_or_suspended() {
     let Some(mut nats) = Nats::with_jetstream().filter(|_| !lacks("c")) else { return };
-    let ((desk, expected), url) = (with_a_class(), nats.url());
+    let (desk, expected) = with_a_class();
+    let url = nats.url();
     let serve = |jobs: usize| {
         let log = std::fs::File::options().create(true).append(true).open(desk.path("log")).unwrap();
         Daemon::launch(
@@ -64,10 +65,13 @@ fn a_class_is_graded_once_and_rightly_whatever_is_killed_or_suspended() {
     let work = |number| {
         start_worker(&desk, &format!("lab-{number}"), &format!("--nats {url} --jobs 1 --languages c"))
     };
-    let (mut daemon, mut workers) = (serve(0), [0, 1].map(work));
-    let (first, mut in_mid_class) = (setting("FIRST_WORKER_ROUND", 0), 0);
+    let mut daemon = serve(0);
+    let mut workers = [0, 1].map(work);
+    let first = setting("FIRST_WORKER_ROUND", 0);
+    let mut in_mid_class = 0;
     for round in first..first + setting("WORKER_ROUNDS", 3) {
-        let (mut rng, assignment) = (Rng::new(&round.to_le_bytes()), format!("round-{round}"));
+        let mut rng = Rng::new(&round.to_le_bytes());
+        let assignment = format!("round-{round}");
         eventually(|| fields(&desk.json("queue"), "worker", "state").contains(&"ready".into()));
         desk.run(&format!("assignment create {assignment} --suite w")).status(0);
         let _grade = Process(
@@ -83,7 +87,8 @@ fn a_class_is_graded_once_and_rightly_whatever_is_killed_or_suspended() {
             in_mid_class += usize::from(count("AND state != 'complete'") > 0);
             // Every kind comes within two rounds, and the rest is by chance.
             let kind = if round < 2 { round * FAULTS_A_ROUND + place } else { rng.index(8) };
-            let (which, pause) = (rng.index(2), Duration::from_millis(rng.pick(&[300, 2000, 10_000])));
+            let which = rng.index(2);
+            let pause = Duration::from_millis(rng.pick(&[300, 2000, 10_000]));
             let suspend = |process: &Child| {
                 signal(process, "STOP");
                 std::thread::sleep(pause);
@@ -129,7 +134,8 @@ fn a_class_is_graded_once_and_rightly_across_a_partition() {
     ip("address add 192.0.2.1/24 dev near");
     ip("link set near up");
     let nats = Nats::start(([192, 0, 2, 1], 4222).into(), "jetstream {}").unwrap();
-    let ((desk, expected), flags) = (with_a_class(), format!("--nats {} --jobs 1 --languages c", nats.url()));
+    let (desk, expected) = with_a_class();
+    let flags = format!("--nats {} --jobs 1 --languages c", nats.url());
     let daemon =
         Daemon::start_logging(&desk, &format!("serve --listen 127.0.0.1:0 --jobs 0 --nats {}", nats.url()));
     let script = format!(

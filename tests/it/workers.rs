@@ -78,7 +78,8 @@ fn the_same_either_way(local: &Desk, remote: &Desk, line: &str) -> Vec<Value> {
 
 #[test]
 fn workers_with_the_least_rights_give_the_example_class_the_results_of_a_local_run() {
-    let (local, desk) = (Desk::new(), Desk::new());
+    let local = Desk::new();
+    let desk = Desk::new();
     if lacks("c cpp python java rust") {
         return;
     }
@@ -126,7 +127,8 @@ fn workers_with_the_least_rights_give_the_example_class_the_results_of_a_local_r
 
 #[test]
 fn a_package_with_a_large_case_is_graded_as_it_is_here_and_leaves_nats_when_it_is_deleted() {
-    let (local, desk) = (Desk::new(), Desk::new());
+    let local = Desk::new();
+    let desk = Desk::new();
     if lacks("python") {
         return;
     }
@@ -225,7 +227,8 @@ fn a_wrong_address_refused_credentials_and_no_jetstream_each_get_one_sentence() 
 #[test]
 fn a_second_daemon_keeps_out_even_while_the_first_is_away() {
     let Some(nats) = Nats::with_jetstream() else { return };
-    let (first, second) = (Desk::new(), Desk::new());
+    let first = Desk::new();
+    let second = Desk::new();
     let serve = format!("serve --listen 127.0.0.1:0 --jobs 0 --nats {}", nats.url());
     let trouble = |desk: &Desk| fields(&desk.json("queue"), "queue", "trouble").concat();
     let mut daemon = Daemon::start(&mut first.command(&serve));

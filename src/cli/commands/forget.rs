@@ -23,7 +23,8 @@ pub async fn run(Args { student, yes }: Args, session: &Session, out: &mut Outpu
     let client = session.client().await?;
     if !yes {
         let found = client.forget(&student, true).await?;
-        let (who, work) = (who(&found, &student), count(found.submissions, "submission"));
+        let who = who(&found, &student);
+        let work = count(found.submissions, "submission");
         if !view::agrees(format_args!("this erases {who} for good, with {work} and every mark and token"))
             .await?
         {

@@ -94,10 +94,13 @@ async fn print(args: Args, session: &Session, out: &mut Output) -> Result<Exit> 
             runs.insert(run, report_of(client, run).await?);
         }
     }
-    let (export, name) = (args.roster.unwrap_or_default(), &book.assignment.name);
+    let export = args.roster.unwrap_or_default();
+    let name = &book.assignment.name;
     let scaled: Vec<_> = book.marks.iter().map(|mark| mark.clone().out_of(args.out_of)).collect();
     let column = args.column.as_deref().map_or(Column::ForAssignment(name.as_str()), Column::Named);
-    let (marks, out_of, limits) = (&book.marks, args.out_of, session.limits);
+    let marks = &book.marks;
+    let out_of = args.out_of;
+    let limits = session.limits;
     let mut filled = None;
     match args.format {
         Format::Canvas => filled = Some(canvas::fill(&export, marks, column, out_of, limits)?),

@@ -83,7 +83,8 @@ pub async fn run(command: ProblemCommand, session: &Session, out: &mut Output) -
         ProblemCommand::List => print_list(out, &client.problems().await?),
         ProblemCommand::Verify { name } => return verify(&name, client, out).await,
         ProblemCommand::New { dir } => {
-            let (files, mut writer) = (client.new_problem().await?, PackageWriter::begin(&dir)?);
+            let files = client.new_problem().await?;
+            let mut writer = PackageWriter::begin(&dir)?;
             files.iter().try_for_each(|piece| writer.add(piece))?;
             out.result(&wrote(&dir, &writer), format_args!("Wrote a package to {}", dir.display()));
             if !out.json {
@@ -98,11 +99,12 @@ pub async fn run(command: ProblemCommand, session: &Session, out: &mut Output) -
 
 async fn add(args: AddArgs, client: &Client, limits: Limits, out: &mut Output) -> Result<()> {
     let AddArgs { path, name, check, solution, generator, suite_flags } = args;
-    let (name, source) =
-        (name.map_or_else(|| SuiteName::new(own_name(&path)), Ok)?, path.display().to_string());
+    let name = name.map_or_else(|| SuiteName::new(own_name(&path)), Ok)?;
+    let source = path.display().to_string();
     let open = move || Outbox::open(&path, solution.as_deref(), generator.as_deref(), limits);
     let files = tokio::task::spawn_blocking(open).await??;
-    let (points, settings) = (suite_flags.points, suite_flags.limits.settings());
+    let points = suite_flags.points;
+    let settings = suite_flags.limits.settings();
     let options = ProblemOptions {
         name,
         source: source.clone(),
@@ -197,7 +199,8 @@ async fn verify(name: &SuiteName, client: &Client, out: &mut Output) -> Result<E
     if Path::new(name.as_str()).is_dir() && !out.json {
         view::note(format_args!("this is {name} as it was added; after editing its folder, add it again"));
     }
-    let (progress, mut examples) = (view::progress(None, "examples"), Vec::new());
+    let progress = view::progress(None, "examples");
+    let mut examples = Vec::new();
     let mut graded = std::pin::pin!(client.verify_problem(name).await?);
     while let Some(example) = graded.try_next().await? {
         progress.inc(1);

@@ -73,7 +73,8 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
         }));
     } else {
         out.table(&changes::moves_table(&moved, args.all_classes));
-        let (work, marks) = (count(submissions, "submission"), count(moved.len(), "mark"));
+        let work = count(submissions, "submission");
+        let marks = count(moved.len(), "mark");
         let verb = if args.dry_run { "would move. Nothing was stored" } else { "moved" };
         let on = match &regraded.parts[..] {
             several @ [_, _, ..] => list(several, "and"),

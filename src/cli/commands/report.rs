@@ -64,7 +64,8 @@ async fn for_each_student(client: &Client, scope: Scope, folder: &Path, out: &mu
     let book = client.gradebook(GradebookQuery::all(scope.clone())).await?;
     book.notes.iter().for_each(view::note);
     let students: Vec<&str> = book.marks.iter().map(|mark| mark.student.as_str()).collect();
-    let (progress, mut noted) = (view::progress(Some(students.len()), "pages"), HashSet::new());
+    let progress = view::progress(Some(students.len()), "pages");
+    let mut noted = HashSet::new();
     for (mark, name) in book.marks.iter().zip(safe_names(&students)) {
         let Report { page, mut notes } =
             client.report(ReportSubject::Student(scope.clone(), mark.student.clone())).await?;

@@ -55,7 +55,8 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     for path in &args.starter {
         starter.append(&mut read_starter(path, session.limits)?);
     }
-    let (limit, with_evidence) = (args.limit, args.out.is_some());
+    let limit = args.limit;
+    let with_evidence = args.out.is_some();
     let (similarity, page) = match &args.path {
         Some(path) => {
             let mut notes = Vec::new();

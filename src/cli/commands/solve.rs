@@ -50,7 +50,8 @@ fn read_input(file: Option<PathBuf>, limits: Limits) -> Result<(String, String, 
 fn invalid(out: &mut Output, name: &str, problem: Option<impl ToString>, message: &str) -> Exit {
     view::error(message);
     if out.json {
-        let (problem, verdict) = (json::text(problem), Verdict::InvalidInput.to_string());
+        let problem = json::text(problem);
+        let verdict = Verdict::InvalidInput.to_string();
         out.json_line(&json::object(
             json!({"type": "case", "name": name, "problem": problem, "verdict": verdict, "message": message}),
         ));
@@ -59,7 +60,8 @@ fn invalid(out: &mut Output, name: &str, problem: Option<impl ToString>, message
 }
 
 pub async fn run_own(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
-    let (client, problem) = (session.client().await?, args.problem.as_deref().unwrap_or(""));
+    let client = session.client().await?;
+    let problem = args.problem.as_deref().unwrap_or("");
     client.problem(problem).await?;
     if args.explain {
         anyhow::bail!("only the answers of the built-in problems can be explained; drop --explain");
@@ -71,7 +73,8 @@ pub async fn run_own(args: Args, session: &Session, out: &mut Output) -> Result<
             return Ok(invalid(out, &name, Some(problem), &format!("{label}: {cause}")));
         }
         Solved::Answer(output) if out.json => {
-            let (answer, verdict) = (String::from_utf8_lossy(&output), Verdict::Solved.to_string());
+            let answer = String::from_utf8_lossy(&output);
+            let verdict = Verdict::Solved.to_string();
             out.json_line(&json!({"type": "case", "name": name, "problem": problem, "answer": answer.trim_end(), "verdict": verdict}));
         }
         Solved::Answer(output) => out.file(&output),

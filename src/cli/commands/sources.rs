@@ -29,7 +29,8 @@ pub async fn run(Args { scope, dir }: Args, session: &Session, out: &mut Output)
     let counted = client.counted_work(scope.scope()?).await?;
     empty_folder(&dir)?;
     counted.notes.iter().for_each(view::note);
-    let (folders, mut files) = (work_folders(&counted.work), 0);
+    let folders = work_folders(&counted.work);
+    let mut files = 0;
     for (CountedWork { student, part, run }, folder) in counted.work.iter().zip(&folders) {
         let sources = client.source(*run).await?;
         for (file, path) in sources.files().zip(safe_paths(&sources)) {
@@ -37,8 +38,9 @@ pub async fn run(Args { scope, dir }: Args, session: &Session, out: &mut Output)
             write_file(&path, &file.source)?;
             files += 1;
             if out.json {
-                let (student, part, file) =
-                    (student.as_str(), json::text(part.as_ref()), path.to_string_lossy());
+                let student = student.as_str();
+                let part = json::text(part.as_ref());
+                let file = path.to_string_lossy();
                 let line =
                     json!({"type": "source", "student": student, "part": part, "run": run.0, "file": file});
                 out.json_line(&json::object(line));
@@ -55,7 +57,8 @@ pub async fn run(Args { scope, dir }: Args, session: &Session, out: &mut Output)
         view::note(format_args!("the work of {student} is in {}", dir.join(folder).display()));
     }
     if !out.json {
-        let (files, students) = (count(files, "file"), count(own_folders.len(), "student"));
+        let files = count(files, "file");
+        let students = count(own_folders.len(), "student");
         out.line(format_args!("Wrote {files} from {students} to {}", dir.display()));
     }
     Ok(Exit::Done)

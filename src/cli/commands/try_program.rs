@@ -36,7 +36,8 @@ pub struct Args {
 pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
     args.path.metadata().map_err(|error| file_error(&args.path, error))?;
     let input = args.input.as_deref().map(|path| read_input(path, session.limits)).transpose()?;
-    let (client, scope) = (session.client_for_programs().await?, args.scope.scope()?);
+    let client = session.client_for_programs().await?;
+    let scope = args.scope.scope()?;
     let parts = match client.caller().await?.student {
         Some(_) => work::own_parts(client, &scope, args.part).await?,
         None => work::parts(client, &scope, args.part, false).await?,

@@ -45,7 +45,9 @@ pub struct SuiteFlags {
 }
 
 pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
-    let (mut held, mut seen, mut is_built_in) = (Vec::new(), 0, false);
+    let mut held = Vec::new();
+    let mut seen = 0;
+    let mut is_built_in = false;
     let has_problem = args.problem.is_some();
     let sent = send(args, session, |run, cases, progress| {
         seen += cases.len();

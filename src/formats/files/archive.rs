@@ -121,7 +121,8 @@ impl Unpacker<'_> {
         let mut read_all = || {
             for member in archive.entries()? {
                 let member = member?;
-                let (name, kind) = (self.admit(&decode(&member.path_bytes()))?, member.header().entry_type());
+                let name = self.admit(&decode(&member.path_bytes()))?;
+                let kind = member.header().entry_type();
                 let target = decode(&member.link_name_bytes().unwrap_or_default()).into_owned();
                 match kind {
                     tar::EntryType::Symlink => self.add_link(name, &target),

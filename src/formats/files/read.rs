@@ -7,7 +7,8 @@ use crate::model::{Error, Limit, Limits, Result};
 
 /// A failure to read or write, as one sentence.
 pub fn file_error(path: &Path, error: impl Into<io::Error>) -> Error {
-    let (path, error) = (path.display(), error.into());
+    let path = path.display();
+    let error = error.into();
     match error.kind() {
         io::ErrorKind::NotFound => Error::NotFound(format!("{path}: there is no such file or folder")),
         io::ErrorKind::IsADirectory => {

@@ -45,7 +45,8 @@ pub fn safe_names(texts: &[&str]) -> Vec<String> {
     let unsettled: Vec<usize> =
         (0..names.len()).filter(|&at| names[at] != texts[at] || !taken.insert(fold(&names[at]))).collect();
     for at in unsettled {
-        let (stem, mut number) = (names[at].clone(), 1);
+        let stem = names[at].clone();
+        let mut number = 1;
         while !taken.insert(fold(&names[at])) {
             number += 1;
             names[at] = format!("{stem}~{number}");

@@ -55,7 +55,8 @@ pub fn runs_behind<'a>(
 
 /// The scores on one line, and then the reasons for them. It holds only what a student may see.
 pub fn feedback(mark: &Mark, runs: &HashMap<RunId, RunReport>) -> String {
-    let (runs, mut sentences) = (runs_behind(mark, runs), Vec::new());
+    let runs = runs_behind(mark, runs);
+    let mut sentences = Vec::new();
     for (part, RunReport { run, .. }) in &runs {
         sentences.extend(run.groups().iter().map(|group| match group.score {
             Some(score) => format!("{}: {} ({score})", group_title(*part, group), group.verdict),

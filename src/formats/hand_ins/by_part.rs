@@ -83,7 +83,8 @@ impl StudentFiles {
             .map(|part| (part, of_part(Some(part))))
             .filter(|(_, files)| !files.is_empty())
             .collect();
-        let (mut misfits, mut passed_over) = (of_part(None), Vec::new());
+        let mut misfits = of_part(None);
+        let mut passed_over = Vec::new();
         let clutter = clutter::folders(files.iter().map(|(_, (file, _))| file.name.as_str()));
         passed_over.extend(misfits.extract_if(.., |(file, _)| clutter.holding(&file.name).is_some()));
         let clutter_count = passed_over.len();

@@ -55,7 +55,8 @@ pub fn read_download(
 }
 
 fn sort_by_student(path: &Path, student: Option<String>, parts: &Parts, limits: Limits) -> Result<Download> {
-    let (label, file) = (path.display().to_string(), Entry::file(path, limits));
+    let label = path.display().to_string();
+    let file = Entry::file(path, limits);
     if student.is_none() && tree::is_tree(path) {
         return from_tree(label, &own_name(path), tree::read(path, limits)?, !path.is_dir(), parts);
     }

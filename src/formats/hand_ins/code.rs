@@ -22,7 +22,8 @@ pub fn read_code(path: &Path, limits: Limits, note: &mut impl FnMut(String)) -> 
         return Err(Error::invalid("path", cause));
     }
     download.notes.into_iter().for_each(&mut *note);
-    let (mut candidates, mut without) = (Vec::new(), Vec::new());
+    let mut candidates = Vec::new();
+    let mut without = Vec::new();
     for files in download.students {
         let student = files.student.clone();
         let (sources, handed_in) = files.unaltered(|_| false).code(note);

@@ -48,7 +48,8 @@ impl Reading {
         download.notes.into_iter().for_each(&mut *note);
         let mut reading = Self { is_class: download.is_class, ..Self::default() };
         for files in download.students {
-            let (student, label) = (files.student.clone(), files.label.clone());
+            let student = files.student.clone();
+            let label = files.label.clone();
             match files.read(parts) {
                 Ok(work) => {
                     work.notes.into_iter().for_each(&mut *note);

@@ -31,7 +31,8 @@ impl SheetReader<'_> {
             return texts.iter().map(answer).collect::<Result<_>>().map(Sheet::ByName);
         }
 
-        let (mut sheets, mut causes) = (Vec::new(), Vec::new());
+        let mut sheets = Vec::new();
+        let mut causes = Vec::new();
         for file in files {
             match if is_table(file) { self.in_table(file, notes) } else { self.in_text(file, files.len()) } {
                 Ok(sheet) => sheets.push((file, sheet)),

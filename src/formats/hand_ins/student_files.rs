@@ -148,9 +148,11 @@ impl StudentFiles {
         case_names: &CaseNames,
         notes: &mut Vec<String>,
     ) -> Result<(HandIn, String)> {
-        let (author, bytes) = (self.author()?, self.bytes());
+        let author = self.author()?;
+        let bytes = self.bytes();
         let hand_in = |origin, attribution: &Attribution, work: Result<Work>| {
-            let (label, work) = (self.label.clone(), work.map_err(|cause| cause.to_string()));
+            let label = self.label.clone();
+            let work = work.map_err(|cause| cause.to_string());
             HandIn {
                 author,
                 part,
@@ -169,7 +171,8 @@ impl StudentFiles {
                 self.label,
             ));
         }
-        let (current, unknown) = (self.current(), Attribution::default());
+        let current = self.current();
+        let unknown = Attribution::default();
         let files = unpacked(&current);
         let (work, label, attribution) = match files
             .as_ref()
@@ -223,7 +226,8 @@ impl StudentFiles {
 
     /// The files of the latest attempt.
     fn current(&self) -> Vec<&(Entry, Attribution)> {
-        let (mut files, times) = (self.own_files(), self.files.iter().map(|(_, attribution)| attribution));
+        let mut files = self.own_files();
+        let times = self.files.iter().map(|(_, attribution)| attribution);
         let last_attempt = times.filter_map(|attribution| attribution.handed_in).max();
         files.retain(|(_, attribution)| attribution.handed_in == last_attempt);
         files
@@ -251,7 +255,8 @@ impl StudentFiles {
                 attributions.max_by_key(|attribution| attribution.attachment).unwrap_or(&files[0].1.1);
             let others =
                 (0..files.len()).filter(|place| !places.contains(place)).map(|place| &files[place].0);
-            let (label, passed_over) = (&files[places[0]].0.label, in_few_words(&Vec::from_iter(others)));
+            let label = &files[places[0]].0.label;
+            let passed_over = in_few_words(&Vec::from_iter(others));
             return Ok(FoundWork { work: Work::Program(sources), label, attribution, passed_over });
         }
         let Some((first, (_, attribution))) = files.first() else {
@@ -288,7 +293,8 @@ pub(super) fn unpacked<'a>(
     entries: &[&'a (Entry, Attribution)],
 ) -> Result<Vec<(Entry, &'a (Entry, Attribution))>> {
     let mut waiting: Vec<_> = entries.iter().rev().map(|&top| (top.0.clone(), top, 1)).collect();
-    let (mut files, mut so_far) = (Vec::new(), Unpacked::default());
+    let mut files = Vec::new();
+    let mut so_far = Unpacked::default();
     while let Some((file, top, depth)) = waiting.pop() {
         if archive::is_archive(&file) {
             let depth = if matches!(file.content, Content::Spooled(_)) { depth + 1 } else { depth };

@@ -134,7 +134,8 @@ impl<'a> AnswerTable<'a> {
         if let (Some(student), Some(case), Some(answer)) = (self.student, self.case, self.answer) {
             return self.one_answer_a_row(student, case, answer);
         }
-        let (cases_run_down, has_header) = (self.cases_run_down(), !self.table.header.cells.is_empty());
+        let cases_run_down = self.cases_run_down();
+        let has_header = !self.table.header.cells.is_empty();
         let one_students_column = match (self.answer, &self.answering[..]) {
             (Some(answer), _) if cases_run_down || self.student.is_none() => Some(answer),
             (_, &[only]) if !has_header && (cases_run_down || self.label.is_none()) => Some(only),
@@ -154,7 +155,8 @@ impl<'a> AnswerTable<'a> {
     }
 
     fn one_answer_a_row(&self, student: usize, case: usize, answer: usize) -> Result<Vec<TableSheet>> {
-        let (mut students, mut places) = (Vec::<(&str, Answers)>::new(), HashMap::new());
+        let mut students = Vec::<(&str, Answers)>::new();
+        let mut places = HashMap::new();
         for row in &self.table.rows {
             let who = row.cell(student);
             if who.is_empty() {

@@ -114,7 +114,8 @@ pub fn read_uploads(
         found = read(Some(open))?;
     }
 
-    let (mut drafts, mut causes) = (Vec::new(), Vec::new());
+    let mut drafts = Vec::new();
+    let mut causes = Vec::new();
     for (HandIn { part, work, .. }, _) in found.hand_ins {
         match work.map(as_text) {
             Ok(file) if file.is_blank() => causes.push(format!("{} is empty; was it saved?", file.file_name)),

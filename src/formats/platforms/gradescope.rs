@@ -31,7 +31,8 @@ pub fn results(mark: &Mark, runs: &HashMap<RunId, RunReport>, out_of: Option<Poi
             MarkStatus::Graded | MarkStatus::Pending => without_a_mark(),
         };
     };
-    let (mut output, mut tests) = (feedback(mark, runs), Vec::new());
+    let mut output = feedback(mark, runs);
+    let mut tests = Vec::new();
     for (part, RunReport { run, .. }) in runs_behind(mark, runs) {
         let worth = |mark: &Mark| {
             mark.parts.iter().find(|own| Some(&own.part) == part).map_or(mark.max_score, |own| own.max_score)

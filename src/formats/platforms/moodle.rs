@@ -78,7 +78,8 @@ impl Names {
 
     /// A file that is in no folder has `_FILE` after the rest.
     pub fn read(&self, top: &str) -> Option<Attribution> {
-        let ((name, number), (_, kind)) = (who_in(top)?, top.split_once(PLUGIN)?);
+        let (name, number) = who_in(top)?;
+        let (_, kind) = top.split_once(PLUGIN)?;
         let file_name = kind.split_once('_').map(|(_, file)| file.to_owned()).filter(|file| !file.is_empty());
         let name = Some(self.without_group(name).to_owned()).filter(|name| name != ANONYMOUS_ON_MOODLE);
         Some(Attribution { name, file_name, ..Attribution::on(MOODLE, number) })
@@ -143,7 +144,8 @@ pub fn fill(
         marks,
         MOODLE,
     );
-    let (mut unscaled, mut late_there) = (None, BTreeSet::new());
+    let mut unscaled = None;
+    let mut late_there = BTreeSet::new();
     for (row, mark) in pairs {
         let stated = match points_in(&export.table, row, maximum) {
             Err(_) if out_of.is_some() => None,

@@ -78,7 +78,8 @@ impl Export {
 
     /// A path in `folder` that nothing has yet.
     fn unused(&mut self, folder: &str, name: &str) -> String {
-        let (mut path, mut number) = (format!("{folder}/{}", legal(name)), 1);
+        let mut path = format!("{folder}/{}", legal(name));
+        let mut number = 1;
         while !self.taken.insert(path.to_lowercase()) {
             number += 1;
             path = format!("{folder}/{number}-{}", legal(name));
@@ -264,7 +265,8 @@ impl Export {
             yaml += &self.flags_of(own.unwrap_or(&Arguments::default()));
             self.add_text(format!("{folder}/testdata.yaml"), yaml);
             for (&place, number) in members.iter().zip(1..) {
-                let (case, files) = (&cases[place], &data[place]);
+                let case = &cases[place];
+                let files = &data[place];
                 if *case.group == group.name && Some(&files.arguments) != own {
                     self.note("the cases of a group all get the arguments of its first");
                 }
@@ -284,7 +286,8 @@ impl Export {
 
     /// The format has no dependencies, so a group gets copies of the cases that it needs.
     fn members(&mut self, rule: &GroupRule, rules: &[GroupRule], cases: &[TestCase]) -> Vec<usize> {
-        let (mut groups, mut shared) = (vec![&rule.group], HashSet::new());
+        let mut groups = vec![&rule.group];
+        let mut shared = HashSet::new();
         let mut next = 0;
         while let Some(group) = groups.get(next) {
             let Some(own) = rules.iter().find(|own| own.group == **group) else {

@@ -71,7 +71,8 @@ pub fn convert(latex: &str, constants: &[(String, String)], picture: &dyn Fn(&st
 }
 
 fn without_comments(latex: &str) -> String {
-    let (mut kept, mut is_verbatim) = (String::new(), false);
+    let mut kept = String::new();
+    let mut is_verbatim = false;
     for line in latex.lines() {
         is_verbatim =
             (is_verbatim || line.contains("\\begin{verbatim}")) && !line.contains("\\end{verbatim}");
@@ -112,7 +113,8 @@ impl<'a> Cursor<'a> {
 
     /// Up to the `closing` that is not escaped, nor that of an inner `opening`. It is read too.
     fn until(&mut self, closing: &str, opening: Option<&str>) -> &'a str {
-        let (start, mut depth) = (self.0, 0);
+        let start = self.0;
+        let mut depth = 0;
         while !self.0.is_empty() {
             let before = start.len() - self.0.len();
             if self.skip(closing) {
@@ -143,7 +145,8 @@ impl<'a> Cursor<'a> {
 
     /// The stretches between each `separator` that is outside braces, formulas and environments.
     fn split(mut self, separator: &str) -> Vec<&'a str> {
-        let (mut parts, mut start) = (Vec::new(), self.0);
+        let mut parts = Vec::new();
+        let mut start = self.0;
         while !self.0.is_empty() {
             let before = start.len() - self.0.len();
             if self.skip(separator) {
@@ -198,7 +201,8 @@ impl Converter<'_> {
             return plain_markdown(latex);
         }
         self.depth += 1;
-        let (mut markdown, mut rest) = (String::new(), Cursor(latex));
+        let mut markdown = String::new();
+        let mut rest = Cursor(latex);
         while !rest.0.is_empty() {
             let piece = self.piece(&mut rest);
             push(&mut markdown, &piece);
@@ -263,7 +267,8 @@ impl Converter<'_> {
     }
 
     fn formula(&mut self, tex: &str, is_apart: bool) -> String {
-        let (mut expanded, mut rest) = (String::new(), Cursor(tex));
+        let mut expanded = String::new();
+        let mut rest = Cursor(tex);
         while !rest.0.is_empty() {
             expanded += &match rest.next_char() {
                 "\\" => {
@@ -348,7 +353,8 @@ impl Converter<'_> {
             "footnote" => format!(" ({})", on_one_line(&self.text(rest.argument()))),
             "includegraphics" => self.image(rest.argument()),
             "illustration" => {
-                let (_width, picture) = (rest.argument(), self.image(rest.argument()));
+                let _width = rest.argument();
+                let picture = self.image(rest.argument());
                 picture + &self.styled(&rest.argument().replace('~', " "), "*") + "\n\n"
             }
             "caption" => paragraph(&self.styled(rest.argument(), "*")),

@@ -187,7 +187,8 @@ impl Reader<'_> {
 
     fn cases(&mut self) -> Result<Vec<NewProblemCase>> {
         let usual = CaseDetails { arguments: self.usual_arguments.clone(), ..CaseDetails::default() };
-        let (mut cases, worths) = (Vec::new(), self.worths());
+        let mut cases = Vec::new();
+        let worths = self.worths();
         for (place, CaseFiles { name, group, input, answers, .. }) in
             self.layout.cases.clone().into_iter().enumerate()
         {

@@ -32,14 +32,17 @@ pub fn read(reader: &mut Reader) -> Result<()> {
         let glob = yaml::text(glob).unwrap_or_default();
         rules.push((compiled(&config, &glob)?, glob, rule));
     }
-    let (mut in_other_languages, mut in_other_folders) = (Vec::new(), Vec::new());
+    let mut in_other_languages = Vec::new();
+    let mut in_other_folders = Vec::new();
     for folder in programs_in(&reader.files, "submissions").into_iter().map(|folder| folder.name) {
         let folder_name = &folder["submissions/".len()..];
         for program in programs_in(&reader.files, &folder) {
             let file = program.name["submissions/".len()..].to_owned();
             let mut expected =
                 FOLDERS.iter().find(|(name, _)| *name == folder_name).map(|(_, expected)| *expected);
-            let (mut demands, mut entry_point, mut is_timed) = (Vec::new(), None, true);
+            let mut demands = Vec::new();
+            let mut entry_point = None;
+            let mut is_timed = true;
             for (_, glob, rule) in rules.iter().filter(|(pattern, ..)| pattern.is_match(&file)) {
                 // A rule for the folder itself takes the place of what its name says.
                 if glob == folder_name && (!rule["permitted"].is_null() || !rule["required"].is_null()) {
@@ -105,7 +108,8 @@ fn demands_of(config: &Config, rule: &Value) -> Result<Vec<Demand>> {
 
 /// It matches what the glob names, and all that is inside that.
 fn compiled(config: &Config, glob: &str) -> Result<Regex> {
-    let (mut pattern, mut depth) = (String::new(), 0);
+    let mut pattern = String::new();
+    let mut depth = 0;
     for c in glob.chars() {
         depth += i32::from(c == '{') - i32::from(c == '}');
         pattern += &match c {

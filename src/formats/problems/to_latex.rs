@@ -19,7 +19,8 @@ pub fn convert(title: &str, markdown: &str, picture: impl Fn(&str) -> Option<Str
         .strip_prefix("# ")
         .map_or(markdown, |titled| titled.split_once('\n').map_or("", |(_, rest)| rest));
     let mut latex = format!("\\problemname{{{}}}\n\n", escaped(title));
-    let (mut is_verbatim, mut is_in_picture) = (false, false);
+    let mut is_verbatim = false;
+    let mut is_in_picture = false;
     for event in Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_MATH) {
         match &event {
             Event::Start(Tag::CodeBlock(_)) | Event::End(TagEnd::CodeBlock) => is_verbatim = !is_verbatim,

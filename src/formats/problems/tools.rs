@@ -83,7 +83,8 @@ pub fn read(
     allowed: Allowed,
     entry_point: Option<&str>,
 ) -> Result<Option<Tool>> {
-    let (mut files, mut bytes) = (Vec::new(), 0);
+    let mut files = Vec::new();
+    let mut bytes = 0;
     for file in &program.files {
         let content = file.bytes()?;
         bytes += content.len();

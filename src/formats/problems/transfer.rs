@@ -142,8 +142,8 @@ pub struct Inbox {
 
 impl Inbox {
     pub fn new(source: &str, scratch: &Path, limits: Limits) -> Result<Self> {
-        let (source, spool) =
-            (source.trim_end_matches('/').into(), Spool::within(scratch).map_err(disk_error)?);
+        let source = source.trim_end_matches('/').into();
+        let spool = Spool::within(scratch).map_err(disk_error)?;
         Ok(Self { source, limits, spool, files: Vec::new(), places: HashMap::new(), bytes: 0 })
     }
 

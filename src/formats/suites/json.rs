@@ -54,7 +54,8 @@ pub struct Sniffed {
 pub fn sniff(mut reader: Box<dyn Read + Send>) -> io::Result<Sniffed> {
     // A read may end in the middle of a character.
     let is_content = |c: &char| !c.is_whitespace() && *c != char::REPLACEMENT_CHARACTER;
-    let (mut head, mut chunk) = (Vec::new(), [0; 4096]);
+    let mut head = Vec::new();
+    let mut chunk = [0; 4096];
     let first = loop {
         let read = reader.read(&mut chunk)?;
         head.extend_from_slice(&chunk[..read]);
@@ -183,7 +184,10 @@ impl<R: Read> CaseReader<R> {
     /// Reads up to the array's next comma, or its end, without holding the whole array.
     fn read_element(&mut self) -> io::Result<bool> {
         self.line.clear();
-        let (mut depth, mut in_string, mut escaped, mut fits) = (0usize, false, false, true);
+        let mut depth = 0usize;
+        let mut in_string = false;
+        let mut escaped = false;
+        let mut fits = true;
         let breaks = self.array.get_or_insert(0);
         loop {
             let Some(&byte) = self.reader.fill_buf()?.first() else {

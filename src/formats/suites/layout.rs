@@ -80,7 +80,8 @@ pub fn pair(files: Vec<Entry>, role: impl Fn(&Entry) -> Option<(String, FileRole
 
 /// `NAME.in` with `NAME.ans` or `NAME.out`, or a contest's `snapin.txt` with `snapout.txt`.
 pub fn plain_role(file: &Entry) -> Option<(String, FileRole)> {
-    let (extension, stem) = (file.extension(), file.stem());
+    let extension = file.extension();
+    let stem = file.stem();
     let contest = |ending: &str| {
         let is_named = |problem: &&dyn problems::Problem| {
             file.base().eq_ignore_ascii_case(&format!("{}{ending}.txt", problem.id()))

@@ -30,7 +30,8 @@ impl Source {
         if path == Path::new("-") {
             return Self::from_stream("standard input".into(), Box::new(io::stdin()), None, limits);
         }
-        let (label, entry) = (path.display().to_string(), Entry::file(path, limits));
+        let label = path.display().to_string();
+        let entry = Entry::file(path, limits);
         if tree::is_tree(path) {
             return Self::from_tree(label, tree::read(path, limits)?, !path.is_dir());
         }
@@ -81,8 +82,8 @@ impl Source {
             .map(|note| Item::Note(format!("{label}: {note}")))
             .collect();
 
-        let (points, total) =
-            (layout.points_in_order(), layout.lists.is_empty().then_some(layout.cases.len()));
+        let points = layout.points_in_order();
+        let total = layout.lists.is_empty().then_some(layout.cases.len());
         let is_alone = layout.cases.len() + layout.lists.len() == 1;
         let cases = layout.cases.into_iter().map(|files| Item::Case(files.read()));
         let items = notes

@@ -16,7 +16,8 @@ pub(super) fn records(text: &str, separator: u8) -> impl Iterator<Item = (u64, u
         byte => byte == b'\n',
     };
     // The reader's own count of lines goes wrong on CR, and on blank lines.
-    let (mut line, mut counted) = (1, 0);
+    let mut line = 1;
+    let mut counted = 0;
     let with_line = move |record: StringRecord| {
         let after_last = record.position().map_or(counted, |position| position.byte() as usize);
         let breaks = bytes[after_last..].iter().take_while(|byte| matches!(byte, b'\r' | b'\n')).count();

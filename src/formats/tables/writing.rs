@@ -41,11 +41,13 @@ pub fn rewritten(rows: impl Iterator<Item = Row>, edits: &Edits) -> Vec<u8> {
 
 /// The same text in all but the new cells.
 pub fn edited_in_place(text: &str, separator: u8, edits: &Edits) -> String {
-    let (mut edited, mut copied) = (String::new(), 0);
+    let mut edited = String::new();
+    let mut copied = 0;
     for (line, start, _) in records(text, separator) {
         let Some(new_cells) = edits.get(&line) else { continue };
         let old_cells = cells_from(text.as_bytes(), start, separator);
-        let (mut width, end) = (old_cells.len(), old_cells.last().map_or(start, |last| last.end));
+        let mut width = old_cells.len();
+        let end = old_cells.last().map_or(start, |last| last.end);
         // Blackboard quotes every cell, and expects the same.
         let quotes_all = old_cells.iter().all(|cell| cell.is_empty() || text[cell.clone()].starts_with('"'));
         for (&column, cell) in new_cells {
@@ -63,7 +65,10 @@ pub fn edited_in_place(text: &str, separator: u8, edits: &Edits) -> String {
 
 /// Where the cells are, with their quotes, of the record that begins at `start`.
 fn cells_from(bytes: &[u8], start: usize, separator: u8) -> Vec<Range<usize>> {
-    let (mut cells, mut cell_start, mut in_quotes, mut closed_at) = (Vec::new(), start, false, None);
+    let mut cells = Vec::new();
+    let mut cell_start = start;
+    let mut in_quotes = false;
+    let mut closed_at = None;
     for (at, &byte) in bytes.iter().enumerate().skip(start) {
         match byte {
             b'"' if in_quotes => (in_quotes, closed_at) = (false, Some(at)),

@@ -15,7 +15,9 @@ const EXACT_BELOW: f64 = 1e15;
 pub fn rows(file: &Entry) -> Result<Vec<Row>> {
     // A workbook is a zip archive, and is held to the same limits.
     archive::unpack(file, &mut Unpacked::default(), 1)?;
-    let (bytes, label, limits) = (file.bytes()?, file.label.as_str(), file.limits);
+    let bytes = file.bytes()?;
+    let label = file.label.as_str();
+    let limits = file.limits;
     // The reader is not ours, and has been known to panic on a damaged file.
     std::panic::catch_unwind(|| read(bytes, label, CellCount::new(label, limits)))
         .unwrap_or_else(|_| Err(unreadable(label, "it is damaged")))
@@ -36,11 +38,13 @@ fn read(bytes: Vec<u8>, label: &str, mut count: CellCount) -> Result<Vec<Row>> {
     for sheet in Vec::from_iter(visible.map(|sheet| sheet.name.clone())) {
         let mut cells = book.worksheet_cells_reader(&sheet).map_err(failed)?;
         while let Some(cell) = cells.next_cell().map_err(failed)? {
-            let ((line, column), text) = (cell.get_position(), text(cell.get_value()));
+            let (line, column) = cell.get_position();
+            let text = text(cell.get_value());
             if text.trim().is_empty() {
                 continue;
             }
-            let (line, column) = (u64::from(line) + 1, column as usize);
+            let line = u64::from(line) + 1;
+            let column = column as usize;
             if rows.last().is_none_or(|row| row.line != line) {
                 rows.push(Row { line, cells: Vec::new() });
             }

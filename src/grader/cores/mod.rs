@@ -120,7 +120,8 @@ impl Core {
             return true;
         }
         self.count_the_step();
-        let (rank, now) = (self.rank(), Instant::now());
+        let rank = self.rank();
+        let now = Instant::now();
         let Some((ticket, known_by)) = &mut self.ticket else {
             self.join_the_line();
             return self.has_been_served();
@@ -158,7 +159,8 @@ impl Core {
 
     /// In one move, so that no job which ranks behind it gets the core in between.
     fn join_the_line(&mut self) {
-        let (rank, now) = (self.rank(), Instant::now());
+        let rank = self.rank();
+        let now = Instant::now();
         let mut table = locked(&self.table);
         self.ticket.take().into_iter().for_each(|(ticket, _)| table.leave(ticket, now));
         self.ticket = Some((table.join(rank, self.served.clone(), now), rank));

@@ -183,7 +183,8 @@ mod tests {
 
     #[test]
     fn urgent_work_starts_beside_a_regrade_which_then_gives_way() {
-        let (now, bulk) = (Instant::now(), rank(Lane::Bulk, 0, 0));
+        let now = Instant::now();
+        let bulk = rank(Lane::Bulk, 0, 0);
         let (mut table, tickets) = joined([bulk, rank(Lane::Student, 0, 1), rank(Lane::Student, 0, 2)], now);
         assert_eq!(tickets.map(|ticket| table.holds(ticket)), [true, true, false]);
         assert!(!table.begin_step(tickets[0], bulk, now));
@@ -204,7 +205,8 @@ mod tests {
 
     #[test]
     fn nothing_starves_and_extra_turns_take_a_fifth_of_the_time() {
-        let (now, endless) = (Instant::now(), rank(Lane::Endless, 0, 1));
+        let now = Instant::now();
+        let endless = rank(Lane::Endless, 0, 1);
         let (mut table, [_, first, second]) =
             joined([rank(Lane::Bulk, 0, 0), endless, rank(Lane::BulkSearch, 0, 2)], now);
         table.serve(now + LONG_WAIT);

@@ -42,7 +42,8 @@ impl Grader {
     ) -> Result<Vec<SolvedInput>> {
         let next = &AtomicUsize::new(0);
         let work = |_| async move {
-            let (mut judge, mut done) = (OwnJudge::new(self, problem, settings), Vec::new());
+            let mut judge = OwnJudge::new(self, problem, settings);
+            let mut done = Vec::new();
             while next.load(Relaxed) < inputs.len() {
                 let _core = self.core_for_a_batch().await;
                 let place = next.fetch_add(1, Relaxed);

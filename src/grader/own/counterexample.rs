@@ -71,7 +71,8 @@ impl Grader {
     /// Why the generator is of no use, if it gives no input that is. It waits for a core.
     pub async fn check_generator(&self, problem: &OwnProblem, settings: &Settings) -> Result<Option<String>> {
         let _core = self.core_for_a_batch().await;
-        let (mut judge, mut first_cause) = (OwnJudge::new(self, problem, settings), None);
+        let mut judge = OwnJudge::new(self, problem, settings);
+        let mut first_cause = None;
         for size in SIZES {
             let input = match judge.generate(size).await? {
                 Ok(input) => input,
@@ -147,9 +148,11 @@ impl OwnJudge<'_> {
         program: &mut ProgramOnCore<'_>,
         budget: Budget,
     ) -> Result<Option<Failure>> {
-        let (problem, mut tried) = (self.problem, HashSet::new());
-        let (mut end, mut sizes_left, mut smallest) =
-            (self.spent(program) + budget.time, SIZES.len(), None::<Failure>);
+        let problem = self.problem;
+        let mut tried = HashSet::new();
+        let mut end = self.spent(program) + budget.time;
+        let mut sizes_left = SIZES.len();
+        let mut smallest = None::<Failure>;
         for (place, slot) in problem.generated.iter().enumerate() {
             let size_place = place % SIZES.len();
             let has_had_its_chance =
@@ -193,7 +196,8 @@ impl OwnJudge<'_> {
                 return Ok(smallest);
             }
         }
-        let (end, mut runs_left) = (self.spent(program) + SHRINK.time / 2, SHRINK.runs);
+        let end = self.spent(program) + SHRINK.time / 2;
+        let mut runs_left = SHRINK.runs;
         'simpler: loop {
             for input in shrinking::simpler(&smallest.input, runs_left.min(MOST_SIMPLER)) {
                 if self.spent(program) > end {
@@ -217,8 +221,8 @@ impl OwnJudge<'_> {
         program: &mut ProgramOnCore<'_>,
         case: &Generated,
     ) -> Result<Option<Failure>> {
-        let (input, answer) =
-            (self.problem.file_holding(&case.input)?, self.problem.file_holding(&case.answer)?);
+        let input = self.problem.file_holding(&case.input)?;
+        let answer = self.problem.file_holding(&case.answer)?;
         let loaded = LoadedCase { input, answer, arguments: case.arguments.clone() };
         let comparison = self.run(program, &loaded, TimeOut::Believe).await?.judged.comparison;
         Ok(is_wrong_or_crash(comparison.verdict).then(|| Failure { case: case.clone(), comparison }))
@@ -240,7 +244,8 @@ impl OwnJudge<'_> {
     }
 
     async fn answer(&mut self, text: String) -> Result<Result<Generated, String>> {
-        let (input, arguments) = (self.problem.file_holding(&text)?, self.problem.all_arguments().into());
+        let input = self.problem.file_holding(&text)?;
+        let arguments = self.problem.all_arguments().into();
         Ok(
             match self
                 .solve_batched(&Batched { input, arguments, needs_answer: true, expected: None })
@@ -258,7 +263,8 @@ impl OwnJudge<'_> {
 
     /// With a fresh seed.
     async fn generate(&mut self, size: u32) -> Result<Result<String, GeneratorFault>> {
-        let (problem, conditions) = (self.problem, Conditions::plain(self.problem.tool_limits()));
+        let problem = self.problem;
+        let conditions = Conditions::plain(self.problem.tool_limits());
         let generator = problem
             .package
             .generator
@@ -266,7 +272,8 @@ impl OwnJudge<'_> {
             .ok_or_else(|| Error::Internal("the problem has no generator".into()))?;
         // It fits an `int` in any language.
         let seed = random_bytes(4)?.iter().fold(0u32, |seed, &byte| seed << 8 | u32::from(byte)) >> 1;
-        let (nothing, arguments) = (problem.file_holding("")?, [seed, size].map(|number| number.to_string()));
+        let nothing = problem.file_holding("")?;
+        let arguments = [seed, size].map(|number| number.to_string());
         let run = ProgramRun {
             conditions: &conditions,
             input: &nothing,

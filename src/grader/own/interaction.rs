@@ -129,7 +129,8 @@ impl OwnJudge<'_> {
             programs_part,
             take_part(interactor, &interactors_conditions, interactors_call, to_interactor, from_interactor),
         );
-        let (mut program, interactor) = (program?, interactor?);
+        let mut program = program?;
+        let interactor = interactor?;
         for relay in [first_relay, second_relay].into_iter().flatten() {
             _ = relay.await;
         }

@@ -88,7 +88,8 @@ impl OwnProblem {
 
     pub async fn load(&self, index: usize) -> Result<LoadedCase> {
         let CaseData { input, answer, arguments, .. } = &self.cases[index];
-        let (input, answer) = (self.files.file(*input).await?, self.files.file(*answer).await?);
+        let input = self.files.file(*input).await?;
+        let answer = self.files.file(*answer).await?;
         Ok(LoadedCase { input, answer, arguments: arguments.clone() })
     }
 

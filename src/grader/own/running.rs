@@ -185,7 +185,8 @@ impl OwnJudge<'_> {
     }
 
     async fn rejection(&mut self, input: &LocalFile, arguments: &Arguments) -> Result<Option<String>> {
-        let (problem, limits) = (self.problem, self.problem.tool_limits());
+        let problem = self.problem;
+        let limits = self.problem.tool_limits();
         for (place, Validator { tool, status }) in problem.package.validators.iter().enumerate() {
             let own = arguments.validators.get(place).into_iter().flatten();
             let arguments = own.chain(&arguments.program).cloned().collect();

@@ -33,7 +33,8 @@ pub fn simpler(input: &str, most: usize) -> Vec<String> {
     // The first line often counts what follows.
     let recounted = |shorter: Lines| {
         let one_less = |column: usize| {
-            let (mut recounted, count) = (shorter.clone(), shorter[0][column].parse::<u64>().ok()?);
+            let mut recounted = shorter.clone();
+            let count = shorter[0][column].parse::<u64>().ok()?;
             recounted[0][column] = count.checked_sub(1)?.to_string().into();
             Some(text_of(&recounted))
         };

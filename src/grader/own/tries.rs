@@ -44,7 +44,8 @@ impl OwnJudge<'_> {
             }
         };
         self.explains = true;
-        let (mut tried, mut room) = (Vec::new(), TRY_OUTPUT_BYTES);
+        let mut tried = Vec::new();
+        let mut room = TRY_OUTPUT_BYTES;
         for case in cases {
             let (case, symptoms) = match self.try_case(case, &mut program, &mut room).await {
                 // With no validator, that is the first sign of an input which is not valid.
@@ -60,9 +61,11 @@ impl OwnJudge<'_> {
     }
 
     async fn samples(&mut self, suite: &LoadedSuite) -> Result<Vec<TryCase>> {
-        let (problem, mut cases) = (self.problem, Vec::new());
+        let problem = self.problem;
+        let mut cases = Vec::new();
         for index in sample_places(suite)? {
-            let (case, [input, answer]) = (problem.load(index).await?, problem.cases[index].shown.clone());
+            let case = problem.load(index).await?;
+            let [input, answer] = problem.cases[index].shown.clone();
             let mut known = TriedCase { name: suite.cases[index].name.to_string(), ..TriedCase::default() };
             known.input = input.or(case.input.text(LONGEST_SAMPLE)?);
             if !problem.package.is_interactive() {
@@ -114,7 +117,8 @@ impl OwnJudge<'_> {
         program: &mut ProgramOnCore<'_>,
         room: &mut usize,
     ) -> Result<(TriedCase, Option<Symptoms>)> {
-        let (problem, conditions) = (self.problem, Conditions { transcribe: true, ..self.conditions() });
+        let problem = self.problem;
+        let conditions = Conditions { transcribe: true, ..self.conditions() };
         if !has_verdict && !problem.package.is_interactive() {
             let outcome = self.run_in_turn(&conditions, program, &case).await?.0;
             let how_it_ended = ending::failure(&outcome, conditions.limits)?.map(|(_, how)| how);

@@ -149,7 +149,8 @@ impl<'a> Examination<'a> {
         let language = languages::of_file(&evidence.files.first()?.file_name)?.id;
         let whole: String =
             evidence.files.iter().map(|file| source::tidy_code(&file.source, language) + "\n").collect();
-        let (text, code) = (lexer::without_comments(&whole, language), lexer::code(&whole, language));
+        let text = lexer::without_comments(&whole, language);
+        let code = lexer::code(&whole, language);
         Some(Self { evidence, language, text, code })
     }
 

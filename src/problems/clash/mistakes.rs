@@ -100,7 +100,8 @@ fn in_doubles(a: &Creature, b: &Creature, slack: f64, agree: impl Fn(usize, f64,
     let (a, b) = (a.map(|value| value as f64), b.map(|value| value as f64));
     let mut first = None;
     (0..3).all(|axis| {
-        let (gap, speed) = (b[axis] - a[axis], (a[axis + 3] - a[axis]) - (b[axis + 3] - b[axis]));
+        let gap = b[axis] - a[axis];
+        let speed = (a[axis + 3] - a[axis]) - (b[axis + 3] - b[axis]);
         if speed == 0.0 {
             return gap == 0.0;
         }

@@ -101,7 +101,8 @@ impl Problem for Clash {
                 format!("expected a number of creatures from 0 to the limit of {MOST_CREATURES}, found {n}");
             return Err(Flaw { number: Some(0), cause });
         }
-        let (needed, found) = (6 * n as usize, shape.total - 1);
+        let needed = 6 * n as usize;
+        let found = shape.total - 1;
         if found == needed {
             return Ok(());
         }

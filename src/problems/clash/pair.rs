@@ -13,7 +13,8 @@ use crate::model::Fraction;
 pub fn meeting_time(a: &Creature, b: &Creature) -> Option<Fraction> {
     let mut ratio: Option<(u128, u128)> = None;
     for axis in 0..3 {
-        let (start, end) = (axis, axis + 3);
+        let start = axis;
+        let end = axis + 3;
         let s = u128::from(a[start].abs_diff(b[start]));
         let e = u128::from(a[end].abs_diff(b[end]));
         if s == 0 && e == 0 {

@@ -121,8 +121,8 @@ mod tests {
             let misses = |swarm: &[Creature]| !meetings(swarm).is_empty() && !finds_a_clash(swarm);
             let swarm =
                 std::iter::repeat_with(|| generate::small_swarm(&mut rng)).find(|swarm| misses(swarm));
-            let (first, runs) =
-                (Instance { problem: &Clash, values: generate::values(&swarm.unwrap()) }, Cell::new(0));
+            let first = Instance { problem: &Clash, values: generate::values(&swarm.unwrap()) };
+            let runs = Cell::new(0);
             let shrunk = first.shrunk(|simpler| {
                 runs.set(runs.get() + 1);
                 misses(creatures(&simpler.values))

@@ -47,7 +47,8 @@ fn check_against_fractions(seed: &str, mut make: impl FnMut(&mut Rng) -> Vec<Cre
 fn planted_pair(rng: &mut Rng, span: i64) -> Vec<Creature> {
     let most = rng.pick(&[4, 1000, span.isqrt()]);
     let q = rng.int(1..=most);
-    let (first, time) = (flight(rng, span), (rng.int(-1..=q + 1), q));
+    let first = flight(rng, span);
+    let time = (rng.int(-1..=q + 1), q);
     vec![first, partner(rng, &first, time, (span / (q + 1)).max(1))]
 }
 
@@ -82,7 +83,8 @@ fn the_ends_of_the_range_agree_with_big_fractions() {
 
 #[test]
 fn a_time_may_need_65_bits() {
-    let (low, high) = (i64::MIN, i64::MAX);
+    let low = i64::MIN;
+    let high = i64::MAX;
     let witness = try_every_pair(&[[low, 0, 0, high, 0, 0], [high, 0, 0, low + 1, 0, 0]]).unwrap();
     assert_eq!(witness.time.to_string(), "18446744073709551615/36893488147419103229");
 }

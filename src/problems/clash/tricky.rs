@@ -77,7 +77,8 @@ impl Room {
         let mut pair = [[0; 6]; 2];
         for i in 0..6 {
             let gap = if i < 3 { gaps[i].0 } else { gaps[i - 3].1 };
-            let (least, most) = (i128::from(self.0[i % 3].0), i128::from(self.0[i % 3].1));
+            let least = i128::from(self.0[i % 3].0);
+            let most = i128::from(self.0[i % 3].1);
             let range =
                 i64::try_from(least.max(least - gap)).ok()?..=i64::try_from(most.min(most - gap)).ok()?;
             pair[0][i] = rng.int(Some(range).filter(|range| !range.is_empty())?);
@@ -107,7 +108,8 @@ fn pair_of(kind: Kind, rng: &mut Rng, room: Room) -> Option<[Creature; 2]> {
             (start * step, end * step)
         })
     };
-    let (axis, turn) = (rng.index(3), 1 + rng.index(2));
+    let axis = rng.index(3);
+    let turn = 1 + rng.index(2);
     let other = (axis + turn) % 3;
     let mut gaps = along(rng, p, -q);
     match kind {
@@ -160,7 +162,8 @@ fn among(pair: [Creature; 2], count: i64, rng: &mut Rng, room: Room, bounds: &Bo
 pub fn small(rng: &mut Rng, bounds: &Bounds) -> Option<Vec<i64>> {
     let room = Room::new(bounds, rng.pick(&[5, 9, 100, 1_000_000_000, i64::MAX, i64::MAX]))?;
     let (least, most) = Some(bounds.range(&CREATURES)).filter(|range| !range.is_empty())?.into_inner();
-    let (kind, count) = (rng.pick(&KINDS), rng.pick(&[2, 2, 3, 4, 5]).clamp(least, most));
+    let kind = rng.pick(&KINDS);
+    let count = rng.pick(&[2, 2, 3, 4, 5]).clamp(least, most);
     among(pair_of(kind, rng, room)?, count, rng, room, bounds).filter(|_| count <= 1000)
 }
 

@@ -29,7 +29,9 @@ impl Instance {
 
     /// The input exactly as the statement lays it out.
     pub fn clean_form(&self) -> String {
-        let (mut text, mut row, mut column) = (String::new(), 0, 0);
+        let mut text = String::new();
+        let mut row = 0;
+        let mut column = 0;
         for value in &self.values {
             _ = write!(text, "{value}");
             column += 1;

@@ -59,7 +59,8 @@ impl Numbers {
     fn fill(&mut self, text: &[u8]) -> Result<(), Fault> {
         let (line, first_title) = self.skip_titles(text);
         let mut row = NumberRow { line, length: 0 };
-        let (mut line_start, mut punctuated) = (self.start, false);
+        let mut line_start = self.start;
+        let mut punctuated = false;
         let end = (Lexeme::Break, text.len()..text.len());
         for (lexeme, span) in Lexemes::new(text, self.start).chain([end]) {
             match lexeme {
@@ -96,7 +97,9 @@ impl Numbers {
 
     /// Moves `start` past the titles. Gives the line there, and the first title's first word.
     fn skip_titles(&mut self, text: &[u8]) -> (u32, Option<Range<usize>>) {
-        let (mut line, mut in_title, mut first_word) = (1u32, false, None);
+        let mut line = 1u32;
+        let mut in_title = false;
+        let mut first_word = None;
         for (lexeme, span) in Lexemes::new(text, 0) {
             match lexeme {
                 Lexeme::Break => (line, in_title, self.start) = (line.saturating_add(1), false, span.end),

@@ -109,8 +109,10 @@ impl Problem for Snap {
     fn simplified(&self, values: &[i64]) -> Vec<Vec<i64>> {
         let mut simpler = Vec::new();
         for axis in [0, 1] {
-            let (rose, scarlet) = (values[2 + axis], values[4 + axis]);
-            let (near, far) = (rose.min(scarlet), rose.max(scarlet));
+            let rose = values[2 + axis];
+            let scarlet = values[4 + axis];
+            let near = rose.min(scarlet);
+            let far = rose.max(scarlet);
             // The grid ends at the further dragon. Both move to the edge, or the gap closes by an even amount.
             for (shift, closer) in [
                 (near - 1, 0),

@@ -29,7 +29,8 @@ pub fn every_game(rows: i64, columns: i64) -> Vec<Vec<i64>> {
 
 /// The corners of the largest grid, the narrowest grids, and each winner from each direction.
 fn spread(rng: &mut Rng, bounds: &Bounds) -> Vec<Vec<i64>> {
-    let (rows, columns) = (*bounds.range(&ROWS).end(), *bounds.range(&COLUMNS).end());
+    let rows = *bounds.range(&ROWS).end();
+    let columns = *bounds.range(&COLUMNS).end();
     let mut cases = vec![
         vec![rows, columns, 1, 1, rows, columns],
         vec![rows, columns, rows, columns, rows - 1, columns],
@@ -68,7 +69,8 @@ pub fn tricky(rng: &mut Rng, bounds: &Bounds) -> Option<Vec<i64>> {
         1 => rng.int((side - 2).max(1)..=side),
         _ => rng.int(1..=side),
     };
-    let (rose, far) = (grid.map(&mut anywhere), grid.map(&mut anywhere));
+    let rose = grid.map(&mut anywhere);
+    let far = grid.map(&mut anywhere);
     let near = [0, 1].map(|axis| (rose[axis] + rng.int(-3..=3)).clamp(1, grid[axis]));
     let scarlet = rng.pick(&[near, far]);
     (rose != scarlet).then(|| [grid, rose, scarlet].concat())

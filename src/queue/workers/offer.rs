@@ -72,7 +72,8 @@ pub enum Miss {
 
 impl Ticket {
     pub(super) fn new(workers: Arc<Workers>, lane: Lane) -> Self {
-        let (moved_on, (sender, reports)) = (Arc::new(Notify::new()), mpsc::unbounded_channel());
+        let moved_on = Arc::new(Notify::new());
+        let (sender, reports) = mpsc::unbounded_channel();
         let id = workers.table().add(Entry::new(lane, moved_on.clone(), sender));
         Self { workers, id, moved_on, reports, sent: None }
     }
@@ -167,7 +168,8 @@ impl Ticket {
     }
 
     async fn send(&mut self, offer: &Offer, suite: &Arc<LoadedSuite>) -> Result<(), Miss> {
-        let (route, digest) = (self.route().await, offer.task.suite());
+        let route = self.route().await;
+        let digest = offer.task.suite();
         let session = self.workers.session().ok_or(Miss::Withdrawn)?;
         let publish = async {
             session.send_suite(digest, suite).await?;
@@ -187,7 +189,8 @@ impl Ticket {
             Err(error) => return Err(Miss::Failed(error)),
         };
         let (worker, names, pieces, silent_beats, nats_was_away) = Default::default();
-        let (suite, next_beat) = ((digest, suite.clone()), Instant::now() + BEAT);
+        let suite = (digest, suite.clone());
+        let next_beat = Instant::now() + BEAT;
         let sent = Sent {
             route,
             suite,

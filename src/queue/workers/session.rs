@@ -87,8 +87,10 @@ impl NatsSession {
             ..Default::default()
         };
         let stream = link.jetstream.create_stream(config).await.map_err(|error| failed(link, error))?;
-        let (sent_suites, sent_files) = (Cache::new(u64::MAX), Cache::new(u64::MAX));
-        let (link, (queues, holds_suites, is_spoilt)) = (link.clone(), Default::default());
+        let sent_suites = Cache::new(u64::MAX);
+        let sent_files = Cache::new(u64::MAX);
+        let link = link.clone();
+        let (queues, holds_suites, is_spoilt) = Default::default();
         Ok(Self {
             link,
             name,
@@ -166,7 +168,8 @@ impl NatsSession {
         if is_large {
             self.put(&self.large_tasks, id.to_string(), &std::mem::take(&mut body)[..]).await?;
         }
-        let (subject, headers) = (self.queue(route, lane).1, protocol::headers(&[(Header::Task, id)]));
+        let subject = self.queue(route, lane).1;
+        let headers = protocol::headers(&[(Header::Task, id)]);
         let stored = async { self.link.jetstream.publish_with_headers(subject, headers, body).await?.await };
         let sequence = stored.await.map_err(|error| failed(&self.link, error))?.sequence;
         unfinished.0.take();
@@ -204,8 +207,9 @@ impl NatsSession {
             };
             let suite = suite.clone();
             let packed = blocking(move |_| {
-                let (groups, problems, cases) =
-                    (suite.groups.clone(), suite.problems.clone(), suite.cases.clone());
+                let groups = suite.groups.clone();
+                let problems = suite.problems.clone();
+                let cases = suite.cases.clone();
                 Ok(encode(&PackedSuite { groups, problems, cases, content }))
             });
             self.put(&self.suites, suite_name(digest), &packed.await?[..]).await
@@ -228,7 +232,8 @@ impl NatsSession {
     }
 
     async fn send_inputs(&self, suite: &LoadedSuite) -> Result<PackedContent> {
-        let (mut batches, mut first) = (Vec::new(), 0);
+        let mut batches = Vec::new();
+        let mut first = 0;
         while first < suite.cases.len() {
             let inputs = suite.stored_inputs(first).await?;
             let bytes = inputs.concat();

@@ -42,7 +42,8 @@ impl SettingsFile {
 
     /// Makes what it now says the table of languages. With a mistake in it, the table stays as it was.
     pub fn apply(&self) -> Result<Bytes, String> {
-        let (mut last, file) = (locked(&self.last), self.path.display().to_string());
+        let mut last = locked(&self.last);
+        let file = self.path.display().to_string();
         let bytes = match std::fs::read(&self.path) {
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 self.check_its_name().map(|()| Vec::new())?
@@ -328,7 +329,8 @@ impl Entry<'_> {
 
     /// The program that begins each command is looked for on the path, unless it is one that has been built.
     fn add_commands(&self, language: &mut Language) -> Result<(), String> {
-        let (mut compile, mut run) = (self.command("compile")?, self.command("run")?);
+        let mut compile = self.command("compile")?;
+        let mut run = self.command("run")?;
         if run.is_empty() {
             return self.fault("run", format!("{} needs `run`: the command that runs a program", self.name));
         }

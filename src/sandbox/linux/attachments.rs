@@ -19,9 +19,10 @@ impl Attachments {
     pub fn receive(purposes: &[Attachment]) -> io::Result<Self> {
         let mut files = Vec::new();
         if !purposes.is_empty() {
-            let (mut byte, mut space) = ([0], nix::cmsg_space!([RawFd; MOST]));
-            let (mut body, flags) =
-                ([IoSliceMut::new(&mut byte)], MsgFlags::MSG_CMSG_CLOEXEC | MsgFlags::MSG_DONTWAIT);
+            let mut byte = [0];
+            let mut space = nix::cmsg_space!([RawFd; MOST]);
+            let mut body = [IoSliceMut::new(&mut byte)];
+            let flags = MsgFlags::MSG_CMSG_CLOEXEC | MsgFlags::MSG_DONTWAIT;
             for message in
                 recvmsg::<()>(io::stderr().as_raw_fd(), &mut body, Some(&mut space), flags)?.cmsgs()?
             {

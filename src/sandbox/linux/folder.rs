@@ -50,7 +50,8 @@ pub struct Contents {
 
 /// Of a folder that may be changing. `None` if it has too many entries to count.
 pub fn contents(top: &Path) -> Option<Contents> {
-    let (mut bytes, mut entries) = (0, 0);
+    let mut bytes = 0;
+    let mut entries = 0;
     let mut folders: Vec<PathBuf> = vec![top.into()];
     while let Some(folder) = folders.pop() {
         let listing = match fs::read_dir(&folder) {
@@ -81,7 +82,8 @@ pub fn contents(top: &Path) -> Option<Contents> {
 
 /// Copies a folder's files into the working folder. Gives their names, and their bytes together.
 pub fn copy_here(from: &Path) -> io::Result<(Vec<String>, u64)> {
-    let (mut names, mut bytes) = (Vec::new(), 0);
+    let mut names = Vec::new();
+    let mut bytes = 0;
     for entry in walkdir::WalkDir::new(from).min_depth(1) {
         let entry = entry?;
         let name = entry.path().strip_prefix(from).map_err(io::Error::other)?;

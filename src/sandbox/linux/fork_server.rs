@@ -89,7 +89,8 @@ impl ForkServer {
         stdout_pipe: Option<&File>,
     ) -> SandboxResult<Child<'static>> {
         let greeting = u128::from_le_bytes(self.receive()?);
-        let (id, startup) = (Pid::from_raw((greeting >> 64) as i32), Duration::from_nanos(greeting as u64));
+        let id = Pid::from_raw((greeting >> 64) as i32);
+        let startup = Duration::from_nanos(greeting as u64);
         // SAFETY: the call takes only integers, and nothing else owns the new descriptor.
         let handle = unsafe {
             let opened = Errno::result(libc::syscall(libc::SYS_pidfd_open, id.as_raw(), 0));
@@ -99,7 +100,8 @@ impl ForkServer {
 
         let Outputs { stdout, stderr, far_ends } = Outputs::new(Purpose::Run, stdout_pipe)?;
         let files = [stdin.as_raw_fd(), far_ends[0].as_raw_fd(), far_ends[1].as_raw_fd()];
-        let (filter, rights) = (walls.narrowing_for(id), [ControlMessage::ScmRights(&files)]);
+        let filter = walls.narrowing_for(id);
+        let rights = [ControlMessage::ScmRights(&files)];
         sendmsg::<()>(
             self.socket.as_raw_fd(),
             &[IoSlice::new(&filter)],

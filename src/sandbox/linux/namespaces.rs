@@ -24,7 +24,8 @@ const NONE: Option<&str> = None;
 /// Returns as process 1 of the new namespaces, so that every program dies with the helper.
 /// Gives the program's folder and the working folder, as they are now named.
 pub fn enter(setup: &Setup, root: &Path) -> SandboxResult<(PathBuf, PathBuf)> {
-    let (user, group) = (geteuid(), getegid());
+    let user = geteuid();
+    let group = getegid();
     let all = CloneFlags::CLONE_NEWUSER
         | CloneFlags::CLONE_NEWNS
         | CloneFlags::CLONE_NEWPID
@@ -54,7 +55,8 @@ pub fn enter(setup: &Setup, root: &Path) -> SandboxResult<(PathBuf, PathBuf)> {
         symlink(format!("/proc/self/fd{target}"), root.join("dev").join(name))?;
     }
 
-    let (program, work) = (Path::new(JOB).join(PROGRAM_FOLDER), Path::new(JOB).join("work"));
+    let program = Path::new(JOB).join(PROGRAM_FOLDER);
+    let work = Path::new(JOB).join("work");
     expose(&setup.job.join(PROGRAM_FOLDER), &inside(&program), setup.purpose == Purpose::Run)
         .doing("expose the program")?;
     fs::create_dir(inside(&work))?;

@@ -49,7 +49,8 @@ pub struct Threads {
 impl Threads {
     /// Those of a whole group, with its CPU time.
     pub fn of_group(leader: Pid) -> (Self, Duration) {
-        let (mut all, mut cpu) = (Self::default(), Duration::ZERO);
+        let mut all = Self::default();
+        let mut cpu = Duration::ZERO;
         for id in group_of(leader).take(MOST_THREADS as usize + 1) {
             let one = Self::of(id);
             all.count += one.count.max(1);

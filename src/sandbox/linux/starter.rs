@@ -66,7 +66,10 @@ impl Starter {
         let (variables, words) = command.split_at(variables_in(command));
         let strings = [c_strings(words)?, c_strings(&[variables, &walls.environment].concat())?];
         let [arguments, environment] = strings.each_ref().map(|strings| pointers(strings));
-        let (requests, replies, helper, key) = (io::pipe()?, io::pipe()?, getpid(), walls.key);
+        let requests = io::pipe()?;
+        let replies = io::pipe()?;
+        let helper = getpid();
+        let key = walls.key;
         let [mut own_stack, mut child_stack] = [(); 2].map(|()| Box::new_uninit_slice(STACK));
         let purpose = walls.purpose;
 
@@ -161,7 +164,8 @@ fn clone(
         unsafe { (*body.cast::<&mut dyn FnMut()>())() };
         127
     }
-    let (top, flags) = (stack.as_mut_ptr_range().end.cast(), flags | libc::CLONE_PIDFD | libc::SIGCHLD);
+    let top = stack.as_mut_ptr_range().end.cast();
+    let flags = flags | libc::CLONE_PIDFD | libc::SIGCHLD;
     let mut handle: c_int = -1;
     // SAFETY: the caller has one thread, and shares memory only while it sleeps. The child has a stack
     // of its own. The kernel ignores the last two arguments, whose order depends on the CPU.

@@ -169,7 +169,8 @@ fn chosen(lists: &[(bool, &[c_long])]) -> BTreeMap<i64, Vec<SeccompRule>> {
 /// Matches a call if `argument & mask == value` for any of the pairs.
 fn any_of(argument: u8, pairs: &[(c_int, c_int)]) -> Result<Vec<SeccompRule>, BackendError> {
     let rule = |&(mask, value): &(c_int, c_int)| {
-        let (test, value) = (SeccompCmpOp::MaskedEq(u64::from(mask as u32)), u64::from(value as u32));
+        let test = SeccompCmpOp::MaskedEq(u64::from(mask as u32));
+        let value = u64::from(value as u32);
         SeccompRule::new(vec![SeccompCondition::new(argument, SeccompCmpArgLen::Dword, test, value)?])
     };
     pairs.iter().map(rule).collect()

@@ -145,7 +145,8 @@ pub fn limit_cpu_of(id: Pid, limits: Resources) -> nix::Result<()> {
 /// With no new privileges, even root's programs never get these back.
 fn drop_capabilities() -> nix::Result<()> {
     const VERSION_3: u32 = 0x2008_0522;
-    let (header, empty_sets) = ([VERSION_3, 0], [0u32; 6]);
+    let header = [VERSION_3, 0];
+    let empty_sets = [0u32; 6];
     // SAFETY: the arrays have the layout of a version 3 header and its two data blocks.
     Errno::result(unsafe { libc::syscall(libc::SYS_capset, header.as_ptr(), empty_sets.as_ptr()) }).map(drop)
 }

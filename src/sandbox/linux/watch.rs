@@ -35,9 +35,11 @@ pub fn until_end(
     output: Option<File>,
     mut stdout_pipe: Option<File>,
 ) -> SandboxResult<(Outcome, Option<Contents>)> {
-    let (&Task { limits, transcribe, patience, time_slice, .. }, &Setup { purpose, is_script, .. }) =
-        (task, setup);
-    let (id, stdout, stderr) = (child.id, child.stdout.take(), child.stderr.take());
+    let &Task { limits, transcribe, patience, time_slice, .. } = task;
+    let &Setup { purpose, is_script, .. } = setup;
+    let id = child.id;
+    let stdout = child.stdout.take();
+    let stderr = child.stderr.take();
     let handle = &child.handle;
     let [keep_out, keep_err] =
         if purpose == Purpose::Run { [Keep::Words, Keep::Tail] } else { [Keep::Head; 2] };
@@ -57,7 +59,9 @@ pub fn until_end(
         cpu: child.startup,
         idle: Duration::ZERO,
     };
-    let (mut last_look, mut overrun, mut was_closed) = (watcher.began, None, false);
+    let mut last_look = watcher.began;
+    let mut overrun = None;
+    let mut was_closed = false;
 
     // Most tests end at once, and need not wake the helper for each thing that they print.
     let mut ended = poll(&mut [PollFd::new(handle.as_fd(), PollFlags::POLLIN)], FIRST_WAIT_MS) == Ok(1);
@@ -110,8 +114,8 @@ pub fn until_end(
     let Ended { ending, cpu, memory_kib } = child.reap()?;
     // In namespaces, a script's orphans are the helper's to collect.
     while is_script && nix::sys::wait::waitpid(Pid::from_raw(-id.as_raw()), None).is_ok() {}
-    let (wall, ended_at) =
-        (watcher.began.elapsed(), ClockId::CLOCK_MONOTONIC.now().doing("read the clock")?.into());
+    let wall = watcher.began.elapsed();
+    let ended_at = ClockId::CLOCK_MONOTONIC.now().doing("read the clock")?.into();
     drop(stdout_pipe);
     for (pipe, capture) in &mut outputs {
         if let Some(pipe) = pipe {

@@ -7,6 +7,7 @@ use futures_util::future::{join_all, try_join_all};
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::examples::{first_failure, slowest_ms};
+use super::suites::check_suite_name;
 use super::{NewVersion, change_of_problem};
 use crate::grader::{Batched, Content, Extent, Grader, LoadedSuite, OwnProblem, SolvedInput};
 use crate::local_files::Staging;
@@ -14,7 +15,6 @@ use crate::model::text::{gist, list, quote, shorten, some_of};
 use crate::model::*;
 use crate::runner::languages::{self, C, CPP, GO, PASCAL, RUST};
 use crate::scoring::{self, Matching};
-use crate::service::suites::check_suite_name;
 use crate::service::{Service, Teacher};
 use crate::tasks::blocking;
 
@@ -30,7 +30,8 @@ pub struct ProblemUpload {
 impl Teacher {
     /// Refuses a name that will not do, before any file is sent.
     pub async fn open_problem(&self, name: &SuiteName) -> Result<ProblemUpload> {
-        let (service, limits) = (self.service.clone(), self.service.limits());
+        let service = self.service.clone();
+        let limits = self.service.limits();
         if crate::problems::any_name(name.as_str()).is_err() || crate::problems::find(name.as_str()).is_ok() {
             return Err(Error::invalid(
                 "name",
@@ -50,7 +51,8 @@ impl Teacher {
 impl ProblemUpload {
     /// `staging` holds every file that `new` names.
     pub async fn add(self, new: NewProblem, staging: Staging) -> Result<AddedProblem> {
-        let (service, source) = (&self.service, new.source.clone());
+        let service = &self.service;
+        let source = new.source.clone();
         let groups = check_plan(&new, service.limits()).map_err(|cause| refusal(&source, cause))?;
         let fingerprint = fingerprint(&new);
         let newest = service.store.read().await?.find_suite(&new.name, None).await?;
@@ -172,7 +174,8 @@ impl Admission<'_> {
 
     /// A validator that this machine has no compiler for is left out, with a note. Marks do not depend on one.
     async fn compile(&mut self) -> Result<()> {
-        let (problem, package) = (&self.problem(&[]), &self.new.package);
+        let problem = &self.problem(&[]);
+        let package = &self.new.package;
         let needed = package
             .checker
             .iter()
@@ -227,11 +230,14 @@ impl Admission<'_> {
             ));
         }
         // A case that is in several groups is run once.
-        let (mut places, mut batch, mut labels) = (HashMap::new(), Vec::new(), Vec::new());
+        let mut places = HashMap::new();
+        let mut batch = Vec::new();
+        let mut labels = Vec::new();
         let key = |case: &NewProblemCase| (case.input, case.arguments.clone(), case.answer.is_none());
         for case in &self.new.cases {
             if *places.entry(key(case)).or_insert(batch.len()) == batch.len() {
-                let (input, arguments) = (self.staging.get(case.input)?, [case.arguments.clone()].into());
+                let input = self.staging.get(case.input)?;
+                let arguments = [case.arguments.clone()].into();
                 batch.push(Batched { input, arguments, needs_answer: case.answer.is_none(), expected: None });
                 labels.push(case.label.clone());
             }
@@ -320,8 +326,8 @@ impl Admission<'_> {
     /// Checks the solution, or finds one among the accepted submissions, and works out the time limit.
     async fn run_right_programs(&mut self, cases: &[(TestCase, CaseData)]) -> Result<Vec<TimedProgram>> {
         let known = cases.iter().map(|(case, _)| case.clone()).collect();
-        let (problems, content) =
-            (vec![self.new.package.name.clone().into()], Content::Own(Box::new(self.problem(cases))));
+        let problems = vec![self.new.package.name.clone().into()];
+        let content = Content::Own(Box::new(self.problem(cases)));
         let suite = Arc::new(LoadedSuite::new(self.groups.clone(), problems, known, content));
         let stated_limit = self.new.settings.time_limit_ms;
         let unhurried =

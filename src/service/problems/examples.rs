@@ -64,7 +64,8 @@ impl Teacher {
     }
 
     async fn verify_one(&self, own: &OwnSuite, example: &Example) -> VerifiedExample {
-        let (settings, cases) = (&own.suite.settings, own.cases());
+        let settings = &own.suite.settings;
+        let cases = own.cases();
         let extent = if example.demands.is_empty() { Extent::Brief } else { Extent::Full };
         let graded =
             self.service.queue.grader().grade_example(&example.tool, &own.loaded, settings, extent).await;
@@ -104,12 +105,14 @@ impl Teacher {
     }
 
     async fn audit_version(&self, own: &OwnSuite) -> Result<Audit> {
-        let (problem, grader) = (own.problem()?, self.service.queue.grader());
+        let problem = own.problem()?;
+        let grader = self.service.queue.grader();
         let graded = wrong_examples(problem).map(|example| {
             grader.grade_example(&example.tool, &own.loaded, &own.suite.settings, Extent::Brief)
         });
         let gradings = join_all(graded.collect::<Vec<_>>()).await;
-        let (mut mistakes, mut findings) = (Vec::new(), Vec::from_iter(duplicates(own.cases(), problem)));
+        let mut mistakes = Vec::new();
+        let mut findings = Vec::from_iter(duplicates(own.cases(), problem));
         for (example, grading) in wrong_examples(problem).zip(gradings) {
             let grading = match grading {
                 Err(cause) if grader.check_compiles(problem, &example.tool).await.is_err() => {
@@ -151,7 +154,8 @@ impl Teacher {
 
     /// Saves a version with one generated case for each hole that it can find one for, in the last group that scores.
     async fn close_holes(&self, own: &OwnSuite, audit: &Audit) -> Result<Suite> {
-        let (problem, plan) = (own.problem()?, own.suite.plan());
+        let problem = own.problem()?;
+        let plan = own.suite.plan();
         let group =
             own.suite.groups.iter().rfind(|group| group.scores()).map_or("hidden", |group| &group.name);
         let mut cases: Vec<(TestCase, CaseData)> =
@@ -175,7 +179,8 @@ impl Teacher {
             let Some(found) = found else { continue };
             let mut stage =
                 |text: &str| staging.add(LocalFile::holding(&staging.scratch, text.as_bytes())?.into());
-            let (input, answer) = (stage(&found.input)?, stage(&found.answer)?);
+            let input = stage(&found.input)?;
+            let answer = stage(&found.answer)?;
             let name = format!("{group}/audit-{}", cases.len() + 1).trim_start_matches('/').into();
             let excerpt = text::shorten(found.answer.trim_end(), GIVEN_BYTES).into_owned().into();
             cases.push((
@@ -195,7 +200,8 @@ impl Teacher {
         }
         let mut groups = scoring::groups_named(cases.iter().map(|(case, _)| &*case.group));
         scoring::assign_points(&mut groups, &plan.points).map_err(Error::Conflict)?;
-        let (source, package) = ("audit --fix".into(), problem.package.clone());
+        let source = "audit --fix".into();
+        let package = problem.package.clone();
         self.service
             .save_version(
                 NewVersion { source, plan, groups, package, admitted: Admitted::default(), cases },
@@ -235,7 +241,8 @@ fn wrong_examples(problem: &OwnProblem) -> impl Iterator<Item = &Example> {
 
 /// Only within a group, since subtasks share cases on purpose.
 fn duplicates(cases: &[TestCase], problem: &OwnProblem) -> Option<String> {
-    let (mut first_with, mut repeats) = (HashMap::new(), Examples::default());
+    let mut first_with = HashMap::new();
+    let mut repeats = Examples::default();
     for (case, data) in cases.iter().zip(&problem.cases) {
         let first = *first_with.entry((&case.group, data.input, &data.arguments)).or_insert(&case.name);
         if *first != case.name {

@@ -1,8 +1,12 @@
 //! Teachers' own problems. Each version is a suite of the same name, with a package.
 
 mod add;
+pub(super) mod audit;
 mod examples;
 mod solve;
+pub(super) mod statements;
+pub(super) mod suites;
+pub(super) mod tries;
 
 use std::sync::Arc;
 

@@ -13,7 +13,7 @@ use crate::model::text::{gist, shorten};
 use crate::model::*;
 use crate::problems;
 use crate::scoring::{fault_of_any_case, place_of, unjudged};
-use crate::service::upload::solve;
+use crate::service::history::upload::solve;
 use crate::service::{Service, Teacher};
 use crate::tasks::blocking;
 
@@ -26,7 +26,8 @@ pub struct OwnProblems {
 
 impl OwnSuite {
     fn check_can_solve(&self) -> Result<()> {
-        let (package, name) = (&self.problem()?.package, &self.suite.name);
+        let package = &self.problem()?.package;
+        let name = &self.suite.name;
         match package.solution {
             _ if package.is_interactive() => {
                 Err(Error::Conflict(format!("{name} is interactive, so an input has no one answer")))
@@ -53,7 +54,8 @@ impl Teacher {
         let service = &self.service;
         let own = service.find_own(problem).await?.ok_or_else(|| no_such_problem(problem))?;
         own.check_can_solve()?;
-        let (input, arguments) = (service.clean_file(input).await?, own.problem()?.all_arguments().into());
+        let input = service.clean_file(input).await?;
+        let arguments = own.problem()?.all_arguments().into();
         let batch = [Batched { input, arguments, needs_answer: true, expected: None }];
         match service
             .queue
@@ -142,7 +144,8 @@ impl OwnProblems {
         }
         let solved = service.queue.grader().solve_batch(problem, &own.suite.settings, &batch, false).await?;
 
-        let (mut results, mut kept) = (Vec::new(), Vec::new());
+        let mut results = Vec::new();
+        let mut kept = Vec::new();
         for ((sequence, case), solved) in cases.iter().zip(solved) {
             let mut result = CaseResult {
                 problem: Some(problem.package.name.clone().into()),
@@ -187,7 +190,9 @@ async fn keep_for_a_suite(
     let stage = move || {
         let mut data = Vec::new();
         for (sequence, LoadedCase { input, answer, arguments }) in cases {
-            let (input_bytes, input, answer) = (input.size()?, staging.add(input)?, staging.add(answer)?);
+            let input_bytes = input.size()?;
+            let input = staging.add(input)?;
+            let answer = staging.add(answer)?;
             data.push((
                 sequence,
                 CaseData {

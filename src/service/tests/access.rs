@@ -40,7 +40,8 @@ async fn a_token_for_an_alias_or_a_name_is_not_that_students() {
 async fn a_students_run_holds_nothing_of_a_single_hidden_case() {
     for (exam, groups, score) in [(false, 4, Some(Points::whole(20))), (true, 1, None)] {
         let course = Course::new(Rules { exam, ..Rules::default() }, &[]).await;
-        let (id, student) = (course.enter("s101", "20", None).await.id, course.student("s101").await);
+        let id = course.enter("s101", "20", None).await.id;
+        let student = course.student("s101").await;
         let run = Run::from(student.run(id).await.unwrap());
         assert_eq!(
             (run.cases, run.groups().len(), run.score().map(|score| score.earned)),

@@ -22,7 +22,8 @@ impl Course {
 #[tokio::test]
 async fn an_assistant_sees_an_exams_marks_and_no_hidden_case() {
     let course = Course::with_classes(Rules { exam: true, ..Rules::default() }).await;
-    let (run, assistant) = (course.enter("s101", "20", None).await.id, course.assistant("A").await);
+    let run = course.enter("s101", "20", None).await.id;
+    let assistant = course.assistant("A").await;
     assert_eq!(Run::from(assistant.run(run).await.unwrap()).score().unwrap().earned, Points::whole(20));
     assert_eq!(assistant.samples(CaseQuery::all(run)).await.unwrap().len(), 1);
     for subject in [ReportSubject::Run(run), ReportSubject::Class(course.scope())] {
@@ -53,8 +54,8 @@ async fn an_assistants_lists_hold_only_their_own_classes_even_for_a_student_in_t
 #[tokio::test]
 async fn an_assistants_one_ruling_is_an_extension_which_logs_their_label() {
     let course = Course::with_classes(dated(Policy::Best)).await;
-    let (run, assistant) =
-        (course.enter("s101", FULL, Some(march(11))).await.id, course.assistant("A").await);
+    let run = course.enter("s101", FULL, Some(march(11))).await.id;
+    let assistant = course.assistant("A").await;
     for decision in [
         Decision::Score(name("A/hw"), id("s101"), Some(Points::ZERO)),
         Decision::Excuse(name("A/hw"), id("s101")),
@@ -72,7 +73,8 @@ async fn an_assistants_one_ruling_is_an_extension_which_logs_their_label() {
 #[tokio::test]
 async fn a_comment_changes_no_mark_outlives_a_regrade_and_waits_for_an_exams_marks() {
     let course = Course::with_classes(Rules { exam: true, ..Rules::default() }).await;
-    let (run, assistant) = (course.enter("s101", "20", None).await.id, course.assistant("A").await);
+    let run = course.enter("s101", "20", None).await.id;
+    let assistant = course.assistant("A").await;
     let teachers = course.teacher.add_comment(comment_on(run, "why 20?"), "").await.unwrap();
     let own = assistant.add_comment(comment_on(run, "a slip"), "").await.unwrap();
     refused(
@@ -97,7 +99,8 @@ async fn a_request_id_that_is_used_for_another_call_gives_nothing_away() {
     let own = Course::with_classes(dated(Policy::Best)).await;
     let other = own.for_class("B/hw", &["w"], Rules::default()).await;
     other.rule(Decision::Excuse(name("B/hw"), id("s201"))).await;
-    let (run, assistant) = (own.enter("s101", "20", None).await.id, own.assistant("A").await);
+    let run = own.enter("s101", "20", None).await.id;
+    let assistant = own.assistant("A").await;
     assistant.add_comment(comment_on(run, "good"), "r1").await.unwrap();
     let extension = ruling(Decision::Extend(name("A/hw"), id("s101"), march(12)));
     assert_eq!(assistant.rule(extension, "r1").await.unwrap().kind, RulingKind::Extend);

@@ -42,8 +42,8 @@ pub fn dated(policy: Policy) -> Rules {
 pub fn members(lines: &[&str]) -> Vec<Member> {
     let member = |line: &&str| {
         let mut cells = line.split(',');
-        let (id, name) =
-            (id(cells.next().unwrap()), cells.next().filter(|name| !name.is_empty()).map(String::from));
+        let id = id(cells.next().unwrap());
+        let name = cells.next().filter(|name| !name.is_empty()).map(String::from);
         let alias = |cell: &str| {
             cell.split_once('=').map(|(platform, id)| Alias { platform: platform.into(), id: id.into() })
         };
@@ -141,8 +141,10 @@ impl Course {
             .create_assignment(NewAssignment { name: name(assignment), suites, rules, students }, "")
             .await
             .unwrap();
-        let (service, teacher, runner, folder) =
-            (self.service.clone(), self.teacher.clone(), self.runner.clone(), self.folder.clone());
+        let service = self.service.clone();
+        let teacher = self.teacher.clone();
+        let runner = self.runner.clone();
+        let folder = self.folder.clone();
         Self { service, teacher, runner, assignment: name(assignment), folder }
     }
 
@@ -221,7 +223,8 @@ impl Course {
     }
 
     pub async fn start_import(&self, hand_ins: &[HandIn]) {
-        let (scope, mode) = (self.scope(), ImportMode::Store);
+        let scope = self.scope();
+        let mode = ImportMode::Store;
         let import = Import { scope, handed_in: None, hunt: false, mode, settled: Vec::new() };
         self.teacher.import(import, hand_ins.into(), Timestamp::now()).await.unwrap();
     }

@@ -65,7 +65,8 @@ async fn a_draft_is_kept_only_if_whoever_replaces_it_had_not_seen_it_or_has_wipe
 async fn drafts_and_codes_follow_a_rename_a_merge_and_a_move_and_go_with_forget() {
     let course = Course::with_classes(Rules::default()).await;
     course.for_class("B/hw", &["w"], Rules::default()).await;
-    let (teacher, service) = (&course.teacher, &course.service);
+    let teacher = &course.teacher;
+    let service = &course.service;
     let wanted = CodeRequest { class: class("A"), student: Some(id("s102")), site: None, dry_run: false };
     let code = teacher.create_codes(wanted.clone()).await.unwrap().cards.remove(0).code;
     assert_eq!(

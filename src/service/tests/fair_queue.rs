@@ -84,7 +84,8 @@ async fn an_exam_does_not_show_that_there_is_a_counterexample_to_look_for() {
     course.service.stop().await;
     let course = Course::open(course.folder, ProcessKind::Daemon).await;
     course.runner.has_endless_runs.store(true, Relaxed);
-    let (run, student) = (submit(&course, "s101", "20+30 wrong").await, course.student("s101").await);
+    let run = submit(&course, "s101", "20+30 wrong").await;
+    let student = course.student("s101").await;
     assert!(!Run::from(student.wait_for(run, Stage::Explained).await.unwrap()).is_searching());
     let mut watch = Caller::Student(student).watch(run).await.unwrap();
     assert!(watch.next().await.unwrap().unwrap().has_reached(Stage::Explained));

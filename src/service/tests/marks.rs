@@ -19,8 +19,8 @@ async fn edits_made_at_once_both_stand() {
 #[tokio::test]
 async fn a_mark_from_several_runs_gives_each_runs_own_score() {
     let course = Course::new(Rules { policy: Policy::BestPerSubtask, ..Rules::default() }, &[]).await;
-    let (first, second) =
-        (course.enter("s101", "20+30", None).await.id, course.enter("s101", "20+50", None).await.id);
+    let first = course.enter("s101", "20+30", None).await.id;
+    let second = course.enter("s101", "20+50", None).await.id;
     course.teacher.publish(name("hw"), false, "").await.unwrap();
     let history = course.teacher.marks(&id("s101"), "", 10).await.unwrap().remove(0);
     let own_scores = [

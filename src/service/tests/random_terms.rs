@@ -51,7 +51,8 @@ enum Step {
 }
 
 fn steps() -> impl Strategy<Value = Step> {
-    let (person, any) = (|| 0..PEOPLE, || 0..12usize);
+    let person = || 0..PEOPLE;
+    let any = || 0..12usize;
     prop_oneof![
         4 => prop::array::uniform4(prop::option::of((any(), prop::bool::ANY))).prop_map(Step::Import),
         4 => any().prop_map(Step::ImportAgain),
@@ -186,7 +187,8 @@ impl Term {
                 self.enter(person, work[earlier % work.len()].source.clone()).await;
             }
             Step::Submit { person, program: which } if self.people[person].is_listed => {
-                let ((source, score), id) = (self.new_program(which), person.to_string());
+                let (source, score) = self.new_program(which);
+                let id = person.to_string();
                 let student = self.course.student(&id).await;
                 let receipt = student
                     .submit(self.course.submission(&id, program(&source)), jiff::Timestamp::now())

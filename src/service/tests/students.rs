@@ -39,8 +39,8 @@ async fn moodles_numbers_belong_to_one_assignment() {
     course.import(&[moodle("21", "Pupil One", FULL), moodle("22", "Pupil Two", "50")]).await;
     assert_eq!(course.marks().await, "s101 100, s102 50");
 
-    let (first, second) =
-        (course.also("a", Rules::default(), &[]).await, course.also("b", Rules::default(), &[]).await);
+    let first = course.also("a", Rules::default(), &[]).await;
+    let second = course.also("b", Rules::default(), &[]).await;
     first.import(&[moodle("31", "Pupil Three", "20")]).await;
     second.import(&[moodle("31", "Pupil Four", "30")]).await;
     assert_eq!(course.teacher.marks(&id("31"), "", 10).await.unwrap().len(), 1);

@@ -89,8 +89,8 @@ impl School {
     /// Its verdict, score and worker.
     async fn result(&self, run: RunId) -> String {
         let run = self.course.service.queue.wait_for(run, Stage::Explained).await.unwrap();
-        let (score, worker) =
-            (run.score().map(|score| score.earned.to_string()), run.work().unwrap().worker.clone());
+        let score = run.score().map(|score| score.earned.to_string());
+        let worker = run.work().unwrap().worker.clone();
         format!(
             "{} {} {}",
             run.verdict.unwrap(),
@@ -113,7 +113,8 @@ fn runner_that(flag: fn(&FakeRunner) -> &std::sync::atomic::AtomicBool) -> FakeR
 #[tokio::test]
 async fn work_waits_for_a_worker_with_its_language_and_holds_up_no_other() {
     let Some(school) = School::new(0).await else { return };
-    let (java, c) = (school.submit("s101", "a.java", "20").await, school.submit("s102", "a.c", "30").await);
+    let java = school.submit("s101", "a.java", "20").await;
+    let c = school.submit("s102", "a.c", "30").await;
     assert_eq!(school.until(|_| true).await.queued, 2);
     let (_, only_c) = school.worker("lab-1", &["c"], FakeRunner::default()).await;
     assert_eq!(school.result(c).await, "memory_limit 30 lab-1");
@@ -130,7 +131,8 @@ async fn work_waits_for_a_worker_with_its_language_and_holds_up_no_other() {
 #[tokio::test]
 async fn a_daemon_leaves_a_language_that_it_lacks_to_a_worker_that_has_yet_to_come() {
     let Some(school) = School::new(1).await else { return };
-    let (pascal, c) = (school.submit("s101", "a.pas", FULL).await, school.submit("s102", "a.c", FULL).await);
+    let pascal = school.submit("s101", "a.pas", FULL).await;
+    let c = school.submit("s102", "a.c", FULL).await;
     assert_eq!(school.result(c).await, "accepted 100 here");
     school.worker("lab-1", &["pascal"], FakeRunner::default()).await;
     assert_eq!(school.result(pascal).await, "accepted 100 lab-1");
@@ -198,8 +200,8 @@ async fn a_worker_that_breaks_gives_no_mark_and_takes_no_more_work() {
 async fn a_time_out_on_a_slow_worker_counts_only_once_a_quick_machine_has_it_too() {
     let Some(school) = School::new(0).await else { return };
     school.worker("slow", &[], runner_that(|runner| &runner.is_slow)).await;
-    let (right, looping) =
-        (school.submit("s101", "a.c", FULL).await, school.submit("s102", "a.c", "0 loops").await);
+    let right = school.submit("s101", "a.c", FULL).await;
+    let looping = school.submit("s102", "a.c", "0 loops").await;
     let waits = |run: &UnfinishedRun| run.note.as_ref().is_some_and(|note| note.contains("as quick as"));
     assert_eq!(school.until(|queue| queue.runs.iter().all(waits)).await.queued, 2);
     school.worker("quick", &[], FakeRunner::default()).await;
@@ -214,8 +216,8 @@ async fn a_time_out_on_a_slow_worker_counts_only_once_a_quick_machine_has_it_too
 async fn progress_is_live_and_a_worker_that_is_stopped_hands_its_work_back() {
     let Some(school) = School::new(0).await else { return };
     let (first, _) = school.worker("lab-1", &[], runner_that(|runner| &runner.has_endless_runs)).await;
-    let (looping, wrong) =
-        (school.submit("s101", "a.c", "0 loops").await, school.submit("s102", "a.c", "20 wrong").await);
+    let looping = school.submit("s101", "a.c", "0 loops").await;
+    let wrong = school.submit("s102", "a.c", "20 wrong").await;
     let mut watch = Caller::Teacher(school.course.teacher.clone()).watch(looping).await.unwrap();
     while watch.next().await.unwrap().unwrap().groups.len() != 4 {}
     let scored = school.course.service.queue.wait_for(wrong, Stage::Scored).await.unwrap();

@@ -237,10 +237,12 @@ async fn create(desk: &Desk, teacher: &Teacher, form: &Form) -> Result<Reply> {
 /// Takes up in `form` what a colleague has changed meanwhile, and gives the fields that are this teacher's to save.
 /// Fails if both have changed one, and the form then stands ready to be sent again.
 fn merge(form: &mut Form, stored: &Form) -> Result<Vec<&'static str>> {
-    let (mut own, mut clashes) = (Vec::new(), Vec::new());
+    let mut own = Vec::new();
+    let mut clashes = Vec::new();
     for (field, title) in FIELDS {
-        let (was, typed, now) =
-            (form.text(&format!("was-{field}")).to_owned(), value_of(form, field), value_of(stored, field));
+        let was = form.text(&format!("was-{field}")).to_owned();
+        let typed = value_of(form, field);
+        let now = value_of(stored, field);
         if typed == was {
             form.values.retain(|(name, _)| name != field);
             form.values.extend(stored.values.iter().filter(|(name, _)| name == field).cloned());

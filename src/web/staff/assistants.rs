@@ -32,7 +32,9 @@ pub async fn show(desk: Desk) -> Result<Page> {
 }
 
 async fn page(desk: &Desk, form: &Form) -> Result<Page> {
-    let (tokens, here, adding) = (staff_tokens(&desk.teacher()?).await?, links::to("/staff"), form.of("add"));
+    let tokens = staff_tokens(&desk.teacher()?).await?;
+    let here = links::to("/staff");
+    let adding = form.of("add");
     let classes = desk.current_classes().await?.into_iter();
     let rows = html! { @for token in &tokens { tr {
         td.text { (optional(token.label.as_ref())) @if Some(token.id) == desk.token() { " " span.badge { "You" } } }
@@ -56,7 +58,8 @@ async fn page(desk: &Desk, form: &Form) -> Result<Page> {
 }
 
 pub async fn act(desk: Desk, request: Request) -> Result<Reply> {
-    let (teacher, form) = (desk.teacher()?, Form::read(&desk, request).await?);
+    let teacher = desk.teacher()?;
+    let form = Form::read(&desk, request).await?;
     let done = match form.action() {
         "add" => add(&desk, &teacher, &form).await,
         "revoke" => revoke(&desk, &teacher, &form).await,
@@ -94,7 +97,8 @@ async fn add(desk: &Desk, teacher: &Teacher, form: &Form) -> Result<Reply> {
 }
 
 async fn revoke(desk: &Desk, teacher: &Teacher, form: &Form) -> Result<Reply> {
-    let (id, here) = (form.whole_number("token")?.map(TokenId), links::to("/staff"));
+    let id = form.whole_number("token")?.map(TokenId);
+    let here = links::to("/staff");
     let token = staff_tokens(teacher).await?.into_iter().find(|token| Some(token.id) == id);
     let token = token.ok_or_else(|| Error::NotFound("that token is revoked already".into()))?;
     let touches = html! {

@@ -53,7 +53,8 @@ pub async fn list(desk: Desk) -> Result<Page> {
 }
 
 pub async fn create(desk: Desk, request: Request) -> Result<Reply> {
-    let (teacher, form) = (desk.teacher()?, Form::read(&desk, request).await?);
+    let teacher = desk.teacher()?;
+    let form = Form::read(&desk, request).await?;
     let created = async {
         let name = form.whole()?.required("name", ClassName::new)?;
         let (members, mut notes) = uploads::roster(&desk, &form.uploads, form.text("pasted")).await?;

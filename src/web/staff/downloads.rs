@@ -29,7 +29,8 @@ pub async fn show(desk: Desk) -> Result<Page> {
 
 pub async fn page(desk: &Desk, form: &Form) -> Result<Page> {
     let assignment = desk.assignment().await?;
-    let (out, filling) = (links::grid(&assignment.name).on("/files/out"), form.of("fill"));
+    let out = links::grid(&assignment.name).on("/files/out");
+    let filling = form.of("fill");
     let body = html! {
         (links::assignment_tabs(&assignment, desk.is_a_teacher(), "/files"))
         @if !["import", "fill"].contains(&form.action()) { (form.problem()) }
@@ -62,7 +63,8 @@ struct Download {
 }
 
 pub async fn act(desk: Desk, request: Request) -> Result<Response> {
-    let (name, form) = (desk.assignment().await?.name, Form::read(&desk, request).await?);
+    let name = desk.assignment().await?.name;
+    let form = Form::read(&desk, request).await?;
     let made = async {
         let Download { response, notes } = match form.whole()?.action() {
             "csv" | "fill" => gradebook(&desk, &form).await?,
@@ -101,9 +103,12 @@ async fn gradebook(desk: &Desk, form: &Form) -> Result<Download> {
             notes,
         });
     }
-    let (export, out_of, limits) =
-        (form.uploads.required("export")?, form.optional("out_of", Points::parse)?, desk.limits());
-    let (platform, column, mut runs) = (form.text("format").to_owned(), form.words("column"), HashMap::new());
+    let export = form.uploads.required("export")?;
+    let out_of = form.optional("out_of", Points::parse)?;
+    let limits = desk.limits();
+    let platform = form.text("format").to_owned();
+    let column = form.words("column");
+    let mut runs = HashMap::new();
     for run in Vec::from_iter(marks.iter().flat_map(Mark::main_runs).filter(|_| platform == "moodle")) {
         runs.insert(run, report_of(desk, run).await?);
     }
@@ -160,8 +165,8 @@ impl Archive {
 
 async fn reports(desk: &Desk, name: &AssignmentName) -> Result<Download> {
     let Gradebook { marks, mut notes, .. } = desk.staff.gradebook(GradebookQuery::all(desk.scope()?)).await?;
-    let (students, mut archive) =
-        (Vec::from_iter(marks.iter().map(|mark| mark.student.as_str())), Archive::new(desk)?);
+    let students = Vec::from_iter(marks.iter().map(|mark| mark.student.as_str()));
+    let mut archive = Archive::new(desk)?;
     for (mark, file_name) in marks.iter().zip(safe_names(&students)) {
         let report = desk.staff.report(ReportSubject::Student(desk.scope()?, mark.student.clone())).await?;
         archive.add(format!("{file_name}.html").as_ref(), &report.page)?;
@@ -173,8 +178,8 @@ async fn reports(desk: &Desk, name: &AssignmentName) -> Result<Download> {
 }
 
 async fn sources(desk: &Desk, name: &AssignmentName) -> Result<Download> {
-    let (WorkThatCounts { work, notes }, mut archive) =
-        (desk.staff.counted_work(&desk.scope()?).await?, Archive::new(desk)?);
+    let WorkThatCounts { work, notes } = desk.staff.counted_work(&desk.scope()?).await?;
+    let mut archive = Archive::new(desk)?;
     for (CountedWork { run, .. }, folder) in work.iter().zip(work_folders(&work)) {
         let sources = desk.staff.source(*run).await?;
         sources

@@ -49,8 +49,10 @@ impl Form {
     /// Its files are kept for a while, so that they need not be chosen again if it comes back.
     pub async fn read(desk: &Desk, request: Request) -> Result<Self> {
         let (values, mut uploads, fault) = uploads::receive(desk, request).await?;
-        let (mut form, shelf) = (Self { values, fault, ..Self::default() }, &desk.web.shelves.uploads);
-        let (earlier, has_new_files) = (shelf.get(desk.token(), form.text("held")), !uploads.is_empty());
+        let mut form = Self { values, fault, ..Self::default() };
+        let shelf = &desk.web.shelves.uploads;
+        let earlier = shelf.get(desk.token(), form.text("held"));
+        let has_new_files = !uploads.is_empty();
         if form.is_on("held") && earlier.is_none() && !has_new_files {
             form.fault.get_or_insert((
                 "files",

@@ -72,7 +72,9 @@ pub async fn search(desk: Desk) -> Result<Page> {
 
 /// A page goes on from the last row of the one before, so it costs the same however long the history is.
 async fn results(desk: &Desk) -> Result<Markup> {
-    let (asked, filter, most) = (&desk.asked, filter(desk)?, ROWS_A_PAGE as i64 + 1);
+    let asked = &desk.asked;
+    let filter = filter(desk)?;
+    let most = ROWS_A_PAGE as i64 + 1;
     let newest =
         FILTERS.into_iter().fold(links::to("/history"), |address, name| address.with(name, asked.text(name)));
     let before = RunId(asked.whole_number("before")?.unwrap_or(i64::MAX));

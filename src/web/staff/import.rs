@@ -47,8 +47,8 @@ fn part_field(assignment: &Assignment, form: &Form) -> Markup {
 
 pub async fn act(desk: Desk, request: Request) -> Result<Reply> {
     desk.teacher()?;
-    let (assignment, form) =
-        (desk.assignment().await?, Form::read(&desk, request).await?.with("do", "import"));
+    let assignment = desk.assignment().await?;
+    let form = Form::read(&desk, request).await?.with("do", "import");
     desk.errand("Reading the work", |desk, _| async move {
         match take_in(&desk, &assignment, &form).await {
             Ok(reply) => Ok(reply),
@@ -59,9 +59,11 @@ pub async fn act(desk: Desk, request: Request) -> Result<Reply> {
 
 /// Also gives the notes on it.
 async fn read(desk: &Desk, assignment: &Assignment, form: &Form) -> Result<(Reading, Vec<String>)> {
-    let (teacher, limits, path) = (desk.teacher()?, desk.limits(), form.whole()?.uploads.required("files")?);
-    let (student, chosen) =
-        (form.optional("student", StudentId::new)?, form.optional("part", SuiteName::new)?);
+    let teacher = desk.teacher()?;
+    let limits = desk.limits();
+    let path = form.whole()?.uploads.required("files")?;
+    let student = form.optional("student", StudentId::new)?;
+    let chosen = form.optional("part", SuiteName::new)?;
     let mut parts = Vec::new();
     for part in &assignment.parts {
         let run = teacher.suite(&part.suite, Some(part.version)).await?.run;
@@ -141,7 +143,8 @@ async fn take_in(desk: &Desk, assignment: &Assignment, form: &Form) -> Result<Re
 
 /// Also gives a line for each thing that the teacher has yet to see to.
 fn summary(rows: &[Row], nameless: &[Nameless]) -> (String, Vec<String>) {
-    let (mut new, mut repeated) = (0, 0);
+    let mut new = 0;
+    let mut repeated = 0;
     let mut left =
         Vec::from_iter(nameless.iter().map(|Nameless { label, cause, .. }| format!("{label}: {cause}")));
     for Row { sent, receipt, .. } in rows {

@@ -126,7 +126,8 @@ impl Paging {
     }
 
     pub fn links(&self, list: &Address) -> Markup {
-        let (shown, page) = (self.range(), |number: usize| list.clone().with("page", number));
+        let shown = self.range();
+        let page = |number: usize| list.clone().with("page", number);
         html! { @if self.total > self.size { p.actions {
             span { (shown.start + 1) " to " (shown.end) " of " (self.total) }
             @if self.number > 1 { a.button href=(page(self.number - 1)) { "Previous page" } }

@@ -50,7 +50,9 @@ async fn page(desk: &Desk, form: &Form) -> Result<Page> {
         td { (crate::scoring::max_score(&suite.groups)) }
         td { a.button href=(to_set(&suite.name)) { "Set it" span.unseen { ": " (suite.name) } } }
     } } };
-    let (own, cases, fresh) = (form.of("problem"), form.of("suite"), form.of("fresh"));
+    let own = form.of("problem");
+    let cases = form.of("suite");
+    let fresh = form.of("fresh");
     let modes = [
         ("", "As the package says, or word by word"),
         ("caseless", "Word by word, in any letter case"),
@@ -149,7 +151,8 @@ pub async fn add(desk: Desk, request: Request) -> Result<Reply> {
 type Added = (SuiteName, String, Vec<String>);
 
 async fn add_fresh(desk: &Desk, form: &Form) -> Result<Added> {
-    let (name, from) = (form.required("name", SuiteName::new)?, form.required("from", SuiteName::new)?);
+    let name = form.required("name", SuiteName::new)?;
+    let from = form.required("from", SuiteName::new)?;
     let suite = desk
         .teacher()?
         .create_suite(name, from, Settings::default(), &form.request_id())
@@ -159,16 +162,16 @@ async fn add_fresh(desk: &Desk, form: &Form) -> Result<Added> {
 }
 
 async fn add_problem(desk: &Desk, form: &Form) -> Result<Added> {
-    let (teacher, limits, uploads) = (desk.teacher()?, desk.limits(), form.uploads.clone());
-    let (SuitePlan { name, points, settings }, check) =
-        (plan(form)?, form.optional("check", CheckMode::parse)?);
-    let (upload, mut staging) =
-        (teacher.open_problem(&name).await.map_err(blame("name"))?, teacher.staging());
+    let teacher = desk.teacher()?;
+    let limits = desk.limits();
+    let uploads = form.uploads.clone();
+    let SuitePlan { name, points, settings } = plan(form)?;
+    let check = form.optional("check", CheckMode::parse)?;
+    let upload = teacher.open_problem(&name).await.map_err(blame("name"))?;
+    let mut staging = teacher.staging();
     let read = blocking(move |_| {
-        let (source, [solution, generator]) = (
-            uploads.name("files").unwrap_or_default(),
-            ["solution", "generator"].map(|field| uploads.path(field)),
-        );
+        let source = uploads.name("files").unwrap_or_default();
+        let [solution, generator] = ["solution", "generator"].map(|field| uploads.path(field));
         let mut files =
             Outbox::open(&uploads.required("files")?, solution.as_deref(), generator.as_deref(), limits)?;
         let mut inbox = Inbox::new(&source, &staging.scratch, limits)?;
@@ -189,11 +192,14 @@ async fn add_problem(desk: &Desk, form: &Form) -> Result<Added> {
 }
 
 async fn add_suite(desk: &Desk, form: &Form, counter: &Counter) -> Result<Added> {
-    let (chosen, path, limits) = (plan(form)?, form.uploads.required("files")?, desk.limits());
+    let chosen = plan(form)?;
+    let path = form.uploads.required("files")?;
+    let limits = desk.limits();
     let source = blocking(move |_| Source::open(&path, limits)).await.map_err(blame("files"))?;
     let (plan, note) = source.plan(chosen).map_err(blame("files"))?;
-    let (name, mut notes, total) =
-        (plan.name.clone(), Vec::from_iter(note), source.total.unwrap_or(0) as i64);
+    let name = plan.name.clone();
+    let mut notes = Vec::from_iter(note);
+    let total = source.total.unwrap_or(0) as i64;
     let mut upload = desk
         .teacher()?
         .open_upload("", form.uploads.name("files"), Some(plan))
@@ -221,7 +227,8 @@ async fn judge_all(
     notes: &mut Vec<String>,
     tell: impl Fn(i64),
 ) -> Result<(Run, Vec<String>)> {
-    let (mut sent, mut failures) = (0, Vec::new());
+    let mut sent = 0;
+    let mut failures = Vec::new();
     loop {
         let (mut cases, more_notes);
         (cases, more_notes, items) =
@@ -245,7 +252,9 @@ async fn judge_all(
 }
 
 fn next_batch(items: &mut Items) -> Result<(Vec<NewCase>, Vec<String>)> {
-    let (mut cases, mut notes, mut bytes) = (Vec::new(), Vec::new(), 0);
+    let mut cases = Vec::new();
+    let mut notes = Vec::new();
+    let mut bytes = 0;
     while cases.len() < BATCH.0
         && bytes < BATCH.1
         && let Some(item) = items.next()

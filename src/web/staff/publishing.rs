@@ -25,7 +25,8 @@ pub fn buttons(assignment: &Assignment) -> Markup {
 
 pub async fn act(desk: Desk, request: Request) -> Result<Reply> {
     desk.teacher()?;
-    let (assignment, form) = (desk.assignment().await?, Form::read(&desk, request).await?);
+    let assignment = desk.assignment().await?;
+    let form = Form::read(&desk, request).await?;
     Ok(match form.action() {
         "publish" => publish(&desk, assignment, &form).await?,
         "unpublish" => unpublish(&desk, assignment, &form).await?,
@@ -43,8 +44,8 @@ async fn publish(desk: &Desk, Assignment { name, published, .. }: Assignment, fo
     let with = |wanted: fn(MarkStatus) -> bool| {
         Vec::from_iter(marks.iter().filter(|mark| wanted(mark.status)).map(|mark| &mark.student))
     };
-    let (missing, unsettled) =
-        (with(|status| status == MarkStatus::Missing), with(|status| !status.is_settled()));
+    let missing = with(|status| status == MarkStatus::Missing);
+    let unsettled = with(|status| !status.is_settled());
     let touches = html! {
         p {
             (count(marks.len(), "student")) " will see their marks as they stand now, with your comments"
@@ -96,11 +97,13 @@ async fn regrade(
     form: Form,
     counter: Counter,
 ) -> Result<Reply> {
-    let (teacher, mut versions) = (desk.teacher()?, String::new());
+    let teacher = desk.teacher()?;
+    let mut versions = String::new();
     for part in parts {
         versions += &format!("{} ", teacher.suite(&part.suite, None).await?.version);
     }
-    let (has_said_yes, force) = (form.is_on("sure"), form.is_on("force"));
+    let has_said_yes = form.is_on("sure");
+    let force = form.is_on("force");
     let dry_run = !has_said_yes || form.text("stakes") != versions;
     let wanted = Regrade {
         scope: desk.scope()?,
@@ -117,8 +120,9 @@ async fn regrade(
     };
     let Regraded { progress, parts, mut moves, mut notes, .. } = teacher.regrade(wanted, report).await?;
     moves.retain(Move::changes_the_mark);
-    let (here, graded, moved) =
-        (links::grid(&name), count(progress.total, "submission"), count(moves.len(), "mark"));
+    let here = links::grid(&name);
+    let graded = count(progress.total, "submission");
+    let moved = count(moves.len(), "mark");
     if !dry_run {
         let is_published = desk.assignment().await?.published.is_some() && !moves.is_empty();
         notes.extend(is_published.then(|| "students see the published marks until you publish again".into()));

@@ -17,7 +17,8 @@ pub async fn show(desk: Desk) -> Result<Page> {
 }
 
 pub async fn live(desk: &Desk) -> Result<Markup> {
-    let (status, totals) = (desk.teacher()?.queue().await?, desk.web.service.totals().await);
+    let status = desk.teacher()?.queue().await?;
+    let totals = desk.web.service.totals().await;
     Ok(html! {
         p #stale.notice.warning role="status" hidden {}
         div #live data-region data-live data-poll="/queue" {

@@ -34,7 +34,8 @@ impl<T: Clone, const ROOM: usize> Shelf<T, ROOM> {
 
     /// Gives its key.
     pub fn put(&self, owner: Option<TokenId>, thing: T) -> Result<String> {
-        let (key, mut all) = (random_hex(8)?, self.unexpired());
+        let key = random_hex(8)?;
+        let mut all = self.unexpired();
         all.push_front(Kept { key: key.clone(), owner, since: Instant::now(), thing });
         all.truncate(ROOM);
         Ok(key)

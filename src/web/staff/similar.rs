@@ -37,7 +37,9 @@ async fn compare(desk: &Desk, form: &Form) -> Result<Findings> {
         .whole()?
         .words("starter")
         .map(|text| SourceFile { file_name: String::new(), source: text.into() });
-    let (scope, all_classes, starter) = (desk.scope()?, form.is_on("all_classes"), Vec::from_iter(pasted));
+    let scope = desk.scope()?;
+    let all_classes = form.is_on("all_classes");
+    let starter = Vec::from_iter(pasted);
     teacher.similar(SimilarityQuery { scope, all_classes, starter, limit: None, with_evidence: true }).await
 }
 

@@ -22,8 +22,10 @@ pub async fn show(desk: Desk) -> Result<Page> {
 
 async fn page(desk: &Desk, form: &Form) -> Result<Page> {
     let class = desk.class().await?;
-    let (name, here) = (&class.name, links::students(&class.name));
-    let (members, code_dates) = (desk.staff.members(name).await?, desk.staff.code_dates(name).await?);
+    let name = &class.name;
+    let here = links::students(&class.name);
+    let members = desk.staff.members(name).await?;
+    let code_dates = desk.staff.code_dates(name).await?;
     let paging = Paging::new(desk.asked.text("page"), STUDENTS_A_PAGE, members.len());
     let may_change = desk.is_a_teacher() && class.archived.is_none();
     let rows = html! { @for Member { id, name, .. } in &members[paging.range()] { tr {
@@ -63,7 +65,8 @@ async fn page(desk: &Desk, form: &Form) -> Result<Page> {
 }
 
 fn adding(here: &links::Address, form: &Form) -> Markup {
-    let (one, many) = (form.of("add"), form.of("add-many"));
+    let one = form.of("add");
+    let many = form.of("add-many");
     html! {
         h2 { "Add a student, or correct a name" }
         (one.post(here, html! {
@@ -76,7 +79,8 @@ fn adding(here: &links::Address, form: &Form) -> Markup {
 }
 
 pub async fn act(desk: Desk, request: Request) -> Result<Reply> {
-    let (teacher, class) = (desk.teacher()?, desk.class().await?);
+    let teacher = desk.teacher()?;
+    let class = desk.class().await?;
     let form = Form::read(&desk, request).await?;
     let done = async {
         match form.whole()?.action() {
@@ -132,13 +136,14 @@ async fn add(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -> 
     let old_names = before.iter().filter(|member| changes.corrected.contains(&member.id));
     let corrections = old_names
         .map(|old| format!("corrected {}, who was {}", old.id, old.name.as_deref().unwrap_or("nameless")));
-    let (what, corrections) =
-        (format!("Added {}", count(changes.added.len(), "student")), corrections.collect());
+    let what = format!("Added {}", count(changes.added.len(), "student"));
+    let corrections = corrections.collect();
     desk.done(links::students(class), &what, &[notes, corrections, consequences(changes)].concat())
 }
 
 async fn leave(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -> Result<Reply> {
-    let (student, here) = (StudentId::new(form.text("student"))?, links::students(class));
+    let student = StudentId::new(form.text("student"))?;
+    let here = links::students(class);
     if !form.is_on("sure") {
         let others = desk.current_classes().await?.into_iter().filter(|other| other != class);
         let options = [(String::new(), "No other class".into())]
@@ -172,7 +177,8 @@ async fn leave(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -
 }
 
 async fn archive(desk: &Desk, teacher: &Teacher, class: &Class, form: &Form) -> Result<Reply> {
-    let (is_to_archive, here) = (form.action() == "archive", links::students(&class.name));
+    let is_to_archive = form.action() == "archive";
+    let here = links::students(&class.name);
     let touches = html! { p {
         "Its " (count(class.students, "student")) " can then hand in no more to its " (count(class.assignments, "assignment"))
         ", which leave the lists. All marks stay, and you can bring it back."

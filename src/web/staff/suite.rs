@@ -33,7 +33,8 @@ pub async fn show(desk: Desk) -> Result<Page> {
 async fn page(desk: &Desk, form: &Form, checked: Option<Markup>) -> Result<Page> {
     let teacher = desk.teacher()?;
     let suite = teacher.suite(&name(desk)?, None).await?;
-    let (Suite { name, settings, .. }, here) = (&suite, links::suite(&suite.name));
+    let Suite { name, settings, .. } = &suite;
+    let here = links::suite(&suite.name);
     let is_own = suite.problems.iter().any(|problem| crate::problems::find(problem).is_err());
     let checked = match checked {
         None if !is_own && suite.cases <= MOST_AUDITED => {
@@ -122,7 +123,8 @@ fn audit_section(suite: &Suite, audit: &Audit) -> Markup {
 
 pub async fn act(desk: Desk, request: Request) -> Result<Reply> {
     let teacher = desk.teacher()?;
-    let (suite, form) = (teacher.suite(&name(&desk)?, None).await?, Form::read(&desk, request).await?);
+    let suite = teacher.suite(&name(&desk)?, None).await?;
+    let form = Form::read(&desk, request).await?;
     let title = match form.action() {
         "audit" | "mend" => "Auditing",
         "verify" => "Grading the example submissions",
@@ -169,8 +171,10 @@ async fn mend(desk: &Desk, teacher: &Teacher, name: &SuiteName) -> Result<Reply>
 }
 
 async fn verify(teacher: &Teacher, name: &SuiteName, counter: &Counter) -> Result<Markup> {
-    let (own, mut examples) = (teacher.own_suite(name).await?, Vec::new());
-    let (total, mut graded) = (own.problem()?.package.examples.len(), teacher.verify(&own).await?.boxed());
+    let own = teacher.own_suite(name).await?;
+    let mut examples = Vec::new();
+    let total = own.problem()?.package.examples.len();
+    let mut graded = teacher.verify(&own).await?.boxed();
     while let Some(example) = graded.next().await {
         examples.push(example);
         counter.set(examples.len() as i64, total as i64);

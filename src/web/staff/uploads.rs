@@ -164,8 +164,12 @@ pub async fn receive(desk: &Desk, request: Request) -> Result<Received> {
     let constraints = multer::Constraints::new().size_limit(multer::SizeLimit::new().whole_stream(most));
     let mut fields = multer::Multipart::with_constraints(chunks, boundary, constraints);
 
-    let (mut values, mut receiving, mut fault) = (Vec::new(), HashMap::new(), None);
-    let (mut text_bytes, mut file_bytes, mut files) = (0, 0, 0);
+    let mut values = Vec::new();
+    let mut receiving = HashMap::new();
+    let mut fault = None;
+    let mut text_bytes = 0;
+    let mut file_bytes = 0;
+    let mut files = 0;
     while let Some(mut field) = fields.next_field().await.map_err(not_ours)? {
         let name = field.name().unwrap_or("").to_owned();
         let Some(file_name) = field.file_name().map(String::from) else {

@@ -128,7 +128,8 @@ impl Request {
     /// Puts each part's work in its own editor. Gives that for this part, if there was any.
     async fn take_uploads(&mut self, uploads: Vec<SourceFile>) -> Answer<Option<DraftFile>> {
         let task = self.student.task(&self.name, 0).await?;
-        let (assignment, limits) = (task.own.assignment(), self.limits);
+        let assignment = task.own.assignment();
+        let limits = self.limits;
         let wanted = Wanted {
             parts: assignment.part_names(),
             open: task.part.clone(),

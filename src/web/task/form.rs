@@ -89,7 +89,9 @@ pub struct TaskForm {
 
 /// The first `most` bytes, and whether there were more.
 async fn receive(body: Body, most: usize, limits: Limits) -> Result<(Bytes, bool)> {
-    let (mut chunks, mut kept, mut seen) = (body.into_data_stream(), BytesMut::new(), 0);
+    let mut chunks = body.into_data_stream();
+    let mut kept = BytesMut::new();
+    let mut seen = 0;
     while seen <= most + MOST_DISCARDED {
         let next = tokio::time::timeout(limits.idle_time(), chunks.next()).await;
         let Some(chunk) = next.map_err(|_| limits.idle_refusal())? else { break };
@@ -113,10 +115,12 @@ impl TaskForm {
         let (bytes, is_cut) = receive(body, for_program + for_the_rest, limits).await?;
 
         let mut fields = multer::Multipart::new(stream::iter([Ok::<_, Infallible>(bytes)]), boundary);
-        let (mut form, mut file_name) = (Self { is_cut, ..Self::default() }, String::new());
+        let mut form = Self { is_cut, ..Self::default() };
+        let mut file_name = String::new();
         let read_all = async {
             while let Some(field) = fields.next_field().await.ok()? {
-                let (name, upload_name) = (field.name()?.to_owned(), field.file_name().map(String::from));
+                let name = field.name()?.to_owned();
+                let upload_name = field.file_name().map(String::from);
                 let value = field.bytes().await.ok()?;
                 let text = || String::from_utf8_lossy(&value).into_owned();
                 match name.as_str() {

@@ -76,7 +76,8 @@ struct Received {
 }
 
 async fn receive(web: &Web, headers: &HeaderMap, body: Body) -> Answer<Received> {
-    let (began, limits) = (Instant::now(), web.service.limits());
+    let began = Instant::now();
+    let limits = web.service.limits();
     let caller = web.caller(headers).await;
     let held_for = began.elapsed();
     let form = match caller {
@@ -104,7 +105,8 @@ async fn receive(web: &Web, headers: &HeaderMap, body: Body) -> Answer<Received>
 
 /// `None` if the page was opened by another student than the one who is signed in now.
 fn own_student(caller: Result<Caller>, form: &TaskForm) -> Result<Option<Student>> {
-    let (student, owner) = (caller?.student()?, form.student.as_ref().map(StudentId::new).transpose()?);
+    let student = caller?.student()?;
+    let owner = form.student.as_ref().map(StudentId::new).transpose()?;
     Ok(owner.is_none_or(|owner| student.is(&owner)).then_some(student))
 }
 
@@ -131,7 +133,8 @@ async fn carry_out(
     arrived: Timestamp,
     extras: Extras,
 ) -> Answer<Response> {
-    let (name, limits) = (asked.task()?, web.service.limits());
+    let name = asked.task()?;
+    let limits = web.service.limits();
     let mut request = Request { student, name, limits, extras };
     let status = match request.carry_out(form, arrived).await {
         Ok(Done::Submitted { run, is_repeat }) => {

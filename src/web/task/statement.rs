@@ -35,8 +35,8 @@ pub fn render(task: &Task) -> Markup {
 
 /// What the line of facts under the title leaves out.
 fn handing_in(task: &Task) -> Markup {
-    let (Rules { attempts, late_penalty, policy, exam, sheets, languages, .. }, standing) =
-        (&task.own.assignment().rules, task.own.standing());
+    let Rules { attempts, late_penalty, policy, exam, sheets, languages, .. } = &task.own.assignment().rules;
+    let standing = task.own.standing();
     html! {
         h3 { "Handing in" }
         ul {

@@ -57,7 +57,8 @@ pub struct Extras {
 }
 
 pub async fn page(student: &Student, asked: &Asked, extras: Extras, limits: Limits) -> Answer {
-    let (caller, name) = (Caller::Student(student.clone()), asked.task()?);
+    let caller = Caller::Student(student.clone());
+    let name = asked.task()?;
     if let Some(run) = asked.run.filter(|_| asked.wait) {
         results::progress_of(&caller, RunId(run), true).await?;
     }
@@ -122,7 +123,8 @@ fn own_part(task: &Task) -> Option<&PartStanding> {
 }
 
 fn heading(task: &Task) -> Markup {
-    let (Assignment { name, rules, .. }, standing) = (task.own.assignment(), task.own.standing());
+    let Assignment { name, rules, .. } = task.own.assignment();
+    let standing = task.own.standing();
     html! {
         h1 { (name) @if rules.exam { " " span.badge { "Exam" } } }
         ul.facts {

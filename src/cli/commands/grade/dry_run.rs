@@ -29,9 +29,11 @@ pub fn own_receipts(reading: &Reading) -> Vec<HandInReceipt> {
 }
 
 pub fn show(reading: &Reading, receipts: &[HandInReceipt], out: &mut Output) -> Exit {
-    let (mut lines, mut rows) = (Vec::new(), Vec::new());
+    let mut lines = Vec::new();
+    let mut rows = Vec::new();
     for (sent, HandInReceipt { student, name, late, fate, .. }) in reading.sent.iter().zip(receipts) {
-        let (student, part) = (student.as_str(), json::text(sent.part.as_ref()));
+        let student = student.as_str();
+        let part = json::text(sent.part.as_ref());
         let mut row = vec![Cell::new(student), Cell::optional(name.as_ref()), Cell::optional(part.as_ref())];
         if let Fate::Unreadable { cause, .. } = fate {
             lines.push(

@@ -33,7 +33,8 @@ pub async fn of_one(client: &Client, import: Import, reading: Reading, out: &mut
     if let Some(Nameless { label, cause, .. }) = reading.nameless.first() {
         bail!("{label}: {cause}");
     }
-    let (mut receipts, mut refusals) = (Vec::new(), Vec::new());
+    let mut receipts = Vec::new();
+    let mut refusals = Vec::new();
     for hand_in in reading.hand_ins {
         let label = hand_in.label.clone();
         match submit(client, &import, hand_in).await {
@@ -151,7 +152,8 @@ pub async fn of_class(
                 }
                 Fate::Unreadable { cause, .. } => Err(cause.as_str()),
             };
-            let (name, part) = (name.as_deref(), sent.part.as_ref());
+            let name = name.as_deref();
+            let part = sent.part.as_ref();
             let row =
                 ClassRow { name, part, late_seconds: *late_seconds, ..ClassRow::new(student.as_str(), run) };
             print_json(client, &row, out).await?;

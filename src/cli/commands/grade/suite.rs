@@ -24,7 +24,8 @@ pub async fn find_suite(
     dry_run: bool,
     session: &Session,
 ) -> Result<SuiteArgument> {
-    let (client, path) = (session.client().await?, Path::new(named));
+    let client = session.client().await?;
+    let path = Path::new(named);
     match client.suite(&SuiteName::new(named)?, None).await {
         Ok(_) if flags != SuiteFlags::default() => {
             bail!(

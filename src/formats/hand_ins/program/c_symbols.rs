@@ -17,7 +17,9 @@ pub struct Symbols {
 impl Symbols {
     /// `code` has no comments or strings.
     pub fn of(code: &str) -> Self {
-        let (compiled, mut symbols, mut depth) = (compiled_lines(code), Self::default(), 0usize);
+        let compiled = compiled_lines(code);
+        let mut symbols = Self::default();
+        let mut depth = 0usize;
         // The tokens since the last declaration ended.
         let mut head: Vec<&str> = Vec::new();
         for token in lexer::tokens(&compiled) {
@@ -93,7 +95,8 @@ fn compiled_lines(code: &str) -> String {
             || ["ONLINE_JUDGE", "EVAL", "linux", "unix"].contains(&name)
             || code.contains(&format!("define {name}"))
     };
-    let (mut compiled, mut left_out) = (String::new(), Vec::new());
+    let mut compiled = String::new();
+    let mut left_out = Vec::new();
     for line in code.split_inclusive('\n') {
         if !line.trim_start().starts_with('#') {
             compiled.extend((!left_out.contains(&true)).then_some(line));

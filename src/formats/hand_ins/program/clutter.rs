@@ -35,7 +35,8 @@ impl Clutter {
 }
 
 pub fn folders<'a>(paths: impl Iterator<Item = &'a str> + Clone) -> Clutter {
-    let (mut clutter, mut marked) = (BTreeSet::new(), BTreeSet::new());
+    let mut clutter = BTreeSet::new();
+    let mut marked = BTreeSet::new();
     for path in paths.clone() {
         let parts: Vec<&str> = path.split('/').collect();
         let folder = |depth: usize| parts[..depth].iter().map(|part| format!("{part}/")).collect::<String>();

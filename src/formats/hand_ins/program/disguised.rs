@@ -57,7 +57,8 @@ fn code_cells(json: &str) -> Option<String> {
     {
         return None;
     }
-    let (mut program, mut modules) = (String::new(), Vec::new());
+    let mut program = String::new();
+    let mut modules = Vec::new();
     for cell in notebook["cells"].as_array()?.iter().filter(|cell| cell["cell_type"] == "code") {
         let text: String = match &cell["source"] {
             Value::Array(lines) => lines.iter().filter_map(Value::as_str).collect(),
@@ -98,7 +99,9 @@ fn as_plain_python(line: &str, modules: &[String]) -> String {
 /// What a student typed, if the file is a platform's text box.
 pub fn text_box(file: &Entry) -> Option<String> {
     let html = read_text(Some(file).filter(|file| TEXT_BOXES.contains(&file.base()))?).ok()?;
-    let (mut text, mut hidden_by, mut in_pre) = (String::new(), None, false);
+    let mut text = String::new();
+    let mut hidden_by = None;
+    let mut in_pre = false;
     // Where tags end the lines, the line ends of the HTML itself do not show.
     let has_own_lines = ["<br", "<p", "<li"].iter().any(|tag| html.contains(tag));
     let mut after_break = false;

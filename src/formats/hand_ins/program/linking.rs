@@ -86,7 +86,8 @@ impl<'s> Linked<'s> {
 
     /// Whether this is there to try out the other, which is a whole program.
     pub fn tests(&self, other: &Linked) -> bool {
-        let (own, others) = (self.entry(), other.entry());
+        let own = self.entry();
+        let others = other.entry();
         let is_named_so = own.is_named_as_a_test() && !others.is_named_as_a_test();
         let is_kept_apart =
             is_named_so && folder_of(&own.path).split('/').any(|folder| folder.eq_ignore_ascii_case("tests"));
@@ -96,7 +97,8 @@ impl<'s> Linked<'s> {
 
     /// Whether the other is only a part of this one. It is not, if this only borrows from it to print something.
     pub fn drives(&self, other: &Linked) -> bool {
-        let (own, others) = (&self.entry().outline, &other.entry().outline);
+        let own = &self.entry().outline;
+        let others = &other.entry().outline;
         let only_borrows = own.writes && !own.reads && !own.calls_main;
         self.uses(other) && !(only_borrows && other.reads() && others.stands_alone)
     }
@@ -187,7 +189,8 @@ impl<'s> Linked<'s> {
     }
 
     fn add_rust_modules(&mut self, parent: &Source, sources: &'s [Source<'s>]) {
-        let (folder, stem) = (folder_of(&parent.path), stem_of(&parent.path));
+        let folder = folder_of(&parent.path);
+        let stem = stem_of(&parent.path);
         let is_its_folders_own = parent.place == self.entry().place || stem == "mod";
         let children = if is_its_folders_own { folder.into() } else { joined(folder, stem) };
         let at = |path: String| sources.iter().find(|source| source.path == path);
@@ -200,7 +203,8 @@ impl<'s> Linked<'s> {
         let library = at(joined(folder, "lib.rs"))
             .filter(|library| !self.has(library) && !library.outline.shape.is_empty());
         if let Some(library) = library.filter(|_| parent.place == self.entry().place) {
-            let (library, entry) = (&library.file.name, &parent.file.name);
+            let library = &library.file.name;
+            let entry = &parent.file.name;
             self.doubt = Some(format!(
                 "{library} is a Cargo library, which the judge cannot build; make it a `mod` of {entry}"
             ));
@@ -209,11 +213,13 @@ impl<'s> Linked<'s> {
 
     /// The files in its own language that a part of the program needs.
     fn add_companions(&mut self, user: &Source, sources: &'s [Source<'s>]) {
-        let (language, names) = (self.entry().language, &user.outline.names);
+        let language = self.entry().language;
+        let names = &user.outline.names;
         let quoted = file_names_in(&user.text, language);
         let is_quoted = |name: &str| quoted.iter().any(|word| word == name);
         let is_needed = |other: &&Source| {
-            let (stem, outline) = (stem_of(&other.path), &other.outline);
+            let stem = stem_of(&other.path);
+            let outline = &other.outline;
             let is_beside = folder_of(&other.path) == folder_of(&user.path);
             match language {
                 CSHARP => !outline.starts && (!outline.defines.is_disjoint(names) || outline.extends_types),
@@ -250,7 +256,8 @@ impl<'s> Linked<'s> {
             folder != folder_of(&user.path) && user.text.contains(&format!("/{}\"", base_of(folder)))
         };
         if let Some(other) = own().find(is_imported).filter(|_| language == GO) {
-            let (other, entry) = (&other.file.name, &self.entry().file.name);
+            let other = &other.file.name;
+            let entry = &self.entry().file.name;
             self.doubt = Some(format!(
                 "{other} is in a package of its own, which the judge cannot build; move it beside {entry}"
             ));
@@ -283,7 +290,8 @@ impl<'s> Linked<'s> {
             let parts = self.parts.iter().filter(|(_, part)| part.is_header == headers);
             parts.map(|(_, part)| stem_of(&part.path).to_lowercase()).collect()
         };
-        let (header_stems, unit_stems) = (stems(true), stems(false));
+        let header_stems = stems(true);
+        let unit_stems = stems(false);
         let stem = |unit: &Source| stem_of(&unit.path).to_lowercase();
         if let Some(wanted) = units
             .iter()

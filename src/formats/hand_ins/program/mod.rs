@@ -171,7 +171,8 @@ pub fn find(files: &[Placed]) -> Result<Option<Found>> {
 /// Every source among them, whether or not they make one program, and why any could not be read.
 pub fn every_source(files: &[Placed]) -> (Vec<SourceFile>, Vec<Error>) {
     let clutter = clutter::folders(files.iter().map(|placed| placed.path));
-    let (mut sources, mut faults) = (Vec::new(), Vec::new());
+    let mut sources = Vec::new();
+    let mut faults = Vec::new();
     for placed in files.iter().filter(|placed| clutter.holding(placed.path).is_none()) {
         match Source::read(0, *placed) {
             Ok(source) => sources

@@ -180,7 +180,8 @@ impl Outline {
 
     /// How this Java file can mean that class of the `holder`'s, if it can.
     pub fn sees(&self, holder: &Self, class: &str) -> Option<Sight> {
-        let (package, is_bare) = (&holder.package, self.bare_names.contains(class));
+        let package = &holder.package;
+        let is_bare = self.bare_names.contains(class);
         let names_in_full =
             |what: &str| !package.is_empty() && self.shape.contains(&format!("{package}.{what}"));
         if names_in_full(class) {
@@ -206,7 +207,9 @@ fn is_a_scrap(tokens: &[&str]) -> bool {
 
 /// Those that a Java file declares: at its top, and inside others.
 fn types(tokens: &[&str]) -> (HashSet<String>, HashSet<String>) {
-    let (mut outer, mut inner, mut depth) = (HashSet::new(), HashSet::new(), 0usize);
+    let mut outer = HashSet::new();
+    let mut inner = HashSet::new();
+    let mut depth = 0usize;
     for run in tokens.windows(2) {
         match run[0] {
             "{" => depth += 1,

@@ -12,7 +12,9 @@ pub struct Import {
 
 /// The logical lines of some code without comments and strings, each with its indentation.
 pub fn statements(code: &str) -> Vec<String> {
-    let (mut statements, mut open, mut depth) = (Vec::new(), String::new(), 0usize);
+    let mut statements = Vec::new();
+    let mut open = String::new();
+    let mut depth = 0usize;
     for line in code.lines() {
         depth = (depth + line.matches(['(', '[', '{']).count())
             .saturating_sub(line.matches([')', ']', '}']).count());

@@ -74,7 +74,8 @@ impl Names {
         let usual = sure_attachments.get(sure_attachments.len() / 2).copied();
         let is_a_group = |parts: &[&str]| {
             let Some((plain, Some(other))) = readings(parts) else { return false };
-            let (number, user) = (parts[plain.user], parts[other.user]);
+            let number = parts[plain.user];
+            let user = parts[other.user];
             match (usual, plain.attachment, other.attachment) {
                 _ if number.len() > 4 => false,
                 // One download's attachments were numbered at about the same time.

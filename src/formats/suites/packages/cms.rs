@@ -33,7 +33,8 @@ pub fn task_config(files: &mut Vec<Entry>) -> Result<Config> {
 }
 
 pub fn read(mut files: Vec<Entry>) -> Result<Layout> {
-    let (task, plan) = (task_config(&mut files)?, take(&mut files, "gen/GEN"));
+    let task = task_config(&mut files)?;
+    let plan = take(&mut files, "gen/GEN");
     let mut layout = pair_numbered(files, ("input/input", ".txt"), ("output/output", ".txt"));
     layout.settings.time_limit_ms = task.number("time_limit")?.or(task.number("timeout")?).map(milliseconds);
     layout.settings.memory_limit_mib =
@@ -91,7 +92,8 @@ fn stated_subtasks(task: &Config, cases: &[CaseFiles]) -> Result<Vec<Subtask>> {
     let codenames: Vec<String> = cases.iter().map(codename).collect();
     let those_that =
         |fit: &dyn Fn(&String) -> bool| (0..cases.len()).filter(|&at| fit(&codenames[at])).collect();
-    let (mut subtasks, mut next) = (Vec::new(), 0);
+    let mut subtasks = Vec::new();
+    let mut next = 0;
     for item in items.ok_or_else(|| unexpected("a list of subtasks"))? {
         let (points, named) =
             if item.is_mapping() { (&item["max_score"], &item["testcases"]) } else { (&item[0], &item[1]) };
@@ -123,7 +125,8 @@ fn stated_subtasks(task: &Config, cases: &[CaseFiles]) -> Result<Vec<Subtask>> {
 }
 
 fn planned_subtasks(plan: &Entry, cases: usize) -> Result<Vec<Subtask>> {
-    let (mut subtasks, mut listed) = (Vec::<Subtask>::new(), 0);
+    let mut subtasks = Vec::<Subtask>::new();
+    let mut listed = 0;
     for (line, number) in decode(&plan.bytes()?).replace("\r\n", "\n").split(['\n', '\r']).zip(1..) {
         let at_line = |cause: String| plan.fault(format!("line {number}: {cause}"));
         let (command, comment) = line.split_once('#').unwrap_or((line, ""));

@@ -162,7 +162,8 @@ fn cases_of(items: &[Item], files: &[Entry], init: &Config) -> Result<Vec<CaseFi
             .cloned()
             .ok_or_else(|| init.fault("test_cases", format!("it names {}, which is missing", quote(name))))
     };
-    let (mut cases, mut names) = (Vec::new(), HashSet::new());
+    let mut cases = Vec::new();
+    let mut names = HashSet::new();
     for (item, group) in items.iter().zip(1u32..) {
         for [input, answer] in &item.files {
             let no_input = || init.fault("test_cases", format!("a case of item {group} has no `in` file"));
@@ -186,7 +187,8 @@ fn cases_of(items: &[Item], files: &[Entry], init: &Config) -> Result<Vec<CaseFi
 }
 
 fn add_groups(layout: &mut Layout, items: &[Item], init: &Config) -> Result<()> {
-    let (mut batches, mut gate) = (Vec::<String>::new(), None);
+    let mut batches = Vec::<String>::new();
+    let mut gate = None;
     for (item, group) in items.iter().zip(1u32..) {
         let mut rule = GroupRule::plain(group.to_string());
         if item.files.is_empty() {

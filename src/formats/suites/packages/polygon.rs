@@ -101,8 +101,8 @@ fn add_groups(layout: &mut Layout, testset: Node, tests: &[Test], file: &Entry) 
         let (samples, hidden): (Vec<usize>, Vec<usize>) =
             places_of(name).into_iter().partition(|&at| layout.cases[at].group == SAMPLE_GROUP);
         let Some(&first) = hidden.first() else { continue };
-        let (sum, rule) =
-            (hidden.iter().map(|&at| tests[at].points).sum(), GroupRule::plain(hidden_name(name)));
+        let sum = hidden.iter().map(|&at| tests[at].points).sum();
+        let rule = GroupRule::plain(hidden_name(name));
         if element(name).is_some_and(|group| group.attribute("points-policy") == Some("complete-group")) {
             let stated = number(file, "points", element(name).and_then(|group| group.attribute("points")))?;
             let shared_cases = samples.iter().map(|&at| layout.cases[at].name.clone()).collect();

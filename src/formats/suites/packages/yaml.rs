@@ -37,7 +37,8 @@ fn read(file: &Entry) -> Result<Value> {
 fn first_line_too_deep(text: &str) -> Option<usize> {
     let mut depth = 0usize;
     for (line, number) in text.lines().zip(1..) {
-        let (mut open_quote, mut before) = (None, ' ');
+        let mut open_quote = None;
+        let mut before = ' ';
         for c in line.chars() {
             match (c, open_quote) {
                 (_, Some(quote)) if c == quote && before != '\\' => open_quote = None,

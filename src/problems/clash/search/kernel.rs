@@ -58,7 +58,8 @@ impl PairFilter {
         // Each of Newton's steps doubles the number of right bits.
         let improve = |guess: i32, _| guess.wrapping_mul(2i32.wrapping_sub(prime.wrapping_mul(guess)));
         let largest = i32::MAX / prime;
-        let (shift, bound) = (i32::MIN + largest, i32::MIN + 2 * largest + 1);
+        let shift = i32::MIN + largest;
+        let bound = i32::MIN + 2 * largest + 1;
         Self { kernel, inverse: (0..4).fold(prime, improve), shift, bound }
     }
 
@@ -113,8 +114,13 @@ impl PairFilter {
             (from[lane], to[lane]) = (packed(probe.from), packed(probe.to));
             (start[lane], end[lane]) = (probe.start as i32, probe.end as i32);
         }
-        let (from, to, start, end) = (lanes(from), lanes(to), lanes(start), lanes(end));
-        let (inverse, shift, bound) = (each(self.inverse), each(self.shift), each(self.bound));
+        let from = lanes(from);
+        let to = lanes(to);
+        let start = lanes(start);
+        let end = lanes(end);
+        let inverse = each(self.inverse);
+        let shift = each(self.shift);
+        let bound = each(self.bound);
 
         let quotients = |other: &Sketch| {
             let determinants = _mm256_madd_epi16(

@@ -50,7 +50,8 @@ fn find_with(creatures: &[Creature], kernel: Kernel, planner: Planner, cancel: &
         (Err([a, b]), _) | (_, Err([a, b])) => return witness(creatures, a, b),
     };
     let mut rng = seeded_by(creatures);
-    let (projection, salt) = (Projection::random(&mut rng), rng.int(0..=i64::MAX) as u64);
+    let projection = Projection::random(&mut rng);
+    let salt = rng.int(0..=i64::MAX) as u64;
     let mut all: Vec<Sketch> = (creatures, starts.ranks, ends.ranks)
         .into_par_iter()
         .map(|(creature, start, end)| projection.sketch(creature, start, end))

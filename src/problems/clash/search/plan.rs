@@ -50,7 +50,8 @@ pub fn cheapest(search: &Search, set: &[Sketch], used: UsedPrimes) -> Plan {
         return Plan::EveryPair;
     }
     // The sample has about as many pairs as the set has creatures.
-    let (n, scale) = (set.len() as u64, set.len().isqrt() / 2);
+    let n = set.len() as u64;
+    let scale = set.len().isqrt() / 2;
     let pick =
         |(number, part): (u64, &[Sketch])| part[(scramble(search.salt ^ number) % scale as u64) as usize];
     let sample: Vec<Sketch> = (0..).zip(set.chunks_exact(scale)).map(pick).collect();
@@ -59,15 +60,19 @@ pub fn cheapest(search: &Search, set: &[Sketch], used: UsedPrimes) -> Plan {
     let by_merging = n * MERGE + reversed_pairs(&sample) * scale * scale;
     let unsplit =
         if by_merging < n * n / 2 { (by_merging, Plan::ReversedPairs) } else { (n * n / 2, Plan::EveryPair) };
-    let (mut best, mut scratch) = (unsplit, Scratch::default());
+    let mut best = unsplit;
+    let mut scratch = Scratch::default();
     for prime in used.others() {
         let passes = n * (PREPARE + (u64::from(prime) + 1) * PASS);
         if passes >= best.0 || search.cancel.is_set() {
             break;
         }
-        let (cells, mut sure, mut hoped) = (search.cells(&sample, prime), passes, passes);
+        let cells = search.cells(&sample, prime);
+        let mut sure = passes;
+        let mut hoped = passes;
         let mut add = |bucket: Bucket| {
-            let (size, cost) = (bucket.sketches.len() as u64 * scale, sure_cost(&bucket, scale));
+            let size = bucket.sketches.len() as u64 * scale;
+            let cost = sure_cost(&bucket, scale);
             sure += cost;
             hoped += cost_of_splitting(size).clamp(cost / MOST_HOPED_GAIN, cost);
             // A split must pay by itself, or else a chain of them could multiply the work.

@@ -72,13 +72,14 @@ impl Search<'_> {
     }
 
     pub(super) fn cells(&self, set: &[Sketch], prime: u8) -> Cells {
-        let (modulus, m) = (Modulus::new(prime.into()), usize::from(prime));
+        let modulus = Modulus::new(prime.into());
+        let m = usize::from(prime);
         // The first axis is a mix of all three, so that a swarm that is flat in x still fills every slab.
         let [a, b] = [1, 2].map(|axis| 1 + scramble(self.salt ^ axis) % (modulus.value - 1));
         let place = |sketch: &Sketch| {
             let [x, y, z, to_x, to_y, to_z] = modulus.residues(self.creature(sketch));
-            let (start, end) =
-                (modulus.reduce(x + a * y + b * z), modulus.reduce(to_x + a * to_y + b * to_z));
+            let start = modulus.reduce(x + a * y + b * z);
+            let end = modulus.reduce(to_x + a * to_y + b * to_z);
             ((start * modulus.value + end) as u16, [y as u8, to_y as u8, z as u8, to_z as u8])
         };
         let placed: Vec<(u16, [u8; 4])> = set.par_iter().with_min_len(4096).map(place).collect();
@@ -86,7 +87,8 @@ impl Search<'_> {
         let mut edges = vec![0u32; m * m + 1];
         placed.iter().for_each(|&(cell, _)| edges[usize::from(cell)] += 1);
         (1..edges.len()).for_each(|at| edges[at] += edges[at - 1]);
-        let (mut sketches, mut rows) = (vec![Sketch::default(); set.len()], vec![[0; 4]; set.len()]);
+        let mut sketches = vec![Sketch::default(); set.len()];
+        let mut rows = vec![[0; 4]; set.len()];
         for (sketch, (cell, residues)) in set.iter().zip(placed) {
             let at = &mut edges[usize::from(cell)];
             *at -= 1;
@@ -110,7 +112,8 @@ impl Cells {
         scratch: &mut Scratch,
         mut visit: impl FnMut(Bucket) -> Option<T>,
     ) -> Option<T> {
-        let (ratio, level) = (slab / self.prime, slab % self.prime);
+        let ratio = slab / self.prime;
+        let level = slab % self.prime;
         self.label(ratio, level, scratch);
         let Scratch { labels, slots, seen, sketches, classes } = scratch;
         slots.resize(self.prime * self.prime, 0);
@@ -127,7 +130,9 @@ impl Cells {
         }
         sketches.resize(sketches.len().max(labels.len()), Sketch::default());
         classes.resize(sketches.len(), 0);
-        let (slots, sketches, classes) = (&mut slots[..], &mut sketches[..], &mut classes[..]);
+        let slots = &mut slots[..];
+        let sketches = &mut sketches[..];
+        let classes = &mut classes[..];
         let mut rest = &labels[..];
         for (free, cell) in (0..).zip(self.slab(ratio, level)) {
             let members = &self.sketches[cell];
@@ -139,11 +144,13 @@ impl Cells {
             rest = &rest[members.len()..];
         }
 
-        let (mut start, mut found) = (0, None);
+        let mut start = 0;
+        let mut found = None;
         for &key in seen.iter() {
             let end = std::mem::take(&mut slots[usize::from(key)]) as usize;
             if end - start > 1 && found.is_none() {
-                let (sketches, classes) = (&mut sketches[start..end], &classes[start..end]);
+                let sketches = &mut sketches[start..end];
+                let classes = &classes[start..end];
                 found = visit(Bucket { sketches, classes, searches_classes: ratio == 0 });
             }
             start = end;
@@ -154,7 +161,8 @@ impl Cells {
     /// The cells whose position on the first axis is `level`: `start + ratio * end`, or for the last
     /// ratio `end` alone. So one of the two residues is free, and fixes the other.
     fn slab(&self, ratio: usize, level: usize) -> impl Iterator<Item = Range<usize>> {
-        let (m, mut start) = (self.prime, level);
+        let m = self.prime;
+        let mut start = level;
         (0..m).map(move |free| {
             let cell = if ratio == m { free * m + level } else { start * m + free };
             start = if start >= ratio { start - ratio } else { start + m - ratio };
@@ -163,7 +171,8 @@ impl Cells {
     }
 
     fn label(&self, ratio: usize, level: usize, scratch: &mut Scratch) {
-        let (prime, reciprocal) = (self.prime as u16, (0x1_0000 / self.prime) as u16);
+        let prime = self.prime as u16;
+        let reciprocal = (0x1_0000 / self.prime) as u16;
         let (columns, weight) =
             if ratio == self.prime { ([1, 0, 3, 2], 0) } else { ([0, 1, 2, 3], ratio as u16) };
         let position = move |fixed: u8, free: u8| {
@@ -174,7 +183,10 @@ impl Cells {
         scratch.labels.clear();
         for cell in self.slab(ratio, level).filter(|cell| !cell.is_empty()) {
             let column = |place: usize| &self.residues[columns[place]][cell.clone()];
-            let (y, free_y, z, free_z) = (column(0), column(1), column(2), column(3));
+            let y = column(0);
+            let free_y = column(1);
+            let z = column(2);
+            let free_z = column(3);
             let members = y.iter().zip(free_y).zip(z.iter().zip(free_z));
             scratch.labels.extend(members.map(move |((&y, &free_y), (&z, &free_z))| {
                 (position(y, free_y) * prime + position(z, free_z), u16::from_le_bytes([free_y, free_z]))

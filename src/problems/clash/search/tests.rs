@@ -42,8 +42,10 @@ fn safe_swarm(rng: &mut Rng, most: i64, span: i64) -> Vec<Creature> {
 
 /// Adds a creature that meets another. The two are often of one class, for the small primes.
 fn plant(rng: &mut Rng, swarm: &mut Vec<Creature>) {
-    let (other, q) = (rng.pick(swarm), rng.int(1..=300));
-    let (time, scale) = ((rng.int(0..=q), q), rng.pick(&[1, 6, 210, 1 << 32]));
+    let other = rng.pick(swarm);
+    let q = rng.int(1..=300);
+    let time = (rng.int(0..=q), q);
+    let scale = rng.pick(&[1, 6, 210, 1 << 32]);
     let offset = partner(rng, &[0; 6], time, 3);
     swarm.push(std::array::from_fn(|i| other[i].saturating_add(offset[i] * scale)));
     rng.shuffle(swarm);
@@ -72,7 +74,8 @@ fn check(swarm: &[Creature], planner: Planner) -> bool {
 
 #[track_caller]
 fn check_many(seed: &str, rounds: usize, most: i64, planner: Planner) {
-    let (mut rng, mut clashes) = (Rng::new(seed.as_bytes()), 0);
+    let mut rng = Rng::new(seed.as_bytes());
+    let mut clashes = 0;
     for _ in 0..rounds {
         let mut swarm = safe_swarm(&mut rng, most, 3000);
         if rng.index(4) > 0 {
@@ -116,7 +119,8 @@ fn a_split_by_the_largest_prime_agrees_with_the_plain_loop() {
 fn comb_and_bursts(rng: &mut Rng) -> Vec<Creature> {
     let tooth = |i: i64| [256 * i, 0, -9, -256 * i, 256 * i, -5];
     let spark = |i: i64| {
-        let ([x, y, ..], pace) = (flight(rng, 1 << 40), 2 + i % 3);
+        let [x, y, ..] = flight(rng, 1 << 40);
+        let pace = 2 + i % 3;
         [x, y, pace, pace * x, pace * y, pace]
     };
     (0..3000).map(tooth).chain((0..3000).map(spark)).collect()
@@ -158,11 +162,13 @@ fn a_cancelled_search_plans_nothing_more() {
 fn residues_and_divisibility_are_exact() {
     let mut rng = Rng::new(b"residues");
     for prime in (2..=251).chain(FILTER_PRIMES).filter(|&number| is_prime(number as u64)) {
-        let (modulus, m) = (Modulus::new(prime as u64), prime as u64);
+        let modulus = Modulus::new(prime as u64);
+        let m = prime as u64;
         for number in [0, m - 1, m, u64::MAX / m * m, u64::MAX, rng.int(i64::MIN..=i64::MAX) as u64] {
             assert_eq!(modulus.reduce(number), number % m);
         }
-        let (filter, most) = (PairFilter::new(prime as i32, Kernel::best()), 2 * (prime - 1) * (prime - 1));
+        let filter = PairFilter::new(prime as i32, Kernel::best());
+        let most = 2 * (prime - 1) * (prime - 1);
         for near in [0, most / prime * prime, -most / prime * prime, rng.int(-prime..=prime) * prime] {
             for number in (near - 2..=near + 2).filter(|_| prime > 2) {
                 assert_eq!(filter.divides(number as i32), number % prime == 0, "{number} by {prime}");

@@ -33,12 +33,14 @@ const BETWEEN_EVENTS: Duration = Duration::from_millis(500);
 const MISTAKES_SHOWN: usize = 5;
 
 pub(in crate::web) async fn show(desk: &Desk) -> Result<Page> {
-    let (mut grid, view) = (desk.staff.grid(&desk.scope()?).await?, View(&desk.asked));
+    let mut grid = desk.staff.grid(&desk.scope()?).await?;
+    let view = View(&desk.asked);
     if desk.asked.is_on("projector") {
         return projected(desk, grid).await;
     }
     view.sort(&mut grid.rows);
-    let (name, here) = (&grid.assignment.name, view.address(&grid.assignment.name));
+    let name = &grid.assignment.name;
+    let here = view.address(&grid.assignment.name);
     let rows = Vec::from_iter(grid.rows.iter().filter(|row| view.shows(row)));
     let paging = Paging::new(desk.asked.text("page"), STUDENTS_A_PAGE, rows.len());
     let body = html! {
@@ -164,7 +166,8 @@ pub async fn changes(State(web): State<Web>, headers: HeaderMap) -> Result<impl 
 }
 
 pub async fn report(desk: Desk) -> Result<Page> {
-    let (assignment, shown) = (desk.assignment().await?, desk.staff.shown_class(&desk.scope()?, None).await?);
+    let assignment = desk.assignment().await?;
+    let shown = desk.staff.shown_class(&desk.scope()?, None).await?;
     let body = html! {
         (links::assignment_tabs(&assignment, desk.is_a_teacher(), "/report"))
         (report::class_section(&shown, |run| Some(own_links::run(run))))

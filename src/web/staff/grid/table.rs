@@ -18,7 +18,8 @@ fn shown_groups(groups: &[String]) -> &[String] {
 
 /// With no `view`, it is for the projector, and has nothing that tells whose a row is.
 pub fn render(grid: &Grid, rows: &[&GridRow], view: Option<&View>, zone: &TimeZone) -> Markup {
-    let (name, has_parts) = (&grid.assignment.name, grid.groups.len() > 1);
+    let name = &grid.assignment.name;
+    let has_parts = grid.groups.len() > 1;
     let here = view.map(|view| view.address(name));
     let sorting = |title: &str, order: &str| {
         let is_current = view.is_some_and(|view| view.0.text("sort") == order);

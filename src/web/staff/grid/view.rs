@@ -43,7 +43,8 @@ impl View<'_> {
     }
 
     pub fn shows(&self, row: &GridRow) -> bool {
-        let (mistake, wanted) = (self.0.text("mistake"), fold(self.0.text("find").trim()));
+        let mistake = self.0.text("mistake");
+        let wanted = fold(self.0.text("find").trim());
         let selection = SELECTIONS.iter().find(|selection| selection.id == self.0.text("show"));
         let mut names = [Some(row.mark.student.as_str()), row.mark.name.as_deref()].into_iter().flatten();
         selection.is_none_or(|selection| (selection.holds)(row))

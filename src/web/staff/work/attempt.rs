@@ -74,7 +74,8 @@ impl Commenting<'_> {
                 .comments
                 .iter()
                 .filter(|comment| comment.line == Some(line) && comment.file.as_deref() == Some(name));
-            let (own, is_chosen) = (Vec::from_iter(own), self.place() == Some((name, line)));
+            let own = Vec::from_iter(own);
+            let is_chosen = self.place() == Some((name, line));
             (is_chosen || !own.is_empty()).then(|| html! {
                 @for comment in own { (self.written(comment)) }
                 @if is_chosen { (self.writing(&format!("Comment on line {line}"), html! { (hidden("file", name)) (hidden("line", line)) })) }

@@ -34,7 +34,8 @@ pub async fn show(desk: Desk) -> Result<Page> {
 
 async fn page(desk: &Desk, sent: &Form) -> Result<Page> {
     let work = desk.staff.student_work(&desk.scope()?, &student(desk)?).await?;
-    let (name, attempts) = (&work.assignment.name, &work.attempts);
+    let name = &work.assignment.name;
+    let attempts = &work.attempts;
     let asked = desk.asked.text("run").parse().ok().map(RunId);
     let place_of = |run: RunId| attempts.iter().position(|attempt| attempt.all_runs.contains(&run));
     let shown =
@@ -74,7 +75,8 @@ async fn page(desk: &Desk, sent: &Form) -> Result<Page> {
 
 /// In the order of the grid that they came from, even if this student has just left its selection.
 async fn neighbours(desk: &Desk, student: &StudentId) -> Result<Markup> {
-    let (mut grid, view) = (desk.staff.grid(&desk.scope()?).await?, View(&desk.asked));
+    let mut grid = desk.staff.grid(&desk.scope()?).await?;
+    let view = View(&desk.asked);
     view.sort(&mut grid.rows);
     let at = grid.rows.iter().position(|row| row.mark.student == *student).unwrap_or(0);
     let previous = grid.rows[..at].iter().rfind(|row| view.shows(row));
@@ -134,7 +136,8 @@ async fn drafts(desk: &Desk, work: &StudentWork) -> Result<Markup> {
 }
 
 pub async fn act(desk: Desk, request: Request) -> Result<Reply> {
-    let (assignment, form) = (desk.assignment().await?, Form::read(&desk, request).await?);
+    let assignment = desk.assignment().await?;
+    let form = Form::read(&desk, request).await?;
     let done = match form.action() {
         "comment" => comment(&desk, &form).await,
         "remove-comment" => remove_comment(&desk, &form).await,
@@ -170,8 +173,8 @@ async fn comment(desk: &Desk, form: &Form) -> Result<Reply> {
 }
 
 async fn remove_comment(desk: &Desk, form: &Form) -> Result<Reply> {
-    let (id, run) =
-        (form.whole_number("comment")?.map(CommentId), desk.asked.whole_number("run")?.map(RunId));
+    let id = form.whole_number("comment")?.map(CommentId);
+    let run = desk.asked.whole_number("run")?.map(RunId);
     let all = desk.staff.comments(run.ok_or_else(Form::unknown_action)?).await?;
     let comment = all.iter().find(|comment| Some(comment.id) == id);
     let comment = comment.ok_or_else(|| Error::NotFound("that comment has been removed already".into()))?;
@@ -191,7 +194,8 @@ async fn remove_comment(desk: &Desk, form: &Form) -> Result<Reply> {
 }
 
 pub async fn as_seen(desk: Desk) -> Result<Page> {
-    let (name, student) = (desk.assignment().await?.name, student(&desk)?);
+    let name = desk.assignment().await?.name;
+    let student = student(&desk)?;
     let (shown, note) = desk.staff.shown_mark(&desk.scope()?, &student).await?;
     let body = html! {
         div.notice {

@@ -21,7 +21,8 @@ pub fn forms(
     here: &Address,
     sent: &Form,
 ) -> Markup {
-    let (rules, is_a_teacher) = (&work.assignment.rules, desk.is_a_teacher());
+    let rules = &work.assignment.rules;
+    let is_a_teacher = desk.is_a_teacher();
     let standing = Rulings(work.rulings.clone()).on_the_mark().cloned();
     let section = |action: &str, title: &str, fields: &dyn Fn(&Form) -> Markup| {
         let mut form = sent.of(action);
@@ -102,6 +103,7 @@ pub fn read(desk: &Desk, form: &Form, assignment: AssignmentName, student: Stude
         ),
         _ => return Err(Form::unknown_action()),
     };
-    let (reason, comment) = (form.words("reason").unwrap_or_default(), form.words("comment"));
+    let reason = form.words("reason").unwrap_or_default();
+    let comment = form.words("comment");
     Ok(NewRuling { decision, reason, comment, by: desk.signature(), seen: form.text("seen").parse().ok() })
 }

@@ -22,7 +22,8 @@ impl Folders {
                     .iter()
                     .any(|name| file.base().eq_ignore_ascii_case(name))
         };
-        let (constants, mut configs) = (constants(problem), BTreeMap::new());
+        let constants = constants(problem);
+        let mut configs = BTreeMap::new();
         for file in files.extract_if(.., is_config) {
             let folder = folder_of(&file.name["data/".len()..]).to_lowercase();
             configs.insert(folder, Config::read(&with_constants(&file, &constants)?)?);

@@ -113,7 +113,8 @@ impl Flattener<'_> {
 
     /// Gives the groups that must pass for the folder to count as accepted.
     fn add_folder(&mut self, folder: &str, mut requires: Vec<String>) -> Result<Vec<String>> {
-        let (below, aggregation) = (self.folders_below(folder), self.aggregation(folder));
+        let below = self.folders_below(folder);
+        let aggregation = self.aggregation(folder);
         let is_like_it = |inner: &String| {
             self.aggregation(inner) == Aggregation::Min
                 && self.accept_score(inner).ok() == self.accept_score(folder).ok()
@@ -170,7 +171,8 @@ impl Flattener<'_> {
         let cases: usize = members().filter_map(|member| self.cases_in.get(member)).sum();
         self.group_of.extend(members().map(|member| (member.to_owned(), name.clone())));
 
-        let (mut aggregation, each) = (self.aggregation(folder), self.accept_score(folder)?);
+        let mut aggregation = self.aggregation(folder);
+        let each = self.accept_score(folder)?;
         let mut points =
             each.unwrap_or(1.0) * if aggregation == Aggregation::Sum { cases as f64 } else { 1.0 };
         let is_only_group = self.cases_in.len() == 1;

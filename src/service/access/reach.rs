@@ -1,0 +1,71 @@
+//! What is within an assistant's classes. A teacher passes every check here.
+
+use super::callers::ONLY_A_TEACHER;
+use crate::model::*;
+use crate::service::Staff;
+use crate::service::classes::matching::ids_of;
+use crate::store::Db;
+
+impl Staff {
+    pub(in crate::service) fn is_a_teacher(&self) -> bool {
+        self.classes.is_none()
+    }
+
+    pub(in crate::service) fn reaches(&self, class: Option<&ClassName>) -> bool {
+        self.classes.as_ref().is_none_or(|own| class.is_some_and(|class| own.contains(class)))
+    }
+
+    pub(in crate::service) fn reach_class(&self, class: &ClassName) -> Result<()> {
+        if self.reaches(Some(class)) {
+            Ok(())
+        } else {
+            self.service.deny(format!("{class} is not one of your classes"))
+        }
+    }
+
+    pub(in crate::service) async fn reach_scope(&self, scope: &Scope) -> Result<()> {
+        match scope {
+            _ if self.is_a_teacher() => Ok(()),
+            Scope::Suite(_) => self.service.deny("an assistant must name an assignment, with --assignment"),
+            Scope::Assignment(name) => {
+                let found = self.service.store.read().await?.find_assignment(name).await?;
+                if found.is_some_and(|assignment| self.reaches(assignment.class.as_ref())) {
+                    return Ok(());
+                }
+                self.service.deny(format!("no assignment named {name} is set for your classes"))
+            }
+        }
+    }
+
+    pub(in crate::service) async fn reach_run(&self, db: &mut Db, id: RunId) -> Result<Run> {
+        let run = db.run(id).await?;
+        let class = match run.work().filter(|_| !self.is_a_teacher()) {
+            Some(work) => db.assignment(&work.assignment).await?.class,
+            None => None,
+        };
+        if self.reaches(class.as_ref()) {
+            Ok(run)
+        } else {
+            self.service.deny(format!("run {id} is not from your classes"))
+        }
+    }
+
+    /// Gives all the ids that the student is stored under.
+    pub(in crate::service) async fn reach_student(
+        &self,
+        db: &mut Db,
+        typed: &StudentId,
+    ) -> Result<Vec<StudentId>> {
+        let ids = ids_of(db, typed).await?;
+        match &self.classes {
+            Some(classes) if !db.is_or_was_in(&ids, classes).await? => {
+                self.service.deny(format!("{typed} is not in your classes"))
+            }
+            _ => Ok(ids),
+        }
+    }
+
+    pub(in crate::service) fn reach_everything(&self) -> Result<()> {
+        if self.is_a_teacher() { Ok(()) } else { self.service.deny(ONLY_A_TEACHER) }
+    }
+}

@@ -1,0 +1,150 @@
+//! Looking after the judge: checks, counts, backups and erasing.
+
+use std::path::Path;
+use std::sync::atomic::Ordering::Relaxed;
+
+use tempfile::NamedTempFile;
+
+use crate::identity::names::is_number;
+use crate::model::text::{count, some_of};
+use crate::model::{Check, Error, Forgotten, QueueStatus, Result, StudentId, WorkerStatus};
+use crate::service::classes::matching::{ids_of, spellings_of};
+use crate::service::{Service, Teacher};
+use crate::store::{Chore, Db, Tx};
+
+/// Counts since the service started, and of the queue now. They name no person.
+pub struct Totals {
+    pub calls: u64,
+    pub refused_calls: u64,
+    pub cases: u64,
+    pub gradings: u64,
+    pub judge_errors: u64,
+    /// Like `running`, `None` if the store cannot be read.
+    pub queued: Option<u64>,
+    pub running: Option<u64>,
+    /// Present if workers are used.
+    pub is_nats_up: Option<bool>,
+    pub workers: Vec<WorkerStatus>,
+}
+
+impl Service {
+    pub async fn totals(&self) -> Totals {
+        let (gradings, judge_errors) = self.queue.totals();
+        let (queued, running) =
+            async { self.store.read().await?.unfinished_counts().await }.await.ok().unzip();
+        let [calls, refused_calls, cases] =
+            [&self.calls.total, &self.calls.refused, &self.uploads.cases_solved]
+                .map(|count| count.load(Relaxed));
+        let (is_nats_up, workers) = self.queue.workers();
+        Totals { calls, refused_calls, cases, gradings, judge_errors, queued, running, is_nats_up, workers }
+    }
+}
+
+impl Teacher {
+    /// What waits, what runs, and where.
+    pub async fn queue(&self) -> Result<QueueStatus> {
+        self.service.queue.status().await
+    }
+
+    /// What this machine offers, and how to get what it lacks.
+    pub async fn diagnose(&self) -> Vec<Check> {
+        let Service { store, folder, runner, .. } = &*self.service;
+        let database = match async { store.read().await?.faults().await }.await {
+            Ok(faults) if faults.is_empty() => Ok(format!("sound, in {}", folder.path().display())),
+            Ok(faults) => Err(format!("{}; restore a backup", faults.join("; "))),
+            Err(error) => Err(error.to_string()),
+        };
+        let disk = folder
+            .network_warning()
+            .map_or(Ok("the data folder is on no known kind of network disk".into()), Err);
+        let mut checks = vec![Check::required("database", database)];
+        checks.extend(runner.checks().await);
+        checks.push(Check::optional("local-disk", disk));
+        if let Ok(QueueStatus { nats: Some(server), trouble, workers, .. }) = self.queue().await {
+            let found =
+                format!("{server}, with {}; `snapjudge queue` lists them", count(workers.len(), "worker"));
+            checks.push(Check::required("nats", trouble.map_or(Ok(found), Err)));
+        }
+        checks
+    }
+
+    /// Writes a consistent copy of the database into a file of this machine, which must be there and empty.
+    pub async fn back_up_to(&self, file: &Path) -> Result<()> {
+        if !file.symlink_metadata().is_ok_and(|found| found.is_file() && found.len() == 0) {
+            return Err(Error::invalid("path", format!("expected an empty file at {}", file.display())));
+        }
+        self.service.store.copy_to(file).await.map_err(|error| match error {
+            Error::DiskFull => Error::Limit(format!(
+                "the disk that holds {} has no room for the copy",
+                file.parent().unwrap_or(file).display()
+            )),
+            other => other,
+        })
+    }
+
+    /// A consistent copy of the database, in the data folder or, if that has no room, among the system's temporary files.
+    pub async fn backup(&self) -> Result<NamedTempFile> {
+        let copy_in = async |folder: &Path| {
+            let file = std::fs::create_dir_all(folder).and_then(|()| NamedTempFile::new_in(folder));
+            let file = file.map_err(|error| self.service.folder.failed(error))?;
+            self.service.store.copy_to(file.path()).await.map(|()| file)
+        };
+        match copy_in(&self.service.scratch).await {
+            Err(Error::DiskFull) => copy_in(&std::env::temp_dir()).await,
+            copied => copied,
+        }
+    }
+
+    /// Erases a student under every spelling of their id. It also finishes an earlier erasing that could not be.
+    pub async fn forget(&self, typed: StudentId, dry_run: bool) -> Result<Forgotten> {
+        let store = &self.service.store;
+        if dry_run {
+            return find_to_forget(&mut store.snapshot().await?, &typed).await;
+        }
+        let asked = typed.clone();
+        let erase = move |mut tx: Tx| async move {
+            let forgotten = find_to_forget(&mut tx, &asked).await?;
+            for student in &forgotten.students {
+                tx.remove_student(student).await?;
+            }
+            tx.add_chore(Chore::Scrub).await?;
+            Ok(forgotten)
+        };
+        let forgotten = store.write(erase).await?;
+        let scrub = async {
+            store.scrub().await?;
+            store.write(|mut tx| async move { tx.finish_chore(Chore::Scrub).await }).await
+        };
+        let obstacle = match scrub.await {
+            Ok(()) => return Ok(forgotten),
+            Err(Error::Locked) => "another program has the database open; close it".into(),
+            Err(Error::DiskFull) => {
+                "the disk has no room for a second copy of the database; make room".into()
+            }
+            Err(error) => format!("{error}; mend that"),
+        };
+        Err(Error::Conflict(format!(
+            "{typed} is gone from the history, but their work can still be read in its file, since {obstacle}, and run this again"
+        )))
+    }
+}
+
+async fn find_to_forget(db: &mut Db, typed: &StudentId) -> Result<Forgotten> {
+    // A number may be one student's on a platform and another's at the school, and erasing cannot be undone.
+    let students =
+        if is_number(typed.as_str()) { spellings_of(db, typed).await? } else { ids_of(db, typed).await? };
+    if students.is_empty() && !db.has_chore(Chore::Scrub).await? {
+        return Err(Error::NotFound(match &db.also_known_as(typed).await?[..] {
+            [] => format!("nothing is stored about {typed}"),
+            others => format!(
+                "nothing is stored about {typed} itself, which is another id of {}; name the student to erase",
+                some_of(others)
+            ),
+        }));
+    }
+    let mut submissions = 0;
+    for student in &students {
+        submissions += db.submission_count(student).await?;
+    }
+    Ok(Forgotten { students, submissions })
+}

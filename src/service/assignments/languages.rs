@@ -1,0 +1,83 @@
+//! Which languages there are, and which of them an assignment takes.
+
+use crate::model::*;
+use crate::runner::languages::{self, Language};
+use crate::service::{Caller, Service};
+
+impl Caller {
+    /// A mistake in the teacher's settings stops the teacher, who can mend it. Anybody else's work is taken, and waits.
+    pub fn languages(&self) -> Result<Vec<NamedLanguage>> {
+        let service: &Service = match self {
+            Self::Teacher(teacher) => &teacher.service,
+            Self::Assistant(assistant) => &assistant.service,
+            Self::Student(student) => &student.service,
+        };
+        match (self, service.runner.read_settings()) {
+            (Self::Teacher(_), Err(mistake)) => Err(Error::Conflict(mistake.0)),
+            _ => Ok(languages::named()),
+        }
+    }
+}
+
+impl Service {
+    /// Takes up any change to the teacher's settings. With a mistake in them, the languages stay as they were.
+    pub fn refresh_languages(&self) {
+        _ = self.runner.read_settings();
+    }
+
+    /// Those that this machine or a worker has tools for.
+    pub(in crate::service) async fn installed_languages(&self) -> Vec<LanguageVersion> {
+        self.queue.with_workers_languages(self.runner.languages().await)
+    }
+
+    /// The names, as they are stored, of languages as they were typed. `kept` are the assignment's already.
+    pub(in crate::service) fn language_names(
+        &self,
+        typed: &[String],
+        kept: &[String],
+    ) -> Result<Vec<String>> {
+        self.refresh_languages();
+        let mut names = Vec::new();
+        for word in typed {
+            let name = if kept.contains(word) { word.clone() } else { languages::find(word)?.name.into() };
+            if !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        Ok(names)
+    }
+}
+
+/// Refuses a new program that the assignment does not take.
+pub fn check_allowed(assignment: &Assignment, language: &Language, file_name: &str) -> Result<()> {
+    if assignment.rules.allows(language.id) {
+        return Ok(());
+    }
+    let name = &assignment.name;
+    let allowed = languages::titles(&assignment.rules.languages, "or");
+    let cause =
+        format!("{} is in {}, but {name} takes only {allowed}", text::printable(file_name), language.title);
+    Err(Error::invalid("program.file_name", cause))
+}
+
+/// What students are offered under these rules, on suites that have chosen these `pythons`.
+///
+/// One that a teacher has asked for is offered even before it is `installed`, since work in it is kept.
+pub fn offered(
+    installed: &[LanguageVersion],
+    rules: &Rules,
+    pythons: &[Option<Python>],
+) -> Vec<LanguageVersion> {
+    let mut offered: Vec<LanguageVersion> = Vec::new();
+    for language in languages::all().filter(|language| rules.allows(language.id)) {
+        for used in pythons.iter().map(|python| language.run_by(*python)) {
+            let is_asked_for = !rules.languages.is_empty() || used.name != language.name;
+            let found = installed.iter().find(|found| found.name == used.name).cloned();
+            let shown = found.or(is_asked_for.then(|| used.with_version("not installed yet".into())));
+            if offered.iter().all(|earlier| earlier.name != used.name) {
+                offered.extend(shown);
+            }
+        }
+    }
+    offered
+}

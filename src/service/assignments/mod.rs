@@ -1,0 +1,5 @@
+//! Assignments: creating, editing, renaming and deleting them.
+
+pub(super) mod languages;
+pub(super) mod settings;
+pub(super) mod tidying;

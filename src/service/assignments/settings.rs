@@ -1,0 +1,258 @@
+//! Sets assignments, and edits their parts, rules and rosters.
+
+use crate::identity::Roster;
+use crate::model::text::{list, some_of};
+use crate::model::*;
+use crate::service::classes::rosters::{RosterChange, checked_roster, give_class_roster, give_own_roster};
+use crate::service::{Service, Staff, Teacher};
+use crate::store::{Db, Tx};
+
+impl Service {
+    /// A plain assignment that has had no work yet is given as it will be.
+    pub(in crate::service) async fn assignment(&self, scope: &Scope) -> Result<Assignment> {
+        let suite = match scope {
+            Scope::Assignment(name) => return self.store.read().await?.assignment(name).await,
+            Scope::Suite(suite) => self.suite(suite, None).await?,
+        };
+        let plain = plain_assignment(suite.name, suite.version)?;
+        let name = &plain.name;
+        match self.store.read().await?.find_assignment(name).await? {
+            None => Ok(plain),
+            Some(found) if found.part_names() == plain.part_names() => Ok(found),
+            Some(found) => Err(Error::Conflict(format!(
+                "the assignment {name} is on the suite {}, so work on the suite {name} needs an assignment of another name",
+                list(found.part_names(), "and")
+            ))),
+        }
+    }
+
+    /// Refuses a suite whose work is all in named assignments, where an empty answer would mislead.
+    /// Also gives any note about those.
+    pub(in crate::service) async fn used_assignment(
+        &self,
+        scope: &Scope,
+    ) -> Result<(Assignment, Vec<String>)> {
+        let assignment = self.assignment(scope).await?;
+        let mut db = self.store.read().await?;
+        let suite = &assignment.first_part().suite;
+        let names = db.assignments_on(suite).await?;
+        if !names.is_empty() && !names.contains(&assignment.name) {
+            let names = some_of(&names);
+            return Err(Error::Conflict(format!(
+                "the suite {suite} is set as {names}; name one with --assignment (`regrade` and `report` also take --all-classes)"
+            )));
+        }
+        Ok((assignment, Vec::from_iter(note_on_classes(&mut db, scope).await?)))
+    }
+
+    /// The one assignment, or with `all_classes` every one that has the suite. Gives at least one, and any notes.
+    pub(in crate::service) async fn assignments_covered(
+        &self,
+        scope: &Scope,
+        all_classes: bool,
+    ) -> Result<(Vec<Assignment>, Vec<String>)> {
+        if !all_classes {
+            return self.used_assignment(scope).await.map(|(assignment, notes)| (vec![assignment], notes));
+        }
+        let Scope::Suite(suite) = scope else {
+            return Err(Error::invalid(
+                "all_classes",
+                "to cover all classes, name a suite and not an assignment",
+            ));
+        };
+        self.suite(suite, None).await?;
+        let mut all = self.store.read().await?.assignments("").await?;
+        all.retain(|assignment| assignment.find_part(suite).is_some());
+        let (archived, covered): (Vec<_>, Vec<_>) =
+            all.into_iter().partition(|assignment| assignment.archived);
+        if covered.is_empty() {
+            return Err(Error::NotFound(format!(
+                "the suite {suite} is set for no class that is not archived"
+            )));
+        }
+        let archived: Vec<AssignmentName> = archived.into_iter().map(|assignment| assignment.name).collect();
+        let note = (!archived.is_empty())
+            .then(|| format!("this leaves out {}, of archived classes", some_of(&archived)));
+        Ok((covered, Vec::from_iter(note)))
+    }
+
+    /// The newest version of each.
+    async fn parts_on(&self, suites: &[SuiteName]) -> Result<Vec<Part>> {
+        if suites.len() > ASSIGNMENT_PARTS {
+            return Err(Error::Limit(format!("an assignment may have at most {ASSIGNMENT_PARTS} parts")));
+        }
+        let mut parts: Vec<Part> = Vec::new();
+        for name in suites {
+            if parts.iter().any(|part| part.suite == *name) {
+                return Err(Error::invalid(
+                    "suites",
+                    format!("the suite {name} is named twice, but can be only one part"),
+                ));
+            }
+            parts.push(Part { suite: name.clone(), version: self.suite(name, None).await?.version });
+        }
+        Ok(parts)
+    }
+}
+
+pub fn plain_assignment(suite: SuiteName, version: i64) -> Result<Assignment> {
+    Ok(Assignment {
+        name: AssignmentName::new(suite.as_str())?,
+        class: None,
+        parts: vec![Part { suite, version }],
+        plain: true,
+        rules: Rules::default(),
+        rostered: 0,
+        published: None,
+        archived: false,
+    })
+}
+
+/// An assignment as it is in this transaction. A plain one is stored on its first use.
+pub async fn current(tx: &mut Tx, assignment: &Assignment) -> Result<Assignment> {
+    let name = &assignment.name;
+    match tx.find_assignment(name).await? {
+        Some(current) if current.part_names() == assignment.part_names() => Ok(current),
+        None if assignment.plain => {
+            tx.add_assignment(name).await?;
+            tx.set_parts(name, &assignment.parts, true).await?;
+            Ok(assignment.clone())
+        }
+        _ => Err(Error::Conflict(format!("{name} was just changed; try again"))),
+    }
+}
+
+/// Naming a suite never reaches the classes that it is set for, which is easy to miss.
+pub async fn note_on_classes(db: &mut Db, scope: &Scope) -> Result<Option<String>> {
+    let Scope::Suite(suite) = scope else { return Ok(None) };
+    let mut classes = db.assignments_on(suite).await?;
+    classes.retain(|name| name.as_str() != suite.as_str());
+    let note = || {
+        format!(
+            "the suite {suite} is also set as {}, which this leaves out; name one with --assignment",
+            some_of(&classes)
+        )
+    };
+    Ok((!classes.is_empty()).then(note))
+}
+
+impl Staff {
+    pub async fn assignment(&self, scope: &Scope) -> Result<Assignment> {
+        self.reach_scope(scope).await?;
+        self.service.assignment(scope).await
+    }
+
+    /// Up to `most` whose names sort after `after`.
+    pub async fn assignments(&self, with_archived: bool, after: &str, most: i64) -> Result<Vec<Assignment>> {
+        let all = self.service.store.read().await?.assignments(after).await?;
+        let is_listed =
+            |found: &Assignment| self.reaches(found.class.as_ref()) && (with_archived || !found.archived);
+        Ok(all.into_iter().filter(is_listed).take(most as usize).collect())
+    }
+}
+
+impl Teacher {
+    pub async fn create_assignment(&self, new: NewAssignment, request_id: &str) -> Result<Assignment> {
+        let NewAssignment { name, suites, mut rules, students } = new;
+        let request = self.request_for("create_assignment", request_id)?;
+        let limits = self.service.limits();
+        limits.check(Limit::NameBytes, name.as_str().len(), "an assignment name")?;
+        rules.check()?;
+        rules.languages = self.service.language_names(&rules.languages, &[])?;
+        if suites.is_empty() {
+            return Err(Error::invalid("suite", "an assignment needs a suite"));
+        }
+        let students = Students::checked(students, limits)?;
+        let parts = self.service.parts_on(&suites).await?;
+        let create = move |mut tx: Tx| async move {
+            if tx.was_done(request.as_ref()).await? {
+                return tx.assignment(&name).await;
+            }
+            if tx.find_assignment(&name).await?.is_some() {
+                return Err(Error::Conflict(format!(
+                    "the assignment {name} exists already; change it with `snapjudge assignment edit`"
+                )));
+            }
+            tx.add_assignment(&name).await?;
+            tx.set_parts(&name, &parts, false).await?;
+            tx.set_rules(&name, &rules).await?;
+            students.give_to(&mut tx, &name).await?;
+            tx.assignment(&name).await
+        };
+        self.service.store.write(create).await
+    }
+
+    /// What the edit leaves out stays as it is at that moment, so edits made at once all stand.
+    pub async fn edit_assignment(
+        &self,
+        name: AssignmentName,
+        edit: AssignmentEdit,
+    ) -> Result<EditedAssignment> {
+        let students =
+            edit.students.map(|students| Students::checked(students, self.service.limits())).transpose()?;
+        let parts = self.service.parts_on(&edit.suites).await?;
+        let service = self.service.clone();
+        let apply = move |mut tx: Tx| async move {
+            let old = tx.assignment(&name).await?;
+            if edit.seen.is_some_and(|seen| seen.rules != old.rules || seen.parts != old.parts) {
+                return Err(Error::Conflict(format!("{name} was just changed; try again")));
+            }
+            if !parts.is_empty() {
+                replace_parts(&mut tx, &old, parts).await?;
+            }
+            let mut rules = edit.rules.applied_to(&old.rules);
+            rules.languages = service.language_names(&rules.languages, &old.rules.languages)?;
+            rules.check()?;
+            tx.set_rules(&name, &rules).await?;
+            let RosterChange { dropped, rematched, notes } = match (students, &old.class) {
+                (Some(Students::Roster(_)), Some(class)) => {
+                    return Err(Error::Conflict(format!(
+                        "{name} has the students of the class {class}; change those with `snapjudge class add`"
+                    )));
+                }
+                (Some(students), _) => students.give_to(&mut tx, &name).await?,
+                (None, _) => RosterChange::default(),
+            };
+            Ok(EditedAssignment { assignment: tx.assignment(&name).await?, dropped, rematched, notes })
+        };
+        self.service.store.write(apply).await
+    }
+}
+
+/// A part that stays keeps its version.
+async fn replace_parts(tx: &mut Tx, old: &Assignment, parts: Vec<Part>) -> Result<()> {
+    for Part { suite, .. } in &old.parts {
+        let goes = parts.iter().all(|part| part.suite != *suite);
+        if goes && !tx.submissions(&old.name, suite, None).await?.is_empty() {
+            return Err(Error::Conflict(format!(
+                "{} has submissions, so it must stay on the suite {suite}",
+                old.name
+            )));
+        }
+    }
+    let parts: Vec<Part> =
+        parts.into_iter().map(|part| old.find_part(&part.suite).cloned().unwrap_or(part)).collect();
+    if parts == old.parts { Ok(()) } else { tx.set_parts(&old.name, &parts, false).await }
+}
+
+/// A [`SetFor`] that has been checked.
+enum Students {
+    Class(ClassName),
+    Roster(Roster),
+}
+
+impl Students {
+    fn checked(students: SetFor, limits: Limits) -> Result<Self> {
+        match students {
+            SetFor::Class(class) => Ok(Self::Class(class)),
+            SetFor::Roster(members) => checked_roster(members, limits).map(Self::Roster),
+        }
+    }
+
+    async fn give_to(&self, tx: &mut Tx, assignment: &AssignmentName) -> Result<RosterChange> {
+        match self {
+            Self::Class(class) => give_class_roster(tx, assignment, class).await,
+            Self::Roster(roster) => give_own_roster(tx, assignment, roster).await,
+        }
+    }
+}

@@ -1,0 +1,246 @@
+//! Classes, and who is in them.
+
+use std::collections::HashMap;
+
+use super::matching::spellings_of;
+use super::rosters::{RosterChange, checked_roster, replace_class_roster, roster_of_class};
+use crate::identity::Roster;
+use crate::identity::names::{fold, is_number, names_differ};
+use crate::model::text::{natural_order, some_of};
+use crate::model::*;
+use crate::service::{Staff, Teacher};
+use crate::store::{Db, Tx};
+
+/// The answer to a request that is sent again, after its first answer was lost.
+pub fn done_before() -> StudentChanges {
+    let note = "it was done before the connection broke, so what it changed cannot be listed".into();
+    StudentChanges { notes: vec![note], ..StudentChanges::default() }
+}
+
+pub fn not_in_class(student: &StudentId, class: &ClassName) -> Error {
+    Error::NotFound(format!(
+        "{student} is not in the class {class}; `snapjudge class list NAME` lists its students"
+    ))
+}
+
+impl Staff {
+    /// Up to `most` whose names sort after `after`.
+    pub async fn classes(&self, after: &str, most: i64) -> Result<Vec<Class>> {
+        let all = self.service.store.read().await?.classes(after).await?;
+        Ok(all.into_iter().filter(|class| self.reaches(Some(&class.name))).take(most as usize).collect())
+    }
+
+    pub async fn class(&self, name: &ClassName) -> Result<Class> {
+        self.reach_class(name)?;
+        self.service.store.read().await?.class(name).await
+    }
+
+    pub async fn members(&self, class: &ClassName) -> Result<Vec<Member>> {
+        self.reach_class(class)?;
+        let mut db = self.service.store.read().await?;
+        let roster = db.class_roster(class).await?;
+        let mut members = db.members(roster.id, None).await?;
+        members.sort_by(|a, b| natural_order(a.id.as_str(), b.id.as_str()));
+        Ok(members)
+    }
+}
+
+impl Teacher {
+    /// Also gives any notes.
+    pub async fn create_class(
+        &self,
+        name: ClassName,
+        members: Vec<Member>,
+        request_id: &str,
+    ) -> Result<(Class, Vec<String>)> {
+        let request = self.request_for("create_class", request_id)?;
+        let limits = self.service.limits();
+        limits.check(Limit::NameBytes, name.as_str().len(), "a class name")?;
+        let members = checked_roster(members, limits)?.members().to_vec();
+        let create = move |mut tx: Tx| async move {
+            if tx.was_done(request.as_ref()).await? {
+                return Ok((tx.class(&name).await?, Vec::new()));
+            }
+            let loosely = |name: &ClassName| fold(name.as_str().trim());
+            if let Some(alike) = tx.classes("").await?.iter().find(|old| loosely(&old.name) == loosely(&name))
+            {
+                return Err(Error::Conflict(format!(
+                    "the class {} exists already; add to it with `snapjudge class add`",
+                    alike.name
+                )));
+            }
+            let roster = tx.add_roster().await?;
+            tx.add_class(&name, roster).await?;
+            let notes = add_to_class(&mut tx, &name, members).await?.notes;
+            Ok((tx.class(&name).await?, notes))
+        };
+        self.service.store.write(create).await
+    }
+
+    /// Corrects what is known of those who are in the class already. With `must_change`, changing nothing is refused.
+    pub async fn add_students(
+        &self,
+        class: ClassName,
+        members: Vec<Member>,
+        must_change: bool,
+        request_id: &str,
+    ) -> Result<StudentChanges> {
+        let request = self.request_for("add_students", request_id)?;
+        let members = checked_roster(members, self.service.limits())?.members().to_vec();
+        let add = move |mut tx: Tx| async move {
+            if tx.was_done(request.as_ref()).await? {
+                return Ok(done_before());
+            }
+            tx.class(&class).await?.refuse_if_archived()?;
+            let named = some_of(&Vec::from_iter(members.iter().map(|member| &member.id)));
+            let changes = add_to_class(&mut tx, &class, members).await?;
+            if must_change && changes.added.is_empty() && changes.corrected.is_empty() {
+                return Err(Error::Conflict(format!(
+                    "{named} is in the class {class} already; to correct a name, give --name with the id that `class list` shows"
+                )));
+            }
+            Ok(changes)
+        };
+        self.service.store.write(add).await
+    }
+
+    /// Their work and marks are kept.
+    pub async fn remove_student(
+        &self,
+        class: ClassName,
+        typed: StudentId,
+        request_id: &str,
+    ) -> Result<StudentChanges> {
+        let request = self.request_for("remove_student", request_id)?;
+        let remove = move |mut tx: Tx| async move {
+            if tx.was_done(request.as_ref()).await? {
+                return Ok(done_before());
+            }
+            tx.class(&class).await?.refuse_if_archived()?;
+            let roster = roster_of_class(&mut tx, &class).await?;
+            let member =
+                roster.with_id_now_or_before(typed.as_str()).ok_or_else(|| not_in_class(&typed, &class))?;
+            let changes = remove_from_class(&mut tx, &class, &roster, &member.id).await?;
+            tx.remove_if_unused(&member.id).await?;
+            Ok(changes)
+        };
+        self.service.store.write(remove).await
+    }
+
+    /// An archived class takes no work from students and no new assignments. Its marks stay as they are.
+    pub async fn archive_class(&self, name: ClassName, archived: bool) -> Result<Class> {
+        let archive = move |mut tx: Tx| async move {
+            tx.set_archived(&name, archived).await?;
+            tx.class(&name).await
+        };
+        self.service.store.write(archive).await
+    }
+}
+
+pub async fn add_to_class(tx: &mut Tx, class: &ClassName, given: Vec<Member>) -> Result<StudentChanges> {
+    let old = roster_of_class(tx, class).await?;
+    refuse_ids_that_differ_only_in_spelling(&given)?;
+
+    let mut newcomers = Vec::new();
+    let mut corrections = HashMap::new();
+    for member in given {
+        let Some(listed) = old.with_id_now_or_before(member.id.as_str()) else {
+            newcomers.push(member);
+            continue;
+        };
+        // A list from before a merge has a row for the old id, which says nothing new.
+        if old.with_id(member.id.as_str()).is_some() {
+            corrections.extend(corrected(listed, member).map(|member| (member.id.clone(), member)));
+        }
+    }
+    let mut notes = agree_with_other_classes(tx, &mut newcomers).await?;
+    let mut changes = StudentChanges {
+        added: newcomers.iter().map(|member| member.id.clone()).collect(),
+        ..StudentChanges::default()
+    };
+    let mut members = Vec::new();
+    for listed in old.members() {
+        let correction = corrections.remove(&listed.id);
+        if let Some(member) = &correction {
+            correct_name_everywhere(tx, listed, member).await?;
+            changes.corrected.push(listed.id.clone());
+        }
+        members.push(correction.unwrap_or_else(|| listed.clone()));
+    }
+    members.extend(newcomers);
+    let new = Roster::checked(members)?.of_a_class();
+    let replaced = replace_class_roster(tx, class, &old, &new).await?;
+    notes.extend(replaced.notes);
+    Ok(StudentChanges { rematched: replaced.rematched, notes, ..changes })
+}
+
+fn refuse_ids_that_differ_only_in_spelling(members: &[Member]) -> Result<()> {
+    let mut seen = HashMap::new();
+    for Member { id, .. } in members {
+        if let Some(first) = seen.insert(fold(id.as_str()), id) {
+            return Err(Error::invalid(
+                "roster",
+                format!("the roster has both {first} and {id}, which are one id"),
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// An id is one person in every class, whose token opens all that is kept under it. So a newcomer with no name
+/// takes the one that they have elsewhere, and one with another name gets a note. A mere number is then refused.
+async fn agree_with_other_classes(db: &mut Db, newcomers: &mut [Member]) -> Result<Vec<String>> {
+    let ids: Vec<StudentId> = newcomers.iter().map(|member| member.id.clone()).collect();
+    let elsewhere = db.names_in_classes(&ids).await?;
+    let mut notes = Vec::new();
+    for Member { id, name, .. } in newcomers {
+        let Some((class, known)) = elsewhere.get(id) else { continue };
+        let name = name.get_or_insert_with(|| known.clone());
+        if !names_differ(Some(name), Some(known)) {
+            continue;
+        }
+        let clash = format!(
+            "{id} is {known} in the class {class}, not {name}, and an id is one person in every class"
+        );
+        if is_number(id.as_str()) {
+            return Err(Error::Conflict(format!(
+                "{clash}; use another id, or correct the name with `snapjudge class add`"
+            )));
+        }
+        notes.push(format!("{clash}, so the two share their work and tokens"));
+    }
+    Ok(notes)
+}
+
+/// `None` if `given` says nothing new. What it leaves out stays.
+fn corrected(listed: &Member, given: Member) -> Option<Member> {
+    let name = given.name.or(listed.name.clone());
+    if name == listed.name && given.aliases.iter().all(|alias| listed.aliases.contains(alias)) {
+        return None;
+    }
+    let stays = |old: &&Alias| given.aliases.iter().all(|new| new.platform != old.platform);
+    let aliases = listed.aliases.iter().filter(stays).chain(&given.aliases).cloned().collect();
+    Some(Member { name, aliases, ..listed.clone() })
+}
+
+async fn correct_name_everywhere(tx: &mut Tx, old: &Member, new: &Member) -> Result<()> {
+    let Some(name) = new.name.as_deref().filter(|_| new.name != old.name) else { return Ok(()) };
+    // A platform's export may have served as a roster, with this number for somebody else.
+    let only_in_place_of = is_number(old.id.as_str()).then(|| old.name.as_deref().unwrap_or(""));
+    for id in spellings_of(tx, &old.id).await? {
+        tx.correct_name(&id, name, only_in_place_of).await?;
+    }
+    Ok(())
+}
+
+pub async fn remove_from_class(
+    tx: &mut Tx,
+    class: &ClassName,
+    old: &Roster,
+    student: &StudentId,
+) -> Result<StudentChanges> {
+    let others = old.members().iter().filter(|member| member.id != *student).cloned().collect();
+    let RosterChange { rematched, notes, .. } =
+        replace_class_roster(tx, class, old, &Roster::new(others).of_a_class()).await?;
+    Ok(StudentChanges { removed: vec![student.clone()], rematched, notes, ..StudentChanges::default() })
+}

@@ -1,0 +1,170 @@
+//! Keeps rosters at hand, and replaces one.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::matching::{displace, make_way, move_students};
+use crate::cache::Cache;
+use crate::identity::{Rematch, Roster, rematch};
+use crate::model::{AssignmentName, ClassName, Limits, Member, Rematched, Result, StudentId};
+use crate::store::{Db, RosterState, Tx};
+
+/// The rosters in memory have no more than this many students between them.
+const KEPT_MEMBERS: u64 = 50_000;
+
+/// Indexed rosters, so that one student's call does not cost as much as the whole class.
+pub struct RosterCache(Cache<RosterState, Arc<Roster>>);
+
+impl RosterCache {
+    pub fn new() -> Self {
+        Self(Cache::weighing(KEPT_MEMBERS, |roster| roster.members().len() as u64))
+    }
+
+    /// As `db` sees it, whichever process changed it last.
+    pub async fn get(&self, db: &mut Db, assignment: &AssignmentName) -> Result<Arc<Roster>> {
+        let Some(state) = db.roster_of(assignment).await? else { return Ok(Arc::default()) };
+        if let Some(roster) = self.0.get(state) {
+            return Ok(roster);
+        }
+        let roster = Arc::new(load(db, Some(state)).await?);
+        self.0.insert(state, roster.clone());
+        Ok(roster)
+    }
+}
+
+async fn load(db: &mut Db, state: Option<RosterState>) -> Result<Roster> {
+    let Some(state) = state else { return Ok(Roster::default()) };
+    let roster = Roster::new(db.members(state.id, None).await?);
+    Ok(if state.is_a_class { roster.of_a_class() } else { roster })
+}
+
+pub async fn roster_of_assignment(db: &mut Db, assignment: &AssignmentName) -> Result<Roster> {
+    let state = db.roster_of(assignment).await?;
+    load(db, state).await
+}
+
+pub async fn roster_of_class(db: &mut Db, class: &ClassName) -> Result<Roster> {
+    let state = db.class_roster(class).await?;
+    load(db, Some(state)).await
+}
+
+pub fn checked_roster(members: Vec<Member>, limits: Limits) -> Result<Roster> {
+    members.iter().try_for_each(|member| member.check(limits))?;
+    Roster::checked(members)
+}
+
+/// What a new roster did.
+#[derive(Default)]
+pub struct RosterChange {
+    pub dropped: Vec<StudentId>,
+    pub rematched: Vec<Rematched>,
+    pub notes: Vec<String>,
+}
+
+/// In place of whatever roster the assignment had.
+pub async fn give_own_roster(tx: &mut Tx, assignment: &AssignmentName, new: &Roster) -> Result<RosterChange> {
+    let old = roster_of_assignment(tx, assignment).await?;
+    let mut own = None;
+    if !new.is_open_to_all() {
+        let roster = tx.add_roster().await?;
+        make_way_for(tx, new, std::slice::from_ref(assignment)).await?;
+        tx.replace_members(roster, new.members()).await?;
+        own = Some(roster);
+    }
+    tx.set_roster(assignment, own).await?;
+    rematch_work(tx, assignment, &old, new).await
+}
+
+/// In place of whatever roster the assignment had.
+pub async fn give_class_roster(
+    tx: &mut Tx,
+    assignment: &AssignmentName,
+    class: &ClassName,
+) -> Result<RosterChange> {
+    tx.class(class).await?.refuse_if_archived()?;
+    let old = roster_of_assignment(tx, assignment).await?;
+    let state = tx.class_roster(class).await?;
+    tx.set_roster(assignment, Some(state.id)).await?;
+    let new = load(tx, Some(state)).await?;
+    rematch_work(tx, assignment, &old, &new).await
+}
+
+/// For all of a class's assignments at once. It does not say who was dropped.
+pub async fn replace_class_roster(
+    tx: &mut Tx,
+    class: &ClassName,
+    old: &Roster,
+    new: &Roster,
+) -> Result<RosterChange> {
+    let assignments: Vec<AssignmentName> =
+        tx.assignments_of_class(class).await?.into_iter().map(|assignment| assignment.name).collect();
+    make_way_for(tx, new, &assignments).await?;
+    let roster = tx.class_roster(class).await?.id;
+    tx.replace_members(roster, new.members()).await?;
+    let mut all = RosterChange::default();
+    for assignment in &assignments {
+        let change = rematch_work(tx, assignment, old, new).await?;
+        all.rematched.extend(change.rematched);
+        all.notes.extend(change.notes.iter().map(|note| format!("in {assignment}, {note}")));
+    }
+    all.rematched.sort();
+    all.rematched.dedup();
+    Ok(all)
+}
+
+async fn make_way_for(tx: &mut Tx, roster: &Roster, its_assignments: &[AssignmentName]) -> Result<()> {
+    let claims: Vec<_> = roster.members().iter().map(|member| (&member.id, member.name.as_deref())).collect();
+    make_way(tx, &claims, its_assignments).await
+}
+
+/// Puts an assignment's work under the ids that its new roster gives its students.
+async fn rematch_work(
+    tx: &mut Tx,
+    assignment: &AssignmentName,
+    old: &Roster,
+    new: &Roster,
+) -> Result<RosterChange> {
+    let authors = tx.authors(assignment, None).await?;
+    let students: Vec<StudentId> =
+        tx.students_in(assignment, None).await?.into_iter().map(|(id, _)| id).collect();
+    let mut moves = Vec::new();
+    let mut corrections = Vec::new();
+    for change in rematch(old, new, &authors, &students) {
+        match change {
+            Rematch::Claimed { from, to, .. } if from == to => {}
+            Rematch::Claimed { from, to, by_account } => {
+                if !by_account {
+                    // A file with the old id in its name must go to the same student, whatever later rosters say.
+                    tx.add_author(assignment, &from.clone().into(), &from, true).await?;
+                }
+                moves.push(Rematched { from, to });
+            }
+            Rematch::Displaced(known) => moves.push(displace(tx, assignment, new, known).await?),
+            Rematch::Corrected { author, to } => corrections.push((author, to)),
+        }
+    }
+    move_students(tx, assignment, &moves).await?;
+    let moved: HashSet<StudentId> = moves.iter().map(|moved| moved.from.clone()).collect();
+    let mut notes = Vec::new();
+    for (known, to) in corrections {
+        if tx.rulings_on(assignment, &known.student).await?.on_the_mark().is_some() {
+            notes.push(format!(
+                "{} keeps the score that was set for them; `snapjudge mark clear` undoes it",
+                known.student
+            ));
+        }
+        tx.move_author(known.key, &to).await?;
+        moves.push(Rematched { from: known.student, to });
+    }
+    tx.mark_authors_matched(assignment).await?;
+
+    let is_dropped = |id: &&StudentId| new.member(id).is_none() && !moved.contains(id);
+    let dropped: Vec<StudentId> =
+        old.members().iter().map(|member| &member.id).filter(is_dropped).cloned().collect();
+    let have_records: HashSet<&StudentId> = students.iter().collect();
+    for student in dropped.iter().filter(|student| have_records.contains(student)) {
+        // They were known, so no later roster may take their work for a stranger's.
+        tx.add_author(assignment, &student.clone().into(), student, true).await?;
+    }
+    Ok(RosterChange { dropped, rematched: moves, notes })
+}

@@ -1,0 +1,47 @@
+//! What an assistant does otherwise than a teacher. They see a run as its student would outside an exam.
+
+use bytes::Bytes;
+
+use super::queries::{sample_input_piece, samples};
+use crate::model::*;
+use crate::service::student::view::{SampleResult, StudentRun};
+use crate::service::{Assistant, CaseQuery};
+
+impl Assistant {
+    pub async fn run(&self, id: RunId) -> Result<StudentRun> {
+        StudentRun::new(&self.reach_run(&mut self.service.store.read().await?, id).await?, None)
+    }
+
+    pub async fn wait_for(&self, id: RunId, stage: Stage) -> Result<StudentRun> {
+        self.run(id).await?;
+        self.service.queue.wait_for(id, stage).await?;
+        self.run(id).await
+    }
+
+    /// Up to `most` of their classes' runs that are older than `before`.
+    pub async fn runs(&self, filter: Filter, before: RunId, most: i64) -> Result<Vec<StudentRun>> {
+        if let Some(name) = &filter.assignment {
+            self.reach_scope(&Scope::Assignment(name.clone())).await?;
+        }
+        let mut db = self.service.store.read().await?;
+        let ids = match &filter.student {
+            Some(typed) => Some(self.reach_student(&mut db, typed).await?),
+            None => None,
+        };
+        let runs = db.list_runs(&filter.with_student(ids), self.classes.as_deref(), before, most).await?;
+        runs.iter().map(|run| StudentRun::new(run, None)).collect()
+    }
+
+    pub async fn samples(&self, wanted: CaseQuery<'_>) -> Result<Vec<SampleResult>> {
+        let mut db = self.service.store.read().await?;
+        self.reach_run(&mut db, wanted.run).await?;
+        samples(&mut db, wanted).await
+    }
+
+    /// One piece of a sample's input, counted from 0, or `None` past its end.
+    pub async fn input_piece(&self, run: RunId, sequence: i64, position: i64) -> Result<Option<Bytes>> {
+        let mut db = self.service.store.read().await?;
+        self.reach_run(&mut db, run).await?;
+        sample_input_piece(&mut db, run, sequence, position).await
+    }
+}

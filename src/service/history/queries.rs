@@ -1,0 +1,129 @@
+//! The history, as a teacher reads it, and the parts of it that others may read too.
+
+use bytes::Bytes;
+
+use crate::model::text::quote;
+use crate::model::*;
+use crate::problems::{self, built_in::find_built_in};
+use crate::service::classes::matching::ids_of;
+use crate::service::problems::no_such_problem;
+use crate::service::student::view::SampleResult;
+use crate::service::{CaseQuery, Staff, Teacher};
+use crate::store::Db;
+
+/// What was handed in for a run. A sheet is given as text, an answer a line.
+pub async fn source(db: &mut Db, run: &Run) -> Result<Sources> {
+    let work = run
+        .work()
+        .ok_or_else(|| Error::NotFound(format!("run {} is an upload, so it has no source", run.id)))?;
+    Ok(match db.work(work.submission).await? {
+        StoredWork::Program(program) => program,
+        StoredWork::Sheet(_, answers) => {
+            let lines: String = answers.iter().flat_map(|answer| [answer.given.trim(), "\n"]).collect();
+            SourceFile { file_name: SHEET_IN_ORDER.into(), source: lines.into() }.into()
+        }
+    })
+}
+
+pub async fn samples(db: &mut Db, wanted: CaseQuery<'_>) -> Result<Vec<SampleResult>> {
+    Ok(db.run_cases(wanted, Some(SAMPLE_GROUP)).await?.into_iter().filter_map(SampleResult::new).collect())
+}
+
+/// Refuses a case that is no sample.
+pub async fn sample_input_piece(
+    db: &mut Db,
+    run: RunId,
+    sequence: i64,
+    position: i64,
+) -> Result<Option<Bytes>> {
+    let next =
+        samples(db, CaseQuery { after: sequence.saturating_sub(1), most: 1, ..CaseQuery::all(run) }).await?;
+    if !next.into_iter().any(|sample| CaseResult::from(sample).sequence == sequence) {
+        return Err(Error::Denied("you may see only the inputs of samples".into()));
+    }
+    db.input_piece(run, sequence, position).await
+}
+
+impl Staff {
+    pub async fn source(&self, run: RunId) -> Result<Sources> {
+        let mut db = self.service.store.read().await?;
+        let run = self.reach_run(&mut db, run).await?;
+        source(&mut db, &run).await
+    }
+}
+
+impl Teacher {
+    /// The filter, with all the ids that its student is stored under.
+    async fn resolved(&self, db: &mut Db, filter: Filter) -> Result<Filter<Vec<StudentId>>> {
+        if let Some(problem) = filter.problem.as_ref().filter(|problem| problems::find(problem).is_err())
+            && !db.has_cases_of(problem).await?
+        {
+            return Err(no_such_problem(problem));
+        }
+        let ids = match (&filter.student, &filter.assignment) {
+            (None, _) => None,
+            (Some(typed), None) => Some(ids_of(db, typed).await?),
+            (Some(typed), Some(assignment)) => {
+                Some(vec![self.service.student_in(db, assignment, typed).await?])
+            }
+        };
+        Ok(filter.with_student(ids))
+    }
+
+    /// Up to `most` runs that are older than `before`.
+    pub async fn runs(&self, filter: Filter, before: RunId, most: i64) -> Result<Vec<Run>> {
+        let mut db = self.service.store.read().await?;
+        let filter = self.resolved(&mut db, filter).await?;
+        db.list_runs(&filter, None, before, most).await
+    }
+
+    /// Up to `most` cases that are older than the one with this run and sequence number.
+    pub async fn cases(&self, filter: Filter, before: (RunId, i64), most: i64) -> Result<Vec<CaseRecord>> {
+        let mut db = self.service.store.read().await?;
+        let filter = self.resolved(&mut db, filter).await?;
+        db.list_cases(&filter, before, most).await
+    }
+
+    /// Says so if a filter finds nothing because it names something that does not exist.
+    pub async fn why_nothing_matches(&self, filter: &Filter) -> Result<Option<String>> {
+        let mut db = self.service.store.read().await?;
+        if let Some(name) = &filter.assignment
+            && db.find_assignment(name).await?.is_none()
+        {
+            return Ok(Some(format!(
+                "no such assignment as {}; `snapjudge assignment list` lists them",
+                quote(name.as_str())
+            )));
+        }
+        if let Some(name) = filter.suite.as_ref().filter(|name| find_built_in(name.as_str()).is_none())
+            && db.find_suite(name, None).await?.is_none()
+        {
+            return Ok(Some(format!(
+                "no such suite as {}; `snapjudge suite list` lists them",
+                quote(name.as_str())
+            )));
+        }
+        Ok(None)
+    }
+
+    pub async fn run(&self, id: RunId) -> Result<Run> {
+        self.service.store.read().await?.run(id).await
+    }
+
+    pub async fn wait_for(&self, id: RunId, stage: Stage) -> Result<Run> {
+        self.service.queue.wait_for(id, stage).await
+    }
+
+    pub async fn run_cases(&self, wanted: CaseQuery<'_>) -> Result<Vec<CaseResult>> {
+        let mut db = self.service.store.read().await?;
+        db.run(wanted.run).await?;
+        db.run_cases(wanted, None).await
+    }
+
+    /// One piece of a case's input, counted from 0, or `None` past its end.
+    pub async fn input_piece(&self, run: RunId, sequence: i64, position: i64) -> Result<Option<Bytes>> {
+        let mut db = self.service.store.read().await?;
+        db.run(run).await?;
+        db.input_piece(run, sequence, position).await
+    }
+}

@@ -1,0 +1,121 @@
+//! Gradebooks, and the story of one student's marks.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::model::*;
+use crate::scoring::{Ledger, TermTotals};
+use crate::service::assignments::settings::current;
+use crate::service::classes::rosters::{checked_roster, give_own_roster};
+use crate::service::{Service, Staff};
+use crate::store::{Db, Tx};
+
+impl Service {
+    /// Everybody's ledger, or that of whoever `typed` means.
+    /// The assignment is read again, so that all is of one moment.
+    pub(in crate::service) async fn ledger(
+        &self,
+        db: &mut Db,
+        assignment: &Assignment,
+        typed: Option<&StudentId>,
+    ) -> Result<Ledger> {
+        let name = &assignment.name;
+        let assignment = match db.find_assignment(name).await? {
+            Some(current) => current,
+            // It is stored with its first work.
+            None if assignment.plain => assignment.clone(),
+            None => return Err(Error::Conflict(format!("{name} has just been renamed or deleted"))),
+        };
+        let student = match typed {
+            Some(typed) => Some(self.student_in(db, name, typed).await?),
+            None => None,
+        };
+        db.ledger(assignment, student.as_ref()).await
+    }
+}
+
+/// What was published for one person, who may be stored under several ids. Each list is oldest first.
+pub async fn published_by_assignment(
+    db: &mut Db,
+    ids: &[StudentId],
+) -> Result<BTreeMap<AssignmentName, Vec<PublishedMark>>> {
+    let mut published: BTreeMap<AssignmentName, Vec<PublishedMark>> = BTreeMap::new();
+    for id in ids {
+        for (assignment, mark) in db.published_marks(id, None).await? {
+            published.entry(assignment).or_default().push(mark);
+        }
+    }
+    published.values_mut().for_each(|marks| marks.sort_by_key(|given| given.created));
+    Ok(published)
+}
+
+impl Staff {
+    pub async fn gradebook(&self, query: GradebookQuery) -> Result<Gradebook> {
+        self.reach_scope(&query.scope).await?;
+        let service = self.service.clone();
+        let typed = query.student.clone();
+        let (assignment, notes) = service.used_assignment(&query.scope).await?;
+        let mut ledger = match query.roster {
+            None => service.ledger(&mut service.store.snapshot().await?, &assignment, typed.as_ref()).await?,
+            // The marks are those that giving the assignment this roster would lead to.
+            Some(members) => {
+                self.reach_everything()?;
+                let roster = checked_roster(members, service.limits())?;
+                let with_roster = move |mut tx: Tx| async move {
+                    let assignment = current(&mut tx, &assignment).await?;
+                    give_own_roster(&mut tx, &assignment.name, &roster).await?;
+                    service.ledger(&mut tx, &assignment, typed.as_ref()).await
+                };
+                self.service.store.rehearse(with_roster).await?
+            }
+        };
+        let rules = &mut ledger.assignment.rules;
+        rules.policy = query.policy.unwrap_or(rules.policy);
+        let marks = ledger.marks();
+        if let Some(student) = query.student.filter(|_| marks.is_empty()) {
+            return Err(Error::NotFound(format!("{student} has no place in {}", ledger.assignment.name)));
+        }
+        Ok(Gradebook { assignment: ledger.assignment, marks, notes })
+    }
+
+    pub async fn term_gradebook(&self, class: ClassName) -> Result<TermGradebook> {
+        self.reach_class(&class)?;
+        let mut db = self.service.store.snapshot().await?;
+        let roster = db.class_roster(&class).await?;
+        let assignments = db.assignments_of_class(&class).await?;
+        let mut totals = TermTotals::new(class, db.members(roster.id, None).await?);
+        for assignment in assignments {
+            totals.add(&db.ledger(assignment, None).await?);
+        }
+        Ok(totals.finish())
+    }
+
+    /// A student's marks in up to `most` assignments, whose names sort after `after`.
+    pub async fn marks(&self, typed: &StudentId, after: &str, most: i64) -> Result<Vec<MarkHistory>> {
+        let mut db = self.service.store.snapshot().await?;
+        let ids = self.reach_student(&mut db, typed).await?;
+        let mut published = published_by_assignment(&mut db, &ids).await?;
+        let mut places = BTreeSet::new();
+        for id in &ids {
+            places.extend(db.assignments_of(id).await?.into_iter().map(|assignment| (assignment, id)));
+        }
+        let mut histories = Vec::new();
+        for (name, student) in places.into_iter().filter(|(name, _)| name.as_str() > after) {
+            if histories.len() as i64 == most {
+                break;
+            }
+            let assignment = db.assignment(&name).await?;
+            if !self.reaches(assignment.class.as_ref()) {
+                continue;
+            }
+            let ledger = db.ledger(assignment, Some(student)).await?;
+            histories.push(MarkHistory {
+                student: student.clone(),
+                present: ledger.marks().pop(),
+                published: published.remove(&name).unwrap_or_default(),
+                rulings: ledger.rulings,
+                assignment: name,
+            });
+        }
+        Ok(histories)
+    }
+}

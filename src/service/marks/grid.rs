@@ -1,0 +1,80 @@
+//! A class's progress, and one student's, as staff follow them.
+
+use std::collections::HashSet;
+
+use tokio::sync::{OwnedSemaphorePermit, watch};
+
+use crate::model::*;
+use crate::scoring::Ledger;
+use crate::service::{Service, Staff};
+use crate::store::Db;
+
+/// Says when anything has been stored. It tells nothing of what.
+pub struct Commits {
+    heard: watch::Receiver<()>,
+    _stream: OwnedSemaphorePermit,
+}
+
+impl Commits {
+    /// Waits for any since the last call.
+    pub async fn next(&mut self) -> Result<()> {
+        self.heard.changed().await.map_err(|_| Error::Stopped)
+    }
+}
+
+pub(in crate::service) async fn grid_of(db: &mut Db, ledger: &Ledger) -> Result<Grid> {
+    let Assignment { name, parts, .. } = &ledger.assignment;
+    let mut groups = Vec::new();
+    for part in parts {
+        groups.push(
+            db.suite_groups(&part.suite, part.version).await?.into_iter().map(|group| group.name).collect(),
+        );
+    }
+    let with_drafts = HashSet::from_iter(db.students_with_drafts(name).await?);
+    Ok(ledger.grid(groups, &db.run_summaries(name, None).await?, &with_drafts))
+}
+
+impl Service {
+    /// The ledger and the mark of whoever `typed` means.
+    pub(in crate::service) async fn place_of(
+        &self,
+        db: &mut Db,
+        assignment: &Assignment,
+        typed: &StudentId,
+    ) -> Result<(Ledger, Mark)> {
+        let ledger = self.ledger(db, assignment, Some(typed)).await?;
+        let no_place = || Error::NotFound(format!("{typed} has no place in {}", assignment.name));
+        let mark = ledger.marks().pop().ok_or_else(no_place)?;
+        Ok((ledger, mark))
+    }
+}
+
+impl Staff {
+    pub async fn grid(&self, scope: &Scope) -> Result<Grid> {
+        let assignment = self.assignment(scope).await?;
+        let mut db = self.service.store.snapshot().await?;
+        let ledger = self.service.ledger(&mut db, &assignment, None).await?;
+        grid_of(&mut db, &ledger).await
+    }
+
+    pub async fn student_work(&self, scope: &Scope, typed: &StudentId) -> Result<StudentWork> {
+        let assignment = self.assignment(scope).await?;
+        let mut db = self.service.store.snapshot().await?;
+        let (ledger, mark) = self.service.place_of(&mut db, &assignment, typed).await?;
+        let given = db.published_marks(&mark.student, Some(&assignment.name)).await?.into_iter();
+        let standing = given.map(|(_, given)| given).filter(|given| given.withdrawn.is_none());
+        let published = standing.max_by_key(|given| given.created).map(|given| given.mark);
+        let runs = db.run_summaries(&assignment.name, Some(&mark.student)).await?;
+        Ok(ledger.work(mark, published, &runs))
+    }
+
+    /// The first comes at once, since something may have been stored just before.
+    pub fn commits(&self) -> Result<Commits> {
+        let too_many =
+            |_| self.service.limits().refusal(Limit::Streams, "the number of live pages that are open");
+        let _stream = self.service.live_pages.clone().try_acquire_owned().map_err(too_many)?;
+        let mut heard = self.service.store.commits();
+        heard.mark_changed();
+        Ok(Commits { heard, _stream })
+    }
+}

@@ -1,0 +1,91 @@
+//! The work behind the marks: for staff to read, and on a page for each student.
+
+use super::reports::shown_to_student;
+use crate::model::text::some_of;
+use crate::model::*;
+use crate::report::{ShownMark, student_page};
+use crate::scoring::Withheld;
+use crate::service::Staff;
+use crate::service::student::reading::standing_in;
+use crate::store::Db;
+
+/// Made only of the student's own types, so it cannot hold a hidden case or a ruling's reason.
+pub async fn own_mark(db: &mut Db, assignment: Assignment, student: &StudentId) -> Result<ShownMark> {
+    let name = assignment.name.clone();
+    let own = standing_in(db, assignment, student).await?;
+    let withheld = own.mark().err();
+    let mut counted = Vec::new();
+    for run in own.runs() {
+        let run = db.run(*run).await?;
+        counted.push(shown_to_student(db, &run, withheld).await?);
+    }
+    // A comment was written to be read, even if later work counts in place of what it is on.
+    let mut commented = Vec::new();
+    let with_comments =
+        if withheld.is_none() { db.commented_work(&name, student).await? } else { Vec::new() };
+    for (submission, run) in with_comments {
+        let is_counted =
+            counted.iter().any(|shown| shown.run.work().is_some_and(|work| work.submission == submission));
+        if !is_counted {
+            let run = db.run(run).await?;
+            commented.push(shown_to_student(db, &run, None).await?);
+        }
+    }
+    Ok(ShownMark { assignment: name, whose: own.whose(), mark: own.mark().cloned(), counted, commented })
+}
+
+impl Staff {
+    /// Exactly what the student is shown. Also gives any note for staff on what that leaves out.
+    pub async fn shown_mark(&self, scope: &Scope, typed: &StudentId) -> Result<(ShownMark, Option<String>)> {
+        self.reach_scope(scope).await?;
+        let (assignment, _) = self.service.used_assignment(scope).await?;
+        let mut db = self.service.store.snapshot().await?;
+        let (ledger, present) = self.service.place_of(&mut db, &assignment, typed).await?;
+        let name = &assignment.name;
+        let shown = own_mark(&mut db, ledger.assignment, &present.student).await?;
+        let note = match &shown.mark {
+            Err(Withheld::UntilPublished) => Some(format!(
+                "{name} is an exam whose marks are not published, so students' pages show only the samples"
+            )),
+            Err(Withheld::UntilClosed) => {
+                Some(format!("{name} is an exam that is still open, so some pages show only the samples"))
+            }
+            Ok(shown) => (shown.score_or_status() != present.score_or_status()).then(|| {
+                format!(
+                    "the page for {} says {}, not {}, since a ruling shows only once it is published",
+                    present.student,
+                    shown.score_or_status(),
+                    present.score_or_status()
+                )
+            }),
+        };
+        Ok((shown, note))
+    }
+
+    pub(in crate::service) async fn student_report(
+        &self,
+        scope: &Scope,
+        typed: &StudentId,
+    ) -> Result<Report> {
+        let (shown, note) = self.shown_mark(scope, typed).await?;
+        Ok(Report { page: student_page(&shown).into(), notes: Vec::from_iter(note) })
+    }
+
+    pub async fn counted_work(&self, scope: &Scope) -> Result<WorkThatCounts> {
+        self.reach_scope(scope).await?;
+        let (assignment, mut notes) = self.service.used_assignment(scope).await?;
+        let ledger =
+            self.service.ledger(&mut self.service.store.snapshot().await?, &assignment, None).await?;
+        let marks = ledger.marks();
+        for (status, what_follows) in [
+            (MarkStatus::Missing, "there is no work that counts from"),
+            (MarkStatus::Pending, "the latest work stands in for the pending marks of"),
+            (MarkStatus::Ungraded, "work that could not be read is not kept, so some is missing for"),
+        ] {
+            let students: Vec<&StudentId> =
+                marks.iter().filter(|mark| mark.status == status).map(|mark| &mark.student).collect();
+            notes.extend((!students.is_empty()).then(|| format!("{what_follows} {}", some_of(&students))));
+        }
+        Ok(WorkThatCounts { work: ledger.work_behind(&marks), notes })
+    }
+}

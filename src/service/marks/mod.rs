@@ -1,0 +1,8 @@
+//! Marks: reading them, overriding them, publishing them and reporting on them.
+
+pub(super) mod gradebook;
+pub(super) mod grid;
+pub(super) mod hand_back;
+pub(super) mod publishing;
+pub(super) mod reports;
+pub(super) mod rulings;

@@ -1,0 +1,102 @@
+//! Gathers what a report shows.
+
+use super::grid::grid_of;
+use crate::model::*;
+use crate::report::{RunWithCases, ShownClass, ShownRun, class_page, run_page};
+use crate::scoring::Withheld;
+use crate::service::history::queries::{samples, source};
+use crate::service::student::reading::withheld;
+use crate::service::student::view::{StudentComment, StudentRun};
+use crate::service::{CaseQuery, Staff};
+use crate::store::Db;
+use crate::tasks::blocking;
+
+/// Made only of the student's own types, so it cannot hold a hidden case.
+pub async fn shown_to_student(db: &mut Db, run: &Run, withheld: Option<Withheld>) -> Result<ShownRun> {
+    let comments = StudentComment::all(db.comments(run.students_work()?.submission).await?, withheld);
+    Ok(ShownRun {
+        run: StudentRun::new(run, withheld)?.into(),
+        cases: samples(db, CaseQuery::all(run.id)).await?.into_iter().map(Into::into).collect(),
+        source: Some(source(db, run).await?),
+        comments: comments.into_iter().map(Into::into).collect(),
+    })
+}
+
+async fn shown_in_full(db: &mut Db, run: Run) -> Result<ShownRun> {
+    let (source, comments) = match run.work() {
+        Some(work) => (Some(source(db, &run).await?), db.comments(work.submission).await?),
+        None => (None, Vec::new()),
+    };
+    Ok(ShownRun { cases: db.run_cases(CaseQuery::all(run.id), None).await?, run, source, comments })
+}
+
+impl Staff {
+    pub async fn report(&self, subject: ReportSubject) -> Result<Report> {
+        let of_run = |shown| blocking(move |_| Ok(run_page(&shown).into()));
+        let of_class = |shown| blocking(move |_| Ok(class_page(&shown).into()));
+        match subject {
+            ReportSubject::Run(id) => of_run(self.shown_run(id).await?).await,
+            ReportSubject::RunForStudent(id) => of_run(self.as_its_student_sees(id).await?).await,
+            ReportSubject::Student(scope, student) => self.student_report(&scope, &student).await,
+            ReportSubject::Class(scope) => of_class(self.shown_class(&scope, None).await?).await,
+            ReportSubject::AllClasses(suite) => {
+                of_class(self.shown_class(&Scope::Suite(suite.clone()), Some(suite)).await?).await
+            }
+        }
+    }
+
+    pub async fn shown_run(&self, id: RunId) -> Result<ShownRun> {
+        let mut db = self.service.store.read().await?;
+        let run = self.reach_run(&mut db, id).await?;
+        if self.is_a_teacher() {
+            shown_in_full(&mut db, run).await
+        } else {
+            shown_to_student(&mut db, &run, None).await
+        }
+    }
+
+    pub async fn as_its_student_sees(&self, id: RunId) -> Result<ShownRun> {
+        let mut db = self.service.store.read().await?;
+        let run = self.reach_run(&mut db, id).await?;
+        let withheld = withheld(&mut db, &run).await?;
+        shown_to_student(&mut db, &run, withheld).await
+    }
+
+    /// With `in_all_classes`, it is about that suite wherever it is set.
+    pub async fn shown_class(&self, scope: &Scope, in_all_classes: Option<SuiteName>) -> Result<ShownClass> {
+        self.reach_scope(scope).await?;
+        let (assignments, _) = self.service.assignments_covered(scope, in_all_classes.is_some()).await?;
+        let mut books = Vec::new();
+        let mut runs = Vec::new();
+        let mut grids = Vec::new();
+        for assignment in &assignments {
+            let mut db = self.service.store.snapshot().await?;
+            let ledger = self.service.ledger(&mut db, assignment, None).await?;
+            grids.push(grid_of(&mut db, &ledger).await?);
+            drop(db);
+            let mut book =
+                Gradebook { marks: ledger.marks(), assignment: ledger.assignment, notes: Vec::new() };
+            if let Some(suite) = &in_all_classes {
+                book = book.of_part(suite);
+            }
+            for run in book.marks.iter().flat_map(Mark::main_runs) {
+                runs.push(self.with_failures(run).await?);
+            }
+            books.push(book);
+        }
+        let about =
+            in_all_classes.map_or(assignments[0].name.to_string(), |suite| format!("{suite} in all classes"));
+        Ok(ShownClass { about, books, runs, grids, with_cases: self.is_a_teacher() })
+    }
+
+    /// A class's page counts only the cases that failed.
+    async fn with_failures(&self, id: RunId) -> Result<RunWithCases> {
+        let mut db = self.service.store.read().await?;
+        let run = db.run(id).await?;
+        if !self.is_a_teacher() {
+            return Ok(RunWithCases { run: StudentRun::new(&run, None)?.into(), cases: Vec::new() });
+        }
+        let cases = db.run_cases(CaseQuery { only_failed: true, ..CaseQuery::all(id) }, None).await?;
+        Ok(RunWithCases { run, cases })
+    }
+}

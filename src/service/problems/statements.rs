@@ -1,0 +1,116 @@
+//! Gathers what a statement says.
+
+use bytes::Bytes;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use crate::grader::FileSource;
+use crate::model::*;
+use crate::scoring::{self, LONGEST_SAMPLE, Rulings, Section};
+use crate::service::assignments::languages::offered;
+use crate::service::{CaseQuery, Service, Staff, Student};
+use crate::store::Db;
+
+impl Staff {
+    /// The task for students: on a suite's newest version, or on those that an assignment is on.
+    pub async fn statement(&self, scope: &Scope) -> Result<String> {
+        let (parts, assignment) = self.parts_in(scope).await?;
+        self.service.statement(&parts, assignment.as_ref().zip(Some(&Rulings::default()))).await
+    }
+
+    /// A picture, a PDF or an attachment that a statement links to.
+    pub async fn statement_file(&self, scope: &Scope, part: Option<&SuiteName>, name: &str) -> Result<Bytes> {
+        self.service.statement_file(&self.parts_in(scope).await?.0, part, name).await
+    }
+
+    async fn parts_in(&self, scope: &Scope) -> Result<(Vec<Part>, Option<Assignment>)> {
+        self.reach_scope(scope).await?;
+        if let Scope::Suite(suite) = scope {
+            let version = self.service.suite(suite, None).await?.version;
+            return Ok((vec![Part { suite: suite.clone(), version }], None));
+        }
+        let assignment = self.service.assignment(scope).await?;
+        Ok((assignment.parts.clone(), Some(assignment)))
+    }
+}
+
+impl Student {
+    /// Like the statement, it is theirs once the assignment has opened.
+    pub async fn statement_file(&self, scope: &Scope, part: Option<&SuiteName>, name: &str) -> Result<Bytes> {
+        let (assignment, _) =
+            self.assignment(&mut self.service.store.read().await?, scope, Timestamp::now()).await?;
+        self.service.statement_file(&assignment.parts, part, name).await
+    }
+}
+
+impl Service {
+    /// From the part that is `wanted`, or else the first that has it.
+    async fn statement_file(&self, parts: &[Part], wanted: Option<&SuiteName>, name: &str) -> Result<Bytes> {
+        for part in parts.iter().filter(|part| wanted.is_none_or(|wanted| *wanted == part.suite)) {
+            let suite = self.suites.load(&part.suite, part.version).await?;
+            let found = suite
+                .own()
+                .and_then(|problem| problem.package.statement_files.iter().find(|file| file.name == name));
+            if let Some(file) = found {
+                return Ok(self.files.file(file.digest).await?.head(usize::MAX)?.into());
+            }
+        }
+        Err(Error::NotFound(format!("the statement has no file named {}", text::quote(name))))
+    }
+
+    /// `set_as` is the assignment, with the reader's own rulings in it.
+    pub(in crate::service) async fn statement(
+        &self,
+        parts: &[Part],
+        set_as: Option<(&Assignment, &Rulings)>,
+    ) -> Result<String> {
+        let mut sections = Vec::new();
+        let mut pythons = Vec::new();
+        for part in parts {
+            sections.extend((parts.len() > 1).then(|| scoring::part_heading(&part.suite)));
+            let mut db = self.store.read().await?;
+            let suite = db.suite(&part.suite, Some(part.version)).await?;
+            sections.push(statement_of(&mut db, &suite).await?.iter().map(Section::to_string).collect());
+            pythons.push(suite.settings.python);
+        }
+        let tries_a_minute = self.limits().get(Limit::TriesAMinute);
+        sections.extend(set_as.map(|(assignment, own)| {
+            scoring::handing_in(assignment, own, tries_a_minute, &TimeZone::system())
+        }));
+        let rules = set_as.map(|(assignment, _)| assignment.rules.clone()).unwrap_or_default();
+        sections.push(scoring::languages(&offered(&self.installed_languages().await, &rules, &pythons)));
+        Ok(sections.join("\n"))
+    }
+}
+
+pub async fn statement_of(db: &mut Db, suite: &Suite) -> Result<Vec<Section>> {
+    if let Some(package) = db.package(suite.run).await? {
+        return own_statement(db, suite, &package).await;
+    }
+    let first_few = CaseQuery { most: MOST_SAMPLES as i64, ..CaseQuery::all(suite.run) };
+    let mut samples = Vec::new();
+    for case in db.run_cases(first_few, Some(SAMPLE_GROUP)).await? {
+        let input =
+            db.input_piece(suite.run, case.sequence, 0).await?.filter(|input| input.len() <= LONGEST_SAMPLE);
+        if let (Some(input), Some(problem), Some(answer)) = (input, case.problem, case.answer) {
+            samples.push((crate::problems::parse_stored(&input, &problem, &case.name)?, answer));
+        }
+    }
+    Ok(scoring::statement(suite, &samples))
+}
+
+async fn own_statement(db: &mut Db, suite: &Suite, package: &Package) -> Result<Vec<Section>> {
+    // An interactor's files are nothing that a program reads or writes.
+    let most = if package.is_interactive() { 0 } else { MOST_SAMPLES as i64 };
+    let mut samples = Vec::new();
+    for CaseData { input, answer, shown, .. } in db.case_data(suite.run, true, most).await? {
+        let mut texts = Vec::new();
+        for (digest, shown) in [input, answer].into_iter().zip(shown) {
+            let head = db.file_chunk(digest, 0).await?.filter(|head| head.len() <= LONGEST_SAMPLE);
+            texts.extend(shown.or(head.map(|head| String::from_utf8_lossy(&head).into())));
+        }
+        samples.extend(<[String; 2]>::try_from(texts));
+    }
+    let flags = db.checker_flags(suite.run).await?;
+    Ok(scoring::own_statement(suite, package, samples, &flags))
+}

@@ -1,0 +1,98 @@
+//! Tries. Nothing is kept of one but when it began, for the limit on their rate.
+
+use jiff::{SignedDuration, Timestamp};
+
+use crate::grader::OwnInput;
+use crate::model::text::{count, shorten};
+use crate::model::*;
+use crate::service::submissions::intake::part_for;
+use crate::service::{Service, Staff, Student};
+use crate::store::Tx;
+
+const MINUTE: SignedDuration = SignedDuration::from_secs(60);
+
+/// A try that has passed the checks that are the same for everybody.
+struct CheckedTry {
+    part: Part,
+    program: Sources,
+    input: Option<OwnInput>,
+    is_exam: bool,
+}
+
+impl Service {
+    fn check_try(&self, new: NewTry, assignment: &Assignment) -> Result<CheckedTry> {
+        let part = part_for(assignment, new.part.as_ref(), &Work::Program(new.program.clone()))?.clone();
+        self.check_program(new.program.clone(), assignment)?.stored?;
+        if new.input.as_ref().is_some_and(|input| input.source.len() > TRY_BYTES) {
+            return Err(Error::Limit(format!(
+                "the input is over the limit of {}MiB for a try",
+                TRY_BYTES / MIB
+            )));
+        }
+        // A verdict would be the answer to any input that they can guess, or have been given to solve.
+        let judge = !assignment.rules.exam && !assignment.rules.sheets;
+        let own = |SourceFile { file_name, source }| {
+            let file_name =
+                if file_name.is_empty() { "input".into() } else { shorten(&file_name, NAME_BYTES).into() };
+            OwnInput { file: SourceFile { file_name, source }, judge }
+        };
+        Ok(CheckedTry {
+            part,
+            program: new.program,
+            input: new.input.map(own),
+            is_exam: assignment.rules.exam,
+        })
+    }
+
+    async fn run_try(&self, CheckedTry { part, program, input, is_exam }: CheckedTry) -> Result<Tried> {
+        let tried = self.tasks.unless_stopped(self.queue.run_try(program, &part, input)).await?;
+        Ok(Tried { hint: tried.hint.filter(|_| !is_exam), ..tried })
+    }
+}
+
+impl Staff {
+    /// They see what a student would, with no limit on how often.
+    pub async fn try_program(&self, new: NewTry) -> Result<Tried> {
+        let assignment = self.assignment(&new.scope).await?;
+        self.service.run_try(self.service.check_try(new, &assignment)?).await
+    }
+}
+
+impl Student {
+    /// It still works once the assignment has closed.
+    pub async fn try_program(&self, new: NewTry) -> Result<Tried> {
+        let (assignment, _) =
+            self.assignment(&mut self.service.store.read().await?, &new.scope, Timestamp::now()).await?;
+        self.check_sandbox()?;
+        let checked = self.service.check_try(new, &assignment)?;
+        self.count_try().await?;
+        let _only_one = self.trying.lock().await;
+        self.service.run_try(checked).await.map_err(|error| match error {
+            // The cause may name the machine's folders.
+            Error::Internal(cause) => {
+                tracing::error!(%cause, "a try failed");
+                Error::Internal(
+                    "the judge could not run your program, which costs you nothing; tell your teacher".into(),
+                )
+            }
+            other => other,
+        })
+    }
+
+    async fn count_try(&self) -> Result<()> {
+        let student = self.id.clone();
+        let most = self.service.limits().get(Limit::TriesAMinute);
+        let count_it = move |mut tx: Tx| async move {
+            let now = Timestamp::now();
+            let recent = tx.tries_between(&student, now - MINUTE, now).await?;
+            let Some(oldest) = recent.len().checked_sub(most).map(|place| recent[place]) else {
+                return tx.add_try(&student, now).await;
+            };
+            let wait = count((oldest + MINUTE).duration_since(now).as_secs() + 1, "second");
+            Err(Error::Limit(format!(
+                "you have reached the limit on tries, which is {most} a minute; try again in {wait}"
+            )))
+        };
+        self.service.store.write(count_it).await
+    }
+}

@@ -1,0 +1,5 @@
+//! What a student may read, in types that hold nothing else.
+
+pub(super) mod overview;
+pub(super) mod reading;
+pub(super) mod view;

@@ -1,0 +1,76 @@
+//! All that a student's pages show, each gathered at one moment and made only of the student's own types.
+
+use super::reading::standing_in;
+use super::view::{OwnSubmission, StudentAssignment, StudentComment, StudentRun};
+use crate::model::*;
+use crate::scoring::Section;
+use crate::service::Student;
+use crate::service::assignments::languages::offered;
+use crate::service::problems::statements::statement_of;
+
+/// An assignment, with what staff have written on the student's work for it.
+pub struct OwnAssignment {
+    pub own: StudentAssignment,
+    /// Oldest first.
+    pub comments: Vec<Comment>,
+}
+
+/// One part of an assignment, with all that is needed to work on it.
+pub struct Task {
+    pub own: StudentAssignment,
+    pub part: SuiteName,
+    pub statement: Vec<Section>,
+    pub languages: Vec<LanguageVersion>,
+    pub draft: Option<Draft>,
+    /// The language that they last wrote in, anywhere.
+    pub usual_file_name: Option<String>,
+    pub earlier_drafts: Vec<EarlierDraft>,
+    /// The latest for this part, newest first.
+    pub submissions: Vec<(OwnSubmission, Run)>,
+}
+
+impl Student {
+    /// Every assignment that has opened for them, those of archived classes included.
+    pub async fn overview(&self) -> Result<Vec<OwnAssignment>> {
+        let mut db = self.service.store.snapshot().await?;
+        let mut overview = Vec::new();
+        for (assignment, id) in self.opened(&mut db).await? {
+            let own = standing_in(&mut db, assignment, &id).await?;
+            let mut comments = Vec::new();
+            if !own.submissions().is_empty() {
+                for (submission, _) in db.commented_work(&own.assignment().name, &id).await? {
+                    let shown = StudentComment::all(db.comments(submission).await?, own.mark().err());
+                    comments.extend(shown.into_iter().map(Comment::from));
+                }
+            }
+            comments.sort_by_key(|comment| comment.id);
+            overview.push(OwnAssignment { own, comments });
+        }
+        Ok(overview)
+    }
+
+    /// With up to `most` of their submissions.
+    pub async fn task(&self, name: &TaskName, most: usize) -> Result<Task> {
+        let installed = self.service.installed_languages().await;
+        let mut db = self.service.store.snapshot().await?;
+        let found = self.own_part(&mut db, name).await?;
+        let own = standing_in(&mut db, found.assignment.clone(), &found.student).await?;
+        let mut submissions = Vec::new();
+        for submission in own.submissions().iter().rev().filter(|own| own.part == found.part.suite).take(most)
+        {
+            let run = StudentRun::new(&db.run(submission.run).await?, own.mark().err())?;
+            submissions.push((submission.clone(), run.into()));
+        }
+        let suite = db.suite(&found.part.suite, Some(found.part.version)).await?;
+        Ok(Task {
+            statement: statement_of(&mut db, &suite).await?,
+            languages: offered(&installed, &found.assignment.rules, &[suite.settings.python]),
+            draft: found.draft(&mut db, None).await?,
+            usual_file_name: db.last_file_name(&found.student).await?,
+            earlier_drafts: db.earlier_drafts(found.key()).await?,
+            submissions,
+            part: found.part.suite,
+            own,
+        })
+    }
+}

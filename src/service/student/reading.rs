@@ -1,0 +1,283 @@
+//! What a student may read. What they get back is cut down in `student_view`.
+
+use bytes::Bytes;
+use jiff::Timestamp;
+
+use super::view::{SampleResult, StudentAssignment, StudentComment, StudentMarks, StudentRun};
+use crate::identity::names::fold;
+use crate::identity::strangers::usual_spelling;
+use crate::model::*;
+use crate::report::{self, ShownMark, ShownRun};
+use crate::scoring::Withheld;
+use crate::service::access::callers::ONLY_A_TEACHER;
+use crate::service::classes::matching::spellings_of;
+use crate::service::history::queries::{sample_input_piece, samples};
+use crate::service::marks::gradebook::published_by_assignment;
+use crate::service::marks::hand_back::own_mark;
+use crate::service::marks::reports::shown_to_student;
+use crate::service::{CaseQuery, ProcessKind, Student};
+use crate::store::Db;
+
+pub(in crate::service) fn deny<T>(why: impl Into<String>) -> Result<T> {
+    Err(Error::Denied(why.into()))
+}
+
+impl Student {
+    pub fn id(&self) -> &StudentId {
+        &self.id
+    }
+
+    /// As a roster has it.
+    pub async fn name(&self) -> Result<Option<String>> {
+        let mut names = self.service.store.read().await?.listed_names(std::slice::from_ref(&self.id)).await?;
+        Ok(names.pop().map(|(_, name)| name))
+    }
+
+    /// Under any spelling.
+    pub fn is(&self, id: &StudentId) -> bool {
+        fold(id.as_str()) == fold(self.id.as_str())
+    }
+
+    /// An assignment that is set for this student and has opened by `now`, with the id that they have in it.
+    pub(in crate::service) async fn assignment(
+        &self,
+        db: &mut Db,
+        scope: &Scope,
+        now: Timestamp,
+    ) -> Result<(Assignment, StudentId)> {
+        match self.assignment_even_if_archived(db, scope, now).await? {
+            (Assignment { archived: true, name, .. }, _) => {
+                deny(format!("{name} is over, since its class is archived"))
+            }
+            found => Ok(found),
+        }
+    }
+
+    pub(in crate::service) async fn assignment_even_if_archived(
+        &self,
+        db: &mut Db,
+        scope: &Scope,
+        now: Timestamp,
+    ) -> Result<(Assignment, StudentId)> {
+        let Scope::Assignment(name) = scope else {
+            return deny("a student must name an assignment, with --assignment");
+        };
+        let Some(assignment) = db.find_assignment(name).await?.filter(|assignment| !assignment.plain) else {
+            return deny(format!("no assignment named {name} is set for students"));
+        };
+        let spellings = spellings_of(db, &self.id).await?;
+        let Some(id) = self.id_in(db, &assignment, &spellings).await? else {
+            return deny(format!("{} is not on the roster of {name}", self.id));
+        };
+        match assignment.rules.opens {
+            Some(opens) if now < opens => deny(format!("{name} does not open until {opens:.0}")),
+            _ => Ok((assignment, id)),
+        }
+    }
+
+    /// `None` if its roster does not have them. A token is never matched by an alias or a name, which may be somebody else's.
+    async fn id_in(
+        &self,
+        db: &mut Db,
+        assignment: &Assignment,
+        spellings: &[StudentId],
+    ) -> Result<Option<StudentId>> {
+        if let Some(roster) = db.roster_of(&assignment.name).await?.filter(|_| assignment.has_roster()) {
+            for id in spellings {
+                if !db.members(roster.id, Some(id)).await?.is_empty() {
+                    return Ok(Some(id.clone()));
+                }
+            }
+            return Ok(None);
+        }
+        if spellings.len() <= 1 {
+            return Ok(Some(self.id.clone()));
+        }
+        // A teacher may have entered their work here under another spelling, which their own must then join.
+        Ok(Some(usual_spelling(
+            &self.id,
+            &db.holders(&self.id, &assignment.name).await?,
+            &Default::default(),
+        )))
+    }
+
+    /// Those that are set for them and have opened, by name, each with the id that they have in it.
+    pub(in crate::service) async fn opened(&self, db: &mut Db) -> Result<Vec<(Assignment, StudentId)>> {
+        let spellings = spellings_of(db, &self.id).await?;
+        let now = Timestamp::now();
+        let mut opened = Vec::new();
+        for assignment in db.assignments_for(&spellings).await? {
+            if !assignment.plain
+                && assignment.rules.opens <= Some(now)
+                && let Some(id) = self.id_in(db, &assignment, &spellings).await?
+            {
+                opened.push((assignment, id));
+            }
+        }
+        Ok(opened)
+    }
+
+    /// Up to `most` of those that have opened and are not archived, whose names sort after `after`.
+    pub async fn assignments(&self, after: &str, most: i64) -> Result<Vec<StudentAssignment>> {
+        let mut db = self.service.store.snapshot().await?;
+        let mut opened = self.opened(&mut db).await?;
+        opened.retain(|(found, _)| found.name.as_str() > after && !found.archived);
+        let mut listed = Vec::new();
+        for (assignment, id) in opened.into_iter().take(most as usize) {
+            listed.push(standing_in(&mut db, assignment, &id).await?);
+        }
+        Ok(listed)
+    }
+
+    /// With their own due time and attempts.
+    pub async fn statement(&self, scope: &Scope) -> Result<String> {
+        let mut db = self.service.store.read().await?;
+        let (assignment, id) = self.assignment(&mut db, scope, Timestamp::now()).await?;
+        let rulings = db.rulings_on(&assignment.name, &id).await?;
+        drop(db);
+        self.service.statement(&assignment.parts, Some((&assignment, &rulings))).await
+    }
+
+    /// Refuses a run that is not this student's.
+    pub(in crate::service) async fn own_run(&self, db: &mut Db, id: RunId) -> Result<Run> {
+        let run = db.run(id).await?;
+        match run.student() {
+            Some(student) if *student == self.id || spellings_of(db, &self.id).await?.contains(student) => {
+                Ok(run)
+            }
+            _ => deny(format!("run {id} is not yours")),
+        }
+    }
+
+    pub async fn run(&self, id: RunId) -> Result<StudentRun> {
+        let mut db = self.service.store.read().await?;
+        let run = self.own_run(&mut db, id).await?;
+        cut_down(&mut db, &run).await
+    }
+
+    pub async fn wait_for(&self, id: RunId, stage: Stage) -> Result<StudentRun> {
+        self.own_run(&mut self.service.store.read().await?, id).await?;
+        self.service.queue.wait_for(id, Stage::Scored).await?;
+        // In an exam, the wait for a counterexample would tell that there is one to look for.
+        // But a command with no daemon must see its search to the end.
+        if self.service.queue.kind() == ProcessKind::Embedded || Run::from(self.run(id).await?).is_searching()
+        {
+            self.service.queue.wait_for(id, stage).await?;
+        }
+        self.run(id).await
+    }
+
+    /// Up to `most` of their runs that are older than `before`.
+    pub async fn runs(&self, filter: Filter, before: RunId, most: i64) -> Result<Vec<StudentRun>> {
+        // A filter on verdicts would tell what an exam hides.
+        if filter.student.as_ref().is_some_and(|student| !self.is(student)) || filter.verdict.is_some() {
+            return deny("a student may list only their own runs, and not by verdict");
+        }
+        let mut db = self.service.store.read().await?;
+        let own = filter.with_student(Some(spellings_of(&mut db, &self.id).await?));
+        let mut runs = Vec::new();
+        for run in db.list_runs(&own, None, before, most).await? {
+            runs.push(cut_down(&mut db, &run).await?);
+        }
+        Ok(runs)
+    }
+
+    pub async fn samples(&self, wanted: CaseQuery<'_>) -> Result<Vec<SampleResult>> {
+        let mut db = self.service.store.read().await?;
+        self.own_run(&mut db, wanted.run).await?;
+        samples(&mut db, wanted).await
+    }
+
+    /// One piece of a sample's input, counted from 0, or `None` past its end.
+    pub async fn input_piece(&self, run: RunId, sequence: i64, position: i64) -> Result<Option<Bytes>> {
+        let mut db = self.service.store.read().await?;
+        self.own_run(&mut db, run).await?;
+        sample_input_piece(&mut db, run, sequence, position).await
+    }
+
+    pub async fn source(&self, run: RunId) -> Result<Sources> {
+        let mut db = self.service.store.read().await?;
+        let run = self.own_run(&mut db, run).await?;
+        crate::service::history::queries::source(&mut db, &run).await
+    }
+
+    /// Those on any run of the same submission, oldest first.
+    pub async fn comments(&self, run: RunId) -> Result<Vec<StudentComment>> {
+        let mut db = self.service.store.read().await?;
+        let run = self.own_run(&mut db, run).await?;
+        let withheld = withheld(&mut db, &run).await?;
+        Ok(StudentComment::all(db.comments(run.students_work()?.submission).await?, withheld))
+    }
+
+    pub async fn shown_run(&self, id: RunId) -> Result<ShownRun> {
+        let mut db = self.service.store.snapshot().await?;
+        let run = self.own_run(&mut db, id).await?;
+        let withheld = withheld(&mut db, &run).await?;
+        shown_to_student(&mut db, &run, withheld).await
+    }
+
+    /// Their mark in an assignment, and the work behind it.
+    pub async fn shown_mark(&self, scope: &Scope) -> Result<ShownMark> {
+        let mut db = self.service.store.snapshot().await?;
+        let (assignment, id) = self.assignment_even_if_archived(&mut db, scope, Timestamp::now()).await?;
+        own_mark(&mut db, assignment, &id).await
+    }
+
+    /// A page about one of their runs, or about all their work for an assignment.
+    pub async fn report(&self, subject: ReportSubject) -> Result<Report> {
+        match subject {
+            ReportSubject::Run(id) | ReportSubject::RunForStudent(id) => {
+                Ok(report::run_page(&self.shown_run(id).await?).into())
+            }
+            ReportSubject::Student(scope, student) if self.is(&student) => {
+                Ok(report::student_page(&self.shown_mark(&scope).await?).into())
+            }
+            _ => deny(ONLY_A_TEACHER),
+        }
+    }
+
+    /// Up to `most` of the assignments with marks published for `student`, whose names sort after `after`.
+    pub async fn marks(&self, student: &StudentId, after: &str, most: i64) -> Result<Vec<StudentMarks>> {
+        if !self.is(student) {
+            return deny("a student may see only their own marks");
+        }
+        let mut db = self.service.store.snapshot().await?;
+        let ids = spellings_of(&mut db, &self.id).await?;
+        let published = published_by_assignment(&mut db, &ids).await?;
+        let mut page = Vec::new();
+        for (name, marks) in published.into_iter().filter(|(name, _)| name.as_str() > after) {
+            if page.len() as i64 == most {
+                break;
+            }
+            let assignment = db.assignment(&name).await?;
+            page.extend(StudentMarks::new(self.id.clone(), name, marks, &db.disclosure(&assignment).await?));
+        }
+        Ok(page)
+    }
+}
+
+pub(in crate::service) async fn standing_in(
+    db: &mut Db,
+    assignment: Assignment,
+    student: &StudentId,
+) -> Result<StudentAssignment> {
+    let published: Vec<PublishedMark> = db
+        .published_marks(student, Some(&assignment.name))
+        .await?
+        .into_iter()
+        .map(|(_, mark)| mark)
+        .collect();
+    let disclosure = db.disclosure(&assignment).await?;
+    Ok(StudentAssignment::new(student, db.ledger(assignment, Some(student)).await?, &published, &disclosure))
+}
+
+/// Why a run's own student may not see its results yet.
+pub(in crate::service) async fn withheld(db: &mut Db, run: &Run) -> Result<Option<Withheld>> {
+    let work = run.students_work()?;
+    let assignment = db.assignment(&work.assignment).await?;
+    Ok(db.disclosure(&assignment).await?.withheld_from(&work.student))
+}
+
+pub(in crate::service) async fn cut_down(db: &mut Db, run: &Run) -> Result<StudentRun> {
+    StudentRun::new(run, withheld(db, run).await?)
+}

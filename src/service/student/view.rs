@@ -1,0 +1,362 @@
+//! What a student may see. Each type here is built field by field, so a new field of a run or a mark
+//! is private until somebody adds it here.
+//!
+//! With two possible answers, a verdict on a hidden case gives away its key, and a program's output,
+//! status, time or memory can carry its input. So of hidden cases a student learns only each group's
+//! verdict and score.
+
+use jiff::Timestamp;
+
+use crate::model::*;
+use crate::scoring::{Disclosure, Ledger, Rulings, Withheld, seconds_late};
+use crate::service::access::callers::name_in_signature;
+
+/// A run as its student, or an assistant, sees it. It cannot hold anything about a single hidden case.
+#[derive(Clone, Debug)]
+pub struct StudentRun {
+    id: RunId,
+    state: RunState,
+    created: Timestamp,
+    submission: SubmissionId,
+    student: StudentId,
+    assignment: AssignmentName,
+    suite: Option<SuiteName>,
+    suite_version: Option<i64>,
+    isolation: Option<Isolation>,
+    verdict: Option<Verdict>,
+    message: Option<String>,
+    /// In the suite's order.
+    groups: Vec<StudentGroup>,
+    score: Option<Score>,
+    hint: Option<Hint>,
+    counterexample: Option<Counterexample>,
+    is_searching: bool,
+}
+
+/// How one group went.
+#[derive(Clone, Debug)]
+enum StudentGroup {
+    Samples(GroupResult),
+    Hidden { name: String, verdict: Verdict, score: Option<Score> },
+}
+
+impl StudentRun {
+    pub(in crate::service) fn new(run: &Run, withheld: Option<Withheld>) -> Result<Self> {
+        let work = run.students_work()?;
+        let is_withheld = withheld.is_some() && run.state == RunState::Complete;
+        let samples = work.groups.iter().find(|group| group.name == SAMPLE_GROUP);
+        let (verdict, message) = match run.verdict {
+            // Only a compiler has seen no case, so only its words are passed on.
+            Some(Verdict::CompileError) => (run.verdict, run.message.as_deref()),
+            Some(Verdict::JudgeError) => {
+                (run.verdict, Some("the judge failed, which costs you nothing; tell your teacher"))
+            }
+            _ if is_withheld => (samples.map(|samples| samples.verdict), withheld.map(Withheld::why)),
+            _ => (run.verdict, None),
+        };
+        let group = |group: &GroupResult| match group.name.as_str() {
+            SAMPLE_GROUP => Some(StudentGroup::Samples(group.clone())),
+            _ if is_withheld => None,
+            name => {
+                Some(StudentGroup::Hidden { name: name.into(), verdict: group.verdict, score: group.score })
+            }
+        };
+        let shown = (!is_withheld).then_some(work);
+        Ok(Self {
+            id: run.id,
+            state: run.state,
+            created: run.created,
+            submission: work.submission,
+            student: work.student.clone(),
+            assignment: work.assignment.clone(),
+            suite: run.suite.clone(),
+            suite_version: run.suite_version,
+            isolation: work.isolation,
+            verdict,
+            message: message.map(String::from),
+            groups: work.groups.iter().filter_map(group).collect(),
+            score: shown.and_then(|work| work.score),
+            hint: shown.and_then(|work| work.hint.clone()),
+            counterexample: shown.and_then(|work| work.counterexample.clone()),
+            is_searching: shown.is_some_and(|work| work.is_searching),
+        })
+    }
+}
+
+/// For front ends that show staff and students the same shapes. It counts only the samples as cases.
+impl From<StudentRun> for Run {
+    fn from(run: StudentRun) -> Self {
+        let group = |group| match group {
+            StudentGroup::Samples(samples) => samples,
+            StudentGroup::Hidden { name, verdict, score } => {
+                GroupResult { name, verdict, cases: 0, passed: 0, score }
+            }
+        };
+        let groups: Vec<GroupResult> = run.groups.into_iter().map(group).collect();
+        let cases = groups.iter().map(|group| group.cases).sum();
+        let passed = groups.iter().map(|group| group.passed).sum();
+        let StudentRun {
+            submission,
+            student,
+            assignment,
+            score,
+            isolation,
+            hint,
+            counterexample,
+            is_searching,
+            ..
+        } = run;
+        let work = GradedWork {
+            submission,
+            student,
+            assignment,
+            score,
+            groups,
+            isolation,
+            worker: None,
+            hint,
+            counterexample,
+            is_searching,
+        };
+        let StudentRun { id, state, created, suite, suite_version, verdict, message, .. } = run;
+        Self {
+            id,
+            state,
+            created,
+            suite,
+            suite_version,
+            verdict,
+            cases,
+            passed,
+            message,
+            kind: RunKind::Grading(work.into()),
+        }
+    }
+}
+
+/// A case that is known to be a sample, of which a student may see all but what a checker says for teachers.
+pub struct SampleResult(CaseResult);
+
+impl SampleResult {
+    pub(in crate::service) fn new(case: CaseResult) -> Option<Self> {
+        (case.group == SAMPLE_GROUP).then_some(Self(CaseResult { judge_message: None, ..case }))
+    }
+}
+
+impl From<SampleResult> for CaseResult {
+    fn from(sample: SampleResult) -> Self {
+        sample.0
+    }
+}
+
+/// A student's published marks in one assignment, oldest first. It holds no ruling, and no reason.
+pub struct StudentMarks {
+    student: StudentId,
+    assignment: AssignmentName,
+    published: Vec<PublishedMark>,
+}
+
+impl StudentMarks {
+    /// `None` if they may see none of them.
+    pub(in crate::service) fn new(
+        student: StudentId,
+        assignment: AssignmentName,
+        mut published: Vec<PublishedMark>,
+        disclosure: &Disclosure,
+    ) -> Option<Self> {
+        published.retain(|given| disclosure.shows(given));
+        let cut_down =
+            |given: PublishedMark| PublishedMark { mark: without_reasons(given.mark, &student), ..given };
+        let published: Vec<PublishedMark> = published.into_iter().map(cut_down).collect();
+        (!published.is_empty()).then_some(Self { student, assignment, published })
+    }
+}
+
+fn without_reasons(mark: Mark, student: &StudentId) -> Mark {
+    Mark {
+        status: mark.status,
+        score: mark.score,
+        raw_score: mark.raw_score,
+        late_seconds: mark.late_seconds,
+        attempts: mark.attempts,
+        run: mark.run,
+        runs: mark.runs,
+        note: mark.student_note.clone(),
+        student_note: mark.student_note,
+        comment: mark.comment,
+        parts: mark.parts,
+        ..Mark::missing(student.clone(), mark.max_score)
+    }
+}
+
+impl From<StudentMarks> for MarkHistory {
+    fn from(StudentMarks { student, assignment, published }: StudentMarks) -> Self {
+        Self { student, assignment, present: None, published, rulings: Vec::new() }
+    }
+}
+
+/// A comment without the number or the label of its writer's token.
+pub struct StudentComment(Comment);
+
+impl StudentComment {
+    /// There are none to see while an exam's results are withheld.
+    pub(in crate::service) fn all(comments: Vec<Comment>, withheld: Option<Withheld>) -> Vec<Self> {
+        let cut_down = |Comment { id, run, file, line, text, by, created, .. }| {
+            Self(Comment {
+                id,
+                run,
+                file,
+                line,
+                text,
+                by: name_in_signature(&by).into(),
+                label: None,
+                created,
+            })
+        };
+        comments.into_iter().filter(|_| withheld.is_none()).map(cut_down).collect()
+    }
+}
+
+impl From<StudentComment> for Comment {
+    fn from(comment: StudentComment) -> Self {
+        comment.0
+    }
+}
+
+/// An assignment, and where one student stands in it. A score that a teacher has set shows only once it is published.
+pub struct StudentAssignment {
+    assignment: Assignment,
+    standing: Standing,
+    /// Their mark so far, unless an exam withholds it.
+    mark: Result<Mark, Withheld>,
+    /// Those that the mark comes from. While it is withheld they are the latest, or they would tell which is best.
+    runs: Vec<RunId>,
+    /// The latest that they may see.
+    published: Option<Mark>,
+    /// In the order that they were handed in.
+    submissions: Vec<OwnSubmission>,
+    student: StudentId,
+    name: Option<String>,
+}
+
+/// One of a student's submissions, without its result.
+#[derive(Clone)]
+pub struct OwnSubmission {
+    pub part: SuiteName,
+    /// Its newest.
+    pub run: RunId,
+    pub handed_in: Timestamp,
+    pub late_seconds: Option<i64>,
+    pub is_set_aside: bool,
+    /// Their mark comes from it. It is false of all while an exam withholds the mark.
+    pub counts: bool,
+}
+
+impl StudentAssignment {
+    /// `ledger` and `published` are this student's alone.
+    pub(in crate::service) fn new(
+        student: &StudentId,
+        mut ledger: Ledger,
+        published: &[PublishedMark],
+        disclosure: &Disclosure,
+    ) -> Self {
+        let published =
+            published.iter().filter(|given| disclosure.shows(given)).max_by_key(|given| given.created);
+        let last_shown = published.map(|given| given.created);
+        ledger.rulings.retain(|ruling| !ruling.kind.decides_the_mark() || Some(ruling.created) <= last_shown);
+        let mut mark = ledger.mark_of(student);
+        let own_name = mark.name.take();
+        let mark = without_reasons(mark, student);
+        let withheld = disclosure.withheld_from(student);
+        let shown = if withheld.is_none() { std::slice::from_ref(&mark) } else { &[] };
+        let runs = ledger.work_behind(shown).into_iter().map(|work| work.run).collect();
+        let rulings = Rulings(ledger.rulings);
+        let Assignment { name, class, parts, rules, archived, .. } = ledger.assignment;
+
+        let own_submission = |attempt: &Attempt| {
+            let run = attempt.runs.iter().map(|run| run.id).max()?;
+            Some(OwnSubmission {
+                part: attempt.part.clone(),
+                run,
+                handed_in: attempt.timing.handed_in,
+                late_seconds: seconds_late(attempt.timing, &rules, rulings.extension()),
+                is_set_aside: rulings.is_void(attempt.submission),
+                counts: withheld.is_none() && mark.runs.iter().any(|source| source.run == run),
+            })
+        };
+        let mut submissions = Vec::from_iter(ledger.attempts.iter().filter_map(own_submission));
+        submissions.sort_by_key(|submission| submission.handed_in);
+        let in_part = |own: PartMark| PartStanding {
+            attempts: own.attempts,
+            attempts_left: rulings.cap(&rules, &own.part).map(|cap| cap as i64 - own.attempts),
+            score: own.score.filter(|_| withheld.is_none()),
+            max_score: own.max_score,
+            part: own.part,
+        };
+        let closes = rules.closing_time(rulings.extension());
+        let standing = Standing {
+            due: rules.deadline(rulings.extension()),
+            closes,
+            is_open: !archived && closes.is_none_or(|closes| disclosure.now <= closes),
+            status: withheld.is_none().then_some(mark.status),
+            score: mark.score.filter(|_| withheld.is_none()),
+            max_score: mark.max_score,
+            parts: mark.by_part(&parts[0]).into_iter().map(in_part).collect(),
+        };
+        let assignment = Assignment {
+            name,
+            class,
+            parts,
+            plain: false,
+            rules,
+            rostered: 0,
+            published: last_shown,
+            archived,
+        };
+        Self {
+            assignment,
+            standing,
+            mark: withheld.map_or(Ok(mark), Err),
+            runs,
+            published: published.map(|given| without_reasons(given.mark.clone(), student)),
+            submissions,
+            student: student.clone(),
+            name: own_name,
+        }
+    }
+
+    /// Their name and id.
+    pub(in crate::service) fn whose(&self) -> String {
+        self.name.as_ref().map_or(self.student.to_string(), |name| format!("{name} ({})", self.student))
+    }
+
+    pub(in crate::service) fn runs(&self) -> &[RunId] {
+        &self.runs
+    }
+
+    pub fn assignment(&self) -> &Assignment {
+        &self.assignment
+    }
+
+    pub fn standing(&self) -> &Standing {
+        &self.standing
+    }
+
+    pub fn published(&self) -> Option<&Mark> {
+        self.published.as_ref()
+    }
+
+    pub fn submissions(&self) -> &[OwnSubmission] {
+        &self.submissions
+    }
+
+    pub fn mark(&self) -> Result<&Mark, Withheld> {
+        self.mark.as_ref().map_err(|withheld| *withheld)
+    }
+}
+
+impl From<StudentAssignment> for ListedAssignment {
+    fn from(own: StudentAssignment) -> Self {
+        Self { assignment: own.assignment, standing: Some(own.standing) }
+    }
+}

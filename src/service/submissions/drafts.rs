@@ -1,0 +1,122 @@
+//! Drafts. Saving always succeeds, and never loses work that its saver had not seen.
+
+use jiff::Timestamp;
+
+use crate::model::text::is_unprintable;
+use crate::model::*;
+use crate::runner::languages;
+use crate::service::{Student, Teacher};
+use crate::store::{Db, Tx, WorkKey};
+
+/// One part of an assignment, with the id that a student has in it.
+pub(in crate::service) struct OwnPart {
+    pub assignment: Assignment,
+    pub part: Part,
+    pub student: StudentId,
+}
+
+impl OwnPart {
+    fn new(assignment: Assignment, part: Option<&SuiteName>, student: StudentId) -> Result<Self> {
+        let part = part.map_or(Ok(assignment.first_part()), |part| assignment.part(part))?.clone();
+        Ok(Self { assignment, part, student })
+    }
+
+    pub fn key(&self) -> WorkKey<'_> {
+        WorkKey { assignment: &self.assignment.name, student: &self.student, part: &self.part }
+    }
+
+    pub async fn draft(&self, db: &mut Db, id: Option<DraftId>) -> Result<Option<Draft>> {
+        Ok(db.draft(self.key(), id).await?.map(|(draft, _)| draft))
+    }
+}
+
+impl Student {
+    pub(in crate::service) async fn own_part(&self, db: &mut Db, task: &TaskName) -> Result<OwnPart> {
+        let scope = Scope::Assignment(task.assignment.clone());
+        let (assignment, student) = self.assignment(db, &scope, Timestamp::now()).await?;
+        OwnPart::new(assignment, task.part.as_ref(), student)
+    }
+
+    /// The part that is named, or else the first.
+    pub async fn part(&self, task: &TaskName) -> Result<SuiteName> {
+        Ok(self.own_part(&mut self.service.store.read().await?, task).await?.part.suite)
+    }
+
+    /// The one with this id, or else the newest.
+    pub async fn draft(&self, task: &TaskName, id: Option<DraftId>) -> Result<Option<Draft>> {
+        let mut db = self.service.store.read().await?;
+        self.own_part(&mut db, task).await?.draft(&mut db, id).await
+    }
+
+    /// What their editor holds: their draft, or else their latest work, which came some other way.
+    async fn in_editor(&self, task: &TaskName) -> Result<Option<DraftFile>> {
+        let mut db = self.service.store.read().await?;
+        let own = self.own_part(&mut db, task).await?;
+        if let Some(draft) = own.draft(&mut db, None).await? {
+            return Ok(Some(draft.file));
+        }
+        let Some(latest) = db.stored_last(own.key()).await? else { return Ok(None) };
+        Ok(match db.work(latest.id).await? {
+            StoredWork::Program(program) => Some(program.into()),
+            StoredWork::Sheet(..) => None,
+        })
+    }
+
+    /// An editor sends only a text and its language. While that stays the same, the text is still the same file
+    /// of the same program.
+    pub async fn as_edited(&self, task: &TaskName, typed: DraftFile) -> Result<DraftFile> {
+        let language = |file: &DraftFile| languages::of_file(&file.file_name).map(|language| language.id);
+        Ok(match self.in_editor(task).await? {
+            Some(old) if language(&old).is_some() && language(&old) == language(&typed) => {
+                DraftFile { source: typed.source, ..old }
+            }
+            _ => typed,
+        })
+    }
+
+    /// It still works once the assignment has closed.
+    pub async fn save_draft(&self, task: TaskName, file: DraftFile, edit: Edit) -> Result<SavedDraft> {
+        let limits = self.service.limits();
+        Sources::from(file.clone()).check(limits)?;
+        limits.check(Limit::NameBytes, file.file_name.len().max(edit.editor.len()), "a name")?;
+        if file.file_name.contains(is_unprintable) {
+            return Err(Error::invalid("file_name", "a file name must be printable"));
+        }
+        // Being refused, or sending the same again, must not cost a write.
+        if let Some(same) = self.draft(&task, None).await?.filter(|draft| draft.file == file) {
+            return Ok(SavedDraft { id: same.id, kept_other: false });
+        }
+        let caller = self.clone();
+        let save = move |mut tx: Tx| async move {
+            let own = caller.own_part(&mut tx, &task).await?;
+            let mut kept_other = false;
+            if let Some((old, old_edit)) = tx.draft(own.key(), None).await? {
+                let is_same_editor = !edit.editor.is_empty() && edit.editor == old_edit.editor;
+                if is_same_editor && edit.edits < old_edit.edits {
+                    return Ok(SavedDraft { id: old.id, kept_other });
+                }
+                let has_work = !old.file.is_blank()
+                    && (old.file.source != file.source || old.file.others != file.others);
+                kept_other = has_work && !is_same_editor && edit.base != Some(old.id);
+                let is_wiped = has_work && (file.loses_most_of(&old.file) || old.file.others != file.others);
+                if !kept_other && !is_wiped {
+                    tx.remove_draft(old.id).await?;
+                }
+            }
+            Ok(SavedDraft { id: tx.add_draft(own.key(), &file, &edit).await?, kept_other })
+        };
+        self.service.store.write(save).await
+    }
+}
+
+impl Teacher {
+    /// For a student who ran out of time before they submitted.
+    pub async fn draft(&self, task: &TaskName, typed: Option<StudentId>) -> Result<Option<Draft>> {
+        let typed =
+            typed.ok_or_else(|| Error::invalid("student", "say whose draft you want, with --student"))?;
+        let mut db = self.service.store.read().await?;
+        let assignment = db.assignment(&task.assignment).await?;
+        let student = self.service.student_in(&mut db, &assignment.name, &typed).await?;
+        OwnPart::new(assignment, task.part.as_ref(), student)?.draft(&mut db, None).await
+    }
+}

@@ -1,0 +1,373 @@
+//! Takes in one student's work, whether it came by itself or in an import.
+
+use jiff::Timestamp;
+
+use crate::identity::parts;
+use crate::identity::repeats::{Latest, Retiming, retiming, submitted_before};
+use crate::model::text::{how_late, list, quote};
+use crate::model::*;
+use crate::runner::languages;
+use crate::scoring::{Rulings, bind_sheet, seconds_late};
+use crate::service::Service;
+use crate::service::assignments::languages::check_allowed;
+use crate::store::{Db, Line, SubmissionRecord, Tx, Unreadable, WorkKey};
+use crate::suite_cache::SuiteCache;
+use crate::tasks::blocking;
+
+/// Work that is ready to be stored.
+pub struct CheckedWork {
+    /// The same for the same work.
+    pub digest: Digest,
+    /// Work that does not fit the suite or the rules as they are now may still repeat work that fitted before.
+    pub stored: Result<StoredWork>,
+    is_a_program: bool,
+    /// For its run.
+    note: Option<String>,
+}
+
+impl CheckedWork {
+    /// Stands for a sheet that is only to be matched to its student.
+    pub fn unread(digest: Digest) -> Self {
+        Self { digest, stored: Ok(StoredWork::Sheet(0, Vec::new())), is_a_program: false, note: None }
+    }
+}
+
+/// The part that is named, the only one, or else the one that a program's file is named for.
+pub fn part_for<'a>(assignment: &'a Assignment, named: Option<&SuiteName>, work: &Work) -> Result<&'a Part> {
+    let names = assignment.part_names();
+    let (found, what) = match (named, &names[..], work) {
+        (Some(part), ..) | (None, [part], _) => return assignment.part(part),
+        (None, _, Work::Program(Sources { entry, .. })) => {
+            (parts::of_path(&entry.file_name, &names), quote(&entry.file_name))
+        }
+        (None, _, Work::Sheet(_)) => (None, "the answer sheet".into()),
+    };
+    assignment.part(found.ok_or_else(|| Error::invalid("part", parts::fits_none(&what, &names)))?)
+}
+
+impl Service {
+    pub(in crate::service) fn check_program(
+        &self,
+        program: Sources,
+        assignment: &Assignment,
+    ) -> Result<CheckedWork> {
+        program.check(self.limits())?;
+        let file_name = &program.entry.file_name;
+        // It may be in a language that a teacher has just added.
+        if languages::of_file(file_name).is_none() {
+            self.refresh_languages();
+        }
+        let Some(language) = languages::of_file(file_name).filter(|_| file_name.len() <= NAME_BYTES) else {
+            let known = list(languages::all().map(|language| format!(".{}", language.extensions[0])), "or");
+            let cause = format!("expected a file name that ends in {known}, found {}", quote(file_name));
+            return Err(Error::invalid("program.file_name", cause));
+        };
+        let digest = program_digest(&program, language.id);
+        let allowed = check_allowed(assignment, language, file_name);
+        Ok(CheckedWork {
+            digest,
+            stored: allowed.map(|()| StoredWork::Program(program)),
+            is_a_program: true,
+            note: None,
+        })
+    }
+
+    pub(in crate::service) async fn check_work(
+        &self,
+        work: Work,
+        assignment: &Assignment,
+        part: &Part,
+    ) -> Result<CheckedWork> {
+        let sheet = match work {
+            Work::Program(program) => return self.check_program(program, assignment),
+            Work::Sheet(sheet) => sheet,
+        };
+        let version = part.version;
+        let suite = self.suites.load(&part.suite, version).await?;
+        blocking(move |_| {
+            let digest = sheet_digest(&sheet)?;
+            let bound = match suite.own() {
+                Some(problem) => Err(Error::invalid(
+                    "sheet",
+                    format!("{} takes a program, not a sheet of answers", problem.package.name),
+                )),
+                None => bind_sheet(sheet, &suite.cases),
+            };
+            let note = bound.as_ref().ok().and_then(|bound| bound.note.clone());
+            let numbered = |(index, given): (usize, String)| SheetAnswer { index, given: given.into() };
+            let stored = bound.map(|bound| {
+                StoredWork::Sheet(version, bound.answers.into_iter().enumerate().map(numbered).collect())
+            });
+            Ok(CheckedWork { digest, stored, is_a_program: false, note })
+        })
+        .await
+    }
+}
+
+// Stored work is known again by these two digests, so how they are made must never change.
+
+fn program_digest(program: &Sources, language: LanguageId) -> Digest {
+    let source = &program.entry.source;
+    let hash = blake3::Hasher::new().update(language.0.as_bytes()).update(b"\0").update(source).finalize();
+    let mut digest = Digest(hash.into());
+    for other in &program.others {
+        digest = Digester::default().add(digest.0).add(&other.file_name).add(&other.source).finish();
+    }
+    digest
+}
+
+fn sheet_digest(sheet: &Sheet) -> Result<Digest> {
+    let json = match sheet {
+        Sheet::InOrder(words) => serde_json::to_vec(words),
+        Sheet::ByName(answers) => serde_json::to_vec(answers),
+    };
+    Ok(Digest::of(&json.map_err(|error| Error::Internal(error.to_string()))?))
+}
+
+/// One student's work on its way into one part of an assignment.
+pub struct Intake<'a> {
+    pub assignment: &'a Assignment,
+    pub part: &'a Part,
+    pub student: &'a StudentId,
+    pub author: Option<AuthorId>,
+    pub timing: Timing,
+    /// When it reached the judge.
+    pub arrived: Timestamp,
+    pub line: Line,
+    pub hunt: bool,
+    pub is_from_staff: bool,
+}
+
+/// Work that is stored, and has a run on its part's version.
+pub struct Taken {
+    pub run: RunId,
+    /// The work and its run were there before.
+    pub unchanged: bool,
+    pub late_seconds: Option<i64>,
+    pub notes: Vec<String>,
+}
+
+impl Intake<'_> {
+    pub fn key(&self) -> WorkKey<'_> {
+        WorkKey { assignment: &self.assignment.name, student: self.student, part: self.part }
+    }
+
+    pub async fn rulings(&self, tx: &mut Tx) -> Result<Rulings> {
+        tx.rulings_on(&self.assignment.name, self.student).await
+    }
+
+    /// The submission that work which came by itself repeats.
+    pub async fn earlier(
+        &self,
+        tx: &mut Tx,
+        work: &CheckedWork,
+        modified: Option<Timestamp>,
+        suites: &SuiteCache,
+    ) -> Result<Option<StoredSubmission>> {
+        let key = self.key();
+        let timing = self.timing;
+        // Two copies that were sent together may get here in either order.
+        let by = if timing.source == TimeSource::Teacher {
+            timing.handed_in
+        } else {
+            Timestamp::now().max(timing.handed_in)
+        };
+        let latest = Latest {
+            stored_last: tx.stored_last(key).await?,
+            handed_in_last: tx.handed_in_last(key, by).await?,
+        };
+        let mut earlier = submitted_before(work.digest, timing, latest);
+        if let (None, Some(modified)) = (&earlier, modified) {
+            let copies = tx.same_content(key, Some(work.digest), None).await?;
+            earlier = copies.into_iter().rfind(|copy| copy.received >= modified);
+        }
+        match earlier {
+            Some(sheet) if !work.is_a_program && !self.still_answers(&sheet, suites).await? => Ok(None),
+            earlier => Ok(earlier),
+        }
+    }
+
+    /// Whether any input that a sheet was written for is still in the suite. If not, the same words are new answers.
+    async fn still_answers(&self, sheet: &StoredSubmission, suites: &SuiteCache) -> Result<bool> {
+        let Part { suite, version } = self.part;
+        if sheet.suite_version == *version {
+            return Ok(true);
+        }
+        let old = suites.load(suite, sheet.suite_version).await?;
+        let new = suites.load(suite, *version).await?;
+        let answered: std::collections::HashSet<u128> =
+            old.named_inputs().await?.into_iter().map(|(_, input)| input).collect();
+        Ok(new.named_inputs().await?.iter().any(|(_, input)| answered.contains(input)))
+    }
+
+    /// Stores work that came by itself, unless [`Self::earlier`] found that it is a repeat.
+    /// Either way, it stands in for any of the student's work that could not be read.
+    pub async fn take_singly(
+        &self,
+        tx: &mut Tx,
+        work: &CheckedWork,
+        earlier: Option<StoredSubmission>,
+    ) -> Result<Taken> {
+        let Some(earlier) = earlier else { return self.store_new(tx, work, None).await };
+        self.stand_in_for_unreadable(tx).await?;
+        self.repeat(tx, &earlier, true).await
+    }
+
+    /// Work that fitted no part was meant for one that has none. It holds the mark up until they all have some, or
+    /// until a teacher, who has been told of it, fills one of them.
+    async fn stand_in_for_unreadable(&self, tx: &mut Tx) -> Result<()> {
+        let name = &self.assignment.name;
+        let student = self.student;
+        if tx.unreadable(name, Some(student)).await?.iter().all(|work| work.resolved) {
+            return Ok(());
+        }
+        tx.resolve_unreadable(name, student, Some(&self.part.suite)).await?;
+        let mut all_have_work = true;
+        for part in &self.assignment.parts {
+            all_have_work &=
+                tx.stored_last(WorkKey { part, ..self.key() }).await?.is_some() || part == self.part;
+        }
+        if all_have_work || (self.is_from_staff && tx.stored_last(self.key()).await?.is_none()) {
+            tx.resolve_unreadable(name, student, None).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn store_new(
+        &self,
+        tx: &mut Tx,
+        work: &CheckedWork,
+        came_as: Option<&Origin>,
+    ) -> Result<Taken> {
+        let record = SubmissionRecord {
+            key: self.key(),
+            author: self.author,
+            digest: work.digest,
+            attachment: came_as.and_then(|origin| origin.attachment.as_deref()),
+            fingerprint: came_as.map(|origin| origin.fingerprint),
+            timing: self.timing,
+            received: self.arrived,
+        };
+        self.stand_in_for_unreadable(tx).await?;
+        let submission = tx.add_submission(record, work.stored.as_ref().map_err(Error::clone)?).await?;
+        let run = tx
+            .enqueue(submission, self.part.version, self.line_for(work), self.hunt, work.note.as_deref())
+            .await?;
+        let rulings = self.rulings(tx).await?;
+        Ok(Taken {
+            run,
+            unchanged: false,
+            late_seconds: self.seconds_late(self.timing, &rulings),
+            notes: self.caveats(tx, submission, self.timing, &rulings).await?,
+        })
+    }
+
+    fn line_for(&self, work: &CheckedWork) -> Line {
+        let language = match &work.stored {
+            Ok(StoredWork::Program(program)) => languages::of_file(&program.entry.file_name),
+            _ => None,
+        };
+        let is_slow = language.is_some_and(|language| language.is_slow_to_compile);
+        if self.line == Line::Single && is_slow { Line::SlowToCompile } else { self.line }
+    }
+
+    fn seconds_late(&self, timing: Timing, rulings: &Rulings) -> Option<i64> {
+        seconds_late(timing, &self.assignment.rules, rulings.extension())
+    }
+
+    /// Stores no work. It is graded only if it has no sound run on its part's version.
+    pub async fn repeat(
+        &self,
+        tx: &mut Tx,
+        earlier: &StoredSubmission,
+        is_new_download: bool,
+    ) -> Result<Taken> {
+        let rulings = self.rulings(tx).await?;
+        let is_late = |timing| self.seconds_late(timing, &rulings).is_some();
+        let mut timing = earlier.timing;
+        let mut notes = Vec::new();
+        match retiming(earlier, is_late(timing), self.timing, is_new_download) {
+            Retiming::Keep => {}
+            Retiming::HadItBy(time) => {
+                notes.push(format!("the judge had this work by {time:.0}, so its hand-in time stays"))
+            }
+            Retiming::Change(changed) => {
+                notes.extend((is_late(timing) && !is_late(changed)).then(|| "it is no longer late".into()));
+                tx.set_timing(earlier.id, changed).await?;
+                timing = changed;
+            }
+        }
+        notes.extend(self.caveats(tx, earlier.id, timing, &rulings).await?);
+
+        let version = self.part.version;
+        let (run, unchanged) = match tx.newest_run(earlier.id, version).await? {
+            Some(run) if run.verdict != Some(Verdict::JudgeError) => (run.id, true),
+            _ => (tx.enqueue(earlier.id, version, self.line, self.hunt, None).await?, false),
+        };
+        Ok(Taken { run, unchanged, late_seconds: self.seconds_late(timing, &rulings), notes })
+    }
+
+    /// Why a submission may not count in full.
+    async fn caveats(
+        &self,
+        tx: &mut Tx,
+        submission: SubmissionId,
+        timing: Timing,
+        rulings: &Rulings,
+    ) -> Result<Vec<String>> {
+        if rulings.is_void(submission) {
+            return Ok(vec!["this submission was set aside, so it does not count".into()]);
+        }
+        let rules = &self.assignment.rules;
+        let late_seconds = self.seconds_late(timing, rulings);
+        let mut notes = Vec::from_iter(late_seconds.map(|seconds| format!("it is {}", how_late(seconds))));
+        // Work that has just arrived is the last, so a student never pays for a list of all that they have sent.
+        let has_just_arrived = timing == self.timing && timing.source == TimeSource::Arrival;
+        let may_be_overtaken = rules.policy == Policy::Last && !has_just_arrived;
+        if rules.attempts.is_none() && !may_be_overtaken {
+            return Ok(notes);
+        }
+        let standing = not_set_aside(tx, self.key(), rulings).await?;
+        let attempt = standing.iter().position(|other| *other == submission).map_or(0, |place| place + 1);
+        let cap = rulings.cap(rules, &self.part.suite).unwrap_or(usize::MAX);
+        if attempt > cap {
+            notes.push(format!("it is attempt {attempt}, over the limit of {cap}, so it does not count"));
+        } else if rules.policy == Policy::Last && attempt < standing.len().min(cap) {
+            notes.push("work that was handed in later counts in its place".into());
+        }
+        Ok(notes)
+    }
+}
+
+/// A student's submissions for one part, in the order that they were handed in.
+pub async fn not_set_aside(db: &mut Db, key: WorkKey<'_>, rulings: &Rulings) -> Result<Vec<SubmissionId>> {
+    let mut submissions = db.submissions(key.assignment, &key.part.suite, Some(key.student)).await?;
+    submissions.retain(|submission| !rulings.is_void(*submission));
+    Ok(submissions)
+}
+
+/// When work that comes by itself counts as handed in: at a teacher's time, or else on its arrival.
+pub fn single_timing(handed_in: Option<Timestamp>, late: Option<bool>, arrived: Timestamp) -> Timing {
+    match (handed_in, late) {
+        (Some(handed_in), _) => Timing::new(handed_in, late, TimeSource::Teacher),
+        (None, Some(_)) => Timing::new(arrived, late, TimeSource::Platform),
+        (None, None) => Timing::new(arrived, None, TimeSource::Arrival),
+    }
+}
+
+pub fn is_same_unreadable(old: &Unreadable, new: &Unreadable) -> bool {
+    let has_same_files = match old.fingerprint.zip(new.fingerprint) {
+        Some((old_files, new_files)) => old_files == new_files && old.attachment == new.attachment,
+        None => old.cause == new.cause,
+    };
+    has_same_files && old.part == new.part
+}
+
+/// Stores work that cannot be read, unless it is there already. Gives whether other work stands in its place.
+pub async fn keep_unreadable(tx: &mut Tx, assignment: &AssignmentName, work: Unreadable) -> Result<bool> {
+    let earlier = tx.unreadable(assignment, Some(&work.student)).await?;
+    match earlier.iter().find(|old| is_same_unreadable(old, &work)) {
+        Some(old) => Ok(old.resolved),
+        None => tx.add_unreadable(assignment, &work).await.map(|()| work.resolved),
+    }
+}

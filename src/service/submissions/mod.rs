@@ -1,0 +1,11 @@
+//! Students' work: taking it in, grading it again, and commenting on it.
+
+pub(super) mod comments;
+pub(super) mod drafts;
+pub(super) mod import;
+pub(super) mod intake;
+pub(super) mod regrade;
+pub(super) mod similar;
+pub(super) mod student_submit;
+pub(super) mod submit;
+pub(super) mod watching;

@@ -1,0 +1,178 @@
+//! Work that a student submits for themselves.
+
+use jiff::Timestamp;
+
+use super::intake::{CheckedWork, Intake, Taken, not_set_aside, part_for, single_timing};
+use crate::model::text::count;
+use crate::model::*;
+use crate::queue::Change;
+use crate::scoring::seconds_late;
+use crate::service::Student;
+use crate::service::student::reading::{cut_down, deny};
+use crate::service::student::view::StudentRun;
+use crate::store::{Line, Tx, WorkKey};
+
+/// A submission that has passed the checks that need no transaction.
+struct CheckedSubmission {
+    assignment: Assignment,
+    student: StudentId,
+    part: Part,
+    work: CheckedWork,
+    request: Option<RequestId>,
+}
+
+impl Student {
+    /// `arrived` is when the request reached the judge, which is the hand-in time however long it then waits.
+    pub async fn submit(&self, submission: NewSubmission, arrived: Timestamp) -> Result<Receipt<StudentRun>> {
+        self.submit_once(submission, arrived, "").await
+    }
+
+    /// The same work with the same `request_id` gives the same run, whatever has been submitted in between.
+    pub async fn submit_once(
+        &self,
+        submission: NewSubmission,
+        arrived: Timestamp,
+        request_id: &str,
+    ) -> Result<Receipt<StudentRun>> {
+        let scope = submission.scope.clone();
+        let modified = submission.modified;
+        let CheckedSubmission { assignment, part, work, request, .. } =
+            self.checked(submission, arrived, request_id).await?;
+        let caller = self.clone();
+        let take = move |mut tx: Tx| async move {
+            if let Some(run) = tx.done_request(request.as_ref()).await? {
+                let run = caller.own_run(&mut tx, RunId(run)).await?;
+                return Ok(Receipt {
+                    run: cut_down(&mut tx, &run).await?,
+                    unchanged: true,
+                    off_roster: false,
+                    notes: Vec::new(),
+                });
+            }
+            crate::service::assignments::settings::current(&mut tx, &assignment).await?;
+            let (assignment, student) = caller.assignment(&mut tx, &scope, arrived).await?;
+            let timing = single_timing(None, None, arrived);
+            let intake = Intake {
+                assignment: &assignment,
+                part: assignment.part(&part.suite)?,
+                student: &student,
+                author: None,
+                timing,
+                arrived,
+                hunt: false,
+                line: Line::Single,
+                is_from_staff: false,
+            };
+            // Sending their latest work again, as after a lost connection, is always harmless.
+            let earlier = intake.earlier(&mut tx, &work, modified, &caller.service.suites).await?;
+            if earlier.is_none() {
+                caller.admit(&mut tx, &intake).await?;
+            }
+            let Taken { run, unchanged, notes, .. } = intake.take_singly(&mut tx, &work, earlier).await?;
+            let run = tx.run(run).await?;
+            tx.add_request(request.as_ref(), run.id.0).await?;
+            Ok(Receipt { run: cut_down(&mut tx, &run).await?, unchanged, off_roster: false, notes })
+        };
+        let receipt = self.service.store.write(take).await?;
+        self.service.queue.announce(Change::Queued);
+        Ok(receipt)
+    }
+
+    /// What they should be asked about before this is submitted. There is nothing for work that would be refused
+    /// as too late or too many, or that the judge has already.
+    pub async fn warnings(
+        &self,
+        submission: NewSubmission,
+        arrived: Timestamp,
+        request_id: &str,
+    ) -> Result<Vec<Warning>> {
+        let CheckedSubmission { assignment, student, part, work, request } =
+            self.checked(submission, arrived, request_id).await?;
+        let Assignment { name, rules, .. } = &assignment;
+        let mut db = self.service.store.read().await?;
+        let rulings = db.rulings_on(name, &student).await?;
+        let key = WorkKey { assignment: name, student: &student, part: &part };
+        let latest = db.handed_in_last(key, Timestamp::now().max(arrived)).await?;
+        let is_repeat = latest.is_some_and(|latest| latest.digest == work.digest)
+            || db.done_request(request.as_ref()).await?.is_some();
+        let used = not_set_aside(&mut db, key, &rulings).await?.len();
+        let left = rulings.cap(rules, &part.suite).map(|cap| cap.saturating_sub(used));
+        let has_closed = rules.closing_time(rulings.extension()).is_some_and(|closes| arrived > closes);
+        if is_repeat || work.stored.is_err() || has_closed || left == Some(0) {
+            return Ok(Vec::new());
+        }
+        let late = seconds_late(single_timing(None, None, arrived), rules, rulings.extension());
+        Ok(late
+            .map(|_| Warning::Late)
+            .into_iter()
+            .chain((left == Some(1)).then_some(Warning::LastAttempt))
+            .collect())
+    }
+
+    async fn checked(
+        &self,
+        submission: NewSubmission,
+        arrived: Timestamp,
+        request_id: &str,
+    ) -> Result<CheckedSubmission> {
+        let (assignment, student) =
+            self.assignment(&mut self.service.store.read().await?, &submission.scope, arrived).await?;
+        self.check_submission(&submission, &assignment)?;
+        let part = part_for(&assignment, submission.part.as_ref(), &submission.work)?.clone();
+        let work = self.service.check_work(submission.work, &assignment, &part).await?;
+        // Only a digest is kept, which says nothing of a student who is later erased.
+        let mut request = Digester::default();
+        request.add(request_id).add(student.as_str()).add(assignment.name.as_str()).add(part.suite.as_str());
+        let request = format!("submit:{}", hex::encode(request.add(work.digest.0).finish().0));
+        let request = (!request_id.is_empty()).then(|| RequestId::new(request)).transpose()?;
+        Ok(CheckedSubmission { assignment, student, part, work, request })
+    }
+
+    /// The checks that do not depend on what is stored.
+    fn check_submission(&self, submission: &NewSubmission, assignment: &Assignment) -> Result<()> {
+        let Author { id, name, platform } = &submission.author;
+        if !self.is(id) || name.is_some() || platform.is_some() {
+            return deny(format!("this token submits only as {}", self.id));
+        }
+        if submission.handed_in.is_some() || submission.late.is_some() {
+            return deny("only a teacher may say when work was handed in");
+        }
+        if submission.hunt {
+            return deny("only a teacher may ask for a hunt");
+        }
+        match submission.work {
+            Work::Sheet(_) if !assignment.rules.sheets => {
+                deny(format!("{} takes programs, not answer sheets", assignment.name))
+            }
+            Work::Sheet(_) => Ok(()),
+            Work::Program(_) => self.check_sandbox(),
+        }
+    }
+
+    pub(in crate::service) fn check_sandbox(&self) -> Result<()> {
+        match self.service.options.isolation {
+            Some(Isolation::None) => deny("this daemon has no sandbox, so it runs no programs from students"),
+            _ => Ok(()),
+        }
+    }
+
+    /// The checks on new work that depend on what is stored. They are made in its transaction, so the limits are exact.
+    async fn admit(&self, tx: &mut Tx, intake: &Intake<'_>) -> Result<()> {
+        let Assignment { name, rules, parts, .. } = intake.assignment;
+        let rulings = intake.rulings(tx).await?;
+        if let Some(closes) =
+            rules.closing_time(rulings.extension()).filter(|closes| intake.timing.handed_in > *closes)
+        {
+            return deny(format!("{name} closed at {closes:.0}; only a teacher can enter work now"));
+        }
+        if let Some(cap) = rulings.cap(rules, &intake.part.suite)
+            && not_set_aside(tx, intake.key(), &rulings).await?.len() >= cap
+        {
+            let on_part = if parts.len() > 1 { format!(" on {}", intake.part.suite) } else { String::new() };
+            let attempts = count(cap, "attempt");
+            return Err(Error::Limit(format!("{name} has a limit of {attempts}{on_part}, and none is left")));
+        }
+        let waiting = tx.unfinished_runs_of(intake.student).await? + 1;
+        self.service.limits().check(Limit::Queued, waiting, "the number of your submissions that are waiting")
+    }
+}
