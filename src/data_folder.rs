@@ -8,7 +8,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::model::{Error, OwnerId, Result, SiteUrl};
+use crate::model::{Advice, Error, Note, OwnerId, Result, SiteUrl};
 
 pub const LANGUAGE_SETTINGS: &str = "languages.yaml";
 const DATABASE: &str = "history.db";
@@ -75,13 +75,16 @@ impl DataFolder {
     }
 
     /// Present if the folder is on a network disk. Only Linux says.
-    pub fn network_warning(&self) -> Option<String> {
+    pub fn network_warning(&self) -> Option<Note> {
         let mounts = fs::read("/proc/self/mounts").ok()?;
         let kind = network_disk(&self.0.canonicalize().ok()?, &String::from_utf8_lossy(&mounts))?;
-        Some(format!(
-            "{} is on a network disk ({kind}), where SQLite can lose or damage marks; name a folder on this machine with --data",
-            self.0.display()
-        ))
+        Some(
+            Note::new(format!(
+                "{} is on a network disk ({kind}), where SQLite can lose or damage marks",
+                self.0.display()
+            ))
+            .advising(Advice::ChooseDataFolder),
+        )
     }
 
     /// SQLite gives its side files the mode of this one, so it is created here.
@@ -207,10 +210,11 @@ impl DataFolder {
                 Err(TryLockError::Error(error)) => return Err(self.failed(error)),
             }
         }
-        Err(Error::Conflict(format!(
-            "a daemon is already serving {}; stop it, or give this one another --data",
+        Err(Error::conflict(format!(
+            "a daemon is already serving {}, so stop that one first",
             self.0.display()
-        )))
+        ))
+        .advising(Advice::ChooseDataFolder))
     }
 
     pub fn has_daemon(&self) -> Result<bool> {

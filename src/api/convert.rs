@@ -124,6 +124,10 @@ names!(StudentId, SuiteName, AssignmentName, ClassName);
 scalar!(Points as f64, |points| points.as_f64(), |raw| Points::new("points", raw));
 scalar!(Weight as f64, |weight| weight.as_f64(), |raw| Weight::new(raw));
 scalar!(SiteUrl as String, |site| site.to_string(), |raw| SiteUrl::parse(&raw));
+scalar!(Note as String, |note| super::for_command_line(&note), |raw| Ok(raw.into()));
+scalar!(Notes as Vec<String>, |notes| notes.into_iter().map(Note::to_wire).collect(), |raw| Ok(
+    Notes::from_iter(raw)
+));
 scalar!(Label as String, |label| label.0.into(), |raw| Ok(raw.into()));
 scalar!(CheckMode as String, |mode| mode.to_string(), |raw| CheckMode::parse(&raw));
 scalar!(Expected as String, |expected| expected.to_string(), |raw| Ok(raw

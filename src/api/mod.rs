@@ -1,5 +1,6 @@
 //! The gRPC API's wire types, and their conversions. `client` and `server` share them.
 
+mod advice;
 mod assignments;
 mod cases;
 mod convert;
@@ -9,6 +10,7 @@ mod status;
 pub mod transport;
 mod work;
 
+pub use advice::for_command_line;
 pub use cases::{Assembler, Batcher, Part};
 pub use convert::{FromWire, ToWire, required};
 pub use status::error_from;

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
+use super::for_command_line;
 use crate::model::Error;
 
 const DOMAIN: &str = "snapjudge";
@@ -28,9 +29,9 @@ impl From<Error> for Status {
         }
         let mut details = ErrorDetails::with_error_info(reason, DOMAIN, HashMap::new());
         if let Error::Invalid { field, cause } = &error {
-            details.add_bad_request_violation(*field, cause);
+            details.add_bad_request_violation(*field, for_command_line(cause));
         }
-        Self::with_error_details(code, error.to_string(), details)
+        Self::with_error_details(code, for_command_line(&error.note()), details)
     }
 }
 
@@ -40,11 +41,11 @@ pub fn error_from(status: Status) -> Error {
     let info = status.get_details_error_info().filter(|info| info.domain == DOMAIN);
     match (info.as_ref().map(|info| info.reason.as_str()), status.code()) {
         (Some("INVALID"), _) => Error::invalid("request", message),
-        (Some("NOT_FOUND"), _) => Error::NotFound(message),
-        (Some("UNAUTHENTICATED"), _) => Error::Unauthenticated(message),
-        (Some("DENIED"), _) => Error::Denied(message),
-        (Some("CONFLICT"), _) => Error::Conflict(message),
-        (Some("LIMIT"), _) | (None, Code::OutOfRange) => Error::Limit(message),
+        (Some("NOT_FOUND"), _) => Error::not_found(message),
+        (Some("UNAUTHENTICATED"), _) => Error::unauthenticated(message),
+        (Some("DENIED"), _) => Error::denied(message),
+        (Some("CONFLICT"), _) => Error::conflict(message),
+        (Some("LIMIT"), _) | (None, Code::OutOfRange) => Error::limit(message),
         (Some("SUPERSEDED"), _) => Error::Superseded,
         (Some("STOPPED"), _) => Error::Stopped,
         (Some("DISK_FULL"), _) => Error::DiskFull,
@@ -52,6 +53,6 @@ pub fn error_from(status: Status) -> Error {
         (None, Code::Unimplemented) => {
             Error::Internal("the server does not know this call; it is not snapjudge, or an older one".into())
         }
-        (None, _) => Error::Unreachable(format!("the connection to the daemon failed: {message}")),
+        (None, _) => Error::unreachable(format!("the connection to the daemon failed: {message}")),
     }
 }

@@ -170,7 +170,7 @@ impl ToWire<v1::HandInReceipt> for HandInReceipt {
             off_roster,
             late,
             late_seconds,
-            notes,
+            notes: notes.to_wire(),
             teammates: teammates.to_wire(),
             ..Default::default()
         };
@@ -204,6 +204,15 @@ impl FromWire<HandInReceipt> for v1::HandInReceipt {
         };
         let student = student.to_model()?;
         let teammates = teammates.to_model()?;
-        Ok(HandInReceipt { student, name, off_roster, late, late_seconds, notes, fate, teammates })
+        Ok(HandInReceipt {
+            student,
+            name,
+            off_roster,
+            late,
+            late_seconds,
+            notes: notes.to_model()?,
+            fate,
+            teammates,
+        })
     }
 }

@@ -115,7 +115,7 @@ pub fn main() -> ExitCode {
         Ok(Exit::Done) => ExitCode::SUCCESS,
         Ok(Exit::SomethingToFix) => ExitCode::from(1),
         Err(error) => {
-            view::error(format_args!("{error:#}"));
+            view::failure(&error);
             ExitCode::from(2)
         }
     }

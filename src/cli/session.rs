@@ -11,7 +11,7 @@ use crate::client::{Client, Connection};
 use crate::data_folder::{DataFolder, LANGUAGE_SETTINGS};
 use crate::formats::files::read_file;
 use crate::formats::roster::read_roster;
-use crate::model::{Isolation, Limit, Limits, Member};
+use crate::model::{Isolation, Limit, Limits, Member, Notes};
 use crate::server::Embedded;
 use crate::service::{LockWait, Options};
 
@@ -86,7 +86,7 @@ impl Session {
     pub fn folder(&self) -> Result<DataFolder> {
         let folder = DataFolder::open(&self.folder_path()?)?;
         if folder.is_new() {
-            folder.network_warning().into_iter().for_each(super::view::note);
+            super::view::notes(folder.network_warning().as_slice());
         }
         Ok(folder)
     }
@@ -104,9 +104,9 @@ impl Session {
 
     /// The students of a `--roster`, if one was given.
     pub fn read_roster(&self, file: Option<&Path>) -> Result<Option<Vec<Member>>> {
-        let mut notes = Vec::new();
+        let mut notes = Notes::new();
         let roster = file.map(|file| read_roster(file, self.limits, &mut notes)).transpose()?;
-        notes.iter().for_each(super::view::note);
+        super::view::notes(&notes);
         Ok(roster)
     }
 

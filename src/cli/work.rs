@@ -11,7 +11,7 @@ use crate::formats::hand_ins::{CaseNames, Parts, Reading};
 use crate::model::{Part, Scope, StudentId, SuiteName};
 
 pub fn read(path: &Path, student: Option<StudentId>, parts: Parts, session: &Session) -> Result<Reading> {
-    Ok(Reading::of(path, student, &parts, session.limits, &mut view::note)?)
+    Ok(Reading::of(path, student, &parts, session.limits, &mut |note| view::notes(&[note]))?)
 }
 
 pub async fn parts(

@@ -5,19 +5,19 @@ use futures_util::TryStreamExt;
 use super::{Client, LARGEST_PAGE, new_request_id, pages};
 use crate::api::{FromWire, ToWire, required, v1};
 use crate::model::{
-    Cards, Class, ClassName, CodeRequest, Member, Result, StudentChanges, StudentId, Transfer,
+    Cards, Class, ClassName, CodeRequest, Member, Notes, Result, StudentChanges, StudentId, Transfer,
 };
 
 impl Client {
     /// Also gives any notes.
-    pub async fn create_class(&self, name: ClassName, members: Vec<Member>) -> Result<(Class, Vec<String>)> {
+    pub async fn create_class(&self, name: ClassName, members: Vec<Member>) -> Result<(Class, Notes)> {
         let request = v1::CreateClassRequest {
             name: name.into(),
             members: members.to_wire(),
             request_id: new_request_id()?,
         };
         let reply = self.call(request).await?;
-        Ok((required("class", reply.class)?, reply.notes))
+        Ok((required("class", reply.class)?, reply.notes.to_model()?))
     }
 
     pub async fn classes(&self) -> Result<Vec<Class>> {

@@ -52,7 +52,7 @@ impl Connection {
             .http2_keep_alive_interval(Duration::from_secs(10))
             .keep_alive_timeout(Duration::from_secs(20));
         let no_tls = |error: &dyn std::error::Error| {
-            Error::Unreachable(format!("cannot set up TLS with {url}: {}; check --tls-ca", root_cause(error)))
+            Error::unreachable(format!("cannot set up TLS with {url}: {}; check --tls-ca", root_cause(error)))
         };
         if url.starts_with("https:") {
             let tls = ClientTlsConfig::new().timeout(Duration::from_secs(10));
@@ -64,7 +64,7 @@ impl Connection {
         }
         let channel = endpoint.connect().await.map_err(|error| match is_tls_fault(&error) {
             true => no_tls(&error),
-            false => Error::Unreachable(format!(
+            false => Error::unreachable(format!(
                 "no daemon answers at {url}; start one with `snapjudge serve`, or drop --server"
             )),
         })?;

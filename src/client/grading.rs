@@ -67,7 +67,7 @@ impl Client {
                 parts: last.parts.to_model()?,
                 student: last.student.to_model()?,
                 moves: moves.to_model()?,
-                notes: last.notes,
+                notes: last.notes.to_model()?,
             })
         };
         self.retrying(attempt).await

@@ -133,6 +133,6 @@ impl Client {
         let request: v1::ReadReportRequest = subject.to_wire();
         let pieces = self.call_for_all([request]).await?;
         let notes = pieces.first().map(|piece| piece.notes.clone()).unwrap_or_default();
-        Ok(Report { page: joined(pieces, |piece| piece.data).into(), notes })
+        Ok(Report { page: joined(pieces, |piece| piece.data).into(), notes: notes.to_model()? })
     }
 }

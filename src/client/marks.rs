@@ -19,7 +19,7 @@ impl Client {
         Ok(Gradebook {
             assignment: required("assignment", book.assignment)?,
             marks: book.marks.to_model()?,
-            notes: book.notes,
+            notes: book.notes.to_model()?,
         })
     }
 

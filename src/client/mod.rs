@@ -87,7 +87,7 @@ impl Client {
             return Err(error);
         }
         if outage.0.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
-            return Err(Error::Unreachable(format!(
+            return Err(Error::unreachable(format!(
                 "the daemon went away and did not come back within {PATIENCE:?}"
             )));
         }

@@ -6,7 +6,7 @@ use super::files::{Content, Entry, archive, tidy};
 use super::hand_ins::{CaseNames, Parts, class};
 use super::roster;
 use super::suites::{Item, Source, recognise, table};
-use crate::model::{Limits, SuiteName};
+use crate::model::{Limits, Notes, SuiteName};
 
 fn on_disk(bytes: &[u8]) -> Option<tempfile::NamedTempFile> {
     let mut file = tempfile::NamedTempFile::new().ok()?;
@@ -45,7 +45,7 @@ pub fn read_every_way(name: &str, bytes: &[u8]) -> usize {
     match entry.extension().as_str() {
         "zip" => archive::unpack(&entry, &mut Default::default(), 1).into_iter().for_each(read_tree),
         "csv" => {
-            _ = (table::read(&entry), roster::read(&entry, &mut Vec::new()));
+            _ = (table::read(&entry), roster::read(&entry, &mut Notes::new()));
             read_tree(vec![entry]);
         }
         _ => {

@@ -8,18 +8,18 @@ use super::platforms::{canvas, moodle};
 use super::tables::{Row, TOO_WIDE, Table, key, mangled_number};
 use crate::model::platform::{self, CANVAS, MOODLE, bare_id};
 use crate::model::text::quote;
-use crate::model::{Alias, Error, Limits, Member, Result, StudentId};
+use crate::model::{Alias, Error, Limits, Member, Notes, Result, StudentId};
 
 const ID: [&str; 7] = ["id", "studentid", "student", "studentnumber", "idnumber", "username", "identifier"];
 const NAME: [&str; 4] = ["name", "fullname", "studentname", "student"];
 const FIRST_NAME: [&str; 2] = ["firstname", "givenname"];
 const LAST_NAME: [&str; 3] = ["lastname", "surname", "familyname"];
 
-pub fn read_roster(path: &Path, limits: Limits, notes: &mut Vec<String>) -> Result<Vec<Member>> {
+pub fn read_roster(path: &Path, limits: Limits, notes: &mut Notes) -> Result<Vec<Member>> {
     read(&Entry::file(path, limits), notes)
 }
 
-pub(super) fn read(file: &Entry, notes: &mut Vec<String>) -> Result<Vec<Member>> {
+pub(super) fn read(file: &Entry, notes: &mut Notes) -> Result<Vec<Member>> {
     let mut table = Table::read(file, &[&["id", "name"], &ID[..], &NAME, &FIRST_NAME, &LAST_NAME].concat())?;
     let columns = Columns::find(&table)?;
     // Canvas's gradebook export serves as a roster, but for its rows about the assignments.

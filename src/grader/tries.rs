@@ -95,9 +95,7 @@ pub async fn refused(
 pub fn sample_places(suite: &LoadedSuite) -> Result<Vec<usize>> {
     let places = (0..suite.cases.len()).filter(|&index| &*suite.cases[index].group == SAMPLE_GROUP);
     let places = Some(Vec::from_iter(places.take(MOST_SAMPLES))).filter(|places| !places.is_empty());
-    places.ok_or_else(|| {
-        Error::invalid("input", "this task has no samples; give an input of your own, with --input")
-    })
+    places.ok_or_else(|| Error::invalid("input", "this task has no samples").advising(Advice::GiveInput))
 }
 
 async fn samples(suite: &Arc<LoadedSuite>) -> Result<Vec<TryCase>> {

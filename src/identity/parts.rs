@@ -1,8 +1,8 @@
 //! Which part of an assignment a file is for, going by its name alone.
 
 use super::names::fold;
-use crate::model::SuiteName;
 use crate::model::text::list;
+use crate::model::{Advice, Note, SuiteName};
 
 /// A part with a shorter name, such as `a` or `2`, is in too many names by chance.
 const SHORTEST_INSIDE_A_NAME: usize = 3;
@@ -74,8 +74,9 @@ pub fn after_or_before<'n, 'p>(name: &'n str, parts: &'p [SuiteName]) -> Option<
 }
 
 /// Why work that names no part is not graded, with the way out.
-pub fn fits_none(what: &str, parts: &[SuiteName]) -> String {
-    format!("{what} fits no part; name its file or folder just {}, or give --part", list(parts, "or"))
+pub fn fits_none(what: &str, parts: &[SuiteName]) -> Note {
+    Note::new(format!("{what} fits no part; name its file or folder just {}", list(parts, "or")))
+        .advising(Advice::NamePart)
 }
 
 #[cfg(test)]

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use crate::model::text::some_of;
-use crate::model::{Assignment, AssignmentName, ClassName, Error, Result, SuiteName, Transfer};
+use crate::model::{
+    Advice, Assignment, AssignmentName, ClassName, Error, Note, Notes, Result, SuiteName, Transfer,
+};
 
 /// An assignment of the old class, and its like in the new.
 type Pair<'a> = (&'a Assignment, &'a Assignment);
@@ -16,7 +18,7 @@ pub struct Routes<'a> {
     /// From the others, in case work of theirs has yet to be imported.
     pub forwards: Vec<Pair<'a>>,
     /// About work that stays behind.
-    pub notes: Vec<String>,
+    pub notes: Notes,
 }
 
 fn have_the_same_suites(a: &Assignment, b: &Assignment) -> bool {
@@ -30,14 +32,14 @@ fn named_pairs<'a>(
 ) -> Result<Vec<Pair<'a>>> {
     let find = |among: &'a [Assignment], name: &AssignmentName, class: &ClassName| {
         let found = among.iter().find(|assignment| assignment.name == *name);
-        found.ok_or_else(|| Error::NotFound(format!("the class {class} has no assignment named {name}")))
+        found.ok_or_else(|| Error::not_found(format!("the class {class} has no assignment named {name}")))
     };
     let mut named = Vec::new();
     for pair in &transfer.pairs {
         let source = find(sources, &pair.from, &transfer.from)?;
         let target = find(targets, &pair.to, &transfer.to)?;
         if !have_the_same_suites(source, target) {
-            return Err(Error::Conflict(format!("{} and {} are not on the same suites", pair.from, pair.to)));
+            return Err(Error::conflict(format!("{} and {} are not on the same suites", pair.from, pair.to)));
         }
         named.push((source, target));
     }
@@ -52,7 +54,7 @@ pub fn routes<'a>(
     with_work: &[AssignmentName],
 ) -> Result<Routes<'a>> {
     let refuse = |why: String| {
-        Err(Error::Conflict(format!("{why}, so nothing was moved; say where work goes with --pair OLD NEW")))
+        Err(Error::conflict(format!("{why}, so nothing was moved")).advising(Advice::PairAssignments))
     };
     let named = named_pairs(transfer, sources, targets)?;
     let mut routes = Routes::default();
@@ -73,10 +75,10 @@ pub fn routes<'a>(
                 "their work stays in {name}, since {} has no assignment left on the same suites; once it has, move them again",
                 transfer.to
             )),
-            [target] if !is_like(target) => routes.notes.push(format!(
-                "their work stays in {name}, since only one of it and {} is an exam; --pair OLD NEW would move it",
+            [target] if !is_like(target) => routes.notes.push(Note::new(format!(
+                "their work stays in {name}, since only one of it and {} is an exam",
                 target.name
-            )),
+            )).advising(Advice::PairAssignments)),
             [target] => {
                 if let Some((other, _)) = routes.moves.iter().find(|(_, taken)| taken.name == target.name) {
                     return refuse(format!("the work in {} and in {name} would both go to {}", other.name, target.name));

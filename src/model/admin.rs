@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{ClassName, StudentId, TokenId};
+use super::{ClassName, Note, StudentId, TokenId};
 
 /// One thing that `doctor` checked.
 #[derive(Clone, Debug)]
@@ -11,7 +11,7 @@ pub struct Check {
     pub ok: bool,
     /// False if the judge can do its job without it.
     pub required: bool,
-    pub detail: String,
+    pub detail: Note,
 }
 
 impl Check {
@@ -21,12 +21,21 @@ impl Check {
             name: name.into(),
             ok: found.is_ok(),
             required: false,
-            detail: found.unwrap_or_else(|cause| cause),
+            detail: found.unwrap_or_else(|cause| cause).into(),
         }
     }
 
     pub fn required(name: &str, found: Result<String, String>) -> Self {
         Self { required: true, ..Self::optional(name, found) }
+    }
+
+    pub fn required_with_advice(name: &str, found: Result<Note, Note>) -> Self {
+        Self {
+            name: name.into(),
+            ok: found.is_ok(),
+            required: true,
+            detail: found.unwrap_or_else(|cause| cause),
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use strum::{Display, EnumString, IntoStaticStr};
 
 use super::text::{list, quote};
 use super::{
-    AssignmentName, ClassName, Error, LanguageId, Member, Points, Result, StudentId, SuiteName, Weight,
+    AssignmentName, ClassName, Error, LanguageId, Member, Notes, Points, Result, StudentId, SuiteName, Weight,
 };
 
 /// Which assignment a request is about.
@@ -66,7 +66,7 @@ impl Assignment {
         self.find_part(name).ok_or_else(|| {
             let named = quote(name.as_str());
             let parts = list(self.part_names(), "and");
-            Error::NotFound(format!("{} has no part named {named}, only {parts}", self.name))
+            Error::not_found(format!("{} has no part named {named}, only {parts}", self.name))
         })
     }
 }
@@ -104,11 +104,14 @@ impl Rules {
     }
 
     pub fn check(&self) -> Result<()> {
-        let times = [("opens", self.opens), ("is due", self.due), ("closes", self.closes)];
-        let times: Vec<_> = times.into_iter().filter_map(|(verb, time)| Some((verb, time?))).collect();
-        if let Some([(first, _), (second, _)]) = times.windows(2).find(|pair| pair[0].1 > pair[1].1) {
+        let times =
+            [("opens", "opens", self.opens), ("due", "is due", self.due), ("closes", "closes", self.closes)];
+        let times: Vec<_> =
+            times.into_iter().filter_map(|(field, verb, time)| Some((field, verb, time?))).collect();
+        if let Some([(_, first, _), (field, second, _)]) = times.windows(2).find(|pair| pair[0].2 > pair[1].2)
+        {
             return Err(Error::invalid(
-                "rules",
+                field,
                 format!("an assignment cannot be set so that it {second} before it {first}"),
             ));
         }
@@ -239,7 +242,7 @@ pub struct EditedAssignment {
     /// They were on the old roster, and are not on the new.
     pub dropped: Vec<StudentId>,
     pub rematched: Vec<Rematched>,
-    pub notes: Vec<String>,
+    pub notes: Notes,
 }
 
 /// Work that was kept under one id, and is now under another.

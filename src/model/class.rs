@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{AssignmentName, ClassName, Error, Move, Rematched, Result, StudentId};
+use super::{Advice, AssignmentName, ClassName, Error, Move, Notes, Rematched, Result, StudentId};
 
 /// A class, without its students.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,10 +18,8 @@ impl Class {
     pub fn refuse_if_archived(&self) -> Result<()> {
         match self.archived {
             None => Ok(()),
-            Some(_) => Err(Error::Conflict(format!(
-                "the class {} is archived; `snapjudge class archive --undo` brings it back",
-                self.name
-            ))),
+            Some(_) => Err(Error::conflict(format!("the class {} is archived", self.name))
+                .advising(Advice::RestoreClass)),
         }
     }
 }
@@ -53,5 +51,5 @@ pub struct StudentChanges {
     pub rematched: Vec<Rematched>,
     /// Each mark whose work went elsewhere or was joined by more, whether or not its score changed.
     pub moves: Vec<Move>,
-    pub notes: Vec<String>,
+    pub notes: Notes,
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::text::count;
-use super::{Label, Score};
+use super::{Label, Notes, Score};
 
 /// A likely mistake, in words for the student.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,7 +27,7 @@ pub struct Audit {
     pub suite_version: i64,
     pub mistakes: Vec<AuditedMistake>,
     /// Duplicates, lopsided answers and cases out of bounds.
-    pub findings: Vec<String>,
+    pub findings: Notes,
     /// The best that one answer, given to every case, would do.
     pub constant_score: Score,
     /// How many cases were added to make this version.

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use strum::{EnumString, IntoStaticStr};
 
-use super::{Author, Digest, Rematched, RunId, Scope, StudentId, SuiteName, Work};
+use super::{Author, Digest, Notes, Rematched, RunId, Scope, StudentId, SuiteName, Work};
 
 /// What a download has from one student for one part.
 #[derive(Clone, Debug)]
@@ -62,7 +62,7 @@ pub struct Imported {
     /// One for each hand-in, in order.
     pub receipts: Vec<HandInReceipt>,
     /// About the import as a whole.
-    pub notes: Vec<String>,
+    pub notes: Notes,
 }
 
 /// What became of one hand-in.
@@ -77,7 +77,7 @@ pub struct HandInReceipt {
     pub late: Option<bool>,
     /// Present if it counts as late; 0 if only that much is known.
     pub late_seconds: Option<i64>,
-    pub notes: Vec<String>,
+    pub notes: Notes,
     pub fate: Fate,
     /// For a group's work, which this receipt gives to its first member: one for each of the others.
     pub teammates: Vec<HandInReceipt>,

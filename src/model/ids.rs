@@ -132,7 +132,7 @@ fn check_name(field: &'static str, described: &str, text: &str) -> Result<()> {
     if text.trim().is_empty() {
         Err(Error::invalid(field, format!("{described} cannot be empty")))
     } else if text.len() > NAME_BYTES {
-        Err(Error::Limit(format!("{described} of {} bytes is over the limit of {NAME_BYTES}", text.len())))
+        Err(Error::limit(format!("{described} of {} bytes is over the limit of {NAME_BYTES}", text.len())))
     } else if text.chars().any(is_unprintable) {
         Err(Error::invalid(field, format!("{described} must be printable, found {}", quote(text))))
     } else {

@@ -7,7 +7,7 @@ use bytesize::ByteSize;
 use strum::{EnumCount, EnumIter, EnumString, IntoEnumIterator};
 
 use super::text::{list, quote};
-use super::{Error, Result};
+use super::{Advice, Error, Result};
 
 pub const MIB: usize = 1 << 20;
 
@@ -165,6 +165,6 @@ impl Limits {
             bytes if bytes.is_multiple_of(MIB) => format!("{}MiB", bytes / MIB),
             other => other.to_string(),
         };
-        Error::Limit(format!("{what} is over the limit {limit}={value}, which --max sets"))
+        Error::limit(format!("{what} is over the limit {limit}={value}")).advising(Advice::RaiseLimit)
     }
 }

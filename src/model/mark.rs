@@ -4,8 +4,8 @@ use jiff::Timestamp;
 use strum::{Display, EnumString, IntoStaticStr};
 
 use super::{
-    Alias, Assignment, AssignmentName, GroupResult, Member, Part, Points, Policy, Ruling, RunId, Scope,
-    Score, StudentId, SubmissionId, SuiteName, Timing,
+    Alias, Assignment, AssignmentName, GroupResult, Member, Notes, Part, Points, Policy, Ruling, RunId,
+    Scope, Score, StudentId, SubmissionId, SuiteName, Timing,
 };
 
 /// Whether a student has a mark.
@@ -157,7 +157,7 @@ impl Mark {
 pub struct Gradebook {
     pub assignment: Assignment,
     pub marks: Vec<Mark>,
-    pub notes: Vec<String>,
+    pub notes: Notes,
 }
 
 impl Gradebook {
@@ -228,7 +228,7 @@ pub struct Regraded {
     pub student: Option<StudentId>,
     /// One for each student, whether or not their mark moved.
     pub moves: Vec<Move>,
-    pub notes: Vec<String>,
+    pub notes: Notes,
 }
 
 /// A mark before and after something that may have changed it.
@@ -293,7 +293,7 @@ pub struct Publication {
     pub assignment: Assignment,
     /// How many there were.
     pub marks: i64,
-    pub warnings: Vec<String>,
+    pub warnings: Notes,
 }
 
 /// The story of one student's mark in one assignment.

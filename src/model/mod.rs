@@ -1,6 +1,7 @@
 //! The words of the domain, as types. Every other module builds on these.
 
 mod admin;
+mod advice;
 mod assignment;
 mod case;
 mod class;
@@ -15,6 +16,7 @@ mod hand_in;
 mod ids;
 mod limits;
 mod mark;
+mod note;
 mod package;
 pub mod paths;
 pub mod platform;
@@ -37,6 +39,7 @@ mod tries;
 pub mod when;
 
 pub use admin::*;
+pub use advice::*;
 pub use assignment::*;
 pub use case::*;
 pub use class::*;
@@ -49,6 +52,7 @@ pub use hand_in::*;
 pub use ids::*;
 pub use limits::*;
 pub use mark::*;
+pub use note::*;
 pub use package::*;
 pub use problem::*;
 pub use progress::*;

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::text::quote;
 use super::{
-    Arguments, Digest, Error, Expected, Package, Points, Result, Score, Settings, Suite, SuiteName, Verdict,
-    Worth,
+    Arguments, Digest, Error, Expected, Notes, Package, Points, Result, Score, Settings, Suite, SuiteName,
+    Verdict, Worth,
 };
 
 /// The limit of a problem that gives nothing to work one out from.
@@ -108,7 +108,7 @@ pub struct NewProblem {
     pub points: Vec<Points>,
     pub settings: Settings,
     pub time_rule: TimeRule,
-    pub notes: Vec<String>,
+    pub notes: Notes,
 }
 
 /// One case of a [`NewProblem`].
@@ -186,7 +186,7 @@ pub struct AddedProblem {
     pub problem: ProblemSummary,
     /// Its newest version was the same, so nothing was stored.
     pub unchanged: bool,
-    pub notes: Vec<String>,
+    pub notes: Notes,
 }
 
 /// How one example submission did.

@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use jiff::Timestamp;
 
-use super::{AssignmentName, CaseResult, Label, RunId, Scope, StudentId, SuiteName, Verdict};
+use super::{AssignmentName, CaseResult, Label, Notes, RunId, Scope, StudentId, SuiteName, Verdict};
 
 /// Every condition that is set must hold.
 #[derive(Clone, Debug)]
@@ -55,12 +55,12 @@ pub enum ReportSubject {
 pub struct Report {
     pub page: Bytes,
     /// For staff, what a student's page leaves out.
-    pub notes: Vec<String>,
+    pub notes: Notes,
 }
 
 impl From<String> for Report {
     fn from(page: String) -> Self {
-        Self { page: page.into(), notes: Vec::new() }
+        Self { page: page.into(), notes: Notes::new() }
     }
 }
 
@@ -78,5 +78,5 @@ pub struct CountedWork {
 pub struct WorkThatCounts {
     /// By student, and then by part.
     pub work: Vec<CountedWork>,
-    pub notes: Vec<String>,
+    pub notes: Notes,
 }

@@ -99,7 +99,7 @@ impl Run {
     /// Refuses an upload.
     pub fn students_work(&self) -> Result<&GradedWork> {
         self.work()
-            .ok_or_else(|| Error::Conflict(format!("run {} is an upload, not a student's work", self.id)))
+            .ok_or_else(|| Error::conflict(format!("run {} is an upload, not a student's work", self.id)))
     }
 
     pub fn source(&self) -> Option<&str> {

@@ -5,7 +5,7 @@ use std::fmt;
 use url::{Host, Url};
 
 use super::text::{narrow, quote};
-use super::{ClassName, Error, Result, StudentId, random_bytes};
+use super::{ClassName, Error, Notes, Result, StudentId, random_bytes};
 
 /// Where a daemon listens, unless it is told otherwise.
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:50051";
@@ -127,7 +127,7 @@ pub struct Cards {
     pub site: SiteUrl,
     /// How many of the students had a code already.
     pub replaced: i64,
-    pub notes: Vec<String>,
+    pub notes: Notes,
 }
 
 #[cfg(test)]

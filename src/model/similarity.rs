@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{AssignmentName, LanguageId, RunId, Scope, SourceFile, SuiteName};
+use super::{AssignmentName, LanguageId, Notes, RunId, Scope, SourceFile, SuiteName};
 
 /// Which stored work to compare.
 #[derive(Clone, Debug)]
@@ -35,7 +35,7 @@ pub struct Similarity {
     /// With any that the limit has left out.
     pub flagged: i64,
     pub groups: Vec<AlikeGroup>,
-    pub notes: Vec<String>,
+    pub notes: Notes,
 }
 
 /// Whose program one is.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::text::{is_unprintable, quote};
 use super::{
-    Author, Digest, Error, Limit, Limits, NAME_BYTES, PROGRAM_FILES, Result, Run, Scope, SubmissionId,
+    Author, Digest, Error, Limit, Limits, NAME_BYTES, Notes, PROGRAM_FILES, Result, Run, Scope, SubmissionId,
     SuiteName, Timing,
 };
 
@@ -93,7 +93,7 @@ impl Sources {
         }
         limits.check(Limit::SourceBytes, self.bytes(), "the source of the program's files together")?;
         if self.others.len() >= PROGRAM_FILES {
-            return Err(Error::Limit(format!("the program is over the limit of {PROGRAM_FILES} files")));
+            return Err(Error::limit(format!("the program is over the limit of {PROGRAM_FILES} files")));
         }
         let names: Vec<&str> = self.files().map(|file| file.file_name.as_str()).collect();
         for (place, name) in names.iter().enumerate() {
@@ -166,7 +166,7 @@ pub struct Receipt<R = Run> {
     /// The assignment has a roster, and the student is not on it.
     pub off_roster: bool,
     /// What the sender should know, such as why it may not count in full.
-    pub notes: Vec<String>,
+    pub notes: Notes,
 }
 
 /// What a student should know before they submit, since it cannot be taken back.

@@ -1,6 +1,6 @@
 //! A class's marks in all its assignments.
 
-use super::{AssignmentName, ClassName, MarkStatus, Points, StudentId, Weight};
+use super::{AssignmentName, ClassName, MarkStatus, Notes, Points, StudentId, Weight};
 
 /// A whole term, as of one moment. Every score in it is after its column's weight.
 #[derive(Clone, Debug)]
@@ -9,7 +9,7 @@ pub struct TermGradebook {
     /// In the order that they were set.
     pub columns: Vec<TermColumn>,
     pub rows: Vec<TermRow>,
-    pub notes: Vec<String>,
+    pub notes: Notes,
 }
 
 /// One assignment.

@@ -10,7 +10,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use url::Url;
 
-use crate::model::{Error, Result, root_cause};
+use crate::model::{Advice, Error, Note, Result, root_cause};
 
 const DEFAULT_PORT: u16 = 4222;
 
@@ -60,7 +60,7 @@ impl Link {
             return Ok(());
         }
         Box::pin(self.server.connect(self.side)).await?;
-        Err(Error::Unreachable(format!(
+        Err(Error::unreachable(format!(
             "the connection to the NATS server at {} is being made again",
             self.server
         )))
@@ -90,8 +90,7 @@ impl NatsServer {
         let address = url.and_then(|url| {
             Some(format!("{}://{}:{}", url.scheme(), url.host_str()?, url.port().unwrap_or(DEFAULT_PORT)))
         });
-        let expected =
-            "expected one address for --nats, such as nats://HOST:4222 or tls://USER:PASSWORD@HOST:4222";
+        let expected = "expected one address of a NATS server, such as nats://HOST:4222 or tls://USER:PASSWORD@HOST:4222";
         let address = address.ok_or_else(|| Error::invalid("nats", expected))?;
         Ok(Self { address, credentials: credentials.map(String::from), authority: None, identity: None })
     }
@@ -146,7 +145,7 @@ impl NatsServer {
             }
             Err(_) => "does not answer for JetStream; check that this user has the rights in docs/workers.md",
         };
-        Err(Error::Unreachable(format!("the NATS server at {self} {cause}")))
+        Err(Error::unreachable(format!("the NATS server at {self} {cause}")))
     }
 
     fn refusal(&self, error: &ConnectError) -> Error {
@@ -154,20 +153,19 @@ impl NatsServer {
         Error::Unreachable(match error.kind() {
             ConnectErrorKind::AuthorizationViolation | ConnectErrorKind::Authentication => {
                 match self.credentials {
-                    Some(_) => format!(
-                        "the NATS server at {self} refused the credentials; check the user and password in --nats"
-                    ),
-                    None => format!(
-                        "the NATS server at {self} wants credentials; give them in --nats, as USER:PASSWORD@ before the host"
-                    ),
+                    Some(_) => Note::new(format!(
+                        "the NATS server at {self} refused the credentials"
+                    )).advising(Advice::GiveNatsCredentials),
+                    None => Note::new(format!(
+                        "the NATS server at {self} wants credentials"
+                    )).advising(Advice::GiveNatsCredentials),
                 }
             }
-            kind if kind == ConnectErrorKind::Tls || cause.to_lowercase().contains("certificate") => format!(
-                "TLS with the NATS server at {self} failed ({cause}); check that it has TLS, and --nats-ca and --nats-cert"
-            ),
+            kind if kind == ConnectErrorKind::Tls || cause.to_lowercase().contains("certificate") => Note::new(format!(
+                "TLS with the NATS server at {self} failed ({cause})"
+            )).advising(Advice::GiveNatsCertificates),
             _ => format!(
-                "no NATS server answers at {self} ({cause}); check the address, and that `nats-server -js` runs there"
-            ),
+                "no NATS server answers at {self} ({cause}); check the address, and that it runs there with JetStream").into(),
         })
     }
 }

@@ -183,7 +183,7 @@ impl Queue {
             GraderTask::Try(_) => {
                 let nowhere =
                     "no machine can run that program just now, which costs you nothing; try again soon";
-                (Some(PATIENCE_OF_A_TRY), Some(Performed::failed(Error::Conflict(nowhere.into()))))
+                (Some(PATIENCE_OF_A_TRY), Some(Performed::failed(Error::conflict(nowhere))))
             }
             // If no machine turns out to have its language, failing at it here says what to install.
             _ if self.grades_here && !self.workers.have_had(&offer.toolchains) => (Some(PATIENCE), None),
@@ -279,7 +279,7 @@ impl Queue {
         if is_slow && done.as_ref().is_ok_and(Done::has_a_time_out) {
             let cause = format!(
                 "it ran out of time on {name}, which is much slower than the daemon's machine, and no quicker one \
-                 could take it; add a quicker worker or drop --jobs 0, and regrade"
+                 could take it; add a quicker worker or let the daemon grade too, and regrade"
             );
             (plan.needs.full_speed, plan.patience) = (true, Some(PATIENCE));
             plan.otherwise =

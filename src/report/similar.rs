@@ -43,7 +43,7 @@ pub fn similar_section(Findings { similarity, evidence }: &Findings, link: Link)
         }
         @if !notes.is_empty() { details open[notes.len() <= 3] {
             summary { (count(notes.len(), "note")) }
-            @for note in notes { p.aside { (printable(note)) } }
+            @for note in notes { p.aside { (printable(&note.text)) } }
         } }
         @if !groups.is_empty() {
             h2 { "Groups of more than two" }

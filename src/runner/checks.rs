@@ -5,7 +5,7 @@ use futures_util::future::join_all;
 use super::languages::{self, Language};
 use super::local::LocalRunner;
 use super::toolchain;
-use crate::model::{Check, Isolation, LanguageVersion};
+use crate::model::{Advice, Check, Isolation, LanguageVersion, Note};
 use crate::sandbox::ONLY_ON_LINUX;
 
 impl LocalRunner {
@@ -16,12 +16,12 @@ impl LocalRunner {
         let settings = Check::required("language-settings", self.settings.describe());
         let sandbox = match self.isolation().await {
             Ok(Isolation::None) => {
-                Ok("none, because of --no-sandbox: programs can do all that you can".into())
+                Ok("none, because it was turned off: programs can do all that you can".into())
             }
-            Ok(isolation) => Ok(format!("{isolation}, with seccomp and resource limits")),
-            Err(_) => Err("none works, so programs are refused unless you pass --no-sandbox".into()),
+            Ok(isolation) => Ok(format!("{isolation}, with seccomp and resource limits").into()),
+            Err(_) => Err(Note::new("none works, so programs are refused").advising(Advice::AllowNoSandbox)),
         };
-        let mut checks = vec![Check::required("sandbox", sandbox)];
+        let mut checks = vec![Check::required_with_advice("sandbox", sandbox)];
         for (isolation, advice) in [
             (
                 Isolation::Namespaces,

@@ -184,12 +184,9 @@ impl LocalRunner {
         match runner.isolation().await {
             Ok(Isolation::Namespaces | Isolation::Landlock) => Ok(runner),
             Ok(Isolation::None) => {
-                Err(SandboxError("a worker never runs without a sandbox; drop --no-sandbox".into()))
+                Err(SandboxError("a worker never runs without a sandbox, so it cannot be turned off".into()))
             }
-            Err(_) => Err(SandboxError(
-                "a worker never runs without a sandbox, and none works here; `snapjudge doctor` says why"
-                    .into(),
-            )),
+            Err(_) => Err(SandboxError("a worker never runs without a sandbox, and none works here".into())),
         }
     }
 
@@ -258,9 +255,7 @@ impl LocalRunner {
                 }
             }
             let causes = causes.join("; ");
-            Err(SandboxError(format!(
-                "programs are refused, since there is no sandbox ({causes}); see `snapjudge doctor`, or pass --no-sandbox"
-            )))
+            Err(SandboxError(format!("programs are refused, since there is no sandbox ({causes})")))
         };
         self.isolation.get_or_try_init(choose).await.copied()
     }

@@ -27,7 +27,7 @@ pub use self::protocol::*;
 const HELPER_FLAG: &str = "--sandbox-helper";
 
 pub const ONLY_ON_LINUX: &str = "programs can be run only on Linux; on Windows, run snapjudge inside WSL 2, or else \
-                                 serve it on a Linux server and name that with --server";
+                                 use a daemon on a Linux server";
 
 pub type SandboxResult<T> = Result<T, SandboxError>;
 

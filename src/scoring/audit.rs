@@ -7,7 +7,7 @@ use super::Scheme;
 use super::score::{max_score, score_if};
 use crate::model::text::{Examples, count};
 use crate::model::{
-    Answer, Audit, AuditedMistake, NewCase, SAMPLE_GROUP, Score, Suite, TestCase, has_points,
+    Answer, Audit, AuditedMistake, NewCase, Notes, SAMPLE_GROUP, Score, Suite, TestCase, has_points,
 };
 use crate::problems::{self, Bounds, Instance, LARGEST_MODELLED, Problem, Rng, Variant, find_catchers};
 
@@ -100,7 +100,7 @@ impl Auditor {
         Audit {
             suite_version: self.suite.version,
             mistakes,
-            findings: self.findings(cases),
+            findings: Notes::from_iter(self.findings(cases)),
             constant_score: self.constant_score(cases),
             added: 0,
         }

@@ -41,7 +41,7 @@ pub fn handing_in(assignment: &Assignment, own: &Rulings, tries_a_minute: usize,
     }
     if parts.len() > 1 {
         points.push(format!(
-            "Your mark is the sum of the parts {}. Name each file or folder {}, or give `--part`.",
+            "Your mark is the sum of the parts {}. Name each file or folder {}.",
             part_names("and"),
             part_names("or")
         ));

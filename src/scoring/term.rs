@@ -25,7 +25,7 @@ impl TermTotals {
         let mut rows: Vec<TermRow> = members.into_iter().map(row).collect();
         rows.sort_by(|a, b| natural_order(a.student.as_str(), b.student.as_str()));
         Self {
-            book: TermGradebook { class, columns: Vec::new(), rows, notes: Vec::new() },
+            book: TermGradebook { class, columns: Vec::new(), rows, notes: Notes::new() },
             outsiders: BTreeSet::new(),
         }
     }

@@ -15,7 +15,7 @@ impl Api {
     ) -> Reply<v1::CreateClassResponse> {
         let (teacher, v1::CreateClassRequest { name, members, request_id }) = from_teacher(request)?;
         let (class, notes) = teacher.create_class(name.to_model()?, members.to_model()?, &request_id).await?;
-        Ok(Response::new(v1::CreateClassResponse { class: Some(class.to_wire()), notes }))
+        Ok(Response::new(v1::CreateClassResponse { class: Some(class.to_wire()), notes: notes.to_wire() }))
     }
 
     pub(super) async fn list_classes(

@@ -54,7 +54,7 @@ async fn listen(
     check: impl Fn(SocketAddr) -> Result<()>,
 ) -> Result<(TcpListener, SocketAddr)> {
     let cannot_listen = |error: std::io::Error| {
-        Error::Conflict(match error.kind() {
+        Error::conflict(match error.kind() {
             ErrorKind::AddrInUse => format!("{address} is already in use; choose another port"),
             ErrorKind::InvalidInput => {
                 format!("expected an address such as 127.0.0.1:50051, found {address}")
@@ -74,16 +74,16 @@ impl Daemon {
     pub async fn start(folder: DataFolder, listening: Listening, options: Options) -> Result<Self> {
         let check = |address: SocketAddr| match address.ip().is_loopback() {
             false if options.no_auth => {
-                Err(Error::Conflict(format!("--no-auth is allowed only on loopback, not on {address}")))
+                Err(Error::conflict(format!("--no-auth is allowed only on loopback, not on {address}")))
             }
-            false if listening.tls.is_none() && !listening.insecure => Err(Error::Conflict(format!(
+            false if listening.tls.is_none() && !listening.insecure => Err(Error::conflict(format!(
                 "on {address}, tokens and marks would cross the network in the clear; give --tls-cert and --tls-key, or pass --insecure"
             ))),
             _ => Ok(()),
         };
         if options.no_auth && listening.public_url.is_some() {
-            return Err(Error::Conflict(
-                "--no-auth cannot go with --public-url, since all who reach it would be teachers".into(),
+            return Err(Error::conflict(
+                "--no-auth cannot go with --public-url, since all who reach it would be teachers",
             ));
         }
         let acceptor = listening.tls.as_ref().map(|(chain, key)| tls::acceptor(chain, key)).transpose()?;

@@ -50,7 +50,9 @@ impl Api {
             let (import, hand_ins) = receive_class(inbound, outbox.limits).await?;
             let Imported { receipts, mut notes } = teacher.import(import, hand_ins, arrived).await?;
             for receipts in messages(receipts.to_wire()) {
-                outbox.send(v1::ImportClassResponse { receipts, notes: std::mem::take(&mut notes) }).await?;
+                outbox
+                    .send(v1::ImportClassResponse { receipts, notes: std::mem::take(&mut notes).to_wire() })
+                    .await?;
             }
             Ok(())
         })
@@ -80,7 +82,7 @@ impl Api {
             let last = v1::RegradeResponse {
                 parts: parts.to_wire(),
                 student: student.to_wire(),
-                notes,
+                notes: notes.to_wire(),
                 ..progress.to_wire()
             };
             for moves in messages(moves.to_wire()) {

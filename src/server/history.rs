@@ -32,7 +32,7 @@ impl Api {
             Caller::Student(student) => (each_into(student.runs(filter, before, page.fetch()).await?), None),
         };
         let (runs, next_page_token) = page.finish(runs.to_wire(), |run: &v1::Run| run.id);
-        Ok(Response::new(v1::ListRunsResponse { runs, next_page_token, note }))
+        Ok(Response::new(v1::ListRunsResponse { runs, next_page_token, note: note.to_wire() }))
     }
 
     pub(super) async fn list_cases(
@@ -48,7 +48,7 @@ impl Api {
         let key =
             |case: &v1::CaseRecord| (case.run, case.result.as_ref().map_or(0, |result| result.sequence));
         let (cases, next_page_token) = page.finish(cases.to_wire(), key);
-        Ok(Response::new(v1::ListCasesResponse { cases, next_page_token, note }))
+        Ok(Response::new(v1::ListCasesResponse { cases, next_page_token, note: note.to_wire() }))
     }
 
     pub(super) async fn watch_run(
@@ -164,7 +164,7 @@ impl Api {
                 outbox.send(v1::FindSimilarResponse { pairs: pairs.to_vec().to_wire(), ..empty() }).await?;
             }
             for notes in notes.chunks(ITEMS_A_MESSAGE) {
-                outbox.send(v1::FindSimilarResponse { notes: notes.to_vec(), ..empty() }).await?;
+                outbox.send(v1::FindSimilarResponse { notes: notes.to_vec().to_wire(), ..empty() }).await?;
             }
             outbox.send(v1::FindSimilarResponse { groups: groups.to_wire(), ..empty() }).await?;
             outbox.send_in_pieces(page.into(), |page| v1::FindSimilarResponse { page, ..empty() }).await
@@ -183,7 +183,9 @@ impl Api {
                 Caller::Assistant(assistant) => assistant.report(subject).await?,
                 Caller::Student(student) => student.report(subject).await?,
             };
-            outbox.send_in_pieces(page, |data| v1::ReadReportResponse { data, notes: notes.clone() }).await
+            outbox
+                .send_in_pieces(page, |data| v1::ReadReportResponse { data, notes: notes.clone().to_wire() })
+                .await
         })
     }
 }

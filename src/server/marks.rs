@@ -23,8 +23,11 @@ impl Api {
             roster: request.roster.map(|roster| roster.members).to_model()?,
         };
         let Gradebook { assignment, marks, notes } = staff.gradebook(query).await?;
-        let part =
-            v1::GetGradebookResponse { assignment: Some(assignment.to_wire()), marks: Vec::new(), notes };
+        let part = v1::GetGradebookResponse {
+            assignment: Some(assignment.to_wire()),
+            marks: Vec::new(),
+            notes: notes.to_wire(),
+        };
         all_at_once(
             messages(marks.to_wire()).map(move |marks| v1::GetGradebookResponse { marks, ..part.clone() }),
         )

@@ -143,7 +143,7 @@ async fn send_export(
 ) -> Result<()> {
     let send = |part| outbox.send(v1::ExportProblemResponse { part: Some(part) });
     for note in export.notes {
-        send(Part::Note(note)).await?;
+        send(Part::Note(note.to_wire())).await?;
     }
     for (name, body) in export.files {
         let executable = problems::is_a_script(&name);

@@ -97,7 +97,7 @@ pub async fn next_message<T: prost::Message + Default>(
     too_large: impl FnOnce() -> String,
 ) -> Result<Option<T>> {
     unless_idle(limits, inbound.message()).await?.map_err(|status| match status.code() {
-        tonic::Code::OutOfRange => Error::Limit(too_large()),
+        tonic::Code::OutOfRange => Error::limit(too_large()),
         _ => Error::invalid("step", format!("a message could not be read: {}", status.message())),
     })
 }

@@ -23,7 +23,7 @@ use self::index::{Index, Shared};
 use self::ranking::Ranking;
 use self::verdict::{LEAST_RUNS, Likeness};
 use crate::model::text::count;
-use crate::model::{AlikePair, ComparedProgram, LanguageId, Similarity, SourceText};
+use crate::model::{AlikePair, ComparedProgram, LanguageId, Notes, Similarity, SourceText};
 
 /// A page with more would be too long to read, or to load.
 pub const MOST_EVIDENCE: usize = 100;
@@ -82,7 +82,7 @@ pub fn compare(
     limit: Option<u32>,
     with_evidence: bool,
 ) -> Findings {
-    let mut notes = Vec::new();
+    let mut notes = Notes::new();
     let class = Class::read(candidates, starter, &mut notes);
     let mut ranking = Ranking::new(class.candidates.len(), limit);
     class.rank(&mut ranking);
@@ -102,7 +102,7 @@ pub fn compare(
 }
 
 impl Class {
-    fn read(mut candidates: Vec<Candidate>, starter: &[SourceText], notes: &mut Vec<String>) -> Self {
+    fn read(mut candidates: Vec<Candidate>, starter: &[SourceText], notes: &mut Notes) -> Self {
         let mut backgrounds = BTreeMap::new();
         for language in candidates.iter().map(Candidate::language) {
             backgrounds.entry(language.0).or_insert_with(|| Background::new(language, starter));

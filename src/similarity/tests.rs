@@ -142,7 +142,7 @@ fn in_every_language_a_disguise_is_seen_through() {
             "{extension}: {:?}",
             similarity.pairs[0]
         );
-        assert!(!similarity.notes.concat().contains("parsed"), "{extension}: {:?}", similarity.notes);
+        assert!(!similarity.notes.texts().concat().contains("parsed"), "{extension}: {:?}", similarity.notes);
         let MarkedFile { text, stretches, .. } = &evidence[0].files[1][0];
         let unmarked = stretches.iter().filter(|(_, sharing)| *sharing == Sharing::None);
         let unmarked: String = unmarked.map(|(bytes, _)| &text[bytes.clone()]).collect();

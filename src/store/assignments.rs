@@ -78,9 +78,7 @@ impl Db {
     pub async fn assignment(&mut self, name: &AssignmentName) -> Result<Assignment> {
         self.find_assignment(name).await?.ok_or_else(|| {
             let name = quote(name.as_str());
-            Error::NotFound(format!(
-                "there is no assignment named {name}; `snapjudge assignment list` lists them"
-            ))
+            Error::not_found(format!("there is no assignment named {name}")).advising(Advice::ListAssignments)
         })
     }
 

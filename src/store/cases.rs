@@ -197,7 +197,7 @@ impl Db {
         .fetch_optional(self.sql())
         .await?;
         let piece =
-            piece.ok_or_else(|| Error::NotFound(format!("run {run} has no case number {sequence}")))?;
+            piece.ok_or_else(|| Error::not_found(format!("run {run} has no case number {sequence}")))?;
         Ok(piece.map(Bytes::from))
     }
 }

@@ -7,7 +7,7 @@ use sqlx::{AssertSqlSafe, FromRow};
 use super::columns::{Time, json_rows};
 use super::{Db, RosterState, Tx};
 use crate::model::text::quote;
-use crate::model::{Class, ClassName, Error, Result, RosterId, StudentId};
+use crate::model::{Advice, Class, ClassName, Error, Result, RosterId, StudentId};
 
 const CLASSES: &str = "
     SELECT classes.*, size, (SELECT count(*) FROM assignments WHERE roster = id) AS assignments
@@ -30,10 +30,8 @@ impl From<ClassRow> for Class {
 }
 
 fn no_such_class(name: &ClassName) -> Error {
-    Error::NotFound(format!(
-        "there is no class named {}; `snapjudge class list` lists them",
-        quote(name.as_str())
-    ))
+    Error::not_found(format!("there is no class named {}", quote(name.as_str())))
+        .advising(Advice::ListClasses)
 }
 
 impl Db {

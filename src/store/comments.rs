@@ -51,9 +51,7 @@ impl Db {
     /// With the token that wrote it.
     pub async fn comment(&mut self, id: CommentId) -> Result<(Comment, Option<TokenId>)> {
         let query = sqlx::query_as::<_, CommentRow>("SELECT * FROM comments WHERE id = ?");
-        let unknown = || {
-            Error::NotFound(format!("there is no comment {id}; `snapjudge comment list RUN` lists a run's"))
-        };
+        let unknown = || Error::not_found(format!("there is no comment {id}")).advising(Advice::ListComments);
         let row = query.bind(id).fetch_optional(self.sql()).await?.ok_or_else(unknown)?;
         let token = row.token;
         Ok((row.into(), token))

@@ -25,7 +25,7 @@ impl Db {
         let query = sqlx::query_scalar("SELECT data FROM file_chunks WHERE digest = ? AND position = ?");
         let chunk: Option<Vec<u8>> = query.bind(digest).bind(position).fetch_optional(self.sql()).await?;
         if chunk.is_none() && position == 0 {
-            return Err(Error::NotFound("the problem has just been deleted".into()));
+            return Err(Error::not_found("the problem has just been deleted"));
         }
         Ok(chunk.map(Bytes::from))
     }

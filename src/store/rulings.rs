@@ -92,7 +92,7 @@ impl Db {
 
     pub async fn ruling(&mut self, id: i64) -> Result<Ruling> {
         let query = sqlx::query_as::<_, RulingRow>("SELECT * FROM rulings WHERE id = ?");
-        let deleted = || Error::NotFound("that ruling was made, and has since been deleted".into());
+        let deleted = || Error::not_found("that ruling was made, and has since been deleted");
         Ok(query.bind(id).fetch_optional(self.sql()).await?.ok_or_else(deleted)?.into())
     }
 }

@@ -6,8 +6,8 @@ use super::columns::{Time, json_rows};
 use super::{Db, Tx};
 use crate::model::text::quote;
 use crate::model::{
-    Digest, Error, Group, Label, Points, Result, RunId, SUITE_GROUPS, Settings, Suite, SuiteName, SuitePlan,
-    has_points,
+    Advice, Digest, Error, Group, Label, Points, Result, RunId, SUITE_GROUPS, Settings, Suite, SuiteName,
+    SuitePlan, has_points,
 };
 use crate::problems;
 
@@ -25,7 +25,7 @@ fn group((name, cases, points): (String, i64, Option<Points>)) -> Group {
 }
 
 fn was_deleted() -> Error {
-    Error::NotFound("the suite has just been deleted".into())
+    Error::not_found("the suite has just been deleted")
 }
 
 impl Db {
@@ -61,9 +61,7 @@ impl Db {
         self.find_suite(name, version).await?.ok_or_else(|| {
             let version = version.map(|version| format!("version {version} of a ")).unwrap_or_default();
             let name = quote(name.as_str());
-            Error::NotFound(format!(
-                "there is no {version}suite named {name}; `snapjudge suite list` lists them"
-            ))
+            Error::not_found(format!("there is no {version}suite named {name}")).advising(Advice::ListSuites)
         })
     }
 
@@ -201,7 +199,7 @@ impl Tx {
         }
         let mut message = format!("saved as version {version} of the suite {name}");
         if newest.is_some_and(|older| has_points(&older.groups)) && !has_points(groups) {
-            message += "; unlike the last, it has no --points, so each case counts the same";
+            message += "; unlike the last, it has no points, so each case counts the same";
         }
         Ok((version, message))
     }

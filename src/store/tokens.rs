@@ -5,7 +5,7 @@ use sqlx::{AssertSqlSafe, FromRow};
 use super::columns::{Time, from_json, json_rows};
 use super::{Db, Tx};
 use crate::identity::names::fold;
-use crate::model::{ClassName, Digest, Error, Result, StudentId, Token, TokenId};
+use crate::model::{Advice, ClassName, Digest, Error, Result, StudentId, Token, TokenId};
 
 const TOKENS: &str =
     "SELECT *, (SELECT json_group_array(class) FROM token_classes WHERE token = id) AS classes FROM tokens";
@@ -41,8 +41,7 @@ impl Db {
 
     pub async fn token(&mut self, id: TokenId) -> Result<Token> {
         let query = sqlx::query_as(AssertSqlSafe(format!("{TOKENS} WHERE id = ?")));
-        let unknown =
-            || Error::NotFound(format!("there is no token {id}; `snapjudge token list` lists them"));
+        let unknown = || Error::not_found(format!("there is no token {id}")).advising(Advice::ListTokens);
         token(query.bind(id).fetch_optional(self.sql()).await?.ok_or_else(unknown)?)
     }
 

@@ -78,7 +78,7 @@ impl Tx {
         };
         let run = self.run(lease.run).await?;
         if run.suite != upload.suite {
-            return Err(Error::Conflict(format!(
+            return Err(Error::conflict(format!(
                 "that request id belongs to run {}, which names another suite",
                 run.id
             )));
@@ -154,7 +154,7 @@ impl Tx {
                 Ok((self.complete_upload(lease, end).await?, true))
             }
             _ => {
-                Err(Error::Conflict(format!("that request id belongs to run {}, which is a stream", run.id)))
+                Err(Error::conflict(format!("that request id belongs to run {}, which is a stream", run.id)))
             }
         }
     }

@@ -4,6 +4,7 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 
+use super::advice::for_pages;
 use super::layout::{Page, in_textarea};
 use crate::model::Error;
 use crate::report::sentence;
@@ -38,7 +39,7 @@ impl From<Error> for Failure {
                 return Self::new(StatusCode::INTERNAL_SERVER_ERROR, message);
             }
         };
-        Self::new(status, &error.to_string())
+        Self::new(status, &for_pages(&error.note()))
     }
 }
 
@@ -55,12 +56,12 @@ impl Failure {
     /// A limit on size has a status of its own.
     pub fn of_size(error: Error) -> Self {
         match error {
-            Error::Limit(_) => Self::new(StatusCode::PAYLOAD_TOO_LARGE, &error.to_string()),
+            Error::Limit(_) => Self::new(StatusCode::PAYLOAD_TOO_LARGE, &for_pages(&error.note())),
             other => other.into(),
         }
     }
 
-    /// The service's words for a missing run are for the command line.
+    /// The address of a run that does not exist is treated like any other unknown address.
     pub fn of_a_run(error: Error) -> Self {
         if matches!(error, Error::NotFound(_)) { Self::unknown_address() } else { error.into() }
     }

@@ -53,14 +53,14 @@ impl Site {
         // Any site can have its own name point at this machine, and so become this origin.
         let is_own_address = |site: SiteUrl| site.is_loopback() && site.port() == Some(self.port);
         if self.no_auth && !self.addressed(request).is_some_and(is_own_address) {
-            return Err(Error::Denied(format!(
-                "with --no-auth, the pages are served only at localhost:{}",
+            return Err(Error::denied(format!(
+                "this server asks nobody to sign in, so its pages are served only at localhost:{}",
                 self.port
             )));
         }
         if !request.method().is_safe() && self.is_from_elsewhere(request) {
-            return Err(Error::Denied(
-                "that came from another site, so nothing was done; if it was you, ask your teacher to check --public-url".into(),
+            return Err(Error::denied(
+                "that came from another site, so nothing was done; if it was you, ask your teacher to check the server's public address",
             ));
         }
         Ok(())

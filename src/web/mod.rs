@@ -1,5 +1,6 @@
 //! The web pages. They read forms, call the service and write HTML, and hold no rule about marks or access.
 
+mod advice;
 mod assets;
 mod failure;
 mod guard;

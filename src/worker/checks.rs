@@ -85,11 +85,11 @@ impl Worker {
             }
         }
         faults.extend(
-            missing.iter().map(|name| format!("--languages has {}, which is not installed", quote(name))),
+            missing.iter().map(|name| format!("it was asked to run {}, which is not installed", quote(name))),
         );
         if toolchains.is_empty() {
             faults.push(
-                "it can run no language, so it takes no work; `snapjudge doctor` there says why".into(),
+                "it can run no language, so it takes no work; check the compilers on its machine".into(),
             );
         }
     }

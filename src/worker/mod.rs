@@ -214,7 +214,7 @@ impl Worker {
             Request::new().headers(headers).payload(protocol::encode(&status)).timeout(Some(2 * BEAT));
         let server = &self.link.server;
         let answer = self.link.client.send_request(protocol::STATUS, request).await.map_err(|error| {
-            Error::Unreachable(match error.kind() {
+            Error::unreachable(match error.kind() {
                 RequestErrorKind::NoResponders => {
                     format!("no daemon uses the NATS server at {server} yet; waiting for one")
                 }
@@ -226,7 +226,7 @@ impl Worker {
         if !protocol::is_of_this_format(&answer) {
             self.queues.send_replace(None);
             let theirs = Header::Format.text(&answer).unwrap_or("none");
-            return Err(Error::Conflict(format!(
+            return Err(Error::conflict(format!(
                 "the daemon is of version {theirs:?} and this worker of {FORMAT:?}, so it takes no work; install the same on both"
             )));
         }

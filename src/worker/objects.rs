@@ -46,7 +46,7 @@ impl Objects {
         loop {
             match Box::pin(self.fetch_once(store, name)).await {
                 Err(Error::Unreachable(_)) if tries < TRIES => tries += 1,
-                Err(Error::Unreachable(cause)) => return Err(Error::Internal(cause)),
+                Err(Error::Unreachable(cause)) => return Err(Error::Internal(cause.text)),
                 fetched => return fetched,
             }
             tokio::time::sleep(BEAT).await;
@@ -55,7 +55,7 @@ impl Objects {
 
     async fn fetch_once(&self, store: &str, name: &str) -> Result<LocalFile> {
         let failed = |error: &dyn std::fmt::Display| {
-            Error::Unreachable(format!("a file cannot be fetched from {}: {error}", self.link.server))
+            Error::unreachable(format!("a file cannot be fetched from {}: {error}", self.link.server))
         };
         self.link.check().await?;
         let store = self.link.jetstream.get_object_store(store).await.map_err(|error| failed(&error))?;

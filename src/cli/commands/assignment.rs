@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::mark;
+use crate::api::for_command_line;
 use crate::cli::view::assignments::{print, print_own};
 use crate::cli::view::{self, changes, json};
 use crate::cli::{Exit, Output, Session, flags};
@@ -245,7 +246,7 @@ pub async fn run(command: AssignmentCommand, session: &Session, out: &mut Output
         }
         AssignmentCommand::Publish { name, force } => {
             let Publication { assignment, marks, warnings } = client.publish(name.clone(), force).await?;
-            warnings.iter().for_each(view::warning);
+            warnings.iter().map(for_command_line).for_each(view::warning);
             out.result(
                 &json::assignment(&assignment),
                 format_args!("Published {} for {name}.", count(marks, "mark")),
@@ -305,5 +306,5 @@ fn note_roster_changes(EditedAssignment { dropped, rematched, notes, .. }: &Edit
         ));
     }
     changes::note_rematched(rematched);
-    notes.iter().for_each(view::note);
+    view::notes(&notes);
 }

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 
+use crate::api::for_command_line;
 use crate::cli::view::{Cell, TextTable, json};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::model::text::count;
@@ -36,7 +37,7 @@ pub async fn run(Args { suite, fix }: Args, session: &Session, out: &mut Output)
             "added": audit.added,
             "constant_score": json::points(audit.constant_score.earned),
             "max_score": json::points(audit.constant_score.max),
-            "findings": audit.findings,
+            "findings": Vec::from_iter(audit.findings.iter().map(for_command_line)),
         }));
     } else {
         let row = |mistake: &AuditedMistake| {
@@ -64,7 +65,7 @@ pub async fn run(Args { suite, fix }: Args, session: &Session, out: &mut Output)
             audit.mistakes.iter().map(row),
         ));
         out.line("");
-        audit.findings.iter().for_each(|finding| out.line(finding));
+        audit.findings.iter().for_each(|finding| out.line(for_command_line(finding)));
         if audit.added > 0 {
             out.line(format_args!(
                 "Added {} as a new version; `snapjudge regrade` moves marks to it.",

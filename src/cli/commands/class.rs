@@ -100,7 +100,7 @@ pub async fn run(command: ClassCommand, session: &Session, out: &mut Output) -> 
         ClassCommand::Create { name, roster } => {
             let members = session.read_roster(roster.as_deref())?.unwrap_or_default();
             let (class, notes) = client.create_class(name, members).await?;
-            notes.iter().for_each(view::note);
+            view::notes(&notes);
             print(out, &[class]);
         }
         ClassCommand::List { name: Some(class), .. } => {

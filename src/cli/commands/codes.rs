@@ -70,7 +70,7 @@ pub async fn run(args: Args, client: &Client, out: &mut Output) -> Result<()> {
             count(made.replaced, "student")
         ));
     }
-    made.notes.iter().for_each(view::note);
+    view::notes(&made.notes);
     if let Some((path, mut file)) = args.out.as_ref().zip(file) {
         file.write_all(cards_page(&args.name, &made).as_bytes())
             .and_then(|()| Ok(file.persist(path)?))

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 
+use crate::api::for_command_line;
 use crate::cli::view::{Cell, TextTable};
 use crate::cli::{Exit, Output, Session};
 use crate::model::{Check, Verdict};
@@ -17,7 +18,7 @@ pub async fn run(_: Args, session: &Session, out: &mut Output) -> Result<Exit> {
     if out.json {
         for Check { name, ok, required, detail } in &checks {
             out.json_line(
-                &json!({"type": "check", "name": name, "ok": ok, "required": required, "detail": detail}),
+                &json!({"type": "check", "name": name, "ok": ok, "required": required, "detail": for_command_line(detail)}),
             );
         }
     } else {
@@ -27,7 +28,7 @@ pub async fn run(_: Args, session: &Session, out: &mut Output) -> Result<Exit> {
                 (false, true) => Cell::judged("failed", Verdict::WrongAnswer),
                 (false, false) => Cell::judged("missing", Verdict::Skipped),
             };
-            vec![Cell::new(&check.name), status, Cell::new(&check.detail)]
+            vec![Cell::new(&check.name), status, Cell::new(for_command_line(&check.detail))]
         };
         out.table(&TextTable::new(["CHECK", "STATUS", "DETAIL"], checks.iter().map(row)));
     }

@@ -87,7 +87,7 @@ async fn print(args: Args, session: &Session, out: &mut Output) -> Result<Exit> 
             roster,
         })
         .await?;
-    book.notes.iter().for_each(view::note);
+    view::notes(&book.notes);
     let mut runs = HashMap::new();
     if matches!(args.format, Format::Moodle | Format::Gradescope) {
         for run in book.marks.iter().flat_map(Mark::main_runs) {
@@ -118,7 +118,7 @@ async fn print(args: Args, session: &Session, out: &mut Output) -> Result<Exit> 
     }
     if let Some(filled) = &filled {
         out.raw(&filled.bytes);
-        filled.notes.iter().for_each(view::note);
+        view::notes(&filled.notes);
     }
     let matches_nobody = filled.is_some_and(|filled| filled.matches_nobody);
     if matches_nobody {
@@ -151,7 +151,7 @@ async fn report_of(client: &Client, run: RunId) -> Result<RunReport> {
 }
 
 fn print_term(book: &TermGradebook, out: &mut Output) -> Exit {
-    book.notes.iter().for_each(view::note);
+    view::notes(&book.notes);
     if out.json {
         book.rows.iter().for_each(|row| out.json_line(&json::term_row(book, row)));
     } else {

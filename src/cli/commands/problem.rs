@@ -118,7 +118,7 @@ async fn add(args: AddArgs, client: &Client, limits: Limits, out: &mut Output) -
     let AddedProblem { problem, unchanged, notes } =
         client.add_problem(options, progress.clone().wrap_iter(files)).await?;
     progress.finish_and_clear();
-    notes.iter().for_each(|note| view::note(format_args!("{source}: {note}")));
+    view::notes(&Vec::from_iter(notes.iter().map(|note| note.about(&source))));
     if out.json {
         let mut line = as_json(&problem);
         line["unchanged"] = unchanged.into();

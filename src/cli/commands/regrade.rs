@@ -51,7 +51,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     let regraded = client.regrade(regrade, show).await?;
     let RegradeProgress { suite_version, total: submissions, .. } = regraded.progress;
     drop(bar);
-    regraded.notes.iter().for_each(view::note);
+    view::notes(&regraded.notes);
 
     // With --student, the others are waiting for their own regrade, which is no news about them.
     let is_waiting = |change: &&Move| change.after.status == MarkStatus::Pending;

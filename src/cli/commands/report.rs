@@ -62,7 +62,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
 
 async fn for_each_student(client: &Client, scope: Scope, folder: &Path, out: &mut Output) -> Result<Exit> {
     let book = client.gradebook(GradebookQuery::all(scope.clone())).await?;
-    book.notes.iter().for_each(view::note);
+    view::notes(&book.notes);
     let students: Vec<&str> = book.marks.iter().map(|mark| mark.student.as_str()).collect();
     let progress = view::progress(Some(students.len()), "pages");
     let mut noted = HashSet::new();
@@ -75,7 +75,7 @@ async fn for_each_student(client: &Client, scope: Scope, folder: &Path, out: &mu
             notes.push(format!("the page for {} is {}", mark.student, file.display()));
         }
         notes.retain(|note| noted.insert(note.clone()));
-        progress.suspend(|| notes.iter().for_each(view::note));
+        progress.suspend(|| view::notes(&notes));
         if out.json {
             out.json_line(
                 &json!({"type": "report", "student": mark.student.as_str(), "file": file.to_string_lossy()}),

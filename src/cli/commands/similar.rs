@@ -11,7 +11,7 @@ use crate::cli::{Exit, Output, Session, flags};
 use crate::formats::files::{file_error, own_name};
 use crate::formats::hand_ins::{read_code, read_starter};
 use crate::model::text::{count, list, printable};
-use crate::model::{AlikePair, AssignmentName, Scope, Similarity, SimilarityQuery, SuiteName};
+use crate::model::{AlikePair, AssignmentName, Notes, Scope, Similarity, SimilarityQuery, SuiteName};
 use crate::report::similar_page;
 use crate::runner::source::as_text;
 use crate::similarity::compare;
@@ -59,7 +59,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     let with_evidence = args.out.is_some();
     let (similarity, page) = match &args.path {
         Some(path) => {
-            let mut notes = Vec::new();
+            let mut notes = Notes::new();
             let candidates = read_code(path, session.limits, &mut |note| notes.push(note))?;
             let starter = Vec::from_iter(starter.iter().map(as_text));
             let mut findings =
@@ -80,7 +80,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
             session.client().await?.similar(query).await?
         }
     };
-    similarity.notes.iter().for_each(view::note);
+    view::notes(&similarity.notes);
     if let Some(file) = &args.out {
         std::fs::write(file, page).map_err(|error| file_error(file, error))?;
     }

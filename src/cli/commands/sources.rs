@@ -28,7 +28,7 @@ pub async fn run(Args { scope, dir }: Args, session: &Session, out: &mut Output)
     let client = session.client().await?;
     let counted = client.counted_work(scope.scope()?).await?;
     empty_folder(&dir)?;
-    counted.notes.iter().for_each(view::note);
+    view::notes(&counted.notes);
     let folders = work_folders(&counted.work);
     let mut files = 0;
     for (CountedWork { student, part, run }, folder) in counted.work.iter().zip(&folders) {

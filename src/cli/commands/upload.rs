@@ -153,7 +153,7 @@ fn feed(
                 sender.send(case)?;
             }
             Item::Pause => sender.flush()?,
-            Item::Note(note) => progress.suspend(|| view::note(note)),
+            Item::Note(note) => progress.suspend(|| view::notes(&[note])),
         }
     }
     Ok(())

@@ -33,7 +33,7 @@ pub fn moves_table(moves: &[&Move], with_assignment: bool) -> TextTable {
 pub fn print(out: &mut Output, changes: &StudentChanges, summary: &str) -> Exit {
     let StudentChanges { added, corrected, removed, rematched, moves, notes } = changes;
     note_rematched(rematched);
-    notes.iter().for_each(note);
+    super::notes(notes);
     let changed = moves.iter().filter(|change| change.changes_the_mark()).count();
     if out.json {
         moves.iter().for_each(|change| out.json_line(&json::mark_move(change)));

@@ -18,8 +18,10 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 pub use self::table::{Cell, TextTable};
+use crate::api::for_command_line;
 use crate::model::encoding::decode;
 use crate::model::text::printable;
+use crate::model::{Error, Note};
 
 /// Standard output. After a failure it writes no more, and `finish` reports that.
 pub struct Output {
@@ -96,6 +98,20 @@ impl Output {
 
 pub fn note(text: impl Display) {
     complain("note", AnsiColor::Cyan, text);
+}
+
+/// Prints each note with its advice.
+pub fn notes(notes: &[Note]) {
+    notes.iter().map(for_command_line).for_each(note);
+}
+
+/// Prints why a command could not be done, with any advice.
+pub fn failure(failure: &anyhow::Error) {
+    let in_words = |cause: &(dyn std::error::Error + 'static)| match cause.downcast_ref::<Error>() {
+        Some(error) => for_command_line(&error.note()),
+        None => cause.to_string(),
+    };
+    error(Vec::from_iter(failure.chain().map(in_words)).join(": "));
 }
 
 pub fn warning(text: impl Display) {

@@ -57,7 +57,9 @@ pub fn unpack(archive: &Entry, unpacked: &mut Unpacked, depth: usize) -> Result<
         unpacker.finish()
     };
     unpack(unpacked).map_err(|error| match error.downcast::<Error>() {
-        Ok(Error::Limit(refusal)) => Error::Limit(format!("{}: {refusal}", archive.label)),
+        Ok(Error::Limit(refusal)) => {
+            Error::limit(refusal.reworded(|text| format!("{}: {text}", archive.label)))
+        }
         Ok(other) => other,
         Err(error) => archive.failure(error),
     })

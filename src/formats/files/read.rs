@@ -10,7 +10,7 @@ pub fn file_error(path: &Path, error: impl Into<io::Error>) -> Error {
     let path = path.display();
     let error = error.into();
     match error.kind() {
-        io::ErrorKind::NotFound => Error::NotFound(format!("{path}: there is no such file or folder")),
+        io::ErrorKind::NotFound => Error::not_found(format!("{path}: there is no such file or folder")),
         io::ErrorKind::IsADirectory => {
             Error::invalid("path", format!("{path}: expected a file, found a folder"))
         }

@@ -13,7 +13,7 @@ use crate::model::{Error, Result};
 pub fn empty_folder(folder: &Path) -> Result<()> {
     fs::create_dir_all(folder).map_err(|error| file_error(folder, error))?;
     match fs::read_dir(folder).map_err(|error| file_error(folder, error))?.next() {
-        Some(_) => Err(Error::Conflict(format!("{} is not empty; export to a new folder", folder.display()))),
+        Some(_) => Err(Error::conflict(format!("{} is not empty; export to a new folder", folder.display()))),
         None => Ok(()),
     }
 }

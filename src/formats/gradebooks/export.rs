@@ -7,7 +7,7 @@ use crate::formats::files::Entry;
 use crate::formats::tables::{Edits, Row, Table, edited_in_place, key, rewritten};
 use crate::model::encoding::decode;
 use crate::model::text::{narrow, quote};
-use crate::model::{Limits, Mark, MarkStatus, Points, Result};
+use crate::model::{Advice, Limits, Mark, MarkStatus, Notes, Points, Result};
 
 const UTF_8_MARK: &[u8] = b"\xEF\xBB\xBF";
 const UTF_16_MARK: &[u8] = b"\xFF\xFE";
@@ -15,7 +15,7 @@ const UTF_16_MARK: &[u8] = b"\xFF\xFE";
 /// The teacher's own export, with marks in it.
 pub struct Filled {
     pub bytes: Vec<u8>,
-    pub notes: Vec<String>,
+    pub notes: Notes,
     /// None of its rows is of anybody who has a mark here, so it is likely to be another class's.
     pub matches_nobody: bool,
 }
@@ -39,7 +39,7 @@ impl Column<'_> {
 /// An export that is being filled in.
 pub struct Export {
     pub table: Table,
-    pub notes: Vec<String>,
+    pub notes: Notes,
     file: Entry,
     edits: Edits,
     matches_nobody: bool,
@@ -47,7 +47,7 @@ pub struct Export {
 
 impl Export {
     pub fn new(file: Entry, table: Table) -> Self {
-        Self { table, notes: Vec::new(), file, edits: Edits::new(), matches_nobody: false }
+        Self { table, notes: Notes::new(), file, edits: Edits::new(), matches_nobody: false }
     }
 
     pub fn read(path: &Path, headings: &[&str], limits: Limits) -> Result<Self> {
@@ -86,9 +86,8 @@ impl Export {
             found = titled(&|other| loosely(other) == loosely(title));
         }
         if found.len() > 1 {
-            let cause =
-                format!("several columns are named {}; give one's whole heading with --column", quote(title));
-            return Err(self.table.fault(header, cause));
+            let cause = format!("several columns are named {}", quote(title));
+            return Err(self.table.fault(header, cause).advising(Advice::NameColumn));
         }
         Ok(found.pop())
     }
@@ -99,10 +98,7 @@ impl Export {
             Some((stated, wanted)) => Err(self.table.fault(
                 &self.table.header,
                 format!(
-                    "{platform} has this assignment out of {stated}, and would keep that, so --out-of {wanted} would \
-                     give wrong marks; leave it out, or change the points in {platform} and export again"
-                ),
-            )),
+                    "{platform} has this assignment out of {stated}, and would keep that, so marks out of {wanted} would be wrong")).advising(Advice::DropScale)),
             None => Ok(()),
         }
     }
@@ -170,9 +166,8 @@ pub fn points_from(cell: &str, table: &Table, row: &Row) -> Result<Option<Points
     let number = typed.replace(',', ".").parse().ok().filter(|_| !is_ambiguous);
     let Some(points) = number.and_then(|number| Points::new("points", number).ok()) else {
         let found = quote(cell);
-        let cause =
-            format!("expected what the marks are out of, found {found}; correct it, or give --out-of");
-        return Err(table.fault(row, cause));
+        let cause = format!("expected what the marks are out of, found {found}");
+        return Err(table.fault(row, cause).advising(Advice::SetScale));
     };
     Ok((points > Points::ZERO).then_some(points))
 }

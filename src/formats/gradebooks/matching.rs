@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::identity::names::{fold, group_key, name_keys, names_differ, same_name};
 use crate::model::platform::{CANVAS, MOODLE, bare_id};
-use crate::model::{Mark, MarkStatus};
+use crate::model::{Mark, MarkStatus, Notes};
 
 /// A student's row of an export.
 pub struct Listed<'a> {
@@ -35,7 +35,7 @@ pub fn match_rows<'m>(
     listed: &[Listed],
     marks: &'m [Mark],
     platform: &str,
-    notes: &mut Vec<String>,
+    notes: &mut Notes,
 ) -> Vec<(usize, &'m Mark)> {
     let row_with_id: HashMap<&str, &Listed> = listed.iter().map(|row| (row.id, row)).collect();
     let platform_ids = |mark: &Mark| -> Vec<String> {

@@ -6,7 +6,7 @@ use super::student_files::{StudentFiles, in_few_words, path_from, unpacked};
 use crate::formats::files::Entry;
 use crate::formats::platforms::Attribution;
 use crate::identity::parts;
-use crate::model::{HandIn, Result, SuiteName};
+use crate::model::{HandIn, Notes, Result, SuiteName};
 
 /// The parts that work is read for. With none, as before a suite is uploaded, there is taken to be one.
 #[derive(Default)]
@@ -45,7 +45,7 @@ impl Parts {
 pub struct StudentsWork {
     /// Each with the label of the work in it.
     pub hand_ins: Vec<(HandIn, String)>,
-    pub notes: Vec<String>,
+    pub notes: Notes,
 }
 
 type File = (Entry, Attribution);
@@ -118,8 +118,8 @@ impl StudentFiles {
         if !misfits.is_empty() {
             let cause = parts::fits_none(&names_of(&misfits), parts.several());
             let (hand_in, label) =
-                self.with_only(misfits).read_whole(None, &parts.none_known, &mut Vec::new())?;
-            work.hand_ins.push((HandIn { work: Err(cause), ..hand_in }, label));
+                self.with_only(misfits).read_whole(None, &parts.none_known, &mut Notes::new())?;
+            work.hand_ins.push((HandIn { work: Err(cause.text), ..hand_in }, label));
         }
         if !passed_over.is_empty() {
             let wanted = parts.chosen.as_ref().map_or("any part".into(), |part| format!("the part {part}"));
@@ -160,7 +160,7 @@ impl StudentFiles {
         let has_a_program = files.iter().any(|(file, _)| may_be_a_program(file));
         let is_a_sheet = || {
             let read =
-                self.with_only(files.to_vec()).read_whole(None, &CaseNames::default(), &mut Vec::new());
+                self.with_only(files.to_vec()).read_whole(None, &CaseNames::default(), &mut Notes::new());
             read.is_ok_and(|(hand_in, _)| hand_in.work.is_ok())
         };
         has_a_program || (!is_beside_a_program && is_a_sheet())

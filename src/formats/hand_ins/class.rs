@@ -12,7 +12,7 @@ use crate::formats::platforms::{Attribution, Platform};
 use crate::formats::tables::is_table;
 use crate::identity::parts::{after_or_before, fits_none, named_exactly, of_path};
 use crate::model::text::{natural_order, some_of};
-use crate::model::{Error, Limits, Result, SuiteName};
+use crate::model::{Advice, Error, Limits, Notes, Result, SuiteName};
 
 /// Files that are in a class's folder for the teacher.
 const PAPERWORK: [&str; 8] = ["readme", "notes", "roster", "index", "marks", "grades", "gradebook", "tokens"];
@@ -25,7 +25,7 @@ pub struct Download {
     pub students: Vec<StudentFiles>,
     /// False if the path was one student's work.
     pub is_class: bool,
-    pub notes: Vec<String>,
+    pub notes: Notes,
 }
 
 /// False if the suite's case names can have no bearing on how `path` is read. They are slow to fetch.
@@ -45,8 +45,8 @@ pub fn read_download(
     let mut download = sort_by_student(path, student, parts, limits)?;
     let is_a_part = |files: &StudentFiles| named_exactly(&files.student, parts.several()).is_some();
     if !is_named && !download.students.is_empty() && download.students.iter().all(is_a_part) {
-        let cause = format!("{} is named only by part, so say whose it is with --student", path.display());
-        return Err(Error::invalid("student", cause));
+        let cause = format!("{} is named only by part", path.display());
+        return Err(Error::invalid("student", cause).advising(Advice::NameStudent));
     }
     if let Some(part) = named_exactly(&own_name(path), parts.several()) {
         download.students.iter_mut().for_each(|files| files.found_in(part));
@@ -65,7 +65,7 @@ fn sort_by_student(path: &Path, student: Option<String>, parts: &Parts, limits: 
         if part.is_none() && !parts.several().is_empty() {
             return Err(Error::invalid("part", fits_none(&label, parts.several())));
         }
-        let mut notes = Vec::new();
+        let mut notes = Notes::new();
         let sheets = table::read(&file, parts.case_names(part), &mut notes)?;
         if sheets.iter().all(|sheet| sheet.student.is_some()) {
             let rows = |sheet: TableSheet| StudentFiles::from_table(sheet, &label).all_for(part);
@@ -79,7 +79,7 @@ fn sort_by_student(path: &Path, student: Option<String>, parts: &Parts, limits: 
     Ok(Download {
         students: vec![StudentFiles::new(student, label, files).all_for(part)],
         is_class: false,
-        notes: Vec::new(),
+        notes: Notes::new(),
     })
 }
 
@@ -111,7 +111,7 @@ pub fn from_tree(
     parts: &Parts,
 ) -> Result<Download> {
     let (mut entries, platform) = without_wrappers(entries, folder_name, is_archive, parts);
-    let mut download = Download { students: Vec::new(), is_class: true, notes: Vec::new() };
+    let mut download = Download { students: Vec::new(), is_class: true, notes: Notes::new() };
     // A teacher may keep a folder for each part, with the whole class in each.
     let part_folders: BTreeMap<String, &SuiteName> = entries
         .iter()
@@ -151,7 +151,7 @@ pub fn from_tree(
         return Err(Error::invalid("path", format!("{label} holds no submissions: {found}")));
     }
     download.students.sort_by(|a, b| natural_order(&a.student, &b.student));
-    download.notes.extend(platform.iter().flat_map(Platform::notes).map(|note| format!("{label}: {note}")));
+    download.notes.extend(platform.iter().flat_map(Platform::notes).map(|note| note.about(&label)));
     if !ignored.is_empty() {
         download.notes.push(format!("{label}: ignoring {}", some_of(&ignored)));
     }

@@ -7,12 +7,12 @@ use super::class::read_download;
 use crate::formats::files::{Entry, file_error, tree};
 use crate::model::encoding::binary_kind;
 use crate::model::text::some_of;
-use crate::model::{ComparedProgram, Error, Limit, Limits, Result, SourceFile};
+use crate::model::{ComparedProgram, Error, Limit, Limits, Note, Result, SourceFile};
 use crate::runner::source::{as_text, language_of};
 use crate::similarity::Candidate;
 
 /// What cannot be read is noted, and left out.
-pub fn read_code(path: &Path, limits: Limits, note: &mut impl FnMut(String)) -> Result<Vec<Candidate>> {
+pub fn read_code(path: &Path, limits: Limits, note: &mut impl FnMut(Note)) -> Result<Vec<Candidate>> {
     let download = read_download(path, None, &Parts::default(), limits)?;
     if !download.is_class {
         let cause = format!(
@@ -26,7 +26,7 @@ pub fn read_code(path: &Path, limits: Limits, note: &mut impl FnMut(String)) -> 
     let mut without = Vec::new();
     for files in download.students {
         let student = files.student.clone();
-        let (sources, handed_in) = files.unaltered(|_| false).code(note);
+        let (sources, handed_in) = files.unaltered(|_| false).code(&mut |text| note(text.into()));
         if sources.is_empty() {
             without.push(student);
             continue;
@@ -36,7 +36,7 @@ pub fn read_code(path: &Path, limits: Limits, note: &mut impl FnMut(String)) -> 
         candidates.push(Candidate { about, files, problem: 0, owner: student, is_asked_about: true });
     }
     if !without.is_empty() {
-        note(format!("there is no program to compare from {}", some_of(&without)));
+        note(format!("there is no program to compare from {}", some_of(&without)).into());
     }
     Ok(candidates)
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::Parts;
 use super::class::read_download;
-use crate::model::{Error, HandIn, HandInReceipt, Limits, Result, StudentId, SuiteName};
+use crate::model::{Error, HandIn, HandInReceipt, Limits, Note, Result, StudentId, SuiteName};
 
 /// What is shown of one student's files, once the work in them has been sent.
 #[derive(Clone)]
@@ -42,7 +42,7 @@ impl Reading {
         student: Option<StudentId>,
         parts: &Parts,
         limits: Limits,
-        note: &mut impl FnMut(String),
+        note: &mut impl FnMut(Note),
     ) -> Result<Self> {
         let download = read_download(path, student.map(String::from), parts, limits)?;
         download.notes.into_iter().for_each(&mut *note);

@@ -8,7 +8,7 @@ use crate::formats::tables::is_table;
 use crate::model::encoding::{binary_kind, decode};
 use crate::model::paths::base_of;
 use crate::model::text::{list, some_of};
-use crate::model::{Error, Result, Sheet};
+use crate::model::{Error, Notes, Result, Sheet};
 use crate::problems;
 use crate::runner::languages;
 use crate::scoring::file_names;
@@ -24,7 +24,7 @@ pub struct SheetReader<'a> {
 }
 
 impl SheetReader<'_> {
-    pub fn read(&self, files: &[&Entry], notes: &mut Vec<String>) -> Result<Sheet> {
+    pub fn read(&self, files: &[&Entry], notes: &mut Notes) -> Result<Sheet> {
         let texts: Vec<&Entry> = files.iter().copied().filter(|file| may_hold_answers(file)).collect();
         if !self.is_alone && self.are_named_for_cases(&texts) {
             let answer = |file: &&Entry| Ok((self.case_of(file).to_owned(), read_text(file)?));
@@ -69,7 +69,7 @@ impl SheetReader<'_> {
         [stem].into_iter().chain(endings).find(|name| self.case_names.has(name)).unwrap_or(stem)
     }
 
-    fn in_table(&self, file: &Entry, notes: &mut Vec<String>) -> Result<Sheet> {
+    fn in_table(&self, file: &Entry, notes: &mut Notes) -> Result<Sheet> {
         let sheets = table::read(file, self.case_names, notes)?;
         let is_only = sheets.len() == 1;
         match sheets.into_iter().find(|sheet| is_only || sheet.student.as_deref() == Some(self.student)) {

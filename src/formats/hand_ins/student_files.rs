@@ -14,7 +14,7 @@ use crate::formats::files::{Content, Entry, Refusal};
 use crate::formats::platforms::{Attribution, blackboard, canvas};
 use crate::model::text::list;
 use crate::model::{
-    Author, Digest, Digester, Error, HandIn, Origin, Result, SourceFile, StudentId, SuiteName, Work,
+    Author, Digest, Digester, Error, HandIn, Notes, Origin, Result, SourceFile, StudentId, SuiteName, Work,
 };
 use crate::runner::languages;
 use crate::runner::source::is_header;
@@ -146,7 +146,7 @@ impl StudentFiles {
         self,
         part: Option<SuiteName>,
         case_names: &CaseNames,
-        notes: &mut Vec<String>,
+        notes: &mut Notes,
     ) -> Result<(HandIn, String)> {
         let author = self.author()?;
         let bytes = self.bytes();
@@ -243,7 +243,7 @@ impl StudentFiles {
         &'a self,
         files: &'a [(Entry, &(Entry, Attribution))],
         case_names: &CaseNames,
-        notes: &mut Vec<String>,
+        notes: &mut Notes,
     ) -> Result<FoundWork<'a>> {
         let paths: Vec<String> = files.iter().map(|(file, (top, _))| path_from(top, file)).collect();
         let placed: Vec<Placed> =

@@ -7,7 +7,7 @@ use super::case_names::CaseNames;
 use crate::formats::files::Entry;
 use crate::formats::tables::{Row, Table, key, mangled_number, without_zero_decimals};
 use crate::model::text::quote;
-use crate::model::{Digest, Digester, Error, Result, Sheet};
+use crate::model::{Digest, Digester, Error, Notes, Result, Sheet};
 use crate::problems;
 
 const STUDENT: [&str; 6] = ["student", "studentid", "id", "pupil", "username", "name"];
@@ -29,7 +29,7 @@ pub struct TableSheet {
 /// What the table calls each case, with the answer given for it.
 type Answers<'a> = Vec<(&'a str, &'a str)>;
 
-pub fn read(file: &Entry, case_names: &CaseNames, notes: &mut Vec<String>) -> Result<Vec<TableSheet>> {
+pub fn read(file: &Entry, case_names: &CaseNames, notes: &mut Notes) -> Result<Vec<TableSheet>> {
     let refuse = |cause: &str| Error::invalid("work", format!("{} {cause}", file.name));
     let mut table = Table::load(file, &[&STUDENT[..], &CASE, &ANSWER].concat())?;
     // A sum may happen to be a case's number.

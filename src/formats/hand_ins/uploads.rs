@@ -20,7 +20,7 @@ const MOST_FILES: usize = 5000;
 pub struct Uploaded {
     /// At least one.
     pub drafts: Vec<(SuiteName, DraftFile)>,
-    pub notes: Vec<String>,
+    pub notes: Notes,
 }
 
 fn entry(SourceFile { file_name, source }: SourceFile, limits: Limits) -> Entry {
@@ -42,7 +42,7 @@ fn own_files(label: &str, files: Vec<Entry>) -> StudentFiles {
 pub fn read_typed(DraftFile { file_name, source, .. }: DraftFile, limits: Limits) -> Result<Work> {
     let file = entry(SourceFile { file_name: file_name.clone(), source: source.into() }, limits);
     let (hand_in, _) =
-        own_files(&file_name, vec![file]).read_whole(None, &CaseNames::default(), &mut Vec::new())?;
+        own_files(&file_name, vec![file]).read_whole(None, &CaseNames::default(), &mut Notes::new())?;
     hand_in.work.or_else(refuse)
 }
 
@@ -60,7 +60,7 @@ fn candidates(
     label: &str,
     sheets: bool,
     limits: Limits,
-    notes: &mut Vec<String>,
+    notes: &mut Notes,
 ) -> Result<Vec<Entry>> {
     let unpacking = limits
         .with_at_most(Limit::UnpackedBytes, MOST_GROWTH * limits.get(Limit::UploadBytes))
@@ -70,7 +70,7 @@ fn candidates(
     let tops =
         Vec::from_iter(uploads.into_iter().map(|file| (entry(file, unpacking), Attribution::default())));
     let files = unpacked(&Vec::from_iter(&tops)).map_err(|error| match error {
-        Error::Limit(_) => Error::Limit(format!("{label} holds too much to unpack here")),
+        Error::Limit(_) => Error::limit(format!("{label} holds too much to unpack here")),
         other => other,
     })?;
     let clutter = clutter::folders(files.iter().map(|(file, _)| file.name.as_str()));
@@ -103,7 +103,7 @@ pub fn read_uploads(
     limits: Limits,
 ) -> Result<Uploaded> {
     let label = uploads.first().map(|first| first.file_name.clone()).unwrap_or_default();
-    let mut notes = Vec::new();
+    let mut notes = Notes::new();
     let files = candidates(uploads, &label, *sheets, limits, &mut notes)?;
     let read = |chosen: Option<&SuiteName>| {
         let parts = parts.iter().map(|part| (part.clone(), CaseNames::default())).collect();
@@ -130,7 +130,9 @@ pub fn read_uploads(
     if drafts.is_empty() {
         return refuse(causes.join("; "));
     }
-    Ok(Uploaded { drafts, notes: [notes, found.notes, causes].concat() })
+    notes.extend(found.notes);
+    notes.extend(causes);
+    Ok(Uploaded { drafts, notes })
 }
 
 /// The reverse of [`read_typed`].

@@ -11,7 +11,7 @@ use crate::formats::gradebooks::matching::Listed;
 use crate::model::encoding::decode;
 use crate::model::platform::BLACKBOARD;
 use crate::model::text::{quote, some_of};
-use crate::model::{Limits, Mark, MarkStatus, Points, Result};
+use crate::model::{Advice, Limits, Mark, MarkStatus, Points, Result};
 
 const ATTEMPT: &str = "_attempt_";
 const TIME_LENGTH: usize = "2026-03-02-09-15-00".len();
@@ -96,13 +96,13 @@ pub fn fill(
         let others = if titles.is_empty() {
             String::new()
         } else {
-            format!(", or name one of {} with --column", some_of(&titles))
+            format!(", or choose one of {}", some_of(&titles))
         };
         let cause = format!(
             "no column of marks is named {}; make it in Blackboard and export again{others}",
             quote(column.title())
         );
-        return Err(table.fault(&table.header, cause));
+        return Err(table.fault(&table.header, cause).advising(Advice::NameColumn));
     };
     let points_and_kind = described.split_once(':').map_or("", |(_, rest)| rest.trim());
     let (points, kind) = points_and_kind.split_once(' ').unwrap_or((points_and_kind, "Score"));

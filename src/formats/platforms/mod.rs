@@ -12,6 +12,7 @@ use std::collections::BTreeSet;
 pub(super) use attribution::Attribution;
 
 use super::files::Entry;
+use crate::model::{Advice, Note, Notes};
 
 /// The platform that a download is from.
 pub(super) enum Platform {
@@ -39,17 +40,25 @@ impl Platform {
     }
 
     /// How the download was read.
-    pub fn notes(&self) -> Vec<String> {
-        const UNTIMED: &str = "which has no hand-in times, so nothing is late unless you give --handed-in";
-        let (title, doubt) = match self {
-            Self::Canvas(names) => ("a Canvas download".into(), names.note()),
-            Self::Moodle(_) => {
-                (format!("a Moodle download, {UNTIMED}, or its worksheet is the roster"), None)
-            }
-            Self::Blackboard(_) => ("a Blackboard download".into(), None),
-            Self::GitHub(_) => (format!("a GitHub Classroom clone, {UNTIMED}"), None),
+    pub fn notes(&self) -> Notes {
+        let untimed = |text: &str| Note::new(text).advising(Advice::GiveSubmissionTime);
+        let (read_as, doubt) = match self {
+            Self::Canvas(names) => ("read as a Canvas download".into(), names.note()),
+            Self::Moodle(_) => (
+                untimed(
+                    "read as a Moodle download, which has no hand-in times, so nothing is late unless its worksheet is the roster",
+                ),
+                None,
+            ),
+            Self::Blackboard(_) => ("read as a Blackboard download".into(), None),
+            Self::GitHub(_) => (
+                untimed("read as a GitHub Classroom clone, which has no hand-in times, so nothing is late"),
+                None,
+            ),
         };
-        [format!("read as {title}")].into_iter().chain(doubt).collect()
+        let mut notes = Notes::from_iter([read_as]);
+        notes.extend(doubt);
+        notes
     }
 
     /// What the name of a top file or folder says, if it is in this platform's form.

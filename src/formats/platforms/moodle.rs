@@ -16,7 +16,7 @@ use crate::formats::tables::{Row, Table, without_zero_decimals};
 use crate::identity::names::is_number;
 use crate::model::platform::{ANONYMOUS_ON_MOODLE, MOODLE};
 use crate::model::text::some_of;
-use crate::model::{Digester, Error, Limits, Mark, Points, Result, Rules, RunId};
+use crate::model::{Advice, Digester, Error, Limits, Mark, Note, Points, Result, Rules, RunId};
 
 const PLUGIN: &str = "_assignsubmission_";
 
@@ -169,16 +169,19 @@ pub fn fill(
         }
     }
     if let Some(own) = unscaled {
-        export
-            .notes
-            .push(format!("where the worksheet has no maximum grade, marks are out of {own}; see --out-of"));
+        export.notes.push(
+            Note::new(format!("where the worksheet has no maximum grade, marks are out of {own}"))
+                .advising(Advice::SetScale),
+        );
     }
     if !late_there.is_empty() {
-        export.notes.push(format!(
-            "the worksheet has {} handing in after the due time, but no penalty is taken; to use its times, give it to \
-             `snapjudge assignment edit --roster`, and grade the download again",
-            some_of(&Vec::from_iter(late_there))
-        ));
+        export.notes.push(
+            Note::new(format!(
+                "the worksheet has {} handing in after the due time, but no penalty is taken",
+                some_of(&Vec::from_iter(late_there))
+            ))
+            .advising(Advice::UseWorksheetTimes),
+        );
     }
     export.finish(b",")
 }

@@ -34,7 +34,7 @@ pub enum Body {
 #[derive(Default)]
 pub struct Export {
     pub files: Vec<(String, Body)>,
-    pub notes: Vec<String>,
+    pub notes: Notes,
     /// In lower case, since some file systems ignore it.
     taken: HashSet<String>,
 }
@@ -70,10 +70,7 @@ impl Export {
     }
 
     fn note(&mut self, note: impl Into<String>) {
-        let note = note.into();
-        if !self.notes.contains(&note) {
-            self.notes.push(note);
-        }
+        self.notes.push_once(note.into());
     }
 
     /// A path in `folder` that nothing has yet.

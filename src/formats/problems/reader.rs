@@ -45,7 +45,7 @@ pub fn read(mut inbox: Inbox, options: ProblemOptions, staging: &mut Staging) ->
     kattis::refuse_unsupported(&entries)?;
     let mut layout = recognise::layout_of(&source, entries, is_archive)?;
     let (judge, files) = layout.package.take().unzip();
-    layout.notes.insert(0, format!("read as {}", layout.title));
+    layout.notes.insert(0, format!("read as {}", layout.title).into());
     let mut reader = Reader {
         source: source.clone(),
         files: files.unwrap_or(layout.others.clone()),
@@ -73,9 +73,9 @@ pub fn read(mut inbox: Inbox, options: ProblemOptions, staging: &mut Staging) ->
     let mut cases = reader.cases()?;
     if let Some(mode) = check {
         if let Some(checker) = &reader.package.checker {
-            return Err(
-                reader.refusal(format!("it has a checker of its own, {}; drop --check", checker.tool.name))
-            );
+            return Err(reader
+                .refusal(format!("it has a checker of its own, {}", checker.tool.name))
+                .advising(Advice::DropCheckMode));
         }
         cases.iter_mut().for_each(|case| case.arguments.checker = mode.flags());
     }
@@ -103,7 +103,7 @@ impl Reader<'_> {
         self.refusal(format!("{sign} makes it {what}, which is not supported"))
     }
 
-    pub fn note(&mut self, note: impl Into<String>) {
+    pub fn note(&mut self, note: impl Into<Note>) {
         self.layout.notes.push(note.into());
     }
 
@@ -175,12 +175,8 @@ impl Reader<'_> {
         if !unused.is_empty() {
             let has_a_program =
                 given.is_empty() && unused.iter().any(|name| languages::of_file(name).is_some());
-            let advice = if has_a_program {
-                "; a program is used only if --solution or --generator names it"
-            } else {
-                ""
-            };
-            self.note(format!("ignoring {}{advice}", some_of(&unused)));
+            let text = format!("ignoring {}", some_of(&unused));
+            self.note(Note { text, advice: has_a_program.then_some(Advice::GiveProgram) });
         }
         Ok(())
     }
@@ -301,11 +297,13 @@ impl Reader<'_> {
             ),
             (samples == 0, "there are no samples for students to try; they go in a folder named sample"),
             (samples == cases.len(), "every case is a sample, and samples score nothing"),
-            (
-                samples < cases.len() && points.is_empty(),
-                "no points are stated, so each hidden case counts the same; see --points",
-            ),
         ];
-        self.layout.notes.extend(lacks.into_iter().filter(|(is_so, _)| *is_so).map(|(_, note)| note.into()));
+        self.layout.notes.extend(lacks.into_iter().filter(|(is_so, _)| *is_so).map(|(_, note)| note));
+        if samples < cases.len() && points.is_empty() {
+            self.note(
+                Note::new("no points are stated, so each hidden case counts the same")
+                    .advising(Advice::GivePoints),
+            );
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::reader::Reader;
 use crate::formats::files::{Entry, tree};
 use crate::model::encoding::decode;
-use crate::model::{Error, MIB, PackageFile, Result, Tool};
+use crate::model::{Advice, Error, MIB, PackageFile, Result, Tool};
 use crate::runner::languages::{self, C, CPP};
 
 /// A program is held in memory to be compiled.
@@ -68,10 +68,8 @@ pub fn given(reader: &mut Reader, files: &[Entry]) -> Result<Option<Tool>> {
 pub fn required(reader: &mut Reader, program: &ProgramFiles) -> Result<Tool> {
     let label = program.files.first().map_or(&program.name, |file| &file.label);
     let unknown = || {
-        Error::invalid(
-            "path",
-            format!("{label}: it is in no language that the judge has; `snapjudge doctor` lists them"),
-        )
+        Error::invalid("path", format!("{label}: it is in no language that the judge has"))
+            .advising(Advice::CheckMachine)
     };
     read(reader, program, Allowed::AlsoScripts, None)?.ok_or_else(unknown)
 }

@@ -137,7 +137,7 @@ impl<R: Read> Iterator for CaseReader<R> {
             return Some(Ok(match (self.cases == 1).then(|| self.unknown_fields()).flatten() {
                 Some(note) => {
                     self.held = Some(case);
-                    Item::Note(note)
+                    Item::Note(note.into())
                 }
                 None => Item::Case(case),
             }));

@@ -8,13 +8,14 @@ use crate::formats::files::Entry;
 use crate::model::encoding::decode;
 use crate::model::paths::folder_of;
 use crate::model::text::quote;
-use crate::model::{Error, GroupRule, Limits, NewCase, Points, Result, SAMPLE_GROUP, Settings, Worth};
+use crate::model::{
+    Advice, Error, GroupRule, Limits, NewCase, Notes, Points, Result, SAMPLE_GROUP, Settings, Worth,
+};
 use crate::problems;
 
 const ANSWER_EXTENSIONS: [&str; 2] = ["ans", "out"];
 
-pub const POINTS_REPLACE_RULES: &str =
-    "with --points each group is all or nothing, in place of the scoring rules that the files state";
+pub const POINTS_REPLACE_RULES: &str = "with the points that you gave, each group is all or nothing, in place of the scoring rules that the files state";
 
 /// The files of one case.
 #[derive(Clone, Default)]
@@ -47,7 +48,7 @@ pub struct Layout {
     pub settings: Settings,
     /// Files that are no part of it.
     pub others: Vec<Entry>,
-    pub notes: Vec<String>,
+    pub notes: Notes,
 }
 
 /// What a file is to its case.
@@ -105,10 +106,7 @@ impl Layout {
 
     /// Warns of something in a package's file that bears on marks.
     pub fn not_followed(&mut self, file: &str, what: impl std::fmt::Display, instead: &str) {
-        let note = format!("{file}: {what} is not followed; {instead}");
-        if !self.notes.contains(&note) {
-            self.notes.push(note);
-        }
+        self.notes.push_once(format!("{file}: {what} is not followed; {instead}"));
     }
 
     /// For each group but the samples, in order. Empty if the files state none.
@@ -126,11 +124,9 @@ impl Layout {
             Some(&points) => Points::new("points", points),
             None => Err(Error::invalid(
                 "points",
-                format!(
-                    "the files give points for some groups, but none for {}; add them, or pass --points",
-                    quote(group)
-                ),
-            )),
+                format!("the files give points for some groups, but none for {}", quote(group)),
+            )
+            .advising(Advice::GivePoints)),
         };
         groups.map(points_of).collect()
     }

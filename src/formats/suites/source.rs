@@ -11,7 +11,7 @@ use super::{layout, recognise, table};
 use crate::formats::files::{Entry, file_error, read_bounded, tree};
 use crate::formats::tables::is_table;
 use crate::model::text::some_of;
-use crate::model::{Limits, NewCase, Points, Result, Settings, SuitePlan};
+use crate::model::{Limits, NewCase, Note, Points, Result, Settings, SuitePlan};
 
 /// What `upload` was given, opened.
 pub struct Source {
@@ -78,8 +78,9 @@ impl Source {
         let notes: Vec<Item> = notes
             .into_iter()
             .flatten()
+            .map(Note::new)
             .chain(layout.notes.clone())
-            .map(|note| Item::Note(format!("{label}: {note}")))
+            .map(|note| Item::Note(note.about(&label)))
             .collect();
 
         let points = layout.points_in_order();

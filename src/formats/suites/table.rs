@@ -56,24 +56,23 @@ pub fn read(file: &Entry) -> Result<Option<Vec<Item>>> {
                 );
                 return Err(table.fault(&table.header, cause));
             }
-            items.push(Item::Note(format!(
-                "{}: taking the six columns of numbers from left to right",
-                table.label
-            )));
+            items.push(Item::Note(
+                format!("{}: taking the six columns of numbers from left to right", table.label).into(),
+            ));
             numeric
         }
     };
     let unused = rest().filter(|column| !inputs.contains(column)).map(|column| table.header.cell(column));
     let unused: Vec<String> = unused.filter(|heading| !key(heading).is_empty()).map(quote).collect();
     if !unused.is_empty() {
-        items.push(Item::Note(format!("{}: ignoring the columns {}", table.label, some_of(&unused))));
+        items.push(Item::Note(format!("{}: ignoring the columns {}", table.label, some_of(&unused)).into()));
     }
     // A case may be named so too, but it then has an answer or one whole input.
     let is_a_case = |row: &Row| {
         !row.cell(answer).is_empty() && !is_number(row.cell(answer))
             || (inputs.len() == 1 && row.cell(inputs[0]).contains(char::is_whitespace))
     };
-    items.extend(table.drop_totals(is_a_case).into_iter().map(Item::Note));
+    items.extend(table.drop_totals(is_a_case).into_iter().map(|note| Item::Note(note.into())));
     if table.rows.is_empty() {
         return Err(table.fault(&table.header, "there are no cases under the header"));
     }

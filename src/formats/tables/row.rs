@@ -59,6 +59,8 @@ impl<'a> CellCount<'a> {
         self.limits
             .check(Limit::Columns, width, "the number of columns")
             .and_then(|()| self.limits.check(Limit::Cells, self.cells, "the number of cells"))
-            .map_err(|refusal| Error::Limit(format!("{}:{line}: {refusal}", self.label)))
+            .map_err(|refusal| {
+                Error::limit(refusal.note().reworded(|text| format!("{}:{line}: {text}", self.label)))
+            })
     }
 }

@@ -213,7 +213,7 @@ impl Workers {
         self.session.send_replace(None);
         let ping = Request::new().timeout(Some(BEAT));
         if link.client.send_request(protocol::IS_ANYBODY_THERE, ping).await.is_ok() {
-            return Err(Error::Conflict(format!(
+            return Err(Error::conflict(format!(
                 "another daemon uses the NATS server at {}; give each a server or an account of its own, and start this one again",
                 link.server
             )));

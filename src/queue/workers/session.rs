@@ -57,7 +57,7 @@ impl Drop for SpoilOnDrop<'_> {
 }
 
 pub fn failed(link: &Link, error: impl std::fmt::Display) -> Error {
-    Error::Unreachable(format!("JetStream at {} failed: {error}", link.server))
+    Error::unreachable(format!("JetStream at {} failed: {error}", link.server))
 }
 
 /// Any that is not there gives an error, and any other error shows again when they are made.

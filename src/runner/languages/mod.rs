@@ -10,7 +10,7 @@ use std::sync::Mutex;
 pub use self::built_in::*;
 pub use self::settings::SettingsFile;
 use crate::model::text::{list, quote};
-use crate::model::{Error, LanguageId, LanguageVersion, NamedLanguage, Python, Result};
+use crate::model::{Advice, Error, LanguageId, LanguageVersion, NamedLanguage, Python, Result};
 use crate::sandbox::Needs;
 use crate::tasks::locked;
 
@@ -173,11 +173,11 @@ pub fn find(typed: &str) -> Result<&'static Language> {
     let by_name = all().find(|language| [language.name, language.title].iter().any(is_it));
     by_name.or_else(|| all().find(|language| language.extensions.iter().any(is_it))).ok_or_else(|| {
         let known = list(all().map(|language| language.name), "or");
-        let advice = if is_it(&PYPY) { "; a suite chooses PyPy, with --python pypy" } else { "" };
-        Error::invalid(
+        let error = Error::invalid(
             "languages",
-            format!("expected a language such as {known}, found {}{advice}", quote(typed)),
-        )
+            format!("expected a language such as {known}, found {}", quote(typed)),
+        );
+        if is_it(&PYPY) { error.advising(Advice::ChoosePypy) } else { error }
     })
 }
 

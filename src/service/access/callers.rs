@@ -95,11 +95,11 @@ impl Service {
     }
 
     async fn caller_with(self: &Arc<Self>, secret: Option<&str>) -> Result<Caller> {
-        let refuse = |why: &str| Error::Unauthenticated(why.into());
+        let refuse = |why: &str| Error::unauthenticated(why);
         let Some(secret) = secret else {
-            return self.caller_without_a_token().ok_or_else(|| refuse(
-                "this call needs a token; put yours in SNAPJUDGE_TOKEN (a teacher's is in teacher.token, in the daemon's data folder)",
-            ));
+            return self
+                .caller_without_a_token()
+                .ok_or_else(|| refuse("this call needs a token").advising(Advice::GiveToken));
         };
         let token = self.store.read().await?.token_with(secret).await?;
         self.holder_of(token.ok_or_else(|| refuse("the daemon does not know that token"))?)
@@ -113,7 +113,7 @@ impl Service {
 
     pub(in crate::service) fn holder_of(self: &Arc<Self>, token: Token) -> Result<Caller> {
         if token.revoked.is_some() {
-            return Err(Error::Unauthenticated("that token has been revoked".into()));
+            return Err(Error::unauthenticated("that token has been revoked"));
         }
         let is_a_teachers = token.is_a_teachers();
         if let Some(id) = token.student {
@@ -144,9 +144,9 @@ impl Service {
         all.entry(student.clone()).or_insert_with(unused).clone()
     }
 
-    pub(in crate::service) fn deny<T>(&self, why: impl Into<String>) -> Result<T> {
+    pub(in crate::service) fn deny<T>(&self, why: impl Into<Note>) -> Result<T> {
         self.calls.refused.fetch_add(1, Relaxed);
-        Err(Error::Denied(why.into()))
+        Err(Error::denied(why))
     }
 }
 

@@ -26,7 +26,9 @@ impl Staff {
     pub(in crate::service) async fn reach_scope(&self, scope: &Scope) -> Result<()> {
         match scope {
             _ if self.is_a_teacher() => Ok(()),
-            Scope::Suite(_) => self.service.deny("an assistant must name an assignment, with --assignment"),
+            Scope::Suite(_) => self
+                .service
+                .deny(Note::new("an assistant must name an assignment").advising(Advice::NameAssignment)),
             Scope::Assignment(name) => {
                 let found = self.service.store.read().await?.find_assignment(name).await?;
                 if found.is_some_and(|assignment| self.reaches(assignment.class.as_ref())) {

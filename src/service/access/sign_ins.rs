@@ -88,8 +88,7 @@ impl Service {
         };
         let Some(with) = found else {
             tokio::time::sleep(self.wrong_guesses.add(Instant::now())).await;
-            return self
-                .counted(Err(Error::Unauthenticated("that code is not right, or has been replaced".into())));
+            return self.counted(Err(Error::unauthenticated("that code is not right, or has been replaced")));
         };
         let usual = SignedDuration::from_hours(self.limits().get(Limit::SignInHours) as i64);
         let remembered_for = remember.then_some(REMEMBERED_FOR.max(usual));
@@ -118,32 +117,24 @@ impl Service {
             match found {
                 Some(Credential::Code(_, student)) => self.student(student, None),
                 Some(Credential::Token(token)) => self.holder_of(db.token(token).await?),
-                None => self
-                    .caller_without_a_token()
-                    .ok_or(Error::Unauthenticated("you are not signed in".into())),
+                None => self.caller_without_a_token().ok_or(Error::unauthenticated("you are not signed in")),
             }
         };
         self.counted(caller.await)
     }
 
     /// With a note, if students may well not reach it.
-    fn site_for_cards(&self) -> Result<(SiteUrl, Option<String>)> {
-        const WAY_OUT: &str =
-            "give `serve` a --public-url, or this command a --url, and make the codes again";
+    fn site_for_cards(&self) -> Result<(SiteUrl, Option<Note>)> {
         Ok(match self.options.site.clone().or_else(|| self.folder.last_site()) {
             Some(site) if site.is_loopback() => {
-                let note = format!(
-                    "the links go to {site}, which works only on this machine; for others, {WAY_OUT}"
-                );
-                (site, Some(note))
+                let note = format!("the links go to {site}, which works only on this machine");
+                (site, Some(Note::new(note).advising(Advice::SetPublicAddress)))
             }
             Some(site) => (site, None),
             None => {
                 let site = SiteUrl::parse(&format!("http://{DEFAULT_ADDRESS}"))?;
-                let note = format!(
-                    "no daemon has served yet, so the links go to {site}; for another address, {WAY_OUT}"
-                );
-                (site, Some(note))
+                let note = format!("no daemon has served yet, so the links go to {site}");
+                (site, Some(Note::new(note).advising(Advice::SetPublicAddress)))
             }
         })
     }
@@ -152,10 +143,8 @@ impl Service {
 impl Staff {
     /// It signs one browser in as the caller, and only for the next few minutes, so it is safe to print and to open.
     pub fn create_sign_in_link(&self) -> Result<String> {
-        let site = self
-            .service
-            .site()
-            .ok_or_else(|| Error::Conflict("no daemon is serving the web pages".into()))?;
+        let site =
+            self.service.site().ok_or_else(|| Error::conflict("no daemon is serving the web pages"))?;
         let Some(token) = self.token else { return Ok(site.to_string()) };
         let secret = format!("sj_{}", random_hex(16)?);
         self.service.passes.add(&secret, token, Instant::now());
@@ -196,7 +185,7 @@ impl Teacher {
                     });
                 }
             }
-            Ok(Cards { cards, site, replaced, notes: Vec::from_iter(note) })
+            Ok(Cards { cards, site, replaced, notes: Notes::from_iter(note) })
         };
         self.service.store.write(create).await
     }
@@ -216,7 +205,7 @@ async fn card_holders(tx: &mut Tx, class: &ClassName, only: Option<StudentId>) -
         None => roster.members().to_vec(),
     };
     if members.is_empty() {
-        return Err(Error::Conflict(format!("{class} has no students; add them with `snapjudge class add`")));
+        return Err(Error::conflict(format!("{class} has no students")).advising(Advice::AddStudents));
     }
     members.sort_by(|a, b| natural_order(a.id.as_str(), b.id.as_str()));
     Ok(members)

@@ -48,7 +48,7 @@ impl Teacher {
         let TokenRequest { students, teacher, assistant_of, label } = request;
         let limits = self.service.limits();
         if students.len() > TOKENS_A_CALL {
-            return Err(Error::Limit(format!(
+            return Err(Error::limit(format!(
                 "the number of tokens is over the limit of {TOKENS_A_CALL} at a time"
             )));
         }

@@ -7,7 +7,7 @@ use tempfile::NamedTempFile;
 
 use crate::identity::names::is_number;
 use crate::model::text::{count, some_of};
-use crate::model::{Check, Error, Forgotten, QueueStatus, Result, StudentId, WorkerStatus};
+use crate::model::{Advice, Check, Error, Forgotten, Note, QueueStatus, Result, StudentId, WorkerStatus};
 use crate::service::classes::matching::{ids_of, spellings_of};
 use crate::service::{Service, Teacher};
 use crate::store::{Chore, Db, Tx};
@@ -59,11 +59,14 @@ impl Teacher {
             .map_or(Ok("the data folder is on no known kind of network disk".into()), Err);
         let mut checks = vec![Check::required("database", database)];
         checks.extend(runner.checks().await);
-        checks.push(Check::optional("local-disk", disk));
+        checks.push(Check { required: false, ..Check::required_with_advice("local-disk", disk) });
         if let Ok(QueueStatus { nats: Some(server), trouble, workers, .. }) = self.queue().await {
-            let found =
-                format!("{server}, with {}; `snapjudge queue` lists them", count(workers.len(), "worker"));
-            checks.push(Check::required("nats", trouble.map_or(Ok(found), Err)));
+            let found = Note::new(format!("{server}, with {}", count(workers.len(), "worker")))
+                .advising(Advice::ListWorkers);
+            checks.push(Check::required_with_advice(
+                "nats",
+                trouble.map_or(Ok(found), |trouble| Err(trouble.into())),
+            ));
         }
         checks
     }
@@ -74,7 +77,7 @@ impl Teacher {
             return Err(Error::invalid("path", format!("expected an empty file at {}", file.display())));
         }
         self.service.store.copy_to(file).await.map_err(|error| match error {
-            Error::DiskFull => Error::Limit(format!(
+            Error::DiskFull => Error::limit(format!(
                 "the disk that holds {} has no room for the copy",
                 file.parent().unwrap_or(file).display()
             )),
@@ -123,7 +126,7 @@ impl Teacher {
             }
             Err(error) => format!("{error}; mend that"),
         };
-        Err(Error::Conflict(format!(
+        Err(Error::conflict(format!(
             "{typed} is gone from the history, but their work can still be read in its file, since {obstacle}, and run this again"
         )))
     }
@@ -134,7 +137,7 @@ async fn find_to_forget(db: &mut Db, typed: &StudentId) -> Result<Forgotten> {
     let students =
         if is_number(typed.as_str()) { spellings_of(db, typed).await? } else { ids_of(db, typed).await? };
     if students.is_empty() && !db.has_chore(Chore::Scrub).await? {
-        return Err(Error::NotFound(match &db.also_known_as(typed).await?[..] {
+        return Err(Error::not_found(match &db.also_known_as(typed).await?[..] {
             [] => format!("nothing is stored about {typed}"),
             others => format!(
                 "nothing is stored about {typed} itself, which is another id of {}; name the student to erase",

@@ -13,7 +13,7 @@ impl Caller {
             Self::Student(student) => &student.service,
         };
         match (self, service.runner.read_settings()) {
-            (Self::Teacher(_), Err(mistake)) => Err(Error::Conflict(mistake.0)),
+            (Self::Teacher(_), Err(mistake)) => Err(Error::conflict(mistake.0)),
             _ => Ok(languages::named()),
         }
     }

@@ -19,7 +19,7 @@ impl Service {
         match self.store.read().await?.find_assignment(name).await? {
             None => Ok(plain),
             Some(found) if found.part_names() == plain.part_names() => Ok(found),
-            Some(found) => Err(Error::Conflict(format!(
+            Some(found) => Err(Error::conflict(format!(
                 "the assignment {name} is on the suite {}, so work on the suite {name} needs an assignment of another name",
                 list(found.part_names(), "and")
             ))),
@@ -28,21 +28,17 @@ impl Service {
 
     /// Refuses a suite whose work is all in named assignments, where an empty answer would mislead.
     /// Also gives any note about those.
-    pub(in crate::service) async fn used_assignment(
-        &self,
-        scope: &Scope,
-    ) -> Result<(Assignment, Vec<String>)> {
+    pub(in crate::service) async fn used_assignment(&self, scope: &Scope) -> Result<(Assignment, Notes)> {
         let assignment = self.assignment(scope).await?;
         let mut db = self.store.read().await?;
         let suite = &assignment.first_part().suite;
         let names = db.assignments_on(suite).await?;
         if !names.is_empty() && !names.contains(&assignment.name) {
             let names = some_of(&names);
-            return Err(Error::Conflict(format!(
-                "the suite {suite} is set as {names}; name one with --assignment (`regrade` and `report` also take --all-classes)"
-            )));
+            return Err(Error::conflict(format!("the suite {suite} is set as {names}"))
+                .advising(Advice::NameAssignmentOrAllClasses));
         }
-        Ok((assignment, Vec::from_iter(note_on_classes(&mut db, scope).await?)))
+        Ok((assignment, Notes::from_iter(note_on_classes(&mut db, scope).await?)))
     }
 
     /// The one assignment, or with `all_classes` every one that has the suite. Gives at least one, and any notes.
@@ -50,7 +46,7 @@ impl Service {
         &self,
         scope: &Scope,
         all_classes: bool,
-    ) -> Result<(Vec<Assignment>, Vec<String>)> {
+    ) -> Result<(Vec<Assignment>, Notes)> {
         if !all_classes {
             return self.used_assignment(scope).await.map(|(assignment, notes)| (vec![assignment], notes));
         }
@@ -66,20 +62,20 @@ impl Service {
         let (archived, covered): (Vec<_>, Vec<_>) =
             all.into_iter().partition(|assignment| assignment.archived);
         if covered.is_empty() {
-            return Err(Error::NotFound(format!(
+            return Err(Error::not_found(format!(
                 "the suite {suite} is set for no class that is not archived"
             )));
         }
         let archived: Vec<AssignmentName> = archived.into_iter().map(|assignment| assignment.name).collect();
         let note = (!archived.is_empty())
             .then(|| format!("this leaves out {}, of archived classes", some_of(&archived)));
-        Ok((covered, Vec::from_iter(note)))
+        Ok((covered, Notes::from_iter(note)))
     }
 
     /// The newest version of each.
     async fn parts_on(&self, suites: &[SuiteName]) -> Result<Vec<Part>> {
         if suites.len() > ASSIGNMENT_PARTS {
-            return Err(Error::Limit(format!("an assignment may have at most {ASSIGNMENT_PARTS} parts")));
+            return Err(Error::limit(format!("an assignment may have at most {ASSIGNMENT_PARTS} parts")));
         }
         let mut parts: Vec<Part> = Vec::new();
         for name in suites {
@@ -118,20 +114,18 @@ pub async fn current(tx: &mut Tx, assignment: &Assignment) -> Result<Assignment>
             tx.set_parts(name, &assignment.parts, true).await?;
             Ok(assignment.clone())
         }
-        _ => Err(Error::Conflict(format!("{name} was just changed; try again"))),
+        _ => Err(Error::conflict(format!("{name} was just changed; try again"))),
     }
 }
 
 /// Naming a suite never reaches the classes that it is set for, which is easy to miss.
-pub async fn note_on_classes(db: &mut Db, scope: &Scope) -> Result<Option<String>> {
+pub async fn note_on_classes(db: &mut Db, scope: &Scope) -> Result<Option<Note>> {
     let Scope::Suite(suite) = scope else { return Ok(None) };
     let mut classes = db.assignments_on(suite).await?;
     classes.retain(|name| name.as_str() != suite.as_str());
     let note = || {
-        format!(
-            "the suite {suite} is also set as {}, which this leaves out; name one with --assignment",
-            some_of(&classes)
-        )
+        Note::new(format!("the suite {suite} is also set as {}, which this leaves out", some_of(&classes)))
+            .advising(Advice::NameAssignment)
     };
     Ok((!classes.is_empty()).then(note))
 }
@@ -169,9 +163,8 @@ impl Teacher {
                 return tx.assignment(&name).await;
             }
             if tx.find_assignment(&name).await?.is_some() {
-                return Err(Error::Conflict(format!(
-                    "the assignment {name} exists already; change it with `snapjudge assignment edit`"
-                )));
+                return Err(Error::conflict(format!("the assignment {name} exists already"))
+                    .advising(Advice::EditAssignment));
             }
             tx.add_assignment(&name).await?;
             tx.set_parts(&name, &parts, false).await?;
@@ -195,7 +188,7 @@ impl Teacher {
         let apply = move |mut tx: Tx| async move {
             let old = tx.assignment(&name).await?;
             if edit.seen.is_some_and(|seen| seen.rules != old.rules || seen.parts != old.parts) {
-                return Err(Error::Conflict(format!("{name} was just changed; try again")));
+                return Err(Error::conflict(format!("{name} was just changed; try again")));
             }
             if !parts.is_empty() {
                 replace_parts(&mut tx, &old, parts).await?;
@@ -206,9 +199,8 @@ impl Teacher {
             tx.set_rules(&name, &rules).await?;
             let RosterChange { dropped, rematched, notes } = match (students, &old.class) {
                 (Some(Students::Roster(_)), Some(class)) => {
-                    return Err(Error::Conflict(format!(
-                        "{name} has the students of the class {class}; change those with `snapjudge class add`"
-                    )));
+                    return Err(Error::conflict(format!("{name} has the students of the class {class}"))
+                        .advising(Advice::AddStudents));
                 }
                 (Some(students), _) => students.give_to(&mut tx, &name).await?,
                 (None, _) => RosterChange::default(),
@@ -224,10 +216,11 @@ async fn replace_parts(tx: &mut Tx, old: &Assignment, parts: Vec<Part>) -> Resul
     for Part { suite, .. } in &old.parts {
         let goes = parts.iter().all(|part| part.suite != *suite);
         if goes && !tx.submissions(&old.name, suite, None).await?.is_empty() {
-            return Err(Error::Conflict(format!(
+            return Err(Error::conflict(format!(
                 "{} has submissions, so it must stay on the suite {suite}",
                 old.name
-            )));
+            ))
+            .advising(Advice::KeepPart));
         }
     }
     let parts: Vec<Part> =

@@ -21,7 +21,7 @@ impl Teacher {
             if !tx.was_done(request.as_ref()).await? {
                 tx.assignment(&name).await?;
                 if tx.find_assignment(&new_name).await?.is_some() {
-                    return Err(Error::Conflict(format!(
+                    return Err(Error::conflict(format!(
                         "the assignment {new_name} exists already; choose another name"
                     )));
                 }
@@ -49,9 +49,10 @@ impl Teacher {
             let lost = at_stake(&mut tx, &name).await?;
             if lost.students > 0 && deletion == Deletion::IfEmpty {
                 let students = count(lost.students, "student");
-                return Err(Error::Conflict(format!(
-                    "{name} holds work or marks of {students}, so it was not deleted; pass --yes to delete those too"
-                )));
+                return Err(Error::conflict(format!(
+                    "{name} holds work or marks of {students}, so it was not deleted"
+                ))
+                .advising(Advice::ConfirmDeletion));
             }
             tx.remove_assignment(&name).await?;
             Ok(lost)
@@ -92,12 +93,11 @@ async fn versions_to_delete(db: &mut Db, name: &SuiteName) -> Result<i64> {
     let users = db.assignments_on(name).await?;
     if !users.is_empty() {
         let users = list(users.iter().map(|user| quote(user.as_str())), "and");
-        return Err(Error::Conflict(format!(
-            "the suite {name} is in use by {users}; first delete each with `snapjudge assignment delete`"
-        )));
+        return Err(Error::conflict(format!("the suite {name} is in use by {users}"))
+            .advising(Advice::DeleteAssignments));
     }
     if find_built_in(name.as_str()).is_some() {
-        return Err(Error::Conflict(format!("the suite {name} is built in, so it cannot be deleted")));
+        return Err(Error::conflict(format!("the suite {name} is built in, so it cannot be deleted")));
     }
     Ok(db.suite(name, None).await?.version)
 }

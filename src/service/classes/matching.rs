@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use crate::identity::names::is_number;
 use crate::identity::strangers::{may_share_an_id, possible_ids, take_id, usual_spelling};
 use crate::identity::{NamedBy, Resolver, Roster};
-use crate::model::{AssignmentName, Author, AuthorId, Error, KnownAuthor, Rematched, Result, StudentId};
+use crate::model::{
+    AssignmentName, Author, AuthorId, Error, KnownAuthor, Notes, Rematched, Result, StudentId,
+};
 use crate::service::Service;
 use crate::store::{Db, Tx};
 
@@ -23,7 +25,7 @@ pub struct Match {
     /// Present where the work named its author in another way than by this id alone.
     pub author: Option<AuthorId>,
     pub off_roster: bool,
-    pub notes: Vec<String>,
+    pub notes: Notes,
 }
 
 impl<'a> Matcher<'a> {
@@ -54,7 +56,7 @@ impl<'a> Matcher<'a> {
 
     /// Stores the match, so that it holds from now on.
     pub async fn record(&mut self, tx: &mut Tx, author: &Author, named_by: NamedBy) -> Result<Match> {
-        let mut notes = Vec::new();
+        let mut notes = Notes::new();
         let student = match self.resolver.student(author, named_by) {
             Some(student) => student,
             None => self.admit_stranger(tx, author, &mut notes).await?,
@@ -80,12 +82,7 @@ impl<'a> Matcher<'a> {
         Ok(Match { student, name, author: key, off_roster, notes })
     }
 
-    async fn admit_stranger(
-        &self,
-        tx: &mut Tx,
-        author: &Author,
-        notes: &mut Vec<String>,
-    ) -> Result<StudentId> {
+    async fn admit_stranger(&self, tx: &mut Tx, author: &Author, notes: &mut Notes) -> Result<StudentId> {
         let student =
             free_id(tx, self.assignment, self.roster, author, &possible_ids(author, self.assignment)?)
                 .await?;

@@ -13,14 +13,12 @@ use crate::store::{Db, Tx};
 
 /// The answer to a request that is sent again, after its first answer was lost.
 pub fn done_before() -> StudentChanges {
-    let note = "it was done before the connection broke, so what it changed cannot be listed".into();
-    StudentChanges { notes: vec![note], ..StudentChanges::default() }
+    let note = "it was done before the connection broke, so what it changed cannot be listed";
+    StudentChanges { notes: Notes::from_iter([note]), ..StudentChanges::default() }
 }
 
 pub fn not_in_class(student: &StudentId, class: &ClassName) -> Error {
-    Error::NotFound(format!(
-        "{student} is not in the class {class}; `snapjudge class list NAME` lists its students"
-    ))
+    Error::not_found(format!("{student} is not in the class {class}")).advising(Advice::ListStudents)
 }
 
 impl Staff {
@@ -52,22 +50,20 @@ impl Teacher {
         name: ClassName,
         members: Vec<Member>,
         request_id: &str,
-    ) -> Result<(Class, Vec<String>)> {
+    ) -> Result<(Class, Notes)> {
         let request = self.request_for("create_class", request_id)?;
         let limits = self.service.limits();
         limits.check(Limit::NameBytes, name.as_str().len(), "a class name")?;
         let members = checked_roster(members, limits)?.members().to_vec();
         let create = move |mut tx: Tx| async move {
             if tx.was_done(request.as_ref()).await? {
-                return Ok((tx.class(&name).await?, Vec::new()));
+                return Ok((tx.class(&name).await?, Notes::new()));
             }
             let loosely = |name: &ClassName| fold(name.as_str().trim());
             if let Some(alike) = tx.classes("").await?.iter().find(|old| loosely(&old.name) == loosely(&name))
             {
-                return Err(Error::Conflict(format!(
-                    "the class {} exists already; add to it with `snapjudge class add`",
-                    alike.name
-                )));
+                return Err(Error::conflict(format!("the class {} exists already", alike.name))
+                    .advising(Advice::AddStudents));
             }
             let roster = tx.add_roster().await?;
             tx.add_class(&name, roster).await?;
@@ -95,9 +91,8 @@ impl Teacher {
             let named = some_of(&Vec::from_iter(members.iter().map(|member| &member.id)));
             let changes = add_to_class(&mut tx, &class, members).await?;
             if must_change && changes.added.is_empty() && changes.corrected.is_empty() {
-                return Err(Error::Conflict(format!(
-                    "{named} is in the class {class} already; to correct a name, give --name with the id that `class list` shows"
-                )));
+                return Err(Error::conflict(format!("{named} is in the class {class} already"))
+                    .advising(Advice::CorrectName));
             }
             Ok(changes)
         };
@@ -189,10 +184,10 @@ fn refuse_ids_that_differ_only_in_spelling(members: &[Member]) -> Result<()> {
 
 /// An id is one person in every class, whose token opens all that is kept under it. So a newcomer with no name
 /// takes the one that they have elsewhere, and one with another name gets a note. A mere number is then refused.
-async fn agree_with_other_classes(db: &mut Db, newcomers: &mut [Member]) -> Result<Vec<String>> {
+async fn agree_with_other_classes(db: &mut Db, newcomers: &mut [Member]) -> Result<Notes> {
     let ids: Vec<StudentId> = newcomers.iter().map(|member| member.id.clone()).collect();
     let elsewhere = db.names_in_classes(&ids).await?;
-    let mut notes = Vec::new();
+    let mut notes = Notes::new();
     for Member { id, name, .. } in newcomers {
         let Some((class, known)) = elsewhere.get(id) else { continue };
         let name = name.get_or_insert_with(|| known.clone());
@@ -203,9 +198,7 @@ async fn agree_with_other_classes(db: &mut Db, newcomers: &mut [Member]) -> Resu
             "{id} is {known} in the class {class}, not {name}, and an id is one person in every class"
         );
         if is_number(id.as_str()) {
-            return Err(Error::Conflict(format!(
-                "{clash}; use another id, or correct the name with `snapjudge class add`"
-            )));
+            return Err(Error::conflict(format!("{clash}, so use another id")).advising(Advice::CorrectName));
         }
         notes.push(format!("{clash}, so the two share their work and tokens"));
     }

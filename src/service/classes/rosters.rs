@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::matching::{displace, make_way, move_students};
 use crate::cache::Cache;
 use crate::identity::{Rematch, Roster, rematch};
-use crate::model::{AssignmentName, ClassName, Limits, Member, Rematched, Result, StudentId};
+use crate::model::{
+    Advice, AssignmentName, ClassName, Limits, Member, Note, Notes, Rematched, Result, StudentId,
+};
 use crate::store::{Db, RosterState, Tx};
 
 /// The rosters in memory have no more than this many students between them.
@@ -58,7 +60,7 @@ pub fn checked_roster(members: Vec<Member>, limits: Limits) -> Result<Roster> {
 pub struct RosterChange {
     pub dropped: Vec<StudentId>,
     pub rematched: Vec<Rematched>,
-    pub notes: Vec<String>,
+    pub notes: Notes,
 }
 
 /// In place of whatever roster the assignment had.
@@ -105,7 +107,8 @@ pub async fn replace_class_roster(
     for assignment in &assignments {
         let change = rematch_work(tx, assignment, old, new).await?;
         all.rematched.extend(change.rematched);
-        all.notes.extend(change.notes.iter().map(|note| format!("in {assignment}, {note}")));
+        all.notes
+            .extend(change.notes.iter().map(|note| note.reworded(|text| format!("in {assignment}, {text}"))));
     }
     all.rematched.sort();
     all.rematched.dedup();
@@ -145,13 +148,13 @@ async fn rematch_work(
     }
     move_students(tx, assignment, &moves).await?;
     let moved: HashSet<StudentId> = moves.iter().map(|moved| moved.from.clone()).collect();
-    let mut notes = Vec::new();
+    let mut notes = Notes::new();
     for (known, to) in corrections {
         if tx.rulings_on(assignment, &known.student).await?.on_the_mark().is_some() {
-            notes.push(format!(
-                "{} keeps the score that was set for them; `snapjudge mark clear` undoes it",
-                known.student
-            ));
+            notes.push(
+                Note::new(format!("{} keeps the score that was set for them", known.student))
+                    .advising(Advice::ClearOverride),
+            );
         }
         tx.move_author(known.key, &to).await?;
         moves.push(Rematched { from: known.student, to });

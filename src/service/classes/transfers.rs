@@ -43,7 +43,7 @@ impl Teacher {
             let from = stored_id(&mut tx, &from).await?;
             let into = stored_id(&mut tx, &into).await?;
             if from == into {
-                return Err(Error::Conflict(format!("both ids are {into}, so there is nothing to merge")));
+                return Err(Error::conflict(format!("both ids are {into}, so there is nothing to merge")));
             }
             let assignments = tx.assignments_with_work(&from).await?;
             let mut moves = Vec::new();
@@ -107,13 +107,13 @@ async fn move_of(
 /// A merge cannot be undone, so no alias or name will do.
 async fn stored_id(db: &mut Db, typed: &StudentId) -> Result<StudentId> {
     match &db.spellings(typed).await?[..] {
-        [] => Err(Error::NotFound(format!(
+        [] => Err(Error::not_found(format!(
             "there is no student with the id {typed}; give it as a gradebook shows it"
         ))),
         [only] => Ok(only.clone()),
         several if several.contains(typed) => Ok(typed.clone()),
         several => {
-            Err(Error::Conflict(format!("{typed} may be {}; spell it as one of those", list(several, "or"))))
+            Err(Error::conflict(format!("{typed} may be {}; spell it as one of those", list(several, "or"))))
         }
     }
 }
@@ -134,16 +134,15 @@ async fn change_class(tx: &mut Tx, transfer: &Transfer) -> Result<(StudentChange
     let member = leaver.or(joined).ok_or_else(|| not_in_class(typed, from))?;
     let student = &member.id;
     if let Some(other) = joined.filter(|other| other.id != *student) {
-        return Err(Error::Conflict(format!(
-            "the class {to} has {student} as {}; join the two ids first, with `snapjudge student merge`",
-            other.id
-        )));
+        return Err(Error::conflict(format!("the class {to} has {student} as {}", other.id))
+            .advising(Advice::MergeStudents));
     }
     if let Some(other) = joined.filter(|other| names_differ(other.name.as_deref(), member.name.as_deref())) {
         let [here, there] = [member, other].map(|member| member.name.as_deref().unwrap_or(""));
-        return Err(Error::Conflict(format!(
-            "{student} is {here} in {from} but {there} in {to}; if they are one person, correct the name with `snapjudge class add`"
-        )));
+        return Err(Error::conflict(format!(
+            "{student} is {here} in {from} but {there} in {to}, so they may not be one person"
+        ))
+        .advising(Advice::CorrectName));
     }
     let with_work = tx.assignments_with_work(student).await?;
     let sources = tx.assignments_of_class(from).await?;
@@ -196,10 +195,11 @@ async fn standing_ruling(db: &mut Db, records: [(&AssignmentName, &StudentId); 2
         standing.extend(db.rulings_on(assignment, student).await?.on_the_mark().cloned());
     }
     match &standing[..] {
-        [one, other] if one.score != other.score => Err(Error::Conflict(format!(
-            "the marks of {} in {} and of {} in {} have rulings that disagree; undo one with `snapjudge mark clear`",
+        [one, other] if one.score != other.score => Err(Error::conflict(format!(
+            "the marks of {} in {} and of {} in {} have rulings that disagree",
             one.student, one.assignment, other.student, other.assignment
-        ))),
+        ))
+        .advising(Advice::ClearOverride)),
         _ => Ok(standing.pop()),
     }
 }

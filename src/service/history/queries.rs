@@ -15,7 +15,7 @@ use crate::store::Db;
 pub async fn source(db: &mut Db, run: &Run) -> Result<Sources> {
     let work = run
         .work()
-        .ok_or_else(|| Error::NotFound(format!("run {} is an upload, so it has no source", run.id)))?;
+        .ok_or_else(|| Error::not_found(format!("run {} is an upload, so it has no source", run.id)))?;
     Ok(match db.work(work.submission).await? {
         StoredWork::Program(program) => program,
         StoredWork::Sheet(_, answers) => {
@@ -39,7 +39,7 @@ pub async fn sample_input_piece(
     let next =
         samples(db, CaseQuery { after: sequence.saturating_sub(1), most: 1, ..CaseQuery::all(run) }).await?;
     if !next.into_iter().any(|sample| CaseResult::from(sample).sequence == sequence) {
-        return Err(Error::Denied("you may see only the inputs of samples".into()));
+        return Err(Error::denied("you may see only the inputs of samples"));
     }
     db.input_piece(run, sequence, position).await
 }
@@ -85,23 +85,22 @@ impl Teacher {
     }
 
     /// Says so if a filter finds nothing because it names something that does not exist.
-    pub async fn why_nothing_matches(&self, filter: &Filter) -> Result<Option<String>> {
+    pub async fn why_nothing_matches(&self, filter: &Filter) -> Result<Option<Note>> {
         let mut db = self.service.store.read().await?;
         if let Some(name) = &filter.assignment
             && db.find_assignment(name).await?.is_none()
         {
-            return Ok(Some(format!(
-                "no such assignment as {}; `snapjudge assignment list` lists them",
-                quote(name.as_str())
-            )));
+            return Ok(Some(
+                Note::new(format!("no such assignment as {}", quote(name.as_str())))
+                    .advising(Advice::ListAssignments),
+            ));
         }
         if let Some(name) = filter.suite.as_ref().filter(|name| find_built_in(name.as_str()).is_none())
             && db.find_suite(name, None).await?.is_none()
         {
-            return Ok(Some(format!(
-                "no such suite as {}; `snapjudge suite list` lists them",
-                quote(name.as_str())
-            )));
+            return Ok(Some(
+                Note::new(format!("no such suite as {}", quote(name.as_str()))).advising(Advice::ListSuites),
+            ));
         }
         Ok(None)
     }

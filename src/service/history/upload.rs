@@ -125,7 +125,7 @@ impl Service {
             for ((result, input), case) in stored.into_iter().zip(&cases[results.len()..]) {
                 if input != case.input {
                     let sequence = result.sequence;
-                    return Err(Error::Conflict(format!(
+                    return Err(Error::conflict(format!(
                         "that request id belongs to run {run}, whose case {sequence} has another input"
                     )));
                 }
@@ -193,7 +193,7 @@ impl Upload {
         if self.opened.state == RunState::Complete {
             let run = self.lease.run;
             let cases = count(self.highest, "case");
-            return Err(Error::Conflict(format!(
+            return Err(Error::conflict(format!(
                 "that request id belongs to run {run}, which is complete with {cases}"
             )));
         }
@@ -242,7 +242,7 @@ impl Upload {
         } else if package.is_some() && db.problems_in(run.id).await? > 1 {
             "a problem of your own cannot share a suite with another".into()
         } else if package.as_ref().is_some_and(|package| package.name == plan.name.as_str()) {
-            "these cases would replace all of the problem's; name another suite, or use `snapjudge problem add`".into()
+            "these cases would replace all of the problem's; choose another name for the suite, or add the problem again".into()
         } else if let Some(clash) = change_of_problem(&mut db, &plan.name, package.as_ref()).await? {
             clash
         } else if let Err(mismatch) = assign_points(&mut groups, &plan.points) {

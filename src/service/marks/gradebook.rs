@@ -23,7 +23,7 @@ impl Service {
             Some(current) => current,
             // It is stored with its first work.
             None if assignment.plain => assignment.clone(),
-            None => return Err(Error::Conflict(format!("{name} has just been renamed or deleted"))),
+            None => return Err(Error::conflict(format!("{name} has just been renamed or deleted"))),
         };
         let student = match typed {
             Some(typed) => Some(self.student_in(db, name, typed).await?),
@@ -72,7 +72,7 @@ impl Staff {
         rules.policy = query.policy.unwrap_or(rules.policy);
         let marks = ledger.marks();
         if let Some(student) = query.student.filter(|_| marks.is_empty()) {
-            return Err(Error::NotFound(format!("{student} has no place in {}", ledger.assignment.name)));
+            return Err(Error::not_found(format!("{student} has no place in {}", ledger.assignment.name)));
         }
         Ok(Gradebook { assignment: ledger.assignment, marks, notes })
     }

@@ -43,7 +43,7 @@ impl Service {
         typed: &StudentId,
     ) -> Result<(Ledger, Mark)> {
         let ledger = self.ledger(db, assignment, Some(typed)).await?;
-        let no_place = || Error::NotFound(format!("{typed} has no place in {}", assignment.name));
+        let no_place = || Error::not_found(format!("{typed} has no place in {}", assignment.name));
         let mark = ledger.marks().pop().ok_or_else(no_place)?;
         Ok((ledger, mark))
     }

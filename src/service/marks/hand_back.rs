@@ -68,7 +68,7 @@ impl Staff {
         typed: &StudentId,
     ) -> Result<Report> {
         let (shown, note) = self.shown_mark(scope, typed).await?;
-        Ok(Report { page: student_page(&shown).into(), notes: Vec::from_iter(note) })
+        Ok(Report { page: student_page(&shown).into(), notes: Notes::from_iter(note) })
     }
 
     pub async fn counted_work(&self, scope: &Scope) -> Result<WorkThatCounts> {

@@ -18,11 +18,12 @@ impl Teacher {
             let unsettled: Vec<&StudentId> =
                 marks.iter().filter(|mark| !mark.status.is_settled()).map(|mark| &mark.student).collect();
             if !force && !unsettled.is_empty() {
-                return Err(Error::Conflict(format!(
-                    "nothing was published, with {} pending or ungraded ({}); see the gradebook, or pass --force",
+                return Err(Error::conflict(format!(
+                    "nothing was published, with {} pending or ungraded ({})",
                     count(unsettled.len(), "mark"),
                     some_of(&unsettled)
-                )));
+                ))
+                .advising(Advice::PublishAnyway));
             }
             tx.add_publication(&assignment, &marks).await?;
             tx.add_request(request.as_ref(), marks.len() as i64).await?;
@@ -37,7 +38,7 @@ impl Teacher {
         let withdraw = move |mut tx: Tx| async move {
             tx.assignment(&name).await?;
             if !tx.was_done(request.as_ref()).await? && !tx.withdraw_publications(&name).await? {
-                return Err(Error::Conflict(format!("the marks of {name} are not published")));
+                return Err(Error::conflict(format!("the marks of {name} are not published")));
             }
             tx.assignment(&name).await
         };
@@ -50,13 +51,13 @@ async fn publication(db: &mut Db, name: &AssignmentName, marks: i64) -> Result<P
     let disclosure = db.disclosure(&assignment).await?;
     let shown_from = disclosure.shown_from(disclosure.now);
     let warning = match assignment.rules {
-        Rules { exam: true, closes: None, .. } => Some(format!(
+        Rules { exam: true, closes: None, .. } => Some(Note::new(format!(
             "{name} is an exam that is still open, with no closing time, so students can go on submitting while they \
-             see their scores; give it one with `snapjudge assignment edit --closes`, or unpublish it"
-        )),
+             see their scores"
+        )).advising(Advice::SetClosingTime)),
         _ => (shown_from > disclosure.now).then(|| {
-            format!("{name} is an exam that is still open, so students see nothing new until {shown_from:.0}")
+            format!("{name} is an exam that is still open, so students see nothing new until {shown_from:.0}").into()
         }),
     };
-    Ok(Publication { assignment, marks, warnings: Vec::from_iter(warning) })
+    Ok(Publication { assignment, marks, warnings: Notes::from_iter(warning) })
 }

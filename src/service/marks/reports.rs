@@ -75,7 +75,7 @@ impl Staff {
             grids.push(grid_of(&mut db, &ledger).await?);
             drop(db);
             let mut book =
-                Gradebook { marks: ledger.marks(), assignment: ledger.assignment, notes: Vec::new() };
+                Gradebook { marks: ledger.marks(), assignment: ledger.assignment, notes: Notes::new() };
             if let Some(suite) = &in_all_classes {
                 book = book.of_part(suite);
             }

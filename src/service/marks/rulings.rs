@@ -58,7 +58,7 @@ impl Staff {
             };
             let ledger = tx.ledger(assignment, Some(&student)).await?;
             if seen.is_some_and(|seen| seen != ledger.rulings.len()) {
-                return Err(Error::Conflict(format!(
+                return Err(Error::conflict(format!(
                     "there has been another ruling on {student} since you looked, so yours was not made; read it, and send yours again if it still stands"
                 )));
             }
@@ -113,11 +113,11 @@ fn allowed(
 ) -> Result<Effect> {
     let Assignment { name, rules, .. } = &ledger.assignment;
     if ledger.assignment.has_roster() && ledger.marks().is_empty() {
-        return Err(Error::NotFound(format!("{student} is not on the roster of {name}")));
+        return Err(Error::not_found(format!("{student} is not on the roster of {name}")));
     }
     let earlier = Rulings(ledger.rulings.clone());
     let is_void = submission.is_some_and(|submission| earlier.is_void(submission));
-    let refuse = |why: String| Err(Error::Conflict(why));
+    let refuse = |why: String| Err(Error::conflict(why));
     match decision {
         Decision::Score(.., Some(score)) if score > ledger.max_score() => Err(Error::invalid(
             "score",
@@ -135,7 +135,8 @@ fn allowed(
         Decision::Extend(.., due) => match rules.deadline(None) {
             None => refuse(format!("{name} has no due time to extend")),
             Some(usual) if due.as_second() < usual.as_second() => {
-                refuse(format!("an extension cannot end before the due time, {usual:.0}"))
+                Err(Error::conflict(format!("an extension cannot end before the due time, {usual:.0}"))
+                    .advising(Advice::ChooseLaterTime))
             }
             Some(_) => Ok(Effect { due: Some(due), ..only(RulingKind::Extend) }),
         },
@@ -183,7 +184,7 @@ fn check_words(kind: RulingKind, reason: &str, comment: Option<&str>) -> Result<
         .iter()
         .find(|(_, words)| words.len() > REASON_BYTES)
     {
-        Some((what, _)) => Err(Error::Limit(format!("the {what} is over the limit of {REASON_BYTES} bytes"))),
+        Some((what, _)) => Err(Error::limit(format!("the {what} is over the limit of {REASON_BYTES} bytes"))),
         None => Ok(()),
     }
 }

@@ -33,16 +33,14 @@ impl Teacher {
         let service = self.service.clone();
         let limits = self.service.limits();
         if crate::problems::any_name(name.as_str()).is_err() || crate::problems::find(name.as_str()).is_ok() {
-            return Err(Error::invalid(
-                "name",
-                format!("the name {name} is reserved; choose another with --name"),
-            ));
+            return Err(Error::invalid("name", format!("the name {name} is reserved"))
+                .advising(Advice::RenameProblem));
         }
         check_suite_name(name, limits)?;
         let package = Package { name: name.to_string(), ..Package::default() };
         if let Some(clash) = change_of_problem(&mut service.store.read().await?, name, Some(&package)).await?
         {
-            return Err(Error::Conflict(clash + " with --name"));
+            return Err(Error::conflict(clash));
         }
         Ok(ProblemUpload { _stream: service.uploads.open_stream(limits)?, service })
     }
@@ -109,9 +107,9 @@ fn what_is_lost(last: &ProblemSummary, next: &ProblemSummary) -> Option<String> 
     let (time_limit_ms, memory_mib) = limits(last);
     let changes = [
         (last.check != next.check, format!("was checked by {}", last.check)),
-        (has_points(&last.suite.groups) && !has_points(&next.suite.groups), "had --points".into()),
-        (last.solution.is_some() && next.solution.is_none(), "had a --solution".into()),
-        (last.generator.is_some() && next.generator.is_none(), "had a --generator".into()),
+        (has_points(&last.suite.groups) && !has_points(&next.suite.groups), "had points".into()),
+        (last.solution.is_some() && next.solution.is_none(), "had a solution".into()),
+        (last.generator.is_some() && next.generator.is_none(), "had a generator".into()),
         (
             limits(last) != limits(next),
             format!("allowed {} s and {memory_mib} MiB", time_limit_ms.unwrap_or(0) as f64 / 1000.0),
@@ -222,12 +220,13 @@ impl Admission<'_> {
         if !unanswered.is_empty() && !has_solution {
             let accepted = self.new.package.examples.iter().find(|example| example.sets_time_limit);
             let such_as = accepted
-                .map_or("FILE".into(), |example| format!("{}/{}", self.new.source, example.tool.name));
-            let advice = format!("add the expected output, or pass --solution {such_as} to have it made");
-            return Err(refusal(
-                &self.new.source,
-                format!("there is no answer for {}; {advice}", some_of(&unanswered)),
-            ));
+                .map(|example| format!(", such as {}/{},", self.new.source, example.tool.name))
+                .unwrap_or_default();
+            let cause = format!(
+                "there is no answer for {}; add the expected output, or a solution{such_as} to make it",
+                some_of(&unanswered)
+            );
+            return Err(refusal(&self.new.source, cause).advising(Advice::GiveSolution));
         }
         // A case that is in several groups is run once.
         let mut places = HashMap::new();
@@ -313,8 +312,9 @@ impl Admission<'_> {
         {
             return Err(refusal(
                 &largest.label,
-                format!("its answer is over the output limit of {limit} MiB; pass --output-limit"),
-            ));
+                format!("its answer is over the output limit of {limit} MiB"),
+            )
+            .advising(Advice::SetOutputLimit));
         }
         let needed = 2 * mib;
         if settings.output_limit_mib.is_none() && needed > settings.output_mib() {
@@ -404,17 +404,25 @@ impl Admission<'_> {
             (None, Some(TimedProgram { name, cpu_ms, .. })) => {
                 let limit = time_rule.limit_ms(*cpu_ms).clamp(LEAST_TIME_LIMIT_MS, MOST_TIME_LIMIT_MS);
                 settings.time_limit_ms = Some(limit);
-                notes.push(format!(
-                    "the time limit is {} s, which is at least {} times the {} s that {name} takes; --time-limit sets another",
-                    seconds(limit), time_rule.multiplier, seconds(*cpu_ms)
-                ));
+                notes.push(
+                    Note::new(format!(
+                        "the time limit is {} s, which is at least {} times the {} s that {name} takes",
+                        seconds(limit),
+                        time_rule.multiplier,
+                        seconds(*cpu_ms)
+                    ))
+                    .advising(Advice::SetTimeLimit),
+                );
             }
             (None, None) => {
                 settings.time_limit_ms = Some(DEFAULT_TIME_LIMIT_MS);
-                notes.push(format!(
-                    "there is no accepted submission or solution to time, so the time limit is {} s; --time-limit sets another",
-                    seconds(DEFAULT_TIME_LIMIT_MS)
-                ));
+                notes.push(
+                    Note::new(format!(
+                        "there is no accepted submission or solution to time, so the time limit is {} s",
+                        seconds(DEFAULT_TIME_LIMIT_MS)
+                    ))
+                    .advising(Advice::SetTimeLimit),
+                );
             }
         }
     }
@@ -423,7 +431,7 @@ impl Admission<'_> {
         let Package { generator: Some(generator), solution, .. } = &self.new.package else { return Ok(()) };
         let cause = match solution {
             _ if self.new.package.is_interactive() => Some("an interactive problem cannot have one".into()),
-            None => Some("it needs a solution that passes every case; pass --solution".into()),
+            None => Some("it needs a solution that passes every case".into()),
             Some(_) => self.grader.check_generator(&self.problem(cases), &self.new.settings).await?,
         };
         cause.map_or(Ok(()), |cause| {

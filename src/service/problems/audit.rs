@@ -29,7 +29,7 @@ impl Teacher {
             .tasks
             .spawn_to_its_end(async move { teacher.save_patched(&suite, patches).await })
             .await?;
-        let version = run.suite_version.ok_or_else(|| Error::Conflict(run.message.unwrap_or_default()))?;
+        let version = run.suite_version.ok_or_else(|| Error::conflict(run.message.unwrap_or_default()))?;
         let (auditor, loaded) = self.examine(self.suite(name, Some(version)).await?).await?;
         blocking(move |_| Ok(Audit { added, ..auditor.audit(&loaded.cases) })).await
     }

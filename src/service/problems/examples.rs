@@ -40,7 +40,7 @@ impl Teacher {
         let examples = &own.problem()?.package.examples;
         if examples.is_empty() {
             let cause = "has no example submissions to verify; a package keeps them in folders such as submissions/accepted";
-            return Err(Error::Conflict(format!("{} {cause}", own.suite.name)));
+            return Err(Error::conflict(format!("{} {cause}", own.suite.name)));
         }
         let is_fresh = own
             .suite
@@ -112,7 +112,7 @@ impl Teacher {
         });
         let gradings = join_all(graded.collect::<Vec<_>>()).await;
         let mut mistakes = Vec::new();
-        let mut findings = Vec::from_iter(duplicates(own.cases(), problem));
+        let mut findings = Notes::from_iter(duplicates(own.cases(), problem));
         for (example, grading) in wrong_examples(problem).zip(gradings) {
             let grading = match grading {
                 Err(cause) if grader.check_compiles(problem, &example.tool).await.is_err() => {
@@ -137,11 +137,12 @@ impl Teacher {
         }
         if mistakes.is_empty() {
             findings.push(
-                "no mistake is known: a package keeps wrong programs in submissions/wrong_answer, as `snapjudge problem new` shows".into(),
+                Note::new("no mistake is known: a package keeps wrong programs in submissions/wrong_answer")
+                    .advising(Advice::SeeProblemTemplate),
             );
         }
         if problem.package.generator.is_none() && mistakes.iter().any(|mistake| !mistake.caught) {
-            findings.push("the problem has no generator, so --fix cannot add cases".into());
+            findings.push("the problem has no generator, so no cases can be added");
         }
         Ok(Audit {
             suite_version: own.suite.version,
@@ -199,7 +200,7 @@ impl Teacher {
             return Ok(own.suite.clone());
         }
         let mut groups = scoring::groups_named(cases.iter().map(|(case, _)| &*case.group));
-        scoring::assign_points(&mut groups, &plan.points).map_err(Error::Conflict)?;
+        scoring::assign_points(&mut groups, &plan.points).map_err(Error::conflict)?;
         let source = "audit --fix".into();
         let package = problem.package.clone();
         self.service

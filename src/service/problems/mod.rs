@@ -31,7 +31,7 @@ pub struct OwnSuite {
 impl OwnSuite {
     pub fn problem(&self) -> Result<&OwnProblem> {
         self.loaded.own().ok_or_else(|| {
-            Error::Conflict(format!(
+            Error::conflict(format!(
                 "{} is a suite of the built-in problems, not a problem of your own",
                 self.suite.name
             ))
@@ -47,11 +47,9 @@ pub(super) fn no_such_problem(name: &str) -> Error {
     let built_in = list(problems::ALL.map(|problem| problem.id()), "or");
     Error::invalid(
         "problem",
-        format!(
-            "expected the problem {built_in}, or one that `snapjudge problem list` lists, found {}",
-            quote(name)
-        ),
+        format!("expected the problem {built_in}, or one of your own, found {}", quote(name)),
     )
+    .advising(Advice::ListProblems)
 }
 
 /// Why a suite cannot have a version of this problem, or with `None` of the built-in ones. Its marks would lose their meaning.
@@ -122,7 +120,7 @@ impl Service {
         let save = move |mut tx: Tx| async move {
             let name = plan.name.clone();
             if let Some(clash) = change_of_problem(&mut tx, &name, Some(&package)).await? {
-                return Err(Error::Conflict(clash));
+                return Err(Error::conflict(clash));
             }
             let upload = NewUpload { request_id: None, source: Some(source), suite: Some(name.clone()) };
             let run =
@@ -147,10 +145,8 @@ impl Teacher {
     /// The newest version of a problem, or of another suite of its cases.
     pub async fn own_suite(&self, name: &SuiteName) -> Result<OwnSuite> {
         let unknown = || {
-            Error::NotFound(format!(
-                "there is no problem of your own named {}; `snapjudge problem list` lists them",
-                quote(name.as_str())
-            ))
+            Error::not_found(format!("there is no problem of your own named {}", quote(name.as_str())))
+                .advising(Advice::ListProblems)
         };
         let found = self.service.store.read().await?.find_suite(name, None).await?;
         self.service.load_own(found.ok_or_else(unknown)?).await

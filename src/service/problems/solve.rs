@@ -30,10 +30,10 @@ impl OwnSuite {
         let name = &self.suite.name;
         match package.solution {
             _ if package.is_interactive() => {
-                Err(Error::Conflict(format!("{name} is interactive, so an input has no one answer")))
+                Err(Error::conflict(format!("{name} is interactive, so an input has no one answer")))
             }
             None => {
-                Err(Error::Conflict(format!("{name} has no solution to run; add it again with --solution")))
+                Err(Error::conflict(format!("{name} has no solution to run")).advising(Advice::GiveSolution))
             }
             Some(_) => Ok(()),
         }
@@ -66,7 +66,7 @@ impl Teacher {
         {
             Some(SolvedInput::Solved(case, _)) => Ok(Solved::Answer(case.answer)),
             Some(SolvedInput::Invalid(cause)) => Ok(Solved::Invalid(gist(&cause))),
-            Some(SolvedInput::Unsolved(cause)) => Err(Error::Conflict(gist(&cause))),
+            Some(SolvedInput::Unsolved(cause)) => Err(Error::conflict(gist(&cause))),
             Some(SolvedInput::Valid) | None => Err(Error::Internal("the input was not solved".into())),
         }
     }

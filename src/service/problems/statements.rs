@@ -55,7 +55,7 @@ impl Service {
                 return Ok(self.files.file(file.digest).await?.head(usize::MAX)?.into());
             }
         }
-        Err(Error::NotFound(format!("the statement has no file named {}", text::quote(name))))
+        Err(Error::not_found(format!("the statement has no file named {}", text::quote(name))))
     }
 
     /// `set_as` is the assignment, with the reader's own rulings in it.

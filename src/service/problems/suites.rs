@@ -111,7 +111,7 @@ impl Teacher {
         match service.store.read().await?.find_suite(&name, None).await? {
             Some(suite) if was_sent_before => return Ok(suite),
             Some(_) => {
-                return Err(Error::Conflict(format!("the suite {name} exists already; choose another name")));
+                return Err(Error::conflict(format!("the suite {name} exists already; choose another name")));
             }
             None => {}
         }
@@ -125,9 +125,8 @@ impl Teacher {
     pub async fn suite_cases(&self, suite: &Suite, skipped: i64) -> Result<Vec<NewCase>> {
         if suite.problems.iter().any(|problem| crate::problems::find(problem).is_err()) {
             let name = &suite.name;
-            return Err(Error::Conflict(format!(
-                "{name} is of a problem of your own; `snapjudge problem export` writes it"
-            )));
+            return Err(Error::conflict(format!("{name} is of a problem of your own"))
+                .advising(Advice::ExportProblem));
         }
         let stored = self.service.store.read().await?.cases_with_inputs(suite.run, skipped).await?;
         Ok(stored.into_iter().map(|(case, input)| NewCase::from_stored(case, input)).collect())

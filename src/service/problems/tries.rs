@@ -24,7 +24,7 @@ impl Service {
         let part = part_for(assignment, new.part.as_ref(), &Work::Program(new.program.clone()))?.clone();
         self.check_program(new.program.clone(), assignment)?.stored?;
         if new.input.as_ref().is_some_and(|input| input.source.len() > TRY_BYTES) {
-            return Err(Error::Limit(format!(
+            return Err(Error::limit(format!(
                 "the input is over the limit of {}MiB for a try",
                 TRY_BYTES / MIB
             )));
@@ -89,7 +89,7 @@ impl Student {
                 return tx.add_try(&student, now).await;
             };
             let wait = count((oldest + MINUTE).duration_since(now).as_secs() + 1, "second");
-            Err(Error::Limit(format!(
+            Err(Error::limit(format!(
                 "you have reached the limit on tries, which is {most} a minute; try again in {wait}"
             )))
         };

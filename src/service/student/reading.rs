@@ -18,8 +18,8 @@ use crate::service::marks::reports::shown_to_student;
 use crate::service::{CaseQuery, ProcessKind, Student};
 use crate::store::Db;
 
-pub(in crate::service) fn deny<T>(why: impl Into<String>) -> Result<T> {
-    Err(Error::Denied(why.into()))
+pub(in crate::service) fn deny<T>(why: impl Into<Note>) -> Result<T> {
+    Err(Error::denied(why))
 }
 
 impl Student {
@@ -60,7 +60,7 @@ impl Student {
         now: Timestamp,
     ) -> Result<(Assignment, StudentId)> {
         let Scope::Assignment(name) = scope else {
-            return deny("a student must name an assignment, with --assignment");
+            return deny(Note::new("a student must name an assignment").advising(Advice::NameAssignment));
         };
         let Some(assignment) = db.find_assignment(name).await?.filter(|assignment| !assignment.plain) else {
             return deny(format!("no assignment named {name} is set for students"));

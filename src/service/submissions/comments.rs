@@ -15,7 +15,7 @@ impl Staff {
             return Err(Error::invalid("text", "a comment cannot be empty"));
         }
         if new.text.len() > COMMENT_BYTES {
-            return Err(Error::Limit(format!("the comment is over the limit of {COMMENT_BYTES} bytes")));
+            return Err(Error::limit(format!("the comment is over the limit of {COMMENT_BYTES} bytes")));
         }
         let add = move |mut tx: Tx| async move {
             let id = match tx.done_request(request.as_ref()).await? {

@@ -112,8 +112,9 @@ impl Student {
 impl Teacher {
     /// For a student who ran out of time before they submitted.
     pub async fn draft(&self, task: &TaskName, typed: Option<StudentId>) -> Result<Option<Draft>> {
-        let typed =
-            typed.ok_or_else(|| Error::invalid("student", "say whose draft you want, with --student"))?;
+        let typed = typed.ok_or_else(|| {
+            Error::invalid("student", "say whose draft you want").advising(Advice::NameStudent)
+        })?;
         let mut db = self.service.store.read().await?;
         let assignment = db.assignment(&task.assignment).await?;
         let student = self.service.student_in(&mut db, &assignment.name, &typed).await?;

@@ -53,7 +53,7 @@ impl Teacher {
         let take = move |mut tx: Tx| async move {
             let assignment = current(&mut tx, &assignment).await?;
             let is_new_download = tx.add_download(&assignment.name, download).await?;
-            let notes = Vec::from_iter(note_on_classes(&mut tx, &import.scope).await?);
+            let notes = Notes::from_iter(note_on_classes(&mut tx, &import.scope).await?);
             let moved_to = moved_to(&mut tx, &assignment).await?;
             let importer = Importer { service, assignment, moved_to, import, arrived, is_new_download };
             Ok(Imported { receipts: importer.take_all(&mut tx, &checked).await?, notes })
@@ -312,13 +312,13 @@ impl Importer {
         found: &Match,
         has_other_work: bool,
     ) -> Result<HandInReceipt> {
-        let receipt = |fate, late_seconds, notes: Vec<String>| HandInReceipt {
+        let receipt = |fate, late_seconds, notes: Notes| HandInReceipt {
             student: found.student.clone(),
             name: found.name.clone(),
             off_roster: found.off_roster,
             late: self.timing(hand_in).late,
             late_seconds,
-            notes: [found.notes.clone(), notes].concat(),
+            notes: found.notes.iter().cloned().chain(notes).collect(),
             fate,
             teammates: Vec::new(),
         };
@@ -328,15 +328,15 @@ impl Importer {
             Action::Refuse(cause) => {
                 let work = unreadable(hand_in, found, cause, has_other_work);
                 let resolved = keep_unreadable(tx, &self.assignment_of(found).name, work).await?;
-                return Ok(receipt(Fate::Unreadable { cause: cause.clone(), resolved }, None, Vec::new()));
+                return Ok(receipt(Fate::Unreadable { cause: cause.clone(), resolved }, None, Notes::new()));
             }
             // The teacher hears of it, but a limit or a suite that has changed since must not move a mark.
             Action::Repeat(_) if let Err(cause) = &hand_in.work => {
-                let note = "it could be read when it first came, and still counts".into();
+                let note = "it could be read when it first came, and still counts";
                 return Ok(receipt(
                     Fate::Unreadable { cause: cause.clone(), resolved: false },
                     None,
-                    vec![note],
+                    Notes::from_iter([note]),
                 ));
             }
             Action::Repeat(earlier) => {
@@ -352,7 +352,7 @@ impl Importer {
                 intake()?.repeat(tx, &copy, false).await?
             }
             Action::Store(_) if self.import.mode == ImportMode::MatchOnly => {
-                return Ok(receipt(Fate::Taken { run: None, unchanged: false }, None, Vec::new()));
+                return Ok(receipt(Fate::Taken { run: None, unchanged: false }, None, Notes::new()));
             }
             Action::Store(work) => intake()?.store_new(tx, work, Some(&hand_in.origin)).await?,
         };

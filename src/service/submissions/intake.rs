@@ -144,7 +144,7 @@ pub struct Taken {
     /// The work and its run were there before.
     pub unchanged: bool,
     pub late_seconds: Option<i64>,
-    pub notes: Vec<String>,
+    pub notes: Notes,
 }
 
 impl Intake<'_> {
@@ -285,14 +285,14 @@ impl Intake<'_> {
         let rulings = self.rulings(tx).await?;
         let is_late = |timing| self.seconds_late(timing, &rulings).is_some();
         let mut timing = earlier.timing;
-        let mut notes = Vec::new();
+        let mut notes = Notes::new();
         match retiming(earlier, is_late(timing), self.timing, is_new_download) {
             Retiming::Keep => {}
             Retiming::HadItBy(time) => {
                 notes.push(format!("the judge had this work by {time:.0}, so its hand-in time stays"))
             }
             Retiming::Change(changed) => {
-                notes.extend((is_late(timing) && !is_late(changed)).then(|| "it is no longer late".into()));
+                notes.extend((is_late(timing) && !is_late(changed)).then_some("it is no longer late"));
                 tx.set_timing(earlier.id, changed).await?;
                 timing = changed;
             }
@@ -314,13 +314,13 @@ impl Intake<'_> {
         submission: SubmissionId,
         timing: Timing,
         rulings: &Rulings,
-    ) -> Result<Vec<String>> {
+    ) -> Result<Notes> {
         if rulings.is_void(submission) {
-            return Ok(vec!["this submission was set aside, so it does not count".into()]);
+            return Ok(Notes::from_iter(["this submission was set aside, so it does not count"]));
         }
         let rules = &self.assignment.rules;
         let late_seconds = self.seconds_late(timing, rulings);
-        let mut notes = Vec::from_iter(late_seconds.map(|seconds| format!("it is {}", how_late(seconds))));
+        let mut notes = Notes::from_iter(late_seconds.map(|seconds| format!("it is {}", how_late(seconds))));
         // Work that has just arrived is the last, so a student never pays for a list of all that they have sent.
         let has_just_arrived = timing == self.timing && timing.source == TimeSource::Arrival;
         let may_be_overtaken = rules.policy == Policy::Last && !has_just_arrived;
@@ -333,7 +333,7 @@ impl Intake<'_> {
         if attempt > cap {
             notes.push(format!("it is attempt {attempt}, over the limit of {cap}, so it does not count"));
         } else if rules.policy == Policy::Last && attempt < standing.len().min(cap) {
-            notes.push("work that was handed in later counts in its place".into());
+            notes.push("work that was handed in later counts in its place");
         }
         Ok(notes)
     }

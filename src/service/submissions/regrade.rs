@@ -156,7 +156,7 @@ impl Service {
         }
         if let Some(student) = regrade.student.as_ref().filter(|_| plans.is_empty()) {
             let names = text::list(assignments.iter().map(|assignment| &assignment.name), "or");
-            return Err(Error::NotFound(format!("{student} has handed in nothing for {names}")));
+            return Err(Error::not_found(format!("{student} has handed in nothing for {names}")));
         }
         Ok((plans, ledgers))
     }

@@ -21,7 +21,7 @@ impl Teacher {
         }
         let (asked_about, mut notes, suites) = match &query.scope {
             Scope::Suite(suite) if query.all_classes => {
-                (None, Vec::new(), vec![service.suite(suite, None).await?])
+                (None, Notes::new(), vec![service.suite(suite, None).await?])
             }
             scope => {
                 let (assignment, notes) = service.used_assignment(scope).await?;

@@ -46,7 +46,7 @@ impl Student {
                     run: cut_down(&mut tx, &run).await?,
                     unchanged: true,
                     off_roster: false,
-                    notes: Vec::new(),
+                    notes: Notes::new(),
                 });
             }
             crate::service::assignments::settings::current(&mut tx, &assignment).await?;
@@ -170,7 +170,7 @@ impl Student {
         {
             let on_part = if parts.len() > 1 { format!(" on {}", intake.part.suite) } else { String::new() };
             let attempts = count(cap, "attempt");
-            return Err(Error::Limit(format!("{name} has a limit of {attempts}{on_part}, and none is left")));
+            return Err(Error::limit(format!("{name} has a limit of {attempts}{on_part}, and none is left")));
         }
         let waiting = tx.unfinished_runs_of(intake.student).await? + 1;
         self.service.limits().check(Limit::Queued, waiting, "the number of your submissions that are waiting")

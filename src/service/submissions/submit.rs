@@ -26,12 +26,12 @@ impl Service {
     }
 
     /// Hunts in work that was stored before, which is not graded again. Gives a note if that fails.
-    pub(in crate::service) async fn hunt_in(&self, run: RunId) -> Result<Option<String>> {
+    pub(in crate::service) async fn hunt_in(&self, run: RunId) -> Result<Option<Note>> {
         let run = self.queue.wait_for(run, Stage::Explained).await?;
         match self.tasks.unless_stopped(self.queue.hunt(run)).await {
             Ok(()) => Ok(None),
             Err(Error::Stopped) => Err(Error::Stopped),
-            Err(error) => Ok(Some(format!("the hunt failed, which changes no score: {error}"))),
+            Err(error) => Ok(Some(format!("the hunt failed, which changes no score: {error}").into())),
         }
     }
 }
@@ -121,14 +121,15 @@ async fn see_to_misfits(
     assignment: &AssignmentName,
     student: &StudentId,
     is_repeat: bool,
-) -> Result<Option<String>> {
+) -> Result<Option<Note>> {
     let unreadable = tx.unreadable(assignment, Some(student)).await?;
     if unreadable.iter().all(|work| work.resolved || work.part.is_some()) {
         return Ok(None);
     }
     if !is_repeat {
         return Ok(Some(
-            "their work that fits no part still holds up their mark; grade it with --part, or run this again to leave it out".into(),
+            Note::new("their work that fits no part still holds up their mark")
+                .advising(Advice::ResolveUnassignedWork),
         ));
     }
     tx.resolve_unreadable(assignment, student, None).await?;

@@ -89,7 +89,7 @@ async fn a_move_takes_work_and_rulings_along_and_says_what_changed() {
 
     let changes = old.transfer("s101", "A", "B", &[]).await.unwrap();
     assert_eq!(brief(&changes), ["B/hw 50 40"]);
-    assert!(changes.notes[0].contains("stays in A/two"));
+    assert!(changes.notes[0].text.contains("stays in A/two"));
     assert_eq!([old.marks().await, new.marks().await], ["s102 missing", "s101 40, s201 missing"]);
     let own = old.student("s101").await.marks(&id("s101"), "", 10).await.unwrap().remove(0);
     assert_eq!(MarkHistory::from(own).assignment, name("B/hw"));
@@ -199,7 +199,9 @@ async fn an_id_is_one_person_in_every_class() {
     refused(course.teacher.create_class(class("a"), Vec::new(), "").await, "the class A exists");
     assert!(course.add("B", &["12,Twelve Pupil"]).await.unwrap().notes.is_empty());
     assert!(
-        course.add("B", &["s101,Another Pupil"]).await.unwrap().notes[0].contains("Pupil One in the class A")
+        course.add("B", &["s101,Another Pupil"]).await.unwrap().notes[0]
+            .text
+            .contains("Pupil One in the class A")
     );
     refused(course.transfer("s101", "A", "B", &[]).await, "Another Pupil in B");
 }
@@ -224,7 +226,7 @@ async fn a_move_lets_no_exam_result_out_and_hides_none() {
     old.enter("s101", "20", None).await;
     old.rule(Decision::Extend(name("A/hw"), id("s101"), in_hours(2))).await;
     old.publish().await;
-    assert!(old.transfer("s101", "A", "B", &[]).await.unwrap().notes[0].contains("is an exam"));
+    assert!(old.transfer("s101", "A", "B", &[]).await.unwrap().notes[0].text.contains("is an exam"));
     assert_eq!(homework.marks().await, "s101 missing, s201 missing");
 
     old.for_class("B/exam", &["w"], exam(Some(march(1))))

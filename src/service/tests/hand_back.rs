@@ -11,7 +11,7 @@ impl Course {
 
     async fn page_for(&self, student: &str) -> (Vec<String>, String) {
         let report = self.teacher.report(ReportSubject::Student(self.scope(), id(student))).await.unwrap();
-        (report.notes.clone(), text(report))
+        (report.notes.iter().map(|note| note.text.clone()).collect(), text(report))
     }
 
     async fn counted_runs(&self) -> Vec<RunId> {
@@ -52,7 +52,7 @@ async fn a_total_with_an_unsettled_mark_in_it_is_blank() {
         first.term().await,
         "student,name,A/hw,assignment total,total\ns101,Pupil One,100,,\ns102,Pupil Two,100,,\n"
     );
-    assert!(first.teacher.term_gradebook(class("A")).await.unwrap().notes[0].contains("s999"));
+    assert!(first.teacher.term_gradebook(class("A")).await.unwrap().notes[0].text.contains("s999"));
 }
 
 #[tokio::test]

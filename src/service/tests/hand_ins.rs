@@ -13,7 +13,7 @@ async fn voided_work_does_not_return_with_its_download() {
     course.enter("101", "0", None).await;
     let again = course.import(&download).await;
     assert_eq!(course.marks().await, "101 0");
-    assert_eq!(again[0].notes, ["this submission was set aside, so it does not count"]);
+    assert_eq!(again[0].notes.texts(), ["this submission was set aside, so it does not count"]);
 }
 
 #[tokio::test]
@@ -183,7 +183,7 @@ async fn grading_on_a_suite_names_the_classes_that_it_leaves_out() {
     };
     let regraded = course.teacher.regrade(regrade, |_| async { Ok(()) }).await.unwrap();
     assert!(
-        imported.notes == regraded.notes && imported.notes[0].contains("also set as hw"),
+        imported.notes == regraded.notes && imported.notes[0].text.contains("also set as hw"),
         "{:?}",
         imported.notes
     );

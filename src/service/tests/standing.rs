@@ -60,7 +60,7 @@ async fn an_exam_that_is_published_shows_nothing_new_until_the_last_extension_en
         Course::with_classes(Rules { exam: true, closes: Some(march(10)), ..Rules::default() }).await;
     let run = course.enter("s101", "50", Some(march(9))).await.id;
     course.rule(Decision::Extend(name("A/hw"), id("s102"), in_hours(1))).await;
-    assert!(course.publish().await.warnings[0].contains("still open"));
+    assert!(course.publish().await.warnings[0].text.contains("still open"));
     let student = course.student("s101").await;
     let sees = async || {
         let marks = student.marks(&id("s101"), "", 10).await.unwrap();

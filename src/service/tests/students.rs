@@ -76,7 +76,7 @@ async fn a_roster_that_mends_a_swapped_account_moves_the_work() {
     course.rule(Decision::Score(name("hw"), id("s101"), Some(Points::whole(90)))).await;
     let edited = course.set_roster(&["s101,,canvas=8", "s102,,canvas=7"]).await;
     assert_eq!((course.marks().await.as_str(), edited.rematched.len()), ("s101 90, s102 20", 2));
-    assert!(edited.notes.concat().starts_with("s101 keeps the score"));
+    assert!(edited.notes.texts().concat().starts_with("s101 keeps the score"));
     course.rule(Decision::Score(name("hw"), id("s101"), None)).await;
     assert_eq!(course.marks().await, "s101 30, s102 20");
 }
@@ -196,7 +196,7 @@ async fn a_match_that_rests_on_a_number_alone_gets_a_note() {
         (file("12", "50"), "that number on moodle"),
     ] {
         let notes = course.import(&[hand_in]).await.remove(0).notes;
-        assert!(notes.concat().contains(note), "{notes:?}");
+        assert!(notes.texts().concat().contains(note), "{notes:?}");
     }
 }
 

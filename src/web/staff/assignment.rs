@@ -187,12 +187,9 @@ fn chosen_suites(form: &Form) -> Result<Vec<SuiteName>> {
 
 /// Finds the field that one of the service's refusals is about.
 fn in_its_field(error: Error) -> Error {
-    match &error {
-        Error::Invalid { field: "rules", cause } => {
-            blame(if cause.contains("it closes") { "closes" } else { "due" })(error)
-        }
-        Error::Conflict(cause) if cause.contains("exists already") => blame("name")(error),
-        Error::Conflict(cause) if cause.contains("must stay on") => blame("suite")(error),
+    match error.note().advice {
+        Some(Advice::EditAssignment) => blame("name")(error),
+        Some(Advice::KeepPart) => blame("suite")(error),
         _ => error,
     }
 }
@@ -308,9 +305,7 @@ async fn edit(desk: &Desk, teacher: &Teacher, stored: &Assignment, form: &mut Fo
     let changed = FIELDS.iter().filter(|(field, _)| own.contains(field)).map(|(_, title)| title);
     let what =
         if own.is_empty() { "Nothing was changed".into() } else { format!("Saved {}", list(changed, "and")) };
-    edited
-        .notes
-        .extend(stored.published.map(|_| "published marks stay as they are until you publish again".into()));
+    edited.notes.extend(stored.published.map(|_| "published marks stay as they are until you publish again"));
     desk.done(address(Some(&edited.assignment)), &what, &edited.notes)
 }
 

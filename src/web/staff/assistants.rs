@@ -100,7 +100,7 @@ async fn revoke(desk: &Desk, teacher: &Teacher, form: &Form) -> Result<Reply> {
     let id = form.whole_number("token")?.map(TokenId);
     let here = links::to("/staff");
     let token = staff_tokens(teacher).await?.into_iter().find(|token| Some(token.id) == id);
-    let token = token.ok_or_else(|| Error::NotFound("that token is revoked already".into()))?;
+    let token = token.ok_or_else(|| Error::not_found("that token is revoked already"))?;
     let touches = html! {
         p { (optional(token.label.as_ref())) " (" (role(&token)) ") is signed out everywhere, and cannot sign in again. Their comments and rulings stay." }
         @if id == desk.token() { p { "That is you. " code { "snapjudge open" } " on the judge's machine lets you back in." } }

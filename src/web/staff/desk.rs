@@ -20,6 +20,7 @@ use crate::model::*;
 use crate::report::sentence;
 use crate::service::{Caller, Staff, Teacher};
 use crate::web::Web;
+use crate::web::advice::note_sentence;
 use crate::web::failure::Failure;
 use crate::web::layout::Page;
 use crate::web::visitor::{Visitor, cookie};
@@ -167,7 +168,7 @@ impl Desk {
     }
 
     /// Leads on to a page that says what was done, so that reloading it does nothing again.
-    pub(super) fn done(&self, then: Address, what: &str, notes: &[String]) -> Result<Reply> {
+    pub(super) fn done(&self, then: Address, what: &str, notes: &[Note]) -> Result<Reply> {
         let notice = html! { p { (sentence(what)) } (note_list(notes)) };
         Ok(Reply::GoTo(then.with("done", self.web.shelves.notices.put(self.token(), notice)?).to_string()))
     }
@@ -219,10 +220,10 @@ pub fn refused(page: Result<Page>) -> Result<Reply> {
     Ok(Reply::Page(Page { status: StatusCode::BAD_REQUEST, ..page? }))
 }
 
-pub fn note_list(notes: &[String]) -> Markup {
+pub fn note_list(notes: &[Note]) -> Markup {
     const MOST: usize = 50;
     html! { @if !notes.is_empty() { ul {
-        @for note in notes.iter().take(MOST) { li { (sentence(note)) } }
+        @for note in notes.iter().take(MOST) { li { (note_sentence(note)) } }
         @if notes.len() > MOST { li { "And " (notes.len() - MOST) " more." } }
     } } }
 }

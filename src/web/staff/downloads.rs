@@ -59,7 +59,7 @@ pub async fn page(desk: &Desk, form: &Form) -> Result<Page> {
 /// A file that is ready, with what the teacher should know before they use it.
 struct Download {
     response: Response,
-    notes: Vec<String>,
+    notes: Notes,
 }
 
 pub async fn act(desk: Desk, request: Request) -> Result<Response> {
@@ -77,7 +77,8 @@ pub async fn act(desk: Desk, request: Request) -> Result<Response> {
             _ => return Err(Form::unknown_action()),
         };
         // A download has no place for words, so they come first.
-        let notes = Vec::from_iter(notes.iter().map(|note| form.uploads.unprefixed(note)));
+        let notes =
+            Notes::from_iter(notes.iter().map(|note| note.reworded(|text| form.uploads.unprefixed(text))));
         let question = Question {
             title: "Before you use this file",
             touches: note_list(&notes),
@@ -128,7 +129,10 @@ async fn gradebook(desk: &Desk, form: &Form) -> Result<Download> {
             "no row of it matches anybody's work here, so nothing is filled in; is it the right class's?",
         ));
     }
-    Ok(Download { response: attachment(&file_name, filled.bytes), notes: [filled.notes, notes].concat() })
+    Ok(Download {
+        response: attachment(&file_name, filled.bytes),
+        notes: filled.notes.into_iter().chain(notes).collect(),
+    })
 }
 
 async fn report_of(desk: &Desk, run: RunId) -> Result<RunReport> {
@@ -156,7 +160,7 @@ impl Archive {
         started.and_then(|()| self.0.write_all(bytes)).map_err(disk_error)
     }
 
-    fn finish(self, name: &str, notes: Vec<String>) -> Result<Download> {
+    fn finish(self, name: &str, notes: Notes) -> Result<Download> {
         let mut file = self.0.finish().map_err(|error| disk_error(error.into()))?;
         file.rewind().map_err(disk_error)?;
         Ok(Download { response: attachment(name, streamed(file)), notes })

@@ -68,8 +68,8 @@ impl Desk {
 pub async fn show(desk: Desk) -> Result<Response> {
     let key = desk.asked.text("key");
     let gone = || {
-        Error::NotFound(
-            "this result is kept for only an hour, and not over a restart; look whether it was done".into(),
+        Error::not_found(
+            "this result is kept for only an hour, and not over a restart; look whether it was done",
         )
     };
     let Errand { title, mut state } = desk.web.shelves.errands.get(desk.token(), key).ok_or_else(gone)?;

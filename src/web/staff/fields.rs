@@ -9,6 +9,7 @@ use super::uploads::AS_FOLDER;
 use crate::model::random_hex;
 use crate::model::text::printable;
 use crate::report::sentence;
+use crate::web::advice::for_pages;
 use crate::web::layout::in_textarea;
 
 pub fn hidden(name: &str, value: impl ToString) -> Markup {
@@ -50,7 +51,7 @@ impl Form {
 
     pub fn problem(&self) -> Markup {
         html! { @if let Some((_, cause)) = &self.fault {
-            div #problem.notice.bad role="alert" { @for line in cause.lines() { p { (sentence(line)) } } }
+            div #problem.notice.bad role="alert" { @for line in for_pages(cause).lines() { p { (sentence(line)) } } }
         } }
     }
 

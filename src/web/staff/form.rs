@@ -18,10 +18,10 @@ pub struct Form {
     pub values: Vec<(String, String)>,
     pub uploads: Arc<Uploads>,
     /// Why it was refused, with the field that is at fault.
-    pub fault: Option<(&'static str, String)>,
+    pub fault: Option<(&'static str, Note)>,
 }
 
-/// Lays a refusal at one field's door.
+/// Attaches the error to the form field that caused it.
 pub fn blame(field: &'static str) -> impl Fn(Error) -> Error {
     move |error| match error {
         Error::Invalid { cause, .. }
@@ -81,9 +81,10 @@ impl Form {
     pub fn refusing(&self, error: Error) -> Result<Self> {
         let field = if let Error::Invalid { field, .. } = error { field } else { "" };
         match blame(field)(error) {
-            Error::Invalid { field, cause } => {
-                Ok(Self { fault: Some((field, self.uploads.unprefixed(&cause))), ..self.clone() })
-            }
+            Error::Invalid { field, cause } => Ok(Self {
+                fault: Some((field, cause.reworded(|text| self.uploads.unprefixed(text)))),
+                ..self.clone()
+            }),
             other => Err(other),
         }
     }

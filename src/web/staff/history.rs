@@ -12,8 +12,9 @@ use super::form::Form;
 use super::links;
 use crate::model::text::printable;
 use crate::model::*;
-use crate::report::{self, optional, sentence, side_by_side, time, verdict, wide_table};
+use crate::report::{self, optional, side_by_side, time, verdict, wide_table};
 use crate::service::{Caller, CaseQuery};
+use crate::web::advice::note_sentence;
 
 use crate::web::layout::Page;
 use crate::web::links as own_links;
@@ -105,7 +106,7 @@ async fn results(desk: &Desk) -> Result<Markup> {
         None
     };
     Ok(html! {
-        @if found > 0 { (table) } @else { p { (sentence(why_not.as_deref().unwrap_or("nothing matches"))) } }
+        @if found > 0 { (table) } @else { p { (note_sentence(&why_not.unwrap_or("nothing matches".into()))) } }
         p.actions {
             @if asked.is_on("before") { a.button href=(newest) { "Newest" } }
             @if let Some(older) = older { a.button href=(older) { "Older" } }
@@ -195,7 +196,7 @@ pub async fn case(desk: Desk, Path((run, sequence)): Path<(i64, i64)>) -> Result
         Caller::Assistant(assistant) => assistant.samples(wanted).await?.pop().map(Into::into),
         _ => desk.teacher()?.run_cases(wanted).await?.pop(),
     };
-    let case = found.ok_or_else(|| Error::NotFound(format!("run {run} has no case number {sequence}")))?;
+    let case = found.ok_or_else(|| Error::not_found(format!("run {run} has no case number {sequence}")))?;
     let body = html! {
         p.lead { (verdict(case.verdict)) " " span.aside { "in " a href=(own_links::run(run)) { "run " (run) } } }
         (case_in_full(&desk, run, &case).await?)

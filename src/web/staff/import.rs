@@ -15,6 +15,7 @@ use crate::model::*;
 use crate::report::{optional, sentence, wide_table};
 use crate::service::CaseQuery;
 use crate::tasks::blocking;
+use crate::web::advice::note_sentence;
 
 /// What the teacher has chosen for the work that came under one id is in the field of this name and that id.
 const WHOSE: &str = "whose:";
@@ -58,7 +59,7 @@ pub async fn act(desk: Desk, request: Request) -> Result<Reply> {
 }
 
 /// Also gives the notes on it.
-async fn read(desk: &Desk, assignment: &Assignment, form: &Form) -> Result<(Reading, Vec<String>)> {
+async fn read(desk: &Desk, assignment: &Assignment, form: &Form) -> Result<(Reading, Notes)> {
     let teacher = desk.teacher()?;
     let limits = desk.limits();
     let path = form.whole()?.uploads.required("files")?;
@@ -76,10 +77,13 @@ async fn read(desk: &Desk, assignment: &Assignment, form: &Form) -> Result<(Read
     }
     let uploads = form.uploads.clone();
     let read = blocking(move |_| {
-        let mut notes = Vec::new();
+        let mut notes = Notes::new();
         let mut reading =
             Reading::of(&path, student, &Parts::new(parts, chosen), limits, &mut |note| notes.push(note))?;
-        reading.messages().chain(&mut notes).for_each(|text| *text = uploads.unprefixed(text));
+        reading
+            .messages()
+            .chain(notes.iter_mut().map(|note| &mut note.text))
+            .for_each(|text| *text = uploads.unprefixed(text));
         Ok((reading, notes))
     });
     read.await.map_err(blame("files"))
@@ -142,11 +146,11 @@ async fn take_in(desk: &Desk, assignment: &Assignment, form: &Form) -> Result<Re
 }
 
 /// Also gives a line for each thing that the teacher has yet to see to.
-fn summary(rows: &[Row], nameless: &[Nameless]) -> (String, Vec<String>) {
+fn summary(rows: &[Row], nameless: &[Nameless]) -> (String, Notes) {
     let mut new = 0;
     let mut repeated = 0;
     let mut left =
-        Vec::from_iter(nameless.iter().map(|Nameless { label, cause, .. }| format!("{label}: {cause}")));
+        Notes::from_iter(nameless.iter().map(|Nameless { label, cause, .. }| format!("{label}: {cause}")));
     for Row { sent, receipt, .. } in rows {
         match receipt.as_ref().map(|receipt| &receipt.fate) {
             Some(Fate::Taken { unchanged: true, .. }) => repeated += 1,
@@ -171,7 +175,7 @@ async fn check(
     form: &Form,
     mut rows: Vec<Row>,
     nameless: &[Nameless],
-    notes: &[String],
+    notes: &[Note],
 ) -> Result<Reply> {
     let is_chosen = |row: &Row| form.is_on(&format!("{WHOSE}{}", row.author.id));
     let is_reconsidered = |row: &Row| form.text("reconsider") == row.author.id.as_str();
@@ -247,6 +251,6 @@ fn fate(HandInReceipt { off_roster, late_seconds, notes, fate, .. }: &HandInRece
             Fate::Taken { .. } => span.pass { "✓ To grade" },
         }
         @if let Some(seconds) = late_seconds { " " span.late { (how_late(*seconds)) } }
-        @for note in notes { div.aside { (sentence(note)) } }
+        @for note in notes { div.aside { (note_sentence(note)) } }
     }
 }

@@ -10,6 +10,7 @@ use crate::local_files::disk_error;
 use crate::model::Result;
 use crate::model::text::printable;
 use crate::report::wide_table;
+use crate::web::advice::for_pages;
 use crate::web::layout::Page;
 
 pub async fn show(desk: Desk) -> Result<Page> {
@@ -21,7 +22,7 @@ pub async fn show(desk: Desk) -> Result<Page> {
             (false, true) => span.fail { "✗ Broken" },
             (false, false) => span.neither { "○ Missing" },
         } }
-        td.text { (printable(&check.detail)) }
+        td.text { (printable(&for_pages(&check.detail))) }
     } } };
     let body = html! {
         h2 { "The queue" }

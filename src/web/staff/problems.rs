@@ -138,7 +138,9 @@ pub async fn add(desk: Desk, request: Request) -> Result<Reply> {
         };
         match added {
             Ok((name, what, notes)) => {
-                let notes = Vec::from_iter(notes.iter().map(|note| form.uploads.unprefixed(note)));
+                let notes = Notes::from_iter(
+                    notes.iter().map(|note| note.reworded(|text| form.uploads.unprefixed(text))),
+                );
                 form.release(&desk);
                 desk.done(links::suite(&name), &what, &notes)
             }
@@ -148,7 +150,7 @@ pub async fn add(desk: Desk, request: Request) -> Result<Reply> {
 }
 
 /// The suite's name, what was done, and any notes.
-type Added = (SuiteName, String, Vec<String>);
+type Added = (SuiteName, String, Notes);
 
 async fn add_fresh(desk: &Desk, form: &Form) -> Result<Added> {
     let name = form.required("name", SuiteName::new)?;
@@ -158,7 +160,7 @@ async fn add_fresh(desk: &Desk, form: &Form) -> Result<Added> {
         .create_suite(name, from, Settings::default(), &form.request_id())
         .await
         .map_err(blame("name"))?;
-    Ok((suite.name, format!("Made {}", count(suite.cases, "new case")), Vec::new()))
+    Ok((suite.name, format!("Made {}", count(suite.cases, "new case")), Notes::new()))
 }
 
 async fn add_problem(desk: &Desk, form: &Form) -> Result<Added> {
@@ -198,7 +200,7 @@ async fn add_suite(desk: &Desk, form: &Form, counter: &Counter) -> Result<Added>
     let source = blocking(move |_| Source::open(&path, limits)).await.map_err(blame("files"))?;
     let (plan, note) = source.plan(chosen).map_err(blame("files"))?;
     let name = plan.name.clone();
-    let mut notes = Vec::from_iter(note);
+    let mut notes = Notes::from_iter(note);
     let total = source.total.unwrap_or(0) as i64;
     let mut upload = desk
         .teacher()?
@@ -224,7 +226,7 @@ async fn judge_all(
     upload: &mut Upload,
     mut items: Items,
     form: &Form,
-    notes: &mut Vec<String>,
+    notes: &mut Notes,
     tell: impl Fn(i64),
 ) -> Result<(Run, Vec<String>)> {
     let mut sent = 0;
@@ -251,9 +253,9 @@ async fn judge_all(
     }
 }
 
-fn next_batch(items: &mut Items) -> Result<(Vec<NewCase>, Vec<String>)> {
+fn next_batch(items: &mut Items) -> Result<(Vec<NewCase>, Notes)> {
     let mut cases = Vec::new();
-    let mut notes = Vec::new();
+    let mut notes = Notes::new();
     let mut bytes = 0;
     while cases.len() < BATCH.0
         && bytes < BATCH.1

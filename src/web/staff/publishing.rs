@@ -125,7 +125,7 @@ async fn regrade(
     let moved = count(moves.len(), "mark");
     if !dry_run {
         let is_published = desk.assignment().await?.published.is_some() && !moves.is_empty();
-        notes.extend(is_published.then(|| "students see the published marks until you publish again".into()));
+        notes.extend(is_published.then_some("students see the published marks until you publish again"));
         return desk.done(here, &format!("Graded {graded} again, and {moved} moved"), &notes);
     }
     let rows = html! { @for Move { before, after, .. } in moves.iter().take(STUDENTS_A_PAGE) { tr {

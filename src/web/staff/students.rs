@@ -98,7 +98,7 @@ pub async fn act(desk: Desk, request: Request) -> Result<Reply> {
 }
 
 /// The notes, with each mark that moved.
-fn consequences(StudentChanges { rematched, moves, mut notes, .. }: StudentChanges) -> Vec<String> {
+fn consequences(StudentChanges { rematched, moves, mut notes, .. }: StudentChanges) -> Notes {
     notes.extend(
         rematched.iter().map(|Rematched { from, to }| format!("the work of {from} is now under {to}")),
     );
@@ -116,9 +116,9 @@ fn consequences(StudentChanges { rematched, moves, mut notes, .. }: StudentChang
 
 async fn add(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -> Result<Reply> {
     let is_one = form.action() == "add";
-    let (members, notes) = match is_one {
+    let (members, mut notes) = match is_one {
         true => {
-            (vec![Member::new(form.required("student", StudentId::new)?, form.words("name"))], Vec::new())
+            (vec![Member::new(form.required("student", StudentId::new)?, form.words("name"))], Notes::new())
         }
         false => uploads::roster(desk, &form.uploads, form.text("pasted")).await?,
     };
@@ -137,8 +137,9 @@ async fn add(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -> 
     let corrections = old_names
         .map(|old| format!("corrected {}, who was {}", old.id, old.name.as_deref().unwrap_or("nameless")));
     let what = format!("Added {}", count(changes.added.len(), "student"));
-    let corrections = corrections.collect();
-    desk.done(links::students(class), &what, &[notes, corrections, consequences(changes)].concat())
+    notes.extend(corrections);
+    notes.extend(consequences(changes));
+    desk.done(links::students(class), &what, &notes)
 }
 
 async fn leave(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -> Result<Reply> {
@@ -222,8 +223,8 @@ async fn cards(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -
     let body = html! {
         div.unprinted {
             @if made.site.is_loopback() { div.notice.warning { p {
-                "These cards lead to " (made.site) ", which only this computer can reach. For a classroom network, stop the daemon and run "
-                code { "snapjudge open --listen 0.0.0.0:50051 --insecure" } ". Then make the cards again, or tell the class the new address: the codes go on working."
+                "These cards lead to " (made.site) ", which only this computer can reach. The manual's page on running a course shows how to let a classroom in. "
+                "After that, make the cards again or tell the class the new address: the codes go on working."
             } } } @else { (note_list(&made.notes)) }
             p.actions { button.primary data-print { "Print" } a.button href="/" { "Go to the assignments" } }
         }

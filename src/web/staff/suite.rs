@@ -167,7 +167,7 @@ async fn mend(desk: &Desk, teacher: &Teacher, name: &SuiteName) -> Result<Reply>
     let left = audit.mistakes.iter().filter(|mistake| !mistake.caught).map(|mistake| &mistake.id);
     let note = (audit.holes() > 0)
         .then(|| format!("no case within the suite's bounds was found for {}", list(left, "or")));
-    desk.done(links::suite(name), &what, &Vec::from_iter(note))
+    desk.done(links::suite(name), &what, &Notes::from_iter(note))
 }
 
 async fn verify(teacher: &Teacher, name: &SuiteName, counter: &Counter) -> Result<Markup> {

@@ -85,7 +85,7 @@ impl Uploads {
 }
 
 /// The students of a file in the field `files`, or else of the text that was `pasted`. Also gives any notes.
-pub async fn roster(desk: &Desk, uploads: &Arc<Uploads>, pasted: &str) -> Result<(Vec<Member>, Vec<String>)> {
+pub async fn roster(desk: &Desk, uploads: &Arc<Uploads>, pasted: &str) -> Result<(Vec<Member>, Notes)> {
     let (field, uploads) = match (uploads.is_empty(), pasted.trim().is_empty()) {
         (true, true) => return Ok(Default::default()),
         (_, false) => {
@@ -97,11 +97,11 @@ pub async fn roster(desk: &Desk, uploads: &Arc<Uploads>, pasted: &str) -> Result
     };
     let limits = desk.limits();
     blocking(move |_| {
-        let mut notes = Vec::new();
+        let mut notes = Notes::new();
         let members = read_roster(&uploads.required("files")?, limits, &mut notes);
-        let members =
-            members.map_err(|error| Error::invalid(field, uploads.unprefixed(&error.to_string())))?;
-        Ok((members, notes.iter().map(|note| uploads.unprefixed(note)).collect()))
+        let members = members
+            .map_err(|error| Error::invalid(field, error.note().reworded(|text| uploads.unprefixed(text))))?;
+        Ok((members, notes.iter().map(|note| note.reworded(|text| uploads.unprefixed(text))).collect()))
     })
     .await
 }
@@ -146,7 +146,7 @@ impl Receiving {
     }
 }
 
-type Received = (Vec<(String, String)>, Uploads, Option<(&'static str, String)>);
+type Received = (Vec<(String, String)>, Uploads, Option<(&'static str, Note)>);
 
 /// Files that are refused are still read to their end, so that the rest of the form is kept and the browser listens.
 pub async fn receive(desk: &Desk, request: Request) -> Result<Received> {
@@ -182,7 +182,7 @@ pub async fn receive(desk: &Desk, request: Request) -> Result<Received> {
                 value.extend_from_slice(&chunk);
             }
             if text_bytes > TEXT_BYTES {
-                return Err(Error::Limit(format!("the form's text is over the limit of {TEXT_BYTES} bytes")));
+                return Err(Error::limit(format!("the form's text is over the limit of {TEXT_BYTES} bytes")));
             }
             values.push((name, String::from_utf8_lossy(&value).replace("\r\n", "\n")));
             continue;
@@ -205,7 +205,7 @@ pub async fn receive(desk: &Desk, request: Request) -> Result<Received> {
             }
             Result::<()>::Ok(())
         };
-        fault = stored.await.err().map(|error| (known, error.to_string()));
+        fault = stored.await.err().map(|error| (known, error.note()));
     }
     let kept = receiving.into_iter().filter(|_| fault.is_none()).map(|(field, own)| (field, own.finish()));
     Ok((values, Uploads(kept.collect()), fault))

@@ -11,7 +11,8 @@ use super::view::{Extras, Notice};
 use crate::formats::hand_ins::{Wanted, read_typed, read_uploads};
 use crate::model::text::list;
 use crate::model::*;
-use crate::report::sentence;
+use crate::web::advice::note_sentence;
+
 use crate::service::Student;
 use crate::tasks::blocking;
 use crate::web::failure::{Answer, Failure};
@@ -166,7 +167,7 @@ impl Request {
                 self.extras.notices.push(notice);
             }
         }
-        self.extras.notices.extend(uploaded.notes.iter().map(|note| Notice::info(sentence(note))));
+        self.extras.notices.extend(uploaded.notes.iter().map(|note| Notice::info(note_sentence(note))));
         Ok(own)
     }
 

@@ -84,9 +84,7 @@ async fn receive(web: &Web, headers: &HeaderMap, body: Body) -> Answer<Received>
         Ok(_) => TaskForm::read(headers, body, true, limits).await?,
         Err(_) => {
             let busy = || {
-                Error::Unauthenticated(
-                    "you are not signed in; go back, copy your program, and sign in again".into(),
-                )
+                Error::unauthenticated("you are not signed in; go back, copy your program, and sign in again")
             };
             let _place = web.strangers.try_acquire().map_err(|_| busy())?;
             let read = tokio::time::timeout(STRANGERS_PATIENCE, TaskForm::read(headers, body, false, limits));
@@ -202,7 +200,7 @@ pub async fn save_draft(
     body: Body,
 ) -> Answer<Json<Value>> {
     let Received { form, student, .. } = receive(&web, &headers, body).await?;
-    let student = student.ok_or(Error::Unauthenticated("your sign-in has ended".into()))?;
+    let student = student.ok_or(Error::unauthenticated("your sign-in has ended"))?;
     let typed = form.typed.ok_or_else(|| match form.is_cut {
         true => web.service.limits().refusal(Limit::SourceBytes, "the source file"),
         false => Error::invalid("source", "the form has no program"),

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::cli::view::{self, Cell, TextTable, json};
 use crate::cli::{Exit, Output};
 use crate::formats::hand_ins::{Nameless, Reading};
-use crate::model::{Fate, HandIn, HandInReceipt};
+use crate::model::{Fate, HandIn, HandInReceipt, Notes};
 
 /// A student's files are their own, so the judge is not asked.
 pub fn own_receipts(reading: &Reading) -> Vec<HandInReceipt> {
@@ -20,7 +20,7 @@ pub fn own_receipts(reading: &Reading) -> Vec<HandInReceipt> {
             off_roster: false,
             late: None,
             late_seconds: None,
-            notes: Vec::new(),
+            notes: Notes::new(),
             fate,
             teammates: Vec::new(),
         }

@@ -15,6 +15,7 @@ use crate::cli::{Exit, Output, Session, flags, view};
 use crate::client::Client;
 use crate::formats::files::file_error;
 use crate::formats::hand_ins::{Parts, Reading, needs_case_names};
+use crate::model::Note;
 use crate::model::when::{self, When};
 use crate::model::{
     AssignmentName, HandIn, HandInReceipt, Import, ImportMode, Rematched, Scope, StudentId, SuiteName,
@@ -118,7 +119,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
 /// Imports the hand-ins, and prints the judge's notes, which are the same for a dry run.
 async fn send(client: &Client, import: Import, reading: &mut Reading) -> Result<Vec<HandInReceipt>> {
     let imported = client.import(import, std::mem::take(&mut reading.hand_ins)).await?;
-    imported.notes.iter().for_each(view::note);
+    view::notes(&imported.notes);
     let mut receipts = Vec::new();
     for (sent, receipt) in Reading::with_receipts(std::mem::take(&mut reading.sent), imported.receipts) {
         print_notes(&sent.label, receipt.off_roster.then_some(&receipt.student), &receipt.notes);
@@ -128,7 +129,7 @@ async fn send(client: &Client, import: Import, reading: &mut Reading) -> Result<
     Ok(receipts)
 }
 
-fn print_notes(label: &str, off_roster: Option<&StudentId>, notes: &[String]) {
-    let off_roster = off_roster.map(|student| format!("{student} is not on the roster"));
-    off_roster.iter().chain(notes).for_each(|note| view::note(format_args!("{label}: {note}")));
+fn print_notes(label: &str, off_roster: Option<&StudentId>, notes: &[Note]) {
+    let off_roster = off_roster.map(|student| Note::new(format!("{student} is not on the roster")));
+    view::notes(&Vec::from_iter(off_roster.iter().chain(notes).map(|note| note.about(label))));
 }

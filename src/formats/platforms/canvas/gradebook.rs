@@ -8,7 +8,7 @@ use crate::formats::tables::{Row, Table, key};
 use crate::identity::names::is_number;
 use crate::model::platform::CANVAS;
 use crate::model::text::{quote, some_of};
-use crate::model::{Limits, Mark, MarkStatus, Points, Result};
+use crate::model::{Advice, Limits, Mark, MarkStatus, Note, Points, Result};
 
 /// What Canvas has in place of a score for a student who is excused.
 const EXCUSED: &str = "EX";
@@ -103,9 +103,7 @@ fn find_or_add(export: &mut Export, column: Column) -> Result<usize> {
     match (export.column_titled(column.title(), title_in)?, column) {
         (Some(found), _) => Ok(found),
         (None, Column::ForAssignment(title)) => {
-            export.notes.push(format!(
-                "adding the column {quoted}; to fill one that is there, name it with --column"
-            ));
+            export.notes.push(Note::new(format!("adding the column {quoted}")).advising(Advice::NameColumn));
             Ok(export.add_column(title))
         }
         (None, Column::Named(_)) => {

@@ -51,7 +51,7 @@ pub fn read(mut files: Vec<Entry>) -> Result<Layout> {
         let matched = matched_items(&init, &files)?;
         if matched.is_empty() {
             let mut layout = plain::read(INIT, tidy(files))?;
-            layout.notes.push("init.yml does not list its cases, so it gives no points".into());
+            layout.notes.push("init.yml does not list its cases, so it gives no points");
             return Ok(layout);
         }
         items.extend(matched);

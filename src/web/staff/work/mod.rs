@@ -152,7 +152,7 @@ pub async fn act(desk: Desk, request: Request) -> Result<Reply> {
 async fn rule(desk: &Desk, form: &Form, assignment: AssignmentName) -> Result<Reply> {
     let new = rulings::read(desk, form, assignment, student(desk)?)?;
     let about_the_time = |error: Error| {
-        if error.to_string().starts_with("an extension") { blame("due")(error) } else { error }
+        if error.note().advice == Some(Advice::ChooseLaterTime) { blame("due")(error) } else { error }
     };
     let ruling = desk.staff.rule(new, &form.request_id()).await.map_err(about_the_time)?;
     desk.done(address(desk)?, &format!("You {}", ruling.in_words(|due| format!("{due:.0}"))), &[])
@@ -177,7 +177,7 @@ async fn remove_comment(desk: &Desk, form: &Form) -> Result<Reply> {
     let run = desk.asked.whole_number("run")?.map(RunId);
     let all = desk.staff.comments(run.ok_or_else(Form::unknown_action)?).await?;
     let comment = all.iter().find(|comment| Some(comment.id) == id);
-    let comment = comment.ok_or_else(|| Error::NotFound("that comment has been removed already".into()))?;
+    let comment = comment.ok_or_else(|| Error::not_found("that comment has been removed already"))?;
     let touches =
         html! { (report::comment(comment)) p { "It goes for good, though the student may have read it." } };
     if let Some(asking) = desk

@@ -7,7 +7,7 @@ use super::folders::group_name;
 use crate::formats::suites::layout::Layout;
 use crate::formats::suites::packages::yaml::Config;
 use crate::model::text::quote;
-use crate::model::{Aggregation, Error, GroupRule, Result, SAMPLE_GROUP, Worth};
+use crate::model::{Advice, Aggregation, Error, GroupRule, Result, SAMPLE_GROUP, Worth};
 
 /// Any of these shows that a package is scored in this way.
 pub const KEYS: [&str; 4] = ["max_score", "score_aggregation", "require_pass", "scoring"];
@@ -124,7 +124,9 @@ fn max_score(config: &Config, default: Option<f64>) -> Result<f64> {
 }
 
 pub fn unbounded(config: &Config, key: &str) -> Error {
-    config.fault(key, "a score with no upper bound is not supported; state one, or pass --points")
+    config
+        .fault(key, "a score with no upper bound is not supported, so the package must state one")
+        .advising(Advice::GivePoints)
 }
 
 fn aggregation(config: &Config, default: Aggregation) -> Result<Aggregation> {

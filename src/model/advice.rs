@@ -1,0 +1,110 @@
+//! What a person can do about an error or a note.
+
+/// A next step. It holds no words, because each front end offers the step in its own way: the command line
+/// names a flag or a command, and a page names a field or a tab.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumIter)]
+pub enum Advice {
+    /// Look the run up in the history.
+    ListRuns,
+    /// Look the name up among the assignments.
+    ListAssignments,
+    /// Look the name up among the suites.
+    ListSuites,
+    /// Look the name up among the teacher's problems.
+    ListProblems,
+    /// Look the name up among the classes.
+    ListClasses,
+    /// Look the id up among a class's students.
+    ListStudents,
+    /// Look the number up among the tokens.
+    ListTokens,
+    /// Look the number up among a run's comments.
+    ListComments,
+    /// Look at the queue.
+    ListWorkers,
+    /// Look at the checks of the machine.
+    CheckMachine,
+    /// Send a token with the call.
+    GiveToken,
+    /// The operator can raise the limit.
+    RaiseLimit,
+    /// Use a different data folder.
+    ChooseDataFolder,
+    /// Run programs without a sandbox.
+    AllowNoSandbox,
+    /// Say at which address students reach the pages.
+    SetPublicAddress,
+    /// Put the user and password in the address of the NATS server.
+    GiveNatsCredentials,
+    /// Supply the certificates for the NATS server.
+    GiveNatsCertificates,
+    /// Name an assignment in place of a suite.
+    NameAssignment,
+    /// Name an assignment, or cover every class.
+    NameAssignmentOrAllClasses,
+    /// Say which student is meant.
+    NameStudent,
+    /// Say which part of the assignment the work is for.
+    NamePart,
+    /// Grade the work that fits no part, or leave it out.
+    ResolveUnassignedWork,
+    /// Say when the work was submitted.
+    GiveSubmissionTime,
+    /// Supply an input to try the program on.
+    GiveInput,
+    /// Change the assignment that has this name.
+    EditAssignment,
+    /// Keep the part among the suites of the assignment.
+    KeepPart,
+    /// Delete the assignments first.
+    DeleteAssignments,
+    /// Agree to delete the work too.
+    ConfirmDeletion,
+    /// Give a later time.
+    ChooseLaterTime,
+    /// Give the exam a closing time.
+    SetClosingTime,
+    /// Settle the marks, or publish them as they are.
+    PublishAnyway,
+    /// Remove an override.
+    ClearOverride,
+    /// Take the submission times from a Moodle worksheet.
+    UseWorksheetTimes,
+    /// Say which column of the gradebook to fill.
+    NameColumn,
+    /// Say what the exported marks are out of.
+    SetScale,
+    /// Do not say what the exported marks are out of.
+    DropScale,
+    /// Add students to the class.
+    AddStudents,
+    /// Correct a student's name.
+    CorrectName,
+    /// Join two ids that belong to one person.
+    MergeStudents,
+    /// Say which assignment a student's work moves to.
+    PairAssignments,
+    /// Bring an archived class back.
+    RestoreClass,
+    /// Give the problem a different name.
+    RenameProblem,
+
+    /// Export the whole problem.
+    ExportProblem,
+    /// Look at the template of a problem.
+    SeeProblemTemplate,
+    /// State the points of each subtask.
+    GivePoints,
+    /// Supply a solution.
+    GiveSolution,
+    /// Say which program is the solution or the generator.
+    GiveProgram,
+    /// Do not choose how outputs are compared.
+    DropCheckMode,
+    /// Choose a time limit.
+    SetTimeLimit,
+    /// Choose an output limit.
+    SetOutputLimit,
+    /// Choose PyPy for the suite.
+    ChoosePypy,
+}

@@ -1,0 +1,78 @@
+//! Advice in the words of the pages, which never name a flag or a command.
+
+use maud::Markup;
+
+use crate::model::{Advice, Note};
+use crate::report::sentence;
+
+/// The note, followed by its advice.
+pub fn for_pages(note: &Note) -> String {
+    note.followed_by(note.advice.and_then(words))
+}
+
+pub fn note_sentence(note: &Note) -> Markup {
+    sentence(&for_pages(note))
+}
+
+/// Gives `None` for a step that cannot be taken from the pages.
+fn words(advice: Advice) -> Option<&'static str> {
+    Some(match advice {
+        Advice::ListAssignments => "the Assignments page lists them",
+        Advice::ListSuites => "the Problems page lists them",
+        Advice::ListProblems => "the Problems page lists them",
+        Advice::ListClasses => "the Classes page lists them",
+        Advice::ListStudents => "the class's Students tab lists its students",
+        Advice::ListTokens => "the Staff page lists them",
+        Advice::ListWorkers => "the Queue page lists them",
+        Advice::CheckMachine => "the Machine page says what this machine has",
+        Advice::GiveToken => "sign in first",
+        Advice::SetPublicAddress => {
+            "the manual's page on running a course shows how to let other computers in"
+        }
+        Advice::NameAssignmentOrAllClasses => "choose one of those",
+        Advice::NameStudent => "choose the student first",
+        Advice::ResolveUnassignedWork => {
+            "hand it in again for the right part, or repeat this to leave it out"
+        }
+        Advice::GiveSubmissionTime => "to make it count as late, fill in when it was handed in",
+        Advice::GiveInput => "type an input of your own",
+        Advice::EditAssignment => "choose another name, or change it in its Settings tab",
+        Advice::KeepPart => "leave it ticked",
+        Advice::DeleteAssignments => "first delete each in its Settings tab",
+        Advice::ChooseLaterTime => "choose a later time",
+        Advice::SetClosingTime => "give it one in its Settings tab",
+        Advice::PublishAnyway => "look at those marks first",
+        Advice::ClearOverride => "you can go back to the judge's mark on the student's page",
+        Advice::UseWorksheetTimes => {
+            "to use its times, bring in the download again together with the worksheet"
+        }
+        Advice::NameColumn => "to choose a column, type its whole heading in the form",
+        Advice::SetScale => "you can say in the form what they are out of",
+        Advice::DropScale => "leave that field empty, or change the points there and export again",
+        Advice::AddStudents => "add students in the class's Students tab",
+        Advice::CorrectName => "you can correct a name in the class's Students tab",
+        Advice::MergeStudents => "first remove one of the two ids from that class",
+        Advice::RestoreClass => "you can bring it back in its Students tab",
+        Advice::RenameProblem => "choose another name",
+        Advice::GivePoints => "you can give the points in the form",
+        Advice::GiveSolution => "choose a solution in the form",
+        Advice::GiveProgram => "a program is used only if you choose it as the solution or the generator",
+        Advice::DropCheckMode => "leave the way of checking at its default",
+        Advice::SetTimeLimit => "you can set another in the form",
+        Advice::ListRuns
+        | Advice::ListComments
+        | Advice::RaiseLimit
+        | Advice::ChooseDataFolder
+        | Advice::AllowNoSandbox
+        | Advice::GiveNatsCredentials
+        | Advice::GiveNatsCertificates
+        | Advice::NameAssignment
+        | Advice::NamePart
+        | Advice::ConfirmDeletion
+        | Advice::PairAssignments
+        | Advice::ExportProblem
+        | Advice::SeeProblemTemplate
+        | Advice::SetOutputLimit
+        | Advice::ChoosePypy => return None,
+    })
+}
