@@ -7,16 +7,15 @@ use std::time::Duration;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
-use super::case_runner::CaseRunner;
-use super::ending::TimeOut;
+use super::case::{Judgement, RunOptions, prepare, run_case};
+use super::common_errors::{SymptomLog, Symptoms};
+use super::cores::Lane;
+use super::ending::{self, TimeOut};
 use super::on_core::ProgramOnCore;
-use super::own::{Judged, OwnJudge};
 use super::progress::{Countdown, Listener};
 use super::skipping::{Extent, Skipping, skipped};
-use super::slips::{Symptoms, Witnesses};
-use super::{Grader, Lane, LoadedSuite};
-use crate::model::{CaseData, CaseOutcome, Error, Label, Result, Settings};
-use crate::problems;
+use super::suite::LoadedSuite;
+use crate::model::{CaseData, CaseOutcome, Error, Result, Settings, Usage};
 use crate::tasks::locked;
 
 /// If no case ends for this long, the job may be waiting for a core, and must not keep sandboxes open.
@@ -24,11 +23,8 @@ const IDLE_IN_THE_GAPS: Duration = Duration::from_millis(50);
 
 /// The cases that one program has yet to run, shared by all its sandboxes.
 pub struct CaseQueue<'a> {
-    grader: &'a Grader,
     suite: &'a Arc<LoadedSuite>,
     settings: &'a Settings,
-    /// For the built-in problems.
-    runners: Vec<(&'a Label, CaseRunner)>,
     all_taken: CancellationToken,
     case_ended: Notify,
     so_far: Mutex<CasesSoFar<'a>>,
@@ -43,9 +39,9 @@ struct CasesSoFar<'a> {
     skipping: Skipping<'a>,
     countdown: Countdown<'a>,
     io_note: Option<String>,
-    witnesses: Witnesses,
+    symptom_log: SymptomLog,
     /// Packages repeat a case in each subtask that it fits, and it is run only once.
-    judged: HashMap<&'a CaseData, Judged>,
+    judged: HashMap<&'a CaseData, (Judgement, Usage)>,
 }
 
 /// All that came of a [`CaseQueue`].
@@ -53,49 +49,40 @@ pub struct CasesRun {
     /// In the suite's order.
     pub outcomes: Vec<CaseOutcome>,
     pub io_note: Option<String>,
-    pub witnesses: Witnesses,
+    pub symptom_log: SymptomLog,
 }
 
 /// A case that one sandbox is to run.
-struct Taken {
+struct NextCase {
     index: usize,
-    time_out: TimeOut,
+    options: RunOptions,
     is_endless: bool,
 }
 
 impl<'a> CaseQueue<'a> {
     pub fn new(
-        grader: &'a Grader,
         suite: &'a Arc<LoadedSuite>,
         settings: &'a Settings,
         extent: Extent,
         listener: Listener<'a>,
     ) -> Self {
-        let runner = |name: &'a Label| Some((name, CaseRunner::new(problems::find(name).ok()?, settings)));
         let so_far = CasesSoFar {
             next_index: 0,
             outcomes: Vec::new(),
             skipping: Skipping::new(suite.scheme(settings), extent),
             countdown: Countdown::new(suite.scheme(settings)),
             io_note: None,
-            witnesses: Witnesses::new(&suite.cases),
+            symptom_log: SymptomLog::new(&suite.cases),
             judged: HashMap::new(),
         };
-        let runners = suite.problems.iter().filter_map(runner).collect();
         Self {
-            grader,
             suite,
             settings,
-            runners,
             all_taken: CancellationToken::new(),
             case_ended: Notify::new(),
             so_far: Mutex::new(so_far),
             listener,
         }
-    }
-
-    fn own_judge(&self) -> Option<OwnJudge<'a>> {
-        self.suite.own().map(|problem| OwnJudge::new(self.grader, problem, self.settings))
     }
 
     fn so_far(&self) -> MutexGuard<'_, CasesSoFar<'a>> {
@@ -104,17 +91,15 @@ impl<'a> CaseQueue<'a> {
 
     /// Runs cases on one core until none is left.
     pub async fn work(&self, mut program: ProgramOnCore<'_>, is_spare: bool) -> Result<()> {
-        let mut own_judge = self.own_judge();
         loop {
             program.core.is_spare = is_spare;
             let next_turn = async {
                 if !self.next_may_begin() {
                     program.core.put_down();
-                    program.close_sandbox();
-                    own_judge.iter_mut().for_each(OwnJudge::close_sandboxes);
+                    program.close_sandboxes();
                     self.until_next_may_begin().await;
                 }
-                program.take_turn(|| own_judge.iter_mut().for_each(OwnJudge::close_sandboxes)).await;
+                program.take_turn().await;
             };
             if self.all_taken.run_until_cancelled(next_turn).await.is_none() {
                 program.core.put_down();
@@ -122,13 +107,12 @@ impl<'a> CaseQueue<'a> {
             }
             // Once it has a case, the job cannot do without it.
             program.core.is_spare = false;
-            self.run_next(&mut program, &mut own_judge).await?;
+            self.run_next(&mut program).await?;
         }
     }
 
     /// Runs cases beside the job's core of that `number`, while it has one and they are very quick.
     pub async fn fill_the_gaps(&self, mut program: ProgramOnCore<'_>, number: usize) -> Result<()> {
-        let mut own_judge = self.own_judge();
         let mut has_sandboxes = false;
         while !self.all_taken.is_cancelled() {
             program.core.use_the_gaps();
@@ -137,13 +121,12 @@ impl<'a> CaseQueue<'a> {
                 && self.next_may_begin()
                 && program.core.held_by_its_job() > number
             {
-                self.run_next(&mut program, &mut own_judge).await?;
+                self.run_next(&mut program).await?;
                 has_sandboxes = true;
             } else if !has_sandboxes {
                 case_ended.await;
             } else if tokio::time::timeout(IDLE_IN_THE_GAPS, case_ended).await.is_err() {
-                program.close_sandbox();
-                own_judge.iter_mut().for_each(OwnJudge::close_sandboxes);
+                program.close_sandboxes();
                 has_sandboxes = false;
             }
         }
@@ -175,7 +158,7 @@ impl<'a> CaseQueue<'a> {
     }
 
     /// Passes over those that are skipped.
-    fn take_next(&self) -> Option<Taken> {
+    fn take_next(&self) -> Option<NextCase> {
         let mut so_far = self.so_far();
         let mut taken = None;
         while taken.is_none()
@@ -189,7 +172,9 @@ impl<'a> CaseQueue<'a> {
                 continue;
             }
             let time_out = if so_far.skipping.is_slow() { TimeOut::Believe } else { TimeOut::Confirm };
-            taken = Some(Taken { index, time_out, is_endless: so_far.skipping.is_endless_at(case) });
+            let options =
+                RunOptions { time_out, transcribe: false, explain: so_far.symptom_log.wants(index) };
+            taken = Some(NextCase { index, options, is_endless: so_far.skipping.is_endless_at(case) });
             so_far.skipping.note_begun(case);
         }
         if so_far.next_index == self.suite.cases.len() {
@@ -198,22 +183,48 @@ impl<'a> CaseQueue<'a> {
         taken
     }
 
-    async fn run_next(
-        &self,
-        program: &mut ProgramOnCore<'_>,
-        own_judge: &mut Option<OwnJudge<'a>>,
-    ) -> Result<()> {
-        let Some(Taken { index, time_out, is_endless }) = self.take_next() else { return Ok(()) };
+    async fn run_next(&self, program: &mut ProgramOnCore<'_>) -> Result<()> {
+        let Some(NextCase { index, options, is_endless }) = self.take_next() else { return Ok(()) };
         if is_endless {
             program.core.move_to(Lane::Endless);
         }
-        let (outcome, symptoms, io_note) = match own_judge {
-            Some(judge) => {
-                let (outcome, symptoms) = self.run_own(judge, program, index, time_out).await?;
-                (outcome, symptoms, None)
+        self.run_and_record(program, index, options).await.map_err(|error| match error {
+            Error::Internal(cause) => {
+                Error::Internal(format!("case {}: {cause}", self.suite.cases[index].name))
             }
-            None => self.run_built_in(program, index, time_out).await?,
-        };
+            other => other,
+        })
+    }
+
+    async fn run_and_record(
+        &self,
+        program: &mut ProgramOnCore<'_>,
+        index: usize,
+        options: RunOptions,
+    ) -> Result<()> {
+        let files = self.suite.case_files(index);
+        if let Some((judgement, usage)) = files.and_then(|files| self.so_far().judged.get(files).cloned()) {
+            return self.record(index, judgement, usage, None);
+        }
+        let test = prepare::case(self.suite, index).await?;
+        let run = run_case(program, &test, self.settings, options).await?;
+        let usage = ending::usage(&run.outcome);
+        if let Some(files) = files {
+            self.so_far().judged.insert(files, (run.judgement.clone(), usage));
+        }
+        self.record(index, run.judgement, usage, run.symptoms)
+    }
+
+    /// Records the judgement of one case. Nothing here assumes that the case had a run to itself.
+    fn record(
+        &self,
+        index: usize,
+        mut judgement: Judgement,
+        usage: Usage,
+        symptoms: Option<Symptoms>,
+    ) -> Result<()> {
+        let io_note = judgement.io_note.take();
+        let outcome = judgement.on_case(index, usage, self.suite, self.settings)?;
         let mut so_far = self.so_far();
         self.note(&mut so_far, outcome, symptoms);
         so_far.io_note = so_far.io_note.take().or(io_note);
@@ -225,59 +236,12 @@ impl<'a> CaseQueue<'a> {
         let case = &self.suite.cases[outcome.index];
         so_far.skipping.note(case, &outcome);
         so_far.countdown.note(&case.group, &outcome).into_iter().for_each(self.listener);
-        so_far.witnesses.note(outcome.index, symptoms);
+        so_far.symptom_log.note(outcome.index, symptoms);
         so_far.outcomes.push(outcome);
     }
 
-    async fn run_built_in(
-        &self,
-        program: &mut ProgramOnCore<'_>,
-        index: usize,
-        time_out: TimeOut,
-    ) -> Result<(CaseOutcome, Option<Symptoms>, Option<String>)> {
-        let case = &self.suite.cases[index];
-        let unknown = || Error::Internal(format!("the case {} is of no problem of its suite", case.name));
-        let (_, runner) = self.runners.iter().find(|(name, _)| **name == case.problem).ok_or_else(unknown)?;
-        let ran = runner.run(program, &self.suite.clean_input(index).await?, &case.answer, time_out).await?;
-        Ok((
-            CaseOutcome { usage: Some(ran.usage), ..ran.comparison.on_case(index) },
-            ran.symptoms,
-            ran.io_note,
-        ))
-    }
-
-    async fn run_own(
-        &self,
-        judge: &mut OwnJudge<'a>,
-        program: &mut ProgramOnCore<'_>,
-        index: usize,
-        time_out: TimeOut,
-    ) -> Result<(CaseOutcome, Option<Symptoms>)> {
-        let case = &self.suite.cases[index];
-        let problem = judge.problem;
-        let on_this_case = |error| match error {
-            Error::Internal(cause) => Error::Internal(format!("case {}: {cause}", case.name)),
-            other => other,
-        };
-        let earlier = self.so_far().judged.get(&problem.cases[index]).cloned();
-        judge.explains = self.so_far().witnesses.wants(index);
-        let (judged, symptoms) = match earlier {
-            Some(judged) => (judged, None),
-            None => {
-                let ran =
-                    judge.run(program, &problem.load(index).await?, time_out).await.map_err(on_this_case)?;
-                self.so_far().judged.insert(&problem.cases[index], ran.judged.clone());
-                (ran.judged, ran.symptoms)
-            }
-        };
-        Ok((
-            judged.on_case(index, self.suite.scheme(self.settings), problem).map_err(on_this_case)?,
-            symptoms,
-        ))
-    }
-
     pub fn finish(self) -> CasesRun {
-        let CasesSoFar { mut outcomes, io_note, skipping, witnesses, .. } =
+        let CasesSoFar { mut outcomes, io_note, skipping, symptom_log, .. } =
             self.so_far.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
         outcomes.sort_by_key(|outcome| outcome.index);
         // What is skipped must not depend on how many cores there were.
@@ -288,6 +252,6 @@ impl<'a> CaseQueue<'a> {
             }
             skipping.note(case, outcome);
         }
-        CasesRun { outcomes, io_note, witnesses }
+        CasesRun { outcomes, io_note, symptom_log }
     }
 }

@@ -3,12 +3,11 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use super::LoadedSuite;
-use super::slips::Evidence;
-use super::suite::InstanceBatch;
+use super::common_errors::ErrorEvidence;
+use super::suite::{InstanceBatch, LoadedSuite};
 use crate::model::{CaseOutcome, Grading, Hint, Result, TestCase};
 use crate::problems::{Problem, Variant};
-use crate::scoring::{Diagnosis, MistakeSearch, slip_of_form};
+use crate::scoring::{Diagnosis, MistakeSearch, format_error};
 use crate::tasks::contain_panic;
 
 /// A known mistake that answers as a submission did.
@@ -19,7 +18,7 @@ pub async fn unless_it_fails<T>(feedback: impl Future<Output = Result<T>>) -> Op
     contain_panic(feedback).await.inspect_err(warn).ok()
 }
 
-pub async fn slip(evidence: Evidence) -> Option<Hint> {
+pub async fn common_error(evidence: ErrorEvidence) -> Option<Hint> {
     unless_it_fails(evidence.hint()).await?
 }
 
@@ -38,7 +37,7 @@ async fn diagnose(
     suite: &Arc<LoadedSuite>,
     source: Option<&str>,
 ) -> Result<Option<Diagnosis>> {
-    if let Some(hint) = slip_of_form(&suite.cases, &grading.outcomes, source) {
+    if let Some(hint) = format_error(&suite.cases, &grading.outcomes, source) {
         return Ok(Some(Diagnosis { hint, model: None }));
     }
     let search = MistakeSearch::new(&suite.cases, &grading.outcomes);

@@ -2,54 +2,56 @@
 
 use std::time::Duration;
 
-use super::Core;
+use super::cores::Core;
+use super::tools::ToolRunner;
 use crate::model::Result;
-use crate::runner::{Conditions, Executor, Program};
+use crate::runner::{Executor, Program};
 use crate::sandbox::{Outcome, Overrun};
 
-/// A program on one core. It has a sandbox only while it holds that, since hundreds may be waiting.
+/// A program on one core, with the tools that judge it. They have sandboxes only while the job holds the core,
+/// since hundreds of jobs may be waiting.
 pub struct ProgramOnCore<'a> {
     program: &'a dyn Program,
     pub core: &'a mut Core,
+    pub tools: ToolRunner<'a>,
     executor: Option<Box<dyn Executor>>,
-    /// What its runs have cost, by a measure that a busy machine adds nothing to.
-    pub cost: Duration,
+    cost: Duration,
 }
 
 impl<'a> ProgramOnCore<'a> {
     /// For a program that has just been compiled.
-    pub fn new(program: &'a dyn Program, core: &'a mut Core) -> Self {
+    pub fn new(program: &'a dyn Program, core: &'a mut Core, tools: ToolRunner<'a>) -> Self {
         core.do_not_count_this_step();
-        Self { program, core, executor: None, cost: Duration::ZERO }
+        Self { program, core, tools, executor: None, cost: Duration::ZERO }
     }
 
-    /// If it has to wait, it first calls `close_others`, for the sandboxes that go with its own.
-    pub async fn take_turn(&mut self, close_others: impl FnOnce()) {
+    pub async fn take_turn(&mut self) {
         if !self.core.keep() {
-            self.close_sandbox();
-            close_others();
+            self.close_sandboxes();
             self.core.take_turn().await;
         }
     }
 
-    pub fn close_sandbox(&mut self) {
+    pub fn close_sandboxes(&mut self) {
         self.executor = None;
+        self.tools.close_sandboxes();
     }
 
-    pub async fn executor(&mut self) -> Result<&mut dyn Executor> {
+    /// The program's sandbox, which is opened if need be, and the tools that may run beside it.
+    pub async fn sandboxes(&mut self) -> Result<(&mut dyn Executor, &mut ToolRunner<'a>)> {
         let executor = match self.executor.take() {
             Some(executor) => executor,
             None => self.program.executor().await?,
         };
-        Ok(&mut **self.executor.insert(executor))
+        Ok((&mut **self.executor.insert(executor), &mut self.tools))
     }
 
-    /// The same, with any time slice that the next run has.
-    pub fn sliced(&self, conditions: &Conditions) -> Conditions {
-        Conditions { time_slice: self.core.time_slice(), ..conditions.clone() }
+    /// What the runs of the program and the tools have cost, by a measure that a busy machine adds nothing to.
+    pub fn cost(&self) -> Duration {
+        self.cost + self.tools.cost
     }
 
-    /// Counts a run against the job. False if it was stopped with no verdict, and must be begun again.
+    /// Counts a run against the job. False if the run was stopped with no verdict, and must be started again.
     pub fn ran_to_its_end(&mut self, outcome: &Outcome) -> bool {
         self.cost += outcome.cost();
         match outcome.overrun {
@@ -58,16 +60,5 @@ impl<'a> ProgramOnCore<'a> {
             _ => {}
         }
         outcome.overrun != Some(Overrun::Slice)
-    }
-
-    pub async fn run(&mut self, conditions: &Conditions, input: &[u8]) -> Result<Outcome> {
-        loop {
-            self.take_turn(|| {}).await;
-            let conditions = self.sliced(conditions);
-            let outcome = self.executor().await?.run(&conditions, input).await?;
-            if self.ran_to_its_end(&outcome) {
-                return Ok(outcome);
-            }
-        }
     }
 }

@@ -1,5 +1,6 @@
 //! A suite as grading needs it. Its cases are in memory, and only so much of their inputs.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::ops::ControlFlow;
@@ -9,9 +10,9 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use tokio::sync::{Mutex, OnceCell};
 
-use super::OwnProblem;
+use super::own_problem::OwnProblem;
 use crate::cache::Cache;
-use crate::model::{Digest, Error, Group, Label, MIB, Result, Settings, TestCase};
+use crate::model::{CaseData, Digest, Error, Group, Label, MIB, Result, Settings, TestCase};
 use crate::problems::{self, Instance, LARGEST_MODELLED};
 use crate::scoring::Scheme;
 use crate::tasks::blocking;
@@ -76,8 +77,15 @@ struct KeptBatches {
 
 impl LoadedSuite {
     pub fn new(groups: Vec<Group>, problems: Vec<Label>, cases: Vec<TestCase>, content: Content) -> Self {
-        let (clean_inputs, kept_batches, input_digests) = Default::default();
-        Self { groups, problems, cases, content, clean_inputs, kept_batches, input_digests }
+        Self {
+            groups,
+            problems,
+            cases,
+            content,
+            clean_inputs: OnceCell::new(),
+            kept_batches: Mutex::default(),
+            input_digests: OnceCell::new(),
+        }
     }
 
     /// An empty cache, which keeps as many suites as memory allows.
@@ -94,6 +102,11 @@ impl LoadedSuite {
             Content::BuiltIn(_) => None,
             Content::Own(problem) => Some(problem),
         }
+    }
+
+    /// The files of `cases[index]`, if it has any. Cases with the same files are the same test.
+    pub fn case_files(&self, index: usize) -> Option<&CaseData> {
+        self.own().map(|problem| &problem.cases[index])
     }
 
     pub fn scheme<'a>(&'a self, settings: &'a Settings) -> Scheme<'a> {
@@ -150,10 +163,10 @@ impl LoadedSuite {
     }
 
     /// The input of `cases[index]`, as programs get it.
-    pub async fn clean_input(self: &Arc<Self>, index: usize) -> Result<Bytes> {
+    pub async fn clean_input(self: &Arc<Self>, index: usize) -> Result<Cow<'_, [u8]>> {
         match self.first_inputs().await?.get(index) {
-            Some(kept) => Ok(kept.clone()),
-            None => Ok(self.read(index, 1, clean_form).await?.remove(0)),
+            Some(kept) => Ok(Cow::Borrowed(kept)),
+            None => Ok(Cow::Owned(self.read(index, 1, clean_form).await?.remove(0).into())),
         }
     }
 

@@ -3,8 +3,14 @@
 use futures_util::FutureExt;
 use serde::{Deserialize, Serialize};
 
+use super::Grader;
+use super::cores::Core;
 use super::feedback::unless_it_fails;
-use super::{Core, Graded, Grader, Job, JobWork, Listener, LoadedSuite, Search, SearchKind, TryJob};
+use super::grading::Graded;
+use super::job::{Job, JobWork, TryJob};
+use super::progress::Listener;
+use super::search::{Search, SearchKind};
+use super::suite::LoadedSuite;
 use crate::model::{Counterexample, Digest, Grading, Result, Tried, Verdict};
 use crate::runner::{OVER_TIME, languages};
 
@@ -44,9 +50,9 @@ impl GraderTask {
         }
     }
 
-    /// The toolchains that it takes, by name: the program's, and those of the problem's own programs that it may run.
+    /// The toolchains that it takes, by name: the program's, and those of the problem's tools that it may run.
     pub fn toolchains(&self, suite: &LoadedSuite) -> Vec<String> {
-        let (files, settings, has_own_input) = match self {
+        let (files, settings, has_custom_input) = match self {
             Self::Grade(job) | Self::SearchAgain(job) | Self::Hunt(job) => match &job.work {
                 JobWork::Program(files) => (files, &job.settings, false),
                 JobWork::Sheet(_) => return Vec::new(),
@@ -56,14 +62,14 @@ impl GraderTask {
         let mut tools = Vec::new();
         if let Some(package) = suite.own().map(|problem| &problem.package) {
             tools.extend(package.checker.iter().map(|checker| &checker.tool));
-            if has_own_input || package.generator.is_some() {
+            if has_custom_input || package.generator.is_some() {
                 tools.extend(package.validators.iter().map(|validator| &validator.tool));
                 tools.extend(package.solution.iter().chain(&package.generator));
             }
         }
         let of_tools = tools.iter().filter_map(|tool| languages::of_file(&tool.files.first()?.name));
-        let own = files.first().and_then(|entry| languages::of_file(&entry.file_name));
-        let all = own.map(|language| language.run_by(settings.python)).into_iter().chain(of_tools);
+        let of_program = files.first().and_then(|entry| languages::of_file(&entry.file_name));
+        let all = of_program.map(|language| language.run_by(settings.python)).into_iter().chain(of_tools);
         let mut names = Vec::from_iter(all.map(|language| language.name.to_owned()));
         names.sort();
         names.dedup();

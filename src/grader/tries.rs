@@ -1,167 +1,98 @@
-//! Runs a program on the samples or on its writer's own input, and keeps all that it prints.
+//! Runs a program on the samples or on a custom input, and keeps all that it prints.
 
-use std::sync::Arc;
-
-use bytes::Bytes;
-use serde::{Deserialize, Serialize};
-
-use super::case_runner::CaseRunner;
-use super::ending::TimeOut;
+use super::Grader;
+use super::case::prepare::{self, VisibleTest};
+use super::case::{RunOptions, run_case, run_unchecked};
+use super::common_errors::{ErrorEvidence, Symptoms};
+use super::cores::Core;
+use super::job::TryJob;
 use super::on_core::ProgramOnCore;
-use super::own::OwnJudge;
-use super::slips::{Evidence, Symptoms};
-use super::{Core, Grader, LoadedSuite};
-use crate::model::encoding::decode;
-use crate::model::*;
-use crate::problems::{self, Parsed, Problem};
+use super::suite::LoadedSuite;
+use crate::model::{
+    Error, MOST_SAMPLES, Result, SAMPLE_GROUP, Settings, TRY_BYTES, Tried, TriedCase, Verdict,
+};
 use crate::sandbox::{Outcome, Transcript};
-use crate::scoring::{Comparison, LONGEST_SAMPLE};
-use crate::tasks::{blocking, contain_panic};
+use crate::tasks::contain_panic;
 
-/// All the outputs of one try together, so that its result fits one message.
-pub const TRY_OUTPUT_BYTES: usize = 3 * TRY_BYTES;
-
-/// All that is needed for one try, as plain data.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct TryJob {
-    /// The entry point comes first.
-    pub files: Vec<SourceFile>,
-    pub suite: Digest,
-    pub settings: Settings,
-    /// In place of the samples.
-    pub input: Option<OwnInput>,
-}
-
-/// An input that comes from no suite.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct OwnInput {
-    pub file: SourceFile,
-    /// Whether to solve it, and say if the program is right.
-    pub judge: bool,
-}
-
-/// One input that is ready to run on.
-struct TryCase {
-    problem: &'static dyn Problem,
-    input: Bytes,
-    /// All that is known of it before the program runs.
-    known: TriedCase,
-}
+/// The limit on all the outputs of one try together, so that its result fits one message.
+const TRY_OUTPUT_BYTES: usize = 3 * TRY_BYTES;
 
 impl Grader {
     pub(super) async fn run_try(&self, job: TryJob, core: &mut Core) -> Result<Tried> {
-        contain_panic(async {
-            let suite = self.suites.suite(job.suite).await?;
-            if let Some(problem) = suite.own() {
-                return OwnJudge::new(self, problem, &job.settings)
-                    .run_try(&job.files, job.input, &suite, core)
-                    .await;
+        contain_panic(self.try_program(job, core)).await
+    }
+
+    async fn try_program(&self, job: TryJob, core: &mut Core) -> Result<Tried> {
+        let TryJob { files, suite, settings, input } = job;
+        let suite = self.suites.suite(suite).await?;
+        let mut tests = Vec::new();
+        match input {
+            Some(input) => {
+                tests.push(prepare::custom_input(&suite, input, &mut self.tool_runner(), &settings).await?)
             }
-            let cases = match job.input {
-                Some(own) => vec![own_case(own, &suite).await?],
-                None => samples(&suite).await?,
-            };
-            let compiled = self.runner.compile(&job.files, &job.settings).await?;
-            let mut evidence = Evidence::new(&job.files, &compiled);
-            let mut program = match &compiled.program {
-                Ok(program) => ProgramOnCore::new(&**program, core),
-                Err(words) => {
-                    return refused(words.clone(), cases.into_iter().map(|case| case.known), evidence).await;
+            None => {
+                for index in sample_places(&suite)? {
+                    tests.push(prepare::sample(&suite, index).await?);
                 }
-            };
-            let mut tried = Vec::new();
-            let mut room = TRY_OUTPUT_BYTES;
-            for case in cases {
-                let (case, symptoms) = run_case(case, &mut program, &job.settings, &mut room).await?;
-                evidence.add_public(symptoms);
-                tried.push(case);
             }
-            Ok(Tried { compile_error: None, cases: tried, hint: evidence.hint().await? })
-        })
-        .await
+        }
+        let compiled = self.runner.compile(&files, &settings).await?;
+        let mut evidence = ErrorEvidence::new(&files, &compiled);
+        let mut cases = Vec::new();
+        match &compiled.program {
+            Ok(program) => {
+                let mut program = self.on_core(&**program, core);
+                let mut room = TRY_OUTPUT_BYTES;
+                for test in tests {
+                    let is_unvalidated = test.is_unvalidated;
+                    let (case, symptoms) = match try_test(test, &mut program, &settings, &mut room).await {
+                        // With no validator, a checker that breaks is the first sign of an invalid input.
+                        Err(Error::Internal(_)) if is_unvalidated => {
+                            let cause = "the judge could not use that input; is it valid?";
+                            return Err(Error::invalid("input", cause));
+                        }
+                        tried => tried?,
+                    };
+                    evidence.add_public(symptoms);
+                    cases.push(case);
+                }
+            }
+            Err(_) => {
+                let verdict = Some(Verdict::CompileError);
+                cases.extend(tests.into_iter().map(|test| TriedCase { verdict, ..test.shown }));
+            }
+        }
+        Ok(Tried { compile_error: compiled.program.err(), cases, hint: evidence.hint().await? })
     }
 }
 
-pub async fn refused(
-    compilers_words: String,
-    cases: impl Iterator<Item = TriedCase>,
-    evidence: Evidence,
-) -> Result<Tried> {
-    let cases = cases.map(|case| TriedCase { verdict: Some(Verdict::CompileError), ..case }).collect();
-    Ok(Tried { compile_error: Some(compilers_words), cases, hint: evidence.hint().await? })
-}
-
-/// Refuses a suite that has none.
-pub fn sample_places(suite: &LoadedSuite) -> Result<Vec<usize>> {
+/// Refuses a suite that has no samples.
+fn sample_places(suite: &LoadedSuite) -> Result<Vec<usize>> {
     let places = (0..suite.cases.len()).filter(|&index| &*suite.cases[index].group == SAMPLE_GROUP);
     let places = Some(Vec::from_iter(places.take(MOST_SAMPLES))).filter(|places| !places.is_empty());
     places.ok_or_else(|| Error::invalid("input", "this task has no samples").advising(Advice::GiveInput))
 }
 
-async fn samples(suite: &Arc<LoadedSuite>) -> Result<Vec<TryCase>> {
-    let mut cases = Vec::new();
-    for index in sample_places(suite)? {
-        let case = &suite.cases[index];
-        let input = suite.clean_input(index).await?;
-        let shown = (input.len() <= LONGEST_SAMPLE).then(|| decode(&input).into());
-        let known = TriedCase {
-            name: case.name.to_string(),
-            input: shown,
-            answer: Some(case.answer.clone()),
-            ..TriedCase::default()
-        };
-        cases.push(TryCase { problem: problems::find(&case.problem)?, input, known });
-    }
-    Ok(cases)
-}
-
-/// A valid input is laid out as it would be for grading. Any other is run as it is, with a word of what is wrong.
-async fn own_case(OwnInput { file, judge }: OwnInput, suite: &LoadedSuite) -> Result<TryCase> {
-    let first = problems::find(suite.problems.first().map_or("", |problem| problem))?;
-    let insisted = (suite.problems.len() == 1).then_some(first);
-    blocking(move |cancel| {
-        let mut known = TriedCase { name: file.file_name, ..TriedCase::default() };
-        Ok(match problems::parse(&file.source, insisted) {
-            Ok(Parsed { instance, .. }) => {
-                known.answer =
-                    judge.then(|| instance.solve(cancel)).flatten().map(|solution| solution.answer.into());
-                TryCase { problem: instance.problem, input: instance.clean_form().into(), known }
-            }
-            Err(fault) => {
-                known.message = Some(format!("the input is not valid: {}", fault.describe(&known.name)));
-                let problem = fault.problem.map_or(Ok(first), |problem| problems::find(problem.0))?;
-                TryCase { problem, input: file.source, known }
-            }
-        })
-    })
-    .await
-}
-
 /// `room` is how much more output the try may give back.
-async fn run_case(
-    case: TryCase,
+async fn try_test(
+    VisibleTest { test, mut shown, has_verdict, .. }: VisibleTest<'_>,
     program: &mut ProgramOnCore<'_>,
     settings: &Settings,
     room: &mut usize,
 ) -> Result<(TriedCase, Option<Symptoms>)> {
-    let runner = CaseRunner::new(case.problem, settings).transcribing();
-    let outcome = runner.execute(program, &case.input, TimeOut::Believe).await?;
-    let mut tried = case.known;
-    let mut symptoms = None;
-    let message = match &tried.answer {
-        Some(answer) => {
-            let ran = runner.judge(&outcome, answer)?;
-            let Comparison { verdict, given, message } = ran.comparison;
-            (tried.verdict, tried.given, symptoms) = (Some(verdict), given, ran.symptoms);
-            message
-        }
-        None => runner.failure(&outcome)?.map(|(_, how_it_ended)| how_it_ended),
-    };
-    Ok((with_all_it_wrote(tried, message, outcome, room), symptoms))
+    if !has_verdict {
+        let (outcome, failure) = run_unchecked(program, &test, settings).await?;
+        return Ok((with_all_it_wrote(shown, failure, outcome, room), None));
+    }
+    let run = run_case(program, &test, settings, RunOptions::TRY).await?;
+    let comparison = run.judgement.comparison;
+    shown.verdict = Some(comparison.verdict);
+    shown.given = comparison.given;
+    Ok((with_all_it_wrote(shown, comparison.message, run.outcome, room), run.symptoms))
 }
 
 /// `message` is added to any that the case has.
-pub fn with_all_it_wrote(
+fn with_all_it_wrote(
     mut tried: TriedCase,
     message: Option<String>,
     outcome: Outcome,

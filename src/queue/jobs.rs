@@ -1,7 +1,7 @@
 //! Makes a [`Job`] of a stored submission, and has it graded.
 
 use super::{Queue, Requester, persist};
-use crate::grader::{Done, Grader, GraderTask, Job, JobWork, Lane, OwnInput, SearchKind, TryJob};
+use crate::grader::{CustomInput, Done, Grader, GraderTask, Job, JobWork, Lane, SearchKind, TryJob};
 use crate::model::text::count;
 use crate::model::*;
 use crate::scoring::carry_over;
@@ -56,7 +56,7 @@ impl Queue {
     }
 
     /// It waits for a core, but not in the queue.
-    pub async fn run_try(&self, program: Sources, part: &Part, input: Option<OwnInput>) -> Result<Tried> {
+    pub async fn run_try(&self, program: Sources, part: &Part, input: Option<CustomInput>) -> Result<Tried> {
         let settings = self.store.read().await?.suite(&part.suite, Some(part.version)).await?.settings;
         let suite = self.suites.digest(&part.suite, part.version).await?;
         let job = TryJob { files: program.into_files(), suite, settings, input };

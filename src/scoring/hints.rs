@@ -81,7 +81,7 @@ fn means_something(wrong: u64, answered: u64) -> bool {
 }
 
 /// A fault in how the answers are written, which every case that has one shares.
-pub fn slip_of_form(cases: &[TestCase], outcomes: &[CaseOutcome], source: Option<&str>) -> Option<Hint> {
+pub fn format_error(cases: &[TestCase], outcomes: &[CaseOutcome], source: Option<&str>) -> Option<Hint> {
     if outcomes.iter().any(|outcome| outcome.verdict.passed() || outcome.verdict == Verdict::CompileError) {
         return None;
     }
@@ -149,7 +149,7 @@ mod tests {
                 .map(|one| (one.given.as_deref().unwrap(), &cases[one.index], Some(&instances[one.index])));
             search.narrow(answers.collect());
         }
-        slip_of_form(&cases, &outcomes, None).or(search.finish().map(|found| found.hint)).map(|hint| hint.id)
+        format_error(&cases, &outcomes, None).or(search.finish().map(|found| found.hint)).map(|hint| hint.id)
     }
 
     #[test]

@@ -5,9 +5,9 @@ use std::fmt::Write;
 use super::Matching;
 use crate::model::text::{code_block, count, list, plain_markdown as plain};
 use crate::model::{
-    Aggregation, DEFAULT_TIME_LIMIT_MS, GroupRule, Io, Label, Package, Python, SAMPLE_GROUP, Suite,
+    Aggregation, DEFAULT_TIME_LIMIT_MS, GroupRule, Io, Label, Package, Python, SAMPLE_GROUP, Settings, Suite,
 };
-use crate::problems::{self, Instance, Problem};
+use crate::problems::{self, Problem};
 
 /// A longer sample would not help anybody, and might not fit a message.
 pub const LONGEST_SAMPLE: usize = 4096;
@@ -37,85 +37,91 @@ impl std::fmt::Display for Section {
     }
 }
 
-pub fn statement(suite: &Suite, samples: &[(Instance, Label)]) -> Vec<Section> {
-    let mut sections = Vec::new();
-    for problem in suite.problems.iter().filter_map(|id| problems::find(id).ok()) {
+/// What one problem contributes to its suite's statement.
+pub struct ProblemText {
+    /// The title and the task, in Markdown.
+    task: String,
+    /// Each sample's input and answer.
+    samples: Vec<(String, Label)>,
+    /// Sentences on where a program reads and writes, and on how its output is checked.
+    rules: String,
+    default_time_limit_ms: i64,
+}
+
+impl ProblemText {
+    pub fn built_in(problem: &dyn Problem, settings: &Settings, samples: Vec<(String, Label)>) -> Self {
         let statement = problem.statement();
-        sections.push(Section::Markdown(format!("# {}\n\n{}\n", statement.title, statement.text)));
-        let own = samples.iter().filter(|(instance, _)| instance.problem.id() == problem.id());
-        for ((instance, answer), number) in own.zip(1..) {
-            sections.push(Section::Sample { number, input: instance.clean_form(), answer: answer.clone() });
-        }
         let [input, output] = file_names(problem);
         let files = format!("read `{input}` and write `{output}`");
-        let stdio = "use standard input and standard output".to_owned();
-        let io = match (suite.settings.io, statement.uses_files) {
+        let stdio = "use standard input and standard output";
+        let io = match (settings.io, statement.uses_files) {
             (Some(Io::Files), _) => format!("must {files}"),
             (Some(Io::Stdio), _) => format!("must {stdio}"),
             (None, true) => format!("should {files}, but may {stdio}"),
             (None, false) => format!("should {stdio}"),
         };
-        let ending = if suite.settings.lenient { "" } else { ", and end with status 0" };
-        let seconds = suite.settings.time_limit_ms.unwrap_or(statement.time_limit_ms) as f64 / 1000.0;
+        let ending = if settings.lenient { "" } else { ", and end with status 0" };
+        Self {
+            task: format!("# {}\n\n{}\n", statement.title, statement.text),
+            samples,
+            rules: format!("It {io}. It must write the word and nothing else{ending}."),
+            default_time_limit_ms: statement.time_limit_ms,
+        }
+    }
+
+    /// `flags` are those that the problem's outputs are compared by.
+    pub fn own(
+        package: &Package,
+        settings: &Settings,
+        samples: Vec<(String, Label)>,
+        flags: &[String],
+    ) -> Self {
+        let has_title = package.statement.trim_start().starts_with("# ");
+        let title = if has_title { String::new() } else { format!("# {}\n\n", plain(&package.title)) };
+        let (input, output) = own_file_names(package, settings.io);
+        let place = |file: Option<String>, standard: &str| match (file, settings.io) {
+            (None, _) => standard.to_owned(),
+            (Some(file), Some(Io::Files)) => plain(&file),
+            (Some(file), _) => format!("{} or {standard}", plain(&file)),
+        };
+        let input = place(input, "standard input");
+        let output = place(output, "standard output");
+        let checking = match &package.checker {
+            Some(_) if package.is_interactive() => {
+                "It talks to the judge, so flush your output after each line.".into()
+            }
+            Some(_) => "A checker judges the output, so there may be more than one right answer.".into(),
+            None => Matching::from_flags(flags).map(|matching| matching.in_words()).unwrap_or_default(),
+        };
+        Self {
+            task: format!("{title}{}\n\n", package.statement.trim()),
+            samples,
+            rules: format!("It reads {input} and writes {output}. {checking}"),
+            default_time_limit_ms: DEFAULT_TIME_LIMIT_MS,
+        }
+    }
+}
+
+/// Each problem's task, samples and limits, and then how the suite is scored.
+pub fn statement(suite: &Suite, problems: Vec<ProblemText>) -> Vec<Section> {
+    let settings = &suite.settings;
+    let about_pypy = if settings.python == Some(Python::Pypy) { " Python is run by PyPy." } else { "" };
+    let mut sections = Vec::new();
+    for ProblemText { task, samples, rules, default_time_limit_ms } in problems {
+        sections.push(Section::Markdown(task));
+        for ((input, answer), number) in samples.into_iter().zip(1..) {
+            sections.push(Section::Sample { number, input, answer });
+        }
         sections.push(Section::Markdown(format!(
-            "## Your program\n\nIt {io}. It must write the word and nothing else{ending}. On each case it \
-             has {seconds} s of CPU time and {} MiB of memory, and may write {} MiB.{}\n\n",
-            suite.settings.memory_mib(),
-            suite.settings.output_mib(),
-            about_pypy(suite),
+            "## Your program\n\n{rules} On each case it has {} s of CPU time and {} MiB of memory, and may write \
+             {} MiB.{about_pypy}\n\n",
+            settings.time_limit_ms.unwrap_or(default_time_limit_ms) as f64 / 1000.0,
+            settings.memory_mib(),
+            settings.output_mib(),
         )));
     }
     sections.push(Section::Markdown(scoring(suite)));
     sections
-}
-
-/// That of a teacher's own problem. `flags` are those that its outputs are compared by.
-pub fn own_statement(
-    suite: &Suite,
-    package: &Package,
-    samples: Vec<[String; 2]>,
-    flags: &[String],
-) -> Vec<Section> {
-    let has_title = package.statement.trim_start().starts_with("# ");
-    let title = if has_title { String::new() } else { format!("# {}\n\n", plain(&package.title)) };
-    let mut sections = vec![Section::Markdown(format!("{title}{}\n\n", package.statement.trim()))];
-    let sample = |([input, answer], number): ([String; 2], usize)| Section::Sample {
-        number,
-        input,
-        answer: answer.into(),
-    };
-    sections.extend(samples.into_iter().zip(1..).map(sample));
-
-    let settings = &suite.settings;
-    let (input, output) = own_file_names(package, settings.io);
-    let way = |verb: &str, file: Option<String>, standard: &str| match (file, settings.io) {
-        (None, _) => format!("{verb} {standard}"),
-        (Some(file), Some(Io::Files)) => format!("{verb} {}", plain(&file)),
-        (Some(file), _) => format!("{verb} {} or {standard}", plain(&file)),
-    };
-    let checking = match &package.checker {
-        Some(_) if package.is_interactive() => {
-            "It talks to the judge, so flush your output after each line.".into()
-        }
-        Some(_) => "A checker judges the output, so there may be more than one right answer.".into(),
-        None => Matching::from_flags(flags).map(|matching| matching.in_words()).unwrap_or_default(),
-    };
-    sections.push(Section::Markdown(format!(
-        "## Your program\n\nIt {} and {}. {checking} On each case it has {} s of CPU time and {} MiB of memory, \
-         and may write {} MiB.{}\n\n",
-        way("reads", input, "standard input"),
-        way("writes", output, "standard output"),
-        settings.time_limit_ms.unwrap_or(DEFAULT_TIME_LIMIT_MS) as f64 / 1000.0,
-        settings.memory_mib(),
-        settings.output_mib(),
-        about_pypy(suite),
-    )));
-    sections.push(Section::Markdown(scoring(suite)));
-    sections
-}
-
-fn about_pypy(suite: &Suite) -> &'static str {
-    if suite.settings.python == Some(Python::Pypy) { " Python is run by PyPy." } else { "" }
 }
 
 /// The files that a program may use for a teacher's own problem: its input's, and its output's.

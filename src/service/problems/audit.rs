@@ -1,50 +1,180 @@
-//! Holds a suite against the known mistakes, and closes its holes.
+//! Holds a suite against the known mistakes, and adds tests for those that it misses.
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use crate::grader::LoadedSuite;
-use crate::model::{Audit, Error, NewCase, Result, Run, Suite, SuiteName};
-use crate::scoring::Auditor;
+use futures_util::future::join_all;
+
+use super::NewVersion;
+use crate::grader::{Extent, LoadedSuite, OwnProblem};
+use crate::local_files::LocalFile;
+use crate::model::text::{gist, shorten};
+use crate::model::*;
+use crate::scoring::{self, Auditor};
 use crate::service::{Teacher, Upload};
 use crate::tasks::blocking;
 
-impl Teacher {
-    /// With `fix`, this first saves a version that closes the holes, and audits that.
-    pub async fn audit(&self, name: &SuiteName, fix: bool) -> Result<Audit> {
-        let suite = self.suite(name, None).await?;
-        if self.service.suites.load(name, suite.version).await?.own().is_some() {
-            return self.audit_own(suite, fix).await;
-        }
-        let (auditor, loaded) = self.examine(suite.clone()).await?;
-        let conclude = move || (auditor.audit(&loaded.cases), fix.then(|| auditor.patches(&loaded.cases)));
-        let (audit, patches) = blocking(move |_| Ok(conclude())).await?;
-        let Some(patches) = patches.filter(|patches| !patches.is_empty()) else { return Ok(audit) };
+/// What the history gives as the source of a version that an audit made.
+const SOURCE: &str = "audit --fix";
 
-        let teacher = self.clone();
-        let added = patches.len() as i64;
-        // An upload that is begun must be ended, even if the caller goes.
-        let run = self
-            .service
-            .tasks
-            .spawn_to_its_end(async move { teacher.save_patched(&suite, patches).await })
-            .await?;
-        let version = run.suite_version.ok_or_else(|| Error::conflict(run.message.unwrap_or_default()))?;
-        let (auditor, loaded) = self.examine(self.suite(name, Some(version)).await?).await?;
-        blocking(move |_| Ok(Audit { added, ..auditor.audit(&loaded.cases) })).await
+/// One version of a suite, and what its audit found.
+struct Audited {
+    suite: Suite,
+    loaded: Arc<LoadedSuite>,
+    auditor: Auditor,
+    audit: Audit,
+}
+
+impl Teacher {
+    /// With `fix`, this saves a version with tests for the mistakes that are missed, and gives that version's audit.
+    pub async fn audit(&self, name: &SuiteName, fix: bool) -> Result<Audit> {
+        let before = self.audit_version(self.suite(name, None).await?).await?;
+        let audit = before.audit.clone();
+        if !fix || audit.holes() == 0 {
+            return Ok(audit);
+        }
+        let cases_before = before.suite.cases;
+        let fixed = match before.loaded.own() {
+            Some(problem) => self.add_generated_tests(&before, problem).await?,
+            None => self.add_built_in_tests(before).await?,
+        };
+        let Some(fixed) = fixed else { return Ok(audit) };
+        Ok(Audit { added: fixed.cases - cases_before, ..self.audit_version(fixed).await?.audit })
     }
 
-    async fn examine(&self, suite: Suite) -> Result<(Auditor, Arc<LoadedSuite>)> {
+    async fn audit_version(&self, suite: Suite) -> Result<Audited> {
         let loaded = self.service.suites.load(&suite.name, suite.version).await?;
-        let auditor = loaded.examine(Auditor::new(suite), |auditor, cases, batch| {
-            auditor.examine(cases, batch.first, &batch.instances);
-            ControlFlow::Continue(())
-        });
-        Ok((auditor.await?, loaded))
+        let mut auditor = Auditor::new(suite.clone());
+        match loaded.own() {
+            Some(problem) => {
+                auditor.examine_files(&loaded.cases, &problem.cases, &problem.package);
+                self.grade_wrong_examples(&mut auditor, problem, &loaded, &suite.settings).await?;
+            }
+            None => {
+                let examined = loaded.examine(auditor, |auditor, cases, batch| {
+                    auditor.examine(cases, batch.first, &batch.instances);
+                    ControlFlow::Continue(())
+                });
+                auditor = examined.await?;
+            }
+        }
+        blocking(move |_| Ok(Audited { audit: auditor.audit(&loaded.cases), suite, loaded, auditor })).await
+    }
+
+    /// A package's known mistakes are its wrong example submissions.
+    async fn grade_wrong_examples(
+        &self,
+        auditor: &mut Auditor,
+        problem: &OwnProblem,
+        suite: &Arc<LoadedSuite>,
+        settings: &Settings,
+    ) -> Result<()> {
+        let grader = self.service.queue.grader();
+        let examples = wrong_examples(problem);
+        let graded = examples
+            .iter()
+            .map(|example| grader.grade_example(&example.tool, suite, settings, Extent::Brief));
+        let gradings = join_all(Vec::from_iter(graded)).await;
+        let mut known = 0;
+        let mut missed = 0;
+        for (example, grading) in examples.into_iter().zip(gradings) {
+            let file = example.file();
+            let grading = match grading {
+                Err(cause) if grader.check_compiles(problem, &example.tool).await.is_err() => {
+                    auditor
+                        .note_finding(gist(&format!("{file} cannot be run, so it shows nothing: {cause}")));
+                    continue;
+                }
+                graded => graded?,
+            };
+            if grading.verdict == Verdict::CompileError {
+                auditor.note_finding(format!("{file} does not compile, so it shows nothing"));
+                continue;
+            }
+            let caught = grading.score.is_some_and(|score| score.earned < score.max);
+            known += 1;
+            missed += usize::from(!caught);
+            auditor.note_mistake(AuditedMistake {
+                problem: problem.package.name.clone().into(),
+                id: file.into(),
+                text: format!("The package files it under {}.", example.expected),
+                caught,
+            });
+        }
+        if known == 0 {
+            auditor.note_finding(
+                Note::new("no mistake is known: a package keeps wrong programs in submissions/wrong_answer")
+                    .advising(Advice::SeeProblemTemplate),
+            );
+        }
+        if missed > 0 && problem.package.generator.is_none() {
+            auditor.note_finding("the problem has no generator, so no cases can be added");
+        }
+        Ok(())
+    }
+
+    /// Saves a version with a generated test for each missed example that one can be found for, in the last group
+    /// that scores. `None` if no test is found.
+    async fn add_generated_tests(&self, audited: &Audited, problem: &OwnProblem) -> Result<Option<Suite>> {
+        let Audited { suite, loaded, audit, .. } = audited;
+        let group = suite.groups.iter().rfind(|group| group.scores()).map_or("hidden", |group| &group.name);
+        let mut cases = Vec::from_iter(loaded.cases.iter().cloned().zip(problem.cases.clone()));
+        let last_in_group = cases.iter().rfind(|(case, _)| *case.group == *group).or(cases.last());
+        let Some((neighbour, its_files)) = last_in_group.cloned() else { return Ok(None) };
+        let grader = self.service.queue.grader();
+        let mut name_in = Auditor::names_for_new_cases(&loaded.cases);
+        let mut staging = self.staging();
+        for example in wrong_examples(problem) {
+            if !audit.mistakes.iter().any(|mistake| !mistake.caught && mistake.id == example.file()) {
+                continue;
+            }
+            let found =
+                grader.test_that_catches(&example.tool, problem, &suite.settings, &its_files.arguments);
+            let Some(found) = found.await? else { continue };
+            let mut stage =
+                |text: &str| staging.add(LocalFile::holding(&staging.scratch, text.as_bytes())?.into());
+            let files = CaseData {
+                input: stage(&found.input)?,
+                input_bytes: found.input.len() as u64,
+                answer: stage(&found.answer)?,
+                arguments: found.arguments,
+                shown: Default::default(),
+                worth: its_files.worth,
+            };
+            let answer = shorten(found.answer.trim_end(), GIVEN_BYTES).into_owned().into();
+            let name = name_in(group).into();
+            cases.push((TestCase { name, group: group.into(), answer, ..neighbour.clone() }, files));
+        }
+        if cases.len() == loaded.cases.len() {
+            return Ok(None);
+        }
+        let plan = suite.plan();
+        let mut groups = scoring::groups_named(cases.iter().map(|(case, _)| &*case.group));
+        scoring::assign_points(&mut groups, &plan.points).map_err(Error::conflict)?;
+        let package = problem.package.clone();
+        let version =
+            NewVersion { source: SOURCE.into(), plan, groups, package, admitted: Admitted::default(), cases };
+        self.service.save_version(version, &staging).await.map(Some)
+    }
+
+    /// Saves a version with a few tests that catch the missed mistakes. `None` if the suite's bounds allow none.
+    async fn add_built_in_tests(&self, audited: Audited) -> Result<Option<Suite>> {
+        let Audited { suite, loaded, auditor, .. } = audited;
+        let patches = blocking(move |_| Ok(auditor.patches(&loaded.cases))).await?;
+        if patches.is_empty() {
+            return Ok(None);
+        }
+        let name = suite.name.clone();
+        let teacher = self.clone();
+        // An upload that is begun must be ended, even if the caller goes.
+        let save = async move { teacher.save_patched(&suite, patches).await };
+        let run = self.service.tasks.spawn_to_its_end(save).await?;
+        let version = run.suite_version.ok_or_else(|| Error::conflict(run.message.unwrap_or_default()))?;
+        self.suite(&name, Some(version)).await.map(Some)
     }
 
     async fn save_patched(&self, suite: &Suite, patches: Vec<NewCase>) -> Result<Run> {
-        let mut upload = self.open_upload("", Some("audit --fix".into()), Some(suite.plan())).await?;
+        let mut upload = self.open_upload("", Some(SOURCE.into()), Some(suite.plan())).await?;
         let saved = self.service.tasks.unless_stopped(self.copy_into(&mut upload, suite, patches)).await;
         if saved.is_err() {
             upload.interrupt().await;
@@ -67,4 +197,9 @@ impl Teacher {
             upload.judge(first, cases).await?.await?;
         }
     }
+}
+
+fn wrong_examples(problem: &OwnProblem) -> Vec<&Example> {
+    let is_wrong = |example: &&Example| !matches!(example.expected, Expected::Accepted | Expected::AsStated);
+    problem.package.examples.iter().filter(is_wrong).collect()
 }

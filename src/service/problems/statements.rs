@@ -6,7 +6,8 @@ use jiff::tz::TimeZone;
 
 use crate::grader::FileSource;
 use crate::model::*;
-use crate::scoring::{self, LONGEST_SAMPLE, Rulings, Section};
+use crate::problems;
+use crate::scoring::{self, LONGEST_SAMPLE, ProblemText, Rulings, Section};
 use crate::service::assignments::languages::offered;
 use crate::service::{CaseQuery, Service, Staff, Student};
 use crate::store::Db;
@@ -58,7 +59,7 @@ impl Service {
         Err(Error::not_found(format!("the statement has no file named {}", text::quote(name))))
     }
 
-    /// `set_as` is the assignment, with the reader's own rulings in it.
+    /// `set_as` is the assignment, with the reader's rulings in it.
     pub(in crate::service) async fn statement(
         &self,
         parts: &[Part],
@@ -74,8 +75,8 @@ impl Service {
             pythons.push(suite.settings.python);
         }
         let tries_a_minute = self.limits().get(Limit::TriesAMinute);
-        sections.extend(set_as.map(|(assignment, own)| {
-            scoring::handing_in(assignment, own, tries_a_minute, &TimeZone::system())
+        sections.extend(set_as.map(|(assignment, rulings)| {
+            scoring::handing_in(assignment, rulings, tries_a_minute, &TimeZone::system())
         }));
         let rules = set_as.map(|(assignment, _)| assignment.rules.clone()).unwrap_or_default();
         sections.push(scoring::languages(&offered(&self.installed_languages().await, &rules, &pythons)));
@@ -84,33 +85,54 @@ impl Service {
 }
 
 pub async fn statement_of(db: &mut Db, suite: &Suite) -> Result<Vec<Section>> {
-    if let Some(package) = db.package(suite.run).await? {
-        return own_statement(db, suite, &package).await;
+    let mut texts = Vec::new();
+    for name in &suite.problems {
+        texts.push(match db.package(suite.run).await? {
+            Some(package) => {
+                let samples = samples_in_files(db, suite, &package).await?;
+                ProblemText::own(&package, &suite.settings, samples, &db.checker_flags(suite.run).await?)
+            }
+            None => {
+                let samples = stored_samples(db, suite, name).await?;
+                ProblemText::built_in(problems::find(name)?, &suite.settings, samples)
+            }
+        });
     }
+    Ok(scoring::statement(suite, texts))
+}
+
+/// The samples of one built-in problem, laid out as programs get them.
+async fn stored_samples(db: &mut Db, suite: &Suite, problem: &Label) -> Result<Vec<(String, Label)>> {
     let first_few = CaseQuery { most: MOST_SAMPLES as i64, ..CaseQuery::all(suite.run) };
     let mut samples = Vec::new();
     for case in db.run_cases(first_few, Some(SAMPLE_GROUP)).await? {
-        let input =
-            db.input_piece(suite.run, case.sequence, 0).await?.filter(|input| input.len() <= LONGEST_SAMPLE);
-        if let (Some(input), Some(problem), Some(answer)) = (input, case.problem, case.answer) {
-            samples.push((crate::problems::parse_stored(&input, &problem, &case.name)?, answer));
+        if case.problem.as_ref() == Some(problem)
+            && let Some(answer) = case.answer
+            && let Some(input) = db.input_piece(suite.run, case.sequence, 0).await?
+            && input.len() <= LONGEST_SAMPLE
+        {
+            samples.push((problems::parse_stored(&input, problem, &case.name)?.clean_form(), answer));
         }
     }
-    Ok(scoring::statement(suite, &samples))
+    Ok(samples)
 }
 
-async fn own_statement(db: &mut Db, suite: &Suite, package: &Package) -> Result<Vec<Section>> {
+async fn samples_in_files(db: &mut Db, suite: &Suite, package: &Package) -> Result<Vec<(String, Label)>> {
     // An interactor's files are nothing that a program reads or writes.
     let most = if package.is_interactive() { 0 } else { MOST_SAMPLES as i64 };
     let mut samples = Vec::new();
-    for CaseData { input, answer, shown, .. } in db.case_data(suite.run, true, most).await? {
-        let mut texts = Vec::new();
-        for (digest, shown) in [input, answer].into_iter().zip(shown) {
-            let head = db.file_chunk(digest, 0).await?.filter(|head| head.len() <= LONGEST_SAMPLE);
-            texts.extend(shown.or(head.map(|head| String::from_utf8_lossy(&head).into())));
-        }
-        samples.extend(<[String; 2]>::try_from(texts));
+    for CaseData { input, answer, shown: [shown_input, shown_answer], .. } in
+        db.case_data(suite.run, true, most).await?
+    {
+        let input = shown_input.or(short_text(db, input).await?);
+        let answer = shown_answer.or(short_text(db, answer).await?);
+        samples.extend(input.zip(answer.map(Label::from)));
     }
-    let flags = db.checker_flags(suite.run).await?;
-    Ok(scoring::own_statement(suite, package, samples, &flags))
+    Ok(samples)
+}
+
+/// A stored file, unless it is too long for a sample.
+async fn short_text(db: &mut Db, file: Digest) -> Result<Option<String>> {
+    let head = db.file_chunk(file, 0).await?.filter(|head| head.len() <= LONGEST_SAMPLE);
+    Ok(head.map(|head| String::from_utf8_lossy(&head).into()))
 }

@@ -2,7 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::grader::OwnInput;
+use crate::grader::CustomInput;
 use crate::model::text::{count, shorten};
 use crate::model::*;
 use crate::service::submissions::intake::part_for;
@@ -15,7 +15,7 @@ const MINUTE: SignedDuration = SignedDuration::from_secs(60);
 struct CheckedTry {
     part: Part,
     program: Sources,
-    input: Option<OwnInput>,
+    input: Option<CustomInput>,
     is_exam: bool,
 }
 
@@ -31,15 +31,15 @@ impl Service {
         }
         // A verdict would be the answer to any input that they can guess, or have been given to solve.
         let judge = !assignment.rules.exam && !assignment.rules.sheets;
-        let own = |SourceFile { file_name, source }| {
+        let custom = |SourceFile { file_name, source }| {
             let file_name =
                 if file_name.is_empty() { "input".into() } else { shorten(&file_name, NAME_BYTES).into() };
-            OwnInput { file: SourceFile { file_name, source }, judge }
+            CustomInput { file: SourceFile { file_name, source }, judge }
         };
         Ok(CheckedTry {
             part,
             program: new.program,
-            input: new.input.map(own),
+            input: new.input.map(custom),
             is_exam: assignment.rules.exam,
         })
     }

@@ -1,7 +1,7 @@
-//! Beginners' slips, which fail a program whatever the problem. `table` has the signs of each, and its hint.
+//! Beginners' common errors, which fail a program whatever the problem. `table` has the signs of each, and its hint.
 //!
 //! A program chooses what it prints, so nothing from a run on a hidden case is ever quoted. Such runs are looked at
-//! only in a suite with no samples, and count only for a slip that they all show.
+//! only in a suite with no samples, and count only for an error that they all show.
 
 mod table;
 
@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use regex_lite::Regex;
 
-use self::table::{SLIPS, Sign, Slip};
+use self::table::{COMMON_ERRORS, CommonError, Sign};
 use super::ending::died_reading;
 use crate::model::text::{printable, shorten};
 use crate::model::{CaseOutcome, Hint, LanguageId, Result, SAMPLE_GROUP, SourceFile, TestCase, Verdict};
@@ -47,14 +47,14 @@ impl Symptoms {
     }
 }
 
-/// The few cases of a suite whose symptoms are kept.
-pub struct Witnesses {
+/// The symptoms of the few cases in a suite that a hint may be based on.
+pub struct SymptomLog {
     are_samples: bool,
     /// By their places.
     cases: BTreeMap<usize, Option<Symptoms>>,
 }
 
-impl Witnesses {
+impl SymptomLog {
     pub fn new(cases: &[TestCase]) -> Self {
         let samples = (0..cases.len()).filter(|&index| &*cases[index].group == SAMPLE_GROUP).take(SAMPLES);
         let mut places = Vec::from_iter(samples);
@@ -74,18 +74,18 @@ impl Witnesses {
     }
 }
 
-/// All that a slip may be known by.
-pub struct Evidence {
+/// Everything that a common error may be recognised by.
+pub struct ErrorEvidence {
     files: Vec<SourceFile>,
     /// The compiler's words, as an error if it refused the program.
     compiler: Result<String, String>,
-    /// A slip must show in every one of them.
+    /// An error must show in every one of them.
     failures: Vec<Symptoms>,
     are_public: bool,
     has_passed_a_case: bool,
 }
 
-impl Evidence {
+impl ErrorEvidence {
     pub fn new(files: &[SourceFile], compiled: &Compiled) -> Self {
         let compiler = compiled.program.as_ref().map(|_| compiled.warnings.clone()).map_err(String::clone);
         Self {
@@ -100,10 +100,12 @@ impl Evidence {
     /// For each case of a try, in order.
     pub fn add_public(&mut self, symptoms: Option<Symptoms>) {
         self.has_passed_a_case |= symptoms.is_none();
-        self.failures.extend(symptoms.filter(|_| self.failures.is_empty()));
+        if self.failures.is_empty() {
+            self.failures.extend(symptoms);
+        }
     }
 
-    pub fn add_cases(&mut self, Witnesses { are_samples, cases }: Witnesses, outcomes: &[CaseOutcome]) {
+    pub fn add_cases(&mut self, SymptomLog { are_samples, cases }: SymptomLog, outcomes: &[CaseOutcome]) {
         self.has_passed_a_case = outcomes.iter().any(|outcome| outcome.verdict.passed());
         self.are_public = are_samples;
         let failures = cases.into_values().flatten();
@@ -124,7 +126,7 @@ impl Evidence {
 
 /// The evidence, with the program's text in the forms that signs are looked for in.
 struct Examination<'a> {
-    evidence: &'a Evidence,
+    evidence: &'a ErrorEvidence,
     language: LanguageId,
     /// Without comments.
     text: String,
@@ -133,19 +135,19 @@ struct Examination<'a> {
 }
 
 /// That a sign is there, with the words that show it if they may be quoted.
-type Seen = Option<Option<String>>;
+type Sighting = Option<Option<String>>;
 
-fn search(pattern: &str, text: &str) -> Seen {
+fn search(pattern: &str, text: &str) -> Sighting {
     let found = Regex::new(pattern).ok()?.captures(text)?;
     Some(found.iter().skip(1).flatten().next().map(|quoted| quoted.as_str().into()))
 }
 
-fn seen_if(is_there: bool) -> Seen {
+fn seen_if(is_there: bool) -> Sighting {
     is_there.then_some(None)
 }
 
 impl<'a> Examination<'a> {
-    fn new(evidence: &'a Evidence) -> Option<Self> {
+    fn new(evidence: &'a ErrorEvidence) -> Option<Self> {
         let language = languages::of_file(&evidence.files.first()?.file_name)?.id;
         let whole: String =
             evidence.files.iter().map(|file| source::tidy_code(&file.source, language) + "\n").collect();
@@ -155,20 +157,21 @@ impl<'a> Examination<'a> {
     }
 
     fn hint(&self) -> Option<Hint> {
-        let is_about_compiling = |slip: &Slip| matches!(slip.signs[0], Sign::Refusal(_));
-        let mut possible = SLIPS.iter().filter(|slip| {
-            (slip.languages.is_empty() || slip.languages.contains(&self.language))
-                && is_about_compiling(slip) == self.evidence.compiler.is_err()
+        let is_about_compiling = |error: &CommonError| matches!(error.signs[0], Sign::Refusal(_));
+        let mut possible = COMMON_ERRORS.iter().filter(|error| {
+            (error.languages.is_empty() || error.languages.contains(&self.language))
+                && is_about_compiling(error) == self.evidence.compiler.is_err()
         });
-        possible.find_map(|slip| {
+        possible.find_map(|error| {
             let quotes: Vec<Option<String>> =
-                slip.signs.iter().map(|sign| self.look_for(sign)).collect::<Option<_>>()?;
-            Some(Hint { id: slip.id.into(), text: self.words(slip, quotes.into_iter().flatten().next()) })
+                error.signs.iter().map(|sign| self.look_for(sign)).collect::<Option<_>>()?;
+            Some(Hint { id: error.id.into(), text: self.words(error, quotes.into_iter().flatten().next()) })
         })
     }
 
-    fn look_for(&self, sign: &Sign) -> Seen {
-        let Evidence { compiler: Ok(compilers_words) | Err(compilers_words), failures, .. } = self.evidence;
+    fn look_for(&self, sign: &Sign) -> Sighting {
+        let ErrorEvidence { compiler: Ok(compilers_words) | Err(compilers_words), failures, .. } =
+            self.evidence;
         match *sign {
             Sign::Refusal(pattern) | Sign::Warning(pattern) => search(pattern, compilers_words),
             Sign::InCode(pattern) => search(pattern, &self.code),
@@ -178,7 +181,8 @@ impl<'a> Examination<'a> {
             _ => {
                 let seen: Vec<_> =
                     failures.iter().map(|case| self.look_in_run(sign, case)).collect::<Option<_>>()?;
-                Some(seen.into_iter().next()?.filter(|_| self.evidence.are_public))
+                let quoted = seen.into_iter().next()?;
+                Some(if self.evidence.are_public { quoted } else { None })
             }
         }
     }
@@ -187,7 +191,7 @@ impl<'a> Examination<'a> {
         &self,
         sign: &Sign,
         Symptoms { verdict, outcome, answer_was_right, conditions }: &Symptoms,
-    ) -> Seen {
+    ) -> Sighting {
         match *sign {
             Sign::Errors(pattern) => search(pattern, &outcome.stderr),
             Sign::Verdict(verdicts) => seen_if(verdicts.contains(verdict)),
@@ -215,7 +219,7 @@ impl<'a> Examination<'a> {
         }
     }
 
-    fn words(&self, slip: &Slip, quoted: Option<String>) -> String {
+    fn words(&self, error: &CommonError, quoted: Option<String>) -> String {
         let conditions = self.evidence.failures.first().map(|case| &case.conditions);
         let uses_standard = conditions.is_none_or(|conditions| conditions.input_on_stdin);
         let way = |file: Option<&String>, standard: &str| match file {
@@ -226,7 +230,7 @@ impl<'a> Examination<'a> {
         let input = way(conditions.and_then(|conditions| conditions.input_file.as_ref()), "standard input");
         let output =
             way(conditions.and_then(|conditions| conditions.output_file.as_ref()), "standard output");
-        let text = slip.text.replace("<input>", &input).replace("<output>", &output);
+        let text = error.text.replace("<input>", &input).replace("<output>", &output);
         let parts = text.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?)));
         let Some((before, (unquoted, after))) = parts else { return text };
         // Python doubles each backslash in a path that it quotes.
@@ -242,7 +246,7 @@ mod tests {
 
     #[test]
     fn every_pattern_in_the_table_is_valid() {
-        for sign in SLIPS.iter().flat_map(|slip| slip.signs) {
+        for sign in COMMON_ERRORS.iter().flat_map(|error| error.signs) {
             use Sign::*;
             if let Refusal(pattern) | Warning(pattern) | Errors(pattern) | InCode(pattern) | InText(pattern)
             | NotInCode(pattern) = sign

@@ -1,24 +1,56 @@
-//! Grades a program: compiles it once, and spreads its cases over the idle cores.
+//! Grades a job. A program is compiled once, and its cases are spread over the idle cores.
 
 use std::sync::Arc;
 
 use futures_util::future::try_join_all;
 
+use super::Grader;
 use super::case_queue::{CaseQueue, CasesRun};
-use super::on_core::ProgramOnCore;
+use super::common_errors::{ErrorEvidence, SymptomLog};
+use super::cores::Core;
+use super::feedback;
+use super::job::{Job, JobWork};
 use super::progress::{Listener, Step};
-use super::search::Aim;
+use super::search::{Aim, Search};
 use super::skipping::Extent;
-use super::slips::{Evidence, Witnesses};
-use super::{Core, Graded, Grader, Job, JobWork, LoadedSuite, Search, feedback};
+use super::suite::LoadedSuite;
 use crate::model::encoding::decode;
-use crate::model::{Counterexample, Error, Grading, Result, Settings, SourceFile, Tool, Verdict};
+use crate::model::{
+    Counterexample, Error, Grading, Result, Settings, SheetAnswer, SourceFile, Tool, Verdict,
+};
 use crate::runner::Program;
 use crate::scoring::{self, Comparison};
-use crate::tasks::contain_panic;
+use crate::tasks::{blocking, contain_panic};
+
+/// What came of a job.
+pub struct Graded {
+    pub grading: Grading,
+    /// Present if there is a counterexample to look for, which the grading does not wait for.
+    pub search: Option<Search>,
+}
+
+impl From<Grading> for Graded {
+    fn from(grading: Grading) -> Self {
+        Self { grading, search: None }
+    }
+}
 
 impl Grader {
-    pub(super) async fn grade_program(
+    /// Any failure, even a panic, is a judge error and never a mark.
+    pub(super) async fn grade(&self, job: Job, core: &mut Core, listener: Listener<'_>) -> Graded {
+        let graded = async {
+            let suite = self.suites.suite(job.suite).await?;
+            match job.work {
+                JobWork::Program(files) => {
+                    self.grade_program(&files, suite, job.settings, job.hunt, core, listener).await
+                }
+                JobWork::Sheet(answers) => grade_sheet(answers, suite, job.settings).await.map(Graded::from),
+            }
+        };
+        contain_panic(graded).await.unwrap_or_else(|cause| Grading::judge_error(cause).into())
+    }
+
+    async fn grade_program(
         &self,
         files: &[SourceFile],
         suite: Arc<LoadedSuite>,
@@ -31,24 +63,24 @@ impl Grader {
         let (compiled, _) = tokio::join!(self.runner.compile(files, &settings), suite.first_inputs());
         let compiled = compiled?;
         let isolation = Some(compiled.isolation);
-        let mut evidence = Evidence::new(files, &compiled);
+        let mut evidence = ErrorEvidence::new(files, &compiled);
         let program = match compiled.program {
             Ok(program) => program,
             Err(words) => {
-                let hint = feedback::slip(evidence).await;
+                let hint = feedback::common_error(evidence).await;
                 return Ok(Grading { isolation, hint, ..refused(&suite, &settings, words) }.into());
             }
         };
         listener(Step::Compiled(&suite.groups));
-        let (grading, witnesses) =
+        let (grading, symptom_log) =
             self.run_cases(&*program, &suite, &settings, Extent::Full, core, listener).await?;
         let mut grading = Grading { isolation, ..grading };
         let source: String = files.iter().map(|file| decode(&file.source)).collect();
         let model = feedback::add_hint(&mut grading, &suite, Some(&source)).await;
         if grading.hint.is_none() && !grading.verdict.passed() {
-            evidence.add_cases(witnesses, &grading.outcomes);
-            grading.hint = feedback::slip(evidence).await;
-            // Such a slip shows on any input, so a failing one would only mislead.
+            evidence.add_cases(symptom_log, &grading.outcomes);
+            grading.hint = feedback::common_error(evidence).await;
+            // Such an error shows on any input, so a failing one would only mislead.
             if grading.hint.is_some() {
                 return Ok(grading.into());
             }
@@ -74,7 +106,7 @@ impl Grader {
         .await
     }
 
-    /// Grades one of a package's own programs, with no feedback. It waits for a core.
+    /// Grades one of a package's example submissions, with no feedback. It waits for a core.
     pub async fn grade_example(
         &self,
         tool: &Tool,
@@ -85,7 +117,7 @@ impl Grader {
         let problem =
             suite.own().ok_or_else(|| Error::Internal("a built-in problem has no examples".into()))?;
         let mut core = self.core_for_a_batch().await;
-        match self.compile_in(problem, tool, settings.python).await? {
+        match self.tools.compile(problem, tool, settings.python).await? {
             Ok(program) => {
                 Ok(self.run_cases(&*program, suite, settings, extent, &mut core, &|_| {}).await?.0)
             }
@@ -102,25 +134,37 @@ impl Grader {
         extent: Extent,
         core: &mut Core,
         listener: Listener<'_>,
-    ) -> Result<(Grading, Witnesses)> {
-        let cases = CaseQueue::new(self, suite, settings, extent, listener);
+    ) -> Result<(Grading, SymptomLog)> {
+        let cases = CaseQueue::new(suite, settings, extent, listener);
         let mut spare_cores = Vec::from_iter((1..self.core_count()).map(|_| core.another()));
-        let on_spare_cores =
-            spare_cores.iter_mut().map(|core| cases.work(ProgramOnCore::new(program, core), true));
+        let on_spare_cores = spare_cores.iter_mut().map(|core| cases.work(self.on_core(program, core), true));
         // Between quick cases a core waits on the judge, so a second sandbox on each fills those gaps.
         let mut gaps = Vec::from_iter((0..self.core_count()).map(|_| core.another()));
         let in_the_gaps = gaps
             .iter_mut()
             .zip(0..)
-            .map(|(gap, number)| cases.fill_the_gaps(ProgramOnCore::new(program, gap), number));
+            .map(|(gap, number)| cases.fill_the_gaps(self.on_core(program, gap), number));
         tokio::try_join!(
-            cases.work(ProgramOnCore::new(program, core), false),
+            cases.work(self.on_core(program, core), false),
             try_join_all(on_spare_cores),
             try_join_all(in_the_gaps),
         )?;
-        let CasesRun { outcomes, io_note: message, witnesses } = cases.finish();
-        Ok((Grading { message, ..scoring::grading(suite.scheme(settings), outcomes) }, witnesses))
+        let CasesRun { outcomes, io_note: message, symptom_log } = cases.finish();
+        Ok((Grading { message, ..scoring::grading(suite.scheme(settings), outcomes) }, symptom_log))
     }
+}
+
+async fn grade_sheet(
+    answers: Vec<SheetAnswer>,
+    suite: Arc<LoadedSuite>,
+    settings: Settings,
+) -> Result<Grading> {
+    let marked = suite.clone();
+    let mark =
+        move || scoring::grading(marked.scheme(&settings), scoring::mark_sheet(answers, &marked.cases));
+    let mut grading = blocking(move |_| Ok(mark())).await?;
+    feedback::add_hint(&mut grading, &suite, None).await;
+    Ok(grading)
 }
 
 fn refused(suite: &LoadedSuite, settings: &Settings, compilers_words: String) -> Grading {

@@ -1,14 +1,17 @@
-//! Validates and solves many inputs, on every core that is free.
+//! A teacher's work on a problem: compiles its tools, and validates and solves many inputs on every free core.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use futures_util::future::try_join_all;
 
-use super::{Judged, LoadedCase, OwnJudge, OwnProblem};
-use crate::grader::Grader;
+use super::Grader;
+use super::case::Judgement;
+use super::case::file::FileTest;
+use super::own_problem::{LoadedCase, OwnProblem};
+use super::tools::ToolRunner;
 use crate::local_files::LocalFile;
-use crate::model::{Arguments, Result, Settings};
+use crate::model::{Arguments, Result, Settings, Tool};
 
 /// One input of a batch.
 pub struct Batched {
@@ -28,10 +31,16 @@ pub enum SolvedInput {
     Unsolved(String),
     Valid,
     /// With how the expected output measures up, if there is one.
-    Solved(LoadedCase, Option<Judged>),
+    Solved(LoadedCase, Option<Judgement>),
 }
 
 impl Grader {
+    /// Gives the compiler's messages if the tool does not compile. It waits for a core.
+    pub async fn check_compiles(&self, problem: &OwnProblem, tool: &Tool) -> Result<Option<String>> {
+        let _core = self.core_for_a_batch().await;
+        Ok(self.tools.compile(problem, tool, None).await?.err())
+    }
+
     /// With `stops_at_failure`, the results may end soon after the first input that is invalid or unsolved.
     pub async fn solve_batch(
         &self,
@@ -42,13 +51,13 @@ impl Grader {
     ) -> Result<Vec<SolvedInput>> {
         let next = &AtomicUsize::new(0);
         let work = |_| async move {
-            let mut judge = OwnJudge::new(self, problem, settings);
+            let mut tools = self.tool_runner();
             let mut done = Vec::new();
             while next.load(Relaxed) < inputs.len() {
                 let _core = self.core_for_a_batch().await;
                 let place = next.fetch_add(1, Relaxed);
                 let Some(input) = inputs.get(place) else { break };
-                let solved = judge.solve_batched(input).await?;
+                let solved = solve(input, problem, settings, &mut tools).await?;
                 if stops_at_failure && matches!(solved, SolvedInput::Invalid(_) | SolvedInput::Unsolved(_)) {
                     next.store(inputs.len(), Relaxed);
                 }
@@ -63,21 +72,25 @@ impl Grader {
     }
 }
 
-impl OwnJudge<'_> {
-    pub(super) async fn solve_batched(&mut self, batched: &Batched) -> Result<SolvedInput> {
-        let arguments = match self.validate(&batched.input, &batched.arguments).await? {
-            Ok(_) if !batched.needs_answer => return Ok(SolvedInput::Valid),
-            Ok(arguments) => arguments,
-            Err(cause) => return Ok(SolvedInput::Invalid(cause)),
-        };
-        let case = match self.solve(&batched.input, &arguments).await? {
-            Ok(answer) => LoadedCase { input: batched.input.clone(), answer, arguments },
-            Err(cause) => return Ok(SolvedInput::Unsolved(cause)),
-        };
-        let judged = match &batched.expected {
-            Some(expected) => Some(self.check(&case, expected.clone()).await?),
-            None => None,
-        };
-        Ok(SolvedInput::Solved(case, judged))
-    }
+async fn solve(
+    batched: &Batched,
+    problem: &OwnProblem,
+    settings: &Settings,
+    tools: &mut ToolRunner<'_>,
+) -> Result<SolvedInput> {
+    let arguments = match tools.validate(problem, &batched.input, &batched.arguments).await? {
+        Ok(_) if !batched.needs_answer => return Ok(SolvedInput::Valid),
+        Ok(arguments) => arguments,
+        Err(cause) => return Ok(SolvedInput::Invalid(cause)),
+    };
+    let case = match tools.solve(problem, settings, &batched.input, &arguments).await? {
+        Ok(answer) => LoadedCase { input: batched.input.clone(), answer, arguments },
+        Err(cause) => return Ok(SolvedInput::Unsolved(cause)),
+    };
+    let test = FileTest { problem, case };
+    let judgement = match &batched.expected {
+        Some(expected) => Some(test.check(tools, expected).await?),
+        None => None,
+    };
+    Ok(SolvedInput::Solved(test.case, judgement))
 }

@@ -10,114 +10,91 @@ use std::time::Duration;
 
 use tokio::task::{JoinHandle, spawn_blocking};
 
-use super::checking::{Judged, KATTIS_REJECTS, checker_call, judgement};
-use super::running::Ran;
-use super::{LoadedCase, OwnJudge};
+use super::checker::{self, KATTIS_REJECTS};
+use super::judgement::Judgement;
 use crate::grader::ending::{self, TimeOut};
-use crate::grader::on_core::ProgramOnCore;
+use crate::grader::own_problem::{LoadedCase, OwnProblem};
+use crate::grader::tools::ToolRunner;
 use crate::local_files::disk_error;
 use crate::model::{Checker, Result, TRY_BYTES, Verdict};
 use crate::runner::{Call, Conditions, Executor};
-use crate::sandbox::{self, Attachment, Ending, Outcome, Overrun};
+use crate::sandbox::{self, Attachment, Ending, Outcome, Overrun, Resources};
 use crate::tasks::locked;
 
 /// An interactor that works or lingers for longer than this may be why a program was kept waiting.
 const NOTICEABLE: Duration = Duration::from_millis(500);
 
-/// How each side ended.
-struct Talk {
-    program: Outcome,
+pub struct InteractiveTest<'a> {
+    pub problem: &'a OwnProblem,
+    pub interactor: &'a Checker,
+    pub case: LoadedCase,
+}
+
+/// The interactor's side of one run.
+pub(super) struct Interaction {
     interactor: Outcome,
+    /// An error if the interactor broke.
+    pub judgement: Result<Judgement>,
 }
 
-impl Talk {
-    fn interactor_ended_first(&self) -> bool {
-        self.interactor.ended_at < self.program.ended_at
+impl Interaction {
+    fn interactor_ended_first(&self, program: &Outcome) -> bool {
+        self.interactor.ended_at < program.ended_at
     }
 
-    fn was_cut_short_by_a_rejection(&self) -> bool {
-        self.interactor_ended_first() && self.interactor.ending == Ending::Status(KATTIS_REJECTS)
+    /// Once a program has been rejected, what it does next is no longer the cause.
+    fn was_cut_short_by_a_rejection(&self, program: &Outcome) -> bool {
+        self.interactor_ended_first(program) && self.interactor.ending == Ending::Status(KATTIS_REJECTS)
     }
 
-    fn interactor_kept_it_waiting(&self) -> bool {
+    fn interactor_kept_it_waiting(&self, program: &Outcome) -> bool {
         let Outcome { wall, idle, .. } = self.interactor;
-        let was_slow = wall.saturating_sub(idle) > NOTICEABLE || wall > self.program.wall + NOTICEABLE;
-        self.program.overrun == Some(Overrun::Idle) && was_slow && !self.interactor_ended_first()
+        let was_slow = wall.saturating_sub(idle) > NOTICEABLE || wall > program.wall + NOTICEABLE;
+        program.overrun == Some(Overrun::Idle) && was_slow && !self.interactor_ended_first(program)
+    }
+
+    pub fn deserves_retry(&self, program: &Outcome, time_out: TimeOut) -> bool {
+        let was_unlucky =
+            self.interactor_kept_it_waiting(program) || ending::may_not_be_its_fault(program, time_out);
+        was_unlucky && !self.was_cut_short_by_a_rejection(program)
+    }
+
+    pub fn failure(&self, program: &Outcome, limits: Resources) -> Result<Option<(Verdict, String)>> {
+        let Some((verdict, mut how)) = ending::failure(program, limits)? else { return Ok(None) };
+        if self.was_cut_short_by_a_rejection(program) {
+            return Ok(None);
+        }
+        if program.overrun == Some(Overrun::Idle) {
+            how += "; does it flush its output after each line?";
+        }
+        Ok(Some((verdict, how)))
     }
 }
 
-impl OwnJudge<'_> {
-    pub(super) async fn interact(
-        &mut self,
-        conditions: &Conditions,
-        program: &mut ProgramOnCore<'_>,
-        interactor: &Checker,
-        case: &LoadedCase,
-        time_out: TimeOut,
-    ) -> Result<Ran> {
-        let tool_limits = self.problem.tool_limits();
-        let mut talk = self.talk_in_turn(conditions, program, interactor, case, Duration::ZERO).await?;
-        let mut judged = judgement(interactor, &talk.interactor, tool_limits)?;
-        let is_owed_another =
-            talk.interactor_kept_it_waiting() || ending::may_not_be_its_fault(&talk.program, time_out);
-        if is_owed_another && !talk.was_cut_short_by_a_rejection() {
-            talk = self.talk_in_turn(conditions, program, interactor, case, tool_limits.cpu).await?;
-            judged = judgement(interactor, &talk.interactor, tool_limits)?;
-        }
-        let was_accepted = judged.comparison.verdict.passed();
-        // Once it has been rejected, what a program does next is no longer the cause.
-        if let Some((verdict, mut how)) = ending::failure(&talk.program, conditions.limits)?
-            .filter(|_| !talk.was_cut_short_by_a_rejection())
-        {
-            if verdict == Verdict::TimeLimit && talk.program.overrun == Some(Overrun::Idle) {
-                how += "; does it flush its output after each line?";
-            }
-            judged = match was_accepted && self.settings.lenient && ending::is_forgivable(&talk.program) {
-                true => judged.ending_badly(&how),
-                false => Judged::unanswered(verdict, how),
-            };
-        }
-        Ok(Ran::new(judged, talk.program, was_accepted, conditions))
-    }
-
-    async fn talk_in_turn(
-        &mut self,
-        conditions: &Conditions,
-        program: &mut ProgramOnCore<'_>,
-        checker: &Checker,
-        case: &LoadedCase,
-        patience: Duration,
-    ) -> Result<Talk> {
-        loop {
-            program.take_turn(|| self.close_sandboxes()).await;
-            let conditions = program.sliced(conditions);
-            let talk = self.talk(&conditions, program.executor().await?, checker, case, patience).await?;
-            self.tools_cost += talk.interactor.cost();
-            if program.ran_to_its_end(&talk.program) {
-                return Ok(talk);
-            }
-        }
-    }
-
-    /// `patience` is how much longer than usual the program may wait.
-    async fn talk(
-        &mut self,
-        conditions: &Conditions,
+impl InteractiveTest<'_> {
+    /// On a retry, the program may wait for as long as the interactor may work.
+    pub(super) async fn run(
+        &self,
         program: &mut dyn Executor,
-        checker: &Checker,
-        case: &LoadedCase,
-        patience: Duration,
-    ) -> Result<Talk> {
+        tools: &mut ToolRunner<'_>,
+        conditions: &Conditions,
+        is_retry: bool,
+    ) -> Result<(Outcome, Interaction)> {
+        let case = &self.case;
+        let tool_limits = self.problem.tool_limits();
+        let patience = if is_retry { tool_limits.cpu } else { Duration::ZERO };
         let dialogue = conditions.transcribe.then(Dialogue::default);
         let (from_program, to_interactor, first_relay) =
             channel(dialogue.clone(), "> ").map_err(disk_error)?;
         let (from_interactor, to_program, second_relay) =
             channel(dialogue.clone(), "< ").map_err(disk_error)?;
         let programs_call = Call { arguments: case.arguments.program.clone(), patience, ..Call::default() };
-        let interactors_call =
-            Call { patience: patience + 2 * conditions.limits.cpu, ..checker_call(checker, case, None)? };
-        let interactors_conditions = Conditions::plain(self.problem.tool_limits());
-        let interactor = self.executor(&checker.tool).await?;
+        let interactors_call = Call {
+            patience: patience + 2 * conditions.limits.cpu,
+            ..checker::call(self.interactor, case, None)?
+        };
+        let interactors_conditions = Conditions::plain(tool_limits);
+        let interactor = tools.executor(self.problem, &self.interactor.tool).await?;
 
         // A program that closes its output and then crashes or hangs has still done that first.
         let held_open = from_program.try_clone().map_err(disk_error)?;
@@ -137,7 +114,9 @@ impl OwnJudge<'_> {
         if let (Some(transcript), Some(dialogue)) = (&mut program.transcript, dialogue) {
             transcript.stdout = dialogue.text();
         }
-        Ok(Talk { program, interactor })
+        tools.cost += interactor.cost();
+        let judgement = checker::judgement(self.interactor, &interactor, tool_limits);
+        Ok((program, Interaction { interactor, judgement }))
     }
 }
 

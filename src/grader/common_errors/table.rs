@@ -1,17 +1,17 @@
-//! Each slip, as data. The first whose signs are all there gives the hint.
+//! Each common error, as data. The first whose signs are all there gives the hint.
 
 use self::Sign::*;
 use crate::model::LanguageId;
 use crate::model::Verdict::{self, MemoryLimit, NoAnswer, OutputLimit, RuntimeError, TimeLimit, WrongAnswer};
 use crate::runner::languages::{C, CPP, CSHARP, GO, JAVA, JAVASCRIPT, PHP, PYTHON, RUST};
 
-/// One way in which a slip shows.
-pub struct Slip {
+/// One way in which an error shows.
+pub struct CommonError {
     /// Several ways may share one, and it never changes.
     pub id: &'static str,
     /// Empty for all.
     pub languages: &'static [LanguageId],
-    /// The first is a `Refusal` if the slip is one that does not compile.
+    /// The first is a `Refusal` if the error is one that does not compile.
     pub signs: &'static [Sign],
     /// `<input>` and `<output>` stand for where the program may read and write. What is in braces is
     /// replaced by the words that a sign has found, if those may be quoted.
@@ -64,16 +64,16 @@ const EMPTY: &str = "The file holds no code. Was it saved before it was handed i
 const NO_SUCH_FILE: &str = "The program opens {a file}, which is not on the judge. Read <input>, and write <output>, \
                             with no folder before a file's name.";
 
-pub static SLIPS: &[Slip] = &[
+pub static COMMON_ERRORS: &[CommonError] = &[
     // Programs that do not compile.
-    Slip {
+    CommonError {
         id: "curly-quotes",
         languages: ANY,
         signs: &[Refusal(""), InCode("([“”‘’„])")],
         text: "The code has a curly quote, {“}, as a word processor or a web page makes them. Type each one again as \
                a straight \" or ' in a code editor.",
     },
-    Slip {
+    CommonError {
         id: "cpp-in-c",
         languages: &[C],
         signs: &[Refusal(
@@ -82,14 +82,14 @@ pub static SLIPS: &[Slip] = &[
         text: "This is C++, but its file name ends in .c, so it was compiled as C. Name the file .cpp, or choose C++ \
                as its language.",
     },
-    Slip {
+    CommonError {
         id: "windows-only",
         languages: C_AND_CPP,
         signs: &[Refusal(r"(?i)fatal error: (stdafx\.h|pch\.h|targetver\.h): No such")],
         text: "{That header} belongs to a Visual Studio project on Windows. Remove its #include line, and include \
                the standard headers that you use.",
     },
-    Slip {
+    CommonError {
         id: "windows-only",
         languages: C_AND_CPP,
         signs: &[Refusal(
@@ -98,7 +98,7 @@ pub static SLIPS: &[Slip] = &[
         text: "{That header} exists only on Windows, and the judge runs Linux. Remove its #include line, and any \
                getch(), clrscr(), Sleep() or other call that needs it.",
     },
-    Slip {
+    CommonError {
         id: "windows-only",
         languages: C_AND_CPP,
         signs: &[Refusal(
@@ -107,13 +107,13 @@ pub static SLIPS: &[Slip] = &[
         text: "{That function} exists only on Windows, and the judge runs Linux. Use the standard function without \
                the _s, such as scanf, fscanf or fopen.",
     },
-    Slip {
+    CommonError {
         id: "windows-only",
         languages: C_AND_CPP,
         signs: &[Refusal(r"error: (?:unknown type name )?.(__?int64)\b")],
         text: "{That type} exists only on Windows, and the judge runs Linux. Use long long, with %lld.",
     },
-    Slip {
+    CommonError {
         id: "windows-only",
         languages: C_AND_CPP,
         signs: &[Refusal(
@@ -122,40 +122,40 @@ pub static SLIPS: &[Slip] = &[
         text: "{That function} exists only on Windows, and the judge runs Linux. Remove the call, or use a standard \
                function in its place.",
     },
-    Slip {
+    CommonError {
         id: "missing-file",
         languages: C_AND_CPP,
         signs: &[Refusal(r"fatal error: (.+): No such file")],
         text: "{A header} is included, but it was not handed in and is no standard header. Check its spelling, hand \
                it in with the program, or remove its #include line.",
     },
-    Slip {
+    CommonError {
         id: "void-main",
         languages: C_AND_CPP,
         signs: &[Refusal("::main. must return .int")],
         text: "Write int main() in place of void main(), and end it with return 0;",
     },
-    Slip {
+    CommonError {
         id: "python-2",
         languages: &[PYTHON],
         signs: &[Refusal("Missing parentheses in call to|multiple exception types must be parenthesized")],
         text: PYTHON_2,
     },
-    Slip {
+    CommonError {
         id: "pasted-session",
         languages: &[PYTHON],
         signs: &[Refusal(""), InCode("(?m)^>>>")],
         text: "This is a copy of Python's interactive window, with its >>> prompts. Put only the code in a new file, \
                and hand that in.",
     },
-    Slip {
+    CommonError {
         id: "indentation",
         languages: &[PYTHON],
         signs: &[Refusal(r"(?:TabError|IndentationError).*\(.*, (line \d+)\)")],
         text: "The indentation is wrong at {one line}. Lines of one block must begin with exactly the same spaces, \
                and tabs must not be mixed with spaces.",
     },
-    Slip {
+    CommonError {
         id: "missing-module",
         languages: &[JAVA, RUST],
         signs: &[Refusal(
@@ -164,13 +164,13 @@ pub static SLIPS: &[Slip] = &[
         text: "{A library} is used, but the judge does not have it. Check its spelling, and use only the standard \
                library and your own files.",
     },
-    Slip {
+    CommonError {
         id: "letter-case",
         languages: &[JAVA],
         signs: &[Refusal("error: package system does not exist")],
         text: "Java tells capital letters from small ones. Write System with a capital S.",
     },
-    Slip {
+    CommonError {
         id: "too-large",
         languages: ANY,
         signs: &[Refusal(
@@ -179,7 +179,7 @@ pub static SLIPS: &[Slip] = &[
         text: "Once it is built, the program is {far over the limit} in size. Look for a huge global array: make it smaller, or give it no \
                starting values, since it begins as zeros anyway.",
     },
-    Slip {
+    CommonError {
         id: "newer-csharp",
         languages: &[CSHARP],
         signs: &[
@@ -189,45 +189,45 @@ pub static SLIPS: &[Slip] = &[
         ],
         text: NEWER_CSHARP,
     },
-    Slip {
+    CommonError {
         id: "newer-csharp",
         languages: &[CSHARP],
         signs: &[Refusal(""), InCode(r"\bstring\?|\bnamespace\s+[\w.]+\s*;|=\s*new\s*\(|ReadLine\(\)!")],
         text: NEWER_CSHARP,
     },
-    Slip {
+    CommonError {
         id: "newer-csharp",
         languages: &[CSHARP],
         signs: &[Refusal(""), InCode(r"\bConsole\b"), NotInCode(r"\bclass\b")],
         text: NEWER_CSHARP,
     },
-    Slip {
+    CommonError {
         id: "newer-csharp",
         languages: &[CSHARP],
         signs: &[Refusal(r"\((\d+),\d+\): error CS1525: Unexpected symbol `\(', expecting `,', `;', or `='")],
         text: "The judge has Mono, whose C# has no local functions. If line {?} declares one, move it out into the class.",
     },
-    Slip {
+    CommonError {
         id: "newer-csharp",
         languages: &[CSHARP],
         signs: &[Refusal(""), InCode(r"\basync\s+[\w.<>]+\s+Main\b|\bcase\b[^:;]*\bwhen\b|\w\s+switch\s*\{")],
         text: "The judge has Mono, whose C# has no async Main, no case with when, and no switch expression. Use a plain \
                static void Main(), and if or a plain switch.",
     },
-    Slip {
+    CommonError {
         id: "no-main",
         languages: &[GO],
         signs: &[Refusal("requires exactly one main package")],
         text: "Go starts only a program whose files begin with package main. Change that line.",
     },
-    Slip {
+    CommonError {
         id: "unused-name",
         languages: &[GO],
         signs: &[Refusal(r"([\w.-]+:\d+):\d+: .*(?:imported and|declared but|declared and) not used")],
         text: "Go refuses a program with an import or a variable that is never used. Remove the one at {the line that it names}.",
     },
-    Slip { id: "empty-program", languages: ANY, signs: &[Refusal(""), NotInCode(r"\S")], text: EMPTY },
-    Slip {
+    CommonError { id: "empty-program", languages: ANY, signs: &[Refusal(""), NotInCode(r"\S")], text: EMPTY },
+    CommonError {
         id: "no-main",
         languages: ANY,
         signs: &[Refusal(
@@ -237,47 +237,47 @@ pub static SLIPS: &[Slip] = &[
                the file that has it.",
     },
     // Programs that answer rightly, and then end badly.
-    Slip {
+    CommonError {
         id: "void-main",
         languages: &[C],
         signs: &[RightAnswer, BadStatus, InCode(r"\bvoid\s+main\s*\(")],
         text: "The answer was right, but main must return 0. Write int main() in place of void main(), and end it \
                with return 0;",
     },
-    Slip {
+    CommonError {
         id: "last-input",
         languages: ANY,
         signs: &[RightAnswer, DiedReading],
         text: "The answer was right, but the program then read more input, and there was none. Remove the last \
                input() or nextLine(): nobody is there to press Enter.",
     },
-    Slip {
+    CommonError {
         id: "missing-return",
         languages: &[CPP],
         signs: &[Verdict(&[RuntimeError, TimeLimit, MemoryLimit, OutputLimit]), Warning(NO_RETURN)],
         text: MISSING_RETURN,
     },
-    Slip {
+    CommonError {
         id: "missing-return",
         languages: &[CPP],
         signs: &[PassesNothing, Verdict(&[NoAnswer]), Warning(NO_RETURN)],
         text: MISSING_RETURN,
     },
-    Slip {
+    CommonError {
         id: "missing-return",
         languages: &[CPP],
         signs: &[RightAnswer, Warning(r":(\d+):\d+: warning: control reaches end of non-void function")],
         text: "The answer was right, but the program then crashed or hung. The compiler warns that the function \
                which ends on line {?} can get there without a return. Return a value on every path, or make it void.",
     },
-    Slip {
+    CommonError {
         id: "never-ends",
         languages: ANY,
         signs: &[RightAnswer, Verdict(&[TimeLimit])],
         text: "The answer was right, but the program then did not end in time. Remove any sleep, pause or loop that \
                comes after the answer.",
     },
-    Slip {
+    CommonError {
         id: "bad-ending",
         languages: ANY,
         signs: &[RightAnswer, Verdict(&[RuntimeError])],
@@ -285,75 +285,75 @@ pub static SLIPS: &[Slip] = &[
                it does after the answer, and at any return or exit with a number.",
     },
     // Programs that do not get as far as an answer.
-    Slip {
+    CommonError {
         id: "browser-script",
         languages: &[JAVASCRIPT],
         signs: &[Errors(r"ReferenceError: (prompt|alert|document|window|readline|print) is not defined")],
         text: "Node runs the program, and has no {such name}. Read the input with require('fs').readFileSync(0, 'utf8'), \
                and print with console.log.",
     },
-    Slip {
+    CommonError {
         id: "missing-module",
         languages: &[JAVASCRIPT],
         signs: &[Errors(r"Cannot find (?:module|package) '(\w[\w-]*)'")],
         text: "The judge has only Node's own modules, and not {that one}. To read the input, use \
                require('fs').readFileSync(0, 'utf8').",
     },
-    Slip {
+    CommonError {
         id: "no-php-tag",
         languages: &[PHP],
         signs: &[PassesNothing, NotInCode(r"<\?")],
         text: "PHP prints all that is outside its tags, so it printed the code. Begin the file with <?php.",
     },
-    Slip {
+    CommonError {
         id: "void-main",
         languages: &[C],
         signs: &[BadStatus, InCode(r"\bvoid\s+main\s*\("), NotInCode(r"\bexit\b")],
         text: "The program ends with a stray status, which counts as a crash. Write int main() in place of void \
                main(), and end it with return 0;",
     },
-    Slip {
+    CommonError {
         id: "python-2",
         languages: &[PYTHON],
         signs: &[Errors("NameError: name '(?:raw_input|xrange|long|unicode)' is not defined")],
         text: PYTHON_2,
     },
-    Slip {
+    CommonError {
         id: "missing-module",
         languages: &[PYTHON],
         signs: &[Errors(r"ModuleNotFoundError: No module named '([\w.]+)'")],
         text: "The program imports {a module}, which the judge does not have. If it is your own file, hand it in too. \
                Otherwise use only the standard library, or ask your teacher.",
     },
-    Slip {
+    CommonError {
         id: "missing-module",
         languages: &[PYTHON],
         signs: &[Errors("ImportError: attempted relative import with no known parent package")],
         text: "The main file is run by itself, so it cannot import with a dot. Write from calc import … in place of \
                from .calc import ….",
     },
-    Slip {
+    CommonError {
         id: "wrong-separator",
         languages: &[PYTHON],
         signs: &[Errors(SEVERAL_NUMBERS), InText(r#"\.split\(\s*["']([,;])"#)],
         text: "The program splits a line at \"{,}\", but the numbers have spaces between them. Leave the brackets of \
                split() empty.",
     },
-    Slip {
+    CommonError {
         id: "one-number-a-line",
         languages: &[PYTHON],
         signs: &[Errors(SEVERAL_NUMBERS)],
         text: "The program expects one number a line, but a line of the input holds several. Split the line first, \
                as in a, b = map(int, input().split()).",
     },
-    Slip {
+    CommonError {
         id: "one-number-a-line",
         languages: &[JAVA],
         signs: &[Errors(r#"NumberFormatException: For input string: "-?[\d.]+ +-?\d"#)],
         text: "The program expects one number a line, but a line of the input holds several. Split the line first, \
                or read with a Scanner's nextInt() or nextLong().",
     },
-    Slip {
+    CommonError {
         id: "wrong-file",
         languages: &[PYTHON, JAVA],
         signs: &[Errors(
@@ -361,13 +361,13 @@ pub static SLIPS: &[Slip] = &[
         )],
         text: NO_SUCH_FILE,
     },
-    Slip {
+    CommonError {
         id: "wrong-file",
         languages: ANY,
         signs: &[DiedReading, NoStandardInput, NamesNoInputFile, InCode(r"\binput\s*\(|System\s*\.\s*in\b")],
         text: "The program reads standard input, which is empty in this task. Read <input>, and write <output>.",
     },
-    Slip {
+    CommonError {
         id: "two-readers",
         languages: &[JAVA],
         signs: &[
@@ -377,21 +377,21 @@ pub static SLIPS: &[Slip] = &[
         text: "The program makes more than one Scanner on System.in, and the first takes all of the input. Make one, \
                and use it everywhere.",
     },
-    Slip {
+    CommonError {
         id: "reads-too-much",
         languages: ANY,
         signs: &[DiedReading, PassesNothing],
         text: "The program tried to read more input than there is. Check how the statement lays the input out: each \
                input() or nextLine() takes a whole line.",
     },
-    Slip {
+    CommonError {
         id: "deep-recursion",
         languages: &[PYTHON],
         signs: &[Errors("RecursionError: maximum recursion depth")],
         text: "A function calls itself too many times over. Check that it has a case in which it stops; if it really \
                must go that deep, raise the limit with sys.setrecursionlimit.",
     },
-    Slip {
+    CommonError {
         id: "wrong-file",
         languages: C_AND_CPP,
         signs: &[
@@ -403,14 +403,14 @@ pub static SLIPS: &[Slip] = &[
         ],
         text: NO_SUCH_FILE,
     },
-    Slip {
+    CommonError {
         id: "wrong-output-file",
         languages: ANY,
         signs: &[Verdict(&[NoAnswer]), OtherFile],
         text: "The program wrote to {another file}, where the judge does not look. Write the answer to <output>, with \
                no folder before a file's name.",
     },
-    Slip {
+    CommonError {
         id: "unclosed-writer",
         languages: &[JAVA],
         signs: &[
@@ -424,7 +424,7 @@ pub static SLIPS: &[Slip] = &[
         text: "The output file was made, but it is empty. A writer keeps its text until it is closed, so call \
                close() on it before the program ends.",
     },
-    Slip {
+    CommonError {
         id: "unclosed-writer",
         languages: &[JAVA],
         signs: &[
@@ -437,13 +437,13 @@ pub static SLIPS: &[Slip] = &[
         text: "The program wrote nothing. A writer keeps its text until it is closed, so call close() or flush() on \
                it before the program ends.",
     },
-    Slip {
+    CommonError {
         id: "empty-program",
         languages: ANY,
         signs: &[Verdict(&[NoAnswer]), NotInCode(r"\S")],
         text: EMPTY,
     },
-    Slip {
+    CommonError {
         id: "never-called",
         languages: &[PYTHON],
         signs: &[
@@ -454,38 +454,38 @@ pub static SLIPS: &[Slip] = &[
         text: "The program defines {a function}, but nothing ever calls a function. Add a line at the end, with no \
                indentation, that calls it and prints the answer.",
     },
-    Slip {
+    CommonError {
         id: "never-called",
         languages: &[PYTHON],
         signs: &[Verdict(&[NoAnswer]), InCode(r"(?m)^\s*(main|solve)\s*$")],
         text: "A function is called only with brackets after its name. Write {main}().",
     },
-    Slip {
+    CommonError {
         id: "never-called",
         languages: &[PYTHON],
         signs: &[Verdict(&[NoAnswer]), InText(r#"__name__\s*==\s*["']_?main_?["']"#)],
         text: "The test on __name__ is never true. Write \"__main__\" with two underscores on each side.",
     },
-    Slip {
+    CommonError {
         id: "never-prints",
         languages: &[PYTHON],
         signs: &[Verdict(&[NoAnswer]), NotInCode("print|write|stdout|import")],
         text: "The program never prints anything. A value by itself is shown only in a notebook or in the interactive \
                window, so put it in print().",
     },
-    Slip {
+    CommonError {
         id: "never-ends",
         languages: ANY,
         signs: &[Asleep, InCode(r"\b(sleep|usleep|sleep_for)\s*\(")],
         text: "The program was still waiting when its time ran out. Remove the call to {sleep}.",
     },
-    Slip {
+    CommonError {
         id: "windows-only",
         languages: C_AND_CPP,
         signs: &[Verdict(&[WrongAnswer, RuntimeError]), InText(r"(%I64[dui])"), NotInCode(r"#\s*if")],
         text: "{That format} means a long long only on Windows, and the judge runs Linux. Use %lld.",
     },
-    Slip {
+    CommonError {
         id: "extra-output",
         languages: &[PYTHON],
         signs: &[Verdict(&[WrongAnswer]), PassesNothing, PrintsItsPrompt],

@@ -1,0 +1,17 @@
+//! Runs a program on one test and judges the result. Grading, tries and searches all use [`run_case`].
+//!
+//! A test goes through three steps. `prepare` makes a [`Test`] from a suite or from a student's input, `test` runs
+//! it and gives an execution, and the execution is then checked. Each kind of test has a file of its own.
+
+mod checker;
+pub mod file;
+mod interactive;
+mod judgement;
+pub mod prepare;
+mod run;
+mod test;
+mod word;
+
+pub use self::judgement::Judgement;
+pub use self::run::{RunOptions, run_case, run_unchecked};
+pub use self::test::Test;

@@ -1,0 +1,137 @@
+//! Makes tests that are ready to run, from a suite's cases or from an input that a student has typed.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+
+use super::test::Test;
+use crate::grader::job::CustomInput;
+use crate::grader::own_problem::{LoadedCase, OwnProblem, shown_answer};
+use crate::grader::suite::LoadedSuite;
+use crate::grader::tools::ToolRunner;
+use crate::local_files::{LocalFile, disk_error};
+use crate::model::clean_text::{LastLine, copy_clean};
+use crate::model::encoding::decode;
+use crate::model::{Error, Result, Settings, TriedCase};
+use crate::problems::{self, Parsed};
+use crate::scoring::LONGEST_SAMPLE;
+use crate::tasks::blocking;
+
+/// A test for a try, which the student may see.
+pub struct VisibleTest<'a> {
+    pub test: Test<'a>,
+    /// The test's name, input and answer as the student sees them, with any remark on the input.
+    pub shown: TriedCase,
+    /// Whether to say if the program is right. If not, the test's answer may be empty.
+    pub has_verdict: bool,
+    /// Nothing has confirmed that the input is valid, so it may break the checker.
+    pub is_unvalidated: bool,
+}
+
+/// The suite's case at `index`.
+pub async fn case(suite: &Arc<LoadedSuite>, index: usize) -> Result<Test<'_>> {
+    let case = &suite.cases[index];
+    Ok(match suite.own() {
+        Some(problem) => Test::own(problem, problem.load(index).await?),
+        None => Test::built_in(problems::find(&case.problem)?, suite.clean_input(index).await?, &case.answer),
+    })
+}
+
+/// The suite's case at `index`, which must be a sample.
+pub async fn sample(suite: &Arc<LoadedSuite>, index: usize) -> Result<VisibleTest<'_>> {
+    let test = case(suite, index).await?;
+    let [shown_input, shown_output] =
+        suite.case_files(index).map(|files| files.shown.clone()).unwrap_or_default();
+    let (input, answer) = match &test {
+        Test::Word(test) => {
+            let input = (test.input.len() <= LONGEST_SAMPLE).then(|| decode(&test.input).into());
+            (input, Some(test.answer.to_owned()))
+        }
+        Test::File(test) => {
+            (test.case.input.text(LONGEST_SAMPLE)?, Some(test.case.answer.excerpt(LONGEST_SAMPLE)?))
+        }
+        Test::Interactive(test) => (test.case.input.text(LONGEST_SAMPLE)?, None),
+    };
+    let shown = TriedCase {
+        name: suite.cases[index].name.to_string(),
+        input: shown_input.or(input),
+        answer: answer.map(|answer| shown_answer(&shown_output.unwrap_or(answer))),
+        ..TriedCase::default()
+    };
+    Ok(VisibleTest { test, shown, has_verdict: true, is_unvalidated: false })
+}
+
+/// An input that is not valid is still run, with a remark and no verdict.
+pub async fn custom_input<'a>(
+    suite: &'a LoadedSuite,
+    input: CustomInput,
+    tools: &mut ToolRunner<'_>,
+    settings: &Settings,
+) -> Result<VisibleTest<'a>> {
+    match suite.own() {
+        Some(problem) => solved_by_package(problem, input, tools, settings).boxed().await,
+        None => solved_by_judge(suite, input).await,
+    }
+}
+
+/// A valid input is laid out as it would be for grading.
+async fn solved_by_judge(suite: &LoadedSuite, input: CustomInput) -> Result<VisibleTest<'static>> {
+    let CustomInput { file, judge } = input;
+    let first = problems::find(suite.problems.first().map_or("", |problem| problem))?;
+    let only_problem = (suite.problems.len() == 1).then_some(first);
+    blocking(move |cancel| {
+        let mut shown = TriedCase { name: file.file_name, ..TriedCase::default() };
+        let test = match problems::parse(&file.source, only_problem) {
+            Ok(Parsed { instance, .. }) => {
+                let solution = if judge { instance.solve(cancel) } else { None };
+                shown.answer = solution.map(|solution| solution.answer.into());
+                let answer = solution.map_or("", |solution| solution.answer.0);
+                Test::built_in(instance.problem, Cow::Owned(instance.clean_form().into()), answer)
+            }
+            Err(fault) => {
+                shown.message = Some(format!("the input is not valid: {}", fault.describe(&shown.name)));
+                let problem = fault.problem.map_or(Ok(first), |problem| problems::find(problem.0))?;
+                Test::built_in(problem, Cow::Owned(file.source.into()), "")
+            }
+        };
+        Ok(VisibleTest { test, has_verdict: shown.answer.is_some(), shown, is_unvalidated: false })
+    })
+    .await
+}
+
+/// The messages of the validators and the solution may quote their source, so the student never gets them.
+async fn solved_by_package<'a>(
+    problem: &'a OwnProblem,
+    CustomInput { file, judge }: CustomInput,
+    tools: &mut ToolRunner<'_>,
+    settings: &Settings,
+) -> Result<VisibleTest<'a>> {
+    let package = &problem.package;
+    let (input, mut writer) = LocalFile::create(problem.files.scratch())?;
+    copy_clean(&file.source[..], &mut writer, LastLine::Ended).map_err(disk_error)?;
+    let choices = problem.all_arguments();
+    let arguments = choices.first().cloned().unwrap_or_default();
+    let mut case = LoadedCase { input: Arc::new(input), answer: problem.file_holding("")?, arguments };
+    let mut shown = TriedCase { name: file.file_name, ..TriedCase::default() };
+    match tools.validate(problem, &case.input, &choices).await? {
+        Err(_) if package.is_interactive() => return Err(Error::invalid("input", "the input is not valid")),
+        Err(_) => shown.message = Some("the input is not valid; check its layout and its bounds".into()),
+        Ok(arguments) => case.arguments = arguments,
+    }
+    if judge && shown.message.is_none() && !package.is_interactive() && package.solution.is_some() {
+        match tools.solve(problem, settings, &case.input, &case.arguments).await? {
+            Ok(answer) => {
+                shown.answer = Some(shown_answer(&answer.excerpt(LONGEST_SAMPLE)?));
+                case.answer = answer;
+            }
+            Err(_) => shown.message = Some("the judge could not solve this input; is it valid?".into()),
+        }
+    }
+    Ok(VisibleTest {
+        test: Test::own(problem, case),
+        has_verdict: shown.answer.is_some() || (judge && package.is_interactive()),
+        shown,
+        is_unvalidated: package.validators.is_empty(),
+    })
+}

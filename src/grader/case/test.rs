@@ -1,0 +1,148 @@
+//! The kinds of test, and what differs between them: how the program gets its input, and how its result is checked.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+
+use super::file::FileTest;
+use super::interactive::{Interaction, InteractiveTest};
+use super::judgement::Judgement;
+use super::word::WordTest;
+use crate::grader::ending::{self, TimeOut};
+use crate::grader::on_core::ProgramOnCore;
+use crate::grader::own_problem::{LoadedCase, OwnProblem};
+use crate::grader::tools::ToolRunner;
+use crate::local_files::LocalFile;
+use crate::model::{Result, Settings, Verdict};
+use crate::problems::Problem;
+use crate::runner::Conditions;
+use crate::sandbox::{Outcome, Resources};
+
+/// One test that is ready to run.
+pub enum Test<'a> {
+    Word(WordTest<'a>),
+    File(FileTest<'a>),
+    Interactive(InteractiveTest<'a>),
+}
+
+/// One finished run of a program. Running and checking are separate steps, so a run may be checked any number of times.
+pub(super) struct Execution<'t> {
+    pub outcome: Outcome,
+    response: Response<'t>,
+}
+
+/// Where a run's result is, together with the test that can check it.
+enum Response<'t> {
+    /// The outcome itself holds the output.
+    Word(&'t WordTest<'t>),
+    File(&'t FileTest<'t>, Arc<LocalFile>),
+    Interaction(Box<Interaction>),
+}
+
+impl<'a> Test<'a> {
+    pub fn built_in(problem: &'static dyn Problem, input: Cow<'a, [u8]>, answer: &'a str) -> Self {
+        Self::Word(WordTest { problem, input, answer })
+    }
+
+    pub fn own(problem: &'a OwnProblem, case: LoadedCase) -> Self {
+        match &problem.package.checker {
+            Some(interactor) if problem.package.is_interactive() => {
+                Self::Interactive(InteractiveTest { problem, interactor, case })
+            }
+            _ => Self::File(FileTest { problem, case }),
+        }
+    }
+
+    pub(super) fn conditions(&self, settings: &Settings) -> Conditions {
+        match self {
+            Self::Word(test) => test.conditions(settings),
+            Self::File(FileTest { problem, .. }) | Self::Interactive(InteractiveTest { problem, .. }) => {
+                problem.conditions(settings)
+            }
+        }
+    }
+
+    /// The larger futures are boxed, here and below, so that tests in memory do not pay for their size.
+    pub(super) async fn run_once(
+        &self,
+        program: &mut ProgramOnCore<'_>,
+        conditions: &Conditions,
+        is_retry: bool,
+    ) -> Result<Execution<'_>> {
+        let (executor, tools) = program.sandboxes().await?;
+        let (outcome, response) = match self {
+            Self::Word(test) => (executor.run(conditions, &test.input).await?, Response::Word(test)),
+            Self::File(test) => {
+                let (outcome, output) = test.run(executor, conditions).boxed().await?;
+                (outcome, Response::File(test, output))
+            }
+            Self::Interactive(test) => {
+                let (outcome, interaction) = test.run(executor, tools, conditions, is_retry).boxed().await?;
+                (outcome, Response::Interaction(Box::new(interaction)))
+            }
+        };
+        Ok(Execution { outcome, response })
+    }
+}
+
+impl Execution<'_> {
+    /// Fails if a program of the judge's ran beside the student's, and broke.
+    pub fn ensure_judge_worked(&self) -> Result<()> {
+        match &self.response {
+            Response::Word(_) | Response::File(..) => Ok(()),
+            Response::Interaction(interaction) => interaction.judgement.clone().map(drop),
+        }
+    }
+
+    pub fn deserves_retry(&self, time_out: TimeOut) -> bool {
+        match &self.response {
+            Response::Word(_) | Response::File(..) => ending::may_not_be_its_fault(&self.outcome, time_out),
+            Response::Interaction(interaction) => interaction.deserves_retry(&self.outcome, time_out),
+        }
+    }
+
+    /// The verdict and its cause, if the program crashed or broke a limit.
+    pub fn failure(&self, limits: Resources) -> Result<Option<(Verdict, String)>> {
+        match &self.response {
+            Response::Word(_) | Response::File(..) => ending::failure(&self.outcome, limits),
+            Response::Interaction(interaction) => interaction.failure(&self.outcome, limits),
+        }
+    }
+
+    /// Whether checking needs no file and no program.
+    pub fn is_cheap_to_check(&self) -> bool {
+        !matches!(self.response, Response::File(..))
+    }
+
+    pub async fn check(&self, tools: &mut ToolRunner<'_>, settings: &Settings) -> Result<Judgement> {
+        match &self.response {
+            Response::Word(test) => Ok(test.check(&self.outcome, &self.outcome.stdout, settings)),
+            Response::File(test, output) => test.check(tools, output).boxed().await,
+            Response::Interaction(interaction) => interaction.judgement.clone(),
+        }
+    }
+
+    /// Checks what a program had written when it failed. Gives the judgement only if that was right.
+    pub async fn check_unfinished(
+        &self,
+        tools: &mut ToolRunner<'_>,
+        settings: &Settings,
+    ) -> Result<Option<Judgement>> {
+        let whole = self.check(tools, settings).await?;
+        if whole.passed() {
+            return Ok(Some(whole));
+        }
+        // The program may have printed "Press Enter to close" after its answer, and died waiting for the key.
+        let outcome = &self.outcome;
+        let without_prompt = match &self.response {
+            Response::Word(test) => ending::without_last_prompt(&outcome.stdout, outcome)
+                .map(|stdout| test.check(outcome, stdout, settings)),
+            Response::File(test, output) => {
+                test.check_without_last_prompt(tools, output, outcome, settings).boxed().await?
+            }
+            Response::Interaction(_) => None,
+        };
+        Ok(without_prompt.filter(Judgement::passed))
+    }
+}

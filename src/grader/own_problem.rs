@@ -1,0 +1,128 @@
+//! A teacher's own problem as grading needs it. Every input and answer is a file.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use tokio::sync::OnceCell;
+
+use super::ending;
+use crate::local_files::{LocalFile, Staging};
+use crate::model::{
+    Arguments, CaseData, DEFAULT_TIME_LIMIT_MS, Digest, Io, Label, MIB, Package, Result, Settings,
+};
+use crate::runner::Conditions;
+use crate::sandbox::Resources;
+use crate::scoring::own_file_names;
+
+/// For one run of a checker, a validator or a generator, unless the package says otherwise.
+const TOOL_SECONDS: u64 = 20;
+const TOOL_MEMORY_MIB: u64 = 2048;
+const TOOL_OUTPUT_MIB: u64 = 64;
+
+/// An input from outside the suite is tried with no more than this many of its cases' arguments.
+const MOST_ARGUMENTS: usize = 16;
+
+/// The sizes that the generator is asked for, in each round.
+pub const GENERATOR_SIZES: [u32; 12] = [1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 100];
+const GENERATOR_ROUNDS: usize = 40;
+
+/// Where a problem's files are read from.
+#[async_trait]
+pub trait FileSource: Send + Sync {
+    async fn file(&self, digest: Digest) -> Result<Arc<LocalFile>>;
+
+    /// A folder for more temporary files.
+    fn scratch(&self) -> &Path;
+}
+
+#[async_trait]
+impl FileSource for Staging {
+    async fn file(&self, digest: Digest) -> Result<Arc<LocalFile>> {
+        self.get(digest)
+    }
+
+    fn scratch(&self) -> &Path {
+        &self.scratch
+    }
+}
+
+/// One version of a teacher's own problem, ready to grade on.
+pub struct OwnProblem {
+    pub package: Package,
+    /// In the suite's order.
+    pub cases: Vec<CaseData>,
+    pub files: Arc<dyn FileSource>,
+    /// What the generator has given so far, which one student's search leaves for the next.
+    pub(super) generated: Vec<OnceCell<Option<GeneratedTest>>>,
+    /// A digest of the words of each small input in the suite.
+    pub(super) small_inputs: OnceCell<HashSet<Digest>>,
+}
+
+/// An input with its answer, on this machine's disk.
+pub struct LoadedCase {
+    pub input: Arc<LocalFile>,
+    pub answer: Arc<LocalFile>,
+    pub arguments: Arguments,
+}
+
+/// A valid input from the generator, with its answer.
+#[derive(Clone)]
+pub struct GeneratedTest {
+    pub input: String,
+    pub answer: String,
+    pub arguments: Arguments,
+}
+
+impl OwnProblem {
+    pub fn new(package: Package, cases: Vec<CaseData>, files: Arc<dyn FileSource>) -> Self {
+        let rounds = if package.generator.is_some() { GENERATOR_ROUNDS } else { 0 };
+        let generated = vec![OnceCell::new(); rounds * GENERATOR_SIZES.len()];
+        Self { package, cases, files, generated, small_inputs: OnceCell::new() }
+    }
+
+    pub async fn load(&self, index: usize) -> Result<LoadedCase> {
+        let CaseData { input, answer, arguments, .. } = &self.cases[index];
+        let input = self.files.file(*input).await?;
+        let answer = self.files.file(*answer).await?;
+        Ok(LoadedCase { input, answer, arguments: arguments.clone() })
+    }
+
+    /// An input is valid if it would be in any group. The last groups are the widest, so they come first.
+    pub fn all_arguments(&self) -> Vec<Arguments> {
+        let mut seen = HashSet::new();
+        let distinct =
+            self.cases.iter().rev().map(|case| &case.arguments).filter(|arguments| seen.insert(*arguments));
+        distinct.take(MOST_ARGUMENTS).cloned().collect()
+    }
+
+    /// How a student's program is run.
+    pub(super) fn conditions(&self, settings: &Settings) -> Conditions {
+        let (input_file, output_file) = own_file_names(&self.package, settings.io);
+        Conditions {
+            input_on_stdin: input_file.is_none() || settings.io != Some(Io::Files),
+            input_file,
+            output_file,
+            ..Conditions::plain(ending::limits(settings, DEFAULT_TIME_LIMIT_MS))
+        }
+    }
+
+    pub(super) fn tool_limits(&self) -> Resources {
+        Resources {
+            cpu: Duration::from_secs(self.package.tool_seconds.unwrap_or(TOOL_SECONDS)),
+            memory_bytes: self.package.tool_memory_mib.unwrap_or(TOOL_MEMORY_MIB) * MIB as u64,
+            output_bytes: TOOL_OUTPUT_MIB * MIB as u64,
+        }
+    }
+
+    pub(super) fn file_holding(&self, text: &str) -> Result<Arc<LocalFile>> {
+        LocalFile::holding(self.files.scratch(), text.as_bytes()).map(Arc::new)
+    }
+}
+
+/// An answer as a student sees it.
+pub fn shown_answer(text: &str) -> Label {
+    text.trim_end().to_owned().into()
+}

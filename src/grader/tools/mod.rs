@@ -1,0 +1,9 @@
+//! Compiles and runs a package's tools: its checker, validators, solution and generator. Each has its own sandbox.
+
+mod compiler;
+mod file_run;
+mod runner;
+
+pub use self::compiler::ToolCompiler;
+pub use self::file_run::FileRun;
+pub use self::runner::{ToolRunner, how_it_ended, tool_message};

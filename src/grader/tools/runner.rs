@@ -1,0 +1,151 @@
+//! Runs a package's tools, one at a time, and keeps their sandboxes open between runs.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::compiler::ToolCompiler;
+use super::file_run::FileRun;
+use crate::grader::ending;
+use crate::grader::own_problem::OwnProblem;
+use crate::local_files::LocalFile;
+use crate::model::text::shorten;
+use crate::model::{Arguments, Digest, Error, Result, Settings, Tool, Validator};
+use crate::runner::{Call, Conditions, Executor};
+use crate::sandbox::{Attachment, Ending, Outcome, Overrun, Resources};
+
+/// The solution is not a student's program, so it gets at least this long.
+const SOLUTION_TIME: Duration = Duration::from_secs(10);
+
+/// The longest message that is passed on from a tool.
+const MESSAGE_BYTES: usize = 1000;
+
+/// It holds no sandbox until a tool is run, so it costs a built-in problem nothing.
+pub struct ToolRunner<'a> {
+    compiler: &'a ToolCompiler,
+    executors: HashMap<Digest, Box<dyn Executor>>,
+    /// The total cost of the tools' runs.
+    pub cost: Duration,
+}
+
+impl<'a> ToolRunner<'a> {
+    pub fn new(compiler: &'a ToolCompiler) -> Self {
+        Self { compiler, executors: HashMap::new(), cost: Duration::ZERO }
+    }
+
+    pub fn close_sandboxes(&mut self) {
+        self.executors.clear();
+    }
+
+    pub async fn executor(&mut self, problem: &OwnProblem, tool: &Tool) -> Result<&mut dyn Executor> {
+        let digest = tool.digest();
+        let executor = match self.executors.remove(&digest) {
+            Some(executor) => executor,
+            None => {
+                let refused = |words| Error::Internal(format!("{} does not compile: {words}", tool.name));
+                self.compiler.compile(problem, tool, None).await?.map_err(refused)?.executor().await?
+            }
+        };
+        Ok(&mut **self.executors.entry(digest).or_insert(executor))
+    }
+
+    pub async fn call(&mut self, problem: &OwnProblem, tool: &Tool, call: Call) -> Result<Outcome> {
+        let conditions = Conditions::plain(problem.tool_limits());
+        let outcome = self.executor(problem, tool).await?.call(&conditions, call).await?;
+        self.cost += outcome.cost();
+        Ok(outcome)
+    }
+
+    /// Also gives the tool's whole output.
+    pub async fn run(
+        &mut self,
+        problem: &OwnProblem,
+        tool: &Tool,
+        run: FileRun<'_>,
+    ) -> Result<(Outcome, Arc<LocalFile>)> {
+        let (outcome, output) = run.on(self.executor(problem, tool).await?).await?;
+        self.cost += outcome.cost();
+        Ok((outcome, output))
+    }
+
+    /// The solution's output, or else how the solution failed.
+    pub async fn solve(
+        &mut self,
+        problem: &OwnProblem,
+        settings: &Settings,
+        input: &LocalFile,
+        arguments: &Arguments,
+    ) -> Result<Result<Arc<LocalFile>, String>> {
+        let Some(solution) = &problem.package.solution else {
+            return Err(Error::Internal("the problem has no solution".into()));
+        };
+        let mut conditions = Conditions { input_on_stdin: true, ..problem.conditions(settings) };
+        conditions.limits.cpu = SOLUTION_TIME.max(2 * conditions.limits.cpu);
+        let run = FileRun {
+            conditions: &conditions,
+            input,
+            arguments: &arguments.program,
+            scratch: problem.files.scratch(),
+        };
+        let (outcome, output) = self.run(problem, solution, run).await?;
+        Ok(match ending::failure(&outcome, conditions.limits)? {
+            Some((_, how)) => Err(format!("the solution {} failed on it: {how}", solution.name)),
+            None => Ok(output),
+        })
+    }
+
+    /// The first of `choices` with which every validator accepts the input, or else the first rejection.
+    pub async fn validate(
+        &mut self,
+        problem: &OwnProblem,
+        input: &LocalFile,
+        choices: &[Arguments],
+    ) -> Result<Result<Arguments, String>> {
+        let mut first_cause = None;
+        for arguments in choices {
+            match self.rejection(problem, input, arguments).await? {
+                Some(cause) => _ = first_cause.get_or_insert(cause),
+                None => return Ok(Ok(arguments.clone())),
+            }
+        }
+        Ok(first_cause.map_or(Ok(Arguments::default()), Err))
+    }
+
+    async fn rejection(
+        &mut self,
+        problem: &OwnProblem,
+        input: &LocalFile,
+        arguments: &Arguments,
+    ) -> Result<Option<String>> {
+        for (place, Validator { tool, status }) in problem.package.validators.iter().enumerate() {
+            let for_this_validator = arguments.validators.get(place).into_iter().flatten();
+            let arguments = for_this_validator.chain(&arguments.program).cloned().collect();
+            let call = Call { arguments, files: vec![(Attachment::Input, input.open()?)], ..Call::default() };
+            let outcome = self.call(problem, tool, call).await?;
+            let cause = match (&outcome.overrun, &outcome.ending) {
+                (None, Ending::Status(ended)) if ended == status => continue,
+                (None | Some(Overrun::Memory), _) if !outcome.stderr.trim().is_empty() => {
+                    tool_message(&outcome.stderr)
+                }
+                (None, Ending::Status(ended)) => tool_message(&outcome.stdout)
+                    .or(Some(format!("it exited with status {ended}, where {status} means valid"))),
+                _ => None,
+            };
+            let cause = cause.map_or_else(|| how_it_ended(&outcome, problem.tool_limits()), Ok)?;
+            return Ok(Some(format!("{} rejects it: {cause}", tool.name)));
+        }
+        Ok(None)
+    }
+}
+
+/// Describes how a tool ended, when that was not as it should.
+pub fn how_it_ended(outcome: &Outcome, limits: Resources) -> Result<String> {
+    let failure = ending::failure(outcome, limits)?;
+    Ok(failure.map_or("exited with status 0".into(), |(_, how)| shorten(&how, MESSAGE_BYTES).into()))
+}
+
+/// A tool's output as a short message. `None` if it is blank.
+pub fn tool_message(output: &str) -> Option<String> {
+    let words = output.trim();
+    (!words.is_empty()).then(|| shorten(words, MESSAGE_BYTES).into())
+}
