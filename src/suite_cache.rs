@@ -7,7 +7,7 @@ use bytes::Bytes;
 
 use crate::cache::Cache;
 use crate::file_cache::FileCache;
-use crate::grader::{Content, InputSource, LoadedSuite, OwnProblem, SuiteSource};
+use crate::grader::{InputSource, LoadedSuite, OwnProblem, SuiteContent, SuiteSource};
 use crate::model::{Digest, Digester, Result, RunId, SuiteName};
 use crate::store::Store;
 use crate::tasks::blocking;
@@ -39,9 +39,9 @@ impl SuiteCache {
             let content = match db.package(upload).await? {
                 Some(package) => {
                     let data = db.case_data(upload, false, i64::MAX).await?;
-                    Content::Own(Box::new(OwnProblem::new(package, data, self.files.clone())))
+                    SuiteContent::Own(Box::new(OwnProblem::new(package, data, self.files.clone())))
                 }
-                None => Content::BuiltIn(Box::new(StoredInputs { store: self.store.clone(), upload })),
+                None => SuiteContent::BuiltIn(Box::new(StoredInputs { store: self.store.clone(), upload })),
             };
             Ok(Arc::new(LoadedSuite::new(suite.groups, suite.problems, cases, content)))
         };

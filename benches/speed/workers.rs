@@ -8,7 +8,7 @@ use futures_util::StreamExt;
 use serde_json::{Value, json};
 use snapjudge::model::{CaseOutcome, Digest, Grading, Usage, Verdict};
 use snapjudge::nats::protocol::{self, BEAT, Checked, Header, Heartbeat, Orders};
-use snapjudge::nats::{Link, NatsServer, Side};
+use snapjudge::nats::{NatsLink, NatsServer, Side};
 
 use crate::harness::*;
 use crate::measure::{medians, target, timed};
@@ -139,7 +139,7 @@ async fn simulate_a_worker(url: String, id: u64, began: Arc<Mutex<Vec<Instant>>>
     }
 }
 
-async fn send_status(link: &Link, id: u64) -> Orders {
+async fn send_status(link: &NatsLink, id: u64) -> Orders {
     let toolchains = vec![("python".into(), "simulated".into())];
     let checked = Some(Checked { settings: Digest::of(b""), toolchains, faults: Vec::new() });
     let status =

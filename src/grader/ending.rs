@@ -82,7 +82,10 @@ pub fn died_reading(outcome: &Outcome) -> bool {
 pub fn without_last_prompt<'a>(output: &'a str, outcome: &Outcome) -> Option<&'a str> {
     const FAREWELLS: [&str; 9] =
         ["press", "enter", "key", "exit", "quit", "close", "continue", "bye", "goodbye"];
-    let output = Some(output.trim_end()).filter(|_| died_reading(outcome))?;
+    if !died_reading(outcome) {
+        return None;
+    }
+    let output = output.trim_end();
     if let Some(before) = prompt_in(&outcome.stderr).and_then(|prompt| output.strip_suffix(prompt.trim())) {
         return Some(before);
     }

@@ -10,7 +10,7 @@ use super::common_errors::{ErrorEvidence, SymptomLog};
 use super::cores::Core;
 use super::feedback;
 use super::job::{Job, JobWork};
-use super::progress::{Listener, Step};
+use super::progress::{GradingStep, Listener};
 use super::search::{Aim, Search};
 use super::skipping::Extent;
 use super::suite::LoadedSuite;
@@ -71,7 +71,7 @@ impl Grader {
                 return Ok(Grading { isolation, hint, ..refused(&suite, &settings, words) }.into());
             }
         };
-        listener(Step::Compiled(&suite.groups));
+        listener(GradingStep::Compiled(&suite.groups));
         let (grading, symptom_log) =
             self.run_cases(&*program, &suite, &settings, Extent::Full, core, listener).await?;
         let mut grading = Grading { isolation, ..grading };

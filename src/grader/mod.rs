@@ -28,11 +28,11 @@ pub use self::cores::{Core, Lane};
 pub use self::job::{CustomInput, Job, JobWork, TryJob};
 use self::on_core::ProgramOnCore;
 pub use self::own_problem::{FileSource, LoadedCase, OwnProblem};
-pub use self::progress::{Listener, Step};
+pub use self::progress::{GradingStep, Listener};
 pub use self::search::{Search, SearchKind};
 pub use self::skipping::Extent;
-pub use self::suite::{Content, InputSource, LoadedSuite, SuiteSource};
-pub use self::task::{Done, GraderTask, Searched};
+pub use self::suite::{InputSource, LoadedSuite, SuiteContent, SuiteSource};
+pub use self::task::{GraderTask, Searched, TaskResult};
 use self::tools::{ToolCompiler, ToolRunner};
 use crate::runner::{Program, Runner, languages};
 

@@ -6,10 +6,10 @@ use crate::model::{CaseOutcome, Group, GroupProgress, Points, Score, Verdict};
 use crate::scoring::Scheme;
 
 /// Hears what a grading has just done. It must be quick.
-pub type Listener<'a> = &'a (dyn Fn(Step) + Sync);
+pub type Listener<'a> = &'a (dyn Fn(GradingStep) + Sync);
 
 /// Something that a grading has done.
-pub enum Step<'a> {
+pub enum GradingStep<'a> {
     /// The program is compiled, and is to be run on these.
     Compiled(&'a [Group]),
     /// With the group's place among those.
@@ -32,18 +32,20 @@ struct GroupSoFar {
 impl<'a> Countdown<'a> {
     pub fn new(scheme: Scheme<'a>) -> Self {
         let not_begun = |(place, group): (usize, &'a Group)| {
-            let points = group.points.filter(|_| scheme.rule(&group.name).is_none());
+            let points = if scheme.rule(&group.name).is_none() { group.points } else { None };
             (group.name.as_str(), GroupSoFar { place, points, left: group.cases, first_failure: None })
         };
         Self(scheme.groups.iter().enumerate().map(not_begun).collect())
     }
 
     /// Gives a step if this case was the last of its group to end.
-    pub fn note(&mut self, group: &str, outcome: &CaseOutcome) -> Option<Step<'static>> {
+    pub fn note(&mut self, group: &str, outcome: &CaseOutcome) -> Option<GradingStep<'static>> {
         let &CaseOutcome { index, verdict, share, .. } = outcome;
         let so_far = self.0.get_mut(group)?;
         so_far.left -= 1;
-        so_far.points = so_far.points.filter(|_| share >= 1.0);
+        if share < 1.0 {
+            so_far.points = None;
+        }
         if !verdict.passed() && so_far.first_failure.is_none_or(|(first, _)| index < first) {
             so_far.first_failure = Some((index, verdict));
         }
@@ -52,7 +54,10 @@ impl<'a> Countdown<'a> {
             let score = so_far
                 .points
                 .map(|max| Score { earned: if verdict.passed() { max } else { Points::ZERO }, max });
-            Step::GroupDone(so_far.place, GroupProgress { name: group.into(), verdict: Some(verdict), score })
+            GradingStep::GroupDone(
+                so_far.place,
+                GroupProgress { name: group.into(), verdict: Some(verdict), score },
+            )
         })
     }
 }
@@ -70,7 +75,7 @@ mod tests {
             |index, verdict| countdown.note("a", &Comparison::unanswered(verdict, None).on_case(index));
         assert!(note(2, Verdict::WrongAnswer).is_none());
         assert!(note(1, Verdict::TimeLimit).is_none());
-        let Some(Step::GroupDone(0, done)) = note(0, Verdict::Accepted) else { panic!("not done") };
+        let Some(GradingStep::GroupDone(0, done)) = note(0, Verdict::Accepted) else { panic!("not done") };
         assert_eq!((done.verdict, done.score.unwrap().to_string()), (Some(Verdict::TimeLimit), "0/5".into()));
     }
 }

@@ -49,7 +49,7 @@ pub struct LoadedSuite {
     pub groups: Vec<Group>,
     pub problems: Vec<Label>,
     pub cases: Vec<TestCase>,
-    content: Content,
+    content: SuiteContent,
     /// The first inputs, as programs get them.
     clean_inputs: OnceCell<Vec<Bytes>>,
     kept_batches: Mutex<KeptBatches>,
@@ -57,7 +57,7 @@ pub struct LoadedSuite {
 }
 
 /// Where a suite's inputs are, and how outputs are judged.
-pub enum Content {
+pub enum SuiteContent {
     BuiltIn(Box<dyn InputSource>),
     Own(Box<OwnProblem>),
 }
@@ -76,7 +76,12 @@ struct KeptBatches {
 }
 
 impl LoadedSuite {
-    pub fn new(groups: Vec<Group>, problems: Vec<Label>, cases: Vec<TestCase>, content: Content) -> Self {
+    pub fn new(
+        groups: Vec<Group>,
+        problems: Vec<Label>,
+        cases: Vec<TestCase>,
+        content: SuiteContent,
+    ) -> Self {
         Self {
             groups,
             problems,
@@ -99,8 +104,8 @@ impl LoadedSuite {
     /// Present if it is of a teacher's own problem. Its inputs are then files, which the methods below do not read.
     pub fn own(&self) -> Option<&OwnProblem> {
         match &self.content {
-            Content::BuiltIn(_) => None,
-            Content::Own(problem) => Some(problem),
+            SuiteContent::BuiltIn(_) => None,
+            SuiteContent::Own(problem) => Some(problem),
         }
     }
 
@@ -120,10 +125,10 @@ impl LoadedSuite {
 
     async fn read_stored(&self, first: usize, most: usize) -> Result<Vec<Bytes>> {
         let inputs = match &self.content {
-            Content::BuiltIn(source) => {
+            SuiteContent::BuiltIn(source) => {
                 Some(source.read(first, most).await?).filter(|inputs| !inputs.is_empty())
             }
-            Content::Own(_) => None,
+            SuiteContent::Own(_) => None,
         };
         inputs.ok_or_else(|| Error::Internal(format!("the suite has lost the input of case {}", first + 1)))
     }

@@ -27,7 +27,7 @@ pub enum GraderTask {
 
 /// What came of a [`GraderTask`].
 #[derive(Serialize, Deserialize)]
-pub enum Done {
+pub enum TaskResult {
     /// With the search that is to follow, which the grading does not wait for.
     Graded(Grading, Option<SearchKind>),
     Searched(Searched),
@@ -77,7 +77,7 @@ impl GraderTask {
     }
 }
 
-impl Done {
+impl TaskResult {
     /// Its cause, if this is a grading that ended in one.
     pub fn judge_error(&self) -> Option<&str> {
         match self {
@@ -103,7 +103,7 @@ impl Grader {
         task: GraderTask,
         core: &mut Core,
         listener: Listener<'_>,
-    ) -> Result<(Done, Option<Search>)> {
+    ) -> Result<(TaskResult, Option<Search>)> {
         let is_for_a_score = matches!(task, GraderTask::Grade(_));
         if matches!(task, GraderTask::SearchAgain(_)) {
             core.never_sink();
@@ -116,18 +116,19 @@ impl Grader {
                     Graded { grading, search }
                         if is_for_a_score || grading.verdict == Verdict::JudgeError =>
                     {
-                        return Ok((Done::Graded(grading, search.as_ref().map(Search::kind)), search));
+                        return Ok((TaskResult::Graded(grading, search.as_ref().map(Search::kind)), search));
                     }
                     Graded { search: Some(search), .. } => {
-                        Done::Searched(self.finish_search(&search, core).await)
+                        TaskResult::Searched(self.finish_search(&search, core).await)
                     }
-                    Graded { search: None, .. } => Done::Searched(Searched::default()),
+                    Graded { search: None, .. } => TaskResult::Searched(Searched::default()),
                 }
             }
-            GraderTask::Hunt(job) => {
-                Done::Searched(Searched { found: self.hunt(job, core).boxed().await?, has_hunted: true })
-            }
-            GraderTask::Try(job) => Done::Tried(self.run_try(job, core).boxed().await?),
+            GraderTask::Hunt(job) => TaskResult::Searched(Searched {
+                found: self.hunt(job, core).boxed().await?,
+                has_hunted: true,
+            }),
+            GraderTask::Try(job) => TaskResult::Tried(self.run_try(job, core).boxed().await?),
         };
         Ok((done, None))
     }

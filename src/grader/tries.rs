@@ -9,7 +9,7 @@ use super::job::TryJob;
 use super::on_core::ProgramOnCore;
 use super::suite::LoadedSuite;
 use crate::model::{
-    Error, MOST_SAMPLES, Result, SAMPLE_GROUP, Settings, TRY_BYTES, Tried, TriedCase, Verdict,
+    Advice, Error, MOST_SAMPLES, Result, SAMPLE_GROUP, Settings, TRY_BYTES, Tried, TriedCase, Verdict,
 };
 use crate::sandbox::{Outcome, Transcript};
 use crate::tasks::contain_panic;
@@ -69,8 +69,11 @@ impl Grader {
 /// Refuses a suite that has no samples.
 fn sample_places(suite: &LoadedSuite) -> Result<Vec<usize>> {
     let places = (0..suite.cases.len()).filter(|&index| &*suite.cases[index].group == SAMPLE_GROUP);
-    let places = Some(Vec::from_iter(places.take(MOST_SAMPLES))).filter(|places| !places.is_empty());
-    places.ok_or_else(|| Error::invalid("input", "this task has no samples").advising(Advice::GiveInput))
+    let places = Vec::from_iter(places.take(MOST_SAMPLES));
+    if places.is_empty() {
+        return Err(Error::invalid("input", "this task has no samples").advising(Advice::GiveInput));
+    }
+    Ok(places)
 }
 
 /// `room` is how much more output the try may give back.

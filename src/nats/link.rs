@@ -41,14 +41,14 @@ pub enum Side {
 
 /// A connection that mends itself.
 #[derive(Clone)]
-pub struct Link {
+pub struct NatsLink {
     pub client: Client,
     pub jetstream: jetstream::Context,
     pub server: NatsServer,
     side: Side,
 }
 
-impl Link {
+impl NatsLink {
     /// While it is not, what is sent only piles up.
     pub fn is_up(&self) -> bool {
         self.client.connection_state() == State::Connected
@@ -84,7 +84,7 @@ impl NatsServer {
         let (scheme, rest) = text.trim().split_once("://").unwrap_or(("nats", text.trim()));
         // Split by hand, so that a password needs no escapes for its slashes.
         let (credentials, place) =
-            rest.rsplit_once('@').map_or((None, rest), |(own, place)| (Some(own), place));
+            rest.rsplit_once('@').map_or((None, rest), |(credentials, place)| (Some(credentials), place));
         let is_bare = |url: &Url| ["nats", "tls"].contains(&url.scheme()) && ["", "/"].contains(&url.path());
         let url = Url::parse(&format!("{scheme}://{place}")).ok().filter(is_bare);
         let address = url.and_then(|url| {
@@ -127,7 +127,7 @@ impl NatsServer {
     }
 
     /// Also makes sure that the server has JetStream.
-    pub async fn connect(&self, side: Side) -> Result<Link> {
+    pub async fn connect(&self, side: Side) -> Result<NatsLink> {
         let client = self.options(side).connect(&self.address).await.map_err(|error| self.refusal(&error))?;
         let mut jetstream = jetstream::new(client.clone());
         jetstream.set_timeout(PATIENCE);
@@ -138,7 +138,7 @@ impl NatsServer {
         };
         let cause = match account.map_err(|error| error.kind()) {
             Ok(answer) if !is_refusal(&answer.payload) => {
-                return Ok(Link { client, jetstream, server: self.clone(), side });
+                return Ok(NatsLink { client, jetstream, server: self.clone(), side });
             }
             Ok(_) | Err(RequestErrorKind::NoResponders) => {
                 "has no JetStream; start it with `nats-server -js`"

@@ -7,5 +7,5 @@ mod load;
 pub mod packed_suite;
 pub mod protocol;
 
-pub use self::link::{Link, NatsServer, Side};
+pub use self::link::{NatsLink, NatsServer, Side};
 pub use self::load::{Load, Phase};

@@ -10,7 +10,7 @@ use bytes::Bytes;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::grader::{Done, GraderTask, Lane};
+use crate::grader::{GraderTask, Lane, TaskResult};
 use crate::model::{Digest, Error, GroupProgress, Result, random_bytes};
 
 /// Another version may grade differently, so the two ends must be of the same one.
@@ -157,7 +157,7 @@ pub enum TaskReport {
     Compiled,
     GroupDone(usize, GroupProgress),
     /// After a grading that has a search, another follows.
-    Done(Done),
+    Done(TaskResult),
     /// The student's own input cannot be used, for this reason.
     BadInput(String),
     /// For the judge's own reasons.

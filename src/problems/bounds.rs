@@ -6,7 +6,7 @@ use super::{Instance, Problem};
 use crate::model::Bound;
 
 /// Something about an input that a suite can bound, such as its number of rows.
-pub struct Measure {
+pub struct InputMeasure {
     pub name: &'static str,
     /// What the problem itself allows.
     pub widest: RangeInclusive<i64>,
@@ -27,7 +27,7 @@ impl Bounds {
 
     /// These, narrowed to what can be worked through by hand.
     pub fn small(&self, problem: &dyn Problem) -> Self {
-        let narrow = |measure: &&Measure| Bound {
+        let narrow = |measure: &&InputMeasure| Bound {
             group: String::new(),
             measure: measure.name.into(),
             least: *measure.small.start(),
@@ -36,7 +36,7 @@ impl Bounds {
         Self(self.0.iter().cloned().chain(problem.measures().iter().map(narrow)).collect())
     }
 
-    pub fn range(&self, measure: &Measure) -> RangeInclusive<i64> {
+    pub fn range(&self, measure: &InputMeasure) -> RangeInclusive<i64> {
         let stated = self.0.iter().filter(|bound| bound.measure == measure.name);
         let (least, most) = stated.fold(measure.widest.clone().into_inner(), |(least, most), bound| {
             (least.max(bound.least), most.min(bound.most))

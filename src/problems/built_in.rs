@@ -26,7 +26,7 @@ pub struct Subtask {
 }
 
 /// What a recipe gives.
-pub struct Generated {
+pub struct GeneratedSuite {
     pub cases: Vec<NewCase>,
     pub points: Vec<Points>,
     pub bounds: Vec<Bound>,
@@ -42,7 +42,7 @@ pub fn find_built_in(name: &str) -> Option<(&'static dyn Problem, &'static Built
 
 impl BuiltIn {
     /// With no `secret`, the public suite.
-    pub fn generate(&self, problem: &'static dyn Problem, secret: Option<&str>) -> Generated {
+    pub fn generate(&self, problem: &'static dyn Problem, secret: Option<&str>) -> GeneratedSuite {
         let mut rng = Rng::new(secret.unwrap_or(self.name).as_bytes());
         let case = |group: &str, number: String, values: Vec<i64>| NewCase {
             name: format!("{group}/{number}"),
@@ -56,7 +56,7 @@ impl BuiltIn {
             .iter()
             .zip(1..)
             .map(|(values, n): (_, u32)| case(SAMPLE_GROUP, n.to_string(), values.to_vec()));
-        let mut suite = Generated { cases: samples.collect(), points: Vec::new(), bounds: Vec::new() };
+        let mut suite = GeneratedSuite { cases: samples.collect(), points: Vec::new(), bounds: Vec::new() };
         for (subtask, number) in self.subtasks.iter().zip(1u32..) {
             let group = number.to_string();
             let stated = subtask.bounds.iter();
@@ -104,7 +104,7 @@ mod tests {
     #[test]
     fn the_public_suites_are_pinned_to_their_revision() {
         let digest = |(problem, suite): (_, &BuiltIn)| {
-            let Generated { cases, points, bounds } = suite.generate(problem, None);
+            let GeneratedSuite { cases, points, bounds } = suite.generate(problem, None);
             let cases: Vec<_> = cases.iter().map(|case| (&case.name, &case.input)).collect();
             format!(
                 "{} {} {}",

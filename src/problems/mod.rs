@@ -12,9 +12,9 @@ pub mod snap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub use bounds::{Bounds, Measure};
+pub use bounds::{Bounds, InputMeasure};
 pub use built_in::{BuiltIn, Subtask};
-pub use input::{Fault, Instance, Parsed, Shape, parse};
+pub use input::{Fault, Instance, ParsedInput, Shape, parse};
 pub use mistakes::{LARGEST_MODELLED, Mistake, Variant, find_catchers};
 pub use rng::Rng;
 
@@ -31,7 +31,7 @@ pub trait Problem: Sync {
     fn words(&self) -> &'static [Answer];
 
     /// How much an input looks like one of this problem's.
-    fn likeness(&self, shape: Shape) -> Likeness;
+    fn likeness(&self, shape: Shape) -> InputLikeness;
 
     /// How many numbers the statement puts on a row, counted from 0.
     fn row_length(&self, row: usize) -> usize;
@@ -57,7 +57,7 @@ pub trait Problem: Sync {
     /// Simpler inputs in which several numbers change at once. They need not be valid.
     fn simplified(&self, values: &[i64]) -> Vec<Vec<i64>>;
 
-    fn measures(&self) -> &'static [&'static Measure];
+    fn measures(&self) -> &'static [&'static InputMeasure];
 
     fn mistakes(&self) -> &'static [Mistake];
 
@@ -82,7 +82,7 @@ pub struct Statement {
 
 /// How much some numbers look like a problem's input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Likeness {
+pub enum InputLikeness {
     Unlike,
     /// It starts like one, but has too few or too many numbers.
     Broken,

@@ -1,7 +1,7 @@
 //! Makes a [`Job`] of a stored submission, and has it graded.
 
 use super::{Queue, Requester, persist};
-use crate::grader::{CustomInput, Done, Grader, GraderTask, Job, JobWork, Lane, SearchKind, TryJob};
+use crate::grader::{CustomInput, Grader, GraderTask, Job, JobWork, Lane, SearchKind, TaskResult, TryJob};
 use crate::model::text::count;
 use crate::model::*;
 use crate::scoring::carry_over;
@@ -61,7 +61,7 @@ impl Queue {
         let suite = self.suites.digest(&part.suite, part.version).await?;
         let job = TryJob { files: program.into_files(), suite, settings, input };
         match self.perform(GraderTask::Try(job), None, Requester::unwatched(Lane::Student, None)).await.done {
-            Ok(Done::Tried(tried)) => Ok(tried),
+            Ok(TaskResult::Tried(tried)) => Ok(tried),
             other => Err(cause_of(other)),
         }
     }
@@ -82,7 +82,7 @@ impl Queue {
 }
 
 /// Why a task did not give what it was for.
-pub(super) fn cause_of(done: Result<Done>) -> Error {
+pub(super) fn cause_of(done: Result<TaskResult>) -> Error {
     done.map_or_else(
         |cause| cause,
         |done| Error::Internal(done.judge_error().unwrap_or("the judge failed").into()),
@@ -90,9 +90,11 @@ pub(super) fn cause_of(done: Result<Done>) -> Error {
 }
 
 /// With any search that is to follow. `note` is its message, unless it has one.
-pub(super) fn grading_of(done: Result<Done>, note: Option<String>) -> (Grading, Option<SearchKind>) {
+pub(super) fn grading_of(done: Result<TaskResult>, note: Option<String>) -> (Grading, Option<SearchKind>) {
     match done {
-        Ok(Done::Graded(grading, kind)) => (Grading { message: grading.message.or(note), ..grading }, kind),
+        Ok(TaskResult::Graded(grading, kind)) => {
+            (Grading { message: grading.message.or(note), ..grading }, kind)
+        }
         other => (Grading::judge_error(cause_of(other)), None),
     }
 }

@@ -2,7 +2,7 @@
 
 mod jobs;
 mod overview;
-mod placing;
+mod placement;
 mod progress;
 mod recovery;
 mod searches;
@@ -15,8 +15,8 @@ use std::time::Duration;
 use tokio::sync::Semaphore;
 use tokio::sync::broadcast::{self, error::RecvError};
 
-use self::placing::{Performed, Requester, Seat};
-use self::progress::Board;
+use self::placement::{Performed, Placement, Requester};
+use self::progress::ProgressBoard;
 pub use self::progress::Watch;
 pub use self::recovery::Membership;
 use self::workers::Workers;
@@ -80,7 +80,7 @@ pub struct Queue {
     tasks: Tasks,
     member: Membership,
     changes: broadcast::Sender<Change>,
-    board: Board,
+    board: ProgressBoard,
     gradings: AtomicU64,
     judge_errors: AtomicU64,
 }
@@ -96,10 +96,12 @@ impl Queue {
     ) -> Result<Arc<Self>> {
         let workers = Workers::start(machines.nats, runner.clone(), &tasks)?;
         let grades_here = machines.cores != Some(0);
-        let grader =
-            Grader::new(runner.clone(), Arc::new(suites.clone()), machines.cores.filter(|_| grades_here));
+        let grader = Grader::new(
+            runner.clone(),
+            Arc::new(suites.clone()),
+            if grades_here { machines.cores } else { None },
+        );
         let changes = broadcast::Sender::new(1024);
-        let (board, gradings, judge_errors) = Default::default();
         let queue = Arc::new(Self {
             store,
             suites,
@@ -110,9 +112,9 @@ impl Queue {
             tasks,
             member,
             changes,
-            board,
-            gradings,
-            judge_errors,
+            board: Default::default(),
+            gradings: Default::default(),
+            judge_errors: Default::default(),
         });
         // The history can still be read when this fails, as it does on a full disk.
         queue.try_to_recover().await;
@@ -168,32 +170,34 @@ impl Queue {
         let mut asked = None;
         // An idle judge must not take the lock for writing.
         while self.store.read().await?.next_in_queue(&self.member.owner.id, orphans, line).await?.is_some() {
-            asked = asked.filter(|_| room.available_permits() > 0);
+            if room.available_permits() == 0 {
+                asked = None;
+            }
             let place = room.clone().acquire_owned().await.map_err(|_| Error::Stopped)?;
             if self.grades_here && self.workers.has_a_backlog(lane) {
                 asked = None;
                 self.workers.until_no_backlog(lane).await;
             }
             asked = asked.or_else(ask);
-            let mut seat = self.free_seat(lane, &mut asked).await;
-            if let Seat::Here(core) = &mut seat {
+            let mut placement = self.free_placement(lane, &mut asked).await;
+            if let Placement::Here(core) = &mut placement {
                 core.place = Some(place);
             }
             // At once, or a slow program could take a core that comes free while this run is claimed.
             asked = asked.or_else(ask);
-            let is_here = matches!(seat, Seat::Here(_));
+            let is_here = matches!(placement, Placement::Here(_));
             let claim = self.store.write(move |mut tx| async move { tx.claim(orphans, line, is_here).await });
             if let Some(claim) = claim.await? {
-                self.tasks.spawn_until_stopped(self.clone().finish(claim, lane, seat));
+                self.tasks.spawn_until_stopped(self.clone().finish(claim, lane, placement));
             }
         }
         Ok(())
     }
 
-    async fn finish(self: Arc<Self>, claim: Claim, lane: Lane, seat: Seat) {
+    async fn finish(self: Arc<Self>, claim: Claim, lane: Lane, placement: Placement) {
         let run = claim.lease.run;
         let entry = self.put_on_board(claim.lease.run);
-        if let Seat::Here(core) = &seat
+        if let Placement::Here(core) = &placement
             && claim.tries > TRIES_SIDE_BY_SIDE
         {
             core.never_sink();
@@ -209,7 +213,7 @@ impl Queue {
                 self.job(claim.submission, &claim.suite, claim.suite_version, claim.hunt).await?;
             let requester = Requester { lane, run: Some(run), listener: &|step| entry.note(step) };
             let Performed { done, worker, search } =
-                self.perform(GraderTask::Grade(job), Some(seat), requester).await;
+                self.perform(GraderTask::Grade(job), Some(placement), requester).await;
             let (grading, kind) = jobs::grading_of(done, note);
             self.complete(claim.lease, grading, Some(suite), kind.is_some(), worker).await?;
             Ok(search.zip(kind))

@@ -18,9 +18,11 @@ impl Queue {
         let Overview { nats, trouble, workers, runs: on_workers } = self.workers.overview();
         let (mut on_workers, mut stuck) = (HashMap::<_, _>::from_iter(on_workers), 0);
         for run in &mut runs {
-            (run.worker, run.note) = (on_workers.remove(&run.run), self.board.wait_of(run.run));
+            run.worker = on_workers.remove(&run.run);
+            run.note = self.board.wait_of(run.run);
             if run.note.is_some() && run.state == RunState::Running {
-                (run.state, stuck) = (RunState::Queued, stuck + 1);
+                run.state = RunState::Queued;
+                stuck += 1;
             }
         }
         runs.sort_by_key(|run| run.state == RunState::Queued);

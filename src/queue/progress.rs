@@ -7,12 +7,12 @@ use tokio::sync::broadcast;
 
 use super::{Change, Queue, TICK, hear};
 use crate::cache::{Cache, period};
-use crate::grader::Step;
+use crate::grader::GradingStep;
 use crate::model::{Error, Group, GroupProgress, Progress, Result, RunId, RunState};
 use crate::tasks::locked;
 
 /// What this process knows of unfinished runs.
-pub struct Board {
+pub struct ProgressBoard {
     running: Mutex<HashMap<RunId, Progress>>,
     /// What some of those wait for, since no machine can take them.
     waits: Mutex<HashMap<RunId, String>>,
@@ -20,13 +20,13 @@ pub struct Board {
     places: Cache<u128, Arc<HashMap<RunId, i64>>>,
 }
 
-impl Default for Board {
+impl Default for ProgressBoard {
     fn default() -> Self {
         Self { running: Mutex::default(), waits: Mutex::default(), places: Cache::new(1) }
     }
 }
 
-impl Board {
+impl ProgressBoard {
     fn running(&self) -> MutexGuard<'_, HashMap<RunId, Progress>> {
         locked(&self.running)
     }
@@ -49,28 +49,28 @@ impl Board {
 }
 
 /// One run is on the board for as long as this lives.
-pub struct Entry<'a> {
+pub struct RunOnBoard<'a> {
     queue: &'a Queue,
     run: RunId,
 }
 
-impl Entry<'_> {
-    pub fn note(&self, step: Step) {
+impl RunOnBoard<'_> {
+    pub fn note(&self, step: GradingStep) {
         let not_run = |group: &Group| GroupProgress { name: group.name.clone(), verdict: None, score: None };
         if let Some(progress) = self.queue.board.running().get_mut(&self.run) {
             match step {
-                Step::Compiled(groups) => progress.groups = groups.iter().map(not_run).collect(),
-                Step::GroupDone(place, group) if place < progress.groups.len() => {
+                GradingStep::Compiled(groups) => progress.groups = groups.iter().map(not_run).collect(),
+                GradingStep::GroupDone(place, group) if place < progress.groups.len() => {
                     progress.groups[place] = group
                 }
-                Step::GroupDone(..) => {}
+                GradingStep::GroupDone(..) => {}
             }
         }
         self.queue.announce(Change::Progressed(self.run));
     }
 }
 
-impl Drop for Entry<'_> {
+impl Drop for RunOnBoard<'_> {
     fn drop(&mut self) {
         self.queue.board.running().remove(&self.run);
     }
@@ -92,9 +92,9 @@ impl Watch {
     pub async fn changed(&mut self) -> Result<()> {
         // A suite may have thousands of groups, and nobody can read that fast.
         tokio::time::sleep(TICK / 20).await;
-        let own = [Change::Progressed(self.run), Change::Graded(self.run)];
+        let of_this_run = [Change::Progressed(self.run), Change::Graded(self.run)];
         tokio::select! {
-            () = hear(&mut self.heard, &own) => Ok(()),
+            () = hear(&mut self.heard, &of_this_run) => Ok(()),
             () = tokio::time::sleep(TICK) => Ok(()),
             () = self.queue.tasks.stopped() => Err(Error::Stopped),
         }
@@ -102,11 +102,11 @@ impl Watch {
 }
 
 impl Queue {
-    pub(super) fn put_on_board(&self, run: RunId) -> Entry<'_> {
+    pub(super) fn put_on_board(&self, run: RunId) -> RunOnBoard<'_> {
         self.board.running().insert(run, Progress::bare(RunState::Running));
         self.board.forget_places();
         self.announce(Change::Progressed(run));
-        Entry { queue: self, run }
+        RunOnBoard { queue: self, run }
     }
 
     pub fn watch(self: &Arc<Self>, run: RunId) -> Watch {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Change, ProcessKind, Queue, Seat, TICK};
+use super::{Change, Placement, ProcessKind, Queue, TICK};
 use crate::data_folder::{DataFolder, Owner};
 use crate::grader::Lane;
 use crate::model::{Result, Run};
@@ -51,7 +51,7 @@ impl Queue {
         self.recover().await?;
         if run.is_searching() {
             return self
-                .resume_search(run.id, Seat::Here(self.grader.ask_for_a_core(Lane::BulkSearch)))
+                .resume_search(run.id, Placement::Here(self.grader.ask_for_a_core(Lane::BulkSearch)))
                 .await;
         }
         let run = run.id;
@@ -63,10 +63,12 @@ impl Queue {
     /// Interrupts this process's uploads, and leaves its submissions to others. Its tasks must have ended.
     pub async fn hand_over(&self) -> Result<()> {
         self.workers.close().await;
-        let own = self.member.owner.id.clone();
-        if !self.store.read().await?.busy_owners().await?.contains(&own) {
+        let this_process = self.member.owner.id.clone();
+        if !self.store.read().await?.busy_owners().await?.contains(&this_process) {
             return Ok(());
         }
-        self.store.write(move |mut tx| async move { tx.release(&own, Handover::Stopped).await }).await
+        self.store
+            .write(move |mut tx| async move { tx.release(&this_process, Handover::Stopped).await })
+            .await
     }
 }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::jobs::cause_of;
-use super::placing::Searching;
-use super::{Change, MOST_TRIES, Queue, Requester, Seat, TICK, insist};
-use crate::grader::{Done, GraderTask, Lane, Searched};
+use super::placement::Searching;
+use super::{Change, MOST_TRIES, Placement, Queue, Requester, TICK, insist};
+use crate::grader::{GraderTask, Lane, Searched, TaskResult};
 use crate::model::{Error, Result, Run, RunId, Verdict};
 use crate::store::Claim;
 
@@ -43,30 +43,34 @@ impl Queue {
     }
 
     /// Goes on with a search that another process left, if nobody else has.
-    pub(super) async fn resume_search(self: &Arc<Self>, run: RunId, seat: Seat) -> Result<()> {
+    pub(super) async fn resume_search(self: &Arc<Self>, run: RunId, placement: Placement) -> Result<()> {
         let Some(claim) = self.store.write(move |mut tx| async move { tx.claim_search(run).await }).await?
         else {
             return Ok(());
         };
         let queue = self.clone();
         self.tasks.spawn_until_stopped(async move {
-            let searched = queue.search_again(&claim, Some(seat), Lane::BulkSearch).await;
+            let searched = queue.search_again(&claim, Some(placement), Lane::BulkSearch).await;
             queue.end_search(run, searched).await;
         });
         Ok(())
     }
 
-    async fn search_again(&self, claim: &Claim, seat: Option<Seat>, lane: Lane) -> Searched {
+    async fn search_again(&self, claim: &Claim, placement: Option<Placement>, lane: Lane) -> Searched {
         let job = self.job(claim.submission, &claim.suite, claim.suite_version, claim.hunt).await;
         let Some((job, _)) = job.ok().filter(|_| claim.tries <= MOST_TRIES) else {
             return Searched::default();
         };
         match self
-            .perform(GraderTask::SearchAgain(job), seat, Requester::unwatched(lane, Some(claim.lease.run)))
+            .perform(
+                GraderTask::SearchAgain(job),
+                placement,
+                Requester::unwatched(lane, Some(claim.lease.run)),
+            )
             .await
             .done
         {
-            Ok(Done::Searched(searched)) => searched,
+            Ok(TaskResult::Searched(searched)) => searched,
             _ => Searched::default(),
         }
     }
@@ -75,8 +79,9 @@ impl Queue {
         let resume_all = async || {
             loop {
                 let Some(run) = self.store.read().await?.search_left_behind().await? else { return Ok(()) };
-                let seat = self.free_seat(Lane::BulkSearch, &mut self.ask_for_a_core(Lane::BulkSearch)).await;
-                self.resume_search(run, seat).await?;
+                let placement =
+                    self.free_placement(Lane::BulkSearch, &mut self.ask_for_a_core(Lane::BulkSearch)).await;
+                self.resume_search(run, placement).await?;
             }
         };
         loop {
@@ -101,7 +106,7 @@ impl Queue {
             .await
             .done
         {
-            Ok(Done::Searched(searched)) => self.store_search(run.id, searched).await,
+            Ok(TaskResult::Searched(searched)) => self.store_search(run.id, searched).await,
             other => Err(cause_of(other)),
         }
     }

@@ -78,7 +78,8 @@ pub fn compare_output(answer: &str, output: &str) -> Comparison {
 }
 
 fn why_wrong(answer: &str, given: &str) -> String {
-    let owner = |word: &str| ALL.into_iter().find(|problem| problem.words().iter().any(|own| own.0 == word));
+    let owner =
+        |word: &str| ALL.into_iter().find(|problem| problem.words().iter().any(|known| known.0 == word));
     let allowed = owner(answer).map_or(&[][..], |problem| problem.words());
     let quoted = quote(given);
     let words = given.split_whitespace().count();

@@ -85,27 +85,27 @@ pub fn format_error(cases: &[TestCase], outcomes: &[CaseOutcome], source: Option
     if outcomes.iter().any(|outcome| outcome.verdict.passed() || outcome.verdict == Verdict::CompileError) {
         return None;
     }
-    let own = problems::find(&cases[outcomes.first()?.index].problem).ok()?;
-    let has_one_problem = outcomes.iter().all(|outcome| cases[outcome.index].problem == own.id());
+    let assigned = problems::find(&cases[outcomes.first()?.index].problem).ok()?;
+    let has_one_problem = outcomes.iter().all(|outcome| cases[outcome.index].problem == assigned.id());
     let given = || outcomes.iter().filter_map(|outcome| outcome.given.as_deref());
     let every_answer = |test: &dyn Fn(&str) -> bool| given().next().is_some() && given().all(test);
     let mentions =
         |problem: &dyn Problem, text: &str| problem.words().iter().any(|word| text.contains(word.0));
     let is_work_on = |other: &&dyn Problem| {
-        let has_only_its_words = |text: &str| mentions(*other, text) && !mentions(own, text);
+        let has_only_its_words = |text: &str| mentions(*other, text) && !mentions(assigned, text);
         has_one_problem && (every_answer(&has_only_its_words) || source.is_some_and(has_only_its_words))
     };
 
     let (id, text) = if let Some(other) = problems::ALL.into_iter().find(is_work_on) {
         let other = other.id();
-        let own = own.id();
+        let assigned = assigned.id();
         (
             "wrong-problem",
-            format!("This looks like work on {other}, but the task is {own}. Is it the right file?"),
+            format!("This looks like work on {other}, but the task is {assigned}. Is it the right file?"),
         )
     } else if every_answer(&|text| problems::find_word(text).is_some_and(|word| word.0 != text)) {
         ("letter-case", "Write the word in capitals, exactly as the statement spells it.".into())
-    } else if every_answer(&|text| problems::find_word(text).is_none() && mentions(own, text)) {
+    } else if every_answer(&|text| problems::find_word(text).is_none() && mentions(assigned, text)) {
         (
             "extra-output",
             "Write the one word and nothing else: no prompt, label, punctuation or debugging.".into(),

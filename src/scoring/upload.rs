@@ -3,12 +3,12 @@
 use super::compare_typed;
 use crate::model::text::{count, quote, shorten, some_of};
 use crate::model::{CaseResult, Group, Limit, Limits, NAME_BYTES, NewCase, Points, SAMPLE_GROUP, Verdict};
-use crate::problems::{self, Cancel, Parsed};
+use crate::problems::{self, Cancel, ParsedInput};
 
 /// Solves a case and checks its expected answer. `None` if it was cancelled.
 pub fn judge_case(sequence: i64, case: &NewCase, limits: Limits, cancel: &Cancel) -> Option<CaseResult> {
     let mut result = unjudged(sequence, case);
-    let Some(Parsed { instance, note }) = read(case, limits, &mut result) else {
+    let Some(ParsedInput { instance, note }) = read(case, limits, &mut result) else {
         return Some(result);
     };
     let solution = instance.solve(cancel)?;
@@ -47,7 +47,7 @@ pub fn fault_of_any_case(case: &NewCase, limits: Limits) -> Option<String> {
 }
 
 /// The case's input, or else `None` with the reason written into `result`.
-fn read(case: &NewCase, limits: Limits, result: &mut CaseResult) -> Option<Parsed> {
+fn read(case: &NewCase, limits: Limits, result: &mut CaseResult) -> Option<ParsedInput> {
     let insisted = (!case.problem.is_empty()).then(|| problems::find(&case.problem)).transpose();
     let cause = match (fault_of_any_case(case, limits), insisted) {
         (Some(why), _) => why,

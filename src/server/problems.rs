@@ -14,7 +14,7 @@ use crate::api::transport::Incoming;
 use crate::api::v1::add_problem_request::Step;
 use crate::api::v1::export_problem_response::Part;
 use crate::api::{FromWire, ToWire, v1};
-use crate::formats::problems::{self, Body, Inbox};
+use crate::formats::problems::{self, ExportedFile, ProblemInbox};
 use crate::local_files::disk_error;
 use crate::model::*;
 use crate::service::Teacher;
@@ -123,7 +123,7 @@ async fn add(
             .to_model()?;
     let upload = teacher.open_problem(&options.name).await?;
     let mut staging = teacher.staging();
-    let mut inbox = Inbox::new(&options.source, &staging.scratch, limits)?;
+    let mut inbox = ProblemInbox::new(&options.source, &staging.scratch, limits)?;
     loop {
         match next(&mut inbound, limits, "close").await?.step {
             Some(Step::File(piece)) => inbox.add(piece.to_model()?)?,
@@ -138,7 +138,7 @@ async fn add(
 
 async fn send_export(
     teacher: Teacher,
-    export: problems::Export,
+    export: problems::PackageExport,
     outbox: Outbox<v1::ExportProblemResponse>,
 ) -> Result<()> {
     let send = |part| outbox.send(v1::ExportProblemResponse { part: Some(part) });
@@ -151,8 +151,8 @@ async fn send_export(
             Part::File(FilePiece { name: name.clone(), data, executable, ..FilePiece::default() }.to_wire())
         };
         match body {
-            Body::Text(text) => send(piece(text.into())).await?,
-            Body::Stored(digest) => {
+            ExportedFile::Text(text) => send(piece(text.into())).await?,
+            ExportedFile::Stored(digest) => {
                 for position in 0.. {
                     let Some(data) = teacher.file_piece(digest, position).await? else { break };
                     send(piece(data)).await?;

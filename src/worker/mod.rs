@@ -22,7 +22,7 @@ use crate::model::{Error, Isolation, Result};
 use crate::nats::protocol::{
     self, BEAT, Checked, FORMAT, Header, Heartbeat, Orders, Queues, TaskId, WorkerId,
 };
-use crate::nats::{Link, NatsServer, Phase, Side};
+use crate::nats::{NatsLink, NatsServer, Phase, Side};
 use crate::runner::{LocalRunner, Runner};
 use crate::sandbox::{remove_folder, remove_scratch};
 use crate::tasks::{Tasks, blocking, locked};
@@ -34,7 +34,7 @@ const TO_FINISH: Duration = Duration::from_secs(6);
 const TO_HAND_BACK: Duration = Duration::from_secs(2);
 
 /// What the operator chooses.
-pub struct Options {
+pub struct WorkerOptions {
     pub nats: NatsServer,
     pub name: String,
     /// `None` for all.
@@ -52,8 +52,8 @@ pub struct Options {
 /// One worker process.
 pub struct Worker {
     id: WorkerId,
-    options: Options,
-    link: Link,
+    options: WorkerOptions,
+    link: NatsLink,
     runner: Arc<dyn Runner>,
     grader: Grader,
     objects: Arc<Objects>,
@@ -85,7 +85,7 @@ struct UnderWay {
 
 impl Worker {
     /// It then waits for a daemon, and for NATS whenever that goes away.
-    pub async fn start(folder: DataFolder, options: Options) -> Result<Arc<Self>> {
+    pub async fn start(folder: DataFolder, options: WorkerOptions) -> Result<Arc<Self>> {
         let joining = folder.clone();
         let owner = blocking(move |_| {
             // A worker that was killed may have left programs there.

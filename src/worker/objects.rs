@@ -10,10 +10,10 @@ use tokio::io::AsyncReadExt;
 use tokio::time::timeout;
 
 use crate::cache::Cache;
-use crate::grader::{Content, FileSource, InputSource, LoadedSuite, OwnProblem, SuiteSource};
+use crate::grader::{FileSource, InputSource, LoadedSuite, OwnProblem, SuiteContent, SuiteSource};
 use crate::local_files::{LocalFile, disk_error};
 use crate::model::{Digest, Error, PIECE_BYTES, Result};
-use crate::nats::Link;
+use crate::nats::NatsLink;
 use crate::nats::packed_suite::{InputBatch, PackedContent, PackedSuite, file_name, suite_name};
 use crate::nats::protocol::{self, BEAT, TaskId};
 use crate::tasks::blocking;
@@ -23,13 +23,13 @@ const TRIES: u32 = 60;
 
 /// The object stores, and the files that are kept from them.
 pub struct Objects {
-    link: Link,
+    link: NatsLink,
     scratch: PathBuf,
     files: Cache<Digest, Arc<LocalFile>>,
 }
 
 impl Objects {
-    pub fn new(link: Link, scratch: PathBuf, cache_bytes: u64) -> Self {
+    pub fn new(link: NatsLink, scratch: PathBuf, cache_bytes: u64) -> Self {
         Self { link, scratch, files: LocalFile::cache(cache_bytes) }
     }
 
@@ -115,10 +115,10 @@ impl SuiteSource for Suites {
             let PackedSuite { groups, problems, cases, content } = packed;
             let content = match content {
                 PackedContent::BuiltIn(batches) => {
-                    Content::BuiltIn(Box::new(BatchedInputs { objects, batches }))
+                    SuiteContent::BuiltIn(Box::new(BatchedInputs { objects, batches }))
                 }
                 PackedContent::Own(package, cases) => {
-                    Content::Own(Box::new(OwnProblem::new(*package, cases, objects)))
+                    SuiteContent::Own(Box::new(OwnProblem::new(*package, cases, objects)))
                 }
             };
             Ok(Arc::new(LoadedSuite::new(groups, problems, cases, content)))

@@ -11,7 +11,7 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use super::{UnderWay, Worker};
-use crate::grader::{Core, Done, Lane, Search, Step, SuiteSource};
+use crate::grader::{Core, GradingStep, Lane, Search, SuiteSource, TaskResult};
 use crate::model::{Error, Result, Verdict};
 use crate::nats::protocol::{self, BEAT, FORMAT, Header, Offer, Queues, TaskId, TaskReport};
 use crate::nats::{Load, Phase};
@@ -144,7 +144,7 @@ impl Worker {
         if let Some((search, mut core)) = search {
             let searched = self.grader.finish_search(&search, &mut core).await;
             drop((search, core));
-            self.report(id, &TaskReport::Done(Done::Searched(searched))).await;
+            self.report(id, &TaskReport::Done(TaskResult::Searched(searched))).await;
         }
     }
 
@@ -165,7 +165,7 @@ impl Worker {
             Err(error) => (TaskReport::Failed(error.to_string()), None),
         };
         match &report {
-            TaskReport::Done(Done::Graded(grading, _)) => {
+            TaskReport::Done(TaskResult::Graded(grading, _)) => {
                 tracing::info!(verdict = %grading.verdict, "graded")
             }
             TaskReport::Failed(cause) => tracing::warn!(%cause, "a task failed"),
@@ -173,7 +173,7 @@ impl Worker {
         }
         self.move_on(id, Phase::Searching);
         let is_wanted = self.report(id, &report).await;
-        search.filter(|_| is_wanted)
+        if is_wanted { search } else { None }
     }
 
     /// With its suite, which may take a while and needs no core.
@@ -185,17 +185,17 @@ impl Worker {
         self.suites.suite(offer.task.suite()).await.map(|_| offer)
     }
 
-    async fn perform(&self, id: TaskId, message: &Message) -> Result<(Done, Option<(Search, Core)>)> {
+    async fn perform(&self, id: TaskId, message: &Message) -> Result<(TaskResult, Option<(Search, Core)>)> {
         let Offer { lane, toolchains, task } = match self.fetch(id, message).await {
             Ok(offer) => offer,
             Err(error) => return Err(Box::pin(self.check_again(&[])).await.map_or(error, Error::Internal)),
         };
         let mut core = self.grader.free_core(lane).await;
         let (steps, to_pass_on) = mpsc::unbounded_channel();
-        let listener = move |step: Step| {
+        let listener = move |step: GradingStep| {
             _ = steps.send(match step {
-                Step::Compiled(_) => TaskReport::Compiled,
-                Step::GroupDone(place, group) => TaskReport::GroupDone(place, group),
+                GradingStep::Compiled(_) => TaskReport::Compiled,
+                GradingStep::GroupDone(place, group) => TaskReport::GroupDone(place, group),
             })
         };
         let passing_on = self.pass_on(id, to_pass_on, core.another());
@@ -236,8 +236,8 @@ impl Worker {
 }
 
 /// A broken runtime fails every case. A broken compiler is found out by the runner.
-fn may_be_the_machines_fault(done: &Done) -> bool {
-    let Done::Graded(grading, _) = done else { return false };
+fn may_be_the_machines_fault(done: &TaskResult) -> bool {
+    let TaskResult::Graded(grading, _) = done else { return false };
     grading.verdict != Verdict::CompileError
         && !grading.outcomes.iter().any(|outcome| outcome.verdict.passed())
 }

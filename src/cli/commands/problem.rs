@@ -11,7 +11,7 @@ use crate::cli::view::{self, Cell, TextTable, json, local_time};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::client::{Client, Exported};
 use crate::formats::files::own_name;
-use crate::formats::problems::{Outbox, PackageWriter};
+use crate::formats::problems::{PackageWriter, ProblemOutbox};
 use crate::model::text::{count, list};
 use crate::model::*;
 
@@ -101,7 +101,7 @@ async fn add(args: AddArgs, client: &Client, limits: Limits, out: &mut Output) -
     let AddArgs { path, name, check, solution, generator, suite_flags } = args;
     let name = name.map_or_else(|| SuiteName::new(own_name(&path)), Ok)?;
     let source = path.display().to_string();
-    let open = move || Outbox::open(&path, solution.as_deref(), generator.as_deref(), limits);
+    let open = move || ProblemOutbox::open(&path, solution.as_deref(), generator.as_deref(), limits);
     let files = tokio::task::spawn_blocking(open).await??;
     let points = suite_flags.points;
     let settings = suite_flags.limits.settings();

@@ -10,7 +10,7 @@ use crate::cli::view::{self, json};
 use crate::cli::{Exit, Output, Session};
 use crate::formats::files::{file_error, own_name, read_bounded, read_file};
 use crate::model::{Label, Limits, Solved, Verdict};
-use crate::problems::{self, Cancel, Parsed};
+use crate::problems::{self, Cancel, ParsedInput};
 
 /// Print the answer to one case, storing nothing
 #[derive(clap::Args)]
@@ -85,7 +85,7 @@ pub async fn run_own(args: Args, session: &Session, out: &mut Output) -> Result<
 pub fn run(args: Args, limits: Limits, out: &mut Output) -> Result<Exit> {
     let (name, label, bytes) = read_input(args.file, limits)?;
     let insisted = args.problem.map(|problem| problems::find(&problem)).transpose()?;
-    let Parsed { instance, note } = match problems::parse(&bytes, insisted) {
+    let ParsedInput { instance, note } = match problems::parse(&bytes, insisted) {
         Ok(parsed) => parsed,
         Err(fault) => return Ok(invalid(out, &name, fault.problem, &fault.describe(&label))),
     };

@@ -10,7 +10,7 @@ use serde_json::json;
 use crate::cli::view::{self, Cell, TextTable, json, local_time};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::client::Client;
-use crate::formats::suites::Export;
+use crate::formats::suites::SuiteExport;
 use crate::model::text::{count, list};
 use crate::model::{Suite, SuiteName};
 
@@ -66,7 +66,7 @@ pub async fn run(command: SuiteCommand, session: &Session, out: &mut Output) -> 
         }
         SuiteCommand::Export { name, dir, version } => {
             let suite = client.suite(&name, version).await?;
-            export(client, &suite, Export::begin(&dir)?).await?;
+            export(client, &suite, SuiteExport::begin(&dir)?).await?;
             let cases = count(suite.cases, "case");
             out.result(
                 &json::suite(&suite),
@@ -116,7 +116,7 @@ fn print(out: &mut Output, suites: &[Suite]) {
     ));
 }
 
-async fn export(client: &Client, suite: &Suite, mut export: Export) -> Result<()> {
+async fn export(client: &Client, suite: &Suite, mut export: SuiteExport) -> Result<()> {
     let progress = view::progress(Some(suite.cases as usize), "cases");
     let mut batches = std::pin::pin!(client.suite_cases(suite).await?);
     while let Some(cases) = batches.try_next().await? {

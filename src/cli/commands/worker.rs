@@ -11,7 +11,7 @@ use crate::cli::{Exit, Output, Session, stop_signal};
 use crate::formats::files::read_file;
 use crate::model::text::{count, is_unprintable, list};
 use crate::nats::NatsServer;
-use crate::worker::{Options, Worker};
+use crate::worker::{Worker, WorkerOptions};
 
 const VARIABLE: &str = "SNAPJUDGE_NATS";
 const NAME_BYTES: usize = 100;
@@ -83,7 +83,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     let name = args.name.unwrap_or_else(host_name);
     let is_plain = !name.trim().is_empty() && name.len() <= NAME_BYTES && !name.contains(is_unprintable);
     ensure!(is_plain, "expected a --name on one line, of 1 to {NAME_BYTES} bytes");
-    let options = Options {
+    let options = WorkerOptions {
         nats,
         name: name.clone(),
         cores: args.jobs.map(usize::from),

@@ -1,6 +1,6 @@
 //! CMS and task-maker tasks.
 
-use super::reader::Reader;
+use super::reader::ProblemReader;
 use super::statement;
 use super::tools::{self, Allowed, ProgramFiles};
 use crate::formats::files::Entry;
@@ -9,7 +9,7 @@ use crate::model::{Aggregation, Checker, Example, Expected, GroupRule, Protocol,
 use crate::runner::languages;
 use crate::scoring::LINE_SENSITIVE;
 
-pub fn read(reader: &mut Reader) -> Result<()> {
+pub fn read(reader: &mut ProblemReader) -> Result<()> {
     let task = task_config(&mut reader.files)?;
     if task.says("output_only", "true") {
         return Err(task.fault("output_only", "output-only tasks are not supported"));
@@ -61,7 +61,7 @@ pub fn read(reader: &mut Reader) -> Result<()> {
 }
 
 /// A source is preferred, since a binary may be for another machine.
-fn source_or_binary(reader: &Reader, stems: &[&str]) -> Option<Entry> {
+fn source_or_binary(reader: &ProblemReader, stems: &[&str]) -> Option<Entry> {
     let named = reader
         .files
         .iter()

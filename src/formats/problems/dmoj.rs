@@ -2,14 +2,14 @@
 
 use serde_yaml_ng::Value;
 
-use super::reader::Reader;
+use super::reader::ProblemReader;
 use super::statement;
 use crate::formats::suites::packages::dmoj::init_config;
 use crate::model::text::quote;
 use crate::model::{CheckMode, Result};
 use crate::scoring::LINE_SENSITIVE;
 
-pub fn read(reader: &mut Reader) -> Result<()> {
+pub fn read(reader: &mut ProblemReader) -> Result<()> {
     let init = init_config(&mut reader.files)?;
     let keys = ["custom_judge", "signature_grader", "interactive", "generator", "file_io", "output_only"];
     if let Some(key) = keys.into_iter().find(|key| init.has(key)) {

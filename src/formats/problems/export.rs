@@ -25,15 +25,15 @@ case $? in 0) exit 42 ;; 1 | 2 | 4 | 7 | 8) exit 43 ;; *) exit 1 ;; esac
 const TESTLIB_VALIDATOR: &str = "$it && exit 42\nexit 43\n";
 
 /// What a file holds.
-pub enum Body {
+pub enum ExportedFile {
     Text(String),
     Stored(Digest),
 }
 
 /// The files of a package, and what it could not be made to say.
 #[derive(Default)]
-pub struct Export {
-    pub files: Vec<(String, Body)>,
+pub struct PackageExport {
+    pub files: Vec<(String, ExportedFile)>,
     pub notes: Notes,
     /// In lower case, since some file systems ignore it.
     taken: HashSet<String>,
@@ -43,8 +43,8 @@ pub fn is_a_script(name: &str) -> bool {
     name.ends_with("/build") || name.ends_with("/run")
 }
 
-pub fn export(suite: &Suite, package: &Package, cases: &[TestCase], data: &[CaseData]) -> Export {
-    let mut export = Export::default();
+pub fn export(suite: &Suite, package: &Package, cases: &[TestCase], data: &[CaseData]) -> PackageExport {
+    let mut export = PackageExport::default();
     export.add_settings(suite, package);
     export.add_statement(package);
     export.add_programs(package);
@@ -64,9 +64,9 @@ fn quoted(text: &str) -> String {
     serde_json::json!(text).to_string()
 }
 
-impl Export {
+impl PackageExport {
     fn add_text(&mut self, name: impl Into<String>, text: impl Into<String>) {
-        self.files.push((name.into(), Body::Text(text.into())));
+        self.files.push((name.into(), ExportedFile::Text(text.into())));
     }
 
     fn note(&mut self, note: impl Into<String>) {
@@ -119,7 +119,7 @@ impl Export {
             let path = self.unused(if is_a_picture { "problem_statement" } else { "attachments" }, name);
             pictures
                 .extend(path.strip_prefix("problem_statement/").map(|file| (name.as_str(), file.to_owned())));
-            self.files.push((path, Body::Stored(*digest)));
+            self.files.push((path, ExportedFile::Stored(*digest)));
         }
         let picture = |address: &str| pictures.get(address.trim_start_matches("./")).cloned();
         self.add_text(
@@ -133,7 +133,7 @@ impl Export {
             [file] if languages::of_file(&file.name).is_some() => {
                 let is_kept = languages::of_file(name).is_some();
                 let path = self.unused(folder, if is_kept { name } else { &file.name });
-                self.files.push((path, Body::Stored(file.digest)));
+                self.files.push((path, ExportedFile::Stored(file.digest)));
             }
             _ => _ = self.add_folder(folder, name, tool, ""),
         }
@@ -143,7 +143,9 @@ impl Export {
     fn add_folder(&mut self, folder: &str, name: &str, tool: &Tool, inner: &str) -> String {
         let path = self.unused(folder, name);
         self.files.extend(
-            tool.files.iter().map(|file| (format!("{path}/{inner}{}", file.name), Body::Stored(file.digest))),
+            tool.files
+                .iter()
+                .map(|file| (format!("{path}/{inner}{}", file.name), ExportedFile::Stored(file.digest))),
         );
         path
     }
@@ -192,7 +194,10 @@ impl Export {
             self.add_text(STAND_IN_VALIDATOR, ANY_TEXT);
         }
         if let (Some(tool), Some((folder, stem))) = (&package.generator, GENERATOR.split_once('/')) {
-            let language = languages::of_file(&tool.files[0].name).filter(|_| tool.files.len() == 1);
+            let language = match &tool.files[..] {
+                [only] => languages::of_file(&only.name),
+                _ => None,
+            };
             self.add_tool(
                 folder,
                 &language.map_or(stem.into(), |language| format!("{stem}.{}", language.extensions[0])),
@@ -275,7 +280,7 @@ impl Export {
                 let stem = self.unused(&folder, &name);
                 self.files.extend(
                     [("in", files.input), ("ans", files.answer)]
-                        .map(|(ending, digest)| (format!("{stem}.{ending}"), Body::Stored(digest))),
+                        .map(|(ending, digest)| (format!("{stem}.{ending}"), ExportedFile::Stored(digest))),
                 );
             }
         }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::statement::{is_a_picture, link};
+use super::links::{is_a_picture, link};
 use crate::model::text::{code_block, plain_markdown};
 
 /// These bound what braces and macros can cost.
@@ -288,7 +288,10 @@ impl Converter<'_> {
     }
 
     fn expansion(&mut self, name: &str) -> Option<String> {
-        let body = self.macros.get(name).filter(|_| self.expansions < MOST_EXPANSIONS)?;
+        if self.expansions >= MOST_EXPANSIONS {
+            return None;
+        }
+        let body = self.macros.get(name)?;
         self.expansions += 1;
         Some(body.clone())
     }

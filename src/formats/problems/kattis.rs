@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::reader::{CaseDetails, Reader};
+use super::reader::{CaseDetails, ProblemReader};
 use super::tools::{self, Allowed, ProgramFiles, programs_in};
 use super::{statement, submissions};
 use crate::formats::files::{Entry, tree};
@@ -59,7 +59,7 @@ pub fn refuse_unsupported(entries: &[Entry]) -> Result<()> {
     Ok(())
 }
 
-pub fn read(reader: &mut Reader) -> Result<()> {
+pub fn read(reader: &mut ProblemReader) -> Result<()> {
     for (what, folder) in [
         ("a problem that compiles files with each program", "include"),
         ("a problem with a static validator", "static_validator"),
@@ -114,7 +114,7 @@ pub fn read(reader: &mut Reader) -> Result<()> {
     read_statement(reader, &problem, &constants)
 }
 
-fn read_limits(reader: &mut Reader, problem: &Config, is_legacy: bool) -> Result<()> {
+fn read_limits(reader: &mut ProblemReader, problem: &Config, is_legacy: bool) -> Result<()> {
     let positive = |key: &str| match problem.number(key)? {
         Some(number) if number <= 0.0 => {
             Err(problem.fault(key, format!("expected more than 0, found {number}")))
@@ -136,7 +136,7 @@ fn read_limits(reader: &mut Reader, problem: &Config, is_legacy: bool) -> Result
     Ok(())
 }
 
-fn read_checker(reader: &mut Reader, problem: &Config, is_legacy: bool) -> Result<()> {
+fn read_checker(reader: &mut ProblemReader, problem: &Config, is_legacy: bool) -> Result<()> {
     let mut programs = programs_in(&reader.files, "output_validators");
     // In 2025-09 the folder is the program, though its drafts had one more level.
     let own_files = tree::inside(&reader.files, "output_validator");
@@ -178,7 +178,7 @@ fn read_checker(reader: &mut Reader, problem: &Config, is_legacy: bool) -> Resul
     Ok(())
 }
 
-fn read_validators(reader: &mut Reader) -> Result<()> {
+fn read_validators(reader: &mut ProblemReader) -> Result<()> {
     let programs =
         ["input_validators", "input_format_validators"].map(|folder| programs_in(&reader.files, folder));
     for program in programs.iter().flatten().filter(|program| program.name != STAND_IN_VALIDATOR) {
@@ -199,19 +199,23 @@ fn read_validators(reader: &mut Reader) -> Result<()> {
 }
 
 fn details_of(
-    reader: &Reader,
+    reader: &ProblemReader,
     case: &CaseFiles,
     by_name: &HashMap<&str, &Entry>,
     problem: &Config,
     folders: &Folders,
 ) -> Result<CaseDetails> {
     let beside = |ending: &str| by_name.get(format!("data/{}{ending}", case.stem).as_str()).copied();
-    let own = beside(".yaml").map(Config::read).transpose()?.unwrap_or_default();
+    let case_config = beside(".yaml").map(Config::read).transpose()?.unwrap_or_default();
     // Each key as 2025-09 has it, and as the legacy format did.
     let stated = |keys: &[&str]| {
-        let found = keys
-            .iter()
-            .map(|key| if own.has(key) { own.get(key) } else { folders.of_case(&case.stem, key).get(key) });
+        let found = keys.iter().map(|key| {
+            if case_config.has(key) {
+                case_config.get(key)
+            } else {
+                folders.of_case(&case.stem, key).get(key)
+            }
+        });
         found.into_iter().find(|value| !value.is_null()).cloned().unwrap_or_default()
     };
     let for_validators = stated(&["input_validator_args", "input_validator_flags"]);
@@ -246,7 +250,11 @@ fn details_of(
     })
 }
 
-fn read_statement(reader: &mut Reader, problem: &Config, constants: &[(String, String)]) -> Result<()> {
+fn read_statement(
+    reader: &mut ProblemReader,
+    problem: &Config,
+    constants: &[(String, String)],
+) -> Result<()> {
     let files = [reader.under("statement"), reader.under("problem_statement")].concat();
     let statements: Vec<&Entry> = files
         .iter()

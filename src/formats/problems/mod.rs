@@ -3,9 +3,12 @@
 mod cms;
 mod dmoj;
 mod export;
+mod folder;
 mod from_latex;
 mod kattis;
+mod links;
 mod polygon;
+mod read;
 mod reader;
 mod statement;
 mod submissions;
@@ -14,7 +17,7 @@ mod to_latex;
 mod tools;
 mod transfer;
 
-pub use export::{Body, Export, export, is_a_script};
-pub use reader::read;
+pub use export::{ExportedFile, PackageExport, export, is_a_script};
+pub use read::read;
 pub use template::template;
-pub use transfer::{Inbox, Outbox, PackageWriter};
+pub use transfer::{PackageWriter, ProblemInbox, ProblemOutbox};

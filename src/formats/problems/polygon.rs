@@ -2,7 +2,7 @@
 
 use roxmltree::Node;
 
-use super::reader::Reader;
+use super::reader::ProblemReader;
 use super::statement;
 use super::tools::{self, Allowed, ProgramFiles};
 use crate::formats::files::{Content, Entry};
@@ -15,7 +15,7 @@ use crate::model::{Checker, Example, Expected, Protocol, Result, ScoreFile, Vali
 const SECTIONS: [(&str, &str); 5] =
     [("legend", ""), ("input", "Input"), ("output", "Output"), ("scoring", "Scoring"), ("notes", "Notes")];
 
-pub fn read(reader: &mut Reader) -> Result<()> {
+pub fn read(reader: &mut ProblemReader) -> Result<()> {
     if let Some(file) = reader.find(PROBLEM_FILE) {
         with_document(&file, |root| read_problem(reader, root))?;
     }
@@ -26,7 +26,7 @@ pub fn read(reader: &mut Reader) -> Result<()> {
 }
 
 /// The source that an element of `problem.xml` names.
-fn source_of(reader: &Reader, element: Node) -> Option<Result<Entry>> {
+fn source_of(reader: &ProblemReader, element: Node) -> Option<Result<Entry>> {
     let path = named(element, "source").find_map(|source| source.attribute("path"))?;
     Some(
         reader
@@ -35,12 +35,12 @@ fn source_of(reader: &Reader, element: Node) -> Option<Result<Entry>> {
     )
 }
 
-fn with_testlib(reader: &Reader, file: &Entry) -> ProgramFiles {
+fn with_testlib(reader: &ProblemReader, file: &Entry) -> ProgramFiles {
     let at_the_top = reader.files.iter().filter(|file| !file.name.contains('/')).cloned();
     ProgramFiles::with_headers(file, &Vec::from_iter(at_the_top.chain(reader.under("files"))))
 }
 
-fn set_checker(reader: &mut Reader, file: &Entry) -> Result<()> {
+fn set_checker(reader: &mut ProblemReader, file: &Entry) -> Result<()> {
     let tool = tools::required(reader, &with_testlib(reader, file))?;
     reader.package.checker =
         Some(Checker { tool, protocol: Protocol::Testlib, score_file: ScoreFile::Never });
@@ -48,7 +48,7 @@ fn set_checker(reader: &mut Reader, file: &Entry) -> Result<()> {
     Ok(())
 }
 
-fn read_problem(reader: &mut Reader, root: Node) -> Result<()> {
+fn read_problem(reader: &mut ProblemReader, root: Node) -> Result<()> {
     if named(root, "interactor").next().is_some() {
         return Err(reader.unsupported("an interactive Polygon problem", "its interactor"));
     }
@@ -127,7 +127,7 @@ fn read_problem(reader: &mut Reader, root: Node) -> Result<()> {
     Ok(())
 }
 
-fn read_statement(reader: &mut Reader) -> Result<()> {
+fn read_statement(reader: &mut ProblemReader) -> Result<()> {
     let sections = reader.under("statement-sections");
     let legends = sections.iter().filter(|file| file.base() == "legend.tex");
     let Some(legend) = legends.min_by_key(|file| !file.name.contains("/english/")) else {

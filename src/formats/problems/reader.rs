@@ -1,23 +1,20 @@
-//! Makes a problem of a teacher's files, whichever layout they are in.
+//! A problem that is being read, and the steps that every package format shares.
 
 use std::collections::HashMap;
 
-use super::{Inbox, cms, dmoj, kattis, polygon, statement, tools};
 use crate::formats::files::{Entry, safe_name};
-use crate::formats::suites::layout::{CaseFiles, Layout};
-use crate::formats::suites::packages::Judge;
-use crate::formats::suites::{Item, POINTS_REPLACE_RULES, read_list, recognise};
+use crate::formats::suites::layout::{CaseFiles, CaseLayout};
+use crate::formats::suites::{Item, POINTS_REPLACE_RULES, read_list};
 use crate::local_files::{LocalFile, Staging, disk_error};
 use crate::model::clean_text::{LastLine, copy_clean};
-use crate::model::text::{quote, some_of};
+use crate::model::text::quote;
 use crate::model::*;
-use crate::runner::languages;
 use crate::scoring;
 
 /// A problem that is being read.
-pub(super) struct Reader<'a> {
+pub(super) struct ProblemReader<'a> {
     pub source: String,
-    pub layout: Layout,
+    pub layout: CaseLayout,
     /// All of a package's, or those of a folder that are no cases.
     pub files: Vec<Entry>,
     pub package: Package,
@@ -38,63 +35,23 @@ pub(super) struct CaseDetails {
     pub shown: [Option<String>; 2],
 }
 
-/// `staging` gets every file that the problem names.
-pub fn read(mut inbox: Inbox, options: ProblemOptions, staging: &mut Staging) -> Result<NewProblem> {
-    let ProblemOptions { name, source, is_archive, check, points, settings } = options;
-    let entries = inbox.take(FileRole::Package);
-    kattis::refuse_unsupported(&entries)?;
-    let mut layout = recognise::layout_of(&source, entries, is_archive)?;
-    let (judge, files) = layout.package.take().unzip();
-    layout.notes.insert(0, format!("read as {}", layout.title).into());
-    let mut reader = Reader {
-        source: source.clone(),
-        files: files.unwrap_or(layout.others.clone()),
-        layout,
-        package: Package { name: name.to_string(), title: name.to_string(), ..Package::default() },
-        details: Vec::new(),
-        usual_arguments: Arguments { checker: CheckMode::Tokens.flags(), ..Arguments::default() },
-        time_rule: TimeRule::default(),
-        last_line: LastLine::Ended,
-        staging,
-        staged: HashMap::new(),
-    };
-    let given = [FileRole::Solution, FileRole::Generator].map(|role| inbox.take(role));
-    match judge {
-        Some(Judge::Kattis) => kattis::read(&mut reader)?,
-        Some(Judge::Cms) => cms::read(&mut reader)?,
-        Some(Judge::Polygon) => polygon::read(&mut reader)?,
-        Some(Judge::Dmoj) => dmoj::read(&mut reader)?,
-        None => reader.read_folder(&given.concat())?,
-    }
-    let [solution, generator] = given.map(|files| tools::given(&mut reader, &files));
-    reader.package.solution = solution?.or(reader.package.solution.take());
-    reader.package.generator = generator?.or(reader.package.generator.take());
-
-    let mut cases = reader.cases()?;
-    if let Some(mode) = check {
-        if let Some(checker) = &reader.package.checker {
-            return Err(reader
-                .refusal(format!("it has a checker of its own, {}", checker.tool.name))
-                .advising(Advice::DropCheckMode));
+impl<'a> ProblemReader<'a> {
+    pub fn new(name: &SuiteName, source: String, mut layout: CaseLayout, staging: &'a mut Staging) -> Self {
+        layout.notes.insert(0, format!("read as {}", layout.title).into());
+        Self {
+            source,
+            files: layout.package.take().map_or_else(|| layout.others.clone(), |(_, files)| files),
+            layout,
+            package: Package { name: name.to_string(), title: name.to_string(), ..Package::default() },
+            details: Vec::new(),
+            usual_arguments: Arguments { checker: CheckMode::Tokens.flags(), ..Arguments::default() },
+            time_rule: TimeRule::default(),
+            last_line: LastLine::Ended,
+            staging,
+            staged: HashMap::new(),
         }
-        cases.iter_mut().for_each(|case| case.arguments.checker = mode.flags());
     }
-    let points = reader.points(points)?;
-    reader.note_what_it_lacks(&cases, &points);
-    let Reader { layout, package, time_rule, .. } = reader;
-    Ok(NewProblem {
-        name,
-        source,
-        package,
-        cases,
-        points,
-        settings: settings.over(layout.settings),
-        time_rule,
-        notes: layout.notes,
-    })
-}
 
-impl Reader<'_> {
     pub fn refusal(&self, cause: impl std::fmt::Display) -> Error {
         Error::invalid("path", format!("{}: {cause}", self.source))
     }
@@ -156,32 +113,7 @@ impl Reader<'_> {
         Ok(digest)
     }
 
-    /// `given` are the programs that came beside it, which may also be in it.
-    fn read_folder(&mut self, given: &[Entry]) -> Result<()> {
-        let is_for_samples =
-            |group: &str| ["sample", "samples"].iter().any(|name| group.eq_ignore_ascii_case(name));
-        for case in self.layout.cases.iter_mut().filter(|case| is_for_samples(&case.group)) {
-            case.group = SAMPLE_GROUP.into();
-        }
-        let files = self.files.clone();
-        let chosen = statement::read_loose(self, &files)?;
-        let is_used = |file: &Entry| {
-            Some(&file.name) == chosen.as_ref()
-                || self.package.statement_files.iter().any(|own| file.name.ends_with(&own.name))
-                || given.iter().any(|program| program.base() == file.base())
-        };
-        let unused: Vec<&String> =
-            files.iter().filter(|file| !is_used(file)).map(|file| &file.name).collect();
-        if !unused.is_empty() {
-            let has_a_program =
-                given.is_empty() && unused.iter().any(|name| languages::of_file(name).is_some());
-            let text = format!("ignoring {}", some_of(&unused));
-            self.note(Note { text, advice: has_a_program.then_some(Advice::GiveProgram) });
-        }
-        Ok(())
-    }
-
-    fn cases(&mut self) -> Result<Vec<NewProblemCase>> {
+    pub fn cases(&mut self) -> Result<Vec<NewProblemCase>> {
         let usual = CaseDetails { arguments: self.usual_arguments.clone(), ..CaseDetails::default() };
         let mut cases = Vec::new();
         let worths = self.worths();
@@ -273,7 +205,7 @@ impl Reader<'_> {
     }
 
     /// Those that are `given` replace the package's scoring, unless they only fill in what it leaves open.
-    fn points(&mut self, given: Vec<Points>) -> Result<Vec<Points>> {
+    pub fn points(&mut self, given: Vec<Points>) -> Result<Vec<Points>> {
         if given.is_empty() {
             return self.layout.points_in_order();
         }
@@ -284,7 +216,7 @@ impl Reader<'_> {
         Ok(given)
     }
 
-    fn note_what_it_lacks(&mut self, cases: &[NewProblemCase], points: &[Points]) {
+    pub fn note_what_it_lacks(&mut self, cases: &[NewProblemCase], points: &[Points]) {
         let samples = cases.iter().filter(|case| case.group == SAMPLE_GROUP).count();
         let lacks = [
             (

@@ -3,11 +3,11 @@
 use pulldown_cmark::{Event, Parser, Tag};
 
 use super::from_latex;
-use super::reader::Reader;
+use super::links::{PICTURES, link};
+use super::reader::ProblemReader;
 use crate::formats::files::Entry;
 use crate::model::encoding::{binary_kind, decode};
-use crate::model::paths::base_of;
-use crate::model::text::{plain_markdown, some_of};
+use crate::model::text::some_of;
 use crate::model::{Error, MIB, PackageFile, Result};
 
 /// Fifty parts must fit one message.
@@ -18,9 +18,6 @@ const MOST_FILE_BYTES: usize = 16 * MIB;
 
 /// In the order that they are preferred.
 const KINDS: [&str; 5] = ["md", "markdown", "tex", "pdf", "txt"];
-
-/// The kinds that a browser shows.
-const PICTURES: [&str; 6] = ["png", "jpg", "jpeg", "gif", "webp", "svg"];
 
 /// The statement among some files. Those that `is_second_best` come after all others.
 pub fn best<'a>(
@@ -33,7 +30,7 @@ pub fn best<'a>(
 }
 
 /// Reads the one that is named as a statement, or else the only document, and gives its name.
-pub fn read_loose(reader: &mut Reader, files: &[Entry]) -> Result<Option<String>> {
+pub fn read_loose(reader: &mut ProblemReader, files: &[Entry]) -> Result<Option<String>> {
     let name_of = |file: &Entry| file.base().split('.').next().unwrap_or("").to_lowercase();
     let is_named_so =
         |file: &Entry| ["statement", "problem", "task", "testo", "english"].contains(&name_of(file).as_str());
@@ -70,7 +67,7 @@ pub fn read_loose(reader: &mut Reader, files: &[Entry]) -> Result<Option<String>
 
 /// `beside` are the files that it may link to.
 pub fn read(
-    reader: &mut Reader,
+    reader: &mut ProblemReader,
     file: &Entry,
     as_pdf: Option<&Entry>,
     beside: &[Entry],
@@ -127,7 +124,7 @@ pub fn read(
 }
 
 /// Lists files for students under the statement.
-pub fn attach(reader: &mut Reader, files: &[Entry]) -> Result<()> {
+pub fn attach(reader: &mut ProblemReader, files: &[Entry]) -> Result<()> {
     if !files.is_empty() {
         reader.package.statement += "\n\n## Attachments\n";
     }
@@ -136,14 +133,6 @@ pub fn attach(reader: &mut Reader, files: &[Entry]) -> Result<()> {
         reader.package.statement += &format!("\n- {}", link(&file.name));
     }
     Ok(())
-}
-
-pub fn is_a_picture(name: &str) -> bool {
-    PICTURES.iter().any(|kind| name.to_lowercase().ends_with(&format!(".{kind}")))
-}
-
-pub fn link(name: &str) -> String {
-    format!("[{}](<{}>)", plain_markdown(base_of(name)), name.replace('<', "\\<").replace('>', "\\>"))
 }
 
 fn too_long(file: &Entry) -> Error {
@@ -166,7 +155,7 @@ fn text_of(file: &Entry) -> Result<String> {
     }
 }
 
-fn add_file(reader: &mut Reader, name: &str, file: &Entry) -> Result<()> {
+fn add_file(reader: &mut ProblemReader, name: &str, file: &Entry) -> Result<()> {
     let bytes = file.bytes()?;
     if bytes.len() > MOST_FILE_BYTES {
         reader.note(format!("{} is left out, being over {}MiB", file.name, MOST_FILE_BYTES / MIB));

@@ -3,7 +3,7 @@
 use regex_lite::Regex;
 use serde_yaml_ng::Value;
 
-use super::reader::Reader;
+use super::reader::ProblemReader;
 use super::tools::{self, Allowed, programs_in};
 use crate::formats::suites::packages::yaml::{self, Config};
 use crate::model::text::{quote, some_of};
@@ -25,7 +25,7 @@ pub const FOLDERS: [(&str, Expected); 9] = [
 const DEMANDS: [&str; 4] = ["permitted", "required", "score", "message"];
 const OTHER_KEYS: [&str; 5] = ["language", "entrypoint", "authors", "model_solution", "use_for_time_limit"];
 
-pub fn read(reader: &mut Reader) -> Result<()> {
+pub fn read(reader: &mut ProblemReader) -> Result<()> {
     let config = Config::take(&mut reader.files, &["submissions/submissions.yaml"])?;
     let mut rules = Vec::new();
     for (glob, rule) in config.value.as_mapping().into_iter().flatten() {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::reader::Reader;
+use super::reader::ProblemReader;
 use crate::formats::files::{Entry, tree};
 use crate::model::encoding::decode;
 use crate::model::{Advice, Error, MIB, PackageFile, Result, Tool};
@@ -45,15 +45,15 @@ impl ProgramFiles {
 pub fn programs_in(files: &[Entry], folder: &str) -> Vec<ProgramFiles> {
     let mut programs: BTreeMap<String, Vec<Entry>> = BTreeMap::new();
     for file in tree::inside(files, folder) {
-        let (own, inner) = file.name.split_once('/').unwrap_or((&file.name, &file.name));
-        let name = if folder.is_empty() { own.into() } else { format!("{folder}/{own}") };
+        let (top, inner) = file.name.split_once('/').unwrap_or((&file.name, &file.name));
+        let name = if folder.is_empty() { top.into() } else { format!("{folder}/{top}") };
         programs.entry(name).or_default().push(Entry { name: inner.into(), ..file.clone() });
     }
     programs.into_iter().map(|(name, files)| ProgramFiles { name, files }).collect()
 }
 
 /// The one that came by a flag, if any did.
-pub fn given(reader: &mut Reader, files: &[Entry]) -> Result<Option<Tool>> {
+pub fn given(reader: &mut ProblemReader, files: &[Entry]) -> Result<Option<Tool>> {
     match &programs_in(files, "")[..] {
         [] => Ok(None),
         [program] => required(reader, program).map(Some),
@@ -65,7 +65,7 @@ pub fn given(reader: &mut Reader, files: &[Entry]) -> Result<Option<Tool>> {
 }
 
 /// Refuses one that cannot be run.
-pub fn required(reader: &mut Reader, program: &ProgramFiles) -> Result<Tool> {
+pub fn required(reader: &mut ProblemReader, program: &ProgramFiles) -> Result<Tool> {
     let label = program.files.first().map_or(&program.name, |file| &file.label);
     let unknown = || {
         Error::invalid("path", format!("{label}: it is in no language that the judge has"))
@@ -76,7 +76,7 @@ pub fn required(reader: &mut Reader, program: &ProgramFiles) -> Result<Tool> {
 
 /// `None` if it is in no language that is allowed.
 pub fn read(
-    reader: &mut Reader,
+    reader: &mut ProblemReader,
     program: &ProgramFiles,
     allowed: Allowed,
     entry_point: Option<&str>,
@@ -100,7 +100,10 @@ pub fn read(
         ));
     }
     let named = |wanted: &str| files.iter().position(|(name, _)| name == wanted);
-    let script = ["build", "run"].into_iter().find_map(named).filter(|_| allowed == Allowed::AlsoScripts);
+    let script = match allowed {
+        Allowed::AlsoScripts => ["build", "run"].into_iter().find_map(named),
+        Allowed::StudentsLanguages => None,
+    };
     let entry = match (script.or(entry_point.and_then(named)).or(main_source(&files)), &mut files[..]) {
         (Some(entry), _) => entry,
         (None, [(name, content)]) if allowed == Allowed::AlsoScripts && runs_as_it_is(name, content) => {
@@ -134,8 +137,10 @@ fn runs_as_it_is(name: &str, content: &[u8]) -> bool {
 /// The likeliest entry point among the files in a known language.
 fn main_source(files: &[(String, Vec<u8>)]) -> Option<usize> {
     let likelihood = |(name, content): &(String, Vec<u8>)| {
-        let language =
-            languages::of_file(name).filter(|_| !name.ends_with(".txt") && !is_python_2(content))?;
+        if name.ends_with(".txt") || is_python_2(content) {
+            return None;
+        }
+        let language = languages::of_file(name)?;
         let is_named_so = ["main", "__main__"].contains(&name.split('.').next()?.to_lowercase().as_str());
         let has_main = ["main(", "main (", "__main__"].iter().any(|sign| decode(content).contains(sign));
         Some((language.id == CPP, is_named_so, has_main))

@@ -15,7 +15,7 @@ use crate::model::text::{quote, shorten};
 use crate::model::{Error, FilePiece, FileRole, Limit, Limits, NAME_BYTES, PIECE_BYTES, Result};
 
 /// Reads the files that `problem add` is given, a piece at a time. One that many links lead to is read once.
-pub struct Outbox {
+pub struct ProblemOutbox {
     pub is_archive: bool,
     files: std::vec::IntoIter<(FileRole, Entry)>,
     /// The name that each real file was sent under.
@@ -23,7 +23,7 @@ pub struct Outbox {
     unfinished: Option<(FileRole, Entry, Box<dyn Read + Send>)>,
 }
 
-impl Outbox {
+impl ProblemOutbox {
     pub fn open(
         path: &Path,
         solution: Option<&Path>,
@@ -114,7 +114,7 @@ impl Outbox {
     }
 }
 
-impl Iterator for Outbox {
+impl Iterator for ProblemOutbox {
     type Item = Result<FilePiece>;
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -131,7 +131,7 @@ fn check_name(name: &str) -> Result<()> {
 }
 
 /// Joins the pieces that reach the judge, on disk.
-pub struct Inbox {
+pub struct ProblemInbox {
     source: String,
     limits: Limits,
     spool: Spool,
@@ -140,7 +140,7 @@ pub struct Inbox {
     bytes: usize,
 }
 
-impl Inbox {
+impl ProblemInbox {
     pub fn new(source: &str, scratch: &Path, limits: Limits) -> Result<Self> {
         let source = source.trim_end_matches('/').into();
         let spool = Spool::within(scratch).map_err(disk_error)?;
@@ -155,7 +155,7 @@ impl Inbox {
         self.limits.check(Limit::UnpackedBytes, self.bytes, &self.source)?;
         let spooled = self.spool.append(&data[..]).map_err(disk_error)?;
         if let Some((_, last)) =
-            self.files.last_mut().filter(|(own, last)| (*own, &last.name) == (role, &name))
+            self.files.last_mut().filter(|(its_role, last)| (*its_role, &last.name) == (role, &name))
             && let (Content::Spooled(whole), None) = (&mut last.content, &last.link_to)
         {
             whole.length += spooled.length;
@@ -180,8 +180,8 @@ impl Inbox {
         if let Some(other) = same_as {
             let unknown = Error::invalid("same_as", format!("no file named {} has been sent", quote(&other)));
             let (_, original) = &self.files[*self.places.get(&(role, other)).ok_or(unknown)?];
-            (entry.content, entry.link_to) =
-                (original.content.clone(), original.link_to.clone().or(Some(original.label.clone())));
+            entry.content = original.content.clone();
+            entry.link_to = original.link_to.clone().or(Some(original.label.clone()));
         }
         if self.places.insert((role, name), self.files.len()).is_some() {
             return Err(Error::invalid(
@@ -194,7 +194,7 @@ impl Inbox {
     }
 
     pub(super) fn take(&mut self, role: FileRole) -> Vec<Entry> {
-        tidy(self.files.extract_if(.., |(own, _)| *own == role).map(|(_, entry)| entry).collect())
+        tidy(self.files.extract_if(.., |(its_role, _)| *its_role == role).map(|(_, entry)| entry).collect())
     }
 }
 

@@ -10,7 +10,7 @@ use crate::model::{Limits, NewCase, Result, Suite};
 use crate::problems;
 
 /// A folder that is being filled with a suite's cases.
-pub struct Export {
+pub struct SuiteExport {
     folder: PathBuf,
     cases: Vec<ListedCase>,
     /// In lower case, since some file systems ignore it.
@@ -19,7 +19,7 @@ pub struct Export {
     recognisable: bool,
 }
 
-impl Export {
+impl SuiteExport {
     pub fn begin(folder: &Path) -> Result<Self> {
         empty_folder(folder)?;
         Ok(Self { folder: folder.into(), cases: Vec::new(), taken: HashSet::new(), recognisable: true })

@@ -124,7 +124,8 @@ impl<R: Read> Iterator for CaseReader<R> {
             let fits = match read {
                 Ok(fits) => fits,
                 Err(error) => {
-                    (self.ended, self.cases) = (true, 1);
+                    self.ended = true;
+                    self.cases = 1;
                     return Some(Err(file_error(Path::new(&self.label), error)));
                 }
             };

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
-use super::packages::Judge;
 use crate::formats::files::Entry;
 use crate::model::encoding::decode;
 use crate::model::paths::folder_of;
@@ -31,7 +30,7 @@ pub struct CaseFiles {
 
 /// All that the files of a suite say.
 #[derive(Default)]
-pub struct Layout {
+pub struct CaseLayout {
     /// What to call it, as in "read as a Polygon package".
     pub title: &'static str,
     /// If it is another judge's package, whose it is and all its files, named from its root.
@@ -52,14 +51,23 @@ pub struct Layout {
 }
 
 /// What a file is to its case.
-pub enum FileRole {
+pub enum CaseFileRole {
     Input,
     Answer,
 }
 
+/// The judge whose package format a layout is in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Judge {
+    Kattis,
+    Cms,
+    Polygon,
+    Dmoj,
+}
+
 /// Gathers files into cases by the stem that `role` gives them.
-pub fn pair(files: Vec<Entry>, role: impl Fn(&Entry) -> Option<(String, FileRole)>) -> Layout {
-    let mut layout = Layout::default();
+pub fn pair(files: Vec<Entry>, role: impl Fn(&Entry) -> Option<(String, CaseFileRole)>) -> CaseLayout {
+    let mut layout = CaseLayout::default();
     let mut places: HashMap<String, usize> = HashMap::new();
     for file in files {
         let Some((stem, role)) = role(&file) else {
@@ -72,15 +80,15 @@ pub fn pair(files: Vec<Entry>, role: impl Fn(&Entry) -> Option<(String, FileRole
             layout.cases.push(CaseFiles { name: stem.clone(), group, stem, ..CaseFiles::default() });
         }
         match role {
-            FileRole::Answer => layout.cases[place].answers.push(file),
-            FileRole::Input => layout.others.extend(layout.cases[place].input.replace(file)),
+            CaseFileRole::Answer => layout.cases[place].answers.push(file),
+            CaseFileRole::Input => layout.others.extend(layout.cases[place].input.replace(file)),
         }
     }
     layout
 }
 
 /// `NAME.in` with `NAME.ans` or `NAME.out`, or a contest's `snapin.txt` with `snapout.txt`.
-pub fn plain_role(file: &Entry) -> Option<(String, FileRole)> {
+pub fn plain_role(file: &Entry) -> Option<(String, CaseFileRole)> {
     let extension = file.extension();
     let stem = file.stem();
     let contest = |ending: &str| {
@@ -90,15 +98,15 @@ pub fn plain_role(file: &Entry) -> Option<(String, FileRole)> {
         problems::ALL.iter().any(is_named).then(|| stem[..stem.len() - ending.len()].to_owned())
     };
     match extension.as_str() {
-        "in" => Some((stem.into(), FileRole::Input)),
-        answer if ANSWER_EXTENSIONS.contains(&answer) => Some((stem.into(), FileRole::Answer)),
+        "in" => Some((stem.into(), CaseFileRole::Input)),
+        answer if ANSWER_EXTENSIONS.contains(&answer) => Some((stem.into(), CaseFileRole::Answer)),
         _ => contest("in")
-            .map(|stem| (stem, FileRole::Input))
-            .or_else(|| contest("out").map(|stem| (stem, FileRole::Answer))),
+            .map(|stem| (stem, CaseFileRole::Input))
+            .or_else(|| contest("out").map(|stem| (stem, CaseFileRole::Answer))),
     }
 }
 
-impl Layout {
+impl CaseLayout {
     pub fn add_group(&mut self, points: f64, rule: GroupRule) {
         self.points.insert(rule.group.clone(), points);
         self.settings.scoring.extend((!rule.is_plain()).then_some(rule));
@@ -155,10 +163,10 @@ impl CaseFiles {
 
 /// The expected answers that lie beside an input file.
 pub fn answers_beside(input: &Path, limits: Limits) -> Vec<Entry> {
-    let own = Entry::file(input, limits);
-    let stem = plain_role(&own).map_or(own.stem().into(), |(stem, _)| stem);
+    let entry = Entry::file(input, limits);
+    let stem = plain_role(&entry).map_or(entry.stem().into(), |(stem, _)| stem);
     let endings =
-        [".ans", ".ANS", ".out", ".OUT"].into_iter().chain((stem != own.stem()).then_some("out.txt"));
+        [".ans", ".ANS", ".out", ".OUT"].into_iter().chain((stem != entry.stem()).then_some("out.txt"));
     let paths = endings.map(|ending| input.with_file_name(format!("{stem}{ending}")));
     paths.filter(|path| path != input && path.is_file()).map(|path| Entry::file(&path, limits)).collect()
 }

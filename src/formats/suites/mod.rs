@@ -11,7 +11,7 @@ pub(super) mod recognise;
 mod source;
 pub(super) mod table;
 
-pub use export::Export;
+pub use export::SuiteExport;
 pub use item::{Item, Items};
 pub use json::JsonCase;
 pub use layout::POINTS_REPLACE_RULES;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::json;
-use super::layout::{CaseFiles, FileRole, Layout, pair, plain_role};
+use super::layout::{CaseFileRole, CaseFiles, CaseLayout, pair, plain_role};
 use super::manifest::{self, ListedCase, Manifest};
 use crate::formats::files::Entry;
 use crate::formats::tables::is_table;
@@ -11,10 +11,10 @@ use crate::identity::names::is_number;
 use crate::model::text::some_of;
 use crate::model::{Error, Result, SAMPLE_GROUP};
 
-pub fn read(label: &str, files: Vec<Entry>) -> Result<Layout> {
-    let mut layout = Layout { title: "inputs with their answers beside them", ..pair(files, plain_role) };
+pub fn read(label: &str, files: Vec<Entry>) -> Result<CaseLayout> {
+    let mut layout = CaseLayout { title: "inputs with their answers beside them", ..pair(files, plain_role) };
     if layout.cases.is_empty() {
-        layout = Layout { title: layout.title, ..pair(layout.others, text_file_role) };
+        layout = CaseLayout { title: layout.title, ..pair(layout.others, text_file_role) };
     }
     let manifest = layout.others.extract_if(.., |file| file.name == manifest::FILE_NAME).next();
     // Beside input files, a spreadsheet is more likely to hold notes or marks than cases.
@@ -45,23 +45,29 @@ pub fn read(label: &str, files: Vec<Entry>) -> Result<Layout> {
 }
 
 /// Notepad's `1.in.txt` with `1.out.txt`, or `input1.txt` with `output1.txt`.
-fn text_file_role(file: &Entry) -> Option<(String, FileRole)> {
+fn text_file_role(file: &Entry) -> Option<(String, CaseFileRole)> {
     let without_txt = Entry { name: file.stem().into(), ..file.clone() };
-    let folder = file.name.strip_suffix(file.base()).filter(|_| file.extension() == "txt")?;
+    if file.extension() != "txt" {
+        return None;
+    }
+    let folder = file.name.strip_suffix(file.base())?;
     let numbered = |word: &str, role| {
         let name = without_txt.base().to_lowercase();
         let number = name.strip_prefix(word)?.trim_start_matches(['_', '-', ' ']);
         is_number(number).then(|| (format!("{folder}{number}"), role))
     };
     plain_role(&without_txt)
-        .or_else(|| numbered("input", FileRole::Input))
-        .or_else(|| numbered("output", FileRole::Answer))
+        .or_else(|| numbered("input", CaseFileRole::Input))
+        .or_else(|| numbered("output", CaseFileRole::Answer))
 }
 
 /// `sub1_00` is in the group `sub1`, if every case is named like that.
 fn flat_groups(cases: &[CaseFiles]) -> Option<Vec<String>> {
     let prefix = |case: &CaseFiles| {
-        let (prefix, number) = case.name.rsplit_once('_').filter(|_| case.group.is_empty())?;
+        if !case.group.is_empty() {
+            return None;
+        }
+        let (prefix, number) = case.name.rsplit_once('_')?;
         number.starts_with(|c: char| c.is_ascii_digit()).then(|| prefix.to_owned())
     };
     let groups: Vec<String> = cases.iter().map(prefix).collect::<Option<_>>()?;
@@ -70,7 +76,7 @@ fn flat_groups(cases: &[CaseFiles]) -> Option<Vec<String>> {
 }
 
 /// Renames and orders the listed cases, with any others last.
-fn apply(manifest: Manifest, layout: &mut Layout) {
+fn apply(manifest: Manifest, layout: &mut CaseLayout) {
     let mut listed: HashMap<&str, (usize, &ListedCase)> =
         manifest.cases.iter().enumerate().map(|(place, case)| (case.file.as_str(), (place, case))).collect();
     layout.cases.sort_by_key(|files| listed.get(files.stem.as_str()).map_or(usize::MAX, |(place, _)| *place));
@@ -90,5 +96,6 @@ fn apply(manifest: Manifest, layout: &mut Layout) {
             some_of(&gone)
         ));
     }
-    (layout.points, layout.settings) = (manifest.points, manifest.settings);
+    layout.points = manifest.points;
+    layout.settings = manifest.settings;
 }

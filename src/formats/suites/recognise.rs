@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::layout::Layout;
-use super::packages::{PACKAGES, Package};
+use super::layout::CaseLayout;
+use super::packages::{PACKAGES, PackageFormat};
 use super::{manifest, plain};
 use crate::formats::files::{Content, Entry, Refusal, tree};
 use crate::model::text::list;
@@ -11,7 +11,7 @@ use crate::model::{Error, Result, SAMPLE_GROUP};
 
 /// Another judge's package, and the folder that it is in.
 struct FoundPackage<'a> {
-    package: &'static Package,
+    package: &'static PackageFormat,
     root: &'a str,
 }
 
@@ -25,7 +25,7 @@ impl FoundPackage<'_> {
     }
 }
 
-pub fn layout_of(label: &str, entries: Vec<Entry>, is_archive: bool) -> Result<Layout> {
+pub fn layout_of(label: &str, entries: Vec<Entry>, is_archive: bool) -> Result<CaseLayout> {
     let files: Vec<Entry> = entries.into_iter().filter(|entry| !entry.is_folder()).collect();
     let points_outside = |file: &&Entry| matches!(file.content, Content::Refused(Refusal::LinkOutside(_)));
     if let Some(link) = files.iter().find(points_outside) {
@@ -55,10 +55,10 @@ fn find_packages(files: &[Entry]) -> Vec<FoundPackage<'_>> {
     found.into_iter().map(|(root, kind)| FoundPackage { package: &PACKAGES[kind], root }).collect()
 }
 
-fn read_package(label: &str, found: &FoundPackage, files: &[Entry]) -> Result<Layout> {
+fn read_package(label: &str, found: &FoundPackage, files: &[Entry]) -> Result<CaseLayout> {
     let FoundPackage { package, root } = found;
     let inside = tree::inside(files, root);
-    let mut layout = Layout {
+    let mut layout = CaseLayout {
         title: package.title,
         package: Some((package.judge, inside.clone())),
         ..(package.read)(inside)?
@@ -85,7 +85,8 @@ fn without_wrappers(mut files: Vec<Entry>, is_archive: bool) -> Vec<Entry> {
         if may_be_group && !holds_a_suite {
             break;
         }
-        (files, may_be_group) = (inner, true);
+        files = inner;
+        may_be_group = true;
     }
     files
 }

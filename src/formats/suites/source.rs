@@ -140,8 +140,8 @@ pub fn read_list(entry: Entry, is_alone: bool) -> Items {
     Box::new(items.map(move |mut item| {
         if let (Ok(Item::Case(case)), false) = (&mut item, is_alone) {
             count += 1;
-            let own = if case.name.is_empty() { count.to_string() } else { case.name.clone() };
-            case.name = format!("{}/{own}", entry.stem());
+            let in_list = if case.name.is_empty() { count.to_string() } else { case.name.clone() };
+            case.name = format!("{}/{in_list}", entry.stem());
         }
         item
     }))

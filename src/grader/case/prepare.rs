@@ -14,7 +14,7 @@ use crate::local_files::{LocalFile, disk_error};
 use crate::model::clean_text::{LastLine, copy_clean};
 use crate::model::encoding::decode;
 use crate::model::{Error, Result, Settings, TriedCase};
-use crate::problems::{self, Parsed};
+use crate::problems::{self, ParsedInput};
 use crate::scoring::LONGEST_SAMPLE;
 use crate::tasks::blocking;
 
@@ -83,7 +83,7 @@ async fn solved_by_judge(suite: &LoadedSuite, input: CustomInput) -> Result<Visi
     blocking(move |cancel| {
         let mut shown = TriedCase { name: file.file_name, ..TriedCase::default() };
         let test = match problems::parse(&file.source, only_problem) {
-            Ok(Parsed { instance, .. }) => {
+            Ok(ParsedInput { instance, .. }) => {
                 let solution = if judge { instance.solve(cancel) } else { None };
                 shown.answer = solution.map(|solution| solution.answer.into());
                 let answer = solution.map_or("", |solution| solution.answer.0);

@@ -13,7 +13,7 @@ use tokio::sync::{Notify, OwnedSemaphorePermit};
 
 pub use self::rank::Lane;
 use self::rank::{FIRST_LEVEL, Rank, SLOW_LEVEL, TIMED_OUT_LEVEL, level_after};
-use self::table::{Table, Ticket};
+use self::table::{CoreTable, CoreTicket};
 use crate::tasks::locked;
 
 /// A program's first run that lasts longer is stopped, and begun again behind the quick programs.
@@ -25,7 +25,7 @@ const LOOK_AGAIN: Duration = Duration::from_secs(1);
 /// This machine's cores.
 pub struct Cores {
     pub count: usize,
-    table: Arc<Mutex<Table>>,
+    table: Arc<Mutex<CoreTable>>,
     jobs: AtomicU64,
 }
 
@@ -33,7 +33,7 @@ impl Cores {
     pub fn new(count: usize) -> Self {
         Self {
             count,
-            table: Arc::new(Mutex::new(Table::new(count, Instant::now()))),
+            table: Arc::new(Mutex::new(CoreTable::new(count, Instant::now()))),
             jobs: AtomicU64::new(0),
         }
     }
@@ -59,10 +59,10 @@ struct Account {
 
 /// A job's claim on one core, which it holds, waits for, or has put down.
 pub struct Core {
-    table: Arc<Mutex<Table>>,
+    table: Arc<Mutex<CoreTable>>,
     account: Arc<Mutex<Account>>,
     /// With the rank that it was last known by.
-    ticket: Option<(Ticket, Rank)>,
+    ticket: Option<(CoreTicket, Rank)>,
     served: Arc<Notify>,
     /// Present while its time is being counted.
     step_began: Option<Instant>,
@@ -75,9 +75,17 @@ pub struct Core {
 }
 
 impl Core {
-    fn new(table: Arc<Mutex<Table>>, account: Arc<Mutex<Account>>) -> Self {
-        let (ticket, served, step_began, is_spare, is_free, place) = Default::default();
-        Self { table, account, ticket, served, step_began, is_spare, is_free, place }
+    fn new(table: Arc<Mutex<CoreTable>>, account: Arc<Mutex<Account>>) -> Self {
+        Self {
+            table,
+            account,
+            ticket: Default::default(),
+            served: Default::default(),
+            step_began: Default::default(),
+            is_spare: Default::default(),
+            is_free: Default::default(),
+            place: Default::default(),
+        }
     }
 
     /// For a job that will use up the first level before it has run a case.
@@ -234,14 +242,14 @@ mod tests {
     #[test]
     fn a_run_in_the_gaps_needs_a_core_once_it_is_slow() {
         let cores = Cores::new(1);
-        let mut own = cores.ask(Lane::Bulk);
-        own.never_sink();
-        let mut gap = own.another();
+        let mut core = cores.ask(Lane::Bulk);
+        core.never_sink();
+        let mut gap = core.another();
         gap.use_the_gaps();
-        assert!(own.keep() && gap.keep() && gap.time_slice().is_some());
+        assert!(core.keep() && gap.keep() && gap.time_slice().is_some());
         gap.note_a_slow_run();
         assert!(!gap.keep());
-        drop(own);
+        drop(core);
         assert!(gap.keep() && gap.time_slice().is_none());
     }
 }

@@ -19,7 +19,7 @@ const EXTRA_TURN: Duration = Duration::from_millis(500);
 const PAUSE_AFTER_EXTRA_TURN: u32 = 4;
 
 /// One request for a core. A later one is larger.
-pub type Ticket = u64;
+pub type CoreTicket = u64;
 
 struct Waiter {
     rank: Rank,
@@ -27,7 +27,7 @@ struct Waiter {
     served: Arc<Notify>,
 }
 
-struct Holder {
+struct CoreHolder {
     rank: Rank,
     step_began: Instant,
 }
@@ -35,33 +35,39 @@ struct Holder {
 /// The one turn beyond the cores, by which nothing starves.
 enum ExtraTurn {
     FreeFrom(Instant),
-    Taken { by: Ticket, since: Instant },
+    Taken { by: CoreTicket, since: Instant },
 }
 
-pub struct Table {
+pub struct CoreTable {
     cores: usize,
-    last_ticket: Ticket,
-    holders: HashMap<Ticket, Holder>,
-    waiters: BTreeMap<Ticket, Waiter>,
-    by_rank: BTreeSet<(Rank, Ticket)>,
+    last_ticket: CoreTicket,
+    holders: HashMap<CoreTicket, CoreHolder>,
+    waiters: BTreeMap<CoreTicket, Waiter>,
+    by_rank: BTreeSet<(Rank, CoreTicket)>,
     extra_turn: ExtraTurn,
 }
 
-impl Table {
+impl CoreTable {
     pub fn new(cores: usize, now: Instant) -> Self {
-        let (last_ticket, holders, waiters, by_rank) = Default::default();
-        Self { cores, last_ticket, holders, waiters, by_rank, extra_turn: ExtraTurn::FreeFrom(now) }
+        Self {
+            cores,
+            last_ticket: Default::default(),
+            holders: Default::default(),
+            waiters: Default::default(),
+            by_rank: Default::default(),
+            extra_turn: ExtraTurn::FreeFrom(now),
+        }
     }
 
     /// Like [`Self::leave`], it takes effect with the next [`Self::serve`].
-    pub fn join(&mut self, rank: Rank, served: Arc<Notify>, now: Instant) -> Ticket {
+    pub fn join(&mut self, rank: Rank, served: Arc<Notify>, now: Instant) -> CoreTicket {
         self.last_ticket += 1;
         self.waiters.insert(self.last_ticket, Waiter { rank, since: now, served });
         self.by_rank.insert((rank, self.last_ticket));
         self.last_ticket
     }
 
-    pub fn leave(&mut self, ticket: Ticket, now: Instant) {
+    pub fn leave(&mut self, ticket: CoreTicket, now: Instant) {
         self.holders.remove(&ticket);
         self.stop_waiting(ticket);
         if let ExtraTurn::Taken { by, since } = self.extra_turn
@@ -71,7 +77,7 @@ impl Table {
         }
     }
 
-    pub fn holds(&self, ticket: Ticket) -> bool {
+    pub fn holds(&self, ticket: CoreTicket) -> bool {
         self.holders.contains_key(&ticket)
     }
 
@@ -80,15 +86,15 @@ impl Table {
     }
 
     /// Whether a holder, whose rank is now `rank`, may keep its core for another step.
-    pub fn begin_step(&mut self, ticket: Ticket, rank: Rank, now: Instant) -> bool {
+    pub fn begin_step(&mut self, ticket: CoreTicket, rank: Rank, now: Instant) -> bool {
         let Some(holder) = self.holders.get_mut(&ticket) else { return false };
-        *holder = Holder { rank, step_began: now };
+        *holder = CoreHolder { rank, step_began: now };
         if let ExtraTurn::Taken { by, since } = self.extra_turn
             && by == ticket
         {
             return now < since + EXTRA_TURN;
         }
-        let is_ahead = |other: (Rank, Ticket)| other < (rank, ticket);
+        let is_ahead = |other: (Rank, CoreTicket)| other < (rank, ticket);
         let holding = self.holders.iter().filter(|&(&ticket, holder)| {
             is_ahead((holder.rank, ticket)) && !(rank.is_urgent() && now > holder.step_began + LONG_STEP)
         });
@@ -116,21 +122,22 @@ impl Table {
     fn has_room_for(&self, rank: Rank, now: Instant) -> bool {
         let has_extra_turn = matches!(self.extra_turn, ExtraTurn::Taken { .. });
         let busy = self.holders.len() - usize::from(has_extra_turn);
-        let is_urgent = |holder: &&Holder| holder.rank.is_urgent() && now <= holder.step_began + LONG_STEP;
+        let is_urgent =
+            |holder: &&CoreHolder| holder.rank.is_urgent() && now <= holder.step_began + LONG_STEP;
         busy < self.cores
             || (rank.is_urgent()
                 && busy < 2 * self.cores
                 && self.holders.values().filter(is_urgent).count() < self.cores)
     }
 
-    fn seat(&mut self, ticket: Ticket, now: Instant) {
+    fn seat(&mut self, ticket: CoreTicket, now: Instant) {
         if let Some(Waiter { rank, served, .. }) = self.stop_waiting(ticket) {
-            self.holders.insert(ticket, Holder { rank, step_began: now });
+            self.holders.insert(ticket, CoreHolder { rank, step_began: now });
             served.notify_one();
         }
     }
 
-    fn stop_waiting(&mut self, ticket: Ticket) -> Option<Waiter> {
+    fn stop_waiting(&mut self, ticket: CoreTicket) -> Option<Waiter> {
         let waiter = self.waiters.remove(&ticket)?;
         self.by_rank.remove(&(waiter.rank, ticket));
         Some(waiter)
@@ -147,8 +154,8 @@ mod tests {
     }
 
     /// A table of one core, which these have joined one after another.
-    fn joined<const N: usize>(ranks: [Rank; N], now: Instant) -> (Table, [Ticket; N]) {
-        let mut table = Table::new(1, now);
+    fn joined<const N: usize>(ranks: [Rank; N], now: Instant) -> (CoreTable, [CoreTicket; N]) {
+        let mut table = CoreTable::new(1, now);
         let tickets = ranks.map(|rank| {
             let ticket = table.join(rank, Arc::default(), now);
             table.serve(now);

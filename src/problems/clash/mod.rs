@@ -11,7 +11,8 @@ mod tests;
 mod tricky;
 
 use super::{
-    Bounds, BuiltIn, Cancel, Flaw, Likeness, Measure, Mistake, Problem, Rng, Shape, Solution, Statement,
+    Bounds, BuiltIn, Cancel, Flaw, InputLikeness, InputMeasure, Mistake, Problem, Rng, Shape, Solution,
+    Statement,
 };
 use crate::model::text::count;
 use crate::model::{Answer, ProblemId, Witness};
@@ -27,10 +28,14 @@ const FEW: usize = 200;
 /// `x y z` at the start, then at the destination.
 pub type Creature = [i64; 6];
 
-static CREATURES: Measure =
-    Measure { name: "creatures", widest: 0..=MOST_CREATURES, small: 0..=3, of: |values| vec![values[0]] };
-static SPACE: [Measure; 3] = [axis::<0>("x"), axis::<1>("y"), axis::<2>("z")];
-static SHARED_ENDS: Measure = Measure {
+static CREATURES: InputMeasure = InputMeasure {
+    name: "creatures",
+    widest: 0..=MOST_CREATURES,
+    small: 0..=3,
+    of: |values| vec![values[0]],
+};
+static SPACE: [InputMeasure; 3] = [axis::<0>("x"), axis::<1>("y"), axis::<2>("z")];
+static SHARED_ENDS: InputMeasure = InputMeasure {
     name: "pairs that meet only on arrival",
     widest: 0..=i64::MAX,
     small: 0..=i64::MAX,
@@ -43,8 +48,8 @@ static SHARED_ENDS: Measure = Measure {
     },
 };
 
-const fn axis<const AXIS: usize>(name: &'static str) -> Measure {
-    Measure {
+const fn axis<const AXIS: usize>(name: &'static str) -> InputMeasure {
+    InputMeasure {
         name,
         widest: i64::MIN..=i64::MAX,
         small: -9..=9,
@@ -80,13 +85,13 @@ impl Problem for Clash {
         &[CLASH, SAFE]
     }
 
-    fn likeness(&self, shape: Shape) -> Likeness {
+    fn likeness(&self, shape: Shape) -> InputLikeness {
         if 1 + 6 * i128::from(shape.first_value) == shape.total as i128 {
-            Likeness::Exact
+            InputLikeness::Exact
         } else if shape.first_row_length == 1 {
-            Likeness::Broken
+            InputLikeness::Broken
         } else {
-            Likeness::Unlike
+            InputLikeness::Unlike
         }
     }
 
@@ -148,8 +153,8 @@ impl Problem for Clash {
         simplify::simpler_swarms(creatures(values)).iter().map(|swarm| generate::values(swarm)).collect()
     }
 
-    fn measures(&self) -> &'static [&'static Measure] {
-        static ALL: [&Measure; 5] = [&CREATURES, &SPACE[0], &SPACE[1], &SPACE[2], &SHARED_ENDS];
+    fn measures(&self) -> &'static [&'static InputMeasure] {
+        static ALL: [&InputMeasure; 5] = [&CREATURES, &SPACE[0], &SPACE[1], &SPACE[2], &SHARED_ENDS];
         &ALL
     }
 

@@ -3,7 +3,7 @@
 //! `clash` keeps coordinates within 100 of the origin. Two different candidate times are then at
 //! least 1/400² apart, so any tolerance up to 10⁻⁶ tells them apart, whatever the seed.
 
-use super::tricky::Kind::{self, *};
+use super::tricky::TrickyKind::{self, *};
 use super::tricky::largest;
 use crate::problems::{Bounds, BuiltIn, Rng, Subtask};
 
@@ -59,7 +59,7 @@ pub static BUILT_IN: [BuiltIn; 2] = [
     },
 ];
 
-fn of_kinds(kinds: &[Kind], rng: &mut Rng, bounds: &Bounds) -> Vec<Vec<i64>> {
+fn of_kinds(kinds: &[TrickyKind], rng: &mut Rng, bounds: &Bounds) -> Vec<Vec<i64>> {
     kinds.iter().filter_map(|&kind| largest(kind, rng, bounds)).collect()
 }
 

@@ -8,7 +8,7 @@ type Gaps = [(i128, i128); 3];
 
 /// How the pair meets, or fails to.
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum TrickyKind {
     Meets,
     MeetsAtStart,
     MeetsAtArrival,
@@ -26,8 +26,8 @@ pub enum Kind {
     Unrelated,
 }
 
-use Kind::*;
-const KINDS: [Kind; 16] = [
+use TrickyKind::*;
+const KINDS: [TrickyKind; 16] = [
     Meets,
     Meets,
     Meets,
@@ -96,7 +96,7 @@ fn sign(rng: &mut Rng) -> i128 {
     rng.pick(&[-1, 1])
 }
 
-fn pair_of(kind: Kind, rng: &mut Rng, room: Room) -> Option<[Creature; 2]> {
+fn pair_of(kind: TrickyKind, rng: &mut Rng, room: Room) -> Option<[Creature; 2]> {
     let widest = (0..3).map(|axis| room.width(axis)).max().unwrap_or(0);
     let most = rng.pick(&[3, 12, widest.isqrt(), widest / 4]).min(widest / 2);
     let (p, q) = (up_to(rng, most), up_to(rng, most));
@@ -125,7 +125,8 @@ fn pair_of(kind: Kind, rng: &mut Rng, room: Room) -> Option<[Creature; 2]> {
         NearlySameTime => {
             let near = widest / 2 + up_to(rng, widest / 4);
             gaps = [(0, 0); 3];
-            (gaps[axis], gaps[other]) = ((near, -near - 1), (near + 1, -near - 2));
+            gaps[axis] = (near, -near - 1);
+            gaps[other] = (near + 1, -near - 2);
         }
         WrapsToZero => {
             let unit = if widest > 1 << 40 { rng.pick(&[1 << 16, 1 << 32]) } else { 1 << 16 };
@@ -168,7 +169,7 @@ pub fn small(rng: &mut Rng, bounds: &Bounds) -> Option<Vec<i64>> {
 }
 
 /// A case of one kind, with as much room and as many creatures as the bounds allow.
-pub fn largest(kind: Kind, rng: &mut Rng, bounds: &Bounds) -> Option<Vec<i64>> {
+pub fn largest(kind: TrickyKind, rng: &mut Rng, bounds: &Bounds) -> Option<Vec<i64>> {
     let room = Room::new(bounds, i64::MAX)?;
     (0..100)
         .find_map(|_| among(pair_of(kind, rng, room)?, *bounds.range(&CREATURES).end(), rng, room, bounds))

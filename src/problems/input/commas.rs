@@ -22,7 +22,7 @@ struct Cluster {
 
 /// The signs, on one line, of what its commas are for.
 #[derive(Default)]
-struct Seen {
+struct CommasSeen {
     clusters: usize,
     lone_number: bool,
     bare_space: bool,
@@ -31,7 +31,7 @@ struct Seen {
     decimal: Option<Range<usize>>,
 }
 
-impl Seen {
+impl CommasSeen {
     fn add(&mut self, cluster: Cluster) {
         self.clusters += 1;
         match cluster.numbers {
@@ -45,7 +45,7 @@ impl Seen {
 
 /// Looks over the line of numbers and punctuation that starts at byte `start`.
 pub fn check_line(text: &[u8], start: usize) -> Option<CommaFault> {
-    let mut seen = Seen::default();
+    let mut seen = CommasSeen::default();
     let mut open: Option<Cluster> = None;
     let mut marks_since_number = 0;
     for (lexeme, span) in Lexemes::new(text, start).take_while(|(lexeme, _)| *lexeme != Lexeme::Break) {
@@ -80,5 +80,5 @@ pub fn check_line(text: &[u8], start: usize) -> Option<CommaFault> {
     }
     seen.add(last);
     let mixed = seen.semicolon || (seen.bare_space && seen.lone_number);
-    seen.thousands.or(seen.decimal.filter(|_| mixed)).map(CommaFault::OneNumber)
+    seen.thousands.or(if mixed { seen.decimal } else { None }).map(CommaFault::OneNumber)
 }

@@ -24,7 +24,8 @@ pub struct Instance {
 impl Instance {
     /// `None` if it was cancelled.
     pub fn solve(&self, cancel: &Cancel) -> Option<Solution> {
-        Some(self.problem.solve(&self.values, cancel)).filter(|_| !cancel.is_set())
+        let solution = self.problem.solve(&self.values, cancel);
+        (!cancel.is_set()).then_some(solution)
     }
 
     /// The input exactly as the statement lays it out.
@@ -36,7 +37,8 @@ impl Instance {
             _ = write!(text, "{value}");
             column += 1;
             if column == self.problem.row_length(row) {
-                (row, column) = (row + 1, 0);
+                row += 1;
+                column = 0;
             }
             text.push(if column == 0 { '\n' } else { ' ' });
         }
@@ -45,7 +47,7 @@ impl Instance {
 }
 
 /// What came of reading a valid input.
-pub struct Parsed {
+pub struct ParsedInput {
     pub instance: Instance,
     /// What was odd about the layout.
     pub note: Option<String>,
@@ -105,7 +107,7 @@ fn read_numbers(bytes: &[u8], text: &[u8]) -> Result<Numbers, Fault> {
 }
 
 /// Reads an input as `problem`, or else as the problem that it looks most like.
-pub fn parse(bytes: &[u8], problem: Option<&'static dyn Problem>) -> Result<Parsed, Fault> {
+pub fn parse(bytes: &[u8], problem: Option<&'static dyn Problem>) -> Result<ParsedInput, Fault> {
     let text = decode(bytes);
     let text = text.as_bytes();
     let numbers =
@@ -139,5 +141,5 @@ pub fn parse(bytes: &[u8], problem: Option<&'static dyn Problem>) -> Result<Pars
         })
     });
     let note = skipped.into_iter().chain(uneven).reduce(|first, second| format!("{first}; {second}"));
-    Ok(Parsed { instance: Instance { problem, values: numbers.values }, note })
+    Ok(ParsedInput { instance: Instance { problem, values: numbers.values }, note })
 }

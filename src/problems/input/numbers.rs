@@ -80,7 +80,8 @@ impl Numbers {
                         self.rows.push(row);
                     }
                     row = NumberRow { line: row.line.saturating_add(1), length: 0 };
-                    (line_start, punctuated) = (span.end, false);
+                    line_start = span.end;
+                    punctuated = false;
                 }
                 Lexeme::Word => return Err(unexpected(text, span, "an integer")),
                 Lexeme::Overflow => {
@@ -106,7 +107,8 @@ impl Numbers {
                 _ if in_title => self.start = span.end,
                 Lexeme::Comma | Lexeme::Semicolon => {}
                 Lexeme::Word if starts_a_title(&text[span.clone()]) => {
-                    (in_title, self.start) = (true, span.end);
+                    in_title = true;
+                    self.start = span.end;
                     self.skipped = Some(self.skipped.as_ref().map_or(line, |lines| *lines.start())..=line);
                     first_word.get_or_insert(span);
                 }

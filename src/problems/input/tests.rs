@@ -183,7 +183,7 @@ proptest! {
         cut in 0..80usize,
     ) {
         match parse(&text.as_bytes()[..cut.min(text.len())], None) {
-            Ok(Parsed { instance, .. }) => {
+            Ok(ParsedInput { instance, .. }) => {
                 let again = parse(instance.clean_form().as_bytes(), None).unwrap();
                 prop_assert_eq!(again.instance.values, instance.values);
             }

@@ -21,7 +21,7 @@ fn gaps(values: &[i64]) -> (i64, i64) {
     (values[2] - values[4], values[3] - values[5])
 }
 
-type Test = fn(&[i64]) -> bool;
+type InputPredicate = fn(&[i64]) -> bool;
 type OfGaps<T> = fn(i64, i64) -> T;
 
 fn by_gaps(rose_wins: &OfGaps<bool>, values: &[i64]) -> Answer {
@@ -68,7 +68,7 @@ pub static MISTAKES: LazyLock<Vec<Mistake>> = LazyLock::new(|| {
             "needless-draw",
             "You answer DRAW where one dragon can force a win. Play such a game out: what happens at the edge?",
             [
-                (|values| !odd(distance(values))) as Test,
+                (|values| !odd(distance(values))) as InputPredicate,
                 |values| odd(distance(values)),
                 |values| !odd(distance(values)) && values[0] > 1 && values[1] > 1,
                 |values| values[0] > 1 && values[1] > 1 && distance(values) > 1,
@@ -113,7 +113,7 @@ pub static MISTAKES: LazyLock<Vec<Mistake>> = LazyLock::new(|| {
             "grid-size",
             "Your answer follows the size of the grid. Check the order of the six numbers, and which of them matter.",
             [
-                (|values| odd(values[0] + values[1])) as Test,
+                (|values| odd(values[0] + values[1])) as InputPredicate,
                 |values| !odd(values[0] + values[1]),
                 |values| odd(values[0] * values[1]),
                 |values| !odd(values[0] * values[1]),

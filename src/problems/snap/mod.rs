@@ -8,7 +8,8 @@ mod tests;
 use std::ops::RangeInclusive;
 
 use super::{
-    Bounds, BuiltIn, Cancel, Flaw, Likeness, Measure, Mistake, Problem, Rng, Shape, Solution, Statement,
+    Bounds, BuiltIn, Cancel, Flaw, InputLikeness, InputMeasure, Mistake, Problem, Rng, Shape, Solution,
+    Statement,
 };
 use crate::model::{Answer, ProblemId};
 
@@ -18,10 +19,10 @@ pub const DRAW: Answer = Answer("DRAW");
 
 const LONGEST_SIDE: i64 = 1_000_000_000;
 
-static ROWS: Measure =
-    Measure { name: "rows", widest: 1..=LONGEST_SIDE, small: 1..=9, of: |values| vec![values[0]] };
-static COLUMNS: Measure =
-    Measure { name: "columns", widest: 1..=LONGEST_SIDE, small: 1..=9, of: |values| vec![values[1]] };
+static ROWS: InputMeasure =
+    InputMeasure { name: "rows", widest: 1..=LONGEST_SIDE, small: 1..=9, of: |values| vec![values[0]] };
+static COLUMNS: InputMeasure =
+    InputMeasure { name: "columns", widest: 1..=LONGEST_SIDE, small: 1..=9, of: |values| vec![values[1]] };
 
 /// The problem `snap`.
 pub struct Snap;
@@ -39,12 +40,12 @@ impl Problem for Snap {
         &[ROSE, SCARLET, DRAW]
     }
 
-    fn likeness(&self, shape: Shape) -> Likeness {
+    fn likeness(&self, shape: Shape) -> InputLikeness {
         let starts_with_a_count = shape.first_row_length == 1;
         match shape.total {
-            6 if !(starts_with_a_count && shape.rows == 2) => Likeness::Exact,
-            _ if starts_with_a_count => Likeness::Unlike,
-            _ => Likeness::Broken,
+            6 if !(starts_with_a_count && shape.rows == 2) => InputLikeness::Exact,
+            _ if starts_with_a_count => InputLikeness::Unlike,
+            _ => InputLikeness::Broken,
         }
     }
 
@@ -123,15 +124,17 @@ impl Problem for Snap {
             ] {
                 let moved = |at: i64| at - shift - if at == far { closer } else { 0 };
                 let mut game = values.to_vec();
-                (game[axis], game[2 + axis], game[4 + axis]) = (moved(far), moved(rose), moved(scarlet));
+                game[axis] = moved(far);
+                game[2 + axis] = moved(rose);
+                game[4 + axis] = moved(scarlet);
                 simpler.push(game);
             }
         }
         simpler
     }
 
-    fn measures(&self) -> &'static [&'static Measure] {
-        static ALL: [&Measure; 2] = [&ROWS, &COLUMNS];
+    fn measures(&self) -> &'static [&'static InputMeasure] {
+        static ALL: [&InputMeasure; 2] = [&ROWS, &COLUMNS];
         &ALL
     }
 

@@ -2,7 +2,7 @@
 //! that dies. Whatever it loses is offered again.
 
 mod offer;
-mod roll;
+mod registry;
 mod session;
 mod table;
 
@@ -13,15 +13,15 @@ use async_nats::{Message, Request, Subscriber};
 use futures_util::StreamExt;
 use tokio::sync::{Notify, watch};
 
-pub use self::offer::{Answer, Miss, Ticket, is_a_failure};
-pub use self::roll::Needs;
+pub use self::offer::{OfferFailure, Ticket, WorkerReply, is_a_failure};
+pub use self::registry::TaskNeeds;
 use self::session::NatsSession;
-use self::table::Table;
+use self::table::TaskTable;
 use crate::cache::{Cache, period};
 use crate::grader::Lane;
 use crate::model::{Digest, Error, Result, RunId, WorkerStatus};
 use crate::nats::protocol::{self, BEAT, Header, Heartbeat, Orders, PieceReceipt, encode};
-use crate::nats::{Link, NatsServer, Side};
+use crate::nats::{NatsLink, NatsServer, Side};
 use crate::runner::Runner;
 use crate::tasks::{Tasks, blocking, locked};
 
@@ -38,7 +38,7 @@ const CLEARING: Duration = Duration::from_secs(3);
 pub struct Workers {
     server: Option<NatsServer>,
     runner: Arc<dyn Runner>,
-    table: Mutex<Table>,
+    table: Mutex<TaskTable>,
     /// It is kept while NATS is only out of reach.
     session: watch::Sender<Option<Arc<NatsSession>>>,
     look_now: Notify,
@@ -58,11 +58,17 @@ pub struct Overview {
 
 impl Workers {
     pub fn start(server: Option<NatsServer>, runner: Arc<dyn Runner>, tasks: &Tasks) -> Result<Arc<Self>> {
-        let table = Mutex::new(Table::new(protocol::random_id()?));
-        let (session, look_now, trouble) = Default::default();
+        let table = Mutex::new(TaskTable::new(protocol::random_id()?));
         let refusals = Cache::new(100);
-        let workers =
-            Arc::new(Self { server: server.clone(), runner, table, session, look_now, refusals, trouble });
+        let workers = Arc::new(Self {
+            server: server.clone(),
+            runner,
+            table,
+            session: Default::default(),
+            look_now: Default::default(),
+            refusals,
+            trouble: Default::default(),
+        });
         if let Some(server) = server {
             *locked(&workers.trouble) = Some(format!("the NATS server at {server} has not answered yet"));
             tasks.spawn_until_stopped(workers.clone().keep_connected(server));
@@ -71,7 +77,7 @@ impl Workers {
         Ok(workers)
     }
 
-    fn table(&self) -> MutexGuard<'_, Table> {
+    fn table(&self) -> MutexGuard<'_, TaskTable> {
         locked(&self.table)
     }
 
@@ -91,17 +97,17 @@ impl Workers {
     /// From now on, only workers that have the teacher's present language settings get work.
     pub fn read_settings(&self) -> Result<bytes::Bytes> {
         let settings = self.runner.read_settings()?;
-        self.table().roll.settings = Digest::of(&settings);
+        self.table().registry.settings = Digest::of(&settings);
         Ok(settings)
     }
 
-    pub fn can_take(&self, needs: &Needs) -> bool {
-        self.table().roll.can_take(needs)
+    pub fn can_take(&self, needs: &TaskNeeds) -> bool {
+        self.table().registry.can_take(needs)
     }
 
     /// Whether workers have been seen with each of these, since the daemon started.
     pub fn have_had(&self, toolchains: &[String]) -> bool {
-        let had = &self.table().roll.toolchains;
+        let had = &self.table().registry.toolchains;
         !had.is_empty() && toolchains.iter().all(|name| had.contains_key(name))
     }
 
@@ -128,12 +134,12 @@ impl Workers {
 
     /// Of all those that take work.
     pub fn cores(&self) -> usize {
-        self.table().roll.cores()
+        self.table().registry.cores()
     }
 
     /// Each one that a worker has had since the daemon started, with its version.
     pub fn toolchains(&self) -> Vec<(String, String)> {
-        self.table().roll.toolchains.clone().into_iter().collect()
+        self.table().registry.toolchains.clone().into_iter().collect()
     }
 
     pub fn overview(&self) -> Overview {
@@ -187,9 +193,9 @@ impl Workers {
         };
         let keep_a_session = async {
             loop {
-                match self.mend_session(&link).await {
+                match self.renew_session(&link).await {
                     Err(other_daemon @ Error::Conflict(_)) => break other_daemon,
-                    mended => self.note_trouble(mended.err()),
+                    renewed => self.note_trouble(renewed.err()),
                 }
                 _ = tokio::time::timeout(BEAT, self.look_now.notified()).await;
             }
@@ -202,7 +208,7 @@ impl Workers {
     }
 
     /// Begins a new one if NATS has lost the last, or that is spoilt.
-    async fn mend_session(&self, link: &Link) -> Result<()> {
+    async fn renew_session(&self, link: &NatsLink) -> Result<()> {
         link.check().await?;
         if let Some(session) = self.session()
             && session.is_sound().await?
@@ -229,7 +235,7 @@ impl Workers {
             if beat < 5 || beat % 20 == 0 {
                 let runner = self.runner.clone();
                 if let Ok(pace) = blocking(move |_| Ok(runner.pace())).await {
-                    self.table().roll.note_own_pace(pace);
+                    self.table().registry.note_daemon_pace(pace);
                 }
             }
             tokio::time::sleep(BEAT).await;
@@ -240,7 +246,7 @@ impl Workers {
         }
     }
 
-    async fn answer_workers(&self, link: &Link, mut messages: Subscriber) {
+    async fn answer_workers(&self, link: &NatsLink, mut messages: Subscriber) {
         let mut has_had_a_session = false;
         while let Some(message) = messages.next().await {
             // Without one, the worker may be another daemon's.
@@ -249,7 +255,9 @@ impl Workers {
             match (message.subject.as_str(), session) {
                 (protocol::REPORT, session) => {
                     let unwanted = self.table().pass_on(message);
-                    if let Some(message) = unwanted.filter(|_| session.is_some()) {
+                    if let Some(message) = unwanted
+                        && session.is_some()
+                    {
                         reply(link, &message, &PieceReceipt::Unwanted).await;
                     }
                 }
@@ -280,8 +288,10 @@ impl Workers {
 }
 
 /// If it is lost, the worker asks again.
-async fn reply(link: &Link, request: &Message, answer: &(impl serde::Serialize + Sync)) {
-    if let Some(inbox) = request.reply.clone().filter(|_| link.is_up()) {
+async fn reply(link: &NatsLink, request: &Message, answer: &(impl serde::Serialize + Sync)) {
+    if let Some(inbox) = request.reply.clone()
+        && link.is_up()
+    {
         _ = link.client.publish_with_headers(inbox, protocol::headers(&[]), encode(answer)).await;
     }
 }

@@ -8,9 +8,9 @@ use tokio::sync::{Notify, mpsc};
 use tokio::time::Instant;
 
 use super::session::{NatsSession, Published};
-use super::table::{Entry, Placement, Route};
-use super::{Needs, Workers, reply};
-use crate::grader::{Done, GraderTask, Lane, Listener, LoadedSuite, Searched, Step};
+use super::table::{TaskEntry, TaskRoute, TicketState};
+use super::{TaskNeeds, Workers, reply};
+use crate::grader::{GraderTask, GradingStep, Lane, Listener, LoadedSuite, Searched, TaskResult};
 use crate::model::{Digest, Error, Result, RunId};
 use crate::nats::Phase;
 use crate::nats::protocol::{
@@ -30,12 +30,12 @@ pub struct Ticket {
     moved_on: Arc<Notify>,
     reports: mpsc::UnboundedReceiver<Message>,
     /// Present once it has been offered.
-    sent: Option<Box<Sent>>,
+    sent: Option<Box<OfferedTask>>,
 }
 
 /// What is known of a task that has been offered.
-struct Sent {
-    route: Route,
+struct OfferedTask {
+    route: TaskRoute,
     suite: (Digest, Arc<LoadedSuite>),
     /// The one that has its suite.
     session: Arc<NatsSession>,
@@ -53,15 +53,15 @@ struct Sent {
 }
 
 /// What a worker made of a task.
-pub struct Answer {
-    pub done: Result<Done>,
+pub struct WorkerReply {
+    pub done: Result<TaskResult>,
     pub worker: WorkerId,
     pub name: String,
     pub is_slow: bool,
 }
 
 /// Why an offer came to nothing.
-pub enum Miss {
+pub enum OfferFailure {
     /// For no reason that has to do with the task.
     Withdrawn,
     /// The worker that had it went silent.
@@ -74,15 +74,13 @@ impl Ticket {
     pub(super) fn new(workers: Arc<Workers>, lane: Lane) -> Self {
         let moved_on = Arc::new(Notify::new());
         let (sender, reports) = mpsc::unbounded_channel();
-        let id = workers.table().add(Entry::new(lane, moved_on.clone(), sender));
+        let id = workers.table().add(TaskEntry::new(lane, moved_on.clone(), sender));
         Self { workers, id, moved_on, reports, sent: None }
     }
 
-    async fn until<T>(&self, reached: impl Fn(&Placement) -> Option<T>) -> T {
+    async fn until<T>(&self, reached: impl Fn(&TicketState) -> Option<T>) -> T {
         loop {
-            if let Some(found) =
-                self.workers.table().entry(self.id).and_then(|entry| reached(&entry.placement))
-            {
+            if let Some(found) = self.workers.table().entry(self.id).and_then(|entry| reached(&entry.state)) {
                 return found;
             }
             self.moved_on.notified().await;
@@ -91,14 +89,15 @@ impl Ticket {
 
     /// Ends when some worker has room for a task of its lane.
     pub async fn admitted(&self) {
-        self.until(|placement| matches!(placement, Placement::Admitted).then_some(())).await
+        self.until(|state| matches!(state, TicketState::Admitted).then_some(())).await
     }
 
     /// Says what the task is. It has no effect once that has been routed.
-    pub fn ask(&self, needs: Needs, run: Option<RunId>) {
+    pub fn ask(&self, needs: TaskNeeds, run: Option<RunId>) {
         self.workers.table().change(self.id, |entry| {
-            if !matches!(entry.placement, Placement::Routed(_)) {
-                (entry.placement, entry.run) = (Placement::Waiting(needs), run);
+            if !matches!(entry.state, TicketState::Routed(_)) {
+                entry.state = TicketState::Waiting(needs);
+                entry.run = run;
             }
         });
     }
@@ -108,9 +107,8 @@ impl Ticket {
         self.route().await;
     }
 
-    async fn route(&self) -> Route {
-        self.until(|placement| if let Placement::Routed(route) = placement { Some(*route) } else { None })
-            .await
+    async fn route(&self) -> TaskRoute {
+        self.until(|state| if let TicketState::Routed(route) = state { Some(*route) } else { None }).await
     }
 
     /// For a ticket that is routed. The last argument is asked whenever JetStream has given the task to another worker.
@@ -120,7 +118,7 @@ impl Ticket {
         suite: &Arc<LoadedSuite>,
         listener: Listener<'_>,
         mut may_go_on_after_a_loss: impl FnMut() -> bool,
-    ) -> Result<Answer, Miss> {
+    ) -> Result<WorkerReply, OfferFailure> {
         self.send(offer, suite).await?;
         loop {
             let (worker, report) = self.next_report().await?;
@@ -129,7 +127,7 @@ impl Ticket {
                 TaskReport::Begun
                     if present.is_some_and(|other| other != worker) && !may_go_on_after_a_loss() =>
                 {
-                    return Err(Miss::Withdrawn);
+                    return Err(OfferFailure::Withdrawn);
                 }
                 TaskReport::Done(done) => check(&offer.task, done, suite),
                 TaskReport::BadInput(cause) => Err(Error::invalid("input", cause)),
@@ -139,8 +137,8 @@ impl Ticket {
                         TaskReport::Begun => self.give_to(Some(worker), Phase::Fresh),
                         _ if present != Some(worker) => {}
                         TaskReport::Sunk => self.give_to(present, Phase::Sunk),
-                        TaskReport::Compiled => listener(Step::Compiled(&suite.groups)),
-                        TaskReport::GroupDone(place, group) => listener(Step::GroupDone(place, group)),
+                        TaskReport::Compiled => listener(GradingStep::Compiled(&suite.groups)),
+                        TaskReport::GroupDone(place, group) => listener(GradingStep::GroupDone(place, group)),
                         _ => self.give_to(None, Phase::Fresh),
                     }
                     continue;
@@ -156,21 +154,21 @@ impl Ticket {
             let (worker, report) = self.next_report().await.ok()?;
             match report {
                 _ if self.sent().ok()?.worker != Some(worker) => {}
-                TaskReport::Done(Done::Searched(searched)) => return Some(searched),
+                TaskReport::Done(TaskResult::Searched(searched)) => return Some(searched),
                 TaskReport::HandedBack | TaskReport::Failed(_) => return None,
                 _ => {}
             }
         }
     }
 
-    fn sent(&mut self) -> Result<&mut Sent, Miss> {
-        self.sent.as_deref_mut().ok_or(Miss::Withdrawn)
+    fn sent(&mut self) -> Result<&mut OfferedTask, OfferFailure> {
+        self.sent.as_deref_mut().ok_or(OfferFailure::Withdrawn)
     }
 
-    async fn send(&mut self, offer: &Offer, suite: &Arc<LoadedSuite>) -> Result<(), Miss> {
+    async fn send(&mut self, offer: &Offer, suite: &Arc<LoadedSuite>) -> Result<(), OfferFailure> {
         let route = self.route().await;
         let digest = offer.task.suite();
-        let session = self.workers.session().ok_or(Miss::Withdrawn)?;
+        let session = self.workers.session().ok_or(OfferFailure::Withdrawn)?;
         let publish = async {
             session.send_suite(digest, suite).await?;
             session.publish(self.id, route, offer.lane, protocol::encode(offer)).await
@@ -184,24 +182,23 @@ impl Ticket {
                 // It may hold half of a file, or be full.
                 session.spoil();
                 self.workers.table().set_open(false);
-                return Err(Miss::Withdrawn);
+                return Err(OfferFailure::Withdrawn);
             }
-            Err(error) => return Err(Miss::Failed(error)),
+            Err(error) => return Err(OfferFailure::Failed(error)),
         };
-        let (worker, names, pieces, silent_beats, nats_was_away) = Default::default();
         let suite = (digest, suite.clone());
         let next_beat = Instant::now() + BEAT;
-        let sent = Sent {
+        let sent = OfferedTask {
             route,
             suite,
             session,
             published,
-            worker,
-            names,
-            pieces,
+            worker: Default::default(),
+            names: Default::default(),
+            pieces: Default::default(),
             next_beat,
-            silent_beats,
-            nats_was_away,
+            silent_beats: Default::default(),
+            nats_was_away: Default::default(),
         };
         self.sent = Some(Box::new(sent));
         Ok(())
@@ -211,37 +208,40 @@ impl Ticket {
         let Some(sent) = &mut self.sent else { return };
         let mut table = self.workers.table();
         table.change(self.id, |entry| (entry.worker, entry.phase) = (worker, phase));
-        sent.names.extend(worker.and_then(|id| Some((id, table.roll.name(id)?.to_owned()))));
+        sent.names.extend(worker.and_then(|id| Some((id, table.registry.name(id)?.to_owned()))));
         sent.worker = worker;
     }
 
     /// The first answer counts, even from a worker that had been given up.
-    fn answer(&mut self, worker: WorkerId, done: Result<Done>) -> Result<Answer, Miss> {
+    fn answer(&mut self, worker: WorkerId, done: Result<TaskResult>) -> Result<WorkerReply, OfferFailure> {
         self.give_to(Some(worker), Phase::Searching);
         self.withdraw();
-        let is_slow = self.workers.table().roll.get(worker).is_none_or(|member| {
+        let is_slow = self.workers.table().registry.get(worker).is_none_or(|member| {
             *(if is_a_failure(&done) { &mut member.failed } else { &mut member.done }) += 1;
             member.is_slow()
         });
-        let name = self.sent()?.names.remove(&worker).ok_or(Miss::Withdrawn)?;
-        Ok(Answer { done, worker, name, is_slow })
+        let name = self.sent()?.names.remove(&worker).ok_or(OfferFailure::Withdrawn)?;
+        Ok(WorkerReply { done, worker, name, is_slow })
     }
 
     fn withdraw(&mut self) {
-        let Some(Sent { session, published, .. }) = self.sent.as_deref_mut() else { return };
+        let Some(OfferedTask { session, published, .. }) = self.sent.as_deref_mut() else { return };
         let is_current = self.workers.session().is_some_and(|current| Arc::ptr_eq(&current, session));
-        if let Some(published) = published.take().filter(|_| is_current) {
+        if let Some(published) = published.take()
+            && is_current
+        {
             let session = session.clone();
             tokio::spawn(async move { session.withdraw(published).await });
         }
     }
 
-    async fn next_report(&mut self) -> Result<(WorkerId, TaskReport), Miss> {
+    async fn next_report(&mut self) -> Result<(WorkerId, TaskReport), OfferFailure> {
         loop {
             let next_beat = self.sent()?.next_beat;
             match tokio::time::timeout_at(next_beat, self.reports.recv()).await {
                 Ok(piece) => {
-                    if let Some(report) = self.sent()?.take_piece(piece.ok_or(Miss::Withdrawn)?).await {
+                    if let Some(report) = self.sent()?.take_piece(piece.ok_or(OfferFailure::Withdrawn)?).await
+                    {
                         return Ok(report);
                     }
                 }
@@ -251,37 +251,38 @@ impl Ticket {
     }
 
     /// Gives the task up if nobody seems to have it.
-    async fn beat(&mut self) -> Result<(), Miss> {
-        let Some(sent) = self.sent.as_deref_mut() else { return Err(Miss::Withdrawn) };
+    async fn beat(&mut self) -> Result<(), OfferFailure> {
+        let Some(sent) = self.sent.as_deref_mut() else { return Err(OfferFailure::Withdrawn) };
         let (was_heard_of, is_served) = {
             let mut table = self.workers.table();
-            sent.nats_was_away |= !table.roll.is_open;
+            sent.nats_was_away |= !table.registry.is_open;
             let was_heard_of =
                 table.entry(self.id).is_some_and(|entry| std::mem::take(&mut entry.was_heard_of));
             (was_heard_of, table.is_served(sent.route))
         };
         sent.silent_beats = if was_heard_of { 0 } else { sent.silent_beats + 1 };
         if let Some(session) = self.workers.session().filter(|session| !Arc::ptr_eq(session, &sent.session)) {
-            (sent.published, sent.nats_was_away) = (None, true);
+            sent.published = None;
+            sent.nats_was_away = true;
             // Its worker may yet need a file.
             if sent.worker.is_some() && session.send_suite(sent.suite.0, &sent.suite.1).await.is_err() {
-                return Err(Miss::Withdrawn);
+                return Err(OfferFailure::Withdrawn);
             }
             sent.session = session;
         }
         sent.next_beat = Instant::now() + BEAT;
         match sent.worker {
             None if sent.published.is_none() || !is_served || sent.silent_beats > UNTAKEN_BEATS => {
-                Err(Miss::Withdrawn)
+                Err(OfferFailure::Withdrawn)
             }
-            Some(_) if sent.silent_beats > LOST_BEATS && sent.nats_was_away => Err(Miss::Withdrawn),
-            Some(_) if sent.silent_beats > LOST_BEATS => Err(Miss::Lost),
+            Some(_) if sent.silent_beats > LOST_BEATS && sent.nats_was_away => Err(OfferFailure::Withdrawn),
+            Some(_) if sent.silent_beats > LOST_BEATS => Err(OfferFailure::Lost),
             _ => Ok(()),
         }
     }
 }
 
-impl Sent {
+impl OfferedTask {
     /// Gives the report if this was its last piece.
     async fn take_piece(&mut self, piece: Message) -> Option<(WorkerId, TaskReport)> {
         let [worker, offset, length] =
@@ -307,7 +308,7 @@ impl Sent {
 }
 
 /// Of the judge's own, so another machine might do better.
-pub fn is_a_failure(done: &Result<Done>) -> bool {
+pub fn is_a_failure(done: &Result<TaskResult>) -> bool {
     match done {
         Ok(done) => done.judge_error().is_some(),
         Err(error) => matches!(error, Error::Internal(_) | Error::DiskFull | Error::Unreachable(_)),
@@ -315,14 +316,14 @@ pub fn is_a_failure(done: &Result<Done>) -> bool {
 }
 
 /// Refuses an answer that does not fit its task.
-fn check(task: &GraderTask, done: Done, suite: &LoadedSuite) -> Result<Done> {
+fn check(task: &GraderTask, done: TaskResult, suite: &LoadedSuite) -> Result<TaskResult> {
     let fits = match (task, &done) {
-        (GraderTask::Grade(_), Done::Graded(grading, _)) => {
+        (GraderTask::Grade(_), TaskResult::Graded(grading, _)) => {
             let places = || grading.outcomes.iter().map(|outcome| outcome.index);
             places().is_sorted_by(|a, b| a < b) && places().all(|place| place < suite.cases.len())
         }
-        (GraderTask::SearchAgain(_) | GraderTask::Hunt(_), Done::Searched(_))
-        | (GraderTask::Try(_), Done::Tried(_)) => true,
+        (GraderTask::SearchAgain(_) | GraderTask::Hunt(_), TaskResult::Searched(_))
+        | (GraderTask::Try(_), TaskResult::Tried(_)) => true,
         _ => done.judge_error().is_some(),
     };
     if fits { Ok(done) } else { Err(Error::Internal("a worker's answer does not fit its task".into())) }

@@ -12,12 +12,12 @@ use bytes::Bytes;
 use futures_util::future::BoxFuture;
 use tokio::io::AsyncRead;
 
-use super::roll::Pool;
-use super::table::Route;
+use super::registry::Pool;
+use super::table::TaskRoute;
 use crate::cache::Cache;
 use crate::grader::{Lane, LoadedSuite, OwnProblem};
 use crate::model::{Digest, Error, Package, Result, random_hex};
-use crate::nats::Link;
+use crate::nats::NatsLink;
 use crate::nats::packed_suite::{InputBatch, PackedContent, PackedSuite, file_name, suite_name};
 use crate::nats::protocol::{self, Header, Queues, TaskId, WorkerId, encode};
 use crate::tasks::{blocking, locked};
@@ -27,7 +27,7 @@ const MOST_WAITING: i64 = 10_000;
 
 /// One life of the work queue and the object stores.
 pub struct NatsSession {
-    pub link: Link,
+    pub link: NatsLink,
     /// Each queue's name has it, so that nothing from an earlier session is taken for this one's.
     name: String,
     stream: Stream,
@@ -56,12 +56,12 @@ impl Drop for SpoilOnDrop<'_> {
     }
 }
 
-pub fn failed(link: &Link, error: impl std::fmt::Display) -> Error {
+pub fn failed(link: &NatsLink, error: impl std::fmt::Display) -> Error {
     Error::unreachable(format!("JetStream at {} failed: {error}", link.server))
 }
 
 /// Any that is not there gives an error, and any other error shows again when they are made.
-pub async fn clear(link: &Link) {
+pub async fn clear(link: &NatsLink) {
     _ = link.jetstream.delete_stream(protocol::STREAM).await;
     for store in [protocol::SUITES, protocol::LARGE_TASKS] {
         _ = link.jetstream.delete_object_store(store).await;
@@ -69,7 +69,7 @@ pub async fn clear(link: &Link) {
 }
 
 impl NatsSession {
-    pub async fn open(link: &Link) -> Result<Self> {
+    pub async fn open(link: &NatsLink) -> Result<Self> {
         clear(link).await;
         let name = random_hex(4)?;
         let make_store = async |bucket: &str, storage| {
@@ -90,7 +90,6 @@ impl NatsSession {
         let sent_suites = Cache::new(u64::MAX);
         let sent_files = Cache::new(u64::MAX);
         let link = link.clone();
-        let (queues, holds_suites, is_spoilt) = Default::default();
         Ok(Self {
             link,
             name,
@@ -99,9 +98,9 @@ impl NatsSession {
             large_tasks,
             sent_suites,
             sent_files,
-            queues,
-            holds_suites,
-            is_spoilt,
+            queues: Default::default(),
+            holds_suites: Default::default(),
+            is_spoilt: Default::default(),
         })
     }
 
@@ -127,11 +126,11 @@ impl NatsSession {
     }
 
     /// A consumer's name, and the subject that it takes.
-    fn queue(&self, route: Route, lane: Lane) -> (String, String) {
+    fn queue(&self, route: TaskRoute, lane: Lane) -> (String, String) {
         let queue = match route {
-            Route::Pool(pool) if lane == Lane::Student => format!("students-{pool:x}"),
-            Route::Pool(pool) => format!("bulk-{pool:x}"),
-            Route::Worker(worker) => format!("own-{worker:x}"),
+            TaskRoute::Pool(pool) if lane == Lane::Student => format!("students-{pool:x}"),
+            TaskRoute::Pool(pool) => format!("bulk-{pool:x}"),
+            TaskRoute::Worker(worker) => format!("own-{worker:x}"),
         };
         (format!("{}-{queue}", self.name), format!("{}.{}.{queue}", protocol::TASKS, self.name))
     }
@@ -155,13 +154,19 @@ impl NatsSession {
             Result::<_>::Ok(name)
         };
         Ok(Queues {
-            students: make(Route::Pool(pool), Lane::Student).await?,
-            bulk: make(Route::Pool(pool), Lane::Bulk).await?,
-            own: make(Route::Worker(worker), Lane::Bulk).await?,
+            students: make(TaskRoute::Pool(pool), Lane::Student).await?,
+            bulk: make(TaskRoute::Pool(pool), Lane::Bulk).await?,
+            own: make(TaskRoute::Worker(worker), Lane::Bulk).await?,
         })
     }
 
-    pub async fn publish(&self, id: TaskId, route: Route, lane: Lane, mut body: Bytes) -> Result<Published> {
+    pub async fn publish(
+        &self,
+        id: TaskId,
+        route: TaskRoute,
+        lane: Lane,
+        mut body: Bytes,
+    ) -> Result<Published> {
         let is_large = body.len() > self.link.message_bytes();
         // If this is given up half way, only clearing the store takes the task out of it.
         let mut unfinished = SpoilOnDrop(is_large.then_some(self));
@@ -218,8 +223,12 @@ impl NatsSession {
     }
 
     async fn send_problem(&self, problem: &OwnProblem) -> Result<PackedContent> {
-        let (statement, statement_files, examples) = Default::default();
-        let package = Package { statement, statement_files, examples, ..problem.package.clone() };
+        let package = Package {
+            statement: Default::default(),
+            statement_files: Default::default(),
+            examples: Default::default(),
+            ..problem.package.clone()
+        };
         let of_cases = problem.cases.iter().flat_map(|case| [case.input, case.answer]);
         for digest in Vec::from_iter(package.files().map(|file| file.digest).chain(of_cases)) {
             let send = async {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use async_nats::Message;
 use tokio::sync::{Notify, mpsc};
 
-use super::roll::{KnownWorker, Needs, Pool, Roll};
+use super::registry::{KnownWorker, Pool, TaskNeeds, WorkerRegistry};
 use crate::grader::Lane;
 use crate::model::{RunId, WorkerStatus};
 use crate::nats::protocol::{self, Header, Heartbeat, TaskId, WorkerId};
@@ -15,26 +15,26 @@ use crate::nats::{Load, Phase};
 
 /// Whose queue a task goes into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Route {
+pub enum TaskRoute {
     Pool(Pool),
     Worker(WorkerId),
 }
 
 /// How far a task is from a worker.
-pub enum Placement {
+pub enum TicketState {
     /// It is still in the store's queue, so nothing is known of it but its lane.
     AtTheGate,
     /// Some worker has room.
     Admitted,
-    Waiting(Needs),
-    Routed(Route),
+    Waiting(TaskNeeds),
+    Routed(TaskRoute),
 }
 
 /// One task.
-pub struct Entry {
+pub struct TaskEntry {
     pub lane: Lane,
     pub run: Option<RunId>,
-    pub placement: Placement,
+    pub state: TicketState,
     pub phase: Phase,
     /// The one that began it last.
     pub worker: Option<WorkerId>,
@@ -45,16 +45,15 @@ pub struct Entry {
     pub reports: mpsc::UnboundedSender<Message>,
 }
 
-impl Entry {
+impl TaskEntry {
     pub fn new(lane: Lane, moved_on: Arc<Notify>, reports: mpsc::UnboundedSender<Message>) -> Self {
-        let (run, worker, was_heard_of) = Default::default();
         Self {
             lane,
-            run,
-            placement: Placement::AtTheGate,
+            run: Default::default(),
+            state: TicketState::AtTheGate,
             phase: Phase::Fresh,
-            worker,
-            was_heard_of,
+            worker: Default::default(),
+            was_heard_of: Default::default(),
             moved_on,
             reports,
         }
@@ -62,24 +61,24 @@ impl Entry {
 }
 
 /// The workers and the tasks.
-pub struct Table {
-    pub roll: Roll,
-    entries: BTreeMap<TaskId, Entry>,
+pub struct TaskTable {
+    pub registry: WorkerRegistry,
+    entries: BTreeMap<TaskId, TaskEntry>,
     last_id: TaskId,
 }
 
 /// The cores and the load of every pool and every worker that is ready.
 #[derive(Default)]
 struct Loads {
-    by_route: HashMap<Route, (usize, Load)>,
+    by_route: HashMap<TaskRoute, (usize, Load)>,
     in_all: (usize, Load),
 }
 
 impl Loads {
-    fn add(&mut self, roll: &Roll, route: Route, entry: &Entry) {
+    fn add(&mut self, registry: &WorkerRegistry, route: TaskRoute, entry: &TaskEntry) {
         let pool = match route {
-            Route::Worker(worker) => roll.if_ready(worker).map(|member| Route::Pool(member.pool)),
-            Route::Pool(_) => None,
+            TaskRoute::Worker(worker) => registry.if_ready(worker).map(|member| TaskRoute::Pool(member.pool)),
+            TaskRoute::Pool(_) => None,
         };
         // What a worker that has gone still has must not keep work from the others.
         if self.by_route.contains_key(&route) {
@@ -91,38 +90,39 @@ impl Loads {
     }
 
     /// The least busy of those that have room. Only a pool of which every worker will do is used as a whole.
-    fn choose(&self, roll: &Roll, needs: &Needs, lane: Lane) -> Option<Route> {
-        let has_room =
-            |route: &Route| self.by_route.get(route).is_some_and(|&(cores, load)| load.has_room(lane, cores));
+    fn choose(&self, registry: &WorkerRegistry, needs: &TaskNeeds, lane: Lane) -> Option<TaskRoute> {
+        let has_room = |route: &TaskRoute| {
+            self.by_route.get(route).is_some_and(|&(cores, load)| load.has_room(lane, cores))
+        };
         let busyness =
-            |route: &Route| self.by_route.get(route).map(|(cores, load)| load.all * 1000 / cores.max(&1));
+            |route: &TaskRoute| self.by_route.get(route).map(|(cores, load)| load.all * 1000 / cores.max(&1));
         let is_choosy = needs.full_speed || !needs.avoid.is_empty();
-        let able = roll.ready().filter(|&(id, member)| member.meets(id, needs));
+        let able = registry.ready().filter(|&(id, member)| member.meets(id, needs));
         let route = |(id, member): (_, &KnownWorker)| {
-            if is_choosy { Route::Worker(id) } else { Route::Pool(member.pool) }
+            if is_choosy { TaskRoute::Worker(id) } else { TaskRoute::Pool(member.pool) }
         };
         able.map(route).filter(has_room).min_by_key(busyness)
     }
 }
 
-impl Table {
+impl TaskTable {
     pub fn new(last_id: TaskId) -> Self {
-        Self { roll: Roll::default(), entries: BTreeMap::new(), last_id }
+        Self { registry: WorkerRegistry::default(), entries: BTreeMap::new(), last_id }
     }
 
-    pub fn add(&mut self, entry: Entry) -> TaskId {
+    pub fn add(&mut self, entry: TaskEntry) -> TaskId {
         self.last_id += 1;
         self.entries.insert(self.last_id, entry);
         self.serve();
         self.last_id
     }
 
-    pub fn entry(&mut self, id: TaskId) -> Option<&mut Entry> {
+    pub fn entry(&mut self, id: TaskId) -> Option<&mut TaskEntry> {
         self.entries.get_mut(&id)
     }
 
     /// For a change that may let another task move on.
-    pub fn change(&mut self, id: TaskId, change: impl FnOnce(&mut Entry)) {
+    pub fn change(&mut self, id: TaskId, change: impl FnOnce(&mut TaskEntry)) {
         self.entry(id).map(change);
         self.serve();
     }
@@ -133,13 +133,13 @@ impl Table {
     }
 
     pub fn set_open(&mut self, is_open: bool) {
-        self.roll.is_open = is_open;
+        self.registry.is_open = is_open;
         self.serve();
     }
 
     /// Says whether there are any tasks.
     pub fn beat(&mut self) -> bool {
-        self.roll.beat();
+        self.registry.beat();
         self.serve();
         !self.entries.is_empty()
     }
@@ -153,9 +153,9 @@ impl Table {
     ) -> (Option<Pool>, Vec<TaskId>) {
         let mut unwanted = status.under_way.clone();
         unwanted.retain(|task| self.entry(*task).map(|entry| entry.was_heard_of = true).is_none());
-        self.roll.note_status(id, status, format);
+        self.registry.note_status(id, status, format);
         self.serve();
-        (self.roll.if_ready(id).map(|member| member.pool), unwanted)
+        (self.registry.if_ready(id).map(|member| member.pool), unwanted)
     }
 
     /// Gives a report to its task's ticket, or back if there is none.
@@ -169,10 +169,10 @@ impl Table {
 
     /// Whether as many tasks wait for workers alone as those have cores.
     pub fn has_a_backlog(&self, lane: Lane) -> bool {
-        let cores = self.roll.cores();
-        let waits = |entry: &&Entry| match &entry.placement {
-            Placement::Waiting(needs) => {
-                entry.lane == lane && !needs.may_run_here && self.roll.can_take(needs)
+        let cores = self.registry.cores();
+        let waits = |entry: &&TaskEntry| match &entry.state {
+            TicketState::Waiting(needs) => {
+                entry.lane == lane && !needs.may_run_here && self.registry.can_take(needs)
             }
             _ => false,
         };
@@ -180,32 +180,35 @@ impl Table {
     }
 
     /// Whether any worker still takes tasks from there.
-    pub fn is_served(&self, route: Route) -> bool {
-        self.roll.ready().any(|(id, member)| [Route::Worker(id), Route::Pool(member.pool)].contains(&route))
+    pub fn is_served(&self, route: TaskRoute) -> bool {
+        self.registry
+            .ready()
+            .any(|(id, member)| [TaskRoute::Worker(id), TaskRoute::Pool(member.pool)].contains(&route))
     }
 
     /// With the runs that are on workers.
     pub fn overview(&self) -> (Vec<WorkerStatus>, Vec<(RunId, String)>) {
         let running = |id| self.entries.values().filter(|entry| entry.worker == Some(id)).count();
-        let on_a_worker = |entry: &Entry| Some((entry.run?, self.roll.name(entry.worker?)?.to_owned()));
-        (self.roll.statuses(running), self.entries.values().filter_map(on_a_worker).collect())
+        let on_a_worker =
+            |entry: &TaskEntry| Some((entry.run?, self.registry.name(entry.worker?)?.to_owned()));
+        (self.registry.statuses(running), self.entries.values().filter_map(on_a_worker).collect())
     }
 
     fn loads(&self) -> Loads {
         let mut loads = Loads::default();
-        for (id, member) in self.roll.ready() {
+        for (id, member) in self.registry.ready() {
             loads.in_all.0 += member.status.cores;
-            for route in [Route::Worker(id), Route::Pool(member.pool)] {
+            for route in [TaskRoute::Worker(id), TaskRoute::Pool(member.pool)] {
                 loads.by_route.entry(route).or_default().0 += member.status.cores;
             }
         }
         for entry in self.entries.values() {
-            match entry.placement {
-                Placement::Routed(route) => {
-                    loads.add(&self.roll, entry.worker.map_or(route, Route::Worker), entry)
+            match entry.state {
+                TicketState::Routed(route) => {
+                    loads.add(&self.registry, entry.worker.map_or(route, TaskRoute::Worker), entry)
                 }
-                Placement::Admitted => loads.in_all.1.add(entry.lane, entry.phase),
-                Placement::AtTheGate | Placement::Waiting(_) => {}
+                TicketState::Admitted => loads.in_all.1.add(entry.lane, entry.phase),
+                TicketState::AtTheGate | TicketState::Waiting(_) => {}
             }
         }
         loads
@@ -213,26 +216,27 @@ impl Table {
 
     /// Moves on every task that may. Those that have left the store's queue go before any that has not.
     fn serve(&mut self) {
-        let is_held = |entry: &Entry| matches!(entry.placement, Placement::AtTheGate | Placement::Waiting(_));
-        if !self.roll.is_open || !self.entries.values().any(is_held) {
+        let is_held =
+            |entry: &TaskEntry| matches!(entry.state, TicketState::AtTheGate | TicketState::Waiting(_));
+        if !self.registry.is_open || !self.entries.values().any(is_held) {
             return;
         }
         let mut loads = self.loads();
         // Thousands may wait for the same thing. Each of these has whether any worker could meet it.
-        let mut unmet: Vec<(Needs, Lane, bool)> = Vec::new();
+        let mut unmet: Vec<(TaskNeeds, Lane, bool)> = Vec::new();
         for entry in self.entries.values_mut() {
-            let Placement::Waiting(needs) = &entry.placement else { continue };
+            let TicketState::Waiting(needs) = &entry.state else { continue };
             let can_be_met = match unmet.iter().find(|(other, lane, _)| other == needs && *lane == entry.lane)
             {
                 Some(&(.., can_be_met)) => can_be_met,
                 None => {
-                    if let Some(route) = loads.choose(&self.roll, needs, entry.lane) {
-                        loads.add(&self.roll, route, entry);
-                        entry.placement = Placement::Routed(route);
+                    if let Some(route) = loads.choose(&self.registry, needs, entry.lane) {
+                        loads.add(&self.registry, route, entry);
+                        entry.state = TicketState::Routed(route);
                         entry.moved_on.notify_one();
                         continue;
                     }
-                    let can_be_met = self.roll.can_take(needs);
+                    let can_be_met = self.registry.can_take(needs);
                     unmet.push((needs.clone(), entry.lane, can_be_met));
                     can_be_met
                 }
@@ -244,9 +248,9 @@ impl Table {
         }
         let (cores, mut load) = loads.in_all;
         for entry in self.entries.values_mut() {
-            if matches!(entry.placement, Placement::AtTheGate) && load.has_room(entry.lane, cores) {
+            if matches!(entry.state, TicketState::AtTheGate) && load.has_room(entry.lane, cores) {
                 load.add(entry.lane, entry.phase);
-                entry.placement = Placement::Admitted;
+                entry.state = TicketState::Admitted;
                 entry.moved_on.notify_one();
             }
         }
@@ -260,8 +264,8 @@ mod tests {
     use crate::nats::protocol::{Checked, FORMAT};
 
     /// Workers of one core, numbered from 0, with these toolchains.
-    fn table_of(workers: &[&[&str]]) -> Table {
-        let mut table = Table::new(0);
+    fn table_of(workers: &[&[&str]]) -> TaskTable {
+        let mut table = TaskTable::new(0);
         table.set_open(true);
         for (id, names) in (0..).zip(workers) {
             let toolchains = names.iter().map(|name| (name.to_string(), String::new())).collect();
@@ -271,19 +275,20 @@ mod tests {
         table
     }
 
-    fn at_the_gate(table: &mut Table, lane: Lane) -> TaskId {
-        table.add(Entry::new(lane, Arc::default(), mpsc::unbounded_channel().0))
+    fn at_the_gate(table: &mut TaskTable, lane: Lane) -> TaskId {
+        table.add(TaskEntry::new(lane, Arc::default(), mpsc::unbounded_channel().0))
     }
 
-    fn asking(table: &mut Table, lane: Lane, toolchain: &str, avoid: &[WorkerId]) -> TaskId {
-        let needs = Needs { toolchains: vec![toolchain.into()], avoid: avoid.into(), ..Needs::default() };
+    fn asking(table: &mut TaskTable, lane: Lane, toolchain: &str, avoid: &[WorkerId]) -> TaskId {
+        let needs =
+            TaskNeeds { toolchains: vec![toolchain.into()], avoid: avoid.into(), ..TaskNeeds::default() };
         let id = at_the_gate(table, lane);
-        table.change(id, |entry| entry.placement = Placement::Waiting(needs));
+        table.change(id, |entry| entry.state = TicketState::Waiting(needs));
         id
     }
 
-    fn has_moved_on<const N: usize>(table: &Table, ids: [TaskId; N]) -> [bool; N] {
-        ids.map(|id| matches!(table.entries[&id].placement, Placement::Admitted | Placement::Routed(_)))
+    fn has_moved_on<const N: usize>(table: &TaskTable, ids: [TaskId; N]) -> [bool; N] {
+        ids.map(|id| matches!(table.entries[&id].state, TicketState::Admitted | TicketState::Routed(_)))
     }
 
     #[test]
@@ -319,12 +324,12 @@ mod tests {
         let mut table = table_of(&[&["c"], &["c", "java"], &["c"]]);
         let ids = [("php", &[][..]), ("java", &[]), ("c", &[0, 1])]
             .map(|(toolchain, avoid)| asking(&mut table, Lane::Bulk, toolchain, avoid));
-        let routes = ids.map(|id| match table.entries[&id].placement {
-            Placement::Routed(route) => Some(route),
+        let routes = ids.map(|id| match table.entries[&id].state {
+            TicketState::Routed(route) => Some(route),
             _ => None,
         });
-        let with_java = Route::Pool(table.roll.if_ready(1).unwrap().pool);
-        assert_eq!(routes, [None, Some(with_java), Some(Route::Worker(2))]);
+        let with_java = TaskRoute::Pool(table.registry.if_ready(1).unwrap().pool);
+        assert_eq!(routes, [None, Some(with_java), Some(TaskRoute::Worker(2))]);
         let in_the_store = at_the_gate(&mut table, Lane::Bulk);
         assert_eq!(has_moved_on(&table, [in_the_store]), [true]);
     }

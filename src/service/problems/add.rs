@@ -9,7 +9,7 @@ use tokio::sync::OwnedSemaphorePermit;
 use super::examples::{first_failure, slowest_ms};
 use super::suites::check_suite_name;
 use super::{NewVersion, change_of_problem};
-use crate::grader::{Batched, Content, Extent, Grader, LoadedSuite, OwnProblem, SolvedInput};
+use crate::grader::{Batched, Extent, Grader, LoadedSuite, OwnProblem, SolvedInput, SuiteContent};
 use crate::local_files::Staging;
 use crate::model::text::{gist, list, quote, shorten, some_of};
 use crate::model::*;
@@ -327,7 +327,7 @@ impl Admission<'_> {
     async fn run_right_programs(&mut self, cases: &[(TestCase, CaseData)]) -> Result<Vec<TimedProgram>> {
         let known = cases.iter().map(|(case, _)| case.clone()).collect();
         let problems = vec![self.new.package.name.clone().into()];
-        let content = Content::Own(Box::new(self.problem(cases)));
+        let content = SuiteContent::Own(Box::new(self.problem(cases)));
         let suite = Arc::new(LoadedSuite::new(self.groups.clone(), problems, known, content));
         let stated_limit = self.new.settings.time_limit_ms;
         let unhurried =

@@ -157,14 +157,16 @@ impl OwnProblems {
             match solved {
                 SolvedInput::Invalid(cause) => result.message = at_its_place(cause),
                 SolvedInput::Unsolved(cause) => {
-                    (result.message, result.verdict) = (at_its_place(cause), Verdict::JudgeError)
+                    result.message = at_its_place(cause);
+                    result.verdict = Verdict::JudgeError;
                 }
                 SolvedInput::Valid => {}
                 SolvedInput::Solved(solved, judged) => {
                     result.answer = Some(solved.answer.excerpt(ANSWER_BYTES)?.trim_end().to_owned().into());
                     result.verdict = Verdict::Solved;
                     if let Some(judged) = judged {
-                        (result.verdict, result.given) = (judged.comparison.verdict, judged.comparison.given);
+                        result.verdict = judged.comparison.verdict;
+                        result.given = judged.comparison.given;
                         (result.message, result.judge_message) =
                             (judged.comparison.message, judged.judge_message);
                     }

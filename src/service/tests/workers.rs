@@ -14,9 +14,9 @@ use super::nats::Nats;
 use crate::data_folder::DataFolder;
 use crate::model::*;
 use crate::nats::protocol::{self, Header, Heartbeat, Orders, PieceReceipt, TaskReport};
-use crate::nats::{Link, NatsServer, Side};
+use crate::nats::{NatsLink, NatsServer, Side};
 use crate::service::{Caller, Machines, ProcessKind};
-use crate::worker::{Options, Worker};
+use crate::worker::{Worker, WorkerOptions};
 
 /// A daemon with the assignment `hw`, and its NATS server.
 struct School {
@@ -56,7 +56,7 @@ impl School {
         runner: FakeRunner,
     ) -> (Arc<Worker>, Arc<FakeRunner>) {
         let runner = Arc::new(runner);
-        let options = Options {
+        let options = WorkerOptions {
             nats: NatsServer::parse(&self.nats.url()).unwrap(),
             name: name.into(),
             cores: Some(1),
@@ -99,7 +99,7 @@ impl School {
         )
     }
 
-    async fn link(&self) -> Link {
+    async fn link(&self) -> NatsLink {
         NatsServer::parse(&self.nats.url()).unwrap().connect(Side::Worker).await.unwrap()
     }
 }

@@ -8,7 +8,7 @@ use super::errands::Counter;
 use super::form::{Form, blame};
 use super::home::{Step, steps};
 use super::links::{self, Address};
-use crate::formats::problems::{self, Inbox, Outbox};
+use crate::formats::problems::{self, ProblemInbox, ProblemOutbox};
 use crate::formats::suites::{Item, Items, Source};
 use crate::model::text::{count, list as in_words};
 use crate::model::*;
@@ -174,9 +174,13 @@ async fn add_problem(desk: &Desk, form: &Form) -> Result<Added> {
     let read = blocking(move |_| {
         let source = uploads.name("files").unwrap_or_default();
         let [solution, generator] = ["solution", "generator"].map(|field| uploads.path(field));
-        let mut files =
-            Outbox::open(&uploads.required("files")?, solution.as_deref(), generator.as_deref(), limits)?;
-        let mut inbox = Inbox::new(&source, &staging.scratch, limits)?;
+        let mut files = ProblemOutbox::open(
+            &uploads.required("files")?,
+            solution.as_deref(),
+            generator.as_deref(),
+            limits,
+        )?;
+        let mut inbox = ProblemInbox::new(&source, &staging.scratch, limits)?;
         files.try_for_each(|piece| inbox.add(piece?))?;
         let options = ProblemOptions { name, source, is_archive: files.is_archive, check, points, settings };
         Ok((problems::read(inbox, options, &mut staging)?, staging))

@@ -8,7 +8,7 @@ use serde_yaml_ng::Value;
 use super::shared::{milliseconds, numbered, pair_numbered, take};
 use super::yaml::{self, Config};
 use crate::formats::files::Entry;
-use crate::formats::suites::layout::{CaseFiles, Layout};
+use crate::formats::suites::layout::{CaseFiles, CaseLayout};
 use crate::model::encoding::decode;
 use crate::model::text::{count, quote};
 use crate::model::{Aggregation, GroupRule, Result, SUITE_GROUPS};
@@ -17,7 +17,7 @@ const PARAMETERS: &str = "score_type_parameters";
 
 /// Unlike groups, subtasks may have cases in common.
 #[derive(Default)]
-struct Subtask {
+struct CmsSubtask {
     name: String,
     points: f64,
     /// By their places in the task.
@@ -32,7 +32,7 @@ pub fn task_config(files: &mut Vec<Entry>) -> Result<Config> {
     Config::take(files, &["task.yaml", "task.yaml.orig"])
 }
 
-pub fn read(mut files: Vec<Entry>) -> Result<Layout> {
+pub fn read(mut files: Vec<Entry>) -> Result<CaseLayout> {
     let task = task_config(&mut files)?;
     let plan = take(&mut files, "gen/GEN");
     let mut layout = pair_numbered(files, ("input/input", ".txt"), ("output/output", ".txt"));
@@ -84,7 +84,7 @@ pub fn read(mut files: Vec<Entry>) -> Result<Layout> {
 }
 
 /// Each names its cases by a count, a regular expression or a list.
-fn stated_subtasks(task: &Config, cases: &[CaseFiles]) -> Result<Vec<Subtask>> {
+fn stated_subtasks(task: &Config, cases: &[CaseFiles]) -> Result<Vec<CmsSubtask>> {
     let unexpected = |what: &str| task.fault(PARAMETERS, format!("expected {what}"));
     let items = task.get(PARAMETERS).as_sequence().filter(|items| items.len() <= SUITE_GROUPS);
     let codename =
@@ -97,7 +97,7 @@ fn stated_subtasks(task: &Config, cases: &[CaseFiles]) -> Result<Vec<Subtask>> {
     for item in items.ok_or_else(|| unexpected("a list of subtasks"))? {
         let (points, named) =
             if item.is_mapping() { (&item["max_score"], &item["testcases"]) } else { (&item[0], &item[1]) };
-        let own: BTreeSet<usize> = match named {
+        let members: BTreeSet<usize> = match named {
             Value::Number(amount) => {
                 let amount = amount
                     .as_u64()
@@ -116,16 +116,16 @@ fn stated_subtasks(task: &Config, cases: &[CaseFiles]) -> Result<Vec<Subtask>> {
             listed => those_that(&|codename| yaml::words(listed).contains(codename)),
         };
         let points = task.as_number(PARAMETERS, points)?;
-        if own.is_empty() && points > 0.0 {
+        if members.is_empty() && points > 0.0 {
             return Err(task.fault(PARAMETERS, format!("subtask {} has no cases", subtasks.len() + 1)));
         }
-        subtasks.push(Subtask { points, cases: own, ..Subtask::default() });
+        subtasks.push(CmsSubtask { points, cases: members, ..CmsSubtask::default() });
     }
     Ok(subtasks)
 }
 
-fn planned_subtasks(plan: &Entry, cases: usize) -> Result<Vec<Subtask>> {
-    let mut subtasks = Vec::<Subtask>::new();
+fn planned_subtasks(plan: &Entry, cases: usize) -> Result<Vec<CmsSubtask>> {
+    let mut subtasks = Vec::<CmsSubtask>::new();
     let mut listed = 0;
     for (line, number) in decode(&plan.bytes()?).replace("\r\n", "\n").split(['\n', '\r']).zip(1..) {
         let at_line = |cause: String| plan.fault(format!("line {number}: {cause}"));
@@ -138,7 +138,7 @@ fn planned_subtasks(plan: &Entry, cases: usize) -> Result<Vec<Subtask>> {
         } else if keyword == "ST" {
             let points =
                 value.parse().map_err(|_| at_line(format!("expected points, found {}", quote(value))))?;
-            subtasks.push(Subtask { points, ..Subtask::default() });
+            subtasks.push(CmsSubtask { points, ..CmsSubtask::default() });
         } else if let Some((subtask, earlier)) = subtasks.split_last_mut() {
             if keyword == "STNAME" {
                 subtask.name = value.into();
@@ -162,15 +162,15 @@ fn planned_subtasks(plan: &Entry, cases: usize) -> Result<Vec<Subtask>> {
 }
 
 /// A case is in the group of its smallest subtask, and is shared with the others.
-fn add_subtasks(layout: &mut Layout, subtasks: &[Subtask], aggregation: Aggregation) {
-    let mut numbered: Vec<(&Subtask, usize)> = subtasks.iter().zip(1..).collect();
+fn add_subtasks(layout: &mut CaseLayout, subtasks: &[CmsSubtask], aggregation: Aggregation) {
+    let mut numbered: Vec<(&CmsSubtask, usize)> = subtasks.iter().zip(1..).collect();
     numbered.sort_by_key(|(subtask, _)| subtask.cases.len());
     for (subtask, number) in numbered {
         let group = number.to_string();
-        let (own, mut shared): (Vec<usize>, Vec<usize>) =
+        let (members, mut shared): (Vec<usize>, Vec<usize>) =
             subtask.cases.iter().partition(|&&at| layout.cases[at].group.is_empty());
-        own.iter().for_each(|&at| layout.cases[at].group.clone_from(&group));
-        if own.is_empty() {
+        members.iter().for_each(|&at| layout.cases[at].group.clone_from(&group));
+        if members.is_empty() {
             // A group must have a case of its own.
             let Some(copied) = shared.pop().map(|at| layout.cases[at].clone()) else { continue };
             layout.cases.push(CaseFiles {

@@ -9,7 +9,7 @@ use super::shared::take;
 use super::yaml::Config;
 use crate::formats::files::archive::{self, Unpacked};
 use crate::formats::files::{Entry, tidy};
-use crate::formats::suites::layout::{CaseFiles, Layout};
+use crate::formats::suites::layout::{CaseFiles, CaseLayout};
 use crate::formats::suites::plain;
 use crate::model::text::quote;
 use crate::model::{GroupRule, Result};
@@ -21,7 +21,7 @@ const NUMBERS: &str = r"^.*?(?:(?:^|\W)(?P<batch>\d+)[^\d\s]+)?(?P<case>\d+)[^\d
 
 /// One case or one batch, which becomes a group.
 #[derive(Default)]
-struct Item {
+struct DmojItem {
     is_batch: bool,
     points: f64,
     /// The names of each case's input and answer.
@@ -38,7 +38,7 @@ pub fn init_config(files: &mut Vec<Entry>) -> Result<Config> {
     Config::take(files, &[INIT])
 }
 
-pub fn read(mut files: Vec<Entry>) -> Result<Layout> {
+pub fn read(mut files: Vec<Entry>) -> Result<CaseLayout> {
     let init = init_config(&mut files)?;
     if let Some(name) = init.get("archive").as_str() {
         unpack_cases(&mut files, name, &init)?;
@@ -57,7 +57,7 @@ pub fn read(mut files: Vec<Entry>) -> Result<Layout> {
         items.extend(matched);
     }
 
-    let mut layout = Layout { cases: cases_of(&items, &files, &init)?, ..Layout::default() };
+    let mut layout = CaseLayout { cases: cases_of(&items, &files, &init)?, ..CaseLayout::default() };
     if layout.cases.is_empty() {
         return Err(init.fault("test_cases", "it lists no cases"));
     }
@@ -65,7 +65,7 @@ pub fn read(mut files: Vec<Entry>) -> Result<Layout> {
     let used = layout.cases.iter().flat_map(|case| case.input.iter().chain(&case.answers));
     let used: HashSet<&str> = used.map(|file| file.name.as_str()).collect();
     files.retain(|file| !used.contains(file.name.as_str()));
-    Ok(Layout { others: files, ..layout })
+    Ok(CaseLayout { others: files, ..layout })
 }
 
 fn unpack_cases(files: &mut Vec<Entry>, name: &str, init: &Config) -> Result<()> {
@@ -89,7 +89,7 @@ fn points_of(init: &Config, stated: &Value) -> Result<f64> {
     }
 }
 
-fn listed_items(init: &Config, key: &str) -> Result<Vec<Item>> {
+fn listed_items(init: &Config, key: &str) -> Result<Vec<DmojItem>> {
     let item = |item: &Value| {
         let batch = item["batched"].as_sequence();
         // A case takes what it does not state from its batch, and then from the top of the file.
@@ -98,7 +98,7 @@ fn listed_items(init: &Config, key: &str) -> Result<Vec<Item>> {
         };
         let cases = batch.map_or(std::slice::from_ref(item), Vec::as_slice);
         let dependencies = item["dependencies"].as_sequence().into_iter().flatten();
-        Ok(Item {
+        Ok(DmojItem {
             is_batch: batch.is_some(),
             points: points_of(init, &item["points"])?,
             files: cases.iter().map(|case| [file(case, "in"), file(case, "out")]).collect(),
@@ -111,7 +111,7 @@ fn listed_items(init: &Config, key: &str) -> Result<Vec<Item>> {
 }
 
 /// Finds cases and batches by the numbers in their files' names.
-fn matched_items(init: &Config, files: &[Entry]) -> Result<Vec<Item>> {
+fn matched_items(init: &Config, files: &[Entry]) -> Result<Vec<DmojItem>> {
     // Text sorts before numbers.
     let key = |text: &str| {
         text.parse::<u64>().map_or((None, text.to_owned()), |number| (Some(number), String::new()))
@@ -127,7 +127,10 @@ fn matched_items(init: &Config, files: &[Entry]) -> Result<Vec<Item>> {
         for file in files {
             let name = file.name.to_lowercase();
             let has_sign = stated.is_some() || name.starts_with(sign) || name.contains(&format!(".{sign}"));
-            let Some(numbers) = pattern.captures(&file.name).filter(|_| has_sign) else { continue };
+            if !has_sign {
+                continue;
+            }
+            let Some(numbers) = pattern.captures(&file.name) else { continue };
             let Some(case) = numbers.name("case") else { continue };
             let (is_batch, cases) =
                 found.entry(key(numbers.name("batch").unwrap_or(case).as_str())).or_default();
@@ -148,12 +151,12 @@ fn matched_items(init: &Config, files: &[Entry]) -> Result<Vec<Item>> {
     }
     let item = |(place, (is_batch, cases)): (usize, (bool, BTreeMap<_, _>))| {
         let points = points_of(init, &case_points[place])?;
-        Ok(Item { is_batch, points, files: cases.into_values().collect(), ..Item::default() })
+        Ok(DmojItem { is_batch, points, files: cases.into_values().collect(), ..DmojItem::default() })
     };
     found.into_values().enumerate().map(item).collect()
 }
 
-fn cases_of(items: &[Item], files: &[Entry], init: &Config) -> Result<Vec<CaseFiles>> {
+fn cases_of(items: &[DmojItem], files: &[Entry], init: &Config) -> Result<Vec<CaseFiles>> {
     let by_name: HashMap<&str, &Entry> = files.iter().rev().map(|file| (file.name.as_str(), file)).collect();
     let find = |name: &String| {
         let in_any_case = || files.iter().find(|file| file.name.eq_ignore_ascii_case(name));
@@ -186,7 +189,7 @@ fn cases_of(items: &[Item], files: &[Entry], init: &Config) -> Result<Vec<CaseFi
     Ok(cases)
 }
 
-fn add_groups(layout: &mut Layout, items: &[Item], init: &Config) -> Result<()> {
+fn add_groups(layout: &mut CaseLayout, items: &[DmojItem], init: &Config) -> Result<()> {
     let mut batches = Vec::<String>::new();
     let mut gate = None;
     for (item, group) in items.iter().zip(1u32..) {

@@ -4,7 +4,7 @@ use roxmltree::{Document, Node};
 
 use super::shared::{numbered, pair_numbered, take};
 use crate::formats::files::Entry;
-use crate::formats::suites::layout::Layout;
+use crate::formats::suites::layout::CaseLayout;
 use crate::model::encoding::decode;
 use crate::model::text::{count, quote};
 use crate::model::{Aggregation, GroupRule, MIB, Result, SAMPLE_GROUP, Worth};
@@ -12,7 +12,7 @@ use crate::model::{Aggregation, GroupRule, MIB, Result, SAMPLE_GROUP, Worth};
 pub const PROBLEM_FILE: &str = "problem.xml";
 
 /// What `problem.xml` says of one test.
-struct Test<'a> {
+struct PolygonTest<'a> {
     is_sample: bool,
     group: &'a str,
     points: f64,
@@ -22,7 +22,7 @@ pub fn is_sign(name: &str) -> bool {
     numbered(name, "tests/", "").is_some()
 }
 
-pub fn read(mut files: Vec<Entry>) -> Result<Layout> {
+pub fn read(mut files: Vec<Entry>) -> Result<CaseLayout> {
     let problem = take(&mut files, PROBLEM_FILE);
     let mut layout = pair_numbered(files, ("tests/", ""), ("tests/", ".a"));
     if let Some(file) = problem {
@@ -53,13 +53,13 @@ fn number(file: &Entry, what: &str, text: Option<&str>) -> Result<Option<f64>> {
     text.map(|text| text.trim().parse().map_err(|_| unreadable(text))).transpose()
 }
 
-fn read_testset(layout: &mut Layout, testset: Node, file: &Entry) -> Result<()> {
+fn read_testset(layout: &mut CaseLayout, testset: Node, file: &Entry) -> Result<()> {
     let stated = |name| number(file, name, named(testset, name).find_map(|node| node.text()));
     layout.settings.time_limit_ms = stated("time-limit")?.map(|ms| ms as i64);
     layout.settings.memory_limit_mib = stated("memory-limit")?.map(|bytes| bytes as i64 / MIB as i64);
     let mut tests = Vec::new();
     for test in named(testset, "test") {
-        tests.push(Test {
+        tests.push(PolygonTest {
             is_sample: test.attribute("sample") == Some("true"),
             group: test.attribute("group").unwrap_or(""),
             points: number(file, "points", test.attribute("points"))?.unwrap_or(0.0),
@@ -89,7 +89,7 @@ fn hidden_name(group: &str) -> &str {
     if group == SAMPLE_GROUP { "tests/sample" } else { group }
 }
 
-fn add_groups(layout: &mut Layout, testset: Node, tests: &[Test], file: &Entry) -> Result<()> {
+fn add_groups(layout: &mut CaseLayout, testset: Node, tests: &[PolygonTest], file: &Entry) -> Result<()> {
     let mut names: Vec<&str> = tests.iter().map(|test| test.group).collect();
     names.sort_unstable();
     names.dedup();

@@ -1,7 +1,7 @@
 //! Steps that several judges' layouts need.
 
 use crate::formats::files::Entry;
-use crate::formats::suites::layout::{FileRole, Layout, pair};
+use crate::formats::suites::layout::{CaseFileRole, CaseLayout, pair};
 use crate::identity::names::is_number;
 use crate::model::text::natural_order;
 
@@ -17,14 +17,14 @@ pub fn take(files: &mut Vec<Entry>, name: &str) -> Option<Entry> {
 }
 
 /// Pairs numbered files, in the order of their numbers and with no groups.
-pub fn pair_numbered(files: Vec<Entry>, input: (&str, &str), answer: (&str, &str)) -> Layout {
+pub fn pair_numbered(files: Vec<Entry>, input: (&str, &str), answer: (&str, &str)) -> CaseLayout {
     let stem = |file: &Entry, (prefix, suffix)| {
         numbered(&file.name, prefix, suffix).map(|digits| format!("{}{digits}", input.0))
     };
     let mut layout = pair(files, |file| {
         stem(file, input)
-            .map(|stem| (stem, FileRole::Input))
-            .or(stem(file, answer).map(|stem| (stem, FileRole::Answer)))
+            .map(|stem| (stem, CaseFileRole::Input))
+            .or(stem(file, answer).map(|stem| (stem, CaseFileRole::Answer)))
     });
     layout.cases.sort_by(|a, b| natural_order(&a.name, &b.name));
     layout.cases.iter_mut().for_each(|case| case.group.clear());

@@ -115,7 +115,7 @@ impl Config {
     }
 
     pub fn says(&self, key: &str, word: &str) -> bool {
-        self.words(key).iter().any(|own| own == word)
+        self.words(key).iter().any(|stated| stated == word)
     }
 }
 

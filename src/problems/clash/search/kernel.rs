@@ -111,7 +111,8 @@ impl PairFilter {
         let each = |value: i32| _mm256_set1_epi32(value);
         let [mut from, mut to, mut start, mut end] = [[0; LANES]; 4];
         for (lane, probe) in block.iter().enumerate() {
-            (from[lane], to[lane]) = (packed(probe.from), packed(probe.to));
+            from[lane] = packed(probe.from);
+            to[lane] = packed(probe.to);
             (start[lane], end[lane]) = (probe.start as i32, probe.end as i32);
         }
         let from = lanes(from);

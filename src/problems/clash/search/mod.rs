@@ -4,6 +4,7 @@
 //!
 //! Its inner loops avoid `array::map` and `array::from_fn`, which a release build does not inline.
 
+mod costs;
 mod kernel;
 mod modulus;
 mod plan;
@@ -17,7 +18,8 @@ mod tests;
 use rayon::prelude::*;
 
 use self::kernel::{Kernel, LANES, PairFilter};
-use self::plan::{Plan, Planner, UsedPrimes};
+use self::modulus::UsedPrimes;
+use self::plan::{Planner, SearchPlan};
 use self::sketch::{Projection, Sketch};
 use super::{Creature, witness};
 use crate::model::Witness;
@@ -57,7 +59,7 @@ fn find_with(creatures: &[Creature], kernel: Kernel, planner: Planner, cancel: &
         .map(|(creature, start, end)| projection.sketch(creature, start, end))
         .collect();
     let filter = PairFilter::new(projection.prime(), kernel);
-    let search = Search { creatures, by_start: starts.order, filter, planner, salt, cancel };
+    let search = CollisionSearch { creatures, by_start: starts.order, filter, planner, salt, cancel };
     search.within(&mut all, UsedPrimes::default())
 }
 
@@ -69,7 +71,7 @@ fn seeded_by(creatures: &[Creature]) -> Rng {
 }
 
 /// What all the threads of one search share.
-struct Search<'a> {
+struct CollisionSearch<'a> {
     creatures: &'a [Creature],
     /// Each creature's place in the input, by the rank of its start.
     by_start: Vec<u32>,
@@ -79,16 +81,16 @@ struct Search<'a> {
     cancel: &'a Cancel,
 }
 
-impl Search<'_> {
+impl CollisionSearch<'_> {
     /// Searches every pair of a set, which it may reorder.
     fn within(&self, set: &mut [Sketch], used: UsedPrimes) -> Option<Witness> {
         if set.len() < 2 || self.cancel.is_set() {
             return None;
         }
         match (self.planner)(self, set, used) {
-            Plan::EveryPair => self.every_pair(set),
-            Plan::ReversedPairs => self.reversed_pairs(set),
-            Plan::Split(prime) => self.split(set, prime, used.with(prime)),
+            SearchPlan::EveryPair => self.every_pair(set),
+            SearchPlan::ReversedPairs => self.reversed_pairs(set),
+            SearchPlan::Split(prime) => self.split(set, prime, used.with(prime)),
         }
     }
 

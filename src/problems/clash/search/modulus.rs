@@ -34,3 +34,18 @@ impl Modulus {
 pub fn is_prime(number: u64) -> bool {
     number > 1 && (2..=number.isqrt()).all(|divisor| !number.is_multiple_of(divisor))
 }
+
+/// The primes that split a set off. They would not split it again.
+#[derive(Clone, Copy, Default)]
+pub struct UsedPrimes(u128);
+
+impl UsedPrimes {
+    pub fn with(self, prime: u8) -> Self {
+        // No two primes have the same half, once it is rounded up.
+        Self(self.0 | 1 << prime.div_ceil(2))
+    }
+
+    pub fn others(self) -> impl Iterator<Item = u8> {
+        (2..=251).filter(move |&number| is_prime(number.into()) && self.with(number).0 != self.0)
+    }
+}

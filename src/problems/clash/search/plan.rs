@@ -2,15 +2,12 @@
 //!
 //! Costs count the time to filter one pair. They are whole numbers, so that every machine plans alike.
 
-use super::Search;
-use super::modulus::is_prime;
+use super::CollisionSearch;
+use super::costs::{PASS, PREPARE, cost_of_splitting, stray_pairs};
+use super::modulus::UsedPrimes;
 use super::sketch::{Sketch, scramble};
 use super::split::{Bucket, Scratch};
 
-/// For each creature: finding its residues and its cell.
-const PREPARE: u64 = 400;
-/// For each creature and ratio: finding its bucket.
-const PASS: u64 = 80;
 /// For each creature: sorting by start, then merging by end.
 const MERGE: u64 = 800;
 
@@ -22,32 +19,17 @@ const SMALL: usize = 1500;
 
 /// One way to search a set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Plan {
+pub enum SearchPlan {
     EveryPair,
     ReversedPairs,
     Split(u8),
 }
 
-pub type Planner = fn(&Search, &[Sketch], UsedPrimes) -> Plan;
+pub type Planner = fn(&CollisionSearch, &[Sketch], UsedPrimes) -> SearchPlan;
 
-/// The primes that split a set off. They would not split it again.
-#[derive(Clone, Copy, Default)]
-pub struct UsedPrimes(u128);
-
-impl UsedPrimes {
-    pub fn with(self, prime: u8) -> Self {
-        // No two primes have the same half, once it is rounded up.
-        Self(self.0 | 1 << prime.div_ceil(2))
-    }
-
-    pub fn others(self) -> impl Iterator<Item = u8> {
-        (2..=251).filter(move |&number| is_prime(number.into()) && self.with(number).0 != self.0)
-    }
-}
-
-pub fn cheapest(search: &Search, set: &[Sketch], used: UsedPrimes) -> Plan {
+pub fn cheapest(search: &CollisionSearch, set: &[Sketch], used: UsedPrimes) -> SearchPlan {
     if set.len() <= SMALL {
-        return Plan::EveryPair;
+        return SearchPlan::EveryPair;
     }
     // The sample has about as many pairs as the set has creatures.
     let n = set.len() as u64;
@@ -58,8 +40,11 @@ pub fn cheapest(search: &Search, set: &[Sketch], used: UsedPrimes) -> Plan {
     let scale = scale as u64;
 
     let by_merging = n * MERGE + reversed_pairs(&sample) * scale * scale;
-    let unsplit =
-        if by_merging < n * n / 2 { (by_merging, Plan::ReversedPairs) } else { (n * n / 2, Plan::EveryPair) };
+    let unsplit = if by_merging < n * n / 2 {
+        (by_merging, SearchPlan::ReversedPairs)
+    } else {
+        (n * n / 2, SearchPlan::EveryPair)
+    };
     let mut best = unsplit;
     let mut scratch = Scratch::default();
     for prime in used.others() {
@@ -79,7 +64,7 @@ pub fn cheapest(search: &Search, set: &[Sketch], used: UsedPrimes) -> Plan {
             (sure >= unsplit.0 || hoped >= best.0).then_some(())
         };
         if (0..cells.slabs()).all(|slab| cells.find_in_slab(slab, &mut scratch, &mut add).is_none()) {
-            best = (hoped, Plan::Split(prime));
+            best = (hoped, SearchPlan::Split(prime));
         }
     }
     best.1
@@ -98,19 +83,4 @@ fn sure_cost(bucket: &Bucket, scale: u64) -> u64 {
         merging if merging < pairs => pairs.min(merging + reversed_pairs(bucket.sketches) * scale * scale),
         _ => pairs,
     }
-}
-
-/// A guess for a set that is not yet seen: what the best prime costs when all fly in one plane.
-fn cost_of_splitting(n: u64) -> u64 {
-    n * (PREPARE + (2 * PASS * n).isqrt())
-}
-
-/// The pairs that have a stray in them.
-fn stray_pairs(strays: u64, size: u64) -> u64 {
-    strays * size - strays * (strays + 1) / 2
-}
-
-/// Whether to try a bucket's strays against all of it, in place of searching it as a whole.
-pub fn prefers_strays(strays: usize, size: usize) -> bool {
-    2 * strays <= size && stray_pairs(strays as u64, size as u64) < cost_of_splitting(size as u64)
 }

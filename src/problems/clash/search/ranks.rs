@@ -3,7 +3,7 @@
 use crate::problems::clash::Creature;
 
 /// One order of the creatures, both ways round.
-pub struct Ranking {
+pub struct CreatureOrder {
     /// Places in the input, in the order of their points.
     pub order: Vec<u32>,
     /// The inverse of `order`.
@@ -11,7 +11,7 @@ pub struct Ranking {
 }
 
 /// Ranks the points that begin at `first_axis`, or else gives two creatures that share one.
-pub fn of(creatures: &[Creature], first_axis: usize) -> Result<Ranking, [u32; 2]> {
+pub fn of(creatures: &[Creature], first_axis: usize) -> Result<CreatureOrder, [u32; 2]> {
     let mut keyed: Vec<(i64, u32)> = (0..creatures.len() as u32).map(|place| (0, place)).collect();
     sort(&mut keyed, creatures, first_axis..first_axis + 3)?;
     let order: Vec<u32> = keyed.iter().map(|&(_, place)| place).collect();
@@ -19,7 +19,7 @@ pub fn of(creatures: &[Creature], first_axis: usize) -> Result<Ranking, [u32; 2]
     for (rank, &place) in (0..).zip(&order) {
         ranks[place as usize] = rank;
     }
-    Ok(Ranking { order, ranks })
+    Ok(CreatureOrder { order, ranks })
 }
 
 /// One axis at a time, since the first nearly always settles the order.

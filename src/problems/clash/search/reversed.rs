@@ -2,14 +2,14 @@
 
 use rayon::prelude::*;
 
-use super::Search;
+use super::CollisionSearch;
 use super::sketch::Sketch;
 use crate::model::Witness;
 
 /// A run this short is not halved again.
 const SHORT: usize = 16;
 
-impl Search<'_> {
+impl CollisionSearch<'_> {
     pub(super) fn reversed_pairs(&self, set: &mut [Sketch]) -> Option<Witness> {
         set.par_sort_unstable_by_key(|sketch| sketch.start);
         self.sort_by_end(set)

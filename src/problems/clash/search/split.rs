@@ -7,9 +7,9 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::Search;
-use super::modulus::Modulus;
-use super::plan::{self, UsedPrimes};
+use super::CollisionSearch;
+use super::costs::prefers_strays;
+use super::modulus::{Modulus, UsedPrimes};
 use super::sketch::{Sketch, scramble};
 use crate::model::Witness;
 
@@ -49,7 +49,7 @@ pub struct Scratch {
     classes: Vec<ResidueClass>,
 }
 
-impl Search<'_> {
+impl CollisionSearch<'_> {
     pub(super) fn split(&self, set: &[Sketch], prime: u8, used: UsedPrimes) -> Option<Witness> {
         let cells = self.cells(set, prime);
         let slabs = (0..cells.slabs()).into_par_iter().with_max_len(prime.into());
@@ -62,7 +62,7 @@ impl Search<'_> {
 
     fn search_bucket(&self, bucket: Bucket, used: UsedPrimes) -> Option<Witness> {
         let size = bucket.sketches.len();
-        match bucket.strays().filter(|&strays| plan::prefers_strays(strays, size)) {
+        match bucket.strays().filter(|&strays| prefers_strays(strays, size)) {
             Some(strays) => {
                 let all = bucket.strays_first();
                 self.each_block(&all[..strays], size, |first| &all[first..])
@@ -92,7 +92,8 @@ impl Search<'_> {
         for (sketch, (cell, residues)) in set.iter().zip(placed) {
             let at = &mut edges[usize::from(cell)];
             *at -= 1;
-            (sketches[*at as usize], rows[*at as usize]) = (*sketch, residues);
+            sketches[*at as usize] = *sketch;
+            rows[*at as usize] = residues;
         }
         let residues = std::array::from_fn(|column| rows.iter().map(|row| row[column]).collect());
         Cells { prime: m, sketches, residues, edges }
@@ -139,7 +140,8 @@ impl Cells {
             for (sketch, &(key, others)) in members.iter().zip(rest) {
                 let at = slots[usize::from(key)] as usize;
                 slots[usize::from(key)] += 1;
-                (sketches[at], classes[at]) = (*sketch, free << 16 | ResidueClass::from(others));
+                sketches[at] = *sketch;
+                classes[at] = free << 16 | ResidueClass::from(others);
             }
             rest = &rest[members.len()..];
         }

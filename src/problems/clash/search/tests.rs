@@ -52,13 +52,13 @@ fn plant(rng: &mut Rng, swarm: &mut Vec<Creature>) {
 }
 
 /// Splits even a handful of creatures, up to three deep, and ends with either way of pairing them.
-fn whimsical(search: &Search, set: &[Sketch], used: UsedPrimes) -> Plan {
+fn whimsical(search: &CollisionSearch, set: &[Sketch], used: UsedPrimes) -> SearchPlan {
     let whim = scramble(search.salt ^ u64::from(set[0].end) << 32 ^ set.len() as u64) as usize;
     let small: Vec<u8> = used.others().take_while(|&prime| prime < 12).collect();
     match whim % 8 {
-        0 => Plan::EveryPair,
-        1.. if small.len() < 3 || whim % 8 == 1 => Plan::ReversedPairs,
-        _ => Plan::Split(small[whim / 8 % small.len()]),
+        0 => SearchPlan::EveryPair,
+        1.. if small.len() < 3 || whim % 8 == 1 => SearchPlan::ReversedPairs,
+        _ => SearchPlan::Split(small[whim / 8 % small.len()]),
     }
 }
 
@@ -88,12 +88,12 @@ fn check_many(seed: &str, rounds: usize, most: i64, planner: Planner) {
 
 #[test]
 fn the_filter_alone_agrees_with_the_plain_loop() {
-    check_many("filter", 300, 60, |_, _, _| Plan::EveryPair);
+    check_many("filter", 300, 60, |_, _, _| SearchPlan::EveryPair);
 }
 
 #[test]
 fn reversed_pairs_agree_with_the_plain_loop() {
-    check_many("reversed", 300, 150, |_, _, _| Plan::ReversedPairs);
+    check_many("reversed", 300, 150, |_, _, _| SearchPlan::ReversedPairs);
 }
 
 #[test]
@@ -103,8 +103,9 @@ fn nested_splits_agree_with_the_plain_loop() {
 
 #[test]
 fn a_split_by_the_largest_prime_agrees_with_the_plain_loop() {
-    let once: Planner =
-        |_, _, used| used.others().find(|&prime| prime == 251).map_or(Plan::EveryPair, Plan::Split);
+    let once: Planner = |_, _, used| {
+        used.others().find(|&prime| prime == 251).map_or(SearchPlan::EveryPair, SearchPlan::Split)
+    };
     let mut rng = Rng::new(b"largest");
     // This time has the highest ratio, and this end the highest residue, so the sums are the largest.
     let mut one = flight(&mut rng, 1 << 60);
@@ -140,7 +141,7 @@ fn the_witness_is_the_same_on_any_number_of_threads() {
         swarm.extend([one, partner(&mut rng, &one, (7, q), 1000)]);
     }
     rng.shuffle(&mut swarm);
-    for planner in [plan::cheapest as Planner, |_, _, _| Plan::EveryPair] {
+    for planner in [plan::cheapest as Planner, |_, _, _| SearchPlan::EveryPair] {
         let witness = on(1, &swarm, planner).unwrap();
         check_witness(&swarm, witness);
         assert_eq!([2, 7].map(|threads| on(threads, &swarm, planner)), [Some(witness); 2]);
@@ -153,7 +154,7 @@ fn a_cancelled_search_plans_nothing_more() {
     let cancel_at_once: Planner = |search, _, _| {
         assert!(!search.cancel.is_set(), "a bucket was searched after the cancel");
         search.cancel.set();
-        Plan::Split(5)
+        SearchPlan::Split(5)
     };
     assert_eq!(find_with(&swarm, Kernel::best(), cancel_at_once, &Cancel::default()), None);
 }

@@ -43,14 +43,14 @@ impl Folders {
         self.configs.get(&folder.to_lowercase())
     }
 
-    pub fn own(&self, folder: &str) -> &Config {
+    pub fn config_in(&self, folder: &str) -> &Config {
         self.find(folder).unwrap_or(&self.nothing)
     }
 
     /// Those of the nearest folder that has the key, from this one up.
     pub fn inherited(&self, folder: &str, key: &str) -> &Config {
-        match self.own(folder) {
-            own if own.has(key) || folder.is_empty() => own,
+        match self.config_in(folder) {
+            config if config.has(key) || folder.is_empty() => config,
             _ => self.inherited(folder_of(folder), key),
         }
     }

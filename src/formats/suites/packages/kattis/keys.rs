@@ -3,7 +3,7 @@
 use serde_yaml_ng::Value;
 
 use super::Folders;
-use crate::formats::suites::layout::Layout;
+use crate::formats::suites::layout::CaseLayout;
 use crate::formats::suites::packages::yaml::{self, Config};
 
 const OF_THE_PROBLEM: &str = "problem_format_version type name uuid version author credits source source_url license \
@@ -16,7 +16,7 @@ const OF_A_GROUP: &str = "on_reject grading grader_flags accept_score reject_sco
     output_validator_flags max_score score_aggregation require_pass scoring static_validation_score args input_validator_args \
     static_validator_args output_validator_args input_visualizer_args output_visualizer_args full_feedback";
 
-pub fn warn_of_unknown(layout: &mut Layout, problem: &Config, folders: &Folders) {
+pub fn warn_of_unknown(layout: &mut CaseLayout, problem: &Config, folders: &Folders) {
     let mut check = |config: &Config, keys: &Value, known: &str| {
         let stated = keys.as_mapping().into_iter().flatten().filter_map(|(key, _)| yaml::text(key));
         for key in stated.filter(|key| !known.split_whitespace().any(|known| known == key)).take(10) {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Folders;
 use super::folders::group_name;
 use super::scoring::unbounded;
-use crate::formats::suites::layout::Layout;
+use crate::formats::suites::layout::CaseLayout;
 use crate::formats::suites::packages::yaml::Config;
 use crate::model::paths::folder_of;
 use crate::model::{Aggregation, GroupRule, Result, SAMPLE_GROUP};
@@ -15,7 +15,7 @@ pub const KEYS: [&str; 3] = ["accept_score", "reject_score", "range"];
 
 /// Turns the tree into a list of groups.
 struct Flattener<'a> {
-    layout: &'a mut Layout,
+    layout: &'a mut CaseLayout,
     folders: &'a Folders,
     /// How many hidden cases lie directly in each folder.
     cases_in: BTreeMap<String, usize>,
@@ -25,7 +25,7 @@ struct Flattener<'a> {
     has_own_scores: bool,
 }
 
-pub fn read(layout: &mut Layout, folders: &Folders, problem: &Config) -> Result<()> {
+pub fn read(layout: &mut CaseLayout, folders: &Folders, problem: &Config) -> Result<()> {
     warn(layout, folders, problem)?;
     let mut cases_in = BTreeMap::new();
     for case in layout.cases.iter().filter(|case| case.group != SAMPLE_GROUP) {
@@ -51,7 +51,7 @@ pub fn read(layout: &mut Layout, folders: &Folders, problem: &Config) -> Result<
     Ok(())
 }
 
-fn warn(layout: &mut Layout, folders: &Folders, problem: &Config) -> Result<()> {
+fn warn(layout: &mut CaseLayout, folders: &Folders, problem: &Config) -> Result<()> {
     for config in folders.all() {
         if config.says("grading", "custom") {
             layout.not_followed(&config.name, "`grading: custom`", "the default grader is used");
@@ -70,7 +70,7 @@ fn warn(layout: &mut Layout, folders: &Folders, problem: &Config) -> Result<()> 
     }
     let of_samples = folders.inherited(SAMPLE_GROUP, "accept_score");
     let samples_score = layout.cases.iter().any(|case| case.group == SAMPLE_GROUP)
-        && !folders.own("").says("grader_flags", "ignore_sample")
+        && !folders.config_in("").says("grader_flags", "ignore_sample")
         && of_samples.number("accept_score")? != Some(0.0);
     if samples_score {
         layout.not_followed("data/sample", "`accept_score`", "samples score nothing");
@@ -134,8 +134,8 @@ impl Flattener<'_> {
             let child = |inner: &String| {
                 inner[folder.len() + 1..].split('/').next().map(|name| format!("{folder}/{name}"))
             };
-            let own = self.cases_in.contains_key(folder).then(|| folder.to_owned());
-            let parts: BTreeSet<String> = own.into_iter().chain(below.iter().filter_map(child)).collect();
+            let direct = self.cases_in.contains_key(folder).then(|| folder.to_owned());
+            let parts: BTreeSet<String> = direct.into_iter().chain(below.iter().filter_map(child)).collect();
             for part in &parts {
                 let own_gates = if part == folder {
                     vec![self.add_group(part, &[], requires.clone())?]
@@ -176,8 +176,11 @@ impl Flattener<'_> {
         let mut points =
             each.unwrap_or(1.0) * if aggregation == Aggregation::Sum { cases as f64 } else { 1.0 };
         let is_only_group = self.cases_in.len() == 1;
-        let ranged =
-            if is_only_group { self.folders.inherited(folder, "range") } else { self.folders.own(folder) };
+        let ranged = if is_only_group {
+            self.folders.inherited(folder, "range")
+        } else {
+            self.folders.config_in(folder)
+        };
         let top = ranged
             .words("range")
             .get(1)

@@ -9,7 +9,7 @@ pub use self::folders::Folders;
 use super::shared::{milliseconds, take};
 use super::yaml::{self, Config};
 use crate::formats::files::{Content, Entry};
-use crate::formats::suites::layout::{self, Layout, pair};
+use crate::formats::suites::layout::{self, CaseLayout, pair};
 use crate::model::encoding::decode;
 use crate::model::{Result, SAMPLE_GROUP};
 
@@ -19,7 +19,7 @@ pub fn is_sign(name: &str) -> bool {
     (name.starts_with("data/secret/") || name.starts_with("data/sample/")) && name.ends_with(".in")
 }
 
-pub fn read(files: Vec<Entry>) -> Result<Layout> {
+pub fn read(files: Vec<Entry>) -> Result<CaseLayout> {
     let role = |file: &Entry| {
         let (stem, role) = layout::plain_role(file)?;
         let is_data = ["data/sample/", "data/secret/"]
@@ -61,7 +61,7 @@ pub fn is_legacy(problem: &Config) -> bool {
     problem.words("problem_format_version").iter().all(|version| version.starts_with("legacy"))
 }
 
-fn read_limits(layout: &mut Layout, problem: &Config) -> Result<()> {
+fn read_limits(layout: &mut CaseLayout, problem: &Config) -> Result<()> {
     let seconds = problem.number("limits.time_limit")?.or(domjudge_time_limit(&mut layout.others)?);
     layout.settings.time_limit_ms = seconds.map(milliseconds);
     layout.settings.memory_limit_mib = problem.number("limits.memory")?.map(|mib| mib as i64);

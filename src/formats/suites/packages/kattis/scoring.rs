@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Folders;
 use super::folders::group_name;
-use crate::formats::suites::layout::Layout;
+use crate::formats::suites::layout::CaseLayout;
 use crate::formats::suites::packages::yaml::Config;
 use crate::model::text::quote;
 use crate::model::{Advice, Aggregation, Error, GroupRule, Result, SAMPLE_GROUP, Worth};
@@ -14,8 +14,8 @@ pub const KEYS: [&str; 4] = ["max_score", "score_aggregation", "require_pass", "
 
 const SECRET: &str = "secret";
 
-pub fn read(layout: &mut Layout, folders: &Folders) -> Result<()> {
-    let secret = folders.own(SECRET);
+pub fn read(layout: &mut CaseLayout, folders: &Folders) -> Result<()> {
+    let secret = folders.config_in(SECRET);
     let hidden = layout.cases.iter().filter(|case| case.group != SAMPLE_GROUP);
     let names: BTreeSet<String> = hidden.map(|case| case.group.clone()).collect();
     let config_of = |name: &str| folders.find(&format!("{SECRET}/{}", name.trim_start_matches("secret/")));
@@ -62,7 +62,7 @@ pub fn read(layout: &mut Layout, folders: &Folders) -> Result<()> {
 
 /// For a `secret` that has no groups, or that needs every one of them.
 fn add_as_one_group(
-    layout: &mut Layout,
+    layout: &mut CaseLayout,
     secret: &Config,
     aggregation: Aggregation,
     groups: &[&Config],
@@ -98,7 +98,7 @@ fn is_pass_fail(config: &Config, by_default: bool) -> bool {
     if config.has(key) { config.says(key, "pass-fail") } else { by_default }
 }
 
-fn forbid_scores(layout: &mut Layout, group: &str) {
+fn forbid_scores(layout: &mut CaseLayout, group: &str) {
     let cases = layout.cases.iter().filter(|case| case.group == group);
     layout.worths.extend(cases.map(|case| (case.name.clone(), Worth::PassOrFail)));
 }
@@ -112,7 +112,7 @@ fn key_in(config: &Config, [key, draft]: [&'static str; 2]) -> &'static str {
     if config.has(draft) { draft } else { key }
 }
 
-fn add(layout: &mut Layout, points: Result<f64>, rule: GroupRule) {
+fn add(layout: &mut CaseLayout, points: Result<f64>, rule: GroupRule) {
     layout.add_group(points.clone().unwrap_or(0.0), rule);
     layout.points_fault = layout.points_fault.take().or(points.err());
 }
@@ -139,7 +139,7 @@ fn aggregation(config: &Config, default: Aggregation) -> Result<Aggregation> {
     }
 }
 
-fn required(layout: &Layout, config: &Config) -> Result<Vec<String>> {
+fn required(layout: &CaseLayout, config: &Config) -> Result<Vec<String>> {
     let key = key_in(config, REQUIRE_PASS);
     let mut groups = Vec::new();
     for path in config.words(key) {

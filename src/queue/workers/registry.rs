@@ -25,7 +25,7 @@ pub type Pool = u64;
 
 /// What a task asks of a worker.
 #[derive(Clone, Default, PartialEq)]
-pub struct Needs {
+pub struct TaskNeeds {
     pub toolchains: Vec<String>,
     /// It has failed on these.
     pub avoid: Vec<WorkerId>,
@@ -63,7 +63,7 @@ impl KnownWorker {
         self.slowness > MUCH_SLOWER
     }
 
-    pub fn meets(&self, id: WorkerId, needs: &Needs) -> bool {
+    pub fn meets(&self, id: WorkerId, needs: &TaskNeeds) -> bool {
         let is_ruled_out =
             needs.is_refused || needs.avoid.contains(&id) || (needs.full_speed && self.is_slow());
         self.has(&needs.toolchains) && !is_ruled_out
@@ -99,7 +99,7 @@ fn tidy(text: &str) -> String {
 }
 
 /// All the workers.
-pub struct Roll {
+pub struct WorkerRegistry {
     members: BTreeMap<WorkerId, KnownWorker>,
     /// Of the teacher's language settings.
     pub settings: Digest,
@@ -108,27 +108,32 @@ pub struct Roll {
     /// Each that any worker has had, with its version.
     pub toolchains: BTreeMap<String, String>,
     /// What the daemon's machine has measured lately.
-    own_paces: VecDeque<Duration>,
+    daemon_paces: VecDeque<Duration>,
 }
 
-impl Default for Roll {
+impl Default for WorkerRegistry {
     fn default() -> Self {
-        let (members, is_open, toolchains, own_paces) = Default::default();
-        Self { members, settings: Digest::of(b""), is_open, toolchains, own_paces }
+        Self {
+            members: Default::default(),
+            settings: Digest::of(b""),
+            is_open: Default::default(),
+            toolchains: Default::default(),
+            daemon_paces: Default::default(),
+        }
     }
 }
 
-impl Roll {
-    pub fn note_own_pace(&mut self, pace: Duration) {
-        self.own_paces.push_front(pace);
-        self.own_paces.truncate(PACES_KEPT);
+impl WorkerRegistry {
+    pub fn note_daemon_pace(&mut self, pace: Duration) {
+        self.daemon_paces.push_front(pace);
+        self.daemon_paces.truncate(PACES_KEPT);
     }
 
     /// A worker's best is set against the daemon's median, since a busy neighbour can slow either by half for a while.
     fn slowness(&self, best_pace: Duration) -> f64 {
-        let mut own = Vec::from(self.own_paces.clone());
-        own.sort();
-        let usual = own.get(own.len() / 2).filter(|usual| !usual.is_zero());
+        let mut paces = Vec::from(self.daemon_paces.clone());
+        paces.sort();
+        let usual = paces.get(paces.len() / 2).filter(|usual| !usual.is_zero());
         usual.map_or(1.0, |usual| best_pace.div_duration_f64(*usual))
     }
 
@@ -149,7 +154,8 @@ impl Roll {
         let member = self.members.entry(id).or_default();
         member.slowness = slowness;
         member.other_format = (format != FORMAT).then(|| tidy(format));
-        (member.status, member.silent_beats) = (status, 0);
+        member.status = status;
+        member.silent_beats = 0;
         let mut pool = Digester::default();
         pool.add(member.status.checked.as_ref().map_or([0; 32], |checked| checked.settings.0));
         for (name, version) in member.toolchains() {
@@ -186,7 +192,7 @@ impl Roll {
     }
 
     /// Whether any worker could, once it has room.
-    pub fn can_take(&self, needs: &Needs) -> bool {
+    pub fn can_take(&self, needs: &TaskNeeds) -> bool {
         self.ready().any(|(id, member)| member.meets(id, needs))
     }
 

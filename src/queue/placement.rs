@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::workers::{Answer, Miss, Needs, Ticket, is_a_failure};
+use super::workers::{OfferFailure, TaskNeeds, Ticket, WorkerReply, is_a_failure};
 use super::{MOST_TRIES, Queue, TICK, TRIES_SIDE_BY_SIDE, persist};
-use crate::grader::{Core, Done, GraderTask, Lane, Listener, LoadedSuite, Search, SuiteSource};
+use crate::grader::{Core, GraderTask, Lane, Listener, LoadedSuite, Search, SuiteSource, TaskResult};
 use crate::model::text::list;
 use crate::model::{Error, Result, RunId};
 use crate::nats::protocol::{Offer, WorkerId};
@@ -21,7 +21,7 @@ const PATIENCE_OF_A_TRY: Duration = Duration::from_secs(5);
 const BEFORE_THE_SAME_WORKER: Duration = Duration::from_secs(2);
 
 /// Where a task may begin.
-pub enum Seat {
+pub enum Placement {
     Here(Core),
     OnAWorker(Ticket),
 }
@@ -43,7 +43,7 @@ impl Requester<'_> {
 
 /// What came of a task.
 pub struct Performed {
-    pub done: Result<Done>,
+    pub done: Result<TaskResult>,
     /// Absent if it was done here.
     pub worker: Option<String>,
     pub search: Option<Searching>,
@@ -62,8 +62,8 @@ impl Performed {
 }
 
 /// Where a task may still go.
-struct Plan {
-    needs: Needs,
+struct PlacementPlan {
+    needs: TaskNeeds,
     /// `None` waits for ever.
     patience: Option<Duration>,
     /// What it comes to if no machine appears in that time. With none, it is run here.
@@ -76,12 +76,12 @@ struct Plan {
 
 impl Queue {
     /// Ends when a worker has room, or else `core` has its turn.
-    pub(super) async fn free_seat(&self, lane: Lane, core: &mut Option<Core>) -> Seat {
+    pub(super) async fn free_placement(&self, lane: Lane, core: &mut Option<Core>) -> Placement {
         let ticket = self.workers.ticket(lane);
         tokio::select! {
             biased;
-            () = ticket.admitted() => Seat::OnAWorker(ticket),
-            core = turn_of(core) => Seat::Here(core),
+            () = ticket.admitted() => Placement::OnAWorker(ticket),
+            core = turn_of(core) => Placement::Here(core),
         }
     }
 
@@ -90,22 +90,22 @@ impl Queue {
         self.grades_here.then(|| self.grader.ask_for_a_core(lane))
     }
 
-    /// With no `seat`, it waits for one.
+    /// With no `placement`, it waits for one.
     pub(super) async fn perform(
         &self,
         task: GraderTask,
-        seat: Option<Seat>,
+        placement: Option<Placement>,
         requester: Requester<'_>,
     ) -> Performed {
         let is_only_here = self.grades_here && !self.workers.are_used();
-        match seat {
-            Some(Seat::Here(core)) if is_only_here => self.perform_here(task, core, requester).await,
+        match placement {
+            Some(Placement::Here(core)) if is_only_here => self.perform_here(task, core, requester).await,
             None if is_only_here => {
                 self.perform_here(task, self.grader.free_core(requester.lane).await, requester).await
             }
-            seat => {
-                Box::pin(self.perform_anywhere(task, seat, requester)).await.unwrap_or_else(Performed::failed)
-            }
+            placement => Box::pin(self.perform_anywhere(task, placement, requester))
+                .await
+                .unwrap_or_else(Performed::failed),
         }
     }
 
@@ -123,7 +123,7 @@ impl Queue {
     async fn perform_anywhere(
         &self,
         task: GraderTask,
-        mut seat: Option<Seat>,
+        mut placement: Option<Placement>,
         requester: Requester<'_>,
     ) -> Result<Performed> {
         let suite = self.suites.suite(task.suite()).await?;
@@ -135,25 +135,30 @@ impl Queue {
         }
         let mut plan = self.plan(&offer).await;
         loop {
-            let found = match seat.take() {
-                Some(Seat::Here(core)) if plan.needs.may_run_here => Some(Seat::Here(core)),
-                Some(Seat::OnAWorker(ticket)) => {
-                    self.find_seat(&mut plan, ticket, &offer.task, requester).await?
+            let found = match placement.take() {
+                Some(Placement::Here(core)) if plan.needs.may_run_here => Some(Placement::Here(core)),
+                Some(Placement::OnAWorker(ticket)) => {
+                    self.find_placement(&mut plan, ticket, &offer.task, requester).await?
                 }
                 other => {
                     drop(other);
-                    self.find_seat(&mut plan, self.workers.ticket(requester.lane), &offer.task, requester)
-                        .await?
+                    self.find_placement(
+                        &mut plan,
+                        self.workers.ticket(requester.lane),
+                        &offer.task,
+                        requester,
+                    )
+                    .await?
                 }
             };
             let performed = match found {
-                Some(Seat::Here(core)) => {
+                Some(Placement::Here(core)) => {
                     let has_a_worker = self.workers.have_had(&offer.toolchains);
-                    (plan.needs.may_run_here, plan.patience) =
-                        (false, Some(PATIENCE * u32::from(has_a_worker)));
+                    plan.needs.may_run_here = false;
+                    plan.patience = Some(PATIENCE * u32::from(has_a_worker));
                     self.perform_here(offer.task.clone(), core, requester).await
                 }
-                Some(Seat::OnAWorker(ticket)) => {
+                Some(Placement::OnAWorker(ticket)) => {
                     match self.offer(&offer, &suite, ticket, &mut plan, requester).await? {
                         Some(performed) => performed,
                         None => continue,
@@ -175,7 +180,7 @@ impl Queue {
         }
     }
 
-    async fn plan(&self, offer: &Offer) -> Plan {
+    async fn plan(&self, offer: &Offer) -> PlacementPlan {
         let here = if self.grades_here { self.runner.languages().await } else { Vec::new() };
         let is_here = |needed: &String| here.iter().any(|language| language.name == needed);
         let may_run_here = self.grades_here && offer.toolchains.iter().all(is_here);
@@ -189,45 +194,47 @@ impl Queue {
             _ if self.grades_here && !self.workers.have_had(&offer.toolchains) => (Some(PATIENCE), None),
             _ => (None, None),
         };
-        let needs = Needs { toolchains: offer.toolchains.clone(), may_run_here, ..Needs::default() };
-        Plan { needs, patience, otherwise, failed_on: Vec::new(), failures: 0, losses: 0 }
+        let needs = TaskNeeds { toolchains: offer.toolchains.clone(), may_run_here, ..TaskNeeds::default() };
+        PlacementPlan { needs, patience, otherwise, failed_on: Vec::new(), failures: 0, losses: 0 }
     }
 
     /// `None` if the plan's patience runs out.
-    async fn find_seat(
+    async fn find_placement(
         &self,
-        plan: &mut Plan,
+        plan: &mut PlacementPlan,
         ticket: Ticket,
         task: &GraderTask,
         requester: Requester<'_>,
-    ) -> Result<Option<Seat>> {
+    ) -> Result<Option<Placement>> {
         plan.needs.is_refused = self.workers.refusal(task.suite()).is_some();
         ticket.ask(plan.needs.clone(), requester.run);
         let mut core = if plan.needs.may_run_here { self.ask_for_a_core(requester.lane) } else { None };
-        let seat = tokio::select! {
+        let placement = tokio::select! {
             biased;
-            () = ticket.routed() => Some(Seat::OnAWorker(ticket)),
+            () = ticket.routed() => Some(Placement::OnAWorker(ticket)),
             core = turn_of(&mut core) => {
                 drop(ticket);
-                Some(Seat::Here(core))
+                Some(Placement::Here(core))
             }
             () = self.wait_for_a_worker(plan, &ticket, task, requester.run), if !plan.needs.may_run_here => None,
         };
         self.board.note_wait(requester.run, None);
         // From here on, it could be what kills the daemon.
-        if let (Some(Seat::Here(core)), Some(run), GraderTask::Grade(_)) = (&seat, requester.run, task) {
+        if let (Some(Placement::Here(core)), Some(run), GraderTask::Grade(_)) =
+            (&placement, requester.run, task)
+        {
             let count = || self.store.write(move |mut tx| async move { tx.count_try(run).await });
             if persist(count).await? > TRIES_SIDE_BY_SIDE {
                 core.never_sink();
             }
         }
-        Ok(seat)
+        Ok(placement)
     }
 
     /// Ends when there has been no worker that could take it for as long as the plan's patience.
     async fn wait_for_a_worker(
         &self,
-        plan: &mut Plan,
+        plan: &mut PlacementPlan,
         ticket: &Ticket,
         task: &GraderTask,
         run: Option<RunId>,
@@ -259,34 +266,36 @@ impl Queue {
         offer: &Offer,
         suite: &Arc<LoadedSuite>,
         mut ticket: Ticket,
-        plan: &mut Plan,
+        plan: &mut PlacementPlan,
         requester: Requester<'_>,
     ) -> Result<Option<Performed>> {
         let count_a_loss = || {
             plan.losses += 1;
             plan.losses < MOST_TRIES
         };
-        let Answer { done, worker, name, is_slow } =
+        let WorkerReply { done, worker, name, is_slow } =
             match ticket.offer(offer, suite, requester.listener, count_a_loss).await {
                 Ok(answer) => answer,
-                Err(Miss::Failed(error)) => return Ok(Some(Performed::failed(error))),
+                Err(OfferFailure::Failed(error)) => return Ok(Some(Performed::failed(error))),
                 Err(miss) => {
-                    plan.losses += i64::from(matches!(miss, Miss::Lost));
+                    plan.losses += i64::from(matches!(miss, OfferFailure::Lost));
                     let cause = format!("each of the {MOST_TRIES} workers that began this run went silent");
                     return if plan.losses < MOST_TRIES { Ok(None) } else { Err(Error::Internal(cause)) };
                 }
             };
-        if is_slow && done.as_ref().is_ok_and(Done::has_a_time_out) {
+        if is_slow && done.as_ref().is_ok_and(TaskResult::has_a_time_out) {
             let cause = format!(
                 "it ran out of time on {name}, which is much slower than the daemon's machine, and no quicker one \
                  could take it; add a quicker worker or let the daemon grade too, and regrade"
             );
-            (plan.needs.full_speed, plan.patience) = (true, Some(PATIENCE));
+            plan.needs.full_speed = true;
+            plan.patience = Some(PATIENCE);
             plan.otherwise =
                 Some(Performed { worker: Some(name), ..Performed::failed(Error::Internal(cause)) });
             return Ok(None);
         }
-        let search = matches!(done, Ok(Done::Graded(_, Some(_)))).then_some(Searching::OnAWorker(ticket));
+        let search =
+            matches!(done, Ok(TaskResult::Graded(_, Some(_)))).then_some(Searching::OnAWorker(ticket));
         let performed = Performed { done, worker: Some(name), search };
         if is_a_failure(&performed.done) {
             tracing::warn!(
@@ -312,7 +321,7 @@ async fn turn_of(core: &mut Option<Core>) -> Core {
     }
 }
 
-fn what_it_waits_for(needs: &Needs, refusal: Option<String>) -> String {
+fn what_it_waits_for(needs: &TaskNeeds, refusal: Option<String>) -> String {
     if let Some(refusal) = refusal {
         return format!("waits, since {refusal}");
     }
