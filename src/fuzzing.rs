@@ -1,6 +1,7 @@
 //! Each parser behind one function that takes any bytes. `.fuzz/` and a seeded test call them; none may panic.
 
-use crate::{formats, model, problems, runner};
+use crate::source::{Outline, ParsedSource, highlight, java, language_ids, normalize_code};
+use crate::{formats, model, problems};
 
 pub fn input(bytes: &[u8]) {
     match problems::parse(bytes, None) {
@@ -29,9 +30,15 @@ pub fn archive(bytes: &[u8]) {
     formats::fuzzing::read_names(&String::from_utf8_lossy(bytes));
 }
 
+/// The length of the input chooses its language.
 pub fn source(bytes: &[u8]) {
-    let names = runner::java::names(&runner::source::tidy_code(bytes, runner::languages::JAVA), "Main");
-    assert!(!names.file.contains(['/', '.']));
+    let language = language_ids::ALL[bytes.len() % language_ids::ALL.len()];
+    let text = normalize_code(bytes, language);
+    let parsed = ParsedSource::new(&text, language);
+    Outline::of(&parsed);
+    assert!(!java::class_names(&parsed, "Main").file.contains('/'));
+    let pieces: String = highlight(&text, language).into_iter().map(|(_, bytes)| &text[bytes]).collect();
+    assert_eq!(pieces, text);
 }
 
 /// What people type after flags.

@@ -29,6 +29,7 @@ mod scoring;
 mod server;
 mod service;
 mod similarity;
+mod source;
 mod store;
 mod suite_cache;
 mod tasks;

@@ -15,7 +15,7 @@ const DELPHI: &str = "-Mdelphi";
 
 /// Whose a program is.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Writer {
+pub enum ProgramOwner {
     Student,
     /// It is a checker, an example or another program of a package.
     Package,
@@ -25,7 +25,7 @@ pub enum Writer {
 #[derive(Clone, Copy)]
 pub struct Dialect {
     pub language: &'static Language,
-    pub writer: Writer,
+    pub owner: ProgramOwner,
     /// A flag that overrides the language's usual standard or mode.
     pub standard: Option<&'static str>,
     /// Contest templates use their own local files unless `ONLINE_JUDGE` is defined.
@@ -33,8 +33,8 @@ pub struct Dialect {
 }
 
 impl Dialect {
-    pub fn usual(language: &'static Language, writer: Writer, io: Option<Io>) -> Self {
-        Self { language, writer, standard: None, is_online_judge: io != Some(Io::Files) }
+    pub fn usual(language: &'static Language, owner: ProgramOwner, io: Option<Io>) -> Self {
+        Self { language, owner, standard: None, is_online_judge: io != Some(Io::Files) }
     }
 
     /// A Delphi project may well build as plain Pascal, and then overflow its integers.
@@ -61,7 +61,7 @@ impl Dialect {
         if files.first().is_some_and(|entry| entry.file_name.ends_with(".C")) {
             all.extend(languages::with_id(CPP).map(|language| Self { language, ..self }));
         }
-        let newer = if self.writer == Writer::Student { STUDENTS_NEWER_CPP } else { TOOLS_NEWER_CPP };
+        let newer = if self.owner == ProgramOwner::Student { STUDENTS_NEWER_CPP } else { TOOLS_NEWER_CPP };
         // A standard that a teacher has chosen stands.
         let is_open = |flag: &str, dialect: &Self| !dialect.language.compile_flags.contains(flag);
         let cpp = all.iter().find(|dialect| dialect.language.id == CPP && is_open("-std=", dialect)).copied();

@@ -4,16 +4,17 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use super::compile::COMPILE_LIMITS;
+use super::compiler::COMPILE_LIMITS;
+use super::diagnostics;
 use super::job_folder::JobFolder;
-use super::languages::{CPP, CPP_FLAGS};
+use super::languages::CPP_FLAGS;
 use super::program::LocalProgram;
-use super::{diagnostics, lexer};
 use crate::model::MIB;
-use crate::sandbox::{Ending, Purpose, Resources, Sandbox, SandboxError, SandboxResult, Task};
+use crate::sandbox::{Ending, Purpose, Resources, Sandbox, SandboxError, SandboxResult, SandboxTask};
+use crate::source::ParsedSource;
 use crate::tasks::locked;
 
-const HEADER: &str = "bits/stdc++.h";
+pub const HEADER: &str = "bits/stdc++.h";
 
 /// Building it costs about three compiles, so a single submission should not.
 const WORTH_IT_FROM: usize = 3;
@@ -25,12 +26,15 @@ pub struct HeaderCache {
     wanted: Mutex<HashMap<PathBuf, usize>>,
 }
 
+/// Whether the header is on the first line of a file's code.
+pub fn is_included_first(entry_point: &ParsedSource) -> bool {
+    entry_point.without_comments().trim_start().lines().next().is_some_and(|line| line.contains(HEADER))
+}
+
 /// Whether a compiler's `words` might be different without the precompiled header.
 ///
-/// If that comes first, it leaves g++ just as the plain one would, so an error in the program's own lines is the program's.
-pub fn may_be_to_blame(source: &str, words: &str) -> bool {
-    let code = lexer::without_comments(source, CPP);
-    let comes_first = code.trim_start().lines().next().is_some_and(|line| line.contains(HEADER));
+/// A header that comes first leaves g++ just as the plain one would, so an error in the program's lines is the program's.
+pub fn may_be_to_blame(comes_first: bool, words: &str) -> bool {
     let is_named = words.lines().any(|line| {
         let is_in_header = line.contains(&format!("{HEADER}:")) && line.contains("error: ");
         is_in_header || ["PCH", ".gch", "internal compiler error"].iter().any(|sign| line.contains(sign))
@@ -47,11 +51,9 @@ impl HeaderCache {
     pub async fn folder_for(
         &self,
         program: &LocalProgram,
-        source: &str,
         standard: Option<&str>,
         scratch: &Path,
     ) -> Option<PathBuf> {
-        source.find(HEADER)?;
         self.find_or_build(program, standard, scratch, 1).await
     }
 
@@ -98,8 +100,8 @@ impl HeaderCache {
             format!("{flags} -x c++-header all.h -o {HEADER}.gch").split_whitespace().map(String::from),
         );
         let limits = Resources { output_bytes: 1024 * MIB as u64, ..COMPILE_LIMITS };
-        let setup = job.setup(program.isolation, Purpose::Compile, toolchain);
-        let outcome = Sandbox::open(&setup).await?.run(&Task::bare(command, limits), &[]).await?;
+        let setup = toolchain.sandbox_setup(&job, program.isolation, Purpose::Compile);
+        let outcome = Sandbox::open(&setup).await?.run(&SandboxTask::bare(command, limits), &[]).await?;
         if outcome.ending != Ending::Status(0) {
             return Err(SandboxError(outcome.stderr));
         }
@@ -115,10 +117,14 @@ impl HeaderCache {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::runner::languages::CPP;
 
     #[test]
     fn only_an_error_that_the_header_could_have_caused_is_worth_another_compile() {
         let source = "// s101\n\n#include <bits/stdc++.h>\nint x\n";
+        let may_be_to_blame = |source: &str, words: &str| {
+            may_be_to_blame(is_included_first(&ParsedSource::new(source, CPP)), words)
+        };
         let own = "main.cpp:4:6: error: expected ';'";
         assert!(!may_be_to_blame(source, own));
         assert!(may_be_to_blame(&format!("#pragma GCC target(\"avx2\")\n{source}"), own));

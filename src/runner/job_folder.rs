@@ -2,11 +2,9 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::script::SCRIPT;
-use super::toolchain::Toolchain;
+use crate::model::random_hex;
 use crate::model::text::quote;
-use crate::model::{Isolation, random_hex};
-use crate::sandbox::{self, PROGRAM_FOLDER, Purpose, SandboxError, SandboxResult, Setup};
+use crate::sandbox::{self, PROGRAM_FOLDER, SandboxError, SandboxResult};
 
 /// It is removed when this is dropped.
 pub struct JobFolder(pub PathBuf);
@@ -41,29 +39,6 @@ impl JobFolder {
             crate::data_folder::make_private(file.path())?;
         }
         Ok(())
-    }
-
-    pub fn setup(&self, isolation: Isolation, purpose: Purpose, toolchain: &Toolchain) -> Setup {
-        let path = format!("{}/bin:/usr/bin:/bin", toolchain.home().display());
-        let environment = [("PATH", path.as_str()), ("LANG", "C.UTF-8"), ("HOME", "."), ("TMPDIR", ".")];
-        // NumPy would start a thread for each core, and spend the program's time on them.
-        let one_thread = [("OPENBLAS_NUM_THREADS", "1"), ("OMP_NUM_THREADS", "1")];
-        let environment = environment
-            .into_iter()
-            .chain(one_thread)
-            .map(|(name, value)| (name.into(), value.into()))
-            .collect();
-        let is_script = toolchain.language.id == SCRIPT.id;
-        Setup {
-            isolation,
-            purpose,
-            is_script,
-            has_fork_server: false,
-            needs: toolchain.language.needs,
-            readable: toolchain.readable.clone(),
-            job: self.0.clone(),
-            environment,
-        }
     }
 }
 

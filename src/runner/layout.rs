@@ -1,89 +1,122 @@
-//! A program's files, as its compiler wants them named and written.
+//! A program's files, named and written as its compiler wants them, and what their code says about running it.
+
+use std::collections::BTreeSet;
 
 use bytes::Bytes;
+use regex_lite::Regex;
 
-use super::dialect::{Dialect, Writer};
-use super::languages::{self, C, CPP, GO, JAVA, JAVASCRIPT, PASCAL};
-use super::{includes, java, lexer, source};
-use crate::model::SourceFile;
+use super::dialect::{Dialect, ProgramOwner};
+use super::languages::{self, C, CPP, GO, JAVA, JAVASCRIPT, PASCAL, PHP, PYTHON};
+use super::{header_cache, python};
 use crate::model::paths::{folder_of, stem_of};
+use crate::model::{LanguageId, SourceFile};
+use crate::source::{ParsedSource, includes, is_header, java, normalize_code};
 
 /// What is to be written into a program's folder.
-pub struct Layout {
+#[derive(Default)]
+pub struct ProgramLayout {
     /// The entry point comes first.
     pub files: Vec<SourceFile>,
     /// The sources to name to the compiler, in the same order.
     pub units: Vec<String>,
-    /// Empty but in Java, where it is `None` if no class has `main`.
+    /// The Java class to run, if any has `main`.
     pub main_class: Option<String>,
-    /// All the code, end to end.
-    pub text: String,
+    /// The words in the program's strings that could name files.
+    pub quoted_words: BTreeSet<String>,
+    /// The program looks for files beside its own source.
+    pub looks_beside_itself: bool,
+    /// Some file mentions the C++ header that can be precompiled.
+    pub mentions_big_header: bool,
+    /// The entry point includes that header before anything else.
+    pub starts_with_big_header: bool,
+    /// The Python modules that may be loaded before the program starts.
+    pub common_imports: Vec<String>,
 }
 
-impl Layout {
-    /// `files` is not empty.
+impl ProgramLayout {
+    /// Parses each source file, so it may be slow. `files` must not be empty.
     pub fn new(files: &[SourceFile], dialect: Dialect) -> Self {
         let language = dialect.language;
         let is_alone = files.len() == 1;
-        let is_source = |place: usize| match languages::of_file(&files[place].file_name) {
-            _ if place == 0 => true,
-            Some(own) if own.id == C && language.id == CPP => dialect.writer == Writer::Student,
+        let is_source = |index: usize| match languages::of_file(&files[index].file_name) {
+            _ if index == 0 => true,
+            Some(own) if own.id == C && language.id == CPP => dialect.owner == ProgramOwner::Student,
             own => own.is_some_and(|own| own.id == language.id),
         };
         let paths: Vec<&str> = files.iter().map(|file| file.file_name.as_str()).collect();
-        let mut layout = Self {
-            files: Vec::new(),
-            units: Vec::new(),
-            main_class: Some(String::new()),
-            text: String::new(),
-        };
+        let mut layout = Self::default();
         let mut included = Vec::new();
-        for (place, file) in files.iter().enumerate() {
-            if !is_source(place) && !source::is_header(&file.file_name) {
+        let mut support_files = Vec::new();
+        for (index, file) in files.iter().enumerate() {
+            if !is_source(index) && !is_header(&file.file_name) {
                 layout.files.push(file.clone());
                 continue;
             }
+            let text = make_portable(normalize_code(&file.source, language.id), language.id);
+            let parsed = ParsedSource::new(&text, language.id);
+            layout.quoted_words.extend(parsed.quoted_words());
+            layout.looks_beside_itself |= language.looks_beside_itself.iter().any(|sign| text.contains(sign));
+            layout.mentions_big_header |= language.id == CPP && text.contains(header_cache::HEADER);
+            match language.id {
+                _ if index > 0 => {}
+                CPP => layout.starts_with_big_header = header_cache::is_included_first(&parsed),
+                JAVASCRIPT => support_files.extend(node_support_files(&file.file_name, &parsed)),
+                PYTHON => layout.common_imports = python::common_imports(&parsed),
+                _ => {}
+            }
+
             let mut name = file.file_name.clone();
-            let mut text = source::tidy_code(&file.source, language.id);
-            text = source::as_at_home(text, language.id);
+            let mut rewritten = None;
             if language.id == JAVA {
-                let names = java::names(&text, if is_alone { "Main" } else { stem_of(&name) });
+                let names = java::class_names(&parsed, if is_alone { "Main" } else { stem_of(&name) });
                 let folder = if is_alone { "" } else { folder_of(&name) };
                 name = format!("{folder}/{}.java", names.file).trim_start_matches('/').into();
-                if place == 0 {
+                if index == 0 {
                     layout.main_class = names.main;
                 }
             } else if is_alone {
                 name = format!("main.{}", language.extensions[0]);
             } else if [C, CPP].contains(&language.id) {
-                let (exact, places) = includes::made_exact(&text, &name, &paths);
-                text = exact;
-                included.extend(places);
+                let (exact, indexes) = includes::with_exact_paths(&parsed, &name, &paths);
+                rewritten = Some(exact);
+                included.extend(indexes);
             } else if [GO, PASCAL].contains(&language.id) {
                 // Go wants its extension as it is, and Pascal finds a unit in lower case however it is written.
                 name = name.to_ascii_lowercase().trim_end_matches(".txt").into();
             }
-            layout.text += &text;
-            layout.files.push(SourceFile { file_name: name, source: Bytes::from(text) });
+            layout.files.push(SourceFile { file_name: name, source: Bytes::from(rewritten.unwrap_or(text)) });
         }
-        let is_unit = |place: &usize| *place == 0 || (is_source(*place) && !included.contains(place));
+        let is_unit = |index: &usize| *index == 0 || (is_source(*index) && !included.contains(index));
         // The dot keeps a name from being taken for an option.
         let dot = if is_alone { "" } else { "./" };
-        let argument = |place: usize| format!("{dot}{}", layout.files[place].file_name);
+        let argument = |index: usize| format!("{dot}{}", layout.files[index].file_name);
         layout.units = (0..files.len()).filter(is_unit).map(argument).collect();
-        if language.id == JAVASCRIPT {
-            layout.files.extend(nodes_files(&files[0]));
-        }
+        layout.files.extend(support_files);
         layout
     }
 }
 
-/// What Node needs beside a program: whether it is a module, which older ones cannot tell, and the prelude.
-fn nodes_files(entry: &SourceFile) -> [SourceFile; 2] {
-    let code = lexer::code(&source::tidy(&entry.source), JAVASCRIPT);
-    let is_an_import = |run: &[&str]| run[0] != "." && run[1] == "import" && !["(", ":"].contains(&run[2]);
-    let is_a_module = entry.file_name.to_ascii_lowercase().contains(".mjs")
-        || lexer::tokens(&format!("; {code}")).windows(3).any(is_an_import);
+/// Rewrites the few things that work on a student's own machine, and would not here as they stand.
+fn make_portable(text: String, language: LanguageId) -> String {
+    let rewrites: &[(&str, &str)] = match language {
+        // PHP follows those links itself, and finds no file at their ends.
+        PHP => &[(r#"(["'])/dev/(std(?:in|out|err)["'])"#, "${1}php://$2")],
+        // An IDE's project has an icon in its resources, and Delphi has longer names for the same units.
+        PASCAL => &[
+            (r"(?i)\{\$R +\*\.res *\}", ""),
+            (r"(?i)\bSystem\.(SysUtils|Math|Classes|StrUtils|Types|Generics)\b", "$1"),
+        ],
+        _ => &[],
+    };
+    rewrites.iter().fold(text, |text, (pattern, replacement)| match Regex::new(pattern) {
+        Ok(pattern) => pattern.replace_all(&text, *replacement).into(),
+        Err(_) => text,
+    })
+}
+
+/// Node needs the prelude beside a program. Older versions must also be told whether the program is a module.
+fn node_support_files(entry_name: &str, entry: &ParsedSource) -> [SourceFile; 2] {
+    let is_a_module = entry_name.to_ascii_lowercase().contains(".mjs") || entry.is_javascript_module();
     let package = if is_a_module { r#"{"type": "module"}"# } else { "{}" };
     [("package.json", package), (".prelude.cjs", include_str!("prelude.cjs"))]
         .map(|(name, text)| SourceFile { file_name: name.into(), source: text.into() })

@@ -10,31 +10,32 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use tokio::sync::{Mutex, OnceCell};
 
-use super::compile::{COMPILE_LIMITS, OVER_TIME, Retry};
-use super::dialect::{Dialect, Writer};
+use super::builder::{ProgramBuilder, Retry};
+use super::compiler::{COMPILE_LIMITS, OVER_TIME};
+use super::dialect::{Dialect, ProgramOwner};
 use super::header_cache::HeaderCache;
+use super::interface::{Compiled, Conditions, Program, Runner};
 use super::job_folder::JobFolder;
 use super::languages::{self, CPP, Language, SettingsFile};
 use super::program::LocalProgram;
-use super::toolchain::{self, Toolchain};
-use super::{Compiled, Conditions, Program, Runner, diagnostics, script};
+use super::toolchain::{self, SCRIPT, Toolchain};
+use super::{diagnostics, script};
 use crate::cache::{Cache, period};
 use crate::data_folder::DataFolder;
 use crate::model::text::{list, quote};
 use crate::model::{Check, Io, Isolation, LanguageVersion, MIB, Python, Settings, SourceFile};
 use crate::sandbox::{
-    Ending, Needs, ONLY_ON_LINUX, Outcome, Purpose, Resources, Sandbox, SandboxError, SandboxResult, Setup,
+    Ending, ONLY_ON_LINUX, Outcome, Purpose, Resources, Sandbox, SandboxError, SandboxResult, SandboxSetup,
+    ToolchainNeeds,
 };
 use crate::tasks::locked;
 
 /// A class that opens a statement at once must not start each compiler once a student.
 const VERSIONS_KEPT_FOR: Duration = Duration::from_secs(60);
 
-/// Runs programs here, in a sandbox. No failure is remembered, so a daemon notices when the machine is mended.
+/// Runs programs here, in a sandbox. No failure is remembered, so a daemon notices when the machine is fixed.
 pub struct LocalRunner {
-    /// This process's own folder for jobs.
-    pub(super) scratch: PathBuf,
-    pub(super) header_cache: HeaderCache,
+    builder: ProgramBuilder,
     /// A folder that no program may see.
     secret: PathBuf,
     /// `None` for the best that the machine has.
@@ -42,21 +43,21 @@ pub struct LocalRunner {
     isolation: OnceCell<Isolation>,
     pub(super) settings: SettingsFile,
     /// By their languages' names.
-    toolchains: std::sync::Mutex<HashMap<&'static str, Slot>>,
+    toolchains: std::sync::Mutex<HashMap<&'static str, ToolchainSlot>>,
     /// By the address of the table of languages, which changes with the settings, and by the time.
     versions: Cache<(usize, u128), Vec<LanguageVersion>>,
 }
 
 /// It is held while a toolchain is looked for.
-type Slot = Arc<Mutex<Option<Found>>>;
+type ToolchainSlot = Arc<Mutex<Option<KnownToolchain>>>;
 
 /// A toolchain that worked, and what the path held for its language then.
-struct Found {
+struct KnownToolchain {
     toolchain: Toolchain,
     on_path: Vec<PathBuf>,
 }
 
-impl Found {
+impl KnownToolchain {
     fn is_current(&self, language: &Language, on_path: &[PathBuf]) -> bool {
         let Toolchain { tool, runtime, language: found_for, .. } = &self.toolchain;
         let is_there = [tool].into_iter().chain(runtime).all(|program| program.is_file());
@@ -67,14 +68,15 @@ impl Found {
 #[async_trait]
 impl Runner for LocalRunner {
     async fn compile(&self, files: &[SourceFile], settings: &Settings) -> SandboxResult<Compiled> {
-        self.compile_as(files, Writer::Student, settings.io, settings.python).await
+        self.compile_as(files, ProgramOwner::Student, settings.io, settings.python).await
     }
 
     async fn compile_tool(&self, files: &[SourceFile], python: Option<Python>) -> SandboxResult<Compiled> {
         if script::is_script(files) {
-            return self.build_script(files).await;
+            let job = JobFolder::new(&self.builder.scratch)?;
+            return script::build(job, self.script_toolchain().await?, self.isolation().await?, files).await;
         }
-        self.compile_as(files, Writer::Package, None, python).await
+        self.compile_as(files, ProgramOwner::Package, None, python).await
     }
 
     fn read_settings(&self) -> SandboxResult<Bytes> {
@@ -129,9 +131,12 @@ impl Runner for LocalRunner {
     async fn prepare_speed_ups(&self) {
         let prepare = async {
             let toolchain = self.toolchain(languages::with_id(CPP)?).await.ok()?;
-            let job = JobFolder::new(&self.scratch).ok()?;
+            let job = JobFolder::new(&self.builder.scratch).ok()?;
             let isolation = self.isolation().await.ok()?;
-            self.header_cache.prepare(&LocalProgram::new(job, toolchain, isolation), &self.scratch).await;
+            self.builder
+                .header_cache
+                .prepare(&LocalProgram::new(job, toolchain, isolation), &self.builder.scratch)
+                .await;
             Some(())
         };
         prepare.await;
@@ -152,7 +157,7 @@ fn distance(words: &str) -> (bool, usize) {
 }
 
 /// No missing part of a toolchain has a compiler begin by saying this of the program's own lines.
-fn is_a_slip_of_syntax(words: &str) -> bool {
+fn is_a_syntax_error(words: &str) -> bool {
     let first = diagnostics::first_error(words);
     diagnostics::find(&first)
         .iter()
@@ -162,8 +167,7 @@ fn is_a_slip_of_syntax(words: &str) -> bool {
 impl LocalRunner {
     pub fn new(scratch: PathBuf, data: &DataFolder, wanted: Option<Isolation>) -> Self {
         Self {
-            scratch,
-            header_cache: HeaderCache::new(data.cache()),
+            builder: ProgramBuilder { scratch, header_cache: HeaderCache::new(data.cache()) },
             secret: data.path().canonicalize().unwrap_or_else(|_| data.path().into()),
             wanted,
             isolation: OnceCell::new(),
@@ -193,7 +197,7 @@ impl LocalRunner {
     async fn compile_as(
         &self,
         files: &[SourceFile],
-        writer: Writer,
+        owner: ProgramOwner,
         io: Option<Io>,
         python: Option<Python>,
     ) -> SandboxResult<Compiled> {
@@ -201,7 +205,7 @@ impl LocalRunner {
         let name = files.first().map_or("", |file| &file.file_name);
         let unknown = || SandboxError(format!("{} is in no known language", quote(name)));
         let language = languages::of_file(name).ok_or_else(unknown)?.run_by(python);
-        let usual = Dialect::usual(language, writer, io).for_entry_point(name);
+        let usual = Dialect::usual(language, owner, io).for_entry_point(name);
         let built = match self.build_in_any_dialect(files, usual).await {
             Err(_) if self.forget_toolchain(usual.language).await => {
                 self.build_in_any_dialect(files, usual).await
@@ -223,7 +227,7 @@ impl LocalRunner {
             built => return Ok(built),
         };
         // An upgrade may have taken part of the toolchain away since it was found.
-        if !is_a_slip_of_syntax(&closest) {
+        if !is_a_syntax_error(&closest) {
             self.probe(&toolchain, Retry::WithoutSpeedUps).await?;
         }
         for dialect in usual.fallbacks(files) {
@@ -261,22 +265,21 @@ impl LocalRunner {
     }
 
     pub(super) async fn try_isolation(&self, isolation: Isolation) -> SandboxResult<()> {
-        let job = JobFolder::new(&self.scratch)?;
-        let (readable, environment) = Default::default();
-        let setup = Setup {
+        let job = JobFolder::new(&self.builder.scratch)?;
+        let setup = SandboxSetup {
             isolation,
             purpose: Purpose::Run,
             is_script: false,
             has_fork_server: false,
-            needs: Needs::NONE,
+            needs: ToolchainNeeds::NONE,
             job: job.0.clone(),
-            readable,
-            environment,
+            readable: Vec::new(),
+            environment: Vec::new(),
         };
         Sandbox::open(&setup).await.map(drop)
     }
 
-    fn slot(&self, language: &Language) -> Slot {
+    fn slot(&self, language: &Language) -> ToolchainSlot {
         locked(&self.toolchains).entry(language.name).or_default().clone()
     }
 
@@ -311,7 +314,7 @@ impl LocalRunner {
             _ => {
                 *slot = None;
                 let toolchain = Box::pin(self.first_that_works(language, &on_path)).await?;
-                *slot = Some(Found { toolchain: toolchain.clone(), on_path });
+                *slot = Some(KnownToolchain { toolchain: toolchain.clone(), on_path });
                 Ok(toolchain)
             }
         }
@@ -326,12 +329,12 @@ impl LocalRunner {
         let set_at =
             language.set_at.map(|place| format!("; its settings are at {place}")).unwrap_or_default();
         let refusal = |cause| SandboxError(format!("{} cannot be graded: {cause}{set_at}", language.title));
-        let runtime = match language.runtime.filter(|_| !on_path.is_empty()) {
-            Some(name) => {
+        let runtime = match language.runtime {
+            Some(name) if !on_path.is_empty() => {
                 let found = toolchain::on_path(&[name]).iter().find_map(|found| found.canonicalize().ok());
                 Some(found.ok_or_else(|| refusal(not_installed(&[name], language)))?)
             }
-            None => None,
+            _ => None,
         };
         let mut tried = Vec::new();
         let mut first_cause = None;
@@ -358,7 +361,29 @@ impl LocalRunner {
         Err(refusal(first_cause.unwrap_or_else(|| not_installed(language.tools, language))))
     }
 
-    pub(super) fn check_hides_the_data(&self, toolchain: &Toolchain) -> SandboxResult<()> {
+    /// The system's programs, and the Python that students get.
+    async fn script_toolchain(&self) -> SandboxResult<Toolchain> {
+        let python = match languages::with_id(languages::PYTHON) {
+            Some(python) => self.toolchain(python).await.ok(),
+            None => None,
+        };
+        let tool = python.map_or(PathBuf::from("/usr/bin/sh"), |python| python.tool);
+        let toolchain = Toolchain::new(&SCRIPT, tool, None);
+        self.check_hides_the_data(&toolchain)?;
+        Ok(toolchain)
+    }
+
+    async fn build(
+        &self,
+        toolchain: &Toolchain,
+        files: &[SourceFile],
+        dialect: Dialect,
+        retry: Retry,
+    ) -> SandboxResult<Result<LocalProgram, String>> {
+        self.builder.build(toolchain, self.isolation().await?, files, dialect, retry).await
+    }
+
+    fn check_hides_the_data(&self, toolchain: &Toolchain) -> SandboxResult<()> {
         match toolchain.readable.iter().find(|path| self.secret.starts_with(path)) {
             Some(open) => {
                 Err(SandboxError(format!("it reads {}, which holds the data folder", open.display())))
@@ -371,7 +396,7 @@ impl LocalRunner {
     async fn probe(&self, toolchain: &Toolchain, retry: Retry) -> SandboxResult<Arc<JobFolder>> {
         self.check_hides_the_data(toolchain)?;
         let probe = SourceFile { file_name: String::new(), source: toolchain.language.probe.into() };
-        let dialect = Dialect::usual(toolchain.language, Writer::Student, None);
+        let dialect = Dialect::usual(toolchain.language, ProgramOwner::Student, None);
         let program = self.build(toolchain, &[probe], dialect, retry).await?.map_err(SandboxError)?;
         let conditions = Conditions::plain(Resources { memory_bytes: 256 * MIB as u64, ..COMPILE_LIMITS });
         let Outcome { ending, stdout, stderr, .. } = program.executor().await?.run(&conditions, &[]).await?;

@@ -1,141 +1,26 @@
 //! Compiles and runs students' programs. It knows no database and no answers, and reports only what
 //! a program did.
 
+mod benchmark;
 mod build_cache;
+mod builder;
 mod checks;
-mod compile;
+mod compiler;
 pub mod diagnostics;
 mod dialect;
 mod header_cache;
-pub mod includes;
-pub mod java;
+mod interface;
 mod job_folder;
 pub mod languages;
 mod layout;
 pub mod lexer;
 mod local;
-mod pace;
 mod program;
 mod python;
 mod script;
 pub mod source;
 mod toolchain;
 
-use std::fs::File;
-use std::time::Duration;
-
-use async_trait::async_trait;
-use bytes::Bytes;
-
-pub use self::compile::OVER_TIME;
+pub use self::compiler::OVER_TIME;
+pub use self::interface::{Call, Compiled, Conditions, Executor, Program, Runner};
 pub use self::local::LocalRunner;
-use crate::model::{Check, Isolation, LanguageVersion, Python, Settings, SourceFile};
-use crate::sandbox::{Attachment, Outcome, Resources, SandboxResult};
-
-/// What the grader needs of a machine. [`LocalRunner`] is the real one.
-#[async_trait]
-pub trait Runner: Send + Sync {
-    /// The first of `files` is the entry point, and its extension gives the language.
-    async fn compile(&self, files: &[SourceFile], settings: &Settings) -> SandboxResult<Compiled>;
-
-    /// The same for a checker or another program of a package, which may also be a script or in a newer C++.
-    async fn compile_tool(&self, files: &[SourceFile], python: Option<Python>) -> SandboxResult<Compiled> {
-        self.compile(files, &Settings { python, ..Settings::default() }).await
-    }
-
-    /// Brings [`languages`] up to date with the teacher's settings, and gives those or the mistake in them.
-    fn read_settings(&self) -> SandboxResult<Bytes> {
-        Ok(Bytes::new())
-    }
-
-    /// For a worker, whose settings are its daemon's.
-    fn replace_settings(&self, _: &[u8]) -> SandboxResult<()> {
-        Ok(())
-    }
-
-    /// Builds and runs a known program, now, and gives the toolchain's version. `None` if it is not installed.
-    async fn prove(&self, language: &'static languages::Language) -> Option<SandboxResult<String>>;
-
-    /// How long this machine takes over a fixed piece of work. It keeps a core busy for a moment.
-    fn pace(&self) -> Duration {
-        pace::measure()
-    }
-
-    /// What the machine offers, and how to get what it lacks.
-    async fn checks(&self) -> Vec<Check>;
-
-    /// Those that the machine has tools for. It is quick, and compiles nothing.
-    async fn languages(&self) -> Vec<LanguageVersion>;
-
-    /// Does now what the first submission in a language would otherwise wait for.
-    async fn warm_up(&self, _: &'static languages::Language) {}
-
-    /// Builds what makes compiles quicker. It keeps a core busy for some seconds.
-    async fn prepare_speed_ups(&self) {}
-}
-
-/// What came of compiling.
-pub struct Compiled {
-    /// Or else the compiler's words.
-    pub program: Result<Box<dyn Program>, String>,
-    /// What the compiler said of a program that it built.
-    pub warnings: String,
-    pub isolation: Isolation,
-}
-
-/// A program that is ready to run.
-#[async_trait]
-pub trait Program: Send + Sync {
-    /// Each executor has a sandbox of its own, so several may run at once.
-    async fn executor(&self) -> SandboxResult<Box<dyn Executor>>;
-}
-
-/// Runs one program on one input after another.
-#[async_trait]
-pub trait Executor: Send {
-    async fn run(&mut self, conditions: &Conditions, input: &[u8]) -> SandboxResult<Outcome>;
-
-    /// For inputs and outputs of any size.
-    async fn call(&mut self, conditions: &Conditions, call: Call) -> SandboxResult<Outcome>;
-}
-
-/// What one run of a program is given, beyond its [`Conditions`].
-#[derive(Default)]
-pub struct Call {
-    pub arguments: Vec<String>,
-    /// Each is read or written from where it stands.
-    pub files: Vec<(Attachment, File)>,
-    /// Files whose beginnings the outcome is to have.
-    pub read_back: Vec<String>,
-    /// How much longer than usual it may wait.
-    pub patience: Duration,
-    /// It may repeat what another program wrote, so its words are no sign of how it ended.
-    pub quotes_others: bool,
-}
-
-/// How a program gets its input and gives its output, and what it may use.
-#[derive(Clone)]
-pub struct Conditions {
-    pub limits: Resources,
-    pub input_on_stdin: bool,
-    pub input_file: Option<String>,
-    pub output_file: Option<String>,
-    /// Also keep its outputs as they were written.
-    pub transcribe: bool,
-    /// It is stopped after this long, with no verdict.
-    pub time_slice: Option<Duration>,
-}
-
-impl Conditions {
-    /// With standard input and output alone.
-    pub fn plain(limits: Resources) -> Self {
-        Self {
-            limits,
-            input_on_stdin: true,
-            input_file: None,
-            output_file: None,
-            transcribe: false,
-            time_slice: None,
-        }
-    }
-}

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
+use super::interface::{Call, Compiled, Conditions, Executor, Program};
 use super::job_folder::JobFolder;
 use super::languages::{C, CPP, CPP_FLAGS, PYTHON, QUICK_LINKER};
+use super::python;
 use super::toolchain::Toolchain;
-use super::{Call, Compiled, Conditions, Executor, Program, python};
 use crate::model::{Isolation, MIB};
-use crate::sandbox::{Ending, Outcome, Overrun, Purpose, Sandbox, SandboxResult, Setup, Task};
+use crate::sandbox::{Ending, Outcome, Overrun, Purpose, Sandbox, SandboxResult, SandboxSetup, SandboxTask};
 
 /// The most other spellings that an input file is given.
 const MOST_SPELLINGS: usize = 8;
@@ -27,8 +28,8 @@ pub struct LocalProgram {
     /// The command that runs it, as a template.
     pub run: &'static str,
     pub runtime_flag: Option<String>,
-    /// Those that its source mentions.
-    pub file_names: BTreeSet<String>,
+    /// The words in the program's strings that could name files.
+    pub quoted_words: BTreeSet<String>,
     /// It is run from a copy, so that its input and output files are beside its source.
     pub runs_in_work_folder: bool,
     pub warnings: String,
@@ -39,8 +40,9 @@ pub struct LocalProgram {
 #[async_trait]
 impl Program for LocalProgram {
     async fn executor(&self) -> SandboxResult<Box<dyn Executor>> {
-        let setup = self.job.setup(self.isolation, Purpose::Run, &self.toolchain);
-        let sandbox = Sandbox::open(&Setup { has_fork_server: self.preloads.is_some(), ..setup }).await?;
+        let setup = self.toolchain.sandbox_setup(&self.job, self.isolation, Purpose::Run);
+        let sandbox =
+            Sandbox::open(&SandboxSetup { has_fork_server: self.preloads.is_some(), ..setup }).await?;
         Ok(Box::new(LocalExecutor { sandbox, program: self.clone(), last_arguments: Vec::new() }))
     }
 }
@@ -48,20 +50,17 @@ impl Program for LocalProgram {
 impl LocalProgram {
     /// With no files yet.
     pub fn new(job: JobFolder, toolchain: Toolchain, isolation: Isolation) -> Self {
-        let (units, main_class, runtime_flag, file_names, runs_in_work_folder, warnings) = Default::default();
-        let job = job.into();
-        let run = toolchain.language.run;
         Self {
-            job,
+            job: job.into(),
+            run: toolchain.language.run,
             toolchain,
             isolation,
-            units,
-            main_class,
-            run,
-            runtime_flag,
-            file_names,
-            runs_in_work_folder,
-            warnings,
+            units: Vec::new(),
+            main_class: String::new(),
+            runtime_flag: None,
+            quoted_words: BTreeSet::new(),
+            runs_in_work_folder: false,
+            warnings: String::new(),
             preloads: None,
         }
     }
@@ -131,7 +130,7 @@ impl Executor for LocalExecutor {
     async fn call(&mut self, conditions: &Conditions, call: Call) -> SandboxResult<Outcome> {
         let Call { arguments, files, read_back, patience, quotes_others } = call;
         let (attachments, files) = files.into_iter().unzip();
-        let mut task = Task { attachments, read_back, patience, ..self.task(conditions) };
+        let mut task = SandboxTask { attachments, read_back, patience, ..self.task(conditions) };
         // An interpreter is started for its arguments, and a generator never has the same twice.
         if arguments != self.last_arguments {
             task.preloads = None;
@@ -144,7 +143,7 @@ impl Executor for LocalExecutor {
 }
 
 impl LocalExecutor {
-    fn task(&self, conditions: &Conditions) -> Task {
+    fn task(&self, conditions: &Conditions) -> SandboxTask {
         let Conditions { mut limits, input_on_stdin, input_file, output_file, transcribe, time_slice } =
             conditions.clone();
         let language = self.program.toolchain.language;
@@ -162,12 +161,13 @@ impl LocalExecutor {
                 .find(|name| name != exact && name.eq_ignore_ascii_case(exact))
         };
         let spellings =
-            std::collections::BTreeSet::from_iter(self.program.file_names.iter().filter_map(spelling));
+            std::collections::BTreeSet::from_iter(self.program.quoted_words.iter().filter_map(spelling));
         let input_spellings = spellings.into_iter().take(MOST_SPELLINGS).collect();
         let signs = if language.gives_the_cause_first { language.out_of_memory } else { &[] };
         let copies_program = self.program.runs_in_work_folder;
         limits.memory_bytes += language.extra_memory_mib * MIB as u64;
-        Task {
+        let has_room_to_fork = limits.memory_bytes >= python::LEAST_MEMORY_BYTES;
+        SandboxTask {
             input_on_stdin,
             input_file,
             input_spellings,
@@ -176,12 +176,8 @@ impl LocalExecutor {
             transcribe,
             time_slice,
             signs: signs.iter().map(|sign| (*sign).into()).collect(),
-            preloads: self
-                .program
-                .preloads
-                .clone()
-                .filter(|_| limits.memory_bytes >= python::LEAST_MEMORY_BYTES),
-            ..Task::bare(command, limits)
+            preloads: if has_room_to_fork { self.program.preloads.clone() } else { None },
+            ..SandboxTask::bare(command, limits)
         }
     }
 

@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use super::languages::PYTHON;
-use super::lexer;
 use crate::model::MIB;
 use crate::sandbox::Outcome;
+use crate::source::{ParsedSource, python};
 
 /// Loading these does nothing that a copy could notice. `random` and `threading` set themselves right after a fork.
 const COMMON_MODULES: &str = "array bisect collections copy dataclasses datetime decimal enum fractions functools \
@@ -17,24 +16,16 @@ const COMMON_MODULES: &str = "array bisect collections copy dataclasses datetime
 pub const LEAST_MEMORY_BYTES: u64 = 32 * MIB as u64;
 const MOST_COMPILE_TIME: Duration = Duration::from_millis(500);
 
-/// The modules to load before forking, or `None` if each run is to start its own interpreter.
-pub fn preloads(entry_point: &str, compiling: &Outcome) -> Option<Vec<String>> {
-    let is_light = compiling.cpu < MOST_COMPILE_TIME && compiling.memory_kib * 1024 < LEAST_MEMORY_BYTES;
-    is_light.then(|| common_imports(entry_point))
+/// Whether runs may be forked from one interpreter, judging by what it cost to check the program's syntax.
+pub fn may_fork(compiling: &Outcome) -> bool {
+    compiling.cpu < MOST_COMPILE_TIME && compiling.memory_kib * 1024 < LEAST_MEMORY_BYTES
 }
 
-/// Only those outside any block, since the time that they take counts towards each run.
-fn common_imports(source: &str) -> Vec<String> {
-    let code = lexer::code(source, PYTHON);
-    let mut imported = BTreeSet::new();
-    for line in code.lines() {
-        let statement = line.split(';').next().unwrap_or(line);
-        let names = statement.strip_prefix("import ").map(|names| names.split(',').collect());
-        let names: Vec<&str> =
-            names.or(statement.strip_prefix("from ").map(|rest| vec![rest])).unwrap_or_default();
-        imported
-            .extend(names.into_iter().filter_map(|name| name.split_whitespace().next()?.split('.').next()));
-    }
+/// The modules to load before forking. Their time counts towards each run, so imports inside a block are left out.
+pub fn common_imports(entry_point: &ParsedSource) -> Vec<String> {
+    let imports = python::imports(entry_point);
+    let certain = imports.iter().filter(|import| import.is_top_level && import.level == 0);
+    let imported: BTreeSet<&str> = certain.map(|import| import.path.as_str()).collect();
     COMMON_MODULES.split_whitespace().filter(|name| imported.contains(name)).map(String::from).collect()
 }
 
@@ -46,6 +37,9 @@ mod tests {
     fn only_common_modules_that_are_sure_to_be_imported_are_loaded() {
         let source = "import sys, math as m, numpy\nfrom collections.abc import Set\n# import re\n\
                       '''\nimport json\n'''\nif 0:\n    import decimal\nfrom . import copy\nqueue = []\n";
-        assert_eq!(common_imports(source), ["collections", "math"]);
+        assert_eq!(
+            common_imports(&ParsedSource::new(source, crate::source::language_ids::PYTHON)),
+            ["collections", "math"]
+        );
     }
 }

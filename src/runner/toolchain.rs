@@ -8,6 +8,8 @@ use std::time::Duration;
 
 use super::job_folder::JobFolder;
 use super::languages::Language;
+use crate::model::{Isolation, LanguageId};
+use crate::sandbox::{Purpose, SandboxSetup};
 
 /// Where every toolchain finds the C library, the assembler and the linker.
 const SYSTEM: [&str; 15] = [
@@ -36,6 +38,13 @@ const ANSWER_TIME: Duration = Duration::from_secs(60);
 
 const VENV_MARKER: &str = "pyvenv.cfg";
 
+/// The language of a package's scripts. Students cannot use it.
+pub static SCRIPT: Language = Language {
+    run: "../program/run",
+    out_of_memory: &["Cannot allocate memory"],
+    ..Language::new(LanguageId("script"), "A script")
+};
+
 /// One installation of a language.
 #[derive(Clone)]
 pub struct Toolchain {
@@ -58,6 +67,29 @@ impl Toolchain {
 
     pub fn home(&self) -> &Path {
         home_of(&self.tool)
+    }
+
+    pub fn sandbox_setup(&self, job: &JobFolder, isolation: Isolation, purpose: Purpose) -> SandboxSetup {
+        let path = format!("{}/bin:/usr/bin:/bin", self.home().display());
+        let environment = [("PATH", path.as_str()), ("LANG", "C.UTF-8"), ("HOME", "."), ("TMPDIR", ".")];
+        // NumPy would start a thread for each core, and spend the program's time on them.
+        let one_thread = [("OPENBLAS_NUM_THREADS", "1"), ("OMP_NUM_THREADS", "1")];
+        let environment = environment
+            .into_iter()
+            .chain(one_thread)
+            .map(|(name, value)| (name.into(), value.into()))
+            .collect();
+        let is_script = self.language.id == SCRIPT.id;
+        SandboxSetup {
+            isolation,
+            purpose,
+            is_script,
+            has_fork_server: false,
+            needs: self.language.needs,
+            readable: self.readable.clone(),
+            job: job.0.clone(),
+            environment,
+        }
     }
 }
 

@@ -1,13 +1,14 @@
 //! Runs untrusted programs. `docs/sandbox.md` has the threat model.
 //!
 //! The judge never forks: it starts its own binary again as a small, single-threaded *helper*, which
-//! walls itself in once and then has one fresh process started for each [`Task`]. They talk over the
+//! confines itself once and then has one fresh process started for each [`SandboxTask`]. They talk over the
 //! helper's standard input and output. When that input closes, for whatever reason, the helper
-//! kills what it is running and exits. Open files go by a socket of their own, in `courier`.
+//! kills what it is running and exits. Open files go by a socket of their own, in `file_passing`.
 //!
 //! A [`SandboxError`] is the judge's failure. What a program does wrong is in its [`Outcome`].
 
-mod courier;
+mod error;
+mod file_passing;
 #[cfg(target_os = "linux")]
 mod linux;
 mod protocol;
@@ -19,8 +20,9 @@ use std::process::{ExitCode, Stdio};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, BufWriter};
 use tokio::process::{ChildStdin, ChildStdout, Command};
 
-use self::courier::Courier;
-pub use self::courier::{drain, pipe};
+pub use self::error::{SandboxError, SandboxResult};
+use self::file_passing::FileSender;
+pub use self::file_passing::{drain, pipe};
 pub use self::protocol::*;
 
 /// The first argument of a helper's command line.
@@ -28,25 +30,6 @@ const HELPER_FLAG: &str = "--sandbox-helper";
 
 pub const ONLY_ON_LINUX: &str = "programs can be run only on Linux; on Windows, run snapjudge inside WSL 2, or else \
                                  use a daemon on a Linux server";
-
-pub type SandboxResult<T> = Result<T, SandboxError>;
-
-/// The judge could not run something. It is never a program's fault.
-#[derive(Clone, Debug, thiserror::Error, serde::Serialize, serde::Deserialize)]
-#[error("{0}")]
-pub struct SandboxError(pub String);
-
-impl From<std::io::Error> for SandboxError {
-    fn from(error: std::io::Error) -> Self {
-        Self(error.to_string())
-    }
-}
-
-impl From<SandboxError> for crate::model::Error {
-    fn from(error: SandboxError) -> Self {
-        Self::Internal(error.0)
-    }
-}
 
 /// Does a helper's work, if this process was started as one.
 pub fn act_as_helper() -> Option<ExitCode> {
@@ -79,12 +62,12 @@ pub async fn remove_scratch(scratch: &std::path::Path) {
 pub struct Sandbox {
     requests: BufWriter<ChildStdin>,
     replies: BufReader<ChildStdout>,
-    courier: Courier,
+    file_sender: FileSender,
 }
 
 impl Sandbox {
-    pub async fn open(setup: &Setup) -> Result<Self, SandboxError> {
-        let (courier, helpers_end) = Courier::new()?;
+    pub async fn open(setup: &SandboxSetup) -> Result<Self, SandboxError> {
+        let (file_sender, helpers_end) = FileSender::new()?;
         // This name still works after the binary is upgraded in place.
         let mut command = Command::new(PathBuf::from("/proc/self/exe"));
         command.arg(HELPER_FLAG).env_clear().stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(helpers_end);
@@ -95,18 +78,22 @@ impl Sandbox {
         let pipes = helper.stdin.take().zip(helper.stdout.take());
         let (requests, replies) = pipes.ok_or_else(|| SandboxError("the helper has no pipes".into()))?;
         let mut sandbox =
-            Self { requests: BufWriter::new(requests), replies: BufReader::new(replies), courier };
+            Self { requests: BufWriter::new(requests), replies: BufReader::new(replies), file_sender };
         sandbox.ask::<()>(setup, &[]).await?;
         Ok(sandbox)
     }
 
-    pub async fn run(&mut self, task: &Task, input: &[u8]) -> Result<Outcome, SandboxError> {
+    pub async fn run(&mut self, task: &SandboxTask, input: &[u8]) -> Result<Outcome, SandboxError> {
         self.ask(&(task, input.len()), input).await
     }
 
     /// `files` are in the order of the task's attachments.
-    pub async fn run_on_files(&mut self, task: &Task, files: Vec<File>) -> Result<Outcome, SandboxError> {
-        self.courier.send(files)?;
+    pub async fn run_on_files(
+        &mut self,
+        task: &SandboxTask,
+        files: Vec<File>,
+    ) -> Result<Outcome, SandboxError> {
+        self.file_sender.send(files)?;
         self.run(task, &[]).await
     }
 

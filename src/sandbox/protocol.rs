@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::Isolation;
 
-/// The name of the folder, inside [`Setup::job`], that holds the source and what is built from it.
+/// The name of the folder, inside [`SandboxSetup::job`], that holds the source and what is built from it.
 pub const PROGRAM_FOLDER: &str = "program";
 
 /// In a command, this stands for the whole path of the working folder.
@@ -15,14 +15,14 @@ pub const WORK_FOLDER: &str = "{work}";
 
 /// How to build one sandbox.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Setup {
+pub struct SandboxSetup {
     pub isolation: Isolation,
     pub purpose: Purpose,
     /// It may start processes, which share its limits. No student's program is one.
     pub is_script: bool,
     /// Its tasks may have `preloads`.
     pub has_fork_server: bool,
-    pub needs: Needs,
+    pub needs: ToolchainNeeds,
     /// The system's files that may be read and run.
     pub readable: Vec<PathBuf>,
     /// The host's folder for one submission.
@@ -32,7 +32,7 @@ pub struct Setup {
 
 /// What one language's toolchain cannot work without. The other languages' sandboxes do not allow it.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Needs {
+pub struct ToolchainNeeds {
     /// It waits for its own files and timers with epoll.
     pub event_loop: bool,
     /// It reads where its stack is from `/proc/self/maps`, and sets its threads' priorities.
@@ -41,7 +41,7 @@ pub struct Needs {
     pub build_files: bool,
 }
 
-impl Needs {
+impl ToolchainNeeds {
     pub const NONE: Self = Self { event_loop: false, own_threads: false, build_files: false };
     pub const ALL: Self = Self { event_loop: true, own_threads: true, build_files: true };
 }
@@ -57,7 +57,7 @@ pub enum Purpose {
 
 /// One process to run. Its input follows the line, as raw bytes.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Task {
+pub struct SandboxTask {
     /// As in a shell, words such as `NAME=value` before the program's path are variables for it.
     pub command: Vec<String>,
     pub limits: Resources,
@@ -87,7 +87,7 @@ pub struct Task {
     pub signs: Vec<String>,
 }
 
-impl Task {
+impl SandboxTask {
     /// With no input and no files.
     pub fn bare(command: Vec<String>, limits: Resources) -> Self {
         Self {

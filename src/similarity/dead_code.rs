@@ -3,7 +3,7 @@
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::tokens::{Kind, Parsed, Token};
+use super::tokens::{CodeToken, TokenKind, TokenizedFile};
 
 /// Padding that feeds other padding is found in so many passes.
 const PASSES: usize = 3;
@@ -12,14 +12,15 @@ const PASSES: usize = 3;
 const LONGEST_SIMPLE_STATEMENT: usize = 60;
 
 /// For each token of each file. Dead are the statements that never run or do nothing, and those that only set a variable which nothing reads.
-pub fn dead_tokens(files: &[Parsed]) -> Vec<Vec<bool>> {
+pub fn dead_tokens(files: &[TokenizedFile]) -> Vec<Vec<bool>> {
     let mut dead = Vec::from_iter(files.iter().map(never_run));
     let mut settings = Vec::new();
     for (place, file) in files.iter().enumerate() {
         let mut taken_to = 0;
         for (span, _) in &file.statements {
             // Some grammars have a statement within a statement, which must count only once.
-            if let Some(name) = variable_set_by(&file.tokens[span.clone()]).filter(|_| span.start >= taken_to)
+            if span.start >= taken_to
+                && let Some(name) = variable_set_by(&file.tokens[span.clone()])
             {
                 settings.push((place, span.clone(), name));
                 taken_to = span.end;
@@ -43,24 +44,24 @@ pub fn dead_tokens(files: &[Parsed]) -> Vec<Vec<bool>> {
 }
 
 /// How often each name stands in the code that is not `dead`.
-pub fn uses<'a>(files: &'a [Parsed], dead: &[Vec<bool>]) -> HashMap<&'a str, usize> {
+pub fn uses<'a>(files: &'a [TokenizedFile], dead: &[Vec<bool>]) -> HashMap<&'a str, usize> {
     let mut uses = HashMap::new();
     let tokens = files.iter().zip(dead).flat_map(|(file, dead)| file.tokens.iter().zip(dead));
     for (token, _) in tokens.filter(|(_, is_dead)| !**is_dead) {
         match token.kind {
-            Kind::Name => *uses.entry(&*token.text).or_default() += 1,
+            TokenKind::Name => *uses.entry(&*token.text).or_default() += 1,
             // As Rust prints a variable.
-            Kind::String => {
+            TokenKind::String => {
                 let named = token.text.split('{').skip(1).filter_map(|rest| rest.split(['}', ':']).next());
                 named.for_each(|name| *uses.entry(name).or_default() += 1);
             }
-            Kind::SimpleType | Kind::Fixed => {}
+            TokenKind::SimpleType | TokenKind::Fixed => {}
         }
     }
     uses
 }
 
-fn never_run(file: &Parsed) -> Vec<bool> {
+fn never_run(file: &TokenizedFile) -> Vec<bool> {
     let mut dead = vec![false; file.tokens.len()];
     // For each block, where the statements end that its last `return` has cut off.
     let mut cut_off: HashMap<usize, usize> = HashMap::new();
@@ -77,13 +78,13 @@ fn never_run(file: &Parsed) -> Vec<bool> {
     dead
 }
 
-fn is_a_label(statement: &[Token]) -> bool {
+fn is_a_label(statement: &[CodeToken]) -> bool {
     ["case", "default"].contains(&&*statement[0].text)
         || statement.get(1).is_some_and(|token| token.text == ":")
 }
 
 /// Such as `if (false) …` or `if 1 > 2: …`, with no `else`.
-fn is_behind_false(statement: &[Token]) -> bool {
+fn is_behind_false(statement: &[CodeToken]) -> bool {
     let mut words = statement.iter().map(|token| &*token.text).filter(|word| *word != "(");
     let is_never = match words.next() {
         Some("#if") => words.next() == Some("0"),
@@ -112,11 +113,11 @@ fn is_false(condition: &[&str]) -> bool {
 }
 
 /// Such as `assert True`, `(void) 0;`, `x = x` or a docstring.
-fn does_nothing(statement: &[Token]) -> bool {
-    let is_idle = |token: &Token| match token.kind {
-        Kind::String | Kind::SimpleType => true,
-        Kind::Fixed => ["assert", "True", "true", "0", "1", "(", ")", ";"].contains(&&*token.text),
-        Kind::Name => false,
+fn does_nothing(statement: &[CodeToken]) -> bool {
+    let is_idle = |token: &CodeToken| match token.kind {
+        TokenKind::String | TokenKind::SimpleType => true,
+        TokenKind::Fixed => ["assert", "True", "true", "0", "1", "(", ")", ";"].contains(&&*token.text),
+        TokenKind::Name => false,
     };
     let words =
         Vec::from_iter(statement.iter().map(|token| &*token.text).filter(|word| *word != ";").take(4));
@@ -126,22 +127,23 @@ fn does_nothing(statement: &[Token]) -> bool {
 }
 
 /// For such as `int x = 1;`, `x += y` or `int x;`.
-fn variable_set_by<'a>(statement: &'a [Token]) -> Option<&'a str> {
+fn variable_set_by<'a>(statement: &'a [CodeToken]) -> Option<&'a str> {
     const SETS: [&str; 9] = ["=", ":=", "+=", "-=", "*=", "/=", "%=", "++", "--"];
     const BEFORE_IT: [&str; 9] = ["let", "var", "const", "$", "*", "[", "]", "boolean", "::"];
     let statement = Some(statement).filter(|tokens| tokens.len() <= LONGEST_SIMPLE_STATEMENT)?;
-    let is_its_end = |token: &Token| SETS.contains(&&*token.text) || token.text == ";" || token.text == ":";
+    let is_its_end =
+        |token: &CodeToken| SETS.contains(&&*token.text) || token.text == ";" || token.text == ":";
     let (target, rest) = statement.split_at(statement.iter().position(is_its_end)?);
     let (name, before) = target.split_last()?;
-    let is_a_type = |token: &Token| token.kind != Kind::Fixed || BEFORE_IT.contains(&&*token.text);
+    let is_a_type = |token: &CodeToken| token.kind != TokenKind::Fixed || BEFORE_IT.contains(&&*token.text);
     let is_a_bare_call = before.is_empty() && rest[0].text == ";";
     let sets_another = depth_zero(rest).any(|token| token.text == ",");
-    (name.kind == Kind::Name && before.iter().all(is_a_type) && !is_a_bare_call && !sets_another)
+    (name.kind == TokenKind::Name && before.iter().all(is_a_type) && !is_a_bare_call && !sets_another)
         .then_some(&name.text)
 }
 
 /// The tokens that no bracket is around.
-fn depth_zero<'a, 't>(tokens: &'a [Token<'t>]) -> impl Iterator<Item = &'a Token<'t>> {
+fn depth_zero<'a, 't>(tokens: &'a [CodeToken<'t>]) -> impl Iterator<Item = &'a CodeToken<'t>> {
     let mut depth = 0;
     tokens.iter().filter(move |token| {
         match &*token.text {

@@ -6,8 +6,8 @@ use foldhash::HashSet;
 
 use super::commonplace;
 use super::dead_code::dead_tokens;
-use super::runs::{Body, Step, bodies, hash, hash_of_run};
-use super::tokens::{Kind, Parsed, Token};
+use super::runs::{CodeUnit, RunToken, bodies, hash, hash_of_run};
+use super::tokens::{CodeToken, TokenKind, TokenizedFile};
 use crate::model::{LanguageId, SourceText};
 
 /// In steps. Short runs outlive moved statements, and long ones are seldom shared by chance.
@@ -42,7 +42,7 @@ pub struct Feature {
 
 /// Where a feature is in its program.
 pub enum Place<'a> {
-    Run { file: usize, tokens: &'a [Token<'a>], steps: &'a [Step] },
+    Run { file: usize, tokens: &'a [CodeToken<'a>], steps: &'a [RunToken] },
     Text { file: usize, bytes: Range<usize> },
     Everywhere,
 }
@@ -62,7 +62,7 @@ impl Background {
         let blank = Self { language, starter: HashSet::default(), commonplace: HashSet::default() };
         // A skeleton's variables are not read yet, so it is taken both with and without what looks dead.
         let features_of = |text: &str| {
-            let files = [Parsed::new(text, language)];
+            let files = [TokenizedFile::new(text, language)];
             let mut found = Vec::new();
             for dead in [dead_tokens(&files), vec![vec![false; files[0].tokens.len()]]] {
                 blank.visit_parsed(&files, &dead, &mut |feature, _| found.push(feature.hash));
@@ -85,13 +85,15 @@ impl Background {
         let language_of =
             |file: &SourceText| file.language.filter(|own| family(*own) != family(self.language));
         let files = Vec::from_iter(
-            program.iter().map(|file| Parsed::new(&file.text, language_of(file).unwrap_or(self.language))),
+            program
+                .iter()
+                .map(|file| TokenizedFile::new(&file.text, language_of(file).unwrap_or(self.language))),
         );
         self.visit_parsed(&files, &dead_tokens(&files), see);
         files.iter().map(|file| file.fault).collect()
     }
 
-    fn visit_parsed(&self, files: &[Parsed], dead: &[Vec<bool>], see: &mut dyn FnMut(Feature, Place)) {
+    fn visit_parsed(&self, files: &[TokenizedFile], dead: &[Vec<bool>], see: &mut dyn FnMut(Feature, Place)) {
         let mut see = |feature: Feature, place: Place| {
             if !self.starter.contains(&feature.hash) {
                 see(feature, place)
@@ -99,7 +101,7 @@ impl Background {
         };
         let bodies = bodies(files, dead);
         let in_use: usize = bodies.iter().filter(|body| !body.is_unused).map(|body| body.steps.len()).sum();
-        for Body { file, steps, is_unused } in &bodies {
+        for CodeUnit { file, steps, is_unused } in &bodies {
             for own in self.without_the_starter(steps) {
                 self.visit_runs(own, &mut |feature, steps| {
                     let place = Place::Run { file: *file, tokens: &files[*file].tokens, steps };
@@ -113,10 +115,13 @@ impl Background {
     }
 
     /// The stretches between the starter's long runs. A run across the edge of one would be shared by everybody.
-    fn without_the_starter<'a>(&self, steps: &'a [Step]) -> Vec<&'a [Step]> {
+    fn without_the_starter<'a>(&self, steps: &'a [RunToken]) -> Vec<&'a [RunToken]> {
+        if self.starter.is_empty() {
+            return vec![steps];
+        }
         let mut stretches = Vec::new();
         let mut own_from = 0;
-        for (run, at) in runs(steps, LONG_RUN).zip(0..).filter(|_| !self.starter.is_empty()) {
+        for (run, at) in runs(steps, LONG_RUN).zip(0..) {
             if self.starter.contains(&feature(Aspect::LongRun, hash_of_run(run)).hash) {
                 stretches.extend(steps.get(own_from..at));
                 own_from = at + run.len();
@@ -126,7 +131,7 @@ impl Background {
         stretches
     }
 
-    fn visit_runs(&self, steps: &[Step], see: &mut dyn FnMut(Feature, &[Step])) {
+    fn visit_runs(&self, steps: &[RunToken], see: &mut dyn FnMut(Feature, &[RunToken])) {
         let mut is_usual = Vec::new();
         for run in runs(steps, SHORT_RUN) {
             let short = feature(Aspect::ShortRun, hash_of_run(run));
@@ -155,10 +160,10 @@ fn runs<T>(items: &[T], length: usize) -> std::slice::Windows<'_, T> {
     items.windows(length.min(items.len()).max(1))
 }
 
-fn visit_wording(file: usize, parsed: &Parsed, see: &mut dyn FnMut(Feature, Place)) {
+fn visit_wording(file: usize, parsed: &TokenizedFile, see: &mut dyn FnMut(Feature, Place)) {
     let of_kind = |kind| parsed.tokens.iter().filter(move |token| token.kind == kind);
-    of_kind(Kind::Name).for_each(|name| see(feature(Aspect::Name, &name.text), Place::Everywhere));
-    for bytes in of_kind(Kind::String).map(|string| &string.bytes).chain(&parsed.comments) {
+    of_kind(TokenKind::Name).for_each(|name| see(feature(Aspect::Name, &name.text), Place::Everywhere));
+    for bytes in of_kind(TokenKind::String).map(|string| &string.bytes).chain(&parsed.comments) {
         let text = parsed.source.get(bytes.clone()).unwrap_or_default().trim();
         see(feature(Aspect::Phrase, text), Place::Text { file, bytes: bytes.clone() });
         let words =
@@ -182,7 +187,7 @@ fn visit_wording(file: usize, parsed: &Parsed, see: &mut dyn FnMut(Feature, Plac
 }
 
 /// Empty for a name, a number and the like.
-fn as_a_mark<'a>(token: &'a Token) -> &'a str {
-    let is_a_mark = token.kind == Kind::Fixed && !token.text.starts_with(|c: char| c.is_ascii_digit());
+fn as_a_mark<'a>(token: &'a CodeToken) -> &'a str {
+    let is_a_mark = token.kind == TokenKind::Fixed && !token.text.starts_with(|c: char| c.is_ascii_digit());
     if is_a_mark { &token.text } else { "" }
 }

@@ -4,8 +4,8 @@ mod commonplace;
 mod dead_code;
 mod evidence;
 mod features;
-mod grammar;
 mod index;
+mod node_roles;
 mod ranking;
 mod runs;
 #[cfg(test)]
@@ -20,10 +20,11 @@ use rayon::prelude::*;
 pub use self::evidence::{Evidence, MarkedFile, SharedWrongAnswer, Sharing};
 use self::features::{Aspect, Background, Feature, family};
 use self::index::{Index, Shared};
-use self::ranking::Ranking;
-use self::verdict::{LEAST_RUNS, Likeness};
+use self::ranking::PairRanking;
+use self::verdict::{LEAST_RUNS, PairOverlap};
 use crate::model::text::count;
 use crate::model::{AlikePair, ComparedProgram, LanguageId, Notes, Similarity, SourceText};
+use crate::source::normalize_spaces;
 
 /// A page with more would be too long to read, or to load.
 pub const MOST_EVIDENCE: usize = 100;
@@ -48,25 +49,25 @@ pub struct Findings {
 }
 
 /// What is kept of a program once it has been read.
-struct Summary {
-    /// Its shelf, and its place there.
+struct ProgramSummary {
+    /// The index of the program's cohort, and of the program within it.
     place: (usize, u32),
-    /// Of its text. Absent if it has nothing but the starter code.
+    /// A hash of the text. Absent if the program has nothing but the starter code.
     digest: Option<u64>,
 }
 
 /// The programs of one problem in one language.
-struct Shelf {
+struct Cohort {
     programs: Vec<usize>,
     index: Index,
 }
 
 /// A class that has been read.
-struct Class {
+struct IndexedClass {
     candidates: Vec<Candidate>,
     backgrounds: BTreeMap<&'static str, Background>,
-    summaries: Vec<Summary>,
-    shelves: Vec<Shelf>,
+    summaries: Vec<ProgramSummary>,
+    cohorts: Vec<Cohort>,
 }
 
 impl Candidate {
@@ -77,14 +78,21 @@ impl Candidate {
 
 /// `limit` is as in a [`SimilarityQuery`](crate::model::SimilarityQuery).
 pub fn compare(
-    candidates: Vec<Candidate>,
+    mut candidates: Vec<Candidate>,
     starter: &[SourceText],
     limit: Option<u32>,
     with_evidence: bool,
 ) -> Findings {
     let mut notes = Notes::new();
-    let class = Class::read(candidates, starter, &mut notes);
-    let mut ranking = Ranking::new(class.candidates.len(), limit);
+    let mut starter = starter.to_vec();
+    let files = candidates.par_iter_mut().flat_map(|candidate| &mut candidate.files);
+    files.chain(&mut starter).for_each(|file| {
+        if let Some(language) = file.language {
+            file.text = normalize_spaces(&file.text, language).into_owned();
+        }
+    });
+    let class = IndexedClass::read(candidates, &starter, &mut notes);
+    let mut ranking = PairRanking::new(class.candidates.len(), limit);
     class.rank(&mut ranking);
     let flagged = ranking.flagged;
     let (pairs, groups) = ranking.finish();
@@ -101,7 +109,7 @@ pub fn compare(
     Findings { similarity: Similarity { programs, pairs, flagged, groups, notes }, evidence }
 }
 
-impl Class {
+impl IndexedClass {
     fn read(mut candidates: Vec<Candidate>, starter: &[SourceText], notes: &mut Notes) -> Self {
         let mut backgrounds = BTreeMap::new();
         for language in candidates.iter().map(Candidate::language) {
@@ -110,35 +118,35 @@ impl Class {
         let read = |candidate: &Candidate| features_of(candidate, &backgrounds[candidate.language().0]);
         let read: Vec<_> = candidates.par_iter().map(read).collect();
 
-        let mut by_shelf: BTreeMap<_, (Vec<usize>, Vec<Vec<Feature>>)> = BTreeMap::new();
+        let mut by_cohort: BTreeMap<_, (Vec<usize>, Vec<Vec<Feature>>)> = BTreeMap::new();
         let mut summaries = Vec::new();
         for (place, (candidate, (features, faults))) in candidates.iter_mut().zip(read).enumerate() {
             let runs = features.iter().filter(|feature| feature.aspect == Aspect::LongRun).count();
             candidate.about.is_too_short = runs < LEAST_RUNS;
             notes.extend(candidate.files.iter().zip(faults).filter_map(|(file, line)| {
-let whose = &candidate.about;
-let name = &file.name;
-let line = line?;
+                let whose = &candidate.about;
+                let name = &file.name;
+                let line = line?;
                 Some(format!(
                     "{whose}: {name} cannot be parsed from line {line}, so it is compared as far as it can be read"
                 ))
             }));
             let texts = Vec::from_iter(candidate.files.iter().map(|file| file.text.trim_end()));
-            summaries.push(Summary { place: (0, 0), digest: (runs > 0).then(|| runs::hash(texts)) });
-            let shelf = by_shelf.entry((candidate.problem, family(candidate.language()))).or_default();
-            shelf.0.push(place);
-            shelf.1.push(features);
+            summaries.push(ProgramSummary { place: (0, 0), digest: (runs > 0).then(|| runs::hash(texts)) });
+            let cohort = by_cohort.entry((candidate.problem, family(candidate.language()))).or_default();
+            cohort.0.push(place);
+            cohort.1.push(features);
         }
-        let mut shelves = Vec::new();
-        for ((problem, _), (programs, features)) in by_shelf {
+        let mut cohorts = Vec::new();
+        for ((problem, _), (programs, features)) in by_cohort {
             programs
                 .iter()
                 .zip(0..)
-                .for_each(|(&program, place)| summaries[program].place = (shelves.len(), place));
+                .for_each(|(&program, place)| summaries[program].place = (cohorts.len(), place));
             let class = candidates.iter().filter(|candidate| candidate.problem == problem).count();
-            shelves.push(Shelf { programs, index: Index::new(features, class) });
+            cohorts.push(Cohort { programs, index: Index::new(features, class) });
         }
-        Self { candidates, backgrounds, summaries, shelves }
+        Self { candidates, backgrounds, summaries, cohorts }
     }
 
     fn make_a_pair(&self, first: usize, second: usize) -> bool {
@@ -149,8 +157,8 @@ let line = line?;
             && first.owner != second.owner
     }
 
-    fn rank(&self, ranking: &mut Ranking) {
-        for Shelf { programs, index } in &self.shelves {
+    fn rank(&self, ranking: &mut PairRanking) {
+        for Cohort { programs, index } in &self.cohorts {
             let mut shared = vec![Shared::default(); programs.len()];
             for (place, &first) in programs.iter().enumerate() {
                 index.add_shared(place, &mut shared);
@@ -160,14 +168,16 @@ let line = line?;
                     let is_identical = digest.is_some() && digest == self.summaries[second].digest;
                     let could_be_kept = is_identical || shared.weight != [0.0; 5] || ranking.has_room();
                     if could_be_kept && self.make_a_pair(first, second) {
-                        let likeness =
-                            Likeness { shared: &shared, totals: [place, later].map(|at| &index.totals[at]) };
+                        let overlap = PairOverlap {
+                            shared: &shared,
+                            totals: [place, later].map(|at| &index.totals[at]),
+                        };
                         let is_too_short =
                             [first, second].iter().any(|&at| self.candidates[at].about.is_too_short);
-                        let score = if is_identical { 1.0 } else { f64::from(likeness.score()) };
+                        let score = if is_identical { 1.0 } else { f64::from(overlap.score()) };
                         let first = first as u32;
                         let second = second as u32;
-                        let is_flagged = likeness.is_worth_a_look(is_too_short);
+                        let is_flagged = overlap.is_worth_a_look(is_too_short);
                         ranking.add(AlikePair { first, second, score, is_flagged, is_identical });
                     }
                 }
@@ -194,11 +204,11 @@ let line = line?;
     fn evidence(&self, pair: AlikePair) -> Evidence {
         let files = [(pair.first, pair.second), (pair.second, pair.first)].map(|(own, other)| {
             let candidate = &self.candidates[own as usize];
-            let (shelf, other) = self.summaries[other as usize].place;
+            let (cohort, other) = self.summaries[other as usize].place;
             evidence::marked(
                 &candidate.files,
                 &self.backgrounds[candidate.language().0],
-                &self.shelves[shelf].index,
+                &self.cohorts[cohort].index,
                 other,
             )
         });

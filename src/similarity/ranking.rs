@@ -6,7 +6,7 @@ use crate::model::{AlikeGroup, AlikePair};
 const USUAL_LIMIT: usize = 20;
 
 /// The best so far, in little more room than the limit needs.
-pub struct Ranking {
+pub struct PairRanking {
     pairs: Vec<AlikePair>,
     limit: usize,
     keeps_the_flagged: bool,
@@ -17,7 +17,7 @@ pub struct Ranking {
     pub flagged: i64,
 }
 
-impl Ranking {
+impl PairRanking {
     pub fn new(programs: usize, limit: Option<u32>) -> Self {
         let keeps_the_flagged = limit.is_none();
         let limit = limit.map_or(USUAL_LIMIT, |limit| if limit == 0 { usize::MAX } else { limit as usize });

@@ -6,7 +6,7 @@ use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
 
 use super::dead_code::uses;
-use super::tokens::{Kind, Parsed, Span, Token};
+use super::tokens::{CodeToken, TokenKind, TokenRange, TokenizedFile};
 
 /// They can come and go with no change to what a program does.
 const LAYOUT_MARKS: [&str; 6] = ["{", "}", ";", "begin", "end", "$"];
@@ -16,15 +16,15 @@ pub fn hash(value: impl Hash) -> u64 {
 }
 
 /// One function, or all of a file that is in none.
-pub struct Body {
+pub struct CodeUnit {
     pub file: usize,
-    pub steps: Vec<Step>,
+    pub steps: Vec<RunToken>,
     /// It is a function that nothing calls.
     pub is_unused: bool,
 }
 
-/// One token of a [`Body`].
-pub struct Step {
+/// One token of a [`CodeUnit`].
+pub struct RunToken {
     /// Its place in its file.
     pub token: usize,
     symbol: Symbol,
@@ -38,8 +38,8 @@ enum Symbol {
 }
 
 /// The same for two runs that differ only in their names, if each name stands in the same places.
-pub fn hash_of_run(run: &[Step]) -> u64 {
-    let symbol = |(step, place): (&Step, usize)| match step.symbol {
+pub fn hash_of_run(run: &[RunToken]) -> u64 {
+    let symbol = |(step, place): (&RunToken, usize)| match step.symbol {
         Symbol::Fixed(hash) => hash,
         Symbol::Name(back) if back <= place => back as u64,
         Symbol::Name(_) => 0,
@@ -50,12 +50,12 @@ pub fn hash_of_run(run: &[Step]) -> u64 {
 }
 
 /// Without the tokens that are `dead`.
-pub fn bodies(files: &[Parsed], dead: &[Vec<bool>]) -> Vec<Body> {
+pub fn bodies(files: &[TokenizedFile], dead: &[Vec<bool>]) -> Vec<CodeUnit> {
     let uses = uses(files, dead);
     let own_names = own_names(files, dead);
     let mut bodies = Vec::new();
     let is_unused = |name: &str| uses.get(name) == Some(&1) && !name.eq_ignore_ascii_case("main");
-    for (file, Parsed { tokens, functions, .. }) in files.iter().enumerate() {
+    for (file, TokenizedFile { tokens, functions, .. }) in files.iter().enumerate() {
         // A function ends before any that is around it, and takes its tokens from that one.
         let mut left = Vec::from_iter((0..tokens.len()).rev().filter(|&at| !dead[file][at]));
         let mut passed: Vec<usize> = Vec::new();
@@ -63,54 +63,54 @@ pub fn bodies(files: &[Parsed], dead: &[Vec<bool>]) -> Vec<Body> {
             passed.extend(std::iter::from_fn(|| left.pop_if(|at| *at < function.end)));
             let own = passed.split_off(passed.partition_point(|&at| at < function.start));
             let is_unused = name_of(tokens, function).is_some_and(is_unused);
-            bodies.push(Body { file, steps: steps(tokens, own, &own_names), is_unused });
+            bodies.push(CodeUnit { file, steps: steps(tokens, own, &own_names), is_unused });
         }
         passed.extend(left.into_iter().rev());
-        bodies.push(Body { file, steps: steps(tokens, passed, &own_names), is_unused: false });
+        bodies.push(CodeUnit { file, steps: steps(tokens, passed, &own_names), is_unused: false });
     }
     bodies
 }
 
-fn is_called(tokens: &[Token], at: usize) -> bool {
+fn is_called(tokens: &[CodeToken], at: usize) -> bool {
     tokens.get(at + 1).is_some_and(|next| next.text == "(" || next.text == "!")
 }
 
-fn name_of<'a>(tokens: &'a [Token], function: &Span) -> Option<&'a str> {
+fn name_of<'a>(tokens: &'a [CodeToken], function: &TokenRange) -> Option<&'a str> {
     // Pascal's need no brackets, and Go's may have a receiver before them.
     const HEADING: usize = 12;
-    let mut names = function.clone().take(HEADING).filter(|&at| tokens[at].kind == Kind::Name);
+    let mut names = function.clone().take(HEADING).filter(|&at| tokens[at].kind == TokenKind::Name);
     let is_pascals = ["procedure", "function"].contains(&&*tokens.get(function.start)?.text);
     Some(&tokens[names.find(|&at| is_pascals || is_called(tokens, at))?].text)
 }
 
 /// All but those that are only ever called, and so belong to a library and cannot be changed.
-fn own_names<'a>(files: &'a [Parsed], dead: &[Vec<bool>]) -> HashSet<&'a str> {
+fn own_names<'a>(files: &'a [TokenizedFile], dead: &[Vec<bool>]) -> HashSet<&'a str> {
     let mut own = HashSet::default();
-    for (Parsed { tokens, functions, .. }, dead) in files.iter().zip(dead) {
+    for (TokenizedFile { tokens, functions, .. }, dead) in files.iter().zip(dead) {
         own.extend(functions.iter().filter_map(|function| name_of(tokens, function)));
         let is_defined =
             |at: usize| at > 0 && ["#define", "sub", "def", "function"].contains(&&*tokens[at - 1].text);
         let is_own = |&at: &usize| {
-            tokens[at].kind == Kind::Name && !dead[at] && (!is_called(tokens, at) || is_defined(at))
+            tokens[at].kind == TokenKind::Name && !dead[at] && (!is_called(tokens, at) || is_defined(at))
         };
         own.extend((0..tokens.len()).filter(is_own).map(|at| &*tokens[at].text));
     }
     own
 }
 
-fn steps(tokens: &[Token], mut places: Vec<usize>, own_names: &HashSet<&str>) -> Vec<Step> {
+fn steps(tokens: &[CodeToken], mut places: Vec<usize>, own_names: &HashSet<&str>) -> Vec<RunToken> {
     places.retain(|&at| !LAYOUT_MARKS.contains(&&*tokens[at].text));
     let mut last_stood = HashMap::default();
     let step = |(place, token): (usize, usize)| {
-        let Token { kind, text, .. } = &tokens[token];
+        let CodeToken { kind, text, .. } = &tokens[token];
         let symbol = match kind {
-            Kind::Name if own_names.contains(&**text) => {
+            TokenKind::Name if own_names.contains(&**text) => {
                 Symbol::Name(last_stood.insert(&**text, place).map_or(0, |last| place - last))
             }
-            Kind::Name | Kind::Fixed => Symbol::Fixed(hash(text)),
-            Kind::String | Kind::SimpleType => Symbol::Fixed(hash(*kind as u8)),
+            TokenKind::Name | TokenKind::Fixed => Symbol::Fixed(hash(text)),
+            TokenKind::String | TokenKind::SimpleType => Symbol::Fixed(hash(*kind as u8)),
         };
-        Step { token, symbol }
+        RunToken { token, symbol }
     };
     places.into_iter().enumerate().map(step).collect()
 }

@@ -1,19 +1,18 @@
 //! Reads one file into its words and marks, with where its statements and functions are. It takes any text.
 
 use std::borrow::Cow;
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 
-use tree_sitter::{Node, ParseOptions, Parser, Tree};
+use tree_sitter::{Node, Tree};
 
-use super::grammar::{Grammar, Role};
+use super::node_roles::{NodeRole, RoleTable};
 use crate::model::LanguageId;
-
-/// The parser reports after each hundred steps. An ordinary program takes about one step a byte, and noise can take thousands.
-const BYTES_A_REPORT: usize = 10;
+use crate::source::language_ids::PASCAL;
+use crate::source::parser::parse;
 
 /// What a token is.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     Name,
     String,
     SimpleType,
@@ -22,53 +21,53 @@ pub enum Kind {
 }
 
 /// One word or mark of the code.
-pub struct Token<'a> {
-    pub kind: Kind,
+pub struct CodeToken<'a> {
+    pub kind: TokenKind,
     /// In lower case, where the language takes no notice of that.
     pub text: Cow<'a, str>,
     pub bytes: Range<usize>,
 }
 
 /// Some tokens in a row, by their places.
-pub type Span = Range<usize>;
+pub type TokenRange = Range<usize>;
 
 /// One file, as it is compared.
 #[derive(Default)]
-pub struct Parsed<'a> {
-    pub tokens: Vec<Token<'a>>,
+pub struct TokenizedFile<'a> {
+    pub tokens: Vec<CodeToken<'a>>,
     /// In bytes.
     pub comments: Vec<Range<usize>>,
     /// Each with the number of the node that holds it, in the order that they end.
-    pub statements: Vec<(Span, usize)>,
+    pub statements: Vec<(TokenRange, usize)>,
     /// In the order that they end.
-    pub functions: Vec<Span>,
+    pub functions: Vec<TokenRange>,
     /// The first line that does not parse, from 1.
     pub fault: Option<usize>,
     pub source: &'a str,
     ignores_case: bool,
 }
 
-impl<'a> Parsed<'a> {
+impl<'a> TokenizedFile<'a> {
     pub fn new(text: &'a str, language: LanguageId) -> Self {
-        let ignores_case = language.0 == "pascal";
+        let ignores_case = language == PASCAL;
         let mut parsed = Self { source: text, ignores_case, ..Self::default() };
-        let grammar = Grammar::of(language);
-        match grammar.and_then(|grammar| Some((grammar, parse(grammar, text)?))) {
-            Some((grammar, tree)) => parsed.walk(grammar, &tree),
+        let roles = RoleTable::of(language);
+        match roles.zip(parse(text, language)) {
+            Some((roles, tree)) => parsed.walk(roles, &tree),
             None => {
-                parsed.fault = grammar.map(|_| 1);
+                parsed.fault = roles.map(|_| 1);
                 parsed.split(0..text.len());
             }
         }
         parsed
     }
 
-    fn add(&mut self, kind: Kind, bytes: Range<usize>) {
+    fn add(&mut self, kind: TokenKind, bytes: Range<usize>) {
         let Some(text) = self.source.get(bytes.clone()).filter(|text| !text.trim().is_empty()) else {
             return;
         };
         let text = if self.ignores_case { text.to_lowercase().into() } else { text.into() };
-        self.tokens.push(Token { kind, text, bytes });
+        self.tokens.push(CodeToken { kind, text, bytes });
     }
 
     /// With no grammar, every word is a name, and every other character a mark.
@@ -80,13 +79,13 @@ impl<'a> Parsed<'a> {
         {
             let length = rest.find(|c| !is_of_a_word(c)).unwrap_or(rest.len()).max(first.len_utf8());
             let is_a_name = is_of_a_word(first) && !first.is_ascii_digit();
-            self.add(if is_a_name { Kind::Name } else { Kind::Fixed }, at..at + length);
+            self.add(if is_a_name { TokenKind::Name } else { TokenKind::Fixed }, at..at + length);
             at += length;
         }
     }
 
     /// With no recursion, since a tree may be as deep as its file is long.
-    fn walk(&mut self, grammar: &Grammar, tree: &Tree) {
+    fn walk(&mut self, roles: &RoleTable, tree: &Tree) {
         let mut cursor = tree.walk();
         // The nodes above the cursor, each with its role, its number and its first token.
         let mut above = Vec::new();
@@ -94,7 +93,7 @@ impl<'a> Parsed<'a> {
         let mut open_strings = 0;
         loop {
             let node = cursor.node();
-            let role = grammar.role(node.kind_id());
+            let role = roles.role(node.kind_id());
             let first = self.tokens.len();
             if self.fault.is_none() && (node.is_error() || node.is_missing()) {
                 self.fault = Some(node.start_position().row + 1);
@@ -102,18 +101,19 @@ impl<'a> Parsed<'a> {
             let is_whole = self.enter(node, role, open_strings > 0);
             if !is_whole && cursor.goto_first_child() {
                 nodes += 1;
-                open_strings += usize::from(role == Role::String);
+                open_strings += usize::from(role == NodeRole::String);
                 above.push((role, nodes, first));
                 continue;
             }
             while !cursor.goto_next_sibling() {
-                let Some((role, _, first)) = above.pop().filter(|_| cursor.goto_parent()) else { return };
+                let Some((role, _, first)) = above.pop() else { return };
+                cursor.goto_parent();
                 let span = first..self.tokens.len();
                 match role {
-                    Role::String => open_strings -= 1,
+                    NodeRole::String => open_strings -= 1,
                     _ if span.is_empty() => {}
-                    Role::Function => self.functions.push(span),
-                    Role::Statement => {
+                    NodeRole::Function => self.functions.push(span),
+                    NodeRole::Statement => {
                         self.statements.push((span, above.last().map_or(0, |parent| parent.1)))
                     }
                     _ => {}
@@ -123,38 +123,25 @@ impl<'a> Parsed<'a> {
     }
 
     /// True if there is nothing more to be had from the node's children.
-    fn enter(&mut self, node: Node, role: Role, is_in_a_string: bool) -> bool {
+    fn enter(&mut self, node: Node, role: NodeRole, is_in_a_string: bool) -> bool {
         let bytes = node.byte_range();
         let is_a_leaf = node.child_count() == 0;
         match role {
-            Role::Name if is_a_leaf => self.add(Kind::Name, bytes),
+            NodeRole::Name if is_a_leaf => self.add(TokenKind::Name, bytes),
             // Of what a string has in it, only names count.
             _ if is_in_a_string => return is_a_leaf,
-            Role::String => {
-                self.add(Kind::String, bytes);
+            NodeRole::String => {
+                self.add(TokenKind::String, bytes);
                 return is_a_leaf;
             }
-            Role::Comment => self.comments.push(bytes),
-            Role::SimpleType => self.add(Kind::SimpleType, bytes),
-            Role::Unimportant => {}
-            Role::Unparsed => self.split(bytes),
+            NodeRole::Comment => self.comments.push(bytes),
+            NodeRole::SimpleType => self.add(TokenKind::SimpleType, bytes),
+            NodeRole::Unimportant => {}
+            NodeRole::Unparsed => self.split(bytes),
             _ if !is_a_leaf => return false,
             _ if node.is_error() => self.split(bytes),
-            _ => self.add(Kind::Fixed, bytes),
+            _ => self.add(TokenKind::Fixed, bytes),
         }
         true
     }
-}
-
-/// `None` if that takes far more work than any program does.
-fn parse(grammar: &Grammar, text: &str) -> Option<Tree> {
-    let mut parser = Parser::new();
-    parser.set_language(&grammar.language).ok()?;
-    let mut reports_left = 1000 + text.len() / BYTES_A_REPORT;
-    let mut count_down = |_: &_| {
-        reports_left = reports_left.saturating_sub(1);
-        if reports_left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    };
-    let options = ParseOptions::new().progress_callback(&mut count_down);
-    parser.parse_with_options(&mut |at, _| text.as_bytes().get(at..).unwrap_or_default(), None, Some(options))
 }

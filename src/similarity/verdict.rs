@@ -14,12 +14,12 @@ const A_PAGE: f32 = 450.0;
 const ENOUGH_TO_FLAG: [(f32, u32); 3] = [(0.9, 30), (0.6, 50), (0.3, 200)];
 
 /// Two programs, by their own weights and what they share.
-pub struct Likeness<'a> {
+pub struct PairOverlap<'a> {
     pub shared: &'a Shared,
     pub totals: [&'a ByAspect; 2],
 }
 
-impl Likeness<'_> {
+impl PairOverlap<'_> {
     /// The cosine over these. `None` if neither program has any.
     fn in_respect_of(&self, aspects: &[Aspect]) -> Option<f32> {
         let sum = |weights: &ByAspect| aspects.iter().map(|&aspect| weights[aspect as usize]).sum::<f32>();
@@ -39,7 +39,7 @@ impl Likeness<'_> {
         aspects.iter().flatten().sum::<f32>() / aspects.iter().flatten().count().max(1) as f32
     }
 
-    /// Any one of three things makes a pair alike: an overall likeness, one structure under other names and
+    /// Any one of three things makes a pair alike: an overall overlap, one structure under other names and
     /// layout, or a long stretch within programs that are otherwise unlike.
     pub fn score(&self) -> f32 {
         let long_runs = self.shared.weight[LongRun as usize];

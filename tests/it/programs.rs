@@ -204,6 +204,15 @@ fn each_way_to_fail_gets_its_own_verdict_and_cause() {
         ("typo.c", c("puts(wrod);"), "compile_error", "wrod"),
         ("poser.c", "#error fatal error: Killed signal terminated\n".into(), "compile_error", "#error"),
         ("indent.py", python("  print(word)"), "compile_error", "IndentationError"),
+        (
+            "brace.java",
+            "public class Named { static void main(String[] a) {".into(),
+            "compile_error",
+            "Named.java:1",
+        ),
+        ("quote.java", java("", "System.out.print(\"a);"), "compile_error", "unclosed string"),
+        ("comment.c", c("/* puts(word);"), "compile_error", "unterminated comment"),
+        ("two.py", python("print word"), "compile_error", "SyntaxError"),
         ("nomain.java", "class A { }".into(), "compile_error", "main"),
         ("device.c", "#include \"/dev/zero\"\n".into(), "compile_error", "/dev/zero"),
         (

@@ -1,19 +1,9 @@
 //! The languages that need no settings.
 
 use super::{Language, Locate};
-use crate::model::LanguageId;
-use crate::sandbox::Needs;
+use crate::sandbox::ToolchainNeeds;
+pub use crate::source::language_ids::{C, CPP, CSHARP, GO, JAVA, JAVASCRIPT, PASCAL, PHP, PYTHON, RUST};
 
-pub const C: LanguageId = LanguageId("c");
-pub const CPP: LanguageId = LanguageId("cpp");
-pub const CSHARP: LanguageId = LanguageId("csharp");
-pub const GO: LanguageId = LanguageId("go");
-pub const JAVA: LanguageId = LanguageId("java");
-pub const JAVASCRIPT: LanguageId = LanguageId("javascript");
-pub const PASCAL: LanguageId = LanguageId("pascal");
-pub const PHP: LanguageId = LanguageId("php");
-pub const PYTHON: LanguageId = LanguageId("python");
-pub const RUST: LanguageId = LanguageId("rust");
 pub const PYPY: &str = "pypy";
 
 /// Stands in a command as `{cpp-flags}`.
@@ -106,7 +96,7 @@ pub(super) static BUILT_IN: [Language; 11] = [
         locate: Some(Locate { arguments: &["--print", "process.execPath"], suffix: "" }),
         // Debian keeps parts of Node itself there.
         reads: &["/usr/share/nodejs"],
-        needs: Needs { event_loop: true, ..Needs::NONE },
+        needs: ToolchainNeeds { event_loop: true, ..ToolchainNeeds::NONE },
         compile: &["{tool} --check {source}"],
         // Node stops if the system's settings for OpenSSL are there but cannot be read.
         compile_variables: "OPENSSL_CONF=/dev/null",
@@ -131,7 +121,7 @@ pub(super) static BUILT_IN: [Language; 11] = [
         tools: &["mcs"],
         runtime: Some("mono"),
         reads: &["/etc/mono", "{home}/etc/mono"],
-        needs: Needs { own_threads: true, build_files: true, ..Needs::NONE },
+        needs: ToolchainNeeds { own_threads: true, build_files: true, ..ToolchainNeeds::NONE },
         compile: &[
             "{tool} -optimize+ -debug -unsafe -langversion:latest -codepage:utf8 -warn:0 -define:EVAL \
                     -r:System.Numerics -out:a.exe {compile-flags} {sources}",
@@ -155,7 +145,7 @@ pub(super) static BUILT_IN: [Language; 11] = [
         tools: &["fpc"],
         version: "-iV",
         reads: &["/etc/fpc.cfg", "{home}/etc/fpc.cfg"],
-        needs: Needs { build_files: true, ..Needs::NONE },
+        needs: ToolchainNeeds { build_files: true, ..ToolchainNeeds::NONE },
         compile: &["{tool} -dEVAL -O2 -XS -gl -l- -v0ew -Fu* -Fi* -oa.out {compile-flags} {source}"],
         out_of_memory: &["Runtime error 203", "EOutOfMemory: "],
         gives_the_cause_first: true,
@@ -187,7 +177,7 @@ pub(super) static BUILT_IN: [Language; 11] = [
         locate: Some(Locate { arguments: &["env", "GOROOT"], suffix: "/bin/go" }),
         version: "version",
         reads: &["{home}/src", "{home}/pkg", "{home}/pkg/include", "{home}/VERSION", "{home}/go.env"],
-        needs: Needs { event_loop: true, build_files: true, ..Needs::NONE },
+        needs: ToolchainNeeds { event_loop: true, build_files: true, ..ToolchainNeeds::NONE },
         compile: &[
             "{tool} build -buildmode=exe -buildvcs=false -ldflags=-w {compile-flags} -o a.out {sources}",
         ],

@@ -11,7 +11,7 @@ pub use self::built_in::*;
 pub use self::settings::SettingsFile;
 use crate::model::text::{list, quote};
 use crate::model::{Advice, Error, LanguageId, LanguageVersion, NamedLanguage, Python, Result};
-use crate::sandbox::Needs;
+use crate::sandbox::ToolchainNeeds;
 use crate::tasks::locked;
 
 /// How programs in one language are built and run.
@@ -39,7 +39,7 @@ pub struct Language {
     pub version: &'static str,
     /// What the toolchain reads beyond its home and the system's libraries. `{home}` may be used.
     pub reads: &'static [&'static str],
-    pub needs: Needs,
+    pub needs: ToolchainNeeds,
     /// The first of these that works on this machine is used. An empty one does nothing.
     pub compile: &'static [&'static str],
     pub compile_flags: &'static str,
@@ -90,7 +90,7 @@ impl Language {
             locate: None,
             version: "--version",
             reads: &[],
-            needs: Needs::NONE,
+            needs: ToolchainNeeds::NONE,
             compile: &[""],
             compile_flags: "",
             compile_variables: "",
@@ -150,10 +150,6 @@ pub fn toolchains() -> &'static [Language] {
 /// Every language that a student can write in.
 pub fn all() -> impl Iterator<Item = &'static Language> {
     toolchains().iter().filter(|language| !language.is_an_alternative())
-}
-
-pub fn is_built_in(id: LanguageId) -> bool {
-    BUILT_IN.iter().any(|language| language.id == id)
 }
 
 pub fn with_id(id: LanguageId) -> Option<&'static Language> {

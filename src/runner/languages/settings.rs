@@ -12,7 +12,7 @@ use super::{Language, TABLE, all_kept, kept};
 use crate::model::LanguageId;
 use crate::model::encoding::decode;
 use crate::model::text::{is_unprintable, list, quote};
-use crate::sandbox::Needs;
+use crate::sandbox::ToolchainNeeds;
 use crate::tasks::locked;
 
 const BUILT_IN_KEYS: &[&str] = &["compile_flags", "run_flags", "extra_memory"];
@@ -105,7 +105,7 @@ fn parse(file: &str, text: &str) -> Result<Vec<Language>, String> {
     let mut table = BUILT_IN.to_vec();
     for (name, fields) in &entries {
         let name = as_text(name).unwrap_or_default();
-        let entry = Entry { file, text, name: &name, fields };
+        let entry = LanguageEntry { file, text, name: &name, fields };
         match table.iter_mut().find(|language| language.name == name) {
             // Its settings are all commented out.
             Some(_) if fields.is_null() => {}
@@ -155,7 +155,7 @@ fn as_text(value: &Value) -> Option<String> {
 }
 
 /// What the file says of one language.
-struct Entry<'a> {
+struct LanguageEntry<'a> {
     file: &'a str,
     /// All of the file, since a parsed value does not know its line.
     text: &'a str,
@@ -163,7 +163,7 @@ struct Entry<'a> {
     fields: &'a Value,
 }
 
-impl Entry<'_> {
+impl LanguageEntry<'_> {
     /// That of the key, or else of the language's name.
     fn place(&self, key: &str) -> String {
         let opens = |line: &str, key: &str| {
@@ -260,7 +260,9 @@ impl Entry<'_> {
         };
         language.compile_flags = flags("compile_flags", language.compile[0], "run_flags")?;
         language.run_flags = flags("run_flags", language.run, "compile_flags")?;
-        language.standard = language.standard.filter(|_| language.compile_flags.is_empty());
+        if !language.compile_flags.is_empty() {
+            language.standard = None;
+        }
         language.extra_memory_mib = self.extra_memory()?.unwrap_or(language.extra_memory_mib);
         language.set_at = Some(kept(&self.place(self.name)));
         Ok(())
@@ -293,7 +295,7 @@ impl Entry<'_> {
         let mut language = Language {
             extensions: all_kept(&self.extensions(known)?),
             reads: all_kept(&reads),
-            needs: Needs::ALL,
+            needs: ToolchainNeeds::ALL,
             gives_the_cause_first: true,
             looks_beside_itself: &["./"],
             extra_memory_mib: self.extra_memory()?.unwrap_or(0),

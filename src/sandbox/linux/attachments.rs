@@ -6,7 +6,7 @@ use std::os::fd::{AsRawFd, FromRawFd, RawFd};
 
 use nix::sys::socket::{ControlMessageOwned, MsgFlags, recvmsg};
 
-use crate::sandbox::Attachment;
+use crate::sandbox::protocol::Attachment;
 
 /// No task has more.
 const MOST: usize = 8;

@@ -13,7 +13,7 @@ const TAIL_BYTES: usize = 1024;
 
 /// Which part of an output is kept.
 #[derive(Clone, Copy)]
-pub enum Keep {
+pub enum CaptureMode {
     /// The beginning, with each run of white space as one character, so that padding hides nothing.
     Words,
     Head,
@@ -22,7 +22,7 @@ pub enum Keep {
 
 /// What is kept of one output, and how long all of it was.
 pub struct Capture {
-    keep: Keep,
+    keep: CaptureMode,
     kept: Vec<u8>,
     /// The beginning as it was written, if that is wanted too.
     whole: Option<Vec<u8>>,
@@ -34,7 +34,7 @@ pub struct Capture {
 }
 
 impl Capture {
-    pub fn new(keep: Keep, transcribe: bool) -> Self {
+    pub fn new(keep: CaptureMode, transcribe: bool) -> Self {
         let whole = transcribe.then(Vec::new);
         Self { keep, kept: Vec::new(), whole, copy: None, signs: Vec::new(), has_a_sign: false, total: 0 }
     }
@@ -75,7 +75,7 @@ impl Write for Capture {
             whole.extend(bytes.iter().take(TRY_BYTES + 1 - whole.len()));
         }
         match self.keep {
-            Keep::Words => {
+            CaptureMode::Words => {
                 for &byte in bytes {
                     if self.kept.len() == WORDS_BYTES {
                         break;
@@ -87,8 +87,8 @@ impl Write for Capture {
                     }
                 }
             }
-            Keep::Head => self.kept.extend(bytes.iter().take(HEAD_BYTES - self.kept.len())),
-            Keep::Tail => {
+            CaptureMode::Head => self.kept.extend(bytes.iter().take(HEAD_BYTES - self.kept.len())),
+            CaptureMode::Tail => {
                 self.kept.extend_from_slice(bytes);
                 let is_there = |sign: &String| memchr::memmem::find(&self.kept, sign.as_bytes()).is_some();
                 self.has_a_sign = self.has_a_sign || self.signs.iter().any(is_there);

@@ -10,8 +10,10 @@ use nix::errno::Errno;
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 
-use super::{Doing, SandboxResult, fork_server};
-use crate::sandbox::{Ending, Purpose};
+use super::context::ErrorContext;
+use super::fork_server;
+use crate::sandbox::error::SandboxResult;
+use crate::sandbox::protocol::{Ending, Purpose};
 
 /// The helper's hold on it.
 pub struct Child<'a> {

@@ -10,9 +10,10 @@ use landlock::{
 use nix::fcntl::{OFlag, open};
 use nix::sys::stat::Mode;
 
+use super::context::ErrorContext;
 use super::starter_key::StarterKey;
-use super::{Doing, SandboxResult};
-use crate::sandbox::{Purpose, Setup};
+use crate::sandbox::error::SandboxResult;
+use crate::sandbox::protocol::{Purpose, SandboxSetup};
 
 /// The newest that this was tested with. An older kernel enforces what it knows.
 const NEWEST: ABI = ABI::V6;
@@ -29,7 +30,7 @@ pub fn confines_signals() -> bool {
 }
 
 /// `None` if the kernel has no Landlock.
-pub fn ruleset(setup: &Setup, program: &Path, work: &Path) -> SandboxResult<Option<OwnedFd>> {
+pub fn ruleset(setup: &SandboxSetup, program: &Path, work: &Path) -> SandboxResult<Option<OwnedFd>> {
     let build = || -> std::result::Result<_, RulesetError> {
         let write = make_bitflags!(AccessFs::{WriteFile | Truncate | MakeReg | MakeDir | RemoveFile | RemoveDir | Refer});
         let readable = setup.readable.iter().map(PathBuf::as_path).chain([program]);

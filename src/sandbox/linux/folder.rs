@@ -43,13 +43,13 @@ pub fn empty_folder(top: &Path) -> io::Result<()> {
 
 /// How much a folder holds, at any depth.
 #[derive(Clone, Copy)]
-pub struct Contents {
+pub struct FolderUsage {
     pub bytes: u64,
     pub entries: usize,
 }
 
 /// Of a folder that may be changing. `None` if it has too many entries to count.
-pub fn contents(top: &Path) -> Option<Contents> {
+pub fn contents(top: &Path) -> Option<FolderUsage> {
     let mut bytes = 0;
     let mut entries = 0;
     let mut folders: Vec<PathBuf> = vec![top.into()];
@@ -77,7 +77,7 @@ pub fn contents(top: &Path) -> Option<Contents> {
             }
         }
     }
-    Some(Contents { bytes, entries })
+    Some(FolderUsage { bytes, entries })
 }
 
 /// Copies a folder's files into the working folder. Gives their names, and their bytes together.

@@ -83,7 +83,7 @@ def hide_own_depth() -> None:
 
 
 def fork_for_each_run(channel: _socket.socket) -> None:
-    """Returns only in a copy, whose walls are then up."""
+    """Returns only in a copy, which is then fully confined."""
     steps = ctypes.create_string_buffer(4096)
     narrowing = Filter(0, ctypes.addressof(steps))
     # A status, padded to 8 bytes, and a `rusage`. As Python's objects, these would linger.

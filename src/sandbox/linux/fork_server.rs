@@ -1,4 +1,4 @@
-//! A Python that has started once, behind the walls, and gives a copy of itself for each run.
+//! A Python that has started once, inside the sandbox, and gives a copy of itself for each run.
 //!
 //! Its code is `fork_server.py`. For each run, these messages pass over one socket:
 //!
@@ -22,10 +22,11 @@ use nix::sys::socket::{
 use nix::unistd::Pid;
 
 use super::child::{Child, Outputs};
+use super::confinement::{self, Confinement, ProcessRole};
+use super::context::ErrorContext;
 use super::starter::Starter;
-use super::walls::{self, Role, Walls};
-use super::{Doing, SandboxResult};
-use crate::sandbox::{Purpose, Resources, SandboxError};
+use crate::sandbox::error::{SandboxError, SandboxResult};
+use crate::sandbox::protocol::{Purpose, Resources};
 
 const SOURCE: &str = include_str!("fork_server.py");
 
@@ -51,7 +52,7 @@ pub struct ForkServer {
 }
 
 impl ForkServer {
-    pub fn start(walls: &mut Walls, launch: Launch, modules: &[String]) -> SandboxResult<Self> {
+    pub fn start(confinement: &mut Confinement, launch: Launch, modules: &[String]) -> SandboxResult<Self> {
         let (socket, far_end) =
             socketpair(AddressFamily::Unix, SockType::SeqPacket, None, SockFlag::SOCK_CLOEXEC)
                 .doing("make a socket")?;
@@ -67,7 +68,8 @@ impl ForkServer {
         });
         let Launch { memory_bytes, output_bytes, .. } = launch;
         let limits = Resources { cpu: Duration::ZERO, memory_bytes, output_bytes };
-        let process = Starter::new(walls, &command, Role::ForkServer)?.start(limits, &stdin, None)?;
+        let process =
+            Starter::new(confinement, &command, ProcessRole::ForkServer)?.start(limits, &stdin, None)?;
         drop(far_end);
         let server = Self { launch, process, socket: socket.into() };
 
@@ -83,7 +85,7 @@ impl ForkServer {
     /// If this fails, the program has not run, and the server is of no more use.
     pub fn fork(
         &self,
-        walls: &mut Walls,
+        confinement: &mut Confinement,
         limits: Resources,
         stdin: &File,
         stdout_pipe: Option<&File>,
@@ -96,11 +98,11 @@ impl ForkServer {
             let opened = Errno::result(libc::syscall(libc::SYS_pidfd_open, id.as_raw(), 0));
             OwnedFd::from_raw_fd(opened.doing("watch the copy")? as i32)
         };
-        walls::limit_cpu_of(id, limits).doing("limit the copy's time")?;
+        confinement::limit_cpu_of(id, limits).doing("limit the copy's time")?;
 
         let Outputs { stdout, stderr, far_ends } = Outputs::new(Purpose::Run, stdout_pipe)?;
         let files = [stdin.as_raw_fd(), far_ends[0].as_raw_fd(), far_ends[1].as_raw_fd()];
-        let filter = walls.narrowing_for(id);
+        let filter = confinement.narrowing_for(id);
         let rights = [ControlMessage::ScmRights(&files)];
         sendmsg::<()>(
             self.socket.as_raw_fd(),
@@ -150,9 +152,10 @@ fn message_from<const N: usize>(mut socket: &File) -> io::Result<[u8; N]> {
 /// The status and the usage of the copy that has just ended.
 pub fn ending_from(socket: &File) -> io::Result<(i32, libc::rusage)> {
     #[repr(C)]
-    struct Ending(i32, libc::rusage);
-    let bytes: [u8; size_of::<Ending>()] = message_from(socket)?;
+    struct WaitResult(i32, libc::rusage);
+    let bytes: [u8; size_of::<WaitResult>()] = message_from(socket)?;
     // SAFETY: it holds only integers, for which any bytes will do.
-    let Ending(status, usage) = unsafe { std::mem::transmute::<[u8; size_of::<Ending>()], Ending>(bytes) };
+    let WaitResult(status, usage) =
+        unsafe { std::mem::transmute::<[u8; size_of::<WaitResult>()], WaitResult>(bytes) };
     Ok((status, usage))
 }

@@ -2,12 +2,12 @@
 
 use std::fs::File;
 
-use super::SandboxResult;
 use super::child::Child;
+use super::confinement::{Confinement, ProcessRole};
 use super::fork_server::{ForkServer, Launch};
 use super::starter::Starter;
-use super::walls::{Role, Walls};
-use crate::sandbox::{Resources, Task};
+use crate::sandbox::error::SandboxResult;
+use crate::sandbox::protocol::{Resources, SandboxTask};
 
 /// The files that a process is to read and write in place of the helper's own.
 pub struct Streams<'a> {
@@ -18,7 +18,7 @@ pub struct Streams<'a> {
 
 /// Keeps the starter and the fork server of the last command.
 pub struct Launcher {
-    walls: Walls,
+    confinement: Confinement,
     starter: Option<Starter>,
     server: Option<ForkServer>,
     /// False once a server has failed to start, as the next would too.
@@ -26,17 +26,19 @@ pub struct Launcher {
 }
 
 impl Launcher {
-    pub fn new(walls: Walls) -> Self {
-        Self { may_fork: walls.lets_a_server_fork, walls, starter: None, server: None }
+    pub fn new(confinement: Confinement) -> Self {
+        Self { may_fork: confinement.lets_a_server_fork, confinement, starter: None, server: None }
     }
 
     pub fn start(
         &mut self,
-        task: &Task,
+        task: &SandboxTask,
         command: Vec<String>,
         streams: &Streams,
     ) -> SandboxResult<Child<'_>> {
-        if let Some(modules) = task.preloads.as_ref().filter(|_| self.may_fork) {
+        if self.may_fork
+            && let Some(modules) = &task.preloads
+        {
             match self.fork(task.limits, &command, modules, streams) {
                 Ok(copy) => {
                     return Ok(Child { server: self.server.as_ref().map(ForkServer::socket), ..copy });
@@ -46,7 +48,7 @@ impl Launcher {
         }
         let starter = match self.starter.take().filter(|starter| starter.command == command) {
             Some(starter) => starter,
-            None => Starter::new(&mut self.walls, &command, Role::Program)?,
+            None => Starter::new(&mut self.confinement, &command, ProcessRole::Program)?,
         };
         self.starter.insert(starter).start(task.limits, streams.stdin, streams.stdout_pipe)
     }
@@ -63,9 +65,9 @@ impl Launcher {
         let launch = Launch { command: command.into(), memory_bytes, output_bytes, reads_a_pipe };
         let server = match self.server.take().filter(|server| server.launch == launch) {
             Some(server) => server,
-            None => ForkServer::start(&mut self.walls, launch, modules)?,
+            None => ForkServer::start(&mut self.confinement, launch, modules)?,
         };
-        let copy = server.fork(&mut self.walls, limits, streams.stdin, streams.stdout_pipe)?;
+        let copy = server.fork(&mut self.confinement, limits, streams.stdin, streams.stdout_pipe)?;
         self.server = Some(server);
         Ok(copy)
     }

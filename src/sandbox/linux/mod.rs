@@ -4,6 +4,8 @@
 mod attachments;
 mod capture;
 mod child;
+mod confinement;
+mod context;
 mod files;
 mod folder;
 mod fork_server;
@@ -14,7 +16,6 @@ mod scheduling;
 mod starter;
 mod starter_key;
 mod syscalls;
-mod walls;
 mod watch;
 
 use std::fs::{self, File};
@@ -28,31 +29,21 @@ use nix::sys::memfd::{MFdFlags, memfd_create};
 use serde::Serialize;
 
 use self::attachments::Attachments;
-use self::capture::{Capture, Keep};
+use self::capture::{Capture, CaptureMode};
+use self::confinement::Confinement;
+use self::context::ErrorContext;
 pub use self::folder::empty_folder;
 use self::launcher::{Launcher, Streams};
-use self::walls::Walls;
-use super::{
-    Attachment, Ending, Outcome, Overrun, PROGRAM_FOLDER, Purpose, SandboxError, SandboxResult, Setup, Task,
-    WORK_FOLDER,
-};
 use crate::model::{Isolation, MIB};
+use crate::sandbox::error::{SandboxError, SandboxResult};
+use crate::sandbox::protocol::{
+    Attachment, Ending, Outcome, Overrun, PROGRAM_FOLDER, Purpose, SandboxSetup, SandboxTask, WORK_FOLDER,
+};
 
 const COPY_BYTES: usize = 1 << 16;
 
 /// How many of the files that a program leaves behind are named.
 const OTHER_FILES: usize = 3;
-
-/// Says what was being done when a call failed.
-trait Doing<T> {
-    fn doing(self, what: impl std::fmt::Display) -> SandboxResult<T>;
-}
-
-impl<T, E: std::fmt::Display> Doing<T> for std::result::Result<T, E> {
-    fn doing(self, what: impl std::fmt::Display) -> SandboxResult<T> {
-        self.map_err(|error| SandboxError(format!("cannot {what}: {error}")))
-    }
-}
 
 pub fn helper_main() -> ExitCode {
     match serve() {
@@ -81,21 +72,21 @@ fn serve() -> SandboxResult<()> {
         if requests.read_line(&mut line)? == 0 {
             return Ok(());
         }
-        let (task, input_bytes): (Task, u64) = serde_json::from_str(&line).doing("read a task")?;
+        let (task, input_bytes): (SandboxTask, u64) = serde_json::from_str(&line).doing("read a task")?;
         reply(Ok(helper.run(&task, requests.by_ref().take(input_bytes))?))?;
     }
 }
 
 /// The state of the process that runs one sandbox's tasks.
 struct Helper {
-    setup: Setup,
+    setup: SandboxSetup,
     launcher: Launcher,
     /// The folder that tasks run in, which is also this process's.
     work: PathBuf,
 }
 
 impl Helper {
-    fn new(setup: Setup) -> SandboxResult<Self> {
+    fn new(setup: SandboxSetup) -> SandboxResult<Self> {
         // If memory runs out, the kernel should pick a student's program and not the judge.
         _ = fs::write("/proc/self/oom_score_adj", "1000");
         // The judge's allocator has turned huge pages off, which programs would inherit.
@@ -110,11 +101,11 @@ impl Helper {
         };
         let work = if setup.purpose == Purpose::Compile { program.clone() } else { work };
         std::env::set_current_dir(&work).doing("enter the scratch folder")?;
-        let launcher = Launcher::new(Walls::new(&setup, &program, &work)?);
+        let launcher = Launcher::new(Confinement::new(&setup, &program, &work)?);
         Ok(Self { setup, launcher, work })
     }
 
-    fn run(&mut self, task: &Task, input: impl BufRead) -> SandboxResult<Outcome> {
+    fn run(&mut self, task: &SandboxTask, input: impl BufRead) -> SandboxResult<Outcome> {
         let mut attached = Attachments::receive(&task.attachments).doing("take the task's files")?;
         let program = self.work.join("..").join(PROGRAM_FOLDER);
         let copy = if task.copies_program { folder::copy_here(&program) } else { Ok(Default::default()) };
@@ -154,7 +145,7 @@ impl Helper {
             transcript.stderr = transcript.stderr.replace(&program_folder, "");
         }
         if self.setup.purpose == Purpose::Run && !remove_lone_input(task, left) {
-            let capture = Capture::new(Keep::Words, task.transcribe)
+            let capture = Capture::new(CaptureMode::Words, task.transcribe)
                 .copying_to(attached.take(Attachment::OutputFile), task.limits.output_bytes);
             let mut written = folder::plain_files().doing("list the scratch folder")?;
             written.retain(|(name, _)| !given_names.contains(name) && Some(name) != task.input_file.as_ref());
@@ -164,7 +155,7 @@ impl Helper {
                 written.into_iter().filter(|(name, bytes)| *bytes > 0 && Some(name) != output_name.as_ref());
             outcome.other_files = others.map(|(name, _)| name).take(OTHER_FILES).collect();
             for name in &task.read_back {
-                let head = Capture::new(Keep::Head, false).read_file(Path::new(name))?;
+                let head = Capture::new(CaptureMode::Head, false).read_file(Path::new(name))?;
                 outcome.read_back.push(head.map(|head| head.text()));
             }
             outcome.output_file = file.as_ref().map(|file| file.text());
@@ -193,7 +184,7 @@ impl Helper {
 }
 
 /// Most programs leave no file of their own. Then this empties the folder, and says that there is nothing to read.
-fn remove_lone_input(task: &Task, left: Option<folder::Contents>) -> bool {
+fn remove_lone_input(task: &SandboxTask, left: Option<folder::FolderUsage>) -> bool {
     let input = task.input_file.as_ref();
     task.read_back.is_empty()
         && left.is_some_and(|left| left.entries == usize::from(input.is_some()))
@@ -207,7 +198,7 @@ fn spelling_used(wanted: &str, written: &[(String, u64)]) -> String {
 }
 
 /// Gives standard input, and the size of the input file. The input is never whole in this process's memory.
-fn supply(task: &Task, mut input: impl BufRead) -> io::Result<(File, u64)> {
+fn supply(task: &SandboxTask, mut input: impl BufRead) -> io::Result<(File, u64)> {
     let stdin = File::from(memfd_create("input", MFdFlags::MFD_CLOEXEC | MFdFlags::MFD_ALLOW_SEALING)?);
     let file = task.input_file.as_ref().map(File::create).transpose()?;
     for (name, spelling) in

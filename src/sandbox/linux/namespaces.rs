@@ -9,9 +9,10 @@ use nix::sched::{CloneFlags, unshare};
 use nix::sys::statvfs::{FsFlags, statvfs};
 use nix::unistd::{ForkResult, fork, getegid, geteuid, pivot_root};
 
+use super::context::ErrorContext;
 use super::files::devices;
-use super::{Doing, SandboxResult};
-use crate::sandbox::{PROGRAM_FOLDER, Purpose, Setup};
+use crate::sandbox::error::SandboxResult;
+use crate::sandbox::protocol::{PROGRAM_FOLDER, Purpose, SandboxSetup};
 
 const NOBODY: u32 = 65534;
 const JOB: &str = "/job";
@@ -23,7 +24,7 @@ const NONE: Option<&str> = None;
 
 /// Returns as process 1 of the new namespaces, so that every program dies with the helper.
 /// Gives the program's folder and the working folder, as they are now named.
-pub fn enter(setup: &Setup, root: &Path) -> SandboxResult<(PathBuf, PathBuf)> {
+pub fn enter(setup: &SandboxSetup, root: &Path) -> SandboxResult<(PathBuf, PathBuf)> {
     let user = geteuid();
     let group = getegid();
     let all = CloneFlags::CLONE_NEWUSER

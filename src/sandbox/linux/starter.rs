@@ -20,10 +20,12 @@ use nix::sys::signal::Signal;
 use nix::unistd::{Pid, getpid, getppid};
 
 use super::child::{Child, Outputs};
+use super::confinement::{Confinement, ProcessRole};
+use super::context::ErrorContext;
+use super::scheduling;
 use super::starter_key::StarterKey;
-use super::walls::{Role, Walls};
-use super::{Doing, SandboxResult, scheduling};
-use crate::sandbox::{Purpose, Resources, SandboxError};
+use crate::sandbox::error::{SandboxError, SandboxResult};
+use crate::sandbox::protocol::{Purpose, Resources};
 
 /// In 16-byte words, which keep a stack aligned.
 const STACK: usize = 16_384;
@@ -62,28 +64,29 @@ fn pointers(strings: &[CString]) -> Vec<*const c_char> {
 }
 
 impl Starter {
-    pub fn new(walls: &mut Walls, command: &[String], role: Role) -> SandboxResult<Self> {
+    pub fn new(confinement: &mut Confinement, command: &[String], role: ProcessRole) -> SandboxResult<Self> {
         let (variables, words) = command.split_at(variables_in(command));
-        let strings = [c_strings(words)?, c_strings(&[variables, &walls.environment].concat())?];
+        let strings = [c_strings(words)?, c_strings(&[variables, &confinement.environment].concat())?];
         let [arguments, environment] = strings.each_ref().map(|strings| pointers(strings));
         let requests = io::pipe()?;
         let replies = io::pipe()?;
         let helper = getpid();
-        let key = walls.key;
+        let key = confinement.key;
         let [mut own_stack, mut child_stack] = [(); 2].map(|()| Box::new_uninit_slice(STACK));
-        let purpose = walls.purpose;
+        let purpose = confinement.purpose;
 
         let mut serve = || -> io::Result<()> {
             nix::sys::prctl::set_pdeathsig(Signal::SIGKILL)?;
             scheduling::give_way();
-            let filtered = walls.install_allow_list();
+            let filtered = confinement.install_allow_list();
             while getppid() == helper {
                 let [stdin, stdout, stderr, seconds, memory_bytes, output_bytes] = receive(&requests.0)?;
                 let limits = Resources { cpu: Duration::from_secs(seconds), memory_bytes, output_bytes };
                 let mut failure = None;
                 let mut become_program = || {
-                    let walled = walls.enter(role, limits, [stdin, stdout, stderr].map(|file| file as c_int));
-                    failure = walled.err().or_else(|| {
+                    let confined =
+                        confinement.enter(role, limits, [stdin, stdout, stderr].map(|file| file as c_int));
+                    failure = confined.err().or_else(|| {
                         // SAFETY: both lists end with a null, and their strings are live.
                         unsafe { libc::execve(arguments[0], arguments.as_ptr(), environment.as_ptr()) };
                         Some(Errno::last())
@@ -139,7 +142,7 @@ impl Starter {
             }
             [error, ..] => {
                 let program = self.command.get(variables_in(&self.command)).map_or("", String::as_str);
-                Err(Errno::from_raw(error)).doing(format_args!("start {program:?} behind its walls"))
+                Err(Errno::from_raw(error)).doing(format_args!("start {program:?} in the sandbox"))
             }
         }
     }

@@ -12,9 +12,10 @@ use seccompiler::{
     SeccompRule,
 };
 
+use super::context::ErrorContext;
 use super::starter_key::StarterKey;
-use super::{Doing, SandboxResult};
-use crate::sandbox::{Needs, Purpose, Setup};
+use crate::sandbox::error::SandboxResult;
+use crate::sandbox::protocol::{Purpose, SandboxSetup, ToolchainNeeds};
 
 /// Stands for the process's own id, which is known only once it has started.
 const OWN_ID: u32 = 0x7EED_F00D;
@@ -51,7 +52,7 @@ const COMPILERS: &[c_long] = &[
     SYS_vfork,
 ];
 
-/// For [`Needs::event_loop`]. They wait only on files that are open already.
+/// For [`ToolchainNeeds::event_loop`]. They wait only on files that are open already.
 const EVENT_LOOP: &[c_long] = &[
     SYS_epoll_create1,
     SYS_epoll_ctl,
@@ -61,7 +62,7 @@ const EVENT_LOOP: &[c_long] = &[
     SYS_epoll_wait,
 ];
 
-/// For a compiler with [`Needs::build_files`].
+/// For a compiler with [`ToolchainNeeds::build_files`].
 const BUILD_FILES: &[c_long] = &[
     SYS_flock,
     SYS_fallocate,
@@ -69,7 +70,7 @@ const BUILD_FILES: &[c_long] = &[
     SYS_fork,
 ];
 
-/// For [`Needs::own_threads`], these do nothing and succeed. The 0 that they give means the usual priority.
+/// For [`ToolchainNeeds::own_threads`], these do nothing and succeed. The 0 that they give means the usual priority.
 const PRIORITIES: &[c_long] = &[
     SYS_sched_getparam,
     SYS_sched_getscheduler,
@@ -115,12 +116,12 @@ impl CallFilter {
         Ok(Self { steps: build().doing("build the seccomp filter")?, blanks: Vec::new() })
     }
 
-    pub fn allow_list(setup: &Setup, key: StarterKey) -> SandboxResult<Self> {
+    pub fn allow_list(setup: &SandboxSetup, key: StarterKey) -> SandboxResult<Self> {
         Self::new(rules(setup, key), REFUSE, SeccompAction::Allow)
     }
 
     /// To be installed after the allow-list, since of two filters that refuse a call, the later gives the result.
-    pub fn ignoring(setup: &Setup) -> SandboxResult<Option<Self>> {
+    pub fn ignoring(setup: &SandboxSetup) -> SandboxResult<Option<Self>> {
         let calls = chosen(&[
             (setup.is_script || builds_files(setup), MODES_AND_TIMES),
             (setup.needs.own_threads, PRIORITIES),
@@ -131,7 +132,7 @@ impl CallFilter {
     }
 
     /// A second, tiny filter for each process, which lets it signal only itself and be no fork server.
-    pub fn narrowing(setup: &Setup) -> SandboxResult<Self> {
+    pub fn narrowing(setup: &SandboxSetup) -> SandboxResult<Self> {
         let Self { steps, .. } = Self::new(refusals(setup), SeccompAction::Allow, REFUSE)?;
         Ok(Self { blanks: (0..steps.len()).filter(|&at| steps[at].k == OWN_ID).collect(), steps })
     }
@@ -156,7 +157,7 @@ impl CallFilter {
     }
 }
 
-fn builds_files(setup: &Setup) -> bool {
+fn builds_files(setup: &SandboxSetup) -> bool {
     setup.needs.build_files && setup.purpose == Purpose::Compile
 }
 
@@ -180,7 +181,7 @@ fn one_of(argument: u8, values: &[c_int]) -> Result<Vec<SeccompRule>, BackendErr
     any_of(argument, &values.iter().map(|&value| (-1, value)).collect::<Vec<_>>())
 }
 
-fn refusals(setup: &Setup) -> CallRules {
+fn refusals(setup: &SandboxSetup) -> CallRules {
     let mut rules = BTreeMap::new();
     for call in SIGNALS {
         let at_another = SeccompCondition::new(0, SeccompCmpArgLen::Dword, SeccompCmpOp::Ne, OWN_ID.into())?;
@@ -194,9 +195,9 @@ fn refusals(setup: &Setup) -> CallRules {
     Ok(rules)
 }
 
-fn rules(setup: &Setup, key: StarterKey) -> CallRules {
+fn rules(setup: &SandboxSetup, key: StarterKey) -> CallRules {
     let may_fork = setup.purpose == Purpose::Compile || setup.is_script;
-    let Needs { event_loop, .. } = setup.needs;
+    let ToolchainNeeds { event_loop, .. } = setup.needs;
     let (servers, servers_prctls) =
         if setup.has_fork_server { (&SERVERS[..], &SERVERS_PRCTLS[..]) } else { Default::default() };
     let mut rules = chosen(&[

@@ -12,12 +12,14 @@ use nix::sys::signal::Signal;
 use nix::time::ClockId;
 use nix::unistd::Pid;
 
-use super::capture::{Capture, Keep};
+use super::capture::{Capture, CaptureMode};
 use super::child::{Child, Ended};
-use super::folder::Contents;
+use super::context::ErrorContext;
+use super::folder;
+use super::folder::FolderUsage;
 use super::processes::{MOST_THREADS, Threads, group_of, status_number};
-use super::{Doing, SandboxResult, folder};
-use crate::sandbox::{Ending, Outcome, Overrun, Purpose, Resources, SandboxError, Setup, Task};
+use crate::sandbox::error::{SandboxError, SandboxResult};
+use crate::sandbox::protocol::{Ending, Outcome, Overrun, Purpose, Resources, SandboxSetup, SandboxTask};
 
 const TICK: Duration = Duration::from_millis(10);
 const FIRST_WAIT_MS: u8 = 2;
@@ -29,20 +31,23 @@ const COMPILER_PATIENCE: Duration = Duration::from_secs(4);
 /// It also gives what a program has left in that folder.
 pub fn until_end(
     mut child: Child,
-    task: &Task,
-    setup: &Setup,
+    task: &SandboxTask,
+    setup: &SandboxSetup,
     input_bytes: u64,
     output: Option<File>,
     mut stdout_pipe: Option<File>,
-) -> SandboxResult<(Outcome, Option<Contents>)> {
-    let &Task { limits, transcribe, patience, time_slice, .. } = task;
-    let &Setup { purpose, is_script, .. } = setup;
+) -> SandboxResult<(Outcome, Option<FolderUsage>)> {
+    let &SandboxTask { limits, transcribe, patience, time_slice, .. } = task;
+    let &SandboxSetup { purpose, is_script, .. } = setup;
     let id = child.id;
     let stdout = child.stdout.take();
     let stderr = child.stderr.take();
     let handle = &child.handle;
-    let [keep_out, keep_err] =
-        if purpose == Purpose::Run { [Keep::Words, Keep::Tail] } else { [Keep::Head; 2] };
+    let [keep_out, keep_err] = if purpose == Purpose::Run {
+        [CaptureMode::Words, CaptureMode::Tail]
+    } else {
+        [CaptureMode::Head; 2]
+    };
     let mut outputs = [
         (stdout, Capture::new(keep_out, transcribe).copying_to(output, limits.output_bytes)),
         (stderr, Capture::new(keep_err, transcribe).looking_for(&task.signs)),
@@ -167,7 +172,7 @@ pub fn until_end(
     Ok((outcome, left))
 }
 
-fn working_folder() -> Option<Contents> {
+fn working_folder() -> Option<FolderUsage> {
     folder::contents(Path::new("."))
 }
 
@@ -243,7 +248,7 @@ impl Watcher {
         ])
     }
 
-    fn wrote_too_much(&self, folder: Option<Contents>, elsewhere: u64) -> bool {
+    fn wrote_too_much(&self, folder: Option<FolderUsage>, elsewhere: u64) -> bool {
         let written = |in_folder: u64| in_folder.saturating_sub(self.input_bytes) + elsewhere;
         folder.is_none_or(|folder| written(folder.bytes) > self.limits.output_bytes)
     }

@@ -18,17 +18,20 @@ fn found(files: &[(&str, &str)]) -> Result<Option<Found>> {
     find(&Vec::from_iter(entries.iter().map(|file| Placed { file, path: &file.name })))
 }
 
-/// `expected` is the names of the program's files, or the cause for there being none.
-#[track_caller]
-fn check(files: &[(&str, &str)], expected: &str) {
-    let outcome = match found(files) {
+/// The names of the program's files, or the reason that there is no program.
+pub fn file_names(files: &[(&str, &str)]) -> String {
+    match found(files) {
         Ok(Some(Found { sources, .. })) => {
             Vec::from_iter(sources.files().map(|file| file.file_name.clone())).join(" ")
         }
         Ok(None) => "no code".into(),
         Err(cause) => cause.to_string(),
-    };
-    assert_eq!(outcome, expected);
+    }
+}
+
+#[track_caller]
+fn check(files: &[(&str, &str)], expected: &str) {
+    assert_eq!(file_names(files), expected);
 }
 
 #[test]

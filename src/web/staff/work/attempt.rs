@@ -36,7 +36,7 @@ pub async fn render(
         }
         @for file in source.iter().flat_map(Sources::files) {
             h3 { (printable(&file.file_name)) " " span.aside { "Choose a line's number to comment on it" } }
-            (commenting.listing(file))
+            (commenting.listing(file).await?)
         }
         (commenting.on_the_whole())
         @if let Some(case) = first_failure {
@@ -63,7 +63,8 @@ impl Commenting<'_> {
         Some((from.text("file"), from.text("line").parse().ok()?))
     }
 
-    fn listing(&self, file: &SourceFile) -> Markup {
+    async fn listing(&self, file: &SourceFile) -> Result<Markup> {
+        let highlighted = source::HighlightedFile::of(file).await?;
         let name = file.file_name.as_str();
         let number = |line: i64| {
             let address = self.here.clone().with("file", name).with("line", line).at("comment");
@@ -81,7 +82,7 @@ impl Commenting<'_> {
                 @if is_chosen { (self.writing(&format!("Comment on line {line}"), html! { (hidden("file", name)) (hidden("line", line)) })) }
             })
         };
-        source::listing(file, number, under)
+        Ok(highlighted.listing(number, under))
     }
 
     fn on_the_whole(&self) -> Markup {

@@ -127,11 +127,11 @@ async fn drafts(desk: &Desk, work: &StudentWork) -> Result<Markup> {
         let draft = desk.teacher()?.draft(&task, Some(work.mark.student.clone())).await?;
         found.extend(draft.filter(|draft| !draft.file.is_blank()).map(|draft| (&part.suite, draft.file)));
     }
-    let listing = |file: &SourceFile| source::listing(file, |line| html! { span { (line) } }, |_| None);
+    let listing = |file: source::HighlightedFile| file.listing(|line| html! { span { (line) } }, |_| None);
     Ok(html! { @for (part, DraftFile { file_name, source, others }) in found {
         h2 { "Their draft for " (part) " " span.aside { "It earns nothing" } }
-        (listing(&SourceFile { file_name, source: source.into() }))
-        @for file in &others { h3 { (text::printable(&file.file_name)) } (listing(file)) }
+        (listing(source::HighlightedFile::of(&SourceFile { file_name, source: source.into() }).await?))
+        @for file in &others { h3 { (text::printable(&file.file_name)) } (listing(source::HighlightedFile::of(file).await?)) }
     } })
 }
 

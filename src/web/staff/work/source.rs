@@ -8,10 +8,11 @@ use similar::{ChangeTag, TextDiff};
 
 use crate::model::encoding::decode;
 use crate::model::text::printable;
-use crate::model::{SourceFile, Sources};
+use crate::model::{Result, SourceFile, Sources};
 use crate::report::shown_line;
-use crate::runner::lexer::{self, Span, is_name_char};
 use crate::runner::source::language_of;
+use crate::source::{Highlight, highlight};
+use crate::tasks::blocking;
 
 /// Each line makes the page larger, so those past this are shown plainly.
 const MOST_LINES: usize = 5000;
@@ -27,49 +28,60 @@ type Piece<'a> = (Option<&'static str>, &'a str);
 
 fn pieces<'a>(file_name: &str, text: &'a str) -> Vec<Piece<'a>> {
     let Some(language) = language_of(file_name) else { return vec![(None, text)] };
-    let mut pieces = Vec::new();
-    for (span, mut text) in lexer::spans(text, language) {
-        match span {
-            Span::Comment => pieces.push((Some("remark"), text)),
-            Span::Literal => pieces.push((Some("literal"), text)),
-            Span::Code => {
-                while let Some(is_a_word) = text.chars().next().map(is_name_char) {
-                    let (run, rest) =
-                        text.split_at(text.find(|c| is_name_char(c) != is_a_word).unwrap_or(text.len()));
-                    let number = run.starts_with(|c: char| c.is_ascii_digit()).then_some("literal");
-                    pieces.push((number.or(lexer::is_keyword(run, language).then_some("keyword")), run));
-                    text = rest;
-                }
-            }
-        }
-    }
-    pieces
+    let class_of = |highlight| match highlight {
+        Highlight::Plain => None,
+        Highlight::Keyword => Some("keyword"),
+        Highlight::Literal => Some("literal"),
+        Highlight::Comment => Some("remark"),
+    };
+    highlight(text, language)
+        .into_iter()
+        .map(|(highlight, bytes)| (class_of(highlight), &text[bytes]))
+        .collect()
 }
 
-/// `number` writes a line's number, and `under` whatever stands under that line.
-pub fn listing(
-    file: &SourceFile,
-    number: impl Fn(i64) -> Markup,
-    under: impl Fn(i64) -> Option<Markup>,
-) -> Markup {
-    let text = decode(&file.source).replace("\r\n", "\n");
-    let cut = text.match_indices('\n').nth(MOST_LINES - 1).map_or(text.len(), |(at, _)| at + 1);
-    let (head, rest) = text.split_at(cut);
-    let mut lines: Vec<Vec<Piece>> = vec![Vec::new()];
-    for (class, text) in pieces(&file.file_name, head.strip_suffix('\n').unwrap_or(head)) {
-        for (place, part) in text.split('\n').enumerate() {
-            lines.extend((place > 0).then(Vec::new));
-            lines.last_mut().into_iter().for_each(|line| line.push((class, part)));
-        }
+/// A file with its syntax highlighted.
+pub struct HighlightedFile {
+    lines: Vec<Markup>,
+    /// The text past [`MOST_LINES`].
+    rest: String,
+}
+
+impl HighlightedFile {
+    /// Parses the file on a blocking thread.
+    pub async fn of(file: &SourceFile) -> Result<Self> {
+        let file = file.clone();
+        blocking(move |_| Ok(Self::new(&file))).await
     }
-    html! {
-        div.listing { @for (line, at) in lines.iter().zip(1..) {
-            div.line { (number(at)) code { @for (class, text) in line {
+
+    fn new(file: &SourceFile) -> Self {
+        let text = decode(&file.source).replace("\r\n", "\n");
+        let cut = text.match_indices('\n').nth(MOST_LINES - 1).map_or(text.len(), |(at, _)| at + 1);
+        let (head, rest) = text.split_at(cut);
+        let mut lines: Vec<Vec<Piece>> = vec![Vec::new()];
+        for (class, text) in pieces(&file.file_name, head.strip_suffix('\n').unwrap_or(head)) {
+            for (place, part) in text.split('\n').enumerate() {
+                lines.extend((place > 0).then(Vec::new));
+                lines.last_mut().into_iter().for_each(|line| line.push((class, part)));
+            }
+        }
+        let render = |line: &Vec<Piece>| {
+            html! { @for (class, text) in line {
                 @match class { Some(class) => span class=(class) { (shown_line(text)) }, None => (shown_line(text)) }
-            } } }
-            @if let Some(notes) = under(at) { div.under { (notes) } }
-        } }
-        @if !rest.is_empty() { (crate::report::block(rest)) }
+            } }
+        };
+        Self { lines: lines.iter().map(render).collect(), rest: rest.into() }
+    }
+
+    /// `number` writes a line's number, and `under` whatever stands under that line.
+    pub fn listing(&self, number: impl Fn(i64) -> Markup, under: impl Fn(i64) -> Option<Markup>) -> Markup {
+        html! {
+            div.listing { @for (line, at) in self.lines.iter().zip(1..) {
+                div.line { (number(at)) code { (line) } }
+                @if let Some(notes) = under(at) { div.under { (notes) } }
+            } }
+            @if !self.rest.is_empty() { (crate::report::block(&self.rest)) }
+        }
     }
 }
 
@@ -118,7 +130,9 @@ mod tests {
 
     #[test]
     fn a_string_keeps_its_colour_over_lines_and_markup_stays_text() {
-        let shown = listing(&program("if 1: '''<b>\r\nif'''\n"), |at| html! { (at) }, |_| None).into_string();
+        let shown = HighlightedFile::new(&program("if 1: '''<b>\r\nif'''\n"))
+            .listing(|at| html! { (at) }, |_| None)
+            .into_string();
         let lines = r#"<div class="line">1<code><span class="keyword">if</span> <span class="literal">1</span>: <span class="literal">'''&lt;b&gt;</span></code></div><div class="line">2<code><span class="literal">if'''</span></code></div>"#;
         assert_eq!(shown, format!(r#"<div class="listing">{lines}</div>"#));
     }

@@ -14,9 +14,9 @@ mod system {
     use nix::sys::socket::{ControlMessage, MsgFlags, sendmsg};
 
     /// The judge's end.
-    pub struct Courier(UnixDatagram);
+    pub struct FileSender(UnixDatagram);
 
-    impl Courier {
+    impl FileSender {
         pub fn new() -> io::Result<(Self, Stdio)> {
             let (near, far) = UnixDatagram::pair()?;
             Ok((Self(near), OwnedFd::from(far).into()))
@@ -46,17 +46,17 @@ mod system {
     }
 }
 
-/// There is no courier here, so no sandbox opens.
+/// These only let the crate compile elsewhere. The runner refuses programs before it opens a sandbox.
 #[cfg(not(target_os = "linux"))]
 mod system {
     use std::fs::File;
     use std::io::{self, ErrorKind::Unsupported};
 
-    pub struct Courier;
+    pub struct FileSender;
 
-    impl Courier {
+    impl FileSender {
         pub fn new() -> io::Result<(Self, std::process::Stdio)> {
-            Err(io::Error::other(crate::sandbox::ONLY_ON_LINUX))
+            Err(Unsupported.into())
         }
 
         pub fn send(&self, _: Vec<File>) -> io::Result<()> {

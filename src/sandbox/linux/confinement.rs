@@ -9,24 +9,26 @@ use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::sys::signal::{SigHandler, SigSet, Signal, signal};
 use nix::unistd::Pid;
 
+use super::context::ErrorContext;
+use super::files;
 use super::starter_key::StarterKey;
 use super::syscalls::CallFilter;
-use super::{Doing, SandboxResult, files};
 use crate::model::Isolation;
-use crate::sandbox::{Purpose, Resources, SandboxError, Setup};
+use crate::sandbox::error::{SandboxError, SandboxResult};
+use crate::sandbox::protocol::{Purpose, Resources, SandboxSetup};
 
 const OPEN_FILES: u64 = 64;
 
 /// What a process is started as.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum ProcessRole {
     Program,
-    /// It runs nobody's code, and each copy of it gets the rest of the walls.
+    /// It runs nobody's code, and each copy of it gets the rest of the confinement.
     ForkServer,
 }
 
 /// The confinement for one sandbox's processes, prepared before any is started.
-pub struct Walls {
+pub struct Confinement {
     pub purpose: Purpose,
     pub key: StarterKey,
     /// Each as `NAME=value`.
@@ -40,10 +42,10 @@ pub struct Walls {
     narrowing: Option<CallFilter>,
 }
 
-impl Walls {
-    pub fn new(setup: &Setup, program: &Path, work: &Path) -> SandboxResult<Self> {
+impl Confinement {
+    pub fn new(setup: &SandboxSetup, program: &Path, work: &Path) -> SandboxResult<Self> {
         let key = StarterKey(getrandom::u64().doing("get a random number")?);
-        let mut walls = Self {
+        let mut confinement = Self {
             purpose: setup.purpose,
             key,
             environment: setup.environment.iter().map(|(name, value)| format!("{name}={value}")).collect(),
@@ -54,23 +56,23 @@ impl Walls {
             narrowing: None,
         };
         if setup.isolation == Isolation::None {
-            return Ok(walls);
+            return Ok(confinement);
         }
-        walls.files = files::ruleset(setup, program, work)?;
-        if walls.files.is_none() && setup.isolation == Isolation::Landlock {
+        confinement.files = files::ruleset(setup, program, work)?;
+        if confinement.files.is_none() && setup.isolation == Isolation::Landlock {
             return Err(SandboxError("this kernel has no Landlock, which came with Linux 5.13".into()));
         }
-        walls.filters.push(CallFilter::allow_list(setup, key)?);
-        walls.filters.extend(CallFilter::ignoring(setup)?);
+        confinement.filters.push(CallFilter::allow_list(setup, key)?);
+        confinement.filters.extend(CallFilter::ignoring(setup)?);
         // To Landlock, a copy and its server are one.
-        if setup.has_fork_server || walls.files.is_none() || !files::confines_signals() {
-            walls.narrowing = Some(CallFilter::narrowing(setup)?);
+        if setup.has_fork_server || confinement.files.is_none() || !files::confines_signals() {
+            confinement.narrowing = Some(CallFilter::narrowing(setup)?);
         }
         nix::sys::prctl::set_no_new_privs().doing("give up privileges")?;
         drop_capabilities().doing("give up capabilities")?;
         close_inherited_files_on_exec().doing("close inherited files")?;
         nix::sys::prctl::set_dumpable(false).doing("hide the helper's memory")?;
-        Ok(walls)
+        Ok(confinement)
     }
 
     /// Binds this process, and every one that it starts.
@@ -78,8 +80,13 @@ impl Walls {
         self.filters.iter_mut().try_for_each(|filter| filter.install(self.key))
     }
 
-    /// Puts the other walls around a process that is about to become the program.
-    pub fn enter(&mut self, role: Role, limits: Resources, standard_files: [RawFd; 3]) -> nix::Result<()> {
+    /// Applies the rest of the confinement to a process that is about to become the program.
+    pub fn enter(
+        &mut self,
+        role: ProcessRole,
+        limits: Resources,
+        standard_files: [RawFd; 3],
+    ) -> nix::Result<()> {
         // SAFETY: the calls take only integers, and SIGPIPE gets back the default that Rust changed.
         unsafe {
             self.key.call(libc::SYS_setpgid, [0; 3])?;
@@ -98,7 +105,7 @@ impl Walls {
             // SAFETY: the call takes a descriptor that stays open, and an integer.
             unsafe { self.key.call(libc::SYS_landlock_restrict_self, [rules.as_raw_fd() as usize, 0, 0]) }?;
         }
-        if role == Role::ForkServer {
+        if role == ProcessRole::ForkServer {
             return Ok(());
         }
         limit_cpu_of(Pid::from_raw(0), limits)?;

@@ -3,13 +3,11 @@
 use html5gum::{DefaultEmitter, Token, Tokenizer};
 use serde_json::Value;
 
-use super::python_modules::statements;
 use crate::formats::files::Entry;
 use crate::formats::hand_ins::sheet::read_text;
-use crate::model::Limit;
+use crate::model::{LanguageId, Limit};
 use crate::runner::languages::{self, C, CPP, CSHARP, GO, JAVA, Language, PHP, PYTHON, RUST};
-use crate::runner::lexer::{self, is_name};
-use crate::runner::source::tidy_code;
+use crate::source::{ParsedSource, is_word, normalize_code, split_tokens};
 
 /// What Canvas and Moodle name the text that a student has typed in.
 const TEXT_BOXES: [&str; 2] = ["text.html", "onlinetext.html"];
@@ -20,30 +18,30 @@ const NOTEBOOK_GROWTH: u64 = 16;
 const PYTHON_WORDS: &str = "and as assert async await case class def del elif else except finally for from global if \
                             import in is lambda match nonlocal not or print raise return while with yield";
 
-/// What some code came in.
+/// The kind of file that some code was found in.
 #[derive(Clone, Copy)]
-pub enum Disguise {
+pub enum Container {
     Notebook,
     TextBox,
     Text,
 }
 
 /// The code in a file, if its language is plain.
-pub fn unwrap(file: &Entry) -> Option<(&'static Language, String, Disguise)> {
+pub fn extract_code(file: &Entry) -> Option<(&'static Language, String, Container)> {
     let is_within = |growth: u64| file.size() <= growth * file.limits.get(Limit::SourceBytes) as u64;
-    let (text, disguise) = match file.extension().as_str() {
+    let (text, container) = match file.extension().as_str() {
         "ipynb" if is_within(NOTEBOOK_GROWTH) => {
             return Some((
                 languages::with_id(PYTHON)?,
                 code_cells(&read_text(file).ok()?)?,
-                Disguise::Notebook,
+                Container::Notebook,
             ));
         }
-        "html" if is_within(1) => (text_box(file)?, Disguise::TextBox),
-        "txt" | "" if is_within(1) => (read_text(file).ok()?, Disguise::Text),
+        "html" if is_within(1) => (text_box(file)?, Container::TextBox),
+        "txt" | "" if is_within(1) => (read_text(file).ok()?, Container::Text),
         _ => return None,
     };
-    Some((plain_language(&text)?, text, disguise))
+    Some((plain_language(&text)?, text, container))
 }
 
 /// In order, and without the lines that are IPython's own. `None` unless it is a Python notebook with code in it.
@@ -78,7 +76,8 @@ fn code_cells(json: &str) -> Option<String> {
         }
         program.push('\n');
     }
-    Some(program).filter(|program| !lexer::code(program, PYTHON).trim().is_empty())
+    let has_code = program.lines().any(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'));
+    has_code.then_some(program)
 }
 
 /// The cells that wrote `modules` are in the same program, so that is what their imports now mean.
@@ -150,53 +149,86 @@ fn indentation(token: &Token) -> usize {
     usize::from(pixels.unwrap_or(0)) / 10
 }
 
+/// How to recognise a whole program in a language with braces.
+struct BracedLanguage {
+    id: LanguageId,
+    /// Only a text that contains this is parsed, since most texts are answer sheets.
+    clue: &'static str,
+    main: &'static [&'static str],
+    first_tokens: &'static [&'static str],
+}
+
+const BRACED_LANGUAGES: [BracedLanguage; 5] = [
+    BracedLanguage { id: CPP, clue: "include", main: &["main", "("], first_tokens: &["#"] },
+    BracedLanguage {
+        id: JAVA,
+        clue: "static",
+        main: &["static", "void", "main", "("],
+        first_tokens: &["package", "import", "public", "class", "final"],
+    },
+    BracedLanguage {
+        id: RUST,
+        clue: "fn",
+        main: &["fn", "main", "(", ")"],
+        first_tokens: &["use", "fn", "#", "const", "struct", "mod"],
+    },
+    BracedLanguage {
+        id: CSHARP,
+        clue: "Main",
+        main: &["Main", "("],
+        first_tokens: &["using", "namespace", "public", "class"],
+    },
+    BracedLanguage { id: GO, clue: "func", main: &["func", "main", "(", ")"], first_tokens: &["package"] },
+];
+
+/// The words that tell C++ from C.
+const CPP_WORDS: [&str; 7] = ["std", "iostream", "namespace", "class", "cstdio", "bits", "template"];
+
+impl BracedLanguage {
+    fn recognize(&self, text: &str) -> Option<LanguageId> {
+        if !text.contains(self.clue) || !(text.contains("main") || text.contains("Main")) {
+            return None;
+        }
+        let text = normalize_code(text.as_bytes(), self.id);
+        let tokens = ParsedSource::new(&text, self.id).tokens;
+        let is_whole = tokens.contains(self.main)
+            && self.first_tokens.contains(&tokens.get(0))
+            && matches!(tokens.all().last(), Some(&("}" | ";")));
+        match self.id {
+            _ if !is_whole => None,
+            CPP if !tokens.contains(&["#", "include"]) => None,
+            CPP if !CPP_WORDS.iter().any(|word| tokens.all().contains(word)) => Some(C),
+            id => Some(id),
+        }
+    }
+}
+
 /// The language of a text that is a whole program, with no prose around it.
 fn plain_language(text: &str) -> Option<&'static Language> {
-    let code = lexer::code(&tidy_code(text.as_bytes(), CPP), CPP);
-    let tokens = lexer::tokens(&code);
-    let has = |run: &[&str]| tokens.windows(run.len()).any(|window| window == run);
-    let is_braced = |first_words: &[&str]| {
-        tokens.first().is_some_and(|first| first_words.contains(first))
-            && matches!(tokens.last(), Some(&("}" | ";")))
-    };
-    let id = if has(&["#", "include"]) && has(&["main", "("]) && is_braced(&["#"]) {
-        let is_cpp = ["std", "iostream", "namespace", "class", "cstdio", "bits", "template"]
-            .iter()
-            .any(|word| tokens.contains(word));
-        if is_cpp { CPP } else { C }
-    } else if has(&["static", "void", "main", "("])
-        && is_braced(&["package", "import", "public", "class", "final"])
-    {
-        JAVA
-    } else if has(&["fn", "main", "(", ")"]) && is_braced(&["use", "fn", "#", "const", "struct", "mod"]) {
-        RUST
-    } else if has(&["Main", "("]) && is_braced(&["using", "namespace", "public", "class"]) {
-        CSHARP
-    } else if has(&["func", "main", "(", ")"]) && is_braced(&["package"]) {
-        GO
-    } else if text.trim_start().starts_with("<?php") {
-        PHP
-    } else if is_python(text) {
-        PYTHON
-    } else {
-        return None;
+    let id = match BRACED_LANGUAGES.iter().find_map(|language| language.recognize(text)) {
+        Some(id) => id,
+        None if text.trim_start().starts_with("<?php") => PHP,
+        None if is_python(text) => PYTHON,
+        None => return None,
     };
     languages::with_id(id)
 }
 
 /// Prose and other languages soon put two plain words side by side, which Python never does.
 fn is_python(text: &str) -> bool {
-    let statements = statements(&lexer::code(&tidy_code(text.as_bytes(), PYTHON), PYTHON));
-    let is_plain_word = |token: &str| is_name(token) && !PYTHON_WORDS.split(' ').any(|word| word == token);
-    let is_a_statement = |statement: &String| {
-        let tokens = lexer::tokens(statement);
-        let has_two_words = tokens.windows(2).any(|run| is_plain_word(run[0]) && is_plain_word(run[1]));
-        let is_a_heading =
-            tokens.len() == 2 && tokens[1] == ":" && is_plain_word(tokens[0]) && tokens[0] != "try";
-        !has_two_words && !is_a_heading && !statement.contains(['$', '`', '?']) && !statement.contains("<-")
+    let has_output =
+        |code: &str| ["print(", "print (", "print \"", ".write("].iter().any(|call| code.contains(call));
+    if !text.contains("print") && !text.contains(".write(") {
+        return false;
+    }
+    let code = ParsedSource::new(&normalize_code(text.as_bytes(), PYTHON), PYTHON).code();
+    let is_plain_word = |token: &str| is_word(token) && !PYTHON_WORDS.split(' ').any(|word| word == token);
+    let could_be_python = |line: &str| {
+        let tokens = split_tokens(line);
+        let has_two_words = tokens.windows(2).any(|pair| is_plain_word(pair[0]) && is_plain_word(pair[1]));
+        let is_a_heading = matches!(tokens[..], [word, ":"] if is_plain_word(word) && word != "try")
+            && !line.starts_with([' ', '\t']);
+        !has_two_words && !is_a_heading && !line.contains(['$', '`', '?']) && !line.contains("<-")
     };
-    let calls = |statement: &String| {
-        ["print(", "print (", "print \"", ".write("].iter().any(|call| statement.contains(call))
-    };
-    statements.iter().all(is_a_statement) && statements.iter().any(calls)
+    code.lines().all(could_be_python) && has_output(&code)
 }

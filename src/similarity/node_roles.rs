@@ -1,14 +1,16 @@
-//! Each language's tree-sitter grammar, and what the kinds of node in it are to a comparison.
+//! What each kind of node in a syntax tree is to a comparison.
 
 use std::sync::OnceLock;
 
 use tree_sitter::Language;
 
 use crate::model::LanguageId;
+use crate::source::language_ids::ALL;
+use crate::source::parser::grammar;
 
 /// What a kind of node is. The grammars name their kinds alike, so one list serves them all.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum NodeRole {
     Comment,
     String,
     Name,
@@ -23,7 +25,7 @@ pub enum Role {
     Other,
 }
 
-impl Role {
+impl NodeRole {
     fn of(kind: &str) -> Self {
         let is_among = |kinds: &str| kinds.split_whitespace().any(|other| other == kind);
         match kind {
@@ -56,42 +58,27 @@ const UNIMPORTANT: &str = "import_declaration import_statement import_from_state
 const FUNCTIONS: &str = "function_definition function_declaration method_declaration constructor_declaration
     local_function_statement function_item method_definition defProc";
 
-/// One language's.
-pub struct Grammar {
-    pub language: Language,
-    /// By the number of the kind.
-    roles: Vec<Role>,
-}
+/// The role of each kind of node in one grammar, by the kind's number.
+pub struct RoleTable(Vec<NodeRole>);
 
-impl Grammar {
+impl RoleTable {
     /// `None` for a teacher's own language.
     pub fn of(language: LanguageId) -> Option<&'static Self> {
-        static GRAMMARS: [OnceLock<Grammar>; 10] = [const { OnceLock::new() }; 10];
-        let (place, language) = match language.0 {
-            "c" => (0, tree_sitter_c::LANGUAGE),
-            "cpp" => (1, tree_sitter_cpp::LANGUAGE),
-            "csharp" => (2, tree_sitter_c_sharp::LANGUAGE),
-            "go" => (3, tree_sitter_go::LANGUAGE),
-            "java" => (4, tree_sitter_java::LANGUAGE),
-            "javascript" => (5, tree_sitter_javascript::LANGUAGE),
-            "pascal" => (6, tree_sitter_pascal::LANGUAGE),
-            "php" => (7, tree_sitter_php::LANGUAGE_PHP),
-            "python" => (8, tree_sitter_python::LANGUAGE),
-            "rust" => (9, tree_sitter_rust::LANGUAGE),
-            _ => return None,
-        };
-        Some(GRAMMARS[place].get_or_init(|| Self::new(language.into())))
+        static TABLES: [OnceLock<RoleTable>; ALL.len()] = [const { OnceLock::new() }; ALL.len()];
+        let index = ALL.iter().position(|&id| id == language)?;
+        let grammar = grammar(language)?;
+        Some(TABLES[index].get_or_init(|| Self::new(&grammar)))
     }
 
-    fn new(language: Language) -> Self {
+    fn new(language: &Language) -> Self {
         let role = |kind| match language.node_kind_for_id(kind) {
-            Some(name) if language.node_kind_is_named(kind) => Role::of(name),
-            _ => Role::Other,
+            Some(name) if language.node_kind_is_named(kind) => NodeRole::of(name),
+            _ => NodeRole::Other,
         };
-        Self { roles: (0..language.node_kind_count() as u16).map(role).collect(), language }
+        Self((0..language.node_kind_count() as u16).map(role).collect())
     }
 
-    pub fn role(&self, kind: u16) -> Role {
-        self.roles.get(usize::from(kind)).copied().unwrap_or(Role::Other)
+    pub fn role(&self, kind: u16) -> NodeRole {
+        self.0.get(usize::from(kind)).copied().unwrap_or(NodeRole::Other)
     }
 }

@@ -1,0 +1,108 @@
+//! Builds one program in one dialect.
+
+use std::path::PathBuf;
+
+use super::compiler::{COMPILE_LIMITS, refusal, run_compiler};
+use super::dialect::{Dialect, ProgramOwner};
+use super::header_cache::{self, HeaderCache};
+use super::job_folder::JobFolder;
+use super::languages::{JAVA, PYTHON, QUICK_LINKER};
+use super::layout::ProgramLayout;
+use super::program::LocalProgram;
+use super::toolchain::Toolchain;
+use super::{build_cache, diagnostics, python};
+use crate::model::{Isolation, MIB, SourceFile};
+use crate::sandbox::{Ending, SandboxError, SandboxResult};
+use crate::tasks::blocking;
+
+/// Whether a program that fails to build gets a second chance.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Retry {
+    Never,
+    /// The precompiled header and the quick linker must never be why a program fails.
+    WithoutSpeedUps,
+}
+
+/// What all of one runner's builds share.
+pub struct ProgramBuilder {
+    /// This process's own folder for jobs.
+    pub scratch: PathBuf,
+    pub header_cache: HeaderCache,
+}
+
+impl ProgramBuilder {
+    /// The inner error is the compiler's words.
+    pub async fn build(
+        &self,
+        toolchain: &Toolchain,
+        isolation: Isolation,
+        files: &[SourceFile],
+        dialect: Dialect,
+        retry: Retry,
+    ) -> SandboxResult<Result<LocalProgram, String>> {
+        let language = toolchain.language;
+        let files = files.to_vec();
+        let layout = blocking(move |_| Ok(ProgramLayout::new(&files, dialect))).await;
+        let layout = layout.map_err(|error| SandboxError(error.to_string()))?;
+        let mut program = LocalProgram {
+            units: layout.units,
+            main_class: layout.main_class.clone().unwrap_or_default(),
+            runtime_flag: dialect.runtime_flag(),
+            quoted_words: layout.quoted_words,
+            runs_in_work_folder: layout.looks_beside_itself && dialect.owner == ProgramOwner::Student,
+            ..LocalProgram::new(JobFolder::new(&self.scratch)?, toolchain.clone(), isolation)
+        };
+        for file in &layout.files {
+            program.job.write(&file.file_name, &file.source)?;
+        }
+
+        if toolchain.compile.is_empty() {
+            return Ok(Ok(program));
+        }
+
+        let cache = language.cache.zip(toolchain.first_build.as_ref()).map(|(name, first_build)| {
+            let own = program.job.program_folder().join(name);
+            build_cache::link(&first_build.program_folder().join(name), &own);
+            own
+        });
+        let headers = if layout.mentions_big_header {
+            self.header_cache.folder_for(&program, dialect.standard, &self.scratch).await
+        } else {
+            None
+        };
+        let template = format!("{} {}", language.compile_variables, toolchain.compile);
+        let memory_mib = COMPILE_LIMITS.memory_bytes / MIB as u64;
+        let mut command = [program.command(&template, memory_mib), dialect.flags()].concat();
+        let mut outcome = run_compiler(&program, command.clone(), headers.clone()).await?;
+        let may_be_linker = || {
+            command.iter().any(|word| word == QUICK_LINKER)
+                && outcome.overrun.is_none()
+                && diagnostics::find(&outcome.stderr).is_empty()
+        };
+        let may_be_header = || {
+            headers.is_some() && header_cache::may_be_to_blame(layout.starts_with_big_header, &outcome.stderr)
+        };
+        let has_failed = outcome.ending != Ending::Status(0);
+        if retry == Retry::WithoutSpeedUps && has_failed && (may_be_header() || may_be_linker()) {
+            command.retain(|word| word != QUICK_LINKER);
+            outcome = run_compiler(&program, command, None).await?;
+        }
+
+        program.warnings.clone_from(&outcome.stderr);
+        if let Some(cache) = cache {
+            _ = std::fs::remove_dir_all(cache);
+        }
+        // A copy would not heed a teacher's flags.
+        if language.name == PYTHON.0 && language.run_flags.is_empty() && python::may_fork(&outcome) {
+            program.preloads = Some(layout.common_imports);
+        }
+        if let Some(words) = refusal(outcome) {
+            return Ok(Err(words));
+        }
+        if language.id == JAVA && layout.main_class.is_none() {
+            return Ok(Err("no class has a method `main`".into()));
+        }
+        program.job.make_executable()?;
+        Ok(Ok(program))
+    }
+}
