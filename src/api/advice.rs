@@ -57,6 +57,8 @@ fn words(advice: Advice) -> &'static str {
         Advice::DropScale => "leave out --out-of, or change the points there and export again",
         Advice::AddStudents => "add students with `snapjudge class add`",
         Advice::CorrectName => "to correct a name, use `snapjudge class add` with --student and --name",
+        Advice::ConfirmSamePerson => "if they are the same person, pass --same-person",
+        Advice::KeepSubmissionTime => "if this should count from then, give that time with --handed-in",
         Advice::MergeStudents => "join the two ids first, with `snapjudge student merge`",
         Advice::PairAssignments => "say where work goes with --pair OLD NEW",
         Advice::RestoreClass => "`snapjudge class archive --undo` brings it back",

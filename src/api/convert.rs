@@ -152,7 +152,7 @@ scalar!(
 );
 
 enumeration!(Isolation in "isolation": Namespaces, Landlock, None);
-enumeration!(ImportMode in "mode": Store, DryRun, DryRunSingly, MatchOnly; or ImportMode::Store);
+enumeration!(ImportMode in "mode": Store, DryRun, StoreSingly, DryRunSingly, MatchOnly; or ImportMode::Store);
 enumeration!(Deletion in "deletion": DryRun, IfEmpty, WithItsWork; or Deletion::IfEmpty);
 enumeration!(Aggregation in "aggregation": Min, Sum, Average, Max, Product; or Aggregation::Min);
 enumeration!(FileRole in "role": Package, Solution, Generator; or FileRole::Package);
@@ -187,7 +187,7 @@ message!(WorkerStatus as Worker { name, state, jobs, running, done, failed, lang
 message!(UnfinishedRun as UnfinishedRun { run, state, student, assignment, part, worker, note });
 message!(NamedLanguage as Language { name, title, extensions });
 message!(Alias as Alias { platform, id });
-message!(Member as Member { id, name, aliases, group, handed_in as hand_in_time });
+message!(Member as Member { id, name, aliases, group, handed_in as hand_in_time, extension as extension_time, same_person });
 message!(Rules as Rules {
     opens as open_time, due as due_time, closes as close_time, late_penalty, attempts, policy, exam, sheets, weight,
     languages
@@ -199,7 +199,7 @@ message!(Transfer as MoveStudentRequest { student, from, to, pairs });
 message!(StudentChanges as StudentChanges { added, corrected, removed, rematched, moves, notes });
 message!(EditedAssignment as UpdateAssignmentResponse { dropped, rematched, notes; !assignment as assignment });
 message!(Rematched as Rematched { from, to });
-message!(Import as OpenImport { handed_in as hand_in_time, hunt, mode, settled; !scope as scope });
+message!(Import as OpenImport { handed_in as hand_in_time, hunt, mode, manual_matches as settled, same_person, is_folder as folder; !scope as scope });
 message!(RunScore as RunScore { run, score });
 message!(Mark as Mark {
     student, name, aliases, status, score, max_score, raw_score, late_seconds, attempts, run, runs, note,
@@ -236,6 +236,8 @@ message!(TermColumn as TermColumn { assignment, weight, max_score });
 message!(TermRow as TermRow { student, name, marks, total, max_total });
 message!(TermMark as TermMark { status, score });
 message!(TermGradebook as GetTermGradebookResponse { class, columns, rows, notes });
+message!(FailedSample as FailedSample { input; !case as result });
+message!(RunFeedback as GetRunFeedbackResponse { failed_sample; !run as run });
 message!(CountedWork as CountedWork { student, part, run });
 message!(WorkThatCounts as ListCountedWorkResponse { work, notes });
 message!(SimilarityQuery as FindSimilarRequest { all_classes, starter, limit, with_evidence as page; !scope as scope });

@@ -123,6 +123,7 @@ impl ToWire<v1::HandIn> for HandIn {
             attachment: self.origin.attachment,
             fingerprint: self.origin.fingerprint.0.to_vec().into(),
             size: self.bytes,
+            file_hashes: self.origin.files.iter().map(|digest| digest.0.to_vec().into()).collect(),
             hand_in_time: self.handed_in.to_wire(),
             late: self.late,
             work: Some(work),
@@ -148,11 +149,18 @@ impl FromWire<HandIn> for v1::HandIn {
             HandInWork::Program(program) => Ok(SubmittedWork::Program(program).to_model()?),
             HandInWork::Unreadable(cause) => Err(shorten(&cause, 4 * NAME_BYTES).into()),
         };
+        let digest = |hash: &bytes::Bytes| hash[..].try_into().map(Digest);
+        let files = self.file_hashes.iter().map(digest).collect::<Result<_, _>>();
+        let files = files.map_err(|_| Error::invalid("file_hashes", "a hash has 32 bytes"))?;
         Ok(HandIn {
             author: required("author", self.author)?,
             part: self.part.to_model()?,
             label: short(self.label),
-            origin: Origin { attachment: self.attachment.map(short), fingerprint: Digest(fingerprint) },
+            origin: Origin {
+                attachment: self.attachment.map(short),
+                fingerprint: Digest(fingerprint),
+                files,
+            },
             bytes: self.size,
             handed_in: self.hand_in_time.to_model()?,
             late: self.late,
@@ -163,7 +171,7 @@ impl FromWire<HandIn> for v1::HandIn {
 
 impl ToWire<v1::HandInReceipt> for HandInReceipt {
     fn to_wire(self) -> v1::HandInReceipt {
-        let Self { student, name, off_roster, late, late_seconds, notes, fate, teammates } = self;
+        let Self { student, name, off_roster, late, late_seconds, notes, outcome, teammates } = self;
         let common = v1::HandInReceipt {
             student: student.into(),
             name,
@@ -174,10 +182,12 @@ impl ToWire<v1::HandInReceipt> for HandInReceipt {
             teammates: teammates.to_wire(),
             ..Default::default()
         };
-        match fate {
-            Fate::Taken { run, unchanged } => v1::HandInReceipt { run: run.to_wire(), unchanged, ..common },
-            Fate::Unreadable { cause, resolved } => {
-                v1::HandInReceipt { unreadable: Some(cause), resolved, ..common }
+        match outcome {
+            HandInOutcome::Taken { run, unchanged } => {
+                v1::HandInReceipt { run: run.to_wire(), unchanged, ..common }
+            }
+            HandInOutcome::Unreadable { cause, resolved } => {
+                v1::HandInReceipt { unreadable: Some(cause.to_wire()), resolved, ..common }
             }
         }
     }
@@ -198,9 +208,9 @@ impl FromWire<HandInReceipt> for v1::HandInReceipt {
             resolved,
             teammates,
         } = self;
-        let fate = match unreadable {
-            Some(cause) => Fate::Unreadable { cause, resolved },
-            None => Fate::Taken { run: run.to_model()?, unchanged },
+        let outcome = match unreadable {
+            Some(cause) => HandInOutcome::Unreadable { cause: cause.into(), resolved },
+            None => HandInOutcome::Taken { run: run.to_model()?, unchanged },
         };
         let student = student.to_model()?;
         let teammates = teammates.to_model()?;
@@ -211,7 +221,7 @@ impl FromWire<HandInReceipt> for v1::HandInReceipt {
             late,
             late_seconds,
             notes: notes.to_model()?,
-            fate,
+            outcome,
             teammates,
         })
     }

@@ -11,7 +11,7 @@ use crate::client::{Client, Connection};
 use crate::data_folder::{DataFolder, LANGUAGE_SETTINGS};
 use crate::formats::files::read_file;
 use crate::formats::roster::read_roster;
-use crate::model::{Isolation, Limit, Limits, Member, Notes};
+use crate::model::{Isolation, Limit, Limits, Member, Notes, zone};
 use crate::server::Embedded;
 use crate::service::{LockWait, Options};
 
@@ -105,7 +105,8 @@ impl Session {
     /// The students of a `--roster`, if one was given.
     pub fn read_roster(&self, file: Option<&Path>) -> Result<Option<Vec<Member>>> {
         let mut notes = Notes::new();
-        let roster = file.map(|file| read_roster(file, self.limits, &mut notes)).transpose()?;
+        let roster =
+            file.map(|file| read_roster(file, &zone::local(), self.limits, &mut notes)).transpose()?;
         super::view::notes(&notes);
         Ok(roster)
     }

@@ -7,11 +7,13 @@ use futures_util::TryStreamExt;
 
 use super::{Session, view};
 use crate::client::Client;
-use crate::formats::hand_ins::{CaseNames, Parts, Reading};
-use crate::model::{Part, Scope, StudentId, SuiteName};
+use crate::formats::hand_ins::{CaseNames, ParsedWork, Parts};
+use crate::model::{Part, Scope, StudentId, SuiteName, zone};
 
-pub fn read(path: &Path, student: Option<StudentId>, parts: Parts, session: &Session) -> Result<Reading> {
-    Ok(Reading::of(path, student, &parts, session.limits, &mut |note| view::notes(&[note]))?)
+pub fn read(path: &Path, student: Option<StudentId>, parts: Parts, session: &Session) -> Result<ParsedWork> {
+    Ok(ParsedWork::of(path, student, &parts, &zone::local(), session.limits, &mut |note| {
+        view::notes(&[note])
+    })?)
 }
 
 pub async fn parts(

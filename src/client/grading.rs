@@ -7,8 +7,8 @@ use super::Client;
 use crate::api::v1::import_class_request::Step;
 use crate::api::{FromWire, LARGE_MESSAGE_BYTES, ToWire, error_from, v1};
 use crate::model::{
-    Author, Error, HandIn, Import, Imported, MIB, NewSubmission, NewTry, Receipt, Regrade, RegradeProgress,
-    Regraded, Result, Scope, Tried,
+    Error, HandIn, Import, Imported, MIB, NewSubmission, NewTry, Receipt, Regrade, RegradeProgress, Regraded,
+    Result, Tried,
 };
 
 impl Client {
@@ -37,14 +37,6 @@ impl Client {
             return Err(Error::Internal("the judge did not answer for every hand-in".into()));
         }
         Ok(imported)
-    }
-
-    /// Leaves a student who has no other work `ungraded`, with the cause.
-    pub async fn report_unreadable(&self, scope: Scope, author: Author, cause: String) -> Result<()> {
-        let scope = Some(scope.to_wire());
-        let author = Some(author.to_wire());
-        let request = v1::ReportUnreadableRequest { scope, author, cause, only_if_first: true };
-        self.call(request).await.map(drop)
     }
 
     /// If the daemon restarts, it carries on with the same regrade.

@@ -5,6 +5,7 @@ mod assignments;
 mod classes;
 mod comments;
 mod connect;
+mod exports;
 mod grading;
 mod history;
 mod marks;

@@ -45,7 +45,7 @@ pub fn read_every_way(name: &str, bytes: &[u8]) -> usize {
     match entry.extension().as_str() {
         "zip" => archive::unpack(&entry, &mut Default::default(), 1).into_iter().for_each(read_tree),
         "csv" => {
-            _ = (table::read(&entry), roster::read(&entry, &mut Notes::new()));
+            _ = (table::read(&entry), roster::read(&entry, &jiff::tz::TimeZone::UTC, &mut Notes::new()));
             read_tree(vec![entry]);
         }
         _ => {

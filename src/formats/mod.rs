@@ -1,14 +1,16 @@
 //! The files that teachers have, read and written. Knows nothing of gRPC or SQL.
 //!
 //! Each module uses only those before it here: `files`, `sources`, `tables`, `suites`, `problems`, `gradebooks`,
-//! `platforms`, `roster`, `hand_ins`, `fuzzing`.
+//! `platforms`, `mark_export`, `reports`, `roster`, `hand_ins`, `fuzzing`.
 
 pub mod files;
 pub mod fuzzing;
 pub mod gradebooks;
 pub mod hand_ins;
+pub mod mark_export;
 pub mod platforms;
 pub mod problems;
+pub mod reports;
 pub mod roster;
 pub mod sources;
 pub mod suites;

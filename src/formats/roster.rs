@@ -3,8 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use jiff::tz::TimeZone;
+
 use super::files::Entry;
-use super::platforms::{canvas, moodle};
+use super::platforms::canvas;
+use super::platforms::moodle::WorksheetTimes;
 use super::tables::{Row, TOO_WIDE, Table, key, mangled_number};
 use crate::model::platform::{self, CANVAS, MOODLE, bare_id};
 use crate::model::text::quote;
@@ -15,13 +18,14 @@ const NAME: [&str; 4] = ["name", "fullname", "studentname", "student"];
 const FIRST_NAME: [&str; 2] = ["firstname", "givenname"];
 const LAST_NAME: [&str; 3] = ["lastname", "surname", "familyname"];
 
-pub fn read_roster(path: &Path, limits: Limits, notes: &mut Notes) -> Result<Vec<Member>> {
-    read(&Entry::file(path, limits), notes)
+/// `zone` is the teacher's, in which Moodle's worksheet has its times.
+pub fn read_roster(path: &Path, zone: &TimeZone, limits: Limits, notes: &mut Notes) -> Result<Vec<Member>> {
+    read(&Entry::file(path, limits), zone, notes)
 }
 
-pub(super) fn read(file: &Entry, notes: &mut Notes) -> Result<Vec<Member>> {
+pub(super) fn read(file: &Entry, zone: &TimeZone, notes: &mut Notes) -> Result<Vec<Member>> {
     let mut table = Table::read(file, &[&["id", "name"], &ID[..], &NAME, &FIRST_NAME, &LAST_NAME].concat())?;
-    let columns = Columns::find(&table)?;
+    let columns = RosterColumns::find(&table)?;
     // Canvas's gradebook export serves as a roster, but for its rows about the assignments.
     let is_about_assignments = |row: &Row| {
         canvas::is_points_row(row)
@@ -29,31 +33,31 @@ pub(super) fn read(file: &Entry, notes: &mut Notes) -> Result<Vec<Member>> {
     };
     table.rows.retain(|row| !is_about_assignments(row));
     notes.extend(table.drop_totals(|_| false));
-    let is_unknown = |row: &&Row| {
-        !["", "-"].contains(&row.cell(columns.handed_in))
-            && moodle::time(row.cell(columns.handed_in)).is_none()
-    };
-    if let Some(row) = table.rows.iter().find(is_unknown) {
-        let cause = format!(
-            "cannot read the time {}, so such work is taken to be on time",
-            quote(row.cell(columns.handed_in))
-        );
-        notes.push(table.fault(row, cause).to_string());
-    }
 
+    let mut unreadable_time = None;
     let mut members = Vec::new();
     let mut lines = HashMap::new();
     for row in &table.rows {
         if table.is_too_wide(row) {
             return Err(table.fault(row, TOO_WIDE));
         }
-        let member = columns.member(row, file.limits).map_err(|cause| table.fault(row, cause))?;
+        let mut member = columns.member(row, file.limits).map_err(|cause| table.fault(row, cause))?;
+        if columns.is_moodle {
+            let times = WorksheetTimes::of_row(&table, row, zone)?;
+            member.handed_in = times.handed_in;
+            member.extension = times.extension;
+            unreadable_time = unreadable_time.or(times.unreadable.map(|time| (row, time)));
+        }
         if let Some(earlier) = lines.insert(member.id.clone(), row.line) {
             return Err(
                 table.fault(row, format!("the id {} is on line {earlier} too", quote(member.id.as_str())))
             );
         }
         members.push(member);
+    }
+    if let Some((row, time)) = unreadable_time {
+        let cause = format!("cannot read the time {}, so such work is taken to be on time", quote(&time));
+        notes.push(table.fault(row, cause).note());
     }
     if members.is_empty() {
         let cause = format!("{}: the roster has no students under its header", table.label);
@@ -63,7 +67,7 @@ pub(super) fn read(file: &Entry, notes: &mut Notes) -> Result<Vec<Member>> {
 }
 
 /// Where a roster keeps each thing.
-struct Columns {
+struct RosterColumns {
     id: usize,
     name: Option<usize>,
     first_name: Option<usize>,
@@ -71,12 +75,12 @@ struct Columns {
     /// Each with the platform whose ids it holds.
     aliases: Vec<(usize, String)>,
     is_canvas: bool,
-    /// These two are read only from Moodle's worksheet.
+    is_moodle: bool,
+    /// It is read only from Moodle's worksheet.
     group: Option<usize>,
-    handed_in: Option<usize>,
 }
 
-impl Columns {
+impl RosterColumns {
     fn find(table: &Table) -> Result<Self> {
         // Blackboard's export has a column for the school's ids, which may be left empty.
         let is_used = |&column: &usize| table.rows.iter().any(|row| !row.cell(column).is_empty());
@@ -99,8 +103,8 @@ impl Columns {
         let is_moodle = key(table.header.cell(id)) == "identifier";
         Ok(Self {
             is_canvas,
-            group: table.column(&["group"]).filter(|_| is_moodle),
-            handed_in: table.column(&[moodle::HANDED_IN]).filter(|_| is_moodle),
+            is_moodle,
+            group: if is_moodle { table.column(&["group"]) } else { None },
             id,
             name: table.column(&NAME).filter(|&name| name != id),
             first_name: table.column(&FIRST_NAME),
@@ -132,7 +136,7 @@ impl Columns {
         let member = Member {
             aliases,
             group: Some(row.cell(self.group).to_owned()).filter(|group| !group.is_empty()),
-            handed_in: moodle::time(row.cell(self.handed_in)),
+
             ..Member::new(StudentId::new(id)?, Some(name).filter(|name| !name.is_empty()))
         };
         member.check(limits)?;

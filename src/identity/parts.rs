@@ -63,14 +63,17 @@ pub fn of_path<'a>(path: &str, parts: &'a [SuiteName]) -> Option<&'a SuiteName> 
 /// Splits a name such as `s101_snap` or `snap-s101` into the student and the part.
 pub fn after_or_before<'n, 'p>(name: &'n str, parts: &'p [SuiteName]) -> Option<(&'n str, &'p SuiteName)> {
     const SEPARATORS: [char; 4] = ['_', '-', ' ', '.'];
+    if named_exactly(name, parts).is_some() {
+        return None;
+    }
     let halves = name.match_indices(SEPARATORS).map(|(at, _)| (&name[..at], &name[at + 1..]));
     let split = |(student, part): (&'n str, &str)| {
         let student = Some(student.trim_matches(SEPARATORS)).filter(|student| !student.is_empty())?;
         // In `s101-2`, the number is likelier to count copies.
-        Some((student, named_exactly(part, parts).filter(|_| part.contains(char::is_alphabetic))?))
+        if part.contains(char::is_alphabetic) { Some((student, named_exactly(part, parts)?)) } else { None }
     };
     let splits = halves.flat_map(|(before, after)| [(before, after), (after, before)]).filter_map(split);
-    splits.min_by_key(|(student, _)| student.len()).filter(|_| named_exactly(name, parts).is_none())
+    splits.min_by_key(|(student, _)| student.len())
 }
 
 /// Why work that names no part is not graded, with the way out.

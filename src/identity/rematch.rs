@@ -47,10 +47,10 @@ pub fn rematch(old: &Roster, new: &Roster, authors: &[KnownAuthor], students: &[
                     .iter()
                     .map(|(_, member)| *member)
                     .find(|member| old.member(&member.id).is_none());
-                match under_another_id(student, old, new)
-                    .or(newcomer)
-                    .filter(|_| new.member(student).is_none())
-                {
+                let has_left = new.member(student).is_none();
+                let successor =
+                    if has_left { under_another_id(student, old, new).or(newcomer) } else { None };
+                match successor {
                     Some(member) => changes.push(claimed(member, false)),
                     None => changes.extend(corrections.into_iter().map(|(known, member)| {
                         Rematch::Corrected { author: known.clone(), to: member.id.clone() }

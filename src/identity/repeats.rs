@@ -25,14 +25,18 @@ pub fn imported_before<'a>(
 }
 
 /// A student's latest submissions, which are all that work submitted singly can repeat.
-pub struct Latest {
+pub struct LatestSubmissions {
     pub stored_last: Option<StoredSubmission>,
     /// The last to be handed in, up to the time of the new work.
     pub handed_in_last: Option<StoredSubmission>,
 }
 
 /// Going back to earlier work is a new submission.
-pub fn submitted_before(digest: Digest, timing: Timing, latest: Latest) -> Option<StoredSubmission> {
+pub fn submitted_before(
+    digest: Digest,
+    timing: Timing,
+    latest: LatestSubmissions,
+) -> Option<StoredSubmission> {
     let is_same = |stored: &StoredSubmission| stored.digest == digest;
     let handed_in_last = latest.handed_in_last.filter(is_same);
     if timing.source != TimeSource::Teacher {
@@ -47,7 +51,7 @@ pub fn submitted_before(digest: Digest, timing: Timing, latest: Latest) -> Optio
 pub fn download_digest<'a>(hand_ins: impl Iterator<Item = &'a HandIn>) -> Digest {
     let word = |HandIn { author, origin, late, handed_in, .. }: &HandIn| {
         // A worksheet's times can change with the roster, where an attempt's own is part of its name.
-        let time = handed_in.filter(|_| origin.attachment.is_none()).map(|time| time.to_string());
+        let time = if origin.attachment.is_some() { None } else { handed_in.map(|time| time.to_string()) };
         let late = late.map(|late| if late { "late" } else { "on time" }).or(time.as_deref());
         let parts =
             [author.platform.as_deref(), Some(author.id.as_str()), origin.attachment.as_deref(), late];
@@ -69,9 +73,14 @@ pub enum Retiming {
     HadItBy(Timestamp),
 }
 
-/// `is_late` is how the stored work counts now.
-pub fn retiming(stored: &StoredSubmission, is_late: bool, new: Timing, is_new_download: bool) -> Retiming {
-    let old = stored.timing;
+/// The stored work has the time `old`, and reached the judge at `received`. `is_late` is how it counts now.
+pub fn retiming(
+    old: Timing,
+    received: Timestamp,
+    is_late: bool,
+    new: Timing,
+    is_new_download: bool,
+) -> Retiming {
     let is_earlier = new.handed_in < old.handed_in;
     let changed = match (new.source, old.source) {
         _ if new.source < old.source => None,
@@ -85,7 +94,7 @@ pub fn retiming(stored: &StoredSubmission, is_late: bool, new: Timing, is_new_do
         },
         // A folder that is graded again for its latecomers must not make the others late.
         (TimeSource::Class, TimeSource::Class) => is_earlier.then_some(new),
-        _ if new.handed_in > stored.received.max(old.handed_in) => return Retiming::HadItBy(stored.received),
+        _ if new.handed_in > received.max(old.handed_in) => return Retiming::HadItBy(received),
         _ => Some(new),
     };
     changed.filter(|changed| *changed != old).map_or(Retiming::Keep, Retiming::Change)

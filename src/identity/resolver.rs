@@ -18,11 +18,13 @@ pub enum NamedBy {
 
 /// Why a match, or the lack of one, may not be what the teacher expects.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Doubt {
+pub enum MatchWarning {
     #[error("its name does not tell one student from another")]
     SharedName,
     #[error("the roster gives its number to {0}, under another name")]
     AnothersNumber(StudentId),
+    #[error("it may be from {0}, who has another account on that platform")]
+    SecondAccount(StudentId),
     #[error("its id came with the name {0} before, and is taken for the same student")]
     Renamed(String),
     #[error("it is taken to be from the student who has that number on {0}")]
@@ -38,26 +40,37 @@ pub struct Resolver<'a> {
     ids_with_name: HashMap<(Option<String>, String), HashSet<String>>,
     /// The students whom an older format had matched, by the name that they had then.
     inherited_names: HashMap<String, HashSet<StudentId>>,
+    /// For each student and platform, the accounts that had been matched before this resolver was made.
+    earlier_accounts: HashMap<(StudentId, String), Vec<StudentId>>,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(roster: &'a Roster, known: impl IntoIterator<Item = KnownAuthor>) -> Self {
-        let (by_id, ids_with_name, inherited_names) = Default::default();
-        let mut resolver = Self { roster, known: by_id, ids_with_name, inherited_names };
-        known.into_iter().for_each(|known| resolver.remember(known));
+        let mut resolver = Self {
+            roster,
+            known: HashMap::new(),
+            ids_with_name: HashMap::new(),
+            inherited_names: HashMap::new(),
+            earlier_accounts: HashMap::new(),
+        };
+        for known in known {
+            if known.matched
+                && let Some(platform) = &known.author.platform
+            {
+                let key = (known.student.clone(), platform.clone());
+                resolver.earlier_accounts.entry(key).or_default().push(known.author.id.clone());
+            }
+            resolver.remember(known);
+        }
         resolver
     }
 
     pub fn remember(&mut self, known: KnownAuthor) {
         self.announce(&known.author);
-        for key in known
-            .author
-            .name
-            .iter()
-            .filter(|_| known.inherited && known.matched)
-            .flat_map(|name| name_keys(name))
-        {
-            self.inherited_names.entry(key).or_default().insert(known.student.clone());
+        if known.inherited && known.matched {
+            for key in known.author.name.iter().flat_map(|name| name_keys(name)) {
+                self.inherited_names.entry(key).or_default().insert(known.student.clone());
+            }
         }
         self.known.entry(fold(known.author.id.as_str())).or_default().push(known);
     }
@@ -79,7 +92,7 @@ impl<'a> Resolver<'a> {
         }
         let text = author.id.as_str();
         let id_of = |member: &Member| member.id.clone();
-        let earlier = self.same_author(author).filter(|_| named_by == NamedBy::File);
+        let earlier = if named_by == NamedBy::File { self.same_author(author) } else { None };
         earlier
             .map(|known| known.student.clone())
             .or_else(|| self.roster.with_id(text).map(id_of))
@@ -112,7 +125,7 @@ impl<'a> Resolver<'a> {
         let keys = name_keys(self.unshared_name(author)?);
         let students: HashSet<&StudentId> =
             keys.iter().filter_map(|key| self.inherited_names.get(key)).flatten().collect();
-        students.iter().next().filter(|_| students.len() == 1).map(|&student| student.clone())
+        if students.len() == 1 { students.into_iter().next().cloned() } else { None }
     }
 
     /// The record of this very author, if they have sent work before.
@@ -130,7 +143,7 @@ impl<'a> Resolver<'a> {
         let kept_under_it = known.iter().find(|known| known.student.as_str() == id);
         let only = known.first().filter(|first| known.iter().all(|other| other.student == first.student));
         // A file with a number that no gradebook shows for anybody is likelier to have the school's.
-        kept_under_it.or(only.filter(|_| named_by == NamedBy::Person || !is_number(id)))
+        if named_by == NamedBy::File && is_number(id) { kept_under_it } else { kept_under_it.or(only) }
     }
 
     /// For a file's name or a flag, which may be an id or a name, alone or after a dash.
@@ -161,19 +174,42 @@ impl<'a> Resolver<'a> {
         ((is_spaced || !may_be_one_word) && !also_names_another).then_some(member)
     }
 
-    /// For an account on a platform, whose number may be the school's number for somebody else.
+    /// An account on the author's platform, other than the author's own, that is known to be this student's.
+    pub fn other_account(&self, author: &Author, student: &StudentId) -> Option<String> {
+        let platform = author.platform.as_ref()?;
+        let matched = self.earlier_accounts.get(&(student.clone(), platform.clone())).into_iter().flatten();
+        let aliases = self.roster.member(student).into_iter().flat_map(|member| &member.aliases);
+        // Moodle's numbers belong to one assignment, so the roster may hold last week's.
+        let listed = aliases.filter(|alias| alias.platform == *platform && platform != MOODLE);
+        let mut accounts = matched.map(StudentId::as_str).chain(listed.map(|alias| alias.id.as_str()));
+        accounts.find(|account| fold(account) != fold(author.id.as_str())).map(String::from)
+    }
+
+    /// The student whom an account on a platform belongs to. Only the roster or a teacher can give a student a second
+    /// account, except on Moodle, where a download of another assignment has new numbers for everybody.
     pub(super) fn by_account(&self, author: &Author) -> Option<&'a Member> {
+        if self.is_a_group(author) {
+            return None;
+        }
+        let is_free =
+            |member: &&Member| is_moodles(author) || self.other_account(author, &member.id).is_none();
+        self.listed_account(author).or_else(|| self.likely_owners(author).into_iter().find(is_free))
+    }
+
+    /// Moodle names a group's work after the group, with a number that is no participant's.
+    fn is_a_group(&self, author: &Author) -> bool {
+        let names_a_student =
+            self.unshared_name(author).is_some_and(|name| self.roster.with_name(name).is_some());
+        let names_a_group = author.name.as_deref().is_some_and(|name| !self.roster.in_group(name).is_empty());
+        is_moodles(author) && names_a_group && !names_a_student
+    }
+
+    /// The students who fit an account's id or name, likeliest first. Its number may be the school's for somebody else.
+    fn likely_owners(&self, author: &Author) -> Vec<&'a Member> {
         let roster = self.roster;
         let id = author.id.as_str();
         let is_moodle = is_moodles(author);
         let by_name = self.unshared_name(author).and_then(|name| roster.with_name(name));
-        // A group's number is no participant's.
-        if is_moodle
-            && by_name.is_none()
-            && author.name.as_deref().is_some_and(|name| !roster.in_group(name).is_empty())
-        {
-            return None;
-        }
         let candidates = if !is_number(id) {
             [roster.with_id(id), roster.with_alias(id), by_name]
         } else if is_moodle {
@@ -188,14 +224,8 @@ impl<'a> Resolver<'a> {
         } else {
             [by_name, roster.with_id(id), roster.with_alias(id)]
         };
-        let could_be_them = |member: &&Member| {
-            // Moodle's numbers belong to one assignment, so the roster may hold last week's.
-            let has_another_account = !is_moodle
-                && member.aliases.iter().any(|alias| Some(&alias.platform) == author.platform.as_ref());
-            let only_shares_the_number = is_number(id) && has_another_name(author, member);
-            !has_another_account && !only_shares_the_number
-        };
-        self.listed_account(author).or_else(|| candidates.into_iter().flatten().find(could_be_them))
+        let only_shares_the_number = |member: &&Member| is_number(id) && has_another_name(author, member);
+        candidates.into_iter().flatten().filter(|member| !only_shares_the_number(member)).collect()
     }
 
     /// The student to whom the roster itself gives this account.
@@ -213,10 +243,10 @@ impl<'a> Resolver<'a> {
     }
 
     /// What the teacher should check about taking `author` for `student`.
-    pub fn doubt(&self, author: &Author, named_by: NamedBy, student: &StudentId) -> Option<Doubt> {
+    pub fn doubt(&self, author: &Author, named_by: NamedBy, student: &StudentId) -> Option<MatchWarning> {
         let earlier = self.same_author(author).filter(|known| known.student == *student);
         if let Some(known) = earlier.filter(|known| is_renamed(author, known)) {
-            return known.author.name.clone().map(Doubt::Renamed);
+            return known.author.name.clone().map(MatchWarning::Renamed);
         }
         let id = author.id.as_str();
         if named_by == NamedBy::File
@@ -226,20 +256,26 @@ impl<'a> Resolver<'a> {
         {
             let platform = self.known_by_id(id, named_by).and_then(|known| known.author.platform.clone());
             if let Some(platform) = platform {
-                return Some(Doubt::PlatformsNumber(platform));
+                return Some(MatchWarning::PlatformsNumber(platform));
             }
         }
-        self.why_a_stranger(author).filter(|_| self.roster.shuts_out(student))
+        if self.roster.shuts_out(student) { self.why_a_stranger(author) } else { None }
     }
 
-    fn why_a_stranger(&self, author: &Author) -> Option<Doubt> {
+    fn why_a_stranger(&self, author: &Author) -> Option<MatchWarning> {
+        if !is_moodles(author)
+            && let Some(owner) = self.likely_owners(author).first()
+            && self.other_account(author, &owner.id).is_some()
+        {
+            return Some(MatchWarning::SecondAccount(owner.id.clone()));
+        }
         let id = author.id.as_str();
         if self.roster.has_name(author.name.as_deref().unwrap_or(id)) {
             let is_unique = self.unshared_name(author).and_then(|name| self.roster.with_name(name)).is_some();
-            return (!is_unique).then_some(Doubt::SharedName);
+            return (!is_unique).then_some(MatchWarning::SharedName);
         }
         let listed = self.roster.on_platform(author.platform.as_deref()?, id)?;
-        Some(Doubt::AnothersNumber(listed.id.clone()))
+        Some(MatchWarning::AnothersNumber(listed.id.clone()))
     }
 }
 

@@ -12,7 +12,7 @@ use crate::model::{Error, Member, Result, StudentId};
 pub struct Roster {
     members: Vec<Member>,
     /// A place in `members`, or `None` where the key fits several.
-    index: HashMap<Key, Option<usize>>,
+    index: HashMap<RosterKey, Option<usize>>,
     /// The places of each Moodle group's members.
     groups: HashMap<String, Vec<usize>>,
     is_a_class: bool,
@@ -20,7 +20,7 @@ pub struct Roster {
 
 /// One thing that can name a student. All but `ExactId` are folded.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Key {
+enum RosterKey {
     ExactId(String),
     Id(String),
     OnPlatform {
@@ -33,23 +33,27 @@ enum Key {
     Name(String),
 }
 
-fn keys_of(member: &Member) -> Vec<Key> {
-    let mut keys = vec![Key::ExactId(member.id.to_string()), Key::Id(fold(member.id.as_str()))];
+fn keys_of(member: &Member) -> Vec<RosterKey> {
+    let mut keys = vec![RosterKey::ExactId(member.id.to_string()), RosterKey::Id(fold(member.id.as_str()))];
     for alias in &member.aliases {
         let id = fold(bare_id(&alias.id));
         if !platform::ALL.contains(&alias.platform.as_str()) {
-            keys.push(Key::SchoolAlias(id.clone()));
+            keys.push(RosterKey::SchoolAlias(id.clone()));
         }
-        keys.extend([Key::AnyAlias(id.clone()), Key::OnPlatform { platform: alias.platform.clone(), id }]);
+        keys.extend([
+            RosterKey::AnyAlias(id.clone()),
+            RosterKey::OnPlatform { platform: alias.platform.clone(), id },
+        ]);
     }
-    keys.extend(member.name.iter().flat_map(|name| name_keys(name)).map(Key::Name));
+    keys.extend(member.name.iter().flat_map(|name| name_keys(name)).map(RosterKey::Name));
     keys
 }
 
 impl Roster {
     /// For a roster that is stored already, and so must open whatever it holds.
     pub fn new(members: Vec<Member>) -> Self {
-        let (mut index, mut groups) = (HashMap::new(), HashMap::<_, Vec<usize>>::new());
+        let mut index = HashMap::new();
+        let mut groups: HashMap<_, Vec<usize>> = HashMap::new();
         for (place, member) in members.iter().enumerate() {
             member.group.iter().for_each(|group| groups.entry(group_key(group)).or_default().push(place));
             for key in keys_of(member) {
@@ -70,8 +74,8 @@ impl Roster {
         let roster = Self::new(members);
         for key in roster.members.iter().flat_map(keys_of).filter(|key| roster.index[key].is_none()) {
             let cause = match key {
-                Key::ExactId(id) => format!("the roster has {} twice", quote(&id)),
-                Key::OnPlatform { platform, id } => {
+                RosterKey::ExactId(id) => format!("the roster has {} twice", quote(&id)),
+                RosterKey::OnPlatform { platform, id } => {
                     format!("two students have the {platform} id {}", quote(&id))
                 }
                 _ => continue,
@@ -85,13 +89,13 @@ impl Roster {
         &self.members
     }
 
-    fn find(&self, key: Key) -> Option<&Member> {
+    fn find(&self, key: RosterKey) -> Option<&Member> {
         Some(&self.members[(*self.index.get(&key)?)?])
     }
 
     /// The student whose id is exactly this.
     pub fn member(&self, id: &StudentId) -> Option<&Member> {
-        self.find(Key::ExactId(id.to_string()))
+        self.find(RosterKey::ExactId(id.to_string()))
     }
 
     pub fn is_open_to_all(&self) -> bool {
@@ -115,7 +119,7 @@ impl Roster {
     }
 
     pub fn with_id(&self, id: &str) -> Option<&Member> {
-        self.find(Key::ExactId(id.into())).or_else(|| self.find(Key::Id(fold(id))))
+        self.find(RosterKey::ExactId(id.into())).or_else(|| self.find(RosterKey::Id(fold(id))))
     }
 
     /// Also finds a student by an id that was merged into theirs.
@@ -124,30 +128,31 @@ impl Roster {
     }
 
     pub fn with_alias(&self, id: &str) -> Option<&Member> {
-        self.find(Key::AnyAlias(fold(id)))
+        self.find(RosterKey::AnyAlias(fold(id)))
     }
 
     /// Whether any student at all goes by this id.
     pub(super) fn uses(&self, id: &str) -> bool {
-        self.index.contains_key(&Key::Id(fold(id))) || self.index.contains_key(&Key::AnyAlias(fold(id)))
+        self.index.contains_key(&RosterKey::Id(fold(id)))
+            || self.index.contains_key(&RosterKey::AnyAlias(fold(id)))
     }
 
     pub(super) fn with_school_alias(&self, id: &str) -> Option<&Member> {
-        self.find(Key::SchoolAlias(fold(id)))
+        self.find(RosterKey::SchoolAlias(fold(id)))
     }
 
     pub(super) fn on_platform(&self, platform: &str, id: &str) -> Option<&Member> {
-        self.find(Key::OnPlatform { platform: platform.into(), id: fold(id) })
+        self.find(RosterKey::OnPlatform { platform: platform.into(), id: fold(id) })
     }
 
     pub(super) fn with_name(&self, name: &str) -> Option<&Member> {
         let mut places =
-            name_keys(name).into_iter().filter_map(|key| self.index.get(&Key::Name(key)).copied());
+            name_keys(name).into_iter().filter_map(|key| self.index.get(&RosterKey::Name(key)).copied());
         let first = places.next()??;
         places.all(|place| place == Some(first)).then(|| &self.members[first])
     }
 
     pub(super) fn has_name(&self, name: &str) -> bool {
-        name_keys(name).into_iter().any(|key| self.index.contains_key(&Key::Name(key)))
+        name_keys(name).into_iter().any(|key| self.index.contains_key(&RosterKey::Name(key)))
     }
 }

@@ -25,8 +25,10 @@ pub fn take_id(
     roster: &Roster,
 ) -> Option<StudentId> {
     if let Some(platform) = author.platform.as_deref() {
-        let is_them =
-            |holder: &IdHolder| !is_number(author.id.as_str()) || holds_own_number(holder, platform, author);
+        let is_them = |holder: &IdHolder| match is_number(author.id.as_str()) {
+            true => holds_own_number(holder, platform, author),
+            false => !holder.is_schools || !names_differ(author.name.as_deref(), holder.name.as_deref()),
+        };
         if roster.uses(wanted.as_str()) || !holders.iter().all(is_them) {
             return None;
         }

@@ -1,4 +1,7 @@
-//! What a roster that is Moodle's worksheet adds to a Moodle download: who is in each group, and when work came.
+//! What a roster that is Moodle's worksheet adds to a Moodle download: who is in each group, when work came,
+//! and who has an extension.
+
+use jiff::Timestamp;
 
 use super::Roster;
 use super::names::names_differ;
@@ -23,10 +26,22 @@ pub fn with_worksheet(hand_in: HandIn, roster: &Roster) -> Vec<HandIn> {
     }
     let of_member = |member: &&Member| {
         // A class keeps its list all term, and a group's number does not show which assignment that is from.
-        let handed_in = member.handed_in.filter(|_| !roster.is_a_class());
+        let handed_in = if roster.is_a_class() { None } else { member.handed_in };
         HandIn { author: as_participant(member), handed_in, ..hand_in.clone() }
     };
     members.iter().map(of_member).collect()
+}
+
+/// The extension that the worksheet shows for a student. `platform_time` is what [`with_worksheet`] gave their work.
+pub fn extension(
+    student: &StudentId,
+    platform_time: Option<Timestamp>,
+    roster: &Roster,
+) -> Option<Timestamp> {
+    let member = roster.member(student)?;
+    // A class keeps its list all term, so its row is about this assignment only if it gave the work its time.
+    let is_dated_by_row = platform_time.is_some() && platform_time == member.handed_in;
+    if roster.is_a_class() && !is_dated_by_row { None } else { member.extension }
 }
 
 /// They get a name in any case, which tells them from a group that has come under the same number.

@@ -80,6 +80,10 @@ pub enum Advice {
     AddStudents,
     /// Correct a student's name.
     CorrectName,
+    /// Say that two names or two accounts belong to one person.
+    ConfirmSamePerson,
+    /// Say when the work that this replaces was submitted.
+    KeepSubmissionTime,
     /// Join two ids that belong to one person.
     MergeStudents,
     /// Say which assignment a student's work moves to.

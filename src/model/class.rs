@@ -41,6 +41,14 @@ pub struct AssignmentPair {
     pub to: AssignmentName,
 }
 
+/// A change of a student's name, which applies in every class.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Renaming {
+    pub student: StudentId,
+    pub from: Option<String>,
+    pub to: String,
+}
+
 /// What a change to the students did.
 #[derive(Clone, Debug, Default)]
 pub struct StudentChanges {

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use strum::{EnumString, IntoStaticStr};
 
-use super::{Author, Digest, Notes, Rematched, RunId, Scope, StudentId, SuiteName, Work};
+use super::{Author, Digest, Note, Notes, Rematched, RunId, Scope, StudentId, SuiteName, Work};
 
 /// What a download has from one student for one part.
 #[derive(Clone, Debug)]
@@ -29,6 +29,8 @@ pub struct Origin {
     pub attachment: Option<String>,
     /// Of the files as they came, so it is the same whether or not they can be read.
     pub fingerprint: Digest,
+    /// A hash of each file's bytes, once any archives are unpacked.
+    pub files: Vec<Digest>,
 }
 
 /// What to do with a download's hand-ins.
@@ -41,7 +43,25 @@ pub struct Import {
     pub hunt: bool,
     pub mode: ImportMode,
     /// The teacher's word on whose some work is: from an id in the download, to a student of the roster.
-    pub settled: Vec<Rematched>,
+    pub manual_matches: Vec<Rematched>,
+    /// The teacher confirms any of those matches that gives a student a second account on a platform.
+    pub same_person: bool,
+    /// The work came as a folder. One student's folder is taken to be all that they have handed in.
+    pub is_folder: bool,
+}
+
+impl Import {
+    pub fn new(scope: Scope, mode: ImportMode) -> Self {
+        Self {
+            scope,
+            handed_in: None,
+            hunt: false,
+            mode,
+            manual_matches: Vec::new(),
+            same_person: false,
+            is_folder: false,
+        }
+    }
 }
 
 /// Whether an import is for real.
@@ -50,7 +70,9 @@ pub enum ImportMode {
     Store,
     /// Does all that `Store` does, and then undoes it.
     DryRun,
-    /// A dry run of work that would be submitted singly.
+    /// Takes the hand-ins as one student's work that a teacher enters, and not as a download.
+    StoreSingly,
+    /// Does all that `StoreSingly` does, and then undoes it.
     DryRunSingly,
     /// Only finds the students, since the suite has yet to be uploaded.
     MatchOnly,
@@ -78,28 +100,28 @@ pub struct HandInReceipt {
     /// Present if it counts as late; 0 if only that much is known.
     pub late_seconds: Option<i64>,
     pub notes: Notes,
-    pub fate: Fate,
+    pub outcome: HandInOutcome,
     /// For a group's work, which this receipt gives to its first member: one for each of the others.
     pub teammates: Vec<HandInReceipt>,
 }
 
 impl HandInReceipt {
-    /// It leaves the teacher nothing to see to.
+    /// The hand-in needs no attention from the teacher.
     pub fn is_in_order(&self) -> bool {
-        match self.fate {
-            Fate::Taken { .. } => !self.off_roster,
-            Fate::Unreadable { resolved, .. } => resolved,
+        match self.outcome {
+            HandInOutcome::Taken { .. } => !self.off_roster,
+            HandInOutcome::Unreadable { resolved, .. } => resolved,
         }
     }
 }
 
 /// Whether a hand-in is to be graded.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Fate {
+pub enum HandInOutcome {
     /// A dry run has no run to give.
     Taken { run: Option<RunId>, unchanged: bool },
     /// Once it is `resolved`, other work stands in its place.
-    Unreadable { cause: String, resolved: bool },
+    Unreadable { cause: Note, resolved: bool },
 }
 
 /// When a submission counts as handed in.

@@ -13,11 +13,28 @@ pub struct Member {
     /// The group that they hand in with, and when they did, if the roster is a Moodle worksheet that says so.
     pub group: Option<String>,
     pub handed_in: Option<Timestamp>,
+    /// The end of any extension that the same worksheet shows.
+    pub extension: Option<Timestamp>,
+    /// In a request, the teacher confirms that this is the student who has this id under another name elsewhere.
+    pub same_person: bool,
 }
 
 impl Member {
     pub fn new(id: StudentId, name: Option<String>) -> Self {
-        Self { id, name, aliases: Vec::new(), group: None, handed_in: None }
+        Self {
+            id,
+            name,
+            aliases: Vec::new(),
+            group: None,
+            handed_in: None,
+            extension: None,
+            same_person: false,
+        }
+    }
+
+    /// The same students, each with the teacher's answer to whether they are whoever has their id already.
+    pub fn confirmed(members: Vec<Self>, same_person: bool) -> Vec<Self> {
+        members.into_iter().map(|member| Self { same_person, ..member }).collect()
     }
 
     pub fn check(&self, limits: Limits) -> Result<()> {

@@ -4,6 +4,8 @@ use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, Timestamp, ZonedDateTime};
 
+use super::zone::{self, UNKNOWN_ZONE};
+
 const FORMS: &str = "expected a date such as 2026-03-02, a time such as 2026-03-02T09:15 or \
                      2026-03-02T09:15:00Z, or a span such as 7d, 12h or 30m";
 
@@ -16,20 +18,29 @@ pub struct When {
 
 /// In this machine's zone. A span counts back from now.
 pub fn past(text: &str) -> Result<When, &'static str> {
-    past_in(text, TimeZone::system())
+    past_in(text, zone::local())
 }
 
 /// In this machine's zone. A span counts on from now.
 pub fn future(text: &str) -> Result<When, &'static str> {
-    future_in(text, TimeZone::system())
+    future_in(text, zone::local())
 }
 
 pub fn past_in(text: &str, zone: TimeZone) -> Result<When, &'static str> {
-    parse(text, &Timestamp::now().to_zoned_datetime(zone), -1).ok_or(FORMS)
+    read(text, &Timestamp::now().to_zoned_datetime(zone), -1)
 }
 
 pub fn future_in(text: &str, zone: TimeZone) -> Result<When, &'static str> {
-    parse(text, &Timestamp::now().to_zoned_datetime(zone), 1).ok_or(FORMS)
+    read(text, &Timestamp::now().to_zoned_datetime(zone), 1)
+}
+
+/// In an unknown zone, only what means the same in every zone can be read.
+fn read(text: &str, now: &ZonedDateTime, direction: i64) -> Result<When, &'static str> {
+    let when = parse(text, now, direction).ok_or(FORMS)?;
+    let text = text.trim();
+    let needs_no_zone =
+        text.eq_ignore_ascii_case("now") || text.parse::<Timestamp>().is_ok() || text.parse::<Span>().is_ok();
+    if now.time_zone().is_unknown() && !needs_no_zone { Err(UNKNOWN_ZONE) } else { Ok(when) }
 }
 
 fn parse(text: &str, now: &ZonedDateTime, direction: i64) -> Option<When> {
@@ -47,7 +58,7 @@ fn parse(text: &str, now: &ZonedDateTime, direction: i64) -> Option<When> {
         return clock_time(instant, instant);
     }
     if let Ok(date) = Date::strptime("%Y-%m-%d", text) {
-        return day(date, zone).filter(|_| date.year() >= 1000);
+        return if date.year() >= 1000 { day(date, zone) } else { None };
     }
     if let Ok(local) = text.parse::<DateTime>() {
         if !text.contains(':') && !text.contains(['T', 't', ' ']) {
@@ -58,7 +69,10 @@ fn parse(text: &str, now: &ZonedDateTime, direction: i64) -> Option<When> {
         return clock_time(ambiguous.compatible().ok()?, ambiguous.later().ok()?);
     }
     // jiff would read `09:15:00` as a span of nine hours.
-    let span: Span = text.parse().ok().filter(|_| !text.contains(':'))?;
+    if text.contains(':') {
+        return None;
+    }
+    let span: Span = text.parse().ok()?;
     let span = if span.is_negative() { span } else { span.checked_mul(direction).ok()? };
     let instant = now.checked_add(span).ok()?.timestamp();
     second(instant, instant)
@@ -124,6 +138,16 @@ mod tests {
         check("2026-01-06T23:59", "2026-01-06T23:59:00Z", "2026-01-06T23:59:59.999Z");
         check("2026-01-06T23:59+01:00", "2026-01-06T22:59:00Z", "2026-01-06T22:59:59.999Z");
         check("2026-01-06T23:59:00", "2026-01-06T23:59:00Z", "2026-01-06T23:59:00.999Z");
+    }
+
+    #[test]
+    fn an_unknown_zone_is_never_taken_for_utc() {
+        for text in ["2026-03-02", "2026-03-02T09:15", "today"] {
+            assert_eq!(past_in(text, TimeZone::unknown()), Err(UNKNOWN_ZONE), "{text}");
+        }
+        for text in ["2026-03-02T09:15+01:00", "now", "7d"] {
+            assert!(past_in(text, TimeZone::unknown()).is_ok(), "{text}");
+        }
     }
 
     #[test]

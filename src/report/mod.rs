@@ -10,7 +10,7 @@ mod similar;
 mod student;
 
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
+
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub use self::cards::{cards_page, cards_section};
@@ -20,7 +20,7 @@ pub use self::run::{ShownRun, case_table, comment, commented_source, run_page, r
 pub use self::similar::{similar_page, similar_section};
 pub use self::student::{ShownMark, mark_section, student_page};
 use crate::model::text::printable;
-use crate::model::{CaseResult, Run, Verdict};
+use crate::model::{CaseResult, Run, Verdict, zone};
 
 pub const STYLE_SHEET: &str = include_str!("page.css");
 pub const SLIDER_SCRIPT: &str = include_str!("slider.js");
@@ -69,6 +69,16 @@ pub fn shown_line(line: &str) -> String {
     printable(&line.replace('\t', "    ")).into()
 }
 
+/// Text that a person typed, with its line breaks and indentation.
+pub fn typed_text(text: &str) -> Markup {
+    html! { span.typed { (Vec::from_iter(text.lines().map(shown_line)).join("\n")) } }
+}
+
+/// A mark's note, which may end with a teacher's comment or reason of several lines.
+pub fn mark_note(note: &str) -> Markup {
+    if note.contains(['\n', '\t']) { typed_text(note) } else { sentence(note) }
+}
+
 pub fn block(text: &str) -> Markup {
     // A parser drops a line end that comes straight after the tag.
     html! { pre { "\n" @for line in text.lines() { (shown_line(line)) "\n" } } }
@@ -84,7 +94,7 @@ pub fn side_by_side<'a>(texts: impl IntoIterator<Item = (&'a str, &'a str)>) -> 
 
 /// In this machine's zone. The web pages' script puts it in the reader's.
 pub fn time(time: Timestamp) -> Markup {
-    let local = time.to_zoned_datetime(TimeZone::system());
+    let local = time.to_zoned_datetime(zone::local());
     html! { time datetime=(format!("{time:.0}")) { (local.strftime("%a %-d %b %Y, %H:%M %Z")) } }
 }
 

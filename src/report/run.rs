@@ -2,6 +2,7 @@
 
 use maud::{Markup, html};
 
+use super::typed_text;
 use super::{optional, outcome, page, shown_line, time, verdict, wide_table};
 use crate::model::encoding::decode;
 use crate::model::text::printable;
@@ -59,7 +60,7 @@ pub fn run_section(
 pub fn comment(comment: &Comment) -> Markup {
     html! { div.comment {
         p.aside { (printable(&comment.by)) @if let Some(line) = comment.line { ", on line " (line) } }
-        p { @for line in comment.text.lines() { (printable(line)) br; } }
+        p { (typed_text(&comment.text)) }
     } }
 }
 

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::run::{ShownRun, run_section};
-use super::{optional, outcome, page, sentence, wide_table};
+use super::{mark_note, optional, outcome, page, wide_table};
 use crate::model::text::how_late;
 use crate::model::{AssignmentName, Mark, MarkStatus, Run};
 use crate::scoring::Withheld;
@@ -55,7 +55,7 @@ fn summary(mark: &Mark) -> Markup {
             (None, _) => "There is no mark yet.",
         } }
         @if let (Some(seconds), true) = (mark.late_seconds, mark.parts.is_empty()) { p.aside { (how_late(seconds)) } }
-        @if let Some(note) = &mark.student_note { p.hint { (sentence(note)) } }
+        @if let Some(note) = &mark.student_note { p.hint { (mark_note(note)) } }
         @if !mark.parts.is_empty() { (wide_table(&["Part", "Score", "Out of", "Late"], html! {
             @for part in &mark.parts { tr {
                 td { (part.part) }

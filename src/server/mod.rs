@@ -6,6 +6,7 @@ mod classes;
 mod comments;
 mod daemon;
 mod dispatch;
+mod exports;
 mod gate;
 mod grading;
 mod history;

@@ -1,11 +1,10 @@
 //! Classes. Their students are in `rosters`.
 
-use std::collections::HashMap;
-
 use sqlx::{AssertSqlSafe, FromRow};
 
 use super::columns::{Time, json_rows};
 use super::{Db, RosterState, Tx};
+use crate::identity::names::fold;
 use crate::model::text::quote;
 use crate::model::{Advice, Class, ClassName, Error, Result, RosterId, StudentId};
 
@@ -15,7 +14,7 @@ const CLASSES: &str = "
 
 /// A row of `classes`, with what other tables say of it.
 #[derive(FromRow)]
-struct ClassRow {
+struct ClassColumns {
     name: ClassName,
     size: i64,
     assignments: i64,
@@ -23,10 +22,19 @@ struct ClassRow {
     archived: Option<Time>,
 }
 
-impl From<ClassRow> for Class {
-    fn from(ClassRow { name, size, assignments, created, archived }: ClassRow) -> Self {
+impl From<ClassColumns> for Class {
+    fn from(ClassColumns { name, size, assignments, created, archived }: ClassColumns) -> Self {
         Self { name, students: size, assignments, created: created.0, archived: archived.map(|time| time.0) }
     }
+}
+
+/// A name that is stored for an id.
+#[derive(FromRow)]
+pub struct KnownName {
+    pub id: StudentId,
+    pub name: String,
+    /// It is `None` if the name is from an assignment's own roster, or from the work of a student who is on no roster.
+    pub class: Option<ClassName>,
 }
 
 fn no_such_class(name: &ClassName) -> Error {
@@ -36,14 +44,15 @@ fn no_such_class(name: &ClassName) -> Error {
 
 impl Db {
     pub async fn class(&mut self, name: &ClassName) -> Result<Class> {
-        let query = sqlx::query_as::<_, ClassRow>(AssertSqlSafe(format!("{CLASSES} WHERE name = ?")));
+        let query = sqlx::query_as::<_, ClassColumns>(AssertSqlSafe(format!("{CLASSES} WHERE name = ?")));
         query.bind(name).fetch_optional(self.sql()).await?.map(Into::into).ok_or_else(|| no_such_class(name))
     }
 
     /// All whose names sort after `after`.
     pub async fn classes(&mut self, after: &str) -> Result<Vec<Class>> {
-        let query =
-            sqlx::query_as::<_, ClassRow>(AssertSqlSafe(format!("{CLASSES} WHERE name > ? ORDER BY name")));
+        let query = sqlx::query_as::<_, ClassColumns>(AssertSqlSafe(format!(
+            "{CLASSES} WHERE name > ? ORDER BY name"
+        )));
         Ok(query.bind(after).fetch_all(self.sql()).await?.into_iter().map(Into::into).collect())
     }
 
@@ -54,17 +63,20 @@ impl Db {
         query.bind(name).fetch_optional(self.sql()).await?.ok_or_else(|| no_such_class(name))
     }
 
-    /// For each of these that a class gives a name, one such class and the name.
-    pub async fn names_in_classes(
-        &mut self,
-        ids: &[StudentId],
-    ) -> Result<HashMap<StudentId, (ClassName, String)>> {
+    /// Every name that is known for any spelling of these ids. Those from classes come first.
+    pub async fn known_names(&mut self, ids: &[&StudentId]) -> Result<Vec<KnownName>> {
         let query = sqlx::query_as(
-            "SELECT student, classes.name, members.name FROM members JOIN classes USING (roster)
-             WHERE student IN (SELECT value FROM json_each(?)) AND members.name IS NOT NULL",
+            "WITH wanted AS (SELECT * FROM students WHERE folded IN (SELECT value FROM json_each(?1)))
+             SELECT wanted.id, members.name, classes.name AS class FROM wanted
+             JOIN members ON student = wanted.id LEFT JOIN classes USING (roster)
+             WHERE members.name IS NOT NULL 
+             UNION ALL SELECT id, name, NULL FROM wanted
+             WHERE name IS NOT NULL AND NOT EXISTS (SELECT 1 FROM members WHERE student = wanted.id)
+                 AND EXISTS (SELECT 1 FROM submissions WHERE student = wanted.id)
+             ORDER BY class NULLS LAST",
         );
-        let rows = query.bind(json_rows(ids.iter().map(StudentId::as_str))).fetch_all(self.sql()).await?;
-        Ok(rows.into_iter().map(|(student, class, name)| (student, (class, name))).collect())
+        let folded = json_rows(ids.iter().map(|id| fold(id.as_str())));
+        Ok(query.bind(folded).fetch_all(self.sql()).await?)
     }
 
     /// Whether any of the classes has one of these students, or work of theirs.

@@ -1,5 +1,6 @@
 //! Lists of students: a class's, or one assignment's own.
 
+use jiff::Timestamp;
 use sqlx::{AssertSqlSafe, FromRow};
 
 use super::columns::{Time, json_rows};
@@ -24,6 +25,7 @@ struct MemberRow {
     name: Option<String>,
     group_name: Option<String>,
     handed_in: Option<Time>,
+    extension: Option<Time>,
     platform: Option<String>,
     alias: Option<String>,
 }
@@ -33,7 +35,7 @@ impl Db {
     pub async fn members(&mut self, roster: RosterId, student: Option<&StudentId>) -> Result<Vec<Member>> {
         let whose = if student.is_some() { "student = ?2" } else { "?2 IS NULL" };
         let query = sqlx::query_as(AssertSqlSafe(format!(
-            "SELECT student, name, group_name, handed_in, platform, alias
+            "SELECT student, name, group_name, handed_in, extension, platform, alias
              FROM members LEFT JOIN aliases USING (roster, student)
              WHERE roster = ?1 AND {whose} ORDER BY student"
         )));
@@ -45,6 +47,8 @@ impl Db {
             aliases: rows.iter().filter_map(alias).collect(),
             group: rows[0].group_name.clone(),
             handed_in: rows[0].handed_in.as_ref().map(|time| time.0),
+            extension: rows[0].extension.as_ref().map(|time| time.0),
+            same_person: false,
         };
         Ok(rows.chunk_by(|a, b| a.student == b.student).map(member).collect())
     }
@@ -87,9 +91,11 @@ impl Tx {
     }
 
     pub async fn replace_members(&mut self, roster: RosterId, members: &[Member]) -> Result<()> {
-        let students = json_rows(members.iter().map(|Member { id, name, group, handed_in, .. }| {
-            (id.as_str(), name, fold(id.as_str()), group, handed_in.map(|time| format!("{time:.3}")))
-        }));
+        let stored = |time: &Option<Timestamp>| time.map(|time| format!("{time:.3}"));
+        let students =
+            json_rows(members.iter().map(|Member { id, name, group, handed_in, extension, .. }| {
+                (id.as_str(), name, fold(id.as_str()), group, stored(handed_in), stored(extension))
+            }));
         let mut aliases = Vec::new();
         for member in members {
             let row = |Alias { platform, id }: &Alias| {
@@ -101,7 +107,7 @@ impl Tx {
             "DELETE FROM members WHERE roster = ?1;
              INSERT INTO students SELECT value ->> 0, value ->> 1, value ->> 2 FROM json_each(?2) WHERE TRUE
              ON CONFLICT DO UPDATE SET name = coalesce(excluded.name, name);
-             INSERT INTO members SELECT ?1, value ->> 0, value ->> 1, value ->> 3, value ->> 4 FROM json_each(?2);
+             INSERT INTO members SELECT ?1, value ->> 0, value ->> 1, value ->> 3, value ->> 4, value ->> 5 FROM json_each(?2);
              INSERT OR IGNORE INTO aliases SELECT ?1, value ->> 0, value ->> 1, value ->> 2, value ->> 3 FROM json_each(?3)",
         )
         .bind(roster)

@@ -74,7 +74,7 @@ impl Tx {
         let query = sqlx::query(AssertSqlSafe(format!(
             "{records}
              UPDATE students SET name = coalesce(name, (SELECT name FROM students WHERE id = ?1)) WHERE id = ?2;
-             INSERT OR IGNORE INTO members SELECT roster, ?2, NULL, group_name, handed_in FROM members WHERE student = ?1;
+             INSERT OR IGNORE INTO members SELECT roster, ?2, NULL, group_name, handed_in, extension FROM members WHERE student = ?1;
              UPDATE members SET name = coalesce(name, (SELECT name FROM students WHERE id = ?2)) WHERE student = ?2;
              INSERT OR IGNORE INTO aliases SELECT roster, ?2, platform, alias, folded FROM aliases WHERE student = ?1;
              INSERT OR IGNORE INTO aliases SELECT roster, ?2, ?3, ?1, ?4 FROM members WHERE student = ?2;

@@ -1,10 +1,12 @@
 //! Work that was handed in, but could not be read.
 
+use jiff::Timestamp;
 use sqlx::{AssertSqlSafe, FromRow};
 
-use super::columns::{Time, whose};
+use super::columns::{Time, from_json, json_rows, whose};
+use super::submissions::TimingColumns;
 use super::{Db, Tx};
-use crate::model::{AssignmentName, AuthorId, Digest, Result, StudentId, SuiteName};
+use crate::model::{AssignmentName, AuthorId, Digest, Result, StudentId, SuiteName, Timing};
 
 /// One hand-in that could not be read.
 #[derive(FromRow)]
@@ -20,7 +22,44 @@ pub struct Unreadable {
     pub resolved: bool,
 }
 
+/// When a hand-in that could not be read was handed in, and what it held.
+pub struct UnreadableOrigin {
+    pub timing: Timing,
+    /// When it reached the judge.
+    pub received: Timestamp,
+    pub work: Unreadable,
+    /// A hash of each of its files.
+    pub files: Vec<Digest>,
+}
+
+/// A row of `unreadable` that has a hand-in time.
+#[derive(FromRow)]
+struct UnreadableOriginRow {
+    #[sqlx(flatten)]
+    timing: TimingColumns,
+    created: Time,
+    #[sqlx(flatten)]
+    work: Unreadable,
+    file_digests: String,
+}
+
 impl Db {
+    /// Those of a student's that came in an import, oldest first.
+    pub async fn unreadable_origins(
+        &mut self,
+        assignment: &AssignmentName,
+        student: &StudentId,
+    ) -> Result<Vec<UnreadableOrigin>> {
+        let query = sqlx::query_as(
+            "SELECT * FROM unreadable WHERE assignment = ? AND student = ? AND handed_in IS NOT NULL ORDER BY id",
+        );
+        let origin = |row: UnreadableOriginRow| {
+            let files = from_json(&row.file_digests)?;
+            Ok(UnreadableOrigin { timing: row.timing.into(), received: row.created.0, work: row.work, files })
+        };
+        query.bind(assignment).bind(student).fetch_all(self.sql()).await?.into_iter().map(origin).collect()
+    }
+
     /// An assignment's, or one student's there. Oldest first.
     pub async fn unreadable(
         &mut self,
@@ -47,6 +86,32 @@ impl Tx {
         .bind(&work.cause)
         .bind(Time::now())
         .bind(work.resolved)
+        .execute(self.sql())
+        .await?;
+        Ok(())
+    }
+
+    /// Notes when the work was handed in, and which files it held. It must be stored already, with a fingerprint.
+    pub async fn set_unreadable_origin(
+        &mut self,
+        assignment: &AssignmentName,
+        work: &Unreadable,
+        timing: Timing,
+        files: &[Digest],
+    ) -> Result<()> {
+        sqlx::query(
+            "UPDATE unreadable SET handed_in = ?, late = ?, time_source = ?, file_digests = ?
+             WHERE assignment = ? AND student = ? AND part IS ? AND attachment IS ? AND fingerprint = ?",
+        )
+        .bind(Time(timing.handed_in))
+        .bind(timing.late)
+        .bind(timing.source)
+        .bind(json_rows(files))
+        .bind(assignment)
+        .bind(&work.student)
+        .bind(&work.part)
+        .bind(&work.attachment)
+        .bind(work.fingerprint)
         .execute(self.sql())
         .await?;
         Ok(())

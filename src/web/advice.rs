@@ -43,14 +43,14 @@ fn words(advice: Advice) -> Option<&'static str> {
         Advice::SetClosingTime => "give it one in its Settings tab",
         Advice::PublishAnyway => "look at those marks first",
         Advice::ClearOverride => "you can go back to the judge's mark on the student's page",
-        Advice::UseWorksheetTimes => {
-            "to use its times, bring in the download again together with the worksheet"
-        }
+
         Advice::NameColumn => "to choose a column, type its whole heading in the form",
         Advice::SetScale => "you can say in the form what they are out of",
         Advice::DropScale => "leave that field empty, or change the points there and export again",
         Advice::AddStudents => "add students in the class's Students tab",
         Advice::CorrectName => "you can correct a name in the class's Students tab",
+        Advice::ConfirmSamePerson => "check whether they are the same person",
+        Advice::KeepSubmissionTime => "if this should count from then, fill in when it was handed in",
         Advice::MergeStudents => "first remove one of the two ids from that class",
         Advice::RestoreClass => "you can bring it back in its Students tab",
         Advice::RenameProblem => "choose another name",
@@ -73,6 +73,7 @@ fn words(advice: Advice) -> Option<&'static str> {
         | Advice::ExportProblem
         | Advice::SeeProblemTemplate
         | Advice::SetOutputLimit
+        | Advice::UseWorksheetTimes
         | Advice::ChoosePypy => return None,
     })
 }

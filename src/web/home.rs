@@ -12,9 +12,10 @@ use super::layout::Page;
 use super::staff::{self, Desk};
 use super::visitor::Visitor;
 use super::{Web, links, standing};
-use crate::model::text::{how_late, printable};
+use crate::model::text::how_late;
 use crate::model::{Assignment, Comment};
 use crate::report;
+use crate::report::typed_text;
 use crate::service::{Caller, OwnAssignment};
 
 /// The rest of an assignment's comments are a click away.
@@ -78,7 +79,7 @@ fn entry(OwnAssignment { own, comments }: &OwnAssignment, is_past: bool) -> Mark
             span { (standing::part_score(part, standing)) }
             @if standing.is_open && part.attempts_left.is_some() { span.aside { (standing::attempts(part)) } }
         } } } }
-        @if let Some(comment) = own.published().and_then(|mark| mark.comment.as_ref()) { div.comment { p { (printable(comment)) } } }
+        @if let Some(comment) = own.published().and_then(|mark| mark.comment.as_ref()) { div.comment { p { (typed_text(comment)) } } }
         (latest(comments))
         @if has_results && !leads_to_results { p.more { a href=(results) { "Results and comments" span.unseen { " for " (name) } } } }
         @if leads_to_results && !archived { p.more { a href=(task) { "Open the task" span.unseen { " " (name) } } } }

@@ -221,7 +221,7 @@ fn a_wrong_name_a_duplicate_or_a_missing_class_gets_one_sentence_and_changes_not
         ("suite delete tag --yes", "in use by \"hw\" and \"other\""),
         ("suite delete brids --yes", "no suite named"),
         ("grade sheet.txt --assignment hw --student s101 --part birds", "no part named"),
-        ("grade own --assignment two", "say whose it is with --student"),
+        ("grade own --assignment two", "name the student with --student"),
         ("token create --assistant --class 10A --class 10C", "no class named"),
         ("gradebook --class 10C", "no class named"),
         ("comment add 99 good", "no run 99"),

@@ -244,8 +244,7 @@ fn blackboards_export_is_filled_by_user_name() {
         )
     };
     assert_eq!(fill(&desk, "blackboard", as_xls(export("", ""))).bytes, as_xls(export("20", "10")));
-    fill(&desk, "blackboard", export("", "").replace("hw", "Week 3"))
-        .refuses("or name one of \"Week 3\" with --column");
+    fill(&desk, "blackboard", export("", "").replace("hw", "Week 3")).refuses("or choose one of \"Week 3\"");
     fill(&desk, "blackboard", export("", "").replace("Score", "Letter"))
         .refuses("set its primary display to Score");
     fill(&desk, "blackboard --out-of 5", export("", "")).refuses("Blackboard has this assignment out of 20");

@@ -14,6 +14,7 @@ mod feedback;
 mod forked_python;
 mod gradebooks;
 mod guards;
+mod handing_in;
 mod harness;
 mod history;
 mod identity;

@@ -107,6 +107,8 @@ fn table() -> Vec<(&'static str, Allowed, Vec<Vec<u8>>)> {
         ("CommentService/ListComments", OWNER_AND_STAFF, send!(ListCommentsRequest, run: 2)),
         // The assistant has written the first, and the teacher the second.
         ("CommentService/RemoveComment", TEACHERS, send!(RemoveCommentRequest, id: 2)),
+        ("ExportService/GetRunFeedback", OWN_STAFF, send!(GetRunFeedbackRequest, runs: [2])),
+        ("ExportService/ReadStudentReports", OWN_STAFF, send!(ReadStudentReportsRequest, scope: scope())),
         ("GradingService/ImportClass", TEACHERS, import.into()),
         ("GradingService/Regrade", TEACHERS, send!(RegradeRequest, scope: scope())),
         ("GradingService/ReportUnreadable", TEACHERS, send!(ReportUnreadableRequest, scope: scope(), author: author())),

@@ -279,7 +279,8 @@ fn a_download_is_checked_settled_by_hand_and_then_graded() {
         ("s3.pdf", "%PDF-1.7"),
     ]));
     let checked = room.upload("/files/in?assignment=a", &[], &[("work.zip", &download)]).is(200);
-    let checked = checked.shows("3 to see to").shows("Whose is dragon?").shows("PDF").hides("Whose is s1?");
+    let checked =
+        checked.shows("3 need attention").shows("Whose is dragon?").shows("PDF").hides("Whose is s1?");
     assert_eq!(room.marks(), ["s1 0", "s2 -"]);
     let settled = [
         ("held", checked.field("held")),

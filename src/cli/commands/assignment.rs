@@ -150,6 +150,9 @@ pub struct Changes {
     /// Or a list of its own: a table with the columns id and name, and any ids on other platforms
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
+    /// Confirm that an id which is known under another name is the same person's
+    #[arg(long, requires = "roster")]
+    same_person: bool,
     /// When students may start to submit: 2026-03-02, 2026-03-02T09:15, or 7d from now
     #[arg(long, value_name = "T", value_parser = time_or_none)]
     opens: Option<OrNone<When>>,
@@ -185,7 +188,11 @@ pub struct Changes {
 impl Changes {
     fn students(&self, session: &Session) -> Result<Option<SetFor>> {
         let roster = session.read_roster(self.roster.as_deref())?;
-        Ok(self.class.clone().map(SetFor::Class).or(roster.map(SetFor::Roster)))
+        Ok(self
+            .class
+            .clone()
+            .map(SetFor::Class)
+            .or(roster.map(|members| SetFor::Roster(Member::confirmed(members, self.same_person)))))
     }
 
     fn rules(self) -> RuleChanges {

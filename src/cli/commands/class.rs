@@ -25,6 +25,9 @@ pub enum ClassCommand {
         /// A table with the columns id and name, and any ids on other platforms [default: nobody yet]
         #[arg(long, value_name = "FILE")]
         roster: Option<PathBuf>,
+        /// Confirm that an id which is known under another name is the same person's
+        #[arg(long)]
+        same_person: bool,
     },
     /// List the classes, or one class's students
     #[command(after_help = "Example:\n  snapjudge class list 10A")]
@@ -54,6 +57,9 @@ pub enum ClassCommand {
         /// Every student of a roster; nobody is dropped
         #[arg(long, value_name = "FILE", group = "who")]
         roster: Option<PathBuf>,
+        /// Confirm that an id which is known under another name is the same person's
+        #[arg(long)]
+        same_person: bool,
     },
     /// Take a student out of a class, and keep their work
     #[command(after_help = "Example:\n  snapjudge class remove 10A --student s131")]
@@ -97,9 +103,9 @@ pub enum ClassCommand {
 pub async fn run(command: ClassCommand, session: &Session, out: &mut Output) -> Result<Exit> {
     let client = session.client().await?;
     match command {
-        ClassCommand::Create { name, roster } => {
+        ClassCommand::Create { name, roster, same_person } => {
             let members = session.read_roster(roster.as_deref())?.unwrap_or_default();
-            let (class, notes) = client.create_class(name, members).await?;
+            let (class, notes) = client.create_class(name, Member::confirmed(members, same_person)).await?;
             view::notes(&notes);
             print(out, &[class]);
         }
@@ -116,12 +122,13 @@ pub async fn run(command: ClassCommand, session: &Session, out: &mut Output) -> 
             }
             print(out, &shown);
         }
-        ClassCommand::Add { class, student, name, roster } => {
+        ClassCommand::Add { class, student, name, roster, same_person } => {
             let name = name.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
             let one = student.map(|id| Member::new(id, name));
             let is_one = one.is_some();
             let members = session.read_roster(roster.as_deref())?.unwrap_or(Vec::from_iter(one));
-            let changed = client.add_students(&class, members, is_one).await?;
+            let changed =
+                client.add_students(&class, Member::confirmed(members, same_person), is_one).await?;
             return Ok(changes::print(out, &changed, &additions(&changed, &class)));
         }
         ClassCommand::Remove { name, student } => {

@@ -133,10 +133,14 @@ pub async fn rule(
     out: &mut Output,
 ) -> Result<()> {
     let ruling = client.rule(NewRuling { decision, reason, comment, by: user_name(), seen: None }).await?;
-    out.result(
-        &json::ruling(&ruling),
-        format_args!("{} in {}: {}", ruling.student, ruling.assignment, describe_ruling(&ruling)),
-    );
+    if out.json {
+        out.json_line(&json::ruling(&ruling));
+    } else {
+        out.indented(
+            0,
+            &format!("{} in {}: {}", ruling.student, ruling.assignment, describe_ruling(&ruling)),
+        );
+    }
     Ok(())
 }
 
@@ -183,9 +187,9 @@ fn print_history(out: &mut Output, history: &MarkHistory) {
         .collect();
     events.sort_by_key(|(time, _)| *time);
     for (time, event) in events {
-        out.line(format_args!("  {}  {event}", local_time(time)));
+        out.indented(2, &format!("{}  {event}", local_time(time)));
     }
     if let Some(mark) = &history.present {
-        out.line(format_args!("  {:19}  {}", "now", describe_mark(mark)));
+        out.indented(2, &format!("{:19}  {}", "now", describe_mark(mark)));
     }
 }

@@ -1,16 +1,17 @@
 //! `snapjudge report`.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use futures_util::TryStreamExt;
 use serde_json::json;
 
 use crate::cli::{Exit, Output, Session, flags, view};
 use crate::client::Client;
-use crate::formats::files::{file_error, safe_names, write_file};
+use crate::formats::files::{file_error, write_file};
+use crate::formats::reports::{ReportFile, report_files};
 use crate::model::text::count;
-use crate::model::{AssignmentName, GradebookQuery, Report, ReportSubject, RunId, Scope, SuiteName};
+use crate::model::{AssignmentName, ReportSubject, RunId, Scope, SuiteName};
 
 /// Write one self-contained HTML page about a run or a class, or one for each student
 #[derive(clap::Args)]
@@ -61,31 +62,25 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
 }
 
 async fn for_each_student(client: &Client, scope: Scope, folder: &Path, out: &mut Output) -> Result<Exit> {
-    let book = client.gradebook(GradebookQuery::all(scope.clone())).await?;
-    view::notes(&book.notes);
-    let students: Vec<&str> = book.marks.iter().map(|mark| mark.student.as_str()).collect();
-    let progress = view::progress(Some(students.len()), "pages");
-    let mut noted = HashSet::new();
-    for (mark, name) in book.marks.iter().zip(safe_names(&students)) {
-        let Report { page, mut notes } =
-            client.report(ReportSubject::Student(scope.clone(), mark.student.clone())).await?;
-        let file = folder.join(format!("{name}.html"));
-        write_file(&file, &page)?;
-        if name != mark.student.as_str() {
-            notes.push(format!("the page for {} is {}", mark.student, file.display()));
-        }
-        notes.retain(|note| noted.insert(note.clone()));
-        progress.suspend(|| view::notes(&notes));
+    let reports = client.student_reports(scope).await?;
+    view::notes(&reports.notes);
+    let total = reports.students.len();
+    let progress = view::progress(Some(total), "pages");
+    let mut files = report_files(reports);
+    while let Some(ReportFile { student, file_name, report }) = files.try_next().await? {
+        let file = folder.join(file_name);
+        write_file(&file, &report.page)?;
+        progress.suspend(|| view::notes(&report.notes));
         if out.json {
             out.json_line(
-                &json!({"type": "report", "student": mark.student.as_str(), "file": file.to_string_lossy()}),
+                &json!({"type": "report", "student": student.as_str(), "file": file.to_string_lossy()}),
             );
         }
         progress.inc(1);
     }
     drop(progress);
     if !out.json {
-        out.line(format_args!("Wrote {} to {}", count(students.len(), "page"), folder.display()));
+        out.line(format_args!("Wrote {} to {}", count(total, "page"), folder.display()));
     }
     Ok(Exit::Done)
 }

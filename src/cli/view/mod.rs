@@ -21,7 +21,7 @@ pub use self::table::{Cell, TextTable};
 use crate::api::for_command_line;
 use crate::model::encoding::decode;
 use crate::model::text::printable;
-use crate::model::{Error, Note};
+use crate::model::{Error, Note, zone};
 
 /// Standard output. After a failure it writes no more, and `finish` reports that.
 pub struct Output {
@@ -149,7 +149,7 @@ pub fn progress(total: Option<usize>, things: &'static str) -> ProgressBar {
 }
 
 pub fn local_time(time: Timestamp) -> String {
-    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
+    time.to_zoned_datetime(zone::local()).strftime("%Y-%m-%d %H:%M:%S").to_string()
 }
 
 /// With the label of the token that did it.

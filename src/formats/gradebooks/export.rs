@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::matching::{Listed, match_rows};
+use super::matching::{TemplateRow, match_rows};
 use crate::formats::files::Entry;
 use crate::formats::tables::{Edits, Row, Table, edited_in_place, key, rewritten};
 use crate::model::encoding::decode;
@@ -13,7 +13,7 @@ const UTF_8_MARK: &[u8] = b"\xEF\xBB\xBF";
 const UTF_16_MARK: &[u8] = b"\xFF\xFE";
 
 /// The teacher's own export, with marks in it.
-pub struct Filled {
+pub struct FilledTemplate {
     pub bytes: Vec<u8>,
     pub notes: Notes,
     /// None of its rows is of anybody who has a mark here, so it is likely to be another class's.
@@ -22,14 +22,14 @@ pub struct Filled {
 
 /// The column of an export that marks go into.
 #[derive(Clone, Copy)]
-pub enum Column<'a> {
+pub enum TargetColumn<'a> {
     /// It must be there.
     Named(&'a str),
     /// It is added if it is not there, where the platform allows that.
     ForAssignment(&'a str),
 }
 
-impl Column<'_> {
+impl TargetColumn<'_> {
     pub fn title(&self) -> &str {
         let (Self::Named(title) | Self::ForAssignment(title)) = self;
         title
@@ -37,7 +37,7 @@ impl Column<'_> {
 }
 
 /// An export that is being filled in.
-pub struct Export {
+pub struct GradebookTemplate {
     pub table: Table,
     pub notes: Notes,
     file: Entry,
@@ -45,7 +45,7 @@ pub struct Export {
     matches_nobody: bool,
 }
 
-impl Export {
+impl GradebookTemplate {
     pub fn new(file: Entry, table: Table) -> Self {
         Self { table, notes: Notes::new(), file, edits: Edits::new(), matches_nobody: false }
     }
@@ -114,7 +114,7 @@ impl Export {
     /// The mark of each row that has one. `list` gives the rows that are students'.
     pub fn match_rows<'m>(
         &mut self,
-        list: impl Fn(&Table) -> Vec<Listed<'_>>,
+        list: impl Fn(&Table) -> Vec<TemplateRow<'_>>,
         marks: &'m [Mark],
         platform: &str,
     ) -> Vec<(usize, &'m Mark)> {
@@ -127,7 +127,7 @@ impl Export {
 
     /// A file that is as the platform writes it, with one of its `separators`, changes only in the cells that were
     /// set. One that a spreadsheet has saved in another form becomes the plain CSV that every platform takes.
-    pub fn finish(self, separators: &[u8]) -> Result<Filled> {
+    pub fn finish(self, separators: &[u8]) -> Result<FilledTemplate> {
         let Self { table, notes, file, edits, matches_nobody } = self;
         let old = file.bytes()?;
         let separator = table.separator.filter(|own| separators.contains(own) && table.header.line == 1);
@@ -140,7 +140,7 @@ impl Export {
             }
             _ => rewritten([table.header].into_iter().chain(table.rows), &edits),
         };
-        Ok(Filled { bytes, notes, matches_nobody })
+        Ok(FilledTemplate { bytes, notes, matches_nobody })
     }
 }
 
@@ -163,7 +163,7 @@ pub fn points_from(cell: &str, table: &Table, row: &Row) -> Result<Option<Points
     let typed = narrow(cell);
     // `1,000` may be one point or a thousand.
     let is_ambiguous = typed.split_once(',').is_some_and(|(_, decimals)| decimals.len() == 3);
-    let number = typed.replace(',', ".").parse().ok().filter(|_| !is_ambiguous);
+    let number = if is_ambiguous { None } else { typed.replace(',', ".").parse().ok() };
     let Some(points) = number.and_then(|number| Points::new("points", number).ok()) else {
         let found = quote(cell);
         let cause = format!("expected what the marks are out of, found {found}");

@@ -3,35 +3,11 @@
 use std::collections::HashMap;
 
 use crate::model::text::{gist, how_late, shorten};
-use crate::model::{CaseResult, GroupResult, Mark, Run, RunId, SAMPLE_GROUP, SuiteName, Verdict};
+use crate::model::{FailedSample, GroupResult, Mark, RunFeedback, RunId, SAMPLE_GROUP, SuiteName, Verdict};
 use crate::runner::diagnostics::first_error;
 
 /// The most that is quoted of a sample's input, or of a compiler's line.
 const LONGEST_QUOTE: usize = 300;
-
-/// What a student is told of one run.
-pub struct RunReport {
-    pub run: Run,
-    pub failed_sample: Option<FailedSample>,
-}
-
-/// The first sample that a run failed.
-pub struct FailedSample {
-    pub case: CaseResult,
-    pub input: String,
-}
-
-impl FailedSample {
-    /// Whether there is one to look for among the run's cases.
-    pub fn is_in(run: &Run) -> bool {
-        let fails = run.groups().iter().any(|group| group.name == SAMPLE_GROUP && !group.verdict.passed());
-        fails && run.verdict != Some(Verdict::CompileError)
-    }
-
-    pub fn first_of(cases: Vec<CaseResult>) -> Option<CaseResult> {
-        cases.into_iter().find(|case| case.group == SAMPLE_GROUP && !case.verdict.passed())
-    }
-}
 
 /// `part` is given only where there are several.
 pub fn group_title(part: Option<&SuiteName>, group: &GroupResult) -> String {
@@ -46,18 +22,20 @@ pub fn group_title(part: Option<&SuiteName>, group: &GroupResult) -> String {
 /// The runs that a mark comes from, each with its part if there are several.
 pub fn runs_behind<'a>(
     mark: &Mark,
-    runs: &'a HashMap<RunId, RunReport>,
-) -> Vec<(Option<&'a SuiteName>, &'a RunReport)> {
-    let with_part =
-        |report: &'a RunReport| (report.run.suite.as_ref().filter(|_| !mark.parts.is_empty()), report);
+    runs: &'a HashMap<RunId, RunFeedback>,
+) -> Vec<(Option<&'a SuiteName>, &'a RunFeedback)> {
+    let with_part = |report: &'a RunFeedback| {
+        let part = if mark.parts.is_empty() { None } else { report.run.suite.as_ref() };
+        (part, report)
+    };
     mark.main_runs().iter().filter_map(|id| runs.get(id)).map(with_part).collect()
 }
 
 /// The scores on one line, and then the reasons for them. It holds only what a student may see.
-pub fn feedback(mark: &Mark, runs: &HashMap<RunId, RunReport>) -> String {
+pub fn feedback(mark: &Mark, runs: &HashMap<RunId, RunFeedback>) -> String {
     let runs = runs_behind(mark, runs);
     let mut sentences = Vec::new();
-    for (part, RunReport { run, .. }) in &runs {
+    for (part, RunFeedback { run, .. }) in &runs {
         sentences.extend(run.groups().iter().map(|group| match group.score {
             Some(score) => format!("{}: {} ({score})", group_title(*part, group), group.verdict),
             None => format!("{}: {}", group_title(*part, group), group.verdict),
@@ -75,7 +53,7 @@ pub fn feedback(mark: &Mark, runs: &HashMap<RunId, RunReport>) -> String {
 }
 
 /// Each with its heading.
-fn reasons(RunReport { run, failed_sample }: &RunReport) -> Vec<(&'static str, String)> {
+fn reasons(RunFeedback { run, failed_sample }: &RunFeedback) -> Vec<(&'static str, String)> {
     let quoted = |text: &str| shorten(text.trim_end(), LONGEST_QUOTE).into_owned();
     let mut reasons = Vec::from_iter(run.hint().map(|hint| ("Hint", hint.text.clone())));
     if run.verdict == Some(Verdict::CompileError) {

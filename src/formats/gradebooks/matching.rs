@@ -7,7 +7,7 @@ use crate::model::platform::{CANVAS, MOODLE, bare_id};
 use crate::model::{Mark, MarkStatus, Notes};
 
 /// A student's row of an export.
-pub struct Listed<'a> {
+pub struct TemplateRow<'a> {
     /// Its place among the table's rows.
     pub row: usize,
     /// The platform's own id for them.
@@ -19,7 +19,7 @@ pub struct Listed<'a> {
     pub group: &'a str,
 }
 
-impl Listed<'_> {
+impl TemplateRow<'_> {
     fn has_name_of(&self, mark: &Mark) -> bool {
         mark.name.as_deref().is_some_and(|name| same_name(name, &self.name))
     }
@@ -32,12 +32,12 @@ impl Listed<'_> {
 /// Pairs each row with at most one mark, by the surest sign first. Only a group's mark goes to several rows.
 /// Whoever is left on either side gets a note.
 pub fn match_rows<'m>(
-    listed: &[Listed],
+    listed: &[TemplateRow],
     marks: &'m [Mark],
     platform: &str,
     notes: &mut Notes,
 ) -> Vec<(usize, &'m Mark)> {
-    let row_with_id: HashMap<&str, &Listed> = listed.iter().map(|row| (row.id, row)).collect();
+    let row_with_id: HashMap<&str, &TemplateRow> = listed.iter().map(|row| (row.id, row)).collect();
     let platform_ids = |mark: &Mark| -> Vec<String> {
         let ids =
             mark.aliases.iter().filter(|alias| alias.platform == platform).map(|alias| bare_id(&alias.id));
@@ -45,12 +45,13 @@ pub fn match_rows<'m>(
         let is_current =
             |id: &&str| platform != MOODLE || row_with_id.get(id).is_some_and(|row| !row.is_not(mark));
         // Work under a group's name is kept so, if the roster has its number for somebody of another name.
-        let kept_aside = mark.student.as_str().strip_prefix("canvas:").filter(|_| platform == CANVAS);
+        let kept_aside =
+            if platform == CANVAS { mark.student.as_str().strip_prefix("canvas:") } else { None };
         ids.filter(is_current).chain(kept_aside).map(String::from).collect()
     };
     let has_no_platform_id = |mark: &Mark| platform_ids(mark).is_empty();
     let own_id = |mark: &Mark| vec![mark.student.to_string()];
-    let row_id = |row: &Listed| vec![row.id.to_owned()];
+    let row_id = |row: &TemplateRow| vec![row.id.to_owned()];
     let by_group = marks_of_groups(listed, marks);
     let is_a_groups = |mark: &Mark| by_group.values().any(|groups| groups.student == mark.student);
     let own_marks = marks.iter().filter(|mark| !is_a_groups(mark)).map(Some).collect();
@@ -65,7 +66,7 @@ pub fn match_rows<'m>(
         aliases.map(|alias| alias.id.as_str()).chain([mark.student.as_str()]).map(fold).collect()
     };
     let school_ids =
-        |row: &Listed| row.other_ids.iter().filter(|id| !id.is_empty()).map(|id| fold(id)).collect();
+        |row: &TemplateRow| row.other_ids.iter().filter(|id| !id.is_empty()).map(|id| fold(id)).collect();
     pairing.pair_by(every_id, school_ids, |row, mark| {
         let may_be_platforms = row_with_id.contains_key(mark.student.as_str()) || !has_no_platform_id(mark);
         !(may_be_platforms && row.is_not(mark))
@@ -81,7 +82,7 @@ pub fn match_rows<'m>(
         *rows_with_name.entry(key).or_default() += 1;
     }
     let own_name = |mark: &Mark| mark.name.as_deref().map(name_keys).unwrap_or_default();
-    let unshared_name = |row: &Listed| {
+    let unshared_name = |row: &TemplateRow| {
         let keys = name_keys(&row.name);
         if keys.iter().all(|key| rows_with_name[key] == 1) { keys } else { Vec::new() }
     };
@@ -100,7 +101,7 @@ pub fn match_rows<'m>(
 }
 
 /// From version 4.1, Moodle names a group's work for the group, and gives it a number that is no participant's.
-fn marks_of_groups<'a, 'm>(listed: &[Listed<'a>], marks: &'m [Mark]) -> HashMap<&'a str, &'m Mark> {
+fn marks_of_groups<'a, 'm>(listed: &[TemplateRow<'a>], marks: &'m [Mark]) -> HashMap<&'a str, &'m Mark> {
     let groups: HashSet<&str> =
         listed.iter().map(|row| row.group).filter(|group| !group.is_empty()).collect();
     let mark_of = |group: &&'a str| {
@@ -114,7 +115,7 @@ fn marks_of_groups<'a, 'm>(listed: &[Listed<'a>], marks: &'m [Mark]) -> HashMap<
 
 /// The rows and marks that are paired so far, and those that are not.
 struct Pairing<'a, 'm> {
-    rows: Vec<&'a Listed<'a>>,
+    rows: Vec<&'a TemplateRow<'a>>,
     /// `None` once it has a row.
     marks: Vec<Option<&'m Mark>>,
     pairs: Vec<(usize, &'m Mark)>,
@@ -125,8 +126,8 @@ impl Pairing<'_, '_> {
     fn pair_by(
         &mut self,
         mark_keys: impl Fn(&Mark) -> Vec<String>,
-        row_keys: impl Fn(&Listed) -> Vec<String>,
-        fits: impl Fn(&Listed, &Mark) -> bool,
+        row_keys: impl Fn(&TemplateRow) -> Vec<String>,
+        fits: impl Fn(&TemplateRow, &Mark) -> bool,
     ) {
         let mut with_key: HashMap<String, Vec<usize>> = HashMap::new();
         for (place, mark) in self.marks.iter().enumerate() {
@@ -149,7 +150,7 @@ impl Pairing<'_, '_> {
 
     fn leftovers(&self) -> impl Iterator<Item = String> {
         let lone_row =
-            |row: &&Listed| format!("{} ({}) is in the export, but has no work here", row.name, row.id);
+            |row: &&TemplateRow| format!("{} ({}) is in the export, but has no work here", row.name, row.id);
         let lone_mark = |mark: &&Mark| {
             let name = mark.name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
             format!("{}{name} has a place here, but is not in the export", mark.student)

@@ -5,6 +5,7 @@ pub(super) mod feedback;
 pub(super) mod matching;
 mod plain;
 
-pub use export::Column;
-pub use feedback::{FailedSample, RunReport};
-pub use plain::{plain_csv, term_csv};
+pub(super) use export::TargetColumn;
+
+pub(super) use plain::plain_csv;
+pub use plain::term_csv;

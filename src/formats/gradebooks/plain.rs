@@ -58,7 +58,9 @@ pub fn term_csv(book: &TermGradebook) -> Vec<u8> {
 }
 
 fn table(header: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
-    let rows = rows.map(|row| row.iter().map(|cell| printable(cell).into()).collect());
+    // A quoted cell may have line breaks, as a note does that holds a teacher's text.
+    let cell = |text: &String| Vec::from_iter(text.lines().map(printable)).join("\n");
+    let rows = rows.map(|row| row.iter().map(cell).collect());
     write_csv([header].into_iter().chain(rows))
 }
 

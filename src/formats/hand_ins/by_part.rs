@@ -48,7 +48,7 @@ pub struct StudentsWork {
     pub notes: Notes,
 }
 
-type File = (Entry, Attribution);
+type AttributedFile = (Entry, Attribution);
 
 impl StudentFiles {
     /// It fails only if their id cannot be one.
@@ -74,37 +74,37 @@ impl StudentFiles {
                 return Ok(work);
             }
         };
-        let of_part = |part: Option<&SuiteName>| -> Vec<File> {
+        let of_part = |part: Option<&SuiteName>| -> Vec<AttributedFile> {
             files.iter().filter(|(own, _)| own.as_ref() == part).map(|(_, file)| file.clone()).collect()
         };
-        let mut groups: Vec<(&SuiteName, Vec<File>)> = parts
+        let mut groups: Vec<(&SuiteName, Vec<AttributedFile>)> = parts
             .several()
             .iter()
             .map(|part| (part, of_part(Some(part))))
             .filter(|(_, files)| !files.is_empty())
             .collect();
-        let mut misfits = of_part(None);
+        let mut unassigned = of_part(None);
         let mut passed_over = Vec::new();
         let clutter = clutter::folders(files.iter().map(|(_, (file, _))| file.name.as_str()));
-        passed_over.extend(misfits.extract_if(.., |(file, _)| clutter.holding(&file.name).is_some()));
+        passed_over.extend(unassigned.extract_if(.., |(file, _)| clutter.holding(&file.name).is_some()));
         let clutter_count = passed_over.len();
         if let Some(chosen) = &parts.chosen {
             passed_over
                 .extend(groups.extract_if(.., |(part, _)| *part != chosen).flat_map(|(_, files)| files));
             let has_other_parts = passed_over.len() > clutter_count;
             if groups.is_empty()
-                && !misfits.is_empty()
-                && (!has_other_parts || self.may_be_work(&misfits, true))
+                && !unassigned.is_empty()
+                && (!has_other_parts || self.may_be_work(&unassigned, true))
             {
-                groups.push((chosen, std::mem::take(&mut misfits)));
+                groups.push((chosen, std::mem::take(&mut unassigned)));
             }
         }
         let has_a_program = groups.iter().flat_map(|(_, files)| files).any(|(file, _)| holds_code(file));
         if has_a_program {
-            share_out_code(&mut groups, &mut misfits, parts.chosen.is_some());
+            share_out_code(&mut groups, &mut unassigned, parts.chosen.is_some());
         }
-        if parts.chosen.is_some() || (!groups.is_empty() && !self.may_be_work(&misfits, has_a_program)) {
-            passed_over.append(&mut misfits);
+        if parts.chosen.is_some() || (!groups.is_empty() && !self.may_be_work(&unassigned, has_a_program)) {
+            passed_over.append(&mut unassigned);
         }
 
         for (part, files) in groups {
@@ -115,10 +115,10 @@ impl StudentFiles {
                 &mut work.notes,
             )?);
         }
-        if !misfits.is_empty() {
-            let cause = parts::fits_none(&names_of(&misfits), parts.several());
+        if !unassigned.is_empty() {
+            let cause = parts::fits_none(&names_of(&unassigned), parts.several());
             let (hand_in, label) =
-                self.with_only(misfits).read_whole(None, &parts.none_known, &mut Notes::new())?;
+                self.with_only(unassigned).read_whole(None, &parts.none_known, &mut Notes::new())?;
             work.hand_ins.push((HandIn { work: Err(cause.text), ..hand_in }, label));
         }
         if !passed_over.is_empty() {
@@ -133,11 +133,11 @@ impl StudentFiles {
     }
 
     /// Each plain file with its part. `None` if there is nothing to sort, or if an archive is damaged.
-    fn placed_files(&self, names: &[SuiteName]) -> Option<Vec<(Option<SuiteName>, File)>> {
+    fn placed_files(&self, names: &[SuiteName]) -> Option<Vec<(Option<SuiteName>, AttributedFile)>> {
         if names.is_empty() || self.part.is_some() {
             return None;
         }
-        let place = |(file, (top, attribution)): (Entry, &File)| {
+        let place = |(file, (top, attribution)): (Entry, &AttributedFile)| {
             let path = path_from(top, &file);
             let part = match (parts::of_path(&path, names), &attribution.part) {
                 (Some(students), Some(teachers)) => (students == teachers).then_some(students),
@@ -156,7 +156,7 @@ impl StudentFiles {
     }
 
     /// Beside a program, a text is likelier to be its input or output than an answer sheet.
-    fn may_be_work(&self, files: &[File], is_beside_a_program: bool) -> bool {
+    fn may_be_work(&self, files: &[AttributedFile], is_beside_a_program: bool) -> bool {
         let has_a_program = files.iter().any(|(file, _)| may_be_a_program(file));
         let is_a_sheet = || {
             let read =
@@ -169,17 +169,21 @@ impl StudentFiles {
 
 /// A header or a module that is named for no part may serve any. If `is_only_wanted`, a part's file that is
 /// itself only a module may also have its entry point among them.
-fn share_out_code(groups: &mut [(&SuiteName, Vec<File>)], misfits: &mut Vec<File>, is_only_wanted: bool) {
+fn share_out_code(
+    groups: &mut [(&SuiteName, Vec<AttributedFile>)],
+    unassigned: &mut Vec<AttributedFile>,
+    is_only_wanted: bool,
+) {
     let has_an_entry = groups.iter().flat_map(|(_, files)| files).any(|(file, _)| may_be_a_program(file));
-    let is_shared = |(file, _): &mut File| {
+    let is_shared = |(file, _): &mut AttributedFile| {
         holds_code(file) && (!may_be_a_program(file) || (is_only_wanted && !has_an_entry))
     };
-    let shared: Vec<File> = misfits.extract_if(.., is_shared).collect();
+    let shared: Vec<AttributedFile> = unassigned.extract_if(.., is_shared).collect();
     for (_, files) in groups.iter_mut().filter(|(_, files)| files.iter().any(|(file, _)| holds_code(file))) {
         files.extend(shared.iter().cloned());
     }
 }
 
-fn names_of(files: &[File]) -> String {
+fn names_of(files: &[AttributedFile]) -> String {
     in_few_words(&Vec::from_iter(files.iter().map(|(file, _)| file))).unwrap_or_default()
 }

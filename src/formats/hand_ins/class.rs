@@ -75,7 +75,7 @@ fn sort_by_student(path: &Path, student: Option<String>, parts: &Parts, limits: 
     let student = student.unwrap_or_else(|| plain_attribution(student_of(&file), parts).student);
     let files = if path.is_dir() { tree::read(path, limits)? } else { vec![file] };
     // To name one file and one part is to say that they belong together.
-    let part = parts.chosen.as_ref().filter(|_| !tree::is_tree(path));
+    let part = if tree::is_tree(path) { None } else { parts.chosen.as_ref() };
     Ok(Download {
         students: vec![StudentFiles::new(student, label, files).all_for(part)],
         is_class: false,
@@ -115,7 +115,8 @@ pub fn from_tree(
     // A teacher may keep a folder for each part, with the whole class in each.
     let part_folders: BTreeMap<String, &SuiteName> = entries
         .iter()
-        .filter_map(|entry| part_folder(entry, parts).filter(|_| !entry.is_folder()))
+        .filter(|entry| !entry.is_folder())
+        .filter_map(|entry| part_folder(entry, parts))
         .map(|(folder, part)| (folder.to_owned(), part))
         .collect();
     for (folder, part) in part_folders {

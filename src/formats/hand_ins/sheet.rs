@@ -2,15 +2,16 @@
 
 use super::case_names::CaseNames;
 use super::program::text_box;
-use super::{table, unopened};
+use super::table;
+use super::unopened::{self, known_languages};
 use crate::formats::files::Entry;
 use crate::formats::tables::is_table;
 use crate::model::encoding::{binary_kind, decode};
 use crate::model::paths::base_of;
-use crate::model::text::{list, some_of};
+use crate::model::text::some_of;
 use crate::model::{Error, Notes, Result, Sheet};
 use crate::problems;
-use crate::runner::languages;
+
 use crate::scoring::file_names;
 
 const ANSWER_EXTENSIONS: [&str; 3] = ["out", "ans", "txt"];
@@ -110,10 +111,6 @@ impl SheetReader<'_> {
 
 fn may_hold_answers(file: &Entry) -> bool {
     ANSWER_EXTENSIONS.contains(&file.extension().as_str())
-}
-
-pub fn known_languages() -> String {
-    list(languages::all().map(|language| language.title), "or")
 }
 
 pub fn names_of<'a>(files: impl Iterator<Item = &'a Entry>) -> String {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::io::Read;
 
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 
 use super::case_names::CaseNames;
 use super::program::{self, Found, Placed, clutter, holds_code};
@@ -15,6 +16,7 @@ use crate::formats::platforms::{Attribution, blackboard, canvas};
 use crate::model::text::list;
 use crate::model::{
     Author, Digest, Digester, Error, HandIn, Notes, Origin, Result, SourceFile, StudentId, SuiteName, Work,
+    zone,
 };
 use crate::runner::languages;
 use crate::runner::source::is_header;
@@ -33,6 +35,8 @@ pub struct StudentFiles {
     files: Vec<(Entry, Attribution)>,
     /// Their part of a table.
     sheet: Option<TableSheet>,
+    /// The zone of the times in the files' names.
+    zone: TimeZone,
 }
 
 /// The work among a student's files.
@@ -56,7 +60,20 @@ impl StudentFiles {
             part: None,
             files: files.into_iter().map(|file| (file, Attribution::default())).collect(),
             sheet: None,
+            zone: zone::local(),
         }
+    }
+
+    /// Says which zone the times in the files' names are in. It fails if there are any, and the zone is unknown.
+    pub(super) fn in_zone(self, zone: &TimeZone) -> Result<Self> {
+        if zone.is_unknown() && self.files.iter().any(|(_, attribution)| attribution.handed_in.is_some()) {
+            return Err(Error::invalid("zone", format!("{}: {}", self.label, zone::UNKNOWN_ZONE)));
+        }
+        Ok(Self { zone: zone.clone(), ..self })
+    }
+
+    fn handed_in(&self, attribution: &Attribution) -> Option<Timestamp> {
+        zone::moment(attribution.handed_in?, &self.zone)
     }
 
     pub(super) fn all_for(self, part: Option<&SuiteName>) -> Self {
@@ -75,7 +92,7 @@ impl StudentFiles {
         let is_its_receipt =
             |attribution: &Attribution| attribution.is_receipt && attempts.contains(&attribution.handed_in);
         files.extend(self.files.iter().filter(|(_, attribution)| is_its_receipt(attribution)).cloned());
-        Self { files, ..Self::new(self.student.clone(), label, Vec::new()) }
+        Self { files, zone: self.zone.clone(), ..Self::new(self.student.clone(), label, Vec::new()) }
     }
 
     /// The teacher's own folder says that these files are for this part.
@@ -159,13 +176,13 @@ impl StudentFiles {
                 label,
                 origin,
                 bytes,
-                handed_in: attribution.handed_in,
+                handed_in: self.handed_in(attribution),
                 late: attribution.late,
                 work,
             }
         };
         if let Some(TableSheet { sheet, fingerprint, .. }) = &self.sheet {
-            let origin = Origin { attachment: None, fingerprint: *fingerprint };
+            let origin = Origin { attachment: None, fingerprint: *fingerprint, files: Vec::new() };
             return Ok((
                 hand_in(origin, &Attribution::default(), sheet.clone().map(Work::Sheet)),
                 self.label,
@@ -196,10 +213,9 @@ impl StudentFiles {
         };
         let attachment =
             attribution.attempt.clone().or(attribution.attachment.map(|number| number.to_string()));
-        Ok((
-            hand_in(Origin { attachment, fingerprint: fingerprint(&current) }, attribution, work),
-            label.into(),
-        ))
+        let digests = files.iter().flatten().map(|(file, _)| content_digest(file)).collect();
+        let origin = Origin { attachment, fingerprint: fingerprint(&current), files: digests };
+        Ok((hand_in(origin, attribution, work), label.into()))
     }
 
     /// Their program, or else all their code, with when the platform says that it was handed in.
@@ -217,7 +233,7 @@ impl StudentFiles {
         let (sources, faults) = found
             .map_or_else(|| program::every_source(&placed), |found| (found.sources.into_files(), Vec::new()));
         faults.into_iter().for_each(say);
-        (sources, current.first().and_then(|(_, attribution)| attribution.handed_in))
+        (sources, current.first().and_then(|(_, attribution)| self.handed_in(attribution)))
     }
 
     fn bytes(&self) -> u64 {
@@ -311,9 +327,13 @@ pub(super) fn unpacked<'a>(
 fn fingerprint(entries: &[&(Entry, Attribution)]) -> Digest {
     let mut digester = Digester::default();
     for (file, _) in entries.iter().filter(|(file, _)| !file.is_folder()) {
-        let mut content = blake3::Hasher::new();
-        _ = file.open().and_then(|bytes| content.update_reader(bytes.take(file.size())).map(drop));
-        digester.add(&file.name).add(content.finalize().as_bytes());
+        digester.add(&file.name).add(content_digest(file).0);
     }
     digester.finish()
+}
+
+fn content_digest(file: &Entry) -> Digest {
+    let mut content = blake3::Hasher::new();
+    _ = file.open().and_then(|bytes| content.update_reader(bytes.take(file.size())).map(drop));
+    Digest(content.finalize().into())
 }

@@ -1,7 +1,8 @@
 //! Files that may well hold a student's work, but that the judge cannot use. Each is named for what it is.
 
-use super::sheet::known_languages;
 use crate::formats::files::Entry;
+use crate::model::text::list;
+use crate::runner::languages;
 
 const UNPACK: &str = "unpack it, or send a .zip";
 pub const SAVE_AS_TEXT: &str = "save the code as a plain text file, such as main.py, and hand that in";
@@ -36,6 +37,10 @@ const FOREIGN_LANGUAGES: [(&str, &str); 11] = [
     ("sb3", "Scratch"),
 ];
 
+pub fn known_languages() -> String {
+    list(languages::all().map(|language| language.title), "or")
+}
+
 fn has_extension(file: &Entry, extensions: &str) -> bool {
     let own = file.extension();
     extensions.split(' ').any(|extension| extension == own)
@@ -43,7 +48,7 @@ fn has_extension(file: &Entry, extensions: &str) -> bool {
 
 pub fn foreign_program(file: &Entry) -> Option<String> {
     // A teacher may have added its language.
-    if crate::runner::languages::of_file(&file.name).is_some() {
+    if languages::of_file(&file.name).is_some() {
         return None;
     }
     let (_, language) = FOREIGN_LANGUAGES.iter().find(|(extensions, _)| has_extension(file, extensions))?;

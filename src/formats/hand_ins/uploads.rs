@@ -3,9 +3,9 @@
 use super::by_part::Parts;
 use super::case_names::CaseNames;
 use super::program::{clutter, holds_code};
-use super::sheet::{known_languages, names_of, read_plain, refuse};
+use super::sheet::{names_of, read_plain, refuse};
 use super::student_files::{StudentFiles, in_few_words, unpacked};
-use super::unopened;
+use super::unopened::{self, known_languages};
 use crate::formats::files::{Content, Entry};
 use crate::formats::platforms::Attribution;
 use crate::formats::tables::write_csv;
@@ -80,7 +80,10 @@ fn candidates(
     let sheet_bytes = others.iter().map(Entry::size).sum::<u64>() as usize;
     let sheet_fits = limits.check(Limit::SourceBytes, sheet_bytes, label);
     let takes_others = sheets && sheet_fits.is_ok();
-    let left_out = Vec::from_iter(installed.iter().chain(others.iter().filter(|_| !takes_others)));
+    let mut left_out = Vec::from_iter(&installed);
+    if !takes_others {
+        left_out.extend(&others);
+    }
     notes.extend(in_few_words(&left_out).map(|names| format!("ignoring {names}, as no part of the program")));
     match &others[..] {
         _ if takes_others => Ok([programs, others].concat()),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use jiff::Timestamp;
+use jiff::civil::DateTime;
 
 use crate::model::SuiteName;
 
@@ -17,7 +17,8 @@ pub struct Attribution {
     pub part: Option<SuiteName>,
     /// The name that the student gave it.
     pub file_name: Option<String>,
-    pub handed_in: Option<Timestamp>,
+    /// The time on the teacher's clock, which is how a platform writes it.
+    pub handed_in: Option<DateTime>,
     pub late: Option<bool>,
     /// Canvas's number for the file. Of files with one name, the one with the highest is the latest.
     pub attachment: Option<u64>,

@@ -6,8 +6,10 @@ use std::path::Path;
 
 use super::attribution::{Attribution, shared_prefix};
 use crate::formats::files::Entry;
-use crate::formats::gradebooks::export::{Column, Export, Filled, points_from, required_column};
-use crate::formats::gradebooks::matching::Listed;
+use crate::formats::gradebooks::export::{
+    FilledTemplate, GradebookTemplate, TargetColumn, points_from, required_column,
+};
+use crate::formats::gradebooks::matching::TemplateRow;
 use crate::model::encoding::decode;
 use crate::model::platform::BLACKBOARD;
 use crate::model::text::{quote, some_of};
@@ -42,7 +44,7 @@ pub(super) fn read_name(top: &str, prefix: &str) -> Option<Attribution> {
     Some(Attribution {
         file_name: file.strip_prefix('_').map(String::from),
         is_receipt: file.eq_ignore_ascii_case(".txt"),
-        handed_in: Some(jiff::tz::TimeZone::system().to_timestamp(local_time).ok()?),
+        handed_in: Some(local_time),
         attempt: Some(attempt.into()),
         ..Attribution::on(BLACKBOARD, user)
     })
@@ -77,11 +79,12 @@ fn split_heading(heading: &str) -> Option<(&str, &str)> {
 pub fn fill(
     path: &Path,
     marks: &[Mark],
-    column: Column,
+    column: TargetColumn,
     out_of: Option<Points>,
     limits: Limits,
-) -> Result<Filled> {
-    let mut export = Export::read(path, &["username", "lastname", "firstname", "studentid"], limits)?;
+) -> Result<FilledTemplate> {
+    let mut export =
+        GradebookTemplate::read(path, &["username", "lastname", "firstname", "studentid"], limits)?;
     let table = &export.table;
     let user = required_column(table, "Username", "Blackboard's offline export of its Grade Center")?;
     let [last, first, school_id] =
@@ -121,7 +124,7 @@ pub fn fill(
     let pairs = export.match_rows(
         |table| {
             let students = table.rows.iter().enumerate().filter(|(_, row)| !row.cell(user).is_empty());
-            let listed = students.map(|(row, cells)| Listed {
+            let listed = students.map(|(row, cells)| TemplateRow {
                 row,
                 id: cells.whole(user),
                 name: format!("{} {}", cells.cell(first), cells.cell(last)).trim().into(),

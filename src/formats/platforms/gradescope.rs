@@ -4,8 +4,10 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
-use crate::formats::gradebooks::feedback::{RunReport, feedback, group_title, runs_behind};
-use crate::model::{GroupResult, Mark, MarkStatus, Points, Run, RunId, SAMPLE_GROUP, SuiteName, Verdict};
+use crate::formats::gradebooks::feedback::{feedback, group_title, runs_behind};
+use crate::model::{
+    GroupResult, Mark, MarkStatus, Points, Run, RunFeedback, RunId, SAMPLE_GROUP, SuiteName, Verdict,
+};
 
 /// With no score, Gradescope shows a fault of the autograder's, and gives no zero.
 pub fn without_a_mark() -> Value {
@@ -16,7 +18,7 @@ pub fn without_a_mark() -> Value {
 
 /// `runs` has those that the mark comes from. Work that cannot be graded gets 0 with the cause, so that its
 /// student sends it again.
-pub fn results(mark: &Mark, runs: &HashMap<RunId, RunReport>, out_of: Option<Points>) -> Value {
+pub fn results(mark: &Mark, runs: &HashMap<RunId, RunFeedback>, out_of: Option<Points>) -> Value {
     let scaled = mark.clone().out_of(out_of);
     let Some(score) = scaled.score else {
         let cause = mark.student_note.as_deref().unwrap_or("nothing was handed in");
@@ -33,7 +35,7 @@ pub fn results(mark: &Mark, runs: &HashMap<RunId, RunReport>, out_of: Option<Poi
     };
     let mut output = feedback(mark, runs);
     let mut tests = Vec::new();
-    for (part, RunReport { run, .. }) in runs_behind(mark, runs) {
+    for (part, RunFeedback { run, .. }) in runs_behind(mark, runs) {
         let worth = |mark: &Mark| {
             mark.parts.iter().find(|own| Some(&own.part) == part).map_or(mark.max_score, |own| own.max_score)
         };

@@ -16,8 +16,8 @@ use crate::model::{Advice, Note, Notes};
 
 /// The platform that a download is from.
 pub(super) enum Platform {
-    Canvas(canvas::Names),
-    Moodle(moodle::Names),
+    Canvas(canvas::CanvasNames),
+    Moodle(moodle::MoodleNames),
     /// Each holds what comes before a student's user name.
     Blackboard(String),
     GitHub(String),
@@ -28,9 +28,9 @@ impl Platform {
     pub fn recognise(entries: &[Entry], folder_name: &str) -> Option<Self> {
         let tops: BTreeSet<&str> = entries.iter().filter_map(|entry| entry.name.split('/').next()).collect();
         let candidates = [
-            Some(Self::Moodle(moodle::Names::new(entries))),
+            Some(Self::Moodle(moodle::MoodleNames::new(entries))),
             blackboard::prefix(entries, &tops, folder_name).map(Self::Blackboard),
-            Some(Self::Canvas(canvas::Names::new(&tops))),
+            Some(Self::Canvas(canvas::CanvasNames::new(&tops))),
             github::prefix(entries, folder_name).map(Self::GitHub),
         ];
         candidates.into_iter().flatten().find(|platform| {

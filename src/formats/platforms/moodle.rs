@@ -3,28 +3,30 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
-use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
 
 use super::attribution::Attribution;
 use crate::formats::files::Entry;
-use crate::formats::gradebooks::export::{Export, Filled, points_in};
-use crate::formats::gradebooks::feedback::{RunReport, feedback};
-use crate::formats::gradebooks::matching::Listed;
+use crate::formats::gradebooks::export::{FilledTemplate, GradebookTemplate, points_in};
+use crate::formats::gradebooks::feedback::feedback;
+use crate::formats::gradebooks::matching::TemplateRow;
 use crate::formats::tables::{Row, Table, without_zero_decimals};
 use crate::identity::names::is_number;
 use crate::model::platform::{ANONYMOUS_ON_MOODLE, MOODLE};
 use crate::model::text::some_of;
-use crate::model::{Advice, Digester, Error, Limits, Mark, Note, Points, Result, Rules, RunId};
+use crate::model::{
+    Advice, Digester, Error, Gradebook, Limits, Note, Points, Result, RunFeedback, RunId, zone,
+};
 
 const PLUGIN: &str = "_assignsubmission_";
 
-/// The key of the worksheet's column for when work was handed in.
-pub(in crate::formats) const HANDED_IN: &str = "lastmodifiedsubmission";
+/// What comes before the end of an extension, in the worksheet's column Status.
+const EXTENSION: &str = "extension granted until:";
 
 /// What a whole download shows about how to read its names.
-pub(in crate::formats) struct Names {
+pub(in crate::formats) struct MoodleNames {
     /// Before version 4.1, each member of a group has their own copy, as `GROUP-NAME`. These are all the names, if so.
     with_groups: BTreeSet<String>,
 }
@@ -38,7 +40,7 @@ fn who_in(top: &str) -> Option<(&str, &str)> {
     }
 }
 
-impl Names {
+impl MoodleNames {
     pub fn new(entries: &[Entry]) -> Self {
         let mut people: BTreeMap<(&str, &str), Vec<&Entry>> = BTreeMap::new();
         for file in entries.iter().filter(|entry| !entry.is_folder()) {
@@ -60,15 +62,19 @@ impl Names {
                 .is_some_and(|(_, rest)| rest.trim().contains(' ') || rest.ends_with(ANONYMOUS_ON_MOODLE))
         };
         let are_members = people.keys().all(|(name, _)| ends_in_a_name(name)) && has_teammates();
-        Self { with_groups: people.keys().filter(|_| are_members).map(|(name, _)| (*name).into()).collect() }
+        let names = people.keys().map(|(name, _)| (*name).into());
+        Self { with_groups: if are_members { names.collect() } else { BTreeSet::new() } }
     }
 
     /// A group's name may have dashes too, and so may a student's. Its end is the last that a teammate shares.
     fn without_group<'n>(&self, name: &'n str) -> &'n str {
+        if self.with_groups.is_empty() {
+            return name;
+        }
         let is_shared = |at: &usize| {
             self.with_groups.iter().any(|other| other != name && other.starts_with(&name[..=*at]))
         };
-        let mut dashes = name.match_indices('-').map(|(at, _)| at).filter(|_| !self.with_groups.is_empty());
+        let mut dashes = name.match_indices('-').map(|(at, _)| at);
         let end = match name.strip_suffix(ANONYMOUS_ON_MOODLE) {
             Some(_) => dashes.next_back(),
             None => dashes.clone().rfind(is_shared).or(dashes.next()),
@@ -86,15 +92,63 @@ impl Names {
     }
 }
 
-/// A time as the worksheet has it in English, such as `Monday, 2 March 2026, 9:15 AM`. It is in the teacher's zone.
-pub(in crate::formats) fn time(cell: &str) -> Option<Timestamp> {
-    let text = Vec::from_iter(cell.split_once(", ")?.1.split_whitespace()).join(" ");
+/// The times in one row of the worksheet.
+#[derive(Default)]
+pub(in crate::formats) struct WorksheetTimes {
+    pub handed_in: Option<Timestamp>,
+    /// The last moment of the student's extension.
+    pub extension: Option<Timestamp>,
+    /// A time that could not be read. `handed_in` is then left out, so that the student is not taken to be late.
+    pub unreadable: Option<String>,
+}
+
+impl WorksheetTimes {
+    /// Moodle writes times in the zone of the teacher who downloads the worksheet.
+    pub fn of_row(table: &Table, row: &Row, zone: &TimeZone) -> Result<Self> {
+        let handed_in = Some(row.cell(table.column(&["lastmodifiedsubmission"])))
+            .filter(|cell| !["", "-"].contains(cell));
+        let extension = extension_in(row.cell(table.column(&["status"])));
+        if zone.is_unknown() && handed_in.or(extension).is_some() {
+            return Err(table.fault(row, zone::UNKNOWN_ZONE));
+        }
+        let read = |text: &str| zone::moment(clock_time(text)?, zone);
+        let unreadable = handed_in.into_iter().chain(extension).find(|text| read(text).is_none());
+        // Like a due time that is typed here, an extension lasts to the end of its minute.
+        let end_of_minute = |time: Timestamp| time.checked_add(SignedDuration::from_millis(59_999)).ok();
+        Ok(Self {
+            handed_in: if unreadable.is_some() { None } else { handed_in.and_then(read) },
+            extension: extension.and_then(read).and_then(end_of_minute),
+            unreadable: unreadable.map(String::from),
+        })
+    }
+}
+
+/// A status is a list of phrases, separated by ` - ` or, in old versions, by line breaks.
+fn extension_in(status: &str) -> Option<&str> {
+    let start = status.to_ascii_lowercase().find(EXTENSION)? + EXTENSION.len();
+    let line = status[start..].trim_start().lines().next()?;
+    line.split(" -").next().map(str::trim)
+}
+
+/// Reads a time as the worksheet has it in English, such as `Monday, 2 March 2026, 9:15 AM`.
+fn clock_time(text: &str) -> Option<DateTime> {
+    let text = Vec::from_iter(text.split_once(',')?.1.split_whitespace()).join(" ");
     let forms = ["%d %B %Y, %I:%M %p", "%d %B %Y, %H:%M", "%B %d, %Y, %I:%M %p", "%B %d %Y, %I:%M %p"];
-    TimeZone::system().to_timestamp(forms.iter().find_map(|form| DateTime::strptime(form, &text).ok())?).ok()
+    forms.iter().find_map(|form| DateTime::strptime(form, &text).ok())
+}
+
+/// Moodle shows a comment as HTML, which would lose line breaks and indentation.
+fn as_html(text: &str) -> String {
+    let line = |line: &str| {
+        let line = line.replace('\t', "    ");
+        let words = line.trim_start_matches(' ');
+        "&nbsp;".repeat(line.len() - words.len()) + &maud::html!((words)).into_string()
+    };
+    Vec::from_iter(text.lines().map(line)).join("<br>")
 }
 
 /// Gives the worksheet, with its columns for the participant and the grade.
-fn open(path: &Path, limits: Limits) -> Result<(Export, usize, usize)> {
+fn open(path: &Path, limits: Limits) -> Result<(GradebookTemplate, usize, usize)> {
     let file = Entry::file(path, limits);
     let table = Table::load(&file, &["identifier", "grade", "fullname", "feedbackcomments"])?;
     let Some((id, grade)) = table.column(&["identifier"]).zip(table.column(&["grade"])) else {
@@ -110,29 +164,30 @@ fn open(path: &Path, limits: Limits) -> Result<(Export, usize, usize)> {
                      words; set its grade type to Point, and download the worksheet again";
         return Err(table.fault(&table.header, cause));
     }
-    Ok((Export::new(file, table), id, grade))
+    Ok((GradebookTemplate::new(file, table), id, grade))
 }
 
 /// Scores are scaled to the worksheet's maximum grade, or if it has none to `out_of`.
 pub fn fill(
     worksheet: &Path,
-    marks: &[Mark],
-    runs: &HashMap<RunId, RunReport>,
-    rules: &Rules,
+    book: &Gradebook,
+    runs: &HashMap<RunId, RunFeedback>,
     out_of: Option<Points>,
+    zone: &TimeZone,
     limits: Limits,
-) -> Result<Filled> {
+) -> Result<FilledTemplate> {
+    let marks = &book.marks;
+    let rules = &book.assignment.rules;
     let (mut export, id, grade) = open(worksheet, limits)?;
-    let [name, group, maximum, handed_in, comments] =
-        ["fullname", "group", "maximumgrade", HANDED_IN, "feedbackcomments"]
-            .map(|heading| export.table.column(&[heading]));
+    let [name, group, maximum, comments] = ["fullname", "group", "maximumgrade", "feedbackcomments"]
+        .map(|heading| export.table.column(&[heading]));
     let school_ids = ["emailaddress", "idnumber", "username"].map(|heading| export.table.column(&[heading]));
     let pairs = export.match_rows(
         |table| {
             let is_student =
                 |cells: &Row| cells.cell(id).contains(char::is_numeric) || !cells.cell(name).is_empty();
             let students = table.rows.iter().enumerate().filter(|(_, cells)| is_student(cells));
-            let listed = students.map(|(row, cells)| Listed {
+            let listed = students.map(|(row, cells)| TemplateRow {
                 row,
                 id: without_zero_decimals(cells.cell(id).trim_start_matches(|c: char| !c.is_ascii_digit())),
                 name: cells.cell(name).into(),
@@ -146,6 +201,7 @@ pub fn fill(
     );
     let mut unscaled = None;
     let mut late_there = BTreeSet::new();
+    let mut extended_there = BTreeSet::new();
     for (row, mark) in pairs {
         let stated = match points_in(&export.table, row, maximum) {
             Err(_) if out_of.is_some() => None,
@@ -156,16 +212,21 @@ pub fn fill(
         if stated.or(out_of).is_none() {
             unscaled = Some(mark.max_score);
         }
-        let is_after_due =
-            time(export.table.rows[row].cell(handed_in)).zip(rules.due).is_some_and(|(time, due)| time > due);
-        if is_after_due && mark.late_seconds.is_none() && rules.late_penalty > Points::ZERO {
-            late_there.insert(&mark.student);
+        let times = WorksheetTimes::of_row(&export.table, &export.table.rows[row], zone)?;
+        let is_late_there =
+            times.handed_in.zip(rules.deadline(times.extension)).map(|(time, deadline)| time > deadline);
+        if rules.late_penalty > Points::ZERO {
+            match (is_late_there, mark.late_seconds) {
+                (Some(true), None) => _ = late_there.insert(&mark.student),
+                (Some(false), Some(_)) if times.extension.is_some() => {
+                    _ = extended_there.insert(&mark.student)
+                }
+                _ => {}
+            }
         }
         export.set(row, grade, score.to_string());
         if let Some(comments) = comments {
-            // Moodle shows a comment as HTML.
-            let words = feedback(mark, runs);
-            export.set(row, comments, maud::html!((words)).into_string().replace('\n', "<br>"));
+            export.set(row, comments, as_html(&feedback(mark, runs)));
         }
     }
     if let Some(own) = unscaled {
@@ -182,6 +243,13 @@ pub fn fill(
             ))
             .advising(Advice::UseWorksheetTimes),
         );
+    }
+    if !extended_there.is_empty() {
+        let students = some_of(&Vec::from_iter(extended_there));
+        let text = format!(
+            "the worksheet has {students} handing in during an extension, but the late penalty is taken"
+        );
+        export.notes.push(Note::new(text).advising(Advice::UseWorksheetTimes));
     }
     export.finish(b",")
 }

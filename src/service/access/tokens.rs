@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::model::*;
 use crate::queue::TICK;
-use crate::service::classes::matching::make_way;
+use crate::service::classes::matching::reclaim_ids;
 use crate::service::{Service, Teacher};
 use crate::store::Tx;
 use crate::tasks::blocking;
@@ -98,7 +98,7 @@ async fn claim_ids(tx: &mut Tx, students: &[StudentId]) -> Result<()> {
     let names: std::collections::HashMap<StudentId, String> =
         tx.listed_names(students).await?.into_iter().collect();
     let claims: Vec<_> = students.iter().map(|id| (id, names.get(id).map(String::as_str))).collect();
-    make_way(tx, &claims, &[]).await?;
+    reclaim_ids(tx, &claims, &[]).await?;
     for student in students {
         tx.add_student(student, None).await?;
     }

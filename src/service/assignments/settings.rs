@@ -3,7 +3,9 @@
 use crate::identity::Roster;
 use crate::model::text::{list, some_of};
 use crate::model::*;
-use crate::service::classes::rosters::{RosterChange, checked_roster, give_class_roster, give_own_roster};
+use crate::service::classes::rosters::{
+    RosterChange, checked_roster, give_checked_roster, give_class_roster,
+};
 use crate::service::{Service, Staff, Teacher};
 use crate::store::{Db, Tx};
 
@@ -245,7 +247,7 @@ impl Students {
     async fn give_to(&self, tx: &mut Tx, assignment: &AssignmentName) -> Result<RosterChange> {
         match self {
             Self::Class(class) => give_class_roster(tx, assignment, class).await,
-            Self::Roster(roster) => give_own_roster(tx, assignment, roster).await,
+            Self::Roster(roster) => give_checked_roster(tx, assignment, roster).await,
         }
     }
 }

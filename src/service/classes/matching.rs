@@ -6,7 +6,7 @@ use crate::identity::names::is_number;
 use crate::identity::strangers::{may_share_an_id, possible_ids, take_id, usual_spelling};
 use crate::identity::{NamedBy, Resolver, Roster};
 use crate::model::{
-    AssignmentName, Author, AuthorId, Error, KnownAuthor, Notes, Rematched, Result, StudentId,
+    Advice, AssignmentName, Author, AuthorId, Error, Import, KnownAuthor, Notes, Rematched, Result, StudentId,
 };
 use crate::service::Service;
 use crate::store::{Db, Tx};
@@ -19,7 +19,7 @@ pub struct Matcher<'a> {
 }
 
 /// Whose some work was taken to be.
-pub struct Match {
+pub struct StudentMatch {
     pub student: StudentId,
     pub name: Option<String>,
     /// Present where the work named its author in another way than by this id alone.
@@ -55,7 +55,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// Stores the match, so that it holds from now on.
-    pub async fn record(&mut self, tx: &mut Tx, author: &Author, named_by: NamedBy) -> Result<Match> {
+    pub async fn record(&mut self, tx: &mut Tx, author: &Author, named_by: NamedBy) -> Result<StudentMatch> {
         let mut notes = Notes::new();
         let student = match self.resolver.student(author, named_by) {
             Some(student) => student,
@@ -79,7 +79,7 @@ impl<'a> Matcher<'a> {
             }
         };
         let name = member.and_then(|member| member.name.clone()).or(author.name.clone());
-        Ok(Match { student, name, author: key, off_roster, notes })
+        Ok(StudentMatch { student, name, author: key, off_roster, notes })
     }
 
     async fn admit_stranger(&self, tx: &mut Tx, author: &Author, notes: &mut Notes) -> Result<StudentId> {
@@ -87,7 +87,7 @@ impl<'a> Matcher<'a> {
             free_id(tx, self.assignment, self.roster, author, &possible_ids(author, self.assignment)?)
                 .await?;
         if author.platform.is_none() {
-            make_way(tx, &[(&student, author.name.as_deref())], std::slice::from_ref(self.assignment))
+            reclaim_ids(tx, &[(&student, author.name.as_deref())], std::slice::from_ref(self.assignment))
                 .await?;
         } else if student.as_str().len() > author.id.as_str().len() {
             notes.push(format!("it is kept as {student}, since the id {} may be somebody else's", author.id));
@@ -113,14 +113,51 @@ impl Service {
     }
 }
 
-/// Stores a teacher's word on whose an author's work is, and moves what has come from that author before.
-pub async fn settle(
+/// Stores the matches that a teacher has made by hand, and moves the work that has come from those authors before.
+/// A match that gives a student a second account on one platform needs the teacher's confirmation.
+pub async fn record_manual_matches(
     tx: &mut Tx,
     assignment: &AssignmentName,
     roster: &Roster,
     authors: &[&Author],
-    Rematched { from, to }: &Rematched,
+    import: &Import,
 ) -> Result<()> {
+    if import.manual_matches.is_empty() {
+        return Ok(());
+    }
+    let before = Resolver::new(roster, tx.authors(assignment, None).await?);
+    let mut new_matches = Vec::new();
+    for wanted in &import.manual_matches {
+        let (author, student) = record_manual_match(tx, assignment, roster, authors, wanted).await?;
+        if before.student(author, NamedBy::File).as_ref() != Some(&student) {
+            new_matches.push((author, student));
+        }
+    }
+    // All the matches are stored first, so that two students can swap accounts.
+    let after = Resolver::new(roster, tx.authors(assignment, None).await?);
+    let clash = |(author, student): &(&Author, StudentId)| {
+        let other = after.other_account(author, student)?;
+        let platform = author.platform.as_ref()?;
+        Some(format!(
+            "{student} has the {platform} account {other}, and would get the work of the account {} too",
+            author.id
+        ))
+    };
+    let clashes = Vec::from_iter(new_matches.iter().filter_map(clash));
+    if clashes.is_empty() || import.same_person {
+        return Ok(());
+    }
+    Err(Error::conflict(clashes.join("; ")).advising(Advice::ConfirmSamePerson))
+}
+
+/// Returns the author and the student that the match names.
+async fn record_manual_match<'a>(
+    tx: &mut Tx,
+    assignment: &AssignmentName,
+    roster: &Roster,
+    authors: &[&'a Author],
+    Rematched { from, to }: &Rematched,
+) -> Result<(&'a Author, StudentId)> {
     let refusal =
         |cause: String| Error::invalid("settled", format!("cannot take {from} for {to}, since {cause}"));
     let member = roster.with_id_now_or_before(to.as_str());
@@ -142,7 +179,7 @@ pub async fn settle(
         tx.give_author(assignment, from, known.key).await?;
         move_students(tx, assignment, &[Rematched { from: from.clone(), to: student.clone() }]).await?;
     }
-    Ok(())
+    Ok((author, student.clone()))
 }
 
 /// The stored spellings of an id. They are one person's, unless a roster lists them as two.
@@ -186,7 +223,7 @@ async fn free_id(
 
 /// The school is about to use these ids, for people with these names. Work that is kept under one only
 /// because a platform gave out the same number is moved aside, in every assignment `except` some.
-pub async fn make_way(
+pub async fn reclaim_ids(
     tx: &mut Tx,
     claims: &[(&StudentId, Option<&str>)],
     except: &[AssignmentName],

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use super::matching::spellings_of;
-use super::rosters::{RosterChange, checked_roster, replace_class_roster, roster_of_class};
+use super::rosters::{RosterChange, check_newcomers, checked_roster, replace_class_roster, roster_of_class};
 use crate::identity::Roster;
-use crate::identity::names::{fold, is_number, names_differ};
+use crate::identity::names::{fold, is_number};
 use crate::model::text::{natural_order, some_of};
 use crate::model::*;
 use crate::service::{Staff, Teacher};
@@ -99,6 +99,21 @@ impl Teacher {
         self.service.store.write(add).await
     }
 
+    /// The names that [`Self::add_students`] would change.
+    pub async fn renamings(&self, class: &ClassName, members: &[Member]) -> Result<Vec<Renaming>> {
+        let roster = roster_of_class(&mut self.service.store.read().await?, class).await?;
+        let renaming = |member: &Member| {
+            let listed = roster.with_id(member.id.as_str())?;
+            let to = member.name.clone()?;
+            (listed.name != member.name).then(|| Renaming {
+                student: listed.id.clone(),
+                from: listed.name.clone(),
+                to,
+            })
+        };
+        Ok(members.iter().filter_map(renaming).collect())
+    }
+
     /// Their work and marks are kept.
     pub async fn remove_student(
         &self,
@@ -148,7 +163,8 @@ pub async fn add_to_class(tx: &mut Tx, class: &ClassName, given: Vec<Member>) ->
             corrections.extend(corrected(listed, member).map(|member| (member.id.clone(), member)));
         }
     }
-    let mut notes = agree_with_other_classes(tx, &mut newcomers).await?;
+    let mut notes = check_newcomers(tx, &Vec::from_iter(&newcomers), true).await?;
+    take_names_from_other_classes(tx, &mut newcomers).await?;
     let mut changes = StudentChanges {
         added: newcomers.iter().map(|member| member.id.clone()).collect(),
         ..StudentChanges::default()
@@ -182,42 +198,39 @@ fn refuse_ids_that_differ_only_in_spelling(members: &[Member]) -> Result<()> {
     Ok(())
 }
 
-/// An id is one person in every class, whose token opens all that is kept under it. So a newcomer with no name
-/// takes the one that they have elsewhere, and one with another name gets a note. A mere number is then refused.
-async fn agree_with_other_classes(db: &mut Db, newcomers: &mut [Member]) -> Result<Notes> {
-    let ids: Vec<StudentId> = newcomers.iter().map(|member| member.id.clone()).collect();
-    let elsewhere = db.names_in_classes(&ids).await?;
-    let mut notes = Notes::new();
-    for Member { id, name, .. } in newcomers {
-        let Some((class, known)) = elsewhere.get(id) else { continue };
-        let name = name.get_or_insert_with(|| known.clone());
-        if !names_differ(Some(name), Some(known)) {
-            continue;
-        }
-        let clash = format!(
-            "{id} is {known} in the class {class}, not {name}, and an id is one person in every class"
-        );
-        if is_number(id.as_str()) {
-            return Err(Error::conflict(format!("{clash}, so use another id")).advising(Advice::CorrectName));
-        }
-        notes.push(format!("{clash}, so the two share their work and tokens"));
+/// A newcomer who is listed with no name gets the one that they have in another class.
+async fn take_names_from_other_classes(db: &mut Db, newcomers: &mut [Member]) -> Result<()> {
+    let nameless =
+        Vec::from_iter(newcomers.iter().filter(|member| member.name.is_none()).map(|member| &member.id));
+    let in_classes = db.known_names(&nameless).await?.into_iter().filter(|known| known.class.is_some());
+    let names: HashMap<StudentId, String> = in_classes.map(|known| (known.id, known.name)).collect();
+    for member in newcomers.iter_mut().filter(|member| member.name.is_none()) {
+        member.name = names.get(&member.id).cloned();
     }
-    Ok(notes)
+    Ok(())
 }
 
 /// `None` if `given` says nothing new. What it leaves out stays.
 fn corrected(listed: &Member, given: Member) -> Option<Member> {
-    let name = given.name.or(listed.name.clone());
-    if name == listed.name && given.aliases.iter().all(|alias| listed.aliases.contains(alias)) {
-        return None;
+    let mut member = Member { name: given.name.or(listed.name.clone()), ..listed.clone() };
+    if !given.aliases.iter().all(|alias| listed.aliases.contains(alias)) {
+        member.aliases.retain(|old| given.aliases.iter().all(|new| new.platform != old.platform));
+        member.aliases.extend(given.aliases.iter().cloned());
     }
-    let stays = |old: &&Alias| given.aliases.iter().all(|new| new.platform != old.platform);
-    let aliases = listed.aliases.iter().filter(stays).chain(&given.aliases).cloned().collect();
-    Some(Member { name, aliases, ..listed.clone() })
+    // A row of Moodle's worksheet is about one assignment, so nothing of an earlier worksheet's may stay.
+    if given.aliases.iter().any(|alias| alias.platform == platform::MOODLE) {
+        member.group = given.group;
+        member.handed_in = given.handed_in;
+        member.extension = given.extension;
+    }
+    (member != *listed).then_some(member)
 }
 
 async fn correct_name_everywhere(tx: &mut Tx, old: &Member, new: &Member) -> Result<()> {
-    let Some(name) = new.name.as_deref().filter(|_| new.name != old.name) else { return Ok(()) };
+    let Some(name) = &new.name else { return Ok(()) };
+    if new.name == old.name {
+        return Ok(());
+    }
     // A platform's export may have served as a roster, with this number for somebody else.
     let only_in_place_of = is_number(old.id.as_str()).then(|| old.name.as_deref().unwrap_or(""));
     for id in spellings_of(tx, &old.id).await? {

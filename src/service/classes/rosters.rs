@@ -1,13 +1,15 @@
 //! Keeps rosters at hand, and replaces one.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::matching::{displace, make_way, move_students};
+use crate::identity::names::{fold, is_number, names_differ};
+
+use super::matching::{displace, move_students, reclaim_ids};
 use crate::cache::Cache;
 use crate::identity::{Rematch, Roster, rematch};
 use crate::model::{
-    Advice, AssignmentName, ClassName, Limits, Member, Note, Notes, Rematched, Result, StudentId,
+    Advice, AssignmentName, ClassName, Error, Limits, Member, Note, Notes, Rematched, Result, StudentId,
 };
 use crate::store::{Db, RosterState, Tx};
 
@@ -55,6 +57,49 @@ pub fn checked_roster(members: Vec<Member>, limits: Limits) -> Result<Roster> {
     Roster::checked(members)
 }
 
+/// An id is one person everywhere, and their card opens all that is kept under it. So a newcomer whose id is known
+/// under another name is refused, unless the teacher confirms that they are the same person. Gives a note for each
+/// one that is confirmed. `for_class` is false if they are joining an assignment's own roster.
+pub async fn check_newcomers(db: &mut Db, newcomers: &[&Member], for_class: bool) -> Result<Notes> {
+    let mut known_by_id: HashMap<String, Vec<_>> = HashMap::new();
+    for known in db.known_names(&Vec::from_iter(newcomers.iter().map(|member| &member.id))).await? {
+        // A platform's export often serves as an assignment's own roster, and its numbers are not the school's.
+        let is_comparable = match is_number(known.id.as_str()) {
+            true => for_class && known.class.is_some(),
+            false => for_class || known.class.is_some(),
+        };
+        if is_comparable {
+            known_by_id.entry(fold(known.id.as_str())).or_default().push(known);
+        }
+    }
+    let mut notes = Notes::new();
+    let mut clashes = Vec::new();
+    for Member { id, name, same_person, .. } in newcomers {
+        let (Some(name), Some(known)) = (name, known_by_id.get(&fold(id.as_str()))) else { continue };
+        // A name that a class has already was confirmed then, and one from elsewhere says less than a class's.
+        let mut comparable = known.iter().filter(|other| other.class.is_some() || known[0].class.is_none());
+        if !comparable.all(|other| names_differ(Some(name), Some(&other.name))) {
+            continue;
+        }
+        let place =
+            known[0].class.as_ref().map_or("other assignments".into(), |class| format!("the class {class}"));
+        let clash = format!("{id} is {} in {place}, not {name}", known[0].name);
+        if *same_person {
+            notes.push(format!("{clash}, and the two now share their work and tokens"));
+        } else {
+            clashes.push(clash);
+        }
+    }
+    if clashes.is_empty() {
+        return Ok(notes);
+    }
+    let cause = format!(
+        "{}; an id is one person in every class, so give a different student a different id",
+        clashes.join("; ")
+    );
+    Err(Error::conflict(cause).advising(Advice::ConfirmSamePerson))
+}
+
 /// What a new roster did.
 #[derive(Default)]
 pub struct RosterChange {
@@ -63,13 +108,27 @@ pub struct RosterChange {
     pub notes: Notes,
 }
 
+/// Like [`give_own_roster`], for a roster that is to be stored. It refuses one that has a class's id for somebody else.
+pub async fn give_checked_roster(
+    tx: &mut Tx,
+    assignment: &AssignmentName,
+    new: &Roster,
+) -> Result<RosterChange> {
+    let old = roster_of_assignment(tx, assignment).await?;
+    let is_new = |member: &&Member| old.member(&member.id).is_none_or(|listed| listed.name != member.name);
+    let notes = check_newcomers(tx, &Vec::from_iter(new.members().iter().filter(is_new)), false).await?;
+    let mut change = give_own_roster(tx, assignment, new).await?;
+    change.notes.extend(notes);
+    Ok(change)
+}
+
 /// In place of whatever roster the assignment had.
 pub async fn give_own_roster(tx: &mut Tx, assignment: &AssignmentName, new: &Roster) -> Result<RosterChange> {
     let old = roster_of_assignment(tx, assignment).await?;
     let mut own = None;
     if !new.is_open_to_all() {
         let roster = tx.add_roster().await?;
-        make_way_for(tx, new, std::slice::from_ref(assignment)).await?;
+        reclaim_ids_for(tx, new, std::slice::from_ref(assignment)).await?;
         tx.replace_members(roster, new.members()).await?;
         own = Some(roster);
     }
@@ -100,7 +159,7 @@ pub async fn replace_class_roster(
 ) -> Result<RosterChange> {
     let assignments: Vec<AssignmentName> =
         tx.assignments_of_class(class).await?.into_iter().map(|assignment| assignment.name).collect();
-    make_way_for(tx, new, &assignments).await?;
+    reclaim_ids_for(tx, new, &assignments).await?;
     let roster = tx.class_roster(class).await?.id;
     tx.replace_members(roster, new.members()).await?;
     let mut all = RosterChange::default();
@@ -115,9 +174,9 @@ pub async fn replace_class_roster(
     Ok(all)
 }
 
-async fn make_way_for(tx: &mut Tx, roster: &Roster, its_assignments: &[AssignmentName]) -> Result<()> {
+async fn reclaim_ids_for(tx: &mut Tx, roster: &Roster, its_assignments: &[AssignmentName]) -> Result<()> {
     let claims: Vec<_> = roster.members().iter().map(|member| (&member.id, member.name.as_deref())).collect();
-    make_way(tx, &claims, its_assignments).await
+    reclaim_ids(tx, &claims, its_assignments).await
 }
 
 /// Puts an assignment's work under the ids that its new roster gives its students.

@@ -154,7 +154,7 @@ async fn change_class(tx: &mut Tx, transfer: &Transfer) -> Result<(StudentChange
 
     let mut changes = StudentChanges::default();
     if joined.is_none() {
-        changes = add_to_class(tx, to, vec![member.clone()]).await?;
+        changes = add_to_class(tx, to, vec![Member { same_person: true, ..member.clone() }]).await?;
     }
     let mut runs = Vec::new();
     for (source, target) in &moves {

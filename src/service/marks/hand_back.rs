@@ -8,6 +8,8 @@ use crate::scoring::Withheld;
 use crate::service::Staff;
 use crate::service::student::reading::standing_in;
 use crate::store::Db;
+use futures_util::{StreamExt, TryStreamExt, stream};
+use std::collections::HashSet;
 
 /// Made only of the student's own types, so it cannot hold a hidden case or a ruling's reason.
 pub async fn own_mark(db: &mut Db, assignment: Assignment, student: &StudentId) -> Result<ShownMark> {
@@ -69,6 +71,25 @@ impl Staff {
     ) -> Result<Report> {
         let (shown, note) = self.shown_mark(scope, typed).await?;
         Ok(Report { page: student_page(&shown).into(), notes: Notes::from_iter(note) })
+    }
+
+    /// A report for everybody who has a place in the assignment.
+    pub async fn student_reports(&self, scope: Scope) -> Result<StudentReports> {
+        let Gradebook { marks, notes, .. } = self.gradebook(GradebookQuery::all(scope.clone())).await?;
+        let students = Vec::from_iter(marks.into_iter().map(|mark| mark.student));
+        let staff = self.clone();
+        let report = move |student: StudentId| {
+            let staff = staff.clone();
+            let scope = scope.clone();
+            async move { staff.student_report(&scope, &student).await }
+        };
+        let mut noted: HashSet<String> = notes.iter().map(|note| note.text.clone()).collect();
+        let without_repeated_notes = move |report: Report| {
+            let is_new = |note: &Note| noted.insert(note.text.clone());
+            Report { page: report.page, notes: report.notes.into_iter().filter(is_new).collect() }
+        };
+        let pages = stream::iter(students.clone()).then(report).map_ok(without_repeated_notes).boxed();
+        Ok(StudentReports { students, notes, pages })
     }
 
     pub async fn counted_work(&self, scope: &Scope) -> Result<WorkThatCounts> {

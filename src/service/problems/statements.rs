@@ -2,7 +2,6 @@
 
 use bytes::Bytes;
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 
 use crate::grader::FileSource;
 use crate::model::*;
@@ -76,7 +75,7 @@ impl Service {
         }
         let tries_a_minute = self.limits().get(Limit::TriesAMinute);
         sections.extend(set_as.map(|(assignment, rulings)| {
-            scoring::handing_in(assignment, rulings, tries_a_minute, &TimeZone::system())
+            scoring::handing_in(assignment, rulings, tries_a_minute, &zone::local())
         }));
         let rules = set_as.map(|(assignment, _)| assignment.rules.clone()).unwrap_or_default();
         sections.push(scoring::languages(&offered(&self.installed_languages().await, &rules, &pythons)));

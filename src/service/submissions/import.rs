@@ -6,17 +6,17 @@ use std::sync::Arc;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 
-use super::intake::{
-    CheckedWork, Intake, Taken, is_same_unreadable, keep_unreadable, part_for, single_timing,
-};
-use crate::identity::repeats::{download_digest, imported_before};
-use crate::identity::worksheet::with_worksheet;
+use super::extensions::copy_extension;
+use super::intake::{AcceptedWork, CheckedWork, Intake, is_same_unreadable, keep_unreadable, part_for};
+use crate::identity::repeats::{Retiming, download_digest, imported_before, retiming};
+use crate::identity::worksheet::{self, with_worksheet};
 use crate::identity::{NamedBy, Roster};
 use crate::model::text::{count, shorten, some_of};
 use crate::model::*;
 use crate::queue::Change;
+use crate::scoring::seconds_late;
 use crate::service::assignments::settings::{current, note_on_classes, plain_assignment};
-use crate::service::classes::matching::{Match, Matcher, settle};
+use crate::service::classes::matching::{Matcher, StudentMatch, record_manual_matches};
 use crate::service::{Service, Teacher};
 use crate::store::{Line, Tx, Unreadable};
 
@@ -35,6 +35,9 @@ impl Teacher {
         let service = self.service.clone();
         let mode = import.mode;
         let hunt = import.hunt;
+        if matches!(mode, ImportMode::StoreSingly | ImportMode::DryRunSingly) {
+            return self.submit_each(import, hand_ins, arrived).await;
+        }
         let assignment = match (service.assignment(&import.scope).await, &import.scope) {
             (Err(Error::NotFound(_)), Scope::Suite(suite)) if mode == ImportMode::MatchOnly => {
                 plain_assignment(suite.clone(), 0)?
@@ -113,9 +116,9 @@ impl Service {
         Ok(HandIn { author, part, label, origin, bytes, handed_in, late, work })
     }
 
-    async fn hunt_in_repeats(&self, receipts: &mut [HandInReceipt]) -> Result<()> {
-        let repeat = |(place, receipt): (usize, &HandInReceipt)| match receipt.fate {
-            Fate::Taken { run: Some(run), unchanged: true } => Some((place, run)),
+    pub(super) async fn hunt_in_repeats(&self, receipts: &mut [HandInReceipt]) -> Result<()> {
+        let repeat = |(place, receipt): (usize, &HandInReceipt)| match receipt.outcome {
+            HandInOutcome::Taken { run: Some(run), unchanged: true } => Some((place, run)),
             _ => None,
         };
         let repeats: Vec<(usize, RunId)> = receipts.iter().enumerate().filter_map(repeat).collect();
@@ -156,7 +159,7 @@ struct Importer {
 }
 
 /// What is to be done with one hand-in.
-enum Action<'a> {
+enum HandInPlan<'a> {
     Repeat(StoredSubmission),
     Store(&'a CheckedWork),
     /// With the cause.
@@ -170,11 +173,11 @@ impl Importer {
         for (hand_in, found) in hand_ins.iter().zip(&found) {
             actions.push(self.action(tx, hand_in, found).await?);
         }
-        refuse_rivals(&mut actions, hand_ins, &found);
+        refuse_conflicting_work(&mut actions, hand_ins, &found);
 
         // Readable work goes first, since it stands in for whatever else of its student's cannot be read.
         let mut order: Vec<usize> = (0..actions.len()).collect();
-        order.sort_by_key(|&place| matches!(actions[place], Action::Refuse(_)));
+        order.sort_by_key(|&place| matches!(actions[place], HandInPlan::Refuse(_)));
         let mut receipts = vec![None; actions.len()];
         let mut have_work = HashSet::new();
         for place in order {
@@ -186,7 +189,7 @@ impl Importer {
                 None => self.assignment.parts.iter().all(|part| has_work(&part.suite)),
             };
             let receipt = self.carry_out(tx, &actions[place], hand_in, found, has_other_work).await?;
-            if let (Fate::Taken { .. }, Some(part)) = (&receipt.fate, &hand_in.part) {
+            if let (HandInOutcome::Taken { .. }, Some(part)) = (&receipt.outcome, &hand_in.part) {
                 have_work.insert((&found.student, part));
             }
             receipts[place] = Some(receipt);
@@ -194,21 +197,24 @@ impl Importer {
         Ok(receipts.into_iter().flatten().collect())
     }
 
-    async fn match_all(&self, tx: &mut Tx, hand_ins: &[CheckedHandIn]) -> Result<Vec<Match>> {
+    async fn match_all(&self, tx: &mut Tx, hand_ins: &[CheckedHandIn]) -> Result<Vec<StudentMatch>> {
         let name = &self.assignment.name;
         let roster = self.roster(tx).await?;
         let authors: Vec<&Author> = hand_ins.iter().map(|hand_in| &hand_in.author).collect();
-        let named_by = if self.is_single() { NamedBy::Person } else { NamedBy::File };
-        for settled in &self.import.settled {
-            settle(tx, name, &roster, &authors, settled).await?;
-        }
+        record_manual_matches(tx, name, &roster, &authors, &self.import).await?;
         let mut matcher = Matcher::for_class(tx, name, &roster, &authors).await?;
         let mut found = Vec::new();
-        for author in authors {
-            let mut matched = matcher.record(tx, author, named_by).await?;
+        for hand_in in hand_ins {
+            let mut matched = matcher.record(tx, &hand_in.author, NamedBy::File).await?;
             if let Some(Assignment { name, .. }) = self.moved_to.get(&matched.student) {
                 (matched.off_roster, matched.author) = (false, None);
                 matched.notes.push(format!("{} has changed class, so it counts in {name}", matched.student));
+            }
+            if let Some(due) = worksheet::extension(&matched.student, hand_in.handed_in, &roster) {
+                let note =
+                    copy_extension(tx, self.assignment_of(&matched), &matched.student, due, self.arrived)
+                        .await?;
+                matched.notes.extend(note);
             }
             found.push(matched);
         }
@@ -228,17 +234,12 @@ impl Importer {
         Ok(Arc::new(Roster::new(members).of_a_class()))
     }
 
-    fn assignment_of(&self, found: &Match) -> &Assignment {
+    fn assignment_of(&self, found: &StudentMatch) -> &Assignment {
         self.moved_to.get(&found.student).unwrap_or(&self.assignment)
-    }
-
-    fn is_single(&self) -> bool {
-        self.import.mode == ImportMode::DryRunSingly
     }
 
     fn timing(&self, hand_in: &CheckedHandIn) -> Timing {
         match (self.import.handed_in, hand_in.handed_in, hand_in.late) {
-            (teachers_time, ..) if self.is_single() => single_timing(teachers_time, None, self.arrived),
             (Some(time), ..) => Timing::new(time, None, TimeSource::Class),
             (None, Some(time), _) => Timing::new(time, None, TimeSource::Platform),
             (None, None, Some(late)) => Timing::new(self.arrived, Some(late), TimeSource::Platform),
@@ -252,7 +253,7 @@ impl Importer {
     }
 
     /// `None` for work that fits no part.
-    fn intake<'a>(&'a self, hand_in: &CheckedHandIn, found: &'a Match) -> Option<Intake<'a>> {
+    fn intake<'a>(&'a self, hand_in: &CheckedHandIn, found: &'a StudentMatch) -> Option<Intake<'a>> {
         let is_program = matches!(hand_in.work, Ok(CheckedWork { stored: Ok(StoredWork::Program(_)), .. }));
         let assignment = self.assignment_of(found);
         Some(Intake {
@@ -268,104 +269,133 @@ impl Importer {
         })
     }
 
-    async fn action<'a>(&self, tx: &mut Tx, hand_in: &'a CheckedHandIn, found: &Match) -> Result<Action<'a>> {
+    async fn action<'a>(
+        &self,
+        tx: &mut Tx,
+        hand_in: &'a CheckedHandIn,
+        found: &StudentMatch,
+    ) -> Result<HandInPlan<'a>> {
         if let Some(earlier) = self.earlier(tx, hand_in, found).await? {
-            return Ok(Action::Repeat(earlier));
+            return Ok(HandInPlan::Repeat(earlier));
         }
         let work = match &hand_in.work {
-            Ok(CheckedWork { stored: Err(misfit), .. }) => return Ok(Action::Refuse(misfit.to_string())),
+            Ok(CheckedWork { stored: Err(misfit), .. }) => return Ok(HandInPlan::Refuse(misfit.to_string())),
             Ok(work) => work,
-            Err(cause) => return Ok(Action::Refuse(cause.clone())),
+            Err(cause) => return Ok(HandInPlan::Refuse(cause.clone())),
         };
         // Files that other work has stood in for stay out, even if they could be read today.
         let refused = tx.unreadable(&self.assignment_of(found).name, Some(&found.student)).await?;
         let again = unreadable(hand_in, found, "", false);
-        if !self.is_single() && refused.iter().any(|old| old.resolved && is_same_unreadable(old, &again)) {
-            return Ok(Action::Refuse("it could not be graded when it first came".into()));
+        if refused.iter().any(|old| old.resolved && is_same_unreadable(old, &again)) {
+            return Ok(HandInPlan::Refuse("it could not be graded when it first came".into()));
         }
-        Ok(Action::Store(work))
+        Ok(HandInPlan::Store(work))
     }
 
     async fn earlier(
         &self,
         tx: &mut Tx,
         hand_in: &CheckedHandIn,
-        found: &Match,
+        found: &StudentMatch,
     ) -> Result<Option<StoredSubmission>> {
         let Some(intake) = self.intake(hand_in, found) else { return Ok(None) };
         let work = hand_in.work.as_ref().ok();
-        if let Some(work) = work.filter(|_| self.is_single()) {
-            return intake.earlier(tx, work, None, &self.service.suites).await;
-        }
         let digest = work.map(|work| work.digest);
         let fingerprint = Some(hand_in.origin.fingerprint);
         let same_content = tx.same_content(intake.key(), digest, fingerprint).await?;
         Ok(imported_before(&hand_in.origin, self.timing(hand_in), &same_content).cloned())
     }
 
+    /// The time is kept for a teacher who then chooses among the files. It changes as that of readable work would.
+    async fn keep_time_of_unreadable(
+        &self,
+        tx: &mut Tx,
+        work: &Unreadable,
+        hand_in: &CheckedHandIn,
+        found: &StudentMatch,
+    ) -> Result<()> {
+        let Assignment { name, rules, .. } = self.assignment_of(found);
+        let mut timing = self.timing(hand_in);
+        let origins = tx.unreadable_origins(name, &found.student).await?;
+        if let Some(old) = origins.iter().find(|old| is_same_unreadable(&old.work, work)) {
+            let extension = tx.rulings_on(name, &found.student).await?.extension();
+            let is_late = seconds_late(old.timing, rules, extension).is_some();
+            match retiming(old.timing, old.received, is_late, timing, self.is_new_download) {
+                Retiming::Change(changed) => timing = changed,
+                Retiming::Keep | Retiming::HadItBy(_) => return Ok(()),
+            }
+        }
+        tx.set_unreadable_origin(name, work, timing, &hand_in.origin.files).await
+    }
+
     /// `has_other_work` if this import has already given its student some that can be read.
     async fn carry_out(
         &self,
         tx: &mut Tx,
-        action: &Action<'_>,
+        action: &HandInPlan<'_>,
         hand_in: &CheckedHandIn,
-        found: &Match,
+        found: &StudentMatch,
         has_other_work: bool,
     ) -> Result<HandInReceipt> {
-        let receipt = |fate, late_seconds, notes: Notes| HandInReceipt {
+        let receipt = |outcome, late_seconds, notes: Notes| HandInReceipt {
             student: found.student.clone(),
             name: found.name.clone(),
             off_roster: found.off_roster,
             late: self.timing(hand_in).late,
             late_seconds,
             notes: found.notes.iter().cloned().chain(notes).collect(),
-            fate,
+            outcome,
             teammates: Vec::new(),
         };
         let intake =
             || self.intake(hand_in, found).ok_or_else(|| Error::Internal("work has lost its part".into()));
-        let Taken { run, unchanged, late_seconds, notes } = match action {
-            Action::Refuse(cause) => {
+        let AcceptedWork { run, unchanged, late_seconds, notes } = match action {
+            HandInPlan::Refuse(cause) => {
                 let work = unreadable(hand_in, found, cause, has_other_work);
-                let resolved = keep_unreadable(tx, &self.assignment_of(found).name, work).await?;
-                return Ok(receipt(Fate::Unreadable { cause: cause.clone(), resolved }, None, Notes::new()));
+                let resolved = keep_unreadable(tx, &self.assignment_of(found).name, &work).await?;
+                self.keep_time_of_unreadable(tx, &work, hand_in, found).await?;
+                return Ok(receipt(
+                    HandInOutcome::Unreadable { cause: cause.as_str().into(), resolved },
+                    None,
+                    Notes::new(),
+                ));
             }
             // The teacher hears of it, but a limit or a suite that has changed since must not move a mark.
-            Action::Repeat(_) if let Err(cause) = &hand_in.work => {
+            HandInPlan::Repeat(_) if let Err(cause) = &hand_in.work => {
                 let note = "it could be read when it first came, and still counts";
                 return Ok(receipt(
-                    Fate::Unreadable { cause: cause.clone(), resolved: false },
+                    HandInOutcome::Unreadable { cause: cause.as_str().into(), resolved: false },
                     None,
                     Notes::from_iter([note]),
                 ));
             }
-            Action::Repeat(earlier) => {
+            HandInPlan::Repeat(earlier) => {
                 if earlier.fingerprint.is_none() {
                     tx.set_origin(earlier.id, &hand_in.origin).await?;
                 }
                 intake()?.repeat(tx, earlier, self.is_new_download).await?
             }
             // Its student may have had a copy of it under another name, in this same import.
-            Action::Store(_)
+            HandInPlan::Store(_)
                 if has_other_work && let Some(copy) = self.earlier(tx, hand_in, found).await? =>
             {
                 intake()?.repeat(tx, &copy, false).await?
             }
-            Action::Store(_) if self.import.mode == ImportMode::MatchOnly => {
-                return Ok(receipt(Fate::Taken { run: None, unchanged: false }, None, Notes::new()));
+            HandInPlan::Store(_) if self.import.mode == ImportMode::MatchOnly => {
+                return Ok(receipt(HandInOutcome::Taken { run: None, unchanged: false }, None, Notes::new()));
             }
-            Action::Store(work) => intake()?.store_new(tx, work, Some(&hand_in.origin)).await?,
+            HandInPlan::Store(work) => intake()?.store_new(tx, work, Some(&hand_in.origin)).await?,
         };
         let run = (self.import.mode == ImportMode::Store).then_some(run);
-        Ok(receipt(Fate::Taken { run, unchanged }, late_seconds, notes))
+        Ok(receipt(HandInOutcome::Taken { run, unchanged }, late_seconds, notes))
     }
 }
 
 /// Where one student has different new work for a part under two names, which of them counts is not guessed at.
-fn refuse_rivals(actions: &mut [Action], hand_ins: &[CheckedHandIn], found: &[Match]) {
+fn refuse_conflicting_work(actions: &mut [HandInPlan], hand_ins: &[CheckedHandIn], found: &[StudentMatch]) {
     let mut new_work: HashMap<_, Vec<(usize, Digest)>> = HashMap::new();
     for (place, action) in actions.iter().enumerate() {
-        if let Action::Store(work) = action {
+        if let HandInPlan::Store(work) = action {
             new_work
                 .entry((&found[place].student, &hand_ins[place].part))
                 .or_default()
@@ -376,12 +406,12 @@ fn refuse_rivals(actions: &mut [Action], hand_ins: &[CheckedHandIn], found: &[Ma
         if rivals.iter().any(|(_, digest)| *digest != rivals[0].1) {
             let labels: Vec<&str> = rivals.iter().map(|(place, _)| hand_ins[*place].label.as_str()).collect();
             let cause = format!("cannot tell which of {} to grade for {student}", some_of(&labels));
-            rivals.iter().for_each(|(place, _)| actions[*place] = Action::Refuse(cause.clone()));
+            rivals.iter().for_each(|(place, _)| actions[*place] = HandInPlan::Refuse(cause.clone()));
         }
     }
 }
 
-fn unreadable(hand_in: &CheckedHandIn, found: &Match, cause: &str, resolved: bool) -> Unreadable {
+fn unreadable(hand_in: &CheckedHandIn, found: &StudentMatch, cause: &str, resolved: bool) -> Unreadable {
     Unreadable {
         student: found.student.clone(),
         part: hand_in.part.clone(),

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use crate::identity::parts;
-use crate::identity::repeats::{Latest, Retiming, retiming, submitted_before};
+use crate::identity::repeats::{LatestSubmissions, Retiming, retiming, submitted_before};
 use crate::model::text::{how_late, list, quote};
 use crate::model::*;
 use crate::runner::languages;
@@ -57,7 +57,8 @@ impl Service {
         if languages::of_file(file_name).is_none() {
             self.refresh_languages();
         }
-        let Some(language) = languages::of_file(file_name).filter(|_| file_name.len() <= NAME_BYTES) else {
+        let language = if file_name.len() <= NAME_BYTES { languages::of_file(file_name) } else { None };
+        let Some(language) = language else {
             let known = list(languages::all().map(|language| format!(".{}", language.extensions[0])), "or");
             let cause = format!("expected a file name that ends in {known}, found {}", quote(file_name));
             return Err(Error::invalid("program.file_name", cause));
@@ -139,7 +140,7 @@ pub struct Intake<'a> {
 }
 
 /// Work that is stored, and has a run on its part's version.
-pub struct Taken {
+pub struct AcceptedWork {
     pub run: RunId,
     /// The work and its run were there before.
     pub unchanged: bool,
@@ -172,7 +173,7 @@ impl Intake<'_> {
         } else {
             Timestamp::now().max(timing.handed_in)
         };
-        let latest = Latest {
+        let latest = LatestSubmissions {
             stored_last: tx.stored_last(key).await?,
             handed_in_last: tx.handed_in_last(key, by).await?,
         };
@@ -207,7 +208,7 @@ impl Intake<'_> {
         tx: &mut Tx,
         work: &CheckedWork,
         earlier: Option<StoredSubmission>,
-    ) -> Result<Taken> {
+    ) -> Result<AcceptedWork> {
         let Some(earlier) = earlier else { return self.store_new(tx, work, None).await };
         self.stand_in_for_unreadable(tx).await?;
         self.repeat(tx, &earlier, true).await
@@ -238,7 +239,7 @@ impl Intake<'_> {
         tx: &mut Tx,
         work: &CheckedWork,
         came_as: Option<&Origin>,
-    ) -> Result<Taken> {
+    ) -> Result<AcceptedWork> {
         let record = SubmissionRecord {
             key: self.key(),
             author: self.author,
@@ -254,7 +255,7 @@ impl Intake<'_> {
             .enqueue(submission, self.part.version, self.line_for(work), self.hunt, work.note.as_deref())
             .await?;
         let rulings = self.rulings(tx).await?;
-        Ok(Taken {
+        Ok(AcceptedWork {
             run,
             unchanged: false,
             late_seconds: self.seconds_late(self.timing, &rulings),
@@ -271,7 +272,7 @@ impl Intake<'_> {
         if self.line == Line::Single && is_slow { Line::SlowToCompile } else { self.line }
     }
 
-    fn seconds_late(&self, timing: Timing, rulings: &Rulings) -> Option<i64> {
+    pub fn seconds_late(&self, timing: Timing, rulings: &Rulings) -> Option<i64> {
         seconds_late(timing, &self.assignment.rules, rulings.extension())
     }
 
@@ -281,12 +282,12 @@ impl Intake<'_> {
         tx: &mut Tx,
         earlier: &StoredSubmission,
         is_new_download: bool,
-    ) -> Result<Taken> {
+    ) -> Result<AcceptedWork> {
         let rulings = self.rulings(tx).await?;
         let is_late = |timing| self.seconds_late(timing, &rulings).is_some();
         let mut timing = earlier.timing;
         let mut notes = Notes::new();
-        match retiming(earlier, is_late(timing), self.timing, is_new_download) {
+        match retiming(timing, earlier.received, is_late(timing), self.timing, is_new_download) {
             Retiming::Keep => {}
             Retiming::HadItBy(time) => {
                 notes.push(format!("the judge had this work by {time:.0}, so its hand-in time stays"))
@@ -304,7 +305,7 @@ impl Intake<'_> {
             Some(run) if run.verdict != Some(Verdict::JudgeError) => (run.id, true),
             _ => (tx.enqueue(earlier.id, version, self.line, self.hunt, None).await?, false),
         };
-        Ok(Taken { run, unchanged, late_seconds: self.seconds_late(timing, &rulings), notes })
+        Ok(AcceptedWork { run, unchanged, late_seconds: self.seconds_late(timing, &rulings), notes })
     }
 
     /// Why a submission may not count in full.
@@ -327,7 +328,7 @@ impl Intake<'_> {
         if rules.attempts.is_none() && !may_be_overtaken {
             return Ok(notes);
         }
-        let standing = not_set_aside(tx, self.key(), rulings).await?;
+        let standing = unvoided_submissions(tx, self.key(), rulings).await?;
         let attempt = standing.iter().position(|other| *other == submission).map_or(0, |place| place + 1);
         let cap = rulings.cap(rules, &self.part.suite).unwrap_or(usize::MAX);
         if attempt > cap {
@@ -340,7 +341,11 @@ impl Intake<'_> {
 }
 
 /// A student's submissions for one part, in the order that they were handed in.
-pub async fn not_set_aside(db: &mut Db, key: WorkKey<'_>, rulings: &Rulings) -> Result<Vec<SubmissionId>> {
+pub async fn unvoided_submissions(
+    db: &mut Db,
+    key: WorkKey<'_>,
+    rulings: &Rulings,
+) -> Result<Vec<SubmissionId>> {
     let mut submissions = db.submissions(key.assignment, &key.part.suite, Some(key.student)).await?;
     submissions.retain(|submission| !rulings.is_void(*submission));
     Ok(submissions)
@@ -364,10 +369,10 @@ pub fn is_same_unreadable(old: &Unreadable, new: &Unreadable) -> bool {
 }
 
 /// Stores work that cannot be read, unless it is there already. Gives whether other work stands in its place.
-pub async fn keep_unreadable(tx: &mut Tx, assignment: &AssignmentName, work: Unreadable) -> Result<bool> {
+pub async fn keep_unreadable(tx: &mut Tx, assignment: &AssignmentName, work: &Unreadable) -> Result<bool> {
     let earlier = tx.unreadable(assignment, Some(&work.student)).await?;
-    match earlier.iter().find(|old| is_same_unreadable(old, &work)) {
+    match earlier.iter().find(|old| is_same_unreadable(old, work)) {
         Some(old) => Ok(old.resolved),
-        None => tx.add_unreadable(assignment, &work).await.map(|()| work.resolved),
+        None => tx.add_unreadable(assignment, work).await.map(|()| work.resolved),
     }
 }

@@ -2,6 +2,7 @@
 
 pub(super) mod comments;
 pub(super) mod drafts;
+pub(super) mod extensions;
 pub(super) mod import;
 pub(super) mod intake;
 pub(super) mod regrade;

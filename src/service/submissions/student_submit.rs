@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::intake::{CheckedWork, Intake, Taken, not_set_aside, part_for, single_timing};
+use super::intake::{AcceptedWork, CheckedWork, Intake, part_for, single_timing, unvoided_submissions};
 use crate::model::text::count;
 use crate::model::*;
 use crate::queue::Change;
@@ -68,7 +68,8 @@ impl Student {
             if earlier.is_none() {
                 caller.admit(&mut tx, &intake).await?;
             }
-            let Taken { run, unchanged, notes, .. } = intake.take_singly(&mut tx, &work, earlier).await?;
+            let AcceptedWork { run, unchanged, notes, .. } =
+                intake.take_singly(&mut tx, &work, earlier).await?;
             let run = tx.run(run).await?;
             tx.add_request(request.as_ref(), run.id.0).await?;
             Ok(Receipt { run: cut_down(&mut tx, &run).await?, unchanged, off_roster: false, notes })
@@ -95,7 +96,7 @@ impl Student {
         let latest = db.handed_in_last(key, Timestamp::now().max(arrived)).await?;
         let is_repeat = latest.is_some_and(|latest| latest.digest == work.digest)
             || db.done_request(request.as_ref()).await?.is_some();
-        let used = not_set_aside(&mut db, key, &rulings).await?.len();
+        let used = unvoided_submissions(&mut db, key, &rulings).await?.len();
         let left = rulings.cap(rules, &part.suite).map(|cap| cap.saturating_sub(used));
         let has_closed = rules.closing_time(rulings.extension()).is_some_and(|closes| arrived > closes);
         if is_repeat || work.stored.is_err() || has_closed || left == Some(0) {
@@ -166,7 +167,7 @@ impl Student {
             return deny(format!("{name} closed at {closes:.0}; only a teacher can enter work now"));
         }
         if let Some(cap) = rulings.cap(rules, &intake.part.suite)
-            && not_set_aside(tx, intake.key(), &rulings).await?.len() >= cap
+            && unvoided_submissions(tx, intake.key(), &rulings).await?.len() >= cap
         {
             let on_part = if parts.len() > 1 { format!(" on {}", intake.part.suite) } else { String::new() };
             let attempts = count(cap, "attempt");

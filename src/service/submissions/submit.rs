@@ -1,14 +1,17 @@
 //! Work that a teacher enters for one student.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 
-use super::intake::{Intake, Taken, keep_unreadable, part_for, single_timing};
-use crate::identity::NamedBy;
+use super::extensions::copy_extension;
+use super::intake::{AcceptedWork, Intake, keep_unreadable, part_for, single_timing};
+use crate::identity::{NamedBy, worksheet};
 use crate::model::text::shorten;
 use crate::model::*;
 use crate::queue::Change;
 use crate::service::assignments::settings::{current, note_on_classes};
-use crate::service::classes::matching::{Match, Matcher};
+use crate::service::classes::matching::{Matcher, StudentMatch};
 use crate::service::{Service, Teacher};
 use crate::store::{Line, Tx, Unreadable};
 
@@ -19,7 +22,7 @@ impl Service {
         assignment: &AssignmentName,
         author: &Author,
         named_by: NamedBy,
-    ) -> Result<Match> {
+    ) -> Result<StudentMatch> {
         self.limits().check(Limit::NameBytes, author.id.as_str().len(), "a student id")?;
         let roster = self.rosters.get(tx, assignment).await?;
         Matcher::for_one(tx, assignment, &roster, &author.id).await?.record(tx, author, named_by).await
@@ -36,11 +39,28 @@ impl Service {
     }
 }
 
-impl Teacher {
-    /// `arrived` is when the request reached the judge.
-    pub async fn submit(&self, submission: NewSubmission, arrived: Timestamp) -> Result<Receipt> {
+/// One piece of work that a teacher enters.
+struct StaffEntry {
+    submission: NewSubmission,
+    /// A hash of each file that it came as.
+    files: Vec<Digest>,
+    arrived: Timestamp,
+    dry_run: bool,
+}
+
+/// What became of a [`StaffEntry`].
+struct EnteredWork {
+    found: StudentMatch,
+    /// Its notes include those about the match.
+    taken: AcceptedWork,
+}
+
+impl Service {
+    /// The one way in for work that a teacher enters for a student. It returns once the work is stored.
+    async fn enter(self: &Arc<Self>, entry: StaffEntry) -> Result<EnteredWork> {
+        let StaffEntry { submission, files, arrived, dry_run } = entry;
         let NewSubmission { scope, part, author, handed_in, late, modified, work, hunt } = submission;
-        let service = self.service.clone();
+        let service = self.clone();
         let hunt = hunt && matches!(work, Work::Program(_));
         let assignment = service.assignment(&scope).await?;
         let part = part_for(&assignment, part.as_ref(), &work)?.clone();
@@ -48,13 +68,17 @@ impl Teacher {
         let take = move |mut tx: Tx| async move {
             let assignment = current(&mut tx, &assignment).await?;
             let found = service.match_one(&mut tx, &assignment.name, &author, NamedBy::Person).await?;
-            let timing = single_timing(handed_in, late, arrived);
-            let intake = Intake {
+            let mut notes = found.notes.clone();
+            let roster = service.rosters.get(&mut tx, &assignment.name).await?;
+            if let Some(due) = worksheet::extension(&found.student, None, &roster) {
+                notes.extend(copy_extension(&mut tx, &assignment, &found.student, due, arrived).await?);
+            }
+            let mut intake = Intake {
                 assignment: &assignment,
                 part: assignment.part(&part.suite)?,
                 student: &found.student,
                 author: found.author,
-                timing,
+                timing: single_timing(handed_in, late, arrived),
                 arrived,
                 hunt,
                 line: Line::Single,
@@ -62,19 +86,121 @@ impl Teacher {
             };
             let earlier = intake.earlier(&mut tx, &work, modified, &service.suites).await?;
             let is_repeat = earlier.is_some();
-            let Taken { run, unchanged, mut notes, .. } = intake.take_singly(&mut tx, &work, earlier).await?;
-            notes.extend(see_to_misfits(&mut tx, &assignment.name, &found.student, is_repeat).await?);
-            let notes =
-                found.notes.into_iter().chain(notes).chain(note_on_classes(&mut tx, &scope).await?).collect();
-            Ok(Receipt { run: tx.run(run).await?, unchanged, off_roster: found.off_roster, notes })
+            if !is_repeat && intake.timing.source == TimeSource::Arrival {
+                notes.extend(keep_original_time(&mut tx, &mut intake, &files).await?);
+            }
+            let taken = intake.take_singly(&mut tx, &work, earlier).await?;
+            notes.extend(taken.notes);
+            notes
+                .extend(dismiss_unassigned_work(&mut tx, &assignment.name, &found.student, is_repeat).await?);
+            notes.extend(note_on_classes(&mut tx, &scope).await?);
+            Ok(EnteredWork { found, taken: AcceptedWork { notes, ..taken } })
         };
-        let mut receipt = self.service.store.write(take).await?;
-        self.service.queue.announce(Change::Queued);
-        if hunt && receipt.unchanged {
-            receipt.notes.extend(self.service.hunt_in(receipt.run.id).await?);
-            receipt.run = self.run(receipt.run.id).await?;
+        if dry_run {
+            return self.store.rehearse(take).await;
         }
-        Ok(receipt)
+        let entered = self.store.write(take).await?;
+        self.queue.announce(Change::Queued);
+        Ok(entered)
+    }
+}
+
+impl Teacher {
+    /// `arrived` is when the request reached the judge.
+    pub async fn submit(&self, submission: NewSubmission, arrived: Timestamp) -> Result<Receipt> {
+        let (files, hunt) = match &submission.work {
+            Work::Program(program) => {
+                (program.files().map(|file| Digest::of(&file.source)).collect(), submission.hunt)
+            }
+            Work::Sheet(_) => (Vec::new(), false),
+        };
+        let EnteredWork { found, taken } =
+            self.service.enter(StaffEntry { submission, files, arrived, dry_run: false }).await?;
+        let AcceptedWork { run, unchanged, mut notes, .. } = taken;
+        if hunt && unchanged {
+            notes.extend(self.service.hunt_in(run).await?);
+        }
+        Ok(Receipt { run: self.run(run).await?, unchanged, off_roster: found.off_roster, notes })
+    }
+
+    /// Enters one student's files, which may hold work for several parts. A hand-in that is refused stops no other.
+    pub(super) async fn submit_each(
+        &self,
+        import: Import,
+        hand_ins: Vec<HandIn>,
+        arrived: Timestamp,
+    ) -> Result<Imported> {
+        let dry_run = import.mode == ImportMode::DryRunSingly;
+        let is_whole_folder = import.is_folder && hand_ins.len() == 1;
+        let mut receipts = Vec::new();
+        for HandIn { author, part, origin, work, .. } in hand_ins {
+            let chosen = import.manual_matches.iter().find(|chosen| chosen.from == author.id);
+            let author = chosen.map_or(author, |chosen| chosen.to.clone().into());
+            let work = match work {
+                Ok(work) => work,
+                Err(cause) => {
+                    // A folder is all that a student has sent, as on Gradescope, so their mark must say why it has no score.
+                    if is_whole_folder && !dry_run {
+                        self.report_unreadable(&import.scope, author.clone(), &cause, true).await?;
+                    }
+                    receipts.push(self.refusal(&import.scope, &author, cause.into()).await?);
+                    continue;
+                }
+            };
+            let submission = NewSubmission {
+                scope: import.scope.clone(),
+                part,
+                author: author.clone(),
+                handed_in: import.handed_in,
+                late: None,
+                modified: None,
+                work,
+                hunt: import.hunt,
+            };
+            let entered =
+                self.service.enter(StaffEntry { submission, files: origin.files, arrived, dry_run }).await;
+            receipts.push(match entered {
+                Ok(EnteredWork { found, taken }) => HandInReceipt {
+                    student: found.student,
+                    name: found.name,
+                    off_roster: found.off_roster,
+                    late: None,
+                    late_seconds: taken.late_seconds,
+                    notes: taken.notes,
+                    outcome: HandInOutcome::Taken {
+                        run: (!dry_run).then_some(taken.run),
+                        unchanged: taken.unchanged,
+                    },
+                    teammates: Vec::new(),
+                },
+                Err(error) if error.is_about_the_request() => {
+                    self.refusal(&import.scope, &author, error.note()).await?
+                }
+                Err(error) => return Err(error),
+            });
+        }
+        if import.hunt {
+            self.service.hunt_in_repeats(&mut receipts).await?;
+        }
+        Ok(Imported { receipts, notes: Notes::new() })
+    }
+
+    /// The receipt for work that was not stored.
+    async fn refusal(&self, scope: &Scope, author: &Author, cause: Note) -> Result<HandInReceipt> {
+        let assignment = self.service.assignment(scope).await?.name;
+        let mut db = self.service.store.read().await?;
+        let student = self.service.student_in(&mut db, &assignment, &author.id).await?;
+        let roster = self.service.rosters.get(&mut db, &assignment).await?;
+        Ok(HandInReceipt {
+            name: roster.member(&student).and_then(|member| member.name.clone()),
+            off_roster: roster.shuts_out(&student),
+            student,
+            late: None,
+            late_seconds: None,
+            notes: Notes::new(),
+            outcome: HandInOutcome::Unreadable { cause, resolved: false },
+            teammates: Vec::new(),
+        })
     }
 
     /// Gives whether the same was reported before, and other work has come since.
@@ -92,11 +218,13 @@ impl Teacher {
         let report = move |mut tx: Tx| async move {
             let Assignment { name, parts, .. } = current(&mut tx, &assignment).await?;
             let part = (parts.len() == 1).then(|| parts[0].suite.clone());
-            let Match { student, author, .. } =
+            let StudentMatch { student, author, .. } =
                 service.match_one(&mut tx, &name, &author, NamedBy::File).await?;
-            for Part { suite, .. } in parts.iter().filter(|_| only_if_first) {
-                if !tx.submissions(&name, suite, Some(&student)).await?.is_empty() {
-                    return Ok(true);
+            if only_if_first {
+                for Part { suite, .. } in &parts {
+                    if !tx.submissions(&name, suite, Some(&student)).await?.is_empty() {
+                        return Ok(true);
+                    }
                 }
             }
             let work = Unreadable {
@@ -108,15 +236,41 @@ impl Teacher {
                 cause,
                 resolved: false,
             };
-            keep_unreadable(&mut tx, &name, work).await
+            keep_unreadable(&mut tx, &name, &work).await
         };
         self.service.store.write(report).await
     }
 }
 
+/// Files that were part of a hand-in which could not be graded, such as one of two programs, keep that hand-in's time.
+/// Other files do not, and get a note if that alone makes them late.
+async fn keep_original_time(tx: &mut Tx, intake: &mut Intake<'_>, files: &[Digest]) -> Result<Option<Note>> {
+    let mut origins = tx.unreadable_origins(&intake.assignment.name, intake.student).await?;
+    origins.retain(|origin| origin.work.part.as_ref().is_none_or(|part| *part == intake.part.suite));
+    let original = origins
+        .iter()
+        .rfind(|origin| !files.is_empty() && files.iter().all(|file| origin.files.contains(file)));
+    if let Some(origin) = original {
+        intake.timing = origin.timing;
+        return Ok(Some(
+            "it was part of an earlier hand-in that could not be graded, and keeps that hand-in's time"
+                .into(),
+        ));
+    }
+    let rulings = intake.rulings(tx).await?;
+    let is_late = |timing| intake.seconds_late(timing, &rulings).is_some();
+    let replaces_punctual_work =
+        origins.iter().any(|origin| !origin.work.resolved && !is_late(origin.timing));
+    let note = || {
+        Note::new("it replaces a hand-in that was on time, but has other files")
+            .advising(Advice::KeepSubmissionTime)
+    };
+    Ok((replaces_punctual_work && is_late(intake.timing)).then(note))
+}
+
 /// By entering work that is there already, a teacher says that whatever fitted no part is to be left out.
 /// Gives a note if there is any such.
-async fn see_to_misfits(
+async fn dismiss_unassigned_work(
     tx: &mut Tx,
     assignment: &AssignmentName,
     student: &StudentId,

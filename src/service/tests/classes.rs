@@ -49,7 +49,7 @@ async fn a_late_joiner_is_in_every_assignment_and_claims_the_work_that_came_befo
 #[tokio::test]
 async fn a_name_is_corrected_everywhere_but_on_somebody_elses_number() {
     let course = Course::with_classes(Rules::default()).await;
-    let own = course.also("own", Rules::default(), &["s101,P. One", "12,Another Pupil"]).await;
+    let own = course.also("own", Rules::default(), &["s101,Pupil Middle One", "12,Another Pupil"]).await;
     course.add("A", &["12,Pupil Twelve"]).await.unwrap();
     course.add("B", &["s101"]).await.unwrap();
     course.add("A", &["s101,Pupil Uno", "12,Pupil Doce"]).await.unwrap();
@@ -198,11 +198,9 @@ async fn an_id_is_one_person_in_every_class() {
     refused(course.add("B", &["q1", "Q1"]).await, "one id");
     refused(course.teacher.create_class(class("a"), Vec::new(), "").await, "the class A exists");
     assert!(course.add("B", &["12,Twelve Pupil"]).await.unwrap().notes.is_empty());
-    assert!(
-        course.add("B", &["s101,Another Pupil"]).await.unwrap().notes[0]
-            .text
-            .contains("Pupil One in the class A")
-    );
+    let confirmed = Member::confirmed(members(&["s101,Another Pupil"]), true);
+    let changes = course.teacher.add_students(class("B"), confirmed, true, "").await.unwrap();
+    assert!(changes.notes[0].text.contains("Pupil One in the class A"));
     refused(course.transfer("s101", "A", "B", &[]).await, "Another Pupil in B");
 }
 

@@ -66,7 +66,11 @@ pub fn file(student: &str, source: &str) -> HandIn {
         author: id(student).into(),
         part: None,
         label: format!("{student}.py"),
-        origin: Origin { attachment: None, fingerprint: Digester::default().add(source).finish() },
+        origin: Origin {
+            attachment: None,
+            fingerprint: Digester::default().add(source).finish(),
+            files: vec![Digest::of(source.as_bytes())],
+        },
         bytes: source.len() as u64,
         handed_in: None,
         late: None,
@@ -225,7 +229,7 @@ impl Course {
     pub async fn start_import(&self, hand_ins: &[HandIn]) {
         let scope = self.scope();
         let mode = ImportMode::Store;
-        let import = Import { scope, handed_in: None, hunt: false, mode, settled: Vec::new() };
+        let import = Import::new(scope, mode);
         self.teacher.import(import, hand_ins.into(), Timestamp::now()).await.unwrap();
     }
 
@@ -236,7 +240,7 @@ impl Course {
         handed_in: Option<Timestamp>,
         hand_ins: &[HandIn],
     ) -> Vec<HandInReceipt> {
-        let import = Import { scope: self.scope(), handed_in, hunt: false, mode, settled: Vec::new() };
+        let import = Import { handed_in, ..Import::new(self.scope(), mode) };
         let receipts = self.teacher.import(import, hand_ins.into(), Timestamp::now()).await.unwrap().receipts;
         for run in receipts.iter().filter_map(run_of) {
             self.teacher.wait_for(run, Stage::Explained).await.unwrap();
@@ -304,9 +308,9 @@ pub fn in_hours(hours: i64) -> Timestamp {
 }
 
 pub fn run_of(receipt: &HandInReceipt) -> Option<RunId> {
-    match receipt.fate {
-        Fate::Taken { run, .. } => run,
-        Fate::Unreadable { .. } => None,
+    match receipt.outcome {
+        HandInOutcome::Taken { run, .. } => run,
+        HandInOutcome::Unreadable { .. } => None,
     }
 }
 

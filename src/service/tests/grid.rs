@@ -69,21 +69,17 @@ async fn a_match_that_is_settled_by_hand_holds_and_takes_earlier_work_along() {
                 assert!(course.import(&download).await[0].off_roster);
             }
             let import = |to: &str| {
-                let settled = vec![Rematched { from: stranger.author.id.clone(), to: id(to) }];
-                let import = Import {
-                    scope: course.scope(),
-                    handed_in: None,
-                    hunt: false,
-                    mode: ImportMode::Store,
-                    settled,
-                };
+                let manual_matches = vec![Rematched { from: stranger.author.id.clone(), to: id(to) }];
+                let import = Import { manual_matches, ..Import::new(course.scope(), ImportMode::Store) };
                 course.teacher.import(import, download.to_vec(), Timestamp::now())
             };
             refused(import("s9").await, "has no s9");
             import("s1").await.unwrap();
             import("s2").await.unwrap();
             let again = course.import(&download).await.remove(0);
-            assert!(matches!(again.fate, Fate::Taken { unchanged: true, .. }) && !again.off_roster);
+            assert!(
+                matches!(again.outcome, HandInOutcome::Taken { unchanged: true, .. }) && !again.off_roster
+            );
             assert_eq!(course.marks().await, "s1 missing, s2 100");
         }
     }

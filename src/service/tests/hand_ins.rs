@@ -164,13 +164,7 @@ async fn a_dry_run_says_what_the_import_then_says_and_stores_nothing() {
 async fn grading_on_a_suite_names_the_classes_that_it_leaves_out() {
     let course = Course::new(Rules::default(), &[]).await;
     let scope = Scope::Suite(SuiteName::new("w").unwrap());
-    let import = Import {
-        scope: scope.clone(),
-        handed_in: None,
-        hunt: false,
-        mode: ImportMode::Store,
-        settled: Vec::new(),
-    };
+    let import = Import::new(scope.clone(), ImportMode::Store);
     let imported = course.teacher.import(import, vec![file("s101", FULL)], Timestamp::now()).await.unwrap();
     let regrade = Regrade {
         all_classes: false,

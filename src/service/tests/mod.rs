@@ -17,6 +17,7 @@ mod marks;
 mod nats;
 mod parts;
 mod random_terms;
+mod same_person;
 mod standing;
 mod students;
 mod tidying;

@@ -231,7 +231,7 @@ async fn work_from_format_3_is_known_again_whatever_the_roster_has_become() {
             let before = course.marks().await;
             let receipt = course.import(std::slice::from_ref(&hand_in)).await.remove(0);
             assert!(
-                matches!(receipt.fate, Fate::Taken { unchanged: true, .. }),
+                matches!(receipt.outcome, HandInOutcome::Taken { unchanged: true, .. }),
                 "{:?} with {roster:?}",
                 hand_in.author
             );

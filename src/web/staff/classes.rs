@@ -8,6 +8,7 @@ use super::desk::{Desk, Reply, attachment, note_list, refused};
 use super::form::{Form, blame};
 use super::home::{Step, next_step, steps};
 use super::links::{self, Paging};
+use super::same_person::{self, Confirmed};
 use super::uploads;
 use crate::formats::gradebooks::term_csv;
 use crate::model::text::count;
@@ -18,10 +19,11 @@ use crate::web::layout::Page;
 /// How many students a page lists.
 pub const STUDENTS_A_PAGE: usize = 300;
 
-pub fn roster_fields(form: &Form) -> Markup {
+pub fn roster_fields(desk: &Desk, form: &Form) -> Markup {
     html! {
         (form.field("files", "A roster").help("A spreadsheet or CSV with the columns id and name, or an export from Canvas or Moodle").file())
         (form.field("pasted", "Or paste it").help("With its headings, such as id and name, in the first line").lines(5))
+        (form.zone_note(&desk.zone))
     }
 }
 
@@ -40,7 +42,7 @@ async fn list_page(desk: &Desk, form: &Form) -> Result<Page> {
             h2 { "Make a class" }
             (form.post(&links::to("/classes"), html! {
                 (form.field("name", "Its name").help("Such as 10A").line())
-                (roster_fields(form))
+                (roster_fields(desk, form))
                 button.primary { "Make the class" }
             }))
         }
@@ -57,13 +59,21 @@ pub async fn create(desk: Desk, request: Request) -> Result<Reply> {
     let form = Form::read(&desk, request).await?;
     let created = async {
         let name = form.whole()?.required("name", ClassName::new)?;
-        let (members, mut notes) = uploads::roster(&desk, &form.uploads, form.text("pasted")).await?;
+        let (members, mut notes) =
+            uploads::roster(&desk, &form.uploads, form.text("pasted"), form.zone(&desk.zone)).await?;
         let at_fault = |error| match error {
             Error::Invalid { .. } => blame(if form.is_on("pasted") { "pasted" } else { "files" })(error),
             _ => blame("name")(error),
         };
-        let (class, more_notes) =
-            teacher.create_class(name, members, &form.request_id()).await.map_err(at_fault)?;
+        let request_id = form.request_id();
+        let create = |same_person| {
+            teacher.create_class(name.clone(), Member::confirmed(members.clone(), same_person), &request_id)
+        };
+        let created = same_person::ask_if_needed(&desk, &form, links::to("/classes"), create).await;
+        let (class, more_notes) = match created.map_err(at_fault)? {
+            Confirmed::Done(created) => created,
+            Confirmed::Asking(question) => return Ok(question),
+        };
         notes.extend(more_notes);
         form.release(&desk);
         let is_starting = class.students > 0 && matches!(next_step(&desk).await?, Some((Step::Problem, _)));

@@ -99,14 +99,14 @@ impl Desk {
     pub(in crate::web) fn new(web: &Web, caller: Caller, request: &Parts) -> Result<Self> {
         // Their forms list the languages, and their uploads are read by them.
         web.service.refresh_languages();
-        let zone = cookie(&request.headers, "snapjudge-zone").and_then(|name| TimeZone::get(&name).ok());
+        let zone = cookie(&request.headers, "snapjudge-zone").map(|name| zone::named(&name));
         Ok(Self {
             web: web.clone(),
             staff: caller.clone().staff()?,
             caller,
             address: request.uri.path_and_query().map(ToString::to_string).unwrap_or_default(),
             asked: Form::of_query(request.uri.query().unwrap_or("")),
-            zone: zone.unwrap_or_else(TimeZone::system),
+            zone: zone.unwrap_or_else(zone::local),
         })
     }
 

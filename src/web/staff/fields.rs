@@ -62,6 +62,12 @@ impl Form {
     /// Says which zone its times are in, and sends that with them.
     pub fn zone_note(&self, otherwise: &TimeZone) -> Markup {
         let zone = self.zone(otherwise);
+        if zone.is_unknown() {
+            return html! {
+                (hidden("zone", "UTC"))
+                p.notice.warning { "The server does not know your time zone, so the times in this form are in UTC." }
+            };
+        }
         html! {
             (hidden("zone", zone.iana_name().unwrap_or("")))
             p.aside { "Times are in the zone " (zone.iana_name().unwrap_or("of the judge's machine")) "." }

@@ -126,6 +126,11 @@ impl Form {
         Some(self.text(name).trim().to_owned()).filter(|words| !words.is_empty())
     }
 
+    /// Text of several lines. The first keeps its indentation, as the others do.
+    pub fn paragraphs(&self, name: &str) -> Option<String> {
+        Some(self.text(name).trim_end().to_owned()).filter(|text| !text.is_empty())
+    }
+
     pub fn unknown_action() -> Error {
         Error::invalid("do", "the form is not one that this site made")
     }
@@ -154,10 +159,11 @@ impl Form {
         })
     }
 
-    /// That in which its times were shown and typed.
+    /// The zone in which the form's times were shown and typed. A form cannot name the server's own if that has no name.
     pub fn zone(&self, otherwise: &TimeZone) -> TimeZone {
         match self.all("zone").last() {
-            Some(name) => TimeZone::get(name).unwrap_or_else(|_| TimeZone::system()),
+            Some("") => zone::local(),
+            Some(name) => zone::named(name),
             None => otherwise.clone(),
         }
     }

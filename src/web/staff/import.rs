@@ -1,15 +1,18 @@
-//! Takes in a platform's download: first to check whose each file is, and then for real.
+//! Takes in a class's download or one student's files: first as a dry run that shows what will happen, and then for real.
 
 use axum::extract::Request;
 use jiff::Timestamp;
 use maud::{Markup, html};
 
 use super::desk::{Desk, Reply, note_list, refused};
-use super::downloads;
 use super::fields::hidden;
+use super::files::{self, import_address, part_field};
 use super::form::{Form, blame};
-use super::links::{self, Address};
-use crate::formats::hand_ins::{CaseNames, Nameless, Parts, Reading, Sent, needs_case_names};
+use super::links;
+use super::same_person::{self, Confirmed};
+use crate::formats::hand_ins::{
+    CaseNames, HandInSummary, ParsedWork, Parts, UnattributedFiles, needs_case_names,
+};
 use crate::model::text::{count, how_late, printable};
 use crate::model::*;
 use crate::report::{optional, sentence, wide_table};
@@ -23,29 +26,6 @@ const WHOSE: &str = "whose:";
 /// The choice that grades it for nobody. No student's id has a control character.
 const LEFT_OUT: &str = "\u{7F}";
 
-fn address(assignment: &AssignmentName) -> Address {
-    links::grid(assignment).on("/files/in")
-}
-
-pub fn form(desk: &Desk, assignment: &Assignment, form: &Form) -> Markup {
-    form.post(&address(&assignment.name), html! {
-        (form.field("files", "Drop a download here").help("A zip from Canvas, Moodle, Blackboard or GitHub Classroom, or a file for each student").files_or_folder())
-        div.row {
-            (form.field("student", "All of it is from").help("One student's id, if so").line())
-            (form.field("handed_in", "Handed in at").help("If the platform does not say").time())
-            (part_field(assignment, form))
-        }
-        (form.zone_note(&desk.zone))
-        button.primary { "Check the matching" }
-    })
-}
-
-fn part_field(assignment: &Assignment, form: &Form) -> Markup {
-    let parts = assignment.parts.iter().map(|part| (part.suite.as_str(), part.suite.as_str()));
-    let choices = [("", "As the files are named")].into_iter().chain(parts);
-    html! { @if assignment.parts.len() > 1 { (form.field("part", "Part").one_of(choices)) } }
-}
-
 pub async fn act(desk: Desk, request: Request) -> Result<Reply> {
     desk.teacher()?;
     let assignment = desk.assignment().await?;
@@ -53,13 +33,13 @@ pub async fn act(desk: Desk, request: Request) -> Result<Reply> {
     desk.errand("Reading the work", |desk, _| async move {
         match take_in(&desk, &assignment, &form).await {
             Ok(reply) => Ok(reply),
-            Err(error) => refused(downloads::page(&desk, &form.refusing(error)?).await),
+            Err(error) => refused(files::page(&desk, &form.refusing(error)?).await),
         }
     })
 }
 
 /// Also gives the notes on it.
-async fn read(desk: &Desk, assignment: &Assignment, form: &Form) -> Result<(Reading, Notes)> {
+async fn read(desk: &Desk, assignment: &Assignment, form: &Form) -> Result<(ParsedWork, Notes)> {
     let teacher = desk.teacher()?;
     let limits = desk.limits();
     let path = form.whole()?.uploads.required("files")?;
@@ -76,28 +56,31 @@ async fn read(desk: &Desk, assignment: &Assignment, form: &Form) -> Result<(Read
         parts.push((part.suite.clone(), CaseNames::new(cases.into_iter().map(|case| case.name).collect())));
     }
     let uploads = form.uploads.clone();
+    let zone = form.zone(&desk.zone);
     let read = blocking(move |_| {
         let mut notes = Notes::new();
-        let mut reading =
-            Reading::of(&path, student, &Parts::new(parts, chosen), limits, &mut |note| notes.push(note))?;
-        reading
+        let mut parsed =
+            ParsedWork::of(&path, student, &Parts::new(parts, chosen), &zone, limits, &mut |note| {
+                notes.push(note)
+            })?;
+        parsed
             .messages()
             .chain(notes.iter_mut().map(|note| &mut note.text))
             .for_each(|text| *text = uploads.unprefixed(text));
-        Ok((reading, notes))
+        Ok((parsed, notes))
     });
     read.await.map_err(blame("files"))
 }
 
 /// One hand-in, and what becomes of it.
-struct Row {
+struct ImportRow {
     author: Author,
-    sent: Sent,
+    sent: HandInSummary,
     /// `None` if it is left out.
     receipt: Option<HandInReceipt>,
 }
 
-impl Row {
+impl ImportRow {
     /// The teacher should say whose it is.
     fn is_in_doubt(&self) -> bool {
         self.receipt.as_ref().is_none_or(|receipt| !receipt.is_in_order() || !receipt.notes.is_empty())
@@ -105,57 +88,74 @@ impl Row {
 }
 
 async fn take_in(desk: &Desk, assignment: &Assignment, form: &Form) -> Result<Reply> {
-    let (Reading { hand_ins, sent, nameless, is_class }, mut notes) = read(desk, assignment, form).await?;
+    let (parsed, mut notes) = read(desk, assignment, form).await?;
+    let dry_run = !form.is_on("sure");
+    let import = parsed.import(desk.scope()?, dry_run);
+    let ParsedWork { hand_ins, sent, unattributed, is_class, .. } = parsed;
     let choice = |author: &Author| form.text(&format!("{WHOSE}{}", author.id));
     let (left_out, taken): (Vec<_>, Vec<_>) =
         hand_ins.into_iter().zip(sent).partition(|(hand_in, _)| choice(&hand_in.author) == LEFT_OUT);
-    let (hand_ins, sent): (Vec<HandIn>, Vec<Sent>) = taken.into_iter().unzip();
+    let (hand_ins, sent): (Vec<HandIn>, Vec<HandInSummary>) = taken.into_iter().unzip();
     let authors = Vec::from_iter(hand_ins.iter().map(|hand_in| hand_in.author.clone()));
-    let settled = authors.iter().filter_map(|author| {
+    let manual_matches = authors.iter().filter_map(|author| {
         Some(Rematched { from: author.id.clone(), to: StudentId::new(choice(author)).ok()? })
     });
     let handed_in = form.past_time("handed_in", desk)?.map(|when| when.first);
-    let mode = if form.is_on("sure") { ImportMode::Store } else { ImportMode::DryRun };
-    let import = Import { scope: desk.scope()?, handed_in, hunt: false, mode, settled: settled.collect() };
-    let imported =
-        desk.teacher()?.import(import, hand_ins, Timestamp::now()).await.map_err(blame("files"))?;
+    let import = Import { handed_in, manual_matches: manual_matches.collect(), ..import };
+    let teacher = desk.teacher()?;
+    let arrived = Timestamp::now();
+    let send =
+        |same_person| teacher.import(Import { same_person, ..import.clone() }, hand_ins.clone(), arrived);
+    let answer =
+        same_person::ask_if_needed(desk, form, links::grid(&assignment.name).on("/files"), send).await;
+    let imported = match answer.map_err(blame("files"))? {
+        Confirmed::Done(imported) => imported,
+        Confirmed::Asking(question) => return Ok(question),
+    };
     notes.extend(imported.notes);
 
     let with_receipts =
-        Reading::with_receipts(authors.into_iter().zip(sent).collect(), imported.receipts).into_iter();
-    let mut rows = Vec::from_iter(with_receipts.map(|((author, sent), receipt)| Row {
+        ParsedWork::with_receipts(authors.into_iter().zip(sent).collect(), imported.receipts).into_iter();
+    let mut rows = Vec::from_iter(with_receipts.map(|((author, sent), receipt)| ImportRow {
         author,
         sent,
         receipt: Some(receipt),
     }));
-    rows.extend(left_out.into_iter().map(|(hand_in, sent)| Row {
+    rows.extend(left_out.into_iter().map(|(hand_in, sent)| ImportRow {
         author: hand_in.author,
         sent,
         receipt: None,
     }));
-    if mode == ImportMode::DryRun {
-        return check(desk, assignment, form, rows, &nameless, &notes).await;
+    if dry_run {
+        return check(desk, assignment, form, rows, &unattributed, &notes).await;
     }
     form.release(desk);
     let then = match &rows[..] {
-        [Row { receipt: Some(only), .. }] if !is_class => links::work(&assignment.name, &only.student),
+        [ImportRow { receipt: Some(first), .. }, ..]
+            if !is_class && matches!(first.outcome, HandInOutcome::Taken { .. }) =>
+        {
+            links::work(&assignment.name, &first.student)
+        }
         _ => links::grid(&assignment.name),
     };
-    let (what, left) = summary(&rows, &nameless);
+    let (what, left) = summary(&rows, &unattributed);
     desk.done(then, &what, &left)
 }
 
-/// Also gives a line for each thing that the teacher has yet to see to.
-fn summary(rows: &[Row], nameless: &[Nameless]) -> (String, Notes) {
+/// Also gives a note for each hand-in that still needs attention.
+fn summary(rows: &[ImportRow], unattributed: &[UnattributedFiles]) -> (String, Notes) {
     let mut new = 0;
     let mut repeated = 0;
-    let mut left =
-        Notes::from_iter(nameless.iter().map(|Nameless { label, cause, .. }| format!("{label}: {cause}")));
-    for Row { sent, receipt, .. } in rows {
-        match receipt.as_ref().map(|receipt| &receipt.fate) {
-            Some(Fate::Taken { unchanged: true, .. }) => repeated += 1,
-            Some(Fate::Taken { .. }) => new += 1,
-            Some(Fate::Unreadable { cause, .. }) => left.push(format!("{}: {cause}", sent.label)),
+    let mut left = Notes::from_iter(
+        unattributed.iter().map(|UnattributedFiles { label, cause, .. }| format!("{label}: {cause}")),
+    );
+    for ImportRow { sent, receipt, .. } in rows {
+        match receipt.as_ref().map(|receipt| &receipt.outcome) {
+            Some(HandInOutcome::Taken { unchanged: true, .. }) => repeated += 1,
+            Some(HandInOutcome::Taken { .. }) => new += 1,
+            Some(HandInOutcome::Unreadable { cause, .. }) => {
+                left.push(cause.reworded(|text| format!("{}: {text}", sent.label)))
+            }
             None => left.push(format!("{}: you left it out", sent.label)),
         }
         left.extend(
@@ -173,13 +173,13 @@ async fn check(
     desk: &Desk,
     assignment: &Assignment,
     form: &Form,
-    mut rows: Vec<Row>,
-    nameless: &[Nameless],
+    mut rows: Vec<ImportRow>,
+    unattributed: &[UnattributedFiles],
     notes: &[Note],
 ) -> Result<Reply> {
-    let is_chosen = |row: &Row| form.is_on(&format!("{WHOSE}{}", row.author.id));
-    let is_reconsidered = |row: &Row| form.text("reconsider") == row.author.id.as_str();
-    let needs_a_choice = |row: &Row| row.is_in_doubt() || is_chosen(row) || is_reconsidered(row);
+    let is_chosen = |row: &ImportRow| form.is_on(&format!("{WHOSE}{}", row.author.id));
+    let is_reconsidered = |row: &ImportRow| form.text("reconsider") == row.author.id.as_str();
+    let needs_a_choice = |row: &ImportRow| row.is_in_doubt() || is_chosen(row) || is_reconsidered(row);
     rows.sort_by_key(|row| !needs_a_choice(row));
     let mut students = desk.staff.gradebook(GradebookQuery::all(desk.scope()?)).await?.marks;
     let has_work = |student: &StudentId| {
@@ -191,7 +191,7 @@ async fn check(
     students.sort_by_key(|mark| {
         absent.binary_search_by(|other| text::natural_order(other.as_str(), mark.student.as_str())).is_err()
     });
-    let options = |row: &Row| {
+    let options = |row: &ImportRow| {
         // Work under a student's own id can be nobody else's.
         let is_fixed = row
             .receipt
@@ -205,11 +205,11 @@ async fn check(
             .chain(roster.filter(move |_| !is_fixed))
     };
     let table = html! {
-        @for Nameless { label, cause, .. } in nameless { tr { td.text { (printable(label)) } td {} td.text { span.fail { "✗ " } (sentence(cause)) } td {} } }
+        @for UnattributedFiles { label, cause, .. } in unattributed { tr { td.text { (printable(label)) } td {} td.text { span.fail { "✗ " } (sentence(cause)) } td {} } }
         @for (place, row) in rows.iter().enumerate() { tr {
             td.text { (printable(&row.sent.work_label)) @if let Some(part) = &row.sent.part { " " span.badge { (part) } } }
             td.text { @if let Some(receipt) = &row.receipt { (receipt.student) " " span.aside { (optional(receipt.name.as_ref())) } } }
-            td.text { (row.receipt.as_ref().map_or(html! { span.neither { "○ Left out" } }, fate)) }
+            td.text { (row.receipt.as_ref().map_or(html! { span.neither { "○ Left out" } }, outcome)) }
             td { @if needs_a_choice(row) && rows[..place].iter().all(|earlier| earlier.author.id != row.author.id) {
                 @let (field, label) = (format!("{WHOSE}{}", row.author.id), format!("Whose is {}?", row.author.name.as_deref().unwrap_or(row.author.id.as_str())));
                 (form.field(&field, &label).one_of(options(row)))
@@ -218,20 +218,21 @@ async fn check(
             } }
         } }
     };
-    let doubts = nameless.len()
+    let doubts = unattributed.len()
         + rows
             .iter()
             .filter(|row| row.receipt.as_ref().is_some_and(|receipt| !receipt.is_in_order()))
             .count();
     let body = html! {
-        p.lead { (count(rows.len() + nameless.len(), "hand-in")) ", " @if doubts > 0 { span.late { (doubts) " to see to" } } @else { "all in order" } }
+        p.lead { (count(rows.len() + unattributed.len(), "hand-in")) ", " @if doubts > 0 { span.late { (doubts) @if doubts == 1 { " needs attention" } @else { " need attention" } } } @else { "all in order" } }
         p.aside { "Nothing is stored yet." }
         (note_list(notes))
         @if !absent.is_empty() && !form.is_on("student") { p.prose { "There is nothing in it from " (text::some_of(&absent)) "." } }
-        div.matching { (form.post(&address(&assignment.name), html! {
-            @for name in ["student", "handed_in", "zone"] { (hidden(name, form.text(name))) }
+        div.matching { (form.post(&import_address(&assignment.name), html! {
+            @for name in ["student", "handed_in", same_person::ANSWERED] { (hidden(name, form.text(name))) }
+            (form.zone_note(&desk.zone))
             div.prose { (part_field(assignment, form)) }
-            (wide_table(&["File", "Student", "What will happen", "Settle it"], table))
+            (wide_table(&["File", "Student", "What will happen", "Your choice"], table))
             div.actions {
                 button.primary name="sure" value="on" { "Grade it" }
                 @if rows.iter().any(needs_a_choice) { button { "Check again" } }
@@ -242,13 +243,13 @@ async fn check(
     desk.page(&format!("Check the matching for {}", assignment.name), body).await.map(Reply::Page)
 }
 
-fn fate(HandInReceipt { off_roster, late_seconds, notes, fate, .. }: &HandInReceipt) -> Markup {
+fn outcome(HandInReceipt { off_roster, late_seconds, notes, outcome, .. }: &HandInReceipt) -> Markup {
     html! {
-        @match fate {
-            Fate::Unreadable { cause, .. } => { span.fail { "✗ Not graded" } " " (sentence(cause)) },
-            Fate::Taken { .. } if *off_roster => span.late { "Not on the roster" },
-            Fate::Taken { unchanged: true, .. } => span.neither { "○ Came before" },
-            Fate::Taken { .. } => span.pass { "✓ To grade" },
+        @match outcome {
+            HandInOutcome::Unreadable { cause, .. } => { span.fail { "✗ Not graded" } " " (note_sentence(cause)) },
+            HandInOutcome::Taken { .. } if *off_roster => span.late { "Not on the roster" },
+            HandInOutcome::Taken { unchanged: true, .. } => span.neither { "○ Came before" },
+            HandInOutcome::Taken { .. } => span.pass { "✓ To grade" },
         }
         @if let Some(seconds) = late_seconds { " " span.late { (how_late(*seconds)) } }
         @for note in notes { div.aside { (note_sentence(note)) } }

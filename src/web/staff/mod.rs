@@ -7,6 +7,7 @@ mod desk;
 mod downloads;
 mod errands;
 mod fields;
+mod files;
 mod form;
 mod grid;
 mod history;
@@ -17,6 +18,7 @@ mod machine;
 mod problems;
 mod publishing;
 mod queue;
+mod same_person;
 mod shelf;
 mod similar;
 mod students;
@@ -43,7 +45,7 @@ pub(super) fn routes() -> Vec<Route> {
         get("/work", work::show),
         post("/work", work::act),
         get("/work/seen", work::as_seen),
-        get("/files", downloads::show),
+        get("/files", files::show),
         post("/files/in", import::act),
         post("/files/out", downloads::act),
         get("/classes", classes::list),

@@ -9,8 +9,9 @@ use super::fields::{button, hidden};
 use super::form::{Form, blame};
 use super::home::{Step, steps};
 use super::links::{self, Paging};
+use super::same_person::{self, Confirmed};
 use super::uploads;
-use crate::model::text::{count, some_of};
+use crate::model::text::{count, printable, some_of};
 use crate::model::*;
 use crate::report::{cards_section, optional, time, wide_table};
 use crate::service::Teacher;
@@ -52,7 +53,7 @@ async fn page(desk: &Desk, form: &Form) -> Result<Page> {
             (wide_table(&["Id", "Name", "Card made", "Change"][..if may_change { 4 } else { 3 }], rows))
             (paging.links(&here))
         }
-        @if may_change { (adding(&here, form)) }
+        @if may_change { (adding(desk, &here, form)) }
         @if desk.is_a_teacher() {
             h2 { "End of term" }
             @match class.archived {
@@ -64,7 +65,7 @@ async fn page(desk: &Desk, form: &Form) -> Result<Page> {
     desk.page(name.as_str(), body).await
 }
 
-fn adding(here: &links::Address, form: &Form) -> Markup {
+fn adding(desk: &Desk, here: &links::Address, form: &Form) -> Markup {
     let one = form.of("add");
     let many = form.of("add-many");
     html! {
@@ -74,7 +75,7 @@ fn adding(here: &links::Address, form: &Form) -> Markup {
             button { "Add the student" }
         }))
         h2 { "Add many" }
-        (many.post(here, html! { (roster_fields(&many)) button { "Add them all" } }))
+        (many.post(here, html! { (roster_fields(desk, &many)) button { "Add them all" } }))
     }
 }
 
@@ -120,17 +121,32 @@ async fn add(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -> 
         true => {
             (vec![Member::new(form.required("student", StudentId::new)?, form.words("name"))], Notes::new())
         }
-        false => uploads::roster(desk, &form.uploads, form.text("pasted")).await?,
+        false => uploads::roster(desk, &form.uploads, form.text("pasted"), form.zone(&desk.zone)).await?,
     };
     if members.is_empty() {
         return Err(Error::invalid("files", "choose a file, or paste a list"));
     }
+    if let Some(question) =
+        ask_before_renaming(desk, class, form, &teacher.renamings(class, &members).await?).await?
+    {
+        return Ok(question);
+    }
     let before = desk.staff.members(class).await?;
     let field = if is_one { "student" } else { "files" };
-    let changes = teacher
-        .add_students(class.clone(), members, is_one, &form.request_id())
-        .await
-        .map_err(blame(field))?;
+    let request_id = form.request_id();
+    let add = |same_person| {
+        teacher.add_students(
+            class.clone(),
+            Member::confirmed(members.clone(), same_person),
+            is_one,
+            &request_id,
+        )
+    };
+    let added = same_person::ask_if_needed(desk, form, links::students(class), add).await;
+    let changes = match added.map_err(blame(field))? {
+        Confirmed::Done(changes) => changes,
+        Confirmed::Asking(question) => return Ok(question),
+    };
     form.release(desk);
     // A colleague may have given the name that this replaces.
     let old_names = before.iter().filter(|member| changes.corrected.contains(&member.id));
@@ -140,6 +156,35 @@ async fn add(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -> 
     notes.extend(corrections);
     notes.extend(consequences(changes));
     desk.done(links::students(class), &what, &notes)
+}
+
+/// A teacher who types an id that is taken may mean a new student, and not a correction.
+async fn ask_before_renaming(
+    desk: &Desk,
+    class: &ClassName,
+    form: &Form,
+    renamings: &[Renaming],
+) -> Result<Option<Reply>> {
+    if renamings.is_empty() {
+        return Ok(None);
+    }
+    let in_words = |Renaming { student, from, to }: &Renaming| match from {
+        Some(from) => format!("{student} is already in {class} as {from}, and would be renamed {to}."),
+        None => format!("{student} is already in {class} with no name, and would be named {to}."),
+    };
+    let changes = Vec::from_iter(renamings.iter().map(in_words));
+    let touches = html! {
+        ul { @for change in &changes { li { (printable(change)) } } }
+        p { "A renamed student keeps their submissions, marks and card. To add a different student, go back and give them an id of their own." }
+    };
+    let question = Question {
+        title: "Rename a student who is already here?",
+        touches,
+        yes: "Rename",
+        back: links::students(class),
+    };
+    let stakes = hex::encode(Digester::default().add_json(&changes).finish().0);
+    desk.ask_first_about(form, stakes, question).await
 }
 
 async fn leave(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -> Result<Reply> {

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use axum::extract::Request;
 use axum::http::header;
 use futures_util::{StreamExt, stream};
+use jiff::tz::TimeZone;
 use tempfile::TempDir;
 
 use super::desk::Desk;
@@ -33,10 +34,10 @@ const LOOSE: &str = "upload";
 
 /// The files of one form, by field.
 #[derive(Default)]
-pub struct Uploads(HashMap<&'static str, Arc<Chosen>>);
+pub struct Uploads(HashMap<&'static str, Arc<FieldFiles>>);
 
 /// One field's.
-struct Chosen {
+struct FieldFiles {
     folder: TempDir,
     /// The file or folder, inside that.
     path: PathBuf,
@@ -74,7 +75,7 @@ impl Uploads {
 
     /// A message as the command line would give it, in the folder that holds the files.
     pub fn unprefixed(&self, message: &str) -> String {
-        let without = |message: String, chosen: &Arc<Chosen>| {
+        let without = |message: String, chosen: &Arc<FieldFiles>| {
             let inside = |folder: &Path| format!("{}{MAIN_SEPARATOR}", folder.display());
             message
                 .replace(&inside(&chosen.folder.path().join(LOOSE)), "")
@@ -85,11 +86,16 @@ impl Uploads {
 }
 
 /// The students of a file in the field `files`, or else of the text that was `pasted`. Also gives any notes.
-pub async fn roster(desk: &Desk, uploads: &Arc<Uploads>, pasted: &str) -> Result<(Vec<Member>, Notes)> {
+pub async fn roster(
+    desk: &Desk,
+    uploads: &Arc<Uploads>,
+    pasted: &str,
+    zone: TimeZone,
+) -> Result<(Vec<Member>, Notes)> {
     let (field, uploads) = match (uploads.is_empty(), pasted.trim().is_empty()) {
         (true, true) => return Ok(Default::default()),
         (_, false) => {
-            let mut list = Receiving::new(desk)?;
+            let mut list = IncomingFiles::new(desk)?;
             list.create("pasted list")?.write_all(pasted.as_bytes()).map_err(disk_error)?;
             ("pasted", Arc::new(Uploads([("files", list.finish())].into())))
         }
@@ -98,7 +104,7 @@ pub async fn roster(desk: &Desk, uploads: &Arc<Uploads>, pasted: &str) -> Result
     let limits = desk.limits();
     blocking(move |_| {
         let mut notes = Notes::new();
-        let members = read_roster(&uploads.required("files")?, limits, &mut notes);
+        let members = read_roster(&uploads.required("files")?, &zone, limits, &mut notes);
         let members = members
             .map_err(|error| Error::invalid(field, error.note().reworded(|text| uploads.unprefixed(text))))?;
         Ok((members, notes.iter().map(|note| note.reworded(|text| uploads.unprefixed(text))).collect()))
@@ -107,13 +113,13 @@ pub async fn roster(desk: &Desk, uploads: &Arc<Uploads>, pasted: &str) -> Result
 }
 
 /// One field's files, while they come.
-struct Receiving {
+struct IncomingFiles {
     folder: TempDir,
     /// The first part of each one's path.
     tops: Vec<String>,
 }
 
-impl Receiving {
+impl IncomingFiles {
     fn new(desk: &Desk) -> Result<Self> {
         let scratch = desk.web.service.scratch();
         let folder =
@@ -138,18 +144,20 @@ impl Receiving {
         created.map_err(|error| file_error(Path::new(name), error))
     }
 
-    fn finish(mut self) -> Arc<Chosen> {
+    fn finish(mut self) -> Arc<FieldFiles> {
         self.tops.dedup();
         let mut path = self.folder.path().join(LOOSE);
-        path.extend(self.tops.first().filter(|_| self.tops.len() == 1));
-        Arc::new(Chosen { folder: self.folder, path })
+        if let [only] = &self.tops[..] {
+            path.push(only);
+        }
+        Arc::new(FieldFiles { folder: self.folder, path })
     }
 }
 
-type Received = (Vec<(String, String)>, Uploads, Option<(&'static str, Note)>);
+type ReceivedForm = (Vec<(String, String)>, Uploads, Option<(&'static str, Note)>);
 
 /// Files that are refused are still read to their end, so that the rest of the form is kept and the browser listens.
-pub async fn receive(desk: &Desk, request: Request) -> Result<Received> {
+pub async fn receive(desk: &Desk, request: Request) -> Result<ReceivedForm> {
     let limits = desk.limits();
     let not_ours =
         |_| Error::invalid("form", "the form did not arrive whole, or is not one that this site made");
@@ -175,8 +183,8 @@ pub async fn receive(desk: &Desk, request: Request) -> Result<Received> {
         let Some(file_name) = field.file_name().map(String::from) else {
             let mut value = Vec::new();
             text_bytes += name.len() + 64;
-            while let Some(chunk) =
-                field.chunk().await.map_err(not_ours)?.filter(|_| text_bytes <= TEXT_BYTES)
+            while let Some(chunk) = field.chunk().await.map_err(not_ours)?
+                && text_bytes <= TEXT_BYTES
             {
                 text_bytes += chunk.len();
                 value.extend_from_slice(&chunk);
@@ -189,13 +197,16 @@ pub async fn receive(desk: &Desk, request: Request) -> Result<Received> {
         };
         // A file field that is left empty is sent too, with no name.
         let known = FILE_FIELDS.into_iter().find(|known| *known == name.trim_end_matches(AS_FOLDER));
-        let Some(known) = known.filter(|_| !file_name.is_empty() && fault.is_none()) else { continue };
+        let Some(known) = known else { continue };
+        if file_name.is_empty() || fault.is_some() {
+            continue;
+        }
         files += 1;
         let stored = async {
             limits.check(Limit::Entries, files, "the number of files")?;
             let own = match receiving.entry(known) {
                 Entry::Occupied(begun) => begun.into_mut(),
-                Entry::Vacant(first) => first.insert(Receiving::new(desk)?),
+                Entry::Vacant(first) => first.insert(IncomingFiles::new(desk)?),
             };
             let mut file = own.create(&file_name)?;
             while let Some(chunk) = field.chunk().await.map_err(not_ours)? {
@@ -207,6 +218,9 @@ pub async fn receive(desk: &Desk, request: Request) -> Result<Received> {
         };
         fault = stored.await.err().map(|error| (known, error.note()));
     }
-    let kept = receiving.into_iter().filter(|_| fault.is_none()).map(|(field, own)| (field, own.finish()));
+    if fault.is_some() {
+        receiving.clear();
+    }
+    let kept = receiving.into_iter().map(|(field, own)| (field, own.finish()));
     Ok((values, Uploads(kept.collect()), fault))
 }

@@ -2,17 +2,18 @@
 
 use serde_json::json;
 
+use crate::api::for_command_line;
 use crate::cli::view::{self, Cell, TextTable, json};
 use crate::cli::{Exit, Output};
-use crate::formats::hand_ins::{Nameless, Reading};
-use crate::model::{Fate, HandIn, HandInReceipt, Notes};
+use crate::formats::hand_ins::{ParsedWork, UnattributedFiles};
+use crate::model::{HandIn, HandInOutcome, HandInReceipt, Notes};
 
 /// A student's files are their own, so the judge is not asked.
-pub fn own_receipts(reading: &Reading) -> Vec<HandInReceipt> {
+pub fn own_receipts(parsed: &ParsedWork) -> Vec<HandInReceipt> {
     let receipt = |hand_in: &HandIn| {
-        let fate = match &hand_in.work {
-            Ok(_) => Fate::Taken { run: None, unchanged: false },
-            Err(cause) => Fate::Unreadable { cause: cause.clone(), resolved: false },
+        let outcome = match &hand_in.work {
+            Ok(_) => HandInOutcome::Taken { run: None, unchanged: false },
+            Err(cause) => HandInOutcome::Unreadable { cause: cause.as_str().into(), resolved: false },
         };
         HandInReceipt {
             student: hand_in.author.id.clone(),
@@ -21,21 +22,22 @@ pub fn own_receipts(reading: &Reading) -> Vec<HandInReceipt> {
             late: None,
             late_seconds: None,
             notes: Notes::new(),
-            fate,
+            outcome,
             teammates: Vec::new(),
         }
     };
-    reading.hand_ins.iter().map(receipt).collect()
+    parsed.hand_ins.iter().map(receipt).collect()
 }
 
-pub fn show(reading: &Reading, receipts: &[HandInReceipt], out: &mut Output) -> Exit {
+pub fn show(parsed: &ParsedWork, receipts: &[HandInReceipt], out: &mut Output) -> Exit {
     let mut lines = Vec::new();
     let mut rows = Vec::new();
-    for (sent, HandInReceipt { student, name, late, fate, .. }) in reading.sent.iter().zip(receipts) {
+    for (sent, HandInReceipt { student, name, late, outcome, .. }) in parsed.sent.iter().zip(receipts) {
         let student = student.as_str();
         let part = json::text(sent.part.as_ref());
         let mut row = vec![Cell::new(student), Cell::optional(name.as_ref()), Cell::optional(part.as_ref())];
-        if let Fate::Unreadable { cause, .. } = fate {
+        if let HandInOutcome::Unreadable { cause, .. } = outcome {
+            let cause = for_command_line(cause);
             lines.push(
                 json!({"type": "ungraded", "student": student, "name": name, "part": part, "message": cause}),
             );
@@ -48,7 +50,7 @@ pub fn show(reading: &Reading, receipts: &[HandInReceipt], out: &mut Output) -> 
         }
         rows.push(row);
     }
-    for Nameless { student, label, cause } in &reading.nameless {
+    for UnattributedFiles { student, label, cause } in &parsed.unattributed {
         lines.push(json!({"type": "ungraded", "student": student, "message": cause}));
         rows.push([student, "", "", "", label, cause].map(Cell::new).into());
     }
@@ -57,5 +59,5 @@ pub fn show(reading: &Reading, receipts: &[HandInReceipt], out: &mut Output) -> 
     } else {
         out.table(&TextTable::new(["STUDENT", "NAME", "PART", "HANDED IN", "FILE", "FAULT"], rows));
     }
-    Exit::fine_if(reading.nameless.is_empty() && receipts.iter().all(HandInReceipt::is_in_order))
+    Exit::fine_if(parsed.unattributed.is_empty() && receipts.iter().all(HandInReceipt::is_in_order))
 }

@@ -14,11 +14,12 @@ use crate::cli::work::{own_parts, parts, read};
 use crate::cli::{Exit, Output, Session, flags, view};
 use crate::client::Client;
 use crate::formats::files::file_error;
-use crate::formats::hand_ins::{Parts, Reading, needs_case_names};
+use crate::formats::hand_ins::{ParsedWork, Parts, UnattributedFiles, needs_case_names};
 use crate::model::Note;
 use crate::model::when::{self, When};
 use crate::model::{
-    AssignmentName, HandIn, HandInReceipt, Import, ImportMode, Rematched, Scope, StudentId, SuiteName,
+    AssignmentName, HandIn, HandInOutcome, HandInReceipt, Import, ImportMode, NewSubmission, Receipt,
+    Rematched, Scope, StudentId, SuiteName,
 };
 
 /// Grade one student's program or answer sheet, or a whole class's
@@ -50,7 +51,10 @@ pub struct Args {
     hunt: bool,
     /// The work that has come under ID is this student's, whatever its name says
     #[arg(long = "match", num_args = 2, value_names = ["ID", "STUDENT"], value_parser = flags::student, conflicts_with = "student")]
-    settled: Vec<StudentId>,
+    manual_matches: Vec<StudentId>,
+    /// Confirm a --match that gives a student a second account on a platform
+    #[arg(long, requires = "manual_matches")]
+    same_person: bool,
     /// Show who is matched to which file, and grade nothing
     #[arg(long)]
     dry_run: bool,
@@ -77,53 +81,82 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
             parts(client, &scope, args.part, needs_case_names(&args.path, session.limits)).await?
         }
     };
-    let mut reading = read(&args.path, args.student.or(own.clone()), parts, session)?;
+    let mut parsed = read(&args.path, args.student.or(own.clone()), parts, session)?;
 
-    let mode = match (args.dry_run, has_suite, reading.is_class) {
-        (false, ..) => ImportMode::Store,
-        (true, false, _) => ImportMode::MatchOnly,
-        (true, true, true) => ImportMode::DryRun,
-        (true, true, false) => ImportMode::DryRunSingly,
-    };
     let as_pair = |[from, to]: &[StudentId; 2]| Rematched { from: from.clone(), to: to.clone() };
-    let settled = Vec::from_iter(args.settled.as_chunks().0.iter().map(as_pair));
+    let manual_matches = Vec::from_iter(args.manual_matches.as_chunks().0.iter().map(as_pair));
     ensure!(
-        settled.is_empty() || reading.is_class,
+        manual_matches.is_empty() || parsed.is_class,
         "--match is for a class; say whose one file is with --student"
     );
-    let import =
-        Import { scope, handed_in: args.handed_in.map(|when| when.first), hunt: args.hunt, mode, settled };
-    match (args.dry_run, reading.is_class) {
-        (true, _) if own.is_some() => Ok(dry_run::show(&reading, &dry_run::own_receipts(&reading), out)),
-        (true, _) => {
-            let receipts = send(client, import, &mut reading).await?;
-            Ok(dry_run::show(&reading, &receipts, out))
+    if !parsed.is_class
+        && !args.dry_run
+        && let Some(UnattributedFiles { label, cause, .. }) = parsed.unattributed.first()
+    {
+        bail!("{label}: {cause}");
+    }
+    let mut import = Import {
+        handed_in: args.handed_in.map(|when| when.first),
+        hunt: args.hunt,
+        manual_matches,
+        same_person: args.same_person,
+        ..parsed.import(scope, args.dry_run)
+    };
+    if !has_suite {
+        import.mode = ImportMode::MatchOnly;
+    }
+    match (args.dry_run, own.is_some()) {
+        (true, true) => Ok(dry_run::show(&parsed, &dry_run::own_receipts(&parsed), out)),
+        (true, false) => {
+            let receipts = send(client, import, &mut parsed).await?;
+            Ok(dry_run::show(&parsed, &receipts, out))
         }
         (false, true) => {
-            let receipts = send(client, import.clone(), &mut reading).await?;
-            results::of_class(client, import.scope, &reading, &receipts, out).await
+            let receipts = submit_own(client, &import, &mut parsed).await?;
+            results::of_one(client, &parsed, &receipts, out).await
+        }
+        (false, false) if parsed.is_class => {
+            let receipts = send(client, import.clone(), &mut parsed).await?;
+            results::of_class(client, import.scope, &parsed, &receipts, out).await
         }
         (false, false) => {
-            // A folder is all that a student has sent, as on Gradescope, so their mark must tell why it has no score.
-            if own.is_none()
-                && args.path.is_dir()
-                && let [HandIn { author, work: Err(cause), .. }] = &reading.hand_ins[..]
-            {
-                client.report_unreadable(import.scope.clone(), author.clone(), cause.clone()).await?;
-            }
-            results::of_one(client, import, reading, out).await
+            let receipts = send(client, import, &mut parsed).await?;
+            results::of_one(client, &parsed, &receipts, out).await
         }
     }
 }
 
+/// Submits a student's own work. All its parts are sent first, so that none is late for waiting on another.
+async fn submit_own(client: &Client, import: &Import, parsed: &mut ParsedWork) -> Result<Vec<HandInReceipt>> {
+    let mut receipts = dry_run::own_receipts(parsed);
+    for (hand_in, receipt) in std::mem::take(&mut parsed.hand_ins).into_iter().zip(&mut receipts) {
+        let HandIn { author, part, label, work, .. } = hand_in;
+        let Ok(work) = work else { continue };
+        let Import { scope, handed_in, hunt, .. } = import.clone();
+        let submission =
+            NewSubmission { scope, part, author, handed_in, late: None, modified: None, work, hunt };
+        receipt.outcome = match client.submit(submission).await {
+            Ok(Receipt { run, unchanged, notes, .. }) => {
+                print_notes(&label, None, &notes);
+                HandInOutcome::Taken { run: Some(run.id), unchanged }
+            }
+            Err(error) if error.is_about_the_request() => {
+                HandInOutcome::Unreadable { cause: error.note(), resolved: false }
+            }
+            Err(error) => return Err(error.into()),
+        };
+    }
+    Ok(receipts)
+}
+
 /// Imports the hand-ins, and prints the judge's notes, which are the same for a dry run.
-async fn send(client: &Client, import: Import, reading: &mut Reading) -> Result<Vec<HandInReceipt>> {
-    let imported = client.import(import, std::mem::take(&mut reading.hand_ins)).await?;
+async fn send(client: &Client, import: Import, parsed: &mut ParsedWork) -> Result<Vec<HandInReceipt>> {
+    let imported = client.import(import, std::mem::take(&mut parsed.hand_ins)).await?;
     view::notes(&imported.notes);
     let mut receipts = Vec::new();
-    for (sent, receipt) in Reading::with_receipts(std::mem::take(&mut reading.sent), imported.receipts) {
+    for (sent, receipt) in ParsedWork::with_receipts(std::mem::take(&mut parsed.sent), imported.receipts) {
         print_notes(&sent.label, receipt.off_roster.then_some(&receipt.student), &receipt.notes);
-        reading.sent.push(sent);
+        parsed.sent.push(sent);
         receipts.push(receipt);
     }
     Ok(receipts)

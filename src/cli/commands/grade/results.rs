@@ -3,15 +3,15 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use serde_json::json;
 
-use super::print_notes;
+use crate::api::for_command_line;
 use crate::cli::view::class::{ClassRow, class_table, is_explained_by_a_case};
 use crate::cli::view::{self, json, results};
 use crate::cli::{Exit, Output};
 use crate::client::Client;
-use crate::formats::hand_ins::{Nameless, Reading};
+use crate::formats::hand_ins::{ParsedWork, UnattributedFiles};
 use crate::model::text::{count, list};
 use crate::model::*;
 
@@ -28,31 +28,33 @@ fn report_judge_error(run: &Run, label: &str) {
     }
 }
 
-/// Submits one student's work by itself: all its parts first, so that none is late for waiting on another.
-pub async fn of_one(client: &Client, import: Import, reading: Reading, out: &mut Output) -> Result<Exit> {
-    if let Some(Nameless { label, cause, .. }) = reading.nameless.first() {
-        bail!("{label}: {cause}");
-    }
-    let mut receipts = Vec::new();
+/// Shows the runs of one student's work. It fails if all of that work was refused.
+pub async fn of_one(
+    client: &Client,
+    parsed: &ParsedWork,
+    receipts: &[HandInReceipt],
+    out: &mut Output,
+) -> Result<Exit> {
+    let mut taken = Vec::new();
     let mut refusals = Vec::new();
-    for hand_in in reading.hand_ins {
-        let label = hand_in.label.clone();
-        match submit(client, &import, hand_in).await {
-            Ok(receipt) => {
-                print_notes(&label, receipt.run.student().filter(|_| receipt.off_roster), &receipt.notes);
-                receipts.push((label, receipt));
+    for (sent, receipt) in parsed.sent.iter().zip(receipts) {
+        match &receipt.outcome {
+            HandInOutcome::Taken { run, unchanged } => {
+                taken.push((&sent.label, run.context("the judge gave no run")?, *unchanged))
             }
-            Err(refusal) => refusals.push(refusal),
+            HandInOutcome::Unreadable { cause, .. } => {
+                refusals.push(format!("{}: {}", sent.label, for_command_line(cause)))
+            }
         }
     }
-    if receipts.is_empty() {
-        return Err(refusals.remove(0));
+    if taken.is_empty() {
+        bail!(refusals.remove(0));
     }
     refusals.iter().for_each(view::error);
-    let mut is_in_order = refusals.is_empty();
-    for (place, (label, receipt)) in receipts.into_iter().enumerate() {
-        let run = follow(client, receipt.run.id).await?;
-        if receipt.unchanged {
+    let mut is_in_order = receipts.iter().all(HandInReceipt::is_in_order);
+    for (place, (label, run, unchanged)) in taken.into_iter().enumerate() {
+        let run = follow(client, run).await?;
+        if unchanged {
             view::note(format_args!("{label} is unchanged since run {}", run.id));
         }
         if place > 0 && !out.json {
@@ -60,8 +62,8 @@ pub async fn of_one(client: &Client, import: Import, reading: Reading, out: &mut
         }
         results::whole_run(out, client, &run).await?;
         out.flush();
-        report_judge_error(&run, &label);
-        is_in_order &= is_graded(&run) && !receipt.off_roster;
+        report_judge_error(&run, label);
+        is_in_order &= is_graded(&run);
     }
     Ok(Exit::fine_if(is_in_order))
 }
@@ -72,7 +74,9 @@ async fn follow(client: &Client, run: RunId) -> Result<Run> {
     let samples_are_shown = AtomicBool::new(false);
     let show = |Progress { place, groups, searching, .. }| {
         let samples = groups.iter().find(|group| group.name == SAMPLE_GROUP).and_then(|group| group.verdict);
-        if let Some(verdict) = samples.filter(|_| !samples_are_shown.swap(true, Relaxed)) {
+        if let Some(verdict) = samples
+            && !samples_are_shown.swap(true, Relaxed)
+        {
             bar.suspend(|| view::note(format_args!("samples: {verdict}")));
         }
         bar.set_length(groups.len().max(1) as u64);
@@ -92,7 +96,10 @@ async fn follow(client: &Client, run: RunId) -> Result<Run> {
     };
     let score_then_the_rest = async {
         let scored = client.scored_run(run).await?;
-        if let Some(score) = scored.score().filter(|_| scored.is_searching() && !bar.is_hidden()) {
+        if let Some(score) = scored.score()
+            && scored.is_searching()
+            && !bar.is_hidden()
+        {
             bar.suspend(|| view::note(format_args!("score: {score}")));
         }
         client.finished_run(run).await
@@ -103,36 +110,20 @@ async fn follow(client: &Client, run: RunId) -> Result<Run> {
     }
 }
 
-async fn submit(
-    client: &Client,
-    import: &Import,
-    HandIn { author, part, label, work, .. }: HandIn,
-) -> Result<Receipt> {
-    let work = work.map_err(|cause| anyhow!("{label}: {cause}"))?;
-    let Import { scope, handed_in, hunt, .. } = import.clone();
-    match client
-        .submit(NewSubmission { scope, part, author, handed_in, late: None, modified: None, work, hunt })
-        .await
-    {
-        Err(error) if error.is_about_the_request() => bail!("{label}: {error}"),
-        receipt => Ok(receipt?),
-    }
-}
-
 pub async fn of_class(
     client: &Client,
     scope: Scope,
-    reading: &Reading,
+    parsed: &ParsedWork,
     receipts: &[HandInReceipt],
     out: &mut Output,
 ) -> Result<Exit> {
-    report_unreadable(reading, receipts);
+    report_unreadable(parsed, receipts);
     let progress = view::progress(Some(receipts.len()), "submissions");
     let mut rows = Vec::new();
     // Counterexamples come after all the scores, so the bar would stand still at the first wrong program.
     let count_scores = async {
         for receipt in receipts {
-            if let Fate::Taken { run: Some(run), .. } = receipt.fate
+            if let HandInOutcome::Taken { run: Some(run), .. } = receipt.outcome
                 && !progress.is_hidden()
             {
                 _ = client.scored_run(run).await;
@@ -143,14 +134,14 @@ pub async fn of_class(
         std::future::pending().await
     };
     let show_runs = async {
-        for (sent, HandInReceipt { student, name, late_seconds, fate, .. }) in
-            reading.sent.iter().zip(receipts)
+        for (sent, HandInReceipt { student, name, late_seconds, outcome, .. }) in
+            parsed.sent.iter().zip(receipts)
         {
-            let run = match fate {
-                Fate::Taken { run, .. } => {
+            let run = match outcome {
+                HandInOutcome::Taken { run, .. } => {
                     Ok(client.finished_run(run.context("the judge gave no run")?).await?)
                 }
-                Fate::Unreadable { cause, .. } => Err(cause.as_str()),
+                HandInOutcome::Unreadable { cause, .. } => Err(cause.text.as_str()),
             };
             let name = name.as_deref();
             let part = sent.part.as_ref();
@@ -170,7 +161,7 @@ pub async fn of_class(
         never = count_scores => never,
     }
     drop(progress);
-    for Nameless { student, cause, .. } in &reading.nameless {
+    for UnattributedFiles { student, cause, .. } in &parsed.unattributed {
         let row = ClassRow::new(student, Err(cause));
         print_json(client, &row, out).await?;
         rows.push(row);
@@ -181,7 +172,7 @@ pub async fn of_class(
         out.line("");
         out.line(format_args!("{}. `snapjudge show RUN` gives the details.", summary(&rows, receipts)));
     }
-    let is_in_order = reading.nameless.is_empty() && receipts.iter().all(HandInReceipt::is_in_order);
+    let is_in_order = parsed.unattributed.is_empty() && receipts.iter().all(HandInReceipt::is_in_order);
     Ok(Exit::fine_if(is_in_order && rows.iter().flat_map(|row| &row.run).all(is_graded)))
 }
 
@@ -223,7 +214,7 @@ fn summary(rows: &[ClassRow], receipts: &[HandInReceipt]) -> String {
     }
     match receipts
         .iter()
-        .filter(|receipt| matches!(receipt.fate, Fate::Taken { unchanged: true, .. }))
+        .filter(|receipt| matches!(receipt.outcome, HandInOutcome::Taken { unchanged: true, .. }))
         .count()
     {
         0 => text,
@@ -231,22 +222,22 @@ fn summary(rows: &[ClassRow], receipts: &[HandInReceipt]) -> String {
     }
 }
 
-fn report_unreadable(reading: &Reading, receipts: &[HandInReceipt]) {
-    for (sent, receipt) in reading.sent.iter().zip(receipts) {
-        match &receipt.fate {
-            Fate::Unreadable { cause, resolved: true } => {
-                view::note(format_args!("{}: {cause}; other work was graded in its place", sent.label))
+fn report_unreadable(parsed: &ParsedWork, receipts: &[HandInReceipt]) {
+    for (sent, receipt) in parsed.sent.iter().zip(receipts) {
+        match &receipt.outcome {
+            HandInOutcome::Unreadable { cause, resolved: true } => {
+                view::note(format_args!("{}: {}; other work was graded in its place", sent.label, cause.text))
             }
-            Fate::Unreadable { cause, resolved: false } => {
-                view::error(format_args!("{}: {cause}", sent.label))
+            HandInOutcome::Unreadable { cause, resolved: false } => {
+                view::error(format_args!("{}: {}", sent.label, for_command_line(cause)))
             }
-            Fate::Taken { .. } => {}
+            HandInOutcome::Taken { .. } => {}
         }
     }
-    reading
-        .nameless
+    parsed
+        .unattributed
         .iter()
-        .for_each(|Nameless { label, cause, .. }| view::error(format_args!("{label}: {cause}")));
+        .for_each(|UnattributedFiles { label, cause, .. }| view::error(format_args!("{label}: {cause}")));
 }
 
 async fn print_json(client: &Client, row: &ClassRow<'_>, out: &mut Output) -> Result<()> {

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
-use crate::formats::gradebooks::export::{Column, Export, Filled, points_in, required_column};
-use crate::formats::gradebooks::matching::Listed;
+use crate::formats::gradebooks::export::{
+    FilledTemplate, GradebookTemplate, TargetColumn, points_in, required_column,
+};
+use crate::formats::gradebooks::matching::TemplateRow;
 use crate::formats::tables::{Row, Table, key};
 use crate::identity::names::is_number;
 use crate::model::platform::CANVAS;
@@ -36,11 +38,11 @@ fn title_in(heading: &str) -> Option<&str> {
 pub fn fill(
     path: &Path,
     marks: &[Mark],
-    column: Column,
+    column: TargetColumn,
     out_of: Option<Points>,
     limits: Limits,
-) -> Result<Filled> {
-    let mut export = Export::read(path, &HEADINGS, limits)?;
+) -> Result<FilledTemplate> {
+    let mut export = GradebookTemplate::read(path, &HEADINGS, limits)?;
     let first_name = export.table.column(&["firstname"]);
     let name = export
         .table
@@ -54,7 +56,7 @@ pub fn fill(
     let pairs = export.match_rows(
         |table| {
             let students = table.rows.iter().enumerate().filter(|(_, row)| !row.cell(id).is_empty());
-            let listed = students.map(|(row, cells)| Listed {
+            let listed = students.map(|(row, cells)| TemplateRow {
                 row,
                 id: cells.whole(id),
                 name: first_name.map_or(cells.cell(name).into(), |first| {
@@ -98,15 +100,15 @@ pub fn fill(
     export.finish(b",;")
 }
 
-fn find_or_add(export: &mut Export, column: Column) -> Result<usize> {
+fn find_or_add(export: &mut GradebookTemplate, column: TargetColumn) -> Result<usize> {
     let quoted = quote(column.title());
     match (export.column_titled(column.title(), title_in)?, column) {
         (Some(found), _) => Ok(found),
-        (None, Column::ForAssignment(title)) => {
+        (None, TargetColumn::ForAssignment(title)) => {
             export.notes.push(Note::new(format!("adding the column {quoted}")).advising(Advice::NameColumn));
             Ok(export.add_column(title))
         }
-        (None, Column::Named(_)) => {
+        (None, TargetColumn::Named(_)) => {
             Err(export.table.fault(&export.table.header, format!("there is no column named {quoted}")))
         }
     }
@@ -114,7 +116,7 @@ fn find_or_add(export: &mut Export, column: Column) -> Result<usize> {
 
 /// What the marks are to be out of. Canvas reads a column's points only when it makes a new assignment of it.
 fn settle_points(
-    export: &mut Export,
+    export: &mut GradebookTemplate,
     column: usize,
     out_of: Option<Points>,
     marks: &[Mark],
@@ -125,10 +127,15 @@ fn settle_points(
         stated => stated?,
     };
     let exists = title_in(export.table.header.cell(column)).is_some();
-    export.check_out_of(stated.filter(|_| exists), out_of, "Canvas")?;
+    if exists {
+        export.check_out_of(stated, out_of, "Canvas")?;
+    }
     let out_of = out_of.or(stated).or(marks.first().map(|mark| mark.max_score));
     export.note_scaling(marks, out_of);
-    match points_row.zip(out_of).filter(|_| stated != out_of) {
+    if stated == out_of {
+        return Ok(out_of);
+    }
+    match points_row.zip(out_of) {
         Some((_, out_of)) if exists => {
             export
                 .notes

@@ -5,4 +5,4 @@ mod names;
 
 pub use gradebook::fill;
 pub(in crate::formats) use gradebook::{is_export, is_points_row};
-pub(in crate::formats) use names::{Names, first_name};
+pub(in crate::formats) use names::{CanvasNames, first_name};

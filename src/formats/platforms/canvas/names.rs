@@ -24,27 +24,25 @@ pub fn first_name(name: &str) -> String {
 
 /// One way to read `NAME_[LATE_]USER_ATTACHMENT_FILE`, or under anonymous grading `[LATE_]anon_ID_ATTACHMENT_FILE`.
 #[derive(Clone, Copy)]
-struct Reading {
+struct NameSplit {
     /// Its place among the name's parts.
     user: usize,
     attachment: Option<u64>,
 }
 
 /// The plain reading, and any other in which the first number ends a group's name, as in `team_1_101_900_a.py`.
-fn readings(parts: &[&str]) -> Option<(Reading, Option<Reading>)> {
+fn readings(parts: &[&str]) -> Option<(NameSplit, Option<NameSplit>)> {
     let reading = |user: usize| {
-        let attachment = parts
-            .get(user + 1)?
-            .parse()
-            .ok()
-            .filter(|_| user + 2 < parts.len() && is_number(parts[user + 1]));
+        let next = parts.get(user + 1)?;
+        let attachment = if user + 2 < parts.len() && is_number(next) { next.parse().ok() } else { None };
         let is_an_entry = user + 2 == parts.len() && ENTRIES.contains(&parts[user + 1]);
         let is_user = is_number(parts[user]) && (attachment.is_some() || is_an_entry);
-        (is_user || is_anonymous(parts, user)).then_some(Reading { user, attachment })
+        (is_user || is_anonymous(parts, user)).then_some(NameSplit { user, attachment })
     };
     let first = (1..parts.len()).find_map(reading)?;
     let may_end_a_name = parts[first.user - 1] != "LATE" && !is_anonymous(parts, first.user);
-    Some((first, reading(first.user + 1).filter(|_| may_end_a_name)))
+    let other = if may_end_a_name { reading(first.user + 1) } else { None };
+    Some((first, other))
 }
 
 fn is_anonymous(parts: &[&str], user: usize) -> bool {
@@ -52,12 +50,12 @@ fn is_anonymous(parts: &[&str], user: usize) -> bool {
 }
 
 /// What a whole download shows about how to read its names.
-pub struct Names {
+pub struct CanvasNames {
     /// Those whose first number is a group's.
     numbered_groups: BTreeSet<String>,
 }
 
-impl Names {
+impl CanvasNames {
     pub fn new(tops: &BTreeSet<&str>) -> Self {
         let names: Vec<(&str, Vec<&str>)> = tops.iter().map(|top| (*top, top.split('_').collect())).collect();
         let (mut sure_attachments, mut numbers_after) = (Vec::new(), HashMap::<_, HashSet<&str>>::new());
@@ -105,8 +103,8 @@ impl Names {
         }
         let parts: Vec<&str> = top.split('_').collect();
         let (plain, other) = readings(&parts)?;
-        let Reading { user, attachment } =
-            other.filter(|_| self.numbered_groups.contains(top)).unwrap_or(plain);
+        let NameSplit { user, attachment } =
+            if self.numbered_groups.contains(top) { other.unwrap_or(plain) } else { plain };
         // Alone, `late` is somebody's name.
         let is_flag = |part: &&str| *part == "LATE" || (*part == "late" && user > 1);
         let (flags, name): (Vec<&str>, Vec<&str>) = parts[..user].iter().copied().partition(is_flag);
@@ -143,7 +141,7 @@ mod tests {
 
     #[track_caller]
     fn check(download: &[(&str, &str)]) {
-        let names = Names::new(&download.iter().map(|(top, _)| *top).collect());
+        let names = CanvasNames::new(&download.iter().map(|(top, _)| *top).collect());
         for (top, expected) in download {
             let Attribution { student, file_name, .. } = names.read(top).unwrap();
             assert_eq!(format!("{student} {}", file_name.unwrap()), *expected);

@@ -98,7 +98,7 @@ impl Commenting<'_> {
                 p.aside { (printable(comment.label.as_ref().unwrap_or(&comment.by))) ", " (time(comment.created)) }
                 (button(self.here, "remove-comment", "Remove", hidden("comment", comment.id)))
             }
-            p { @for line in comment.text.lines() { (printable(line)) br; } }
+            p { (report::typed_text(&comment.text)) }
         } }
     }
 

@@ -4,7 +4,8 @@ use maud::{Markup, html};
 
 use crate::model::text::printable;
 use crate::model::*;
-use crate::report::{optional, time};
+use crate::report::time;
+use crate::report::typed_text;
 use crate::scoring::Rulings;
 use crate::web::staff::desk::Desk;
 use crate::web::staff::fields::hidden;
@@ -77,8 +78,8 @@ pub fn log(rulings: &[Ruling]) -> Markup {
         @for ruling in rulings.iter().rev() { div.logged {
             p { (crate::report::sentence(&ruling.in_words(|due| format!("{due:.0}")))) }
             p.aside { (printable(ruling.label.as_ref().unwrap_or(&ruling.by))) ", " (time(ruling.created)) }
-            @if !ruling.reason.is_empty() { p.private { span.aside { "Reason, for staff: " } (printable(&ruling.reason)) } }
-            @if ruling.comment.is_some() { p.comment { span.aside { "For the student: " } (optional(ruling.comment.as_ref())) } }
+            @if !ruling.reason.is_empty() { p.private { span.aside { "Reason, for staff: " } (typed_text(&ruling.reason)) } }
+            @if let Some(comment) = &ruling.comment { p.comment { span.aside { "For the student: " } (typed_text(comment)) } }
         } }
     } }
 }
@@ -104,6 +105,6 @@ pub fn read(desk: &Desk, form: &Form, assignment: AssignmentName, student: Stude
         _ => return Err(Form::unknown_action()),
     };
     let reason = form.words("reason").unwrap_or_default();
-    let comment = form.words("comment");
+    let comment = form.paragraphs("comment");
     Ok(NewRuling { decision, reason, comment, by: desk.signature(), seen: form.text("seen").parse().ok() })
 }

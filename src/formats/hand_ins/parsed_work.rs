@@ -2,24 +2,29 @@
 
 use std::path::Path;
 
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
 use super::Parts;
 use super::class::read_download;
-use crate::model::{Error, HandIn, HandInReceipt, Limits, Note, Result, StudentId, SuiteName};
+use crate::model::{
+    Error, HandIn, HandInReceipt, Import, ImportMode, Limits, Note, Result, Scope, StudentId, SuiteName,
+};
 
 /// What is shown of one student's files, once the work in them has been sent.
 #[derive(Clone)]
-pub struct Sent {
+pub struct HandInSummary {
     /// Their file or folder.
     pub label: String,
     /// Where the work is in that.
     pub work_label: String,
     /// Given only where there are several.
     pub part: Option<SuiteName>,
-    pub handed_in: Option<jiff::Timestamp>,
+    pub handed_in: Option<Timestamp>,
 }
 
 /// Files whose name cannot be a student's id, so that they are nobody's.
-pub struct Nameless {
+pub struct UnattributedFiles {
     pub student: String,
     pub label: String,
     pub cause: String,
@@ -27,50 +32,65 @@ pub struct Nameless {
 
 /// The path's work, read for one assignment.
 #[derive(Default)]
-pub struct Reading {
+pub struct ParsedWork {
     pub is_class: bool,
+    pub is_folder: bool,
     pub hand_ins: Vec<HandIn>,
     /// One for each of `hand_ins`.
-    pub sent: Vec<Sent>,
-    pub nameless: Vec<Nameless>,
+    pub sent: Vec<HandInSummary>,
+    pub unattributed: Vec<UnattributedFiles>,
 }
 
-impl Reading {
-    /// With a `student`, all that is at `path` is theirs.
+impl ParsedWork {
+    /// With a `student`, all that is at `path` is theirs. `zone` is the teacher's, in which platforms write times.
     pub fn of(
         path: &Path,
         student: Option<StudentId>,
         parts: &Parts,
+        zone: &TimeZone,
         limits: Limits,
         note: &mut impl FnMut(Note),
     ) -> Result<Self> {
         let download = read_download(path, student.map(String::from), parts, limits)?;
         download.notes.into_iter().for_each(&mut *note);
-        let mut reading = Self { is_class: download.is_class, ..Self::default() };
+        let mut parsed = Self { is_class: download.is_class, is_folder: path.is_dir(), ..Self::default() };
         for files in download.students {
             let student = files.student.clone();
             let label = files.label.clone();
-            match files.read(parts) {
+            match files.in_zone(zone)?.read(parts) {
                 Ok(work) => {
                     work.notes.into_iter().for_each(&mut *note);
                     for (hand_in, work_label) in work.hand_ins {
                         let HandIn { label, part, handed_in, .. } = &hand_in;
-                        reading.sent.push(Sent {
+                        parsed.sent.push(HandInSummary {
                             label: label.clone(),
                             work_label,
                             part: part.clone(),
                             handed_in: *handed_in,
                         });
-                        reading.hand_ins.push(hand_in);
+                        parsed.hand_ins.push(hand_in);
                     }
                 }
-                Err(cause) => reading.nameless.push(Nameless { student, label, cause: cause.to_string() }),
+                Err(cause) => {
+                    parsed.unattributed.push(UnattributedFiles { student, label, cause: cause.to_string() })
+                }
             }
         }
-        if reading.hand_ins.is_empty() && reading.nameless.is_empty() {
+        if parsed.hand_ins.is_empty() && parsed.unattributed.is_empty() {
             return Err(Error::invalid("path", format!("{} holds no work for that part", path.display())));
         }
-        Ok(reading)
+        Ok(parsed)
+    }
+
+    /// The request that takes this work in, or that rehearses that.
+    pub fn import(&self, scope: Scope, dry_run: bool) -> Import {
+        let mode = match (self.is_class, dry_run) {
+            (true, false) => ImportMode::Store,
+            (true, true) => ImportMode::DryRun,
+            (false, false) => ImportMode::StoreSingly,
+            (false, true) => ImportMode::DryRunSingly,
+        };
+        Import { is_folder: self.is_folder, ..Import::new(scope, mode) }
     }
 
     /// All of its words that may hold a path.
@@ -79,10 +99,11 @@ impl Reading {
             .hand_ins
             .iter_mut()
             .flat_map(|HandIn { label, work, .. }| work.as_mut().err().into_iter().chain([label]));
-        let of_sent = self.sent.iter_mut().flat_map(|Sent { label, work_label, .. }| [label, work_label]);
-        of_hand_ins
-            .chain(of_sent)
-            .chain(self.nameless.iter_mut().flat_map(|Nameless { label, cause, .. }| [label, cause]))
+        let of_sent =
+            self.sent.iter_mut().flat_map(|HandInSummary { label, work_label, .. }| [label, work_label]);
+        of_hand_ins.chain(of_sent).chain(
+            self.unattributed.iter_mut().flat_map(|UnattributedFiles { label, cause, .. }| [label, cause]),
+        )
     }
 
     /// Gives each receipt with the files that it is about. A group's files come once for each member.
