@@ -70,6 +70,7 @@ fn words(advice: Advice) -> &'static str {
         Advice::GiveProgram => "a program is used only if --solution or --generator names it",
         Advice::DropCheckMode => "drop --check",
         Advice::SetTimeLimit => "--time-limit sets another",
+        Advice::ResetSettings => "--reset drops a setting, such as --reset points",
         Advice::SetOutputLimit => "pass --output-limit",
         Advice::ChoosePypy => "a suite chooses PyPy, with --python pypy",
     }

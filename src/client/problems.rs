@@ -24,12 +24,14 @@ impl Client {
     pub async fn add_problem(
         &self,
         options: ProblemOptions,
+        reset: Vec<KeptSetting>,
         pieces: impl Iterator<Item = Result<FilePiece>> + Send + 'static,
     ) -> Result<AddedProblem> {
         let (sender, steps) = mpsc::channel(2);
         let feed = blocking(move |_| {
             let files = pieces.map(|piece| Result::<_>::Ok(Step::File(piece?.to_wire())));
-            for step in [Ok(Step::Open(options.to_wire()))]
+            let reset = reset.iter().map(KeptSetting::to_string).collect();
+            for step in [Ok(Step::Open(v1::OpenProblem { reset, ..options.to_wire() }))]
                 .into_iter()
                 .chain(files)
                 .chain([Ok(Step::Close(v1::CloseProblem {}))])

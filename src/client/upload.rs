@@ -9,12 +9,12 @@ use super::{Client, Outage, new_request_id};
 use crate::api::v1::judge_stream_request::Step;
 use crate::api::v1::judge_stream_response::Event;
 use crate::api::{Batcher, FromWire, Part, ToWire, error_from, v1};
-use crate::model::{CaseResult, Error, NewCase, Result, Run, RunId, SuitePlan};
+use crate::model::{CaseResult, Error, NewCase, NewSuite, Result, Run, RunId};
 
 /// Where an upload comes from, and what it is to be saved as.
 pub struct UploadRequest {
     pub source: String,
-    pub plan: Option<SuitePlan>,
+    pub suite: Option<NewSuite>,
 }
 
 /// What a command hears while it uploads.
@@ -106,13 +106,16 @@ impl Client {
         source: CaseReceiver,
         mut report: impl FnMut(UploadEvent),
     ) -> Result<Run> {
-        let open = v1::OpenRun {
-            request_id: new_request_id()?,
-            source: request.source,
-            suite: request.plan.as_ref().map(|plan| plan.name.to_string()),
-            settings: request.plan.as_ref().map(|plan| plan.settings.clone().to_wire()),
-            points: request.plan.map(|plan| plan.points.to_wire()).unwrap_or_default(),
-        };
+        let mut open =
+            v1::OpenRun { request_id: new_request_id()?, source: request.source, ..Default::default() };
+        if let Some(NewSuite { name, given, in_files, reset }) = request.suite {
+            open.suite = Some(name.to_string());
+            open.points = given.points.to_wire();
+            open.settings = Some(given.settings.to_wire());
+            open.points_in_files = in_files.points.to_wire();
+            open.settings_in_files = Some(in_files.settings.to_wire());
+            open.reset = reset.iter().map(ToString::to_string).collect();
+        }
         let mut state = UploadState {
             source,
             unconfirmed: VecDeque::new(),

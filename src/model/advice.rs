@@ -107,6 +107,8 @@ pub enum Advice {
     DropCheckMode,
     /// Choose a time limit.
     SetTimeLimit,
+    /// Ask for settings of the previous version not to be kept.
+    ResetSettings,
     /// Choose an output limit.
     SetOutputLimit,
     /// Choose PyPy for the suite.

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::text::quote;
 use super::{
-    Arguments, Digest, Error, Expected, Notes, Package, Points, Result, Score, Settings, Suite, SuiteName,
-    Verdict, Worth,
+    Arguments, Digest, Error, Expected, NewSuite, Notes, Package, Points, Result, Score, Settings, Suite,
+    SuiteName, Tool, Verdict, Worth,
 };
 
 /// The limit of a problem that gives nothing to work one out from.
@@ -75,6 +75,23 @@ impl CheckMode {
         }
     }
 
+    /// The mode that has exactly these flags, if any has.
+    pub fn from_flags(flags: &[String]) -> Option<Self> {
+        let float = flags.last().and_then(|last| last.parse().ok()).map(Self::Float);
+        [Self::Tokens, Self::Caseless, Self::Exact]
+            .into_iter()
+            .chain(float)
+            .find(|mode| mode.flags() == flags)
+    }
+
+    /// How a problem's outputs are checked: its checker's name, a mode, or else the `flags` of its cases.
+    pub fn describe(package: &Package, flags: &[String]) -> String {
+        match &package.checker {
+            Some(checker) => checker.tool.name.clone(),
+            None => Self::from_flags(flags).map_or_else(|| flags.join(" "), |mode| mode.to_string()),
+        }
+    }
+
     /// As Kattis's default validator takes them.
     pub fn flags(self) -> Vec<String> {
         let flags = match self {
@@ -101,13 +118,18 @@ impl std::fmt::Display for CheckMode {
 /// A problem as its files give it. None of its programs has been run.
 #[derive(Clone, Debug)]
 pub struct NewProblem {
-    pub name: SuiteName,
+    /// Its name, with the settings that the teacher gives and those that the files state.
+    pub suite: NewSuite,
     pub source: String,
     pub package: Package,
     pub cases: Vec<NewProblemCase>,
-    pub points: Vec<Points>,
-    pub settings: Settings,
+    /// Why the files' points cannot be used, which matters only if the teacher has given none.
+    pub points_fault: Option<Error>,
     pub time_rule: TimeRule,
+    /// The files of a plain folder that are neither cases nor part of the statement.
+    pub unused_files: Vec<String>,
+    /// Those of them that are programs.
+    pub unused_programs: Vec<Tool>,
     pub notes: Notes,
 }
 
@@ -128,7 +150,7 @@ pub struct NewProblemCase {
 }
 
 /// How a time limit that is not stated follows from the slowest right program.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TimeRule {
     pub multiplier: f64,
     /// The limit is a multiple of this.

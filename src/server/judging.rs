@@ -14,7 +14,7 @@ use crate::api::v1::judge_stream_response::Event;
 use crate::api::v1::{self, JudgeStreamRequest, JudgeStreamResponse};
 use crate::api::{Assembler, FromWire, ToWire};
 use crate::model::text::shorten;
-use crate::model::{CaseResult, Error, Limits, NAME_BYTES, Result, Run, SuitePlan};
+use crate::model::{CaseResult, Choices, Error, KeptSetting, Limits, NAME_BYTES, NewSuite, Result, Run};
 use crate::service::{Pending, Teacher, Upload};
 
 /// How many of one stream's batches may wait for the disk. It is enough for two commits, so that the
@@ -53,11 +53,16 @@ async fn serve_stream(
     let Some(Step::Open(open)) = outbox.while_wanted(next_step(&mut inbound, outbox.limits)).await? else {
         return Err(Error::invalid("open", "the first message must be `open`"));
     };
-    let points = open.points.to_model()?;
-    let settings = open.settings.unwrap_or_default().to_model()?;
-    let plan = open.suite.to_model()?.map(|name| SuitePlan { name, points, settings });
+    let choices = |points: Vec<f64>, settings: Option<v1::Settings>| {
+        let settings = settings.unwrap_or_default().to_model()?;
+        Result::<_>::Ok(Choices { points: points.to_model()?, settings, ..Choices::default() })
+    };
+    let given = choices(open.points, open.settings)?;
+    let in_files = choices(open.points_in_files, open.settings_in_files)?;
+    let reset = KeptSetting::parse_all(&open.reset)?;
+    let suite = open.suite.to_model()?.map(|name| NewSuite { name, given, in_files, reset });
     let source = (!open.source.is_empty()).then(|| shorten(&open.source, NAME_BYTES).into());
-    let mut upload = teacher.open_upload(&open.request_id, source, plan).await?;
+    let mut upload = teacher.open_upload(&open.request_id, source, suite).await?;
 
     match outbox.while_wanted(exchange(&mut upload, &mut inbound, &outbox)).await {
         Ok(run) => {

@@ -118,6 +118,7 @@ async fn add(
     let Some(Step::Open(open)) = next(&mut inbound, limits, "open").await?.step else {
         return Err(Error::invalid("open", "the first message must be `open`"));
     };
+    let reset = KeptSetting::parse_all(&open.reset)?;
     let options: ProblemOptions =
         v1::OpenProblem { settings: open.settings.clone().or(Some(Default::default())), ..open }
             .to_model()?;
@@ -132,7 +133,7 @@ async fn add(
         }
     }
     let (new, staging) =
-        blocking(move |_| Ok((problems::read(inbox, options, &mut staging)?, staging))).await?;
+        blocking(move |_| Ok((problems::read(inbox, options, reset, &mut staging)?, staging))).await?;
     upload.add(new, staging).await
 }
 

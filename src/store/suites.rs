@@ -2,12 +2,12 @@
 
 use sqlx::FromRow;
 
-use super::columns::{Time, json_rows};
+use super::columns::{Time, from_json, json_rows};
 use super::{Db, Tx};
 use crate::model::text::quote;
 use crate::model::{
-    Advice, Digest, Error, Group, Label, Points, Result, RunId, SUITE_GROUPS, Settings, Suite, SuiteName,
-    SuitePlan, has_points,
+    Advice, Digest, Error, Group, Label, Points, Provenance, Result, Run, RunId, SUITE_GROUPS, Settings,
+    Suite, SuiteName, SuitePlan,
 };
 use crate::problems;
 
@@ -89,6 +89,21 @@ impl Db {
         let query = sqlx::query_as("SELECT name, version FROM suites WHERE run = ?");
         let (name, version) = query.bind(upload).fetch_optional(self.sql()).await?.ok_or_else(was_deleted)?;
         self.suite(&name, Some(version)).await
+    }
+
+    /// A version's provenance, if that was recorded, and how many of its last cases were added by audits.
+    pub async fn provenance(&mut self, upload: RunId) -> Result<(Option<Provenance>, usize)> {
+        let query = sqlx::query_as("SELECT provenance, added_tests FROM suites WHERE run = ?");
+        let row = query.bind(upload).fetch_optional(self.sql()).await?;
+        let (json, added_tests): (Option<String>, i64) = row.ok_or_else(was_deleted)?;
+        Ok((json.as_deref().map(from_json).transpose()?, added_tests as usize))
+    }
+
+    /// Whether an upload has a case of this problem in this group.
+    pub async fn has_case_in(&mut self, run: RunId, group: &str, problem: &Label) -> Result<bool> {
+        let query =
+            sqlx::query("SELECT 1 FROM cases WHERE run = ? AND group_name = ? AND problem = ? LIMIT 1");
+        Ok(query.bind(run).bind(group).bind(problem).fetch_optional(self.sql()).await?.is_some())
     }
 
     /// `None` until it has been worked out.
@@ -197,11 +212,29 @@ impl Tx {
                 .execute(self.sql())
                 .await?;
         }
-        let mut message = format!("saved as version {version} of the suite {name}");
-        if newest.is_some_and(|older| has_points(&older.groups)) && !has_points(groups) {
-            message += "; unlike the last, it has no points, so each case counts the same";
-        }
-        Ok((version, message))
+        Ok((version, format!("saved as version {version} of the suite {name}")))
+    }
+
+    /// Records how the version that `upload` was saved as, or found to equal, came by its settings and last cases.
+    pub async fn set_provenance(
+        &mut self,
+        upload: &Run,
+        provenance: &Provenance,
+        added_tests: usize,
+    ) -> Result<()> {
+        let json = serde_json::to_string(provenance).map_err(|error| Error::Internal(error.to_string()))?;
+        let query =
+            sqlx::query("UPDATE suites SET provenance = ?, added_tests = ? WHERE name = ? AND version = ?");
+        let query = query.bind(json).bind(added_tests as i64).bind(&upload.suite).bind(upload.suite_version);
+        query.execute(self.sql()).await?;
+        Ok(())
+    }
+
+    /// Adds a sentence to what an upload says of the suite that it saved.
+    pub async fn add_to_message(&mut self, upload: RunId, text: &str) -> Result<()> {
+        let query = sqlx::query("UPDATE runs SET message = message || '; ' || ? WHERE id = ?");
+        query.bind(text).bind(upload).execute(self.sql()).await?;
+        Ok(())
     }
 
     pub async fn set_suite_digest(&mut self, upload: RunId, digest: Digest) -> Result<()> {

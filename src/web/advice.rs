@@ -58,6 +58,9 @@ fn words(advice: Advice) -> Option<&'static str> {
         Advice::GiveSolution => "choose a solution in the form",
         Advice::GiveProgram => "a program is used only if you choose it as the solution or the generator",
         Advice::DropCheckMode => "leave the way of checking at its default",
+        Advice::ResetSettings => {
+            "to drop a setting, choose it under “Settings to reset” when you add the files"
+        }
         Advice::SetTimeLimit => "you can set another in the form",
         Advice::ListRuns
         | Advice::ListComments

@@ -1,6 +1,8 @@
 //! A teacher's own problems, from a folder of inputs to a graded class.
 #![cfg(target_os = "linux")]
 
+mod versions;
+
 use std::process::Command;
 
 use crate::harness::*;
@@ -65,9 +67,7 @@ fn a_folder_of_cases_is_a_problem_and_adding_it_again_makes_a_version() {
     desk.write("pair/c.in", "9 9").write("pair/c.ans", "18 0").run("problem add pair").prints("version 2");
     assert_eq!(fields(&desk.json("regrade --suite pair"), "move", "student after"), ["wrong 33.33"]);
 
-    desk.run("problem add pair --check exact")
-        .status(0)
-        .says("unlike this one, version 2 was checked by tokens");
+    desk.run("problem add pair --check exact").status(0).prints("version 3");
     desk.run("problem add pair --name SNAP").refuses("reserved");
     desk.write("w/1.in", ROSE_CASE).run("upload w --suite pair").status(1).prints("already a suite of pair");
     desk.run("assignment delete pair --yes").status(0);
@@ -161,7 +161,7 @@ fn what_is_wrong_with_a_problem_is_named_and_nothing_is_saved() {
     not_saved(&desk, "pair --solution broken.c", &["broken.c does not compile", "error"]);
     not_saved(&desk, "pair --solution other.hs", &["other.hs: it is in no language"]);
     not_saved(&desk, "pair --solution absent.c", &["absent.c: there is no such file"]);
-    not_saved(&desk, "pair --generator right.c", &["right.c", "pass --solution"]);
+    not_saved(&desk, "pair --generator right.c", &["right.c", "--solution"]);
     not_saved(&desk, "pair --solution right.c --generator crash.c", &["the generator crash.c", "status 3"]);
     desk.write("pair/new.in", "1 1\n");
     not_saved(&desk, "pair", &["no answer for pair/new.in"]);
@@ -388,5 +388,34 @@ fn an_export_reads_back_with_the_same_scores_and_verifyproblem_takes_it() {
                 .args("-p config data graders submissions validators".split(' '));
             Ran::of(verify.env("XDG_CONFIG_HOME", desk.path("config"))).status(0).prints("0 errors");
         }
+    }
+}
+
+#[test]
+fn an_audit_finds_a_test_that_counts_twice_in_any_kind_of_problem() {
+    let desk = pair();
+    desk.write("pair/more/a.in", "70 4\n").write("pair/more/a.ans", "74\n66\n");
+    desk.write("w/a.in", ROSE_CASE).write("w/more/a.in", ROSE_CASE);
+    for (add, suite) in [("problem add pair", "pair"), ("upload w --suite w", "w")] {
+        desk.run(add).status(0);
+        desk.run(&format!("audit {suite}")).prints("more/a repeats a");
+        // With points, each subtask stands alone.
+        desk.run(&format!("{add} --points 40,60")).status(0);
+        assert!(!desk.run(&format!("audit {suite}")).stdout.contains("repeats"));
+    }
+}
+
+#[test]
+fn a_right_answer_that_is_printed_as_a_last_prompt_counts_in_any_lenient_problem() {
+    if lacks("python") {
+        return;
+    }
+    let desk = Desk::new();
+    desk.write("w/1.in", ROSE_CASE)
+        .write("w/1.ans", "ROSE\n")
+        .write("prompt.py", "input()\ninput(\"ROSE\")\n");
+    for (add, suite) in [("problem add w --name p", "p"), ("upload w --suite s", "s")] {
+        desk.run(&format!("{add} --lenient --time-limit 10")).status(0);
+        assert_eq!(graded(&desk, "prompt.py", suite), "accepted 100", "{add}");
     }
 }

@@ -153,6 +153,6 @@ fn limits_are_read_and_what_is_not_followed_is_named() {
         .says("`memroy` is not");
     desk.run("statement w").prints("1.5").prints("64 MiB").prints("case by case, up to the first that fails");
     assert_eq!(score_of(&desk, "w"), "5/10");
-    desk.run("upload p --suite v --points 10").says("in place of the scoring rules");
+    desk.run("upload p --suite v --points 10").prints("in place of the scoring rules");
     assert_eq!(score_of(&desk, "v"), "0/10");
 }

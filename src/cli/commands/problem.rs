@@ -21,7 +21,7 @@ use crate::model::*;
     after_help = "Example:\n  snapjudge problem new pairs\n  snapjudge problem add pairs\n  snapjudge problem verify pairs"
 )]
 pub enum ProblemCommand {
-    /// Store a problem, and its cases as a suite of the same name
+    /// Store a problem, and its cases as a suite of the same name; a new version keeps the settings of the last
     #[command(after_help = "\
 Example:
   snapjudge problem add week3/ --solution solution.py --generator generator.py
@@ -116,7 +116,7 @@ async fn add(args: AddArgs, client: &Client, limits: Limits, out: &mut Output) -
 
     let progress = view::progress(None, "pieces sent; its programs are then tried");
     let AddedProblem { problem, unchanged, notes } =
-        client.add_problem(options, progress.clone().wrap_iter(files)).await?;
+        client.add_problem(options, suite_flags.reset, progress.clone().wrap_iter(files)).await?;
     progress.finish_and_clear();
     view::notes(&Vec::from_iter(notes.iter().map(|note| note.about(&source))));
     if out.json {

@@ -9,7 +9,9 @@ use crate::cli::view::{self, json, results};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::client::{CaseSender, UploadEvent, UploadRequest, case_channel};
 use crate::formats::suites::{Item, Items, Source};
-use crate::model::{self, CaseResult, Label, MOST_AUDITED, Points, Run, RunId, SuiteName, SuitePlan};
+use crate::model::{
+    self, CaseResult, KeptSetting, Label, MOST_AUDITED, Points, Run, RunId, SuiteName, SuitePlan,
+};
 use crate::problems;
 
 /// An upload of more cases than this prints only its failures.
@@ -42,6 +44,11 @@ pub struct SuiteFlags {
     pub points: Vec<Points>,
     #[command(flatten)]
     pub limits: flags::LimitFlags,
+    /// Do not keep these from the previous version: points, time-limit, memory-limit, output-limit, io, lenient,
+    /// python, check, solution, generator, added-tests, or all
+    // It joins the limits' group, so that a command which refuses limits refuses this too.
+    #[arg(long, value_name = "SETTING,…", value_delimiter = ',', value_parser = KeptSetting::parse, group = "LimitFlags")]
+    pub reset: Vec<KeptSetting>,
 }
 
 pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
@@ -105,17 +112,16 @@ pub async fn send(
     if suite.is_none() && suite_flags != SuiteFlags::default() {
         anyhow::bail!("points and limits belong to a suite, so name one with --suite");
     }
-    let SuiteFlags { points, limits } = suite_flags;
+    let SuiteFlags { points, limits, reset } = suite_flags;
     let file_limits = session.limits;
     let source = crate::tasks::blocking(move |_| Source::open(&path, file_limits)).await?;
     let client = session.client().await?;
     if let Some(own) = problem.as_ref().filter(|problem| problems::find(problem).is_err()) {
         client.problem(own).await?;
     }
-    let chosen = suite.map(|name| SuitePlan { name, points, settings: limits.settings() });
-    let (plan, note) = chosen.map(|chosen| source.plan(chosen)).transpose()?.unzip();
-    note.into_iter().flatten().for_each(view::note);
-    let request = UploadRequest { source: source.label, plan };
+    let given = suite.map(|name| SuitePlan { name, points, settings: limits.settings() });
+    let suite = given.map(|given| source.request(given, reset)).transpose()?;
+    let request = UploadRequest { source: source.label, suite };
 
     let progress = view::progress(source.total, "cases");
     let (mut sender, receiver) = case_channel();

@@ -6,48 +6,56 @@ use super::{cms, dmoj, folder, kattis, polygon, tools};
 use crate::formats::suites::layout::Judge;
 use crate::formats::suites::recognise;
 use crate::local_files::Staging;
-use crate::model::{Advice, FileRole, NewProblem, ProblemOptions, Result};
+use crate::model::{CheckMode, Choices, FileRole, KeptSetting, NewProblem, NewSuite, ProblemOptions, Result};
 
+/// What the teacher gives is kept apart from what the files state, for the service to settle.
 /// `staging` gets every file that the problem names.
-pub fn read(mut inbox: ProblemInbox, options: ProblemOptions, staging: &mut Staging) -> Result<NewProblem> {
+pub fn read(
+    mut inbox: ProblemInbox,
+    options: ProblemOptions,
+    reset: Vec<KeptSetting>,
+    staging: &mut Staging,
+) -> Result<NewProblem> {
     let ProblemOptions { name, source, is_archive, check, points, settings } = options;
     let entries = inbox.take(FileRole::Package);
     kattis::refuse_unsupported(&entries)?;
     let layout = recognise::layout_of(&source, entries, is_archive)?;
     let judge = layout.package.as_ref().map(|(judge, _)| *judge);
     let mut reader = ProblemReader::new(&name, source.clone(), layout, staging);
-    let given = [FileRole::Solution, FileRole::Generator].map(|role| inbox.take(role));
     match judge {
         Some(Judge::Kattis) => kattis::read(&mut reader)?,
         Some(Judge::Cms) => cms::read(&mut reader)?,
         Some(Judge::Polygon) => polygon::read(&mut reader)?,
         Some(Judge::Dmoj) => dmoj::read(&mut reader)?,
-        None => folder::read(&mut reader, &given.concat())?,
+        None => folder::read(&mut reader)?,
     }
-    let [solution, generator] = given.map(|files| tools::given(&mut reader, &files));
-    reader.package.solution = solution?.or(reader.package.solution.take());
-    reader.package.generator = generator?.or(reader.package.generator.take());
-
-    let mut cases = reader.cases()?;
-    if let Some(mode) = check {
-        if let Some(checker) = &reader.package.checker {
-            return Err(reader
-                .refusal(format!("it has a checker of its own, {}", checker.tool.name))
-                .advising(Advice::DropCheckMode));
-        }
-        cases.iter_mut().for_each(|case| case.arguments.checker = mode.flags());
-    }
-    let points = reader.points(points)?;
-    reader.note_what_it_lacks(&cases, &points);
-    let ProblemReader { layout, package, time_rule, .. } = reader;
+    let given = Choices {
+        points,
+        settings,
+        check: check.map(|mode| mode.to_string()),
+        solution: tools::given(&mut reader, &inbox.take(FileRole::Solution))?,
+        generator: tools::given(&mut reader, &inbox.take(FileRole::Generator))?,
+    };
+    let cases = reader.cases()?;
+    reader.note_what_it_lacks(&cases);
+    let ProblemReader { layout, package, time_rule, unused_files, unused_programs, .. } = reader;
+    let points = layout.points_in_order();
+    let in_files = Choices {
+        points: points.clone().unwrap_or_default(),
+        settings: layout.settings,
+        check: cases.first().map(|case| CheckMode::describe(&package, &case.arguments.checker)),
+        solution: package.solution.clone(),
+        generator: package.generator.clone(),
+    };
     Ok(NewProblem {
-        name,
+        suite: NewSuite { name, given, in_files, reset },
         source,
         package,
         cases,
-        points,
-        settings: settings.over(layout.settings),
+        points_fault: points.err(),
         time_rule,
+        unused_files,
+        unused_programs,
         notes: layout.notes,
     })
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::formats::files::{Entry, safe_name};
 use crate::formats::suites::layout::{CaseFiles, CaseLayout};
-use crate::formats::suites::{Item, POINTS_REPLACE_RULES, read_list};
+use crate::formats::suites::{Item, read_list};
 use crate::local_files::{LocalFile, Staging, disk_error};
 use crate::model::clean_text::{LastLine, copy_clean};
 use crate::model::text::quote;
@@ -23,6 +23,8 @@ pub(super) struct ProblemReader<'a> {
     pub usual_arguments: Arguments,
     pub time_rule: TimeRule,
     pub last_line: LastLine,
+    pub unused_files: Vec<String>,
+    pub unused_programs: Vec<Tool>,
     staging: &'a mut Staging,
     /// What each real file has been staged as.
     staged: HashMap<String, Digest>,
@@ -47,6 +49,8 @@ impl<'a> ProblemReader<'a> {
             usual_arguments: Arguments { checker: CheckMode::Tokens.flags(), ..Arguments::default() },
             time_rule: TimeRule::default(),
             last_line: LastLine::Ended,
+            unused_files: Vec::new(),
+            unused_programs: Vec::new(),
             staging,
             staged: HashMap::new(),
         }
@@ -204,19 +208,7 @@ impl<'a> ProblemReader<'a> {
         })
     }
 
-    /// Those that are `given` replace the package's scoring, unless they only fill in what it leaves open.
-    pub fn points(&mut self, given: Vec<Points>) -> Result<Vec<Points>> {
-        if given.is_empty() {
-            return self.layout.points_in_order();
-        }
-        if self.layout.points_fault.is_none() && !std::mem::take(&mut self.layout.settings.scoring).is_empty()
-        {
-            self.note(POINTS_REPLACE_RULES);
-        }
-        Ok(given)
-    }
-
-    pub fn note_what_it_lacks(&mut self, cases: &[NewProblemCase], points: &[Points]) {
+    pub fn note_what_it_lacks(&mut self, cases: &[NewProblemCase]) {
         let samples = cases.iter().filter(|case| case.group == SAMPLE_GROUP).count();
         let lacks = [
             (
@@ -231,11 +223,5 @@ impl<'a> ProblemReader<'a> {
             (samples == cases.len(), "every case is a sample, and samples score nothing"),
         ];
         self.layout.notes.extend(lacks.into_iter().filter(|(is_so, _)| *is_so).map(|(_, note)| note));
-        if samples < cases.len() && points.is_empty() {
-            self.note(
-                Note::new("no points are stated, so each hidden case counts the same")
-                    .advising(Advice::GivePoints),
-            );
-        }
     }
 }

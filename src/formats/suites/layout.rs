@@ -14,8 +14,6 @@ use crate::problems;
 
 const ANSWER_EXTENSIONS: [&str; 2] = ["ans", "out"];
 
-pub const POINTS_REPLACE_RULES: &str = "with the points that you gave, each group is all or nothing, in place of the scoring rules that the files state";
-
 /// The files of one case.
 #[derive(Clone, Default)]
 pub struct CaseFiles {

@@ -14,6 +14,5 @@ pub(super) mod table;
 pub use export::SuiteExport;
 pub use item::{Item, Items};
 pub use json::JsonCase;
-pub use layout::POINTS_REPLACE_RULES;
 pub use source::Source;
 pub(super) use source::read_list;

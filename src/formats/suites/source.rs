@@ -11,7 +11,9 @@ use super::{layout, recognise, table};
 use crate::formats::files::{Entry, file_error, read_bounded, tree};
 use crate::formats::tables::is_table;
 use crate::model::text::some_of;
-use crate::model::{Limits, NewCase, Note, Points, Result, Settings, SuitePlan};
+use crate::model::{
+    Choices, KeptSetting, Limits, NewCase, NewSuite, Note, Points, Result, Settings, SuitePlan,
+};
 
 /// What `upload` was given, opened.
 pub struct Source {
@@ -44,15 +46,14 @@ impl Source {
         Self::from_stream(label, Box::new(file), Some(path), limits)
     }
 
-    /// What the teacher has `chosen` goes before what the files say. Also gives any note about that.
-    pub fn plan(&self, chosen: SuitePlan) -> Result<(SuitePlan, Option<String>)> {
-        let mut settings = chosen.settings.over(self.settings.clone());
-        if chosen.points.is_empty() {
-            return Ok((SuitePlan { points: self.points.clone()?, settings, ..chosen }, None));
-        }
-        let had_rules = !std::mem::take(&mut settings.scoring).is_empty();
-        let note = had_rules.then(|| format!("{}: {}", self.label, layout::POINTS_REPLACE_RULES));
-        Ok((SuitePlan { settings, ..chosen }, note))
+    /// A request to save these cases as a suite, with what the teacher has `given` and what the files state.
+    pub fn request(&self, given: SuitePlan, reset: Vec<KeptSetting>) -> Result<NewSuite> {
+        let points = match self.points.clone() {
+            Err(_) if !given.points.is_empty() => Vec::new(),
+            points => points?,
+        };
+        let in_files = Choices { points, settings: self.settings.clone(), ..Choices::default() };
+        Ok(NewSuite { in_files, reset, ..given.into() })
     }
 
     fn new(

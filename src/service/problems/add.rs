@@ -3,19 +3,22 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use bytes::Bytes;
 use futures_util::future::{join_all, try_join_all};
 use tokio::sync::OwnedSemaphorePermit;
 
+use super::carry_over::{PreviousVersion, notes_on_added_tests};
 use super::examples::{first_failure, slowest_ms};
 use super::suites::check_suite_name;
 use super::{NewVersion, change_of_problem};
 use crate::grader::{Batched, Extent, Grader, LoadedSuite, OwnProblem, SolvedInput, SuiteContent};
-use crate::local_files::Staging;
-use crate::model::text::{gist, list, quote, shorten, some_of};
+use crate::local_files::{LocalFile, Staging};
+use crate::model::text::{gist, quote, shorten, some_of};
 use crate::model::*;
 use crate::runner::languages::{self, C, CPP, GO, PASCAL, RUST};
 use crate::scoring::{self, Matching};
 use crate::service::{Service, Teacher};
+use crate::store::Tx;
 use crate::tasks::blocking;
 
 /// While a time limit is being worked out, a right program has this long for a case.
@@ -48,92 +51,106 @@ impl Teacher {
 
 impl ProblemUpload {
     /// `staging` holds every file that `new` names.
-    pub async fn add(self, new: NewProblem, staging: Staging) -> Result<AddedProblem> {
+    pub async fn add(self, mut new: NewProblem, mut staging: Staging) -> Result<AddedProblem> {
         let service = &self.service;
-        let source = new.source.clone();
-        let groups = check_plan(&new, service.limits()).map_err(|cause| refusal(&source, cause))?;
-        let fingerprint = fingerprint(&new);
-        let newest = service.store.read().await?.find_suite(&new.name, None).await?;
-        if let Some(newest) = newest.clone()
-            && service.store.read().await?.admitted(newest.run).await?.fingerprint == Some(fingerprint)
+        let previous = service.previous_version(&new.suite.name).await?;
+        let resets_something = !new.suite.reset.is_empty();
+        let mut groups = scoring::groups_named(new.cases.iter().map(|case| case.group.as_str()));
+        let (plan, provenance) =
+            service.apply_settings(&mut new, previous.as_ref(), &groups, &mut staging).await?;
+        check_plan(&new, &plan, &mut groups, service.limits())
+            .map_err(|cause| refusal(&new.source, cause))?;
+        let fingerprint = fingerprint(&new, &plan);
+        if let Some(previous) = &previous
+            && !resets_something
+            && service.store.read().await?.admitted(previous.suite.run).await?.fingerprint
+                == Some(fingerprint)
         {
             return Ok(AddedProblem {
-                problem: service.summary(newest).await?,
+                problem: self.keep(previous, provenance).await?,
                 unchanged: true,
                 notes: new.notes,
             });
         }
 
-        let mut admission = Admission { grader: service.queue.grader(), new, staging, groups };
+        let least_time_limit_ms =
+            previous.as_ref().and_then(|previous| measured_limit(previous, &new, &provenance));
+        let added_before = match &previous {
+            Some(previous) => service.added_tests(previous, &new.suite).await?,
+            None => Vec::new(),
+        };
+        let grader = service.queue.grader();
+        let mut admission = Admission { grader, new, plan, staging, groups, least_time_limit_ms };
         admission.compile().await?;
         admission.validate_and_answer().await?;
         let cases = admission.cases()?;
         admission.fit_output_limit()?;
         let timings = admission.run_right_programs(&cases).await?;
         admission.try_generator(&cases).await?;
+        let added_tests = admission.keep_added_tests(added_before).await?;
+        let cases = admission.cases()?;
 
-        let Admission {
-            new: NewProblem { name, package, points, settings, mut notes, .. },
-            staging,
-            groups,
-            ..
-        } = admission;
-        settings.check()?;
-        let plan = SuitePlan { name, points, settings };
+        let Admission { new: NewProblem { source, package, notes, .. }, plan, mut staging, groups, .. } =
+            admission;
+        plan.settings.check()?;
+        let of_cases = cases.iter().flat_map(|(_, files)| [files.input, files.answer]);
+        let needed: HashSet<Digest> = package.files().map(|file| file.digest).chain(of_cases).collect();
+        staging.files.retain(|digest, _| needed.contains(digest));
         let source = shorten(&source, NAME_BYTES).into();
-        let version = NewVersion {
-            source,
-            plan,
-            groups,
-            package,
-            admitted: Admitted { fingerprint: Some(fingerprint), timings },
-            cases,
-        };
-        let suite = service.save_version(version, &staging).await?;
-        let problem = service.summary(suite).await?;
-        let unchanged = newest.as_ref().is_some_and(|newest| newest.version == problem.suite.version);
-        if let Some(last) = newest {
-            notes.extend(what_is_lost(&service.summary(last).await?, &problem));
-        }
+        let admitted = Admitted { fingerprint: Some(fingerprint), timings };
+        let version = NewVersion { source, plan, groups, package, admitted, cases, provenance, added_tests };
+        let problem = service.summary(service.save_version(version, &staging).await?).await?;
+        let unchanged = previous.is_some_and(|previous| previous.suite.version == problem.suite.version);
         Ok(AddedProblem { problem, unchanged, notes })
+    }
+
+    /// The version stays as it is, but the teacher may now have given a value that the files stated, or the reverse.
+    async fn keep(&self, previous: &PreviousVersion, provenance: Provenance) -> Result<ProblemSummary> {
+        let upload = previous.suite.run;
+        let added_tests = previous.added_tests;
+        let record = move |mut tx: Tx| async move {
+            let run = tx.run(upload).await?;
+            tx.set_provenance(&run, &provenance, added_tests).await
+        };
+        self.service.store.write(record).await?;
+        self.service.summary(previous.suite.clone()).await
     }
 }
 
-/// Flags are not remembered from one version to the next, and one that is forgotten changes marks.
-fn what_is_lost(last: &ProblemSummary, next: &ProblemSummary) -> Option<String> {
-    let limits = |problem: &ProblemSummary| {
-        (problem.suite.settings.time_limit_ms, problem.suite.settings.memory_mib())
+/// The previous time limit, if it was measured in the same way on the same programs. Timings vary from run to run,
+/// and that must not make a limit tighter.
+fn measured_limit(previous: &PreviousVersion, new: &NewProblem, provenance: &Provenance) -> Option<i64> {
+    let timed_examples = |package: &Package| {
+        let timed = package.examples.iter().filter(|example| example.sets_time_limit);
+        Vec::from_iter(timed.map(|example| example.tool.digest()))
     };
-    let (time_limit_ms, memory_mib) = limits(last);
-    let changes = [
-        (last.check != next.check, format!("was checked by {}", last.check)),
-        (has_points(&last.suite.groups) && !has_points(&next.suite.groups), "had points".into()),
-        (last.solution.is_some() && next.solution.is_none(), "had a solution".into()),
-        (last.generator.is_some() && next.generator.is_none(), "had a generator".into()),
-        (
-            limits(last) != limits(next),
-            format!("allowed {} s and {memory_mib} MiB", time_limit_ms.unwrap_or(0) as f64 / 1000.0),
-        ),
-    ];
-    let changes = Vec::from_iter(changes.into_iter().filter(|(is_so, _)| *is_so).map(|(_, change)| change));
-    let advice = "flags are not remembered, so pass any again that you still want";
-    (!changes.is_empty()).then(|| {
-        format!("unlike this one, version {} {}; {advice}", last.suite.version, list(changes, "and"))
-    })
+    let is_the_same = previous.provenance.measured_by == Some(new.time_rule)
+        && previous.provenance.given.solution == provenance.given.solution
+        && timed_examples(previous.package.as_ref()?) == timed_examples(&new.package);
+    if is_the_same && !new.suite.resets(KeptSetting::TimeLimit) {
+        previous.suite.settings.time_limit_ms
+    } else {
+        None
+    }
 }
 
 fn refusal(file: &str, cause: impl std::fmt::Display) -> Error {
     Error::invalid("path", format!("{file}: {}; no problem was saved", gist(&cause.to_string())))
 }
 
-fn fingerprint(new: &NewProblem) -> Digest {
-    let points: Vec<i64> = new.points.iter().map(|points| points.hundredths()).collect();
-    Digester::default().add_json(&(&new.package, &new.cases, points, &new.settings, new.time_rule)).finish()
+fn fingerprint(new: &NewProblem, plan: &SuitePlan) -> Digest {
+    let points: Vec<i64> = plan.points.iter().map(|points| points.hundredths()).collect();
+    Digester::default().add_json(&(&new.package, &new.cases, points, &plan.settings, new.time_rule)).finish()
 }
 
-/// All that can be checked without running anything. Gives the groups.
-fn check_plan(new: &NewProblem, limits: Limits) -> Result<Vec<Group>, String> {
-    new.settings.check().map_err(|error| error.to_string())?;
+/// All that can be checked without running anything. It gives the groups their points.
+fn check_plan(
+    new: &NewProblem,
+    plan: &SuitePlan,
+    groups: &mut [Group],
+    limits: Limits,
+) -> Result<(), String> {
+    plan.settings.check().map_err(|error| error.to_string())?;
     let mut names = HashSet::new();
     for case in &new.cases {
         let longest = case.name.len().max(case.group.len());
@@ -147,21 +164,22 @@ fn check_plan(new: &NewProblem, limits: Limits) -> Result<Vec<Group>, String> {
             Matching::from_flags(&case.arguments.checker)?;
         }
     }
-    let mut groups = scoring::groups_named(new.cases.iter().map(|case| case.group.as_str()));
     if groups.len() > SUITE_GROUPS {
         return Err(format!("its groups are over the limit of {SUITE_GROUPS}"));
     }
-    scoring::assign_points(&mut groups, &new.points)?;
-    scoring::check_rules(&groups, &new.settings.scoring)?;
-    Ok(groups)
+    scoring::assign_points(groups, &plan.points)?;
+    scoring::check_rules(groups, &plan.settings.scoring)
 }
 
 /// A new problem, while its programs are being tried.
 struct Admission<'a> {
     grader: &'a Grader,
     new: NewProblem,
+    plan: SuitePlan,
     staging: Staging,
     groups: Vec<Group>,
+    /// A measured time limit is never less than this.
+    least_time_limit_ms: Option<i64>,
 }
 
 impl Admission<'_> {
@@ -241,7 +259,7 @@ impl Admission<'_> {
                 labels.push(case.label.clone());
             }
         }
-        let settings = self.generous_settings(self.new.settings.time_limit_ms);
+        let settings = self.generous_settings(self.plan.settings.time_limit_ms);
         let solved = self.grader.solve_batch(&self.problem(&[]), &settings, &batch, true).await?;
         let mut answers = Vec::new();
         for (solved, label) in solved.into_iter().zip(labels) {
@@ -266,8 +284,8 @@ impl Admission<'_> {
 
     /// An output limit that is not stated must not be why a solution fails.
     fn generous_settings(&self, time_limit_ms: Option<i64>) -> Settings {
-        let output_limit_mib = self.new.settings.output_limit_mib.or(Some(256));
-        Settings { time_limit_ms, output_limit_mib, ..self.new.settings.clone() }
+        let output_limit_mib = self.plan.settings.output_limit_mib.or(Some(256));
+        Settings { time_limit_ms, output_limit_mib, ..self.plan.settings.clone() }
     }
 
     fn cases(&self) -> Result<Vec<(TestCase, CaseData)>> {
@@ -303,7 +321,8 @@ impl Admission<'_> {
 
     /// No student may lose a mark for writing the right answer.
     fn fit_output_limit(&mut self) -> Result<()> {
-        let NewProblem { cases, settings, package, .. } = &mut self.new;
+        let NewProblem { cases, package, .. } = &self.new;
+        let settings = &mut self.plan.settings;
         let size = |case: &NewProblemCase| self.staging.get(case.answer?).and_then(|file| file.size()).ok();
         let Some(largest) = cases.iter().max_by_key(|case| size(case)) else { return Ok(()) };
         let mib = size(largest).unwrap_or(0).div_ceil(MIB as u64) as i64;
@@ -329,9 +348,9 @@ impl Admission<'_> {
         let problems = vec![self.new.package.name.clone().into()];
         let content = SuiteContent::Own(Box::new(self.problem(cases)));
         let suite = Arc::new(LoadedSuite::new(self.groups.clone(), problems, known, content));
-        let stated_limit = self.new.settings.time_limit_ms;
+        let stated_limit = self.plan.settings.time_limit_ms;
         let unhurried =
-            Settings { time_limit_ms: stated_limit.max(Some(MEASURING_MS)), ..self.new.settings.clone() };
+            Settings { time_limit_ms: stated_limit.max(Some(MEASURING_MS)), ..self.plan.settings.clone() };
         let mut timings = Vec::new();
         if let Some(solution) = &self.new.package.solution {
             let timed = self.time(solution, &suite, &unhurried).await?;
@@ -353,7 +372,7 @@ impl Admission<'_> {
                     .map(|language| ![C, CPP, GO, PASCAL, RUST].contains(&language.id))
             });
             for tool in &accepted {
-                results.push(self.time(tool, &suite, &self.new.settings).await?);
+                results.push(self.time(tool, &suite, &self.plan.settings).await?);
                 if results.last().is_some_and(Result::is_ok) {
                     break;
                 }
@@ -391,7 +410,8 @@ impl Admission<'_> {
     }
 
     fn settle_time_limit(&mut self, timings: &[TimedProgram]) {
-        let NewProblem { settings, time_rule, notes, .. } = &mut self.new;
+        let NewProblem { time_rule, notes, .. } = &mut self.new;
+        let settings = &mut self.plan.settings;
         let seconds = |ms: i64| ms as f64 / 1000.0;
         match (settings.time_limit_ms, timings.iter().max_by_key(|timed| timed.cpu_ms)) {
             (Some(limit), Some(TimedProgram { name, cpu_ms, .. })) if *cpu_ms > limit => {
@@ -403,6 +423,7 @@ impl Admission<'_> {
             (Some(_), _) => {}
             (None, Some(TimedProgram { name, cpu_ms, .. })) => {
                 let limit = time_rule.limit_ms(*cpu_ms).clamp(LEAST_TIME_LIMIT_MS, MOST_TIME_LIMIT_MS);
+                let limit = limit.max(self.least_time_limit_ms.unwrap_or(0));
                 settings.time_limit_ms = Some(limit);
                 notes.push(
                     Note::new(format!(
@@ -427,12 +448,70 @@ impl Admission<'_> {
         }
     }
 
+    /// Appends those of the tests that audits added which are still valid, answered by the present solution.
+    /// Gives how many they are.
+    async fn keep_added_tests(&mut self, tests: Vec<(TestCase, Bytes)>) -> Result<usize> {
+        let problem = self.problem(&[]);
+        let mut kept = 0;
+        let mut dropped = Vec::new();
+        for (TestCase { name, group, .. }, input) in tests {
+            let file = Arc::new(LocalFile::holding(&self.staging.scratch, &input)?);
+            let input = self.staging.add(file.clone())?;
+            let cases = &self.new.cases;
+            // The teacher's files have it already if they were exported.
+            if cases.iter().any(|case| case.input == input && case.group == *group) {
+                continue;
+            }
+            let Some(neighbour) = cases.iter().rfind(|case| case.group == *group).cloned() else {
+                dropped.push((name, "its group is gone".into()));
+                continue;
+            };
+            if cases.iter().any(|case| case.name == *name) {
+                dropped.push((name, "another test now has its name".into()));
+                continue;
+            }
+            if problem.package.solution.is_none() || problem.package.is_interactive() {
+                dropped.push((name, "there is no solution to answer it".into()));
+                continue;
+            }
+            let arguments = [neighbour.arguments.clone()].into();
+            let batch = [Batched { input: file, arguments, needs_answer: true, expected: None }];
+            let answer =
+                match self.grader.solve_batch(&problem, &self.plan.settings, &batch, false).await?.pop() {
+                    Some(SolvedInput::Solved(case, _)) => self.staging.add(case.answer)?,
+                    Some(SolvedInput::Invalid(cause) | SolvedInput::Unsolved(cause)) => {
+                        dropped.push((name, gist(&cause)));
+                        continue;
+                    }
+                    Some(SolvedInput::Valid) | None => {
+                        return Err(Error::Internal("the input was not solved".into()));
+                    }
+                };
+            self.new.cases.push(NewProblemCase {
+                label: name.to_string(),
+                name: name.into(),
+                input,
+                answer: Some(answer),
+                shown: Default::default(),
+                ..neighbour
+            });
+            self.groups.iter_mut().filter(|known| known.name == *group).for_each(|known| known.cases += 1);
+            kept += 1;
+        }
+        self.new.notes.extend(notes_on_added_tests(kept, dropped));
+        Ok(kept)
+    }
+
     async fn try_generator(&self, cases: &[(TestCase, CaseData)]) -> Result<()> {
         let Package { generator: Some(generator), solution, .. } = &self.new.package else { return Ok(()) };
         let cause = match solution {
             _ if self.new.package.is_interactive() => Some("an interactive problem cannot have one".into()),
-            None => Some("it needs a solution that passes every case".into()),
-            Some(_) => self.grader.check_generator(&self.problem(cases), &self.new.settings).await?,
+            None => {
+                let cause =
+                    format!("the generator {} needs a solution that passes every case", generator.name);
+                return Err(refusal(&self.new.source, cause).advising(Advice::GiveSolution));
+            }
+            Some(_) => self.grader.check_generator(&self.problem(cases), &self.plan.settings).await?,
         };
         cause.map_or(Ok(()), |cause| {
             Err(refusal(&self.new.source, format!("the generator {} will not do: {cause}", generator.name)))

@@ -6,11 +6,13 @@ use std::sync::Arc;
 use futures_util::future::join_all;
 
 use super::NewVersion;
+use super::carry_over::PreviousVersion;
 use crate::grader::{Extent, LoadedSuite, OwnProblem};
 use crate::local_files::LocalFile;
 use crate::model::text::{gist, shorten};
 use crate::model::*;
 use crate::scoring::{self, Auditor};
+use crate::service::history::upload::UploadTarget;
 use crate::service::{Teacher, Upload};
 use crate::tasks::blocking;
 
@@ -152,8 +154,14 @@ impl Teacher {
         let mut groups = scoring::groups_named(cases.iter().map(|(case, _)| &*case.group));
         scoring::assign_points(&mut groups, &plan.points).map_err(Error::conflict)?;
         let package = problem.package.clone();
-        let version =
-            NewVersion { source: SOURCE.into(), plan, groups, package, admitted: Admitted::default(), cases };
+        let PreviousVersion { provenance, added_tests, .. } =
+            self.service.describe_version(suite.clone()).await?;
+        let added_tests = added_tests + cases.len() - loaded.cases.len();
+        // Adding the same files again keeps the added tests, and so gives this version.
+        let fingerprint = self.service.store.read().await?.admitted(suite.run).await?.fingerprint;
+        let admitted = Admitted { fingerprint, timings: Vec::new() };
+        let source = SOURCE.into();
+        let version = NewVersion { source, plan, groups, package, admitted, cases, provenance, added_tests };
         self.service.save_version(version, &staging).await.map(Some)
     }
 
@@ -174,7 +182,8 @@ impl Teacher {
     }
 
     async fn save_patched(&self, suite: &Suite, patches: Vec<NewCase>) -> Result<Run> {
-        let mut upload = self.open_upload("", Some(SOURCE.into()), Some(suite.plan())).await?;
+        let target = UploadTarget::Extension(self.service.describe_version(suite.clone()).await?.into());
+        let mut upload = self.open_upload_to("", Some(SOURCE.into()), Some(target)).await?;
         let saved = self.service.tasks.unless_stopped(self.copy_into(&mut upload, suite, patches)).await;
         if saved.is_err() {
             upload.interrupt().await;

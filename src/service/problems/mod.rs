@@ -2,7 +2,9 @@
 
 mod add;
 pub(super) mod audit;
+pub(super) mod carry_over;
 mod examples;
+mod settings;
 mod solve;
 pub(super) mod statements;
 pub(super) mod suites;
@@ -12,7 +14,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-pub(super) use self::solve::OwnProblems;
+pub(super) use self::solve::UploadSolver;
 use super::{Service, Teacher};
 use crate::grader::{FileSource, LoadedSuite, OwnProblem};
 use crate::local_files::Staging;
@@ -87,20 +89,11 @@ impl Service {
         let mut db = self.store.read().await?;
         let package = db.package(suite.run).await?.unwrap_or_default();
         let flags = db.checker_flags(suite.run).await?;
-        let tolerance = flags.last().and_then(|last| last.parse().ok()).map(CheckMode::Float);
-        let mode = [CheckMode::Tokens, CheckMode::Caseless, CheckMode::Exact]
-            .into_iter()
-            .chain(tolerance)
-            .find(|mode| mode.flags() == flags);
         Ok(ProblemSummary {
             suite,
             interactive: package.is_interactive(),
+            check: CheckMode::describe(&package, &flags),
             title: package.title,
-            check: package
-                .checker
-                .map(|checker| checker.tool.name)
-                .or(mode.map(|mode| mode.to_string()))
-                .unwrap_or(flags.join(" ")),
             solution: package.solution.map(|tool| tool.name),
             generator: package.generator.map(|tool| tool.name),
             validators: package.validators.into_iter().map(|validator| validator.tool.name).collect(),
@@ -110,7 +103,7 @@ impl Service {
 
     /// Stores the next version, with any files of it that are in `staging`.
     async fn save_version(&self, version: NewVersion, staging: &Staging) -> Result<Suite> {
-        let NewVersion { source, plan, groups, package, admitted, cases } = version;
+        let NewVersion { source, plan, groups, package, admitted, cases, provenance, added_tests } = version;
         self.files.store(staging).await?;
         let result = |((case, data), sequence): ((TestCase, CaseData), i64)| {
             let known = CaseResult::new(sequence, case.name.into(), case.group.to_string(), Verdict::Solved);
@@ -125,6 +118,7 @@ impl Service {
             let upload = NewUpload { request_id: None, source: Some(source), suite: Some(name.clone()) };
             let run =
                 tx.upload_problem(upload, &package, admitted, cases, UploadEnd::Saved(plan, groups)).await?;
+            tx.set_provenance(&run, &provenance, added_tests).await?;
             tx.suite(&name, run.suite_version).await
         };
         self.store.write(save).await
@@ -139,6 +133,9 @@ struct NewVersion {
     package: Package,
     admitted: Admitted,
     cases: Vec<(TestCase, CaseData)>,
+    provenance: Provenance,
+    /// How many of the last cases were added by audits.
+    added_tests: usize,
 }
 
 impl Teacher {

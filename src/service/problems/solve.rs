@@ -18,7 +18,7 @@ use crate::service::{Service, Teacher};
 use crate::tasks::blocking;
 
 /// The problems that one upload's cases have named. It keeps to the version that was newest then.
-pub struct OwnProblems {
+pub struct UploadSolver {
     known: HashMap<String, OwnSuite>,
     /// The upload, if it is to be saved as a suite, and so must keep whole answers.
     saved_as: Option<RunId>,
@@ -72,7 +72,7 @@ impl Teacher {
     }
 }
 
-impl OwnProblems {
+impl UploadSolver {
     pub fn new(saved_as: Option<RunId>) -> Self {
         Self { known: HashMap::new(), saved_as }
     }
@@ -129,8 +129,9 @@ impl OwnProblems {
             .collect();
         let mut batch = Vec::new();
         for (_, case) in cases {
-            let arguments =
-                of_group.get(case.group.as_str()).map_or(in_any_group.clone(), |&own| [own.clone()].into());
+            let arguments = of_group
+                .get(case.group.as_str())
+                .map_or(in_any_group.clone(), |&arguments| [arguments.clone()].into());
             let expected = match &case.expected {
                 Some(expected) => Some(service.clean_file(expected.clone().into()).await?),
                 None => None,

@@ -2,6 +2,7 @@
 
 use axum::extract::Request;
 use maud::{Markup, html};
+use strum::IntoEnumIterator;
 
 use super::desk::{Desk, Reply, refused};
 use super::errands::Counter;
@@ -54,7 +55,8 @@ async fn page(desk: &Desk, form: &Form) -> Result<Page> {
     let cases = form.of("suite");
     let fresh = form.of("fresh");
     let modes = [
-        ("", "As the package says, or word by word"),
+        ("", "As before or as the package says; otherwise word by word"),
+        ("tokens", "Word by word"),
         ("caseless", "Word by word, in any letter case"),
         ("exact", "Byte for byte"),
         ("float:1e-6", "Numbers to within a millionth"),
@@ -91,9 +93,16 @@ async fn page(desk: &Desk, form: &Form) -> Result<Page> {
     desk.page("Problems", body).await
 }
 
+fn settings_to_reset(form: &Form) -> Result<Vec<KeptSetting>> {
+    Ok(Vec::from_iter(form.optional("reset", KeptSetting::parse)?))
+}
+
 fn plan_fields(form: &Form) -> Markup {
+    let each_setting =
+        KeptSetting::iter().map(|setting| (setting.to_string(), format!("Reset {}", setting.title())));
+    let resets = [(String::new(), "None".to_owned())].into_iter().chain(each_setting);
     html! {
-        (form.field("name", "Name").help("If empty, that of the file. A name that you have gets a new version").line())
+        (form.field("name", "Name").help("If empty, that of the file. A name that you have gets a new version, which keeps every setting that you leave empty").line())
         div.row {
             (form.field("points", "Points").help("Such as 25, 25, 50").line())
             (form.field("time_limit", "Time limit").help("Seconds").line())
@@ -101,6 +110,7 @@ fn plan_fields(form: &Form) -> Markup {
         }
         (form.field("lenient", "Lenient").help("A right answer counts even if the program then crashes").tick())
         (form.field("pypy", "Run Python with PyPy").help("Quicker on long loops, and slower to start").tick())
+        (form.field("reset", "Settings to reset").help("For a new version: what not to keep from the previous one").one_of(resets))
     }
 }
 
@@ -168,6 +178,7 @@ async fn add_problem(desk: &Desk, form: &Form) -> Result<Added> {
     let limits = desk.limits();
     let uploads = form.uploads.clone();
     let SuitePlan { name, points, settings } = plan(form)?;
+    let reset = settings_to_reset(form)?;
     let check = form.optional("check", CheckMode::parse)?;
     let upload = teacher.open_problem(&name).await.map_err(blame("name"))?;
     let mut staging = teacher.staging();
@@ -183,7 +194,7 @@ async fn add_problem(desk: &Desk, form: &Form) -> Result<Added> {
         let mut inbox = ProblemInbox::new(&source, &staging.scratch, limits)?;
         files.try_for_each(|piece| inbox.add(piece?))?;
         let options = ProblemOptions { name, source, is_archive: files.is_archive, check, points, settings };
-        Ok((problems::read(inbox, options, &mut staging)?, staging))
+        Ok((problems::read(inbox, options, reset, &mut staging)?, staging))
     });
     let (new, staging) = read.await.map_err(blame("files"))?;
     let AddedProblem { problem, unchanged, notes } =
@@ -202,13 +213,13 @@ async fn add_suite(desk: &Desk, form: &Form, counter: &Counter) -> Result<Added>
     let path = form.uploads.required("files")?;
     let limits = desk.limits();
     let source = blocking(move |_| Source::open(&path, limits)).await.map_err(blame("files"))?;
-    let (plan, note) = source.plan(chosen).map_err(blame("files"))?;
-    let name = plan.name.clone();
-    let mut notes = Notes::from_iter(note);
+    let suite = source.request(chosen, settings_to_reset(form)?).map_err(blame("files"))?;
+    let name = suite.name.clone();
+    let mut notes = Notes::new();
     let total = source.total.unwrap_or(0) as i64;
     let mut upload = desk
         .teacher()?
-        .open_upload("", form.uploads.name("files"), Some(plan))
+        .open_upload("", form.uploads.name("files"), Some(suite))
         .await
         .map_err(blame("name"))?;
     let (run, failures) =

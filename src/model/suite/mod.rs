@@ -1,9 +1,12 @@
 //! Named, versioned lists of cases.
 
+mod choices;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr};
 
+pub use self::choices::{Choices, KeptSetting, NewSuite, Provenance};
 use super::{Error, Label, Points, Result, RunId, SAMPLE_GROUP, SuiteName};
 
 /// One unchangeable version of a suite. Its cases are those of the run that uploaded it.
@@ -49,7 +52,7 @@ impl Suite {
     }
 }
 
-/// What an upload is to be saved as.
+/// The name, points and settings of one version of a suite.
 #[derive(Clone, Debug)]
 pub struct SuitePlan {
     pub name: SuiteName,

@@ -1,0 +1,114 @@
+//! Applies the settled settings to a problem that is being added.
+
+use super::carry_over::{PreviousVersion, settle};
+use crate::grader::FileSource;
+use crate::local_files::Staging;
+use crate::model::paths::base_of;
+use crate::model::text::some_of;
+use crate::model::{
+    Advice, CheckMode, Error, Group, KeptSetting, NewProblem, Note, Provenance, Result, SAMPLE_GROUP,
+    SuitePlan, Tool,
+};
+use crate::service::Service;
+
+impl Service {
+    /// Puts the check, the solution and the generator that hold for this version into `new`, and their files
+    /// into `staging`.
+    pub(super) async fn apply_settings(
+        &self,
+        new: &mut NewProblem,
+        previous: Option<&PreviousVersion>,
+        groups: &[Group],
+        staging: &mut Staging,
+    ) -> Result<(SuitePlan, Provenance)> {
+        if new.package.checker.is_some() {
+            new.suite.reset.push(KeptSetting::Check);
+        }
+        let settled = settle(previous, &new.suite, groups).map_err(|cause| {
+            Error::invalid("points", cause.reworded(|text| format!("{}: {text}", new.source)))
+        })?;
+        let mut provenance = settled.provenance;
+        let plan = settled.plan;
+        new.notes.extend(settled.notes);
+        if plan.points.is_empty() {
+            if let Some(fault) = new.points_fault.take() {
+                return Err(fault);
+            }
+            if groups.iter().any(|group| group.name != SAMPLE_GROUP) {
+                let note = Note::new("no points are stated, so each hidden case counts the same");
+                new.notes.push(note.advising(Advice::GivePoints));
+            }
+        }
+        if let Some(mode) = &provenance.given.check {
+            set_check(new, CheckMode::parse(mode)?)?;
+        }
+        if plan.settings.time_limit_ms.is_none() {
+            provenance.measured_by = Some(new.time_rule);
+        }
+
+        let given = &mut provenance.given;
+        let programs = [
+            (&mut given.solution, new.suite.given.solution.is_none()),
+            (&mut given.generator, new.suite.given.generator.is_none()),
+        ];
+        for (program, is_kept) in programs {
+            let Some(program) = program else { continue };
+            if let Some(previous) = previous
+                && is_kept
+            {
+                follow_its_file(program, new, &previous.provenance);
+                for file in &program.files {
+                    if !staging.files.contains_key(&file.digest) {
+                        staging.files.insert(file.digest, self.files.file(file.digest).await?);
+                    }
+                }
+            }
+            let copies = programs_in(new).filter(|copy| copy.files == program.files);
+            provenance.program_paths.extend(copies.map(|copy| copy.name.clone()));
+        }
+        new.package.solution = provenance.given.solution.clone().or(new.package.solution.take());
+        new.package.generator = provenance.given.generator.clone().or(new.package.generator.take());
+        note_unused_files(new);
+        Ok((plan, provenance))
+    }
+}
+
+fn set_check(new: &mut NewProblem, mode: CheckMode) -> Result<()> {
+    if let Some(checker) = &new.package.checker {
+        let cause = format!("{}: it has a checker of its own, {}", new.source, checker.tool.name);
+        return Err(Error::invalid("path", cause).advising(Advice::DropCheckMode));
+    }
+    new.cases.iter_mut().for_each(|case| case.arguments.checker = mode.flags());
+    Ok(())
+}
+
+/// The programs among the problem's files that a teacher might name as its solution or generator.
+fn programs_in(new: &NewProblem) -> impl Iterator<Item = &Tool> {
+    new.unused_programs.iter().chain(new.package.examples.iter().map(|example| &example.tool))
+}
+
+/// A kept program that was one of the problem's files is taken as that file is now.
+fn follow_its_file(program: &mut Tool, new: &NewProblem, previous: &Provenance) {
+    let was_not_recorded = previous.in_files.is_none();
+    let is_its_file = |copy: &&Tool| {
+        base_of(&copy.name) == program.name
+            && (was_not_recorded || previous.program_paths.contains(&copy.name))
+    };
+    if let Some(copy) = programs_in(new).find(is_its_file) {
+        program.files = copy.files.clone();
+    }
+}
+
+fn note_unused_files(new: &mut NewProblem) {
+    let programs = Vec::from_iter(new.package.solution.iter().chain(&new.package.generator));
+    let is_part_of = |program: &Tool, name: &str| {
+        program.name == name || program.files.iter().any(|file| base_of(&file.name) == name)
+    };
+    let is_unused = |path: &&String| !programs.iter().any(|program| is_part_of(program, base_of(path)));
+    let unused = Vec::from_iter(new.unused_files.iter().filter(is_unused));
+    if !unused.is_empty() {
+        let could_name_one = programs.is_empty() && !new.unused_programs.is_empty();
+        let text = format!("ignoring {}", some_of(&unused));
+        new.notes.push(Note { text, advice: could_name_one.then_some(Advice::GiveProgram) });
+    }
+}
