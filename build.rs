@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use heck::ToSnakeCase;
-use prost_types::FileDescriptorSet;
+use prost_types::{FileDescriptorProto, FileDescriptorSet};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo:rerun-if-changed=proto");
@@ -44,8 +44,18 @@ fn methods(descriptors: &FileDescriptorSet) -> Result<String, std::fmt::Error> {
                 let how_many = if is_stream { "many" } else { "one" };
                 format!("{how_many} {}", message.rsplit('.').next().unwrap_or(message))
             });
-            writeln!(lines, "{path:?}: {}({request}) -> {reply};", method.name().to_snake_case())?;
+            let name = method.name().to_snake_case();
+            let removed = removed_fields(file, method.input_type());
+            writeln!(lines, "{path:?}: {name}({request} {removed:?}) -> {reply};")?;
         }
     }
     Ok(format!("methods! {{\n{lines}}}\n"))
+}
+
+/// The number and name of each field that a request has reserved. The two must be listed in the same order.
+fn removed_fields<'a>(file: &'a FileDescriptorProto, request: &str) -> Vec<(i32, &'a str)> {
+    let is_it = |message: &&prost_types::DescriptorProto| request.rsplit('.').next() == Some(message.name());
+    let Some(message) = file.message_type.iter().find(is_it) else { return Vec::new() };
+    let numbers = message.reserved_range.iter().flat_map(|range| range.start()..range.end());
+    numbers.zip(message.reserved_name.iter().map(String::as_str)).collect()
 }

@@ -46,7 +46,7 @@ fn words(advice: Advice) -> &'static str {
         Advice::DeleteAssignments => "first delete each with `snapjudge assignment delete`",
         Advice::ConfirmDeletion => "pass --yes to delete those too",
         Advice::ChooseLaterTime => "give a later --due",
-        Advice::SetClosingTime => "give it one with `snapjudge assignment edit --closes`, or unpublish it",
+        Advice::SetClosingTime => "give it one with `snapjudge assignment edit --closes`",
         Advice::PublishAnyway => "see the gradebook, or pass --force",
         Advice::ClearOverride => "`snapjudge mark clear` removes an override",
         Advice::UseWorksheetTimes => {

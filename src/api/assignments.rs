@@ -35,9 +35,9 @@ impl FromWire<ListedAssignment> for v1::Assignment {
 }
 
 impl FromWire<Assignment> for v1::Assignment {
-    fn to_model(mut self) -> Result<Assignment> {
+    fn to_model(self) -> Result<Assignment> {
         if self.parts.is_empty() {
-            self.parts.push(v1::Part { suite: self.suite, version: self.suite_version });
+            return Err(Error::invalid("parts", "the field parts is missing"));
         }
         Ok(Assignment {
             name: self.name.to_model()?,
@@ -50,12 +50,6 @@ impl FromWire<Assignment> for v1::Assignment {
             archived: self.archived,
         })
     }
-}
-
-/// One suite goes in the field that every daemon knows.
-fn suite_fields(mut suites: Vec<SuiteName>) -> (Option<String>, Vec<String>) {
-    let only = if suites.len() == 1 { suites.pop() } else { None };
-    (only.to_wire(), suites.to_wire())
 }
 
 fn suites(one: Option<String>, several: Vec<String>) -> Result<Vec<SuiteName>> {
@@ -83,12 +77,11 @@ fn students(class: Option<String>, roster: Option<v1::Roster>) -> Result<Option<
 
 impl ToWire<v1::CreateAssignmentRequest> for NewAssignment {
     fn to_wire(self) -> v1::CreateAssignmentRequest {
-        let (suite, suites) = suite_fields(self.suites);
+        let suites = self.suites.to_wire();
         let (class, roster) = student_fields(Some(self.students));
         let name = self.name.into();
-        let suite = suite.unwrap_or_default();
         let rules = Some(self.rules.to_wire());
-        v1::CreateAssignmentRequest { name, suite, suites, rules, class, roster, request_id: String::new() }
+        v1::CreateAssignmentRequest { name, suites, rules, class, roster, ..Default::default() }
     }
 }
 
@@ -105,25 +98,28 @@ impl FromWire<NewAssignment> for v1::CreateAssignmentRequest {
 
 impl ToWire<v1::UpdateAssignmentRequest> for AssignmentEdit {
     fn to_wire(self) -> v1::UpdateAssignmentRequest {
-        let (suite, suites) = suite_fields(self.suites);
+        let suites = self.suites.to_wire();
         let (class, roster) = student_fields(self.students);
         let changes = Some(self.rules.to_wire());
-        v1::UpdateAssignmentRequest { suite, suites, changes, class, roster, ..Default::default() }
+        v1::UpdateAssignmentRequest {
+            suites,
+            changes,
+            class,
+            roster,
+            dry_run: self.dry_run,
+            ..Default::default()
+        }
     }
 }
 
 impl FromWire<AssignmentEdit> for v1::UpdateAssignmentRequest {
     fn to_model(self) -> Result<AssignmentEdit> {
-        let rules = match (self.rules, self.changes) {
-            (Some(_), Some(_)) => return Err(Error::invalid("changes", "give rules or changes, not both")),
-            (Some(all), None) => FromWire::<Rules>::to_model(all)?.into(),
-            (None, changes) => changes.unwrap_or_default().to_model()?,
-        };
         Ok(AssignmentEdit {
             suites: suites(self.suite, self.suites)?,
-            rules,
+            rules: self.changes.unwrap_or_default().to_model()?,
             students: students(self.class, self.roster)?,
             seen: None,
+            dry_run: self.dry_run,
         })
     }
 }

@@ -136,6 +136,11 @@ scalar!(Expected as String, |expected| expected.to_string(), |raw| Ok(raw
 scalar!(MarkStatus as String, |status| status.to_string(), |raw| {
     raw.parse().map_err(|_| Error::invalid("status", format!("{} is no status", text::quote(&raw))))
 });
+scalar!(Role as String, |role| role.to_string(), |raw| {
+    raw.parse().map_err(|_| Error::invalid("role", format!("{} is no role", text::quote(&raw))))
+});
+scalar!(Weight as Option<f64>, |weight| Some(weight.as_f64()), |raw| raw
+    .map_or(Ok(Weight::default()), Weight::new));
 scalar!(Fraction as String, |time| time.to_string(), |raw| {
     Fraction::parse(&raw)
         .ok_or_else(|| Error::invalid("time", format!("{} is no fraction", text::quote(&raw))))
@@ -195,9 +200,9 @@ message!(Rules as Rules {
 message!(Part as Part { suite, version });
 message!(Class as Class { name, students, assignments, archived as archive_time; !created as create_time });
 message!(AssignmentPair as AssignmentPair { from, to });
-message!(Transfer as MoveStudentRequest { student, from, to, pairs });
-message!(StudentChanges as StudentChanges { added, corrected, removed, rematched, moves, notes });
-message!(EditedAssignment as UpdateAssignmentResponse { dropped, rematched, notes; !assignment as assignment });
+message!(Transfer as MoveStudentRequest { student, from, to, pairs, dry_run });
+message!(StudentChanges as StudentChanges { added, corrected, removed, rematched, moves, warnings, notes });
+message!(EditedAssignment as UpdateAssignmentResponse { dropped, rematched, moves, warnings, notes; !assignment as assignment });
 message!(Rematched as Rematched { from, to });
 message!(Import as OpenImport { handed_in as hand_in_time, hunt, mode, manual_matches as settled, same_person, is_folder as folder; !scope as scope });
 message!(RunScore as RunScore { run, score });
@@ -210,21 +215,20 @@ message!(Regrade as RegradeRequest { all_classes, part, student, dry_run, force,
 message!(RegradeProgress as RegradeResponse { suite_version, began_after, done, total });
 message!(Forgotten as ForgetStudentResponse { students, submissions });
 message!(Move as Move { assignment, from; !before as before, !after as after });
-message!(Ruling as Ruling {
-    assignment, student, kind, score, run, submission, due as due_time, attempts, part, reason, comment, by, label;
-    !created as create_time
-});
+message!(MarkValue as MarkValue { status, score, max_score });
+message!(RulingOutcome as RuleResponse { moves, warnings; !ruling as ruling });
+message!(NewPublication as PublishRequest { assignment, force, dry_run });
 message!(PublishedMark as PublishedMark { suite_version, withdrawn as withdraw_time; !mark as mark, !created as create_time });
 message!(MarkHistory as MarkHistory { student, assignment, present, published, rulings });
 message!(TokenHolder as GetCallerResponse { token, student, classes });
-message!(Token as Token { id, student, classes, label, revoked as revoke_time; !created as create_time });
+message!(Token as Token { id, role, student, classes, label, revoked as revoke_time; !created as create_time });
 message!(NewToken as NewToken { secret; !token as token });
 message!(TokenRequest as CreateTokensRequest { students, teacher, assistant_of, label });
 message!(IssuedTokens as CreateTokensResponse { tokens, had_tokens });
 message!(Publication as PublishResponse { marks, warnings; !assignment as assignment });
 message!(Comment as Comment { id, run, file, line, text, by, label; !created as create_time });
 message!(NewComment as AddCommentRequest { run, file, line, text, by });
-message!(Standing as Standing { due as due_time, closes as close_time, is_open as open, status, score, max_score, parts });
+message!(Standing as Standing { due as due_time, closes as close_time, is_open as open, status, score, max_score, published, parts; !as_of as read_time });
 message!(PartStanding as PartStanding { part, attempts, attempts_left, score, max_score });
 message!(NewTry as TryProgramRequest { part, input; !scope as scope, !program as program });
 message!(Tried as TryProgramResponse { compile_error, cases, hint });

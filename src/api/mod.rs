@@ -4,6 +4,7 @@ mod advice;
 mod assignments;
 mod cases;
 mod convert;
+mod marks;
 mod requests;
 mod runs;
 mod status;

@@ -1,5 +1,7 @@
 //! Conversions of the requests that hold a choice.
 
+use strum::IntoEnumIterator;
+
 use super::v1::read_report_request::Subject;
 use super::v1::scope::By;
 use super::{FromWire, ToWire, required, v1};
@@ -105,22 +107,29 @@ impl FromWire<ReportSubject> for v1::ReadReportRequest {
     }
 }
 
+/// The name of the rule's field in the message `Rules`.
+fn field_name(rule: Rule) -> &'static str {
+    match rule {
+        Rule::Opens => "open_time",
+        Rule::Due => "due_time",
+        Rule::Closes => "close_time",
+        Rule::LatePenalty => "late_penalty",
+        Rule::Attempts => "attempts",
+        Rule::Policy => "policy",
+        Rule::Weight => "weight",
+        Rule::Exam => "exam",
+        Rule::Sheets => "sheets",
+        Rule::Languages => "languages",
+    }
+}
+
 impl ToWire<v1::RuleChanges> for RuleChanges {
     fn to_wire(self) -> v1::RuleChanges {
-        let fields = [
-            self.opens.map(|_| "open_time"),
-            self.due.map(|_| "due_time"),
-            self.closes.map(|_| "close_time"),
-            self.late_penalty.map(|_| "late_penalty"),
-            self.attempts.map(|_| "attempts"),
-            self.policy.map(|_| "policy"),
-            self.exam.map(|_| "exam"),
-            self.sheets.map(|_| "sheets"),
-            self.weight.map(|_| "weight"),
-            self.languages.as_ref().map(|_| "languages"),
-        ];
-        let values = Some(self.applied_to(&Rules::default()).to_wire());
-        v1::RuleChanges { values, fields: fields.into_iter().flatten().map(String::from).collect() }
+        let changed = Rule::iter().filter(|rule| self.includes(*rule));
+        v1::RuleChanges {
+            values: Some(self.applied_to(&Rules::default()).to_wire()),
+            fields: changed.map(|rule| field_name(rule).into()).collect(),
+        }
     }
 }
 
@@ -129,24 +138,9 @@ impl FromWire<RuleChanges> for v1::RuleChanges {
         let values: Rules = self.values.unwrap_or_default().to_model()?;
         let mut changes = RuleChanges::default();
         for field in &self.fields {
-            match field.as_str() {
-                "open_time" => changes.opens = Some(values.opens),
-                "due_time" => changes.due = Some(values.due),
-                "close_time" => changes.closes = Some(values.closes),
-                "late_penalty" => changes.late_penalty = Some(values.late_penalty),
-                "attempts" => changes.attempts = Some(values.attempts),
-                "policy" => changes.policy = Some(values.policy),
-                "exam" => changes.exam = Some(values.exam),
-                "sheets" => changes.sheets = Some(values.sheets),
-                "weight" => changes.weight = Some(values.weight.unwrap_or_default()),
-                "languages" => changes.languages = Some(values.languages.clone()),
-                other => {
-                    return Err(Error::invalid(
-                        "changes.fields",
-                        format!("Rules has no field {}", quote(other)),
-                    ));
-                }
-            }
+            let unknown = || Error::invalid("changes.fields", format!("Rules has no field {}", quote(field)));
+            changes
+                .include(Rule::iter().find(|rule| field_name(*rule) == field).ok_or_else(unknown)?, &values);
         }
         Ok(changes)
     }

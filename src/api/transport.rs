@@ -6,23 +6,28 @@ use std::marker::PhantomData;
 
 use bytes::{Buf, BufMut, Bytes};
 use prost::Message;
+use prost::encoding::{DecodeContext, decode_key, skip_field};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tonic::codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
 use tonic::transport::server::Connected;
 use tonic::{Status, Streaming};
 
 use super::v1;
+use crate::model::Error;
 
 /// The request of one RPC.
 pub trait Method: Message + Default + 'static {
     const PATH: &'static str;
+    /// The number and name of each field that the request once had.
+    const REMOVED_FIELDS: &'static [(u32, &'static str)];
     type Reply: Message + Default + 'static;
 }
 
 macro_rules! methods {
-    ($($path:literal: $name:ident($sent:ident $request:ident) -> $given:ident $reply:ident;)*) => {
+    ($($path:literal: $name:ident($sent:ident $request:ident $removed:tt) -> $given:ident $reply:ident;)*) => {
         $(impl Method for v1::$request {
             const PATH: &'static str = $path;
+            const REMOVED_FIELDS: &'static [(u32, &'static str)] = &$removed;
             type Reply = v1::$reply;
         })*
     };
@@ -72,6 +77,25 @@ pub fn encoded(message: impl Message) -> Bytes {
 
 pub fn decoded<T: Message + Default>(bytes: Bytes) -> Result<T, Status> {
     T::decode(bytes).map_err(|error| Status::internal(error.to_string()))
+}
+
+/// Refuses a request that sets a removed field. Decoding would drop the field, and the call would then do something
+/// other than what its sender meant.
+pub fn refuse_removed_fields(mut request: Bytes, removed: &[(u32, &'static str)]) -> Result<(), Error> {
+    while !removed.is_empty()
+        && let Ok((number, wire_type)) = decode_key(&mut request)
+    {
+        if let Some((_, name)) = removed.iter().find(|(old, _)| *old == number) {
+            return Err(Error::invalid(
+                name,
+                format!("the field {name} has been removed; CHANGELOG.md says what to use in its place"),
+            ));
+        }
+        if skip_field(wire_type, number, &mut request, DecodeContext::default()).is_err() {
+            break;
+        }
+    }
+    Ok(())
 }
 
 /// Reads a stream to its end, and gives the one message that it should have.

@@ -48,6 +48,14 @@ pub fn policy() -> impl TypedValueParser<Value = Policy> {
         .try_map(|name| name.parse::<Policy>())
 }
 
+// The flag of every command that can move marks.
+#[derive(Clone, Copy, clap::Args)]
+pub struct DryRunFlag {
+    /// Show whose mark would move, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
 // The flags that name an assignment.
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]

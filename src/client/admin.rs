@@ -29,14 +29,8 @@ impl Client {
         self.call(v1::GetCallerRequest {}).await?.to_model()
     }
 
-    /// Empty if the daemon is too old to say.
     pub async fn languages(&self) -> Result<Vec<NamedLanguage>> {
-        let ask = async || match self.ask(v1::ListLanguagesRequest::PATH, Bytes::new()).await {
-            Err(status) if status.code() == tonic::Code::Unimplemented => Ok(Bytes::new()),
-            reply => reply.map_err(error_from),
-        };
-        let reply: v1::ListLanguagesResponse = decoded(self.retrying(ask).await?).map_err(error_from)?;
-        reply.languages.to_model()
+        self.call(v1::ListLanguagesRequest {}).await?.languages.to_model()
     }
 
     pub async fn create_sign_in_link(&self) -> Result<String> {

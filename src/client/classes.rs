@@ -62,9 +62,18 @@ impl Client {
         required("changes", reply.changes)
     }
 
-    pub async fn merge_students(&self, from: StudentId, into: StudentId) -> Result<StudentChanges> {
-        let request =
-            v1::MergeStudentsRequest { from: from.into(), into: into.into(), request_id: new_request_id()? };
+    pub async fn merge_students(
+        &self,
+        from: StudentId,
+        into: StudentId,
+        dry_run: bool,
+    ) -> Result<StudentChanges> {
+        let request = v1::MergeStudentsRequest {
+            from: from.into(),
+            into: into.into(),
+            dry_run,
+            request_id: new_request_id()?,
+        };
         let reply = self.call(request).await?;
         required("changes", reply.changes)
     }

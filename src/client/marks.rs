@@ -35,15 +35,23 @@ impl Client {
         gathered(parts, |part| &mut part.work).to_model()
     }
 
-    pub async fn rule(&self, NewRuling { decision, reason, comment, by, .. }: NewRuling) -> Result<Ruling> {
-        let request =
-            v1::RuleRequest { reason, comment, by, request_id: new_request_id()?, ..decision.to_wire() };
-        required("ruling", self.call(request).await?.ruling)
+    pub async fn rule(
+        &self,
+        NewRuling { decision, reason, comment, by, dry_run, .. }: NewRuling,
+    ) -> Result<RulingOutcome> {
+        let request = v1::RuleRequest {
+            reason,
+            comment,
+            by,
+            dry_run,
+            request_id: new_request_id()?,
+            ..decision.to_wire()
+        };
+        self.call(request).await?.to_model()
     }
 
-    pub async fn publish(&self, assignment: AssignmentName, force: bool) -> Result<Publication> {
-        let request =
-            v1::PublishRequest { assignment: assignment.into(), force, request_id: new_request_id()? };
+    pub async fn publish(&self, new: NewPublication) -> Result<Publication> {
+        let request = v1::PublishRequest { request_id: new_request_id()?, ..new.to_wire() };
         self.call(request).await?.to_model()
     }
 

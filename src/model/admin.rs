@@ -43,7 +43,8 @@ impl Check {
 #[derive(Clone, Debug)]
 pub struct Token {
     pub id: TokenId,
-    /// `None` for staff.
+    pub role: Role,
+    /// Present only for a student.
     pub student: Option<StudentId>,
     /// Empty but for an assistant.
     pub classes: Vec<ClassName>,
@@ -52,10 +53,13 @@ pub struct Token {
     pub revoked: Option<Timestamp>,
 }
 
-impl Token {
-    pub fn is_a_teachers(&self) -> bool {
-        self.student.is_none() && self.classes.is_empty()
-    }
+/// What the holder of a token may do. The role is stored, so a token that loses its student or its classes gains nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Role {
+    Teacher,
+    Assistant,
+    Student,
 }
 
 /// Tokens that are asked for. They are made in the order of these fields.

@@ -1,11 +1,10 @@
 //! One or more suites as they are set for one class.
 
 use jiff::Timestamp;
-use strum::{Display, EnumString, IntoStaticStr};
 
 use super::text::{list, quote};
 use super::{
-    AssignmentName, ClassName, Error, LanguageId, Member, Notes, Points, Result, StudentId, SuiteName, Weight,
+    AssignmentName, ClassName, Error, Member, Move, Notes, Result, RuleChanges, Rules, StudentId, SuiteName,
 };
 
 /// Which assignment a request is about.
@@ -77,135 +76,6 @@ impl std::fmt::Display for Part {
     }
 }
 
-/// How work for an assignment counts. A time given here is the last, or for `opens` the first, that is in time.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Rules {
-    pub opens: Option<Timestamp>,
-    pub due: Option<Timestamp>,
-    pub closes: Option<Timestamp>,
-    /// The percentage of its score that a late submission loses.
-    pub late_penalty: Points,
-    /// For each part.
-    pub attempts: Option<i64>,
-    pub policy: Policy,
-    /// Students see only the samples' results until the marks are published.
-    pub exam: bool,
-    /// Students may hand in answer sheets.
-    pub sheets: bool,
-    /// `None` if none was given, which is as good as 1.
-    pub weight: Option<Weight>,
-    /// The names of those that new programs may be in. Empty for any.
-    pub languages: Vec<String>,
-}
-
-impl Rules {
-    pub fn allows(&self, language: LanguageId) -> bool {
-        self.languages.is_empty() || self.languages.iter().any(|name| name == language.0)
-    }
-
-    pub fn check(&self) -> Result<()> {
-        let times =
-            [("opens", "opens", self.opens), ("due", "is due", self.due), ("closes", "closes", self.closes)];
-        let times: Vec<_> =
-            times.into_iter().filter_map(|(field, verb, time)| Some((field, verb, time?))).collect();
-        if let Some([(_, first, _), (field, second, _)]) = times.windows(2).find(|pair| pair[0].2 > pair[1].2)
-        {
-            return Err(Error::invalid(
-                field,
-                format!("an assignment cannot be set so that it {second} before it {first}"),
-            ));
-        }
-        if self.late_penalty > Points::whole(100) {
-            return Err(Error::invalid("late_penalty", "the late penalty is a percentage, from 0 to 100"));
-        }
-        if self.attempts.is_some_and(|attempts| attempts < 1) {
-            return Err(Error::invalid("attempts", "an assignment must allow at least one attempt"));
-        }
-        Ok(())
-    }
-
-    /// The last time at which a student's work is not late. An extension never shortens it.
-    pub fn deadline(&self, extension: Option<Timestamp>) -> Option<Timestamp> {
-        self.due.or(self.closes).map(|due| due.max(extension.unwrap_or(due)))
-    }
-
-    /// The last time at which a student may submit. An extension keeps the assignment open for them.
-    pub fn closing_time(&self, extension: Option<Timestamp>) -> Option<Timestamp> {
-        self.closes.map(|closes| closes.max(extension.unwrap_or(closes)))
-    }
-}
-
-/// How several submissions make one mark.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, IntoStaticStr)]
-#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
-pub enum Policy {
-    #[default]
-    Best,
-    Last,
-    BestPerSubtask,
-}
-
-impl Policy {
-    /// For a student.
-    pub fn in_words(self) -> &'static str {
-        match self {
-            Self::Best => "Your best submission counts.",
-            Self::Last => "Your last submission counts.",
-            Self::BestPerSubtask => "Your best score on each group counts.",
-        }
-    }
-}
-
-/// Changes to some of an assignment's rules. What is `None` stays as it is.
-#[derive(Clone, Debug, Default)]
-pub struct RuleChanges {
-    pub opens: Option<Option<Timestamp>>,
-    pub due: Option<Option<Timestamp>>,
-    pub closes: Option<Option<Timestamp>>,
-    pub late_penalty: Option<Points>,
-    pub attempts: Option<Option<i64>>,
-    pub policy: Option<Policy>,
-    pub exam: Option<bool>,
-    pub sheets: Option<bool>,
-    pub weight: Option<Weight>,
-    pub languages: Option<Vec<String>>,
-}
-
-impl RuleChanges {
-    pub fn applied_to(&self, old: &Rules) -> Rules {
-        Rules {
-            opens: self.opens.unwrap_or(old.opens),
-            due: self.due.unwrap_or(old.due),
-            closes: self.closes.unwrap_or(old.closes),
-            late_penalty: self.late_penalty.unwrap_or(old.late_penalty),
-            attempts: self.attempts.unwrap_or(old.attempts),
-            policy: self.policy.unwrap_or(old.policy),
-            exam: self.exam.unwrap_or(old.exam),
-            sheets: self.sheets.unwrap_or(old.sheets),
-            weight: self.weight.or(old.weight),
-            languages: self.languages.as_ref().unwrap_or(&old.languages).clone(),
-        }
-    }
-}
-
-/// Replaces every rule. A weight or languages that are not given stay, since a client may be too old to know of them.
-impl From<Rules> for RuleChanges {
-    fn from(rules: Rules) -> Self {
-        Self {
-            opens: Some(rules.opens),
-            due: Some(rules.due),
-            closes: Some(rules.closes),
-            late_penalty: Some(rules.late_penalty),
-            attempts: Some(rules.attempts),
-            policy: Some(rules.policy),
-            exam: Some(rules.exam),
-            sheets: Some(rules.sheets),
-            weight: rules.weight,
-            languages: Some(rules.languages).filter(|names| !names.is_empty()),
-        }
-    }
-}
-
 /// An assignment that is asked for.
 #[derive(Clone, Debug)]
 pub struct NewAssignment {
@@ -233,15 +103,21 @@ pub struct AssignmentEdit {
     pub students: Option<SetFor>,
     /// The assignment as its editor saw it. If it has other rules or parts by now, the edit is refused.
     pub seen: Option<Assignment>,
+    /// Report what the edit would do, and change nothing.
+    pub dry_run: bool,
 }
 
-/// An assignment after an edit, and what a new roster did.
+/// An assignment after an edit, and what the edit did.
 #[derive(Clone, Debug)]
 pub struct EditedAssignment {
     pub assignment: Assignment,
     /// They were on the old roster, and are not on the new.
     pub dropped: Vec<StudentId>,
     pub rematched: Vec<Rematched>,
+    /// Each mark that the edit changes.
+    pub moves: Vec<Move>,
+    /// What else the edit does that a teacher should agree to, such as showing the results of an exam.
+    pub warnings: Notes,
     pub notes: Notes,
 }
 

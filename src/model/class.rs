@@ -32,6 +32,8 @@ pub struct Transfer {
     pub to: ClassName,
     /// Where work goes, for assignments whose suites do not tell.
     pub pairs: Vec<AssignmentPair>,
+    /// Report what the move would do, and change nothing.
+    pub dry_run: bool,
 }
 
 /// An assignment of the class that a student leaves, and its like in the class that they join.
@@ -59,5 +61,7 @@ pub struct StudentChanges {
     pub rematched: Vec<Rematched>,
     /// Each mark whose work went elsewhere or was joined by more, whether or not its score changed.
     pub moves: Vec<Move>,
+    /// What else the change does that a teacher should agree to, such as showing the results of an exam.
+    pub warnings: Notes,
     pub notes: Notes,
 }

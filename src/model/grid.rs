@@ -4,6 +4,7 @@ use jiff::Timestamp;
 
 use super::{
     Assignment, GroupResult, Hint, Mark, PartMark, Points, Ruling, RunId, Score, SuiteName, Verdict,
+    VisibleMarks,
 };
 
 /// A student is stuck after this many attempts in a row that gain nothing.
@@ -29,6 +30,8 @@ pub struct Grid {
     /// For each part, the names of its groups.
     pub groups: Vec<Vec<String>>,
     pub max_score: Points,
+    /// The results may be shown to the whole class, for example on a projector.
+    pub may_be_projected: bool,
     /// In the order of the students' ids.
     pub rows: Vec<GridRow>,
 }
@@ -99,6 +102,8 @@ pub struct StudentWork {
     pub mark: Mark,
     /// The last that was given out, unless it was withdrawn.
     pub published: Option<Mark>,
+    /// The marks that the student is shown now.
+    pub visible: VisibleMarks,
     /// Oldest first, like `rulings`.
     pub attempts: Vec<AttemptSummary>,
     pub rulings: Vec<Ruling>,

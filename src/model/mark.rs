@@ -59,6 +59,14 @@ pub struct Mark {
     pub parts: Vec<PartMark>,
 }
 
+/// A mark without its details.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MarkValue {
+    pub status: MarkStatus,
+    pub score: Option<Points>,
+    pub max_score: Points,
+}
+
 /// What one part adds to a mark. The fields are as in a [`Mark`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct PartMark {
@@ -130,6 +138,20 @@ impl Mark {
         self.score.map_or(self.status.to_string(), |score| score.to_string())
     }
 
+    /// As in `60/100`, or else why there is no score.
+    pub fn fraction_or_status(&self) -> String {
+        self.score.map_or(self.status.to_string(), |score| format!("{score}/{}", self.max_score))
+    }
+
+    /// Both marks have the same score out of the same total, or both lack a score for the same reason.
+    pub fn amounts_to(&self, other: &Self) -> bool {
+        self.fraction_or_status() == other.fraction_or_status()
+    }
+
+    pub fn value(&self) -> MarkValue {
+        MarkValue { status: self.status, score: self.score, max_score: self.max_score }
+    }
+
     /// For staff, if it is pending or ungraded.
     pub fn why_unsettled(&self) -> Option<String> {
         let why = || format!("{} is {}: {}", self.student, self.status, self.note.as_deref().unwrap_or(""));
@@ -191,63 +213,6 @@ impl GradebookQuery {
     }
 }
 
-/// A regrade that is asked for.
-#[derive(Clone, Debug)]
-pub struct Regrade {
-    pub scope: Scope,
-    /// With a suite as the scope, that suite in every assignment that has it.
-    pub all_classes: bool,
-    /// The default is every part.
-    pub part: Option<SuiteName>,
-    pub student: Option<StudentId>,
-    pub dry_run: bool,
-    /// Also grade what has a score on the newest version already.
-    pub force: bool,
-    /// To carry on with a regrade that was cut short, what its progress gave.
-    pub began_after: Option<RunId>,
-}
-
-/// How far a regrade has come.
-#[derive(Clone, Copy, Debug)]
-pub struct RegradeProgress {
-    /// Of the first suite that it covers.
-    pub suite_version: i64,
-    /// The last run that was there before it.
-    pub began_after: RunId,
-    pub done: i64,
-    pub total: i64,
-}
-
-/// What a regrade did.
-#[derive(Clone, Debug)]
-pub struct Regraded {
-    pub progress: RegradeProgress,
-    /// The suites that it covered, with their newest versions.
-    pub parts: Vec<Part>,
-    /// Who the student that was asked for is.
-    pub student: Option<StudentId>,
-    /// One for each student, whether or not their mark moved.
-    pub moves: Vec<Move>,
-    pub notes: Notes,
-}
-
-/// A mark before and after something that may have changed it.
-#[derive(Clone, Debug)]
-pub struct Move {
-    /// The one that the mark is in afterwards.
-    pub assignment: AssignmentName,
-    /// The one that it was in, if that is another.
-    pub from: Option<AssignmentName>,
-    pub before: Mark,
-    pub after: Mark,
-}
-
-impl Move {
-    pub fn changes_the_mark(&self) -> bool {
-        self.before.score_or_status() != self.after.score_or_status()
-    }
-}
-
 /// A submission, as far as a mark depends on it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Attempt {
@@ -255,8 +220,17 @@ pub struct Attempt {
     pub student: StudentId,
     pub part: SuiteName,
     pub timing: Timing,
+    /// Its place among the student's submissions. This is its hand-in time, unless the clock had been set back.
+    pub order: Timestamp,
     /// Every grading of it, in any order.
     pub runs: Vec<AttemptRun>,
+}
+
+impl Attempt {
+    /// Sorting by this puts a student's submissions in the order in which they were handed in.
+    pub fn sort_key(&self) -> (Timestamp, SubmissionId) {
+        (self.order, self.submission)
+    }
 }
 
 /// One grading of an [`Attempt`].
@@ -285,6 +259,16 @@ pub struct PublishedMark {
     pub created: Timestamp,
     /// When it was unpublished, if it was.
     pub withdrawn: Option<Timestamp>,
+}
+
+/// A request to publish an assignment's marks.
+#[derive(Clone, Debug)]
+pub struct NewPublication {
+    pub assignment: AssignmentName,
+    /// Publish even if some marks are pending or ungraded.
+    pub force: bool,
+    /// Give the warnings, and publish nothing.
+    pub dry_run: bool,
 }
 
 /// What came of publishing.

@@ -1,12 +1,90 @@
-//! Teachers' decisions on marks.
+//! Teachers' decisions on marks: overrides, extensions and voided submissions.
 
 use jiff::Timestamp;
 use strum::{Display, EnumString, IntoStaticStr};
 
 use super::text::count;
-use super::{AssignmentName, Points, RunId, StudentId, SubmissionId, SuiteName};
+use super::{
+    AssignmentName, Error, Move, Notes, Points, Result, RunId, ScoreOverride, StudentId, SubmissionId,
+    SuiteName,
+};
 
-/// What a ruling does. `Clear` undoes `Set` and `Excuse`, and `Restore` undoes `Void`.
+/// A teacher's decision about one student in one assignment. It is never changed: a later ruling undoes it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ruling {
+    pub assignment: AssignmentName,
+    pub student: StudentId,
+    pub effect: RulingEffect,
+    /// Only staff can read the reason.
+    pub reason: String,
+    /// The comment is written for the student.
+    pub comment: Option<String>,
+    pub by: String,
+    /// The label of the token that made the ruling.
+    pub label: Option<String>,
+    pub created: Timestamp,
+}
+
+/// What a ruling does.
+#[derive(Clone, Debug, PartialEq)]
+pub enum RulingEffect {
+    Override(Override),
+    /// Undoes an override.
+    Clear,
+    /// The submission no longer counts. `run` is the run by which the teacher named it.
+    Void {
+        run: RunId,
+        submission: SubmissionId,
+    },
+    /// Undoes `Void`.
+    Restore {
+        run: RunId,
+        submission: SubmissionId,
+    },
+    /// Gives the student a due time of their own.
+    Extend(Timestamp),
+    /// Adds attempts or, below zero, takes them back. With no part, it applies to each part.
+    Attempts {
+        more: i64,
+        part: Option<SuiteName>,
+    },
+}
+
+/// What a teacher puts in place of the judge's mark.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Override {
+    Score(ScoreOverride),
+    /// The assignment counts neither for nor against the student.
+    Excused,
+}
+
+impl RulingEffect {
+    /// The ruling makes an override, or undoes one.
+    pub fn decides_the_mark(&self) -> bool {
+        matches!(self, Self::Override(_) | Self::Clear)
+    }
+
+    /// As in `set the score to 5`.
+    pub fn in_words(&self, show_time: impl Fn(Timestamp) -> String) -> String {
+        match self {
+            Self::Override(Override::Score(set)) => {
+                format!("set the score to {} out of {}", set.score, set.out_of)
+            }
+            Self::Override(Override::Excused) => "excused them".into(),
+            Self::Clear => "went back to the judge's mark".into(),
+            Self::Void { run, .. } => format!("set aside the submission of run {run}"),
+            Self::Restore { run, .. } => format!("restored the submission of run {run}"),
+            Self::Extend(due) => format!("extended the due time to {}", show_time(*due)),
+            Self::Attempts { more, part } => {
+                let verb = if *more < 0 { "took back" } else { "gave" };
+                let on_part = part.as_ref().map(|part| format!(" on {part}")).unwrap_or_default();
+                format!("{verb} {}{on_part}", count(more.abs(), "extra attempt"))
+            }
+        }
+    }
+}
+
+/// The name of a [`RulingEffect`] in the database, the API and JSON.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum RulingKind {
@@ -19,81 +97,105 @@ pub enum RulingKind {
     Attempts,
 }
 
-impl RulingKind {
-    /// It puts something in place of the judge's mark, or undoes that.
-    pub fn decides_the_mark(self) -> bool {
-        matches!(self, Self::Set | Self::Excuse | Self::Clear)
-    }
-}
-
-/// A teacher's decision. It is never changed: a later one undoes it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Ruling {
-    pub assignment: AssignmentName,
-    pub student: StudentId,
+/// A [`RulingEffect`] laid out as the columns that the database, the API and JSON all have.
+pub struct RulingColumns {
     pub kind: RulingKind,
     pub score: Option<Points>,
-    /// The run that was named, and its submission.
+    pub out_of: Option<Points>,
+    pub covers: Vec<String>,
     pub run: Option<RunId>,
     pub submission: Option<SubmissionId>,
     pub due: Option<Timestamp>,
-    /// How many attempts it adds, or takes back, in one part or else in each.
     pub attempts: Option<i64>,
     pub part: Option<SuiteName>,
-    /// Private to staff.
-    pub reason: String,
-    /// Written for the student.
-    pub comment: Option<String>,
-    pub by: String,
-    /// That of the token that made it.
-    pub label: Option<String>,
-    pub created: Timestamp,
 }
 
-impl Ruling {
-    /// As in `set the score to 5`.
-    pub fn in_words(&self, show_time: impl Fn(Timestamp) -> String) -> String {
-        let run = self.run.map(|run| run.to_string()).unwrap_or_default();
-        match self.kind {
-            RulingKind::Set => format!("set the score to {}", self.score.unwrap_or_default()),
-            RulingKind::Clear => "went back to the judge's mark".into(),
-            RulingKind::Void => format!("set aside the submission of run {run}"),
-            RulingKind::Restore => format!("restored the submission of run {run}"),
-            RulingKind::Excuse => "excused them".into(),
-            RulingKind::Attempts => {
-                let more = self.attempts.unwrap_or(0);
-                let verb = if more < 0 { "took back" } else { "gave" };
-                let on_part = self.part.as_ref().map(|part| format!(" on {part}")).unwrap_or_default();
-                format!("{verb} {}{on_part}", count(more.abs(), "extra attempt"))
+impl From<RulingEffect> for RulingColumns {
+    fn from(effect: RulingEffect) -> Self {
+        let only = |kind| Self {
+            kind,
+            score: None,
+            out_of: None,
+            covers: Vec::new(),
+            run: None,
+            submission: None,
+            due: None,
+            attempts: None,
+            part: None,
+        };
+        let on_run =
+            |kind, run, submission| Self { run: Some(run), submission: Some(submission), ..only(kind) };
+        match effect {
+            RulingEffect::Override(Override::Score(ScoreOverride { score, out_of, covers })) => {
+                Self { score: Some(score), out_of: Some(out_of), covers, ..only(RulingKind::Set) }
             }
-            RulingKind::Extend => {
-                format!("extended the due time to {}", self.due.map(show_time).unwrap_or_default())
+            RulingEffect::Override(Override::Excused) => only(RulingKind::Excuse),
+            RulingEffect::Clear => only(RulingKind::Clear),
+            RulingEffect::Void { run, submission } => on_run(RulingKind::Void, run, submission),
+            RulingEffect::Restore { run, submission } => on_run(RulingKind::Restore, run, submission),
+            RulingEffect::Extend(due) => Self { due: Some(due), ..only(RulingKind::Extend) },
+            RulingEffect::Attempts { more, part } => {
+                Self { attempts: Some(more), part, ..only(RulingKind::Attempts) }
             }
         }
     }
 }
 
-/// What a teacher has decided.
+impl TryFrom<RulingColumns> for RulingEffect {
+    type Error = Error;
+
+    fn try_from(columns: RulingColumns) -> Result<Self> {
+        let RulingColumns { kind, score, out_of, covers, run, submission, due, attempts, part } = columns;
+        let effect = match kind {
+            RulingKind::Set => score.zip(out_of).map(|(score, out_of)| {
+                Self::Override(Override::Score(ScoreOverride { score, out_of, covers }))
+            }),
+            RulingKind::Excuse => Some(Self::Override(Override::Excused)),
+            RulingKind::Clear => Some(Self::Clear),
+            RulingKind::Void => run.zip(submission).map(|(run, submission)| Self::Void { run, submission }),
+            RulingKind::Restore => {
+                run.zip(submission).map(|(run, submission)| Self::Restore { run, submission })
+            }
+            RulingKind::Extend => due.map(Self::Extend),
+            RulingKind::Attempts => attempts.map(|more| Self::Attempts { more, part }),
+        };
+        effect.ok_or_else(|| Error::Internal(format!("a ruling of the kind {kind} lacks its details")))
+    }
+}
+
+/// What a teacher asks for. The service checks it, and turns it into a [`RulingEffect`].
 #[derive(Clone, Debug)]
 pub enum Decision {
-    /// No score clears an earlier one.
+    /// With no score, it clears an earlier override.
     Score(AssignmentName, StudentId, Option<Points>),
     Void(RunId),
     Restore(RunId),
     Extend(AssignmentName, StudentId, Timestamp),
     Excuse(AssignmentName, StudentId),
-    /// So many more, or fewer, in one part or else in each.
+    /// That many more attempts, or fewer, in one part or else in each part.
     Attempts(AssignmentName, StudentId, i64, Option<SuiteName>),
 }
 
-/// A ruling that is asked for.
+/// A request for a ruling.
 #[derive(Clone, Debug)]
 pub struct NewRuling {
     pub decision: Decision,
     pub reason: String,
     pub comment: Option<String>,
-    /// The teacher's own word for who they are.
+    /// The name that the teacher gives for themselves.
     pub by: String,
-    /// How many of the student's rulings they had before them. If there are more by now, it is refused.
+    /// How many of the student's rulings the teacher was looking at. If there are more by now, the request is refused.
     pub seen: Option<usize>,
+    /// Report what the ruling would do, and change nothing.
+    pub dry_run: bool,
+}
+
+/// A ruling, and what it did.
+#[derive(Clone, Debug)]
+pub struct RulingOutcome {
+    pub ruling: Ruling,
+    /// The student's mark, if the ruling changes it.
+    pub moves: Vec<Move>,
+    /// What else the ruling does that a teacher should agree to, such as showing the results of an exam.
+    pub warnings: Notes,
 }

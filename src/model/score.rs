@@ -29,8 +29,15 @@ impl Points {
         }
     }
 
-    /// As a person types them.
+    /// Reads points as a person types them. A sign is refused, because `+10` looks like ten more points.
     pub fn parse(text: &str) -> Result<Self> {
+        if super::text::narrow(text).trim().starts_with(['+', '-', '\u{2212}']) {
+            let cause = format!(
+                "expected the number itself, with no + or - in front, found {}",
+                super::text::quote(text)
+            );
+            return Err(Error::invalid("points", cause));
+        }
         let no_number =
             |_| Error::invalid("points", format!("expected a number, found {}", super::text::quote(text)));
         Self::new("points", text.trim().parse().map_err(no_number)?)

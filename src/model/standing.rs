@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{Assignment, MarkStatus, Points, SuiteName};
+use super::{Assignment, Mark, MarkStatus, MarkValue, Points, SuiteName};
 
 /// An assignment as it is listed for a caller.
 #[derive(Clone, Debug)]
@@ -20,12 +20,51 @@ pub struct Standing {
     pub closes: Option<Timestamp>,
     /// It has not closed for them.
     pub is_open: bool,
+    /// The moment at which all of this was true.
+    pub as_of: Timestamp,
     /// `None` while an exam withholds it.
     pub status: Option<MarkStatus>,
     pub score: Option<Points>,
     pub max_score: Points,
+    /// The last mark that was published for them. It may differ from their current mark, which the fields above give.
+    pub published: Option<MarkValue>,
     /// One for each part.
     pub parts: Vec<PartStanding>,
+}
+
+/// The two marks that a student can be shown. The current mark follows their work, and the published one stays as it was.
+#[derive(Clone, Debug)]
+pub struct VisibleMarks {
+    /// The last mark that was published, once the student may see it.
+    pub published: Option<Mark>,
+    /// An override counts here only after it has been published.
+    pub current: Result<Mark, Withheld>,
+}
+
+impl VisibleMarks {
+    /// The current mark, if it is no longer what was published.
+    pub fn changed_since_publishing(&self) -> Option<&Mark> {
+        let current = self.current.as_ref().ok()?;
+        (!self.published.as_ref()?.amounts_to(current)).then_some(current)
+    }
+}
+
+/// Why a student sees only the samples of their runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Withheld {
+    UntilPublished,
+    UntilClosed,
+}
+
+impl Withheld {
+    pub fn why(self) -> &'static str {
+        match self {
+            Self::UntilPublished => {
+                "this is an exam: only the samples are shown until the marks are published"
+            }
+            Self::UntilClosed => "this is an exam: only the samples are shown until everybody's time is up",
+        }
+    }
 }
 
 /// A [`Standing`] in one part.

@@ -5,15 +5,14 @@ use maud::{Markup, html};
 use super::run::{ShownRun, run_section};
 use super::{mark_note, optional, outcome, page, wide_table};
 use crate::model::text::how_late;
-use crate::model::{AssignmentName, Mark, MarkStatus, Run};
-use crate::scoring::Withheld;
+use crate::model::{AssignmentName, Mark, MarkStatus, Run, VisibleMarks};
 
 /// One student's mark in one assignment, and the work behind it, as far as they may see those.
 pub struct ShownMark {
     pub assignment: AssignmentName,
     /// Their name and id.
     pub whose: String,
-    pub mark: Result<Mark, Withheld>,
+    pub marks: VisibleMarks,
     pub counted: Vec<ShownRun>,
     /// Work that does not count, but has comments.
     pub commented: Vec<ShownRun>,
@@ -25,7 +24,7 @@ pub fn student_page(shown: &ShownMark) -> String {
 
 /// `offer` gives what can be done with a run's failing input.
 pub fn mark_section(
-    ShownMark { mark, counted, commented, .. }: &ShownMark,
+    ShownMark { marks, counted, commented, .. }: &ShownMark,
     offer: impl Fn(&Run) -> Markup,
 ) -> Markup {
     let work_section = |heading: &str, shown: &ShownRun| {
@@ -34,25 +33,34 @@ pub fn mark_section(
             None
         })
     };
-    let heading =
-        if mark.as_ref().is_ok_and(|mark| !mark.runs.is_empty()) { "Your work" } else { "Your latest work" };
+    let heading = if marks.current.as_ref().is_ok_and(|mark| !mark.runs.is_empty()) {
+        "Your work"
+    } else {
+        "Your latest work"
+    };
     html! {
-        @match mark {
-            Ok(mark) => (summary(mark)),
-            Err(withheld) => p.hint { "There is no mark to show yet, since " (withheld.why()) "." },
+        @match (&marks.published, &marks.current, marks.changed_since_publishing()) {
+            (Some(published), _, Some(current)) => {
+                (summary(published, "Published mark"))
+                p.aside { "Your mark has changed since it was published. The published mark stays until your teacher publishes again." }
+                (summary(current, "Current mark"))
+            },
+            (Some(_), Ok(current), None) => (summary(current, "Published mark")),
+            (None, Ok(current), _) => (summary(current, "Mark")),
+            (_, Err(withheld), _) => p.hint { "There is no mark to show yet, since " (withheld.why()) "." },
         }
         @for shown in counted { (work_section(heading, shown)) }
         @for shown in commented { (work_section("Comments on other work", shown)) }
     }
 }
 
-fn summary(mark: &Mark) -> Markup {
+fn summary(mark: &Mark, label: &str) -> Markup {
     html! {
-        p.lead { @match (mark.score, mark.status) {
-            (Some(score), _) => { "Mark: " strong { (score) "/" (mark.max_score) } },
-            (None, MarkStatus::Missing) => "No work that counts was handed in.",
-            (None, MarkStatus::Excused) => "You are excused from this.",
-            (None, _) => "There is no mark yet.",
+        p.lead { (label) ": " @match (mark.score, mark.status) {
+            (Some(score), _) => strong { (score) "/" (mark.max_score) },
+            (None, MarkStatus::Missing) => "none. No work that counts was handed in.",
+            (None, MarkStatus::Excused) => "none. You are excused from this.",
+            (None, _) => "none yet.",
         } }
         @if let (Some(seconds), true) = (mark.late_seconds, mark.parts.is_empty()) { p.aside { (how_late(seconds)) } }
         @if let Some(note) = &mark.student_note { p.hint { (mark_note(note)) } }

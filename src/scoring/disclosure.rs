@@ -1,14 +1,19 @@
-//! When students may see an assignment's results and published marks.
+//! The one policy on what students may see of an assignment, and when.
+//!
+//! Every view of a student's results, the projector, and every warning to a teacher about them asks a [`Disclosure`].
 
 use std::collections::HashMap;
 
 use jiff::Timestamp;
 
-use crate::model::{PublishedMark, Rules, StudentId};
+use super::Ledger;
+use crate::model::{PublishedMark, Rules, StudentId, VisibleMarks, Withheld};
 
 /// What one assignment's students may see at one moment.
 pub struct Disclosure {
     pub rules: Rules,
+    /// The assignment's class is archived, so nobody can submit.
+    pub archived: bool,
     /// Everybody's, oldest first. Like `first_published`, it matters only for an exam.
     pub extensions: Vec<Extension>,
     pub first_published: Option<Timestamp>,
@@ -23,22 +28,12 @@ pub struct Extension {
     pub due: Timestamp,
 }
 
-/// Why a student sees only the samples of their runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Withheld {
-    UntilPublished,
-    UntilClosed,
-}
-
-impl Withheld {
-    pub fn why(self) -> &'static str {
-        match self {
-            Self::UntilPublished => {
-                "this is an exam: only the samples are shown until the marks are published"
-            }
-            Self::UntilClosed => "this is an exam: only the samples are shown until everybody's time is up",
-        }
-    }
+/// What a try tells a student, beyond what their program printed and how it did on the samples.
+#[derive(Clone, Copy)]
+pub struct TryFeedback {
+    /// The right answer and a verdict are given for the student's own input.
+    pub judges_own_input: bool,
+    pub gives_hints: bool,
 }
 
 impl Disclosure {
@@ -78,6 +73,68 @@ impl Disclosure {
             Some(published) => (is_sitting || !self.has_come_out(published)).then_some(Withheld::UntilClosed),
         }
     }
+
+    /// The marks that a student sees. `ledger` and `published` are that student's alone.
+    pub fn visible_marks(
+        &self,
+        student: &StudentId,
+        ledger: &Ledger,
+        published: &[PublishedMark],
+    ) -> VisibleMarks {
+        let published = self.last_shown(published);
+        let current = match self.withheld_from(student) {
+            Some(withheld) => Err(withheld),
+            None => Ok(Self::without_unpublished_overrides(ledger.clone(), published).mark_of(student)),
+        };
+        VisibleMarks { published: published.map(|given| given.mark.clone()), current }
+    }
+
+    /// The latest of a student's published marks that they may see.
+    pub fn last_shown<'a>(&self, published: &'a [PublishedMark]) -> Option<&'a PublishedMark> {
+        published.iter().filter(|given| self.shows(given)).max_by_key(|given| given.created)
+    }
+
+    /// A student learns of an override, or of its removal, only from a publication that was made after it.
+    fn without_unpublished_overrides(mut ledger: Ledger, published: Option<&PublishedMark>) -> Ledger {
+        let published = published.map(|given| given.created);
+        ledger
+            .rulings
+            .retain(|ruling| !ruling.effect.decides_the_mark() || Some(ruling.created) <= published);
+        ledger
+    }
+
+    /// The assignment is an exam that somebody can still submit to.
+    pub fn is_being_sat(&self) -> bool {
+        let mut own_ends = HashMap::new();
+        own_ends.extend(self.extensions.iter().map(|extension| (&extension.student, extension.due)));
+        let last_end = self.rules.closing_time(own_ends.into_values().max());
+        self.rules.exam && !self.archived && last_end.is_none_or(|end| self.now <= end)
+    }
+
+    /// The class's results may be shown to all of its students at once, as on a projector.
+    pub fn shows_class_results(&self) -> bool {
+        let is_over = self.first_published.is_some_and(|published| self.has_come_out(published))
+            && !self.is_being_sat();
+        !self.rules.exam || is_over
+    }
+
+    /// A student who can still submit would see their results as soon as the marks were published.
+    pub fn publishing_reveals_results_early(&self) -> bool {
+        self.is_being_sat() && self.rules.closes.is_none()
+    }
+
+    /// This does not depend on the time, because other classes may still have to sit the same exam.
+    pub fn try_feedback(rules: &Rules) -> TryFeedback {
+        // A verdict would give the answer to any input that a student can guess, or has been given on a sheet.
+        TryFeedback { judges_own_input: !rules.exam && !rules.sheets, gives_hints: !rules.exam }
+    }
+
+    /// What a statement tells students about when they will see their results.
+    pub fn notice(rules: &Rules) -> Option<&'static str> {
+        rules
+            .exam
+            .then_some("It is an exam: you see only the samples' results until the marks are published.")
+    }
 }
 
 #[cfg(test)]
@@ -98,6 +155,7 @@ mod tests {
         let rules = Rules { exam: true, closes: Some(at(10)), ..Rules::default() };
         Disclosure {
             rules,
+            archived: false,
             extensions: extensions.iter().map(extension).collect(),
             first_published: Some(at(published)),
             now: at(now),

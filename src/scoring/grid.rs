@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Ledger, Rulings, seconds_late};
+use super::{Disclosure, Ledger, Rulings, seconds_late};
 use crate::model::*;
 
 pub type RunSummaries = HashMap<RunId, RunSummary>;
@@ -32,6 +32,7 @@ impl Ledger {
         groups: Vec<Vec<String>>,
         runs: &RunSummaries,
         with_drafts: &HashSet<StudentId>,
+        disclosure: &Disclosure,
     ) -> Grid {
         let mut rulings: HashMap<&StudentId, Rulings> = HashMap::new();
         for ruling in &self.rulings {
@@ -45,7 +46,7 @@ impl Ledger {
         }
         let row = |mark: Mark| {
             let mut own = attempts.remove(&mark.student).unwrap_or_default();
-            own.sort_by_key(|attempt| (attempt.timing.handed_in, attempt.submission));
+            own.sort_by_key(|attempt| attempt.sort_key());
             let parts = mark.by_part(self.assignment.first_part());
             GridRow {
                 parts: parts.into_iter().map(|part| grid_part(part, &mark, &own, runs)).collect(),
@@ -55,11 +56,27 @@ impl Ledger {
             }
         };
         let rows = self.marks().into_iter().map(row).collect();
-        Grid { assignment: self.assignment.clone(), groups, max_score: self.max_score(), rows }
+        Grid {
+            assignment: self.assignment.clone(),
+            groups,
+            max_score: self.max_score(),
+            may_be_projected: disclosure.shows_class_results(),
+            rows,
+        }
     }
 
     /// For a ledger that is one student's.
-    pub fn work(self, mark: Mark, published: Option<Mark>, runs: &RunSummaries) -> StudentWork {
+    pub fn work(
+        mut self,
+        mark: Mark,
+        published: &[PublishedMark],
+        runs: &RunSummaries,
+        disclosure: &Disclosure,
+    ) -> StudentWork {
+        let visible = disclosure.visible_marks(&mark.student, &self, published);
+        let standing = published.iter().filter(|given| given.withdrawn.is_none());
+        let published = standing.max_by_key(|given| given.created).map(|given| given.mark.clone());
+        self.attempts.sort_by_key(Attempt::sort_key);
         let rules = &self.assignment.rules;
         let rulings = Rulings(self.rulings);
         let summary = |attempt: &Attempt| {
@@ -76,10 +93,17 @@ impl Ledger {
                 counts: attempt.runs.iter().any(|run| is_behind(&mark, run)),
             })
         };
-        let mut attempts: Vec<AttemptSummary> = self.attempts.iter().filter_map(summary).collect();
-        attempts.sort_by_key(|attempt| attempt.handed_in);
+        let attempts = self.attempts.iter().filter_map(summary).collect();
         let due = rules.deadline(rulings.extension());
-        StudentWork { assignment: self.assignment, mark, published, attempts, rulings: rulings.0, due }
+        StudentWork {
+            assignment: self.assignment,
+            mark,
+            published,
+            visible,
+            attempts,
+            rulings: rulings.0,
+            due,
+        }
     }
 }
 

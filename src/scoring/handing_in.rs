@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use super::Rulings;
+use super::{Disclosure, Rulings};
 use crate::model::text::plain_markdown as plain;
 use crate::model::text::{count, list};
 use crate::model::{Assignment, LanguageVersion, Points, SuiteName};
@@ -56,11 +56,7 @@ pub fn handing_in(assignment: &Assignment, own: &Rulings, tries_a_minute: usize,
     });
     points.push(rules.policy.in_words().into());
     points.extend(rules.sheets.then(|| "You may hand in an answer sheet in place of a program.".into()));
-    points.extend(
-        rules.exam.then(|| {
-            "It is an exam: you see only the samples' results until the marks are published.".into()
-        }),
-    );
+    points.extend(Disclosure::notice(rules).map(String::from));
     points.push(format!(
         "A try runs your program on the samples or on your own input, and uses no attempt. You may make {tries_a_minute} a minute."
     ));

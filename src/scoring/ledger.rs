@@ -19,8 +19,8 @@ pub struct Unread {
 #[derive(Clone)]
 pub struct Ledger {
     pub assignment: Assignment,
-    /// One for each of its parts.
-    pub max_scores: Vec<Points>,
+    /// Every mark in the assignment is the sum of these.
+    pub components: Vec<Component>,
     /// Those of the roster's students that the ledger covers.
     pub members: Vec<Member>,
     pub authors: Vec<KnownAuthor>,
@@ -35,7 +35,7 @@ pub struct Ledger {
 
 impl Ledger {
     pub fn max_score(&self) -> Points {
-        self.max_scores.iter().copied().sum()
+        self.components.iter().map(|component| component.max_score).sum()
     }
 
     /// One mark for everybody who is on the roster, or has work or a ruling.
@@ -51,7 +51,7 @@ impl Ledger {
     /// For a ledger that is one student's. They have a mark here even if they have no place.
     pub fn mark_of(&self, student: &StudentId) -> Mark {
         self.marks().pop().unwrap_or_else(|| {
-            StudentRecord::default().mark(student, &self.terms(RunsCounted::OnCurrentVersion))
+            StudentRecord::default().mark(student, self.terms(RunsCounted::OnCurrentVersion))
         })
     }
 
@@ -72,13 +72,8 @@ impl Ledger {
         work
     }
 
-    fn terms(&self, runs: RunsCounted) -> Vec<Terms<'_>> {
-        let Assignment { rules, parts, .. } = &self.assignment;
-        parts
-            .iter()
-            .zip(&self.max_scores)
-            .map(|(part, &max_score)| Terms { rules, part, runs, max_score })
-            .collect()
+    fn terms(&self, runs: RunsCounted) -> Terms<'_> {
+        Terms { rules: &self.assignment.rules, components: &self.components, runs }
     }
 
     fn marks_from(&self, runs: RunsCounted) -> Vec<Mark> {
@@ -100,7 +95,7 @@ impl Ledger {
                 .or_else(|| authors.iter().find_map(|known| known.author.name.as_ref()))
                 .or_else(|| self.names.get(student));
             let aliases = aliases(member.copied(), &authors);
-            marks.push(Mark { name: name.cloned(), aliases, ..record.mark(student, &terms) });
+            marks.push(Mark { name: name.cloned(), aliases, ..record.mark(student, terms) });
         }
         marks.sort_by(|a, b| natural_order(a.student.as_str(), b.student.as_str()));
         marks

@@ -8,13 +8,19 @@ use super::remark::{Audience, Blank, Remark, note};
 use super::{Rulings, Unread};
 use crate::model::*;
 
-/// What the mark for one part is worked out under.
+/// What a mark is worked out under.
 #[derive(Clone, Copy)]
 pub struct Terms<'a> {
     pub rules: &'a Rules,
-    pub part: &'a Part,
+    pub components: &'a [Component],
     pub runs: RunsCounted,
-    pub max_score: Points,
+}
+
+/// What one component adds to a mark, and why.
+struct ComponentMark<'a> {
+    part: &'a SuiteName,
+    mark: Mark,
+    remarks: Vec<Remark<'a>>,
 }
 
 /// Which of a submission's runs gives its score.
@@ -45,19 +51,30 @@ struct PartAttempts<'a> {
 }
 
 impl StudentRecord<'_> {
-    pub fn mark(&self, student: &StudentId, parts: &[Terms]) -> Mark {
-        let (mut mark, mut remarks) = match parts {
-            [only] => self.mark_for_part(student, *only),
-            several => self.sum_of_parts(student, several),
+    pub fn mark(&self, student: &StudentId, terms: Terms) -> Mark {
+        let components = Vec::from_iter(
+            terms.components.iter().map(|component| self.component_mark(student, component, terms)),
+        );
+        let standing = self.rulings.standing_override();
+        let score_set = match standing {
+            Some((Override::Score(set), _)) => Some(self.apply_override(set, terms.components, &components)),
+            _ => None,
         };
+        let (mut mark, mut remarks) = sum(student, components);
         if let Some(cause) = self.why_unreadable(None) {
-            (mark.status, mark.score) = (MarkStatus::Ungraded, None);
+            mark.status = MarkStatus::Ungraded;
+            mark.score = None;
             remarks.insert(0, Remark::Blank(Blank::Unreadable(cause)));
         }
-        if let Some(Ruling { score, reason, comment, .. }) = self.rulings.on_the_mark() {
-            let status = if score.is_some() { MarkStatus::Graded } else { MarkStatus::Excused };
-            (mark.status, mark.score, mark.comment) = (status, *score, comment.clone());
-            remarks.push(Remark::Ruled { is_excused: score.is_none(), reason, comment: comment.as_deref() });
+        if let Some((standing, Ruling { reason, comment, .. })) = standing {
+            (mark.status, mark.score) = score_set.unwrap_or((MarkStatus::Excused, None));
+            mark.comment = comment.clone();
+            let set = match standing {
+                Override::Score(set) => Some(set),
+                Override::Excused => None,
+            };
+            let is_rescaled = set.is_some_and(|set| set.out_of != mark.max_score);
+            remarks.push(Remark::Overridden { set, is_rescaled, reason, comment: comment.as_deref() });
         }
         remarks.extend(self.is_off_roster.then_some(Remark::NotOnTheRoster));
         Mark {
@@ -72,36 +89,59 @@ impl StudentRecord<'_> {
         Some(&self.unreadable.iter().rfind(|work| work.part.as_ref() == part)?.cause)
     }
 
-    fn sum_of_parts<'a>(&'a self, student: &StudentId, parts: &[Terms<'a>]) -> (Mark, Vec<Remark<'a>>) {
-        let marks: Vec<_> = parts.iter().map(|terms| self.mark_for_part(student, *terms)).collect();
-        let each = || marks.iter().map(|(mark, _)| mark);
-        let status = [MarkStatus::Ungraded, MarkStatus::Pending, MarkStatus::Graded]
-            .into_iter()
-            .find(|status| each().any(|mark| mark.status == *status))
-            .unwrap_or(MarkStatus::Missing);
-        let is_graded = status == MarkStatus::Graded;
-        // Of equal scores, the first part's.
-        let largest = each().rev().filter(|mark| mark.run.is_some()).max_by_key(|mark| mark.score);
-        let mut whole = Mark {
-            status,
-            score: is_graded.then(|| each().filter_map(|mark| mark.score).sum()),
-            raw_score: is_graded.then(|| each().filter_map(|mark| mark.raw_score).sum()),
-            late_seconds: each().filter_map(|mark| mark.late_seconds).max(),
-            attempts: each().map(|mark| mark.attempts).sum(),
-            run: largest.and_then(|mark| mark.run),
-            runs: each().flat_map(|mark| mark.runs.clone()).collect(),
-            ..Mark::missing(student.clone(), each().map(|mark| mark.max_score).sum())
-        };
-        let mut remarks = Vec::new();
-        for (terms, (mark, own)) in parts.iter().zip(marks) {
-            let part = &terms.part.suite;
-            let counts_zero =
-                (is_graded && mark.status == MarkStatus::Missing).then_some(Remark::NothingHandedIn);
-            remarks
-                .extend(counts_zero.into_iter().chain(own).map(|remark| Remark::InPart(part, remark.into())));
-            whole.parts.push(mark.as_part(part.clone()));
+    /// The status and score of a mark whose override has its share of the components that it covers, while the other
+    /// components keep their own scores.
+    fn apply_override(
+        &self,
+        set: &ScoreOverride,
+        components: &[Component],
+        marks: &[ComponentMark],
+    ) -> (MarkStatus, Option<Points>) {
+        let mut covered_total = Points::ZERO;
+        let mut others = Vec::new();
+        for (ComponentMark { mark, .. }, is_covered) in marks.iter().zip(set.coverage(components)) {
+            if is_covered {
+                covered_total = covered_total + mark.max_score;
+            } else {
+                others.push(mark);
+            }
         }
-        (whole, remarks)
+        // Work that fits no part may have been meant for one of the other components.
+        if !others.is_empty() && self.why_unreadable(None).is_some() {
+            return (MarkStatus::Ungraded, None);
+        }
+        match combined_status(others.iter().map(|mark| mark.status)) {
+            status if !status.is_settled() => (status, None),
+            _ => {
+                let earned: Points = others.iter().filter_map(|mark| mark.score).sum();
+                (MarkStatus::Graded, Some(set.scaled_to(covered_total) + earned))
+            }
+        }
+    }
+
+    fn component_mark<'a>(
+        &'a self,
+        student: &StudentId,
+        component: &'a Component,
+        terms: Terms,
+    ) -> ComponentMark<'a> {
+        match &component.kind {
+            ComponentKind::Tests(part) => {
+                let max_score = self.earlier_max_score(part, terms.runs).unwrap_or(component.max_score);
+                self.mark_for_tests(Mark::missing(student.clone(), max_score), part, terms)
+            }
+        }
+    }
+
+    /// What a part was out of when its last counted run was graded, for marks that may come from an older version.
+    fn earlier_max_score(&self, part: &Part, runs: RunsCounted) -> Option<Points> {
+        let RunsCounted::NewestUpTo(last) = runs else { return None };
+        let of_part = self.attempts.iter().filter(|attempt| attempt.part == part.suite);
+        let scored = of_part.flat_map(|attempt| &attempt.runs).filter_map(|run| match run.state {
+            GradingState::Done(Some(score), _) if run.id <= last => Some((run.id, score.max)),
+            _ => None,
+        });
+        scored.max().map(|(_, max_score)| max_score)
     }
 
     /// The runs of a part that are among `counted`, or else the newest run of its latest submission.
@@ -120,23 +160,22 @@ impl StudentRecord<'_> {
         let of_part = self.attempts.iter().filter(|attempt| attempt.part == *part);
         let (set_aside, mut counted): (Vec<&Attempt>, Vec<&Attempt>) =
             of_part.partition(|attempt| self.rulings.is_void(attempt.submission));
-        counted.sort_by_key(|attempt| (attempt.timing.handed_in, attempt.submission));
+        counted.sort_by_key(|attempt| attempt.sort_key());
         let cap = self.rulings.cap(rules, part).unwrap_or(usize::MAX);
         let over_the_cap = counted.len().saturating_sub(cap);
         counted.truncate(cap);
         PartAttempts { counted, set_aside: set_aside.len(), over_the_cap }
     }
 
-    fn mark_for_part(&self, student: &StudentId, terms: Terms) -> (Mark, Vec<Remark<'_>>) {
-        let PartAttempts { counted, set_aside, over_the_cap } =
-            self.attempts_for(&terms.part.suite, terms.rules);
-        let mut mark =
-            Mark { attempts: counted.len() as i64, ..Mark::missing(student.clone(), terms.max_score) };
+    /// Fills in `mark`, which starts out as missing.
+    fn mark_for_tests<'a>(&'a self, mut mark: Mark, part: &'a Part, terms: Terms) -> ComponentMark<'a> {
+        let PartAttempts { counted, set_aside, over_the_cap } = self.attempts_for(&part.suite, terms.rules);
+        mark.attempts = counted.len() as i64;
         let deciding = match terms.rules.policy {
             Policy::Last => &counted[counted.len().saturating_sub(1)..],
             Policy::Best | Policy::BestPerSubtask => &counted[..],
         };
-        let mut remarks = match self.scores(deciding, terms) {
+        let mut remarks = match self.scores(deciding, part, terms) {
             Ok(scored) => settle(&mut mark, &scored, terms.rules),
             Err(blank) => {
                 mark.status = blank.status();
@@ -145,16 +184,21 @@ impl StudentRecord<'_> {
         };
         remarks.extend((set_aside > 0).then_some(Remark::SetAside(set_aside)));
         remarks.extend((over_the_cap > 0).then_some(Remark::OverTheCap(over_the_cap)));
-        (mark, remarks)
+        ComponentMark { part: &part.suite, mark, remarks }
     }
 
     /// Fails if the mark must be blank.
-    fn scores<'a>(&'a self, attempts: &[&'a Attempt], terms: Terms) -> Result<Vec<Scored<'a>>, Blank<'a>> {
-        if let Some(cause) = self.why_unreadable(Some(&terms.part.suite)) {
+    fn scores<'a>(
+        &'a self,
+        attempts: &[&'a Attempt],
+        part: &Part,
+        terms: Terms,
+    ) -> Result<Vec<Scored<'a>>, Blank<'a>> {
+        if let Some(cause) = self.why_unreadable(Some(&part.suite)) {
             return Err(Blank::Unreadable(cause));
         }
         let is_counted = |run: &&AttemptRun| match terms.runs {
-            RunsCounted::OnCurrentVersion => run.suite_version == terms.part.version,
+            RunsCounted::OnCurrentVersion => run.suite_version == part.version,
             RunsCounted::NewestUpTo(last) => run.id <= last && matches!(run.state, GradingState::Done(..)),
         };
         let mut scored = Vec::new();
@@ -177,6 +221,46 @@ impl StudentRecord<'_> {
         }
         Ok(scored)
     }
+}
+
+/// A mark lacks a score while any of its components does, except that a missing component counts 0.
+fn combined_status(statuses: impl Iterator<Item = MarkStatus> + Clone) -> MarkStatus {
+    [MarkStatus::Ungraded, MarkStatus::Pending, MarkStatus::Graded]
+        .into_iter()
+        .find(|status| statuses.clone().any(|own| own == *status))
+        .unwrap_or(MarkStatus::Missing)
+}
+
+/// Adds up the components. A mark that has only one does not list it.
+fn sum<'a>(student: &StudentId, components: Vec<ComponentMark<'a>>) -> (Mark, Vec<Remark<'a>>) {
+    let components = match <[ComponentMark; 1]>::try_from(components) {
+        Ok([only]) => return (only.mark, only.remarks),
+        Err(several) => several,
+    };
+    let each = || components.iter().map(|component| &component.mark);
+    let status = combined_status(each().map(|mark| mark.status));
+    let is_graded = status == MarkStatus::Graded;
+    // Among equal scores, the first component's run is chosen.
+    let largest = each().rev().filter(|mark| mark.run.is_some()).max_by_key(|mark| mark.score);
+    let mut whole = Mark {
+        status,
+        score: is_graded.then(|| each().filter_map(|mark| mark.score).sum()),
+        raw_score: is_graded.then(|| each().filter_map(|mark| mark.raw_score).sum()),
+        late_seconds: each().filter_map(|mark| mark.late_seconds).max(),
+        attempts: each().map(|mark| mark.attempts).sum(),
+        run: largest.and_then(|mark| mark.run),
+        runs: each().flat_map(|mark| mark.runs.clone()).collect(),
+        ..Mark::missing(student.clone(), each().map(|mark| mark.max_score).sum())
+    };
+    let mut all_remarks = Vec::new();
+    for ComponentMark { part, mark, remarks } in components {
+        let counts_zero =
+            (is_graded && mark.status == MarkStatus::Missing).then_some(Remark::NothingHandedIn);
+        all_remarks
+            .extend(counts_zero.into_iter().chain(remarks).map(|remark| Remark::InPart(part, remark.into())));
+        whole.parts.push(mark.as_part(part.clone()));
+    }
+    (whole, all_remarks)
 }
 
 #[cfg(test)]
@@ -222,6 +306,7 @@ mod tests {
             student: StudentId::new("s1").unwrap(),
             part: SuiteName::new("w").unwrap(),
             timing: Timing { handed_in: at(handed_in), late: None, source: TimeSource::Teacher },
+            order: at(handed_in),
             runs: vec![
                 AttemptRun { id: RunId(id), suite_version: 1, state: done(7) },
                 AttemptRun { id: RunId(100 + id), suite_version: 2, state: done(passed) },
@@ -238,11 +323,11 @@ mod tests {
             attempts,
             ..Rules::default()
         };
-        let part = &Part { suite: work[0].part.clone(), version: 2 };
-        let terms =
-            Terms { rules: &rules, part, runs: RunsCounted::OnCurrentVersion, max_score: Points::whole(100) };
+        let kind = ComponentKind::Tests(Part { suite: work[0].part.clone(), version: 2 });
+        let components = &[Component { kind, max_score: Points::whole(100) }];
+        let terms = Terms { rules: &rules, components, runs: RunsCounted::OnCurrentVersion };
         let record = StudentRecord { attempts: work.iter().collect(), ..StudentRecord::default() };
-        Mark { run: None, runs: Vec::new(), ..record.mark(&work[0].student, &[terms]) }
+        Mark { run: None, runs: Vec::new(), ..record.mark(&work[0].student, terms) }
     }
 
     fn scores(work: &[Attempt], attempts: Option<i64>) -> String {

@@ -1,7 +1,7 @@
 //! Why a mark is not simply one run's score.
 
-use crate::model::text::count;
-use crate::model::{MarkStatus, Points, RunId, SuiteName};
+use crate::model::text::{count, list};
+use crate::model::{MarkStatus, Points, RunId, ScoreOverride, SuiteName};
 
 /// One clause of a mark's note.
 pub enum Remark<'a> {
@@ -12,7 +12,13 @@ pub enum Remark<'a> {
     LatePenalty(Points),
     SetAside(usize),
     OverTheCap(usize),
-    Ruled { is_excused: bool, reason: &'a str, comment: Option<&'a str> },
+    /// With no score `set`, the student is excused.
+    Overridden {
+        set: Option<&'a ScoreOverride>,
+        is_rescaled: bool,
+        reason: &'a str,
+        comment: Option<&'a str>,
+    },
     NotOnTheRoster,
 }
 
@@ -64,12 +70,18 @@ fn words(remark: &Remark, audience: Audience) -> String {
         Remark::OverTheCap(submissions) => {
             format!("{} over the limit on attempts", count(*submissions, "submission"))
         }
-        Remark::Ruled { is_excused, reason, comment } => {
-            let ruled = if *is_excused { "excused by a teacher" } else { "set by a teacher" };
+        Remark::Overridden { set, is_rescaled, reason, comment } => {
+            let ruled = match set {
+                None => "excused by a teacher".into(),
+                Some(ScoreOverride { score, out_of, covers }) if *is_rescaled => {
+                    format!("set by a teacher as {score}/{out_of} for {}", list(covers, "and"))
+                }
+                Some(_) => "set by a teacher".into(),
+            };
             match (audience, comment) {
                 (Audience::Staff, _) => format!("{ruled}: {reason}"),
                 (Audience::Student, Some(comment)) => format!("{ruled}: {comment}"),
-                (Audience::Student, None) => ruled.into(),
+                (Audience::Student, None) => ruled,
             }
         }
         Remark::NotOnTheRoster => "not on the roster".into(),

@@ -2,39 +2,53 @@
 
 use jiff::Timestamp;
 
-use crate::model::{Rules, Ruling, RulingKind, SubmissionId, SuiteName};
+use crate::model::{Override, Rules, Ruling, RulingEffect, SubmissionId, SuiteName};
 
 /// One student's rulings in one assignment, oldest first.
 #[derive(Clone, Default)]
 pub struct Rulings(pub Vec<Ruling>);
 
 impl Rulings {
-    fn last(&self, is_relevant: impl Fn(&Ruling) -> bool) -> Option<&Ruling> {
-        self.0.iter().rfind(|ruling| is_relevant(ruling))
+    fn newest_first(&self) -> impl Iterator<Item = &RulingEffect> {
+        self.0.iter().rev().map(|ruling| &ruling.effect)
     }
 
-    /// Their own due time.
+    /// The student's own due time.
     pub fn extension(&self) -> Option<Timestamp> {
-        self.last(|ruling| ruling.kind == RulingKind::Extend)?.due
+        self.newest_first().find_map(|effect| match effect {
+            RulingEffect::Extend(due) => Some(*due),
+            _ => None,
+        })
     }
 
-    /// The ruling that sets the score or excuses them, if one stands.
-    pub fn on_the_mark(&self) -> Option<&Ruling> {
-        self.last(|ruling| ruling.kind.decides_the_mark()).filter(|ruling| ruling.kind != RulingKind::Clear)
+    /// The override that is in force, with the ruling that made it.
+    pub fn standing_override(&self) -> Option<(&Override, &Ruling)> {
+        let ruling = self.0.iter().rfind(|ruling| ruling.effect.decides_the_mark())?;
+        match &ruling.effect {
+            RulingEffect::Override(standing) => Some((standing, ruling)),
+            _ => None,
+        }
     }
 
-    pub fn extra_attempts(&self, part: &SuiteName) -> i64 {
-        let on_part = self.0.iter().filter(|ruling| ruling.part.as_ref().is_none_or(|named| named == part));
-        on_part.filter_map(|ruling| ruling.attempts).sum()
+    pub fn extra_attempts(&self, wanted: &SuiteName) -> i64 {
+        let given = |effect: &RulingEffect| match effect {
+            RulingEffect::Attempts { more, part } if part.as_ref().is_none_or(|part| part == wanted) => *more,
+            _ => 0,
+        };
+        self.newest_first().map(given).sum()
     }
 
-    /// How many of their submissions for a part count.
+    /// How many of the student's submissions for a part count.
     pub fn cap(&self, rules: &Rules, part: &SuiteName) -> Option<usize> {
         rules.attempts.map(|cap| cap.saturating_add(self.extra_attempts(part).max(0)) as usize)
     }
 
-    pub fn is_void(&self, submission: SubmissionId) -> bool {
-        self.last(|ruling| ruling.submission == Some(submission))
-            .is_some_and(|ruling| ruling.kind == RulingKind::Void)
+    pub fn is_void(&self, wanted: SubmissionId) -> bool {
+        let voids = |effect: &RulingEffect| match effect {
+            RulingEffect::Void { submission, .. } if *submission == wanted => Some(true),
+            RulingEffect::Restore { submission, .. } if *submission == wanted => Some(false),
+            _ => None,
+        };
+        self.newest_first().find_map(voids).unwrap_or(false)
     }
 }

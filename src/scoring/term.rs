@@ -32,7 +32,7 @@ impl TermTotals {
 
     /// Each score is rounded before it is added, so that a row adds up as it is printed.
     pub fn add(&mut self, ledger: &Ledger) {
-        let weight = ledger.assignment.rules.weight.unwrap_or_default();
+        let weight = ledger.assignment.rules.weight;
         let max_score = weight.of(ledger.max_score());
         let mut marks: HashMap<StudentId, Mark> =
             ledger.marks().into_iter().map(|mark| (mark.student.clone(), mark)).collect();

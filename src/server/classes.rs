@@ -71,8 +71,9 @@ impl Api {
         &self,
         request: Request<v1::MergeStudentsRequest>,
     ) -> Reply<v1::MergeStudentsResponse> {
-        let (teacher, v1::MergeStudentsRequest { from, into, request_id }) = from_teacher(request)?;
-        let changes = teacher.merge_students(from.to_model()?, into.to_model()?, &request_id).await?;
+        let (teacher, v1::MergeStudentsRequest { from, into, dry_run, request_id }) = from_teacher(request)?;
+        let changes =
+            teacher.merge_students(from.to_model()?, into.to_model()?, dry_run, &request_id).await?;
         Ok(Response::new(v1::MergeStudentsResponse { changes: Some(changes.to_wire()) }))
     }
 

@@ -6,7 +6,7 @@ use std::task::{Context, Poll};
 use bytes::Bytes;
 use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
-use prost::Message;
+
 use tonic::body::Body;
 use tonic::codegen::http;
 use tonic::server::Grpc;
@@ -14,7 +14,7 @@ use tonic::{Request, Response, Status, Streaming};
 
 use super::streams::Outgoing;
 use super::{Api, Reply};
-use crate::api::transport::{Incoming, Raw, decoded, encoded, only_message};
+use crate::api::transport::{Incoming, Method, Raw, decoded, encoded, only_message, refuse_removed_fields};
 use crate::model::MIB;
 
 /// The services whose messages may hold work or a roster.
@@ -25,7 +25,7 @@ type Call = Request<Streaming<Bytes>>;
 type Answer = BoxFuture<'static, Reply<Outgoing<Bytes>>>;
 
 macro_rules! methods {
-    ($($path:literal: $name:ident($sent:ident $request:ident) -> $given:ident $reply:ident;)*) => {
+    ($($path:literal: $name:ident($sent:ident $request:ident $removed:tt) -> $given:ident $reply:ident;)*) => {
         fn handler(path: &str) -> Option<fn(Api, Call) -> Answer> {
             match path {
                 $($path => Some(|api, call| {
@@ -50,8 +50,9 @@ async fn whole(call: Call) -> Result<Request<Bytes>, Status> {
     Ok(Request::from_parts(metadata, extensions, only_message(stream).await?))
 }
 
-fn decode<T: Message + Default>(request: Request<Bytes>) -> Result<Request<T>, Status> {
+fn decode<T: Method>(request: Request<Bytes>) -> Result<Request<T>, Status> {
     let (metadata, extensions, bytes) = request.into_parts();
+    refuse_removed_fields(bytes.clone(), T::REMOVED_FIELDS)?;
     Ok(Request::from_parts(metadata, extensions, decoded(bytes)?))
 }
 

@@ -26,6 +26,7 @@ pub struct Pass {
     pub is_local: bool,
     /// How long the token took to check.
     held_for: Duration,
+    service: Arc<Service>,
 }
 
 impl Pass {
@@ -40,7 +41,7 @@ impl Pass {
     /// When the request would have been whole, had the judge not kept it waiting. The time of its
     /// headers would let a student open a call before the due time and send the work after it.
     pub fn arrived(&self) -> Timestamp {
-        Timestamp::now() - self.held_for
+        self.service.now() - self.held_for
     }
 }
 
@@ -106,7 +107,12 @@ impl Gate {
         };
         // A student's call counts as open until its answer is ready.
         let _open_call = caller.clone();
-        request.extensions_mut().insert(Pass { caller, is_local: self.is_local, held_for: began.elapsed() });
+        request.extensions_mut().insert(Pass {
+            caller,
+            is_local: self.is_local,
+            held_for: began.elapsed(),
+            service: self.service,
+        });
         let response = routes.oneshot(request).await?;
         // tonic refuses a large message in its own words, which name no limit of ours.
         Ok(match Status::from_header_map(response.headers()) {

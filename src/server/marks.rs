@@ -59,15 +59,14 @@ impl Api {
     pub(super) async fn rule(&self, request: Request<v1::RuleRequest>) -> Reply<v1::RuleResponse> {
         let (staff, request) = from_staff(request)?;
         let decision = request.clone().to_model()?;
-        let v1::RuleRequest { reason, comment, by, request_id, .. } = request;
-        let ruling = staff.rule(NewRuling { decision, reason, comment, by, seen: None }, &request_id).await?;
-        Ok(Response::new(v1::RuleResponse { ruling: Some(ruling.to_wire()) }))
+        let v1::RuleRequest { reason, comment, by, request_id, dry_run, .. } = request;
+        let new = NewRuling { decision, reason, comment, by, seen: None, dry_run };
+        Ok(Response::new(staff.rule(new, &request_id).await?.to_wire()))
     }
 
     pub(super) async fn publish(&self, request: Request<v1::PublishRequest>) -> Reply<v1::PublishResponse> {
         let (teacher, request) = from_teacher(request)?;
-        let publication =
-            teacher.publish(request.assignment.to_model()?, request.force, &request.request_id).await?;
+        let publication = teacher.publish(request.clone().to_model()?, &request.request_id).await?;
         Ok(Response::new(publication.to_wire()))
     }
 

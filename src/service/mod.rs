@@ -17,6 +17,7 @@ mod tests;
 
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use tokio::sync::Semaphore;
 
 use self::access::callers::Calls;
@@ -32,7 +33,7 @@ pub use self::student::view::{OwnSubmission, StudentAssignment};
 
 use crate::data_folder::DataFolder;
 use crate::file_cache::FileCache;
-use crate::model::{Isolation, Limit, Limits, Result, SiteUrl};
+use crate::model::{Clock, Isolation, Limit, Limits, Result, SiteUrl};
 pub use crate::queue::{Machines, ProcessKind};
 use crate::queue::{Membership, Queue};
 use crate::runner::{LocalRunner, Runner};
@@ -55,6 +56,7 @@ pub struct Options {
     pub machines: Machines,
     /// Shows when another process holds the service up, even while it is starting.
     pub lock_wait: LockWait,
+    pub clock: Clock,
     /// In place of this machine's compilers and sandbox.
     pub runner: Option<Arc<dyn Runner>>,
 }
@@ -85,7 +87,13 @@ impl Service {
         let joining = folder.clone();
         let join = blocking(move |_| Ok((joining.new_owner()?, joining.lock_setup()?)));
         let (owner, setup_lock) = options.lock_wait.during(join).await?;
-        let store = Store::open(&folder.database()?, owner.id.clone(), options.lock_wait.clone()).await?;
+        let store = Store::open(
+            &folder.database()?,
+            owner.id.clone(),
+            options.lock_wait.clone(),
+            options.clock.clone(),
+        )
+        .await?;
         admin::upgrade::finish(&store).await?;
         drop(setup_lock);
 
@@ -140,6 +148,10 @@ impl Service {
         _ = self.queue.hand_over().await;
         self.store.close().await;
         remove_scratch(&self.scratch).await;
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.options.clock.now()
     }
 
     pub fn limits(&self) -> Limits {

@@ -56,7 +56,7 @@ fn assignment(row: AssignmentRow) -> Result<Assignment> {
     } = row;
     let [published, opens, due, closes] =
         [row.published, row.opens, row.due, row.closes].map(|time| Some(time?.0));
-    let weight = row.weight;
+    let weight = row.weight.unwrap_or_default();
     let languages = from_json(&row.languages)?;
     let rules = Rules { opens, due, closes, late_penalty, attempts, policy, exam, sheets, weight, languages };
     let part = |(suite, version): (String, i64)| Ok(Part { suite: SuiteName::new(suite)?, version });
@@ -114,7 +114,7 @@ impl Tx {
     /// With the default rules, and no roster. It must then be given its parts.
     pub async fn add_assignment(&mut self, name: &AssignmentName) -> Result<()> {
         let query = sqlx::query("INSERT INTO assignments (name, created) VALUES (?, ?)");
-        query.bind(name).bind(Time::now()).execute(self.sql()).await?;
+        query.bind(name).bind(Time(self.now())).execute(self.sql()).await?;
         Ok(())
     }
 
@@ -137,20 +137,21 @@ impl Tx {
     }
 
     pub async fn set_rules(&mut self, assignment: &AssignmentName, rules: &Rules) -> Result<()> {
-        sqlx::query(
-            "UPDATE assignments SET opens = ?, due = ?, closes = ?, late_penalty = ?, attempts = ?, policy = ?, exam = ?, sheets = ?,
+        let Rules { opens, due, closes, late_penalty, attempts, policy, weight, exam, sheets, languages } =
+            rules;
+        sqlx::query( "UPDATE assignments SET opens = ?, due = ?, closes = ?, late_penalty = ?, attempts = ?, policy = ?, exam = ?, sheets = ?,
              weight = ?, languages = ? WHERE name = ?",
         )
-        .bind(rules.opens.map(Time))
-        .bind(rules.due.map(Time))
-        .bind(rules.closes.map(Time))
-        .bind(rules.late_penalty)
-        .bind(rules.attempts)
-        .bind(rules.policy)
-        .bind(rules.exam)
-        .bind(rules.sheets)
-        .bind(rules.weight)
-        .bind(json_rows(&rules.languages))
+        .bind(opens.map(Time))
+        .bind(due.map(Time))
+        .bind(closes.map(Time))
+        .bind(late_penalty)
+        .bind(attempts)
+        .bind(policy)
+        .bind(exam)
+        .bind(sheets)
+        .bind(weight)
+        .bind(json_rows(languages))
         .bind(assignment)
         .execute(self.sql())
         .await?;

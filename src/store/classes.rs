@@ -99,14 +99,14 @@ impl Db {
 impl Tx {
     pub async fn add_class(&mut self, name: &ClassName, roster: RosterId) -> Result<()> {
         let query = sqlx::query("INSERT INTO classes (name, roster, created) VALUES (?, ?, ?)");
-        query.bind(name).bind(roster).bind(Time::now()).execute(self.sql()).await?;
+        query.bind(name).bind(roster).bind(Time(self.now())).execute(self.sql()).await?;
         Ok(())
     }
 
     pub async fn set_archived(&mut self, name: &ClassName, archived: bool) -> Result<()> {
         let query =
             sqlx::query("UPDATE classes SET archived = iif(?, coalesce(archived, ?), NULL) WHERE name = ?");
-        query.bind(archived).bind(Time::now()).bind(name).execute(self.sql()).await?;
+        query.bind(archived).bind(Time(self.now())).bind(name).execute(self.sql()).await?;
         Ok(())
     }
 }

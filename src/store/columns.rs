@@ -55,7 +55,7 @@ macro_rules! enums {
 
 numbers!(RunId, SubmissionId, TokenId, AuthorId, RosterId, CommentId, DraftId);
 names!(StudentId, SuiteName, AssignmentName, ClassName, RequestId, OwnerId);
-enums!(Verdict, RunState, Isolation, Policy, MarkStatus, RulingKind, TimeSource);
+enums!(Verdict, RunState, Isolation, Policy, MarkStatus, RulingKind, TimeSource, Role);
 column!(Settings as &str, |settings| serde_json::to_string(settings)?, |raw| serde_json::from_str(raw)?);
 column!(Package as &str, |package| serde_json::to_string(package)?, |raw| serde_json::from_str(raw)?);
 column!(CaseData as &str, |case| serde_json::to_string(case)?, |raw| serde_json::from_str(raw)?);
@@ -69,12 +69,6 @@ column!(Time as &str, |time| format!("{:.3}", time.0), |raw| Time(raw.parse()?))
 /// A time to the millisecond, in text of a fixed width.
 #[derive(Clone, Copy)]
 pub struct Time(pub Timestamp);
-
-impl Time {
-    pub fn now() -> Self {
-        Self(Timestamp::now())
-    }
-}
 
 /// From the columns `score` and `max_score`.
 pub fn score(earned: Option<Points>, max: Option<Points>) -> Option<Score> {

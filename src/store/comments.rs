@@ -75,7 +75,7 @@ impl Tx {
             .bind(&comment.by)
             .bind(token)
             .bind(label)
-            .bind(Time::now())
+            .bind(Time(self.now()))
             .execute(self.sql())
             .await?;
         Ok(CommentId(inserted.last_insert_rowid()))

@@ -66,7 +66,7 @@ impl Tx {
              INSERT INTO drafts (assignment, student, suite, saved, editor, edits, file_name, lines, source)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) RETURNING id"
         ));
-        let query = query.bind(Time::now()).bind(&edit.editor).bind(edit.edits).bind(&file.file_name);
+        let query = query.bind(Time(self.now())).bind(&edit.editor).bind(edit.edits).bind(&file.file_name);
         let query = query.bind(file.source.lines().count() as i64).bind(&file.source);
         let (id,) = query.fetch_all(self.sql()).await?.pop().ok_or(sqlx::Error::RowNotFound)?;
         self.add_other_files(Holder::Draft(id), &file.others).await?;

@@ -1,7 +1,7 @@
 //! The files of teachers' own problems, each kept once under its digest.
 
 use bytes::Bytes;
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 
 use super::columns::{Time, json_rows};
 use super::{Db, Lane, Store, Tx};
@@ -39,7 +39,7 @@ impl Store {
                 let query = sqlx::query(
                     "INSERT INTO files VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET whole = whole OR ?2, touched = ?3",
                 );
-                query.bind(digest).bind(is_last).bind(Time::now()).execute(tx.sql()).await?;
+                query.bind(digest).bind(is_last).bind(Time(tx.now())).execute(tx.sql()).await?;
                 let query = sqlx::query("INSERT OR IGNORE INTO file_chunks VALUES (?, ?, ?)");
                 query.bind(digest).bind(position).bind(data).execute(tx.sql()).await?;
             }
@@ -55,11 +55,11 @@ impl Tx {
         let query = sqlx::query_scalar(
             "UPDATE files SET touched = ? WHERE whole AND digest IN (SELECT unhex(value) FROM json_each(?)) RETURNING digest",
         );
-        let stored = query.bind(Time::now()).bind(json_rows(digests)).fetch_all(self.sql()).await?;
+        let stored = query.bind(Time(self.now())).bind(json_rows(digests)).fetch_all(self.sql()).await?;
         let query = sqlx::query(
             "DELETE FROM files WHERE touched < ? AND digest NOT IN (SELECT digest FROM run_files)",
         );
-        query.bind(Time(Timestamp::now() - GRACE)).execute(self.sql()).await?;
+        query.bind(Time(self.now() - GRACE)).execute(self.sql()).await?;
         Ok(stored)
     }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use sqlx::{AssertSqlSafe, FromRow};
 
-use super::columns::{self, whose};
+use super::columns::{self, Time, whose};
 use super::runs::GroupResultRow;
 use super::submissions::TimingColumns;
 use super::{Db, Unreadable};
@@ -21,6 +21,7 @@ struct AttemptRow {
     part: SuiteName,
     #[sqlx(flatten)]
     timing: TimingColumns,
+    order_time: Time,
     run: RunId,
     suite_version: i64,
     state: RunState,
@@ -37,16 +38,17 @@ impl Db {
             self.students_in(name, student).await?.into_iter().filter_map(|(id, name)| Some((id, name?)));
         let unresolved = self.unreadable(name, student).await?.into_iter().filter(|work| !work.resolved);
         let unread = |Unreadable { student, part, cause, .. }| Unread { student, part, cause };
-        let mut max_scores = Vec::new();
+        let mut components = Vec::new();
         for part in &assignment.parts {
-            max_scores.push(max_score(&self.suite_groups(&part.suite, part.version).await?));
+            let max_score = max_score(&self.suite_groups(&part.suite, part.version).await?);
+            components.push(Component { kind: ComponentKind::Tests(part.clone()), max_score });
         }
         let members = match self.roster_of(name).await? {
             Some(roster) => self.members(roster.id, student).await?,
             None => Vec::new(),
         };
         Ok(Ledger {
-            max_scores,
+            components,
             members,
             authors: self.authors(name, student).await?,
             names: names.collect(),
@@ -92,7 +94,7 @@ impl Db {
         }
 
         let query = sqlx::query_as::<_, AttemptRow>(AssertSqlSafe(format!(
-            "SELECT submission, submissions.student, submissions.suite AS part, handed_in, late, time_source,
+            "SELECT submission, submissions.student, submissions.suite AS part, handed_in, late, time_source, order_time,
                     runs.id AS run, runs.suite_version, state, verdict, score, max_score
              FROM {RUNS} WHERE {whose} ORDER BY submissions.id"
         )));
@@ -107,7 +109,7 @@ impl Db {
                 _ => GradingState::Waiting,
             };
             let run = AttemptRun { id: row.run, suite_version: row.suite_version, state };
-            let AttemptRow { submission, student, part, timing, .. } = row;
+            let AttemptRow { submission, student, part, timing, order_time, .. } = row;
             match attempts.last_mut() {
                 Some(attempt) if attempt.submission == submission => attempt.runs.push(run),
                 _ => attempts.push(Attempt {
@@ -115,6 +117,7 @@ impl Db {
                     student,
                     part,
                     timing: timing.into(),
+                    order: order_time.0,
                     runs: vec![run],
                 }),
             }

@@ -37,6 +37,7 @@ mod writer;
 use std::ops::{Deref, DerefMut};
 
 use futures_util::{FutureExt, TryFutureExt};
+use jiff::Timestamp;
 use sqlx::pool::PoolConnection;
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{Sqlite, SqliteConnection, SqlitePool, Transaction};
@@ -54,7 +55,7 @@ pub use self::upkeep::Chore;
 pub use self::uploads::{NewUpload, UploadEnd};
 use self::writer::{Lane, Writer};
 pub use self::writer::{LockWait, Pending};
-use crate::model::{Error, OwnerId, Result};
+use crate::model::{Clock, Error, OwnerId, Result};
 use crate::tasks::Parcel;
 
 /// One database, with one writer and several readers.
@@ -66,10 +67,14 @@ pub struct Store {
     options: SqliteConnectOptions,
     /// The process that this is, for the runs that it begins.
     owner: OwnerId,
+    clock: Clock,
 }
 
 /// A connection to read from. There are only a few, so never wait for another while you hold one.
-pub struct Db(Held);
+pub struct Db {
+    held: Held,
+    clock: Clock,
+}
 
 /// Where a [`Db`]'s connection comes from.
 enum Held {
@@ -85,8 +90,12 @@ pub struct Tx {
 }
 
 impl Db {
+    pub fn now(&self) -> Timestamp {
+        self.clock.now()
+    }
+
     fn sql(&mut self) -> &mut SqliteConnection {
-        match &mut self.0 {
+        match &mut self.held {
             Held::Reader(connection) => connection,
             Held::Snapshot(transaction) => transaction,
             Held::Writer(connection) => connection,
@@ -111,12 +120,12 @@ impl DerefMut for Tx {
 impl Store {
     /// Each read sees all that was committed before it.
     pub async fn read(&self) -> Result<Db> {
-        Ok(Db(Held::Reader(self.readers.acquire().await?)))
+        Ok(Db { held: Held::Reader(self.readers.acquire().await?), clock: self.clock.clone() })
     }
 
     /// All reads see the same moment.
     pub async fn snapshot(&self) -> Result<Db> {
-        Ok(Db(Held::Snapshot(self.readers.begin().await?)))
+        Ok(Db { held: Held::Snapshot(self.readers.begin().await?), clock: self.clock.clone() })
     }
 
     /// Changes with each commit of this process.
@@ -142,14 +151,29 @@ impl Store {
         self.enqueue(Lane::Rehearsal, work).await.await
     }
 
+    /// Rehearses `work` in a dry run, and otherwise writes it.
+    pub async fn write_unless<T, F>(
+        &self,
+        dry_run: bool,
+        work: impl FnOnce(Tx) -> F + Send + 'static,
+    ) -> Result<T>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
+        self.enqueue(if dry_run { Lane::Rehearsal } else { Lane::Small }, work).await.await
+    }
+
     async fn enqueue<T, F>(&self, lane: Lane, work: impl FnOnce(Tx) -> F + Send + 'static) -> Pending<T>
     where
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
         let owner = self.owner.clone();
-        let work =
-            |connection| work(Tx { db: Db(Held::Writer(connection)), owner }).map_ok(Parcel::new).boxed();
+        let clock = self.clock.clone();
+        let work = |connection| {
+            work(Tx { db: Db { held: Held::Writer(connection), clock }, owner }).map_ok(Parcel::new).boxed()
+        };
         self.writer.enqueue(lane, Box::new(work)).await.map(|committed| committed?.open()).boxed()
     }
 }

@@ -8,13 +8,13 @@ use sqlx::{ConnectOptions, SqliteConnection};
 
 use super::Store;
 use super::writer::{LockWait, PATIENCE, Writer};
-use crate::model::{Error, OwnerId, Result};
+use crate::model::{Clock, Error, OwnerId, Result};
 
 static MIGRATOR: Migrator = sqlx::migrate!();
 
 impl Store {
     /// The caller must hold the data folder's setup lock: sqlx takes none on SQLite.
-    pub async fn open(path: &Path, owner: OwnerId, lock_wait: LockWait) -> Result<Self> {
+    pub async fn open(path: &Path, owner: OwnerId, lock_wait: LockWait, clock: Clock) -> Result<Self> {
         let options = SqliteConnectOptions::new()
             .filename(path)
             .busy_timeout(PATIENCE)
@@ -32,7 +32,7 @@ impl Store {
             .test_before_acquire(false)
             .acquire_timeout(PATIENCE)
             .connect_lazy_with(options.clone().pragma("query_only", "ON"));
-        Ok(Self { readers, writer: Writer::spawn(connection, lock_wait), options, owner })
+        Ok(Self { readers, writer: Writer::spawn(connection, lock_wait), options, owner, clock })
     }
 
     /// From now on, a write that another process holds up for long fails, so that stopping is quick.

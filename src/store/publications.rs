@@ -110,25 +110,35 @@ impl Db {
         query.bind(student).bind(assignment).fetch_all(self.sql()).await?.into_iter().map(published).collect()
     }
 
-    /// As of now.
+    /// One student's marks in one assignment, oldest first.
+    pub async fn published_marks_in(
+        &mut self,
+        assignment: &AssignmentName,
+        student: &StudentId,
+    ) -> Result<Vec<PublishedMark>> {
+        Ok(self.published_marks(student, Some(assignment)).await?.into_iter().map(|(_, mark)| mark).collect())
+    }
+
+    /// What the assignment's students may see now.
     pub async fn disclosure(&mut self, assignment: &Assignment) -> Result<Disclosure> {
         let rules = assignment.rules.clone();
-        let now = Timestamp::now();
+        let now = self.now();
+        let archived = assignment.archived;
         if !rules.exam {
-            return Ok(Disclosure { rules, extensions: Vec::new(), first_published: None, now });
+            return Ok(Disclosure { rules, archived, extensions: Vec::new(), first_published: None, now });
         }
         let query = sqlx::query_scalar(
             "SELECT min(created) FROM publications WHERE assignment = ? AND withdrawn IS NULL",
         );
         let first: Option<Time> = query.bind(&assignment.name).fetch_one(self.sql()).await?;
         let extensions = self.extensions(&assignment.name).await?;
-        Ok(Disclosure { rules, extensions, first_published: first.map(|time| time.0), now })
+        Ok(Disclosure { rules, archived, extensions, first_published: first.map(|time| time.0), now })
     }
 }
 
 impl Tx {
     pub async fn add_publication(&mut self, assignment: &Assignment, marks: &[Mark]) -> Result<()> {
-        let now = Time::now();
+        let now = Time(self.now());
         let query = sqlx::query("INSERT INTO publications (assignment, created) VALUES (?, ?)");
         let publication =
             query.bind(&assignment.name).bind(now).execute(self.sql()).await?.last_insert_rowid();
@@ -168,7 +178,7 @@ impl Tx {
             "UPDATE published_marks SET withdrawn = ? WHERE assignment = ? AND student = ? AND created = ? AND withdrawn IS NULL",
         );
         query
-            .bind(Time::now())
+            .bind(Time(self.now()))
             .bind(assignment)
             .bind(student)
             .bind(Time(created))
@@ -183,6 +193,6 @@ impl Tx {
             "UPDATE publications SET withdrawn = ?2 WHERE assignment = ?1 AND withdrawn IS NULL;
              UPDATE published_marks SET withdrawn = ?2 WHERE assignment = ?1 AND withdrawn IS NULL",
         );
-        Ok(query.bind(assignment).bind(Time::now()).execute(self.sql()).await?.rows_affected() > 0)
+        Ok(query.bind(assignment).bind(Time(self.now())).execute(self.sql()).await?.rows_affected() > 0)
     }
 }

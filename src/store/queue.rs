@@ -138,7 +138,7 @@ impl Tx {
                  0)
              FROM submissions WHERE id = ?7",
         )
-        .bind(Time::now())
+        .bind(Time(self.now()))
         .bind(suite_version)
         .bind(&self.owner)
         .bind(hunt)

@@ -2,7 +2,7 @@
 
 use sqlx::{AssertSqlSafe, FromRow};
 
-use super::columns::{Time, whose};
+use super::columns::{Time, from_json, json_rows, whose};
 use super::{Db, Tx};
 use crate::model::*;
 use crate::scoring::{Extension, Rulings};
@@ -14,6 +14,8 @@ struct RulingRow {
     student: StudentId,
     kind: RulingKind,
     score: Option<Points>,
+    out_of: Option<Points>,
+    covers: String,
     run: Option<RunId>,
     submission: Option<SubmissionId>,
     due: Option<Time>,
@@ -26,42 +28,21 @@ struct RulingRow {
     created: Time,
 }
 
-impl From<RulingRow> for Ruling {
-    fn from(row: RulingRow) -> Self {
-        let RulingRow {
-            assignment,
-            student,
-            kind,
-            score,
-            run,
-            submission,
-            attempts,
-            part,
-            reason,
-            comment,
-            label,
-            ..
-        } = row;
-        let due = row.due.map(|due| due.0);
-        let by = row.ruled_by;
-        let created = row.created.0;
-        Self {
-            assignment,
-            student,
-            kind,
-            score,
-            run,
-            submission,
-            due,
-            attempts,
-            part,
-            reason,
-            comment,
-            by,
-            label,
-            created,
-        }
-    }
+fn ruling(row: RulingRow) -> Result<Ruling> {
+    let RulingRow { kind, score, out_of, run, submission, attempts, part, .. } = row;
+    let covers = from_json(&row.covers)?;
+    let due = row.due.map(|due| due.0);
+    Ok(Ruling {
+        assignment: row.assignment,
+        student: row.student,
+        effect: RulingColumns { kind, score, out_of, covers, run, submission, due, attempts, part }
+            .try_into()?,
+        reason: row.reason,
+        comment: row.comment,
+        by: row.ruled_by,
+        label: row.label,
+        created: row.created.0,
+    })
 }
 
 impl Db {
@@ -73,7 +54,7 @@ impl Db {
     ) -> Result<Vec<Ruling>> {
         let sql = format!("SELECT * FROM rulings WHERE {} ORDER BY id", whose("rulings", student));
         let query = sqlx::query_as::<_, RulingRow>(AssertSqlSafe(sql)).bind(assignment).bind(student);
-        Ok(query.fetch_all(self.sql()).await?.into_iter().map(Into::into).collect())
+        query.fetch_all(self.sql()).await?.into_iter().map(ruling).collect()
     }
 
     pub async fn rulings_on(&mut self, assignment: &AssignmentName, student: &StudentId) -> Result<Rulings> {
@@ -93,27 +74,23 @@ impl Db {
     pub async fn ruling(&mut self, id: i64) -> Result<Ruling> {
         let query = sqlx::query_as::<_, RulingRow>("SELECT * FROM rulings WHERE id = ?");
         let deleted = || Error::not_found("that ruling was made, and has since been deleted");
-        Ok(query.bind(id).fetch_optional(self.sql()).await?.ok_or_else(deleted)?.into())
+        ruling(query.bind(id).fetch_optional(self.sql()).await?.ok_or_else(deleted)?)
     }
 }
 
 impl Tx {
     /// Gives its id.
     pub async fn add_ruling(&mut self, ruling: &Ruling) -> Result<i64> {
+        let RulingColumns { kind, score, out_of, covers, run, submission, due, attempts, part } =
+            ruling.effect.clone().into();
         let inserted = sqlx::query(
-            "INSERT INTO rulings (assignment, student, kind, score, run, submission, due, attempts, part, reason, comment,
-                                  ruled_by, label, created)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO rulings (assignment, student, kind, score, out_of, covers, run, submission, due, attempts, part,
+                                  reason, comment, ruled_by, label, created)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         )
         .bind(&ruling.assignment)
         .bind(&ruling.student)
-        .bind(ruling.kind)
-        .bind(ruling.score)
-        .bind(ruling.run)
-        .bind(ruling.submission)
-        .bind(ruling.due.map(Time))
-        .bind(ruling.attempts)
-        .bind(&ruling.part)
+        .bind(kind).bind(score).bind(out_of).bind(json_rows(covers)).bind(run).bind(submission).bind(due.map(Time)).bind(attempts).bind(part)
         .bind(&ruling.reason)
         .bind(&ruling.comment)
         .bind(&ruling.by)

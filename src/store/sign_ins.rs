@@ -66,7 +66,7 @@ impl Tx {
 
     pub async fn add_code(&mut self, student: &StudentId, code: &SignInCode) -> Result<()> {
         let query = sqlx::query("INSERT INTO codes (hash, student, created) VALUES (?, ?, ?)");
-        query.bind(hash(&code.to_string())).bind(student).bind(Time::now()).execute(self.sql()).await?;
+        query.bind(hash(&code.to_string())).bind(student).bind(Time(self.now())).execute(self.sql()).await?;
         Ok(())
     }
 
@@ -82,7 +82,8 @@ impl Tx {
                  SELECT hash FROM sign_ins WHERE code = ?2 OR token = ?3 ORDER BY created DESC LIMIT -1 OFFSET ?6 - 1);
              INSERT INTO sign_ins VALUES (?1, ?2, ?3, ?4, ?5)",
         );
-        let query = query.bind(hash(secret)).bind(code).bind(token).bind(Time::now()).bind(Time(expires));
+        let query =
+            query.bind(hash(secret)).bind(code).bind(token).bind(Time(self.now())).bind(Time(expires));
         query.bind(MOST_SIGN_INS).execute(self.sql()).await?;
         Ok(())
     }

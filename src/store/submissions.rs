@@ -116,15 +116,16 @@ impl Db {
         Ok(query.fetch_optional(self.sql()).await?.map(Into::into))
     }
 
+    /// A submission that the judge stamped before its clock was set back counts as handed in already.
     pub async fn handed_in_last(
         &mut self,
         key: WorkKey<'_>,
         by: Timestamp,
     ) -> Result<Option<StoredSubmission>> {
         let query = key.query(format!(
-            "SELECT {COLUMNS} FROM submissions WHERE {HAS_KEY} AND handed_in <= ?4 ORDER BY handed_in DESC, id DESC LIMIT 1"
-        ));
-        Ok(query.bind(Time(by)).fetch_optional(self.sql()).await?.map(Into::into))
+            "SELECT {COLUMNS} FROM submissions WHERE {HAS_KEY} AND (order_time <= ?4 OR (order_time > ?5 AND time_source = 'arrival'))
+             ORDER BY order_time DESC, id DESC LIMIT 1" ));
+        Ok(query.bind(Time(by)).bind(Time(self.now())).fetch_optional(self.sql()).await?.map(Into::into))
     }
 
     /// Everybody's for one part, or one student's, in the order that they were handed in.
@@ -135,7 +136,7 @@ impl Db {
         student: Option<&StudentId>,
     ) -> Result<Vec<SubmissionId>> {
         let whose = whose("submissions", student);
-        let sql = format!("SELECT id FROM submissions WHERE {whose} AND suite = ?3 ORDER BY handed_in, id");
+        let sql = format!("SELECT id FROM submissions WHERE {whose} AND suite = ?3 ORDER BY order_time, id");
         let query = sqlx::query_scalar(AssertSqlSafe(sql)).bind(assignment).bind(student).bind(part);
         Ok(query.fetch_all(self.sql()).await?)
     }
@@ -177,11 +178,15 @@ impl Tx {
             StoredWork::Sheet(version, answers) => (*version, None, &answers[..]),
             StoredWork::Program(program) => (record.key.part.version, Some(program), &[][..]),
         };
+        // If the judge has stamped a submission with a time that is still to come, its clock has been set back since.
         let inserted = sqlx::query(
-            "INSERT INTO submissions (assignment, student, author, received, handed_in, late, time_source, suite,
-                                      suite_version, digest, attachment, fingerprint, file_name, source)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        )
+"INSERT INTO submissions (assignment, student, author, received, handed_in, late, time_source, suite,
+                                      suite_version, digest, attachment, fingerprint, file_name, source, order_time)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, coalesce((
+                 SELECT max(order_time) FROM submissions
+                 WHERE student = ?2 AND assignment = ?1 AND order_time > max(?5, ?15) AND time_source = 'arrival' AND ?7 = 'arrival'
+             ), ?5))",
+)
         .bind(record.key.assignment)
         .bind(record.key.student)
         .bind(record.author)
@@ -195,7 +200,7 @@ impl Tx {
         .bind(record.attachment)
         .bind(record.fingerprint)
         .bind(program.map(|program| &program.entry.file_name))
-        .bind(program.map(|program| &program.entry.source[..]))
+        .bind(program.map(|program| &program.entry.source[..])).bind(Time(self.now()))
         .execute(self.sql())
         .await?;
         let submission = SubmissionId(inserted.last_insert_rowid());
@@ -212,8 +217,9 @@ impl Tx {
     }
 
     pub async fn set_timing(&mut self, submission: SubmissionId, timing: Timing) -> Result<()> {
-        let query =
-            sqlx::query("UPDATE submissions SET handed_in = ?, late = ?, time_source = ? WHERE id = ?");
+        let query = sqlx::query(
+            "UPDATE submissions SET handed_in = ?1, order_time = ?1, late = ?2, time_source = ?3 WHERE id = ?4",
+        );
         query
             .bind(Time(timing.handed_in))
             .bind(timing.late)

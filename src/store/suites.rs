@@ -198,7 +198,7 @@ impl Tx {
             .bind(version)
             .bind(run)
             .bind(&plan.settings)
-            .bind(Time::now())
+            .bind(Time(self.now()))
             .execute(self.sql())
             .await?;
         for (position, group) in (1i64..).zip(groups) {

@@ -5,7 +5,7 @@ use sqlx::{AssertSqlSafe, FromRow};
 use super::columns::{Time, from_json, json_rows};
 use super::{Db, Tx};
 use crate::identity::names::fold;
-use crate::model::{Advice, ClassName, Digest, Error, Result, StudentId, Token, TokenId};
+use crate::model::{Advice, ClassName, Digest, Error, Result, Role, StudentId, Token, TokenId};
 
 const TOKENS: &str =
     "SELECT *, (SELECT json_group_array(class) FROM token_classes WHERE token = id) AS classes FROM tokens";
@@ -19,6 +19,7 @@ pub(super) fn hash(secret: &str) -> Digest {
 #[derive(FromRow)]
 struct TokenRow {
     id: TokenId,
+    role: Role,
     student: Option<StudentId>,
     classes: String,
     label: Option<String>,
@@ -26,10 +27,10 @@ struct TokenRow {
     revoked: Option<Time>,
 }
 
-fn token(TokenRow { id, student, classes, label, created, revoked }: TokenRow) -> Result<Token> {
+fn token(TokenRow { id, role, student, classes, label, created, revoked }: TokenRow) -> Result<Token> {
     let classes =
         from_json::<Vec<String>>(&classes)?.into_iter().map(ClassName::new).collect::<Result<_>>()?;
-    Ok(Token { id, student, classes, label, created: created.0, revoked: revoked.map(|time| time.0) })
+    Ok(Token { id, role, student, classes, label, created: created.0, revoked: revoked.map(|time| time.0) })
 }
 
 impl Db {
@@ -60,16 +61,17 @@ impl Db {
 }
 
 impl Tx {
-    /// With no student and no classes, it is a teacher's.
     pub async fn add_token(
         &mut self,
+        role: Role,
         student: Option<&StudentId>,
         classes: &[ClassName],
         secret: &str,
         label: Option<&str>,
     ) -> Result<Token> {
-        let query = sqlx::query("INSERT INTO tokens (hash, student, label, created) VALUES (?, ?, ?, ?)");
-        let query = query.bind(hash(secret)).bind(student).bind(label).bind(Time::now());
+        let query =
+            sqlx::query("INSERT INTO tokens (hash, role, student, label, created) VALUES (?, ?, ?, ?, ?)");
+        let query = query.bind(hash(secret)).bind(role).bind(student).bind(label).bind(Time(self.now()));
         let id = TokenId(query.execute(self.sql()).await?.last_insert_rowid());
         let query = sqlx::query("INSERT INTO token_classes SELECT DISTINCT ?, value FROM json_each(?)");
         query.bind(id).bind(json_rows(classes.iter().map(ClassName::as_str))).execute(self.sql()).await?;
@@ -78,7 +80,7 @@ impl Tx {
 
     pub async fn revoke_token(&mut self, id: TokenId) -> Result<Token> {
         let query = sqlx::query("UPDATE tokens SET revoked = coalesce(revoked, ?) WHERE id = ?");
-        query.bind(Time::now()).bind(id).execute(self.sql()).await?;
+        query.bind(Time(self.now())).bind(id).execute(self.sql()).await?;
         self.token(id).await
     }
 }

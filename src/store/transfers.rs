@@ -44,7 +44,14 @@ impl Tx {
              SELECT ?3, platform, given_id, folded, name, student, TRUE FROM authors WHERE {THEIRS} AND platform != ?4"
         )));
         // Moodle's numbers belong to one assignment.
-        query.bind(student).bind(from).bind(to).bind(MOODLE).bind(Time::now()).execute(self.sql()).await?;
+        query
+            .bind(student)
+            .bind(from)
+            .bind(to)
+            .bind(MOODLE)
+            .bind(Time(self.now()))
+            .execute(self.sql())
+            .await?;
         Ok(())
     }
 

@@ -84,7 +84,7 @@ impl Tx {
         .bind(&work.attachment)
         .bind(work.fingerprint)
         .bind(&work.cause)
-        .bind(Time::now())
+        .bind(Time(self.now()))
         .bind(work.resolved)
         .execute(self.sql())
         .await?;

@@ -70,8 +70,11 @@ impl Tx {
                 let query = sqlx::query(
                     "INSERT INTO runs (state, created, source, suite, request_id, owner) VALUES ('running', ?, ?, ?, ?, ?)",
                 );
-                let query =
-                    query.bind(Time::now()).bind(&upload.source).bind(&upload.suite).bind(&upload.request_id);
+                let query = query
+                    .bind(Time(self.now()))
+                    .bind(&upload.source)
+                    .bind(&upload.suite)
+                    .bind(&upload.request_id);
                 let inserted = query.bind(&self.owner).execute(self.db.sql()).await?;
                 Lease { run: RunId(inserted.last_insert_rowid()), attempt: 1 }
             }

@@ -61,7 +61,7 @@ fn entry(OwnAssignment { own, comments }: &OwnAssignment, is_past: bool) -> Mark
         div.title {
             h3 { a href=(if leads_to_results { &results } else { &task }) { (name) } @if rules.exam { " " span.badge { "Exam" } } }
             p.standing { @match own.published() {
-                Some(published) => { span.aside { "Mark " } (standing::mark(published)) },
+                Some(published) => { span.aside { "Published mark " } (standing::mark(published)) },
                 None => { @if standing.score.is_some() { span.aside { "So far " } } (standing::so_far(standing)) },
             } }
         }
@@ -69,9 +69,7 @@ fn entry(OwnAssignment { own, comments }: &OwnAssignment, is_past: bool) -> Mark
             (standing::dates(standing, rules))
             @if let ([only], true) = (&standing.parts[..], standing.is_open) { li { (standing::attempts(only)) } }
             @if let Some(seconds) = mark.and_then(|mark| mark.late_seconds) { li { "Handed in " (how_late(seconds)) } }
-            @if own.published().is_some_and(|published| published.score != standing.score) && standing.score.is_some() {
-                li { "Now at " (standing::so_far(standing)) ", not yet published" }
-            }
+            (standing::change_since_publishing(own.marks()))
             @if own.mark().is_err() { li { "Only the samples are shown until the marks are out" } }
         }
         @if standing.parts.len() > 1 && !archived { ul.parts { @for part in &standing.parts { li {

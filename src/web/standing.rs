@@ -1,10 +1,9 @@
 //! A student's dates, attempts and score in an assignment, in a few words each.
 
-use jiff::Timestamp;
 use maud::{Markup, html};
 
 use crate::model::text::count;
-use crate::model::{Mark, MarkStatus, PartStanding, Points, Rules, Standing};
+use crate::model::{Mark, MarkStatus, PartStanding, Points, Rules, Standing, VisibleMarks};
 use crate::report::time;
 
 /// `3 days`, `5 hours` or `20 minutes`, never more than there is.
@@ -17,11 +16,11 @@ fn roughly(seconds: i64) -> String {
 }
 
 pub fn is_overdue(standing: &Standing) -> bool {
-    standing.due.is_some_and(|due| due < Timestamp::now())
+    standing.due.is_some_and(|due| due < standing.as_of)
 }
 
 pub fn dates(standing: &Standing, rules: &Rules) -> Markup {
-    let now = Timestamp::now();
+    let now = standing.as_of;
     html! { @match (standing.due, standing.closes) {
         (_, Some(closes)) if closes < now => li { "Closed " (time(closes)) },
         _ if !standing.is_open => li { "This class is over" },
@@ -64,6 +63,14 @@ pub fn score(status: Option<MarkStatus>, score: Option<Points>, max: Points) -> 
 
 pub fn mark(mark: &Mark) -> Markup {
     score(Some(mark.status), mark.score, mark.max_score)
+}
+
+/// An item for a list of facts, if the student's mark is no longer the one that was published.
+pub fn change_since_publishing(marks: &VisibleMarks) -> Markup {
+    html! { @if let Some(current) = marks.changed_since_publishing() { li {
+        "Current mark, not yet published: "
+        @if current.status == MarkStatus::Missing { "no submission counts" } @else { (mark(current)) }
+    } } }
 }
 
 /// An exam withholds even the status, so that comes from the attempts.

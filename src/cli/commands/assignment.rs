@@ -1,5 +1,6 @@
 //! `snapjudge assignment`.
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail};
@@ -7,7 +8,8 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::mark;
-use crate::api::for_command_line;
+use crate::cli::flags::DryRunFlag;
+
 use crate::cli::view::assignments::{print, print_own};
 use crate::cli::view::{self, changes, json};
 use crate::cli::{Exit, Output, Session, flags};
@@ -44,6 +46,8 @@ pub enum AssignmentCommand {
         suite: Vec<SuiteName>,
         #[command(flatten)]
         changes: Changes,
+        #[command(flatten)]
+        preview: DryRunFlag,
     },
     /// List the assignments; a student sees their own, with attempts left and score so far
     #[command(after_help = "Example:\n  snapjudge assignment list")]
@@ -68,6 +72,8 @@ pub enum AssignmentCommand {
         /// Why, for staff only
         #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
         reason: String,
+        #[command(flatten)]
+        preview: DryRunFlag,
     },
     /// Give one student another attempt
     #[command(after_help = "Example:\n  snapjudge assignment add-attempt 10A/week3 --student s104")]
@@ -86,15 +92,20 @@ pub enum AssignmentCommand {
         /// Why, for staff only
         #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
         reason: String,
+        #[command(flatten)]
+        preview: DryRunFlag,
     },
     /// Keep a snapshot of the marks as they are given out
     #[command(after_help = "Example:\n  snapjudge assignment publish 10A/week3")]
     Publish {
         #[arg(value_parser = flags::assignment)]
         name: AssignmentName,
-        /// Publish even though some marks are pending or ungraded
+        /// Publish even though some marks are pending or ungraded, and do not ask about an exam that is still open
         #[arg(long)]
         force: bool,
+        /// Show any warnings, and publish nothing
+        #[arg(long)]
+        dry_run: bool,
     },
     /// Hide the published marks from students again, and an exam's results too
     #[command(after_help = "Example:\n  snapjudge assignment unpublish 10A/week3")]
@@ -226,16 +237,18 @@ pub async fn run(command: AssignmentCommand, session: &Session, out: &mut Output
                 &[client.create_assignment(NewAssignment { name, suites: suite, rules, students }).await?],
             );
         }
-        AssignmentCommand::Edit { name, suite, changes } => {
+        AssignmentCommand::Edit { name, suite, changes, preview: DryRunFlag { dry_run } } => {
             let students = changes.students(session)?;
-            let edited = client
-                .edit_assignment(
-                    name,
-                    AssignmentEdit { suites: suite, students, rules: changes.rules(), seen: None },
-                )
-                .await?;
-            note_roster_changes(&edited);
-            print(out, &[edited.assignment]);
+            let edit =
+                AssignmentEdit { suites: suite, students, rules: changes.rules(), seen: None, dry_run };
+            let edited = client.edit_assignment(name, edit).await?;
+            note_roster_changes(&edited, dry_run);
+            if out.json {
+                out.json_line(&json::with_dry_run(json::assignment(&edited.assignment), dry_run));
+            } else {
+                print(out, &[edited.assignment]);
+            }
+            changes::print_moves(out, &edited.moves, &edited.warnings, dry_run);
         }
         AssignmentCommand::List { all } => {
             let listed = client.assignments(all).await?;
@@ -244,20 +257,20 @@ pub async fn run(command: AssignmentCommand, session: &Session, out: &mut Output
                 None => print(out, &Vec::from_iter(listed.into_iter().map(|listed| listed.assignment))),
             }
         }
-        AssignmentCommand::Extend { name, student, due, reason } => {
-            mark::rule(client, Decision::Extend(name, student, due.last), reason, None, out).await?
+        AssignmentCommand::Extend { name, student, due, reason, preview } => {
+            mark::rule(
+                client,
+                mark::new_ruling(Decision::Extend(name, student, due.last), reason, preview),
+                out,
+            )
+            .await?
         }
-        AssignmentCommand::AddAttempt { name, student, part, undo, reason } => {
+        AssignmentCommand::AddAttempt { name, student, part, undo, reason, preview } => {
             let decision = Decision::Attempts(name, student, if undo { -1 } else { 1 }, part);
-            mark::rule(client, decision, reason, None, out).await?
+            mark::rule(client, mark::new_ruling(decision, reason, preview), out).await?
         }
-        AssignmentCommand::Publish { name, force } => {
-            let Publication { assignment, marks, warnings } = client.publish(name.clone(), force).await?;
-            warnings.iter().map(for_command_line).for_each(view::warning);
-            out.result(
-                &json::assignment(&assignment),
-                format_args!("Published {} for {name}.", count(marks, "mark")),
-            );
+        AssignmentCommand::Publish { name, force, dry_run } => {
+            publish(client, NewPublication { assignment: name, force, dry_run }, out).await?
         }
         AssignmentCommand::Unpublish { name } => {
             let assignment = client.unpublish(name.clone()).await?;
@@ -272,6 +285,26 @@ pub async fn run(command: AssignmentCommand, session: &Session, out: &mut Output
         AssignmentCommand::Delete { name, yes } => delete(client, &name, yes, out).await?,
     }
     Ok(Exit::Done)
+}
+
+/// The warnings come before students can see anything. A person at a terminal is also asked, but a script is not.
+async fn publish(client: &Client, new: NewPublication, out: &mut Output) -> Result<()> {
+    let NewPublication { assignment: name, force, dry_run } = new.clone();
+    let mut publication = client.publish(NewPublication { dry_run: true, ..new.clone() }).await?;
+    view::warnings(&publication.warnings);
+    if !dry_run {
+        let must_ask = !publication.warnings.is_empty() && !force && std::io::stdin().is_terminal();
+        if must_ask && !view::agrees(format_args!("this publishes the marks of {name}")).await? {
+            bail!("nothing was published; answer yes, or pass --force");
+        }
+        publication = client.publish(new).await?;
+    }
+    let verb = if dry_run { "This would publish" } else { "Published" };
+    out.result(
+        &json::with_dry_run(json::assignment(&publication.assignment), dry_run),
+        format_args!("{verb} {} for {name}.", count(publication.marks, "mark")),
+    );
+    Ok(())
 }
 
 async fn delete(client: &Client, name: &AssignmentName, yes: bool, out: &mut Output) -> Result<()> {
@@ -304,7 +337,7 @@ async fn delete(client: &Client, name: &AssignmentName, yes: bool, out: &mut Out
     Ok(())
 }
 
-fn note_roster_changes(EditedAssignment { dropped, rematched, notes, .. }: &EditedAssignment) {
+fn note_roster_changes(EditedAssignment { dropped, rematched, notes, .. }: &EditedAssignment, dry_run: bool) {
     if !dropped.is_empty() {
         view::note(format_args!(
             "the new roster replaces the old, and drops {}, whose work is kept: {}",
@@ -312,6 +345,6 @@ fn note_roster_changes(EditedAssignment { dropped, rematched, notes, .. }: &Edit
             list(dropped, "and")
         ));
     }
-    changes::note_rematched(rematched);
+    changes::note_rematched(rematched, dry_run);
     view::notes(&notes);
 }

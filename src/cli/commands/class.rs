@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::json;
 
+use crate::cli::flags::DryRunFlag;
 use crate::cli::view::{self, Cell, TextTable, changes, json, local_time};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::model::text::{count, some_of};
@@ -86,6 +87,8 @@ pub enum ClassCommand {
         /// Take the work in one assignment to another, where several have the same suites
         #[arg(long, num_args = 2, value_names = ["OLD", "NEW"], value_parser = flags::assignment)]
         pair: Vec<AssignmentName>,
+        #[command(flatten)]
+        preview: DryRunFlag,
     },
     Codes(super::codes::Args),
     /// End a class's term: it leaves the lists and takes no more work, and its marks stay
@@ -129,21 +132,22 @@ pub async fn run(command: ClassCommand, session: &Session, out: &mut Output) -> 
             let members = session.read_roster(roster.as_deref())?.unwrap_or(Vec::from_iter(one));
             let changed =
                 client.add_students(&class, Member::confirmed(members, same_person), is_one).await?;
-            return Ok(changes::print(out, &changed, &additions(&changed, &class)));
+            return Ok(changes::print(out, &changed, &additions(&changed, &class), false));
         }
         ClassCommand::Remove { name, student } => {
             let summary = format!("Removed {student} from {name}. Any work of theirs is kept.");
-            return Ok(changes::print(out, &client.remove_student(&name, student).await?, &summary));
+            return Ok(changes::print(out, &client.remove_student(&name, student).await?, &summary, false));
         }
-        ClassCommand::Move { student, from, to, pair } => {
+        ClassCommand::Move { student, from, to, pair, preview: DryRunFlag { dry_run } } => {
             let summary = format!("Moved {student} from {from} to {to}.");
             let as_pair =
                 |[from, to]: &[AssignmentName; 2]| AssignmentPair { from: from.clone(), to: to.clone() };
             let pairs = pair.as_chunks().0.iter().map(as_pair).collect();
             return Ok(changes::print(
                 out,
-                &client.move_student(Transfer { student, from, to, pairs }).await?,
+                &client.move_student(Transfer { student, from, to, pairs, dry_run }).await?,
                 &summary,
+                dry_run,
             ));
         }
         ClassCommand::Codes(args) => super::codes::run(args, client, out).await?,

@@ -2,13 +2,14 @@
 
 use anyhow::{Context, Result};
 
+use crate::cli::flags::DryRunFlag;
 use crate::cli::session::user_name;
-use crate::cli::view::{self, json, local_time};
+use crate::cli::view::{self, changes, json, local_time};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::client::Client;
 use crate::model::text::{how_late, list};
 use crate::model::{
-    AssignmentName, Decision, Mark, MarkHistory, NewRuling, Points, Ruling, RunId, StudentId,
+    AssignmentName, Decision, Mark, MarkHistory, NewRuling, Points, Ruling, RulingOutcome, RunId, StudentId,
 };
 
 /// Rule on a student's mark, or list their marks
@@ -21,7 +22,7 @@ pub enum MarkCommand {
     )]
     Set {
         /// The mark, with no late penalty to come off it
-        #[arg(value_parser = Points::parse)]
+        #[arg(value_parser = Points::parse, allow_negative_numbers = true)]
         score: Points,
         #[command(flatten)]
         whose: Whose,
@@ -31,6 +32,8 @@ pub enum MarkCommand {
         /// What the student is told, once the marks are published
         #[arg(long, value_name = "TEXT")]
         comment: Option<String>,
+        #[command(flatten)]
+        preview: DryRunFlag,
     },
     /// Let a student off an assignment, so that it is left out of their total
     #[command(
@@ -45,6 +48,8 @@ pub enum MarkCommand {
         /// What the student is told, once the marks are published
         #[arg(long, value_name = "TEXT")]
         comment: Option<String>,
+        #[command(flatten)]
+        preview: DryRunFlag,
     },
     /// Undo `mark set` or `mark excuse`
     #[command(after_help = "Example:\n  snapjudge mark clear --assignment 10A/week3 --student s101")]
@@ -54,6 +59,8 @@ pub enum MarkCommand {
         /// Why, for staff only
         #[arg(long, value_name = "TEXT")]
         reason: Option<String>,
+        #[command(flatten)]
+        preview: DryRunFlag,
     },
     /// Set a submission aside, so that none of its runs count
     #[command(after_help = "Example:\n  snapjudge mark void 42 --reason \"copied\"")]
@@ -64,9 +71,11 @@ pub enum MarkCommand {
         /// Why, for staff only
         #[arg(long, value_name = "TEXT")]
         reason: String,
+        #[command(flatten)]
+        preview: DryRunFlag,
     },
     /// Undo `mark void`
-    #[command(alias = "unvoid", after_help = "Example:\n  snapjudge mark restore 42")]
+    #[command(after_help = "Example:\n  snapjudge mark restore 42")]
     Restore {
         /// Any run of the submission
         #[arg(value_parser = flags::run)]
@@ -74,6 +83,8 @@ pub enum MarkCommand {
         /// Why, for staff only
         #[arg(long, value_name = "TEXT")]
         reason: Option<String>,
+        #[command(flatten)]
+        preview: DryRunFlag,
     },
     /// Show one student's published and present marks, with any rulings
     #[command(after_help = "Example:\n  snapjudge mark list --student s101")]
@@ -88,7 +99,7 @@ pub enum MarkCommand {
 #[derive(clap::Args)]
 pub struct Whose {
     /// The assignment, or the suite that work was graded on directly
-    #[arg(long, visible_alias = "suite", value_name = "NAME", value_parser = flags::assignment)]
+    #[arg(long,  value_name = "NAME", value_parser = flags::assignment)]
     assignment: AssignmentName,
     /// The student
     #[arg(long, value_name = "ID", value_parser = flags::student)]
@@ -97,18 +108,24 @@ pub struct Whose {
 
 pub async fn run(command: MarkCommand, session: &Session, out: &mut Output) -> Result<Exit> {
     let client = session.client().await?;
-    let (decision, reason, comment) = match command {
-        MarkCommand::Set { score, whose, reason, comment } => {
-            (Decision::Score(whose.assignment, whose.student, Some(score)), Some(reason), comment)
+    let new = match command {
+        MarkCommand::Set { score, whose, reason, comment, preview } => NewRuling {
+            comment,
+            ..new_ruling(Decision::Score(whose.assignment, whose.student, Some(score)), reason, preview)
+        },
+        MarkCommand::Excuse { whose, reason, comment, preview } => NewRuling {
+            comment,
+            ..new_ruling(Decision::Excuse(whose.assignment, whose.student), reason, preview)
+        },
+        MarkCommand::Clear { whose, reason, preview } => new_ruling(
+            Decision::Score(whose.assignment, whose.student, None),
+            reason.unwrap_or_default(),
+            preview,
+        ),
+        MarkCommand::Void { run, reason, preview } => new_ruling(Decision::Void(run), reason, preview),
+        MarkCommand::Restore { run, reason, preview } => {
+            new_ruling(Decision::Restore(run), reason.unwrap_or_default(), preview)
         }
-        MarkCommand::Excuse { whose, reason, comment } => {
-            (Decision::Excuse(whose.assignment, whose.student), Some(reason), comment)
-        }
-        MarkCommand::Clear { whose, reason } => {
-            (Decision::Score(whose.assignment, whose.student, None), reason, None)
-        }
-        MarkCommand::Void { run, reason } => (Decision::Void(run), Some(reason), None),
-        MarkCommand::Restore { run, reason } => (Decision::Restore(run), reason, None),
         MarkCommand::List { student } => {
             let student =
                 student.or(client.caller().await?.student).context("say whose marks, with --student")?;
@@ -121,31 +138,31 @@ pub async fn run(command: MarkCommand, session: &Session, out: &mut Output) -> R
             return Ok(Exit::Done);
         }
     };
-    rule(client, decision, reason.unwrap_or_default(), comment, out).await?;
+    rule(client, new, out).await?;
     Ok(Exit::Done)
 }
 
-pub async fn rule(
-    client: &Client,
-    decision: Decision,
-    reason: String,
-    comment: Option<String>,
-    out: &mut Output,
-) -> Result<()> {
-    let ruling = client.rule(NewRuling { decision, reason, comment, by: user_name(), seen: None }).await?;
+pub fn new_ruling(decision: Decision, reason: String, preview: DryRunFlag) -> NewRuling {
+    NewRuling { decision, reason, comment: None, by: user_name(), seen: None, dry_run: preview.dry_run }
+}
+
+pub async fn rule(client: &Client, new: NewRuling, out: &mut Output) -> Result<()> {
+    let dry_run = new.dry_run;
+    let RulingOutcome { ruling, moves, warnings } = client.rule(new).await?;
     if out.json {
-        out.json_line(&json::ruling(&ruling));
-    } else {
+        out.json_line(&json::with_dry_run(json::ruling(&ruling), dry_run));
+    } else if !dry_run {
         out.indented(
             0,
             &format!("{} in {}: {}", ruling.student, ruling.assignment, describe_ruling(&ruling)),
         );
     }
+    changes::print_moves(out, &moves, &warnings, dry_run);
     Ok(())
 }
 
 fn describe_ruling(ruling: &Ruling) -> String {
-    let what = ruling.in_words(local_time);
+    let what = ruling.effect.in_words(local_time);
     let reason = if ruling.reason.is_empty() { String::new() } else { format!(": {}", ruling.reason) };
     let comment = ruling.comment.as_ref().map(|comment| format!(" (for the student: {comment})"));
     view::signed(
@@ -158,7 +175,7 @@ fn describe_mark(mark: &Mark) -> String {
     let scores = mark.runs.iter().map(|source| format!("run {} scored {}", source.run, source.score));
     let by_part = mark.parts.iter().map(|own| format!("{} {}", own.part, own.score_or_status()));
     let clauses = [
-        Some(mark.score.map_or(mark.status.to_string(), |score| format!("{score}/{}", mark.max_score))),
+        Some(mark.fraction_or_status()),
         (!mark.parts.is_empty()).then(|| list(by_part, "and")),
         (!mark.runs.is_empty()).then(|| list(scores, "and")),
         mark.late_seconds.map(how_late),

@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 
+use crate::cli::flags::DryRunFlag;
 use crate::cli::view::changes;
 use crate::cli::{Exit, Output, Session, flags};
 use crate::model::StudentId;
 
-/// Mend a student's records in every class at once
+/// Correct a student's records in every class at once
 #[derive(clap::Subcommand)]
 #[command(after_help = "Example:\n  snapjudge student merge octo-1 s101")]
 pub enum StudentCommand {
@@ -19,14 +20,21 @@ pub enum StudentCommand {
         /// The id that stays
         #[arg(value_parser = flags::student)]
         into: StudentId,
+        #[command(flatten)]
+        preview: DryRunFlag,
     },
 }
 
 pub async fn run(
-    StudentCommand::Merge { from, into }: StudentCommand,
+    StudentCommand::Merge { from, into, preview: DryRunFlag { dry_run } }: StudentCommand,
     session: &Session,
     out: &mut Output,
 ) -> Result<Exit> {
     let summary = format!("Merged {from} into {into}.");
-    Ok(changes::print(out, &session.client().await?.merge_students(from, into).await?, &summary))
+    Ok(changes::print(
+        out,
+        &session.client().await?.merge_students(from, into, dry_run).await?,
+        &summary,
+        dry_run,
+    ))
 }

@@ -97,19 +97,11 @@ pub async fn run(command: TokenCommand, session: &Session, out: &mut Output) -> 
     Ok(Exit::Done)
 }
 
-fn role(token: &Token) -> &'static str {
-    match token.student {
-        Some(_) => "student",
-        None if token.is_a_teachers() => "teacher",
-        None => "assistant",
-    }
-}
-
 fn as_json(token: &Token, secret: Option<&str>) -> Value {
     json::object(json!({
         "type": "token",
         "id": token.id.0,
-        "role": role(token),
+        "role": token.role.to_string(),
         "student": json::text(token.student.as_ref()),
         "classes": (!token.classes.is_empty()).then(|| Vec::from_iter(token.classes.iter().map(ClassName::as_str))),
         "label": token.label,
@@ -126,7 +118,7 @@ fn print(out: &mut Output, tokens: &[Token]) {
     let row = |token: &Token| {
         vec![
             Cell::new(token.id),
-            Cell::new(role(token)),
+            Cell::new(token.role.to_string()),
             Cell::optional(token.student.as_ref()),
             Cell::new(list(&token.classes, "and")),
             Cell::new(local_time(token.created)),

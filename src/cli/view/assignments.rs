@@ -20,18 +20,26 @@ pub fn print(out: &mut Output, assignments: &[Assignment]) {
     }
     let row =
         |Assignment { name, class, parts, plain, rules, rostered, published, archived }: &Assignment| {
+            let Rules {
+                opens,
+                due,
+                closes,
+                late_penalty: _,
+                attempts,
+                policy,
+                weight,
+                exam,
+                sheets,
+                languages: allowed,
+            } = rules;
             let terms = [
                 penalty(rules),
-                rules.attempts.map(|cap| count(cap, "attempt")),
-                (rules.policy != Policy::Best).then(|| rules.policy.to_string()),
-                rules.exam.then(|| "exam".into()),
-                rules.sheets.then(|| "sheets allowed".into()),
-                (!rules.languages.is_empty())
-                    .then(|| format!("only {}", languages::titles(&rules.languages, "or"))),
-                rules
-                    .weight
-                    .filter(|weight| *weight != Weight::default())
-                    .map(|weight| format!("weight {weight}")),
+                attempts.map(|cap| count(cap, "attempt")),
+                (*policy != Policy::Best).then(|| policy.to_string()),
+                exam.then(|| "exam".into()),
+                sheets.then(|| "sheets allowed".into()),
+                (!allowed.is_empty()).then(|| format!("only {}", languages::titles(allowed, "or"))),
+                (*weight != Weight::default()).then(|| format!("weight {weight}")),
                 plain.then(|| "follows the newest version".into()),
                 archived.then(|| "archived".into()),
             ];
@@ -41,10 +49,7 @@ pub fn print(out: &mut Output, assignments: &[Assignment]) {
                 Cell::new(Vec::from_iter(parts.iter().map(Part::to_string)).join(" + ")),
                 Cell::optional(Some(rostered).filter(|n| **n > 0)),
             ];
-            cells.extend(
-                [rules.opens, rules.due, rules.closes, *published]
-                    .map(|time| Cell::optional(time.map(local_time))),
-            );
+            cells.extend([opens, due, closes, published].map(|time| Cell::optional(time.map(local_time))));
             cells.push(Cell::new(terms.into_iter().flatten().collect::<Vec<_>>().join(", ")));
             cells
         };
@@ -93,11 +98,14 @@ pub fn print_own(out: &mut Output, listed: &[ListedAssignment]) {
             Cell::optional(own.closes.filter(|_| own.closes != own.due).map(local_time)),
             Cell::new(left.map_or("no limit".into(), |left| left.join(", "))),
             Cell::new(score),
+            Cell::optional(own.published.map(|mark| {
+                mark.score.map_or(mark.status.to_string(), |score| format!("{score}/{}", mark.max_score))
+            })),
             Cell::new(Vec::from_iter(terms.into_iter().flatten()).join(", ")),
         ]
     };
     out.table(&TextTable::new(
-        ["ASSIGNMENT", "PARTS", "DUE", "CLOSES", "ATTEMPTS LEFT", "SCORE", "NOTE"],
+        ["ASSIGNMENT", "PARTS", "DUE", "CLOSES", "ATTEMPTS LEFT", "SCORE", "PUBLISHED MARK", "NOTE"],
         own.iter().map(row),
     ));
 }

@@ -175,6 +175,7 @@ pub fn part(part: &Part) -> Value {
 
 pub fn assignment(assignment: &Assignment) -> Value {
     let Assignment { name, class, parts, plain, rules, rostered, published, archived } = assignment;
+    let Rules { opens, due, closes, late_penalty, attempts, policy, weight, exam, sheets, languages } = rules;
     object(json!({
         "type": "assignment",
         "name": name.as_str(),
@@ -185,16 +186,16 @@ pub fn assignment(assignment: &Assignment) -> Value {
         "archived": archived.then_some(true),
         "plain": plain,
         "rostered": rostered,
-        "opens": rules.opens.map(time),
-        "due": rules.due.map(time),
-        "closes": rules.closes.map(time),
-        "late_penalty": points(rules.late_penalty),
-        "attempts": rules.attempts,
-        "policy": rules.policy.to_string(),
-        "exam": rules.exam,
-        "allow_sheets": rules.sheets,
-        "languages": Some(&rules.languages).filter(|names| !names.is_empty()),
-        "weight": number(rules.weight.unwrap_or_default().as_f64()),
+        "opens": opens.map(time),
+        "due": due.map(time),
+        "closes": closes.map(time),
+        "late_penalty": points(*late_penalty),
+        "attempts": attempts,
+        "policy": policy.to_string(),
+        "exam": exam,
+        "allow_sheets": sheets,
+        "languages": Some(languages).filter(|names| !names.is_empty()),
+        "weight": number(weight.as_f64()),
         "published": published.map(time),
     }))
 }
@@ -213,6 +214,8 @@ pub fn own_assignment(set: &Assignment, own: &Standing) -> Value {
     fields["attempts_left"] = own.parts.iter().map(|part| part.attempts_left).sum::<Option<i64>>().into();
     (fields["status"], fields["score"]) = (text(own.status).into(), own.score.map(points).into());
     fields["max_score"] = points(own.max_score);
+    fields["published_status"] = text(own.published.map(|mark| mark.status)).into();
+    fields["published_score"] = own.published.and_then(|mark| mark.score).map(points).into();
     fields["parts"] = set.parts.iter().zip(&own.parts).map(in_part).collect();
     object(fields)
 }
@@ -281,28 +284,40 @@ pub fn mark_move(Move { assignment, from, before, after }: &Move) -> Value {
         "before": before.score.map(points),
         "after": after.score.map(points),
         "max_score": points(after.max_score),
+        "before_max_score": points(before.max_score),
         "status": after.status.to_string(),
+        "before_status": before.status.to_string(),
         "run": after.run.filter(|run| *run != RunId::UNSTORED).map(|run| run.0),
     }))
 }
 
 pub fn ruling(ruling: &Ruling) -> Value {
+    let RulingColumns { kind, score, out_of, run, due, attempts, part, .. } = ruling.effect.clone().into();
     object(json!({
         "type": "ruling",
         "assignment": ruling.assignment.as_str(),
         "student": ruling.student.as_str(),
-        "kind": ruling.kind.to_string(),
-        "score": ruling.score.map(points),
-        "run": ruling.run.map(|run| run.0),
-        "due": ruling.due.map(time),
-        "attempts": ruling.attempts,
-        "part": text(ruling.part.as_ref()),
+        "kind": kind.to_string(),
+        "score": score.map(points),
+        "out_of": out_of.map(points),
+        "run": run.map(|run| run.0),
+        "due": due.map(time),
+        "attempts": attempts,
+        "part": text(part),
         "reason": Some(&ruling.reason).filter(|reason| !reason.is_empty()),
         "comment": ruling.comment,
         "by": ruling.by,
         "label": ruling.label,
         "created": time(ruling.created),
     }))
+}
+
+/// Marks an object as the result of a dry run, if it is one.
+pub fn with_dry_run(mut value: Value, dry_run: bool) -> Value {
+    if dry_run {
+        value["dry_run"] = true.into();
+    }
+    value
 }
 
 pub fn comment(comment: &Comment) -> Value {

@@ -105,6 +105,10 @@ pub fn notes(notes: &[Note]) {
     notes.iter().map(for_command_line).for_each(note);
 }
 
+pub fn warnings(warnings: &[Note]) {
+    warnings.iter().map(for_command_line).for_each(warning);
+}
+
 /// Prints why a command could not be done, with any advice.
 pub fn failure(failure: &anyhow::Error) {
     let in_words = |cause: &(dyn std::error::Error + 'static)| match cause.downcast_ref::<Error>() {

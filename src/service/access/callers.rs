@@ -27,8 +27,24 @@ pub struct Staff {
     /// `None` on a daemon that asks for no token.
     pub(in crate::service) token: Option<TokenId>,
     pub(in crate::service) label: Option<String>,
-    /// `None` for a teacher, who reaches everything.
-    pub(in crate::service) classes: Option<Vec<ClassName>>,
+    pub(in crate::service) reach: Reach,
+}
+
+/// The classes whose work a member of staff may deal with.
+#[derive(Clone)]
+pub(in crate::service) enum Reach {
+    Everything,
+    Classes(Vec<ClassName>),
+}
+
+impl Reach {
+    /// Gives `None` if there is no limit.
+    pub fn only_classes(&self) -> Option<&[ClassName]> {
+        match self {
+            Self::Everything => None,
+            Self::Classes(classes) => Some(classes),
+        }
+    }
 }
 
 /// May do everything.
@@ -107,7 +123,7 @@ impl Service {
 
     /// A teacher, on a daemon that asks for no token.
     pub(in crate::service) fn caller_without_a_token(self: &Arc<Self>) -> Option<Caller> {
-        let staff = || Staff { service: self.clone(), token: None, label: None, classes: None };
+        let staff = || Staff { service: self.clone(), token: None, label: None, reach: Reach::Everything };
         self.options.no_auth.then(|| Caller::Teacher(Teacher(staff())))
     }
 
@@ -115,13 +131,13 @@ impl Service {
         if token.revoked.is_some() {
             return Err(Error::unauthenticated("that token has been revoked"));
         }
-        let is_a_teachers = token.is_a_teachers();
-        if let Some(id) = token.student {
-            return self.student(id, Some(token.id));
+        let staff = |reach| Staff { service: self.clone(), token: Some(token.id), label: token.label, reach };
+        match (token.role, token.student) {
+            (Role::Teacher, _) => Ok(Caller::Teacher(Teacher(staff(Reach::Everything)))),
+            (Role::Assistant, _) => Ok(Caller::Assistant(Assistant(staff(Reach::Classes(token.classes))))),
+            (Role::Student, Some(student)) => self.student(student, Some(token.id)),
+            (Role::Student, None) => Err(Error::unauthenticated("that token belongs to nobody")),
         }
-        let classes = (!is_a_teachers).then_some(token.classes);
-        let staff = Staff { service: self.clone(), token: Some(token.id), label: token.label, classes };
-        Ok(if is_a_teachers { Caller::Teacher(Teacher(staff)) } else { Caller::Assistant(Assistant(staff)) })
     }
 
     pub(in crate::service) fn student(
@@ -186,7 +202,7 @@ impl Caller {
             Self::Teacher(Teacher(staff)) | Self::Assistant(Assistant(staff)) => TokenHolder {
                 token: staff.token,
                 student: None,
-                classes: staff.classes.clone().unwrap_or_default(),
+                classes: staff.reach.only_classes().unwrap_or_default().to_vec(),
             },
             Self::Student(student) => {
                 TokenHolder { token: student.token, student: Some(student.id.clone()), classes: Vec::new() }

@@ -1,6 +1,6 @@
 //! What is within an assistant's classes. A teacher passes every check here.
 
-use super::callers::ONLY_A_TEACHER;
+use super::callers::{ONLY_A_TEACHER, Reach};
 use crate::model::*;
 use crate::service::Staff;
 use crate::service::classes::matching::ids_of;
@@ -8,11 +8,11 @@ use crate::store::Db;
 
 impl Staff {
     pub(in crate::service) fn is_a_teacher(&self) -> bool {
-        self.classes.is_none()
+        matches!(self.reach, Reach::Everything)
     }
 
     pub(in crate::service) fn reaches(&self, class: Option<&ClassName>) -> bool {
-        self.classes.as_ref().is_none_or(|own| class.is_some_and(|class| own.contains(class)))
+        self.reach.only_classes().is_none_or(|own| class.is_some_and(|class| own.contains(class)))
     }
 
     pub(in crate::service) fn reach_class(&self, class: &ClassName) -> Result<()> {
@@ -59,7 +59,7 @@ impl Staff {
         typed: &StudentId,
     ) -> Result<Vec<StudentId>> {
         let ids = ids_of(db, typed).await?;
-        match &self.classes {
+        match self.reach.only_classes() {
             Some(classes) if !db.is_or_was_in(&ids, classes).await? => {
                 self.service.deny(format!("{typed} is not in your classes"))
             }

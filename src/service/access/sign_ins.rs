@@ -93,14 +93,14 @@ impl Service {
         let usual = SignedDuration::from_hours(self.limits().get(Limit::SignInHours) as i64);
         let remembered_for = remember.then_some(REMEMBERED_FOR.max(usual));
         let secret = random_hex(32)?;
-        let expires = Timestamp::now() + remembered_for.unwrap_or(usual);
+        let expires = self.now() + remembered_for.unwrap_or(usual);
         let stored = secret.clone();
         self.store.write(move |mut tx| async move { tx.add_sign_in(&stored, &with, expires).await }).await?;
         self.counted(Ok(SignIn { secret, remembered_for }))
     }
 
     pub async fn sign_out(&self, secret: String) -> Result<()> {
-        if self.store.read().await?.sign_in(&secret, Timestamp::now()).await?.is_none() {
+        if self.store.read().await?.sign_in(&secret, self.now()).await?.is_none() {
             return Ok(());
         }
         self.store.write(move |mut tx| async move { tx.remove_sign_in(&secret).await }).await
@@ -111,7 +111,7 @@ impl Service {
         let caller = async {
             let mut db = self.store.read().await?;
             let found = match secret {
-                Some(secret) => db.sign_in(secret, Timestamp::now()).await?,
+                Some(secret) => db.sign_in(secret, self.now()).await?,
                 None => None,
             };
             match found {

@@ -20,7 +20,7 @@ impl Service {
         let _setup = blocking(move |_| folder.lock_setup()).await?;
         if let Some(secret) = self.folder.teacher_token()
             && let Some(token) = self.store.read().await?.token_with(&secret).await?
-            && token.is_a_teachers()
+            && token.role == Role::Teacher
             && token.revoked.is_none()
         {
             return Ok(());
@@ -28,7 +28,9 @@ impl Service {
         let secret = new_secret()?;
         let stored = secret.clone();
         self.store
-            .write(move |mut tx| async move { tx.add_token(None, &[], &stored, Some("teacher.token")).await })
+            .write(move |mut tx| async move {
+                tx.add_token(Role::Teacher, None, &[], &stored, Some("teacher.token")).await
+            })
             .await?;
         self.folder.write_teacher_token(&secret)
     }
@@ -61,19 +63,22 @@ impl Teacher {
             for class in &assistant_of {
                 tx.class(class).await?;
             }
-            let for_students = students.iter().map(|student| (Some(student), &[][..]));
-            let for_assistant = (!assistant_of.is_empty()).then_some((None, &assistant_of[..]));
-            let holders: Vec<_> =
-                for_students.chain(teacher.then_some((None, &[][..]))).chain(for_assistant).collect();
+            let for_students = students.iter().map(|student| (Role::Student, Some(student), &[][..]));
+            let for_assistant =
+                (!assistant_of.is_empty()).then_some((Role::Assistant, None, &assistant_of[..]));
+            let holders: Vec<_> = for_students
+                .chain(teacher.then_some((Role::Teacher, None, &[][..])))
+                .chain(for_assistant)
+                .collect();
             let mut issued = IssuedTokens::default();
-            for (student, classes) in holders {
+            for (role, student, classes) in holders {
                 if let Some(student) = student
                     && tx.has_token(student).await?
                 {
                     issued.had_tokens.push(student.clone());
                 }
                 let secret = new_secret()?;
-                let token = tx.add_token(student, classes, &secret, label.as_deref()).await?;
+                let token = tx.add_token(role, student, classes, &secret, label.as_deref()).await?;
                 issued.tokens.push(NewToken { token, secret });
             }
             Ok(issued)

@@ -6,6 +6,7 @@ use crate::model::*;
 use crate::service::classes::rosters::{
     RosterChange, checked_roster, give_checked_roster, give_class_roster,
 };
+use crate::service::marks::changes::{Consequences, MarkTracker};
 use crate::service::{Service, Staff, Teacher};
 use crate::store::{Db, Tx};
 
@@ -187,11 +188,14 @@ impl Teacher {
             edit.students.map(|students| Students::checked(students, self.service.limits())).transpose()?;
         let parts = self.service.parts_on(&edit.suites).await?;
         let service = self.service.clone();
+        let dry_run = edit.dry_run;
         let apply = move |mut tx: Tx| async move {
             let old = tx.assignment(&name).await?;
             if edit.seen.is_some_and(|seen| seen.rules != old.rules || seen.parts != old.parts) {
                 return Err(Error::conflict(format!("{name} was just changed; try again")));
             }
+            let mut tracker = MarkTracker::default();
+            tracker.watch(&mut tx, &old, None).await?;
             if !parts.is_empty() {
                 replace_parts(&mut tx, &old, parts).await?;
             }
@@ -199,7 +203,7 @@ impl Teacher {
             rules.languages = service.language_names(&rules.languages, &old.rules.languages)?;
             rules.check()?;
             tx.set_rules(&name, &rules).await?;
-            let RosterChange { dropped, rematched, notes } = match (students, &old.class) {
+            let roster_change = match (students, &old.class) {
                 (Some(Students::Roster(_)), Some(class)) => {
                     return Err(Error::conflict(format!("{name} has the students of the class {class}"))
                         .advising(Advice::AddStudents));
@@ -207,9 +211,18 @@ impl Teacher {
                 (Some(students), _) => students.give_to(&mut tx, &name).await?,
                 (None, _) => RosterChange::default(),
             };
-            Ok(EditedAssignment { assignment: tx.assignment(&name).await?, dropped, rematched, notes })
+            tracker.rematch(&roster_change.rematched);
+            let edited = (old, tx.assignment(&name).await?, roster_change);
+            Ok((edited, tracker.finish(&mut tx).await?))
         };
-        self.service.store.write(apply).await
+        let ((old, assignment, roster_change), Consequences { moves, mut warnings }) =
+            self.service.change_marks(dry_run, apply).await?;
+        let RosterChange { dropped, rematched, notes } = roster_change;
+        let [old_weight, weight] = [&old, &assignment].map(|assignment| assignment.rules.weight);
+        if old_weight != weight && old.class.is_some() {
+            warnings.push(format!("its marks count {weight} times in each student's total for the term, in place of {old_weight}"));
+        }
+        Ok(EditedAssignment { assignment, dropped, rematched, moves, warnings, notes })
     }
 }
 

@@ -209,7 +209,7 @@ async fn rematch_work(
     let moved: HashSet<StudentId> = moves.iter().map(|moved| moved.from.clone()).collect();
     let mut notes = Notes::new();
     for (known, to) in corrections {
-        if tx.rulings_on(assignment, &known.student).await?.on_the_mark().is_some() {
+        if tx.rulings_on(assignment, &known.student).await?.standing_override().is_some() {
             notes.push(
                 Note::new(format!("{} keeps the score that was set for them", known.student))
                     .advising(Advice::ClearOverride),

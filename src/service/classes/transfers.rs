@@ -6,39 +6,36 @@ use crate::identity::names::names_differ;
 use crate::identity::routes::{Routes, routes};
 use crate::model::text::list;
 use crate::model::*;
-use crate::queue::Change;
-use crate::service::{Service, Teacher};
+use crate::service::Teacher;
+use crate::service::marks::changes::{Listing, MarkTracker, TrackedChange};
 use crate::store::{Db, Line, Tx};
 
 impl Teacher {
-    /// The work then counts under its new assignments' rules, and on their versions of the suites.
+    /// The student's work then counts under its new assignments' rules, and on their versions of the suites.
     pub async fn move_student(&self, transfer: Transfer, request_id: &str) -> Result<StudentChanges> {
         let request = self.request_for("move_student", request_id)?;
+        let dry_run = transfer.dry_run;
         let carry_out = move |mut tx: Tx| async move {
             if tx.was_done(request.as_ref()).await? {
-                return Ok((done_before(), Vec::new()));
+                return Ok((done_before(), TrackedChange::default()));
             }
             change_class(&mut tx, &transfer).await
         };
-        let (changes, runs) = self.service.store.write(carry_out).await?;
-        self.service.queue.announce(Change::Queued);
-        for run in runs {
-            self.service.queue.wait_for(run, Stage::Explained).await?;
-        }
-        self.service.with_marks_after(changes).await
+        self.service.change_students(dry_run, carry_out).await
     }
 
-    /// `from` is gone afterwards, and work that comes under it goes to `into`.
+    /// The id `from` is gone afterwards, and work that arrives under it goes to `into`.
     pub async fn merge_students(
         &self,
         from: StudentId,
         into: StudentId,
+        dry_run: bool,
         request_id: &str,
     ) -> Result<StudentChanges> {
         let request = self.request_for("merge_students", request_id)?;
         let merge = move |mut tx: Tx| async move {
             if tx.was_done(request.as_ref()).await? {
-                return Ok(done_before());
+                return Ok((done_before(), TrackedChange::default()));
             }
             let from = stored_id(&mut tx, &from).await?;
             let into = stored_id(&mut tx, &into).await?;
@@ -46,13 +43,15 @@ impl Teacher {
                 return Err(Error::conflict(format!("both ids are {into}, so there is nothing to merge")));
             }
             let assignments = tx.assignments_with_work(&from).await?;
-            let mut moves = Vec::new();
+            let mut tracker = MarkTracker::listing(Listing::AlsoRelocated);
             let mut standing = Vec::new();
             for name in &assignments {
-                standing.push(standing_ruling(&mut tx, [(name, &from), (name, &into)]).await?);
+                standing.push(standing_override(&mut tx, [(name, &from), (name, &into)]).await?);
+                let assignment = tx.assignment(name).await?;
                 for student in [&from, &into] {
-                    moves.extend(move_of(&mut tx, (name, student), (name, &into)).await?);
+                    tracker.watch(&mut tx, &assignment, Some(student)).await?;
                 }
+                tracker.relocate((name.clone(), from.clone()), (name.clone(), into.clone()));
                 // A file with the old id in its name must go on meaning this student.
                 tx.add_author(name, &from.clone().into(), &from, false).await?;
             }
@@ -61,47 +60,12 @@ impl Teacher {
                 uphold(&mut tx, standing, name, &into).await?;
                 tx.mark_authors_matched(name).await?;
             }
-            Ok(StudentChanges {
-                rematched: vec![Rematched { from, to: into }],
-                moves,
-                ..StudentChanges::default()
-            })
+            let changes =
+                StudentChanges { rematched: vec![Rematched { from, to: into }], ..StudentChanges::default() };
+            Ok((changes, tracker.finish(&mut tx).await?))
         };
-        self.service.with_marks_after(self.service.store.write(merge).await?).await
+        self.service.change_students(dry_run, merge).await
     }
-}
-
-impl Service {
-    /// Fills in each move's mark as it is now.
-    async fn with_marks_after(&self, mut changes: StudentChanges) -> Result<StudentChanges> {
-        let mut db = self.store.snapshot().await?;
-        for Move { assignment, after, .. } in &mut changes.moves {
-            if let Some(mark) = mark_of(&mut db, assignment, &after.student).await? {
-                *after = mark;
-            }
-        }
-        Ok(changes)
-    }
-}
-
-async fn mark_of(db: &mut Db, assignment: &AssignmentName, student: &StudentId) -> Result<Option<Mark>> {
-    let assignment = db.assignment(assignment).await?;
-    Ok(db.ledger(assignment, Some(student)).await?.marks().pop())
-}
-
-/// The mark that is about to go from one place to another, if there is one. Its `after` is yet to be filled in.
-async fn move_of(
-    db: &mut Db,
-    (from, old_id): (&AssignmentName, &StudentId),
-    (to, new_id): (&AssignmentName, &StudentId),
-) -> Result<Option<Move>> {
-    let before = mark_of(db, from, old_id).await?.filter(|mark| mark.status != MarkStatus::Missing);
-    Ok(before.map(|before| Move {
-        assignment: to.clone(),
-        from: (from != to).then(|| from.clone()),
-        after: Mark::missing(new_id.clone(), before.max_score),
-        before,
-    }))
 }
 
 /// A merge cannot be undone, so no alias or name will do.
@@ -118,8 +82,7 @@ async fn stored_id(db: &mut Db, typed: &StudentId) -> Result<StudentId> {
     }
 }
 
-/// Also gives the runs that the new marks wait for.
-async fn change_class(tx: &mut Tx, transfer: &Transfer) -> Result<(StudentChanges, Vec<RunId>)> {
+async fn change_class(tx: &mut Tx, transfer: &Transfer) -> Result<(StudentChanges, TrackedChange)> {
     let Transfer { student: typed, from, to, .. } = transfer;
     for class in [from, to] {
         tx.class(class).await?.refuse_if_archived()?;
@@ -152,20 +115,23 @@ async fn change_class(tx: &mut Tx, transfer: &Transfer) -> Result<(StudentChange
         return Err(not_in_class(typed, from));
     }
 
+    let mut tracker = MarkTracker::listing(Listing::AlsoRelocated);
+    for (source, target) in &moves {
+        for assignment in [source, target] {
+            tracker.watch(tx, assignment, Some(student)).await?;
+        }
+        tracker.relocate((source.name.clone(), student.clone()), (target.name.clone(), student.clone()));
+    }
     let mut changes = StudentChanges::default();
     if joined.is_none() {
         changes = add_to_class(tx, to, vec![Member { same_person: true, ..member.clone() }]).await?;
     }
-    let mut runs = Vec::new();
     for (source, target) in &moves {
-        for before in [source, target] {
-            changes.moves.extend(move_of(tx, (&before.name, student), (&target.name, student)).await?);
-        }
-        let standing = standing_ruling(tx, [(&source.name, student), (&target.name, student)]).await?;
+        let standing = standing_override(tx, [(&source.name, student), (&target.name, student)]).await?;
         withdraw_marks_held_back(tx, source, student).await?;
         tx.move_work(student, &source.name, &target.name).await?;
         uphold(tx, standing, &target.name, student).await?;
-        runs.extend(grade_on_its_versions(tx, target, student).await?);
+        tracker.wait_for(grade_on_its_versions(tx, target, student).await?);
     }
     for (source, target) in moves.iter().chain(&forwards) {
         tx.forward_work(student, &source.name, &target.name).await?;
@@ -174,13 +140,13 @@ async fn change_class(tx: &mut Tx, transfer: &Transfer) -> Result<(StudentChange
         changes.removed = remove_from_class(tx, from, &old_class, student).await?.removed;
     }
     changes.notes.extend(notes);
-    Ok((changes, runs))
+    Ok((changes, tracker.finish(tx).await?))
 }
 
 /// An exam's mark that is published, and not yet shown, must not come out under another assignment's dates.
 async fn withdraw_marks_held_back(tx: &mut Tx, assignment: &Assignment, student: &StudentId) -> Result<()> {
     let disclosure = tx.disclosure(assignment).await?;
-    for (_, given) in tx.published_marks(student, Some(&assignment.name)).await? {
+    for given in tx.published_marks_in(&assignment.name, student).await? {
         if !disclosure.shows(&given) {
             tx.withdraw_mark(&assignment.name, student, given.created).await?;
         }
@@ -188,14 +154,19 @@ async fn withdraw_marks_held_back(tx: &mut Tx, assignment: &Assignment, student:
     Ok(())
 }
 
-/// The ruling that decides the mark in either of two records that are about to be one. Two that disagree are refused.
-async fn standing_ruling(db: &mut Db, records: [(&AssignmentName, &StudentId); 2]) -> Result<Option<Ruling>> {
+/// The override in either of two records that are about to become one. Two overrides that disagree are refused.
+async fn standing_override(
+    db: &mut Db,
+    records: [(&AssignmentName, &StudentId); 2],
+) -> Result<Option<Ruling>> {
     let mut standing = Vec::new();
     for (assignment, student) in records {
-        standing.extend(db.rulings_on(assignment, student).await?.on_the_mark().cloned());
+        standing.extend(
+            db.rulings_on(assignment, student).await?.standing_override().map(|(_, ruling)| ruling.clone()),
+        );
     }
     match &standing[..] {
-        [one, other] if one.score != other.score => Err(Error::conflict(format!(
+        [one, other] if one.effect != other.effect => Err(Error::conflict(format!(
             "the marks of {} in {} and of {} in {} have rulings that disagree",
             one.student, one.assignment, other.student, other.assignment
         ))
@@ -212,7 +183,7 @@ async fn uphold(
     student: &StudentId,
 ) -> Result<()> {
     if let Some(ruling) = standing
-        && tx.rulings_on(assignment, student).await?.on_the_mark().is_none()
+        && tx.rulings_on(assignment, student).await?.standing_override().is_none()
     {
         tx.add_ruling(&Ruling { assignment: assignment.clone(), student: student.clone(), ..ruling }).await?;
     }

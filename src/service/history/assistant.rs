@@ -28,7 +28,7 @@ impl Assistant {
             Some(typed) => Some(self.reach_student(&mut db, typed).await?),
             None => None,
         };
-        let runs = db.list_runs(&filter.with_student(ids), self.classes.as_deref(), before, most).await?;
+        let runs = db.list_runs(&filter.with_student(ids), self.reach.only_classes(), before, most).await?;
         runs.iter().map(|run| StudentRun::new(run, None)).collect()
     }
 

@@ -31,7 +31,8 @@ pub(in crate::service) async fn grid_of(db: &mut Db, ledger: &Ledger) -> Result<
         );
     }
     let with_drafts = HashSet::from_iter(db.students_with_drafts(name).await?);
-    Ok(ledger.grid(groups, &db.run_summaries(name, None).await?, &with_drafts))
+    let disclosure = db.disclosure(&ledger.assignment).await?;
+    Ok(ledger.grid(groups, &db.run_summaries(name, None).await?, &with_drafts, &disclosure))
 }
 
 impl Service {
@@ -61,11 +62,10 @@ impl Staff {
         let assignment = self.assignment(scope).await?;
         let mut db = self.service.store.snapshot().await?;
         let (ledger, mark) = self.service.place_of(&mut db, &assignment, typed).await?;
-        let given = db.published_marks(&mark.student, Some(&assignment.name)).await?.into_iter();
-        let standing = given.map(|(_, given)| given).filter(|given| given.withdrawn.is_none());
-        let published = standing.max_by_key(|given| given.created).map(|given| given.mark);
+        let published = db.published_marks_in(&assignment.name, &mark.student).await?;
+        let disclosure = db.disclosure(&ledger.assignment).await?;
         let runs = db.run_summaries(&assignment.name, Some(&mark.student)).await?;
-        Ok(ledger.work(mark, published, &runs))
+        Ok(ledger.work(mark, &published, &runs, &disclosure))
     }
 
     /// The first comes at once, since something may have been stored just before.

@@ -4,7 +4,6 @@ use super::reports::shown_to_student;
 use crate::model::text::some_of;
 use crate::model::*;
 use crate::report::{ShownMark, student_page};
-use crate::scoring::Withheld;
 use crate::service::Staff;
 use crate::service::student::reading::standing_in;
 use crate::store::Db;
@@ -33,7 +32,7 @@ pub async fn own_mark(db: &mut Db, assignment: Assignment, student: &StudentId) 
             commented.push(shown_to_student(db, &run, None).await?);
         }
     }
-    Ok(ShownMark { assignment: name, whose: own.whose(), mark: own.mark().cloned(), counted, commented })
+    Ok(ShownMark { assignment: name, whose: own.whose(), marks: own.marks().clone(), counted, commented })
 }
 
 impl Staff {
@@ -45,7 +44,7 @@ impl Staff {
         let (ledger, present) = self.service.place_of(&mut db, &assignment, typed).await?;
         let name = &assignment.name;
         let shown = own_mark(&mut db, ledger.assignment, &present.student).await?;
-        let note = match &shown.mark {
+        let note = match &shown.marks.current {
             Err(Withheld::UntilPublished) => Some(format!(
                 "{name} is an exam whose marks are not published, so students' pages show only the samples"
             )),

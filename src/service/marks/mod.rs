@@ -1,5 +1,6 @@
 //! Marks: reading them, overriding them, publishing them and reporting on them.
 
+pub(super) mod changes;
 pub(super) mod feedback;
 pub(super) mod gradebook;
 pub(super) mod grid;

@@ -6,8 +6,9 @@ use crate::service::Teacher;
 use crate::store::{Db, Tx};
 
 impl Teacher {
-    /// Keeps the marks as they stand.
-    pub async fn publish(&self, name: AssignmentName, force: bool, request_id: &str) -> Result<Publication> {
+    /// Keeps a snapshot of the marks as they stand, which students then see.
+    pub async fn publish(&self, new: NewPublication, request_id: &str) -> Result<Publication> {
+        let NewPublication { assignment: name, force, dry_run } = new;
         let request = self.request_for("publish", request_id)?;
         let publish = move |mut tx: Tx| async move {
             let assignment = tx.assignment(&name).await?;
@@ -29,7 +30,7 @@ impl Teacher {
             tx.add_request(request.as_ref(), marks.len() as i64).await?;
             publication(&mut tx, &name, marks.len() as i64).await
         };
-        self.service.store.write(publish).await
+        self.service.store.write_unless(dry_run, publish).await
     }
 
     /// Students no longer see any of its published marks. Staff still do, as withdrawn.
@@ -50,14 +51,16 @@ async fn publication(db: &mut Db, name: &AssignmentName, marks: i64) -> Result<P
     let assignment = db.assignment(name).await?;
     let disclosure = db.disclosure(&assignment).await?;
     let shown_from = disclosure.shown_from(disclosure.now);
-    let warning = match assignment.rules {
-        Rules { exam: true, closes: None, .. } => Some(Note::new(format!(
-            "{name} is an exam that is still open, with no closing time, so students can go on submitting while they \
-             see their scores"
-        )).advising(Advice::SetClosingTime)),
-        _ => (shown_from > disclosure.now).then(|| {
-            format!("{name} is an exam that is still open, so students see nothing new until {shown_from:.0}").into()
-        }),
-    };
-    Ok(Publication { assignment, marks, warnings: Notes::from_iter(warning) })
+    let mut warnings = Notes::new();
+    if disclosure.publishing_reveals_results_early() {
+        let text = format!(
+            "{name} is an exam that is still open, with no closing time, so students can go on submitting while they see their scores and hints"
+        );
+        warnings.push(Note::new(text).advising(Advice::SetClosingTime));
+    } else if shown_from > disclosure.now {
+        warnings.push(format!(
+            "{name} is an exam that is still open, so students see nothing new until {shown_from:.0}"
+        ));
+    }
+    Ok(Publication { assignment, marks, warnings })
 }

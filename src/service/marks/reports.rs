@@ -3,7 +3,6 @@
 use super::grid::grid_of;
 use crate::model::*;
 use crate::report::{RunWithCases, ShownClass, ShownRun, class_page, run_page};
-use crate::scoring::Withheld;
 use crate::service::history::queries::{samples, source};
 use crate::service::student::reading::withheld;
 use crate::service::student::view::{StudentComment, StudentRun};

@@ -1,7 +1,6 @@
-//! Checks a ruling, and logs it.
+//! Checks a teacher's decision about one student, and logs it as a ruling.
 
-use jiff::Timestamp;
-
+use super::changes::{Consequences, MarkTracker, TrackedChange};
 use crate::identity::NamedBy;
 use crate::model::text::count;
 use crate::model::*;
@@ -9,12 +8,12 @@ use crate::scoring::{Ledger, Rulings};
 use crate::service::Staff;
 use crate::store::Tx;
 
-/// The most attempts that one ruling adds or takes back.
+/// The most attempts that one ruling can add or take back.
 const MOST_ATTEMPTS: i64 = 1000;
 
 impl Staff {
     /// The only ruling that an assistant may make is an extension.
-    pub async fn rule(&self, new: NewRuling, request_id: &str) -> Result<Ruling> {
+    pub async fn rule(&self, new: NewRuling, request_id: &str) -> Result<RulingOutcome> {
         if let Decision::Extend(assignment, ..) = &new.decision {
             self.reach_scope(&Scope::Assignment(assignment.clone())).await?;
         } else if !self.is_a_teacher() {
@@ -22,7 +21,7 @@ impl Staff {
                 .service
                 .deny("an assistant may give extensions, and only a teacher may make other rulings");
         }
-        let NewRuling { decision, reason, comment, by, seen } = new;
+        let NewRuling { decision, reason, comment, by, seen, dry_run } = new;
         let staff = self.clone();
         let request = self.request_for("rule", request_id)?;
         let comment = comment.filter(|comment| !comment.trim().is_empty());
@@ -30,122 +29,101 @@ impl Staff {
         let label = self.label.clone();
         let rule = move |mut tx: Tx| async move {
             if let Some(ruling) = tx.done_request(request.as_ref()).await? {
-                // Its student may have changed class since.
+                // The student may have changed class since the ruling was made.
                 let ruling = tx.ruling(ruling).await?;
-                tx.assignment(&ruling.assignment)
-                    .await?
-                    .class
-                    .iter()
-                    .try_for_each(|class| staff.reach_class(class))?;
-                return Ok(ruling);
+                if let Some(class) = tx.assignment(&ruling.assignment).await?.class {
+                    staff.reach_class(&class)?;
+                }
+                return Ok((ruling, TrackedChange::default()));
             }
-            let (assignment, student, run, submission) = match &decision {
-                Decision::Score(name, typed, _)
-                | Decision::Extend(name, typed, _)
-                | Decision::Excuse(name, typed)
-                | Decision::Attempts(name, typed, ..) => {
-                    let assignment = tx.assignment(name).await?;
-                    let found = staff
-                        .service
-                        .match_one(&mut tx, name, &typed.clone().into(), NamedBy::Person)
-                        .await?;
-                    (assignment, found.student, None, None)
-                }
-                &Decision::Void(id) | &Decision::Restore(id) => {
-                    let work = tx.run(id).await?.students_work()?.clone();
-                    (tx.assignment(&work.assignment).await?, work.student, Some(id), Some(work.submission))
-                }
-            };
+            let (assignment, student) = staff.subject_of(&mut tx, &decision).await?;
             let ledger = tx.ledger(assignment, Some(&student)).await?;
             if seen.is_some_and(|seen| seen != ledger.rulings.len()) {
                 return Err(Error::conflict(format!(
                     "there has been another ruling on {student} since you looked, so yours was not made; read it, and send yours again if it still stands"
                 )));
             }
-            let Effect { kind, score, due, attempts, part } =
-                allowed(decision, &ledger, &student, submission)?;
-            check_words(kind, &reason, comment.as_deref())?;
+            let effect = effect_of(decision, &ledger, &student)?;
+            check_words(&effect, &reason, comment.as_deref())?;
+            let mut tracker = MarkTracker::default();
+            tracker.watch(&mut tx, &ledger.assignment, Some(&student)).await?;
             let assignment = ledger.assignment.name;
-            let created = Timestamp::now();
-            let ruling = Ruling {
-                assignment,
-                student,
-                kind,
-                score,
-                run,
-                submission,
-                due,
-                attempts,
-                part,
-                reason,
-                comment,
-                by,
-                label,
-                created,
-            };
+            let ruling =
+                Ruling { assignment, student, effect, reason, comment, by, label, created: tx.now() };
             let id = tx.add_ruling(&ruling).await?;
             tx.add_request(request.as_ref(), id).await?;
-            Ok(ruling)
+            Ok((ruling, tracker.finish(&mut tx).await?))
         };
-        self.service.store.write(rule).await
+        let (ruling, Consequences { moves, warnings }) = self.service.change_marks(dry_run, rule).await?;
+        Ok(RulingOutcome { ruling, moves, warnings })
+    }
+
+    /// The assignment and the student that a decision is about.
+    async fn subject_of(&self, tx: &mut Tx, decision: &Decision) -> Result<(Assignment, StudentId)> {
+        match decision {
+            Decision::Score(name, typed, _)
+            | Decision::Extend(name, typed, _)
+            | Decision::Excuse(name, typed)
+            | Decision::Attempts(name, typed, ..) => {
+                let assignment = tx.assignment(name).await?;
+                let found = self.service.match_one(tx, name, &typed.clone().into(), NamedBy::Person).await?;
+                Ok((assignment, found.student))
+            }
+            Decision::Void(run) | Decision::Restore(run) => {
+                let work = tx.run(*run).await?.students_work()?.clone();
+                Ok((tx.assignment(&work.assignment).await?, work.student))
+            }
+        }
     }
 }
 
-/// The fields of a [`Ruling`] that say what it does.
-struct Effect {
-    kind: RulingKind,
-    score: Option<Points>,
-    due: Option<Timestamp>,
-    attempts: Option<i64>,
-    part: Option<SuiteName>,
-}
-
-fn only(kind: RulingKind) -> Effect {
-    Effect { kind, score: None, due: None, attempts: None, part: None }
-}
-
 /// What a decision does, if it fits the student's `ledger`.
-fn allowed(
-    decision: Decision,
-    ledger: &Ledger,
-    student: &StudentId,
-    submission: Option<SubmissionId>,
-) -> Result<Effect> {
+fn effect_of(decision: Decision, ledger: &Ledger, student: &StudentId) -> Result<RulingEffect> {
     let Assignment { name, rules, .. } = &ledger.assignment;
     if ledger.assignment.has_roster() && ledger.marks().is_empty() {
         return Err(Error::not_found(format!("{student} is not on the roster of {name}")));
     }
     let earlier = Rulings(ledger.rulings.clone());
-    let is_void = submission.is_some_and(|submission| earlier.is_void(submission));
+    let standing = earlier.standing_override().map(|(standing, _)| standing);
+    let submission_of = |wanted: RunId| {
+        let found = ledger.attempts.iter().find(|attempt| attempt.runs.iter().any(|run| run.id == wanted));
+        found.map(|attempt| attempt.submission).ok_or_else(|| Error::no_such_run(wanted))
+    };
     let refuse = |why: String| Err(Error::conflict(why));
     match decision {
         Decision::Score(.., Some(score)) if score > ledger.max_score() => Err(Error::invalid(
             "score",
             format!("{name} is out of {}, which is less than {score}", ledger.max_score()),
         )),
-        Decision::Score(.., Some(score)) => Ok(Effect { score: Some(score), ..only(RulingKind::Set) }),
-        Decision::Score(.., None) if earlier.on_the_mark().is_none() => {
+        Decision::Score(.., Some(score)) => {
+            Ok(RulingEffect::Override(Override::Score(ScoreOverride::new(score, &ledger.components))))
+        }
+        Decision::Score(.., None) if standing.is_none() => {
             refuse(format!("no score is set for {student} in {name}"))
         }
-        Decision::Score(.., None) => Ok(only(RulingKind::Clear)),
-        Decision::Void(run) if is_void => refuse(format!("the submission of run {run} is set aside already")),
-        Decision::Void(_) => Ok(only(RulingKind::Void)),
-        Decision::Restore(run) if !is_void => refuse(format!("the submission of run {run} is not set aside")),
-        Decision::Restore(_) => Ok(only(RulingKind::Restore)),
+        Decision::Score(.., None) => Ok(RulingEffect::Clear),
+        Decision::Void(run) => match submission_of(run)? {
+            submission if earlier.is_void(submission) => {
+                refuse(format!("the submission of run {run} is set aside already"))
+            }
+            submission => Ok(RulingEffect::Void { run, submission }),
+        },
+        Decision::Restore(run) => match submission_of(run)? {
+            submission if earlier.is_void(submission) => Ok(RulingEffect::Restore { run, submission }),
+            _ => refuse(format!("the submission of run {run} is not set aside")),
+        },
         Decision::Extend(.., due) => match rules.deadline(None) {
             None => refuse(format!("{name} has no due time to extend")),
             Some(usual) if due.as_second() < usual.as_second() => {
-                Err(Error::conflict(format!("an extension cannot end before the due time, {usual:.0}"))
-                    .advising(Advice::ChooseLaterTime))
+                let cause = format!("an extension cannot end before the due time, {usual:.0}");
+                Err(Error::conflict(cause).advising(Advice::ChooseLaterTime))
             }
-            Some(_) => Ok(Effect { due: Some(due), ..only(RulingKind::Extend) }),
+            Some(_) => Ok(RulingEffect::Extend(due)),
         },
-        Decision::Excuse(..)
-            if earlier.on_the_mark().is_some_and(|ruling| ruling.kind == RulingKind::Excuse) =>
-        {
+        Decision::Excuse(..) if standing == Some(&Override::Excused) => {
             refuse(format!("{student} is excused from {name} already"))
         }
-        Decision::Excuse(..) => Ok(only(RulingKind::Excuse)),
+        Decision::Excuse(..) => Ok(RulingEffect::Override(Override::Excused)),
         Decision::Attempts(..) if rules.attempts.is_none() => {
             refuse(format!("{name} has no limit on attempts"))
         }
@@ -164,27 +142,27 @@ fn allowed(
                 Some(extra) if extra + more < 0 => {
                     refuse(format!("{student} has {} in {name} to take back", count(extra, "extra attempt")))
                 }
-                _ => Ok(Effect { attempts: Some(more), part, ..only(RulingKind::Attempts) }),
+                _ => Ok(RulingEffect::Attempts { more, part }),
             }
         }
     }
 }
 
-fn check_words(kind: RulingKind, reason: &str, comment: Option<&str>) -> Result<()> {
-    if reason.trim().is_empty() && matches!(kind, RulingKind::Set | RulingKind::Void | RulingKind::Excuse) {
+fn check_words(effect: &RulingEffect, reason: &str, comment: Option<&str>) -> Result<()> {
+    let is_an_override = matches!(effect, RulingEffect::Override(_));
+    if reason.trim().is_empty() && (is_an_override || matches!(effect, RulingEffect::Void { .. })) {
         return Err(Error::invalid("reason", "this ruling needs a reason"));
     }
-    if comment.is_some() && !matches!(kind, RulingKind::Set | RulingKind::Excuse) {
+    if comment.is_some() && !is_an_override {
         return Err(Error::invalid(
             "comment",
             "only a ruling that sets a score or excuses has a comment for the student",
         ));
     }
-    match [("reason", reason), ("comment", comment.unwrap_or(""))]
-        .iter()
-        .find(|(_, words)| words.len() > REASON_BYTES)
-    {
-        Some((what, _)) => Err(Error::limit(format!("the {what} is over the limit of {REASON_BYTES} bytes"))),
-        None => Ok(()),
+    for (what, words) in [("reason", reason), ("comment", comment.unwrap_or(""))] {
+        if words.len() > REASON_BYTES {
+            return Err(Error::limit(format!("the {what} is over the limit of {REASON_BYTES} bytes")));
+        }
     }
+    Ok(())
 }

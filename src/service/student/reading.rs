@@ -1,4 +1,4 @@
-//! What a student may read. What they get back is cut down in `student_view`.
+//! What a student may read. What they get back is cut down in `view`.
 
 use bytes::Bytes;
 use jiff::Timestamp;
@@ -8,7 +8,6 @@ use crate::identity::names::fold;
 use crate::identity::strangers::usual_spelling;
 use crate::model::*;
 use crate::report::{self, ShownMark, ShownRun};
-use crate::scoring::Withheld;
 use crate::service::access::callers::ONLY_A_TEACHER;
 use crate::service::classes::matching::spellings_of;
 use crate::service::history::queries::{sample_input_piece, samples};
@@ -104,7 +103,7 @@ impl Student {
     /// Those that are set for them and have opened, by name, each with the id that they have in it.
     pub(in crate::service) async fn opened(&self, db: &mut Db) -> Result<Vec<(Assignment, StudentId)>> {
         let spellings = spellings_of(db, &self.id).await?;
-        let now = Timestamp::now();
+        let now = self.service.now();
         let mut opened = Vec::new();
         for assignment in db.assignments_for(&spellings).await? {
             if !assignment.plain
@@ -132,7 +131,7 @@ impl Student {
     /// With their own due time and attempts.
     pub async fn statement(&self, scope: &Scope) -> Result<String> {
         let mut db = self.service.store.read().await?;
-        let (assignment, id) = self.assignment(&mut db, scope, Timestamp::now()).await?;
+        let (assignment, id) = self.assignment(&mut db, scope, self.service.now()).await?;
         let rulings = db.rulings_on(&assignment.name, &id).await?;
         drop(db);
         self.service.statement(&assignment.parts, Some((&assignment, &rulings))).await
@@ -219,7 +218,7 @@ impl Student {
     /// Their mark in an assignment, and the work behind it.
     pub async fn shown_mark(&self, scope: &Scope) -> Result<ShownMark> {
         let mut db = self.service.store.snapshot().await?;
-        let (assignment, id) = self.assignment_even_if_archived(&mut db, scope, Timestamp::now()).await?;
+        let (assignment, id) = self.assignment_even_if_archived(&mut db, scope, self.service.now()).await?;
         own_mark(&mut db, assignment, &id).await
     }
 
@@ -261,12 +260,7 @@ pub(in crate::service) async fn standing_in(
     assignment: Assignment,
     student: &StudentId,
 ) -> Result<StudentAssignment> {
-    let published: Vec<PublishedMark> = db
-        .published_marks(student, Some(&assignment.name))
-        .await?
-        .into_iter()
-        .map(|(_, mark)| mark)
-        .collect();
+    let published = db.published_marks_in(&assignment.name, student).await?;
     let disclosure = db.disclosure(&assignment).await?;
     Ok(StudentAssignment::new(student, db.ledger(assignment, Some(student)).await?, &published, &disclosure))
 }

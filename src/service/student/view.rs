@@ -8,7 +8,7 @@
 use jiff::Timestamp;
 
 use crate::model::*;
-use crate::scoring::{Disclosure, Ledger, Rulings, Withheld, seconds_late};
+use crate::scoring::{Disclosure, Ledger, Rulings, seconds_late};
 use crate::service::access::callers::name_in_signature;
 
 /// A run as its student, or an assistant, sees it. It cannot hold anything about a single hidden case.
@@ -227,12 +227,10 @@ impl From<StudentComment> for Comment {
 pub struct StudentAssignment {
     assignment: Assignment,
     standing: Standing,
-    /// Their mark so far, unless an exam withholds it.
-    mark: Result<Mark, Withheld>,
+    marks: VisibleMarks,
     /// Those that the mark comes from. While it is withheld they are the latest, or they would tell which is best.
     runs: Vec<RunId>,
-    /// The latest that they may see.
-    published: Option<Mark>,
+
     /// In the order that they were handed in.
     submissions: Vec<OwnSubmission>,
     student: StudentId,
@@ -260,15 +258,17 @@ impl StudentAssignment {
         published: &[PublishedMark],
         disclosure: &Disclosure,
     ) -> Self {
-        let published =
-            published.iter().filter(|given| disclosure.shows(given)).max_by_key(|given| given.created);
-        let last_shown = published.map(|given| given.created);
-        ledger.rulings.retain(|ruling| !ruling.kind.decides_the_mark() || Some(ruling.created) <= last_shown);
-        let mut mark = ledger.mark_of(student);
-        let own_name = mark.name.take();
-        let mark = without_reasons(mark, student);
-        let withheld = disclosure.withheld_from(student);
-        let shown = if withheld.is_none() { std::slice::from_ref(&mark) } else { &[] };
+        let last_shown = disclosure.last_shown(published).map(|given| given.created);
+        let VisibleMarks { published, current } = disclosure.visible_marks(student, &ledger, published);
+        let marks = VisibleMarks {
+            published: published.map(|mark| without_reasons(mark, student)),
+            current: current.map(|mark| without_reasons(mark, student)),
+        };
+        let current = marks.current.as_ref().ok();
+        // Only the attempts and the totals are taken from this mark, since an exam never hides those.
+        let unfiltered = ledger.mark_of(student);
+        let shown = current.map_or(&[][..], std::slice::from_ref);
+        ledger.attempts.sort_by_key(Attempt::sort_key);
         let runs = ledger.work_behind(shown).into_iter().map(|work| work.run).collect();
         let rulings = Rulings(ledger.rulings);
         let Assignment { name, class, parts, rules, archived, .. } = ledger.assignment;
@@ -281,27 +281,28 @@ impl StudentAssignment {
                 handed_in: attempt.timing.handed_in,
                 late_seconds: seconds_late(attempt.timing, &rules, rulings.extension()),
                 is_set_aside: rulings.is_void(attempt.submission),
-                counts: withheld.is_none() && mark.runs.iter().any(|source| source.run == run),
+                counts: current.is_some_and(|mark| mark.runs.iter().any(|source| source.run == run)),
             })
         };
-        let mut submissions = Vec::from_iter(ledger.attempts.iter().filter_map(own_submission));
-        submissions.sort_by_key(|submission| submission.handed_in);
+        let submissions = Vec::from_iter(ledger.attempts.iter().filter_map(own_submission));
         let in_part = |own: PartMark| PartStanding {
             attempts: own.attempts,
             attempts_left: rulings.cap(&rules, &own.part).map(|cap| cap as i64 - own.attempts),
-            score: own.score.filter(|_| withheld.is_none()),
+            score: current.and(own.score),
             max_score: own.max_score,
             part: own.part,
         };
         let closes = rules.closing_time(rulings.extension());
         let standing = Standing {
+            as_of: disclosure.now,
             due: rules.deadline(rulings.extension()),
             closes,
             is_open: !archived && closes.is_none_or(|closes| disclosure.now <= closes),
-            status: withheld.is_none().then_some(mark.status),
-            score: mark.score.filter(|_| withheld.is_none()),
-            max_score: mark.max_score,
-            parts: mark.by_part(&parts[0]).into_iter().map(in_part).collect(),
+            status: current.map(|mark| mark.status),
+            score: current.and_then(|mark| mark.score),
+            max_score: unfiltered.max_score,
+            published: marks.published.as_ref().map(Mark::value),
+            parts: current.unwrap_or(&unfiltered).by_part(&parts[0]).into_iter().map(in_part).collect(),
         };
         let assignment = Assignment {
             name,
@@ -316,12 +317,11 @@ impl StudentAssignment {
         Self {
             assignment,
             standing,
-            mark: withheld.map_or(Ok(mark), Err),
+            marks,
             runs,
-            published: published.map(|given| without_reasons(given.mark.clone(), student)),
             submissions,
             student: student.clone(),
-            name: own_name,
+            name: unfiltered.name,
         }
     }
 
@@ -342,8 +342,12 @@ impl StudentAssignment {
         &self.standing
     }
 
+    pub fn marks(&self) -> &VisibleMarks {
+        &self.marks
+    }
+
     pub fn published(&self) -> Option<&Mark> {
-        self.published.as_ref()
+        self.marks.published.as_ref()
     }
 
     pub fn submissions(&self) -> &[OwnSubmission] {
@@ -351,7 +355,7 @@ impl StudentAssignment {
     }
 
     pub fn mark(&self) -> Result<&Mark, Withheld> {
-        self.mark.as_ref().map_err(|withheld| *withheld)
+        self.marks.current.as_ref().map_err(|withheld| *withheld)
     }
 }
 

@@ -1,7 +1,5 @@
 //! Drafts. Saving always succeeds, and never loses work that its saver had not seen.
 
-use jiff::Timestamp;
-
 use crate::model::text::is_unprintable;
 use crate::model::*;
 use crate::runner::languages;
@@ -33,7 +31,7 @@ impl OwnPart {
 impl Student {
     pub(in crate::service) async fn own_part(&self, db: &mut Db, task: &TaskName) -> Result<OwnPart> {
         let scope = Scope::Assignment(task.assignment.clone());
-        let (assignment, student) = self.assignment(db, &scope, Timestamp::now()).await?;
+        let (assignment, student) = self.assignment(db, &scope, self.service.now()).await?;
         OwnPart::new(assignment, task.part.as_ref(), student)
     }
 

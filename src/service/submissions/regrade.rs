@@ -1,17 +1,12 @@
 //! Grades stored submissions again, on their suites' newest versions.
 
-use std::collections::HashMap;
-
-use futures_util::{StreamExt, stream};
-
 use crate::model::*;
-use crate::queue::Change;
-use crate::scoring::{Ledger, max_score};
+use crate::service::marks::changes::{Consequences, MarkTracker};
 use crate::service::{Service, Teacher};
 use crate::store::{Line, Tx};
 
 impl Teacher {
-    /// `report` hears how far it has come. The work stays queued if this is dropped.
+    /// `report` hears how far the regrade has come. The work stays queued if this future is dropped.
     pub async fn regrade<F>(
         &self,
         regrade: Regrade,
@@ -30,56 +25,37 @@ impl Teacher {
         for suite in &suites {
             newest.push(service.suite(&assignments[0].part(suite)?.suite, None).await?);
         }
-        let (plans, mut ledgers) = service.plan_regrade(&regrade, &assignments, &newest).await?;
+        let (plans, mut tracker) = service.plan_regrade(&regrade, &assignments, &newest).await?;
         let RegradePlan { student, began_after, .. } = plans[0].clone();
-        // A plain assignment has moved already, so its last marks are on an older version.
-        let before: Vec<Vec<Mark>> = ledgers.iter().map(|ledger| ledger.marks_up_to(began_after)).collect();
+        let suite_version = newest[0].version;
+        let progress = |done, total| RegradeProgress { suite_version, began_after, done, total };
+        // A client needs `began_after` to carry on after a restart, so it is sent before anything is stored.
+        report(progress(0, 0)).await?;
 
-        let mut progress =
-            RegradeProgress { suite_version: newest[0].version, began_after, done: 0, total: 0 };
-        report(progress).await?;
-        if regrade.dry_run {
-            for (plan, ledger) in plans.iter().zip(&mut ledgers) {
-                service.grade_in_ledger(plan, ledger, &mut progress, &report).await?;
+        let enqueue = move |mut tx: Tx| async move {
+            let mut total = 0;
+            for plan in plans {
+                let runs = plan.enqueue(&mut tx).await?;
+                total += runs.len() as i64;
+                tracker.wait_for(runs);
             }
-        } else {
-            service.grade_and_store(plans, &mut progress, &report).await?;
-            let mut db = service.store.snapshot().await?;
-            for ledger in &mut ledgers {
-                *ledger = service.ledger(&mut db, &ledger.assignment, None).await?;
-                leave_out_later_work(ledger, began_after);
-            }
-        }
-        let moves =
-            before.into_iter().zip(&ledgers).flat_map(|(before, after)| moves(before, after)).collect();
+            Ok((total, tracker.finish(&mut tx).await?))
+        };
+        let (total, tracked) = service.store.write_unless(regrade.dry_run, enqueue).await?;
+        let Consequences { moves, .. } = service
+            .consequences(tracked, regrade.dry_run, |done, total| report(progress(done, total)))
+            .await?;
         let parts =
             newest.into_iter().map(|suite| Part { suite: suite.name, version: suite.version }).collect();
-        Ok(Regraded { progress, parts, student, moves, notes })
+        Ok(Regraded { progress: progress(total, total), parts, student, moves, notes })
     }
-}
-
-/// Work that arrives during a regrade is no part of what the regrade did.
-fn leave_out_later_work(ledger: &mut Ledger, began_after: RunId) {
-    ledger.attempts.retain(|attempt| attempt.runs.iter().any(|run| run.id <= began_after));
-}
-
-fn moves(before: Vec<Mark>, ledger: &Ledger) -> Vec<Move> {
-    let mut before: HashMap<StudentId, Mark> =
-        before.into_iter().map(|mark| (mark.student.clone(), mark)).collect();
-    let to_move = |after: Mark| Move {
-        assignment: ledger.assignment.name.clone(),
-        from: None,
-        before: before.remove(&after.student).unwrap_or_else(|| after.clone()),
-        after,
-    };
-    ledger.marks().into_iter().map(to_move).collect()
 }
 
 /// The regrade of one assignment, with all its names looked up.
 #[derive(Clone)]
 struct RegradePlan {
     assignment: AssignmentName,
-    /// One for each part that it covers.
+    /// The newest version of each part that the regrade covers.
     newest: Vec<Suite>,
     student: Option<StudentId>,
     force: bool,
@@ -114,119 +90,36 @@ impl RegradePlan {
         }
         Ok(runs)
     }
-
-    /// The suite that a submission needs grading on, if it does.
-    fn needed_for(&self, attempt: &Attempt) -> Option<&Suite> {
-        let newest = self.newest_of(&attempt.part)?;
-        let on_newest = attempt.runs.iter().filter(|run| run.suite_version == newest.version);
-        let has_score =
-            on_newest.max_by_key(|run| run.id).is_some_and(|run| matches!(run.state, GradingState::Done(..)));
-        let is_asked = self.student.as_ref().is_none_or(|student| *student == attempt.student);
-        (is_asked && (self.force || !has_score)).then_some(newest)
-    }
 }
 
 impl Service {
-    /// Gives at least one plan, each with its assignment's ledger as it was before the regrade.
+    /// Gives at least one plan, and a tracker that watches their assignments.
     async fn plan_regrade(
         &self,
         regrade: &Regrade,
         assignments: &[Assignment],
         newest: &[Suite],
-    ) -> Result<(Vec<RegradePlan>, Vec<Ledger>)> {
+    ) -> Result<(Vec<RegradePlan>, MarkTracker)> {
         let mut db = self.store.snapshot().await?;
         let began_after = regrade.began_after.unwrap_or(db.last_run().await?);
         let mut plans = Vec::new();
-        let mut ledgers = Vec::new();
+        let mut tracker = MarkTracker::for_regrade(began_after);
         for assignment in assignments {
-            let mut ledger = self.ledger(&mut db, assignment, None).await?;
-            let student = match &regrade.student {
-                Some(typed) => Some(self.student_in(&mut db, &assignment.name, typed).await?),
-                None => None,
-            };
-            if student.as_ref().is_some_and(|id| ledger.attempts.iter().all(|attempt| attempt.student != *id))
-            {
-                continue;
+            let mut student = None;
+            if let Some(typed) = &regrade.student {
+                let ledger = self.ledger(&mut db, assignment, Some(typed)).await?;
+                let Some(attempt) = ledger.attempts.into_iter().next() else { continue };
+                student = Some(attempt.student);
             }
-            leave_out_later_work(&mut ledger, began_after);
-            ledgers.push(ledger);
+            tracker.watch(&mut db, assignment, None).await?;
             let assignment = assignment.name.clone();
             let newest = newest.to_vec();
             plans.push(RegradePlan { assignment, newest, student, force: regrade.force, began_after });
         }
-        if let Some(student) = regrade.student.as_ref().filter(|_| plans.is_empty()) {
+        if let (Some(student), []) = (&regrade.student, &plans[..]) {
             let names = text::list(assignments.iter().map(|assignment| &assignment.name), "or");
             return Err(Error::not_found(format!("{student} has handed in nothing for {names}")));
         }
-        Ok((plans, ledgers))
-    }
-
-    async fn grade_and_store<F>(
-        &self,
-        plans: Vec<RegradePlan>,
-        progress: &mut RegradeProgress,
-        report: impl Fn(RegradeProgress) -> F,
-    ) -> Result<()>
-    where
-        F: Future<Output = Result<()>>,
-    {
-        let enqueue = move |mut tx: Tx| async move {
-            let mut runs = Vec::new();
-            for plan in plans {
-                runs.extend(plan.enqueue(&mut tx).await?);
-            }
-            Ok(runs)
-        };
-        let runs = self.store.write(enqueue).await?;
-        self.queue.announce(Change::Queued);
-        progress.total = runs.len() as i64;
-        for &run in &runs {
-            report(*progress).await?;
-            self.queue.wait_for(run, Stage::Scored).await?;
-            progress.done += 1;
-        }
-        for run in runs {
-            self.queue.wait_for(run, Stage::Explained).await?;
-        }
-        Ok(())
-    }
-
-    /// Changes `ledger` as a regrade would change what is stored.
-    async fn grade_in_ledger<F>(
-        &self,
-        plan: &RegradePlan,
-        ledger: &mut Ledger,
-        progress: &mut RegradeProgress,
-        report: impl Fn(RegradeProgress) -> F,
-    ) -> Result<()>
-    where
-        F: Future<Output = Result<()>>,
-    {
-        for (part, out_of) in ledger.assignment.parts.iter_mut().zip(&mut ledger.max_scores) {
-            if let Some(newest) = plan.newest_of(&part.suite) {
-                (part.version, *out_of) = (newest.version, max_score(&newest.groups));
-            }
-        }
-        let mut needed = Vec::new();
-        for (place, attempt) in ledger.attempts.iter().enumerate() {
-            let on = plan.needed_for(attempt);
-            needed.extend(on.map(|suite| (place, attempt.submission, suite.name.clone(), suite.version)));
-        }
-        progress.total += needed.len() as i64;
-        report(*progress).await?;
-        let grade = |(place, submission, suite, version)| async move {
-            (place, version, self.queue.grade_without_storing(submission, &suite, version).await)
-        };
-        let mut graded = stream::iter(needed).map(grade).buffer_unordered(self.queue.width());
-        while let Some((place, suite_version, grading)) = graded.next().await {
-            let state = match grading.verdict {
-                Verdict::JudgeError => GradingState::JudgeError,
-                _ => GradingState::Done(grading.score, grading.groups),
-            };
-            ledger.attempts[place].runs.push(AttemptRun { id: RunId::UNSTORED, suite_version, state });
-            progress.done += 1;
-            report(*progress).await?;
-        }
-        Ok(())
+        Ok((plans, tracker))
     }
 }

@@ -59,13 +59,18 @@ async fn a_student_reads_the_comment_and_never_the_reason() {
     let decision = Decision::Score(name("hw"), id("s101"), Some(Points::whole(60)));
     let ruling = NewRuling {
         seen: None,
+        dry_run: false,
         decision,
         reason: "a private matter".into(),
         comment: Some("well argued".into()),
         by: "t1".into(),
     };
     course.teacher.rule(ruling, "").await.unwrap();
-    course.teacher.publish(name("hw"), false, "").await.unwrap();
+    course
+        .teacher
+        .publish(NewPublication { assignment: name("hw"), force: false, dry_run: false }, "")
+        .await
+        .unwrap();
     let own = course.student("s101").await.marks(&id("s101"), "", 10).await.unwrap().remove(0);
     let seen = format!("{:?}", MarkHistory::from(own));
     assert!(seen.contains("well argued") && !seen.contains("private"), "{seen}");
@@ -76,7 +81,11 @@ async fn a_student_reads_the_comment_and_never_the_reason() {
 async fn a_students_pages_of_marks_hold_only_what_is_published() {
     let course = Course::new(Rules::default(), &["s101"]).await;
     course.also("a-surprise", Rules::default(), &["s101"]).await;
-    course.teacher.publish(name("hw"), false, "").await.unwrap();
+    course
+        .teacher
+        .publish(NewPublication { assignment: name("hw"), force: false, dry_run: false }, "")
+        .await
+        .unwrap();
     let page = course.student("s101").await.marks(&id("s101"), "", 1).await.unwrap();
     assert_eq!(
         Vec::from_iter(page.into_iter().map(|marks| MarkHistory::from(marks).assignment)),

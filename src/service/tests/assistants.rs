@@ -64,8 +64,11 @@ async fn an_assistants_one_ruling_is_an_extension_which_logs_their_label() {
     ] {
         refused(assistant.rule(ruling(decision), "").await, "only a teacher");
     }
-    let logged =
-        assistant.rule(ruling(Decision::Extend(name("A/hw"), id("s101"), march(12))), "").await.unwrap();
+    let logged = assistant
+        .rule(ruling(Decision::Extend(name("A/hw"), id("s101"), march(12))), "")
+        .await
+        .unwrap()
+        .ruling;
     assert_eq!((logged.by.as_str(), logged.label.as_deref()), ("t1 (token 2)", Some("ta-1")));
     assert_eq!(course.marks().await, "s101 100, s102 missing");
 }
@@ -103,5 +106,5 @@ async fn a_request_id_that_is_used_for_another_call_gives_nothing_away() {
     let assistant = own.assistant("A").await;
     assistant.add_comment(comment_on(run, "good"), "r1").await.unwrap();
     let extension = ruling(Decision::Extend(name("A/hw"), id("s101"), march(12)));
-    assert_eq!(assistant.rule(extension, "r1").await.unwrap().kind, RulingKind::Extend);
+    assert_eq!(assistant.rule(extension, "r1").await.unwrap().ruling.effect, RulingEffect::Extend(march(12)));
 }

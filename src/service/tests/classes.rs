@@ -21,7 +21,10 @@ impl Course {
         let pairs =
             pairs.iter().map(|[from, to]| AssignmentPair { from: name(from), to: name(to) }).collect();
         self.teacher
-            .move_student(Transfer { student: id(student), from: class(from), to: class(to), pairs }, "")
+            .move_student(
+                Transfer { student: id(student), from: class(from), to: class(to), pairs, dry_run: false },
+                "",
+            )
             .await
     }
 }
@@ -85,7 +88,10 @@ async fn a_move_takes_work_and_rulings_along_and_says_what_changed() {
     old.rule(Decision::Void(copied)).await;
     old.enter("s101", "50", Some(march(15))).await;
     only_in_a.enter("s101", "20", None).await;
-    old.teacher.publish(name("A/hw"), false, "").await.unwrap();
+    old.teacher
+        .publish(NewPublication { assignment: name("A/hw"), force: false, dry_run: false }, "")
+        .await
+        .unwrap();
 
     let changes = old.transfer("s101", "A", "B", &[]).await.unwrap();
     assert_eq!(brief(&changes), ["B/hw 50 40"]);
@@ -140,7 +146,7 @@ async fn a_merge_joins_work_and_tokens_and_holds_for_later_work() {
     course.add("A", &["octo-1"]).await.unwrap();
     course.import(&[file("octo-1", "50"), file("s101", "20")]).await;
     let secret = course.token("octo-1").await;
-    let changes = course.teacher.merge_students(id("octo-1"), id("s101"), "").await.unwrap();
+    let changes = course.teacher.merge_students(id("octo-1"), id("s101"), false, "").await.unwrap();
     assert_eq!(brief(&changes), ["A/hw 50 50", "A/hw 20 50"]);
     assert_eq!(course.service.authenticate(Some(&secret)).await.unwrap().holder().student, Some(id("s101")));
 
@@ -153,10 +159,10 @@ async fn a_merge_joins_work_and_tokens_and_holds_for_later_work() {
     let next = course.for_class("A/two", &["x"], Rules::default()).await;
     assert_eq!(next.import(&[file("octo-1", "30")]).await[0].student, id("s101"));
     refused(
-        course.teacher.merge_students(id("octo-1"), id("s102"), "").await,
+        course.teacher.merge_students(id("octo-1"), id("s102"), false, "").await,
         "no student with the id octo-1",
     );
-    refused(course.teacher.merge_students(id("S101"), id("s101"), "").await, "nothing to merge");
+    refused(course.teacher.merge_students(id("S101"), id("s101"), false, "").await, "nothing to merge");
 }
 
 #[tokio::test]
@@ -230,7 +236,7 @@ async fn a_move_lets_no_exam_result_out_and_hides_none() {
     old.for_class("B/exam", &["w"], exam(Some(march(1))))
         .await
         .teacher
-        .publish(name("B/exam"), false, "")
+        .publish(NewPublication { assignment: name("B/exam"), force: false, dry_run: false }, "")
         .await
         .unwrap();
     old.transfer("s101", "A", "B", &[["A/hw", "B/exam"]]).await.unwrap();
@@ -251,8 +257,8 @@ async fn a_merge_refuses_rulings_that_disagree_and_keeps_the_one_that_is_left() 
     let course = Course::with_classes(Rules::default()).await;
     course.rule(Decision::Score(name("A/hw"), id("s101"), Some(Points::whole(90)))).await;
     course.rule(Decision::Excuse(name("A/hw"), id("s102"))).await;
-    refused(course.teacher.merge_students(id("s102"), id("s101"), "").await, "disagree");
+    refused(course.teacher.merge_students(id("s102"), id("s101"), false, "").await, "disagree");
     course.rule(Decision::Score(name("A/hw"), id("s102"), None)).await;
-    course.teacher.merge_students(id("s102"), id("s101"), "").await.unwrap();
+    course.teacher.merge_students(id("s102"), id("s101"), false, "").await.unwrap();
     assert_eq!(course.marks().await, "s101 90");
 }

@@ -264,7 +264,10 @@ impl Course {
     }
 
     pub async fn publish(&self) -> Publication {
-        self.teacher.publish(self.assignment.clone(), false, "").await.unwrap()
+        self.teacher
+            .publish(NewPublication { assignment: self.assignment.clone(), force: false, dry_run: false }, "")
+            .await
+            .unwrap()
     }
 
     pub async fn regrade(&self, force: bool) -> Regraded {
@@ -300,7 +303,14 @@ pub fn comment_on(run: RunId, text: &str) -> NewComment {
 }
 
 pub fn ruling(decision: Decision) -> NewRuling {
-    NewRuling { decision, reason: "a reason".into(), comment: None, by: "t1".into(), seen: None }
+    NewRuling {
+        decision,
+        reason: "a reason".into(),
+        comment: None,
+        by: "t1".into(),
+        seen: None,
+        dry_run: false,
+    }
 }
 
 pub fn in_hours(hours: i64) -> Timestamp {

@@ -80,8 +80,9 @@ async fn drafts_and_codes_follow_a_rename_a_merge_and_a_move_and_go_with_forget(
     refused(teacher.delete_assignment(name("A/hw"), Deletion::IfEmpty, "").await, "2 students");
 
     teacher.rename_assignment(name("A/hw"), name("A/new"), "").await.unwrap();
-    teacher.merge_students(id("s102"), id("s101"), "").await.unwrap();
-    let transfer = Transfer { student: id("s101"), from: class("A"), to: class("B"), pairs: Vec::new() };
+    teacher.merge_students(id("s102"), id("s101"), false, "").await.unwrap();
+    let transfer =
+        Transfer { student: id("s101"), from: class("A"), to: class("B"), pairs: Vec::new(), dry_run: false };
     teacher.move_student(transfer, "").await.unwrap();
     assert_eq!(drafts(&signed_in().await.unwrap(), "B/hw").await, ["UNSUBMITTED", "first id"]);
 

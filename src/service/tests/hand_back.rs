@@ -21,7 +21,8 @@ impl Course {
 
 #[tokio::test]
 async fn the_term_weighs_each_mark_and_leaves_out_what_is_excused() {
-    let homework = Course::with_classes(Rules { weight: Weight::new(0.125).ok(), ..Rules::default() }).await;
+    let homework =
+        Course::with_classes(Rules { weight: Weight::new(0.125).unwrap(), ..Rules::default() }).await;
     let exam = homework.for_class("A/exam", &["w", "x"], Rules::default()).await;
     homework.enter("s101", "20+30", None).await;
     exam.enter_part("s101", "x", "30", None).await;
@@ -32,8 +33,7 @@ async fn the_term_weighs_each_mark_and_leaves_out_what_is_excused() {
     );
 
     homework.rule(Decision::Excuse(name("A/hw"), id("s102"))).await;
-    // This is all that a client from before there were weights can say.
-    homework.change_rules(Rules::default().into()).await;
+
     exam.change_rules(RuleChanges { weight: Weight::new(2.0).ok(), ..RuleChanges::default() }).await;
     assert_eq!(
         exam.term().await,

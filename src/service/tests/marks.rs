@@ -21,7 +21,11 @@ async fn a_mark_from_several_runs_gives_each_runs_own_score() {
     let course = Course::new(Rules { policy: Policy::BestPerSubtask, ..Rules::default() }, &[]).await;
     let first = course.enter("s101", "20+30", None).await.id;
     let second = course.enter("s101", "20+50", None).await.id;
-    course.teacher.publish(name("hw"), false, "").await.unwrap();
+    course
+        .teacher
+        .publish(NewPublication { assignment: name("hw"), force: false, dry_run: false }, "")
+        .await
+        .unwrap();
     let history = course.teacher.marks(&id("s101"), "", 10).await.unwrap().remove(0);
     let own_scores = [
         RunScore { run: first, score: Points::whole(50) },
@@ -39,13 +43,18 @@ async fn a_request_that_is_sent_again_is_done_once() {
     for _ in 0..2 {
         let ruling = NewRuling {
             seen: None,
+            dry_run: false,
             decision: Decision::Void(run),
             reason: "copied".into(),
             comment: None,
             by: "t1".into(),
         };
         course.teacher.rule(ruling, "one").await.unwrap();
-        course.teacher.publish(name("hw"), false, "two").await.unwrap();
+        course
+            .teacher
+            .publish(NewPublication { assignment: name("hw"), force: false, dry_run: false }, "two")
+            .await
+            .unwrap();
     }
     let history = course.teacher.marks(&id("s101"), "", 10).await.unwrap().remove(0);
     assert_eq!((history.rulings.len(), history.published.len()), (1, 1));

@@ -29,7 +29,11 @@ async fn the_mark_is_the_sum_of_the_parts_each_with_its_own_penalty() {
         [140, 150, 200].map(|n| Some(Points::whole(n)))
     );
 
-    course.teacher.publish(name("A/test"), false, "").await.unwrap();
+    course
+        .teacher
+        .publish(NewPublication { assignment: name("A/test"), force: false, dry_run: false }, "")
+        .await
+        .unwrap();
     let history = course.teacher.marks(&id("s101"), "A/hw", 1).await.unwrap().remove(0);
     assert_eq!(history.published[0].mark.parts, mark.parts);
 }

@@ -100,7 +100,11 @@ async fn unreadable_work_follows_its_student_onto_a_roster() {
     course.enter("octo-1", FULL, None).await;
     course.import(&[file("octo-1", "%PDF")]).await;
     assert_eq!(course.marks().await, "s101 100");
-    course.teacher.publish(name("hw"), false, "").await.unwrap();
+    course
+        .teacher
+        .publish(NewPublication { assignment: name("hw"), force: false, dry_run: false }, "")
+        .await
+        .unwrap();
 }
 
 #[tokio::test]

@@ -11,8 +11,13 @@ async fn busy_course() -> (Course, Course, [HandIn; 3]) {
     let run = run_of(&course.import(&download).await[0]).unwrap();
     course.teacher.add_comment(comment_on(run, "good"), "").await.unwrap();
     course.rule(Decision::Score(name("A/hw"), id("s101"), Some(Points::whole(25)))).await;
-    course.teacher.publish(name("A/hw"), true, "").await.unwrap();
-    let transfer = Transfer { student: id("s102"), from: class("A"), to: class("B"), pairs: Vec::new() };
+    course
+        .teacher
+        .publish(NewPublication { assignment: name("A/hw"), force: true, dry_run: false }, "")
+        .await
+        .unwrap();
+    let transfer =
+        Transfer { student: id("s102"), from: class("A"), to: class("B"), pairs: Vec::new(), dry_run: false };
     course.teacher.move_student(transfer, "").await.unwrap();
     (course, other, download)
 }

@@ -2,57 +2,30 @@
 
 use axum::extract::Request;
 use jiff::tz::TimeZone;
-use maud::{Markup, html};
+use maud::html;
+use strum::IntoEnumIterator;
 
 use super::desk::{Desk, Question, Reply, refused};
 use super::fields::{button, hidden};
-use super::form::{Form, blame, clock_text};
+use super::form::{Form, blame};
 use super::home::{Step, next_step, steps};
 use super::links::{self, Address};
+use super::moves::{Preview, moved_marks};
 use super::problems::about;
+use super::rule_fields;
 use crate::model::text::{count, list, quote};
 use crate::model::*;
-use crate::runner::languages;
 use crate::service::Teacher;
 use crate::web::layout::Page;
 
 /// The fields that an edit may change, each with its name in a sentence.
-const FIELDS: [(&str, &str); 12] = [
-    ("name", "the name"),
-    ("suite", "the problems"),
-    ("opens", "the opening time"),
-    ("due", "the due time"),
-    ("closes", "the closing time"),
-    ("late_penalty", "the late penalty"),
-    ("attempts", "the attempts"),
-    ("policy", "which submission counts"),
-    ("weight", "the weight"),
-    ("exam", "exam mode"),
-    ("sheets", "answer sheets"),
-    ("languages", "the languages"),
-];
-
-const POLICIES: [(Policy, &str); 3] = [
-    (Policy::Best, "The best submission"),
-    (Policy::Last, "The last submission"),
-    (Policy::BestPerSubtask, "The best score on each subtask"),
-];
+fn editable_fields() -> impl Iterator<Item = (&'static str, &'static str)> {
+    [("name", "the name"), ("suite", "the problems")].into_iter().chain(Rule::iter().map(rule_fields::names))
+}
 
 fn filled_in(Assignment { name, parts, rules, .. }: &Assignment, zone: &TimeZone) -> Form {
-    let tick = |is_on: bool| if is_on { "on" } else { "" };
-    let mut form = Form::default()
-        .with("name", name)
-        .with("opens", clock_text(rules.opens, zone))
-        .with("due", clock_text(rules.due, zone))
-        .with("closes", clock_text(rules.closes, zone))
-        .with("late_penalty", rules.late_penalty)
-        .with("attempts", rules.attempts.map(|cap| cap.to_string()).unwrap_or_default())
-        .with("policy", rules.policy)
-        .with("weight", rules.weight.unwrap_or_default())
-        .with("exam", tick(rules.exam))
-        .with("sheets", tick(rules.sheets));
+    let mut form = rule_fields::filled_in(rules, zone).with("name", name);
     form.values.extend(parts.iter().map(|part| ("suite".into(), part.suite.to_string())));
-    form.values.extend(rules.languages.iter().map(|name| ("languages".into(), name.clone())));
     form
 }
 
@@ -65,7 +38,7 @@ fn value_of(form: &Form, field: &str) -> String {
 
 /// Notes in the form what each field was, so that an edit can tell its own changes from a colleague's.
 fn based_on(mut form: Form, stored: &Form) -> Form {
-    FIELDS.iter().for_each(|(field, _)| form.set(&format!("was-{field}"), value_of(stored, field)));
+    editable_fields().for_each(|(field, _)| form.set(&format!("was-{field}"), value_of(stored, field)));
     form
 }
 
@@ -103,7 +76,7 @@ async fn page(desk: &Desk, assignment: Option<&Assignment>, form: &Form) -> Resu
             }
         }
         (form.field("suite", "Problems").help("Each is one part").some_of(suites.iter().map(|suite| (suite.name.to_string(), about(suite)))))
-        (rule_fields(desk, form))
+        (rule_fields::render(desk, form))
         button.primary { @if assignment.is_some() { "Save the changes" } @else { "Set the assignment" } }
     };
     let body = html! {
@@ -115,69 +88,6 @@ async fn page(desk: &Desk, assignment: Option<&Assignment>, form: &Form) -> Resu
         @if assignment.is_some() { h2 { "Delete" } (button(&here, "delete", "Delete the assignment", html! {})) }
     };
     desk.page(assignment.map_or("Set an assignment", |assignment| assignment.name.as_str()), body).await
-}
-
-/// With any that is ticked, but that the settings no longer have.
-fn language_choices(form: &Form) -> Vec<(String, String)> {
-    let known = languages::all().map(|language| (language.name.into(), language.title.into()));
-    let gone = form.all("languages").filter(|name| languages::find(name).is_err());
-    known.chain(gone.map(|name| (name.into(), name.into()))).collect()
-}
-
-fn rule_fields(desk: &Desk, form: &Form) -> Markup {
-    html! {
-        div.row {
-            (form.field("opens", "Opens").help("If empty, now").time())
-            (form.field("due", "Due").help("Later work is late").time())
-            (form.field("closes", "Closes").help("If empty, never").time())
-        }
-        (form.zone_note(&desk.zone))
-        div.row {
-            (form.field("late_penalty", "Late penalty").help("% of the score").line())
-            (form.field("attempts", "Attempts").help("If empty, no limit").line())
-            (form.field("weight", "Weight").help("In the term's total").line())
-        }
-        (form.field("policy", "What counts").one_of(POLICIES.map(|(policy, words)| (policy.to_string(), words))))
-        (form.field("languages", "Languages").help("If none is ticked, any").side_by_side(language_choices(form)))
-        (form.field("exam", "Exam").help("Students see only the samples' results until you publish").tick())
-        (form.field("sheets", "Take answer sheets").help("as well as programs").tick())
-    }
-}
-
-/// Only from the fields that are `wanted`.
-fn rule_changes(desk: &Desk, form: &Form, wanted: &[&str]) -> Result<RuleChanges> {
-    fn if_wanted<T>(
-        wanted: &[&str],
-        field: &'static str,
-        read: impl Fn(&'static str) -> Result<T>,
-    ) -> Result<Option<T>> {
-        wanted.contains(&field).then(|| read(field)).transpose()
-    }
-    let weight =
-        |typed: &str| {
-            Weight::new(typed.parse().map_err(|_| {
-                Error::invalid("weight", format!("expected a number, found {}", quote(typed)))
-            })?)
-        };
-    let percentage = |typed: &str| Points::parse(typed.trim_end_matches('%'));
-    Ok(RuleChanges {
-        opens: if_wanted(wanted, "opens", |field| Ok(form.time(field, desk)?.map(|when| when.first)))?,
-        due: if_wanted(wanted, "due", |field| Ok(form.time(field, desk)?.map(|when| when.last)))?,
-        closes: if_wanted(wanted, "closes", |field| Ok(form.time(field, desk)?.map(|when| when.last)))?,
-        late_penalty: if_wanted(wanted, "late_penalty", |field| {
-            Ok(form.optional(field, percentage)?.unwrap_or_default())
-        })?,
-        attempts: if_wanted(wanted, "attempts", |field| form.whole_number(field))?,
-        policy: if_wanted(wanted, "policy", |field| {
-            Ok(form.optional(field, str::parse)?.unwrap_or_default())
-        })?,
-        exam: if_wanted(wanted, "exam", |field| Ok(form.is_on(field)))?,
-        sheets: if_wanted(wanted, "sheets", |field| Ok(form.is_on(field)))?,
-        weight: if_wanted(wanted, "weight", |field| Ok(form.optional(field, weight)?.unwrap_or_default()))?,
-        languages: if_wanted(wanted, "languages", |field| {
-            Ok(form.all(field).filter(|name| !name.is_empty()).map(String::from).collect())
-        })?,
-    })
 }
 
 fn chosen_suites(form: &Form) -> Result<Vec<SuiteName>> {
@@ -220,7 +130,8 @@ async fn create(desk: &Desk, teacher: &Teacher, form: &Form) -> Result<Reply> {
         ))
     };
     let name = form.optional("name", AssignmentName::new)?.map_or_else(usual_name, Ok)?;
-    let rules = rule_changes(desk, form, &FIELDS.map(|(field, _)| field))?.applied_to(&Rules::default());
+    let all_fields = Vec::from_iter(editable_fields().map(|(field, _)| field));
+    let rules = rule_fields::read(desk, form, &all_fields)?.applied_to(&Rules::default());
     let new = NewAssignment { name, suites, rules, students: SetFor::Class(class.clone()) };
     let name = teacher.create_assignment(new, &form.request_id()).await?.name;
     let needs_cards = matches!(next_step(desk).await?, Some((Step::Cards, _)));
@@ -236,7 +147,7 @@ async fn create(desk: &Desk, teacher: &Teacher, form: &Form) -> Result<Reply> {
 fn merge(form: &mut Form, stored: &Form) -> Result<Vec<&'static str>> {
     let mut own = Vec::new();
     let mut clashes = Vec::new();
-    for (field, title) in FIELDS {
+    for (field, title) in editable_fields() {
         let was = form.text(&format!("was-{field}")).to_owned();
         let typed = value_of(form, field);
         let now = value_of(stored, field);
@@ -274,9 +185,10 @@ async fn edit(desk: &Desk, teacher: &Teacher, stored: &Assignment, form: &mut Fo
         .sort_by_key(|suite| stored.parts.iter().position(|part| part.suite == *suite).unwrap_or(usize::MAX));
     let edit = AssignmentEdit {
         suites,
-        rules: rule_changes(desk, form, &own)?,
+        rules: rule_fields::read(desk, form, &own)?,
         students: None,
         seen: Some(stored.clone()),
+        dry_run: true,
     };
     if let Some(name) = &new_name
         && teacher.assignment(&Scope::Assignment(name.clone())).await.is_ok()
@@ -286,23 +198,22 @@ async fn edit(desk: &Desk, teacher: &Teacher, stored: &Assignment, form: &mut Fo
             format!("the assignment {name} exists already; choose another name"),
         ));
     }
-    if edit.rules.exam == Some(false) && stored.published.is_none() {
-        let touches = html! { p { "Its " (count(stored.rostered, "student")) " will at once see their scores, hints and comments." } };
-        let question = Question {
-            title: "End exam mode?",
-            touches,
-            yes: "End it, and save",
-            back: address(Some(stored)),
-        };
-        if let Some(asking) = desk.ask_first(form, question).await? {
-            return Ok(asking);
-        }
+    let EditedAssignment { moves, warnings, notes, .. } =
+        teacher.edit_assignment(stored.name.clone(), edit.clone()).await?;
+    let preview = Preview { moves: &moves, warnings: &warnings, notes: &notes };
+    let title = format!("Save the changes to {}?", stored.name);
+    if let Some(asking) =
+        desk.ask_before_moving(form, preview, &title, "Save the changes", address(Some(stored))).await?
+    {
+        return Ok(asking);
     }
-    let mut edited = teacher.edit_assignment(stored.name.clone(), edit).await?;
+    let mut edited =
+        teacher.edit_assignment(stored.name.clone(), AssignmentEdit { dry_run: false, ..edit }).await?;
+    edited.notes.extend(moved_marks(&edited.moves));
     if let Some(new_name) = new_name {
         edited.assignment = teacher.rename_assignment(stored.name.clone(), new_name, "").await?;
     }
-    let changed = FIELDS.iter().filter(|(field, _)| own.contains(field)).map(|(_, title)| title);
+    let changed = editable_fields().filter(|(field, _)| own.contains(field)).map(|(_, title)| title);
     let what =
         if own.is_empty() { "Nothing was changed".into() } else { format!("Saved {}", list(changed, "and")) };
     edited.notes.extend(stored.published.map(|_| "published marks stay as they are until you publish again"));

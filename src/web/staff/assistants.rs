@@ -14,7 +14,7 @@ use crate::service::Teacher;
 use crate::web::layout::Page;
 
 fn role(token: &Token) -> String {
-    if token.is_a_teachers() {
+    if token.role == Role::Teacher {
         "Teacher".into()
     } else {
         format!("Assistant in {}", list(&token.classes, "and"))

@@ -190,7 +190,7 @@ impl Desk {
             return Ok(None);
         }
         let body = html! {
-            @if has_said_yes { (changed_meanwhile()) }
+            @if has_said_yes && form.is_on("stakes") { (changed_meanwhile()) }
             div.prose { (question.touches) }
             (form.clone().with("stakes", stakes).with("sure", "").again(&self.address, html! {
                 button.primary name="sure" value="on" { (question.yes) }

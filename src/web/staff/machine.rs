@@ -38,6 +38,6 @@ pub async fn show(desk: Desk) -> Result<Page> {
 
 pub async fn backup(desk: Desk) -> Result<Response> {
     let copy = desk.teacher()?.backup().await?;
-    let today = jiff::Timestamp::now().to_zoned_datetime(desk.zone.clone()).date();
+    let today = desk.web.service.now().to_zoned_datetime(desk.zone.clone()).date();
     Ok(attachment(&format!("snapjudge-{today}.db"), streamed(copy.reopen().map_err(disk_error)?)))
 }

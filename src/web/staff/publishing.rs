@@ -3,15 +3,15 @@
 use axum::extract::Request;
 use maud::{Markup, html};
 
-use super::classes::STUDENTS_A_PAGE;
 use super::desk::{Desk, Question, Reply, changed_meanwhile, note_list};
 use super::errands::Counter;
 use super::fields::button;
 use super::form::Form;
 use super::links;
+use super::moves::{moves_table, warning_list};
 use crate::model::text::{count, list, some_of};
 use crate::model::*;
-use crate::report::{optional, wide_table};
+use crate::scoring::Disclosure;
 
 pub fn buttons(assignment: &Assignment) -> Markup {
     let here = links::grid(&assignment.name);
@@ -46,25 +46,29 @@ async fn publish(desk: &Desk, Assignment { name, published, .. }: Assignment, fo
     };
     let missing = with(|status| status == MarkStatus::Missing);
     let unsettled = with(|status| !status.is_settled());
+    let new = NewPublication { assignment: name.clone(), force: !unsettled.is_empty(), dry_run: true };
+    let warnings = desk.teacher()?.publish(new.clone(), "").await?.warnings;
     let touches = html! {
+        (warning_list(&warnings))
         p {
             (count(marks.len(), "student")) " will see their marks as they stand now, with your comments"
             @if published.is_some() { ", in place of those that you published before" } ". Reasons stay private."
         }
         @if !missing.is_empty() { p { "Nothing that counts has come from " (count(missing.len(), "student")) ": " (some_of(&missing)) "." } }
         @if !unsettled.is_empty() { p.notice.warning {
-            "There is no mark yet for " (some_of(&unsettled)) ", whose work is pending or ungraded. They will be told so. It is better to see to that first."
+            "There is no mark yet for " (some_of(&unsettled)) ", whose work is pending or ungraded. They will be told so. It is better to deal with that first."
         } }
     };
-    let yes = if unsettled.is_empty() { "Publish" } else { "Publish all the same" };
+    let yes = if unsettled.is_empty() && warnings.is_empty() { "Publish" } else { "Publish all the same" };
     let question =
         Question { title: &format!("Publish the marks of {name}?"), touches, yes, back: links::grid(&name) };
-    if let Some(asking) =
-        desk.ask_first_about(form, format!("{published:?} {}", unsettled.len()), question).await?
+    if let Some(asking) = desk
+        .ask_first_about(form, format!("{published:?} {} {}", unsettled.len(), warnings.len()), question)
+        .await?
     {
         return Ok(asking);
     }
-    let given = desk.teacher()?.publish(name.clone(), !unsettled.is_empty(), &form.request_id()).await?;
+    let given = desk.teacher()?.publish(NewPublication { dry_run: false, ..new }, &form.request_id()).await?;
     desk.done(links::grid(&name), &format!("Published {}", count(given.marks, "mark")), &given.warnings)
 }
 
@@ -75,7 +79,7 @@ async fn unpublish(
 ) -> Result<Reply> {
     let touches = html! { p {
         "Its " (count(rostered, "student")) " will no longer see their published marks, or any mark that you set by hand. "
-        @if rules.exam { "They go back to seeing only the samples." } @else { "They still see the judge's scores." }
+        @if Disclosure::notice(&rules).is_some() { "They go back to seeing only the samples." } @else { "They still see the judge's scores." }
     } };
     let question = Question {
         title: &format!("Unpublish the marks of {name}?"),
@@ -128,17 +132,13 @@ async fn regrade(
         notes.extend(is_published.then_some("students see the published marks until you publish again"));
         return desk.done(here, &format!("Graded {graded} again, and {moved} moved"), &notes);
     }
-    let rows = html! { @for Move { before, after, .. } in moves.iter().take(STUDENTS_A_PAGE) { tr {
-        td.text { a href=(links::work(&name, &after.student)) { (after.student) } " " span.aside { (optional(after.name.as_ref())) } }
-        td { (before.score_or_status()) }
-        td { strong { (after.score_or_status()) } }
-    } } };
+
     let body = html! {
         @if has_said_yes { (changed_meanwhile()) }
         p.prose { "On " (list(&parts, "and")) ", this grades " (graded) " again, and " (moved) " would move. Earlier results stay in the history." }
         @if progress.total == 0 { p.prose { "All the work has a result on those versions already." } }
         (note_list(&notes))
-        @if !moves.is_empty() { (wide_table(&["Student", "Now", "After"], rows)) }
+        (moves_table(&Vec::from_iter(&moves)))
         (form.with("stakes", versions).with("sure", "").again(&desk.address, html! {
             button.primary name="sure" value="on" { "Regrade" }
             @if !force { button name="force" value="on" { "Preview with every submission" } }

@@ -9,6 +9,7 @@ use super::fields::{button, hidden};
 use super::form::{Form, blame};
 use super::home::{Step, steps};
 use super::links::{self, Paging};
+use super::moves::{Preview, moved_marks};
 use super::same_person::{self, Confirmed};
 use super::uploads;
 use crate::model::text::{count, printable, some_of};
@@ -103,15 +104,7 @@ fn consequences(StudentChanges { rematched, moves, mut notes, .. }: StudentChang
     notes.extend(
         rematched.iter().map(|Rematched { from, to }| format!("the work of {from} is now under {to}")),
     );
-    notes.extend(moves.iter().filter(|moved| moved.changes_the_mark()).map(
-        |Move { assignment, before, after, .. }| {
-            format!(
-                "the mark in {assignment} went from {} to {}",
-                before.score_or_status(),
-                after.score_or_status()
-            )
-        },
-    ));
+    notes.extend(moved_marks(&moves));
     notes
 }
 
@@ -190,7 +183,7 @@ async fn ask_before_renaming(
 async fn leave(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -> Result<Reply> {
     let student = StudentId::new(form.text("student"))?;
     let here = links::students(class);
-    if !form.is_on("sure") {
+    if !form.is_on("sure") && !form.is_on("stakes") {
         let others = desk.current_classes().await?.into_iter().filter(|other| other != class);
         let options = [(String::new(), "No other class".into())]
             .into_iter()
@@ -210,8 +203,23 @@ async fn leave(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -
         .transpose()?
     {
         Some(to) => {
-            let transfer =
-                Transfer { student: student.clone(), from: class.clone(), to: to.clone(), pairs: Vec::new() };
+            let transfer = Transfer {
+                student: student.clone(),
+                from: class.clone(),
+                to: to.clone(),
+                pairs: Vec::new(),
+                dry_run: true,
+            };
+            let StudentChanges { moves, warnings, notes, .. } =
+                teacher.move_student(transfer.clone(), &form.request_id()).await?;
+            let preview = Preview { moves: &moves, warnings: &warnings, notes: &notes };
+            let title = format!("Move {student} to {to}?");
+            if let Some(asking) =
+                desk.ask_before_moving(form, preview, &title, "Move them", here.clone()).await?
+            {
+                return Ok(asking);
+            }
+            let transfer = Transfer { dry_run: false, ..transfer };
             (format!("Moved {student} to {to}"), teacher.move_student(transfer, &form.request_id()).await?)
         }
         None => (

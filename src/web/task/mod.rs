@@ -91,7 +91,7 @@ async fn receive(web: &Web, headers: &HeaderMap, body: Body) -> Answer<Received>
             read.await.ok().and_then(Result::ok).ok_or_else(busy)?
         }
     };
-    let arrived = Timestamp::now() - held_for;
+    let arrived = web.service.now() - held_for;
     let student = match caller {
         Err(Error::Unauthenticated(_)) => None,
         caller => {
@@ -167,7 +167,7 @@ async fn sign_in_again(web: &Web, asked: &Asked, form: TaskForm, headers: &Heade
                 );
                 let extras = Extras { notices: vec![notice], ..Extras::default() };
                 let form = TaskForm { action: Action::Save, ..form };
-                let page = carry_out(web, student, asked, form, Timestamp::now(), extras).await?;
+                let page = carry_out(web, student, asked, form, web.service.now(), extras).await?;
                 return Ok((web.site.set_cookie(Some(&sign_in)), page).into_response());
             }
             web.service.sign_out(sign_in.secret).await?;

@@ -6,6 +6,7 @@ use crate::model::text::printable;
 use crate::model::{Points, Rules, TaskName};
 use crate::report::{pictures, side_by_side, time};
 use crate::runner::languages::titles;
+use crate::scoring::Disclosure;
 use crate::scoring::Section;
 use crate::service::Task;
 use crate::web::{links, markdown};
@@ -35,7 +36,8 @@ pub fn render(task: &Task) -> Markup {
 
 /// What the line of facts under the title leaves out.
 fn handing_in(task: &Task) -> Markup {
-    let Rules { attempts, late_penalty, policy, exam, sheets, languages, .. } = &task.own.assignment().rules;
+    let rules = &task.own.assignment().rules;
+    let Rules { attempts, late_penalty, policy, sheets, languages, .. } = rules;
     let standing = task.own.standing();
     html! {
         h3 { "Handing in" }
@@ -51,7 +53,7 @@ fn handing_in(task: &Task) -> Markup {
                 "Choose it as the language. Write one answer on each line, in their order, or else a table whose first line is "
                 code { "case,answer" } "."
             } }
-            @if *exam { li { "It is an exam: you see only the samples' results until the marks are published." } }
+            @if let Some(notice) = Disclosure::notice(rules) { li { (notice) } }
         }
     }
 }

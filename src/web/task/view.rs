@@ -130,7 +130,10 @@ fn heading(task: &Task) -> Markup {
         ul.facts {
             (standing::dates(standing, rules))
             @if let Some(part) = own_part(task).filter(|_| standing.is_open) { li { (standing::attempts(part)) } }
-            li { @if standing.score.is_some() { "So far " } (standing::so_far(standing)) }
+            @match task.own.published() {
+                Some(published) => { li { "Published mark " (standing::mark(published)) } (standing::change_since_publishing(task.own.marks())) },
+                None => li { @if standing.score.is_some() { "So far " } (standing::so_far(standing)) },
+            }
         }
         a.to-editor href="#work" { "Go to the editor" }
         @if standing.parts.len() > 1 { nav.tabs aria-label="Parts" { @for part in &standing.parts {

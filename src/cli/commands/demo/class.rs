@@ -72,7 +72,9 @@ pub async fn make(client: &Client) -> Result<Card> {
     client
         .add_comment(NewComment { run: runs[0], file: None, line: Some(9), text, by: "Teacher".into() })
         .await?;
-    client.publish(AssignmentName::new(WEEK_1)?, true).await?;
+    client
+        .publish(NewPublication { assignment: AssignmentName::new(WEEK_1)?, force: true, dry_run: false })
+        .await?;
     client
         .create_codes(CodeRequest { class, student: None, site: None, dry_run: false })
         .await?
@@ -106,7 +108,7 @@ async fn set_assignments(client: &Client, class: &ClassName) -> Result<()> {
 
 /// On the hour, as a teacher would set it.
 fn in_days(days: i64) -> Timestamp {
-    let now = Timestamp::now();
+    let now = Clock::default().now();
     now - SignedDuration::from_secs(now.as_second() % 3600) + SignedDuration::from_hours(24 * days)
 }
 

@@ -83,13 +83,13 @@ async fn projected(desk: &Desk, mut grid: Grid) -> Result<Page> {
         let passes = row.parts.iter().flat_map(|part| &part.groups).map(|group| group.verdict.passed());
         Reverse((row.mark.score, Vec::from_iter(passes)))
     });
-    let Assignment { name, rules, published, .. } = &grid.assignment;
+    let name = &grid.assignment.name;
     let rows =
         Vec::from_iter(grid.rows.iter().filter(|row| row.last_handed_in.is_some()).take(STUDENTS_A_PAGE));
     let body = html! { div.projector {
         (live(html! {
             (figures(&grid, None))
-            @if rules.exam && published.is_none() { p { "This is an exam, so no results are shown." } }
+            @if !grid.may_be_projected { p { "This is an exam, so no results are shown until it has closed and its marks are published." } }
             @else {
                 (mistakes(&grid, None))
                 @if !rows.is_empty() { (table::render(&grid, &rows, None, &desk.zone)) }
@@ -102,10 +102,9 @@ async fn projected(desk: &Desk, mut grid: Grid) -> Result<Page> {
 
 /// With a `view`, each leads to its students.
 fn figures(grid: &Grid, view: Option<&View>) -> Markup {
-    let Assignment { name, rules, published, .. } = &grid.assignment;
+    let name = &grid.assignment.name;
     let is_public = |id: &str| {
-        ["not-started", "writing", "handed-in"].contains(&id)
-            || (id == "full" && (!rules.exam || published.is_some()))
+        ["not-started", "writing", "handed-in"].contains(&id) || (id == "full" && grid.may_be_projected)
     };
     let being_graded = grid.rows.iter().filter(|row| row.is_being_graded()).count();
     let handed_in = grid.rows.iter().filter(|row| row.last_handed_in.is_some()).count();

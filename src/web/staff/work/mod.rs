@@ -12,6 +12,7 @@ use super::desk::{Desk, Question, Reply, refused};
 use super::form::{Form, blame};
 use super::grid::view::View;
 use super::links::{self, Address};
+use super::moves::{Preview, moved_marks};
 use crate::model::text::{how_late, printable};
 use crate::model::*;
 use crate::report::{self, optional, sentence, time, verdict};
@@ -90,15 +91,31 @@ async fn neighbours(desk: &Desk, student: &StudentId) -> Result<Markup> {
     )
 }
 
-fn standing(StudentWork { mark, published, due, assignment, .. }: &StudentWork) -> Markup {
+fn standing(StudentWork { mark, published, visible, due, assignment, .. }: &StudentWork) -> Markup {
     html! {
-        p.lead { "Mark: " strong { (score_or_status(mark.score, mark.status)) } @if mark.score.is_some() { "/" (mark.max_score) } }
+        p.lead { @if published.is_some() { "Current mark: " } @else { "Mark: " } strong { (score_or_status(mark.score, mark.status)) } @if mark.score.is_some() { "/" (mark.max_score) } }
         @if let Some(seconds) = mark.late_seconds { p.late { (how_late(seconds)) } }
         @if let Some(note) = &mark.note { p.aside { (sentence(note)) } }
         @if let Some(due) = due.filter(|_| *due != assignment.rules.deadline(None)) { p.aside { "Extended to " (time(due)) } }
-        @if let Some(given) = published.as_ref().filter(|given| given.score != mark.score || given.status != mark.status || given.comment != mark.comment) {
-            p.notice.warning { "Published as " (given.score_or_status()) ". They see the change once you publish again." }
+        @if let Some(given) = published {
+            @if given.amounts_to(mark) && given.comment == mark.comment { p.aside { "This mark is published." } }
+            @else { p.notice.warning { "Published mark: " (given.fraction_or_status()) ". " (what_the_student_sees(mark, visible)) } }
         }
+    }
+}
+
+/// For a mark that is no longer the one that was published.
+fn what_the_student_sees(mark: &Mark, visible: &VisibleMarks) -> String {
+    match visible.changed_since_publishing() {
+        _ if visible.current.is_err() => "The student sees no mark until the exam is over.".into(),
+        Some(current) if current.amounts_to(mark) => {
+            "The student sees both the published mark and the current one. Publish again to replace the published mark.".into()
+        }
+        Some(current) => format!(
+            "Beside it, the student sees a current mark of {}. They see your override once you publish again.",
+            current.fraction_or_status()
+        ),
+        None => "The student sees only that, and sees the change once you publish again.".into(),
     }
 }
 
@@ -154,8 +171,23 @@ async fn rule(desk: &Desk, form: &Form, assignment: AssignmentName) -> Result<Re
     let about_the_time = |error: Error| {
         if error.note().advice == Some(Advice::ChooseLaterTime) { blame("due")(error) } else { error }
     };
-    let ruling = desk.staff.rule(new, &form.request_id()).await.map_err(about_the_time)?;
-    desk.done(address(desk)?, &format!("You {}", ruling.in_words(|due| format!("{due:.0}"))), &[])
+    // A teacher who types a mark, or excuses a student, has already said what the mark is to be.
+    if !matches!(new.decision, Decision::Score(.., Some(_)) | Decision::Excuse(..)) {
+        let dry_run = NewRuling { dry_run: true, ..new.clone() };
+        let RulingOutcome { moves, warnings, .. } =
+            desk.staff.rule(dry_run, &form.request_id()).await.map_err(about_the_time)?;
+        let preview = Preview { moves: &moves, warnings: &warnings, notes: &[] };
+        if let Some(asking) = desk
+            .ask_before_moving(form, preview, "Change this mark?", "Yes, change it", address(desk)?)
+            .await?
+        {
+            return Ok(asking);
+        }
+    }
+    let RulingOutcome { ruling, moves, .. } =
+        desk.staff.rule(new, &form.request_id()).await.map_err(about_the_time)?;
+    let what = format!("You {}", ruling.effect.in_words(|due| format!("{due:.0}")));
+    desk.done(address(desk)?, &what, &Notes::from_iter(moved_marks(&moves)))
 }
 
 async fn comment(desk: &Desk, form: &Form) -> Result<Reply> {

@@ -24,7 +24,7 @@ pub fn forms(
 ) -> Markup {
     let rules = &work.assignment.rules;
     let is_a_teacher = desk.is_a_teacher();
-    let standing = Rulings(work.rulings.clone()).on_the_mark().cloned();
+    let has_override = Rulings(work.rulings.clone()).standing_override().is_some();
     let section = |action: &str, title: &str, fields: &dyn Fn(&Form) -> Markup| {
         let mut form = sent.of(action);
         // The new ruling's comment takes the place of the old one's.
@@ -57,7 +57,7 @@ pub fn forms(
     html! {
         @if is_a_teacher {
             (section("set", "Set the mark", &|form| form.field("score", "Mark").help(&out_of).line()))
-            @if standing.is_some() || sent.action() == "clear" { (section("clear", "Go back to the judge's mark", &nothing_more)) }
+            @if has_override || sent.action() == "clear" { (section("clear", "Go back to the judge's mark", &nothing_more)) }
             @if let Some(attempt) = attempt {
                 @let run = |_: &Form| html! { (hidden("run", attempt.run)) };
                 @if !attempt.is_void || sent.action() == "void" { (section("void", "Void this attempt", &run)) }
@@ -76,7 +76,7 @@ pub fn log(rulings: &[Ruling]) -> Markup {
     html! { @if !rulings.is_empty() {
         h2 { "Rulings" }
         @for ruling in rulings.iter().rev() { div.logged {
-            p { (crate::report::sentence(&ruling.in_words(|due| format!("{due:.0}")))) }
+            p { (crate::report::sentence(&ruling.effect.in_words(|due| format!("{due:.0}")))) }
             p.aside { (printable(ruling.label.as_ref().unwrap_or(&ruling.by))) ", " (time(ruling.created)) }
             @if !ruling.reason.is_empty() { p.private { span.aside { "Reason, for staff: " } (typed_text(&ruling.reason)) } }
             @if let Some(comment) = &ruling.comment { p.comment { span.aside { "For the student: " } (typed_text(comment)) } }
@@ -106,5 +106,12 @@ pub fn read(desk: &Desk, form: &Form, assignment: AssignmentName, student: Stude
     };
     let reason = form.words("reason").unwrap_or_default();
     let comment = form.paragraphs("comment");
-    Ok(NewRuling { decision, reason, comment, by: desk.signature(), seen: form.text("seen").parse().ok() })
+    Ok(NewRuling {
+        decision,
+        reason,
+        comment,
+        by: desk.signature(),
+        seen: form.text("seen").parse().ok(),
+        dry_run: false,
+    })
 }

@@ -1,0 +1,47 @@
+-- An override records what it was out of, and which components of the mark it covers (a JSON list of names).
+ALTER TABLE rulings ADD COLUMN out_of REAL;
+ALTER TABLE rulings ADD COLUMN covers TEXT NOT NULL DEFAULT '[]';
+
+CREATE TEMP TABLE totals AS
+SELECT suites.name AS suite, suites.version, suites.created,
+       (SELECT iif(max(points IS NULL AND name != 'sample'), 100, round(total(points), 2))
+        FROM suite_groups WHERE suite = suites.name AND suite_version = suites.version) AS total
+FROM suites;
+
+-- An existing override is taken to be out of its assignment's present total, so that no mark changes.
+UPDATE rulings SET
+    covers = (SELECT json_group_array(suite) FROM parts WHERE assignment = rulings.assignment),
+    out_of = (SELECT round(total(total), 2) FROM parts JOIN totals USING (suite)
+              WHERE assignment = rulings.assignment
+                AND version = coalesce(suite_version, (SELECT max(version) FROM suites WHERE name = parts.suite)))
+WHERE kind = 'set';
+
+-- A score above that total was set on an older version. It is out of the smallest earlier total that can hold it.
+UPDATE rulings SET out_of = max(score, (
+    SELECT round(total((SELECT coalesce(min(total) FILTER (WHERE total >= rulings.score), max(total)) FROM totals
+                        WHERE totals.suite = parts.suite AND totals.created <= rulings.created)), 2)
+    FROM parts WHERE assignment = rulings.assignment))
+WHERE kind = 'set' AND score > out_of;
+
+DROP TABLE totals;
+
+-- A token's role is stored. The default gives no rights, since it needs a student.
+ALTER TABLE tokens ADD COLUMN role TEXT NOT NULL DEFAULT 'student' CHECK (role IN ('teacher', 'assistant', 'student'));
+UPDATE tokens SET role = iif(EXISTS (SELECT 1 FROM token_classes WHERE token = tokens.id), 'assistant', 'teacher')
+WHERE student IS NULL;
+
+-- A student's submissions are ordered by `order_time`, which is their hand-in time unless the clock was set back.
+-- A submission that the judge stamped after that takes the time of the latest one before it, and so comes after it.
+ALTER TABLE submissions ADD COLUMN order_time TEXT NOT NULL DEFAULT '';
+UPDATE submissions SET order_time = handed_in;
+UPDATE submissions SET order_time = coalesce((
+    SELECT max(earlier.handed_in) FROM submissions AS earlier
+    WHERE earlier.student = submissions.student AND earlier.assignment = submissions.assignment
+      AND earlier.id < submissions.id AND earlier.time_source = 'arrival' AND earlier.handed_in = earlier.received
+      AND earlier.handed_in > (SELECT min(created) FROM runs WHERE submission = submissions.id)), handed_in)
+WHERE time_source = 'arrival' AND handed_in = received;
+DROP INDEX submissions_by_time;
+CREATE INDEX submissions_in_order ON submissions (student, assignment, order_time);
+
+-- Advice is no longer stored with a cause, since the command line and the pages each word their own.
+UPDATE unreadable SET cause = replace(replace(cause, ', or give --part', ''), ', which --max sets', '');

@@ -1,0 +1,89 @@
+//! Conversions of rulings and of moved marks, whose wire forms are flatter than the model's.
+
+use super::{FromWire, ToWire, required, v1};
+use crate::model::{Mark, MarkValue, Move, Result, Ruling, RulingColumns, StudentId};
+
+impl ToWire<v1::Ruling> for Ruling {
+    fn to_wire(self) -> v1::Ruling {
+        let RulingColumns { kind, score, out_of, covers, run, submission, due, attempts, part } =
+            self.effect.into();
+        v1::Ruling {
+            assignment: self.assignment.into(),
+            student: self.student.into(),
+            kind: kind.to_wire(),
+            score: score.to_wire(),
+            out_of: out_of.to_wire(),
+            covers,
+            run: run.to_wire(),
+            submission: submission.to_wire(),
+            due_time: due.to_wire(),
+            attempts,
+            part: part.to_wire(),
+            reason: self.reason,
+            comment: self.comment,
+            by: self.by,
+            label: self.label,
+            create_time: Some(self.created.to_wire()),
+        }
+    }
+}
+
+impl FromWire<Ruling> for v1::Ruling {
+    fn to_model(self) -> Result<Ruling> {
+        let columns = RulingColumns {
+            kind: self.kind.to_model()?,
+            score: self.score.to_model()?,
+            out_of: self.out_of.to_model()?,
+            covers: self.covers,
+            run: self.run.to_model()?,
+            submission: self.submission.to_model()?,
+            due: self.due_time.to_model()?,
+            attempts: self.attempts,
+            part: self.part.to_model()?,
+        };
+        Ok(Ruling {
+            assignment: self.assignment.to_model()?,
+            student: self.student.to_model()?,
+            effect: columns.try_into()?,
+            reason: self.reason,
+            comment: self.comment,
+            by: self.by,
+            label: self.label,
+            created: required("create_time", self.create_time)?,
+        })
+    }
+}
+
+impl ToWire<v1::MovedScore> for Move {
+    fn to_wire(self) -> v1::MovedScore {
+        v1::MovedScore {
+            assignment: self.assignment.into(),
+            before: Some(self.before.value().to_wire()),
+            after: Some(self.after.value().to_wire()),
+            student: self.after.student.into(),
+            run: self.after.run.to_wire(),
+            note: self.after.note,
+        }
+    }
+}
+
+impl FromWire<Move> for v1::MovedScore {
+    fn to_model(self) -> Result<Move> {
+        let student: StudentId = self.student.to_model()?;
+        let mark = |MarkValue { status, score, max_score }| Mark {
+            status,
+            score,
+            ..Mark::missing(student.clone(), max_score)
+        };
+        Ok(Move {
+            assignment: self.assignment.to_model()?,
+            from: None,
+            before: mark(required("before", self.before)?),
+            after: Mark {
+                run: self.run.to_model()?,
+                note: self.note,
+                ..mark(required("after", self.after)?)
+            },
+        })
+    }
+}

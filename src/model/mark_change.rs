@@ -1,0 +1,70 @@
+//! Changes that can move marks, and how the marks moved.
+
+use super::{AssignmentName, Mark, Notes, Part, RunId, Scope, StudentId, SuiteName};
+
+/// A mark before and after something that may have changed it.
+#[derive(Clone, Debug)]
+pub struct Move {
+    /// The assignment that the mark is in afterwards.
+    pub assignment: AssignmentName,
+    /// The assignment that the mark was in before, if that is a different one.
+    pub from: Option<AssignmentName>,
+    pub before: Mark,
+    pub after: Mark,
+}
+
+impl Move {
+    pub fn changes_the_mark(&self) -> bool {
+        !self.before.amounts_to(&self.after)
+    }
+
+    /// The mark before and after, for a person. The totals are shown only if they differ.
+    pub fn in_words(&self) -> [String; 2] {
+        let has_same_total = self.before.max_score == self.after.max_score;
+        [&self.before, &self.after].map(if has_same_total {
+            Mark::score_or_status
+        } else {
+            Mark::fraction_or_status
+        })
+    }
+}
+
+/// A regrade that is asked for.
+#[derive(Clone, Debug)]
+pub struct Regrade {
+    pub scope: Scope,
+    /// With a suite as the scope, that suite in every assignment that has it.
+    pub all_classes: bool,
+    /// The default is every part.
+    pub part: Option<SuiteName>,
+    pub student: Option<StudentId>,
+    pub dry_run: bool,
+    /// Also grade what has a score on the newest version already.
+    pub force: bool,
+    /// To carry on with a regrade that was cut short, what its progress gave.
+    pub began_after: Option<RunId>,
+}
+
+/// How far a regrade has come.
+#[derive(Clone, Copy, Debug)]
+pub struct RegradeProgress {
+    /// Of the first suite that it covers.
+    pub suite_version: i64,
+    /// The last run that was there before it.
+    pub began_after: RunId,
+    pub done: i64,
+    pub total: i64,
+}
+
+/// What a regrade did.
+#[derive(Clone, Debug)]
+pub struct Regraded {
+    pub progress: RegradeProgress,
+    /// The suites that it covered, with their newest versions.
+    pub parts: Vec<Part>,
+    /// Who the student that was asked for is.
+    pub student: Option<StudentId>,
+    /// One for each student, whether or not their mark moved.
+    pub moves: Vec<Move>,
+    pub notes: Notes,
+}

@@ -1,0 +1,333 @@
+//! The one way to make a change that can move marks.
+//!
+//! A change runs in one transaction, with a [`MarkTracker`] that reads the marks before and after it. A dry run is the
+//! same transaction, rolled back, so it reports exactly what the real change would do.
+
+use std::collections::{HashMap, HashSet};
+
+use futures_util::{StreamExt, stream};
+
+use crate::model::text::count;
+use crate::model::*;
+use crate::queue::Change;
+use crate::scoring::{Disclosure, Ledger};
+use crate::service::Service;
+use crate::store::{Db, Tx};
+
+/// Where a mark is kept.
+pub type MarkKey = (AssignmentName, StudentId);
+
+/// Which marks a change reports, besides those that it changes.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Listing {
+    #[default]
+    OnlyChanged,
+    /// Also each mark whose work goes elsewhere, or is joined by more work.
+    AlsoRelocated,
+    All,
+}
+
+/// Notes the marks that a change may move. Call [`Self::watch`] before the change, and [`Self::finish`] after it.
+#[derive(Default)]
+pub struct MarkTracker {
+    listing: Listing,
+    /// For a regrade, the last run from before it began.
+    last_old_run: Option<RunId>,
+    watched: Vec<Watched>,
+    relocations: HashMap<MarkKey, MarkKey>,
+    awaited: HashSet<RunId>,
+}
+
+/// The marks of one assignment, or one student's mark there, from before a change.
+struct Watched {
+    assignment: Assignment,
+    student: Option<StudentId>,
+    marks: Vec<Mark>,
+    disclosure: Disclosure,
+}
+
+/// The records from both sides of a change. Some gradings that the new marks depend on may not be finished.
+#[derive(Default)]
+pub struct TrackedChange {
+    tracker: MarkTracker,
+    /// One for each entry that the tracker watched.
+    after: Vec<(Ledger, Disclosure)>,
+}
+
+/// What a change does, or would do.
+pub struct Consequences {
+    pub moves: Vec<Move>,
+    /// These say what students get to see that was hidden from them.
+    pub warnings: Notes,
+}
+
+impl MarkTracker {
+    pub fn listing(listing: Listing) -> Self {
+        Self { listing, ..Self::default() }
+    }
+
+    /// A regrade starts from the last marks that students had, even if those came from an older version of a suite.
+    /// Work that arrives while it runs is no part of what it did.
+    pub fn for_regrade(last_old_run: RunId) -> Self {
+        Self { last_old_run: Some(last_old_run), ..Self::listing(Listing::All) }
+    }
+
+    /// Watches one student's mark, or with `None` everybody's.
+    pub async fn watch(
+        &mut self,
+        db: &mut Db,
+        assignment: &Assignment,
+        student: Option<&StudentId>,
+    ) -> Result<()> {
+        let (ledger, disclosure) = self.read(db, assignment, student).await?;
+        let marks = self.last_old_run.map_or_else(|| ledger.marks(), |run| ledger.marks_up_to(run));
+        self.watched.push(Watched {
+            assignment: ledger.assignment,
+            student: student.cloned(),
+            marks,
+            disclosure,
+        });
+        Ok(())
+    }
+
+    /// Says where the work behind a mark has gone. Both places must be watched.
+    pub fn relocate(&mut self, from: MarkKey, to: MarkKey) {
+        self.relocations.insert(from, to);
+    }
+
+    /// Does the same for work that a roster has put under other ids, in every assignment that is watched.
+    pub fn rematch(&mut self, rematched: &[Rematched]) {
+        for Watched { assignment, .. } in &self.watched {
+            let key = |student: &StudentId| (assignment.name.clone(), student.clone());
+            self.relocations.extend(rematched.iter().map(|Rematched { from, to }| (key(from), key(to))));
+        }
+    }
+
+    /// Names unfinished runs that the new marks depend on.
+    pub fn wait_for(&mut self, runs: impl IntoIterator<Item = RunId>) {
+        self.awaited.extend(runs);
+    }
+
+    pub async fn finish(self, db: &mut Db) -> Result<TrackedChange> {
+        let mut after = Vec::new();
+        for Watched { assignment, student, .. } in &self.watched {
+            after.push(self.read(db, assignment, student.as_ref()).await?);
+        }
+        Ok(TrackedChange { tracker: self, after })
+    }
+
+    async fn read(
+        &self,
+        db: &mut Db,
+        assignment: &Assignment,
+        student: Option<&StudentId>,
+    ) -> Result<(Ledger, Disclosure)> {
+        // A plain assignment is not stored until it has work.
+        let assignment = db.find_assignment(&assignment.name).await?.unwrap_or_else(|| assignment.clone());
+        let disclosure = db.disclosure(&assignment).await?;
+        let mut ledger = db.ledger(assignment, student).await?;
+        if let Some(last_old_run) = self.last_old_run {
+            ledger.attempts.retain(|attempt| attempt.runs.iter().any(|run| run.id <= last_old_run));
+        }
+        Ok((ledger, disclosure))
+    }
+}
+
+impl Service {
+    /// Makes a change, or with `dry_run` only tries it, and finds out what it does to marks.
+    pub(in crate::service) async fn change_marks<T, F>(
+        &self,
+        dry_run: bool,
+        change: impl FnOnce(Tx) -> F + Send + 'static,
+    ) -> Result<(T, Consequences)>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<(T, TrackedChange)>> + Send + 'static,
+    {
+        let (value, tracked) = self.store.write_unless(dry_run, change).await?;
+        Ok((value, self.consequences(tracked, dry_run, |_, _| async { Ok(()) }).await?))
+    }
+
+    /// Does the same for a change to who the students are.
+    pub(in crate::service) async fn change_students<F>(
+        &self,
+        dry_run: bool,
+        change: impl FnOnce(Tx) -> F + Send + 'static,
+    ) -> Result<StudentChanges>
+    where
+        F: Future<Output = Result<(StudentChanges, TrackedChange)>> + Send + 'static,
+    {
+        let (changes, Consequences { moves, warnings }) = self.change_marks(dry_run, change).await?;
+        Ok(StudentChanges { moves, warnings, ..changes })
+    }
+
+    /// Finishes the gradings that a change needs. `report` hears how many are done, and how many there are.
+    pub(in crate::service) async fn consequences<F>(
+        &self,
+        mut change: TrackedChange,
+        dry_run: bool,
+        report: impl Fn(i64, i64) -> F,
+    ) -> Result<Consequences>
+    where
+        F: Future<Output = Result<()>>,
+    {
+        let gradings = change.unfinished_gradings();
+        let total = gradings.len() as i64;
+        if !dry_run && total > 0 {
+            self.queue.announce(Change::Queued);
+        }
+        report(0, total).await?;
+        let finish = |grading: UnfinishedGrading| async move {
+            (grading.run, self.finish_grading(grading, dry_run).await)
+        };
+        let at_once = if dry_run { self.queue.width() } else { 1 };
+        let mut finished = stream::iter(gradings).map(finish).buffer_unordered(at_once);
+        let mut results = HashMap::new();
+        while let Some((run, state)) = finished.next().await {
+            results.insert(run, state?);
+            report(results.len() as i64, total).await?;
+        }
+        if !dry_run {
+            // A command that has no daemon must not stop while searches for counterexamples are running.
+            for run in results.keys() {
+                self.queue.wait_for(*run, Stage::Explained).await?;
+            }
+        }
+        change.fill_in(results, dry_run);
+        Ok(change.consequences())
+    }
+
+    async fn finish_grading(&self, grading: UnfinishedGrading, dry_run: bool) -> Result<GradingState> {
+        let UnfinishedGrading { run, submission, part } = grading;
+        let (verdict, score, groups) = if dry_run {
+            let grading = self.queue.grade_without_storing(submission, &part.suite, part.version).await;
+            (Some(grading.verdict), grading.score, grading.groups)
+        } else {
+            let run = self.queue.wait_for(run, Stage::Scored).await?;
+            (run.verdict, run.score(), run.groups().to_vec())
+        };
+        Ok(if verdict == Some(Verdict::JudgeError) {
+            GradingState::JudgeError
+        } else {
+            GradingState::Done(score, groups)
+        })
+    }
+}
+
+struct UnfinishedGrading {
+    run: RunId,
+    submission: SubmissionId,
+    part: Part,
+}
+
+impl TrackedChange {
+    /// In the order in which they were queued.
+    fn unfinished_gradings(&self) -> Vec<UnfinishedGrading> {
+        let mut gradings = Vec::new();
+        for attempt in self.after.iter().flat_map(|(ledger, _)| &ledger.attempts) {
+            for run in attempt.runs.iter().filter(|run| self.tracker.awaited.contains(&run.id)) {
+                let part = Part { suite: attempt.part.clone(), version: run.suite_version };
+                gradings.push(UnfinishedGrading { run: run.id, submission: attempt.submission, part });
+            }
+        }
+        gradings.sort_by_key(|grading| grading.run);
+        gradings
+    }
+
+    fn fill_in(&mut self, mut results: HashMap<RunId, GradingState>, dry_run: bool) {
+        let attempts = self.after.iter_mut().flat_map(|(ledger, _)| &mut ledger.attempts);
+        for run in attempts.flat_map(|attempt| &mut attempt.runs) {
+            if let Some(state) = results.remove(&run.id) {
+                run.state = state;
+                if dry_run {
+                    run.id = RunId::UNSTORED;
+                }
+            }
+        }
+    }
+
+    fn consequences(&self) -> Consequences {
+        let MarkTracker { listing, watched, relocations, .. } = &self.tracker;
+        let mut after: Vec<(MarkKey, Mark)> = Vec::new();
+        for (ledger, _) in &self.after {
+            let key = |mark: &Mark| (ledger.assignment.name.clone(), mark.student.clone());
+            after.extend(ledger.marks().into_iter().map(|mark| (key(&mark), mark)));
+        }
+        let mark_at: HashMap<&MarkKey, &Mark> = after.iter().map(|(key, mark)| (key, mark)).collect();
+        let disclosure_in: HashMap<&AssignmentName, &Disclosure> =
+            self.after.iter().map(|(ledger, disclosure)| (&ledger.assignment.name, disclosure)).collect();
+        let joined: HashSet<&MarkKey> = relocations.values().collect();
+
+        let mut moves = Vec::new();
+        let mut accounted_for = HashSet::new();
+        let mut warnings = Notes::new();
+        for Watched { assignment, marks, disclosure, .. } in watched {
+            let mut revealed_to = 0;
+            for before in marks {
+                let old_key = (assignment.name.clone(), before.student.clone());
+                let key = match relocations.get(&old_key) {
+                    Some(new_key) if !mark_at.contains_key(&old_key) => new_key.clone(),
+                    _ => old_key.clone(),
+                };
+                let has_work = before.status != MarkStatus::Missing;
+                let is_relocated = key != old_key;
+                if is_relocated && !has_work {
+                    continue;
+                }
+                let is_visible =
+                    disclosure_in.get(&key.0).is_some_and(|now| now.withheld_from(&key.1).is_none());
+                revealed_to += usize::from(is_visible && disclosure.withheld_from(&before.student).is_some());
+                let nothing = || Mark::missing(key.1.clone(), before.max_score);
+                let change = Move {
+                    assignment: key.0.clone(),
+                    from: (key.0 != assignment.name).then(|| assignment.name.clone()),
+                    before: before.clone(),
+                    after: mark_at.get(&key).map_or_else(nothing, |mark| (*mark).clone()),
+                };
+                let is_listed = match listing {
+                    Listing::OnlyChanged => false,
+                    Listing::AlsoRelocated => has_work && joined.contains(&key),
+                    Listing::All => true,
+                };
+                if is_listed || change.changes_the_mark() {
+                    moves.push(change);
+                }
+                accounted_for.insert(key);
+            }
+            warnings.extend(reveal_warning(
+                &assignment.name,
+                revealed_to,
+                disclosure,
+                disclosure_in[&assignment.name],
+            ));
+        }
+        for (key, mark) in after {
+            if mark.status != MarkStatus::Missing && !accounted_for.contains(&key) {
+                let before = Mark::missing(key.1, mark.max_score);
+                moves.push(Move { assignment: key.0, from: None, before, after: mark });
+            }
+        }
+        Consequences { moves, warnings }
+    }
+}
+
+fn reveal_warning(
+    name: &AssignmentName,
+    students: usize,
+    before: &Disclosure,
+    after: &Disclosure,
+) -> Option<String> {
+    let ends_an_open_exam = before.is_being_sat() && !after.rules.exam;
+    if students > 0 {
+        let still_open =
+            if ends_an_open_exam || after.is_being_sat() { ", while the exam is still open" } else { "" };
+        let students = count(students, "student");
+        Some(format!("this shows {students} their scores, hints and comments for {name} at once{still_open}"))
+    } else if ends_an_open_exam {
+        Some(format!(
+            "{name} is still open, and outside exam mode a try shows students hints and the right answers"
+        ))
+    } else {
+        None
+    }
+}

@@ -1,0 +1,126 @@
+//! The fields of the assignment form that hold its rules. Each function here handles every [`Rule`].
+
+use jiff::tz::TimeZone;
+use maud::{Markup, html};
+use strum::IntoEnumIterator;
+
+use super::desk::Desk;
+use super::form::{Form, clock_text};
+use crate::model::text::quote;
+use crate::model::{Error, Points, Policy, Result, Rule, RuleChanges, Rules, Weight};
+use crate::runner::languages;
+
+const POLICIES: [(Policy, &str); 3] = [
+    (Policy::Best, "The best submission"),
+    (Policy::Last, "The last submission"),
+    (Policy::BestPerSubtask, "The best score on each subtask"),
+];
+
+/// The name of a rule's field, and what a sentence calls the rule.
+pub fn names(rule: Rule) -> (&'static str, &'static str) {
+    match rule {
+        Rule::Opens => ("opens", "the opening time"),
+        Rule::Due => ("due", "the due time"),
+        Rule::Closes => ("closes", "the closing time"),
+        Rule::LatePenalty => ("late_penalty", "the late penalty"),
+        Rule::Attempts => ("attempts", "the attempts"),
+        Rule::Policy => ("policy", "which submission counts"),
+        Rule::Weight => ("weight", "the weight"),
+        Rule::Exam => ("exam", "exam mode"),
+        Rule::Sheets => ("sheets", "answer sheets"),
+        Rule::Languages => ("languages", "the languages"),
+    }
+}
+
+/// A form that holds these rules.
+pub fn filled_in(rules: &Rules, zone: &TimeZone) -> Form {
+    let tick = |is_on: bool| vec![if is_on { "on".into() } else { String::new() }];
+    let mut form = Form::default();
+    for rule in Rule::iter() {
+        let values = match rule {
+            Rule::Opens => vec![clock_text(rules.opens, zone)],
+            Rule::Due => vec![clock_text(rules.due, zone)],
+            Rule::Closes => vec![clock_text(rules.closes, zone)],
+            Rule::LatePenalty => vec![rules.late_penalty.to_string()],
+            Rule::Attempts => vec![rules.attempts.map(|cap| cap.to_string()).unwrap_or_default()],
+            Rule::Policy => vec![rules.policy.to_string()],
+            Rule::Weight => vec![rules.weight.to_string()],
+            Rule::Exam => tick(rules.exam),
+            Rule::Sheets => tick(rules.sheets),
+            Rule::Languages => rules.languages.clone(),
+        };
+        form.values.extend(values.into_iter().map(|value| (names(rule).0.into(), value)));
+    }
+    form
+}
+
+/// Reads the rules whose fields are `wanted`.
+pub fn read(desk: &Desk, form: &Form, wanted: &[&str]) -> Result<RuleChanges> {
+    let percentage = |typed: &str| Points::parse(typed.trim_end_matches('%'));
+    let mut changes = RuleChanges::default();
+    for rule in Rule::iter().filter(|rule| wanted.contains(&names(*rule).0)) {
+        let (field, _) = names(rule);
+        match rule {
+            Rule::Opens => changes.opens = Some(form.time(field, desk)?.map(|when| when.first)),
+            Rule::Due => changes.due = Some(form.time(field, desk)?.map(|when| when.last)),
+            Rule::Closes => changes.closes = Some(form.time(field, desk)?.map(|when| when.last)),
+            Rule::LatePenalty => {
+                changes.late_penalty = Some(form.optional(field, percentage)?.unwrap_or_default())
+            }
+            Rule::Attempts => changes.attempts = Some(form.whole_number(field)?),
+            Rule::Policy => changes.policy = Some(form.optional(field, str::parse)?.unwrap_or_default()),
+            Rule::Weight => changes.weight = Some(form.optional(field, weight)?.unwrap_or_default()),
+            Rule::Exam => changes.exam = Some(form.is_on(field)),
+            Rule::Sheets => changes.sheets = Some(form.is_on(field)),
+            Rule::Languages => {
+                changes.languages =
+                    Some(form.all(field).filter(|name| !name.is_empty()).map(String::from).collect())
+            }
+        }
+    }
+    Ok(changes)
+}
+
+fn weight(typed: &str) -> Result<Weight> {
+    let no_number = |_| Error::invalid("weight", format!("expected a number, found {}", quote(typed)));
+    Weight::new(typed.parse().map_err(no_number)?)
+}
+
+pub fn render(desk: &Desk, form: &Form) -> Markup {
+    let times = [Rule::Opens, Rule::Due, Rule::Closes];
+    let numbers = [Rule::LatePenalty, Rule::Attempts, Rule::Weight];
+    let others = Rule::iter().filter(|rule| !times.contains(rule) && !numbers.contains(rule));
+    html! {
+        div.row { @for rule in times { (control(form, rule)) } }
+        (form.zone_note(&desk.zone))
+        div.row { @for rule in numbers { (control(form, rule)) } }
+        @for rule in others { (control(form, rule)) }
+    }
+}
+
+fn control(form: &Form, rule: Rule) -> Markup {
+    let field = |label| form.field(names(rule).0, label);
+    match rule {
+        Rule::Opens => field("Opens").help("If empty, now").time(),
+        Rule::Due => field("Due").help("Later work is late").time(),
+        Rule::Closes => field("Closes").help("If empty, never").time(),
+        Rule::LatePenalty => field("Late penalty").help("% of the score").line(),
+        Rule::Attempts => field("Attempts").help("If empty, no limit").line(),
+        Rule::Policy => {
+            field("What counts").one_of(POLICIES.map(|(policy, words)| (policy.to_string(), words)))
+        }
+        Rule::Weight => field("Weight").help("In the term's total").line(),
+        Rule::Exam => field("Exam").help("Students see only the samples' results until you publish").tick(),
+        Rule::Sheets => field("Take answer sheets").help("as well as programs").tick(),
+        Rule::Languages => {
+            field("Languages").help("If none is ticked, any").side_by_side(language_choices(form))
+        }
+    }
+}
+
+/// The list includes any language that is ticked, even if the settings no longer have it.
+fn language_choices(form: &Form) -> Vec<(String, String)> {
+    let known = languages::all().map(|language| (language.name.into(), language.title.into()));
+    let gone = form.all(names(Rule::Languages).0).filter(|name| languages::find(name).is_err());
+    known.chain(gone.map(|name| (name.into(), name.into()))).collect()
+}
