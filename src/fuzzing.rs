@@ -44,8 +44,9 @@ pub fn source(bytes: &[u8]) {
 /// What people type after flags.
 pub fn words(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    assert!(model::when::past(&text).map_or(true, |when| when.first <= when.last));
-    _ = (model::when::future(&text), model::Limit::parse(&text));
+    let now = model::Clock::default().now().to_zoned_datetime(model::zone::local());
+    assert!(model::when::past(&text, &now).map_or(true, |when| when.first <= when.last));
+    _ = (model::when::future(&text, &now), model::Limit::parse(&text));
 }
 
 #[cfg(test)]

@@ -199,6 +199,7 @@ message!(Rules as Rules {
 });
 message!(Part as Part { suite, version });
 message!(Class as Class { name, students, assignments, archived as archive_time; !created as create_time });
+message!(Enrolment as AddStudentsRequest { class, members, must_change, dry_run });
 message!(AssignmentPair as AssignmentPair { from, to });
 message!(Transfer as MoveStudentRequest { student, from, to, pairs, dry_run });
 message!(StudentChanges as StudentChanges { added, corrected, removed, rematched, moves, warnings, notes });

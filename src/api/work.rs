@@ -83,9 +83,7 @@ impl ToWire<v1::SubmitRequest> for NewSubmission {
             part: self.part.to_wire(),
             work: Some(self.work.to_wire()),
             hand_in_time: self.handed_in.to_wire(),
-            late: self.late,
             hunt: self.hunt,
-            modify_time: self.modified.to_wire(),
         }
     }
 }
@@ -101,9 +99,7 @@ impl FromWire<NewSubmission> for v1::SubmitRequest {
             author: required("author", self.author)?,
             part: self.part.to_model()?,
             handed_in: self.hand_in_time.to_model()?,
-            late: self.late,
             hunt: self.hunt,
-            modified: self.modify_time.to_model()?,
         })
     }
 }

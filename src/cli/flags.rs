@@ -3,8 +3,10 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use strum::IntoEnumIterator;
 
+use crate::model::when::{self, When};
+use crate::model::zone;
 use crate::model::{
-    AssignmentName, ClassName, Error, Io, Policy, Python, Result, RunId, Scope, Settings, StudentId,
+    AssignmentName, ClassName, Clock, Error, Io, Policy, Python, Result, RunId, Scope, Settings, StudentId,
     SuiteName, Verdict, typed_milliseconds,
 };
 use crate::problems::{self, Problem};
@@ -34,6 +36,20 @@ pub fn assignment(text: &str) -> Result<AssignmentName> {
 
 pub fn class(text: &str) -> Result<ClassName> {
     ClassName::new(text)
+}
+
+/// A span such as `7d` counts back from now.
+pub fn past_time(text: &str) -> Result<When, &'static str> {
+    when::past(text, &local_now())
+}
+
+/// A span such as `7d` counts forward from now.
+pub fn future_time(text: &str) -> Result<When, &'static str> {
+    when::future(text, &local_now())
+}
+
+fn local_now() -> jiff::ZonedDateTime {
+    Clock::default().now().to_zoned_datetime(zone::local())
 }
 
 pub fn run(text: &str) -> Result<RunId> {

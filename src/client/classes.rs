@@ -5,7 +5,8 @@ use futures_util::TryStreamExt;
 use super::{Client, LARGEST_PAGE, new_request_id, pages};
 use crate::api::{FromWire, ToWire, required, v1};
 use crate::model::{
-    Cards, Class, ClassName, CodeRequest, Member, Notes, Result, StudentChanges, StudentId, Transfer,
+    Cards, Class, ClassName, CodeRequest, Enrolment, Member, Notes, Result, StudentChanges, StudentId,
+    Transfer,
 };
 
 impl Client {
@@ -35,15 +36,8 @@ impl Client {
         Vec::from_iter(pieces.into_iter().flat_map(|piece| piece.members)).to_model()
     }
 
-    pub async fn add_students(
-        &self,
-        class: &ClassName,
-        members: Vec<Member>,
-        must_change: bool,
-    ) -> Result<StudentChanges> {
-        let class = class.to_string();
-        let members = members.to_wire();
-        let request = v1::AddStudentsRequest { class, members, must_change, request_id: new_request_id()? };
+    pub async fn add_students(&self, enrolment: Enrolment) -> Result<StudentChanges> {
+        let request = v1::AddStudentsRequest { request_id: new_request_id()?, ..enrolment.to_wire() };
         let reply = self.call(request).await?;
         required("changes", reply.changes)
     }

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{Advice, AssignmentName, ClassName, Error, Move, Notes, Rematched, Result, StudentId};
+use super::{Advice, AssignmentName, ClassName, Error, Member, Move, Notes, Rematched, Result, StudentId};
 
 /// A class, without its students.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +22,17 @@ impl Class {
                 .advising(Advice::RestoreClass)),
         }
     }
+}
+
+/// A request to add students to a class. For a student who is in it already, it corrects their details.
+#[derive(Clone, Debug)]
+pub struct Enrolment {
+    pub class: ClassName,
+    pub members: Vec<Member>,
+    /// Refuse the request if it would change nothing.
+    pub must_change: bool,
+    /// Report what the request would do, and change nothing.
+    pub dry_run: bool,
 }
 
 /// A change of class that is asked for.

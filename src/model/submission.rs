@@ -19,10 +19,7 @@ pub struct NewSubmission {
     pub author: Author,
     /// The default is now.
     pub handed_in: Option<Timestamp>,
-    /// A platform's word on whether it was late, for when the time is not known.
-    pub late: Option<bool>,
-    /// When its file was last changed, which tells an old file seen again from a return to old work.
-    pub modified: Option<Timestamp>,
+
     pub work: Work,
     /// If it passes, look for a counterexample all the same.
     pub hunt: bool,

@@ -4,7 +4,7 @@ use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, Timestamp, ZonedDateTime};
 
-use super::zone::{self, UNKNOWN_ZONE};
+use super::zone::UNKNOWN_ZONE;
 
 const FORMS: &str = "expected a date such as 2026-03-02, a time such as 2026-03-02T09:15 or \
                      2026-03-02T09:15:00Z, or a span such as 7d, 12h or 30m";
@@ -16,22 +16,14 @@ pub struct When {
     pub last: Timestamp,
 }
 
-/// In this machine's zone. A span counts back from now.
-pub fn past(text: &str) -> Result<When, &'static str> {
-    past_in(text, zone::local())
+/// Reads a time in the zone of `now`. A span such as `7d` counts back from `now`.
+pub fn past(text: &str, now: &ZonedDateTime) -> Result<When, &'static str> {
+    read(text, now, -1)
 }
 
-/// In this machine's zone. A span counts on from now.
-pub fn future(text: &str) -> Result<When, &'static str> {
-    future_in(text, zone::local())
-}
-
-pub fn past_in(text: &str, zone: TimeZone) -> Result<When, &'static str> {
-    read(text, &Timestamp::now().to_zoned_datetime(zone), -1)
-}
-
-pub fn future_in(text: &str, zone: TimeZone) -> Result<When, &'static str> {
-    read(text, &Timestamp::now().to_zoned_datetime(zone), 1)
+/// Reads a time in the zone of `now`. A span such as `7d` counts forward from `now`.
+pub fn future(text: &str, now: &ZonedDateTime) -> Result<When, &'static str> {
+    read(text, now, 1)
 }
 
 /// In an unknown zone, only what means the same in every zone can be read.
@@ -143,10 +135,17 @@ mod tests {
     #[test]
     fn an_unknown_zone_is_never_taken_for_utc() {
         for text in ["2026-03-02", "2026-03-02T09:15", "today"] {
-            assert_eq!(past_in(text, TimeZone::unknown()), Err(UNKNOWN_ZONE), "{text}");
+            assert_eq!(
+                past(text, &Timestamp::UNIX_EPOCH.to_zoned_datetime(TimeZone::unknown())),
+                Err(UNKNOWN_ZONE),
+                "{text}"
+            );
         }
         for text in ["2026-03-02T09:15+01:00", "now", "7d"] {
-            assert!(past_in(text, TimeZone::unknown()).is_ok(), "{text}");
+            assert!(
+                past(text, &Timestamp::UNIX_EPOCH.to_zoned_datetime(TimeZone::unknown())).is_ok(),
+                "{text}"
+            );
         }
     }
 

@@ -42,10 +42,9 @@ impl Api {
         &self,
         request: Request<v1::AddStudentsRequest>,
     ) -> Reply<v1::AddStudentsResponse> {
-        let (teacher, v1::AddStudentsRequest { class, members, must_change, request_id }) =
-            from_teacher(request)?;
-        let changes =
-            teacher.add_students(class.to_model()?, members.to_model()?, must_change, &request_id).await?;
+        let (teacher, mut request) = from_teacher(request)?;
+        let request_id = std::mem::take(&mut request.request_id);
+        let changes = teacher.add_students(request.to_model()?, &request_id).await?;
         Ok(Response::new(v1::AddStudentsResponse { changes: Some(changes.to_wire()) }))
     }
 

@@ -15,7 +15,7 @@ use crate::cli::view::{self, changes, json};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::client::Client;
 use crate::model::text::{count, list};
-use crate::model::when::{self, When};
+use crate::model::when::When;
 use crate::model::*;
 
 /// Set one or more suites for a class, with dates and rules
@@ -67,7 +67,7 @@ pub enum AssignmentCommand {
         #[arg(long, value_name = "ID", value_parser = flags::student)]
         student: StudentId,
         /// Their own due time
-        #[arg(long, value_name = "T", value_parser = when::future)]
+        #[arg(long, value_name = "T", value_parser = flags::future_time)]
         due: When,
         /// Why, for staff only
         #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
@@ -138,7 +138,7 @@ pub enum AssignmentCommand {
 pub struct OrNone<T>(Option<T>);
 
 fn time_or_none(text: &str) -> Result<OrNone<When>, &'static str> {
-    (!text.eq_ignore_ascii_case("none")).then(|| when::future(text)).transpose().map(OrNone)
+    (!text.eq_ignore_ascii_case("none")).then(|| flags::future_time(text)).transpose().map(OrNone)
 }
 
 fn count_or_none(text: &str) -> Result<OrNone<i64>, &'static str> {

@@ -10,7 +10,8 @@ use crate::cli::view::{self, Cell, TextTable, changes, json, local_time};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::model::text::{count, some_of};
 use crate::model::{
-    Alias, AssignmentName, AssignmentPair, Class, ClassName, Member, StudentChanges, StudentId, Transfer,
+    Alias, AssignmentName, AssignmentPair, Class, ClassName, Enrolment, Member, StudentChanges, StudentId,
+    Transfer,
 };
 
 /// Keep a list of students for a term
@@ -61,6 +62,8 @@ pub enum ClassCommand {
         /// Confirm that an id which is known under another name is the same person's
         #[arg(long)]
         same_person: bool,
+        #[command(flatten)]
+        preview: DryRunFlag,
     },
     /// Take a student out of a class, and keep their work
     #[command(after_help = "Example:\n  snapjudge class remove 10A --student s131")]
@@ -125,14 +128,16 @@ pub async fn run(command: ClassCommand, session: &Session, out: &mut Output) -> 
             }
             print(out, &shown);
         }
-        ClassCommand::Add { class, student, name, roster, same_person } => {
+        ClassCommand::Add { class, student, name, roster, same_person, preview: DryRunFlag { dry_run } } => {
             let name = name.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
             let one = student.map(|id| Member::new(id, name));
             let is_one = one.is_some();
             let members = session.read_roster(roster.as_deref())?.unwrap_or(Vec::from_iter(one));
-            let changed =
-                client.add_students(&class, Member::confirmed(members, same_person), is_one).await?;
-            return Ok(changes::print(out, &changed, &additions(&changed, &class), false));
+            let members = Member::confirmed(members, same_person);
+            let changed = client
+                .add_students(Enrolment { class: class.clone(), members, must_change: is_one, dry_run })
+                .await?;
+            return Ok(changes::print(out, &changed, &additions(&changed, &class), dry_run));
         }
         ClassCommand::Remove { name, student } => {
             let summary = format!("Removed {student} from {name}. Any work of theirs is kept.");

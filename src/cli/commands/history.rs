@@ -5,7 +5,7 @@ use futures_util::{Stream, TryStreamExt};
 
 use crate::cli::view::{self, json, results};
 use crate::cli::{Exit, Output, Session, flags};
-use crate::model::when::{self, When};
+use crate::model::when::When;
 use crate::model::{self, AssignmentName, Filter, Label, StudentId, SuiteName, Verdict};
 use crate::problems;
 
@@ -35,10 +35,10 @@ pub struct Args {
     #[arg(long, value_name = "V", value_parser = flags::verdict(), ignore_case = true)]
     verdict: Option<Verdict>,
     /// From this time on: 2026-03-02, 2026-03-02T09:15:00Z, or 7d for a week ago
-    #[arg(long, value_name = "T", value_parser = when::past)]
+    #[arg(long, value_name = "T", value_parser = flags::past_time)]
     since: Option<When>,
     /// Up to this time; a date includes its whole day
-    #[arg(long, value_name = "T", value_parser = when::past)]
+    #[arg(long, value_name = "T", value_parser = flags::past_time)]
     until: Option<When>,
     /// The most to list; 0 lists all
     #[arg(long, value_name = "N", default_value_t = 20)]

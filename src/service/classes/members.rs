@@ -8,6 +8,7 @@ use crate::identity::Roster;
 use crate::identity::names::{fold, is_number};
 use crate::model::text::{natural_order, some_of};
 use crate::model::*;
+use crate::service::marks::changes::{MarkTracker, TrackedChange};
 use crate::service::{Staff, Teacher};
 use crate::store::{Db, Tx};
 
@@ -73,30 +74,30 @@ impl Teacher {
         self.service.store.write(create).await
     }
 
-    /// Corrects what is known of those who are in the class already. With `must_change`, changing nothing is refused.
-    pub async fn add_students(
-        &self,
-        class: ClassName,
-        members: Vec<Member>,
-        must_change: bool,
-        request_id: &str,
-    ) -> Result<StudentChanges> {
+    /// A new student may turn out to be the author of work that was kept under another id, so marks can move.
+    pub async fn add_students(&self, enrolment: Enrolment, request_id: &str) -> Result<StudentChanges> {
+        let Enrolment { class, members, must_change, dry_run } = enrolment;
         let request = self.request_for("add_students", request_id)?;
         let members = checked_roster(members, self.service.limits())?.members().to_vec();
         let add = move |mut tx: Tx| async move {
             if tx.was_done(request.as_ref()).await? {
-                return Ok(done_before());
+                return Ok((done_before(), TrackedChange::default()));
             }
             tx.class(&class).await?.refuse_if_archived()?;
+            let mut tracker = MarkTracker::default();
+            for assignment in tx.assignments_of_class(&class).await? {
+                tracker.watch(&mut tx, &assignment, None).await?;
+            }
             let named = some_of(&Vec::from_iter(members.iter().map(|member| &member.id)));
             let changes = add_to_class(&mut tx, &class, members).await?;
             if must_change && changes.added.is_empty() && changes.corrected.is_empty() {
                 return Err(Error::conflict(format!("{named} is in the class {class} already"))
                     .advising(Advice::CorrectName));
             }
-            Ok(changes)
+            tracker.rematch(&changes.rematched);
+            Ok((changes, tracker.finish(&mut tx).await?))
         };
-        self.service.store.write(add).await
+        self.service.change_students(dry_run, add).await
     }
 
     /// The names that [`Self::add_students`] would change.

@@ -1,7 +1,7 @@
 //! Verifies a package by grading its example submissions.
 
 use futures_util::stream::{FuturesOrdered, Stream};
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 
 use super::OwnSuite;
 use crate::grader::Extent;
@@ -38,7 +38,7 @@ impl Teacher {
         let is_fresh = own
             .suite
             .created
-            .is_some_and(|created| Timestamp::now().duration_since(created) < TIMINGS_KEPT_FOR);
+            .is_some_and(|created| self.service.now().duration_since(created) < TIMINGS_KEPT_FOR);
         let timings = if is_fresh {
             self.service.store.read().await?.admitted(own.suite.run).await?.timings
         } else {

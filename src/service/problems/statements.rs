@@ -1,7 +1,6 @@
 //! Gathers what a statement says.
 
 use bytes::Bytes;
-use jiff::Timestamp;
 
 use crate::grader::FileSource;
 use crate::model::*;
@@ -38,7 +37,7 @@ impl Student {
     /// Like the statement, it is theirs once the assignment has opened.
     pub async fn statement_file(&self, scope: &Scope, part: Option<&SuiteName>, name: &str) -> Result<Bytes> {
         let (assignment, _) =
-            self.assignment(&mut self.service.store.read().await?, scope, Timestamp::now()).await?;
+            self.assignment(&mut self.service.store.read().await?, scope, self.service.now()).await?;
         self.service.statement_file(&assignment.parts, part, name).await
     }
 }

@@ -1,10 +1,11 @@
 //! Tries. Nothing is kept of one but when it began, for the limit on their rate.
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 
 use crate::grader::CustomInput;
 use crate::model::text::{count, shorten};
 use crate::model::*;
+use crate::scoring::Disclosure;
 use crate::service::submissions::intake::part_for;
 use crate::service::{Service, Staff, Student};
 use crate::store::Tx;
@@ -16,7 +17,7 @@ struct CheckedTry {
     part: Part,
     program: Sources,
     input: Option<CustomInput>,
-    is_exam: bool,
+    gives_hints: bool,
 }
 
 impl Service {
@@ -29,24 +30,26 @@ impl Service {
                 TRY_BYTES / MIB
             )));
         }
-        // A verdict would be the answer to any input that they can guess, or have been given to solve.
-        let judge = !assignment.rules.exam && !assignment.rules.sheets;
+        let feedback = Disclosure::try_feedback(&assignment.rules);
         let custom = |SourceFile { file_name, source }| {
             let file_name =
                 if file_name.is_empty() { "input".into() } else { shorten(&file_name, NAME_BYTES).into() };
-            CustomInput { file: SourceFile { file_name, source }, judge }
+            CustomInput { file: SourceFile { file_name, source }, judge: feedback.judges_own_input }
         };
         Ok(CheckedTry {
             part,
             program: new.program,
             input: new.input.map(custom),
-            is_exam: assignment.rules.exam,
+            gives_hints: feedback.gives_hints,
         })
     }
 
-    async fn run_try(&self, CheckedTry { part, program, input, is_exam }: CheckedTry) -> Result<Tried> {
-        let tried = self.tasks.unless_stopped(self.queue.run_try(program, &part, input)).await?;
-        Ok(Tried { hint: tried.hint.filter(|_| !is_exam), ..tried })
+    async fn run_try(&self, CheckedTry { part, program, input, gives_hints }: CheckedTry) -> Result<Tried> {
+        let mut tried = self.tasks.unless_stopped(self.queue.run_try(program, &part, input)).await?;
+        if !gives_hints {
+            tried.hint = None;
+        }
+        Ok(tried)
     }
 }
 
@@ -62,7 +65,7 @@ impl Student {
     /// It still works once the assignment has closed.
     pub async fn try_program(&self, new: NewTry) -> Result<Tried> {
         let (assignment, _) =
-            self.assignment(&mut self.service.store.read().await?, &new.scope, Timestamp::now()).await?;
+            self.assignment(&mut self.service.store.read().await?, &new.scope, self.service.now()).await?;
         self.check_sandbox()?;
         let checked = self.service.check_try(new, &assignment)?;
         self.count_try().await?;
@@ -83,7 +86,7 @@ impl Student {
         let student = self.id.clone();
         let most = self.service.limits().get(Limit::TriesAMinute);
         let count_it = move |mut tx: Tx| async move {
-            let now = Timestamp::now();
+            let now = tx.now();
             let recent = tx.tries_between(&student, now - MINUTE, now).await?;
             let Some(oldest) = recent.len().checked_sub(most).map(|place| recent[place]) else {
                 return tx.add_try(&student, now).await;

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use crate::model::{Assignment, Note, Result, Ruling, RulingKind, StudentId};
+use crate::model::{Assignment, Note, Result, Ruling, RulingEffect, StudentId};
 use crate::store::Tx;
 
 /// Logs the extension as if it had been given here, unless it adds no time. Gives a note if it was logged.
@@ -17,20 +17,14 @@ pub async fn copy_extension(
 ) -> Result<Option<Note>> {
     let rulings = tx.rulings_on(&assignment.name, student).await?;
     let adds_time = assignment.rules.deadline(rulings.extension()).is_some_and(|deadline| due > deadline);
-    let was_logged = rulings.0.iter().any(|ruling| ruling.due == Some(due));
+    let was_logged = rulings.0.iter().any(|ruling| ruling.effect == RulingEffect::Extend(due));
     if !adds_time || was_logged {
         return Ok(None);
     }
     let extension = Ruling {
         assignment: assignment.name.clone(),
         student: student.clone(),
-        kind: RulingKind::Extend,
-        score: None,
-        run: None,
-        submission: None,
-        due: Some(due),
-        attempts: None,
-        part: None,
+        effect: RulingEffect::Extend(due),
         reason: "the worksheet shows this extension".into(),
         comment: None,
         by: "Moodle".into(),

@@ -162,7 +162,7 @@ impl Intake<'_> {
         &self,
         tx: &mut Tx,
         work: &CheckedWork,
-        modified: Option<Timestamp>,
+
         suites: &SuiteCache,
     ) -> Result<Option<StoredSubmission>> {
         let key = self.key();
@@ -171,18 +171,13 @@ impl Intake<'_> {
         let by = if timing.source == TimeSource::Teacher {
             timing.handed_in
         } else {
-            Timestamp::now().max(timing.handed_in)
+            tx.now().max(timing.handed_in)
         };
         let latest = LatestSubmissions {
             stored_last: tx.stored_last(key).await?,
             handed_in_last: tx.handed_in_last(key, by).await?,
         };
-        let mut earlier = submitted_before(work.digest, timing, latest);
-        if let (None, Some(modified)) = (&earlier, modified) {
-            let copies = tx.same_content(key, Some(work.digest), None).await?;
-            earlier = copies.into_iter().rfind(|copy| copy.received >= modified);
-        }
-        match earlier {
+        match submitted_before(work.digest, timing, latest) {
             Some(sheet) if !work.is_a_program && !self.still_answers(&sheet, suites).await? => Ok(None),
             earlier => Ok(earlier),
         }
@@ -352,11 +347,10 @@ pub async fn unvoided_submissions(
 }
 
 /// When work that comes by itself counts as handed in: at a teacher's time, or else on its arrival.
-pub fn single_timing(handed_in: Option<Timestamp>, late: Option<bool>, arrived: Timestamp) -> Timing {
-    match (handed_in, late) {
-        (Some(handed_in), _) => Timing::new(handed_in, late, TimeSource::Teacher),
-        (None, Some(_)) => Timing::new(arrived, late, TimeSource::Platform),
-        (None, None) => Timing::new(arrived, None, TimeSource::Arrival),
+pub fn single_timing(handed_in: Option<Timestamp>, arrived: Timestamp) -> Timing {
+    match handed_in {
+        Some(handed_in) => Timing::new(handed_in, None, TimeSource::Teacher),
+        None => Timing::new(arrived, None, TimeSource::Arrival),
     }
 }
 

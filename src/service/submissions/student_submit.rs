@@ -35,7 +35,7 @@ impl Student {
         request_id: &str,
     ) -> Result<Receipt<StudentRun>> {
         let scope = submission.scope.clone();
-        let modified = submission.modified;
+
         let CheckedSubmission { assignment, part, work, request, .. } =
             self.checked(submission, arrived, request_id).await?;
         let caller = self.clone();
@@ -51,7 +51,7 @@ impl Student {
             }
             crate::service::assignments::settings::current(&mut tx, &assignment).await?;
             let (assignment, student) = caller.assignment(&mut tx, &scope, arrived).await?;
-            let timing = single_timing(None, None, arrived);
+            let timing = single_timing(None, arrived);
             let intake = Intake {
                 assignment: &assignment,
                 part: assignment.part(&part.suite)?,
@@ -64,7 +64,7 @@ impl Student {
                 is_from_staff: false,
             };
             // Sending their latest work again, as after a lost connection, is always harmless.
-            let earlier = intake.earlier(&mut tx, &work, modified, &caller.service.suites).await?;
+            let earlier = intake.earlier(&mut tx, &work, &caller.service.suites).await?;
             if earlier.is_none() {
                 caller.admit(&mut tx, &intake).await?;
             }
@@ -93,7 +93,7 @@ impl Student {
         let mut db = self.service.store.read().await?;
         let rulings = db.rulings_on(name, &student).await?;
         let key = WorkKey { assignment: name, student: &student, part: &part };
-        let latest = db.handed_in_last(key, Timestamp::now().max(arrived)).await?;
+        let latest = db.handed_in_last(key, self.service.now().max(arrived)).await?;
         let is_repeat = latest.is_some_and(|latest| latest.digest == work.digest)
             || db.done_request(request.as_ref()).await?.is_some();
         let used = unvoided_submissions(&mut db, key, &rulings).await?.len();
@@ -102,7 +102,7 @@ impl Student {
         if is_repeat || work.stored.is_err() || has_closed || left == Some(0) {
             return Ok(Vec::new());
         }
-        let late = seconds_late(single_timing(None, None, arrived), rules, rulings.extension());
+        let late = seconds_late(single_timing(None, arrived), rules, rulings.extension());
         Ok(late
             .map(|_| Warning::Late)
             .into_iter()
@@ -135,7 +135,7 @@ impl Student {
         if !self.is(id) || name.is_some() || platform.is_some() {
             return deny(format!("this token submits only as {}", self.id));
         }
-        if submission.handed_in.is_some() || submission.late.is_some() {
+        if submission.handed_in.is_some() {
             return deny("only a teacher may say when work was handed in");
         }
         if submission.hunt {

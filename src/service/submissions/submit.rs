@@ -59,7 +59,7 @@ impl Service {
     /// The one way in for work that a teacher enters for a student. It returns once the work is stored.
     async fn enter(self: &Arc<Self>, entry: StaffEntry) -> Result<EnteredWork> {
         let StaffEntry { submission, files, arrived, dry_run } = entry;
-        let NewSubmission { scope, part, author, handed_in, late, modified, work, hunt } = submission;
+        let NewSubmission { scope, part, author, handed_in, work, hunt } = submission;
         let service = self.clone();
         let hunt = hunt && matches!(work, Work::Program(_));
         let assignment = service.assignment(&scope).await?;
@@ -78,13 +78,13 @@ impl Service {
                 part: assignment.part(&part.suite)?,
                 student: &found.student,
                 author: found.author,
-                timing: single_timing(handed_in, late, arrived),
+                timing: single_timing(handed_in, arrived),
                 arrived,
                 hunt,
                 line: Line::Single,
                 is_from_staff: true,
             };
-            let earlier = intake.earlier(&mut tx, &work, modified, &service.suites).await?;
+            let earlier = intake.earlier(&mut tx, &work, &service.suites).await?;
             let is_repeat = earlier.is_some();
             if !is_repeat && intake.timing.source == TimeSource::Arrival {
                 notes.extend(keep_original_time(&mut tx, &mut intake, &files).await?);
@@ -152,8 +152,7 @@ impl Teacher {
                 part,
                 author: author.clone(),
                 handed_in: import.handed_in,
-                late: None,
-                modified: None,
+
                 work,
                 hunt: import.hunt,
             };

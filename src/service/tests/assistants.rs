@@ -37,7 +37,13 @@ async fn an_assistant_sees_an_exams_marks_and_no_hidden_case() {
 async fn an_assistants_lists_hold_only_their_own_classes_even_for_a_student_in_two() {
     let own = Course::with_classes(Rules::default()).await;
     let other = own.for_class("B/hw", &["w"], Rules::default()).await;
-    own.teacher.add_students(class("B"), members(&["s101"]), true, "").await.unwrap();
+    own.teacher
+        .add_students(
+            Enrolment { class: class("B"), members: members(&["s101"]), must_change: true, dry_run: false },
+            "",
+        )
+        .await
+        .unwrap();
     let run = own.enter("s101", "20", None).await.id;
     other.enter("s101", "30", None).await;
     let assistant = own.assistant("A").await;

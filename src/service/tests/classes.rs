@@ -7,7 +7,12 @@ use crate::model::*;
 
 impl Course {
     async fn add(&self, to: &str, lines: &[&str]) -> Result<StudentChanges> {
-        self.teacher.add_students(class(to), members(lines), true, "").await
+        self.teacher
+            .add_students(
+                Enrolment { class: class(to), members: members(lines), must_change: true, dry_run: false },
+                "",
+            )
+            .await
     }
 
     /// Each pair is an old and a new assignment.
@@ -205,7 +210,14 @@ async fn an_id_is_one_person_in_every_class() {
     refused(course.teacher.create_class(class("a"), Vec::new(), "").await, "the class A exists");
     assert!(course.add("B", &["12,Twelve Pupil"]).await.unwrap().notes.is_empty());
     let confirmed = Member::confirmed(members(&["s101,Another Pupil"]), true);
-    let changes = course.teacher.add_students(class("B"), confirmed, true, "").await.unwrap();
+    let changes = course
+        .teacher
+        .add_students(
+            Enrolment { class: class("B"), members: confirmed, must_change: true, dry_run: false },
+            "",
+        )
+        .await
+        .unwrap();
     assert!(changes.notes[0].text.contains("Pupil One in the class A"));
     refused(course.transfer("s101", "A", "B", &[]).await, "Another Pupil in B");
 }

@@ -1,8 +1,8 @@
 //! A service with the suite `w` and the assignment `hw`, and short ways to use them.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use tempfile::TempDir;
 
 use super::fake_runner::{FakeRunner, ROWS};
@@ -97,6 +97,8 @@ pub struct Course {
     pub runner: Arc<FakeRunner>,
     pub assignment: AssignmentName,
     pub folder: Arc<TempDir>,
+    /// The service's clock is this far ahead of the machine's.
+    pub clock_offset: Arc<Mutex<SignedDuration>>,
 }
 
 impl Course {
@@ -112,10 +114,14 @@ impl Course {
 
     pub async fn on_machines(folder: Arc<TempDir>, kind: ProcessKind, machines: Machines) -> Self {
         let runner = Arc::new(FakeRunner::default());
-        let options = Options { no_auth: true, machines, runner: Some(runner.clone()), ..Options::default() };
+        let clock_offset = Arc::new(Mutex::new(SignedDuration::ZERO));
+        let offset = clock_offset.clone();
+        let clock = Clock::new(move || Timestamp::now() + *offset.lock().unwrap());
+        let options =
+            Options { no_auth: true, clock, machines, runner: Some(runner.clone()), ..Options::default() };
         let service = Service::start(DataFolder::open(folder.path()).unwrap(), kind, options).await.unwrap();
         let teacher = service.authenticate(None).await.unwrap().teacher().unwrap();
-        Self { service, teacher, runner, assignment: name("hw"), folder }
+        Self { service, teacher, runner, assignment: name("hw"), folder, clock_offset }
     }
 
     /// The same service, with a new assignment in place of `hw`.
@@ -149,7 +155,14 @@ impl Course {
         let teacher = self.teacher.clone();
         let runner = self.runner.clone();
         let folder = self.folder.clone();
-        Self { service, teacher, runner, assignment: name(assignment), folder }
+        Self {
+            service,
+            teacher,
+            runner,
+            assignment: name(assignment),
+            folder,
+            clock_offset: self.clock_offset.clone(),
+        }
     }
 
     /// A sample, and groups worth 20, 30 and 50, whose answers are all ROSE. Each `variety` has other inputs.
@@ -158,17 +171,34 @@ impl Course {
     }
 
     pub async fn save_suite_as(&self, name: &str, variety: i64) {
+        self.save_suite_worth(name, variety, [20, 30, 50]).await;
+    }
+
+    /// The groups keep their names, 20, 30 and 50, but are worth these points.
+    pub async fn save_suite_worth(&self, name: &str, variety: i64, points: [i64; 3]) {
         let case = |worth: i64| NewCase {
             name: format!("case-{worth}"),
             group: if worth == 0 { SAMPLE_GROUP.into() } else { worth.to_string() },
             input: format!("{} {} 1 1 2 1", ROWS + worth, 1 + variety).into(),
             ..NewCase::default()
         };
-        let points = [20, 30, 50].map(Points::whole).into();
+        let points = points.map(Points::whole).into();
         let plan = SuitePlan { name: suite(name), points, settings: Settings::default() };
         let mut upload = self.teacher.open_upload("", None, Some(plan)).await.unwrap();
         upload.judge(1, [0, 20, 30, 50].map(case).into()).await.unwrap().await.unwrap();
         assert!(upload.close(4).await.unwrap().suite_version.is_some());
+    }
+
+    pub fn set_clock_ahead(&self, hours: i64) {
+        *self.clock_offset.lock().unwrap() = SignedDuration::from_hours(hours);
+    }
+
+    pub async fn set_parts(&self, suites: &[&str]) -> EditedAssignment {
+        let edit = AssignmentEdit {
+            suites: suites.iter().copied().map(suite).collect(),
+            ..AssignmentEdit::default()
+        };
+        self.teacher.edit_assignment(self.assignment.clone(), edit).await.unwrap()
     }
 
     pub fn scope(&self) -> Scope {
@@ -181,8 +211,7 @@ impl Course {
             part: None,
             author: id(student).into(),
             handed_in: None,
-            late: None,
-            modified: None,
+
             work,
             hunt: false,
         }

@@ -4,7 +4,9 @@ mod access;
 mod assistants;
 mod classes;
 mod course;
+mod disclosure;
 mod drafts;
+mod dry_runs;
 mod fair_queue;
 mod fake_runner;
 mod grid;
@@ -15,6 +17,7 @@ mod marks;
 #[path = "../../../tests/it/nats.rs"]
 #[allow(dead_code)]
 mod nats;
+mod overrides;
 mod parts;
 mod random_terms;
 mod same_person;

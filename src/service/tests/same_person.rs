@@ -4,7 +4,8 @@ use jiff::Timestamp;
 
 use super::course::*;
 use crate::model::{
-    Advice, AssignmentEdit, HandIn, Import, ImportMode, Imported, Member, Rematched, Result, Rules, SetFor,
+    Advice, AssignmentEdit, Enrolment, HandIn, Import, ImportMode, Imported, Member, Rematched, Result,
+    Rules, SetFor,
 };
 
 #[track_caller]
@@ -38,7 +39,20 @@ async fn an_id_that_a_class_has_under_another_name_needs_confirming_on_every_lis
     let clash = "is Pupil One in the class A, not Pupil Nine";
     for line in ["s101,Pupil Nine", "S101,Pupil Nine"] {
         asks(teacher.create_class(class("C"), members(&[line]), "").await, clash);
-        asks(teacher.add_students(class("B"), members(&[line]), true, "").await, clash);
+        asks(
+            teacher
+                .add_students(
+                    Enrolment {
+                        class: class("B"),
+                        members: members(&[line]),
+                        must_change: true,
+                        dry_run: false,
+                    },
+                    "",
+                )
+                .await,
+            clash,
+        );
     }
     let own = course.also("own", Rules::default(), &[]).await;
     let edit = AssignmentEdit {
@@ -50,7 +64,13 @@ async fn an_id_that_a_class_has_under_another_name_needs_confirming_on_every_lis
 
     teacher.create_class(class("C"), members(&["s101,One Pupil"]), "").await.unwrap();
     let confirmed = Member::confirmed(members(&["s101,Pupil Nine"]), true);
-    let changes = teacher.add_students(class("B"), confirmed, true, "").await.unwrap();
+    let changes = teacher
+        .add_students(
+            Enrolment { class: class("B"), members: confirmed, must_change: true, dry_run: false },
+            "",
+        )
+        .await
+        .unwrap();
     assert_eq!(changes.added, [id("s101")]);
     teacher.create_class(class("D"), members(&["s101,Pupil Nine"]), "").await.unwrap();
 }
@@ -60,8 +80,34 @@ async fn the_id_of_a_student_who_left_with_work_is_not_given_to_another_unasked(
     let course = Course::with_classes(Rules::default()).await;
     course.enter("s101", FULL, None).await;
     course.teacher.remove_student(class("A"), id("s101"), "").await.unwrap();
-    asks(course.teacher.add_students(class("A"), members(&["s101,Pupil Nine"]), true, "").await, "Pupil One");
-    course.teacher.add_students(class("A"), members(&["s101,Pupil One"]), true, "").await.unwrap();
+    asks(
+        course
+            .teacher
+            .add_students(
+                Enrolment {
+                    class: class("A"),
+                    members: members(&["s101,Pupil Nine"]),
+                    must_change: true,
+                    dry_run: false,
+                },
+                "",
+            )
+            .await,
+        "Pupil One",
+    );
+    course
+        .teacher
+        .add_students(
+            Enrolment {
+                class: class("A"),
+                members: members(&["s101,Pupil One"]),
+                must_change: true,
+                dry_run: false,
+            },
+            "",
+        )
+        .await
+        .unwrap();
 }
 
 #[tokio::test]

@@ -185,14 +185,25 @@ impl Desk {
         stakes: String,
         question: Question<'_>,
     ) -> Result<Option<Reply>> {
+        self.ask_with_field(form, "stakes", stakes, question).await
+    }
+
+    /// `field` carries the stakes through the question. A form that may be asked two questions needs a field for each.
+    pub(super) async fn ask_with_field(
+        &self,
+        form: &Form,
+        field: &str,
+        stakes: String,
+        question: Question<'_>,
+    ) -> Result<Option<Reply>> {
         let has_said_yes = form.is_on("sure");
-        if has_said_yes && form.text("stakes") == stakes {
+        if has_said_yes && form.text(field) == stakes {
             return Ok(None);
         }
         let body = html! {
-            @if has_said_yes && form.is_on("stakes") { (changed_meanwhile()) }
+            @if has_said_yes && form.is_on(field) { (changed_meanwhile()) }
             div.prose { (question.touches) }
-            (form.clone().with("stakes", stakes).with("sure", "").again(&self.address, html! {
+            (form.clone().with(field, stakes).with("sure", "").again(&self.address, html! {
                 button.primary name="sure" value="on" { (question.yes) }
                 a.button href=(question.back) { "Cancel" }
             }))

@@ -4,8 +4,8 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use axum::extract::Request;
-use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use jiff::{Timestamp, ZonedDateTime};
 
 use super::desk::Desk;
 use super::uploads::{self, Uploads};
@@ -168,12 +168,16 @@ impl Form {
         }
     }
 
+    fn now(&self, desk: &Desk) -> ZonedDateTime {
+        desk.web.service.now().to_zoned_datetime(self.zone(&desk.zone))
+    }
+
     pub fn time(&self, field: &'static str, desk: &Desk) -> Result<Option<When>> {
-        self.optional(field, |typed| when::future_in(typed, self.zone(&desk.zone)))
+        self.optional(field, |typed| when::future(typed, &self.now(desk)))
     }
 
     pub fn past_time(&self, field: &'static str, desk: &Desk) -> Result<Option<When>> {
-        self.optional(field, |typed| when::past_in(typed, self.zone(&desk.zone)))
+        self.optional(field, |typed| when::past(typed, &self.now(desk)))
     }
 
     /// The same if this very form is sent twice, and another if anything in it was changed.

@@ -1,7 +1,7 @@
 //! Takes in a class's download or one student's files: first as a dry run that shows what will happen, and then for real.
 
 use axum::extract::Request;
-use jiff::Timestamp;
+
 use maud::{Markup, html};
 
 use super::desk::{Desk, Reply, note_list, refused};
@@ -103,7 +103,7 @@ async fn take_in(desk: &Desk, assignment: &Assignment, form: &Form) -> Result<Re
     let handed_in = form.past_time("handed_in", desk)?.map(|when| when.first);
     let import = Import { handed_in, manual_matches: manual_matches.collect(), ..import };
     let teacher = desk.teacher()?;
-    let arrived = Timestamp::now();
+    let arrived = desk.web.service.now();
     let send =
         |same_person| teacher.import(Import { same_person, ..import.clone() }, hand_ins.clone(), arrived);
     let answer =

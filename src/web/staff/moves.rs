@@ -63,7 +63,8 @@ impl Desk {
             (moves_table(&changed))
             (note_list(preview.notes))
         };
-        self.ask_first_about(form, preview.fingerprint(), Question { title, touches, yes, back }).await
+        self.ask_with_field(form, "moves", preview.fingerprint(), Question { title, touches, yes, back })
+            .await
     }
 }
 

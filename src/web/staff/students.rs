@@ -127,19 +127,27 @@ async fn add(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -> 
     let before = desk.staff.members(class).await?;
     let field = if is_one { "student" } else { "files" };
     let request_id = form.request_id();
-    let add = |same_person| {
-        teacher.add_students(
-            class.clone(),
-            Member::confirmed(members.clone(), same_person),
-            is_one,
-            &request_id,
-        )
+    let try_out = async |same_person| {
+        let members = Member::confirmed(members.clone(), same_person);
+        let enrolment = Enrolment { class: class.clone(), members, must_change: is_one, dry_run: true };
+        Ok((teacher.add_students(enrolment.clone(), &request_id).await?, enrolment))
     };
-    let added = same_person::ask_if_needed(desk, form, links::students(class), add).await;
-    let changes = match added.map_err(blame(field))? {
-        Confirmed::Done(changes) => changes,
+    let tried = same_person::ask_if_needed(desk, form, links::students(class), try_out).await;
+    let (StudentChanges { moves, warnings, .. }, enrolment) = match tried.map_err(blame(field))? {
+        Confirmed::Done(tried) => tried,
         Confirmed::Asking(question) => return Ok(question),
     };
+    let preview = Preview { moves: &moves, warnings: &warnings, notes: &[] };
+    let title = format!("Change the students of {class}?");
+    if let Some(question) =
+        desk.ask_before_moving(form, preview, &title, "Save the changes", links::students(class)).await?
+    {
+        return Ok(question);
+    }
+    let changes = teacher
+        .add_students(Enrolment { dry_run: false, ..enrolment }, &request_id)
+        .await
+        .map_err(blame(field))?;
     form.release(desk);
     // A colleague may have given the name that this replaces.
     let old_names = before.iter().filter(|member| changes.corrected.contains(&member.id));
@@ -183,7 +191,7 @@ async fn ask_before_renaming(
 async fn leave(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -> Result<Reply> {
     let student = StudentId::new(form.text("student"))?;
     let here = links::students(class);
-    if !form.is_on("sure") && !form.is_on("stakes") {
+    if !form.is_on("sure") {
         let others = desk.current_classes().await?.into_iter().filter(|other| other != class);
         let options = [(String::new(), "No other class".into())]
             .into_iter()

@@ -229,8 +229,7 @@ impl Request {
             part: Some(self.student.part(&self.name).await?),
             author: self.student.id().clone().into(),
             handed_in: None,
-            late: None,
-            modified: None,
+
             work: self.work(file)?,
             hunt: false,
         };

@@ -16,7 +16,7 @@ use crate::client::Client;
 use crate::formats::files::file_error;
 use crate::formats::hand_ins::{ParsedWork, Parts, UnattributedFiles, needs_case_names};
 use crate::model::Note;
-use crate::model::when::{self, When};
+use crate::model::when::When;
 use crate::model::{
     AssignmentName, HandIn, HandInOutcome, HandInReceipt, Import, ImportMode, NewSubmission, Receipt,
     Rematched, Scope, StudentId, SuiteName,
@@ -44,7 +44,7 @@ pub struct Args {
     #[arg(long, value_name = "ID", value_parser = flags::student)]
     student: Option<StudentId>,
     /// When the work was handed in [default: now]
-    #[arg(long, value_name = "T", value_parser = when::past)]
+    #[arg(long, value_name = "T", value_parser = flags::past_time)]
     handed_in: Option<When>,
     /// Try generated cases on programs that pass, and report any that fails; no score changes
     #[arg(long)]
@@ -133,8 +133,7 @@ async fn submit_own(client: &Client, import: &Import, parsed: &mut ParsedWork) -
         let HandIn { author, part, label, work, .. } = hand_in;
         let Ok(work) = work else { continue };
         let Import { scope, handed_in, hunt, .. } = import.clone();
-        let submission =
-            NewSubmission { scope, part, author, handed_in, late: None, modified: None, work, hunt };
+        let submission = NewSubmission { scope, part, author, handed_in, work, hunt };
         receipt.outcome = match client.submit(submission).await {
             Ok(Receipt { run, unchanged, notes, .. }) => {
                 print_notes(&label, None, &notes);

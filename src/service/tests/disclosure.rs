@@ -1,0 +1,82 @@
+//! What students and a projector are shown, and what a teacher is told about that beforehand.
+
+use super::course::*;
+use crate::model::*;
+
+async fn exam(closes_in_hours: Option<i64>) -> Course {
+    let course =
+        Course::with_classes(Rules { exam: true, closes: closes_in_hours.map(in_hours), ..Rules::default() })
+            .await;
+    course.enter("s101", "50", None).await;
+    course
+}
+
+impl Course {
+    async fn visible_to(&self, student: &str) -> VisibleMarks {
+        self.student(student).await.shown_mark(&self.scope()).await.unwrap().marks
+    }
+
+    async fn may_be_projected(&self) -> bool {
+        self.teacher.grid(&self.scope()).await.unwrap().may_be_projected
+    }
+
+    async fn warnings_about(&self, rules: RuleChanges) -> String {
+        let edit = AssignmentEdit { rules, dry_run: true, ..AssignmentEdit::default() };
+        self.teacher.edit_assignment(self.assignment.clone(), edit).await.unwrap().warnings.texts().concat()
+    }
+}
+
+#[tokio::test]
+async fn the_warning_about_an_open_exam_is_there_before_anything_is_published() {
+    let course = exam(None).await;
+    let dry_run = NewPublication { assignment: name("A/hw"), force: false, dry_run: true };
+    let warnings = course.teacher.publish(dry_run, "").await.unwrap().warnings;
+    assert_eq!(warnings[0].advice, Some(Advice::SetClosingTime));
+    assert_eq!(course.visible_to("s101").await.current, Err(Withheld::UntilPublished));
+}
+
+#[tokio::test]
+async fn a_projector_shows_an_exam_only_once_it_is_published_and_nobody_can_sit_it() {
+    let course = exam(Some(1)).await;
+    course.publish().await;
+    assert!(!course.may_be_projected().await);
+    course.set_clock_ahead(2);
+    assert!(course.may_be_projected().await);
+    course.rule(Decision::Extend(name("A/hw"), id("s102"), in_hours(3))).await;
+    assert!(!course.may_be_projected().await);
+
+    let never_closes = exam(None).await;
+    never_closes.publish().await;
+    assert!(!never_closes.may_be_projected().await);
+}
+
+#[tokio::test]
+async fn every_edit_that_would_reveal_an_exam_has_a_warning() {
+    let course = exam(Some(1)).await;
+    course.publish().await;
+    let not_an_exam = || RuleChanges { exam: Some(false), ..RuleChanges::default() };
+    let closing = |closes| RuleChanges { closes: Some(closes), ..RuleChanges::default() };
+    for change in [not_an_exam(), closing(None), closing(Some(in_hours(-1)))] {
+        assert!(course.warnings_about(change).await.contains("shows 2 students their scores"));
+    }
+    assert_eq!(course.warnings_about(closing(Some(in_hours(5)))).await, "");
+    assert_eq!(course.visible_to("s101").await.current, Err(Withheld::UntilClosed));
+
+    let never_closes = exam(None).await;
+    never_closes.publish().await;
+    assert!(never_closes.warnings_about(not_an_exam()).await.contains("is still open"));
+}
+
+#[tokio::test]
+async fn after_a_void_the_teacher_is_told_exactly_what_the_student_sees() {
+    let course = Course::with_classes(Rules::default()).await;
+    let run = course.enter("s101", FULL, None).await.id;
+    course.publish().await;
+    course.rule(Decision::Void(run)).await;
+    course.rule(Decision::Score(name("A/hw"), id("s101"), Some(Points::whole(5)))).await;
+    let told = course.teacher.student_work(&course.scope(), &id("s101")).await.unwrap().visible;
+    for marks in [told, course.visible_to("s101").await] {
+        assert_eq!(marks.published.as_ref().unwrap().fraction_or_status(), "100/100");
+        assert_eq!(marks.changed_since_publishing().unwrap().fraction_or_status(), "missing");
+    }
+}
