@@ -10,7 +10,9 @@ use std::time::Duration;
 
 use crate::model::{Advice, Error, Note, OwnerId, Result, SiteUrl};
 
-pub const LANGUAGE_SETTINGS: &str = "languages.yaml";
+const LANGUAGE_SETTINGS: &str = "languages.yaml";
+const UNUSED_LANGUAGE_SETTINGS: &str = "languages.from-backup.yaml";
+const TEACHER_TOKEN: &str = "teacher.token";
 const DATABASE: &str = "history.db";
 const SITE: &str = "site.url";
 
@@ -112,19 +114,67 @@ impl DataFolder {
         self.0.join(LANGUAGE_SETTINGS)
     }
 
+    /// Whether the folder at `path` has language settings, or is a restored backup that has not been opened yet.
+    pub fn may_have_language_settings(path: &Path) -> bool {
+        let is_unopened = path.join(DATABASE).exists() && !path.join(TEACHER_TOKEN).exists();
+        is_unopened || path.join(LANGUAGE_SETTINGS).exists()
+    }
+
+    /// `None` if the teacher has written none.
+    pub fn read_language_settings(&self) -> Result<Option<Vec<u8>>> {
+        let path = self.language_settings();
+        match fs::read(&path) {
+            Ok(content) => Ok(Some(content)),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(Error::conflict(format!("cannot read {}: {error}", path.display()))),
+        }
+    }
+
+    /// Puts a backup's settings in force. If the teacher has written different ones here, those stay in force,
+    /// and the backup's are saved beside them. The caller holds the setup lock.
+    pub fn restore_language_settings(&self, content: &[u8]) -> Result<()> {
+        match self.read_language_settings() {
+            Ok(None) => self.replace_file(LANGUAGE_SETTINGS, content),
+            Ok(Some(current)) if current == content => Ok(()),
+            Ok(Some(_)) | Err(_) => self.replace_file(UNUSED_LANGUAGE_SETTINGS, content),
+        }
+    }
+
+    /// Present if a restored backup's settings were not put in force, until the teacher removes their copy.
+    pub fn restored_settings_warning(&self) -> Option<String> {
+        let unused = self.0.join(UNUSED_LANGUAGE_SETTINGS);
+        unused.exists().then(|| {
+            format!(
+                "the backup's language settings are not in use, because the data folder already had different \
+                 ones; to use them, rename {} to {LANGUAGE_SETTINGS}, or else delete it",
+                unused.display()
+            )
+        })
+    }
+
     pub fn teacher_token(&self) -> Option<String> {
-        fs::read_to_string(self.0.join("teacher.token")).ok().map(|secret| secret.trim().into())
+        fs::read_to_string(self.0.join(TEACHER_TOKEN)).ok().map(|secret| secret.trim().into())
     }
 
     /// The caller holds the setup lock.
     pub fn write_teacher_token(&self, secret: &str) -> Result<()> {
-        let draft = self.0.join("teacher.token.new");
+        self.replace_file(TEACHER_TOKEN, format!("{secret}\n").as_bytes())
+    }
+
+    /// Writes a private file whole or not at all, even if the power fails.
+    fn replace_file(&self, name: &str, content: &[u8]) -> Result<()> {
+        let draft = self.0.join(format!("{name}.new"));
         let mut file = self.private_file(&draft)?;
-        let written =
-            io::Write::write_all(&mut file, format!("{secret}\n").as_bytes()).and_then(|()| file.sync_all());
-        written
-            .and_then(|()| fs::rename(draft, self.0.join("teacher.token")))
-            .map_err(|error| self.failed(error))
+        let mut write = || {
+            file.set_len(0)?;
+            io::Write::write_all(&mut file, content)?;
+            file.sync_all()?;
+            fs::rename(&draft, self.0.join(name))?;
+            // Not every file system can sync a folder.
+            _ = File::open(&self.0).and_then(|folder| folder.sync_all());
+            Ok(())
+        };
+        write().map_err(|error| self.failed(error))
     }
 
     /// The address that the last daemon's pages had.

@@ -8,7 +8,7 @@ use etcetera::BaseStrategy;
 use tokio::sync::OnceCell;
 
 use crate::client::{Client, Connection};
-use crate::data_folder::{DataFolder, LANGUAGE_SETTINGS};
+use crate::data_folder::DataFolder;
 use crate::formats::files::read_file;
 use crate::formats::roster::read_roster;
 use crate::model::{Isolation, Limit, Limits, Member, Notes, zone};
@@ -80,7 +80,8 @@ impl Session {
 
     /// It makes no folder, and asks nobody.
     pub fn may_have_own_languages(&self) -> bool {
-        self.server().is_some() || self.folder_path().is_ok_and(|path| path.join(LANGUAGE_SETTINGS).exists())
+        self.server().is_some()
+            || self.folder_path().is_ok_and(|path| DataFolder::may_have_language_settings(&path))
     }
 
     pub fn folder(&self) -> Result<DataFolder> {

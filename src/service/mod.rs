@@ -95,6 +95,7 @@ impl Service {
         )
         .await?;
         admin::upgrade::finish(&store).await?;
+        admin::upkeep::finish_restore(&store, &folder).await?;
         drop(setup_lock);
 
         let scratch = folder.scratch(&owner.id);

@@ -24,10 +24,20 @@ pub enum Chore {
 }
 
 impl Store {
-    /// `path` must be missing or empty.
-    pub async fn copy_to(&self, path: &Path) -> Result<()> {
+    /// Writes a backup, which also holds the language settings if there are any. `path` must be missing or empty.
+    pub async fn copy_to(&self, path: &Path, language_settings: Option<&[u8]>) -> Result<()> {
+        let path = path.to_string_lossy();
         let mut db = self.options.connect().await?;
-        sqlx::query("VACUUM INTO ?").bind(path.to_string_lossy().as_ref()).execute(&mut db).await?;
+        sqlx::query("VACUUM INTO ?").bind(path.as_ref()).execute(&mut db).await?;
+        if let Some(content) = language_settings {
+            sqlx::query("ATTACH ? AS backup").bind(path.as_ref()).execute(&mut db).await?;
+            // An unfinished backup is thrown away, so it needs no journal file beside it.
+            sqlx::query("PRAGMA backup.journal_mode = MEMORY").execute(&mut db).await?;
+            sqlx::query("INSERT INTO backup.backed_up_language_settings VALUES (?)")
+                .bind(content)
+                .execute(&mut db)
+                .await?;
+        }
         Ok(db.close().await?)
     }
 
@@ -52,6 +62,12 @@ impl Db {
         Ok(query.fetch_all(self.sql()).await?)
     }
 
+    /// Present only in a backup that has just been restored.
+    pub async fn backed_up_language_settings(&mut self) -> Result<Option<Vec<u8>>> {
+        let query = sqlx::query_scalar("SELECT content FROM backed_up_language_settings");
+        Ok(query.fetch_optional(self.sql()).await?)
+    }
+
     pub async fn has_chore(&mut self, chore: Chore) -> Result<bool> {
         let query = sqlx::query("SELECT 1 FROM chores WHERE name = ?");
         Ok(query.bind(<&str>::from(chore)).fetch_optional(self.sql()).await?.is_some())
@@ -59,6 +75,11 @@ impl Db {
 }
 
 impl Tx {
+    pub async fn remove_backed_up_language_settings(&mut self) -> Result<()> {
+        sqlx::query("DELETE FROM backed_up_language_settings").execute(self.sql()).await?;
+        Ok(())
+    }
+
     pub async fn add_chore(&mut self, chore: Chore) -> Result<()> {
         sqlx::query("INSERT OR IGNORE INTO chores VALUES (?)")
             .bind(<&str>::from(chore))

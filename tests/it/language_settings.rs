@@ -3,6 +3,7 @@
 
 use crate::harness::*;
 use crate::programs::{c_program, lacks, small_suite};
+use crate::visitor::Visitor;
 
 const SETTINGS: &str = "data/languages.yaml";
 const PERL: &str = "perl:
@@ -61,6 +62,72 @@ fn a_flag_that_the_compiler_refuses_costs_no_mark() {
         said.starts_with("judge_error") && said.contains("-Wnonsense") && said.ends_with("languages.yaml:2"),
         "{said}"
     );
+}
+
+const WITH_FLAG: &str = "c:\n  compile_flags: -DFLAG=1\n";
+
+/// Grades a program that compiles only under [`WITH_FLAG`], for a new student.
+fn verdict_in(desk: &Desk, folder: &str, student: &str) -> String {
+    desk.write(&format!("{student}.c"), c_program("puts(FLAG ? word : \"\");"));
+    let lines = desk.run(&format!("grade {student}.c --suite w --json --data {folder}")).json();
+    fields(&lines, "run", "verdict").concat()
+}
+
+#[test]
+fn every_kind_of_backup_restores_the_settings() {
+    if lacks("c") {
+        return;
+    }
+    let desk = small_suite("");
+    desk.write(SETTINGS, WITH_FLAG);
+    desk.run("backup alone.db").status(0);
+    let daemon = desk.serve();
+    desk.run("backup socket.db").status(0);
+    daemon.run(&desk, "backup remote.db").status(0);
+    let download = Visitor::signed_in(&daemon, &daemon.token).post("/machine", &[("do", "backup")]).is(200);
+    desk.write("page.db", download.bytes);
+    for kind in ["alone", "socket", "remote", "page"] {
+        let backup = std::fs::read(desk.path(&format!("{kind}.db"))).unwrap();
+        desk.write(&format!("{kind}/history.db"), backup);
+        assert_eq!(verdict_in(&desk, kind, "s101"), "accepted", "{kind}");
+    }
+}
+
+#[test]
+fn restored_settings_can_be_edited_and_deleted() {
+    if lacks("c") {
+        return;
+    }
+    let desk = small_suite("");
+    desk.write(SETTINGS, WITH_FLAG);
+    desk.run("backup copy.db").status(0);
+    desk.write("restored/history.db", std::fs::read(desk.path("copy.db")).unwrap());
+    assert_eq!(verdict_in(&desk, "restored", "s101"), "accepted");
+    desk.write("restored/languages.yaml", WITH_FLAG.replace('1', "0"));
+    assert_eq!(verdict_in(&desk, "restored", "s102"), "no_answer");
+    std::fs::remove_file(desk.path("restored/languages.yaml")).unwrap();
+    assert_eq!(verdict_in(&desk, "restored", "s103"), "compile_error");
+
+    desk.run("backup later.db --data restored").status(0);
+    desk.write("later/history.db", std::fs::read(desk.path("later.db")).unwrap());
+    assert_eq!(verdict_in(&desk, "later", "s104"), "compile_error");
+}
+
+#[test]
+fn a_folders_own_settings_win_over_those_of_a_backup_which_are_kept() {
+    if lacks("c") {
+        return;
+    }
+    let desk = small_suite("");
+    desk.write(SETTINGS, WITH_FLAG);
+    desk.run("backup copy.db").status(0);
+    desk.write("other/history.db", std::fs::read(desk.path("copy.db")).unwrap());
+    desk.write("other/languages.yaml", WITH_FLAG.replace('1', "0"));
+    assert_eq!(verdict_in(&desk, "other", "s101"), "no_answer");
+    desk.run("doctor --data other").prints("languages.from-backup.yaml");
+    std::fs::rename(desk.path("other/languages.from-backup.yaml"), desk.path("other/languages.yaml"))
+        .unwrap();
+    assert_eq!(verdict_in(&desk, "other", "s102"), "accepted");
 }
 
 /// A language of a teacher's own is allowed all that any runtime needs, so C under another name shows what that opens.

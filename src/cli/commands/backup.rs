@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::cli::{Exit, Output, Session};
 use crate::formats::files::file_error;
 
-/// Write a consistent copy of the history, even while a daemon is serving it
+/// Write a consistent copy of the history and the language settings, even while a daemon is serving it
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  snapjudge backup marks-2026-03-02.db")]
 pub struct Args {

@@ -5,12 +5,13 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use tempfile::NamedTempFile;
 
+use crate::data_folder::DataFolder;
 use crate::identity::names::is_number;
 use crate::model::text::{count, some_of};
 use crate::model::{Advice, Check, Error, Forgotten, Note, QueueStatus, Result, StudentId, WorkerStatus};
 use crate::service::classes::matching::{ids_of, spellings_of};
 use crate::service::{Service, Teacher};
-use crate::store::{Chore, Db, Tx};
+use crate::store::{Chore, Db, Store, Tx};
 
 /// Counts since the service started, and of the queue now. They name no person.
 pub struct Totals {
@@ -27,7 +28,24 @@ pub struct Totals {
     pub workers: Vec<WorkerStatus>,
 }
 
+/// If the database is a backup that has just been restored, moves its language settings into the data folder.
+///
+/// From then on only the file counts, so a teacher can edit or delete it. The caller holds the setup lock.
+pub(in crate::service) async fn finish_restore(store: &Store, folder: &DataFolder) -> Result<()> {
+    let Some(content) = store.read().await?.backed_up_language_settings().await? else { return Ok(()) };
+    folder.restore_language_settings(&content)?;
+    if let Some(warning) = folder.restored_settings_warning() {
+        tracing::warn!("{warning}");
+    }
+    store.write(|mut tx| async move { tx.remove_backed_up_language_settings().await }).await
+}
+
 impl Service {
+    async fn write_backup(&self, file: &Path) -> Result<()> {
+        let language_settings = self.folder.read_language_settings()?;
+        self.store.copy_to(file, language_settings.as_deref()).await
+    }
+
     pub async fn totals(&self) -> Totals {
         let (gradings, judge_errors) = self.queue.totals();
         let (queued, running) =
@@ -59,6 +77,9 @@ impl Teacher {
             .map_or(Ok("the data folder is on no known kind of network disk".into()), Err);
         let mut checks = vec![Check::required("database", database)];
         checks.extend(runner.checks().await);
+        if let Some(warning) = folder.restored_settings_warning() {
+            checks.push(Check::optional("restored-settings", Err(warning)));
+        }
         checks.push(Check { required: false, ..Check::required_with_advice("local-disk", disk) });
         if let Ok(QueueStatus { nats: Some(server), trouble, workers, .. }) = self.queue().await {
             let found = Note::new(format!("{server}, with {}", count(workers.len(), "worker")))
@@ -71,12 +92,12 @@ impl Teacher {
         checks
     }
 
-    /// Writes a consistent copy of the database into a file of this machine, which must be there and empty.
+    /// Writes a backup into a file of this machine, which must be there and empty.
     pub async fn back_up_to(&self, file: &Path) -> Result<()> {
         if !file.symlink_metadata().is_ok_and(|found| found.is_file() && found.len() == 0) {
             return Err(Error::invalid("path", format!("expected an empty file at {}", file.display())));
         }
-        self.service.store.copy_to(file).await.map_err(|error| match error {
+        self.service.write_backup(file).await.map_err(|error| match error {
             Error::DiskFull => Error::limit(format!(
                 "the disk that holds {} has no room for the copy",
                 file.parent().unwrap_or(file).display()
@@ -85,12 +106,12 @@ impl Teacher {
         })
     }
 
-    /// A consistent copy of the database, in the data folder or, if that has no room, among the system's temporary files.
+    /// Makes a backup in the data folder or, if that has no room, among the system's temporary files.
     pub async fn backup(&self) -> Result<NamedTempFile> {
         let copy_in = async |folder: &Path| {
             let file = std::fs::create_dir_all(folder).and_then(|()| NamedTempFile::new_in(folder));
             let file = file.map_err(|error| self.service.folder.failed(error))?;
-            self.service.store.copy_to(file.path()).await.map(|()| file)
+            self.service.write_backup(file.path()).await.map(|()| file)
         };
         match copy_in(&self.service.scratch).await {
             Err(Error::DiskFull) => copy_in(&std::env::temp_dir()).await,
