@@ -12,6 +12,7 @@ use crate::data_folder::DataFolder;
 use crate::formats::files::read_file;
 use crate::formats::roster::read_roster;
 use crate::model::{Isolation, Limit, Limits, Member, Notes, zone};
+use crate::runner::languages::Languages;
 use crate::server::Embedded;
 use crate::service::{LockWait, Options};
 
@@ -121,11 +122,11 @@ impl Session {
         self.client.get_or_try_init(|| self.connect()).await
     }
 
-    /// For a command that must tell which files are programs, in the languages that the judge has.
-    pub async fn client_for_programs(&self) -> Result<&Client> {
-        let client = self.client().await?;
-        crate::runner::languages::learn(&client.languages().await?);
-        Ok(client)
+    /// Asks the judge for its languages, by which a command tells which files are programs.
+    ///
+    /// For a teacher, this fails if the language settings have a mistake.
+    pub async fn languages(&self) -> Result<Languages> {
+        Ok(Languages::from_named(&self.client().await?.languages().await?))
     }
 
     async fn connect(&self) -> Result<Client> {

@@ -9,9 +9,16 @@ use super::{Session, view};
 use crate::client::Client;
 use crate::formats::hand_ins::{CaseNames, ParsedWork, Parts};
 use crate::model::{Part, Scope, StudentId, SuiteName, zone};
+use crate::runner::languages::Languages;
 
-pub fn read(path: &Path, student: Option<StudentId>, parts: Parts, session: &Session) -> Result<ParsedWork> {
-    Ok(ParsedWork::of(path, student, &parts, &zone::local(), session.limits, &mut |note| {
+pub fn read(
+    path: &Path,
+    student: Option<StudentId>,
+    parts: Parts,
+    languages: &Languages,
+    session: &Session,
+) -> Result<ParsedWork> {
+    Ok(ParsedWork::of(path, student, &parts, &zone::local(), session.limits, languages, &mut |note| {
         view::notes(&[note])
     })?)
 }

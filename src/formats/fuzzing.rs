@@ -7,6 +7,7 @@ use super::hand_ins::{CaseNames, Parts, class};
 use super::roster;
 use super::suites::{Item, Source, recognise, table};
 use crate::model::{Limits, Notes, SuiteName};
+use crate::runner::languages::Languages;
 
 fn on_disk(bytes: &[u8]) -> Option<tempfile::NamedTempFile> {
     let mut file = tempfile::NamedTempFile::new().ok()?;
@@ -20,6 +21,7 @@ fn entry(name: &str, file: &tempfile::NamedTempFile) -> Entry {
         content: Content::File(file.path().into()),
         link_to: None,
         limits: Limits::default(),
+        languages: Languages::built_in(),
     }
 }
 

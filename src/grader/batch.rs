@@ -38,7 +38,7 @@ impl Grader {
     /// Gives the compiler's messages if the tool does not compile. It waits for a core.
     pub async fn check_compiles(&self, problem: &OwnProblem, tool: &Tool) -> Result<Option<String>> {
         let _core = self.core_for_a_batch().await;
-        Ok(self.tools.compile(problem, tool, None).await?.err())
+        Ok(self.tools.compile(problem, tool, None).await?.err().map(|error| error.message))
     }
 
     /// With `stops_at_failure`, the results may end soon after the first input that is invalid or unsolved.

@@ -18,6 +18,7 @@ use crate::model::encoding::decode;
 use crate::model::{
     Counterexample, Error, Grading, Result, Settings, SheetAnswer, SourceFile, Tool, Verdict,
 };
+use crate::runner::CompileError;
 use crate::runner::Program;
 use crate::scoring::{self, Comparison};
 use crate::tasks::{blocking, contain_panic};
@@ -63,12 +64,12 @@ impl Grader {
         let (compiled, _) = tokio::join!(self.runner.compile(files, &settings), suite.first_inputs());
         let compiled = compiled?;
         let isolation = Some(compiled.isolation);
-        let mut evidence = ErrorEvidence::new(files, &compiled);
+        let mut evidence = ErrorEvidence::new(files, &compiled, &self.runner.languages());
         let program = match compiled.program {
             Ok(program) => program,
-            Err(words) => {
+            Err(error) => {
                 let hint = feedback::common_error(evidence).await;
-                return Ok(Grading { isolation, hint, ..refused(&suite, &settings, words) }.into());
+                return Ok(Grading { isolation, hint, ..refused(&suite, &settings, error) }.into());
             }
         };
         listener(GradingStep::Compiled(&suite.groups));
@@ -97,8 +98,9 @@ impl Grader {
         let JobWork::Program(files) = &job.work else { return Ok(None) };
         contain_panic(async {
             let suite = self.suites.suite(job.suite).await?;
-            let no_longer_builds =
-                |words| Error::Internal(format!("the program no longer compiles: {words}"));
+            let no_longer_builds = |error: CompileError| {
+                Error::Internal(format!("the program no longer compiles: {}", error.message))
+            };
             let program =
                 self.runner.compile(files, &job.settings).await?.program.map_err(no_longer_builds)?;
             self.search(&Search { program, suite, settings: job.settings, aim: Aim::Hunt }, core).await
@@ -121,7 +123,7 @@ impl Grader {
             Ok(program) => {
                 Ok(self.run_cases(&*program, suite, settings, extent, &mut core, &|_| {}).await?.0)
             }
-            Err(words) => Ok(refused(suite, settings, words)),
+            Err(error) => Ok(refused(suite, settings, error)),
         }
     }
 
@@ -167,8 +169,12 @@ async fn grade_sheet(
     Ok(grading)
 }
 
-fn refused(suite: &LoadedSuite, settings: &Settings, compilers_words: String) -> Grading {
+fn refused(suite: &LoadedSuite, settings: &Settings, error: CompileError) -> Grading {
     let refused = |index| Comparison::unanswered(Verdict::CompileError, None).on_case(index);
     let outcomes = (0..suite.cases.len()).map(refused).collect();
-    Grading { message: Some(compilers_words), ..scoring::grading(suite.scheme(settings), outcomes) }
+    Grading {
+        message: Some(error.message),
+        compile_timed_out: error.timed_out,
+        ..scoring::grading(suite.scheme(settings), outcomes)
+    }
 }

@@ -34,7 +34,7 @@ pub use self::skipping::Extent;
 pub use self::suite::{InputSource, LoadedSuite, SuiteContent, SuiteSource};
 pub use self::task::{GraderTask, Searched, TaskResult};
 use self::tools::{ToolCompiler, ToolRunner};
-use crate::runner::{Program, Runner, languages};
+use crate::runner::{Program, Runner};
 
 /// A daemon that is started for a moment need not warm up.
 const BEFORE_WARMING_UP: Duration = Duration::from_secs(2);
@@ -84,7 +84,7 @@ impl Grader {
         let core = self.free_core(Lane::BulkSearch).await;
         self.runner.prepare_speed_ups().await;
         drop(core);
-        for language in languages::toolchains() {
+        for language in self.runner.languages().toolchains() {
             let _core = self.free_core(Lane::BulkSearch).await;
             self.runner.warm_up(language).await;
         }

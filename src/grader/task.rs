@@ -12,7 +12,7 @@ use super::progress::Listener;
 use super::search::{Search, SearchKind};
 use super::suite::LoadedSuite;
 use crate::model::{Counterexample, Digest, Grading, Result, Tried, Verdict};
-use crate::runner::{OVER_TIME, languages};
+use crate::runner::languages::Languages;
 
 /// A job, and what is wanted of it.
 #[derive(Clone, Serialize, Deserialize)]
@@ -51,7 +51,7 @@ impl GraderTask {
     }
 
     /// The toolchains that it takes, by name: the program's, and those of the problem's tools that it may run.
-    pub fn toolchains(&self, suite: &LoadedSuite) -> Vec<String> {
+    pub fn toolchains(&self, suite: &LoadedSuite, languages: &Languages) -> Vec<String> {
         let (files, settings, has_custom_input) = match self {
             Self::Grade(job) | Self::SearchAgain(job) | Self::Hunt(job) => match &job.work {
                 JobWork::Program(files) => (files, &job.settings, false),
@@ -67,10 +67,13 @@ impl GraderTask {
                 tools.extend(package.solution.iter().chain(&package.generator));
             }
         }
-        let of_tools = tools.iter().filter_map(|tool| languages::of_file(&tool.files.first()?.name));
-        let of_program = files.first().and_then(|entry| languages::of_file(&entry.file_name));
-        let all = of_program.map(|language| language.run_by(settings.python)).into_iter().chain(of_tools);
-        let mut names = Vec::from_iter(all.map(|language| language.name.to_owned()));
+        let of_tools = tools.iter().filter_map(|tool| languages.of_file(&tool.files.first()?.name));
+        let of_program = files.first().and_then(|entry| languages.of_file(&entry.file_name));
+        let all = of_program
+            .map(|language| languages.toolchain_for(language, settings.python))
+            .into_iter()
+            .chain(of_tools);
+        let mut names = Vec::from_iter(all.map(|language| language.name.clone()));
         names.sort();
         names.dedup();
         names
@@ -91,8 +94,8 @@ impl TaskResult {
     /// It is a grading in which the compiler or some case ran out of time.
     pub fn has_a_time_out(&self) -> bool {
         let Self::Graded(grading, _) = self else { return false };
-        let compiled_too_long = grading.message.as_ref().is_some_and(|words| words.starts_with(OVER_TIME));
-        compiled_too_long || grading.outcomes.iter().any(|outcome| outcome.verdict == Verdict::TimeLimit)
+        grading.compile_timed_out
+            || grading.outcomes.iter().any(|outcome| outcome.verdict == Verdict::TimeLimit)
     }
 }
 

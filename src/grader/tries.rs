@@ -37,7 +37,7 @@ impl Grader {
             }
         }
         let compiled = self.runner.compile(&files, &settings).await?;
-        let mut evidence = ErrorEvidence::new(&files, &compiled);
+        let mut evidence = ErrorEvidence::new(&files, &compiled, &self.runner.languages());
         let mut cases = Vec::new();
         match &compiled.program {
             Ok(program) => {
@@ -62,7 +62,11 @@ impl Grader {
                 cases.extend(tests.into_iter().map(|test| TriedCase { verdict, ..test.shown }));
             }
         }
-        Ok(Tried { compile_error: compiled.program.err(), cases, hint: evidence.hint().await? })
+        Ok(Tried {
+            compile_error: compiled.program.err().map(|error| error.message),
+            cases,
+            hint: evidence.hint().await?,
+        })
     }
 }
 

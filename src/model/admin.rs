@@ -119,7 +119,7 @@ pub struct NamedLanguage {
 #[derive(Clone, Debug)]
 pub struct LanguageVersion {
     /// As `doctor` has it.
-    pub name: &'static str,
+    pub name: String,
     /// With its standard, as in `C++17`.
     pub title: String,
     pub extension: String,

@@ -148,9 +148,22 @@ pub struct ProblemId(pub &'static str);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Answer(pub &'static str);
 
-/// The name of one of the languages in `runner::languages`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct LanguageId(pub &'static str);
+/// Tells apart the languages of one `runner::languages::Languages`. It is never stored: a language's name is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum LanguageId {
+    BuiltIn(&'static str),
+    /// A teacher's own language, by its position in the table.
+    Added(usize),
+}
+
+impl LanguageId {
+    pub fn built_in_name(self) -> Option<&'static str> {
+        match self {
+            Self::BuiltIn(name) => Some(name),
+            Self::Added(_) => None,
+        }
+    }
+}
 
 impl fmt::Display for ProblemId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

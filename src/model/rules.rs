@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use strum::{Display, EnumIter, EnumString, IntoStaticStr};
 
-use super::{Error, LanguageId, Points, Result, Weight};
+use super::{Error, Points, Result, Weight};
 
 /// Declares [`Rules`], [`RuleChanges`] and [`Rule`] from one list.
 ///
@@ -69,8 +69,8 @@ rules! {
 }
 
 impl Rules {
-    pub fn allows(&self, language: LanguageId) -> bool {
-        self.languages.is_empty() || self.languages.iter().any(|name| name == language.0)
+    pub fn allows(&self, language_name: &str) -> bool {
+        self.languages.is_empty() || self.languages.iter().any(|name| name == language_name)
     }
 
     pub fn check(&self) -> Result<()> {

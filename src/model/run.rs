@@ -164,13 +164,23 @@ pub struct Grading {
     pub message: Option<String>,
     pub isolation: Option<Isolation>,
     pub hint: Option<Hint>,
+    /// The program was refused because the compiler ran out of time. This is not stored.
+    pub compile_timed_out: bool,
 }
 
 impl Grading {
     /// With no score and no cases.
     pub fn bare(verdict: Verdict) -> Self {
-        let (score, groups, outcomes, message, isolation, hint) = Default::default();
-        Self { verdict, score, groups, outcomes, message, isolation, hint }
+        Self {
+            verdict,
+            score: None,
+            groups: Vec::new(),
+            outcomes: Arc::default(),
+            message: None,
+            isolation: None,
+            hint: None,
+            compile_timed_out: false,
+        }
     }
 
     /// The judge could not do its job, so there is no score.

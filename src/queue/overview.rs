@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use super::Queue;
 use super::workers::Overview;
 use crate::model::{LanguageVersion, QueueStatus, Result, RunState, WorkerStatus};
-use crate::runner::languages;
 
 /// So that the answer fits one message.
 const MOST_LISTED: usize = 1000;
@@ -40,8 +39,9 @@ impl Queue {
 
     /// Those of this machine, and those that workers have.
     pub fn with_workers_languages(&self, here: Vec<LanguageVersion>) -> Vec<LanguageVersion> {
+        let languages = self.runner.languages();
         let of_workers = self.workers.toolchains().into_iter().filter_map(|(name, version)| {
-            Some(languages::toolchains().iter().find(|language| language.name == name)?.with_version(version))
+            Some(languages.toolchains().iter().find(|language| language.name == name)?.with_version(version))
         });
         // The first of each name is shown.
         if self.grades_here {

@@ -128,7 +128,11 @@ impl Queue {
     ) -> Result<Performed> {
         let suite = self.suites.suite(task.suite()).await?;
         let settings = self.workers.read_settings();
-        let offer = Offer { lane: requester.lane, toolchains: task.toolchains(&suite), task };
+        let offer = Offer {
+            lane: requester.lane,
+            toolchains: task.toolchains(&suite, &self.runner.languages()),
+            task,
+        };
         // A mistake in them stops only programs, as it does here.
         if !offer.toolchains.is_empty() {
             settings?;
@@ -181,8 +185,8 @@ impl Queue {
     }
 
     async fn plan(&self, offer: &Offer) -> PlacementPlan {
-        let here = if self.grades_here { self.runner.languages().await } else { Vec::new() };
-        let is_here = |needed: &String| here.iter().any(|language| language.name == needed);
+        let here = if self.grades_here { self.runner.installed_languages().await } else { Vec::new() };
+        let is_here = |needed: &String| here.iter().any(|language| language.name == *needed);
         let may_run_here = self.grades_here && offer.toolchains.iter().all(is_here);
         let (patience, otherwise) = match offer.task {
             GraderTask::Try(_) => {

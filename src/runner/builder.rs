@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::compiler::{COMPILE_LIMITS, refusal, run_compiler};
 use super::dialect::{Dialect, ProgramOwner};
 use super::header_cache::{self, HeaderCache};
+use super::interface::CompileError;
 use super::job_folder::JobFolder;
 use super::languages::{JAVA, PYTHON, QUICK_LINKER};
 use super::layout::ProgramLayout;
@@ -31,18 +32,19 @@ pub struct ProgramBuilder {
 }
 
 impl ProgramBuilder {
-    /// The inner error is the compiler's words.
+    /// The inner error is the program's fault, and the outer one the machine's.
     pub async fn build(
         &self,
         toolchain: &Toolchain,
         isolation: Isolation,
         files: &[SourceFile],
-        dialect: Dialect,
+        dialect: &Dialect,
         retry: Retry,
-    ) -> SandboxResult<Result<LocalProgram, String>> {
-        let language = toolchain.language;
+    ) -> SandboxResult<Result<LocalProgram, CompileError>> {
+        let language = &toolchain.language;
         let files = files.to_vec();
-        let layout = blocking(move |_| Ok(ProgramLayout::new(&files, dialect))).await;
+        let own_dialect = dialect.clone();
+        let layout = blocking(move |_| Ok(ProgramLayout::new(&files, &own_dialect))).await;
         let layout = layout.map_err(|error| SandboxError(error.to_string()))?;
         let mut program = LocalProgram {
             units: layout.units,
@@ -56,7 +58,7 @@ impl ProgramBuilder {
             program.job.write(&file.file_name, &file.source)?;
         }
 
-        if toolchain.compile.is_empty() {
+        if toolchain.compile_command().is_empty() {
             return Ok(Ok(program));
         }
 
@@ -70,7 +72,7 @@ impl ProgramBuilder {
         } else {
             None
         };
-        let template = format!("{} {}", language.compile_variables, toolchain.compile);
+        let template = format!("{} {}", language.compile_variables, toolchain.compile_command());
         let memory_mib = COMPILE_LIMITS.memory_bytes / MIB as u64;
         let mut command = [program.command(&template, memory_mib), dialect.flags()].concat();
         let mut outcome = run_compiler(&program, command.clone(), headers.clone()).await?;
@@ -93,14 +95,18 @@ impl ProgramBuilder {
             _ = std::fs::remove_dir_all(cache);
         }
         // A copy would not heed a teacher's flags.
-        if language.name == PYTHON.0 && language.run_flags.is_empty() && python::may_fork(&outcome) {
+        if language.id == PYTHON
+            && !language.is_an_alternative()
+            && language.run_flags.is_empty()
+            && python::may_fork(&outcome)
+        {
             program.preloads = Some(layout.common_imports);
         }
-        if let Some(words) = refusal(outcome) {
-            return Ok(Err(words));
+        if let Some(error) = refusal(outcome) {
+            return Ok(Err(error));
         }
         if language.id == JAVA && layout.main_class.is_none() {
-            return Ok(Err("no class has a method `main`".into()));
+            return Ok(Err(CompileError::new("no class has a method `main`")));
         }
         program.job.make_executable()?;
         Ok(Ok(program))

@@ -1,8 +1,10 @@
 //! What `doctor` and a statement find out about sandboxes and languages.
 
+use std::sync::Arc;
+
 use futures_util::future::join_all;
 
-use super::languages::{self, Language};
+use super::languages::Language;
 use super::local::LocalRunner;
 use super::toolchain;
 use crate::model::{Advice, Check, Isolation, LanguageVersion, Note};
@@ -35,14 +37,15 @@ impl LocalRunner {
             };
             checks.push(Check::optional(isolation.into(), found));
         }
+        let languages = self.settings.languages();
         checks.extend(
-            join_all(languages::toolchains().iter().map(|language| self.check_language(language))).await,
+            join_all(languages.toolchains().iter().map(|language| self.check_language(language))).await,
         );
         checks.push(settings);
         checks
     }
 
-    async fn check_language(&self, language: &'static Language) -> Check {
+    async fn check_language(&self, language: &Arc<Language>) -> Check {
         let found = match self.toolchain(language).await {
             Ok(toolchain) => Ok(format!(
                 "{} ({})",
@@ -51,14 +54,17 @@ impl LocalRunner {
             )),
             Err(cause) => Err(cause.to_string()),
         };
-        Check::optional(language.name, found)
+        Check::optional(&language.name, found)
     }
 
     pub(super) async fn language_versions(&self) -> Vec<LanguageVersion> {
-        let version_of = async |language: &'static Language| {
-            let tool = self.likely_tool(language).await?;
-            Some(language.with_version(toolchain::version(language, &tool).await))
-        };
-        join_all(languages::toolchains().iter().map(version_of)).await.into_iter().flatten().collect()
+        let languages = self.settings.languages();
+        let versions = languages.toolchains().iter().map(|language| self.language_version(language));
+        join_all(versions).await.into_iter().flatten().collect()
+    }
+
+    async fn language_version(&self, language: &Language) -> Option<LanguageVersion> {
+        let tool = self.likely_tool(language).await?;
+        Some(language.with_version(toolchain::version(language, &tool).await))
     }
 }

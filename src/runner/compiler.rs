@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::interface::CompileError;
 use super::program::LocalProgram;
 use crate::model::MIB;
 use crate::sandbox::{
@@ -14,9 +15,6 @@ pub const COMPILE_LIMITS: Resources = Resources {
     memory_bytes: 2048 * MIB as u64,
     output_bytes: 64 * MIB as u64,
 };
-
-/// How a refusal begins if the compiler ran out of time, as it would in any other dialect.
-pub const OVER_TIME: &str = "compiling went over its limit";
 
 /// Fails if the machine, and not the source, may be why the compiler did.
 pub async fn run_compiler(
@@ -50,12 +48,12 @@ fn out_of_memory_kills() -> Option<u64> {
 }
 
 /// What to tell the student, if the compiler failed.
-pub fn refusal(outcome: Outcome) -> Option<String> {
+pub fn refusal(outcome: Outcome) -> Option<CompileError> {
     let words = format!("{}{}", outcome.stderr, outcome.stdout).trim().to_owned();
-    Some(match (outcome.ending, outcome.overrun) {
+    let message = match (outcome.ending, outcome.overrun) {
         (Ending::Status(0), _) => return None,
         (_, Some(Overrun::Cpu)) => {
-            format!("{OVER_TIME} of {:?}\n{words}", COMPILE_LIMITS.cpu)
+            format!("compiling went over its limit of {:?}\n{words}", COMPILE_LIMITS.cpu)
         }
         // The compiler takes this for a fault of its own, and asks for a report.
         _ if words.contains("File size limit exceeded") || words.contains("SIGXFSZ") => {
@@ -64,5 +62,6 @@ pub fn refusal(outcome: Outcome) -> Option<String> {
         (_, Some(Overrun::Idle)) => "the compiler hung, waiting for a device that the source names".into(),
         (Ending::Signal(signal), _) => format!("the compiler was stopped by {signal}\n{words}"),
         (Ending::Status(_), _) => words,
-    })
+    };
+    Some(CompileError { message, timed_out: outcome.overrun == Some(Overrun::Cpu) })
 }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::languages;
+use crate::source::is_header;
 
 /// One slip can set off hundreds more.
 const MOST: usize = 10;
@@ -70,7 +70,11 @@ pub fn first_error(words: &str) -> String {
 /// The line in `main.c:3:12`. A library's file has a folder before its name.
 fn line_in(place: &str) -> Option<usize> {
     let mut pieces = place.trim().split(':');
-    pieces.next().filter(|file| !file.contains('/')).and_then(languages::of_file)?;
+    let file = pieces.next()?;
+    let (_, extension) = file.rsplit_once('.')?;
+    if file.contains('/') || is_header(file) || !extension.starts_with(char::is_alphanumeric) {
+        return None;
+    }
     pieces.next()?.parse().ok()
 }
 

@@ -1,6 +1,8 @@
 //! The ways in which one program may be built. Whatever builds in the first is never tried in another.
 
-use super::languages::{self, C, CPP, CSHARP, JAVA, Language, PASCAL};
+use std::sync::Arc;
+
+use super::languages::{C, CPP, CSHARP, JAVA, Language, Languages, PASCAL};
 use crate::model::encoding::decode;
 use crate::model::{Io, SourceFile};
 
@@ -22,9 +24,9 @@ pub enum ProgramOwner {
 }
 
 /// One way to build a program.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Dialect {
-    pub language: &'static Language,
+    pub language: Arc<Language>,
     pub owner: ProgramOwner,
     /// A flag that overrides the language's usual standard or mode.
     pub standard: Option<&'static str>,
@@ -33,8 +35,8 @@ pub struct Dialect {
 }
 
 impl Dialect {
-    pub fn usual(language: &'static Language, owner: ProgramOwner, io: Option<Io>) -> Self {
-        Self { language, owner, standard: None, is_online_judge: io != Some(Io::Files) }
+    pub fn usual(language: &Arc<Language>, owner: ProgramOwner, io: Option<Io>) -> Self {
+        Self { language: language.clone(), owner, standard: None, is_online_judge: io != Some(Io::Files) }
     }
 
     /// A Delphi project may well build as plain Pascal, and then overflow its integers.
@@ -44,7 +46,7 @@ impl Dialect {
     }
 
     /// What defines [`ONLINE_JUDGE`] for its compiler.
-    fn define(self) -> Option<&'static str> {
+    fn define(&self) -> Option<&'static str> {
         match self.language.id {
             _ if !self.is_online_judge => None,
             C | CPP => Some("-D"),
@@ -55,40 +57,40 @@ impl Dialect {
     }
 
     /// What to try next, in order, for a program that this one does not build.
-    pub fn fallbacks(self, files: &[SourceFile]) -> Vec<Self> {
-        let mut all = vec![self];
+    pub fn fallbacks(&self, files: &[SourceFile], languages: &Languages) -> Vec<Self> {
+        let mut all = vec![self.clone()];
         // A capital C is C++ to gcc, and C to Windows.
         if files.first().is_some_and(|entry| entry.file_name.ends_with(".C")) {
-            all.extend(languages::with_id(CPP).map(|language| Self { language, ..self }));
+            all.extend(languages.with_id(CPP).map(|cpp| Self { language: cpp.clone(), ..*self }));
         }
         let newer = if self.owner == ProgramOwner::Student { STUDENTS_NEWER_CPP } else { TOOLS_NEWER_CPP };
         // A standard that a teacher has chosen stands.
         let is_open = |flag: &str, dialect: &Self| !dialect.language.compile_flags.contains(flag);
-        let cpp = all.iter().find(|dialect| dialect.language.id == CPP && is_open("-std=", dialect)).copied();
+        let cpp = all.iter().find(|dialect| dialect.language.id == CPP && is_open("-std=", dialect)).cloned();
         all.extend(cpp.map(|cpp| Self { standard: Some(newer), ..cpp }));
-        if self.language.id == PASCAL && self.standard.is_none() && is_open("-M", &self) {
-            all.push(Self { standard: Some(DELPHI), ..self });
+        if self.language.id == PASCAL && self.standard.is_none() && is_open("-M", self) {
+            all.push(Self { standard: Some(DELPHI), ..self.clone() });
         }
         // Older compilers let each source have its own copy of a header's variable.
         let has_several_sources = files.iter().filter(|file| file.file_name.ends_with(".c")).count() > 1;
         if self.language.id == C && has_several_sources {
-            all.push(Self { standard: Some("-fcommon"), ..self });
+            all.push(Self { standard: Some("-fcommon"), ..self.clone() });
         }
         let tests_the_macro = files.iter().any(|file| decode(&file.source).contains(ONLINE_JUDGE));
         if tests_the_macro && self.define().is_some() {
-            all.push(Self { is_online_judge: false, ..self });
+            all.push(Self { is_online_judge: false, ..self.clone() });
         }
         all.split_off(1)
     }
 
     /// For the end of the compiler's command.
-    pub fn flags(self) -> Vec<String> {
+    pub fn flags(&self) -> Vec<String> {
         let definition = self.define().map(|flag| format!("{flag}{ONLINE_JUDGE}"));
         self.standard.map(String::from).into_iter().chain(definition).collect()
     }
 
     /// For the beginning of the runtime's.
-    pub fn runtime_flag(self) -> Option<String> {
+    pub fn runtime_flag(&self) -> Option<String> {
         (self.is_online_judge && self.language.id == JAVA).then(|| format!("-D{ONLINE_JUDGE}=true"))
     }
 }

@@ -71,8 +71,9 @@ impl HeaderCache {
         programs: usize,
     ) -> Option<PathBuf> {
         let toolchain = &program.toolchain;
-        let flags = Vec::from_iter([CPP_FLAGS, toolchain.language.compile_flags].into_iter().chain(standard))
-            .join(" ");
+        let flags =
+            Vec::from_iter([CPP_FLAGS, &toolchain.language.compile_flags].into_iter().chain(standard))
+                .join(" ");
         // g++ ignores a header that another build of it made, so a stale one only costs time.
         let built = toolchain.tool.metadata().and_then(|tool| tool.modified()).ok()?;
         let key = blake3::hash(format!("{:?} {built:?} {flags}", toolchain.tool).as_bytes());

@@ -1,12 +1,14 @@
 //! What the grader asks of a runner, and of the programs that it builds.
 
 use std::fs::File;
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use bytes::Bytes;
 
-use super::{benchmark, languages};
+use super::benchmark;
+use super::languages::{Language, Languages};
 use crate::model::{Check, Isolation, LanguageVersion, Python, Settings, SourceFile};
 use crate::sandbox::{Attachment, Outcome, Resources, SandboxResult};
 
@@ -21,7 +23,10 @@ pub trait Runner: Send + Sync {
         self.compile(files, &Settings { python, ..Settings::default() }).await
     }
 
-    /// Brings [`languages`] up to date with the teacher's settings, and gives those or the mistake in them.
+    /// The languages as of the last time that the settings were read. This reads no file.
+    fn languages(&self) -> Languages;
+
+    /// Brings [`Self::languages`] up to date with the teacher's settings, and gives those or the mistake in them.
     fn read_settings(&self) -> SandboxResult<Bytes> {
         Ok(Bytes::new())
     }
@@ -32,7 +37,7 @@ pub trait Runner: Send + Sync {
     }
 
     /// Builds and runs a known program, now, and gives the toolchain's version. `None` if it is not installed.
-    async fn prove(&self, language: &'static languages::Language) -> Option<SandboxResult<String>>;
+    async fn prove(&self, language: &Arc<Language>) -> Option<SandboxResult<String>>;
 
     /// How long this machine takes over a fixed piece of work. It keeps a core busy for a moment.
     fn pace(&self) -> Duration {
@@ -42,11 +47,11 @@ pub trait Runner: Send + Sync {
     /// What the machine offers, and how to get what it lacks.
     async fn checks(&self) -> Vec<Check>;
 
-    /// Those that the machine has tools for. It is quick, and compiles nothing.
-    async fn languages(&self) -> Vec<LanguageVersion>;
+    /// The languages that the machine has tools for. It is quick, and compiles nothing.
+    async fn installed_languages(&self) -> Vec<LanguageVersion>;
 
     /// Does now what the first submission in a language would otherwise wait for.
-    async fn warm_up(&self, _: &'static languages::Language) {}
+    async fn warm_up(&self, _: &Arc<Language>) {}
 
     /// Builds what makes compiles quicker. It keeps a core busy for some seconds.
     async fn prepare_speed_ups(&self) {}
@@ -54,11 +59,25 @@ pub trait Runner: Send + Sync {
 
 /// What came of compiling.
 pub struct Compiled {
-    /// Or else the compiler's words.
-    pub program: Result<Box<dyn Program>, String>,
+    pub program: Result<Box<dyn Program>, CompileError>,
     /// What the compiler said of a program that it built.
     pub warnings: String,
     pub isolation: Isolation,
+}
+
+/// Why a program did not build, through a fault of its own.
+#[derive(Clone, Debug)]
+pub struct CompileError {
+    /// For the student. It is mostly the compiler's output.
+    pub message: String,
+    /// The compiler ran out of time, which it might not have on a faster machine.
+    pub timed_out: bool,
+}
+
+impl CompileError {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), timed_out: false }
+    }
 }
 
 /// A program that is ready to run.

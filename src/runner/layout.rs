@@ -6,7 +6,7 @@ use bytes::Bytes;
 use regex_lite::Regex;
 
 use super::dialect::{Dialect, ProgramOwner};
-use super::languages::{self, C, CPP, GO, JAVA, JAVASCRIPT, PASCAL, PHP, PYTHON};
+use super::languages::{C, CPP, GO, JAVA, JAVASCRIPT, PASCAL, PHP, PYTHON, has_extension};
 use super::{header_cache, python};
 use crate::model::paths::{folder_of, stem_of};
 use crate::model::{LanguageId, SourceFile};
@@ -35,13 +35,15 @@ pub struct ProgramLayout {
 
 impl ProgramLayout {
     /// Parses each source file, so it may be slow. `files` must not be empty.
-    pub fn new(files: &[SourceFile], dialect: Dialect) -> Self {
-        let language = dialect.language;
+    pub fn new(files: &[SourceFile], dialect: &Dialect) -> Self {
+        let language = &dialect.language;
         let is_alone = files.len() == 1;
-        let is_source = |index: usize| match languages::of_file(&files[index].file_name) {
-            _ if index == 0 => true,
-            Some(own) if own.id == C && language.id == CPP => dialect.owner == ProgramOwner::Student,
-            own => own.is_some_and(|own| own.id == language.id),
+        let is_source = |index: usize| {
+            let name = &files[index].file_name;
+            let is_c_among_cpp = language.id == CPP && has_extension(name, "c");
+            index == 0
+                || language.matches_file(name)
+                || (is_c_among_cpp && dialect.owner == ProgramOwner::Student)
         };
         let paths: Vec<&str> = files.iter().map(|file| file.file_name.as_str()).collect();
         let mut layout = Self::default();

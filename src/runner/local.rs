@@ -11,14 +11,14 @@ use bytes::Bytes;
 use tokio::sync::{Mutex, OnceCell};
 
 use super::builder::{ProgramBuilder, Retry};
-use super::compiler::{COMPILE_LIMITS, OVER_TIME};
+use super::compiler::COMPILE_LIMITS;
 use super::dialect::{Dialect, ProgramOwner};
 use super::header_cache::HeaderCache;
-use super::interface::{Compiled, Conditions, Program, Runner};
+use super::interface::{CompileError, Compiled, Conditions, Program, Runner};
 use super::job_folder::JobFolder;
-use super::languages::{self, CPP, Language, SettingsFile};
+use super::languages::{CPP, Language, Languages, PYTHON, SettingsFile};
 use super::program::LocalProgram;
-use super::toolchain::{self, SCRIPT, Toolchain};
+use super::toolchain::{self, Toolchain};
 use super::{diagnostics, script};
 use crate::cache::{Cache, period};
 use crate::data_folder::DataFolder;
@@ -43,9 +43,9 @@ pub struct LocalRunner {
     isolation: OnceCell<Isolation>,
     pub(super) settings: SettingsFile,
     /// By their languages' names.
-    toolchains: std::sync::Mutex<HashMap<&'static str, ToolchainSlot>>,
-    /// By the address of the table of languages, which changes with the settings, and by the time.
-    versions: Cache<(usize, u128), Vec<LanguageVersion>>,
+    toolchains: std::sync::Mutex<HashMap<String, ToolchainSlot>>,
+    /// By the revision of the settings, and by the time.
+    versions: Cache<(u64, u128), Vec<LanguageVersion>>,
 }
 
 /// It is held while a toolchain is looked for.
@@ -61,7 +61,7 @@ impl KnownToolchain {
     fn is_current(&self, language: &Language, on_path: &[PathBuf]) -> bool {
         let Toolchain { tool, runtime, language: found_for, .. } = &self.toolchain;
         let is_there = [tool].into_iter().chain(runtime).all(|program| program.is_file());
-        std::ptr::eq(*found_for, language) && self.on_path == on_path && is_there
+        std::ptr::eq(&**found_for, language) && self.on_path == on_path && is_there
     }
 }
 
@@ -79,8 +79,12 @@ impl Runner for LocalRunner {
         self.compile_as(files, ProgramOwner::Package, None, python).await
     }
 
+    fn languages(&self) -> Languages {
+        self.settings.languages()
+    }
+
     fn read_settings(&self) -> SandboxResult<Bytes> {
-        self.settings.apply().map_err(SandboxError)
+        self.settings.reload().map_err(SandboxError)
     }
 
     fn replace_settings(&self, text: &[u8]) -> SandboxResult<()> {
@@ -88,8 +92,8 @@ impl Runner for LocalRunner {
         self.read_settings().map(drop)
     }
 
-    async fn prove(&self, language: &'static Language) -> Option<SandboxResult<String>> {
-        let is_installed = !toolchain::on_path(language.tools).is_empty();
+    async fn prove(&self, language: &Arc<Language>) -> Option<SandboxResult<String>> {
+        let is_installed = !toolchain::on_path(&language.tools).is_empty();
         let prove = async {
             // One that is not known is tried as it is found.
             let known = self.slot(language).lock().await.as_ref().map(|found| found.toolchain.clone());
@@ -107,10 +111,10 @@ impl Runner for LocalRunner {
         self.check_machine().await
     }
 
-    async fn languages(&self) -> Vec<LanguageVersion> {
+    async fn installed_languages(&self) -> Vec<LanguageVersion> {
         // Students still write in the languages that were there before a mistake.
         _ = self.read_settings();
-        let key = (languages::toolchains().as_ptr().addr(), period(VERSIONS_KEPT_FOR));
+        let key = (self.settings.revision(), period(VERSIONS_KEPT_FOR));
         let Ok(versions) = self
             .versions
             .get_or_load(key, async { Ok::<_, Infallible>(self.language_versions().await) })
@@ -118,19 +122,19 @@ impl Runner for LocalRunner {
         versions
     }
 
-    async fn warm_up(&self, language: &'static Language) {
+    async fn warm_up(&self, language: &Arc<Language>) {
         match self.toolchain(language).await {
             Ok(Toolchain { tool, .. }) => {
                 tracing::info!(language = language.name, tool = %tool.display(), "ready")
             }
-            Err(cause) if toolchain::on_path(language.tools).is_empty() => tracing::info!("{cause}"),
+            Err(cause) if toolchain::on_path(&language.tools).is_empty() => tracing::info!("{cause}"),
             Err(cause) => tracing::warn!("{cause}"),
         }
     }
 
     async fn prepare_speed_ups(&self) {
         let prepare = async {
-            let toolchain = self.toolchain(languages::with_id(CPP)?).await.ok()?;
+            let toolchain = self.toolchain(self.languages().with_id(CPP)?).await.ok()?;
             let job = JobFolder::new(&self.builder.scratch).ok()?;
             let isolation = self.isolation().await.ok()?;
             self.builder
@@ -143,7 +147,7 @@ impl Runner for LocalRunner {
     }
 }
 
-fn not_installed(tools: &[&str], language: &Language) -> String {
+fn not_installed(tools: &[String], language: &Language) -> String {
     let missing = format!("{} is not on the path", list(tools, "or"));
     match language.packages {
         "" => missing,
@@ -152,8 +156,8 @@ fn not_installed(tools: &[&str], language: &Language) -> String {
 }
 
 /// How far a compiler's words show a program to be from building. After a fatal error, it reads no further.
-fn distance(words: &str) -> (bool, usize) {
-    (words.contains("fatal error: ") || words.starts_with(OVER_TIME), words.matches("error: ").count())
+fn distance(CompileError { message, timed_out }: &CompileError) -> (bool, usize) {
+    (*timed_out || message.contains("fatal error: "), message.matches("error: ").count())
 }
 
 /// No missing part of a toolchain has a compiler begin by saying this of the program's own lines.
@@ -204,38 +208,40 @@ impl LocalRunner {
         self.read_settings()?;
         let name = files.first().map_or("", |file| &file.file_name);
         let unknown = || SandboxError(format!("{} is in no known language", quote(name)));
-        let language = languages::of_file(name).ok_or_else(unknown)?.run_by(python);
+        let languages = self.languages();
+        let language = languages.toolchain_for(languages.of_file(name).ok_or_else(unknown)?, python);
         let usual = Dialect::usual(language, owner, io).for_entry_point(name);
-        let built = match self.build_in_any_dialect(files, usual).await {
-            Err(_) if self.forget_toolchain(usual.language).await => {
-                self.build_in_any_dialect(files, usual).await
+        let built = match self.build_in_any_dialect(files, &usual, &languages).await {
+            Err(_) if self.forget_toolchain(language).await => {
+                self.build_in_any_dialect(files, &usual, &languages).await
             }
             built => built,
         };
         Ok(Compiled::new(built?, self.isolation().await?))
     }
 
-    /// If none builds it, it gives the words of the one that came closest.
+    /// If none builds it, it gives the error of the one that came closest.
     async fn build_in_any_dialect(
         &self,
         files: &[SourceFile],
-        usual: Dialect,
-    ) -> SandboxResult<Result<LocalProgram, String>> {
-        let toolchain = self.toolchain(usual.language).await?;
+        usual: &Dialect,
+        languages: &Languages,
+    ) -> SandboxResult<Result<LocalProgram, CompileError>> {
+        let toolchain = self.toolchain(&usual.language).await?;
         let mut closest = match self.build(&toolchain, files, usual, Retry::WithoutSpeedUps).await? {
-            Err(words) if !words.starts_with(OVER_TIME) => words,
+            Err(error) if !error.timed_out => error,
             built => return Ok(built),
         };
         // An upgrade may have taken part of the toolchain away since it was found.
-        if !is_a_syntax_error(&closest) {
+        if !is_a_syntax_error(&closest.message) {
             self.probe(&toolchain, Retry::WithoutSpeedUps).await?;
         }
-        for dialect in usual.fallbacks(files) {
+        for dialect in usual.fallbacks(files, languages) {
             match self
-                .build(&self.toolchain(dialect.language).await?, files, dialect, Retry::WithoutSpeedUps)
+                .build(&self.toolchain(&dialect.language).await?, files, &dialect, Retry::WithoutSpeedUps)
                 .await?
             {
-                Err(words) if distance(&words) < distance(&closest) => closest = words,
+                Err(error) if distance(&error) < distance(&closest) => closest = error,
                 Err(_) => {}
                 built => return Ok(built),
             }
@@ -280,12 +286,12 @@ impl LocalRunner {
     }
 
     fn slot(&self, language: &Language) -> ToolchainSlot {
-        locked(&self.toolchains).entry(language.name).or_default().clone()
+        locked(&self.toolchains).entry(language.name.clone()).or_default().clone()
     }
 
     /// The tool that is in use, or else the first that would be tried.
     pub(super) async fn likely_tool(&self, language: &Language) -> Option<PathBuf> {
-        let on_path = toolchain::on_path(language.tools);
+        let on_path = toolchain::on_path(&language.tools);
         // No page waits for a test program that is being built.
         if let Ok(Some(found)) = self.slot(language).try_lock().as_deref()
             && found.is_current(language, &on_path)
@@ -306,9 +312,9 @@ impl LocalRunner {
     }
 
     /// It is looked for again whenever a tool comes, goes or moves.
-    pub(super) async fn toolchain(&self, language: &'static Language) -> SandboxResult<Toolchain> {
+    pub(super) async fn toolchain(&self, language: &Arc<Language>) -> SandboxResult<Toolchain> {
         let mut slot = self.slot(language).lock_owned().await;
-        let on_path = toolchain::on_path(language.tools);
+        let on_path = toolchain::on_path(&language.tools);
         match slot.as_ref() {
             Some(found) if found.is_current(language, &on_path) => Ok(found.toolchain.clone()),
             _ => {
@@ -322,17 +328,21 @@ impl LocalRunner {
 
     async fn first_that_works(
         &self,
-        language: &'static Language,
+        language: &Arc<Language>,
         on_path: &[PathBuf],
     ) -> SandboxResult<Toolchain> {
         self.isolation().await?;
-        let set_at =
-            language.set_at.map(|place| format!("; its settings are at {place}")).unwrap_or_default();
+        let set_at = language
+            .set_at
+            .as_ref()
+            .map(|place| format!("; its settings are at {place}"))
+            .unwrap_or_default();
         let refusal = |cause| SandboxError(format!("{} cannot be graded: {cause}{set_at}", language.title));
-        let runtime = match language.runtime {
+        let runtime = match &language.runtime {
             Some(name) if !on_path.is_empty() => {
-                let found = toolchain::on_path(&[name]).iter().find_map(|found| found.canonicalize().ok());
-                Some(found.ok_or_else(|| refusal(not_installed(&[name], language)))?)
+                let names = std::slice::from_ref(name);
+                let found = toolchain::on_path(names).iter().find_map(|found| found.canonicalize().ok());
+                Some(found.ok_or_else(|| refusal(not_installed(names, language)))?)
             }
             _ => None,
         };
@@ -344,8 +354,8 @@ impl LocalRunner {
                 continue;
             };
             let mut toolchain = Toolchain::new(language, tool.clone(), runtime.clone());
-            for compile in language.compile {
-                toolchain.compile = compile;
+            for index in 0..language.compile.len() {
+                toolchain.compile_index = index;
                 // A retry would pass a command that never works as it stands.
                 let cause = match self.probe(&toolchain, Retry::Never).await {
                     Ok(job) => {
@@ -358,17 +368,17 @@ impl LocalRunner {
             }
             tried.push(tool);
         }
-        Err(refusal(first_cause.unwrap_or_else(|| not_installed(language.tools, language))))
+        Err(refusal(first_cause.unwrap_or_else(|| not_installed(&language.tools, language))))
     }
 
     /// The system's programs, and the Python that students get.
     async fn script_toolchain(&self) -> SandboxResult<Toolchain> {
-        let python = match languages::with_id(languages::PYTHON) {
+        let python = match self.languages().with_id(PYTHON) {
             Some(python) => self.toolchain(python).await.ok(),
             None => None,
         };
         let tool = python.map_or(PathBuf::from("/usr/bin/sh"), |python| python.tool);
-        let toolchain = Toolchain::new(&SCRIPT, tool, None);
+        let toolchain = Toolchain::for_scripts(tool);
         self.check_hides_the_data(&toolchain)?;
         Ok(toolchain)
     }
@@ -377,9 +387,9 @@ impl LocalRunner {
         &self,
         toolchain: &Toolchain,
         files: &[SourceFile],
-        dialect: Dialect,
+        dialect: &Dialect,
         retry: Retry,
-    ) -> SandboxResult<Result<LocalProgram, String>> {
+    ) -> SandboxResult<Result<LocalProgram, CompileError>> {
         self.builder.build(toolchain, self.isolation().await?, files, dialect, retry).await
     }
 
@@ -395,9 +405,10 @@ impl LocalRunner {
     /// Builds and runs a tiny program in the sandbox, and gives its folder.
     async fn probe(&self, toolchain: &Toolchain, retry: Retry) -> SandboxResult<Arc<JobFolder>> {
         self.check_hides_the_data(toolchain)?;
-        let probe = SourceFile { file_name: String::new(), source: toolchain.language.probe.into() };
-        let dialect = Dialect::usual(toolchain.language, ProgramOwner::Student, None);
-        let program = self.build(toolchain, &[probe], dialect, retry).await?.map_err(SandboxError)?;
+        let probe = SourceFile { file_name: String::new(), source: toolchain.language.probe.clone().into() };
+        let dialect = Dialect::usual(&toolchain.language, ProgramOwner::Student, None);
+        let built = self.build(toolchain, &[probe], &dialect, retry).await?;
+        let program = built.map_err(|error| SandboxError(error.message))?;
         let conditions = Conditions::plain(Resources { memory_bytes: 256 * MIB as u64, ..COMPILE_LIMITS });
         let Outcome { ending, stdout, stderr, .. } = program.executor().await?.run(&conditions, &[]).await?;
         if stdout.trim() == "ok" && ending == Ending::Status(0) {

@@ -13,14 +13,13 @@ mod interface;
 mod job_folder;
 pub mod languages;
 mod layout;
-pub mod lexer;
+
 mod local;
 mod program;
 mod python;
 mod script;
-pub mod source;
+
 mod toolchain;
 
-pub use self::compiler::OVER_TIME;
-pub use self::interface::{Call, Compiled, Conditions, Executor, Program, Runner};
+pub use self::interface::{Call, CompileError, Compiled, Conditions, Executor, Program, Runner};
 pub use self::local::LocalRunner;

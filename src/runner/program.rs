@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use super::interface::{Call, Compiled, Conditions, Executor, Program};
+use super::interface::{Call, CompileError, Compiled, Conditions, Executor, Program};
 use super::job_folder::JobFolder;
 use super::languages::{C, CPP, CPP_FLAGS, PYTHON, QUICK_LINKER};
 use super::python;
@@ -25,8 +25,8 @@ pub struct LocalProgram {
     /// The sources that are named to its compiler, with the entry point first.
     pub units: Vec<String>,
     pub main_class: String,
-    /// The command that runs it, as a template.
-    pub run: &'static str,
+    /// The command that runs it, if that is not its language's.
+    pub run_override: Option<&'static str>,
     pub runtime_flag: Option<String>,
     /// The words in the program's strings that could name files.
     pub quoted_words: BTreeSet<String>,
@@ -52,7 +52,7 @@ impl LocalProgram {
     pub fn new(job: JobFolder, toolchain: Toolchain, isolation: Isolation) -> Self {
         Self {
             job: job.into(),
-            run: toolchain.language.run,
+            run_override: None,
             toolchain,
             isolation,
             units: Vec::new(),
@@ -100,14 +100,14 @@ impl LocalProgram {
         };
         let template = template
             .replace("{cpp-flags}", CPP_FLAGS)
-            .replace("{compile-flags}", self.toolchain.language.compile_flags)
-            .replace("{run-flags}", self.toolchain.language.run_flags);
+            .replace("{compile-flags}", &self.toolchain.language.compile_flags)
+            .replace("{run-flags}", &self.toolchain.language.run_flags);
         template.split_whitespace().flat_map(words).collect()
     }
 }
 
 impl Compiled {
-    pub(super) fn new(built: Result<LocalProgram, String>, isolation: Isolation) -> Self {
+    pub(super) fn new(built: Result<LocalProgram, CompileError>, isolation: Isolation) -> Self {
         let warnings = built.as_ref().map(|program| program.warnings.clone()).unwrap_or_default();
         Self { program: built.map(|program| Box::new(program) as Box<dyn Program>), warnings, isolation }
     }
@@ -146,9 +146,10 @@ impl LocalExecutor {
     fn task(&self, conditions: &Conditions) -> SandboxTask {
         let Conditions { mut limits, input_on_stdin, input_file, output_file, transcribe, time_slice } =
             conditions.clone();
-        let language = self.program.toolchain.language;
+        let language = &self.program.toolchain.language;
         let memory_mib = limits.memory_bytes / MIB as u64;
-        let template = format!("{} {}", language.run_variables, self.program.run);
+        let run = self.program.run_override.unwrap_or(&language.run);
+        let template = format!("{} {run}", language.run_variables);
         let mut command = self.program.command(&template, memory_mib);
         let after_the_runtime = language.run_variables.split_whitespace().count() + 1;
         command.splice(after_the_runtime..after_the_runtime, self.program.runtime_flag.clone());
@@ -163,7 +164,7 @@ impl LocalExecutor {
         let spellings =
             std::collections::BTreeSet::from_iter(self.program.quoted_words.iter().filter_map(spelling));
         let input_spellings = spellings.into_iter().take(MOST_SPELLINGS).collect();
-        let signs = if language.gives_the_cause_first { language.out_of_memory } else { &[] };
+        let signs = if language.gives_the_cause_first { &language.out_of_memory[..] } else { &[] };
         let copies_program = self.program.runs_in_work_folder;
         limits.memory_bytes += language.extra_memory_mib * MIB as u64;
         let has_room_to_fork = limits.memory_bytes >= python::LEAST_MEMORY_BYTES;
@@ -175,7 +176,7 @@ impl LocalExecutor {
             output_file,
             transcribe,
             time_slice,
-            signs: signs.iter().map(|sign| (*sign).into()).collect(),
+            signs: signs.to_vec(),
             preloads: if has_room_to_fork { self.program.preloads.clone() } else { None },
             ..SandboxTask::bare(command, limits)
         }
@@ -183,7 +184,7 @@ impl LocalExecutor {
 
     /// A request that is refused outright never shows in the memory that is used.
     fn with_refused_memory(&self, mut outcome: Outcome) -> Outcome {
-        let signs = self.program.toolchain.language.out_of_memory;
+        let signs = &self.program.toolchain.language.out_of_memory;
         let mut last_words = outcome.stderr.trim_end().lines().rev().take(3).chain(outcome.stdout.lines());
         let was_refused_memory =
             outcome.showed_a_sign || last_words.any(|line| signs.iter().any(|sign| line.contains(sign)));

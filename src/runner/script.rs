@@ -1,7 +1,7 @@
 //! A package's program that is started as it stands: `build` and `run` scripts, a shell script or a binary.
 
 use super::compiler::{refusal, run_compiler};
-use super::interface::Compiled;
+use super::interface::{CompileError, Compiled};
 use super::job_folder::JobFolder;
 use super::program::LocalProgram;
 use super::toolchain::Toolchain;
@@ -37,16 +37,16 @@ pub async fn build(
     if let Some(build) = files.iter().find(|file| file.file_name == BUILD) {
         let shell = (!starts_itself(&build.source)).then_some(SHELL);
         let command = shell.into_iter().chain(["./build"]).map(String::from).collect();
-        if let Some(words) = refusal(run_compiler(&program, command, None).await?) {
-            return Ok(Compiled::new(Err(words), isolation));
+        if let Some(error) = refusal(run_compiler(&program, command, None).await?) {
+            return Ok(Compiled::new(Err(error), isolation));
         }
         program.job.make_executable()?;
     }
     let Ok(run) = std::fs::read(folder.join(RUN)) else {
-        return Ok(Compiled::new(Err("`build` left no file named `run`".into()), isolation));
+        return Ok(Compiled::new(Err(CompileError::new("`build` left no file named `run`")), isolation));
     };
     if !starts_itself(&run) {
-        program.run = "/bin/sh ../program/run";
+        program.run_override = Some("/bin/sh ../program/run");
     }
     Ok(Compiled::new(Ok(program), isolation))
 }

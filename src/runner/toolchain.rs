@@ -39,20 +39,17 @@ const ANSWER_TIME: Duration = Duration::from_secs(60);
 const VENV_MARKER: &str = "pyvenv.cfg";
 
 /// The language of a package's scripts. Students cannot use it.
-pub static SCRIPT: Language = Language {
-    run: "../program/run",
-    out_of_memory: &["Cannot allocate memory"],
-    ..Language::new(LanguageId("script"), "A script")
-};
+const SCRIPT: LanguageId = LanguageId::BuiltIn("script");
 
 /// One installation of a language.
 #[derive(Clone)]
 pub struct Toolchain {
-    pub language: &'static Language,
+    pub language: Arc<Language>,
     /// The real program, behind any links and shims, but for a virtual environment's own link.
     pub tool: PathBuf,
     pub runtime: Option<PathBuf>,
-    pub compile: &'static str,
+    /// Which of the language's compile commands works here.
+    pub compile_index: usize,
     pub readable: Vec<PathBuf>,
     /// The test program's folder, if that holds the language's cache.
     pub first_build: Option<Arc<JobFolder>>,
@@ -60,9 +57,23 @@ pub struct Toolchain {
 
 impl Toolchain {
     /// With the first of the language's commands.
-    pub fn new(language: &'static Language, tool: PathBuf, runtime: Option<PathBuf>) -> Self {
+    pub fn new(language: &Arc<Language>, tool: PathBuf, runtime: Option<PathBuf>) -> Self {
         let readable = readable(language, [&tool].into_iter().chain(&runtime));
-        Self { language, tool, runtime, compile: language.compile[0], readable, first_build: None }
+        Self { language: language.clone(), tool, runtime, compile_index: 0, readable, first_build: None }
+    }
+
+    /// For a package's scripts, which may call `tool`.
+    pub fn for_scripts(tool: PathBuf) -> Self {
+        let language = Language {
+            run: "../program/run".into(),
+            out_of_memory: vec!["Cannot allocate memory".into()],
+            ..Language::new(SCRIPT, "script", "A script")
+        };
+        Self::new(&Arc::new(language), tool, None)
+    }
+
+    pub fn compile_command(&self) -> &str {
+        &self.language.compile[self.compile_index]
     }
 
     pub fn home(&self) -> &Path {
@@ -79,7 +90,7 @@ impl Toolchain {
             .chain(one_thread)
             .map(|(name, value)| (name.into(), value.into()))
             .collect();
-        let is_script = self.language.id == SCRIPT.id;
+        let is_script = self.language.id == SCRIPT;
         SandboxSetup {
             isolation,
             purpose,
@@ -103,7 +114,7 @@ fn home_of(tool: &Path) -> &Path {
 }
 
 /// Every program on the path that might serve, best first. Each may yet be a shim.
-pub fn on_path(names: &[&str]) -> Vec<PathBuf> {
+pub fn on_path(names: &[String]) -> Vec<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let folders: Vec<PathBuf> = std::env::split_paths(&path).filter(|folder| folder.is_absolute()).collect();
     let all = names.iter().flat_map(|tool| folders.iter().map(move |folder| folder.join(tool)));

@@ -76,8 +76,13 @@ impl Api {
     ) -> Reply<Outgoing<v1::ExportProblemResponse>> {
         let (teacher, request) = from_teacher(request)?;
         let own = teacher.own_suite(&request.name.to_model()?).await?;
-        let export =
-            problems::export(&own.suite, &own.problem()?.package, own.cases(), &own.problem()?.cases);
+        let export = problems::export(
+            &own.suite,
+            &own.problem()?.package,
+            own.cases(),
+            &own.problem()?.cases,
+            teacher.languages(),
+        );
         self.stream(|outbox| send_export(teacher, export, outbox))
     }
 
@@ -124,7 +129,7 @@ async fn add(
             .to_model()?;
     let upload = teacher.open_problem(&options.name).await?;
     let mut staging = teacher.staging();
-    let mut inbox = ProblemInbox::new(&options.source, &staging.scratch, limits)?;
+    let mut inbox = ProblemInbox::new(&options.source, &staging.scratch, limits, teacher.languages())?;
     loop {
         match next(&mut inbound, limits, "close").await?.step {
             Some(Step::File(piece)) => inbox.add(piece.to_model()?)?,

@@ -4,7 +4,7 @@
 use crate::model::LanguageId;
 
 pub fn programs(language: LanguageId) -> impl Iterator<Item = &'static str> {
-    let programs: &[&str] = match language.0 {
+    let programs: &[&str] = match language.built_in_name().unwrap_or_default() {
         "c" | "cpp" => &[C_AND_CPP, WITH_BRACES],
         "csharp" => &[CSHARP, WITH_BRACES],
         "go" => &[GO],

@@ -9,6 +9,7 @@ use super::dead_code::dead_tokens;
 use super::runs::{CodeUnit, RunToken, bodies, hash, hash_of_run};
 use super::tokens::{CodeToken, TokenKind, TokenizedFile};
 use crate::model::{LanguageId, SourceText};
+use crate::source::language_ids::{C, CPP};
 
 /// In steps. Short runs outlive moved statements, and long ones are seldom shared by chance.
 const SHORT_RUN: usize = 4;
@@ -147,8 +148,8 @@ impl Background {
 }
 
 /// C and C++ are compared as one language.
-pub fn family(language: LanguageId) -> &'static str {
-    if language.0 == "c" { "cpp" } else { language.0 }
+pub fn family(language: LanguageId) -> LanguageId {
+    if language == C { CPP } else { language }
 }
 
 fn feature(aspect: Aspect, content: impl std::hash::Hash) -> Feature {

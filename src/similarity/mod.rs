@@ -65,14 +65,14 @@ struct Cohort {
 /// A class that has been read.
 struct IndexedClass {
     candidates: Vec<Candidate>,
-    backgrounds: BTreeMap<&'static str, Background>,
+    backgrounds: BTreeMap<LanguageId, Background>,
     summaries: Vec<ProgramSummary>,
     cohorts: Vec<Cohort>,
 }
 
 impl Candidate {
     fn language(&self) -> LanguageId {
-        self.files.first().and_then(|entry| entry.language).unwrap_or(LanguageId(""))
+        self.files.first().and_then(|entry| entry.language).unwrap_or(LanguageId::BuiltIn("unknown"))
     }
 }
 
@@ -113,9 +113,9 @@ impl IndexedClass {
     fn read(mut candidates: Vec<Candidate>, starter: &[SourceText], notes: &mut Notes) -> Self {
         let mut backgrounds = BTreeMap::new();
         for language in candidates.iter().map(Candidate::language) {
-            backgrounds.entry(language.0).or_insert_with(|| Background::new(language, starter));
+            backgrounds.entry(language).or_insert_with(|| Background::new(language, starter));
         }
-        let read = |candidate: &Candidate| features_of(candidate, &backgrounds[candidate.language().0]);
+        let read = |candidate: &Candidate| features_of(candidate, &backgrounds[&candidate.language()]);
         let read: Vec<_> = candidates.par_iter().map(read).collect();
 
         let mut by_cohort: BTreeMap<_, (Vec<usize>, Vec<Vec<Feature>>)> = BTreeMap::new();
@@ -207,7 +207,7 @@ impl IndexedClass {
             let (cohort, other) = self.summaries[other as usize].place;
             evidence::marked(
                 &candidate.files,
-                &self.backgrounds[candidate.language().0],
+                &self.backgrounds[&candidate.language()],
                 &self.cohorts[cohort].index,
                 other,
             )

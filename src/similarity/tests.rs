@@ -2,8 +2,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::model::SourceFile;
-use crate::runner::languages;
-use crate::runner::source::as_text;
+use crate::runner::languages::Languages;
 
 /// For each language, two functions and what calls them, some dead code, and how a comment begins. `N` and a digit is a name.
 const PROGRAMS: [(&str, [&str; 3], &str, &str); 10] = [
@@ -102,7 +101,7 @@ fn written_in(extension: &str, is_disguised: bool) -> String {
 }
 
 fn file(name: &str, text: &str) -> SourceText {
-    as_text(&SourceFile { file_name: name.into(), source: text.to_owned().into() })
+    Languages::built_in().source_text(&SourceFile { file_name: name.into(), source: text.to_owned().into() })
 }
 
 fn candidate(student: &str, files: Vec<SourceText>) -> Candidate {
@@ -128,7 +127,7 @@ fn compared(class: Vec<Candidate>) -> Similarity {
 
 #[test]
 fn in_every_language_a_disguise_is_seen_through() {
-    assert_eq!(languages::all().count(), PROGRAMS.len());
+    assert_eq!(Languages::built_in().all().count(), PROGRAMS.len());
     for (extension, ..) in PROGRAMS {
         let names = ["a", "b"].map(|student| format!("{student}.{extension}"));
         let class = class_with(&[

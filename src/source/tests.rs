@@ -26,7 +26,7 @@ fn each_language_has_its_own_comments_and_literals() {
         (PASCAL, "begin a('\\', 'b''c') { d } (* e *) end.", "begin a(\"\", \"\")     end."),
         (PHP, "<?php a('\nb', \"$c\"); # c", "<?php a(\"\", \"\");  "),
         (GO, "var b = a(`\\`, '`')\n", "var b = a(\"\", \"\")\n"),
-        (LanguageId("lua"), "a('b') // c", "a('b') // c"),
+        (LanguageId::Added(11), "a('b') // c", "a('b') // c"),
     ] {
         assert_eq!(ParsedSource::new(text, language).code(), expected);
     }
@@ -46,7 +46,7 @@ fn invisible_characters_are_replaced_only_in_code() {
             "#define\u{A0}A \"\u{A0}\"\nf() { rep(i, n) puts(\"\u{A0}\"); }",
             "#define A \"\u{A0}\"\nf() { rep(i, n) puts(\"\u{A0}\"); }",
         ),
-        (LanguageId("lua"), "a\u{A0}b", "a\u{A0}b"),
+        (LanguageId::Added(11), "a\u{A0}b", "a\u{A0}b"),
     ] {
         assert_eq!(normalize_spaces(text, language), expected);
     }

@@ -11,7 +11,7 @@ use crate::grader::Lane;
 use crate::model::Digest;
 use crate::model::text::quote;
 use crate::nats::protocol::Checked;
-use crate::runner::languages::{self, CPP, Language};
+use crate::runner::languages::{CPP, Language};
 use crate::tasks::{blocking, locked};
 
 /// How soon a machine that has been mended, or given a new compiler, is noticed.
@@ -28,7 +28,7 @@ impl Worker {
         loop {
             settings.mark_unchanged();
             let Checked { toolchains, faults, .. } = self.check().await;
-            if toolchains.iter().any(|(name, _)| name == CPP.0) {
+            if toolchains.iter().any(|(name, _)| CPP.built_in_name() == Some(name)) {
                 let worker = self.clone();
                 self.tasks.spawn_until_stopped(async move {
                     let _core = worker.grader.free_core(Lane::BulkSearch).await;
@@ -72,14 +72,16 @@ impl Worker {
 
     async fn try_toolchains(&self, Checked { toolchains, faults, .. }: &mut Checked) {
         let named = &self.options.languages;
-        let is_offered =
-            |language: &&Language| named.is_empty() || named.iter().any(|name| name == language.name);
-        let prove = async |language: &'static Language| (language.name, self.runner.prove(language).await);
+        let languages = self.runner.languages();
+        let is_offered = |language: &&Arc<Language>| named.is_empty() || named.contains(&language.name);
+        let offered = Vec::from_iter(languages.toolchains().iter().filter(is_offered));
+        let proofs = join_all(offered.iter().map(|language| self.runner.prove(language))).await;
         let mut missing = named.clone();
-        for (name, proof) in join_all(languages::toolchains().iter().filter(is_offered).map(prove)).await {
+        for (language, proof) in offered.into_iter().zip(proofs) {
+            let name = &language.name;
             missing.retain(|other| other != name || proof.is_none());
             match proof {
-                Some(Ok(version)) => toolchains.push((name.into(), version)),
+                Some(Ok(version)) => toolchains.push((name.clone(), version)),
                 Some(Err(fault)) => faults.push(fault.0),
                 None => {}
             }
@@ -106,9 +108,11 @@ impl Worker {
         if let Err(fault) = self.objects.check_the_disk() {
             return Some(fault.to_string());
         }
-        for language in
-            languages::toolchains().iter().filter(|language| toolchains.contains(&language.name.into()))
-        {
+        let languages = self.runner.languages();
+        for language in languages.toolchains() {
+            if !toolchains.contains(&language.name) {
+                continue;
+            }
             match self.runner.prove(language).await {
                 Some(Ok(_)) => {}
                 Some(Err(fault)) => return Some(fault.0),

@@ -78,7 +78,9 @@ pub async fn run(command: ProblemCommand, session: &Session, out: &mut Output) -
     let client = session.client().await?;
     match command {
         ProblemCommand::Add(args) => {
-            add(args, session.client_for_programs().await?, session.limits, out).await?
+            // The judge reads its language settings again, and reports any mistake before a file is sent.
+            session.languages().await?;
+            add(args, session.client().await?, session.limits, out).await?
         }
         ProblemCommand::List => print_list(out, &client.problems().await?),
         ProblemCommand::Verify { name } => return verify(&name, client, out).await,

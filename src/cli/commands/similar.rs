@@ -13,7 +13,7 @@ use crate::formats::hand_ins::{read_code, read_starter};
 use crate::model::text::{count, list, printable};
 use crate::model::{AlikePair, AssignmentName, Notes, Scope, Similarity, SimilarityQuery, SuiteName};
 use crate::report::similar_page;
-use crate::runner::source::as_text;
+use crate::runner::languages::Languages;
 use crate::similarity::compare;
 
 /// Rank a class's programs by how alike they are; no mark changes
@@ -48,20 +48,22 @@ pub struct Args {
 
 pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
     // Only a teacher's own languages need a judge to name them.
-    if args.path.is_none() || session.may_have_own_languages() {
-        session.client_for_programs().await?;
-    }
+    let languages = if args.path.is_none() || session.may_have_own_languages() {
+        session.languages().await?
+    } else {
+        Languages::built_in()
+    };
     let mut starter = Vec::new();
     for path in &args.starter {
-        starter.append(&mut read_starter(path, session.limits)?);
+        starter.append(&mut read_starter(path, session.limits, &languages)?);
     }
     let limit = args.limit;
     let with_evidence = args.out.is_some();
     let (similarity, page) = match &args.path {
         Some(path) => {
             let mut notes = Notes::new();
-            let candidates = read_code(path, session.limits, &mut |note| notes.push(note))?;
-            let starter = Vec::from_iter(starter.iter().map(as_text));
+            let candidates = read_code(path, session.limits, &languages, &mut |note| notes.push(note))?;
+            let starter = Vec::from_iter(starter.iter().map(|file| languages.source_text(file)));
             let mut findings =
                 crate::tasks::blocking(move |_| Ok(compare(candidates, &starter, limit, with_evidence)))
                     .await?;

@@ -36,14 +36,15 @@ pub struct Args {
 pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
     args.path.metadata().map_err(|error| file_error(&args.path, error))?;
     let input = args.input.as_deref().map(|path| read_input(path, session.limits)).transpose()?;
-    let client = session.client_for_programs().await?;
+    let languages = session.languages().await?;
+    let client = session.client().await?;
     let scope = args.scope.scope()?;
     let parts = match client.caller().await?.student {
         Some(_) => work::own_parts(client, &scope, args.part).await?,
         None => work::parts(client, &scope, args.part, false).await?,
     };
     // Whose work it is does not matter, only that it is one person's.
-    let hand_ins = work::read(&args.path, Some(StudentId::new("me")?), parts, session)?.hand_ins;
+    let hand_ins = work::read(&args.path, Some(StudentId::new("me")?), parts, &languages, session)?.hand_ins;
     let mut programs = Vec::new();
     for HandIn { label, part, work, .. } in hand_ins {
         match work {

@@ -5,7 +5,7 @@ use crate::model::text::count;
 use crate::model::{
     Assignment, ListedAssignment, MarkStatus, Part, PartStanding, Points, Policy, Rules, Standing, Weight,
 };
-use crate::runner::languages;
+use crate::runner::languages::Languages;
 
 fn penalty(rules: &Rules) -> Option<String> {
     (rules.late_penalty > Points::ZERO).then(|| format!("{}% off if late", rules.late_penalty))
@@ -18,6 +18,7 @@ pub fn print(out: &mut Output, assignments: &[Assignment]) {
     if assignments.is_empty() {
         note("there are no assignments yet; set one with `snapjudge assignment create`");
     }
+    let languages = Languages::built_in();
     let row =
         |Assignment { name, class, parts, plain, rules, rostered, published, archived }: &Assignment| {
             let Rules {
@@ -38,7 +39,7 @@ pub fn print(out: &mut Output, assignments: &[Assignment]) {
                 (*policy != Policy::Best).then(|| policy.to_string()),
                 exam.then(|| "exam".into()),
                 sheets.then(|| "sheets allowed".into()),
-                (!allowed.is_empty()).then(|| format!("only {}", languages::titles(allowed, "or"))),
+                (!allowed.is_empty()).then(|| format!("only {}", languages.titles(allowed, "or"))),
                 (*weight != Weight::default()).then(|| format!("weight {weight}")),
                 plain.then(|| "follows the newest version".into()),
                 archived.then(|| "archived".into()),

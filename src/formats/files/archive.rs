@@ -10,6 +10,7 @@ use crate::model::encoding::decode;
 use crate::model::paths::folder_of;
 use crate::model::text::quote;
 use crate::model::{Error, Limit, Limits, Result};
+use crate::runner::languages::Languages;
 
 pub const EXTENSIONS: [&str; 4] = [".zip", ".tar.gz", ".tgz", ".tar"];
 
@@ -42,6 +43,7 @@ pub fn unpack(archive: &Entry, unpacked: &mut Unpacked, depth: usize) -> Result<
         let spool = Spool::new()?;
         let mut unpacker = Unpacker {
             label: &archive.label,
+            languages: &archive.languages,
             limits,
             unpacked,
             spool,
@@ -85,6 +87,7 @@ fn resolve(from: &str, path: &str) -> Option<String> {
 /// One archive that is being unpacked, with what it has held so far.
 struct Unpacker<'a> {
     label: &'a str,
+    languages: &'a Languages,
     unpacked: &'a mut Unpacked,
     limits: Limits,
     spool: Spool,
@@ -169,7 +172,14 @@ impl Unpacker<'_> {
             return self.add(name[..at + "/.git".len()].into(), Content::Folder);
         }
         let label = format!("{}/{name}", self.label);
-        let entry = Entry { name: name.clone(), label, content, link_to: None, limits: self.limits };
+        let entry = Entry {
+            name: name.clone(),
+            label,
+            content,
+            link_to: None,
+            limits: self.limits,
+            languages: self.languages.clone(),
+        };
         match self.found.insert(name, entry) {
             Some(other) if !other.is_folder() => {
                 Err(io::Error::other(format!("it holds two files named {}", quote(&other.name))))

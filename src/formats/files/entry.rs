@@ -10,6 +10,7 @@ use super::spool::Spooled;
 use crate::model::paths::base_of;
 use crate::model::text::natural_order;
 use crate::model::{Error, Limits, Result};
+use crate::runner::languages::{Language, Languages};
 
 /// The bytes of an entry, wherever they are.
 pub trait Seekable: Read + Seek + Send {}
@@ -52,9 +53,12 @@ pub struct Entry {
     pub link_to: Option<String>,
     /// What reading it, and all that it holds, must keep within.
     pub limits: Limits,
+    /// The languages that it, and all that it holds, may be written in.
+    pub languages: Languages,
 }
 
 impl Entry {
+    /// A file that is not to be read as code.
     pub fn file(path: &Path, limits: Limits) -> Self {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into();
         Self {
@@ -63,7 +67,18 @@ impl Entry {
             content: Content::File(path.into()),
             link_to: None,
             limits,
+            languages: Languages::none(),
         }
+    }
+
+    /// Lets it be read as code in these languages.
+    pub fn with_languages(self, languages: &Languages) -> Self {
+        Self { languages: languages.clone(), ..self }
+    }
+
+    /// The language that its name shows it to be in.
+    pub fn language(&self) -> Option<&Language> {
+        self.languages.of_file(&self.name).map(|language| &**language)
     }
 
     pub fn is_folder(&self) -> bool {

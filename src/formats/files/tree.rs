@@ -8,6 +8,7 @@ use super::archive::{self, Unpacked};
 use super::entry::{Content, Entry, Refusal, is_litter, tidy};
 use super::read::file_error;
 use crate::model::{Limits, Result};
+use crate::runner::languages::Languages;
 
 /// Whether a path holds other files.
 pub fn is_tree(path: &Path) -> bool {
@@ -21,6 +22,11 @@ pub fn read(path: &Path, limits: Limits) -> Result<Vec<Entry>> {
     } else {
         archive::unpack(&Entry::file(path, limits), &mut Unpacked::default(), 1)
     }
+}
+
+/// The same for files that may be code in these languages.
+pub fn read_with_languages(path: &Path, limits: Limits, languages: &Languages) -> Result<Vec<Entry>> {
+    Ok(read(path, limits)?.into_iter().map(|entry| entry.with_languages(languages)).collect())
 }
 
 fn read_folder(root: &Path, limits: Limits) -> Result<Vec<Entry>> {

@@ -1,7 +1,10 @@
 //! Sorts one student's files among the parts of an assignment.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use super::case_names::CaseNames;
-use super::program::{clutter, holds_code, may_be_a_program};
+use super::program::{Placed, clutter, holds_code, may_be_a_program};
 use super::student_files::{StudentFiles, in_few_words, path_from, unpacked};
 use crate::formats::files::Entry;
 use crate::formats::platforms::Attribution;
@@ -50,6 +53,20 @@ pub struct StudentsWork {
 
 type AttributedFile = (Entry, Attribution);
 
+/// Remembers which of one student's files may be programs, since finding that out parses the file.
+#[derive(Default)]
+struct ProgramCheck {
+    /// By the files' labels and names.
+    answers: RefCell<HashMap<(String, String), bool>>,
+}
+
+impl ProgramCheck {
+    fn may_be_a_program(&self, file: &Entry) -> bool {
+        let key = (file.label.clone(), file.name.clone());
+        *self.answers.borrow_mut().entry(key).or_insert_with(|| may_be_a_program(file))
+    }
+}
+
 impl StudentFiles {
     /// It fails only if their id cannot be one.
     pub fn read(self, parts: &Parts) -> Result<StudentsWork> {
@@ -85,7 +102,8 @@ impl StudentFiles {
             .collect();
         let mut unassigned = of_part(None);
         let mut passed_over = Vec::new();
-        let clutter = clutter::folders(files.iter().map(|(_, (file, _))| file.name.as_str()));
+        let check = ProgramCheck::default();
+        let clutter = clutter::folders(files.iter().map(|(_, (file, _))| Placed::by_name(file)));
         passed_over.extend(unassigned.extract_if(.., |(file, _)| clutter.holding(&file.name).is_some()));
         let clutter_count = passed_over.len();
         if let Some(chosen) = &parts.chosen {
@@ -94,16 +112,18 @@ impl StudentFiles {
             let has_other_parts = passed_over.len() > clutter_count;
             if groups.is_empty()
                 && !unassigned.is_empty()
-                && (!has_other_parts || self.may_be_work(&unassigned, true))
+                && (!has_other_parts || self.may_be_work(&unassigned, true, &check))
             {
                 groups.push((chosen, std::mem::take(&mut unassigned)));
             }
         }
         let has_a_program = groups.iter().flat_map(|(_, files)| files).any(|(file, _)| holds_code(file));
         if has_a_program {
-            share_out_code(&mut groups, &mut unassigned, parts.chosen.is_some());
+            share_out_code(&mut groups, &mut unassigned, parts.chosen.is_some(), &check);
         }
-        if parts.chosen.is_some() || (!groups.is_empty() && !self.may_be_work(&unassigned, has_a_program)) {
+        if parts.chosen.is_some()
+            || (!groups.is_empty() && !self.may_be_work(&unassigned, has_a_program, &check))
+        {
             passed_over.append(&mut unassigned);
         }
 
@@ -147,7 +167,7 @@ impl StudentFiles {
         };
         let mut placed: Vec<_> = unpacked(&self.own_files()).ok()?.into_iter().map(place).collect();
         // An installed package may happen to be named like a part.
-        let clutter = clutter::folders(placed.iter().map(|(_, (file, _))| file.name.as_str()));
+        let clutter = clutter::folders(placed.iter().map(|(_, (file, _))| Placed::by_name(file)));
         placed
             .iter_mut()
             .filter(|(_, (file, _))| clutter.holding(&file.name).is_some())
@@ -156,8 +176,8 @@ impl StudentFiles {
     }
 
     /// Beside a program, a text is likelier to be its input or output than an answer sheet.
-    fn may_be_work(&self, files: &[AttributedFile], is_beside_a_program: bool) -> bool {
-        let has_a_program = files.iter().any(|(file, _)| may_be_a_program(file));
+    fn may_be_work(&self, files: &[AttributedFile], is_beside_a_program: bool, check: &ProgramCheck) -> bool {
+        let has_a_program = files.iter().any(|(file, _)| check.may_be_a_program(file));
         let is_a_sheet = || {
             let read =
                 self.with_only(files.to_vec()).read_whole(None, &CaseNames::default(), &mut Notes::new());
@@ -173,10 +193,12 @@ fn share_out_code(
     groups: &mut [(&SuiteName, Vec<AttributedFile>)],
     unassigned: &mut Vec<AttributedFile>,
     is_only_wanted: bool,
+    check: &ProgramCheck,
 ) {
-    let has_an_entry = groups.iter().flat_map(|(_, files)| files).any(|(file, _)| may_be_a_program(file));
+    let has_an_entry =
+        groups.iter().flat_map(|(_, files)| files).any(|(file, _)| check.may_be_a_program(file));
     let is_shared = |(file, _): &mut AttributedFile| {
-        holds_code(file) && (!may_be_a_program(file) || (is_only_wanted && !has_an_entry))
+        holds_code(file) && (!check.may_be_a_program(file) || (is_only_wanted && !has_an_entry))
     };
     let shared: Vec<AttributedFile> = unassigned.extract_if(.., is_shared).collect();
     for (_, files) in groups.iter_mut().filter(|(_, files)| files.iter().any(|(file, _)| holds_code(file))) {

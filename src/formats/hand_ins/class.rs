@@ -13,6 +13,7 @@ use crate::formats::tables::is_table;
 use crate::identity::parts::{after_or_before, fits_none, named_exactly, of_path};
 use crate::model::text::{natural_order, some_of};
 use crate::model::{Advice, Error, Limits, Notes, Result, SuiteName};
+use crate::runner::languages::Languages;
 
 /// Files that are in a class's folder for the teacher.
 const PAPERWORK: [&str; 8] = ["readme", "notes", "roster", "index", "marks", "grades", "gradebook", "tokens"];
@@ -39,10 +40,11 @@ pub fn read_download(
     student: Option<String>,
     parts: &Parts,
     limits: Limits,
+    languages: &Languages,
 ) -> Result<Download> {
     path.metadata().map_err(|error| file_error(path, error))?;
     let is_named = student.is_some();
-    let mut download = sort_by_student(path, student, parts, limits)?;
+    let mut download = sort_by_student(path, student, parts, limits, languages)?;
     let is_a_part = |files: &StudentFiles| named_exactly(&files.student, parts.several()).is_some();
     if !is_named && !download.students.is_empty() && download.students.iter().all(is_a_part) {
         let cause = format!("{} is named only by part", path.display());
@@ -54,11 +56,23 @@ pub fn read_download(
     Ok(download)
 }
 
-fn sort_by_student(path: &Path, student: Option<String>, parts: &Parts, limits: Limits) -> Result<Download> {
+fn sort_by_student(
+    path: &Path,
+    student: Option<String>,
+    parts: &Parts,
+    limits: Limits,
+    languages: &Languages,
+) -> Result<Download> {
     let label = path.display().to_string();
-    let file = Entry::file(path, limits);
+    let file = Entry::file(path, limits).with_languages(languages);
     if student.is_none() && tree::is_tree(path) {
-        return from_tree(label, &own_name(path), tree::read(path, limits)?, !path.is_dir(), parts);
+        return from_tree(
+            label,
+            &own_name(path),
+            tree::read_with_languages(path, limits, languages)?,
+            !path.is_dir(),
+            parts,
+        );
     }
     if student.is_none() && is_table(&file) {
         let part = parts.chosen.as_ref().or(of_path(&file.name, parts.several()));
@@ -73,7 +87,7 @@ fn sort_by_student(path: &Path, student: Option<String>, parts: &Parts, limits: 
         }
     }
     let student = student.unwrap_or_else(|| plain_attribution(student_of(&file), parts).student);
-    let files = if path.is_dir() { tree::read(path, limits)? } else { vec![file] };
+    let files = if path.is_dir() { tree::read_with_languages(path, limits, languages)? } else { vec![file] };
     // To name one file and one part is to say that they belong together.
     let part = if tree::is_tree(path) { None } else { parts.chosen.as_ref() };
     Ok(Download {

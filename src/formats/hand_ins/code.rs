@@ -8,12 +8,17 @@ use crate::formats::files::{Entry, file_error, tree};
 use crate::model::encoding::binary_kind;
 use crate::model::text::some_of;
 use crate::model::{ComparedProgram, Error, Limit, Limits, Note, Result, SourceFile};
-use crate::runner::source::{as_text, language_of};
+use crate::runner::languages::Languages;
 use crate::similarity::Candidate;
 
 /// What cannot be read is noted, and left out.
-pub fn read_code(path: &Path, limits: Limits, note: &mut impl FnMut(Note)) -> Result<Vec<Candidate>> {
-    let download = read_download(path, None, &Parts::default(), limits)?;
+pub fn read_code(
+    path: &Path,
+    limits: Limits,
+    languages: &Languages,
+    note: &mut impl FnMut(Note),
+) -> Result<Vec<Candidate>> {
+    let download = read_download(path, None, &Parts::default(), limits, languages)?;
     if !download.is_class {
         let cause = format!(
             "{} is one student's work; name a folder or an archive that holds a class",
@@ -32,7 +37,7 @@ pub fn read_code(path: &Path, limits: Limits, note: &mut impl FnMut(Note)) -> Re
             continue;
         }
         let about = ComparedProgram { student: student.clone(), handed_in, ..ComparedProgram::default() };
-        let files = sources.iter().map(as_text).collect();
+        let files = sources.iter().map(|file| languages.source_text(file)).collect();
         candidates.push(Candidate { about, files, problem: 0, owner: student, is_asked_about: true });
     }
     if !without.is_empty() {
@@ -42,12 +47,12 @@ pub fn read_code(path: &Path, limits: Limits, note: &mut impl FnMut(Note)) -> Re
 }
 
 /// One file, whatever its name, or the source files of a folder or an archive.
-pub fn read_starter(path: &Path, limits: Limits) -> Result<Vec<SourceFile>> {
+pub fn read_starter(path: &Path, limits: Limits, languages: &Languages) -> Result<Vec<SourceFile>> {
     path.metadata().map_err(|error| file_error(path, error))?;
     let mut entries = vec![Entry::file(path, limits)];
     if tree::is_tree(path) {
         entries = tree::read(path, limits)?;
-        entries.retain(|entry| language_of(&entry.name).is_some());
+        entries.retain(|entry| languages.syntax_of(&entry.name).is_some());
     }
     if entries.is_empty() {
         return Err(Error::invalid(

@@ -6,6 +6,7 @@ pub(super) mod class;
 mod code;
 mod parsed_work;
 mod program;
+mod reading;
 mod sheet;
 mod student_files;
 mod table;

@@ -10,6 +10,7 @@ use super::class::read_download;
 use crate::model::{
     Error, HandIn, HandInReceipt, Import, ImportMode, Limits, Note, Result, Scope, StudentId, SuiteName,
 };
+use crate::runner::languages::Languages;
 
 /// What is shown of one student's files, once the work in them has been sent.
 #[derive(Clone)]
@@ -49,9 +50,10 @@ impl ParsedWork {
         parts: &Parts,
         zone: &TimeZone,
         limits: Limits,
+        languages: &Languages,
         note: &mut impl FnMut(Note),
     ) -> Result<Self> {
-        let download = read_download(path, student.map(String::from), parts, limits)?;
+        let download = read_download(path, student.map(String::from), parts, limits, languages)?;
         download.notes.into_iter().for_each(&mut *note);
         let mut parsed = Self { is_class: download.is_class, is_folder: path.is_dir(), ..Self::default() };
         for files in download.students {

@@ -2,14 +2,15 @@
 
 use super::case_names::CaseNames;
 use super::program::text_box;
+use super::reading::{cannot_tell, names_of, read_text, refuse};
 use super::table;
 use super::unopened::{self, known_languages};
 use crate::formats::files::Entry;
 use crate::formats::tables::is_table;
-use crate::model::encoding::{binary_kind, decode};
+
 use crate::model::paths::base_of;
-use crate::model::text::some_of;
-use crate::model::{Error, Notes, Result, Sheet};
+
+use crate::model::{Notes, Result, Sheet};
 use crate::problems;
 
 use crate::scoring::file_names;
@@ -47,9 +48,10 @@ impl SheetReader<'_> {
                 refuse(cause)
             }
             (0, [_]) => Err(causes.remove(0)),
-            (0, _) => refuse(format!(
+            (0, []) => refuse("expected a program or answers, but found no files".into()),
+            (0, [first, ..]) => refuse(format!(
                 "expected a program in {}, or answers, but found only {}",
-                known_languages(),
+                known_languages(first),
                 names_of(files.iter().copied())
             )),
             _ => cannot_tell(sheets.iter().map(|(file, _)| **file)),
@@ -100,44 +102,15 @@ impl SheetReader<'_> {
             return Ok(Sheet::InOrder(words));
         }
         if typed.is_some() {
-            let languages = known_languages();
+            let languages = known_languages(file);
             return refuse(format!(
                 "the text entry is not plainly a program in {languages}; hand in a source file, or paste only the code"
             ));
         }
-        refuse(format!("{} is neither an answer sheet nor a program in {}", file.name, known_languages()))
+        refuse(format!("{} is neither an answer sheet nor a program in {}", file.name, known_languages(file)))
     }
 }
 
 fn may_hold_answers(file: &Entry) -> bool {
     ANSWER_EXTENSIONS.contains(&file.extension().as_str())
-}
-
-pub fn names_of<'a>(files: impl Iterator<Item = &'a Entry>) -> String {
-    some_of(&files.map(|file| &file.name).collect::<Vec<_>>())
-}
-
-pub fn refuse<T>(cause: String) -> Result<T> {
-    Err(Error::invalid("work", cause))
-}
-
-pub fn cannot_tell<'a, T>(files: impl Iterator<Item = &'a Entry>) -> Result<T> {
-    let files: Vec<&Entry> = files.collect();
-    let shares_its_name = |file: &Entry| files.iter().filter(|other| other.name == file.name).count() > 1;
-    let names =
-        Vec::from_iter(files.iter().map(|file| if shares_its_name(file) { &file.label } else { &file.name }));
-    refuse(format!("cannot tell which of {} to grade", some_of(&names)))
-}
-
-/// The bytes of a file that must be text.
-pub fn read_plain(file: &Entry) -> Result<Vec<u8>> {
-    let bytes = file.read().or_else(|error| refuse(format!("cannot read {}: {error}", file.name)))?;
-    match binary_kind(&bytes) {
-        Some(kind) => refuse(format!("{} is {kind}, not text; {}", file.name, unopened::SAVE_AS_TEXT)),
-        None => Ok(bytes),
-    }
-}
-
-pub fn read_text(file: &Entry) -> Result<String> {
-    read_plain(file).map(|bytes| decode(&bytes).into())
 }

@@ -8,7 +8,8 @@ use jiff::tz::TimeZone;
 
 use super::case_names::CaseNames;
 use super::program::{self, Found, Placed, clutter, holds_code};
-use super::sheet::{SheetReader, read_text, refuse};
+use super::reading::{read_text, refuse};
+use super::sheet::SheetReader;
 use super::table::TableSheet;
 use crate::formats::files::archive::{self, Unpacked};
 use crate::formats::files::{Content, Entry, Refusal};
@@ -18,8 +19,7 @@ use crate::model::{
     Author, Digest, Digester, Error, HandIn, Notes, Origin, Result, SourceFile, StudentId, SuiteName, Work,
     zone,
 };
-use crate::runner::languages;
-use crate::runner::source::is_header;
+use crate::source::is_header;
 
 /// How many of the files that are passed over are named, before the rest are counted.
 const MOST_NAMED: usize = 12;
@@ -49,7 +49,7 @@ struct FoundWork<'a> {
 }
 
 pub fn is_program(file: &Entry) -> bool {
-    !file.is_folder() && languages::of_file(&file.name).is_some()
+    !file.is_folder() && file.language().is_some()
 }
 
 impl StudentFiles {
@@ -293,7 +293,7 @@ pub(super) fn path_from(top: &Entry, file: &Entry) -> String {
 
 /// Names files, with code first, and a tool's whole folder as one. `None` if there are none.
 pub(super) fn in_few_words(files: &[&Entry]) -> Option<String> {
-    let clutter = clutter::folders(files.iter().map(|file| file.name.as_str()));
+    let clutter = clutter::folders(files.iter().map(|file| Placed::by_name(file)));
     let named = |file: &'_ &Entry| match clutter.holding(&file.name) {
         Some(folder) => (1, folder.to_owned()),
         None => (if holds_code(file) { 0 } else { 2 }, file.name.clone()),

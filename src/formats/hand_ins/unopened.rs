@@ -2,7 +2,6 @@
 
 use crate::formats::files::Entry;
 use crate::model::text::list;
-use crate::runner::languages;
 
 const UNPACK: &str = "unpack it, or send a .zip";
 pub const SAVE_AS_TEXT: &str = "save the code as a plain text file, such as main.py, and hand that in";
@@ -37,8 +36,9 @@ const FOREIGN_LANGUAGES: [(&str, &str); 11] = [
     ("sb3", "Scratch"),
 ];
 
-pub fn known_languages() -> String {
-    list(languages::all().map(|language| language.title), "or")
+/// Lists the languages that `file` could have been written in.
+pub fn known_languages(file: &Entry) -> String {
+    list(file.languages.all().map(|language| &language.title), "or")
 }
 
 fn has_extension(file: &Entry, extensions: &str) -> bool {
@@ -48,14 +48,14 @@ fn has_extension(file: &Entry, extensions: &str) -> bool {
 
 pub fn foreign_program(file: &Entry) -> Option<String> {
     // A teacher may have added its language.
-    if languages::of_file(&file.name).is_some() {
+    if file.language().is_some() {
         return None;
     }
     let (_, language) = FOREIGN_LANGUAGES.iter().find(|(extensions, _)| has_extension(file, extensions))?;
     Some(format!(
         "{} is in {language}, which is not supported; the judge takes {}",
         file.name,
-        known_languages()
+        known_languages(file)
     ))
 }
 

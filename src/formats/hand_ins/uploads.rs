@@ -2,8 +2,9 @@
 
 use super::by_part::Parts;
 use super::case_names::CaseNames;
+use super::program::Placed;
 use super::program::{clutter, holds_code};
-use super::sheet::{names_of, read_plain, refuse};
+use super::reading::{names_of, read_plain, refuse};
 use super::student_files::{StudentFiles, in_few_words, unpacked};
 use super::unopened::{self, known_languages};
 use crate::formats::files::{Content, Entry};
@@ -11,6 +12,7 @@ use crate::formats::platforms::Attribution;
 use crate::formats::tables::write_csv;
 use crate::model::encoding::decode;
 use crate::model::*;
+use crate::runner::languages::Languages;
 
 /// An upload may unpack to this many times the most that it may weigh, and to this many files.
 const MOST_GROWTH: usize = 16;
@@ -23,13 +25,14 @@ pub struct Uploaded {
     pub notes: Notes,
 }
 
-fn entry(SourceFile { file_name, source }: SourceFile, limits: Limits) -> Entry {
+fn entry(SourceFile { file_name, source }: SourceFile, limits: Limits, languages: &Languages) -> Entry {
     Entry {
         label: file_name.clone(),
         name: file_name,
         content: Content::InMemory(source),
         link_to: None,
         limits,
+        languages: languages.clone(),
     }
 }
 
@@ -39,8 +42,12 @@ fn own_files(label: &str, files: Vec<Entry>) -> StudentFiles {
 }
 
 /// The work that a draft stands for.
-pub fn read_typed(DraftFile { file_name, source, .. }: DraftFile, limits: Limits) -> Result<Work> {
-    let file = entry(SourceFile { file_name: file_name.clone(), source: source.into() }, limits);
+pub fn read_typed(
+    DraftFile { file_name, source, .. }: DraftFile,
+    limits: Limits,
+    languages: &Languages,
+) -> Result<Work> {
+    let file = entry(SourceFile { file_name: file_name.clone(), source: source.into() }, limits, languages);
     let (hand_in, _) =
         own_files(&file_name, vec![file]).read_whole(None, &CaseNames::default(), &mut Notes::new())?;
     hand_in.work.or_else(refuse)
@@ -60,6 +67,7 @@ fn candidates(
     label: &str,
     sheets: bool,
     limits: Limits,
+    languages: &Languages,
     notes: &mut Notes,
 ) -> Result<Vec<Entry>> {
     let unpacking = limits
@@ -67,13 +75,14 @@ fn candidates(
         .with_at_most(Limit::CaseBytes, limits.get(Limit::UploadBytes))
         .with_at_most(Limit::Cells, limits.get(Limit::SourceBytes))
         .with_at_most(Limit::Entries, MOST_FILES);
-    let tops =
-        Vec::from_iter(uploads.into_iter().map(|file| (entry(file, unpacking), Attribution::default())));
+    let tops = Vec::from_iter(
+        uploads.into_iter().map(|file| (entry(file, unpacking, languages), Attribution::default())),
+    );
     let files = unpacked(&Vec::from_iter(&tops)).map_err(|error| match error {
         Error::Limit(_) => Error::limit(format!("{label} holds too much to unpack here")),
         other => other,
     })?;
-    let clutter = clutter::folders(files.iter().map(|(file, _)| file.name.as_str()));
+    let clutter = clutter::folders(files.iter().map(|(file, _)| Placed::by_name(file)));
     let (installed, own): (Vec<Entry>, Vec<Entry>) =
         files.into_iter().map(|(file, _)| file).partition(|file| clutter.holding(&file.name).is_some());
     let (programs, others): (Vec<Entry>, Vec<Entry>) = own.into_iter().partition(holds_code);
@@ -92,9 +101,9 @@ fn candidates(
         [] => refuse(format!("{label} is empty")),
         [only] if let Err(not_text) = read_plain(only) => Err(not_text),
         _ if sheets => sheet_fits.map(|()| others),
-        _ => refuse(format!(
+        [first, ..] => refuse(format!(
             "expected a program in {}, but found only {}",
-            known_languages(),
+            known_languages(first),
             names_of(others.iter())
         )),
     }
@@ -104,10 +113,11 @@ pub fn read_uploads(
     uploads: Vec<SourceFile>,
     Wanted { parts, open, sheets }: &Wanted,
     limits: Limits,
+    languages: &Languages,
 ) -> Result<Uploaded> {
     let label = uploads.first().map(|first| first.file_name.clone()).unwrap_or_default();
     let mut notes = Notes::new();
-    let files = candidates(uploads, &label, *sheets, limits, &mut notes)?;
+    let files = candidates(uploads, &label, *sheets, limits, languages, &mut notes)?;
     let read = |chosen: Option<&SuiteName>| {
         let parts = parts.iter().map(|part| (part.clone(), CaseNames::default())).collect();
         own_files(&label, files.clone()).read(&Parts::new(parts, chosen.cloned()))

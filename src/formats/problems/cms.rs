@@ -6,8 +6,8 @@ use super::tools::{self, Allowed, ProgramFiles};
 use crate::formats::files::Entry;
 use crate::formats::suites::packages::cms::task_config;
 use crate::model::{Aggregation, Checker, Example, Expected, GroupRule, Protocol, Result, ScoreFile};
-use crate::runner::languages;
 use crate::scoring::LINE_SENSITIVE;
+use crate::source::is_header;
 
 pub fn read(reader: &mut ProblemReader) -> Result<()> {
     let task = task_config(&mut reader.files)?;
@@ -62,9 +62,6 @@ pub fn read(reader: &mut ProblemReader) -> Result<()> {
 
 /// A source is preferred, since a binary may be for another machine.
 fn source_or_binary(reader: &ProblemReader, stems: &[&str]) -> Option<Entry> {
-    let named = reader
-        .files
-        .iter()
-        .filter(|file| stems.contains(&file.stem()) && !crate::runner::source::is_header(&file.name));
-    named.min_by_key(|file| (languages::of_file(&file.name).is_none(), !file.extension().is_empty())).cloned()
+    let named = reader.files.iter().filter(|file| stems.contains(&file.stem()) && !is_header(&file.name));
+    named.min_by_key(|file| (file.language().is_none(), !file.extension().is_empty())).cloned()
 }

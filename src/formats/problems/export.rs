@@ -8,7 +8,7 @@ use super::to_latex;
 use crate::model::paths::base_of;
 use crate::model::text::shorten;
 use crate::model::*;
-use crate::runner::languages::{self, C, CPP, CSHARP, GO, JAVA, JAVASCRIPT, PASCAL, PHP, PYTHON, RUST};
+use crate::runner::languages::{C, CPP, CSHARP, GO, JAVA, JAVASCRIPT, Languages, PASCAL, PHP, PYTHON, RUST};
 use crate::scoring::LINE_SENSITIVE;
 
 const ANY_TEXT: &str = include_str!("any_text.py");
@@ -31,20 +31,27 @@ pub enum ExportedFile {
 }
 
 /// The files of a package, and what it could not be made to say.
-#[derive(Default)]
 pub struct PackageExport {
     pub files: Vec<(String, ExportedFile)>,
     pub notes: Notes,
     /// In lower case, since some file systems ignore it.
     taken: HashSet<String>,
+    languages: Languages,
 }
 
 pub fn is_a_script(name: &str) -> bool {
     name.ends_with("/build") || name.ends_with("/run")
 }
 
-pub fn export(suite: &Suite, package: &Package, cases: &[TestCase], data: &[CaseData]) -> PackageExport {
-    let mut export = PackageExport::default();
+pub fn export(
+    suite: &Suite,
+    package: &Package,
+    cases: &[TestCase],
+    data: &[CaseData],
+    languages: Languages,
+) -> PackageExport {
+    let mut export =
+        PackageExport { files: Vec::new(), notes: Notes::new(), taken: HashSet::new(), languages };
     export.add_settings(suite, package);
     export.add_statement(package);
     export.add_programs(package);
@@ -130,8 +137,8 @@ impl PackageExport {
 
     fn add_tool(&mut self, folder: &str, name: &str, tool: &Tool) {
         match &tool.files[..] {
-            [file] if languages::of_file(&file.name).is_some() => {
-                let is_kept = languages::of_file(name).is_some();
+            [file] if self.languages.of_file(&file.name).is_some() => {
+                let is_kept = self.languages.of_file(name).is_some();
                 let path = self.unused(folder, if is_kept { name } else { &file.name });
                 self.files.push((path, ExportedFile::Stored(file.digest)));
             }
@@ -154,7 +161,7 @@ impl PackageExport {
     fn add_adapted(&mut self, folder: &str, tool: &Tool, script: &str) {
         let path = self.add_folder(folder, "adapted", tool, "program/");
         let entry = format!("'program/{}'", tool.files[0].name.replace('\'', "'\\''"));
-        let (build, run) = match languages::of_file(&tool.files[0].name).map(|language| language.id) {
+        let (build, run) = match self.languages.of_file(&tool.files[0].name).map(|language| language.id) {
             Some(CPP) => (format!("c++ -O2 -o built {entry}"), "\"$here/built\"".into()),
             Some(C) => (format!("cc -O2 -o built {entry} -lm"), "\"$here/built\"".into()),
             Some(RUST) => (format!("rustc -O -o built {entry}"), "\"$here/built\"".into()),
@@ -195,7 +202,7 @@ impl PackageExport {
         }
         if let (Some(tool), Some((folder, stem))) = (&package.generator, GENERATOR.split_once('/')) {
             let language = match &tool.files[..] {
-                [only] => languages::of_file(&only.name),
+                [only] => self.languages.of_file(&only.name),
                 _ => None,
             };
             self.add_tool(

@@ -4,7 +4,6 @@ use super::reader::ProblemReader;
 use super::statement;
 use super::tools::{self, Allowed, ProgramFiles};
 use crate::model::{Result, SAMPLE_GROUP};
-use crate::runner::languages;
 
 /// How many of a folder's loose programs are read, in case one is the solution or the generator.
 const MOST_PROGRAMS: usize = 50;
@@ -21,7 +20,7 @@ pub fn read(reader: &mut ProblemReader) -> Result<()> {
         let is_linked = reader.package.statement_files.iter().any(|linked| file.name.ends_with(&linked.name));
         Some(&file.name) != chosen.as_ref() && !is_linked
     });
-    for file in files.iter().filter(|file| languages::of_file(&file.name).is_some()).take(MOST_PROGRAMS) {
+    for file in files.iter().filter(|file| file.language().is_some()).take(MOST_PROGRAMS) {
         // Nothing may need this file, so it is no fault if it cannot be read.
         let program = tools::read(reader, &ProgramFiles::of_file(file), Allowed::AlsoScripts, None);
         reader.unused_programs.extend(program.ok().flatten());

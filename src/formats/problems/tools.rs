@@ -6,7 +6,8 @@ use super::reader::ProblemReader;
 use crate::formats::files::{Entry, tree};
 use crate::model::encoding::decode;
 use crate::model::{Advice, Error, MIB, PackageFile, Result, Tool};
-use crate::runner::languages::{self, C, CPP};
+use crate::runner::languages::{C, CPP, Languages};
+use crate::source::{is_header, normalize};
 
 /// A program is held in memory to be compiled.
 const MOST_BYTES: usize = 32 * MIB;
@@ -34,8 +35,8 @@ impl ProgramFiles {
     /// With the headers that it may include.
     pub fn with_headers(file: &Entry, others: &[Entry]) -> Self {
         let mut program = Self::of_file(file);
-        let is_c = languages::of_file(&file.name).is_some_and(|language| [C, CPP].contains(&language.id));
-        let headers = others.iter().filter(|other| is_c && crate::runner::source::is_header(&other.name));
+        let is_c = file.language().is_some_and(|language| [C, CPP].contains(&language.id));
+        let headers = others.iter().filter(|other| is_c && is_header(&other.name));
         program.files.extend(headers.map(|header| Entry { name: header.base().into(), ..header.clone() }));
         program
     }
@@ -104,7 +105,8 @@ pub fn read(
         Allowed::AlsoScripts => ["build", "run"].into_iter().find_map(named),
         Allowed::StudentsLanguages => None,
     };
-    let entry = match (script.or(entry_point.and_then(named)).or(main_source(&files)), &mut files[..]) {
+    let main = program.files.first().and_then(|first| main_source(&files, &first.languages));
+    let entry = match (script.or(entry_point.and_then(named)).or(main), &mut files[..]) {
         (Some(entry), _) => entry,
         (None, [(name, content)]) if allowed == Allowed::AlsoScripts && runs_as_it_is(name, content) => {
             *name = "run".into();
@@ -117,7 +119,7 @@ pub fn read(
     for (name, mut content) in files {
         // A shell takes a carriage return for part of a word.
         if ["build", "run"].contains(&name.as_str()) && !content.starts_with(ELF) {
-            content = crate::runner::source::tidy(&content).into();
+            content = normalize(&content).into();
         }
         tool.files.push(PackageFile { name, digest: reader.stage_bytes(&content)? });
     }
@@ -135,12 +137,12 @@ fn runs_as_it_is(name: &str, content: &[u8]) -> bool {
 }
 
 /// The likeliest entry point among the files in a known language.
-fn main_source(files: &[(String, Vec<u8>)]) -> Option<usize> {
+fn main_source(files: &[(String, Vec<u8>)], languages: &Languages) -> Option<usize> {
     let likelihood = |(name, content): &(String, Vec<u8>)| {
         if name.ends_with(".txt") || is_python_2(content) {
             return None;
         }
-        let language = languages::of_file(name)?;
+        let language = languages.of_file(name)?;
         let is_named_so = ["main", "__main__"].contains(&name.split('.').next()?.to_lowercase().as_str());
         let has_main = ["main(", "main (", "__main__"].iter().any(|sign| decode(content).contains(sign));
         Some((language.id == CPP, is_named_so, has_main))

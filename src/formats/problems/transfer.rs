@@ -13,6 +13,7 @@ use crate::formats::suites::layout::answers_beside;
 use crate::local_files::disk_error;
 use crate::model::text::{quote, shorten};
 use crate::model::{Error, FilePiece, FileRole, Limit, Limits, NAME_BYTES, PIECE_BYTES, Result};
+use crate::runner::languages::Languages;
 
 /// Reads the files that `problem add` is given, a piece at a time. One that many links lead to is read once.
 pub struct ProblemOutbox {
@@ -134,6 +135,7 @@ fn check_name(name: &str) -> Result<()> {
 pub struct ProblemInbox {
     source: String,
     limits: Limits,
+    languages: Languages,
     spool: Spool,
     files: Vec<(FileRole, Entry)>,
     places: HashMap<(FileRole, String), usize>,
@@ -141,10 +143,10 @@ pub struct ProblemInbox {
 }
 
 impl ProblemInbox {
-    pub fn new(source: &str, scratch: &Path, limits: Limits) -> Result<Self> {
+    pub fn new(source: &str, scratch: &Path, limits: Limits, languages: Languages) -> Result<Self> {
         let source = source.trim_end_matches('/').into();
         let spool = Spool::within(scratch).map_err(disk_error)?;
-        Ok(Self { source, limits, spool, files: Vec::new(), places: HashMap::new(), bytes: 0 })
+        Ok(Self { source, limits, languages, spool, files: Vec::new(), places: HashMap::new(), bytes: 0 })
     }
 
     pub fn add(&mut self, FilePiece { name, data, same_as, unreadable, role, .. }: FilePiece) -> Result<()> {
@@ -173,6 +175,7 @@ impl ProblemInbox {
             content: Content::Spooled(spooled),
             link_to: None,
             limits: self.limits,
+            languages: self.languages.clone(),
         };
         if let Some(cause) = unreadable {
             entry.content = Content::Refused(Refusal::Reported(shorten(&cause, NAME_BYTES).into()));

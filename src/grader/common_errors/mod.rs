@@ -13,8 +13,10 @@ use self::table::{COMMON_ERRORS, CommonError, Sign};
 use super::ending::died_reading;
 use crate::model::text::{printable, shorten};
 use crate::model::{CaseOutcome, Hint, LanguageId, Result, SAMPLE_GROUP, SourceFile, TestCase, Verdict};
-use crate::runner::{Compiled, Conditions, languages, lexer, source};
+use crate::runner::languages::Languages;
+use crate::runner::{Compiled, Conditions};
 use crate::sandbox::{Ending, Outcome, Overrun};
+use crate::source::{ParsedSource, normalize_code};
 use crate::tasks::blocking;
 
 /// How many samples are looked at, or else how many hidden cases.
@@ -76,6 +78,7 @@ impl SymptomLog {
 
 /// Everything that a common error may be recognised by.
 pub struct ErrorEvidence {
+    language: Option<LanguageId>,
     files: Vec<SourceFile>,
     /// The compiler's words, as an error if it refused the program.
     compiler: Result<String, String>,
@@ -86,9 +89,14 @@ pub struct ErrorEvidence {
 }
 
 impl ErrorEvidence {
-    pub fn new(files: &[SourceFile], compiled: &Compiled) -> Self {
-        let compiler = compiled.program.as_ref().map(|_| compiled.warnings.clone()).map_err(String::clone);
+    pub fn new(files: &[SourceFile], compiled: &Compiled, languages: &Languages) -> Self {
+        let compiler = match &compiled.program {
+            Ok(_) => Ok(compiled.warnings.clone()),
+            Err(error) => Err(error.message.clone()),
+        };
+        let language = files.first().and_then(|entry| languages.of_file(&entry.file_name));
         Self {
+            language: language.map(|language| language.id),
             files: files.into(),
             compiler,
             failures: Vec::new(),
@@ -148,12 +156,11 @@ fn seen_if(is_there: bool) -> Sighting {
 
 impl<'a> Examination<'a> {
     fn new(evidence: &'a ErrorEvidence) -> Option<Self> {
-        let language = languages::of_file(&evidence.files.first()?.file_name)?.id;
+        let language = evidence.language?;
         let whole: String =
-            evidence.files.iter().map(|file| source::tidy_code(&file.source, language) + "\n").collect();
-        let text = lexer::without_comments(&whole, language);
-        let code = lexer::code(&whole, language);
-        Some(Self { evidence, language, text, code })
+            evidence.files.iter().map(|file| normalize_code(&file.source, language) + "\n").collect();
+        let parsed = ParsedSource::new(&whole, language);
+        Some(Self { evidence, language, text: parsed.without_comments(), code: parsed.code() })
     }
 
     fn hint(&self) -> Option<Hint> {

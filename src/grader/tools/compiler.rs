@@ -5,13 +5,12 @@ use std::sync::Arc;
 use crate::cache::Cache;
 use crate::grader::own_problem::OwnProblem;
 use crate::model::{Digest, PackageFile, Python, Result, SourceFile, Tool};
-use crate::runner::{Program, Runner};
+use crate::runner::{CompileError, Program, Runner};
 
 /// How many programs are kept compiled.
 const KEPT_TOOLS: u64 = 100;
 
-/// A program, or else the compiler's messages.
-type CompiledTool = Result<Arc<dyn Program>, String>;
+type CompiledTool = Result<Arc<dyn Program>, CompileError>;
 
 pub struct ToolCompiler {
     runner: Arc<dyn Runner>,

@@ -43,7 +43,8 @@ impl<'a> ToolRunner<'a> {
             Some(executor) => executor,
             None => {
                 let refused = |words| Error::Internal(format!("{} does not compile: {words}", tool.name));
-                self.compiler.compile(problem, tool, None).await?.map_err(refused)?.executor().await?
+                let compiled = self.compiler.compile(problem, tool, None).await?;
+                compiled.map_err(|error| refused(error.message))?.executor().await?
             }
         };
         Ok(&mut **self.executors.entry(digest).or_insert(executor))

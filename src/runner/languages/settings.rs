@@ -7,8 +7,9 @@ use std::sync::Mutex;
 use bytes::Bytes;
 use serde_yaml_ng::{Mapping, Value};
 
-use super::built_in::BUILT_IN;
-use super::{Language, TABLE, all_kept, kept};
+use super::built_in;
+use super::language::Language;
+use super::table::Languages;
 use crate::model::LanguageId;
 use crate::model::encoding::decode;
 use crate::model::text::{is_unprintable, list, quote};
@@ -31,30 +32,60 @@ const MOST_EXTRA_MIB: u64 = 4096;
 /// The file, which is read again whenever it may matter, so that no daemon needs restarting.
 pub struct SettingsFile {
     path: PathBuf,
-    /// What it last held, and any mistake in that.
-    last: Mutex<(Bytes, Result<(), String>)>,
+    last: Mutex<LastRead>,
+}
+
+struct LastRead {
+    text: Bytes,
+    mistake: Option<String>,
+    /// From the last text that had no mistake.
+    languages: Languages,
+    /// How many times `languages` has been replaced.
+    revision: u64,
 }
 
 impl SettingsFile {
     pub fn new(path: PathBuf) -> Self {
-        Self { path, last: Mutex::new((Bytes::new(), Ok(()))) }
+        let last =
+            LastRead { text: Bytes::new(), mistake: None, languages: Languages::built_in(), revision: 0 };
+        Self { path, last: Mutex::new(last) }
     }
 
-    /// Makes what it now says the table of languages. With a mistake in it, the table stays as it was.
-    pub fn apply(&self) -> Result<Bytes, String> {
+    /// The languages as they were last read.
+    pub fn languages(&self) -> Languages {
+        locked(&self.last).languages.clone()
+    }
+
+    /// A number that changes whenever the languages do.
+    pub fn revision(&self) -> u64 {
+        locked(&self.last).revision
+    }
+
+    /// Reads the file again, and gives its text. With a mistake in it, the languages stay as they were.
+    pub fn reload(&self) -> Result<Bytes, String> {
         let mut last = locked(&self.last);
-        let file = self.path.display().to_string();
-        let bytes = match std::fs::read(&self.path) {
+        let file = self.path.display();
+        let text = match std::fs::read(&self.path) {
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 self.check_its_name().map(|()| Vec::new())?
             }
             read => read.map_err(|error| format!("cannot read {file}: {error}"))?,
         };
-        if bytes != last.0 {
-            let applied = parse(&file, &decode(&bytes)).map(|table| *locked(&TABLE) = table.leak());
-            *last = (bytes.into(), applied);
+        if text != last.text {
+            match parse(&file.to_string(), &decode(&text)) {
+                Ok(table) => {
+                    last.languages = Languages::new(table);
+                    last.revision += 1;
+                    last.mistake = None;
+                }
+                Err(mistake) => last.mistake = Some(mistake),
+            }
+            last.text = text.into();
         }
-        last.1.clone().map(|()| last.0.clone())
+        match &last.mistake {
+            Some(mistake) => Err(mistake.clone()),
+            None => Ok(last.text.clone()),
+        }
     }
 
     pub fn replace(&self, text: &[u8]) -> std::io::Result<()> {
@@ -77,9 +108,10 @@ impl SettingsFile {
 
     /// For `doctor`.
     pub fn describe(&self) -> Result<String, String> {
-        self.apply()?;
-        let set = super::toolchains().iter().filter(|language| language.set_at.is_some());
-        Ok(match list(set.map(|language| language.name), "and") {
+        self.reload()?;
+        let languages = self.languages();
+        let set = languages.toolchains().iter().filter(|language| language.set_at.is_some());
+        Ok(match list(set.map(|language| &language.name), "and") {
             names if names.is_empty() => {
                 format!("none; {} can add a language or change flags", self.path.display())
             }
@@ -102,7 +134,7 @@ fn parse(file: &str, text: &str) -> Result<Vec<Language>, String> {
             ));
         }
     };
-    let mut table = BUILT_IN.to_vec();
+    let mut table = built_in::all();
     for (name, fields) in &entries {
         let name = as_text(name).unwrap_or_default();
         let entry = LanguageEntry { file, text, name: &name, fields };
@@ -253,27 +285,25 @@ impl LanguageEntry<'_> {
     fn change(&self, language: &mut Language) -> Result<(), String> {
         self.check_keys(BUILT_IN_KEYS, &format!("{} is built in", self.name))?;
         let flags = |key: &str, command: &str, other_key: &str| match self.command(key)? {
-            flags if flags.is_empty() || command.contains(&key.replace('_', "-")) => {
-                Ok(kept(&flags.join(" ")))
-            }
+            flags if flags.is_empty() || command.contains(&key.replace('_', "-")) => Ok(flags.join(" ")),
             _ => self.fault(key, format!("{} takes no {key}, only {other_key}", self.name)),
         };
-        language.compile_flags = flags("compile_flags", language.compile[0], "run_flags")?;
-        language.run_flags = flags("run_flags", language.run, "compile_flags")?;
+        language.compile_flags = flags("compile_flags", &language.compile[0], "run_flags")?;
+        language.run_flags = flags("run_flags", &language.run, "compile_flags")?;
         if !language.compile_flags.is_empty() {
             language.standard = None;
         }
         language.extra_memory_mib = self.extra_memory()?.unwrap_or(language.extra_memory_mib);
-        language.set_at = Some(kept(&self.place(self.name)));
+        language.set_at = Some(self.place(self.name));
         Ok(())
     }
 
     fn added(&self, known: &[Language]) -> Result<Language, String> {
         let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || "-_".contains(c);
         let is_meant = |other: &&Language| {
-            [other.name, other.title]
-                .iter()
-                .chain(other.extensions)
+            [&other.name, &other.title]
+                .into_iter()
+                .chain(&other.extensions)
                 .any(|word| word.eq_ignore_ascii_case(self.name))
         };
         if let Some(other) = known.iter().find(is_meant) {
@@ -293,19 +323,19 @@ impl LanguageEntry<'_> {
             return self.fault("reads", format!("expected a whole path, from /, found {}", quote(path)));
         }
         let mut language = Language {
-            extensions: all_kept(&self.extensions(known)?),
-            reads: all_kept(&reads),
+            extensions: self.extensions(known)?,
+            reads,
             needs: ToolchainNeeds::ALL,
             gives_the_cause_first: true,
             looks_beside_itself: &["./"],
             extra_memory_mib: self.extra_memory()?.unwrap_or(0),
-            out_of_memory: all_kept(self.text("out_of_memory")?.as_slice()),
-            set_at: Some(kept(&self.place(self.name))),
-            ..Language::new(LanguageId(kept(self.name)), kept(&title))
+            out_of_memory: Vec::from_iter(self.text("out_of_memory")?),
+            set_at: Some(self.place(self.name)),
+            ..Language::new(LanguageId::Added(known.len()), self.name, &title)
         };
         self.add_commands(&mut language)?;
         // Without it, a toolchain that does not work would give every student a zero.
-        language.probe = kept(&self.required("test", "a program that prints ok")?);
+        language.probe = self.required("test", "a program that prints ok")?;
         Ok(language)
     }
 
@@ -314,7 +344,7 @@ impl LanguageEntry<'_> {
         let bare = |word: &String| word.trim_matches(['.', ',']).to_ascii_lowercase();
         let extensions = Vec::from_iter(self.words(KEY)?.iter().map(bare));
         for extension in &extensions {
-            let owner = known.iter().find(|other| other.extensions.contains(&extension.as_str()));
+            let owner = known.iter().find(|other| other.extensions.contains(extension));
             if let Some(owner) = owner {
                 return self.fault(KEY, format!(".{extension} is an extension of {} already", owner.title));
             }
@@ -356,10 +386,10 @@ impl LanguageEntry<'_> {
         if tools.is_empty() {
             return self.fault("run", "expected an interpreter first, since there is no `compile`");
         }
-        language.tools = all_kept(&tools[..1]);
-        language.runtime = tools.get(1).map(|runtime| kept(runtime));
-        language.compile = all_kept(&[compile.join(" ")]);
-        language.run = kept(&run.join(" "));
+        language.tools = tools[..1].to_vec();
+        language.runtime = tools.get(1).cloned();
+        language.compile = vec![compile.join(" ")];
+        language.run = run.join(" ");
         Ok(())
     }
 }

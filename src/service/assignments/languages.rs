@@ -1,8 +1,8 @@
 //! Which languages there are, and which of them an assignment takes.
 
 use crate::model::*;
-use crate::runner::languages::{self, Language};
-use crate::service::{Caller, Service};
+use crate::runner::languages::{Language, Languages};
+use crate::service::{Caller, Service, Teacher};
 
 impl Caller {
     /// A mistake in the teacher's settings stops the teacher, who can mend it. Anybody else's work is taken, and waits.
@@ -14,20 +14,32 @@ impl Caller {
         };
         match (self, service.runner.read_settings()) {
             (Self::Teacher(_), Err(mistake)) => Err(Error::conflict(mistake.0)),
-            _ => Ok(languages::named()),
+            _ => Ok(service.languages().named()),
         }
     }
 }
 
+impl Teacher {
+    pub fn languages(&self) -> Languages {
+        self.service.languages()
+    }
+}
+
 impl Service {
-    /// Takes up any change to the teacher's settings. With a mistake in them, the languages stay as they were.
-    pub fn refresh_languages(&self) {
+    /// The languages as of the last time that the teacher's settings were read.
+    pub fn languages(&self) -> Languages {
+        self.runner.languages()
+    }
+
+    /// Reads the teacher's settings again. With a mistake in them, the languages stay as they were.
+    pub fn reload_languages(&self) -> Languages {
         _ = self.runner.read_settings();
+        self.languages()
     }
 
     /// Those that this machine or a worker has tools for.
     pub(in crate::service) async fn installed_languages(&self) -> Vec<LanguageVersion> {
-        self.queue.with_workers_languages(self.runner.languages().await)
+        self.queue.with_workers_languages(self.runner.installed_languages().await)
     }
 
     /// The names, as they are stored, of languages as they were typed. `kept` are the assignment's already.
@@ -36,10 +48,10 @@ impl Service {
         typed: &[String],
         kept: &[String],
     ) -> Result<Vec<String>> {
-        self.refresh_languages();
+        let languages = self.reload_languages();
         let mut names = Vec::new();
         for word in typed {
-            let name = if kept.contains(word) { word.clone() } else { languages::find(word)?.name.into() };
+            let name = if kept.contains(word) { word.clone() } else { languages.find(word)?.name.clone() };
             if !names.contains(&name) {
                 names.push(name);
             }
@@ -49,12 +61,17 @@ impl Service {
 }
 
 /// Refuses a new program that the assignment does not take.
-pub fn check_allowed(assignment: &Assignment, language: &Language, file_name: &str) -> Result<()> {
-    if assignment.rules.allows(language.id) {
+pub fn check_allowed(
+    assignment: &Assignment,
+    languages: &Languages,
+    language: &Language,
+    file_name: &str,
+) -> Result<()> {
+    if assignment.rules.allows(&language.name) {
         return Ok(());
     }
     let name = &assignment.name;
-    let allowed = languages::titles(&assignment.rules.languages, "or");
+    let allowed = languages.titles(&assignment.rules.languages, "or");
     let cause =
         format!("{} is in {}, but {name} takes only {allowed}", text::printable(file_name), language.title);
     Err(Error::invalid("program.file_name", cause))
@@ -64,13 +81,14 @@ pub fn check_allowed(assignment: &Assignment, language: &Language, file_name: &s
 ///
 /// One that a teacher has asked for is offered even before it is `installed`, since work in it is kept.
 pub fn offered(
+    languages: &Languages,
     installed: &[LanguageVersion],
     rules: &Rules,
     pythons: &[Option<Python>],
 ) -> Vec<LanguageVersion> {
     let mut offered: Vec<LanguageVersion> = Vec::new();
-    for language in languages::all().filter(|language| rules.allows(language.id)) {
-        for used in pythons.iter().map(|python| language.run_by(*python)) {
+    for language in languages.all().filter(|language| rules.allows(&language.name)) {
+        for used in pythons.iter().map(|python| languages.toolchain_for(language, *python)) {
             let is_asked_for = !rules.languages.is_empty() || used.name != language.name;
             let found = installed.iter().find(|found| found.name == used.name).cloned();
             let shown = found.or(is_asked_for.then(|| used.with_version("not installed yet".into())));

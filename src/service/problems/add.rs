@@ -15,7 +15,7 @@ use crate::grader::{Batched, Extent, Grader, LoadedSuite, OwnProblem, SolvedInpu
 use crate::local_files::{LocalFile, Staging};
 use crate::model::text::{gist, quote, shorten, some_of};
 use crate::model::*;
-use crate::runner::languages::{self, C, CPP, GO, PASCAL, RUST};
+use crate::runner::languages::{C, CPP, GO, Languages, PASCAL, RUST};
 use crate::scoring::{self, Matching};
 use crate::service::{Service, Teacher};
 use crate::store::Tx;
@@ -80,7 +80,8 @@ impl ProblemUpload {
             None => Vec::new(),
         };
         let grader = service.queue.grader();
-        let mut admission = Admission { grader, new, plan, staging, groups, least_time_limit_ms };
+        let languages = service.languages();
+        let mut admission = Admission { grader, languages, new, plan, staging, groups, least_time_limit_ms };
         admission.compile().await?;
         admission.validate_and_answer().await?;
         let cases = admission.cases()?;
@@ -174,6 +175,7 @@ fn check_plan(
 /// A new problem, while its programs are being tried.
 struct Admission<'a> {
     grader: &'a Grader,
+    languages: Languages,
     new: NewProblem,
     plan: SuitePlan,
     staging: Staging,
@@ -367,8 +369,10 @@ impl Admission<'_> {
                     .await?;
         } else if timings.is_empty() {
             // One that works is enough, and those that are compiled to machine code are the likeliest to be quick.
+
             accepted.sort_by_key(|tool| {
-                languages::of_file(&tool.files[0].name)
+                self.languages
+                    .of_file(&tool.files[0].name)
                     .map(|language| ![C, CPP, GO, PASCAL, RUST].contains(&language.id))
             });
             for tool in &accepted {

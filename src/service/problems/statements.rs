@@ -77,7 +77,8 @@ impl Service {
             scoring::handing_in(assignment, rulings, tries_a_minute, &zone::local())
         }));
         let rules = set_as.map(|(assignment, _)| assignment.rules.clone()).unwrap_or_default();
-        sections.push(scoring::languages(&offered(&self.installed_languages().await, &rules, &pythons)));
+        let installed = self.installed_languages().await;
+        sections.push(scoring::languages(&offered(&self.languages(), &installed, &rules, &pythons)));
         Ok(sections.join("\n"))
     }
 }

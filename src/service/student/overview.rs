@@ -3,6 +3,7 @@
 use super::reading::standing_in;
 use super::view::{OwnSubmission, StudentAssignment, StudentComment, StudentRun};
 use crate::model::*;
+use crate::runner::languages::Languages;
 use crate::scoring::Section;
 use crate::service::Student;
 use crate::service::assignments::languages::offered;
@@ -20,7 +21,10 @@ pub struct Task {
     pub own: StudentAssignment,
     pub part: SuiteName,
     pub statement: Vec<Section>,
+    /// The languages that are offered for it.
     pub languages: Vec<LanguageVersion>,
+    /// Every language of the judge, since earlier work and uploads may be in any.
+    pub all_languages: Languages,
     pub draft: Option<Draft>,
     /// The language that they last wrote in, anywhere.
     pub usual_file_name: Option<String>,
@@ -52,6 +56,7 @@ impl Student {
     /// With up to `most` of their submissions.
     pub async fn task(&self, name: &TaskName, most: usize) -> Result<Task> {
         let installed = self.service.installed_languages().await;
+        let all_languages = self.service.languages();
         let mut db = self.service.store.snapshot().await?;
         let found = self.own_part(&mut db, name).await?;
         let own = standing_in(&mut db, found.assignment.clone(), &found.student).await?;
@@ -64,7 +69,8 @@ impl Student {
         let suite = db.suite(&found.part.suite, Some(found.part.version)).await?;
         Ok(Task {
             statement: statement_of(&mut db, &suite).await?,
-            languages: offered(&installed, &found.assignment.rules, &[suite.settings.python]),
+            languages: offered(&all_languages, &installed, &found.assignment.rules, &[suite.settings.python]),
+            all_languages,
             draft: found.draft(&mut db, None).await?,
             usual_file_name: db.last_file_name(&found.student).await?,
             earlier_drafts: db.earlier_drafts(found.key()).await?,

@@ -2,7 +2,6 @@
 
 use crate::model::text::is_unprintable;
 use crate::model::*;
-use crate::runner::languages;
 use crate::service::{Student, Teacher};
 use crate::store::{Db, Tx, WorkKey};
 
@@ -63,7 +62,8 @@ impl Student {
     /// An editor sends only a text and its language. While that stays the same, the text is still the same file
     /// of the same program.
     pub async fn as_edited(&self, task: &TaskName, typed: DraftFile) -> Result<DraftFile> {
-        let language = |file: &DraftFile| languages::of_file(&file.file_name).map(|language| language.id);
+        let languages = self.service.languages();
+        let language = |file: &DraftFile| languages.of_file(&file.file_name).map(|language| language.id);
         Ok(match self.in_editor(task).await? {
             Some(old) if language(&old).is_some() && language(&old) == language(&typed) => {
                 DraftFile { source: typed.source, ..old }

@@ -6,7 +6,6 @@ use crate::identity::parts;
 use crate::identity::repeats::{LatestSubmissions, Retiming, retiming, submitted_before};
 use crate::model::text::{how_late, list, quote};
 use crate::model::*;
-use crate::runner::languages;
 use crate::scoring::{Rulings, bind_sheet, seconds_late};
 use crate::service::Service;
 use crate::service::assignments::languages::check_allowed;
@@ -21,6 +20,7 @@ pub struct CheckedWork {
     /// Work that does not fit the suite or the rules as they are now may still repeat work that fitted before.
     pub stored: Result<StoredWork>,
     is_a_program: bool,
+    is_slow_to_compile: bool,
     /// For its run.
     note: Option<String>,
 }
@@ -28,7 +28,13 @@ pub struct CheckedWork {
 impl CheckedWork {
     /// Stands for a sheet that is only to be matched to its student.
     pub fn unread(digest: Digest) -> Self {
-        Self { digest, stored: Ok(StoredWork::Sheet(0, Vec::new())), is_a_program: false, note: None }
+        Self {
+            digest,
+            stored: Ok(StoredWork::Sheet(0, Vec::new())),
+            is_a_program: false,
+            is_slow_to_compile: false,
+            note: None,
+        }
     }
 }
 
@@ -53,22 +59,24 @@ impl Service {
     ) -> Result<CheckedWork> {
         program.check(self.limits())?;
         let file_name = &program.entry.file_name;
+        let mut languages = self.languages();
         // It may be in a language that a teacher has just added.
-        if languages::of_file(file_name).is_none() {
-            self.refresh_languages();
+        if languages.of_file(file_name).is_none() {
+            languages = self.reload_languages();
         }
-        let language = if file_name.len() <= NAME_BYTES { languages::of_file(file_name) } else { None };
+        let language = if file_name.len() <= NAME_BYTES { languages.of_file(file_name) } else { None };
         let Some(language) = language else {
-            let known = list(languages::all().map(|language| format!(".{}", language.extensions[0])), "or");
+            let known = list(languages.all().map(|language| format!(".{}", language.extensions[0])), "or");
             let cause = format!("expected a file name that ends in {known}, found {}", quote(file_name));
             return Err(Error::invalid("program.file_name", cause));
         };
-        let digest = program_digest(&program, language.id);
-        let allowed = check_allowed(assignment, language, file_name);
+        let digest = program_digest(&program, &language.name);
+        let allowed = check_allowed(assignment, &languages, language, file_name);
         Ok(CheckedWork {
             digest,
             stored: allowed.map(|()| StoredWork::Program(program)),
             is_a_program: true,
+            is_slow_to_compile: language.is_slow_to_compile,
             note: None,
         })
     }
@@ -99,7 +107,7 @@ impl Service {
             let stored = bound.map(|bound| {
                 StoredWork::Sheet(version, bound.answers.into_iter().enumerate().map(numbered).collect())
             });
-            Ok(CheckedWork { digest, stored, is_a_program: false, note })
+            Ok(CheckedWork { digest, stored, is_a_program: false, is_slow_to_compile: false, note })
         })
         .await
     }
@@ -107,9 +115,9 @@ impl Service {
 
 // Stored work is known again by these two digests, so how they are made must never change.
 
-fn program_digest(program: &Sources, language: LanguageId) -> Digest {
+fn program_digest(program: &Sources, language_name: &str) -> Digest {
     let source = &program.entry.source;
-    let hash = blake3::Hasher::new().update(language.0.as_bytes()).update(b"\0").update(source).finalize();
+    let hash = blake3::Hasher::new().update(language_name.as_bytes()).update(b"\0").update(source).finalize();
     let mut digest = Digest(hash.into());
     for other in &program.others {
         digest = Digester::default().add(digest.0).add(&other.file_name).add(&other.source).finish();
@@ -259,12 +267,7 @@ impl Intake<'_> {
     }
 
     fn line_for(&self, work: &CheckedWork) -> Line {
-        let language = match &work.stored {
-            Ok(StoredWork::Program(program)) => languages::of_file(&program.entry.file_name),
-            _ => None,
-        };
-        let is_slow = language.is_some_and(|language| language.is_slow_to_compile);
-        if self.line == Line::Single && is_slow { Line::SlowToCompile } else { self.line }
+        if self.line == Line::Single && work.is_slow_to_compile { Line::SlowToCompile } else { self.line }
     }
 
     pub fn seconds_late(&self, timing: Timing, rulings: &Rulings) -> Option<i64> {

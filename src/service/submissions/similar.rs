@@ -6,7 +6,7 @@ use crate::grader::FileSource;
 use crate::model::text::some_of;
 use crate::model::*;
 use crate::report::similar_page;
-use crate::runner::source::{as_text, language_of};
+use crate::runner::languages::Languages;
 use crate::service::{CaseQuery, Service, Teacher};
 use crate::similarity::{self, Candidate, Evidence, Findings, SharedWrongAnswer};
 use crate::store::Db;
@@ -15,7 +15,7 @@ use crate::tasks::blocking;
 impl Teacher {
     pub async fn similar(&self, query: SimilarityQuery) -> Result<Findings> {
         let service = &*self.service;
-        service.refresh_languages();
+        let languages = service.reload_languages();
         for file in &query.starter {
             service.limits().check(Limit::SourceBytes, file.source.len(), "a file of starter code")?;
         }
@@ -34,9 +34,9 @@ impl Teacher {
                 (Some(assignment), notes, suites)
             }
         };
-        let mut starter = Vec::from_iter(query.starter.iter().map(as_text));
+        let mut starter = Vec::from_iter(query.starter.iter().map(|file| languages.source_text(file)));
         for suite in &suites {
-            starter.extend(service.attached_sources(suite).await?);
+            starter.extend(service.attached_sources(suite, &languages).await?);
         }
         let assignments = match &asked_about {
             Some(only) if !query.all_classes => vec![only.clone()],
@@ -45,7 +45,8 @@ impl Teacher {
         let mut candidates = Vec::new();
         for assignment in &assignments {
             let is_asked_about = asked_about.as_ref().is_none_or(|own| own.name == assignment.name);
-            let (mut own, sheets) = service.candidates(assignment, &suites, query.all_classes).await?;
+            let (mut own, sheets) =
+                service.candidates(assignment, &suites, query.all_classes, &languages).await?;
             own.iter_mut().for_each(|candidate| candidate.is_asked_about = is_asked_about);
             candidates.append(&mut own);
             if is_asked_about && !sheets.is_empty() {
@@ -83,14 +84,14 @@ impl Teacher {
 
 impl Service {
     /// The source files that students get with its statement.
-    async fn attached_sources(&self, suite: &Suite) -> Result<Vec<SourceText>> {
+    async fn attached_sources(&self, suite: &Suite, languages: &Languages) -> Result<Vec<SourceText>> {
         let package = self.store.read().await?.package(suite.run).await?;
         let mut sources = Vec::new();
         for PackageFile { name, digest } in package.into_iter().flat_map(|package| package.statement_files) {
-            if language_of(&name).is_some() {
+            if languages.syntax_of(&name).is_some() {
                 let source =
                     self.files.file(digest).await?.head(self.limits().get(Limit::SourceBytes))?.into();
-                sources.push(as_text(&SourceFile { file_name: name, source }));
+                sources.push(languages.source_text(&SourceFile { file_name: name, source }));
             }
         }
         Ok(sources)
@@ -103,6 +104,7 @@ impl Service {
         assignment: &Assignment,
         suites: &[Suite],
         all_classes: bool,
+        languages: &Languages,
     ) -> Result<(Vec<Candidate>, Vec<StudentId>)> {
         let mut problem_of = HashMap::new();
         for Part { suite, .. } in &assignment.parts {
@@ -158,7 +160,7 @@ impl Service {
                 handed_in: timing.late.is_none().then_some(timing.handed_in),
                 is_too_short: false,
             };
-            let files = program.files().map(as_text).collect();
+            let files = program.files().map(|file| languages.source_text(file)).collect();
             candidates.push(Candidate { about, files, problem, owner, is_asked_about: true });
         }
         Ok((candidates, sheets))

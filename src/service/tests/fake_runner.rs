@@ -8,8 +8,8 @@ use async_trait::async_trait;
 
 use crate::model::{Check, Isolation, LanguageVersion, Settings, SourceFile};
 use crate::problems;
-use crate::runner::languages::{Language, toolchains};
-use crate::runner::{Call, Compiled, Conditions, Executor, Program, Runner};
+use crate::runner::languages::{Language, Languages};
+use crate::runner::{Call, CompileError, Compiled, Conditions, Executor, Program, Runner};
 use crate::sandbox::{Ending, Outcome, Overrun, SandboxError, SandboxResult, Transcript};
 
 /// The suite's hidden cases have this many rows more than the points that they are worth.
@@ -20,6 +20,7 @@ pub const ROWS: i64 = 7000;
 /// `20+50` passes the cases worth those points, and `0` none. `panic` and `hang` do that to the judge.
 /// With `fragile` after it, a program is wrong on every input that is not in the suite. With `wrong`, it
 /// is also wrong on the cases that it does not pass. With `loops`, it runs out of time on every input.
+/// With `templates`, a slow machine runs out of time while compiling it.
 #[derive(Default)]
 pub struct FakeRunner {
     pub compiled: AtomicUsize,
@@ -68,14 +69,19 @@ impl Runner for FakeRunner {
             has_endless_runs: self.has_endless_runs.load(Relaxed),
             time_outs: self.time_outs.clone(),
         };
+        let timed_out = source.contains("templates") && self.is_slow.load(Relaxed);
         Ok(Compiled {
-            program: Ok(Box::new(program)),
+            program: if timed_out {
+                Err(CompileError { message: String::new(), timed_out })
+            } else {
+                Ok(Box::new(program))
+            },
             warnings: String::new(),
             isolation: Isolation::Namespaces,
         })
     }
 
-    async fn prove(&self, _: &'static Language) -> Option<SandboxResult<String>> {
+    async fn prove(&self, _: &Arc<Language>) -> Option<SandboxResult<String>> {
         Some(if self.is_broken.load(Relaxed) {
             Err(SandboxError("it is broken".into()))
         } else {
@@ -91,8 +97,13 @@ impl Runner for FakeRunner {
         Vec::new()
     }
 
-    async fn languages(&self) -> Vec<LanguageVersion> {
-        let installed = toolchains().iter().filter(|language| language.name != "pascal");
+    fn languages(&self) -> Languages {
+        Languages::built_in()
+    }
+
+    async fn installed_languages(&self) -> Vec<LanguageVersion> {
+        let languages = self.languages();
+        let installed = languages.toolchains().iter().filter(|language| language.name != "pascal");
         installed.map(|language| language.with_version("1.0".into())).collect()
     }
 }

@@ -13,6 +13,7 @@ mod grid;
 mod hand_back;
 mod hand_ins;
 mod jobs;
+mod languages;
 mod marks;
 #[path = "../../../tests/it/nats.rs"]
 #[allow(dead_code)]

@@ -202,13 +202,15 @@ async fn a_time_out_on_a_slow_worker_counts_only_once_a_quick_machine_has_it_too
     school.worker("slow", &[], runner_that(|runner| &runner.is_slow)).await;
     let right = school.submit("s101", "a.c", FULL).await;
     let looping = school.submit("s102", "a.c", "0 loops").await;
+    let slow_to_compile = school.submit("s103", "a.c", "20+30+50 templates").await;
     let waits = |run: &UnfinishedRun| run.note.as_ref().is_some_and(|note| note.contains("as quick as"));
-    assert_eq!(school.until(|queue| queue.runs.iter().all(waits)).await.queued, 2);
+    assert_eq!(school.until(|queue| queue.runs.iter().all(waits)).await.queued, 3);
     school.worker("quick", &[], FakeRunner::default()).await;
     assert_eq!(
         [school.result(right).await, school.result(looping).await],
         ["accepted 100 quick", "time_limit 0 quick"]
     );
+    assert_eq!(school.result(slow_to_compile).await, "accepted 100 quick");
     school.course.service.stop().await;
 }
 

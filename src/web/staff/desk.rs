@@ -18,6 +18,7 @@ use super::uploads::Uploads;
 use crate::formats::files::safe_name;
 use crate::model::*;
 use crate::report::sentence;
+use crate::runner::languages::Languages;
 use crate::service::{Caller, Staff, Teacher};
 use crate::web::Web;
 use crate::web::advice::note_sentence;
@@ -56,6 +57,8 @@ pub struct Desk {
     pub(super) asked: Form,
     /// Their browser's, or else the daemon's.
     pub(super) zone: TimeZone,
+    /// Forms list them, and uploads are read by them.
+    pub(super) languages: Languages,
 }
 
 /// What comes of a form.
@@ -97,8 +100,6 @@ fn signed_out(error: Error) -> Failure {
 
 impl Desk {
     pub(in crate::web) fn new(web: &Web, caller: Caller, request: &Parts) -> Result<Self> {
-        // Their forms list the languages, and their uploads are read by them.
-        web.service.refresh_languages();
         let zone = cookie(&request.headers, "snapjudge-zone").map(|name| zone::named(&name));
         Ok(Self {
             web: web.clone(),
@@ -107,6 +108,7 @@ impl Desk {
             address: request.uri.path_and_query().map(ToString::to_string).unwrap_or_default(),
             asked: Form::of_query(request.uri.query().unwrap_or("")),
             zone: zone.unwrap_or_else(zone::local),
+            languages: web.service.reload_languages(),
         })
     }
 

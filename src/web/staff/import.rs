@@ -57,12 +57,18 @@ async fn read(desk: &Desk, assignment: &Assignment, form: &Form) -> Result<(Pars
     }
     let uploads = form.uploads.clone();
     let zone = form.zone(&desk.zone);
+    let languages = desk.languages.clone();
     let read = blocking(move |_| {
         let mut notes = Notes::new();
-        let mut parsed =
-            ParsedWork::of(&path, student, &Parts::new(parts, chosen), &zone, limits, &mut |note| {
-                notes.push(note)
-            })?;
+        let mut parsed = ParsedWork::of(
+            &path,
+            student,
+            &Parts::new(parts, chosen),
+            &zone,
+            limits,
+            &languages,
+            &mut |note| notes.push(note),
+        )?;
         parsed
             .messages()
             .chain(notes.iter_mut().map(|note| &mut note.text))

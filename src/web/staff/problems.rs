@@ -182,6 +182,7 @@ async fn add_problem(desk: &Desk, form: &Form) -> Result<Added> {
     let check = form.optional("check", CheckMode::parse)?;
     let upload = teacher.open_problem(&name).await.map_err(blame("name"))?;
     let mut staging = teacher.staging();
+    let languages = desk.languages.clone();
     let read = blocking(move |_| {
         let source = uploads.name("files").unwrap_or_default();
         let [solution, generator] = ["solution", "generator"].map(|field| uploads.path(field));
@@ -191,7 +192,7 @@ async fn add_problem(desk: &Desk, form: &Form) -> Result<Added> {
             generator.as_deref(),
             limits,
         )?;
-        let mut inbox = ProblemInbox::new(&source, &staging.scratch, limits)?;
+        let mut inbox = ProblemInbox::new(&source, &staging.scratch, limits, languages)?;
         files.try_for_each(|piece| inbox.add(piece?))?;
         let options = ProblemOptions { name, source, is_archive: files.is_archive, check, points, settings };
         Ok((problems::read(inbox, options, reset, &mut staging)?, staging))

@@ -8,7 +8,7 @@ use super::desk::Desk;
 use super::form::{Form, clock_text};
 use crate::model::text::quote;
 use crate::model::{Error, Points, Policy, Result, Rule, RuleChanges, Rules, Weight};
-use crate::runner::languages;
+use crate::runner::languages::Languages;
 
 const POLICIES: [(Policy, &str); 3] = [
     (Policy::Best, "The best submission"),
@@ -91,14 +91,14 @@ pub fn render(desk: &Desk, form: &Form) -> Markup {
     let numbers = [Rule::LatePenalty, Rule::Attempts, Rule::Weight];
     let others = Rule::iter().filter(|rule| !times.contains(rule) && !numbers.contains(rule));
     html! {
-        div.row { @for rule in times { (control(form, rule)) } }
+        div.row { @for rule in times { (control(desk, form,  rule)) } }
         (form.zone_note(&desk.zone))
-        div.row { @for rule in numbers { (control(form, rule)) } }
-        @for rule in others { (control(form, rule)) }
+        div.row { @for rule in numbers { (control(desk, form,  rule)) } }
+        @for rule in others { (control(desk, form,  rule)) }
     }
 }
 
-fn control(form: &Form, rule: Rule) -> Markup {
+fn control(desk: &Desk, form: &Form, rule: Rule) -> Markup {
     let field = |label| form.field(names(rule).0, label);
     match rule {
         Rule::Opens => field("Opens").help("If empty, now").time(),
@@ -112,15 +112,15 @@ fn control(form: &Form, rule: Rule) -> Markup {
         Rule::Weight => field("Weight").help("In the term's total").line(),
         Rule::Exam => field("Exam").help("Students see only the samples' results until you publish").tick(),
         Rule::Sheets => field("Take answer sheets").help("as well as programs").tick(),
-        Rule::Languages => {
-            field("Languages").help("If none is ticked, any").side_by_side(language_choices(form))
-        }
+        Rule::Languages => field("Languages")
+            .help("If none is ticked, any")
+            .side_by_side(language_choices(&desk.languages, form)),
     }
 }
 
 /// The list includes any language that is ticked, even if the settings no longer have it.
-fn language_choices(form: &Form) -> Vec<(String, String)> {
-    let known = languages::all().map(|language| (language.name.into(), language.title.into()));
-    let gone = form.all(names(Rule::Languages).0).filter(|name| languages::find(name).is_err());
+fn language_choices(languages: &Languages, form: &Form) -> Vec<(String, String)> {
+    let known = languages.all().map(|language| (language.name.clone(), language.title.clone()));
+    let gone = form.all(names(Rule::Languages).0).filter(|name| languages.find(name).is_err());
     known.chain(gone.map(|name| (name.into(), name.into()))).collect()
 }

@@ -11,6 +11,7 @@ use super::view::{Extras, Notice};
 use crate::formats::hand_ins::{Wanted, read_typed, read_uploads};
 use crate::model::text::list;
 use crate::model::*;
+use crate::runner::languages::Languages;
 use crate::web::advice::note_sentence;
 
 use crate::service::Student;
@@ -28,6 +29,7 @@ pub struct Request {
     pub student: Student,
     pub name: TaskName,
     pub limits: Limits,
+    pub languages: Languages,
     pub extras: Extras,
 }
 
@@ -136,14 +138,19 @@ impl Request {
             open: task.part.clone(),
             sheets: assignment.rules.sheets,
         };
+        // Loading the task has read the settings again, and the upload may be in a language that they added.
+        self.languages = task.all_languages.clone();
+        let languages = self.languages.clone();
         let turn = UNPACKING.acquire().await;
         let uploaded =
-            blocking(move |_| read_uploads(uploads, &wanted, limits).inspect(|_| drop(turn))).await;
+            blocking(move |_| read_uploads(uploads, &wanted, limits, &languages).inspect(|_| drop(turn)))
+                .await;
         let uploaded = uploaded.map_err(|error| Failure::of_size(error).advising(SEND_THE_SOURCE))?;
-        let is_offered = |file: &DraftFile| match choice_for(&file.file_name).strip_prefix("main.") {
-            Some(extension) => task.languages.iter().any(|language| language.extension == extension),
-            None => assignment.rules.sheets,
-        };
+        let is_offered =
+            |file: &DraftFile| match choice_for(&self.languages, &file.file_name).strip_prefix("main.") {
+                Some(extension) => task.languages.iter().any(|language| language.extension == extension),
+                None => assignment.rules.sheets,
+            };
         if let Some((_, file)) = uploaded.drafts.iter().find(|(_, file)| !is_offered(file)) {
             let titles = list(task.languages.iter().map(|language| &language.title), "or");
             return refuse(&format!(
@@ -177,9 +184,9 @@ impl Request {
                 "the editor is empty, so nothing was sent. Type or paste your program, or upload its file",
             );
         }
-        match choice_for(&file.file_name).as_str() {
+        match choice_for(&self.languages, &file.file_name).as_str() {
             "" => refuse("choose your program's language, above the editor, and press the button again"),
-            SHEET_IN_ORDER | SHEET_BY_NAME => Ok(read_typed(file, self.limits)?),
+            SHEET_IN_ORDER | SHEET_BY_NAME => Ok(read_typed(file, self.limits, &self.languages)?),
             _ => Ok(Work::Program(file.into())),
         }
     }

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::form::Action;
-use super::languages::title_of;
+
 use crate::model::text::{count, how_late};
 use crate::model::{RunId, Verdict};
 use crate::report::{time, verdict};
@@ -56,7 +56,7 @@ pub fn render(task: &Task, again: &str) -> Markup {
             h2 { "Earlier drafts" }
             ul.history { @for draft in &task.earlier_drafts { li {
                 div {
-                    (count(draft.lines, "line")) @if let Some(title) = title_of(&draft.file_name) { " of " (title) }
+                    (count(draft.lines, "line")) @if let Some(language) = task.all_languages.of_file(&draft.file_name) { " of " (language.title) }
                     p.aside { (time(draft.saved)) }
                 }
                 (Action::Restore(draft.id).button(html! { "Reopen" span.unseen { " the draft from " (time(draft.saved)) } }))

@@ -133,7 +133,7 @@ async fn carry_out(
 ) -> Answer<Response> {
     let name = asked.task()?;
     let limits = web.service.limits();
-    let mut request = Request { student, name, limits, extras };
+    let mut request = Request { student, name, limits, languages: web.service.languages(), extras };
     let status = match request.carry_out(form, arrived).await {
         Ok(Done::Submitted { run, is_repeat }) => {
             let again = if is_repeat { "&again=true" } else { "" };
@@ -217,8 +217,9 @@ pub async fn latest_draft(
     headers: HeaderMap,
 ) -> Answer<Json<Value>> {
     let student = web.caller(&headers).await?.student()?;
+    let known = web.service.languages();
     let draft = student.draft(&asked.task()?, None).await?.map(|Draft { id, file, .. }| {
-        json!({"id": id.0, "fileName": languages::choice_for(&file.file_name), "source": file.source})
+        json!({"id": id.0, "fileName": languages::choice_for(&known, &file.file_name), "source": file.source})
     });
     Ok(Json(json!({"student": student.id().as_str(), "draft": draft})))
 }

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use crate::model::text::printable;
 use crate::model::{Points, Rules, TaskName};
 use crate::report::{pictures, side_by_side, time};
-use crate::runner::languages::titles;
+
 use crate::scoring::Disclosure;
 use crate::scoring::Section;
 use crate::service::Task;
@@ -43,7 +43,7 @@ fn handing_in(task: &Task) -> Markup {
         h3 { "Handing in" }
         ul {
             li { (policy.in_words()) }
-            @if !languages.is_empty() { li { "Write it in " (titles(languages, "or")) "." } }
+            @if !languages.is_empty() { li { "Write it in " (task.all_languages.titles(languages, "or")) "." } }
             @if attempts.is_some() { li { "Each submission uses an attempt, even if it does not compile. A try never does." } }
             @if standing.due != standing.closes && *late_penalty > Points::ZERO { li { "Late work loses " (late_penalty) "% of its score." } }
             @if let Some(closes) = standing.closes { li { "You cannot submit after " (time(closes)) "." } }

@@ -151,7 +151,7 @@ fn editor(task: &Task, file: &DraftFile, extras: &Extras, limits: Limits) -> Mar
     html! {
         div.toolbar {
             @if standing.parts.len() > 1 { strong { (task.part) } }
-            (languages::select(&task.languages, task.own.assignment().rules.sheets, &file.file_name))
+            (languages::select(task,  &file.file_name))
             span #saving.aside role="status" {
                 @if extras.unsaved.is_some() { "Not saved" } @else if task.draft.is_some() { "Draft saved" }
             }

@@ -64,7 +64,8 @@ pub struct Args {
 
 pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
     args.path.metadata().map_err(|error| file_error(&args.path, error))?;
-    let client = session.client_for_programs().await?;
+    let languages = session.languages().await?;
+    let client = session.client().await?;
     let own = client.caller().await?.student;
     let (scope, has_suite) = match (args.assignment, args.suite.unwrap_or_default()) {
         (Some(assignment), _) => (Scope::Assignment(assignment), true),
@@ -81,7 +82,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
             parts(client, &scope, args.part, needs_case_names(&args.path, session.limits)).await?
         }
     };
-    let mut parsed = read(&args.path, args.student.or(own.clone()), parts, session)?;
+    let mut parsed = read(&args.path, args.student.or(own.clone()), parts, &languages, session)?;
 
     let as_pair = |[from, to]: &[StudentId; 2]| Rematched { from: from.clone(), to: to.clone() };
     let manual_matches = Vec::from_iter(args.manual_matches.as_chunks().0.iter().map(as_pair));

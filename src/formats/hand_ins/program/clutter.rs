@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::runner::languages::{self, JAVASCRIPT};
+use super::placed::Placed;
+use crate::runner::languages::JAVASCRIPT;
 
 /// A folder with one of these in it belongs to a tool.
 const MARKERS: [&str; 9] = [
@@ -34,7 +35,8 @@ impl Clutter {
     }
 }
 
-pub fn folders<'a>(paths: impl Iterator<Item = &'a str> + Clone) -> Clutter {
+pub fn folders<'a>(files: impl Iterator<Item = Placed<'a>> + Clone) -> Clutter {
+    let paths = files.clone().map(|placed| placed.path);
     let mut clutter = BTreeSet::new();
     let mut marked = BTreeSet::new();
     for path in paths.clone() {
@@ -53,14 +55,12 @@ pub fn folders<'a>(paths: impl Iterator<Item = &'a str> + Clone) -> Clutter {
             }
         }
     }
-    let is_source = |name: &str| {
-        !name.contains('/') && languages::of_file(name).is_some_and(|language| language.id != JAVASCRIPT)
-    };
     for folder in marked {
-        let is_the_project = paths
-            .clone()
-            .filter_map(|path| path.strip_prefix(&folder))
-            .any(|inner| is_source(inner) || inner.strip_prefix("src/").is_some());
+        let is_the_project = files.clone().any(|Placed { file, path }| {
+            let Some(inner) = path.strip_prefix(&folder) else { return false };
+            let is_source = file.languages.of_file(inner).is_some_and(|language| language.id != JAVASCRIPT);
+            (is_source && !inner.contains('/')) || inner.starts_with("src/")
+        });
         if is_the_project || folder.is_empty() {
             let inner = paths.clone().filter_map(|path| Some(path.strip_prefix(&folder)?.split_once('/')?.0));
             let is_a_venv = paths.clone().any(|path| path.strip_prefix(&folder) == Some("pyvenv.cfg"));

@@ -5,10 +5,10 @@ use bytes::Bytes;
 use super::behavior::Behavior;
 use super::embedded::{Container, extract_code};
 use crate::formats::files::Entry;
-use crate::formats::hand_ins::sheet::read_plain;
+use crate::formats::hand_ins::reading::read_plain;
 use crate::model::paths::base_of;
 use crate::model::{LanguageId, Limit, Result};
-use crate::runner::source::language_of;
+
 use crate::source::{Outline, ParsedSource, is_header, normalize_code};
 
 /// A file that holds code.
@@ -36,7 +36,7 @@ impl<'a> CodeFile<'a> {
             return Ok(None);
         }
         let is_header = is_header(path);
-        let named = language_of(path);
+        let named = file.languages.syntax_of(path);
         let (language, path, bytes, container) = match named {
             Some(language) => (language, path.into(), read_plain(file)?, None),
             None => match extract_code(file) {

@@ -4,9 +4,9 @@ use html5gum::{DefaultEmitter, Token, Tokenizer};
 use serde_json::Value;
 
 use crate::formats::files::Entry;
-use crate::formats::hand_ins::sheet::read_text;
+use crate::formats::hand_ins::reading::read_text;
 use crate::model::{LanguageId, Limit};
-use crate::runner::languages::{self, C, CPP, CSHARP, GO, JAVA, Language, PHP, PYTHON, RUST};
+use crate::runner::languages::{C, CPP, CSHARP, GO, JAVA, Language, PHP, PYTHON, RUST};
 use crate::source::{ParsedSource, is_word, normalize_code, split_tokens};
 
 /// What Canvas and Moodle name the text that a student has typed in.
@@ -27,12 +27,12 @@ pub enum Container {
 }
 
 /// The code in a file, if its language is plain.
-pub fn extract_code(file: &Entry) -> Option<(&'static Language, String, Container)> {
+pub fn extract_code(file: &Entry) -> Option<(&Language, String, Container)> {
     let is_within = |growth: u64| file.size() <= growth * file.limits.get(Limit::SourceBytes) as u64;
     let (text, container) = match file.extension().as_str() {
         "ipynb" if is_within(NOTEBOOK_GROWTH) => {
             return Some((
-                languages::with_id(PYTHON)?,
+                file.languages.with_id(PYTHON)?,
                 code_cells(&read_text(file).ok()?)?,
                 Container::Notebook,
             ));
@@ -41,7 +41,7 @@ pub fn extract_code(file: &Entry) -> Option<(&'static Language, String, Containe
         "txt" | "" if is_within(1) => (read_text(file).ok()?, Container::Text),
         _ => return None,
     };
-    Some((plain_language(&text)?, text, container))
+    Some((file.languages.with_id(plain_language(&text)?)?, text, container))
 }
 
 /// In order, and without the lines that are IPython's own. `None` unless it is a Python notebook with code in it.
@@ -204,14 +204,12 @@ impl BracedLanguage {
 }
 
 /// The language of a text that is a whole program, with no prose around it.
-fn plain_language(text: &str) -> Option<&'static Language> {
-    let id = match BRACED_LANGUAGES.iter().find_map(|language| language.recognize(text)) {
-        Some(id) => id,
-        None if text.trim_start().starts_with("<?php") => PHP,
-        None if is_python(text) => PYTHON,
-        None => return None,
-    };
-    languages::with_id(id)
+fn plain_language(text: &str) -> Option<LanguageId> {
+    match BRACED_LANGUAGES.iter().find_map(|language| language.recognize(text)) {
+        Some(id) => Some(id),
+        None if text.trim_start().starts_with("<?php") => Some(PHP),
+        None => is_python(text).then_some(PYTHON),
+    }
 }
 
 /// Prose and other languages soon put two plain words side by side, which Python never does.

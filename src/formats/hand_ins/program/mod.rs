@@ -5,29 +5,24 @@ pub mod clutter;
 mod code_file;
 mod embedded;
 mod linking;
+mod placed;
 
 use self::behavior::Behavior;
 use self::code_file::CodeFile;
 pub use self::embedded::text_box;
 use self::embedded::{Container, extract_code};
 use self::linking::{LinkedProgram, link};
-use super::sheet::{cannot_tell, refuse};
+pub use self::placed::Placed;
+use super::reading::{cannot_tell, refuse};
 use super::unopened::foreign_program;
 use crate::formats::files::Entry;
 use crate::model::text::quote;
 use crate::model::{Error, PROGRAM_FILES, Result, SourceFile, Sources};
-use crate::runner::languages::{self, JAVASCRIPT, PHP};
+use crate::runner::languages::{JAVASCRIPT, PHP, PYTHON};
 use crate::source::is_header;
 
 /// Each source file is compared with every other, so their number is limited.
 const MOST_SOURCES: usize = 300;
-
-/// One of a student's files, with its path from their top, through any archive that it is in.
-#[derive(Clone, Copy)]
-pub struct Placed<'a> {
-    pub file: &'a Entry,
-    pub path: &'a str,
-}
 
 /// A program, and the places of its files among those that were searched. The entry point's comes first.
 pub struct Found {
@@ -37,8 +32,7 @@ pub struct Found {
 
 /// Whether a file is a program or a part of one.
 pub fn holds_code(file: &Entry) -> bool {
-    !file.is_folder()
-        && (languages::of_file(&file.name).is_some() || is_header(&file.name) || extract_code(file).is_some())
+    !file.is_folder() && (file.language().is_some() || is_header(&file.name) || extract_code(file).is_some())
 }
 
 /// Whether it is more than a part: a program by itself, or else a source that cannot be read.
@@ -48,7 +42,7 @@ pub fn may_be_a_program(file: &Entry) -> bool {
             let Behavior { reads, writes, .. } = source.behavior;
             let does_something = reads || writes || !source.outline.python_imports.is_empty();
             source.outline.is_entry_point
-                && (does_something || ![languages::PYTHON, JAVASCRIPT, PHP].contains(&source.language))
+                && (does_something || ![PYTHON, JAVASCRIPT, PHP].contains(&source.language))
                 && !source.is_a_test(reads)
                 && !source.is_a_leftover()
         }
@@ -59,7 +53,7 @@ pub fn may_be_a_program(file: &Entry) -> bool {
 
 /// `None` if they hold no code.
 pub fn find(files: &[Placed]) -> Result<Option<Found>> {
-    let clutter = clutter::folders(files.iter().map(|placed| placed.path));
+    let clutter = clutter::folders(files.iter().copied());
     let own = files.iter().enumerate().filter(|(_, placed)| clutter.holding(placed.path).is_none());
     let mut sources = Vec::new();
     for (place, placed) in own {
@@ -95,7 +89,7 @@ pub fn find(files: &[Placed]) -> Result<Option<Found>> {
 
 /// Every source among them, whether or not they make one program, and why any could not be read.
 pub fn every_source(files: &[Placed]) -> (Vec<SourceFile>, Vec<Error>) {
-    let clutter = clutter::folders(files.iter().map(|placed| placed.path));
+    let clutter = clutter::folders(files.iter().copied());
     let mut sources = Vec::new();
     let mut faults = Vec::new();
     for placed in files.iter().filter(|placed| clutter.holding(placed.path).is_none()) {

@@ -1,6 +1,7 @@
 use super::*;
 use crate::formats::files::Content;
 use crate::model::Limits;
+use crate::runner::languages::Languages;
 
 const PYTHON: &str = "print(input())";
 const C: &str = "#include <stdio.h>\nint main(void) { int n; scanf(\"%d\", &n); printf(\"%d\", n); }";
@@ -13,6 +14,7 @@ fn found(files: &[(&str, &str)]) -> Result<Option<Found>> {
         content: Content::InMemory(text.to_owned().into()),
         link_to: None,
         limits: Limits::default(),
+        languages: Languages::built_in(),
     };
     let entries: Vec<Entry> = files.iter().map(entry).collect();
     find(&Vec::from_iter(entries.iter().map(|file| Placed { file, path: &file.name })))

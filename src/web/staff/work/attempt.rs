@@ -64,7 +64,7 @@ impl Commenting<'_> {
     }
 
     async fn listing(&self, file: &SourceFile) -> Result<Markup> {
-        let highlighted = source::HighlightedFile::of(file).await?;
+        let highlighted = source::HighlightedFile::of(file, &self.desk.languages).await?;
         let name = file.file_name.as_str();
         let number = |line: i64| {
             let address = self.here.clone().with("file", name).with("line", line).at("comment");

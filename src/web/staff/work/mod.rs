@@ -147,8 +147,8 @@ async fn drafts(desk: &Desk, work: &StudentWork) -> Result<Markup> {
     let listing = |file: source::HighlightedFile| file.listing(|line| html! { span { (line) } }, |_| None);
     Ok(html! { @for (part, DraftFile { file_name, source, others }) in found {
         h2 { "Their draft for " (part) " " span.aside { "It earns nothing" } }
-        (listing(source::HighlightedFile::of(&SourceFile { file_name, source: source.into() }).await?))
-        @for file in &others { h3 { (text::printable(&file.file_name)) } (listing(source::HighlightedFile::of(file).await?)) }
+        (listing(source::HighlightedFile::of(&SourceFile { file_name, source: source.into() }, &desk.languages).await?))
+        @for file in &others { h3 { (text::printable(&file.file_name)) } (listing(source::HighlightedFile::of(file, &desk.languages).await?)) }
     } })
 }
 

@@ -8,9 +8,9 @@ use similar::{ChangeTag, TextDiff};
 
 use crate::model::encoding::decode;
 use crate::model::text::printable;
-use crate::model::{Result, SourceFile, Sources};
+use crate::model::{LanguageId, Result, SourceFile, Sources};
 use crate::report::shown_line;
-use crate::runner::source::language_of;
+use crate::runner::languages::Languages;
 use crate::source::{Highlight, highlight};
 use crate::tasks::blocking;
 
@@ -26,8 +26,8 @@ const TIME_TO_COMPARE: Duration = Duration::from_millis(200);
 /// A stretch of one line, with its class in the style sheet.
 type Piece<'a> = (Option<&'static str>, &'a str);
 
-fn pieces<'a>(file_name: &str, text: &'a str) -> Vec<Piece<'a>> {
-    let Some(language) = language_of(file_name) else { return vec![(None, text)] };
+fn pieces(language: Option<LanguageId>, text: &str) -> Vec<Piece<'_>> {
+    let Some(language) = language else { return vec![(None, text)] };
     let class_of = |highlight| match highlight {
         Highlight::Plain => None,
         Highlight::Keyword => Some("keyword"),
@@ -49,17 +49,18 @@ pub struct HighlightedFile {
 
 impl HighlightedFile {
     /// Parses the file on a blocking thread.
-    pub async fn of(file: &SourceFile) -> Result<Self> {
+    pub async fn of(file: &SourceFile, languages: &Languages) -> Result<Self> {
+        let language = languages.syntax_of(&file.file_name);
         let file = file.clone();
-        blocking(move |_| Ok(Self::new(&file))).await
+        blocking(move |_| Ok(Self::new(&file, language))).await
     }
 
-    fn new(file: &SourceFile) -> Self {
+    fn new(file: &SourceFile, language: Option<LanguageId>) -> Self {
         let text = decode(&file.source).replace("\r\n", "\n");
         let cut = text.match_indices('\n').nth(MOST_LINES - 1).map_or(text.len(), |(at, _)| at + 1);
         let (head, rest) = text.split_at(cut);
         let mut lines: Vec<Vec<Piece>> = vec![Vec::new()];
-        for (class, text) in pieces(&file.file_name, head.strip_suffix('\n').unwrap_or(head)) {
+        for (class, text) in pieces(language, head.strip_suffix('\n').unwrap_or(head)) {
             for (place, part) in text.split('\n').enumerate() {
                 lines.extend((place > 0).then(Vec::new));
                 lines.last_mut().into_iter().for_each(|line| line.push((class, part)));
@@ -130,9 +131,12 @@ mod tests {
 
     #[test]
     fn a_string_keeps_its_colour_over_lines_and_markup_stays_text() {
-        let shown = HighlightedFile::new(&program("if 1: '''<b>\r\nif'''\n"))
-            .listing(|at| html! { (at) }, |_| None)
-            .into_string();
+        let shown = HighlightedFile::new(
+            &program("if 1: '''<b>\r\nif'''\n"),
+            Some(crate::source::language_ids::PYTHON),
+        )
+        .listing(|at| html! { (at) }, |_| None)
+        .into_string();
         let lines = r#"<div class="line">1<code><span class="keyword">if</span> <span class="literal">1</span>: <span class="literal">'''&lt;b&gt;</span></code></div><div class="line">2<code><span class="literal">if'''</span></code></div>"#;
         assert_eq!(shown, format!(r#"<div class="listing">{lines}</div>"#));
     }
