@@ -19,7 +19,8 @@ use self::session::{GlobalFlags, Session};
 use self::view::Output;
 use crate::model::MIB;
 
-/// A judge for your own programming problems and for `snap` and `clash`, with a history of all that it has graded.
+/// A batch-judging daemon and its client. It solves `snap` and `clash` exactly, keeps a history of every verdict, and
+/// grades students' programs on those problems or your own.
 #[derive(Parser)]
 #[command(
     name = "snapjudge",

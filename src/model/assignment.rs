@@ -3,9 +3,7 @@
 use jiff::Timestamp;
 
 use super::text::{list, quote};
-use super::{
-    AssignmentName, ClassName, Error, Member, Move, Notes, Result, RuleChanges, Rules, StudentId, SuiteName,
-};
+use super::{AssignmentName, ClassName, Error, Member, Result, RuleChanges, Rules, StudentId, SuiteName};
 
 /// Which assignment a request is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -105,20 +103,6 @@ pub struct AssignmentEdit {
     pub seen: Option<Assignment>,
     /// Report what the edit would do, and change nothing.
     pub dry_run: bool,
-}
-
-/// An assignment after an edit, and what the edit did.
-#[derive(Clone, Debug)]
-pub struct EditedAssignment {
-    pub assignment: Assignment,
-    /// They were on the old roster, and are not on the new.
-    pub dropped: Vec<StudentId>,
-    pub rematched: Vec<Rematched>,
-    /// Each mark that the edit changes.
-    pub moves: Vec<Move>,
-    /// What else the edit does that a teacher should agree to, such as showing the results of an exam.
-    pub warnings: Notes,
-    pub notes: Notes,
 }
 
 /// Work that was kept under one id, and is now under another.

@@ -1,7 +1,6 @@
 //! A class's work on its way in, and when work counts as handed in.
 
 use jiff::Timestamp;
-use strum::{EnumString, IntoStaticStr};
 
 use super::{Author, Digest, Note, Notes, Rematched, RunId, Scope, StudentId, SuiteName, Work};
 
@@ -122,37 +121,4 @@ pub enum HandInOutcome {
     Taken { run: Option<RunId>, unchanged: bool },
     /// Once it is `resolved`, other work stands in its place.
     Unreadable { cause: Note, resolved: bool },
-}
-
-/// When a submission counts as handed in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Timing {
-    pub handed_in: Timestamp,
-    /// A platform's word, which stands in for `handed_in`.
-    pub late: Option<bool>,
-    pub source: TimeSource,
-}
-
-impl Timing {
-    /// The time is cut to what is stored of it, so that the two compare as equal.
-    pub fn new(handed_in: Timestamp, late: Option<bool>, source: TimeSource) -> Self {
-        Self {
-            handed_in: Timestamp::from_millisecond(handed_in.as_millisecond()).unwrap_or(handed_in),
-            late,
-            source,
-        }
-    }
-}
-
-/// Who says when work was handed in. Each outranks those before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr)]
-#[strum(serialize_all = "snake_case")]
-pub enum TimeSource {
-    /// Nobody does, so it is when the work reached the judge.
-    Arrival,
-    Platform,
-    /// A teacher, for a whole import.
-    Class,
-    /// A teacher, for this work alone.
-    Teacher,
 }

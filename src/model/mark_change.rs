@@ -1,6 +1,8 @@
 //! Changes that can move marks, and how the marks moved.
 
-use super::{AssignmentName, Mark, Notes, Part, RunId, Scope, StudentId, SuiteName};
+use super::{
+    Assignment, AssignmentName, Mark, Notes, Part, Rematched, Ruling, RunId, Scope, StudentId, SuiteName,
+};
 
 /// A mark before and after something that may have changed it.
 #[derive(Clone, Debug)]
@@ -67,4 +69,28 @@ pub struct Regraded {
     /// One for each student, whether or not their mark moved.
     pub moves: Vec<Move>,
     pub notes: Notes,
+}
+
+/// An assignment after an edit, and what the edit did.
+#[derive(Clone, Debug)]
+pub struct EditedAssignment {
+    pub assignment: Assignment,
+    /// They were on the old roster, and are not on the new.
+    pub dropped: Vec<StudentId>,
+    pub rematched: Vec<Rematched>,
+    /// Each mark that the edit changes.
+    pub moves: Vec<Move>,
+    /// What else the edit does that a teacher should agree to, such as showing the results of an exam.
+    pub warnings: Notes,
+    pub notes: Notes,
+}
+
+/// A ruling, and what it did.
+#[derive(Clone, Debug)]
+pub struct RulingOutcome {
+    pub ruling: Ruling,
+    /// The student's mark, if the ruling changes it.
+    pub moves: Vec<Move>,
+    /// What else the ruling does that a teacher should agree to, such as showing the results of an exam.
+    pub warnings: Notes,
 }

@@ -202,3 +202,24 @@ pub struct Arguments {
     /// In the order of the package's validators. One that is past the end gets none.
     pub validators: Vec<Vec<String>>,
 }
+
+/// How a time limit that is not stated follows from the slowest right program.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TimeRule {
+    pub multiplier: f64,
+    /// The limit is a multiple of this.
+    pub resolution_ms: i64,
+}
+
+impl Default for TimeRule {
+    fn default() -> Self {
+        Self { multiplier: 5.0, resolution_ms: 1000 }
+    }
+}
+
+impl TimeRule {
+    pub fn limit_ms(self, slowest_ms: i64) -> i64 {
+        let steps = (slowest_ms as f64 * self.multiplier / self.resolution_ms as f64).ceil().max(1.0);
+        (steps * self.resolution_ms as f64) as i64
+    }
+}

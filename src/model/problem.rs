@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::text::quote;
 use super::{
     Arguments, Digest, Error, Expected, NewSuite, Notes, Package, Points, Result, Score, Settings, Suite,
-    SuiteName, Tool, Verdict, Worth,
+    SuiteName, TimeRule, Tool, Verdict, Worth,
 };
 
 /// The limit of a problem that gives nothing to work one out from.
@@ -147,27 +147,6 @@ pub struct NewProblemCase {
     pub arguments: Arguments,
     pub shown: [Option<String>; 2],
     pub worth: Worth,
-}
-
-/// How a time limit that is not stated follows from the slowest right program.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct TimeRule {
-    pub multiplier: f64,
-    /// The limit is a multiple of this.
-    pub resolution_ms: i64,
-}
-
-impl Default for TimeRule {
-    fn default() -> Self {
-        Self { multiplier: 5.0, resolution_ms: 1000 }
-    }
-}
-
-impl TimeRule {
-    pub fn limit_ms(self, slowest_ms: i64) -> i64 {
-        let steps = (slowest_ms as f64 * self.multiplier / self.resolution_ms as f64).ceil().max(1.0);
-        (steps * self.resolution_ms as f64) as i64
-    }
 }
 
 /// How a right program did while its problem was being added.

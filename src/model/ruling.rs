@@ -5,8 +5,7 @@ use strum::{Display, EnumString, IntoStaticStr};
 
 use super::text::count;
 use super::{
-    AssignmentName, Error, Move, Notes, Points, Result, RunId, ScoreOverride, StudentId, SubmissionId,
-    SuiteName,
+    AssignmentName, Error, Points, Result, RunId, ScoreOverride, StudentId, SubmissionId, SuiteName,
 };
 
 /// A teacher's decision about one student in one assignment. It is never changed: a later ruling undoes it.
@@ -188,14 +187,4 @@ pub struct NewRuling {
     pub seen: Option<usize>,
     /// Report what the ruling would do, and change nothing.
     pub dry_run: bool,
-}
-
-/// A ruling, and what it did.
-#[derive(Clone, Debug)]
-pub struct RulingOutcome {
-    pub ruling: Ruling,
-    /// The student's mark, if the ruling changes it.
-    pub moves: Vec<Move>,
-    /// What else the ruling does that a teacher should agree to, such as showing the results of an exam.
-    pub warnings: Notes,
 }

@@ -21,6 +21,9 @@ pub use rng::Rng;
 use crate::model::text::{list, quote};
 use crate::model::{Answer, Error, Label, ProblemId, Result, SuiteName, Verdict, Witness};
 
+/// The most creatures in a `clash`, whose inputs are the longest that a built-in problem has.
+pub const MOST_CREATURES: i64 = 2_000_000;
+
 pub static ALL: [&dyn Problem; 2] = [&snap::Snap, &clash::Clash];
 
 /// A problem whose input is a list of integers and whose output is one word.

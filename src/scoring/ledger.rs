@@ -2,18 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::mark::{RunsCounted, StudentRecord, Terms};
+use super::mark::{RunsCounted, StudentRecord, Terms, Unread};
 use crate::model::text::natural_order;
 use crate::model::*;
-
-/// Work that could not be read, and has nothing in its place.
-#[derive(Clone)]
-pub struct Unread {
-    pub student: StudentId,
-    /// `None` if it fits no part.
-    pub part: Option<SuiteName>,
-    pub cause: String,
-}
 
 /// An assignment's records as of one moment: everybody's, or one student's alone.
 #[derive(Clone)]

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
+use super::Rulings;
 use super::lateness::{seconds_late, share_kept};
 use super::policy::{Scored, settle};
 use super::remark::{Audience, Blank, Remark, note};
-use super::{Rulings, Unread};
 use crate::model::*;
 
 /// What a mark is worked out under.
@@ -261,6 +261,15 @@ fn sum<'a>(student: &StudentId, components: Vec<ComponentMark<'a>>) -> (Mark, Ve
         whole.parts.push(mark.as_part(part.clone()));
     }
     (whole, all_remarks)
+}
+
+/// Work that could not be read, and has nothing in its place.
+#[derive(Clone)]
+pub struct Unread {
+    pub student: StudentId,
+    /// `None` if it fits no part.
+    pub part: Option<SuiteName>,
+    pub cause: String,
 }
 
 #[cfg(test)]

@@ -80,3 +80,53 @@ fn words(advice: Advice) -> Option<&'static str> {
         | Advice::ChoosePypy => return None,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use strum::IntoEnumIterator;
+
+    use super::*;
+    use crate::api::for_command_line;
+    use crate::model::Error;
+    use crate::web::failure::Failure;
+
+    fn names_a_flag_or_a_command(text: &str) -> bool {
+        ["--", "`", "snapjudge", "SNAPJUDGE"].iter().any(|sign| text.contains(sign))
+    }
+
+    #[test]
+    fn the_command_line_names_a_flag_or_a_command_for_every_kind_of_advice_and_a_page_never_does() {
+        for advice in Advice::iter() {
+            let note = Note::new("it did not work").advising(advice);
+            assert!(names_a_flag_or_a_command(&for_command_line(&note)), "{advice:?}");
+            let kinds = [
+                Error::NotFound,
+                Error::Unauthenticated,
+                Error::Denied,
+                Error::Conflict,
+                Error::Limit,
+                Error::Unreachable,
+            ];
+            let errors = kinds
+                .map(|kind| kind(note.clone()))
+                .into_iter()
+                .chain([Error::invalid("field", note.clone())]);
+            for shown in errors.map(|error| Failure::from(error).message).chain([note_sentence(&note)]) {
+                let shown = shown.into_string();
+                assert!(
+                    shown.starts_with("It did not work") && !names_a_flag_or_a_command(&shown),
+                    "{shown}"
+                );
+            }
+        }
+        for error in [
+            Error::Superseded,
+            Error::Stopped,
+            Error::DiskFull,
+            Error::Locked,
+            Error::Internal("--data".into()),
+        ] {
+            assert!(!names_a_flag_or_a_command(&Failure::from(error).message.into_string()));
+        }
+    }
+}

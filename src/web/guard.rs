@@ -7,6 +7,7 @@ use axum::response::{IntoResponse, Response};
 
 use super::Web;
 use super::failure::Failure;
+use super::layout::StyleNonce;
 use crate::model::{Error, Result, SiteUrl};
 use crate::tasks::contain_panic;
 
@@ -71,10 +72,6 @@ impl Site {
 fn text<'a>(request: &'a Request, header: &str) -> Option<&'a str> {
     request.headers().get(header).map(|value| value.to_str().unwrap_or(""))
 }
-
-/// The editor writes its own style sheet, which the nonce lets in.
-#[derive(Clone)]
-pub struct StyleNonce(pub String);
 
 fn content_security_policy(nonce: Option<&StyleNonce>) -> String {
     let nonce = nonce.map(|StyleNonce(nonce)| format!(" 'nonce-{nonce}'")).unwrap_or_default();

@@ -6,7 +6,7 @@ use axum::response::{Html, IntoResponse, Response};
 use maud::{DOCTYPE, Markup, html};
 
 use super::assets::address;
-use super::guard::StyleNonce;
+
 use crate::model::text::printable;
 use crate::model::{Result, StudentId, random_hex};
 use crate::service::Caller;
@@ -143,3 +143,7 @@ impl IntoResponse for Page {
 pub fn in_textarea(text: &str) -> Markup {
     html! { "\n" (text) }
 }
+
+/// The editor writes its own style sheet, which the nonce lets in.
+#[derive(Clone)]
+pub struct StyleNonce(pub String);

@@ -2,12 +2,14 @@
 
 mod advice;
 mod assets;
+mod events;
 mod failure;
 mod guard;
 mod home;
 mod layout;
 mod links;
 mod markdown;
+mod own_marks;
 mod results;
 mod sign_in;
 mod staff;

@@ -1,26 +1,26 @@
 //! Marks and runs, and a run's progress as it happens.
 
-use std::convert::Infallible;
 use std::time::Duration;
 
 use axum::extract::{Path, Query, State};
 use axum::http::HeaderMap;
 use axum::http::request::Parts;
-use axum::response::sse::{Event, KeepAlive, Sse};
-use axum::response::{IntoResponse, Response};
-use futures_util::stream::{self, Stream, StreamExt};
+use axum::response::IntoResponse;
+use axum::response::sse::Event;
+use futures_util::stream::{self, StreamExt};
 use maud::{Markup, html};
 
 use super::Web;
+use super::events::event_stream;
 use super::failure::{Answer, Failure};
 use super::layout::Page;
 use super::links::{self, Asked};
+use super::own_marks::{offer_in_own_form, own_marks};
 use super::staff::{self, Desk};
-use super::task::Action;
 use super::visitor::Visitor;
 use crate::model::text::count;
 use crate::model::*;
-use crate::report::{self, ShownMark, group_name, optional, verdict, wide_table};
+use crate::report::{self, group_name, optional, verdict, wide_table};
 use crate::service::Caller;
 
 /// How long a browser without scripts is kept waiting for a result, before it gets a page that has none yet.
@@ -38,11 +38,6 @@ pub async fn marks(
     let name = asked.task()?.assignment;
     let body = own_marks(&student.shown_mark(&Scope::Assignment(name.clone())).await?, |offer| offer);
     Ok(Page::new(name.as_str(), body).read_by(&caller).await?)
-}
-
-/// All that a student's page of marks holds. Its buttons go through `wrap`.
-pub fn own_marks(shown: &ShownMark, wrap: fn(Markup) -> Markup) -> Markup {
-    report::mark_section(shown, |run| wrap(offer_in_own_form(run)))
 }
 
 pub async fn run(Visitor(caller): Visitor, Path(id): Path<i64>, Query(asked): Query<Asked>) -> Answer {
@@ -63,17 +58,6 @@ pub async fn run(Visitor(caller): Visitor, Path(id): Path<i64>, Query(asked): Qu
     let body = html! { div #outcome data-region tabindex="-1" { (report::run_section("Result", &shown, outcome, link)) } };
     let title = own_work.map_or(shown.title(), |work| format!("Your submission for {}", work.assignment));
     Ok(Page::new(&title, body).read_by(&caller).await?)
-}
-
-/// Leads from a page that has no editor to the one that has.
-fn offer_in_own_form(run: &Run) -> Markup {
-    let Some(work) = run.work() else { return html! {} };
-    let task = links::part(&work.assignment, run.suite.as_ref());
-    html! { form.actions method="post" action={ (task) "#outcome" } enctype="multipart/form-data" {
-        input type="hidden" name="student" value=(work.student);
-        @if run.counterexample().is_some() { (Action::TryFailingInput(run.id).button("Try this input")) }
-        (Action::Reopen(run.id).button("Open in the editor"))
-    } }
 }
 
 /// With `wait`, once the run is finished or that has taken too long.
@@ -156,10 +140,4 @@ pub async fn events(
         Some((event, (watch, web, headers, stage)))
     });
     Ok(event_stream(events.map(Ok)))
-}
-
-pub fn event_stream(events: impl Stream<Item = Result<Event, Infallible>> + Send + 'static) -> Response {
-    // Without the first header, nginx would hold the events back.
-    let headers = [("x-accel-buffering", "no"), ("cache-control", "no-store")];
-    (headers, Sse::new(events).keep_alive(KeepAlive::default())).into_response()
 }

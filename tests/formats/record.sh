@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Records a database with every kind of record, and what commands print for it.
-# Run it once for each new migration: record.sh SNAPJUDGE tests/formats/N
+# Run it once for each release that has a new format: record.sh SNAPJUDGE tests/formats/N
 set -euo pipefail
 snapjudge=$(realpath "$1")
 mkdir "$2"

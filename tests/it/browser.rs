@@ -10,8 +10,8 @@ use crate::programs::lacks;
 fn run(file: &str) {
     let has_tools = runs("node", &["--version"])
         && runs("chromium", &["--version"])
-        && Path::new(&project_file("node_modules/playwright-core")).exists();
-    if skip_unless(has_tools, "node, chromium and `npm ci`") || lacks("c python") {
+        && Path::new(&project_file("tests/browser/node_modules/playwright-core")).exists();
+    if skip_unless(has_tools, "node, chromium and `npm ci --prefix tests/browser`") || lacks("c python") {
         return;
     }
     let mut node = Command::new("node");

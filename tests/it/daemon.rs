@@ -112,3 +112,15 @@ fn a_busy_port_a_busy_folder_and_no_daemon_each_get_a_sentence() {
     daemon.process.end("TERM");
     daemon.run(&desk, "history").refuses(&format!("no daemon answers at http://{address}"));
 }
+
+#[test]
+fn the_demo_begins_by_streaming_the_example_suite() {
+    use std::io::BufRead;
+
+    let desk = Desk::new();
+    let expected = desk.run(&format!("upload {}", project_file("examples/suite"))).status(0).stdout;
+    let mut demo = Process(desk.command("demo").env("TMPDIR", desk.path("")).spawn().unwrap());
+    let lines = std::io::BufReader::new(demo.0.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert_eq!(Vec::from_iter(lines.take(expected.lines().count())), Vec::from_iter(expected.lines()));
+    assert!(demo.end("INT").success());
+}

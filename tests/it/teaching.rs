@@ -57,15 +57,7 @@ impl Room {
 
     /// The form of the assignment's settings as it is shown, with these changes.
     fn edit(&self, shown: &Reply, changes: &[(&str, &str)]) -> Reply {
-        let names = "name suite opens due closes late_penalty attempts policy weight exam sheets languages"
-            .split(' ');
-        let mut form = vec![("zone".to_owned(), shown.field("zone"))];
-        for name in names {
-            let was = shown.field(&format!("was-{name}"));
-            let typed = changes.iter().find(|(changed, _)| *changed == name).map_or(was, |(_, typed)| typed);
-            form.extend([(format!("was-{name}"), was), (name.into(), typed)]);
-        }
-        self.send(SETTINGS, &Vec::from_iter(form.iter().map(|(name, value)| (name.as_str(), *value))))
+        self.teacher.edit_settings(SETTINGS, shown, changes)
     }
 }
 
@@ -237,7 +229,7 @@ fn times_are_typed_and_shown_in_the_teachers_zone() {
 }
 
 #[test]
-fn a_bad_upload_gets_the_command_lines_message() {
+fn a_bad_upload_gets_the_same_cause_as_on_the_command_line() {
     let room = Room::new("");
     let no_answer = zipped(&files(&[("1.in", "1"), ("1.ans", "1"), ("2.in", "2")]));
     for (line, address, form, name, bytes) in [
@@ -248,6 +240,8 @@ fn a_bad_upload_gets_the_command_lines_message() {
     ] {
         let said = room.desk.write(name, bytes).run(&format!("{line} {name}")).status(2).stderr;
         let said = said.lines().find_map(|line| line.strip_prefix("error: ")).unwrap().replace('"', "&quot;");
+        // The advice, which follows the last semicolon, is worded differently.
+        let said = said.rsplit_once("; ").map_or(said.as_str(), |(cause, _)| cause);
         room.upload(address, &[form], &[(name, bytes)]).blames("files").shows(&said[1..]).hides("scratch");
     }
     for name in ["../out.csv", "/out.csv", "a/./b.csv"] {

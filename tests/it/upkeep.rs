@@ -96,7 +96,7 @@ fn metrics_count_what_the_daemon_has_done() {
     );
 }
 
-/// Each `tests/formats/N` holds a database as it was written after migration N, and what commands printed for it.
+/// Each `tests/formats/N` holds a database as it was written by the release whose format is N, and what commands printed for it.
 /// Later versions may add fields, but must still find every record.
 #[test]
 fn every_released_database_opens_whole() {

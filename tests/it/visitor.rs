@@ -1,5 +1,8 @@
 //! Uses the web pages as a browser without scripts would, and shows what a browser hides.
 
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
 use ureq::http::{HeaderMap, Request};
 
 use crate::harness::Daemon;
@@ -70,12 +73,12 @@ impl Visitor {
     pub fn send(&self, method: &str, address: &str, kind: &str, body: &[u8]) -> Reply {
         let (head, mut body) = self.open(method, address, kind, body).into_parts();
         let bytes = body.read_to_vec().unwrap();
-        Reply {
-            status: head.status.as_u16(),
-            headers: head.headers,
-            text: String::from_utf8_lossy(&bytes).into(),
-            bytes,
+        let text = String::from_utf8_lossy(&bytes).into();
+        let reply = Reply { status: head.status.as_u16(), headers: head.headers, text, bytes };
+        if reply.header("content-type").starts_with("text/html") {
+            assert_eq!(flag_or_command_in(&reply.text), None, "{method} {address}");
         }
+        reply
     }
 
     pub fn get(&self, address: &str) -> Reply {
@@ -98,6 +101,32 @@ impl Visitor {
             reply = self.get(&address);
         }
         reply
+    }
+
+    /// Says yes to each question that a form leads to, and gives the last page.
+    pub fn agree(&self, address: &str, mut reply: Reply) -> Reply {
+        for _ in 0..4 {
+            reply = self.follow(reply);
+            let Some(fields) = reply.yes() else { return reply };
+            reply =
+                self.post(address, &Vec::from_iter(fields.iter().map(|(name, value)| (&**name, &**value))));
+        }
+        panic!("the questions did not end:\n{}", reply.text)
+    }
+
+    /// Sends the form of an assignment's settings as it is shown, with these changes.
+    pub fn edit_settings(&self, address: &str, shown: &Reply, changes: &[(&str, &str)]) -> Reply {
+        let names = "name suite opens due closes late_penalty attempts policy weight exam sheets languages"
+            .split(' ');
+        let mut form = vec![("zone".to_owned(), shown.field("zone"))];
+        for name in names {
+            let was = shown.field(&format!("was-{name}"));
+            let typed = changes.iter().find(|(changed, _)| *changed == name).map_or(was, |(_, typed)| typed);
+            form.extend([(format!("was-{name}"), was), (name.into(), typed)]);
+        }
+        self.follow(
+            self.post(address, &Vec::from_iter(form.iter().map(|(name, value)| (name.as_str(), *value)))),
+        )
     }
 
     pub fn log_in(&self, fields: &[(&str, &str)]) -> Reply {
@@ -133,7 +162,34 @@ impl Visitor {
     }
 }
 
+/// Every page that any test loads is checked for these. A program's own text and output are left out.
+fn flag_or_command_in(page: &str) -> Option<&str> {
+    static VERBATIM: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?s)<(pre|code|textarea)\b.*?</(pre|code|textarea)>").unwrap());
+    static NAMED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r".{0,60}([ `(]--[a-z]{3}|`snapjudge|SNAPJUDGE_).{0,60}").unwrap());
+    let mut prose = VERBATIM
+        .split(page)
+        .filter(|text| ["--", "`snapjudge", "SNAPJUDGE_"].iter().any(|sign| text.contains(sign)));
+    prose.find_map(|text| Some(NAMED.find(text)?.as_str()))
+}
+
 impl Reply {
+    /// The hidden fields of the form that answers a question, with the answer yes. `None` if the page asks nothing.
+    pub fn yes(&self) -> Option<Vec<(String, String)>> {
+        let (before, _) = self.text.split_once("name=\"sure\" value=\"on\"")?;
+        let (_, form) = before.rsplit_once("<form")?;
+        let unescaped = |text: &str| {
+            text.replace("&quot;", "\"").replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+        };
+        let field = |tag: &str| {
+            let (name, rest) = tag.split_once("\" value=\"")?;
+            Some((unescaped(name), unescaped(rest.split('"').next()?)))
+        };
+        let hidden = form.split("<input type=\"hidden\" name=\"").skip(1).filter_map(field);
+        Some(hidden.chain([("sure".into(), "on".into())]).collect())
+    }
+
     #[track_caller]
     pub fn is(self, status: u16) -> Self {
         assert_eq!(self.status, status, "{}", self.text);

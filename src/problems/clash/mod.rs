@@ -10,6 +10,7 @@ mod suites;
 mod tests;
 mod tricky;
 
+use super::MOST_CREATURES;
 use super::{
     Bounds, BuiltIn, Cancel, Flaw, InputLikeness, InputMeasure, Mistake, Problem, Rng, Shape, Solution,
     Statement,
@@ -19,8 +20,6 @@ use crate::model::{Answer, ProblemId, Witness};
 
 pub const CLASH: Answer = Answer("CLASH");
 pub const SAFE: Answer = Answer("SAFE");
-
-pub const MOST_CREATURES: i64 = 2_000_000;
 
 /// Up to this many creatures, trying every pair is as quick as anything.
 const FEW: usize = 200;

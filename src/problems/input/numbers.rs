@@ -6,10 +6,10 @@ use super::commas::{self, CommaFault};
 use super::lexemes::{Lexeme, Lexemes, first_char};
 use super::{Fault, Shape};
 use crate::model::text::quote;
-use crate::problems::clash;
+use crate::problems::MOST_CREATURES;
 
 /// No problem takes more, so the rest are only counted.
-const MOST_KEPT: usize = 1 + 6 * clash::MOST_CREATURES as usize;
+const MOST_KEPT: usize = 1 + 6 * MOST_CREATURES as usize;
 
 /// A line that has numbers, and how many.
 #[derive(Clone, Copy)]

@@ -2,4 +2,5 @@
 
 pub(super) mod assistant;
 pub(super) mod queries;
+pub(super) mod solving;
 pub(super) mod upload;

@@ -7,17 +7,18 @@ use std::time::Duration;
 use bytes::Bytes;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+
 use crate::model::text::{count, quote};
 use crate::model::*;
 use crate::problems::{self, Bounds};
 use crate::queue::persist;
-use crate::scoring::{assign_points, check_rules, judge_case};
+use crate::scoring::{assign_points, check_rules};
 use crate::service::problems::carry_over::{PreviousVersion, SettledVersion, notes_on_added_tests, settle};
 use crate::service::problems::suites::check_suite_name;
 use crate::service::problems::{UploadSolver, change_of_problem};
 use crate::service::{Service, Teacher};
 use crate::store::{Db, Lease, NewUpload, Pending, Tx, UploadEnd};
-use crate::tasks::blocking;
+
 
 /// How long an upload waits for others to be written, before it is refused for want of room.
 const WAIT_FOR_ROOM: Duration = Duration::from_secs(5);
@@ -173,20 +174,6 @@ impl Service {
         }
         Ok(results)
     }
-}
-
-pub(in crate::service) async fn solve(
-    first: i64,
-    cases: Vec<NewCase>,
-    limits: Limits,
-) -> Result<(Vec<CaseResult>, Vec<Bytes>)> {
-    blocking(move |cancel| {
-        let judged = (first..)
-            .zip(cases)
-            .map(|(sequence, case)| Some((judge_case(sequence, &case, limits, cancel)?, case.input)));
-        judged.collect::<Option<_>>().ok_or(Error::Stopped)
-    })
-    .await
 }
 
 impl Upload {

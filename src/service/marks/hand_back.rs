@@ -5,7 +5,7 @@ use crate::model::text::some_of;
 use crate::model::*;
 use crate::report::{ShownMark, student_page};
 use crate::service::Staff;
-use crate::service::student::reading::standing_in;
+use crate::service::student::standing::standing_in;
 use crate::store::Db;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use std::collections::HashSet;

@@ -4,7 +4,7 @@ use super::grid::grid_of;
 use crate::model::*;
 use crate::report::{RunWithCases, ShownClass, ShownRun, class_page, run_page};
 use crate::service::history::queries::{samples, source};
-use crate::service::student::reading::withheld;
+use crate::service::student::standing::withheld;
 use crate::service::student::view::{StudentComment, StudentRun};
 use crate::service::{CaseQuery, Staff};
 use crate::store::Db;

@@ -17,7 +17,7 @@ use crate::service::{Teacher, Upload};
 use crate::tasks::blocking;
 
 /// What the history gives as the source of a version that an audit made.
-const SOURCE: &str = "audit --fix";
+const SOURCE: &str = "tests added by an audit";
 
 /// One version of a suite, and what its audit found.
 struct Audited {

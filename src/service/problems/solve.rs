@@ -13,7 +13,7 @@ use crate::model::text::{gist, shorten};
 use crate::model::*;
 use crate::problems;
 use crate::scoring::{fault_of_any_case, place_of, unjudged};
-use crate::service::history::upload::solve;
+use crate::service::history::solving::solve;
 use crate::service::{Service, Teacher};
 use crate::tasks::blocking;
 

@@ -3,7 +3,7 @@
 use crate::model::*;
 use crate::problems::built_in::{self, REVISION};
 use crate::scoring;
-use crate::service::history::upload::solve;
+use crate::service::history::solving::solve;
 use crate::service::{Service, Teacher};
 use crate::store::{NewUpload, UploadEnd};
 use crate::tasks::blocking;

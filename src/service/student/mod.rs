@@ -2,4 +2,5 @@
 
 pub(super) mod overview;
 pub(super) mod reading;
+pub(super) mod standing;
 pub(super) mod view;

@@ -1,6 +1,6 @@
 //! All that a student's pages show, each gathered at one moment and made only of the student's own types.
 
-use super::reading::standing_in;
+use super::standing::standing_in;
 use super::view::{OwnSubmission, StudentAssignment, StudentComment, StudentRun};
 use crate::model::*;
 use crate::runner::languages::Languages;

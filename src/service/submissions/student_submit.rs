@@ -8,7 +8,8 @@ use crate::model::*;
 use crate::queue::Change;
 use crate::scoring::seconds_late;
 use crate::service::Student;
-use crate::service::student::reading::{cut_down, deny};
+use crate::service::student::reading::deny;
+use crate::service::student::standing::cut_down;
 use crate::service::student::view::StudentRun;
 use crate::store::{Line, Tx, WorkKey};
 

@@ -2,7 +2,7 @@
 
 use crate::model::*;
 use crate::queue::Watch;
-use crate::service::student::reading::withheld;
+use crate::service::student::standing::withheld;
 use crate::service::{Caller, Student};
 
 /// Gives a run's progress each time that it changes, as far as its caller may see that.

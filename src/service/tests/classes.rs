@@ -106,7 +106,7 @@ async fn a_move_takes_work_and_rulings_along_and_says_what_changed() {
     assert_eq!(MarkHistory::from(own).assignment, name("B/hw"));
 
     old.for_class("B/two", &["x"], Rules::default()).await;
-    assert_eq!(brief(&old.transfer("s101", "A", "B", &[]).await.unwrap()), ["B/two 20 20"]);
+    assert_eq!(brief(&old.transfer("s101", "A", "B", &[]).await.unwrap()), ["B/two 20 20", "B/two missing 20"]);
     refused(old.transfer("s101", "A", "B", &[]).await, "not in the class A");
 }
 

@@ -1,13 +1,13 @@
-// Rebuilds the browser libraries in assets/vendor, with their licences: npm ci && npm run bundle
+// Rebuilds the browser libraries in ../assets/vendor, with their licences. In this folder: npm ci && npm run bundle
 import { readFileSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
-const VENDOR = "src/web/assets/vendor";
+const VENDOR = "../assets/vendor";
 
 const { metafile } = await build({
   entryPoints: {
-    codemirror: "src/web/bundle/codemirror.js",
-    temml: "src/web/bundle/temml.js",
+    codemirror: "codemirror.js",
+    temml: "temml.js",
     "temml-style": "node_modules/temml/dist/Temml-Local.css",
   },
   outdir: VENDOR,

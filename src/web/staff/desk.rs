@@ -9,8 +9,8 @@ use axum::response::{IntoResponse, Redirect, Response};
 use bytes::Bytes;
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
+use tokio::sync::watch;
 
-use super::errands::Errand;
 use super::form::Form;
 use super::links::Address;
 use super::shelf::Shelf;
@@ -25,6 +25,21 @@ use crate::web::advice::note_sentence;
 use crate::web::failure::Failure;
 use crate::web::layout::Page;
 use crate::web::visitor::{Visitor, cookie};
+
+/// How far a background task has come.
+#[derive(Clone, Default)]
+pub struct TaskState {
+    /// How many of how many.
+    pub count: Option<(i64, i64)>,
+    pub outcome: Option<Result<Reply>>,
+}
+
+/// Work that goes on by itself.
+#[derive(Clone)]
+pub struct Errand {
+    pub title: String,
+    pub state: watch::Receiver<TaskState>,
+}
 
 /// What outlasts a request.
 #[derive(Default)]

@@ -6,7 +6,7 @@ use axum::response::{IntoResponse, Response};
 use maud::html;
 use tokio::sync::watch;
 
-use super::desk::{Desk, Reply};
+use super::desk::{Desk, Errand, Reply, TaskState};
 use super::links::{self, Address};
 use crate::model::{Error, Result};
 use crate::tasks::contain_panic;
@@ -15,23 +15,9 @@ use crate::web::layout::Page;
 /// How long a request waits for the result, before it gets a page that shows the progress.
 const PATIENCE: Duration = Duration::from_secs(1);
 
-#[derive(Clone, Default)]
-struct State {
-    /// How many of how many.
-    count: Option<(i64, i64)>,
-    outcome: Option<Result<Reply>>,
-}
-
-/// Work that goes on by itself.
-#[derive(Clone)]
-pub struct Errand {
-    title: String,
-    state: watch::Receiver<State>,
-}
-
 /// How the work tells how far it has come.
 #[derive(Clone)]
-pub struct Counter(watch::Sender<State>);
+pub struct Counter(watch::Sender<TaskState>);
 
 impl Counter {
     pub fn set(&self, done: i64, total: i64) {
@@ -49,7 +35,7 @@ impl Desk {
     where
         F: Future<Output = Result<Reply>> + Send + 'static,
     {
-        let (sender, state) = watch::channel(State::default());
+        let (sender, state) = watch::channel(TaskState::default());
         let key = self.web.shelves.errands.put(self.token(), Errand { title: title.into(), state })?;
         let work = Box::pin(work(self.clone(), Counter(sender.clone())));
         self.web.service.tasks().spawn_until_stopped(async move {
@@ -77,7 +63,7 @@ pub async fn show(desk: Desk) -> Result<Response> {
     if tokio::time::timeout(PATIENCE, ended).await == Ok(false) {
         return Err(Error::Stopped);
     }
-    let State { count, outcome } = state.borrow().clone();
+    let TaskState { count, outcome } = state.borrow().clone();
     if let Some(outcome) = outcome {
         return Ok(outcome.into_response());
     }

@@ -52,7 +52,6 @@ pub async fn make(client: &Client) -> Result<Card> {
             part: Some(SuiteName::new(part)?),
             author: StudentId::new(student)?.into(),
             handed_in: Some(in_days(-days_ago)),
-
             work: Work::Program(
                 SourceFile { file_name: "main.c".into(), source: without_its_heading(source).into() }.into(),
             ),

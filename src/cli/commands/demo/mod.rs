@@ -1,18 +1,19 @@
 //! `snapjudge demo`.
 
 mod class;
+mod example_suite;
 
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use crate::cli::view::{self, json};
+use crate::cli::view::{self, json, results};
 use crate::cli::{Exit, Output, Session, stop_signal};
 use crate::client::{Client, Connection};
 use crate::data_folder::DataFolder;
 use crate::model::Card;
 use crate::server::{Daemon, Listening};
 
-/// Serve a throw-away class, with assignments and graded work, to look around in a browser
+/// Stream the example cases through a temporary daemon, then serve a class to look around in a browser
 #[derive(clap::Args)]
 #[command(after_help = "\
 It uses a temporary folder, which goes when you press Ctrl-C, and never your data folder.
@@ -47,11 +48,23 @@ pub async fn run(Args { listen, insecure }: Args, session: &Session, out: &mut O
 
 /// It ends only by failing.
 async fn serve(daemon: &Daemon, folder: &DataFolder, out: &mut Output) -> Result<Exit> {
-    view::note("making a class and grading its work");
     let token = folder.teacher_token().context("the demo has no teacher's token")?;
     let connection =
         Connection::connect_folder(folder).await?.context("cannot reach the demo's own daemon")?;
-    let Card { student, code, link, .. } = class::make(&Client::new(connection, Some(&token))?).await?;
+    let client = Client::new(connection, Some(&token))?;
+
+    view::note(format_args!("streaming the example cases to the daemon at {}", daemon.site));
+    let (cases, run) = example_suite::upload(&client).await?;
+    if !out.json {
+        out.table(&results::cases_table(&cases));
+        out.line("");
+        results::summary(out, &run);
+        out.line("");
+        out.flush();
+    }
+
+    view::note("making a class and grading its work");
+    let Card { student, code, link, .. } = class::make(&client).await?;
     let teachers_link = daemon.site.sign_in_link(&token);
     if out.json {
         out.json_line(&json::object(json!({
@@ -62,6 +75,9 @@ async fn serve(daemon: &Daemon, folder: &DataFolder, out: &mut Output) -> Result
             "student": student.as_str(),
             "code": code,
         })));
+        // A script reads the links from the first line, so the verdicts follow it.
+        cases.iter().for_each(|case| out.json_line(&json::case(run.id, case)));
+        results::summary(out, &run);
     } else {
         out.line(format_args!("Student: {link}"));
         out.line(format_args!("Teacher: {teachers_link}"));

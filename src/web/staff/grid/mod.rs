@@ -161,7 +161,7 @@ pub async fn changes(State(web): State<Web>, headers: HeaderMap) -> Result<impl 
         commits.next().await.ok()?;
         Some((Ok::<_, Infallible>(Event::default().data("stored")), commits))
     });
-    Ok(crate::web::results::event_stream(events.take_until(web.service.tasks().stopped())))
+    Ok(crate::web::events::event_stream(events.take_until(web.service.tasks().stopped())))
 }
 
 pub async fn report(desk: Desk) -> Result<Page> {

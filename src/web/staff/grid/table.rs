@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use super::view::View;
 use crate::model::text::count;
 use crate::model::*;
-use crate::report::{group_name, judged, obstacle, optional, sentence};
+use crate::report::{group_name, judged, obstacle, optional, mark_note};
 use crate::web::staff::classes::score_or_status;
 
 /// A part with more groups than this is shown by its score alone.
@@ -102,6 +102,6 @@ fn whereabouts(grid: &Grid, row: &GridRow) -> Markup {
             @if found.has_stopped_them() { strong.late { "Stuck for " (count(found.fruitless, "attempt")) ". " } }
             (obstacle(grid, part, found))
         } }
-        @if let Some(note) = row.mark.note.as_ref().filter(|_| !row.is_being_graded()) { div.aside { (sentence(note)) } }
+        @if let Some(note) = row.mark.note.as_ref().filter(|_| !row.is_being_graded()) { div.aside { (mark_note(note)) } }
     }
 }

@@ -17,7 +17,7 @@ use crate::model::text::{how_late, printable};
 use crate::model::*;
 use crate::report::{self, optional, sentence, time, verdict};
 use crate::web::layout::Page;
-use crate::web::results;
+use crate::web::own_marks::own_marks;
 
 fn student(desk: &Desk) -> Result<StudentId> {
     StudentId::new(desk.asked.text("student"))
@@ -95,7 +95,7 @@ fn standing(StudentWork { mark, published, visible, due, assignment, .. }: &Stud
     html! {
         p.lead { @if published.is_some() { "Current mark: " } @else { "Mark: " } strong { (score_or_status(mark.score, mark.status)) } @if mark.score.is_some() { "/" (mark.max_score) } }
         @if let Some(seconds) = mark.late_seconds { p.late { (how_late(seconds)) } }
-        @if let Some(note) = &mark.note { p.aside { (sentence(note)) } }
+        @if let Some(note) = &mark.note { p.aside { (report::mark_note(note)) } }
         @if let Some(due) = due.filter(|_| *due != assignment.rules.deadline(None)) { p.aside { "Extended to " (time(due)) } }
         @if let Some(given) = published {
             @if given.amounts_to(mark) && given.comment == mark.comment { p.aside { "This mark is published." } }
@@ -234,7 +234,7 @@ pub async fn as_seen(desk: Desk) -> Result<Page> {
             p { "This is what " (printable(&shown.whose)) " sees now. " a href=(links::work(&name, &student)) { "Back to marking" } }
             @if let Some(note) = note { p { (sentence(&note)) } }
         }
-        div #seen { (results::own_marks(&shown, |offer| html! { fieldset disabled { (offer) } })) }
+        div #seen { (own_marks(&shown, |offer| html! { fieldset disabled { (offer) } })) }
     };
     Ok(Page { is_wide: false, ..desk.page(name.as_str(), body).await? })
 }
