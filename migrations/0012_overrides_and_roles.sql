@@ -16,11 +16,16 @@ UPDATE rulings SET
                 AND version = coalesce(suite_version, (SELECT max(version) FROM suites WHERE name = parts.suite)))
 WHERE kind = 'set';
 
--- A score above that total was set on an older version. It is out of the smallest earlier total that can hold it.
+-- A score above that total was set on an older version. That is the version on which the assignment had last graded
+-- work, or else the newest at the time, which is also what a plain assignment used.
 UPDATE rulings SET out_of = max(score, (
-    SELECT round(total((SELECT coalesce(min(total) FILTER (WHERE total >= rulings.score), max(total)) FROM totals
-                        WHERE totals.suite = parts.suite AND totals.created <= rulings.created)), 2)
-    FROM parts WHERE assignment = rulings.assignment))
+    SELECT round(total(total), 2) FROM parts JOIN totals USING (suite)
+    WHERE parts.assignment = rulings.assignment AND totals.version = coalesce(
+        (SELECT runs.suite_version FROM runs
+         WHERE parts.suite_version IS NOT NULL AND runs.assignment = parts.assignment AND runs.suite = parts.suite
+           AND runs.created <= rulings.created
+         ORDER BY runs.id DESC LIMIT 1),
+        (SELECT max(version) FROM suites WHERE name = parts.suite AND suites.created <= rulings.created))))
 WHERE kind = 'set' AND score > out_of;
 
 DROP TABLE totals;

@@ -25,3 +25,10 @@ pub mod v1 {
 }
 
 pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
+
+/// Raise this in a release that adds a field to a request. A daemon ignores the fields that it does not know, such as
+/// `dry_run`, so the client refuses a daemon whose revision is lower than its own.
+pub const REVISION: u32 = 2;
+
+/// The daemon states its [`REVISION`] in this header when it answers a health check.
+pub const REVISION_HEADER: &str = "snapjudge-api-revision";

@@ -42,10 +42,15 @@ impl Client {
         required("changes", reply.changes)
     }
 
-    pub async fn remove_student(&self, class: &ClassName, student: StudentId) -> Result<StudentChanges> {
+    pub async fn remove_student(
+        &self,
+        class: &ClassName,
+        student: StudentId,
+        dry_run: bool,
+    ) -> Result<StudentChanges> {
         let class = class.to_string();
         let student = student.into();
-        let request = v1::RemoveStudentRequest { class, student, request_id: new_request_id()? };
+        let request = v1::RemoveStudentRequest { class, student, dry_run, request_id: new_request_id()? };
         let reply = self.call(request).await?;
         required("changes", reply.changes)
     }

@@ -11,6 +11,7 @@ use tonic_health::pb::health_client::HealthClient;
 
 use super::Connection;
 use crate::api::transport::Socket;
+use crate::api::{REVISION, REVISION_HEADER};
 use crate::data_folder::DataFolder;
 use crate::model::text::quote;
 use crate::model::{Error, Result, root_cause};
@@ -30,6 +31,21 @@ fn is_tls_fault(error: &(dyn std::error::Error + 'static)) -> bool {
     causes.any(|cause| {
         cause.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::InvalidData)
     })
+}
+
+/// Returns whether a daemon answers. A daemon that is older than this client is an error.
+async fn check_daemon(channel: &Channel) -> Result<bool> {
+    let Ok(reply) = HealthClient::new(channel.clone()).check(HealthCheckRequest::default()).await else {
+        return Ok(false);
+    };
+    let revision = reply.metadata().get(REVISION_HEADER).and_then(|value| value.to_str().ok()?.parse().ok());
+    if revision < Some(REVISION) {
+        return Err(Error::conflict(
+            "the daemon is an older version of snapjudge than this command, so nothing was done; \
+             upgrade the daemon and restart it",
+        ));
+    }
+    Ok(true)
 }
 
 impl Connection {
@@ -68,8 +84,7 @@ impl Connection {
                 "no daemon answers at {url}; start one with `snapjudge serve`, or drop --server"
             )),
         })?;
-        let has_daemon =
-            HealthClient::new(channel.clone()).check(HealthCheckRequest::default()).await.is_ok();
+        let has_daemon = check_daemon(&channel).await?;
         Ok(Self { channel, is_local: false, has_daemon })
     }
 
@@ -89,6 +104,7 @@ impl Connection {
             }
             let folder = folder.clone();
             if let Ok(channel) = local_channel(Box::new(move || connect(&folder))).await {
+                check_daemon(&channel).await?;
                 return Ok(Some(Self { channel, is_local: true, has_daemon: true }));
             }
             tokio::time::sleep(Duration::from_millis(50)).await;

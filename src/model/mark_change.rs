@@ -20,6 +20,13 @@ impl Move {
         !self.before.amounts_to(&self.after)
     }
 
+    /// The whole change in one sentence, as a dry run or the real change reports it.
+    pub fn sentence(&self, dry_run: bool) -> String {
+        let [before, after] = self.in_words();
+        let went = if dry_run { "would go" } else { "went" };
+        format!("the mark of {} in {} {went} from {before} to {after}", self.after.student, self.assignment)
+    }
+
     /// The mark before and after, for a person. The totals are shown only if they differ.
     pub fn in_words(&self) -> [String; 2] {
         let has_same_total = self.before.max_score == self.after.max_score;

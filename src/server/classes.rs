@@ -52,8 +52,10 @@ impl Api {
         &self,
         request: Request<v1::RemoveStudentRequest>,
     ) -> Reply<v1::RemoveStudentResponse> {
-        let (teacher, v1::RemoveStudentRequest { class, student, request_id }) = from_teacher(request)?;
-        let changes = teacher.remove_student(class.to_model()?, student.to_model()?, &request_id).await?;
+        let (teacher, v1::RemoveStudentRequest { class, student, request_id, dry_run }) =
+            from_teacher(request)?;
+        let changes =
+            teacher.remove_student(class.to_model()?, student.to_model()?, dry_run, &request_id).await?;
         Ok(Response::new(v1::RemoveStudentResponse { changes: Some(changes.to_wire()) }))
     }
 

@@ -12,6 +12,7 @@ use tonic::service::Routes;
 use tower::ServiceExt;
 
 use super::dispatch::Dispatch;
+use crate::api::{REVISION, REVISION_HEADER};
 use crate::model::{Error, Result};
 use crate::service::{Caller, Service, Staff, Teacher};
 
@@ -84,7 +85,9 @@ impl Gate {
 
     pub async fn serve(self, mut request: Request<Body>) -> Result<Response<Body>, Infallible> {
         if request.uri().path().starts_with(HEALTH) {
-            return self.standard.oneshot(request).await;
+            let mut response = self.standard.oneshot(request).await?;
+            response.headers_mut().insert(REVISION_HEADER, REVISION.into());
+            return Ok(response);
         }
         let began = Instant::now();
         let authorization = request.headers_mut().remove(header::AUTHORIZATION);

@@ -146,3 +146,42 @@ fn an_override_from_a_released_database_keeps_its_share_from_then_on() {
     desk.run("regrade --assignment a");
     assert!(mark().contains(&"s102 7 8".into()), "{:?}", mark());
 }
+
+#[test]
+fn a_new_version_says_how_many_marks_of_a_plain_assignment_it_changes() {
+    let desk = Desk::new();
+    let upload = |flags: &str| {
+        desk.run(&format!("upload {} --suite w {flags}", project_file("examples/suite"))).status(0)
+    };
+    upload("--points 8");
+    desk.run(&format!("grade {} --suite w", project_file("examples/sheets/s101.txt"))).status(0);
+    upload("--points 10").says("this changes 1 mark in the assignment w");
+}
+
+#[test]
+fn a_daemon_that_states_no_revision_is_refused_before_anything_is_sent() {
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let incoming = runtime
+        .block_on(async { tonic::transport::server::TcpIncoming::bind(([127, 0, 0, 1], 0).into()) })
+        .unwrap();
+    let address = incoming.local_addr().unwrap();
+    let (_reporter, health) = tonic_health::server::health_reporter();
+    runtime.spawn(tonic::transport::Server::builder().add_service(health).serve_with_incoming(incoming));
+    let ran = Desk::new().run(&format!("--server http://{address} student merge s1 s2 --dry-run"));
+    ran.status(2).says("the daemon is an older version");
+}
+
+#[test]
+fn a_released_override_above_the_total_becomes_its_share_of_the_version_that_it_was_set_on() {
+    let desk = Desk::new();
+    desk.write("data/history.db", std::fs::read(project_file("tests/formats/11/history.db")).unwrap());
+    // The suite was worth 75, then 100 when the override of 70 was set, and is now worth 10.
+    desk.sql(
+        "INSERT INTO suites (name, version, run, created, settings) VALUES ('w', 0, 13, '2026-01-01T00:00:00.000Z', '{}');
+         INSERT INTO suite_groups VALUES ('w', 0, 1, 'edge', 5, 75);
+         UPDATE suite_groups SET points = iif(suite_version = 1, 100, 10) WHERE name = 'edge' AND suite_version > 0",
+    );
+    let marks =
+        fields(&desk.run("gradebook --json --assignment a").json(), "mark", "student score max_score");
+    assert!(marks.contains(&"s102 7 10".into()), "{marks:?}");
+}

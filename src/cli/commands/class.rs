@@ -74,6 +74,8 @@ pub enum ClassCommand {
         /// Who leaves
         #[arg(long, value_name = "ID", value_parser = flags::student)]
         student: StudentId,
+        #[command(flatten)]
+        preview: DryRunFlag,
     },
     /// Move a student with their work and marks, to assignments on the same suites
     #[command(after_help = "Example:\n  snapjudge class move --student s104 --from 10A --to 10B")]
@@ -139,9 +141,10 @@ pub async fn run(command: ClassCommand, session: &Session, out: &mut Output) -> 
                 .await?;
             return Ok(changes::print(out, &changed, &additions(&changed, &class), dry_run));
         }
-        ClassCommand::Remove { name, student } => {
+        ClassCommand::Remove { name, student, preview: DryRunFlag { dry_run } } => {
             let summary = format!("Removed {student} from {name}. Any work of theirs is kept.");
-            return Ok(changes::print(out, &client.remove_student(&name, student).await?, &summary, false));
+            let changed = client.remove_student(&name, student, dry_run).await?;
+            return Ok(changes::print(out, &changed, &summary, dry_run));
         }
         ClassCommand::Move { student, from, to, pair, preview: DryRunFlag { dry_run } } => {
             let summary = format!("Moved {student} from {from} to {to}.");

@@ -84,10 +84,7 @@ impl Teacher {
                 return Ok((done_before(), TrackedChange::default()));
             }
             tx.class(&class).await?.refuse_if_archived()?;
-            let mut tracker = MarkTracker::default();
-            for assignment in tx.assignments_of_class(&class).await? {
-                tracker.watch(&mut tx, &assignment, None).await?;
-            }
+            let mut tracker = watch_class(&mut tx, &class).await?;
             let named = some_of(&Vec::from_iter(members.iter().map(|member| &member.id)));
             let changes = add_to_class(&mut tx, &class, members).await?;
             if must_change && changes.added.is_empty() && changes.corrected.is_empty() {
@@ -115,27 +112,30 @@ impl Teacher {
         Ok(members.iter().filter_map(renaming).collect())
     }
 
-    /// Their work and marks are kept.
+    /// Their work and marks are kept. Work that could have been theirs or a namesake's may become the namesake's.
     pub async fn remove_student(
         &self,
         class: ClassName,
         typed: StudentId,
+        dry_run: bool,
         request_id: &str,
     ) -> Result<StudentChanges> {
         let request = self.request_for("remove_student", request_id)?;
         let remove = move |mut tx: Tx| async move {
             if tx.was_done(request.as_ref()).await? {
-                return Ok(done_before());
+                return Ok((done_before(), TrackedChange::default()));
             }
             tx.class(&class).await?.refuse_if_archived()?;
+            let mut tracker = watch_class(&mut tx, &class).await?;
             let roster = roster_of_class(&mut tx, &class).await?;
             let member =
                 roster.with_id_now_or_before(typed.as_str()).ok_or_else(|| not_in_class(&typed, &class))?;
             let changes = remove_from_class(&mut tx, &class, &roster, &member.id).await?;
             tx.remove_if_unused(&member.id).await?;
-            Ok(changes)
+            tracker.rematch(&changes.rematched);
+            Ok((changes, tracker.finish(&mut tx).await?))
         };
-        self.service.store.write(remove).await
+        self.service.change_students(dry_run, remove).await
     }
 
     /// An archived class takes no work from students and no new assignments. Its marks stay as they are.
@@ -146,6 +146,14 @@ impl Teacher {
         };
         self.service.store.write(archive).await
     }
+}
+
+async fn watch_class(db: &mut Db, class: &ClassName) -> Result<MarkTracker> {
+    let mut tracker = MarkTracker::default();
+    for assignment in db.assignments_of_class(class).await? {
+        tracker.watch(db, &assignment, None).await?;
+    }
+    Ok(tracker)
 }
 
 pub async fn add_to_class(tx: &mut Tx, class: &ClassName, given: Vec<Member>) -> Result<StudentChanges> {

@@ -7,18 +7,17 @@ use std::time::Duration;
 use bytes::Bytes;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-
 use crate::model::text::{count, quote};
 use crate::model::*;
 use crate::problems::{self, Bounds};
 use crate::queue::persist;
 use crate::scoring::{assign_points, check_rules};
+use crate::service::marks::changes::MarkTracker;
 use crate::service::problems::carry_over::{PreviousVersion, SettledVersion, notes_on_added_tests, settle};
 use crate::service::problems::suites::check_suite_name;
 use crate::service::problems::{UploadSolver, change_of_problem};
 use crate::service::{Service, Teacher};
 use crate::store::{Db, Lease, NewUpload, Pending, Tx, UploadEnd};
-
 
 /// How long an upload waits for others to be written, before it is refused for want of room.
 const WAIT_FOR_ROOM: Duration = Duration::from_secs(5);
@@ -276,10 +275,13 @@ impl Upload {
         self.service.store.write(move |mut tx| async move { tx.complete_upload(lease, end).await }).await
     }
 
-    async fn save(&self, CheckedSuite { settled, groups, added_tests }: CheckedSuite) -> Result<Run> {
+    async fn save(&self, CheckedSuite { mut settled, groups, added_tests }: CheckedSuite) -> Result<Run> {
         let lease = self.lease;
         let save = move |mut tx: Tx| async move {
+            let mut tracker = MarkTracker::default();
+            tracker.watch_plain_assignment(&mut tx, &settled.plan.name).await?;
             let run = tx.complete_upload(lease, UploadEnd::Saved(settled.plan, groups)).await?;
+            settled.notes.extend(tracker.finish(&mut tx).await?.note_on_new_version());
             tx.set_provenance(&run, &settled.provenance, added_tests).await?;
             for note in settled.notes {
                 tx.add_to_message(run.id, &note.text).await?;

@@ -3,14 +3,14 @@
 //! A change runs in one transaction, with a [`MarkTracker`] that reads the marks before and after it. A dry run is the
 //! same transaction, rolled back, so it reports exactly what the real change would do.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use futures_util::{StreamExt, stream};
 
-use crate::model::text::count;
+use crate::model::text::{count, list, some_of};
 use crate::model::*;
 use crate::queue::Change;
-use crate::scoring::{Disclosure, Ledger};
+use crate::scoring::{Disclosure, Ledger, Rulings};
 use crate::service::Service;
 use crate::store::{Db, Tx};
 
@@ -88,6 +88,15 @@ impl MarkTracker {
             disclosure,
         });
         Ok(())
+    }
+
+    /// Watches the assignment that follows a suite's newest version, if the suite has one.
+    pub async fn watch_plain_assignment(&mut self, db: &mut Db, suite: &SuiteName) -> Result<()> {
+        let Ok(name) = AssignmentName::new(suite.as_str()) else { return Ok(()) };
+        match db.find_assignment(&name).await?.filter(|assignment| assignment.plain) {
+            Some(assignment) => self.watch(db, &assignment, None).await,
+            None => Ok(()),
+        }
     }
 
     /// Says where the work behind a mark has gone. Both places must be watched.
@@ -221,6 +230,31 @@ struct UnfinishedGrading {
 }
 
 impl TrackedChange {
+    /// For work that is handed in: a sentence for each mark that moves for another reason than that work's grading,
+    /// such as a corrected match, a new hand-in time or an extension.
+    pub fn moves_besides_new_work(&self, dry_run: bool) -> Vec<String> {
+        let is_of_old_work = |Move { before, after, .. }: &&Move| {
+            after.status != MarkStatus::Pending && (before.score.is_some() || after.score.is_some())
+        };
+        self.consequences()
+            .moves
+            .iter()
+            .filter(is_of_old_work)
+            .map(|change| change.sentence(dry_run))
+            .collect()
+    }
+
+    /// For a new version of a suite: says how many marks it changes.
+    pub fn note_on_new_version(&self) -> Option<String> {
+        let moves = self.consequences().moves;
+        let assignment = &moves.first()?.assignment;
+        Some(format!(
+            "this changes {} in the assignment {assignment}, which always uses the newest version; \
+             work from before has no mark until you regrade it",
+            count(moves.len(), "mark")
+        ))
+    }
+
     /// In the order in which they were queued.
     fn unfinished_gradings(&self) -> Vec<UnfinishedGrading> {
         let mut gradings = Vec::new();
@@ -301,6 +335,9 @@ impl TrackedChange {
                 disclosure_in[&assignment.name],
             ));
         }
+        for (Watched { assignment, .. }, (ledger, _)) in watched.iter().zip(&self.after) {
+            warnings.extend(lost_part_warning(assignment, ledger));
+        }
         for (key, mark) in after {
             if mark.status != MarkStatus::Missing && !accounted_for.contains(&key) {
                 let before = Mark::missing(key.1, mark.max_score);
@@ -309,6 +346,31 @@ impl TrackedChange {
         }
         Consequences { moves, warnings }
     }
+}
+
+/// An override does not say how much of its score was meant for each part, so only a teacher can divide it.
+fn lost_part_warning(before: &Assignment, after: &Ledger) -> Option<String> {
+    let mut lost = before.part_names();
+    lost.retain(|part| after.assignment.find_part(part).is_none());
+    if lost.is_empty() {
+        return None;
+    }
+    let mut rulings: BTreeMap<&StudentId, Rulings> = BTreeMap::new();
+    for ruling in &after.rulings {
+        rulings.entry(&ruling.student).or_default().0.push(ruling.clone());
+    }
+    rulings.retain(|_, rulings| {
+        matches!(rulings.standing_override(), Some((Override::Score(set), _))
+            if lost.iter().any(|part| set.covers.iter().any(|name| name == part.as_str())))
+    });
+    (!rulings.is_empty()).then(|| {
+        format!(
+            "the mark that you set for {} included {}, which is no longer a part; \
+             it keeps its percentage, so check that it is still right",
+            some_of(&Vec::from_iter(rulings.keys())),
+            list(&lost, "and")
+        )
+    })
 }
 
 fn reveal_warning(

@@ -91,8 +91,9 @@ impl ProblemUpload {
         let added_tests = admission.keep_added_tests(added_before).await?;
         let cases = admission.cases()?;
 
-        let Admission { new: NewProblem { source, package, notes, .. }, plan, mut staging, groups, .. } =
-            admission;
+        let Admission {
+            new: NewProblem { source, package, mut notes, .. }, plan, mut staging, groups, ..
+        } = admission;
         plan.settings.check()?;
         let of_cases = cases.iter().flat_map(|(_, files)| [files.input, files.answer]);
         let needed: HashSet<Digest> = package.files().map(|file| file.digest).chain(of_cases).collect();
@@ -100,7 +101,9 @@ impl ProblemUpload {
         let source = shorten(&source, NAME_BYTES).into();
         let admitted = Admitted { fingerprint: Some(fingerprint), timings };
         let version = NewVersion { source, plan, groups, package, admitted, cases, provenance, added_tests };
-        let problem = service.summary(service.save_version(version, &staging).await?).await?;
+        let (suite, note) = service.save_version(version, &staging).await?;
+        notes.extend(note);
+        let problem = service.summary(suite).await?;
         let unchanged = previous.is_some_and(|previous| previous.suite.version == problem.suite.version);
         Ok(AddedProblem { problem, unchanged, notes })
     }

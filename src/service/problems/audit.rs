@@ -162,7 +162,7 @@ impl Teacher {
         let admitted = Admitted { fingerprint, timings: Vec::new() };
         let source = SOURCE.into();
         let version = NewVersion { source, plan, groups, package, admitted, cases, provenance, added_tests };
-        self.service.save_version(version, &staging).await.map(Some)
+        Ok(Some(self.service.save_version(version, &staging).await?.0))
     }
 
     /// Saves a version with a few tests that catch the missed mistakes. `None` if the suite's bounds allow none.

@@ -110,9 +110,13 @@ pub fn settle(
     new: &NewSuite,
     groups: &[Group],
 ) -> Result<SettledVersion, Note> {
-    let (given, mut notes) = match previous {
-        Some(previous) => CarryOver { previous, new, kept: Vec::new(), notes: Notes::new() }.run(groups)?,
-        None => (new.given.clone(), Notes::new()),
+    let (given, mut notes, is_unsettled) = match previous {
+        Some(previous) => {
+            let mut carry_over =
+                CarryOver { previous, new, kept: Vec::new(), notes: Notes::new(), is_unsettled: false };
+            (carry_over.run(groups)?, carry_over.notes, carry_over.is_unsettled)
+        }
+        None => (new.given.clone(), Notes::new(), false),
     };
     let mut in_files = new.in_files.settings.clone();
     // Points that only fill in what the files leave open do not replace the files' rules.
@@ -125,7 +129,8 @@ pub fn settle(
     let points = if given.points.is_empty() { &new.in_files.points } else { &given.points };
     let settings = given.settings.clone().over(in_files);
     let plan = SuitePlan { name: new.name.clone(), points: points.clone(), settings };
-    let provenance = Provenance { given, in_files: Some(new.in_files.clone()), ..Provenance::default() };
+    let in_files = (!is_unsettled).then(|| new.in_files.clone());
+    let provenance = Provenance { given, in_files, ..Provenance::default() };
     Ok(SettledVersion { plan, provenance, notes })
 }
 
@@ -151,10 +156,13 @@ struct CarryOver<'a> {
     /// Each setting that is kept, in words.
     kept: Vec<String>,
     notes: Notes,
+    /// A value was kept that the files disagree with and that the teacher may never have given. What the files state
+    /// is then left unrecorded, so that the teacher is told again until they give the value or reset it.
+    is_unsettled: bool,
 }
 
 impl CarryOver<'_> {
-    fn run(mut self, groups: &[Group]) -> Result<(Choices, Notes), Note> {
+    fn run(&mut self, groups: &[Group]) -> Result<Choices, Note> {
         let seconds = |ms: &i64| format!(" {} s", *ms as f64 / 1000.0);
         let mib = |mib: &i64| format!(" {mib} MiB");
         let io = |io: &Io| format!(" by {io}");
@@ -178,14 +186,27 @@ impl CarryOver<'_> {
             python: self.choose(KeptSetting::Python, |of| of.settings.python, |python| format!(" {python}")),
             ..given.settings
         };
-        given.check = self.choose(KeptSetting::Check, |of| of.check.clone(), |check| format!(" {check}"));
+        if !self.had_default_check_that_files_replace() {
+            given.check = self.choose(KeptSetting::Check, |of| of.check.clone(), |check| format!(" {check}"));
+        }
         given.solution = self.choose(KeptSetting::Solution, |of| of.solution.clone(), named);
         given.generator = self.choose(KeptSetting::Generator, |of| of.generator.clone(), named);
         if !self.kept.is_empty() {
             let text = format!("kept from version {}: {}", self.previous.suite.version, self.kept.join(", "));
             self.notes.insert(0, Note::new(text).advising(Advice::ResetSettings));
         }
-        Ok((given, self.notes))
+        Ok(given)
+    }
+
+    /// An inferred check that is some format's default was most likely never given, so the files may replace it.
+    fn had_default_check_that_files_replace(&self) -> bool {
+        let is_default = |check: &String| {
+            [CheckMode::Tokens, CheckMode::Caseless].iter().any(|mode| mode.to_string() == *check)
+        };
+        let Provenance { given, in_files, .. } = &self.previous.provenance;
+        in_files.is_none()
+            && given.check.as_ref().is_some_and(is_default)
+            && self.new.in_files.check.as_ref().is_some_and(|stated| !is_default(stated))
     }
 
     /// The teacher's value for one setting, or `None` to leave the setting to the files.
@@ -223,7 +244,10 @@ impl CarryOver<'_> {
                     return None;
                 }
                 // Either the teacher gave the old value or the files have changed. Keeping it moves no mark.
-                None => words += &format!(" (the files state{})", describe(&stated)),
+                None => {
+                    words += &format!(" (the files state{})", describe(&stated));
+                    self.is_unsettled = true;
+                }
             }
         }
         self.kept.push(words);

@@ -21,6 +21,7 @@ use crate::local_files::Staging;
 use crate::model::text::{list, quote};
 use crate::model::*;
 use crate::problems;
+use crate::service::marks::changes::MarkTracker;
 use crate::store::{Db, NewUpload, Tx, UploadEnd};
 
 /// One version of a suite that is known to be of a teacher's own problem.
@@ -101,8 +102,8 @@ impl Service {
         })
     }
 
-    /// Stores the next version, with any files of it that are in `staging`.
-    async fn save_version(&self, version: NewVersion, staging: &Staging) -> Result<Suite> {
+    /// Stores the next version, with any files of it that are in `staging`. Also returns a note if marks change.
+    async fn save_version(&self, version: NewVersion, staging: &Staging) -> Result<(Suite, Option<String>)> {
         let NewVersion { source, plan, groups, package, admitted, cases, provenance, added_tests } = version;
         self.files.store(staging).await?;
         let result = |((case, data), sequence): ((TestCase, CaseData), i64)| {
@@ -115,11 +116,14 @@ impl Service {
             if let Some(clash) = change_of_problem(&mut tx, &name, Some(&package)).await? {
                 return Err(Error::conflict(clash));
             }
+            let mut tracker = MarkTracker::default();
+            tracker.watch_plain_assignment(&mut tx, &name).await?;
             let upload = NewUpload { request_id: None, source: Some(source), suite: Some(name.clone()) };
             let run =
                 tx.upload_problem(upload, &package, admitted, cases, UploadEnd::Saved(plan, groups)).await?;
             tx.set_provenance(&run, &provenance, added_tests).await?;
-            tx.suite(&name, run.suite_version).await
+            let note = tracker.finish(&mut tx).await?.note_on_new_version();
+            Ok((tx.suite(&name, run.suite_version).await?, note))
         };
         self.store.write(save).await
     }

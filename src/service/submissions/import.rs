@@ -17,6 +17,7 @@ use crate::queue::Change;
 use crate::scoring::seconds_late;
 use crate::service::assignments::settings::{current, note_on_classes, plain_assignment};
 use crate::service::classes::matching::{Matcher, StudentMatch, record_manual_matches};
+use crate::service::marks::changes::MarkTracker;
 use crate::service::{Service, Teacher};
 use crate::store::{Line, Tx, Unreadable};
 
@@ -56,10 +57,19 @@ impl Teacher {
         let take = move |mut tx: Tx| async move {
             let assignment = current(&mut tx, &assignment).await?;
             let is_new_download = tx.add_download(&assignment.name, download).await?;
-            let notes = Notes::from_iter(note_on_classes(&mut tx, &import.scope).await?);
+            let mut notes = Notes::from_iter(note_on_classes(&mut tx, &import.scope).await?);
             let moved_to = moved_to(&mut tx, &assignment).await?;
+            let mut tracker = MarkTracker::default();
+            if mode != ImportMode::MatchOnly {
+                tracker.watch(&mut tx, &assignment, None).await?;
+            }
+            for (student, assignment) in &moved_to {
+                tracker.watch(&mut tx, assignment, Some(student)).await?;
+            }
             let importer = Importer { service, assignment, moved_to, import, arrived, is_new_download };
-            Ok(Imported { receipts: importer.take_all(&mut tx, &checked).await?, notes })
+            let receipts = importer.take_all(&mut tx, &checked).await?;
+            notes.extend(tracker.finish(&mut tx).await?.moves_besides_new_work(mode != ImportMode::Store));
+            Ok(Imported { receipts, notes })
         };
         if mode != ImportMode::Store {
             return Ok(by_hand_in(self.service.store.rehearse(take).await?, &counts));

@@ -170,7 +170,6 @@ impl Intake<'_> {
         &self,
         tx: &mut Tx,
         work: &CheckedWork,
-
         suites: &SuiteCache,
     ) -> Result<Option<StoredSubmission>> {
         let key = self.key();
@@ -189,6 +188,16 @@ impl Intake<'_> {
             Some(sheet) if !work.is_a_program && !self.still_answers(&sheet, suites).await? => Ok(None),
             earlier => Ok(earlier),
         }
+    }
+
+    /// The same work, if it is the last that is stored with exactly this hand-in time.
+    pub async fn stored_at_that_time(
+        &self,
+        tx: &mut Tx,
+        work: &CheckedWork,
+    ) -> Result<Option<StoredSubmission>> {
+        let last = tx.handed_in_last(self.key(), self.timing.handed_in).await?;
+        Ok(last.filter(|last| last.digest == work.digest && last.timing.handed_in == self.timing.handed_in))
     }
 
     /// Whether any input that a sheet was written for is still in the suite. If not, the same words are new answers.

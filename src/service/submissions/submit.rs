@@ -12,6 +12,7 @@ use crate::model::*;
 use crate::queue::Change;
 use crate::service::assignments::settings::{current, note_on_classes};
 use crate::service::classes::matching::{Matcher, StudentMatch};
+use crate::service::marks::changes::MarkTracker;
 use crate::service::{Service, Teacher};
 use crate::store::{Line, Tx, Unreadable};
 
@@ -69,6 +70,8 @@ impl Service {
             let assignment = current(&mut tx, &assignment).await?;
             let found = service.match_one(&mut tx, &assignment.name, &author, NamedBy::Person).await?;
             let mut notes = found.notes.clone();
+            let mut tracker = MarkTracker::default();
+            tracker.watch(&mut tx, &assignment, Some(&found.student)).await?;
             let roster = service.rosters.get(&mut tx, &assignment.name).await?;
             if let Some(due) = worksheet::extension(&found.student, None, &roster) {
                 notes.extend(copy_extension(&mut tx, &assignment, &found.student, due, arrived).await?);
@@ -84,16 +87,20 @@ impl Service {
                 line: Line::Single,
                 is_from_staff: true,
             };
-            let earlier = intake.earlier(&mut tx, &work, &service.suites).await?;
-            let is_repeat = earlier.is_some();
-            if !is_repeat && intake.timing.source == TimeSource::Arrival {
+            let mut earlier = intake.earlier(&mut tx, &work, &service.suites).await?;
+            if earlier.is_none() && intake.timing.source == TimeSource::Arrival {
                 notes.extend(keep_original_time(&mut tx, &mut intake, &files).await?);
+                if intake.timing.handed_in < arrived {
+                    earlier = intake.stored_at_that_time(&mut tx, &work).await?;
+                }
             }
+            let is_repeat = earlier.is_some();
             let taken = intake.take_singly(&mut tx, &work, earlier).await?;
             notes.extend(taken.notes);
             notes
                 .extend(dismiss_unassigned_work(&mut tx, &assignment.name, &found.student, is_repeat).await?);
             notes.extend(note_on_classes(&mut tx, &scope).await?);
+            notes.extend(tracker.finish(&mut tx).await?.moves_besides_new_work(dry_run));
             Ok(EnteredWork { found, taken: AcceptedWork { notes, ..taken } })
         };
         if dry_run {

@@ -73,7 +73,7 @@ async fn a_class_with_nobody_left_lets_nobody_in_and_keeps_their_work() {
         Course::with_classes(Rules::default()).await.for_class("B/hw", &["w"], Rules::default()).await;
     course.enter("s201", "30", None).await;
     let student = course.student("s201").await;
-    course.teacher.remove_student(class("B"), id("S201"), "").await.unwrap();
+    course.teacher.remove_student(class("B"), id("S201"), false, "").await.unwrap();
     refused(
         student.submit(course.submission("s201", program(FULL)), Timestamp::now()).await,
         "not on the roster",
@@ -106,7 +106,10 @@ async fn a_move_takes_work_and_rulings_along_and_says_what_changed() {
     assert_eq!(MarkHistory::from(own).assignment, name("B/hw"));
 
     old.for_class("B/two", &["x"], Rules::default()).await;
-    assert_eq!(brief(&old.transfer("s101", "A", "B", &[]).await.unwrap()), ["B/two 20 20", "B/two missing 20"]);
+    assert_eq!(
+        brief(&old.transfer("s101", "A", "B", &[]).await.unwrap()),
+        ["B/two 20 20", "B/two missing 20"]
+    );
     refused(old.transfer("s101", "A", "B", &[]).await, "not in the class A");
 }
 

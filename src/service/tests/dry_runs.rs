@@ -146,16 +146,18 @@ async fn make(course: &Course, change: Change, dry_run: bool) -> Result<(Vec<Mov
 fn moved(before: &Marks, change: &Change, moves: &[Move], rematched: &[Rematched]) -> Marks {
     let mut marks = before.clone();
     // Work that a roster only puts under another id keeps its mark, and is reported as rematched.
-let rosters = match change {
-Change::AddAlias { class, .. } => vec![*class],
-Change::Move { from, .. } => vec![1 - from],
-_ => Vec::new(),
-};
-for (class, Rematched { from, to }) in rosters.into_iter().flat_map(|class| rematched.iter().map(move |work| (class, work))) {
-if let Some(mark) = marks.remove(&(homework(class), from.clone())) {
-marks.entry((homework(class), to.clone())).or_insert(mark);
-}
-}
+    let rosters = match change {
+        Change::AddAlias { class, .. } => vec![*class],
+        Change::Move { from, .. } => vec![1 - from],
+        _ => Vec::new(),
+    };
+    for (class, Rematched { from, to }) in
+        rosters.into_iter().flat_map(|class| rematched.iter().map(move |work| (class, work)))
+    {
+        if let Some(mark) = marks.remove(&(homework(class), from.clone())) {
+            marks.entry((homework(class), to.clone())).or_insert(mark);
+        }
+    }
     for change in moves {
         let key = (change.from.as_ref().unwrap_or(&change.assignment).clone(), change.before.student.clone());
         assert_eq!(before.get(&key).map_or("missing", String::as_str), change.before.fraction_or_status());
@@ -207,7 +209,11 @@ async fn play(steps: Vec<Step>) -> usize {
                 });
                 assert_eq!(outcomes[0], outcomes[1], "{change:?}");
                 let (moves, rematched) = preview.unwrap_or_default();
-                assert_eq!(moved(&before, &change, &moves, &rematched), all_marks(&course).await, "{change:?}");
+                assert_eq!(
+                    moved(&before, &change, &moves, &rematched),
+                    all_marks(&course).await,
+                    "{change:?}"
+                );
                 marks_moved += moves.iter().filter(|change| change.changes_the_mark()).count();
             }
         }

@@ -22,6 +22,7 @@ mod overrides;
 mod parts;
 mod random_terms;
 mod same_person;
+mod side_effects;
 mod standing;
 mod students;
 mod tidying;

@@ -79,7 +79,7 @@ async fn an_id_that_a_class_has_under_another_name_needs_confirming_on_every_lis
 async fn the_id_of_a_student_who_left_with_work_is_not_given_to_another_unasked() {
     let course = Course::with_classes(Rules::default()).await;
     course.enter("s101", FULL, None).await;
-    course.teacher.remove_student(class("A"), id("s101"), "").await.unwrap();
+    course.teacher.remove_student(class("A"), id("s101"), false, "").await.unwrap();
     asks(
         course
             .teacher

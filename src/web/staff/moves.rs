@@ -95,11 +95,5 @@ pub fn moves_table(moves: &[&Move]) -> Markup {
 
 /// One sentence for each mark that a change has moved.
 pub fn moved_marks(moves: &[Move]) -> impl Iterator<Item = String> {
-    moves.iter().filter(|change| change.changes_the_mark()).map(|change| {
-        let [old_mark, new_mark] = change.in_words();
-        format!(
-            "the mark of {} in {} went from {old_mark} to {new_mark}",
-            change.after.student, change.assignment
-        )
-    })
+    moves.iter().filter(|change| change.changes_the_mark()).map(|change| change.sentence(false))
 }

@@ -230,10 +230,20 @@ async fn leave(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -
             let transfer = Transfer { dry_run: false, ..transfer };
             (format!("Moved {student} to {to}"), teacher.move_student(transfer, &form.request_id()).await?)
         }
-        None => (
-            format!("Removed {student}"),
-            teacher.remove_student(class.clone(), student, &form.request_id()).await?,
-        ),
+        None => {
+            let request_id = form.request_id();
+            let remove =
+                |dry_run| teacher.remove_student(class.clone(), student.clone(), dry_run, &request_id);
+            let StudentChanges { moves, warnings, notes, .. } = remove(true).await?;
+            let preview = Preview { moves: &moves, warnings: &warnings, notes: &notes };
+            let title = format!("Take {student} out of {class}?");
+            if let Some(asking) =
+                desk.ask_before_moving(form, preview, &title, "Take them out", here.clone()).await?
+            {
+                return Ok(asking);
+            }
+            (format!("Removed {student}"), remove(false).await?)
+        }
     };
     desk.done(here, &what, &consequences(changes))
 }

@@ -25,8 +25,8 @@ fn groups(desk: &Desk, suite: &str) -> Vec<String> {
 /// Makes the database look as if it had just been upgraded from a release that recorded no provenance.
 fn forget_provenance(desk: &Desk) {
     desk.sql("UPDATE suites SET provenance = NULL, added_tests = 0");
-    let migration = include_str!("../../../migrations/0013_problem_settings.sql");
-    desk.sql(&migration[migration.find("UPDATE suites").unwrap()..]);
+    let migration = include_str!("../../../migrations/0012_overrides_roles_and_settings.sql");
+    desk.sql(migration[migration.find("UPDATE suites").unwrap()..].split(';').next().unwrap());
 }
 
 #[test]
@@ -84,8 +84,15 @@ fn a_setting_that_the_files_change_follows_the_files() {
     // Nothing says whether a flag or the files gave this version its limit, so the limit stays.
     forget_provenance(&desk);
     desk.write("p/problem.yaml", limits(256));
-    desk.run("problem add p").says("memory limit 128 MiB (the files state 256 MiB)");
+    for _ in 0..2 {
+        desk.run("problem add p").says("memory limit 128 MiB (the files state 256 MiB)");
+    }
     assert_eq!(added(&desk, "p --reset memory-limit", "version memory_limit_mib"), "4 256");
+
+    // The format's own way of comparing was not a teacher's choice, so a tolerance in the files replaces it.
+    forget_provenance(&desk);
+    desk.write("p/problem.yaml", limits(256) + "validator_flags: float_tolerance 0.1\n");
+    assert_eq!(added(&desk, "p", "version check"), "5 float_tolerance 0.1");
 }
 
 #[test]

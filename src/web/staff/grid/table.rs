@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use super::view::View;
 use crate::model::text::count;
 use crate::model::*;
-use crate::report::{group_name, judged, obstacle, optional, mark_note};
+use crate::report::{group_name, judged, mark_note, obstacle, optional};
 use crate::web::staff::classes::score_or_status;
 
 /// A part with more groups than this is shown by its score alone.
