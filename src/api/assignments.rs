@@ -1,7 +1,9 @@
 //! Conversions of the messages that have a field for one suite as well as a list of parts.
 
 use super::{FromWire, ToWire, required, v1};
-use crate::model::*;
+use crate::model::{
+    Assignment, AssignmentEdit, Error, ListedAssignment, NewAssignment, Result, SetFor, SuiteName,
+};
 
 impl ToWire<v1::Assignment> for Assignment {
     fn to_wire(self) -> v1::Assignment {

@@ -10,7 +10,7 @@ const BATCH_CASES: usize = 1024;
 
 /// One message's worth of cases.
 #[derive(Clone)]
-pub enum Part {
+pub enum StreamPart {
     Batch(v1::CaseBatch),
     Piece(v1::Piece),
 }
@@ -25,7 +25,7 @@ pub struct Batcher {
 
 impl Batcher {
     /// Gives the parts that are now full.
-    pub fn push(&mut self, mut case: NewCase) -> Vec<Part> {
+    pub fn push(&mut self, mut case: NewCase) -> Vec<StreamPart> {
         let mut parts = Vec::new();
         let long_expected =
             case.expected.as_mut().filter(|expected| expected.len() > PIECE_BYTES).map(std::mem::take);
@@ -34,10 +34,16 @@ impl Batcher {
             parts.extend(self.flush());
         }
         while case.input.len() > PIECE_BYTES {
-            parts.push(Part::Piece(v1::Piece { data: case.input.split_to(PIECE_BYTES), of_expected: false }));
+            parts.push(StreamPart::Piece(v1::Piece {
+                data: case.input.split_to(PIECE_BYTES),
+                of_expected: false,
+            }));
         }
         for piece in long_expected.iter().flat_map(|expected| expected.as_bytes().chunks(PIECE_BYTES)) {
-            parts.push(Part::Piece(v1::Piece { data: Bytes::copy_from_slice(piece), of_expected: true }));
+            parts.push(StreamPart::Piece(v1::Piece {
+                data: Bytes::copy_from_slice(piece),
+                of_expected: true,
+            }));
         }
         self.count += 1;
         // Far over what the judge keeps, so it still sees that a text is too long.
@@ -63,10 +69,10 @@ impl Batcher {
         parts
     }
 
-    pub fn flush(&mut self) -> Option<Part> {
+    pub fn flush(&mut self) -> Option<StreamPart> {
         self.bytes = 0;
         (!self.batch.is_empty())
-            .then(|| Part::Batch(v1::CaseBatch { cases: std::mem::take(&mut self.batch) }))
+            .then(|| StreamPart::Batch(v1::CaseBatch { cases: std::mem::take(&mut self.batch) }))
     }
 }
 

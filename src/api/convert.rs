@@ -3,7 +3,21 @@
 use jiff::Timestamp;
 
 use super::v1;
-use crate::model::*;
+use crate::model::{
+    AddedProblem, Aggregation, Alias, AlikeGroup, AlikePair, AssignmentName, AssignmentPair, Audit,
+    AuditedMistake, Bound, Card, Cards, CaseRecord, CaseResult, Check, CheckMode, Class, ClassName,
+    CodeRequest, Comment, CommentId, ComparedProgram, CountedWork, Counterexample, Deleted, Deletion, Draft,
+    DraftFile, DraftId, EditedAssignment, Enrolment, Error, Expected, FailedSample, FilePiece, FileRole,
+    Filter, Forgotten, Fraction, Group, GroupProgress, GroupResult, GroupRule, Hint, Import, ImportMode, Io,
+    Isolation, IssuedTokens, Label, Mark, MarkHistory, MarkStatus, MarkValue, Member, Move, NamedLanguage,
+    NewComment, NewPublication, NewToken, NewTry, Note, Notes, Part, PartMark, PartStanding, Points, Policy,
+    ProblemOptions, ProblemSummary, Progress, Publication, PublishedMark, Python, QueueStatus, Receipt,
+    Regrade, RegradeProgress, Rematched, Result, Role, Rules, RulingKind, RulingOutcome, RunFeedback, RunId,
+    RunScore, RunState, SavedDraft, Score, Settings, SimilarityQuery, SiteUrl, Standing, StudentChanges,
+    StudentId, SubmissionId, Suite, SuiteName, TaskName, TermColumn, TermGradebook, TermMark, TermRow, Token,
+    TokenHolder, TokenId, TokenRequest, Transfer, Tried, TriedCase, UnfinishedRun, Verdict, VerifiedExample,
+    Weight, Witness, WorkThatCounts, WorkerState, WorkerStatus, text,
+};
 
 /// Gives the form that is sent.
 pub trait ToWire<W> {

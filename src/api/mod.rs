@@ -12,7 +12,7 @@ pub mod transport;
 mod work;
 
 pub use advice::for_command_line;
-pub use cases::{Assembler, Batcher, Part};
+pub use cases::{Assembler, Batcher, StreamPart};
 pub use convert::{FromWire, ToWire, required};
 pub use status::error_from;
 

@@ -6,7 +6,10 @@ use super::v1::read_report_request::Subject;
 use super::v1::scope::By;
 use super::{FromWire, ToWire, required, v1};
 use crate::model::text::quote;
-use crate::model::*;
+use crate::model::{
+    AssignmentName, Decision, Error, ReportSubject, Result, Rule, RuleChanges, Rules, RulingKind, RunId,
+    Scope, StudentId,
+};
 
 impl ToWire<v1::Scope> for Scope {
     fn to_wire(self) -> v1::Scope {

@@ -4,7 +4,10 @@ use super::v1::hand_in::Work as HandInWork;
 use super::v1::submit_request::Work as SubmittedWork;
 use super::{FromWire, ToWire, required, v1};
 use crate::model::text::shorten;
-use crate::model::*;
+use crate::model::{
+    Author, Digest, Error, HandIn, HandInOutcome, HandInReceipt, NAME_BYTES, NewSubmission, Origin, Result,
+    Sheet, SourceFile, Sources, Work,
+};
 
 fn short(text: String) -> String {
     shorten(&text, NAME_BYTES).into()

@@ -4,7 +4,10 @@ use futures_util::TryStreamExt;
 
 use super::{Client, LARGEST_PAGE, joined, new_request_id, pages};
 use crate::api::{FromWire, ToWire, required, v1};
-use crate::model::*;
+use crate::model::{
+    Assignment, AssignmentEdit, AssignmentName, Deleted, Deletion, Draft, DraftFile, EditedAssignment,
+    ListedAssignment, NewAssignment, Result, SavedDraft, Scope, StudentId, SuiteName, TaskName,
+};
 
 impl Client {
     pub async fn create_assignment(&self, new: NewAssignment) -> Result<Assignment> {

@@ -4,7 +4,10 @@ use futures_util::TryStreamExt;
 
 use super::{Client, LARGEST_PAGE, new_request_id, pages};
 use crate::api::{FromWire, ToWire, required, v1};
-use crate::model::*;
+use crate::model::{
+    Assignment, AssignmentName, ClassName, Gradebook, GradebookQuery, MarkHistory, NewPublication, NewRuling,
+    Publication, Result, RulingOutcome, Scope, StudentId, TermGradebook, WorkThatCounts,
+};
 
 impl Client {
     pub async fn gradebook(&self, query: GradebookQuery) -> Result<Gradebook> {

@@ -10,7 +10,10 @@ use crate::api::transport::{Method, decoded, encoded, only_message};
 use crate::api::v1::add_problem_request::Step;
 use crate::api::v1::export_problem_response::Part;
 use crate::api::{FromWire, ToWire, error_from, required, v1};
-use crate::model::*;
+use crate::model::{
+    AddedProblem, Error, FilePiece, KeptSetting, PIECE_BYTES, ProblemOptions, ProblemSummary, Result, Solved,
+    SuiteName, VerifiedExample,
+};
 use crate::tasks::blocking;
 
 /// What an export gives.

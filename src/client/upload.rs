@@ -8,7 +8,7 @@ use tokio_stream::wrappers::ReceiverStream;
 use super::{Client, Outage, new_request_id};
 use crate::api::v1::judge_stream_request::Step;
 use crate::api::v1::judge_stream_response::Event;
-use crate::api::{Batcher, FromWire, Part, ToWire, error_from, v1};
+use crate::api::{Batcher, FromWire, StreamPart, ToWire, error_from, v1};
 use crate::model::{CaseResult, Error, NewCase, NewSuite, Result, Run, RunId};
 
 /// Where an upload comes from, and what it is to be saved as.
@@ -57,10 +57,10 @@ impl CaseSender {
         _ = self.steps.blocking_send(outcome.map(|()| Step::Close(v1::CloseRun { cases: self.count })));
     }
 
-    fn send_part(&self, part: Part) -> Result<()> {
+    fn send_part(&self, part: StreamPart) -> Result<()> {
         let step = match part {
-            Part::Batch(batch) => Step::Batch(batch),
-            Part::Piece(piece) => Step::Piece(piece),
+            StreamPart::Batch(batch) => Step::Batch(batch),
+            StreamPart::Piece(piece) => Step::Piece(piece),
         };
         self.steps.blocking_send(Ok(step)).map_err(|_| Error::Stopped)
     }

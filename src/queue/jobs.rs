@@ -3,7 +3,7 @@
 use super::{Queue, Requester, persist};
 use crate::grader::{CustomInput, Grader, GraderTask, Job, JobWork, Lane, SearchKind, TaskResult, TryJob};
 use crate::model::text::count;
-use crate::model::*;
+use crate::model::{Error, Grading, Part, Result, Sources, StoredWork, SubmissionId, SuiteName, Tried};
 use crate::scoring::carry_over;
 
 impl Queue {

@@ -7,7 +7,9 @@ use maud::{Markup, html};
 
 use super::{RunWithCases, group_name, judged, optional, page};
 use crate::model::text::{count, how_late, natural_order, printable};
-use crate::model::*;
+use crate::model::{
+    Gradebook, Grid, GridRow, GroupResult, Mark, Obstacle, Part, Points, Run, RunId, SuiteName, Verdict,
+};
 
 /// All that is shown of a class's results.
 pub struct ShownClass {

@@ -3,7 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Disclosure, Ledger, Rulings, seconds_late};
-use crate::model::*;
+use crate::model::{
+    Attempt, AttemptRun, AttemptSummary, GradingState, Grid, GridPart, GridRow, GroupResult, Mark,
+    MarkStatus, Obstacle, PartMark, Points, PublishedMark, RunId, RunSummary, StudentId, StudentWork,
+    Verdict,
+};
 
 pub type RunSummaries = HashMap<RunId, RunSummary>;
 

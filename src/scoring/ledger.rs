@@ -4,7 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use super::mark::{RunsCounted, StudentRecord, Terms, Unread};
 use crate::model::text::natural_order;
-use crate::model::*;
+use crate::model::{
+    Alias, Assignment, Attempt, Component, CountedWork, KnownAuthor, Mark, Member, Part, Points, Ruling,
+    RunId, StudentId,
+};
 
 /// An assignment's records as of one moment: everybody's, or one student's alone.
 #[derive(Clone)]

@@ -6,7 +6,10 @@ use super::Rulings;
 use super::lateness::{seconds_late, share_kept};
 use super::policy::{Scored, settle};
 use super::remark::{Audience, Blank, Remark, note};
-use crate::model::*;
+use crate::model::{
+    Attempt, AttemptRun, Component, ComponentKind, GradingState, Mark, MarkStatus, Override, Part, Points,
+    Policy, Result, Rules, Ruling, RunId, ScoreOverride, StudentId, SuiteName,
+};
 
 /// What a mark is worked out under.
 #[derive(Clone, Copy)]
@@ -278,6 +281,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::model::{GroupResult, Score, SubmissionId, TimeSource, Timing, Verdict};
     use crate::problems::Rng;
 
     const POLICIES: [Policy; 3] = [Policy::Best, Policy::Last, Policy::BestPerSubtask];

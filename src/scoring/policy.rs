@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::lateness::{WHOLE, after_penalty};
 use super::remark::Remark;
 use super::score::weights;
-use crate::model::*;
+use crate::model::{GroupResult, Mark, MarkStatus, Points, Policy, Rules, RunId, RunScore};
 
 /// A submission that counts, with its score.
 pub struct Scored<'a> {

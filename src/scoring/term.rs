@@ -4,7 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::Ledger;
 use crate::model::text::{natural_order, some_of};
-use crate::model::*;
+use crate::model::{
+    ClassName, Mark, MarkStatus, Member, Notes, Points, StudentId, TermColumn, TermGradebook, TermMark,
+    TermRow,
+};
 
 /// A term's gradebook that is given one assignment at a time, so that only one ledger is in memory.
 pub struct TermTotals {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tonic::{Request, Response};
 
 use super::gate::{Pass, from_caller, from_teacher};
-use super::paging::Page;
+use super::paging::PageRequest;
 use super::streams::{Outbox, Outgoing};
 use super::{Api, Reply};
 use crate::api::{FromWire, ToWire, v1};
@@ -75,7 +75,7 @@ impl Api {
         request: Request<v1::ListTokensRequest>,
     ) -> Reply<v1::ListTokensResponse> {
         let (teacher, request) = from_teacher(request)?;
-        let page = Page::new(request.page_size, &request.page_token, "tokens")?;
+        let page = PageRequest::new(request.page_size, &request.page_token, "tokens")?;
         let found = teacher.tokens(TokenId(page.after.unwrap_or(0)), page.fetch()).await?;
         let (tokens, next_page_token) = page.finish(found.to_wire(), |token: &v1::Token| token.id);
         Ok(Response::new(v1::ListTokensResponse { tokens, next_page_token }))

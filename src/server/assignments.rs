@@ -3,7 +3,7 @@
 use tonic::{Request, Response};
 
 use super::gate::{from_caller, from_staff, from_teacher};
-use super::paging::Page;
+use super::paging::PageRequest;
 use super::streams::Outgoing;
 use super::{Api, Reply, each_into};
 use crate::api::{FromWire, ToWire, required, v1};
@@ -62,7 +62,8 @@ impl Api {
         request: Request<v1::ListAssignmentsRequest>,
     ) -> Reply<v1::ListAssignmentsResponse> {
         let (caller, request) = from_caller(request)?;
-        let page: Page<String> = Page::new(request.page_size, &request.page_token, "assignments")?;
+        let page: PageRequest<String> =
+            PageRequest::new(request.page_size, &request.page_token, "assignments")?;
         let after = page.after.as_deref().unwrap_or("");
         let most = page.fetch();
         let found = match caller {

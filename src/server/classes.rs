@@ -3,7 +3,7 @@
 use tonic::{Request, Response};
 
 use super::gate::{from_staff, from_teacher};
-use super::paging::{Page, messages};
+use super::paging::{PageRequest, messages};
 use super::streams::{Outgoing, all_at_once};
 use super::{Api, Reply};
 use crate::api::{FromWire, ToWire, v1};
@@ -23,7 +23,7 @@ impl Api {
         request: Request<v1::ListClassesRequest>,
     ) -> Reply<v1::ListClassesResponse> {
         let (staff, request) = from_staff(request)?;
-        let page: Page<String> = Page::new(request.page_size, &request.page_token, "classes")?;
+        let page: PageRequest<String> = PageRequest::new(request.page_size, &request.page_token, "classes")?;
         let found = staff.classes(page.after.as_deref().unwrap_or(""), page.fetch()).await?;
         let (classes, next_page_token) = page.finish(found.to_wire(), |class: &v1::Class| class.name.clone());
         Ok(Response::new(v1::ListClassesResponse { classes, next_page_token }))

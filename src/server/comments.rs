@@ -3,7 +3,7 @@
 use tonic::{Request, Response};
 
 use super::gate::{from_caller, from_staff};
-use super::paging::Page;
+use super::paging::PageRequest;
 use super::{Api, Reply, each_into};
 use crate::api::{FromWire, ToWire, v1};
 use crate::model::{Comment, CommentId, RunId};
@@ -25,7 +25,7 @@ impl Api {
     ) -> Reply<v1::ListCommentsResponse> {
         let (caller, request) = from_caller(request)?;
         let run = RunId(request.run);
-        let page = Page::new(request.page_size, &request.page_token, run)?;
+        let page = PageRequest::new(request.page_size, &request.page_token, run)?;
         let mut found: Vec<Comment> = match caller {
             Caller::Student(student) => each_into(student.comments(run).await?),
             staff => staff.staff()?.comments(run).await?,

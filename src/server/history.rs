@@ -3,7 +3,7 @@
 use tonic::{Request, Response};
 
 use super::gate::{from_caller, from_teacher};
-use super::paging::Page;
+use super::paging::PageRequest;
 use super::streams::Outgoing;
 use super::{Api, Reply, each_into};
 use crate::api::{FromWire, ToWire, v1};
@@ -19,7 +19,7 @@ impl Api {
     ) -> Reply<v1::ListRunsResponse> {
         let (caller, request) = from_caller(request)?;
         let filter = checked(request.filter)?;
-        let page = Page::new(request.page_size, &request.page_token, &filter)?;
+        let page = PageRequest::new(request.page_size, &request.page_token, &filter)?;
         let before = RunId(page.after.unwrap_or(i64::MAX));
         let (runs, note) = match caller {
             Caller::Teacher(teacher) => match teacher.runs(filter.clone(), before, page.fetch()).await? {
@@ -41,7 +41,7 @@ impl Api {
     ) -> Reply<v1::ListCasesResponse> {
         let (teacher, request) = from_teacher(request)?;
         let filter = checked(request.filter)?;
-        let page = Page::new(request.page_size, &request.page_token, &filter)?;
+        let page = PageRequest::new(request.page_size, &request.page_token, &filter)?;
         let (run, sequence) = page.after.unwrap_or((i64::MAX, 0));
         let cases = teacher.cases(filter.clone(), (RunId(run), sequence), page.fetch()).await?;
         let note = if cases.is_empty() { teacher.why_nothing_matches(&filter).await? } else { None };
@@ -92,7 +92,7 @@ impl Api {
         let run = RunId(request.run);
         let name = request.name.as_deref();
         let only_failed = request.only_failed;
-        let page = Page::new(request.page_size, &request.page_token, (run, name))?;
+        let page = PageRequest::new(request.page_size, &request.page_token, (run, name))?;
         let wanted = CaseQuery { run, name, only_failed, after: page.after.unwrap_or(0), most: page.fetch() };
         let cases = match caller {
             Caller::Teacher(teacher) => teacher.run_cases(wanted).await?,

@@ -3,7 +3,7 @@
 use tonic::{Request, Response};
 
 use super::gate::{from_caller, from_staff, from_teacher};
-use super::paging::{Page, messages};
+use super::paging::{PageRequest, messages};
 use super::streams::{Outgoing, all_at_once};
 use super::{Api, Reply, each_into};
 use crate::api::{FromWire, ToWire, required, v1};
@@ -85,7 +85,7 @@ impl Api {
     ) -> Reply<v1::ListMarksResponse> {
         let (caller, request) = from_caller(request)?;
         let whose: StudentId = request.student.to_model()?;
-        let page: Page<String> = Page::new(request.page_size, &request.page_token, &whose)?;
+        let page: PageRequest<String> = PageRequest::new(request.page_size, &request.page_token, &whose)?;
         let after = page.after.as_deref().unwrap_or("");
         let most = page.fetch();
         let found = match caller {

@@ -12,7 +12,7 @@ use crate::model::{Error, MIB, Result};
 const MESSAGE_BYTES: usize = MIB;
 
 /// One request for a page of a list whose items have keys of type `K`.
-pub struct Page<K> {
+pub struct PageRequest<K> {
     /// The key of the last item on the page before.
     pub after: Option<K>,
     size: usize,
@@ -20,7 +20,7 @@ pub struct Page<K> {
     question: u32,
 }
 
-impl<K: Serialize + DeserializeOwned> Page<K> {
+impl<K: Serialize + DeserializeOwned> PageRequest<K> {
     pub fn new(size: i32, token: &str, question: impl Debug) -> Result<Self> {
         let size = match size {
             ..0 => return Err(Error::invalid("page_size", "the page size cannot be negative")),

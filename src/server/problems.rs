@@ -7,7 +7,7 @@ use tonic::{Request, Response};
 
 use super::dispatch::USUAL_MESSAGE_BYTES;
 use super::gate::from_teacher;
-use super::paging::Page;
+use super::paging::PageRequest;
 use super::streams::{Outbox, Outgoing, all_at_once, next_message};
 use super::{Api, Reply};
 use crate::api::transport::Incoming;
@@ -16,7 +16,9 @@ use crate::api::v1::export_problem_response::Part;
 use crate::api::{FromWire, ToWire, v1};
 use crate::formats::problems::{self, ExportedFile, ProblemInbox};
 use crate::local_files::disk_error;
-use crate::model::*;
+use crate::model::{
+    AddedProblem, Error, FilePiece, KeptSetting, Limit, Limits, PIECE_BYTES, ProblemOptions, Result, Solved,
+};
 use crate::service::Teacher;
 use crate::tasks::blocking;
 
@@ -46,7 +48,7 @@ impl Api {
         request: Request<v1::ListProblemsRequest>,
     ) -> Reply<v1::ListProblemsResponse> {
         let (teacher, request) = from_teacher(request)?;
-        let page: Page<String> = Page::new(request.page_size, &request.page_token, "problems")?;
+        let page: PageRequest<String> = PageRequest::new(request.page_size, &request.page_token, "problems")?;
         let problems = teacher.problems(page.after.as_deref().unwrap_or(""), page.fetch()).await?;
         let name = |problem: &v1::Problem| {
             problem.suite.as_ref().map(|suite| suite.name.clone()).unwrap_or_default()

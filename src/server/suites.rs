@@ -3,11 +3,11 @@
 use tonic::{Request, Response};
 
 use super::gate::from_teacher;
-use super::paging::Page;
+use super::paging::PageRequest;
 use super::streams::{Outbox, Outgoing};
 use super::{Api, Reply};
 use crate::api::v1::export_suite_response::Part as WirePart;
-use crate::api::{Batcher, FromWire, Part, ToWire, v1};
+use crate::api::{Batcher, FromWire, StreamPart, ToWire, v1};
 use crate::model::{Result, Suite};
 use crate::service::Teacher;
 
@@ -17,7 +17,7 @@ impl Api {
         request: Request<v1::ListSuitesRequest>,
     ) -> Reply<v1::ListSuitesResponse> {
         let (teacher, request) = from_teacher(request)?;
-        let page: Page<String> = Page::new(request.page_size, &request.page_token, "suites")?;
+        let page: PageRequest<String> = PageRequest::new(request.page_size, &request.page_token, "suites")?;
         let suites = teacher.suites(page.after.as_deref().unwrap_or(""), page.fetch()).await?;
         let (suites, next_page_token) = page.finish(suites.to_wire(), |suite: &v1::Suite| suite.name.clone());
         Ok(Response::new(v1::ListSuitesResponse { suites, next_page_token }))
@@ -78,12 +78,12 @@ async fn export(teacher: Teacher, suite: Suite, outbox: Outbox<v1::ExportSuiteRe
             return Ok(());
         }
         sent += cases.len() as i64;
-        let mut parts: Vec<Part> = cases.into_iter().flat_map(|case| batcher.push(case)).collect();
+        let mut parts: Vec<StreamPart> = cases.into_iter().flat_map(|case| batcher.push(case)).collect();
         parts.extend(batcher.flush());
         for part in parts {
             let part = match part {
-                Part::Batch(batch) => WirePart::Batch(batch),
-                Part::Piece(piece) => WirePart::Piece(piece),
+                StreamPart::Batch(batch) => WirePart::Batch(batch),
+                StreamPart::Piece(piece) => WirePart::Piece(piece),
             };
             outbox.send(v1::ExportSuiteResponse { part: Some(part) }).await?;
         }

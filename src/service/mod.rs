@@ -27,7 +27,7 @@ use self::access::sign_ins::{Passes, WrongGuesses};
 pub use self::admin::upkeep::Totals;
 use self::classes::rosters::RosterCache;
 pub use self::history::upload::Upload;
-use self::history::upload::Uploads;
+use self::history::upload::UploadAdmission;
 pub use self::student::overview::{OwnAssignment, Task};
 pub use self::student::view::{OwnSubmission, StudentAssignment};
 
@@ -73,7 +73,7 @@ pub struct Service {
     suites: SuiteCache,
     files: Arc<FileCache>,
     rosters: RosterCache,
-    uploads: Uploads,
+    uploads: UploadAdmission,
     calls: Calls,
     wrong_guesses: WrongGuesses,
     passes: Passes,
@@ -114,7 +114,7 @@ impl Service {
             Queue::start(store.clone(), suites.clone(), runner.clone(), tasks.clone(), member, machines)
                 .await?;
         let rosters = RosterCache::new();
-        let uploads = Uploads::new(options.limits);
+        let uploads = UploadAdmission::new(options.limits);
         let calls = Calls::default();
         let live_pages = Arc::new(Semaphore::new(options.limits.get(Limit::Streams)));
         let service = Arc::new(Self {

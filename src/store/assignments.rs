@@ -5,7 +5,10 @@ use sqlx::{AssertSqlSafe, FromRow};
 use super::columns::{Time, from_json, json_rows};
 use super::{Db, Tx};
 use crate::model::text::quote;
-use crate::model::*;
+use crate::model::{
+    Advice, Assignment, AssignmentName, ClassName, Error, Part, Points, Policy, Result, Rules, StudentId,
+    SuiteName, Weight,
+};
 
 /// Gives an [`AssignmentRow`] for each assignment. It is no view, since older SQLite tools could not read it.
 const ASSIGNMENTS: &str = "

@@ -7,7 +7,9 @@ use futures_util::TryStreamExt;
 use sqlx::FromRow;
 
 use super::Db;
-use crate::model::*;
+use crate::model::{
+    CaseResult, Error, Fraction, Label, MIB, Result, RunId, Suite, TestCase, Verdict, Witness,
+};
 
 /// The cases of one row of `case_blocks`.
 pub const BLOCK: i64 = 256;

@@ -6,7 +6,12 @@ use sqlx::error::BoxDynError;
 use sqlx::sqlite::{SqliteTypeInfo, SqliteValueRef};
 use sqlx::{Database, Decode, Encode, Sqlite, Type};
 
-use crate::model::*;
+use crate::model::{
+    AssignmentName, AuthorId, CaseData, ClassName, CommentId, Digest, DraftId, Error, Fraction, Isolation,
+    Label, MarkStatus, OwnerId, Package, Points, Policy, RequestId, Result, Role, RosterId, RulingKind,
+    RunId, RunState, Score, Settings, StudentId, SubmissionId, SuiteName, TimeSource, TokenId, Verdict,
+    Weight,
+};
 use crate::problems;
 
 /// Keeps `$type` in a column as `$stored`.

@@ -4,7 +4,10 @@ use sqlx::FromRow;
 
 use super::columns::Time;
 use super::{Db, Tx};
-use crate::model::*;
+use crate::model::{
+    Advice, AssignmentName, Comment, CommentId, Error, NewComment, Result, RunId, StudentId, SubmissionId,
+    TokenId,
+};
 
 /// A row of `comments`.
 #[derive(FromRow)]

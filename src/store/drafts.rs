@@ -3,10 +3,12 @@
 use sqlx::FromRow;
 
 use super::columns::Time;
-use super::program_files::Holder;
+use super::program_files::FileOwner;
 use super::submissions::HAS_KEY;
 use super::{Db, Tx, WorkKey};
-use crate::model::*;
+use crate::model::{
+    AssignmentName, Draft, DraftFile, DraftId, EARLIER_DRAFTS, EarlierDraft, Edit, Result, StudentId,
+};
 
 /// A row of `drafts`.
 #[derive(FromRow)]
@@ -27,7 +29,7 @@ impl Db {
         ));
         let found = query.bind(id).fetch_optional(self.sql()).await?;
         let Some(DraftRow { id, saved, editor, edits, file_name, source }) = found else { return Ok(None) };
-        let file = DraftFile { file_name, source, others: self.other_files(Holder::Draft(id)).await? };
+        let file = DraftFile { file_name, source, others: self.other_files(FileOwner::Draft(id)).await? };
         Ok(Some((Draft { id, saved: saved.0, file }, Edit { base: None, editor, edits })))
     }
 
@@ -69,7 +71,7 @@ impl Tx {
         let query = query.bind(Time(self.now())).bind(&edit.editor).bind(edit.edits).bind(&file.file_name);
         let query = query.bind(file.source.lines().count() as i64).bind(&file.source);
         let (id,) = query.fetch_all(self.sql()).await?.pop().ok_or(sqlx::Error::RowNotFound)?;
-        self.add_other_files(Holder::Draft(id), &file.others).await?;
+        self.add_other_files(FileOwner::Draft(id), &file.others).await?;
         Ok(id)
     }
 

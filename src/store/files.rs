@@ -4,7 +4,7 @@ use bytes::Bytes;
 use jiff::SignedDuration;
 
 use super::columns::{Time, json_rows};
-use super::{Db, Lane, Store, Tx};
+use super::{Db, Store, Tx, WriteLane};
 use crate::model::{Digest, Error, Result, RunId};
 
 /// An upload has this long to name the files that it has stored.
@@ -45,7 +45,7 @@ impl Store {
             }
             Ok(())
         };
-        self.enqueue(Lane::Bulk, add).await.await
+        self.enqueue(WriteLane::Bulk, add).await.await
     }
 }
 

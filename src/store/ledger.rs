@@ -8,7 +8,10 @@ use super::columns::{self, Time, whose};
 use super::runs::GroupResultRow;
 use super::submissions::TimingColumns;
 use super::{Db, Unreadable};
-use crate::model::*;
+use crate::model::{
+    Assignment, AssignmentName, Attempt, AttemptRun, Component, ComponentKind, GradingState, GroupResult,
+    Hint, Points, Result, RunId, RunState, RunSummary, StudentId, SubmissionId, SuiteName, Verdict,
+};
 use crate::scoring::{Ledger, RunSummaries, Unread, max_score};
 
 const RUNS: &str = "submissions CROSS JOIN runs ON runs.submission = submissions.id";

@@ -53,8 +53,8 @@ pub use self::submissions::{SubmissionRecord, WorkKey};
 pub use self::unreadable::Unreadable;
 pub use self::upkeep::Chore;
 pub use self::uploads::{NewUpload, UploadEnd};
-use self::writer::{Lane, Writer};
 pub use self::writer::{LockWait, Pending};
+use self::writer::{WriteLane, Writer};
 use crate::model::{Clock, Error, OwnerId, Result};
 use crate::tasks::Parcel;
 
@@ -139,7 +139,7 @@ impl Store {
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
-        self.enqueue(Lane::Small, work).await.await
+        self.enqueue(WriteLane::Small, work).await.await
     }
 
     /// Does all that [`Self::write`] would, and then undoes it.
@@ -148,7 +148,7 @@ impl Store {
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
-        self.enqueue(Lane::Rehearsal, work).await.await
+        self.enqueue(WriteLane::Rehearsal, work).await.await
     }
 
     /// Rehearses `work` in a dry run, and otherwise writes it.
@@ -161,10 +161,10 @@ impl Store {
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
-        self.enqueue(if dry_run { Lane::Rehearsal } else { Lane::Small }, work).await.await
+        self.enqueue(if dry_run { WriteLane::Rehearsal } else { WriteLane::Small }, work).await.await
     }
 
-    async fn enqueue<T, F>(&self, lane: Lane, work: impl FnOnce(Tx) -> F + Send + 'static) -> Pending<T>
+    async fn enqueue<T, F>(&self, lane: WriteLane, work: impl FnOnce(Tx) -> F + Send + 'static) -> Pending<T>
     where
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,

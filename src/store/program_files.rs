@@ -7,12 +7,12 @@ use crate::model::{DraftId, Result, SourceFile, SubmissionId};
 
 /// What a program is kept as.
 #[derive(Clone, Copy)]
-pub(super) enum Holder {
+pub(super) enum FileOwner {
     Submission(SubmissionId),
     Draft(DraftId),
 }
 
-impl Holder {
+impl FileOwner {
     /// The column that names it, after which its table is named too, and its id.
     fn key(self) -> (&'static str, i64) {
         match self {
@@ -24,7 +24,7 @@ impl Holder {
 
 impl Db {
     /// In the order that they were given.
-    pub(super) async fn other_files(&mut self, holder: Holder) -> Result<Vec<SourceFile>> {
+    pub(super) async fn other_files(&mut self, holder: FileOwner) -> Result<Vec<SourceFile>> {
         let (column, id) = holder.key();
         let sql = format!("SELECT file_name, source FROM {column}_files WHERE {column} = ? ORDER BY rowid");
         let rows: Vec<(String, Vec<u8>)> =
@@ -37,7 +37,7 @@ impl Db {
 }
 
 impl Tx {
-    pub(super) async fn add_other_files(&mut self, holder: Holder, files: &[SourceFile]) -> Result<()> {
+    pub(super) async fn add_other_files(&mut self, holder: FileOwner, files: &[SourceFile]) -> Result<()> {
         let (column, id) = holder.key();
         for SourceFile { file_name, source } in files {
             let query = sqlx::query(AssertSqlSafe(format!("INSERT INTO {column}_files VALUES (?, ?, ?)")));

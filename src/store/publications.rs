@@ -6,7 +6,10 @@ use sqlx::{AssertSqlSafe, FromRow};
 
 use super::columns::{Time, from_json, json_rows};
 use super::{Db, Tx};
-use crate::model::*;
+use crate::model::{
+    Assignment, AssignmentName, Error, Mark, MarkStatus, PartMark, Points, PublishedMark, Result, RunId,
+    RunScore, StudentId, SuiteName,
+};
 use crate::scoring::Disclosure;
 
 /// A row of `published_marks`.

@@ -5,7 +5,10 @@ use sqlx::FromRow;
 use super::case_rows::{CaseRows, ROWS_AN_INSERT};
 use super::columns::Time;
 use super::{Db, Lease, Tx};
-use crate::model::*;
+use crate::model::{
+    CaseResult, Counterexample, Error, Grading, OwnerId, Result, RunId, StudentId, SubmissionId, SuiteName,
+    TestCase, UnfinishedRun,
+};
 
 /// A run that this process has taken from the queue.
 #[derive(FromRow)]

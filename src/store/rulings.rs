@@ -4,7 +4,10 @@ use sqlx::{AssertSqlSafe, FromRow};
 
 use super::columns::{Time, from_json, json_rows, whose};
 use super::{Db, Tx};
-use crate::model::*;
+use crate::model::{
+    AssignmentName, Error, Points, Result, Ruling, RulingColumns, RulingKind, RunId, StudentId, SubmissionId,
+    SuiteName,
+};
 use crate::scoring::{Extension, Rulings};
 
 /// A row of `rulings`.

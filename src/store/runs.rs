@@ -4,7 +4,10 @@ use sqlx::FromRow;
 
 use super::Db;
 use super::columns::{self, Time};
-use crate::model::*;
+use crate::model::{
+    AssignmentName, Counterexample, Error, GradedWork, GroupResult, Hint, Isolation, Label, Points, Result,
+    Run, RunId, RunKind, RunState, StudentId, SubmissionId, SuiteName, Verdict,
+};
 
 /// The right to write to a run. It lapses when the run is resumed or taken over.
 #[derive(Clone, Copy, Debug, FromRow)]

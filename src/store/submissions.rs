@@ -7,9 +7,12 @@ use sqlx::sqlite::{SqliteArguments, SqliteRow};
 use sqlx::{AssertSqlSafe, FromRow, Sqlite};
 
 use super::columns::{Time, json_rows, whose};
-use super::program_files::Holder;
+use super::program_files::FileOwner;
 use super::{Db, Tx};
-use crate::model::*;
+use crate::model::{
+    AssignmentName, AuthorId, Digest, Origin, Part, Result, SheetAnswer, SourceFile, Sources,
+    StoredSubmission, StoredWork, StudentId, SubmissionId, SuiteName, TimeSource, Timing,
+};
 
 /// So many of a sheet's answers are written by one statement.
 const ANSWERS_AN_INSERT: usize = 16_384;
@@ -153,7 +156,7 @@ impl Db {
             query.bind(submission).fetch_one(self.sql()).await?;
         if let Some(file_name) = file_name {
             let entry = SourceFile { file_name, source: source.unwrap_or_default().into() };
-            let others = self.other_files(Holder::Submission(submission)).await?;
+            let others = self.other_files(FileOwner::Submission(submission)).await?;
             return Ok(StoredWork::Program(Sources { entry, others }));
         }
         let query = sqlx::query_as(
@@ -205,7 +208,7 @@ impl Tx {
         .await?;
         let submission = SubmissionId(inserted.last_insert_rowid());
         if let Some(program) = program {
-            self.add_other_files(Holder::Submission(submission), &program.others).await?;
+            self.add_other_files(FileOwner::Submission(submission), &program.others).await?;
         }
         for answers in answers.chunks(ANSWERS_AN_INSERT) {
             let rows = json_rows(answers.iter().map(|answer| (answer.index + 1, &answer.given)));

@@ -4,7 +4,7 @@ use bytes::Bytes;
 
 use super::case_rows::CaseRows;
 use super::columns::Time;
-use super::{Db, Lane, Lease, Pending, Store, Tx};
+use super::{Db, Lease, Pending, Store, Tx, WriteLane};
 use crate::model::{CaseResult, Error, Group, RequestId, Result, Run, RunId, RunState, SuiteName, SuitePlan};
 
 /// An upload that is asked for.
@@ -38,7 +38,7 @@ impl Store {
             drop(room);
             Ok(results)
         };
-        self.enqueue(Lane::Bulk, append).await
+        self.enqueue(WriteLane::Bulk, append).await
     }
 
     /// Goes behind the run's queued cases, so that those are kept.
@@ -50,7 +50,7 @@ impl Store {
             query.bind(lease.run).bind(lease.attempt).execute(tx.sql()).await?;
             Ok(())
         };
-        self.enqueue(Lane::Bulk, interrupt).await.await
+        self.enqueue(WriteLane::Bulk, interrupt).await.await
     }
 }
 

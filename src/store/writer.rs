@@ -29,7 +29,7 @@ pub type Pending<T> = BoxFuture<'static, Result<T>>;
 type HeldConnection = OwnedMutexGuard<SqliteConnection>;
 
 /// What one write does.
-pub type Work = Box<dyn FnOnce(HeldConnection) -> BoxFuture<'static, Result<Parcel>> + Send>;
+pub type WriteWork = Box<dyn FnOnce(HeldConnection) -> BoxFuture<'static, Result<Parcel>> + Send>;
 
 /// Shows whether this process has been waiting for a lock that another holds.
 #[derive(Clone, Default)]
@@ -53,7 +53,7 @@ impl LockWait {
 
 /// How a write takes its turn.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Lane {
+pub enum WriteLane {
     /// Ahead of bulk writes.
     Small,
     /// Like a small write, but it is rolled back.
@@ -64,7 +64,7 @@ pub enum Lane {
 
 /// A write that waits for its turn.
 struct Write {
-    lane: Lane,
+    lane: WriteLane,
     asked: Instant,
     work: Box<dyn FnOnce(HeldConnection) -> BoxFuture<'static, Result<()>> + Send>,
     committed: oneshot::Sender<Result<()>>,
@@ -72,7 +72,7 @@ struct Write {
 
 impl Write {
     fn is_abandoned(&self) -> bool {
-        self.lane != Lane::Bulk && self.committed.is_closed()
+        self.lane != WriteLane::Bulk && self.committed.is_closed()
     }
 }
 
@@ -110,7 +110,7 @@ impl Writer {
     }
 
     /// Waits only for room in the lane.
-    pub async fn enqueue(&self, lane: Lane, work: Work) -> Pending<Parcel> {
+    pub async fn enqueue(&self, lane: WriteLane, work: WriteWork) -> Pending<Parcel> {
         let (send_value, value) = oneshot::channel();
         let (committed, outcome) = oneshot::channel();
         let work = |connection| {
@@ -119,7 +119,7 @@ impl Writer {
         };
         let write = Write { lane, asked: Instant::now(), work: Box::new(work), committed };
         // If the loop has ended, the write is dropped and both receivers say so.
-        _ = if lane == Lane::Bulk { &self.bulk } else { &self.small }.send(write).await;
+        _ = if lane == WriteLane::Bulk { &self.bulk } else { &self.small }.send(write).await;
         Box::pin(async move {
             outcome.await.map_err(|_| Error::Stopped)??;
             value.await.map_err(|_| Error::Stopped)
@@ -193,7 +193,7 @@ impl WriteLoop {
         first: Write,
         callers: &mut Vec<oneshot::Sender<Result<()>>>,
     ) -> Result<()> {
-        let is_bulk = first.lane == Lane::Bulk;
+        let is_bulk = first.lane == WriteLane::Bulk;
         let mut next = Some(first);
         let mut done = 0;
         while let Some(write) = next {
@@ -206,7 +206,7 @@ impl WriteLoop {
                     // Some failures, such as a full disk, have ended the whole transaction.
                     execute(&self.connection, "ROLLBACK TO write").await.map_err(|_| error.clone())?;
                     _ = callers.pop().map(|caller| caller.send(Err(error)));
-                } else if write.lane == Lane::Rehearsal {
+                } else if write.lane == WriteLane::Rehearsal {
                     execute(&self.connection, "ROLLBACK TO write").await?;
                 }
             }

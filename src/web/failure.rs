@@ -10,7 +10,7 @@ use crate::model::Error;
 use crate::report::sentence;
 
 /// What a page's handler gives.
-pub type Answer<T = Page> = Result<T, Failure>;
+pub type PageResult<T = Page> = Result<T, Failure>;
 
 /// Why a request failed, for a person.
 pub struct Failure {

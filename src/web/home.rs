@@ -7,9 +7,9 @@ use axum::http::request::Parts;
 use jiff::Timestamp;
 use maud::{Markup, html};
 
-use super::failure::Answer;
+use super::failure::PageResult;
 use super::layout::Page;
-use super::staff::{self, Desk};
+use super::staff::{self, StaffRequest};
 use super::visitor::Visitor;
 use super::{Web, links, standing};
 use crate::model::text::how_late;
@@ -21,9 +21,9 @@ use crate::service::{Caller, OwnAssignment};
 /// The rest of an assignment's comments are a click away.
 const COMMENTS_SHOWN: usize = 3;
 
-pub async fn show(State(web): State<Web>, Visitor(caller): Visitor, request: Parts) -> Answer {
+pub async fn show(State(web): State<Web>, Visitor(caller): Visitor, request: Parts) -> PageResult {
     let Caller::Student(student) = &caller else {
-        return Ok(staff::home(&Desk::new(&web, caller, &request)?).await?);
+        return Ok(staff::home(&StaffRequest::new(&web, caller, &request)?).await?);
     };
     let page = Page::new("Your assignments", for_student(student.overview().await?));
     Ok(Page { is_home: true, ..page }.read_by(&caller).await?)

@@ -14,6 +14,7 @@ mod results;
 mod sign_in;
 mod staff;
 mod standing;
+mod statement_file;
 mod task;
 mod visitor;
 
@@ -41,7 +42,7 @@ struct Web {
     service: Arc<Service>,
     site: Arc<Site>,
     strangers: Arc<Semaphore>,
-    shelves: Arc<staff::Shelves>,
+    held: Arc<staff::HeldState>,
 }
 
 /// A method and a path, with what answers them.
@@ -80,14 +81,10 @@ pub fn route_names() -> Vec<String> {
 }
 
 pub(crate) fn router(service: Arc<Service>, site: Site) -> Router {
-    let shelves = Arc::<staff::Shelves>::default();
-    service.tasks().spawn_until_stopped(shelves.clone().keep_swept());
-    let web = Web {
-        service,
-        site: Arc::new(site),
-        strangers: Arc::new(Semaphore::new(STRANGERS_AT_ONCE)),
-        shelves,
-    };
+    let held = Arc::<staff::HeldState>::default();
+    service.tasks().spawn_until_stopped(held.clone().keep_swept());
+    let web =
+        Web { service, site: Arc::new(site), strangers: Arc::new(Semaphore::new(STRANGERS_AT_ONCE)), held };
     routes()
         .into_iter()
         .fold(Router::new(), |router, (_, path, handler)| router.route(path, handler))

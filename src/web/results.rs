@@ -12,14 +12,14 @@ use maud::{Markup, html};
 
 use super::Web;
 use super::events::event_stream;
-use super::failure::{Answer, Failure};
+use super::failure::{Failure, PageResult};
 use super::layout::Page;
 use super::links::{self, Asked};
 use super::own_marks::{offer_in_own_form, own_marks};
-use super::staff::{self, Desk};
+use super::staff::{self, StaffRequest};
 use super::visitor::Visitor;
 use crate::model::text::count;
-use crate::model::*;
+use crate::model::{CaseResult, Progress, Result, Run, RunId, RunState, Scope, Stage};
 use crate::report::{self, group_name, optional, verdict, wide_table};
 use crate::service::Caller;
 
@@ -31,16 +31,16 @@ pub async fn marks(
     Visitor(caller): Visitor,
     Query(asked): Query<Asked>,
     request: Parts,
-) -> Answer {
+) -> PageResult {
     let Caller::Student(student) = &caller else {
-        return Ok(staff::grid(&Desk::new(&web, caller, &request)?).await?);
+        return Ok(staff::grid(&StaffRequest::new(&web, caller, &request)?).await?);
     };
     let name = asked.task()?.assignment;
     let body = own_marks(&student.shown_mark(&Scope::Assignment(name.clone())).await?, |offer| offer);
     Ok(Page::new(name.as_str(), body).read_by(&caller).await?)
 }
 
-pub async fn run(Visitor(caller): Visitor, Path(id): Path<i64>, Query(asked): Query<Asked>) -> Answer {
+pub async fn run(Visitor(caller): Visitor, Path(id): Path<i64>, Query(asked): Query<Asked>) -> PageResult {
     let id = RunId(id);
     let progress = progress_of(&caller, id, asked.wait).await.map_err(Failure::of_a_run)?;
     let shown = match &caller {
@@ -124,7 +124,7 @@ pub async fn events(
     Path(id): Path<i64>,
     Query(asked): Query<Asked>,
     headers: HeaderMap,
-) -> Answer<impl IntoResponse> {
+) -> PageResult<impl IntoResponse> {
     let watch = web.caller(&headers).await?.watch(RunId(id)).await.map_err(Failure::of_a_run)?;
     let stage = if asked.wait { Stage::Explained } else { Stage::Scored };
     // On any failure the stream just ends. The browser then opens another, and that is refused with the cause.

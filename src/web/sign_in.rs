@@ -7,7 +7,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use super::failure::Answer;
+use super::failure::PageResult;
 use super::layout::Page;
 use super::{Web, links};
 use crate::model::Error;
@@ -56,7 +56,7 @@ fn page(form: &SignInForm, notice: Option<&str>, is_wrong: bool) -> Page {
 }
 
 /// Fetching it signs nobody in, whatever its address holds.
-pub async fn show(State(web): State<Web>, Query(asked): Query<SignInForm>, headers: HeaderMap) -> Answer {
+pub async fn show(State(web): State<Web>, Query(asked): Query<SignInForm>, headers: HeaderMap) -> PageResult {
     let has_cookie = web.site.secret_in(&headers).is_some();
     Ok(match web.caller(&headers).await {
         Ok(caller) if has_cookie => {
@@ -76,7 +76,7 @@ pub async fn sign_in(
     State(web): State<Web>,
     headers: HeaderMap,
     Form(form): Form<SignInForm>,
-) -> Answer<Response> {
+) -> PageResult<Response> {
     let sign_in = match web.service.sign_in(&form.code, form.remember.is_some()).await {
         Err(Error::Unauthenticated(_)) => return Ok(page(&form, None, true).into_response()),
         other => other?,

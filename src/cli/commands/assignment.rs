@@ -16,7 +16,10 @@ use crate::cli::{Exit, Output, Session, flags};
 use crate::client::Client;
 use crate::model::text::{count, list};
 use crate::model::when::When;
-use crate::model::*;
+use crate::model::{
+    AssignmentEdit, AssignmentName, ClassName, Decision, Deleted, Deletion, EditedAssignment, Member,
+    NewAssignment, NewPublication, Points, Policy, RuleChanges, Rules, SetFor, StudentId, SuiteName, Weight,
+};
 
 /// Set one or more suites for a class, with dates and rules
 #[derive(clap::Subcommand)]

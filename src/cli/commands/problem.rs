@@ -13,7 +13,10 @@ use crate::client::{Client, Exported};
 use crate::formats::files::own_name;
 use crate::formats::problems::{PackageWriter, ProblemOutbox};
 use crate::model::text::{count, list};
-use crate::model::*;
+use crate::model::{
+    AddedProblem, CheckMode, Limits, ProblemOptions, ProblemSummary, SAMPLE_GROUP, Suite, SuiteName, Verdict,
+    VerifiedExample, text,
+};
 
 /// Add, check and export problems of your own
 #[derive(clap::Subcommand)]

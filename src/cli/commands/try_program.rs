@@ -10,7 +10,9 @@ use crate::cli::view::{self, json};
 use crate::cli::{Exit, Output, Session, work};
 use crate::formats::files::{file_error, read_bounded, read_file};
 use crate::model::text::count;
-use crate::model::*;
+use crate::model::{
+    HandIn, Limits, MIB, NewTry, SourceFile, StudentId, SuiteName, TRY_BYTES, Tried, TriedCase, Verdict, Work,
+};
 
 /// Run a program on the samples or on your own input; it uses no attempt
 #[derive(clap::Args)]

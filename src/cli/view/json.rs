@@ -4,7 +4,11 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::model::*;
+use crate::model::{
+    Assignment, AssignmentName, CaseRecord, CaseResult, Class, Comment, GroupResult, Hint, Mark, MarkHistory,
+    Move, Part, PartMark, PartStanding, Points, PublishedMark, Rules, Ruling, RulingColumns, Run, RunId,
+    RunScore, Standing, Suite, TermColumn, TermGradebook, TermMark, TermRow, Witness,
+};
 
 /// Leaves out the fields that do not apply.
 pub fn object(mut value: Value) -> Value {

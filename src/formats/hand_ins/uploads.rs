@@ -11,7 +11,10 @@ use crate::formats::files::{Content, Entry};
 use crate::formats::platforms::Attribution;
 use crate::formats::tables::write_csv;
 use crate::model::encoding::decode;
-use crate::model::*;
+use crate::model::{
+    DraftFile, Error, HandIn, Limit, Limits, Notes, Result, SHEET_BY_NAME, SHEET_IN_ORDER, Sheet, SourceFile,
+    SuiteName, Work,
+};
 use crate::runner::languages::Languages;
 
 /// An upload may unpack to this many times the most that it may weigh, and to this many files.

@@ -7,7 +7,11 @@ use super::submissions::FOLDERS;
 use super::to_latex;
 use crate::model::paths::base_of;
 use crate::model::text::shorten;
-use crate::model::*;
+use crate::model::{
+    Aggregation, Arguments, CaseData, Checker, DEFAULT_TIME_LIMIT_MS, Digest, Example, Expected, GroupRule,
+    Io, Notes, Package, PackageFile, Points, Protocol, SAMPLE_GROUP, ScoreFile, Suite, TestCase, Tool,
+    Validator,
+};
 use crate::runner::languages::{C, CPP, CSHARP, GO, JAVA, JAVASCRIPT, Languages, PASCAL, PHP, PYTHON, RUST};
 use crate::scoring::LINE_SENSITIVE;
 

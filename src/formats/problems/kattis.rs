@@ -14,7 +14,10 @@ use crate::model::clean_text::LastLine;
 use crate::model::encoding::decode;
 use crate::model::paths::base_of;
 use crate::model::text::{quote, shorten};
-use crate::model::*;
+use crate::model::{
+    Arguments, Checker, Error, MOST_SAMPLES, Protocol, Result, SAMPLE_GROUP, ScoreFile, TimeRule, Validator,
+    text,
+};
 use crate::scoring::LONGEST_SAMPLE;
 
 /// The program in `generators` that is called as `--generator` would be.

@@ -8,7 +8,10 @@ use crate::formats::suites::{Item, read_list};
 use crate::local_files::{LocalFile, Staging, disk_error};
 use crate::model::clean_text::{LastLine, copy_clean};
 use crate::model::text::quote;
-use crate::model::*;
+use crate::model::{
+    Arguments, CheckMode, Checker, Digest, Error, NewCase, NewProblemCase, Note, Package, Protocol, Result,
+    SAMPLE_GROUP, ScoreFile, SuiteName, TimeRule, Tool, Worth,
+};
 use crate::scoring;
 
 /// A problem that is being read.

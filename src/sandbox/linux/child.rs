@@ -11,7 +11,7 @@ use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 
 use super::context::ErrorContext;
-use super::fork_server;
+use super::fork_messages;
 use crate::sandbox::error::SandboxResult;
 use crate::sandbox::protocol::{Ending, Purpose};
 
@@ -52,7 +52,7 @@ impl Child<'_> {
 
     pub fn reap(&self) -> SandboxResult<Ended> {
         let (status, usage) = match self.server {
-            Some(server) => fork_server::ending_from(server).doing("hear how the process ended")?,
+            Some(server) => fork_messages::ending_from(server).doing("hear how the process ended")?,
             None => wait_for(self.id).doing("collect the process")?,
         };
         let ending = match (libc::WIFEXITED(status), libc::WTERMSIG(status)) {

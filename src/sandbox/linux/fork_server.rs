@@ -8,7 +8,7 @@
 //! 4. The server sends what `wait4` told it.
 
 use std::fs::File;
-use std::io::{self, IoSlice, Read};
+use std::io::{self, IoSlice};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
 use std::time::Duration;
 
@@ -24,6 +24,7 @@ use nix::unistd::Pid;
 use super::child::{Child, Outputs};
 use super::confinement::{self, Confinement, ProcessRole};
 use super::context::ErrorContext;
+use super::fork_messages::message_from;
 use super::starter::Starter;
 use crate::sandbox::error::{SandboxError, SandboxResult};
 use crate::sandbox::protocol::{Purpose, Resources};
@@ -140,22 +141,4 @@ impl Drop for ForkServer {
 
 fn is_readable(file: BorrowedFd, wait_ms: u16) -> bool {
     poll(&mut [PollFd::new(file, PollFlags::POLLIN)], wait_ms) == Ok(1)
-}
-
-/// Each kind of message has a length of its own.
-fn message_from<const N: usize>(mut socket: &File) -> io::Result<[u8; N]> {
-    let mut buffer = [0; 256];
-    let length = socket.read(&mut buffer)?;
-    buffer[..length].try_into().map_err(|_| io::Error::other("the interpreter that it is a copy of has died"))
-}
-
-/// The status and the usage of the copy that has just ended.
-pub fn ending_from(socket: &File) -> io::Result<(i32, libc::rusage)> {
-    #[repr(C)]
-    struct WaitResult(i32, libc::rusage);
-    let bytes: [u8; size_of::<WaitResult>()] = message_from(socket)?;
-    // SAFETY: it holds only integers, for which any bytes will do.
-    let WaitResult(status, usage) =
-        unsafe { std::mem::transmute::<[u8; size_of::<WaitResult>()], WaitResult>(bytes) };
-    Ok((status, usage))
 }

@@ -8,6 +8,7 @@ mod confinement;
 mod context;
 mod files;
 mod folder;
+mod fork_messages;
 mod fork_server;
 mod launcher;
 mod namespaces;

@@ -8,7 +8,9 @@ use std::sync::{Arc, Mutex};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::model::text::shorten;
-use crate::model::*;
+use crate::model::{
+    Advice, ClassName, Error, Limit, Note, RequestId, Result, Role, StudentId, Token, TokenHolder, TokenId,
+};
 use crate::service::Service;
 use crate::tasks::locked;
 

@@ -1,7 +1,7 @@
 //! What is within an assistant's classes. A teacher passes every check here.
 
 use super::callers::{ONLY_A_TEACHER, Reach};
-use crate::model::*;
+use crate::model::{Advice, ClassName, Note, Result, Run, RunId, Scope, StudentId};
 use crate::service::Staff;
 use crate::service::classes::matching::ids_of;
 use crate::store::Db;

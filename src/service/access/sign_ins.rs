@@ -7,7 +7,10 @@ use std::time::{Duration, Instant};
 use jiff::{SignedDuration, Timestamp};
 
 use crate::model::text::natural_order;
-use crate::model::*;
+use crate::model::{
+    Advice, Card, Cards, ClassName, CodeRequest, DEFAULT_ADDRESS, Digest, Digester, Error, Limit, Member,
+    Note, Notes, Result, SignInCode, SiteUrl, StudentId, TokenId, random_hex,
+};
 use crate::service::classes::matching::spellings_of;
 use crate::service::classes::members::not_in_class;
 use crate::service::classes::rosters::roster_of_class;

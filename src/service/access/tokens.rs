@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::model::*;
+use crate::model::{
+    Error, IssuedTokens, Limit, NewToken, Result, Role, StudentId, TOKENS_A_CALL, Token, TokenId,
+    TokenRequest, random_hex,
+};
 use crate::queue::TICK;
 use crate::service::classes::matching::reclaim_ids;
 use crate::service::{Service, Teacher};

@@ -1,6 +1,6 @@
 //! Which languages there are, and which of them an assignment takes.
 
-use crate::model::*;
+use crate::model::{Assignment, Error, LanguageVersion, NamedLanguage, Python, Result, Rules, text};
 use crate::runner::languages::{Language, Languages};
 use crate::service::{Caller, Service, Teacher};
 

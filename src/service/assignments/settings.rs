@@ -2,7 +2,10 @@
 
 use crate::identity::Roster;
 use crate::model::text::{list, some_of};
-use crate::model::*;
+use crate::model::{
+    ASSIGNMENT_PARTS, Advice, Assignment, AssignmentEdit, AssignmentName, ClassName, EditedAssignment, Error,
+    Limit, Limits, NewAssignment, Note, Notes, Part, Result, Rules, Scope, SetFor, SuiteName,
+};
 use crate::service::classes::rosters::{
     RosterChange, checked_roster, give_checked_roster, give_class_roster,
 };

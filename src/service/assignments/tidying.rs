@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use crate::model::text::{count, list, quote};
-use crate::model::*;
+use crate::model::{
+    Advice, Assignment, AssignmentName, Deleted, Deletion, Error, Limit, Result, StudentId, SuiteName,
+};
 use crate::problems::built_in::find_built_in;
 use crate::service::Teacher;
 use crate::store::{Db, Tx};

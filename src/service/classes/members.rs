@@ -7,7 +7,10 @@ use super::rosters::{RosterChange, check_newcomers, checked_roster, replace_clas
 use crate::identity::Roster;
 use crate::identity::names::{fold, is_number};
 use crate::model::text::{natural_order, some_of};
-use crate::model::*;
+use crate::model::{
+    Advice, Class, ClassName, Enrolment, Error, Limit, Member, Notes, Renaming, Result, StudentChanges,
+    StudentId, platform,
+};
 use crate::service::marks::changes::{MarkTracker, TrackedChange};
 use crate::service::{Staff, Teacher};
 use crate::store::{Db, Tx};

@@ -5,7 +5,10 @@ use super::rosters::roster_of_class;
 use crate::identity::names::names_differ;
 use crate::identity::routes::{Routes, routes};
 use crate::model::text::list;
-use crate::model::*;
+use crate::model::{
+    Advice, Assignment, AssignmentName, Error, Member, Rematched, Result, Ruling, RunId, StudentChanges,
+    StudentId, Transfer,
+};
 use crate::service::Teacher;
 use crate::service::marks::changes::{Listing, MarkTracker, TrackedChange};
 use crate::store::{Db, Line, Tx};

@@ -3,7 +3,7 @@
 use bytes::Bytes;
 
 use super::queries::{sample_input_piece, samples};
-use crate::model::*;
+use crate::model::{Filter, Result, RunId, Scope, Stage};
 use crate::service::student::view::{SampleResult, StudentRun};
 use crate::service::{Assistant, CaseQuery};
 

@@ -3,7 +3,10 @@
 use bytes::Bytes;
 
 use crate::model::text::quote;
-use crate::model::*;
+use crate::model::{
+    Advice, CaseRecord, CaseResult, Error, Filter, Note, Result, Run, RunId, SAMPLE_GROUP, SHEET_IN_ORDER,
+    SourceFile, Sources, Stage, StoredWork, StudentId,
+};
 use crate::problems::{self, built_in::find_built_in};
 use crate::service::classes::matching::ids_of;
 use crate::service::problems::no_such_problem;

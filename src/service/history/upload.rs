@@ -8,7 +8,10 @@ use bytes::Bytes;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::model::text::{count, quote};
-use crate::model::*;
+use crate::model::{
+    CaseResult, Error, Group, Limit, Limits, NewCase, NewSuite, Notes, Package, Result, Run, RunId, RunState,
+    SUITE_GROUPS, Settings, SuiteName, TestCase,
+};
 use crate::problems::{self, Bounds};
 use crate::queue::persist;
 use crate::scoring::{assign_points, check_rules};
@@ -23,7 +26,7 @@ use crate::store::{Db, Lease, NewUpload, Pending, Tx, UploadEnd};
 const WAIT_FOR_ROOM: Duration = Duration::from_secs(5);
 
 /// What all uploads share.
-pub(in crate::service) struct Uploads {
+pub(in crate::service) struct UploadAdmission {
     /// One permit for each that is open.
     streams: Arc<Semaphore>,
     /// One permit for each byte that has come and is not yet written.
@@ -31,7 +34,7 @@ pub(in crate::service) struct Uploads {
     pub cases_solved: AtomicU64,
 }
 
-impl Uploads {
+impl UploadAdmission {
     pub fn new(limits: Limits) -> Self {
         let [streams, room] =
             [Limit::Streams, Limit::InFlightBytes].map(|limit| Arc::new(Semaphore::new(limits.get(limit))));

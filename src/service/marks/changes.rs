@@ -8,7 +8,10 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use futures_util::{StreamExt, stream};
 
 use crate::model::text::{count, list, some_of};
-use crate::model::*;
+use crate::model::{
+    Assignment, AssignmentName, GradingState, Mark, MarkStatus, Move, Notes, Override, Part, Rematched,
+    Result, RunId, Stage, StudentChanges, StudentId, SubmissionId, SuiteName, Verdict,
+};
 use crate::queue::Change;
 use crate::scoring::{Disclosure, Ledger, Rulings};
 use crate::service::Service;

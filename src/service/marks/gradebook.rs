@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::*;
+use crate::model::{
+    Assignment, AssignmentName, ClassName, Error, Gradebook, GradebookQuery, MarkHistory, PublishedMark,
+    Result, StudentId, TermGradebook,
+};
 use crate::scoring::{Ledger, TermTotals};
 use crate::service::assignments::settings::current;
 use crate::service::classes::rosters::{checked_roster, give_own_roster};

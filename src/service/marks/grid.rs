@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use tokio::sync::{OwnedSemaphorePermit, watch};
 
-use crate::model::*;
+use crate::model::{Assignment, Error, Grid, Limit, Mark, Result, Scope, StudentId, StudentWork};
 use crate::scoring::Ledger;
 use crate::service::{Service, Staff};
 use crate::store::Db;

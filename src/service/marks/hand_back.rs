@@ -2,7 +2,10 @@
 
 use super::reports::shown_to_student;
 use crate::model::text::some_of;
-use crate::model::*;
+use crate::model::{
+    Assignment, Gradebook, GradebookQuery, MarkStatus, Note, Notes, Report, Result, Scope, StudentId,
+    StudentReports, Withheld, WorkThatCounts,
+};
 use crate::report::{ShownMark, student_page};
 use crate::service::Staff;
 use crate::service::student::standing::standing_in;

@@ -1,7 +1,9 @@
 //! Gives marks out, and takes them back.
 
 use crate::model::text::{count, some_of};
-use crate::model::*;
+use crate::model::{
+    Advice, Assignment, AssignmentName, Error, NewPublication, Note, Notes, Publication, Result, StudentId,
+};
 use crate::service::Teacher;
 use crate::store::{Db, Tx};
 

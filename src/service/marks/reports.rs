@@ -1,7 +1,9 @@
 //! Gathers what a report shows.
 
 use super::grid::grid_of;
-use crate::model::*;
+use crate::model::{
+    Gradebook, Mark, Notes, Report, ReportSubject, Result, Run, RunId, Scope, SuiteName, Withheld,
+};
 use crate::report::{RunWithCases, ShownClass, ShownRun, class_page, run_page};
 use crate::service::history::queries::{samples, source};
 use crate::service::student::standing::withheld;

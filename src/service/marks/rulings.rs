@@ -3,7 +3,10 @@
 use super::changes::{Consequences, MarkTracker, TrackedChange};
 use crate::identity::NamedBy;
 use crate::model::text::count;
-use crate::model::*;
+use crate::model::{
+    Advice, Assignment, Decision, Error, NewRuling, Override, REASON_BYTES, Result, Ruling, RulingEffect,
+    RulingOutcome, RunId, Scope, ScoreOverride, StudentId,
+};
 use crate::scoring::{Ledger, Rulings};
 use crate::service::Staff;
 use crate::store::Tx;

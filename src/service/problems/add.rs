@@ -14,7 +14,12 @@ use super::{NewVersion, change_of_problem};
 use crate::grader::{Batched, Extent, Grader, LoadedSuite, OwnProblem, SolvedInput, SuiteContent};
 use crate::local_files::{LocalFile, Staging};
 use crate::model::text::{gist, quote, shorten, some_of};
-use crate::model::*;
+use crate::model::{
+    AddedProblem, Admitted, Advice, Arguments, CaseData, DEFAULT_TIME_LIMIT_MS, Digest, Digester, Error,
+    GIVEN_BYTES, Group, KeptSetting, LEAST_TIME_LIMIT_MS, Limit, Limits, MIB, MOST_OUTPUT_MIB,
+    MOST_TIME_LIMIT_MS, NAME_BYTES, NewProblem, NewProblemCase, Note, Package, ProblemSummary, Provenance,
+    Result, SUITE_GROUPS, Settings, SuiteName, SuitePlan, TestCase, TimedProgram, Tool,
+};
 use crate::runner::languages::{C, CPP, GO, Languages, PASCAL, RUST};
 use crate::scoring::{self, Matching};
 use crate::service::{Service, Teacher};

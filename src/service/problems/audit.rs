@@ -10,7 +10,10 @@ use super::carry_over::PreviousVersion;
 use crate::grader::{Extent, LoadedSuite, OwnProblem};
 use crate::local_files::LocalFile;
 use crate::model::text::{gist, shorten};
-use crate::model::*;
+use crate::model::{
+    Admitted, Advice, Audit, AuditedMistake, CaseData, Error, Example, Expected, GIVEN_BYTES, NewCase, Note,
+    Result, Run, Settings, Suite, SuiteName, TestCase, Verdict,
+};
 use crate::scoring::{self, Auditor};
 use crate::service::history::upload::UploadTarget;
 use crate::service::{Teacher, Upload};

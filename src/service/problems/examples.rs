@@ -6,7 +6,10 @@ use jiff::SignedDuration;
 use super::OwnSuite;
 use crate::grader::Extent;
 use crate::model::text::gist;
-use crate::model::*;
+use crate::model::{
+    DEFAULT_TIME_LIMIT_MS, Error, Example, Expected, Grading, Points, Result, Score, Suite, TestCase,
+    TimedProgram, Verdict, VerifiedExample, has_points,
+};
 use crate::scoring::{self, departure};
 use crate::service::Teacher;
 

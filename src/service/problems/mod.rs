@@ -19,7 +19,10 @@ use super::{Service, Teacher};
 use crate::grader::{FileSource, LoadedSuite, OwnProblem};
 use crate::local_files::Staging;
 use crate::model::text::{list, quote};
-use crate::model::*;
+use crate::model::{
+    Admitted, Advice, CaseData, CaseResult, CheckMode, Digest, Error, Group, Package, ProblemSummary,
+    Provenance, Result, Suite, SuiteName, SuitePlan, TestCase, Verdict,
+};
 use crate::problems;
 use crate::service::marks::changes::MarkTracker;
 use crate::store::{Db, NewUpload, Tx, UploadEnd};

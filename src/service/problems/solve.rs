@@ -10,7 +10,10 @@ use crate::grader::{Batched, FileSource, LoadedCase, SolvedInput};
 use crate::local_files::{LocalFile, Staging, disk_error};
 use crate::model::clean_text::{LastLine, copy_clean};
 use crate::model::text::{gist, shorten};
-use crate::model::*;
+use crate::model::{
+    ANSWER_BYTES, Admitted, Advice, Arguments, CaseData, CaseResult, Error, NewCase, Package, Result, RunId,
+    Solved, Verdict, Worth,
+};
 use crate::problems;
 use crate::scoring::{fault_of_any_case, place_of, unjudged};
 use crate::service::history::solving::solve;

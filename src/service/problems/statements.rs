@@ -3,7 +3,10 @@
 use bytes::Bytes;
 
 use crate::grader::FileSource;
-use crate::model::*;
+use crate::model::{
+    Assignment, CaseData, Digest, Error, Label, Limit, MOST_SAMPLES, Package, Part, Result, SAMPLE_GROUP,
+    Scope, Suite, SuiteName, text, zone,
+};
 use crate::problems;
 use crate::scoring::{self, LONGEST_SAMPLE, ProblemText, Rulings, Section};
 use crate::service::assignments::languages::offered;

@@ -1,6 +1,9 @@
 //! Suites: listing them, and making built-in and private ones.
 
-use crate::model::*;
+use crate::model::{
+    Advice, Error, Group, Limit, Limits, NewCase, RequestId, Result, Run, RunId, Settings, Suite, SuiteName,
+    SuitePlan, random_hex, text,
+};
 use crate::problems::built_in::{self, REVISION};
 use crate::scoring;
 use crate::service::history::solving::solve;

@@ -4,7 +4,10 @@ use jiff::SignedDuration;
 
 use crate::grader::CustomInput;
 use crate::model::text::{count, shorten};
-use crate::model::*;
+use crate::model::{
+    Assignment, Error, Limit, MIB, NAME_BYTES, NewTry, Part, Result, SourceFile, Sources, TRY_BYTES, Tried,
+    Work,
+};
 use crate::scoring::Disclosure;
 use crate::service::submissions::intake::part_for;
 use crate::service::{Service, Staff, Student};

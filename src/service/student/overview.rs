@@ -2,7 +2,7 @@
 
 use super::standing::standing_in;
 use super::view::{OwnSubmission, StudentAssignment, StudentComment, StudentRun};
-use crate::model::*;
+use crate::model::{Comment, Draft, EarlierDraft, LanguageVersion, Result, Run, SuiteName, TaskName};
 use crate::runner::languages::Languages;
 use crate::scoring::Section;
 use crate::service::Student;

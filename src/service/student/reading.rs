@@ -7,7 +7,10 @@ use super::standing::{cut_down, standing_in, withheld};
 use super::view::{SampleResult, StudentAssignment, StudentComment, StudentMarks, StudentRun};
 use crate::identity::names::fold;
 use crate::identity::strangers::usual_spelling;
-use crate::model::*;
+use crate::model::{
+    Advice, Assignment, Error, Filter, Note, Report, ReportSubject, Result, Run, RunId, Scope, Sources,
+    Stage, StudentId,
+};
 use crate::report::{self, ShownMark, ShownRun};
 use crate::service::access::callers::ONLY_A_TEACHER;
 use crate::service::classes::matching::spellings_of;

@@ -7,7 +7,12 @@
 
 use jiff::Timestamp;
 
-use crate::model::*;
+use crate::model::{
+    Assignment, AssignmentName, Attempt, CaseResult, Comment, Counterexample, GradedWork, GroupResult, Hint,
+    Isolation, ListedAssignment, Mark, MarkHistory, PartMark, PartStanding, PublishedMark, Result, Run,
+    RunId, RunKind, RunState, SAMPLE_GROUP, Score, Standing, StudentId, SubmissionId, SuiteName, Verdict,
+    VisibleMarks, Withheld,
+};
 use crate::scoring::{Disclosure, Ledger, Rulings, seconds_late};
 use crate::service::access::callers::name_in_signature;
 

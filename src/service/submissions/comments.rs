@@ -2,7 +2,9 @@
 
 use crate::model::encoding::decode;
 use crate::model::text::{count, quote, some_of};
-use crate::model::*;
+use crate::model::{
+    COMMENT_BYTES, Comment, CommentId, Error, NewComment, Result, RunId, SourceFile, Sources,
+};
 use crate::service::Staff;
 use crate::service::history::queries::source;
 use crate::store::Tx;

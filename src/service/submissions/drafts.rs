@@ -1,7 +1,10 @@
 //! Drafts. Saving always succeeds, and never loses work that its saver had not seen.
 
 use crate::model::text::is_unprintable;
-use crate::model::*;
+use crate::model::{
+    Advice, Assignment, Draft, DraftFile, DraftId, Edit, Error, Limit, Part, Result, SavedDraft, Scope,
+    Sources, StoredWork, StudentId, SuiteName, TaskName,
+};
 use crate::service::{Student, Teacher};
 use crate::store::{Db, Tx, WorkKey};
 

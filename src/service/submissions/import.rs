@@ -12,7 +12,11 @@ use crate::identity::repeats::{Retiming, download_digest, imported_before, retim
 use crate::identity::worksheet::{self, with_worksheet};
 use crate::identity::{NamedBy, Roster};
 use crate::model::text::{count, shorten, some_of};
-use crate::model::*;
+use crate::model::{
+    Assignment, Author, Digest, Error, HandIn, HandInOutcome, HandInReceipt, Import, ImportMode, Imported,
+    Limit, NAME_BYTES, Notes, Result, RunId, Scope, StoredSubmission, StoredWork, StudentId, SuiteName,
+    TimeSource, Timing, Work,
+};
 use crate::queue::Change;
 use crate::scoring::seconds_late;
 use crate::service::assignments::settings::{current, note_on_classes, plain_assignment};

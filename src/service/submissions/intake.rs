@@ -5,7 +5,11 @@ use jiff::Timestamp;
 use crate::identity::parts;
 use crate::identity::repeats::{LatestSubmissions, Retiming, retiming, submitted_before};
 use crate::model::text::{how_late, list, quote};
-use crate::model::*;
+use crate::model::{
+    Assignment, AssignmentName, AuthorId, Digest, Digester, Error, NAME_BYTES, Notes, Origin, Part, Policy,
+    Result, RunId, Sheet, SheetAnswer, Sources, StoredSubmission, StoredWork, StudentId, SubmissionId,
+    SuiteName, TimeSource, Timing, Verdict, Work,
+};
 use crate::scoring::{Rulings, bind_sheet, seconds_late};
 use crate::service::Service;
 use crate::service::assignments::languages::check_allowed;

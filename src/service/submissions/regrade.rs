@@ -1,6 +1,9 @@
 //! Grades stored submissions again, on their suites' newest versions.
 
-use crate::model::*;
+use crate::model::{
+    Assignment, AssignmentName, Error, Part, Regrade, RegradeProgress, Regraded, Result, RunId, Scope,
+    StudentId, Suite, SuiteName, Verdict, text,
+};
 use crate::service::marks::changes::{Consequences, MarkTracker};
 use crate::service::{Service, Teacher};
 use crate::store::{Line, Tx};

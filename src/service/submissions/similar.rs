@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 
 use crate::grader::FileSource;
 use crate::model::text::some_of;
-use crate::model::*;
+use crate::model::{
+    Assignment, Attempt, CaseResult, ComparedProgram, CountedWork, Limit, Notes, PackageFile, Part, Result,
+    RunId, Scope, Similarity, SimilarityQuery, SourceFile, SourceText, StoredWork, StudentId, Suite, Verdict,
+};
 use crate::report::similar_page;
 use crate::runner::languages::Languages;
 use crate::service::{CaseQuery, Service, Teacher};

@@ -4,7 +4,10 @@ use jiff::Timestamp;
 
 use super::intake::{AcceptedWork, CheckedWork, Intake, part_for, single_timing, unvoided_submissions};
 use crate::model::text::count;
-use crate::model::*;
+use crate::model::{
+    Assignment, Author, Digester, Error, Isolation, Limit, NewSubmission, Notes, Part, Receipt, RequestId,
+    Result, RunId, StudentId, Warning, Work,
+};
 use crate::queue::Change;
 use crate::scoring::seconds_late;
 use crate::service::Student;

@@ -8,7 +8,11 @@ use super::extensions::copy_extension;
 use super::intake::{AcceptedWork, Intake, keep_unreadable, part_for, single_timing};
 use crate::identity::{NamedBy, worksheet};
 use crate::model::text::shorten;
-use crate::model::*;
+use crate::model::{
+    Advice, Assignment, AssignmentName, Author, Digest, Error, HandIn, HandInOutcome, HandInReceipt, Import,
+    ImportMode, Imported, Limit, NAME_BYTES, NewSubmission, Note, Notes, Part, Receipt, Result, RunId, Scope,
+    Stage, StudentId, TimeSource, Work,
+};
 use crate::queue::Change;
 use crate::service::assignments::settings::{current, note_on_classes};
 use crate::service::classes::matching::{Matcher, StudentMatch};

@@ -1,6 +1,6 @@
 //! Follows a run while it is graded.
 
-use crate::model::*;
+use crate::model::{Progress, Result, Run, RunId, SAMPLE_GROUP, Stage};
 use crate::queue::Watch;
 use crate::service::student::standing::withheld;
 use crate::service::{Caller, Student};

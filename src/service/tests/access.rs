@@ -3,7 +3,9 @@
 use jiff::Timestamp;
 
 use super::course::*;
-use crate::model::*;
+use crate::model::{
+    Decision, MarkHistory, NewPublication, NewRuling, Points, ReportSubject, Rules, Run, RunId,
+};
 use crate::service::{Caller, CaseQuery};
 
 #[tokio::test]

@@ -1,7 +1,10 @@
 //! What an assistant may do and see, and comments.
 
 use super::course::*;
-use crate::model::*;
+use crate::model::{
+    Comment, Decision, Enrolment, NewComment, Points, Policy, ReportSubject, Rules, RulingEffect, Run, RunId,
+    TokenRequest,
+};
 use crate::service::{Assistant, Caller, CaseQuery};
 
 impl Course {

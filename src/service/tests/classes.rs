@@ -3,7 +3,10 @@
 use jiff::Timestamp;
 
 use super::course::*;
-use crate::model::*;
+use crate::model::{
+    AssignmentEdit, AssignmentPair, Decision, Enrolment, HandInReceipt, Mark, MarkHistory, Member, Move,
+    NewPublication, Points, Policy, Rematched, Result, Rules, SetFor, StudentChanges, Transfer,
+};
 
 impl Course {
     async fn add(&self, to: &str, lines: &[&str]) -> Result<StudentChanges> {

@@ -7,7 +7,14 @@ use tempfile::TempDir;
 
 use super::fake_runner::{FakeRunner, ROWS};
 use crate::data_folder::DataFolder;
-use crate::model::*;
+use crate::model::{
+    Alias, AssignmentEdit, AssignmentName, Author, ClassName, Clock, Decision, Digest, Digester,
+    EditedAssignment, Filter, GradebookQuery, HandIn, HandInOutcome, HandInReceipt, Import, ImportMode, Mark,
+    Member, NewAssignment, NewCase, NewComment, NewPublication, NewRuling, NewSubmission, Origin, Points,
+    Policy, Publication, Regrade, Regraded, Report, Result, RuleChanges, Rules, Run, RunId, SAMPLE_GROUP,
+    Scope, SetFor, Settings, Sheet, SourceFile, Stage, StudentId, SuiteName, SuitePlan, TokenRequest, Work,
+    platform,
+};
 use crate::service::{Caller, Machines, Options, ProcessKind, Service, Student, Teacher};
 
 pub const FULL: &str = "20+30+50";

@@ -1,7 +1,9 @@
 //! What students and a projector are shown, and what a teacher is told about that beforehand.
 
 use super::course::*;
-use crate::model::*;
+use crate::model::{
+    Advice, AssignmentEdit, Decision, NewPublication, Points, RuleChanges, Rules, VisibleMarks, Withheld,
+};
 
 async fn exam(closes_in_hours: Option<i64>) -> Course {
     let course =

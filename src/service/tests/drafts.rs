@@ -1,7 +1,7 @@
 //! What saving a draft keeps, and where drafts and codes go with their student.
 
 use super::course::*;
-use crate::model::*;
+use crate::model::{CodeRequest, Deletion, DraftFile, DraftId, Edit, Rules, SavedDraft, TaskName, Transfer};
 use crate::service::{Caller, Student};
 
 fn task(assignment: &str) -> TaskName {

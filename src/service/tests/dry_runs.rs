@@ -5,7 +5,11 @@ use std::collections::BTreeMap;
 use proptest::prelude::*;
 
 use super::course::*;
-use crate::model::*;
+use crate::model::{
+    AssignmentEdit, AssignmentName, Decision, Enrolment, Error, GradebookQuery, MarkStatus, Move, NewRuling,
+    NewSubmission, Points, Policy, Regrade, Rematched, Result, RuleChanges, Rules, RunId, Scope, Stage,
+    StudentChanges, StudentId, Transfer,
+};
 
 const STUDENTS: [&str; 4] = ["s101", "s102", "s201", "octo-1"];
 const CLASSES: [&str; 2] = ["A", "B"];

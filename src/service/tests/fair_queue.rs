@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use jiff::Timestamp;
 
 use super::course::*;
-use crate::model::*;
+use crate::model::{NewCase, Points, Rules, Run, RunId, Settings, Stage, SuitePlan, Verdict};
 use crate::service::{Caller, ProcessKind};
 
 async fn submit(course: &Course, student: &str, source: &str) -> RunId {

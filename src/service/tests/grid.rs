@@ -3,7 +3,10 @@
 use jiff::Timestamp;
 
 use super::course::*;
-use crate::model::*;
+use crate::model::{
+    AssignmentEdit, Decision, GridRow, HandInOutcome, Import, ImportMode, NewRuling, Points, Rematched,
+    RuleChanges, Rules,
+};
 
 async fn stuck(course: &Course) -> Vec<String> {
     let rows = course.teacher.grid(&course.scope()).await.unwrap().rows;

@@ -2,7 +2,7 @@
 
 use super::course::*;
 use crate::formats::gradebooks::term_csv;
-use crate::model::*;
+use crate::model::{Decision, Points, Policy, ReportSubject, RuleChanges, Rules, RunId, Weight};
 
 impl Course {
     async fn term(&self) -> String {

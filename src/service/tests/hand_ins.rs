@@ -3,7 +3,10 @@
 use jiff::Timestamp;
 
 use super::course::*;
-use crate::model::*;
+use crate::model::{
+    Decision, HandIn, HandInReceipt, Import, ImportMode, Points, Policy, Regrade, Rules, Run, RunId, Scope,
+    Stage, SuiteName,
+};
 
 #[tokio::test]
 async fn voided_work_does_not_return_with_its_download() {

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use jiff::Timestamp;
 
 use super::course::*;
-use crate::model::*;
+use crate::model::{NewSubmission, Rules, RunId, RunKind, Stage, Verdict};
 use crate::queue::MOST_TRIES;
 use crate::service::ProcessKind;
 

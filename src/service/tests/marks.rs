@@ -1,7 +1,10 @@
 //! Rules, rulings and regrades.
 
 use super::course::*;
-use crate::model::*;
+use crate::model::{
+    AssignmentEdit, Decision, Filter, GradebookQuery, MarkStatus, Move, NewPublication, NewRuling, Points,
+    Policy, Regrade, RegradeProgress, RuleChanges, Rules, RunId, RunScore, Stage,
+};
 
 #[tokio::test]
 async fn edits_made_at_once_both_stand() {

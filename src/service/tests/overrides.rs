@@ -1,7 +1,7 @@
 //! What becomes of an override, and of the order of submissions, when things change around them.
 
 use super::course::*;
-use crate::model::*;
+use crate::model::{Decision, Points, Policy, Rules, Run, Stage};
 
 async fn with_override(score: i64) -> Course {
     let course = Course::with_classes(Rules::default()).await;

@@ -3,7 +3,10 @@
 use jiff::Timestamp;
 
 use super::course::*;
-use crate::model::*;
+use crate::model::{
+    Assignment, AssignmentEdit, HandIn, NewPublication, NewSubmission, Part, Points, Policy, Regrade, Rules,
+    Run, Scope, Stage,
+};
 
 async fn in_two_parts(rules: Rules) -> Course {
     Course::with_classes(Rules::default()).await.for_class("A/test", &["w", "x"], rules).await

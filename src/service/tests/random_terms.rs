@@ -5,7 +5,7 @@
 use proptest::prelude::*;
 
 use super::course::*;
-use crate::model::*;
+use crate::model::{AssignmentEdit, Decision, HandIn, Points, Policy, RuleChanges, Rules, Run, RunId, Stage};
 
 const PEOPLE: usize = 4;
 const NAMES: [&str; PEOPLE] = ["Pupil Zero", "Pupil One", "Pupil Two", "Pupil Three"];

@@ -3,7 +3,10 @@
 use jiff::Timestamp;
 
 use super::course::*;
-use crate::model::*;
+use crate::model::{
+    Decision, Limit, Limits, ListedAssignment, NewSubmission, NewTry, Points, Policy, Rules, Run, RunId,
+    SourceFile, Stage, Standing,
+};
 use crate::service::Student;
 
 async fn listed(student: &Student) -> Vec<(String, Standing)> {

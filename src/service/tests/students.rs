@@ -1,7 +1,9 @@
 //! Whose work it is.
 
 use super::course::*;
-use crate::model::*;
+use crate::model::{
+    Decision, Filter, HandInOutcome, ImportMode, NewPublication, Points, Rules, RunId, Warning,
+};
 
 #[tokio::test]
 async fn a_moodle_number_is_never_taken_for_the_schools() {

@@ -1,7 +1,9 @@
 //! Renaming and deleting.
 
 use super::course::*;
-use crate::model::*;
+use crate::model::{
+    Decision, Deletion, HandIn, MarkHistory, NewPublication, NewTry, Points, Rules, SourceFile, Transfer,
+};
 
 /// `A/hw`, with a row in every table that names an assignment, and `B/hw`, to which s102 has moved.
 async fn busy_course() -> (Course, Course, [HandIn; 3]) {

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::course::*;
-use crate::model::*;
+use crate::model::{Rules, Run, RunId, RunState, SourceFile, Work};
 use crate::service::Caller;
 
 #[tokio::test]

@@ -12,7 +12,10 @@ use super::course::*;
 use super::fake_runner::FakeRunner;
 use super::nats::Nats;
 use crate::data_folder::DataFolder;
-use crate::model::*;
+use crate::model::{
+    HandIn, NewCase, NewSubmission, QueueStatus, Rules, RunId, Scope, Settings, SourceFile, Stage, SuitePlan,
+    UnfinishedRun, Verdict, Work, WorkerState, WorkerStatus,
+};
 use crate::nats::protocol::{self, Header, Heartbeat, Orders, PieceReceipt, TaskReport};
 use crate::nats::{NatsLink, NatsServer, Side};
 use crate::service::{Caller, Machines, ProcessKind};

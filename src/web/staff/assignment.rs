@@ -5,7 +5,6 @@ use jiff::tz::TimeZone;
 use maud::html;
 use strum::IntoEnumIterator;
 
-use super::desk::{Desk, Question, Reply, refused};
 use super::fields::{button, hidden};
 use super::form::{Form, blame};
 use super::home::{Step, next_step, steps};
@@ -13,8 +12,12 @@ use super::links::{self, Address};
 use super::moves::{Preview, moved_marks};
 use super::problems::about;
 use super::rule_fields;
+use super::staff_request::{Question, Reply, StaffRequest, refused};
 use crate::model::text::{count, list, quote};
-use crate::model::*;
+use crate::model::{
+    Advice, Assignment, AssignmentEdit, AssignmentName, ClassName, Deleted, Deletion, EditedAssignment,
+    Error, NewAssignment, Result, Rule, Rules, Scope, SetFor, SuiteName,
+};
 use crate::service::Teacher;
 use crate::web::layout::Page;
 
@@ -42,26 +45,27 @@ fn based_on(mut form: Form, stored: &Form) -> Form {
     form
 }
 
-pub async fn show(desk: Desk) -> Result<Page> {
-    desk.teacher()?;
-    if !desk.asked.is_on("assignment") {
-        let classes = desk.staff.classes("", 2).await?;
-        let only = classes.first().filter(|_| classes.len() == 1 && !desk.asked.is_on("class"));
-        let form = only.map_or(desk.asked.clone(), |class| desk.asked.clone().with("class", &class.name));
-        return page(&desk, None, &form.with("do", "save")).await;
+pub async fn show(request: StaffRequest) -> Result<Page> {
+    request.teacher()?;
+    if !request.asked.is_on("assignment") {
+        let classes = request.staff.classes("", 2).await?;
+        let only = classes.first().filter(|_| classes.len() == 1 && !request.asked.is_on("class"));
+        let form =
+            only.map_or(request.asked.clone(), |class| request.asked.clone().with("class", &class.name));
+        return page(&request, None, &form.with("do", "save")).await;
     }
-    let assignment = desk.assignment().await?;
-    let stored = filled_in(&assignment, &desk.zone).with("do", "save");
-    page(&desk, Some(&assignment), &based_on(stored.clone(), &stored)).await
+    let assignment = request.assignment().await?;
+    let stored = filled_in(&assignment, &request.zone).with("do", "save");
+    page(&request, Some(&assignment), &based_on(stored.clone(), &stored)).await
 }
 
 fn address(assignment: Option<&Assignment>) -> Address {
     assignment.map_or(links::to("/assignment"), |assignment| links::grid(&assignment.name).on("/assignment"))
 }
 
-async fn page(desk: &Desk, assignment: Option<&Assignment>, form: &Form) -> Result<Page> {
-    let suites = desk.teacher()?.suites("", i64::MAX).await?;
-    let classes = desk.current_classes().await?.into_iter();
+async fn page(request: &StaffRequest, assignment: Option<&Assignment>, form: &Form) -> Result<Page> {
+    let suites = request.teacher()?.suites("", i64::MAX).await?;
+    let classes = request.current_classes().await?.into_iter();
     let classes = classes.map(|class| (class.to_string(), class.to_string()));
     let here = address(assignment);
     let fields = html! {
@@ -76,18 +80,18 @@ async fn page(desk: &Desk, assignment: Option<&Assignment>, form: &Form) -> Resu
             }
         }
         (form.field("suite", "Problems").help("Each is one part").some_of(suites.iter().map(|suite| (suite.name.to_string(), about(suite)))))
-        (rule_fields::render(desk, form))
+        (rule_fields::render(request, form))
         button.primary { @if assignment.is_some() { "Save the changes" } @else { "Set the assignment" } }
     };
     let body = html! {
         @match assignment {
             Some(assignment) => (links::assignment_tabs(assignment, true, "/assignment")),
-            None => (steps(desk, Some(Step::Assignment)).await?),
+            None => (steps(request, Some(Step::Assignment)).await?),
         }
         (form.post(&here, fields))
         @if assignment.is_some() { h2 { "Delete" } (button(&here, "delete", "Delete the assignment", html! {})) }
     };
-    desk.page(assignment.map_or("Set an assignment", |assignment| assignment.name.as_str()), body).await
+    request.page(assignment.map_or("Set an assignment", |assignment| assignment.name.as_str()), body).await
 }
 
 fn chosen_suites(form: &Form) -> Result<Vec<SuiteName>> {
@@ -104,22 +108,22 @@ fn in_its_field(error: Error) -> Error {
     }
 }
 
-pub async fn save(desk: Desk, request: Request) -> Result<Reply> {
-    let teacher = desk.teacher()?;
-    let stored = if desk.asked.is_on("assignment") { Some(desk.assignment().await?) } else { None };
-    let mut form = Form::read(&desk, request).await?;
+pub async fn save(request: StaffRequest, incoming: Request) -> Result<Reply> {
+    let teacher = request.teacher()?;
+    let stored = if request.asked.is_on("assignment") { Some(request.assignment().await?) } else { None };
+    let mut form = Form::read(&request, incoming).await?;
     let done = match (&stored, form.action()) {
-        (Some(stored), "delete") => return delete(&desk, &teacher, &stored.name, &form).await,
-        (Some(stored), _) => edit(&desk, &teacher, stored, &mut form).await,
-        (None, _) => create(&desk, &teacher, &form).await,
+        (Some(stored), "delete") => return delete(&request, &teacher, &stored.name, &form).await,
+        (Some(stored), _) => edit(&request, &teacher, stored, &mut form).await,
+        (None, _) => create(&request, &teacher, &form).await,
     };
     match done {
         Ok(reply) => Ok(reply),
-        Err(error) => refused(page(&desk, stored.as_ref(), &form.refusing(in_its_field(error))?).await),
+        Err(error) => refused(page(&request, stored.as_ref(), &form.refusing(in_its_field(error))?).await),
     }
 }
 
-async fn create(desk: &Desk, teacher: &Teacher, form: &Form) -> Result<Reply> {
+async fn create(request: &StaffRequest, teacher: &Teacher, form: &Form) -> Result<Reply> {
     let class = ClassName::new(form.text("class"))
         .map_err(|_| Error::invalid("class", "choose a class, or first make one"))?;
     let suites = chosen_suites(form)?;
@@ -131,11 +135,11 @@ async fn create(desk: &Desk, teacher: &Teacher, form: &Form) -> Result<Reply> {
     };
     let name = form.optional("name", AssignmentName::new)?.map_or_else(usual_name, Ok)?;
     let all_fields = Vec::from_iter(editable_fields().map(|(field, _)| field));
-    let rules = rule_fields::read(desk, form, &all_fields)?.applied_to(&Rules::default());
+    let rules = rule_fields::read(request, form, &all_fields)?.applied_to(&Rules::default());
     let new = NewAssignment { name, suites, rules, students: SetFor::Class(class.clone()) };
     let name = teacher.create_assignment(new, &form.request_id()).await?.name;
-    let needs_cards = matches!(next_step(desk).await?, Some((Step::Cards, _)));
-    desk.done(
+    let needs_cards = matches!(next_step(request).await?, Some((Step::Cards, _)));
+    request.done(
         if needs_cards { links::students(&class) } else { links::grid(&name) },
         &format!("{name} is set for {class}"),
         &[],
@@ -175,8 +179,13 @@ fn merge(form: &mut Form, stored: &Form) -> Result<Vec<&'static str>> {
     }
 }
 
-async fn edit(desk: &Desk, teacher: &Teacher, stored: &Assignment, form: &mut Form) -> Result<Reply> {
-    let shown = filled_in(stored, &form.zone(&desk.zone));
+async fn edit(
+    request: &StaffRequest,
+    teacher: &Teacher,
+    stored: &Assignment,
+    form: &mut Form,
+) -> Result<Reply> {
+    let shown = filled_in(stored, &form.zone(&request.zone));
     let own = merge(form, &shown)?;
     let new_name = own.contains(&"name").then(|| form.required("name", AssignmentName::new)).transpose()?;
     let mut suites = if own.contains(&"suite") { chosen_suites(form)? } else { Vec::new() };
@@ -185,7 +194,7 @@ async fn edit(desk: &Desk, teacher: &Teacher, stored: &Assignment, form: &mut Fo
         .sort_by_key(|suite| stored.parts.iter().position(|part| part.suite == *suite).unwrap_or(usize::MAX));
     let edit = AssignmentEdit {
         suites,
-        rules: rule_fields::read(desk, form, &own)?,
+        rules: rule_fields::read(request, form, &own)?,
         students: None,
         seen: Some(stored.clone()),
         dry_run: true,
@@ -203,7 +212,7 @@ async fn edit(desk: &Desk, teacher: &Teacher, stored: &Assignment, form: &mut Fo
     let preview = Preview { moves: &moves, warnings: &warnings, notes: &notes };
     let title = format!("Save the changes to {}?", stored.name);
     if let Some(asking) =
-        desk.ask_before_moving(form, preview, &title, "Save the changes", address(Some(stored))).await?
+        request.ask_before_moving(form, preview, &title, "Save the changes", address(Some(stored))).await?
     {
         return Ok(asking);
     }
@@ -217,10 +226,15 @@ async fn edit(desk: &Desk, teacher: &Teacher, stored: &Assignment, form: &mut Fo
     let what =
         if own.is_empty() { "Nothing was changed".into() } else { format!("Saved {}", list(changed, "and")) };
     edited.notes.extend(stored.published.map(|_| "published marks stay as they are until you publish again"));
-    desk.done(address(Some(&edited.assignment)), &what, &edited.notes)
+    request.done(address(Some(&edited.assignment)), &what, &edited.notes)
 }
 
-async fn delete(desk: &Desk, teacher: &Teacher, name: &AssignmentName, form: &Form) -> Result<Reply> {
+async fn delete(
+    request: &StaffRequest,
+    teacher: &Teacher,
+    name: &AssignmentName,
+    form: &Form,
+) -> Result<Reply> {
     let Deleted { students, submissions } =
         teacher.delete_assignment(name.clone(), Deletion::DryRun, "").await?;
     let touches = html! { p {
@@ -229,9 +243,10 @@ async fn delete(desk: &Desk, teacher: &Teacher, name: &AssignmentName, form: &Fo
     } };
     let question =
         Question { title: &format!("Delete {name}?"), touches, yes: "Delete it", back: links::grid(name) };
-    if let Some(asking) = desk.ask_first_about(form, format!("{students} {submissions}"), question).await? {
+    if let Some(asking) = request.ask_first_about(form, format!("{students} {submissions}"), question).await?
+    {
         return Ok(asking);
     }
     teacher.delete_assignment(name.clone(), Deletion::WithItsWork, "").await?;
-    desk.done(links::to("/"), &format!("Deleted {name}"), &[])
+    request.done(links::to("/"), &format!("Deleted {name}"), &[])
 }

@@ -3,12 +3,12 @@
 use axum::extract::Request;
 use maud::html;
 
-use super::desk::{Desk, Question, Reply, refused};
 use super::fields::{button, hidden};
 use super::form::Form;
 use super::links;
+use super::staff_request::{Question, Reply, StaffRequest, refused};
 use crate::model::text::list;
-use crate::model::*;
+use crate::model::{ClassName, Error, NewToken, Result, Role, Token, TokenId, TokenRequest};
 use crate::report::{optional, time, wide_table};
 use crate::service::Teacher;
 use crate::web::layout::Page;
@@ -27,17 +27,17 @@ async fn staff_tokens(teacher: &Teacher) -> Result<Vec<Token>> {
     Ok(tokens)
 }
 
-pub async fn show(desk: Desk) -> Result<Page> {
-    page(&desk, &Form::default()).await
+pub async fn show(request: StaffRequest) -> Result<Page> {
+    page(&request, &Form::default()).await
 }
 
-async fn page(desk: &Desk, form: &Form) -> Result<Page> {
-    let tokens = staff_tokens(&desk.teacher()?).await?;
+async fn page(request: &StaffRequest, form: &Form) -> Result<Page> {
+    let tokens = staff_tokens(&request.teacher()?).await?;
     let here = links::to("/staff");
     let adding = form.of("add");
-    let classes = desk.current_classes().await?.into_iter();
+    let classes = request.current_classes().await?.into_iter();
     let rows = html! { @for token in &tokens { tr {
-        td.text { (optional(token.label.as_ref())) @if Some(token.id) == desk.token() { " " span.badge { "You" } } }
+        td.text { (optional(token.label.as_ref())) @if Some(token.id) == request.token() { " " span.badge { "You" } } }
         td.text { (role(token)) }
         td { (time(token.created)) }
         td { (button(&here, "revoke", html! { "Revoke" span.unseen { " token " (token.id) } }, hidden("token", token.id))) }
@@ -54,24 +54,24 @@ async fn page(desk: &Desk, form: &Form) -> Result<Page> {
             button.primary { "Make their sign-in link" }
         }))
     };
-    desk.page("Staff", body).await
+    request.page("Staff", body).await
 }
 
-pub async fn act(desk: Desk, request: Request) -> Result<Reply> {
-    let teacher = desk.teacher()?;
-    let form = Form::read(&desk, request).await?;
+pub async fn act(request: StaffRequest, incoming: Request) -> Result<Reply> {
+    let teacher = request.teacher()?;
+    let form = Form::read(&request, incoming).await?;
     let done = match form.action() {
-        "add" => add(&desk, &teacher, &form).await,
-        "revoke" => revoke(&desk, &teacher, &form).await,
+        "add" => add(&request, &teacher, &form).await,
+        "revoke" => revoke(&request, &teacher, &form).await,
         _ => Err(Form::unknown_action()),
     };
     match done {
         Ok(reply) => Ok(reply),
-        Err(error) => refused(page(&desk, &form.refusing(error)?).await),
+        Err(error) => refused(page(&request, &form.refusing(error)?).await),
     }
 }
 
-async fn add(desk: &Desk, teacher: &Teacher, form: &Form) -> Result<Reply> {
+async fn add(request: &StaffRequest, teacher: &Teacher, form: &Form) -> Result<Reply> {
     let label = form
         .words("label")
         .ok_or_else(|| Error::invalid("label", "give them a name, so that you know whose token it is"))?;
@@ -89,23 +89,23 @@ async fn add(desk: &Desk, teacher: &Teacher, form: &Form) -> Result<Reply> {
     let body = html! {
         p.prose { "Give them this link, and nobody else. It works until you revoke it, and cannot be shown again later." }
         @for NewToken { secret, .. } in &issued.tokens {
-            pre #link { (desk.web.service.site().map_or(secret.clone(), |site| site.sign_in_link(secret))) }
+            pre #link { (request.web.service.site().map_or(secret.clone(), |site| site.sign_in_link(secret))) }
         }
         p { a href="/staff" { "Back to the staff" } }
     };
-    desk.keep(desk.page(&format!("A sign-in link for {label}"), body).await?)
+    request.keep(request.page(&format!("A sign-in link for {label}"), body).await?)
 }
 
-async fn revoke(desk: &Desk, teacher: &Teacher, form: &Form) -> Result<Reply> {
+async fn revoke(request: &StaffRequest, teacher: &Teacher, form: &Form) -> Result<Reply> {
     let id = form.whole_number("token")?.map(TokenId);
     let here = links::to("/staff");
     let token = staff_tokens(teacher).await?.into_iter().find(|token| Some(token.id) == id);
     let token = token.ok_or_else(|| Error::not_found("that token is revoked already"))?;
     let touches = html! {
         p { (optional(token.label.as_ref())) " (" (role(&token)) ") is signed out everywhere, and cannot sign in again. Their comments and rulings stay." }
-        @if id == desk.token() { p { "That is you. " code { "snapjudge open" } " on the judge's machine lets you back in." } }
+        @if id == request.token() { p { "That is you. " code { "snapjudge open" } " on the judge's machine lets you back in." } }
     };
-    if let Some(asking) = desk
+    if let Some(asking) = request
         .ask_first(
             form,
             Question { title: "Revoke this token?", touches, yes: "Revoke it", back: here.clone() },
@@ -115,5 +115,5 @@ async fn revoke(desk: &Desk, teacher: &Teacher, form: &Form) -> Result<Reply> {
         return Ok(asking);
     }
     teacher.revoke_token(token.id).await?;
-    desk.done(here, "The token is revoked", &[])
+    request.done(here, "The token is revoked", &[])
 }

@@ -4,31 +4,31 @@ use axum::extract::Request;
 use axum::response::Response;
 use maud::{Markup, html};
 
-use super::desk::{Desk, Reply, attachment, note_list, refused};
 use super::form::{Form, blame};
 use super::home::{Step, next_step, steps};
 use super::links::{self, Paging};
 use super::same_person::{self, Confirmed};
+use super::staff_request::{Reply, StaffRequest, attachment, note_list, refused};
 use super::uploads;
 use crate::formats::gradebooks::term_csv;
 use crate::model::text::count;
-use crate::model::*;
+use crate::model::{Class, ClassName, Error, MarkStatus, Member, Points, Result, TermColumn, TermGradebook};
 use crate::report::{optional, wide_table};
 use crate::web::layout::Page;
 
 /// How many students a page lists.
 pub const STUDENTS_A_PAGE: usize = 300;
 
-pub fn roster_fields(desk: &Desk, form: &Form) -> Markup {
+pub fn roster_fields(request: &StaffRequest, form: &Form) -> Markup {
     html! {
         (form.field("files", "A roster").help("A spreadsheet or CSV with the columns id and name, or an export from Canvas or Moodle").file())
         (form.field("pasted", "Or paste it").help("With its headings, such as id and name, in the first line").lines(5))
-        (form.zone_note(&desk.zone))
+        (form.zone_note(&request.zone))
     }
 }
 
-async fn list_page(desk: &Desk, form: &Form) -> Result<Page> {
-    let mut classes = desk.staff.classes("", i64::MAX).await?;
+async fn list_page(request: &StaffRequest, form: &Form) -> Result<Page> {
+    let mut classes = request.staff.classes("", i64::MAX).await?;
     classes.sort_by_key(|class| class.archived.is_some());
     let rows = html! { @for Class { name, students, assignments, archived, .. } in &classes { tr {
         td.text { a href=(links::class(name)) { (name) } @if archived.is_some() { " " span.badge { "Archived" } } }
@@ -36,31 +36,31 @@ async fn list_page(desk: &Desk, form: &Form) -> Result<Page> {
         td { (assignments) }
     } } };
     let body = html! {
-        (steps(desk, Some(Step::Class)).await?)
+        (steps(request, Some(Step::Class)).await?)
         @if !classes.is_empty() { (wide_table(&["Class", "Students", "Assignments"], rows)) }
-        @if desk.is_a_teacher() {
+        @if request.is_a_teacher() {
             h2 { "Make a class" }
             (form.post(&links::to("/classes"), html! {
                 (form.field("name", "Its name").help("Such as 10A").line())
-                (roster_fields(desk, form))
+                (roster_fields(request, form))
                 button.primary { "Make the class" }
             }))
         }
     };
-    desk.page("Classes", body).await
+    request.page("Classes", body).await
 }
 
-pub async fn list(desk: Desk) -> Result<Page> {
-    list_page(&desk, &Form::default()).await
+pub async fn list(request: StaffRequest) -> Result<Page> {
+    list_page(&request, &Form::default()).await
 }
 
-pub async fn create(desk: Desk, request: Request) -> Result<Reply> {
-    let teacher = desk.teacher()?;
-    let form = Form::read(&desk, request).await?;
+pub async fn create(request: StaffRequest, incoming: Request) -> Result<Reply> {
+    let teacher = request.teacher()?;
+    let form = Form::read(&request, incoming).await?;
     let created = async {
         let name = form.whole()?.required("name", ClassName::new)?;
         let (members, mut notes) =
-            uploads::roster(&desk, &form.uploads, form.text("pasted"), form.zone(&desk.zone)).await?;
+            uploads::roster(&request, &form.uploads, form.text("pasted"), form.zone(&request.zone)).await?;
         let at_fault = |error| match error {
             Error::Invalid { .. } => blame(if form.is_on("pasted") { "pasted" } else { "files" })(error),
             _ => blame("name")(error),
@@ -69,16 +69,17 @@ pub async fn create(desk: Desk, request: Request) -> Result<Reply> {
         let create = |same_person| {
             teacher.create_class(name.clone(), Member::confirmed(members.clone(), same_person), &request_id)
         };
-        let created = same_person::ask_if_needed(&desk, &form, links::to("/classes"), create).await;
+        let created = same_person::ask_if_needed(&request, &form, links::to("/classes"), create).await;
         let (class, more_notes) = match created.map_err(at_fault)? {
             Confirmed::Done(created) => created,
             Confirmed::Asking(question) => return Ok(question),
         };
         notes.extend(more_notes);
-        form.release(&desk);
-        let is_starting = class.students > 0 && matches!(next_step(&desk).await?, Some((Step::Problem, _)));
+        form.release(&request);
+        let is_starting =
+            class.students > 0 && matches!(next_step(&request).await?, Some((Step::Problem, _)));
         let then = if is_starting { links::to("/problems") } else { links::students(&class.name) };
-        desk.done(
+        request.done(
             then,
             &format!("Made the class {}, with {}", class.name, count(class.students, "student")),
             &notes,
@@ -86,7 +87,7 @@ pub async fn create(desk: Desk, request: Request) -> Result<Reply> {
     };
     match created.await {
         Ok(reply) => Ok(reply),
-        Err(error) => refused(list_page(&desk, &form.refusing(error)?).await),
+        Err(error) => refused(list_page(&request, &form.refusing(error)?).await),
     }
 }
 
@@ -101,14 +102,14 @@ pub fn score_or_status(score: Option<Points>, status: MarkStatus) -> Markup {
     } }
 }
 
-pub async fn term(desk: Desk) -> Result<Page> {
-    let Class { name, archived, .. } = desk.class().await?;
-    let TermGradebook { columns, rows, notes, .. } = desk.staff.term_gradebook(name.clone()).await?;
-    let paging = Paging::new(desk.asked.text("page"), STUDENTS_A_PAGE, rows.len());
+pub async fn term(request: StaffRequest) -> Result<Page> {
+    let Class { name, archived, .. } = request.class().await?;
+    let TermGradebook { columns, rows, notes, .. } = request.staff.term_gradebook(name.clone()).await?;
+    let paging = Paging::new(request.asked.text("page"), STUDENTS_A_PAGE, rows.len());
     let body = html! {
         (links::class_tabs(&name, "/class"))
         p.actions {
-            @if desk.is_a_teacher() && archived.is_none() { a.button href=(links::class(&name).on("/assignment")) { "Set an assignment" } }
+            @if request.is_a_teacher() && archived.is_none() { a.button href=(links::class(&name).on("/assignment")) { "Set an assignment" } }
             @if !columns.is_empty() { a.button href=(links::class(&name).on("/class/gradebook")) { "Download as CSV" } }
         }
         (note_list(&notes))
@@ -131,10 +132,10 @@ pub async fn term(desk: Desk) -> Result<Page> {
         } } }
         (paging.links(&links::class(&name)))
     };
-    desk.page(name.as_str(), body).await
+    request.page(name.as_str(), body).await
 }
 
-pub async fn term_file(desk: Desk) -> Result<Response> {
-    let book = desk.staff.term_gradebook(desk.class().await?.name).await?;
+pub async fn term_file(request: StaffRequest) -> Result<Response> {
+    let book = request.staff.term_gradebook(request.class().await?.name).await?;
     Ok(attachment(&format!("{}.csv", book.class), term_csv(&book)))
 }

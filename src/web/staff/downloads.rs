@@ -10,7 +10,7 @@ use futures_util::TryStreamExt;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::desk::{Desk, Question, attachment, note_list, refused, streamed};
+use super::staff_request::{Question, StaffRequest, attachment, note_list, refused, streamed};
 
 use super::form::{Form, blame};
 use super::{files, links};
@@ -18,7 +18,9 @@ use crate::formats::mark_export::{MarkExport, MarkFormat};
 use crate::formats::reports::{ReportFile, report_files};
 use crate::formats::sources::{safe_paths, work_folders};
 use crate::local_files::disk_error;
-use crate::model::*;
+use crate::model::{
+    AssignmentName, CountedWork, GradebookQuery, Notes, Points, Report, ReportSubject, Result, WorkThatCounts,
+};
 use crate::tasks::blocking;
 
 /// A file that is ready, with what the teacher should know before they use it.
@@ -27,16 +29,17 @@ struct PreparedFile {
     notes: Notes,
 }
 
-pub async fn act(desk: Desk, request: Request) -> Result<Response> {
-    let name = desk.assignment().await?.name;
-    let form = Form::read(&desk, request).await?;
+pub async fn act(request: StaffRequest, incoming: Request) -> Result<Response> {
+    let name = request.assignment().await?.name;
+    let form = Form::read(&request, incoming).await?;
     let made = async {
         let PreparedFile { response, notes } = match form.whole()?.action() {
-            "csv" | "fill" => gradebook(&desk, &form).await?,
-            "reports" => reports(&desk, &name).await?,
-            "sources" => sources(&desk, &name).await?,
+            "csv" | "fill" => gradebook(&request, &form).await?,
+            "reports" => reports(&request, &name).await?,
+            "sources" => sources(&request, &name).await?,
             "report" => {
-                let Report { page, notes } = desk.staff.report(ReportSubject::Class(desk.scope()?)).await?;
+                let Report { page, notes } =
+                    request.staff.report(ReportSubject::Class(request.scope()?)).await?;
                 PreparedFile { response: attachment(&format!("{name}.html"), page), notes }
             }
             _ => return Err(Form::unknown_action()),
@@ -50,16 +53,16 @@ pub async fn act(desk: Desk, request: Request) -> Result<Response> {
             yes: "Download it",
             back: links::grid(&name).on("/files"),
         };
-        let asking = if notes.is_empty() { None } else { desk.ask_first(&form, question).await? };
+        let asking = if notes.is_empty() { None } else { request.ask_first(&form, question).await? };
         Ok(asking.map_or(response, IntoResponse::into_response))
     };
     match made.await {
         Ok(response) => Ok(response),
-        Err(error) => Ok(refused(files::page(&desk, &form.refusing(error)?).await)?.into_response()),
+        Err(error) => Ok(refused(files::page(&request, &form.refusing(error)?).await)?.into_response()),
     }
 }
 
-async fn gradebook(desk: &Desk, form: &Form) -> Result<PreparedFile> {
+async fn gradebook(request: &StaffRequest, form: &Form) -> Result<PreparedFile> {
     let format = match form.action() {
         "csv" => MarkFormat::Csv,
         _ => form.optional("format", str::parse)?.unwrap_or(MarkFormat::Canvas),
@@ -69,11 +72,11 @@ async fn gradebook(desk: &Desk, form: &Form) -> Result<PreparedFile> {
         template: form.uploads.path("export"),
         column: form.words("column"),
         out_of: form.optional("out_of", Points::parse)?,
-        zone: form.zone(&desk.zone),
-        limits: desk.limits(),
+        zone: form.zone(&request.zone),
+        limits: request.limits(),
     };
-    let book = desk.staff.gradebook(GradebookQuery::all(desk.scope()?)).await?;
-    let feedback = desk.staff.run_feedback(&export.feedback_runs(&book)).await?;
+    let book = request.staff.gradebook(GradebookQuery::all(request.scope()?)).await?;
+    let feedback = request.staff.run_feedback(&export.feedback_runs(&book)).await?;
     let file_name = match format {
         MarkFormat::Csv => format!("{}.csv", book.assignment.name),
         platform => format!("{}-{platform}.csv", book.assignment.name),
@@ -91,8 +94,8 @@ async fn gradebook(desk: &Desk, form: &Form) -> Result<PreparedFile> {
 struct Archive(ZipWriter<File>);
 
 impl Archive {
-    fn new(desk: &Desk) -> Result<Self> {
-        let scratch = desk.web.service.scratch();
+    fn new(request: &StaffRequest) -> Result<Self> {
+        let scratch = request.web.service.scratch();
         let file = std::fs::create_dir_all(scratch).and_then(|()| tempfile::tempfile_in(scratch));
         Ok(Self(ZipWriter::new(file.map_err(disk_error)?)))
     }
@@ -109,11 +112,11 @@ impl Archive {
     }
 }
 
-async fn reports(desk: &Desk, name: &AssignmentName) -> Result<PreparedFile> {
-    let reports = desk.staff.student_reports(desk.scope()?).await?;
+async fn reports(request: &StaffRequest, name: &AssignmentName) -> Result<PreparedFile> {
+    let reports = request.staff.student_reports(request.scope()?).await?;
     let mut notes = reports.notes.clone();
     let mut pages = report_files(reports);
-    let mut archive = Archive::new(desk)?;
+    let mut archive = Archive::new(request)?;
     while let Some(ReportFile { file_name, report, .. }) = pages.try_next().await? {
         archive.add(file_name.as_ref(), &report.page)?;
         notes.extend(report.notes);
@@ -121,11 +124,11 @@ async fn reports(desk: &Desk, name: &AssignmentName) -> Result<PreparedFile> {
     archive.finish(&format!("{name}-reports.zip"), notes)
 }
 
-async fn sources(desk: &Desk, name: &AssignmentName) -> Result<PreparedFile> {
-    let WorkThatCounts { work, notes } = desk.staff.counted_work(&desk.scope()?).await?;
-    let mut archive = Archive::new(desk)?;
+async fn sources(request: &StaffRequest, name: &AssignmentName) -> Result<PreparedFile> {
+    let WorkThatCounts { work, notes } = request.staff.counted_work(&request.scope()?).await?;
+    let mut archive = Archive::new(request)?;
     for (CountedWork { run, .. }, folder) in work.iter().zip(work_folders(&work)) {
-        let sources = desk.staff.source(*run).await?;
+        let sources = request.staff.source(*run).await?;
         sources
             .files()
             .zip(safe_paths(&sources))

@@ -2,25 +2,25 @@
 
 use maud::{Markup, html};
 
-use super::desk::Desk;
 use super::fields::button;
 use super::form::Form;
 use super::links::{self, Address};
+use super::staff_request::StaffRequest;
 use crate::model::{Assignment, AssignmentName, Result};
 use crate::web::layout::Page;
 
-pub async fn show(desk: Desk) -> Result<Page> {
-    page(&desk, &Form::default().with("do", "import").with("student", desk.asked.text("student"))).await
+pub async fn show(request: StaffRequest) -> Result<Page> {
+    page(&request, &Form::default().with("do", "import").with("student", request.asked.text("student"))).await
 }
 
-pub async fn page(desk: &Desk, form: &Form) -> Result<Page> {
-    let assignment = desk.assignment().await?;
+pub async fn page(request: &StaffRequest, form: &Form) -> Result<Page> {
+    let assignment = request.assignment().await?;
     let out = links::grid(&assignment.name).on("/files/out");
     let filling = form.of("fill");
     let body = html! {
-        (links::assignment_tabs(&assignment, desk.is_a_teacher(), "/files"))
+        (links::assignment_tabs(&assignment, request.is_a_teacher(), "/files"))
         @if !["import", "fill"].contains(&form.action()) { (form.problem()) }
-        @if desk.is_a_teacher() { h2 { "Bring work in" } (import_form(desk, &assignment, &form.of("import"))) }
+        @if request.is_a_teacher() { h2 { "Bring work in" } (import_form(request, &assignment, &form.of("import"))) }
         h2 { "Download" }
         div.actions {
             (button(&out, "csv", "The gradebook, as CSV", html! {}))
@@ -36,18 +36,18 @@ pub async fn page(desk: &Desk, form: &Form) -> Result<Page> {
                 (filling.field("column", "Column").help("If empty, the assignment's").line())
                 (filling.field("out_of", "Out of").help("If empty, as it says").line())
             }
-            (filling.zone_note(&desk.zone))
+            (filling.zone_note(&request.zone))
             button { "Fill it in" }
         }))
     };
-    desk.page(assignment.name.as_str(), body).await
+    request.page(assignment.name.as_str(), body).await
 }
 
 pub fn import_address(assignment: &AssignmentName) -> Address {
     links::grid(assignment).on("/files/in")
 }
 
-fn import_form(desk: &Desk, assignment: &Assignment, form: &Form) -> Markup {
+fn import_form(request: &StaffRequest, assignment: &Assignment, form: &Form) -> Markup {
     form.post(&import_address(&assignment.name), html! {
         (form.field("files", "Drop a download here").help("A zip from Canvas, Moodle, Blackboard or GitHub Classroom, or a file for each student").files_or_folder())
         div.row {
@@ -55,7 +55,7 @@ fn import_form(desk: &Desk, assignment: &Assignment, form: &Form) -> Markup {
             (form.field("handed_in", "Handed in at").help("If the platform does not say").time())
             (part_field(assignment, form))
         }
-        (form.zone_note(&desk.zone))
+        (form.zone_note(&request.zone))
         button.primary { "Check the matching" }
     })
 }

@@ -3,14 +3,12 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use axum::extract::Request;
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use jiff::{Timestamp, ZonedDateTime};
 
-use super::desk::Desk;
-use super::uploads::{self, Uploads};
-use crate::model::when::{self, When};
-use crate::model::*;
+use super::uploaded_files::Uploads;
+
+use crate::model::{Digester, Error, Note, Result, text, zone};
 
 /// Fields by name, in the order that they came.
 #[derive(Clone, Default)]
@@ -44,32 +42,6 @@ impl Form {
             values: url::form_urlencoded::parse(query.as_bytes()).into_owned().collect(),
             ..Self::default()
         }
-    }
-
-    /// Its files are kept for a while, so that they need not be chosen again if it comes back.
-    pub async fn read(desk: &Desk, request: Request) -> Result<Self> {
-        let (values, mut uploads, fault) = uploads::receive(desk, request).await?;
-        let mut form = Self { values, fault, ..Self::default() };
-        let shelf = &desk.web.shelves.uploads;
-        let earlier = shelf.get(desk.token(), form.text("held"));
-        let has_new_files = !uploads.is_empty();
-        if form.is_on("held") && earlier.is_none() && !has_new_files {
-            form.fault.get_or_insert((
-                "files",
-                "its files have been used, or are no longer kept; choose them again".into(),
-            ));
-        }
-        earlier.iter().for_each(|earlier| uploads.fill_from(earlier));
-        form.uploads = Arc::new(uploads);
-        if has_new_files {
-            form.set("held", shelf.put(desk.token(), form.uploads.clone())?);
-        }
-        Ok(form)
-    }
-
-    /// Lets go of its files, once it has been acted on.
-    pub fn release(&self, desk: &Desk) {
-        desk.web.shelves.uploads.remove(desk.token(), self.text("held"));
     }
 
     /// Fails if it did not arrive whole.
@@ -166,18 +138,6 @@ impl Form {
             Some(name) => zone::named(name),
             None => otherwise.clone(),
         }
-    }
-
-    fn now(&self, desk: &Desk) -> ZonedDateTime {
-        desk.web.service.now().to_zoned_datetime(self.zone(&desk.zone))
-    }
-
-    pub fn time(&self, field: &'static str, desk: &Desk) -> Result<Option<When>> {
-        self.optional(field, |typed| when::future(typed, &self.now(desk)))
-    }
-
-    pub fn past_time(&self, field: &'static str, desk: &Desk) -> Result<Option<When>> {
-        self.optional(field, |typed| when::past(typed, &self.now(desk)))
     }
 
     /// The same if this very form is sent twice, and another if anything in it was changed.

@@ -7,11 +7,14 @@ use futures_util::stream;
 use maud::{Markup, html};
 use strum::IntoEnumIterator;
 
-use super::desk::{Desk, attachment};
 use super::form::Form;
 use super::links;
+use super::staff_request::{StaffRequest, attachment};
 use crate::model::text::printable;
-use crate::model::*;
+use crate::model::{
+    AssignmentName, CaseRecord, CaseResult, Error, Filter, GradedWork, Result, Run, RunId, StudentId,
+    SuiteName, Verdict, encoding,
+};
 use crate::report::{self, optional, side_by_side, time, verdict, wide_table};
 use crate::service::{Caller, CaseQuery};
 use crate::web::advice::note_sentence;
@@ -27,20 +30,20 @@ const INPUT_SHOWN: usize = 8 << 10;
 const FILTERS: [&str; 9] =
     ["student", "assignment", "suite", "problem", "verdict", "since", "until", "zone", "cases"];
 
-fn filter(desk: &Desk) -> Result<Filter> {
-    let asked = &desk.asked;
+fn filter(request: &StaffRequest) -> Result<Filter> {
+    let asked = &request.asked;
     Ok(Filter {
         student: asked.optional("student", StudentId::new)?,
         assignment: asked.optional("assignment", AssignmentName::new)?,
         suite: asked.optional("suite", SuiteName::new)?,
         problem: asked.optional("problem", crate::problems::any_name)?,
         verdict: asked.optional("verdict", str::parse)?,
-        since: asked.past_time("since", desk)?.map(|when| when.first),
-        until: asked.past_time("until", desk)?.map(|when| when.last),
+        since: asked.past_time("since", request)?.map(|when| when.first),
+        until: asked.past_time("until", request)?.map(|when| when.last),
     })
 }
 
-fn search_form(desk: &Desk, form: &Form) -> Markup {
+fn search_form(request: &StaffRequest, form: &Form) -> Markup {
     let verdicts =
         [("", "Any")].into_iter().chain(Verdict::iter().map(|verdict| (verdict.into(), verdict.title())));
     html! { form.sheet.filters role="search" action="/history" {
@@ -56,31 +59,31 @@ fn search_form(desk: &Desk, form: &Form) -> Markup {
         }
         div.actions {
             button.primary { "Search" }
-            @if desk.is_a_teacher() { (form.field("cases", "List single cases").tick()) }
-            (form.zone_note(&desk.zone))
+            @if request.is_a_teacher() { (form.field("cases", "List single cases").tick()) }
+            (form.zone_note(&request.zone))
         }
     } }
 }
 
-pub async fn search(desk: Desk) -> Result<Page> {
-    let (form, found) = match results(&desk).await {
-        Ok(found) => (desk.asked.clone(), found),
-        Err(error) => (desk.asked.refusing(error)?, html! {}),
+pub async fn search(request: StaffRequest) -> Result<Page> {
+    let (form, found) = match results(&request).await {
+        Ok(found) => (request.asked.clone(), found),
+        Err(error) => (request.asked.refusing(error)?, html! {}),
     };
-    let page = desk.page("History", html! { (search_form(&desk, &form)) (found) }).await?;
+    let page = request.page("History", html! { (search_form(&request, &form)) (found) }).await?;
     Ok(if form.fault.is_some() { Page { status: axum::http::StatusCode::BAD_REQUEST, ..page } } else { page })
 }
 
 /// A page goes on from the last row of the one before, so it costs the same however long the history is.
-async fn results(desk: &Desk) -> Result<Markup> {
-    let asked = &desk.asked;
-    let filter = filter(desk)?;
+async fn results(request: &StaffRequest) -> Result<Markup> {
+    let asked = &request.asked;
+    let filter = filter(request)?;
     let most = ROWS_A_PAGE as i64 + 1;
     let newest =
         FILTERS.into_iter().fold(links::to("/history"), |address, name| address.with(name, asked.text(name)));
     let before = RunId(asked.whole_number("before")?.unwrap_or(i64::MAX));
     let (found, table, older) = if asked.is_on("cases") {
-        let mut cases = desk
+        let mut cases = request
             .teacher()?
             .cases(filter.clone(), (before, asked.whole_number("case")?.unwrap_or(0)), most)
             .await?;
@@ -91,17 +94,17 @@ async fn results(desk: &Desk) -> Result<Markup> {
             last.map(|(run, case)| newest.clone().with("before", run).with("case", case)),
         )
     } else {
-        let mut runs: Vec<Run> = match &desk.caller {
+        let mut runs: Vec<Run> = match &request.caller {
             Caller::Assistant(assistant) => {
                 assistant.runs(filter.clone(), before, most).await?.into_iter().map(Into::into).collect()
             }
-            _ => desk.teacher()?.runs(filter.clone(), before, most).await?,
+            _ => request.teacher()?.runs(filter.clone(), before, most).await?,
         };
         let older = last_of_a_full_page(&mut runs).map(|last| newest.clone().with("before", last.id));
         (runs.len(), run_rows(&runs), older)
     };
-    let why_not = if found == 0 && desk.is_a_teacher() {
-        desk.teacher()?.why_nothing_matches(&filter).await?
+    let why_not = if found == 0 && request.is_a_teacher() {
+        request.teacher()?.why_nothing_matches(&filter).await?
     } else {
         None
     };
@@ -171,8 +174,8 @@ pub fn graded_by(run: &Run) -> Markup {
 }
 
 /// Its input, what the program gave, and what it should have.
-pub async fn case_in_full(desk: &Desk, run: RunId, case: &CaseResult) -> Result<Markup> {
-    let input = desk.input_piece(run, case.sequence, 0).await?.unwrap_or_default();
+pub async fn case_in_full(request: &StaffRequest, run: RunId, case: &CaseResult) -> Result<Markup> {
+    let input = request.input_piece(run, case.sequence, 0).await?.unwrap_or_default();
     let shown = encoding::decode(&input[..input.len().min(INPUT_SHOWN)]);
     let given = case.given.as_deref().map(|given| ("Output", given));
     let texts = [Some(("Input", &*shown)), given, case.answer.as_deref().map(|answer| ("Expected", answer))];
@@ -187,28 +190,28 @@ pub async fn case_in_full(desk: &Desk, run: RunId, case: &CaseResult) -> Result<
     })
 }
 
-pub async fn case(desk: Desk, Path((run, sequence)): Path<(i64, i64)>) -> Result<Page> {
+pub async fn case(request: StaffRequest, Path((run, sequence)): Path<(i64, i64)>) -> Result<Page> {
     let run = RunId(run);
     let wanted = CaseQuery { after: sequence.saturating_sub(1), most: 1, ..CaseQuery::all(run) };
     // This also refuses a case that is hidden from them.
-    desk.input_piece(run, sequence, 0).await?;
-    let found: Option<CaseResult> = match &desk.caller {
+    request.input_piece(run, sequence, 0).await?;
+    let found: Option<CaseResult> = match &request.caller {
         Caller::Assistant(assistant) => assistant.samples(wanted).await?.pop().map(Into::into),
-        _ => desk.teacher()?.run_cases(wanted).await?.pop(),
+        _ => request.teacher()?.run_cases(wanted).await?.pop(),
     };
     let case = found.ok_or_else(|| Error::not_found(format!("run {run} has no case number {sequence}")))?;
     let body = html! {
         p.lead { (verdict(case.verdict)) " " span.aside { "in " a href=(own_links::run(run)) { "run " (run) } } }
-        (case_in_full(&desk, run, &case).await?)
+        (case_in_full(&request, run, &case).await?)
     };
-    desk.page(&format!("Case {}", case.name), body).await
+    request.page(&format!("Case {}", case.name), body).await
 }
 
-pub async fn input(desk: Desk, Path((run, sequence)): Path<(i64, i64)>) -> Result<Response> {
-    desk.input_piece(RunId(run), sequence, 0).await?;
-    let pieces = stream::try_unfold((desk, 0), move |(desk, position)| async move {
-        let piece = desk.input_piece(RunId(run), sequence, position).await?;
-        Result::<_>::Ok(piece.map(|piece| (piece, (desk, position + 1))))
+pub async fn input(request: StaffRequest, Path((run, sequence)): Path<(i64, i64)>) -> Result<Response> {
+    request.input_piece(RunId(run), sequence, 0).await?;
+    let pieces = stream::try_unfold((request, 0), move |(request, position)| async move {
+        let piece = request.input_piece(RunId(run), sequence, position).await?;
+        Result::<_>::Ok(piece.map(|piece| (piece, (request, position + 1))))
     });
     Ok(attachment(&format!("run-{run}-case-{sequence}.in"), Body::from_stream(pieces)))
 }

@@ -2,10 +2,10 @@
 
 use maud::{Markup, html};
 
-use super::desk::Desk;
 use super::links::{self, Address};
+use super::staff_request::StaffRequest;
 use crate::model::text::list;
-use crate::model::*;
+use crate::model::{Assignment, ClassName, Result};
 use crate::report::{time, wide_table};
 use crate::web::layout::Page;
 
@@ -19,16 +19,16 @@ pub(super) enum Step {
 }
 
 /// The first step that is not done, with the class that it is for. `None` once the course is under way.
-pub(super) async fn next_step(desk: &Desk) -> Result<Option<(Step, Option<ClassName>)>> {
-    let assignments = desk.staff.assignments(true, "", 2).await?;
+pub(super) async fn next_step(request: &StaffRequest) -> Result<Option<(Step, Option<ClassName>)>> {
+    let assignments = request.staff.assignments(true, "", 2).await?;
     Ok(match &assignments[..] {
-        _ if !desk.is_a_teacher() => None,
-        [] => match desk.staff.classes("", 1).await?.pop() {
+        _ if !request.is_a_teacher() => None,
+        [] => match request.staff.classes("", 1).await?.pop() {
             Some(class) => Some((Step::Problem, Some(class.name))),
             None => Some((Step::Class, None)),
         },
         [Assignment { class: Some(class), published: None, .. }] => {
-            desk.staff.code_dates(class).await?.is_empty().then(|| (Step::Cards, Some(class.clone())))
+            request.staff.code_dates(class).await?.is_empty().then(|| (Step::Cards, Some(class.clone())))
         }
         _ => None,
     })
@@ -44,8 +44,8 @@ fn address_of(step: Step, class: Option<&ClassName>) -> Address {
 }
 
 /// Shown at the top of each step's page, until the last is done.
-pub(super) async fn steps(desk: &Desk, here: Option<Step>) -> Result<Markup> {
-    let Some((next, class)) = next_step(desk).await? else { return Ok(html! {}) };
+pub(super) async fn steps(request: &StaffRequest, here: Option<Step>) -> Result<Markup> {
+    let Some((next, class)) = next_step(request).await? else { return Ok(html! {}) };
     let next = if here == Some(Step::Assignment) && next == Step::Problem { Step::Assignment } else { next };
     let all = [
         (Step::Class, "Make a class"),
@@ -62,9 +62,9 @@ pub(super) async fn steps(desk: &Desk, here: Option<Step>) -> Result<Markup> {
     } } } })
 }
 
-pub(in crate::web) async fn show(desk: &Desk) -> Result<Page> {
-    let with_archived = desk.asked.is_on("archived");
-    let (archived, mut assignments): (Vec<_>, Vec<_>) = desk
+pub(in crate::web) async fn show(request: &StaffRequest) -> Result<Page> {
+    let with_archived = request.asked.is_on("archived");
+    let (archived, mut assignments): (Vec<_>, Vec<_>) = request
         .staff
         .assignments(true, "", i64::MAX)
         .await?
@@ -73,7 +73,7 @@ pub(in crate::web) async fn show(desk: &Desk) -> Result<Page> {
     // What is due last is what is being worked on.
     assignments
         .sort_by_key(|found| std::cmp::Reverse(found.rules.deadline(None).unwrap_or(jiff::Timestamp::MAX)));
-    let is_new = desk.is_a_teacher() && assignments.is_empty() && archived.is_empty();
+    let is_new = request.is_a_teacher() && assignments.is_empty() && archived.is_empty();
     let rows = html! { @for Assignment { name, class, rules, published, parts, .. } in &assignments { tr {
         td.text { a href=(links::grid(name)) { (name) } @if rules.exam { " " span.badge { "Exam" } } }
         td.text { @if let Some(class) = class { a href=(links::class(class)) { (class) } } }
@@ -83,11 +83,11 @@ pub(in crate::web) async fn show(desk: &Desk) -> Result<Page> {
     } } };
     let body = html! {
         @if is_new { p { "Four steps, and your students can hand in their first program." } }
-        (steps(desk, None).await?)
-        @if desk.is_a_teacher() && !is_new { p.actions { a.button.primary href="/assignment" { "Set an assignment" } } }
+        (steps(request, None).await?)
+        @if request.is_a_teacher() && !is_new { p.actions { a.button.primary href="/assignment" { "Set an assignment" } } }
         @if !assignments.is_empty() { (wide_table(&["Assignment", "Class", "Parts", "Due", "Marks"], rows)) }
         @else if !is_new { p { "No assignment is set for your classes just now." } }
         @if !archived.is_empty() { p { a href="/?archived=on" { "Also show those of archived classes" } } }
     };
-    desk.page(if is_new { "Welcome" } else { "Assignments" }, body).await
+    request.page(if is_new { "Welcome" } else { "Assignments" }, body).await
 }

@@ -4,17 +4,20 @@ use axum::extract::Request;
 
 use maud::{Markup, html};
 
-use super::desk::{Desk, Reply, note_list, refused};
 use super::fields::hidden;
 use super::files::{self, import_address, part_field};
 use super::form::{Form, blame};
 use super::links;
 use super::same_person::{self, Confirmed};
+use super::staff_request::{Reply, StaffRequest, note_list, refused};
 use crate::formats::hand_ins::{
     CaseNames, HandInSummary, ParsedWork, Parts, UnattributedFiles, needs_case_names,
 };
 use crate::model::text::{count, how_late, printable};
-use crate::model::*;
+use crate::model::{
+    Assignment, Author, GradebookQuery, HandIn, HandInOutcome, HandInReceipt, Import, Note, Notes, Rematched,
+    Result, StudentId, SuiteName, text,
+};
 use crate::report::{optional, sentence, wide_table};
 use crate::service::CaseQuery;
 use crate::tasks::blocking;
@@ -26,22 +29,22 @@ const WHOSE: &str = "whose:";
 /// The choice that grades it for nobody. No student's id has a control character.
 const LEFT_OUT: &str = "\u{7F}";
 
-pub async fn act(desk: Desk, request: Request) -> Result<Reply> {
-    desk.teacher()?;
-    let assignment = desk.assignment().await?;
-    let form = Form::read(&desk, request).await?.with("do", "import");
-    desk.errand("Reading the work", |desk, _| async move {
-        match take_in(&desk, &assignment, &form).await {
+pub async fn act(request: StaffRequest, incoming: Request) -> Result<Reply> {
+    request.teacher()?;
+    let assignment = request.assignment().await?;
+    let form = Form::read(&request, incoming).await?.with("do", "import");
+    request.run_in_background("Reading the work", |request, _| async move {
+        match take_in(&request, &assignment, &form).await {
             Ok(reply) => Ok(reply),
-            Err(error) => refused(files::page(&desk, &form.refusing(error)?).await),
+            Err(error) => refused(files::page(&request, &form.refusing(error)?).await),
         }
     })
 }
 
 /// Also gives the notes on it.
-async fn read(desk: &Desk, assignment: &Assignment, form: &Form) -> Result<(ParsedWork, Notes)> {
-    let teacher = desk.teacher()?;
-    let limits = desk.limits();
+async fn read(request: &StaffRequest, assignment: &Assignment, form: &Form) -> Result<(ParsedWork, Notes)> {
+    let teacher = request.teacher()?;
+    let limits = request.limits();
     let path = form.whole()?.uploads.required("files")?;
     let student = form.optional("student", StudentId::new)?;
     let chosen = form.optional("part", SuiteName::new)?;
@@ -56,8 +59,8 @@ async fn read(desk: &Desk, assignment: &Assignment, form: &Form) -> Result<(Pars
         parts.push((part.suite.clone(), CaseNames::new(cases.into_iter().map(|case| case.name).collect())));
     }
     let uploads = form.uploads.clone();
-    let zone = form.zone(&desk.zone);
-    let languages = desk.languages.clone();
+    let zone = form.zone(&request.zone);
+    let languages = request.languages.clone();
     let read = blocking(move |_| {
         let mut notes = Notes::new();
         let mut parsed = ParsedWork::of(
@@ -93,10 +96,10 @@ impl ImportRow {
     }
 }
 
-async fn take_in(desk: &Desk, assignment: &Assignment, form: &Form) -> Result<Reply> {
-    let (parsed, mut notes) = read(desk, assignment, form).await?;
+async fn take_in(request: &StaffRequest, assignment: &Assignment, form: &Form) -> Result<Reply> {
+    let (parsed, mut notes) = read(request, assignment, form).await?;
     let dry_run = !form.is_on("sure");
-    let import = parsed.import(desk.scope()?, dry_run);
+    let import = parsed.import(request.scope()?, dry_run);
     let ParsedWork { hand_ins, sent, unattributed, is_class, .. } = parsed;
     let choice = |author: &Author| form.text(&format!("{WHOSE}{}", author.id));
     let (left_out, taken): (Vec<_>, Vec<_>) =
@@ -106,14 +109,14 @@ async fn take_in(desk: &Desk, assignment: &Assignment, form: &Form) -> Result<Re
     let manual_matches = authors.iter().filter_map(|author| {
         Some(Rematched { from: author.id.clone(), to: StudentId::new(choice(author)).ok()? })
     });
-    let handed_in = form.past_time("handed_in", desk)?.map(|when| when.first);
+    let handed_in = form.past_time("handed_in", request)?.map(|when| when.first);
     let import = Import { handed_in, manual_matches: manual_matches.collect(), ..import };
-    let teacher = desk.teacher()?;
-    let arrived = desk.web.service.now();
+    let teacher = request.teacher()?;
+    let arrived = request.web.service.now();
     let send =
         |same_person| teacher.import(Import { same_person, ..import.clone() }, hand_ins.clone(), arrived);
     let answer =
-        same_person::ask_if_needed(desk, form, links::grid(&assignment.name).on("/files"), send).await;
+        same_person::ask_if_needed(request, form, links::grid(&assignment.name).on("/files"), send).await;
     let imported = match answer.map_err(blame("files"))? {
         Confirmed::Done(imported) => imported,
         Confirmed::Asking(question) => return Ok(question),
@@ -133,9 +136,9 @@ async fn take_in(desk: &Desk, assignment: &Assignment, form: &Form) -> Result<Re
         receipt: None,
     }));
     if dry_run {
-        return check(desk, assignment, form, rows, &unattributed, &notes).await;
+        return check(request, assignment, form, rows, &unattributed, &notes).await;
     }
-    form.release(desk);
+    form.release(request);
     let then = match &rows[..] {
         [ImportRow { receipt: Some(first), .. }, ..]
             if !is_class && matches!(first.outcome, HandInOutcome::Taken { .. }) =>
@@ -145,7 +148,7 @@ async fn take_in(desk: &Desk, assignment: &Assignment, form: &Form) -> Result<Re
         _ => links::grid(&assignment.name),
     };
     let (what, left) = summary(&rows, &unattributed);
-    desk.done(then, &what, &left)
+    request.done(then, &what, &left)
 }
 
 /// Also gives a note for each hand-in that still needs attention.
@@ -176,7 +179,7 @@ fn summary(rows: &[ImportRow], unattributed: &[UnattributedFiles]) -> (String, N
 }
 
 async fn check(
-    desk: &Desk,
+    request: &StaffRequest,
     assignment: &Assignment,
     form: &Form,
     mut rows: Vec<ImportRow>,
@@ -187,7 +190,7 @@ async fn check(
     let is_reconsidered = |row: &ImportRow| form.text("reconsider") == row.author.id.as_str();
     let needs_a_choice = |row: &ImportRow| row.is_in_doubt() || is_chosen(row) || is_reconsidered(row);
     rows.sort_by_key(|row| !needs_a_choice(row));
-    let mut students = desk.staff.gradebook(GradebookQuery::all(desk.scope()?)).await?.marks;
+    let mut students = request.staff.gradebook(GradebookQuery::all(request.scope()?)).await?.marks;
     let has_work = |student: &StudentId| {
         rows.iter().flat_map(|row| &row.receipt).any(|receipt| receipt.student == *student)
     };
@@ -236,7 +239,7 @@ async fn check(
         @if !absent.is_empty() && !form.is_on("student") { p.prose { "There is nothing in it from " (text::some_of(&absent)) "." } }
         div.matching { (form.post(&import_address(&assignment.name), html! {
             @for name in ["student", "handed_in", same_person::ANSWERED] { (hidden(name, form.text(name))) }
-            (form.zone_note(&desk.zone))
+            (form.zone_note(&request.zone))
             div.prose { (part_field(assignment, form)) }
             (wide_table(&["File", "Student", "What will happen", "Your choice"], table))
             div.actions {
@@ -246,7 +249,7 @@ async fn check(
             }
         })) }
     };
-    desk.page(&format!("Check the matching for {}", assignment.name), body).await.map(Reply::Page)
+    request.page(&format!("Check the matching for {}", assignment.name), body).await.map(Reply::Page)
 }
 
 fn outcome(HandInReceipt { off_roster, late_seconds, notes, outcome, .. }: &HandInReceipt) -> Markup {

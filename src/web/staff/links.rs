@@ -5,7 +5,7 @@ use std::fmt;
 use maud::{Markup, Render, html};
 
 use crate::model::text::list;
-use crate::model::*;
+use crate::model::{Assignment, AssignmentName, ClassName, RunId, StudentId, SuiteName};
 use crate::report::time;
 
 /// A path with its query, and perhaps a place on the page.

@@ -3,8 +3,8 @@
 use axum::response::Response;
 use maud::html;
 
-use super::desk::{Desk, attachment, streamed};
 use super::fields::button;
+use super::staff_request::{StaffRequest, attachment, streamed};
 use super::{links, queue};
 use crate::local_files::disk_error;
 use crate::model::Result;
@@ -13,8 +13,8 @@ use crate::report::wide_table;
 use crate::web::advice::for_pages;
 use crate::web::layout::Page;
 
-pub async fn show(desk: Desk) -> Result<Page> {
-    let checks = desk.teacher()?.diagnose().await;
+pub async fn show(request: StaffRequest) -> Result<Page> {
+    let checks = request.teacher()?.diagnose().await;
     let rows = html! { @for check in &checks { tr {
         td { (check.name) }
         td { @match (check.ok, check.required) {
@@ -26,18 +26,18 @@ pub async fn show(desk: Desk) -> Result<Page> {
     } } };
     let body = html! {
         h2 { "The queue" }
-        (queue::live(&desk).await?)
+        (queue::live(&request).await?)
         h2 { "What it can grade" }
         (wide_table(&["Check", "State", "Detail"], rows))
         h2 { "Backup" }
         p.prose { "One file with every class, problem, program and mark. Keep it on another machine, and as safe as a gradebook." }
         (button(&links::to("/machine"), "backup", "Download a backup", html! {}))
     };
-    desk.page("This machine", body).await
+    request.page("This machine", body).await
 }
 
-pub async fn backup(desk: Desk) -> Result<Response> {
-    let copy = desk.teacher()?.backup().await?;
-    let today = desk.web.service.now().to_zoned_datetime(desk.zone.clone()).date();
+pub async fn backup(request: StaffRequest) -> Result<Response> {
+    let copy = request.teacher()?.backup().await?;
+    let today = request.web.service.now().to_zoned_datetime(request.zone.clone()).date();
     Ok(attachment(&format!("snapjudge-{today}.db"), streamed(copy.reopen().map_err(disk_error)?)))
 }

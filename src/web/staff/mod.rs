@@ -2,13 +2,14 @@
 
 mod assignment;
 mod assistants;
+mod background;
 mod classes;
-mod desk;
 mod downloads;
-mod errands;
+mod expiring_store;
 mod fields;
 mod files;
 mod form;
+mod form_in_request;
 mod grid;
 mod history;
 mod home;
@@ -21,23 +22,24 @@ mod publishing;
 mod queue;
 mod rule_fields;
 mod same_person;
-mod shelf;
 mod similar;
+mod staff_request;
 mod students;
 mod suite;
+mod uploaded_files;
 mod uploads;
 mod work;
 
-pub(super) use self::desk::{Desk, Shelves};
 pub(super) use self::grid::show as grid;
 pub(super) use self::history::{case_link, to_its_student};
 pub(super) use self::home::show as home;
+pub(super) use self::staff_request::{HeldState, StaffRequest};
 use super::{Route, get, post};
 
 pub(super) fn routes() -> Vec<Route> {
     vec![
         get("/changes", grid::changes),
-        get("/errand", errands::show),
+        get("/errand", background::show),
         get("/report", grid::report),
         get("/similar", similar::show),
         post("/similar", similar::again),

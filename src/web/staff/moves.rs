@@ -2,9 +2,9 @@
 
 use maud::{Markup, html};
 
-use super::desk::{Desk, Question, Reply, note_list};
 use super::form::Form;
 use super::links::{self, Address};
+use super::staff_request::{Question, Reply, StaffRequest, note_list};
 use crate::model::text::count;
 use crate::model::{Digester, Move, Note, Result};
 use crate::report::{optional, wide_table};
@@ -39,7 +39,7 @@ impl Preview<'_> {
     }
 }
 
-impl Desk {
+impl StaffRequest {
     /// Gives `None` if the change may go ahead, because it moves no mark or the teacher has agreed to just these moves.
     /// Otherwise it gives the page that asks, whose button says `yes`.
     pub(super) async fn ask_before_moving(

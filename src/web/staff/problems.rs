@@ -4,15 +4,18 @@ use axum::extract::Request;
 use maud::{Markup, html};
 use strum::IntoEnumIterator;
 
-use super::desk::{Desk, Reply, refused};
-use super::errands::Counter;
+use super::background::TaskProgress;
 use super::form::{Form, blame};
 use super::home::{Step, steps};
 use super::links::{self, Address};
+use super::staff_request::{Reply, StaffRequest, refused};
 use crate::formats::problems::{self, ProblemInbox, ProblemOutbox};
 use crate::formats::suites::{Item, Items, Source};
 use crate::model::text::{count, list as in_words};
-use crate::model::*;
+use crate::model::{
+    AddedProblem, CheckMode, Error, KeptSetting, MIB, NewCase, Notes, Points, ProblemOptions, Python, Result,
+    Run, Settings, Suite, SuiteName, SuitePlan, typed_milliseconds,
+};
 use crate::problems::built_in::built_in_suites;
 use crate::report::wide_table;
 use crate::service::Upload;
@@ -39,12 +42,12 @@ pub fn to_set(suite: &SuiteName) -> Address {
     links::suite(suite).on("/assignment")
 }
 
-pub async fn list(desk: Desk) -> Result<Page> {
-    page(&desk, &Form::default()).await
+pub async fn list(request: StaffRequest) -> Result<Page> {
+    page(&request, &Form::default()).await
 }
 
-async fn page(desk: &Desk, form: &Form) -> Result<Page> {
-    let suites = desk.teacher()?.suites("", i64::MAX).await?;
+async fn page(request: &StaffRequest, form: &Form) -> Result<Page> {
+    let suites = request.teacher()?.suites("", i64::MAX).await?;
     let rows = html! { @for suite in &suites { tr {
         td.text { a href=(links::suite(&suite.name)) { (suite.name) } @if suite.version > 1 { " v" (suite.version) } }
         td.text { (about(suite)) }
@@ -67,7 +70,7 @@ async fn page(desk: &Desk, form: &Form) -> Result<Page> {
         }
     };
     let body = html! {
-        (steps(desk, Some(Step::Problem)).await?)
+        (steps(request, Some(Step::Problem)).await?)
         (wide_table(&["Name", "What it is", "Points", "For a class"], rows))
         h2 { "Add your own" }
         (section(&own, "A problem of your own", html! {
@@ -90,7 +93,7 @@ async fn page(desk: &Desk, form: &Form) -> Result<Page> {
             button.primary { "Make the suite" }
         }))
     };
-    desk.page("Problems", body).await
+    request.page("Problems", body).await
 }
 
 fn settings_to_reset(form: &Form) -> Result<Vec<KeptSetting>> {
@@ -134,27 +137,27 @@ fn plan(form: &Form) -> Result<SuitePlan> {
     Ok(SuitePlan { name, points: points.unwrap_or_default(), settings })
 }
 
-pub async fn add(desk: Desk, request: Request) -> Result<Reply> {
-    desk.teacher()?;
-    let form = Form::read(&desk, request).await?;
+pub async fn add(request: StaffRequest, incoming: Request) -> Result<Reply> {
+    request.teacher()?;
+    let form = Form::read(&request, incoming).await?;
     if !["problem", "suite", "fresh"].contains(&form.action()) {
         return Err(Form::unknown_action());
     }
-    desk.errand("Checking and storing it", |desk, counter| async move {
+    request.run_in_background("Checking and storing it", |request, counter| async move {
         let added = match form.action() {
-            "problem" => add_problem(&desk, &form).await,
-            "suite" => add_suite(&desk, &form, &counter).await,
-            _ => add_fresh(&desk, &form).await,
+            "problem" => add_problem(&request, &form).await,
+            "suite" => add_suite(&request, &form, &counter).await,
+            _ => add_fresh(&request, &form).await,
         };
         match added {
             Ok((name, what, notes)) => {
                 let notes = Notes::from_iter(
                     notes.iter().map(|note| note.reworded(|text| form.uploads.unprefixed(text))),
                 );
-                form.release(&desk);
-                desk.done(links::suite(&name), &what, &notes)
+                form.release(&request);
+                request.done(links::suite(&name), &what, &notes)
             }
-            Err(error) => refused(page(&desk, &form.refusing(error)?).await),
+            Err(error) => refused(page(&request, &form.refusing(error)?).await),
         }
     })
 }
@@ -162,10 +165,10 @@ pub async fn add(desk: Desk, request: Request) -> Result<Reply> {
 /// The suite's name, what was done, and any notes.
 type Added = (SuiteName, String, Notes);
 
-async fn add_fresh(desk: &Desk, form: &Form) -> Result<Added> {
+async fn add_fresh(request: &StaffRequest, form: &Form) -> Result<Added> {
     let name = form.required("name", SuiteName::new)?;
     let from = form.required("from", SuiteName::new)?;
-    let suite = desk
+    let suite = request
         .teacher()?
         .create_suite(name, from, Settings::default(), &form.request_id())
         .await
@@ -173,16 +176,16 @@ async fn add_fresh(desk: &Desk, form: &Form) -> Result<Added> {
     Ok((suite.name, format!("Made {}", count(suite.cases, "new case")), Notes::new()))
 }
 
-async fn add_problem(desk: &Desk, form: &Form) -> Result<Added> {
-    let teacher = desk.teacher()?;
-    let limits = desk.limits();
+async fn add_problem(request: &StaffRequest, form: &Form) -> Result<Added> {
+    let teacher = request.teacher()?;
+    let limits = request.limits();
     let uploads = form.uploads.clone();
     let SuitePlan { name, points, settings } = plan(form)?;
     let reset = settings_to_reset(form)?;
     let check = form.optional("check", CheckMode::parse)?;
     let upload = teacher.open_problem(&name).await.map_err(blame("name"))?;
     let mut staging = teacher.staging();
-    let languages = desk.languages.clone();
+    let languages = request.languages.clone();
     let read = blocking(move |_| {
         let source = uploads.name("files").unwrap_or_default();
         let [solution, generator] = ["solution", "generator"].map(|field| uploads.path(field));
@@ -209,16 +212,16 @@ async fn add_problem(desk: &Desk, form: &Form) -> Result<Added> {
     Ok((name, what, notes))
 }
 
-async fn add_suite(desk: &Desk, form: &Form, counter: &Counter) -> Result<Added> {
+async fn add_suite(request: &StaffRequest, form: &Form, counter: &TaskProgress) -> Result<Added> {
     let chosen = plan(form)?;
     let path = form.uploads.required("files")?;
-    let limits = desk.limits();
+    let limits = request.limits();
     let source = blocking(move |_| Source::open(&path, limits)).await.map_err(blame("files"))?;
     let suite = source.request(chosen, settings_to_reset(form)?).map_err(blame("files"))?;
     let name = suite.name.clone();
     let mut notes = Notes::new();
     let total = source.total.unwrap_or(0) as i64;
-    let mut upload = desk
+    let mut upload = request
         .teacher()?
         .open_upload("", form.uploads.name("files"), Some(suite))
         .await

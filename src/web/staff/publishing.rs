@@ -3,14 +3,16 @@
 use axum::extract::Request;
 use maud::{Markup, html};
 
-use super::desk::{Desk, Question, Reply, changed_meanwhile, note_list};
-use super::errands::Counter;
+use super::background::TaskProgress;
 use super::fields::button;
 use super::form::Form;
 use super::links;
 use super::moves::{moves_table, warning_list};
+use super::staff_request::{Question, Reply, StaffRequest, changed_meanwhile, note_list};
 use crate::model::text::{count, list, some_of};
-use crate::model::*;
+use crate::model::{
+    Assignment, GradebookQuery, MarkStatus, Move, NewPublication, Regrade, RegradeProgress, Regraded, Result,
+};
 use crate::scoring::Disclosure;
 
 pub fn buttons(assignment: &Assignment) -> Markup {
@@ -23,31 +25,36 @@ pub fn buttons(assignment: &Assignment) -> Markup {
     }
 }
 
-pub async fn act(desk: Desk, request: Request) -> Result<Reply> {
-    desk.teacher()?;
-    let assignment = desk.assignment().await?;
-    let form = Form::read(&desk, request).await?;
+pub async fn act(request: StaffRequest, incoming: Request) -> Result<Reply> {
+    request.teacher()?;
+    let assignment = request.assignment().await?;
+    let form = Form::read(&request, incoming).await?;
     Ok(match form.action() {
-        "publish" => publish(&desk, assignment, &form).await?,
-        "unpublish" => unpublish(&desk, assignment, &form).await?,
+        "publish" => publish(&request, assignment, &form).await?,
+        "unpublish" => unpublish(&request, assignment, &form).await?,
         "regrade" => {
             let title =
                 if form.is_on("sure") { "Regrading" } else { "Trying a regrade, which changes nothing yet" };
-            desk.errand(title, |desk, counter| regrade(desk, assignment, form, counter))?
+            request
+                .run_in_background(title, |request, counter| regrade(request, assignment, form, counter))?
         }
         _ => return Err(Form::unknown_action()),
     })
 }
 
-async fn publish(desk: &Desk, Assignment { name, published, .. }: Assignment, form: &Form) -> Result<Reply> {
-    let marks = desk.staff.gradebook(GradebookQuery::all(desk.scope()?)).await?.marks;
+async fn publish(
+    request: &StaffRequest,
+    Assignment { name, published, .. }: Assignment,
+    form: &Form,
+) -> Result<Reply> {
+    let marks = request.staff.gradebook(GradebookQuery::all(request.scope()?)).await?.marks;
     let with = |wanted: fn(MarkStatus) -> bool| {
         Vec::from_iter(marks.iter().filter(|mark| wanted(mark.status)).map(|mark| &mark.student))
     };
     let missing = with(|status| status == MarkStatus::Missing);
     let unsettled = with(|status| !status.is_settled());
     let new = NewPublication { assignment: name.clone(), force: !unsettled.is_empty(), dry_run: true };
-    let warnings = desk.teacher()?.publish(new.clone(), "").await?.warnings;
+    let warnings = request.teacher()?.publish(new.clone(), "").await?.warnings;
     let touches = html! {
         (warning_list(&warnings))
         p {
@@ -62,18 +69,19 @@ async fn publish(desk: &Desk, Assignment { name, published, .. }: Assignment, fo
     let yes = if unsettled.is_empty() && warnings.is_empty() { "Publish" } else { "Publish all the same" };
     let question =
         Question { title: &format!("Publish the marks of {name}?"), touches, yes, back: links::grid(&name) };
-    if let Some(asking) = desk
+    if let Some(asking) = request
         .ask_first_about(form, format!("{published:?} {} {}", unsettled.len(), warnings.len()), question)
         .await?
     {
         return Ok(asking);
     }
-    let given = desk.teacher()?.publish(NewPublication { dry_run: false, ..new }, &form.request_id()).await?;
-    desk.done(links::grid(&name), &format!("Published {}", count(given.marks, "mark")), &given.warnings)
+    let given =
+        request.teacher()?.publish(NewPublication { dry_run: false, ..new }, &form.request_id()).await?;
+    request.done(links::grid(&name), &format!("Published {}", count(given.marks, "mark")), &given.warnings)
 }
 
 async fn unpublish(
-    desk: &Desk,
+    request: &StaffRequest,
     Assignment { name, rules, rostered, published, .. }: Assignment,
     form: &Form,
 ) -> Result<Reply> {
@@ -87,21 +95,21 @@ async fn unpublish(
         yes: "Unpublish",
         back: links::grid(&name),
     };
-    if let Some(asking) = desk.ask_first_about(form, format!("{published:?}"), question).await? {
+    if let Some(asking) = request.ask_first_about(form, format!("{published:?}"), question).await? {
         return Ok(asking);
     }
-    desk.teacher()?.unpublish(name.clone(), &form.request_id()).await?;
-    desk.done(links::grid(&name), "The marks are no longer published", &[])
+    request.teacher()?.unpublish(name.clone(), &form.request_id()).await?;
+    request.done(links::grid(&name), "The marks are no longer published", &[])
 }
 
 /// A dry run that ends in the question, unless they have said yes to one on the same versions.
 async fn regrade(
-    desk: Desk,
+    request: StaffRequest,
     Assignment { name, parts, .. }: Assignment,
     form: Form,
-    counter: Counter,
+    counter: TaskProgress,
 ) -> Result<Reply> {
-    let teacher = desk.teacher()?;
+    let teacher = request.teacher()?;
     let mut versions = String::new();
     for part in parts {
         versions += &format!("{} ", teacher.suite(&part.suite, None).await?.version);
@@ -110,7 +118,7 @@ async fn regrade(
     let force = form.is_on("force");
     let dry_run = !has_said_yes || form.text("stakes") != versions;
     let wanted = Regrade {
-        scope: desk.scope()?,
+        scope: request.scope()?,
         all_classes: false,
         part: None,
         student: None,
@@ -128,9 +136,9 @@ async fn regrade(
     let graded = count(progress.total, "submission");
     let moved = count(moves.len(), "mark");
     if !dry_run {
-        let is_published = desk.assignment().await?.published.is_some() && !moves.is_empty();
+        let is_published = request.assignment().await?.published.is_some() && !moves.is_empty();
         notes.extend(is_published.then_some("students see the published marks until you publish again"));
-        return desk.done(here, &format!("Graded {graded} again, and {moved} moved"), &notes);
+        return request.done(here, &format!("Graded {graded} again, and {moved} moved"), &notes);
     }
 
     let body = html! {
@@ -139,11 +147,11 @@ async fn regrade(
         @if progress.total == 0 { p.prose { "All the work has a result on those versions already." } }
         (note_list(&notes))
         (moves_table(&Vec::from_iter(&moves)))
-        (form.with("stakes", versions).with("sure", "").again(&desk.address, html! {
+        (form.with("stakes", versions).with("sure", "").again(&request.address, html! {
             button.primary name="sure" value="on" { "Regrade" }
             @if !force { button name="force" value="on" { "Preview with every submission" } }
             a.button href=(here) { "Cancel" }
         }))
     };
-    Ok(Reply::Page(desk.page(&format!("Regrade {name}?"), body).await?))
+    Ok(Reply::Page(request.page(&format!("Regrade {name}?"), body).await?))
 }

@@ -2,8 +2,8 @@
 
 use maud::{Markup, html};
 
-use super::desk::Desk;
 use super::links;
+use super::staff_request::StaffRequest;
 use crate::model::text::{count, printable};
 use crate::model::{QueueStatus, Result, RunState, UnfinishedRun, WorkerState, WorkerStatus};
 use crate::report::wide_table;
@@ -12,13 +12,13 @@ use crate::web::layout::Page;
 const RUNS_SHOWN: usize = 30;
 
 /// By itself, for a script to fetch again and again without the machine's slow checks.
-pub async fn show(desk: Desk) -> Result<Page> {
-    desk.page("The queue", live(&desk).await?).await
+pub async fn show(request: StaffRequest) -> Result<Page> {
+    request.page("The queue", live(&request).await?).await
 }
 
-pub async fn live(desk: &Desk) -> Result<Markup> {
-    let status = desk.teacher()?.queue().await?;
-    let totals = desk.web.service.totals().await;
+pub async fn live(request: &StaffRequest) -> Result<Markup> {
+    let status = request.teacher()?.queue().await?;
+    let totals = request.web.service.totals().await;
     Ok(html! {
         p #stale.notice.warning role="status" hidden {}
         div #live data-region data-live data-poll="/queue" {

@@ -4,8 +4,8 @@ use jiff::tz::TimeZone;
 use maud::{Markup, html};
 use strum::IntoEnumIterator;
 
-use super::desk::Desk;
 use super::form::{Form, clock_text};
+use super::staff_request::StaffRequest;
 use crate::model::text::quote;
 use crate::model::{Error, Points, Policy, Result, Rule, RuleChanges, Rules, Weight};
 use crate::runner::languages::Languages;
@@ -55,15 +55,15 @@ pub fn filled_in(rules: &Rules, zone: &TimeZone) -> Form {
 }
 
 /// Reads the rules whose fields are `wanted`.
-pub fn read(desk: &Desk, form: &Form, wanted: &[&str]) -> Result<RuleChanges> {
+pub fn read(request: &StaffRequest, form: &Form, wanted: &[&str]) -> Result<RuleChanges> {
     let percentage = |typed: &str| Points::parse(typed.trim_end_matches('%'));
     let mut changes = RuleChanges::default();
     for rule in Rule::iter().filter(|rule| wanted.contains(&names(*rule).0)) {
         let (field, _) = names(rule);
         match rule {
-            Rule::Opens => changes.opens = Some(form.time(field, desk)?.map(|when| when.first)),
-            Rule::Due => changes.due = Some(form.time(field, desk)?.map(|when| when.last)),
-            Rule::Closes => changes.closes = Some(form.time(field, desk)?.map(|when| when.last)),
+            Rule::Opens => changes.opens = Some(form.time(field, request)?.map(|when| when.first)),
+            Rule::Due => changes.due = Some(form.time(field, request)?.map(|when| when.last)),
+            Rule::Closes => changes.closes = Some(form.time(field, request)?.map(|when| when.last)),
             Rule::LatePenalty => {
                 changes.late_penalty = Some(form.optional(field, percentage)?.unwrap_or_default())
             }
@@ -86,19 +86,19 @@ fn weight(typed: &str) -> Result<Weight> {
     Weight::new(typed.parse().map_err(no_number)?)
 }
 
-pub fn render(desk: &Desk, form: &Form) -> Markup {
+pub fn render(request: &StaffRequest, form: &Form) -> Markup {
     let times = [Rule::Opens, Rule::Due, Rule::Closes];
     let numbers = [Rule::LatePenalty, Rule::Attempts, Rule::Weight];
     let others = Rule::iter().filter(|rule| !times.contains(rule) && !numbers.contains(rule));
     html! {
-        div.row { @for rule in times { (control(desk, form,  rule)) } }
-        (form.zone_note(&desk.zone))
-        div.row { @for rule in numbers { (control(desk, form,  rule)) } }
-        @for rule in others { (control(desk, form,  rule)) }
+        div.row { @for rule in times { (control(request, form,  rule)) } }
+        (form.zone_note(&request.zone))
+        div.row { @for rule in numbers { (control(request, form,  rule)) } }
+        @for rule in others { (control(request, form,  rule)) }
     }
 }
 
-fn control(desk: &Desk, form: &Form, rule: Rule) -> Markup {
+fn control(request: &StaffRequest, form: &Form, rule: Rule) -> Markup {
     let field = |label| form.field(names(rule).0, label);
     match rule {
         Rule::Opens => field("Opens").help("If empty, now").time(),
@@ -114,7 +114,7 @@ fn control(desk: &Desk, form: &Form, rule: Rule) -> Markup {
         Rule::Sheets => field("Take answer sheets").help("as well as programs").tick(),
         Rule::Languages => field("Languages")
             .help("If none is ticked, any")
-            .side_by_side(language_choices(&desk.languages, form)),
+            .side_by_side(language_choices(&request.languages, form)),
     }
 }
 

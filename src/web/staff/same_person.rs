@@ -2,9 +2,9 @@
 
 use maud::html;
 
-use super::desk::{Desk, Reply};
 use super::form::Form;
 use super::links::Address;
+use super::staff_request::{Reply, StaffRequest};
 use crate::model::{Advice, Result};
 use crate::report::sentence;
 
@@ -21,7 +21,7 @@ pub enum Confirmed<T> {
 /// Makes a change, which is told whether the teacher has confirmed that it concerns one person.
 /// A yes covers only the question that was shown, so a different one is asked again.
 pub async fn ask_if_needed<T, F: Future<Output = Result<T>>>(
-    desk: &Desk,
+    request: &StaffRequest,
     form: &Form,
     back: Address,
     change: impl Fn(bool) -> F,
@@ -38,10 +38,10 @@ pub async fn ask_if_needed<T, F: Future<Output = Result<T>>>(
             p { (sentence(&question)) }
             p { "If you say that they are the same person, they share one set of submissions and marks, and either can see all of it." }
         }
-        (form.again(&desk.address, html! {
+        (form.again(&request.address, html! {
             button.primary name=(ANSWERED) value=(question) { "They are the same person" }
             a.button href=(back) { "Cancel" }
         }))
     };
-    Ok(Confirmed::Asking(Reply::Page(desk.page("Are they the same person?", body).await?)))
+    Ok(Confirmed::Asking(Reply::Page(request.page("Are they the same person?", body).await?)))
 }

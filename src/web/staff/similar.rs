@@ -4,47 +4,47 @@ use axum::extract::Request;
 use axum::response::{IntoResponse, Response};
 use maud::html;
 
-use super::desk::{Desk, Reply, attachment, refused};
 use super::form::Form;
 use super::links;
+use super::staff_request::{Reply, StaffRequest, attachment, refused};
 use crate::model::{Result, SimilarityQuery, SourceFile};
 use crate::report::{similar_page, similar_section};
 use crate::similarity::Findings;
 use crate::web::layout::Page;
 use crate::web::links as own_links;
 
-pub async fn show(desk: Desk) -> Result<Page> {
-    let findings = compare(&desk, &Form::default()).await?;
-    page(&desk, &Form::default(), Some(findings)).await
+pub async fn show(request: StaffRequest) -> Result<Page> {
+    let findings = compare(&request, &Form::default()).await?;
+    page(&request, &Form::default(), Some(findings)).await
 }
 
 /// Nothing is stored. It is a post because starter code is too long for an address.
-pub async fn again(desk: Desk, request: Request) -> Result<Response> {
-    desk.teacher()?;
-    let form = Form::read(&desk, request).await?;
-    Ok(match compare(&desk, &form).await {
+pub async fn again(request: StaffRequest, incoming: Request) -> Result<Response> {
+    request.teacher()?;
+    let form = Form::read(&request, incoming).await?;
+    Ok(match compare(&request, &form).await {
         Ok(findings) if form.is_on("download") => {
-            attachment("alike.html", similar_page(desk.assignment().await?.name.as_str(), &findings))
+            attachment("alike.html", similar_page(request.assignment().await?.name.as_str(), &findings))
         }
-        Ok(findings) => Reply::Page(page(&desk, &form, Some(findings)).await?).into_response(),
-        Err(error) => refused(page(&desk, &form.refusing(error)?, None).await)?.into_response(),
+        Ok(findings) => Reply::Page(page(&request, &form, Some(findings)).await?).into_response(),
+        Err(error) => refused(page(&request, &form.refusing(error)?, None).await)?.into_response(),
     })
 }
 
-async fn compare(desk: &Desk, form: &Form) -> Result<Findings> {
-    let teacher = desk.teacher()?;
+async fn compare(request: &StaffRequest, form: &Form) -> Result<Findings> {
+    let teacher = request.teacher()?;
     let pasted = form
         .whole()?
         .words("starter")
         .map(|text| SourceFile { file_name: String::new(), source: text.into() });
-    let scope = desk.scope()?;
+    let scope = request.scope()?;
     let all_classes = form.is_on("all_classes");
     let starter = Vec::from_iter(pasted);
     teacher.similar(SimilarityQuery { scope, all_classes, starter, limit: None, with_evidence: true }).await
 }
 
-async fn page(desk: &Desk, form: &Form, findings: Option<Findings>) -> Result<Page> {
-    let assignment = desk.assignment().await?;
+async fn page(request: &StaffRequest, form: &Form, findings: Option<Findings>) -> Result<Page> {
+    let assignment = request.assignment().await?;
     let fields = html! {
         (form.field("all_classes", "Also compare with other classes and years that had the same problem").tick())
         (form.field("starter", "Starter code").help("What you gave them counts for nothing. A problem's own attachments are known already.").lines(6))
@@ -62,5 +62,5 @@ async fn page(desk: &Desk, form: &Form, findings: Option<Findings>) -> Result<Pa
         }
         @if let Some(findings) = &findings { (similar_section(findings, |run| Some(own_links::run(run)))) }
     };
-    desk.page(assignment.name.as_str(), body).await
+    request.page(assignment.name.as_str(), body).await
 }

@@ -4,32 +4,35 @@ use axum::extract::Request;
 use maud::{Markup, html};
 
 use super::classes::{STUDENTS_A_PAGE, roster_fields};
-use super::desk::{Desk, Question, Reply, note_list, refused};
 use super::fields::{button, hidden};
 use super::form::{Form, blame};
 use super::home::{Step, steps};
 use super::links::{self, Paging};
 use super::moves::{Preview, moved_marks};
 use super::same_person::{self, Confirmed};
+use super::staff_request::{Question, Reply, StaffRequest, note_list, refused};
 use super::uploads;
 use crate::model::text::{count, printable, some_of};
-use crate::model::*;
+use crate::model::{
+    Class, ClassName, CodeRequest, Digester, Enrolment, Error, Member, Notes, Rematched, Renaming, Result,
+    StudentChanges, StudentId, Transfer,
+};
 use crate::report::{cards_section, optional, time, wide_table};
 use crate::service::Teacher;
 use crate::web::layout::Page;
 
-pub async fn show(desk: Desk) -> Result<Page> {
-    page(&desk, &Form::default()).await
+pub async fn show(request: StaffRequest) -> Result<Page> {
+    page(&request, &Form::default()).await
 }
 
-async fn page(desk: &Desk, form: &Form) -> Result<Page> {
-    let class = desk.class().await?;
+async fn page(request: &StaffRequest, form: &Form) -> Result<Page> {
+    let class = request.class().await?;
     let name = &class.name;
     let here = links::students(&class.name);
-    let members = desk.staff.members(name).await?;
-    let code_dates = desk.staff.code_dates(name).await?;
-    let paging = Paging::new(desk.asked.text("page"), STUDENTS_A_PAGE, members.len());
-    let may_change = desk.is_a_teacher() && class.archived.is_none();
+    let members = request.staff.members(name).await?;
+    let code_dates = request.staff.code_dates(name).await?;
+    let paging = Paging::new(request.asked.text("page"), STUDENTS_A_PAGE, members.len());
+    let may_change = request.is_a_teacher() && class.archived.is_none();
     let rows = html! { @for Member { id, name, .. } in &members[paging.range()] { tr {
         td.text { a href=(links::to("/history").with("student", id)) { (id) } }
         td.text { (optional(name.as_ref())) }
@@ -42,7 +45,7 @@ async fn page(desk: &Desk, form: &Form) -> Result<Page> {
     } } };
     let has_own_place = ["add", "add-many"].contains(&form.action());
     let body = html! {
-        (steps(desk, Some(Step::Cards)).await?)
+        (steps(request, Some(Step::Cards)).await?)
         (links::class_tabs(name, "/students"))
         @if !has_own_place { (form.problem()) }
         @if members.is_empty() { p { "The class has no students yet." } }
@@ -54,8 +57,8 @@ async fn page(desk: &Desk, form: &Form) -> Result<Page> {
             (wide_table(&["Id", "Name", "Card made", "Change"][..if may_change { 4 } else { 3 }], rows))
             (paging.links(&here))
         }
-        @if may_change { (adding(desk, &here, form)) }
-        @if desk.is_a_teacher() {
+        @if may_change { (adding(request, &here, form)) }
+        @if request.is_a_teacher() {
             h2 { "End of term" }
             @match class.archived {
                 None => (button(&here, "archive", "Archive the class", html! {})),
@@ -63,10 +66,10 @@ async fn page(desk: &Desk, form: &Form) -> Result<Page> {
             }
         }
     };
-    desk.page(name.as_str(), body).await
+    request.page(name.as_str(), body).await
 }
 
-fn adding(desk: &Desk, here: &links::Address, form: &Form) -> Markup {
+fn adding(request: &StaffRequest, here: &links::Address, form: &Form) -> Markup {
     let one = form.of("add");
     let many = form.of("add-many");
     html! {
@@ -76,26 +79,26 @@ fn adding(desk: &Desk, here: &links::Address, form: &Form) -> Markup {
             button { "Add the student" }
         }))
         h2 { "Add many" }
-        (many.post(here, html! { (roster_fields(desk, &many)) button { "Add them all" } }))
+        (many.post(here, html! { (roster_fields(request, &many)) button { "Add them all" } }))
     }
 }
 
-pub async fn act(desk: Desk, request: Request) -> Result<Reply> {
-    let teacher = desk.teacher()?;
-    let class = desk.class().await?;
-    let form = Form::read(&desk, request).await?;
+pub async fn act(request: StaffRequest, incoming: Request) -> Result<Reply> {
+    let teacher = request.teacher()?;
+    let class = request.class().await?;
+    let form = Form::read(&request, incoming).await?;
     let done = async {
         match form.whole()?.action() {
-            "add" | "add-many" => add(&desk, &teacher, &class.name, &form).await,
-            "leave" => leave(&desk, &teacher, &class.name, &form).await,
-            "archive" | "unarchive" => archive(&desk, &teacher, &class, &form).await,
-            "cards" => cards(&desk, &teacher, &class.name, &form).await,
+            "add" | "add-many" => add(&request, &teacher, &class.name, &form).await,
+            "leave" => leave(&request, &teacher, &class.name, &form).await,
+            "archive" | "unarchive" => archive(&request, &teacher, &class, &form).await,
+            "cards" => cards(&request, &teacher, &class.name, &form).await,
             _ => Err(Form::unknown_action()),
         }
     };
     match done.await {
         Ok(reply) => Ok(reply),
-        Err(error) => refused(page(&desk, &form.refusing(error)?).await),
+        Err(error) => refused(page(&request, &form.refusing(error)?).await),
     }
 }
 
@@ -108,23 +111,25 @@ fn consequences(StudentChanges { rematched, moves, mut notes, .. }: StudentChang
     notes
 }
 
-async fn add(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -> Result<Reply> {
+async fn add(request: &StaffRequest, teacher: &Teacher, class: &ClassName, form: &Form) -> Result<Reply> {
     let is_one = form.action() == "add";
     let (members, mut notes) = match is_one {
         true => {
             (vec![Member::new(form.required("student", StudentId::new)?, form.words("name"))], Notes::new())
         }
-        false => uploads::roster(desk, &form.uploads, form.text("pasted"), form.zone(&desk.zone)).await?,
+        false => {
+            uploads::roster(request, &form.uploads, form.text("pasted"), form.zone(&request.zone)).await?
+        }
     };
     if members.is_empty() {
         return Err(Error::invalid("files", "choose a file, or paste a list"));
     }
     if let Some(question) =
-        ask_before_renaming(desk, class, form, &teacher.renamings(class, &members).await?).await?
+        ask_before_renaming(request, class, form, &teacher.renamings(class, &members).await?).await?
     {
         return Ok(question);
     }
-    let before = desk.staff.members(class).await?;
+    let before = request.staff.members(class).await?;
     let field = if is_one { "student" } else { "files" };
     let request_id = form.request_id();
     let try_out = async |same_person| {
@@ -132,7 +137,7 @@ async fn add(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -> 
         let enrolment = Enrolment { class: class.clone(), members, must_change: is_one, dry_run: true };
         Ok((teacher.add_students(enrolment.clone(), &request_id).await?, enrolment))
     };
-    let tried = same_person::ask_if_needed(desk, form, links::students(class), try_out).await;
+    let tried = same_person::ask_if_needed(request, form, links::students(class), try_out).await;
     let (StudentChanges { moves, warnings, .. }, enrolment) = match tried.map_err(blame(field))? {
         Confirmed::Done(tried) => tried,
         Confirmed::Asking(question) => return Ok(question),
@@ -140,7 +145,7 @@ async fn add(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -> 
     let preview = Preview { moves: &moves, warnings: &warnings, notes: &[] };
     let title = format!("Change the students of {class}?");
     if let Some(question) =
-        desk.ask_before_moving(form, preview, &title, "Save the changes", links::students(class)).await?
+        request.ask_before_moving(form, preview, &title, "Save the changes", links::students(class)).await?
     {
         return Ok(question);
     }
@@ -148,7 +153,7 @@ async fn add(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -> 
         .add_students(Enrolment { dry_run: false, ..enrolment }, &request_id)
         .await
         .map_err(blame(field))?;
-    form.release(desk);
+    form.release(request);
     // A colleague may have given the name that this replaces.
     let old_names = before.iter().filter(|member| changes.corrected.contains(&member.id));
     let corrections = old_names
@@ -156,12 +161,12 @@ async fn add(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -> 
     let what = format!("Added {}", count(changes.added.len(), "student"));
     notes.extend(corrections);
     notes.extend(consequences(changes));
-    desk.done(links::students(class), &what, &notes)
+    request.done(links::students(class), &what, &notes)
 }
 
 /// A teacher who types an id that is taken may mean a new student, and not a correction.
 async fn ask_before_renaming(
-    desk: &Desk,
+    request: &StaffRequest,
     class: &ClassName,
     form: &Form,
     renamings: &[Renaming],
@@ -185,14 +190,14 @@ async fn ask_before_renaming(
         back: links::students(class),
     };
     let stakes = hex::encode(Digester::default().add_json(&changes).finish().0);
-    desk.ask_first_about(form, stakes, question).await
+    request.ask_first_about(form, stakes, question).await
 }
 
-async fn leave(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -> Result<Reply> {
+async fn leave(request: &StaffRequest, teacher: &Teacher, class: &ClassName, form: &Form) -> Result<Reply> {
     let student = StudentId::new(form.text("student"))?;
     let here = links::students(class);
     if !form.is_on("sure") {
-        let others = desk.current_classes().await?.into_iter().filter(|other| other != class);
+        let others = request.current_classes().await?.into_iter().filter(|other| other != class);
         let options = [(String::new(), "No other class".into())]
             .into_iter()
             .chain(others.map(|other| (other.to_string(), other.to_string())));
@@ -203,7 +208,7 @@ async fn leave(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -
             p { "Otherwise they can hand in no more to " (class) ", and leave its gradebook. Their work is kept, and is back if you add them again." }
             div.actions { button.primary name="sure" value="on" { "Take them out of " (class) } a.button href=(here) { "Cancel" } }
         });
-        return desk.page(&format!("Take {student} out of {class}?"), body).await.map(Reply::Page);
+        return request.page(&format!("Take {student} out of {class}?"), body).await.map(Reply::Page);
     }
     let (what, changes) = match Some(form.text("to"))
         .filter(|to| !to.is_empty())
@@ -223,7 +228,7 @@ async fn leave(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -
             let preview = Preview { moves: &moves, warnings: &warnings, notes: &notes };
             let title = format!("Move {student} to {to}?");
             if let Some(asking) =
-                desk.ask_before_moving(form, preview, &title, "Move them", here.clone()).await?
+                request.ask_before_moving(form, preview, &title, "Move them", here.clone()).await?
             {
                 return Ok(asking);
             }
@@ -238,17 +243,17 @@ async fn leave(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -
             let preview = Preview { moves: &moves, warnings: &warnings, notes: &notes };
             let title = format!("Take {student} out of {class}?");
             if let Some(asking) =
-                desk.ask_before_moving(form, preview, &title, "Take them out", here.clone()).await?
+                request.ask_before_moving(form, preview, &title, "Take them out", here.clone()).await?
             {
                 return Ok(asking);
             }
             (format!("Removed {student}"), remove(false).await?)
         }
     };
-    desk.done(here, &what, &consequences(changes))
+    request.done(here, &what, &consequences(changes))
 }
 
-async fn archive(desk: &Desk, teacher: &Teacher, class: &Class, form: &Form) -> Result<Reply> {
+async fn archive(request: &StaffRequest, teacher: &Teacher, class: &Class, form: &Form) -> Result<Reply> {
     let is_to_archive = form.action() == "archive";
     let here = links::students(&class.name);
     let touches = html! { p {
@@ -261,16 +266,16 @@ async fn archive(desk: &Desk, teacher: &Teacher, class: &Class, form: &Form) -> 
         yes: "Archive it",
         back: here.clone(),
     };
-    if is_to_archive && let Some(asking) = desk.ask_first(form, question).await? {
+    if is_to_archive && let Some(asking) = request.ask_first(form, question).await? {
         return Ok(asking);
     }
     teacher.archive_class(class.name.clone(), is_to_archive).await?;
-    desk.done(here, if is_to_archive { "The class is archived" } else { "The class is back" }, &[])
+    request.done(here, if is_to_archive { "The class is archived" } else { "The class is back" }, &[])
 }
 
-async fn cards(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -> Result<Reply> {
+async fn cards(request: &StaffRequest, teacher: &Teacher, class: &ClassName, form: &Form) -> Result<Reply> {
     let student = Some(form.text("student")).filter(|id| !id.is_empty()).map(StudentId::new).transpose()?;
-    let mut holders = Vec::from_iter(desk.staff.code_dates(class).await?.into_keys());
+    let mut holders = Vec::from_iter(request.staff.code_dates(class).await?.into_keys());
     holders.retain(|holder| student.as_ref().is_none_or(|only| only == holder));
     holders.sort();
     let touches = html! { p {
@@ -284,7 +289,7 @@ async fn cards(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -
         back: links::students(class),
     };
     if !holders.is_empty()
-        && let Some(asking) = desk.ask_first(form, question).await?
+        && let Some(asking) = request.ask_first(form, question).await?
     {
         return Ok(asking);
     }
@@ -301,5 +306,5 @@ async fn cards(desk: &Desk, teacher: &Teacher, class: &ClassName, form: &Form) -
         }
         (cards_section(&made))
     };
-    desk.keep(desk.page(&format!("Sign-in cards for {class}"), body).await?)
+    request.keep(request.page(&format!("Sign-in cards for {class}"), body).await?)
 }

@@ -5,34 +5,35 @@ use axum::response::Response;
 use futures_util::StreamExt;
 use maud::{Markup, html};
 
-use super::desk::{Desk, Question, Reply, note_list, refused};
-use super::errands::Counter;
+use super::background::TaskProgress;
 use super::fields::button;
 use super::form::Form;
 use super::home::{Step, steps};
 use super::links::{self, Paging};
 use super::problems::{about, to_set};
+use super::staff_request::{Question, Reply, StaffRequest, note_list, refused};
 use crate::model::text::{count, list, printable, shorten};
-use crate::model::*;
+use crate::model::{Audit, MOST_AUDITED, Notes, Python, Result, Scope, Suite, SuiteName};
 use crate::report::{group_name, optional, verdict, wide_table};
 use crate::service::{CaseQuery, Teacher};
 use crate::web::layout::Page;
-use crate::web::{markdown, task};
+use crate::web::markdown;
+use crate::web::statement_file::file_of_a_statement;
 
 const CASES_A_PAGE: usize = 100;
 
-fn name(desk: &Desk) -> Result<SuiteName> {
-    SuiteName::new(desk.asked.text("suite"))
+fn name(request: &StaffRequest) -> Result<SuiteName> {
+    SuiteName::new(request.asked.text("suite"))
 }
 
-pub async fn show(desk: Desk) -> Result<Page> {
-    page(&desk, &Form::default(), None).await
+pub async fn show(request: StaffRequest) -> Result<Page> {
+    page(&request, &Form::default(), None).await
 }
 
 /// `checked` stands in the place of the audit.
-async fn page(desk: &Desk, form: &Form, checked: Option<Markup>) -> Result<Page> {
-    let teacher = desk.teacher()?;
-    let suite = teacher.suite(&name(desk)?, None).await?;
+async fn page(request: &StaffRequest, form: &Form, checked: Option<Markup>) -> Result<Page> {
+    let teacher = request.teacher()?;
+    let suite = teacher.suite(&name(request)?, None).await?;
     let Suite { name, settings, .. } = &suite;
     let here = links::suite(&suite.name);
     let is_own = suite.problems.iter().any(|problem| crate::problems::find(problem).is_err());
@@ -42,9 +43,9 @@ async fn page(desk: &Desk, form: &Form, checked: Option<Markup>) -> Result<Page>
         }
         given => given,
     };
-    let statement = desk.staff.statement(&Scope::Suite(name.clone())).await?;
+    let statement = request.staff.statement(&Scope::Suite(name.clone())).await?;
     let body = html! {
-        (steps(desk, Some(Step::Problem)).await?)
+        (steps(request, Some(Step::Problem)).await?)
         ul.facts {
             li { "Version " (suite.version) ": " (about(&suite)) }
             @if let Some(ms) = settings.time_limit_ms { li { (ms as f64 / 1000.0) " s" } }
@@ -59,27 +60,27 @@ async fn page(desk: &Desk, form: &Form, checked: Option<Markup>) -> Result<Page>
             @if is_own { (button(&here, "verify", "Verify its example submissions", html! {})) }
             @if !suite.built_in { (button(&here, "delete", "Delete it", html! {})) }
         }
-        (users(desk, &suite).await?)
+        (users(request, &suite).await?)
         @if let Some(checked) = checked { (checked) }
         h2 { "What students read" }
         details { summary { "The statement" } div.statement.prose {
             (markdown::render(&statement, &|file| here.clone().on("/suite/file").with("file", file).to_string()))
         } }
-        (cases(desk, &teacher, &suite).await?)
+        (cases(request, &teacher, &suite).await?)
     };
-    desk.page(name.as_str(), body).await
+    request.page(name.as_str(), body).await
 }
 
-async fn users(desk: &Desk, suite: &Suite) -> Result<Markup> {
-    let assignments = desk.staff.assignments(false, "", i64::MAX).await?;
+async fn users(request: &StaffRequest, suite: &Suite) -> Result<Markup> {
+    let assignments = request.staff.assignments(false, "", i64::MAX).await?;
     Ok(html! { @for assignment in &assignments { @if let Some(part) = assignment.find_part(&suite.name) { p {
         "Set as " a href=(links::grid(&assignment.name)) { (assignment.name) }
         @if part.version < suite.version { span.late { ", which stays on version " (part.version) " until you regrade it" } } "."
     } } } })
 }
 
-async fn cases(desk: &Desk, teacher: &Teacher, suite: &Suite) -> Result<Markup> {
-    let paging = Paging::new(desk.asked.text("page"), CASES_A_PAGE, suite.cases as usize);
+async fn cases(request: &StaffRequest, teacher: &Teacher, suite: &Suite) -> Result<Markup> {
+    let paging = Paging::new(request.asked.text("page"), CASES_A_PAGE, suite.cases as usize);
     let wanted = CaseQuery {
         after: paging.range().start as i64,
         most: CASES_A_PAGE as i64,
@@ -121,44 +122,46 @@ fn audit_section(suite: &Suite, audit: &Audit) -> Markup {
     }
 }
 
-pub async fn act(desk: Desk, request: Request) -> Result<Reply> {
-    let teacher = desk.teacher()?;
-    let suite = teacher.suite(&name(&desk)?, None).await?;
-    let form = Form::read(&desk, request).await?;
+pub async fn act(request: StaffRequest, incoming: Request) -> Result<Reply> {
+    let teacher = request.teacher()?;
+    let suite = teacher.suite(&name(&request)?, None).await?;
+    let form = Form::read(&request, incoming).await?;
     let title = match form.action() {
         "audit" | "mend" => "Auditing",
         "verify" => "Grading the example submissions",
         "delete" => {
-            return match delete(&desk, &teacher, &suite.name, &form).await {
+            return match delete(&request, &teacher, &suite.name, &form).await {
                 Ok(reply) => Ok(reply),
-                Err(error) => refused(page(&desk, &form.refusing(error)?, None).await),
+                Err(error) => refused(page(&request, &form.refusing(error)?, None).await),
             };
         }
         _ => return Err(Form::unknown_action()),
     };
-    desk.errand(title, |desk, counter| async move {
+    request.run_in_background(title, |request, counter| async move {
         let checked = async {
             match form.action() {
-                "mend" => mend(&desk, &teacher, &suite.name).await,
-                "audit" => {
-                    page(&desk, &form, Some(audit_section(&suite, &teacher.audit(&suite.name, false).await?)))
-                        .await
-                        .map(Reply::Page)
-                }
-                _ => page(&desk, &form, Some(verify(&teacher, &suite.name, &counter).await?))
+                "mend" => mend(&request, &teacher, &suite.name).await,
+                "audit" => page(
+                    &request,
+                    &form,
+                    Some(audit_section(&suite, &teacher.audit(&suite.name, false).await?)),
+                )
+                .await
+                .map(Reply::Page),
+                _ => page(&request, &form, Some(verify(&teacher, &suite.name, &counter).await?))
                     .await
                     .map(Reply::Page),
             }
         };
         match checked.await {
             Ok(reply) => Ok(reply),
-            Err(error) => refused(page(&desk, &form.refusing(error)?, None).await),
+            Err(error) => refused(page(&request, &form.refusing(error)?, None).await),
         }
     })
 }
 
 /// It destroys nothing: the cases go into a new version.
-async fn mend(desk: &Desk, teacher: &Teacher, name: &SuiteName) -> Result<Reply> {
+async fn mend(request: &StaffRequest, teacher: &Teacher, name: &SuiteName) -> Result<Reply> {
     let audit = teacher.audit(name, true).await?;
     let what = match audit.added {
         0 => "No case could be added".into(),
@@ -167,10 +170,10 @@ async fn mend(desk: &Desk, teacher: &Teacher, name: &SuiteName) -> Result<Reply>
     let left = audit.mistakes.iter().filter(|mistake| !mistake.caught).map(|mistake| &mistake.id);
     let note = (audit.holes() > 0)
         .then(|| format!("no case within the suite's bounds was found for {}", list(left, "or")));
-    desk.done(links::suite(name), &what, &Notes::from_iter(note))
+    request.done(links::suite(name), &what, &Notes::from_iter(note))
 }
 
-async fn verify(teacher: &Teacher, name: &SuiteName, counter: &Counter) -> Result<Markup> {
+async fn verify(teacher: &Teacher, name: &SuiteName, counter: &TaskProgress) -> Result<Markup> {
     let own = teacher.own_suite(name).await?;
     let mut examples = Vec::new();
     let total = own.problem()?.package.examples.len();
@@ -190,22 +193,22 @@ async fn verify(teacher: &Teacher, name: &SuiteName, counter: &Counter) -> Resul
     )
 }
 
-async fn delete(desk: &Desk, teacher: &Teacher, name: &SuiteName, form: &Form) -> Result<Reply> {
+async fn delete(request: &StaffRequest, teacher: &Teacher, name: &SuiteName, form: &Form) -> Result<Reply> {
     let versions = teacher.delete_suite(name.clone(), true, "").await?;
     let touches = html! { p { "This erases its " (count(versions, "version")) ", with all their cases. No assignment uses it. It cannot be undone." } };
     let question =
         Question { title: &format!("Delete {name}?"), touches, yes: "Delete it", back: links::suite(name) };
-    if let Some(asking) = desk.ask_first_about(form, versions.to_string(), question).await? {
+    if let Some(asking) = request.ask_first_about(form, versions.to_string(), question).await? {
         return Ok(asking);
     }
     teacher.delete_suite(name.clone(), false, "").await?;
-    desk.done(links::to("/problems"), &format!("Deleted {name}"), &[])
+    request.done(links::to("/problems"), &format!("Deleted {name}"), &[])
 }
 
-pub async fn statement_file(desk: Desk) -> Result<Response> {
-    let file = desk.asked.text("file");
-    Ok(task::file_of_a_statement(
+pub async fn statement_file(request: StaffRequest) -> Result<Response> {
+    let file = request.asked.text("file");
+    Ok(file_of_a_statement(
         file,
-        desk.staff.statement_file(&Scope::Suite(name(&desk)?), None, file).await?,
+        request.staff.statement_file(&Scope::Suite(name(&request)?), None, file).await?,
     ))
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use axum::extract::Request;
@@ -13,12 +13,13 @@ use futures_util::{StreamExt, stream};
 use jiff::tz::TimeZone;
 use tempfile::TempDir;
 
-use super::desk::Desk;
-use crate::formats::files::{file_error, own_name};
+use super::staff_request::StaffRequest;
+use super::uploaded_files::{FieldFiles, LOOSE, Uploads};
+use crate::formats::files::file_error;
 use crate::formats::roster::read_roster;
 use crate::local_files::disk_error;
 use crate::model::text::{is_unprintable, quote};
-use crate::model::*;
+use crate::model::{Error, Limit, MIB, Member, Note, Notes, Result};
 use crate::tasks::blocking;
 
 /// The fields that take files.
@@ -29,65 +30,9 @@ pub const AS_FOLDER: &str = "-folder";
 /// For all of a form's other fields together.
 const TEXT_BYTES: usize = 4 * MIB;
 
-/// Where loose files go that were chosen together.
-const LOOSE: &str = "upload";
-
-/// The files of one form, by field.
-#[derive(Default)]
-pub struct Uploads(HashMap<&'static str, Arc<FieldFiles>>);
-
-/// One field's.
-struct FieldFiles {
-    folder: TempDir,
-    /// The file or folder, inside that.
-    path: PathBuf,
-}
-
-impl Uploads {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// What was chosen anew stays.
-    pub fn fill_from(&mut self, earlier: &Self) {
-        earlier.0.iter().for_each(|(field, chosen)| _ = self.0.entry(field).or_insert(chosen.clone()));
-    }
-
-    pub fn path(&self, field: &str) -> Option<PathBuf> {
-        self.0.get(field).map(|chosen| chosen.path.clone())
-    }
-
-    pub fn required(&self, field: &'static str) -> Result<PathBuf> {
-        self.path(field).ok_or_else(|| Error::invalid(field, "choose a file first"))
-    }
-
-    pub fn name(&self, field: &str) -> Option<String> {
-        self.path(field).map(|path| self.unprefixed(&path.display().to_string()))
-    }
-
-    /// What to call the thing that its files make. Several that were chosen together have no name.
-    pub fn own_name(&self, field: &str) -> Option<String> {
-        self.0
-            .get(field)
-            .filter(|chosen| chosen.path != chosen.folder.path().join(LOOSE))
-            .map(|chosen| own_name(&chosen.path))
-    }
-
-    /// A message as the command line would give it, in the folder that holds the files.
-    pub fn unprefixed(&self, message: &str) -> String {
-        let without = |message: String, chosen: &Arc<FieldFiles>| {
-            let inside = |folder: &Path| format!("{}{MAIN_SEPARATOR}", folder.display());
-            message
-                .replace(&inside(&chosen.folder.path().join(LOOSE)), "")
-                .replace(&inside(chosen.folder.path()), "")
-        };
-        self.0.values().fold(message.into(), without)
-    }
-}
-
 /// The students of a file in the field `files`, or else of the text that was `pasted`. Also gives any notes.
 pub async fn roster(
-    desk: &Desk,
+    request: &StaffRequest,
     uploads: &Arc<Uploads>,
     pasted: &str,
     zone: TimeZone,
@@ -95,13 +40,13 @@ pub async fn roster(
     let (field, uploads) = match (uploads.is_empty(), pasted.trim().is_empty()) {
         (true, true) => return Ok(Default::default()),
         (_, false) => {
-            let mut list = IncomingFiles::new(desk)?;
+            let mut list = IncomingFiles::new(request)?;
             list.create("pasted list")?.write_all(pasted.as_bytes()).map_err(disk_error)?;
             ("pasted", Arc::new(Uploads([("files", list.finish())].into())))
         }
         (false, true) => ("files", uploads.clone()),
     };
-    let limits = desk.limits();
+    let limits = request.limits();
     blocking(move |_| {
         let mut notes = Notes::new();
         let members = read_roster(&uploads.required("files")?, &zone, limits, &mut notes);
@@ -120,8 +65,8 @@ struct IncomingFiles {
 }
 
 impl IncomingFiles {
-    fn new(desk: &Desk) -> Result<Self> {
-        let scratch = desk.web.service.scratch();
+    fn new(request: &StaffRequest) -> Result<Self> {
+        let scratch = request.web.service.scratch();
         let folder =
             fs::create_dir_all(scratch).and_then(|()| TempDir::new_in(scratch)).map_err(disk_error)?;
         Ok(Self { folder, tops: Vec::new() })
@@ -157,17 +102,17 @@ impl IncomingFiles {
 type ReceivedForm = (Vec<(String, String)>, Uploads, Option<(&'static str, Note)>);
 
 /// Files that are refused are still read to their end, so that the rest of the form is kept and the browser listens.
-pub async fn receive(desk: &Desk, request: Request) -> Result<ReceivedForm> {
-    let limits = desk.limits();
+pub async fn receive(request: &StaffRequest, incoming: Request) -> Result<ReceivedForm> {
+    let limits = request.limits();
     let not_ours =
         |_| Error::invalid("form", "the form did not arrive whole, or is not one that this site made");
-    let kind = request.headers().get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or("");
+    let kind = incoming.headers().get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or("");
     let boundary = multer::parse_boundary(kind).map_err(not_ours)?;
     let patience = limits.idle_time();
-    let chunks = stream::unfold(request.into_body().into_data_stream(), move |mut body| async move {
+    let chunks = stream::unfold(incoming.into_body().into_data_stream(), move |mut body| async move {
         Some((tokio::time::timeout(patience, body.next()).await.ok()??, body))
     });
-    let limit = if desk.is_a_teacher() { Limit::UnpackedBytes } else { Limit::UploadBytes };
+    let limit = if request.is_a_teacher() { Limit::UnpackedBytes } else { Limit::UploadBytes };
     let most = (limits.get(limit) as u64).saturating_add(512 * MIB as u64);
     let constraints = multer::Constraints::new().size_limit(multer::SizeLimit::new().whole_stream(most));
     let mut fields = multer::Multipart::with_constraints(chunks, boundary, constraints);
@@ -206,7 +151,7 @@ pub async fn receive(desk: &Desk, request: Request) -> Result<ReceivedForm> {
             limits.check(Limit::Entries, files, "the number of files")?;
             let own = match receiving.entry(known) {
                 Entry::Occupied(begun) => begun.into_mut(),
-                Entry::Vacant(first) => first.insert(IncomingFiles::new(desk)?),
+                Entry::Vacant(first) => first.insert(IncomingFiles::new(request)?),
             };
             let mut file = own.create(&file_name)?;
             while let Some(chunk) = field.chunk().await.map_err(not_ours)? {

@@ -4,22 +4,22 @@ use axum::http::StatusCode;
 use jiff::Timestamp;
 use tokio::sync::Semaphore;
 
-use super::form::{Action, TaskForm};
+use super::form::{Action, SEND_THE_SOURCE, TaskForm, too_large, too_large_an_upload};
 use super::languages::choice_for;
-use super::outcome::Outcome;
+use super::outcome::TaskOutcome;
 use super::view::{Extras, Notice};
 use crate::formats::hand_ins::{Wanted, read_typed, read_uploads};
 use crate::model::text::list;
-use crate::model::*;
+use crate::model::{
+    DraftFile, Edit, Limit, Limits, NewSubmission, NewTry, Run, RunId, SHEET_BY_NAME, SHEET_IN_ORDER, Scope,
+    SourceFile, TaskName, Warning, Work, text,
+};
 use crate::runner::languages::Languages;
 use crate::web::advice::note_sentence;
 
 use crate::service::Student;
 use crate::tasks::blocking;
-use crate::web::failure::{Answer, Failure};
-
-const SEND_THE_SOURCE: &str =
-    "Upload the file that holds your source code, such as main.py, or paste the code into the editor.";
+use crate::web::failure::{Failure, PageResult};
 
 /// Unpacking takes a core and some disk, which grading needs too.
 static UNPACKING: Semaphore = Semaphore::const_new(2);
@@ -39,20 +39,12 @@ pub enum Done {
     Submitted { run: RunId, is_repeat: bool },
 }
 
-pub fn too_large(limit: Limit, what: &str, limits: Limits) -> Failure {
-    Failure::of_size(limits.refusal(limit, what))
-}
-
-pub fn too_large_an_upload(limits: Limits) -> Failure {
-    too_large(Limit::UploadBytes, "the upload", limits).advising(SEND_THE_SOURCE)
-}
-
-fn refuse<T>(message: &str) -> Answer<T> {
+fn refuse<T>(message: &str) -> PageResult<T> {
     Err(Failure::new(StatusCode::BAD_REQUEST, message))
 }
 
 impl Request {
-    pub async fn carry_out(&mut self, form: TaskForm, arrived: Timestamp) -> Answer<Done> {
+    pub async fn carry_out(&mut self, form: TaskForm, arrived: Timestamp) -> PageResult<Done> {
         let TaskForm { action, typed, edit, request_id, input, uploads, is_cut, .. } = form;
         self.extras.input = input;
         let mut file = match typed {
@@ -106,7 +98,7 @@ impl Request {
     }
 
     /// If that fails, the page shows it all the same.
-    async fn save_typed(&mut self, typed: DraftFile, edit: Edit) -> Answer<DraftFile> {
+    async fn save_typed(&mut self, typed: DraftFile, edit: Edit) -> PageResult<DraftFile> {
         self.extras.unsaved = Some((typed.clone(), edit.base));
         if typed.source.len() > self.limits.get(Limit::SourceBytes) {
             return Err(too_large(Limit::SourceBytes, "the source file", self.limits)
@@ -120,7 +112,7 @@ impl Request {
     }
 
     /// `what` names the new text, for the notice.
-    async fn replace(&mut self, file: DraftFile, what: &str) -> Answer<()> {
+    async fn replace(&mut self, file: DraftFile, what: &str) -> PageResult<()> {
         let saved = self.student.save_draft(self.name.clone(), file, Edit::default()).await?;
         let kept = if saved.kept_other { " What was there is under Earlier drafts." } else { "" };
         self.extras.notices.push(Notice::plain(&format!("{what} is now in the editor.{kept}")));
@@ -129,7 +121,7 @@ impl Request {
     }
 
     /// Puts each part's work in its own editor. Gives that for this part, if there was any.
-    async fn take_uploads(&mut self, uploads: Vec<SourceFile>) -> Answer<Option<DraftFile>> {
+    async fn take_uploads(&mut self, uploads: Vec<SourceFile>) -> PageResult<Option<DraftFile>> {
         let task = self.student.task(&self.name, 0).await?;
         let assignment = task.own.assignment();
         let limits = self.limits;
@@ -178,7 +170,7 @@ impl Request {
         Ok(own)
     }
 
-    fn work(&self, file: DraftFile) -> Answer<Work> {
+    fn work(&self, file: DraftFile) -> PageResult<Work> {
         if file.is_blank() {
             return refuse(
                 "the editor is empty, so nothing was sent. Type or paste your program, or upload its file",
@@ -191,7 +183,7 @@ impl Request {
         }
     }
 
-    async fn run_try(&mut self, file: DraftFile, input: Option<String>) -> Answer<()> {
+    async fn run_try(&mut self, file: DraftFile, input: Option<String>) -> PageResult<()> {
         let Work::Program(program) = self.work(file)? else {
             return refuse("only a program can be tried, not an answer sheet");
         };
@@ -205,12 +197,12 @@ impl Request {
             input: input.clone().map(|input| SourceFile { file_name: "input".into(), source: input.into() }),
         };
         self.extras.outcome =
-            Some(Outcome::Tried { tried: self.student.try_program(new).await?, own_input: input });
+            Some(TaskOutcome::Tried { tried: self.student.try_program(new).await?, own_input: input });
         Ok(())
     }
 
     /// On what is in the editor, so that they can see whether it is mended. An empty editor gets the run's own program.
-    async fn try_failing_input(&mut self, mut file: DraftFile, run: RunId) -> Answer<()> {
+    async fn try_failing_input(&mut self, mut file: DraftFile, run: RunId) -> PageResult<()> {
         let Some(example) =
             Run::from(self.student.run(run).await.map_err(Failure::of_a_run)?).counterexample().cloned()
         else {
@@ -230,7 +222,7 @@ impl Request {
         accepted: &[Warning],
         request_id: &str,
         arrived: Timestamp,
-    ) -> Answer<Done> {
+    ) -> PageResult<Done> {
         let submission = NewSubmission {
             scope: Scope::Assignment(self.name.assignment.clone()),
             part: Some(self.student.part(&self.name).await?),
@@ -242,7 +234,7 @@ impl Request {
         };
         let warnings = self.student.warnings(submission.clone(), arrived, request_id).await?;
         if warnings.iter().any(|warning| !accepted.contains(warning)) {
-            self.extras.outcome = Some(Outcome::Warned(warnings));
+            self.extras.outcome = Some(TaskOutcome::Warned(warnings));
             return Ok(Done::Shown);
         }
         let receipt = self.student.submit_once(submission, arrived, request_id).await;

@@ -9,10 +9,24 @@ use bytes::{Bytes, BytesMut};
 use futures_util::{StreamExt, stream};
 use maud::{Markup, html};
 
-use crate::model::*;
+use crate::model::{
+    DraftFile, DraftId, Edit, Error, Limit, Limits, MIB, Result, RunId, SourceFile, TRY_BYTES, Warning,
+};
+use crate::web::failure::Failure;
 
 /// A browser shows no answer until it has sent everything, so this much more is read and thrown away.
 const MOST_DISCARDED: usize = 256 * MIB;
+
+pub const SEND_THE_SOURCE: &str =
+    "Upload the file that holds your source code, such as main.py, or paste the code into the editor.";
+
+pub fn too_large(limit: Limit, what: &str, limits: Limits) -> Failure {
+    Failure::of_size(limits.refusal(limit, what))
+}
+
+pub fn too_large_an_upload(limits: Limits) -> Failure {
+    too_large(Limit::UploadBytes, "the upload", limits).advising(SEND_THE_SOURCE)
+}
 
 /// What a button of the form asks for. Each first saves what is in the editor.
 #[derive(Clone, Debug, Default, PartialEq)]

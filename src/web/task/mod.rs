@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use axum::Json;
 use axum::body::Body;
 use axum::extract::{Query, State};
-use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
+
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
 use jiff::Timestamp;
@@ -24,18 +24,23 @@ use self::actions::{Done, Request};
 pub use self::form::Action;
 use self::form::TaskForm;
 use self::view::{Extras, Notice};
-use super::failure::{Answer, Failure};
+use super::failure::{Failure, PageResult};
 use super::layout::{Page, in_textarea};
 use super::links::{self, Asked};
+use super::statement_file::file_of_a_statement;
 use super::visitor::Visitor;
 use super::{Web, sign_in};
-use crate::model::*;
+use crate::model::{Draft, DraftFile, Error, Limit, Result, SavedDraft, Scope, StudentId, TaskName, text};
 use crate::service::{Caller, Student};
 
 /// Somebody who is not signed in must not hold one of the few places for long.
 const STRANGERS_PATIENCE: Duration = Duration::from_secs(60);
 
-pub async fn show(State(web): State<Web>, Visitor(caller): Visitor, Query(asked): Query<Asked>) -> Answer {
+pub async fn show(
+    State(web): State<Web>,
+    Visitor(caller): Visitor,
+    Query(asked): Query<Asked>,
+) -> PageResult {
     let mut extras = Extras::default();
     if asked.again {
         extras
@@ -46,25 +51,11 @@ pub async fn show(State(web): State<Web>, Visitor(caller): Visitor, Query(asked)
     view::page(&caller.student()?, &asked, extras, web.service.limits()).await
 }
 
-pub async fn statement_file(Visitor(caller): Visitor, Query(asked): Query<Asked>) -> Answer<Response> {
+pub async fn statement_file(Visitor(caller): Visitor, Query(asked): Query<Asked>) -> PageResult<Response> {
     let TaskName { assignment, part } = asked.task()?;
     let bytes =
         caller.student()?.statement_file(&Scope::Assignment(assignment), part.as_ref(), &asked.file).await?;
     Ok(file_of_a_statement(&asked.file, bytes))
-}
-
-/// It comes from a package, so it is never shown as a page: a picture shows where it is linked, and all else is saved.
-pub fn file_of_a_statement(name: &str, bytes: bytes::Bytes) -> Response {
-    let kind = match infer::get(&bytes).map(|kind| kind.mime_type()) {
-        Some(kind @ ("image/png" | "image/jpeg" | "image/gif" | "image/webp" | "application/pdf")) => kind,
-        _ if name.to_lowercase().ends_with(".svg") => "image/svg+xml",
-        _ => "application/octet-stream",
-    };
-    let base = name.rsplit('/').next().unwrap_or("");
-    let saved_as = base.replace(|c: char| !c.is_ascii_alphanumeric() && !".-_".contains(c), "_");
-    let headers =
-        [(CONTENT_TYPE, kind.into()), (CONTENT_DISPOSITION, format!("attachment; filename=\"{saved_as}\""))];
-    (headers, bytes).into_response()
 }
 
 /// A form, with the student whose it is if they are the one who is signed in.
@@ -75,7 +66,7 @@ struct Received {
     arrived: Timestamp,
 }
 
-async fn receive(web: &Web, headers: &HeaderMap, body: Body) -> Answer<Received> {
+async fn receive(web: &Web, headers: &HeaderMap, body: Body) -> PageResult<Received> {
     let began = Instant::now();
     let limits = web.service.limits();
     let caller = web.caller(headers).await;
@@ -113,7 +104,7 @@ pub async fn act(
     Query(asked): Query<Asked>,
     headers: HeaderMap,
     body: Body,
-) -> Answer<Response> {
+) -> PageResult<Response> {
     let Received { form, student, arrived } = receive(&web, &headers, body).await?;
     let typed = form.typed_source();
     let answer = match student {
@@ -130,7 +121,7 @@ async fn carry_out(
     form: TaskForm,
     arrived: Timestamp,
     extras: Extras,
-) -> Answer<Response> {
+) -> PageResult<Response> {
     let name = asked.task()?;
     let limits = web.service.limits();
     let mut request = Request { student, name, limits, languages: web.service.languages(), extras };
@@ -152,7 +143,12 @@ async fn carry_out(
 }
 
 /// The program travels with the sign-in form, so that it is not lost even without scripts.
-async fn sign_in_again(web: &Web, asked: &Asked, form: TaskForm, headers: &HeaderMap) -> Answer<Response> {
+async fn sign_in_again(
+    web: &Web,
+    asked: &Asked,
+    form: TaskForm,
+    headers: &HeaderMap,
+) -> PageResult<Response> {
     let signed_in = match &form.code {
         Some(code) => web.service.sign_in(code, false).await.map(Some),
         None => Ok(None),
@@ -198,7 +194,7 @@ pub async fn save_draft(
     Query(asked): Query<Asked>,
     headers: HeaderMap,
     body: Body,
-) -> Answer<Json<Value>> {
+) -> PageResult<Json<Value>> {
     let Received { form, student, .. } = receive(&web, &headers, body).await?;
     let student = student.ok_or(Error::unauthenticated("your sign-in has ended"))?;
     let typed = form.typed.ok_or_else(|| match form.is_cut {
@@ -215,7 +211,7 @@ pub async fn latest_draft(
     State(web): State<Web>,
     Query(asked): Query<Asked>,
     headers: HeaderMap,
-) -> Answer<Json<Value>> {
+) -> PageResult<Json<Value>> {
     let student = web.caller(&headers).await?.student()?;
     let known = web.service.languages();
     let draft = student.draft(&asked.task()?, None).await?.map(|Draft { id, file, .. }| {

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::form::Action;
 use crate::model::text::count;
-use crate::model::*;
+use crate::model::{Points, Policy, Progress, Rules, Run, SAMPLE_GROUP, Tried, TriedCase, Verdict, Warning};
 use crate::report::{compiler_words, judged, line_errors, sentence, side_by_side, time, verdict};
 use crate::runner::diagnostics;
 use crate::service::StudentAssignment;
@@ -12,15 +12,15 @@ use crate::web::links;
 use crate::web::results::{self, watched};
 
 /// One thing to show.
-pub enum Outcome {
+pub enum TaskOutcome {
     Tried { tried: Tried, own_input: Option<String> },
     Warned(Vec<Warning>),
 }
 
-pub fn render(outcome: &Outcome, own: &StudentAssignment, again: &str) -> Markup {
+pub fn render(outcome: &TaskOutcome, own: &StudentAssignment, again: &str) -> Markup {
     match outcome {
-        Outcome::Tried { tried, own_input } => of_try(tried, own_input.as_deref()),
-        Outcome::Warned(warnings) => question(warnings, own, again),
+        TaskOutcome::Tried { tried, own_input } => of_try(tried, own_input.as_deref()),
+        TaskOutcome::Warned(warnings) => question(warnings, own, again),
     }
 }
 

@@ -3,15 +3,17 @@
 use axum::http::StatusCode;
 use maud::{Markup, html};
 
-use super::actions::too_large_an_upload;
-use super::form::Action;
-use super::outcome::{self, Outcome};
+use super::form::{Action, too_large_an_upload};
+use super::outcome::{self, TaskOutcome};
 use super::{history, languages, statement};
-use crate::model::*;
+use crate::model::{
+    Assignment, DraftFile, DraftId, Limit, Limits, PartStanding, Points, Result, RunId, TaskName, Verdict,
+    random_hex, text,
+};
 use crate::report::{commented_source, time};
 use crate::scoring::Section;
 use crate::service::{Caller, Student, Task};
-use crate::web::failure::Answer;
+use crate::web::failure::PageResult;
 use crate::web::layout::{Page, in_textarea};
 use crate::web::links::{self, Asked};
 use crate::web::{results, standing};
@@ -46,7 +48,7 @@ impl Notice {
 pub struct Extras {
     pub notices: Vec<Notice>,
     /// In place of a submission's result.
-    pub outcome: Option<Outcome>,
+    pub outcome: Option<TaskOutcome>,
     /// The student's own input.
     pub input: String,
     /// What was typed and could not be saved, with the draft that it was made from.
@@ -56,7 +58,7 @@ pub struct Extras {
     pub has_kept_other: bool,
 }
 
-pub async fn page(student: &Student, asked: &Asked, extras: Extras, limits: Limits) -> Answer {
+pub async fn page(student: &Student, asked: &Asked, extras: Extras, limits: Limits) -> PageResult {
     let caller = Caller::Student(student.clone());
     let name = asked.task()?;
     if let Some(run) = asked.run.filter(|_| asked.wait) {
@@ -202,7 +204,7 @@ async fn submission(
     asked: Option<RunId>,
     file: &DraftFile,
     again: &str,
-) -> Answer<Markup> {
+) -> PageResult<Markup> {
     let asked = task.submissions.iter().find(|(own, _)| Some(own.run) == asked);
     let Some((own, run)) = asked.or(task.submissions.first()) else { return Ok(html! {}) };
     let progress = match run.is_finished() {

@@ -5,7 +5,10 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::cli::view;
 use crate::client::Client;
-use crate::model::*;
+use crate::model::{
+    AssignmentName, Card, ClassName, Clock, CodeRequest, Member, NewAssignment, NewComment, NewPublication,
+    NewSubmission, Points, Rules, Scope, SetFor, SourceFile, StudentId, SuiteName, Verdict, Work,
+};
 
 macro_rules! example {
     ($path:literal) => {

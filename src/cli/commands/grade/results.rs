@@ -13,7 +13,10 @@ use crate::cli::{Exit, Output};
 use crate::client::Client;
 use crate::formats::hand_ins::{ParsedWork, UnattributedFiles};
 use crate::model::text::{count, list};
-use crate::model::*;
+use crate::model::{
+    AssignmentName, GradebookQuery, HandInOutcome, HandInReceipt, Mark, Progress, Run, RunId, SAMPLE_GROUP,
+    Scope, Verdict,
+};
 
 fn is_graded(run: &Run) -> bool {
     run.verdict != Some(Verdict::JudgeError)

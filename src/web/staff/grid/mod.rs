@@ -17,12 +17,12 @@ use maud::{Markup, html};
 
 use self::view::{SELECTIONS, View};
 use super::classes::STUDENTS_A_PAGE;
-use super::desk::Desk;
 use super::fields::hidden;
 use super::links::{self, Paging};
 use super::publishing;
+use super::staff_request::StaffRequest;
 use crate::model::text::{count, printable};
-use crate::model::*;
+use crate::model::{Grid, Result, RunSummary, StudentId};
 use crate::report;
 use crate::web::layout::Page;
 use crate::web::{Web, links as own_links};
@@ -32,41 +32,41 @@ const BETWEEN_EVENTS: Duration = Duration::from_millis(500);
 
 const MISTAKES_SHOWN: usize = 5;
 
-pub(in crate::web) async fn show(desk: &Desk) -> Result<Page> {
-    let mut grid = desk.staff.grid(&desk.scope()?).await?;
-    let view = View(&desk.asked);
-    if desk.asked.is_on("projector") {
-        return projected(desk, grid).await;
+pub(in crate::web) async fn show(request: &StaffRequest) -> Result<Page> {
+    let mut grid = request.staff.grid(&request.scope()?).await?;
+    let view = View(&request.asked);
+    if request.asked.is_on("projector") {
+        return projected(request, grid).await;
     }
     view.sort(&mut grid.rows);
     let name = &grid.assignment.name;
     let here = view.address(&grid.assignment.name);
     let rows = Vec::from_iter(grid.rows.iter().filter(|row| view.shows(row)));
-    let paging = Paging::new(desk.asked.text("page"), STUDENTS_A_PAGE, rows.len());
+    let paging = Paging::new(request.asked.text("page"), STUDENTS_A_PAGE, rows.len());
     let body = html! {
-        (links::assignment_tabs(&grid.assignment, desk.is_a_teacher(), "/marks"))
+        (links::assignment_tabs(&grid.assignment, request.is_a_teacher(), "/marks"))
         div.actions {
             form.find role="search" action="/marks" {
                 (hidden("assignment", name))
-                input type="search" name="find" value=(desk.asked.text("find")) aria-label="A student's id or name" placeholder="Id or name";
+                input type="search" name="find" value=(request.asked.text("find")) aria-label="A student's id or name" placeholder="Id or name";
                 button { "Find" }
             }
             a.button href=(links::grid(name).with("projector", "on")) { "Projector view" }
-            @if desk.is_a_teacher() { (publishing::buttons(&grid.assignment)) }
+            @if request.is_a_teacher() { (publishing::buttons(&grid.assignment)) }
         }
         (live(html! {
             (figures(&grid, Some(&view)))
             (mistakes(&grid, Some(&view)))
             @if view.is_filtered() { p {
                 "Showing " (rows.len()) " of " (count(grid.rows.len(), "student")) ". "
-                a href=(links::grid(name).with("sort", desk.asked.text("sort"))) { "Show everybody" }
+                a href=(links::grid(name).with("sort", request.asked.text("sort"))) { "Show everybody" }
             } }
             @if grid.rows.is_empty() { p { "Nobody is here yet. Add students to the class, or bring in their work under Files." } }
-            @if !rows.is_empty() { (table::render(&grid, &rows[paging.range()], Some(&view), &desk.zone)) }
+            @if !rows.is_empty() { (table::render(&grid, &rows[paging.range()], Some(&view), &request.zone)) }
             (paging.links(&here))
         }))
     };
-    desk.page(name.as_str(), body).await
+    request.page(name.as_str(), body).await
 }
 
 /// A script fetches it again whenever something has been stored.
@@ -77,7 +77,7 @@ fn live(content: Markup) -> Markup {
     }
 }
 
-async fn projected(desk: &Desk, mut grid: Grid) -> Result<Page> {
+async fn projected(request: &StaffRequest, mut grid: Grid) -> Result<Page> {
     // The order of the roster would tell whose each row is.
     grid.rows.sort_by_cached_key(|row| {
         let passes = row.parts.iter().flat_map(|part| &part.groups).map(|group| group.verdict.passed());
@@ -92,12 +92,12 @@ async fn projected(desk: &Desk, mut grid: Grid) -> Result<Page> {
             @if !grid.may_be_projected { p { "This is an exam, so no results are shown until it has closed and its marks are published." } }
             @else {
                 (mistakes(&grid, None))
-                @if !rows.is_empty() { (table::render(&grid, &rows, None, &desk.zone)) }
+                @if !rows.is_empty() { (table::render(&grid, &rows, None, &request.zone)) }
             }
         }))
         p.aside { a href=(links::grid(name)) { "Back to the view with names" } }
     } };
-    desk.page(name.as_str(), body).await
+    request.page(name.as_str(), body).await
 }
 
 /// With a `view`, each leads to its students.
@@ -164,12 +164,12 @@ pub async fn changes(State(web): State<Web>, headers: HeaderMap) -> Result<impl 
     Ok(crate::web::events::event_stream(events.take_until(web.service.tasks().stopped())))
 }
 
-pub async fn report(desk: Desk) -> Result<Page> {
-    let assignment = desk.assignment().await?;
-    let shown = desk.staff.shown_class(&desk.scope()?, None).await?;
+pub async fn report(request: StaffRequest) -> Result<Page> {
+    let assignment = request.assignment().await?;
+    let shown = request.staff.shown_class(&request.scope()?, None).await?;
     let body = html! {
-        (links::assignment_tabs(&assignment, desk.is_a_teacher(), "/report"))
+        (links::assignment_tabs(&assignment, request.is_a_teacher(), "/report"))
         (report::class_section(&shown, |run| Some(own_links::run(run))))
     };
-    desk.page(assignment.name.as_str(), body).await
+    request.page(assignment.name.as_str(), body).await
 }

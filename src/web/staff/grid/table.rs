@@ -5,7 +5,7 @@ use maud::{Markup, html};
 
 use super::view::View;
 use crate::model::text::count;
-use crate::model::*;
+use crate::model::{Grid, GridRow, GroupResult, MarkStatus};
 use crate::report::{group_name, judged, mark_note, obstacle, optional};
 use crate::web::staff::classes::score_or_status;
 

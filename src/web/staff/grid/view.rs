@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::identity::names::fold;
-use crate::model::*;
+use crate::model::{AssignmentName, GridRow};
 use crate::web::staff::form::Form;
 use crate::web::staff::links::{self, Address};
 

@@ -4,34 +4,34 @@ use maud::{Markup, html};
 
 use super::source;
 use crate::model::text::printable;
-use crate::model::*;
+use crate::model::{Comment, Result, RunId, SourceFile, Sources, Stage, Verdict};
 use crate::report::{self, ShownRun, time};
-use crate::web::staff::desk::Desk;
 use crate::web::staff::fields::{button, hidden};
 use crate::web::staff::form::Form;
 use crate::web::staff::history::{case_in_full, case_link, graded_by};
 use crate::web::staff::links::Address;
+use crate::web::staff::staff_request::StaffRequest;
 
 /// `here` is the address of this attempt's page.
 pub async fn render(
-    desk: &Desk,
+    request: &StaffRequest,
     run: RunId,
     earlier: Option<RunId>,
     here: &Address,
     sent: &Form,
 ) -> Result<Markup> {
-    let ShownRun { run, cases, source, comments } = desk.staff.shown_run(run).await?;
+    let ShownRun { run, cases, source, comments } = request.staff.shown_run(run).await?;
     let has_run = run.verdict != Some(Verdict::CompileError);
     let first_failure =
         cases.iter().find(|case| has_run && !case.verdict.passed() && case.verdict != Verdict::Skipped);
-    let commenting = Commenting { desk, run: run.id, comments: &comments, here, form: sent.of("comment") };
+    let commenting = Commenting { request, run: run.id, comments: &comments, here, form: sent.of("comment") };
     Ok(html! {
         div #outcome data-region data-live[!run.has_reached(Stage::Explained)] { (report::outcome(&run, html! {})) }
         (graded_by(&run))
         @if let Some((earlier, source)) = earlier.zip(source.as_ref()) {
             details #changes open {
                 summary { "What changed since the attempt before" }
-                (source::changes(&desk.staff.source(earlier).await?, source))
+                (source::changes(&request.staff.source(earlier).await?, source))
             }
         }
         @for file in source.iter().flat_map(Sources::files) {
@@ -41,7 +41,7 @@ pub async fn render(
         (commenting.on_the_whole())
         @if let Some(case) = first_failure {
             h3 { "The first case that failed: " (printable(&case.name)) }
-            (case_in_full(desk, run.id, case).await?)
+            (case_in_full(request, run.id, case).await?)
         }
         @if has_run && !cases.is_empty() { (report::case_table(&run, &cases, case_link)) }
     })
@@ -49,7 +49,7 @@ pub async fn render(
 
 /// The comments on one attempt, and the form for another.
 struct Commenting<'a> {
-    desk: &'a Desk,
+    request: &'a StaffRequest,
     run: RunId,
     comments: &'a [Comment],
     here: &'a Address,
@@ -59,12 +59,12 @@ struct Commenting<'a> {
 impl Commenting<'_> {
     /// The file and the line that a comment is being written on.
     fn place(&self) -> Option<(&str, i64)> {
-        let from = if self.form.fault.is_some() { &self.form } else { &self.desk.asked };
+        let from = if self.form.fault.is_some() { &self.form } else { &self.request.asked };
         Some((from.text("file"), from.text("line").parse().ok()?))
     }
 
     async fn listing(&self, file: &SourceFile) -> Result<Markup> {
-        let highlighted = source::HighlightedFile::of(file, &self.desk.languages).await?;
+        let highlighted = source::HighlightedFile::of(file, &self.request.languages).await?;
         let name = file.file_name.as_str();
         let number = |line: i64| {
             let address = self.here.clone().with("file", name).with("line", line).at("comment");

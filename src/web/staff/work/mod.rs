@@ -8,47 +8,50 @@ use axum::extract::Request;
 use maud::{Markup, html};
 
 use super::classes::score_or_status;
-use super::desk::{Desk, Question, Reply, refused};
 use super::form::{Form, blame};
 use super::grid::view::View;
 use super::links::{self, Address};
 use super::moves::{Preview, moved_marks};
+use super::staff_request::{Question, Reply, StaffRequest, refused};
 use crate::model::text::{how_late, printable};
-use crate::model::*;
+use crate::model::{
+    Advice, AssignmentName, CommentId, Decision, DraftFile, Error, GridRow, Mark, NewComment, NewRuling,
+    Notes, Result, RulingOutcome, RunId, SourceFile, StudentId, StudentWork, TaskName, VisibleMarks, text,
+};
 use crate::report::{self, optional, sentence, time, verdict};
 use crate::web::layout::Page;
 use crate::web::own_marks::own_marks;
 
-fn student(desk: &Desk) -> Result<StudentId> {
-    StudentId::new(desk.asked.text("student"))
+fn student(request: &StaffRequest) -> Result<StudentId> {
+    StudentId::new(request.asked.text("student"))
 }
 
 /// This student's page, at the attempt that was asked for.
-fn address(desk: &Desk) -> Result<Address> {
-    let grid = View(&desk.asked).address(&AssignmentName::new(desk.asked.text("assignment"))?);
-    Ok(grid.on("/work").with("student", student(desk)?).with("run", desk.asked.text("run")))
+fn address(request: &StaffRequest) -> Result<Address> {
+    let grid = View(&request.asked).address(&AssignmentName::new(request.asked.text("assignment"))?);
+    Ok(grid.on("/work").with("student", student(request)?).with("run", request.asked.text("run")))
 }
 
-pub async fn show(desk: Desk) -> Result<Page> {
-    page(&desk, &Form::default()).await
+pub async fn show(request: StaffRequest) -> Result<Page> {
+    page(&request, &Form::default()).await
 }
 
-async fn page(desk: &Desk, sent: &Form) -> Result<Page> {
-    let work = desk.staff.student_work(&desk.scope()?, &student(desk)?).await?;
+async fn page(request: &StaffRequest, sent: &Form) -> Result<Page> {
+    let work = request.staff.student_work(&request.scope()?, &student(request)?).await?;
     let name = &work.assignment.name;
     let attempts = &work.attempts;
-    let asked = desk.asked.text("run").parse().ok().map(RunId);
+    let asked = request.asked.text("run").parse().ok().map(RunId);
     let place_of = |run: RunId| attempts.iter().position(|attempt| attempt.all_runs.contains(&run));
     let shown =
         asked.and_then(place_of).or(work.mark.run.and_then(place_of)).or(attempts.len().checked_sub(1));
-    let here = address(desk)?.with("run", optional(shown.map(|at| attempts[at].run)));
+    let here = address(request)?.with("run", optional(shown.map(|at| attempts[at].run)));
     let earlier = |at: usize| {
         attempts[..at].iter().rfind(|earlier| earlier.part == attempts[at].part).map(|earlier| earlier.run)
     };
     let body = html! {
         nav.actions aria-label="The class" {
-            a href=(View(&desk.asked).address(name)) { "‹ " (name) }
-            (neighbours(desk, &work.mark.student).await?)
+            a href=(View(&request.asked).address(name)) { "‹ " (name) }
+            (neighbours(request, &work.mark.student).await?)
             a.button href=(links::work(name, &work.mark.student).on("/work/seen")) { "See it as the student does" }
         }
         @if sent.action() != "comment" && !rulings::ACTIONS.contains(&sent.action()) { (sent.problem()) }
@@ -57,27 +60,27 @@ async fn page(desk: &Desk, sent: &Form) -> Result<Page> {
                 (standing(&work))
                 (attempt_list(&work, shown, &here))
                 h2 { "Change the mark" }
-                (rulings::forms(desk, &work, shown.map(|at| &attempts[at]), &here, sent))
-                @if desk.is_a_teacher() { p { a href=(links::work(name, &work.mark.student).on("/files")) { "Hand in a file for them" } } }
+                (rulings::forms(request, &work, shown.map(|at| &attempts[at]), &here, sent))
+                @if request.is_a_teacher() { p { a href=(links::work(name, &work.mark.student).on("/files")) { "Hand in a file for them" } } }
                 (rulings::log(&work.rulings))
             }
             section aria-label="The attempt" { @match shown {
                 Some(at) => {
                     h2 { "Attempt " (at + 1) " of " (attempts.len()) @if work.assignment.parts.len() > 1 { ", for " (attempts[at].part) } }
-                    (attempt::render(desk, attempts[at].run, earlier(at), &here, sent).await?)
+                    (attempt::render(request, attempts[at].run, earlier(at), &here, sent).await?)
                 },
-                None => { p { "They have handed in nothing." } (drafts(desk, &work).await?) },
+                None => { p { "They have handed in nothing." } (drafts(request, &work).await?) },
             } }
         }
     };
     let Mark { student, name, .. } = &work.mark;
-    desk.page(&name.as_ref().map_or(student.to_string(), |name| format!("{name} ({student})")), body).await
+    request.page(&name.as_ref().map_or(student.to_string(), |name| format!("{name} ({student})")), body).await
 }
 
 /// In the order of the grid that they came from, even if this student has just left its selection.
-async fn neighbours(desk: &Desk, student: &StudentId) -> Result<Markup> {
-    let mut grid = desk.staff.grid(&desk.scope()?).await?;
-    let view = View(&desk.asked);
+async fn neighbours(request: &StaffRequest, student: &StudentId) -> Result<Markup> {
+    let mut grid = request.staff.grid(&request.scope()?).await?;
+    let view = View(&request.asked);
     view.sort(&mut grid.rows);
     let at = grid.rows.iter().position(|row| row.mark.student == *student).unwrap_or(0);
     let previous = grid.rows[..at].iter().rfind(|row| view.shows(row));
@@ -137,37 +140,37 @@ fn attempt_list(work: &StudentWork, shown: Option<usize>, here: &Address) -> Mar
 }
 
 /// What is in their editor, which only a teacher may read.
-async fn drafts(desk: &Desk, work: &StudentWork) -> Result<Markup> {
+async fn drafts(request: &StaffRequest, work: &StudentWork) -> Result<Markup> {
     let mut found = Vec::new();
-    for part in work.assignment.parts.iter().filter(|_| desk.is_a_teacher()) {
+    for part in work.assignment.parts.iter().filter(|_| request.is_a_teacher()) {
         let task = TaskName { assignment: work.assignment.name.clone(), part: Some(part.suite.clone()) };
-        let draft = desk.teacher()?.draft(&task, Some(work.mark.student.clone())).await?;
+        let draft = request.teacher()?.draft(&task, Some(work.mark.student.clone())).await?;
         found.extend(draft.filter(|draft| !draft.file.is_blank()).map(|draft| (&part.suite, draft.file)));
     }
     let listing = |file: source::HighlightedFile| file.listing(|line| html! { span { (line) } }, |_| None);
     Ok(html! { @for (part, DraftFile { file_name, source, others }) in found {
         h2 { "Their draft for " (part) " " span.aside { "It earns nothing" } }
-        (listing(source::HighlightedFile::of(&SourceFile { file_name, source: source.into() }, &desk.languages).await?))
-        @for file in &others { h3 { (text::printable(&file.file_name)) } (listing(source::HighlightedFile::of(file, &desk.languages).await?)) }
+        (listing(source::HighlightedFile::of(&SourceFile { file_name, source: source.into() }, &request.languages).await?))
+        @for file in &others { h3 { (text::printable(&file.file_name)) } (listing(source::HighlightedFile::of(file, &request.languages).await?)) }
     } })
 }
 
-pub async fn act(desk: Desk, request: Request) -> Result<Reply> {
-    let assignment = desk.assignment().await?;
-    let form = Form::read(&desk, request).await?;
+pub async fn act(request: StaffRequest, incoming: Request) -> Result<Reply> {
+    let assignment = request.assignment().await?;
+    let form = Form::read(&request, incoming).await?;
     let done = match form.action() {
-        "comment" => comment(&desk, &form).await,
-        "remove-comment" => remove_comment(&desk, &form).await,
-        _ => rule(&desk, &form, assignment.name).await,
+        "comment" => comment(&request, &form).await,
+        "remove-comment" => remove_comment(&request, &form).await,
+        _ => rule(&request, &form, assignment.name).await,
     };
     match done {
         Ok(reply) => Ok(reply),
-        Err(error) => refused(page(&desk, &form.refusing(error)?).await),
+        Err(error) => refused(page(&request, &form.refusing(error)?).await),
     }
 }
 
-async fn rule(desk: &Desk, form: &Form, assignment: AssignmentName) -> Result<Reply> {
-    let new = rulings::read(desk, form, assignment, student(desk)?)?;
+async fn rule(request: &StaffRequest, form: &Form, assignment: AssignmentName) -> Result<Reply> {
+    let new = rulings::read(request, form, assignment, student(request)?)?;
     let about_the_time = |error: Error| {
         if error.note().advice == Some(Advice::ChooseLaterTime) { blame("due")(error) } else { error }
     };
@@ -175,22 +178,22 @@ async fn rule(desk: &Desk, form: &Form, assignment: AssignmentName) -> Result<Re
     if !matches!(new.decision, Decision::Score(.., Some(_)) | Decision::Excuse(..)) {
         let dry_run = NewRuling { dry_run: true, ..new.clone() };
         let RulingOutcome { moves, warnings, .. } =
-            desk.staff.rule(dry_run, &form.request_id()).await.map_err(about_the_time)?;
+            request.staff.rule(dry_run, &form.request_id()).await.map_err(about_the_time)?;
         let preview = Preview { moves: &moves, warnings: &warnings, notes: &[] };
-        if let Some(asking) = desk
-            .ask_before_moving(form, preview, "Change this mark?", "Yes, change it", address(desk)?)
+        if let Some(asking) = request
+            .ask_before_moving(form, preview, "Change this mark?", "Yes, change it", address(request)?)
             .await?
         {
             return Ok(asking);
         }
     }
     let RulingOutcome { ruling, moves, .. } =
-        desk.staff.rule(new, &form.request_id()).await.map_err(about_the_time)?;
+        request.staff.rule(new, &form.request_id()).await.map_err(about_the_time)?;
     let what = format!("You {}", ruling.effect.in_words(|due| format!("{due:.0}")));
-    desk.done(address(desk)?, &what, &Notes::from_iter(moved_marks(&moves)))
+    request.done(address(request)?, &what, &Notes::from_iter(moved_marks(&moves)))
 }
 
-async fn comment(desk: &Desk, form: &Form) -> Result<Reply> {
+async fn comment(request: &StaffRequest, form: &Form) -> Result<Reply> {
     let run = form.whole_number("run")?.map(RunId).ok_or_else(Form::unknown_action)?;
     let file = form.is_on("file").then(|| form.text("file").into());
     let new = NewComment {
@@ -198,37 +201,37 @@ async fn comment(desk: &Desk, form: &Form) -> Result<Reply> {
         file,
         line: form.whole_number("line")?,
         text: form.text("text").trim_end().into(),
-        by: desk.signature(),
+        by: request.signature(),
     };
-    let added = desk.staff.add_comment(new, &form.request_id()).await.map_err(blame("text"))?;
-    Ok(Reply::GoTo(format!("{}#comment-{}", address(desk)?, added.id)))
+    let added = request.staff.add_comment(new, &form.request_id()).await.map_err(blame("text"))?;
+    Ok(Reply::GoTo(format!("{}#comment-{}", address(request)?, added.id)))
 }
 
-async fn remove_comment(desk: &Desk, form: &Form) -> Result<Reply> {
+async fn remove_comment(request: &StaffRequest, form: &Form) -> Result<Reply> {
     let id = form.whole_number("comment")?.map(CommentId);
-    let run = desk.asked.whole_number("run")?.map(RunId);
-    let all = desk.staff.comments(run.ok_or_else(Form::unknown_action)?).await?;
+    let run = request.asked.whole_number("run")?.map(RunId);
+    let all = request.staff.comments(run.ok_or_else(Form::unknown_action)?).await?;
     let comment = all.iter().find(|comment| Some(comment.id) == id);
     let comment = comment.ok_or_else(|| Error::not_found("that comment has been removed already"))?;
     let touches =
         html! { (report::comment(comment)) p { "It goes for good, though the student may have read it." } };
-    if let Some(asking) = desk
+    if let Some(asking) = request
         .ask_first(
             form,
-            Question { title: "Remove this comment?", touches, yes: "Remove it", back: address(desk)? },
+            Question { title: "Remove this comment?", touches, yes: "Remove it", back: address(request)? },
         )
         .await?
     {
         return Ok(asking);
     }
-    desk.staff.remove_comment(comment.id, &form.request_id()).await?;
-    desk.done(address(desk)?, "The comment is removed", &[])
+    request.staff.remove_comment(comment.id, &form.request_id()).await?;
+    request.done(address(request)?, "The comment is removed", &[])
 }
 
-pub async fn as_seen(desk: Desk) -> Result<Page> {
-    let name = desk.assignment().await?.name;
-    let student = student(&desk)?;
-    let (shown, note) = desk.staff.shown_mark(&desk.scope()?, &student).await?;
+pub async fn as_seen(request: StaffRequest) -> Result<Page> {
+    let name = request.assignment().await?.name;
+    let student = student(&request)?;
+    let (shown, note) = request.staff.shown_mark(&request.scope()?, &student).await?;
     let body = html! {
         div.notice {
             p { "This is what " (printable(&shown.whose)) " sees now. " a href=(links::work(&name, &student)) { "Back to marking" } }
@@ -236,5 +239,5 @@ pub async fn as_seen(desk: Desk) -> Result<Page> {
         }
         div #seen { (own_marks(&shown, |offer| html! { fieldset disabled { (offer) } })) }
     };
-    Ok(Page { is_wide: false, ..desk.page(name.as_str(), body).await? })
+    Ok(Page { is_wide: false, ..request.page(name.as_str(), body).await? })
 }

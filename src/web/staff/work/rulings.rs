@@ -3,27 +3,30 @@
 use maud::{Markup, html};
 
 use crate::model::text::printable;
-use crate::model::*;
+use crate::model::{
+    AssignmentName, AttemptSummary, Decision, Error, NewRuling, Points, Result, Ruling, RunId, StudentId,
+    StudentWork,
+};
 use crate::report::time;
 use crate::report::typed_text;
 use crate::scoring::Rulings;
-use crate::web::staff::desk::Desk;
 use crate::web::staff::fields::hidden;
 use crate::web::staff::form::{Form, clock_text};
 use crate::web::staff::links::Address;
+use crate::web::staff::staff_request::StaffRequest;
 
 pub const ACTIONS: [&str; 7] = ["set", "clear", "excuse", "void", "restore", "extend", "attempts"];
 
 /// `attempt` is the one that is being looked at.
 pub fn forms(
-    desk: &Desk,
+    request: &StaffRequest,
     work: &StudentWork,
     attempt: Option<&AttemptSummary>,
     here: &Address,
     sent: &Form,
 ) -> Markup {
     let rules = &work.assignment.rules;
-    let is_a_teacher = desk.is_a_teacher();
+    let is_a_teacher = request.is_a_teacher();
     let has_override = Rulings(work.rulings.clone()).standing_override().is_some();
     let section = |action: &str, title: &str, fields: &dyn Fn(&Form) -> Markup| {
         let mut form = sent.of(action);
@@ -50,9 +53,9 @@ pub fn forms(
         let form = if form.fault.is_some() {
             form.clone()
         } else {
-            form.clone().with("due", clock_text(work.due, &desk.zone))
+            form.clone().with("due", clock_text(work.due, &request.zone))
         };
-        html! { (form.field("due", "Their own due time").time()) (form.zone_note(&desk.zone)) }
+        html! { (form.field("due", "Their own due time").time()) (form.zone_note(&request.zone)) }
     };
     html! {
         @if is_a_teacher {
@@ -84,7 +87,12 @@ pub fn log(rulings: &[Ruling]) -> Markup {
     } }
 }
 
-pub fn read(desk: &Desk, form: &Form, assignment: AssignmentName, student: StudentId) -> Result<NewRuling> {
+pub fn read(
+    request: &StaffRequest,
+    form: &Form,
+    assignment: AssignmentName,
+    student: StudentId,
+) -> Result<NewRuling> {
     let missing = |field| Error::invalid(field, "this must be filled in");
     let run = || form.whole_number("run")?.map(RunId).ok_or_else(Form::unknown_action);
     let decision = match form.action() {
@@ -94,7 +102,7 @@ pub fn read(desk: &Desk, form: &Form, assignment: AssignmentName, student: Stude
         "void" => Decision::Void(run()?),
         "restore" => Decision::Restore(run()?),
         "extend" => {
-            Decision::Extend(assignment, student, form.time("due", desk)?.ok_or(missing("due"))?.last)
+            Decision::Extend(assignment, student, form.time("due", request)?.ok_or(missing("due"))?.last)
         }
         "attempts" => Decision::Attempts(
             assignment,
@@ -110,7 +118,7 @@ pub fn read(desk: &Desk, form: &Form, assignment: AssignmentName, student: Stude
         decision,
         reason,
         comment,
-        by: desk.signature(),
+        by: request.signature(),
         seen: form.text("seen").parse().ok(),
         dry_run: false,
     })

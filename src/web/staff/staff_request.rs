@@ -11,12 +11,15 @@ use jiff::tz::TimeZone;
 use maud::{Markup, html};
 use tokio::sync::watch;
 
+use super::expiring_store::ExpiringStore;
 use super::form::Form;
 use super::links::Address;
-use super::shelf::Shelf;
-use super::uploads::Uploads;
+use super::uploaded_files::Uploads;
 use crate::formats::files::safe_name;
-use crate::model::*;
+use crate::model::{
+    Assignment, AssignmentName, Class, ClassName, Error, Limits, MIB, Note, Result, RunId, Scope, TokenId,
+    zone,
+};
 use crate::report::sentence;
 use crate::runner::languages::Languages;
 use crate::service::{Caller, Staff, Teacher};
@@ -36,33 +39,33 @@ pub struct TaskState {
 
 /// Work that goes on by itself.
 #[derive(Clone)]
-pub struct Errand {
+pub struct BackgroundTask {
     pub title: String,
     pub state: watch::Receiver<TaskState>,
 }
 
 /// What outlasts a request.
 #[derive(Default)]
-pub struct Shelves {
-    notices: Shelf<Markup, 256>,
-    pub(super) uploads: Shelf<Arc<Uploads>, 16>,
-    pub(super) errands: Shelf<Errand, 64>,
+pub struct HeldState {
+    notices: ExpiringStore<Markup, 256>,
+    pub(super) uploads: ExpiringStore<Arc<Uploads>, 16>,
+    pub(super) background: ExpiringStore<BackgroundTask, 64>,
 }
 
-impl Shelves {
+impl HeldState {
     /// Students' files and new codes must not linger just because nobody has come back.
     pub async fn keep_swept(self: Arc<Self>) {
         loop {
             tokio::time::sleep(std::time::Duration::from_secs(60)).await;
             self.uploads.sweep();
-            self.errands.sweep();
+            self.background.sweep();
         }
     }
 }
 
 /// A request from a teacher or an assistant. Anybody else is refused.
 #[derive(Clone)]
-pub struct Desk {
+pub struct StaffRequest {
     pub(super) web: Web,
     pub(super) caller: Caller,
     pub(super) staff: Staff,
@@ -92,16 +95,16 @@ impl IntoResponse for Reply {
     }
 }
 
-impl FromRequestParts<Web> for Desk {
+impl FromRequestParts<Web> for StaffRequest {
     type Rejection = Response;
 
-    async fn from_request_parts(request: &mut Parts, web: &Web) -> Result<Self, Response> {
-        let caller = match request.method {
-            Method::GET => Visitor::from_request_parts(request, web).await?.0,
+    async fn from_request_parts(incoming: &mut Parts, web: &Web) -> Result<Self, Response> {
+        let caller = match incoming.method {
+            Method::GET => Visitor::from_request_parts(incoming, web).await?.0,
             // To be sent on to another page would lose the form.
-            _ => web.caller(&request.headers).await.map_err(|error| signed_out(error).into_response())?,
+            _ => web.caller(&incoming.headers).await.map_err(|error| signed_out(error).into_response())?,
         };
-        Self::new(web, caller, request).map_err(|error| Failure::from(error).into_response())
+        Self::new(web, caller, incoming).map_err(|error| Failure::from(error).into_response())
     }
 }
 
@@ -113,15 +116,15 @@ fn signed_out(error: Error) -> Failure {
     }
 }
 
-impl Desk {
-    pub(in crate::web) fn new(web: &Web, caller: Caller, request: &Parts) -> Result<Self> {
-        let zone = cookie(&request.headers, "snapjudge-zone").map(|name| zone::named(&name));
+impl StaffRequest {
+    pub(in crate::web) fn new(web: &Web, caller: Caller, incoming: &Parts) -> Result<Self> {
+        let zone = cookie(&incoming.headers, "snapjudge-zone").map(|name| zone::named(&name));
         Ok(Self {
             web: web.clone(),
             staff: caller.clone().staff()?,
             caller,
-            address: request.uri.path_and_query().map(ToString::to_string).unwrap_or_default(),
-            asked: Form::of_query(request.uri.query().unwrap_or("")),
+            address: incoming.uri.path_and_query().map(ToString::to_string).unwrap_or_default(),
+            asked: Form::of_query(incoming.uri.query().unwrap_or("")),
             zone: zone.unwrap_or_else(zone::local),
             languages: web.service.reload_languages(),
         })
@@ -178,7 +181,7 @@ impl Desk {
 
     /// With any notice of what was just done.
     pub(super) async fn page(&self, title: &str, body: Markup) -> Result<Page> {
-        let notice = self.web.shelves.notices.get(self.token(), self.asked.text("done"));
+        let notice = self.web.held.notices.get(self.token(), self.asked.text("done"));
         let body =
             html! { @if let Some(notice) = notice { div #done.notice role="status" { (notice) } } (body) };
         Page { is_wide: true, ..Page::new(title, body) }.read_by(&self.caller).await
@@ -187,7 +190,7 @@ impl Desk {
     /// Leads on to a page that says what was done, so that reloading it does nothing again.
     pub(super) fn done(&self, then: Address, what: &str, notes: &[Note]) -> Result<Reply> {
         let notice = html! { p { (sentence(what)) } (note_list(notes)) };
-        Ok(Reply::GoTo(then.with("done", self.web.shelves.notices.put(self.token(), notice)?).to_string()))
+        Ok(Reply::GoTo(then.with("done", self.web.held.notices.put(self.token(), notice)?).to_string()))
     }
 
     /// `None` once they have said yes. Until then, the page that asks, and then sends the same form again.

@@ -50,3 +50,32 @@ CREATE INDEX submissions_in_order ON submissions (student, assignment, order_tim
 
 -- Advice is no longer stored with a cause, since the command line and the pages each word their own.
 UPDATE unreadable SET cause = replace(replace(cause, ', or give --part', ''), ', which --max sets', '');
+
+-- JSON: which settings the teacher gave and which the files stated, so that the next version can keep them.
+-- Where it is NULL, they are inferred from the version itself.
+ALTER TABLE suites ADD COLUMN provenance TEXT;
+
+-- How many of the version's last cases were added by audits.
+ALTER TABLE suites ADD COLUMN added_tests INTEGER NOT NULL DEFAULT 0;
+
+UPDATE suites
+SET added_tests = (
+    SELECT count(*) FROM cases
+    WHERE cases.run = suites.run AND (cases.name GLOB 'audit-[0-9]*' OR cases.name GLOB '*/audit-[0-9]*')
+)
+WHERE run IN (SELECT id FROM runs WHERE source = 'audit --fix');
+
+-- The end of the extension that Moodle's worksheet shows for this student.
+ALTER TABLE members ADD COLUMN extension TEXT;
+
+-- When work that could not be graded was handed in, as in `submissions`, and the hash of each of its files as a
+-- JSON list. A teacher who enters some of those files again keeps that time. Older rows have none of these.
+ALTER TABLE unreadable ADD COLUMN handed_in TEXT;
+ALTER TABLE unreadable ADD COLUMN late INTEGER;
+ALTER TABLE unreadable ADD COLUMN time_source TEXT;
+ALTER TABLE unreadable ADD COLUMN file_digests TEXT;
+
+-- The bytes of languages.yaml. Only a backup has a row: when a backup is restored, the row becomes the file again.
+CREATE TABLE backed_up_language_settings (
+    content BLOB NOT NULL
+) STRICT;

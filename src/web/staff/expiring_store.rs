@@ -10,7 +10,7 @@ use crate::tasks::locked;
 const LIFE: Duration = Duration::from_secs(3600);
 
 /// The oldest goes when there is no room. Each thing is given back only to the token that left it.
-pub struct Shelf<T, const ROOM: usize>(Mutex<VecDeque<Kept<T>>>);
+pub struct ExpiringStore<T, const ROOM: usize>(Mutex<VecDeque<Kept<T>>>);
 
 struct Kept<T> {
     key: String,
@@ -19,13 +19,13 @@ struct Kept<T> {
     thing: T,
 }
 
-impl<T, const ROOM: usize> Default for Shelf<T, ROOM> {
+impl<T, const ROOM: usize> Default for ExpiringStore<T, ROOM> {
     fn default() -> Self {
         Self(Mutex::default())
     }
 }
 
-impl<T: Clone, const ROOM: usize> Shelf<T, ROOM> {
+impl<T: Clone, const ROOM: usize> ExpiringStore<T, ROOM> {
     fn unexpired(&self) -> MutexGuard<'_, VecDeque<Kept<T>>> {
         let mut all = locked(&self.0);
         all.retain(|kept| kept.since.elapsed() < LIFE);
@@ -63,9 +63,9 @@ mod tests {
 
     #[test]
     fn only_its_owner_gets_a_thing_back_and_the_oldest_makes_room() {
-        let (shelf, owner) = (Shelf::<u8, 2>::default(), Some(TokenId(1)));
-        let keys = [1, 2, 3].map(|thing| shelf.put(owner, thing).unwrap());
-        assert_eq!(keys.each_ref().map(|key| shelf.get(owner, key)), [None, Some(2), Some(3)]);
-        assert_eq!([None, Some(TokenId(2))].map(|other| shelf.get(other, &keys[2])), [None, None]);
+        let (expiring_store, owner) = (ExpiringStore::<u8, 2>::default(), Some(TokenId(1)));
+        let keys = [1, 2, 3].map(|thing| expiring_store.put(owner, thing).unwrap());
+        assert_eq!(keys.each_ref().map(|key| expiring_store.get(owner, key)), [None, Some(2), Some(3)]);
+        assert_eq!([None, Some(TokenId(2))].map(|other| expiring_store.get(other, &keys[2])), [None, None]);
     }
 }

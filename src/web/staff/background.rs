@@ -6,8 +6,8 @@ use axum::response::{IntoResponse, Response};
 use maud::html;
 use tokio::sync::watch;
 
-use super::desk::{Desk, Errand, Reply, TaskState};
 use super::links::{self, Address};
+use super::staff_request::{BackgroundTask, Reply, StaffRequest, TaskState};
 use crate::model::{Error, Result};
 use crate::tasks::contain_panic;
 use crate::web::layout::Page;
@@ -17,9 +17,9 @@ const PATIENCE: Duration = Duration::from_secs(1);
 
 /// How the work tells how far it has come.
 #[derive(Clone)]
-pub struct Counter(watch::Sender<TaskState>);
+pub struct TaskProgress(watch::Sender<TaskState>);
 
-impl Counter {
+impl TaskProgress {
     pub fn set(&self, done: i64, total: i64) {
         self.0.send_modify(|state| state.count = Some((done, total)));
     }
@@ -29,15 +29,20 @@ fn address(key: &str) -> Address {
     links::to("/errand").with("key", key)
 }
 
-impl Desk {
+impl StaffRequest {
     /// Begins `work`, and leads to the page that will have its result.
-    pub(super) fn errand<F>(&self, title: &str, work: impl FnOnce(Desk, Counter) -> F) -> Result<Reply>
+    pub(super) fn run_in_background<F>(
+        &self,
+        title: &str,
+        work: impl FnOnce(StaffRequest, TaskProgress) -> F,
+    ) -> Result<Reply>
     where
         F: Future<Output = Result<Reply>> + Send + 'static,
     {
         let (sender, state) = watch::channel(TaskState::default());
-        let key = self.web.shelves.errands.put(self.token(), Errand { title: title.into(), state })?;
-        let work = Box::pin(work(self.clone(), Counter(sender.clone())));
+        let key =
+            self.web.held.background.put(self.token(), BackgroundTask { title: title.into(), state })?;
+        let work = Box::pin(work(self.clone(), TaskProgress(sender.clone())));
         self.web.service.tasks().spawn_until_stopped(async move {
             let outcome = contain_panic(work).await;
             sender.send_modify(|state| state.outcome = Some(outcome));
@@ -47,18 +52,19 @@ impl Desk {
 
     /// Leads to a page of new secrets, which reloading must not make again.
     pub(super) fn keep(&self, page: Page) -> Result<Reply> {
-        self.errand("Working", |_, _| async { Ok(Reply::Page(page)) })
+        self.run_in_background("Working", |_, _| async { Ok(Reply::Page(page)) })
     }
 }
 
-pub async fn show(desk: Desk) -> Result<Response> {
-    let key = desk.asked.text("key");
+pub async fn show(request: StaffRequest) -> Result<Response> {
+    let key = request.asked.text("key");
     let gone = || {
         Error::not_found(
             "this result is kept for only an hour, and not over a restart; look whether it was done",
         )
     };
-    let Errand { title, mut state } = desk.web.shelves.errands.get(desk.token(), key).ok_or_else(gone)?;
+    let BackgroundTask { title, mut state } =
+        request.web.held.background.get(request.token(), key).ok_or_else(gone)?;
     let ended = async { state.wait_for(|state| state.outcome.is_some()).await.is_ok() };
     if tokio::time::timeout(PATIENCE, ended).await == Ok(false) {
         return Err(Error::Stopped);
@@ -73,5 +79,5 @@ pub async fn show(desk: Desk) -> Result<Response> {
         p.aside { "It goes on if you leave this page." }
         p.unscripted { a href=(address(key)) { "See if it is done" } }
     } };
-    Ok(desk.page(&title, body).await?.into_response())
+    Ok(request.page(&title, body).await?.into_response())
 }

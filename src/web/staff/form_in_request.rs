@@ -1,0 +1,52 @@
+//! What a form needs from the request that it came in: its held files, and the sender's time.
+
+use std::sync::Arc;
+
+use axum::extract::Request;
+use jiff::ZonedDateTime;
+
+use super::form::Form;
+use super::staff_request::StaffRequest;
+use super::uploads;
+use crate::model::Result;
+use crate::model::when::{self, When};
+
+impl Form {
+    /// Its files are kept for a while, so that they need not be chosen again if it comes back.
+    pub async fn read(request: &StaffRequest, incoming: Request) -> Result<Self> {
+        let (values, mut uploads, fault) = uploads::receive(request, incoming).await?;
+        let mut form = Self { values, fault, ..Self::default() };
+        let held_uploads = &request.web.held.uploads;
+        let earlier = held_uploads.get(request.token(), form.text("held"));
+        let has_new_files = !uploads.is_empty();
+        if form.is_on("held") && earlier.is_none() && !has_new_files {
+            form.fault.get_or_insert((
+                "files",
+                "its files have been used, or are no longer kept; choose them again".into(),
+            ));
+        }
+        earlier.iter().for_each(|earlier| uploads.fill_from(earlier));
+        form.uploads = Arc::new(uploads);
+        if has_new_files {
+            form.set("held", held_uploads.put(request.token(), form.uploads.clone())?);
+        }
+        Ok(form)
+    }
+
+    /// Lets go of its files, once it has been acted on.
+    pub fn release(&self, request: &StaffRequest) {
+        request.web.held.uploads.remove(request.token(), self.text("held"));
+    }
+
+    fn now(&self, request: &StaffRequest) -> ZonedDateTime {
+        request.web.service.now().to_zoned_datetime(self.zone(&request.zone))
+    }
+
+    pub fn time(&self, field: &'static str, request: &StaffRequest) -> Result<Option<When>> {
+        self.optional(field, |typed| when::future(typed, &self.now(request)))
+    }
+
+    pub fn past_time(&self, field: &'static str, request: &StaffRequest) -> Result<Option<When>> {
+        self.optional(field, |typed| when::past(typed, &self.now(request)))
+    }
+}

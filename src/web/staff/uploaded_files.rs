@@ -1,0 +1,66 @@
+//! The files that came with a form.
+
+use std::collections::HashMap;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::sync::Arc;
+
+use tempfile::TempDir;
+
+use crate::formats::files::own_name;
+use crate::model::{Error, Result};
+
+/// Where loose files go that were chosen together.
+pub const LOOSE: &str = "upload";
+
+/// The files of one form, by field.
+#[derive(Default)]
+pub struct Uploads(pub HashMap<&'static str, Arc<FieldFiles>>);
+
+/// The files that were chosen in one field.
+pub struct FieldFiles {
+    pub folder: TempDir,
+    /// The file or folder, inside that.
+    pub path: PathBuf,
+}
+
+impl Uploads {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// What was chosen anew stays.
+    pub fn fill_from(&mut self, earlier: &Self) {
+        earlier.0.iter().for_each(|(field, chosen)| _ = self.0.entry(field).or_insert(chosen.clone()));
+    }
+
+    pub fn path(&self, field: &str) -> Option<PathBuf> {
+        self.0.get(field).map(|chosen| chosen.path.clone())
+    }
+
+    pub fn required(&self, field: &'static str) -> Result<PathBuf> {
+        self.path(field).ok_or_else(|| Error::invalid(field, "choose a file first"))
+    }
+
+    pub fn name(&self, field: &str) -> Option<String> {
+        self.path(field).map(|path| self.unprefixed(&path.display().to_string()))
+    }
+
+    /// What to call the thing that its files make. Several that were chosen together have no name.
+    pub fn own_name(&self, field: &str) -> Option<String> {
+        self.0
+            .get(field)
+            .filter(|chosen| chosen.path != chosen.folder.path().join(LOOSE))
+            .map(|chosen| own_name(&chosen.path))
+    }
+
+    /// A message as the command line would give it, in the folder that holds the files.
+    pub fn unprefixed(&self, message: &str) -> String {
+        let without = |message: String, chosen: &Arc<FieldFiles>| {
+            let inside = |folder: &Path| format!("{}{MAIN_SEPARATOR}", folder.display());
+            message
+                .replace(&inside(&chosen.folder.path().join(LOOSE)), "")
+                .replace(&inside(chosen.folder.path()), "")
+        };
+        self.0.values().fold(message.into(), without)
+    }
+}
