@@ -66,7 +66,7 @@ pub fn python_hunt() {
         ran.prints("the hunt found nothing");
         seconds
     };
-    let goal = "a quarter of the last release's time";
+    let goal = "a quarter of the first release's time";
     let Some(released) = released_binary() else { return not_measured(goal, "it could not be built") };
     let [now, before] = medians(3, || [hunt(Desk::new()), hunt(Desk::with_binary(released.clone()))]);
     target(goal, format!("{now:.2} s against {before:.2} s, {:.2}x", now / before), 4.0 * now <= before);

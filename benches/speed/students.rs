@@ -7,7 +7,7 @@ use std::time::Duration;
 use crate::harness::*;
 use crate::measure::timed;
 
-/// The last release, whose queue and Python are the baselines.
+/// The first release, whose queue and Python are the baselines.
 const RELEASED: &str = "21c60dd";
 
 /// A Python with many packages takes four times as long to start, which would flatter every ratio.

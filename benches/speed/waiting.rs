@@ -71,7 +71,7 @@ fn waits_at_a_deadline(desk: Desk) -> [f64; 2] {
 pub fn at_a_deadline() {
     let [median, longest] = medians(3, || waits_at_a_deadline(Desk::new()));
     println!("200 students at once: median wait {median:.1} s, longest {longest:.1} s");
-    let goal = "a third of the last release's median";
+    let goal = "a third of the first release's median";
     let Some(released) = released_binary() else { return not_measured(goal, "it could not be built") };
     let [before, longest] = waits_at_a_deadline(Desk::with_binary(released));
     let figure = format!("{:.2}x of {before:.1} s, whose longest was {longest:.1} s", median / before);
