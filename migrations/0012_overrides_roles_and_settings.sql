@@ -48,9 +48,6 @@ WHERE time_source = 'arrival' AND handed_in = received;
 DROP INDEX submissions_by_time;
 CREATE INDEX submissions_in_order ON submissions (student, assignment, order_time);
 
--- Advice is no longer stored with a cause, since the command line and the pages each word their own.
-UPDATE unreadable SET cause = replace(replace(cause, ', or give --part', ''), ', which --max sets', '');
-
 -- JSON: which settings the teacher gave and which the files stated, so that the next version can keep them.
 -- Where it is NULL, they are inferred from the version itself.
 ALTER TABLE suites ADD COLUMN provenance TEXT;

@@ -240,7 +240,7 @@ message!(Token as Token { id, role, student, classes, label, revoked as revoke_t
 message!(NewToken as NewToken { secret; !token as token });
 message!(TokenRequest as CreateTokensRequest { students, teacher, assistant_of, label });
 message!(IssuedTokens as CreateTokensResponse { tokens, had_tokens });
-message!(Publication as PublishResponse { marks, warnings; !assignment as assignment });
+message!(Publication as PublishResponse { marks, warnings, notes; !assignment as assignment });
 message!(Comment as Comment { id, run, file, line, text, by, label; !created as create_time });
 message!(NewComment as AddCommentRequest { run, file, line, text, by });
 message!(Standing as Standing { due as due_time, closes as close_time, is_open as open, status, score, max_score, published, parts; !as_of as read_time });

@@ -278,6 +278,8 @@ pub struct Publication {
     /// How many there were.
     pub marks: i64,
     pub warnings: Notes,
+    /// These say which marks differ from the ones that were published before.
+    pub notes: Notes,
 }
 
 /// The story of one student's mark in one assignment.

@@ -154,8 +154,8 @@ impl NatsServer {
             ConnectErrorKind::AuthorizationViolation | ConnectErrorKind::Authentication => {
                 match self.credentials {
                     Some(_) => Note::new(format!(
-                        "the NATS server at {self} refused the credentials"
-                    )).advising(Advice::GiveNatsCredentials),
+                        "the NATS server at {self} refused the credentials; check the user and password"
+                    )),
                     None => Note::new(format!(
                         "the NATS server at {self} wants credentials"
                     )).advising(Advice::GiveNatsCredentials),

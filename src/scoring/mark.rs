@@ -55,7 +55,7 @@ struct PartAttempts<'a> {
 
 impl StudentRecord<'_> {
     pub fn mark(&self, student: &StudentId, terms: Terms) -> Mark {
-        let components = Vec::from_iter(
+        let mut components = Vec::from_iter(
             terms.components.iter().map(|component| self.component_mark(student, component, terms)),
         );
         let standing = self.rulings.standing_override();
@@ -63,6 +63,12 @@ impl StudentRecord<'_> {
             Some((Override::Score(set), _)) => Some(self.apply_override(set, terms.components, &components)),
             _ => None,
         };
+        if let Some((Override::Score(set), _)) = standing {
+            // No penalty comes off an override, so the note must not say that one did.
+            for (component, is_covered) in components.iter_mut().zip(set.coverage(terms.components)) {
+                component.remarks.retain(|remark| !is_covered || !matches!(remark, Remark::LatePenalty(_)));
+            }
+        }
         let (mut mark, mut remarks) = sum(student, components);
         if let Some(cause) = self.why_unreadable(None) {
             mark.status = MarkStatus::Ungraded;

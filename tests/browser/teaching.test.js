@@ -21,8 +21,8 @@ test("from an empty data folder to published marks and a gradebook, with no comm
   course.write("week/small/1.in", "9 9 1 1 7 2");
   course.write("week/tall/1.in", "99 9 1 1 7 3");
   await cases.getByLabel("Or a whole folder").setInputFiles(`${course.folder}/week`);
-  await cases.getByLabel("Points").fill("40, 6o");
-  await cases.getByLabel("Time limit").fill("20");
+  await cases.getByRole("textbox", { name: "Points" }).fill("40, 6o");
+  await cases.getByRole("textbox", { name: "Time limit" }).fill("20");
   await press(teacher, "Add the cases");
   await teacher.locator("[name=points][aria-invalid]:focus").fill("40, 60");
   await press(teacher, "Add the cases");
@@ -86,7 +86,7 @@ test("from an empty data folder to published marks and a gradebook, with no comm
   await press(teacher, "Publish");
   await sees(teacher, "Published 3 marks");
   await student.goto("/");
-  await sees(student, "Mark 100/100");
+  await sees(student, "Published mark 100/100");
   await sees(student, "Neat: no loop needed");
 
   await follow(teacher, "Files");

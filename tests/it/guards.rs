@@ -323,7 +323,7 @@ fn landlock_stands_in_for_namespaces_and_with_neither_programs_are_refused() {
     let outcome = |ran: Ran| fields(&ran.json(), "run", "verdict score sandbox").remove(0);
     assert_eq!(outcome(grade(NAMESPACES, "--student a").status(0)), "accepted 100 landlock");
     assert_eq!(
-        outcome(grade(LANDLOCK, "").status(1).says("no Landlock").says("--no-sandbox")),
+        outcome(grade(LANDLOCK, "").status(1).says("no Landlock").says("snapjudge doctor")),
         "judge_error - -"
     );
     assert_eq!(outcome(grade(LANDLOCK, "--no-sandbox").status(0)), "accepted 100 none");

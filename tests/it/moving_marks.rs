@@ -155,7 +155,7 @@ fn a_new_version_says_how_many_marks_of_a_plain_assignment_it_changes() {
     };
     upload("--points 8");
     desk.run(&format!("grade {} --suite w", project_file("examples/sheets/s101.txt"))).status(0);
-    upload("--points 10").says("this changes 1 mark in the assignment w");
+    upload("--points 10").prints("this changes 1 mark in the assignment w");
 }
 
 #[test]

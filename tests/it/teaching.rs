@@ -121,7 +121,7 @@ fn an_edit_is_saved_whole_or_not_at_all_and_ends_an_exam_only_when_asked() {
     let before = room.desk.json("assignment list");
     let opened = room.teacher.get(SETTINGS);
     room.edit(&opened, &[("name", "b"), ("late_penalty", "50")]).blames("name");
-    room.edit(&opened, &[("exam", "")]).shows("Its 2 students will at once see");
+    room.edit(&opened, &[("exam", "")]).shows("This shows 2 students their scores");
     assert_eq!(room.desk.json("assignment list"), before);
 }
 

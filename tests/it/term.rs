@@ -116,7 +116,7 @@ fn a_whole_term() {
     );
     Ran::of(desk.command("mark set 1 --assignment 10B --student s201 --reason x").env("USER", "t1"))
         .status(0);
-    run("mark list --student s201").prints("t1 (token 1) set the score to 1: x");
+    run("mark list --student s201").prints("t1 (token 1) set the score to 1 out of 100: x");
     assert_eq!(fields(&desk.json("history --assignment 10B"), "run", "run suite_version"), ["6 1"]);
     desk.run("gradebook --suite week3").refuses("set as 10A and 10B; name one with --assignment");
 }

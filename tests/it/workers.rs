@@ -198,7 +198,7 @@ fn a_wrong_address_refused_credentials_and_no_jetstream_each_get_one_sentence() 
         (format!("nats://u:secret@{}", Nats::new_address()), "no NATS server answers at nats://127."),
         (
             format!("nats://u:secret@{}", locked.address),
-            "refused the credentials; give the user and password",
+            "refused the credentials; check the user and password",
         ),
         (locked.url(), "wants credentials"),
         (plain.url(), "has no JetStream; start it with `nats-server -js`"),

@@ -294,6 +294,7 @@ pub async fn run(command: AssignmentCommand, session: &Session, out: &mut Output
 async fn publish(client: &Client, new: NewPublication, out: &mut Output) -> Result<()> {
     let NewPublication { assignment: name, force, dry_run } = new.clone();
     let mut publication = client.publish(NewPublication { dry_run: true, ..new.clone() }).await?;
+    view::notes(&publication.notes);
     view::warnings(&publication.warnings);
     if !dry_run {
         let must_ask = !publication.warnings.is_empty() && !force && std::io::stdin().is_terminal();
@@ -349,5 +350,5 @@ fn note_roster_changes(EditedAssignment { dropped, rematched, notes, .. }: &Edit
         ));
     }
     changes::note_rematched(rematched, dry_run);
-    view::notes(&notes);
+    view::notes(notes);
 }

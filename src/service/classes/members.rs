@@ -133,7 +133,9 @@ impl Teacher {
             let roster = roster_of_class(&mut tx, &class).await?;
             let member =
                 roster.with_id_now_or_before(typed.as_str()).ok_or_else(|| not_in_class(&typed, &class))?;
-            let changes = remove_from_class(&mut tx, &class, &roster, &member.id).await?;
+            let warning = marks_that_leave_the_term(&mut tx, &class, &member.id).await?;
+            let mut changes = remove_from_class(&mut tx, &class, &roster, &member.id).await?;
+            changes.warnings.extend(warning);
             tx.remove_if_unused(&member.id).await?;
             tracker.rematch(&changes.rematched);
             Ok((changes, tracker.finish(&mut tx).await?))
@@ -149,6 +151,27 @@ impl Teacher {
         };
         self.service.store.write(archive).await
     }
+}
+
+async fn marks_that_leave_the_term(
+    db: &mut Db,
+    class: &ClassName,
+    student: &StudentId,
+) -> Result<Option<String>> {
+    let mut marks = Vec::new();
+    for assignment in db.assignments_of_class(class).await? {
+        let ledger = db.ledger(assignment, Some(student)).await?;
+        let mark = ledger.mark_of(student);
+        if mark.score.is_some() {
+            marks.push(format!("{} in {}", mark.fraction_or_status(), ledger.assignment.name));
+        }
+    }
+    Ok((!marks.is_empty()).then(|| {
+        format!(
+            "the marks of {student} are kept, but leave the term gradebook of {class}: {}",
+            some_of(&marks)
+        )
+    }))
 }
 
 async fn watch_class(db: &mut Db, class: &ClassName) -> Result<MarkTracker> {
@@ -187,6 +210,11 @@ pub async fn add_to_class(tx: &mut Tx, class: &ClassName, given: Vec<Member>) ->
         if let Some(member) = &correction {
             correct_name_everywhere(tx, listed, member).await?;
             changes.corrected.push(listed.id.clone());
+            if let (Some(old), Some(new)) = (&listed.name, &member.name)
+                && old != new
+            {
+                notes.push(format!("this renames {} from {old} to {new}", listed.id));
+            }
         }
         members.push(correction.unwrap_or_else(|| listed.clone()));
     }

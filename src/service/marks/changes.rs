@@ -169,8 +169,9 @@ impl Service {
     where
         F: Future<Output = Result<(StudentChanges, TrackedChange)>> + Send + 'static,
     {
-        let (changes, Consequences { moves, warnings }) = self.change_marks(dry_run, change).await?;
-        Ok(StudentChanges { moves, warnings, ..changes })
+        let (mut changes, Consequences { moves, warnings }) = self.change_marks(dry_run, change).await?;
+        changes.warnings.extend(warnings);
+        Ok(StudentChanges { moves, ..changes })
     }
 
     /// Finishes the gradings that a change needs. `report` hears how many are done, and how many there are.

@@ -52,7 +52,7 @@ impl Staff {
                 "{name} is an exam whose marks are not published, so students' pages show only the samples"
             )),
             Err(Withheld::UntilClosed) => {
-                Some(format!("{name} is an exam that is still open, so some pages show only the samples"))
+                Some(format!("the exam {name} is still open, so some pages show only the samples"))
             }
             Ok(shown) => (shown.score_or_status() != present.score_or_status()).then(|| {
                 format!(

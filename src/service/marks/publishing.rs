@@ -2,7 +2,8 @@
 
 use crate::model::text::{count, some_of};
 use crate::model::{
-    Advice, Assignment, AssignmentName, Error, NewPublication, Note, Notes, Publication, Result, StudentId,
+    Advice, Assignment, AssignmentName, Error, Mark, NewPublication, Note, Notes, Publication, Result,
+    StudentId,
 };
 use crate::service::Teacher;
 use crate::store::{Db, Tx};
@@ -28,9 +29,10 @@ impl Teacher {
                 ))
                 .advising(Advice::PublishAnyway));
             }
+            let notes = changes_since_publication(&mut tx, &assignment, &marks).await?;
             tx.add_publication(&assignment, &marks).await?;
             tx.add_request(request.as_ref(), marks.len() as i64).await?;
-            publication(&mut tx, &name, marks.len() as i64).await
+            Ok(Publication { notes, ..publication(&mut tx, &name, marks.len() as i64).await? })
         };
         self.service.store.write_unless(dry_run, publish).await
     }
@@ -49,6 +51,27 @@ impl Teacher {
     }
 }
 
+/// A sentence for each student whose published mark is about to be replaced by a different one.
+async fn changes_since_publication(db: &mut Db, assignment: &Assignment, marks: &[Mark]) -> Result<Notes> {
+    let mut notes = Notes::new();
+    if assignment.published.is_none() {
+        return Ok(notes);
+    }
+    for mark in marks {
+        let published = db.published_marks_in(&assignment.name, &mark.student).await?;
+        let standing = published.iter().rfind(|published| published.withdrawn.is_none());
+        if let Some(old) = standing.filter(|old| !old.mark.amounts_to(mark)) {
+            notes.push(format!(
+                "the published mark of {} changes from {} to {}",
+                mark.student,
+                old.mark.fraction_or_status(),
+                mark.fraction_or_status()
+            ));
+        }
+    }
+    Ok(notes)
+}
+
 async fn publication(db: &mut Db, name: &AssignmentName, marks: i64) -> Result<Publication> {
     let assignment = db.assignment(name).await?;
     let disclosure = db.disclosure(&assignment).await?;
@@ -56,13 +79,14 @@ async fn publication(db: &mut Db, name: &AssignmentName, marks: i64) -> Result<P
     let mut warnings = Notes::new();
     if disclosure.publishing_reveals_results_early() {
         let text = format!(
-            "{name} is an exam that is still open, with no closing time, so students can go on submitting while they see their scores and hints"
+            "the exam {name} is still open, with no closing time, so students can go on submitting while they see their scores and hints"
         );
         warnings.push(Note::new(text).advising(Advice::SetClosingTime));
     } else if shown_from > disclosure.now {
         warnings.push(format!(
-            "{name} is an exam that is still open, so students see nothing new until {shown_from:.0}"
+            "the exam {name} is still open, so students see nothing new until {shown_from:.0}; \
+             work that comes after this is not in the published marks, so publish again once it has closed"
         ));
     }
-    Ok(Publication { assignment, marks, warnings })
+    Ok(Publication { assignment, marks, warnings, notes: Notes::new() })
 }

@@ -96,7 +96,7 @@ fn effect_of(decision: Decision, ledger: &Ledger, student: &StudentId) -> Result
     match decision {
         Decision::Score(.., Some(score)) if score > ledger.max_score() => Err(Error::invalid(
             "score",
-            format!("{name} is out of {}, which is less than {score}", ledger.max_score()),
+            format!("the assignment {name} is out of {}, which is less than {score}", ledger.max_score()),
         )),
         Decision::Score(.., Some(score)) => {
             Ok(RulingEffect::Override(Override::Score(ScoreOverride::new(score, &ledger.components))))

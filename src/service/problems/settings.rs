@@ -1,5 +1,7 @@
 //! Applies the settled settings to a problem that is being added.
 
+use std::collections::hash_map::Entry;
+
 use super::carry_over::{PreviousVersion, settle};
 use crate::grader::FileSource;
 use crate::local_files::Staging;
@@ -58,8 +60,8 @@ impl Service {
             {
                 follow_its_file(program, new, &previous.provenance);
                 for file in &program.files {
-                    if !staging.files.contains_key(&file.digest) {
-                        staging.files.insert(file.digest, self.files.file(file.digest).await?);
+                    if let Entry::Vacant(place) = staging.files.entry(file.digest) {
+                        place.insert(self.files.file(file.digest).await?);
                     }
                 }
             }

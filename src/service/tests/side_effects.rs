@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::course::*;
-use crate::model::{Decision, HandIn, Import, ImportMode, Note, Points, Rematched, Rules};
+use crate::model::{Decision, HandIn, Import, ImportMode, Note, Points, Policy, Rematched, Rules};
 
 fn texts<'a>(notes: impl IntoIterator<Item = &'a Note>) -> String {
     Vec::from_iter(notes.into_iter().map(|note| note.text.as_str())).join("\n")
@@ -75,4 +75,26 @@ async fn removing_a_part_warns_of_the_overrides_that_covered_it() {
     let warnings = texts(course.set_parts(&["w"]).await.warnings.iter());
     assert!(warnings.contains("the mark that you set for s101 included x"), "{warnings}");
     assert_eq!(texts(course.set_parts(&["w", "x"]).await.warnings.iter()), "");
+}
+
+#[tokio::test]
+async fn publishing_again_lists_the_marks_that_change() {
+    let course = Course::new(dated(Policy::Best), &["s101", "s102"]).await;
+    course.enter("s101", FULL, Some(march(15))).await;
+    assert!(course.publish().await.notes.is_empty());
+    course.rule(Decision::Score(course.assignment.clone(), id("s101"), Some(Points::whole(60)))).await;
+    assert_eq!(
+        texts(course.publish().await.notes.iter()),
+        "the published mark of s101 changes from 80/100 to 60/100"
+    );
+    // The work was late, but no penalty comes off an override.
+    assert_eq!(course.gradebook().await[0].student_note.as_deref(), Some("set by a teacher"));
+}
+
+#[tokio::test]
+async fn removing_a_student_names_the_marks_that_leave_the_term() {
+    let course = Course::with_classes(Rules::default()).await;
+    course.enter("s101", FULL, None).await;
+    let changes = course.teacher.remove_student(class("A"), id("s101"), true, "").await.unwrap();
+    assert!(texts(changes.warnings.iter()).ends_with("term gradebook of A: 100/100 in A/hw"));
 }

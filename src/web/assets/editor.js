@@ -19,7 +19,7 @@ const php = cm.clike({
   },
 });
 
-/** By the value of the language menu. @type {Record<string, import("@codemirror/state").Extension>} */
+/** By the value of the language menu. @type {Record<string, Parameters<cm.Compartment["of"]>[0]>} */
 const LANGUAGES = {
   "main.c": cm.StreamLanguage.define(cm.c),
   "main.cpp": cm.StreamLanguage.define(cm.cpp),

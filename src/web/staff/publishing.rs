@@ -11,7 +11,8 @@ use super::moves::{moves_table, warning_list};
 use super::staff_request::{Question, Reply, StaffRequest, changed_meanwhile, note_list};
 use crate::model::text::{count, list, some_of};
 use crate::model::{
-    Assignment, GradebookQuery, MarkStatus, Move, NewPublication, Regrade, RegradeProgress, Regraded, Result,
+    Assignment, GradebookQuery, MarkStatus, Move, NewPublication, Publication, Regrade, RegradeProgress,
+    Regraded, Result,
 };
 use crate::scoring::Disclosure;
 
@@ -54,13 +55,14 @@ async fn publish(
     let missing = with(|status| status == MarkStatus::Missing);
     let unsettled = with(|status| !status.is_settled());
     let new = NewPublication { assignment: name.clone(), force: !unsettled.is_empty(), dry_run: true };
-    let warnings = request.teacher()?.publish(new.clone(), "").await?.warnings;
+    let Publication { warnings, notes, .. } = request.teacher()?.publish(new.clone(), "").await?;
     let touches = html! {
         (warning_list(&warnings))
         p {
             (count(marks.len(), "student")) " will see their marks as they stand now, with your comments"
             @if published.is_some() { ", in place of those that you published before" } ". Reasons stay private."
         }
+        (note_list(&notes))
         @if !missing.is_empty() { p { "Nothing that counts has come from " (count(missing.len(), "student")) ": " (some_of(&missing)) "." } }
         @if !unsettled.is_empty() { p.notice.warning {
             "There is no mark yet for " (some_of(&unsettled)) ", whose work is pending or ungraded. They will be told so. It is better to deal with that first."

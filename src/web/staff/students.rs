@@ -129,7 +129,7 @@ async fn add(request: &StaffRequest, teacher: &Teacher, class: &ClassName, form:
     {
         return Ok(question);
     }
-    let before = request.staff.members(class).await?;
+
     let field = if is_one { "student" } else { "files" };
     let request_id = form.request_id();
     let try_out = async |same_person| {
@@ -154,12 +154,8 @@ async fn add(request: &StaffRequest, teacher: &Teacher, class: &ClassName, form:
         .await
         .map_err(blame(field))?;
     form.release(request);
-    // A colleague may have given the name that this replaces.
-    let old_names = before.iter().filter(|member| changes.corrected.contains(&member.id));
-    let corrections = old_names
-        .map(|old| format!("corrected {}, who was {}", old.id, old.name.as_deref().unwrap_or("nameless")));
     let what = format!("Added {}", count(changes.added.len(), "student"));
-    notes.extend(corrections);
+
     notes.extend(consequences(changes));
     request.done(links::students(class), &what, &notes)
 }
@@ -223,9 +219,11 @@ async fn leave(request: &StaffRequest, teacher: &Teacher, class: &ClassName, for
                 pairs: Vec::new(),
                 dry_run: true,
             };
-            let StudentChanges { moves, warnings, notes, .. } =
+            let StudentChanges { moves, mut warnings, notes, .. } =
                 teacher.move_student(transfer.clone(), &form.request_id()).await?;
-            let preview = Preview { moves: &moves, warnings: &warnings, notes: &notes };
+            // The notes say which work stays behind, and that is a reason to ask.
+            warnings.extend(notes);
+            let preview = Preview { moves: &moves, warnings: &warnings, notes: &[] };
             let title = format!("Move {student} to {to}?");
             if let Some(asking) =
                 request.ask_before_moving(form, preview, &title, "Move them", here.clone()).await?

@@ -25,6 +25,7 @@ fn groups(desk: &Desk, suite: &str) -> Vec<String> {
 /// Makes the database look as if it had just been upgraded from a release that recorded no provenance.
 fn forget_provenance(desk: &Desk) {
     desk.sql("UPDATE suites SET provenance = NULL, added_tests = 0");
+    desk.sql("UPDATE runs SET source = 'audit --fix' WHERE source LIKE '%audit%'");
     let migration = include_str!("../../../migrations/0012_overrides_roles_and_settings.sql");
     desk.sql(migration[migration.find("UPDATE suites").unwrap()..].split(';').next().unwrap());
 }

@@ -28,6 +28,9 @@ fn report_judge_error(run: &Run, label: &str) {
             "{label} has no score: {}",
             run.message.as_deref().unwrap_or("the judge failed")
         ));
+        if run.work().and_then(|work| work.isolation).is_none() {
+            view::note("`snapjudge doctor` checks this machine, and says what to do if something is missing");
+        }
     }
 }
 

@@ -180,9 +180,14 @@ async fn rule(request: &StaffRequest, form: &Form, assignment: AssignmentName) -
         let RulingOutcome { moves, warnings, .. } =
             request.staff.rule(dry_run, &form.request_id()).await.map_err(about_the_time)?;
         let preview = Preview { moves: &moves, warnings: &warnings, notes: &[] };
-        if let Some(asking) = request
-            .ask_before_moving(form, preview, "Change this mark?", "Yes, change it", address(request)?)
-            .await?
+        let title = match new.decision {
+            Decision::Void(_) => "Set this submission aside?",
+            Decision::Restore(_) => "Count this submission again?",
+            Decision::Extend(..) => "Give this extension?",
+            _ => "Change this mark?",
+        };
+        if let Some(asking) =
+            request.ask_before_moving(form, preview, title, "Yes, change it", address(request)?).await?
         {
             return Ok(asking);
         }
