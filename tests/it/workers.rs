@@ -219,7 +219,7 @@ fn a_wrong_address_refused_credentials_and_no_jetstream_each_get_one_sentence() 
             (1, false)
         );
     }
-    desk.run("serve --nats http://u:secret@host").refuses("expected one address for --nats, such as");
+    desk.run("serve --nats http://u:secret@host").refuses("expected one address of a NATS server, such as");
     desk.run("worker").refuses("a worker needs --nats URL");
     desk.run(&format!("worker --no-sandbox --nats {}", plain.url())).refuses("never runs without a sandbox");
 }
