@@ -14,14 +14,14 @@ use crate::model::{LanguageId, MIB};
 /// An ordinary program takes about one parser step for each byte, and noise can take thousands.
 const STEPS_PER_BYTE: usize = 10;
 const BASE_STEPS: usize = 100_000;
-const MAX_STEPS: usize = 3_000_000;
+const MAX_STEPS: usize = 1_000_000;
 /// How often tree-sitter calls the progress callback.
 const STEPS_PER_CALLBACK: usize = 100;
 
 /// A step through ambiguous text can do the work of a hundred ordinary ones, which its allocations show.
 const ALLOCATIONS_PER_BYTE: usize = 30;
 const BASE_ALLOCATIONS: usize = 300_000;
-const MAX_ALLOCATIONS: usize = 4_000_000;
+const MAX_ALLOCATIONS: usize = 1_000_000;
 
 /// One step can scan to the end of the file, as each unclosed `/*` does, so the bytes read have a limit too.
 /// It is generous because Python's grammar scans a block of comments once for each of its lines.

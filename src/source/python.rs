@@ -11,6 +11,12 @@ use super::tokens::{is_word, split_tokens};
 /// No file lies deeper than this in a package.
 const MAX_MODULE_DEPTH: usize = 20;
 
+/// A statement's names each repeat its package, so without a limit a file's imports could be far larger than the file.
+const MAX_IMPORTS: usize = 10_000;
+
+/// How much of a file with a syntax error is parsed a second time for its imports.
+const MAX_IMPORT_LINES_BYTES: usize = 32 << 10;
+
 /// One module that an import statement may mean.
 #[derive(Debug, PartialEq, Eq)]
 pub struct ModuleImport {
@@ -35,7 +41,7 @@ pub enum Effect {
 /// In `from a import b`, both `a` and `a/b` may be modules, so both are listed.
 pub fn imports(parsed: &ParsedSource) -> Vec<ModuleImport> {
     let mut imports = imports_in_tree(parsed);
-    if !parsed.is_well_formed() {
+    if !parsed.is_well_formed() && imports.len() < MAX_IMPORTS {
         let recovered = imports_in_tree(&ParsedSource::new(&import_lines(parsed), PYTHON));
         imports.extend(recovered.into_iter().map(|import| ModuleImport { is_top_level: false, ..import }));
     }
@@ -50,10 +56,14 @@ fn import_lines(parsed: &ParsedSource) -> String {
         let Some(keyword) = tokens.iter().position(|token| *token == "import") else { continue };
         let start = tokens[..keyword].iter().rposition(|token| *token == "from").unwrap_or(keyword);
         let kept = tokens[start..].iter().copied().filter(|token| is_word(token) || ".,;*".contains(token));
+        let kept = kept.take(MAX_IMPORTS);
         let statement = Vec::from_iter(kept).join(" ");
         text += statement.trim_end_matches([',', ' ']);
         // The names in brackets may all be on later lines.
         text += if statement.ends_with(" import") { " *\n" } else { "\n" };
+        if text.len() > MAX_IMPORT_LINES_BYTES {
+            break;
+        }
     }
     text
 }
@@ -62,6 +72,9 @@ fn imports_in_tree(parsed: &ParsedSource) -> Vec<ModuleImport> {
     let tokens_of = |node: Node| split_tokens(parsed.text_of(node));
     let mut imports = Vec::new();
     parsed.walk(|node, depth| {
+        if imports.len() >= MAX_IMPORTS {
+            return false;
+        }
         if !["import_statement", "import_from_statement"].contains(&node.kind()) {
             return true;
         }
@@ -69,7 +82,9 @@ fn imports_in_tree(parsed: &ParsedSource) -> Vec<ModuleImport> {
         let level = from.iter().take_while(|token| **token == ".").count();
         let package = Vec::from_iter(from.into_iter().filter(|token| is_word(token)).take(MAX_MODULE_DEPTH));
         let mut add = |names: &[&str]| {
-            imports.push(ModuleImport { level, path: names.join("/"), is_top_level: depth == 1 });
+            if imports.len() < MAX_IMPORTS {
+                imports.push(ModuleImport { level, path: names.join("/"), is_top_level: depth == 1 });
+            }
         };
         (1..=package.len()).for_each(|length| add(&package[..length]));
         // Each name repeats its package, so a name that no file could have is not repeated.

@@ -148,6 +148,12 @@ fn hundreds_of_nested_python_blocks_do_not_abort_the_process() {
     assert_eq!(outline(&text, PYTHON).python_imports[0].path, "rule");
 }
 
+#[test]
+fn a_python_file_has_a_limited_number_of_imports() {
+    let text = format!("from a import b{}\n", ", b".repeat(12_000));
+    assert_eq!(outline(&text, PYTHON).python_imports.len(), 10_000);
+}
+
 proptest! {
     #![proptest_config(crate::testing::seeded(300))]
 
