@@ -84,7 +84,7 @@ pub fn retiming(
     let is_earlier = new.handed_in < old.handed_in;
     let changed = match (new.source, old.source) {
         _ if new.source < old.source => None,
-        (TimeSource::Arrival, _) => None,
+        (TimeSource::Arrival | TimeSource::Student, _) => None,
         (TimeSource::Platform, _) if !is_new_download => None,
         (TimeSource::Platform, TimeSource::Platform) => new.late.map(|_| Timing { late: new.late, ..old }),
         // The judge saw this work arrive, so a platform can only show that it was handed in sooner.

@@ -21,6 +21,17 @@ impl Timing {
             source,
         }
     }
+
+    /// When the student submitted, if anybody knows. The time of a teacher's upload, or one that was given for a
+    /// whole class, says nothing about that.
+    pub fn submitted(self) -> Option<Timestamp> {
+        match self.source {
+            TimeSource::Arrival | TimeSource::Class => None,
+            // A platform that says only whether it was late has given no time.
+            TimeSource::Platform if self.late.is_some() => None,
+            TimeSource::Student | TimeSource::Platform | TimeSource::Teacher => Some(self.handed_in),
+        }
+    }
 }
 
 /// Who says when work was handed in. Each outranks those before it.
@@ -29,6 +40,8 @@ impl Timing {
 pub enum TimeSource {
     /// Nobody does, so it is when the work reached the judge.
     Arrival,
+    /// The student sent it to the judge, so its arrival is the true time.
+    Student,
     Platform,
     /// A teacher, for a whole import.
     Class,

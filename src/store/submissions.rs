@@ -126,7 +126,7 @@ impl Db {
         by: Timestamp,
     ) -> Result<Option<StoredSubmission>> {
         let query = key.query(format!(
-            "SELECT {COLUMNS} FROM submissions WHERE {HAS_KEY} AND (order_time <= ?4 OR (order_time > ?5 AND time_source = 'arrival'))
+            "SELECT {COLUMNS} FROM submissions WHERE {HAS_KEY} AND (order_time <= ?4 OR (order_time > ?5 AND time_source IN ('arrival', 'student')))
              ORDER BY order_time DESC, id DESC LIMIT 1" ));
         Ok(query.bind(Time(by)).bind(Time(self.now())).fetch_optional(self.sql()).await?.map(Into::into))
     }
@@ -187,7 +187,8 @@ impl Tx {
                                       suite_version, digest, attachment, fingerprint, file_name, source, order_time)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, coalesce((
                  SELECT max(order_time) FROM submissions
-                 WHERE student = ?2 AND assignment = ?1 AND order_time > max(?5, ?15) AND time_source = 'arrival' AND ?7 = 'arrival'
+                 WHERE student = ?2 AND assignment = ?1 AND order_time > max(?5, ?15)
+                   AND time_source IN ('arrival', 'student') AND ?7 IN ('arrival', 'student')
              ), ?5))",
 )
         .bind(record.key.assignment)

@@ -256,13 +256,14 @@ impl Intake<'_> {
         work: &CheckedWork,
         came_as: Option<&Origin>,
     ) -> Result<AcceptedWork> {
+        let source = if self.is_from_staff { self.timing.source } else { TimeSource::Student };
         let record = SubmissionRecord {
             key: self.key(),
             author: self.author,
             digest: work.digest,
             attachment: came_as.and_then(|origin| origin.attachment.as_deref()),
             fingerprint: came_as.map(|origin| origin.fingerprint),
-            timing: self.timing,
+            timing: Timing { source, ..self.timing },
             received: self.arrived,
         };
         self.stand_in_for_unreadable(tx).await?;
