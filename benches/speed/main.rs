@@ -28,7 +28,7 @@ mod workers;
 
 fn main() {
     measure::act_as_meter();
-    let parts: [(&str, fn()); 23] = [
+    let parts: [(&str, fn()); 24] = [
         ("upload", upload::rate),
         ("memory", upload::memory),
         ("unary", upload::unary_calls),
@@ -45,7 +45,8 @@ fn main() {
         ("worker", workers::against_local_grading),
         ("feeding", workers::simulated),
         ("labelled", similar::labelled_sets),
-        ("alike", similar::growth),
+        ("similar", similar::growth),
+        ("sources", similar::sources_at_the_limit),
         ("imports", growth::imports),
         ("marks", growth::one_students_marks),
         ("term", growth::term_gradebook),

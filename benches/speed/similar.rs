@@ -142,6 +142,70 @@ pub fn growth() {
         })
     });
     let figure = format!("{:.2} s of CPU against {:.2} s, {:.1}x", many[0], few[0], many[0] / few[0]);
-    target("3,000 programs in 20x the time of 300", figure, many[0] <= 20.0 * few[0]);
-    target("in under 500 MB", format!("{} MB", many[1]), many[1] < 500.0);
+    target("3,000 programs in 13x the time of 300", figure, many[0] <= 13.0 * few[0]);
+    target("in under 300 MB", format!("{} MB", many[1]), many[1] < 300.0);
+}
+
+/// Each is an extension, an opening, and a piece that fills the rest of the file, with a counter in place of `@`.
+const COSTLY_SHAPES: [(&str, &str, &str); 12] = [
+    ("cpp", "int main(){", "a<b<(c{["),
+    ("c", "", "int f();\n"),
+    ("c", "", "#include \"a@.h\"\n"),
+    ("c", "", "/**/;"),
+    ("c", "", "/* "),
+    ("java", "", "{"),
+    ("java", "", "a b "),
+    ("js", "f", "()"),
+    ("py", "x = a", "+a@"),
+    ("py", "", "a\n"),
+    ("py", "", "def f@(): f@()\n"),
+    ("py", "from a.b.c import d", ",d"),
+];
+
+/// Four students send such a file. Each also has a second file, so that the judge scans both for the entry point.
+fn costly_class((extension, opening, piece): (&str, &str, &str), bytes: usize) -> Desk {
+    let mut text = opening.to_owned();
+    for counter in 0.. {
+        let next = piece.replace('@', &counter.to_string());
+        if text.len() + next.len() > bytes {
+            break;
+        }
+        text += &next;
+    }
+    let desk = Desk::new();
+    for student in 0..4 {
+        desk.write(&format!("class/s{student}/main.{extension}"), &text);
+        desk.write(&format!("class/s{student}/other.{extension}"), "f();\n");
+    }
+    desk
+}
+
+pub fn sources_at_the_limit() {
+    const LARGEST: usize = (1 << 20) - 100;
+    let mut worst_growth: f64 = 0.0;
+    let mut worst_mb: f64 = 0.0;
+    let mut worst_page_mb: f64 = 0.0;
+    for shape in COSTLY_SHAPES {
+        let [small, large] = [LARGEST / 10, LARGEST].map(|bytes| {
+            let desk = costly_class(shape, bytes);
+            let [cpu, peak_mb] = medians(3, || {
+                let before = cpu_seconds();
+                let run = metered(&desk.command("similar class --out page.html"));
+                run.ran.prints("Of 4 programs");
+                [cpu_seconds() - before, run.peak_mb as f64]
+            });
+            worst_mb = worst_mb.max(peak_mb);
+            worst_page_mb = worst_page_mb.max(desk.path("page.html").metadata().unwrap().len() as f64 / 1e6);
+            cpu
+        });
+        println!("{shape:?}: {large:.2} s of CPU, against {small:.2} s for a tenth of the size");
+        worst_growth = worst_growth.max(large / small);
+    }
+    target(
+        "ten times the source in 13x the time",
+        format!("{worst_growth:.1}x at worst"),
+        worst_growth <= 13.0,
+    );
+    target("four files of 1 MiB in under 300 MB", format!("{worst_mb} MB at worst"), worst_mb < 300.0);
+    target("their page in under 3 MB", format!("{worst_page_mb:.2} MB at worst"), worst_page_mb < 3.0);
 }

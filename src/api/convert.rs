@@ -4,19 +4,19 @@ use jiff::Timestamp;
 
 use super::v1;
 use crate::model::{
-    AddedProblem, Aggregation, Alias, AlikeGroup, AlikePair, AssignmentName, AssignmentPair, Audit,
-    AuditedMistake, Bound, Card, Cards, CaseRecord, CaseResult, Check, CheckMode, Class, ClassName,
-    CodeRequest, Comment, CommentId, ComparedProgram, CountedWork, Counterexample, Deleted, Deletion, Draft,
-    DraftFile, DraftId, EditedAssignment, Enrolment, Error, Expected, FailedSample, FilePiece, FileRole,
-    Filter, Forgotten, Fraction, Group, GroupProgress, GroupResult, GroupRule, Hint, Import, ImportMode, Io,
-    Isolation, IssuedTokens, Label, Mark, MarkHistory, MarkStatus, MarkValue, Member, Move, NamedLanguage,
-    NewComment, NewPublication, NewToken, NewTry, Note, Notes, Part, PartMark, PartStanding, Points, Policy,
+    AddedProblem, Aggregation, Alias, AssignmentName, AssignmentPair, Audit, AuditedMistake, Bound, Card,
+    Cards, CaseRecord, CaseResult, Check, CheckMode, Class, ClassName, CodeRequest, Comment, CommentId,
+    ComparedProgram, CountedWork, Counterexample, Deleted, Deletion, Draft, DraftFile, DraftId,
+    EditedAssignment, Enrolment, Error, Expected, FailedSample, FilePiece, FileRole, Filter, Forgotten,
+    Fraction, Group, GroupProgress, GroupResult, GroupRule, Hint, Import, ImportMode, Io, Isolation,
+    IssuedTokens, Label, Mark, MarkHistory, MarkStatus, MarkValue, Member, Move, NamedLanguage, NewComment,
+    NewPublication, NewToken, NewTry, Note, Notes, Part, PartMark, PartStanding, Points, Policy,
     ProblemOptions, ProblemSummary, Progress, Publication, PublishedMark, Python, QueueStatus, Receipt,
     Regrade, RegradeProgress, Rematched, Result, Role, Rules, RulingKind, RulingOutcome, RunFeedback, RunId,
-    RunScore, RunState, SavedDraft, Score, Settings, SimilarityQuery, SiteUrl, Standing, StudentChanges,
-    StudentId, SubmissionId, Suite, SuiteName, TaskName, TermColumn, TermGradebook, TermMark, TermRow, Token,
-    TokenHolder, TokenId, TokenRequest, Transfer, Tried, TriedCase, UnfinishedRun, Verdict, VerifiedExample,
-    Weight, Witness, WorkThatCounts, WorkerState, WorkerStatus, text,
+    RunScore, RunState, SavedDraft, Score, Settings, SimilarGroup, SimilarPair, SimilarityQuery, SiteUrl,
+    Standing, StudentChanges, StudentId, SubmissionId, Suite, SuiteName, TaskName, TermColumn, TermGradebook,
+    TermMark, TermRow, Token, TokenHolder, TokenId, TokenRequest, Transfer, Tried, TriedCase, UnfinishedRun,
+    Verdict, VerifiedExample, Weight, Witness, WorkThatCounts, WorkerState, WorkerStatus, text,
 };
 
 /// Gives the form that is sent.
@@ -261,8 +261,8 @@ message!(CountedWork as CountedWork { student, part, run });
 message!(WorkThatCounts as ListCountedWorkResponse { work, notes });
 message!(SimilarityQuery as FindSimilarRequest { all_classes, starter, limit, with_evidence as page; !scope as scope });
 message!(ComparedProgram as ComparedProgram { student, assignment, part, run, handed_in as hand_in_time, is_too_short as too_short });
-message!(AlikePair as AlikePair { first, second, score, is_flagged as flagged, is_identical as identical });
-message!(AlikeGroup as AlikeGroup { programs });
+message!(SimilarPair as AlikePair { first, second, score, is_flagged as flagged, is_identical as identical });
+message!(SimilarGroup as AlikeGroup { programs });
 message!(Hint as Hint { id, text });
 message!(Counterexample as Counterexample { input, answer, given, message });
 message!(AuditedMistake as AuditedMistake { problem, id, text, caught });

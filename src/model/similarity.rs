@@ -1,4 +1,4 @@
-//! Which programs are alike. None of it is stored, and none of it bears on a mark.
+//! Which programs are similar. None of it is stored, and none of it bears on a mark.
 
 use jiff::Timestamp;
 
@@ -30,11 +30,11 @@ pub struct SourceText {
 #[derive(Clone, Debug, Default)]
 pub struct Similarity {
     pub programs: Vec<ComparedProgram>,
-    /// The most alike come first.
-    pub pairs: Vec<AlikePair>,
+    /// Flagged pairs come first, and then the most similar.
+    pub pairs: Vec<SimilarPair>,
     /// With any that the limit has left out.
     pub flagged: i64,
-    pub groups: Vec<AlikeGroup>,
+    pub groups: Vec<SimilarGroup>,
     pub notes: Notes,
 }
 
@@ -47,14 +47,15 @@ pub struct ComparedProgram {
     /// The same.
     pub part: Option<SuiteName>,
     pub run: Option<RunId>,
+    /// When the student submitted it, if that is known.
     pub handed_in: Option<Timestamp>,
-    /// It has too little of its own for any likeness to mean much.
+    /// It has too little of its own for any similarity to mean much.
     pub is_too_short: bool,
 }
 
 /// Two programs, by their places among those that were compared.
 #[derive(Clone, Copy, Debug)]
-pub struct AlikePair {
+pub struct SimilarPair {
     pub first: u32,
     pub second: u32,
     /// From 0 to 1.
@@ -67,30 +68,32 @@ pub struct AlikePair {
 
 /// More than two programs that flagged pairs join.
 #[derive(Clone, Debug)]
-pub struct AlikeGroup {
+pub struct SimilarGroup {
     pub programs: Vec<u32>,
 }
 
 impl Similarity {
-    pub fn both(&self, pair: &AlikePair) -> [&ComparedProgram; 2] {
+    pub fn both(&self, pair: &SimilarPair) -> [&ComparedProgram; 2] {
         [pair.first, pair.second].map(|place| &self.programs[place as usize])
     }
 
-    pub fn members(&self, group: &AlikeGroup) -> Vec<&ComparedProgram> {
+    pub fn members(&self, group: &SimilarGroup) -> Vec<&ComparedProgram> {
         group.programs.iter().map(|&place| &self.programs[place as usize]).collect()
     }
 
-    pub fn is_too_short(&self, pair: &AlikePair) -> bool {
+    pub fn is_too_short(&self, pair: &SimilarPair) -> bool {
         !pair.is_flagged && self.both(pair).iter().any(|program| program.is_too_short)
     }
 
     /// What there is to say of a pair beyond its score.
-    pub fn remark(&self, pair: &AlikePair) -> &'static str {
+    pub fn remark(&self, pair: &SimilarPair) -> &'static str {
         match (pair.is_flagged, pair.is_identical, self.is_too_short(pair)) {
             (true, true, _) => "worth a look: the text is the same",
             (true, false, _) => "worth a look",
             (false, true, true) => "the text is the same, but too short to tell",
-            (false, true, false) => "the text is the same, but much of the class has written the like",
+            (false, true, false) => {
+                "the text is the same, but much of the class has written something similar"
+            }
             (false, false, true) => "too short to tell",
             (false, false, false) if pair.score >= 0.7 => "what they share is common, or too little to tell",
             (false, false, false) => "",

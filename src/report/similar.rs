@@ -1,44 +1,64 @@
-//! The pairs that are alike, each with its two programs side by side.
+//! The similar pairs, each with its two programs side by side.
 
-use maud::{Markup, html};
+use maud::{Markup, PreEscaped, html};
 
 use super::{page, sentence, shown_line, time, wide_table};
 use crate::model::text::{count, list, printable};
-use crate::model::{AlikePair, ComparedProgram, RunId, Similarity};
+use crate::model::{ComparedProgram, RunId, SimilarPair, Similarity};
 use crate::similarity::{Evidence, Findings, MarkedFile, SharedWrongAnswer, Sharing};
 
 const WRONG_ANSWERS_SHOWN: usize = 5;
 
-/// Of each file. A page holds many.
-const MOST_LINES: usize = 1500;
+/// A page stops showing programs once it has this much HTML.
+const MOST_PAGE_BYTES: usize = 2 << 20;
+
+/// The same for one program, which is about 800 lines.
+const MOST_PROGRAM_BYTES: usize = 100 << 10;
+
+/// A longer line of a program is cut.
+const MOST_LINE_BYTES: usize = 400;
 
 /// Gives the address of a run, where there is one.
 type Link = fn(RunId) -> Option<String>;
 
 pub fn similar_page(about: &str, findings: &Findings) -> String {
-    page(&format!("Programs that are alike: {about}"), similar_section(findings, |_| None))
+    page(&format!("Similar programs: {about}"), similar_section(findings, |_| None))
 }
 
 pub fn similar_section(Findings { similarity, evidence }: &Findings, link: Link) -> Markup {
     let Similarity { programs, flagged, groups, notes, .. } = similarity;
     let has_parts = programs.iter().any(|program| program.part.is_some());
-    let rows = html! { @for (Evidence { pair, wrong_answers, .. }, number) in evidence.iter().zip(1..) { tr {
-        td.text { a href={ "#pair-" (number) } { (names(similarity, pair)) } }
+    let mut sections = Vec::new();
+    let mut page_bytes = 0;
+    for (shown, number) in evidence.iter().zip(1..) {
+        let has_room = page_bytes < MOST_PAGE_BYTES;
+        let section = if has_room { side_by_side(similarity, shown, number, link) } else { None };
+        page_bytes += section.as_ref().map_or(0, |section| section.0.len());
+        sections.push(section);
+    }
+    let rows = html! { @for ((Evidence { pair, wrong_answers, .. }, section), number) in evidence.iter().zip(&sections).zip(1..) { tr {
+        td.text {
+            @if section.is_some() { a href={ "#pair-" (number) } { (names(similarity, pair)) } }
+            @else { (names(similarity, pair)) }
+        }
         @if has_parts { td { (super::optional(similarity.both(pair)[0].part.as_ref())) } }
         td { (percent(pair)) }
         td.text { (remark(similarity, pair)) }
         td { @if !wrong_answers.is_empty() { (wrong_answers.len()) } }
     } } };
-    let headings =
-        [&["Pair"][..], if has_parts { &["Part"] } else { &[] }, &["Alike", "Note", "Same wrong answers"]]
-            .concat();
+    let headings = [
+        &["Pair"][..],
+        if has_parts { &["Part"] } else { &[] },
+        &["Similarity", "Note", "Same wrong answers"],
+    ]
+    .concat();
     html! { div.similar {
         p.lead {
             (count(programs.len(), "program")) " compared. "
             @match flagged { 0 => "No pair is", 1 => "1 pair is", _ => { (flagged) " pairs are" } } " worth a look."
         }
         p.hint {
-            "Programs can be alike for honest reasons, such as a shared lesson or a short task. Read both, and talk to "
+            "Programs can be similar for honest reasons, such as a shared lesson or a short task. Read both, and talk to "
             "both students, before you conclude anything. No mark is changed, and no student sees this."
         }
         @if !notes.is_empty() { details open[notes.len() <= 3] {
@@ -50,25 +70,28 @@ pub fn similar_section(Findings { similarity, evidence }: &Findings, link: Link)
             ul { @for group in groups { li { (printable(&list(similarity.members(group), "and"))) } } }
         }
         @if !evidence.is_empty() {
-            h2 { "The pairs that are most alike" }
+            h2 { "Flagged pairs, then the most similar" }
             (wide_table(&headings, rows))
             @if similarity.pairs.get(evidence.len()).is_some_and(|next| next.score > 0.0) {
-                p.aside { "Those are the first " (evidence.len()) ". " code { "snapjudge similar" } " lists more." }
+                p.aside { "Only the first " (evidence.len()) " pairs are listed." }
+            }
+            @if sections.iter().any(Option::is_none) {
+                p.aside { "To keep this page small, pairs without a link are not shown side by side." }
             }
         }
-        @for (shown, number) in evidence.iter().zip(1..) { (side_by_side(similarity, shown, number, link)) }
+        @for section in sections.iter().flatten() { (section) }
     } }
 }
 
-fn names(similarity: &Similarity, pair: &AlikePair) -> String {
+fn names(similarity: &Similarity, pair: &SimilarPair) -> String {
     printable(&list(similarity.both(pair), "and")).into()
 }
 
-fn percent(pair: &AlikePair) -> String {
+fn percent(pair: &SimilarPair) -> String {
     format!("{:.0}%", (pair.score * 100.0).floor())
 }
 
-fn remark(similarity: &Similarity, pair: &AlikePair) -> Markup {
+fn remark(similarity: &Similarity, pair: &SimilarPair) -> Markup {
     html! { @match similarity.remark(pair) {
         "" => {}
         remark if pair.is_flagged => strong { "⚑ " (sentence(remark)) },
@@ -76,11 +99,12 @@ fn remark(similarity: &Similarity, pair: &AlikePair) -> Markup {
     } }
 }
 
-fn side_by_side(similarity: &Similarity, shown: &Evidence, number: usize, link: Link) -> Markup {
+fn side_by_side(similarity: &Similarity, shown: &Evidence, number: usize, link: Link) -> Option<Markup> {
     let Evidence { pair, files, wrong_answers } = shown;
+    let files = files.as_ref()?;
     let both = similarity.both(pair);
-    html! { section.pair #{ "pair-" (number) } {
-        h2 { (names(similarity, pair)) ": " (percent(pair)) " alike" }
+    Some(html! { section.pair #{ "pair-" (number) } {
+        h2 { (names(similarity, pair)) ": " (percent(pair)) " similar" }
         p { (remark(similarity, pair)) " " (who_was_first(both)) }
         @if !wrong_answers.is_empty() { (same_mistakes(wrong_answers)) }
         p { mark.rare { "Shared, and rare in this class" } " · " mark.common { "shared, but common" } ". Names and layout may differ." }
@@ -92,23 +116,20 @@ fn side_by_side(similarity: &Similarity, shown: &Evidence, number: usize, link: 
                     None => { "run " (run) }
                 } } }
             }
-            @for file in files {
-                @if files.len() > 1 { p.aside { (printable(&file.name)) } }
-                (listing(file))
-            }
+            (listings(files))
         } } }
-    } }
+    } })
 }
 
 fn who_was_first([first, second]: [&ComparedProgram; 2]) -> Markup {
     html! { @match first.handed_in.zip(second.handed_in) {
         Some((one, other)) if one != other => {
             @let (earlier, later) = if one < other { (first, second) } else { (second, first) };
-            (printable(&earlier.to_string())) " handed this in first, on " (time(one.min(other))) "; "
+            (printable(&earlier.to_string())) " submitted this first, on " (time(one.min(other))) "; "
             (printable(&later.to_string())) " on " (time(one.max(other))) "."
         }
-        Some(_) => "They reached the judge together, so who was first is not known.",
-        None => "Who handed in first is not known.",
+        Some(_) => "Both have the same submission time, so who was first is not known.",
+        None => "Who submitted first is not known.",
     } }
 }
 
@@ -117,12 +138,35 @@ fn same_mistakes(wrong_answers: &[SharedWrongAnswer]) -> Markup {
         tr { @for text in [case, given, answer] { td.text { (printable(text)) } } }
     } };
     html! {
-        p { "They give the same wrong answer on " (count(wrong_answers.len(), "case")) ". A common mistake would do that too." }
-        (wide_table(&["Case", "Both gave", "The answer"], rows))
+        p { "They give the same wrong answer on " (count(wrong_answers.len(), "test")) ". A common mistake would do that too." }
+        (wide_table(&["Test", "Both gave", "The answer"], rows))
     }
 }
 
-fn listing(file: &MarkedFile) -> Markup {
+/// As much of a program as [`MOST_PROGRAM_BYTES`] allows.
+fn listings(files: &[MarkedFile]) -> Markup {
+    let mut shown = String::new();
+    for file in files {
+        if files.len() > 1 {
+            shown += &html! { p.aside { (printable(&file.name)) } }.0;
+        }
+        let mut lines = marked_lines(file).into_iter().zip(1..);
+        let mut listing = String::new();
+        while shown.len() + listing.len() < MOST_PROGRAM_BYTES
+            && let Some((line, number)) = lines.next()
+        {
+            listing += &html! { span data-number=(number) { (marked_line(&line)) } "\n" }.0;
+        }
+        shown += &html! { pre.source { (PreEscaped(listing)) } }.0;
+        if shown.len() >= MOST_PROGRAM_BYTES {
+            shown += &html! { p.aside { "This program is too long to show any more of it here." } }.0;
+            break;
+        }
+    }
+    PreEscaped(shown)
+}
+
+fn marked_lines(file: &MarkedFile) -> Vec<Vec<(&str, Sharing)>> {
     let mut lines: Vec<Vec<(&str, Sharing)>> = vec![Vec::new()];
     for (bytes, sharing) in &file.stretches {
         for (piece, place) in file.text.get(bytes.clone()).unwrap_or_default().split('\n').zip(0..) {
@@ -138,14 +182,24 @@ fn listing(file: &MarkedFile) -> Markup {
         }
     }
     lines.pop_if(|line| line.is_empty());
-    html! {
-        pre.source { @for (line, number) in lines.iter().take(MOST_LINES).zip(1..) {
-            span data-number=(number) { @for (text, sharing) in line { @match sharing {
-                Sharing::None => (shown_line(text)),
-                Sharing::Common => mark.common { (shown_line(text)) },
-                Sharing::Rare => mark.rare { (shown_line(text)) },
-            } } } "\n"
-        } }
-        @if lines.len() > MOST_LINES { p.aside { "That is the first " (MOST_LINES) " of its " (lines.len()) " lines." } }
+    lines
+}
+
+fn marked_line(line: &[(&str, Sharing)]) -> Markup {
+    let mut pieces = Vec::new();
+    let mut room = MOST_LINE_BYTES;
+    for &(text, sharing) in line {
+        let kept = &text[..text.floor_char_boundary(room)];
+        pieces.push((kept, sharing));
+        room -= kept.len();
+        if kept.len() < text.len() {
+            pieces.push(("…", Sharing::None));
+            break;
+        }
     }
+    html! { @for (text, sharing) in pieces { @match sharing {
+        Sharing::None => (shown_line(text)),
+        Sharing::Common => mark.common { (shown_line(text)) },
+        Sharing::Rare => mark.rare { (shown_line(text)) },
+    } } }
 }

@@ -1,5 +1,5 @@
 //! Finds what a program could do without, so that padding hides nothing. A mistake here costs little, since it
-//! is made alike in two programs that are alike.
+//! is made in the same way in two similar programs.
 
 use foldhash::{HashMap, HashMapExt};
 

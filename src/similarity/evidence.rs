@@ -4,22 +4,27 @@ use std::ops::Range;
 
 use super::features::{Aspect, Background, Place};
 use super::index::Index;
-use crate::model::{AlikePair, SourceText};
+use super::runs::is_optional;
+use crate::model::{SimilarPair, SourceText};
+
+/// Two matching tokens are marked as one stretch across up to this many brackets and the like.
+const MOST_JOINED_TOKENS: usize = 10;
 
 /// What a stretch of a program has in common with the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Sharing {
     None,
-    /// Much of the class has it too, or most programs in its language.
+    /// Much of the class has it too, or one of the problem's solutions does.
     Common,
     Rare,
 }
 
 /// All that a page shows of one pair.
 pub struct Evidence {
-    pub pair: AlikePair,
-    pub files: [Vec<MarkedFile>; 2],
-    /// The service adds these, for work that has been graded.
+    pub pair: SimilarPair,
+    /// `None` if the page has no room for the programs.
+    pub files: Option<[Vec<MarkedFile>; 2]>,
+    /// The service adds these, for submissions that have been graded.
     pub wrong_answers: Vec<SharedWrongAnswer>,
 }
 
@@ -31,7 +36,7 @@ pub struct MarkedFile {
     pub stretches: Vec<(Range<usize>, Sharing)>,
 }
 
-/// A case that both got wrong in the same way.
+/// A test that both got wrong in the same way.
 pub struct SharedWrongAnswer {
     pub case: String,
     pub given: String,
@@ -46,26 +51,37 @@ pub fn marked(program: &[SourceText], background: &Background, index: &Index, ot
         if feature.aspect == Aspect::ShortRun || holders.binary_search(&other).is_err() {
             return;
         }
-        let sharing = if holders.len() <= index.few && !feature.is_commonplace {
-            Sharing::Rare
-        } else {
-            Sharing::Common
-        };
+        let sharing =
+            if holders.len() <= index.few && !feature.is_expected { Sharing::Rare } else { Sharing::Common };
         let mut mark = |file: usize, bytes: Range<usize>| {
             by_byte[file].get_mut(bytes).into_iter().flatten().for_each(|byte| *byte = sharing.max(*byte));
         };
         match place {
             Place::Text { file, bytes } => mark(file, bytes),
             Place::Run { file, tokens, steps } => {
-                let mut last_end = None;
-                for bytes in steps.iter().map(|step| &tokens[step.token].bytes) {
+                let mut previous: Option<usize> = None;
+                for step in steps {
+                    let bytes = &tokens[step.token].bytes;
                     // What lies between two steps may be a comment, dead code or a whole function.
-                    let is_layout = |&end: &usize| {
-                        let gap = program[file].text.get(end..bytes.start).unwrap_or_default();
-                        gap.chars().all(|c| c.is_whitespace() || "{};$".contains(c))
+                    let is_layout = |&before: &usize| {
+                        step.token - before <= MOST_JOINED_TOKENS
+                            && (before + 1..step.token).all(|at| is_optional(tokens, at))
+                            && tokens[before..=step.token].array_windows().all(|[first, second]| {
+                                let gap = program[file].text.get(first.bytes.end..second.bytes.start);
+                                gap.is_none_or(|gap| gap.trim_start().is_empty())
+                            })
                     };
-                    mark(file, last_end.filter(is_layout).unwrap_or(bytes.start).min(bytes.start)..bytes.end);
-                    last_end = Some(bytes.end);
+                    let start =
+                        previous.filter(is_layout).map_or(bytes.start, |before| tokens[before].bytes.end);
+                    let after = tokens[step.token + 1..].iter().take(MOST_JOINED_TOKENS);
+                    let brackets = after.take_while(|token| ["(", ")"].contains(&&*token.text));
+                    let end =
+                        brackets.fold(
+                            bytes.end,
+                            |end, next| if next.bytes.start == end { next.bytes.end } else { end },
+                        );
+                    mark(file, start.min(bytes.start)..end);
+                    previous = Some(step.token);
                 }
             }
             Place::Everywhere => {}

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::features::{Aspect, Feature};
+use super::features::{ASPECTS, Aspect, Feature};
 
-/// What more programs share than this counts for nothing, so the work grows only as the class does.
+/// A feature that more programs share counts for nothing, so the work grows only as the class does.
 const MOST_HOLDERS: usize = 300;
 
 /// A smaller class cannot show what is usual, so it is weighed as one of this size.
@@ -14,36 +14,35 @@ const LEAST_CLASS: usize = 10;
 const UNUSED_SHARE: f32 = 0.2;
 
 /// A sum for each [`Aspect`].
-pub type ByAspect = [f32; 5];
+pub type ByAspect = [f32; ASPECTS];
 
 /// What two programs share.
 #[derive(Clone, Copy, Default)]
 pub struct Shared {
     pub weight: ByAspect,
-    /// Long runs that are rare in the class, and not commonplace.
-    pub telling_runs: u32,
-    pub rare_phrases: u32,
-    /// Of any aspect but spacing.
-    pub rare_features: u32,
+    /// The points of the features that are rare in the class, and that no solution has.
+    pub points: ByAspect,
+    /// The points of the short runs that no solution has, whether they are rare or not.
+    pub decisions: u32,
 }
 
-/// A feature of one program that later ones have too.
-struct Lead {
-    /// Among the holders.
+/// A feature of one program that later programs have too.
+struct SharedFeature {
+    /// Where those programs are among the holders.
     later: Range<u32>,
     weight: f32,
+    points: u8,
     aspect: Aspect,
     is_rare: bool,
-    is_commonplace: bool,
 }
 
-/// The programs of one problem in one language. Each weighs its features in units of one that only two share.
+/// The programs of one problem in one language. A feature that only two of them have weighs 1.
 pub struct Index {
-    /// Each feature's hash, once for each program that has it, in order.
+    /// The hash of each feature that several programs have, once for each of them, in order.
     hashes: Vec<u64>,
     /// Those programs.
     holders: Vec<u32>,
-    leads: Vec<Vec<Lead>>,
+    shared_features: Vec<Vec<SharedFeature>>,
     pub totals: Vec<ByAspect>,
     /// The most programs that can share something rare.
     pub few: usize,
@@ -64,52 +63,60 @@ impl Index {
 
         let mut all = Vec::with_capacity(programs.iter().map(Vec::len).sum());
         for (features, program) in programs.into_iter().zip(0u32..) {
-            all.extend(features.into_iter().map(|Feature { hash, aspect, is_unused, is_commonplace }| {
-                (hash, program, aspect, is_unused, is_commonplace)
-            }));
+            for Feature { hash, aspect, is_unused, is_expected, points } in features {
+                all.push((hash, program, aspect, is_unused, if is_expected { 0 } else { points }));
+            }
         }
         all.sort_unstable_by_key(|&(hash, program, ..)| (hash, program));
-        let mut totals = vec![ByAspect::default(); count];
-        let mut leads = Vec::from_iter((0..count).map(|_| Vec::new()));
-        let mut end = 0;
+        let mut index = Self {
+            hashes: Vec::new(),
+            holders: Vec::new(),
+            shared_features: Vec::from_iter((0..count).map(|_| Vec::new())),
+            totals: vec![ByAspect::default(); count],
+            few,
+        };
         for holders in all.chunk_by(|a, b| a.0 == b.0) {
             let weight = weight_of(holders.len());
-            let is_rare = holders.len() <= few;
-            let start = end;
-            end += holders.len() as u32;
-            for (&(_, program, aspect, is_unused, is_commonplace), next) in holders.iter().zip(start + 1..) {
-                totals[program as usize][aspect as usize] +=
+            let end = (index.holders.len() + holders.len()) as u32;
+            for &(hash, program, aspect, is_unused, points) in holders {
+                index.totals[program as usize][aspect as usize] +=
                     weight * if is_unused { UNUSED_SHARE } else { 1.0 };
-                if next < end && weight > 0.0 {
-                    leads[program as usize].push(Lead {
-                        later: next..end,
+                if holders.len() == 1 {
+                    continue;
+                }
+                index.hashes.push(hash);
+                index.holders.push(program);
+                let later = index.holders.len() as u32..end;
+                let is_rare = holders.len() <= few;
+                if !later.is_empty() && weight > 0.0 {
+                    index.shared_features[program as usize].push(SharedFeature {
+                        later,
                         weight,
+                        points,
                         aspect,
                         is_rare,
-                        is_commonplace,
                     });
                 }
             }
         }
-        let (hashes, holders) = all.into_iter().map(|(hash, program, ..)| (hash, program)).unzip();
-        Self { hashes, holders, leads, totals, few }
+        index
     }
 
-    /// Adds what `program` shares with each later one to that one's place in `shared`.
+    /// Adds what `program` shares with each later program to that program's place in `shared`.
     pub fn add_shared(&self, program: usize, shared: &mut [Shared]) {
-        for &Lead { ref later, weight, aspect, is_rare, is_commonplace } in &self.leads[program] {
-            let others = self.holders[later.start as usize..later.end as usize].iter();
-            others.clone().for_each(|&other| shared[other as usize].weight[aspect as usize] += weight);
-            for &other in others.take_while(|_| is_rare && aspect != Aspect::Spacing) {
+        for &SharedFeature { ref later, weight, points, aspect, is_rare } in &self.shared_features[program] {
+            let rare_points = if is_rare { f32::from(points) } else { 0.0 };
+            let decisions = if aspect == Aspect::ShortRun { u32::from(points) } else { 0 };
+            for &other in &self.holders[later.start as usize..later.end as usize] {
                 let shared = &mut shared[other as usize];
-                shared.rare_features += 1;
-                shared.telling_runs += u32::from(aspect == Aspect::LongRun && !is_commonplace);
-                shared.rare_phrases += u32::from(aspect == Aspect::Phrase);
+                shared.weight[aspect as usize] += weight;
+                shared.points[aspect as usize] += rare_points;
+                shared.decisions += decisions;
             }
         }
     }
 
-    /// In order.
+    /// The programs that have a feature, in order. It is empty if only one program does.
     pub fn holders_of(&self, hash: u64) -> &[u32] {
         &self.holders[self.hashes.partition_point(|&other| other < hash)
             ..self.hashes.partition_point(|&other| other <= hash)]

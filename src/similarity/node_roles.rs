@@ -8,7 +8,7 @@ use crate::model::LanguageId;
 use crate::source::language_ids::ALL;
 use crate::source::parser::grammar;
 
-/// What a kind of node is. The grammars name their kinds alike, so one list serves them all.
+/// What a kind of node is. The grammars use similar names for their kinds, so one list serves them all.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum NodeRole {
     Comment,

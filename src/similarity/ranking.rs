@@ -1,16 +1,16 @@
-//! Keeps the pairs that are most alike, and joins flagged ones into groups.
+//! Keeps the flagged and the most similar pairs, and joins flagged pairs into groups.
 
-use crate::model::{AlikeGroup, AlikePair};
+use crate::model::{SimilarGroup, SimilarPair};
 
 /// With no limit given, so many are kept beside those that are flagged.
 const USUAL_LIMIT: usize = 20;
 
 /// The best so far, in little more room than the limit needs.
 pub struct PairRanking {
-    pairs: Vec<AlikePair>,
+    pairs: Vec<SimilarPair>,
     limit: usize,
     keeps_the_flagged: bool,
-    /// No pair that scores as little can be kept any more.
+    /// An unflagged pair that scores this little can no longer be kept.
     floor: f64,
     /// Each program's leader, which is itself at the head of a group.
     leaders: Vec<u32>,
@@ -32,13 +32,13 @@ impl PairRanking {
         self.floor < 0.0
     }
 
-    pub fn add(&mut self, pair: AlikePair) {
+    pub fn add(&mut self, pair: SimilarPair) {
         if pair.is_flagged {
             self.flagged += 1;
             let [first, second] = [pair.first, pair.second].map(|program| self.head(program));
             self.leaders[first.max(second) as usize] = first.min(second);
         }
-        if pair.score > self.floor || (pair.is_flagged && self.keeps_the_flagged) {
+        if pair.score > self.floor || pair.is_flagged {
             self.pairs.push(pair);
         }
         if self.pairs.len() > self.limit.saturating_add(self.flagged as usize + 100).saturating_mul(2) {
@@ -55,19 +55,20 @@ impl PairRanking {
 
     fn cut(&mut self) {
         self.pairs.sort_unstable_by(|a, b| {
-            b.score.total_cmp(&a.score).then((a.first, a.second).cmp(&(b.first, b.second)))
+            let by_flag = b.is_flagged.cmp(&a.is_flagged);
+            by_flag.then(b.score.total_cmp(&a.score)).then((a.first, a.second).cmp(&(b.first, b.second)))
         });
         if let Some(last) = self.pairs.get(self.limit - 1) {
-            self.floor = last.score;
+            self.floor = if last.is_flagged { f64::INFINITY } else { last.score };
             let rest = self.pairs.split_off(self.limit);
             self.pairs.extend(rest.into_iter().filter(|pair| pair.is_flagged && self.keeps_the_flagged));
         }
     }
 
-    /// The pairs, the most alike first, and the groups of more than two.
-    pub fn finish(mut self) -> (Vec<AlikePair>, Vec<AlikeGroup>) {
+    /// The pairs, flagged ones first and then by score, and the groups of more than two.
+    pub fn finish(mut self) -> (Vec<SimilarPair>, Vec<SimilarGroup>) {
         self.cut();
-        let mut groups = vec![AlikeGroup { programs: Vec::new() }; self.leaders.len()];
+        let mut groups = vec![SimilarGroup { programs: Vec::new() }; self.leaders.len()];
         (0..self.leaders.len() as u32)
             .for_each(|program| groups[self.head(program) as usize].programs.push(program));
         groups.retain(|group| group.programs.len() > 2);

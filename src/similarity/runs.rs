@@ -8,8 +8,17 @@ use foldhash::{HashMap, HashSet};
 use super::dead_code::uses;
 use super::tokens::{CodeToken, TokenKind, TokenRange, TokenizedFile};
 
-/// They can come and go with no change to what a program does.
-const LAYOUT_MARKS: [&str; 6] = ["{", "}", ";", "begin", "end", "$"];
+/// They can come and go with little or no change to what a program does.
+const LAYOUT_MARKS: [&str; 10] = ["{", "}", ";", "begin", "end", "$", "(", ")", ",", "void"];
+
+/// Qualifiers that a writer may add or leave out, as in `std::cout`.
+const OPTIONAL_QUALIFIERS: [[&str; 2]; 4] = [["std", "::"], ["this", "."], ["this", "->"], ["self", "."]];
+
+/// Syntax that follows from the code around it, and so says nothing about the writer's method.
+const SYNTAX: [&str; 22] = [
+    "[", "]", ".", ":", "::", "->", "=", ":=", "&", "++", "<<", ">>", "in", "new", "class", "then", "do",
+    "var", "let", "const", "True", "False",
+];
 
 pub fn hash(value: impl Hash) -> u64 {
     FixedState::default().hash_one(value)
@@ -28,19 +37,33 @@ pub struct RunToken {
     /// Its place in its file.
     pub token: usize,
     symbol: Symbol,
+    /// It is an operator, a keyword, a library call or a small number, and so is part of the method.
+    pub is_a_decision: bool,
 }
 
 #[derive(Clone, Copy)]
 enum Symbol {
     Fixed(u64),
+    /// A character, or a number other than 0, 1 and 2. These usually come from the task.
+    Data(u64),
     /// A name of the program's own, with how many steps back it last stood, or 0.
     Name(usize),
 }
 
 /// The same for two runs that differ only in their names, if each name stands in the same places.
 pub fn hash_of_run(run: &[RunToken]) -> u64 {
+    hash_with(run, |data| data)
+}
+
+/// Like [`hash_of_run`], but also the same for runs that differ in their data, such as `== 4 ||` and `== 6 ||`.
+pub fn hash_of_pattern(run: &[RunToken]) -> u64 {
+    hash_with(run, |_| u64::MAX)
+}
+
+fn hash_with(run: &[RunToken], hash_of_data: impl Fn(u64) -> u64) -> u64 {
     let symbol = |(step, place): (&RunToken, usize)| match step.symbol {
         Symbol::Fixed(hash) => hash,
+        Symbol::Data(hash) => hash_of_data(hash),
         Symbol::Name(back) if back <= place => back as u64,
         Symbol::Name(_) => 0,
     };
@@ -98,19 +121,48 @@ fn own_names<'a>(files: &'a [TokenizedFile], dead: &[Vec<bool>]) -> HashSet<&'a 
     own
 }
 
+/// Whether a token is one that rewording often changes while the method stays the same.
+pub fn is_optional(tokens: &[CodeToken], at: usize) -> bool {
+    let is_a_qualifier = |start: usize| match tokens.get(start..start + 2) {
+        Some([name, mark]) => OPTIONAL_QUALIFIERS.contains(&[&name.text, &mark.text]),
+        _ => false,
+    };
+    tokens[at].kind == TokenKind::SimpleType
+        || LAYOUT_MARKS.contains(&&*tokens[at].text)
+        || is_a_qualifier(at)
+        || at.checked_sub(1).is_some_and(is_a_qualifier)
+}
+
+fn is_data(tokens: &[CodeToken], at: usize) -> bool {
+    let text = &*tokens[at].text;
+    // Some grammars split a character from its quotes.
+    let is_quoted =
+        at > 0 && tokens[at - 1].text == "'" && tokens.get(at + 1).is_some_and(|next| next.text == "'");
+    let is_a_number = text.starts_with(|c: char| c.is_ascii_digit());
+    is_quoted || text.starts_with('\'') || (is_a_number && !["0", "1", "2"].contains(&text))
+}
+
 fn steps(tokens: &[CodeToken], mut places: Vec<usize>, own_names: &HashSet<&str>) -> Vec<RunToken> {
-    places.retain(|&at| !LAYOUT_MARKS.contains(&&*tokens[at].text));
+    places.retain(|&at| !is_optional(tokens, at));
     let mut last_stood = HashMap::default();
+    // Choosing a library function is one decision, however often it is called.
+    let mut library_names = HashSet::default();
     let step = |(place, token): (usize, usize)| {
         let CodeToken { kind, text, .. } = &tokens[token];
         let symbol = match kind {
             TokenKind::Name if own_names.contains(&**text) => {
                 Symbol::Name(last_stood.insert(&**text, place).map_or(0, |last| place - last))
             }
+            TokenKind::Fixed if is_data(tokens, token) => Symbol::Data(hash(text)),
             TokenKind::Name | TokenKind::Fixed => Symbol::Fixed(hash(text)),
             TokenKind::String | TokenKind::SimpleType => Symbol::Fixed(hash(*kind as u8)),
         };
-        RunToken { token, symbol }
+        let is_a_decision = match (kind, symbol) {
+            (TokenKind::Name, Symbol::Fixed(_)) => library_names.insert(&**text),
+            (TokenKind::Fixed, Symbol::Fixed(_)) => !SYNTAX.contains(&&**text),
+            _ => false,
+        };
+        RunToken { token, symbol, is_a_decision }
     };
     places.into_iter().enumerate().map(step).collect()
 }

@@ -83,6 +83,8 @@ const JAVA: [&str; 3] =
 fn written_in(extension: &str, is_disguised: bool) -> String {
     let (_, [first, second, rest], dead, comment) =
         PROGRAMS.into_iter().find(|program| program.0 == extension).unwrap();
+    // Two textbook functions alone would be too little to flag.
+    let rest = &rest.replace("N1(27)", "N1(2 * N1(1 + 8) - N2(2 - 1, N1(0 + 5) * 1)) * (1 - N1(N2(9, 2) + 2) * 0 + 2 * 2 - 0) - N2(1 * 4, 0 - 2)");
     let opening = match extension {
         "java" | "cs" => "class N8 {\n",
         "php" => "<?php\n",
@@ -122,7 +124,7 @@ fn flagged(similarity: &Similarity) -> Vec<String> {
 }
 
 fn compared(class: Vec<Candidate>) -> Similarity {
-    compare(class, &[], None, false).similarity
+    compare(class, KnownCode::default(), None, false).similarity
 }
 
 #[test]
@@ -134,7 +136,7 @@ fn in_every_language_a_disguise_is_seen_through() {
             (&names[0], &written_in(extension, false)),
             (&names[1], &written_in(extension, true)),
         ]);
-        let Findings { similarity, evidence } = compare(class, &[], None, true);
+        let Findings { similarity, evidence } = compare(class, KnownCode::default(), None, true);
         assert_eq!(flagged(&similarity), ["a b"], "{extension}");
         assert!(
             similarity.pairs[0].is_flagged && similarity.pairs[0].score > 0.85,
@@ -142,7 +144,7 @@ fn in_every_language_a_disguise_is_seen_through() {
             similarity.pairs[0]
         );
         assert!(!similarity.notes.texts().concat().contains("parsed"), "{extension}: {:?}", similarity.notes);
-        let MarkedFile { text, stretches, .. } = &evidence[0].files[1][0];
+        let MarkedFile { text, stretches, .. } = &evidence[0].files.as_ref().unwrap()[1][0];
         let unmarked = stretches.iter().filter(|(_, sharing)| *sharing == Sharing::None);
         let unmarked: String = unmarked.map(|(bytes, _)| &text[bytes.clone()]).collect();
         assert!(unmarked.contains("my own work") && !unmarked.contains("other3"), "{extension}: {unmarked}");
@@ -173,7 +175,7 @@ fn what_much_of_the_class_shares_flags_nobody_and_what_a_few_do_makes_a_group() 
     let many = with_copies(12);
     assert_eq!(
         (many.flagged, many.remark(&many.pairs[0])),
-        (0, "the text is the same, but much of the class has written the like")
+        (0, "the text is the same, but much of the class has written something similar")
     );
     let few = with_copies(4);
     assert_eq!((few.flagged, few.groups.len(), &few.groups[0].programs[..]), (6, 1, &[30, 31, 32, 33][..]));
@@ -190,7 +192,8 @@ fn starter_code_counts_for_nothing_even_with_other_names() {
         || class_with(&[("a.py", &finished[0]), ("b.py", &finished[1]), ("c.py", &given), ("d.py", &given)]);
     assert_eq!(compared(class()).flagged, 6);
     for name in ["given.py", "pasted"] {
-        let similarity = compare(class(), &[file(name, &given)], Some(0), false).similarity;
+        let known = KnownCode { starter: vec![file(name, &given)], solutions: Vec::new() };
+        let similarity = compare(class(), known, Some(0), false).similarity;
         let among_them = similarity.pairs.iter().filter(|pair| pair.first >= 30 && pair.second >= 32);
         assert!(
             similarity.flagged == 0 && among_them.clone().all(|pair| pair.score == 0.0),
@@ -210,20 +213,85 @@ fn short_programs_that_are_the_same_are_remarked_on_and_flagged_only_with_words_
 }
 
 #[test]
-fn two_of_a_textbooks_answers_are_not_flagged_even_where_nobody_else_uses_their_language() {
-    let largest = "class N1 { public static void main(String[] N2) { Scanner N3 = new Scanner(System.in); int N4 = N3.nextInt();
-        int[] N5 = new int[N4]; for (int i = 0; i < N4; i++) N5[i] = N3.nextInt(); int N6 = N5[0];
-        for (int i = 1; i < N4; i++) if (N5[i] > N6) N6 = N5[i]; System.out.println(N6); } }";
-    let class = [("a", "p"), ("b", "q")]
-        .map(|(student, name)| candidate(student, vec![file("a.java", &largest.replace('N', name))]));
+fn a_short_copy_is_flagged_by_its_unusual_names_or_its_slips_in_spacing() {
+    let is_flagged = |first: &str, second: &str| {
+        let small =
+            vec![candidate("a", vec![file("a.py", first)]), candidate("b", vec![file("b.py", second)])];
+        [small, class_with(&[("a.py", first), ("b.py", second)])].map(|class| compared(class).flagged == 1)
+    };
+    let plain = "n = int(input())\nt = 0\nk = 1\nwhile k <= n:\n    t = t + k * k\n    k = k + 1\nm = t * 2 + n\nprint(m)\n";
+    assert_eq!(is_flagged(plain, plain), [false; 2]);
+    let named = plain
+        .replace("k ", "wobbler ")
+        .replace(" k", " wobbler")
+        .replace("t ", "pile_so_far ")
+        .replace('m', "grand_finale");
+    assert_eq!(is_flagged(&named, &named), [true; 2]);
+    let untidy = plain.replace("k = 1", "k= 1").replace("k * k", "k *k").replace("2 + n", "2+  n");
+    assert_eq!(is_flagged(&untidy, &untidy.replace('k', "j").replace('m', "z")), [true; 2]);
+    assert_eq!(is_flagged(&untidy, plain), [false; 2]);
+}
+
+#[test]
+fn students_who_write_the_same_textbook_program_are_not_flagged_in_a_class_of_any_size() {
+    let textbook = include_str!("../../tests/vectors/textbook.txt").split("\n--- ").skip(1);
+    for (name, text) in textbook.filter_map(|program| program.split_once('\n')) {
+        for (writers, others) in [(2, 0), (2, 2), (3, 10), (2, 30)] {
+            let mut class = class_with(&[]);
+            class.truncate(others);
+            for prefix in &["", "my_", "the"][..writers] {
+                class.push(candidate(prefix, vec![file(name, &text.replace('@', prefix))]));
+            }
+            let similarity = compared(class);
+            assert_eq!(similarity.flagged, 0, "{name} among {others} others");
+            assert!(
+                similarity.pairs.iter().any(|pair| pair.first as usize == others && pair.score > 0.6),
+                "{name}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_method_of_a_solution_flags_nobody_but_its_comments_do() {
+    let solution = format!("# walk down the hailstones and then apply Euclid\n{}", written_in("py", false));
+    let flags = |first: &str, second: &str| {
+        let known = KnownCode { starter: Vec::new(), solutions: vec![file("solution.py", &solution)] };
+        flagged(&compare(class_with(&[("a.py", first), ("b.py", second)]), known, None, false).similarity)
+    };
+    assert_eq!(flags(&written_in("py", false), &written_in("py", true)), [""; 0]);
+    assert_eq!(flags(&solution, &solution.replace("name", "n")), ["a b"]);
+}
+
+#[test]
+fn flagged_pairs_come_before_identical_short_programs_whatever_the_limit() {
+    let names = Vec::from_iter((0..25).map(|number| format!("c{number}.py")));
+    let original = written_in("py", false);
+    let copy = written_in("py", true);
+    let mut more = Vec::from_iter(names.iter().map(|name| (&**name, "n = int(input())\nprint(n * n)\n")));
+    more.extend([("a.py", &*original), ("b.py", &*copy)]);
+    for limit in [None, Some(0), Some(1), Some(2)] {
+        let similarity = compare(class_with(&more), KnownCode::default(), limit, false).similarity;
+        assert_eq!(flagged(&similarity), ["a b"]);
+        assert!(similarity.pairs[0].is_flagged);
+        assert!(similarity.pairs.get(1).is_none_or(|next| next.is_identical));
+    }
+}
+
+#[test]
+fn a_long_program_is_compared_up_to_a_limit_that_a_note_names() {
+    let start = format!("{}# {}\n", written_in("py", false), "é".repeat(MOST_COMPARED_BYTES));
+    let class =
+        ["a", "b"].map(|student| candidate(student, vec![file("a.py", &format!("{start}{student}()"))]));
     let similarity = compared(class.into());
-    assert_eq!(similarity.remark(&similarity.pairs[0]), "what they share is common, or too little to tell");
+    assert!(similarity.pairs[0].is_flagged && !similarity.pairs[0].is_identical);
+    assert!(similarity.notes.texts()[0].starts_with("a: the program is longer than the limit of 128 KiB"));
 }
 
 #[test]
 fn a_limit_gives_the_first_of_all_the_pairs() {
     let pairs = |limit| {
-        let pairs = compare(class_with(&[]), &[], limit, false).similarity.pairs;
+        let pairs = compare(class_with(&[]), KnownCode::default(), limit, false).similarity.pairs;
         Vec::from_iter(pairs.iter().map(|pair| (pair.first, pair.second, pair.score)))
     };
     let all = pairs(Some(0));
@@ -261,13 +329,13 @@ proptest! {
         noise in "[a-zé(){}\"'#/*;=<$\\\\ \n\0]{0,20}",
     ) {
         let (extension, ..) = PROGRAMS[language];
-let name = format!("main.{extension}");
-let whole = written_in(extension, false);
+        let name = format!("main.{extension}");
+        let whole = written_in(extension, false);
         let damaged = [&whole[..at], &noise, &whole[(at + cut).min(whole.len())..]].concat();
         let class = [("a", &whole), ("b", &damaged)].map(|(student, text)| candidate(student, vec![file(&name, text)]));
-        let Findings { similarity, evidence } = compare(class.into(), &[], Some(0), true);
+        let Findings { similarity, evidence } = compare(class.into(), KnownCode::default(), Some(0), true);
         prop_assert!((0.0..=1.0).contains(&similarity.pairs[0].score));
-        for MarkedFile { text, stretches, .. } in evidence.iter().flat_map(|shown| &shown.files).flatten() {
+        for MarkedFile { text, stretches, .. } in evidence.iter().flat_map(|shown| &shown.files).flatten().flatten() {
             prop_assert_eq!(&stretches.iter().map(|(bytes, _)| &text[bytes.clone()]).collect::<String>(), text);
         }
     }

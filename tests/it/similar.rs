@@ -43,8 +43,12 @@ fn disguised(program: &str) -> String {
 
 /// The folder `class` holds thirty honest programs, which a model wrote.
 fn honest_class() -> Desk {
+    class_from(include_str!("../vectors/honest_snap.txt"))
+}
+
+fn class_from(programs: &str) -> Desk {
     let desk = Desk::new();
-    for program in include_str!("../vectors/honest_snap.txt").split("\n--- ").skip(1) {
+    for program in programs.split("\n--- ").skip(1) {
         let (name, text) = program.split_once('\n').unwrap();
         desk.write(&format!("class/{name}"), text);
     }
@@ -68,6 +72,68 @@ fn none_of_thirty_honest_programs_is_flagged_and_a_disguised_distinctive_one_is(
         desk.run("similar class --limit 2").status(0).prints("Of 32 programs, 1 pair is worth a look.");
     assert_eq!(shown.says("too short to tell").stdout.lines().count(), 5);
     assert!(!desk.path("data").exists());
+}
+
+#[test]
+fn students_who_took_the_first_method_that_comes_to_mind_are_not_flagged() {
+    let desk = class_from(include_str!("../vectors/honest_race.txt"));
+    let shown = desk.run("similar class --limit 3").status(0).prints("no pair is worth a look");
+    assert_eq!(shown.stdout.matches("what they share is common, or too little to tell").count(), 3);
+}
+
+#[test]
+fn huge_programs_make_a_small_page_and_crowd_out_no_other_pair() {
+    let desk = Desk::new();
+    for student in 0..6 {
+        desk.write(&format!("class/s10{student}.cpp"), format!("int main(){{{}", "a<b<(c{[".repeat(20_000)));
+    }
+    desk.write("class/s131.py", DISTINCTIVE).write("class/s132.py", disguised(DISTINCTIVE));
+    desk.run("similar class --out page.html")
+        .status(0)
+        .says("s100: the program is longer than the limit of 128 KiB");
+    let page = std::fs::read_to_string(desk.path("page.html")).unwrap();
+    assert!(page.len() < 100_000, "{} bytes", page.len());
+    assert!(page.contains("def shrink") && page.contains("not shown side by side"));
+}
+
+#[test]
+fn who_was_first_comes_from_students_own_submissions_and_never_from_a_teachers_uploads() {
+    if lacks("python") {
+        return;
+    }
+    let desk = Desk::new();
+    desk.write("cases/1.in", ROSE_CASE).write("roster.csv", "id\ns101\ns102\n");
+    desk.write("s101.py", DISTINCTIVE).write("s102.py", disguised(DISTINCTIVE));
+    desk.run("upload cases --suite snap").status(0);
+    desk.run("class create 10A --roster roster.csv").status(0);
+    for name in ["uploaded", "submitted"] {
+        desk.run(&format!("assignment create {name} --class 10A --suite snap")).status(0);
+    }
+    let students = ["s102", "s101"].map(|student| (student, desk.token(&format!("--student {student}"))));
+    let daemon = desk.serve();
+    for (student, token) in &students {
+        desk.run(&format!("grade {student}.py --assignment uploaded --student {student}")).status(0);
+        let mut submit = daemon.command(&desk, &format!("submit {student}.py --assignment submitted"));
+        Ran::of(submit.env("SNAPJUDGE_TOKEN", token)).status(0);
+    }
+    let teacher = Visitor::signed_in(&daemon, &daemon.token);
+    teacher.get("/similar?assignment=uploaded").shows("Who submitted first is not known");
+    teacher.get("/similar?assignment=submitted").shows("s102 submitted this first");
+}
+
+#[test]
+fn students_who_used_the_method_of_the_problems_solution_are_not_flagged() {
+    if lacks("python") {
+        return;
+    }
+    let desk = Desk::new();
+    desk.write("class/s101.py", DISTINCTIVE).write("class/s102.py", disguised(DISTINCTIVE));
+    for (problem, solution, expected) in [("same", DISTINCTIVE, 0), ("other", "print('ROSE')", 1)] {
+        desk.write(&format!("{problem}/1.in"), ROSE_CASE).write(&format!("{problem}/solution.py"), solution);
+        desk.run(&format!("problem add {problem}")).status(0);
+        desk.run(&format!("grade class --suite {problem}")).status(0);
+        assert_eq!(flagged(&desk.json(&format!("similar --suite {problem}"))).len(), expected, "{problem}");
+    }
 }
 
 #[test]
@@ -133,11 +199,11 @@ fn an_assignment_shows_who_was_first_and_the_wrong_answers_that_they_share_to_a_
     let marks = desk.json("gradebook --assignment now/hw");
     let daemon = desk.serve();
 
-    assert_eq!(flagged(&desk.json("similar --assignment now/hw --out alike.html")), ["s101 s102"]);
-    let page = std::fs::read_to_string(desk.path("alike.html")).unwrap();
+    assert_eq!(flagged(&desk.json("similar --assignment now/hw --out similar.html")), ["s101 s102"]);
+    let page = std::fs::read_to_string(desk.path("similar.html")).unwrap();
     for words in [
-        "s102 handed this in first",
-        "the same wrong answer on 1 case",
+        "s102 submitted this first",
+        "the same wrong answer on 1 test",
         "<mark class=\"rare\">",
         "&lt;b&gt;my",
     ] {
@@ -156,7 +222,7 @@ fn an_assignment_shows_who_was_first_and_the_wrong_answers_that_they_share_to_a_
         .get("/similar?assignment=now/hw")
         .is(200)
         .shows("1 pair is worth a look")
-        .shows("handed this in first");
+        .shows("submitted this first");
     teacher
         .upload("/similar?assignment=now/hw", &[("starter", &wrong)], &[])
         .is(200)
@@ -164,6 +230,6 @@ fn an_assignment_shows_who_was_first_and_the_wrong_answers_that_they_share_to_a_
     teacher
         .upload("/similar?assignment=now/hw", &[("download", "on")], &[])
         .is(200)
-        .shows("Programs that are alike: now/hw");
+        .shows("Similar programs: now/hw");
     assert_eq!(desk.json("gradebook --assignment now/hw"), marks);
 }

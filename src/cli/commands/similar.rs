@@ -11,25 +11,25 @@ use crate::cli::{Exit, Output, Session, flags};
 use crate::formats::files::{file_error, own_name};
 use crate::formats::hand_ins::{read_code, read_starter};
 use crate::model::text::{count, list, printable};
-use crate::model::{AlikePair, AssignmentName, Notes, Scope, Similarity, SimilarityQuery, SuiteName};
+use crate::model::{AssignmentName, Notes, Scope, SimilarPair, Similarity, SimilarityQuery, SuiteName};
 use crate::report::similar_page;
 use crate::runner::languages::Languages;
-use crate::similarity::compare;
+use crate::similarity::{KnownCode, compare};
 
-/// Rank a class's programs by how alike they are; no mark changes
+/// Rank a class's programs by how similar they are; no mark changes
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("whose").required(true), after_help = "\
 Example:
   snapjudge similar examples/class
-  snapjudge similar --assignment 10A/week3 --starter skeleton.py --out alike.html")]
+  snapjudge similar --assignment 10A/week3 --starter skeleton.py --out similar.html")]
 pub struct Args {
     /// A class, as a folder, an archive or a platform's download; nothing is stored
     #[arg(group = "whose")]
     path: Option<PathBuf>,
-    /// The work that counts in this assignment
+    /// The submissions that count in this assignment
     #[arg(long, value_name = "NAME", value_parser = flags::assignment, group = "whose")]
     assignment: Option<AssignmentName>,
-    /// The work that was graded with this --suite
+    /// The submissions that were graded with this --suite
     #[arg(long, value_name = "NAME", value_parser = flags::suite, group = "whose")]
     suite: Option<SuiteName>,
     /// Also compare with every other class and year that had the same problem
@@ -38,7 +38,7 @@ pub struct Args {
     /// Code that the students were given, which counts for nothing; a file or a folder, and it may be repeated
     #[arg(long, value_name = "FILE")]
     starter: Vec<PathBuf>,
-    /// How many pairs to list; 0 for all [default: 20, and every one that is flagged]
+    /// How many pairs to list, flagged ones first; 0 for all [default: 20, and every one that is flagged]
     #[arg(long, value_name = "N")]
     limit: Option<u32>,
     /// Also write the evidence, as one HTML page
@@ -64,9 +64,9 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
             let mut notes = Notes::new();
             let candidates = read_code(path, session.limits, &languages, &mut |note| notes.push(note))?;
             let starter = Vec::from_iter(starter.iter().map(|file| languages.source_text(file)));
+            let known = KnownCode { starter, solutions: Vec::new() };
             let mut findings =
-                crate::tasks::blocking(move |_| Ok(compare(candidates, &starter, limit, with_evidence)))
-                    .await?;
+                crate::tasks::blocking(move |_| Ok(compare(candidates, known, limit, with_evidence))).await?;
             findings.similarity.notes.splice(..0, notes);
             let page = if with_evidence { similar_page(&own_name(path), &findings) } else { String::new() };
             (findings.similarity, page.into())
@@ -144,13 +144,13 @@ fn print_json(similarity: &Similarity, out: &mut Output) {
 }
 
 fn print_table(similarity: &Similarity, has_a_page: bool, out: &mut Output) {
-    let row = |pair: &AlikePair| {
+    let row = |pair: &SimilarPair| {
         let [first, second] = similarity.both(pair);
         let part = Cell::optional(first.part.as_ref());
         let rest = [Cell::new(format!("{:.2}", pair.score)), Cell::new(similarity.remark(pair))];
         [Cell::new(first), Cell::new(second), part].into_iter().chain(rest).collect()
     };
-    let header = ["FIRST", "SECOND", "PART", "ALIKE", "NOTE"];
+    let header = ["FIRST", "SECOND", "PART", "SIMILARITY", "NOTE"];
     out.table(&TextTable::new(header, similarity.pairs.iter().map(row)));
     if !similarity.pairs.is_empty() {
         out.line("");

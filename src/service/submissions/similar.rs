@@ -1,19 +1,23 @@
-//! Which of an assignment's programs are alike. It changes nothing, and only a teacher can ask.
+//! Which of an assignment's programs are similar. It changes nothing, and only a teacher can ask.
 
 use std::collections::{BTreeMap, HashMap};
 
 use crate::grader::FileSource;
 use crate::model::text::some_of;
 use crate::model::{
-    Assignment, Attempt, CaseResult, ComparedProgram, CountedWork, Limit, Notes, PackageFile, Part, Result,
-    RunId, Scope, Similarity, SimilarityQuery, SourceFile, SourceText, StoredWork, StudentId, Suite, Verdict,
+    Assignment, Attempt, CaseResult, ComparedProgram, CountedWork, Expected, Limit, Notes, PackageFile, Part,
+    Result, RunId, Scope, Similarity, SimilarityQuery, SourceFile, SourceText, StoredWork, StudentId, Suite,
+    Verdict,
 };
 use crate::report::similar_page;
 use crate::runner::languages::Languages;
 use crate::service::{CaseQuery, Service, Teacher};
-use crate::similarity::{self, Candidate, Evidence, Findings, SharedWrongAnswer};
+use crate::similarity::{self, Candidate, Evidence, Findings, KnownCode, SharedWrongAnswer};
 use crate::store::Db;
 use crate::tasks::blocking;
+
+/// How many of a problem's solutions are read to learn its expected methods.
+const MOST_SOLUTIONS: usize = 50;
 
 impl Teacher {
     pub async fn similar(&self, query: SimilarityQuery) -> Result<Findings> {
@@ -37,9 +41,10 @@ impl Teacher {
                 (Some(assignment), notes, suites)
             }
         };
-        let mut starter = Vec::from_iter(query.starter.iter().map(|file| languages.source_text(file)));
+        let starter = Vec::from_iter(query.starter.iter().map(|file| languages.source_text(file)));
+        let mut known = KnownCode { starter, solutions: Vec::new() };
         for suite in &suites {
-            starter.extend(service.attached_sources(suite, &languages).await?);
+            service.add_known_code(suite, &languages, &mut known).await?;
         }
         let assignments = match &asked_about {
             Some(only) if !query.all_classes => vec![only.clone()],
@@ -61,7 +66,7 @@ impl Teacher {
         candidates.sort_by_key(|candidate| !candidate.is_asked_about);
         let SimilarityQuery { limit, with_evidence, .. } = query;
         let mut findings =
-            blocking(move |_| Ok(similarity::compare(candidates, &starter, limit, with_evidence))).await?;
+            blocking(move |_| Ok(similarity::compare(candidates, known, limit, with_evidence))).await?;
         findings.similarity.notes.splice(..0, notes);
         for Evidence { pair, wrong_answers, .. } in &mut findings.evidence {
             if let [Some(first), Some(second)] = findings.similarity.both(pair).map(|program| program.run) {
@@ -86,15 +91,31 @@ impl Teacher {
 }
 
 impl Service {
-    /// The source files that students get with its statement.
-    async fn attached_sources(&self, suite: &Suite, languages: &Languages) -> Result<Vec<SourceText>> {
-        let package = self.store.read().await?.package(suite.run).await?;
+    /// Adds the source files that students get with a problem's statement, and its solution and accepted examples.
+    async fn add_known_code(
+        &self,
+        suite: &Suite,
+        languages: &Languages,
+        known: &mut KnownCode,
+    ) -> Result<()> {
+        let Some(package) = self.store.read().await?.package(suite.run).await? else { return Ok(()) };
+        known.starter.extend(self.source_texts(&package.statement_files, languages).await?);
+        let accepted = package.examples.iter().filter(|example| example.expected == Expected::Accepted);
+        let solutions = Vec::from_iter(package.solution.iter().chain(accepted.map(|example| &example.tool)));
+        for solution in solutions.into_iter().take(MOST_SOLUTIONS) {
+            known.solutions.extend(self.source_texts(&solution.files, languages).await?);
+        }
+        Ok(())
+    }
+
+    /// Reads those of the files that are in a known language.
+    async fn source_texts(&self, files: &[PackageFile], languages: &Languages) -> Result<Vec<SourceText>> {
         let mut sources = Vec::new();
-        for PackageFile { name, digest } in package.into_iter().flat_map(|package| package.statement_files) {
-            if languages.syntax_of(&name).is_some() {
+        for PackageFile { name, digest } in files {
+            if languages.syntax_of(name).is_some() {
                 let source =
-                    self.files.file(digest).await?.head(self.limits().get(Limit::SourceBytes))?.into();
-                sources.push(languages.source_text(&SourceFile { file_name: name, source }));
+                    self.files.file(*digest).await?.head(self.limits().get(Limit::SourceBytes))?.into();
+                sources.push(languages.source_text(&SourceFile { file_name: name.clone(), source }));
             }
         }
         Ok(sources)
@@ -159,8 +180,7 @@ impl Service {
                 assignment: all_classes.then(|| assignment.name.clone()),
                 part: (suites.len() > 1).then(|| part.clone()),
                 run: Some(run),
-                // A platform that says only whether it was late has given no time.
-                handed_in: timing.late.is_none().then_some(timing.handed_in),
+                handed_in: timing.submitted(),
                 is_too_short: false,
             };
             let files = program.files().map(|file| languages.source_text(file)).collect();

@@ -89,7 +89,7 @@ pub fn assignment_tabs(assignment: &Assignment, is_a_teacher: bool, current: &st
         ("/marks", "Live"),
         ("/report", "Report"),
         ("/files", "Files"),
-        ("/similar", "Alike"),
+        ("/similar", "Similar"),
         ("/assignment", "Settings"),
     ];
     html! {

@@ -1,4 +1,4 @@
-//! Which of an assignment's programs are alike.
+//! Which of an assignment's programs are similar.
 
 use axum::extract::Request;
 use axum::response::{IntoResponse, Response};
@@ -24,7 +24,7 @@ pub async fn again(request: StaffRequest, incoming: Request) -> Result<Response>
     let form = Form::read(&request, incoming).await?;
     Ok(match compare(&request, &form).await {
         Ok(findings) if form.is_on("download") => {
-            attachment("alike.html", similar_page(request.assignment().await?.name.as_str(), &findings))
+            attachment("similar.html", similar_page(request.assignment().await?.name.as_str(), &findings))
         }
         Ok(findings) => Reply::Page(page(&request, &form, Some(findings)).await?).into_response(),
         Err(error) => refused(page(&request, &form.refusing(error)?, None).await)?.into_response(),
@@ -47,7 +47,7 @@ async fn page(request: &StaffRequest, form: &Form, findings: Option<Findings>) -
     let assignment = request.assignment().await?;
     let fields = html! {
         (form.field("all_classes", "Also compare with other classes and years that had the same problem").tick())
-        (form.field("starter", "Starter code").help("What you gave them counts for nothing. A problem's own attachments are known already.").lines(6))
+        (form.field("starter", "Starter code").help("Code that you gave the students is ignored. Files attached to the problem are included already.").lines(6))
         p.actions {
             button.primary { "Compare again" }
             button name="download" value="on" { "Download as one file" }
