@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::features::{Aspect, Background, Place};
+use super::background::Background;
+use super::features::{Aspect, Place};
 use super::index::Index;
 use super::runs::is_optional;
 use crate::model::{SimilarPair, SourceText};

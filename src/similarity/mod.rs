@@ -1,5 +1,6 @@
 //! Which programs of a class are similar, and what shows it. docs/similarity.md gives the method.
 
+mod background;
 mod dead_code;
 mod evidence;
 mod features;
@@ -19,8 +20,9 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
+use self::background::{Background, family};
 pub use self::evidence::{Evidence, MarkedFile, SharedWrongAnswer, Sharing};
-use self::features::{Aspect, Background, Feature, family};
+use self::features::{Aspect, Feature};
 use self::index::{ByAspect, Index, Shared};
 use self::limits::{EvidenceBudget, MOST_COMPARED_BYTES, MOST_EVIDENCE, cut_to_limit};
 use self::ranking::PairRanking;

@@ -104,16 +104,17 @@ fn who_was_first_comes_from_students_own_submissions_and_never_from_a_teachers_u
     let desk = Desk::new();
     desk.write("cases/1.in", ROSE_CASE).write("roster.csv", "id\ns101\ns102\n");
     desk.write("s101.py", DISTINCTIVE).write("s102.py", disguised(DISTINCTIVE));
-    desk.run("upload cases --suite snap").status(0);
+    desk.run("upload cases --suite week1").status(0);
     desk.run("class create 10A --roster roster.csv").status(0);
     for name in ["uploaded", "submitted"] {
-        desk.run(&format!("assignment create {name} --class 10A --suite snap")).status(0);
+        desk.run(&format!("assignment create {name} --class 10A --suite week1")).status(0);
     }
     let students = ["s102", "s101"].map(|student| (student, desk.token(&format!("--student {student}"))));
     let daemon = desk.serve();
     for (student, token) in &students {
         desk.run(&format!("grade {student}.py --assignment uploaded --student {student}")).status(0);
-        let mut submit = daemon.command(&desk, &format!("submit {student}.py --assignment submitted"));
+        let mut submit =
+            daemon.command(&desk, &format!("grade {student}.py --assignment submitted --student {student}"));
         Ran::of(submit.env("SNAPJUDGE_TOKEN", token)).status(0);
     }
     let teacher = Visitor::signed_in(&daemon, &daemon.token);
@@ -130,7 +131,7 @@ fn students_who_used_the_method_of_the_problems_solution_are_not_flagged() {
     desk.write("class/s101.py", DISTINCTIVE).write("class/s102.py", disguised(DISTINCTIVE));
     for (problem, solution, expected) in [("same", DISTINCTIVE, 0), ("other", "print('ROSE')", 1)] {
         desk.write(&format!("{problem}/1.in"), ROSE_CASE).write(&format!("{problem}/solution.py"), solution);
-        desk.run(&format!("problem add {problem}")).status(0);
+        desk.run(&format!("problem add {problem} --solution {problem}/solution.py")).status(0);
         desk.run(&format!("grade class --suite {problem}")).status(0);
         assert_eq!(flagged(&desk.json(&format!("similar --suite {problem}"))).len(), expected, "{problem}");
     }
@@ -213,7 +214,7 @@ fn an_assignment_shows_who_was_first_and_the_wrong_answers_that_they_share_to_a_
     let across = desk.json("similar --assignment now/hw --all-classes --limit 0");
     assert_eq!(across.len(), 3 + 3 * 2);
     assert_eq!(
-        fields(&across, "pair", "first second assignments/1 identical too_short")[0],
+        fields(&across, "pair", "first second assignments/1 identical too_short")[1],
         "s103 s001 then/hw true true"
     );
 
