@@ -305,7 +305,11 @@ impl ReadProgram {
         let digest = if is_cut { whole } else { digest_of(files) };
 
         let mut features = Vec::new();
-        let faults = background.visit(files, &mut |feature, _| features.push(feature));
+        let mut faults = background.visit(files, &mut |feature, _| features.push(feature));
+        if is_cut {
+            // The cut itself is usually a syntax error, which is not the student's.
+            faults.clear();
+        }
         features.sort_unstable_by_key(|feature| (feature.hash, feature.is_unused, Reverse(feature.points)));
         features.dedup_by_key(|feature| feature.hash);
         features.shrink_to_fit();
