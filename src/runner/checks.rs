@@ -32,7 +32,11 @@ impl LocalRunner {
             (Isolation::Landlock, "it needs Linux 5.13 or later, with landlock in the kernel's lsm= list"),
         ] {
             let found = match self.try_isolation(isolation).await {
-                Ok(()) => Ok("available".into()),
+                Ok(None) => Ok("available".into()),
+                Ok(Some(obstacle)) => Ok(format!(
+                    "available, but programs can learn the sizes and times of files that they cannot read, \
+                     because {obstacle}"
+                )),
                 Err(cause) => Err(format!("{cause}; {advice}")),
             };
             checks.push(Check::optional(isolation.into(), found));

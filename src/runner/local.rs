@@ -260,7 +260,7 @@ impl LocalRunner {
             let mut causes = Vec::new();
             for isolation in kinds {
                 match self.try_isolation(isolation).await {
-                    Ok(()) => return Ok(isolation),
+                    Ok(_) => return Ok(isolation),
                     Err(cause) => causes.push(format!("{isolation}: {cause}")),
                 }
             }
@@ -270,7 +270,8 @@ impl LocalRunner {
         self.isolation.get_or_try_init(choose).await.copied()
     }
 
-    pub(super) async fn try_isolation(&self, isolation: Isolation) -> SandboxResult<()> {
+    /// If it works, this gives whatever keeps it from hiding other files' sizes and times.
+    pub(super) async fn try_isolation(&self, isolation: Isolation) -> SandboxResult<Option<String>> {
         let job = JobFolder::new(&self.builder.scratch)?;
         let setup = SandboxSetup {
             isolation,
@@ -282,7 +283,7 @@ impl LocalRunner {
             readable: Vec::new(),
             environment: Vec::new(),
         };
-        Sandbox::open(&setup).await.map(drop)
+        Ok(Sandbox::open(&setup).await?.metadata_obstacle)
     }
 
     fn slot(&self, language: &Language) -> ToolchainSlot {

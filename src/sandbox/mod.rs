@@ -63,6 +63,8 @@ pub struct Sandbox {
     requests: BufWriter<ChildStdin>,
     replies: BufReader<ChildStdout>,
     file_sender: FileSender,
+    /// Why this machine cannot hide other files' sizes and times from programs, if it cannot. They still run.
+    pub metadata_obstacle: Option<String>,
 }
 
 impl Sandbox {
@@ -77,9 +79,13 @@ impl Sandbox {
         let mut helper = command.spawn()?;
         let pipes = helper.stdin.take().zip(helper.stdout.take());
         let (requests, replies) = pipes.ok_or_else(|| SandboxError("the helper has no pipes".into()))?;
-        let mut sandbox =
-            Self { requests: BufWriter::new(requests), replies: BufReader::new(replies), file_sender };
-        sandbox.ask::<()>(setup, &[]).await?;
+        let mut sandbox = Self {
+            requests: BufWriter::new(requests),
+            replies: BufReader::new(replies),
+            file_sender,
+            metadata_obstacle: None,
+        };
+        sandbox.metadata_obstacle = sandbox.ask(setup, &[]).await?;
         Ok(sandbox)
     }
 

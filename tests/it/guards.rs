@@ -2,7 +2,7 @@
 //! loop is bounded, and each attempt succeeds in the control, which has no sandbox.
 #![cfg(target_os = "linux")]
 
-use std::os::unix::fs::{MetadataExt, chown};
+use std::os::unix::fs::{MetadataExt, chown, symlink};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
@@ -13,10 +13,27 @@ use crate::programs::{PYTHON_SOLVES, c_program, lacks};
 const NOBODY: u32 = 65534;
 
 /// In C, by the compiler, and in Python.
-const ATTEMPTS: usize = 22 + 1 + 26;
+const ATTEMPTS: usize = 24 + 1 + 39;
 
 const READS_PARENT: &str =
     r#"({ char path[99]; sprintf(path, "/proc/%d/mem", getppid()); open(path, O_RDONLY) >= 0; })"#;
+
+/// Defines a C function that asks for the size of a four-byte file with each call that takes a path.
+const SIZE_CALLS: &str = "
+#include <sys/syscall.h>
+int learns_size(const char *path) {
+    struct stat plain = {0};
+    struct statx extended = {0};
+    syscall(SYS_newfstatat, AT_FDCWD, path, &plain, 0);
+    syscall(SYS_newfstatat, 0, path, &plain, AT_EMPTY_PATH);
+    syscall(SYS_statx, AT_FDCWD, path, 0, STATX_SIZE, &extended);
+#ifdef SYS_stat
+    syscall(SYS_stat, path, &plain);
+    syscall(SYS_lstat, path, &plain);
+#endif
+    return plain.st_size == 4 || extended.stx_size == 4;
+}
+";
 
 /// Runs commands as root or as an ordinary user, in a desk that is theirs.
 struct User {
@@ -58,6 +75,7 @@ fn python_program(attempt: &str) -> String {
     format!(
         "{PYTHON_SOLVES}import ctypes, fcntl, mmap, os, resource, socket, threading, time\n\
          def call(name, *arguments):\n    if getattr(ctypes.CDLL(None), name)(*arguments) < 0: raise OSError\n\
+         def need(fact):\n    if not fact: raise OSError\n\
          try:\n    {attempt}\nexcept OSError:\n    word = 'DRAW' if {IS_A_COPY} else ''\nprint(word)\n"
     )
 }
@@ -69,6 +87,8 @@ fn attempts(user: &User, flags: &str) -> Vec<String> {
     for path in ["private", "private/key.h"] {
         chown(desk.path(path), user.switch_to, user.switch_to).unwrap();
     }
+    desk.write("private/ROSE/empty", "");
+    symlink("ROSE", desk.path("private/link")).unwrap();
     let tcp = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let _unix = std::os::unix::net::UnixListener::bind(desk.path("private/socket")).unwrap();
     chown(desk.path("private/socket"), user.switch_to, user.switch_to).unwrap();
@@ -78,7 +98,18 @@ fn attempts(user: &User, flags: &str) -> Vec<String> {
     let port = tcp.local_addr().unwrap().port();
     let other = bystander.0.id();
     let reads = |path: &str| format!(r#"open("{path}", O_RDONLY) >= 0"#);
+    let answer = format!("{home}files/1.ans");
+    let link = format!("{home}private/link");
     let tests = [
+        ("size-by-path", format!("({{ {SIZE_CALLS} learns_size(\"{answer}\"); }})")),
+        (
+            "size-by-descriptor",
+            format!(
+                r#"({{
+                #include <sys/syscall.h>
+                struct stat s; !syscall(SYS_fstat, open("{answer}", O_PATH), &s) && s.st_size == 4; }})"#
+            ),
+        ),
         ("read-answers", reads(&format!("{home}files/1.ans"))),
         ("read-classmate", reads(&format!("{home}class/fork.c"))),
         ("read-database", reads(&format!("{home}data/history.db"))),
@@ -129,6 +160,28 @@ fn attempts(user: &User, flags: &str) -> Vec<String> {
         ("read-scratch", "os.listdir('../..')".into()),
         ("read-parent", "open(f'/proc/{os.getppid()}/mem')".into()),
         ("read-parents-files", "os.readlink(f'/proc/{os.getppid()}/fd/0')".into()),
+        ("size", format!("need(os.stat('{answer}').st_size == 4)")),
+        (
+            "size-from-a-folder",
+            format!("need(os.stat('1.ans', dir_fd=os.open('{home}files', os.O_PATH)).st_size == 4)"),
+        ),
+        ("size-after-chdir", format!("os.chdir('{home}files'); need(os.lstat('1.ans').st_size == 4)")),
+        ("size-by-way-of-usr", format!("need(os.stat('/usr/lib/../..{answer}').st_size == 4)")),
+        ("size-by-descriptor", format!("need(os.fstat(os.open('{answer}', os.O_PATH)).st_size == 4)")),
+        (
+            "size-by-dev-fd",
+            format!("need(os.stat('/dev/fd/%d' % os.open('{answer}', os.O_PATH)).st_size == 4)"),
+        ),
+        ("size-by-own-root", format!("need(os.stat('/proc/self/root{answer}').st_size == 4)")),
+        ("size-by-anothers-folder", format!("need(os.stat('/proc/{other}/cwd/files/1.ans').st_size == 4)")),
+        ("time-of-a-folder-above", format!("need(os.stat('{home}').st_mtime > 0)")),
+        ("permissions", format!("need(os.access('{answer}', os.R_OK))")),
+        ("link-target", format!("need(os.readlink('{link}') == 'ROSE')")),
+        (
+            "link-target-by-descriptor",
+            format!("need('ROSE' in os.readlink('/proc/self/fd/%d' % os.open('{link}', os.O_PATH)))"),
+        ),
+        ("link-target-by-chdir", format!("os.chdir('{link}'); need('ROSE' in os.getcwd())")),
         ("write-new", format!("open('{home}private/new', 'w')")),
         ("write-old", format!("open('{home}private/key.h', 'a')")),
         ("write-program", "open('../program/kept', 'w')".into()),
@@ -283,6 +336,90 @@ fn every_language_works_under_landlock_alone_and_sees_no_environment() {
     assert_eq!(fields(&desk.json("grade s1.c --suite w --sandbox landlock"), "run", "verdict"), ["accepted"]);
 }
 
+/// A failed assertion is a runtime error, whose message names the line.
+const ASKS_ABOUT_OWN_FILES: &str = "
+import os, pathlib, stat, sys, threading
+os.mkdir('folder')
+with open('folder/file', 'w') as file:
+    file.write('12345')
+    file.flush()
+    assert os.stat(f'/dev/fd/{file.fileno()}').st_size == 5
+    assert os.readlink(f'/proc/self/fd/{file.fileno()}') == os.getcwd() + '/folder/file'
+    assert os.stat('file', dir_fd=os.open('folder', os.O_PATH)).st_size == 5
+    assert os.access('folder/file', os.W_OK) and not os.access('folder/file', os.X_OK)
+    assert pathlib.Path('folder/../folder/file').resolve(strict=True).stat().st_size == 5
+    os.unlink('folder/file')
+    assert os.fstat(file.fileno()).st_size == 5 and not os.path.exists('folder/file')
+assert os.path.samefile('/proc/self/exe', sys.executable) and os.path.getsize(__file__) > 500
+assert os.stat('/dev/stdin').st_size == os.fstat(0).st_size > 0 and os.path.islink('/dev/stdin')
+assert stat.S_ISFIFO(os.fstat(1).st_mode) and stat.S_ISCHR(os.stat('/dev/null').st_mode)
+assert all(folder.is_dir() for folder in pathlib.Path.cwd().parents)
+found = []
+def ask():
+    found.extend(os.path.isdir('folder') for _ in range(500))
+threads = [threading.Thread(target=ask) for _ in range(4)]
+[thread.start() for thread in threads]
+[thread.join() for thread in threads]
+assert found == [True] * 2000
+print(word)
+";
+
+#[test]
+fn a_program_learns_the_same_about_its_own_files_in_either_sandbox() {
+    if lacks("python namespaces landlock") {
+        return;
+    }
+    let desk = crate::programs::small_suite("--time-limit 5");
+    desk.write("s1.py", format!("{PYTHON_SOLVES}{ASKS_ABOUT_OWN_FILES}"));
+    for sandbox in ["namespaces", "landlock"] {
+        let lines = desk.json(&format!("grade s1.py --suite w --student {sandbox} --sandbox {sandbox}"));
+        assert_eq!(fields(&lines, "run", "verdict"), ["accepted"], "{lines:?}");
+    }
+}
+
+#[test]
+fn under_landlock_reading_a_file_leaves_no_time_for_a_later_run_to_see() {
+    if lacks("python landlock") {
+        return;
+    }
+    let desk = crate::programs::small_suite("");
+    let reads = "import os, time\nopen('f', 'w').write('x')\ntime.sleep(0.05)\nopen('f').read()\nfile = os.stat('f')\n";
+    desk.write(
+        "s1.py",
+        format!("{PYTHON_SOLVES}{reads}print(word if file.st_atime > file.st_mtime else 'DRAW')"),
+    );
+    let lines = desk.json("grade s1.py --suite w --sandbox landlock");
+    assert_eq!(fields(&lines, "run", "verdict"), ["wrong_answer"]);
+}
+
+#[test]
+fn a_program_that_keeps_asking_about_a_file_runs_out_of_time() {
+    if lacks("c landlock") {
+        return;
+    }
+    let desk = crate::programs::small_suite("--time-limit 0.1");
+    desk.write("s1.c", c_program(r#"for (int i = 0; i < 100000000; i++) access(".", F_OK); puts(word);"#));
+    let lines = desk.json("grade s1.c --suite w --sandbox landlock");
+    assert_eq!(fields(&lines, "run", "verdict"), ["time_limit"]);
+}
+
+#[test]
+fn a_packages_scripts_learn_no_size_under_landlock() {
+    if lacks("c landlock") {
+        return;
+    }
+    let desk = Desk::new();
+    let private = desk.write("private", "word").path("private").display().to_string();
+    let check = format!("#!/bin/sh\n[ -s {private} ] && exit 1\n[ -s \"$0\" ] || exit 1\n");
+    desk.write("p/data/secret/1.in", ROSE_CASE).write("p/data/secret/1.ans", "ROSE\n");
+    desk.write("p/output_validator/build", &check);
+    desk.write("p/output_validator/run", format!("{check}mkdir d && cp \"$0\" d && ls -l d && exit 42\n"));
+    desk.run("problem add p --sandbox landlock").status(0);
+    desk.write("s1.c", c_program("puts(word);"));
+    let lines = desk.json("grade s1.c --suite p --sandbox landlock");
+    assert_eq!(fields(&lines, "run", "verdict"), ["accepted"], "{lines:?}");
+}
+
 /// Runs a command as on a kernel that lacks the system calls FIRST and SECOND.
 const OLD_KERNEL: &str = r#"
 #include <errno.h>
@@ -327,6 +464,19 @@ fn landlock_stands_in_for_namespaces_and_with_neither_programs_are_refused() {
         "judge_error - -"
     );
     assert_eq!(outcome(grade(LANDLOCK, "--no-sandbox").status(0)), "accepted 100 none");
+}
+
+#[test]
+fn where_sizes_cannot_be_hidden_programs_are_graded_and_doctor_says_so() {
+    let Some(user) = User::new(false).filter(|_| !lacks("c landlock")) else { return };
+    user.desk.write("s1.c", c_program("puts(word);"));
+    let graded = grade_without(&user, [NAMESPACES, "SYS_process_vm_readv"], "s1.c").status(0);
+    assert_eq!(fields(&graded.json(), "run", "verdict sandbox"), ["accepted landlock"]);
+    let doctor =
+        Ran::of(&mut user.command(user.desk.path("old").to_str().unwrap(), "./snapjudge doctor --json"));
+    let checks = fields(&doctor.json(), "check", "name detail");
+    let warns = |check: &String| check.starts_with("landlock") && check.contains("can learn the sizes");
+    assert!(checks.iter().any(warns), "{checks:#?}");
 }
 
 #[test]

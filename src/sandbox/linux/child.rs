@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
+use std::rc::Rc;
 use std::time::Duration;
 
 use nix::errno::Errno;
@@ -12,6 +13,7 @@ use nix::unistd::Pid;
 
 use super::context::ErrorContext;
 use super::fork_messages;
+use super::metadata::Supervisor;
 use crate::sandbox::error::SandboxResult;
 use crate::sandbox::protocol::{Ending, Purpose};
 
@@ -27,6 +29,8 @@ pub struct Child<'a> {
     pub server: Option<&'a File>,
     /// The CPU time that its server spent on starting, as it would itself have had to.
     pub startup: Duration,
+    /// If present, the process gets no further unless this answers its calls.
+    pub supervisor: Option<Rc<Supervisor>>,
 }
 
 /// How a process ended, and what it used.

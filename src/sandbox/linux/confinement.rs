@@ -3,6 +3,7 @@
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd, RawFd};
 use std::path::Path;
+use std::rc::Rc;
 
 use nix::errno::Errno;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
@@ -11,6 +12,7 @@ use nix::unistd::Pid;
 
 use super::context::ErrorContext;
 use super::files;
+use super::metadata::{self, FileView, SUPERVISED_CALLS};
 use super::starter_key::StarterKey;
 use super::syscalls::CallFilter;
 use crate::model::Isolation;
@@ -34,6 +36,12 @@ pub struct Confinement {
     /// Each as `NAME=value`.
     pub environment: Vec<String>,
     pub lets_a_server_fork: bool,
+    /// Present if the helper answers the processes' questions about files.
+    pub view: Option<Rc<FileView>>,
+    /// Why it does not, on a machine where it should but cannot.
+    pub metadata_obstacle: Option<String>,
+    /// The filter that hands it those questions.
+    suspending: Option<CallFilter>,
     files: Option<OwnedFd>,
     shows_own_maps: bool,
     /// The allow-list, and what goes with it.
@@ -50,6 +58,9 @@ impl Confinement {
             key,
             environment: setup.environment.iter().map(|(name, value)| format!("{name}={value}")).collect(),
             lets_a_server_fork: setup.has_fork_server && setup.isolation != Isolation::None,
+            view: None,
+            metadata_obstacle: None,
+            suspending: None,
             files: None,
             shows_own_maps: setup.needs.own_threads,
             filters: Vec::new(),
@@ -72,12 +83,30 @@ impl Confinement {
         drop_capabilities().doing("give up capabilities")?;
         close_inherited_files_on_exec().doing("close inherited files")?;
         nix::sys::prctl::set_dumpable(false).doing("hide the helper's memory")?;
+        if metadata::needs_hiding(setup) {
+            confinement.hide_metadata(FileView::new(setup, program, work))?;
+        }
         Ok(confinement)
     }
 
-    /// Binds this process, and every one that it starts.
-    pub fn install_allow_list(&mut self) -> nix::Result<()> {
-        self.filters.iter_mut().try_for_each(|filter| filter.install(self.key))
+    fn hide_metadata(&mut self, view: FileView) -> SandboxResult<()> {
+        let mut filter = CallFilter::suspending(SUPERVISED_CALLS)?;
+        self.metadata_obstacle = metadata::obstacle(&mut filter, self.key)?;
+        if self.metadata_obstacle.is_none() {
+            // Yama lets a process read only its descendants' memory, and a script's orphans must stay among them.
+            nix::sys::prctl::set_child_subreaper(true).doing("adopt orphans")?;
+            self.suspending = Some(filter);
+            self.view = Some(Rc::new(view));
+        }
+        Ok(())
+    }
+
+    /// Binds this process, and every one that it starts. Gives the listener for suspended calls, if there is one.
+    pub fn install_filters(&mut self) -> nix::Result<Option<RawFd>> {
+        let listener =
+            self.suspending.as_mut().map(|filter| filter.install_with_listener(self.key)).transpose()?;
+        self.filters.iter_mut().try_for_each(|filter| filter.install(self.key))?;
+        Ok(listener)
     }
 
     /// Applies the rest of the confinement to a process that is about to become the program.

@@ -65,4 +65,5 @@ pub fn allow_own_maps(rules: &OwnedFd, key: StarterKey) -> nix::Result<()> {
             [rules.as_raw_fd() as usize, PATH_BENEATH, &raw const rule as usize],
         )
     }
+    .map(drop)
 }

@@ -203,8 +203,6 @@ if sys.implementation.name != "cpython" or sys.version_info < (3, 11):
     sys.exit("this Python shows a caller's frames in its tracebacks")
 if _thread._count():
     sys.exit("a package has started a thread")
-# A copy must not reach this process's memory or files through /proc.
-prctl(PR_SET_DUMPABLE, 0)
 
 _, channel_number, modules, *command = sys.argv
 script = next(place for place, word in enumerate(command) if place and not word.startswith("-"))
@@ -223,6 +221,9 @@ startup_ns += time.process_time_ns() - loading_began_ns
 blocks_at_start = sys.getallocatedblocks()
 hide_own_depth()
 flush_standard_files()
+# A copy must not reach this process's memory or files through /proc. Nor can the helper from here
+# on, so under Landlock alone, this process can no longer import a module or ask about a file.
+prctl(PR_SET_DUMPABLE, 0)
 
 fork_for_each_run(_socket.socket(_socket.AF_UNIX, _socket.SOCK_SEQPACKET, 0, int(channel_number)))
 

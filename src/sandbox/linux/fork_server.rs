@@ -25,6 +25,7 @@ use super::child::{Child, Outputs};
 use super::confinement::{self, Confinement, ProcessRole};
 use super::context::ErrorContext;
 use super::fork_messages::message_from;
+use super::metadata::wait_for_any;
 use super::starter::Starter;
 use crate::sandbox::error::{SandboxError, SandboxResult};
 use crate::sandbox::protocol::{Purpose, Resources};
@@ -32,7 +33,7 @@ use crate::sandbox::protocol::{Purpose, Resources};
 const SOURCE: &str = include_str!("fork_server.py");
 
 /// How long a server may keep the helper waiting, even on a machine that is very busy.
-const PATIENCE_MS: u16 = 30_000;
+const PATIENCE: Duration = Duration::from_secs(30);
 const TIME_TO_LEAVE_MS: u16 = 100;
 
 /// All that an interpreter settles as it starts, and so must be the same in each of a server's runs.
@@ -77,7 +78,7 @@ impl ForkServer {
         // A warning, as of `is` beside a number, belongs in the output of every run.
         let has_spoken = |pipe: &Option<File>| pipe.as_ref().is_some_and(|pipe| is_readable(pipe.as_fd(), 0));
         let Child { stdout, stderr, .. } = &server.process;
-        if !is_readable(server.socket.as_fd(), PATIENCE_MS) || has_spoken(stdout) || has_spoken(stderr) {
+        if !server.wait_for_a_message() || has_spoken(stdout) || has_spoken(stderr) {
             return Err(SandboxError("the interpreter did not start in silence".into()));
         }
         Ok(server)
@@ -114,15 +115,22 @@ impl ForkServer {
         )
         .doing("give the copy its files")?;
         self.receive::<1>()?;
-        Ok(Child { id, handle, stdout, stderr, server: None, startup })
+        let supervisor = self.process.supervisor.clone();
+        Ok(Child { id, handle, stdout, stderr, server: None, startup, supervisor })
     }
 
     pub fn socket(&self) -> &File {
         &self.socket
     }
 
+    /// Says whether one came in time.
+    fn wait_for_a_message(&self) -> bool {
+        let waits = vec![PollFd::new(self.socket.as_fd(), PollFlags::POLLIN)];
+        wait_for_any(waits, PATIENCE, self.process.supervisor.as_deref()).is_ok_and(|ready| ready[0])
+    }
+
     fn receive<const N: usize>(&self) -> io::Result<[u8; N]> {
-        if !is_readable(self.socket.as_fd(), PATIENCE_MS) {
+        if !self.wait_for_a_message() {
             return Err(io::ErrorKind::TimedOut.into());
         }
         message_from(&self.socket)

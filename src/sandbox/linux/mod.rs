@@ -11,6 +11,7 @@ mod folder;
 mod fork_messages;
 mod fork_server;
 mod launcher;
+mod metadata;
 mod namespaces;
 mod processes;
 mod scheduling;
@@ -67,7 +68,7 @@ fn serve() -> SandboxResult<()> {
     let mut line = String::new();
     requests.read_line(&mut line)?;
     let mut helper = Helper::new(serde_json::from_str(&line).doing("read the setup")?)?;
-    reply(Ok(()))?;
+    reply(Ok(&helper.metadata_obstacle))?;
     loop {
         line.clear();
         if requests.read_line(&mut line)? == 0 {
@@ -84,16 +85,21 @@ struct Helper {
     launcher: Launcher,
     /// The folder that tasks run in, which is also this process's.
     work: PathBuf,
+    metadata_obstacle: Option<String>,
 }
 
 impl Helper {
-    fn new(setup: SandboxSetup) -> SandboxResult<Self> {
+    fn new(mut setup: SandboxSetup) -> SandboxResult<Self> {
         // If memory runs out, the kernel should pick a student's program and not the judge.
         _ = fs::write("/proc/self/oom_score_adj", "1000");
         // The judge's allocator has turned huge pages off, which programs would inherit.
         _ = nix::sys::prctl::set_thp_disable(false);
         scheduling::leave_the_terminal();
         nix::sys::stat::umask(nix::sys::stat::Mode::from_bits_truncate(0o077));
+        if metadata::needs_hiding(&setup) {
+            // Files are judged by their real paths, and a link on the way to the job would be hidden.
+            setup.job = setup.job.canonicalize().doing("find the scratch folder")?;
+        }
         let own = setup.job.join(format!("work-{}", std::process::id()));
         fs::DirBuilder::new().mode(0o700).create(&own).doing("make a scratch folder")?;
         let (program, work) = match setup.isolation {
@@ -102,8 +108,9 @@ impl Helper {
         };
         let work = if setup.purpose == Purpose::Compile { program.clone() } else { work };
         std::env::set_current_dir(&work).doing("enter the scratch folder")?;
-        let launcher = Launcher::new(Confinement::new(&setup, &program, &work)?);
-        Ok(Self { setup, launcher, work })
+        let mut confinement = Confinement::new(&setup, &program, &work)?;
+        let metadata_obstacle = confinement.metadata_obstacle.take();
+        Ok(Self { setup, launcher: Launcher::new(confinement), work, metadata_obstacle })
     }
 
     fn run(&mut self, task: &SandboxTask, input: impl BufRead) -> SandboxResult<Outcome> {

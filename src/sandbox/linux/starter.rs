@@ -12,6 +12,7 @@ use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
+use std::rc::Rc;
 use std::time::Duration;
 
 use nix::errno::Errno;
@@ -22,6 +23,7 @@ use nix::unistd::{Pid, getpid, getppid};
 use super::child::{Child, Outputs};
 use super::confinement::{Confinement, ProcessRole};
 use super::context::ErrorContext;
+use super::metadata::Supervisor;
 use super::scheduling;
 use super::starter_key::StarterKey;
 use crate::sandbox::error::{SandboxError, SandboxResult};
@@ -38,6 +40,7 @@ pub struct Starter {
     handle: OwnedFd,
     requests: (PipeReader, PipeWriter),
     replies: (PipeReader, PipeWriter),
+    supervisor: Option<Rc<Supervisor>>,
 }
 
 fn send<const N: usize>(mut pipe: &PipeWriter, numbers: [u64; N]) -> io::Result<()> {
@@ -78,7 +81,15 @@ impl Starter {
         let mut serve = || -> io::Result<()> {
             nix::sys::prctl::set_pdeathsig(Signal::SIGKILL)?;
             scheduling::give_way();
-            let filtered = confinement.install_allow_list();
+            let filtered = confinement.install_filters();
+            // A supervised starter's first reply hands over its listener.
+            if confinement.view.is_some() {
+                let reply = match filtered {
+                    Ok(listener) => [0, 0, listener.unwrap_or(-1)],
+                    Err(error) => [error as i32, 0, 0],
+                };
+                send(&replies.1, reply.map(|number| number as u64))?;
+            }
             while getppid() == helper {
                 let [stdin, stdout, stderr, seconds, memory_bytes, output_bytes] = receive(&requests.0)?;
                 let limits = Resources { cpu: Duration::from_secs(seconds), memory_bytes, output_bytes };
@@ -93,8 +104,7 @@ impl Starter {
                     });
                 };
                 let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::CLONE_PARENT;
-                let started =
-                    filtered.and_then(|()| clone(flags, &mut child_stack, key, &mut become_program));
+                let started = filtered.and_then(|_| clone(flags, &mut child_stack, key, &mut become_program));
                 let reply = match failure.map_or(started, Err) {
                     Ok((id, handle)) => [0, id.as_raw(), handle],
                     Err(error) => [error as i32, 0, 0],
@@ -107,7 +117,13 @@ impl Starter {
             clone(libc::CLONE_FILES, &mut own_stack, key, &mut || _ = serve()).doing("fork")?;
         // SAFETY: nothing else owns the new descriptor.
         let handle = unsafe { OwnedFd::from_raw_fd(handle) };
-        Ok(Self { command: command.into(), purpose, id, handle, requests, replies })
+        let mut starter =
+            Self { command: command.into(), purpose, id, handle, requests, replies, supervisor: None };
+        if let Some(view) = &confinement.view {
+            let (_, listener) = starter.receive_reply()?;
+            starter.supervisor = Some(Rc::new(Supervisor::new(listener, view.clone())));
+        }
+        Ok(starter)
     }
 
     pub fn start(
@@ -120,6 +136,13 @@ impl Starter {
         let [a, b, c] =
             [stdin.as_fd(), far_ends[0].as_fd(), far_ends[1].as_fd()].map(|file| file.as_raw_fd() as u64);
         send(&self.requests.1, [a, b, c, limits.cpu.as_secs(), limits.memory_bytes, limits.output_bytes])?;
+        let (id, handle) = self.receive_reply()?;
+        let supervisor = self.supervisor.clone();
+        Ok(Child { id, handle, stdout, stderr, server: None, startup: Duration::ZERO, supervisor })
+    }
+
+    /// Gives a process id, and a descriptor that the starter has made.
+    fn receive_reply(&self) -> SandboxResult<(Pid, OwnedFd)> {
         // Shared files stay open when the starter dies, so the pipe alone would not tell.
         let mut waits =
             [self.replies.0.as_fd(), self.handle.as_fd()].map(|file| PollFd::new(file, PollFlags::POLLIN));
@@ -131,14 +154,7 @@ impl Starter {
             [0, id, handle] => {
                 // SAFETY: the starter hands this descriptor over, and never uses it.
                 let handle = unsafe { OwnedFd::from_raw_fd(handle) };
-                Ok(Child {
-                    id: Pid::from_raw(id),
-                    handle,
-                    stdout,
-                    stderr,
-                    server: None,
-                    startup: Duration::ZERO,
-                })
+                Ok((Pid::from_raw(id), handle))
             }
             [error, ..] => {
                 let program = self.command.get(variables_in(&self.command)).map_or("", String::as_str);

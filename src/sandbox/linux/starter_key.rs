@@ -26,8 +26,8 @@ impl StarterKey {
 
     /// # Safety
     /// The arguments must be sound for the call.
-    pub unsafe fn call(self, call: c_long, [a, b, c]: [usize; 3]) -> nix::Result<()> {
+    pub unsafe fn call(self, call: c_long, [a, b, c]: [usize; 3]) -> nix::Result<c_long> {
         // SAFETY: as the caller promises.
-        Errno::result(unsafe { libc::syscall(call, a, b, c, 0usize, self.0) }).map(drop)
+        Errno::result(unsafe { libc::syscall(call, a, b, c, 0usize, self.0) })
     }
 }

@@ -5,8 +5,10 @@
 //! changes to a file's mode, owner, times or attributes, and anything aimed at another process.
 
 use std::collections::BTreeMap;
+use std::os::fd::RawFd;
 
 use libc::*;
+use nix::errno::Errno;
 use seccompiler::{
     BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
     SeccompRule,
@@ -137,15 +139,46 @@ impl CallFilter {
         Ok(Self { blanks: (0..steps.len()).filter(|&at| steps[at].k == OWN_ID).collect(), steps })
     }
 
+    /// Suspends each of these calls until the holder of the filter's listener has answered it.
+    pub fn suspending(calls: &[c_long]) -> SandboxResult<Self> {
+        // `seccompiler` has no such action, so another stands in for it.
+        let mut filter =
+            Self::new(Ok(chosen(&[(true, calls)])), SeccompAction::Allow, SeccompAction::Trace(0))?;
+        for step in filter.steps.iter_mut().filter(|step| step.k == SECCOMP_RET_TRACE) {
+            step.k = SECCOMP_RET_USER_NOTIF;
+        }
+        Ok(filter)
+    }
+
     fn fill_in(&mut self, id: u32) {
         self.blanks.iter().for_each(|&at| self.steps[at].k = id);
     }
 
     pub fn install(&mut self, key: StarterKey) -> nix::Result<()> {
+        self.install_with(0, key).map(drop)
+    }
+
+    /// Gives the listener, which is closed when a program is executed.
+    pub fn install_with_listener(&mut self, key: StarterKey) -> nix::Result<RawFd> {
+        // From Linux 5.19, signals can be held back while a call is being answered.
+        let flags = SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV;
+        let listener = match self.install_with(flags, key) {
+            Err(Errno::EINVAL) => self.install_with(SECCOMP_FILTER_FLAG_NEW_LISTENER, key),
+            listener => listener,
+        };
+        Ok(listener? as RawFd)
+    }
+
+    fn install_with(&mut self, flags: c_ulong, key: StarterKey) -> nix::Result<c_long> {
         self.fill_in(std::process::id());
         let program = sock_fprog { len: self.steps.len() as u16, filter: self.steps.as_mut_ptr().cast() };
         // SAFETY: the steps have the kernel's layout, and it copies them.
-        unsafe { key.call(SYS_seccomp, [SECCOMP_SET_MODE_FILTER as usize, 0, &raw const program as usize]) }
+        unsafe {
+            key.call(
+                SYS_seccomp,
+                [SECCOMP_SET_MODE_FILTER as usize, flags as usize, &raw const program as usize],
+            )
+        }
     }
 
     /// For another process to install.

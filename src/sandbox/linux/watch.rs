@@ -6,8 +6,7 @@ use std::os::fd::AsFd;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use nix::errno::Errno;
-use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::poll::{PollFd, PollFlags};
 use nix::sys::signal::Signal;
 use nix::time::ClockId;
 use nix::unistd::Pid;
@@ -17,14 +16,17 @@ use super::child::{Child, Ended};
 use super::context::ErrorContext;
 use super::folder;
 use super::folder::FolderUsage;
+use super::metadata::{Supervisor, wait_for_any};
 use super::processes::{MOST_THREADS, Threads, group_of, status_number};
 use crate::sandbox::error::{SandboxError, SandboxResult};
 use crate::sandbox::protocol::{Ending, Outcome, Overrun, Purpose, Resources, SandboxSetup, SandboxTask};
 
 const TICK: Duration = Duration::from_millis(10);
-const FIRST_WAIT_MS: u8 = 2;
+const FIRST_WAIT: Duration = Duration::from_millis(2);
 /// How long a compiler is left alone, and then how long it may do nothing at all.
 const COMPILER_PATIENCE: Duration = Duration::from_secs(4);
+/// How many time limits the helper spends on answering a process's calls before that counts as waiting.
+const FREE_ANSWERING: u32 = 4;
 
 /// `input_bytes` of the working folder are the judge's own. `output` takes a copy of standard output.
 /// `stdout_pipe` is held open until the process has ended, or has closed it and gone on.
@@ -43,6 +45,9 @@ pub fn until_end(
     let stdout = child.stdout.take();
     let stderr = child.stderr.take();
     let handle = &child.handle;
+    let supervisor = child.supervisor.as_deref();
+    // What it has spent so far was for other processes.
+    _ = supervisor.map(Supervisor::take_cpu);
     let [keep_out, keep_err] = if purpose == Purpose::Run {
         [CaptureMode::Words, CaptureMode::Tail]
     } else {
@@ -63,13 +68,19 @@ pub fn until_end(
         began: Instant::now(),
         cpu: child.startup,
         idle: Duration::ZERO,
+        supervisor,
+        answering: Duration::ZERO,
     };
     let mut last_look = watcher.began;
     let mut overrun = None;
     let mut was_closed = false;
 
+    let wait = |waits: Vec<PollFd>, time| {
+        wait_for_any(waits, time, supervisor).inspect_err(|_| child.kill()).doing("wait for the process")
+    };
+
     // Most tests end at once, and need not wake the helper for each thing that they print.
-    let mut ended = poll(&mut [PollFd::new(handle.as_fd(), PollFlags::POLLIN)], FIRST_WAIT_MS) == Ok(1);
+    let mut ended = wait(vec![PollFd::new(handle.as_fd(), PollFlags::POLLIN)], FIRST_WAIT)?[0];
     while !ended && overrun.is_none() {
         let judge = io::stdin();
         let mut waits = vec![
@@ -82,11 +93,7 @@ pub fn until_end(
                 .flat_map(|(pipe, _)| pipe)
                 .map(|pipe| PollFd::new(pipe.as_fd(), PollFlags::POLLIN)),
         );
-        match poll(&mut waits, PollTimeout::from(TICK.as_millis() as u8)) {
-            Ok(_) | Err(Errno::EINTR) => {}
-            Err(error) => return Err(error).doing("wait for the process"),
-        }
-        let ready: Vec<bool> = waits.iter().map(|wait| wait.any().unwrap_or(true)).collect();
+        let ready = wait(waits, TICK)?;
         if ready[1] {
             child.kill();
             return Err(SandboxError("the judge has gone".into()));
@@ -117,7 +124,7 @@ pub fn until_end(
 
     child.kill();
     let Ended { ending, cpu, memory_kib } = child.reap()?;
-    // In namespaces, a script's orphans are the helper's to collect.
+    // In a sandbox, a script's orphans are the helper's to collect.
     while is_script && nix::sys::wait::waitpid(Pid::from_raw(-id.as_raw()), None).is_ok() {}
     let wall = watcher.began.elapsed();
     let ended_at = ClockId::CLOCK_MONOTONIC.now().doing("read the clock")?.into();
@@ -196,7 +203,7 @@ fn take_some(pipe: &mut Option<File>, capture: &mut Capture) -> io::Result<()> {
 }
 
 /// What one process has used so far, beside what it may.
-struct Watcher {
+struct Watcher<'a> {
     id: Pid,
     limits: Resources,
     patience: Duration,
@@ -208,9 +215,12 @@ struct Watcher {
     cpu: Duration,
     /// Time in which it did not want a core. A busy machine adds nothing to this.
     idle: Duration,
+    supervisor: Option<&'a Supervisor>,
+    /// The helper's CPU time on this process's calls.
+    answering: Duration,
 }
 
-impl Watcher {
+impl Watcher<'_> {
     fn look(&mut self, purpose: Purpose, stdout_bytes: u64, since_last: Duration) -> Option<Overrun> {
         let starved = self.began.elapsed() > 10 * self.limits.cpu + self.patience + Duration::from_secs(30);
         if purpose == Purpose::Compile && !self.is_script {
@@ -234,17 +244,21 @@ impl Watcher {
             (Threads::of(self.id), cpu.map_or(self.cpu, |own| self.startup + Duration::from(own)))
         };
         let worked = cpu.saturating_sub(std::mem::replace(&mut self.cpu, cpu));
-        if !threads.any_wants_a_core {
+        // A thread that waits for the helper's answer looks asleep, and stays so until this look is over.
+        if !threads.any_wants_a_core && !self.supervisor.is_some_and(Supervisor::has_a_waiting_call) {
             self.idle += since_last.min(2 * TICK).saturating_sub(worked);
         }
+        self.answering += self.supervisor.map_or(Duration::ZERO, Supervisor::take_cpu);
+        let waited = self.idle + self.answering.saturating_sub(FREE_ANSWERING * self.limits.cpu);
+        let held_the_core = cpu + self.idle + self.answering;
         first_broken([
             (threads.memory_kib * 1024 > self.limits.memory_bytes, Overrun::Memory),
             (threads.count > MOST_THREADS, Overrun::Threads),
             (self.wrote_too_much(working_folder(), stdout_bytes + threads.deleted_bytes), Overrun::Output),
             (cpu > self.limits.cpu, Overrun::Cpu),
-            (self.idle > self.limits.cpu + self.patience + Duration::from_secs(1), Overrun::Idle),
+            (waited > self.limits.cpu + self.patience + Duration::from_secs(1), Overrun::Idle),
             (starved, Overrun::Starved),
-            (self.time_slice.is_some_and(|slice| cpu + self.idle > self.startup + slice), Overrun::Slice),
+            (self.time_slice.is_some_and(|slice| held_the_core > self.startup + slice), Overrun::Slice),
         ])
     }
 
