@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 
 use super::files::Entry;
 use super::platforms::canvas;
-use super::platforms::moodle::WorksheetTimes;
+use super::platforms::moodle::WorksheetClock;
 use super::tables::{Row, TOO_WIDE, Table, key, mangled_number};
 use crate::model::platform::{self, CANVAS, MOODLE, bare_id};
 use crate::model::text::quote;
@@ -37,13 +37,14 @@ pub(super) fn read(file: &Entry, zone: &TimeZone, notes: &mut Notes) -> Result<V
     let mut unreadable_time = None;
     let mut members = Vec::new();
     let mut lines = HashMap::new();
+    let clock = WorksheetClock::new(&table, zone);
     for row in &table.rows {
         if table.is_too_wide(row) {
             return Err(table.fault(row, TOO_WIDE));
         }
         let mut member = columns.member(row, file.limits).map_err(|cause| table.fault(row, cause))?;
         if columns.is_moodle {
-            let times = WorksheetTimes::of_row(&table, row, zone)?;
+            let times = clock.times_in(&table, row)?;
             member.handed_in = times.handed_in;
             member.extension = times.extension;
             unreadable_time = unreadable_time.or(times.unreadable.map(|time| (row, time)));

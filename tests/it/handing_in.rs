@@ -266,3 +266,25 @@ fn a_comment_keeps_its_line_breaks_and_indentation() {
         assert_eq!(page.matches(&in_html).count(), 2, "{page}");
     }
 }
+
+#[test]
+fn an_override_of_the_due_date_in_moodles_worksheet_is_an_extension() {
+    let (desk, _) = class("");
+    let row = |number: u32, name: &str, due: &str| {
+        format!(
+            "Participant {number},{name},\"{due} March 2026, 11:59 PM\",,100,\"Wednesday, 4 March 2026, 9:15 AM\"\n"
+        )
+    };
+    let header = "Identifier,Full name,Due date,Grade,Maximum grade,Last modified (submission)\n".to_owned();
+    let rows = [
+        (101, "Pupil One", "Monday, 2"),
+        (102, "Pupil Two", "Friday, 6"),
+        (103, "Pupil Three", "Tuesday, 3"),
+        (104, "Pupil Four", "Friday, 6"),
+    ];
+    desk.write("ws.csv", header + &rows.map(|(number, name, due)| row(number, name, due)).concat());
+    desk.run(&format!("assignment create m --suite w --roster ws.csv {DATED}")).status(0);
+    desk.write("work.zip", moodle_download()).run("grade work.zip --assignment m").status(0);
+    let marks = fields(&desk.json("gradebook --assignment m"), "mark", "student score");
+    assert_eq!(marks, ["101 50", "102 100", "103 50", "104 100"]);
+}

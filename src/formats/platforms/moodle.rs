@@ -22,6 +22,8 @@ use crate::model::{
 
 const PLUGIN: &str = "_assignsubmission_";
 
+const DUE_DATE: &str = "duedate";
+
 /// What comes before the end of an extension, in the worksheet's column Status.
 const EXTENSION: &str = "extension granted until:";
 
@@ -102,12 +104,29 @@ pub(in crate::formats) struct WorksheetTimes {
     pub unreadable: Option<String>,
 }
 
-impl WorksheetTimes {
+/// Reads the times in a worksheet's rows.
+pub(in crate::formats) struct WorksheetClock<'a> {
+    zone: &'a TimeZone,
+    /// If any student or group has an override, the worksheet has a column with everybody's due date. This is the
+    /// earliest, unless all are the same, as when the worksheet lists only the group that has the override.
+    usual_due: Option<DateTime>,
+}
+
+impl<'a> WorksheetClock<'a> {
     /// Moodle writes times in the zone of the teacher who downloads the worksheet.
-    pub fn of_row(table: &Table, row: &Row, zone: &TimeZone) -> Result<Self> {
+    pub fn new(table: &Table, zone: &'a TimeZone) -> Self {
+        let due = table.column(&[DUE_DATE]);
+        let times = BTreeSet::from_iter(table.rows.iter().filter_map(|row| clock_time(row.cell(due))));
+        Self { zone, usual_due: if times.len() > 1 { times.first().copied() } else { None } }
+    }
+
+    pub fn times_in(&self, table: &Table, row: &Row) -> Result<WorksheetTimes> {
+        let Self { zone, usual_due } = *self;
         let handed_in = Some(row.cell(table.column(&["lastmodifiedsubmission"])))
             .filter(|cell| !["", "-"].contains(cell));
-        let extension = extension_in(row.cell(table.column(&["status"])));
+        let own_due = Some(row.cell(table.column(&[DUE_DATE]))).filter(|due| clock_time(due) > usual_due);
+        let granted = extension_in(row.cell(table.column(&["status"])));
+        let extension = granted.or(own_due);
         if zone.is_unknown() && handed_in.or(extension).is_some() {
             return Err(table.fault(row, zone::UNKNOWN_ZONE));
         }
@@ -115,7 +134,7 @@ impl WorksheetTimes {
         let unreadable = handed_in.into_iter().chain(extension).find(|text| read(text).is_none());
         // Like a due time that is typed here, an extension lasts to the end of its minute.
         let end_of_minute = |time: Timestamp| time.checked_add(SignedDuration::from_millis(59_999)).ok();
-        Ok(Self {
+        Ok(WorksheetTimes {
             handed_in: if unreadable.is_some() { None } else { handed_in.and_then(read) },
             extension: extension.and_then(read).and_then(end_of_minute),
             unreadable: unreadable.map(String::from),
@@ -202,6 +221,7 @@ pub fn fill(
     let mut unscaled = None;
     let mut late_there = BTreeSet::new();
     let mut extended_there = BTreeSet::new();
+    let clock = WorksheetClock::new(&export.table, zone);
     for (row, mark) in pairs {
         let stated = match points_in(&export.table, row, maximum) {
             Err(_) if out_of.is_some() => None,
@@ -212,7 +232,7 @@ pub fn fill(
         if stated.or(out_of).is_none() {
             unscaled = Some(mark.max_score);
         }
-        let times = WorksheetTimes::of_row(&export.table, &export.table.rows[row], zone)?;
+        let times = clock.times_in(&export.table, &export.table.rows[row])?;
         let is_late_there =
             times.handed_in.zip(rules.deadline(times.extension)).map(|(time, deadline)| time > deadline);
         if rules.late_penalty > Points::ZERO {
