@@ -76,3 +76,10 @@ ALTER TABLE unreadable ADD COLUMN file_digests TEXT;
 CREATE TABLE backed_up_language_settings (
     content BLOB NOT NULL
 ) STRICT;
+
+-- One row, with a random name for this data folder. The sign-in cookie is named after it, because a browser
+-- shares its cookies among all the ports of a host.
+CREATE TABLE folder (
+    id TEXT NOT NULL
+) STRICT;
+INSERT INTO folder VALUES (lower(hex(randomblob(4))));

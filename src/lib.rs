@@ -38,3 +38,4 @@ mod testing;
 #[doc(hidden)]
 pub mod web;
 mod worker;
+mod yaml;

@@ -82,8 +82,11 @@ impl ToWire<v1::CreateAssignmentRequest> for NewAssignment {
         let suites = self.suites.to_wire();
         let (class, roster) = student_fields(Some(self.students));
         let name = self.name.into();
-        let rules = Some(self.rules.to_wire());
-        v1::CreateAssignmentRequest { name, suites, rules, class, roster, ..Default::default() }
+        let mut rules = self.rules.to_wire();
+        if !self.is_policy_chosen {
+            rules.set_policy(v1::Policy::Unspecified);
+        }
+        v1::CreateAssignmentRequest { name, suites, rules: Some(rules), class, roster, ..Default::default() }
     }
 }
 
@@ -92,6 +95,10 @@ impl FromWire<NewAssignment> for v1::CreateAssignmentRequest {
         Ok(NewAssignment {
             name: self.name.to_model()?,
             suites: suites(Some(self.suite).filter(|suite| !suite.is_empty()), self.suites)?,
+            is_policy_chosen: self
+                .rules
+                .as_ref()
+                .is_some_and(|rules| rules.policy() != v1::Policy::Unspecified),
             rules: self.rules.unwrap_or_default().to_model()?,
             students: students(self.class, self.roster)?.unwrap_or(SetFor::Roster(Vec::new())),
         })

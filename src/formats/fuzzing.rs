@@ -20,6 +20,7 @@ fn entry(name: &str, file: &tempfile::NamedTempFile) -> Entry {
         label: format!("made/{name}"),
         content: Content::File(file.path().into()),
         link_to: None,
+        cancel: Default::default(),
         limits: Limits::default(),
         languages: Languages::built_in(),
     }

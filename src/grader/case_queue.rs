@@ -1,4 +1,8 @@
 //! Shares one program's cases out among its sandboxes.
+//!
+//! Every sample ends before any hidden case begins. A student sees all that their program prints on a sample, and
+//! a hidden case could otherwise pass its input on through anything that outlives a run, such as the counters
+//! of process ids and inodes.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -15,16 +19,20 @@ use super::on_core::ProgramOnCore;
 use super::progress::{Countdown, Listener};
 use super::skipping::{Extent, Skipping, skipped};
 use super::suite::LoadedSuite;
-use crate::model::{CaseData, CaseOutcome, Error, Result, Settings, Usage};
+use crate::model::{CaseData, CaseOutcome, Error, Result, SAMPLE_GROUP, Settings, Usage};
 use crate::tasks::locked;
 
 /// If no case ends for this long, the job may be waiting for a core, and must not keep sandboxes open.
-const IDLE_IN_THE_GAPS: Duration = Duration::from_millis(50);
+const IDLE_SANDBOX: Duration = Duration::from_millis(50);
 
 /// The cases that one program has yet to run, shared by all its sandboxes.
 pub struct CaseQueue<'a> {
     suite: &'a Arc<LoadedSuite>,
     settings: &'a Settings,
+    /// The cases' places in the suite, in the order that they are run.
+    order: Vec<usize>,
+    /// How many cases at the start of `order` must end before the rest may begin.
+    samples: usize,
     all_taken: CancellationToken,
     case_ended: Notify,
     so_far: Mutex<CasesSoFar<'a>>,
@@ -33,7 +41,8 @@ pub struct CaseQueue<'a> {
 
 /// How far a [`CaseQueue`] has come.
 struct CasesSoFar<'a> {
-    next_index: usize,
+    /// How many cases of the queue's `order` have been taken.
+    taken: usize,
     /// In the order that they ended.
     outcomes: Vec<CaseOutcome>,
     skipping: Skipping<'a>,
@@ -66,10 +75,16 @@ impl<'a> CaseQueue<'a> {
         extent: Extent,
         listener: Listener<'a>,
     ) -> Self {
+        // A briefer extent is for a package's examples, which no student sees and which must fail in the suite's order.
+        let goes_first =
+            |&index: &usize| extent == Extent::Full && &*suite.cases[index].group == SAMPLE_GROUP;
+        let (mut order, hidden): (Vec<usize>, Vec<usize>) = (0..suite.cases.len()).partition(goes_first);
+        let samples = order.len();
+        order.extend(hidden);
         let so_far = CasesSoFar {
-            next_index: 0,
+            taken: 0,
             outcomes: Vec::new(),
-            skipping: Skipping::new(suite.scheme(settings), extent),
+            skipping: Skipping::new(suite.scheme(settings), extent, order.first().copied()),
             countdown: Countdown::new(suite.scheme(settings)),
             io_note: None,
             symptom_log: SymptomLog::new(&suite.cases),
@@ -78,6 +93,8 @@ impl<'a> CaseQueue<'a> {
         Self {
             suite,
             settings,
+            order,
+            samples,
             all_taken: CancellationToken::new(),
             case_ended: Notify::new(),
             so_far: Mutex::new(so_far),
@@ -96,8 +113,10 @@ impl<'a> CaseQueue<'a> {
             let next_turn = async {
                 if !self.next_may_begin() {
                     program.core.put_down();
-                    program.close_sandboxes();
-                    self.until_next_may_begin().await;
+                    if tokio::time::timeout(IDLE_SANDBOX, self.until_next_may_begin()).await.is_err() {
+                        program.close_sandboxes();
+                        self.until_next_may_begin().await;
+                    }
                 }
                 program.take_turn().await;
             };
@@ -125,7 +144,7 @@ impl<'a> CaseQueue<'a> {
                 has_sandboxes = true;
             } else if !has_sandboxes {
                 case_ended.await;
-            } else if tokio::time::timeout(IDLE_IN_THE_GAPS, case_ended).await.is_err() {
+            } else if tokio::time::timeout(IDLE_SANDBOX, case_ended).await.is_err() {
                 program.close_sandboxes();
                 has_sandboxes = false;
             }
@@ -148,13 +167,18 @@ impl<'a> CaseQueue<'a> {
     fn many_quick_ones_are_left(&self) -> bool {
         let so_far = self.so_far();
         let was_quick = |outcome: &CaseOutcome| outcome.usage.is_some_and(|usage| usage.cpu_ms < 2);
-        so_far.next_index + 200 < self.suite.cases.len()
+        so_far.taken + 200 < self.suite.cases.len()
             && so_far.outcomes.last_chunk::<20>().is_some_and(|recent| recent.iter().all(was_quick))
     }
 
     fn next_may_begin(&self) -> bool {
-        let so_far = self.so_far();
-        !self.suite.cases.get(so_far.next_index).is_some_and(|next| so_far.skipping.is_worth_holding(next))
+        !self.next_must_wait(&self.so_far())
+    }
+
+    fn next_must_wait(&self, so_far: &CasesSoFar) -> bool {
+        let Some(&next) = self.order.get(so_far.taken) else { return false };
+        let waits_for_samples = so_far.taken == self.samples && so_far.outcomes.len() < self.samples;
+        waits_for_samples || so_far.skipping.is_worth_holding(&self.suite.cases[next])
     }
 
     /// Passes over those that are skipped.
@@ -162,11 +186,11 @@ impl<'a> CaseQueue<'a> {
         let mut so_far = self.so_far();
         let mut taken = None;
         while taken.is_none()
-            && let Some(case) = self.suite.cases.get(so_far.next_index)
-            && !so_far.skipping.is_worth_holding(case)
+            && let Some(&index) = self.order.get(so_far.taken)
+            && !self.next_must_wait(&so_far)
         {
-            let index = so_far.next_index;
-            so_far.next_index += 1;
+            let case = &self.suite.cases[index];
+            so_far.taken += 1;
             if so_far.skipping.skips(case) {
                 self.note(&mut so_far, skipped(index), None);
                 continue;
@@ -177,7 +201,7 @@ impl<'a> CaseQueue<'a> {
             taken = Some(NextCase { index, options, is_endless: so_far.skipping.is_endless_at(case) });
             so_far.skipping.note_begun(case);
         }
-        if so_far.next_index == self.suite.cases.len() {
+        if so_far.taken == self.order.len() {
             self.all_taken.cancel();
         }
         taken
@@ -246,11 +270,12 @@ impl<'a> CaseQueue<'a> {
         outcomes.sort_by_key(|outcome| outcome.index);
         // What is skipped must not depend on how many cores there were.
         let mut skipping = skipping.afresh();
-        for (outcome, case) in outcomes.iter_mut().zip(&self.suite.cases) {
+        for &index in &self.order {
+            let case = &self.suite.cases[index];
             if skipping.skips(case) {
-                *outcome = skipped(outcome.index);
+                outcomes[index] = skipped(index);
             }
-            skipping.note(case, outcome);
+            skipping.note(case, &outcomes[index]);
         }
         CasesRun { outcomes, io_note, symptom_log }
     }

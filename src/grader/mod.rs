@@ -1,5 +1,6 @@
 //! A [`Job`] in, a `Grading` out. It knows no database, no student and no due time.
 
+mod alphabet;
 mod batch;
 mod case;
 mod case_queue;

@@ -8,6 +8,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use tokio::sync::OnceCell;
 
+use super::alphabet::Alphabet;
 use super::ending;
 use crate::local_files::{LocalFile, Staging};
 use crate::model::{
@@ -24,6 +25,10 @@ const TOOL_OUTPUT_MIB: u64 = 64;
 
 /// An input from outside the suite is tried with no more than this many of its cases' arguments.
 const MOST_ARGUMENTS: usize = 16;
+
+/// A problem's alphabet is taken from the beginnings of this many of its inputs.
+const ALPHABET_CASES: usize = 1000;
+const ALPHABET_BYTES: usize = 16 << 10;
 
 /// The sizes that the generator is asked for, in each round.
 pub const GENERATOR_SIZES: [u32; 12] = [1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 100];
@@ -59,6 +64,7 @@ pub struct OwnProblem {
     pub(super) generated: Vec<OnceCell<Option<GeneratedTest>>>,
     /// A digest of the words of each small input in the suite.
     pub(super) small_inputs: OnceCell<HashSet<Digest>>,
+    alphabet: OnceCell<Alphabet>,
 }
 
 /// An input with its answer, on this machine's disk.
@@ -80,7 +86,19 @@ impl OwnProblem {
     pub fn new(package: Package, cases: Vec<CaseData>, files: Arc<dyn FileSource>) -> Self {
         let rounds = if package.generator.is_some() { GENERATOR_ROUNDS } else { 0 };
         let generated = vec![OnceCell::new(); rounds * GENERATOR_SIZES.len()];
-        Self { package, cases, files, generated, small_inputs: OnceCell::new() }
+        Self { package, cases, files, generated, small_inputs: OnceCell::new(), alphabet: OnceCell::new() }
+    }
+
+    pub(super) async fn alphabet(&self) -> Result<&Alphabet> {
+        let read_inputs = || async {
+            let mut alphabet = Alphabet::default();
+            for case in self.cases.iter().take(ALPHABET_CASES) {
+                let head = self.files.file(case.input).await?.head(ALPHABET_BYTES)?;
+                alphabet.add(&String::from_utf8_lossy(&head));
+            }
+            Ok(alphabet)
+        };
+        self.alphabet.get_or_try_init(read_inputs).await
     }
 
     pub async fn load(&self, index: usize) -> Result<LoadedCase> {

@@ -22,6 +22,8 @@ pub enum Extent {
 /// Knows which cases can no longer change the score.
 pub struct Skipping<'a> {
     extent: Extent,
+    /// The place in the suite of the case that is run first.
+    first_case: Option<usize>,
     has_points: bool,
     rules: HashMap<&'a str, &'a GroupRule>,
     /// Those that count in another group too.
@@ -33,7 +35,7 @@ pub struct Skipping<'a> {
 #[derive(Default)]
 struct SoFar {
     time_outs: usize,
-    /// The suite's very first case ran out of time, so it is likely to on all.
+    /// The very first case ran out of time, so the program is likely to on all.
     never_ends: bool,
     any_has_ended: bool,
     failed_groups: HashSet<Arc<str>>,
@@ -42,9 +44,10 @@ struct SoFar {
 }
 
 impl<'a> Skipping<'a> {
-    pub fn new(Scheme { groups, rules, .. }: Scheme<'a>, extent: Extent) -> Self {
+    pub fn new(Scheme { groups, rules, .. }: Scheme<'a>, extent: Extent, first_case: Option<usize>) -> Self {
         Self {
             extent,
+            first_case,
             has_points: groups.iter().any(|group| group.points.is_some()),
             rules: rules.iter().map(|rule| (rule.group.as_str(), rule)).collect(),
             shared_cases: rules.iter().flat_map(|rule| &rule.shared_cases).map(String::as_str).collect(),
@@ -65,7 +68,7 @@ impl<'a> Skipping<'a> {
         let so_far = &mut self.so_far;
         let timed_out = outcome.verdict == Verdict::TimeLimit;
         so_far.time_outs += usize::from(timed_out);
-        so_far.never_ends |= timed_out && outcome.index == 0;
+        so_far.never_ends |= timed_out && Some(outcome.index) == self.first_case;
         so_far.any_has_ended = true;
         so_far.begun_groups.insert(case.group.clone(), true);
         if !outcome.verdict.passed() {
@@ -113,7 +116,7 @@ impl<'a> Skipping<'a> {
             }
             None => failed(&case.group),
         };
-        // Skipping a sample would tell a student about the hidden cases before it.
+        // A student sees every sample's result, so each is worth running.
         let must_show = self.extent == Extent::Full && &*case.group == SAMPLE_GROUP;
         self.has_points && is_lost && !must_show && !self.shared_cases.contains(&*case.name)
     }

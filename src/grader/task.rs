@@ -131,7 +131,7 @@ impl Grader {
                 found: self.hunt(job, core).boxed().await?,
                 has_hunted: true,
             }),
-            GraderTask::Try(job) => TaskResult::Tried(self.run_try(job, core).boxed().await?),
+            GraderTask::Try(job) => TaskResult::Tried(self.run_try(job, core, listener).boxed().await?),
         };
         Ok((done, None))
     }

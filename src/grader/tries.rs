@@ -7,6 +7,7 @@ use super::common_errors::{ErrorEvidence, Symptoms};
 use super::cores::Core;
 use super::job::TryJob;
 use super::on_core::ProgramOnCore;
+use super::progress::{GradingStep, Listener};
 use super::suite::LoadedSuite;
 use crate::model::{
     Advice, Error, MOST_SAMPLES, Result, SAMPLE_GROUP, Settings, TRY_BYTES, Tried, TriedCase, Verdict,
@@ -18,11 +19,16 @@ use crate::tasks::contain_panic;
 const TRY_OUTPUT_BYTES: usize = 3 * TRY_BYTES;
 
 impl Grader {
-    pub(super) async fn run_try(&self, job: TryJob, core: &mut Core) -> Result<Tried> {
-        contain_panic(self.try_program(job, core)).await
+    pub(super) async fn run_try(
+        &self,
+        job: TryJob,
+        core: &mut Core,
+        listener: Listener<'_>,
+    ) -> Result<Tried> {
+        contain_panic(self.try_program(job, core, listener)).await
     }
 
-    async fn try_program(&self, job: TryJob, core: &mut Core) -> Result<Tried> {
+    async fn try_program(&self, job: TryJob, core: &mut Core, listener: Listener<'_>) -> Result<Tried> {
         let TryJob { files, suite, settings, input } = job;
         let suite = self.suites.suite(suite).await?;
         let mut tests = Vec::new();
@@ -41,6 +47,7 @@ impl Grader {
         let mut cases = Vec::new();
         match &compiled.program {
             Ok(program) => {
+                listener(GradingStep::Compiled(&suite.groups));
                 let mut program = self.on_core(&**program, core);
                 let mut room = TRY_OUTPUT_BYTES;
                 for test in tests {
@@ -48,7 +55,7 @@ impl Grader {
                     let (case, symptoms) = match try_test(test, &mut program, &settings, &mut room).await {
                         // With no validator, a checker that breaks is the first sign of an invalid input.
                         Err(Error::Internal(_)) if is_unvalidated => {
-                            let cause = "the judge could not use that input; is it valid?";
+                            let cause = "the judge could not use that input, so it may not be valid";
                             return Err(Error::invalid("input", cause));
                         }
                         tried => tried?,

@@ -81,6 +81,8 @@ pub struct NewAssignment {
     /// One for each part.
     pub suites: Vec<SuiteName>,
     pub rules: Rules,
+    /// If the teacher has not chosen the policy in `rules`, a problem's own takes its place.
+    pub is_policy_chosen: bool,
     pub students: SetFor,
 }
 

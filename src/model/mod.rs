@@ -20,6 +20,7 @@ mod ids;
 mod limits;
 mod mark;
 mod mark_change;
+pub mod markdown;
 mod note;
 mod package;
 pub mod paths;

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
-use super::{Digest, Digester};
+use super::markdown::without_hidden_text;
+use super::{Digest, Digester, Policy};
 
 /// All that one version of a teacher's own problem has, but for its cases and limits.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,9 +28,21 @@ pub struct Package {
     /// For each run of a checker, a validator or the generator, where the package states them.
     pub tool_seconds: Option<u64>,
     pub tool_memory_mib: Option<u64>,
+    /// Which submissions count, by the package's own rules. An assignment takes it unless the teacher chooses another.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub policy: Option<Policy>,
 }
 
 impl Package {
+    /// The same package, without the text that a Markdown viewer would hide, and the files that only such text links to.
+    pub fn without_hidden_text(mut self) -> Self {
+        let title = without_hidden_text(&self.title).trim().into();
+        let statement = without_hidden_text(&self.statement);
+        self.statement_files
+            .retain(|file| statement.contains(&file.name) || !self.statement.contains(&file.name));
+        Self { title, statement, ..self }
+    }
+
     pub fn is_interactive(&self) -> bool {
         self.checker.as_ref().is_some_and(|checker| checker.protocol == Protocol::Interactive)
     }
@@ -74,6 +87,15 @@ pub struct Checker {
     pub tool: Tool,
     pub protocol: Protocol,
     pub score_file: ScoreFile,
+    /// A testlib checker's points are a percentage of what the test is worth.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub gives_percentages: bool,
+}
+
+impl Checker {
+    pub fn new(tool: Tool, protocol: Protocol) -> Self {
+        Self { tool, protocol, score_file: ScoreFile::Never, gives_percentages: false }
+    }
 }
 
 /// How a checker is called, and how it answers.

@@ -14,6 +14,8 @@ pub struct Progress {
     pub groups: Vec<GroupProgress>,
     /// It is complete, and a counterexample may follow.
     pub searching: bool,
+    /// It cannot go on until there is room on the disk.
+    pub disk_full: bool,
 }
 
 /// One group of a [`Progress`].
@@ -27,7 +29,7 @@ pub struct GroupProgress {
 
 impl Progress {
     pub fn bare(state: RunState) -> Self {
-        Self { state, place: None, groups: Vec::new(), searching: false }
+        Self { state, place: None, groups: Vec::new(), searching: false, disk_full: false }
     }
 
     pub fn has_reached(&self, stage: Stage) -> bool {

@@ -2,6 +2,10 @@
 
 use super::{AssignmentName, RunId, RunState, StudentId, SuiteName};
 
+/// What everybody who waits for a result is told while the disk is full.
+pub const WAITS_FOR_THE_DISK: &str = "grading is paused, because the disk that holds the data folder is full; \
+                                      all submitted work is safe, and grading continues as soon as there is room";
+
 /// The queue at one moment.
 #[derive(Clone, Debug)]
 pub struct QueueStatus {
@@ -14,6 +18,8 @@ pub struct QueueStatus {
     pub nats: Option<String>,
     /// Why no work can go to workers now.
     pub trouble: Option<String>,
+    /// No result can be stored until there is room on the disk.
+    pub disk_full: bool,
     pub workers: Vec<WorkerStatus>,
     /// Those that are under way come first. A long queue is cut short.
     pub runs: Vec<UnfinishedRun>,

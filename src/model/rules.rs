@@ -1,6 +1,7 @@
 //! The rules of an assignment: its dates, its limits, and how submissions make a mark.
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString, IntoStaticStr};
 
 use super::{Error, Points, Result, Weight};
@@ -106,8 +107,11 @@ impl Rules {
 }
 
 /// How several submissions make one mark.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, IntoStaticStr)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, IntoStaticStr, Serialize, Deserialize,
+)]
 #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+#[serde(rename_all = "kebab-case")]
 pub enum Policy {
     #[default]
     Best,

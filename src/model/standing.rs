@@ -67,6 +67,28 @@ impl Withheld {
     }
 }
 
+/// What is kept from a student, beyond the hidden cases, when they look at one of their runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Restriction {
+    None,
+    /// Its hint and its failing input, because the student is sitting an exam on the same problem.
+    Help,
+    /// Everything but the samples' results.
+    Results(Withheld),
+}
+
+impl Restriction {
+    pub const WHY_NO_HELP: &str =
+        "you have an exam open on this problem, so hints, failing inputs and expected outputs are hidden";
+
+    pub fn withheld(self) -> Option<Withheld> {
+        match self {
+            Self::Results(withheld) => Some(withheld),
+            Self::None | Self::Help => None,
+        }
+    }
+}
+
 /// A [`Standing`] in one part.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PartStanding {

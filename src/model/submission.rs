@@ -173,3 +173,15 @@ pub enum Warning {
     Late,
     LastAttempt,
 }
+
+impl StoredWork {
+    /// The size of its source files or its answers.
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Program(program) => {
+                program.others.iter().chain([&program.entry]).map(|file| file.source.len()).sum()
+            }
+            Self::Sheet(_, answers) => answers.iter().map(|answer| answer.given.len()).sum(),
+        }
+    }
+}

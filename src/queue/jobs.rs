@@ -1,10 +1,13 @@
 //! Makes a [`Job`] of a stored submission, and has it graded.
 
-use super::{Queue, Requester, persist};
+use super::{Queue, Requester};
 use crate::grader::{CustomInput, Grader, GraderTask, Job, JobWork, Lane, SearchKind, TaskResult, TryJob};
 use crate::model::text::count;
-use crate::model::{Error, Grading, Part, Result, Sources, StoredWork, SubmissionId, SuiteName, Tried};
+use crate::model::{
+    Error, Grading, Part, Result, Sources, StoredWork, StudentId, SubmissionId, SuiteName, Tried,
+};
 use crate::scoring::carry_over;
+use crate::store::Claim;
 
 impl Queue {
     /// Also gives a note, if a sheet does not answer all of this version.
@@ -36,8 +39,15 @@ impl Queue {
                 (JobWork::Sheet(answers), note)
             }
         };
-        let suite = persist(|| self.suites.digest(suite, version)).await?;
+        let suite = self.suites.digest(suite, version).await?;
         Ok((Job { work, suite, settings, hunt }, note))
+    }
+
+    /// Making a job may store its suite's digest, so this waits for room on the disk.
+    pub(super) async fn claimed_job(&self, claim: &Claim) -> Result<(Job, Option<String>)> {
+        self.retries
+            .persist(|| self.job(claim.submission, &claim.suite, claim.suite_version, claim.hunt))
+            .await
     }
 
     /// For a dry run. It waits for a core, but not in the queue.
@@ -55,12 +65,23 @@ impl Queue {
         grading_of(performed.await.done, note).0
     }
 
-    /// It waits for a core, but not in the queue.
-    pub async fn run_try(&self, program: Sources, part: &Part, input: Option<CustomInput>) -> Result<Tried> {
+    /// It waits for a core, but not in the queue. Staff's tries have no `student`.
+    pub async fn run_try(
+        &self,
+        program: Sources,
+        part: &Part,
+        input: Option<CustomInput>,
+        student: Option<&StudentId>,
+    ) -> Result<Tried> {
         let settings = self.store.read().await?.suite(&part.suite, Some(part.version)).await?.settings;
         let suite = self.suites.digest(&part.suite, part.version).await?;
-        let job = TryJob { files: program.into_files(), suite, settings, input };
-        match self.perform(GraderTask::Try(job), None, Requester::unwatched(Lane::Student, None)).await.done {
+        let task = GraderTask::Try(TryJob { files: program.into_files(), suite, settings, input });
+        let requester = Requester::unwatched(Lane::Student, None);
+        let performed = match student {
+            Some(student) => self.perform_for(student, task, None, requester).await,
+            None => self.perform(task, None, requester).await,
+        };
+        match performed.done {
             Ok(TaskResult::Tried(tried)) => Ok(tried),
             other => Err(cause_of(other)),
         }

@@ -1,11 +1,14 @@
 //! Whose work runs next. SQLite is the record, so nothing is lost with a process.
 
+pub mod early_publication;
 mod jobs;
 mod overview;
 mod placement;
 mod progress;
 mod recovery;
+mod retries;
 mod searches;
+mod shares;
 mod workers;
 
 use std::sync::Arc;
@@ -19,16 +22,18 @@ use self::placement::{Performed, Placement, Requester};
 use self::progress::ProgressBoard;
 pub use self::progress::Watch;
 pub use self::recovery::Membership;
+use self::retries::WriteRetries;
+use self::shares::Shares;
 use self::workers::Workers;
-use crate::grader::{Core, Grader, GraderTask, Lane, LoadedSuite};
-use crate::model::{Error, Grading, Result, Run, RunId, Stage, Verdict};
+use crate::grader::{Core, Grader, GraderTask, GradingStep, Lane, LoadedSuite};
+use crate::model::{Error, Grading, Result, Run, RunId, Stage, Verdict, WAITS_FOR_THE_DISK};
 use crate::nats::NatsServer;
 use crate::runner::Runner;
 use crate::store::{Claim, Lease, Line, Store};
 use crate::suite_cache::SuiteCache;
 use crate::tasks::{Tasks, contain_panic};
 
-/// How soon a failed write is tried again, and work that another process left is noticed.
+/// How soon work that another process left is noticed.
 pub const TICK: Duration = Duration::from_secs(1);
 
 /// A grading that this many processes have died on is given up, so that it brings down no more.
@@ -81,6 +86,8 @@ pub struct Queue {
     member: Membership,
     changes: broadcast::Sender<Change>,
     board: ProgressBoard,
+    shares: Shares,
+    pub retries: WriteRetries,
     gradings: AtomicU64,
     judge_errors: AtomicU64,
 }
@@ -113,6 +120,8 @@ impl Queue {
             member,
             changes,
             board: Default::default(),
+            shares: Default::default(),
+            retries: Default::default(),
             gradings: Default::default(),
             judge_errors: Default::default(),
         });
@@ -153,8 +162,7 @@ impl Queue {
         loop {
             hear(&mut heard, &[Change::Queued]).await;
             while let Err(error) = self.start_all(line, &room).await {
-                tracing::error!(%error, "cannot take from the queue");
-                tokio::time::sleep(TICK).await;
+                self.retries.pause_after(&error).await;
             }
         }
     }
@@ -209,11 +217,14 @@ impl Queue {
                 )));
             }
             let suite = self.suites.load(&claim.suite, claim.suite_version).await?;
-            let (job, note) =
-                self.job(claim.submission, &claim.suite, claim.suite_version, claim.hunt).await?;
-            let requester = Requester { lane, run: Some(run), listener: &|step| entry.note(step) };
-            let Performed { done, worker, search } =
-                self.perform(GraderTask::Grade(job), Some(placement), requester).await;
+            let (job, note) = self.claimed_job(&claim).await?;
+            let listener = |step: GradingStep| entry.note(step);
+            let requester = Requester::watched(lane, run, &listener);
+            let task = GraderTask::Grade(job);
+            let Performed { done, worker, search } = match lane {
+                Lane::Student => self.perform_for(&claim.student, task, Some(placement), requester).await,
+                _ => self.perform(task, Some(placement), requester).await,
+            };
             let (grading, kind) = jobs::grading_of(done, note);
             self.complete(claim.lease, grading, Some(suite), kind.is_some(), worker).await?;
             Ok(search.zip(kind))
@@ -223,7 +234,10 @@ impl Queue {
             Err(Error::Superseded | Error::Stopped) => None,
             Err(cause) => {
                 let grading = Grading::judge_error(cause);
-                _ = insist(|| self.complete(claim.lease, grading.clone(), None, false, None)).await;
+                _ = self
+                    .retries
+                    .insist(|| self.complete(claim.lease, grading.clone(), None, false, None))
+                    .await;
                 None
             }
         };
@@ -249,16 +263,23 @@ impl Queue {
             let worker = worker.clone();
             self.store.write(move |mut tx| async move {
                 let cases = suite.as_ref().map_or(&[][..], |suite| &suite.cases);
-                tx.complete_grading(lease, &grading, cases, is_searching, worker.as_deref()).await
+                tx.complete_grading(lease, &grading, cases, is_searching, worker.as_deref()).await?;
+                early_publication::include(&mut tx, lease.run).await
             })
         };
-        persist(write).await?;
+        self.retries.persist(write).await?;
         self.gradings.fetch_add(1, Relaxed);
         self.judge_errors.fetch_add(u64::from(grading.verdict == Verdict::JudgeError), Relaxed);
         tracing::info!(run = lease.run.0, verdict = %grading.verdict, worker, "graded");
         Ok(())
     }
 
+    /// Whether results cannot be stored until somebody makes room on the disk.
+    pub fn waits_for_the_disk(&self) -> bool {
+        self.retries.wait_for_room()
+    }
+
+    /// Fails if the disk is full, since the wait would otherwise have no end.
     pub async fn wait_for(self: &Arc<Self>, id: RunId, stage: Stage) -> Result<Run> {
         let mut heard = self.changes.subscribe();
         let graded = [Change::Graded(id)];
@@ -266,6 +287,9 @@ impl Queue {
             let run = self.store.read().await?.run(id).await?;
             if run.has_reached(stage) {
                 return Ok(run);
+            }
+            if self.waits_for_the_disk() {
+                return Err(Error::limit(WAITS_FOR_THE_DISK));
             }
             tokio::select! {
                 () = hear(&mut heard, &graded) => {}
@@ -287,30 +311,5 @@ async fn hear(heard: &mut broadcast::Receiver<Change>, wanted: &[Change]) {
             Ok(_) | Err(RecvError::Lagged(_)) => return,
             Err(RecvError::Closed) => std::future::pending().await,
         }
-    }
-}
-
-/// Repeats a write that must not be lost, for as long as the disk is full or the database is locked.
-pub async fn persist<T, F: Future<Output = Result<T>>>(write: impl Fn() -> F) -> Result<T> {
-    repeat(write, |error| matches!(error, Error::DiskFull | Error::Locked)).await
-}
-
-/// The same through any fault of the store's, for the write that ends a run when nothing else can.
-async fn insist<F: Future<Output = Result<()>>>(write: impl Fn() -> F) -> Result<()> {
-    repeat(write, |error| matches!(error, Error::DiskFull | Error::Locked | Error::Internal(_))).await
-}
-
-async fn repeat<T, F: Future<Output = Result<T>>>(
-    write: impl Fn() -> F,
-    may_pass: fn(&Error) -> bool,
-) -> Result<T> {
-    loop {
-        match write().await {
-            Err(error) if may_pass(&error) => {
-                tracing::error!(%error, "cannot write to the history; trying again")
-            }
-            done => return done,
-        }
-        tokio::time::sleep(TICK).await;
     }
 }

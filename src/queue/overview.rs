@@ -28,7 +28,8 @@ impl Queue {
         let queued = queued as i64 + stuck;
         let running = running as i64 - stuck;
         let jobs = self.cores_here() as i64;
-        Ok(QueueStatus { queued, running, jobs, nats, trouble, workers, runs })
+        let disk_full = self.waits_for_the_disk();
+        Ok(QueueStatus { queued, running, jobs, nats, trouble, disk_full, workers, runs })
     }
 
     /// With whether work can go to them, if any are used.

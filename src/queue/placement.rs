@@ -3,12 +3,17 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::shares::StudentTurn;
 use super::workers::{OfferFailure, TaskNeeds, Ticket, WorkerReply, is_a_failure};
-use super::{MOST_TRIES, Queue, TICK, TRIES_SIDE_BY_SIDE, persist};
-use crate::grader::{Core, GraderTask, Lane, Listener, LoadedSuite, Search, SuiteSource, TaskResult};
+use super::{MOST_TRIES, Queue, TICK, TRIES_SIDE_BY_SIDE};
+use crate::grader::{
+    Core, GraderTask, GradingStep, Lane, Listener, LoadedSuite, Search, SuiteSource, TaskResult,
+};
 use crate::model::text::list;
-use crate::model::{Error, Result, RunId};
+use crate::model::{Error, Result, RunId, StudentId};
 use crate::nats::protocol::{Offer, WorkerId};
+use crate::problems::Cancel;
+use crate::tasks::blocking;
 
 /// A task that has failed so often for the judge's own reasons is a judge error.
 const MOST_FAILURES: usize = 3;
@@ -32,12 +37,18 @@ pub struct Requester<'a> {
     pub lane: Lane,
     pub run: Option<RunId>,
     pub listener: Listener<'a>,
+    /// Present if the task's compile counts against a student.
+    turn: Option<&'a StudentTurn>,
 }
 
-impl Requester<'_> {
+impl<'a> Requester<'a> {
+    pub fn watched(lane: Lane, run: RunId, listener: Listener<'a>) -> Self {
+        Self { lane, run: Some(run), listener, turn: None }
+    }
+
     /// One whose progress nobody follows.
     pub fn unwatched(lane: Lane, run: Option<RunId>) -> Self {
-        Self { lane, run, listener: &|_| {} }
+        Self { lane, run, listener: &|_| {}, turn: None }
     }
 }
 
@@ -90,6 +101,51 @@ impl Queue {
         self.grades_here.then(|| self.grader.ask_for_a_core(lane))
     }
 
+    /// Like [`Self::perform`], but all that comes before the first case is one of the student's slow steps.
+    pub(super) async fn perform_for(
+        &self,
+        student: &StudentId,
+        task: GraderTask,
+        mut placement: Option<Placement>,
+        requester: Requester<'_>,
+    ) -> Performed {
+        let turn = match self.shares.turn_at_once(student) {
+            Some(turn) => turn,
+            None => {
+                match &mut placement {
+                    Some(Placement::Here(core)) => core.put_down(),
+                    on_a_worker => *on_a_worker = None,
+                }
+                self.shares.turn(student).await
+            }
+        };
+        let listener = |step: GradingStep| {
+            if matches!(step, GradingStep::Compiled(_)) {
+                turn.end();
+            }
+            (requester.listener)(step);
+        };
+        let requester = Requester { listener: &listener, turn: Some(&turn), ..requester };
+        Box::pin(self.perform(task, placement, requester)).await
+    }
+
+    /// Runs `work` off the async threads, as one of the student's slow steps. If the caller goes away, `work` is told
+    /// to stop, and keeps its core and the student's turn until it has.
+    pub async fn slow_step_for<T: Send + 'static>(
+        &self,
+        student: &StudentId,
+        work: impl FnOnce(&Cancel) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let turn = self.shares.turn(student).await;
+        let mut core = self.grader.ask_for_a_core(Lane::Student);
+        begin_in_turn(&mut core, &turn).await;
+        blocking(move |cancel| {
+            let _held = (core, turn);
+            work(cancel)
+        })
+        .await
+    }
+
     /// With no `placement`, it waits for one.
     pub(super) async fn perform(
         &self,
@@ -110,6 +166,9 @@ impl Queue {
     }
 
     async fn perform_here(&self, task: GraderTask, mut core: Core, requester: Requester<'_>) -> Performed {
+        if let Some(turn) = requester.turn {
+            begin_in_turn(&mut core, turn).await;
+        }
         match self.grader.perform(task, &mut core, requester.listener).await {
             Ok((done, search)) => Performed {
                 done: Ok(done),
@@ -220,7 +279,7 @@ impl Queue {
                 drop(ticket);
                 Some(Placement::Here(core))
             }
-            () = self.wait_for_a_worker(plan, &ticket, task, requester.run), if !plan.needs.may_run_here => None,
+            () = self.wait_for_a_worker(plan, &ticket, task, requester), if !plan.needs.may_run_here => None,
         };
         self.board.note_wait(requester.run, None);
         // From here on, it could be what kills the daemon.
@@ -228,7 +287,7 @@ impl Queue {
             (&placement, requester.run, task)
         {
             let count = || self.store.write(move |mut tx| async move { tx.count_try(run).await });
-            if persist(count).await? > TRIES_SIDE_BY_SIDE {
+            if self.retries.persist(count).await? > TRIES_SIDE_BY_SIDE {
                 core.never_sink();
             }
         }
@@ -241,7 +300,7 @@ impl Queue {
         plan: &mut PlacementPlan,
         ticket: &Ticket,
         task: &GraderTask,
-        run: Option<RunId>,
+        Requester { run, turn, .. }: Requester<'_>,
     ) {
         let mut waited = Duration::ZERO;
         loop {
@@ -257,6 +316,10 @@ impl Queue {
             let is_stuck = !self.workers.can_take(&plan.needs);
             if is_stuck && plan.patience.is_some_and(|patience| waited >= patience) {
                 return;
+            }
+            // Work that no machine can take must not hold up its student's other work.
+            if is_stuck && let Some(turn) = turn {
+                turn.end();
             }
             self.board.note_wait(run, is_stuck.then(|| what_it_waits_for(&plan.needs, refusal)));
             tokio::time::sleep(TICK).await;
@@ -312,6 +375,12 @@ impl Queue {
         }
         Ok(Some(performed))
     }
+}
+
+async fn begin_in_turn(core: &mut Core, turn: &StudentTurn) {
+    core.start_in_debt(turn.debt());
+    core.take_turn().await;
+    turn.begin();
 }
 
 /// With no core, it never ends. If it is dropped before it ends, the core keeps its place.

@@ -8,7 +8,7 @@ use tokio::sync::broadcast;
 use super::{Change, Queue, TICK, hear};
 use crate::cache::{Cache, period};
 use crate::grader::GradingStep;
-use crate::model::{Error, Group, GroupProgress, Progress, Result, RunId, RunState};
+use crate::model::{Error, Group, GroupProgress, Progress, Result, RunId, RunState, Stage};
 use crate::tasks::locked;
 
 /// What this process knows of unfinished runs.
@@ -85,7 +85,9 @@ pub struct Watch {
 
 impl Watch {
     pub async fn now(&self) -> Result<Progress> {
-        self.queue.progress(self.run).await
+        let progress = self.queue.progress(self.run).await?;
+        let disk_full = !progress.has_reached(Stage::Scored) && self.queue.waits_for_the_disk();
+        Ok(Progress { disk_full, ..progress })
     }
 
     /// Waits until the run may have moved on.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::jobs::cause_of;
 use super::placement::Searching;
-use super::{Change, MOST_TRIES, Placement, Queue, Requester, TICK, insist};
+use super::{Change, MOST_TRIES, Placement, Queue, Requester, TICK};
 use crate::grader::{GraderTask, Lane, Searched, TaskResult};
 use crate::model::{Error, Result, Run, RunId, Verdict};
 use crate::store::Claim;
@@ -27,7 +27,7 @@ impl Queue {
     }
 
     async fn end_search(&self, run: RunId, searched: Searched) {
-        _ = insist(|| self.store_search(run, searched.clone())).await;
+        _ = self.retries.insist(|| self.store_search(run, searched.clone())).await;
         self.announce(Change::Graded(run));
     }
 
@@ -57,7 +57,7 @@ impl Queue {
     }
 
     async fn search_again(&self, claim: &Claim, placement: Option<Placement>, lane: Lane) -> Searched {
-        let job = self.job(claim.submission, &claim.suite, claim.suite_version, claim.hunt).await;
+        let job = self.claimed_job(claim).await;
         let Some((job, _)) = job.ok().filter(|_| claim.tries <= MOST_TRIES) else {
             return Searched::default();
         };

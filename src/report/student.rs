@@ -47,7 +47,11 @@ pub fn mark_section(
             },
             (Some(_), Ok(current), None) => (summary(current, "Published mark")),
             (None, Ok(current), _) => (summary(current, "Mark")),
-            (_, Err(withheld), _) => p.hint { "There is no mark to show yet, since " (withheld.why()) "." },
+            (Some(published), Err(withheld), _) => {
+                (summary(published, "Published mark"))
+                p.hint { "Your current mark is not shown, since " (withheld.why()) "." }
+            },
+            (None, Err(withheld), _) => p.hint { "There is no mark to show yet, since " (withheld.why()) "." },
         }
         @for shown in counted { (work_section(heading, shown)) }
         @for shown in commented { (work_section("Comments on other work", shown)) }

@@ -36,6 +36,10 @@ pub struct TryFeedback {
     pub gives_hints: bool,
 }
 
+impl TryFeedback {
+    pub const NONE: Self = Self { judges_own_input: false, gives_hints: false };
+}
+
 impl Disclosure {
     /// The first moment from `published` on at which nobody could still sit the exam.
     /// An extension that is given after that takes nothing back from those who have seen it.
@@ -63,10 +67,13 @@ impl Disclosure {
         mark.withdrawn.is_none() && self.has_come_out(mark.created)
     }
 
-    pub fn withheld_from(&self, student: &StudentId) -> Option<Withheld> {
+    fn closing_time_for(&self, student: &StudentId) -> Option<Timestamp> {
         let own = self.extensions.iter().rfind(|extension| extension.student == *student);
-        let is_sitting =
-            self.rules.closing_time(own.map(|own| own.due)).is_some_and(|closes| self.now <= closes);
+        self.rules.closing_time(own.map(|own| own.due))
+    }
+
+    pub fn withheld_from(&self, student: &StudentId) -> Option<Withheld> {
+        let is_sitting = self.closing_time_for(student).is_some_and(|closes| self.now <= closes);
         match self.first_published {
             _ if !self.rules.exam => None,
             None => Some(Withheld::UntilPublished),
@@ -84,7 +91,10 @@ impl Disclosure {
         let published = self.last_shown(published);
         let current = match self.withheld_from(student) {
             Some(withheld) => Err(withheld),
-            None => Ok(Self::without_unpublished_overrides(ledger.clone(), published).mark_of(student)),
+            None => Ok(ledger
+                .clone()
+                .without_overrides_after(published.map(|given| given.created))
+                .mark_of(student)),
         };
         VisibleMarks { published: published.map(|given| given.mark.clone()), current }
     }
@@ -94,13 +104,17 @@ impl Disclosure {
         published.iter().filter(|given| self.shows(given)).max_by_key(|given| given.created)
     }
 
-    /// A student learns of an override, or of its removal, only from a publication that was made after it.
-    fn without_unpublished_overrides(mut ledger: Ledger, published: Option<&PublishedMark>) -> Ledger {
-        let published = published.map(|given| given.created);
-        ledger
-            .rulings
-            .retain(|ruling| !ruling.effect.decides_the_mark() || Some(ruling.created) <= published);
-        ledger
+    /// Whether marks that were published while the exam was open had not yet come out at `time`.
+    pub fn was_waiting_at(&self, published: Timestamp, time: Timestamp) -> bool {
+        let shown_from = self.shown_from(published);
+        published < shown_from && time <= shown_from
+    }
+
+    /// The student is sitting this exam, so their other assignments on its problems must give them no help.
+    pub fn is_being_sat_by(&self, student: &StudentId) -> bool {
+        let has_opened = self.rules.opens <= Some(self.now);
+        let has_closed = self.closing_time_for(student).is_some_and(|closes| self.now > closes);
+        has_opened && !has_closed && !self.archived && self.withheld_from(student).is_some()
     }
 
     /// The assignment is an exam that somebody can still submit to.

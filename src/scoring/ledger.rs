@@ -28,6 +28,12 @@ pub struct Ledger {
 }
 
 impl Ledger {
+    /// A student learns of an override, or of its removal, only from a publication that was made after it.
+    pub fn without_overrides_after(mut self, published: Option<jiff::Timestamp>) -> Self {
+        self.rulings.retain(|ruling| !ruling.effect.decides_the_mark() || Some(ruling.created) <= published);
+        self
+    }
+
     pub fn max_score(&self) -> Points {
         self.components.iter().map(|component| component.max_score).sum()
     }

@@ -23,7 +23,7 @@ mod upload;
 
 pub use audit::Auditor;
 pub use compare::{Comparison, compare_output, compare_typed};
-pub use disclosure::{Disclosure, Extension};
+pub use disclosure::{Disclosure, Extension, TryFeedback};
 pub use examples::departure;
 pub use grid::RunSummaries;
 pub use handing_in::{handing_in, languages, part_heading};

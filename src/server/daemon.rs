@@ -92,12 +92,7 @@ impl Daemon {
         let url = format!("{scheme}://{address}");
         let own_url = || SiteUrl::parse(&format!("{scheme}://{}", port::reachable(address)));
         let site = listening.public_url.clone().map_or_else(own_url, Ok)?;
-        let pages = Site {
-            has_tls: acceptor.is_some(),
-            port: address.port(),
-            public_url: listening.public_url,
-            no_auth: options.no_auth,
-        };
+        let no_auth = options.no_auth;
         let metrics = match &listening.metrics {
             Some(address) => Some(listen(address, |_| Ok(())).await?),
             None => None,
@@ -110,6 +105,13 @@ impl Daemon {
         let service = Service::start(folder.clone(), ProcessKind::Daemon, options).await?;
         // It is only for cards that are printed while no daemon serves, and the history can be read on a full disk.
         _ = folder.write_last_site(&site);
+        let pages = Site {
+            has_tls: acceptor.is_some(),
+            port: address.port(),
+            public_url: listening.public_url,
+            no_auth,
+            folder_id: service.folder_id().into(),
+        };
         let gate = gate(&service, standard_services().await?);
         let metrics_url = metrics.map(|(listener, address)| {
             service.tasks().spawn_until_stopped(super::metrics::serve(service.clone(), listener));

@@ -15,7 +15,7 @@ mod submissions;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use jiff::Timestamp;
 use tokio::sync::Semaphore;
@@ -79,6 +79,9 @@ pub struct Service {
     passes: Passes,
     /// One permit for each page that staff keep up to date.
     live_pages: Arc<Semaphore>,
+    /// Each drops what one front end holds between requests.
+    held_by_front_ends: Mutex<Vec<Box<dyn Fn() + Send>>>,
+    folder_id: String,
     tasks: Tasks,
 }
 
@@ -97,6 +100,7 @@ impl Service {
         admin::upgrade::finish(&store).await?;
         admin::upkeep::finish_restore(&store, &folder).await?;
         drop(setup_lock);
+        let folder_id = store.read().await?.folder_id().await?;
 
         let scratch = folder.scratch(&owner.id);
         let local_runner = || Arc::new(LocalRunner::new(scratch.clone(), &folder, options.isolation)) as _;
@@ -132,6 +136,8 @@ impl Service {
             wrong_guesses: WrongGuesses::default(),
             passes: Passes::default(),
             live_pages,
+            held_by_front_ends: Mutex::default(),
+            folder_id,
             tasks,
         });
         service.ensure_teacher_token().await?;
@@ -162,6 +168,16 @@ impl Service {
     /// Where browsers find the pages, if this is a daemon.
     pub fn site(&self) -> Option<&SiteUrl> {
         self.options.site.as_ref()
+    }
+
+    /// A random name that tells this data folder from any other. It is no secret.
+    pub fn folder_id(&self) -> &str {
+        &self.folder_id
+    }
+
+    /// Whether grading is paused until somebody makes room on the disk.
+    pub fn waits_for_the_disk(&self) -> bool {
+        self.queue.waits_for_the_disk()
     }
 
     /// A folder for files that are needed for a while. It may not be there yet.

@@ -107,9 +107,22 @@ impl Db {
 
     /// By name: those whose roster has any of these ids, and those with no roster.
     pub async fn assignments_for(&mut self, ids: &[StudentId]) -> Result<Vec<Assignment>> {
-        let rest = "WHERE assignments.roster IN (SELECT roster FROM members WHERE student IN (SELECT value FROM json_each(?)))
-                       OR (classes.name IS NULL AND rostered = 0) ORDER BY assignments.name";
-        self.assignments_with(rest, &json_rows(ids.iter().map(StudentId::as_str))).await
+        self.assignments_for_where("TRUE", ids).await
+    }
+
+    /// The exams among those.
+    pub async fn exams_for(&mut self, ids: &[StudentId]) -> Result<Vec<Assignment>> {
+        self.assignments_for_where("exam", ids).await
+    }
+
+    async fn assignments_for_where(&mut self, condition: &str, ids: &[StudentId]) -> Result<Vec<Assignment>> {
+        let rest = format!(
+            "WHERE {condition} AND (
+                 assignments.roster IN (SELECT roster FROM members WHERE student IN (SELECT value FROM json_each(?)))
+                 OR (classes.name IS NULL AND rostered = 0)
+             ) ORDER BY assignments.name"
+        );
+        self.assignments_with(&rest, &json_rows(ids.iter().map(StudentId::as_str))).await
     }
 }
 

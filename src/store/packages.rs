@@ -4,13 +4,21 @@ use super::case_rows::CaseRows;
 use super::columns::{from_json, json_rows};
 use super::{Db, NewUpload, Tx, UploadEnd};
 use crate::model::{
-    Admitted, CaseData, CaseResult, Digest, Package, Result, Run, RunId, SAMPLE_GROUP, SuiteName,
+    Admitted, CaseData, CaseResult, Digest, Package, Policy, Result, Run, RunId, SAMPLE_GROUP, SuiteName,
 };
 
 impl Db {
+    /// Releases of format 11 stored a statement's hidden text along with the rest, so it is removed here.
     pub async fn package(&mut self, upload: RunId) -> Result<Option<Package>> {
         let query = sqlx::query_scalar("SELECT definition FROM packages WHERE run = ?");
-        Ok(query.bind(upload).fetch_optional(self.sql()).await?)
+        Ok(query.bind(upload).fetch_optional(self.sql()).await?.map(Package::without_hidden_text))
+    }
+
+    pub async fn package_policy(&mut self, suite: &SuiteName, version: i64) -> Result<Option<Policy>> {
+        let query = sqlx::query_scalar(
+            "SELECT definition ->> 'policy' FROM suites JOIN packages USING (run) WHERE name = ? AND version = ?",
+        );
+        Ok(query.bind(suite).bind(version).fetch_optional(self.sql()).await?.flatten())
     }
 
     pub async fn admitted(&mut self, upload: RunId) -> Result<Admitted> {

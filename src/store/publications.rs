@@ -34,6 +34,16 @@ struct PublishedRow {
     comment: Option<String>,
 }
 
+/// The submission behind a run, in an exam whose marks are published.
+#[derive(FromRow)]
+pub struct ExamWork {
+    pub assignment: AssignmentName,
+    pub student: StudentId,
+    pub received: Time,
+    /// Another run of the same submission has a score.
+    pub had_a_score: bool,
+}
+
 /// One entry of the column `parts`.
 #[derive(Serialize, Deserialize)]
 struct PartEntry {
@@ -122,6 +132,20 @@ impl Db {
         Ok(self.published_marks(student, Some(assignment)).await?.into_iter().map(|(_, mark)| mark).collect())
     }
 
+    pub async fn work_in_a_published_exam(&mut self, run: RunId) -> Result<Option<ExamWork>> {
+        let query = sqlx::query_as(
+            "SELECT submissions.assignment, submissions.student, received, EXISTS (
+                 SELECT 1 FROM runs AS other
+                 WHERE other.submission = runs.submission AND other.id != runs.id AND other.score IS NOT NULL
+             ) AS had_a_score
+             FROM runs JOIN submissions ON submissions.id = runs.submission
+             JOIN assignments ON assignments.name = submissions.assignment
+             WHERE runs.id = ? AND exam
+             AND EXISTS (SELECT 1 FROM publications WHERE assignment = assignments.name AND withdrawn IS NULL)",
+        );
+        Ok(query.bind(run).fetch_optional(self.sql()).await?)
+    }
+
     /// What the assignment's students may see now.
     pub async fn disclosure(&mut self, assignment: &Assignment) -> Result<Disclosure> {
         let rules = assignment.rules.clone();
@@ -146,27 +170,53 @@ impl Tx {
         let publication =
             query.bind(&assignment.name).bind(now).execute(self.sql()).await?.last_insert_rowid();
         for mark in marks {
-            sqlx::query("INSERT INTO published_marks VALUES (?, ?, ?, ?, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
-                .bind(&mark.student)
-                .bind(&assignment.name)
-                .bind(publication)
-                .bind(now)
-                .bind(assignment.first_part().version)
-                .bind(mark.status)
-                .bind(mark.score)
-                .bind(mark.max_score)
-                .bind(mark.raw_score)
-                .bind(mark.late_seconds)
-                .bind(mark.attempts)
-                .bind(mark.run)
-                .bind(json_rows(mark.runs.iter().map(|source| (source.run.0, source.score.as_f64()))))
-                .bind(json_rows(mark.parts.iter().map(part_entry)))
-                .bind(&mark.note)
-                .bind(&mark.student_note)
-                .bind(&mark.comment)
-                .execute(self.sql())
-                .await?;
+            self.add_published_mark(assignment, publication, now, mark).await?;
         }
+        Ok(())
+    }
+
+    /// In the assignment's latest publication.
+    pub async fn replace_published_mark(&mut self, assignment: &Assignment, mark: &Mark) -> Result<()> {
+        let query = sqlx::query_as(
+            "SELECT id, created FROM publications WHERE assignment = ? AND withdrawn IS NULL ORDER BY created DESC, id DESC",
+        );
+        let (publication, created): (i64, Time) = query.bind(&assignment.name).fetch_one(self.sql()).await?;
+        let query = sqlx::query(
+            "DELETE FROM published_marks WHERE student = ? AND assignment = ? AND publication = ?",
+        );
+        query.bind(&mark.student).bind(&assignment.name).bind(publication).execute(self.sql()).await?;
+        self.add_published_mark(assignment, publication, created, mark).await
+    }
+
+    async fn add_published_mark(
+        &mut self,
+        assignment: &Assignment,
+        publication: i64,
+        created: Time,
+        mark: &Mark,
+    ) -> Result<()> {
+        sqlx::query(
+            "INSERT INTO published_marks VALUES (?, ?, ?, ?, NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        )
+        .bind(&mark.student)
+        .bind(&assignment.name)
+        .bind(publication)
+        .bind(created)
+        .bind(assignment.first_part().version)
+        .bind(mark.status)
+        .bind(mark.score)
+        .bind(mark.max_score)
+        .bind(mark.raw_score)
+        .bind(mark.late_seconds)
+        .bind(mark.attempts)
+        .bind(mark.run)
+        .bind(json_rows(mark.runs.iter().map(|source| (source.run.0, source.score.as_f64()))))
+        .bind(json_rows(mark.parts.iter().map(part_entry)))
+        .bind(&mark.note)
+        .bind(&mark.student_note)
+        .bind(&mark.comment)
+        .execute(self.sql())
+        .await?;
         Ok(())
     }
 

@@ -16,6 +16,7 @@ pub struct Claim {
     #[sqlx(flatten)]
     pub lease: Lease,
     pub submission: SubmissionId,
+    pub student: StudentId,
     pub suite: SuiteName,
     pub suite_version: i64,
     /// It is to look for a counterexample even if the program passes.
@@ -158,7 +159,7 @@ impl Tx {
         let Some(run) = self.db.next_in_queue(&self.owner, orphans, line).await? else { return Ok(None) };
         let query = sqlx::query_as(
             "UPDATE runs SET state = 'running', owner = ?, attempt = attempt + 1, tries = tries + ? WHERE id = ?
-             RETURNING id, attempt, submission, suite, suite_version, hunt, tries",
+             RETURNING id, attempt, submission, student, suite, suite_version, hunt, tries",
         );
         Ok(query.bind(&self.owner).bind(here).bind(run).fetch_all(self.db.sql()).await?.pop())
     }
@@ -173,7 +174,7 @@ impl Tx {
     pub async fn claim_search(&mut self, run: RunId) -> Result<Option<Claim>> {
         let query = sqlx::query_as(
             "UPDATE runs SET owner = ?, tries = tries + 1 WHERE id = ? AND is_searching AND owner IS NULL
-             RETURNING id, attempt, submission, suite, suite_version, hunt, tries",
+             RETURNING id, attempt, submission, student, suite, suite_version, hunt, tries",
         );
         Ok(query.bind(&self.owner).bind(run).fetch_all(self.db.sql()).await?.pop())
     }

@@ -98,6 +98,36 @@ impl From<SubmissionRow> for StoredSubmission {
 }
 
 impl Db {
+    /// When the student's submissions for a suite arrived within a span, in any assignment, oldest first.
+    pub async fn submission_times(
+        &mut self,
+        student: &StudentId,
+        suite: &SuiteName,
+        since: Timestamp,
+        now: Timestamp,
+    ) -> Result<Vec<Timestamp>> {
+        let query = sqlx::query_scalar::<_, Time>(
+            "SELECT received FROM submissions WHERE student = ? AND suite = ? AND received BETWEEN ? AND ? ORDER BY received",
+        );
+        let times =
+            query.bind(student).bind(suite).bind(Time(since)).bind(Time(now)).fetch_all(self.sql()).await?;
+        Ok(times.into_iter().map(|time| time.0).collect())
+    }
+
+    /// The size of all a student's submissions outside archived classes. Each counts as at least `least` bytes.
+    pub async fn stored_bytes_of(&mut self, student: &StudentId, least: usize) -> Result<usize> {
+        let query = sqlx::query_scalar(
+            "SELECT CAST(total(max(?, coalesce(length(source), 0)
+                 + (SELECT total(length(source)) FROM submission_files WHERE submission = submissions.id)
+                 + (SELECT total(length(given)) FROM sheet_answers WHERE submission = submissions.id))) AS INTEGER)
+             FROM submissions WHERE student = ? AND assignment NOT IN (
+                 SELECT assignments.name FROM assignments JOIN classes USING (roster) WHERE archived IS NOT NULL
+             )",
+        );
+        let bytes: i64 = query.bind(least as i64).bind(student).fetch_one(self.sql()).await?;
+        Ok(bytes as usize)
+    }
+
     /// The submissions that have this work, or that came as these files.
     pub async fn same_content(
         &mut self,

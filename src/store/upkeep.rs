@@ -68,6 +68,10 @@ impl Db {
         Ok(query.fetch_optional(self.sql()).await?)
     }
 
+    pub async fn folder_id(&mut self) -> Result<String> {
+        Ok(sqlx::query_scalar("SELECT id FROM folder").fetch_one(self.sql()).await?)
+    }
+
     pub async fn has_chore(&mut self, chore: Chore) -> Result<bool> {
         let query = sqlx::query("SELECT 1 FROM chores WHERE name = ?");
         Ok(query.bind(<&str>::from(chore)).fetch_optional(self.sql()).await?.is_some())

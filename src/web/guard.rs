@@ -19,6 +19,8 @@ pub struct Site {
     pub public_url: Option<SiteUrl>,
     /// Whoever can make a request is a teacher.
     pub no_auth: bool,
+    /// It keeps apart the cookies of two daemons on one host.
+    pub folder_id: String,
 }
 
 impl Site {

@@ -6,6 +6,8 @@ use axum::response::{Html, IntoResponse, Response};
 use maud::{DOCTYPE, Markup, html};
 
 use super::assets::address;
+use crate::model::WAITS_FOR_THE_DISK;
+use crate::report::sentence;
 
 use crate::model::text::printable;
 use crate::model::{Result, StudentId, random_hex};
@@ -147,3 +149,8 @@ pub fn in_textarea(text: &str) -> Markup {
 /// The editor writes its own style sheet, which the nonce lets in.
 #[derive(Clone)]
 pub struct StyleNonce(pub String);
+
+/// For every page on which somebody waits for results.
+pub fn disk_notice(is_full: bool) -> Markup {
+    html! { @if is_full { p.notice.bad role="alert" { (sentence(WAITS_FOR_THE_DISK)) } } }
+}

@@ -1,13 +1,15 @@
 //! A statement's Markdown as HTML that can run nothing, and fetch nothing but its own files.
 
 use maud::{Markup, PreEscaped};
-use pulldown_cmark::{Alignment, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Alignment, Event, HeadingLevel, Parser, Tag, TagEnd};
+
+use crate::model::markdown::{EXTENSIONS, with_prices_escaped};
 
 const PICTURE_KINDS: [&str; 4] = ["png", "jpeg", "gif", "webp"];
 
 /// Formulas are left as TeX in `span.math`, for a script to set. A relative link is to one of the statement's own files.
 pub fn render(markdown: &str, address_of: &dyn Fn(&str) -> String) -> Markup {
-    let options = Options::ENABLE_TABLES | Options::ENABLE_MATH | Options::ENABLE_STRIKETHROUGH;
+    let markdown = &with_prices_escaped(markdown);
     // Whether each link or picture that is open was left out.
     let mut left_out = Vec::new();
     let clean = |event| {
@@ -41,7 +43,7 @@ pub fn render(markdown: &str, address_of: &dyn Fn(&str) -> String) -> Markup {
         })
     };
     let mut html = String::new();
-    pulldown_cmark::html::push_html(&mut html, Parser::new_ext(markdown, options).filter_map(clean));
+    pulldown_cmark::html::push_html(&mut html, Parser::new_ext(markdown, EXTENSIONS).filter_map(clean));
     PreEscaped(html)
 }
 
@@ -86,6 +88,11 @@ mod tests {
                 "<p><img src=\"data:image/png;base64,AA\" alt=\"a&quot;\" /></p>",
             ),
             ("![a](./a.png) [b](//b.example)", "<p><img src=\"/f?a.png\" alt=\"a\" /> b</p>"),
+            (
+                "$2-$3 *or* $2, in US$2; $n$ and $\\times$2",
+                "<p>$2-$3 <em>or</em> $2, in US$2; <span class=\"math math-inline\">n</span> and <span class=\"math math-inline\">\\times</span>2</p>",
+            ),
+            ("$5, with 10% off, in US$.", "<p>$5, with 10% off, in US$.</p>"),
             ("# $a<b$", "<h2><span class=\"math math-inline\">a&lt;b</span></h2>"),
         ] {
             assert_eq!(render(markdown, &|file| format!("/f?{file}")).0.trim(), html);

@@ -83,6 +83,8 @@ pub fn route_names() -> Vec<String> {
 pub(crate) fn router(service: Arc<Service>, site: Site) -> Router {
     let held = Arc::<staff::HeldState>::default();
     service.tasks().spawn_until_stopped(held.clone().keep_swept());
+    let cleared = held.clone();
+    service.when_forgetting(move || cleared.clear());
     let web =
         Web { service, site: Arc::new(site), strangers: Arc::new(Semaphore::new(STRANGERS_AT_ONCE)), held };
     routes()

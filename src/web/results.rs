@@ -14,6 +14,7 @@ use super::Web;
 use super::events::event_stream;
 use super::failure::{Failure, PageResult};
 use super::layout::Page;
+use super::layout::disk_notice;
 use super::links::{self, Asked};
 use super::own_marks::{offer_in_own_form, own_marks};
 use super::staff::{self, StaffRequest};
@@ -85,7 +86,7 @@ pub fn watched(run: RunId, progress: &Progress, page: &str) -> Markup {
     html! {
         div data-watch={ (links::run(run)) "/events" } data-page=(page) { (progress_view(progress)) }
         p.aside { "It is safely handed in. You can leave this page, or go on working." }
-        p.unscripted { a href={ (page) "&wait=true#outcome" } { "See if it is graded" } }
+        p.site-stand-in { a href={ (page) "&wait=true#outcome" } { "See if it is graded" } }
     }
 }
 
@@ -95,12 +96,12 @@ pub fn outcome(run: &Run, offer: Markup, page: &str) -> Markup {
         (report::outcome(run, offer))
         @if run.is_searching() {
             div hidden data-watch={ (links::run(run.id)) "/events?wait=true" } data-page=(page) data-regions="#outcome" {}
-            p.unscripted { a href={ (page) "&wait=true#outcome" } { "See if it has found one" } }
+            p.site-stand-in { a href={ (page) "&wait=true#outcome" } { "See if it has found one" } }
         }
     }
 }
 
-fn progress_view(Progress { state, place, groups, .. }: &Progress) -> Markup {
+fn progress_view(Progress { state, place, groups, disk_full, .. }: &Progress) -> Markup {
     let rows = html! { @for group in groups { tr {
         td { (group_name(&group.name)) }
         td { @match group.verdict { Some(done) => (verdict(done)), None => span.aside { "Waiting" } } }
@@ -113,6 +114,7 @@ fn progress_view(Progress { state, place, groups, .. }: &Progress) -> Markup {
             (RunState::Running, _) if groups.is_empty() => "Starting",
             _ => "Testing",
         } }
+        (disk_notice(*disk_full))
         @if !groups.is_empty() { (wide_table(&["Subtask", "Result", "Points"], rows)) }
     }
 }

@@ -24,12 +24,13 @@ pub fn cookie(headers: &HeaderMap, name: &str) -> Option<String> {
 
 impl Site {
     /// With the prefix, a browser lets no other host of the school's domain set it.
-    fn cookie_name(&self) -> &'static str {
-        if self.is_secure() { "__Host-snapjudge" } else { "snapjudge" }
+    fn cookie_name(&self) -> String {
+        let prefix = if self.is_secure() { "__Host-" } else { "" };
+        format!("{prefix}snapjudge-{}", self.folder_id)
     }
 
     pub(super) fn secret_in(&self, headers: &HeaderMap) -> Option<String> {
-        cookie(headers, self.cookie_name())
+        cookie(headers, &self.cookie_name())
     }
 
     /// With no sign-in, it takes the cookie away.

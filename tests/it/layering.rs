@@ -22,7 +22,7 @@ const LAYERS: &[&[&str]] = &[
     &["cache"],
     &["tasks"],
     &["identity", "scoring", "similarity"],
-    &["source", "problems"],
+    &["source", "problems", "yaml"],
     &["model"],
 ];
 
@@ -255,8 +255,8 @@ fn no_sentence_outside_the_command_line_names_a_flag_or_a_command() {
     for (module, code) in
         modules.iter().filter(|(module, _)| !COMMAND_LINE.iter().any(|outer| is_within(module, outer)))
     {
-        // The table of languages holds the command lines of compilers.
-        if module == "runner::languages::built_in" {
+        // These hold the command lines of compilers and checkers.
+        if ["runner::languages::built_in", "formats::problems::testlib"].contains(&module.as_str()) {
             continue;
         }
         for line in code.lines() {

@@ -126,15 +126,18 @@ async fn a_client_that_never_reads_is_held_back_and_stalls_nobody() {
     let steps = std::iter::repeat_n(Step::Batch(CaseBatch { cases: vec![named; 200] }), BATCHES);
     let requests = tokio_stream::iter([open("")].into_iter().chain(steps))
         .map(|step| JudgeStreamRequest { step: Some(step) });
-    let _unread = JudgeServiceClient::new(connect(&daemon).await).judge_stream(requests).await.unwrap();
-    let stored = || desk.json("history")[0]["cases"].as_u64().unwrap();
-    let mut last = 0;
-    eventually(|| {
-        std::thread::sleep(std::time::Duration::from_millis(500));
-        std::mem::replace(&mut last, stored()) == last && last > 0
-    });
-    assert!(last < 20_000, "{last} cases were taken");
-    desk.pipe("upload -", numbered_cases(1, 3000)).status(0);
+    let unread = JudgeServiceClient::new(connect(&daemon).await).judge_stream(requests).await.unwrap();
+    let stored = || desk.sql("SELECT count(*) || '' FROM cases WHERE run = 1")[0].parse::<usize>().unwrap();
+    eventually(|| stored() > 0);
+    // Were it not held back, it would get through far more than its bound while another client sends twice that.
+    desk.pipe("upload -", numbered_cases(1, 40_000)).status(0);
+    let held_at = stored();
+    assert!(held_at < 20_000, "{held_at} cases were taken");
+    // It was waiting for its reader, and had not failed.
+    let mut replies = unread.into_inner();
+    while stored() <= held_at {
+        replies.message().await.unwrap().unwrap();
+    }
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -81,7 +81,9 @@ fn a_2025_kattis_package_has_sums_and_requirements() {
         ("data/secret/test_group.yaml", "score_aggregation: min"),
         groups("max_score: 9\nscore_aggregation: sum", "")[0],
     ];
-    check(cases, &least, "0/9").says("a/test_group.yaml: `score_aggregation` is not followed");
+    package(cases, &least)
+        .run("upload p --suite w")
+        .refuses("a/test_group.yaml: `score_aggregation` below a `min`");
 
     let refused = |a, b| package(cases, &groups(a, b)).run("upload p --suite w").status(2);
     refused("max_score: 1", "max_score: 2\nrequire_pass: secret/c").says("b/test_group.yaml: require_pass");
@@ -139,20 +141,22 @@ fn a_polygon_package_has_groups_and_must_have_all_its_tests() {
 }
 
 #[test]
-fn limits_are_read_and_what_is_not_followed_is_named() {
+fn limits_are_read_and_a_scoring_rule_that_cannot_be_followed_is_refused() {
     let desk = package(
         "data/secret/1.% !data/secret/2.%",
         &[
             ("problem.yaml", "limits: {time_limit: 1.5, memory: 64, memroy: 1}"),
-            ("data/testdata.yaml", "accept_score: 5\nreject_score: 1\ngrading: custom"),
+            ("data/testdata.yaml", "accept_score: 5"),
         ],
     );
-    desk.run("upload p --suite w")
-        .says("`grading: custom` is not followed")
-        .says("`reject_score` is not")
-        .says("`memroy` is not");
+    desk.run("upload p --suite w").says("`memroy` is not");
     desk.run("statement w").prints("1.5").prints("64 MiB").prints("case by case, up to the first that fails");
     assert_eq!(score_of(&desk, "w"), "5/10");
     desk.run("upload p --suite v --points 10").prints("in place of the scoring rules");
     assert_eq!(score_of(&desk, "v"), "0/10");
+    for (rule, named) in [("reject_score: 1", "`reject_score`"), ("grading: custom", "`grading: custom`")] {
+        desk.write("p/data/testdata.yaml", format!("accept_score: 5\n{rule}"));
+        desk.run("upload p --suite u").refuses(&format!("{named} is not supported"));
+        desk.run("upload p --suite t --points 10").status(0).says(&format!("{named} is not followed"));
+    }
 }

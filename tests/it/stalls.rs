@@ -6,8 +6,10 @@ use std::process::Command;
 
 use sqlx::Connection;
 
+#[cfg(target_os = "linux")]
+use crate::gate;
 use crate::harness::*;
-use crate::programs::{c_program, lacks, small_suite};
+use crate::programs::small_suite;
 
 fn graded_desk() -> Desk {
     let desk = small_suite("");
@@ -69,21 +71,25 @@ fn a_publish_outlives_its_daemon() {
     assert_eq!(desk.sql("SELECT assignment FROM publications"), ["w"]);
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_regrade_outlives_its_daemon_and_grades_nothing_twice() {
-    if lacks("c") {
+    if skip_unless(runs("perl", &["-v"]), "perl") {
         return;
     }
-    let desk = small_suite("");
-    (1..=4).for_each(|n| {
-        _ = desk.write(&format!("class/s{n}.c"), c_program("if (n[0] == 9) usleep(700000); puts(\"ROSE\");"))
-    });
+    let desk = small_suite("--time-limit 120");
+    gate::add_language(&desk);
+    for n in 1..=4 {
+        desk.write(&format!("class/s{n}.pl"), gate::program(&desk, n > 1).replace("SCARLET", "ROSE"));
+    }
     desk.run("grade class --suite w").status(0);
     desk.write("files/3.in", "9 9 1 1 1 2").run("upload files --suite w").status(0);
     let mut daemon = desk.serve();
     let regrade = desk.command("regrade --suite w --force --json").spawn().unwrap();
     eventually(|| !desk.sql("SELECT 'one' FROM runs WHERE suite_version = 2 AND score NOT NULL").is_empty());
     daemon.process.end("KILL");
+    assert_eq!(desk.sql("SELECT student FROM runs WHERE suite_version = 2 AND score NOT NULL"), ["s1"]);
+    gate::open(&desk);
     let _daemon = desk.serve();
     let lines = Ran::from(regrade.wait_with_output().unwrap()).status(0).json();
     assert_eq!(fields(&lines, "move", "before after"), ["50 66.67"; 4]);

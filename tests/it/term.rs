@@ -1,5 +1,7 @@
 //! Assignments and marks, through the real binary.
 
+#[cfg(target_os = "linux")]
+use crate::gate;
 use crate::harness::*;
 #[cfg(target_os = "linux")]
 use crate::programs::{c_program, lacks};
@@ -233,24 +235,27 @@ fn a_slip_in_setting_or_ruling_is_refused() {
 #[cfg(target_os = "linux")]
 #[test]
 fn work_sent_during_a_regrade_is_graded_on_the_new_version_even_across_a_crash() {
-    if lacks("c") {
+    if skip_unless(runs("perl", &["-v"]), "perl") {
         return;
     }
-    let desk = two_cases("");
-    (1..=4).for_each(|n| {
-        _ = desk.write(&format!("class/s{n}.c"), c_program("if (n[0] == 9) usleep(900000); puts(word);"))
-    });
+    let desk = two_cases("--time-limit 120");
+    gate::add_language(&desk);
+    for n in 1..=4 {
+        desk.write(&format!("class/s{n}.pl"), gate::program(&desk, true));
+    }
     desk.run("assignment create a --suite w").status(0);
     desk.run("grade class --assignment a").status(0);
-    desk.write("files/b/2.in", "9 9 1 1 1 2").write("late.c", c_program("puts(word);"));
+    desk.write("files/b/2.in", "9 9 1 1 1 2").write("late.pl", gate::program(&desk, true));
     desk.run("upload files --suite w").status(0);
 
     let mut daemon = desk.serve();
     let _regrade = Process(desk.command("regrade --assignment a").spawn().unwrap());
     eventually(|| desk.json("history").len() == 10);
-    let late = desk.command("grade late.c --assignment a --json").spawn().unwrap();
+    let late = desk.command("grade late.pl --assignment a --json").spawn().unwrap();
     eventually(|| desk.json("history").len() == 11);
     daemon.process.end("KILL");
+    assert_eq!(desk.sql("SELECT state FROM runs WHERE state IN ('queued', 'running')").len(), 5);
+    gate::open(&desk);
     let _daemon = desk.serve();
     assert_eq!(
         fields(&Ran::from(late.wait_with_output().unwrap()).status(0).json(), "run", "suite_version score"),

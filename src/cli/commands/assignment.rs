@@ -182,7 +182,7 @@ pub struct Changes {
     /// Only each student's first N submissions for a part count
     #[arg(long, value_name = "N", value_parser = count_or_none)]
     attempts: Option<OrNone<i64>>,
-    /// How several submissions make one mark [default: best]
+    /// How several submissions make one mark [default: best, unless a CMS package has a score_mode]
     #[arg(long, value_parser = flags::policy(), ignore_case = true)]
     policy: Option<Policy>,
     /// Students see only the samples' results until the marks are published
@@ -234,10 +234,19 @@ pub async fn run(command: AssignmentCommand, session: &Session, out: &mut Output
     match command {
         AssignmentCommand::Create { name, suite, changes } => {
             let students = changes.students(session)?.unwrap_or(SetFor::Roster(Vec::new()));
+            let is_policy_chosen = changes.policy.is_some();
             let rules = changes.rules().applied_to(&Rules::default());
             print(
                 out,
-                &[client.create_assignment(NewAssignment { name, suites: suite, rules, students }).await?],
+                &[client
+                    .create_assignment(NewAssignment {
+                        name,
+                        suites: suite,
+                        rules,
+                        is_policy_chosen,
+                        students,
+                    })
+                    .await?],
             );
         }
         AssignmentCommand::Edit { name, suite, changes, preview: DryRunFlag { dry_run } } => {

@@ -5,6 +5,7 @@ use serde_json::json;
 
 use crate::cli::view::{self, Cell, TextTable, json};
 use crate::cli::{Exit, Output, Session};
+use crate::model::WAITS_FOR_THE_DISK;
 use crate::model::text::{count, printable};
 use crate::model::{QueueStatus, UnfinishedRun, WorkerStatus};
 
@@ -27,12 +28,13 @@ pub async fn run(_: Args, session: &Session, out: &mut Output) -> Result<Exit> {
 }
 
 fn as_json(
-    QueueStatus { queued, running, jobs, nats, trouble, workers, runs }: &QueueStatus,
+    QueueStatus { queued, running, jobs, nats, trouble, disk_full, workers, runs }: &QueueStatus,
     out: &mut Output,
 ) {
-    out.json_line(&json::object(
-        json!({"type": "queue", "queued": queued, "running": running, "jobs": jobs, "nats": nats, "trouble": trouble}),
-    ));
+    out.json_line(&json::object(json!({
+        "type": "queue", "queued": queued, "running": running, "jobs": jobs, "nats": nats, "trouble": trouble,
+        "disk_full": disk_full,
+    })));
     for WorkerStatus { name, state, jobs, running, done, failed, languages, slowness, trouble } in workers {
         out.json_line(&json::object(json!({
             "type": "worker", "name": name, "state": state.to_string(), "jobs": jobs, "running": running,
@@ -59,6 +61,9 @@ fn as_text(status: &QueueStatus, out: &mut Output) {
         status.running,
         elsewhere.unwrap_or_default()
     ));
+    if status.disk_full {
+        view::warning(WAITS_FOR_THE_DISK);
+    }
     status.trouble.iter().for_each(view::warning);
     if !status.workers.is_empty() {
         let row = |worker: &WorkerStatus| {

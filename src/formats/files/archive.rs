@@ -10,12 +10,14 @@ use crate::model::encoding::decode;
 use crate::model::paths::folder_of;
 use crate::model::text::quote;
 use crate::model::{Error, Limit, Limits, Result};
-use crate::runner::languages::Languages;
 
 pub const EXTENSIONS: [&str; 4] = [".zip", ".tar.gz", ".tgz", ".tar"];
 
 /// The longest name of an entry, or target of a link.
 const PATH_BYTES: usize = 4096;
+
+/// The most folders that an entry may lie inside.
+pub const MOST_DEPTH: usize = 100;
 
 /// What has been unpacked so far, from an archive and those inside it.
 #[derive(Default)]
@@ -41,15 +43,8 @@ pub fn unpack(archive: &Entry, unpacked: &mut Unpacked, depth: usize) -> Result<
         reader.by_ref().take(2).read_to_end(&mut magic)?;
         reader.rewind()?;
         let spool = Spool::new()?;
-        let mut unpacker = Unpacker {
-            label: &archive.label,
-            languages: &archive.languages,
-            limits,
-            unpacked,
-            spool,
-            found: BTreeMap::new(),
-            links: Vec::new(),
-        };
+        let mut unpacker =
+            Unpacker { archive, limits, unpacked, spool, found: BTreeMap::new(), links: Vec::new() };
         match &magic[..] {
             b"PK" => unpacker.zip(reader)?,
             b"\x1F\x8B" => unpacker.tar(flate2::read::MultiGzDecoder::new(reader))?,
@@ -86,8 +81,7 @@ fn resolve(from: &str, path: &str) -> Option<String> {
 
 /// One archive that is being unpacked, with what it has held so far.
 struct Unpacker<'a> {
-    label: &'a str,
-    languages: &'a Languages,
+    archive: &'a Entry,
     unpacked: &'a mut Unpacked,
     limits: Limits,
     spool: Spool,
@@ -148,6 +142,7 @@ impl Unpacker<'_> {
     }
 
     fn count_entry(&mut self) -> io::Result<()> {
+        self.archive.unless_cancelled()?;
         self.unpacked.entries += 1;
         self.limits
             .check(Limit::Entries, self.unpacked.entries, "the number of files")
@@ -162,6 +157,12 @@ impl Unpacker<'_> {
                 quote(raw)
             )));
         }
+        if raw.matches(['/', '\\']).count() > MOST_DEPTH {
+            return Err(io::Error::other(format!(
+                "{} is over the limit of {MOST_DEPTH} folders deep",
+                quote(raw)
+            )));
+        }
         resolve("", raw)
             .ok_or_else(|| io::Error::other(format!("the entry {} climbs out of the archive", quote(raw))))
     }
@@ -171,15 +172,8 @@ impl Unpacker<'_> {
         if let Some(at) = name.find("/.git/") {
             return self.add(name[..at + "/.git".len()].into(), Content::Folder);
         }
-        let label = format!("{}/{name}", self.label);
-        let entry = Entry {
-            name: name.clone(),
-            label,
-            content,
-            link_to: None,
-            limits: self.limits,
-            languages: self.languages.clone(),
-        };
+        let label = format!("{}/{name}", self.archive.label);
+        let entry = Entry { name: name.clone(), label, content, link_to: None, ..self.archive.clone() };
         match self.found.insert(name, entry) {
             Some(other) if !other.is_folder() => {
                 Err(io::Error::other(format!("it holds two files named {}", quote(&other.name))))
@@ -228,7 +222,7 @@ impl Unpacker<'_> {
             for real in reached.into_iter().flatten() {
                 self.count_entry()?;
                 let name = format!("{link}{}", &real.name[target_length..]);
-                let label = format!("{}/{name}", self.label);
+                let label = format!("{}/{name}", self.archive.label);
                 let link_to = real.link_to.clone().or(Some(real.label.clone()));
                 self.found.insert(name.clone(), Entry { name, label, link_to, ..real });
             }

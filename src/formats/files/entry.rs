@@ -10,7 +10,11 @@ use super::spool::Spooled;
 use crate::model::paths::base_of;
 use crate::model::text::natural_order;
 use crate::model::{Error, Limits, Result};
+use crate::problems::Cancel;
 use crate::runner::languages::{Language, Languages};
+
+/// The one hidden file that matters.
+pub const DOMJUDGE_TIME_LIMIT: &str = ".timelimit";
 
 /// The bytes of an entry, wherever they are.
 pub trait Seekable: Read + Seek + Send {}
@@ -26,6 +30,8 @@ pub enum Refusal {
     /// With what it must stay inside.
     #[error("it is a link that points outside {0}")]
     LinkOutside(String),
+    #[error("it is one link too many: {0}")]
+    TooManyLinks(String),
     /// By whoever sent it.
     #[error("{0}")]
     Reported(String),
@@ -55,20 +61,32 @@ pub struct Entry {
     pub limits: Limits,
     /// The languages that it, and all that it holds, may be written in.
     pub languages: Languages,
+    /// Once this is set, neither it nor anything that it holds can be opened, so the work of reading them ends.
+    pub cancel: Cancel,
 }
 
 impl Entry {
-    /// A file that is not to be read as code.
-    pub fn file(path: &Path, limits: Limits) -> Self {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into();
+    /// An entry that is its own label, and is not to be read as code.
+    pub fn new(name: String, content: Content, limits: Limits) -> Self {
         Self {
+            label: name.clone(),
             name,
-            label: path.display().to_string(),
-            content: Content::File(path.into()),
+            content,
             link_to: None,
             limits,
             languages: Languages::none(),
+            cancel: Cancel::default(),
         }
+    }
+
+    /// A file that is not to be read as code.
+    pub fn file(path: &Path, limits: Limits) -> Self {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into();
+        Self { label: path.display().to_string(), ..Self::new(name, Content::File(path.into()), limits) }
+    }
+
+    pub fn unless_cancelled(&self) -> io::Result<()> {
+        if self.cancel.is_set() { Err(io::Error::other(Error::Stopped)) } else { Ok(()) }
     }
 
     /// Lets it be read as code in these languages.
@@ -108,6 +126,7 @@ impl Entry {
     }
 
     pub fn open(&self) -> io::Result<Box<dyn Seekable>> {
+        self.unless_cancelled()?;
         match &self.content {
             Content::File(path) => Ok(Box::new(std::fs::File::open(path)?)),
             Content::Spooled(spooled) => Ok(Box::new(spooled.clone())),
@@ -153,7 +172,7 @@ pub fn tidy(mut entries: Vec<Entry>) -> Vec<Entry> {
 }
 
 pub fn is_litter(file_name: &str) -> bool {
-    file_name.starts_with('.')
+    (file_name.starts_with('.') && file_name != DOMJUDGE_TIME_LIMIT)
         || file_name.starts_with("~$")
         || ["__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"]
             .iter()

@@ -320,6 +320,7 @@ pub(super) fn unpacked<'a>(
             files.push((file, top));
         }
     }
+    program::check_total_size(files.iter().map(|(file, _)| Placed::by_name(file)))?;
     Ok(files)
 }
 

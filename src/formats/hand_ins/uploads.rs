@@ -15,6 +15,7 @@ use crate::model::{
     DraftFile, Error, HandIn, Limit, Limits, Notes, Result, SHEET_BY_NAME, SHEET_IN_ORDER, Sheet, SourceFile,
     SuiteName, Work,
 };
+use crate::problems::Cancel;
 use crate::runner::languages::Languages;
 
 /// An upload may unpack to this many times the most that it may weigh, and to this many files.
@@ -29,14 +30,7 @@ pub struct Uploaded {
 }
 
 fn entry(SourceFile { file_name, source }: SourceFile, limits: Limits, languages: &Languages) -> Entry {
-    Entry {
-        label: file_name.clone(),
-        name: file_name,
-        content: Content::InMemory(source),
-        link_to: None,
-        limits,
-        languages: languages.clone(),
-    }
+    Entry::new(file_name, Content::InMemory(source), limits).with_languages(languages)
 }
 
 /// Whose the files are is known already.
@@ -71,6 +65,7 @@ fn candidates(
     sheets: bool,
     limits: Limits,
     languages: &Languages,
+    cancel: &Cancel,
     notes: &mut Notes,
 ) -> Result<Vec<Entry>> {
     let unpacking = limits
@@ -78,10 +73,10 @@ fn candidates(
         .with_at_most(Limit::CaseBytes, limits.get(Limit::UploadBytes))
         .with_at_most(Limit::Cells, limits.get(Limit::SourceBytes))
         .with_at_most(Limit::Entries, MOST_FILES);
-    let tops = Vec::from_iter(
-        uploads.into_iter().map(|file| (entry(file, unpacking, languages), Attribution::default())),
-    );
-    let files = unpacked(&Vec::from_iter(&tops)).map_err(|error| match error {
+    let top = |file| Entry { cancel: cancel.clone(), ..entry(file, unpacking, languages) };
+    let tops = Vec::from_iter(uploads.into_iter().map(|file| (top(file), Attribution::default())));
+    let tops = Vec::from_iter(&tops);
+    let files = unpacked(&tops).map_err(|error| match error {
         Error::Limit(_) => Error::limit(format!("{label} holds too much to unpack here")),
         other => other,
     })?;
@@ -117,10 +112,11 @@ pub fn read_uploads(
     Wanted { parts, open, sheets }: &Wanted,
     limits: Limits,
     languages: &Languages,
+    cancel: &Cancel,
 ) -> Result<Uploaded> {
     let label = uploads.first().map(|first| first.file_name.clone()).unwrap_or_default();
     let mut notes = Notes::new();
-    let files = candidates(uploads, &label, *sheets, limits, languages, &mut notes)?;
+    let files = candidates(uploads, &label, *sheets, limits, languages, cancel, &mut notes)?;
     let read = |chosen: Option<&SuiteName>| {
         let parts = parts.iter().map(|part| (part.clone(), CaseNames::default())).collect();
         own_files(&label, files.clone()).read(&Parts::new(parts, chosen.cloned()))

@@ -5,7 +5,9 @@ use super::statement;
 use super::tools::{self, Allowed, ProgramFiles};
 use crate::formats::files::Entry;
 use crate::formats::suites::packages::cms::task_config;
-use crate::model::{Aggregation, Checker, Example, Expected, GroupRule, Protocol, Result, ScoreFile};
+use crate::formats::suites::packages::yaml::Config;
+use crate::model::text::quote;
+use crate::model::{Aggregation, Checker, Example, Expected, GroupRule, Policy, Protocol, Result};
 use crate::scoring::LINE_SENSITIVE;
 use crate::source::is_header;
 
@@ -22,6 +24,7 @@ pub fn read(reader: &mut ProblemReader) -> Result<()> {
             return Err(reader.unsupported(what, &file.name));
         }
     }
+    read_score_mode(reader, &task)?;
     let named =
         |key: &str, default: &str| if task.has(key) { task.words(key).join(" ") } else { default.into() };
     reader.set_file_names(&named("infile", "input.txt"), &named("outfile", "output.txt"))?;
@@ -29,8 +32,7 @@ pub fn read(reader: &mut ProblemReader) -> Result<()> {
     if let Some(file) = source_or_binary(reader, &["check/checker", "cor/correttore"]) {
         let beside = reader.under(file.name.split('/').next().unwrap_or(""));
         let tool = tools::required(reader, &ProgramFiles::with_headers(&file, &beside))?;
-        reader.package.checker =
-            Some(Checker { tool, protocol: Protocol::Cms, score_file: ScoreFile::Never });
+        reader.package.checker = Some(Checker::new(tool, Protocol::Cms));
         reader.usual_arguments.checker.clear();
         // Part marks need points to be parts of.
         if reader.layout.points.is_empty() {
@@ -58,6 +60,27 @@ pub fn read(reader: &mut ProblemReader) -> Result<()> {
         reader.package.title = title.into();
     }
     statement::attach(reader, &reader.under("att"))
+}
+
+fn read_score_mode(reader: &mut ProblemReader, task: &Config) -> Result<()> {
+    let mode = task.words("score_mode").join(" ");
+    let policy = match mode.as_str() {
+        "" => return Ok(()),
+        "max" => Policy::Best,
+        "max_subtask" => Policy::BestPerSubtask,
+        // Students have no tokens here, so only their last submission is left.
+        "max_tokened_last" => Policy::Last,
+        other => {
+            let cause = format!("expected max, max_subtask or max_tokened_last, found {}", quote(other));
+            return Err(task.fault("score_mode", cause));
+        }
+    };
+    reader.package.policy = Some(policy);
+    reader.note(format!(
+        "{}: because of `score_mode: {mode}`, a new assignment on this problem has the policy {policy} unless you choose another",
+        task.name
+    ));
+    Ok(())
 }
 
 /// A source is preferred, since a binary may be for another machine.

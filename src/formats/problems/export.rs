@@ -23,10 +23,14 @@ share=$($it "$1" "$2" "$3/output" 2>"$3/teammessage.txt") || exit 1
 awk -v share="$share" 'BEGIN { exit share + 0 >= 1 ? 42 : 43 }'
 "#;
 const TESTLIB_CHECKER: &str = r#"cat >"$3/output"
-$it "$1" "$3/output" "$2" 2>"$3/judgemessage.txt"
-case $? in 0) exit 42 ;; 1 | 2 | 4 | 7 | 8) exit 43 ;; *) exit 1 ;; esac
+input=$1 answer=$2 feedback=$3
+shift 3
+$it "$input" "$feedback/output" "$answer" "$@" 2>"$feedback/judgemessage.txt"
+status=$?
+grep -q '^partially correct' "$feedback/judgemessage.txt" && exit 43
+case $status in 0) exit 42 ;; 1 | 2 | 4 | 7 | 8) exit 43 ;; *) exit 1 ;; esac
 "#;
-const TESTLIB_VALIDATOR: &str = "$it && exit 42\nexit 43\n";
+const TESTLIB_VALIDATOR: &str = "$it \"$@\" && exit 42\nexit 43\n";
 
 /// What a file holds.
 pub enum ExportedFile {

@@ -1,33 +1,34 @@
 //! The LaTeX that statements commonly use, as Markdown. Formulas stay as they are.
 
-use std::collections::HashMap;
-
 use unicode_normalization::UnicodeNormalization;
 
+use super::hidden_latex::{NOTHING, VERBATIM, inline_code, visible_latex};
+use super::latex_cursor::Cursor;
 use super::links::{is_a_picture, link};
 use crate::model::text::{code_block, plain_markdown};
 
-/// These bound what braces and macros can cost.
+/// These bound what braces and constants can cost.
 const MOST_DEPTH: usize = 40;
 const MOST_EXPANSIONS: usize = 2000;
-const LONGEST_MACRO: usize = 500;
+const LONGEST_CONSTANT: usize = 500;
 const LONGEST_TEXT: usize = 1 << 20;
 
 /// Commands that only lay a page out, with how many arguments each takes.
 #[rustfmt::skip]
-const LAYOUT: [(&str, usize); 36] = [
+const LAYOUT: [(&str, usize); 39] = [
     ("noindent", 0), ("centering", 0), ("hline", 0), ("toprule", 0), ("midrule", 0), ("bottomrule", 0), ("newpage", 0),
     ("clearpage", 0), ("pagebreak", 0), ("smallskip", 0), ("medskip", 0), ("bigskip", 0), ("hfill", 0), ("vfill", 0),
     ("small", 0), ("footnotesize", 0), ("normalsize", 0), ("large", 0), ("Large", 0), ("relax", 0), ("maketitle", 0),
     ("nextsample", 0), ("remainingsamples", 0), ("em", 0), ("bf", 0), ("it", 0), ("tt", 0), ("vspace", 1), ("hspace", 1),
     ("label", 1), ("ref", 1), ("cline", 1), ("usepackage", 1), ("documentclass", 1), ("setlength", 2), ("multicolumn", 2),
+    ("textcolor", 1), ("color", 1), ("DeclareMathOperator", 2),
 ];
 
 #[rustfmt::skip]
-const SYMBOLS: [(&str, &str); 18] = [
+const SYMBOLS: [(&str, &str); 22] = [
     ("ldots", "…"), ("dots", "…"), ("enspace", " "), ("quad", " "), ("qquad", " "), (" ", " "), (",", " "), (";", " "),
     ("\n", " "), ("-", ""), ("/", ""), ("textbackslash", "\\\\"), ("aa", "å"), ("AA", "Å"), ("o", "ø"), ("ss", "ß"),
-    ("LaTeX", "LaTeX"), ("par", "\n\n"),
+    ("LaTeX", "LaTeX"), ("par", "\n\n"), ("textless", "\\<"), ("textgreater", "\\>"), ("pounds", "£"), ("euro", "€"),
 ];
 
 /// Each with its combining mark.
@@ -50,132 +51,29 @@ pub struct Converted {
 }
 
 /// `picture` gives the file that a picture's name stands for.
-pub fn convert(latex: &str, constants: &[(String, String)], picture: &dyn Fn(&str) -> String) -> Converted {
-    let mut latex = without_comments(latex);
-    for (name, value) in constants.iter().filter(|(_, value)| value.len() <= LONGEST_MACRO) {
+pub fn convert(
+    latex: &str,
+    constants: &[(String, String)],
+    picture: &dyn Fn(&str) -> String,
+) -> Result<Converted, String> {
+    let mut latex = visible_latex(latex)?;
+    for (name, value) in constants.iter().filter(|(_, value)| value.len() <= LONGEST_CONSTANT) {
         latex = latex.replacen(&format!("\\constant{{{name}}}"), value, MOST_EXPANSIONS);
         if latex.len() > LONGEST_TEXT {
             break;
         }
     }
-    let mut converter = Converter {
-        picture,
-        macros: HashMap::new(),
-        title: None,
-        unknown: Vec::new(),
-        depth: 0,
-        expansions: 0,
-    };
+    let mut converter = Converter { picture, title: None, unknown: Vec::new(), depth: 0 };
     let markdown = converter.text(&latex);
-    Converted { markdown, title: converter.title, unknown: converter.unknown }
-}
-
-fn without_comments(latex: &str) -> String {
-    let mut kept = String::new();
-    let mut is_verbatim = false;
-    for line in latex.lines() {
-        is_verbatim =
-            (is_verbatim || line.contains("\\begin{verbatim}")) && !line.contains("\\end{verbatim}");
-        let may_have_one = !is_verbatim && !line.contains("\\verb") && !line.contains("://");
-        let comment = line.match_indices('%').map(|(at, _)| at).find(|&at| {
-            line[..at].trim().is_empty() && !is_verbatim || may_have_one && !line[..at].ends_with('\\')
-        });
-        kept += &comment.map_or(format!("{line}\n"), |at| line[..at].into());
-    }
-    kept
-}
-
-/// What is left to read.
-struct Cursor<'a>(&'a str);
-
-impl<'a> Cursor<'a> {
-    fn take(&mut self, bytes: usize) -> &'a str {
-        let taken;
-        (taken, self.0) = self.0.split_at(bytes);
-        taken
-    }
-
-    fn skip(&mut self, prefix: &str) -> bool {
-        self.0.strip_prefix(prefix).inspect(|rest| self.0 = rest).is_some()
-    }
-
-    fn next_char(&mut self) -> &'a str {
-        self.take(self.0.chars().next().map_or(0, char::len_utf8))
-    }
-
-    /// After its backslash: some letters, or one other character.
-    fn command(&mut self) -> &'a str {
-        match self.0.bytes().take_while(u8::is_ascii_alphabetic).count() {
-            0 => self.next_char(),
-            letters => self.take(letters),
-        }
-    }
-
-    /// Up to the `closing` that is not escaped, nor that of an inner `opening`. It is read too.
-    fn until(&mut self, closing: &str, opening: Option<&str>) -> &'a str {
-        let start = self.0;
-        let mut depth = 0;
-        while !self.0.is_empty() {
-            let before = start.len() - self.0.len();
-            if self.skip(closing) {
-                if depth == 0 {
-                    return &start[..before];
-                }
-                depth -= 1;
-            } else if opening.is_some_and(|opening| self.skip(opening)) {
-                depth += 1;
-            } else if self.next_char() == "\\" {
-                self.next_char();
-            }
-        }
-        start
-    }
-
-    /// The next in braces, after any options.
-    fn argument(&mut self) -> &'a str {
-        self.skip("*");
-        self.option();
-        self.0 = self.0.trim_start();
-        if self.skip("{") { self.until("}", Some("{")) } else { self.next_char() }
-    }
-
-    fn option(&mut self) -> Option<&'a str> {
-        self.skip("[").then(|| self.until("]", Some("[")))
-    }
-
-    /// The stretches between each `separator` that is outside braces, formulas and environments.
-    fn split(mut self, separator: &str) -> Vec<&'a str> {
-        let mut parts = Vec::new();
-        let mut start = self.0;
-        while !self.0.is_empty() {
-            let before = start.len() - self.0.len();
-            if self.skip(separator) {
-                parts.push(&start[..before]);
-                start = self.0;
-            } else if self.skip("\\begin") {
-                self.until("\\end", Some("\\begin"));
-            } else {
-                _ = match self.next_char() {
-                    "{" => self.until("}", Some("{")),
-                    "$" => self.until("$", None),
-                    "\\" => self.next_char(),
-                    other => other,
-                };
-            }
-        }
-        parts.push(start);
-        parts
-    }
+    Ok(Converted { markdown, title: converter.title, unknown: converter.unknown })
 }
 
 struct Converter<'a> {
     picture: &'a dyn Fn(&str) -> String,
-    /// Those that take no arguments.
-    macros: HashMap<String, String>,
+
     title: Option<String>,
     unknown: Vec<String>,
     depth: usize,
-    expansions: usize,
 }
 
 /// Adds a piece, with no doubled spaces and no more than one blank line.
@@ -220,8 +118,15 @@ impl Converter<'_> {
             [("$$", "$$", true), ("\\[", "\\]", true), ("$", "$", false), ("\\(", "\\)", false)]
         {
             if rest.skip(opening) {
-                return self.formula(rest.until(closing, None), is_apart);
+                let tex = rest.until(closing, None);
+                // In Markdown, a digit straight after a formula would make a price of it.
+                let digits = if is_apart { 0 } else { rest.0.bytes().take_while(u8::is_ascii_digit).count() };
+                return self.formula(&format!("{tex}{}", rest.take(digits)), is_apart);
             }
+        }
+        if let Some((length, text)) = inline_code(rest.0) {
+            rest.take(length);
+            return code(text);
         }
         let ligatures = [
             ("---", "—"),
@@ -266,34 +171,22 @@ impl Converter<'_> {
         }
     }
 
-    fn formula(&mut self, tex: &str, is_apart: bool) -> String {
+    fn formula(&self, tex: &str, is_apart: bool) -> String {
         let mut expanded = String::new();
         let mut rest = Cursor(tex);
         while !rest.0.is_empty() {
             expanded += &match rest.next_char() {
-                "\\" => {
-                    let name = rest.command();
-                    self.expansion(name).map_or(format!("\\{name}"), |body| format!("{{{body}}}"))
-                }
+                "\\" => format!("\\{}", rest.command()),
                 // A bar would end a table's cell.
                 "|" => "\\vert ".into(),
                 other => other.into(),
             };
         }
         match expanded.split_whitespace().collect::<Vec<_>>().join(" ") {
-            tex if tex.is_empty() => tex,
+            tex if tex.is_empty() || tex == NOTHING => String::new(),
             tex if is_apart => paragraph(&format!("$${tex}$$")),
             tex => format!("${tex}$"),
         }
-    }
-
-    fn expansion(&mut self, name: &str) -> Option<String> {
-        if self.expansions >= MOST_EXPANSIONS {
-            return None;
-        }
-        let body = self.macros.get(name)?;
-        self.expansions += 1;
-        Some(body.clone())
     }
 
     fn leave_out(&mut self, what: String) -> String {
@@ -310,9 +203,7 @@ impl Converter<'_> {
 
     fn command(&mut self, rest: &mut Cursor) -> String {
         let name = rest.command();
-        if let Some(body) = self.expansion(name) {
-            return self.text(&body);
-        }
+
         if let Some(&(_, arguments)) = LAYOUT.iter().find(|(known, _)| *known == name) {
             (0..arguments).for_each(|_| _ = rest.argument());
             return String::new();
@@ -342,12 +233,7 @@ impl Converter<'_> {
             "emph" | "textit" | "textsl" | "underline" => self.styled(rest.argument(), "*"),
             "texttt" | "t" => self.styled(rest.argument(), "`"),
             "text" | "textrm" | "textsf" | "textsc" | "mbox" | "centerline" => self.text(rest.argument()),
-            "verb" => {
-                let delimiter = rest.next_char();
-                let text = rest.take(rest.0.find(delimiter).unwrap_or(0));
-                rest.skip(delimiter);
-                code(text)
-            }
+
             "url" => format!("<{}>", rest.argument()),
             "href" => {
                 let address = rest.argument();
@@ -365,16 +251,10 @@ impl Converter<'_> {
                 rest.option();
                 "\\\n".into()
             }
-            "newcommand" | "renewcommand" | "providecommand" | "def" => {
-                let defined =
-                    if rest.skip("\\") { rest.command() } else { rest.argument().trim_start_matches('\\') };
-                match (rest.option(), rest.argument()) {
-                    (None, body) if body.len() <= LONGEST_MACRO => {
-                        _ = self.macros.insert(defined.into(), body.into())
-                    }
-                    _ => _ = self.leave_out(format!("\\{defined}")),
-                }
-                String::new()
+            "question" | "part" | "subpart" | "choice" | "CorrectChoice" | "correctchoice" => {
+                let points = rest.option().map(|points| format!("({} points) ", self.text(points)));
+                let bullet = if name.ends_with("hoice") { "- " } else { "" };
+                format!("\n\n{bullet}{}", points.unwrap_or_default())
             }
             _ if !name.starts_with(|c: char| c.is_ascii_alphabetic()) => plain_markdown(name),
             // Its arguments are then read as text.
@@ -386,7 +266,14 @@ impl Converter<'_> {
         let name = rest.argument();
         let mut body = Cursor(rest.until(&format!("\\end{{{name}}}"), Some(&format!("\\begin{{{name}}}"))));
         match name.trim_end_matches('*') {
-            "verbatim" | "lstlisting" => paragraph(code_block(body.0.trim_matches('\n')).trim_end()),
+            code if VERBATIM.contains(&code) => {
+                match code {
+                    "minted" => _ = body.argument(),
+                    "lstlisting" | "Verbatim" => _ = body.option(),
+                    _ => {}
+                }
+                paragraph(code_block(body.0.trim_matches('\n')).trim_end())
+            }
             "equation" | "displaymath" => self.formula(body.0, true),
             "align" | "eqnarray" | "gather" => {
                 self.formula(&format!("\\begin{{aligned}}{}\\end{{aligned}}", body.0), true)
@@ -398,7 +285,7 @@ impl Converter<'_> {
                 self.table(body)
             }
             "tikzpicture" | "pspicture" | "picture" => self.leave_out(format!("its {name}")),
-            "comment" => String::new(),
+
             other => {
                 body.option();
                 let arguments = [("minipage", 1), ("subfigure", 1), ("wrapfigure", 2)]
@@ -452,7 +339,7 @@ mod tests {
     use super::*;
 
     fn converted(latex: &str) -> Converted {
-        convert(latex, &[("n".into(), "10".into())], &|name| format!("{name}.png"))
+        convert(latex, &[("n".into(), "10".into())], &|name| format!("{name}.png")).unwrap()
     }
 
     #[test]
@@ -494,11 +381,12 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::testing::seeded(1000))]
+           #![proptest_config(crate::testing::seeded(1000))]
 
-        #[test]
-        fn no_text_grows_without_bound(latex in r"(\\def\\a\{\\a\\a\}|\\a|\\begin\{tabular\}|\\begin\{itemize\}|\\item|\\verb|[\\{}$&%\[é\n ]){0,20}") {
-            prop_assert!(converted(&latex).markdown.len() < 100_000);
-        }
-    }
+           #[test]
+           fn no_text_grows_without_bound(latex in r"(\\def\\a\{\\a\\a\}|\\a|\\begin\{tabular\}|\\begin\{itemize\}|\\item|\\verb|[\\{}$&%\[é\n ]){0,20}") {
+               let length = convert(&latex, &[], &|name| name.into()).map_or(0, |converted| converted.markdown.len());
+    prop_assert!(length < 100_000);
+           }
+       }
 }

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use serde_yaml_ng::Value;
+
 use super::reader::{CaseDetails, ProblemReader};
 use super::tools::{self, Allowed, ProgramFiles, programs_in};
 use super::{statement, submissions};
@@ -87,7 +89,7 @@ pub fn read(reader: &mut ProblemReader) -> Result<()> {
             .files
             .iter()
             .map(|file| &file.name)
-            .filter(|name| !name.contains('/') && *name != "domjudge-problem.ini"),
+            .filter(|name| !name.contains('/') && !kattis::domjudge::FILES.contains(&name.as_str())),
     );
     if !loose.is_empty() {
         reader.note(format!(
@@ -177,7 +179,8 @@ fn read_checker(reader: &mut ProblemReader, problem: &Config, is_legacy: bool) -
         (false, true) => ScoreFile::Never,
     };
     let protocol = if is_interactive { Protocol::Interactive } else { Protocol::Kattis };
-    reader.package.checker = Some(Checker { tool: tools::required(reader, program)?, protocol, score_file });
+    reader.package.checker =
+        Some(Checker { score_file, ..Checker::new(tools::required(reader, program)?, protocol) });
     Ok(())
 }
 
@@ -226,15 +229,29 @@ fn details_of(
         let name = base_of(&tool.name);
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
         match for_validators.as_mapping() {
+            Some(named) if named.contains_key("flags") => {
+                let is_for_it =
+                    for_validators["name"].as_str().is_none_or(|wanted| [name, stem].contains(&wanted));
+                if is_for_it { yaml::words(&for_validators["flags"]) } else { Vec::new() }
+            }
             Some(by_name) => by_name.get(name).or(by_name.get(stem)).map(yaml::words).unwrap_or_default(),
             None => yaml::words(&for_validators),
         }
     };
+    let flags = |key: &str, value: &Value| {
+        let unreadable = || {
+            reader.refusal(format!(
+                "{key}, for the test {}: expected words, a list, or `name` and `flags`",
+                case.name
+            ))
+        };
+        flags_in(value).ok_or_else(unreadable)
+    };
     let arguments = Arguments {
-        program: yaml::words(&stated(&["args"])),
+        program: flags("args", &stated(&["args"]))?,
         checker: [
-            problem.words("validator_flags"),
-            yaml::words(&stated(&["output_validator_args", "output_validator_flags"])),
+            flags("validator_flags", problem.get("validator_flags"))?,
+            flags("output_validator_flags", &stated(&["output_validator_args", "output_validator_flags"]))?,
         ]
         .concat(),
         validators: reader.package.validators.iter().map(for_validator).collect(),
@@ -251,6 +268,16 @@ fn details_of(
         arguments,
         shown: [text(beside(".in.statement"))?, text(beside(".ans.statement").or(for_show))?],
     })
+}
+
+/// The legacy format also allows a map with the keys `name` and `flags`. `None` for any other map.
+fn flags_in(value: &Value) -> Option<Vec<String>> {
+    match value.as_mapping() {
+        Some(map) => {
+            map.keys().all(|key| key == "name" || key == "flags").then(|| yaml::words(&value["flags"]))
+        }
+        None => Some(yaml::words(value)),
+    }
 }
 
 fn read_statement(

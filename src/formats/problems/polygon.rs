@@ -2,14 +2,14 @@
 
 use roxmltree::Node;
 
-use super::reader::ProblemReader;
-use super::statement;
+use super::reader::{CaseDetails, ProblemReader};
 use super::tools::{self, Allowed, ProgramFiles};
+use super::{statement, testlib};
 use crate::formats::files::{Content, Entry};
-use crate::formats::suites::packages::polygon::{PROBLEM_FILE, named, with_document};
+use crate::formats::suites::packages::polygon::{PROBLEM_FILE, main_testset, named, with_document};
 use crate::model::encoding::decode;
 use crate::model::text::some_of;
-use crate::model::{Checker, Example, Expected, Protocol, Result, ScoreFile, Validator};
+use crate::model::{Arguments, Checker, Example, Expected, Protocol, Result, Validator};
 
 /// The files that a statement is kept in, in their order, each with its heading.
 const SECTIONS: [(&str, &str); 5] =
@@ -20,7 +20,7 @@ pub fn read(reader: &mut ProblemReader) -> Result<()> {
         with_document(&file, |root| read_problem(reader, root))?;
     }
     if let (None, Some(file)) = (&reader.package.checker, reader.find("check.cpp")) {
-        set_checker(reader, &file)?;
+        set_checker(reader, &file, false)?;
     }
     read_statement(reader)
 }
@@ -40,12 +40,45 @@ fn with_testlib(reader: &ProblemReader, file: &Entry) -> ProgramFiles {
     ProgramFiles::with_headers(file, &Vec::from_iter(at_the_top.chain(reader.under("files"))))
 }
 
-fn set_checker(reader: &mut ProblemReader, file: &Entry) -> Result<()> {
+fn set_checker(reader: &mut ProblemReader, file: &Entry, gives_percentages: bool) -> Result<()> {
+    if !gives_percentages && testlib::gives_partial_results(file)? {
+        return Err(file.fault(
+            "it gives part marks with `_pc`, whose scale differs between judges; use `quitp` with the test's points instead",
+        ));
+    }
     let tool = tools::required(reader, &with_testlib(reader, file))?;
-    reader.package.checker =
-        Some(Checker { tool, protocol: Protocol::Testlib, score_file: ScoreFile::Never });
+    reader.package.checker = Some(Checker { gives_percentages, ..Checker::new(tool, Protocol::Testlib) });
     reader.usual_arguments.checker.clear();
     Ok(())
+}
+
+/// Tells the checker and each validator which test set and group a test is in, if they can be told.
+fn name_the_groups(reader: &mut ProblemReader, root: Node, checker_asks: bool, validators_ask: &[bool]) {
+    let details = |test: Node| {
+        let flags = testlib::group_flags(test.attribute("group"));
+        let flags_if = |asks: &bool| if *asks { flags.clone() } else { Vec::new() };
+        let validators = validators_ask.iter().map(flags_if).collect();
+        let checker = if checker_asks { flags } else { reader.usual_arguments.checker.clone() };
+        CaseDetails {
+            arguments: Arguments { checker, validators, ..Arguments::default() },
+            ..CaseDetails::default()
+        }
+    };
+    reader.details =
+        main_testset(root).into_iter().flat_map(|testset| named(testset, "test")).map(details).collect();
+}
+
+/// The file that `problem.xml` names, or else the copy that Polygon puts at the top of a package.
+fn checker_source(reader: &ProblemReader, root: Node) -> Result<Option<Entry>> {
+    let copy = reader.find("check.cpp");
+    let Some(checker) = named(root, "checker").next() else { return Ok(copy) };
+    match (source_of(reader, checker), copy) {
+        (Some(Ok(file)), _) | (_, Some(file)) => Ok(Some(file)),
+        (Some(Err(missing)), None) => Err(missing),
+        (None, None) => {
+            Err(reader.refusal(format!("{PROBLEM_FILE} has a checker, but its source is missing")))
+        }
+    }
 }
 
 fn read_problem(reader: &mut ProblemReader, root: Node) -> Result<()> {
@@ -72,20 +105,24 @@ fn read_problem(reader: &mut ProblemReader, root: Node) -> Result<()> {
     {
         reader.package.title = title.into();
     }
-    if let Some(checker) = named(root, "checker").next() {
-        let copy = reader.find("check.cpp").map(Ok);
-        let file = source_of(reader, checker).filter(|source| source.is_ok() || copy.is_none()).or(copy);
-        set_checker(
-            reader,
-            &file.ok_or_else(|| {
-                reader.refusal(format!("{PROBLEM_FILE} has a checker, but its source is missing"))
-            })??,
-        )?;
+    let mut checker_asks = false;
+    if let Some(file) = checker_source(reader, root)? {
+        let in_percent =
+            |judging: Node| judging.attribute("treat-points-from-checker-as-percent") == Some("true");
+        set_checker(reader, &file, named(root, "judging").any(in_percent))?;
+        checker_asks = testlib::takes_group(&with_testlib(reader, &file), "checker")?;
     }
+    let mut validators_ask = Vec::new();
     for file in Vec::from_iter(named(root, "validator").filter_map(|validator| source_of(reader, validator)))
     {
-        let tool = tools::read(reader, &with_testlib(reader, &file?), Allowed::StudentsLanguages, None)?;
-        reader.package.validators.extend(tool.map(|tool| Validator { tool, status: 0 }));
+        let program = with_testlib(reader, &file?);
+        if let Some(tool) = tools::read(reader, &program, Allowed::StudentsLanguages, None)? {
+            reader.package.validators.push(Validator { tool, status: 0 });
+            validators_ask.push(testlib::takes_group(&program, "validator")?);
+        }
+    }
+    if checker_asks || validators_ask.contains(&true) {
+        name_the_groups(reader, root, checker_asks, &validators_ask);
     }
 
     let mut left_out = Vec::new();

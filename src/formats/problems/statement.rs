@@ -7,6 +7,7 @@ use super::links::{PICTURES, link};
 use super::reader::ProblemReader;
 use crate::formats::files::Entry;
 use crate::model::encoding::{binary_kind, decode};
+use crate::model::markdown::without_hidden_text;
 use crate::model::text::some_of;
 use crate::model::{Error, MIB, PackageFile, Result};
 
@@ -88,7 +89,8 @@ pub fn read(
                     .chain([name.into(), format!("{stem}.pdf")]);
                 choices.find(|choice| find(choice).is_some()).unwrap_or(name.into())
             };
-            let converted = from_latex::convert(&text_of(file)?, constants, &picture);
+            let converted = from_latex::convert(&text_of(file)?, constants, &picture)
+                .map_err(|cause| file.fault(cause))?;
             reader.package.title = converted.title.unwrap_or(reader.package.title.clone());
             if !converted.unknown.is_empty() {
                 reader.note(format!(
@@ -99,7 +101,14 @@ pub fn read(
             }
             converted.markdown
         }
-        _ => text_of(file)?.replace("{{nextsample}}", "").replace("{{remainingsamples}}", ""),
+        _ => {
+            let whole = text_of(file)?.replace("{{nextsample}}", "").replace("{{remainingsamples}}", "");
+            let visible = without_hidden_text(&whole);
+            if visible != whole {
+                reader.note(format!("{}: students do not see its comments or other hidden text; to show such text, put it in backticks", file.name));
+            }
+            visible
+        }
     };
     if markdown.len() > MOST_BYTES {
         return Err(too_long(file));

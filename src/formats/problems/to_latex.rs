@@ -2,6 +2,8 @@
 
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
+use crate::model::markdown::with_prices_escaped;
+
 fn escaped(text: &str) -> String {
     let escape = |c: char| match c {
         '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{c}"),
@@ -21,7 +23,9 @@ pub fn convert(title: &str, markdown: &str, picture: impl Fn(&str) -> Option<Str
     let mut latex = format!("\\problemname{{{}}}\n\n", escaped(title));
     let mut is_verbatim = false;
     let mut is_in_picture = false;
-    for event in Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_MATH) {
+    for event in
+        Parser::new_ext(&with_prices_escaped(markdown), Options::ENABLE_TABLES | Options::ENABLE_MATH)
+    {
         match &event {
             Event::Start(Tag::CodeBlock(_)) | Event::End(TagEnd::CodeBlock) => is_verbatim = !is_verbatim,
             Event::Start(Tag::Image { .. }) | Event::End(TagEnd::Image) => is_in_picture = !is_in_picture,
@@ -85,7 +89,7 @@ mod tests {
         let markdown = "Add *two* **50%** `a_b` numbers, $a \\le 10^9$.\n\n## Input\n\n- one\n- two\n\n| a | b |\n| --- | --- |\n\
                         | 1 | 2 |\n\n![a.png](<a.png>)\n\n```text\n1 {\n```";
         let latex = convert("A & B", &format!("# A & B\n\n{markdown}"), |name| Some(name.into()));
-        let back = from_latex::convert(&latex, &[], &|name| name.into());
+        let back = from_latex::convert(&latex, &[], &|name| name.into()).unwrap();
         assert_eq!((back.title.as_deref(), back.markdown.as_str()), (Some("A & B"), markdown));
     }
 }

@@ -89,6 +89,10 @@ impl ProblemOutbox {
                 }
                 match entry.open() {
                     Ok(reader) => (role, entry, reader as _),
+                    // Leaving such a link out could leave out tests.
+                    Err(error) if matches!(entry.content, Content::Refused(Refusal::TooManyLinks(_))) => {
+                        return Err(entry.failure(error));
+                    }
                     Err(error) if role == FileRole::Package && entry.name != entry.base() => {
                         let cause = match entry.content {
                             Content::Refused(Refusal::LinkOutside(_)) => {
@@ -169,14 +173,8 @@ impl ProblemInbox {
             self.files.len() + 1,
             format_args!("the number of files in {}", self.source),
         )?;
-        let mut entry = Entry {
-            name: name.clone(),
-            label,
-            content: Content::Spooled(spooled),
-            link_to: None,
-            limits: self.limits,
-            languages: self.languages.clone(),
-        };
+        let entry = Entry::new(name.clone(), Content::Spooled(spooled), self.limits);
+        let mut entry = Entry { label, ..entry.with_languages(&self.languages) };
         if let Some(cause) = unreadable {
             entry.content = Content::Refused(Refusal::Reported(shorten(&cause, NAME_BYTES).into()));
         }

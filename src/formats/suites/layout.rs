@@ -110,7 +110,15 @@ impl CaseLayout {
         self.settings.scoring.extend((!rule.is_plain()).then_some(rule));
     }
 
-    /// Warns of something in a package's file that bears on marks.
+    /// For a scoring rule that the judge cannot follow. The package is refused, unless the teacher gives points of their own.
+    pub fn cannot_follow(&mut self, file: &str, what: impl std::fmt::Display) {
+        let cause =
+            format!("{file}: {what} is not supported, so the scores would differ from the package's own");
+        self.points_fault.get_or_insert(Error::invalid("path", cause).advising(Advice::GivePoints));
+        self.not_followed(file, what, "the points that you gave are used");
+    }
+
+    /// Notes something in a package's file that is no scoring rule, or that its own judge ignores too.
     pub fn not_followed(&mut self, file: &str, what: impl std::fmt::Display, instead: &str) {
         self.notes.push_once(format!("{file}: {what} is not followed; {instead}"));
     }

@@ -27,8 +27,11 @@ impl FoundPackage<'_> {
 
 pub fn layout_of(label: &str, entries: Vec<Entry>, is_archive: bool) -> Result<CaseLayout> {
     let files: Vec<Entry> = entries.into_iter().filter(|entry| !entry.is_folder()).collect();
-    let points_outside = |file: &&Entry| matches!(file.content, Content::Refused(Refusal::LinkOutside(_)));
-    if let Some(link) = files.iter().find(points_outside) {
+    // Leaving such a link out could leave out tests.
+    let is_not_followed = |file: &&Entry| {
+        matches!(file.content, Content::Refused(Refusal::LinkOutside(_) | Refusal::TooManyLinks(_)))
+    };
+    if let Some(link) = files.iter().find(is_not_followed) {
         // Reading it gives the error that names it.
         link.bytes()?;
     }

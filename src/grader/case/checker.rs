@@ -65,13 +65,23 @@ pub fn judgement(checker: &Checker, outcome: &Outcome, limits: Resources) -> Res
             let for_student = said.filter(|words| !words.starts_with("translate:"));
             Judgement::checked((share > 0.0).then_some(Credit::Share(share)), for_student, None)
         }),
+        // testlib's `_pc(n)` ends with the status n, so only its words tell it from the other results.
+        (Protocol::Testlib, Some(_))
+            if let Some(rest) = outcome.stderr.trim_start().strip_prefix("partially correct (") =>
+        {
+            testlib_credit(checker, rest.split(')').next().unwrap_or("")).and_then(|credit| match credit {
+                Some(Credit::Points(_)) => {
+                    Err("it gives part marks with `_pc`, whose scale differs between judges".into())
+                }
+                credit => Ok(Judgement::checked(credit, None, said)),
+            })
+        }
         (Protocol::Testlib, Some(0)) => Ok(Judgement::checked(Some(Credit::Share(1.0)), None, None)),
         // A wrong answer, a wrong format, something left over, and an early end.
         (Protocol::Testlib, Some(1 | 2 | 4 | 8)) => Ok(Judgement::checked(None, None, said)),
         (Protocol::Testlib, Some(7)) => {
             let points = outcome.stderr.split_whitespace().skip_while(|word| *word != "points").nth(1);
-            number("its points", points.unwrap_or(""), f64::MAX)
-                .map(|points| Judgement::checked(Some(Credit::Points(points)), None, said))
+            testlib_credit(checker, points.unwrap_or("")).map(|credit| Judgement::checked(credit, None, said))
         }
         (protocol, _) => {
             let [_, for_teachers, error, ..] = feedback_files(outcome);
@@ -87,6 +97,14 @@ pub fn judgement(checker: &Checker, outcome: &Outcome, limits: Resources) -> Res
 /// In the order of [`FEEDBACK_FILES`].
 fn feedback_files(outcome: &Outcome) -> [Option<String>; FEEDBACK_FILES.len()] {
     std::array::from_fn(|place| tool_message(outcome.read_back.get(place)?.as_ref()?))
+}
+
+/// An output that earns no points is a wrong answer.
+fn testlib_credit(checker: &Checker, points: &str) -> Result<Option<Credit>, String> {
+    let points = number("its points", points, if checker.gives_percentages { 100.0 } else { f64::MAX })?;
+    let credit =
+        if checker.gives_percentages { Credit::Share(points / 100.0) } else { Credit::Points(points) };
+    Ok((points > 0.0).then_some(credit))
 }
 
 fn kattis_credit(

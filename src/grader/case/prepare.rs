@@ -13,6 +13,7 @@ use crate::grader::tools::ToolRunner;
 use crate::local_files::{LocalFile, disk_error};
 use crate::model::clean_text::{LastLine, copy_clean};
 use crate::model::encoding::decode;
+
 use crate::model::{Error, Result, Settings, TriedCase};
 use crate::problems::{self, ParsedInput};
 use crate::scoring::LONGEST_SAMPLE;
@@ -119,13 +120,26 @@ async fn solved_by_package<'a>(
         Err(_) => shown.message = Some("the input is not valid; check its layout and its bounds".into()),
         Ok(arguments) => case.arguments = arguments,
     }
-    if judge && shown.message.is_none() && !package.is_interactive() && package.solution.is_some() {
+    let is_solved = judge && package.solution.is_some();
+    if package.validators.is_empty() && (is_solved || package.is_interactive()) {
+        let text = String::from_utf8_lossy(&case.input.head(usize::MAX)?).into_owned();
+        if let Some(stranger) = problem.alphabet().await?.first_stranger(&text) {
+            let cause = format!("this problem's inputs never contain {stranger}");
+            if package.is_interactive() {
+                return Err(Error::invalid("input", cause));
+            }
+            shown.message = Some(format!("there is no expected output, because {cause}"));
+        }
+    }
+    if is_solved && shown.message.is_none() && !package.is_interactive() {
         match tools.solve(problem, settings, &case.input, &case.arguments).await? {
             Ok(answer) => {
                 shown.answer = Some(shown_answer(&answer.excerpt(LONGEST_SAMPLE)?));
                 case.answer = answer;
             }
-            Err(_) => shown.message = Some("the judge could not solve this input; is it valid?".into()),
+            Err(_) => {
+                shown.message = Some("the judge could not solve this input, so it may not be valid".into())
+            }
         }
     }
     Ok(VisibleTest {

@@ -95,6 +95,11 @@ impl Core {
         self
     }
 
+    /// Puts the job as far back as if it had already used this much time.
+    pub fn start_in_debt(&self, debt: Duration) {
+        self.sink_to(level_after(debt));
+    }
+
     /// A further claim for the same job.
     pub fn another(&self) -> Self {
         Self::new(self.table.clone(), self.account.clone())

@@ -120,11 +120,11 @@ impl SettingsFile {
     }
 }
 
+const MOST_LANGUAGES: usize = 100;
+
 fn parse(file: &str, text: &str) -> Result<Vec<Language>, String> {
     check_layout(file, text)?;
-    let whole = serde_yaml_ng::from_str(text).map_err(|error| {
-        format!("{file}:{}: {error}", error.location().map_or(1, |location| location.line()))
-    })?;
+    let whole = crate::yaml::parse(text).map_err(|error| format!("{file}:{}: {error}", error.line))?;
     let entries = match whole {
         Value::Mapping(entries) => entries,
         Value::Null => Mapping::new(),
@@ -134,6 +134,9 @@ fn parse(file: &str, text: &str) -> Result<Vec<Language>, String> {
             ));
         }
     };
+    if entries.len() > MOST_LANGUAGES {
+        return Err(format!("{file}:1: it is over the limit of {MOST_LANGUAGES} languages"));
+    }
     let mut table = built_in::all();
     for (name, fields) in &entries {
         let name = as_text(name).unwrap_or_default();

@@ -5,6 +5,7 @@ use std::ops::Deref;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
+use jiff::Timestamp;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::model::text::shorten;
@@ -83,8 +84,10 @@ pub struct Student {
     token: Option<TokenId>,
     /// One of their open calls, for as long as this lives.
     _call: Arc<OwnedSemaphorePermit>,
-    /// Held while a try of theirs runs, so that one student never has several cores.
+    /// Held while a try of theirs runs, so that they have only one at a time.
     pub(in crate::service) trying: Arc<tokio::sync::Mutex<()>>,
+    /// When their recent uploads came, oldest first.
+    pub(in crate::service) uploads: Arc<Mutex<Vec<Timestamp>>>,
 }
 
 /// What all of one student's calls share.
@@ -92,6 +95,7 @@ pub struct Student {
 struct Allowance {
     calls: Arc<Semaphore>,
     trying: Arc<tokio::sync::Mutex<()>>,
+    uploads: Arc<Mutex<Vec<Timestamp>>>,
 }
 
 /// Counts calls.
@@ -147,10 +151,10 @@ impl Service {
         id: StudentId,
         token: Option<TokenId>,
     ) -> Result<Caller> {
-        let Allowance { calls, trying } = self.allowance(&id);
+        let Allowance { calls, trying, uploads } = self.allowance(&id);
         let too_many = |_| self.limits().refusal(Limit::Calls, "the number of your open calls");
         let _call = Arc::new(calls.try_acquire_owned().map_err(too_many)?);
-        Ok(Caller::Student(Student { service: self.clone(), id, token, _call, trying }))
+        Ok(Caller::Student(Student { service: self.clone(), id, token, _call, trying, uploads }))
     }
 
     fn allowance(&self, student: &StudentId) -> Allowance {
@@ -158,6 +162,7 @@ impl Service {
         let unused = || Allowance {
             calls: Arc::new(Semaphore::new(self.limits().get(Limit::Calls))),
             trying: Arc::default(),
+            uploads: Arc::default(),
         };
         all.entry(student.clone()).or_insert_with(unused).clone()
     }

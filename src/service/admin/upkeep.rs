@@ -8,10 +8,13 @@ use tempfile::NamedTempFile;
 use crate::data_folder::DataFolder;
 use crate::identity::names::is_number;
 use crate::model::text::{count, some_of};
-use crate::model::{Advice, Check, Error, Forgotten, Note, QueueStatus, Result, StudentId, WorkerStatus};
+use crate::model::{
+    Advice, Check, Error, Forgotten, Note, QueueStatus, Result, StudentId, WAITS_FOR_THE_DISK, WorkerStatus,
+};
 use crate::service::classes::matching::{ids_of, spellings_of};
 use crate::service::{Service, Teacher};
 use crate::store::{Chore, Db, Store, Tx};
+use crate::tasks::locked;
 
 /// Counts since the service started, and of the queue now. They name no person.
 pub struct Totals {
@@ -41,6 +44,12 @@ pub(in crate::service) async fn finish_restore(store: &Store, folder: &DataFolde
 }
 
 impl Service {
+    /// A front end may hold students' files or results between two requests. `clear` drops all of those, and is
+    /// called whenever a student is erased.
+    pub fn when_forgetting(&self, clear: impl Fn() + Send + 'static) {
+        locked(&self.held_by_front_ends).push(Box::new(clear));
+    }
+
     async fn write_backup(&self, file: &Path) -> Result<()> {
         let language_settings = self.folder.read_language_settings()?;
         self.store.copy_to(file, language_settings.as_deref()).await
@@ -76,6 +85,9 @@ impl Teacher {
             .network_warning()
             .map_or(Ok("the data folder is on no known kind of network disk".into()), Err);
         let mut checks = vec![Check::required("database", database)];
+        if self.service.waits_for_the_disk() {
+            checks.push(Check::required("disk-space", Err(WAITS_FOR_THE_DISK.into())));
+        }
         checks.extend(runner.checks().await);
         if let Some(warning) = folder.restored_settings_warning() {
             checks.push(Check::optional("restored-settings", Err(warning)));
@@ -124,6 +136,9 @@ impl Teacher {
         let store = &self.service.store;
         if dry_run {
             return find_to_forget(&mut store.snapshot().await?, &typed).await;
+        }
+        for clear in locked(&self.service.held_by_front_ends).iter() {
+            clear();
         }
         let asked = typed.clone();
         let erase = move |mut tx: Tx| async move {

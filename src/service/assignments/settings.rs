@@ -4,7 +4,7 @@ use crate::identity::Roster;
 use crate::model::text::{list, some_of};
 use crate::model::{
     ASSIGNMENT_PARTS, Advice, Assignment, AssignmentEdit, AssignmentName, ClassName, EditedAssignment, Error,
-    Limit, Limits, NewAssignment, Note, Notes, Part, Result, Rules, Scope, SetFor, SuiteName,
+    Limit, Limits, NewAssignment, Note, Notes, Part, Policy, Result, Rules, Scope, SetFor, SuiteName,
 };
 use crate::service::classes::rosters::{
     RosterChange, checked_roster, give_checked_roster, give_class_roster,
@@ -20,10 +20,14 @@ impl Service {
             Scope::Assignment(name) => return self.store.read().await?.assignment(name).await,
             Scope::Suite(suite) => self.suite(suite, None).await?,
         };
-        let plain = plain_assignment(suite.name, suite.version)?;
+        let mut plain = plain_assignment(suite.name, suite.version)?;
         let name = &plain.name;
-        match self.store.read().await?.find_assignment(name).await? {
-            None => Ok(plain),
+        let found = self.store.read().await?.find_assignment(name).await?;
+        match found {
+            None => {
+                plain.rules.policy = usual_policy(&mut self.store.read().await?, &plain.parts).await?;
+                Ok(plain)
+            }
             Some(found) if found.part_names() == plain.part_names() => Ok(found),
             Some(found) => Err(Error::conflict(format!(
                 "the assignment {name} is on the suite {}, so work on the suite {name} needs an assignment of another name",
@@ -97,6 +101,22 @@ impl Service {
     }
 }
 
+/// The policy that the parts' packages ask for. It holds for the whole assignment, so they must agree.
+async fn usual_policy(db: &mut Db, parts: &[Part]) -> Result<Policy> {
+    let mut first: Option<(&SuiteName, Policy)> = None;
+    for Part { suite, version } in parts {
+        let policy = db.package_policy(suite, *version).await?.unwrap_or_default();
+        let (other, its_policy) = *first.get_or_insert((suite, policy));
+        if policy != its_policy {
+            let cause = format!(
+                "{other} is meant for the policy {its_policy}, and {suite} for {policy}; choose one for the assignment"
+            );
+            return Err(Error::invalid("policy", cause));
+        }
+    }
+    Ok(first.map(|(_, policy)| policy).unwrap_or_default())
+}
+
 pub fn plain_assignment(suite: SuiteName, version: i64) -> Result<Assignment> {
     Ok(Assignment {
         name: AssignmentName::new(suite.as_str())?,
@@ -118,6 +138,7 @@ pub async fn current(tx: &mut Tx, assignment: &Assignment) -> Result<Assignment>
         None if assignment.plain => {
             tx.add_assignment(name).await?;
             tx.set_parts(name, &assignment.parts, true).await?;
+            tx.set_rules(name, &assignment.rules).await?;
             Ok(assignment.clone())
         }
         _ => Err(Error::conflict(format!("{name} was just changed; try again"))),
@@ -153,7 +174,7 @@ impl Staff {
 
 impl Teacher {
     pub async fn create_assignment(&self, new: NewAssignment, request_id: &str) -> Result<Assignment> {
-        let NewAssignment { name, suites, mut rules, students } = new;
+        let NewAssignment { name, suites, mut rules, is_policy_chosen, students } = new;
         let request = self.request_for("create_assignment", request_id)?;
         let limits = self.service.limits();
         limits.check(Limit::NameBytes, name.as_str().len(), "an assignment name")?;
@@ -164,6 +185,9 @@ impl Teacher {
         }
         let students = Students::checked(students, limits)?;
         let parts = self.service.parts_on(&suites).await?;
+        if !is_policy_chosen {
+            rules.policy = usual_policy(&mut self.service.store.read().await?, &parts).await?;
+        }
         let create = move |mut tx: Tx| async move {
             if tx.was_done(request.as_ref()).await? {
                 return tx.assignment(&name).await;

@@ -3,13 +3,14 @@
 use bytes::Bytes;
 
 use super::queries::{sample_input_piece, samples};
+use crate::model::Restriction;
 use crate::model::{Filter, Result, RunId, Scope, Stage};
 use crate::service::student::view::{SampleResult, StudentRun};
 use crate::service::{Assistant, CaseQuery};
 
 impl Assistant {
     pub async fn run(&self, id: RunId) -> Result<StudentRun> {
-        StudentRun::new(&self.reach_run(&mut self.service.store.read().await?, id).await?, None)
+        StudentRun::new(&self.reach_run(&mut self.service.store.read().await?, id).await?, Restriction::None)
     }
 
     pub async fn wait_for(&self, id: RunId, stage: Stage) -> Result<StudentRun> {
@@ -29,7 +30,7 @@ impl Assistant {
             None => None,
         };
         let runs = db.list_runs(&filter.with_student(ids), self.reach.only_classes(), before, most).await?;
-        runs.iter().map(|run| StudentRun::new(run, None)).collect()
+        runs.iter().map(|run| StudentRun::new(run, Restriction::None)).collect()
     }
 
     pub async fn samples(&self, wanted: CaseQuery<'_>) -> Result<Vec<SampleResult>> {

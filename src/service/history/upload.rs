@@ -13,7 +13,7 @@ use crate::model::{
     SUITE_GROUPS, Settings, SuiteName, TestCase,
 };
 use crate::problems::{self, Bounds};
-use crate::queue::persist;
+
 use crate::scoring::{assign_points, check_rules};
 use crate::service::marks::changes::MarkTracker;
 use crate::service::problems::carry_over::{PreviousVersion, SettledVersion, notes_on_added_tests, settle};
@@ -405,9 +405,10 @@ impl Upload {
         let store = self.service.store.clone();
         let lease = self.lease;
         if store.interrupt_upload(lease).await.is_err() {
-            self.service
-                .tasks
-                .spawn_until_stopped(async move { _ = persist(|| store.interrupt_upload(lease)).await });
+            let queue = self.service.queue.clone();
+            self.service.tasks.spawn_until_stopped(async move {
+                _ = queue.retries.persist(|| store.interrupt_upload(lease)).await
+            });
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::model::{
     Assignment, AssignmentName, GradingState, Mark, MarkStatus, Move, Notes, Override, Part, Rematched,
     Result, RunId, Stage, StudentChanges, StudentId, SubmissionId, SuiteName, Verdict,
 };
-use crate::queue::Change;
+use crate::queue::{Change, early_publication};
 use crate::scoring::{Disclosure, Ledger, Rulings};
 use crate::service::Service;
 use crate::store::{Db, Tx};
@@ -120,10 +120,17 @@ impl MarkTracker {
         self.awaited.extend(runs);
     }
 
-    pub async fn finish(self, db: &mut Db) -> Result<TrackedChange> {
+    /// If an exam's marks are published but have not come out yet, the change goes into them too.
+    pub async fn finish(self, tx: &mut Tx) -> Result<TrackedChange> {
         let mut after = Vec::new();
         for Watched { assignment, student, .. } in &self.watched {
-            after.push(self.read(db, assignment, student.as_ref()).await?);
+            let (ledger, disclosure) = self.read(tx, assignment, student.as_ref()).await?;
+            let is_waiting = |published| disclosure.was_waiting_at(published, disclosure.now);
+            // A regrade's ledger lacks the newest work, and each of its results is published as it comes.
+            if ledger.assignment.published.is_some_and(is_waiting) && self.last_old_run.is_none() {
+                early_publication::republish(tx, ledger.clone()).await?;
+            }
+            after.push((ledger, disclosure));
         }
         Ok(TrackedChange { tracker: self, after })
     }

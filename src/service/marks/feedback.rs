@@ -2,7 +2,7 @@
 
 use crate::model::encoding::decode;
 use crate::model::text::shorten;
-use crate::model::{CaseResult, FailedSample, Result, Run, RunFeedback, RunId, Verdict};
+use crate::model::{CaseResult, FailedSample, Restriction, Result, Run, RunFeedback, RunId, Verdict};
 use crate::service::history::queries::samples;
 use crate::service::student::view::StudentRun;
 use crate::service::{CaseQuery, Staff};
@@ -19,7 +19,8 @@ impl Staff {
         for &id in runs {
             let run = self.reach_run(&mut db, id).await?;
             let failed_sample = first_failed_sample(&mut db, &run).await?;
-            let run = if self.is_a_teacher() { run } else { StudentRun::new(&run, None)?.into() };
+            let run =
+                if self.is_a_teacher() { run } else { StudentRun::new(&run, Restriction::None)?.into() };
             feedback.push(RunFeedback { run, failed_sample });
         }
         Ok(feedback)

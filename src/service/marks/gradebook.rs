@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::model::WAITS_FOR_THE_DISK;
 use crate::model::{
     Assignment, AssignmentName, ClassName, Error, Gradebook, GradebookQuery, MarkHistory, PublishedMark,
     Result, StudentId, TermGradebook,
@@ -56,7 +57,10 @@ impl Staff {
         self.reach_scope(&query.scope).await?;
         let service = self.service.clone();
         let typed = query.student.clone();
-        let (assignment, notes) = service.used_assignment(&query.scope).await?;
+        let (assignment, mut notes) = service.used_assignment(&query.scope).await?;
+        if service.waits_for_the_disk() {
+            notes.push(WAITS_FOR_THE_DISK);
+        }
         let mut ledger = match query.roster {
             None => service.ledger(&mut service.store.snapshot().await?, &assignment, typed.as_ref()).await?,
             // The marks are those that giving the assignment this roster would lead to.

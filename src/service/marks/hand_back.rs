@@ -8,7 +8,7 @@ use crate::model::{
 };
 use crate::report::{ShownMark, student_page};
 use crate::service::Staff;
-use crate::service::student::standing::standing_in;
+use crate::service::student::standing::{restriction, standing_in};
 use crate::store::Db;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use std::collections::HashSet;
@@ -21,7 +21,8 @@ pub async fn own_mark(db: &mut Db, assignment: Assignment, student: &StudentId) 
     let mut counted = Vec::new();
     for run in own.runs() {
         let run = db.run(*run).await?;
-        counted.push(shown_to_student(db, &run, withheld).await?);
+        let restriction = restriction(db, &run).await?;
+        counted.push(shown_to_student(db, &run, restriction).await?);
     }
     // A comment was written to be read, even if later work counts in place of what it is on.
     let mut commented = Vec::new();
@@ -32,7 +33,8 @@ pub async fn own_mark(db: &mut Db, assignment: Assignment, student: &StudentId) 
             counted.iter().any(|shown| shown.run.work().is_some_and(|work| work.submission == submission));
         if !is_counted {
             let run = db.run(run).await?;
-            commented.push(shown_to_student(db, &run, None).await?);
+            let restriction = restriction(db, &run).await?;
+            commented.push(shown_to_student(db, &run, restriction).await?);
         }
     }
     Ok(ShownMark { assignment: name, whose: own.whose(), marks: own.marks().clone(), counted, commented })

@@ -85,7 +85,7 @@ async fn publication(db: &mut Db, name: &AssignmentName, marks: i64) -> Result<P
     } else if shown_from > disclosure.now {
         warnings.push(format!(
             "the exam {name} is still open, so students see nothing new until {shown_from:.0}; \
-             work that comes after this is not in the published marks, so publish again once it has closed"
+             work that they submit before then will count in the published marks"
         ));
     }
     Ok(Publication { assignment, marks, warnings, notes: Notes::new() })

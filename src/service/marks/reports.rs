@@ -2,21 +2,22 @@
 
 use super::grid::grid_of;
 use crate::model::{
-    Gradebook, Mark, Notes, Report, ReportSubject, Result, Run, RunId, Scope, SuiteName, Withheld,
+    Gradebook, Mark, Notes, Report, ReportSubject, Restriction, Result, Run, RunId, Scope, SuiteName,
 };
 use crate::report::{RunWithCases, ShownClass, ShownRun, class_page, run_page};
 use crate::service::history::queries::{samples, source};
-use crate::service::student::standing::withheld;
+use crate::service::student::standing::restriction;
 use crate::service::student::view::{StudentComment, StudentRun};
 use crate::service::{CaseQuery, Staff};
 use crate::store::Db;
 use crate::tasks::blocking;
 
 /// Made only of the student's own types, so it cannot hold a hidden case.
-pub async fn shown_to_student(db: &mut Db, run: &Run, withheld: Option<Withheld>) -> Result<ShownRun> {
-    let comments = StudentComment::all(db.comments(run.students_work()?.submission).await?, withheld);
+pub async fn shown_to_student(db: &mut Db, run: &Run, restriction: Restriction) -> Result<ShownRun> {
+    let comments =
+        StudentComment::all(db.comments(run.students_work()?.submission).await?, restriction.withheld());
     Ok(ShownRun {
-        run: StudentRun::new(run, withheld)?.into(),
+        run: StudentRun::new(run, restriction)?.into(),
         cases: samples(db, CaseQuery::all(run.id)).await?.into_iter().map(Into::into).collect(),
         source: Some(source(db, run).await?),
         comments: comments.into_iter().map(Into::into).collect(),
@@ -52,15 +53,15 @@ impl Staff {
         if self.is_a_teacher() {
             shown_in_full(&mut db, run).await
         } else {
-            shown_to_student(&mut db, &run, None).await
+            shown_to_student(&mut db, &run, Restriction::None).await
         }
     }
 
     pub async fn as_its_student_sees(&self, id: RunId) -> Result<ShownRun> {
         let mut db = self.service.store.read().await?;
         let run = self.reach_run(&mut db, id).await?;
-        let withheld = withheld(&mut db, &run).await?;
-        shown_to_student(&mut db, &run, withheld).await
+        let restriction = restriction(&mut db, &run).await?;
+        shown_to_student(&mut db, &run, restriction).await
     }
 
     /// With `in_all_classes`, it is about that suite wherever it is set.
@@ -95,7 +96,10 @@ impl Staff {
         let mut db = self.service.store.read().await?;
         let run = db.run(id).await?;
         if !self.is_a_teacher() {
-            return Ok(RunWithCases { run: StudentRun::new(&run, None)?.into(), cases: Vec::new() });
+            return Ok(RunWithCases {
+                run: StudentRun::new(&run, Restriction::None)?.into(),
+                cases: Vec::new(),
+            });
         }
         let cases = db.run_cases(CaseQuery { only_failed: true, ..CaseQuery::all(id) }, None).await?;
         Ok(RunWithCases { run, cases })

@@ -1,19 +1,17 @@
 //! Tries. Nothing is kept of one but when it began, for the limit on their rate.
 
-use jiff::SignedDuration;
-
 use crate::grader::CustomInput;
-use crate::model::text::{count, shorten};
+use crate::model::text::shorten;
 use crate::model::{
-    Assignment, Error, Limit, MIB, NAME_BYTES, NewTry, Part, Result, SourceFile, Sources, TRY_BYTES, Tried,
-    Work,
+    Assignment, Error, Limit, MIB, NAME_BYTES, NewTry, Part, Restriction, Result, SourceFile, Sources,
+    StudentId, TRY_BYTES, Tried, Work,
 };
-use crate::scoring::Disclosure;
+use crate::scoring::{Disclosure, TryFeedback};
+use crate::service::access::rates::{MINUTE, check_rate};
+use crate::service::student::standing::is_sitting_an_exam_on;
 use crate::service::submissions::intake::part_for;
 use crate::service::{Service, Staff, Student};
 use crate::store::Tx;
-
-const MINUTE: SignedDuration = SignedDuration::from_secs(60);
 
 /// A try that has passed the checks that are the same for everybody.
 struct CheckedTry {
@@ -21,6 +19,15 @@ struct CheckedTry {
     program: Sources,
     input: Option<CustomInput>,
     gives_hints: bool,
+}
+
+impl CheckedTry {
+    fn limit_to(&mut self, feedback: TryFeedback) {
+        self.gives_hints = feedback.gives_hints;
+        if let Some(input) = &mut self.input {
+            input.judge = feedback.judges_own_input;
+        }
+    }
 }
 
 impl Service {
@@ -47,8 +54,12 @@ impl Service {
         })
     }
 
-    async fn run_try(&self, CheckedTry { part, program, input, gives_hints }: CheckedTry) -> Result<Tried> {
-        let mut tried = self.tasks.unless_stopped(self.queue.run_try(program, &part, input)).await?;
+    async fn run_try(
+        &self,
+        CheckedTry { part, program, input, gives_hints }: CheckedTry,
+        student: Option<&StudentId>,
+    ) -> Result<Tried> {
+        let mut tried = self.tasks.unless_stopped(self.queue.run_try(program, &part, input, student)).await?;
         if !gives_hints {
             tried.hint = None;
         }
@@ -60,20 +71,25 @@ impl Staff {
     /// They see what a student would, with no limit on how often.
     pub async fn try_program(&self, new: NewTry) -> Result<Tried> {
         let assignment = self.assignment(&new.scope).await?;
-        self.service.run_try(self.service.check_try(new, &assignment)?).await
+        self.service.run_try(self.service.check_try(new, &assignment)?, None).await
     }
 }
 
 impl Student {
     /// It still works once the assignment has closed.
     pub async fn try_program(&self, new: NewTry) -> Result<Tried> {
-        let (assignment, _) =
+        let (assignment, id) =
             self.assignment(&mut self.service.store.read().await?, &new.scope, self.service.now()).await?;
         self.check_sandbox()?;
-        let checked = self.service.check_try(new, &assignment)?;
+        let mut checked = self.service.check_try(new, &assignment)?;
         self.count_try().await?;
         let _only_one = self.trying.lock().await;
-        self.service.run_try(checked).await.map_err(|error| match error {
+        let has_an_exam_open =
+            is_sitting_an_exam_on(&mut self.service.store.read().await?, &id, &checked.part).await?;
+        if has_an_exam_open {
+            checked.limit_to(TryFeedback::NONE);
+        }
+        let mut tried = self.service.run_try(checked, Some(&id)).await.map_err(|error| match error {
             // The cause may name the machine's folders.
             Error::Internal(cause) => {
                 tracing::error!(%cause, "a try failed");
@@ -82,7 +98,13 @@ impl Student {
                 )
             }
             other => other,
-        })
+        })?;
+        for case in &mut tried.cases {
+            if has_an_exam_open && case.verdict.is_none() {
+                case.message.get_or_insert(Restriction::WHY_NO_HELP.into());
+            }
+        }
+        Ok(tried)
     }
 
     async fn count_try(&self) -> Result<()> {
@@ -91,13 +113,8 @@ impl Student {
         let count_it = move |mut tx: Tx| async move {
             let now = tx.now();
             let recent = tx.tries_between(&student, now - MINUTE, now).await?;
-            let Some(oldest) = recent.len().checked_sub(most).map(|place| recent[place]) else {
-                return tx.add_try(&student, now).await;
-            };
-            let wait = count((oldest + MINUTE).duration_since(now).as_secs() + 1, "second");
-            Err(Error::limit(format!(
-                "you have reached the limit on tries, which is {most} a minute; try again in {wait}"
-            )))
+            check_rate("tries", most, &recent, now)?;
+            tx.add_try(&student, now).await
         };
         self.service.store.write(count_it).await
     }

@@ -1,7 +1,7 @@
 //! All that a student's pages show, each gathered at one moment and made only of the student's own types.
 
-use super::standing::standing_in;
-use super::view::{OwnSubmission, StudentAssignment, StudentComment, StudentRun};
+use super::standing::{cut_down, standing_in};
+use super::view::{OwnSubmission, StudentAssignment, StudentComment};
 use crate::model::{Comment, Draft, EarlierDraft, LanguageVersion, Result, Run, SuiteName, TaskName};
 use crate::runner::languages::Languages;
 use crate::scoring::Section;
@@ -63,7 +63,8 @@ impl Student {
         let mut submissions = Vec::new();
         for submission in own.submissions().iter().rev().filter(|own| own.part == found.part.suite).take(most)
         {
-            let run = StudentRun::new(&db.run(submission.run).await?, own.mark().err())?;
+            let run = db.run(submission.run).await?;
+            let run = cut_down(&mut db, &run).await?;
             submissions.push((submission.clone(), run.into()));
         }
         let suite = db.suite(&found.part.suite, Some(found.part.version)).await?;

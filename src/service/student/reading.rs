@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use jiff::Timestamp;
 
-use super::standing::{cut_down, standing_in, withheld};
+use super::standing::{cut_down, restriction, standing_in};
 use super::view::{SampleResult, StudentAssignment, StudentComment, StudentMarks, StudentRun};
 use crate::identity::names::fold;
 use crate::identity::strangers::usual_spelling;
@@ -208,15 +208,15 @@ impl Student {
     pub async fn comments(&self, run: RunId) -> Result<Vec<StudentComment>> {
         let mut db = self.service.store.read().await?;
         let run = self.own_run(&mut db, run).await?;
-        let withheld = withheld(&mut db, &run).await?;
+        let withheld = restriction(&mut db, &run).await?.withheld();
         Ok(StudentComment::all(db.comments(run.students_work()?.submission).await?, withheld))
     }
 
     pub async fn shown_run(&self, id: RunId) -> Result<ShownRun> {
         let mut db = self.service.store.snapshot().await?;
         let run = self.own_run(&mut db, id).await?;
-        let withheld = withheld(&mut db, &run).await?;
-        shown_to_student(&mut db, &run, withheld).await
+        let restriction = restriction(&mut db, &run).await?;
+        shown_to_student(&mut db, &run, restriction).await
     }
 
     /// Their mark in an assignment, and the work behind it.

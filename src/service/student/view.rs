@@ -9,9 +9,9 @@ use jiff::Timestamp;
 
 use crate::model::{
     Assignment, AssignmentName, Attempt, CaseResult, Comment, Counterexample, GradedWork, GroupResult, Hint,
-    Isolation, ListedAssignment, Mark, MarkHistory, PartMark, PartStanding, PublishedMark, Result, Run,
-    RunId, RunKind, RunState, SAMPLE_GROUP, Score, Standing, StudentId, SubmissionId, SuiteName, Verdict,
-    VisibleMarks, Withheld,
+    Isolation, ListedAssignment, Mark, MarkHistory, PartMark, PartStanding, PublishedMark, Restriction,
+    Result, Run, RunId, RunKind, RunState, SAMPLE_GROUP, Score, Standing, StudentId, SubmissionId, SuiteName,
+    Verdict, VisibleMarks, Withheld,
 };
 use crate::scoring::{Disclosure, Ledger, Rulings, seconds_late};
 use crate::service::access::callers::name_in_signature;
@@ -46,7 +46,8 @@ enum StudentGroup {
 }
 
 impl StudentRun {
-    pub(in crate::service) fn new(run: &Run, withheld: Option<Withheld>) -> Result<Self> {
+    pub(in crate::service) fn new(run: &Run, restriction: Restriction) -> Result<Self> {
+        let withheld = restriction.withheld();
         let work = run.students_work()?;
         let is_withheld = withheld.is_some() && run.state == RunState::Complete;
         let samples = work.groups.iter().find(|group| group.name == SAMPLE_GROUP);
@@ -57,6 +58,7 @@ impl StudentRun {
                 (run.verdict, Some("the judge failed, which costs you nothing; tell your teacher"))
             }
             _ if is_withheld => (samples.map(|samples| samples.verdict), withheld.map(Withheld::why)),
+            Some(_) if restriction == Restriction::Help => (run.verdict, Some(Restriction::WHY_NO_HELP)),
             _ => (run.verdict, None),
         };
         let group = |group: &GroupResult| match group.name.as_str() {
@@ -66,7 +68,7 @@ impl StudentRun {
                 Some(StudentGroup::Hidden { name: name.into(), verdict: group.verdict, score: group.score })
             }
         };
-        let shown = (!is_withheld).then_some(work);
+        let help = (restriction == Restriction::None).then_some(work);
         Ok(Self {
             id: run.id,
             state: run.state,
@@ -80,10 +82,10 @@ impl StudentRun {
             verdict,
             message: message.map(String::from),
             groups: work.groups.iter().filter_map(group).collect(),
-            score: shown.and_then(|work| work.score),
-            hint: shown.and_then(|work| work.hint.clone()),
-            counterexample: shown.and_then(|work| work.counterexample.clone()),
-            is_searching: shown.is_some_and(|work| work.is_searching),
+            score: if is_withheld { None } else { work.score },
+            hint: help.and_then(|work| work.hint.clone()),
+            counterexample: help.and_then(|work| work.counterexample.clone()),
+            is_searching: help.is_some_and(|work| work.is_searching),
         })
     }
 }

@@ -9,4 +9,5 @@ pub(super) mod regrade;
 pub(super) mod similar;
 pub(super) mod student_submit;
 pub(super) mod submit;
+mod uploads;
 pub(super) mod watching;

@@ -6,15 +6,19 @@ use super::intake::{AcceptedWork, CheckedWork, Intake, part_for, single_timing, 
 use crate::model::text::count;
 use crate::model::{
     Assignment, Author, Digester, Error, Isolation, Limit, NewSubmission, Notes, Part, Receipt, RequestId,
-    Result, RunId, StudentId, Warning, Work,
+    Result, RunId, StoredWork, StudentId, Warning, Work,
 };
 use crate::queue::Change;
 use crate::scoring::seconds_late;
 use crate::service::Student;
+use crate::service::access::rates::{MINUTE, check_rate};
 use crate::service::student::reading::deny;
 use crate::service::student::standing::cut_down;
 use crate::service::student::view::StudentRun;
 use crate::store::{Line, Tx, WorkKey};
+
+/// A tiny submission counts as this large, since its results take room too.
+const LEAST_STORED_BYTES: usize = 4 << 10;
 
 /// A submission that has passed the checks that need no transaction.
 struct CheckedSubmission {
@@ -71,6 +75,7 @@ impl Student {
             let earlier = intake.earlier(&mut tx, &work, &caller.service.suites).await?;
             if earlier.is_none() {
                 caller.admit(&mut tx, &intake).await?;
+                caller.check_share(&mut tx, &intake, &work).await?;
             }
             let AcceptedWork { run, unchanged, notes, .. } =
                 intake.take_singly(&mut tx, &work, earlier).await?;
@@ -179,5 +184,17 @@ impl Student {
         }
         let waiting = tx.unfinished_runs_of(intake.student).await? + 1;
         self.service.limits().check(Limit::Queued, waiting, "the number of your submissions that are waiting")
+    }
+
+    /// The rate is counted for each problem, so that a student can submit many parts at a deadline. It also bounds
+    /// how quickly verdicts can spell out a hidden input.
+    async fn check_share(&self, tx: &mut Tx, intake: &Intake<'_>, work: &CheckedWork) -> Result<()> {
+        let limits = self.service.limits();
+        let now = tx.now();
+        let recent = tx.submission_times(intake.student, &intake.part.suite, now - MINUTE, now).await?;
+        check_rate("submissions for one problem", limits.get(Limit::SubmissionsAMinute), &recent, now)?;
+        let new_bytes = work.stored.as_ref().map_or(0, StoredWork::bytes).max(LEAST_STORED_BYTES);
+        let bytes = tx.stored_bytes_of(intake.student, LEAST_STORED_BYTES).await? + new_bytes;
+        limits.check(Limit::StoredBytes, bytes, "the total size of your submissions")
     }
 }

@@ -1,8 +1,8 @@
 //! Follows a run while it is graded.
 
-use crate::model::{Progress, Result, Run, RunId, SAMPLE_GROUP, Stage};
+use crate::model::{Progress, Restriction, Result, Run, RunId, SAMPLE_GROUP, Stage};
 use crate::queue::Watch;
-use crate::service::student::standing::withheld;
+use crate::service::student::standing::restriction;
 use crate::service::{Caller, Student};
 
 /// Gives a run's progress each time that it changes, as far as its caller may see that.
@@ -25,10 +25,12 @@ impl RunWatch {
             let mut progress = self.watch.now().await?;
             if let Some((student, run)) =
                 self.own.as_ref().filter(|_| !progress.groups.is_empty() || progress.searching)
-                && withheld(&mut student.service.store.read().await?, run).await?.is_some()
             {
-                progress.groups.retain(|group| group.name == SAMPLE_GROUP);
-                progress.searching = false;
+                let restriction = restriction(&mut student.service.store.read().await?, run).await?;
+                progress.searching &= restriction == Restriction::None;
+                if restriction.withheld().is_some() {
+                    progress.groups.retain(|group| group.name == SAMPLE_GROUP);
+                }
             }
             if self.last.as_ref() != Some(&progress) {
                 self.last = Some(progress.clone());

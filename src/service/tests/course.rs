@@ -155,7 +155,10 @@ impl Course {
     async fn set(&self, assignment: &str, suites: &[&str], rules: Rules, students: SetFor) -> Self {
         let suites = suites.iter().copied().map(suite).collect();
         self.teacher
-            .create_assignment(NewAssignment { name: name(assignment), suites, rules, students }, "")
+            .create_assignment(
+                NewAssignment { name: name(assignment), suites, rules, is_policy_chosen: true, students },
+                "",
+            )
             .await
             .unwrap();
         let service = self.service.clone();

@@ -2,7 +2,8 @@
 
 use super::course::*;
 use crate::model::{
-    Advice, AssignmentEdit, Decision, NewPublication, Points, RuleChanges, Rules, VisibleMarks, Withheld,
+    Advice, AssignmentEdit, Decision, NewPublication, NewTry, Points, RuleChanges, Rules, Run, SourceFile,
+    Stage, TaskName, VisibleMarks, Withheld, Work,
 };
 
 async fn exam(closes_in_hours: Option<i64>) -> Course {
@@ -80,5 +81,58 @@ async fn after_a_void_the_teacher_is_told_exactly_what_the_student_sees() {
     for marks in [told, course.visible_to("s101").await] {
         assert_eq!(marks.published.as_ref().unwrap().fraction_or_status(), "100/100");
         assert_eq!(marks.changed_since_publishing().unwrap().fraction_or_status(), "missing");
+    }
+}
+
+#[tokio::test]
+async fn homework_on_an_exams_problem_gives_no_help_to_those_who_are_sitting_it() {
+    let homework = Course::with_classes(Rules::default()).await;
+    let run = homework.enter("s101", "20+30 wrong", None).await.id;
+    let student = homework.student("s101").await;
+    let has_help = async || {
+        let scope = homework.scope();
+        let task = TaskName { assignment: homework.assignment.clone(), part: None };
+        let views = [
+            Run::from(student.run(run).await.unwrap()),
+            student.shown_run(run).await.unwrap().run,
+            student.shown_mark(&scope).await.unwrap().counted.remove(0).run,
+            student.task(&task, 1).await.unwrap().submissions.remove(0).1,
+        ];
+        assert!(views.iter().all(|view| view.score().is_some()));
+        let Work::Program(program) = program("0") else { unreachable!() };
+        let input = Some(SourceFile { file_name: "input".into(), source: "2 3 1 1 2 3".into() });
+        let tried =
+            Box::pin(student.try_program(NewTry { scope, part: None, program, input })).await.unwrap();
+        let has_answer = tried.cases[0].answer.is_some();
+        assert!(views.iter().all(|view| view.counterexample().is_some() == has_answer));
+        has_answer
+    };
+    // The suite `x` is another, but its problem is the same.
+    let hour = Rules { exam: true, opens: Some(in_hours(1)), closes: Some(in_hours(3)), ..Rules::default() };
+    homework.for_class("B/exam", &["x"], Rules { exam: true, ..Rules::default() }).await;
+    homework.for_class("A/exam", &["x"], hour).await;
+    assert!(Box::pin(has_help()).await);
+    homework.set_clock_ahead(2);
+    assert!(!Box::pin(has_help()).await);
+    homework.set_clock_ahead(4);
+    assert!(Box::pin(has_help()).await);
+    homework.rule(Decision::Extend(name("A/exam"), id("s101"), in_hours(5))).await;
+    assert!(!Box::pin(has_help()).await);
+}
+
+#[tokio::test]
+async fn an_exam_that_is_published_early_gives_out_the_marks_as_they_are_when_it_closes() {
+    let course = exam(Some(1)).await;
+    course.publish().await;
+    course.rule(Decision::Score(name("A/hw"), id("s102"), Some(Points::whole(5)))).await;
+    course.enter("s101", FULL, None).await;
+    course.enter("s102", "20", None).await;
+    course.rule(Decision::Void(course.enter("s102", "50", None).await.id)).await;
+    course.set_clock_ahead(2);
+    let afterwards =
+        course.teacher.submit(course.submission("s102", program(FULL)), in_hours(2)).await.unwrap();
+    course.teacher.wait_for(afterwards.run.id, Stage::Scored).await.unwrap();
+    for (student, published) in [("s101", "100/100"), ("s102", "20/100")] {
+        assert_eq!(course.visible_to(student).await.published.unwrap().fraction_or_status(), published);
     }
 }

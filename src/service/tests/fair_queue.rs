@@ -5,7 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use jiff::Timestamp;
 
 use super::course::*;
-use crate::model::{NewCase, Points, Rules, Run, RunId, Settings, Stage, SuitePlan, Verdict};
+use crate::model::{MIB, NewCase, Points, Rules, Run, RunId, Settings, Stage, SuitePlan, Verdict};
+use crate::problems::Cancel;
 use crate::service::{Caller, ProcessKind};
 
 async fn submit(course: &Course, student: &str, source: &str) -> RunId {
@@ -91,4 +92,65 @@ async fn an_exam_does_not_show_that_there_is_a_counterexample_to_look_for() {
     assert!(watch.next().await.unwrap().unwrap().has_reached(Stage::Explained));
     assert!(course.teacher.run(run).await.unwrap().is_searching());
     course.service.stop().await;
+}
+
+#[tokio::test]
+async fn a_student_has_one_compile_at_a_time_however_many_they_send() {
+    let course = Course::new(Rules::default(), &[]).await;
+    for number in 0..3 * course.service.queue.width() {
+        submit(&course, "s101", &format!("hang {number}")).await;
+    }
+    let student = course.student("s101").await;
+    let upload = tokio::spawn(async move { student.read_upload(|_| Ok(())).await });
+    assert_eq!(course.enter("s102", FULL, None).await.verdict, Some(Verdict::Accepted));
+    assert_eq!(course.runner.compiled.load(Relaxed), 2);
+    course.student("s102").await.read_upload(|_| Ok(())).await.unwrap();
+    upload.abort();
+    course.service.stop().await;
+}
+
+#[tokio::test]
+async fn reading_an_upload_is_told_to_stop_when_its_sender_hangs_up() {
+    let course = Course::new(Rules::default(), &[]).await;
+    let student = course.student("s101").await;
+    let (begun, has_begun) = tokio::sync::oneshot::channel();
+    let until_stopped = |cancel: &Cancel| {
+        begun.send(()).unwrap();
+        while !cancel.is_set() {
+            std::thread::yield_now();
+        }
+        Ok(())
+    };
+    tokio::select! {
+        _ = student.read_upload(until_stopped) => panic!("it stopped by itself"),
+        _ = has_begun => {}
+    }
+    // The student's next upload has its turn only once the first has stopped.
+    student.read_upload(|_| Ok(())).await.unwrap();
+}
+
+#[tokio::test]
+async fn submissions_are_limited_in_rate_for_each_problem_and_in_total_size() {
+    let course = Course::with_classes(Rules::default()).await;
+    let other = course.for_class("A/other", &["x"], Rules::default()).await;
+    let student = course.student("s101").await;
+    let send = async |course: &Course, source: String| {
+        let receipt =
+            student.submit(course.submission("s101", program(&source)), course.service.now()).await?;
+        student.wait_for(Run::from(receipt.run).id, Stage::Scored).await
+    };
+    for number in 0..10 {
+        send(&course, format!("20 {number}")).await.unwrap();
+    }
+    refused(send(&course, "20 more".into()).await, "which is 10 a minute; try again in");
+    send(&course, "20 9".into()).await.expect("sending the latest again is always allowed");
+    send(&other, "20".into()).await.unwrap();
+
+    let large = |number: i64| format!("20 {number} {}", "x".repeat(MIB - 10));
+    for number in 1..48 {
+        course.set_clock_ahead(number);
+        send(&course, large(number)).await.unwrap();
+    }
+    refused(send(&other, large(48)).await, "over the limit stored-bytes=48MiB");
+    send(&other, "20 small".into()).await.unwrap();
 }

@@ -1,5 +1,5 @@
 // Saves what is typed, says whether it is saved, and keeps trying until it is.
-import { ask, element, isSignedOut, parse, problemIn, takeRegions } from "./page.js";
+import { ask, element, isSignedOut, parse, problemIn, takeRegions, timeLimit } from "./page.js";
 import * as unsaved from "./unsaved.js";
 
 export const CAUGHT_UP = "The editor now has the newer draft from another tab or computer.";
@@ -47,9 +47,12 @@ export class Draft {
       const wouldBeLost = this.#isFailing || this.#page.read().source.length > MOST_KEPT_ALIVE;
       if (!this.isSaved && wouldBeLost) event.preventDefault();
     });
-    document.addEventListener("signed-out", () => {
-      this.#savedEdits = this.#edits;
-    });
+    document.addEventListener("signed-out", () => this.leave());
+  }
+
+  /** Lets the page go without another saving or a question, because its form is being sent or its owner has gone. */
+  leave() {
+    this.#savedEdits = this.#edits;
   }
 
   /** @param {string} name */
@@ -144,7 +147,7 @@ export class Draft {
   async #send() {
     if (this.isSaved) return;
     const [edits, keepalive] = [this.#edits, this.#page.read().source.length <= MOST_KEPT_ALIVE];
-    const signal = AbortSignal.timeout(20_000);
+    const signal = timeLimit(20_000);
     const reply = await ask(this.#address, { method: "POST", body: this.fields(), keepalive, signal });
     if (isData(reply)) {
       const { id, keptOther } = JSON.parse(reply.text);
@@ -210,7 +213,7 @@ export class Draft {
   catchUp() {
     return this.inTurn(async () => {
       if (!this.isSaved) return this.#send();
-      const reply = await ask(this.#address, { signal: AbortSignal.timeout(5000) });
+      const reply = await ask(this.#address, { signal: timeLimit(5000) });
       if (reply && isSignedOut(reply)) return this.signedOut();
       if (!isData(reply) || !this.isSaved || this.#form.hasAttribute("aria-busy")) return;
       const { student, draft } = JSON.parse(reply.text);

@@ -16,6 +16,13 @@ export function element(selector, kind, within = document) {
 /** @param {number} milliseconds @returns {Promise<void>} */
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
+/** Like `AbortSignal.timeout`, which Safari 15 and Chrome 102 lack. @param {number} milliseconds */
+export function timeLimit(milliseconds) {
+  const controller = new AbortController();
+  setTimeout(() => controller.abort(), milliseconds);
+  return controller.signal;
+}
+
 /** A proxy gives these while the daemon is away, and so does a daemon that is stopping. */
 const AWAY = [502, 503, 504];
 
@@ -23,12 +30,13 @@ const AWAY = [502, 503, 504];
  * @typedef {{ status: number, url: string, text: string }} Reply
  * @param {string} address
  * @param {RequestInit} options
- * @returns {Promise<Reply | null>} Null if the daemon could not be reached.
+ * @returns {Promise<Reply | null>} Null if the daemon could not be reached. It throws if the browser cannot ask at all.
  */
 export async function ask(address, options = {}) {
+  // A connection that died under a closed lid may never say so.
+  const asked = fetch(address, { signal: timeLimit(180_000), ...options });
   try {
-    // A connection that died under a closed lid may never say so.
-    const response = await fetch(address, { signal: AbortSignal.timeout(180_000), ...options });
+    const response = await asked;
     const reply = { status: response.status, url: response.url, text: await response.text() };
     return AWAY.includes(reply.status) && !reply.text.includes('id="problem"') ? null : reply;
   } catch {
@@ -100,6 +108,14 @@ export function countDown() {
     if (minutes < 1) countdown.textContent = minutes < 0 ? "which has passed" : "in under a minute";
     else countdown.textContent = `in ${left} ${unit}${left === 1 ? "" : "s"}`;
   }
+}
+
+/** Carries messages between this site's tabs, in a browser that can. @param {string} name */
+export const channel = (name) => (typeof BroadcastChannel === "function" ? new BroadcastChannel(name) : null);
+
+/** The page has plain links and buttons that do each script's job. They are hidden once that script is known to work. */
+export function hideStandIns(/** @type {string} */ script) {
+  document.documentElement.classList.add(`with-${script}-script`);
 }
 
 /** Each says whether signing out may go ahead. @type {(() => Promise<boolean>)[]} */

@@ -1,5 +1,5 @@
 // What every page does: times, formulas, live progress, and signing in and out.
-import { ask, beforeSigningOut, countDown, element, showTimes } from "./page.js";
+import { ask, beforeSigningOut, channel, countDown, element, hideStandIns, showTimes, timeLimit } from "./page.js";
 import { forgetAllButThatOf } from "./unsaved.js";
 import { watchRun } from "./watch.js";
 
@@ -32,12 +32,12 @@ async function setFormulas() {
 function followOtherTabs() {
   const { signedIn, student } = document.body.dataset;
   const isSignedOut = location.pathname === "/login" && location.search === "?out=true" && signedIn === undefined;
-  const tabs = new BroadcastChannel("snapjudge");
+  const tabs = channel("snapjudge");
   if (isSignedOut || signedIn !== undefined) {
     forgetAllButThatOf(student);
-    tabs.postMessage(student ?? "");
+    tabs?.postMessage(student ?? "");
   }
-  tabs.addEventListener("message", ({ data: whose }) => {
+  tabs?.addEventListener("message", ({ data: whose }) => {
     if (student === undefined || whose === student) return;
     document.dispatchEvent(new Event("signed-out"));
     forgetAllButThatOf(undefined);
@@ -45,11 +45,10 @@ function followOtherTabs() {
   });
 }
 
-/** A browser's own error page would let them walk away while still signed in. @param {Event} event */
-async function signOut(event) {
-  event.preventDefault();
+/** A browser's own error page would let them walk away while still signed in. */
+async function signOut() {
   for (const mayGoAhead of beforeSigningOut) if (!(await mayGoAhead())) return;
-  const reply = await ask("/logout", { method: "POST", signal: AbortSignal.timeout(10_000) });
+  const reply = await ask("/logout", { method: "POST", signal: timeLimit(10_000) });
   if (reply?.status === 200) {
     document.dispatchEvent(new Event("signed-out"));
     return location.replace(reply.url);
@@ -73,9 +72,14 @@ addEventListener("hashchange", takeCodeFromLink);
 // The Back button must not bring a page back from memory, since its reader may have signed out.
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 followOtherTabs();
-document.getElementById("sign-out")?.addEventListener("submit", signOut);
+document.getElementById("sign-out")?.addEventListener("submit", (event) => {
+  event.preventDefault();
+  // If the script breaks, the plain form still works.
+  signOut().catch(() => element("#sign-out", HTMLFormElement).submit());
+});
 showTimes();
 refresh();
 document.addEventListener("regions-changed", refresh);
 setInterval(countDown, 10_000);
+hideStandIns("site");
 setFormulas();

@@ -1,5 +1,5 @@
 // What the pages of staff do beyond plain forms: keep themselves up to date, and answer to keys.
-import { ask, element, isSignedOut, parse, pause, showTimes } from "./page.js";
+import { ask, element, hideStandIns, isSignedOut, parse, pause, showTimes } from "./page.js";
 
 /** What the daemon last sent for each live region, so that one that has not changed is left alone. */
 const sent = new Map();
@@ -133,3 +133,4 @@ if (document.querySelector(".marking")) guardWhatIsTyped();
 document.querySelector("[data-print]")?.addEventListener("click", () => print());
 // Going to the place in the address would take the focus away again, were it given sooner.
 if (location.hash === "#comment") addEventListener("load", () => element("#comment textarea", HTMLElement).focus());
+hideStandIns("staff");

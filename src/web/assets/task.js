@@ -1,7 +1,7 @@
 // Sends a task's form without leaving the page, so the editor keeps its place and its undo history.
 import { CAUGHT_UP, Draft } from "./draft.js";
 import { Editor, languageOf } from "./editor.js";
-import { announce, ask, beforeSigningOut, element, isSignedOut, parse, pause, problemIn, takeRegions } from "./page.js";
+import { announce, ask, beforeSigningOut, element, hideStandIns, isSignedOut, parse, pause, problemIn, takeRegions } from "./page.js";
 
 const form = element("#work", HTMLFormElement);
 const box = element("#source", HTMLTextAreaElement);
@@ -162,8 +162,22 @@ async function carryOut(action, files, cancelled) {
 /** Those that have been asked for and have not ended, oldest first. @type {{ action: string, cancel: AbortController }[]} */
 const actions = [];
 let lastAction = Promise.resolve();
+let isLeaving = false;
 
 const isSubmitting = () => actions.some(({ action }) => action.startsWith("submit"));
+
+/**
+ * If the script breaks, the browser sends the form itself. A submission that has already arrived is not taken twice.
+ * @param {string} action
+ * @param {unknown} error
+ */
+function sendAsPlainForm(action, error) {
+  console.error(error);
+  isLeaving = true;
+  draft.leave();
+  form.append(Object.assign(document.createElement("input"), { type: "hidden", name: "do", value: action }));
+  form.submit();
+}
 
 /** A try gives way to whatever is asked for next. Anything else is waited for. @param {string} action @param {File[]} files */
 function act(action, files = []) {
@@ -177,7 +191,7 @@ function act(action, files = []) {
   form.setAttribute("aria-busy", "true");
   lastAction = lastAction
     .then(() => carryOut(action, files, cancel.signal))
-    .catch(reportError)
+    .catch((error) => sendAsPlainForm(action, error))
     .finally(() => {
       actions.shift();
       if (actions.length === 0) form.removeAttribute("aria-busy");
@@ -193,9 +207,11 @@ function upload(files) {
   }
 }
 
+// Before Safari 15.4 the event does not say which button was pressed, so the browser sends the form itself.
 form.addEventListener("submit", (event) => {
-  event.preventDefault();
+  if (event.submitter === undefined) return draft.leave();
   act(event.submitter?.getAttribute("value") ?? "save");
+  event.preventDefault();
 });
 // The second half of a double click may come after a quick answer, and land on another button.
 form.addEventListener("click", (event) => {
@@ -212,8 +228,12 @@ language.addEventListener("change", () => {
   draft.changed();
 });
 picker.addEventListener("change", () => {
-  upload([...(picker.files ?? [])]);
-  picker.value = "";
+  const chosen = [...(picker.files ?? [])];
+  upload(chosen);
+  // The plain form needs the files, should the script break.
+  lastAction.then(() => {
+    if (!isLeaving && picker.files?.[0] === chosen[0]) picker.value = "";
+  });
 });
 
 // A file that is dropped anywhere is an upload, and never takes the page's place.
@@ -241,7 +261,7 @@ document.addEventListener("click", async (event) => {
   await draft.save();
   location.assign(link.href);
 });
-addEventListener("beforeunload", (event) => isSubmitting() && event.preventDefault());
+addEventListener("beforeunload", (event) => isSubmitting() && !isLeaving && event.preventDefault());
 beforeSigningOut.push(async () => {
   await Promise.race([Promise.all([draft.save(), lastAction]), pause(5000)]);
   return (draft.isSaved && !isSubmitting()) || confirm("Your latest work has not reached the judge. Sign out, and lose it?");
@@ -257,3 +277,4 @@ editor.setLanguage(language.value);
 showErrors();
 draft.recover();
 if (box.hasAttribute("data-unsaved")) draft.changed();
+hideStandIns("task");

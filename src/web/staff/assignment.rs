@@ -136,7 +136,8 @@ async fn create(request: &StaffRequest, teacher: &Teacher, form: &Form) -> Resul
     let name = form.optional("name", AssignmentName::new)?.map_or_else(usual_name, Ok)?;
     let all_fields = Vec::from_iter(editable_fields().map(|(field, _)| field));
     let rules = rule_fields::read(request, form, &all_fields)?.applied_to(&Rules::default());
-    let new = NewAssignment { name, suites, rules, students: SetFor::Class(class.clone()) };
+    let is_policy_chosen = form.is_on("policy");
+    let new = NewAssignment { name, suites, rules, is_policy_chosen, students: SetFor::Class(class.clone()) };
     let name = teacher.create_assignment(new, &form.request_id()).await?.name;
     let needs_cards = matches!(next_step(request).await?, Some((Step::Cards, _)));
     request.done(

@@ -77,7 +77,7 @@ pub async fn show(request: StaffRequest) -> Result<Response> {
         p.lead.busy { @match count { Some((done, total @ 1..)) => { (done) " of " (total) }, _ => "Working" } }
         @if let Some((done, total @ 1..)) = count { progress aria-label="Progress" value=(done) max=(total) {} }
         p.aside { "It goes on if you leave this page." }
-        p.unscripted { a href=(address(key)) { "See if it is done" } }
+        p.staff-stand-in { a href=(address(key)) { "See if it is done" } }
     } };
     Ok(request.page(&title, body).await?.into_response())
 }

@@ -52,6 +52,10 @@ impl<T: Clone, const ROOM: usize> ExpiringStore<T, ROOM> {
         self.unexpired().retain(|kept| kept.key != key || kept.owner != owner);
     }
 
+    pub fn clear(&self) {
+        locked(&self.0).clear();
+    }
+
     pub fn sweep(&self) {
         drop(self.unexpired());
     }

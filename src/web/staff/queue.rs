@@ -8,6 +8,7 @@ use crate::model::text::{count, printable};
 use crate::model::{QueueStatus, Result, RunState, UnfinishedRun, WorkerState, WorkerStatus};
 use crate::report::wide_table;
 use crate::web::layout::Page;
+use crate::web::layout::disk_notice;
 
 const RUNS_SHOWN: usize = 30;
 
@@ -22,6 +23,7 @@ pub async fn live(request: &StaffRequest) -> Result<Markup> {
     Ok(html! {
         p #stale.notice.warning role="status" hidden {}
         div #live data-region data-live data-poll="/queue" {
+            (disk_notice(status.disk_full))
             dl.figures {
                 div { dt { "Waiting" } dd { (status.queued) } }
                 div { dt { "Being graded" } dd { (status.running) } }

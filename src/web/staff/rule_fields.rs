@@ -107,7 +107,12 @@ fn control(request: &StaffRequest, form: &Form, rule: Rule) -> Markup {
         Rule::LatePenalty => field("Late penalty").help("% of the score").line(),
         Rule::Attempts => field("Attempts").help("If empty, no limit").line(),
         Rule::Policy => {
-            field("What counts").one_of(POLICIES.map(|(policy, words)| (policy.to_string(), words)))
+            // Only a new assignment has no policy yet.
+            let unchosen =
+                (!form.is_on("policy")).then(|| (String::new(), "The best, or as the problem says"));
+            field("What counts").one_of(
+                unchosen.into_iter().chain(POLICIES.map(|(policy, words)| (policy.to_string(), words))),
+            )
         }
         Rule::Weight => field("Weight").help("In the term's total").line(),
         Rule::Exam => field("Exam").help("Students see only the samples' results until you publish").tick(),

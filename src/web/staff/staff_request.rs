@@ -53,6 +53,13 @@ pub struct HeldState {
 }
 
 impl HeldState {
+    /// Any upload or result may hold the work of a student who is being erased.
+    pub fn clear(&self) {
+        self.notices.clear();
+        self.uploads.clear();
+        self.background.clear();
+    }
+
     /// Students' files and new codes must not linger just because nobody has come back.
     pub async fn keep_swept(self: Arc<Self>) {
         loop {

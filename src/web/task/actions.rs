@@ -2,7 +2,6 @@
 
 use axum::http::StatusCode;
 use jiff::Timestamp;
-use tokio::sync::Semaphore;
 
 use super::form::{Action, SEND_THE_SOURCE, TaskForm, too_large, too_large_an_upload};
 use super::languages::choice_for;
@@ -14,15 +13,13 @@ use crate::model::{
     DraftFile, Edit, Limit, Limits, NewSubmission, NewTry, Run, RunId, SHEET_BY_NAME, SHEET_IN_ORDER, Scope,
     SourceFile, TaskName, Warning, Work, text,
 };
+use crate::problems::Cancel;
 use crate::runner::languages::Languages;
 use crate::web::advice::note_sentence;
 
 use crate::service::Student;
-use crate::tasks::blocking;
-use crate::web::failure::{Failure, PageResult};
 
-/// Unpacking takes a core and some disk, which grading needs too.
-static UNPACKING: Semaphore = Semaphore::const_new(2);
+use crate::web::failure::{Failure, PageResult};
 
 /// One sending of a task's form, and what is to be shown for it.
 pub struct Request {
@@ -133,10 +130,8 @@ impl Request {
         // Loading the task has read the settings again, and the upload may be in a language that they added.
         self.languages = task.all_languages.clone();
         let languages = self.languages.clone();
-        let turn = UNPACKING.acquire().await;
-        let uploaded =
-            blocking(move |_| read_uploads(uploads, &wanted, limits, &languages).inspect(|_| drop(turn)))
-                .await;
+        let read = move |cancel: &Cancel| Ok(read_uploads(uploads, &wanted, limits, &languages, cancel));
+        let uploaded = self.student.read_upload(read).await?;
         let uploaded = uploaded.map_err(|error| Failure::of_size(error).advising(SEND_THE_SOURCE))?;
         let is_offered =
             |file: &DraftFile| match choice_for(&self.languages, &file.file_name).strip_prefix("main.") {
@@ -170,7 +165,7 @@ impl Request {
         Ok(own)
     }
 
-    fn work(&self, file: DraftFile) -> PageResult<Work> {
+    async fn work(&self, file: DraftFile) -> PageResult<Work> {
         if file.is_blank() {
             return refuse(
                 "the editor is empty, so nothing was sent. Type or paste your program, or upload its file",
@@ -178,13 +173,17 @@ impl Request {
         }
         match choice_for(&self.languages, &file.file_name).as_str() {
             "" => refuse("choose your program's language, above the editor, and press the button again"),
-            SHEET_IN_ORDER | SHEET_BY_NAME => Ok(read_typed(file, self.limits, &self.languages)?),
+            SHEET_IN_ORDER | SHEET_BY_NAME => {
+                let limits = self.limits;
+                let languages = self.languages.clone();
+                Ok(self.student.read_upload(move |_| read_typed(file, limits, &languages)).await?)
+            }
             _ => Ok(Work::Program(file.into())),
         }
     }
 
     async fn run_try(&mut self, file: DraftFile, input: Option<String>) -> PageResult<()> {
-        let Work::Program(program) = self.work(file)? else {
+        let Work::Program(program) = self.work(file).await? else {
             return refuse("only a program can be tried, not an answer sheet");
         };
         if input.as_ref().is_some_and(|input| input.trim().is_empty()) {
@@ -229,7 +228,7 @@ impl Request {
             author: self.student.id().clone().into(),
             handed_in: None,
 
-            work: self.work(file)?,
+            work: self.work(file).await?,
             hunt: false,
         };
         let warnings = self.student.warnings(submission.clone(), arrived, request_id).await?;

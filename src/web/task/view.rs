@@ -166,7 +166,7 @@ fn editor(task: &Task, file: &DraftFile, extras: &Extras, limits: Limits) -> Mar
         div.actions {
             @if has_samples { (Action::TrySamples.button("Try the samples")) }
             (Action::Submit(Vec::new()).button("Submit"))
-            span.unscripted { (Action::Save.button("Save, or upload the file")) }
+            span.task-stand-in { (Action::Save.button("Save, or upload the file")) }
             label.upload { span { "Upload a file or zip" }
                 input #files type="file" name="files" multiple data-most-bytes=(limits.get(Limit::UploadBytes));
             }

@@ -101,7 +101,13 @@ async fn set_assignments(client: &Client, class: &ClassName) -> Result<()> {
         let suites = suites.iter().copied().map(SuiteName::new).collect::<Result<_, _>>()?;
         let students = SetFor::Class(class.clone());
         client
-            .create_assignment(NewAssignment { name: AssignmentName::new(name)?, suites, rules, students })
+            .create_assignment(NewAssignment {
+                name: AssignmentName::new(name)?,
+                suites,
+                rules,
+                is_policy_chosen: false,
+                students,
+            })
             .await?;
     }
     Ok(())

@@ -36,10 +36,9 @@ impl Clutter {
 }
 
 pub fn folders<'a>(files: impl Iterator<Item = Placed<'a>> + Clone) -> Clutter {
-    let paths = files.clone().map(|placed| placed.path);
     let mut clutter = BTreeSet::new();
     let mut marked = BTreeSet::new();
-    for path in paths.clone() {
+    for Placed { path, .. } in files.clone() {
         let parts: Vec<&str> = path.split('/').collect();
         let folder = |depth: usize| parts[..depth].iter().map(|part| format!("{part}/")).collect::<String>();
         for (depth, part) in parts.iter().enumerate() {
@@ -55,7 +54,12 @@ pub fn folders<'a>(files: impl Iterator<Item = Placed<'a>> + Clone) -> Clutter {
             }
         }
     }
+    let mut sorted = Vec::from_iter(files);
+    sorted.sort_by_key(|placed| placed.path);
     for folder in marked {
+        let from_there = &sorted[sorted.partition_point(|placed| placed.path < folder.as_str())..];
+        let files = from_there.iter().copied().take_while(|placed| placed.path.starts_with(&folder));
+        let paths = files.clone().map(|placed| placed.path);
         let is_the_project = files.clone().any(|Placed { file, path }| {
             let Some(inner) = path.strip_prefix(&folder) else { return false };
             let is_source = file.languages.of_file(inner).is_some_and(|language| language.id != JAVASCRIPT);

@@ -3,7 +3,7 @@
 use bytes::Bytes;
 
 use super::behavior::Behavior;
-use super::embedded::{Container, extract_code};
+use super::embedded::{Container, extract_code, possible_code};
 use crate::formats::files::Entry;
 use crate::formats::hand_ins::reading::read_plain;
 use crate::model::paths::base_of;
@@ -29,10 +29,18 @@ pub struct CodeFile<'a> {
 }
 
 impl<'a> CodeFile<'a> {
+    /// How much of a file may be parsed, in finding out what it is.
+    pub fn bytes_to_parse(file: &Entry, path: &str) -> usize {
+        match file.languages.syntax_of(path) {
+            Some(_) if is_a_minified_library(path) => 0,
+            Some(_) => file.size() as usize,
+            None => possible_code(file).map_or(0, |(text, _)| text.len()),
+        }
+    }
+
     /// `None` for a file that holds no code.
     pub fn read(place: usize, file: &'a Entry, path: &str) -> Result<Option<Self>> {
-        // Such a library comes with the pages that many tools make.
-        if path.ends_with(".min.js") {
+        if is_a_minified_library(path) {
             return Ok(None);
         }
         let is_header = is_header(path);
@@ -86,4 +94,9 @@ impl<'a> CodeFile<'a> {
             || self.behavior.greets
             || self.file.base().starts_with("tempCodeRunnerFile.")
     }
+}
+
+/// Such a library comes with the pages that many tools make.
+fn is_a_minified_library(path: &str) -> bool {
+    path.ends_with(".min.js")
 }

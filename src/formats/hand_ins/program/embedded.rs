@@ -1,7 +1,10 @@
 //! Code that is not in a source file: in a notebook, in a platform's text box, or in a plain text.
 
+use std::collections::HashSet;
+
 use html5gum::{DefaultEmitter, Token, Tokenizer};
-use serde_json::Value;
+use serde::Deserialize;
+use serde_json::value::RawValue;
 
 use crate::formats::files::Entry;
 use crate::formats::hand_ins::reading::read_text;
@@ -14,6 +17,9 @@ const TEXT_BOXES: [&str; 2] = ["text.html", "onlinetext.html"];
 
 /// A notebook holds its pictures too, so it may be this much larger than a source.
 const NOTEBOOK_GROWTH: u64 = 16;
+
+/// A text with none of these is data or prose.
+const WORDS_OF_A_PROGRAM: [&str; 5] = ["main", "Main", "print", ".write(", "<?php"];
 
 const PYTHON_WORDS: &str = "and as assert async await case class def del elif else except finally for from global if \
                             import in is lambda match nonlocal not or print raise return while with yield";
@@ -28,40 +34,72 @@ pub enum Container {
 
 /// The code in a file, if its language is plain.
 pub fn extract_code(file: &Entry) -> Option<(&Language, String, Container)> {
+    let (text, container) = possible_code(file)?;
+    let language = if matches!(container, Container::Notebook) { PYTHON } else { plain_language(&text)? };
+    Some((file.languages.with_id(language)?, text, container))
+}
+
+/// The text in a file that could be code. Finding it parses no code.
+pub fn possible_code(file: &Entry) -> Option<(String, Container)> {
     let is_within = |growth: u64| file.size() <= growth * file.limits.get(Limit::SourceBytes) as u64;
     let (text, container) = match file.extension().as_str() {
         "ipynb" if is_within(NOTEBOOK_GROWTH) => {
-            return Some((
-                file.languages.with_id(PYTHON)?,
-                code_cells(&read_text(file).ok()?)?,
-                Container::Notebook,
-            ));
+            return Some((code_cells(&read_text(file).ok()?)?, Container::Notebook));
         }
         "html" if is_within(1) => (text_box(file)?, Container::TextBox),
         "txt" | "" if is_within(1) => (read_text(file).ok()?, Container::Text),
         _ => return None,
     };
-    Some((file.languages.with_id(plain_language(&text)?)?, text, container))
+    WORDS_OF_A_PROGRAM.iter().any(|word| text.contains(word)).then_some((text, container))
+}
+
+/// The parts of a notebook that matter. The rest, which may be much larger, is never held in memory.
+#[derive(Deserialize)]
+struct Notebook {
+    #[serde(default)]
+    metadata: NotebookMetadata,
+    cells: Vec<NotebookCell>,
+}
+
+#[derive(Default, Deserialize)]
+struct NotebookMetadata {
+    kernelspec: Option<Kernel>,
+    language_info: Option<KernelLanguage>,
+}
+
+#[derive(Deserialize)]
+struct Kernel {
+    language: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct KernelLanguage {
+    name: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct NotebookCell {
+    cell_type: String,
+    /// A text, or a list of lines.
+    source: Option<Box<RawValue>>,
 }
 
 /// In order, and without the lines that are IPython's own. `None` unless it is a Python notebook with code in it.
 fn code_cells(json: &str) -> Option<String> {
-    let notebook: Value = serde_json::from_str(json).ok()?;
-    let stated = ["/metadata/kernelspec/language", "/metadata/language_info/name"];
-    if stated
-        .iter()
-        .filter_map(|key| notebook.pointer(key)?.as_str())
-        .any(|name| !name.to_lowercase().starts_with("python"))
-    {
+    let Notebook { metadata, cells } = serde_json::from_str(json).ok()?;
+    let stated = [
+        metadata.kernelspec.and_then(|kernel| kernel.language),
+        metadata.language_info.and_then(|language| language.name),
+    ];
+    if stated.iter().flatten().any(|name| !name.to_lowercase().starts_with("python")) {
         return None;
     }
     let mut program = String::new();
-    let mut modules = Vec::new();
-    for cell in notebook["cells"].as_array()?.iter().filter(|cell| cell["cell_type"] == "code") {
-        let text: String = match &cell["source"] {
-            Value::Array(lines) => lines.iter().filter_map(Value::as_str).collect(),
-            whole => whole.as_str()?.into(),
-        };
+    let mut modules = HashSet::new();
+    for cell in cells.iter().filter(|cell| cell.cell_type == "code") {
+        let source = cell.source.as_ref()?.get();
+        let lines = serde_json::from_str::<Vec<Box<str>>>(source).map(|lines| lines.concat());
+        let text: String = lines.or_else(|_| serde_json::from_str(source)).ok()?;
         let first_line = text.trim_start().lines().next().unwrap_or("").trim_end();
         let wraps_python = first_line.starts_with("%%time")
             || first_line.starts_with("%%capture")
@@ -81,11 +119,11 @@ fn code_cells(json: &str) -> Option<String> {
 }
 
 /// The cells that wrote `modules` are in the same program, so that is what their imports now mean.
-fn as_plain_python(line: &str, modules: &[String]) -> String {
+fn as_plain_python(line: &str, modules: &HashSet<String>) -> String {
     let is_magic =
         line.strip_prefix('%').is_some_and(|rest| rest.starts_with(|c: char| c.is_alphabetic() || c == '%'));
     let is_a_command = (line.starts_with('!') && !line.starts_with("!=")) || line.starts_with("pip install ");
-    let is_own = |name: &str| modules.iter().any(|module| module == name);
+    let is_own = |name: &str| modules.contains(name);
     match Vec::from_iter(line.splitn(3, ' '))[..] {
         _ if is_magic || is_a_command => format!("# {line}\n"),
         ["from", module, rest] if is_own(module) => format!("from __main__ {rest}\n"),

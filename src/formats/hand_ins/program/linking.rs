@@ -1,8 +1,11 @@
 //! Gathers the files that one entry point uses, as its own language finds them.
 
+use std::cell::Cell;
 use std::collections::{BTreeSet, HashSet};
 
 use super::code_file::CodeFile;
+use crate::formats::hand_ins::reading::refuse;
+use crate::model::Result;
 use crate::model::paths::{base_of, folder_of, shared_folders, stem_of};
 use crate::source::Outline;
 use crate::source::language_ids::{C, CPP, CSHARP, GO, JAVA, JAVASCRIPT, PASCAL, PHP, PYTHON, RUST};
@@ -11,17 +14,44 @@ use crate::source::python::ModuleImport;
 /// Python has these inside itself, where no file can take their place.
 const BUILT_IN_MODULES: [&str; 4] = ["sys", "math", "time", "itertools"];
 
+/// Each name that one file uses is looked for in every other, so the number of those comparisons is limited.
+const MOST_COMPARISONS: usize = 20_000_000;
+
+/// Searching this many bytes of text takes about as long as one comparison.
+const BYTES_A_COMPARISON: usize = 64;
+
+/// Counts the comparisons that are made in linking all of one student's programs.
+#[derive(Default)]
+pub struct LinkBudget(Cell<usize>);
+
+impl LinkBudget {
+    fn spend(&self, comparisons: usize) -> Result<()> {
+        self.0.set(self.0.get().saturating_add(comparisons));
+        if self.0.get() > MOST_COMPARISONS {
+            return refuse(format!(
+                "finding which of its files belong together would take over {MOST_COMPARISONS} comparisons; \
+                 submit only the program's own files"
+            ));
+        }
+        Ok(())
+    }
+}
+
 /// A file with all that it uses.
 pub struct LinkedProgram<'s> {
     /// Each under the name that it is to have, with the entry point first.
     pub parts: Vec<(String, &'s CodeFile<'s>)>,
     /// Why it must not be graded as it is.
     pub refusal: Option<String>,
+    budget: &'s LinkBudget,
 }
 
-pub fn link<'s>(sources: &'s [CodeFile<'s>], entry: usize) -> LinkedProgram<'s> {
-    let entry = &sources[entry];
-    let mut linked = LinkedProgram { parts: vec![(base_of(&entry.path).into(), entry)], refusal: None };
+pub fn link<'s>(
+    sources: &'s [CodeFile<'s>],
+    entry: &'s CodeFile<'s>,
+    budget: &'s LinkBudget,
+) -> Result<LinkedProgram<'s>> {
+    let mut linked = LinkedProgram::alone(entry, budget);
     let mut done = 0;
     while let Some((name, part)) = linked.parts.get(done).cloned() {
         match entry.language {
@@ -30,16 +60,16 @@ pub fn link<'s>(sources: &'s [CodeFile<'s>], entry: usize) -> LinkedProgram<'s> 
             RUST => linked.add_rust_modules(part, sources),
             C | CPP => linked.add_includes(part, sources),
             _ => linked.add_companions(part, sources),
-        }
+        }?;
         done += 1;
         if done == linked.parts.len() && [C, CPP].contains(&entry.language) {
-            linked.add_a_unit(sources);
+            linked.add_a_unit(sources)?;
         }
     }
     if entry.language != PYTHON {
         linked.name_from_their_common_folder();
     }
-    linked
+    Ok(linked)
 }
 
 /// How one Java file can refer to a class in another. A later variant hides an earlier one.
@@ -81,6 +111,10 @@ fn folders_above(path: &str) -> impl Iterator<Item = &str> {
 }
 
 impl<'s> LinkedProgram<'s> {
+    pub fn alone(entry: &'s CodeFile<'s>, budget: &'s LinkBudget) -> Self {
+        Self { parts: vec![(base_of(&entry.path).into(), entry)], refusal: None, budget }
+    }
+
     pub fn entry(&self) -> &'s CodeFile<'s> {
         self.parts[0].1
     }
@@ -131,15 +165,16 @@ impl<'s> LinkedProgram<'s> {
     }
 
     pub fn is_a_copy_of(&self, other: &LinkedProgram) -> bool {
-        let contents = |program: &LinkedProgram| {
-            Vec::from_iter(program.parts.iter().map(|(_, part)| part.text.trim_end().to_owned()))
+        let is_same = |((_, own), (_, others)): (&(String, &CodeFile), &(String, &CodeFile))| {
+            own.text.trim_end() == others.text.trim_end()
         };
-        contents(self) == contents(other)
+        self.parts.len() == other.parts.len() && self.parts.iter().zip(&other.parts).all(is_same)
     }
 
     /// Each module is named as it is imported, so that it is found from the entry point wherever it lay.
-    fn add_modules(&mut self, name: &str, importer: &CodeFile, sources: &'s [CodeFile<'s>]) {
+    fn add_modules(&mut self, name: &str, importer: &CodeFile, sources: &'s [CodeFile<'s>]) -> Result<()> {
         let entry = self.entry();
+        self.budget.spend(entry.text.len() / BYTES_A_COMPARISON)?;
         let changes_search_path = entry.text.contains("sys.path");
         for ModuleImport { level, path, .. } in &importer.outline.python_imports {
             let (folders, named_from): (Vec<&str>, &str) = match level.checked_sub(1) {
@@ -151,14 +186,14 @@ impl<'s> LinkedProgram<'s> {
                 // An IDE searches the project's own folder too, and a program may add any other.
                 None => {
                     let added = if changes_search_path { sources } else { &[] }.iter();
-                    (
-                        folders_above(&entry.path)
-                            .chain(added.map(|source| folder_of(&source.path)))
-                            .collect(),
-                        "",
-                    )
+                    let mut folders = Vec::from_iter(
+                        folders_above(&entry.path).chain(added.map(|source| folder_of(&source.path))),
+                    );
+                    folders.dedup();
+                    (folders, "")
                 }
             };
+            self.budget.spend(folders.len() * sources.len())?;
             let files = [format!("{path}/__init__.py"), format!("{path}.py")];
             let in_folder = |folder: &&str| {
                 files.iter().find_map(|file| {
@@ -176,14 +211,19 @@ impl<'s> LinkedProgram<'s> {
                 self.add(name, module);
             }
         }
+        Ok(())
     }
 
-    fn add_classes(&mut self, user: &CodeFile, sources: &'s [CodeFile<'s>]) {
+    fn add_classes(&mut self, user: &CodeFile, sources: &'s [CodeFile<'s>]) -> Result<()> {
+        self.budget.spend(sources.iter().map(|source| source.outline.defines.len()).sum())?;
         let classes = || sources.iter().filter(|source| source.language == JAVA);
         let named = classes()
             .flat_map(|source| &source.outline.defines)
             .filter(|class| user.outline.names.contains(*class));
         for class in BTreeSet::from_iter(named) {
+            let searches = classes().filter(|holder| holder.outline.defines.contains(class)).count();
+            self.budget
+                .spend(sources.len() + searches * user.outline.compact_code.len() / BYTES_A_COMPARISON)?;
             let claim = |holder: &CodeFile| {
                 holder
                     .outline
@@ -201,6 +241,7 @@ impl<'s> LinkedProgram<'s> {
             }
             self.add_nearest(holders, user, class);
         }
+        Ok(())
     }
 
     /// Of files that each offer `what`.
@@ -220,7 +261,8 @@ impl<'s> LinkedProgram<'s> {
         self.add(first.path.clone(), first);
     }
 
-    fn add_rust_modules(&mut self, parent: &CodeFile, sources: &'s [CodeFile<'s>]) {
+    fn add_rust_modules(&mut self, parent: &CodeFile, sources: &'s [CodeFile<'s>]) -> Result<()> {
+        self.budget.spend(parent.outline.rust_modules.len() * sources.len())?;
         let folder = folder_of(&parent.path);
         let stem = stem_of(&parent.path);
         let is_its_folders_own = parent.place == self.entry().place || stem == "mod";
@@ -243,12 +285,18 @@ impl<'s> LinkedProgram<'s> {
                 "{library} is a Cargo library, which the judge cannot build; make it a `mod` of {entry}"
             ));
         }
+        Ok(())
     }
 
     /// The files in its own language that a part of the program needs.
-    fn add_companions(&mut self, user: &CodeFile, sources: &'s [CodeFile<'s>]) {
+    fn add_companions(&mut self, user: &CodeFile, sources: &'s [CodeFile<'s>]) -> Result<()> {
         let language = self.entry().language;
         let names = &user.outline.names;
+        let cost_of = |other: &CodeFile| match language {
+            CSHARP => 1 + names.len().min(other.outline.defines.len()),
+            _ => 1 + user.text.len() / BYTES_A_COMPARISON,
+        };
+        self.budget.spend(sources.iter().map(cost_of).sum())?;
         let is_quoted = |name: &str| user.outline.quoted_words.contains(name);
         let is_needed = |other: &&CodeFile| {
             let stem = stem_of(&other.path);
@@ -306,20 +354,23 @@ impl<'s> LinkedProgram<'s> {
                 "{other} is in a package of its own, which the judge cannot build; move it beside {entry}"
             ));
         }
+        Ok(())
     }
 
-    fn add_includes(&mut self, includer: &CodeFile, sources: &'s [CodeFile<'s>]) {
+    fn add_includes(&mut self, includer: &CodeFile, sources: &'s [CodeFile<'s>]) -> Result<()> {
+        self.budget.spend((1 + includer.outline.includes.len()) * sources.len())?;
         let paths: Vec<&str> = sources.iter().map(|source| source.path.as_str()).collect();
         for place in
             includer.outline.includes.iter().filter_map(|include| include.resolve(&includer.path, &paths))
         {
             self.add(paths[place].into(), &sources[place]);
         }
+        Ok(())
     }
 
     /// One more source that is compiled by itself: that of a header, one with something that is missing, or else one
     /// that is written against the program's headers.
-    fn add_a_unit(&mut self, sources: &'s [CodeFile<'s>]) {
+    fn add_a_unit(&mut self, sources: &'s [CodeFile<'s>]) -> Result<()> {
         let entry = self.entry();
         let can_be_linked = |source: &&CodeFile| {
             let is_c = source.language == C || (source.language == CPP && entry.language == CPP);
@@ -343,14 +394,18 @@ impl<'s> LinkedProgram<'s> {
             .find(|own| header_stems.contains(own) && !unit_stems.contains(own))
         {
             let holders = units.into_iter().filter(|unit| stem(unit) == wanted).collect();
-            return self.add_nearest(holders, entry, &wanted);
+            self.add_nearest(holders, entry, &wanted);
+            return Ok(());
         }
+        let mentions = units.iter().map(|unit| 1 + unit.outline.defines.len() + unit.outline.includes.len());
+        self.budget.spend(mentions.sum::<usize>() * self.parts.len())?;
         if let Some(wanted) =
             units.iter().flat_map(|unit| &unit.outline.defines).filter(|name| self.lacks(name)).min()
         {
             let holders =
                 units.iter().copied().filter(|unit| unit.outline.defines.contains(wanted)).collect();
-            return self.add_nearest(holders, entry, wanted);
+            self.add_nearest(holders, entry, wanted);
+            return Ok(());
         }
         // Operators and overloads cannot be followed by name.
         let paths: Vec<&str> = self.parts.iter().map(|(_, part)| part.path.as_str()).collect();
@@ -364,6 +419,7 @@ impl<'s> LinkedProgram<'s> {
         if let Some(unit) = units.iter().find(belongs) {
             self.add(unit.path.clone(), unit);
         }
+        Ok(())
     }
 
     /// Whether the program counts on another source for this function or variable.

@@ -7,22 +7,46 @@ mod embedded;
 mod linking;
 mod placed;
 
+use bytesize::ByteSize;
+
 use self::behavior::Behavior;
 use self::code_file::CodeFile;
 pub use self::embedded::text_box;
 use self::embedded::{Container, extract_code};
-use self::linking::{LinkedProgram, link};
+use self::linking::{LinkBudget, LinkedProgram, link};
 pub use self::placed::Placed;
 use super::reading::{cannot_tell, refuse};
 use super::unopened::foreign_program;
 use crate::formats::files::Entry;
 use crate::model::text::quote;
-use crate::model::{Error, PROGRAM_FILES, Result, SourceFile, Sources};
+use crate::model::{Error, Limit, PROGRAM_FILES, Result, SourceFile, Sources};
 use crate::runner::languages::{JAVASCRIPT, PHP, PYTHON};
 use crate::source::is_header;
 
 /// Each source file is compared with every other, so their number is limited.
 const MOST_SOURCES: usize = 300;
+
+/// All of one student's sources together may be this many times as large as one program.
+const MOST_PROGRAMS: usize = 4;
+
+/// Refuses files that hold too much source code, before any of it is parsed.
+pub fn check_total_size<'a>(files: impl Iterator<Item = Placed<'a>> + Clone) -> Result<()> {
+    let clutter = clutter::folders(files.clone());
+    let mut bytes = 0;
+    for Placed { file, path } in files.filter(|placed| clutter.holding(placed.path).is_none()) {
+        bytes += CodeFile::bytes_to_parse(file, path);
+        let most = MOST_PROGRAMS * file.limits.get(Limit::SourceBytes);
+        if bytes > most {
+            return refuse(format!(
+                "with {}, there is over {} of source code, which is {MOST_PROGRAMS} times the limit {}; submit only the program's own files",
+                quote(&file.name),
+                ByteSize(most as u64),
+                Limit::SourceBytes
+            ));
+        }
+    }
+    Ok(())
+}
 
 /// A program, and the places of its files among those that were searched. The entry point's comes first.
 pub struct Found {
@@ -64,9 +88,23 @@ pub fn find(files: &[Placed]) -> Result<Option<Found>> {
             ));
         }
     }
-    let mut programs: Vec<LinkedProgram> =
-        (0..sources.len()).filter(|&at| !sources[at].is_header).map(|at| link(&sources, at)).collect();
+    let budget = LinkBudget::default();
+    let mut programs = Vec::new();
+    for source in sources.iter().filter(|source| !source.is_header) {
+        let is_entry_point = source.outline.is_entry_point;
+        programs.push(if is_entry_point {
+            link(&sources, source, &budget)?
+        } else {
+            LinkedProgram::alone(source, &budget)
+        });
+    }
     drop_web_pages(&mut programs);
+    // What the other files use matters only if one of them has to stand in for a program.
+    if real_programs(&programs).is_empty() {
+        for program in programs.iter_mut().filter(|program| !program.entry().outline.is_entry_point) {
+            *program = link(&sources, program.entry(), &budget)?;
+        }
+    }
     let real = real_programs(&programs);
     if real.is_empty()
         && let Some(cause) = files.iter().find_map(|placed| foreign_program(placed.file))
@@ -93,6 +131,9 @@ pub fn every_source(files: &[Placed]) -> (Vec<SourceFile>, Vec<Error>) {
     let mut sources = Vec::new();
     let mut faults = Vec::new();
     for placed in files.iter().filter(|placed| clutter.holding(placed.path).is_none()) {
+        if sources.len() == MOST_SOURCES {
+            break;
+        }
         match CodeFile::read(0, placed.file, placed.path) {
             Ok(source) => sources
                 .extend(source.map(|source| SourceFile { file_name: source.path, source: source.bytes })),

@@ -13,6 +13,7 @@ fn found(files: &[(&str, &str)]) -> Result<Option<Found>> {
         label: name.into(),
         content: Content::InMemory(text.to_owned().into()),
         link_to: None,
+        cancel: Default::default(),
         limits: Limits::default(),
         languages: Languages::built_in(),
     };

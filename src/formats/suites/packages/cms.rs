@@ -71,11 +71,7 @@ pub fn read(mut files: Vec<Entry>) -> Result<CaseLayout> {
         "GroupMul" => Aggregation::Product,
         "Sum" | "sum" => Aggregation::Sum,
         other => {
-            layout.not_followed(
-                &task.name,
-                format!("`score_type: {other}`"),
-                "each subtask is all or nothing",
-            );
+            layout.cannot_follow(&task.name, format!("`score_type: {other}`"));
             Aggregation::Min
         }
     };

@@ -24,6 +24,8 @@ const NUMBERS: &str = r"^.*?(?:(?:^|\W)(?P<batch>\d+)[^\d\s]+)?(?P<case>\d+)[^\d
 struct DmojItem {
     is_batch: bool,
     points: f64,
+    /// Its cases state different points, so DMOJ would never give full marks for it.
+    is_uneven: bool,
     /// The names of each case's input and answer.
     files: Vec<[Option<String>; 2]>,
     /// Batches, counted from 1 among the batches alone.
@@ -40,6 +42,11 @@ pub fn init_config(files: &mut Vec<Entry>) -> Result<Config> {
 
 pub fn read(mut files: Vec<Entry>) -> Result<CaseLayout> {
     let init = init_config(&mut files)?;
+    if let Some(key) = computed_key(&init.value) {
+        return Err(
+            init.fault(key, "a value that Python code works out is not supported; write the value itself")
+        );
+    }
     if let Some(name) = init.get("archive").as_str() {
         unpack_cases(&mut files, name, &init)?;
     }
@@ -66,6 +73,17 @@ pub fn read(mut files: Vec<Entry>) -> Result<CaseLayout> {
     let used: HashSet<&str> = used.map(|file| file.name.as_str()).collect();
     files.retain(|file| !used.contains(file.name.as_str()));
     Ok(CaseLayout { others: files, ..layout })
+}
+
+/// DMOJ runs the value of any key that ends in a plus sign.
+fn computed_key(value: &Value) -> Option<&str> {
+    match value {
+        Value::Sequence(items) => items.iter().find_map(computed_key),
+        Value::Mapping(entries) => entries.iter().find_map(|(key, value)| {
+            key.as_str().filter(|key| key.ends_with('+')).or_else(|| computed_key(value))
+        }),
+        _ => None,
+    }
 }
 
 fn unpack_cases(files: &mut Vec<Entry>, name: &str, init: &Config) -> Result<()> {
@@ -98,9 +116,14 @@ fn listed_items(init: &Config, key: &str) -> Result<Vec<DmojItem>> {
         };
         let cases = batch.map_or(std::slice::from_ref(item), Vec::as_slice);
         let dependencies = item["dependencies"].as_sequence().into_iter().flatten();
+        let points_of_case = |case: &Value| {
+            points_of(init, if case["points"].is_null() { &item["points"] } else { &case["points"] })
+        };
+        let points = cases.iter().map(points_of_case).collect::<Result<Vec<f64>>>()?;
         Ok(DmojItem {
             is_batch: batch.is_some(),
-            points: points_of(init, &item["points"])?,
+            points: points.first().copied().unwrap_or_default(),
+            is_uneven: points.windows(2).any(|pair| pair[0] != pair[1]),
             files: cases.iter().map(|case| [file(case, "in"), file(case, "out")]).collect(),
             dependencies: dependencies
                 .map(|batch| init.as_number("dependencies", batch))
@@ -196,6 +219,12 @@ fn add_groups(layout: &mut CaseLayout, items: &[DmojItem], init: &Config) -> Res
         let mut rule = GroupRule::plain(group.to_string());
         if item.files.is_empty() {
             return Err(init.fault("test_cases", format!("item {group} is a batch with no cases")));
+        }
+        if item.is_uneven {
+            layout.cannot_follow(
+                &init.name,
+                format!("item {group}, a batch whose cases have different `points`,"),
+            );
         }
         for &batch in &item.dependencies {
             let earlier = (batch as usize).checked_sub(1).and_then(|place| batches.get(place));

@@ -2,7 +2,7 @@
 
 pub mod cms;
 pub mod dmoj;
-mod expansion;
+
 pub mod kattis;
 pub mod polygon;
 pub mod shared;

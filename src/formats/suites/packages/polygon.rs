@@ -27,12 +27,14 @@ pub fn read(mut files: Vec<Entry>) -> Result<CaseLayout> {
     let mut layout = pair_numbered(files, ("tests/", ""), ("tests/", ".a"));
     if let Some(file) = problem {
         with_document(&file, |root| {
-            let mut testsets = named(root, "testset");
-            let testset = testsets.find(|set| set.attribute("name").is_none_or(|name| name == "tests"));
-            testset.map_or(Ok(()), |testset| read_testset(&mut layout, testset, &file))
+            main_testset(root).map_or(Ok(()), |testset| read_testset(&mut layout, testset, &file))
         })?;
     }
     Ok(layout)
+}
+
+pub fn main_testset<'a, 'text>(root: Node<'a, 'text>) -> Option<Node<'a, 'text>> {
+    named(root, "testset").find(|set| set.attribute("name").is_none_or(|name| name == "tests"))
 }
 
 /// A blank file says nothing.

@@ -25,6 +25,7 @@ use crate::model::text::{count, printable};
 use crate::model::{Grid, Result, RunSummary, StudentId};
 use crate::report;
 use crate::web::layout::Page;
+use crate::web::layout::disk_notice;
 use crate::web::{Web, links as own_links};
 
 /// However busy the class, a page hears no more often than this.
@@ -55,6 +56,7 @@ pub(in crate::web) async fn show(request: &StaffRequest) -> Result<Page> {
             @if request.is_a_teacher() { (publishing::buttons(&grid.assignment)) }
         }
         (live(html! {
+            (disk_notice(request.web.service.waits_for_the_disk()))
             (figures(&grid, Some(&view)))
             (mistakes(&grid, Some(&view)))
             @if view.is_filtered() { p {

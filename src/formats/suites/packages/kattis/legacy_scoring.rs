@@ -26,7 +26,7 @@ struct Flattener<'a> {
 }
 
 pub fn read(layout: &mut CaseLayout, folders: &Folders, problem: &Config) -> Result<()> {
-    warn(layout, folders, problem)?;
+    check_supported(layout, folders, problem)?;
     let mut cases_in = BTreeMap::new();
     for case in layout.cases.iter().filter(|case| case.group != SAMPLE_GROUP) {
         *cases_in.entry(folder_of(&case.name).to_owned()).or_default() += 1;
@@ -51,28 +51,30 @@ pub fn read(layout: &mut CaseLayout, folders: &Folders, problem: &Config) -> Res
     Ok(())
 }
 
-fn warn(layout: &mut CaseLayout, folders: &Folders, problem: &Config) -> Result<()> {
+fn check_supported(layout: &mut CaseLayout, folders: &Folders, problem: &Config) -> Result<()> {
     for config in folders.all() {
         if config.says("grading", "custom") {
-            layout.not_followed(&config.name, "`grading: custom`", "the default grader is used");
+            layout.cannot_follow(&config.name, "`grading: custom`");
         }
         if config.number("reject_score")?.is_some_and(|score| score != 0.0) {
-            layout.not_followed(&config.name, "`reject_score`", "a case that fails earns nothing");
+            layout.cannot_follow(&config.name, "`reject_score`");
         }
     }
     for section in ["grading", "scoring"] {
         if problem.says(&format!("{section}.objective"), "min") {
-            layout.not_followed(&problem.name, "`objective: min`", "a higher score is better");
+            layout.cannot_follow(&problem.name, "`objective: min`");
         }
         for key in KEYS.iter().chain(&["on_reject"]).filter(|key| problem.has(&format!("{section}.{key}"))) {
-            layout.not_followed(&problem.name, format!("`{section}.{key}`"), "move it to data/testdata.yaml");
+            layout.cannot_follow(&problem.name, format!("`{section}.{key}` outside data/testdata.yaml"));
         }
     }
     let of_samples = folders.inherited(SAMPLE_GROUP, "accept_score");
     let samples_score = layout.cases.iter().any(|case| case.group == SAMPLE_GROUP)
         && !folders.config_in("").says("grader_flags", "ignore_sample")
         && of_samples.number("accept_score")? != Some(0.0);
-    if samples_score {
+    if samples_score && folders.config_in(SAMPLE_GROUP).has("accept_score") {
+        layout.cannot_follow(&of_samples.name, "`accept_score` for samples");
+    } else if samples_score {
         layout.not_followed("data/sample", "`accept_score`", "samples score nothing");
     }
     Ok(())
@@ -125,10 +127,9 @@ impl Flattener<'_> {
         } else {
             let flags_file = self.folders.inherited(folder, "grader_flags").name.clone();
             if aggregation != Aggregation::Sum {
-                self.layout.not_followed(
+                self.layout.cannot_follow(
                     &flags_file,
-                    "`grader_flags`",
-                    &format!("the groups in {folder} are added up"),
+                    format!("`grader_flags` other than `sum` over the groups in {folder}"),
                 );
             }
             let child = |inner: &String| {
@@ -143,7 +144,7 @@ impl Flattener<'_> {
                     self.add_folder(part, requires.clone())?
                 };
                 if self.breaks(folder) && !own_gates.is_empty() {
-                    self.warn_of_a_partial_gate(part, parts.last() == Some(part));
+                    self.check_gate(part, parts.last() == Some(part));
                     // Those require the earlier ones in their turn.
                     requires.clone_from(&own_gates);
                 }
@@ -153,13 +154,12 @@ impl Flattener<'_> {
         Ok(if self.has_flag(folder, "always_accept") { Vec::new() } else { gates })
     }
 
-    fn warn_of_a_partial_gate(&mut self, folder: &str, is_last: bool) {
+    fn check_gate(&mut self, folder: &str, is_last: bool) {
         if !is_last && self.has_flag(folder, "accept_if_any_accepted") {
             let file = &self.folders.inherited(folder, "grader_flags").name;
-            self.layout.not_followed(
+            self.layout.cannot_follow(
                 file,
-                "`accept_if_any_accepted`",
-                &format!("later groups need all of {folder}"),
+                format!("`accept_if_any_accepted` for {folder}, which later groups depend on,"),
             );
         }
     }

@@ -1,16 +1,17 @@
 //! Kattis, ICPC and DOMjudge packages.
 
+pub mod domjudge;
 mod folders;
 mod keys;
 mod legacy_scoring;
 mod scoring;
 
 pub use self::folders::Folders;
-use super::shared::{milliseconds, take};
+use super::shared::milliseconds;
 use super::yaml::{self, Config};
 use crate::formats::files::{Content, Entry};
 use crate::formats::suites::layout::{self, CaseLayout, pair};
-use crate::model::encoding::decode;
+
 use crate::model::{Result, SAMPLE_GROUP};
 
 const PROBLEM_FILE: &str = "problem.yaml";
@@ -62,7 +63,8 @@ pub fn is_legacy(problem: &Config) -> bool {
 }
 
 fn read_limits(layout: &mut CaseLayout, problem: &Config) -> Result<()> {
-    let seconds = problem.number("limits.time_limit")?.or(domjudge_time_limit(&mut layout.others)?);
+    let of_domjudge = domjudge::time_limit(&mut layout.others)?;
+    let seconds = problem.number("limits.time_limit")?.or(of_domjudge);
     layout.settings.time_limit_ms = seconds.map(milliseconds);
     layout.settings.memory_limit_mib = problem.number("limits.memory")?.map(|mib| mib as i64);
     layout.settings.output_limit_mib = problem.number("limits.output")?.map(|mib| mib as i64);
@@ -73,15 +75,6 @@ fn read_limits(layout: &mut CaseLayout, problem: &Config) -> Result<()> {
         layout.not_followed(&problem.name, "`languages`", "every language is allowed");
     }
     Ok(())
-}
-
-fn domjudge_time_limit(files: &mut Vec<Entry>) -> Result<Option<f64>> {
-    let Some(file) = take(files, "domjudge-problem.ini") else { return Ok(None) };
-    let seconds = |line: &str| {
-        let (_, value) = line.split_once('=').filter(|(key, _)| key.trim() == "timelimit")?;
-        value.trim().trim_matches(['\'', '"']).parse().ok()
-    };
-    Ok(decode(&file.bytes()?).lines().find_map(seconds))
 }
 
 /// Each way to name one of the problem's constants, such as `n` or `n.tex`, with its value.

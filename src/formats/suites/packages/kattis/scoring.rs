@@ -21,15 +21,11 @@ pub fn read(layout: &mut CaseLayout, folders: &Folders) -> Result<()> {
     let config_of = |name: &str| folders.find(&format!("{SECRET}/{}", name.trim_start_matches("secret/")));
     let groups: Vec<(&String, Option<&Config>)> = names.iter().map(|name| (name, config_of(name))).collect();
     for config in folders.all().filter(|config| config.has("static_validation_score")) {
-        layout.not_followed(&config.name, "`static_validation_score`", "the cases share all the points");
+        layout.cannot_follow(&config.name, "`static_validation_score`");
     }
 
     for config in folders.deeper_than_groups().filter(|config| KEYS.iter().any(|key| config.has(key))) {
-        layout.not_followed(
-            &config.name,
-            "its scoring",
-            "only the folders directly in data/secret are groups",
-        );
+        layout.cannot_follow(&config.name, "the scoring of a group within a group");
     }
 
     // A folder with no settings of its own is no group.
@@ -71,11 +67,7 @@ fn add_as_one_group(
     for config in groups {
         requires.extend(required(layout, config)?.into_iter().filter(|group| group == SAMPLE_GROUP));
         if !is_pass_fail(config, true) {
-            layout.not_followed(
-                &config.name,
-                "`score_aggregation`",
-                "all of data/secret is one group, whose worst case decides",
-            );
+            layout.cannot_follow(&config.name, "`score_aggregation` below a `min` over all groups");
         }
     }
     requires.dedup();
