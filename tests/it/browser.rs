@@ -35,6 +35,11 @@ fn trying_and_submitting() {
 }
 
 #[test]
+fn older_browsers_and_many_tabs() {
+    run("fallbacks");
+}
+
+#[test]
 fn a_teachers_own_problem() {
     run("own-problem");
 }
