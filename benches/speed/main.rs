@@ -14,7 +14,12 @@ mod measure;
 #[path = "../../tests/it/nats.rs"]
 mod nats;
 mod own_problem;
+#[allow(dead_code)]
+#[path = "../../tests/it/packing.rs"]
+mod packing;
+mod parsers;
 mod sandbox;
+mod shares;
 mod similar;
 mod solve;
 mod students;
@@ -28,7 +33,7 @@ mod workers;
 
 fn main() {
     measure::act_as_meter();
-    let parts: [(&str, fn()); 24] = [
+    let parts: [(&str, fn()); 26] = [
         ("upload", upload::rate),
         ("memory", upload::memory),
         ("unary", upload::unary_calls),
@@ -40,6 +45,8 @@ fn main() {
         ("compiling", languages::compiling),
         ("loopers", waiting::behind_loopers),
         ("regrade", waiting::behind_a_regrade),
+        ("shares", shares::beside_one_greedy_student),
+        ("parsers", parsers::at_their_limits),
         ("deadline", waiting::at_a_deadline),
         ("class", class::cpp_class),
         ("worker", workers::against_local_grading),

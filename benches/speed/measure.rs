@@ -53,8 +53,14 @@ pub struct Metered {
     pub peak_mb: u64,
 }
 
-/// A child inherits its parent's peak memory, so a fresh copy of this program starts it.
+/// For a command that must succeed.
 pub fn metered(command: &Command) -> Metered {
+    let metered = metered_however_it_ends(command);
+    Metered { ran: metered.ran.status(0), ..metered }
+}
+
+/// A child inherits its parent's peak memory, so a fresh copy of this program starts it.
+pub fn metered_however_it_ends(command: &Command) -> Metered {
     let mut meter = Command::new(std::env::current_exe().unwrap());
     meter.arg(METER_FLAG).arg(command.get_program()).args(command.get_args());
     meter.current_dir(command.get_current_dir().unwrap());
@@ -64,7 +70,7 @@ pub fn metered(command: &Command) -> Metered {
             None => meter.env_remove(name),
         };
     }
-    let ran = Ran::of(&mut meter).status(0);
+    let ran = Ran::of(&mut meter);
     let (seconds, peak_kib) = ran.stderr.lines().last().unwrap().split_once(' ').unwrap();
     Metered { seconds: seconds.parse().unwrap(), peak_mb: megabytes(peak_kib), ran }
 }
