@@ -1,12 +1,14 @@
 //! Shares one port between gRPC and the web pages.
 
 use std::io;
-use std::net::{IpAddr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 use axum::Router;
 use futures_util::future::BoxFuture;
 use futures_util::stream::BoxStream;
 use futures_util::{FutureExt, Stream, StreamExt, TryFutureExt, TryStreamExt};
+#[cfg(unix)]
+use nix::net::if_::InterfaceFlags;
 use tonic::body::Body;
 use tonic::codegen::http::{Request, Version, header};
 use tonic::transport::Server;
@@ -51,19 +53,28 @@ pub fn serve(
 /// For a daemon that listens on every address, the one that others on the network most likely reach it by.
 pub fn reachable(mut address: SocketAddr) -> SocketAddr {
     if address.ip().is_unspecified() {
-        address.set_ip(network_address().unwrap_or(IpAddr::from([127, 0, 0, 1])));
+        address.set_ip(network_address().unwrap_or(Ipv4Addr::LOCALHOST.into()));
     }
     address
 }
 
 #[cfg(unix)]
 fn network_address() -> Option<IpAddr> {
-    use nix::net::if_::InterfaceFlags;
-    let in_use = nix::ifaddrs::getifaddrs()
-        .ok()?
-        .filter(|interface| interface.flags.contains(InterfaceFlags::IFF_RUNNING));
-    let mut addresses = in_use.filter_map(|interface| Some(interface.address?.as_sockaddr_in()?.ip()));
-    addresses.find(|address| !address.is_loopback() && !address.is_link_local()).map(IpAddr::from)
+    let interfaces = nix::ifaddrs::getifaddrs().ok()?;
+    first_network_address(
+        interfaces.filter_map(|interface| Some((interface.flags, interface.address?.as_sockaddr_in()?.ip()))),
+    )
+}
+
+/// The interface matters as well as the address: WSL 2 puts 10.255.255.254 on the loopback interface.
+#[cfg(unix)]
+fn first_network_address(addresses: impl IntoIterator<Item = (InterfaceFlags, Ipv4Addr)>) -> Option<IpAddr> {
+    let is_reachable = |(flags, address): &(InterfaceFlags, Ipv4Addr)| {
+        let is_connected =
+            flags.contains(InterfaceFlags::IFF_RUNNING) && !flags.contains(InterfaceFlags::IFF_LOOPBACK);
+        is_connected && !address.is_loopback() && !address.is_link_local()
+    };
+    addresses.into_iter().find(is_reachable).map(|(_, address)| address.into())
 }
 
 #[cfg(not(unix))]
@@ -79,5 +90,23 @@ pub fn allow_many_connections() {
         if let Ok((usual, most)) = getrlimit(Resource::RLIMIT_NOFILE) {
             _ = setrlimit(Resource::RLIMIT_NOFILE, most.min(65_536).max(usual), most);
         }
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_on_the_loopback_interface_is_never_given_to_students() {
+        let running = InterfaceFlags::IFF_RUNNING;
+        let loopback = running | InterfaceFlags::IFF_LOOPBACK;
+        let as_in_wsl = [
+            (loopback, Ipv4Addr::LOCALHOST),
+            (loopback, Ipv4Addr::new(10, 255, 255, 254)),
+            (running, Ipv4Addr::new(192, 0, 2, 7)),
+        ];
+        assert_eq!(first_network_address(as_in_wsl), Some([192, 0, 2, 7].into()));
+        assert_eq!(first_network_address(as_in_wsl.into_iter().take(2)), None);
     }
 }
