@@ -2,17 +2,42 @@
 
 use std::fmt;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use async_nats::connection::State;
-use async_nats::{Client, ConnectError, ConnectErrorKind, ConnectOptions, RequestErrorKind, jetstream};
+use async_nats::jetstream::ErrorCode;
+use async_nats::jetstream::context::PublishErrorKind;
+use async_nats::jetstream::response::Response;
+use async_nats::{
+    Client, ConnectError, ConnectErrorKind, ConnectOptions, HeaderMap, RequestErrorKind, jetstream,
+};
+use bytes::Bytes;
 use percent_encoding::percent_decode_str;
-use serde_json::Value;
+use serde::de::IgnoredAny;
+use tokio::sync::{Semaphore, SemaphorePermit};
 use url::Url;
 
 use crate::model::{Advice, Error, Note, Result, root_cause};
 
 const DEFAULT_PORT: u16 = 4222;
+const SCHEMES: [&str; 2] = ["nats://", "tls://"];
+
+/// The smallest `max_payload` that leaves room for headers and for JetStream's own requests.
+const LEAST_MAX_PAYLOAD: usize = 1024;
+
+/// Together, these two keep the wait behind file transfers to about a quarter of a second on a link of 1 MB/s.
+const MOST_MESSAGE_BYTES: usize = 128 * 1024;
+const TRANSFERS_AT_ONCE: usize = 2;
+
+/// How often one message is written or read before JetStream is taken to have failed.
+pub(super) const TRIES: u32 = 3;
+
+/// How long a cluster is given to choose new leaders after it loses a node.
+pub const FAILOVER: Duration = Duration::from_secs(30);
+
+const NO_JETSTREAM: &str = "has no JetStream; start it with `nats-server -js`, or, if it runs as a service, add the line \
+     `jetstream {}` to its configuration (/etc/nats-server.conf on Debian) and restart it";
 
 /// How long any one answer is waited for.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -20,10 +45,10 @@ const PATIENCE: Duration = Duration::from_secs(5);
 /// A connection is given up after a few of these go unanswered.
 const BETWEEN_PINGS: Duration = Duration::from_secs(3);
 
-/// Where a NATS server is, and how to be let in. It shows as its address alone.
+/// Where a NATS server or cluster is, and how to be let in. It shows as its addresses alone.
 #[derive(Clone)]
 pub struct NatsServer {
-    address: String,
+    addresses: Vec<String>,
     /// `USER:PASSWORD` or a token, as in a URL.
     credentials: Option<String>,
     /// A certificate to trust in place of the system's.
@@ -46,6 +71,7 @@ pub struct NatsLink {
     pub jetstream: jetstream::Context,
     pub server: NatsServer,
     side: Side,
+    transfers: Arc<Semaphore>,
 }
 
 impl NatsLink {
@@ -68,31 +94,95 @@ impl NatsLink {
 
     /// The most that one message should hold, with room for its headers.
     pub fn message_bytes(&self) -> usize {
-        self.client.max_payload() / 2
+        (self.client.max_payload() / 2).clamp(1, MOST_MESSAGE_BYTES)
+    }
+
+    pub fn is_to_a_cluster(&self) -> bool {
+        self.client.server_info().cluster.is_some()
+    }
+
+    /// The error for a request to JetStream that failed.
+    pub fn failure(&self, cause: impl fmt::Display) -> Error {
+        Error::unreachable(format!("JetStream at {} failed: {cause}", self.server))
+    }
+
+    /// Hold the result while one piece of a file is written or read.
+    pub(super) async fn turn_to_transfer(&self) -> Option<SemaphorePermit<'_>> {
+        self.transfers.acquire().await.ok()
+    }
+
+    /// Adds a message to a stream, and gives its sequence number. It is sent again if the answer is lost, as happens
+    /// while a cluster replaces a lost node.
+    pub async fn store_message(&self, subject: String, headers: HeaderMap, body: Bytes) -> Result<u64> {
+        let began = Instant::now();
+        let mut tries = 1;
+        loop {
+            let may_try_again = tries < TRIES || (self.is_to_a_cluster() && began.elapsed() < FAILOVER);
+            let sent = self.jetstream.publish_with_headers(subject.clone(), headers.clone(), body.clone());
+            match async { sent.await?.await }.await {
+                Ok(stored) => return Ok(stored.sequence),
+                Err(error) if !may_try_again || error.kind() == PublishErrorKind::Other => {
+                    return Err(self.failure(error));
+                }
+                Err(_) => tries += 1,
+            }
+            tokio::time::sleep(PATIENCE / 10).await;
+        }
     }
 }
 
 impl fmt::Display for NatsServer {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.address.fmt(f)
+        self.addresses.join(",").fmt(f)
     }
 }
 
+/// Splits a list at each comma that a scheme follows. Any other comma may be part of a password.
+fn split_urls(mut list: &str) -> Vec<&str> {
+    let begins_a_url = |text: &str| SCHEMES.iter().any(|scheme| text.trim_start().starts_with(scheme));
+    let mut urls = Vec::new();
+    while let Some((comma, _)) = list.match_indices(',').find(|(comma, _)| begins_a_url(&list[comma + 1..])) {
+        urls.push(list[..comma].trim());
+        list = &list[comma + 1..];
+    }
+    urls.push(list.trim());
+    urls
+}
+
+/// `place` is a host, with or without a port.
+fn full_address(scheme: &str, place: &str) -> Option<String> {
+    let url = Url::parse(&format!("{scheme}://{}", place.trim())).ok()?;
+    let is_bare = ["nats", "tls"].contains(&url.scheme()) && ["", "/"].contains(&url.path());
+    let address = format!("{}://{}:{}", url.scheme(), url.host_str()?, url.port().unwrap_or(DEFAULT_PORT));
+    is_bare.then_some(address)
+}
+
 impl NatsServer {
-    /// A refusal never quotes the text, which may hold a password.
+    /// Takes one address, or a cluster's addresses with commas between them. Credentials that are given with one
+    /// address are used for all. A refusal never quotes the text, which may hold a password.
     pub fn parse(text: &str) -> Result<Self> {
-        let (scheme, rest) = text.trim().split_once("://").unwrap_or(("nats", text.trim()));
-        // Split by hand, so that a password needs no escapes for its slashes.
-        let (credentials, place) =
-            rest.rsplit_once('@').map_or((None, rest), |(credentials, place)| (Some(credentials), place));
-        let is_bare = |url: &Url| ["nats", "tls"].contains(&url.scheme()) && ["", "/"].contains(&url.path());
-        let url = Url::parse(&format!("{scheme}://{place}")).ok().filter(is_bare);
-        let address = url.and_then(|url| {
-            Some(format!("{}://{}:{}", url.scheme(), url.host_str()?, url.port().unwrap_or(DEFAULT_PORT)))
-        });
-        let expected = "expected one address of a NATS server, such as nats://HOST:4222 or tls://USER:PASSWORD@HOST:4222";
-        let address = address.ok_or_else(|| Error::invalid("nats", expected))?;
-        Ok(Self { address, credentials: credentials.map(String::from), authority: None, identity: None })
+        let mut server = Self { addresses: Vec::new(), credentials: None, authority: None, identity: None };
+        for url in split_urls(text) {
+            let (scheme, mut places) = url.split_once("://").unwrap_or(("nats", url));
+            // Split by hand, so that a password needs no escapes for its slashes.
+            if let Some((credentials, rest)) = places.rsplit_once('@') {
+                if server.credentials.get_or_insert_with(|| credentials.into()) != credentials {
+                    return Err(Error::invalid(
+                        "nats",
+                        "expected the same credentials for every NATS address",
+                    ));
+                }
+                places = rest;
+            }
+            for place in places.split(',') {
+                let expected = "expected the address of a NATS server, such as nats://HOST:4222 or \
+                                tls://USER:PASSWORD@HOST:4222, or several with commas between them";
+                server
+                    .addresses
+                    .push(full_address(scheme, place).ok_or_else(|| Error::invalid("nats", expected))?);
+            }
+        }
+        Ok(server)
     }
 
     fn options(&self, side: Side) -> ConnectOptions {
@@ -126,26 +216,17 @@ impl NatsServer {
         options
     }
 
-    /// Also makes sure that the server has JetStream.
+    /// Also makes sure that the server can be used.
     pub async fn connect(&self, side: Side) -> Result<NatsLink> {
-        let client = self.options(side).connect(&self.address).await.map_err(|error| self.refusal(&error))?;
+        let client =
+            self.options(side).connect(&self.addresses).await.map_err(|error| self.refusal(&error))?;
+        if let Some(cause) = why_unusable(&client).await {
+            return Err(Error::unreachable(format!("the NATS server at {self} {cause}")));
+        }
         let mut jetstream = jetstream::new(client.clone());
         jetstream.set_timeout(PATIENCE);
-        // The client's own way to ask fails on a 2.9 server.
-        let account = client.request("$JS.API.INFO", "".into()).await;
-        let is_refusal = |answer: &[u8]| {
-            serde_json::from_slice(answer).is_ok_and(|answer: Value| answer["error"].is_object())
-        };
-        let cause = match account.map_err(|error| error.kind()) {
-            Ok(answer) if !is_refusal(&answer.payload) => {
-                return Ok(NatsLink { client, jetstream, server: self.clone(), side });
-            }
-            Ok(_) | Err(RequestErrorKind::NoResponders) => {
-                "has no JetStream; start it with `nats-server -js`"
-            }
-            Err(_) => "does not answer for JetStream; check that this user has the rights in docs/workers.md",
-        };
-        Err(Error::unreachable(format!("the NATS server at {self} {cause}")))
+        let transfers = Arc::new(Semaphore::new(TRANSFERS_AT_ONCE));
+        Ok(NatsLink { client, jetstream, server: self.clone(), side, transfers })
     }
 
     fn refusal(&self, error: &ConnectError) -> Error {
@@ -170,6 +251,33 @@ impl NatsServer {
     }
 }
 
+/// A cluster that is choosing a new leader counts as usable, since it soon will be.
+async fn why_unusable(client: &Client) -> Option<&'static str> {
+    if client.max_payload() < LEAST_MAX_PAYLOAD {
+        return Some("takes only very small messages; raise its max_payload to 1KB or more");
+    }
+    let server = client.server_info();
+    let is_in_a_cluster = server.jetstream && server.cluster.is_some();
+    // The client's own way to ask fails on a 2.9 server.
+    match client.request("$JS.API.INFO", "".into()).await.map_err(|error| error.kind()) {
+        Ok(answer) => match serde_json::from_slice::<Response<IgnoredAny>>(&answer.payload) {
+            Ok(Response::Err { error }) if error.error_code() != ErrorCode::CLUSTER_NOT_AVAILABLE => {
+                Some(if server.jetstream {
+                    "gives this account no JetStream; enable it there"
+                } else {
+                    NO_JETSTREAM
+                })
+            }
+            _ => None,
+        },
+        Err(_) if is_in_a_cluster => None,
+        Err(RequestErrorKind::NoResponders) => Some(NO_JETSTREAM),
+        Err(_) => {
+            Some("does not answer for JetStream; check that this user has the rights in docs/workers.md")
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -182,9 +290,15 @@ mod tests {
             parsed("tls://w:se/cr@et#@[::1]:7/").unwrap(),
             ("tls://[::1]:7".into(), Some("w:se/cr@et#".into()))
         );
-        for bad in
-            ["", "http://w:secret@lab-1", "nats://w:secret", "nats://w:secret@", "nats://a:1,nats://b:2"]
-        {
+        for list in [
+            "tls://w:se,cret@a,tls://w:se,cret@b:7",
+            "tls://a, tls://w:se,cret@b:7",
+            "tls://w:se,cret@a, b:7",
+        ] {
+            assert_eq!(parsed(list).unwrap(), ("tls://a:4222,tls://b:7".into(), Some("w:se,cret".into())));
+        }
+        let two_users = "nats://w:secret@a,nats://v:secret@b";
+        for bad in ["", "http://w:secret@lab-1", "nats://w:secret", "nats://w:secret@", "a,,b", two_users] {
             assert!(!parsed(bad).unwrap_err().to_string().contains("secret"), "{bad}");
         }
     }

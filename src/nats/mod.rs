@@ -4,8 +4,11 @@
 
 mod link;
 mod load;
+mod object_store;
 pub mod packed_suite;
+pub mod pieces;
 pub mod protocol;
 
-pub use self::link::{NatsLink, NatsServer, Side};
+pub use self::link::{FAILOVER, NatsLink, NatsServer, Side};
 pub use self::load::{Load, Phase};
+pub use self::object_store::ObjectStore;

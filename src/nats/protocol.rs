@@ -14,14 +14,10 @@ use crate::grader::{GraderTask, Lane, TaskResult};
 use crate::model::{Digest, Error, GroupProgress, Result, random_bytes};
 
 /// Another version may grade differently, so the two ends must be of the same one.
-pub const FORMAT: &str = concat!(env!("CARGO_PKG_VERSION"), "/1");
+pub const FORMAT: &str = concat!(env!("CARGO_PKG_VERSION"), "/2");
 
 /// It is in memory, so students' work never reaches the NATS server's disk.
 pub const STREAM: &str = "snapjudge";
-
-/// Object stores: one on disk, and one in memory for tasks that are too large for a message.
-pub const SUITES: &str = "snapjudge_suites";
-pub const LARGE_TASKS: &str = "snapjudge_tasks";
 
 /// A queue's name follows.
 pub const TASKS: &str = "snapjudge.tasks";
@@ -56,7 +52,7 @@ pub enum Header {
     Format,
     Task,
     Worker,
-    /// A long report comes in pieces: where this one begins, and how long the whole is.
+    /// Anything long comes in pieces: where this one begins, and how long the whole is.
     Offset,
     Length,
 }
@@ -71,7 +67,11 @@ impl Header {
     }
 
     pub fn number(self, message: &Message) -> Option<u64> {
-        self.text(message)?.parse().ok()
+        self.number_in(message.headers.as_ref()?)
+    }
+
+    pub fn number_in(self, headers: &HeaderMap) -> Option<u64> {
+        headers.get(self.name())?.as_str().parse().ok()
     }
 }
 
@@ -96,7 +96,7 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
         .map_err(|error| Error::Internal(format!("a message cannot be read: {error}")))
 }
 
-/// What the daemon offers. A message with no body has it in [`LARGE_TASKS`], under its id.
+/// What the daemon offers. A message with no body has it in the object store for tasks, under its id.
 #[derive(Serialize, Deserialize)]
 pub struct Offer {
     pub lane: Lane,
@@ -133,9 +133,9 @@ pub struct Checked {
 pub struct Orders {
     /// Absent while it may take no work.
     pub queues: Option<Queues>,
-    /// The teacher's language settings, if the worker has others.
-    pub settings: Option<Bytes>,
-    /// Those of its tasks that nobody waits for any more.
+    /// The digest of the teacher's language settings, if the worker has others. They are in the object store for tasks.
+    pub settings: Option<Digest>,
+    /// Those of its tasks that nobody waits for any more, or as many of them as fit.
     pub unwanted: Vec<TaskId>,
 }
 

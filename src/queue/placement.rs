@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::shares::StudentTurn;
-use super::workers::{OfferFailure, TaskNeeds, Ticket, WorkerReply, is_a_failure};
+use super::workers::{OfferFailure, RequiredSpeed, TaskNeeds, Ticket, TimeUsed, WorkerReply, is_a_failure};
 use super::{MOST_TRIES, Queue, TICK, TRIES_SIDE_BY_SIDE};
 use crate::grader::{
     Core, GraderTask, GradingStep, Lane, Listener, LoadedSuite, Search, SuiteSource, TaskResult,
@@ -83,6 +83,37 @@ struct PlacementPlan {
     failures: usize,
     /// How many workers have gone silent with it.
     losses: i64,
+}
+
+impl PlacementPlan {
+    /// Has a task run again at another speed, because the speed of its worker may have decided the `first` result.
+    fn seek_second_opinion(&mut self, speed: RequiredSpeed, task: &GraderTask, first: Performed) {
+        self.needs.speed = speed;
+        match (speed, task) {
+            // With no such worker there is no better result to be had, so the first one stands.
+            (RequiredSpeed::Similar, _) => {
+                self.patience = Some(Duration::ZERO);
+                self.otherwise = Some(first);
+            }
+            (RequiredSpeed::NotMuchSlower, GraderTask::Try(_)) => {
+                let cause = "the program ran out of time, but on a slow machine, and no quicker one is free; \
+                             this costs you nothing, so check for an endless loop or try again soon";
+                self.otherwise = Some(Performed::failed(Error::conflict(cause)));
+            }
+            (RequiredSpeed::NotMuchSlower, _) => {
+                let cause = format!(
+                    "it ran out of time on {}, which is much slower than the daemon's machine, and no quicker one \
+                     could take it; add a quicker worker or let the daemon grade too, and regrade",
+                    first.worker.as_deref().unwrap_or("a worker")
+                );
+                self.patience = Some(PATIENCE);
+                self.otherwise =
+                    Some(Performed { worker: first.worker, ..Performed::failed(Error::Internal(cause)) });
+            }
+            // A core of the daemon's own always comes.
+            (RequiredSpeed::DaemonOnly | RequiredSpeed::Any, _) => {}
+        }
+    }
 }
 
 impl Queue {
@@ -218,6 +249,7 @@ impl Queue {
                 Some(Placement::Here(core)) => {
                     let has_a_worker = self.workers.have_had(&offer.toolchains);
                     plan.needs.may_run_here = false;
+                    plan.needs.speed = RequiredSpeed::Any;
                     plan.patience = Some(PATIENCE * u32::from(has_a_worker));
                     self.perform_here(offer.task.clone(), core, requester).await
                 }
@@ -321,9 +353,15 @@ impl Queue {
             if is_stuck && let Some(turn) = turn {
                 turn.end();
             }
-            self.board.note_wait(run, is_stuck.then(|| what_it_waits_for(&plan.needs, refusal)));
+
+            let trouble = self.workers.trouble();
+            // The quicker worker that it waits for may be there as soon as NATS is back.
+            let is_excused = trouble.is_some()
+                && plan.needs.speed == RequiredSpeed::NotMuchSlower
+                && !matches!(task, GraderTask::Try(_));
+            self.board.note_wait(run, is_stuck.then(|| what_it_waits_for(&plan.needs, trouble.or(refusal))));
             tokio::time::sleep(TICK).await;
-            waited = if is_stuck { waited + TICK } else { Duration::ZERO };
+            waited = if is_stuck && !is_excused { waited + TICK } else { Duration::ZERO };
         }
     }
 
@@ -340,7 +378,7 @@ impl Queue {
             plan.losses += 1;
             plan.losses < MOST_TRIES
         };
-        let WorkerReply { done, worker, name, is_slow } =
+        let WorkerReply { done, worker, name, slowness } =
             match ticket.offer(offer, suite, requester.listener, count_a_loss).await {
                 Ok(answer) => answer,
                 Err(OfferFailure::Failed(error)) => return Ok(Some(Performed::failed(error))),
@@ -350,20 +388,15 @@ impl Queue {
                     return if plan.losses < MOST_TRIES { Ok(None) } else { Err(Error::Internal(cause)) };
                 }
             };
-        if is_slow && done.as_ref().is_ok_and(TaskResult::has_a_time_out) {
-            let cause = format!(
-                "it ran out of time on {name}, which is much slower than the daemon's machine, and no quicker one \
-                 could take it; add a quicker worker or let the daemon grade too, and regrade"
-            );
-            plan.needs.full_speed = true;
-            plan.patience = Some(PATIENCE);
-            plan.otherwise =
-                Some(Performed { worker: Some(name), ..Performed::failed(Error::Internal(cause)) });
-            return Ok(None);
-        }
+        let time_used = done.as_ref().ok().and_then(|done| TimeUsed::of(&offer.task, done, suite));
         let search =
             matches!(done, Ok(TaskResult::Graded(_, Some(_)))).then_some(Searching::OnAWorker(ticket));
         let performed = Performed { done, worker: Some(name), search };
+        if let Some(speed) = time_used.and_then(|used| slowness.second_opinion(used, plan.needs.may_run_here))
+        {
+            plan.seek_second_opinion(speed, &offer.task, performed);
+            return Ok(None);
+        }
         if is_a_failure(&performed.done) {
             tracing::warn!(
                 worker = performed.worker,
@@ -394,11 +427,11 @@ async fn turn_of(core: &mut Option<Core>) -> Core {
     }
 }
 
-fn what_it_waits_for(needs: &TaskNeeds, refusal: Option<String>) -> String {
-    if let Some(refusal) = refusal {
-        return format!("waits, since {refusal}");
+fn what_it_waits_for(needs: &TaskNeeds, nats_fault: Option<String>) -> String {
+    if let Some(fault) = nats_fault {
+        return format!("waits, since {fault}");
     }
-    let speed = if needs.full_speed { " as quick as the daemon's machine" } else { "" };
+    let speed = if needs.speed == RequiredSpeed::Any { "" } else { " as quick as the daemon's machine" };
     match list(&needs.toolchains, "and") {
         toolchains if toolchains.is_empty() => "waits for a worker".into(),
         toolchains => format!("waits for a worker{speed} that has {toolchains}"),

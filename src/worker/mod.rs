@@ -18,11 +18,11 @@ use tokio_util::sync::CancellationToken;
 use self::objects::{Objects, Suites};
 use crate::data_folder::{DataFolder, Owner};
 use crate::grader::{Grader, Lane};
-use crate::model::{Error, Isolation, Result};
+use crate::model::{Digest, Error, Isolation, Result};
 use crate::nats::protocol::{
     self, BEAT, Checked, FORMAT, Header, Heartbeat, Orders, Queues, TaskId, WorkerId,
 };
-use crate::nats::{NatsLink, NatsServer, Phase, Side};
+use crate::nats::{NatsLink, NatsServer, Phase, Side, pieces};
 use crate::runner::{LocalRunner, Runner};
 use crate::sandbox::{remove_folder, remove_scratch};
 use crate::tasks::{Tasks, blocking, locked};
@@ -62,6 +62,8 @@ pub struct Worker {
     _owner: Owner,
     /// The daemon's language settings.
     settings: watch::Sender<Bytes>,
+    /// The digest of the settings that the daemon last told it to fetch.
+    wanted_settings: watch::Sender<Option<Digest>>,
     checked: watch::Sender<Option<Checked>>,
     /// It is held while every toolchain is tried.
     checking: tokio::sync::Mutex<()>,
@@ -118,6 +120,7 @@ impl Worker {
             scratch,
             _owner: owner,
             settings: watch::Sender::default(),
+            wanted_settings: watch::Sender::default(),
             checked: watch::Sender::default(),
             checking: Default::default(),
             queues: watch::Sender::default(),
@@ -128,6 +131,7 @@ impl Worker {
             tasks: Tasks::default(),
         });
         worker.tasks.spawn_until_stopped(worker.clone().keep_in_touch());
+        worker.tasks.spawn_until_stopped(worker.clone().keep_fetching_settings());
         worker.tasks.spawn_until_stopped(worker.clone().keep_checking());
         worker.tasks.spawn_until_stopped(worker.clone().keep_measuring());
         worker.start_taking();
@@ -198,6 +202,21 @@ impl Worker {
         }
     }
 
+    /// A failed fetch is tried again, because the daemon repeats its order until the worker has the settings.
+    async fn keep_fetching_settings(self: Arc<Self>) {
+        let mut wanted = self.wanted_settings.subscribe();
+        while wanted.changed().await.is_ok() {
+            let digest = *wanted.borrow_and_update();
+            let Some(digest) = digest.filter(|&digest| digest != Digest::of(&self.settings.borrow())) else {
+                continue;
+            };
+            match self.objects.settings(digest).await {
+                Ok(settings) => replace_if_other(&self.settings, settings),
+                Err(error) => tracing::warn!(%error, "cannot fetch the daemon's language settings"),
+            }
+        }
+    }
+
     /// Also does as the daemon answers.
     async fn send_status(&self) -> Result<()> {
         self.link.check().await?;
@@ -209,9 +228,14 @@ impl Worker {
             is_stopping: self.stopping.is_cancelled(),
             under_way: self.under_way().keys().copied().collect(),
         };
-        let headers = protocol::headers(&[(Header::Worker, self.id)]);
-        let request =
-            Request::new().headers(headers).payload(protocol::encode(&status)).timeout(Some(2 * BEAT));
+        let about = [(Header::Worker, self.id)];
+        let mut pieces = pieces::split(&protocol::encode(&status), self.link.message_bytes(), &about);
+        // Only the last piece is answered.
+        let (headers, last_piece) = pieces.pop().unwrap_or_default();
+        for (headers, piece) in pieces {
+            _ = self.link.client.publish_with_headers(protocol::STATUS, headers, piece).await;
+        }
+        let request = Request::new().headers(headers).payload(last_piece).timeout(Some(2 * BEAT));
         let server = &self.link.server;
         let answer = self.link.client.send_request(protocol::STATUS, request).await.map_err(|error| {
             Error::unreachable(match error.kind() {
@@ -232,7 +256,7 @@ impl Worker {
         }
         let Orders { queues, settings, unwanted } = protocol::decode(&answer.payload)?;
         replace_if_other(&self.queues, queues);
-        settings.into_iter().for_each(|settings| replace_if_other(&self.settings, settings));
+        self.wanted_settings.send_replace(settings);
         let under_way = self.under_way();
         unwanted.iter().filter_map(|id| under_way.get(id)).for_each(|task| task.unwanted.cancel());
         Ok(())

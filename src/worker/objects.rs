@@ -1,25 +1,23 @@
 //! A worker's suites and their files, which it fetches from the object store as it needs them, and keeps by digest.
 
-use std::io::{Read, Seek, SeekFrom, Write};
+use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use tokio::io::AsyncReadExt;
-use tokio::time::timeout;
 
 use crate::cache::Cache;
 use crate::grader::{FileSource, InputSource, LoadedSuite, OwnProblem, SuiteContent, SuiteSource};
 use crate::local_files::{LocalFile, disk_error};
 use crate::model::{Digest, Error, PIECE_BYTES, Result};
-use crate::nats::NatsLink;
 use crate::nats::packed_suite::{InputBatch, PackedContent, PackedSuite, file_name, suite_name};
 use crate::nats::protocol::{self, BEAT, TaskId};
+use crate::nats::{NatsLink, ObjectStore};
 use crate::tasks::blocking;
 
 /// NATS may be starting again, and the daemon sending its suites again. The daemon gives up sooner if NATS stays away.
-const TRIES: u32 = 60;
+const TRIES: u32 = 30;
 
 /// The object stores, and the files that are kept from them.
 pub struct Objects {
@@ -38,10 +36,17 @@ impl Objects {
     }
 
     pub async fn large_task(&self, id: TaskId) -> Result<Vec<u8>> {
-        self.fetch(protocol::LARGE_TASKS, &id.to_string()).await?.head(usize::MAX)
+        self.fetch(ObjectStore::Tasks, &id.to_string()).await?.head(usize::MAX)
     }
 
-    async fn fetch(&self, store: &str, name: &str) -> Result<LocalFile> {
+    /// The teacher's language settings. They do not go through the disk, so that a broken disk can still be reported.
+    pub async fn settings(&self, digest: Digest) -> Result<Bytes> {
+        let mut settings = Vec::new();
+        Box::pin(ObjectStore::Tasks.get(&self.link, &file_name(digest), &mut settings)).await?;
+        Ok(settings.into())
+    }
+
+    async fn fetch(&self, store: ObjectStore, name: &str) -> Result<LocalFile> {
         let mut tries = 1;
         loop {
             match Box::pin(self.fetch_once(store, name)).await {
@@ -53,24 +58,11 @@ impl Objects {
         }
     }
 
-    async fn fetch_once(&self, store: &str, name: &str) -> Result<LocalFile> {
-        let failed = |error: &dyn std::fmt::Display| {
-            Error::unreachable(format!("a file cannot be fetched from {}: {error}", self.link.server))
-        };
+    async fn fetch_once(&self, store: ObjectStore, name: &str) -> Result<LocalFile> {
         self.link.check().await?;
-        let store = self.link.jetstream.get_object_store(store).await.map_err(|error| failed(&error))?;
-        let mut object = store.get(name).await.map_err(|error| failed(&error))?;
-        let (local, mut file) = LocalFile::create(&self.scratch)?;
-        let mut piece = vec![0; object.info.size.clamp(1, PIECE_BYTES)];
-        loop {
-            // If the store is cleared meanwhile, the rest never comes.
-            let read = timeout(10 * BEAT, object.read(&mut piece)).await.map_err(|error| failed(&error))?;
-            match read.map_err(|error| failed(&error))? {
-                0 if local.size()? == object.info.size as u64 => return Ok(local),
-                0 => return Err(failed(&"it was cut short")),
-                length => file.write_all(&piece[..length]).map_err(disk_error)?,
-            }
-        }
+        let (local, file) = LocalFile::create(&self.scratch)?;
+        store.get(&self.link, name, &mut tokio::fs::File::from_std(file)).await?;
+        Ok(local)
     }
 }
 
@@ -78,7 +70,7 @@ impl Objects {
 impl FileSource for Objects {
     async fn file(&self, digest: Digest) -> Result<Arc<LocalFile>> {
         let fetch = async {
-            let file = self.fetch(protocol::SUITES, &file_name(digest)).await?;
+            let file = self.fetch(ObjectStore::Suites, &file_name(digest)).await?;
             blocking(move |_| match file.digest()? == digest {
                 true => Ok(Arc::new(file)),
                 false => Err(Error::Internal("a file of the suite arrived damaged".into())),
@@ -109,7 +101,7 @@ impl Suites {
 impl SuiteSource for Suites {
     async fn suite(&self, digest: Digest) -> Result<Arc<LoadedSuite>> {
         let load = async {
-            let file = self.objects.fetch(protocol::SUITES, &suite_name(digest)).await?;
+            let file = self.objects.fetch(ObjectStore::Suites, &suite_name(digest)).await?;
             let objects = self.objects.clone();
             let packed = blocking(move |_| protocol::decode(&file.head(usize::MAX)?)).await?;
             let PackedSuite { groups, problems, cases, content } = packed;

@@ -1,25 +1,26 @@
 //! Tells the daemon of one task.
 
 use async_nats::{HeaderMap, Request};
+use bytes::Bytes;
 
 use super::Worker;
+use crate::nats::pieces;
 use crate::nats::protocol::{self, BEAT, Header, PieceReceipt, TaskId, TaskReport};
 
 /// The daemon has offered the task again long before so many have gone unanswered.
 const TRIES: u32 = 30;
 
 impl Worker {
-    fn headers(&self, task: TaskId, offset: usize, length: usize) -> HeaderMap {
-        let place = [(Header::Offset, offset as u64), (Header::Length, length as u64)];
-        protocol::headers(&[[(Header::Task, task), (Header::Worker, self.id)], place].concat())
+    fn pieces(&self, task: TaskId, body: &Bytes) -> Vec<(HeaderMap, Bytes)> {
+        pieces::split(body, self.link.message_bytes(), &[(Header::Task, task), (Header::Worker, self.id)])
     }
 
     /// For progress, which may be lost.
     pub(super) async fn mention(&self, task: TaskId, report: &TaskReport) {
         if self.link.is_up() {
-            let body = protocol::encode(report);
-            let headers = self.headers(task, 0, body.len());
-            _ = self.link.client.publish_with_headers(protocol::REPORT, headers, body).await;
+            for (headers, piece) in self.pieces(task, &protocol::encode(report)) {
+                _ = self.link.client.publish_with_headers(protocol::REPORT, headers, piece).await;
+            }
         }
     }
 
@@ -37,12 +38,10 @@ impl Worker {
     }
 
     /// `None` if a piece gets no answer.
-    async fn send_in_pieces(&self, task: TaskId, body: &bytes::Bytes) -> Option<PieceReceipt> {
-        let piece_bytes = self.link.message_bytes().max(1);
-        for (piece, offset) in body.chunks(piece_bytes).zip((0..).step_by(piece_bytes)) {
+    async fn send_in_pieces(&self, task: TaskId, body: &Bytes) -> Option<PieceReceipt> {
+        for (headers, piece) in self.pieces(task, body) {
             self.link.is_up().then_some(())?;
-            let request =
-                Request::new().headers(self.headers(task, offset, body.len())).payload(body.slice_ref(piece));
+            let request = Request::new().headers(headers).payload(piece);
             let answer = self.link.client.send_request(protocol::REPORT, request).await.ok()?;
             match protocol::decode(&answer.payload).ok()? {
                 PieceReceipt::Taken => {}

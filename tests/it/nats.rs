@@ -39,8 +39,12 @@ impl Nats {
             return None;
         };
         let folder = TempDir::new().unwrap();
-        std::fs::write(folder.path().join("nats.conf"), format!("{settings}\nlisten: \"{address}\"\n"))
-            .unwrap();
+        let mut settings = format!("{settings}\nlisten: \"{address}\"\n");
+        // These servers can use longer subjects for acknowledgements, which the manual's rights must allow.
+        if version_of(program) >= vec![2, 14] {
+            settings += "feature_flags { js_ack_fc_v2: true }\n";
+        }
+        std::fs::write(folder.path().join("nats.conf"), settings).unwrap();
         Some(Self { address, process: launch(program, &folder, address), program, folder })
     }
 
@@ -57,6 +61,11 @@ impl Nats {
     pub fn start_again(&mut self) {
         self.kill();
         _ = std::fs::remove_dir_all(self.folder.path().join("store"));
+        self.start_again_with_its_store();
+    }
+
+    pub fn start_again_with_its_store(&mut self) {
+        self.kill();
         self.process = launch(self.program, &self.folder, self.address);
     }
 
@@ -75,6 +84,11 @@ pub fn folder_holds(folder: &std::path::Path, text: &str) -> bool {
     let files = walkdir::WalkDir::new(folder).into_iter().flatten();
     let mut contents = files.filter_map(|file| std::fs::read(file.path()).ok());
     contents.any(|content| memchr::memmem::find(&content, text.as_bytes()).is_some())
+}
+
+fn version_of(program: &str) -> Vec<u32> {
+    let printed = String::from_utf8(Command::new(program).arg("-v").output().unwrap().stdout).unwrap();
+    printed.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok()).collect()
 }
 
 fn launch(program: &str, folder: &TempDir, address: SocketAddr) -> Child {

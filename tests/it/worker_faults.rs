@@ -11,12 +11,12 @@ use crate::nats::Nats;
 use crate::programs::{c_program, lacks, small_suite};
 use crate::workers::start_worker;
 
-const STUDENTS: usize = 12;
+pub const STUDENTS: usize = 12;
 const FAULTS_A_ROUND: usize = 4;
 const RESULT: &str = "student verdict score passed hint/id counterexample/input";
 
 /// A desk whose class takes some seconds, and what each student gets with no daemon.
-fn with_a_class() -> (Desk, Vec<String>) {
+pub fn with_a_class() -> (Desk, Vec<String>) {
     let desk = small_suite("--time-limit 5");
     let endings = ["puts(word);", "puts(\"ROSE\");", "puts(word); return 3;", "puts(word)"];
     for student in 0..STUDENTS {
@@ -29,13 +29,30 @@ fn with_a_class() -> (Desk, Vec<String>) {
     (desk, expected)
 }
 
-fn signal(process: &Child, name: &str) {
+pub fn signal(process: &Child, name: &str) {
     assert!(runs("sh", &["-c", &format!("kill -{name} {}", process.id())]));
+}
+
+fn runs_in(desk: &Desk, assignment: &str, condition: &str) -> usize {
+    desk.sql(&format!("SELECT id || '' FROM runs WHERE assignment = '{assignment}' AND {condition}")).len()
+}
+
+pub fn unfinished_runs(desk: &Desk, assignment: &str) -> usize {
+    runs_in(desk, assignment, "state != 'complete'")
+}
+
+/// Sends the class's work to a new assignment, and returns the command once all of it is stored.
+pub fn start_round(desk: &Desk, daemon: &Daemon, assignment: &str) -> Process {
+    desk.run(&format!("assignment create {assignment} --suite w")).status(0);
+    let grade = daemon.command(desk, &format!("grade class --assignment {assignment}")).spawn();
+    let grade = Process(grade.unwrap());
+    eventually(|| runs_in(desk, assignment, "TRUE") == STUDENTS);
+    grade
 }
 
 /// Each submission has one run, with one row for each case, and the result that it should have.
 #[track_caller]
-fn check_round(desk: &Desk, assignment: &str, expected: &[String]) {
+pub fn check_round(desk: &Desk, assignment: &str, expected: &[String]) {
     let count = |rows: &str| desk.sql(&format!("SELECT count(*) || '' FROM {rows}")).concat();
     eventually(|| count("runs WHERE state != 'complete' OR is_searching") == "0");
     let mut results =
@@ -47,7 +64,7 @@ fn check_round(desk: &Desk, assignment: &str, expected: &[String]) {
     assert_eq!(cases_in(assignment), cases_in("w"));
 }
 
-fn setting(name: &str, default: usize) -> usize {
+pub fn setting(name: &str, default: usize) -> usize {
     std::env::var(format!("SNAPJUDGE_TEST_{name}")).map_or(default, |value| value.parse().unwrap())
 }
 
@@ -73,18 +90,10 @@ fn a_class_is_graded_once_and_rightly_whatever_is_killed_or_suspended() {
         let mut rng = Rng::new(&round.to_le_bytes());
         let assignment = format!("round-{round}");
         eventually(|| fields(&desk.json("queue"), "worker", "state").contains(&"ready".into()));
-        desk.run(&format!("assignment create {assignment} --suite w")).status(0);
-        let _grade = Process(
-            daemon.command(&desk, &format!("grade class --assignment {assignment}")).spawn().unwrap(),
-        );
-        let count = |condition: &str| {
-            desk.sql(&format!("SELECT id || '' FROM runs WHERE assignment = '{assignment}' {condition}"))
-                .len()
-        };
-        eventually(|| count("") == STUDENTS);
+        let _grade = start_round(&desk, &daemon, &assignment);
         for place in 0..FAULTS_A_ROUND {
             std::thread::sleep(Duration::from_millis(rng.int(0..=700) as u64));
-            in_mid_class += usize::from(count("AND state != 'complete'") > 0);
+            in_mid_class += usize::from(unfinished_runs(&desk, &assignment) > 0);
             // Every kind comes within two rounds, and the rest is by chance.
             let kind = if round < 2 { round * FAULTS_A_ROUND + place } else { rng.index(8) };
             let which = rng.index(2);

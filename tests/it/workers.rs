@@ -2,6 +2,7 @@
 #![cfg(target_os = "linux")]
 
 use std::fs::File;
+use std::net::SocketAddr;
 
 use serde_json::Value;
 
@@ -24,41 +25,62 @@ fn workers(desk: &Desk) -> Vec<String> {
     fields(&desk.json("queue"), "worker", "name state")
 }
 
-fn log(desk: &Desk, name: &str) -> String {
+pub fn log(desk: &Desk, name: &str) -> String {
     std::fs::read_to_string(desk.path(name)).unwrap()
 }
 
-/// The server of docs/workers.md, with its TLS and its least rights, and the flags of a daemon and of a worker for it.
-fn as_documented(desk: &Desk) -> Option<(Nats, [String; 2])> {
-    let address = Nats::new_address();
+/// The block of code that has this text, on a page in docs/.
+pub fn block_of_the_manual(page: &str, text: &str) -> String {
+    let page = std::fs::read_to_string(project_file(&format!("docs/{page}.md"))).unwrap();
+    let block = page.split("```").skip(1).step_by(2).find(|block| block.contains(text)).unwrap();
+    block.split_once('\n').unwrap().1.into()
+}
+
+/// Writes `cert.pem` and `key.pem` for these addresses. False if the test must be skipped.
+pub fn make_certificate(desk: &Desk, addresses: &[SocketAddr]) -> bool {
     let request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem -subj /CN=nats";
+    let names = Vec::from_iter(addresses.iter().map(|address| format!("IP:{}", address.ip()))).join(",");
     let mut openssl = std::process::Command::new("openssl");
-    openssl.args(request.split(' ')).args(["-addext", &format!("subjectAltName=IP:{}", address.ip())]);
+    openssl.args(request.split(' ')).args(["-addext", &format!("subjectAltName={names}")]);
     openssl.args(["-addext", "basicConstraints=critical,CA:FALSE"]).current_dir(desk.path(""));
-    if skip_unless(openssl.output().is_ok_and(|made| made.status.success()), "openssl") {
-        return None;
-    }
-    let page = std::fs::read_to_string(project_file("docs/workers.md")).unwrap();
-    let settings = page.split("```conf\n").nth(1).unwrap().split("```").next().unwrap();
+    !skip_unless(openssl.output().is_ok_and(|made| made.status.success()), "openssl")
+}
+
+/// The manual's TLS and least rights, followed by `more`, with the desk's certificate and the tests' passwords.
+pub fn documented_settings(desk: &Desk, more: &str) -> String {
+    let settings = block_of_the_manual("workers", "DAEMON_PASSWORD") + more;
     let settings = settings.replace("DAEMON_PASSWORD", PASSWORDS[0]).replace("WORKER_PASSWORD", PASSWORDS[1]);
-    let nats = Nats::start(
-        address,
-        &settings.replace("/etc/nats/", desk.path("").to_str()?).replace("/var/lib/nats", "store"),
-    )?;
-    let flags =
-        |user, password| format!("--nats tls://{user}:{password}@{address} --nats-ca cert.pem --log debug");
-    Some((nats, [flags("daemon", PASSWORDS[0]), flags("worker", PASSWORDS[1])]))
+    settings.replace("/etc/nats/", desk.path("").to_str().unwrap()).replace("/var/lib/nats", "store")
+}
+
+/// The flags of a daemon and of a worker, for servers that have those settings.
+pub fn documented_flags(addresses: &[SocketAddr]) -> [String; 2] {
+    [("daemon", PASSWORDS[0]), ("worker", PASSWORDS[1])].map(|(user, password)| {
+        let urls =
+            Vec::from_iter(addresses.iter().map(|address| format!("tls://{user}:{password}@{address}")));
+        format!("--nats {} --nats-ca cert.pem --log debug", urls.join(","))
+    })
+}
+
+/// One server with those settings, and the flags for it.
+pub fn as_documented(desk: &Desk) -> Option<(Nats, [String; 2])> {
+    let address = Nats::new_address();
+    make_certificate(desk, &[address]).then_some(())?;
+    Some((Nats::start(address, &documented_settings(desk, ""))?, documented_flags(&[address])))
 }
 
 /// Without what may differ between two gradings of the same work.
 fn lasting(mut lines: Vec<Value>) -> Vec<Value> {
-    for line in lines.iter_mut().filter_map(Value::as_object_mut) {
+    fn remove_what_varies(value: &mut Value) {
+        let Some(object) = value.as_object_mut() else { return };
         // Rust's last words have the number of its thread.
-        line.retain(|_, value| !value.as_str().is_some_and(|text| text.contains("thread 'main'")));
-        line.retain(|field, _| {
+        object.retain(|_, value| !value.as_str().is_some_and(|text| text.contains("thread 'main'")));
+        object.retain(|field, _| {
             !["run", "created", "worker", "cpu_ms", "memory_kib"].contains(&field.as_str())
         });
+        object.values_mut().for_each(remove_what_varies);
     }
+    lines.iter_mut().for_each(remove_what_varies);
     lines
 }
 
@@ -166,20 +188,26 @@ fn a_package_with_a_large_case_is_graded_as_it_is_here_and_leaves_nats_when_it_i
 }
 
 #[test]
-fn a_worker_takes_up_the_teachers_languages_and_marks_sheets() {
-    let Some(nats) = Nats::with_jetstream().filter(|_| !lacks("c")) else { return };
+fn a_worker_takes_up_the_teachers_languages_and_marks_sheets_through_the_smallest_messages() {
+    // The manual's first steps write the server's configuration.
+    let first_steps = block_of_the_manual("workers", "/etc/nats-server.conf");
+    let jetstream = first_steps.split('\'').nth(1).unwrap().replace("/var/lib/nats", "store");
+    let settings = format!("{jetstream}\nmax_payload: 1KB");
+    let Some(nats) = Nats::start(Nats::new_address(), &settings).filter(|_| !lacks("c")) else { return };
     let desk = small_suite("");
-    let _daemon = Daemon::start(
-        &mut desk.command(&format!("serve --listen 127.0.0.1:0 --jobs 0 --nats {}", nats.url())),
-    );
-    let _worker = start_worker(&desk, "lab-1", &format!("--nats {} --languages c", nats.url()));
+    let url = format!("nats://LONG_SECRET@{}", nats.address);
+    let _daemon =
+        Daemon::start(&mut desk.command(&format!("serve --listen 127.0.0.1:0 --jobs 0 --nats {url}")));
+    // Each missing language adds a sentence to the worker's status, which then needs several messages.
+    let missing = Vec::from_iter((0..30).map(|number| format!("missing-{number}"))).join(",");
+    let _worker = start_worker(&desk, "lab-1", &format!("--nats {url} --languages c,{missing}"));
     desk.write("s101.c", c_program("puts(FLAG ? word : \"\");"));
     let verdict = |file: &str, student: &str| {
         fields(&desk.json(&format!("grade {file} --suite w --student {student}")), "run", "verdict worker")
             .concat()
     };
     assert_eq!(verdict("s101.c", "s101"), "compile_error lab-1");
-    desk.write("data/languages.yaml", "c:\n  compile_flags: -DFLAG=1\n");
+    desk.write("data/languages.yaml", "# A long comment.\n".repeat(200) + "c:\n  compile_flags: -DFLAG=1\n");
     assert_eq!(verdict("s101.c", "s103"), "accepted lab-1");
     desk.run(&format!("upload {} --suite examples", project_file("examples/suite"))).status(0);
     let sheets =
@@ -192,6 +220,7 @@ fn a_wrong_address_refused_credentials_and_no_jetstream_each_get_one_sentence() 
     let Some(plain) = Nats::start(Nats::new_address(), "").filter(|_| !lacks("c")) else { return };
     let locked =
         Nats::start(Nats::new_address(), "jetstream {}\nauthorization { user: u, password: right }").unwrap();
+    let tiny = Nats::start(Nats::new_address(), "jetstream {}\nmax_payload: 500").unwrap();
     let desk = small_suite("");
     desk.write("s101.c", c_program("puts(word);"));
     for (url, sentence) in [
@@ -201,7 +230,8 @@ fn a_wrong_address_refused_credentials_and_no_jetstream_each_get_one_sentence() 
             "refused the credentials; check the user and password",
         ),
         (locked.url(), "wants credentials"),
-        (plain.url(), "has no JetStream; start it with `nats-server -js`"),
+        (plain.url(), "add the line `jetstream {}` to its configuration (/etc/nats-server.conf on Debian)"),
+        (tiny.url(), "raise its max_payload to 1KB or more"),
         (format!("tls://{}", plain.address), "TLS with the NATS server at"),
     ] {
         let refused = desk.run(&format!("worker --nats {url}"));
@@ -219,7 +249,7 @@ fn a_wrong_address_refused_credentials_and_no_jetstream_each_get_one_sentence() 
             (1, false)
         );
     }
-    desk.run("serve --nats http://u:secret@host").refuses("expected one address of a NATS server, such as");
+    desk.run("serve --nats http://u:secret@host").refuses("expected the address of a NATS server, such as");
     desk.run("worker").refuses("a worker needs --nats URL");
     desk.run(&format!("worker --no-sandbox --nats {}", plain.url())).refuses("never runs without a sandbox");
 }

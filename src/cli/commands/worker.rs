@@ -41,7 +41,8 @@ pub struct Args {
 // The flags that say how to reach NATS.
 #[derive(clap::Args)]
 pub struct NatsFlags {
-    /// The NATS server that joins a daemon and its workers, as nats://[USER:PASSWORD@]HOST:PORT or tls://…
+    /// The NATS server that joins a daemon and its workers, as nats://[USER:PASSWORD@]HOST:PORT or tls://…; for a
+    /// cluster, its addresses with commas between them
     // It is text here, since clap would quote a bad one with its password.
     #[arg(long, value_name = "URL", env = VARIABLE, hide_env_values = true)]
     nats: Option<String>,

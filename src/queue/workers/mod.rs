@@ -5,9 +5,11 @@ mod offer;
 mod registry;
 mod session;
 mod table;
+mod timing;
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use async_nats::{Message, Request, Subscriber};
 use futures_util::StreamExt;
@@ -17,11 +19,13 @@ pub use self::offer::{OfferFailure, Ticket, WorkerReply, is_a_failure};
 pub use self::registry::TaskNeeds;
 use self::session::NatsSession;
 use self::table::TaskTable;
+pub use self::timing::{RequiredSpeed, TimeUsed};
 use crate::cache::{Cache, period};
 use crate::grader::Lane;
 use crate::model::{Digest, Error, Result, RunId, WorkerStatus};
-use crate::nats::protocol::{self, BEAT, Header, Heartbeat, Orders, PieceReceipt, encode};
-use crate::nats::{NatsLink, NatsServer, Side};
+use crate::nats::pieces::{Assembled, PieceAssembler};
+use crate::nats::protocol::{self, BEAT, Header, Heartbeat, Orders, PieceReceipt, WorkerId, encode};
+use crate::nats::{FAILOVER, NatsLink, NatsServer, Side};
 use crate::runner::Runner;
 use crate::tasks::{Tasks, blocking, locked};
 
@@ -34,6 +38,12 @@ const BETWEEN_REFUSALS: Duration = Duration::from_secs(60);
 /// How long a command, or a daemon that stops, waits for NATS to be cleared.
 const CLEARING: Duration = Duration::from_secs(3);
 
+/// How long a failure to prepare a worker's orders is shown, if no worker asks again.
+const RECENTLY: Duration = Duration::from_secs(15);
+
+/// Orders list one unwanted task for each so many bytes that a message may hold, which leaves room for their other fields.
+const BYTES_FOR_AN_UNWANTED_TASK: usize = 64;
+
 /// The workers, and the tasks that are theirs. With no NATS server there are none, and nothing here runs.
 pub struct Workers {
     server: Option<NatsServer>,
@@ -45,6 +55,10 @@ pub struct Workers {
     /// By suite and time.
     refusals: Cache<(Digest, u128), String>,
     trouble: Mutex<Option<String>>,
+    /// Why NATS would not take the queues or the settings that a worker needs, and when, if the last try failed.
+    orders_trouble: Mutex<Option<(String, Instant)>>,
+    /// NATS has been found to work since the last beat.
+    nats_has_answered: AtomicBool,
 }
 
 /// What [`Workers::overview`] gives.
@@ -68,6 +82,8 @@ impl Workers {
             look_now: Default::default(),
             refusals,
             trouble: Default::default(),
+            orders_trouble: Default::default(),
+            nats_has_answered: Default::default(),
         });
         if let Some(server) = server {
             *locked(&workers.trouble) = Some(format!("the NATS server at {server} has not answered yet"));
@@ -145,7 +161,14 @@ impl Workers {
     pub fn overview(&self) -> Overview {
         let (workers, runs) = self.table().overview();
         let nats = self.server.as_ref().map(ToString::to_string);
-        Overview { nats, trouble: locked(&self.trouble).clone(), workers, runs }
+        Overview { nats, trouble: self.trouble(), workers, runs }
+    }
+
+    /// What is wrong with NATS, if work cannot go through it.
+    pub fn trouble(&self) -> Option<String> {
+        let trouble = locked(&self.trouble).clone();
+        let with_orders = locked(&self.orders_trouble).clone().filter(|(_, when)| when.elapsed() < RECENTLY);
+        trouble.or(with_orders.map(|(cause, _)| cause))
     }
 
     /// Takes every suite out of NATS. Those that are still needed are sent again. If NATS is away, it is done on its return.
@@ -182,7 +205,7 @@ impl Workers {
         let connect = async || {
             let link = server.connect(Side::Daemon).await?;
             let messages = link.client.subscribe(protocol::TO_THE_DAEMON).await;
-            Result::<_>::Ok((messages.map_err(|error| session::failed(&link, error))?, link))
+            Result::<_>::Ok((messages.map_err(|error| link.failure(error))?, link))
         };
         let (messages, link) = loop {
             match connect().await {
@@ -192,10 +215,20 @@ impl Workers {
             tokio::time::sleep(BEAT).await;
         };
         let keep_a_session = async {
+            let mut last_worked = Instant::now();
             loop {
                 match self.renew_session(&link).await {
                     Err(other_daemon @ Error::Conflict(_)) => break other_daemon,
-                    renewed => self.note_trouble(renewed.err()),
+                    renewed => {
+                        if renewed.is_ok() {
+                            last_worked = Instant::now();
+                        } else if last_worked.elapsed() > FAILOVER {
+                            // Its streams may be on nodes that will not come back.
+                            self.session().inspect(|session| session.spoil());
+                        }
+                        self.nats_has_answered.store(renewed.is_ok(), Relaxed);
+                        self.note_trouble(renewed.err());
+                    }
                 }
                 _ = tokio::time::timeout(BEAT, self.look_now.notified()).await;
             }
@@ -207,7 +240,7 @@ impl Workers {
         }
     }
 
-    /// Begins a new one if NATS has lost the last, or that is spoilt.
+    /// Begins a new session if NATS has lost the last one, or if that is spoilt.
     async fn renew_session(&self, link: &NatsLink) -> Result<()> {
         link.check().await?;
         if let Some(session) = self.session()
@@ -239,15 +272,17 @@ impl Workers {
                 }
             }
             tokio::time::sleep(BEAT).await;
-            idle_beats = if self.table().beat() { 0 } else { idle_beats + 1 };
+            let nats_has_answered = self.nats_has_answered.swap(false, Relaxed);
+            idle_beats = if self.table().beat(nats_has_answered) { 0 } else { idle_beats + 1 };
             if idle_beats == IDLE_BEATS {
                 self.remove_suites().await;
             }
         }
     }
 
-    async fn answer_workers(&self, link: &NatsLink, mut messages: Subscriber) {
+    async fn answer_workers(self: &Arc<Self>, link: &NatsLink, mut messages: Subscriber) {
         let mut has_had_a_session = false;
+        let mut statuses = PieceAssembler::default();
         while let Some(message) = messages.next().await {
             // Without one, the worker may be another daemon's.
             let session = self.session();
@@ -261,28 +296,54 @@ impl Workers {
                         reply(link, &message, &PieceReceipt::Unwanted).await;
                     }
                 }
-                (protocol::STATUS, Some(session)) => self.answer_status(session, message),
+                (protocol::STATUS, Some(session)) => {
+                    if let Some(id) = Header::Worker.number(&message)
+                        && let Assembled::Whole(status) = statuses.add(id, &message)
+                    {
+                        self.answer_status(
+                            session,
+                            id,
+                            protocol::decode(&status).unwrap_or_default(),
+                            message,
+                        );
+                    }
+                }
                 (protocol::IS_ANYBODY_THERE, _) if has_had_a_session => reply(link, &message, &()).await,
                 _ => {}
             }
         }
     }
 
-    fn answer_status(&self, session: Arc<NatsSession>, message: Message) {
-        let Some(id) = Header::Worker.number(&message) else { return };
-        let status: Heartbeat = protocol::decode(&message.payload).unwrap_or_default();
+    /// `message` is the last piece of the status.
+    fn answer_status(
+        self: &Arc<Self>,
+        session: Arc<NatsSession>,
+        id: WorkerId,
+        status: Heartbeat,
+        message: Message,
+    ) {
         let has_them = |settings: &bytes::Bytes| {
             status.checked.as_ref().is_some_and(|checked| checked.settings == Digest::of(settings))
         };
         let settings = self.read_settings().ok().filter(|settings| !has_them(settings));
         let format = Header::Format.text(&message).unwrap_or("none");
-        let (pool, unwanted) = self.table().note_status(id, status, format);
+        let (pool, mut unwanted) = self.table().note_status(id, status, format);
+        unwanted.truncate(session.link.message_bytes() / BYTES_FOR_AN_UNWANTED_TASK);
+        let workers = self.clone();
         tokio::spawn(async move {
-            let queues = match pool {
-                Some(pool) => session.queues(pool, id).await.inspect_err(|_| session.spoil()).ok(),
-                None => None,
+            let mut orders = Orders { unwanted, ..Orders::default() };
+            let prepare = async {
+                if let Some(settings) = settings {
+                    orders.settings = Some(session.send_settings(&settings).await?);
+                }
+                if let Some(pool) = pool {
+                    orders.queues = Some(session.queues(pool, id).await?);
+                }
+                Result::<_>::Ok(())
             };
-            reply(&session.link, &message, &Orders { queues, settings, unwanted }).await;
+            let failure = prepare.await.err();
+            *locked(&workers.orders_trouble) = failure.map(|error| (error.to_string(), Instant::now()));
+            reply(&session.link, &message, &orders).await;
         });
     }
 }

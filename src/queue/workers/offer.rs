@@ -9,10 +9,12 @@ use tokio::time::Instant;
 
 use super::session::{NatsSession, Published};
 use super::table::{TaskEntry, TaskRoute, TicketState};
+use super::timing::Slowness;
 use super::{TaskNeeds, Workers, reply};
 use crate::grader::{GraderTask, GradingStep, Lane, Listener, LoadedSuite, Searched, TaskResult};
 use crate::model::{Digest, Error, Result, RunId};
 use crate::nats::Phase;
+use crate::nats::pieces::{Assembled, PieceAssembler};
 use crate::nats::protocol::{
     self, ACK_WAIT, BEAT, Header, Offer, PieceReceipt, TaskId, TaskReport, WorkerId,
 };
@@ -46,7 +48,7 @@ struct OfferedTask {
     /// Each one's name, from when it began.
     names: HashMap<WorkerId, String>,
     /// Each one's report so far.
-    pieces: HashMap<WorkerId, Vec<u8>>,
+    pieces: PieceAssembler,
     next_beat: Instant,
     silent_beats: u64,
     nats_was_away: bool,
@@ -57,7 +59,7 @@ pub struct WorkerReply {
     pub done: Result<TaskResult>,
     pub worker: WorkerId,
     pub name: String,
-    pub is_slow: bool,
+    pub slowness: Slowness,
 }
 
 /// Why an offer came to nothing.
@@ -216,12 +218,13 @@ impl Ticket {
     fn answer(&mut self, worker: WorkerId, done: Result<TaskResult>) -> Result<WorkerReply, OfferFailure> {
         self.give_to(Some(worker), Phase::Searching);
         self.withdraw();
-        let is_slow = self.workers.table().registry.get(worker).is_none_or(|member| {
+        let unknown = Slowness(f64::INFINITY);
+        let slowness = self.workers.table().registry.get(worker).map_or(unknown, |member| {
             *(if is_a_failure(&done) { &mut member.failed } else { &mut member.done }) += 1;
-            member.is_slow()
+            member.slowness
         });
         let name = self.sent()?.names.remove(&worker).ok_or(OfferFailure::Withdrawn)?;
-        Ok(WorkerReply { done, worker, name, is_slow })
+        Ok(WorkerReply { done, worker, name, slowness })
     }
 
     fn withdraw(&mut self) {
@@ -285,25 +288,19 @@ impl Ticket {
 impl OfferedTask {
     /// Gives the report if this was its last piece.
     async fn take_piece(&mut self, piece: Message) -> Option<(WorkerId, TaskReport)> {
-        let [worker, offset, length] =
-            [Header::Worker, Header::Offset, Header::Length].map(|header| header.number(&piece));
-        let (worker, so_far) = (worker?, self.pieces.entry(worker?).or_default());
-        if offset == Some(0) {
-            so_far.clear();
-        }
-        let follows = offset == Some(so_far.len() as u64);
-        reply(
-            &self.session.link,
-            &piece,
-            if follows { &PieceReceipt::Taken } else { &PieceReceipt::StartAgain },
-        )
-        .await;
+        let worker = Header::Worker.number(&piece)?;
+        let assembled = self.pieces.add(worker, &piece);
+        let receipt = match assembled {
+            Assembled::OutOfOrder => PieceReceipt::StartAgain,
+            Assembled::Incomplete | Assembled::Whole(_) => PieceReceipt::Taken,
+        };
+        reply(&self.session.link, &piece, &receipt).await;
         self.silent_beats = 0;
-        follows.then(|| so_far.extend_from_slice(&piece.payload))?;
-        (Some(so_far.len() as u64) >= length).then(|| {
-            let report = protocol::decode(&std::mem::take(so_far));
-            (worker, report.unwrap_or_else(|error| TaskReport::Failed(error.to_string())))
-        })
+        let Assembled::Whole(report) = assembled else { return None };
+        Some((
+            worker,
+            protocol::decode(&report).unwrap_or_else(|error| TaskReport::Failed(error.to_string())),
+        ))
     }
 }
 

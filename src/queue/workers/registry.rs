@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
+use super::timing::{RequiredSpeed, Slowness};
 use crate::model::text::{printable, shorten};
 use crate::model::{Digest, Digester, WorkerState, WorkerStatus};
 use crate::nats::protocol::{FORMAT, Heartbeat, WorkerId};
@@ -10,9 +11,6 @@ use crate::nats::protocol::{FORMAT, Heartbeat, WorkerId};
 /// A worker gets no more work after missing so many beats, and is forgotten after so many.
 const SILENT_BEATS: u32 = 4;
 const FORGOTTEN_BEATS: u32 = 600;
-
-/// A time-out on a worker that takes more than this many times as long as the daemon's machine is not believed.
-const MUCH_SLOWER: f64 = 1.5;
 
 const PACES_KEPT: usize = 15;
 
@@ -29,8 +27,7 @@ pub struct TaskNeeds {
     pub toolchains: Vec<String>,
     /// It has failed on these.
     pub avoid: Vec<WorkerId>,
-    /// It has run out of time on a slow one.
-    pub full_speed: bool,
+    pub speed: RequiredSpeed,
     /// NATS has lately had no room for its suite.
     pub is_refused: bool,
     /// It also waits for a core of the daemon's.
@@ -45,7 +42,7 @@ pub struct KnownWorker {
     /// Present if it is not the daemon's.
     other_format: Option<String>,
     silent_beats: u32,
-    slowness: f64,
+    pub slowness: Slowness,
     pub done: i64,
     pub failed: i64,
 }
@@ -59,13 +56,8 @@ impl KnownWorker {
         toolchains.iter().all(|needed| self.toolchains().any(|(name, _)| name == needed))
     }
 
-    pub fn is_slow(&self) -> bool {
-        self.slowness > MUCH_SLOWER
-    }
-
     pub fn meets(&self, id: WorkerId, needs: &TaskNeeds) -> bool {
-        let is_ruled_out =
-            needs.is_refused || needs.avoid.contains(&id) || (needs.full_speed && self.is_slow());
+        let is_ruled_out = needs.is_refused || needs.avoid.contains(&id) || !self.slowness.meets(needs.speed);
         self.has(&needs.toolchains) && !is_ruled_out
     }
 
@@ -89,7 +81,10 @@ impl KnownWorker {
             ));
         }
         let faults = self.status.checked.iter().flat_map(|checked| &checked.faults).map(|fault| tidy(fault));
-        let slow = self.is_slow().then(|| "it is slow, so a time-out on it is tried elsewhere".to_owned());
+        let slow = self
+            .slowness
+            .is_much_slower()
+            .then(|| "it is slow, so a time-out on it is tried elsewhere".to_owned());
         faults.chain(slow).reduce(|first, second| format!("{first}; {second}"))
     }
 }
@@ -130,11 +125,11 @@ impl WorkerRegistry {
     }
 
     /// A worker's best is set against the daemon's median, since a busy neighbour can slow either by half for a while.
-    fn slowness(&self, best_pace: Duration) -> f64 {
+    fn slowness(&self, best_pace: Duration) -> Slowness {
         let mut paces = Vec::from(self.daemon_paces.clone());
         paces.sort();
         let usual = paces.get(paces.len() / 2).filter(|usual| !usual.is_zero());
-        usual.map_or(1.0, |usual| best_pace.div_duration_f64(*usual))
+        Slowness(usual.map_or(1.0, |usual| best_pace.div_duration_f64(*usual)))
     }
 
     pub fn note_status(&mut self, id: WorkerId, status: Heartbeat, format: &str) {
@@ -216,7 +211,7 @@ impl WorkerRegistry {
             done: member.done,
             failed: member.failed,
             languages: member.toolchains().map(|(name, _)| tidy(name)).collect(),
-            slowness: (member.slowness * 100.0).round() / 100.0,
+            slowness: (member.slowness.0 * 100.0).round() / 100.0,
             trouble: member.trouble(),
         };
         let mut statuses = Vec::from_iter(self.members.iter().map(status));

@@ -1,41 +1,49 @@
 //! All that a daemon keeps in NATS. None of it is a record, so whenever it is in doubt it is cleared and made again.
+//!
+//! On a cluster the streams have replicas, so the loss of a node needs no new session. Making them again would not do:
+//! for some minutes NATS goes on placing new streams on the lost node.
 
-use std::collections::HashSet;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
+use async_nats::header::NATS_MESSAGE_ID;
 use async_nats::jetstream::consumer::pull;
-use async_nats::jetstream::context::GetStreamErrorKind;
-use async_nats::jetstream::object_store::{self, ObjectStore};
-use async_nats::jetstream::stream::{self, RetentionPolicy, StorageType, Stream};
+use async_nats::jetstream::context::{CreateStreamErrorKind, DeleteStreamErrorKind, GetStreamErrorKind};
+use async_nats::jetstream::stream::{self, RetentionPolicy, StorageType};
+use async_nats::jetstream::{self, ErrorCode};
 use bytes::Bytes;
-use futures_util::future::BoxFuture;
+use futures_util::future::{BoxFuture, join_all, try_join_all, try_join3};
 use tokio::io::AsyncRead;
 
 use super::registry::Pool;
 use super::table::TaskRoute;
 use crate::cache::Cache;
 use crate::grader::{Lane, LoadedSuite, OwnProblem};
-use crate::model::{Digest, Error, Package, Result, random_hex};
-use crate::nats::NatsLink;
+use crate::model::{Digest, Package, Result, random_hex};
 use crate::nats::packed_suite::{InputBatch, PackedContent, PackedSuite, file_name, suite_name};
 use crate::nats::protocol::{self, Header, Queues, TaskId, WorkerId, encode};
-use crate::tasks::{blocking, locked};
+use crate::nats::{NatsLink, ObjectStore};
+use crate::tasks::blocking;
 
 /// How many workers can wait on one queue, which is far more than a daemon can feed.
 const MOST_WAITING: i64 = 10_000;
+
+const REPLICAS: usize = 3;
+
+/// A cluster answers for a new stream or consumer only once that has a leader, which may take an election or two.
+const TO_CREATE: Duration = Duration::from_secs(20);
 
 /// One life of the work queue and the object stores.
 pub struct NatsSession {
     pub link: NatsLink,
     /// Each queue's name has it, so that nothing from an earlier session is taken for this one's.
     name: String,
-    stream: Stream,
-    suites: ObjectStore,
-    large_tasks: ObjectStore,
     sent_suites: Cache<Digest, ()>,
     sent_files: Cache<Digest, ()>,
-    queues: Mutex<HashSet<String>>,
+    sent_settings: Cache<Digest, ()>,
+    /// By the digest of its name.
+    queues: Cache<Digest, ()>,
     holds_suites: AtomicBool,
     is_spoilt: AtomicBool,
 }
@@ -56,49 +64,64 @@ impl Drop for SpoilOnDrop<'_> {
     }
 }
 
-pub fn failed(link: &NatsLink, error: impl std::fmt::Display) -> Error {
-    Error::unreachable(format!("JetStream at {} failed: {error}", link.server))
+fn stream_names() -> [String; 3] {
+    [protocol::STREAM.into(), ObjectStore::Suites.stream_name(), ObjectStore::Tasks.stream_name()]
 }
 
-/// Any that is not there gives an error, and any other error shows again when they are made.
-pub async fn clear(link: &NatsLink) {
-    _ = link.jetstream.delete_stream(protocol::STREAM).await;
-    for store in [protocol::SUITES, protocol::LARGE_TASKS] {
-        _ = link.jetstream.delete_object_store(store).await;
+/// Deletes those of the streams that are there.
+pub async fn clear(link: &NatsLink) -> Result<()> {
+    for deleted in join_all(stream_names().map(|name| link.jetstream.delete_stream(name))).await {
+        let Err(error) = deleted else { continue };
+        match error.kind() {
+            DeleteStreamErrorKind::JetStream(cause) if cause.error_code() == ErrorCode::STREAM_NOT_FOUND => {}
+            _ => return Err(link.failure(error)),
+        }
     }
+    Ok(())
+}
+
+fn for_creating(link: &NatsLink) -> jetstream::Context {
+    let mut jetstream = link.jetstream.clone();
+    jetstream.set_timeout(TO_CREATE);
+    jetstream
+}
+
+/// A cluster that knows it has too few nodes for the replicas gets a stream without any.
+async fn create_stream(link: &NatsLink, session_name: &str, config: stream::Config) -> Result<()> {
+    let jetstream = for_creating(link);
+    let config = stream::Config { description: Some(session_name.into()), ..config };
+    if link.is_to_a_cluster() {
+        let replicated = stream::Config { num_replicas: REPLICAS, ..config.clone() };
+        let Err(error) = jetstream.create_stream(replicated).await else { return Ok(()) };
+        match error.kind() {
+            CreateStreamErrorKind::JetStream(cause)
+                if cause.error_code() != ErrorCode::CLUSTER_NOT_AVAILABLE => {}
+            _ => return Err(link.failure(error)),
+        }
+    }
+    jetstream.create_stream(config).await.map(drop).map_err(|error| link.failure(error))
 }
 
 impl NatsSession {
     pub async fn open(link: &NatsLink) -> Result<Self> {
-        clear(link).await;
+        clear(link).await?;
         let name = random_hex(4)?;
-        let make_store = async |bucket: &str, storage| {
-            let config = object_store::Config { bucket: bucket.into(), storage, ..Default::default() };
-            link.jetstream.create_object_store(config).await.map_err(|error| failed(link, error))
-        };
-        let suites = make_store(protocol::SUITES, StorageType::File).await?;
-        let large_tasks = make_store(protocol::LARGE_TASKS, StorageType::Memory).await?;
-        let config = stream::Config {
+        let work_queue = stream::Config {
             name: protocol::STREAM.into(),
-            description: Some(name.clone()),
             subjects: vec![format!("{}.{name}.*", protocol::TASKS)],
             retention: RetentionPolicy::WorkQueue,
             storage: StorageType::Memory,
             ..Default::default()
         };
-        let stream = link.jetstream.create_stream(config).await.map_err(|error| failed(link, error))?;
-        let sent_suites = Cache::new(u64::MAX);
-        let sent_files = Cache::new(u64::MAX);
-        let link = link.clone();
+        let configs = [work_queue, ObjectStore::Suites.stream_config(), ObjectStore::Tasks.stream_config()];
+        try_join_all(configs.map(|config| create_stream(link, &name, config))).await?;
         Ok(Self {
-            link,
+            link: link.clone(),
             name,
-            stream,
-            suites,
-            large_tasks,
-            sent_suites,
-            sent_files,
-            queues: Default::default(),
+            sent_suites: Cache::new(u64::MAX),
+            sent_files: Cache::new(u64::MAX),
+            sent_settings: Cache::new(u64::MAX),
+            queues: Cache::new(u64::MAX),
             holds_suites: Default::default(),
             is_spoilt: Default::default(),
         })
@@ -113,15 +136,26 @@ impl NatsSession {
         self.holds_suites.load(Relaxed)
     }
 
-    /// An error means that NATS did not say.
+    /// Whether NATS still has all of this session's streams, which a cluster may keep on different nodes. An error
+    /// means that NATS could not say.
     pub async fn is_sound(&self) -> Result<bool> {
-        match self.link.jetstream.get_stream(protocol::STREAM).await {
-            Ok(stream) => {
-                let is_this = stream.cached_info().config.description.as_ref() == Some(&self.name);
-                Ok(is_this && !self.is_spoilt.load(Relaxed))
+        if self.is_spoilt.load(Relaxed) {
+            return Ok(false);
+        }
+        let answers = try_join_all(stream_names().map(|name| self.has_stream(name))).await?;
+        Ok(!answers.contains(&false))
+    }
+
+    async fn has_stream(&self, name: String) -> Result<bool> {
+        let error = match self.link.jetstream.get_stream(name).await {
+            Ok(stream) => return Ok(stream.cached_info().config.description.as_ref() == Some(&self.name)),
+            Err(error) => error,
+        };
+        match error.kind() {
+            GetStreamErrorKind::JetStream(cause) if cause.error_code() == ErrorCode::STREAM_NOT_FOUND => {
+                Ok(false)
             }
-            Err(error) if matches!(error.kind(), GetStreamErrorKind::JetStream(_)) => Ok(false),
-            Err(error) => Err(failed(&self.link, error)),
+            _ => Err(self.link.failure(error)),
         }
     }
 
@@ -139,25 +173,28 @@ impl NatsSession {
     pub async fn queues(&self, pool: Pool, worker: WorkerId) -> Result<Queues> {
         let make = async |route, lane| {
             let (name, filter_subject) = self.queue(route, lane);
-            if !locked(&self.queues).contains(&name) {
-                let config = pull::Config {
-                    durable_name: Some(name.clone()),
-                    filter_subject,
-                    ack_wait: protocol::ACK_WAIT,
-                    max_waiting: MOST_WAITING,
-                    max_ack_pending: -1,
-                    ..Default::default()
-                };
-                self.stream.create_consumer(config).await.map_err(|error| failed(&self.link, error))?;
-                locked(&self.queues).insert(name.clone());
-            }
-            Result::<_>::Ok(name)
+            let config = pull::Config {
+                durable_name: Some(name.clone()),
+                filter_subject,
+                ack_wait: protocol::ACK_WAIT,
+                max_waiting: MOST_WAITING,
+                max_ack_pending: -1,
+                ..Default::default()
+            };
+            let create = async {
+                let created =
+                    for_creating(&self.link).create_consumer_on_stream(config, protocol::STREAM).await;
+                created.map(drop).map_err(|error| self.link.failure(error))
+            };
+            self.queues.get_or_load(Digest::of(name.as_bytes()), Box::pin(create)).await.map(|()| name)
         };
-        Ok(Queues {
-            students: make(TaskRoute::Pool(pool), Lane::Student).await?,
-            bulk: make(TaskRoute::Pool(pool), Lane::Bulk).await?,
-            own: make(TaskRoute::Worker(worker), Lane::Bulk).await?,
-        })
+        let (students, bulk, own) = try_join3(
+            make(TaskRoute::Pool(pool), Lane::Student),
+            make(TaskRoute::Pool(pool), Lane::Bulk),
+            make(TaskRoute::Worker(worker), Lane::Bulk),
+        )
+        .await?;
+        Ok(Queues { students, bulk, own })
     }
 
     pub async fn publish(
@@ -171,20 +208,23 @@ impl NatsSession {
         // If this is given up half way, only clearing the store takes the task out of it.
         let mut unfinished = SpoilOnDrop(is_large.then_some(self));
         if is_large {
-            self.put(&self.large_tasks, id.to_string(), &std::mem::take(&mut body)[..]).await?;
+            self.put_bytes(ObjectStore::Tasks, id.to_string(), &std::mem::take(&mut body)).await?;
         }
         let subject = self.queue(route, lane).1;
-        let headers = protocol::headers(&[(Header::Task, id)]);
-        let stored = async { self.link.jetstream.publish_with_headers(subject, headers, body).await?.await };
-        let sequence = stored.await.map_err(|error| failed(&self.link, error))?.sequence;
+        let mut headers = protocol::headers(&[(Header::Task, id)]);
+        // With this, JetStream keeps one copy of a task that has to be sent twice.
+        headers.insert(NATS_MESSAGE_ID, id.to_string());
+        let sequence = self.link.store_message(subject, headers, body).await?;
         unfinished.0.take();
         Ok(Published { id, sequence, is_large })
     }
 
     /// A worker's acknowledgement may have been there first.
     pub async fn withdraw(&self, Published { id, sequence, is_large }: Published) {
-        _ = self.stream.delete_message(sequence).await;
-        if is_large && self.large_tasks.delete(id.to_string()).await.is_err() {
+        if let Ok(stream) = self.link.jetstream.get_stream_no_info(protocol::STREAM).await {
+            _ = stream.delete_message(sequence).await;
+        }
+        if is_large && ObjectStore::Tasks.delete(&self.link, &id.to_string()).await.is_err() {
             self.spoil();
         }
     }
@@ -192,14 +232,28 @@ impl NatsSession {
     /// It is boxed, since in a debug build every caller's stack would hold copies of it.
     fn put<'a>(
         &'a self,
-        store: &'a ObjectStore,
+        store: ObjectStore,
         name: String,
+        length: u64,
         mut content: impl AsyncRead + Send + Unpin + 'a,
     ) -> BoxFuture<'a, Result<()>> {
-        Box::pin(async move {
-            let mut content: &mut (dyn AsyncRead + Send + Unpin) = &mut content;
-            store.put(name.as_str(), &mut content).await.map(drop).map_err(|error| failed(&self.link, error))
-        })
+        Box::pin(async move { store.put(&self.link, &name, length, &mut content).await })
+    }
+
+    fn put_bytes<'a>(
+        &'a self,
+        store: ObjectStore,
+        name: String,
+        bytes: &'a [u8],
+    ) -> BoxFuture<'a, Result<()>> {
+        self.put(store, name, bytes.len() as u64, bytes)
+    }
+
+    /// Stores the teacher's language settings unless they are there already, and gives their digest.
+    pub async fn send_settings(&self, settings: &[u8]) -> Result<Digest> {
+        let digest = Digest::of(settings);
+        let send = self.put_bytes(ObjectStore::Tasks, file_name(digest), settings);
+        self.sent_settings.get_or_load(digest, send).await.map(|()| digest)
     }
 
     /// Unless it is there already. Its files go first, so a worker that finds it finds them.
@@ -217,7 +271,7 @@ impl NatsSession {
                 let cases = suite.cases.clone();
                 Ok(encode(&PackedSuite { groups, problems, cases, content }))
             });
-            self.put(&self.suites, suite_name(digest), &packed.await?[..]).await
+            self.put_bytes(ObjectStore::Suites, suite_name(digest), &packed.await?).await
         };
         self.sent_suites.get_or_load(digest, send).await
     }
@@ -232,8 +286,9 @@ impl NatsSession {
         let of_cases = problem.cases.iter().flat_map(|case| [case.input, case.answer]);
         for digest in Vec::from_iter(package.files().map(|file| file.digest).chain(of_cases)) {
             let send = async {
-                let file = tokio::fs::File::from_std(problem.files.file(digest).await?.open()?);
-                self.put(&self.suites, file_name(digest), file).await
+                let file = problem.files.file(digest).await?;
+                let content = tokio::fs::File::from_std(file.open()?);
+                self.put(ObjectStore::Suites, file_name(digest), file.size()?, content).await
             };
             self.sent_files.get_or_load(digest, send).await?;
         }
@@ -247,7 +302,8 @@ impl NatsSession {
             let inputs = suite.stored_inputs(first).await?;
             let bytes = inputs.concat();
             let file = Digest::of(&bytes);
-            self.sent_files.get_or_load(file, self.put(&self.suites, file_name(file), &bytes[..])).await?;
+            let send = self.put_bytes(ObjectStore::Suites, file_name(file), &bytes);
+            self.sent_files.get_or_load(file, send).await?;
             batches.push(InputBatch { first, file, lengths: inputs.iter().map(Bytes::len).collect() });
             first += inputs.len();
         }

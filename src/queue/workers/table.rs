@@ -8,6 +8,7 @@ use async_nats::Message;
 use tokio::sync::{Notify, mpsc};
 
 use super::registry::{KnownWorker, Pool, TaskNeeds, WorkerRegistry};
+use super::timing::RequiredSpeed;
 use crate::grader::Lane;
 use crate::model::{RunId, WorkerStatus};
 use crate::nats::protocol::{self, Header, Heartbeat, TaskId, WorkerId};
@@ -96,7 +97,7 @@ impl Loads {
         };
         let busyness =
             |route: &TaskRoute| self.by_route.get(route).map(|(cores, load)| load.all * 1000 / cores.max(&1));
-        let is_choosy = needs.full_speed || !needs.avoid.is_empty();
+        let is_choosy = needs.speed != RequiredSpeed::Any || !needs.avoid.is_empty();
         let able = registry.ready().filter(|&(id, member)| member.meets(id, needs));
         let route = |(id, member): (_, &KnownWorker)| {
             if is_choosy { TaskRoute::Worker(id) } else { TaskRoute::Pool(member.pool) }
@@ -137,9 +138,11 @@ impl TaskTable {
         self.serve();
     }
 
-    /// Says whether there are any tasks.
-    pub fn beat(&mut self) -> bool {
-        self.registry.beat();
+    /// Says whether there are any tasks. A worker's silence counts against it only while NATS is known to work.
+    pub fn beat(&mut self, nats_has_answered: bool) -> bool {
+        if nats_has_answered {
+            self.registry.beat();
+        }
         self.serve();
         !self.entries.is_empty()
     }

@@ -20,7 +20,8 @@ pub const ROWS: i64 = 7000;
 /// `20+50` passes the cases worth those points, and `0` none. `panic` and `hang` do that to the judge.
 /// With `fragile` after it, a program is wrong on every input that is not in the suite. With `wrong`, it
 /// is also wrong on the cases that it does not pass. With `loops`, it runs out of time on every input.
-/// With `templates`, a slow machine runs out of time while compiling it.
+/// With `templates`, a slow machine runs out of time while compiling it. With `borderline`, it needs one and a
+/// half time limits, or half of one on a quick machine.
 #[derive(Default)]
 pub struct FakeRunner {
     pub compiled: AtomicUsize,
@@ -29,6 +30,8 @@ pub struct FakeRunner {
     pub has_endless_runs: AtomicBool,
     /// Every program runs out of time, and the machine measures slow.
     pub is_slow: AtomicBool,
+    /// The machine takes a third of the usual time.
+    pub is_quick: AtomicBool,
     /// Every program is wrong, and the machine fails its checks.
     pub is_broken: AtomicBool,
     /// Every compile fails for the judge's own reasons.
@@ -42,6 +45,7 @@ struct FakeProgram {
     is_fragile: bool,
     is_wrong: bool,
     loops: bool,
+    uses_half_the_limit: bool,
     is_broken: bool,
     has_endless_runs: bool,
     time_outs: Arc<AtomicUsize>,
@@ -60,11 +64,15 @@ impl Runner for FakeRunner {
             "hang" => std::future::pending().await,
             points => points.split('+').map(|points| points.parse().unwrap()).collect(),
         };
+        let is_borderline = source.contains("borderline");
         let program = FakeProgram {
             passes,
             is_fragile: source.contains("fragile"),
             is_wrong: source.contains("wrong"),
-            loops: source.contains("loops") || self.is_slow.load(Relaxed),
+            loops: source.contains("loops")
+                || self.is_slow.load(Relaxed)
+                || (is_borderline && !self.is_quick.load(Relaxed)),
+            uses_half_the_limit: is_borderline,
             is_broken: self.is_broken.load(Relaxed),
             has_endless_runs: self.has_endless_runs.load(Relaxed),
             time_outs: self.time_outs.clone(),
@@ -90,7 +98,8 @@ impl Runner for FakeRunner {
     }
 
     fn pace(&self) -> Duration {
-        Duration::from_millis(if self.is_slow.load(Relaxed) { 3 } else { 1 })
+        let usual = Duration::from_millis(if self.is_quick.load(Relaxed) { 1 } else { 3 });
+        if self.is_slow.load(Relaxed) { 3 * usual } else { usual }
     }
 
     async fn checks(&self) -> Vec<Check> {
@@ -143,7 +152,11 @@ impl Executor for FakeProgram {
         Ok(Outcome {
             ending: Ending::Status(0),
             overrun,
-            cpu: Duration::ZERO,
+            cpu: if self.uses_half_the_limit && !self.loops {
+                conditions.limits.cpu / 2
+            } else {
+                Duration::ZERO
+            },
             startup: Duration::ZERO,
             wall: Duration::ZERO,
             ended_at: Duration::ZERO,

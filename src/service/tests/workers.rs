@@ -13,8 +13,8 @@ use super::fake_runner::FakeRunner;
 use super::nats::Nats;
 use crate::data_folder::DataFolder;
 use crate::model::{
-    HandIn, NewCase, NewSubmission, QueueStatus, Rules, RunId, Scope, Settings, SourceFile, Stage, SuitePlan,
-    UnfinishedRun, Verdict, Work, WorkerState, WorkerStatus,
+    HandIn, NewCase, NewSubmission, NewTry, QueueStatus, Rules, RunId, Scope, Settings, SourceFile, Stage,
+    SuitePlan, UnfinishedRun, Verdict, Work, WorkerState, WorkerStatus,
 };
 use crate::nats::protocol::{self, Header, Heartbeat, Orders, PieceReceipt, TaskReport};
 use crate::nats::{NatsLink, NatsServer, Side};
@@ -30,7 +30,10 @@ struct School {
 
 impl School {
     async fn new(cores: usize) -> Option<Self> {
-        let nats = Nats::with_jetstream()?;
+        Some(Self::on(Nats::with_jetstream()?, cores).await)
+    }
+
+    async fn on(nats: Nats, cores: usize) -> Self {
         let machines = Machines { cores: Some(cores), nats: NatsServer::parse(&nats.url()).ok() };
         let course =
             Course::on_machines(Arc::new(TempDir::new().unwrap()), ProcessKind::Daemon, machines).await;
@@ -38,7 +41,7 @@ impl School {
         let course = course.also("hw", Rules::default(), &[]).await;
         let school = Self { course, nats, workers_folder: TempDir::new().unwrap() };
         school.until(|queue| queue.trouble.is_none()).await;
-        Some(school)
+        school
     }
 
     async fn until(&self, is_true: impl Fn(&QueueStatus) -> bool) -> QueueStatus {
@@ -218,6 +221,62 @@ async fn a_time_out_on_a_slow_worker_counts_only_once_a_quick_machine_has_it_too
 }
 
 #[tokio::test]
+async fn a_pass_that_only_a_quick_worker_allows_is_graded_again_by_the_daemon() {
+    let Some(school) = School::new(1).await else { return };
+    let (_, quick) = school.worker("quick", &[], runner_that(|runner| &runner.is_quick)).await;
+    assert_eq!(school.result(school.submit("s101", "a.c", FULL).await).await, "accepted 100 quick");
+    let borderline = school.submit("s102", "a.c", "20+30+50 borderline").await;
+    assert_eq!(school.result(borderline).await, "time_limit 0 here");
+    assert_eq!(quick.compiled.load(Relaxed), 2);
+    school.course.service.stop().await;
+}
+
+#[tokio::test]
+async fn a_worker_of_the_daemons_speed_checks_such_a_pass_when_the_daemon_cannot() {
+    let Some(school) = School::new(0).await else { return };
+    let (_, quick) = school.worker("quick", &[], runner_that(|runner| &runner.is_quick)).await;
+    let alone = school.submit("s101", "a.c", "20+30+50 borderline").await;
+    assert_eq!(school.result(alone).await, "accepted 100 quick");
+    school.worker("usual", &[], FakeRunner::default()).await;
+    // The two workers share a queue, so it takes a few runs for one to begin on the quick worker.
+    for number in 102..150 {
+        let run = school.submit(&format!("s{number}"), "a.c", "20+30+50 borderline").await;
+        assert_eq!(school.result(run).await, "time_limit 0 usual");
+        if quick.compiled.load(Relaxed) > 1 {
+            return school.course.service.stop().await;
+        }
+    }
+    panic!("no run began on the quick worker");
+}
+
+#[tokio::test]
+async fn a_try_that_runs_out_of_time_on_a_slow_worker_is_run_again_by_the_daemon() {
+    let Some(school) = School::new(1).await else { return };
+    let (_, slow) = school.worker("slow", &[], runner_that(|runner| &runner.is_slow)).await;
+    let source = SourceFile { file_name: "a.c".into(), source: FULL.into() };
+    let new = NewTry { scope: school.course.scope(), part: None, program: source.into(), input: None };
+    let tried = school.course.student("s101").await.try_program(new).await.unwrap();
+    assert_eq!((tried.cases[0].verdict, slow.compiled.load(Relaxed)), (Some(Verdict::Accepted), 1));
+    school.course.service.stop().await;
+}
+
+#[tokio::test]
+async fn while_nats_is_away_the_queue_says_so_and_does_not_blame_the_workers() {
+    let Some(mut school) = School::new(0).await else { return };
+    school.worker("lab-1", &[], FakeRunner::default()).await;
+    school.nats.kill();
+    let run = school.submit("s101", "a.c", FULL).await;
+    let blames_nats = |note: &String| note.starts_with("waits, since no NATS server answers");
+    school.until(|queue| queue.runs[0].note.as_ref().is_some_and(blames_nats)).await;
+    // With NATS there, the worker would count as silent by now.
+    tokio::time::sleep(6 * protocol::BEAT).await;
+    assert_eq!(school.until(|_| true).await.workers[0].state, WorkerState::Ready);
+    school.nats.start_again();
+    assert_eq!(school.result(run).await, "accepted 100 lab-1");
+    school.course.service.stop().await;
+}
+
+#[tokio::test]
 async fn progress_is_live_and_a_worker_that_is_stopped_hands_its_work_back() {
     let Some(school) = School::new(0).await else { return };
     let (first, _) = school.worker("lab-1", &[], runner_that(|runner| &runner.has_endless_runs)).await;
@@ -241,7 +300,8 @@ async fn progress_is_live_and_a_worker_that_is_stopped_hands_its_work_back() {
 
 #[tokio::test]
 async fn a_task_and_an_answer_may_each_be_larger_than_a_message_and_neither_stays_in_nats() {
-    let Some(school) = School::new(0).await else { return };
+    let Some(nats) = Nats::start(Nats::new_address(), "jetstream {}\nmax_payload: 16KB") else { return };
+    let school = School::on(nats, 0).await;
     school.worker("lab-1", &[], FakeRunner::default()).await;
     let case =
         |number| NewCase { name: format!("c{number}"), input: "2 3 1 1 2 3".into(), ..NewCase::default() };
@@ -258,8 +318,7 @@ async fn a_task_and_an_answer_may_each_be_larger_than_a_message_and_neither_stay
     let jetstream = school.link().await.jetstream;
     let bytes_in = async |stream| jetstream.get_stream(stream).await.unwrap().cached_info().state.bytes;
     let emptied = async {
-        // A deleted object leaves its name.
-        while bytes_in("snapjudge").await > 0 || bytes_in("OBJ_snapjudge_tasks").await > 1000 {
+        while bytes_in("snapjudge").await > 0 || bytes_in("OBJ_snapjudge_tasks").await > 0 {
             tokio::time::sleep(Duration::from_millis(10)).await;
         }
     };
