@@ -318,7 +318,8 @@ async fn a_task_and_an_answer_may_each_be_larger_than_a_message_and_neither_stay
     let jetstream = school.link().await.jetstream;
     let bytes_in = async |stream| jetstream.get_stream(stream).await.unwrap().cached_info().state.bytes;
     let emptied = async {
-        while bytes_in("snapjudge").await > 0 || bytes_in("OBJ_snapjudge_tasks").await > 0 {
+        // The language settings stay in the store for tasks.
+        while bytes_in("snapjudge").await > 0 || bytes_in("OBJ_snapjudge_tasks").await > 1000 {
             tokio::time::sleep(Duration::from_millis(10)).await;
         }
     };
