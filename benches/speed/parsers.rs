@@ -100,6 +100,12 @@ pub fn at_their_limits() {
             write(&desk, tenths);
             let [seconds, peak_mb] = medians(5, || {
                 let metered = metered_however_it_ends(&desk.command(line));
+                let Ran { stdout, stderr, .. } = &metered.ran;
+                let is_answered = stdout.contains("s101")
+                    || stdout.contains("Saved p")
+                    || stdout.contains("the same")
+                    || stderr.contains("error: p/");
+                assert!(is_answered, "{name}: {stdout}{stderr}");
                 [metered.seconds, metered.peak_mb as f64]
             });
             (seconds, peak_mb)

@@ -9,6 +9,7 @@ mod recovery;
 mod retries;
 mod searches;
 mod shares;
+mod student_work;
 mod workers;
 
 use std::sync::Arc;

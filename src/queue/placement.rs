@@ -6,14 +6,10 @@ use std::time::Duration;
 use super::shares::StudentTurn;
 use super::workers::{OfferFailure, RequiredSpeed, TaskNeeds, Ticket, TimeUsed, WorkerReply, is_a_failure};
 use super::{MOST_TRIES, Queue, TICK, TRIES_SIDE_BY_SIDE};
-use crate::grader::{
-    Core, GraderTask, GradingStep, Lane, Listener, LoadedSuite, Search, SuiteSource, TaskResult,
-};
+use crate::grader::{Core, GraderTask, Lane, Listener, LoadedSuite, Search, SuiteSource, TaskResult};
 use crate::model::text::list;
-use crate::model::{Error, Result, RunId, StudentId};
+use crate::model::{Error, Result, RunId};
 use crate::nats::protocol::{Offer, WorkerId};
-use crate::problems::Cancel;
-use crate::tasks::blocking;
 
 /// A task that has failed so often for the judge's own reasons is a judge error.
 const MOST_FAILURES: usize = 3;
@@ -38,7 +34,7 @@ pub struct Requester<'a> {
     pub run: Option<RunId>,
     pub listener: Listener<'a>,
     /// Present if the task's compile counts against a student.
-    turn: Option<&'a StudentTurn>,
+    pub turn: Option<&'a StudentTurn>,
 }
 
 impl<'a> Requester<'a> {
@@ -132,51 +128,6 @@ impl Queue {
         self.grades_here.then(|| self.grader.ask_for_a_core(lane))
     }
 
-    /// Like [`Self::perform`], but all that comes before the first case is one of the student's slow steps.
-    pub(super) async fn perform_for(
-        &self,
-        student: &StudentId,
-        task: GraderTask,
-        mut placement: Option<Placement>,
-        requester: Requester<'_>,
-    ) -> Performed {
-        let turn = match self.shares.turn_at_once(student) {
-            Some(turn) => turn,
-            None => {
-                match &mut placement {
-                    Some(Placement::Here(core)) => core.put_down(),
-                    on_a_worker => *on_a_worker = None,
-                }
-                self.shares.turn(student).await
-            }
-        };
-        let listener = |step: GradingStep| {
-            if matches!(step, GradingStep::Compiled(_)) {
-                turn.end();
-            }
-            (requester.listener)(step);
-        };
-        let requester = Requester { listener: &listener, turn: Some(&turn), ..requester };
-        Box::pin(self.perform(task, placement, requester)).await
-    }
-
-    /// Runs `work` off the async threads, as one of the student's slow steps. If the caller goes away, `work` is told
-    /// to stop, and keeps its core and the student's turn until it has.
-    pub async fn slow_step_for<T: Send + 'static>(
-        &self,
-        student: &StudentId,
-        work: impl FnOnce(&Cancel) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let turn = self.shares.turn(student).await;
-        let mut core = self.grader.ask_for_a_core(Lane::Student);
-        begin_in_turn(&mut core, &turn).await;
-        blocking(move |cancel| {
-            let _held = (core, turn);
-            work(cancel)
-        })
-        .await
-    }
-
     /// With no `placement`, it waits for one.
     pub(super) async fn perform(
         &self,
@@ -198,7 +149,7 @@ impl Queue {
 
     async fn perform_here(&self, task: GraderTask, mut core: Core, requester: Requester<'_>) -> Performed {
         if let Some(turn) = requester.turn {
-            begin_in_turn(&mut core, turn).await;
+            turn.begin_on(&mut core).await;
         }
         match self.grader.perform(task, &mut core, requester.listener).await {
             Ok((done, search)) => Performed {
@@ -408,12 +359,6 @@ impl Queue {
         }
         Ok(Some(performed))
     }
-}
-
-async fn begin_in_turn(core: &mut Core, turn: &StudentTurn) {
-    core.start_in_debt(turn.debt());
-    core.take_turn().await;
-    turn.begin();
 }
 
 /// With no core, it never ends. If it is dropped before it ends, the core keeps its place.

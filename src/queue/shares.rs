@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::OwnedMutexGuard;
 
+use crate::grader::Core;
 use crate::model::StudentId;
 use crate::tasks::locked;
 
@@ -83,11 +84,14 @@ impl StudentTurn {
     }
 
     /// By how much the student's recent slow steps have gone over the allowance.
-    pub fn debt(&self) -> Duration {
+    fn debt(&self) -> Duration {
         locked(&self.share.used).at(Instant::now()).saturating_sub(ALLOWANCE)
     }
 
-    pub fn begin(&self) {
+    /// Waits for the core, behind other work if the student is in debt, and then starts to count the time.
+    pub async fn begin_on(&self, core: &mut Core) {
+        core.start_in_debt(self.debt());
+        core.take_turn().await;
         locked(&self.began).get_or_insert_with(Instant::now);
     }
 
