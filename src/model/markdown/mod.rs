@@ -32,7 +32,9 @@ pub fn with_prices_escaped(markdown: &str) -> String {
 fn lies_between_prices(markdown: &str, formula: &Range<usize>) -> bool {
     let is_a_digit_at = |place: usize| markdown.as_bytes().get(place).is_some_and(u8::is_ascii_digit);
     let tex = &markdown[formula.clone()];
-    let words = tex.split_whitespace().filter(|word| word.len() > 2 && word.chars().all(char::is_alphabetic));
+    let words = tex
+        .split([' ', '\n', ',', '.'])
+        .filter(|word| word.len() > 2 && word.chars().all(char::is_alphabetic));
     !tex.contains('\\')
         && (is_a_digit_at(formula.end) || (is_a_digit_at(formula.start + 1) && words.count() > 1))
 }
