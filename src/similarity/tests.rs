@@ -213,6 +213,23 @@ fn short_programs_that_are_the_same_are_remarked_on_and_flagged_only_with_words_
 }
 
 #[test]
+fn a_header_or_a_phrase_that_two_short_programs_share_flags_nobody() {
+    let sum = "n = int(input())\ns = 0\nfor i in range(n):\n    s += int(input())\nprint(s)\n";
+    let template =
+        "# This is a sample Python script.\n# Press Shift+F10 to run it or replace it with your code.\n";
+    let docstring = "\"\"\"\nSpyder Editor\nThis is a temporary script file for you to edit.\n\"\"\"\n";
+    let phrases =
+        ["# Read the number of values and add them up\n", "# Read the number of values and print the sum\n"];
+    for [first, second] in [[template; 2], [docstring; 2], phrases] {
+        let (first, second) = (
+            format!("{first}{sum}"),
+            format!("{second}{}", sum.replace("s ", "total ").replace("(s)", "(total)")),
+        );
+        assert_eq!(compared(class_with(&[("a.py", &first), ("b.py", &second)])).flagged, 0, "{first}");
+    }
+}
+
+#[test]
 fn a_short_copy_is_flagged_by_its_unusual_names_or_its_slips_in_spacing() {
     let is_flagged = |first: &str, second: &str| {
         let small =

@@ -123,13 +123,15 @@ impl PairOverlap<'_> {
         self.shared.points[aspect as usize]
     }
 
-    /// Two honest students may share a few names or a prompt, so those count only if nearly all of them match.
+    /// Two honest students may share a few names, a phrase or a prompt, so those count only if nearly all of them match.
     fn wording_points(&self) -> f32 {
         let has_peers = self.peers >= ENOUGH_PEERS;
         let is_long = has_peers && self.points(LongRun) >= LONG_ENOUGH_FOR_NAMES;
-        let mut total = self.points(Comment) + self.points(Oddity);
-        if is_long || self.cosine(&[Name]) >= NEARLY_THE_SAME {
-            total += self.points(Name);
+        let mut total = self.points(Oddity);
+        for aspect in [Comment, Name] {
+            if is_long || self.cosine(&[aspect]) >= NEARLY_THE_SAME {
+                total += self.points(aspect);
+            }
         }
         // In a small class, the strings that the task dictates would look rare.
         if has_peers && self.cosine(&[Aspect::String]) >= NEARLY_THE_SAME {

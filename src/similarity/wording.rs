@@ -20,6 +20,10 @@ const MOST_NAME_POINTS: usize = 4;
 const EVENLY_SPACED: [&str; 13] = ["=", "==", "!=", "<=", ">=", "+=", "-=", "+", "-", "*", "/", "%", ","];
 
 pub fn visit(file: usize, parsed: &TokenizedFile, see: &mut dyn FnMut(Feature, Place)) {
+    let header = ..header_end(parsed);
+    let comment = |bytes: &Range<usize>| {
+        (Aspect::Comment, if header.contains(&bytes.start) { 0 } else { COMMENT_POINTS })
+    };
     for (at, token) in parsed.tokens.iter().enumerate() {
         match token.kind {
             TokenKind::Name => {
@@ -27,17 +31,30 @@ pub fn visit(file: usize, parsed: &TokenizedFile, see: &mut dyn FnMut(Feature, P
                 see(Feature::new(Aspect::Name, &token.text, points), Place::Everywhere);
             }
             TokenKind::String if is_a_docstring(parsed, at) => {
-                visit_text(file, parsed, &token.bytes, Aspect::Comment, see);
+                visit_text(file, parsed, &token.bytes, comment(&token.bytes), see);
             }
-            TokenKind::String => visit_text(file, parsed, &token.bytes, Aspect::String, see),
+            TokenKind::String => visit_text(file, parsed, &token.bytes, (Aspect::String, STRING_POINTS), see),
             TokenKind::SimpleType | TokenKind::Fixed => {}
         }
     }
     for bytes in &parsed.comments {
-        visit_text(file, parsed, bytes, Aspect::Comment, see);
+        visit_text(file, parsed, bytes, comment(bytes), see);
     }
     visit_spacing(parsed, see);
     visit_oddities(file, parsed, see);
+}
+
+/// Where the comments before the code end, if they have several lines, and otherwise 0. Such a header often comes
+/// from an editor's template, so it earns no points.
+fn header_end(parsed: &TokenizedFile) -> usize {
+    let (docstrings, code): (Vec<_>, Vec<_>) =
+        (0..parsed.tokens.len()).partition(|&at| is_a_docstring(parsed, at));
+    let code_start = code.iter().map(|&at| parsed.tokens[at].bytes.start).min().unwrap_or(0);
+    let comments = parsed.comments.iter().chain(docstrings.iter().map(|&at| &parsed.tokens[at].bytes));
+    let header = comments
+        .filter(|bytes| bytes.start < code_start)
+        .filter_map(|bytes| parsed.source.get(bytes.clone()));
+    if header.flat_map(str::lines).count() > 1 { code_start } else { 0 }
 }
 
 /// Only a name that the program gives a value earns points, since a library's names are nobody's choice.
@@ -56,22 +73,25 @@ fn name_points(tokens: &[CodeToken], at: usize) -> u8 {
 
 fn is_a_docstring(parsed: &TokenizedFile, at: usize) -> bool {
     let string = &parsed.tokens[at];
-    let before = parsed.source.get(..string.bytes.start).unwrap_or_default().trim_end_matches([' ', '\t']);
     let is_triple_quoted = string.text.starts_with("\"\"\"") || string.text.starts_with("'''");
-    is_triple_quoted && (before.is_empty() || before.ends_with('\n'))
+    is_triple_quoted && {
+        let before =
+            parsed.source.get(..string.bytes.start).unwrap_or_default().trim_end_matches([' ', '\t']);
+        before.is_empty() || before.ends_with('\n')
+    }
 }
 
 fn visit_text(
     file: usize,
     parsed: &TokenizedFile,
     bytes: &Range<usize>,
-    aspect: Aspect,
+    (aspect, points): (Aspect, u8),
     see: &mut dyn FnMut(Feature, Place),
 ) {
     let text = parsed.source.get(bytes.clone()).unwrap_or_default().trim();
     see(Feature::new(aspect, text, 0), Place::Text { file, bytes: bytes.clone() });
     let words = Vec::from_iter(text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()));
-    let points = if aspect == Aspect::Comment { COMMENT_POINTS } else { STRING_POINTS };
+
     for phrase in runs(&words, 2) {
         // The letters of a format such as "%d %d\n" are not words, and a script without spaces has long ones.
         let letters: usize = phrase.iter().map(|word| word.len()).sum();
