@@ -14,9 +14,10 @@ const MOST_PASSES: usize = 8;
 
 /// Only these can be hidden. Any other word in angle brackets, as in `<n hidden tests>`, is part of the statement.
 #[rustfmt::skip]
-const ELEMENTS: [&str; 24] = [
-    "a", "article", "aside", "b", "blockquote", "code", "details", "div", "em", "font", "h1", "h2", "h3", "i", "li", "ol", "p",
-    "pre", "section", "span", "strong", "table", "template", "ul",
+const ELEMENTS: [&str; 42] = [
+    "a", "article", "aside", "b", "blockquote", "center", "code", "dd", "details", "div", "dl", "em", "figure", "font",
+    "footer", "h1", "h2", "h3", "h4", "h5", "h6", "i", "label", "li", "mark", "ol", "p", "pre", "s", "section", "small", "span",
+    "strong", "sub", "sup", "table", "td", "template", "th", "tr", "u", "ul",
 ];
 
 fn pattern(text: &str) -> Regex {
@@ -24,7 +25,7 @@ fn pattern(text: &str) -> Regex {
 }
 
 static FRONT_MATTER: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?m)\A\s*---[ \t]*\n(#.*\n)*[a-z][\w-]*:.*\n(.*\n)*?(---|\.\.\.)[ \t]*$"));
+    LazyLock::new(|| pattern(r"(?m)\A\s*---[ \t]*\n(#.*\n)*\w[\w-]*:.*\n(.*\n)*?(---|\.\.\.)[ \t]*$"));
 static HTML_TAG: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#"<!--|<\?|<!\[CDATA\[|<![A-Za-z]|<(/?)([A-Za-z][\w-]*)((?:[^<>"']|"[^<"]*"|'[^<']*')*)>"#)
 });
@@ -32,7 +33,7 @@ static ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"([\w-]+)(?:\s*=\
 static HIDING_STYLE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden"));
 static COMMENT_LINE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?m)^[ \t>]*\[[^\[\]\n]*\]:[ \t]*(#|<>)[ \t]+\S.*$"));
+    LazyLock::new(|| pattern(r"(?m)^[ \t>]*\[[^\[\]\n]*\]:[ \t]*(#|<>|//)[ \t]+\S.*$"));
 static HIDDEN_TEX: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\\[hv]?phantom\s*\{([^{}]|\{[^{}]*\})*\}|%[^\n$]*|\\."));
 
@@ -214,9 +215,9 @@ impl<'a> MarkedText<'a> {
     }
 }
 
-/// The `%` comments and phantoms in a formula. In a formula of one line, `n % 2` is meant as a remainder.
+/// The `%` comments and phantoms in a formula. In an inline formula, `n % 2` is meant as a remainder.
 fn hidden_in_formula(formula: &str) -> impl Iterator<Item = Range<usize>> {
-    let has_lines = formula.contains('\n');
+    let has_lines = formula.starts_with("$$") && formula.contains('\n');
     let is_hidden = move |tex: &regex_lite::Match| match tex.as_str().strip_prefix('%') {
         Some(rest) => {
             let has_a_word =
@@ -313,6 +314,9 @@ mod tests {
             ("| a |\n| - |\n| b <!-- SECRET --> |", "| a |\n| - |\n| b  |"),
             ("- a <!-- SECRET -->\n- b", "- a \n- b"),
             ("- a\n[x]: # (SECRET)", "- a\n"),
+            ("a\n[comment]: // (SECRET)", "a\n"),
+            ("a<sup hidden>SECRET</sup>", "a"),
+            ("---\nAnswer: SECRET\n---\n# a", "\n# a"),
             ("| a |\n| - |\n| b | SECRET |\n", "| a |\n| - |\n| b |\n"),
             ("$x % SECRET$", "$x $"),
             ("--- \nanswer: SECRET\n\nb: c\n--- \n# a", "\n# a"),
@@ -330,7 +334,7 @@ mod tests {
             "See [the rules][r] and ![a].\n\n[R]: https://example.org \"Rules\"\n[a]: a.png",
             "It costs 5$, plus 10% more, so 5.5$. $n % 2 = 0$",
             "Print <n hidden tests>, a vector<template> or <p title=\"the hidden tests\">this</p>",
-            "---\nInput: a\nOutput: b\n---\n\n| a | b |\n| - | - |\n| 1 |\n| 1 | 2 |\n1 | 2",
+            "---\n\nInput: a\n\n---\n\n$n % 2\n= 0$\n\n| a | b |\n| - | - |\n| 1 |\n| 1 | 2 |\n1 | 2",
             "One[^1]\n\n[^1]: A note",
             "a <!-- b, 10<sup>9</sup>, <b title='hiddenness'>c</b>, 5% of $2(10%)-$3",
             "- [ ] a\n- [b]\n\n> [c]\n\n---\n\n[1, 2]: not a definition at all",

@@ -1,9 +1,12 @@
 //! Works out what a LaTeX statement prints, before it is converted. It expands the file's macros, and removes the text
 //! that LaTeX would not print or that is plainly not for students.
 
+mod macros;
+
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use self::macros::Macro;
 use super::latex_cursor::Cursor;
 
 /// The environments whose contents are printed as they are typed.
@@ -22,22 +25,27 @@ const HIDDEN_COMMANDS: [&str; 16] = [
     "message", "ignore", "comment", "hide", "solution", "answer",
 ];
 
-/// These are hidden even if the document defines them to be printed.
-const ALWAYS_HIDDEN_COMMANDS: [&str; 2] = ["solution", "todo"];
+/// The ways to name white, after `\color` or `\textcolor`.
+const WHITE: [&str; 6] =
+    ["{white}", "{White}", "[rgb]{1,1,1}", "[RGB]{255,255,255}", "[HTML]{FFFFFF}", "[gray]{1}"];
+
+/// White text is visible in the rest of a paragraph or table that has one of these.
+const BACKGROUNDS: [&str; 5] = ["rowcolor", "cellcolor", "columncolor", "colorbox", "fcolorbox"];
 
 /// An empty group stands for what is removed, so that `$\phantom{a}$` does not become `$$`.
 pub const NOTHING: &str = "{}";
 
-/// These bound what conditionals and macros can cost. Even an empty expansion counts as a few bytes.
+/// These bound what conditionals and macros can cost.
 const MOST_DEPTH: usize = 40;
 const MOST_EXPANDED: usize = 256 << 10;
-const LEAST_EXPANSION: usize = 16;
 
-/// It fails if a conditional has no end, since nobody could say what that hides, or if a limit is reached.
+/// It fails if a conditional or a hidden environment has no end, since nobody could say what that hides,
+/// or if a limit is reached.
 pub fn visible_latex(latex: &str) -> Result<String, String> {
     let mut filter = Filter {
         hidden_environments: HIDDEN_ENVIRONMENTS.map(String::from).into(),
         macros: HashMap::new(),
+        unreadable: HashSet::new(),
         room_to_expand: MOST_EXPANDED,
         switches: HashMap::from([
             ("iftrue".into(), true),
@@ -46,6 +54,7 @@ pub fn visible_latex(latex: &str) -> Result<String, String> {
         ]),
 
         aliases: HashMap::new(),
+        has_a_background: false,
         fault: None,
         depth: 0,
     };
@@ -113,22 +122,19 @@ fn without_comments(latex: &str) -> String {
     kept
 }
 
-struct Macro {
-    /// One for each parameter. An optional one has its default.
-    defaults: Vec<Option<String>>,
-    body: String,
-}
-
 /// What a document has defined so far.
 struct Filter {
     hidden_environments: HashSet<String>,
     macros: HashMap<String, Rc<Macro>>,
+    /// The macros whose arguments end at a delimiter, as after `\def\note#1\end`.
+    unreadable: HashSet<String>,
     room_to_expand: usize,
     /// The conditionals whose values are known, such as `ifsolutions`.
     switches: HashMap<String, bool>,
 
     /// Other names for the commands that begin, end or set a conditional.
     aliases: HashMap<String, String>,
+    has_a_background: bool,
     /// The first reason why the document cannot be read.
     fault: Option<String>,
     depth: usize,
@@ -152,6 +158,7 @@ impl Filter {
             } else if rest.skip("\\") {
                 kept += &self.command(&mut rest);
             } else {
+                self.has_a_background &= !rest.0.starts_with("\n\n");
                 kept += rest.next_char();
             }
         }
@@ -166,10 +173,16 @@ impl Filter {
         if let Some(known) = self.macros.get(name).cloned() {
             return self.expand(&known, rest);
         }
+        if self.unreadable.contains(name) {
+            self.fault.get_or_insert(format!(
+                "\\{name} has delimited arguments, which cannot be read; define it with \\newcommand"
+            ));
+        }
         if let Some((switch, value)) = self.switch_set_by(name) {
             self.switches.insert(switch, value);
             return String::new();
         }
+        self.has_a_background |= BACKGROUNDS.contains(&name);
         match name {
             "begin" => return self.begin(rest),
             "end" if rest.0.starts_with("{document}") => {
@@ -182,7 +195,9 @@ impl Filter {
                 let alias = defined_name(rest);
                 rest.0 = rest.0.trim_start_matches([' ', '=']);
                 let target = defined_name(rest);
-                if !self.add_alias(alias, target)
+                if target == "@" && rest.skip("gobble") {
+                    self.add_macro(alias, vec![None; 1 + usize::from(rest.skip("two"))], "");
+                } else if !self.add_alias(alias, target)
                     && let Some(known) = self.macros.get(target).cloned()
                 {
                     self.macros.insert(alias.into(), known);
@@ -193,23 +208,19 @@ impl Filter {
                 return self.conditional(&conditional, true, rest);
             }
             "newcommand" | "renewcommand" | "providecommand" | "DeclareRobustCommand" | "def" | "gdef" => {
-                self.define(rest);
+                self.define(name, rest);
             }
             "NewDocumentCommand" | "RenewDocumentCommand" | "DeclareDocumentCommand" => {
                 self.define_by_letters(rest)
             }
-            "color" if rest.skip("{white}") => {
-                rest.until("}", Some("{"));
-                return "}".into();
-            }
+            "color" if self.takes_invisible_colour(rest) => skip_coloured_text(rest),
             "newenvironment" | "renewenvironment" | "NewEnviron" | "RenewEnviron" => {
                 self.define_environment(name, rest)
             }
             "excludecomment" | "excludeversion" => {
                 _ = self.hidden_environments.insert(rest.argument().into())
             }
-            "textcolor" if rest.skip("{white}") => _ = rest.argument(),
-
+            "textcolor" if self.takes_invisible_colour(rest) => _ = rest.argument(),
             "fillin" | "answerline" => {
                 rest.option();
                 rest.option();
@@ -244,6 +255,10 @@ impl Filter {
             _ => return format!("\\{name}"),
         }
         String::new()
+    }
+
+    fn takes_invisible_colour(&self, rest: &mut Cursor) -> bool {
+        !self.has_a_background && WHITE.iter().any(|white| rest.skip(white))
     }
 
     fn meaning(&self, command: &str) -> String {
@@ -307,7 +322,10 @@ impl Filter {
         if !self.hidden_environments.contains(name.trim_end_matches('*')) {
             return format!("\\begin{{{name}}}");
         }
-        rest.until(&format!("\\end{{{name}}}"), Some(&format!("\\begin{{{name}}}")));
+        let all = rest.0.len();
+        if rest.until(&format!("\\end{{{name}}}"), Some(&format!("\\begin{{{name}}}"))).len() == all {
+            self.fault.get_or_insert(format!("\\begin{{{name}}} has no \\end{{{name}}}"));
+        }
         String::new()
     }
 
@@ -332,74 +350,6 @@ impl Filter {
         }
     }
 
-    fn define(&mut self, rest: &mut Cursor) {
-        rest.skip("*");
-        let name = defined_name(rest);
-        // `\newcommand` counts its parameters, and `\def` lists them.
-        let counted = rest.option().and_then(|count| count.trim().parse::<usize>().ok());
-        let default = rest.option();
-        let listed = rest.take(rest.0.find('{').unwrap_or(rest.0.len())).matches('#').count();
-        let mut defaults = vec![None; counted.unwrap_or(listed).min(9)];
-        if let Some(first) = defaults.first_mut() {
-            *first = default.map(String::from);
-        }
-        self.add_macro(name, defaults, rest.argument());
-    }
-
-    /// `\NewDocumentCommand` has a letter for each parameter, which is `m` if the argument is in braces.
-    fn define_by_letters(&mut self, rest: &mut Cursor) {
-        let name = defined_name(rest);
-        let mut letters = Cursor(rest.argument());
-        let mut defaults = Vec::new();
-        while !letters.0.is_empty() && defaults.len() < 9 {
-            match letters.next_char() {
-                "m" => defaults.push(None),
-                "O" => defaults.push(Some(letters.argument().into())),
-                "o" | "s" => defaults.push(Some(String::new())),
-                _ => {}
-            }
-        }
-        self.add_macro(name, defaults, rest.argument());
-    }
-
-    fn add_macro(&mut self, name: &str, defaults: Vec<Option<String>>, body: &str) {
-        let is_an_alias = defaults.is_empty()
-            && body.trim().strip_prefix('\\').is_some_and(|target| self.add_alias(name, target));
-        if !is_an_alias {
-            let body = if ALWAYS_HIDDEN_COMMANDS.contains(&name) { "" } else { body };
-            self.macros.insert(name.into(), Rc::new(Macro { defaults, body: body.into() }));
-        }
-    }
-
-    fn expand(&mut self, Macro { defaults, body }: &Macro, rest: &mut Cursor) -> String {
-        let mut arguments = Vec::new();
-        for default in defaults {
-            arguments.push(match default {
-                Some(default) => rest.option().unwrap_or(default),
-                None => rest.argument(),
-            });
-        }
-        let mut expanded = String::new();
-        for (place, piece) in body.split('#').enumerate() {
-            let number =
-                if place == 0 { None } else { piece.chars().next().and_then(|digit| digit.to_digit(10)) };
-            let argument = number.and_then(|number| arguments.get((number as usize).checked_sub(1)?));
-            let pieces = match argument {
-                Some(argument) => [argument, &piece[1..]],
-                None => [if place == 0 { "" } else { "#" }, piece],
-            };
-            let Some(room) =
-                self.room_to_expand.checked_sub(LEAST_EXPANSION + pieces[0].len() + pieces[1].len())
-            else {
-                self.fault.get_or_insert(format!("its macros expand to over {} KiB", MOST_EXPANDED >> 10));
-                return String::new();
-            };
-            self.room_to_expand = room;
-            expanded.extend(pieces);
-        }
-        format!("{{{}}}", self.visible(&expanded))
-    }
-
     fn define_environment(&mut self, command: &str, rest: &mut Cursor) {
         let name = rest.argument();
         rest.option();
@@ -408,10 +358,28 @@ impl Filter {
             !self.visible(opening).contains("\\BODY")
         } else {
             rest.argument();
-            ["\\comment", "\\if", "\\setbox", "\\lrbox", "{lrbox}"].iter().any(|sign| opening.contains(sign))
+            let chooses = opening.matches("\\if").count() > opening.matches("\\fi").count();
+            chooses
+                || ["\\comment", "\\setbox", "\\lrbox", "{lrbox}"].iter().any(|sign| opening.contains(sign))
         };
         if hides {
             self.hidden_environments.insert(name.into());
+        }
+    }
+}
+
+/// Skips the text that a `\color` applies to: up to the next one, or the end of its group or environment.
+fn skip_coloured_text(rest: &mut Cursor) {
+    while !rest.0.is_empty()
+        && !["}", "\\color{", "\\color[", "\\normalcolor", "\\end{"].iter().any(|end| rest.0.starts_with(end))
+    {
+        if rest.skip("\\begin") {
+            rest.until("\\end", Some("\\begin"));
+            rest.argument();
+        } else if rest.skip("{") {
+            rest.until("}", Some("{"));
+        } else if rest.next_char() == "\\" {
+            rest.next_char();
         }
     }
 }
@@ -437,6 +405,8 @@ mod tests {
             "\\newif\\ifkey \\newcommand{\\show}{\\keytrue} \\def\\more{\\keytrue{}} \\ifkey SECRET \\fi \\unless\\ifkey \\else SECRET \\fi",
             "\\let\\ifkey\\iffalse \\ifkey SECRET \\newif\\ifq \\fi \\newcommand{\\off}{\\iffalse} \\off SECRET \\fi \\ifstrempty{x}{SECRET}{SECRET}",
             "\\todo [inline] {SECRET} {\\color{white}SECRET} \\NewDocumentCommand{\\mine}{O{m} m}{} \\mine[SECRET]{SECRET}",
+            "\\color{White}SECRET {SECRET} \\begin{center}SECRET\\end{center} SECRET\\color{black} \\textcolor[rgb]{1,1,1}{SECRET}",
+            "\\let\\mine\\@gobble \\providecommand{\\mine}[1]{#1} \\mine{SECRET}",
             "\\iffalse SECRET \\ifx\\a\\b SECRET \\else SECRET \\fi $a \\iff b$ SECRET \\fi",
             "\\if0 SECRET \\fi \\iftrue \\else SECRET \\fi \\ifdefined\\key SECRET \\fi \\ifx\\key\\undefined \\else SECRET \\fi",
             "\\newif\\ifkey \\ifkey SECRET \\fi \\keytrue \\ifkey \\else SECRET \\fi \\ifprintanswers SECRET \\fi",
@@ -483,9 +453,24 @@ mod tests {
             ),
             "a b \\< c"
         );
+        let on_black = shown("\\colorbox{black}{\\textcolor{white}{heading}}\n\n\\textcolor{white}{SECRET}");
+        assert!(on_black.contains("heading") && !on_black.contains("SECRET"), "{on_black}");
+        assert_eq!(shown("\\newenvironment{hint}{\\ifmmode\\fi}{} \\begin{hint}a\\end{hint}"), "a");
         assert_eq!(
-            convert("a \\iffalse b", &[], &|name| name.into()).err().unwrap(),
-            "\\iffalse has no \\fi to end it"
+            shown("\\def\\bi{\\begin{itemize}} \\def\\ei{\\end{itemize}} \\bi \\item a \\item b \\ei"),
+            shown("\\begin{itemize} \\item a \\item b \\end{itemize}")
         );
+    }
+
+    #[test]
+    fn a_statement_is_refused_if_nobody_could_say_what_it_hides() {
+        for (latex, cause) in [
+            ("a \\iffalse b", "\\iffalse has no \\fi to end it"),
+            ("a \\begin{solution} b", "\\begin{solution} has no \\end{solution}"),
+            ("\\def\\note#1\\stop{} \\note b \\stop", "\\note has delimited arguments"),
+        ] {
+            let fault = convert(latex, &[], &|name| name.into()).err().unwrap();
+            assert!(fault.starts_with(cause), "{fault}");
+        }
     }
 }
