@@ -82,6 +82,16 @@ struct PlacementPlan {
 }
 
 impl PlacementPlan {
+    /// Gives what the task comes to if it is not to be tried again. A failed second opinion leaves the first standing.
+    fn count_failure(&mut self, failed: Performed) -> Option<Performed> {
+        self.failures += 1;
+        if self.otherwise.as_ref().is_none_or(|earlier| earlier.done.is_err() || is_a_failure(&earlier.done))
+        {
+            self.otherwise = Some(Performed { search: None, ..failed });
+        }
+        self.otherwise.take_if(|_| self.failures == MOST_FAILURES)
+    }
+
     /// Has a task run again at another speed, because the speed of its worker may have decided the `first` result.
     fn seek_second_opinion(&mut self, speed: RequiredSpeed, task: &GraderTask, first: Performed) {
         self.needs.speed = speed;
@@ -218,11 +228,12 @@ impl Queue {
                     }
                 },
             };
-            plan.failures += 1;
-            if !is_a_failure(&performed.done) || plan.failures == MOST_FAILURES {
+            if !is_a_failure(&performed.done) {
                 return Ok(performed);
             }
-            plan.otherwise = Some(Performed { search: None, ..performed });
+            if let Some(last_word) = plan.count_failure(performed) {
+                return Ok(last_word);
+            }
         }
     }
 
