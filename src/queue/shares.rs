@@ -5,6 +5,7 @@
 //! at a time, and the time that their slow steps take sends their next work further back in the line.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -31,6 +32,8 @@ pub struct Shares(Mutex<HashMap<StudentId, Arc<Share>>>);
 struct Share {
     slow_step: Arc<tokio::sync::Mutex<()>>,
     used: Mutex<RecentUse>,
+    /// How many of the student's turns have not been dropped. Each is kept until its whole job is done.
+    jobs: AtomicUsize,
 }
 
 /// How long a student's slow steps have taken lately.
@@ -74,13 +77,15 @@ impl Shares {
 pub struct StudentTurn {
     share: Arc<Share>,
     guard: Mutex<Option<OwnedMutexGuard<()>>>,
+    earlier_jobs: usize,
     /// When the step got a core of this machine. Waiting for one is not counted.
     began: Mutex<Option<Instant>>,
 }
 
 impl StudentTurn {
     fn new(share: Arc<Share>, guard: OwnedMutexGuard<()>) -> Self {
-        Self { share, guard: Mutex::new(Some(guard)), began: Mutex::default() }
+        let earlier_jobs = share.jobs.fetch_add(1, Relaxed);
+        Self { share, guard: Mutex::new(Some(guard)), earlier_jobs, began: Mutex::default() }
     }
 
     /// By how much the student's recent slow steps have gone over the allowance.
@@ -90,7 +95,7 @@ impl StudentTurn {
 
     /// Waits for the core, behind other work if the student is in debt, and then starts to count the time.
     pub async fn begin_on(&self, core: &mut Core) {
-        core.start_in_debt(self.debt());
+        core.start_behind(self.debt(), self.earlier_jobs);
         core.take_turn().await;
         locked(&self.began).get_or_insert_with(Instant::now);
     }
@@ -107,6 +112,7 @@ impl StudentTurn {
 impl Drop for StudentTurn {
     fn drop(&mut self) {
         self.end();
+        self.share.jobs.fetch_sub(1, Relaxed);
     }
 }
 

@@ -41,7 +41,8 @@ impl Cores {
     /// For a new job, which is in line from now on.
     pub fn ask(&self, lane: Lane) -> Core {
         let job = self.jobs.fetch_add(1, Relaxed);
-        let account = Account { lane, job, used: Duration::ZERO, least_level: 0, sinks: true };
+        let account =
+            Account { lane, job, earlier_jobs: 0, used: Duration::ZERO, least_level: 0, sinks: true };
         let mut core = Core::new(self.table.clone(), Arc::new(Mutex::new(account)));
         core.join_the_line();
         core
@@ -52,6 +53,7 @@ impl Cores {
 struct Account {
     lane: Lane,
     job: u64,
+    earlier_jobs: usize,
     used: Duration,
     least_level: u32,
     sinks: bool,
@@ -95,8 +97,9 @@ impl Core {
         self
     }
 
-    /// Puts the job as far back as if it had already used this much time.
-    pub fn start_in_debt(&self, debt: Duration) {
+    /// Puts the job as far back as if it had already used `debt`, and behind those whose students have fewer `earlier_jobs`.
+    pub fn start_behind(&self, debt: Duration, earlier_jobs: usize) {
+        locked(&self.account).earlier_jobs = earlier_jobs;
         self.sink_to(level_after(debt));
     }
 
@@ -122,9 +125,9 @@ impl Core {
     }
 
     fn rank(&self) -> Rank {
-        let Account { lane, job, used, least_level, sinks } = *locked(&self.account);
+        let Account { lane, job, earlier_jobs, used, least_level, sinks } = *locked(&self.account);
         let level = if sinks { level_after(used).max(least_level) } else { 0 };
-        Rank { lane, level, is_spare: self.is_spare, job }
+        Rank { lane, level, is_spare: self.is_spare, earlier_jobs, job }
     }
 
     /// Begins the next step if the core may be kept for it. If not, [`Self::take_turn`] waits for another.
@@ -243,6 +246,21 @@ impl Drop for Core {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_students_first_job_goes_before_the_second_job_of_another() {
+        let cores = Cores::new(1);
+        let running = cores.ask(Lane::Bulk);
+        let mut waiting = [1, 0].map(|earlier_jobs| {
+            let mut core = cores.ask(Lane::Bulk);
+            core.start_behind(Duration::ZERO, earlier_jobs);
+            core.put_down();
+            assert!(!core.keep());
+            core
+        });
+        drop(running);
+        assert_eq!(waiting.each_mut().map(Core::keep), [false, true]);
+    }
 
     #[test]
     fn a_run_in_the_gaps_needs_a_core_once_it_is_slow() {

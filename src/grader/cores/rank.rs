@@ -35,6 +35,8 @@ pub struct Rank {
     pub level: u32,
     /// It is for a job that has another core to go on with.
     pub is_spare: bool,
+    /// How many of its student's other jobs were under way when it began. So students take turns within a level.
+    pub earlier_jobs: usize,
     /// Jobs are numbered as they come.
     pub job: u64,
 }

@@ -150,7 +150,7 @@ mod tests {
     use super::*;
 
     fn rank(lane: Lane, level: u32, job: u64) -> Rank {
-        Rank { lane, level, is_spare: false, job }
+        Rank { lane, level, is_spare: false, earlier_jobs: 0, job }
     }
 
     /// A table of one core, which these have joined one after another.
