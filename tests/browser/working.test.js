@@ -57,13 +57,21 @@ test("a double click is one submission, watched through the queue and each subta
   const page = await course.atTask();
   // Its first case is quick, so that it is seen to be done while the last is not.
   await paste(page, `${RIGHT}import time; time.sleep(6 if n[0] == 99 else 0)`);
-  const classmate = await course.visit();
-  await classmate.goto("/login");
-  await signIn(classmate, course.cards[1].code);
-  course.run("assignment create other --class A --suite two");
-  for (let core = 0; core < Math.min(availableParallelism(), 5); core += 1) {
+  // No one student can hold every core, so it takes several to make a queue.
+  const ids = Array.from({ length: Math.min(availableParallelism(), 5) }, (_, core) => `b${core}`);
+  course.write("b.csv", `id\n${ids.join("\n")}\n`);
+  course.run("class create B --roster b.csv");
+  course.run("assignment create other --class B --suite two");
+  const others = [];
+  for (const { code } of course.run("class codes B")) {
+    const other = await course.visit();
+    await other.goto("/login");
+    await signIn(other, code);
+    others.push(other);
+  }
+  for (const [core, other] of others.entries()) {
     const multipart = { file_name: "main.py", source: slow(3 + core / 10), do: "submit" };
-    await classmate.request.post("/task?assignment=other", { multipart });
+    await other.request.post("/task?assignment=other", { multipart });
   }
   await page.evaluate(() => {
     window.seen = [];

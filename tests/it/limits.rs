@@ -127,7 +127,8 @@ async fn a_client_that_never_reads_is_held_back_and_stalls_nobody() {
     let requests = tokio_stream::iter([open("")].into_iter().chain(steps))
         .map(|step| JudgeStreamRequest { step: Some(step) });
     let unread = JudgeServiceClient::new(connect(&daemon).await).judge_stream(requests).await.unwrap();
-    let stored = || desk.sql("SELECT count(*) || '' FROM cases WHERE run = 1")[0].parse::<usize>().unwrap();
+    let count = || desk.sql("SELECT count(*) || '' FROM cases WHERE run = 1");
+    let stored = || tokio::task::block_in_place(count)[0].parse::<usize>().unwrap();
     eventually(|| stored() > 0);
     // Were it not held back, it would get through far more than its bound while another client sends twice that.
     desk.pipe("upload -", numbered_cases(1, 40_000)).status(0);

@@ -267,13 +267,13 @@ fn after_three_time_outs_only_cases_that_can_still_score_are_run() {
     for name in ["a/0", "a/1", "a/2", "a/3", "a/4", "b/1", "b/2", "c/1", "sample/1"] {
         desk.write(
             &format!("files/{name}.in"),
-            if ["a/0", "c/1"].contains(&name) { SCARLET_CASE } else { ROSE_CASE },
+            if ["a/0", "c/1", "sample/1"].contains(&name) { SCARLET_CASE } else { ROSE_CASE },
         );
     }
     desk.run("upload files --suite w --points 10,20,70 --time-limit 100ms").status(0);
     desk.write("spin.c", c("for (volatile long i = 0; i < 20000000000L && n[0] == 2; i++) {} puts(word);"));
     let lines = desk.json("grade spin.c --suite w");
-    let expected = "accepted time_limit time_limit time_limit skipped time_limit skipped accepted time_limit";
+    let expected = "accepted time_limit time_limit time_limit skipped time_limit skipped accepted accepted";
     assert_eq!(fields(&lines, "case", "verdict").join(" "), expected);
     assert_eq!(fields(&lines, "run", "verdict score"), ["time_limit 70"]);
 }

@@ -124,7 +124,7 @@ fn a_class_is_graded_once_and_rightly_whichever_node_of_a_cluster_is_lost() {
     eventually(|| {
         fields(&desk.json("queue"), "job", "note").concat().starts_with("waits, since JetStream at")
     });
-    desk.run("queue").status(0).says("JetStream at");
+    eventually(|| desk.run("queue").status(0).stderr.contains("JetStream at"));
     assert_eq!(fields(&desk.json("queue"), "worker", "state"), ["ready"]);
     nodes.iter().for_each(|node| assert!(!node.log().contains("Violation"), "{}", node.log()));
 }

@@ -10,7 +10,7 @@ use nix::fcntl::readlinkat;
 use nix::sys::stat::fstat;
 use nix::unistd::{AccessFlags, access};
 
-use super::caller::Caller;
+use super::caller::CallingThread;
 use super::lookup::FoundFile;
 use super::view::{FileView, Visibility};
 
@@ -36,13 +36,13 @@ pub const SUPERVISED_CALLS: &[c_long] = &[
 
 /// The result of a call that succeeds.
 #[derive(Default)]
-pub struct Answer {
+pub struct CallAnswer {
     pub value: usize,
     /// An address in the caller's memory, and the bytes that belong there.
     pub output: Option<(u64, Vec<u8>)>,
 }
 
-impl Answer {
+impl CallAnswer {
     fn with_length(address: u64, bytes: Vec<u8>) -> Self {
         Self { value: bytes.len(), output: Some((address, bytes)) }
     }
@@ -50,12 +50,12 @@ impl Answer {
 
 /// Answers one thread's call.
 pub struct Answerer<'a> {
-    pub caller: Caller,
+    pub caller: CallingThread,
     pub view: &'a FileView,
 }
 
 impl Answerer<'_> {
-    pub fn answer(&self, call: &libc::seccomp_data) -> nix::Result<Answer> {
+    pub fn answer(&self, call: &libc::seccomp_data) -> nix::Result<CallAnswer> {
         let [a, b, c, d, ..] = call.args;
         match c_long::from(call.nr) {
             libc::SYS_fstat => self.status(self.open_file(a as c_int)?, b),
@@ -104,7 +104,7 @@ impl Answerer<'_> {
         unless_hidden(self.judge(FoundFile::by_path(self.caller, folder, &path, follow)?)?)
     }
 
-    fn status(&self, (file, visibility): (FoundFile, Visibility), address: u64) -> nix::Result<Answer> {
+    fn status(&self, (file, visibility): (FoundFile, Visibility), address: u64) -> nix::Result<CallAnswer> {
         let real = fstat(&file.0)?;
         // SAFETY: all zeros is a valid `stat`.
         let mut shown: libc::stat = unsafe { std::mem::zeroed() };
@@ -126,7 +126,7 @@ impl Answerer<'_> {
         }
         // SAFETY: a `stat` has the kernel's layout, in which every gap is a field of its own.
         let bytes = unsafe { std::slice::from_raw_parts((&raw const shown).cast(), size_of_val(&shown)) };
-        Ok(Answer { value: 0, output: Some((address, bytes.to_vec())) })
+        Ok(CallAnswer { value: 0, output: Some((address, bytes.to_vec())) })
     }
 
     fn link_target(
@@ -135,7 +135,7 @@ impl Answerer<'_> {
         path_address: u64,
         address: u64,
         room: c_int,
-    ) -> nix::Result<Answer> {
+    ) -> nix::Result<CallAnswer> {
         let (link, visibility) =
             unless_hidden(self.find(folder, path_address, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH)?)?;
         if room <= 0 || fstat(&link.0)?.st_mode & libc::S_IFMT != libc::S_IFLNK {
@@ -148,17 +148,17 @@ impl Answerer<'_> {
         }
         let mut bytes = target.into_vec();
         bytes.truncate(room as usize);
-        Ok(Answer::with_length(address, bytes))
+        Ok(CallAnswer::with_length(address, bytes))
     }
 
-    fn working_folder(&self, address: u64, room: usize) -> nix::Result<Answer> {
+    fn working_folder(&self, address: u64, room: usize) -> nix::Result<CallAnswer> {
         let (folder, _) = unless_hidden(self.open_file(AT_FDCWD)?)?;
         if fstat(&folder.0)?.st_nlink == 0 {
             return Err(Errno::ENOENT);
         }
         let mut bytes = folder.real_name()?.into_os_string().into_vec();
         bytes.push(0);
-        if bytes.len() > room { Err(Errno::ERANGE) } else { Ok(Answer::with_length(address, bytes)) }
+        if bytes.len() > room { Err(Errno::ERANGE) } else { Ok(CallAnswer::with_length(address, bytes)) }
     }
 }
 
@@ -167,8 +167,8 @@ fn unless_hidden(found: (FoundFile, Visibility)) -> nix::Result<(FoundFile, Visi
 }
 
 /// The helper is the same user as the program, and has no more capabilities.
-fn permission(found: (FoundFile, Visibility), mode: c_int) -> nix::Result<Answer> {
+fn permission(found: (FoundFile, Visibility), mode: c_int) -> nix::Result<CallAnswer> {
     let (file, _) = unless_hidden(found)?;
     access(&file.handle_path(), AccessFlags::from_bits_retain(mode))?;
-    Ok(Answer::default())
+    Ok(CallAnswer::default())
 }

@@ -14,9 +14,9 @@ const PAGE_BYTES: usize = 4096;
 
 /// The id of that thread.
 #[derive(Clone, Copy)]
-pub struct Caller(pub Pid);
+pub struct CallingThread(pub Pid);
 
-impl Caller {
+impl CallingThread {
     pub fn proc_folder(self) -> PathBuf {
         format!("/proc/{}", self.0).into()
     }

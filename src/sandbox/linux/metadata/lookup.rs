@@ -11,21 +11,21 @@ use nix::errno::Errno;
 use nix::fcntl::{AT_FDCWD, OFlag, OpenHow, ResolveFlag, open, openat2, readlink};
 use nix::sys::stat::Mode;
 
-use super::caller::Caller;
+use super::caller::CallingThread;
 
 /// A file that is held without being opened for reading.
 pub struct FoundFile(pub OwnedFd);
 
 impl FoundFile {
     /// `descriptor` is one of the caller's, or `AT_FDCWD` for its working folder.
-    pub fn by_descriptor(caller: Caller, descriptor: c_int) -> nix::Result<Self> {
+    pub fn by_descriptor(caller: CallingThread, descriptor: c_int) -> nix::Result<Self> {
         let entry = if descriptor == libc::AT_FDCWD { "cwd".into() } else { format!("fd/{descriptor}") };
         Self::in_proc(caller, Path::new(&entry), true)
             .map_err(|error| if error == Errno::ENOENT { Errno::EBADF } else { error })
     }
 
     /// A relative path starts at the descriptor `folder`. `follow` applies to a link at the path's end.
-    pub fn by_path(caller: Caller, folder: c_int, path: &Path, follow: bool) -> nix::Result<Self> {
+    pub fn by_path(caller: CallingThread, folder: c_int, path: &Path, follow: bool) -> nix::Result<Self> {
         let (start, rest) = match split_at_own_entry(caller, path, follow) {
             Some((entry, rest)) if rest.as_os_str().is_empty() => {
                 return Self::in_proc(caller, &entry, follow);
@@ -43,7 +43,7 @@ impl FoundFile {
         .map(Self)
     }
 
-    fn in_proc(caller: Caller, entry: &Path, follow: bool) -> nix::Result<Self> {
+    fn in_proc(caller: CallingThread, entry: &Path, follow: bool) -> nix::Result<Self> {
         open(&caller.proc_folder().join(entry), flags(follow), Mode::empty()).map(Self)
     }
 
@@ -63,7 +63,7 @@ fn flags(follow: bool) -> OFlag {
 
 /// Paths such as `/dev/stdin` and `/proc/self/exe` mean another file to each process. For those, this gives
 /// the entry in the caller's `/proc` folder, such as `fd/0` or `exe`, and the rest of the path.
-fn split_at_own_entry(caller: Caller, path: &Path, follow: bool) -> Option<(PathBuf, PathBuf)> {
+fn split_at_own_entry(caller: CallingThread, path: &Path, follow: bool) -> Option<(PathBuf, PathBuf)> {
     let own_folder = caller.proc_folder();
     let aliases = [
         (own_folder.as_path(), ""),

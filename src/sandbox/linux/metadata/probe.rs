@@ -8,7 +8,7 @@ use nix::sys::signal::{Signal, kill, raise};
 use nix::sys::wait::{WaitPidFlag, WaitStatus, waitpid};
 use nix::unistd::{ForkResult, fork};
 
-use super::caller::Caller;
+use super::caller::CallingThread;
 use super::lookup::FoundFile;
 use crate::sandbox::error::SandboxResult;
 use crate::sandbox::linux::context::ErrorContext;
@@ -28,7 +28,7 @@ pub fn obstacle(filter: &mut CallFilter, key: StarterKey) -> SandboxResult<Optio
     };
     match waitpid(child, Some(WaitPidFlag::WUNTRACED)).doing("wait for a trial process")? {
         WaitStatus::Stopped(..) => {
-            let reached = reach(Caller(child), address);
+            let reached = reach(CallingThread(child), address);
             _ = kill(child, Signal::SIGKILL);
             _ = waitpid(child, None);
             Ok(reached.err().map(|error| format!("a process may not look into its own child ({error})")))
@@ -49,7 +49,7 @@ fn stop_behind(filter: &mut CallFilter, key: StarterKey) -> nix::Result<()> {
 }
 
 /// Takes each step that an answer needs.
-fn reach(caller: Caller, address: u64) -> nix::Result<()> {
+fn reach(caller: CallingThread, address: u64) -> nix::Result<()> {
     let path = caller.read_path(address)?;
     FoundFile::by_path(caller, libc::AT_FDCWD, &path, true)?.real_name()?;
     caller.write(address, b".")

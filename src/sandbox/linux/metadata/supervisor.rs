@@ -12,8 +12,8 @@ use nix::poll::{PollFd, PollFlags, PollTimeout, poll, ppoll};
 use nix::time::ClockId;
 use nix::unistd::Pid;
 
-use super::answers::{Answer, Answerer};
-use super::caller::Caller;
+use super::answers::{Answerer, CallAnswer};
+use super::caller::CallingThread;
 use super::view::FileView;
 
 /// From Linux 6.6, this lets the caller and the helper take turns on one core.
@@ -64,7 +64,7 @@ impl Supervisor {
         let mut call: libc::seccomp_notif = unsafe { std::mem::zeroed() };
         // SAFETY: this is the request's own type.
         unsafe { self.request(libc::SECCOMP_IOCTL_NOTIF_RECV, &mut call) }?;
-        let caller = Caller(Pid::from_raw(call.pid as i32));
+        let caller = CallingThread(Pid::from_raw(call.pid as i32));
         let answer = Answerer { caller, view: &self.view }.answer(&call.data);
         let mut reply = libc::seccomp_notif_resp { id: call.id, val: 0, error: 0, flags: 0 };
         match answer.and_then(|answer| self.deliver(answer, caller, call.id)) {
@@ -78,7 +78,7 @@ impl Supervisor {
     }
 
     /// Writes the answer's output, and gives the value that the call is to return.
-    fn deliver(&self, answer: Answer, caller: Caller, mut call_id: u64) -> nix::Result<usize> {
+    fn deliver(&self, answer: CallAnswer, caller: CallingThread, mut call_id: u64) -> nix::Result<usize> {
         if let Some((address, bytes)) = answer.output {
             // If the call is over, the memory has another use, or the thread's id has another owner.
             // SAFETY: this is the request's own type.
