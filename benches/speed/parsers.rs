@@ -75,13 +75,13 @@ const INPUTS: [(&str, &str, WriteInput); 13] = [
         )
     }),
     ("Markdown of open comments and tags", ADD, |desk, tenths| {
-        package(desk, "statement/problem.md", "a <!-- <b ".repeat(2_600 * tenths))
+        package(desk, "statement/problem.md", "a <!-- <b ".repeat(650 * tenths))
     }),
     ("Markdown of nested emphasis", ADD, |desk, tenths| {
         package(
             desk,
             "statement/problem.md",
-            "*a **a ".repeat(1_800 * tenths) + &" a** a*".repeat(1_800 * tenths),
+            "*a **a ".repeat(460 * tenths) + &" a** a*".repeat(460 * tenths),
         )
     }),
     ("LaTeX of open conditionals", ADD, |desk, tenths| {

@@ -59,16 +59,20 @@ fn a_folder_has_the_limits_of_an_archive_and_its_links_cannot_multiply() {
         .refuses("the limit unpacked-bytes=15");
 
     for folder in ["class/s102", "p"] {
-        for level in 0..=40 {
+        for level in 0..=100 {
             std::fs::create_dir(desk.path(&format!("{folder}/l{level}"))).unwrap();
         }
-        for (level, name) in (0..40).flat_map(|level| [(level, "a"), (level, "b")]) {
+        for (level, name) in (0..100).flat_map(|level| [(level, "a"), (level, "b")]) {
             symlink(format!("../l{}", level + 1), desk.path(&format!("{folder}/l{level}/{name}"))).unwrap();
         }
     }
     desk.run("grade class --assignment hw --dry-run").prints("s101/main.py").prints("s102/main.py");
-    desk.run("problem add p").refuses("at most 100 links may lead to one folder");
-    desk.run("upload p").refuses("at most 100 links may lead to one folder");
+    desk.run("problem add p").refuses("a path may go through at most 3 linked folders");
+    desk.run("upload p").refuses("a path may go through at most 3 linked folders");
+
+    desk.write("q/tests/1.in", "1");
+    (0..=100).for_each(|number| symlink("tests", desk.path(&format!("q/{number}"))).unwrap());
+    desk.run("upload q").refuses("at most 100 links may lead to one folder");
 }
 
 #[test]

@@ -10,7 +10,9 @@ use super::entry::{Content, Entry, Refusal, is_litter, tidy};
 use super::read::file_error;
 use crate::model::{Limit, Limits, Result};
 
-/// Links that lead to links double the paths to a folder with each pair, so one folder is listed only this often.
+/// Links that lead to links multiply the paths to a folder. So a path may go through only a few linked folders, and
+/// one folder is listed only so often.
+const MOST_LINKS_IN_A_PATH: usize = 3;
 const MOST_VISITS: usize = 100;
 
 /// What has been listed so far.
@@ -22,6 +24,8 @@ struct Listed {
     linked_entries: usize,
     /// How often links have led to each folder.
     visits: HashMap<PathBuf, usize>,
+    /// For each part of the current path, whether it is a link.
+    links_in_path: Vec<bool>,
 }
 
 impl Listed {
@@ -29,14 +33,17 @@ impl Listed {
     fn refusal_to_follow(&mut self, real: &Path, limits: Limits) -> Option<Refusal> {
         let visits = self.visits.entry(real.into()).or_default();
         *visits += 1;
-        let cause = if *visits > MOST_VISITS {
-            format!("at most {MOST_VISITS} links may lead to one folder")
-        } else {
-            limits
-                .check(Limit::Entries, self.linked_entries, "the number of files that links lead to")
-                .err()?
-                .to_string()
-        };
+        let cause =
+            if self.links_in_path.iter().filter(|is_a_link| **is_a_link).count() > MOST_LINKS_IN_A_PATH {
+                format!("a path may go through at most {MOST_LINKS_IN_A_PATH} linked folders")
+            } else if *visits > MOST_VISITS {
+                format!("at most {MOST_VISITS} links may lead to one folder")
+            } else {
+                limits
+                    .check(Limit::Entries, self.linked_entries, "the number of files that links lead to")
+                    .err()?
+                    .to_string()
+            };
         Some(Refusal::TooManyLinks(cause))
     }
 
@@ -61,6 +68,10 @@ pub fn read_folder(root: &Path, limits: Limits) -> Result<Vec<Entry>> {
             // A broken link or a closed folder is listed, and gives its error when it is read.
             Err(error) => (error.path().unwrap_or(root), false, true),
         };
+        if let Ok(entry) = &found {
+            listed.links_in_path.truncate(entry.depth() - 1);
+            listed.links_in_path.push(entry.path_is_symlink());
+        }
         let inner = location.strip_prefix(root).unwrap_or(location);
         let name =
             inner.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/").replace('\\', "/");
@@ -82,6 +93,11 @@ pub fn read_folder(root: &Path, limits: Limits) -> Result<Vec<Entry>> {
                 } else if is_folder && let Some(refusal) = listed.refusal_to_follow(real, limits) {
                     entry.content = Content::Refused(refusal);
                 }
+            }
+            // Without its real path, nothing could count the visits to it.
+            Err(error) if is_folder => {
+                entry.content =
+                    Content::Refused(Refusal::Reported(format!("its path cannot be followed: {error}")));
             }
             // A broken link, which may itself have been reached through other links.
             Err(_) => listed.linked_entries += 1,
