@@ -83,3 +83,6 @@ CREATE TABLE folder (
     id TEXT NOT NULL
 ) STRICT;
 INSERT INTO folder VALUES (lower(hex(randomblob(4))));
+
+-- What students learn of the hidden tests.
+ALTER TABLE assignments ADD COLUMN feedback TEXT NOT NULL DEFAULT 'hints' CHECK (feedback IN ('scores', 'hints', 'tests'));

@@ -28,6 +28,7 @@ mod sandbox;
 mod scoring;
 mod server;
 mod service;
+mod shape;
 mod similarity;
 mod source;
 mod store;

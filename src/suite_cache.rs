@@ -38,7 +38,7 @@ impl SuiteCache {
             let cases = db.test_cases(&suite).await?;
             let content = match db.package(upload).await? {
                 Some(package) => {
-                    let data = db.case_data(upload, false, i64::MAX).await?;
+                    let data = db.case_data(upload, None, i64::MAX).await?;
                     SuiteContent::Own(Box::new(OwnProblem::new(package, data, self.files.clone())))
                 }
                 None => SuiteContent::BuiltIn(Box::new(StoredInputs { store: self.store.clone(), upload })),

@@ -68,6 +68,9 @@ fn words(advice: Advice) -> &'static str {
         Advice::GivePoints => "--points sets the points",
         Advice::GiveSolution => "name a solution with --solution FILE",
         Advice::GiveProgram => "a program is used only if --solution or --generator names it",
+        Advice::ExplainFailures => {
+            "give --solution or --generator, or set the assignment with --feedback tests"
+        }
         Advice::DropCheckMode => "drop --check",
         Advice::SetTimeLimit => "--time-limit sets another",
         Advice::ResetSettings => "--reset drops a setting, such as --reset points",

@@ -7,16 +7,17 @@ use crate::model::{
     AddedProblem, Aggregation, Alias, AssignmentName, AssignmentPair, Audit, AuditedMistake, Bound, Card,
     Cards, CaseRecord, CaseResult, Check, CheckMode, Class, ClassName, CodeRequest, Comment, CommentId,
     ComparedProgram, CountedWork, Counterexample, Deleted, Deletion, Draft, DraftFile, DraftId,
-    EditedAssignment, Enrolment, Error, Expected, FailedSample, FilePiece, FileRole, Filter, Forgotten,
-    Fraction, Group, GroupProgress, GroupResult, GroupRule, Hint, Import, ImportMode, Io, Isolation,
-    IssuedTokens, Label, Mark, MarkHistory, MarkStatus, MarkValue, Member, Move, NamedLanguage, NewComment,
-    NewPublication, NewToken, NewTry, Note, Notes, Part, PartMark, PartStanding, Points, Policy,
-    ProblemOptions, ProblemSummary, Progress, Publication, PublishedMark, Python, QueueStatus, Receipt,
-    Regrade, RegradeProgress, Rematched, Result, Role, Rules, RulingKind, RulingOutcome, RunFeedback, RunId,
-    RunScore, RunState, SavedDraft, Score, Settings, SimilarGroup, SimilarPair, SimilarityQuery, SiteUrl,
-    Standing, StudentChanges, StudentId, SubmissionId, Suite, SuiteName, TaskName, TermColumn, TermGradebook,
-    TermMark, TermRow, Token, TokenHolder, TokenId, TokenRequest, Transfer, Tried, TriedCase, UnfinishedRun,
-    Verdict, VerifiedExample, Weight, Witness, WorkThatCounts, WorkerState, WorkerStatus, text,
+    EditedAssignment, Enrolment, Error, Expected, FailedSample, FailedTest, FeedbackLevel, FilePiece,
+    FileRole, Filter, Forgotten, Fraction, Group, GroupProgress, GroupResult, GroupRule, Hint, Import,
+    ImportMode, Io, Isolation, IssuedTokens, Label, Mark, MarkHistory, MarkStatus, MarkValue, Member, Move,
+    NamedLanguage, NewComment, NewPublication, NewToken, NewTry, Note, Notes, Part, PartMark, PartStanding,
+    Points, Policy, ProblemOptions, ProblemSummary, Progress, Prompts, Publication, PublishedMark, Python,
+    QueueStatus, Receipt, Regrade, RegradeProgress, Rematched, Result, Role, Rules, RulingKind,
+    RulingOutcome, RunFeedback, RunId, RunScore, RunState, SavedDraft, Score, Settings, SimilarGroup,
+    SimilarPair, SimilarityQuery, SiteUrl, Standing, StudentChanges, StudentId, SubmissionId, Suite,
+    SuiteName, TaskName, TermColumn, TermGradebook, TermMark, TermRow, Token, TokenHolder, TokenId,
+    TokenRequest, Transfer, Tried, TriedCase, UnfinishedRun, Verdict, VerifiedExample, Weight, Witness,
+    WorkThatCounts, WorkerState, WorkerStatus, text,
 };
 
 /// Gives the form that is sent.
@@ -143,6 +144,7 @@ scalar!(Notes as Vec<String>, |notes| notes.into_iter().map(Note::to_wire).colle
     Notes::from_iter(raw)
 ));
 scalar!(Label as String, |label| label.0.into(), |raw| Ok(raw.into()));
+scalar!(Prompts as String, |prompts| prompts.to_string(), |raw| Prompts::parse(&raw));
 scalar!(CheckMode as String, |mode| mode.to_string(), |raw| CheckMode::parse(&raw));
 scalar!(Expected as String, |expected| expected.to_string(), |raw| Ok(raw
     .parse()
@@ -177,6 +179,7 @@ enumeration!(Aggregation in "aggregation": Min, Sum, Average, Max, Product; or A
 enumeration!(FileRole in "role": Package, Solution, Generator; or FileRole::Package);
 enumeration!(Io in "io": Files, Stdio);
 enumeration!(Python in "python": Cpython, Pypy);
+enumeration!(FeedbackLevel in "feedback": Scores, Hints, Tests; or FeedbackLevel::Hints);
 enumeration!(Policy in "policy": Best, Last, BestPerSubtask; or Policy::Best);
 enumeration!(MarkStatus in "status": Graded, Missing, Pending, Ungraded, Excused);
 enumeration!(RulingKind in "kind": Set, Clear, Void, Restore, Extend, Excuse, Attempts);
@@ -198,7 +201,7 @@ message!(Group as Group { name, cases, points });
 message!(Suite as Suite { name, version, run, cases, problems, groups, built_in, created as create_time; !settings as settings });
 
 message!(Bound as Bound { group, measure, least, most });
-message!(Settings as Settings { time_limit_ms, memory_limit_mib, output_limit_mib, io, bounds, scoring, lenient, python });
+message!(Settings as Settings { time_limit_ms, memory_limit_mib, output_limit_mib, io, bounds, scoring, lenient, python, has_visible_tests as visible_tests });
 message!(GroupRule as GroupRule { group, aggregation, stops_at_failure, requires, shared_cases });
 message!(Check as Check { name, ok, required, detail });
 message!(QueueStatus as GetQueueResponse { queued, running, jobs, nats, trouble, disk_full, workers, runs });
@@ -209,7 +212,7 @@ message!(Alias as Alias { platform, id });
 message!(Member as Member { id, name, aliases, group, handed_in as hand_in_time, extension as extension_time, same_person });
 message!(Rules as Rules {
     opens as open_time, due as due_time, closes as close_time, late_penalty, attempts, policy, exam, sheets, weight,
-    languages
+    languages, feedback
 });
 message!(Part as Part { suite, version });
 message!(Class as Class { name, students, assignments, archived as archive_time; !created as create_time });
@@ -265,6 +268,7 @@ message!(SimilarPair as AlikePair { first, second, score, is_flagged as flagged,
 message!(SimilarGroup as AlikeGroup { programs });
 message!(Hint as Hint { id, text });
 message!(Counterexample as Counterexample { input, answer, given, message });
+message!(FailedTest as FailedTest { name; !failure as failure });
 message!(AuditedMistake as AuditedMistake { problem, id, text, caught });
 message!(Audit as AuditSuiteResponse { suite_version, mistakes, findings, added; !constant_score as constant_score });
 message!(Card as Card { student, name, code, link });
@@ -276,8 +280,8 @@ message!(TaskName as TaskName { assignment, part });
 message!(DraftFile as DraftFile { file_name, source, others });
 message!(Draft as Draft { id; !saved as save_time, !file as file });
 message!(SavedDraft as SaveDraftResponse { id, kept_other });
-message!(ProblemOptions as OpenProblem { name, source, is_archive as archive, check, points; !settings as settings });
+message!(ProblemOptions as OpenProblem { name, source, is_archive as archive, check, prompts, points; !settings as settings });
 message!(FilePiece as FilePiece { name, data, same_as, unreadable, role, executable });
-message!(ProblemSummary as Problem { title, check, interactive, solution, generator, validators, examples; !suite as suite });
+message!(ProblemSummary as Problem { title, check, prompts, data_files, interactive, solution, generator, validators, examples; !suite as suite });
 message!(AddedProblem as AddProblemResponse { unchanged, notes; !problem as problem });
 message!(VerifiedExample as VerifyProblemResponse { file, expected, verdict, score, ok, cpu_ms, time_limit_ms, message });

@@ -122,6 +122,7 @@ fn field_name(rule: Rule) -> &'static str {
         Rule::Weight => "weight",
         Rule::Exam => "exam",
         Rule::Sheets => "sheets",
+        Rule::Feedback => "feedback",
         Rule::Languages => "languages",
     }
 }

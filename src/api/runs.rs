@@ -29,6 +29,7 @@ impl ToWire<v1::Run> for Run {
                 worker: work.worker,
                 hint: work.hint.to_wire(),
                 counterexample: work.counterexample.to_wire(),
+                failed_test: work.failed_test.to_wire(),
                 searching: work.is_searching,
                 ..common
             },
@@ -50,6 +51,7 @@ impl FromWire<Run> for v1::Run {
                 worker: self.worker,
                 hint: self.hint.to_model()?,
                 counterexample: self.counterexample.to_model()?,
+                failed_test: self.failed_test.to_model()?,
                 is_searching: self.searching,
             })),
         };

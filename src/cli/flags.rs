@@ -6,8 +6,8 @@ use strum::IntoEnumIterator;
 use crate::model::when::{self, When};
 use crate::model::zone;
 use crate::model::{
-    AssignmentName, ClassName, Clock, Error, Io, Policy, Python, Result, RunId, Scope, Settings, StudentId,
-    SuiteName, Verdict, typed_milliseconds,
+    AssignmentName, ClassName, Clock, Error, FeedbackLevel, Io, Policy, Python, Result, RunId, Scope,
+    Settings, StudentId, SuiteName, Verdict, typed_milliseconds,
 };
 use crate::problems::{self, Problem};
 
@@ -62,6 +62,11 @@ pub fn run(text: &str) -> Result<RunId> {
 pub fn policy() -> impl TypedValueParser<Value = Policy> {
     PossibleValuesParser::new([Policy::Best, Policy::Last, Policy::BestPerSubtask].map(<&str>::from))
         .try_map(|name| name.parse::<Policy>())
+}
+
+pub fn feedback() -> impl TypedValueParser<Value = FeedbackLevel> {
+    PossibleValuesParser::new(FeedbackLevel::iter().map(<&str>::from))
+        .try_map(|name| name.parse::<FeedbackLevel>())
 }
 
 // The flag of every command that can move marks.

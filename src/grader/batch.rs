@@ -1,5 +1,6 @@
 //! A teacher's work on a problem: compiles its tools, and validates and solves many inputs on every free core.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -11,13 +12,15 @@ use super::case::file::FileTest;
 use super::own_problem::{LoadedCase, OwnProblem};
 use super::tools::ToolRunner;
 use crate::local_files::LocalFile;
-use crate::model::{Arguments, Result, Settings, Tool};
+use crate::model::{Arguments, PackageFile, Result, Settings, Tool};
+use crate::scoring::prompts::Conversation;
 
 /// One input of a batch.
 pub struct Batched {
     pub input: Arc<LocalFile>,
     /// It is valid if it is so with any of these.
     pub arguments: Arc<[Arguments]>,
+    pub data_files: Vec<PackageFile>,
     /// Whether to run the solution, or only the validators.
     pub needs_answer: bool,
     /// An output to hold against the solution's.
@@ -39,6 +42,50 @@ impl Grader {
     pub async fn check_compiles(&self, problem: &OwnProblem, tool: &Tool) -> Result<Option<String>> {
         let _core = self.core_for_a_batch().await;
         Ok(self.tools.compile(problem, tool, None).await?.err().map(|error| error.message))
+    }
+
+    /// How the solution runs on these cases, with typed input. It waits for a core.
+    pub async fn conversations(
+        &self,
+        problem: &OwnProblem,
+        settings: &Settings,
+        places: &[usize],
+    ) -> Result<Vec<Option<Conversation>>> {
+        let _core = self.core_for_a_batch().await;
+        let mut tools = self.tool_runner();
+        let mut conversations = Vec::new();
+        for &place in places {
+            conversations.push(tools.converse(problem, settings, &problem.load(place).await?).await?);
+        }
+        Ok(conversations)
+    }
+
+    /// The first of these cases on which the solution's outputs in a few runs would not pass for each other.
+    /// It waits for a core.
+    pub async fn first_varying_case(
+        &self,
+        problem: &OwnProblem,
+        settings: &Settings,
+        places: &[usize],
+    ) -> Result<Option<usize>> {
+        const RUNS: usize = 4;
+        let _core = self.core_for_a_batch().await;
+        let mut first_runs = HashMap::new();
+        for _ in 0..RUNS {
+            // A Python keeps its seed for hashing for as long as its sandbox is open.
+            let mut tools = self.tool_runner();
+            for &place in places {
+                let Ok(case) = tools.solve(problem, settings, problem.load(place).await?).await? else {
+                    return Ok(None);
+                };
+                let output = case.answer.clone();
+                let first = first_runs.entry(place).or_insert(FileTest { problem, case });
+                if !first.check(&mut tools, &output).await?.passed() {
+                    return Ok(Some(place));
+                }
+            }
+        }
+        Ok(None)
     }
 
     /// With `stops_at_failure`, the results may end soon after the first input that is invalid or unsolved.
@@ -83,8 +130,9 @@ async fn solve(
         Ok(arguments) => arguments,
         Err(cause) => return Ok(SolvedInput::Invalid(cause)),
     };
-    let case = match tools.solve(problem, settings, &batched.input, &arguments).await? {
-        Ok(answer) => LoadedCase { input: batched.input.clone(), answer, arguments },
+    let unanswered = problem.unanswered(batched.input.clone(), arguments, &batched.data_files).await?;
+    let case = match tools.solve(problem, settings, unanswered).await? {
+        Ok(case) => case,
         Err(cause) => return Ok(SolvedInput::Unsolved(cause)),
     };
     let test = FileTest { problem, case };

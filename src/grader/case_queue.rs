@@ -1,26 +1,33 @@
 //! Shares one program's cases out among its sandboxes.
 //!
-//! Every sample ends before any hidden case begins. A student sees all that their program prints on a sample, and
+//! Every sample and visible test ends before any hidden case begins. A student sees all that their program prints on a sample, and
 //! a hidden case could otherwise pass its input on through anything that outlives a run, such as the counters
 //! of process ids and inodes.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
-use super::case::{Judgement, RunOptions, prepare, run_case};
-use super::common_errors::{SymptomLog, Symptoms};
+use super::case::{InputOrder, Judgement, RunOptions, Symptoms, prepare, run_case};
+use super::common_errors::SymptomLog;
 use super::cores::Lane;
 use super::ending::{self, TimeOut};
 use super::on_core::ProgramOnCore;
 use super::progress::{Countdown, Listener};
 use super::skipping::{Extent, Skipping, skipped};
 use super::suite::LoadedSuite;
-use crate::model::{CaseData, CaseOutcome, Error, Result, SAMPLE_GROUP, Settings, Usage};
+use crate::model::{CaseData, CaseOutcome, Error, Result, Settings, Usage, Verdict};
+use crate::scoring::prompts::Readings;
 use crate::tasks::locked;
+
+/// A program whose result may vary is run repeatedly on this many of its first cases.
+const REPEATED_CASES: usize = 20;
+
+const READ_ANOTHER_WAY: &str = "the output is right only if the text before a read is taken for a prompt, but on \
+                                another test that text is part of the answer";
 
 /// If no case ends for this long, the job may be waiting for a core, and must not keep sandboxes open.
 const IDLE_SANDBOX: Duration = Duration::from_millis(50);
@@ -33,6 +40,7 @@ pub struct CaseQueue<'a> {
     order: Vec<usize>,
     /// How many cases at the start of `order` must end before the rest may begin.
     samples: usize,
+    may_vary: bool,
     all_taken: CancellationToken,
     case_ended: Notify,
     so_far: Mutex<CasesSoFar<'a>>,
@@ -51,6 +59,12 @@ struct CasesSoFar<'a> {
     symptom_log: SymptomLog,
     /// Packages repeat a case in each subtask that it fits, and it is run only once.
     judged: HashMap<&'a CaseData, (Judgement, Usage)>,
+    /// For each case of a teacher's own problem that has been passed, by its place.
+    readings: BTreeMap<usize, Readings>,
+    input_order: InputOrder,
+    /// The first hidden case that failed, with more of its output than is kept of the others.
+    first_hidden_failure: Option<(usize, Option<String>)>,
+    varies: bool,
 }
 
 /// All that came of a [`CaseQueue`].
@@ -59,6 +73,8 @@ pub struct CasesRun {
     pub outcomes: Vec<CaseOutcome>,
     pub io_note: Option<String>,
     pub symptom_log: SymptomLog,
+    /// Some case gave different results when it was repeated.
+    pub varies: bool,
 }
 
 /// A case that one sandbox is to run.
@@ -73,11 +89,11 @@ impl<'a> CaseQueue<'a> {
         suite: &'a Arc<LoadedSuite>,
         settings: &'a Settings,
         extent: Extent,
+        may_vary: bool,
         listener: Listener<'a>,
     ) -> Self {
         // A briefer extent is for a package's examples, which no student sees and which must fail in the suite's order.
-        let goes_first =
-            |&index: &usize| extent == Extent::Full && &*suite.cases[index].group == SAMPLE_GROUP;
+        let goes_first = |&index: &usize| extent == Extent::Full && settings.shows(&suite.cases[index].group);
         let (mut order, hidden): (Vec<usize>, Vec<usize>) = (0..suite.cases.len()).partition(goes_first);
         let samples = order.len();
         order.extend(hidden);
@@ -87,14 +103,19 @@ impl<'a> CaseQueue<'a> {
             skipping: Skipping::new(suite.scheme(settings), extent, order.first().copied()),
             countdown: Countdown::new(suite.scheme(settings)),
             io_note: None,
-            symptom_log: SymptomLog::new(&suite.cases),
+            symptom_log: SymptomLog::new(&suite.cases, settings),
             judged: HashMap::new(),
+            readings: BTreeMap::new(),
+            input_order: InputOrder::AtOnceFirst,
+            first_hidden_failure: None,
+            varies: false,
         };
         Self {
             suite,
             settings,
             order,
             samples,
+            may_vary,
             all_taken: CancellationToken::new(),
             case_ended: Notify::new(),
             so_far: Mutex::new(so_far),
@@ -172,13 +193,13 @@ impl<'a> CaseQueue<'a> {
     }
 
     fn next_may_begin(&self) -> bool {
-        !self.next_must_wait(&self.so_far())
+        self.may_begin(&self.so_far())
     }
 
-    fn next_must_wait(&self, so_far: &CasesSoFar) -> bool {
-        let Some(&next) = self.order.get(so_far.taken) else { return false };
+    fn may_begin(&self, so_far: &CasesSoFar) -> bool {
+        let Some(&next) = self.order.get(so_far.taken) else { return true };
         let waits_for_samples = so_far.taken == self.samples && so_far.outcomes.len() < self.samples;
-        waits_for_samples || so_far.skipping.is_worth_holding(&self.suite.cases[next])
+        !waits_for_samples && !so_far.skipping.is_worth_holding(&self.suite.cases[next])
     }
 
     /// Passes over those that are skipped.
@@ -187,7 +208,7 @@ impl<'a> CaseQueue<'a> {
         let mut taken = None;
         while taken.is_none()
             && let Some(&index) = self.order.get(so_far.taken)
-            && !self.next_must_wait(&so_far)
+            && self.may_begin(&so_far)
         {
             let case = &self.suite.cases[index];
             so_far.taken += 1;
@@ -196,8 +217,13 @@ impl<'a> CaseQueue<'a> {
                 continue;
             }
             let time_out = if so_far.skipping.is_slow() { TimeOut::Believe } else { TimeOut::Confirm };
-            let options =
-                RunOptions { time_out, transcribe: false, explain: so_far.symptom_log.wants(index) };
+            let options = RunOptions {
+                time_out,
+                transcribe: false,
+                explain: so_far.symptom_log.wants(index),
+                input_order: so_far.input_order,
+                repeats: self.may_vary && so_far.taken <= REPEATED_CASES,
+            };
             taken = Some(NextCase { index, options, is_endless: so_far.skipping.is_endless_at(case) });
             so_far.skipping.note_begun(case);
         }
@@ -234,7 +260,13 @@ impl<'a> CaseQueue<'a> {
         let run = run_case(program, &test, self.settings, options).await?;
         let usage = ending::usage(&run.outcome);
         if let Some(files) = files {
-            self.so_far().judged.insert(files, (run.judgement.clone(), usage));
+            let mut so_far = self.so_far();
+            let mut judgement = run.judgement.clone();
+            judgement.longer_output = None;
+            so_far.judged.insert(files, (judgement, usage));
+            so_far.varies |= run.varies;
+            let needed_typing = run.judgement.passed() && !run.judgement.readings.overlaps(Readings::UNTYPED);
+            so_far.input_order = if needed_typing { InputOrder::TypedFirst } else { InputOrder::AtOnceFirst };
         }
         self.record(index, run.judgement, usage, run.symptoms)
     }
@@ -248,8 +280,16 @@ impl<'a> CaseQueue<'a> {
         symptoms: Option<Symptoms>,
     ) -> Result<()> {
         let io_note = judgement.io_note.take();
+        let longer_output = judgement.longer_output.take();
+        let readings = judgement.readings;
         let outcome = judgement.on_case(index, usage, self.suite, self.settings)?;
         let mut so_far = self.so_far();
+        let is_hidden = !self.settings.shows(&self.suite.cases[index].group);
+        if self.suite.own().is_some() && outcome.verdict.passed() {
+            so_far.readings.insert(index, readings);
+        } else if is_hidden && so_far.first_hidden_failure.as_ref().is_none_or(|(first, _)| index < *first) {
+            so_far.first_hidden_failure = Some((index, longer_output));
+        }
         self.note(&mut so_far, outcome, symptoms);
         so_far.io_note = so_far.io_note.take().or(io_note);
         self.case_ended.notify_waiters();
@@ -260,14 +300,49 @@ impl<'a> CaseQueue<'a> {
         let case = &self.suite.cases[outcome.index];
         so_far.skipping.note(case, &outcome);
         so_far.countdown.note(&case.group, &outcome).into_iter().for_each(self.listener);
-        so_far.symptom_log.note(outcome.index, symptoms);
+        so_far.symptom_log.note(outcome.index, symptoms, self.settings.shows(&case.group));
         so_far.outcomes.push(outcome);
     }
 
+    /// If no one reading of the program's prompts passes all the cases that it has passed, this finds every reading
+    /// of each, so that `finish` can tell which of them count.
+    pub async fn complete_the_readings(&self, mut program: ProgramOnCore<'_>) -> Result<()> {
+        let passed = self.so_far().readings.clone();
+        if Readings::agree(passed.values().copied()) {
+            return Ok(());
+        }
+        let options =
+            RunOptions { time_out: TimeOut::Confirm, input_order: InputOrder::Both, ..RunOptions::SEARCH };
+        for (index, known) in passed {
+            let test = prepare::case(self.suite, index).await?;
+            let judgement = run_case(&mut program, &test, self.settings, options).await?.judgement;
+            if judgement.passed() {
+                self.so_far().readings.insert(index, known.with(judgement.readings));
+            }
+        }
+        Ok(())
+    }
+
     pub fn finish(self) -> CasesRun {
-        let CasesSoFar { mut outcomes, io_note, skipping, symptom_log, .. } =
-            self.so_far.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let CasesSoFar {
+            mut outcomes,
+            io_note,
+            skipping,
+            symptom_log,
+            readings,
+            first_hidden_failure,
+            varies,
+            ..
+        } = self.so_far.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
         outcomes.sort_by_key(|outcome| outcome.index);
+        let allowed = Readings::allowed(readings.values().copied());
+        for (index, _) in readings.into_iter().filter(|(_, readings)| !readings.overlaps(allowed)) {
+            outcomes[index].verdict = Verdict::WrongAnswer;
+            outcomes[index].message = Some(READ_ANOTHER_WAY.into());
+        }
+        if let Some((index, Some(output))) = first_hidden_failure {
+            outcomes[index].given = Some(output.into());
+        }
         // What is skipped must not depend on how many cores there were.
         let mut skipping = skipping.afresh();
         for &index in &self.order {
@@ -277,6 +352,6 @@ impl<'a> CaseQueue<'a> {
             }
             skipping.note(case, &outcomes[index]);
         }
-        CasesRun { outcomes, io_note, symptom_log }
+        CasesRun { outcomes, io_note, symptom_log, varies }
     }
 }

@@ -61,7 +61,13 @@ pub fn failure(outcome: &Outcome, limits: Resources) -> Result<Option<(Verdict, 
         }
         (Some(Overrun::Threads), _) => (Verdict::RuntimeError, "went over the limit on threads".into()),
         (None, Ending::Status(0)) => return Ok(None),
-        (None, Ending::Status(status)) => crash(format!("exited with status {status}")),
+        (None, Ending::Status(status)) => {
+            let is_pascals = outcome.stderr.contains(&format!("Runtime error {status} at"));
+            crash(format!(
+                "exited with status {status}{}",
+                if is_pascals { pascal_meaning(*status) } else { "" }
+            ))
+        }
         (None, Ending::Signal(signal)) => crash(format!("killed by {signal}{}", meaning(signal))),
     }))
 }
@@ -95,6 +101,15 @@ pub fn without_last_prompt<'a>(output: &'a str, outcome: &Outcome) -> Option<&'a
     (says_farewell && !last.contains(char::is_numeric)).then_some(before)
 }
 
+/// The same for a program that did not die of it, since its language lets it read on past the end.
+pub fn without_request_for_a_key(output: &str) -> Option<&str> {
+    let (before, last) = output.trim_end().rsplit_once('\n')?;
+    let last = last.to_lowercase();
+    let has_any =
+        |wanted: &[&str]| last.split(|c: char| !c.is_alphabetic()).any(|word| wanted.contains(&word));
+    (has_any(&["press", "hit"]) && has_any(&["enter", "return", "key"])).then_some(before)
+}
+
 /// The words of the `input` that Python's traceback ends in.
 fn prompt_in(traceback: &str) -> Option<String> {
     let (_, call) = traceback.rsplit_once("input(")?;
@@ -112,6 +127,25 @@ fn meaning(signal: &str) -> &'static str {
         "SIGSEGV" | "SIGBUS" => " (a bad memory access)",
         "SIGFPE" => " (a division by zero)",
         "SIGABRT" => " (an abort or a failed assertion)",
+        _ => "",
+    }
+}
+
+/// Free Pascal ends with the number of its run-time error as the status.
+fn pascal_meaning(status: i32) -> &'static str {
+    match status {
+        2 | 3 => " (a file that is not there)",
+        5 => " (a file that may not be opened)",
+        100 => " (reading past the end of a file)",
+        102..=105 => " (a file that is not open)",
+        106 => " (text where a number was expected)",
+        200 | 208 => " (a division by zero)",
+        201 => " (a value or an index that is out of range)",
+        202 => " (a stack overflow)",
+        204 | 216 => " (a bad memory access)",
+        205 | 215 => " (a number that is too large)",
+        207 => " (an invalid operation, such as the square root of a negative number)",
+        217 => " (an exception that was not handled)",
         _ => "",
     }
 }

@@ -2,18 +2,19 @@
 
 use std::sync::Arc;
 
+use futures_util::FutureExt;
 use futures_util::future::try_join_all;
 
 use super::Grader;
 use super::case_queue::{CaseQueue, CasesRun};
-use super::common_errors::{ErrorEvidence, SymptomLog};
+use super::common_errors::ErrorEvidence;
 use super::cores::Core;
-use super::feedback;
 use super::job::{Job, JobWork};
 use super::progress::{GradingStep, Listener};
 use super::search::{Aim, Search};
 use super::skipping::Extent;
 use super::suite::LoadedSuite;
+use super::{feedback, varying};
 use crate::model::encoding::decode;
 use crate::model::{
     Counterexample, Error, Grading, Result, Settings, SheetAnswer, SourceFile, Tool, Verdict,
@@ -73,24 +74,34 @@ impl Grader {
             }
         };
         listener(GradingStep::Compiled(&suite.groups));
-        let (grading, symptom_log) =
-            self.run_cases(&*program, &suite, &settings, Extent::Full, core, listener).await?;
-        let mut grading = Grading { isolation, ..grading };
         let source: String = files.iter().map(|file| decode(&file.source)).collect();
+        let is_exercise = suite.own().is_some_and(|problem| problem.package.is_exercise);
+        let may_vary =
+            is_exercise && evidence.language().is_some_and(|language| varying::may_vary(language, &source));
+        let cases = CaseQueue::new(&suite, &settings, Extent::Full, may_vary, listener);
+        let CasesRun { outcomes, io_note: message, symptom_log, varies } =
+            self.run_cases(&*program, cases, core).await?;
+        let mut grading =
+            Grading { isolation, message, ..scoring::grading(suite.scheme(&settings), outcomes) };
+        if varies {
+            return Ok(Grading { hint: Some(varying::hint()), ..grading }.into());
+        }
         let model = feedback::add_hint(&mut grading, &suite, Some(&source)).await;
+        evidence.add_cases(symptom_log, &grading.outcomes, is_exercise);
         if grading.hint.is_none() && !grading.verdict.passed() {
-            evidence.add_cases(symptom_log, &grading.outcomes);
-            grading.hint = feedback::common_error(evidence).await;
+            grading.hint = feedback::common_error(evidence.clone()).await;
             // Such an error shows on any input, so a failing one would only mislead.
             if grading.hint.is_some() {
                 return Ok(grading.into());
             }
+            grading.hint = feedback::unless_it_fails(evidence.clone().explanation()).await.flatten();
         }
         let aim = match grading.verdict.passed() {
-            true => hunt.then_some(Aim::Hunt),
-            false => Aim::after_failure(&suite, &grading.outcomes, model),
+            true if hunt => Some(Aim::Hunt),
+            true => (is_exercise && evidence.may_use_unset_memory()).then_some(Aim::CheckMemory),
+            false => Aim::after_failure(&suite, &settings, &grading.outcomes, model, &evidence),
         };
-        Ok(Graded { grading, search: aim.map(|aim| Search { program, suite, settings, aim }) })
+        Ok(Graded { grading, search: aim.map(|aim| Search { program, suite, settings, aim, evidence }) })
     }
 
     /// Looks for an input that fails a program which has passed. It runs no case, so it gives no score.
@@ -101,9 +112,11 @@ impl Grader {
             let no_longer_builds = |error: CompileError| {
                 Error::Internal(format!("the program no longer compiles: {}", error.message))
             };
-            let program =
-                self.runner.compile(files, &job.settings).await?.program.map_err(no_longer_builds)?;
-            self.search(&Search { program, suite, settings: job.settings, aim: Aim::Hunt }, core).await
+            let compiled = self.runner.compile(files, &job.settings).await?;
+            let evidence = ErrorEvidence::new(files, &compiled, &self.runner.languages());
+            let program = compiled.program.map_err(no_longer_builds)?;
+            let search = Search { program, suite, settings: job.settings, aim: Aim::Hunt, evidence };
+            Ok(self.search(&search, core).await?.found)
         })
         .await
     }
@@ -121,23 +134,20 @@ impl Grader {
         let mut core = self.core_for_a_batch().await;
         match self.tools.compile(problem, tool, settings.python).await? {
             Ok(program) => {
-                Ok(self.run_cases(&*program, suite, settings, extent, &mut core, &|_| {}).await?.0)
+                let cases = CaseQueue::new(suite, settings, extent, false, &|_| {});
+                let outcomes = self.run_cases(&*program, cases, &mut core).await?.outcomes;
+                Ok(scoring::grading(suite.scheme(settings), outcomes))
             }
             Err(error) => Ok(refused(suite, settings, error)),
         }
     }
 
-    /// Its message says so if the program does not read and write as the statement says.
     async fn run_cases(
         &self,
         program: &dyn Program,
-        suite: &Arc<LoadedSuite>,
-        settings: &Settings,
-        extent: Extent,
+        cases: CaseQueue<'_>,
         core: &mut Core,
-        listener: Listener<'_>,
-    ) -> Result<(Grading, SymptomLog)> {
-        let cases = CaseQueue::new(suite, settings, extent, listener);
+    ) -> Result<CasesRun> {
         let mut spare_cores = Vec::from_iter((1..self.core_count()).map(|_| core.another()));
         let on_spare_cores = spare_cores.iter_mut().map(|core| cases.work(self.on_core(program, core), true));
         // Between quick cases a core waits on the judge, so a second sandbox on each fills those gaps.
@@ -151,8 +161,8 @@ impl Grader {
             try_join_all(on_spare_cores),
             try_join_all(in_the_gaps),
         )?;
-        let CasesRun { outcomes, io_note: message, symptom_log } = cases.finish();
-        Ok((Grading { message, ..scoring::grading(suite.scheme(settings), outcomes) }, symptom_log))
+        cases.complete_the_readings(self.on_core(program, core)).boxed().await?;
+        Ok(cases.finish())
     }
 }
 

@@ -9,6 +9,7 @@ mod cores;
 mod ending;
 mod feedback;
 mod grading;
+mod instrumented;
 mod job;
 mod on_core;
 mod own_problem;
@@ -19,6 +20,7 @@ mod suite;
 mod task;
 mod tools;
 mod tries;
+mod varying;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -30,10 +32,10 @@ pub use self::job::{CustomInput, Job, JobWork, TryJob};
 use self::on_core::ProgramOnCore;
 pub use self::own_problem::{FileSource, LoadedCase, OwnProblem};
 pub use self::progress::{GradingStep, Listener};
-pub use self::search::{Search, SearchKind};
+pub use self::search::{Search, SearchKind, Searched};
 pub use self::skipping::Extent;
 pub use self::suite::{InputSource, LoadedSuite, SuiteContent, SuiteSource};
-pub use self::task::{GraderTask, Searched, TaskResult};
+pub use self::task::{GraderTask, TaskResult};
 use self::tools::{ToolCompiler, ToolRunner};
 use crate::runner::{Program, Runner};
 

@@ -1,8 +1,8 @@
 //! A teacher's own problem as grading needs it. Every input and answer is a file.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -12,11 +12,13 @@ use super::alphabet::Alphabet;
 use super::ending;
 use crate::local_files::{LocalFile, Staging};
 use crate::model::{
-    Arguments, CaseData, DEFAULT_TIME_LIMIT_MS, Digest, Io, Label, MIB, Package, Result, Settings,
+    Arguments, CaseData, DEFAULT_TIME_LIMIT_MS, Digest, Io, Label, MIB, Package, PackageFile, Result,
+    Settings,
 };
 use crate::runner::Conditions;
 use crate::sandbox::Resources;
 use crate::scoring::own_file_names;
+use crate::shape::Shape;
 
 /// For one run of a checker, a validator or a generator, unless the package says otherwise.
 const TOOL_SECONDS: u64 = 20;
@@ -62,23 +64,51 @@ pub struct OwnProblem {
     pub files: Arc<dyn FileSource>,
     /// What the generator has given so far, which one student's search leaves for the next.
     pub(super) generated: Vec<OnceCell<Option<GeneratedTest>>>,
+    /// The shape of its inputs, if that is clear, and what has come of the inputs of that shape so far.
+    pub(super) inferred: OnceCell<Option<InferredShape>>,
+    pub(super) drawn: Mutex<HashMap<String, Option<GeneratedTest>>>,
     /// A digest of the words of each small input in the suite.
     pub(super) small_inputs: OnceCell<HashSet<Digest>>,
     alphabet: OnceCell<Alphabet>,
 }
 
 /// An input with its answer, on this machine's disk.
+#[derive(Clone)]
 pub struct LoadedCase {
     pub input: Arc<LocalFile>,
     pub answer: Arc<LocalFile>,
+    /// The answer with the teacher's prompts, which is right too.
+    pub other_answers: Vec<Arc<LocalFile>>,
     pub arguments: Arguments,
+    /// With their paths in the working folder.
+    pub data_files: Vec<(String, Arc<LocalFile>)>,
 }
 
-/// A valid input from the generator, with its answer.
+impl LoadedCase {
+    /// Gives the digests of the answer and of its other forms.
+    pub fn stage_answers(&self, staging: &mut Staging) -> Result<(Digest, Vec<Digest>)> {
+        let others =
+            self.other_answers.iter().map(|other| staging.add(other.clone())).collect::<Result<_>>()?;
+        Ok((staging.add(self.answer.clone())?, others))
+    }
+}
+
+/// What the tests show of the inputs that are valid.
+pub(super) struct InferredShape {
+    pub shape: Shape,
+    /// On the tests, the solution reads every line, or tries to read more.
+    pub reads_all: bool,
+    pub reads_past_the_end: bool,
+    /// A digest of the words of each test's answer.
+    pub answers: Vec<Digest>,
+}
+
+/// A valid input that is not in the suite, with its answer.
 #[derive(Clone)]
 pub struct GeneratedTest {
     pub input: String,
     pub answer: String,
+    pub other_answers: Vec<String>,
     pub arguments: Arguments,
 }
 
@@ -86,7 +116,16 @@ impl OwnProblem {
     pub fn new(package: Package, cases: Vec<CaseData>, files: Arc<dyn FileSource>) -> Self {
         let rounds = if package.generator.is_some() { GENERATOR_ROUNDS } else { 0 };
         let generated = vec![OnceCell::new(); rounds * GENERATOR_SIZES.len()];
-        Self { package, cases, files, generated, small_inputs: OnceCell::new(), alphabet: OnceCell::new() }
+        Self {
+            package,
+            cases,
+            files,
+            generated,
+            inferred: OnceCell::new(),
+            drawn: Mutex::default(),
+            small_inputs: OnceCell::new(),
+            alphabet: OnceCell::new(),
+        }
     }
 
     pub(super) async fn alphabet(&self) -> Result<&Alphabet> {
@@ -102,10 +141,46 @@ impl OwnProblem {
     }
 
     pub async fn load(&self, index: usize) -> Result<LoadedCase> {
-        let CaseData { input, answer, arguments, .. } = &self.cases[index];
-        let input = self.files.file(*input).await?;
-        let answer = self.files.file(*answer).await?;
-        Ok(LoadedCase { input, answer, arguments: arguments.clone() })
+        let CaseData { input, answer, other_answers, arguments, data_files, .. } = &self.cases[index];
+        let mut case = LoadedCase {
+            input: self.files.file(*input).await?,
+            answer: self.files.file(*answer).await?,
+            other_answers: Vec::new(),
+            arguments: arguments.clone(),
+            data_files: self.data_files(data_files).await?,
+        };
+        for other in other_answers {
+            case.other_answers.push(self.files.file(*other).await?);
+        }
+        Ok(case)
+    }
+
+    /// A case with an empty answer. `own_files` are its data files, beside those of every test.
+    pub(super) async fn unanswered(
+        &self,
+        input: Arc<LocalFile>,
+        arguments: Arguments,
+        own_files: &[PackageFile],
+    ) -> Result<LoadedCase> {
+        let data_files = self.data_files(own_files).await?;
+        Ok(LoadedCase {
+            input,
+            answer: self.file_holding("")?,
+            other_answers: Vec::new(),
+            arguments,
+            data_files,
+        })
+    }
+
+    /// A test's own file replaces a shared one of the same name.
+    async fn data_files(&self, own_files: &[PackageFile]) -> Result<Vec<(String, Arc<LocalFile>)>> {
+        let shared =
+            self.package.data_files.iter().filter(|file| own_files.iter().all(|own| own.name != file.name));
+        let mut files = Vec::new();
+        for PackageFile { name, digest } in Vec::from_iter(shared.chain(own_files)) {
+            files.push((name.clone(), self.files.file(*digest).await?));
+        }
+        Ok(files)
     }
 
     /// An input is valid if it would be in any group. The last groups are the widest, so they come first.
@@ -121,6 +196,7 @@ impl OwnProblem {
         let (input_file, output_file) = own_file_names(&self.package, settings.io);
         Conditions {
             input_on_stdin: input_file.is_none() || settings.io != Some(Io::Files),
+            has_own_data_files: self.package.is_exercise,
             input_file,
             output_file,
             ..Conditions::plain(ending::limits(settings, DEFAULT_TIME_LIMIT_MS))
@@ -135,8 +211,8 @@ impl OwnProblem {
         }
     }
 
-    pub(super) fn file_holding(&self, text: &str) -> Result<Arc<LocalFile>> {
-        LocalFile::holding(self.files.scratch(), text.as_bytes()).map(Arc::new)
+    pub(super) fn file_holding(&self, text: impl AsRef<[u8]>) -> Result<Arc<LocalFile>> {
+        LocalFile::holding(self.files.scratch(), text.as_ref()).map(Arc::new)
     }
 }
 

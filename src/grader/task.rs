@@ -9,9 +9,9 @@ use super::feedback::unless_it_fails;
 use super::grading::Graded;
 use super::job::{Job, JobWork, TryJob};
 use super::progress::Listener;
-use super::search::{Search, SearchKind};
+use super::search::{Search, SearchKind, Searched};
 use super::suite::LoadedSuite;
-use crate::model::{Counterexample, Digest, Grading, Result, Tried, Verdict};
+use crate::model::{Digest, Grading, Result, Tried, Verdict};
 use crate::runner::languages::Languages;
 
 /// A job, and what is wanted of it.
@@ -32,14 +32,6 @@ pub enum TaskResult {
     Graded(Grading, Option<SearchKind>),
     Searched(Searched),
     Tried(Tried),
-}
-
-/// What came of a search for a counterexample.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Searched {
-    pub found: Option<Counterexample>,
-    /// It was a hunt, and ran to its end.
-    pub has_hunted: bool,
 }
 
 impl GraderTask {
@@ -129,6 +121,7 @@ impl Grader {
             }
             GraderTask::Hunt(job) => TaskResult::Searched(Searched {
                 found: self.hunt(job, core).boxed().await?,
+                hint: None,
                 has_hunted: true,
             }),
             GraderTask::Try(job) => TaskResult::Tried(self.run_try(job, core, listener).boxed().await?),
@@ -138,9 +131,6 @@ impl Grader {
 
     /// Nothing here changes a score, even by failing.
     pub async fn finish_search(&self, search: &Search, core: &mut Core) -> Searched {
-        match unless_it_fails(self.search(search, core).boxed()).await {
-            Some(found) => Searched { found, has_hunted: search.kind() == SearchKind::Hunt },
-            None => Searched::default(),
-        }
+        unless_it_fails(self.search(search, core).boxed()).await.unwrap_or_default()
     }
 }

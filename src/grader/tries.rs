@@ -2,16 +2,15 @@
 
 use super::Grader;
 use super::case::prepare::{self, VisibleTest};
-use super::case::{RunOptions, run_case, run_unchecked};
-use super::common_errors::{ErrorEvidence, Symptoms};
+use super::case::{RunOptions, Symptoms, run_case, run_unchecked};
+use super::common_errors::ErrorEvidence;
 use super::cores::Core;
+use super::feedback::unless_it_fails;
 use super::job::TryJob;
 use super::on_core::ProgramOnCore;
 use super::progress::{GradingStep, Listener};
 use super::suite::LoadedSuite;
-use crate::model::{
-    Advice, Error, MOST_SAMPLES, Result, SAMPLE_GROUP, Settings, TRY_BYTES, Tried, TriedCase, Verdict,
-};
+use crate::model::{Advice, Error, MOST_SAMPLES, Result, Settings, TRY_BYTES, Tried, TriedCase, Verdict};
 use crate::sandbox::{Outcome, Transcript};
 use crate::tasks::contain_panic;
 
@@ -37,7 +36,7 @@ impl Grader {
                 tests.push(prepare::custom_input(&suite, input, &mut self.tool_runner(), &settings).await?)
             }
             None => {
-                for index in sample_places(&suite)? {
+                for index in visible_places(&suite, &settings)? {
                     tests.push(prepare::sample(&suite, index).await?);
                 }
             }
@@ -45,12 +44,13 @@ impl Grader {
         let compiled = self.runner.compile(&files, &settings).await?;
         let mut evidence = ErrorEvidence::new(&files, &compiled, &self.runner.languages());
         let mut cases = Vec::new();
+        let mut first_failed = None;
         match &compiled.program {
             Ok(program) => {
                 listener(GradingStep::Compiled(&suite.groups));
                 let mut program = self.on_core(&**program, core);
                 let mut room = TRY_OUTPUT_BYTES;
-                for test in tests {
+                for test in &tests {
                     let is_unvalidated = test.is_unvalidated;
                     let (case, symptoms) = match try_test(test, &mut program, &settings, &mut room).await {
                         // With no validator, a checker that breaks is the first sign of an invalid input.
@@ -60,26 +60,35 @@ impl Grader {
                         }
                         tried => tried?,
                     };
+                    first_failed = first_failed.or(symptoms.as_ref().map(|_| &test.test));
                     evidence.add_public(symptoms);
                     cases.push(case);
                 }
             }
             Err(_) => {
                 let verdict = Some(Verdict::CompileError);
-                cases.extend(tests.into_iter().map(|test| TriedCase { verdict, ..test.shown }));
+                cases.extend(tests.iter().map(|test| TriedCase { verdict, ..test.shown.clone() }));
             }
         }
-        Ok(Tried {
-            compile_error: compiled.program.err().map(|error| error.message),
-            cases,
-            hint: evidence.hint().await?,
-        })
+        let mut hint = evidence.clone().hint().await?;
+        let is_exercise = suite.own().is_some_and(|problem| problem.package.is_exercise);
+        if let (None, Ok(program), Some(test)) = (&hint, &compiled.program, first_failed) {
+            if is_exercise && evidence.can_be_instrumented() {
+                let instrumented =
+                    self.instrumented_hint(&**program, evidence.clone(), test, true, &settings, core);
+                hint = unless_it_fails(Box::pin(instrumented)).await.flatten();
+            }
+            if hint.is_none() {
+                hint = evidence.explanation().await?;
+            }
+        }
+        Ok(Tried { compile_error: compiled.program.err().map(|error| error.message), cases, hint })
     }
 }
 
-/// Refuses a suite that has no samples.
-fn sample_places(suite: &LoadedSuite) -> Result<Vec<usize>> {
-    let places = (0..suite.cases.len()).filter(|&index| &*suite.cases[index].group == SAMPLE_GROUP);
+/// The samples and the visible tests. Refuses a suite that has neither.
+fn visible_places(suite: &LoadedSuite, settings: &Settings) -> Result<Vec<usize>> {
+    let places = (0..suite.cases.len()).filter(|&index| settings.shows(&suite.cases[index].group));
     let places = Vec::from_iter(places.take(MOST_SAMPLES));
     if places.is_empty() {
         return Err(Error::invalid("input", "this task has no samples").advising(Advice::GiveInput));
@@ -89,16 +98,18 @@ fn sample_places(suite: &LoadedSuite) -> Result<Vec<usize>> {
 
 /// `room` is how much more output the try may give back.
 async fn try_test(
-    VisibleTest { test, mut shown, has_verdict, .. }: VisibleTest<'_>,
+    VisibleTest { test, shown, has_verdict, .. }: &VisibleTest<'_>,
     program: &mut ProgramOnCore<'_>,
     settings: &Settings,
     room: &mut usize,
 ) -> Result<(TriedCase, Option<Symptoms>)> {
+    let mut shown = shown.clone();
     if !has_verdict {
-        let (outcome, failure) = run_unchecked(program, &test, settings).await?;
-        return Ok((with_all_it_wrote(shown, failure, outcome, room), None));
+        let (outcome, failure) = run_unchecked(program, test, settings).await?;
+        let symptoms = failure.is_some().then(|| Symptoms::of_unchecked(test, outcome.clone(), settings));
+        return Ok((with_all_it_wrote(shown, failure, outcome, room), symptoms));
     }
-    let run = run_case(program, &test, settings, RunOptions::TRY).await?;
+    let run = run_case(program, test, settings, RunOptions::TRY).await?;
     let comparison = run.judgement.comparison;
     shown.verdict = Some(comparison.verdict);
     shown.given = comparison.given;

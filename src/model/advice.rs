@@ -105,6 +105,7 @@ pub enum Advice {
     GiveProgram,
     /// Do not choose how outputs are compared.
     DropCheckMode,
+    ExplainFailures,
     /// Choose a time limit.
     SetTimeLimit,
     /// Ask for settings of the previous version not to be kept.

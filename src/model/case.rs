@@ -12,6 +12,9 @@ use super::Label;
 /// Cases in this group score nothing.
 pub const SAMPLE_GROUP: &str = "sample";
 
+/// Cases in this group score, and students see them too if the suite's settings say so.
+pub const VISIBLE_GROUP: &str = "visible";
+
 /// What the judge makes of a case, a group or a run.
 #[derive(
     Clone,

@@ -12,6 +12,18 @@ pub struct Hint {
     pub text: String,
 }
 
+impl Hint {
+    /// The id of the hint that says that a program's result varies from run to run.
+    pub const RESULT_VARIES: &str = "result-varies";
+}
+
+/// The first hidden test that a program failed, for a student whose assignment shows it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FailedTest {
+    pub name: String,
+    pub failure: Counterexample,
+}
+
 /// A small input that a program gets wrong. It comes from no hidden case.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Counterexample {

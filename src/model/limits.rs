@@ -26,6 +26,10 @@ pub const MOST_AUDITED: i64 = 50_000;
 /// The most files in a student's program.
 pub const PROGRAM_FILES: usize = 100;
 
+/// The most data files that a program may be given on one test, and the most that each may hold.
+pub const MOST_DATA_FILES: usize = 100;
+pub const DATA_FILE_BYTES: usize = 16 * MIB;
+
 /// The most samples that a statement shows, or a try runs.
 pub const MOST_SAMPLES: usize = 100;
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
 use super::markdown::without_hidden_text;
-use super::{Digest, Digester, Policy};
+use super::{Digest, Digester, Policy, Prompts, Turn};
 
 /// All that one version of a teacher's own problem has, but for its cases and limits.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -31,6 +31,18 @@ pub struct Package {
     /// Which submissions count, by the package's own rules. An assignment takes it unless the teacher chooses another.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub policy: Option<Policy>,
+    /// It came from a plain folder, so no contest's rules hold. Programs may then take their input a line at a time,
+    /// and get more help.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_exercise: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub ignores_prompts: bool,
+    /// Present if the solution prints prompts. It lists those that are known by their words and not by their form.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub solution_prompts: Option<Vec<String>>,
+    /// These are in a program's working folder on every test.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub data_files: Vec<PackageFile>,
 }
 
 impl Package {
@@ -47,17 +59,26 @@ impl Package {
         self.checker.as_ref().is_some_and(|checker| checker.protocol == Protocol::Interactive)
     }
 
+    pub fn prompts(&self) -> Prompts {
+        if self.ignores_prompts { Prompts::Ignore } else { Prompts::Compare }
+    }
+
+    /// Whether a run with typed input can decide a verdict.
+    pub fn takes_typed_input(&self) -> bool {
+        self.is_exercise || self.ignores_prompts
+    }
+
     pub fn files(&self) -> impl Iterator<Item = &PackageFile> {
         let tools = (self.checker.iter().map(|checker| &checker.tool))
             .chain(self.validators.iter().map(|validator| &validator.tool))
             .chain(self.examples.iter().map(|example| &example.tool))
             .chain(self.solution.iter().chain(&self.generator));
-        tools.flat_map(|tool| &tool.files).chain(&self.statement_files)
+        tools.flat_map(|tool| &tool.files).chain(&self.statement_files).chain(&self.data_files)
     }
 }
 
 /// A file whose content is stored under its digest.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct PackageFile {
     /// A relative path, with forward slashes.
     pub name: String,
@@ -186,6 +207,23 @@ pub struct CaseData {
     /// What students are shown of a sample, in place of its input and its answer.
     pub shown: [Option<String>; 2],
     pub worth: Worth,
+    /// The answer with some or all of the teacher's prompts, which is right too. The first has them all.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_answers: Vec<Digest>,
+    /// These are in a program's working folder on this test alone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub data_files: Vec<PackageFile>,
+    /// How a test that students may see goes at a terminal. It is empty if all the input comes before any output.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub conversation: Vec<Turn>,
+}
+
+impl CaseData {
+    /// Of all its files.
+    pub fn digests(&self) -> impl Iterator<Item = Digest> {
+        let data_files = self.data_files.iter().map(|file| file.digest);
+        [self.input, self.answer].into_iter().chain(self.other_answers.iter().copied()).chain(data_files)
+    }
 }
 
 /// What a checker's score for one case is out of, by its package. It holds whatever points the suite has.

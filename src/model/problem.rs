@@ -3,10 +3,9 @@
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use super::text::quote;
 use super::{
-    Arguments, Digest, Error, Expected, NewSuite, Notes, Package, Points, Result, Score, Settings, Suite,
-    SuiteName, TimeRule, Tool, Verdict, Worth,
+    Arguments, CheckMode, Digest, Error, Expected, NewSuite, Notes, Package, PackageFile, Points, Prompts,
+    Score, Settings, Suite, SuiteName, TimeRule, Tool, Turn, Verdict, Worth,
 };
 
 /// The limit of a problem that gives nothing to work one out from.
@@ -20,6 +19,7 @@ pub struct ProblemOptions {
     pub source: String,
     pub is_archive: bool,
     pub check: Option<CheckMode>,
+    pub prompts: Option<Prompts>,
     pub points: Vec<Points>,
     pub settings: Settings,
 }
@@ -47,74 +47,6 @@ pub enum FileRole {
     Generator,
 }
 
-/// How an output is compared with the answer.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum CheckMode {
-    Tokens,
-    Caseless,
-    Exact,
-    Float(f64),
-}
-
-impl CheckMode {
-    pub fn parse(text: &str) -> Result<Self> {
-        let tolerance = |text: &str| {
-            text.strip_prefix("float:")?.parse().ok().filter(|it: &f64| (0.0..f64::INFINITY).contains(it))
-        };
-        match text.trim().to_lowercase().as_str() {
-            "tokens" => Ok(Self::Tokens),
-            "caseless" => Ok(Self::Caseless),
-            "exact" => Ok(Self::Exact),
-            other => tolerance(other).map(Self::Float).ok_or_else(|| {
-                let cause = format!(
-                    "expected tokens, caseless, exact or float:TOLERANCE, such as float:1e-6, found {}",
-                    quote(text)
-                );
-                Error::invalid("check", cause)
-            }),
-        }
-    }
-
-    /// The mode that has exactly these flags, if any has.
-    pub fn from_flags(flags: &[String]) -> Option<Self> {
-        let float = flags.last().and_then(|last| last.parse().ok()).map(Self::Float);
-        [Self::Tokens, Self::Caseless, Self::Exact]
-            .into_iter()
-            .chain(float)
-            .find(|mode| mode.flags() == flags)
-    }
-
-    /// How a problem's outputs are checked: its checker's name, a mode, or else the `flags` of its cases.
-    pub fn describe(package: &Package, flags: &[String]) -> String {
-        match &package.checker {
-            Some(checker) => checker.tool.name.clone(),
-            None => Self::from_flags(flags).map_or_else(|| flags.join(" "), |mode| mode.to_string()),
-        }
-    }
-
-    /// As Kattis's default validator takes them.
-    pub fn flags(self) -> Vec<String> {
-        let flags = match self {
-            Self::Tokens => "case_sensitive".into(),
-            Self::Caseless => String::new(),
-            Self::Exact => "case_sensitive space_change_sensitive".into(),
-            Self::Float(tolerance) => format!("case_sensitive float_tolerance {tolerance}"),
-        };
-        flags.split_whitespace().map(String::from).collect()
-    }
-}
-
-impl std::fmt::Display for CheckMode {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            Self::Tokens => f.write_str("tokens"),
-            Self::Caseless => f.write_str("caseless"),
-            Self::Exact => f.write_str("exact"),
-            Self::Float(tolerance) => write!(f, "float:{tolerance}"),
-        }
-    }
-}
-
 /// A problem as its files give it. None of its programs has been run.
 #[derive(Clone, Debug)]
 pub struct NewProblem {
@@ -130,6 +62,8 @@ pub struct NewProblem {
     pub unused_files: Vec<String>,
     /// Those of them that are programs.
     pub unused_programs: Vec<Tool>,
+    /// The others, each of which becomes a data file if the statement or the solution names it.
+    pub loose_files: Vec<PackageFile>,
     pub notes: Notes,
 }
 
@@ -147,6 +81,13 @@ pub struct NewProblemCase {
     pub arguments: Arguments,
     pub shown: [Option<String>; 2],
     pub worth: Worth,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub data_files: Vec<PackageFile>,
+    /// These two are worked out while the problem is added.
+    #[serde(skip)]
+    pub other_answers: Vec<Digest>,
+    #[serde(skip)]
+    pub conversation: Vec<Turn>,
 }
 
 /// How a right program did while its problem was being added.
@@ -173,6 +114,9 @@ pub struct ProblemSummary {
     pub title: String,
     /// A [`CheckMode`], other flags, or the checker's name.
     pub check: String,
+    pub prompts: Prompts,
+    /// The files that a program finds in its folder on every test.
+    pub data_files: Vec<String>,
     pub interactive: bool,
     /// Each by its name.
     pub solution: Option<String>,

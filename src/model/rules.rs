@@ -67,6 +67,7 @@ rules! {
     Exam => exam: bool,
     /// Students may submit answer sheets.
     Sheets => sheets: bool,
+    Feedback => feedback: FeedbackLevel,
 }
 
 impl Rules {
@@ -126,6 +127,29 @@ impl Policy {
             Self::Best => "Your best submission counts.",
             Self::Last => "Your last submission counts.",
             Self::BestPerSubtask => "Your best score on each group counts.",
+        }
+    }
+}
+
+/// What a student learns of the hidden tests.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumIter, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+pub enum FeedbackLevel {
+    Scores,
+    /// Also hints, and a generated input that the program fails.
+    #[default]
+    Hints,
+    /// Also the first hidden test that the program fails.
+    Tests,
+}
+
+impl FeedbackLevel {
+    /// For a student, unless it is the usual level.
+    pub fn in_words(self) -> Option<&'static str> {
+        match self {
+            Self::Scores => Some("You see your score on the hidden tests, but get no hints about them."),
+            Self::Hints => None,
+            Self::Tests => Some("You see the first hidden test that your program fails."),
         }
     }
 }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr};
 
 use super::{
-    AssignmentName, CaseOutcome, Counterexample, Error, Hint, Result, RunId, Score, StudentId, SubmissionId,
-    SuiteName, Verdict,
+    AssignmentName, CaseOutcome, Counterexample, Error, FailedTest, Hint, Result, RunId, SAMPLE_GROUP, Score,
+    StudentId, SubmissionId, SuiteName, Verdict,
 };
 
 /// How far a run has come. Only an upload can be interrupted.
@@ -78,6 +78,8 @@ pub struct GradedWork {
     pub worker: Option<String>,
     pub hint: Option<Hint>,
     pub counterexample: Option<Counterexample>,
+    /// Present only in a student's view of the run, since a teacher sees every test.
+    pub failed_test: Option<FailedTest>,
     /// Its score is stored, and a counterexample may follow.
     pub is_searching: bool,
 }
@@ -91,9 +93,20 @@ impl Run {
         }
     }
 
-    /// It has been cut down for a student or an assistant, so that its only cases are the samples.
+    /// It has been cut down for a student or an assistant, so that its only cases are the samples and visible tests.
     pub fn hides_cases(&self) -> bool {
         self.groups().iter().any(|group| group.cases == 0)
+    }
+
+    /// The noun for the cases that `cases` counts.
+    pub fn what_its_cases_are(&self) -> &'static str {
+        match self.hides_cases() {
+            true if self.groups().iter().any(|group| group.cases > 0 && group.name != SAMPLE_GROUP) => {
+                "visible test"
+            }
+            true => "sample",
+            false => "case",
+        }
     }
 
     /// Refuses an upload.
@@ -127,6 +140,10 @@ impl Run {
 
     pub fn counterexample(&self) -> Option<&Counterexample> {
         self.work()?.counterexample.as_ref()
+    }
+
+    pub fn failed_test(&self) -> Option<&FailedTest> {
+        self.work()?.failed_test.as_ref()
     }
 
     pub fn is_searching(&self) -> bool {

@@ -73,6 +73,8 @@ pub enum Restriction {
     None,
     /// Its hint and its failing input, because the student is sitting an exam on the same problem.
     Help,
+    /// Its hint and its failing input, because the assignment gives only scores.
+    Hints,
     /// Everything but the samples' results.
     Results(Withheld),
 }
@@ -84,7 +86,7 @@ impl Restriction {
     pub fn withheld(self) -> Option<Withheld> {
         match self {
             Self::Results(withheld) => Some(withheld),
-            Self::None | Self::Help => None,
+            Self::None | Self::Help | Self::Hints => None,
         }
     }
 }

@@ -4,10 +4,11 @@ use bytes::Bytes;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::text::{is_unprintable, quote};
+use super::paths::is_plain_path;
+use super::text::quote;
 use super::{
-    Author, Digest, Error, Limit, Limits, NAME_BYTES, Notes, PROGRAM_FILES, Result, Run, Scope, SubmissionId,
-    SuiteName, Timing,
+    Author, Digest, Error, Limit, Limits, Notes, PROGRAM_FILES, Result, Run, Scope, SubmissionId, SuiteName,
+    Timing,
 };
 
 /// One student's work, submitted by itself.
@@ -106,12 +107,6 @@ impl Sources {
         }
         Ok(())
     }
-}
-
-/// It stays inside its folder, and every file system can hold it.
-fn is_plain_path(path: &str) -> bool {
-    let is_plain = |part: &str| !["", ".", ".."].contains(&part) && part.len() <= 200;
-    path.len() <= NAME_BYTES && !path.contains(is_unprintable) && path.split('/').all(is_plain)
 }
 
 /// A student's answers, as they wrote them.

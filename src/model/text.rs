@@ -53,6 +53,15 @@ pub fn plain_markdown(text: &str) -> String {
         .collect()
 }
 
+/// A Markdown link to a file beside a statement.
+pub fn file_link(name: &str) -> String {
+    format!(
+        "[{}](<{}>)",
+        plain_markdown(name.rsplit('/').next().unwrap_or(name)),
+        name.replace('<', "\\<").replace('>', "\\>")
+    )
+}
+
 /// In Markdown, with a fence that nothing in the text can close.
 pub fn code_block(text: &str) -> String {
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);

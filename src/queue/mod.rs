@@ -102,8 +102,8 @@ impl Queue {
         member: Membership,
         machines: Machines,
     ) -> Result<Arc<Self>> {
-        let workers = Workers::start(machines.nats, runner.clone(), &tasks)?;
         let grades_here = machines.cores != Some(0);
+        let workers = Workers::start(machines.nats, runner.clone(), grades_here, &tasks)?;
         let grader = Grader::new(
             runner.clone(),
             Arc::new(suites.clone()),

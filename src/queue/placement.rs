@@ -238,7 +238,7 @@ impl Queue {
     }
 
     async fn plan(&self, offer: &Offer) -> PlacementPlan {
-        let here = if self.grades_here { self.runner.installed_languages().await } else { Vec::new() };
+        let here = self.workers.read_own_toolchains().await;
         let is_here = |needed: &String| here.iter().any(|language| language.name == *needed);
         let may_run_here = self.grades_here && offer.toolchains.iter().all(is_here);
         let (patience, otherwise) = match offer.task {

@@ -31,8 +31,11 @@ impl Queue {
         self.announce(Change::Graded(run));
     }
 
-    async fn store_search(&self, run: RunId, Searched { found, has_hunted }: Searched) -> Result<()> {
+    async fn store_search(&self, run: RunId, Searched { found, hint, has_hunted }: Searched) -> Result<()> {
         let write = self.store.write(move |mut tx| async move {
+            if let Some(hint) = &hint {
+                tx.replace_hint(run, hint).await?;
+            }
             if has_hunted {
                 tx.end_hunt(run, found.as_ref()).await
             } else {

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::{block, optional, pictures, sentence, side_by_side, verdict, wide_table};
 use crate::model::text::printable;
-use crate::model::{Counterexample, Run, SAMPLE_GROUP, Verdict};
+use crate::model::{Counterexample, Run, SAMPLE_GROUP, VISIBLE_GROUP, Verdict};
 use crate::runner::diagnostics;
 
 /// `offer` stands under the failing input, or under the cause if there is none.
@@ -17,7 +17,7 @@ pub fn outcome(run: &Run, offer: Markup) -> Markup {
     html! {
         p.lead {
             (verdict(overall))
-            @if has_only_samples && overall != Verdict::CompileError && run.groups().iter().all(|group| group.name == SAMPLE_GROUP) {
+            @if has_only_samples && overall != Verdict::CompileError && !run.hides_cases() {
                 " on the samples"
             }
             @if let Some(score) = run.score() { " " span.aside { (score) } }
@@ -30,10 +30,11 @@ pub fn outcome(run: &Run, offer: Markup) -> Markup {
             (None, _) => {},
         }
         @match run.counterexample() {
-            Some(example) => (failing_input(example, offer)),
+            Some(example) => (failing_input("A small input that the program gets wrong", example, offer)),
             None if run.is_searching() => { p.aside.busy { "Looking for a small input that it gets wrong. The score will not change." } (offer) },
             None => (offer),
         }
+        @if let Some(test) = run.failed_test() { (failing_input("The first hidden test that the program fails", &test.failure, html! {})) }
         @if let Some(score) = run.score() { h3.score { "Score: " strong { (score) } } }
         @if !run.groups().is_empty() && overall != Verdict::CompileError { (subtasks(run)) }
     }
@@ -81,7 +82,11 @@ pub fn line_errors(errors: &[diagnostics::Diagnostic]) -> Markup {
     } } } }
 }
 
-fn failing_input(Counterexample { input, answer, given, message }: &Counterexample, offer: Markup) -> Markup {
+fn failing_input(
+    title: &str,
+    Counterexample { input, answer, given, message }: &Counterexample,
+    offer: Markup,
+) -> Markup {
     let instead = match (given, message) {
         (None, Some(message)) => ("What happened", message.as_str()),
         _ => ("Output", given.as_deref().unwrap_or("")),
@@ -89,7 +94,7 @@ fn failing_input(Counterexample { input, answer, given, message }: &Counterexamp
     // A word speaks for itself, but a longer output needs the place where it differs.
     let is_own_problem = crate::problems::find_word(answer).is_none();
     html! {
-        h3 { "A small input that the program gets wrong" }
+        h3 { (title) }
         (side_by_side([("Input", input.as_str()), instead, ("Expected", answer)]))
         @if let (Some(_), Some(message)) = (given, message.as_ref().filter(|_| is_own_problem)) { p { (sentence(message)) } }
         (offer)
@@ -100,6 +105,7 @@ fn failing_input(Counterexample { input, answer, given, message }: &Counterexamp
 pub fn group_name(name: &str) -> String {
     match name {
         SAMPLE_GROUP => "Samples".into(),
+        VISIBLE_GROUP => "Visible tests".into(),
         "" | "secret" => "Hidden cases".into(),
         _ if name.bytes().all(|byte| byte.is_ascii_digit()) => format!("Subtask {name}"),
         _ => printable(name).into(),

@@ -86,7 +86,7 @@ pub fn case_table(run: &Run, cases: &[CaseResult], link: CaseLink) -> Markup {
         .take(MOST_CASES)
         .collect();
     html! {
-        h3 { @if run.hides_cases() { "Samples" } @else { "Cases" } }
+        h3 { @let (first, rest) = run.what_its_cases_are().split_at(1); (first.to_uppercase()) (rest) "s" }
         @if shown.len() < cases.len() { p.aside { "Of " (cases.len()) " cases, these are the first that did not pass." } }
         (wide_table(&["Case", "Result", "Expected", "Output", "CPU ms", "KiB", "Note"], html! {
             @for case in shown { tr {

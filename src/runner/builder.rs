@@ -41,19 +41,40 @@ impl ProgramBuilder {
         dialect: &Dialect,
         retry: Retry,
     ) -> SandboxResult<Result<LocalProgram, CompileError>> {
+        let layout = layout_of(files, dialect).await?;
+        let may_break_it = layout.seedings.iter().any(|step| step.changes_the_build());
+        let built = self.build_from(layout, toolchain, isolation, dialect, retry).await?;
+        if may_break_it && built.as_ref().is_err_and(|error| !error.timed_out) {
+            // Fixed seeds must never be why a program fails, and its errors must quote the student's own code.
+            let plain = Dialect { fixes_seeds: false, ..dialect.clone() };
+            return self
+                .build_from(layout_of(files, &plain).await?, toolchain, isolation, &plain, retry)
+                .await;
+        }
+        Ok(built)
+    }
+
+    async fn build_from(
+        &self,
+        layout: ProgramLayout,
+        toolchain: &Toolchain,
+        isolation: Isolation,
+        dialect: &Dialect,
+        retry: Retry,
+    ) -> SandboxResult<Result<LocalProgram, CompileError>> {
         let language = &toolchain.language;
-        let files = files.to_vec();
-        let own_dialect = dialect.clone();
-        let layout = blocking(move |_| Ok(ProgramLayout::new(&files, &own_dialect))).await;
-        let layout = layout.map_err(|error| SandboxError(error.to_string()))?;
         let mut program = LocalProgram {
             units: layout.units,
             main_class: layout.main_class.clone().unwrap_or_default(),
-            runtime_flag: dialect.runtime_flag(),
+            runtime_flags: Vec::from_iter(dialect.runtime_flag()),
+            is_a_students: dialect.owner == ProgramOwner::Student,
+            has_data_files: layout.has_data_files,
+            instrumentation: dialect.instrumentation,
             quoted_words: layout.quoted_words,
             runs_in_work_folder: layout.looks_beside_itself && dialect.owner == ProgramOwner::Student,
             ..LocalProgram::new(JobFolder::new(&self.scratch)?, toolchain.clone(), isolation)
         };
+        layout.seedings.iter().for_each(|step| program.fix_seeds(step));
         for file in &layout.files {
             program.job.write(&file.file_name, &file.source)?;
         }
@@ -67,14 +88,17 @@ impl ProgramBuilder {
             build_cache::link(&first_build.program_folder().join(name), &own);
             own
         });
-        let headers = if layout.mentions_big_header {
+        let headers = if layout.mentions_big_header && dialect.instrumentation.is_none() {
             self.header_cache.folder_for(&program, dialect.standard, &self.scratch).await
         } else {
             None
         };
         let template = format!("{} {}", language.compile_variables, toolchain.compile_command());
         let memory_mib = COMPILE_LIMITS.memory_bytes / MIB as u64;
-        let mut command = [program.command(&template, memory_mib), dialect.flags()].concat();
+        let mut command = program.command(&template, memory_mib);
+        dialect.adapt(&mut command);
+        command
+            .extend(layout.seedings.iter().flat_map(|step| step.compiler_words).map(|word| word.to_string()));
         let mut outcome = run_compiler(&program, command.clone(), headers.clone()).await?;
         let may_be_linker = || {
             command.iter().any(|word| word == QUICK_LINKER)
@@ -111,4 +135,11 @@ impl ProgramBuilder {
         program.job.make_executable()?;
         Ok(Ok(program))
     }
+}
+
+async fn layout_of(files: &[SourceFile], dialect: &Dialect) -> SandboxResult<ProgramLayout> {
+    let files = files.to_vec();
+    let dialect = dialect.clone();
+    let layout = blocking(move |_| Ok(ProgramLayout::new(&files, &dialect))).await;
+    layout.map_err(|error| SandboxError(error.to_string()))
 }

@@ -7,6 +7,7 @@ use futures_util::future::join_all;
 use super::languages::Language;
 use super::local::LocalRunner;
 use super::toolchain;
+use crate::model::text::gist;
 use crate::model::{Advice, Check, Isolation, LanguageVersion, Note};
 use crate::sandbox::ONLY_ON_LINUX;
 
@@ -51,11 +52,13 @@ impl LocalRunner {
 
     async fn check_language(&self, language: &Arc<Language>) -> Check {
         let found = match self.toolchain(language).await {
-            Ok(toolchain) => Ok(format!(
-                "{} ({})",
-                toolchain::version(language, &toolchain.tool).await,
-                toolchain.tool.display()
-            )),
+            Ok(toolchain) => {
+                let version = toolchain::version(language, &toolchain.tool).await;
+                let passed_over = toolchain
+                    .passed_over
+                    .map(|cause| format!("; an earlier one on the path was passed over: {}", gist(&cause)));
+                Ok(format!("{version} ({}){}", toolchain.tool.display(), passed_over.unwrap_or_default()))
+            }
             Err(cause) => Err(cause.to_string()),
         };
         Check::optional(&language.name, found)

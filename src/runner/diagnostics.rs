@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
+use crate::model::SourceFile;
+use crate::model::paths::base_of;
 use crate::source::is_header;
 
 /// One slip can set off hundreds more.
@@ -52,6 +54,32 @@ fn by_pattern(words: &str) -> Vec<Diagnostic> {
     });
     // Free Pascal ends with a count of the errors, at the last line.
     found.filter(|error| !error.text.starts_with("There were ")).take(MOST).collect()
+}
+
+/// The file and line of the program's own code that a crash or a warning points at. A file that `is_alone` is
+/// compiled under another name.
+pub fn crash_site<'a>(
+    words: &str,
+    is_alone: bool,
+    files: &'a [SourceFile],
+) -> Option<(&'a SourceFile, usize)> {
+    static PLACE: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(r#"line (?<before>\d+) of (?<after>\S+)|(?<file>[^\s"(/]+\.\w+)(?:", line |:| on line )(?<line>\d+)"#).ok()
+    });
+    let own_place = |found: regex_lite::Captures| {
+        let name = base_of(found.name("file").or(found.name("after"))?.as_str());
+        let line = found.name("line").or(found.name("before"))?.as_str().parse().ok()?;
+        let is_named_so = |file: &&SourceFile| match is_alone {
+            true => name.starts_with("main."),
+            false => base_of(&file.file_name).to_lowercase().ends_with(&name.to_lowercase()),
+        };
+        Some((files.iter().find(is_named_so)?, line))
+    };
+    let mut places = PLACE.as_ref()?.captures_iter(words).filter_map(own_place);
+    // Python lists the innermost call last, and the other languages first.
+    let place = if words.contains("File \"") { places.last() } else { places.next() };
+    let in_java = || java_exception(&Vec::from_iter(words.lines())).filter(|_| is_alone);
+    place.or_else(|| Some((files.first()?, in_java()?.line)))
 }
 
 /// The one line of a compiler's words that says most. A linker's last says only that it failed.

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::languages::{C, CPP, CSHARP, JAVA, Language, Languages, PASCAL};
+use super::interface::Instrumentation;
+use super::languages::{C, CPP, CSHARP, JAVA, Language, Languages, PASCAL, QUICK_LINKER, RUST};
 use crate::model::encoding::decode;
 use crate::model::{Io, SourceFile};
 
@@ -14,6 +15,15 @@ const TOOLS_NEWER_CPP: &str = "-std=gnu++2b";
 
 /// Delphi's Pascal has `result`, `try`, long strings and a 32-bit `integer`.
 const DELPHI: &str = "-Mdelphi";
+
+/// From version 14, gcc refuses some old C that earlier versions only warned of. This flag makes it warn again.
+const OLD_C: &str = "-fpermissive";
+
+/// A plain gcc 15 takes C23, in which `bool` needs no header.
+const NEWER_C: &str = "-std=gnu2x -include stdbool.h";
+
+const USUAL_RUST: &str = "--edition=2021";
+const NEWER_RUST: &str = "--edition=2024";
 
 /// Whose a program is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,15 +38,24 @@ pub enum ProgramOwner {
 pub struct Dialect {
     pub language: Arc<Language>,
     pub owner: ProgramOwner,
-    /// A flag that overrides the language's usual standard or mode.
+    /// Flags that override the language's usual standard or mode.
     pub standard: Option<&'static str>,
     /// Contest templates use their own local files unless `ONLINE_JUDGE` is defined.
     pub is_online_judge: bool,
+    pub fixes_seeds: bool,
+    pub instrumentation: Option<Instrumentation>,
 }
 
 impl Dialect {
     pub fn usual(language: &Arc<Language>, owner: ProgramOwner, io: Option<Io>) -> Self {
-        Self { language: language.clone(), owner, standard: None, is_online_judge: io != Some(Io::Files) }
+        Self {
+            language: language.clone(),
+            owner,
+            standard: None,
+            is_online_judge: io != Some(Io::Files),
+            fixes_seeds: owner == ProgramOwner::Student,
+            instrumentation: None,
+        }
     }
 
     /// A Delphi project may well build as plain Pascal, and then overflow its integers.
@@ -56,8 +75,8 @@ impl Dialect {
         }
     }
 
-    /// What to try next, in order, for a program that this one does not build.
-    pub fn fallbacks(&self, files: &[SourceFile], languages: &Languages) -> Vec<Self> {
+    /// What to try next, in order, for a program that this one does not build, with that `error`.
+    pub fn fallbacks(&self, files: &[SourceFile], error: &str, languages: &Languages) -> Vec<Self> {
         let mut all = vec![self.clone()];
         // A capital C is C++ to gcc, and C to Windows.
         if files.first().is_some_and(|entry| entry.file_name.ends_with(".C")) {
@@ -71,6 +90,20 @@ impl Dialect {
         if self.language.id == PASCAL && self.standard.is_none() && is_open("-M", self) {
             all.push(Self { standard: Some(DELPHI), ..self.clone() });
         }
+        if self.language.id == C {
+            let only_breaks_a_warning =
+                error.lines().any(|line| line.contains("error: ") && line.contains(" [-W"));
+            all.extend(only_breaks_a_warning.then(|| Self { standard: Some(OLD_C), ..self.clone() }));
+            let needs_c23 =
+                ["bool", "true", "false", "nullptr", "constexpr"].iter().any(|word| error.contains(word));
+            all.extend(
+                (needs_c23 && is_open("-std=", self))
+                    .then(|| Self { standard: Some(NEWER_C), ..self.clone() }),
+            );
+        }
+        if self.language.id == RUST && error.contains("2024") {
+            all.push(Self { standard: Some(NEWER_RUST), ..self.clone() });
+        }
         // Older compilers let each source have its own copy of a header's variable.
         let has_several_sources = files.iter().filter(|file| file.file_name.ends_with(".c")).count() > 1;
         if self.language.id == C && has_several_sources {
@@ -83,13 +116,24 @@ impl Dialect {
         all.split_off(1)
     }
 
-    /// For the end of the compiler's command.
-    pub fn flags(&self) -> Vec<String> {
-        let definition = self.define().map(|flag| format!("{flag}{ONLINE_JUDGE}"));
-        self.standard.map(String::from).into_iter().chain(definition).collect()
+    /// Changes the language's usual compile command into this dialect's.
+    pub fn adapt(&self, command: &mut Vec<String>) {
+        let (dropped, added): (&[&str], &str) = match self.instrumentation {
+            Some(Instrumentation::Sanitizers) => (
+                &["-static", "-s", QUICK_LINKER],
+                "-O0 -g -fsanitize=address,undefined -D_GLIBCXX_ASSERTIONS",
+            ),
+            Some(Instrumentation::Pattern) => (&[], "-ftrivial-auto-var-init=pattern"),
+            None if self.standard == Some(NEWER_RUST) => (&[USUAL_RUST], ""),
+            None => (&[], ""),
+        };
+        command.retain(|word| !dropped.contains(&word.as_str()));
+        let flags = self.standard.unwrap_or("").split_whitespace().chain(added.split_whitespace());
+        command.extend(flags.map(String::from));
+        command.extend(self.define().map(|flag| format!("{flag}{ONLINE_JUDGE}")));
     }
 
-    /// For the beginning of the runtime's.
+    /// For the beginning of the runtime's command.
     pub fn runtime_flag(&self) -> Option<String> {
         (self.is_online_judge && self.language.id == JAVA).then(|| format!("-D{ONLINE_JUDGE}=true"))
     }

@@ -23,6 +23,16 @@ pub trait Runner: Send + Sync {
         self.compile(files, &Settings { python, ..Settings::default() }).await
     }
 
+    /// Builds a C or C++ program so that its faults show. `None` for other languages, and if it cannot be done here.
+    async fn compile_instrumented(
+        &self,
+        _: &[SourceFile],
+        _: &Settings,
+        _: Instrumentation,
+    ) -> SandboxResult<Option<Box<dyn Program>>> {
+        Ok(None)
+    }
+
     /// The languages as of the last time that the settings were read. This reads no file.
     fn languages(&self) -> Languages;
 
@@ -55,6 +65,15 @@ pub trait Runner: Send + Sync {
 
     /// Builds what makes compiles quicker. It keeps a core busy for some seconds.
     async fn prepare_speed_ups(&self) {}
+}
+
+/// How a program is built in order to explain a failure. Such a build never decides a verdict.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Instrumentation {
+    /// It reports overruns, overflow and other undefined behaviour on standard error.
+    Sanitizers,
+    /// Its unset variables hold a pattern in place of zeros.
+    Pattern,
 }
 
 /// What came of compiling.
@@ -115,6 +134,10 @@ pub struct Call {
 pub struct Conditions {
     pub limits: Resources,
     pub input_on_stdin: bool,
+    /// Standard input gets one line each time that the program waits for it.
+    pub is_typed: bool,
+    /// The data files that were submitted with the program are put in its working folder.
+    pub has_own_data_files: bool,
     pub input_file: Option<String>,
     pub output_file: Option<String>,
     /// Also keep its outputs as they were written.
@@ -129,6 +152,8 @@ impl Conditions {
         Self {
             limits,
             input_on_stdin: true,
+            is_typed: false,
+            has_own_data_files: false,
             input_file: None,
             output_file: None,
             transcribe: false,

@@ -7,6 +7,7 @@ use regex_lite::Regex;
 
 use super::dialect::{Dialect, ProgramOwner};
 use super::languages::{C, CPP, GO, JAVA, JAVASCRIPT, PASCAL, PHP, PYTHON, has_extension};
+use super::seeding::{self, Seeding};
 use super::{header_cache, python};
 use crate::model::paths::{folder_of, stem_of};
 use crate::model::{LanguageId, SourceFile};
@@ -31,13 +32,17 @@ pub struct ProgramLayout {
     pub starts_with_big_header: bool,
     /// The Python modules that may be loaded before the program starts.
     pub common_imports: Vec<String>,
+    /// Some of the files are not code.
+    pub has_data_files: bool,
+    /// The steps that fix the program's seeds. Their files and rewriting are already in `files`.
+    pub seedings: Vec<&'static Seeding>,
 }
 
 impl ProgramLayout {
     /// Parses each source file, so it may be slow. `files` must not be empty.
     pub fn new(files: &[SourceFile], dialect: &Dialect) -> Self {
         let language = &dialect.language;
-        let is_alone = files.len() == 1;
+
         let is_source = |index: usize| {
             let name = &files[index].file_name;
             let is_c_among_cpp = language.id == CPP && has_extension(name, "c");
@@ -45,16 +50,19 @@ impl ProgramLayout {
                 || language.matches_file(name)
                 || (is_c_among_cpp && dialect.owner == ProgramOwner::Student)
         };
+        let is_alone = files.len() == 1;
         let paths: Vec<&str> = files.iter().map(|file| file.file_name.as_str()).collect();
         let mut layout = Self::default();
         let mut included = Vec::new();
         let mut support_files = Vec::new();
         for (index, file) in files.iter().enumerate() {
             if !is_source(index) && !is_header(&file.file_name) {
+                layout.has_data_files = true;
                 layout.files.push(file.clone());
                 continue;
             }
             let text = make_portable(normalize_code(&file.source, language.id), language.id);
+            let text = if dialect.fixes_seeds { layout.fix_seeds(text, language.id) } else { text };
             let parsed = ParsedSource::new(&text, language.id);
             layout.quoted_words.extend(parsed.quoted_words());
             layout.looks_beside_itself |= language.looks_beside_itself.iter().any(|sign| text.contains(sign));
@@ -94,7 +102,35 @@ impl ProgramLayout {
         let argument = |index: usize| format!("{dot}{}", layout.files[index].file_name);
         layout.units = (0..files.len()).filter(is_unit).map(argument).collect();
         layout.files.extend(support_files);
+        // The program's own module of that name must be the one that it imports.
+        if paths.contains(&"random.py") {
+            layout.seedings.retain(|step| step.file.is_none());
+        }
+        let seeding_files = layout.seedings.iter().filter_map(|step| step.file);
+        layout.files.extend(
+            seeding_files.map(|(name, text)| SourceFile { file_name: name.into(), source: text.into() }),
+        );
         layout
+    }
+
+    /// Notes the steps that one source file needs, and gives its text as they would have it.
+    fn fix_seeds(&mut self, mut text: String, language: LanguageId) -> String {
+        // Most programs need no step that depends on their code, and are then not parsed again.
+        let may_depend_on_code =
+            seeding::steps_for(language, &text).any(|step| step.changes_the_build() || step.file.is_some());
+        let code = if may_depend_on_code { ParsedSource::new(&text, language).code() } else { String::new() };
+        for step in seeding::steps_for(language, &code) {
+            if let Some((Ok(pattern), replacement)) =
+                step.rewrite.map(|(pattern, new)| (Regex::new(pattern), new))
+            {
+                text = ParsedSource::new(&text, language)
+                    .with_code_rewritten(|code| pattern.replace_all(code, replacement).into());
+            }
+            if !self.seedings.iter().any(|known| std::ptr::eq(*known, step)) {
+                self.seedings.push(step);
+            }
+        }
+        text
     }
 }
 

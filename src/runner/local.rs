@@ -14,9 +14,9 @@ use super::builder::{ProgramBuilder, Retry};
 use super::compiler::COMPILE_LIMITS;
 use super::dialect::{Dialect, ProgramOwner};
 use super::header_cache::HeaderCache;
-use super::interface::{CompileError, Compiled, Conditions, Program, Runner};
+use super::interface::{CompileError, Compiled, Conditions, Instrumentation, Program, Runner};
 use super::job_folder::JobFolder;
-use super::languages::{CPP, Language, Languages, PYTHON, SettingsFile};
+use super::languages::{C, CPP, Language, Languages, PYTHON, SettingsFile};
 use super::program::LocalProgram;
 use super::toolchain::{self, Toolchain};
 use super::{diagnostics, script};
@@ -77,6 +77,23 @@ impl Runner for LocalRunner {
             return script::build(job, self.script_toolchain().await?, self.isolation().await?, files).await;
         }
         self.compile_as(files, ProgramOwner::Package, None, python).await
+    }
+
+    async fn compile_instrumented(
+        &self,
+        files: &[SourceFile],
+        settings: &Settings,
+        instrumentation: Instrumentation,
+    ) -> SandboxResult<Option<Box<dyn Program>>> {
+        let languages = self.languages();
+        let language = files.first().and_then(|entry| languages.of_file(&entry.file_name));
+        let Some(language) = language.filter(|language| [C, CPP].contains(&language.id)) else {
+            return Ok(None);
+        };
+        let usual = Dialect::usual(language, ProgramOwner::Student, settings.io);
+        let dialect = Dialect { instrumentation: Some(instrumentation), ..usual };
+        let built = self.build_in_any_dialect(files, &dialect, &languages).await?;
+        Ok(built.ok().map(|program| Box::new(program) as Box<dyn Program>))
     }
 
     fn languages(&self) -> Languages {
@@ -236,7 +253,7 @@ impl LocalRunner {
         if !is_a_syntax_error(&closest.message) {
             self.probe(&toolchain, Retry::WithoutSpeedUps).await?;
         }
-        for dialect in usual.fallbacks(files, languages) {
+        for dialect in usual.fallbacks(files, &closest.message, languages) {
             match self
                 .build(&self.toolchain(&dialect.language).await?, files, &dialect, Retry::WithoutSpeedUps)
                 .await?
@@ -278,6 +295,7 @@ impl LocalRunner {
             purpose: Purpose::Run,
             is_script: false,
             has_fork_server: false,
+            has_fixed_addresses: false,
             needs: ToolchainNeeds::NONE,
             job: job.0.clone(),
             readable: Vec::new(),
@@ -360,7 +378,12 @@ impl LocalRunner {
                 // A retry would pass a command that never works as it stands.
                 let cause = match self.probe(&toolchain, Retry::Never).await {
                     Ok(job) => {
-                        return Ok(Toolchain { first_build: language.cache.map(|_| job), ..toolchain });
+                        let passed_over = first_cause.filter(|_| !tried.is_empty());
+                        return Ok(Toolchain {
+                            first_build: language.cache.map(|_| job),
+                            passed_over,
+                            ..toolchain
+                        });
                     }
                     Err(cause) => cause,
                 };

@@ -13,13 +13,14 @@ mod interface;
 mod job_folder;
 pub mod languages;
 mod layout;
-
 mod local;
 mod program;
 mod python;
 mod script;
-
+mod seeding;
 mod toolchain;
 
-pub use self::interface::{Call, CompileError, Compiled, Conditions, Executor, Program, Runner};
+pub use self::interface::{
+    Call, CompileError, Compiled, Conditions, Executor, Instrumentation, Program, Runner,
+};
 pub use self::local::LocalRunner;

@@ -5,13 +5,16 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use super::interface::{Call, CompileError, Compiled, Conditions, Executor, Program};
+use super::interface::{Call, CompileError, Compiled, Conditions, Executor, Instrumentation, Program};
 use super::job_folder::JobFolder;
-use super::languages::{C, CPP, CPP_FLAGS, PYTHON, QUICK_LINKER};
+use super::languages::{C, CPP, CPP_FLAGS, JAVA, PYTHON, QUICK_LINKER};
 use super::python;
+use super::seeding::{JAVA_LAUNCHER, JAVA_MAIN_PROPERTY, Seeding};
 use super::toolchain::Toolchain;
 use crate::model::{Isolation, MIB};
-use crate::sandbox::{Ending, Outcome, Overrun, Purpose, Sandbox, SandboxResult, SandboxSetup, SandboxTask};
+use crate::sandbox::{
+    self, Attachment, Ending, Outcome, Overrun, Purpose, Sandbox, SandboxResult, SandboxTask,
+};
 
 /// The most other spellings that an input file is given.
 const MOST_SPELLINGS: usize = 8;
@@ -27,7 +30,12 @@ pub struct LocalProgram {
     pub main_class: String,
     /// The command that runs it, if that is not its language's.
     pub run_override: Option<&'static str>,
-    pub runtime_flag: Option<String>,
+    pub runtime_flags: Vec<String>,
+    /// For its runs, beside those that every sandbox has.
+    pub variables: Vec<(String, String)>,
+    pub is_a_students: bool,
+    pub has_data_files: bool,
+    pub instrumentation: Option<Instrumentation>,
     /// The words in the program's strings that could name files.
     pub quoted_words: BTreeSet<String>,
     /// It is run from a copy, so that its input and output files are beside its source.
@@ -40,9 +48,12 @@ pub struct LocalProgram {
 #[async_trait]
 impl Program for LocalProgram {
     async fn executor(&self) -> SandboxResult<Box<dyn Executor>> {
-        let setup = self.toolchain.sandbox_setup(&self.job, self.isolation, Purpose::Run);
-        let sandbox =
-            Sandbox::open(&SandboxSetup { has_fork_server: self.preloads.is_some(), ..setup }).await?;
+        let mut setup = self.toolchain.sandbox_setup(&self.job, self.isolation, Purpose::Run);
+        setup.has_fork_server = self.preloads.is_some();
+        setup.has_fixed_addresses = self.is_a_students;
+        setup.needs.own_threads |= self.instrumentation == Some(Instrumentation::Sanitizers);
+        setup.environment.extend(self.variables.iter().cloned());
+        let sandbox = Sandbox::open(&setup).await?;
         Ok(Box::new(LocalExecutor { sandbox, program: self.clone(), last_arguments: Vec::new() }))
     }
 }
@@ -57,11 +68,25 @@ impl LocalProgram {
             isolation,
             units: Vec::new(),
             main_class: String::new(),
-            runtime_flag: None,
+            runtime_flags: Vec::new(),
+            variables: Vec::new(),
+            is_a_students: false,
+            has_data_files: false,
+            instrumentation: None,
             quoted_words: BTreeSet::new(),
             runs_in_work_folder: false,
             warnings: String::new(),
             preloads: None,
+        }
+    }
+
+    /// Changes how the program is started.
+    pub fn fix_seeds(&mut self, step: &Seeding) {
+        self.runtime_flags.extend(step.runtime_flags.iter().map(|flag| flag.to_string()));
+        self.variables.extend(step.variable.map(|(name, value)| (name.into(), value.into())));
+        if self.toolchain.language.id == JAVA {
+            let own_main = std::mem::replace(&mut self.main_class, JAVA_LAUNCHER.into());
+            self.runtime_flags.push(format!("-D{JAVA_MAIN_PROPERTY}={own_main}"));
         }
     }
 
@@ -80,7 +105,7 @@ impl LocalProgram {
         let fill =
             |word: &str| values.iter().fold(word.to_owned(), |word, (name, value)| word.replace(name, value));
         let language = self.toolchain.language.id;
-        let has_modules = self.units.len() > 1;
+
         let words = |word: &str| match word {
             // Their own names may have any ending.
             "{sources}" if language == C || language == CPP => {
@@ -94,8 +119,7 @@ impl LocalProgram {
             }
             "{sources}" => self.units.clone(),
             "../program/{source}" if self.runs_in_work_folder => vec![fill("{source}")],
-            // This does as much, but leaves the program's own folder on the path for imports.
-            "-I" if language == PYTHON && has_modules => vec!["-Es".into()],
+
             _ => vec![fill(word)],
         };
         let template = template
@@ -128,7 +152,14 @@ impl Executor for LocalExecutor {
     }
 
     async fn call(&mut self, conditions: &Conditions, call: Call) -> SandboxResult<Outcome> {
-        let Call { arguments, files, read_back, patience, quotes_others } = call;
+        let Call { arguments, mut files, read_back, patience, quotes_others } = call;
+        // Without a terminal, such a program prints its prompts only as it ends, and they count as output.
+        if conditions.is_typed
+            && self.program.toolchain.language.needs_a_terminal
+            && let Ok((terminal, keyboard)) = sandbox::terminal()
+        {
+            files.extend([(Attachment::Terminal, terminal), (Attachment::Keyboard, keyboard)]);
+        }
         let (attachments, files) = files.into_iter().unzip();
         let mut task = SandboxTask { attachments, read_back, patience, ..self.task(conditions) };
         // An interpreter is started for its arguments, and a generator never has the same twice.
@@ -144,15 +175,26 @@ impl Executor for LocalExecutor {
 
 impl LocalExecutor {
     fn task(&self, conditions: &Conditions) -> SandboxTask {
-        let Conditions { mut limits, input_on_stdin, input_file, output_file, transcribe, time_slice } =
-            conditions.clone();
+        let Conditions {
+            mut limits,
+            input_on_stdin,
+            is_typed,
+            has_own_data_files,
+            input_file,
+            output_file,
+            transcribe,
+            time_slice,
+        } = conditions.clone();
         let language = &self.program.toolchain.language;
         let memory_mib = limits.memory_bytes / MIB as u64;
         let run = self.program.run_override.unwrap_or(&language.run);
         let template = format!("{} {run}", language.run_variables);
         let mut command = self.program.command(&template, memory_mib);
         let after_the_runtime = language.run_variables.split_whitespace().count() + 1;
-        command.splice(after_the_runtime..after_the_runtime, self.program.runtime_flag.clone());
+        let mut flags = self.program.runtime_flags.clone();
+        // Python would hold back what it prints to a pipe, which it does not do at a terminal.
+        flags.extend((is_typed && language.id == PYTHON).then(|| "-u".into()));
+        command.splice(after_the_runtime..after_the_runtime, flags);
         // Windows and macOS open a file by its name in any letter case.
         let spelling = |word: &String| {
             let exact = input_file.as_ref()?;
@@ -165,11 +207,13 @@ impl LocalExecutor {
             std::collections::BTreeSet::from_iter(self.program.quoted_words.iter().filter_map(spelling));
         let input_spellings = spellings.into_iter().take(MOST_SPELLINGS).collect();
         let signs = if language.gives_the_cause_first { &language.out_of_memory[..] } else { &[] };
-        let copies_program = self.program.runs_in_work_folder;
+        let copies_program =
+            self.program.runs_in_work_folder || (has_own_data_files && self.program.has_data_files);
         limits.memory_bytes += language.extra_memory_mib * MIB as u64;
         let has_room_to_fork = limits.memory_bytes >= python::LEAST_MEMORY_BYTES;
         SandboxTask {
             input_on_stdin,
+            is_typed,
             input_file,
             input_spellings,
             copies_program,

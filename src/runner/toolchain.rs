@@ -7,18 +7,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::job_folder::JobFolder;
-use super::languages::Language;
+use super::languages::{JAVA, Language};
 use crate::model::{Isolation, LanguageId};
 use crate::sandbox::{Purpose, SandboxSetup};
 
-/// Where every toolchain finds the C library, the assembler and the linker.
-const SYSTEM: [&str; 15] = [
+/// Where every toolchain finds the C library, the assembler, the linker and the time zones.
+const SYSTEM: [&str; 16] = [
     "/usr/bin",
     "/usr/lib",
     "/usr/lib32",
     "/usr/lib64",
     "/usr/libexec",
     "/usr/include",
+    "/usr/share/zoneinfo",
     "/usr/local/lib",
     "/usr/local/include",
     "/bin",
@@ -31,7 +32,8 @@ const SYSTEM: [&str; 15] = [
 ];
 
 /// Only these parts of a toolchain's home, which may be a folder such as `~/.local`.
-const HOME_PARTS: [&str; 7] = ["bin", "lib", "lib64", "libexec", "include", "conf", "release"];
+const HOME_PARTS: [&str; 9] =
+    ["bin", "lib", "lib64", "libexec", "include", "conf", "release", "jre", "share/zoneinfo"];
 
 /// A teacher's own tool may take `--version` for something else, and never end.
 const ANSWER_TIME: Duration = Duration::from_secs(60);
@@ -53,13 +55,23 @@ pub struct Toolchain {
     pub readable: Vec<PathBuf>,
     /// The test program's folder, if that holds the language's cache.
     pub first_build: Option<Arc<JobFolder>>,
+    /// Why the first installation on the path is not used, if it is not.
+    pub passed_over: Option<String>,
 }
 
 impl Toolchain {
     /// With the first of the language's commands.
     pub fn new(language: &Arc<Language>, tool: PathBuf, runtime: Option<PathBuf>) -> Self {
         let readable = readable(language, [&tool].into_iter().chain(&runtime));
-        Self { language: language.clone(), tool, runtime, compile_index: 0, readable, first_build: None }
+        Self {
+            language: language.clone(),
+            tool,
+            runtime,
+            compile_index: 0,
+            readable,
+            first_build: None,
+            passed_over: None,
+        }
     }
 
     /// For a package's scripts, which may call `tool`.
@@ -96,6 +108,7 @@ impl Toolchain {
             purpose,
             is_script,
             has_fork_server: false,
+            has_fixed_addresses: false,
             needs: self.language.needs,
             readable: self.readable.clone(),
             job: job.0.clone(),
@@ -105,7 +118,12 @@ impl Toolchain {
 }
 
 pub async fn version(language: &Language, tool: &Path) -> String {
-    let printed = ask(tool, &[language.version]).await.unwrap_or_default();
+    let mut printed = ask(tool, &[language.version]).await;
+    if printed.is_none() && language.id == JAVA {
+        // Java 8 knows only this flag.
+        printed = ask(tool, &["-version"]).await;
+    }
+    let printed = printed.unwrap_or_default();
     printed.trim_start().lines().next().unwrap_or("").into()
 }
 
@@ -163,7 +181,8 @@ async fn ask(tool: &Path, arguments: &[&str]) -> Option<String> {
     let mut command = tokio::process::Command::new(tool);
     command.args(arguments).current_dir("/").stdin(Stdio::null()).kill_on_drop(true);
     let output = tokio::time::timeout(ANSWER_TIME, command.output()).await.ok()?.ok()?;
-    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into())
+    let printed = if output.stdout.is_empty() { &output.stderr } else { &output.stdout };
+    output.status.success().then(|| String::from_utf8_lossy(printed).into())
 }
 
 /// Distributions move Java's configuration to /etc, and leave links.
@@ -171,11 +190,20 @@ fn javas_configuration(home: &Path) -> Vec<PathBuf> {
     if !home.join("lib/jrt-fs.jar").is_file() && !home.join("jre").is_dir() {
         return Vec::new();
     }
-    let files = ["conf", "lib"]
+    let files = ["conf", "lib", "jre/lib"]
         .into_iter()
         .flat_map(|part| walkdir::WalkDir::new(home.join(part)).follow_links(true));
     let targets = files.flatten().filter_map(|file| file.path().canonicalize().ok());
     targets.filter(|target| target.starts_with("/etc") && target.is_file()).collect()
+}
+
+/// A gcc that brings its own C library keeps it in a folder such as `x86_64-conda-linux-gnu`.
+fn target_folders(home: &Path) -> impl Iterator<Item = PathBuf> {
+    let folders = std::fs::read_dir(home).into_iter().flatten().flatten();
+    let is_named_so = |name: &str| name.starts_with(std::env::consts::ARCH) && name.contains("-linux-");
+    folders
+        .filter(move |folder| is_named_so(&folder.file_name().to_string_lossy()))
+        .map(|folder| folder.path())
 }
 
 fn readable<'a>(language: &Language, tools: impl Iterator<Item = &'a PathBuf>) -> Vec<PathBuf> {
@@ -184,6 +212,7 @@ fn readable<'a>(language: &Language, tools: impl Iterator<Item = &'a PathBuf>) -
         let home = home_of(tool);
         paths.push(tool.clone());
         paths.extend(HOME_PARTS.map(|part| home.join(part)));
+        paths.extend(target_folders(home));
         paths.extend(beyond_the_venv(tool));
         paths.extend(javas_configuration(home));
         let own = language.reads.iter().map(|path| path.replace("{home}", &home.to_string_lossy()));

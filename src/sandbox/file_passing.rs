@@ -10,8 +10,10 @@ mod system {
     use std::os::unix::net::UnixDatagram;
     use std::process::Stdio;
 
-    use nix::fcntl::{FcntlArg, OFlag, fcntl};
+    use nix::fcntl::{FcntlArg, OFlag, fcntl, open};
+    use nix::pty;
     use nix::sys::socket::{ControlMessage, MsgFlags, sendmsg};
+    use nix::sys::stat::Mode;
 
     /// The judge's end.
     pub struct FileSender(UnixDatagram);
@@ -39,6 +41,16 @@ mod system {
         io::pipe().map(|(reader, writer)| (OwnedFd::from(reader).into(), OwnedFd::from(writer).into()))
     }
 
+    /// A new pseudo-terminal: the end for a program, and the end that types into it and reads its output.
+    pub fn terminal() -> io::Result<(File, File)> {
+        let flags = OFlag::O_RDWR | OFlag::O_NOCTTY | OFlag::O_CLOEXEC;
+        let keyboard = pty::posix_openpt(flags)?;
+        pty::grantpt(&keyboard)?;
+        pty::unlockpt(&keyboard)?;
+        let terminal = open(pty::ptsname_r(&keyboard)?.as_str(), flags, Mode::empty())?;
+        Ok((terminal.into(), OwnedFd::from(keyboard).into()))
+    }
+
     /// Reads a pipe until every writer has gone, even if a program that had it has made it non-blocking.
     pub fn drain(mut pipe: File) -> io::Result<u64> {
         fcntl(&pipe, FcntlArg::F_SETFL(OFlag::empty()))?;
@@ -62,6 +74,10 @@ mod system {
         pub fn send(&self, _: Vec<File>) -> io::Result<()> {
             Err(Unsupported.into())
         }
+    }
+
+    pub fn terminal() -> io::Result<(File, File)> {
+        Err(Unsupported.into())
     }
 
     pub fn drain(_: File) -> io::Result<u64> {

@@ -22,7 +22,7 @@ use tokio::process::{ChildStdin, ChildStdout, Command};
 
 pub use self::error::{SandboxError, SandboxResult};
 use self::file_passing::FileSender;
-pub use self::file_passing::{drain, pipe};
+pub use self::file_passing::{drain, pipe, terminal};
 pub use self::protocol::*;
 
 /// The first argument of a helper's command line.

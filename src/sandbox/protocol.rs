@@ -5,13 +5,16 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::Isolation;
+use crate::model::{Isolation, Pause};
 
 /// The name of the folder, inside [`SandboxSetup::job`], that holds the source and what is built from it.
 pub const PROGRAM_FOLDER: &str = "program";
 
 /// In a command, this stands for the whole path of the working folder.
 pub const WORK_FOLDER: &str = "{work}";
+
+/// The most open files that may be sent with one task.
+pub const MOST_ATTACHMENTS: usize = 128;
 
 /// How to build one sandbox.
 #[derive(Clone, Serialize, Deserialize)]
@@ -22,6 +25,8 @@ pub struct SandboxSetup {
     pub is_script: bool,
     /// Its tasks may have `preloads`.
     pub has_fork_server: bool,
+    /// Its processes get the same addresses in every run, so that reading a stray address gives the same result.
+    pub has_fixed_addresses: bool,
     pub needs: ToolchainNeeds,
     /// The system's files that may be read and run.
     pub readable: Vec<PathBuf>,
@@ -63,6 +68,8 @@ pub struct SandboxTask {
     pub limits: Resources,
     /// Whether standard input holds the input, or is empty.
     pub input_on_stdin: bool,
+    /// Standard input gets one line each time that the process waits for it, as if a person were typing.
+    pub is_typed: bool,
     /// A file to put the input in.
     pub input_file: Option<String>,
     /// Other names for that file.
@@ -94,6 +101,7 @@ impl SandboxTask {
             command,
             limits,
             input_on_stdin: false,
+            is_typed: false,
             input_file: None,
             input_spellings: Vec::new(),
             copies_program: false,
@@ -114,7 +122,7 @@ impl SandboxTask {
 pub enum Attachment {
     /// It holds the input.
     Input,
-    /// It is copied into the working folder, under this name.
+    /// It is copied into the working folder, under this relative path.
     Copy(String),
     /// It takes all of standard output.
     Output,
@@ -123,6 +131,9 @@ pub enum Attachment {
     /// Pipes, which become standard input and output.
     StdinPipe,
     StdoutPipe,
+    /// The process's end and the helper's end of a pseudo-terminal, for typed input.
+    Terminal,
+    Keyboard,
 }
 
 /// How much one process may use.
@@ -157,9 +168,14 @@ pub struct Outcome {
     pub other_files: Vec<String>,
     /// The end, or a compiler's beginning.
     pub stderr: String,
+    /// The beginning of standard error, where many runtimes name the cause of a crash.
+    pub stderr_head: String,
     /// It wrote one of the task's `signs`.
     pub showed_a_sign: bool,
     pub read_stdin: bool,
+    /// Each time that it waited for typed input, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pauses: Vec<Pause>,
     /// In the order of the task's. `None` for a file that it did not make.
     pub read_back: Vec<Option<String>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

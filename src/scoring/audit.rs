@@ -1,11 +1,10 @@
 //! Holds a suite against the known mistakes.
 
-use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, Hash, RandomState};
 
 use super::Scheme;
-use super::score::{max_score, score_if};
+use super::score::{best_constant_score, max_score};
 use crate::model::text::{Examples, count};
 use crate::model::{
     Audit, AuditedMistake, CaseData, NewCase, Note, Notes, Package, Points, SAMPLE_GROUP, Score, Suite,
@@ -15,9 +14,6 @@ use crate::problems::{self, Bounds, Instance, LARGEST_MODELLED, Problem, Rng, Va
 
 /// New cases go into no more than this many of the last groups.
 const PATCHED_GROUPS: usize = 8;
-
-/// Only this many of the commonest answers are tried as the constant one.
-const COMMON_ANSWERS: usize = 20;
 
 /// An audit in progress, of any suite.
 ///
@@ -158,15 +154,9 @@ impl Auditor {
         }
     }
 
-    /// The most that a program earns by giving one of the common answers to every case.
     fn best_constant<A: Hash + Ord>(&self, cases: &[TestCase], answer_at: impl Fn(usize) -> A) -> Points {
-        let mut counts: HashMap<A, usize> = HashMap::new();
-        (0..cases.len()).for_each(|index| *counts.entry(answer_at(index)).or_default() += 1);
-        let mut answers = Vec::from_iter(counts.into_iter().map(|(answer, count)| (Reverse(count), answer)));
-        answers.sort();
         let scheme = Scheme { groups: &self.suite.groups, rules: &self.suite.settings.scoring, cases };
-        let earned_by = |(_, answer): &(_, A)| score_if(scheme, |index| answer_at(index) == *answer);
-        answers.iter().take(COMMON_ANSWERS).map(earned_by).max().unwrap_or_default()
+        best_constant_score(scheme, answer_at).earned
     }
 
     fn findings(&self, cases: &[TestCase]) -> Notes {

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 
 use super::Ledger;
-use crate::model::{PublishedMark, Rules, StudentId, VisibleMarks, Withheld};
+use crate::model::{FeedbackLevel, PublishedMark, Rules, StudentId, VisibleMarks, Withheld};
 
 /// What one assignment's students may see at one moment.
 pub struct Disclosure {
@@ -140,7 +140,8 @@ impl Disclosure {
     /// This does not depend on the time, because other classes may still have to sit the same exam.
     pub fn try_feedback(rules: &Rules) -> TryFeedback {
         // A verdict would give the answer to any input that a student can guess, or has been given on a sheet.
-        TryFeedback { judges_own_input: !rules.exam && !rules.sheets, gives_hints: !rules.exam }
+        let judges_own_input = !rules.exam && !rules.sheets && rules.feedback != FeedbackLevel::Scores;
+        TryFeedback { judges_own_input, gives_hints: !rules.exam }
     }
 
     /// What a statement tells students about when they will see their results.
@@ -148,6 +149,7 @@ impl Disclosure {
         rules
             .exam
             .then_some("It is an exam: you see only the samples' results until the marks are published.")
+            .or(rules.feedback.in_words())
     }
 }
 

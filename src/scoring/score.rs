@@ -1,5 +1,9 @@
 //! From the verdicts of cases to a score.
 
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::hash::Hash;
+
 use super::Scheme;
 use crate::model::{CaseOutcome, Grading, Group, GroupResult, Points, SAMPLE_GROUP, Score, Verdict};
 
@@ -23,6 +27,18 @@ pub fn score_if(scheme: Scheme, passes: impl Fn(usize) -> bool) -> Points {
     let verdict = |index| if passes(index) { Verdict::Accepted } else { Verdict::WrongAnswer };
     let results = scheme.results((0..scheme.cases.len()).map(|index| (index, verdict(index), 1.0)));
     total(scheme.groups, &results).map_or(Points::ZERO, |score| score.earned)
+}
+
+/// The most that a program earns by giving one of the commonest answers to every case.
+pub fn best_constant_score<A: Hash + Ord>(scheme: Scheme, answer_at: impl Fn(usize) -> A) -> Score {
+    const COMMON_ANSWERS: usize = 20;
+    let mut counts: HashMap<A, usize> = HashMap::new();
+    (0..scheme.cases.len()).for_each(|index| *counts.entry(answer_at(index)).or_default() += 1);
+    let mut answers = Vec::from_iter(counts.into_iter().map(|(answer, count)| (Reverse(count), answer)));
+    answers.sort();
+    let earned_by = |(_, answer): &(_, A)| score_if(scheme, |index| answer_at(index) == *answer);
+    let earned = answers.iter().take(COMMON_ANSWERS).map(earned_by).max().unwrap_or_default();
+    Score { earned, max: max_score(scheme.groups) }
 }
 
 /// `None` if nothing that scores was answered.

@@ -3,9 +3,10 @@
 use std::fmt::Write;
 
 use super::Matching;
-use crate::model::text::{code_block, count, list, plain_markdown as plain};
+use crate::model::text::{code_block, count, file_link, list, plain_markdown as plain};
 use crate::model::{
     Aggregation, DEFAULT_TIME_LIMIT_MS, GroupRule, Io, Label, Package, Python, SAMPLE_GROUP, Settings, Suite,
+    Turn,
 };
 use crate::problems::{self, Problem};
 
@@ -20,18 +21,40 @@ pub fn file_names(problem: &dyn Problem) -> [String; 2] {
 /// One stretch of a statement. A page lays a sample out for itself.
 pub enum Section {
     Markdown(String),
-    Sample { number: usize, input: String, answer: Label },
+    Sample { number: usize, sample: Sample },
+}
+
+/// A test that a statement shows.
+pub struct Sample {
+    pub input: String,
+    pub answer: Label,
+    /// How it goes at a terminal. It is empty if the program need print nothing until it has read all of its input.
+    pub conversation: Vec<Turn>,
+    pub scores: bool,
+}
+
+impl Sample {
+    pub fn title(scores: bool, number: usize) -> String {
+        if scores { format!("Visible test {number}") } else { format!("Sample {number}") }
+    }
 }
 
 impl std::fmt::Display for Section {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::Markdown(text) => f.write_str(text),
-            Self::Sample { number, input, answer } if problems::find_word(answer).is_none() => {
-                write!(f, "## Sample {number}\n\n{}\nOutput:\n\n{}\n", code_block(input), code_block(answer))
-            }
-            Self::Sample { number, input, answer } => {
-                write!(f, "## Sample {number}\n\n```text\n{input}```\n\nOutput: `{answer}`\n\n")
+            Self::Sample { number, sample: Sample { input, answer, conversation, scores } } => {
+                write!(f, "## {}\n\n", Sample::title(*scores, *number))?;
+                if !conversation.is_empty() {
+                    let whole = String::from_iter(
+                        conversation.iter().map(|(Turn::Printed(text) | Turn::Typed(text))| &**text),
+                    );
+                    write!(f, "At a terminal, with what is typed:\n\n{}\nInput:\n\n", code_block(&whole))?;
+                }
+                match problems::find_word(answer) {
+                    None => write!(f, "{}\nOutput:\n\n{}\n", code_block(input), code_block(answer)),
+                    Some(_) => write!(f, "```text\n{input}```\n\nOutput: `{answer}`\n\n"),
+                }
             }
         }
     }
@@ -41,15 +64,15 @@ impl std::fmt::Display for Section {
 pub struct ProblemText {
     /// The title and the task, in Markdown.
     task: String,
-    /// Each sample's input and answer.
-    samples: Vec<(String, Label)>,
+
+    samples: Vec<Sample>,
     /// Sentences on where a program reads and writes, and on how its output is checked.
     rules: String,
     default_time_limit_ms: i64,
 }
 
 impl ProblemText {
-    pub fn built_in(problem: &dyn Problem, settings: &Settings, samples: Vec<(String, Label)>) -> Self {
+    pub fn built_in(problem: &dyn Problem, settings: &Settings, samples: Vec<Sample>) -> Self {
         let statement = problem.statement();
         let [input, output] = file_names(problem);
         let files = format!("read `{input}` and write `{output}`");
@@ -70,12 +93,7 @@ impl ProblemText {
     }
 
     /// `flags` are those that the problem's outputs are compared by.
-    pub fn own(
-        package: &Package,
-        settings: &Settings,
-        samples: Vec<(String, Label)>,
-        flags: &[String],
-    ) -> Self {
+    pub fn own(package: &Package, settings: &Settings, samples: Vec<Sample>, flags: &[String]) -> Self {
         let has_title = package.statement.trim_start().starts_with("# ");
         let title = if has_title { String::new() } else { format!("# {}\n\n", plain(&package.title)) };
         let (input, output) = own_file_names(package, settings.io);
@@ -93,12 +111,29 @@ impl ProblemText {
             Some(_) => "A checker judges the output, so there may be more than one right answer.".into(),
             None => Matching::from_flags(flags).map(|matching| matching.in_words()).unwrap_or_default(),
         };
+        let prompts = if package.ignores_prompts {
+            " Prompts are not checked, so you may ask for input in any words."
+        } else {
+            ""
+        };
         Self {
-            task: format!("{title}{}\n\n", package.statement.trim()),
+            task: format!("{title}{}\n\n{}", package.statement.trim(), data_files(package)),
             samples,
-            rules: format!("It reads {input} and writes {output}. {checking}"),
+            rules: format!("It reads {input} and writes {output}. {checking}{prompts}"),
             default_time_limit_ms: DEFAULT_TIME_LIMIT_MS,
         }
+    }
+}
+
+fn data_files(package: &Package) -> String {
+    let links = list(package.data_files.iter().map(|file| file_link(&file.name)), "and");
+    if links.is_empty() {
+        links
+    } else {
+        format!(
+            "Your program can open {links} by name, as {} in its folder.\n\n",
+            if package.data_files.len() == 1 { "it is" } else { "they are" }
+        )
     }
 }
 
@@ -109,8 +144,11 @@ pub fn statement(suite: &Suite, problems: Vec<ProblemText>) -> Vec<Section> {
     let mut sections = Vec::new();
     for ProblemText { task, samples, rules, default_time_limit_ms } in problems {
         sections.push(Section::Markdown(task));
-        for ((input, answer), number) in samples.into_iter().zip(1..) {
-            sections.push(Section::Sample { number, input, answer });
+        let (visible, samples): (Vec<Sample>, Vec<Sample>) =
+            samples.into_iter().partition(|sample| sample.scores);
+        for kind in [samples, visible] {
+            sections
+                .extend(kind.into_iter().zip(1..).map(|(sample, number)| Section::Sample { number, sample }));
         }
         sections.push(Section::Markdown(format!(
             "## Your program\n\n{rules} On each case it has {} s of CPU time and {} MiB of memory, and may write \
@@ -139,7 +177,20 @@ fn scoring(suite: &Suite) -> String {
     let scored: Vec<_> = suite.groups.iter().filter(|group| group.name != SAMPLE_GROUP).collect();
     let mut text = String::from("## Scoring\n\nSamples score nothing. ");
     if scored.iter().all(|group| group.points.is_none()) {
-        let cases = count(scored.iter().map(|group| group.cases).sum::<i64>(), "hidden case");
+        let counted = |are_shown: bool| {
+            scored
+                .iter()
+                .filter(|group| suite.settings.shows(&group.name) == are_shown)
+                .map(|group| group.cases)
+                .sum::<i64>()
+        };
+        let cases = match (counted(true), counted(false)) {
+            (0, hidden) => count(hidden, "hidden case"),
+            (visible, 0) => count(visible, "visible test"),
+            (visible, hidden) => {
+                format!("{} and {}", count(visible, "visible test"), count(hidden, "hidden test"))
+            }
+        };
         return text + &format!("The score is your share of the {cases}, out of 100.\n");
     }
     let rules = &suite.settings.scoring;

@@ -53,6 +53,18 @@ impl<'a> ParsedSource<'a> {
         self.replace_regions(|kind, _| if kind == RegionKind::Comment { " " } else { LITERAL })
     }
 
+    /// The text, with `rewrite` applied to each stretch of code between its comments and literals.
+    pub fn with_code_rewritten(&self, rewrite: impl Fn(&str) -> String) -> String {
+        let mut rewritten = String::with_capacity(self.text.len());
+        let mut copied = 0;
+        for region in &self.regions {
+            rewritten += &rewrite(&self.text[copied..region.bytes.start]);
+            rewritten += &self.text[region.bytes.clone()];
+            copied = region.bytes.end;
+        }
+        rewritten + &rewrite(&self.text[copied..])
+    }
+
     fn replace_regions(&self, replacement: impl Fn(RegionKind, &'a str) -> &'a str) -> String {
         let mut replaced = String::with_capacity(self.text.len());
         let mut copied = 0;

@@ -6,8 +6,8 @@ use super::columns::{Time, from_json, json_rows};
 use super::{Db, Tx};
 use crate::model::text::quote;
 use crate::model::{
-    Advice, Assignment, AssignmentName, ClassName, Error, Part, Points, Policy, Result, Rules, StudentId,
-    SuiteName, Weight,
+    Advice, Assignment, AssignmentName, ClassName, Error, FeedbackLevel, Part, Points, Policy, Result, Rules,
+    StudentId, SuiteName, Weight,
 };
 
 /// Gives an [`AssignmentRow`] for each assignment. It is no view, since older SQLite tools could not read it.
@@ -39,6 +39,7 @@ struct AssignmentRow {
     policy: Policy,
     exam: bool,
     sheets: bool,
+    feedback: FeedbackLevel,
     weight: Option<Weight>,
     languages: String,
 }
@@ -55,13 +56,26 @@ fn assignment(row: AssignmentRow) -> Result<Assignment> {
         policy,
         exam,
         sheets,
+        feedback,
         ..
     } = row;
     let [published, opens, due, closes] =
         [row.published, row.opens, row.due, row.closes].map(|time| Some(time?.0));
     let weight = row.weight.unwrap_or_default();
     let languages = from_json(&row.languages)?;
-    let rules = Rules { opens, due, closes, late_penalty, attempts, policy, exam, sheets, weight, languages };
+    let rules = Rules {
+        opens,
+        due,
+        closes,
+        late_penalty,
+        attempts,
+        policy,
+        exam,
+        sheets,
+        feedback,
+        weight,
+        languages,
+    };
     let part = |(suite, version): (String, i64)| Ok(Part { suite: SuiteName::new(suite)?, version });
     let parts = from_json::<Vec<_>>(&row.parts)?.into_iter().map(part).collect::<Result<_>>()?;
     Ok(Assignment { name, class, parts, plain, rules, rostered, published, archived })
@@ -153,10 +167,21 @@ impl Tx {
     }
 
     pub async fn set_rules(&mut self, assignment: &AssignmentName, rules: &Rules) -> Result<()> {
-        let Rules { opens, due, closes, late_penalty, attempts, policy, weight, exam, sheets, languages } =
-            rules;
+        let Rules {
+            opens,
+            due,
+            closes,
+            late_penalty,
+            attempts,
+            policy,
+            weight,
+            exam,
+            sheets,
+            feedback,
+            languages,
+        } = rules;
         sqlx::query( "UPDATE assignments SET opens = ?, due = ?, closes = ?, late_penalty = ?, attempts = ?, policy = ?, exam = ?, sheets = ?,
-             weight = ?, languages = ? WHERE name = ?",
+             feedback = ?, weight = ?, languages = ? WHERE name = ?",
         )
         .bind(opens.map(Time))
         .bind(due.map(Time))
@@ -166,6 +191,7 @@ impl Tx {
         .bind(policy)
         .bind(exam)
         .bind(sheets)
+.bind(feedback)
         .bind(weight)
         .bind(json_rows(languages))
         .bind(assignment)

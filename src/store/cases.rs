@@ -7,6 +7,7 @@ use futures_util::TryStreamExt;
 use sqlx::FromRow;
 
 use super::Db;
+use super::columns::json_rows;
 use crate::model::{
     CaseResult, Error, Fraction, Label, MIB, Result, RunId, Suite, TestCase, Verdict, Witness,
 };
@@ -103,10 +104,15 @@ struct TestCaseRow {
 
 impl Db {
     /// Those of every group, or of `group` alone.
-    pub async fn run_cases(&mut self, wanted: CaseQuery<'_>, group: Option<&str>) -> Result<Vec<CaseResult>> {
+    pub async fn run_cases(
+        &mut self,
+        wanted: CaseQuery<'_>,
+        groups: Option<&[&str]>,
+    ) -> Result<Vec<CaseResult>> {
         let query = sqlx::query_as::<_, CaseRow>(
             "SELECT * FROM cases
-             WHERE run = ?1 AND sequence > ?2 AND (?3 IS NULL OR name = ?3) AND (?5 IS NULL OR group_name = ?5)
+             WHERE run = ?1 AND sequence > ?2 AND (?3 IS NULL OR name = ?3) 
+               AND (?5 IS NULL OR group_name IN (SELECT value FROM json_each(?5)))
                AND NOT (?6 AND verdict IN ('solved', 'accepted'))
              ORDER BY sequence LIMIT ?4",
         );
@@ -115,9 +121,20 @@ impl Db {
             .bind(wanted.after)
             .bind(wanted.name)
             .bind(wanted.most)
-            .bind(group)
+            .bind(groups.map(json_rows))
             .bind(wanted.only_failed);
         Ok(query.fetch(self.sql()).map_ok(CaseResult::from).try_collect().await?)
+    }
+
+    /// The first case outside the `shown` groups that the program was run on and failed.
+    pub async fn first_hidden_failure(&mut self, run: RunId, shown: &[&str]) -> Result<Option<CaseResult>> {
+        let query = sqlx::query_as::<_, CaseRow>(
+            "SELECT * FROM cases
+             WHERE run = ? AND group_name NOT IN (SELECT value FROM json_each(?))
+               AND verdict NOT IN ('solved', 'accepted', 'skipped', 'compile_error', 'judge_error')
+             ORDER BY sequence LIMIT 1",
+        );
+        Ok(query.bind(run).bind(json_rows(shown)).fetch_optional(self.sql()).await?.map(CaseResult::from))
     }
 
     pub async fn test_cases(&mut self, suite: &Suite) -> Result<Vec<TestCase>> {

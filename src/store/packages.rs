@@ -3,9 +3,7 @@
 use super::case_rows::CaseRows;
 use super::columns::{from_json, json_rows};
 use super::{Db, NewUpload, Tx, UploadEnd};
-use crate::model::{
-    Admitted, CaseData, CaseResult, Digest, Package, Policy, Result, Run, RunId, SAMPLE_GROUP, SuiteName,
-};
+use crate::model::{Admitted, CaseData, CaseResult, Digest, Package, Policy, Result, Run, RunId, SuiteName};
 
 impl Db {
     /// Releases of format 11 stored a statement's hidden text along with the rest, so it is removed here.
@@ -29,18 +27,28 @@ impl Db {
         })
     }
 
-    /// The first `most`, of the samples alone if asked.
-    pub async fn case_data(&mut self, upload: RunId, only_samples: bool, most: i64) -> Result<Vec<CaseData>> {
+    /// The first `most`, of one group if asked.
+    pub async fn case_data(
+        &mut self,
+        upload: RunId,
+        group: Option<&str>,
+        most: i64,
+    ) -> Result<Vec<CaseData>> {
         let query = sqlx::query_scalar(
             "SELECT definition FROM case_files JOIN cases USING (run, sequence)
-             WHERE run = ? AND (NOT ? OR group_name = ?) ORDER BY sequence LIMIT ?",
+             WHERE run = ?1 AND (?2 IS NULL OR group_name = ?2) ORDER BY sequence LIMIT ?3",
         );
-        Ok(query.bind(upload).bind(only_samples).bind(SAMPLE_GROUP).bind(most).fetch_all(self.sql()).await?)
+        Ok(query.bind(upload).bind(group).bind(most).fetch_all(self.sql()).await?)
+    }
+
+    pub async fn data_of_case(&mut self, upload: RunId, sequence: i64) -> Result<Option<CaseData>> {
+        let query = sqlx::query_scalar("SELECT definition FROM case_files WHERE run = ? AND sequence = ?");
+        Ok(query.bind(upload).bind(sequence).fetch_optional(self.sql()).await?)
     }
 
     /// Those of its first case, which stand for the problem's.
     pub async fn checker_flags(&mut self, upload: RunId) -> Result<Vec<String>> {
-        let first = self.case_data(upload, false, 1).await?.pop();
+        let first = self.case_data(upload, None, 1).await?.pop();
         Ok(first.map(|case| case.arguments.checker).unwrap_or_default())
     }
 
@@ -86,7 +94,7 @@ impl Tx {
             let query = sqlx::query("INSERT OR REPLACE INTO case_files VALUES (?, ?, ?, ?)");
             query.bind(run).bind(sequence).bind(case.input).bind(case).execute(self.sql()).await?;
         }
-        let of_cases = cases.iter().flat_map(|(_, case)| [case.input, case.answer]);
+        let of_cases = cases.iter().flat_map(|(_, case)| case.digests());
         let digests: Vec<Digest> = package.files().map(|file| file.digest).chain(of_cases).collect();
         self.link_files(run, digests.into_iter()).await
     }

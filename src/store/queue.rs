@@ -6,8 +6,8 @@ use super::case_rows::{CaseRows, ROWS_AN_INSERT};
 use super::columns::Time;
 use super::{Db, Lease, Tx};
 use crate::model::{
-    CaseResult, Counterexample, Error, Grading, OwnerId, Result, RunId, StudentId, SubmissionId, SuiteName,
-    TestCase, UnfinishedRun,
+    CaseResult, Counterexample, Error, Grading, Hint, OwnerId, Result, RunId, StudentId, SubmissionId,
+    SuiteName, TestCase, UnfinishedRun,
 };
 
 /// A run that this process has taken from the queue.
@@ -268,7 +268,14 @@ impl Tx {
         Ok(())
     }
 
-    /// The same for a hunt, which says so in the run's message if it has found nothing.
+    /// For a hint that a search has given.
+    pub async fn replace_hint(&mut self, run: RunId, Hint { id, text }: &Hint) -> Result<()> {
+        let query = sqlx::query("UPDATE runs SET hint_id = ?, hint_text = ? WHERE id = ?");
+        query.bind(id).bind(text).bind(run).execute(self.sql()).await?;
+        Ok(())
+    }
+
+    /// The same as `end_search` for a hunt, which says so in the run's message if it has found nothing.
     pub async fn end_hunt(&mut self, run: RunId, found: Option<&Counterexample>) -> Result<()> {
         let query = sqlx::query(
             "UPDATE runs SET hunt = TRUE, message = coalesce(message || char(10) || ?1, ?1, message) WHERE id = ?2",

@@ -90,6 +90,7 @@ impl Db {
                     isolation: row.isolation,
                     worker: row.worker,
                     hint: row.hint_id.zip(row.hint_text).map(|(id, text)| Hint { id, text }),
+                    failed_test: None,
                     counterexample: example.map(|(input, answer)| Counterexample {
                         input,
                         answer,

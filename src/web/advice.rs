@@ -57,6 +57,9 @@ fn words(advice: Advice) -> Option<&'static str> {
         Advice::GivePoints => "you can give the points in the form",
         Advice::GiveSolution => "choose a solution in the form",
         Advice::GiveProgram => "a program is used only if you choose it as the solution or the generator",
+        Advice::ExplainFailures => {
+            "add a solution or a generator, or let the assignment show the first test that fails"
+        }
         Advice::DropCheckMode => "leave the way of checking at its default",
         Advice::ResetSettings => {
             "to drop a setting, choose it under “Settings to reset” when you add the files"

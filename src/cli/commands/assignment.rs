@@ -17,8 +17,9 @@ use crate::client::Client;
 use crate::model::text::{count, list};
 use crate::model::when::When;
 use crate::model::{
-    AssignmentEdit, AssignmentName, ClassName, Decision, Deleted, Deletion, EditedAssignment, Member,
-    NewAssignment, NewPublication, Points, Policy, RuleChanges, Rules, SetFor, StudentId, SuiteName, Weight,
+    AssignmentEdit, AssignmentName, ClassName, Decision, Deleted, Deletion, EditedAssignment, FeedbackLevel,
+    Member, NewAssignment, NewPublication, Points, Policy, RuleChanges, Rules, SetFor, StudentId, SuiteName,
+    Weight,
 };
 
 /// Set one or more suites for a class, with dates and rules
@@ -188,6 +189,10 @@ pub struct Changes {
     /// Students see only the samples' results until the marks are published
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
     exam: Option<bool>,
+    /// What students see of the hidden tests: only scores; also hints and a small failing input; or also the first
+    /// test that fails [default: hints]
+    #[arg(long, value_name = "LEVEL", value_parser = flags::feedback(), ignore_case = true)]
+    feedback: Option<FeedbackLevel>,
     /// Students may submit answer sheets as well as programs
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
     allow_sheets: Option<bool>,
@@ -221,6 +226,7 @@ impl Changes {
             policy: self.policy,
             exam: self.exam,
             sheets: self.allow_sheets,
+            feedback: self.feedback,
             weight: self.weight,
             languages: self
                 .languages

@@ -14,8 +14,8 @@ use crate::formats::files::own_name;
 use crate::formats::problems::{PackageWriter, ProblemOutbox};
 use crate::model::text::{count, list};
 use crate::model::{
-    AddedProblem, CheckMode, Limits, ProblemOptions, ProblemSummary, SAMPLE_GROUP, Suite, SuiteName, Verdict,
-    VerifiedExample, text,
+    AddedProblem, CheckMode, Limits, ProblemOptions, ProblemSummary, Prompts, SAMPLE_GROUP, Suite, SuiteName,
+    Verdict, VerifiedExample, text,
 };
 
 /// Add, check and export problems of your own
@@ -64,10 +64,15 @@ pub struct AddArgs {
     /// What to call the problem and its suite [default: the folder's name]
     #[arg(long, value_parser = flags::suite)]
     name: Option<SuiteName>,
-    /// tokens, caseless, exact or float:TOLERANCE [default: the package's, or tokens]
-    #[arg(long, value_name = "MODE", value_parser = CheckMode::parse)]
+    /// How outputs are compared: lines, tokens, exact or contains, perhaps with caseless and float:TOLERANCE, as in
+    /// lines,float:0.01 [default: the package's, or lines]
+    #[arg(long, value_name = "MODES", value_parser = CheckMode::parse)]
     check: Option<CheckMode>,
-    /// A right program, which makes any answers that are missing, and solves students' own inputs
+    /// Whether what a program prints to ask for input is checked: ignore or compare [default: ignore, except for a
+    /// package or an exact check]
+    #[arg(long, value_name = "HOW", value_parser = Prompts::parse)]
+    prompts: Option<Prompts>,
+    /// A right program, which makes any answers that are missing, solves students' own inputs, and finds failing inputs
     #[arg(long, value_name = "FILE")]
     solution: Option<PathBuf>,
     /// A program that is given a seed and a size and prints an input, for counterexamples
@@ -103,7 +108,7 @@ pub async fn run(command: ProblemCommand, session: &Session, out: &mut Output) -
 }
 
 async fn add(args: AddArgs, client: &Client, limits: Limits, out: &mut Output) -> Result<()> {
-    let AddArgs { path, name, check, solution, generator, suite_flags } = args;
+    let AddArgs { path, name, check, prompts, solution, generator, suite_flags } = args;
     let name = name.map_or_else(|| SuiteName::new(own_name(&path)), Ok)?;
     let source = path.display().to_string();
     let open = move || ProblemOutbox::open(&path, solution.as_deref(), generator.as_deref(), limits);
@@ -115,6 +120,7 @@ async fn add(args: AddArgs, client: &Client, limits: Limits, out: &mut Output) -
         source: source.clone(),
         is_archive: files.is_archive,
         check,
+        prompts,
         points,
         settings,
     };
@@ -155,6 +161,8 @@ fn as_json(problem: &ProblemSummary) -> Value {
         "type": "problem",
         "title": problem.title,
         "check": problem.check,
+        "prompts": problem.prompts.to_string(),
+        "data_files": (!problem.data_files.is_empty()).then_some(&problem.data_files),
         "interactive": problem.interactive,
         "solution": problem.solution,
         "generator": problem.generator,

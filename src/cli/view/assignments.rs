@@ -3,7 +3,8 @@
 use super::{Cell, Output, TextTable, json, local_time, note};
 use crate::model::text::count;
 use crate::model::{
-    Assignment, ListedAssignment, MarkStatus, Part, PartStanding, Points, Policy, Rules, Standing, Weight,
+    Assignment, FeedbackLevel, ListedAssignment, MarkStatus, Part, PartStanding, Points, Policy, Rules,
+    Standing, Weight,
 };
 use crate::runner::languages::Languages;
 
@@ -31,6 +32,7 @@ pub fn print(out: &mut Output, assignments: &[Assignment]) {
                 weight,
                 exam,
                 sheets,
+                feedback,
                 languages: allowed,
             } = rules;
             let terms = [
@@ -39,6 +41,7 @@ pub fn print(out: &mut Output, assignments: &[Assignment]) {
                 (*policy != Policy::Best).then(|| policy.to_string()),
                 exam.then(|| "exam".into()),
                 sheets.then(|| "sheets allowed".into()),
+                (*feedback != FeedbackLevel::default()).then(|| format!("feedback: {feedback}")),
                 (!allowed.is_empty()).then(|| format!("only {}", languages.titles(allowed, "or"))),
                 (*weight != Weight::default()).then(|| format!("weight {weight}")),
                 plain.then(|| "follows the newest version".into()),

@@ -5,9 +5,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::model::{
-    Assignment, AssignmentName, CaseRecord, CaseResult, Class, Comment, GroupResult, Hint, Mark, MarkHistory,
-    Move, Part, PartMark, PartStanding, Points, PublishedMark, Rules, Ruling, RulingColumns, Run, RunId,
-    RunScore, Standing, Suite, TermColumn, TermGradebook, TermMark, TermRow, Witness,
+    Assignment, AssignmentName, CaseRecord, CaseResult, Class, Comment, Counterexample, GroupResult, Hint,
+    Mark, MarkHistory, Move, Part, PartMark, PartStanding, Points, PublishedMark, Rules, Ruling,
+    RulingColumns, Run, RunId, RunScore, Standing, Suite, TermColumn, TermGradebook, TermMark, TermRow,
+    Witness,
 };
 
 /// Leaves out the fields that do not apply.
@@ -134,10 +135,13 @@ pub fn run(run: &Run) -> Value {
         "worker": run.work().and_then(|work| work.worker.as_ref()),
         "hint": run.hint().map(hint),
         "searching": run.is_searching().then_some(true),
-        "counterexample": run.counterexample().map(|found| {
-            object(json!({"input": found.input, "answer": found.answer.0, "given": found.given, "message": found.message}))
-        }),
+        "counterexample": run.counterexample().map(|found| failure(found, None)),
+        "failed_test": run.failed_test().map(|test| failure(&test.failure, Some(&test.name))),
     }))
+}
+
+fn failure(Counterexample { input, answer, given, message }: &Counterexample, name: Option<&str>) -> Value {
+    object(json!({"name": name, "input": input, "answer": answer.0, "given": given, "message": message}))
 }
 
 pub fn suite(suite: &Suite) -> Value {
@@ -179,7 +183,19 @@ pub fn part(part: &Part) -> Value {
 
 pub fn assignment(assignment: &Assignment) -> Value {
     let Assignment { name, class, parts, plain, rules, rostered, published, archived } = assignment;
-    let Rules { opens, due, closes, late_penalty, attempts, policy, weight, exam, sheets, languages } = rules;
+    let Rules {
+        opens,
+        due,
+        closes,
+        late_penalty,
+        attempts,
+        policy,
+        weight,
+        exam,
+        sheets,
+        feedback,
+        languages,
+    } = rules;
     object(json!({
         "type": "assignment",
         "name": name.as_str(),
@@ -198,6 +214,7 @@ pub fn assignment(assignment: &Assignment) -> Value {
         "policy": policy.to_string(),
         "exam": exam,
         "allow_sheets": sheets,
+        "feedback": feedback.to_string(),
         "languages": Some(languages).filter(|names| !names.is_empty()),
         "weight": number(weight.as_f64()),
         "published": published.map(time),

@@ -5,8 +5,10 @@ use futures_util::TryStreamExt;
 
 use super::{Cell, Output, TextTable, json, local_time};
 use crate::client::Client;
-use crate::model::text::{count, shorten};
-use crate::model::{CaseRecord, CaseResult, GroupResult, Isolation, Run, RunState, SuiteName};
+use crate::model::text::{count, quote, shorten};
+use crate::model::{
+    CaseRecord, CaseResult, Counterexample, GroupResult, Isolation, Run, RunState, SuiteName,
+};
 
 const CASE_COLUMNS: [&str; 8] = ["CASE", "PROBLEM", "ANSWER", "GIVEN", "VERDICT", "CPU", "MEMORY", "NOTE"];
 
@@ -141,18 +143,21 @@ pub fn summary(out: &mut Output, run: &Run) {
         run.id,
         whose.unwrap_or_default(),
         run.passed,
-        count(run.cases, if run.hides_cases() { "sample" } else { "case" }),
+        count(run.cases, run.what_its_cases_are()),
         score.unwrap_or_default()
     ));
     if let Some(hint) = run.hint() {
         out.line(format_args!("  Hint: {}", hint.text));
     }
     if let Some(found) = run.counterexample() {
-        out.line(format_args!(
-            "  It fails on this input ({}):",
-            found.message.as_deref().map(one_line).unwrap_or_default()
-        ));
-        found.input.lines().for_each(|line| out.line(format_args!("    {line}")));
+        failure(out, "this input", found);
+    }
+    if let Some(test) = run.failed_test() {
+        failure(out, &format!("the hidden test {}", quote(&test.name)), &test.failure);
+        out.line("  Expected:");
+        out.indented(4, &test.failure.answer);
+        out.line("  Its output:");
+        out.indented(4, test.failure.given.as_deref().unwrap_or(""));
     }
     if run.is_searching() {
         out.line("  a small input that it fails on is still being looked for");
@@ -164,6 +169,14 @@ pub fn summary(out: &mut Output, run: &Run) {
         out.line("  it ran with no sandbox");
     }
     run.message.iter().for_each(|message| out.indented(2, message));
+}
+
+fn failure(out: &mut Output, what: &str, Counterexample { input, message, .. }: &Counterexample) {
+    out.line(format_args!(
+        "  It fails on {what} ({}):",
+        message.as_deref().map(one_line).unwrap_or_default()
+    ));
+    out.indented(4, input);
 }
 
 /// A page of one run's cases.

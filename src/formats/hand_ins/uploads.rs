@@ -2,8 +2,7 @@
 
 use super::by_part::Parts;
 use super::case_names::CaseNames;
-use super::program::Placed;
-use super::program::{clutter, holds_code};
+use super::program::{Placed, check_total_size, clutter, data_files, holds_code};
 use super::reading::{names_of, read_plain, refuse};
 use super::student_files::{StudentFiles, in_few_words, unpacked};
 use super::unopened::{self, known_languages};
@@ -83,7 +82,13 @@ fn candidates(
     let clutter = clutter::folders(files.iter().map(|(file, _)| Placed::by_name(file)));
     let (installed, own): (Vec<Entry>, Vec<Entry>) =
         files.into_iter().map(|(file, _)| file).partition(|file| clutter.holding(&file.name).is_some());
-    let (programs, others): (Vec<Entry>, Vec<Entry>) = own.into_iter().partition(holds_code);
+    let (mut programs, mut others): (Vec<Entry>, Vec<Entry>) = own.into_iter().partition(holds_code);
+    if !others.is_empty() && check_total_size(programs.iter().map(Placed::by_name)).is_ok() {
+        let sources =
+            programs.iter().filter(|file| file.language().is_some()).filter_map(|file| file.read().ok());
+        let source = String::from_iter(sources.map(|bytes| decode(&bytes).into_owned()));
+        programs.extend(others.extract_if(.., |file| data_files::is_named_in(&source, file)));
+    }
     let sheet_bytes = others.iter().map(Entry::size).sum::<u64>() as usize;
     let sheet_fits = limits.check(Limit::SourceBytes, sheet_bytes, label);
     let takes_others = sheets && sheet_fits.is_ok();

@@ -6,9 +6,9 @@ use super::tools::{self, Allowed, ProgramFiles};
 use crate::formats::files::Entry;
 use crate::formats::suites::packages::cms::task_config;
 use crate::formats::suites::packages::yaml::Config;
+use crate::model::check_flags::LINE_SENSITIVE;
 use crate::model::text::quote;
 use crate::model::{Aggregation, Checker, Example, Expected, GroupRule, Policy, Protocol, Result};
-use crate::scoring::LINE_SENSITIVE;
 use crate::source::is_header;
 
 pub fn read(reader: &mut ProblemReader) -> Result<()> {

@@ -6,9 +6,9 @@ use super::reader::ProblemReader;
 use super::statement;
 use crate::formats::suites::packages::dmoj::init_config;
 use crate::formats::suites::packages::yaml::Config;
+use crate::model::Result;
+use crate::model::check_flags::LINE_SENSITIVE;
 use crate::model::text::quote;
-use crate::model::{CheckMode, Result};
-use crate::scoring::LINE_SENSITIVE;
 
 const UNSUPPORTED: [&str; 6] =
     ["custom_judge", "signature_grader", "interactive", "generator", "file_io", "output_only"];
@@ -33,7 +33,7 @@ pub fn read(reader: &mut ProblemReader) -> Result<()> {
         |flag: &str| format!("case_sensitive {LINE_SENSITIVE} {flag} {}", 10f64.powf(-precision));
     let flags = match (name, init.get("checker.args.error_mode").as_str().unwrap_or("default")) {
         ("standard", _) => format!("case_sensitive {LINE_SENSITIVE}"),
-        ("identical", _) => CheckMode::Exact.flags().join(" "),
+        ("identical", _) => "case_sensitive space_change_sensitive".into(),
         ("floatsabs", _) | ("floats", "absolute") => with_tolerance("float_absolute_tolerance"),
         ("floatsrel", _) | ("floats", "relative") => with_tolerance("float_relative_tolerance"),
         ("floats", _) => with_tolerance("float_tolerance"),

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::kattis::{GENERATOR, STAND_IN_VALIDATOR};
 use super::submissions::FOLDERS;
 use super::to_latex;
+use crate::model::check_flags::{CONTAINS, LINE_BY_LINE, LINE_SENSITIVE, NUMBER_TOLERANCE, UNICODE};
 use crate::model::paths::base_of;
 use crate::model::text::shorten;
 use crate::model::{
@@ -13,7 +14,6 @@ use crate::model::{
     Validator,
 };
 use crate::runner::languages::{C, CPP, CSHARP, GO, JAVA, JAVASCRIPT, Languages, PASCAL, PHP, PYTHON, RUST};
-use crate::scoring::LINE_SENSITIVE;
 
 const ANY_TEXT: &str = include_str!("any_text.py");
 
@@ -121,6 +121,12 @@ impl PackageExport {
         // The format has no place for it, and other tools work one out.
         let seconds = settings.time_limit_ms.unwrap_or(DEFAULT_TIME_LIMIT_MS) as f64 / 1000.0;
         self.add_text("domjudge-problem.ini", format!("timelimit='{seconds}'\n"));
+        let lost = [
+            (package.ignores_prompts, "prompts count as output, since the format cannot ignore them"),
+            (!package.data_files.is_empty(), "data files become attachments, which programs cannot open"),
+            (settings.has_visible_tests, "the visible tests become hidden"),
+        ];
+        lost.into_iter().filter(|(is_so, _)| *is_so).for_each(|(_, note)| self.note(note));
         if settings.io == Some(Io::Files) || package.input_file.is_some() || package.output_file.is_some() {
             self.note("programs must use standard input and output, since the format has no named files");
         }
@@ -128,7 +134,11 @@ impl PackageExport {
 
     fn add_statement(&mut self, package: &Package) {
         let mut pictures = HashMap::new();
-        for PackageFile { name, digest } in &package.statement_files {
+        let unlinked = package
+            .data_files
+            .iter()
+            .filter(|file| package.statement_files.iter().all(|linked| linked.name != file.name));
+        for PackageFile { name, digest } in package.statement_files.iter().chain(unlinked) {
             let is_a_picture =
                 [".png", ".jpg", ".jpeg"].iter().any(|kind| name.to_lowercase().ends_with(kind));
             let path = self.unused(if is_a_picture { "problem_statement" } else { "attachments" }, name);
@@ -293,9 +303,16 @@ impl PackageExport {
                     case.name.to_string()
                 };
                 let stem = self.unused(&folder, &name);
+                if !files.data_files.is_empty() {
+                    self.note("the tests' own data files are left out, since the legacy format has no place for them");
+                }
                 self.files.extend(
-                    [("in", files.input), ("ans", files.answer)]
-                        .map(|(ending, digest)| (format!("{stem}.{ending}"), ExportedFile::Stored(digest))),
+                    // The solution must pass, so the answer has its prompts.
+                    [
+                        ("in", files.input),
+                        ("ans", files.other_answers.first().copied().unwrap_or(files.answer)),
+                    ]
+                    .map(|(ending, digest)| (format!("{stem}.{ending}"), ExportedFile::Stored(digest))),
                 );
             }
         }
@@ -331,10 +348,20 @@ impl PackageExport {
         if !program.is_empty() || validators.windows(2).any(|pair| pair[0] != pair[1]) {
             self.note("programs get no arguments, and every validator those of the first");
         }
-        let for_checker: Vec<&str> =
-            checker.iter().map(String::as_str).filter(|flag| *flag != LINE_SENSITIVE).collect();
-        if for_checker.len() < checker.len() {
-            self.note("outputs are compared word by word, with no regard to their lines");
+        let mut for_checker = Vec::new();
+        for flag in checker {
+            match flag.as_str() {
+                LINE_SENSITIVE | LINE_BY_LINE => {
+                    self.note("outputs are compared word by word, with no regard to their lines")
+                }
+                CONTAINS => self.note("an output must be the answer, and not just contain it"),
+                NUMBER_TOLERANCE => {
+                    self.note("the tolerance also covers whole numbers, and only numbers that stand alone");
+                    for_checker.push("float_tolerance");
+                }
+                UNICODE => {}
+                other => for_checker.push(other),
+            }
         }
         let for_validators = validators.first().map(|words| words.join(" ")).unwrap_or_default();
         format!(

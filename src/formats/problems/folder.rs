@@ -1,30 +1,70 @@
-//! A plain folder of cases, with perhaps a statement.
+//! A plain folder of cases, with perhaps a statement and data files.
 
-use super::reader::ProblemReader;
+use super::pictures::is_a_picture;
+use super::reader::{CaseDetails, ProblemReader};
 use super::statement;
 use super::tools::{self, Allowed, ProgramFiles};
-use crate::model::{Result, SAMPLE_GROUP};
+use crate::formats::files::Entry;
+use crate::formats::suites::plain::data_file_role;
+use crate::model::{
+    CheckMode, DATA_FILE_BYTES, MOST_DATA_FILES, OutputLayout, Result, SAMPLE_GROUP, VISIBLE_GROUP,
+};
 
 /// How many of a folder's loose programs are read, in case one is the solution or the generator.
 const MOST_PROGRAMS: usize = 50;
 
 pub fn read(reader: &mut ProblemReader) -> Result<()> {
-    let is_for_samples =
-        |group: &str| ["sample", "samples"].iter().any(|name| group.eq_ignore_ascii_case(name));
-    for case in reader.layout.cases.iter_mut().filter(|case| is_for_samples(&case.group)) {
-        case.group = SAMPLE_GROUP.into();
+    reader.package.is_exercise = true;
+    reader.usual_arguments.checker = CheckMode::from(OutputLayout::Lines).flags();
+    for case in &mut reader.layout.cases {
+        match case.group.to_lowercase().as_str() {
+            "sample" | "samples" => case.group = SAMPLE_GROUP.into(),
+            VISIBLE_GROUP => {
+                case.group = VISIBLE_GROUP.into();
+                reader.layout.settings.has_visible_tests = true;
+            }
+            _ => {}
+        }
     }
     let mut files = reader.files.clone();
     let chosen = statement::read_loose(reader, &files)?;
-    files.retain(|file| {
-        let is_linked = reader.package.statement_files.iter().any(|linked| file.name.ends_with(&linked.name));
-        Some(&file.name) != chosen.as_ref() && !is_linked
-    });
-    for file in files.iter().filter(|file| file.language().is_some()).take(MOST_PROGRAMS) {
-        // Nothing may need this file, so it is no fault if it cannot be read.
+    files.retain(|file| Some(&file.name) != chosen.as_ref());
+    let is_linked =
+        |file: &Entry| reader.package.statement_files.iter().any(|linked| file.name.ends_with(&linked.name));
+    let (linked, unused): (Vec<Entry>, Vec<Entry>) = files.into_iter().partition(is_linked);
+    read_data_files(reader)?;
+    let may_be_data = |file: &&Entry| {
+        let is_for_reading = is_a_picture(&file.name) || file.extension() == "pdf";
+        file.language().is_none() && !is_for_reading && file.size() <= DATA_FILE_BYTES as u64
+    };
+    // Nothing may need these files, so it is no fault if one cannot be read.
+    for file in linked.iter().chain(&unused).filter(may_be_data).take(MOST_DATA_FILES) {
+        let loose = reader.stage_data_file(&file.name, file);
+        reader.loose_files.extend(loose.ok());
+    }
+    for file in unused.iter().filter(|file| file.language().is_some()).take(MOST_PROGRAMS) {
         let program = tools::read(reader, &ProgramFiles::of_file(file), Allowed::AlsoScripts, None);
         reader.unused_programs.extend(program.ok().flatten());
     }
-    reader.unused_files = files.into_iter().map(|file| file.name).collect();
+    reader.unused_files = unused.into_iter().map(|file| file.name).collect();
     Ok(())
+}
+
+fn read_data_files(reader: &mut ProblemReader) -> Result<()> {
+    let usual = CaseDetails { arguments: reader.usual_arguments.clone(), ..CaseDetails::default() };
+    reader.details = vec![usual; reader.layout.cases.len()];
+    let mut of_shown_tests = Vec::new();
+    for file in std::mem::take(&mut reader.layout.data_files) {
+        let Some((stem, path)) = data_file_role(&file.name) else { continue };
+        let staged = reader.stage_data_file(path, &file)?;
+        match reader.layout.cases.iter().position(|case| Some(case.stem.as_str()) == stem) {
+            Some(place) => {
+                reader.details[place].data_files.push(staged);
+                let is_shown = reader.layout.settings.shows(&reader.layout.cases[place].group);
+                of_shown_tests.extend(is_shown.then(|| file.clone()));
+            }
+            None => reader.package.data_files.push(staged),
+        }
+    }
+    statement::attach(reader, &of_shown_tests)
 }

@@ -4,7 +4,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::hidden_latex::{NOTHING, VERBATIM, inline_code, visible_latex};
 use super::latex_cursor::Cursor;
-use super::links::{is_a_picture, link};
+use super::pictures::is_a_picture;
+use crate::model::text::file_link;
 use crate::model::text::{code_block, plain_markdown};
 
 /// These bound what braces and constants can cost.
@@ -198,7 +199,7 @@ impl Converter<'_> {
 
     fn image(&mut self, name: &str) -> String {
         let file = (self.picture)(name.trim());
-        paragraph(&format!("{}{}", if is_a_picture(&file) { "!" } else { "" }, link(&file)))
+        paragraph(&format!("{}{}", if is_a_picture(&file) { "!" } else { "" }, file_link(&file)))
     }
 
     fn command(&mut self, rest: &mut Cursor) -> String {

@@ -265,6 +265,7 @@ fn details_of(
     };
     let for_show = case.answers.iter().find(|answer| case.answers.len() > 1 && answer.extension() == "out");
     Ok(CaseDetails {
+        data_files: Vec::new(),
         arguments,
         shown: [text(beside(".in.statement"))?, text(beside(".ans.statement").or(for_show))?],
     })

@@ -8,7 +8,7 @@ mod from_latex;
 mod hidden_latex;
 mod kattis;
 mod latex_cursor;
-mod links;
+mod pictures;
 mod polygon;
 mod read;
 mod reader;

@@ -7,10 +7,11 @@ use crate::formats::suites::layout::{CaseFiles, CaseLayout};
 use crate::formats::suites::{Item, read_list};
 use crate::local_files::{LocalFile, Staging, disk_error};
 use crate::model::clean_text::{LastLine, copy_clean};
+use crate::model::paths::is_plain_path;
 use crate::model::text::quote;
 use crate::model::{
-    Arguments, CheckMode, Checker, Digest, Error, NewCase, NewProblemCase, Note, Package, Protocol, Result,
-    SAMPLE_GROUP, ScoreFile, SuiteName, TimeRule, Tool, Worth,
+    Arguments, Checker, DATA_FILE_BYTES, Digest, Error, MIB, NewCase, NewProblemCase, Note, Package,
+    PackageFile, Protocol, Result, SAMPLE_GROUP, ScoreFile, SuiteName, TimeRule, Tool, Worth,
 };
 use crate::scoring;
 
@@ -28,6 +29,7 @@ pub(super) struct ProblemReader<'a> {
     pub last_line: LastLine,
     pub unused_files: Vec<String>,
     pub unused_programs: Vec<Tool>,
+    pub loose_files: Vec<PackageFile>,
     staging: &'a mut Staging,
     /// What each real file has been staged as.
     staged: HashMap<String, Digest>,
@@ -38,6 +40,7 @@ pub(super) struct ProblemReader<'a> {
 pub(super) struct CaseDetails {
     pub arguments: Arguments,
     pub shown: [Option<String>; 2],
+    pub data_files: Vec<PackageFile>,
 }
 
 impl<'a> ProblemReader<'a> {
@@ -49,11 +52,12 @@ impl<'a> ProblemReader<'a> {
             layout,
             package: Package { name: name.to_string(), title: name.to_string(), ..Package::default() },
             details: Vec::new(),
-            usual_arguments: Arguments { checker: CheckMode::Tokens.flags(), ..Arguments::default() },
+            usual_arguments: Arguments { checker: vec!["case_sensitive".into()], ..Arguments::default() },
             time_rule: TimeRule::default(),
             last_line: LastLine::Ended,
             unused_files: Vec::new(),
             unused_programs: Vec::new(),
+            loose_files: Vec::new(),
             staging,
             staged: HashMap::new(),
         }
@@ -110,6 +114,22 @@ impl<'a> ProblemReader<'a> {
         self.staging.add(local.into())
     }
 
+    /// `name` is its path in a program's working folder. Text is cleaned as an input is, and anything else is left as it is.
+    pub fn stage_data_file(&mut self, name: &str, file: &Entry) -> Result<PackageFile> {
+        let bytes = file.bytes()?;
+        if bytes.len() > DATA_FILE_BYTES {
+            return Err(
+                file.fault(format!("it is over the limit of {} MiB for a data file", DATA_FILE_BYTES / MIB))
+            );
+        }
+        if !is_plain_path(name) {
+            return Err(file.fault("a program could not open a file of that name"));
+        }
+        let mut clean = Vec::new();
+        copy_clean(&bytes[..], &mut clean, LastLine::AsItIs).map_err(disk_error)?;
+        Ok(PackageFile { name: name.into(), digest: self.stage_bytes(&clean)? })
+    }
+
     fn stage_case_file(&mut self, file: &Entry) -> Result<Digest> {
         let real = file.link_to.as_ref().unwrap_or(&file.label);
         if let Some(&digest) = self.staged.get(real) {
@@ -127,12 +147,18 @@ impl<'a> ProblemReader<'a> {
         for (place, CaseFiles { name, group, input, answers, .. }) in
             self.layout.cases.clone().into_iter().enumerate()
         {
-            let Some(input) = input else {
-                let answer = answers.first().map_or(&name, |answer| &answer.label);
-                return Err(Error::invalid(
-                    "path",
-                    format!("{answer}: this answer has no input; add one, or remove it"),
-                ));
+            let CaseDetails { arguments, shown, data_files } =
+                self.details.get(place).unwrap_or(&usual).clone();
+            let (label, input) = match input {
+                Some(input) => (input.label.clone(), self.stage_case_file(&input)?),
+                None if !data_files.is_empty() => {
+                    (format!("{}/{name}.files", self.source), self.stage_bytes(b"")?)
+                }
+                None => {
+                    let answer = answers.first().map_or(&name, |answer| &answer.label);
+                    let cause = format!("{answer}: this answer has no input; add one, or remove it");
+                    return Err(Error::invalid("path", cause));
+                }
             };
             let mut digests =
                 answers.iter().map(|answer| self.stage_case_file(answer)).collect::<Result<Vec<_>>>()?;
@@ -148,16 +174,19 @@ impl<'a> ProblemReader<'a> {
             } else {
                 digests.pop()
             };
-            let CaseDetails { arguments, shown } = self.details.get(place).unwrap_or(&usual).clone();
+
             cases.push(NewProblemCase {
                 worth: worths.get(&name).copied().unwrap_or_default(),
                 name,
                 group,
-                input: self.stage_case_file(&input)?,
-                label: input.label,
+                input,
+                label,
                 answer,
                 arguments,
                 shown,
+                data_files,
+                other_answers: Vec::new(),
+                conversation: Vec::new(),
             });
         }
         let lists = std::mem::take(&mut self.layout.lists);
@@ -207,6 +236,9 @@ impl<'a> ProblemReader<'a> {
             arguments: self.usual_arguments.clone(),
             shown: Default::default(),
             worth: Worth::Unstated,
+            data_files: Vec::new(),
+            other_answers: Vec::new(),
+            conversation: Vec::new(),
             label,
         })
     }
@@ -219,10 +251,13 @@ impl<'a> ProblemReader<'a> {
                 "there is no statement, so students see only its samples and limits",
             ),
             (
-                self.package.validators.is_empty(),
+                self.package.validators.is_empty() && !self.package.is_exercise,
                 "there is no input validator, so every input is taken as valid",
             ),
-            (samples == 0, "there are no samples for students to try; they go in a folder named sample"),
+            (
+                samples == 0 && !self.layout.settings.has_visible_tests,
+                "there are no samples for students to try; they go in a folder named sample",
+            ),
             (samples == cases.len(), "every case is a sample, and samples score nothing"),
         ];
         self.layout.notes.extend(lacks.into_iter().filter(|(is_so, _)| *is_so).map(|(_, note)| note));

@@ -3,11 +3,13 @@
 use pulldown_cmark::{Event, Parser, Tag};
 
 use super::from_latex;
-use super::links::{PICTURES, link};
+use super::pictures::PICTURES;
 use super::reader::ProblemReader;
 use crate::formats::files::Entry;
+use crate::formats::suites::plain::data_file_role;
 use crate::model::encoding::{binary_kind, decode};
 use crate::model::markdown::without_hidden_text;
+use crate::model::text::file_link;
 use crate::model::text::some_of;
 use crate::model::{Error, MIB, PackageFile, Result};
 
@@ -60,7 +62,7 @@ pub fn read_loose(reader: &mut ProblemReader, files: &[Entry]) -> Result<Option<
         reader,
         file,
         candidates.into_iter().find(|other| other.stem() == file.stem() && other.extension() == "pdf"),
-        files,
+        &[files, &reader.layout.data_files].concat(),
         &[],
     )?;
     Ok(Some(file.name.clone()))
@@ -118,13 +120,19 @@ pub fn read(
     }
     if let Some(pdf) = as_pdf.filter(|pdf| pdf.name.starts_with(folder)) {
         let also = if markdown.trim().is_empty() { "" } else { " also" };
-        markdown += &format!("\n\nThe statement is{also} in {}.\n", link(&pdf.name[folder.len()..]));
+        markdown += &format!("\n\nThe statement is{also} in {}.\n", file_link(&pdf.name[folder.len()..]));
     }
     for event in Parser::new(&markdown) {
         let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event else { continue };
         match find(&dest_url) {
             Some(linked) => add_file(reader, dest_url.trim_start_matches("./"), linked)?,
             None if dest_url.contains([':', '#', '@']) => {}
+            // A link may name a data file as a program would open it.
+            None if reader
+                .layout
+                .data_files
+                .iter()
+                .any(|file| data_file_role(&file.name) == Some((None, &dest_url))) => {}
             None => reader.note(format!("{}: it links to {dest_url}, which is not beside it", file.name)),
         }
     }
@@ -139,7 +147,7 @@ pub fn attach(reader: &mut ProblemReader, files: &[Entry]) -> Result<()> {
     }
     for file in files {
         add_file(reader, &file.name, file)?;
-        reader.package.statement += &format!("\n- {}", link(&file.name));
+        reader.package.statement += &format!("\n- {}", file_link(&file.name));
     }
     Ok(())
 }

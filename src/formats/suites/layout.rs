@@ -43,6 +43,8 @@ pub struct CaseLayout {
     /// Why they are not known, though the files mean there to be some.
     pub points_fault: Option<Error>,
     pub settings: Settings,
+    /// The files in `files` and `NAME.files`, which only a teacher's own problem has a use for.
+    pub data_files: Vec<Entry>,
     /// Files that are no part of it.
     pub others: Vec<Entry>,
     pub notes: Notes,

@@ -6,7 +6,7 @@ mod json;
 pub(super) mod layout;
 mod manifest;
 pub(super) mod packages;
-mod plain;
+pub mod plain;
 pub(super) mod recognise;
 mod source;
 pub(super) mod table;

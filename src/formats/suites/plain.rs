@@ -8,13 +8,51 @@ use super::manifest::{self, ListedCase, Manifest};
 use crate::formats::files::Entry;
 use crate::formats::tables::is_table;
 use crate::identity::names::is_number;
+use crate::model::paths::folder_of;
 use crate::model::text::some_of;
 use crate::model::{Error, Result, SAMPLE_GROUP};
 
-pub fn read(label: &str, files: Vec<Entry>) -> Result<CaseLayout> {
+/// The folders whose files a program is given on every test.
+const DATA_FOLDERS: [&str; 2] = ["files/", "attachments/"];
+
+/// What a data file is for: the stem of its test, unless it is for all, and its path in the working folder.
+pub fn data_file_role(name: &str) -> Option<(Option<&str>, &str)> {
+    let for_all = DATA_FOLDERS.iter().find_map(|folder| name.strip_prefix(folder));
+    for_all
+        .map(|path| (None, path))
+        .or_else(|| name.split_once(".files/").map(|(stem, path)| (Some(stem), path)))
+}
+
+/// A folder named `files` is an ordinary group if it holds inputs with their answers, or the only inputs.
+fn take_data_files(files: &mut Vec<Entry>) -> Vec<Entry> {
+    let is_shared = |file: &Entry| matches!(data_file_role(&file.name), Some((None, _)));
+    let shared = pair(files.iter().filter(|file| is_shared(file)).cloned().collect(), plain_role).cases;
+    let has_other_tests =
+        files.iter().any(|file| !is_shared(file) && plain_role(file).or(text_file_role(file)).is_some());
+    let is_a_group =
+        shared.iter().any(|case| case.input.is_some() && (!case.answers.is_empty() || !has_other_tests));
+    files
+        .extract_if(.., |file| data_file_role(&file.name).is_some() && !(is_a_group && is_shared(file)))
+        .collect()
+}
+
+pub fn read(label: &str, mut files: Vec<Entry>) -> Result<CaseLayout> {
+    let data_files = take_data_files(&mut files);
     let mut layout = CaseLayout { title: "inputs with their answers beside them", ..pair(files, plain_role) };
     if layout.cases.is_empty() {
         layout = CaseLayout { title: layout.title, ..pair(layout.others, text_file_role) };
+    }
+    // A test may have only files, and nothing on standard input.
+    for stem in data_files.iter().filter_map(|file| data_file_role(&file.name)?.0) {
+        if layout.cases.iter().all(|case| case.stem != stem) {
+            let group = folder_of(stem).into();
+            layout.cases.push(CaseFiles {
+                name: stem.into(),
+                stem: stem.into(),
+                group,
+                ..CaseFiles::default()
+            });
+        }
     }
     let manifest = layout.others.extract_if(.., |file| file.name == manifest::FILE_NAME).next();
     // Beside input files, a spreadsheet is more likely to hold notes or marks than cases.
@@ -41,6 +79,7 @@ pub fn read(label: &str, files: Vec<Entry>) -> Result<CaseLayout> {
         layout.title = "flat groups, named by what comes before the underscore";
         layout.cases.iter_mut().zip(groups).for_each(|(case, group)| case.group = group);
     }
+    layout.data_files = data_files;
     Ok(layout)
 }
 

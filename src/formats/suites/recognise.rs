@@ -7,7 +7,7 @@ use super::packages::{PACKAGES, PackageFormat};
 use super::{manifest, plain};
 use crate::formats::files::{Content, Entry, Refusal, tree};
 use crate::model::text::list;
-use crate::model::{Error, Result, SAMPLE_GROUP};
+use crate::model::{Error, Result, SAMPLE_GROUP, VISIBLE_GROUP};
 
 /// Another judge's package, and the folder that it is in.
 struct FoundPackage<'a> {
@@ -81,7 +81,9 @@ fn ambiguous(label: &str, kinds: impl IntoIterator<Item = String>) -> Error {
 /// An archive's one top folder is always a wrapper. A folder's may be a group.
 fn without_wrappers(mut files: Vec<Entry>, is_archive: bool) -> Vec<Entry> {
     let mut may_be_group = !is_archive;
-    while let Some(top) = tree::wrapper(&files).filter(|top| *top != SAMPLE_GROUP) {
+    while let Some(top) = tree::wrapper(&files)
+        .filter(|top| ![SAMPLE_GROUP, VISIBLE_GROUP].contains(top) && !top.ends_with(".files"))
+    {
         let inner = tree::inside(&files, top);
         let holds_a_suite =
             inner.iter().any(|file| file.name.contains('/') || file.name == manifest::FILE_NAME);

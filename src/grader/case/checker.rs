@@ -1,13 +1,17 @@
 //! How each judge's checkers are called, and how they answer. A checker that breaks its protocol is a judge error.
 
+use std::fs::File;
+use std::io::Seek;
+
 use super::judgement::{Credit, Judgement};
 use crate::grader::own_problem::LoadedCase;
 use crate::grader::tools::{how_it_ended, tool_message};
-use crate::local_files::LocalFile;
+use crate::local_files::{LocalFile, disk_error};
 use crate::model::text::quote;
 use crate::model::{Checker, Error, Protocol, Result, ScoreFile};
 use crate::runner::Call;
 use crate::sandbox::{Attachment, Ending, Outcome, Resources, WORK_FOLDER};
+use crate::scoring::BYTE_ORDER_MARK;
 
 /// What a Kattis checker may write in its feedback folder.
 const FEEDBACK_FILES: [&str; 5] =
@@ -24,12 +28,13 @@ pub fn call(checker: &Checker, case: &LoadedCase, output: Option<&LocalFile>) ->
     call.quotes_others = true;
     let paths = match checker.protocol {
         Protocol::Kattis | Protocol::Interactive => {
-            call.files.extend(output.map(LocalFile::open).transpose()?.map(|file| (Attachment::Input, file)));
+            call.files.extend(output.map(past_any_mark).transpose()?.map(|file| (Attachment::Input, file)));
             call.read_back = FEEDBACK_FILES.map(|name| format!("feedback/{name}")).into();
             ["input", "answer", "feedback/"]
         }
         Protocol::Cms | Protocol::Testlib => {
-            call.files.extend(output.map(|output| copy("output", output)).transpose()?);
+            let output = output.map(past_any_mark).transpose()?;
+            call.files.extend(output.map(|file| (Attachment::Copy("output".into()), file)));
             if checker.protocol == Protocol::Cms {
                 ["input", "answer", "output"]
             } else {
@@ -43,6 +48,15 @@ pub fn call(checker: &Checker, case: &LoadedCase, output: Option<&LocalFile>) ->
         .chain(case.arguments.checker.clone())
         .collect();
     Ok(call)
+}
+
+/// Opens an output after any byte-order mark, which Mono writes though the program did not ask for it.
+fn past_any_mark(output: &LocalFile) -> Result<File> {
+    let mut file = output.open()?;
+    if output.head(BYTE_ORDER_MARK.len())? == BYTE_ORDER_MARK.as_bytes() {
+        file.seek_relative(BYTE_ORDER_MARK.len() as i64).map_err(disk_error)?;
+    }
+    Ok(file)
 }
 
 /// What a checker has said, by how it ended and what it wrote.

@@ -4,6 +4,7 @@ use crate::grader::ending;
 use crate::grader::suite::LoadedSuite;
 use crate::model::{CaseOutcome, Error, Result, SAMPLE_GROUP, ScoreFile, Settings, Usage, Verdict, Worth};
 use crate::scoring::Comparison;
+use crate::scoring::prompts::Readings;
 
 /// A checker may print a third of the points with only a few digits.
 const PRINTING_ERROR: f64 = 1e-5;
@@ -16,7 +17,21 @@ pub struct Judgement {
     pub judge_message: Option<String>,
     /// How the program departed from the statement's way of reading and writing.
     pub io_note: Option<String>,
+    /// The readings under which the test is passed, if it is.
+    pub readings: Readings,
+    /// More of an output than the history keeps, for a student who may see the test.
+    pub longer_output: Option<String>,
+    pub near_miss: Option<NearMiss>,
     credit: Credit,
+}
+
+/// How a wrong output would have been right.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum NearMiss {
+    WithoutPrompts,
+    InAnotherOrder,
+    /// Its last line asks for a key.
+    WithoutFarewell,
 }
 
 /// What a test that passes earns.
@@ -28,7 +43,15 @@ pub(super) enum Credit {
 
 impl From<Comparison> for Judgement {
     fn from(comparison: Comparison) -> Self {
-        Self { comparison, judge_message: None, io_note: None, credit: Credit::Share(1.0) }
+        Self {
+            comparison,
+            judge_message: None,
+            io_note: None,
+            readings: Readings::UNTYPED,
+            longer_output: None,
+            near_miss: None,
+            credit: Credit::Share(1.0),
+        }
     }
 }
 

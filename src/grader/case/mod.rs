@@ -9,9 +9,11 @@ mod interactive;
 mod judgement;
 pub mod prepare;
 mod run;
+mod symptoms;
 mod test;
 mod word;
 
-pub use self::judgement::Judgement;
-pub use self::run::{RunOptions, run_case, run_unchecked};
+pub use self::judgement::{Judgement, NearMiss};
+pub use self::run::{CaseRun, InputOrder, RunOptions, run_case, run_unchecked};
+pub use self::symptoms::Symptoms;
 pub use self::test::Test;

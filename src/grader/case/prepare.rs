@@ -7,13 +7,12 @@ use futures_util::FutureExt;
 
 use super::test::Test;
 use crate::grader::job::CustomInput;
-use crate::grader::own_problem::{LoadedCase, OwnProblem, shown_answer};
+use crate::grader::own_problem::{OwnProblem, shown_answer};
 use crate::grader::suite::LoadedSuite;
 use crate::grader::tools::ToolRunner;
 use crate::local_files::{LocalFile, disk_error};
 use crate::model::clean_text::{LastLine, copy_clean};
 use crate::model::encoding::decode;
-
 use crate::model::{Error, Result, Settings, TriedCase};
 use crate::problems::{self, ParsedInput};
 use crate::scoring::LONGEST_SAMPLE;
@@ -39,7 +38,7 @@ pub async fn case(suite: &Arc<LoadedSuite>, index: usize) -> Result<Test<'_>> {
     })
 }
 
-/// The suite's case at `index`, which must be a sample.
+/// The suite's case at `index`, which students must be allowed to see.
 pub async fn sample(suite: &Arc<LoadedSuite>, index: usize) -> Result<VisibleTest<'_>> {
     let test = case(suite, index).await?;
     let [shown_input, shown_output] =
@@ -71,7 +70,7 @@ pub async fn custom_input<'a>(
     settings: &Settings,
 ) -> Result<VisibleTest<'a>> {
     match suite.own() {
-        Some(problem) => solved_by_package(problem, input, tools, settings).boxed().await,
+        Some(problem) => solved_by_package(suite, problem, input, tools, settings).boxed().await,
         None => solved_by_judge(suite, input).await,
     }
 }
@@ -103,6 +102,7 @@ async fn solved_by_judge(suite: &LoadedSuite, input: CustomInput) -> Result<Visi
 
 /// The messages of the validators and the solution may quote their source, so the student never gets them.
 async fn solved_by_package<'a>(
+    suite: &LoadedSuite,
     problem: &'a OwnProblem,
     CustomInput { file, judge }: CustomInput,
     tools: &mut ToolRunner<'_>,
@@ -113,7 +113,10 @@ async fn solved_by_package<'a>(
     copy_clean(&file.source[..], &mut writer, LastLine::Ended).map_err(disk_error)?;
     let choices = problem.all_arguments();
     let arguments = choices.first().cloned().unwrap_or_default();
-    let mut case = LoadedCase { input: Arc::new(input), answer: problem.file_holding("")?, arguments };
+    // Where each test has data files of its own, the input is run with those of the first that students see.
+    let first_shown = suite.cases.iter().position(|case| settings.shows(&case.group));
+    let data_files = first_shown.map_or(&[][..], |index| &problem.cases[index].data_files);
+    let mut case = problem.unanswered(Arc::new(input), arguments, data_files).await?;
     let mut shown = TriedCase { name: file.file_name, ..TriedCase::default() };
     match tools.validate(problem, &case.input, &choices).await? {
         Err(_) if package.is_interactive() => return Err(Error::invalid("input", "the input is not valid")),
@@ -132,10 +135,10 @@ async fn solved_by_package<'a>(
         }
     }
     if is_solved && shown.message.is_none() && !package.is_interactive() {
-        match tools.solve(problem, settings, &case.input, &case.arguments).await? {
-            Ok(answer) => {
-                shown.answer = Some(shown_answer(&answer.excerpt(LONGEST_SAMPLE)?));
-                case.answer = answer;
+        match tools.solve(problem, settings, case.clone()).await? {
+            Ok(solved) => {
+                shown.answer = Some(shown_answer(&solved.answer.excerpt(LONGEST_SAMPLE)?));
+                case = solved;
             }
             Err(_) => {
                 shown.message = Some("the judge could not solve this input, so it may not be valid".into())

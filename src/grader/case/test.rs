@@ -12,7 +12,7 @@ use super::word::WordTest;
 use crate::grader::ending::{self, TimeOut};
 use crate::grader::on_core::ProgramOnCore;
 use crate::grader::own_problem::{LoadedCase, OwnProblem};
-use crate::grader::tools::ToolRunner;
+use crate::grader::tools::{ToolRunner, can_be_typed};
 use crate::local_files::LocalFile;
 use crate::model::{Result, Settings, Verdict};
 use crate::problems::Problem;
@@ -59,6 +59,24 @@ impl<'a> Test<'a> {
             Self::Word(test) => test.conditions(settings),
             Self::File(FileTest { problem, .. }) | Self::Interactive(InteractiveTest { problem, .. }) => {
                 problem.conditions(settings)
+            }
+        }
+    }
+
+    /// The test, if its program may be run with typed input.
+    pub(super) fn for_typing(&self, conditions: &Conditions) -> Result<Option<&FileTest<'a>>> {
+        match self {
+            Self::File(test) if can_be_typed(&test.case.input, conditions)? => Ok(Some(test)),
+            _ => Ok(None),
+        }
+    }
+
+    /// The names of the data files that the program is given. `None` for a built-in problem.
+    pub(super) fn data_file_names(&self) -> Option<Vec<String>> {
+        match self {
+            Self::Word(_) => None,
+            Self::File(FileTest { case, .. }) | Self::Interactive(InteractiveTest { case, .. }) => {
+                Some(case.data_files.iter().map(|(name, _)| name.clone()).collect())
             }
         }
     }
@@ -118,7 +136,7 @@ impl Execution<'_> {
     pub async fn check(&self, tools: &mut ToolRunner<'_>, settings: &Settings) -> Result<Judgement> {
         match &self.response {
             Response::Word(test) => Ok(test.check(&self.outcome, &self.outcome.stdout, settings)),
-            Response::File(test, output) => test.check(tools, output).boxed().await,
+            Response::File(test, output) => test.check_run(tools, output, &self.outcome).boxed().await,
             Response::Interaction(interaction) => interaction.judgement.clone(),
         }
     }
@@ -133,13 +151,21 @@ impl Execution<'_> {
         if whole.passed() {
             return Ok(Some(whole));
         }
-        // The program may have printed "Press Enter to close" after its answer, and died waiting for the key.
+        self.check_without_farewell(tools, settings).await
+    }
+
+    /// The program may have printed "Press Enter to close" after its answer. Gives the judgement if that was right.
+    pub async fn check_without_farewell(
+        &self,
+        tools: &mut ToolRunner<'_>,
+        settings: &Settings,
+    ) -> Result<Option<Judgement>> {
         let outcome = &self.outcome;
         let without_prompt = match &self.response {
             Response::Word(test) => ending::without_last_prompt(&outcome.stdout, outcome)
                 .map(|stdout| test.check(outcome, stdout, settings)),
             Response::File(test, output) => {
-                test.check_without_last_prompt(tools, output, outcome, settings).boxed().await?
+                test.check_without_farewell(tools, output, outcome).boxed().await?
             }
             Response::Interaction(_) => None,
         };

@@ -1,9 +1,10 @@
 //! Each common error, as data. The first whose signs are all there gives the hint.
 
 use self::Sign::*;
+use crate::grader::case::NearMiss;
 use crate::model::LanguageId;
 use crate::model::Verdict::{self, MemoryLimit, NoAnswer, OutputLimit, RuntimeError, TimeLimit, WrongAnswer};
-use crate::runner::languages::{C, CPP, CSHARP, GO, JAVA, JAVASCRIPT, PHP, PYTHON, RUST};
+use crate::runner::languages::{C, CPP, CSHARP, GO, JAVA, JAVASCRIPT, PASCAL, PHP, PYTHON, RUST};
 
 /// One way in which an error shows.
 pub struct CommonError {
@@ -13,8 +14,9 @@ pub struct CommonError {
     pub languages: &'static [LanguageId],
     /// The first is a `Refusal` if the error is one that does not compile.
     pub signs: &'static [Sign],
-    /// `<input>` and `<output>` stand for where the program may read and write. What is in braces is
-    /// replaced by the words that a sign has found, if those may be quoted.
+    /// `<input>` and `<output>` stand for where the program may read and write, and `<files>` for its data files.
+    /// `<place>` begins a sentence with where it crashed, and `<warned>` is where the compiler found an unset
+    /// variable. What is in braces is replaced by the words that a sign has found, if those may be quoted.
     pub text: &'static str,
 }
 
@@ -28,8 +30,17 @@ pub enum Sign {
     NotInCode(&'static str),
     InText(&'static str),
     PassesNothing,
-    /// At the end of standard error.
+    /// The input is one that the student may see.
+    IsPublic,
+    /// At the beginning or the end of standard error, or on its last line.
     Errors(&'static str),
+    LastError(&'static str),
+    Signal(&'static str),
+    Near(NearMiss),
+    DependsOnUnsetMemory,
+    HasDataFiles,
+    /// It wrote to standard output, where only the output file counts.
+    PrintsInPlaceOfTheFile,
     Verdict(&'static [Verdict]),
     /// It had written the right answer when it failed.
     RightAnswer,
@@ -44,8 +55,8 @@ pub enum Sign {
     PrintsItsPrompt,
 }
 
-const ANY: &[LanguageId] = &[];
-const C_AND_CPP: &[LanguageId] = &[C, CPP];
+pub const ANY: &[LanguageId] = &[];
+pub const C_AND_CPP: &[LanguageId] = &[C, CPP];
 
 const PYTHON_2: &str = "This is Python 2, but the judge runs Python 3. Write print(x) for print x, input() for \
                         raw_input(), range for xrange, int for long, and except E as e for except E, e.";
@@ -63,6 +74,12 @@ const NEWER_CSHARP: &str = "The judge has Mono, whose C# is older than Visual St
 const EMPTY: &str = "The file holds no code. Was it saved before it was handed in?";
 const NO_SUCH_FILE: &str = "The program opens {a file}, which is not on the judge. Read <input>, and write <output>, \
                             with no folder before a file's name.";
+
+const OPENS_A_FILE: &str =
+    r#"(?:\bf(?:re)?open\s*\(\s*"([^"]+)"\s*,\s*"r|\bifstream\s+\w+\s*[({]\s*"([^"]+)")"#;
+const NO_SUCH_DATA_FILE: &str = "The program opens {a file}, which is not in its folder. The files there are <files>. \
+                                 Open one by that name, with no other folder before it.";
+const MISSING_FILE: &str = r"FileNotFoundError: .*directory: '(.+)'|FileNotFoundException: (.+) \(No such|NoSuchFileException: (.+)|Could not find (?:file|a part of the path) .(?:.*/)?([^/]+).|ENOENT: .*open '(.+)'|Runtime error [23] at|EInOutError: File not found";
 
 pub static COMMON_ERRORS: &[CommonError] = &[
     // Programs that do not compile.
@@ -252,6 +269,13 @@ pub static COMMON_ERRORS: &[CommonError] = &[
                input() or nextLine(): nobody is there to press Enter.",
     },
     CommonError {
+        id: "last-input",
+        languages: ANY,
+        signs: &[Near(NearMiss::WithoutFarewell)],
+        text: "The answer was right, but the program then asked for a key, and those words count as output. Remove \
+               that last line and the read after it: nobody is there to press Enter.",
+    },
+    CommonError {
         id: "missing-return",
         languages: &[CPP],
         signs: &[Verdict(&[RuntimeError, TimeLimit, MemoryLimit, OutputLimit]), Warning(NO_RETURN)],
@@ -355,11 +379,23 @@ pub static COMMON_ERRORS: &[CommonError] = &[
     },
     CommonError {
         id: "wrong-file",
-        languages: &[PYTHON, JAVA],
-        signs: &[Errors(
-            r"FileNotFoundError: .*directory: '(.+)'|FileNotFoundException: (.+) \(No such|NoSuchFileException: (.+)",
-        )],
+        languages: ANY,
+        signs: &[Errors(MISSING_FILE), HasDataFiles],
+        text: NO_SUCH_DATA_FILE,
+    },
+    CommonError {
+        id: "wrong-file",
+        languages: &[PASCAL],
+        signs: &[Errors(MISSING_FILE), InText(r"(?i)\bassign(?:file)?\s*\([^,]*,\s*'([^']+)'")],
         text: NO_SUCH_FILE,
+    },
+    CommonError { id: "wrong-file", languages: ANY, signs: &[Errors(MISSING_FILE)], text: NO_SUCH_FILE },
+    CommonError {
+        id: "no-console",
+        languages: &[JAVA],
+        signs: &[Errors("NullPointerException"), InCode(r"System\s*\.\s*console\s*\("), PassesNothing],
+        text: "System.console() exists only at a terminal, and is null here. Read with new Scanner(System.in), and \
+               print with System.out.println.",
     },
     CommonError {
         id: "wrong-file",
@@ -387,6 +423,13 @@ pub static COMMON_ERRORS: &[CommonError] = &[
     CommonError {
         id: "deep-recursion",
         languages: &[PYTHON],
+        signs: &[Errors("RecursionError"), InCode("setrecursionlimit")],
+        text: "A function calls itself too many times over. Check that it has a case in which it stops. If it really \
+               must go that deep, use a loop, or a dictionary in place of lru_cache, whose depth Python limits.",
+    },
+    CommonError {
+        id: "deep-recursion",
+        languages: &[PYTHON],
         signs: &[Errors("RecursionError: maximum recursion depth")],
         text: "A function calls itself too many times over. Check that it has a case in which it stops; if it really \
                must go that deep, raise the limit with sys.setrecursionlimit.",
@@ -394,14 +437,45 @@ pub static COMMON_ERRORS: &[CommonError] = &[
     CommonError {
         id: "wrong-file",
         languages: C_AND_CPP,
+        signs: &[InText(OPENS_A_FILE), NamesNoInputFile, PassesNothing, HasDataFiles],
+        text: NO_SUCH_DATA_FILE,
+    },
+    CommonError {
+        id: "wrong-file",
+        languages: C_AND_CPP,
         signs: &[
-            InText(r#"(?:\bf(?:re)?open\s*\(\s*"([^"]+)"\s*,\s*"r|\bifstream\s+\w+\s*[({]\s*"([^"]+)")"#),
+            InText(OPENS_A_FILE),
             NamesNoInputFile,
             PassesNothing,
             NotInCode(r"#\s*if|is_open|=\s*stdin|\bif\s*\(\s*!?\s*f(?:re)?open"),
             Verdict(&[RuntimeError, NoAnswer, WrongAnswer, TimeLimit]),
         ],
         text: NO_SUCH_FILE,
+    },
+    CommonError {
+        id: "wrong-output-file",
+        languages: ANY,
+        signs: &[Verdict(&[NoAnswer]), PrintsInPlaceOfTheFile],
+        text: "The program printed its answer, but in this task the judge reads only a file. Write the answer to <output>.",
+    },
+    CommonError {
+        id: "prints-to-errors",
+        languages: &[GO],
+        signs: &[Verdict(&[NoAnswer]), Errors(r"\S"), InCode(r"(?:^|[^.\w])print(?:ln)?\s*\(")],
+        text: "Go's own print and println write to standard error, which looks the same at a terminal, but is not \
+               checked. Use fmt.Println.",
+    },
+    CommonError {
+        id: "prints-to-errors",
+        languages: ANY,
+        signs: &[
+            Verdict(&[NoAnswer]),
+            PassesNothing,
+            Errors(r"\S"),
+            InCode(r"System\s*\.\s*err\b|\bcerr\b|\bstderr\b|console\.error|Console\.Error|eprintln!"),
+        ],
+        text: "The program wrote only to standard error, which looks the same at a terminal, but is not checked. \
+               Write the answer to <output>.",
     },
     CommonError {
         id: "wrong-output-file",
@@ -491,5 +565,24 @@ pub static COMMON_ERRORS: &[CommonError] = &[
         signs: &[Verdict(&[WrongAnswer]), PassesNothing, PrintsItsPrompt],
         text: "The words that input() asks with, such as \"{Enter a number}\", are printed, and count as part of the \
                answer. Leave the brackets of input() empty.",
+    },
+    CommonError {
+        id: "extra-output",
+        languages: ANY,
+        signs: &[Near(NearMiss::WithoutPrompts)],
+        text: "The answer is there, but in this task the prompts that a program prints before it reads are checked too. \
+               Print only what the statement and the samples show.",
+    },
+    CommonError {
+        id: "late-prompt",
+        languages: &[RUST],
+        signs: &[
+            Verdict(&[WrongAnswer]),
+            PassesNothing,
+            InText(r#"print!\s*\("[^"{]*[:?>] *"\);[^}]*read_line"#),
+            NotInCode("flush"),
+        ],
+        text: "Rust holds back the text of print! until the line ends, so the prompt comes out after the read, as part of \
+               the answer. Call io::stdout().flush() after it, or use println!.",
     },
 ];

@@ -144,7 +144,7 @@ impl SearchSpace for BuiltInSpace {
         &solved.values
     }
 
-    fn test(&self, solved: &Instance) -> Result<Test<'_>> {
+    async fn test(&self, solved: &Instance) -> Result<Test<'_>> {
         let answer = solved.problem.answer(&solved.values);
         Ok(Test::built_in(solved.problem, Cow::Owned(solved.clean_form().into()), answer.0))
     }

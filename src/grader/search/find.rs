@@ -4,19 +4,14 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use super::space::{Budget, Proposal, SearchSpace};
-use crate::grader::case::{RunOptions, run_case};
+use crate::grader::case::{CaseRun, RunOptions, run_case};
 use crate::grader::on_core::ProgramOnCore;
-use crate::model::{Result, Settings, Verdict};
-use crate::scoring::Comparison;
+use crate::model::{Result, Settings};
 
 /// An input that the program fails, and how it fails.
 pub struct FailingInput<T> {
     pub solved: T,
-    pub comparison: Comparison,
-}
-
-pub fn is_wrong_or_crash(verdict: Verdict) -> bool {
-    matches!(verdict, Verdict::WrongAnswer | Verdict::RuntimeError | Verdict::NoAnswer)
+    pub run: CaseRun,
 }
 
 /// Each of the space's stages gets `budget`.
@@ -31,8 +26,8 @@ pub async fn find_failing_input<S: SearchSpace>(
         let Some(failing) = searcher.search_stage(budget).await? else { continue };
         let solved = searcher.shrink(failing).await?;
         // A program that does not fail the input a second time has given no counterexample.
-        let comparison = searcher.failure(&solved).await?;
-        return Ok(comparison.map(|comparison| FailingInput { solved, comparison }));
+        let run = searcher.failure(&solved).await?;
+        return Ok(run.map(|run| FailingInput { solved, run }));
     }
     Ok(None)
 }
@@ -106,7 +101,7 @@ impl<S: SearchSpace> Searcher<'_, '_, S> {
         Ok(None)
     }
 
-    async fn failure(&mut self, solved: &S::Solved) -> Result<Option<Comparison>> {
+    async fn failure(&mut self, solved: &S::Solved) -> Result<Option<CaseRun>> {
         failure(self.space, solved, self.program, self.settings).await
     }
 }
@@ -117,8 +112,8 @@ async fn failure<S: SearchSpace>(
     solved: &S::Solved,
     program: &mut ProgramOnCore<'_>,
     settings: &Settings,
-) -> Result<Option<Comparison>> {
-    let test = space.test(solved)?;
-    let comparison = run_case(program, &test, settings, RunOptions::SEARCH).await?.judgement.comparison;
-    Ok(is_wrong_or_crash(comparison.verdict).then_some(comparison))
+) -> Result<Option<CaseRun>> {
+    let test = space.test(solved).await?;
+    let run = run_case(program, &test, settings, RunOptions::SEARCH).await?;
+    Ok(space.is_a_failure(run.judgement.comparison.verdict).then_some(run))
 }

@@ -1,28 +1,24 @@
 //! The inputs of a teacher's own problem, which come from its generator. None has the words of a test in the suite.
 
-use std::collections::HashSet;
 use std::time::Duration;
 
+use super::new_tests::{LONGEST, answered, if_it_may_be_shown};
 use super::simplify;
 use super::space::{Budget, HUNT, Proposal, SHRINK, SearchSpace};
 use crate::grader::case::Test;
 use crate::grader::on_core::ProgramOnCore;
-use crate::grader::own_problem::{GENERATOR_SIZES, GeneratedTest, LoadedCase, OwnProblem, shown_answer};
+use crate::grader::own_problem::{GENERATOR_SIZES, GeneratedTest, OwnProblem};
 use crate::grader::tools::{FileRun, ToolRunner, how_it_ended};
-use crate::model::text::shorten;
-use crate::model::{Digest, Digester, Error, Label, Result, Settings, random_bytes};
+
+use crate::model::{Error, Label, Result, Settings, random_bytes};
 use crate::runner::Conditions;
 use crate::sandbox::Ending;
-use crate::scoring::LONGEST_SAMPLE;
 
 /// With slow programs, a search goes on past its time until it has considered this many inputs.
 const LEAST_INPUTS: usize = 2 * GENERATOR_SIZES.len();
 
 /// How many simpler forms of one input are tried.
 const MOST_SIMPLER: usize = 200;
-
-/// Nobody would learn from a longer input or answer.
-const LONGEST: usize = 16 << 10;
 
 /// The time for shrinking is split between looking for a smaller generated input and simplifying it.
 const HALF_OF_SHRINKING: Duration = SHRINK.time.checked_div(2).unwrap();
@@ -62,7 +58,7 @@ impl<'a> GeneratorSpace<'a> {
         let mut first_cause = None;
         for size in GENERATOR_SIZES {
             let cause = match self.generate(size, tools).await? {
-                Ok(input) => match self.answer(input, tools).await? {
+                Ok(input) => match answered(self.problem, self.settings, input, tools).await? {
                     Ok(_) => return Ok(None),
                     Err(cause) => format!("for the size {size}, it gives an input that will not do: {cause}"),
                 },
@@ -93,6 +89,7 @@ impl<'a> GeneratorSpace<'a> {
             conditions: &conditions,
             input: &nothing,
             arguments: &arguments,
+            data_files: &[],
             scratch: problem.files.scratch(),
         };
         let (outcome, output) = tools.run(problem, generator, run).await?;
@@ -107,47 +104,6 @@ impl<'a> GeneratorSpace<'a> {
         let cause = format!("with the seed {seed} and the size {size}, it {cause}");
         Ok(Err(GeneratorFault { cause, is_overrun: outcome.overrun.is_some() }))
     }
-
-    /// Validates and solves an input. The inner error says why it cannot be used.
-    async fn answer(
-        &self,
-        input: String,
-        tools: &mut ToolRunner<'_>,
-    ) -> Result<Result<GeneratedTest, String>> {
-        let problem = self.problem;
-        let file = problem.file_holding(&input)?;
-        let arguments = match tools.validate(problem, &file, &problem.all_arguments()).await? {
-            Ok(arguments) => arguments,
-            Err(cause) => return Ok(Err(cause)),
-        };
-        let answer = match tools.solve(problem, self.settings, &file, &arguments).await? {
-            Ok(answer) => answer.text(LONGEST)?.ok_or("its answer is too long to show".into()),
-            Err(cause) => Err(cause),
-        };
-        Ok(answer.map(|answer| GeneratedTest { input, answer, arguments }))
-    }
-
-    async fn is_in_the_suite(&self, input: &str) -> Result<bool> {
-        let problem = self.problem;
-        let read_all = || async {
-            let mut digests = HashSet::new();
-            for case in &problem.cases {
-                if case.input_bytes <= 4 * LONGEST as u64 {
-                    digests.insert(digest_of_words(
-                        &problem.files.file(case.input).await?.excerpt(4 * LONGEST)?,
-                    ));
-                }
-            }
-            Result::<_>::Ok(digests)
-        };
-        Ok(problem.small_inputs.get_or_try_init(read_all).await?.contains(&digest_of_words(input)))
-    }
-}
-
-fn digest_of_words(text: &str) -> Digest {
-    let mut digester = Digester::default();
-    text.split_whitespace().for_each(|word| _ = digester.add(word));
-    digester.finish()
 }
 
 impl SearchSpace for GeneratorSpace<'_> {
@@ -175,9 +131,7 @@ impl SearchSpace for GeneratorSpace<'_> {
         // Other searches may wait for this slot on their cores, so it is filled without waiting for a turn.
         let fill = async {
             match self.generate(GENERATOR_SIZES[size_index], &mut program.tools).await? {
-                Ok(input) if !self.is_in_the_suite(&input).await? => {
-                    Ok(self.answer(input, &mut program.tools).await?.ok())
-                }
+                Ok(input) => if_it_may_be_shown(self.problem, self.settings, input, &mut program.tools).await,
                 _ => Result::<_>::Ok(None),
             }
         };
@@ -210,26 +164,18 @@ impl SearchSpace for GeneratorSpace<'_> {
 
     async fn solve(&self, input: String, program: &mut ProgramOnCore<'_>) -> Result<Option<GeneratedTest>> {
         program.take_turn().await;
-        if self.is_in_the_suite(&input).await? {
-            return Ok(None);
-        }
-        Ok(self.answer(input, &mut program.tools).await?.ok())
+        if_it_may_be_shown(self.problem, self.settings, input, &mut program.tools).await
     }
 
     fn input(solved: &GeneratedTest) -> &String {
         &solved.input
     }
 
-    fn test(&self, solved: &GeneratedTest) -> Result<Test<'_>> {
-        let case = LoadedCase {
-            input: self.problem.file_holding(&solved.input)?,
-            answer: self.problem.file_holding(&solved.answer)?,
-            arguments: solved.arguments.clone(),
-        };
-        Ok(Test::own(self.problem, case))
+    async fn test(&self, solved: &GeneratedTest) -> Result<Test<'_>> {
+        solved.test(self.problem).await
     }
 
     fn show(&self, solved: &GeneratedTest) -> (String, Label) {
-        (solved.input.clone(), shown_answer(&shorten(&solved.answer, LONGEST_SAMPLE)))
+        solved.shown()
     }
 }

@@ -5,6 +5,8 @@
 mod built_in;
 mod find;
 mod generator;
+mod inferred;
+mod new_tests;
 mod simplify;
 mod space;
 
@@ -13,16 +15,19 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use self::built_in::{BuiltInSpace, SearchArea, bounds_of_groups, small_samples};
-use self::find::{FailingInput, find_failing_input, is_wrong_or_crash};
+use self::find::{FailingInput, find_failing_input};
 use self::generator::GeneratorSpace;
-use self::space::{Budget, HUNT, SEARCH, SearchSpace};
+use self::inferred::{InferredSpace, is_endless, may_be_inferred};
+use self::space::{Budget, HUNT, SEARCH, SearchSpace, is_wrong_or_crash};
 use super::Grader;
+use super::case::{Symptoms, Test, prepare};
+use super::common_errors::ErrorEvidence;
 use super::cores::{Core, Lane};
-use super::feedback::Model;
+use super::feedback::{Model, unless_it_fails};
 use super::on_core::ProgramOnCore;
 use super::own_problem::{GeneratedTest, OwnProblem};
 use super::suite::LoadedSuite;
-use crate::model::{Arguments, CaseOutcome, Counterexample, Label, Result, Settings, Tool};
+use crate::model::{Arguments, CaseOutcome, Counterexample, Hint, Label, Result, Settings, Tool};
 use crate::problems::{self, Bounds};
 use crate::runner::Program;
 
@@ -32,28 +37,62 @@ pub struct Search {
     pub(super) suite: Arc<LoadedSuite>,
     pub(super) settings: Settings,
     pub(super) aim: Aim,
+    pub(super) evidence: ErrorEvidence,
+}
+
+/// What came of a search.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Searched {
+    pub found: Option<Counterexample>,
+    /// It says more than the grading's hint, and replaces it.
+    pub hint: Option<Hint>,
+    /// It was a hunt, and ran to its end.
+    pub has_hunted: bool,
 }
 
 /// Where a counterexample is to come from.
 pub(super) enum Aim {
     /// From within the suite's own bounds, of one of the problems that the program failed.
-    ExplainFailure { problems: Vec<Label>, model: Option<Model> },
+    ExplainFailure {
+        problems: Vec<Label>,
+        model: Option<Model>,
+        /// The place of the first case that it failed. One that students may see comes before any other.
+        first_failure: usize,
+        is_endless: bool,
+    },
+    /// From nowhere. The program passed, but perhaps only because its unset variables were zero.
+    CheckMemory,
     /// From anywhere in a problem's range, for a program that passed.
     Hunt,
 }
 
 impl Aim {
-    /// `None` if no input could show why it failed.
+    /// `None` if nothing more could show why it failed.
     pub fn after_failure(
         suite: &LoadedSuite,
+        settings: &Settings,
         outcomes: &[CaseOutcome],
         model: Option<Model>,
+        evidence: &ErrorEvidence,
     ) -> Option<Self> {
-        let failures = || outcomes.iter().filter(|outcome| is_wrong_or_crash(outcome.verdict));
+        let is_exercise = suite.own().is_some_and(|problem| problem.package.is_exercise);
+        let is_telling = |verdict| is_wrong_or_crash(verdict) || (is_exercise && is_endless(verdict));
+        let failures = || outcomes.iter().filter(|outcome| is_telling(outcome.verdict));
         let failed = |name: &&Label| failures().any(|outcome| suite.cases[outcome.index].problem == **name);
         let problems = Vec::from_iter(suite.problems.iter().filter(failed).cloned());
-        let has_inputs = suite.own().is_none_or(|problem| problem.package.generator.is_some());
-        (has_inputs && !problems.is_empty()).then_some(Self::ExplainFailure { problems, model })
+        let first_failure =
+            failures().min_by_key(|outcome| !settings.shows(&suite.cases[outcome.index].group))?.index;
+        let is_endless = failures().all(|outcome| is_endless(outcome.verdict));
+        let has_inputs = match suite.own() {
+            Some(problem) if problem.package.generator.is_some() => !is_endless,
+            own => own.is_none_or(may_be_inferred),
+        };
+        (has_inputs || (is_exercise && evidence.can_be_instrumented())).then_some(Self::ExplainFailure {
+            problems,
+            model,
+            first_failure,
+            is_endless,
+        })
     }
 }
 
@@ -82,19 +121,73 @@ impl Search {
 }
 
 impl Grader {
-    pub(super) async fn search(&self, search: &Search, core: &mut Core) -> Result<Option<Counterexample>> {
-        let Search { program, suite, settings, aim } = search;
+    pub(super) async fn search(&self, search: &Search, core: &mut Core) -> Result<Searched> {
+        let Search { suite, settings, aim, .. } = search;
+        let found = self.find_counterexample(search, core).await?;
+        let mut searched = Searched { found: None, hint: None, has_hunted: search.is_hunt() };
+        let mut evidence = search.evidence.clone();
+        let mut test = None;
+        if let Some(Found { counterexample, symptoms }) = found {
+            if !evidence.has_a_visible_failure() {
+                evidence.add_public(symptoms);
+                searched.hint = evidence.clone().explanation().await?;
+            }
+            searched.found = Some(counterexample);
+        }
+        let Some(problem) =
+            suite.own().filter(|problem| problem.package.is_exercise && evidence.can_be_instrumented())
+        else {
+            return Ok(searched);
+        };
+        let is_shown = |index: usize| settings.shows(&suite.cases[index].group);
+        let index = match aim {
+            Aim::Hunt => return Ok(searched),
+            Aim::ExplainFailure { first_failure, .. } => *first_failure,
+            Aim::CheckMemory => (0..suite.cases.len()).find(|&index| is_shown(index)).unwrap_or(0),
+        };
+        if let Some(found) = searched.found.as_ref().filter(|_| !is_shown(index)) {
+            let arguments = problem.cases[index].arguments.clone();
+            let case = problem.unanswered(problem.file_holding(&found.input)?, arguments, &[]).await?;
+            test = Some(Test::own(problem, case));
+        }
+        let is_public = test.is_some() || is_shown(index);
+        let test = match test {
+            Some(test) => test,
+            None => prepare::case(suite, index).await?,
+        };
+        let instrumented =
+            self.instrumented_hint(&*search.program, evidence, &test, is_public, settings, core);
+        searched.hint = unless_it_fails(instrumented).await.flatten().or(searched.hint);
+        Ok(searched)
+    }
+
+    async fn find_counterexample(&self, search: &Search, core: &mut Core) -> Result<Option<Found>> {
+        let Search { program, suite, settings, aim, .. } = search;
+        let (names, model, is_endless) = match aim {
+            Aim::ExplainFailure { problems, model, is_endless, .. } => (problems, *model, *is_endless),
+            Aim::Hunt => (&suite.problems, None, false),
+            Aim::CheckMemory => return Ok(None),
+        };
         let mut program = self.on_core(&**program, core);
         program.take_turn().await;
         let budget = if search.is_hunt() { HUNT } else { SEARCH };
         if let Some(problem) = suite.own() {
-            return counterexample(GeneratorSpace::new(problem, settings), &mut program, settings, budget)
+            if problem.package.generator.is_some() && !is_endless {
+                return counterexample(
+                    GeneratorSpace::new(problem, settings),
+                    &mut program,
+                    settings,
+                    budget,
+                )
                 .await;
+            }
+            return match InferredSpace::new(problem, settings, is_endless, &mut program.tools).await? {
+                Some(space) => counterexample(space, &mut program, settings, budget).await,
+                None => Ok(None),
+            };
         }
-        let (names, bounds, model) = match aim {
-            Aim::ExplainFailure { problems, model } => (problems, bounds_of_groups(suite, settings), *model),
-            Aim::Hunt => (&suite.problems, vec![Bounds::default()], None),
-        };
+        let bounds =
+            if search.is_hunt() { vec![Bounds::default()] } else { bounds_of_groups(suite, settings) };
         for name in names {
             let problem = problems::find(name)?;
             let area = SearchArea {
@@ -120,6 +213,12 @@ impl Grader {
         GeneratorSpace::new(problem, settings).generator_fault(&mut self.tool_runner()).await
     }
 
+    /// Whether the shape of a problem's tests is clear enough to make more inputs of. It waits for a core.
+    pub async fn can_infer_inputs(&self, problem: &OwnProblem, settings: &Settings) -> Result<bool> {
+        let _core = self.core_for_a_batch().await;
+        Ok(InferredSpace::new(problem, settings, false, &mut self.tool_runner()).await?.is_some())
+    }
+
     /// A test that one of the package's examples fails, and that is valid with `arguments`. It waits for a core.
     pub async fn test_that_catches(
         &self,
@@ -143,15 +242,24 @@ impl Grader {
     }
 }
 
+/// A counterexample, and what the program did on it.
+struct Found {
+    counterexample: Counterexample,
+    symptoms: Option<Symptoms>,
+}
+
 async fn counterexample(
     mut space: impl SearchSpace,
     program: &mut ProgramOnCore<'_>,
     settings: &Settings,
     budget: Budget,
-) -> Result<Option<Counterexample>> {
+) -> Result<Option<Found>> {
     let found = find_failing_input(&mut space, program, settings, budget).await?;
-    Ok(found.map(|FailingInput { solved, comparison }| {
+    Ok(found.map(|FailingInput { solved, run }| {
         let (input, answer) = space.show(&solved);
-        Counterexample { input, answer, given: comparison.given, message: comparison.message }
+        let given = run.judgement.longer_output.or(run.judgement.comparison.given);
+        let counterexample =
+            Counterexample { input, answer, given, message: run.judgement.comparison.message };
+        Found { counterexample, symptoms: run.symptoms }
     }))
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::grader::case::Test;
 use crate::grader::on_core::ProgramOnCore;
-use crate::model::{Label, Result};
+use crate::model::{Label, Result, Verdict};
 
 /// The most that one stage may take. No clock is read, so a busy machine finds the same input.
 #[derive(Clone, Copy)]
@@ -18,6 +18,10 @@ pub struct Budget {
 pub const SEARCH: Budget = Budget { runs: 200, time: Duration::from_secs(5) };
 pub const SHRINK: Budget = Budget { runs: 1500, time: Duration::from_secs(3) };
 pub const HUNT: Budget = Budget { runs: 500, time: Duration::from_secs(30) };
+
+pub fn is_wrong_or_crash(verdict: Verdict) -> bool {
+    matches!(verdict, Verdict::WrongAnswer | Verdict::RuntimeError | Verdict::NoAnswer)
+}
 
 /// The result of asking for the next input.
 pub enum Proposal<T> {
@@ -77,7 +81,12 @@ pub trait SearchSpace: Send + Sync {
 
     fn input(solved: &Self::Solved) -> &Self::Input;
 
-    fn test(&self, solved: &Self::Solved) -> Result<Test<'_>>;
+    fn test(&self, solved: &Self::Solved) -> impl Future<Output = Result<Test<'_>>> + Send;
+
+    /// Whether a verdict shows a fault in the program.
+    fn is_a_failure(&self, verdict: Verdict) -> bool {
+        is_wrong_or_crash(verdict)
+    }
 
     /// The input and its answer, as the student sees them.
     fn show(&self, solved: &Self::Solved) -> (String, Label);

@@ -5,5 +5,5 @@ mod file_run;
 mod runner;
 
 pub use self::compiler::ToolCompiler;
-pub use self::file_run::FileRun;
+pub use self::file_run::{FileRun, can_be_typed, conversation_in};
 pub use self::runner::{ToolRunner, how_it_ended, tool_message};

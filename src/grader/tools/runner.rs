@@ -5,14 +5,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::compiler::ToolCompiler;
-use super::file_run::FileRun;
+use super::file_run::{FileRun, can_be_typed, conversation_in};
 use crate::grader::ending;
-use crate::grader::own_problem::OwnProblem;
+use crate::grader::own_problem::{LoadedCase, OwnProblem};
 use crate::local_files::LocalFile;
 use crate::model::text::shorten;
 use crate::model::{Arguments, Digest, Error, Result, Settings, Tool, Validator};
 use crate::runner::{Call, Conditions, Executor};
 use crate::sandbox::{Attachment, Ending, Outcome, Overrun, Resources};
+use crate::scoring::prompts::{Conversation, PromptedAnswer};
 
 /// The solution is not a student's program, so it gets at least this long.
 const SOLUTION_TIME: Duration = Duration::from_secs(10);
@@ -69,29 +70,66 @@ impl<'a> ToolRunner<'a> {
         Ok((outcome, output))
     }
 
-    /// The solution's output, or else how the solution failed.
+    /// The case with the solution's answer, or else how the solution failed.
     pub async fn solve(
         &mut self,
         problem: &OwnProblem,
         settings: &Settings,
-        input: &LocalFile,
-        arguments: &Arguments,
-    ) -> Result<Result<Arc<LocalFile>, String>> {
+        mut case: LoadedCase,
+    ) -> Result<Result<LoadedCase, String>> {
+        let package = &problem.package;
+        if let Some(known) = &package.solution_prompts
+            && let Some(conversation) = self.converse(problem, settings, &case).await?
+        {
+            let answer = PromptedAnswer::of_solution(conversation, known);
+            case.answer = problem.file_holding(answer.bare())?;
+            case.other_answers =
+                answer.other_forms().iter().map(|form| problem.file_holding(form)).collect::<Result<_>>()?;
+            return Ok(Ok(case));
+        }
+        let solved = self.run_solution(problem, settings, &case, false).await?;
+        // A solution, too, may need its input one line at a time.
+        if package.takes_typed_input()
+            && !solved.as_ref().is_ok_and(|(outcome, _)| !outcome.stdout.is_empty())
+            && let Some(conversation) = self.converse(problem, settings, &case).await?
+        {
+            return Ok(Ok(LoadedCase { answer: problem.file_holding(conversation.output)?, ..case }));
+        }
+        Ok(solved.map(|(_, answer)| LoadedCase { answer, ..case }))
+    }
+
+    /// How the solution runs with typed input. `None` if it fails, or if the input cannot be typed.
+    pub async fn converse(
+        &mut self,
+        problem: &OwnProblem,
+        settings: &Settings,
+        case: &LoadedCase,
+    ) -> Result<Option<Conversation>> {
+        if !can_be_typed(&case.input, &problem.conditions(settings))? {
+            return Ok(None);
+        }
+        match self.run_solution(problem, settings, case, true).await? {
+            Ok((outcome, output)) => conversation_in(&output, &outcome),
+            Err(_) => Ok(None),
+        }
+    }
+
+    async fn run_solution(
+        &mut self,
+        problem: &OwnProblem,
+        settings: &Settings,
+        case: &LoadedCase,
+        is_typed: bool,
+    ) -> Result<Result<(Outcome, Arc<LocalFile>), String>> {
         let Some(solution) = &problem.package.solution else {
             return Err(Error::Internal("the problem has no solution".into()));
         };
-        let mut conditions = Conditions { input_on_stdin: true, ..problem.conditions(settings) };
+        let mut conditions = Conditions { input_on_stdin: true, is_typed, ..problem.conditions(settings) };
         conditions.limits.cpu = SOLUTION_TIME.max(2 * conditions.limits.cpu);
-        let run = FileRun {
-            conditions: &conditions,
-            input,
-            arguments: &arguments.program,
-            scratch: problem.files.scratch(),
-        };
-        let (outcome, output) = self.run(problem, solution, run).await?;
+        let (outcome, output) = self.run(problem, solution, FileRun::of(case, &conditions, problem)).await?;
         Ok(match ending::failure(&outcome, conditions.limits)? {
             Some((_, how)) => Err(format!("the solution {} failed on it: {how}", solution.name)),
-            None => Ok(output),
+            None => Ok((outcome, output)),
         })
     }
 

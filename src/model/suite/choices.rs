@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString, IntoEnumIterator};
 
 use crate::model::text::{list, quote};
-use crate::model::{Error, Points, Result, Settings, SuiteName, SuitePlan, TimeRule, Tool};
+use crate::model::{Error, Points, Prompts, Result, Settings, SuiteName, SuitePlan, TimeRule, Tool};
 
 /// The settings that one source states: either the teacher, or the files. It is stored as JSON.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -15,6 +15,7 @@ pub struct Choices {
     pub settings: Settings,
     /// How outputs are checked, in the form that a problem's summary has.
     pub check: Option<String>,
+    pub prompts: Option<Prompts>,
     pub solution: Option<Tool>,
     pub generator: Option<Tool>,
 }
@@ -31,6 +32,7 @@ pub enum KeptSetting {
     Lenient,
     Python,
     Check,
+    Prompts,
     Solution,
     Generator,
     /// The tests that an audit added.
@@ -59,6 +61,7 @@ impl KeptSetting {
             Self::Lenient => "lenient marking",
             Self::Python => "Python interpreter",
             Self::Check => "output check",
+            Self::Prompts => "treatment of prompts",
             Self::Solution => "solution",
             Self::Generator => "generator",
             Self::AddedTests => "tests added by an audit",

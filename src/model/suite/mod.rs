@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr};
 
 pub use self::choices::{Choices, KeptSetting, NewSuite, Provenance};
-use super::{Error, Label, Points, Result, RunId, SAMPLE_GROUP, SuiteName};
+use super::{Error, Label, Points, Result, RunId, SAMPLE_GROUP, SuiteName, VISIBLE_GROUP};
 
 /// One unchangeable version of a suite. Its cases are those of the run that uploaded it.
 #[derive(Clone, Debug, PartialEq)]
@@ -90,9 +90,21 @@ pub struct Settings {
     /// What runs programs in Python. `None` is CPython.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub python: Option<Python>,
+    /// Students see the tests of the group `visible`. In a package, a group of that name is as hidden as any other.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_visible_tests: bool,
 }
 
 impl Settings {
+    /// The groups whose tests students may see.
+    pub fn shown_groups(&self) -> &'static [&'static str] {
+        if self.has_visible_tests { &[SAMPLE_GROUP, VISIBLE_GROUP] } else { &[SAMPLE_GROUP] }
+    }
+
+    pub fn shows(&self, group: &str) -> bool {
+        self.shown_groups().contains(&group)
+    }
+
     pub fn memory_mib(&self) -> i64 {
         self.memory_limit_mib.unwrap_or(256)
     }
@@ -112,6 +124,7 @@ impl Settings {
             scoring: if self.scoring.is_empty() { base.scoring } else { self.scoring },
             lenient: self.lenient || base.lenient,
             python: self.python.or(base.python),
+            has_visible_tests: self.has_visible_tests || base.has_visible_tests,
         }
     }
 

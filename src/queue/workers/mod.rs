@@ -3,6 +3,7 @@
 
 mod offer;
 mod registry;
+mod releases;
 mod session;
 mod table;
 mod timing;
@@ -22,7 +23,7 @@ use self::table::TaskTable;
 pub use self::timing::{RequiredSpeed, TimeUsed};
 use crate::cache::{Cache, period};
 use crate::grader::Lane;
-use crate::model::{Digest, Error, Result, RunId, WorkerStatus};
+use crate::model::{Digest, Error, LanguageVersion, Result, RunId, WorkerStatus};
 use crate::nats::pieces::{Assembled, PieceAssembler};
 use crate::nats::protocol::{self, BEAT, Header, Heartbeat, Orders, PieceReceipt, WorkerId, encode};
 use crate::nats::{FAILOVER, NatsLink, NatsServer, Side};
@@ -57,6 +58,8 @@ pub struct Workers {
     trouble: Mutex<Option<String>>,
     /// Why NATS would not take the queues or the settings that a worker needs, and when, if the last try failed.
     orders_trouble: Mutex<Option<(String, Instant)>>,
+    /// The daemon grades on its own cores too.
+    grades_here: bool,
     /// NATS has been found to work since the last beat.
     nats_has_answered: AtomicBool,
 }
@@ -71,12 +74,18 @@ pub struct Overview {
 }
 
 impl Workers {
-    pub fn start(server: Option<NatsServer>, runner: Arc<dyn Runner>, tasks: &Tasks) -> Result<Arc<Self>> {
+    pub fn start(
+        server: Option<NatsServer>,
+        runner: Arc<dyn Runner>,
+        grades_here: bool,
+        tasks: &Tasks,
+    ) -> Result<Arc<Self>> {
         let table = Mutex::new(TaskTable::new(protocol::random_id()?));
         let refusals = Cache::new(100);
         let workers = Arc::new(Self {
             server: server.clone(),
             runner,
+            grades_here,
             table,
             session: Default::default(),
             look_now: Default::default(),
@@ -117,13 +126,20 @@ impl Workers {
         Ok(settings)
     }
 
+    /// The daemon's own toolchains, which decide the releases that workers must have.
+    pub async fn read_own_toolchains(&self) -> Vec<LanguageVersion> {
+        let own = self.runner.installed_languages().await;
+        self.table().registry.note_daemons_toolchains(&own, self.grades_here);
+        own
+    }
+
     pub fn can_take(&self, needs: &TaskNeeds) -> bool {
         self.table().registry.can_take(needs)
     }
 
     /// Whether workers have been seen with each of these, since the daemon started.
     pub fn have_had(&self, toolchains: &[String]) -> bool {
-        let had = &self.table().registry.toolchains;
+        let had = self.table().registry.toolchains();
         !had.is_empty() && toolchains.iter().all(|name| had.contains_key(name))
     }
 
@@ -155,7 +171,7 @@ impl Workers {
 
     /// Each one that a worker has had since the daemon started, with its version.
     pub fn toolchains(&self) -> Vec<(String, String)> {
-        self.table().registry.toolchains.clone().into_iter().collect()
+        self.table().registry.toolchains().into_iter().collect()
     }
 
     pub fn overview(&self) -> Overview {
@@ -266,6 +282,7 @@ impl Workers {
         let mut idle_beats = 0;
         for beat in 0u64.. {
             if beat < 5 || beat % 20 == 0 {
+                self.read_own_toolchains().await;
                 let runner = self.runner.clone();
                 if let Ok(pace) = blocking(move |_| Ok(runner.pace())).await {
                     self.table().registry.note_daemon_pace(pace);

@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
+use super::releases::Releases;
 use super::timing::{RequiredSpeed, Slowness};
 use crate::model::text::{printable, shorten};
-use crate::model::{Digest, Digester, WorkerState, WorkerStatus};
+use crate::model::{Digest, Digester, LanguageVersion, WorkerState, WorkerStatus};
 use crate::nats::protocol::{FORMAT, Heartbeat, WorkerId};
+use crate::runner::languages::release_of;
 
 /// A worker gets no more work after missing so many beats, and is forgotten after so many.
 const SILENT_BEATS: u32 = 4;
@@ -14,7 +16,7 @@ const FORGOTTEN_BEATS: u32 = 600;
 
 const PACES_KEPT: usize = 15;
 
-/// Whatever a worker says of itself.
+/// Limits on what a worker's status message may claim.
 const MOST_CORES: usize = 4096;
 const MOST_TEXT_BYTES: usize = 500;
 
@@ -39,6 +41,8 @@ pub struct TaskNeeds {
 pub struct KnownWorker {
     pub status: Heartbeat,
     pub pool: Pool,
+    /// Each of its toolchains that is not of the release in use, with what a teacher is told of it.
+    mismatches: BTreeMap<String, String>,
     /// Present if it is not the daemon's.
     other_format: Option<String>,
     silent_beats: u32,
@@ -48,8 +52,13 @@ pub struct KnownWorker {
 }
 
 impl KnownWorker {
-    fn toolchains(&self) -> impl Iterator<Item = &(String, String)> {
+    fn all_toolchains(&self) -> impl Iterator<Item = &(String, String)> {
         self.status.checked.iter().flat_map(|checked| &checked.toolchains)
+    }
+
+    /// Those that it may be given work in.
+    fn toolchains(&self) -> impl Iterator<Item = &(String, String)> {
+        self.all_toolchains().filter(|(name, _)| !self.mismatches.contains_key(name))
     }
 
     fn has(&self, toolchains: &[String]) -> bool {
@@ -85,7 +94,10 @@ impl KnownWorker {
             .slowness
             .is_much_slower()
             .then(|| "it is slow, so a time-out on it is tried elsewhere".to_owned());
-        faults.chain(slow).reduce(|first, second| format!("{first}; {second}"))
+        faults
+            .chain(self.mismatches.values().cloned())
+            .chain(slow)
+            .reduce(|first, second| format!("{first}; {second}"))
     }
 }
 
@@ -100,8 +112,7 @@ pub struct WorkerRegistry {
     pub settings: Digest,
     /// While NATS is out of reach, nobody is ready.
     pub is_open: bool,
-    /// Each that any worker has had, with its version.
-    pub toolchains: BTreeMap<String, String>,
+    releases: Releases,
     /// What the daemon's machine has measured lately.
     daemon_paces: VecDeque<Duration>,
 }
@@ -112,7 +123,7 @@ impl Default for WorkerRegistry {
             members: Default::default(),
             settings: Digest::of(b""),
             is_open: Default::default(),
-            toolchains: Default::default(),
+            releases: Default::default(),
             daemon_paces: Default::default(),
         }
     }
@@ -153,11 +164,40 @@ impl WorkerRegistry {
         member.silent_beats = 0;
         let mut pool = Digester::default();
         pool.add(member.status.checked.as_ref().map_or([0; 32], |checked| checked.settings.0));
-        for (name, version) in member.toolchains() {
-            pool.add(name);
-            self.toolchains.insert(name.clone(), tidy(version));
+        for (name, version) in member.all_toolchains() {
+            pool.add(name).add_json(&release_of(name, version));
+            if member.other_format.is_none() {
+                self.releases.note_on_a_worker(name, &tidy(version));
+            }
         }
         member.pool = Pool::from_le_bytes(pool.finish().0.as_chunks().0[0]);
+        self.find_mismatches();
+    }
+
+    pub fn note_daemons_toolchains(&mut self, toolchains: &[LanguageVersion], grades_here: bool) {
+        if self.releases.note_on_the_daemon(toolchains, grades_here) {
+            self.find_mismatches();
+        }
+    }
+
+    fn find_mismatches(&mut self) {
+        for member in self.members.values_mut() {
+            let mismatch = |(name, version): &(String, String)| {
+                Some((name.clone(), self.releases.mismatch(&tidy(name), &tidy(version))?))
+            };
+            let mismatches: BTreeMap<_, _> = member.all_toolchains().filter_map(mismatch).collect();
+            if mismatches != member.mismatches {
+                mismatches
+                    .values()
+                    .for_each(|mismatch| tracing::warn!(worker = member.status.name, "{mismatch}"));
+            }
+            member.mismatches = mismatches;
+        }
+    }
+
+    /// Each that some worker has had in the release that is in use, with its version.
+    pub fn toolchains(&self) -> BTreeMap<String, String> {
+        self.releases.on_workers()
     }
 
     pub fn beat(&mut self) {

@@ -283,7 +283,7 @@ impl NatsSession {
             examples: Default::default(),
             ..problem.package.clone()
         };
-        let of_cases = problem.cases.iter().flat_map(|case| [case.input, case.answer]);
+        let of_cases = problem.cases.iter().flat_map(|case| case.digests());
         for digest in Vec::from_iter(package.files().map(|file| file.digest).chain(of_cases)) {
             let send = async {
                 let file = problem.files.file(digest).await?;

@@ -7,7 +7,7 @@ use crate::source::language_ids::{C, CPP, CSHARP, GO, JAVA, JAVASCRIPT, PASCAL, 
 pub const PYPY: &str = "pypy";
 
 /// Stands in a command as `{cpp-flags}`.
-pub const CPP_FLAGS: &str = "-DEVAL -std=gnu++17 -O2 -pipe";
+pub const CPP_FLAGS: &str = "-DEVAL -std=gnu++17 -O2 -pipe -fsigned-char";
 
 /// Links static libraries in half the time, where it is installed. It stands in a command as `{quick-linker}`.
 pub const QUICK_LINKER: &str = "-fuse-ld=gold";
@@ -16,13 +16,30 @@ fn strings(texts: &[&str]) -> Vec<String> {
     texts.iter().map(|text| (*text).into()).collect()
 }
 
+/// The ways to build C or C++ with these flags, best first. Zeroing unset variables needs gcc 12 or clang 16.
+fn c_commands(flags: &str, libraries: &str) -> Vec<String> {
+    let linking = [("-static", "{quick-linker}"), ("-static", ""), ("", "")];
+    let with = |zeroing| {
+        linking.map(|(library_kind, linker)| {
+            // A `char` is unsigned on Arm, where a loop that waits for `EOF` in one would never end.
+            format!(
+                "{{tool}} {flags} {zeroing} -Wuninitialized {library_kind} -s -o a.out {{sources}} {{compile-flags}} \
+                 -fsigned-char {libraries} {linker}"
+            )
+        })
+    };
+    ["-ftrivial-auto-var-init=zero", ""].into_iter().flat_map(with).collect()
+}
+
 fn cpython() -> Language {
     Language {
         extensions: strings(&["py", "py3", "pyw"]),
         tools: strings(&["python3"]),
         locate: Some(Locate { arguments: &["-I", "-c", "import sys; print(sys.executable)"], suffix: "" }),
         compile: strings(&["{tool} -I -m py_compile {source}"]),
-        run: "{tool} -I -B {run-flags} ../program/{source}".into(),
+        // From 3.14, Python takes its stack to be tiny unless it can read where that is.
+        needs: ToolchainNeeds { own_threads: true, ..ToolchainNeeds::NONE },
+        run: "{tool} -s -B {run-flags} ../program/{source}".into(),
         out_of_memory: strings(&["MemoryError"]),
         looks_beside_itself: &["__file__", "argv[0]", "path[0]", "inspect."],
         probe: "import fractions, math\nprint('ok')\n".into(),
@@ -37,11 +54,8 @@ pub fn all() -> Vec<Language> {
             standard: Some("C17"),
             extensions: strings(&["c"]),
             tools: strings(&["gcc", "cc", "clang"]),
-            compile: strings(&[
-                "{tool} -DEVAL -std=gnu17 -O2 -pipe -static -s -o a.out {sources} {compile-flags} -lm {quick-linker}",
-                "{tool} -DEVAL -std=gnu17 -O2 -pipe -static -s -o a.out {sources} {compile-flags} -lm",
-                "{tool} -DEVAL -std=gnu17 -O2 -pipe -s -o a.out {sources} {compile-flags} -lm",
-            ]),
+            needs_a_terminal: true,
+            compile: c_commands("-DEVAL -std=gnu17 -O2 -pipe", "-lm"),
             out_of_memory: strings(&["Cannot allocate memory"]),
             probe: "#include <stdio.h>\nint main(void) { puts(\"ok\"); return 0; }\n".into(),
             packages: "gcc libc6-dev",
@@ -51,11 +65,8 @@ pub fn all() -> Vec<Language> {
             standard: Some("C++17 or C++20"),
             extensions: strings(&["cpp", "cc", "cxx", "c++"]),
             tools: strings(&["g++", "c++"]),
-            compile: strings(&[
-                "{tool} {cpp-flags} -static -s -o a.out {sources} {compile-flags} {quick-linker}",
-                "{tool} {cpp-flags} -static -s -o a.out {sources} {compile-flags}",
-                "{tool} {cpp-flags} -s -o a.out {sources} {compile-flags}",
-            ]),
+            needs_a_terminal: true,
+            compile: c_commands("{cpp-flags}", ""),
             is_slow_to_compile: true,
             out_of_memory: strings(&["std::bad_alloc"]),
             probe: "#include <cstdio>\nint main() { try { throw new int; } catch (int *) { std::puts(\"ok\"); } }\n".into(),
@@ -84,12 +95,12 @@ pub fn all() -> Vec<Language> {
             ..Language::new(JAVA, "java", "Java")
         },
         Language {
-            standard: Some("Rust 2021"),
+            standard: Some("Rust 2021 or 2024"),
             extensions: strings(&["rs"]),
             tools: strings(&["rustc"]),
             locate: Some(Locate { arguments: &["--print", "sysroot"], suffix: "/bin/rustc" }),
             compile: strings(&[
-                "{tool} --edition 2021 -O -A warnings -C strip=symbols -C codegen-units=1 {compile-flags} -o a.out {source}",
+                "{tool} --edition=2021 -O -A warnings -C strip=symbols -C codegen-units=1 {compile-flags} -o a.out {source}",
             ]),
             is_slow_to_compile: true,
             out_of_memory: strings(&["memory allocation of"]),
@@ -107,7 +118,9 @@ pub fn all() -> Vec<Language> {
             compile: strings(&["{tool} --check {source}"]),
             // Node stops if the system's settings for OpenSSL are there but cannot be read.
             compile_variables: "OPENSSL_CONF=/dev/null",
-            run: "{tool} --max-old-space-size={memory} --stack-size={stack}000 --stack-trace-limit=4 --v8-pool-size=1 \
+            // From version 22, Node would size its young generation by the machine's memory.
+            run: "{tool} --max-old-space-size={memory} --max-semi-space-size=16 --stack-size={stack}000 \
+                  --stack-trace-limit=4 --v8-pool-size=1 \
                   --require ../program/.prelude.cjs {run-flags} ../program/{source}".into(),
             run_variables: "OPENSSL_CONF=/dev/null",
             extra_memory_mib: 128,
@@ -151,6 +164,7 @@ pub fn all() -> Vec<Language> {
             extensions: strings(&["pas", "pp", "dpr", "lpr"]),
             tools: strings(&["fpc"]),
             version: "-iV",
+            needs_a_terminal: true,
             reads: strings(&["/etc/fpc.cfg", "{home}/etc/fpc.cfg"]),
             needs: ToolchainNeeds { build_files: true, ..ToolchainNeeds::NONE },
             compile: strings(&["{tool} -dEVAL -O2 -XS -gl -l- -v0ew -Fu* -Fi* -oa.out {compile-flags} {source}"]),
@@ -164,8 +178,6 @@ pub fn all() -> Vec<Language> {
             extensions: strings(&["php"]),
             tools: strings(&["php"]),
             locate: Some(Locate { arguments: &["-n", "-r", "echo PHP_BINARY;"], suffix: "" }),
-            // Debian's PHP has no time zones of its own, and dates fail without them.
-            reads: strings(&["/usr/share/zoneinfo"]),
             compile: strings(&["{tool} -n -l {source}"]),
             // The machine's php.ini may hold passwords. An extension that is missing is passed over in silence.
             run: "{tool} -n -d memory_limit=-1 -d display_errors=stderr -d display_startup_errors=0 -d error_log=/dev/null \

@@ -29,6 +29,8 @@ pub struct Language {
     /// What the toolchain reads beyond its home and the system's libraries. `{home}` may be used.
     pub reads: Vec<String>,
     pub needs: ToolchainNeeds,
+    /// Its library holds back what a program prints, prompts included, unless that goes to a terminal.
+    pub needs_a_terminal: bool,
     /// The first of these that works on this machine is used. An empty one does nothing.
     pub compile: Vec<String>,
     pub compile_flags: String,
@@ -80,6 +82,7 @@ impl Language {
             version: "--version",
             reads: Vec::new(),
             needs: ToolchainNeeds::NONE,
+            needs_a_terminal: !matches!(id, LanguageId::BuiltIn(_)),
             compile: vec![String::new()],
             compile_flags: String::new(),
             compile_variables: "",
@@ -116,6 +119,16 @@ impl Language {
         let title = self.standard.unwrap_or(&self.title).into();
         LanguageVersion { name: self.name.clone(), title, extension: self.extensions[0].clone(), version }
     }
+}
+
+/// The part of a toolchain's version that decides which programs it takes, such as `3.11` for Python or `17` for Java.
+pub fn release_of(language_name: &str, version: &str) -> Vec<u64> {
+    let is_in_a_number = |character: char| character.is_ascii_digit() || character == '.';
+    let numbers = |text: &str| text.split('.').map(str::parse).collect::<Result<Vec<u64>, _>>().ok();
+    let mut dotted = version.split(|character| !is_in_a_number(character)).filter_map(numbers);
+    let mut release = dotted.clone().find(|parts| parts.len() > 1).or(dotted.next_back()).unwrap_or_default();
+    release.truncate(if ["c", "cpp", "java", "javascript"].contains(&language_name) { 1 } else { 2 });
+    release
 }
 
 /// Ignores letter case, and the `.txt` that Notepad adds.

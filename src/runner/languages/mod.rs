@@ -6,7 +6,7 @@ mod settings;
 mod table;
 
 pub use self::built_in::{CPP_FLAGS, QUICK_LINKER};
-pub use self::language::{Language, has_extension};
+pub use self::language::{Language, has_extension, release_of};
 pub use self::settings::SettingsFile;
 pub use self::table::Languages;
 pub use crate::source::language_ids::{C, CPP, CSHARP, GO, JAVA, JAVASCRIPT, PASCAL, PHP, PYTHON, RUST};

@@ -73,6 +73,17 @@ impl Languages {
         self.of_file(file_name).map(|language| language.id).or(is_header(file_name).then_some(CPP))
     }
 
+    /// A program's files without its data files. The first is its entry point, whatever that is called.
+    pub fn code_among<'a>(
+        &self,
+        files: impl IntoIterator<Item = &'a SourceFile>,
+    ) -> impl Iterator<Item = &'a SourceFile> {
+        let files = files.into_iter().enumerate();
+        files
+            .filter(|(place, file)| *place == 0 || self.syntax_of(&file.file_name).is_some())
+            .map(|(_, file)| file)
+    }
+
     /// Decodes a file to be compared with others. This parses nothing.
     pub fn source_text(&self, file: &SourceFile) -> SourceText {
         let name = file.file_name.clone();

@@ -4,12 +4,12 @@ use std::fs::File;
 use std::io::{self, IoSliceMut};
 use std::os::fd::{AsRawFd, FromRawFd, RawFd};
 
+use std::path::Path;
+
 use nix::sys::socket::{ControlMessageOwned, MsgFlags, recvmsg};
 
-use crate::sandbox::protocol::Attachment;
-
-/// No task has more.
-const MOST: usize = 8;
+use super::folder::GivenFiles;
+use crate::sandbox::protocol::{Attachment, MOST_ATTACHMENTS};
 
 /// Each file, with what it is for.
 pub struct Attachments(Vec<(Attachment, File)>);
@@ -20,7 +20,7 @@ impl Attachments {
         let mut files = Vec::new();
         if !purposes.is_empty() {
             let mut byte = [0];
-            let mut space = nix::cmsg_space!([RawFd; MOST]);
+            let mut space = nix::cmsg_space!([RawFd; MOST_ATTACHMENTS]);
             let mut body = [IoSliceMut::new(&mut byte)];
             let flags = MsgFlags::MSG_CMSG_CLOEXEC | MsgFlags::MSG_DONTWAIT;
             for message in
@@ -45,14 +45,13 @@ impl Attachments {
         Some(self.0.swap_remove(place).1)
     }
 
-    /// Into the working folder. Gives how many bytes that took.
-    pub fn make_copies(&mut self) -> io::Result<u64> {
-        let mut bytes = 0;
+    /// Copies files into the working folder, in place of any that have the same names.
+    pub fn make_copies(&mut self, given: &mut GivenFiles) -> io::Result<()> {
         for (purpose, file) in &mut self.0 {
             if let Attachment::Copy(name) = purpose {
-                bytes += io::copy(file, &mut File::create(name)?)?;
+                given.add(Path::new(name), file)?;
             }
         }
-        Ok(bytes)
+        Ok(())
     }
 }

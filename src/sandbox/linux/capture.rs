@@ -10,6 +10,7 @@ use crate::model::TRY_BYTES;
 const WORDS_BYTES: usize = 2048;
 const HEAD_BYTES: usize = 8192;
 const TAIL_BYTES: usize = 1024;
+const HEAD_BESIDE_TAIL_BYTES: usize = 2048;
 
 /// Which part of an output is kept.
 #[derive(Clone, Copy)]
@@ -24,6 +25,8 @@ pub enum CaptureMode {
 pub struct Capture {
     keep: CaptureMode,
     kept: Vec<u8>,
+    /// The beginning of an output whose tail is kept.
+    head: Vec<u8>,
     /// The beginning as it was written, if that is wanted too.
     whole: Option<Vec<u8>>,
     /// A file that takes all of it, up to so many bytes.
@@ -36,7 +39,16 @@ pub struct Capture {
 impl Capture {
     pub fn new(keep: CaptureMode, transcribe: bool) -> Self {
         let whole = transcribe.then(Vec::new);
-        Self { keep, kept: Vec::new(), whole, copy: None, signs: Vec::new(), has_a_sign: false, total: 0 }
+        Self {
+            keep,
+            kept: Vec::new(),
+            head: Vec::new(),
+            whole,
+            copy: None,
+            signs: Vec::new(),
+            has_a_sign: false,
+            total: 0,
+        }
     }
 
     /// Only for one that keeps its tail.
@@ -57,6 +69,10 @@ impl Capture {
 
     pub fn transcript(&self) -> Option<String> {
         self.whole.as_ref().map(|whole| String::from_utf8_lossy(whole).into())
+    }
+
+    pub fn head(&self) -> String {
+        String::from_utf8_lossy(&self.head).into()
     }
 
     pub fn text(&self) -> String {
@@ -89,6 +105,7 @@ impl Write for Capture {
             }
             CaptureMode::Head => self.kept.extend(bytes.iter().take(HEAD_BYTES - self.kept.len())),
             CaptureMode::Tail => {
+                self.head.extend(bytes.iter().take(HEAD_BESIDE_TAIL_BYTES - self.head.len()));
                 self.kept.extend_from_slice(bytes);
                 let is_there = |sign: &String| memchr::memmem::find(&self.kept, sign.as_bytes()).is_some();
                 self.has_a_sign = self.has_a_sign || self.signs.iter().any(is_there);

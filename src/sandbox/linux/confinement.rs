@@ -36,6 +36,7 @@ pub struct Confinement {
     /// Each as `NAME=value`.
     pub environment: Vec<String>,
     pub lets_a_server_fork: bool,
+    pub has_fixed_addresses: bool,
     /// Present if the helper answers the processes' questions about files.
     pub view: Option<Rc<FileView>>,
     /// Why it does not, on a machine where it should but cannot.
@@ -58,6 +59,7 @@ impl Confinement {
             key,
             environment: setup.environment.iter().map(|(name, value)| format!("{name}={value}")).collect(),
             lets_a_server_fork: setup.has_fork_server && setup.isolation != Isolation::None,
+            has_fixed_addresses: setup.has_fixed_addresses,
             view: None,
             metadata_obstacle: None,
             suspending: None,

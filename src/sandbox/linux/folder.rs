@@ -1,6 +1,6 @@
 //! A program's working folder, which it may have made as awkward as it could.
 
-use std::fs::{self, Permissions};
+use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -80,21 +80,38 @@ pub fn contents(top: &Path) -> Option<FolderUsage> {
     Some(FolderUsage { bytes, entries })
 }
 
-/// Copies a folder's files into the working folder. Gives their names, and their bytes together.
-pub fn copy_here(from: &Path) -> io::Result<(Vec<String>, u64)> {
-    let mut names = Vec::new();
-    let mut bytes = 0;
-    for entry in walkdir::WalkDir::new(from).min_depth(1) {
-        let entry = entry?;
-        let name = entry.path().strip_prefix(from).map_err(io::Error::other)?;
-        if entry.file_type().is_dir() {
-            fs::create_dir(name)?;
-        } else if entry.file_type().is_file() {
-            bytes += fs::copy(entry.path(), name)?;
-            names.push(name.to_string_lossy().into());
+/// The files that the judge has put in the working folder, which are no part of what the program writes.
+#[derive(Default)]
+pub struct GivenFiles {
+    pub names: Vec<String>,
+    pub bytes: u64,
+}
+
+impl GivenFiles {
+    /// Copies the files of the program's folder, except any that has one of the `reserved` names.
+    pub fn add_program(&mut self, from: &Path, reserved: &[&String]) -> io::Result<()> {
+        for entry in walkdir::WalkDir::new(from).min_depth(1) {
+            let entry = entry?;
+            let name = entry.path().strip_prefix(from).map_err(io::Error::other)?;
+            let is_reserved = reserved.iter().any(|reserved| name.as_os_str().eq_ignore_ascii_case(reserved));
+            if entry.file_type().is_file() && !is_reserved {
+                self.add(name, &mut File::open(entry.path())?)?;
+            }
         }
+        Ok(())
     }
-    Ok((names, bytes))
+
+    /// Whatever of the program's own is in the way is removed.
+    pub fn add(&mut self, name: &Path, content: &mut File) -> io::Result<()> {
+        if name.is_dir() {
+            fs::remove_dir_all(name)?;
+        }
+        name.ancestors().filter(|path| path.is_file()).try_for_each(fs::remove_file)?;
+        name.parent().map_or(Ok(()), fs::create_dir_all)?;
+        self.bytes += io::copy(content, &mut File::create(name)?)?;
+        self.names.push(name.to_string_lossy().into());
+        Ok(())
+    }
 }
 
 /// Those at the top of the working folder, with their sizes, in order.

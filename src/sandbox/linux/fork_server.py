@@ -8,6 +8,8 @@ it gives up, the helper starts a new interpreter for each run instead.
 import sys
 import time
 
+# The working folder comes first on the path, and may hold the program's files.
+del sys.path[0]
 startup_ns = time.process_time_ns()
 modules_at_start = set(sys.modules)
 main_at_start = {name: value for name, value in globals().items() if name.startswith("__")}
@@ -55,15 +57,14 @@ def prctl(option: int, first: int, second: int = 0) -> None:
         raise OSError(f"prctl {option} failed")
 
 
-def load_program(path: str, modules: list[str], own_folder: str | None) -> CodeType:
+def load_program(path: str, modules: list[str], own_folder: str) -> CodeType:
     """Does what a new interpreter would do before the program's own first step."""
     for name in modules:
         __import__(name)
-    if own_folder is not None:
-        own_names = {entry.partition(".")[0] for entry in os.listdir(own_folder)}
-        if not own_names.isdisjoint(set(sys.modules) - modules_at_start):
-            sys.exit("one of the program's modules hides one of Python's")
-        sys.path.insert(0, own_folder)
+    own_names = {entry.partition(".")[0] for entry in os.listdir(own_folder)}
+    if not own_names.isdisjoint(set(sys.modules) - modules_at_start):
+        sys.exit("one of the program's modules hides one of Python's")
+    sys.path.insert(0, own_folder)
     with open(path, "rb") as source:
         return compile(source.read(), path, "exec", dont_inherit=True)
 
@@ -207,7 +208,7 @@ if _thread._count():
 _, channel_number, modules, *command = sys.argv
 script = next(place for place, word in enumerate(command) if place and not word.startswith("-"))
 path = os.path.join(os.getcwd(), command[script])
-own_folder = None if "-I" in command[:script] else os.path.dirname(os.path.realpath(path))
+own_folder = os.path.dirname(os.path.realpath(path))
 sys.orig_argv, sys.argv = command, command[script:]
 atexit.register(id, AfterExitCalls())
 exit_calls_at_start = atexit._ncallbacks()

@@ -59,10 +59,11 @@ impl ForkServer {
             socketpair(AddressFamily::Unix, SockType::SeqPacket, None, SockFlag::SOCK_CLOEXEC)
                 .doing("make a socket")?;
         fcntl(&far_end, FcntlArg::F_SETFD(FdFlag::empty())).doing("pass the socket on")?;
-        let python = launch.command.first().map_or("", String::as_str);
+        // The server is started with the program's own interpreter and flags.
+        let flags = launch.command.iter().skip(1).take_while(|word| word.starts_with('-')).count();
         let own_words =
-            [python, "-I", "-B", "-c", SOURCE, &far_end.as_raw_fd().to_string(), &modules.join(" ")];
-        let command = [&own_words.map(String::from), &launch.command[..]].concat();
+            ["-c", SOURCE, &far_end.as_raw_fd().to_string(), &modules.join(" ")].map(String::from);
+        let command = [&launch.command[..=flags], &own_words, &launch.command].concat();
         // Python looks only once at what kind of file it reads.
         let stdin = File::from(match launch.reads_a_pipe {
             true => OwnedFd::from(io::pipe()?.0),

@@ -16,18 +16,24 @@ pub struct Streams<'a> {
     pub stdout_pipe: Option<&'a File>,
 }
 
-/// Keeps the starter and the fork server of the last command.
+/// Keeps the starter and the fork server of the last command. A program's runs may alternate between input in a
+/// file and typed input, so it keeps one of each for either kind.
 pub struct Launcher {
     confinement: Confinement,
-    starter: Option<Starter>,
-    server: Option<ForkServer>,
+    starters: [Option<Starter>; 2],
+    servers: [Option<ForkServer>; 2],
     /// False once a server has failed to start, as the next would too.
     may_fork: bool,
 }
 
 impl Launcher {
     pub fn new(confinement: Confinement) -> Self {
-        Self { may_fork: confinement.lets_a_server_fork, confinement, starter: None, server: None }
+        Self {
+            may_fork: confinement.lets_a_server_fork,
+            confinement,
+            starters: [None, None],
+            servers: [None, None],
+        }
     }
 
     pub fn start(
@@ -36,21 +42,22 @@ impl Launcher {
         command: Vec<String>,
         streams: &Streams,
     ) -> SandboxResult<Child<'_>> {
+        let kind = usize::from(streams.stdin_is_a_pipe);
         if self.may_fork
             && let Some(modules) = &task.preloads
         {
             match self.fork(task.limits, &command, modules, streams) {
                 Ok(copy) => {
-                    return Ok(Child { server: self.server.as_ref().map(ForkServer::socket), ..copy });
+                    return Ok(Child { server: self.servers[kind].as_ref().map(ForkServer::socket), ..copy });
                 }
                 Err(_) => self.may_fork = false,
             }
         }
-        let starter = match self.starter.take().filter(|starter| starter.command == command) {
+        let starter = match self.starters[kind].take().filter(|starter| starter.command == command) {
             Some(starter) => starter,
             None => Starter::new(&mut self.confinement, &command, ProcessRole::Program)?,
         };
-        self.starter.insert(starter).start(task.limits, streams.stdin, streams.stdout_pipe)
+        self.starters[kind].insert(starter).start(task.limits, streams.stdin, streams.stdout_pipe)
     }
 
     fn fork(
@@ -63,17 +70,18 @@ impl Launcher {
         let Resources { memory_bytes, output_bytes, .. } = limits;
         let reads_a_pipe = streams.stdin_is_a_pipe;
         let launch = Launch { command: command.into(), memory_bytes, output_bytes, reads_a_pipe };
-        let server = match self.server.take().filter(|server| server.launch == launch) {
+        let kept = &mut self.servers[usize::from(reads_a_pipe)];
+        let server = match kept.take().filter(|server| server.launch == launch) {
             Some(server) => server,
             None => ForkServer::start(&mut self.confinement, launch, modules)?,
         };
         let copy = server.fork(&mut self.confinement, limits, streams.stdin, streams.stdout_pipe)?;
-        self.server = Some(server);
+        *kept = Some(server);
         Ok(copy)
     }
 
     /// The next run gets an interpreter that has started afresh.
     pub fn end_the_server(&mut self) {
-        self.server = None;
+        self.servers = [None, None];
     }
 }

@@ -18,6 +18,8 @@ mod scheduling;
 mod starter;
 mod starter_key;
 mod syscalls;
+mod typist;
+mod waiting;
 mod watch;
 
 use std::fs::{self, File};
@@ -34,8 +36,11 @@ use self::attachments::Attachments;
 use self::capture::{Capture, CaptureMode};
 use self::confinement::Confinement;
 use self::context::ErrorContext;
+use self::folder::GivenFiles;
 pub use self::folder::empty_folder;
 use self::launcher::{Launcher, Streams};
+use self::typist::Typist;
+use self::watch::Plumbing;
 use crate::model::{Isolation, MIB};
 use crate::sandbox::error::{SandboxError, SandboxResult};
 use crate::sandbox::protocol::{
@@ -116,30 +121,43 @@ impl Helper {
     fn run(&mut self, task: &SandboxTask, input: impl BufRead) -> SandboxResult<Outcome> {
         let mut attached = Attachments::receive(&task.attachments).doing("take the task's files")?;
         let program = self.work.join("..").join(PROGRAM_FOLDER);
-        let copy = if task.copies_program { folder::copy_here(&program) } else { Ok(Default::default()) };
-        let (given_names, program_bytes) = copy.doing("copy the program")?;
+        let mut given = GivenFiles::default();
+        if task.copies_program {
+            let reserved = Vec::from_iter(task.input_file.iter().chain(&task.output_file));
+            given.add_program(&program, &reserved).doing("copy the program")?;
+        }
+        attached.make_copies(&mut given).doing("copy the task's files")?;
         let (mut stdin, input_bytes) = match attached.take(Attachment::Input) {
             Some(file) => supply(task, BufReader::with_capacity(COPY_BYTES, file)),
             None => supply(task, input),
         }
         .doing("write the input")?;
-        let copied_bytes = program_bytes + attached.make_copies().doing("copy the task's files")?;
+
         for folder in task.read_back.iter().filter_map(|name| Path::new(name).parent()) {
             fs::create_dir_all(folder).doing("make a folder")?;
         }
         let work = self.work.to_string_lossy();
         let command: Vec<String> = task.command.iter().map(|word| word.replace(WORK_FOLDER, &work)).collect();
-        let pipes = [Attachment::StdinPipe, Attachment::StdoutPipe].map(|purpose| attached.take(purpose));
+        let terminal = attached.take(Attachment::Terminal).zip(attached.take(Attachment::Keyboard));
+        let mut typist =
+            task.is_typed.then(|| Typist::new(&stdin, terminal)).transpose().doing("prepare to type")?;
+        let stdin_pipe = attached.take(Attachment::StdinPipe);
+        let stdout_pipe = attached.take(Attachment::StdoutPipe);
+        let piped_input = stdin_pipe.as_ref().or(typist.as_ref().map(Typist::programs_end));
         let streams = Streams {
-            stdin: pipes[0].as_ref().unwrap_or(&stdin),
-            stdin_is_a_pipe: pipes[0].is_some(),
-            stdout_pipe: pipes[1].as_ref(),
+            stdin: piped_input.unwrap_or(&stdin),
+            stdin_is_a_pipe: piped_input.is_some(),
+            stdout_pipe: stdout_pipe.as_ref().or(typist.as_ref().and_then(Typist::terminal)),
         };
-        let child = self.launcher.start(task, command, &streams)?;
-        let [_, stdout_pipe] = pipes;
-        let output = attached.take(Attachment::Output);
+        let mut child = self.launcher.start(task, command, &streams)?;
+        if let Some(screen) = typist.as_ref().and_then(Typist::screen) {
+            child.stdout = Some(screen.try_clone()?);
+        }
+        let plumbing =
+            Plumbing { output: attached.take(Attachment::Output), stdout_pipe, typist: typist.as_mut() };
         let (mut outcome, left) =
-            watch::until_end(child, task, &self.setup, input_bytes + copied_bytes, output, stdout_pipe)?;
+            watch::until_end(child, task, &self.setup, input_bytes + given.bytes, plumbing)?;
+        outcome.pauses = typist.map(|typist| typist.pauses).unwrap_or_default();
         if outcome.overrun == Some(Overrun::Cpu) {
             // A start that happened to be slow must not count against the next run as well.
             self.launcher.end_the_server();
@@ -149,6 +167,7 @@ impl Helper {
         let program_folder =
             format!("{}/", if task.copies_program { &self.work } else { &program }.display());
         outcome.stderr = outcome.stderr.replace(&program_folder, "");
+        outcome.stderr_head = outcome.stderr_head.replace(&program_folder, "");
         if let Some(transcript) = &mut outcome.transcript {
             transcript.stderr = transcript.stderr.replace(&program_folder, "");
         }
@@ -156,7 +175,7 @@ impl Helper {
             let capture = Capture::new(CaptureMode::Words, task.transcribe)
                 .copying_to(attached.take(Attachment::OutputFile), task.limits.output_bytes);
             let mut written = folder::plain_files().doing("list the scratch folder")?;
-            written.retain(|(name, _)| !given_names.contains(name) && Some(name) != task.input_file.as_ref());
+            written.retain(|(name, _)| !given.names.contains(name) && Some(name) != task.input_file.as_ref());
             let output_name = task.output_file.as_ref().map(|wanted| spelling_used(wanted, &written));
             let file = output_name.as_ref().map_or(Ok(None), |name| capture.read_file(Path::new(name)))?;
             let others =

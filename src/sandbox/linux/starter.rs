@@ -17,6 +17,7 @@ use std::time::Duration;
 
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::sys::personality::{self, Persona};
 use nix::sys::signal::Signal;
 use nix::unistd::{Pid, getpid, getppid};
 
@@ -81,6 +82,12 @@ impl Starter {
         let mut serve = || -> io::Result<()> {
             nix::sys::prctl::set_pdeathsig(Signal::SIGKILL)?;
             scheduling::give_way();
+            if confinement.has_fixed_addresses {
+                // A container's own filter may refuse this, and programs then run as they would anywhere else.
+                _ = personality::set(
+                    personality::get().unwrap_or(Persona::empty()) | Persona::ADDR_NO_RANDOMIZE,
+                );
+            }
             let filtered = confinement.install_filters();
             // A supervised starter's first reply hands over its listener.
             if confinement.view.is_some() {

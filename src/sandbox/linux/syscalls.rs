@@ -266,7 +266,8 @@ fn rules(setup: &SandboxSetup, key: StarterKey) -> CallRules {
         SYS_ioctl,
         one_of(
             1,
-            &[TCGETS, TIOCGWINSZ, FIONREAD, FIONBIO, FIOCLEX, FIONCLEX].map(|request| request as c_int),
+            &[TCGETS, TCGETS2, TIOCGWINSZ, FIONREAD, FIONBIO, FIOCLEX, FIONCLEX]
+                .map(|request| request as c_int),
         )?,
     );
     for call in StarterKey::CALLS {

@@ -18,6 +18,7 @@ use super::folder;
 use super::folder::FolderUsage;
 use super::metadata::{Supervisor, wait_for_any};
 use super::processes::{MOST_THREADS, Threads, group_of, status_number};
+use super::typist::Typist;
 use crate::sandbox::error::{SandboxError, SandboxResult};
 use crate::sandbox::protocol::{Ending, Outcome, Overrun, Purpose, Resources, SandboxSetup, SandboxTask};
 
@@ -28,16 +29,22 @@ const COMPILER_PATIENCE: Duration = Duration::from_secs(4);
 /// How many time limits the helper spends on answering a process's calls before that counts as waiting.
 const FREE_ANSWERING: u32 = 4;
 
-/// `input_bytes` of the working folder are the judge's own. `output` takes a copy of standard output.
-/// `stdout_pipe` is held open until the process has ended, or has closed it and gone on.
-/// It also gives what a program has left in that folder.
+/// Where a process's standard streams lead, beside the helper's own pipes.
+pub struct Plumbing<'a> {
+    /// Takes a copy of standard output.
+    pub output: Option<File>,
+    /// It is held open until the process has ended, or has closed it and gone on.
+    pub stdout_pipe: Option<File>,
+    pub typist: Option<&'a mut Typist>,
+}
+
+/// `input_bytes` of the working folder are the judge's own. Also gives what a program has left in that folder.
 pub fn until_end(
     mut child: Child,
     task: &SandboxTask,
     setup: &SandboxSetup,
     input_bytes: u64,
-    output: Option<File>,
-    mut stdout_pipe: Option<File>,
+    Plumbing { output, mut stdout_pipe, mut typist }: Plumbing,
 ) -> SandboxResult<(Outcome, Option<FolderUsage>)> {
     let &SandboxTask { limits, transcribe, patience, time_slice, .. } = task;
     let &SandboxSetup { purpose, is_script, .. } = setup;
@@ -80,7 +87,8 @@ pub fn until_end(
     };
 
     // Most tests end at once, and need not wake the helper for each thing that they print.
-    let mut ended = wait(vec![PollFd::new(handle.as_fd(), PollFlags::POLLIN)], FIRST_WAIT)?[0];
+    let mut ended =
+        typist.is_none() && wait(vec![PollFd::new(handle.as_fd(), PollFlags::POLLIN)], FIRST_WAIT)?[0];
     while !ended && overrun.is_none() {
         let judge = io::stdin();
         let mut waits = vec![
@@ -93,7 +101,7 @@ pub fn until_end(
                 .flat_map(|(pipe, _)| pipe)
                 .map(|pipe| PollFd::new(pipe.as_fd(), PollFlags::POLLIN)),
         );
-        let ready = wait(waits, TICK)?;
+        let ready = wait(waits, typist.as_ref().map_or(TICK, |typist| typist.until_next_look))?;
         if ready[1] {
             child.kill();
             return Err(SandboxError("the judge has gone".into()));
@@ -106,6 +114,14 @@ pub fn until_end(
             .filter(|(_, ready)| **ready)
         {
             take_some(pipe, capture).doing("keep the output")?;
+        }
+        if !ended
+            && let Some(typist) = &mut typist
+            && typist.is_awaited_by(id).doing("type the input")?
+        {
+            let (pipe, capture) = &mut outputs[0];
+            take_rest(pipe, capture, limits).doing("keep the output")?;
+            typist.respond(capture.total).doing("type the input")?;
         }
         if !ended && last_look.elapsed() >= TICK {
             // One look alone could have caught it on its way out.
@@ -130,17 +146,7 @@ pub fn until_end(
     let ended_at = ClockId::CLOCK_MONOTONIC.now().doing("read the clock")?.into();
     drop(stdout_pipe);
     for (pipe, capture) in &mut outputs {
-        if let Some(pipe) = pipe {
-            // Only an unsandboxed program can have left a process that keeps the pipe open.
-            nix::fcntl::fcntl(&*pipe, nix::fcntl::FcntlArg::F_SETFL(nix::fcntl::OFlag::O_NONBLOCK))
-                .doing("read the output")?;
-            match io::copy(&mut pipe.take(limits.output_bytes), capture) {
-                Err(error) if error.kind() != io::ErrorKind::WouldBlock => {
-                    return Err(error).doing("keep the output");
-                }
-                _ => {}
-            }
-        }
+        take_rest(pipe, capture, limits).doing("keep the output")?;
     }
     let signalled = |signal: Signal| ending == Ending::Signal(signal.as_str().into());
     let left = (purpose == Purpose::Run).then(working_folder).flatten();
@@ -165,10 +171,12 @@ pub fn until_end(
         memory_kib,
         stdout: outputs[0].1.text(),
         stderr: outputs[1].1.text(),
+        stderr_head: outputs[1].1.head(),
         showed_a_sign: outputs[1].1.has_a_sign,
         output_file: None,
         other_files: Vec::new(),
         read_stdin: false,
+        pauses: Vec::new(),
         read_back: Vec::new(),
         transcript: written.map(|(stdout, stderr)| crate::sandbox::Transcript {
             stdout,
@@ -195,11 +203,23 @@ fn first_broken<const N: usize>(checks: [(bool, Overrun); N]) -> Option<Overrun>
 
 fn take_some(pipe: &mut Option<File>, capture: &mut Capture) -> io::Result<()> {
     let mut buffer = [0; 16384];
-    match pipe.as_mut().map_or(Ok(0), |pipe| pipe.read(&mut buffer))? {
-        0 => *pipe = None,
-        read => capture.write_all(&buffer[..read])?,
+    match pipe.as_mut().map_or(Ok(0), |pipe| pipe.read(&mut buffer)) {
+        Ok(0) => *pipe = None,
+        Ok(read) => capture.write_all(&buffer[..read])?,
+        Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
+        Err(error) => return Err(error),
     }
     Ok(())
+}
+
+/// Takes all that has been written so far. It does not wait, since the writer may still have the pipe open.
+fn take_rest(pipe: &mut Option<File>, capture: &mut Capture, limits: Resources) -> io::Result<()> {
+    let Some(pipe) = pipe else { return Ok(()) };
+    nix::fcntl::fcntl(&*pipe, nix::fcntl::FcntlArg::F_SETFL(nix::fcntl::OFlag::O_NONBLOCK))?;
+    match io::copy(&mut pipe.take(limits.output_bytes), capture) {
+        Err(error) if error.kind() != io::ErrorKind::WouldBlock => Err(error),
+        _ => Ok(()),
+    }
 }
 
 /// What one process has used so far, beside what it may.

@@ -3,14 +3,16 @@
 use bytes::Bytes;
 
 use super::queries::{sample_input_piece, samples};
-use crate::model::Restriction;
-use crate::model::{Filter, Result, RunId, Scope, Stage};
+use crate::model::{Filter, Restriction, Result, RunId, Scope, Stage};
+use crate::service::student::standing::restricted;
 use crate::service::student::view::{SampleResult, StudentRun};
 use crate::service::{Assistant, CaseQuery};
 
 impl Assistant {
     pub async fn run(&self, id: RunId) -> Result<StudentRun> {
-        StudentRun::new(&self.reach_run(&mut self.service.store.read().await?, id).await?, Restriction::None)
+        let mut db = self.service.store.read().await?;
+        let run = self.reach_run(&mut db, id).await?;
+        restricted(&mut db, &run, Restriction::None).await
     }
 
     pub async fn wait_for(&self, id: RunId, stage: Stage) -> Result<StudentRun> {
@@ -30,7 +32,11 @@ impl Assistant {
             None => None,
         };
         let runs = db.list_runs(&filter.with_student(ids), self.reach.only_classes(), before, most).await?;
-        runs.iter().map(|run| StudentRun::new(run, Restriction::None)).collect()
+        let mut seen = Vec::new();
+        for run in &runs {
+            seen.push(restricted(&mut db, run, Restriction::None).await?);
+        }
+        Ok(seen)
     }
 
     pub async fn samples(&self, wanted: CaseQuery<'_>) -> Result<Vec<SampleResult>> {

@@ -4,12 +4,13 @@ use bytes::Bytes;
 
 use crate::model::text::quote;
 use crate::model::{
-    Advice, CaseRecord, CaseResult, Error, Filter, Note, Result, Run, RunId, SAMPLE_GROUP, SHEET_IN_ORDER,
-    SourceFile, Sources, Stage, StoredWork, StudentId,
+    Advice, CaseRecord, CaseResult, Error, Filter, Note, Result, Run, RunId, SHEET_IN_ORDER, SourceFile,
+    Sources, Stage, StoredWork, StudentId,
 };
 use crate::problems::{self, built_in::find_built_in};
 use crate::service::classes::matching::ids_of;
 use crate::service::problems::no_such_problem;
+use crate::service::student::standing::{shown_groups, suite_of};
 use crate::service::student::view::SampleResult;
 use crate::service::{CaseQuery, Staff, Teacher};
 use crate::store::Db;
@@ -28,8 +29,12 @@ pub async fn source(db: &mut Db, run: &Run) -> Result<Sources> {
     })
 }
 
+/// With the visible tests.
 pub async fn samples(db: &mut Db, wanted: CaseQuery<'_>) -> Result<Vec<SampleResult>> {
-    Ok(db.run_cases(wanted, Some(SAMPLE_GROUP)).await?.into_iter().filter_map(SampleResult::new).collect())
+    let run = db.run(wanted.run).await?;
+    let shown = shown_groups(suite_of(db, &run).await?.as_ref());
+    let cases = db.run_cases(wanted, Some(shown)).await?;
+    Ok(cases.into_iter().filter_map(|case| SampleResult::new(case, shown)).collect())
 }
 
 /// Refuses a case that is no sample.
@@ -42,7 +47,7 @@ pub async fn sample_input_piece(
     let next =
         samples(db, CaseQuery { after: sequence.saturating_sub(1), most: 1, ..CaseQuery::all(run) }).await?;
     if !next.into_iter().any(|sample| CaseResult::from(sample).sequence == sequence) {
-        return Err(Error::denied("you may see only the inputs of samples"));
+        return Err(Error::denied("you may see only the inputs of samples and visible tests"));
     }
     db.input_piece(run, sequence, position).await
 }

@@ -4,7 +4,7 @@ use crate::model::encoding::decode;
 use crate::model::text::shorten;
 use crate::model::{CaseResult, FailedSample, Restriction, Result, Run, RunFeedback, RunId, Verdict};
 use crate::service::history::queries::samples;
-use crate::service::student::view::StudentRun;
+use crate::service::student::standing::restricted;
 use crate::service::{CaseQuery, Staff};
 use crate::store::Db;
 
@@ -19,8 +19,11 @@ impl Staff {
         for &id in runs {
             let run = self.reach_run(&mut db, id).await?;
             let failed_sample = first_failed_sample(&mut db, &run).await?;
-            let run =
-                if self.is_a_teacher() { run } else { StudentRun::new(&run, Restriction::None)?.into() };
+            let run = if self.is_a_teacher() {
+                run
+            } else {
+                restricted(&mut db, &run, Restriction::None).await?.into()
+            };
             feedback.push(RunFeedback { run, failed_sample });
         }
         Ok(feedback)

@@ -6,8 +6,9 @@ use crate::model::{
 };
 use crate::report::{RunWithCases, ShownClass, ShownRun, class_page, run_page};
 use crate::service::history::queries::{samples, source};
+use crate::service::student::standing::restricted;
 use crate::service::student::standing::restriction;
-use crate::service::student::view::{StudentComment, StudentRun};
+use crate::service::student::view::StudentComment;
 use crate::service::{CaseQuery, Staff};
 use crate::store::Db;
 use crate::tasks::blocking;
@@ -17,7 +18,7 @@ pub async fn shown_to_student(db: &mut Db, run: &Run, restriction: Restriction) 
     let comments =
         StudentComment::all(db.comments(run.students_work()?.submission).await?, restriction.withheld());
     Ok(ShownRun {
-        run: StudentRun::new(run, restriction)?.into(),
+        run: restricted(db, run, restriction).await?.into(),
         cases: samples(db, CaseQuery::all(run.id)).await?.into_iter().map(Into::into).collect(),
         source: Some(source(db, run).await?),
         comments: comments.into_iter().map(Into::into).collect(),
@@ -97,7 +98,7 @@ impl Staff {
         let run = db.run(id).await?;
         if !self.is_a_teacher() {
             return Ok(RunWithCases {
-                run: StudentRun::new(&run, Restriction::None)?.into(),
+                run: restricted(&mut db, &run, Restriction::None).await?.into(),
                 cases: Vec::new(),
             });
         }

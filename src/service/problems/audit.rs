@@ -122,7 +122,11 @@ impl Teacher {
     /// that scores. `None` if no test is found.
     async fn add_generated_tests(&self, audited: &Audited, problem: &OwnProblem) -> Result<Option<Suite>> {
         let Audited { suite, loaded, audit, .. } = audited;
-        let group = suite.groups.iter().rfind(|group| group.scores()).map_or("hidden", |group| &group.name);
+        let group = suite
+            .groups
+            .iter()
+            .rfind(|group| group.scores() && !suite.settings.shows(&group.name))
+            .map_or("hidden", |group| &group.name);
         let mut cases = Vec::from_iter(loaded.cases.iter().cloned().zip(problem.cases.clone()));
         let last_in_group = cases.iter().rfind(|(case, _)| *case.group == *group).or(cases.last());
         let Some((neighbour, its_files)) = last_in_group.cloned() else { return Ok(None) };
@@ -145,6 +149,9 @@ impl Teacher {
                 arguments: found.arguments,
                 shown: Default::default(),
                 worth: its_files.worth,
+                other_answers: found.other_answers.iter().map(|other| stage(other)).collect::<Result<_>>()?,
+                data_files: Vec::new(),
+                conversation: Vec::new(),
             };
             let answer = shorten(found.answer.trim_end(), GIVEN_BYTES).into_owned().into();
             let name = name_in(group).into();

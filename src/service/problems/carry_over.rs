@@ -91,6 +91,7 @@ fn infer(suite: &Suite, package: Option<&Package>, flags: &[String], timings: &[
     if package.checker.is_none() {
         given.check = CheckMode::from_flags(flags).map(|mode| mode.to_string());
     }
+    given.prompts = Some(package.prompts());
     // A program that came from the package is named with its folder there.
     let if_given = |tool: &Option<Tool>| tool.clone().filter(|tool| !tool.name.contains('/'));
     given.solution = if_given(&package.solution);
@@ -189,6 +190,7 @@ impl CarryOver<'_> {
         if !self.had_default_check_that_files_replace() {
             given.check = self.choose(KeptSetting::Check, |of| of.check.clone(), |check| format!(" {check}"));
         }
+        given.prompts = self.choose(KeptSetting::Prompts, |of| of.prompts, |prompts| format!(" ({prompts})"));
         given.solution = self.choose(KeptSetting::Solution, |of| of.solution.clone(), named);
         given.generator = self.choose(KeptSetting::Generator, |of| of.generator.clone(), named);
         if !self.kept.is_empty() {
@@ -200,9 +202,7 @@ impl CarryOver<'_> {
 
     /// An inferred check that is some format's default was most likely never given, so the files may replace it.
     fn had_default_check_that_files_replace(&self) -> bool {
-        let is_default = |check: &String| {
-            [CheckMode::Tokens, CheckMode::Caseless].iter().any(|mode| mode.to_string() == *check)
-        };
+        let is_default = |check: &String| ["lines", "tokens", "caseless"].contains(&check.as_str());
         let Provenance { given, in_files, .. } = &self.previous.provenance;
         in_files.is_none()
             && given.check.as_ref().is_some_and(is_default)

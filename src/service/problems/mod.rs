@@ -1,6 +1,7 @@
 //! Teachers' own problems. Each version is a suite of the same name, with a package.
 
 mod add;
+mod admission;
 pub(super) mod audit;
 pub(super) mod carry_over;
 mod examples;
@@ -97,6 +98,8 @@ impl Service {
             suite,
             interactive: package.is_interactive(),
             check: CheckMode::describe(&package, &flags),
+            prompts: package.prompts(),
+            data_files: package.data_files.into_iter().map(|file| file.name).collect(),
             title: package.title,
             solution: package.solution.map(|tool| tool.name),
             generator: package.generator.map(|tool| tool.name),

@@ -8,8 +8,8 @@ use crate::local_files::Staging;
 use crate::model::paths::base_of;
 use crate::model::text::some_of;
 use crate::model::{
-    Advice, CheckMode, Error, Group, KeptSetting, NewProblem, Note, Provenance, Result, SAMPLE_GROUP,
-    SuitePlan, Tool,
+    Advice, CheckMode, Error, Group, KeptSetting, MIB, MOST_DATA_FILES, NewProblem, Note, OutputLayout,
+    Prompts, Provenance, Result, SAMPLE_GROUP, SuitePlan, Tool,
 };
 use crate::service::Service;
 
@@ -44,6 +44,7 @@ impl Service {
         if let Some(mode) = &provenance.given.check {
             set_check(new, CheckMode::parse(mode)?)?;
         }
+        set_prompts(new, provenance.given.prompts)?;
         if plan.settings.time_limit_ms.is_none() {
             provenance.measured_by = Some(new.time_rule);
         }
@@ -70,6 +71,7 @@ impl Service {
         }
         new.package.solution = provenance.given.solution.clone().or(new.package.solution.take());
         new.package.generator = provenance.given.generator.clone().or(new.package.generator.take());
+        take_named_files(new, staging)?;
         note_unused_files(new);
         Ok((plan, provenance))
     }
@@ -81,6 +83,52 @@ fn set_check(new: &mut NewProblem, mode: CheckMode) -> Result<()> {
         return Err(Error::invalid("path", cause).advising(Advice::DropCheckMode));
     }
     new.cases.iter_mut().for_each(|case| case.arguments.checker = mode.flags());
+    Ok(())
+}
+
+fn set_prompts(new: &mut NewProblem, given: Option<Prompts>) -> Result<()> {
+    let mode = new.cases.first().and_then(|case| CheckMode::from_flags(&case.arguments.checker));
+    let is_exact = mode.is_some_and(|mode| mode.layout == OutputLayout::Exact);
+    new.package.ignores_prompts =
+        given.map_or(new.package.is_exercise && !is_exact, |given| given == Prompts::Ignore);
+    if new.package.ignores_prompts && new.package.is_interactive() {
+        let cause = format!("{}: it is interactive, so everything that a program prints counts", new.source);
+        return Err(Error::invalid("prompts", cause));
+    }
+    Ok(())
+}
+
+/// A loose file that the statement or the solution names becomes a data file.
+fn take_named_files(new: &mut NewProblem, staging: &Staging) -> Result<()> {
+    let mut text = new.package.statement.clone();
+    for file in new.package.solution.iter().flat_map(|solution| &solution.files) {
+        text += "\n";
+        text += &staging.get(file.digest)?.excerpt(MIB)?;
+    }
+    let is_in_a_name = |character: char| character.is_alphanumeric() || "_-".contains(character);
+    let is_named = |name: &str| {
+        let mut places = text.match_indices(name).map(|(at, _)| (&text[..at], &text[at + name.len()..]));
+        name.contains('.')
+            && places
+                .any(|(before, after)| !before.ends_with(is_in_a_name) && !after.starts_with(is_in_a_name))
+    };
+    let NewProblem { loose_files, package, unused_files, cases, notes, source, .. } = new;
+    for file in loose_files.drain(..).filter(|file| is_named(&file.name)) {
+        unused_files.retain(|name| *name != file.name);
+        if package.data_files.iter().all(|known| known.name != file.name) {
+            package.data_files.push(file);
+        }
+    }
+    let most_of_a_test = cases.iter().map(|case| case.data_files.len()).max().unwrap_or(0);
+    if package.data_files.len() + most_of_a_test > MOST_DATA_FILES {
+        let cause =
+            format!("{source}: a test would have more than the limit of {MOST_DATA_FILES} data files");
+        return Err(Error::invalid("path", cause));
+    }
+    if !package.data_files.is_empty() {
+        let names = Vec::from_iter(package.data_files.iter().map(|file| &file.name));
+        notes.push(format!("every program can read {}, and students can see what is there", some_of(&names)));
+    }
     Ok(())
 }
 

@@ -59,7 +59,8 @@ impl Teacher {
         own.check_can_solve()?;
         let input = service.clean_file(input).await?;
         let arguments = own.problem()?.all_arguments().into();
-        let batch = [Batched { input, arguments, needs_answer: true, expected: None }];
+        let batch =
+            [Batched { input, arguments, data_files: Vec::new(), needs_answer: true, expected: None }];
         match service
             .queue
             .grader()
@@ -142,6 +143,7 @@ impl UploadSolver {
             batch.push(Batched {
                 input: service.clean_file(case.input.clone()).await?,
                 arguments,
+                data_files: Vec::new(),
                 needs_answer: true,
                 expected,
             });
@@ -195,10 +197,12 @@ async fn keep_for_a_suite(
     let mut staging = Staging::new(service.files.scratch());
     let stage = move || {
         let mut data = Vec::new();
-        for (sequence, LoadedCase { input, answer, arguments }) in cases {
+        for (sequence, case) in cases {
+            let (answer, other_answers) = case.stage_answers(&mut staging)?;
+            let LoadedCase { input, arguments, .. } = case;
             let input_bytes = input.size()?;
             let input = staging.add(input)?;
-            let answer = staging.add(answer)?;
+
             data.push((
                 sequence,
                 CaseData {
@@ -208,6 +212,9 @@ async fn keep_for_a_suite(
                     arguments,
                     shown: Default::default(),
                     worth: Worth::Unstated,
+                    other_answers,
+                    data_files: Vec::new(),
+                    conversation: Vec::new(),
                 },
             ));
         }

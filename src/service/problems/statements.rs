@@ -5,10 +5,10 @@ use bytes::Bytes;
 use crate::grader::FileSource;
 use crate::model::{
     Assignment, CaseData, Digest, Error, Label, Limit, MOST_SAMPLES, Package, Part, Result, SAMPLE_GROUP,
-    Scope, Suite, SuiteName, text, zone,
+    Scope, Suite, SuiteName, VISIBLE_GROUP, text, zone,
 };
 use crate::problems;
-use crate::scoring::{self, LONGEST_SAMPLE, ProblemText, Rulings, Section};
+use crate::scoring::{self, LONGEST_SAMPLE, ProblemText, Rulings, Sample, Section};
 use crate::service::assignments::languages::offered;
 use crate::service::{CaseQuery, Service, Staff, Student};
 use crate::store::Db;
@@ -50,9 +50,10 @@ impl Service {
     async fn statement_file(&self, parts: &[Part], wanted: Option<&SuiteName>, name: &str) -> Result<Bytes> {
         for part in parts.iter().filter(|part| wanted.is_none_or(|wanted| *wanted == part.suite)) {
             let suite = self.suites.load(&part.suite, part.version).await?;
-            let found = suite
-                .own()
-                .and_then(|problem| problem.package.statement_files.iter().find(|file| file.name == name));
+            let found = suite.own().and_then(|problem| {
+                let Package { statement_files, data_files, .. } = &problem.package;
+                data_files.iter().chain(statement_files).find(|file| file.name == name)
+            });
             if let Some(file) = found {
                 return Ok(self.files.file(file.digest).await?.head(usize::MAX)?.into());
             }
@@ -104,31 +105,40 @@ pub async fn statement_of(db: &mut Db, suite: &Suite) -> Result<Vec<Section>> {
 }
 
 /// The samples of one built-in problem, laid out as programs get them.
-async fn stored_samples(db: &mut Db, suite: &Suite, problem: &Label) -> Result<Vec<(String, Label)>> {
+async fn stored_samples(db: &mut Db, suite: &Suite, problem: &Label) -> Result<Vec<Sample>> {
     let first_few = CaseQuery { most: MOST_SAMPLES as i64, ..CaseQuery::all(suite.run) };
     let mut samples = Vec::new();
-    for case in db.run_cases(first_few, Some(SAMPLE_GROUP)).await? {
+    for case in db.run_cases(first_few, Some(&[SAMPLE_GROUP])).await? {
         if case.problem.as_ref() == Some(problem)
             && let Some(answer) = case.answer
             && let Some(input) = db.input_piece(suite.run, case.sequence, 0).await?
             && input.len() <= LONGEST_SAMPLE
         {
-            samples.push((problems::parse_stored(&input, problem, &case.name)?.clean_form(), answer));
+            let input = problems::parse_stored(&input, problem, &case.name)?.clean_form();
+            samples.push(Sample { input, answer, conversation: Vec::new(), scores: false });
         }
     }
     Ok(samples)
 }
 
-async fn samples_in_files(db: &mut Db, suite: &Suite, package: &Package) -> Result<Vec<(String, Label)>> {
+async fn samples_in_files(db: &mut Db, suite: &Suite, package: &Package) -> Result<Vec<Sample>> {
     // An interactor's files are nothing that a program reads or writes.
     let most = if package.is_interactive() { 0 } else { MOST_SAMPLES as i64 };
     let mut samples = Vec::new();
-    for CaseData { input, answer, shown: [shown_input, shown_answer], .. } in
-        db.case_data(suite.run, true, most).await?
-    {
-        let input = shown_input.or(short_text(db, input).await?);
-        let answer = shown_answer.or(short_text(db, answer).await?);
-        samples.extend(input.zip(answer.map(Label::from)));
+    for &group in suite.settings.shown_groups() {
+        for CaseData { input, answer, shown: [shown_input, shown_answer], conversation, .. } in
+            db.case_data(suite.run, Some(group), most - samples.len() as i64).await?
+        {
+            let input = shown_input.or(short_text(db, input).await?);
+            let answer = shown_answer.or(short_text(db, answer).await?);
+            let scores = group == VISIBLE_GROUP;
+            samples.extend(input.zip(answer).map(|(input, answer)| Sample {
+                input,
+                answer: answer.into(),
+                conversation,
+                scores,
+            }));
+        }
     }
     Ok(samples)
 }

@@ -1,9 +1,19 @@
 //! Fetches what the disclosure policy lets one student see of their own work.
 
+use bytes::Bytes;
+
 use super::view::{StudentAssignment, StudentRun};
-use crate::model::{Assignment, Part, Restriction, Result, Run, StudentId, Verdict};
+use crate::model::encoding::decode;
+use crate::model::text::shorten;
+use crate::model::{
+    Assignment, Counterexample, FailedTest, FeedbackLevel, Part, Restriction, Result, Run, SAMPLE_GROUP,
+    StudentId, Suite, Verdict,
+};
 use crate::service::classes::matching::spellings_of;
 use crate::store::Db;
+
+/// The most that a student is shown of a hidden test's input, and of its answer.
+const FAILED_TEST_BYTES: usize = 16 << 10;
 
 pub(in crate::service) async fn standing_in(
     db: &mut Db,
@@ -23,7 +33,11 @@ pub(in crate::service) async fn restriction(db: &mut Db, run: &Run) -> Result<Re
         return Ok(Restriction::Results(withheld));
     }
     let part = run.suite.clone().zip(run.suite_version).map(|(suite, version)| Part { suite, version });
-    let may_have_help = run.verdict != Some(Verdict::Accepted) || work.counterexample.is_some();
+    if assignment.rules.feedback == FeedbackLevel::Scores {
+        return Ok(Restriction::Hints);
+    }
+    let may_have_help =
+        run.verdict != Some(Verdict::Accepted) || work.counterexample.is_some() || work.hint.is_some();
     match part {
         Some(part) if may_have_help && is_sitting_an_exam_on(db, &work.student, &part).await? => {
             Ok(Restriction::Help)
@@ -33,7 +47,52 @@ pub(in crate::service) async fn restriction(db: &mut Db, run: &Run) -> Result<Re
 }
 
 pub(in crate::service) async fn cut_down(db: &mut Db, run: &Run) -> Result<StudentRun> {
-    StudentRun::new(run, restriction(db, run).await?)
+    let restriction = restriction(db, run).await?;
+    restricted(db, run, restriction).await
+}
+
+pub(in crate::service) async fn restricted(
+    db: &mut Db,
+    run: &Run,
+    restriction: Restriction,
+) -> Result<StudentRun> {
+    let suite = suite_of(db, run).await?;
+    let shown = shown_groups(suite.as_ref());
+    let shows_a_test = restriction == Restriction::None
+        && run.verdict.is_some_and(|verdict| !verdict.passed())
+        && db.assignment(&run.students_work()?.assignment).await?.rules.feedback == FeedbackLevel::Tests;
+    let failed_test = match suite.filter(|_| shows_a_test) {
+        Some(suite) => failed_test(db, run, &suite).await?,
+        None => None,
+    };
+    StudentRun::new(run, restriction, shown, failed_test)
+}
+
+/// The version that a run was graded on.
+pub(in crate::service) async fn suite_of(db: &mut Db, run: &Run) -> Result<Option<Suite>> {
+    match (&run.suite, run.suite_version) {
+        (Some(name), Some(version)) => db.find_suite(name, Some(version)).await,
+        _ => Ok(None),
+    }
+}
+
+pub(in crate::service) fn shown_groups(suite: Option<&Suite>) -> &'static [&'static str] {
+    suite.map_or(&[SAMPLE_GROUP], |suite| suite.settings.shown_groups())
+}
+
+async fn failed_test(db: &mut Db, run: &Run, suite: &Suite) -> Result<Option<FailedTest>> {
+    let Some(case) = db.first_hidden_failure(run.id, suite.settings.shown_groups()).await? else {
+        return Ok(None);
+    };
+    let text =
+        |bytes: Option<Bytes>| shorten(&decode(&bytes.unwrap_or_default()), FAILED_TEST_BYTES).into_owned();
+    let input = text(db.input_piece(run.id, case.sequence, 0).await?);
+    let answer = match db.data_of_case(suite.run, case.sequence).await? {
+        Some(files) => text(db.file_chunk(files.answer, 0).await?).trim_end().to_owned().into(),
+        None => case.answer.unwrap_or(String::new().into()),
+    };
+    let failure = Counterexample { input, answer, given: case.given, message: case.message };
+    Ok(Some(FailedTest { name: case.name, failure }))
 }
 
 /// Whether the student has an exam open on any of the part's problems, whichever suite the exam uses.

@@ -8,15 +8,16 @@
 use jiff::Timestamp;
 
 use crate::model::{
-    Assignment, AssignmentName, Attempt, CaseResult, Comment, Counterexample, GradedWork, GroupResult, Hint,
-    Isolation, ListedAssignment, Mark, MarkHistory, PartMark, PartStanding, PublishedMark, Restriction,
-    Result, Run, RunId, RunKind, RunState, SAMPLE_GROUP, Score, Standing, StudentId, SubmissionId, SuiteName,
+    Assignment, AssignmentName, Attempt, CaseResult, Comment, Counterexample, FailedTest, GradedWork,
+    GroupResult, Hint, Isolation, ListedAssignment, Mark, MarkHistory, PartMark, PartStanding, PublishedMark,
+    Restriction, Result, Run, RunId, RunKind, RunState, Score, Standing, StudentId, SubmissionId, SuiteName,
     Verdict, VisibleMarks, Withheld,
 };
 use crate::scoring::{Disclosure, Ledger, Rulings, seconds_late};
 use crate::service::access::callers::name_in_signature;
 
-/// A run as its student, or an assistant, sees it. It cannot hold anything about a single hidden case.
+/// A run as its student, or an assistant, sees it. It holds nothing about a single hidden case, unless the
+/// assignment shows the first that fails.
 #[derive(Clone, Debug)]
 pub struct StudentRun {
     id: RunId,
@@ -35,34 +36,50 @@ pub struct StudentRun {
     score: Option<Score>,
     hint: Option<Hint>,
     counterexample: Option<Counterexample>,
+    failed_test: Option<FailedTest>,
     is_searching: bool,
 }
 
 /// How one group went.
 #[derive(Clone, Debug)]
 enum StudentGroup {
-    Samples(GroupResult),
+    Shown(GroupResult),
     Hidden { name: String, verdict: Verdict, score: Option<Score> },
 }
 
 impl StudentRun {
-    pub(in crate::service) fn new(run: &Run, restriction: Restriction) -> Result<Self> {
+    /// `shown` are the groups whose tests students may see.
+    pub(super) fn new(
+        run: &Run,
+        restriction: Restriction,
+        shown: &[&str],
+        failed_test: Option<FailedTest>,
+    ) -> Result<Self> {
         let withheld = restriction.withheld();
         let work = run.students_work()?;
         let is_withheld = withheld.is_some() && run.state == RunState::Complete;
-        let samples = work.groups.iter().find(|group| group.name == SAMPLE_GROUP);
+        let shown_verdicts = work
+            .groups
+            .iter()
+            .filter(|group| shown.contains(&group.name.as_str()))
+            .map(|group| group.verdict);
         let (verdict, message) = match run.verdict {
             // Only a compiler has seen no case, so only its words are passed on.
             Some(Verdict::CompileError) => (run.verdict, run.message.as_deref()),
             Some(Verdict::JudgeError) => {
                 (run.verdict, Some("the judge failed, which costs you nothing; tell your teacher"))
             }
-            _ if is_withheld => (samples.map(|samples| samples.verdict), withheld.map(Withheld::why)),
+            _ if is_withheld => {
+                (shown_verdicts.min_by_key(|verdict| verdict.passed()), withheld.map(Withheld::why))
+            }
             Some(_) if restriction == Restriction::Help => (run.verdict, Some(Restriction::WHY_NO_HELP)),
             _ => (run.verdict, None),
         };
         let group = |group: &GroupResult| match group.name.as_str() {
-            SAMPLE_GROUP => Some(StudentGroup::Samples(group.clone())),
+            name if shown.contains(&name) => Some(StudentGroup::Shown(GroupResult {
+                score: group.score.filter(|_| !is_withheld),
+                ..group.clone()
+            })),
             _ if is_withheld => None,
             name => {
                 Some(StudentGroup::Hidden { name: name.into(), verdict: group.verdict, score: group.score })
@@ -83,18 +100,21 @@ impl StudentRun {
             message: message.map(String::from),
             groups: work.groups.iter().filter_map(group).collect(),
             score: if is_withheld { None } else { work.score },
-            hint: help.and_then(|work| work.hint.clone()),
+            hint: work.hint.clone().filter(|hint| {
+                help.is_some() || (restriction == Restriction::Hints && hint.id == Hint::RESULT_VARIES)
+            }),
+            failed_test: help.and(failed_test),
             counterexample: help.and_then(|work| work.counterexample.clone()),
             is_searching: help.is_some_and(|work| work.is_searching),
         })
     }
 }
 
-/// For front ends that show staff and students the same shapes. It counts only the samples as cases.
+/// For front ends that show staff and students the same shapes. It counts only the cases that students may see.
 impl From<StudentRun> for Run {
     fn from(run: StudentRun) -> Self {
         let group = |group| match group {
-            StudentGroup::Samples(samples) => samples,
+            StudentGroup::Shown(shown) => shown,
             StudentGroup::Hidden { name, verdict, score } => {
                 GroupResult { name, verdict, cases: 0, passed: 0, score }
             }
@@ -110,6 +130,7 @@ impl From<StudentRun> for Run {
             isolation,
             hint,
             counterexample,
+            failed_test,
             is_searching,
             ..
         } = run;
@@ -123,6 +144,7 @@ impl From<StudentRun> for Run {
             worker: None,
             hint,
             counterexample,
+            failed_test,
             is_searching,
         };
         let StudentRun { id, state, created, suite, suite_version, verdict, message, .. } = run;
@@ -141,12 +163,12 @@ impl From<StudentRun> for Run {
     }
 }
 
-/// A case that is known to be a sample, of which a student may see all but what a checker says for teachers.
+/// A case that is known to be a sample or a visible test, of which a student may see all but what a checker says for teachers.
 pub struct SampleResult(CaseResult);
 
 impl SampleResult {
-    pub(in crate::service) fn new(case: CaseResult) -> Option<Self> {
-        (case.group == SAMPLE_GROUP).then_some(Self(CaseResult { judge_message: None, ..case }))
+    pub(in crate::service) fn new(case: CaseResult, shown: &[&str]) -> Option<Self> {
+        shown.contains(&case.group.as_str()).then_some(Self(CaseResult { judge_message: None, ..case }))
     }
 }
 

@@ -183,7 +183,8 @@ impl Service {
                 handed_in: timing.submitted(),
                 is_too_short: false,
             };
-            let files = program.files().map(|file| languages.source_text(file)).collect();
+            let files =
+                languages.code_among(program.files()).map(|file| languages.source_text(file)).collect();
             candidates.push(Candidate { about, files, problem, owner, is_asked_about: true });
         }
         Ok((candidates, sheets))

@@ -150,6 +150,8 @@ impl Executor for FakeProgram {
             instance.problem.answer(&instance.values).0
         };
         Ok(Outcome {
+            pauses: Vec::new(),
+            stderr_head: String::new(),
             ending: Ending::Status(0),
             overrun,
             cpu: if self.uses_half_the_limit && !self.loops {

@@ -13,8 +13,8 @@ use crate::formats::problems::{self, ProblemInbox, ProblemOutbox};
 use crate::formats::suites::{Item, Items, Source};
 use crate::model::text::{count, list as in_words};
 use crate::model::{
-    AddedProblem, CheckMode, Error, KeptSetting, MIB, NewCase, Notes, Points, ProblemOptions, Python, Result,
-    Run, Settings, Suite, SuiteName, SuitePlan, typed_milliseconds,
+    AddedProblem, CheckMode, Error, KeptSetting, MIB, NewCase, Notes, OutputLayout, Points, ProblemOptions,
+    Prompts, Python, Result, Run, Settings, Suite, SuiteName, SuitePlan, typed_milliseconds,
 };
 use crate::problems::built_in::built_in_suites;
 use crate::report::wide_table;
@@ -57,12 +57,17 @@ async fn page(request: &StaffRequest, form: &Form) -> Result<Page> {
     let own = form.of("problem");
     let cases = form.of("suite");
     let fresh = form.of("fresh");
-    let modes = [
-        ("", "As before or as the package says; otherwise word by word"),
-        ("tokens", "Word by word"),
-        ("caseless", "Word by word, in any letter case"),
-        ("exact", "Byte for byte"),
-        ("float:1e-6", "Numbers to within a millionth"),
+    let layouts = [
+        ("", "As before or as the package says; otherwise line by line"),
+        ("lines", "Line by line"),
+        ("tokens", "Word by word, with any spacing"),
+        ("contains", "The output need only contain the answer"),
+        ("exact", "Exactly, with every space"),
+    ];
+    let prompts = [
+        ("", "As before; otherwise ignored, except in a package or an exact check"),
+        ("ignore", "Ignored, however they are worded"),
+        ("compare", "Checked as part of the output"),
     ];
     let section = |form: &Form, title: &str, fields: Markup| {
         html! {
@@ -75,9 +80,12 @@ async fn page(request: &StaffRequest, form: &Form) -> Result<Page> {
         h2 { "Add your own" }
         (section(&own, "A problem of your own", html! {
             (own.field("files", "Its files").help("A zip of inputs with their answers and a statement.md, or a Kattis, CMS, Polygon or DMOJ package").files_or_folder())
-            (own.field("solution", "A solution").help("Optional. It makes any answers that are missing").file())
-            (own.field("generator", "A generator").help("Optional. With a solution, it finds students small failing inputs").file())
-            (own.field("check", "How outputs are compared").one_of(modes))
+            (own.field("solution", "A solution").help("Optional. It makes any answers that are missing, and finds students small failing inputs").file())
+            (own.field("generator", "A generator").help("Optional. It makes failing inputs where the tests have no simple shape").file())
+            (own.field("check", "How outputs are compared").one_of(layouts))
+            (own.field("caseless", "Ignore letter case").tick())
+            (own.field("tolerance", "Tolerance for numbers").help("Optional, such as 0.01. Whole numbers must still be exact").line())
+            (own.field("prompts", "Prompts").one_of(prompts))
             (plan_fields(&own))
             button.primary { "Add the problem" }
         }))
@@ -176,13 +184,30 @@ async fn add_fresh(request: &StaffRequest, form: &Form) -> Result<Added> {
     Ok((suite.name, format!("Made {}", count(suite.cases, "new case")), Notes::new()))
 }
 
+/// `None` if the teacher has chosen nothing.
+fn check_mode(form: &Form) -> Result<Option<CheckMode>> {
+    let tolerance = form.optional("tolerance", |typed| {
+        let number = typed.parse().ok().filter(|number: &f64| (0.0..f64::INFINITY).contains(number));
+        number.ok_or("expected a number such as 0.01")
+    })?;
+    let is_caseless = form.is_on("caseless");
+    let refines = is_caseless || tolerance.is_some();
+    let chosen = form.optional("check", CheckMode::parse)?.or(refines.then(|| OutputLayout::Lines.into()));
+    Ok(chosen.map(|mode| CheckMode {
+        is_caseless: is_caseless || mode.is_caseless,
+        tolerance: tolerance.or(mode.tolerance),
+        ..mode
+    }))
+}
+
 async fn add_problem(request: &StaffRequest, form: &Form) -> Result<Added> {
     let teacher = request.teacher()?;
     let limits = request.limits();
     let uploads = form.uploads.clone();
     let SuitePlan { name, points, settings } = plan(form)?;
     let reset = settings_to_reset(form)?;
-    let check = form.optional("check", CheckMode::parse)?;
+    let check = check_mode(form)?;
+    let prompts = form.optional("prompts", Prompts::parse)?;
     let upload = teacher.open_problem(&name).await.map_err(blame("name"))?;
     let mut staging = teacher.staging();
     let languages = request.languages.clone();
@@ -197,7 +222,8 @@ async fn add_problem(request: &StaffRequest, form: &Form) -> Result<Added> {
         )?;
         let mut inbox = ProblemInbox::new(&source, &staging.scratch, limits, languages)?;
         files.try_for_each(|piece| inbox.add(piece?))?;
-        let options = ProblemOptions { name, source, is_archive: files.is_archive, check, points, settings };
+        let options =
+            ProblemOptions { name, source, is_archive: files.is_archive, check, prompts, points, settings };
         Ok((problems::read(inbox, options, reset, &mut staging)?, staging))
     });
     let (new, staging) = read.await.map_err(blame("files"))?;

@@ -7,7 +7,7 @@ use strum::IntoEnumIterator;
 use super::form::{Form, clock_text};
 use super::staff_request::StaffRequest;
 use crate::model::text::quote;
-use crate::model::{Error, Points, Policy, Result, Rule, RuleChanges, Rules, Weight};
+use crate::model::{Error, FeedbackLevel, Points, Policy, Result, Rule, RuleChanges, Rules, Weight};
 use crate::runner::languages::Languages;
 
 const POLICIES: [(Policy, &str); 3] = [
@@ -28,6 +28,7 @@ pub fn names(rule: Rule) -> (&'static str, &'static str) {
         Rule::Weight => ("weight", "the weight"),
         Rule::Exam => ("exam", "exam mode"),
         Rule::Sheets => ("sheets", "answer sheets"),
+        Rule::Feedback => ("feedback", "the feedback on hidden tests"),
         Rule::Languages => ("languages", "the languages"),
     }
 }
@@ -47,6 +48,7 @@ pub fn filled_in(rules: &Rules, zone: &TimeZone) -> Form {
             Rule::Weight => vec![rules.weight.to_string()],
             Rule::Exam => tick(rules.exam),
             Rule::Sheets => tick(rules.sheets),
+            Rule::Feedback => vec![rules.feedback.to_string()],
             Rule::Languages => rules.languages.clone(),
         };
         form.values.extend(values.into_iter().map(|value| (names(rule).0.into(), value)));
@@ -70,6 +72,7 @@ pub fn read(request: &StaffRequest, form: &Form, wanted: &[&str]) -> Result<Rule
             Rule::Attempts => changes.attempts = Some(form.whole_number(field)?),
             Rule::Policy => changes.policy = Some(form.optional(field, str::parse)?.unwrap_or_default()),
             Rule::Weight => changes.weight = Some(form.optional(field, weight)?.unwrap_or_default()),
+            Rule::Feedback => changes.feedback = Some(form.optional(field, str::parse)?.unwrap_or_default()),
             Rule::Exam => changes.exam = Some(form.is_on(field)),
             Rule::Sheets => changes.sheets = Some(form.is_on(field)),
             Rule::Languages => {
@@ -115,6 +118,11 @@ fn control(request: &StaffRequest, form: &Form, rule: Rule) -> Markup {
             )
         }
         Rule::Weight => field("Weight").help("In the term's total").line(),
+        Rule::Feedback => field("What students see of the hidden tests").one_of([
+            (FeedbackLevel::Hints.to_string(), "Scores, hints and a small failing input"),
+            (FeedbackLevel::Tests.to_string(), "All of that, and the first test that fails"),
+            (FeedbackLevel::Scores.to_string(), "Only scores"),
+        ]),
         Rule::Exam => field("Exam").help("Students see only the samples' results until you publish").tick(),
         Rule::Sheets => field("Take answer sheets").help("as well as programs").tick(),
         Rule::Languages => field("Languages")

@@ -4,9 +4,10 @@ use maud::{Markup, html};
 
 use super::form::Action;
 use crate::model::text::count;
-use crate::model::{Points, Policy, Progress, Rules, Run, SAMPLE_GROUP, Tried, TriedCase, Verdict, Warning};
+use crate::model::{Points, Policy, Progress, Rules, Run, Tried, TriedCase, VISIBLE_GROUP, Verdict, Warning};
 use crate::report::{compiler_words, judged, line_errors, sentence, side_by_side, time, verdict};
 use crate::runner::diagnostics;
+use crate::scoring::Sample;
 use crate::service::StudentAssignment;
 use crate::web::links;
 use crate::web::results::{self, watched};
@@ -32,7 +33,7 @@ fn of_try(tried: &Tried, own_input: Option<&str>) -> Markup {
         h2 { @if own_input.is_some() { "A try on your input" } @else { "A try on the samples" } }
         p.lead { @match (tried.verdict(), own_input) {
             (Some(overall @ Verdict::CompileError), _) | (Some(overall), Some(_)) => (verdict(overall)),
-            (Some(overall), None) => (judged(format!("{passed} of {} passed", count(tried.cases.len(), "sample")), overall)),
+            (Some(overall), None) => (judged(format!("{passed} of {} passed", count(tried.cases.len(), if tried.cases.iter().any(is_a_visible_test) { "test" } else { "sample" })), overall)),
             (None, _) => "No verdict on this input",
         } }
         @if let Some(hint) = &tried.hint { p.hint { (hint.text) } }
@@ -42,13 +43,24 @@ fn of_try(tried: &Tried, own_input: Option<&str>) -> Markup {
             @for (place, case) in tried.cases.iter().enumerate() { @match own_input {
                 Some(input) => (case_view(case, input, line_errors(&crash))),
                 None => details.case open[place == first_failure.unwrap_or(0)] {
-                    summary { "Sample " (place + 1) " " @if let Some(own) = case.verdict { (verdict(own)) } }
+                    summary { (title_of(tried, place)) " " @if let Some(own) = case.verdict { (verdict(own)) } }
                     (case_view(case, case.input.as_deref().unwrap_or("(too long to show)"), html! {}))
                 },
             } }
         }
         p.aside { "A try uses no attempt and earns nothing. Your work counts once you submit it." }
     } }
+}
+
+fn is_a_visible_test(case: &TriedCase) -> bool {
+    case.name.to_lowercase().starts_with(VISIBLE_GROUP)
+}
+
+/// As the statement calls it.
+fn title_of(tried: &Tried, place: usize) -> String {
+    let scores = is_a_visible_test(&tried.cases[place]);
+    let number = tried.cases[..=place].iter().filter(|case| is_a_visible_test(case) == scores).count();
+    Sample::title(scores, number)
 }
 
 fn case_view(case: &TriedCase, input: &str, errors: Markup) -> Markup {
@@ -96,7 +108,7 @@ pub fn of_submission(
     again: &str,
 ) -> Markup {
     let fails_a_sample = run.verdict != Some(Verdict::CompileError)
-        && run.groups().iter().any(|group| group.name == SAMPLE_GROUP && !group.verdict.passed());
+        && run.groups().iter().any(|group| group.cases > 0 && !group.verdict.passed());
     let offer = html! {
         @if run.counterexample().is_some() { div.actions { (Action::TryFailingInput(run.id).button("Try this input")) } }
         @else if fails_a_sample { div.actions { (Action::TrySamples.button("See it on the samples")) } }

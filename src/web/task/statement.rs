@@ -3,11 +3,9 @@
 use maud::{Markup, html};
 
 use crate::model::text::printable;
-use crate::model::{Points, Rules, TaskName};
+use crate::model::{Points, Rules, TaskName, Turn};
 use crate::report::{pictures, side_by_side, time};
-
-use crate::scoring::Disclosure;
-use crate::scoring::Section;
+use crate::scoring::{Disclosure, Sample, Section};
 use crate::service::Task;
 use crate::web::{links, markdown};
 
@@ -20,8 +18,9 @@ pub fn render(task: &Task) -> Markup {
     html! {
         @for section in &task.statement { @match section {
             Section::Markdown(text) => (markdown::render(text, &address_of)),
-            Section::Sample { number, input, answer } => {
-                h3 { "Sample " (number) }
+            Section::Sample { number, sample: Sample { input, answer, conversation, scores } } => {
+                h3 { (Sample::title(*scores, *number)) }
+                @if !conversation.is_empty() { (at_a_terminal(conversation)) }
                 (side_by_side([("Input", input.as_str()), ("Output", answer)]))
                 @if *number <= PICTURES { (pictures::of(input, answer)) }
             },
@@ -32,6 +31,20 @@ pub fn render(task: &Task) -> Markup {
             ul { @for language in &task.languages { li { (language.title) ": " (printable(&language.version)) } } }
         }
     }
+}
+
+fn at_a_terminal(conversation: &[Turn]) -> Markup {
+    let lines = |text: &str| {
+        Vec::from_iter(text.split('\n').map(|line| printable(&line.replace('\t', "    ")).into_owned()))
+            .join("\n")
+    };
+    html! { dl.texts { div {
+        dt { "At a terminal (what the user types is in bold)" }
+        dd { div.scroll tabindex="0" { pre.conversation { @for turn in conversation { @match turn {
+            Turn::Printed(text) => (lines(text)),
+            Turn::Typed(text) => kbd { (lines(text)) },
+        } } } } }
+    } } }
 }
 
 /// What the line of facts under the title leaves out.

@@ -41,6 +41,13 @@ pub async fn find_suite(
             }
             return Ok(SuiteArgument::Stored(suite.name));
         }
+        Err(Error::NotFound(_)) if path.join("statement.md").is_file() && !named.contains('/') => {
+            bail!(
+                "there is no problem named {}; add that folder with `snapjudge problem add`, or say --suite ./{named} \
+                 if it holds cases of a built-in problem",
+                quote(named)
+            )
+        }
         Err(Error::NotFound(_)) if path.exists() => {}
         Err(Error::NotFound(_)) => {
             bail!("there is no suite or path named {}; `snapjudge suite list` lists the suites", quote(named))

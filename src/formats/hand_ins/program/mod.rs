@@ -3,6 +3,7 @@
 mod behavior;
 pub mod clutter;
 mod code_file;
+pub mod data_files;
 mod embedded;
 mod linking;
 mod placed;
@@ -122,7 +123,24 @@ pub fn find(files: &[Placed]) -> Result<Option<Found>> {
     if let Some(cause) = &first.refusal {
         return refuse(cause.clone());
     }
-    first.found().map(Some)
+    let mut found = first.found()?;
+    let source = String::from_iter(first.parts.iter().map(|(_, part)| part.text.as_str()));
+    for (place, placed) in files.iter().enumerate() {
+        if clutter.holding(placed.path).is_none()
+            && !found.places.contains(&place)
+            && data_files::is_named_in(&source, placed.file)
+            && !holds_code(placed.file)
+            && let Some(file) = data_files::read(&source, &first.entry().path, *placed)
+        {
+            found.sources.others.push(file);
+            // A file that does not fit is left out like any other, with a note.
+            match found.sources.check(placed.file.limits) {
+                Ok(()) => found.places.push(place),
+                Err(_) => _ = found.sources.others.pop(),
+            }
+        }
+    }
+    Ok(Some(found))
 }
 
 /// Every source among them, whether or not they make one program, and why any could not be read.

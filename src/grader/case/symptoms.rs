@@ -1,0 +1,36 @@
+//! What a hint may be based on.
+
+use super::judgement::NearMiss;
+use super::test::Test;
+use crate::model::{Settings, Verdict};
+use crate::runner::Conditions;
+use crate::sandbox::Outcome;
+
+/// What a program did on a case that it failed.
+#[derive(Clone)]
+pub struct Symptoms {
+    pub verdict: Verdict,
+    pub outcome: Outcome,
+    pub answer_was_right: bool,
+    pub near_miss: Option<NearMiss>,
+    pub conditions: Conditions,
+    /// The names of the files that it was given. `None` for a built-in problem.
+    pub data_files: Option<Vec<String>>,
+    /// Another build, whose unset variables were not zero, gave another result.
+    pub depends_on_unset_memory: bool,
+}
+
+impl Symptoms {
+    /// For a run whose output was not checked, of which only the errors are of interest.
+    pub fn of_unchecked(test: &Test, outcome: Outcome, settings: &Settings) -> Self {
+        Self {
+            verdict: Verdict::RuntimeError,
+            outcome,
+            answer_was_right: false,
+            near_miss: None,
+            conditions: test.conditions(settings),
+            data_files: test.data_file_names(),
+            depends_on_unset_memory: false,
+        }
+    }
+}

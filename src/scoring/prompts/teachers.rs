@@ -1,0 +1,152 @@
+//! Finds the teacher's own prompts, so that an answer need not have them.
+//!
+//! Unlike a student's prompts, these must be certain: whatever is taken for one is no longer checked.
+
+use std::collections::BTreeSet;
+
+use super::{Conversation, Span, asks, is_a_request, is_blank, wording};
+use crate::model::Pause;
+
+/// The most prompts that a problem remembers by their words.
+const MOST_KNOWN: usize = 100;
+
+/// In an answer file, a longer text is no prompt.
+const LONGEST_GUESSED: usize = 100;
+
+/// A right output, with its prompts.
+pub struct PromptedAnswer {
+    pub conversation: Conversation,
+    prompts: Vec<Span>,
+}
+
+impl PromptedAnswer {
+    /// `known` is what [`learn_prompts`] gave for the solution.
+    pub fn of_solution(conversation: Conversation, known: &[String]) -> Self {
+        let stretches = conversation.stretches();
+        let opens_with_a_prompt = stretches.first().is_some_and(|opening| !opening.is_empty());
+        let prompt_in = |(place, stretch): (usize, &Span)| {
+            let line = conversation.last_line(stretch);
+            let text = &conversation.output[line.clone()];
+            let may_be_one = opens_with_a_prompt || !text.ends_with(b"\n");
+            match place {
+                0 => Some(stretch.clone()),
+                _ => (may_be_one && (asks(text) || known.contains(&wording(text)))).then_some(line),
+            }
+        };
+        let prompts =
+            stretches.iter().enumerate().filter_map(prompt_in).filter(|span| !span.is_empty()).collect();
+        Self { conversation, prompts }
+    }
+
+    pub fn has_prompts(&self) -> bool {
+        !self.prompts.is_empty()
+    }
+
+    /// The answer with no prompts.
+    pub fn bare(&self) -> Vec<u8> {
+        self.conversation.without(&self.prompts, true)
+    }
+
+    /// The other forms that are right, beginning with the whole. A heading that is printed before the first read
+    /// may be meant as part of the answer, so one form lacks only the unfinished lines.
+    pub fn other_forms(&self) -> Vec<Vec<u8>> {
+        let unfinished =
+            Vec::from_iter(self.prompts.iter().map(|span| self.conversation.unfinished_line(span)));
+        let mut forms = vec![self.bare()];
+        for spans in [&[][..], &unfinished, &self.prompts] {
+            let form = self.conversation.without(spans, false);
+            if !forms.contains(&form) {
+                forms.push(form);
+            }
+        }
+        forms.split_off(1)
+    }
+}
+
+/// The wording of a solution's prompts, from its conversations on the tests. `None` if it has no prompts.
+pub fn learn_prompts(conversations: &[Conversation]) -> Option<Vec<String>> {
+    let stretches = Vec::from_iter(conversations.iter().map(Conversation::stretches));
+    let reads_alike = stretches.windows(2).all(|pair| pair[0].len() == pair[1].len());
+    let mut known = BTreeSet::new();
+    for place in 0..stretches.iter().map(Vec::len).max()?.min(MOST_KNOWN) {
+        let lines: Vec<&[u8]> = (conversations.iter().zip(&stretches))
+            .filter_map(|(conversation, own)| {
+                Some(&conversation.output[conversation.last_line(own.get(place)?)])
+            })
+            .collect();
+        let words = wording(lines[0]);
+        // In a loop, a whole line such as `Too low` may be the same in every test, and still be an answer.
+        let is_constant = lines.len() > 1 && lines.iter().all(|line| wording(line) == words);
+        let is_a_prompt = place == 0 || (is_constant && (reads_alike || !lines[0].ends_with(b"\n")));
+        if is_a_prompt && words.contains(char::is_alphabetic) {
+            known.insert(words);
+        }
+    }
+    let known = Vec::from_iter(known);
+    let answers =
+        Vec::from_iter(conversations.iter().map(|one| PromptedAnswer::of_solution(one.clone(), &known)));
+    let prints_more_than_prompts = answers.iter().any(|answer| !is_blank(&answer.bare()));
+    (prints_more_than_prompts && answers.iter().any(PromptedAnswer::has_prompts)).then_some(known)
+}
+
+/// Finds prompts in answer files by their form, given each test's input and answer. `None` unless every answer
+/// begins with the same prompt. The files may be copies of a terminal, with the input after each prompt.
+pub fn guess_in_answers(tests: &[(Vec<u8>, Vec<u8>)]) -> Option<Vec<PromptedAnswer>> {
+    let opening = |answer: &[u8]| prompt_length(answer).map(|length| wording(&answer[..length]));
+    let first = opening(&tests.first()?.1)?;
+    if tests.iter().any(|(_, answer)| opening(answer).as_ref() != Some(&first)) {
+        return None;
+    }
+    let all = |has_echo| {
+        tests.iter().map(|(input, answer)| guess(input, answer, has_echo)).collect::<Option<Vec<_>>>()
+    };
+    let has_more = |answers: &Vec<PromptedAnswer>| answers.iter().any(|answer| !is_blank(&answer.bare()));
+    all(true).filter(has_more).or_else(|| all(false)).filter(has_more)
+}
+
+/// `None` if the answer does not have the input's lines as `has_echo` says.
+fn guess(input: &[u8], mut answer: &[u8], has_echo: bool) -> Option<PromptedAnswer> {
+    let mut input_lines = input.split_inclusive(|&byte| byte == b'\n').peekable();
+    let mut conversation = Conversation::default();
+    let mut prompts = Vec::new();
+    while !answer.is_empty() {
+        let start = conversation.output.len();
+        let prompt = prompt_length(answer).filter(|_| input_lines.peek().is_some());
+        let (printed, rest) = answer.split_at(prompt.unwrap_or(first_line(answer).len()));
+        conversation.output.extend_from_slice(printed);
+        answer = rest;
+        if prompt.is_some() {
+            let typed = input_lines.next()?;
+            prompts.push(start..conversation.output.len());
+            conversation.pauses.push(Pause { printed: conversation.output.len(), typed: typed.len() });
+            answer = if has_echo { answer.strip_prefix(typed)? } else { answer };
+        }
+    }
+    if let Some(last) = conversation.pauses.last_mut() {
+        last.typed += input_lines.map(<[u8]>::len).sum::<usize>();
+    }
+    Some(PromptedAnswer { conversation, prompts })
+}
+
+fn first_line(text: &[u8]) -> &[u8] {
+    text.split_inclusive(|&byte| byte == b'\n').next().unwrap_or(text)
+}
+
+/// The length of the prompt that a text begins with. `Total: ` is a label, but a label before another is a prompt.
+fn prompt_length(text: &[u8]) -> Option<usize> {
+    let line = first_line(text);
+    let Some(length) = label_length(line) else {
+        return (line.len() <= LONGEST_GUESSED && is_a_request(line)).then_some(line.len());
+    };
+    let (label, rest) = line.split_at(length);
+    let is_a_prompt =
+        label.trim_ascii_end().ends_with(b"?") || is_a_request(label) || label_length(rest).is_some();
+    is_a_prompt.then_some(length)
+}
+
+/// The length of the words that a line begins with, up to a colon or a question mark and the space after it.
+fn label_length(line: &[u8]) -> Option<usize> {
+    let mark = line.iter().take(LONGEST_GUESSED).position(|byte| b"?:".contains(byte))?;
+    let has_words = wording(&line[..mark]).contains(char::is_alphabetic);
+    (has_words && line.get(mark + 1).is_some_and(u8::is_ascii_whitespace)).then_some(mark + 2)
+}

@@ -1,0 +1,67 @@
+//! What a teacher should know of a new problem before students are marked on it.
+
+use super::{Admission, refusal};
+use crate::model::{Advice, CaseData, Note, Result, TestCase, TimedProgram};
+use crate::scoring::{Scheme, best_constant_score};
+
+/// The solution is run again on this many of the largest tests, unless it takes longer than this on one.
+const RERUN_TESTS: usize = 2;
+const RERUN_MS: i64 = 500;
+
+impl Admission<'_> {
+    /// `timed` is absent if the solution has failed a test.
+    pub(super) async fn refuse_a_solution_that_varies(
+        &self,
+        cases: &[(TestCase, CaseData)],
+        timed: Option<&TimedProgram>,
+    ) -> Result<()> {
+        if self.new.package.checker.is_some()
+            || timed.is_some_and(|timed| !self.new.package.is_exercise || timed.cpu_ms > RERUN_MS)
+        {
+            return Ok(());
+        }
+        let problem = self.problem(cases);
+        let settings = self.generous_settings(self.plan.settings.time_limit_ms);
+        let mut places = Vec::from_iter(0..cases.len());
+        places.sort_by_key(|&place| std::cmp::Reverse(cases[place].1.input_bytes));
+        places.truncate(RERUN_TESTS);
+        match self.grader.first_varying_case(&problem, &settings, &places).await? {
+            Some(place) => {
+                let cause = "the solution's output differs between runs on this input, so no output could be marked \
+                             fairly; look for random numbers, the clock, or the order of a set";
+                Err(refusal(&self.new.cases[place].label, cause))
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub async fn warn_of_weak_tests(&mut self, cases: &[(TestCase, CaseData)]) -> Result<()> {
+        let package = &self.new.package;
+        if !package.is_exercise {
+            return Ok(());
+        }
+        let tests = Vec::from_iter(cases.iter().map(|(case, _)| case.clone()));
+        let settings = &self.plan.settings;
+        let scheme = Scheme { groups: &self.groups, rules: &settings.scoring, cases: &tests };
+        let constant = best_constant_score(scheme, |index| cases[index].1.answer.0);
+        // With no input, a constant answer is the task.
+        let has_input = cases.iter().any(|(_, files)| files.input_bytes > 0 || !files.data_files.is_empty());
+        if has_input && 2 * constant.earned.hundredths() > constant.max.hundredths() {
+            self.new.notes.push(format!(
+                "a program that always prints the same answer would score {constant}; add tests with other answers"
+            ));
+        }
+        if has_input && package.generator.is_none() && tests.iter().any(|test| !settings.shows(&test.group)) {
+            let cause = match package.solution {
+                None => "there is no solution or generator",
+                Some(_) if self.grader.can_infer_inputs(&self.problem(cases), settings).await? => {
+                    return Ok(());
+                }
+                Some(_) => "the tests have no simple shape and there is no generator",
+            };
+            let text = format!("{cause}, so a student who fails only hidden tests is shown no failing input");
+            self.new.notes.push(Note::new(text).advising(Advice::ExplainFailures));
+        }
+        Ok(())
+    }
+}
