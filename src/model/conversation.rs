@@ -6,9 +6,6 @@ use strum::{Display, EnumString};
 use super::text::quote;
 use super::{Error, Result};
 
-/// This many lines of an input are typed one at a time. The rest come in batches, except for the last.
-pub const SINGLY_TYPED_LINES: usize = 5000;
-
 /// Whether what a program prints in order to ask for input is part of its answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
@@ -33,6 +30,8 @@ pub struct Pause {
     pub printed: usize,
     /// How many bytes it was then given. That is 0 at the end of the input.
     pub typed: usize,
+    /// It had been given the beginning of a line, and waited for the next word.
+    pub is_inside_a_line: bool,
 }
 
 /// One stretch of a conversation, as a statement shows it.

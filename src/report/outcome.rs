@@ -31,7 +31,10 @@ pub fn outcome(run: &Run, offer: Markup) -> Markup {
         }
         @match run.counterexample() {
             Some(example) => (failing_input("A small input that the program gets wrong", example, offer)),
-            None if run.is_searching() => { p.aside.busy { "Looking for a small input that it gets wrong. The score will not change." } (offer) },
+            None if run.is_searching() => { p.aside.busy {
+                @if overall.passed() { "Checking the program further." } @else { "Looking for a small input that it gets wrong." }
+                " The score will not change."
+            } (offer) },
             None => (offer),
         }
         @if let Some(test) = run.failed_test() { (failing_input("The first hidden test that the program fails", &test.failure, html! {})) }

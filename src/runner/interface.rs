@@ -134,7 +134,7 @@ pub struct Call {
 pub struct Conditions {
     pub limits: Resources,
     pub input_on_stdin: bool,
-    /// Standard input gets one line each time that the program waits for it.
+    /// Standard input gets a line or a word each time that the program waits for it.
     pub is_typed: bool,
     /// The data files that were submitted with the program are put in its working folder.
     pub has_own_data_files: bool,

@@ -84,7 +84,7 @@ impl LocalProgram {
     pub fn fix_seeds(&mut self, step: &Seeding) {
         self.runtime_flags.extend(step.runtime_flags.iter().map(|flag| flag.to_string()));
         self.variables.extend(step.variable.map(|(name, value)| (name.into(), value.into())));
-        if self.toolchain.language.id == JAVA {
+        if self.toolchain.language.id == JAVA && step.file.is_some() {
             let own_main = std::mem::replace(&mut self.main_class, JAVA_LAUNCHER.into());
             self.runtime_flags.push(format!("-D{JAVA_MAIN_PROPERTY}={own_main}"));
         }
@@ -213,7 +213,7 @@ impl LocalExecutor {
         let has_room_to_fork = limits.memory_bytes >= python::LEAST_MEMORY_BYTES;
         SandboxTask {
             input_on_stdin,
-            is_typed,
+            typing: is_typed.then_some(language.typing),
             input_file,
             input_spellings,
             copies_program,

@@ -68,8 +68,8 @@ pub struct SandboxTask {
     pub limits: Resources,
     /// Whether standard input holds the input, or is empty.
     pub input_on_stdin: bool,
-    /// Standard input gets one line each time that the process waits for it, as if a person were typing.
-    pub is_typed: bool,
+    /// If present, standard input gets a little each time that the process waits for it, as if a person were typing.
+    pub typing: Option<Typing>,
     /// A file to put the input in.
     pub input_file: Option<String>,
     /// Other names for that file.
@@ -101,7 +101,7 @@ impl SandboxTask {
             command,
             limits,
             input_on_stdin: false,
-            is_typed: false,
+            typing: None,
             input_file: None,
             input_spellings: Vec::new(),
             copies_program: false,
@@ -115,6 +115,14 @@ impl SandboxTask {
             signs: Vec::new(),
         }
     }
+}
+
+/// How much input a process gets each time that it waits.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Typing {
+    Lines,
+    /// For a language that can read a number from the middle of a line, and so may prompt for each.
+    Words,
 }
 
 /// What an open file is for. A process never gets one of the judge's plain files, only a copy.

@@ -1,5 +1,7 @@
 //! Infers the lines and lists of an input.
 
+use std::collections::BTreeSet;
+
 use super::fields::is_a_number;
 use super::relations::{Relation, SlotValues};
 use super::{Block, Count, Field, Line, Numbers, Shape, Vocabulary};
@@ -79,11 +81,19 @@ fn follows_from(counts: &[usize], numbers: &[f64]) -> bool {
             Vec::from_iter(counts.iter().zip(numbers).map(|(&count, &number)| combine(count as f64, number)));
         results.windows(2).all(|pair| pair[0] == pair[1])
     };
-    let varies = counts.windows(2).any(|pair| pair[0] != pair[1]);
-    varies
-        && (is_constant(|count, number| count - number)
-            || is_constant(|count, number| count / number)
-            || is_constant(|count, number| count / number / number))
+    let points = Vec::from_iter(counts.iter().map(|&count| count as f64).zip(numbers.iter().copied()));
+    let distinct = BTreeSet::from_iter(counts).len();
+    // Any two points lie on a line, so that shows nothing.
+    let is_linear = distinct > 2
+        && points.windows(3).all(|three| {
+            let [(x0, y0), (x1, y1), (x2, y2)] = [three[0], three[1], three[2]];
+            (x1 - x0) * (y2 - y0) == (x2 - x0) * (y1 - y0)
+        })
+        && numbers.windows(2).any(|pair| pair[0] != pair[1]);
+    let is_simple = is_constant(|count, number| count - number)
+        || is_constant(|count, number| count / number)
+        || is_constant(|count, number| count / number / number);
+    distinct > 1 && (is_linear || is_simple)
 }
 
 /// The number that each text begins with, if they all do.

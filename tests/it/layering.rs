@@ -21,7 +21,7 @@ const LAYERS: &[&[&str]] = &[
     &["local_files"],
     &["cache"],
     &["tasks"],
-    &["identity", "scoring", "similarity"],
+    &["identity", "scoring", "shape", "similarity"],
     &["source", "problems", "yaml"],
     &["model"],
 ];

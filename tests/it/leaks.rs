@@ -48,7 +48,7 @@ fn hidden_text_is_in_no_statement_even_one_that_was_stored_with_it() {
     let daemon = desk.serve();
     let student = Visitor::signed_in(&daemon, &desk.token("--student s101"));
     student.get("/task?assignment=hw").shows("Add them for $2-$3.").hides("SECRET");
-    student.get("/task/file?assignment=hw&name=SECRET.txt").is(404);
+    student.get("/task/file?assignment=hw&file=SECRET.txt").is(404);
     drop(daemon);
 
     desk.sql("UPDATE packages SET definition = json_set(definition, '$.statement', 'As before <!-- SECRET -->', '$.title', 'Add <!-- SECRET -->')");

@@ -10,6 +10,7 @@ mod classes;
 mod crashes;
 mod daemon;
 mod deployment;
+mod exercises;
 mod fair_shares;
 mod faulty;
 mod feedback;

@@ -216,6 +216,34 @@ fn a_worker_takes_up_the_teachers_languages_and_marks_sheets_through_the_smalles
 }
 
 #[test]
+fn a_worker_with_another_release_of_a_toolchain_gets_none_of_its_work() {
+    use std::os::unix::fs::PermissionsExt;
+    let Some(nats) = Nats::with_jetstream().filter(|_| !lacks("c")) else { return };
+    let desk = small_suite("");
+    // This compiler works, but gives another version.
+    desk.write(
+        "old/bin/gcc",
+        "#!/bin/sh\n[ \"$1\" = --version ] && echo 'gcc 4.8.5' || exec /usr/bin/gcc \"$@\"\n",
+    );
+    std::fs::set_permissions(desk.path("old/bin/gcc"), std::fs::Permissions::from_mode(0o755)).unwrap();
+    let flags = format!("--nats {} --languages c", nats.url());
+    let _daemon = Daemon::start(
+        &mut desk.command(&format!("serve --listen 127.0.0.1:0 --jobs 0 --nats {}", nats.url())),
+    );
+    let _usual = start_worker(&desk, "lab-1", &flags);
+    let mut old = desk.command(&format!("worker --name lab-2 --data lab-2 {flags}"));
+    let _old = Process(
+        old.env("PATH", format!("{}:/usr/bin:/bin", desk.path("old/bin").display())).spawn().unwrap(),
+    );
+    eventually(|| workers(&desk) == ["lab-1 ready", "lab-2 ready"]);
+    desk.run("queue").prints("lab-2: it gets no c work, because it has gcc 4.8.5");
+    for student in 101..107 {
+        desk.write(&format!("class/s{student}.c"), c_program("puts(word);"));
+    }
+    assert_eq!(fields(&desk.json("grade class --suite w"), "run", "verdict worker"), ["accepted lab-1"; 6]);
+}
+
+#[test]
 fn a_wrong_address_refused_credentials_and_no_jetstream_each_get_one_sentence() {
     let Some(plain) = Nats::start(Nats::new_address(), "").filter(|_| !lacks("c")) else { return };
     let locked =

@@ -123,7 +123,7 @@ async fn run_either_way(
         (run(at_once).await?, typed)
     } else {
         let at_once = run(at_once).await?;
-        if is_enough(&at_once) || at_once.outcome.overrun.is_some() || !at_once.outcome.read_stdin {
+        if is_enough(&at_once) || at_once.outcome.overrun.is_some() {
             return Ok(at_once);
         }
         match run(typed).await {

@@ -81,7 +81,7 @@ pub struct ErrorEvidence {
     failures: Vec<Symptoms>,
     are_public: bool,
     /// What an explanation is based on if no failure is public.
-    hidden_failure: Option<Symptoms>,
+    hidden_failure: Option<Box<Symptoms>>,
     has_passed_a_case: bool,
     has_passed_all: bool,
 }
@@ -146,7 +146,7 @@ impl ErrorEvidence {
     }
 
     pub fn replace_failure(&mut self, symptoms: Symptoms, is_public: bool) {
-        self.hidden_failure = (!is_public).then(|| symptoms.clone());
+        self.hidden_failure = (!is_public).then(|| symptoms.clone().into());
         self.failures = vec![symptoms];
         self.are_public = is_public;
     }
@@ -156,7 +156,8 @@ impl ErrorEvidence {
         self.has_passed_a_case = outcomes.iter().any(|outcome| outcome.verdict.passed());
         self.has_passed_all = outcomes.iter().all(|outcome| outcome.verdict.passed());
         self.are_public = are_samples;
-        self.hidden_failure = first_hidden_failure.filter(|_| is_exercise).map(|(_, symptoms)| symptoms);
+        self.hidden_failure =
+            first_hidden_failure.filter(|_| is_exercise).map(|(_, symptoms)| symptoms.into());
         let failures = cases.into_values().flatten();
         if are_samples {
             self.failures.extend(failures.take(1));
@@ -176,7 +177,7 @@ impl ErrorEvidence {
     pub async fn explanation(mut self) -> Result<Option<Hint>> {
         if !self.has_a_visible_failure() {
             let Some(hidden) = self.hidden_failure.take() else { return Ok(None) };
-            self.replace_failure(hidden, false);
+            self.replace_failure(*hidden, false);
         }
         self.first_in(EXPLANATIONS).await
     }

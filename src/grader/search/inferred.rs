@@ -172,6 +172,11 @@ impl SearchSpace for InferredSpace<'_> {
         self.has_found_one = true;
     }
 
+    /// Each time-out takes the whole time limit, and the first inputs that are drawn are small already.
+    async fn can_simplify(&self, _: &Self::Solved, _: &mut ProgramOnCore<'_>) -> Result<bool> {
+        Ok(!self.shows_time_outs)
+    }
+
     fn simplify<'a>(
         &'a self,
         (failing, _): &'a Self::Solved,

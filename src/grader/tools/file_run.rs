@@ -14,7 +14,7 @@ use crate::scoring::prompts::Conversation;
 const CONVERSATION_BYTES: u64 = 16 * MIB as u64;
 
 pub fn can_be_typed(input: &LocalFile, conditions: &Conditions) -> Result<bool> {
-    Ok(conditions.input_on_stdin && input.size()? <= CONVERSATION_BYTES)
+    Ok(conditions.input_on_stdin && (1..=CONVERSATION_BYTES).contains(&input.size()?))
 }
 
 /// `None` if the output is too long.

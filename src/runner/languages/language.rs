@@ -1,7 +1,8 @@
 //! The description of one language.
 
 use crate::model::{LanguageId, LanguageVersion};
-use crate::sandbox::ToolchainNeeds;
+use crate::sandbox::{ToolchainNeeds, Typing};
+use crate::source::language_ids::{C, CPP, GO, JAVA, PASCAL};
 
 /// How programs in one language are built and run.
 ///
@@ -31,6 +32,7 @@ pub struct Language {
     pub needs: ToolchainNeeds,
     /// Its library holds back what a program prints, prompts included, unless that goes to a terminal.
     pub needs_a_terminal: bool,
+    pub typing: Typing,
     /// The first of these that works on this machine is used. An empty one does nothing.
     pub compile: Vec<String>,
     pub compile_flags: String,
@@ -83,6 +85,7 @@ impl Language {
             reads: Vec::new(),
             needs: ToolchainNeeds::NONE,
             needs_a_terminal: !matches!(id, LanguageId::BuiltIn(_)),
+            typing: if [C, CPP, JAVA, PASCAL, GO].contains(&id) { Typing::Words } else { Typing::Lines },
             compile: vec![String::new()],
             compile_flags: String::new(),
             compile_variables: "",

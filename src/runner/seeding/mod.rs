@@ -86,6 +86,18 @@ static SEEDINGS: &[Seeding] = &[
         ..NOTHING
     },
     Seeding {
+        languages: &[JAVA],
+        signs: r"\b(?:Set|Map)\s*\.\s*(?:of|ofEntries|copyOf)\b|toUnmodifiable(?:Set|Map)",
+        // Code that is compiled while the JVM starts would keep the seed that the launcher replaces.
+        runtime_flags: &[
+            "-XX:CompileCommand=quiet",
+            "-XX:CompileCommand=exclude,java.util.ImmutableCollections$SetN$*::*",
+            "-XX:CompileCommand=exclude,java.util.ImmutableCollections$MapN$*::*",
+            "-XX:CompileCommand=exclude,java.util.ImmutableCollections$Set12$*::*",
+        ],
+        ..NOTHING
+    },
+    Seeding {
         languages: &[CSHARP],
         signs: r"\bRandom\b",
         file: Some((

@@ -139,8 +139,11 @@ impl Helper {
         let work = self.work.to_string_lossy();
         let command: Vec<String> = task.command.iter().map(|word| word.replace(WORK_FOLDER, &work)).collect();
         let terminal = attached.take(Attachment::Terminal).zip(attached.take(Attachment::Keyboard));
-        let mut typist =
-            task.is_typed.then(|| Typist::new(&stdin, terminal)).transpose().doing("prepare to type")?;
+        let mut typist = task
+            .typing
+            .map(|typing| Typist::new(&stdin, typing, terminal))
+            .transpose()
+            .doing("prepare to type")?;
         let stdin_pipe = attached.take(Attachment::StdinPipe);
         let stdout_pipe = attached.take(Attachment::StdoutPipe);
         let piped_input = stdin_pipe.as_ref().or(typist.as_ref().map(Typist::programs_end));

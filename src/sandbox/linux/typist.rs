@@ -1,5 +1,6 @@
-//! Gives a process its input one line at a time, and notes how much it had printed whenever it waited.
+//! Gives a process its input a line or a word at a time, and notes how much it had printed whenever it waited.
 
+use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::os::fd::AsFd;
@@ -11,10 +12,16 @@ use nix::sys::termios::{self, LocalFlags, SetArg, SpecialCharacterIndices};
 use nix::unistd::Pid;
 
 use super::waiting::waits_to_read;
-use crate::model::{Pause, SINGLY_TYPED_LINES};
+use crate::model::Pause;
+use crate::sandbox::protocol::Typing;
 
-/// After the lines that are typed singly, each pause gets about this much. The last line still comes by itself.
+/// Each pause takes time, so the input comes in batches after this many, and while so many in a row have had no output.
+const MOST_SINGLE_PAUSES: usize = 5000;
+const SILENT_PAUSES: usize = 50;
 const BATCH_BYTES: usize = 16 << 10;
+
+/// The end of the input is never in a batch, since a program may ask a last question after a long list.
+const LAST_BYTES: u64 = 128;
 
 /// A terminal cuts a line at 4,095 bytes, so a longer line is sent in pieces.
 const TERMINAL_PIECE_BYTES: usize = 1024;
@@ -29,8 +36,10 @@ const LONGEST_BETWEEN_LOOKS: Duration = Duration::from_millis(2);
 /// Types one process's input.
 pub struct Typist {
     input: BufReader<File>,
-    /// The line that is to be typed next. It is empty at the end of the input.
-    next_line: Vec<u8>,
+    typing: Typing,
+    /// What is left of the line that is being typed.
+    rest_of_line: VecDeque<u8>,
+    bytes_left: u64,
     programs_end: File,
     /// A pipe's is closed at the end of the input.
     keyboard: Option<File>,
@@ -43,19 +52,18 @@ pub struct Typist {
 
 impl Typist {
     /// Without both ends of a `terminal`, it types into a pipe.
-    pub fn new(input: &File, terminal: Option<(File, File)>) -> io::Result<Self> {
+    pub fn new(input: &File, typing: Typing, terminal: Option<(File, File)>) -> io::Result<Self> {
         let is_a_terminal = terminal.is_some();
         let (programs_end, keyboard) = terminal.map_or_else(crate::sandbox::pipe, Ok)?;
         if is_a_terminal {
             pass_text_unchanged(&programs_end)?;
         }
         fcntl(&keyboard, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
-        let mut input = BufReader::new(input.try_clone()?);
-        let mut next_line = Vec::new();
-        input.read_until(b'\n', &mut next_line)?;
         Ok(Self {
-            input,
-            next_line,
+            input: BufReader::new(input.try_clone()?),
+            typing,
+            rest_of_line: VecDeque::new(),
+            bytes_left: input.metadata()?.len(),
             programs_end,
             keyboard: Some(keyboard),
             is_a_terminal,
@@ -92,9 +100,10 @@ impl Typist {
 
     /// Types what comes next, for a process that has printed so many bytes.
     pub fn respond(&mut self, printed: u64) -> io::Result<()> {
-        let typed = self.take_lines()?;
+        let is_inside_a_line = !self.rest_of_line.is_empty();
+        let typed = self.take_next(printed as usize)?;
         if self.pauses.last().is_none_or(|last| last.typed > 0) {
-            self.pauses.push(Pause { printed: printed as usize, typed: typed.len() });
+            self.pauses.push(Pause { printed: printed as usize, typed: typed.len(), is_inside_a_line });
         }
         match (self.is_a_terminal, typed.is_empty()) {
             (false, true) => self.keyboard = None,
@@ -112,16 +121,34 @@ impl Typist {
         self.send()
     }
 
-    fn take_lines(&mut self) -> io::Result<Vec<u8>> {
-        let mut lines = Vec::new();
+    fn take_next(&mut self, printed: usize) -> io::Result<Vec<u8>> {
+        let is_silent =
+            self.pauses.iter().nth_back(SILENT_PAUSES).is_some_and(|pause| pause.printed == printed);
+        let is_a_batch = is_silent || self.pauses.len() >= MOST_SINGLE_PAUSES;
+        let mut typed = Vec::new();
         loop {
-            lines.append(&mut self.next_line);
-            self.input.read_until(b'\n', &mut self.next_line)?;
-            let next_is_the_last = self.input.fill_buf()?.is_empty();
-            if self.pauses.len() < SINGLY_TYPED_LINES || lines.len() >= BATCH_BYTES || next_is_the_last {
-                return Ok(lines);
+            self.take_piece(&mut typed)?;
+            if !is_a_batch || typed.len() >= BATCH_BYTES || self.bytes_left <= LAST_BYTES {
+                return Ok(typed);
             }
         }
+    }
+
+    /// Adds a line, or else a word with the spaces after it.
+    fn take_piece(&mut self, typed: &mut Vec<u8>) -> io::Result<()> {
+        if self.rest_of_line.is_empty() {
+            let mut line = Vec::new();
+            self.input.read_until(b'\n', &mut line)?;
+            self.rest_of_line = line.into();
+        }
+        let rest = self.rest_of_line.make_contiguous();
+        let begins_a_word = |pair: &[u8]| pair[0].is_ascii_whitespace() && !pair[1].is_ascii_whitespace();
+        let next_word =
+            if self.typing == Typing::Words { rest.windows(2).position(begins_a_word) } else { None };
+        let length = next_word.map_or(rest.len(), |space| space + 1);
+        typed.extend(self.rest_of_line.drain(..length));
+        self.bytes_left -= length as u64;
+        Ok(())
     }
 
     fn send(&mut self) -> io::Result<()> {

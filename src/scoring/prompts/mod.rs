@@ -45,8 +45,12 @@ impl Conversation {
     /// A wait at the end of the input counts only if the program then went on, or if it asked as it had before.
     /// Otherwise it may just have been keeping its window open, after the answer.
     fn stretches(&self) -> Vec<Span> {
+        self.stretches_before(self.pauses.iter())
+    }
+
+    fn stretches_before<'a>(&self, pauses: impl Iterator<Item = &'a Pause>) -> Vec<Span> {
         let mut stretches: Vec<Span> = Vec::new();
-        for pause in &self.pauses {
+        for pause in pauses {
             let start = stretches.last().map_or(0, |last| last.end);
             let stretch = start..pause.printed.clamp(start, self.output.len());
             let last_words = |stretch: &Span| wording(&self.output[self.last_line(stretch)]);
@@ -111,7 +115,10 @@ impl Conversation {
             let to = pause.printed.clamp(from, self.output.len());
             let (typed, rest) = input.split_at(pause.typed.min(input.len()));
             turns.extend((from < to).then(|| Turn::Printed(text(&self.output[from..to]))));
-            turns.push(Turn::Typed(text(typed)));
+            match turns.last_mut() {
+                Some(Turn::Typed(earlier)) => *earlier += &text(typed),
+                _ => turns.push(Turn::Typed(text(typed))),
+            }
             (from, input) = (to, rest);
         }
         turns.push(Turn::Printed(text(&self.output[from..])));

@@ -32,18 +32,27 @@ pub struct Reading {
     rule: PromptRule,
     /// Blank lines beside a prompt are part of it.
     takes_blank_lines: bool,
+    /// The program may prompt for each word of a line. Otherwise what it prints there is part of the answer.
+    counts_each_word: bool,
 }
 
 impl Reading {
-    pub const AS_PRINTED: Self = Self { rule: PromptRule::Nothing, takes_blank_lines: false };
+    pub const AS_PRINTED: Self =
+        Self { rule: PromptRule::Nothing, takes_blank_lines: false, counts_each_word: false };
 
     /// For a check that allows other words, where a prompt such as `odd or even?` could only help.
     pub const WITHOUT_QUESTIONS: Self =
-        Self { rule: PromptRule::OpeningAndQuestions, takes_blank_lines: false };
+        Self { rule: PromptRule::OpeningAndQuestions, takes_blank_lines: false, counts_each_word: true };
 
     pub(super) fn all() -> impl Iterator<Item = Self> {
-        PromptRule::iter()
-            .flat_map(|rule| [false, true].map(|takes_blank_lines| Self { rule, takes_blank_lines }))
+        let variants = [(false, false), (false, true), (true, false), (true, true)];
+        PromptRule::iter().flat_map(move |rule| {
+            variants.map(|(counts_each_word, takes_blank_lines)| Self {
+                rule,
+                takes_blank_lines,
+                counts_each_word,
+            })
+        })
     }
 
     /// Each different answer that a conversation can be read as, with the readings that give it.
@@ -62,11 +71,17 @@ impl Reading {
     /// What is left of the output.
     pub(super) fn answer_in(self, conversation: &Conversation) -> Vec<u8> {
         use PromptRule::*;
-        let stretches = conversation.stretches();
+        let pauses =
+            conversation.pauses.iter().filter(|pause| self.counts_each_word || !pause.is_inside_a_line);
+        let stretches = conversation.stretches_before(pauses);
         let opening = stretches.first().map_or(&[][..], |opening| &conversation.output[opening.clone()]);
         let opening_lines = HashSet::from_iter(opening.split(|&byte| byte == b'\n').map(wording));
+        // Text from before the first read is never the whole answer, unless all of it is.
+        let answers_later =
+            stretches.first().is_some_and(|opening| !is_blank(&conversation.output[opening.end..]));
         let prompt_in = |(place, stretch): (usize, &Span)| match self.rule {
             Nothing => stretch.end..stretch.end,
+            _ if !answers_later => stretch.clone(),
             UnfinishedLines => conversation.unfinished_line(stretch),
             LastLines => conversation.last_line(stretch),
             _ if place == 0 => stretch.clone(),
@@ -83,8 +98,8 @@ impl Reading {
         conversation.without(&prompts, self.takes_blank_lines)
     }
 
-    fn bit(self) -> u32 {
-        2 << (2 * self.rule as u32 + u32::from(self.takes_blank_lines))
+    fn bit(self) -> u64 {
+        2 << (4 * self.rule as u32 + 2 * u32::from(self.counts_each_word) + u32::from(self.takes_blank_lines))
     }
 }
 
@@ -104,7 +119,7 @@ fn repeated_lines(conversation: &Conversation, stretch: &Span, opening_lines: &H
 
 /// The readings under which a program passes one test. The first stands for a run with all of the input at once.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Readings(u32);
+pub struct Readings(u64);
 
 impl Readings {
     pub const UNTYPED: Self = Self(1);
@@ -123,13 +138,13 @@ impl Readings {
 
     /// Whether one reading passes all of these tests.
     pub fn agree(tests: impl Iterator<Item = Self>) -> bool {
-        tests.fold(u32::MAX, |shared, test| shared & test.0) != 0
+        tests.fold(u64::MAX, |shared, test| shared & test.0) != 0
     }
 
     /// The readings that may count for a program. If a test passes under one reading, then it rules out each later
     /// reading that it fails under, since that reading takes part of the answer for a prompt.
     pub fn allowed(tests: impl Iterator<Item = Self>) -> Self {
         let up_to_the_first = |test: Self| test.0 ^ test.0.wrapping_sub(1);
-        Self(tests.fold(u32::MAX, |allowed, test| allowed & (test.0 | up_to_the_first(test))))
+        Self(tests.fold(u64::MAX, |allowed, test| allowed & (test.0 | up_to_the_first(test))))
     }
 }

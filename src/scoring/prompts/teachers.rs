@@ -118,7 +118,11 @@ fn guess(input: &[u8], mut answer: &[u8], has_echo: bool) -> Option<PromptedAnsw
         if prompt.is_some() {
             let typed = input_lines.next()?;
             prompts.push(start..conversation.output.len());
-            conversation.pauses.push(Pause { printed: conversation.output.len(), typed: typed.len() });
+            conversation.pauses.push(Pause {
+                printed: conversation.output.len(),
+                typed: typed.len(),
+                is_inside_a_line: false,
+            });
             answer = if has_echo { answer.strip_prefix(typed)? } else { answer };
         }
     }

@@ -1,13 +1,15 @@
 use super::*;
 
-/// `|` marks a pause that is answered, and `$` one at the end of the input.
+/// `|` marks a pause that is answered, `^` one inside a line, and `$` one at the end of the input.
 fn conversation(script: &str) -> Conversation {
     let mut conversation = Conversation::default();
     for byte in script.bytes() {
         match byte {
-            b'|' | b'$' => conversation
-                .pauses
-                .push(Pause { printed: conversation.output.len(), typed: 2 * usize::from(byte == b'|') }),
+            b'|' | b'^' | b'$' => conversation.pauses.push(Pause {
+                printed: conversation.output.len(),
+                typed: 2 * usize::from(byte != b'$'),
+                is_inside_a_line: byte == b'^',
+            }),
             _ => conversation.output.push(byte),
         }
     }
@@ -36,6 +38,8 @@ fn some_reading_finds_the_answer_of_each_honest_program() {
         ("Number 1: |2\nNumber 2: |4\nNumber 3: $", "2\n4\n"),
         ("Next\n|Next\n|Next\n$Sum 3\n", "Sum 3\n"),
         ("Number: |8$", "8"),
+        ("Width: |Height: ^6\n", "6\n"),
+        ("Text: |ONE ^TWO\nText: |THREE\n", "ONE TWO\nTHREE\n"),
         ("Table\nSize: |1 2\n", "Table\n1 2\n"),
     ] {
         assert_ne!(passing(script, answer), Readings::default(), "{script:?}");
@@ -44,9 +48,12 @@ fn some_reading_finds_the_answer_of_each_honest_program() {
 
 #[test]
 fn no_reading_drops_what_follows_the_last_read() {
-    for (script, answer) in
-        [("|The answer is 5\n", "5\n"), ("|odd\neven\n$", "odd\n"), ("even\n|odd\n", "even\n")]
-    {
+    for (script, answer) in [
+        ("|The answer is 5\n", "5\n"),
+        ("|odd\neven\n$", "odd\n"),
+        ("even\n|odd\n", "even\n"),
+        ("odd\neven\n|", "odd\n"),
+    ] {
         assert_eq!(passing(script, answer), Readings::default(), "{script:?}");
     }
 }

@@ -36,7 +36,7 @@ impl Service {
     /// Hunts in work that was stored before, which is not graded again. Gives a note if that fails.
     pub(in crate::service) async fn hunt_in(&self, run: RunId) -> Result<Option<Note>> {
         let run = self.queue.wait_for(run, Stage::Explained).await?;
-        match self.tasks.unless_stopped(self.queue.hunt(run)).await {
+        match self.tasks.unless_stopped(Box::pin(self.queue.hunt(run))).await {
             Ok(()) => Ok(None),
             Err(Error::Stopped) => Err(Error::Stopped),
             Err(error) => Ok(Some(format!("the hunt failed, which changes no score: {error}").into())),

@@ -30,7 +30,8 @@ impl Admission<'_> {
         if self.new.package.ignores_prompts {
             self.guess_from_the_answers(&unexplained)?;
         }
-        if let Some(case) = self.new.cases.iter().find(|case| !case.other_answers.is_empty()) {
+        let prompted = self.new.cases.iter().filter(|case| !case.other_answers.is_empty());
+        if let Some(case) = prompted.min_by_key(|case| !self.plan.settings.shows(&case.group)) {
             let whole = self.staging.get(case.other_answers[0])?.excerpt(LONGEST_SAMPLE)?;
             let bare = self.staging.get(case.answer.unwrap_or(case.input))?.excerpt(LONGEST_SAMPLE)?;
             let [whole, bare] = [&whole, &bare].map(|text| quote(text.trim_end()));
