@@ -9,7 +9,7 @@ use crate::harness::*;
 use crate::measure::{at_once, medians, not_measured, target, timed};
 use crate::students::Language::{Cpp, Java, Python};
 use crate::students::Quality::Right;
-use crate::students::{Judge, SYSTEM_PATH, program, released_binary};
+use crate::students::{FIRST_RELEASE, Judge, SYSTEM_PATH, program, released_binary};
 use crate::upload::snap_case;
 
 /// Writes them to the folder `suite`, and gives their answers.
@@ -67,7 +67,9 @@ pub fn python_hunt() {
         seconds
     };
     let goal = "a quarter of the first release's time";
-    let Some(released) = released_binary() else { return not_measured(goal, "it could not be built") };
+    let Some(released) = released_binary(FIRST_RELEASE) else {
+        return not_measured(goal, "it could not be built");
+    };
     let [now, before] = medians(3, || [hunt(Desk::new()), hunt(Desk::with_binary(released.clone()))]);
     target(goal, format!("{now:.2} s against {before:.2} s, {:.2}x", now / before), 4.0 * now <= before);
 }

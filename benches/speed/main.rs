@@ -18,6 +18,7 @@ mod own_problem;
 #[path = "../../tests/it/packing.rs"]
 mod packing;
 mod parsers;
+mod prompts;
 mod sandbox;
 mod shares;
 mod similar;
@@ -33,7 +34,7 @@ mod workers;
 
 fn main() {
     measure::act_as_meter();
-    let parts: [(&str, fn()); 26] = [
+    let parts: [(&str, fn()); 27] = [
         ("upload", upload::rate),
         ("memory", upload::memory),
         ("unary", upload::unary_calls),
@@ -43,6 +44,7 @@ fn main() {
         ("python", languages::python_tests_a_second),
         ("hunt", languages::python_hunt),
         ("compiling", languages::compiling),
+        ("prompts", prompts::right_programs),
         ("loopers", waiting::behind_loopers),
         ("regrade", waiting::behind_a_regrade),
         ("shares", shares::beside_one_greedy_student),

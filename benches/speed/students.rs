@@ -8,7 +8,8 @@ use crate::harness::*;
 use crate::measure::timed;
 
 /// The first release, whose queue and Python are the baselines.
-const RELEASED: &str = "21c60dd";
+pub const FIRST_RELEASE: &str = "21c60dd";
+pub const LAST_RELEASE: &str = "ea3201b";
 
 /// A Python with many packages takes four times as long to start, which would flatter every ratio.
 pub const SYSTEM_PATH: &str = "/usr/bin:/bin";
@@ -62,12 +63,12 @@ pub fn program(language: Language, quality: Quality, student: usize) -> (&'stati
 }
 
 /// Built from this checkout's history, once.
-pub fn released_binary() -> Option<PathBuf> {
-    let home = Path::new(env!("CARGO_TARGET_TMPDIR")).join("released");
+pub fn released_binary(commit: &str) -> Option<PathBuf> {
+    let home = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("released-{commit}"));
     let binary = home.join("bin/snapjudge");
     let source = format!("file://{}", project_file(""));
     let install =
-        ["install", "--locked", "--git", &source, "--rev", RELEASED, "--root", home.to_str()?, "snapjudge"];
+        ["install", "--locked", "--git", &source, "--rev", commit, "--root", home.to_str()?, "snapjudge"];
     (binary.is_file() || runs("cargo", &install)).then_some(binary)
 }
 

@@ -6,7 +6,7 @@ use crate::harness::*;
 use crate::measure::{medians, not_measured, percentile, target};
 use crate::students::Language::{Cpp, Java, Python};
 use crate::students::Quality::{Looping, Right, Wrong};
-use crate::students::{Judge, count_runs, program, released_binary};
+use crate::students::{FIRST_RELEASE, Judge, count_runs, program, released_binary};
 
 const TIME_LIMIT_SECONDS: f64 = 1.0;
 
@@ -72,7 +72,9 @@ pub fn at_a_deadline() {
     let [median, longest] = medians(3, || waits_at_a_deadline(Desk::new()));
     println!("200 students at once: median wait {median:.1} s, longest {longest:.1} s");
     let goal = "a third of the first release's median";
-    let Some(released) = released_binary() else { return not_measured(goal, "it could not be built") };
+    let Some(released) = released_binary(FIRST_RELEASE) else {
+        return not_measured(goal, "it could not be built");
+    };
     let [before, longest] = waits_at_a_deadline(Desk::with_binary(released));
     let figure = format!("{:.2}x of {before:.1} s, whose longest was {longest:.1} s", median / before);
     target(goal, figure, 3.0 * median <= before);

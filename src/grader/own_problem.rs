@@ -18,7 +18,7 @@ use crate::model::{
 use crate::runner::Conditions;
 use crate::sandbox::Resources;
 use crate::scoring::own_file_names;
-use crate::shape::Shape;
+use crate::shape::InputShape;
 
 /// For one run of a checker, a validator or a generator, unless the package says otherwise.
 const TOOL_SECONDS: u64 = 20;
@@ -95,7 +95,7 @@ impl LoadedCase {
 
 /// What the tests show of the inputs that are valid.
 pub(super) struct InferredShape {
-    pub shape: Shape,
+    pub shape: InputShape,
     /// On the tests, the solution reads every line, or tries to read more.
     pub reads_all: bool,
     pub reads_past_the_end: bool,

@@ -94,6 +94,7 @@ impl CheckMode {
     /// The mode that is nearest to these flags, if they ask for nothing that a mode cannot.
     pub fn from_flags(flags: &[String]) -> Option<Self> {
         let mut mode = Self { is_caseless: true, ..Self::from(OutputLayout::Tokens) };
+        let is_ours = flags.iter().any(|flag| flag == UNICODE);
         let mut flags = flags.iter().map(String::as_str);
         while let Some(flag) = flags.next() {
             match flag {
@@ -103,7 +104,9 @@ impl CheckMode {
                 _ => mode.layout = OutputLayout::iter().find(|layout| layout.flag() == Some(flag))?,
             }
         }
-        Some(mode)
+        // A package's own combination of Kattis's flags goes by those flags.
+        let refinements = [mode.is_caseless, mode.tolerance.is_some(), mode.layout != OutputLayout::Tokens];
+        (is_ours || refinements.into_iter().filter(|is_there| *is_there).count() <= 1).then_some(mode)
     }
 
     /// How a problem's outputs are checked: its checker's name, a mode, or else the `flags` of its cases.

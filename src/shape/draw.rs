@@ -7,7 +7,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use super::relations::{Relation, SlotValues};
-use super::{Block, Count, Field, Line, Numbers, Shape, Words};
+use super::{Block, Count, Field, InputShape, Line, Numbers, Words};
 use crate::problems::Rng;
 
 /// Nobody would learn from a longer input.
@@ -48,7 +48,7 @@ impl DrawnInput {
     }
 }
 
-impl Shape {
+impl InputShape {
     /// Lists and words have up to `size` more items than they must.
     pub fn random_input(&self, rng: &mut Rng, size: usize) -> Option<DrawnInput> {
         (0..ATTEMPTS).find_map(|_| Drawing::new(self, Source::Random(&mut *rng, size as i64)).finish())
@@ -97,7 +97,7 @@ enum Source<'a> {
 
 /// One input that is being made.
 struct Drawing<'a> {
-    shape: &'a Shape,
+    shape: &'a InputShape,
     source: Source<'a>,
     drawn: DrawnInput,
     values: SlotValues,
@@ -107,7 +107,7 @@ struct Drawing<'a> {
 }
 
 impl<'a> Drawing<'a> {
-    fn new(shape: &'a Shape, source: Source<'a>) -> Self {
+    fn new(shape: &'a InputShape, source: Source<'a>) -> Self {
         let drawn = DrawnInput { text: String::new(), tape: Vec::new(), items: Vec::new() };
         let slots = shape.slots.len();
         Self { shape, source, drawn, values: vec![Vec::new(); slots], latest: vec![0; slots], is_valid: true }

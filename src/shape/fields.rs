@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::infer::{Inference, Seen};
-use super::{Field, Numbers, Words};
+use super::relations::SlotValues;
+use super::{Field, Numbers, Vocabulary, Words};
 
 /// A longer number is treated as a string of digits.
 const MOST_DIGITS: usize = 15;
@@ -11,6 +11,22 @@ const MOST_DIGITS: usize = 15;
 const MOST_SYMBOLS: usize = 8;
 const LONGEST_WORD: usize = 30;
 const WORD_MARKS: [char; 6] = ['.', ',', '!', '?', ';', ':'];
+
+/// A line or a word, with the number of the test that has it.
+#[derive(Clone, Copy)]
+pub struct Seen<'a> {
+    pub test: usize,
+    pub text: &'a str,
+}
+
+/// The slots that have been found so far.
+#[derive(Clone)]
+pub struct Inference<'a> {
+    pub vocabulary: &'a Vocabulary,
+    pub slots: Vec<Numbers>,
+    /// For each test.
+    pub values: Vec<SlotValues>,
+}
 
 pub fn is_a_number(word: &str) -> bool {
     let digits = word.strip_prefix('-').unwrap_or(word);

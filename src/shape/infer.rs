@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::fields::is_a_number;
-use super::relations::{Relation, SlotValues};
-use super::{Block, Count, Field, Line, Numbers, Shape, Vocabulary};
+use super::fields::{Inference, Seen, is_a_number};
+use super::relations::Relation;
+use super::{Block, Count, Field, InputShape, Line, Numbers, Vocabulary};
 
 /// The most lines that may come before an input's rows, and after them.
 const MOST_HEADER_LINES: usize = 3;
@@ -17,23 +17,7 @@ const MOST_LINES: usize = 12;
 const MOST_SLOTS: usize = 60;
 const WRAPPERS: [[&str; 2]; 4] = [["[", "]"], ["(", ")"], ["{", "}"], ["\"", "\""]];
 
-/// A line or a word, with the number of the test that has it.
-#[derive(Clone, Copy)]
-pub struct Seen<'a> {
-    pub test: usize,
-    pub text: &'a str,
-}
-
-/// The slots that have been found so far.
-#[derive(Clone)]
-pub struct Inference<'a> {
-    pub vocabulary: &'a Vocabulary,
-    pub slots: Vec<Numbers>,
-    /// For each test.
-    pub values: Vec<SlotValues>,
-}
-
-impl Shape {
+impl InputShape {
     /// `None` if the shape is unclear.
     pub fn infer(inputs: &[String], vocabulary: &Vocabulary) -> Option<Self> {
         let tests = Vec::from_iter(inputs.iter().map(|input| Vec::from_iter(input.lines())));

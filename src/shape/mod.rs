@@ -20,7 +20,7 @@ const USUAL_LIMITS: [i64; 20] =
 
 /// What all of a problem's inputs look like.
 #[derive(Clone, Debug)]
-pub struct Shape {
+pub struct InputShape {
     blocks: Vec<Block>,
     slots: Vec<Numbers>,
     relations: Vec<Relation>,
@@ -102,7 +102,7 @@ pub enum Widening {
     SmallNumbers,
 }
 
-impl Shape {
+impl InputShape {
     /// `None` if that widens nothing.
     pub fn widened(&self, widening: Widening) -> Option<Self> {
         let mut wider = self.clone();

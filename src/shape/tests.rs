@@ -1,14 +1,14 @@
 use super::*;
 use crate::problems::Rng;
 
-fn shape_of(tests: &[&str], solution: &str) -> Option<Shape> {
+fn shape_of(tests: &[&str], solution: &str) -> Option<InputShape> {
     let mut vocabulary = Vocabulary::default();
     vocabulary.add_solution(solution);
-    Shape::infer(&Vec::from_iter(tests.iter().map(|test| test.to_string())), &vocabulary)
+    InputShape::infer(&Vec::from_iter(tests.iter().map(|test| test.to_string())), &vocabulary)
 }
 
 /// Random inputs, and the simpler forms of each.
-fn inputs(shape: &Shape) -> Vec<String> {
+fn inputs(shape: &InputShape) -> Vec<String> {
     let mut rng = Rng::new(b"shapes");
     let random = Vec::from_iter((0..60).filter_map(|round| shape.random_input(&mut rng, 1 + round % 6)));
     let simpler = random.iter().flat_map(|input| shape.simpler_inputs(input).take(20));
@@ -89,7 +89,7 @@ fn an_unclear_shape_gives_nothing() {
         &["(()\n", "()()\n", "[(])\n"],
         &["3\n1 2\n2 3\n", "2\n1 2\n", "4\n1 2\n1 3\n3 4\n"],
         &["2 1 2 3 4\n", "1 5 6\n", "3 1 1 2 2 3 3\n"],
-        &["push 1\npop\n", "push 2\npush 5\npop\n"],
+        &["push 1\npop\npush 3\n", "push 2\npush 5\npop\npop\n"],
         &["XIV\n", "MCM\n", "IX\n"],
         &["3a2b\n", "1c\n", "4d4e1a\n"],
         &["2\n#.\n..\n", "3\n#..\n.#.\n##.\n"],

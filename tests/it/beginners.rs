@@ -270,7 +270,7 @@ fn a_teachers_own_problem_gives_the_same_hints() {
     let class = |ending| {
         [
             ("enter.py", "print(sum(map(int, input().split())))\ninput('Press Enter')", ending),
-            ("asks.py", "print(sum(map(int, input('Two numbers: ').split())))", "wrong_answer extra-output"),
+            ("asks.py", "print(sum(map(int, input('Two numbers: ').split())))", ACCEPTED),
             ("lines.py", "print(int(input()) + int(input()))", "runtime_error one-number-a-line"),
             ("dots.py", "print(sum(map(int, input().split())), end='')\ninput(' ...')", ending),
             (
@@ -388,7 +388,7 @@ fn a_program_that_gets_no_further_than_a_slip_is_told_which() {
             ("silent.py", "{solve}word", "no_answer never-prints"),
             ("deep.py", "def f(n):\n    return f(n + 1)\nprint(f(0))", "runtime_error deep-recursion"),
             ("empty.py", "# my work\n", "no_answer empty-program"),
-            ("divides.py", "print(1 // 0)", "runtime_error -"),
+            ("divides.py", "print(1 // 0)", "runtime_error division-by-zero"),
         ],
     );
     assert!(

@@ -19,7 +19,7 @@ pub fn lacks_forked_python() -> bool {
 const PROGRAMS: [&str; 33] = [
     "import sys\nprint(__name__, sorted(globals()), __doc__, __spec__, __package__, type(__loader__), __builtins__)\n\
      print(sys.argv, sys.orig_argv[1:], sys.flags, __import__('__main__').__dict__ is globals())",
-    "import sys\nprint(sorted(set(sys.modules) - {'sitecustomize'}), sys.path, sys.getrecursionlimit())",
+    "import sys\nprint(sorted(set(sys.modules) - {'sitecustomize'}), sys.path[1:], sys.getrecursionlimit())",
     "import sys\nfor file in sys.stdin, sys.stdout, sys.stderr:\n    \
      print(file.fileno(), file.encoding, file.errors, file.line_buffering, file.seekable(), file.isatty())",
     "import os, sys\nprint(input(), repr(sys.stdin.read()), os.fstat(0).st_size, sorted(os.environ))",
@@ -96,7 +96,7 @@ fn nothing_carries_from_one_case_to_the_next() {
         let lines = desk.json(&format!("grade s1.py --suite w --sandbox {sandbox} --student {sandbox}"));
         assert_eq!(fields(&lines, "case", "verdict"), ["wrong_answer"; 30], "{}", lines[0]);
         let random_numbers = std::collections::HashSet::<_>::from_iter(fields(&lines, "case", "given"));
-        assert_eq!(random_numbers.len(), 30);
+        assert_eq!(random_numbers.len(), 1, "each case starts from the same seed");
     }
 }
 

@@ -47,7 +47,7 @@ fn a_folder_of_cases_is_a_problem_and_adding_it_again_makes_a_version() {
     desk.run("problem add pair")
         .status(0)
         .says("the time limit is 1 s")
-        .says("no input validator")
+        .says("no solution or generator")
         .says("ignoring solutions/problem.md");
     assert_eq!(
         fields(&desk.json("problem list"), "problem", "name version title check"),

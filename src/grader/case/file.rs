@@ -139,7 +139,8 @@ impl FileTest<'_> {
         let (_, mut judgement) = best.ok_or_else(|| Error::Internal("the output has no reading".into()))?;
         judgement.readings = passing;
         if some_reading_passes && !judgement.passed() {
-            judgement.near_miss = Some(NearMiss::WithoutPrompts);
+            judgement.near_miss =
+                Some(if ignores_prompts { NearMiss::WithPrompts } else { NearMiss::WithoutPrompts });
         }
         Ok(judgement)
     }

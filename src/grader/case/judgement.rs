@@ -29,6 +29,8 @@ pub struct Judgement {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum NearMiss {
     WithoutPrompts,
+    /// The answer is found only in a prompt, where it does not count.
+    WithPrompts,
     InAnotherOrder,
     /// Its last line asks for a key.
     WithoutFarewell,

@@ -117,7 +117,7 @@ async fn run_either_way(
         || (typing_decides && options.input_order == InputOrder::TypedFirst)
     {
         let typed = run(typed).await?;
-        if is_enough(&typed) || typed.judgement.near_miss == Some(NearMiss::WithoutPrompts) {
+        if is_enough(&typed) || typed.judgement.near_miss == Some(NearMiss::WithPrompts) {
             return Ok(typed);
         }
         (run(at_once).await?, typed)

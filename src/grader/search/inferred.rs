@@ -11,7 +11,7 @@ use crate::grader::own_problem::{GeneratedTest, InferredShape, OwnProblem};
 use crate::grader::tools::ToolRunner;
 use crate::model::{Label, MIB, Result, Settings, Verdict};
 use crate::problems::Rng;
-use crate::shape::{DrawnInput, Shape, Vocabulary, Widening};
+use crate::shape::{DrawnInput, InputShape, Vocabulary, Widening};
 use crate::tasks::{blocking, locked};
 
 /// The shape comes from this many of the tests that are small enough to show.
@@ -29,7 +29,7 @@ pub struct InferredSpace<'a> {
     settings: &'a Settings,
     inferred: &'a InferredShape,
     /// The last is the one that is under way.
-    stages: Vec<(Shape, Option<Widening>)>,
+    stages: Vec<(InputShape, Option<Widening>)>,
     has_started: bool,
     rng: Rng,
     draws: usize,
@@ -72,7 +72,7 @@ async fn infer(
         inputs.push(case.input.excerpt(LONGEST)?);
         answers.push(digest_of_words(&case.answer.excerpt(LONGEST)?));
     }
-    let Some(shape) = blocking(move |_| Ok(Shape::infer(&inputs, &vocabulary))).await? else {
+    let Some(shape) = blocking(move |_| Ok(InputShape::infer(&inputs, &vocabulary))).await? else {
         return Ok(None);
     };
     let mut inferred = InferredShape { shape, reads_all: true, reads_past_the_end: false, answers };

@@ -58,10 +58,10 @@ fn a_corrected_problem_keeps_its_settings_until_they_are_changed_or_reset() {
         assert_eq!(graded(&desk, "right.c", "pair"), "accepted 10");
 
         let changed = added(&desk, "pair --time-limit 2 --reset lenient,check", SETTINGS);
-        assert_eq!(changed, "3 2000 64 2 - cpython tokens right.c");
+        assert_eq!(changed, "3 2000 64 2 - cpython lines right.c");
         assert_eq!(added(&desk, "pair", SETTINGS), changed);
         desk.write("pair/c.ans", "18 0\n");
-        assert_eq!(added(&desk, "pair --reset all", SETTINGS), "4 1000 256 16 - - tokens -");
+        assert_eq!(added(&desk, "pair --reset all", SETTINGS), "4 1000 256 16 - - lines -");
         assert_eq!(groups(&desk, "pair"), [" - 3", "sample - 1"]);
         desk.run("problem add pair --reset colour").status(2).says("expected points, time-limit");
     }
