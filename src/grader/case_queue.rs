@@ -335,8 +335,14 @@ impl<'a> CaseQueue<'a> {
             ..
         } = self.so_far.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
         outcomes.sort_by_key(|outcome| outcome.index);
-        let allowed = Readings::allowed(readings.values().copied());
-        for (index, _) in readings.into_iter().filter(|(_, readings)| !readings.overlaps(allowed)) {
+        // A student sees the verdicts of the shown cases, so those must tell nothing of the hidden ones.
+        let is_shown = |index: usize| self.settings.shows(&self.suite.cases[index].group);
+        let on_shown =
+            Readings::allowed(readings.iter().filter(|(index, _)| is_shown(**index)).map(|(_, one)| *one));
+        let on_hidden = Readings::allowed(readings.values().copied());
+        let allowed = |index| if is_shown(index) { on_shown } else { on_hidden };
+        for (index, _) in readings.into_iter().filter(|(index, readings)| !readings.overlaps(allowed(*index)))
+        {
             outcomes[index].verdict = Verdict::WrongAnswer;
             outcomes[index].message = Some(READ_ANOTHER_WAY.into());
         }

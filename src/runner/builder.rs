@@ -11,7 +11,7 @@ use super::languages::{JAVA, PYTHON, QUICK_LINKER};
 use super::layout::ProgramLayout;
 use super::program::LocalProgram;
 use super::toolchain::Toolchain;
-use super::{build_cache, diagnostics, python};
+use super::{build_cache, diagnostics, python, zeroing};
 use crate::model::{Isolation, MIB, SourceFile};
 use crate::sandbox::{Ending, SandboxError, SandboxResult};
 use crate::tasks::blocking;
@@ -88,7 +88,7 @@ impl ProgramBuilder {
             build_cache::link(&first_build.program_folder().join(name), &own);
             own
         });
-        let headers = if layout.mentions_big_header && dialect.instrumentation.is_none() {
+        let mut headers = if layout.mentions_big_header && dialect.instrumentation.is_none() {
             self.header_cache.folder_for(&program, dialect.standard, &self.scratch).await
         } else {
             None
@@ -111,7 +111,14 @@ impl ProgramBuilder {
         let has_failed = outcome.ending != Ending::Status(0);
         if retry == Retry::WithoutSpeedUps && has_failed && (may_be_header() || may_be_linker()) {
             command.retain(|word| word != QUICK_LINKER);
-            outcome = run_compiler(&program, command, None).await?;
+            headers = None;
+            outcome = run_compiler(&program, command.clone(), None).await?;
+        }
+        if outcome.ending == Ending::Status(0)
+            && dialect.instrumentation.is_none()
+            && let Some(command) = zeroing::command_without_zeroing(&command, &program.job.program_folder())
+        {
+            outcome = run_compiler(&program, command, headers).await?;
         }
 
         program.warnings.clone_from(&outcome.stderr);

@@ -19,6 +19,7 @@ mod python;
 mod script;
 mod seeding;
 mod toolchain;
+mod zeroing;
 
 pub use self::interface::{
     Call, CompileError, Compiled, Conditions, Executor, Instrumentation, Program, Runner,

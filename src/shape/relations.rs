@@ -18,6 +18,8 @@ pub enum Relation {
     Divides(usize, usize),
     /// The second slot's one number is among those of the first.
     Holds(usize, usize),
+    /// If the two are a day and a month, then that month has such a day.
+    Date(usize, usize),
 }
 
 impl Relation {
@@ -35,6 +37,7 @@ impl Relation {
                 Self::Below(one, other),
                 Self::Divides(one, other),
                 Self::Holds(one, other),
+                Self::Date(one, other),
             ]
         });
         of_lists.chain(of_pairs).filter(|relation| tests.iter().all(|test| relation.holds(test))).collect()
@@ -62,6 +65,20 @@ impl Relation {
             Self::Below(one, other) => for_pairs(one, other, |one, other| one < other),
             Self::Divides(one, other) => for_pairs(one, other, |one, other| other % one == 0.0),
             Self::Holds(list, one) => matches!(values[one][..], [one] if values[list].contains(&one)),
+            Self::Date(days, months) => values[days].iter().zip(&values[months]).all(|(&day, &month)| {
+                let is_in_a_common_year =
+                    || values.iter().flatten().any(|&number| is_a_common_year(number as i64));
+                match (day as i64, month as i64) {
+                    (29, 2) => !is_in_a_common_year(),
+                    (30 | 31, 2) | (31, 4 | 6 | 9 | 11) => false,
+                    _ => true,
+                }
+            }),
         }
     }
+}
+
+/// Whether a number looks like a year that is not a leap year.
+fn is_a_common_year(number: i64) -> bool {
+    (1000..10_000).contains(&number) && (number % 4 != 0 || (number % 100 == 0 && number % 400 != 0))
 }

@@ -110,3 +110,13 @@ fn years_are_widened_but_months_are_not() {
         [Widening::LargeNumbers, Widening::SmallNumbers].iter().all(|how| months.widened(*how).is_none())
     );
 }
+
+#[test]
+fn a_date_is_one_that_exists() {
+    let tests = ["31 1 1999\n", "28 2 2001\n", "29 2 2000\n", "30 6 2015\n", "29 3 2020\n"];
+    check(&tests, "[31, 28, 30]", |input| match numbers(input)[..] {
+        [day, 2, year] => day <= 28 + i64::from(year % 4 == 0),
+        [day, 4 | 6, _] => day <= 30,
+        _ => true,
+    });
+}

@@ -51,7 +51,7 @@ fn a_folder_of_cases_is_a_problem_and_adding_it_again_makes_a_version() {
         .says("ignoring solutions/problem.md");
     assert_eq!(
         fields(&desk.json("problem list"), "problem", "name version title check"),
-        ["pair 1 Two numbers tokens"]
+        ["pair 1 Two numbers lines"]
     );
     let statement = desk.run("statement pair").prints("Add them.").prints("```text\n3\n-1\n```").stdout;
     assert!(!statement.contains("70") && !statement.contains("Secret"), "{statement}");

@@ -26,11 +26,12 @@ pub fn data_file_role(name: &str) -> Option<(Option<&str>, &str)> {
 /// A folder named `files` is an ordinary group if it holds inputs with their answers, or the only inputs.
 fn take_data_files(files: &mut Vec<Entry>) -> Vec<Entry> {
     let is_shared = |file: &Entry| matches!(data_file_role(&file.name), Some((None, _)));
-    let shared = pair(files.iter().filter(|file| is_shared(file)).cloned().collect(), plain_role).cases;
+    let shared = pair(files.iter().filter(|file| is_shared(file)).cloned().collect(), plain_role);
+    let numbered = pair(shared.others, text_file_role).cases;
     let has_other_tests =
         files.iter().any(|file| !is_shared(file) && plain_role(file).or(text_file_role(file)).is_some());
-    let is_a_group =
-        shared.iter().any(|case| case.input.is_some() && (!case.answers.is_empty() || !has_other_tests));
+    let is_a_group = (shared.cases.iter().chain(&numbered))
+        .any(|case| case.input.is_some() && (!case.answers.is_empty() || !has_other_tests));
     files
         .extract_if(.., |file| data_file_role(&file.name).is_some() && !(is_a_group && is_shared(file)))
         .collect()

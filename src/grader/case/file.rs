@@ -14,7 +14,7 @@ use crate::model::text::shorten;
 use crate::model::{Error, GIVEN_BYTES, Result, Verdict};
 use crate::runner::{Conditions, Executor};
 use crate::sandbox::Outcome;
-use crate::scoring::prompts::{Conversation, Reading, Readings};
+use crate::scoring::prompts::{Conversation, ConversationReader, Reading, Readings};
 use crate::scoring::{LONGEST_SAMPLE, Matching};
 use crate::tasks::blocking;
 
@@ -118,7 +118,15 @@ impl FileTest<'_> {
         let mut passing = Readings::default();
         let mut best: Option<(_, Judgement)> = None;
         let mut some_reading_passes = false;
-        for (answer, readings) in blocking(move |_| Ok(Reading::answers_in(&conversation))).await? {
+        let input = self.case.input.head(LONGEST_SAMPLE)?;
+        let (reader, groups) = blocking(move |_| {
+            let reader = ConversationReader::new(conversation, &input);
+            let groups = reader.groups_of_readings();
+            Ok((reader, groups))
+        })
+        .await?;
+        for readings in groups {
+            let answer = reader.answer(readings[0]);
             let counting =
                 readings.into_iter().filter(|reading| only_reading.is_none_or(|only| only == *reading));
             let counting = Vec::from_iter(counting);

@@ -292,7 +292,7 @@ pub static EXPLANATIONS: &[CommonError] = &[
             InCode(r"\bset\s*\(|\bHash(?:Set|Map)\b|\b(?:Set|Map)\s*\.\s*(?:of|copyOf)|\bunordered_"),
             NotInCode(r"\bsort"),
         ],
-        text: "<place>, the output has the right words in another order. A set or a hash table has no fixed order, \
-               so sort its items before printing them, or keep them in a list.",
+        text: "<place>, the output has the right words in another order. If they come from a set or a hash table, \
+               which has no fixed order, sort them before printing, or keep them in a list.",
     },
 ];

@@ -258,21 +258,21 @@ pub static COMMON_ERRORS: &[CommonError] = &[
         id: "void-main",
         languages: &[C],
         signs: &[RightAnswer, BadStatus, InCode(r"\bvoid\s+main\s*\(")],
-        text: "The answer was right, but main must return 0. Write int main() in place of void main(), and end it \
+        text: "The answer to one test was right, but main must return 0. Write int main() in place of void main(), and end it \
                with return 0;",
     },
     CommonError {
         id: "last-input",
         languages: ANY,
         signs: &[RightAnswer, DiedReading],
-        text: "The answer was right, but the program then read more input, and there was none. Remove the last \
+        text: "The answer to one test was right, but the program then read more input, and there was none. Remove the last \
                input() or nextLine(): nobody is there to press Enter.",
     },
     CommonError {
         id: "last-input",
         languages: ANY,
         signs: &[Near(NearMiss::WithoutFarewell)],
-        text: "The answer was right, but the program then asked for a key, and those words count as output. Remove \
+        text: "The answer to one test was right, but the program then asked for a key, and those words count as output. Remove \
                that last line and the read after it: nobody is there to press Enter.",
     },
     CommonError {
@@ -291,21 +291,21 @@ pub static COMMON_ERRORS: &[CommonError] = &[
         id: "missing-return",
         languages: &[CPP],
         signs: &[RightAnswer, Warning(r":(\d+):\d+: warning: control reaches end of non-void function")],
-        text: "The answer was right, but the program then crashed or hung. The compiler warns that the function \
+        text: "The answer to one test was right, but the program then crashed or hung. The compiler warns that the function \
                which ends on line {?} can get there without a return. Return a value on every path, or make it void.",
     },
     CommonError {
         id: "never-ends",
         languages: ANY,
         signs: &[RightAnswer, Verdict(&[TimeLimit])],
-        text: "The answer was right, but the program then did not end in time. Remove any sleep, pause or loop that \
+        text: "The answer to one test was right, but the program then did not end in time. Remove any sleep, pause or loop that \
                comes after the answer.",
     },
     CommonError {
         id: "bad-ending",
         languages: ANY,
         signs: &[RightAnswer, Verdict(&[RuntimeError])],
-        text: "The answer was right, but the program then crashed or ended with a status other than 0. Look at what \
+        text: "The answer to one test was right, but the program then crashed or ended with a status other than 0. Look at what \
                it does after the answer, and at any return or exit with a number.",
     },
     // Programs that do not get as far as an answer.

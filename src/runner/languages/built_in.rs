@@ -1,6 +1,7 @@
 //! The languages that need no settings.
 
 use super::language::{Language, Locate};
+use crate::runner::zeroing::ZEROING_FLAGS;
 use crate::sandbox::ToolchainNeeds;
 use crate::source::language_ids::{C, CPP, CSHARP, GO, JAVA, JAVASCRIPT, PASCAL, PHP, PYTHON, RUST};
 
@@ -28,7 +29,7 @@ fn c_commands(flags: &str, libraries: &str) -> Vec<String> {
             )
         })
     };
-    ["-ftrivial-auto-var-init=zero", ""].into_iter().flat_map(with).collect()
+    [ZEROING_FLAGS, ""].into_iter().flat_map(with).collect()
 }
 
 fn cpython() -> Language {

@@ -20,8 +20,8 @@ const MOST_SINGLE_PAUSES: usize = 5000;
 const SILENT_PAUSES: usize = 50;
 const BATCH_BYTES: usize = 16 << 10;
 
-/// The end of the input is never in a batch, since a program may ask a last question after a long list.
-const LAST_BYTES: u64 = 128;
+/// The end of the input is never in a batch, since a program may ask more questions after a long list.
+const LAST_BYTES: u64 = 2048;
 
 /// A terminal cuts a line at 4,095 bytes, so a longer line is sent in pieces.
 const TERMINAL_PIECE_BYTES: usize = 1024;

@@ -87,7 +87,8 @@ impl Matching {
         Some(
             match (
                 self.absolute_tolerance.or(self.number_tolerance),
-                self.relative_tolerance.or(self.number_tolerance),
+                self.relative_tolerance
+                    .or(self.number_tolerance.filter(|tolerance| pieces::is_also_relative(*tolerance))),
             ) {
                 (None, None) => return None,
                 (Some(absolute), None) => format!("an absolute error of {absolute}"),
@@ -351,7 +352,7 @@ fn likely_cause(expected: &[u8], found: &[u8]) -> &'static str {
         {
             "; with no tolerance, it must have just those decimals"
         }
-        (Some(_), None) if found.ends_with(b":") || is_prose(found) => {
+        (Some(_), None) if !expected.ends_with(b".") && (found.ends_with(b":") || is_prose(found)) => {
             "; print the answer alone, with no other words"
         }
         _ => "",

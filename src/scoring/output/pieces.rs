@@ -52,6 +52,12 @@ pub enum Closeness {
     OtherText,
 }
 
+/// A tolerance such as 0.01 means a penny, whatever the price. One such as 1e-6 is for the rounding of floating-point
+/// arithmetic, which grows with the number.
+pub fn is_also_relative(tolerance: f64) -> bool {
+    tolerance < 0.001
+}
+
 /// `None` unless both pieces are numbers.
 pub fn closeness(expected: &str, found: &str, tolerance: f64) -> Option<Closeness> {
     let value = |piece: &str| {
@@ -61,7 +67,8 @@ pub fn closeness(expected: &str, found: &str, tolerance: f64) -> Option<Closenes
     let (right, given) = value(expected).zip(value(found))?;
     let is_an_integer = |piece: &str| !piece.contains(['.', 'e', 'E']);
     let is_whole = |number: f64| number.fract() == 0.0 && number.abs() < LARGEST_WHOLE;
-    let scale = if is_an_integer(expected) { 1.0 } else { right.abs().max(1.0) };
+    let scale =
+        if is_an_integer(expected) || !is_also_relative(tolerance) { 1.0 } else { right.abs().max(1.0) };
     Some(if expected == found {
         Closeness::Close
     } else if (is_an_integer(expected) && is_an_integer(found))

@@ -1,11 +1,12 @@
 //! Tells a program's prompts from its answer, by when it printed them.
 
+mod early_answers;
 mod readings;
 mod teachers;
 
 use std::ops::Range;
 
-pub use self::readings::{Reading, Readings};
+pub use self::readings::{ConversationReader, Reading, Readings};
 pub use self::teachers::{PromptedAnswer, guess_in_answers, learn_prompts};
 use crate::model::{Pause, Turn};
 
@@ -30,7 +31,13 @@ fn wording(text: &[u8]) -> String {
 
 /// Whether a line has the form of a question or a request.
 fn asks(line: &[u8]) -> bool {
-    wording(line).ends_with(['?', ':', '>', '=', '\u{FF1F}', '\u{FF1A}']) || is_a_request(line)
+    ends_with_a_mark(line) || is_a_request(line)
+}
+
+fn ends_with_a_mark(line: &[u8]) -> bool {
+    ["?", ":", ">", "=", "\u{FF1F}", "\u{FF1A}"]
+        .iter()
+        .any(|mark| line.trim_ascii_end().ends_with(mark.as_bytes()))
 }
 
 fn is_a_request(line: &[u8]) -> bool {
@@ -75,6 +82,23 @@ impl Conversation {
     fn last_line(&self, stretch: &Span) -> Span {
         let printed = self.output[stretch.clone()].trim_ascii_end().len();
         self.unfinished_line(&(stretch.start..stretch.start + printed)).start..stretch.end
+    }
+
+    /// The end of a stretch from `start`, and the lines before that for as long as they pass the test.
+    fn with_lines_before(
+        &self,
+        stretch: &Span,
+        mut start: usize,
+        mut test: impl FnMut(&[u8]) -> bool,
+    ) -> Span {
+        while start > stretch.start {
+            let line = self.last_line(&(stretch.start..start));
+            if !test(&self.output[line.clone()]) {
+                break;
+            }
+            start = line.start;
+        }
+        start..stretch.end
     }
 
     /// The output without these spans, which are in order. With `and_blank_lines`, those beside a span go too.

@@ -5,10 +5,15 @@
 //! one guess as a prompt and another as its answer scores no more than one of those guesses would alone.
 
 use std::collections::HashSet;
+use std::hash::{BuildHasher, RandomState};
 
 use strum::{EnumIter, IntoEnumIterator};
 
+use super::early_answers::ends_of_early_answers;
 use super::{Conversation, Span, asks, is_blank, wording};
+
+/// The most lines of the opening that are recognised when they are printed again.
+const LONGEST_MENU: usize = 200;
 
 /// What is taken for prompts, from the least to the most. The opening is all that comes before the first read.
 #[derive(Clone, Copy, PartialEq, Eq, EnumIter)]
@@ -21,6 +26,8 @@ enum PromptRule {
     OpeningAndRepeats,
     /// With the last line before each read, if it has the form of a question.
     OpeningAndQuestions,
+    /// With each unfinished line, and all the questions that come just before it.
+    OpeningAndAllQuestions,
     LastLines,
     OpeningAndLastLines,
     AllBeforeTheLastRead,
@@ -55,66 +62,83 @@ impl Reading {
         })
     }
 
-    /// Each different answer that a conversation can be read as, with the readings that give it.
-    pub fn answers_in(conversation: &Conversation) -> Vec<(Vec<u8>, Vec<Self>)> {
-        let mut answers: Vec<(Vec<u8>, Vec<Self>)> = Vec::new();
-        for reading in Self::all() {
-            let answer = reading.answer_in(conversation);
-            match answers.iter_mut().find(|(known, _)| *known == answer) {
-                Some((_, readings)) => readings.push(reading),
-                None => answers.push((answer, vec![reading])),
-            }
-        }
-        answers
-    }
-
-    /// What is left of the output.
-    pub(super) fn answer_in(self, conversation: &Conversation) -> Vec<u8> {
-        use PromptRule::*;
-        let pauses =
-            conversation.pauses.iter().filter(|pause| self.counts_each_word || !pause.is_inside_a_line);
-        let stretches = conversation.stretches_before(pauses);
-        let opening = stretches.first().map_or(&[][..], |opening| &conversation.output[opening.clone()]);
-        let opening_lines = HashSet::from_iter(opening.split(|&byte| byte == b'\n').map(wording));
-        // Text from before the first read is never the whole answer, unless all of it is.
-        let answers_later =
-            stretches.first().is_some_and(|opening| !is_blank(&conversation.output[opening.end..]));
-        let prompt_in = |(place, stretch): (usize, &Span)| match self.rule {
-            Nothing => stretch.end..stretch.end,
-            _ if !answers_later => stretch.clone(),
-            UnfinishedLines => conversation.unfinished_line(stretch),
-            LastLines => conversation.last_line(stretch),
-            _ if place == 0 => stretch.clone(),
-            Opening => stretch.end..stretch.end,
-            OpeningAndRepeats => repeated_lines(conversation, stretch, &opening_lines),
-            OpeningAndQuestions if asks(&conversation.output[conversation.last_line(stretch)]) => {
-                conversation.last_line(stretch)
-            }
-            OpeningAndUnfinishedLines | OpeningAndQuestions => conversation.unfinished_line(stretch),
-            OpeningAndLastLines => conversation.last_line(stretch),
-            AllBeforeTheLastRead => stretch.clone(),
-        };
-        let prompts = Vec::from_iter(stretches.iter().enumerate().map(prompt_in));
-        conversation.without(&prompts, self.takes_blank_lines)
-    }
-
     fn bit(self) -> u64 {
         2 << (4 * self.rule as u32 + 2 * u32::from(self.counts_each_word) + u32::from(self.takes_blank_lines))
     }
 }
 
-/// The end of a stretch: its unfinished line, and the lines before that which the opening has too.
-fn repeated_lines(conversation: &Conversation, stretch: &Span, opening_lines: &HashSet<String>) -> Span {
-    let mut start = conversation.unfinished_line(stretch).start;
-    while start > stretch.start {
-        let line = conversation.last_line(&(stretch.start..start));
-        let words = wording(&conversation.output[line.clone()]);
-        if is_blank(words.as_bytes()) || !opening_lines.contains(&words) {
-            break;
+/// Finds what is left of one conversation under each reading.
+pub struct ConversationReader {
+    conversation: Conversation,
+    /// The wording of the last lines before the first read.
+    opening_lines: HashSet<String>,
+    ends_of_early_answers: Vec<usize>,
+}
+
+impl ConversationReader {
+    /// The beginning of the `input` is enough.
+    pub fn new(conversation: Conversation, input: &[u8]) -> Self {
+        let opening = &conversation.output[conversation.stretches().first().cloned().unwrap_or_default()];
+        let opening_lines = opening.rsplit(|&byte| byte == b'\n').take(LONGEST_MENU).map(wording);
+        let opening_lines = opening_lines.filter(|words| !is_blank(words.as_bytes())).collect();
+        Self {
+            opening_lines,
+            ends_of_early_answers: ends_of_early_answers(&conversation, input),
+            conversation,
         }
-        start = line.start;
     }
-    start..stretch.end
+
+    /// All of the readings, grouped by the answer that they give. The answers may be too large to keep.
+    pub fn groups_of_readings(&self) -> Vec<Vec<Reading>> {
+        let hasher = RandomState::new();
+        let mut groups: Vec<(u64, Vec<Reading>)> = Vec::new();
+        for reading in Reading::all() {
+            let hash = hasher.hash_one(self.answer(reading));
+            match groups.iter_mut().find(|(known, _)| *known == hash) {
+                Some((_, readings)) => readings.push(reading),
+                None => groups.push((hash, vec![reading])),
+            }
+        }
+        groups.into_iter().map(|(_, readings)| readings).collect()
+    }
+
+    /// What is left of the output.
+    pub fn answer(&self, reading: Reading) -> Vec<u8> {
+        use PromptRule::*;
+        let conversation = &self.conversation;
+        let pauses =
+            conversation.pauses.iter().filter(|pause| reading.counts_each_word || !pause.is_inside_a_line);
+        let stretches = conversation.stretches_before(pauses);
+        // Text from before the first read is never the whole answer, unless all of it is.
+        let answers_later =
+            stretches.first().is_some_and(|opening| !is_blank(&conversation.output[opening.end..]));
+        let prompt_in = |(place, stretch): (usize, &Span)| {
+            let unfinished = conversation.unfinished_line(stretch);
+            let prompt = match reading.rule {
+                Nothing => stretch.end..stretch.end,
+                _ if !answers_later => stretch.clone(),
+                UnfinishedLines => unfinished,
+                LastLines => conversation.last_line(stretch),
+                _ if place == 0 => stretch.clone(),
+                Opening => stretch.end..stretch.end,
+                OpeningAndRepeats => conversation.with_lines_before(stretch, unfinished.start, |line| {
+                    self.opening_lines.contains(&wording(line))
+                }),
+                OpeningAndQuestions if asks(&conversation.output[conversation.last_line(stretch)]) => {
+                    conversation.last_line(stretch)
+                }
+                OpeningAndUnfinishedLines | OpeningAndQuestions => unfinished,
+                OpeningAndAllQuestions => conversation.with_lines_before(stretch, unfinished.start, asks),
+                OpeningAndLastLines => conversation.last_line(stretch),
+                AllBeforeTheLastRead => stretch.clone(),
+            };
+            let answers = &self.ends_of_early_answers;
+            let answers_so_far = &answers[..answers.partition_point(|&end| end <= prompt.end)];
+            prompt.start.max(answers_so_far.last().copied().unwrap_or(0))..prompt.end
+        };
+        let prompts = Vec::from_iter(stretches.iter().enumerate().map(prompt_in));
+        conversation.without(&prompts, reading.takes_blank_lines)
+    }
 }
 
 /// The readings under which a program passes one test. The first stands for a run with all of the input at once.

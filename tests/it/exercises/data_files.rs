@@ -147,3 +147,12 @@ fn a_group_named_visible_stays_hidden_in_a_package() {
     let statement = desk.run("statement p").status(0).stdout;
     assert!(!statement.contains("31337"), "{statement}");
 }
+
+#[test]
+fn tests_in_a_folder_named_files_stay_hidden() {
+    for (input, answer) in [("1.in", "1.ans"), ("input1.txt", "output1.txt")] {
+        let desk = exercise(&[]);
+        desk.write(&format!("p/files/{input}"), "1").write(&format!("p/files/{answer}"), "2");
+        assert_eq!(fields(&desk.json("problem add p"), "problem", "cases data_files"), ["1 -"], "{input}");
+    }
+}

@@ -210,3 +210,41 @@ fn asking_for_a_key_at_the_end_is_the_same_mistake_in_every_language() {
         check(&desk, "", &programs.map(|(name, text)| (name, text, result)));
     }
 }
+
+#[test]
+fn a_print_that_is_indented_into_the_loop_is_no_prompt() {
+    if lacks("python") {
+        return;
+    }
+    let desk = exercise(&[("1", "2\n3\n4", "7"), ("2", "3\n1\n1\n8", "10")]);
+    desk.run("problem add p").status(0);
+    let adds = "total = 0\nfor i in range(int(input())):\n    total += int(input(f'{i + 1}. '))\n";
+    let [right, wrong] = ["", "    "].map(|indent| format!("{adds}{indent}print(total)"));
+    check(&desk, "", &[("s101.py", &right, FULL), ("s102.py", &wrong, "0 -")]);
+}
+
+#[test]
+fn prompts_may_follow_a_long_list_that_has_none() {
+    if lacks("c") {
+        return;
+    }
+    let desk =
+        exercise(&[("1", &format!("{}\n{}", "5 ".repeat(60), "100\n".repeat(50)), &"400\n".repeat(50))]);
+    desk.run("problem add p --time-limit 5").status(0);
+    let in_c = r#"#include <stdio.h>
+                  int main(void) { int n, sum = 0; for (int i = 0; i < 60; i++) scanf("%d", &n), sum += n;
+                                   for (int i = 0; i < 50; i++) printf("Add? "), scanf("%d", &n), printf("%d\n", sum + n); }"#;
+    check(&desk, "", &[("s101.c", in_c, FULL)]);
+}
+
+#[test]
+fn a_samples_verdict_does_not_depend_on_the_hidden_tests() {
+    if lacks("python") {
+        return;
+    }
+    let desk = exercise(&[("sample/1", "2", "prime"), ("1", "4", "not prime")]);
+    desk.run("problem add p").status(0);
+    let runs = check(&desk, "", &[("s101.py", "input('not ')\nprint('prime')", FULL)]);
+    let shown = desk.json(&format!("show {}", said(&runs, "s101", "run")));
+    assert_eq!(fields(&shown, "case", "verdict"), ["accepted", "accepted"]);
+}

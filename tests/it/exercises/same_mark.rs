@@ -105,7 +105,9 @@ fn a_teacher_is_told_of_a_solution_that_varies_and_of_tests_that_a_constant_pass
     }
     desk.run("grade solution.py --suite p").status(2).says("there is no problem named \"p\"");
     desk.write("solution.py", "print(len(input().split()))");
-    desk.run("problem add p --solution solution.py").status(0).says("the same answer would score 66.67/100");
+    desk.run("problem add p --solution solution.py")
+        .status(0)
+        .says("the same answer would score at least 66.67/100");
     desk.write("solution.py", "print(input())");
     let notes = desk.run("problem add p --solution solution.py").status(0).stderr;
     assert!(!notes.contains("the same answer"), "{notes}");
@@ -157,4 +159,18 @@ fn doctor_says_when_it_passes_a_toolchain_over() {
         fields(&Ran::of(desk.command("doctor --json").env("PATH", path)).json(), "check", "name ok detail");
     let of_c = checks.iter().find(|check| check.starts_with("c true")).unwrap();
     assert!(of_c.contains("passed over") && of_c.contains("broken/bin/gcc"), "{of_c}");
+}
+
+#[test]
+fn a_large_local_array_is_not_zeroed_on_every_call() {
+    if lacks("c") {
+        return;
+    }
+    let desk = exercise(&[("1", "1000000", "1000000")]);
+    desk.run("problem add p --time-limit 2").status(0);
+    // Zeroing it each time would write a terabyte.
+    let in_c = r#"#include <stdio.h>
+                  __attribute__((noinline)) int one(int at) { volatile char buffer[1 << 20]; buffer[at] = 1; return buffer[at]; }
+                  int main(void) { int n, sum = 0; scanf("%d", &n); while (n--) sum += one(n % 9); printf("%d\n", sum); }"#;
+    check(&desk, "", &[("s101.c", in_c, FULL)]);
 }

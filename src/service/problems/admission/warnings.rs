@@ -48,7 +48,7 @@ impl Admission<'_> {
         let has_input = cases.iter().any(|(_, files)| files.input_bytes > 0 || !files.data_files.is_empty());
         if has_input && 2 * constant.earned.hundredths() > constant.max.hundredths() {
             self.new.notes.push(format!(
-                "a program that always prints the same answer would score {constant}; add tests with other answers"
+                "a program that always prints the same answer would score at least {constant}; add tests with other answers"
             ));
         }
         if has_input && package.generator.is_none() && tests.iter().any(|test| !settings.shows(&test.group)) {
