@@ -64,7 +64,7 @@ fn a_folder_of_cases_is_a_problem_and_adding_it_again_makes_a_version() {
     desk.write("sheet.txt", "ROSE ROSE ROSE").run("grade sheet.txt --suite pair").refuses("takes a program");
 
     desk.run("problem add pair").status(0).prints("the same as version 1");
-    desk.write("pair/c.in", "9 9").write("pair/c.ans", "18 0").run("problem add pair").prints("version 2");
+    desk.write("pair/c.in", "9 9").write("pair/c.ans", "18\n0").run("problem add pair").prints("version 2");
     assert_eq!(fields(&desk.json("regrade --suite pair"), "move", "student after"), ["wrong 33.33"]);
 
     desk.run("problem add pair --check exact").status(0).prints("version 3");

@@ -188,15 +188,17 @@ fn print_list(out: &mut Output, problems: &[ProblemSummary]) {
         ));
     }
     let row = |problem: &ProblemSummary| {
-        let Suite { name, version, cases, groups, settings, created, .. } = &problem.suite;
+        let Suite { name, version, groups, settings, created, .. } = &problem.suite;
         let samples =
             groups.iter().find(|group| group.name == SAMPLE_GROUP).map_or(0, |samples| samples.cases);
+        let hidden: i64 =
+            groups.iter().filter(|group| !settings.shows(&group.name)).map(|group| group.cases).sum();
         let points: Vec<String> = groups.iter().filter_map(|group| json::text(group.points)).collect();
         vec![
             Cell::new(name),
             Cell::new(version),
             Cell::new(samples),
-            Cell::new(cases - samples),
+            Cell::new(hidden),
             Cell::new(text::shorten(&points.join("+"), 40)),
             Cell::optional(settings.time_limit_ms.map(seconds)),
             Cell::new(format_args!("{} MiB", settings.memory_mib())),
