@@ -34,7 +34,7 @@ pub enum SolvedInput {
     Unsolved(String),
     Valid,
     /// With how the expected output measures up, if there is one.
-    Solved(LoadedCase, Option<Judgement>),
+    Solved(LoadedCase, Option<Box<Judgement>>),
 }
 
 impl Grader {
@@ -140,5 +140,5 @@ async fn solve(
         Some(expected) => Some(test.check(tools, expected).await?),
         None => None,
     };
-    Ok(SolvedInput::Solved(test.case, judgement))
+    Ok(SolvedInput::Solved(test.case, judgement.map(Box::new)))
 }
