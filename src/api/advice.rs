@@ -69,7 +69,7 @@ fn words(advice: Advice) -> &'static str {
         Advice::GiveSolution => "name a solution with --solution FILE",
         Advice::GiveProgram => "a program is used only if --solution or --generator names it",
         Advice::ExplainFailures => {
-            "give --solution, or --generator too if the input is intricate, or set the assignment with --feedback tests"
+            "give a --solution, add a --generator if the tests have no simple shape, or set the assignment with --feedback tests"
         }
         Advice::DropCheckMode => "drop --check",
         Advice::SetTimeLimit => "--time-limit sets another",

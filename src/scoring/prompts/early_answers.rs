@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::{Conversation, Span, ends_with_a_mark};
+use super::{Conversation, Span, ends_like_a_prompt};
 
 /// Only so many lines are examined before each read and at the end of the output, and only so much of each.
 const MOST_LINES: usize = 20;
@@ -38,7 +38,7 @@ pub(super) fn ends_of_early_answers(conversation: &Conversation, input: &[u8]) -
     let opening_lines: HashSet<&[u8]> = last_lines(opening).map(|(_, line)| line).collect();
     let is_an_answer = |line: &[u8]| {
         !opening_lines.contains(line)
-            && !ends_with_a_mark(line)
+            && !ends_like_a_prompt(line)
             && form_of(line, &input_words).is_some_and(|form| final_forms.contains(&form))
     };
     let answers =

@@ -31,10 +31,10 @@ fn wording(text: &[u8]) -> String {
 
 /// Whether a line has the form of a question or a request.
 fn asks(line: &[u8]) -> bool {
-    ends_with_a_mark(line) || is_a_request(line)
+    ends_like_a_prompt(line) || is_a_request(line)
 }
 
-fn ends_with_a_mark(line: &[u8]) -> bool {
+fn ends_like_a_prompt(line: &[u8]) -> bool {
     ["?", ":", ">", "=", "\u{FF1F}", "\u{FF1A}"]
         .iter()
         .any(|mark| line.trim_ascii_end().ends_with(mark.as_bytes()))
@@ -70,6 +70,11 @@ impl Conversation {
             }
         }
         stretches
+    }
+
+    /// All that was printed before the first read.
+    fn opening(&self) -> &[u8] {
+        &self.output[self.stretches().first().cloned().unwrap_or_default()]
     }
 
     /// The part of a stretch after its last line end.

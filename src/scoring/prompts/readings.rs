@@ -78,7 +78,7 @@ pub struct ConversationReader {
 impl ConversationReader {
     /// The beginning of the `input` is enough.
     pub fn new(conversation: Conversation, input: &[u8]) -> Self {
-        let opening = &conversation.output[conversation.stretches().first().cloned().unwrap_or_default()];
+        let opening = conversation.opening();
         let opening_lines = opening.rsplit(|&byte| byte == b'\n').take(LONGEST_MENU).map(wording);
         let opening_lines = opening_lines.filter(|words| !is_blank(words.as_bytes())).collect();
         Self {
@@ -88,7 +88,7 @@ impl ConversationReader {
         }
     }
 
-    /// All of the readings, grouped by the answer that they give. The answers may be too large to keep.
+    /// All of the readings, grouped by the answer that they give. Only hashes are kept, since each answer may be large.
     pub fn groups_of_readings(&self) -> Vec<Vec<Reading>> {
         let hasher = RandomState::new();
         let mut groups: Vec<(u64, Vec<Reading>)> = Vec::new();

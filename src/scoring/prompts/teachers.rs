@@ -23,7 +23,7 @@ impl PromptedAnswer {
     /// `known` is what [`learn_prompts`] gave for the solution.
     pub fn of_solution(conversation: Conversation, known: &[String]) -> Self {
         let stretches = conversation.stretches();
-        let opening = &conversation.output[stretches.first().cloned().unwrap_or_default()];
+        let opening = conversation.opening();
         let opens_with_a_prompt = !opening.is_empty();
         let lines_of_the_opening =
             opening.rsplit(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty());
@@ -31,7 +31,7 @@ impl PromptedAnswer {
             let line = conversation.last_line(stretch);
             let text = &conversation.output[line.clone()];
             let may_be_one = opens_with_a_prompt || !text.ends_with(b"\n");
-            // A menu is shown again as the opening ended with it.
+            // If the stretch ends with the same lines as the opening, those lines are a menu.
             let mut menu = lines_of_the_opening.clone();
             let repeated = conversation
                 .with_lines_before(stretch, stretch.end, |line| menu.next() == Some(line.trim_ascii()));
@@ -98,10 +98,9 @@ pub fn learn_prompts(conversations: &[Conversation]) -> Option<Vec<String>> {
                 && last_lines.iter().flat_map(|own| &own[place..]).all(|line| wording(line) == words)
         };
         // In a loop, a whole line such as `Too low` may be the same in every test, and still be an answer.
-        let is_finished = lines[0].ends_with(b"\n");
-        let is_a_prompt = place == 0
-            || (is_constant
-                && (!is_finished || (!final_words.contains(&words) && (reads_alike || counts_the_reads()))));
+        let may_be_an_answer = lines[0].ends_with(b"\n")
+            && (final_words.contains(&words) || !(reads_alike || counts_the_reads()));
+        let is_a_prompt = place == 0 || (is_constant && !may_be_an_answer);
         if is_a_prompt && words.contains(char::is_alphabetic) {
             known.insert(words);
         }
