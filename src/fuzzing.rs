@@ -1,7 +1,7 @@
 //! Each parser behind one function that takes any bytes. `.fuzz/` and a seeded test call them; none may panic.
 
 use crate::source::{Outline, ParsedSource, highlight, java, language_ids, normalize_code};
-use crate::{formats, model, problems};
+use crate::{calls, formats, model, problems, scoring};
 
 pub fn input(bytes: &[u8]) {
     match problems::parse(bytes, None) {
@@ -39,6 +39,28 @@ pub fn source(bytes: &[u8]) {
     assert!(!java::class_names(&parsed, "Main").file.contains('/'));
     let pieces: String = highlight(&text, language).into_iter().map(|(_, bytes)| &text[bytes]).collect();
     assert_eq!(pieces, text);
+}
+
+/// As a driver's reply, which a student's code can write, and as a teacher's table of calls.
+pub fn calls(bytes: &[u8]) {
+    if let Some((reply, call)) = calls::Reply::decode(bytes).zip(calls::Call::parse("f(1)")) {
+        let made = scoring::MadeCall {
+            call: &call,
+            reply: &reply,
+            printed: "",
+            matching: scoring::Matching::default(),
+        };
+        made.judge(&calls::Expectation::Returns(calls::Value::Int(1)));
+        // What a solution returns is stored as text, and the same reply must then meet it.
+        if let Some(expected @ calls::Expectation::Returns(_)) = calls::Expectation::of_solution(&reply, "") {
+            let stored = calls::Expectation::parse(&expected.to_string());
+            assert!(reply.early || stored.is_none_or(|stored| made.meets(&stored)), "{expected}");
+        }
+    }
+    let text = String::from_utf8_lossy(bytes);
+    for written in calls::read_table(&text).unwrap_or_default() {
+        _ = calls::Call::parse(&(written.setup + &written.source)).map(|call| call.request(&[]));
+    }
 }
 
 /// What people type after flags.

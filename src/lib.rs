@@ -4,6 +4,7 @@
 #[doc(hidden)]
 pub mod api;
 mod cache;
+mod calls;
 #[doc(hidden)]
 pub mod cli;
 mod client;

@@ -1,5 +1,7 @@
 //! The model's types to and from their wire forms.
 
+use std::collections::{BTreeMap, HashMap};
+
 use jiff::Timestamp;
 
 use super::v1;
@@ -14,10 +16,10 @@ use crate::model::{
     Points, Policy, ProblemOptions, ProblemSummary, Progress, Prompts, Publication, PublishedMark, Python,
     QueueStatus, Receipt, Regrade, RegradeProgress, Rematched, Result, Role, Rules, RulingKind,
     RulingOutcome, RunFeedback, RunId, RunScore, RunState, SavedDraft, Score, Settings, SimilarGroup,
-    SimilarPair, SimilarityQuery, SiteUrl, Standing, StudentChanges, StudentId, SubmissionId, Suite,
+    SimilarPair, SimilarityQuery, SiteUrl, Standing, Starter, StudentChanges, StudentId, SubmissionId, Suite,
     SuiteName, TaskName, TermColumn, TermGradebook, TermMark, TermRow, Token, TokenHolder, TokenId,
-    TokenRequest, Transfer, Tried, TriedCase, UnfinishedRun, Verdict, VerifiedExample, Weight, Witness,
-    WorkThatCounts, WorkerState, WorkerStatus, text,
+    TokenRequest, Transfer, Tried, TriedCase, TriedKind, UnfinishedRun, Verdict, VerifiedExample, Weight,
+    Witness, WorkThatCounts, WorkerState, WorkerStatus, text,
 };
 
 /// Gives the form that is sent.
@@ -149,6 +151,12 @@ scalar!(CheckMode as String, |mode| mode.to_string(), |raw| CheckMode::parse(&ra
 scalar!(Expected as String, |expected| expected.to_string(), |raw| Ok(raw
     .parse()
     .unwrap_or(Expected::AsStated)));
+scalar!(TriedKind as String, |kind| kind.to_string(), |raw| Ok(raw.parse().unwrap_or_default()));
+scalar!(
+    BTreeMap<String, Points> as HashMap<String, f64>,
+    |points| points.into_iter().map(|(name, points)| (name, points.as_f64())).collect(),
+    |raw| raw.into_iter().map(|(name, points)| Ok((name, points.to_model()?))).collect()
+);
 scalar!(MarkStatus as String, |status| status.to_string(), |raw| {
     raw.parse().map_err(|_| Error::invalid("status", format!("{} is no status", text::quote(&raw))))
 });
@@ -202,7 +210,7 @@ message!(Suite as Suite { name, version, run, cases, problems, groups, built_in,
 
 message!(Bound as Bound { group, measure, least, most });
 message!(Settings as Settings { time_limit_ms, memory_limit_mib, output_limit_mib, io, bounds, scoring, lenient, python, has_visible_tests as visible_tests });
-message!(GroupRule as GroupRule { group, aggregation, stops_at_failure, requires, shared_cases });
+message!(GroupRule as GroupRule { group, aggregation, stops_at_failure, requires, shared_cases, weights });
 message!(Check as Check { name, ok, required, detail });
 message!(QueueStatus as GetQueueResponse { queued, running, jobs, nats, trouble, disk_full, workers, runs });
 message!(WorkerStatus as Worker { name, state, jobs, running, done, failed, languages, slowness, trouble });
@@ -251,7 +259,7 @@ message!(PartStanding as PartStanding { part, attempts, attempts_left, score, ma
 message!(NewTry as TryProgramRequest { part, input; !scope as scope, !program as program });
 message!(Tried as TryProgramResponse { compile_error, cases, hint });
 message!(TriedCase as TriedCase {
-    name, input, answer, given, verdict, message, output, file_output, errors, is_cut as cut, cpu_ms, memory_kib
+    name, kind, input, answer, given, verdict, message, output, file_output, errors, is_cut as cut, cpu_ms, memory_kib
 });
 message!(Deleted as DeleteAssignmentResponse { students, submissions });
 message!(TermColumn as TermColumn { assignment, weight, max_score });
@@ -280,8 +288,9 @@ message!(TaskName as TaskName { assignment, part });
 message!(DraftFile as DraftFile { file_name, source, others });
 message!(Draft as Draft { id; !saved as save_time, !file as file });
 message!(SavedDraft as SaveDraftResponse { id, kept_other });
-message!(ProblemOptions as OpenProblem { name, source, is_archive as archive, check, prompts, points; !settings as settings });
+message!(ProblemOptions as OpenProblem { name, source, is_archive as archive, check, prompts, forbid, require, points; !settings as settings });
 message!(FilePiece as FilePiece { name, data, same_as, unreadable, role, executable });
-message!(ProblemSummary as Problem { title, check, prompts, data_files, interactive, solution, generator, validators, examples; !suite as suite });
+message!(ProblemSummary as Problem { title, check, prompts, data_files, interactive, solution, generator, validators, examples, language, forbid, require, included, starter; !suite as suite });
+message!(Starter as GetStarterResponse { files, expected_files });
 message!(AddedProblem as AddProblemResponse { unchanged, notes; !problem as problem });
 message!(VerifiedExample as VerifyProblemResponse { file, expected, verdict, score, ok, cpu_ms, time_limit_ms, message });

@@ -7,7 +7,7 @@ use futures_util::TryStreamExt;
 
 use super::{Session, view};
 use crate::client::Client;
-use crate::formats::hand_ins::{CaseNames, ParsedWork, Parts};
+use crate::formats::hand_ins::{CaseNames, ParsedWork, PartContents, Parts};
 use crate::model::{Part, Scope, StudentId, SuiteName, zone};
 use crate::runner::languages::Languages;
 
@@ -34,7 +34,13 @@ pub async fn parts(
     let mut parts = Vec::new();
     for part in &assignment.parts {
         let names = if with_case_names { case_names(client, part).await? } else { Vec::new() };
-        parts.push((part.suite.clone(), CaseNames::new(names)));
+        parts.push((
+            part.suite.clone(),
+            PartContents {
+                case_names: CaseNames::new(names),
+                files: expected_files(client, scope, part).await?,
+            },
+        ));
     }
     Ok(Parts::new(parts, chosen))
 }
@@ -46,10 +52,16 @@ pub async fn own_parts(client: &Client, scope: &Scope, chosen: Option<SuiteName>
         return Ok(Parts::new(Vec::new(), chosen));
     };
     chosen.as_ref().map(|part| assignment.part(part)).transpose()?;
-    Ok(Parts::new(
-        assignment.parts.into_iter().map(|part| (part.suite, CaseNames::default())).collect(),
-        chosen,
-    ))
+    let mut parts = Vec::new();
+    for part in assignment.parts {
+        let files = expected_files(client, scope, &part).await?;
+        parts.push((part.suite, PartContents { files, ..PartContents::default() }));
+    }
+    Ok(Parts::new(parts, chosen))
+}
+
+async fn expected_files(client: &Client, scope: &Scope, part: &Part) -> Result<Vec<String>> {
+    Ok(client.starter(scope.clone(), Some(part.suite.clone())).await?.expected_files)
 }
 
 async fn case_names(client: &Client, part: &Part) -> Result<Vec<String>> {

@@ -6,7 +6,7 @@ use super::{Client, LARGEST_PAGE, joined, new_request_id, pages};
 use crate::api::{FromWire, ToWire, required, v1};
 use crate::model::{
     Assignment, AssignmentEdit, AssignmentName, Deleted, Deletion, Draft, DraftFile, EditedAssignment,
-    ListedAssignment, NewAssignment, Result, SavedDraft, Scope, StudentId, SuiteName, TaskName,
+    ListedAssignment, NewAssignment, Result, SavedDraft, Scope, Starter, StudentId, SuiteName, TaskName,
 };
 
 impl Client {
@@ -64,6 +64,12 @@ impl Client {
     pub async fn statement(&self, scope: Scope) -> Result<String> {
         let request = v1::GetStatementRequest { scope: Some(scope.to_wire()) };
         Ok(self.call(request).await?.markdown)
+    }
+
+    pub async fn starter(&self, scope: Scope, part: Option<SuiteName>) -> Result<Starter> {
+        self.call(v1::GetStarterRequest { scope: Some(scope.to_wire()), part: part.to_wire() })
+            .await?
+            .to_model()
     }
 
     pub async fn statement_file(

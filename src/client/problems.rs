@@ -88,8 +88,8 @@ impl Client {
         }))
     }
 
-    pub async fn new_problem(&self) -> Result<Vec<FilePiece>> {
-        let files = self.call_for_all([v1::NewProblemRequest {}]).await?;
+    pub async fn new_problem(&self, kind: Option<String>) -> Result<Vec<FilePiece>> {
+        let files = self.call_for_all([v1::NewProblemRequest { kind }]).await?;
         files.into_iter().map(|reply| required("file", reply.file)).collect()
     }
 

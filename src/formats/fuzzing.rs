@@ -3,7 +3,7 @@
 use std::io::{Cursor, Write};
 
 use super::files::{Content, Entry, archive, tidy};
-use super::hand_ins::{CaseNames, Parts, class};
+use super::hand_ins::{CaseNames, PartContents, Parts, class};
 use super::roster;
 use super::suites::{Item, Source, recognise, table};
 use crate::model::{Limits, Notes, SuiteName};
@@ -31,8 +31,11 @@ fn read_tree(entries: Vec<Entry>) {
         _ = layout.points_in_order();
     }
     for names in [&["a"][..], &["a", "snap"]] {
-        let with_cases =
-            |name: &&str| Some((SuiteName::new(*name).ok()?, CaseNames::new(vec!["1".into(), "a/2".into()])));
+        let contents = || PartContents {
+            case_names: CaseNames::new(vec!["1".into(), "a/2".into()]),
+            files: vec!["a.py".into()],
+        };
+        let with_cases = |name: &&str| Some((SuiteName::new(*name).ok()?, contents()));
         let parts = Parts::new(names.iter().filter_map(with_cases).collect(), None);
         let class = class::from_tree("made".into(), "made", entries.clone(), true, &parts);
         for files in class.into_iter().flat_map(|class| class.students) {

@@ -13,6 +13,7 @@ use super::own_problem::{LoadedCase, OwnProblem};
 use super::tools::ToolRunner;
 use crate::local_files::LocalFile;
 use crate::model::{Arguments, PackageFile, Result, Settings, Tool};
+use crate::runner::CompileError;
 use crate::scoring::prompts::Conversation;
 
 /// One input of a batch.
@@ -39,9 +40,9 @@ pub enum SolvedInput {
 
 impl Grader {
     /// Gives the compiler's messages if the tool does not compile. It waits for a core.
-    pub async fn check_compiles(&self, problem: &OwnProblem, tool: &Tool) -> Result<Option<String>> {
+    pub async fn check_compiles(&self, problem: &OwnProblem, tool: &Tool) -> Result<Option<CompileError>> {
         let _core = self.core_for_a_batch().await;
-        Ok(self.tools.compile(problem, tool, None).await?.err().map(|error| error.message))
+        Ok(self.tools.compile(problem, tool, None).await?.err())
     }
 
     /// How the solution runs on these cases, with typed input. It waits for a core.

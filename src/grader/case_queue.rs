@@ -11,7 +11,7 @@ use std::time::Duration;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
-use super::case::{InputOrder, Judgement, RunOptions, Symptoms, prepare, run_case};
+use super::case::{CaseRun, InputOrder, Judgement, RunOptions, Symptoms, prepare, run_case, run_together};
 use super::common_errors::SymptomLog;
 use super::cores::Lane;
 use super::ending::{self, TimeOut};
@@ -80,6 +80,8 @@ pub struct CasesRun {
 /// A case that one sandbox is to run.
 struct NextCase {
     index: usize,
+    /// The cases after it that share its JVM.
+    companions: Vec<usize>,
     options: RunOptions,
     is_endless: bool,
 }
@@ -224,7 +226,21 @@ impl<'a> CaseQueue<'a> {
                 input_order: so_far.input_order,
                 repeats: self.may_vary && so_far.taken <= REPEATED_CASES,
             };
-            taken = Some(NextCase { index, options, is_endless: so_far.skipping.is_endless_at(case) });
+            let folder_at =
+                |index: usize| self.suite.case_files(index).and_then(|files| files.kind.junit_folder());
+            let goes_with = |&other: &usize| {
+                folder_at(index).is_some()
+                    && folder_at(other) == folder_at(index)
+                    && self.suite.cases[other].group == case.group
+            };
+            let companions = Vec::from_iter(self.order[so_far.taken..].iter().copied().take_while(goes_with));
+            so_far.taken += companions.len();
+            taken = Some(NextCase {
+                index,
+                companions,
+                options,
+                is_endless: so_far.skipping.is_endless_at(case),
+            });
             so_far.skipping.note_begun(case);
         }
         if so_far.taken == self.order.len() {
@@ -234,11 +250,13 @@ impl<'a> CaseQueue<'a> {
     }
 
     async fn run_next(&self, program: &mut ProgramOnCore<'_>) -> Result<()> {
-        let Some(NextCase { index, options, is_endless }) = self.take_next() else { return Ok(()) };
+        let Some(NextCase { index, companions, options, is_endless }) = self.take_next() else {
+            return Ok(());
+        };
         if is_endless {
             program.core.move_to(Lane::Endless);
         }
-        self.run_and_record(program, index, options).await.map_err(|error| match error {
+        self.run_and_record(program, index, companions, options).await.map_err(|error| match error {
             Error::Internal(cause) => {
                 Error::Internal(format!("case {}: {cause}", self.suite.cases[index].name))
             }
@@ -250,6 +268,7 @@ impl<'a> CaseQueue<'a> {
         &self,
         program: &mut ProgramOnCore<'_>,
         index: usize,
+        companions: Vec<usize>,
         options: RunOptions,
     ) -> Result<()> {
         let files = self.suite.case_files(index);
@@ -257,9 +276,24 @@ impl<'a> CaseQueue<'a> {
             return self.record(index, judgement, usage, None);
         }
         let test = prepare::case(self.suite, index).await?;
-        let run = run_case(program, &test, self.settings, options).await?;
+        if test.as_junit().is_none() {
+            return self.record_run(index, run_case(program, &test, self.settings, options).await?);
+        }
+        let mut tests = vec![test];
+        for &companion in &companions {
+            tests.push(prepare::case(self.suite, companion).await?);
+        }
+        let runs = Box::pin(run_together(program, &Vec::from_iter(&tests), self.settings, options)).await?;
+        [index]
+            .into_iter()
+            .chain(companions)
+            .zip(runs)
+            .try_for_each(|(index, run)| self.record_run(index, run))
+    }
+
+    fn record_run(&self, index: usize, run: CaseRun) -> Result<()> {
         let usage = ending::usage(&run.outcome);
-        if let Some(files) = files {
+        if let Some(files) = self.suite.case_files(index) {
             let mut so_far = self.so_far();
             let mut judgement = run.judgement.clone();
             judgement.longer_output = None;
@@ -285,8 +319,8 @@ impl<'a> CaseQueue<'a> {
         let outcome = judgement.on_case(index, usage, self.suite, self.settings)?;
         let mut so_far = self.so_far();
         let is_hidden = !self.settings.shows(&self.suite.cases[index].group);
-        if self.suite.own().is_some() && outcome.verdict.passed() {
-            so_far.readings.insert(index, readings);
+        if let Some(files) = self.suite.case_files(index).filter(|_| outcome.verdict.passed()) {
+            so_far.readings.extend(files.kind.is_output().then_some((index, readings)));
         } else if is_hidden && so_far.first_hidden_failure.as_ref().is_none_or(|(first, _)| index < *first) {
             so_far.first_hidden_failure = Some((index, longer_output));
         }

@@ -6,6 +6,7 @@ use futures_util::FutureExt;
 use futures_util::future::try_join_all;
 
 use super::Grader;
+use super::assembly::{self, Built, ProgramRole};
 use super::case_queue::{CaseQueue, CasesRun};
 use super::common_errors::ErrorEvidence;
 use super::cores::Core;
@@ -17,7 +18,7 @@ use super::suite::LoadedSuite;
 use super::{feedback, varying};
 use crate::model::encoding::decode;
 use crate::model::{
-    Counterexample, Error, Grading, Result, Settings, SheetAnswer, SourceFile, Tool, Verdict,
+    Counterexample, Error, Grading, Hint, Result, Settings, SheetAnswer, SourceFile, Tool, Verdict,
 };
 use crate::runner::CompileError;
 use crate::runner::Program;
@@ -52,6 +53,16 @@ impl Grader {
         contain_panic(graded).await.unwrap_or_else(|cause| Grading::judge_error(cause).into())
     }
 
+    /// Builds a student's program for a suite.
+    pub(super) async fn build(
+        &self,
+        files: &[SourceFile],
+        suite: &LoadedSuite,
+        settings: &Settings,
+    ) -> Result<Built> {
+        assembly::build(&*self.runner, suite.own(), files, settings, ProgramRole::Student).boxed().await
+    }
+
     async fn grade_program(
         &self,
         files: &[SourceFile],
@@ -62,8 +73,9 @@ impl Grader {
         listener: Listener<'_>,
     ) -> Result<Graded> {
         // Any fault in reading the inputs shows again when they are needed.
-        let (compiled, _) = tokio::join!(self.runner.compile(files, &settings), suite.first_inputs());
-        let compiled = compiled?;
+        let (built, _) = tokio::join!(self.build(files, &suite, &settings), suite.first_inputs());
+        let Built { files, compiled } = built?;
+        let files = &files[..];
         let isolation = Some(compiled.isolation);
         let mut evidence = ErrorEvidence::new(files, &compiled, &self.runner.languages());
         let program = match compiled.program {
@@ -91,10 +103,12 @@ impl Grader {
         if grading.hint.is_none() && !grading.verdict.passed() {
             grading.hint = feedback::common_error(evidence.clone()).await;
             // Such an error shows on any input, so a failing one would only mislead.
-            if grading.hint.is_some() {
+            if grading.hint.as_ref().is_some_and(|hint| hint.id != Hint::NO_RETURN) {
                 return Ok(grading.into());
             }
-            grading.hint = feedback::unless_it_fails(evidence.clone().explanation()).await.flatten();
+            if grading.hint.is_none() {
+                grading.hint = feedback::unless_it_fails(evidence.clone().explanation()).await.flatten();
+            }
         }
         let aim = match grading.verdict.passed() {
             true if hunt => Some(Aim::Hunt),
@@ -112,8 +126,8 @@ impl Grader {
             let no_longer_builds = |error: CompileError| {
                 Error::Internal(format!("the program no longer compiles: {}", error.message))
             };
-            let compiled = self.runner.compile(files, &job.settings).await?;
-            let evidence = ErrorEvidence::new(files, &compiled, &self.runner.languages());
+            let Built { files, compiled } = self.build(files, &suite, &job.settings).await?;
+            let evidence = ErrorEvidence::new(&files, &compiled, &self.runner.languages());
             let program = compiled.program.map_err(no_longer_builds)?;
             let search = Search { program, suite, settings: job.settings, aim: Aim::Hunt, evidence };
             Ok(self.search(&search, core).await?.found)

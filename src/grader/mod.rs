@@ -1,6 +1,7 @@
 //! A [`Job`] in, a `Grading` out. It knows no database, no student and no due time.
 
 mod alphabet;
+mod assembly;
 mod batch;
 mod case;
 mod case_queue;
@@ -16,8 +17,10 @@ mod own_problem;
 mod progress;
 mod search;
 mod skipping;
+mod source_rules;
 mod suite;
 mod task;
+mod test_listing;
 mod tools;
 mod tries;
 mod varying;
@@ -36,6 +39,8 @@ pub use self::search::{Search, SearchKind, Searched};
 pub use self::skipping::Extent;
 pub use self::suite::{InputSource, LoadedSuite, SuiteContent, SuiteSource};
 pub use self::task::{GraderTask, TaskResult};
+pub use self::test_listing::{ListedTest, Listing};
+pub use self::tools::CallResult;
 use self::tools::{ToolCompiler, ToolRunner};
 use crate::runner::{Program, Runner};
 

@@ -11,7 +11,7 @@ use crate::sandbox::{Outcome, Overrun};
 /// A program on one core, with the tools that judge it. They have sandboxes only while the job holds the core,
 /// since hundreds of jobs may be waiting.
 pub struct ProgramOnCore<'a> {
-    program: &'a dyn Program,
+    pub program: &'a dyn Program,
     pub core: &'a mut Core,
     pub tools: ToolRunner<'a>,
     executor: Option<Box<dyn Executor>>,

@@ -1,6 +1,7 @@
 //! A teacher's own problem as grading needs it. Every input and answer is a file.
 
 use std::collections::{HashMap, HashSet};
+use std::fs::File;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -10,15 +11,18 @@ use tokio::sync::OnceCell;
 
 use super::alphabet::Alphabet;
 use super::ending;
+use crate::calls::Call;
 use crate::local_files::{LocalFile, Staging};
+use crate::model::paths::stem_of;
 use crate::model::{
-    Arguments, CaseData, DEFAULT_TIME_LIMIT_MS, Digest, Io, Label, MIB, Package, PackageFile, Result,
-    Settings,
+    Arguments, CaseData, DEFAULT_TIME_LIMIT_MS, Digest, Error, Io, Label, MIB, NAME_BYTES, Package,
+    PackageFile, Result, Settings, SourceFile, TestKind,
 };
-use crate::runner::Conditions;
-use crate::sandbox::Resources;
+use crate::runner::{Conditions, Entry};
+use crate::sandbox::{Attachment, Resources};
 use crate::scoring::own_file_names;
 use crate::shape::InputShape;
+use crate::tasks::blocking;
 
 /// For one run of a checker, a validator or a generator, unless the package says otherwise.
 const TOOL_SECONDS: u64 = 20;
@@ -82,9 +86,24 @@ pub struct LoadedCase {
     pub arguments: Arguments,
     /// With their paths in the working folder.
     pub data_files: Vec<(String, Arc<LocalFile>)>,
+    pub kind: TestKind,
 }
 
 impl LoadedCase {
+    /// The input of a test of the kind `Call`.
+    pub async fn call(&self) -> Result<Call> {
+        let input = self.input.clone();
+        let not_a_call = || Error::invalid("input", "expected a call, such as area(2, 3)");
+        blocking(move |_| Call::parse(input.excerpt(MIB)?.trim()).ok_or_else(not_a_call)).await
+    }
+
+    pub(super) fn data_attachments(&self) -> Result<Vec<(Attachment, File)>> {
+        self.data_files
+            .iter()
+            .map(|(name, file)| Ok((Attachment::Copy(name.clone()), file.open()?)))
+            .collect()
+    }
+
     /// Gives the digests of the answer and of its other forms.
     pub fn stage_answers(&self, staging: &mut Staging) -> Result<(Digest, Vec<Digest>)> {
         let others =
@@ -141,13 +160,14 @@ impl OwnProblem {
     }
 
     pub async fn load(&self, index: usize) -> Result<LoadedCase> {
-        let CaseData { input, answer, other_answers, arguments, data_files, .. } = &self.cases[index];
+        let CaseData { input, answer, other_answers, arguments, data_files, kind, .. } = &self.cases[index];
         let mut case = LoadedCase {
             input: self.files.file(*input).await?,
             answer: self.files.file(*answer).await?,
             other_answers: Vec::new(),
             arguments: arguments.clone(),
             data_files: self.data_files(data_files).await?,
+            kind: kind.clone(),
         };
         for other in other_answers {
             case.other_answers.push(self.files.file(*other).await?);
@@ -164,12 +184,44 @@ impl OwnProblem {
     ) -> Result<LoadedCase> {
         let data_files = self.data_files(own_files).await?;
         Ok(LoadedCase {
+            kind: self.kind_of(&input)?,
             input,
             answer: self.file_holding("")?,
             other_answers: Vec::new(),
             arguments,
             data_files,
         })
+    }
+
+    /// The kind of test that a new input makes. Where both kinds are possible, a call starts with a name of the program's.
+    pub fn kind_of(&self, input: &LocalFile) -> Result<TestKind> {
+        let Some(tests) = &self.package.code_tests else { return Ok(TestKind::Output) };
+        let start = input.excerpt(NAME_BYTES)?;
+        let starts_with_a_call = start.split_once('(').is_some_and(|(name, _)| tests.knows(name.trim()));
+        Ok(if !tests.has_output_tests || starts_with_a_call { TestKind::Call } else { TestKind::Output })
+    }
+
+    pub async fn read_all(&self, files: &[PackageFile]) -> Result<Vec<SourceFile>> {
+        let mut read = Vec::new();
+        for PackageFile { name, digest } in files {
+            let source = self.files.file(*digest).await?.head(usize::MAX)?.into();
+            read.push(SourceFile { file_name: name.clone(), source });
+        }
+        Ok(read)
+    }
+
+    /// The names, without extensions, that included code may know a program's file by. The likeliest comes first.
+    pub(super) fn known_names(&self) -> Vec<String> {
+        let Package { program_name, starter, solution, examples, name, .. } = &self.package;
+        let programs = solution.iter().chain(examples.iter().map(|example| &example.tool));
+        let files = starter.iter().chain(programs.filter_map(|program| program.files.first()));
+        let stems = files.map(|file| stem_of(&file.name).to_owned());
+        program_name
+            .iter()
+            .cloned()
+            .chain(stems)
+            .chain([name.clone(), "solution".into(), "submission".into()])
+            .collect()
     }
 
     /// A test's own file replaces a shared one of the same name.
@@ -200,6 +252,17 @@ impl OwnProblem {
             input_file,
             output_file,
             ..Conditions::plain(ending::limits(settings, DEFAULT_TIME_LIMIT_MS))
+        }
+    }
+
+    /// How a program is run for a call. Standard input is empty.
+    pub(super) fn call_conditions(&self, settings: &Settings) -> Conditions {
+        Conditions {
+            entry: Entry::Call,
+            input_on_stdin: true,
+            input_file: None,
+            output_file: None,
+            ..self.conditions(settings)
         }
     }
 

@@ -1,8 +1,9 @@
 //! Runs a program on the samples or on a custom input, and keeps all that it prints.
 
 use super::Grader;
+use super::assembly::Built;
 use super::case::prepare::{self, VisibleTest};
-use super::case::{RunOptions, Symptoms, run_case, run_unchecked};
+use super::case::{CaseRun, RunOptions, Symptoms, run_together, run_unchecked};
 use super::common_errors::ErrorEvidence;
 use super::cores::Core;
 use super::feedback::unless_it_fails;
@@ -10,7 +11,9 @@ use super::job::TryJob;
 use super::on_core::ProgramOnCore;
 use super::progress::{GradingStep, Listener};
 use super::suite::LoadedSuite;
-use crate::model::{Advice, Error, MOST_SAMPLES, Result, Settings, TRY_BYTES, Tried, TriedCase, Verdict};
+use crate::model::{
+    Advice, Error, MOST_SAMPLES, Result, Settings, TRY_BYTES, Tried, TriedCase, TriedKind, Verdict,
+};
 use crate::sandbox::{Outcome, Transcript};
 use crate::tasks::contain_panic;
 
@@ -41,7 +44,7 @@ impl Grader {
                 }
             }
         }
-        let compiled = self.runner.compile(&files, &settings).await?;
+        let Built { files, compiled } = self.build(&files, &suite, &settings).await?;
         let mut evidence = ErrorEvidence::new(&files, &compiled, &self.runner.languages());
         let mut cases = Vec::new();
         let mut first_failed = None;
@@ -50,19 +53,20 @@ impl Grader {
                 listener(GradingStep::Compiled(&suite.groups));
                 let mut program = self.on_core(&**program, core);
                 let mut room = TRY_OUTPUT_BYTES;
-                for test in &tests {
-                    let is_unvalidated = test.is_unvalidated;
-                    let (case, symptoms) = match try_test(test, &mut program, &settings, &mut room).await {
+                for together in tests.chunk_by(|one, other| one.test.goes_with(&other.test)) {
+                    let results = match try_tests(together, &mut program, &settings, &mut room).await {
                         // With no validator, a checker that breaks is the first sign of an invalid input.
-                        Err(Error::Internal(_)) if is_unvalidated => {
+                        Err(Error::Internal(_)) if together[0].is_unvalidated => {
                             let cause = "the judge could not use that input, so it may not be valid";
                             return Err(Error::invalid("input", cause));
                         }
                         tried => tried?,
                     };
-                    first_failed = first_failed.or(symptoms.as_ref().map(|_| &test.test));
-                    evidence.add_public(symptoms);
-                    cases.push(case);
+                    for (test, (case, symptoms)) in together.iter().zip(results) {
+                        first_failed = first_failed.or(symptoms.as_ref().map(|_| &test.test));
+                        evidence.add_public(symptoms);
+                        cases.push(case);
+                    }
                 }
             }
             Err(_) => {
@@ -97,23 +101,32 @@ fn visible_places(suite: &LoadedSuite, settings: &Settings) -> Result<Vec<usize>
 }
 
 /// `room` is how much more output the try may give back.
-async fn try_test(
-    VisibleTest { test, shown, has_verdict, .. }: &VisibleTest<'_>,
+async fn try_tests(
+    together: &[VisibleTest<'_>],
     program: &mut ProgramOnCore<'_>,
     settings: &Settings,
     room: &mut usize,
-) -> Result<(TriedCase, Option<Symptoms>)> {
-    let mut shown = shown.clone();
-    if !has_verdict {
+) -> Result<Vec<(TriedCase, Option<Symptoms>)>> {
+    // A call says what it returned even when nothing is expected of it.
+    if let [VisibleTest { test, shown, has_verdict: false, .. }] = together
+        && test.kind() != TriedKind::Call
+    {
         let (outcome, failure) = run_unchecked(program, test, settings).await?;
         let symptoms = failure.is_some().then(|| Symptoms::of_unchecked(test, outcome.clone(), settings));
-        return Ok((with_all_it_wrote(shown, failure, outcome, room), symptoms));
+        return Ok(vec![(with_all_it_wrote(shown.clone(), failure, outcome, room), symptoms)]);
     }
-    let run = run_case(program, test, settings, RunOptions::TRY).await?;
-    let comparison = run.judgement.comparison;
-    shown.verdict = Some(comparison.verdict);
-    shown.given = comparison.given;
-    Ok((with_all_it_wrote(shown, comparison.message, run.outcome, room), run.symptoms))
+    let tests = Vec::from_iter(together.iter().map(|visible| &visible.test));
+    let runs = run_together(program, &tests, settings, RunOptions::TRY).await?;
+    let tried = |(run, VisibleTest { shown, has_verdict, .. }): (CaseRun, &VisibleTest)| {
+        let comparison = run.judgement.comparison;
+        let shown = TriedCase {
+            verdict: has_verdict.then_some(comparison.verdict),
+            given: comparison.given,
+            ..shown.clone()
+        };
+        (with_all_it_wrote(shown, comparison.message, run.outcome, room), run.symptoms)
+    };
+    Ok(runs.into_iter().zip(together).map(tried).collect())
 }
 
 /// `message` is added to any that the case has.

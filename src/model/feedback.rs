@@ -15,6 +15,8 @@ pub struct Hint {
 impl Hint {
     /// The id of the hint that says that a program's result varies from run to run.
     pub const RESULT_VARIES: &str = "result-varies";
+    /// The id of the hint that says that a function returned nothing, which it may do only on some calls.
+    pub const NO_RETURN: &str = "returns-nothing";
 }
 
 /// The first hidden test that a program failed, for a student whose assignment shows it.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
 use super::markdown::without_hidden_text;
-use super::{Digest, Digester, Policy, Prompts, Turn};
+use super::{CodeTests, Digest, Digester, Policy, Prompts, SourceRules, TestKind, Turn};
 
 /// All that one version of a teacher's own problem has, but for its cases and limits.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -43,6 +43,19 @@ pub struct Package {
     /// These are in a program's working folder on every test.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub data_files: Vec<PackageFile>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code_tests: Option<CodeTests>,
+    /// The teacher's code that is built with every program. A first folder such as `cpp` limits a file to that language.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub included: Vec<PackageFile>,
+    /// The name without an extension that included code knows a program's file by, where the format says so.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub program_name: Option<String>,
+    /// What a student's editor opens with.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub starter: Vec<PackageFile>,
+    #[serde(skip_serializing_if = "SourceRules::is_empty")]
+    pub rules: SourceRules,
 }
 
 impl Package {
@@ -73,7 +86,46 @@ impl Package {
             .chain(self.validators.iter().map(|validator| &validator.tool))
             .chain(self.examples.iter().map(|example| &example.tool))
             .chain(self.solution.iter().chain(&self.generator));
-        tools.flat_map(|tool| &tool.files).chain(&self.statement_files).chain(&self.data_files)
+        let given =
+            self.statement_files.iter().chain(&self.data_files).chain(&self.included).chain(&self.starter);
+        tools
+            .flat_map(|tool| &tool.files)
+            .chain(given)
+            .chain(self.code_tests.iter().flat_map(CodeTests::files))
+    }
+
+    /// Whether a program is built with anything of the problem's, or held against any rule.
+    pub fn changes_the_build(&self) -> bool {
+        self.code_tests.is_some() || !self.included.is_empty() || !self.rules.is_empty()
+    }
+
+    /// Whether any test runs the program on an input, and checks its output.
+    pub fn has_output_tests(&self) -> bool {
+        self.code_tests.as_ref().is_none_or(|tests| tests.has_output_tests)
+    }
+
+    /// The files that the tests call into, as a student should name them. The main one comes first.
+    pub fn expected_files(&self) -> Vec<String> {
+        let Some((tests, solution)) = self.code_tests.as_ref().zip(self.solution.as_ref()) else {
+            return Vec::new();
+        };
+        let extension = solution.files[0].name.rsplit('.').next().unwrap_or("");
+        let others = solution
+            .files
+            .iter()
+            .skip(1)
+            .map(|file| file.name.clone())
+            .filter(|name| name.ends_with(extension));
+        [format!("{}.{extension}", tests.module.replace('.', "/"))].into_iter().chain(others).collect()
+    }
+
+    /// The names of the languages that programs must be in. It is empty if any will do.
+    pub fn languages(&self) -> Vec<String> {
+        match self.code_tests.as_ref().map(|tests| &tests.language) {
+            None => Vec::new(),
+            Some(Some(language)) => vec![language.clone()],
+            Some(None) => ["python", "javascript", "java"].map(String::from).into(),
+        }
     }
 }
 
@@ -216,6 +268,8 @@ pub struct CaseData {
     /// How a test that students may see goes at a terminal. It is empty if all the input comes before any output.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub conversation: Vec<Turn>,
+    #[serde(default, skip_serializing_if = "TestKind::is_output")]
+    pub kind: TestKind,
 }
 
 impl CaseData {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Arguments, CheckMode, Digest, Error, Expected, NewSuite, Notes, Package, PackageFile, Points, Prompts,
-    Score, Settings, Suite, SuiteName, TimeRule, Tool, Turn, Verdict, Worth,
+    Score, Settings, Suite, SuiteName, TestKind, TimeRule, Tool, Turn, Verdict, Worth,
 };
 
 /// The limit of a problem that gives nothing to work one out from.
@@ -20,6 +20,9 @@ pub struct ProblemOptions {
     pub is_archive: bool,
     pub check: Option<CheckMode>,
     pub prompts: Option<Prompts>,
+    /// As the teacher typed them.
+    pub forbid: Vec<String>,
+    pub require: Vec<String>,
     pub points: Vec<Points>,
     pub settings: Settings,
 }
@@ -83,6 +86,8 @@ pub struct NewProblemCase {
     pub worth: Worth,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub data_files: Vec<PackageFile>,
+    #[serde(skip_serializing_if = "TestKind::is_output")]
+    pub kind: TestKind,
     /// These two are worked out while the problem is added.
     #[serde(skip)]
     pub other_answers: Vec<Digest>,
@@ -123,6 +128,12 @@ pub struct ProblemSummary {
     pub generator: Option<String>,
     pub validators: Vec<String>,
     pub examples: i64,
+    /// The language that programs must be in.
+    pub language: Option<String>,
+    pub forbid: Vec<String>,
+    pub require: Vec<String>,
+    pub included: Vec<String>,
+    pub starter: Vec<String>,
 }
 
 /// What came of adding a problem.

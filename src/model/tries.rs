@@ -1,6 +1,7 @@
 //! A run on the samples or on one's own input. It is no attempt, earns nothing, and is not kept.
 
 use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
 
 use super::{Hint, Label, Scope, SourceFile, Sources, SuiteName, Verdict};
 
@@ -28,6 +29,7 @@ pub struct Tried {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct TriedCase {
     pub name: String,
+    pub kind: TriedKind,
     /// A sample's, as the program got it, unless it is long.
     pub input: Option<String>,
     /// These three are absent where the judge cannot solve the input, or may not tell.
@@ -44,6 +46,17 @@ pub struct TriedCase {
     pub is_cut: bool,
     pub cpu_ms: Option<i64>,
     pub memory_kib: Option<i64>,
+}
+
+/// What a [`TriedCase`] is, which decides how it is shown.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, Serialize, Deserialize)]
+#[strum(serialize_all = "snake_case")]
+pub enum TriedKind {
+    #[default]
+    Output,
+    Call,
+    /// A test of a test file, which has no input or answer to show.
+    Unit,
 }
 
 impl Tried {

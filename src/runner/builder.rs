@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use super::compiler::{COMPILE_LIMITS, refusal, run_compiler};
-use super::dialect::{Dialect, ProgramOwner};
+use super::dialect::Dialect;
+use super::harness::{self, JavaClasses};
 use super::header_cache::{self, HeaderCache};
-use super::interface::CompileError;
+use super::interface::{CompileError, ProgramOwner};
 use super::job_folder::JobFolder;
 use super::languages::{JAVA, PYTHON, QUICK_LINKER};
 use super::layout::ProgramLayout;
@@ -29,6 +30,7 @@ pub struct ProgramBuilder {
     /// This process's own folder for jobs.
     pub scratch: PathBuf,
     pub header_cache: HeaderCache,
+    pub java_classes: JavaClasses,
 }
 
 impl ProgramBuilder {
@@ -64,13 +66,13 @@ impl ProgramBuilder {
     ) -> SandboxResult<Result<LocalProgram, CompileError>> {
         let language = &toolchain.language;
         let mut program = LocalProgram {
-            units: layout.units,
+            units: layout.units.clone(),
             main_class: layout.main_class.clone().unwrap_or_default(),
             runtime_flags: Vec::from_iter(dialect.runtime_flag()),
             is_a_students: dialect.owner == ProgramOwner::Student,
             has_data_files: layout.has_data_files,
             instrumentation: dialect.instrumentation,
-            quoted_words: layout.quoted_words,
+            quoted_words: layout.quoted_words.clone(),
             runs_in_work_folder: layout.looks_beside_itself && dialect.owner == ProgramOwner::Student,
             ..LocalProgram::new(JobFolder::new(&self.scratch)?, toolchain.clone(), isolation)
         };
@@ -79,6 +81,11 @@ impl ProgramBuilder {
             program.job.write(&file.file_name, &file.source)?;
         }
 
+        if let Some(harness) = &dialect.harness
+            && let Some(tests) = &harness.junit
+        {
+            return harness::junit::build(program, &layout, harness, tests, &self.java_classes).await;
+        }
         if toolchain.compile_command().is_empty() {
             return Ok(Ok(program));
         }
@@ -131,12 +138,14 @@ impl ProgramBuilder {
             && language.run_flags.is_empty()
             && python::may_fork(&outcome)
         {
-            program.preloads = Some(layout.common_imports);
+            program.preloads = Some(layout.common_imports.clone());
         }
         if let Some(error) = refusal(outcome) {
             return Ok(Err(error));
         }
-        if language.id == JAVA && layout.main_class.is_none() {
+        if let Some(harness) = &dialect.harness {
+            harness::add_drivers(&mut program, &layout, harness, &self.java_classes).await?;
+        } else if language.id == JAVA && layout.main_class.is_none() {
             return Ok(Err(CompileError::new("no class has a method `main`")));
         }
         program.job.make_executable()?;

@@ -63,5 +63,5 @@ pub fn refusal(outcome: Outcome) -> Option<CompileError> {
         (Ending::Signal(signal), _) => format!("the compiler was stopped by {signal}\n{words}"),
         (Ending::Status(_), _) => words,
     };
-    Some(CompileError { message, timed_out: outcome.overrun == Some(Overrun::Cpu) })
+    Some(CompileError { timed_out: outcome.overrun == Some(Overrun::Cpu), ..CompileError::new(message) })
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::interface::Instrumentation;
+use super::interface::{Harness, Instrumentation, ProgramOwner};
 use super::languages::{C, CPP, CSHARP, JAVA, Language, Languages, PASCAL, QUICK_LINKER, RUST};
 use crate::model::encoding::decode;
 use crate::model::{Io, SourceFile};
@@ -25,14 +25,6 @@ const NEWER_C: &str = "-std=gnu2x -include stdbool.h";
 const USUAL_RUST: &str = "--edition=2021";
 const NEWER_RUST: &str = "--edition=2024";
 
-/// Whose a program is.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum ProgramOwner {
-    Student,
-    /// It is a checker, an example or another program of a package.
-    Package,
-}
-
 /// One way to build a program.
 #[derive(Clone)]
 pub struct Dialect {
@@ -44,6 +36,7 @@ pub struct Dialect {
     pub is_online_judge: bool,
     pub fixes_seeds: bool,
     pub instrumentation: Option<Instrumentation>,
+    pub harness: Option<Arc<Harness>>,
 }
 
 impl Dialect {
@@ -55,6 +48,7 @@ impl Dialect {
             is_online_judge: io != Some(Io::Files),
             fixes_seeds: owner == ProgramOwner::Student,
             instrumentation: None,
+            harness: None,
         }
     }
 
@@ -80,7 +74,7 @@ impl Dialect {
         let mut all = vec![self.clone()];
         // A capital C is C++ to gcc, and C to Windows.
         if files.first().is_some_and(|entry| entry.file_name.ends_with(".C")) {
-            all.extend(languages.with_id(CPP).map(|cpp| Self { language: cpp.clone(), ..*self }));
+            all.extend(languages.with_id(CPP).map(|cpp| Self { language: cpp.clone(), ..self.clone() }));
         }
         let newer = if self.owner == ProgramOwner::Student { STUDENTS_NEWER_CPP } else { TOOLS_NEWER_CPP };
         // A standard that a teacher has chosen stands.

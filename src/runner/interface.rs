@@ -9,8 +9,8 @@ use bytes::Bytes;
 
 use super::benchmark;
 use super::languages::{Language, Languages};
-use crate::model::{Check, Isolation, LanguageVersion, Python, Settings, SourceFile};
-use crate::sandbox::{Attachment, Outcome, Resources, SandboxResult};
+use crate::model::{Check, Hint, Isolation, LanguageVersion, Python, Settings, SourceFile};
+use crate::sandbox::{Attachment, Outcome, Resources, SandboxError, SandboxResult};
 
 /// What the grader needs of a machine. `LocalRunner` is the real one.
 #[async_trait]
@@ -23,6 +23,21 @@ pub trait Runner: Send + Sync {
         self.compile(files, &Settings { python, ..Settings::default() }).await
     }
 
+    /// Builds a program whose functions are to be called by tests, as well as its `main` if it has one.
+    async fn compile_in_harness(
+        &self,
+        files: &[SourceFile],
+        settings: &Settings,
+        _: Harness,
+    ) -> SandboxResult<Compiled> {
+        self.compile(files, settings).await
+    }
+
+    /// The program that runs a teacher's unittest and pytest files, one test at a time.
+    async fn python_tester(&self, _: &PythonTests) -> SandboxResult<Box<dyn Program>> {
+        Err(SandboxError("this runner cannot run test files".into()))
+    }
+
     /// Builds a C or C++ program so that its faults show. `None` for other languages, and if it cannot be done here.
     async fn compile_instrumented(
         &self,
@@ -31,6 +46,11 @@ pub trait Runner: Send + Sync {
         _: Instrumentation,
     ) -> SandboxResult<Option<Box<dyn Program>>> {
         Ok(None)
+    }
+
+    /// The kind of sandbox that programs get.
+    async fn isolation(&self) -> SandboxResult<Isolation> {
+        Ok(Isolation::None)
     }
 
     /// The languages as of the last time that the settings were read. This reads no file.
@@ -67,6 +87,67 @@ pub trait Runner: Send + Sync {
     async fn prepare_speed_ups(&self) {}
 }
 
+/// Whose a program is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ProgramOwner {
+    Student,
+    /// It is a checker, an example or another program of a package.
+    Package,
+}
+
+/// What a program is built with, so that tests can call into it.
+pub struct Harness {
+    /// What Python's tests import.
+    pub module: String,
+    /// The program's own files come first, and any after this many are the teacher's.
+    pub own_files: usize,
+    /// The place of the program's own main file.
+    pub main_file: usize,
+    pub owner: ProgramOwner,
+    pub junit: Option<JunitFiles>,
+}
+
+/// A teacher's JUnit tests.
+pub struct JunitFiles {
+    /// Sources, jars and resources.
+    pub files: Vec<SourceFile>,
+    /// The sources that are compiled together, by their names.
+    pub sets: Vec<Vec<String>>,
+    /// What the class check lets pass. `None` for the solution, which decides that.
+    pub allowed: Option<Vec<String>>,
+}
+
+/// JUnit tests as they were compiled against one program.
+pub struct CompiledTests {
+    /// One for each set. They are kept off the disk, where the program could read them.
+    pub bundles: Vec<Bytes>,
+    /// What the class check would refuse in this program.
+    pub findings: Vec<String>,
+}
+
+/// A teacher's unittest and pytest files.
+pub struct PythonTests {
+    pub test_files: Vec<SourceFile>,
+    /// Their helpers and data files.
+    pub support: Vec<SourceFile>,
+    /// The modules that the student's side has too.
+    pub included: Vec<SourceFile>,
+    /// Its entry point comes first, and stands for `module`.
+    pub solution: Vec<SourceFile>,
+    pub module: String,
+}
+
+/// Where a run of a program begins.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Entry {
+    Main,
+    /// A driver makes the call that is in the file `.call`, and writes the file `.reply`.
+    Call,
+    /// A driver serves a Python test on standard input and output.
+    PythonTest,
+    Junit,
+}
+
 /// How a program is built in order to explain a failure. Such a build never decides a verdict.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Instrumentation {
@@ -91,11 +172,13 @@ pub struct CompileError {
     pub message: String,
     /// The compiler ran out of time, which it might not have on a faster machine.
     pub timed_out: bool,
+    /// Present if the program breaks one of the problem's own rules.
+    pub hint: Option<Hint>,
 }
 
 impl CompileError {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), timed_out: false }
+        Self { message: message.into(), timed_out: false, hint: None }
     }
 }
 
@@ -104,6 +187,10 @@ impl CompileError {
 pub trait Program: Send + Sync {
     /// Each executor has a sandbox of its own, so several may run at once.
     async fn executor(&self) -> SandboxResult<Box<dyn Executor>>;
+
+    fn compiled_tests(&self) -> Option<&CompiledTests> {
+        None
+    }
 }
 
 /// Runs one program on one input after another.
@@ -132,6 +219,7 @@ pub struct Call {
 /// How a program gets its input and gives its output, and what it may use.
 #[derive(Clone)]
 pub struct Conditions {
+    pub entry: Entry,
     pub limits: Resources,
     pub input_on_stdin: bool,
     /// Standard input gets a line or a word each time that the program waits for it.
@@ -150,6 +238,7 @@ impl Conditions {
     /// With standard input and output alone.
     pub fn plain(limits: Resources) -> Self {
         Self {
+            entry: Entry::Main,
             limits,
             input_on_stdin: true,
             is_typed: false,

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use bytes::Bytes;
 use regex_lite::Regex;
 
-use super::dialect::{Dialect, ProgramOwner};
+use super::dialect::Dialect;
+use super::interface::ProgramOwner;
 use super::languages::{C, CPP, GO, JAVA, JAVASCRIPT, PASCAL, PHP, PYTHON, has_extension};
 use super::seeding::{self, Seeding};
 use super::{header_cache, python};

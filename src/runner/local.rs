@@ -12,9 +12,12 @@ use tokio::sync::{Mutex, OnceCell};
 
 use super::builder::{ProgramBuilder, Retry};
 use super::compiler::COMPILE_LIMITS;
-use super::dialect::{Dialect, ProgramOwner};
+use super::dialect::Dialect;
+use super::harness::{self, JavaClasses};
 use super::header_cache::HeaderCache;
-use super::interface::{CompileError, Compiled, Conditions, Instrumentation, Program, Runner};
+use super::interface::{
+    CompileError, Compiled, Conditions, Harness, Instrumentation, Program, ProgramOwner, PythonTests, Runner,
+};
 use super::job_folder::JobFolder;
 use super::languages::{C, CPP, Language, Languages, PYTHON, SettingsFile};
 use super::program::LocalProgram;
@@ -68,7 +71,26 @@ impl KnownToolchain {
 #[async_trait]
 impl Runner for LocalRunner {
     async fn compile(&self, files: &[SourceFile], settings: &Settings) -> SandboxResult<Compiled> {
-        self.compile_as(files, ProgramOwner::Student, settings.io, settings.python).await
+        self.compile_as(files, ProgramOwner::Student, settings.io, settings.python, None).await
+    }
+
+    async fn compile_in_harness(
+        &self,
+        files: &[SourceFile],
+        settings: &Settings,
+        harness: Harness,
+    ) -> SandboxResult<Compiled> {
+        self.compile_as(files, harness.owner, settings.io, settings.python, Some(harness.into())).await
+    }
+
+    async fn python_tester(&self, tests: &PythonTests) -> SandboxResult<Box<dyn Program>> {
+        self.read_settings()?;
+        let languages = self.languages();
+        let python =
+            languages.with_id(PYTHON).ok_or_else(|| SandboxError("the judge has no Python".into()))?;
+        let job = JobFolder::new(&self.builder.scratch)?;
+        let program = LocalProgram::new(job, self.toolchain(python).await?, self.isolation().await?);
+        Ok(Box::new(harness::python::tester(program, tests)?))
     }
 
     async fn compile_tool(&self, files: &[SourceFile], python: Option<Python>) -> SandboxResult<Compiled> {
@@ -76,7 +98,7 @@ impl Runner for LocalRunner {
             let job = JobFolder::new(&self.builder.scratch)?;
             return script::build(job, self.script_toolchain().await?, self.isolation().await?, files).await;
         }
-        self.compile_as(files, ProgramOwner::Package, None, python).await
+        self.compile_as(files, ProgramOwner::Package, None, python, None).await
     }
 
     async fn compile_instrumented(
@@ -94,6 +116,10 @@ impl Runner for LocalRunner {
         let dialect = Dialect { instrumentation: Some(instrumentation), ..usual };
         let built = self.build_in_any_dialect(files, &dialect, &languages).await?;
         Ok(built.ok().map(|program| Box::new(program) as Box<dyn Program>))
+    }
+
+    async fn isolation(&self) -> SandboxResult<Isolation> {
+        Self::isolation(self).await
     }
 
     fn languages(&self) -> Languages {
@@ -173,7 +199,7 @@ fn not_installed(tools: &[String], language: &Language) -> String {
 }
 
 /// How far a compiler's words show a program to be from building. After a fatal error, it reads no further.
-fn distance(CompileError { message, timed_out }: &CompileError) -> (bool, usize) {
+fn distance(CompileError { message, timed_out, .. }: &CompileError) -> (bool, usize) {
     (*timed_out || message.contains("fatal error: "), message.matches("error: ").count())
 }
 
@@ -188,7 +214,11 @@ fn is_a_syntax_error(words: &str) -> bool {
 impl LocalRunner {
     pub fn new(scratch: PathBuf, data: &DataFolder, wanted: Option<Isolation>) -> Self {
         Self {
-            builder: ProgramBuilder { scratch, header_cache: HeaderCache::new(data.cache()) },
+            builder: ProgramBuilder {
+                scratch,
+                header_cache: HeaderCache::new(data.cache()),
+                java_classes: JavaClasses::new(data.cache()),
+            },
             secret: data.path().canonicalize().unwrap_or_else(|_| data.path().into()),
             wanted,
             isolation: OnceCell::new(),
@@ -221,13 +251,14 @@ impl LocalRunner {
         owner: ProgramOwner,
         io: Option<Io>,
         python: Option<Python>,
+        harness: Option<Arc<Harness>>,
     ) -> SandboxResult<Compiled> {
         self.read_settings()?;
         let name = files.first().map_or("", |file| &file.file_name);
         let unknown = || SandboxError(format!("{} is in no known language", quote(name)));
         let languages = self.languages();
         let language = languages.toolchain_for(languages.of_file(name).ok_or_else(unknown)?, python);
-        let usual = Dialect::usual(language, owner, io).for_entry_point(name);
+        let usual = Dialect { harness, ..Dialect::usual(language, owner, io).for_entry_point(name) };
         let built = match self.build_in_any_dialect(files, &usual, &languages).await {
             Err(_) if self.forget_toolchain(language).await => {
                 self.build_in_any_dialect(files, &usual, &languages).await

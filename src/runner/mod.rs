@@ -8,6 +8,7 @@ mod checks;
 mod compiler;
 pub mod diagnostics;
 mod dialect;
+mod harness;
 mod header_cache;
 mod interface;
 mod job_folder;
@@ -22,6 +23,7 @@ mod toolchain;
 mod zeroing;
 
 pub use self::interface::{
-    Call, CompileError, Compiled, Conditions, Executor, Instrumentation, Program, Runner,
+    Call, CompileError, Compiled, Conditions, Entry, Executor, Harness, Instrumentation, JunitFiles, Program,
+    ProgramOwner, PythonTests, Runner,
 };
 pub use self::local::LocalRunner;

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use super::interface::{Call, CompileError, Compiled, Conditions, Executor, Instrumentation, Program};
+use super::interface::{
+    Call, CompileError, Compiled, CompiledTests, Conditions, Entry, Executor, Instrumentation, Program,
+};
 use super::job_folder::JobFolder;
 use super::languages::{C, CPP, CPP_FLAGS, JAVA, PYTHON, QUICK_LINKER};
 use super::python;
@@ -43,6 +45,12 @@ pub struct LocalProgram {
     pub warnings: String,
     /// Present if its runs may be copies of one Python, which loads these modules.
     pub preloads: Option<Vec<String>>,
+    /// For a JVM, in place of the usual one.
+    pub class_path: Option<String>,
+    pub arguments: Vec<String>,
+    /// The same files, as they are started for tests that call into them.
+    pub drivers: Vec<(Entry, LocalProgram)>,
+    pub compiled_tests: Option<Arc<CompiledTests>>,
 }
 
 #[async_trait]
@@ -55,6 +63,10 @@ impl Program for LocalProgram {
         setup.environment.extend(self.variables.iter().cloned());
         let sandbox = Sandbox::open(&setup).await?;
         Ok(Box::new(LocalExecutor { sandbox, program: self.clone(), last_arguments: Vec::new() }))
+    }
+
+    fn compiled_tests(&self) -> Option<&CompiledTests> {
+        self.compiled_tests.as_deref()
     }
 }
 
@@ -77,6 +89,26 @@ impl LocalProgram {
             runs_in_work_folder: false,
             warnings: String::new(),
             preloads: None,
+            class_path: None,
+            arguments: Vec::new(),
+            drivers: Vec::new(),
+            compiled_tests: None,
+        }
+    }
+
+    /// Adds another way to start it, which `change` makes from the usual one.
+    pub fn add_driver(&mut self, entry: Entry, change: impl FnOnce(&mut Self)) {
+        let mut driver = Self { drivers: Vec::new(), ..self.clone() };
+        change(&mut driver);
+        self.drivers.push((entry, driver));
+    }
+
+    /// Starts this Java class, after the seeds have been fixed if they are to be.
+    pub fn set_main_class(&mut self, name: &str) {
+        let property = format!("-D{JAVA_MAIN_PROPERTY}=");
+        match self.runtime_flags.iter_mut().find(|flag| flag.starts_with(&property)) {
+            Some(flag) => *flag = property + name,
+            None => self.main_class = name.into(),
         }
     }
 
@@ -118,6 +150,7 @@ impl LocalProgram {
                 .concat()
             }
             "{sources}" => self.units.clone(),
+            "../program:." if let Some(own) = &self.class_path => vec![own.clone()],
             "../program/{source}" if self.runs_in_work_folder => vec![fill("{source}")],
 
             _ => vec![fill(word)],
@@ -176,6 +209,7 @@ impl Executor for LocalExecutor {
 impl LocalExecutor {
     fn task(&self, conditions: &Conditions) -> SandboxTask {
         let Conditions {
+            entry,
             mut limits,
             input_on_stdin,
             is_typed,
@@ -185,13 +219,16 @@ impl LocalExecutor {
             transcribe,
             time_slice,
         } = conditions.clone();
-        let language = &self.program.toolchain.language;
+        let driver = self.program.drivers.iter().find(|(its_entry, _)| *its_entry == entry);
+        let program = driver.map_or(&self.program, |(_, driver)| driver);
+        let language = &program.toolchain.language;
         let memory_mib = limits.memory_bytes / MIB as u64;
-        let run = self.program.run_override.unwrap_or(&language.run);
+        let run = program.run_override.unwrap_or(&language.run);
         let template = format!("{} {run}", language.run_variables);
-        let mut command = self.program.command(&template, memory_mib);
+        let mut command = program.command(&template, memory_mib);
+        command.extend(program.arguments.iter().cloned());
         let after_the_runtime = language.run_variables.split_whitespace().count() + 1;
-        let mut flags = self.program.runtime_flags.clone();
+        let mut flags = program.runtime_flags.clone();
         // Python would hold back what it prints to a pipe, which it does not do at a terminal.
         flags.extend((is_typed && language.id == PYTHON).then(|| "-u".into()));
         command.splice(after_the_runtime..after_the_runtime, flags);
@@ -221,7 +258,7 @@ impl LocalExecutor {
             transcribe,
             time_slice,
             signs: signs.to_vec(),
-            preloads: if has_room_to_fork { self.program.preloads.clone() } else { None },
+            preloads: if has_room_to_fork { program.preloads.clone() } else { None },
             ..SandboxTask::bare(command, limits)
         }
     }

@@ -1,6 +1,7 @@
 //! Comparing answers, adding up scores and working out marks. No I/O and no async.
 
 mod audit;
+mod calls;
 mod compare;
 mod disclosure;
 mod examples;
@@ -23,6 +24,7 @@ mod term;
 mod upload;
 
 pub use audit::Auditor;
+pub use calls::MadeCall;
 pub use compare::{Comparison, compare_output, compare_typed};
 pub use disclosure::{Disclosure, Extension, TryFeedback};
 pub use examples::departure;

@@ -23,7 +23,7 @@ struct Tally<'a> {
     /// These two count its own cases alone.
     cases: i64,
     passed: i64,
-    /// Its own and the shared ones, and how many of those came before it stopped.
+    /// The weight of its own and the shared ones, and how many of those came before it stopped.
     seen: i128,
     counted: i128,
     /// By its aggregation, in [`PARTS`].
@@ -39,8 +39,11 @@ impl<'a> Tally<'a> {
         self.rule.map(|rule| rule.aggregation).unwrap_or_default()
     }
 
-    fn add(&mut self, verdict: Verdict, share: f64) {
-        self.seen += 1;
+    fn add(&mut self, case: &TestCase, verdict: Verdict, share: f64) {
+        let is_a_sum = self.aggregation() == Aggregation::Sum;
+        let stated = self.rule.and_then(|rule| rule.weights.get(&*case.name));
+        let weight = if is_a_sum { stated.unwrap_or(&Points::whole(1)).hundredths().into() } else { 1 };
+        self.seen += weight;
         if !self.verdict.passed() && self.rule.is_some_and(|rule| rule.stops_at_failure) {
             return;
         }
@@ -48,7 +51,7 @@ impl<'a> Tally<'a> {
         if self.verdict.passed() && !verdict.passed() {
             self.verdict = verdict;
         }
-        let parts = if verdict.passed() { i128::from((share * PARTS).round() as i64) } else { 0 };
+        let parts = if verdict.passed() { weight * i128::from((share * PARTS).round() as i64) } else { 0 };
         self.combined = Some(self.combined.map_or(parts, |before| match self.aggregation() {
             Aggregation::Min => before.min(parts),
             Aggregation::Max => before.max(parts),
@@ -90,9 +93,12 @@ impl<'a> Scheme<'a> {
             let own = tallies.entry(&case.group).or_insert_with(|| Tally::new(self.rule(&case.group)));
             own.cases += 1;
             own.passed += i64::from(verdict.passed());
-            own.add(verdict, share);
+            own.add(case, verdict, share);
             for &group in sharers.get(&*case.name).into_iter().flatten() {
-                tallies.entry(group).or_insert_with(|| Tally::new(self.rule(group))).add(verdict, share);
+                tallies
+                    .entry(group)
+                    .or_insert_with(|| Tally::new(self.rule(group)))
+                    .add(case, verdict, share);
             }
         }
         let blocked = self.blocked(&tallies);

@@ -1,12 +1,14 @@
 //! The task for students, in Markdown.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::Matching;
-use crate::model::text::{code_block, count, file_link, list, plain_markdown as plain};
+use crate::model::paths::base_of;
+use crate::model::text::{code_block, count, file_link, list, plain_markdown as plain, some_of};
 use crate::model::{
-    Aggregation, DEFAULT_TIME_LIMIT_MS, GroupRule, Io, Label, Package, Python, SAMPLE_GROUP, Settings, Suite,
-    Turn,
+    Aggregation, DEFAULT_TIME_LIMIT_MS, GroupRule, Io, Label, Package, Python, SAMPLE_GROUP, Settings,
+    SourceRules, Suite, TestKind, Turn, short_test_name,
 };
 use crate::problems::{self, Problem};
 
@@ -21,7 +23,12 @@ pub fn file_names(problem: &dyn Problem) -> [String; 2] {
 /// One stretch of a statement. A page lays a sample out for itself.
 pub enum Section {
     Markdown(String),
-    Sample { number: usize, sample: Sample },
+    Sample {
+        number: usize,
+        sample: Sample,
+    },
+    /// The calls and the unit tests that students may see, in Markdown.
+    CodeTests(String),
 }
 
 /// A test that a statement shows.
@@ -31,6 +38,7 @@ pub struct Sample {
     /// How it goes at a terminal. It is empty if the program need print nothing until it has read all of its input.
     pub conversation: Vec<Turn>,
     pub scores: bool,
+    pub kind: TestKind,
 }
 
 impl Sample {
@@ -42,8 +50,8 @@ impl Sample {
 impl std::fmt::Display for Section {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
-            Self::Markdown(text) => f.write_str(text),
-            Self::Sample { number, sample: Sample { input, answer, conversation, scores } } => {
+            Self::Markdown(text) | Self::CodeTests(text) => f.write_str(text),
+            Self::Sample { number, sample: Sample { input, answer, conversation, scores, .. } } => {
                 write!(f, "## {}\n\n", Sample::title(*scores, *number))?;
                 if !conversation.is_empty() {
                     let whole = String::from_iter(
@@ -116,13 +124,70 @@ impl ProblemText {
         } else {
             ""
         };
+        let as_a_whole = package
+            .has_output_tests()
+            .then(|| format!("It reads {input} and writes {output}. {checking}{prompts}"));
+        let rules = as_a_whole.into_iter().chain(rules_on_code(package, flags));
         Self {
             task: format!("{title}{}\n\n{}", package.statement.trim(), data_files(package)),
             samples,
-            rules: format!("It reads {input} and writes {output}. {checking}{prompts}"),
+            rules: Vec::from_iter(rules).join(" "),
             default_time_limit_ms: DEFAULT_TIME_LIMIT_MS,
         }
     }
+}
+
+/// Sentences on what tests call, what is built with a program, and what its source may use.
+fn rules_on_code(package: &Package, flags: &[String]) -> Vec<String> {
+    let mut sentences = Vec::new();
+    if package.code_tests.is_some() {
+        let numbers = Matching::from_flags(flags).map(Matching::numbers_in_words).unwrap_or_default();
+        sentences.push(format!(
+            "The tests call your code directly, so use exactly the names that the task gives.{numbers}"
+        ));
+    }
+    if let files @ [_, _, ..] = &package.expected_files()[..] {
+        sentences.push(format!("Your files may be {}.", list(files.iter().map(|file| plain(file)), "and")));
+    }
+    if !package.included.is_empty() {
+        let names = BTreeSet::from_iter(package.included.iter().map(|file| plain(base_of(&file.name))));
+        sentences.push(format!("The judge supplies {}.", some_of(&Vec::from_iter(names))));
+    }
+    if !package.starter.is_empty() {
+        let links = package.starter.iter().map(|file| file_link(&format!("starter/{}", file.name)));
+        sentences.push(format!("Start from {}.", list(links, "and")));
+    }
+    for (names, verb, conjunction) in
+        [(&package.rules.forbid, "must not", "or"), (&package.rules.require, "must", "and")]
+    {
+        let names = list(names.iter().map(|name| SourceRules::in_words(name)), conjunction);
+        sentences
+            .extend((!names.is_empty()).then(|| format!("Your program {verb} use {names}, or it scores 0.")));
+    }
+    sentences
+}
+
+/// Calls are shown as Python's prompt would show them, and unit tests by their names.
+fn code_tests(samples: &[Sample]) -> Option<Section> {
+    let heading = if samples.first()?.scores { "Visible tests" } else { "Samples" };
+    let (units, calls): (Vec<&Sample>, Vec<&Sample>) =
+        samples.iter().partition(|sample| sample.kind.is_unit());
+    let prompt = |line: &str| format!("{} {line}\n", if line.starts_with(' ') { "..." } else { ">>>" });
+    let shown = |call: &&Sample| {
+        format!("{}{}\n", String::from_iter(call.input.lines().map(prompt)), call.answer.trim_end())
+    };
+    let calls = if calls.is_empty() {
+        String::new()
+    } else {
+        code_block(&String::from_iter(calls.iter().map(shown))) + "\n"
+    };
+    let names = String::from_iter(
+        units.iter().map(|unit| format!("- {}\n", plain(short_test_name(unit.input.trim())))),
+    );
+    Some(Section::CodeTests(format!(
+        "## {heading}\n\n{calls}{names}{}",
+        if names.is_empty() { "" } else { "\n" }
+    )))
 }
 
 fn data_files(package: &Package) -> String {
@@ -147,8 +212,12 @@ pub fn statement(suite: &Suite, problems: Vec<ProblemText>) -> Vec<Section> {
         let (visible, samples): (Vec<Sample>, Vec<Sample>) =
             samples.into_iter().partition(|sample| sample.scores);
         for kind in [samples, visible] {
-            sections
-                .extend(kind.into_iter().zip(1..).map(|(sample, number)| Section::Sample { number, sample }));
+            let (whole, of_code): (Vec<Sample>, Vec<Sample>) =
+                kind.into_iter().partition(|sample| sample.kind.is_output());
+            sections.extend(
+                whole.into_iter().zip(1..).map(|(sample, number)| Section::Sample { number, sample }),
+            );
+            sections.extend(code_tests(&of_code));
         }
         sections.push(Section::Markdown(format!(
             "## Your program\n\n{rules} On each case it has {} s of CPU time and {} MiB of memory, and may write \
@@ -204,7 +273,10 @@ fn scoring(suite: &Suite) -> String {
     _ = writeln!(text, "\n\n| {} |\n|{}", columns.join(" | "), " --- |".repeat(columns.len()));
     for group in scored {
         let rule = rules.iter().find(|rule| rule.group == group.name);
-        let mut cells = vec![plain(&group.name), group.points.unwrap_or_default().to_string()];
+        let mut cells = vec![
+            if group.name.is_empty() { "hidden".into() } else { plain(&group.name) },
+            group.points.unwrap_or_default().to_string(),
+        ];
         cells.extend((!rules.is_empty()).then(|| how_earned(rule.unwrap_or(&GroupRule::default()))));
         cells.extend(has_bounds.then(|| bounds_of(suite, &group.name)));
         _ = writeln!(text, "| {} |", cells.join(" | "));
@@ -218,6 +290,9 @@ fn how_earned(rule: &GroupRule) -> String {
         Aggregation::Sum | Aggregation::Average => "case by case",
         Aggregation::Max => "by the best case",
     });
+    if !rule.weights.is_empty() {
+        words += ", by their weights";
+    }
     if rule.stops_at_failure {
         words += ", up to the first that fails";
     }

@@ -90,6 +90,20 @@ impl Api {
         Ok(Response::new(v1::GetStatementResponse { markdown }))
     }
 
+    pub(super) async fn get_starter(
+        &self,
+        request: Request<v1::GetStarterRequest>,
+    ) -> Reply<v1::GetStarterResponse> {
+        let (caller, v1::GetStarterRequest { scope, part }) = from_caller(request)?;
+        let scope = required("scope", scope)?;
+        let part = part.to_model()?;
+        let starter = match caller {
+            Caller::Student(student) => student.starter(&scope, part.as_ref()).await?,
+            staff => staff.staff()?.starter(&scope, part.as_ref()).await?,
+        };
+        Ok(Response::new(starter.to_wire()))
+    }
+
     pub(super) async fn get_statement_file(
         &self,
         request: Request<v1::GetStatementFileRequest>,

@@ -92,8 +92,12 @@ impl Api {
         &self,
         request: Request<v1::NewProblemRequest>,
     ) -> Reply<Outgoing<v1::NewProblemResponse>> {
-        from_teacher(request)?;
-        all_at_once(problems::template().map(|file| v1::NewProblemResponse { file: Some(file.to_wire()) }))
+        let (_, request) = from_teacher(request)?;
+        let kind = request.kind.as_deref().map(problems::TemplateKind::parse).transpose()?;
+        all_at_once(
+            problems::template(kind.unwrap_or_default())
+                .map(|file| v1::NewProblemResponse { file: Some(file.to_wire()) }),
+        )
     }
 
     pub(super) async fn solve_input(

@@ -22,6 +22,7 @@ const LAYERS: &[&[&str]] = &[
     &["cache"],
     &["tasks"],
     &["identity", "scoring", "shape", "similarity"],
+    &["calls"],
     &["source", "problems", "yaml"],
     &["model"],
 ];

@@ -91,6 +91,7 @@ fn table() -> Vec<(&'static str, Allowed, Vec<Vec<u8>>)> {
         ("AssignmentService/GetDraft", OWNER, send!(GetDraftRequest, task: task(), student: "s1".to_owned())),
         ("AssignmentService/SaveDraft", OWNER, send!(SaveDraftRequest, task: task(), file: DraftFile::default())),
         ("AssignmentService/GetStatement", OWNER_AND_STAFF, send!(GetStatementRequest, scope: scope())),
+        ("AssignmentService/GetStarter", OWNER_AND_STAFF, send!(GetStarterRequest, scope: with_files.clone())),
         ("AssignmentService/GetStatementFile", OWNER_AND_STAFF, send!(GetStatementFileRequest, scope: with_files, name: "attachments/a")),
         ("AssignmentService/ListAssignments", ANYBODY, send!(ListAssignmentsRequest)),
         ("AssignmentService/UpdateAssignment", TEACHERS, send!(UpdateAssignmentRequest, name: "a")),

@@ -30,11 +30,17 @@ Example:
   snapjudge problem add week3/ --solution solution.py --generator generator.py
   snapjudge problem add package.zip --name week4 --time-limit 2")]
     Add(AddArgs),
-    /// Write a small working package to edit
-    #[command(after_help = "Example:\n  snapjudge problem new pairs")]
+    /// Write a small working problem to edit
+    #[command(
+        after_help = "Example:\n  snapjudge problem new pairs\n  snapjudge problem new shapes --kind calls"
+    )]
     New {
         /// A new or empty folder
         dir: PathBuf,
+        /// How it is tested: package (Kattis's format), io (inputs and answers), calls (a table of calls), unittest,
+        /// pytest, junit, or include (your own driver around a student's function) [default: package]
+        #[arg(long, value_name = "KIND")]
+        kind: Option<String>,
     },
     /// List the newest version of each
     #[command(after_help = "Example:\n  snapjudge problem list")]
@@ -46,7 +52,7 @@ Example:
         #[arg(value_parser = flags::suite)]
         name: SuiteName,
     },
-    /// Write a problem as a Kattis package
+    /// Write a problem as a Kattis package, or as a plain folder if its tests call functions
     #[command(after_help = "Example:\n  snapjudge problem export pairs shared/pairs")]
     Export {
         /// The problem
@@ -59,7 +65,8 @@ Example:
 
 #[derive(clap::Args)]
 pub struct AddArgs {
-    /// A folder or archive of inputs and answers, or a Kattis, CMS, Polygon or DMOJ package
+    /// A folder or archive of inputs and answers, calls or test files; an Exercism exercise; or a Kattis, CMS, Polygon
+    /// or DMOJ package
     path: PathBuf,
     /// What to call the problem and its suite [default: the folder's name]
     #[arg(long, value_parser = flags::suite)]
@@ -78,6 +85,12 @@ pub struct AddArgs {
     /// A program that is given a seed and a size and prints an input, for counterexamples
     #[arg(long, value_name = "FILE")]
     generator: Option<PathBuf>,
+    /// A function, method or module that programs must not use, or loop or recursion; it may be repeated
+    #[arg(long, value_name = "NAME")]
+    forbid: Vec<String>,
+    /// A function, method or module that programs must use, or loop or recursion; it may be repeated
+    #[arg(long, value_name = "WHAT")]
+    require: Vec<String>,
     #[command(flatten)]
     suite_flags: SuiteFlags,
 }
@@ -92,11 +105,11 @@ pub async fn run(command: ProblemCommand, session: &Session, out: &mut Output) -
         }
         ProblemCommand::List => print_list(out, &client.problems().await?),
         ProblemCommand::Verify { name } => return verify(&name, client, out).await,
-        ProblemCommand::New { dir } => {
-            let files = client.new_problem().await?;
+        ProblemCommand::New { dir, kind } => {
+            let files = client.new_problem(kind).await?;
             let mut writer = PackageWriter::begin(&dir)?;
             files.iter().try_for_each(|piece| writer.add(piece))?;
-            out.result(&wrote(&dir, &writer), format_args!("Wrote a package to {}", dir.display()));
+            out.result(&wrote(&dir, &writer), format_args!("Wrote a problem to {}", dir.display()));
             if !out.json {
                 files.iter().for_each(|file| out.line(format_args!("  {}", file.name)));
                 out.line(format_args!("Edit it, then run `snapjudge problem add {}`.", dir.display()));
@@ -108,7 +121,7 @@ pub async fn run(command: ProblemCommand, session: &Session, out: &mut Output) -
 }
 
 async fn add(args: AddArgs, client: &Client, limits: Limits, out: &mut Output) -> Result<()> {
-    let AddArgs { path, name, check, prompts, solution, generator, suite_flags } = args;
+    let AddArgs { path, name, check, prompts, solution, generator, forbid, require, suite_flags } = args;
     let name = name.map_or_else(|| SuiteName::new(own_name(&path)), Ok)?;
     let source = path.display().to_string();
     let open = move || ProblemOutbox::open(&path, solution.as_deref(), generator.as_deref(), limits);
@@ -121,6 +134,8 @@ async fn add(args: AddArgs, client: &Client, limits: Limits, out: &mut Output) -
         is_archive: files.is_archive,
         check,
         prompts,
+        forbid,
+        require,
         points,
         settings,
     };
@@ -157,12 +172,18 @@ async fn add(args: AddArgs, client: &Client, limits: Limits, out: &mut Output) -
 
 fn as_json(problem: &ProblemSummary) -> Value {
     let mut line = json::suite(&problem.suite);
+    let if_any = |names: &Vec<String>| Some(names.clone()).filter(|names| !names.is_empty());
     let own = json::object(json!({
         "type": "problem",
         "title": problem.title,
         "check": problem.check,
         "prompts": problem.prompts.to_string(),
-        "data_files": (!problem.data_files.is_empty()).then_some(&problem.data_files),
+        "data_files": if_any(&problem.data_files),
+        "language": problem.language,
+        "forbid": if_any(&problem.forbid),
+        "require": if_any(&problem.require),
+        "included": if_any(&problem.included),
+        "starter": if_any(&problem.starter),
         "interactive": problem.interactive,
         "solution": problem.solution,
         "generator": problem.generator,
@@ -284,13 +305,17 @@ fn wrote(dir: &Path, writer: &PackageWriter) -> Value {
 async fn export(name: &SuiteName, dir: &Path, client: &Client, out: &mut Output) -> Result<()> {
     let mut parts = std::pin::pin!(client.export_problem(name).await?);
     let mut writer = PackageWriter::begin(dir)?;
+    let mut is_a_package = false;
     while let Some(part) = parts.try_next().await? {
         match part {
-            Exported::File(piece) => writer.add(&piece)?,
+            Exported::File(piece) => {
+                is_a_package |= piece.name == "problem.yaml";
+                writer.add(&piece)?
+            }
             Exported::Note(note) => view::note(note),
         }
     }
-    if !own_name(dir).bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit()) {
+    if is_a_package && !own_name(dir).bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit()) {
         view::note("Kattis takes only a folder whose name is of lower-case letters and digits");
     }
     out.result(

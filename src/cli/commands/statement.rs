@@ -7,7 +7,8 @@ use serde_json::json;
 
 use crate::cli::{Exit, Output, Session, flags};
 use crate::formats::files::{safe_name, write_file};
-use crate::model::{self, AssignmentName, Error, Scope, SuiteName};
+use crate::model::paths::base_of;
+use crate::model::{self, AssignmentName, Error, Scope, SourceFile, SuiteName};
 
 /// Print the task for students, as Markdown
 #[derive(clap::Args)]
@@ -20,10 +21,13 @@ pub struct Args {
     #[arg(long, value_name = "NAME", value_parser = flags::assignment, conflicts_with = "suite")]
     assignment: Option<AssignmentName>,
     /// Save the picture, PDF or attachment that it links to by this name, in the current folder
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", group = "saved")]
     file: Option<String>,
-    /// The part whose file that is [default: the first that has one of that name]
-    #[arg(long, value_name = "NAME", value_parser = flags::suite, requires = "file")]
+    /// Save the starter code in the current folder
+    #[arg(long, group = "saved")]
+    starter: bool,
+    /// The part whose files those are [default: the first, or the first that has a file of that name]
+    #[arg(long, value_name = "NAME", value_parser = flags::suite, requires = "saved")]
     part: Option<SuiteName>,
 }
 
@@ -41,21 +45,38 @@ async fn ask<T>(args: &Args, about: impl AsyncFn(Scope) -> model::Result<T>) -> 
     }
 }
 
+/// Into the current folder. Nothing is saved if any file is there already.
+fn save(out: &mut Output, files: &[SourceFile]) -> Result<()> {
+    let names = Vec::from_iter(files.iter().map(|file| safe_name(base_of(&file.file_name))));
+    for saved_as in &names {
+        anyhow::ensure!(!Path::new(saved_as).exists(), "{saved_as} exists already; move it first");
+    }
+    for (file, saved_as) in files.iter().zip(&names) {
+        write_file(Path::new(saved_as), &file.source)?;
+        out.result(
+            &json!({"type": "statement_file", "name": file.file_name, "path": saved_as}),
+            format_args!("Saved {saved_as}"),
+        );
+    }
+    Ok(())
+}
+
 pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
     let client = session.client().await?;
     if let Some(name) = &args.file {
         let bytes =
             ask(&args, async |scope| client.statement_file(scope, args.part.clone(), name.clone()).await)
                 .await?;
-        let saved_as = safe_name(name.rsplit('/').next().unwrap_or(name));
-        anyhow::ensure!(!Path::new(&saved_as).exists(), "{saved_as} exists already; move it first");
-        write_file(Path::new(&saved_as), &bytes)?;
-        out.result(
-            &json!({"type": "statement_file", "name": name, "path": saved_as}),
-            format_args!("Saved {saved_as}"),
-        );
+        save(out, &[SourceFile { file_name: name.clone(), source: bytes.into() }])?;
         return Ok(Exit::Done);
     }
+    if args.starter {
+        let starter = ask(&args, async |scope| client.starter(scope, args.part.clone()).await).await?;
+        anyhow::ensure!(!starter.files.is_empty(), "this task has no starter code");
+        save(out, &starter.files)?;
+        return Ok(Exit::Done);
+    }
+
     let markdown = ask(&args, async |scope| client.statement(scope).await).await?;
     if out.json {
         out.json_line(&json!({"type": "statement", "markdown": markdown}));

@@ -11,7 +11,8 @@ use crate::cli::{Exit, Output, Session, work};
 use crate::formats::files::{file_error, read_bounded, read_file};
 use crate::model::text::count;
 use crate::model::{
-    HandIn, Limits, MIB, NewTry, SourceFile, StudentId, SuiteName, TRY_BYTES, Tried, TriedCase, Verdict, Work,
+    HandIn, Limits, MIB, NewTry, SourceFile, StudentId, SuiteName, TRY_BYTES, Tried, TriedCase, TriedKind,
+    Verdict, Work,
 };
 
 /// Run a program on the samples or on your own input; it uses no attempt
@@ -96,6 +97,7 @@ fn print_json(out: &mut Output, part: Option<&SuiteName>, tried: &Tried) {
             "type": "case",
             "part": json::text(part),
             "name": case.name,
+            "kind": (case.kind != TriedKind::Output).then(|| case.kind.to_string()),
             "input": case.input,
             "answer": case.answer.as_deref(),
             "given": case.given,
@@ -143,10 +145,20 @@ fn print_case(out: &mut Output, case: &TriedCase) {
     case.message.iter().for_each(|message| out.indented(2, message));
     let has_failed = case.verdict.is_some_and(|verdict| !verdict.passed());
     let wrote_a_file = case.file_output.is_some();
+    let is_a_whole_run = case.kind == TriedKind::Output;
+    // The message of a failed call has the call and its value already, but not what was done before it.
+    let shows_input = has_failed
+        && (is_a_whole_run
+            || case.input.as_ref().is_some_and(|input| {
+                input.lines().count() > 1 || case.verdict != Some(Verdict::WrongAnswer)
+            }));
     let sections = [
-        ("input", case.input.as_deref().filter(|_| has_failed)),
-        ("expected", case.answer.as_deref().filter(|_| has_failed)),
-        ("output", Some(&*case.output).filter(|output| !output.is_empty() || !wrote_a_file)),
+        ("input", case.input.as_deref().filter(|_| shows_input)),
+        ("expected", case.answer.as_deref().filter(|_| has_failed && is_a_whole_run)),
+        (
+            "output",
+            Some(&*case.output).filter(|output| !output.is_empty() || (is_a_whole_run && !wrote_a_file)),
+        ),
         ("output file", case.file_output.as_deref()),
         ("errors", Some(&*case.errors).filter(|errors| !errors.is_empty())),
     ];

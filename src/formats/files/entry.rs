@@ -1,5 +1,6 @@
 //! One file or folder, on disk or in an archive.
 
+use std::collections::HashSet;
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
@@ -13,7 +14,10 @@ use crate::model::{Error, Limits, Result};
 use crate::problems::Cancel;
 use crate::runner::languages::{Language, Languages};
 
-/// The one hidden file that matters.
+/// These hidden folders have an Exercism exercise's statement and solution.
+pub const EXERCISM_FOLDERS: [&str; 2] = [".docs", ".meta"];
+
+/// The one other hidden file that matters.
 pub const DOMJUDGE_TIME_LIMIT: &str = ".timelimit";
 
 /// The bytes of an entry, wherever they are.
@@ -161,11 +165,25 @@ impl Entry {
     }
 }
 
+/// The folder of an Exercism exercise, with its last slash, if this is the file that describes one.
+pub fn exercism_root(entry: &Entry) -> Option<&str> {
+    entry.name.strip_suffix(".meta/config.json").filter(|root| root.is_empty() || root.ends_with('/'))
+}
+
 /// Sorts entries, and drops litter. A `.git` folder stays, empty, as a sign of what its parent is.
 pub fn tidy(mut entries: Vec<Entry>) -> Vec<Entry> {
+    let exercises = HashSet::<String>::from_iter(
+        entries.iter().filter_map(|entry| exercism_root(entry).map(String::from)),
+    );
     entries.retain(|entry| {
         let marker = entry.name.strip_suffix("/.git").filter(|_| entry.is_folder());
-        !marker.unwrap_or(&entry.name).split('/').any(is_litter)
+        let name = marker.unwrap_or(&entry.name);
+        let mut parts = name
+            .split('/')
+            .scan(0, |at, part| Some((&name[..std::mem::replace(at, *at + part.len() + 1)], part)));
+        !parts.any(|(above, part)| {
+            is_litter(part) && !(EXERCISM_FOLDERS.contains(&part) && exercises.contains(above))
+        })
     });
     entries.sort_by(|a, b| natural_order(a.stem(), b.stem()).then_with(|| a.name.cmp(&b.name)));
     entries

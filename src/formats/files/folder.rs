@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::archive::MOST_DEPTH;
-use super::entry::{Content, Entry, Refusal, is_litter, tidy};
+use super::entry::{Content, EXERCISM_FOLDERS, Entry, Refusal, is_litter, tidy};
 use super::read::file_error;
 use crate::model::{Limit, Limits, Result};
 
@@ -111,7 +111,8 @@ pub fn read_folder(root: &Path, limits: Limits) -> Result<Vec<Entry>> {
                 "it is over the limit of {MOST_DEPTH} folders deep"
             )));
         }
-        if is_folder && (is_litter(entry.base()) || !entry.is_folder()) {
+        let is_skipped = is_litter(entry.base()) && !EXERCISM_FOLDERS.contains(&entry.base());
+        if is_folder && (is_skipped || !entry.is_folder()) {
             walk.skip_current_dir();
         }
         entries.push(entry);

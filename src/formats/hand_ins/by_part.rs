@@ -3,12 +3,12 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use super::case_names::CaseNames;
 use super::program::{Placed, clutter, holds_code, may_be_a_program};
-use super::student_files::{StudentFiles, in_few_words, path_from, unpacked};
+use super::student_files::{PartContents, StudentFiles, in_few_words, path_from, unpacked};
 use crate::formats::files::Entry;
 use crate::formats::platforms::Attribution;
 use crate::identity::parts;
+use crate::model::paths::base_of;
 use crate::model::{HandIn, Notes, Result, SuiteName};
 
 /// The parts that work is read for. With none, as before a suite is uploaded, there is taken to be one.
@@ -16,16 +16,16 @@ use crate::model::{HandIn, Notes, Result, SuiteName};
 pub struct Parts {
     names: Vec<SuiteName>,
     /// One for each name.
-    case_names: Vec<CaseNames>,
+    contents: Vec<PartContents>,
     /// Only this part's work is wanted.
     pub(super) chosen: Option<SuiteName>,
-    none_known: CaseNames,
+    none_known: PartContents,
 }
 
 impl Parts {
-    pub fn new(parts: Vec<(SuiteName, CaseNames)>, chosen: Option<SuiteName>) -> Self {
-        let (names, case_names) = parts.into_iter().unzip();
-        Self { names, case_names, chosen, none_known: CaseNames::default() }
+    pub fn new(parts: Vec<(SuiteName, PartContents)>, chosen: Option<SuiteName>) -> Self {
+        let (names, contents) = parts.into_iter().unzip();
+        Self { names, contents, chosen, none_known: PartContents::default() }
     }
 
     /// The names that files may go by. The name of an only part says nothing.
@@ -33,13 +33,21 @@ impl Parts {
         if self.names.len() > 1 { &self.names } else { &[] }
     }
 
-    pub(super) fn case_names(&self, part: Option<&SuiteName>) -> &CaseNames {
+    pub(super) fn contents(&self, part: Option<&SuiteName>) -> &PartContents {
         let is_it = |name: &SuiteName| self.names.len() == 1 || Some(name) == part;
-        self.names.iter().position(is_it).map_or(&self.none_known, |place| &self.case_names[place])
+        self.names.iter().position(is_it).map_or(&self.none_known, |place| &self.contents[place])
+    }
+
+    /// The one part whose tests call into a file of this name.
+    fn expecting(&self, file: &Entry) -> Option<&SuiteName> {
+        let is_it = |name: &String| base_of(name).eq_ignore_ascii_case(file.base());
+        let mut parts =
+            self.names.iter().zip(&self.contents).filter(|(_, part)| part.files.iter().any(is_it));
+        parts.next().filter(|_| parts.next().is_none()).map(|(name, _)| name)
     }
 
     pub(super) fn has_case(&self, name: &str) -> bool {
-        self.case_names.iter().any(|names| names.has(name))
+        self.contents.iter().any(|part| part.case_names.has(name))
     }
 }
 
@@ -71,7 +79,7 @@ impl StudentFiles {
     /// It fails only if their id cannot be one.
     pub fn read(self, parts: &Parts) -> Result<StudentsWork> {
         let names_a_case_or_part = |file: &Entry| {
-            parts.case_names.iter().any(|names| names.has_loosely(file.stem()))
+            parts.contents.iter().any(|part| part.case_names.has_loosely(file.stem()))
                 || parts::named_exactly(file.stem(), parts.several()).is_some()
         };
         self.unaltered(names_a_case_or_part).read_by_part(parts)
@@ -79,13 +87,13 @@ impl StudentFiles {
 
     fn read_by_part(self, parts: &Parts) -> Result<StudentsWork> {
         let mut work = StudentsWork::default();
-        let files = match self.placed_files(parts.several()) {
+        let files = match self.placed_files(parts) {
             Some(files) if !files.is_empty() => files,
             _ => {
                 let part = self.part.clone().or(parts.chosen.clone());
                 work.hand_ins.push(self.read_whole(
                     part.clone(),
-                    parts.case_names(part.as_ref()),
+                    parts.contents(part.as_ref()),
                     &mut work.notes,
                 )?);
                 return Ok(work);
@@ -128,10 +136,10 @@ impl StudentFiles {
         }
 
         for (part, files) in groups {
-            let case_names = parts.case_names(Some(part));
+            let contents = parts.contents(Some(part));
             work.hand_ins.push(self.with_only(files).read_whole(
                 Some(part.clone()),
-                case_names,
+                contents,
                 &mut work.notes,
             )?);
         }
@@ -153,13 +161,14 @@ impl StudentFiles {
     }
 
     /// Each plain file with its part. `None` if there is nothing to sort, or if an archive is damaged.
-    fn placed_files(&self, names: &[SuiteName]) -> Option<Vec<(Option<SuiteName>, AttributedFile)>> {
+    fn placed_files(&self, parts: &Parts) -> Option<Vec<(Option<SuiteName>, AttributedFile)>> {
+        let names = parts.several();
         if names.is_empty() || self.part.is_some() {
             return None;
         }
         let place = |(file, (top, attribution)): (Entry, &AttributedFile)| {
             let path = path_from(top, &file);
-            let part = match (parts::of_path(&path, names), &attribution.part) {
+            let part = match (parts.expecting(&file).or(parts::of_path(&path, names)), &attribution.part) {
                 (Some(students), Some(teachers)) => (students == teachers).then_some(students),
                 (students, teachers) => students.or(teachers.as_ref()),
             };
@@ -180,7 +189,7 @@ impl StudentFiles {
         let has_a_program = files.iter().any(|(file, _)| check.may_be_a_program(file));
         let is_a_sheet = || {
             let read =
-                self.with_only(files.to_vec()).read_whole(None, &CaseNames::default(), &mut Notes::new());
+                self.with_only(files.to_vec()).read_whole(None, &PartContents::default(), &mut Notes::new());
             read.is_ok_and(|(hand_in, _)| hand_in.work.is_ok())
         };
         has_a_program || (!is_beside_a_program && is_a_sheet())

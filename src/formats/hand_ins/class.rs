@@ -80,7 +80,7 @@ fn sort_by_student(
             return Err(Error::invalid("part", fits_none(&label, parts.several())));
         }
         let mut notes = Notes::new();
-        let sheets = table::read(&file, parts.case_names(part), &mut notes)?;
+        let sheets = table::read(&file, &parts.contents(part).case_names, &mut notes)?;
         if sheets.iter().all(|sheet| sheet.student.is_some()) {
             let rows = |sheet: TableSheet| StudentFiles::from_table(sheet, &label).all_for(part);
             return Ok(Download { students: sheets.into_iter().map(rows).collect(), is_class: true, notes });

@@ -18,4 +18,5 @@ pub use case_names::CaseNames;
 pub use class::needs_case_names;
 pub use code::{read_code, read_starter};
 pub use parsed_work::{HandInSummary, ParsedWork, UnattributedFiles};
+pub use student_files::PartContents;
 pub use uploads::{Wanted, read_typed, read_uploads};

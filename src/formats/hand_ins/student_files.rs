@@ -39,6 +39,15 @@ pub struct StudentFiles {
     zone: TimeZone,
 }
 
+/// What is known of a part that helps to find its work.
+#[derive(Default)]
+pub struct PartContents {
+    /// For reading an answer sheet.
+    pub case_names: CaseNames,
+    /// The files that its tests call into.
+    pub files: Vec<String>,
+}
+
 /// The work among a student's files.
 struct FoundWork<'a> {
     work: Work,
@@ -162,7 +171,7 @@ impl StudentFiles {
     pub(super) fn read_whole(
         self,
         part: Option<SuiteName>,
-        case_names: &CaseNames,
+        expected: &PartContents,
         notes: &mut Notes,
     ) -> Result<(HandIn, String)> {
         let author = self.author()?;
@@ -194,7 +203,7 @@ impl StudentFiles {
         let (work, label, attribution) = match files
             .as_ref()
             .map_err(Clone::clone)
-            .and_then(|files| self.find_work(files, case_names, notes))
+            .and_then(|files| self.find_work(files, expected, notes))
         {
             Ok(FoundWork { work, label, attribution, passed_over }) => {
                 notes.extend(
@@ -229,7 +238,7 @@ impl StudentFiles {
         let paths: Vec<String> = files.iter().map(|(file, (top, _))| path_from(top, file)).collect();
         let placed = Vec::from_iter(files.iter().zip(&paths).map(|((file, _), path)| Placed { file, path }));
         // One file needs no looking into.
-        let found = if placed.len() > 1 { program::find(&placed).ok().flatten() } else { None };
+        let found = if placed.len() > 1 { program::find(&placed, &[]).ok().flatten() } else { None };
         let (sources, faults) = found
             .map_or_else(|| program::every_source(&placed), |found| (found.sources.into_files(), Vec::new()));
         faults.into_iter().for_each(say);
@@ -258,13 +267,13 @@ impl StudentFiles {
     fn find_work<'a>(
         &'a self,
         files: &'a [(Entry, &(Entry, Attribution))],
-        case_names: &CaseNames,
+        expected: &PartContents,
         notes: &mut Notes,
     ) -> Result<FoundWork<'a>> {
         let paths: Vec<String> = files.iter().map(|(file, (top, _))| path_from(top, file)).collect();
         let placed: Vec<Placed> =
             files.iter().zip(&paths).map(|((file, _), path)| Placed { file, path }).collect();
-        if let Some(Found { sources, places }) = program::find(&placed)? {
+        if let Some(Found { sources, places }) = program::find(&placed, &expected.files)? {
             // A new attachment of any of its files makes it a new hand-in.
             let attributions = places.iter().rev().map(|&place| &files[place].1.1);
             let attribution =
@@ -280,7 +289,7 @@ impl StudentFiles {
         };
         let label = if files.len() == 1 { &first.label } else { &self.label };
         let is_alone = files.len() == 1 && first.label == self.label;
-        let reader = SheetReader { student: &self.student, case_names, is_alone };
+        let reader = SheetReader { student: &self.student, case_names: &expected.case_names, is_alone };
         let sheet = reader.read(&files.iter().map(|(file, _)| file).collect::<Vec<_>>(), notes)?;
         Ok(FoundWork { work: Work::Sheet(sheet), label, attribution, passed_over: None })
     }

@@ -1,10 +1,9 @@
 //! What a student types or uploads in a browser. It is read by the same rules as a download.
 
 use super::by_part::Parts;
-use super::case_names::CaseNames;
 use super::program::{Placed, check_total_size, clutter, data_files, holds_code};
 use super::reading::{names_of, read_plain, refuse};
-use super::student_files::{StudentFiles, in_few_words, unpacked};
+use super::student_files::{PartContents, StudentFiles, in_few_words, unpacked};
 use super::unopened::{self, known_languages};
 use crate::formats::files::{Content, Entry};
 use crate::formats::platforms::Attribution;
@@ -45,13 +44,14 @@ pub fn read_typed(
 ) -> Result<Work> {
     let file = entry(SourceFile { file_name: file_name.clone(), source: source.into() }, limits, languages);
     let (hand_in, _) =
-        own_files(&file_name, vec![file]).read_whole(None, &CaseNames::default(), &mut Notes::new())?;
+        own_files(&file_name, vec![file]).read_whole(None, &PartContents::default(), &mut Notes::new())?;
     hand_in.work.or_else(refuse)
 }
 
 /// What a task takes.
 pub struct Wanted {
-    pub parts: Vec<SuiteName>,
+    /// Each with the files that its tests call into.
+    pub parts: Vec<(SuiteName, Vec<String>)>,
     /// The part for work that is named for none.
     pub open: SuiteName,
     pub sheets: bool,
@@ -123,7 +123,12 @@ pub fn read_uploads(
     let mut notes = Notes::new();
     let files = candidates(uploads, &label, *sheets, limits, languages, cancel, &mut notes)?;
     let read = |chosen: Option<&SuiteName>| {
-        let parts = parts.iter().map(|part| (part.clone(), CaseNames::default())).collect();
+        let parts = parts
+            .iter()
+            .map(|(part, files)| {
+                (part.clone(), PartContents { files: files.clone(), ..PartContents::default() })
+            })
+            .collect();
         own_files(&label, files.clone()).read(&Parts::new(parts, chosen.cloned()))
     };
     let mut found = read(None)?;

@@ -1,14 +1,16 @@
 //! CMS and task-maker tasks.
 
 use super::reader::ProblemReader;
-use super::statement;
 use super::tools::{self, Allowed, ProgramFiles};
-use crate::formats::files::Entry;
+use super::{code_tests, statement};
+use crate::formats::files::{Entry, tree};
 use crate::formats::suites::packages::cms::task_config;
 use crate::formats::suites::packages::yaml::Config;
 use crate::model::check_flags::LINE_SENSITIVE;
 use crate::model::text::quote;
-use crate::model::{Aggregation, Checker, Example, Expected, GroupRule, Policy, Protocol, Result};
+use crate::model::{
+    Aggregation, Checker, DATA_FILE_BYTES, Example, Expected, GroupRule, Policy, Protocol, Result,
+};
 use crate::source::is_header;
 
 pub fn read(reader: &mut ProblemReader) -> Result<()> {
@@ -16,14 +18,10 @@ pub fn read(reader: &mut ProblemReader) -> Result<()> {
     if task.says("output_only", "true") {
         return Err(task.fault("output_only", "output-only tasks are not supported"));
     }
-    for (what, stems) in [
-        ("a communication task", ["check/manager", "cor/manager"]),
-        ("a task that compiles a grader with each program", ["sol/grader", "sol/stub"]),
-    ] {
-        if let Some(file) = source_or_binary(reader, &stems) {
-            return Err(reader.unsupported(what, &file.name));
-        }
+    if let Some(file) = source_or_binary(reader, &["check/manager", "cor/manager", "sol/stub"]) {
+        return Err(reader.unsupported("a communication task", &file.name));
     }
+    read_graders(reader, &task)?;
     read_score_mode(reader, &task)?;
     let named =
         |key: &str, default: &str| if task.has(key) { task.words(key).join(" ") } else { default.into() };
@@ -60,6 +58,23 @@ pub fn read(reader: &mut ProblemReader) -> Result<()> {
         reader.package.title = title.into();
     }
     statement::attach(reader, &reader.under("att"))
+}
+
+/// Each language's grader is built with every program in that language, beside the headers in `sol`.
+fn read_graders(reader: &mut ProblemReader, task: &Config) -> Result<()> {
+    let mut files = tree::inside(&reader.files, "sol");
+    files.retain(|file| !file.name.contains('/'));
+    if files.iter().any(|file| file.stem() == "grader" && file.language().is_some()) {
+        files.retain(|file| {
+            is_header(&file.name)
+                || (file.stem() == "grader" && file.language().is_some())
+                || file.name.ends_with("lib.pas")
+        });
+        reader.package.included = code_tests::stage_all(reader, &files, DATA_FILE_BYTES)?;
+        reader.package.program_name =
+            task.get("name").as_str().or(task.get("nome_breve").as_str()).map(String::from);
+    }
+    Ok(())
 }
 
 fn read_score_mode(reader: &mut ProblemReader, task: &Config) -> Result<()> {

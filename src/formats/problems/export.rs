@@ -2,18 +2,19 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::export_folder::ExportedFile;
 use super::kattis::{GENERATOR, STAND_IN_VALIDATOR};
 use super::submissions::FOLDERS;
-use super::to_latex;
+use super::{export_folder, to_latex};
 use crate::model::check_flags::{CONTAINS, LINE_BY_LINE, LINE_SENSITIVE, NUMBER_TOLERANCE, UNICODE};
 use crate::model::paths::base_of;
 use crate::model::text::shorten;
 use crate::model::{
-    Aggregation, Arguments, CaseData, Checker, DEFAULT_TIME_LIMIT_MS, Digest, Example, Expected, GroupRule,
-    Io, Notes, Package, PackageFile, Points, Protocol, SAMPLE_GROUP, ScoreFile, Suite, TestCase, Tool,
-    Validator,
+    Aggregation, Arguments, CaseData, Checker, DEFAULT_TIME_LIMIT_MS, Example, Expected, GroupRule, Io,
+    Notes, Package, PackageFile, Points, Protocol, SAMPLE_GROUP, ScoreFile, Suite, TestCase, Tool, Validator,
 };
 use crate::runner::languages::{C, CPP, CSHARP, GO, JAVA, JAVASCRIPT, Languages, PASCAL, PHP, PYTHON, RUST};
+use crate::source::is_header;
 
 const ANY_TEXT: &str = include_str!("any_text.py");
 
@@ -31,12 +32,6 @@ grep -q '^partially correct' "$feedback/judgemessage.txt" && exit 43
 case $status in 0) exit 42 ;; 1 | 2 | 4 | 7 | 8) exit 43 ;; *) exit 1 ;; esac
 "#;
 const TESTLIB_VALIDATOR: &str = "$it \"$@\" && exit 42\nexit 43\n";
-
-/// What a file holds.
-pub enum ExportedFile {
-    Text(String),
-    Stored(Digest),
-}
 
 /// The files of a package, and what it could not be made to say.
 pub struct PackageExport {
@@ -60,7 +55,13 @@ pub fn export(
 ) -> PackageExport {
     let mut export =
         PackageExport { files: Vec::new(), notes: Notes::new(), taken: HashSet::new(), languages };
+    if let Some(tests) = &package.code_tests {
+        export.files = export_folder::files(package, tests, cases, data);
+        export.note("no package format has tests of functions, so this is a plain folder, without the problem's limits, check and rules");
+        return export;
+    }
     export.add_settings(suite, package);
+    export.add_included(package);
     export.add_statement(package);
     export.add_programs(package);
     export.add_cases(suite, package, cases, data);
@@ -124,6 +125,8 @@ impl PackageExport {
         let lost = [
             (package.ignores_prompts, "prompts count as output, since the format cannot ignore them"),
             (!package.data_files.is_empty(), "data files become attachments, which programs cannot open"),
+            (!package.rules.is_empty(), "the format has no rules on the source, so they are left out"),
+            (!package.starter.is_empty(), "the starter code becomes an attachment"),
             (settings.has_visible_tests, "the visible tests become hidden"),
         ];
         lost.into_iter().filter(|(is_so, _)| *is_so).for_each(|(_, note)| self.note(note));
@@ -138,7 +141,9 @@ impl PackageExport {
             .data_files
             .iter()
             .filter(|file| package.statement_files.iter().all(|linked| linked.name != file.name));
-        for PackageFile { name, digest } in package.statement_files.iter().chain(unlinked) {
+        for PackageFile { name, digest } in
+            package.statement_files.iter().chain(unlinked).chain(&package.starter)
+        {
             let is_a_picture =
                 [".png", ".jpg", ".jpeg"].iter().any(|kind| name.to_lowercase().ends_with(kind));
             let path = self.unused(if is_a_picture { "problem_statement" } else { "attachments" }, name);
@@ -151,6 +156,31 @@ impl PackageExport {
             "problem_statement/problem.en.tex",
             to_latex::convert(&package.title, &package.statement, picture),
         );
+    }
+
+    /// The format has a folder for each language, and `default` for the rest.
+    fn add_included(&mut self, package: &Package) {
+        let has_its_folder = |name: &str| {
+            name.split_once('/').is_some_and(|(top, _)| {
+                ["default", "python3"].contains(&top) || self.languages.find(top).is_ok()
+            })
+        };
+        let mut files = Vec::new();
+        for PackageFile { name, digest } in &package.included {
+            let folders = match self.languages.of_file(name) {
+                _ if has_its_folder(name) => vec![String::new()],
+                _ if is_header(name) => vec!["c/".into(), "cpp/".into()],
+                Some(language) if language.id == PYTHON => vec!["python3/".into()],
+                Some(language) => vec![format!("{}/", language.name)],
+                None => vec!["default/".into()],
+            };
+            files.extend(
+                folders
+                    .into_iter()
+                    .map(|folder| (format!("include/{folder}{name}"), ExportedFile::Stored(*digest))),
+            );
+        }
+        self.files.extend(files);
     }
 
     fn add_tool(&mut self, folder: &str, name: &str, tool: &Tool) {

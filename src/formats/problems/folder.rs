@@ -2,8 +2,8 @@
 
 use super::pictures::is_a_picture;
 use super::reader::{CaseDetails, ProblemReader};
-use super::statement;
 use super::tools::{self, Allowed, ProgramFiles};
+use super::{code_tests, statement, submissions};
 use crate::formats::files::Entry;
 use crate::formats::suites::plain::data_file_role;
 use crate::model::{
@@ -26,13 +26,17 @@ pub fn read(reader: &mut ProblemReader) -> Result<()> {
             _ => {}
         }
     }
+    submissions::read(reader)?;
     let mut files = reader.files.clone();
+    files.retain(|file| !file.name.starts_with("submissions/"));
+    code_tests::read_given_code(reader, &mut files)?;
     let chosen = statement::read_loose(reader, &files)?;
     files.retain(|file| Some(&file.name) != chosen.as_ref());
     let is_linked =
         |file: &Entry| reader.package.statement_files.iter().any(|linked| file.name.ends_with(&linked.name));
     let (linked, unused): (Vec<Entry>, Vec<Entry>) = files.into_iter().partition(is_linked);
     read_data_files(reader)?;
+    code_tests::read(reader, &unused)?;
     let may_be_data = |file: &&Entry| {
         let is_for_reading = is_a_picture(&file.name) || file.extension() == "pdf";
         file.language().is_none() && !is_for_reading && file.size() <= DATA_FILE_BYTES as u64

@@ -6,7 +6,7 @@ use serde_yaml_ng::Value;
 
 use super::reader::{CaseDetails, ProblemReader};
 use super::tools::{self, Allowed, ProgramFiles, programs_in};
-use super::{statement, submissions};
+use super::{code_tests, statement, submissions};
 use crate::formats::files::{Entry, tree};
 use crate::formats::suites::layout::CaseFiles;
 use crate::formats::suites::packages::kattis::{self, Folders};
@@ -17,8 +17,8 @@ use crate::model::encoding::decode;
 use crate::model::paths::base_of;
 use crate::model::text::{quote, shorten};
 use crate::model::{
-    Arguments, Checker, Error, MOST_SAMPLES, Protocol, Result, SAMPLE_GROUP, ScoreFile, TimeRule, Validator,
-    text,
+    Arguments, Checker, DATA_FILE_BYTES, Error, MOST_SAMPLES, Protocol, Result, SAMPLE_GROUP, ScoreFile,
+    TimeRule, Validator, text,
 };
 use crate::scoring::LONGEST_SAMPLE;
 
@@ -65,14 +65,11 @@ pub fn refuse_unsupported(entries: &[Entry]) -> Result<()> {
 }
 
 pub fn read(reader: &mut ProblemReader) -> Result<()> {
-    for (what, folder) in [
-        ("a problem that compiles files with each program", "include"),
-        ("a problem with a static validator", "static_validator"),
-    ] {
-        if !reader.under(folder).is_empty() {
-            return Err(reader.unsupported(what, &format!("the folder {folder}")));
-        }
+    if !reader.under("static_validator").is_empty() {
+        return Err(reader.unsupported("a problem with a static validator", "the folder static_validator"));
     }
+    let included = tree::inside(&reader.files, "include");
+    reader.package.included = code_tests::stage_all(reader, &included, DATA_FILE_BYTES)?;
     if let Some(file) = reader.under("data").iter().find(|file| file.name.contains(".files/")) {
         return Err(reader.unsupported("a problem whose cases have more files than an input", &file.name));
     }

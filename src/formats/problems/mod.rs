@@ -1,8 +1,11 @@
 //! Teachers' own problems: all that a folder or a package holds beside its cases, which `suites` reads.
 
 mod cms;
+mod code_tests;
 mod dmoj;
+mod exercism;
 mod export;
+mod export_folder;
 mod folder;
 mod from_latex;
 mod hidden_latex;
@@ -20,7 +23,8 @@ mod to_latex;
 mod tools;
 mod transfer;
 
-pub use export::{ExportedFile, PackageExport, export, is_a_script};
+pub use export::{PackageExport, export, is_a_script};
+pub use export_folder::ExportedFile;
 pub use read::read;
-pub use template::template;
+pub use template::{TemplateKind, template};
 pub use transfer::{PackageWriter, ProblemInbox, ProblemOutbox};

@@ -2,12 +2,13 @@
 
 use super::reader::ProblemReader;
 use super::transfer::ProblemInbox;
-use super::{cms, dmoj, folder, kattis, polygon, tools};
+use super::{cms, dmoj, exercism, folder, kattis, polygon, tools};
 use crate::formats::suites::layout::Judge;
 use crate::formats::suites::recognise;
 use crate::local_files::Staging;
 use crate::model::{
     CheckMode, Choices, FileRole, KeptSetting, NewProblem, NewSuite, ProblemOptions, Prompts, Result,
+    SourceRules,
 };
 
 /// What the teacher gives is kept apart from what the files state, for the service to settle.
@@ -18,8 +19,9 @@ pub fn read(
     reset: Vec<KeptSetting>,
     staging: &mut Staging,
 ) -> Result<NewProblem> {
-    let ProblemOptions { name, source, is_archive, check, prompts, points, settings } = options;
-    let entries = inbox.take(FileRole::Package);
+    let ProblemOptions { name, source, is_archive, check, prompts, forbid, require, points, settings } =
+        options;
+    let entries = exercism::as_plain_folder(inbox.take(FileRole::Package), &source, name.as_str())?;
     kattis::refuse_unsupported(&entries)?;
     let layout = recognise::layout_of(&source, entries, is_archive)?;
     let judge = layout.package.as_ref().map(|(judge, _)| *judge);
@@ -36,20 +38,35 @@ pub fn read(
         settings,
         check: check.map(|mode| mode.to_string()),
         prompts,
+        forbid: SourceRules::names("forbid", &forbid)?,
+        require: SourceRules::names("require", &require)?,
         solution: tools::given(&mut reader, &inbox.take(FileRole::Solution))?,
         generator: tools::given(&mut reader, &inbox.take(FileRole::Generator))?,
     };
     let cases = reader.cases()?;
-    reader.note_what_it_lacks(&cases);
-    let ProblemReader { layout, package, time_rule, unused_files, unused_programs, loose_files, .. } = reader;
+    reader.note_what_it_lacks();
+    let ProblemReader {
+        layout,
+        package,
+        time_rule,
+        unused_files,
+        unused_programs,
+        loose_files,
+        usual_arguments,
+        ..
+    } = reader;
     let points = layout.points_in_order();
     let in_files = Choices {
         points: points.clone().unwrap_or_default(),
         settings: layout.settings,
-        check: cases.first().map(|case| CheckMode::describe(&package, &case.arguments.checker)),
+        check: Some(CheckMode::describe(
+            &package,
+            &cases.first().map_or(&usual_arguments, |case| &case.arguments).checker,
+        )),
         prompts: (!package.is_exercise).then_some(Prompts::Compare),
         solution: package.solution.clone(),
         generator: package.generator.clone(),
+        ..Choices::default()
     };
     Ok(NewProblem {
         suite: NewSuite { name, given, in_files, reset },

@@ -11,7 +11,7 @@ use crate::model::paths::is_plain_path;
 use crate::model::text::quote;
 use crate::model::{
     Arguments, Checker, DATA_FILE_BYTES, Digest, Error, MIB, NewCase, NewProblemCase, Note, Package,
-    PackageFile, Protocol, Result, SAMPLE_GROUP, ScoreFile, SuiteName, TimeRule, Tool, Worth,
+    PackageFile, Protocol, Result, ScoreFile, SuiteName, TestKind, TimeRule, Tool, Worth,
 };
 use crate::scoring;
 
@@ -185,6 +185,7 @@ impl<'a> ProblemReader<'a> {
                 arguments,
                 shown,
                 data_files,
+                kind: TestKind::Output,
                 other_answers: Vec::new(),
                 conversation: Vec::new(),
             });
@@ -198,7 +199,11 @@ impl<'a> ProblemReader<'a> {
                 Item::Pause => {}
             }
         }
-        if cases.is_empty() { Err(self.refusal("it holds no cases")) } else { Ok(cases) }
+        if cases.is_empty() && self.package.code_tests.is_none() {
+            Err(self.refusal("it holds no cases"))
+        } else {
+            Ok(cases)
+        }
     }
 
     /// By the cases' names, if the checker may give scores.
@@ -237,14 +242,14 @@ impl<'a> ProblemReader<'a> {
             shown: Default::default(),
             worth: Worth::Unstated,
             data_files: Vec::new(),
+            kind: TestKind::Output,
             other_answers: Vec::new(),
             conversation: Vec::new(),
             label,
         })
     }
 
-    pub fn note_what_it_lacks(&mut self, cases: &[NewProblemCase]) {
-        let samples = cases.iter().filter(|case| case.group == SAMPLE_GROUP).count();
+    pub fn note_what_it_lacks(&mut self) {
         let lacks = [
             (
                 self.package.statement.is_empty(),
@@ -254,11 +259,6 @@ impl<'a> ProblemReader<'a> {
                 self.package.validators.is_empty() && !self.package.is_exercise,
                 "there is no input validator, so every input is taken as valid",
             ),
-            (
-                samples == 0 && !self.layout.settings.has_visible_tests,
-                "there are no samples for students to try; they go in a folder named sample",
-            ),
-            (samples == cases.len(), "every case is a sample, and samples score nothing"),
         ];
         self.layout.notes.extend(lacks.into_iter().filter(|(is_so, _)| *is_so).map(|(_, note)| note));
     }

@@ -45,6 +45,8 @@ pub struct CaseLayout {
     pub settings: Settings,
     /// The files in `files` and `NAME.files`, which only a teacher's own problem has a use for.
     pub data_files: Vec<Entry>,
+    /// Tables of calls and test files, of which the same is true.
+    pub code_tests: Vec<Entry>,
     /// Files that are no part of it.
     pub others: Vec<Entry>,
     pub notes: Notes,

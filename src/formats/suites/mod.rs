@@ -1,5 +1,6 @@
 //! Suites: folders and archives in each known layout, lists of cases, and exports.
 
+pub mod code_tests;
 mod export;
 mod item;
 mod json;

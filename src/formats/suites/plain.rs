@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::code_tests::{is_a_table_of_calls, is_a_test_file};
 use super::json;
 use super::layout::{CaseFileRole, CaseFiles, CaseLayout, pair, plain_role};
 use super::manifest::{self, ListedCase, Manifest};
@@ -39,6 +40,8 @@ fn take_data_files(files: &mut Vec<Entry>) -> Vec<Entry> {
 
 pub fn read(label: &str, mut files: Vec<Entry>) -> Result<CaseLayout> {
     let data_files = take_data_files(&mut files);
+    let code_tests =
+        Vec::from_iter(files.extract_if(.., |file| is_a_table_of_calls(file) || is_a_test_file(file)));
     let mut layout = CaseLayout { title: "inputs with their answers beside them", ..pair(files, plain_role) };
     if layout.cases.is_empty() {
         layout = CaseLayout { title: layout.title, ..pair(layout.others, text_file_role) };
@@ -59,11 +62,11 @@ pub fn read(label: &str, mut files: Vec<Entry>) -> Result<CaseLayout> {
     // Beside input files, a spreadsheet is more likely to hold notes or marks than cases.
     let is_list = |file: &mut Entry| json::is_named_so(file) && file.extension() != "json";
     layout.lists = layout.others.extract_if(.., is_list).collect();
-    if layout.cases.is_empty() && layout.lists.is_empty() {
+    if layout.cases.is_empty() && layout.lists.is_empty() && code_tests.is_empty() {
         layout.lists =
             layout.others.extract_if(.., |file| json::is_named_so(file) || is_table(file)).collect();
     }
-    if layout.cases.is_empty() && layout.lists.is_empty() {
+    if layout.cases.is_empty() && layout.lists.is_empty() && code_tests.is_empty() {
         let names: Vec<&String> = layout.others.iter().map(|file| &file.name).collect();
         let found =
             if names.is_empty() { "it is empty".into() } else { format!("found only {}", some_of(&names)) };
@@ -73,7 +76,8 @@ pub fn read(label: &str, mut files: Vec<Entry>) -> Result<CaseLayout> {
         ));
     }
     if layout.cases.is_empty() {
-        layout.title = "lists of cases";
+        layout.title =
+            if layout.lists.is_empty() { "an exercise on functions or classes" } else { "lists of cases" };
     } else if let Some(manifest) = manifest {
         apply(Manifest::read(&manifest)?, &mut layout);
     } else if let Some(groups) = flat_groups(&layout.cases) {
@@ -81,6 +85,7 @@ pub fn read(label: &str, mut files: Vec<Entry>) -> Result<CaseLayout> {
         layout.cases.iter_mut().zip(groups).for_each(|(case, group)| case.group = group);
     }
     layout.data_files = data_files;
+    layout.code_tests = code_tests;
     Ok(layout)
 }
 

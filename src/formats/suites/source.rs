@@ -66,7 +66,13 @@ impl Source {
 
     fn from_tree(label: String, entries: Vec<Entry>, is_archive: bool) -> Result<Self> {
         let layout = recognise::layout_of(&label, entries, is_archive)?;
-        let others: Vec<&String> = layout.others.iter().map(|file| &file.name).collect();
+        if let ([], [], [first, ..]) = (&layout.cases[..], &layout.lists[..], &layout.code_tests[..]) {
+            return Err(
+                first.fault("it tests a program's functions, so add its folder as a problem of your own")
+            );
+        }
+        let others: Vec<&String> =
+            layout.others.iter().chain(&layout.code_tests).map(|file| &file.name).collect();
         let unanswered: Vec<&String> =
             layout.cases.iter().filter(|case| case.answers.is_empty()).map(|case| &case.name).collect();
         let notes = [

@@ -121,7 +121,7 @@ impl InteractiveTest<'_> {
 }
 
 /// Runs one side, and from then on reads what is sent to it.
-async fn take_part(
+pub(super) async fn take_part(
     side: &mut dyn Executor,
     conditions: &Conditions,
     mut call: Call,
@@ -136,7 +136,7 @@ async fn take_part(
 }
 
 /// Its writing end and its reading end. With a dialogue, all passes through a relay that notes it down.
-fn channel(
+pub(super) fn channel(
     dialogue: Option<Dialogue>,
     mark: &'static str,
 ) -> io::Result<(File, File, Option<JoinHandle<()>>)> {
@@ -155,7 +155,7 @@ fn channel(
 
 /// What both sides have said, with a mark before each line, and whose line is unfinished.
 #[derive(Clone, Default)]
-struct Dialogue(Arc<Mutex<(Vec<u8>, Option<&'static str>)>>);
+pub(super) struct Dialogue(Arc<Mutex<(Vec<u8>, Option<&'static str>)>>);
 
 impl Dialogue {
     fn note(&self, mark: &'static str, said: &[u8]) {

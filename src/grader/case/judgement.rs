@@ -1,6 +1,8 @@
 //! What checking a result gives, however it was checked.
 
+use crate::calls::Mistake;
 use crate::grader::ending;
+use crate::grader::own_problem::OwnProblem;
 use crate::grader::suite::LoadedSuite;
 use crate::model::{CaseOutcome, Error, Result, SAMPLE_GROUP, ScoreFile, Settings, Usage, Verdict, Worth};
 use crate::scoring::Comparison;
@@ -22,6 +24,7 @@ pub struct Judgement {
     /// More of an output than the history keeps, for a student who may see the test.
     pub longer_output: Option<String>,
     pub near_miss: Option<NearMiss>,
+    pub mistake: Option<Mistake>,
     credit: Credit,
 }
 
@@ -52,6 +55,7 @@ impl From<Comparison> for Judgement {
             readings: Readings::UNTYPED,
             longer_output: None,
             near_miss: None,
+            mistake: None,
             credit: Credit::Share(1.0),
         }
     }
@@ -82,6 +86,19 @@ impl Judgement {
             credit: credit.unwrap_or(Credit::Share(1.0)),
             ..Self::new(verdict, for_student.or(usual))
         }
+    }
+
+    /// A test that has given itself part of its marks.
+    pub(super) fn with_share(self, share: f64) -> Self {
+        Self { credit: Credit::Share(share), ..self }
+    }
+
+    /// A hint repeats the mistake's name, so on a hidden test that must be one of the teacher's own.
+    pub(super) fn with_mistake(self, mistake: Option<Mistake>, problem: &OwnProblem) -> Self {
+        let is_known = |name: &str| {
+            name.is_empty() || problem.package.code_tests.as_ref().is_some_and(|tests| tests.knows(name))
+        };
+        Self { mistake: mistake.filter(|mistake| is_known(mistake.name())), ..self }
     }
 
     /// The same judgement, for a program whose bad ending is forgiven.

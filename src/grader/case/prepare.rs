@@ -1,21 +1,24 @@
 //! Makes tests that are ready to run, from a suite's cases or from an input that a student has typed.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use futures_util::FutureExt;
 
 use super::test::Test;
 use crate::grader::job::CustomInput;
-use crate::grader::own_problem::{OwnProblem, shown_answer};
+use crate::grader::own_problem::{LoadedCase, OwnProblem, shown_answer};
 use crate::grader::suite::LoadedSuite;
 use crate::grader::tools::ToolRunner;
 use crate::local_files::{LocalFile, disk_error};
 use crate::model::clean_text::{LastLine, copy_clean};
 use crate::model::encoding::decode;
-use crate::model::{Error, Result, Settings, TriedCase};
+use crate::model::text::quote;
+use crate::model::{Error, Result, Settings, TestKind, TriedCase, TriedKind};
 use crate::problems::{self, ParsedInput};
 use crate::scoring::LONGEST_SAMPLE;
+use crate::source::split_tokens;
 use crate::tasks::blocking;
 
 /// A test for a try, which the student may see.
@@ -52,9 +55,14 @@ pub async fn sample(suite: &Arc<LoadedSuite>, index: usize) -> Result<VisibleTes
             (test.case.input.text(LONGEST_SAMPLE)?, Some(test.case.answer.excerpt(LONGEST_SAMPLE)?))
         }
         Test::Interactive(test) => (test.case.input.text(LONGEST_SAMPLE)?, None),
+        Test::Call(test) => {
+            (test.case.input.text(LONGEST_SAMPLE)?, Some(test.case.answer.excerpt(LONGEST_SAMPLE)?))
+        }
+        Test::Unit(_) => (None, None),
     };
     let shown = TriedCase {
         name: suite.cases[index].name.to_string(),
+        kind: test.kind(),
         input: shown_input.or(input),
         answer: answer.map(|answer| shown_answer(&shown_output.unwrap_or(answer))),
         ..TriedCase::default()
@@ -123,7 +131,11 @@ async fn solved_by_package<'a>(
         Err(_) => shown.message = Some("the input is not valid; check its layout and its bounds".into()),
         Ok(arguments) => case.arguments = arguments,
     }
-    let is_solved = judge && package.solution.is_some();
+    let mut is_solved = judge && package.solution.is_some();
+    if case.kind == TestKind::Call {
+        shown.kind = TriedKind::Call;
+        is_solved &= may_be_solved(problem, &case).await?;
+    }
     if package.validators.is_empty() && (is_solved || package.is_interactive()) {
         let text = String::from_utf8_lossy(&case.input.head(usize::MAX)?).into_owned();
         if let Some(stranger) = problem.alphabet().await?.first_stranger(&text) {
@@ -151,4 +163,26 @@ async fn solved_by_package<'a>(
         shown,
         is_unvalidated: package.validators.is_empty(),
     })
+}
+
+/// A student's own call runs beside the solution, so it may use nothing that the table of calls does not.
+/// Refuses a call that cannot be made at all.
+async fn may_be_solved(problem: &OwnProblem, case: &LoadedCase) -> Result<bool> {
+    let call = case.call().await?;
+    if let Some(statement) = call.only_for_python() {
+        let is_python = problem.package.languages() == ["python"];
+        let cause =
+            format!("expected a call with plain values, such as area(2, 3), found {}", quote(statement));
+        return if is_python { Ok(false) } else { Err(Error::invalid("input", cause)) };
+    }
+    let Some(tests) = &problem.package.code_tests else { return Ok(false) };
+    let tables = String::from_iter(
+        problem.read_all(&tests.tables).await?.iter().map(|table| decode(&table.source) + "\n"),
+    );
+    let words = HashSet::<&str>::from_iter(split_tokens(&tables));
+    let is_safe =
+        |name: &String| tests.knows(name) || ["len", "str", "print", "sorted"].contains(&name.as_str());
+    let mut names =
+        call.free_names().chain(call.statements.iter().flat_map(|statement| &statement.attributes));
+    Ok(names.all(|name| words.contains(name.as_str()) && is_safe(name) && !name.starts_with('_')))
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::judgement::{Judgement, NearMiss};
+use super::junit_test;
 use super::symptoms::Symptoms;
 use super::test::{Execution, Test};
 
@@ -62,6 +63,26 @@ pub struct CaseRun {
 }
 
 impl CaseRun {
+    fn new(
+        test: &Test,
+        judgement: Judgement,
+        outcome: Outcome,
+        conditions: Conditions,
+        answer_was_right: bool,
+    ) -> Self {
+        let symptoms = (!judgement.passed()).then(|| Symptoms {
+            verdict: judgement.verdict_for_hints(),
+            outcome: Outcome { transcript: None, pauses: Vec::new(), ..outcome.clone() },
+            answer_was_right,
+            near_miss: judgement.near_miss,
+            mistake: judgement.mistake.clone(),
+            conditions,
+            data_files: test.data_file_names(),
+            depends_on_unset_memory: false,
+        });
+        Self { judgement, outcome, symptoms, varies: false }
+    }
+
     /// Of two runs on one test, the one that came closer is kept.
     fn merit(&self) -> (bool, bool, bool) {
         let answer_was_right = self.symptoms.as_ref().is_some_and(|symptoms| symptoms.answer_was_right);
@@ -69,6 +90,25 @@ impl CaseRun {
     }
 }
 
+/// Runs tests that [go with](Test::goes_with) each other, or one of any kind.
+pub async fn run_together(
+    program: &mut ProgramOnCore<'_>,
+    tests: &[&Test<'_>],
+    settings: &Settings,
+    options: RunOptions,
+) -> Result<Vec<CaseRun>> {
+    let Some(junit) = tests.iter().map(|test| test.as_junit()).collect::<Option<Vec<_>>>() else {
+        return Ok(vec![run_case(program, tests[0], settings, options).await?]);
+    };
+    let conditions = Conditions { transcribe: options.transcribe, ..tests[0].conditions(settings) };
+    let results = Box::pin(junit_test::run_all(program, &junit, &conditions)).await?;
+    let run_of = |((outcome, judgement), test): (_, &&Test)| {
+        CaseRun::new(test, judgement, outcome, conditions.clone(), false)
+    };
+    Ok(results.into_iter().zip(tests).map(run_of).collect())
+}
+
+/// For any test but JUnit's.
 pub async fn run_case(
     program: &mut ProgramOnCore<'_>,
     test: &Test<'_>,
@@ -187,17 +227,7 @@ async fn run_one_way(
             }
         }
     };
-    let outcome = execution.outcome;
-    let symptoms = (!judgement.passed()).then(|| Symptoms {
-        verdict: judgement.verdict_for_hints(),
-        outcome: Outcome { transcript: None, pauses: Vec::new(), ..outcome.clone() },
-        answer_was_right,
-        near_miss: judgement.near_miss,
-        conditions,
-        data_files: test.data_file_names(),
-        depends_on_unset_memory: false,
-    });
-    Ok(CaseRun { judgement, outcome, symptoms, varies: false })
+    Ok(CaseRun::new(test, judgement, execution.outcome, conditions, answer_was_right))
 }
 
 /// Runs a try on an input whose answer is unknown or must stay secret. Also says how the program failed, if it did.

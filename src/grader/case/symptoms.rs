@@ -2,6 +2,7 @@
 
 use super::judgement::NearMiss;
 use super::test::Test;
+use crate::calls::Mistake;
 use crate::model::{Settings, Verdict};
 use crate::runner::Conditions;
 use crate::sandbox::Outcome;
@@ -13,6 +14,7 @@ pub struct Symptoms {
     pub outcome: Outcome,
     pub answer_was_right: bool,
     pub near_miss: Option<NearMiss>,
+    pub mistake: Option<Mistake>,
     pub conditions: Conditions,
     /// The names of the files that it was given. `None` for a built-in problem.
     pub data_files: Option<Vec<String>>,
@@ -28,6 +30,7 @@ impl Symptoms {
             outcome,
             answer_was_right: false,
             near_miss: None,
+            mistake: None,
             conditions: test.conditions(settings),
             data_files: test.data_file_names(),
             depends_on_unset_memory: false,

@@ -5,16 +5,18 @@ use std::sync::Arc;
 
 use futures_util::FutureExt;
 
+use super::call::CallTest;
 use super::file::FileTest;
 use super::interactive::{Interaction, InteractiveTest};
 use super::judgement::Judgement;
+use super::unit_report::UnitTest;
 use super::word::WordTest;
 use crate::grader::ending::{self, TimeOut};
 use crate::grader::on_core::ProgramOnCore;
 use crate::grader::own_problem::{LoadedCase, OwnProblem};
 use crate::grader::tools::{ToolRunner, can_be_typed};
 use crate::local_files::LocalFile;
-use crate::model::{Result, Settings, Verdict};
+use crate::model::{Error, Result, Settings, TestKind, TriedKind, Verdict};
 use crate::problems::Problem;
 use crate::runner::Conditions;
 use crate::sandbox::{Outcome, Resources};
@@ -24,6 +26,8 @@ pub enum Test<'a> {
     Word(WordTest<'a>),
     File(FileTest<'a>),
     Interactive(InteractiveTest<'a>),
+    Call(CallTest<'a>),
+    Unit(UnitTest<'a>),
 }
 
 /// One finished run of a program. Running and checking are separate steps, so a run may be checked any number of times.
@@ -38,6 +42,8 @@ enum Response<'t> {
     Word(&'t WordTest<'t>),
     File(&'t FileTest<'t>, Arc<LocalFile>),
     Interaction(Box<Interaction>),
+    /// It was judged as it ended. The flag says that its failure may not have been the program's fault.
+    Judged(Box<Judgement>, bool),
 }
 
 impl<'a> Test<'a> {
@@ -47,6 +53,8 @@ impl<'a> Test<'a> {
 
     pub fn own(problem: &'a OwnProblem, case: LoadedCase) -> Self {
         match &problem.package.checker {
+            _ if case.kind == TestKind::Call => Self::Call(CallTest { problem, case }),
+            _ if case.kind.is_unit() => Self::Unit(UnitTest { problem, case }),
             Some(interactor) if problem.package.is_interactive() => {
                 Self::Interactive(InteractiveTest { problem, interactor, case })
             }
@@ -60,7 +68,32 @@ impl<'a> Test<'a> {
             Self::File(FileTest { problem, .. }) | Self::Interactive(InteractiveTest { problem, .. }) => {
                 problem.conditions(settings)
             }
+            Self::Call(test) => test.problem.call_conditions(settings),
+            Self::Unit(test) => test.conditions(settings),
         }
+    }
+
+    pub fn kind(&self) -> TriedKind {
+        match self {
+            Self::Word(_) | Self::File(_) | Self::Interactive(_) => TriedKind::Output,
+            Self::Call(_) => TriedKind::Call,
+            Self::Unit(_) => TriedKind::Unit,
+        }
+    }
+
+    /// The test, if it is one of those that share a JVM.
+    pub fn as_junit(&self) -> Option<&UnitTest<'a>> {
+        match self {
+            Self::Unit(test) if test.case.kind.junit_folder().is_some() => Some(test),
+            _ => None,
+        }
+    }
+
+    /// Whether [`super::run_together`] may run the two at once.
+    pub fn goes_with(&self, other: &Self) -> bool {
+        let folder_of =
+            |test: &'_ Self| test.as_junit().map(|test| test.case.kind.junit_folder().map(String::from));
+        folder_of(self).is_some() && folder_of(self) == folder_of(other)
     }
 
     /// The test, if its program may be run with typed input.
@@ -75,7 +108,10 @@ impl<'a> Test<'a> {
     pub(super) fn data_file_names(&self) -> Option<Vec<String>> {
         match self {
             Self::Word(_) => None,
-            Self::File(FileTest { case, .. }) | Self::Interactive(InteractiveTest { case, .. }) => {
+            Self::File(FileTest { case, .. })
+            | Self::Interactive(InteractiveTest { case, .. })
+            | Self::Call(CallTest { case, .. })
+            | Self::Unit(UnitTest { case, .. }) => {
                 Some(case.data_files.iter().map(|(name, _)| name.clone()).collect())
             }
         }
@@ -99,6 +135,18 @@ impl<'a> Test<'a> {
                 let (outcome, interaction) = test.run(executor, tools, conditions, is_retry).boxed().await?;
                 (outcome, Response::Interaction(Box::new(interaction)))
             }
+            Self::Call(test) => {
+                let (outcome, judgement) = test.run(executor, conditions).boxed().await?;
+                (outcome, Response::Judged(judgement.into(), false))
+            }
+            Self::Unit(test) => {
+                let TestKind::Unit { file, id } = &test.case.kind else {
+                    return Err(Error::Internal("the test is in no test file".into()));
+                };
+                let (outcome, run) =
+                    test.run_python(executor, tools, conditions, (file, Some(id)), is_retry).boxed().await?;
+                (outcome, Response::Judged(run.judgement.into(), run.deserves_retry))
+            }
         };
         Ok(Execution { outcome, response })
     }
@@ -108,7 +156,7 @@ impl Execution<'_> {
     /// Fails if a program of the judge's ran beside the student's, and broke.
     pub fn ensure_judge_worked(&self) -> Result<()> {
         match &self.response {
-            Response::Word(_) | Response::File(..) => Ok(()),
+            Response::Word(_) | Response::File(..) | Response::Judged(..) => Ok(()),
             Response::Interaction(interaction) => interaction.judgement.clone().map(drop),
         }
     }
@@ -116,6 +164,9 @@ impl Execution<'_> {
     pub fn deserves_retry(&self, time_out: TimeOut) -> bool {
         match &self.response {
             Response::Word(_) | Response::File(..) => ending::may_not_be_its_fault(&self.outcome, time_out),
+            Response::Judged(_, was_unlucky) => {
+                *was_unlucky || ending::may_not_be_its_fault(&self.outcome, time_out)
+            }
             Response::Interaction(interaction) => interaction.deserves_retry(&self.outcome, time_out),
         }
     }
@@ -123,7 +174,9 @@ impl Execution<'_> {
     /// The verdict and its cause, if the program crashed or broke a limit.
     pub fn failure(&self, limits: Resources) -> Result<Option<(Verdict, String)>> {
         match &self.response {
-            Response::Word(_) | Response::File(..) => ending::failure(&self.outcome, limits),
+            Response::Word(_) | Response::File(..) | Response::Judged(..) => {
+                ending::failure(&self.outcome, limits)
+            }
             Response::Interaction(interaction) => interaction.failure(&self.outcome, limits),
         }
     }
@@ -138,6 +191,7 @@ impl Execution<'_> {
             Response::Word(test) => Ok(test.check(&self.outcome, &self.outcome.stdout, settings)),
             Response::File(test, output) => test.check_run(tools, output, &self.outcome).boxed().await,
             Response::Interaction(interaction) => interaction.judgement.clone(),
+            Response::Judged(judgement, _) => Ok((**judgement).clone()),
         }
     }
 
@@ -167,7 +221,7 @@ impl Execution<'_> {
             Response::File(test, output) => {
                 test.check_without_farewell(tools, output, outcome).boxed().await?
             }
-            Response::Interaction(_) => None,
+            Response::Interaction(_) | Response::Judged(..) => None,
         };
         Ok(without_prompt.filter(Judgement::passed))
     }

@@ -6,6 +6,7 @@
 //! runs are looked at only in a suite with no samples, and count only if they all show it. An explanation gives only
 //! the kind of error on an exercise's first hidden failure.
 
+mod calls;
 mod explanations;
 mod table;
 
@@ -21,9 +22,9 @@ use crate::model::encoding::decode;
 use crate::model::text::{printable, shorten, some_of};
 use crate::model::{CaseOutcome, Hint, LanguageId, Result, Settings, SourceFile, TestCase, Verdict};
 use crate::runner::languages::{C, CPP, Languages, PYTHON};
-use crate::runner::{Compiled, diagnostics};
+use crate::runner::{Compiled, Entry, diagnostics};
 use crate::sandbox::{Ending, Overrun};
-use crate::source::{ParsedSource, normalize_code};
+use crate::source::{CodeUsage, ParsedSource, normalize_code};
 use crate::tasks::blocking;
 
 /// How many samples are looked at, or else how many hidden cases.
@@ -84,6 +85,8 @@ pub struct ErrorEvidence {
     hidden_failure: Option<Box<Symptoms>>,
     has_passed_a_case: bool,
     has_passed_all: bool,
+    /// Present if the program was refused for breaking one of the problem's rules.
+    refusal_hint: Option<Hint>,
 }
 
 impl ErrorEvidence {
@@ -103,6 +106,7 @@ impl ErrorEvidence {
             hidden_failure: None,
             has_passed_a_case: false,
             has_passed_all: false,
+            refusal_hint: compiled.program.as_ref().err().and_then(|error| error.hint.clone()),
         }
     }
 
@@ -167,6 +171,26 @@ impl ErrorEvidence {
     }
 
     pub async fn hint(self) -> Result<Option<Hint>> {
+        if self.refusal_hint.is_some() {
+            return Ok(self.refusal_hint);
+        }
+        let first_failure =
+            self.failures.first().filter(|_| self.are_public).or(self.hidden_failure.as_deref());
+        if let Some(failure) = first_failure.filter(|failure| failure.conditions.entry != Entry::Main) {
+            // The table's errors are in how a program reads and prints, which these tests do not look at.
+            let Some((mistake, language)) = failure.mistake.clone().zip(self.language) else {
+                return Ok(None);
+            };
+            return blocking(move |_| {
+                let text = self.all_code(language);
+                Ok(Some(calls::hint(
+                    &mistake,
+                    &CodeUsage::of(&ParsedSource::new(&text, language)).definitions,
+                    language,
+                )))
+            })
+            .await;
+        }
         if self.compiler.is_ok() && self.failures.is_empty() {
             return Ok(None);
         }
@@ -180,6 +204,10 @@ impl ErrorEvidence {
             self.replace_failure(*hidden, false);
         }
         self.first_in(EXPLANATIONS).await
+    }
+
+    fn all_code(&self, language: LanguageId) -> String {
+        self.code_files.iter().map(|file| normalize_code(&file.source, language) + "\n").collect()
     }
 
     async fn first_in(self, table: &'static [CommonError]) -> Result<Option<Hint>> {
@@ -212,8 +240,7 @@ fn seen_if(is_there: bool) -> Sighting {
 impl<'a> Examination<'a> {
     fn new(evidence: &'a ErrorEvidence) -> Option<Self> {
         let language = evidence.language?;
-        let whole: String =
-            evidence.code_files.iter().map(|file| normalize_code(&file.source, language) + "\n").collect();
+        let whole = evidence.all_code(language);
         let parsed = ParsedSource::new(&whole, language);
         Some(Self { evidence, language, text: parsed.without_comments(), code: parsed.code() })
     }
@@ -261,6 +288,7 @@ impl<'a> Examination<'a> {
             conditions,
             data_files,
             depends_on_unset_memory,
+            ..
         }: &Symptoms,
     ) -> Sighting {
         match *sign {

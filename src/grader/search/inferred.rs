@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use super::new_tests::{LONGEST, digest_of_words, if_it_may_be_shown};
+use super::new_tests::{LONGEST, digest_of_words, if_it_may_be_shown, remembered_test};
 use super::space::{Budget, Proposal, SHRINK, SearchSpace, is_wrong_or_crash};
 use crate::grader::case::Test;
 use crate::grader::on_core::ProgramOnCore;
@@ -12,7 +12,7 @@ use crate::grader::tools::ToolRunner;
 use crate::model::{Label, MIB, Result, Settings, Verdict};
 use crate::problems::Rng;
 use crate::shape::{DrawnInput, InputShape, Vocabulary, Widening};
-use crate::tasks::{blocking, locked};
+use crate::tasks::blocking;
 
 /// The shape comes from this many of the tests that are small enough to show.
 const MOST_TESTS: usize = 200;
@@ -20,9 +20,6 @@ const MOST_TESTS: usize = 200;
 /// A stage draws this many inputs, though many may be the same.
 const DRAWS: usize = 400;
 const SIZES: [usize; 8] = [1, 2, 3, 1, 4, 2, 6, 10];
-
-/// How many inputs a problem remembers the answers to.
-const MOST_REMEMBERED: usize = 5000;
 
 pub struct InferredSpace<'a> {
     problem: &'a OwnProblem,
@@ -44,7 +41,11 @@ pub fn may_be_inferred(problem: &OwnProblem) -> bool {
     // A contest's inputs have rules that no shape shows, such as that a graph is connected.
     let is_safe = package.is_exercise || !package.validators.is_empty();
     let has_only_inputs = problem.cases.iter().all(|case| case.data_files.is_empty());
-    package.solution.is_some() && !package.is_interactive() && is_safe && has_only_inputs
+    package.solution.is_some()
+        && !package.is_interactive()
+        && is_safe
+        && has_only_inputs
+        && package.has_output_tests()
 }
 
 async fn infer(
@@ -60,9 +61,9 @@ async fn infer(
     for file in &problem.package.data_files {
         vocabulary.add_data_file(&problem.files.file(file.digest).await?.excerpt(MIB)?);
     }
-    let mut places = Vec::from_iter(
-        (0..problem.cases.len()).filter(|&place| problem.cases[place].input_bytes <= LONGEST as u64),
-    );
+    let mut places = Vec::from_iter((0..problem.cases.len()).filter(|&place| {
+        problem.cases[place].kind.is_output() && problem.cases[place].input_bytes <= LONGEST as u64
+    }));
     places.sort_by_key(|&place| problem.cases[place].input_bytes);
     places.truncate(MOST_TESTS);
     let mut inputs = Vec::new();
@@ -189,19 +190,11 @@ impl SearchSpace for InferredSpace<'_> {
         input: DrawnInput,
         program: &mut ProgramOnCore<'_>,
     ) -> Result<Option<Self::Solved>> {
-        let remembered = locked(&self.problem.drawn).get(&input.text).cloned();
-        let test = match remembered {
-            Some(test) => test,
-            None => {
-                program.take_turn().await;
-                let test = self.valid_test(&input.text, &mut program.tools).await?;
-                let mut drawn = locked(&self.problem.drawn);
-                if drawn.len() < MOST_REMEMBERED {
-                    drawn.insert(input.text.clone(), test.clone());
-                }
-                test
-            }
+        let solve = async {
+            program.take_turn().await;
+            self.valid_test(&input.text, &mut program.tools).await
         };
+        let test = remembered_test(self.problem, &input.text, solve).await?;
         // Past the tests' range, an old answer suggests that the solution has fallen into its last `else`.
         let needs_a_new_answer = matches!(self.stages.last(), Some((_, Some(Widening::SmallNumbers))));
         let is_new = |test: &GeneratedTest| !self.inferred.answers.contains(&digest_of_words(&test.answer));

@@ -3,6 +3,7 @@
 //! `find` has the one loop. What differs between problems is a `SearchSpace`, which proposes and simplifies inputs.
 
 mod built_in;
+mod calls;
 mod find;
 mod generator;
 mod inferred;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use self::built_in::{BuiltInSpace, SearchArea, bounds_of_groups, small_samples};
+use self::calls::{CallSpace, has_calls_to_vary};
 use self::find::{FailingInput, find_failing_input};
 use self::generator::GeneratorSpace;
 use self::inferred::{InferredSpace, is_endless, may_be_inferred};
@@ -27,7 +29,7 @@ use super::feedback::{Model, unless_it_fails};
 use super::on_core::ProgramOnCore;
 use super::own_problem::{GeneratedTest, OwnProblem};
 use super::suite::LoadedSuite;
-use crate::model::{Arguments, CaseOutcome, Counterexample, Hint, Label, Result, Settings, Tool};
+use crate::model::{Arguments, CaseOutcome, Counterexample, Hint, Label, Result, Settings, TestKind, Tool};
 use crate::problems::{self, Bounds};
 use crate::runner::Program;
 
@@ -85,6 +87,7 @@ impl Aim {
         let is_endless = failures().all(|outcome| is_endless(outcome.verdict));
         let has_inputs = match suite.own() {
             Some(problem) if problem.package.generator.is_some() => !is_endless,
+            Some(problem) if !problem.cases[first_failure].kind.is_output() => has_calls_to_vary(problem),
             own => own.is_none_or(may_be_inferred),
         };
         (has_inputs || (is_exercise && evidence.can_be_instrumented())).then_some(Self::ExplainFailure {
@@ -181,6 +184,14 @@ impl Grader {
                 )
                 .await;
             }
+            let failed =
+                if let Aim::ExplainFailure { first_failure, .. } = aim { Some(*first_failure) } else { None };
+            if has_calls_to_vary(problem) && failed.is_none_or(|index| !problem.cases[index].kind.is_output())
+            {
+                let failed = failed.filter(|&index| problem.cases[index].kind == TestKind::Call);
+                let space = CallSpace::new(suite, problem, settings, failed, is_endless).await?;
+                return counterexample(space, &mut program, settings, budget).await;
+            }
             return match InferredSpace::new(problem, settings, is_endless, &mut program.tools).await? {
                 Some(space) => counterexample(space, &mut program, settings, budget).await,
                 None => Ok(None),
@@ -223,6 +234,7 @@ impl Grader {
     pub async fn test_that_catches(
         &self,
         example: &Tool,
+        suite: &LoadedSuite,
         problem: &OwnProblem,
         settings: &Settings,
         arguments: &Arguments,
@@ -232,6 +244,11 @@ impl Grader {
             return Ok(None);
         };
         let mut program = self.on_core(&*program, &mut core);
+        if problem.package.generator.is_none() && has_calls_to_vary(problem) {
+            let mut space = CallSpace::new(suite, problem, settings, None, false).await?;
+            let found = find_failing_input(&mut space, &mut program, settings, HUNT).await?;
+            return Ok(found.map(|found| found.solved.1));
+        }
         let mut space = GeneratorSpace::new(problem, settings);
         let Some(found) = find_failing_input(&mut space, &mut program, settings, HUNT).await? else {
             return Ok(None);

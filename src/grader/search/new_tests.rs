@@ -8,6 +8,7 @@ use crate::grader::tools::ToolRunner;
 use crate::model::text::shorten;
 use crate::model::{Digest, Digester, Label, Result, Settings};
 use crate::scoring::LONGEST_SAMPLE;
+use crate::tasks::locked;
 
 /// Nobody would learn from a longer input or answer.
 pub const LONGEST: usize = 16 << 10;
@@ -54,6 +55,24 @@ pub async fn if_it_may_be_shown(
         return Ok(None);
     }
     Ok(answered(problem, settings, input, tools).await?.ok())
+}
+
+/// What `solve` makes of an input, which one student's search leaves for the next.
+pub async fn remembered_test(
+    problem: &OwnProblem,
+    input: &str,
+    solve: impl Future<Output = Result<Option<GeneratedTest>>>,
+) -> Result<Option<GeneratedTest>> {
+    const MOST_REMEMBERED: usize = 5000;
+    if let Some(test) = locked(&problem.drawn).get(input) {
+        return Ok(test.clone());
+    }
+    let test = solve.await?;
+    let mut drawn = locked(&problem.drawn);
+    if drawn.len() < MOST_REMEMBERED {
+        drawn.insert(input.into(), test.clone());
+    }
+    Ok(test)
 }
 
 /// `2.50` and `2.5` are the same word.

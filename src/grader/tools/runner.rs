@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::call_run::{CallResult, make_call};
 use super::compiler::ToolCompiler;
 use super::file_run::{FileRun, can_be_typed, conversation_in};
 use crate::grader::ending;
@@ -25,17 +26,19 @@ const MESSAGE_BYTES: usize = 1000;
 pub struct ToolRunner<'a> {
     compiler: &'a ToolCompiler,
     executors: HashMap<Digest, Box<dyn Executor>>,
+    tester: Option<Box<dyn Executor>>,
     /// The total cost of the tools' runs.
     pub cost: Duration,
 }
 
 impl<'a> ToolRunner<'a> {
     pub fn new(compiler: &'a ToolCompiler) -> Self {
-        Self { compiler, executors: HashMap::new(), cost: Duration::ZERO }
+        Self { compiler, executors: HashMap::new(), tester: None, cost: Duration::ZERO }
     }
 
     pub fn close_sandboxes(&mut self) {
         self.executors.clear();
+        self.tester = None;
     }
 
     pub async fn executor(&mut self, problem: &OwnProblem, tool: &Tool) -> Result<&mut dyn Executor> {
@@ -49,6 +52,36 @@ impl<'a> ToolRunner<'a> {
             }
         };
         Ok(&mut **self.executors.entry(digest).or_insert(executor))
+    }
+
+    /// The sandbox of the problem's unittest and pytest files.
+    pub async fn python_tester(&mut self, problem: &OwnProblem) -> Result<&mut dyn Executor> {
+        let executor = match self.tester.take() {
+            Some(executor) => executor,
+            None => self.compiler.python_tester(problem).await?.executor().await?,
+        };
+        Ok(&mut **self.tester.insert(executor))
+    }
+
+    /// Has the solution make the call that is a case's input. The inner error says how it crashed or overran.
+    pub async fn call_solution(
+        &mut self,
+        problem: &OwnProblem,
+        settings: &Settings,
+        case: &LoadedCase,
+    ) -> Result<Result<CallResult, String>> {
+        let Some(solution) = &problem.package.solution else {
+            return Err(Error::Internal("the problem has no solution".into()));
+        };
+        let mut conditions = problem.call_conditions(settings);
+        conditions.limits.cpu = SOLUTION_TIME.max(2 * conditions.limits.cpu);
+        let (outcome, result) =
+            make_call(self.executor(problem, solution).await?, problem, case, &conditions).await?;
+        self.cost += outcome.cost();
+        Ok(match ending::failure(&outcome, conditions.limits)? {
+            Some((_, how)) => Err(how),
+            None => result.ok_or_else(|| "ended before the call returned".into()),
+        })
     }
 
     pub async fn call(&mut self, problem: &OwnProblem, tool: &Tool, call: Call) -> Result<Outcome> {
@@ -78,6 +111,18 @@ impl<'a> ToolRunner<'a> {
         mut case: LoadedCase,
     ) -> Result<Result<LoadedCase, String>> {
         let package = &problem.package;
+        if !case.kind.is_output() {
+            let expected = self
+                .call_solution(problem, settings, &case)
+                .await?
+                .and_then(|result| result.as_expectation());
+            return match expected {
+                Ok(expected) => {
+                    Ok(Ok(LoadedCase { answer: problem.file_holding(expected.to_string())?, ..case }))
+                }
+                Err(how) => Ok(Err(format!("the solution failed on it: {how}"))),
+            };
+        }
         if let Some(known) = &package.solution_prompts
             && let Some(conversation) = self.converse(problem, settings, &case).await?
         {
@@ -105,7 +150,7 @@ impl<'a> ToolRunner<'a> {
         settings: &Settings,
         case: &LoadedCase,
     ) -> Result<Option<Conversation>> {
-        if !can_be_typed(&case.input, &problem.conditions(settings))? {
+        if !case.kind.is_output() || !can_be_typed(&case.input, &problem.conditions(settings))? {
             return Ok(None);
         }
         match self.run_solution(problem, settings, case, true).await? {

@@ -18,6 +18,8 @@ pub struct Choices {
     pub prompts: Option<Prompts>,
     pub solution: Option<Tool>,
     pub generator: Option<Tool>,
+    pub forbid: Vec<String>,
+    pub require: Vec<String>,
 }
 
 /// Something that the next version keeps, unless the teacher resets it.
@@ -35,6 +37,8 @@ pub enum KeptSetting {
     Prompts,
     Solution,
     Generator,
+    Forbid,
+    Require,
     /// The tests that an audit added.
     AddedTests,
     All,
@@ -64,6 +68,8 @@ impl KeptSetting {
             Self::Prompts => "treatment of prompts",
             Self::Solution => "solution",
             Self::Generator => "generator",
+            Self::Forbid => "forbidden names",
+            Self::Require => "required names",
             Self::AddedTests => "tests added by an audit",
             Self::All => "all settings and added tests",
         }

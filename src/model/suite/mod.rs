@@ -2,6 +2,8 @@
 
 mod choices;
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr};
@@ -197,6 +199,9 @@ pub struct GroupRule {
     /// Cases of other groups that count in this one too, by name.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub shared_cases: Vec<String>,
+    /// In a sum, what these cases count for beside the others, which count for 1 each. By their names.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub weights: BTreeMap<String, Points>,
 }
 
 impl GroupRule {

@@ -5,7 +5,7 @@ mod language;
 mod settings;
 mod table;
 
-pub use self::built_in::{CPP_FLAGS, QUICK_LINKER};
+pub use self::built_in::{CPP_FLAGS, PYPY, QUICK_LINKER};
 pub use self::language::{Language, has_extension, release_of};
 pub use self::settings::SettingsFile;
 pub use self::table::Languages;

@@ -11,6 +11,7 @@ use crate::model::LanguageId;
 /// The class that starts a Java program, and the property that tells it the program's own main class.
 pub const JAVA_LAUNCHER: &str = "SnapjudgeSeeds";
 pub const JAVA_MAIN_PROPERTY: &str = "snapjudge.main";
+pub const JAVA_LAUNCHER_FILE: (&str, &str) = ("SnapjudgeSeeds.java", include_str!("SnapjudgeSeeds.java"));
 
 /// One step that fixes seeds in some languages.
 pub struct Seeding {
@@ -76,7 +77,7 @@ static SEEDINGS: &[Seeding] = &[
     Seeding {
         languages: &[JAVA],
         signs: r"[rR]andom\b|\bshuffle\b|\b(?:Set|Map)\s*\.\s*(?:of|ofEntries|copyOf)\b|toUnmodifiable(?:Set|Map)",
-        file: Some(("SnapjudgeSeeds.java", include_str!("SnapjudgeSeeds.java"))),
+        file: Some(JAVA_LAUNCHER_FILE),
         // Each generator gets a seed of its own, since a beginner may make one for every roll.
         rewrite: Some((
             r"\b(new\s+(?:java\.util\.)?Random\s*)\(\s*\)",
@@ -129,6 +130,15 @@ static SEEDINGS: &[Seeding] = &[
 pub fn steps_for(language: LanguageId, code: &str) -> impl Iterator<Item = &'static Seeding> {
     SEEDINGS.iter().filter(move |step| {
         step.languages.contains(&language) && Regex::new(step.signs).is_ok_and(|signs| signs.is_match(code))
+    })
+}
+
+/// For a teacher's JUnit file, whose own generators must not make a mark vary either.
+pub fn rewrite_for_java(code: &str) -> String {
+    let rewrites = steps_for(JAVA, code).filter_map(|step| step.rewrite);
+    rewrites.fold(code.into(), |code, (pattern, replacement)| match Regex::new(pattern) {
+        Ok(pattern) => pattern.replace_all(&code, replacement).into(),
+        Err(_) => code,
     })
 }
 

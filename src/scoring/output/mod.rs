@@ -6,6 +6,7 @@ mod scanner;
 mod unseen;
 
 use std::io::{self, BufRead, Read};
+use unicode_normalization::UnicodeNormalization;
 
 pub use self::composed::BYTE_ORDER_MARK;
 use self::composed::Composed;
@@ -65,6 +66,23 @@ impl Matching {
         Ok(matching)
     }
 
+    /// For a string that a function has returned. All of its spacing counts.
+    pub fn same_string(self, expected: &str, found: &str) -> bool {
+        let [expected, found] = [expected, found].map(|text| text.nfc().collect::<String>());
+        expected == found || (!self.case_sensitive && expected.to_lowercase() == found.to_lowercase())
+    }
+
+    /// Whether two numbers are within the problem's tolerance, if it has one.
+    pub fn same_number(self, expected: &str, found: &str) -> bool {
+        self.number_tolerance
+            .is_some_and(|tolerance| matches!(closeness(expected, found, tolerance), Some(Closeness::Close)))
+    }
+
+    /// For a statement, on the numbers that functions return.
+    pub fn numbers_in_words(self) -> String {
+        self.tolerance().map(|error| format!(" A number may have {error}.")).unwrap_or_default()
+    }
+
     /// For a statement.
     pub fn in_words(self) -> String {
         let spacing = match (self.space_sensitive, self.line_sensitive) {
@@ -77,8 +95,7 @@ impl Matching {
             _ => "Extra spaces and line ends do not matter",
         };
         let letters = if self.case_sensitive { "matters" } else { "does not matter" };
-        let tolerance =
-            self.tolerance().map(|error| format!(" A number may have {error}.")).unwrap_or_default();
+        let tolerance = self.numbers_in_words();
         let whole = if self.number_tolerance.is_some() { " Whole numbers must be exact." } else { "" };
         format!("{spacing}, and letter case {letters}.{tolerance}{whole}")
     }

@@ -1,7 +1,7 @@
 //! Which languages there are, and which of them an assignment takes.
 
 use crate::model::{Assignment, Error, LanguageVersion, NamedLanguage, Python, Result, Rules, text};
-use crate::runner::languages::{Language, Languages};
+use crate::runner::languages::{Language, Languages, PYPY};
 use crate::service::{Caller, Service, Teacher};
 
 impl Caller {
@@ -60,18 +60,20 @@ impl Service {
     }
 }
 
-/// Refuses a new program that the assignment does not take.
+/// Refuses a new program that the assignment does not take, or that is in none of the languages that its problem has `demanded`.
 pub fn check_allowed(
     assignment: &Assignment,
+    demanded: &[String],
     languages: &Languages,
     language: &Language,
     file_name: &str,
 ) -> Result<()> {
-    if assignment.rules.allows(&language.name) {
+    let is_demanded = demanded.is_empty() || demanded.contains(&language.name);
+    if assignment.rules.allows(&language.name) && is_demanded {
         return Ok(());
     }
     let name = &assignment.name;
-    let allowed = languages.titles(&assignment.rules.languages, "or");
+    let allowed = languages.titles(if is_demanded { &assignment.rules.languages } else { demanded }, "or");
     let cause =
         format!("{} is in {}, but {name} takes only {allowed}", text::printable(file_name), language.title);
     Err(Error::invalid("program.file_name", cause))
@@ -98,4 +100,10 @@ pub fn offered(
         }
     }
     offered
+}
+
+/// Whether an exercise that demands one of these languages, or none, can be written in `offered`.
+pub fn is_among(offered: &LanguageVersion, demanded: &[String]) -> bool {
+    demanded.is_empty()
+        || demanded.iter().any(|name| *name == offered.name || (name == "python" && offered.name == PYPY))
 }

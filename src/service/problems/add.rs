@@ -7,6 +7,8 @@ use tokio::sync::OwnedSemaphorePermit;
 
 use super::admission::{Admission, refusal};
 use super::carry_over::PreviousVersion;
+use super::code_tests::TestFinder;
+use super::settings::apply_settings;
 use super::suites::check_suite_name;
 use super::{NewVersion, change_of_problem};
 use crate::local_files::Staging;
@@ -50,9 +52,21 @@ impl ProblemUpload {
         let service = &self.service;
         let previous = service.previous_version(&new.suite.name).await?;
         let resets_something = !new.suite.reset.is_empty();
+        let programs = service.choose_programs(&mut new, previous.as_ref(), &mut staging).await?;
+        let finder = TestFinder {
+            grader: service.queue.grader(),
+            languages: service.languages(),
+            new: &mut new,
+            staging: &mut staging,
+            programs: &programs,
+        };
+        let test_by_test = Box::pin(finder.add_code_tests()).await?;
         let mut groups = scoring::groups_named(new.cases.iter().map(|case| case.group.as_str()));
-        let (plan, provenance) =
-            service.apply_settings(&mut new, previous.as_ref(), &groups, &mut staging).await?;
+        let (mut plan, provenance) = apply_settings(&mut new, previous.as_ref(), &groups, programs)?;
+        if !plan.points.is_empty() && plan.settings.scoring.is_empty() {
+            plan.settings.scoring = test_by_test;
+        }
+
         check_plan(&new, &plan, &mut groups, service.limits())
             .map_err(|cause| refusal(&new.source, cause))?;
         let fingerprint = fingerprint(&new, &plan);

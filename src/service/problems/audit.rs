@@ -12,7 +12,7 @@ use crate::local_files::LocalFile;
 use crate::model::text::{gist, shorten};
 use crate::model::{
     Admitted, Advice, Audit, AuditedMistake, CaseData, Error, Example, Expected, GIVEN_BYTES, NewCase, Note,
-    Result, Run, Settings, Suite, SuiteName, TestCase, Verdict,
+    Result, Run, Settings, Suite, SuiteName, TestCase, TestKind, Verdict,
 };
 use crate::scoring::{self, Auditor};
 use crate::service::history::upload::UploadTarget;
@@ -112,7 +112,8 @@ impl Teacher {
                     .advising(Advice::SeeProblemTemplate),
             );
         }
-        if missed > 0 && problem.package.generator.is_none() {
+        let has_calls = problem.cases.iter().any(|case| case.kind == TestKind::Call);
+        if missed > 0 && problem.package.generator.is_none() && !has_calls {
             auditor.note_finding("the problem has no generator, so no cases can be added");
         }
         Ok(())
@@ -137,9 +138,15 @@ impl Teacher {
             if !audit.mistakes.iter().any(|mistake| !mistake.caught && mistake.id == example.file()) {
                 continue;
             }
-            let found =
-                grader.test_that_catches(&example.tool, problem, &suite.settings, &its_files.arguments);
+            let found = grader.test_that_catches(
+                &example.tool,
+                loaded,
+                problem,
+                &suite.settings,
+                &its_files.arguments,
+            );
             let Some(found) = found.await? else { continue };
+            let kind = problem.kind_of(&LocalFile::holding(&staging.scratch, found.input.as_bytes())?)?;
             let mut stage =
                 |text: &str| staging.add(LocalFile::holding(&staging.scratch, text.as_bytes())?.into());
             let files = CaseData {
@@ -152,6 +159,7 @@ impl Teacher {
                 other_answers: found.other_answers.iter().map(|other| stage(other)).collect::<Result<_>>()?,
                 data_files: Vec::new(),
                 conversation: Vec::new(),
+                kind,
             };
             let answer = shorten(found.answer.trim_end(), GIVEN_BYTES).into_owned().into();
             let name = name_in(group).into();

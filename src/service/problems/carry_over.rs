@@ -193,6 +193,11 @@ impl CarryOver<'_> {
         given.prompts = self.choose(KeptSetting::Prompts, |of| of.prompts, |prompts| format!(" ({prompts})"));
         given.solution = self.choose(KeptSetting::Solution, |of| of.solution.clone(), named);
         given.generator = self.choose(KeptSetting::Generator, |of| of.generator.clone(), named);
+        let if_any = |names: &Vec<String>| Some(names.clone()).filter(|names| !names.is_empty());
+        let listed = |names: &Vec<String>| format!(" ({})", names.join(", "));
+        given.forbid = self.choose(KeptSetting::Forbid, |of| if_any(&of.forbid), listed).unwrap_or_default();
+        given.require =
+            self.choose(KeptSetting::Require, |of| if_any(&of.require), listed).unwrap_or_default();
         if !self.kept.is_empty() {
             let text = format!("kept from version {}: {}", self.previous.suite.version, self.kept.join(", "));
             self.notes.insert(0, Note::new(text).advising(Advice::ResetSettings));

@@ -22,7 +22,12 @@ pub fn first_failure(grading: &Grading, cases: &[TestCase]) -> Option<String> {
         return Some(format!("to compile: {}", gist(grading.message.as_deref().unwrap_or(""))));
     }
     let outcome = grading.outcomes.iter().find(|outcome| !outcome.verdict.passed())?;
-    let words = outcome.judge_message.as_deref().or(outcome.message.as_deref());
+    // A unit test's note for teachers is only the place where it failed.
+    let words = outcome
+        .judge_message
+        .as_deref()
+        .filter(|words| !words.starts_with("at "))
+        .or(outcome.message.as_deref());
     Some(format!("on case {}: {}", cases[outcome.index].name, gist(words.unwrap_or(outcome.verdict.into()))))
 }
 

@@ -4,9 +4,11 @@ mod add;
 mod admission;
 pub(super) mod audit;
 pub(super) mod carry_over;
+mod code_tests;
 mod examples;
 mod settings;
 mod solve;
+pub(super) mod starter;
 pub(super) mod statements;
 pub(super) mod suites;
 pub(super) mod tries;
@@ -21,8 +23,8 @@ use crate::grader::{FileSource, LoadedSuite, OwnProblem};
 use crate::local_files::Staging;
 use crate::model::text::{list, quote};
 use crate::model::{
-    Admitted, Advice, CaseData, CaseResult, CheckMode, Digest, Error, Group, Package, ProblemSummary,
-    Provenance, Result, Suite, SuiteName, SuitePlan, TestCase, Verdict,
+    Admitted, Advice, CaseData, CaseResult, CheckMode, Digest, Error, Group, Package, PackageFile,
+    ProblemSummary, Provenance, Result, Suite, SuiteName, SuitePlan, TestCase, Verdict,
 };
 use crate::problems;
 use crate::service::marks::changes::MarkTracker;
@@ -94,12 +96,18 @@ impl Service {
         let mut db = self.store.read().await?;
         let package = db.package(suite.run).await?.unwrap_or_default();
         let flags = db.checker_flags(suite.run).await?;
+        let names = |files: Vec<PackageFile>| files.into_iter().map(|file| file.name).collect();
         Ok(ProblemSummary {
             suite,
             interactive: package.is_interactive(),
             check: CheckMode::describe(&package, &flags),
             prompts: package.prompts(),
-            data_files: package.data_files.into_iter().map(|file| file.name).collect(),
+            data_files: names(package.data_files),
+            language: package.code_tests.and_then(|tests| tests.language),
+            forbid: package.rules.forbid,
+            require: package.rules.require,
+            included: names(package.included),
+            starter: names(package.starter),
             title: package.title,
             solution: package.solution.map(|tool| tool.name),
             generator: package.generator.map(|tool| tool.name),

@@ -2,54 +2,37 @@
 
 use std::collections::hash_map::Entry;
 
-use super::carry_over::{PreviousVersion, settle};
+use super::carry_over::{PreviousVersion, SettledVersion, settle};
 use crate::grader::FileSource;
 use crate::local_files::Staging;
 use crate::model::paths::base_of;
 use crate::model::text::some_of;
 use crate::model::{
     Advice, CheckMode, Error, Group, KeptSetting, MIB, MOST_DATA_FILES, NewProblem, Note, OutputLayout,
-    Prompts, Provenance, Result, SAMPLE_GROUP, SuitePlan, Tool,
+    Prompts, Provenance, Result, SAMPLE_GROUP, Settings, SourceRules, SuitePlan, Tool,
 };
 use crate::service::Service;
 
+/// What is settled before a problem's tests are known, since finding them may need the solution.
+pub(super) struct ChosenPrograms {
+    /// The solution and the generator that the teacher has given, now or earlier.
+    given: [Option<Tool>; 2],
+    paths: Vec<String>,
+    pub settings: Settings,
+    pub check: Option<CheckMode>,
+}
+
 impl Service {
-    /// Puts the check, the solution and the generator that hold for this version into `new`, and their files
-    /// into `staging`.
-    pub(super) async fn apply_settings(
+    /// Puts the solution, the generator and the rules that hold for this version into `new`, and their files into `staging`.
+    pub(super) async fn choose_programs(
         &self,
         new: &mut NewProblem,
         previous: Option<&PreviousVersion>,
-        groups: &[Group],
         staging: &mut Staging,
-    ) -> Result<(SuitePlan, Provenance)> {
-        if new.package.checker.is_some() {
-            new.suite.reset.push(KeptSetting::Check);
-        }
-        let settled = settle(previous, &new.suite, groups).map_err(|cause| {
-            Error::invalid("points", cause.reworded(|text| format!("{}: {text}", new.source)))
-        })?;
-        let mut provenance = settled.provenance;
-        let plan = settled.plan;
-        new.notes.extend(settled.notes);
-        if plan.points.is_empty() {
-            if let Some(fault) = new.points_fault.take() {
-                return Err(fault);
-            }
-            if groups.iter().any(|group| group.name != SAMPLE_GROUP) {
-                let note = Note::new("no points are stated, so each hidden case counts the same");
-                new.notes.push(note.advising(Advice::GivePoints));
-            }
-        }
-        if let Some(mode) = &provenance.given.check {
-            set_check(new, CheckMode::parse(mode)?)?;
-        }
-        set_prompts(new, provenance.given.prompts)?;
-        if plan.settings.time_limit_ms.is_none() {
-            provenance.measured_by = Some(new.time_rule);
-        }
-
-        let given = &mut provenance.given;
+    ) -> Result<ChosenPrograms> {
+        let SettledVersion { plan, provenance: Provenance { mut given, .. }, .. } =
+            settled(new, previous, &[])?;
+        let mut paths = Vec::new();
         let programs = [
             (&mut given.solution, new.suite.given.solution.is_none()),
             (&mut given.generator, new.suite.given.generator.is_none()),
@@ -67,13 +50,67 @@ impl Service {
                 }
             }
             let copies = programs_in(new).filter(|copy| copy.files == program.files);
-            provenance.program_paths.extend(copies.map(|copy| copy.name.clone()));
+            paths.extend(copies.map(|copy| copy.name.clone()));
         }
-        new.package.solution = provenance.given.solution.clone().or(new.package.solution.take());
-        new.package.generator = provenance.given.generator.clone().or(new.package.generator.take());
+        new.package.solution = given.solution.clone().or(new.package.solution.take());
+        new.package.generator = given.generator.clone().or(new.package.generator.take());
+        new.package.rules = SourceRules { forbid: given.forbid, require: given.require };
         take_named_files(new, staging)?;
-        note_unused_files(new);
-        Ok((plan, provenance))
+        let check = given.check.as_deref().map(CheckMode::parse).transpose()?;
+        Ok(ChosenPrograms { given: [given.solution, given.generator], paths, settings: plan.settings, check })
+    }
+}
+
+fn settled(new: &NewProblem, previous: Option<&PreviousVersion>, groups: &[Group]) -> Result<SettledVersion> {
+    settle(previous, &new.suite, groups)
+        .map_err(|cause| Error::invalid("points", cause.reworded(|text| format!("{}: {text}", new.source))))
+}
+
+/// Puts the check that holds for this version into `new`, and settles its points and limits.
+pub(super) fn apply_settings(
+    new: &mut NewProblem,
+    previous: Option<&PreviousVersion>,
+    groups: &[Group],
+    programs: ChosenPrograms,
+) -> Result<(SuitePlan, Provenance)> {
+    if new.package.checker.is_some() {
+        new.suite.reset.push(KeptSetting::Check);
+    }
+    let settled = settled(new, previous, groups)?;
+    let mut provenance = settled.provenance;
+    let plan = settled.plan;
+    new.notes.extend(settled.notes);
+    if plan.points.is_empty() {
+        if let Some(fault) = new.points_fault.take() {
+            return Err(fault);
+        }
+        if groups.iter().any(|group| group.name != SAMPLE_GROUP) {
+            let each = if plan.settings.has_visible_tests { "test but the samples" } else { "hidden case" };
+            let note = Note::new(format!("no points are stated, so each {each} counts the same"));
+            new.notes.push(note.advising(Advice::GivePoints));
+        }
+    }
+    if let Some(mode) = &provenance.given.check {
+        set_check(new, CheckMode::parse(mode)?)?;
+    }
+    set_prompts(new, provenance.given.prompts)?;
+    if plan.settings.time_limit_ms.is_none() {
+        provenance.measured_by = Some(new.time_rule);
+    }
+
+    [provenance.given.solution, provenance.given.generator] = programs.given;
+    provenance.program_paths = programs.paths;
+    note_unused_files(new);
+    note_samples(new, &plan.settings);
+    Ok((plan, provenance))
+}
+
+fn note_samples(new: &mut NewProblem, settings: &Settings) {
+    let samples = new.cases.iter().filter(|case| case.group == SAMPLE_GROUP).count();
+    if samples == 0 && !settings.has_visible_tests {
+        new.notes.push("there are no samples for students to try; they go in a folder named sample");
+    } else if samples == new.cases.len() {
+        new.notes.push("every case is a sample, and samples score nothing");
     }
 }
 
@@ -154,7 +191,12 @@ fn note_unused_files(new: &mut NewProblem) {
     let is_part_of = |program: &Tool, name: &str| {
         program.name == name || program.files.iter().any(|file| base_of(&file.name) == name)
     };
-    let is_unused = |path: &&String| !programs.iter().any(|program| is_part_of(program, base_of(path)));
+    let supports_tests = |path: &str| {
+        new.package.code_tests.iter().flat_map(|tests| &tests.support).any(|file| file.name == path)
+    };
+    let is_unused = |path: &&String| {
+        !supports_tests(path) && !programs.iter().any(|program| is_part_of(program, base_of(path)))
+    };
     let unused = Vec::from_iter(new.unused_files.iter().filter(is_unused));
     if !unused.is_empty() {
         let could_name_one = programs.is_empty() && !new.unused_programs.is_empty();

@@ -199,7 +199,7 @@ async fn keep_for_a_suite(
         let mut data = Vec::new();
         for (sequence, case) in cases {
             let (answer, other_answers) = case.stage_answers(&mut staging)?;
-            let LoadedCase { input, arguments, .. } = case;
+            let LoadedCase { input, arguments, kind, .. } = case;
             let input_bytes = input.size()?;
             let input = staging.add(input)?;
 
@@ -215,6 +215,7 @@ async fn keep_for_a_suite(
                     other_answers,
                     data_files: Vec::new(),
                     conversation: Vec::new(),
+                    kind,
                 },
             ));
         }

@@ -5,11 +5,11 @@ use bytes::Bytes;
 use crate::grader::FileSource;
 use crate::model::{
     Assignment, CaseData, Digest, Error, Label, Limit, MOST_SAMPLES, Package, Part, Result, SAMPLE_GROUP,
-    Scope, Suite, SuiteName, VISIBLE_GROUP, text, zone,
+    Scope, Suite, SuiteName, TestKind, VISIBLE_GROUP, text, zone,
 };
 use crate::problems;
 use crate::scoring::{self, LONGEST_SAMPLE, ProblemText, Rulings, Sample, Section};
-use crate::service::assignments::languages::offered;
+use crate::service::assignments::languages::{is_among, offered};
 use crate::service::{CaseQuery, Service, Staff, Student};
 use crate::store::Db;
 
@@ -51,8 +51,10 @@ impl Service {
         for part in parts.iter().filter(|part| wanted.is_none_or(|wanted| *wanted == part.suite)) {
             let suite = self.suites.load(&part.suite, part.version).await?;
             let found = suite.own().and_then(|problem| {
-                let Package { statement_files, data_files, .. } = &problem.package;
-                data_files.iter().chain(statement_files).find(|file| file.name == name)
+                let Package { statement_files, data_files, starter, .. } = &problem.package;
+                let in_starter =
+                    || starter.iter().find(|file| name.strip_prefix("starter/") == Some(&file.name));
+                data_files.iter().chain(statement_files).find(|file| file.name == name).or_else(in_starter)
             });
             if let Some(file) = found {
                 return Ok(self.files.file(file.digest).await?.head(usize::MAX)?.into());
@@ -69,12 +71,14 @@ impl Service {
     ) -> Result<String> {
         let mut sections = Vec::new();
         let mut pythons = Vec::new();
+        let mut demands = Vec::new();
         for part in parts {
             sections.extend((parts.len() > 1).then(|| scoring::part_heading(&part.suite)));
             let mut db = self.store.read().await?;
             let suite = db.suite(&part.suite, Some(part.version)).await?;
             sections.push(statement_of(&mut db, &suite).await?.iter().map(Section::to_string).collect());
             pythons.push(suite.settings.python);
+            demands.push(db.package(suite.run).await?.map(|package| package.languages()).unwrap_or_default());
         }
         let tries_a_minute = self.limits().get(Limit::TriesAMinute);
         sections.extend(set_as.map(|(assignment, rulings)| {
@@ -82,7 +86,9 @@ impl Service {
         }));
         let rules = set_as.map(|(assignment, _)| assignment.rules.clone()).unwrap_or_default();
         let installed = self.installed_languages().await;
-        sections.push(scoring::languages(&offered(&self.languages(), &installed, &rules, &pythons)));
+        let mut languages = offered(&self.languages(), &installed, &rules, &pythons);
+        languages.retain(|language| demands.iter().any(|demanded| is_among(language, demanded)));
+        sections.push(scoring::languages(&languages));
         Ok(sections.join("\n"))
     }
 }
@@ -115,7 +121,13 @@ async fn stored_samples(db: &mut Db, suite: &Suite, problem: &Label) -> Result<V
             && input.len() <= LONGEST_SAMPLE
         {
             let input = problems::parse_stored(&input, problem, &case.name)?.clean_form();
-            samples.push(Sample { input, answer, conversation: Vec::new(), scores: false });
+            samples.push(Sample {
+                input,
+                answer,
+                conversation: Vec::new(),
+                scores: false,
+                kind: TestKind::Output,
+            });
         }
     }
     Ok(samples)
@@ -126,7 +138,7 @@ async fn samples_in_files(db: &mut Db, suite: &Suite, package: &Package) -> Resu
     let most = if package.is_interactive() { 0 } else { MOST_SAMPLES as i64 };
     let mut samples = Vec::new();
     for &group in suite.settings.shown_groups() {
-        for CaseData { input, answer, shown: [shown_input, shown_answer], conversation, .. } in
+        for CaseData { input, answer, shown: [shown_input, shown_answer], conversation, kind, .. } in
             db.case_data(suite.run, Some(group), most - samples.len() as i64).await?
         {
             let input = shown_input.or(short_text(db, input).await?);
@@ -137,6 +149,7 @@ async fn samples_in_files(db: &mut Db, suite: &Suite, package: &Package) -> Resu
                 answer: answer.into(),
                 conversation,
                 scores,
+                kind,
             }));
         }
     }

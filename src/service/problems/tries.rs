@@ -33,7 +33,7 @@ impl CheckedTry {
 impl Service {
     fn check_try(&self, new: NewTry, assignment: &Assignment) -> Result<CheckedTry> {
         let part = part_for(assignment, new.part.as_ref(), &Work::Program(new.program.clone()))?.clone();
-        self.check_program(new.program.clone(), assignment)?.stored?;
+        self.check_program(new.program.clone(), assignment, &[])?.stored?;
         if new.input.as_ref().is_some_and(|input| input.source.len() > TRY_BYTES) {
             return Err(Error::limit(format!(
                 "the input is over the limit of {}MiB for a try",

@@ -6,7 +6,7 @@ use crate::model::{Comment, Draft, EarlierDraft, LanguageVersion, Result, Run, S
 use crate::runner::languages::Languages;
 use crate::scoring::Section;
 use crate::service::Student;
-use crate::service::assignments::languages::offered;
+use crate::service::assignments::languages::{is_among, offered};
 use crate::service::problems::statements::statement_of;
 
 /// An assignment, with what staff have written on the student's work for it.
@@ -25,6 +25,8 @@ pub struct Task {
     pub languages: Vec<LanguageVersion>,
     /// Every language of the judge, since earlier work and uploads may be in any.
     pub all_languages: Languages,
+    /// A student's own input is a call of one of their functions.
+    pub takes_calls: bool,
     pub draft: Option<Draft>,
     /// The language that they last wrote in, anywhere.
     pub usual_file_name: Option<String>,
@@ -68,10 +70,15 @@ impl Student {
             submissions.push((submission.clone(), run.into()));
         }
         let suite = db.suite(&found.part.suite, Some(found.part.version)).await?;
+        let mut languages =
+            offered(&all_languages, &installed, &found.assignment.rules, &[suite.settings.python]);
+        let package = db.package(suite.run).await?.unwrap_or_default();
+        languages.retain(|language| is_among(language, &package.languages()));
         Ok(Task {
             statement: statement_of(&mut db, &suite).await?,
-            languages: offered(&all_languages, &installed, &found.assignment.rules, &[suite.settings.python]),
+            languages,
             all_languages,
+            takes_calls: !package.has_output_tests(),
             draft: found.draft(&mut db, None).await?,
             usual_file_name: db.last_file_name(&found.student).await?,
             earlier_drafts: db.earlier_drafts(found.key()).await?,

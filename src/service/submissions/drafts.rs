@@ -48,14 +48,39 @@ impl Student {
         self.own_part(&mut db, task).await?.draft(&mut db, id).await
     }
 
-    /// What their editor holds: their draft, or else their latest work, which came some other way.
+    /// The starter code that their editor opens with. Of several languages, they get the one that they last used.
+    pub async fn starter_draft(&self, task: &TaskName) -> Result<Option<DraftFile>> {
+        let mut db = self.service.store.read().await?;
+        let own = self.own_part(&mut db, task).await?;
+        let usual = db.last_file_name(&own.student).await?.unwrap_or_default();
+        drop(db);
+        let mut files = self.service.starter(&own.part).await?.files;
+        let languages = self.service.languages();
+        let language_of = |name: &str| languages.of_file(name).map(|language| &language.name);
+        files
+            .retain(|file| language_of(&file.file_name).is_none_or(|name| own.assignment.rules.allows(name)));
+        let code = || files.iter().enumerate().filter(|(_, file)| language_of(&file.file_name).is_some());
+        let chosen =
+            code().find(|(_, file)| language_of(&file.file_name) == language_of(&usual)).or(code().next());
+        let Some((place, _)) = chosen else { return Ok(None) };
+        let entry = files.remove(place);
+        files.retain(|file| {
+            language_of(&file.file_name).is_none_or(|name| Some(name) == language_of(&entry.file_name))
+        });
+        Ok(Some(Sources { entry, others: files }.into()))
+    }
+
+    /// What their editor holds: their draft, their latest work if that came some other way, or else the starter code.
     async fn in_editor(&self, task: &TaskName) -> Result<Option<DraftFile>> {
         let mut db = self.service.store.read().await?;
         let own = self.own_part(&mut db, task).await?;
         if let Some(draft) = own.draft(&mut db, None).await? {
             return Ok(Some(draft.file));
         }
-        let Some(latest) = db.stored_last(own.key()).await? else { return Ok(None) };
+        let Some(latest) = db.stored_last(own.key()).await? else {
+            drop(db);
+            return self.starter_draft(task).await;
+        };
         Ok(match db.work(latest.id).await? {
             StoredWork::Program(program) => Some(program.into()),
             StoredWork::Sheet(..) => None,

@@ -13,6 +13,7 @@ use crate::model::{
 use crate::scoring::{Rulings, bind_sheet, seconds_late};
 use crate::service::Service;
 use crate::service::assignments::languages::check_allowed;
+use crate::service::problems::starter::package_of;
 use crate::store::{Db, Line, SubmissionRecord, Tx, Unreadable, WorkKey};
 use crate::suite_cache::SuiteCache;
 use crate::tasks::blocking;
@@ -60,6 +61,7 @@ impl Service {
         &self,
         program: Sources,
         assignment: &Assignment,
+        demanded: &[String],
     ) -> Result<CheckedWork> {
         program.check(self.limits())?;
         let file_name = &program.entry.file_name;
@@ -75,7 +77,7 @@ impl Service {
             return Err(Error::invalid("program.file_name", cause));
         };
         let digest = program_digest(&program, &language.name);
-        let allowed = check_allowed(assignment, &languages, language, file_name);
+        let allowed = check_allowed(assignment, demanded, &languages, language, file_name);
         Ok(CheckedWork {
             digest,
             stored: allowed.map(|()| StoredWork::Program(program)),
@@ -92,7 +94,14 @@ impl Service {
         part: &Part,
     ) -> Result<CheckedWork> {
         let sheet = match work {
-            Work::Program(program) => return self.check_program(program, assignment),
+            Work::Program(program) => {
+                let package = package_of(&mut self.store.read().await?, part).await?;
+                return self.check_program(
+                    program,
+                    assignment,
+                    &package.map(|package| package.languages()).unwrap_or_default(),
+                );
+            }
             Work::Sheet(sheet) => sheet,
         };
         let version = part.version;

@@ -100,6 +100,8 @@ impl Service {
     ) -> Result<()> {
         let Some(package) = self.store.read().await?.package(suite.run).await? else { return Ok(()) };
         known.starter.extend(self.source_texts(&package.statement_files, languages).await?);
+        known.starter.extend(self.source_texts(&package.starter, languages).await?);
+        known.starter.extend(self.source_texts(&package.included, languages).await?);
         let accepted = package.examples.iter().filter(|example| example.expected == Expected::Accepted);
         let solutions = Vec::from_iter(package.solution.iter().chain(accepted.map(|example| &example.tool)));
         for solution in solutions.into_iter().take(MOST_SOLUTIONS) {

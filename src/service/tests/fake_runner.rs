@@ -80,7 +80,7 @@ impl Runner for FakeRunner {
         let timed_out = source.contains("templates") && self.is_slow.load(Relaxed);
         Ok(Compiled {
             program: if timed_out {
-                Err(CompileError { message: String::new(), timed_out })
+                Err(CompileError { hint: None, message: String::new(), timed_out })
             } else {
                 Ok(Box::new(program))
             },

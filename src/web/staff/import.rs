@@ -11,12 +11,12 @@ use super::links;
 use super::same_person::{self, Confirmed};
 use super::staff_request::{Reply, StaffRequest, note_list, refused};
 use crate::formats::hand_ins::{
-    CaseNames, HandInSummary, ParsedWork, Parts, UnattributedFiles, needs_case_names,
+    CaseNames, HandInSummary, ParsedWork, PartContents, Parts, UnattributedFiles, needs_case_names,
 };
 use crate::model::text::{count, how_late, printable};
 use crate::model::{
     Assignment, Author, GradebookQuery, HandIn, HandInOutcome, HandInReceipt, Import, Note, Notes, Rematched,
-    Result, StudentId, SuiteName, text,
+    Result, Scope, StudentId, SuiteName, text,
 };
 use crate::report::{optional, sentence, wide_table};
 use crate::service::CaseQuery;
@@ -56,7 +56,10 @@ async fn read(request: &StaffRequest, assignment: &Assignment, form: &Form) -> R
         } else {
             Vec::new()
         };
-        parts.push((part.suite.clone(), CaseNames::new(cases.into_iter().map(|case| case.name).collect())));
+        let case_names = CaseNames::new(cases.into_iter().map(|case| case.name).collect());
+        let scope = Scope::Assignment(assignment.name.clone());
+        let files = teacher.starter(&scope, Some(&part.suite)).await?.expected_files;
+        parts.push((part.suite.clone(), PartContents { case_names, files }));
     }
     let uploads = form.uploads.clone();
     let zone = form.zone(&request.zone);

@@ -14,7 +14,7 @@ use crate::formats::suites::{Item, Items, Source};
 use crate::model::text::{count, list as in_words};
 use crate::model::{
     AddedProblem, CheckMode, Error, KeptSetting, MIB, NewCase, Notes, OutputLayout, Points, ProblemOptions,
-    Prompts, Python, Result, Run, Settings, Suite, SuiteName, SuitePlan, typed_milliseconds,
+    Prompts, Python, Result, Run, Settings, SourceRules, Suite, SuiteName, SuitePlan, typed_milliseconds,
 };
 use crate::problems::built_in::built_in_suites;
 use crate::report::wide_table;
@@ -79,13 +79,17 @@ async fn page(request: &StaffRequest, form: &Form) -> Result<Page> {
         (wide_table(&["Name", "What it is", "Points", "For a class"], rows))
         h2 { "Add your own" }
         (section(&own, "A problem of your own", html! {
-            (own.field("files", "Its files").help("A zip of inputs with their answers and a statement.md, or a Kattis, CMS, Polygon or DMOJ package").files_or_folder())
+            (own.field("files", "Its files").help("A zip with a statement.md and the tests: inputs with their answers, a calls.txt, or unittest, pytest or JUnit files. Exercism exercises and Kattis, CMS, Polygon and DMOJ packages work too").files_or_folder())
             (own.field("solution", "A solution").help("Optional. It makes any answers that are missing, and finds students small failing inputs").file())
             (own.field("generator", "A generator").help("Optional. It makes failing inputs where the tests have no simple shape").file())
             (own.field("check", "How outputs are compared").one_of(layouts))
             (own.field("caseless", "Ignore letter case").tick())
             (own.field("tolerance", "Tolerance for numbers").help("Optional, such as 0.01. Whole numbers must still be exact").line())
             (own.field("prompts", "Prompts").one_of(prompts))
+            div.row {
+                (own.field("forbid", "Programs must not use").help("Optional, such as sorted, sort. A program that does scores 0").line())
+                (own.field("require", "Programs must use").help("Optional: names, loop or recursion").line())
+            }
             (plan_fields(&own))
             button.primary { "Add the problem" }
         }))
@@ -208,6 +212,9 @@ async fn add_problem(request: &StaffRequest, form: &Form) -> Result<Added> {
     let reset = settings_to_reset(form)?;
     let check = check_mode(form)?;
     let prompts = form.optional("prompts", Prompts::parse)?;
+    let [forbid, require] =
+        ["forbid", "require"].map(|field| SourceRules::names(field, &Vec::from_iter(form.words(field))));
+    let [forbid, require] = [forbid?, require?];
     let upload = teacher.open_problem(&name).await.map_err(blame("name"))?;
     let mut staging = teacher.staging();
     let languages = request.languages.clone();
@@ -222,8 +229,17 @@ async fn add_problem(request: &StaffRequest, form: &Form) -> Result<Added> {
         )?;
         let mut inbox = ProblemInbox::new(&source, &staging.scratch, limits, languages)?;
         files.try_for_each(|piece| inbox.add(piece?))?;
-        let options =
-            ProblemOptions { name, source, is_archive: files.is_archive, check, prompts, points, settings };
+        let options = ProblemOptions {
+            name,
+            source,
+            is_archive: files.is_archive,
+            check,
+            prompts,
+            forbid,
+            require,
+            points,
+            settings,
+        };
         Ok((problems::read(inbox, options, reset, &mut staging)?, staging))
     });
     let (new, staging) = read.await.map_err(blame("files"))?;

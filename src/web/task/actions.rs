@@ -122,11 +122,13 @@ impl Request {
         let task = self.student.task(&self.name, 0).await?;
         let assignment = task.own.assignment();
         let limits = self.limits;
-        let wanted = Wanted {
-            parts: assignment.part_names(),
-            open: task.part.clone(),
-            sheets: assignment.rules.sheets,
-        };
+        let mut parts = Vec::new();
+        for part in assignment.part_names() {
+            let starter =
+                self.student.starter(&Scope::Assignment(assignment.name.clone()), Some(&part)).await?;
+            parts.push((part, starter.expected_files));
+        }
+        let wanted = Wanted { parts, open: task.part.clone(), sheets: assignment.rules.sheets };
         // Loading the task has read the settings again, and the upload may be in a language that they added.
         self.languages = task.all_languages.clone();
         let languages = self.languages.clone();

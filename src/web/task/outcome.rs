@@ -3,14 +3,20 @@
 use maud::{Markup, html};
 
 use super::form::Action;
-use crate::model::text::count;
-use crate::model::{Points, Policy, Progress, Rules, Run, Tried, TriedCase, VISIBLE_GROUP, Verdict, Warning};
-use crate::report::{compiler_words, judged, line_errors, sentence, side_by_side, time, verdict};
+use crate::model::text::{count, printable, shorten};
+use crate::model::{
+    Points, Policy, Progress, Rules, Run, Tried, TriedCase, TriedKind, VISIBLE_GROUP, Verdict, Warning,
+    short_test_name,
+};
+use crate::report::{block, compiler_words, judged, line_errors, sentence, side_by_side, time, verdict};
 use crate::runner::diagnostics;
 use crate::scoring::Sample;
 use crate::service::StudentAssignment;
 use crate::web::links;
 use crate::web::results::{self, watched};
+
+/// A longer call is cut short where it stands as a title.
+const TITLE_BYTES: usize = 80;
 
 /// One thing to show.
 pub enum TaskOutcome {
@@ -58,21 +64,35 @@ fn is_a_visible_test(case: &TriedCase) -> bool {
 
 /// As the statement calls it.
 fn title_of(tried: &Tried, place: usize) -> String {
+    let case = &tried.cases[place];
+    match (case.kind, case.input.as_deref().and_then(|input| input.lines().next_back())) {
+        (TriedKind::Call, Some(call)) => return printable(&shorten(call, TITLE_BYTES)).into(),
+        (TriedKind::Unit, _) => return printable(short_test_name(&case.name)).into(),
+        _ => {}
+    }
     let scores = is_a_visible_test(&tried.cases[place]);
     let number = tried.cases[..=place].iter().filter(|case| is_a_visible_test(case) == scores).count();
     Sample::title(scores, number)
 }
 
 fn case_view(case: &TriedCase, input: &str, errors: Markup) -> Markup {
+    let is_a_whole_run = case.kind == TriedKind::Output;
+    let shows_no_output = is_a_whole_run && case.file_output.is_none();
     let texts = [
-        ("Input", Some(input)),
-        ("Output", Some(&*case.output).filter(|output| !output.is_empty() || case.file_output.is_none())),
+        (if is_a_whole_run { "Input" } else { "Call" }, Some(input).filter(|_| case.kind != TriedKind::Unit)),
+        ("Result", case.given.as_deref().filter(|_| case.kind == TriedKind::Call)),
+        (
+            if is_a_whole_run { "Output" } else { "Printed" },
+            Some(&*case.output).filter(|output| !output.is_empty() || shows_no_output),
+        ),
         ("Output file", case.file_output.as_deref()),
         ("Expected", case.answer.as_deref()),
         ("Errors", Some(&*case.errors).filter(|errors| !errors.is_empty())),
     ];
     html! {
-        @if let Some(message) = &case.message { p { (sentence(message)) } }
+        @if let Some(message) = &case.message {
+            @if case.kind == TriedKind::Unit { (block(message)) } @else { p { (sentence(message)) } }
+        }
         (errors)
         (side_by_side(texts.into_iter().filter_map(|(heading, text)| Some((heading, text?)))))
         p.aside {

@@ -17,8 +17,8 @@ pub fn render(task: &Task) -> Markup {
     let address_of = |file: &str| links::statement_file(&name, file);
     html! {
         @for section in &task.statement { @match section {
-            Section::Markdown(text) => (markdown::render(text, &address_of)),
-            Section::Sample { number, sample: Sample { input, answer, conversation, scores } } => {
+            Section::Markdown(text) | Section::CodeTests(text) => (markdown::render(text, &address_of)),
+            Section::Sample { number, sample: Sample { input, answer, conversation, scores, .. } } => {
                 h3 { (Sample::title(*scores, *number)) }
                 @if !conversation.is_empty() { (at_a_terminal(conversation)) }
                 (side_by_side([("Input", input.as_str()), ("Output", answer)]))

@@ -69,7 +69,7 @@ pub async fn page(student: &Student, asked: &Asked, extras: Extras, limits: Limi
     let (file, base) = match (&extras.unsaved, &task.draft) {
         (Some(unsaved), _) => unsaved.clone(),
         (None, Some(draft)) => (draft.file.clone(), Some(draft.id)),
-        (None, None) => (starting_point(student, &task).await?, None),
+        (None, None) => (starting_point(student, &name, &task).await?, None),
     };
     let again = links::task(&name);
     let outcome = match &extras.outcome {
@@ -112,11 +112,14 @@ pub async fn page(student: &Student, asked: &Asked, extras: Extras, limits: Limi
     .await?)
 }
 
-/// For one who has no draft, their latest work, which came some other way.
-async fn starting_point(student: &Student, task: &Task) -> Result<DraftFile> {
+/// For one who has no draft: their latest work, which came some other way, or else the starter code.
+async fn starting_point(student: &Student, name: &TaskName, task: &Task) -> Result<DraftFile> {
     Ok(match task.submissions.first() {
         Some((latest, _)) => student.source(latest.run).await?.into(),
-        None => DraftFile::new(task.usual_file_name.as_deref().unwrap_or(""), ""),
+        None => {
+            let empty = || DraftFile::new(task.usual_file_name.as_deref().unwrap_or(""), "");
+            student.starter_draft(name).await?.unwrap_or_else(empty)
+        }
     })
 }
 
@@ -148,7 +151,10 @@ fn heading(task: &Task) -> Markup {
 
 fn editor(task: &Task, file: &DraftFile, extras: &Extras, limits: Limits) -> Markup {
     let standing = task.own.standing();
-    let has_samples = task.statement.iter().any(|section| matches!(section, Section::Sample { .. }));
+    let has_samples = task
+        .statement
+        .iter()
+        .any(|section| matches!(section, Section::Sample { .. } | Section::CodeTests(_)));
     let has_no_attempts = own_part(task).and_then(|part| part.attempts_left).is_some_and(|left| left <= 0);
     html! {
         div.toolbar {
@@ -180,9 +186,10 @@ fn editor(task: &Task, file: &DraftFile, extras: &Extras, limits: Limits) -> Mar
             } }
         }
         details #own-input open[!extras.input.is_empty() || !has_samples] {
-            summary { "Your own input" }
-            textarea #input.code name="input" rows="3" aria-label="Your own input" spellcheck="false" { (in_textarea(&extras.input)) }
-            div.actions { (Action::TryOwnInput.button("Try your input")) }
+            summary { @if task.takes_calls { "Your own call" } @else { "Your own input" } }
+            textarea #input.code name="input" rows="3" aria-label="Your own input" spellcheck="false"
+                placeholder=[task.takes_calls.then_some("Call one of your functions, as in name(2, 'text')")] { (in_textarea(&extras.input)) }
+            div.actions { (Action::TryOwnInput.button(if task.takes_calls { "Try your call" } else { "Try your input" })) }
         }
     }
 }

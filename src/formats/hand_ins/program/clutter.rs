@@ -46,6 +46,9 @@ pub fn folders<'a>(files: impl Iterator<Item = Placed<'a>> + Clone) -> Clutter {
             if MARKERS.contains(&name.as_str()) {
                 marked.insert(folder(depth));
                 clutter.insert(folder(depth + 1));
+            } else if name == ".meta" {
+                // An Exercism exercise keeps its own solution there.
+                clutter.insert(folder(depth + 1));
             } else if PACKAGE_FOLDERS.contains(&name.as_str()) {
                 // As in `env/Lib/site-packages` and `env/lib/python3.11/site-packages`.
                 let lib = parts[..depth].iter().rposition(|part| part.eq_ignore_ascii_case("lib"));

@@ -51,7 +51,18 @@ pub fn link<'s>(
     entry: &'s CodeFile<'s>,
     budget: &'s LinkBudget,
 ) -> Result<LinkedProgram<'s>> {
+    link_with(sources, entry, &[], budget)
+}
+
+/// `others` are part of the program whether or not the entry point uses them. Each comes with the name that it is to have.
+pub fn link_with<'s>(
+    sources: &'s [CodeFile<'s>],
+    entry: &'s CodeFile<'s>,
+    others: &[(String, &'s CodeFile<'s>)],
+    budget: &'s LinkBudget,
+) -> Result<LinkedProgram<'s>> {
     let mut linked = LinkedProgram::alone(entry, budget);
+    others.iter().for_each(|(name, source)| linked.add(name.clone(), source));
     let mut done = 0;
     while let Some((name, part)) = linked.parts.get(done).cloned() {
         match entry.language {

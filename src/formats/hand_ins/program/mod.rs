@@ -14,14 +14,15 @@ use self::behavior::Behavior;
 use self::code_file::CodeFile;
 pub use self::embedded::text_box;
 use self::embedded::{Container, extract_code};
-use self::linking::{LinkBudget, LinkedProgram, link};
+use self::linking::{LinkBudget, LinkedProgram, link, link_with};
 pub use self::placed::Placed;
 use super::reading::{cannot_tell, refuse};
 use super::unopened::foreign_program;
 use crate::formats::files::Entry;
+use crate::model::paths::{base_of, stem_of};
 use crate::model::text::quote;
 use crate::model::{Error, Limit, PROGRAM_FILES, Result, SourceFile, Sources};
-use crate::runner::languages::{JAVASCRIPT, PHP, PYTHON};
+use crate::runner::languages::{JAVA, JAVASCRIPT, PHP, PYTHON};
 use crate::source::is_header;
 
 /// Each source file is compared with every other, so their number is limited.
@@ -76,8 +77,8 @@ pub fn may_be_a_program(file: &Entry) -> bool {
     }
 }
 
-/// `None` if they hold no code.
-pub fn find(files: &[Placed]) -> Result<Option<Found>> {
+/// `None` if they hold no code. `expected` are the files that the problem's tests call into, if it has such tests.
+pub fn find(files: &[Placed], expected: &[String]) -> Result<Option<Found>> {
     let clutter = clutter::folders(files.iter().copied());
     let own = files.iter().enumerate().filter(|(_, placed)| clutter.holding(placed.path).is_none());
     let mut sources = Vec::new();
@@ -90,8 +91,9 @@ pub fn find(files: &[Placed]) -> Result<Option<Found>> {
         }
     }
     let budget = LinkBudget::default();
-    let mut programs = Vec::new();
-    for source in sources.iter().filter(|source| !source.is_header) {
+    let mut programs = Vec::from_iter(link_expected(&sources, expected, &budget)?);
+    let is_settled = !programs.is_empty();
+    for source in sources.iter().filter(|source| !source.is_header && !is_settled) {
         let is_entry_point = source.outline.is_entry_point;
         programs.push(if is_entry_point {
             link(&sources, source, &budget)?
@@ -101,13 +103,14 @@ pub fn find(files: &[Placed]) -> Result<Option<Found>> {
     }
     drop_web_pages(&mut programs);
     // What the other files use matters only if one of them has to stand in for a program.
-    if real_programs(&programs).is_empty() {
+    if !is_settled && real_programs(&programs).is_empty() {
         for program in programs.iter_mut().filter(|program| !program.entry().outline.is_entry_point) {
             *program = link(&sources, program.entry(), &budget)?;
         }
     }
     let real = real_programs(&programs);
     if real.is_empty()
+        && !is_settled
         && let Some(cause) = files.iter().find_map(|placed| foreign_program(placed.file))
         && !programs.is_empty()
     {
@@ -141,6 +144,33 @@ pub fn find(files: &[Placed]) -> Result<Option<Found>> {
         }
     }
     Ok(Some(found))
+}
+
+/// The expected files that are there, with all that they use. `None` if there are none, or if one is there twice.
+fn link_expected<'s>(
+    sources: &'s [CodeFile<'s>],
+    expected: &[String],
+    budget: &'s LinkBudget,
+) -> Result<Option<LinkedProgram<'s>>> {
+    let mut wanted = Vec::new();
+    for name in expected {
+        let is_it = |source: &&CodeFile| {
+            let has_the_class = name.ends_with(".java")
+                && source.language == JAVA
+                && source.outline.defines.contains(stem_of(name));
+            (has_the_class || base_of(&source.path).eq_ignore_ascii_case(base_of(name)))
+                && !clutter::is_likely_output(&source.path)
+        };
+        let copies = Vec::from_iter(sources.iter().filter(is_it));
+        if copies.iter().any(|copy| copy.text != copies[0].text) {
+            return Ok(None);
+        }
+        wanted.extend(copies.first().map(|&source| (name.clone(), source)));
+    }
+    match &wanted[..] {
+        [] => Ok(None),
+        [(_, entry), others @ ..] => link_with(sources, entry, others, budget).map(Some),
+    }
 }
 
 /// Every source among them, whether or not they make one program, and why any could not be read.

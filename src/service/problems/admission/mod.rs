@@ -19,6 +19,7 @@ use crate::model::{
     MOST_OUTPUT_MIB, MOST_TIME_LIMIT_MS, NewProblem, NewProblemCase, Note, Package, Result, Settings,
     SuitePlan, TestCase, TimedProgram, Tool,
 };
+use crate::runner::CompileError;
 use crate::runner::languages::{C, CPP, GO, Languages, PASCAL, RUST};
 use crate::tasks::blocking;
 
@@ -27,6 +28,11 @@ const MEASURING_MS: i64 = 30_000;
 
 pub fn refusal(file: &str, cause: impl std::fmt::Display) -> Error {
     Error::invalid("path", format!("{file}: {}; no problem was saved", gist(&cause.to_string())))
+}
+
+pub fn why_not_built(tool: &Tool, error: &CompileError) -> String {
+    let what = if error.hint.is_some() { "breaks the problem's own rules" } else { "does not compile" };
+    format!("{} {what}: {}", tool.name, error.message)
 }
 
 /// A new problem, while its programs are being tried.
@@ -66,12 +72,7 @@ impl Admission<'_> {
         for (place, (tool, compiled)) in tools.into_iter().zip(compiled).enumerate() {
             match compiled {
                 Ok(None) => {}
-                Ok(Some(words)) => {
-                    return Err(refusal(
-                        &self.new.source,
-                        format!("{} does not compile: {words}", tool.name),
-                    ));
-                }
+                Ok(Some(error)) => return Err(refusal(&self.new.source, why_not_built(tool, &error))),
                 Err(Error::Internal(cause)) if place < package.validators.len() => {
                     left_out.push((place, format!("{} is not run, since {cause}", tool.name)));
                 }
@@ -168,6 +169,7 @@ impl Admission<'_> {
                 worth,
                 label,
                 data_files,
+                kind,
                 other_answers,
                 conversation,
             } = case.clone();
@@ -196,6 +198,7 @@ impl Admission<'_> {
                     data_files,
                     other_answers,
                     conversation,
+                    kind,
                 },
             ))
         };
@@ -287,6 +290,12 @@ impl Admission<'_> {
             }
             Err(cause) => return Err(refusal(&self.new.source, format!("with {}, {cause}", tool.name))),
         };
+        let failed = grading.outcomes.iter().find(|outcome| !outcome.verdict.passed());
+        if let Some(outcome) = failed.filter(|_| self.new.package.solution.as_ref() == Some(tool))
+            && let Some(error) = self.refusal_of_a_unit_test(outcome)?
+        {
+            return Err(error);
+        }
         if let Some(failure) = first_failure(&grading, &suite.cases) {
             return Ok(Err(format!("{} fails {failure}", tool.name)));
         }
@@ -367,6 +376,7 @@ impl Admission<'_> {
                 needs_answer: true,
                 expected: None,
             }];
+            let kind = problem.kind_of(&batch[0].input)?;
             let (answer, other_answers) =
                 match self.grader.solve_batch(&problem, &self.plan.settings, &batch, false).await?.pop() {
                     Some(SolvedInput::Solved(case, _)) => case.stage_answers(&mut self.staging)?,
@@ -384,6 +394,7 @@ impl Admission<'_> {
                 input,
                 answer: Some(answer),
                 shown: Default::default(),
+                kind,
                 other_answers,
                 conversation: Vec::new(),
                 ..neighbour

@@ -20,10 +20,10 @@ const GUESSED_BYTES: usize = 1 << 20;
 
 impl Admission<'_> {
     pub async fn take_out_prompts(&mut self) -> Result<()> {
-        if !self.new.package.takes_typed_input() {
+        if !self.new.package.takes_typed_input() || !self.new.package.has_output_tests() {
             return Ok(());
         }
-        let mut unexplained = Vec::from_iter(0..self.new.cases.len());
+        let mut unexplained = self.output_tests();
         if self.new.package.solution.is_some() {
             unexplained = self.follow_the_solution().await?;
         }
@@ -42,11 +42,16 @@ impl Admission<'_> {
         Ok(())
     }
 
+    /// The places of the cases that run the program on an input.
+    fn output_tests(&self) -> Vec<usize> {
+        (0..self.new.cases.len()).filter(|&place| self.new.cases[place].kind.is_output()).collect()
+    }
+
     /// Gives the places of the cases whose answers are not what the solution prints.
     async fn follow_the_solution(&mut self) -> Result<Vec<usize>> {
         let problem = self.problem(&self.cases()?);
         let settings = self.generous_settings(self.plan.settings.time_limit_ms);
-        let mut places = Vec::from_iter(0..problem.cases.len());
+        let mut places = self.output_tests();
         places.sort_by_key(|&place| {
             (!settings.shows(&self.new.cases[place].group), problem.cases[place].input_bytes)
         });

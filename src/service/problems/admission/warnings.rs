@@ -1,12 +1,39 @@
 //! What a teacher should know of a new problem before students are marked on it.
 
 use super::{Admission, refusal};
-use crate::model::{Advice, CaseData, Note, Result, TestCase, TimedProgram};
+use crate::model::text::gist;
+use crate::model::{
+    Advice, CaseData, CaseOutcome, Error, MIB, Note, Result, TestCase, TestKind, TimedProgram,
+};
 use crate::scoring::{Scheme, best_constant_score};
 
 /// The solution is run again on this many of the largest tests, unless it takes longer than this on one.
 const RERUN_TESTS: usize = 2;
 const RERUN_MS: i64 = 500;
+
+/// What a test file may do that cannot work when each test runs by itself, apart from the student's code.
+const OBSTACLES: [(&[&str], &str); 5] = [
+    (
+        &["subprocess", "os.system", "runpy", "ProcessBuilder"],
+        "A test cannot start a program; write such a test as an input with its answer",
+    ),
+    (
+        &["getsource", "ast.parse", ".py\"", ".py'"],
+        "A test cannot read the program's source; forbid or require names in the problem's settings instead",
+    ),
+    (
+        &["TestMethodOrder", "FixMethodOrder", "mark.order", "mark.dependency"],
+        "Each test runs by itself, so it cannot rely on an earlier one",
+    ),
+    (
+        &["asyncio", "IsolatedAsyncio", "threading"],
+        "A test cannot call the program from threads or an event loop",
+    ),
+    (
+        &["caplog", "assertLogs", "assertWarns", "pytest.warns"],
+        "The program's logs and warnings do not reach a test",
+    ),
+];
 
 impl Admission<'_> {
     /// `timed` is absent if the solution has failed a test.
@@ -23,6 +50,7 @@ impl Admission<'_> {
         let problem = self.problem(cases);
         let settings = self.generous_settings(self.plan.settings.time_limit_ms);
         let mut places = Vec::from_iter(0..cases.len());
+        places.retain(|&place| !cases[place].1.kind.is_unit());
         places.sort_by_key(|&place| std::cmp::Reverse(cases[place].1.input_bytes));
         places.truncate(RERUN_TESTS);
         match self.grader.first_varying_case(&problem, &settings, &places).await? {
@@ -35,9 +63,37 @@ impl Admission<'_> {
         }
     }
 
+    /// Says where the solution failed, if that was in a test file, and why the test may not be able to work here.
+    pub(super) fn refusal_of_a_unit_test(&self, outcome: &CaseOutcome) -> Result<Option<Error>> {
+        let case = &self.new.cases[outcome.index];
+        let TestKind::Unit { file, .. } = &case.kind else { return Ok(None) };
+        let mut test_files = self.new.package.code_tests.iter().flat_map(|tests| &tests.test_files);
+        let text = test_files
+            .find(|known| known.name == *file)
+            .map(|known| self.staging.get(known.digest)?.excerpt(MIB))
+            .transpose()?;
+        let reason = OBSTACLES.iter().find(|(signs, _)| {
+            signs.iter().any(|sign| text.as_ref().is_some_and(|text| text.contains(sign)))
+        });
+        let place = match (
+            outcome.judge_message.as_deref().and_then(|words| words.strip_prefix("at ")),
+            case.label.rfind(file),
+        ) {
+            (Some(place), Some(start)) => format!("{}{place}", &case.label[..start]),
+            _ => case.label.clone(),
+        };
+        let message = gist(outcome.message.as_deref().unwrap_or(outcome.verdict.into()));
+        let reason = reason.map(|(_, reason)| format!(". {reason}")).unwrap_or_default();
+        let cause = format!(
+            "{place}: the solution fails the test {}: {message}{reason}; no problem was saved",
+            case.name
+        );
+        Ok(Some(Error::invalid("path", cause)))
+    }
+
     pub async fn warn_of_weak_tests(&mut self, cases: &[(TestCase, CaseData)]) -> Result<()> {
         let package = &self.new.package;
-        if !package.is_exercise {
+        if !package.is_exercise || cases.iter().any(|(_, files)| files.kind.is_unit()) {
             return Ok(());
         }
         let tests = Vec::from_iter(cases.iter().map(|(case, _)| case.clone()));
@@ -54,6 +110,7 @@ impl Admission<'_> {
         if has_input && package.generator.is_none() && tests.iter().any(|test| !settings.shows(&test.group)) {
             let cause = match package.solution {
                 None => "there is no solution or generator",
+                Some(_) if package.code_tests.is_some() => return Ok(()),
                 Some(_) if self.grader.can_infer_inputs(&self.problem(cases), settings).await? => {
                     return Ok(());
                 }

@@ -1,0 +1,1 @@
+int longest_run(const int values[], int count);

@@ -1,0 +1,4 @@
+public class TicketMachine {
+    public TicketMachine(int price) {
+    }
+}

@@ -1,0 +1,3 @@
+class TicketMachine:
+    def __init__(self, price: int) -> None:
+        self.price = price

@@ -1,0 +1,326 @@
+//! Puts a program together with what its problem adds to it, builds it, and holds it against the problem's rules.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use regex_lite::Regex;
+
+use super::own_problem::OwnProblem;
+use super::source_rules::first_broken_rule;
+use crate::model::encoding::decode;
+use crate::model::paths::{base_of, folder_of, stem_of};
+use crate::model::{CodeTests, Hint, Result, Settings, SourceFile, module_of};
+use crate::runner::languages::{C, CPP, JAVA, Language, Languages, PYTHON};
+use crate::runner::{CompileError, Compiled, Harness, JunitFiles, ProgramOwner, Runner};
+use crate::source::{Outline, ParsedSource, is_header, java, normalize_code, split_tokens};
+use crate::tasks::blocking;
+
+/// What a program is to its problem.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ProgramRole {
+    Student,
+    Example,
+    Solution,
+}
+
+/// A program, and the files that it was built from. Those may be renamed, and may include the teacher's.
+pub struct Built {
+    pub files: Vec<SourceFile>,
+    pub compiled: Compiled,
+}
+
+/// The files that go to the compiler.
+struct Assembled {
+    files: Vec<SourceFile>,
+    /// How many of the first files are the program's own, unless the teacher's entry point comes before them.
+    own_files: usize,
+    main_file: usize,
+}
+
+pub async fn build(
+    runner: &dyn Runner,
+    problem: Option<&OwnProblem>,
+    files: &[SourceFile],
+    settings: &Settings,
+    role: ProgramRole,
+) -> Result<Built> {
+    let compile = async |files: &[SourceFile]| match role {
+        ProgramRole::Student => runner.compile(files, settings).await,
+        ProgramRole::Example | ProgramRole::Solution => runner.compile_tool(files, settings.python).await,
+    };
+    let languages = runner.languages();
+    let language = files.first().and_then(|entry| languages.of_file(&entry.file_name)).cloned();
+    let Some((problem, language)) =
+        problem.filter(|problem| problem.package.changes_the_build()).zip(language)
+    else {
+        return Ok(Built { compiled: compile(files).await?, files: files.into() });
+    };
+    let package = &problem.package;
+    let wanted = package.languages();
+    if !wanted.is_empty() && !wanted.contains(&language.name) {
+        let text = format!("This exercise must be written in {}.", languages.titles(&wanted, "or"));
+        let error = CompileError {
+            hint: Some(Hint { id: "language".into(), text: text.clone() }),
+            ..CompileError::new(text)
+        };
+        let compiled =
+            Compiled { program: Err(error), warnings: String::new(), isolation: runner.isolation().await? };
+        return Ok(Built { files: files.into(), compiled });
+    }
+
+    let included = included_for(problem.read_all(&package.included).await?, &language, &languages);
+    let solution = match &package.solution {
+        Some(solution) if language.id == JAVA && package.code_tests.is_some() => {
+            problem.read_all(&solution.files).await?
+        }
+        _ => Vec::new(),
+    };
+    let plan = Plan {
+        language: language.clone(),
+        included,
+        solution,
+        known_names: problem.known_names(),
+        module: package.code_tests.as_ref().map(|tests| tests.module.clone()),
+        runs_main: package.has_output_tests(),
+    };
+    let own = Vec::from(files);
+    let rules = package.rules.clone();
+    let (Assembled { files, own_files, main_file }, broken_rule) = blocking(move |_| {
+        let is_own_code = |file: &&SourceFile| own.len() == 1 || !plan.replaces(file);
+        let code = Vec::from_iter(languages.code_among(&own).filter(is_own_code).cloned());
+        let broken_rule = first_broken_rule(&rules, &code, plan.language.id);
+        Ok((plan.assemble(own), broken_rule))
+    })
+    .await?;
+
+    let mut compiled = match &package.code_tests {
+        None => compile(&files).await?,
+        Some(tests) => {
+            let harness = Harness {
+                module: tests.module.clone(),
+                own_files,
+                main_file,
+                owner: if role == ProgramRole::Student {
+                    ProgramOwner::Student
+                } else {
+                    ProgramOwner::Package
+                },
+                junit: junit_files(problem, tests, role).await?,
+            };
+            runner.compile_in_harness(&files, settings, harness).await?
+        }
+    };
+    // A program that does not compile may not parse either, so its own errors come first.
+    if let (Ok(_), Some(error)) = (&compiled.program, broken_rule) {
+        compiled.program = Err(error);
+    }
+    Ok(Built { files, compiled })
+}
+
+/// The files of `include` that are for this language, named as they are to be beside the program.
+pub fn included_for(all: Vec<SourceFile>, language: &Language, languages: &Languages) -> Vec<SourceFile> {
+    // Kattis's names for languages are ours, but for this one.
+    let language_of = |folder: &str| languages.find(if folder == "python3" { "python" } else { folder }).ok();
+    let is_its_folder = |folder: &str| language_of(folder).is_some_and(|named| named.id == language.id);
+    let has_a_folder =
+        all.iter().any(|file| file.file_name.split_once('/').is_some_and(|(top, _)| is_its_folder(top)));
+    let for_it = |file: SourceFile| match file.file_name.split_once('/') {
+        Some((top, inner)) if top == "default" || top == "python2" || language_of(top).is_some() => {
+            let is_wanted = if has_a_folder { is_its_folder(top) } else { top == "default" };
+            is_wanted.then(|| SourceFile { file_name: inner.into(), source: file.source.clone() })
+        }
+        _ if is_header(&file.file_name) && !file.file_name.ends_with(".inc") => {
+            [C, CPP].contains(&language.id).then_some(file)
+        }
+        _ => languages.of_file(&file.file_name).is_none_or(|own| own.id == language.id).then_some(file),
+    };
+    all.into_iter().filter_map(for_it).collect()
+}
+
+/// What decides how a program's files are named and ordered.
+struct Plan {
+    language: Arc<Language>,
+    included: Vec<SourceFile>,
+    /// Present for Java, whose package a student's classes are moved into.
+    solution: Vec<SourceFile>,
+    /// The names that included code may know the program's file by.
+    known_names: Vec<String>,
+    module: Option<String>,
+    runs_main: bool,
+}
+
+impl Plan {
+    fn text_of(&self, file: &SourceFile) -> String {
+        normalize_code(&file.source, self.language.id)
+    }
+
+    fn is_code(&self, file: &SourceFile) -> bool {
+        self.language.matches_file(&file.file_name)
+    }
+
+    fn replaces(&self, file: &SourceFile) -> bool {
+        self.included.iter().any(|own| {
+            own.file_name.eq_ignore_ascii_case(&file.file_name)
+                || (self.language.id == JAVA && base_of(&own.file_name) == base_of(&file.file_name))
+        })
+    }
+
+    /// The place of the included file that starts the program, if any does.
+    fn driver(&self) -> Option<usize> {
+        let is_a_driver = |file: &SourceFile| {
+            let text = self.text_of(file);
+            let is_named_so = ["main", "grader", "driver", "stub"]
+                .contains(&stem_of(&file.file_name).to_lowercase().as_str());
+            let outline = Outline::of(&ParsedSource::new(&text, self.language.id));
+            // Any script has statements, so a library is told from a driver by whether it uses the program.
+            let is_compiled =
+                self.language.id != PYTHON && !["js", "php"].contains(&self.language.extensions[0].as_str());
+            let uses_the_program =
+                self.known_names.iter().any(|name| split_tokens(&text).contains(&name.as_str()));
+            self.is_code(file) && outline.is_entry_point && (is_compiled || is_named_so || uses_the_program)
+        };
+        self.included.iter().position(is_a_driver).filter(|_| self.runs_main)
+    }
+
+    /// What a student's only source file is called beside the teacher's files.
+    fn name_for(&self, file: &SourceFile, has_a_driver: bool) -> String {
+        let extension = &self.language.extensions[0];
+        if self.language.id == JAVA {
+            let text = self.text_of(file);
+            return format!("{}.java", java::class_names(&ParsedSource::new(&text, JAVA), "Submission").file);
+        }
+        let included = String::from_iter(self.included.iter().map(|file| decode(&file.source) + "\n"));
+        let words = BTreeSet::from_iter(split_tokens(&included));
+        let own = stem_of(&file.file_name);
+        let known = self
+            .known_names
+            .iter()
+            .map(String::as_str)
+            .chain([own])
+            .filter(|name| has_a_driver && words.contains(name));
+        let names = known.chain(["main", "submission"]).map(|stem| format!("{stem}.{extension}"));
+        names
+            .into_iter()
+            .find(|name| self.included.iter().all(|file| file.file_name != *name))
+            .unwrap_or_default()
+    }
+
+    fn assemble(&self, mut own: Vec<SourceFile>) -> Assembled {
+        let driver = self.driver();
+        if self.module.is_some() {
+            // These could take the place of the judge's own files, or of the test framework's.
+            let is_plain =
+                |name: &str| !name.starts_with('.') && !name.ends_with(".class") && !name.ends_with(".jar");
+            let entry = own.remove(0);
+            own.retain(|file| is_plain(&file.file_name));
+            own.insert(
+                0,
+                SourceFile { file_name: entry.file_name.trim_start_matches(['.', '/']).into(), ..entry },
+            );
+        }
+        let is_lone = own.iter().filter(|file| self.is_code(file)).count() == 1;
+        if !is_lone && own.iter().any(|file| self.is_code(file) && !self.replaces(file)) {
+            own.retain(|file| !self.replaces(file));
+        }
+        let is_the_module = |file: &SourceFile| {
+            self.module.as_ref().is_some_and(|module| module_of(&file.file_name).eq_ignore_ascii_case(module))
+        };
+        let first_code = own.iter().position(|file| self.is_code(file)).unwrap_or(0);
+        own[..=first_code].rotate_right(1);
+        let mut main_file =
+            own.iter().position(|file| self.is_code(file) && is_the_module(file)).unwrap_or(0);
+        if !self.runs_main {
+            own[..=main_file].rotate_right(1);
+            main_file = 0;
+        }
+        if !self.included.is_empty()
+            && (own.iter().filter(|file| self.is_code(file)).count() == 1 || self.replaces(&own[0]))
+        {
+            own[0].file_name = self.name_for(&own[0], driver.is_some());
+        }
+        let entry = own.remove(0);
+        own.retain(|file| !self.replaces(file));
+        own.insert(0, entry);
+        main_file = main_file.min(own.len() - 1);
+        self.move_into_the_solutions_package(&mut own);
+
+        let mut included = self.included.clone();
+        if let Some(place) = driver {
+            own.iter_mut().for_each(|file| self.set_own_main_aside(file));
+            own.insert(0, included.remove(place));
+            main_file += 1;
+        }
+        Assembled { own_files: own.len(), main_file, files: [own, included].concat() }
+    }
+
+    /// A student's `main` is their own test code, and would clash with the driver's.
+    fn set_own_main_aside(&self, file: &mut SourceFile) {
+        if let (C | CPP, Ok(main)) = (self.language.id, Regex::new(r"\bmain(\s*\()"))
+            && self.is_code(file)
+        {
+            let text = self.text_of(file);
+            let parsed = ParsedSource::new(&text, self.language.id);
+            file.source =
+                parsed.with_code_rewritten(|code| main.replace_all(code, "own_main$1").into()).into();
+        }
+    }
+
+    /// An IDE puts a new class in a package such as `org.example`, where the tests would not find it.
+    fn move_into_the_solutions_package(&self, own: &mut [SourceFile]) {
+        let only_package = |files: &[SourceFile]| {
+            let package_of = |file: &SourceFile| java::package(&ParsedSource::new(&self.text_of(file), JAVA));
+            let packages =
+                BTreeSet::from_iter(files.iter().filter(|file| self.is_code(file)).map(package_of));
+            packages.first().filter(|_| packages.len() == 1).cloned()
+        };
+        let Some(wanted) = only_package(&self.solution) else { return };
+        let Ok(declaration) = Regex::new(r"\bpackage\s+[\w.]+\s*;") else { return };
+        if only_package(own).is_some_and(|package| package != wanted) {
+            let line = if wanted.is_empty() { wanted } else { format!("package {wanted}; ") };
+            for file in own.iter_mut().filter(|file| self.is_code(file)) {
+                let text = self.text_of(file);
+                let rest = ParsedSource::new(&text, JAVA)
+                    .with_code_rewritten(|code| declaration.replace(code, "").into());
+                file.source = format!("{line}{rest}").into();
+            }
+        }
+    }
+}
+
+/// Each folder's tests are compiled with the helpers and other tests that they name.
+async fn junit_files(
+    problem: &OwnProblem,
+    tests: &CodeTests,
+    role: ProgramRole,
+) -> Result<Option<JunitFiles>> {
+    let folders = tests.junit_folders();
+    if folders.is_empty() {
+        return Ok(None);
+    }
+    let files =
+        [problem.read_all(&tests.test_files).await?, problem.read_all(&tests.support).await?].concat();
+    let set_of = |folder: &str| {
+        let mut set = Vec::from_iter(
+            files[..tests.test_files.len()].iter().filter(|file| folder_of(&file.file_name) == folder),
+        );
+        let mut done = 0;
+        while let Some(user) = set.get(done) {
+            let text = decode(&user.source);
+            let words = BTreeSet::from_iter(split_tokens(&text));
+            for other in files.iter().filter(|other| other.file_name.ends_with(".java")) {
+                let name = stem_of(&other.file_name);
+                if words.contains(name) && set.iter().all(|known| stem_of(&known.file_name) != name) {
+                    set.push(other);
+                }
+            }
+            done += 1;
+        }
+        Vec::from_iter(set.into_iter().map(|file| file.file_name.clone()))
+    };
+    let sets = folders.into_iter().map(set_of).collect();
+    Ok(Some(JunitFiles {
+        files,
+        sets,
+        allowed: (role != ProgramRole::Solution).then(|| tests.allowed.clone()),
+    }))
+}

@@ -1,0 +1,103 @@
+//! Hints for the mistakes that beginners make with functions, which a call or a unit test has shown.
+
+use crate::calls::Mistake;
+use crate::model::text::{count, loose_name, printable, shorten};
+use crate::model::{Hint, LanguageId};
+use crate::runner::languages::{JAVA, JAVASCRIPT, PYTHON};
+use crate::source::Definition;
+
+/// `own` are the program's definitions. Whatever is quoted comes from those or from the tests, never from a run.
+pub fn hint(mistake: &Mistake, own: &[Definition], language: LanguageId) -> Hint {
+    let name = mistake.name();
+    let print = match language {
+        JAVA => "System.out.println",
+        JAVASCRIPT => "console.log",
+        _ => "print",
+    };
+    let (id, text) = match mistake {
+        Mistake::Missing(_) => ("function-name", missing(name, own, language)),
+        Mistake::Arguments(_, given) => ("parameters", parameters(name, *given, own, language)),
+        Mistake::Prints(_) => (
+            "print-not-return",
+            format!("`{name}` prints its answer, but the tests need it to return the answer. Use `return` in place of `{print}`."),
+        ),
+        Mistake::NoReturn(_) => (
+            Hint::NO_RETURN,
+            format!("`{name}` ended without returning a value. Check that every way through it ends with `return` and the answer."),
+        ),
+        Mistake::DoesNotPrint(_) => {
+            ("return-not-print", format!("`{name}` returns its text, but this exercise asks for it to be printed. Use `{print}`."))
+        }
+        Mistake::ReturnsText(_) => (
+            "returns-text",
+            format!("`{name}` returns the right answer as text, as '6' is text and 6 is a number. Return the value itself."),
+        ),
+        Mistake::Asks(_) => (
+            "asks-for-input",
+            "The function asks for input, but the tests type nothing. They pass their values as arguments, so use the function's parameters.".into(),
+        ),
+    };
+    Hint { id: id.into(), text }
+}
+
+fn missing(name: &str, own: &[Definition], language: LanguageId) -> String {
+    if let Some(same) = own.iter().find(|definition| definition.name == name) {
+        let place = match same {
+            Definition { is_local: true, .. } => {
+                "it is inside another function; check its indentation or its braces"
+            }
+            Definition { is_a_member: true, .. } if language == JAVA => {
+                "it is not in the class that the statement names"
+            }
+            Definition { is_a_member: true, .. } => "it is inside another class than the statement says",
+            _ => "it is not where the statement puts it; check its indentation, and the errors above it",
+        };
+        return format!("The program has `{name}`, but the tests cannot reach it, because {place}.");
+    }
+    let likeness = |definition: &&Definition| {
+        let [own, wanted] = [definition.name, name].map(loose_name);
+        (1000.0 * similar::TextDiff::from_chars(shorten(&own, 100).as_ref(), wanted.as_str()).ratio()) as u32
+    };
+    let candidates = Vec::from_iter(
+        own.iter().filter(|definition| !definition.is_local && definition.name != "main").take(1000),
+    );
+    let nearest = candidates
+        .iter()
+        .copied()
+        .max_by_key(likeness)
+        .filter(|nearest| candidates.len() == 1 || likeness(nearest) >= 600);
+    match nearest {
+        Some(nearest) => format!(
+            "The tests need `{name}`, but the program has `{}`. The name must be exactly as in the statement, with the same capital letters.",
+            shorten(&printable(nearest.name), 100)
+        ),
+        None => format!(
+            "The tests need `{name}`, which the program does not define. Write it with exactly that name."
+        ),
+    }
+}
+
+fn parameters(name: &str, given: usize, own: &[Definition], language: LanguageId) -> String {
+    let is_a_class = own.iter().any(|definition| definition.name == name && definition.is_a_class);
+    let is_it = |definition: &&Definition| {
+        !definition.is_a_class
+            && (definition.name == name
+                || (is_a_class && ["__init__", "constructor"].contains(&definition.name)))
+    };
+    let mut matching = own.iter().filter(is_it);
+    let calls = format!("The tests call `{name}` with {}", count(given, "argument"));
+    match (matching.next(), matching.next()) {
+        (Some(only), None) if only.parameters.len() != given => {
+            format!(
+                "{calls}, but yours has {}. Give it the parameters that the statement lists.",
+                count(only.parameters.len(), "parameter")
+            )
+        }
+        (Some(only), None) if only.is_a_member && language == PYTHON => {
+            format!("{calls}. A method also needs `self` as its first parameter.")
+        }
+        _ => format!(
+            "{calls}, which yours does not take. Give it the parameters that the statement lists, in the same order."
+        ),
+    }
+}

@@ -1,0 +1,56 @@
+//! What a student is given to begin with, and what their program must be like to be graded at all.
+
+use crate::grader::FileSource;
+use crate::model::paths::base_of;
+use crate::model::{Package, PackageFile, Part, Result, Scope, SourceFile, Starter, SuiteName, module_of};
+use crate::service::{Service, Staff, Student};
+use crate::store::Db;
+
+impl Staff {
+    /// The default is the first part.
+    pub async fn starter(&self, scope: &Scope, part: Option<&SuiteName>) -> Result<Starter> {
+        self.reach_scope(scope).await?;
+        let assignment = self.service.assignment(scope).await?;
+        self.service.starter(part.map_or(Ok(assignment.first_part()), |part| assignment.part(part))?).await
+    }
+}
+
+impl Student {
+    /// Like the statement, it is theirs once the assignment has opened.
+    pub async fn starter(&self, scope: &Scope, part: Option<&SuiteName>) -> Result<Starter> {
+        let (assignment, _) =
+            self.assignment(&mut self.service.store.read().await?, scope, self.service.now()).await?;
+        self.service.starter(part.map_or(Ok(assignment.first_part()), |part| assignment.part(part))?).await
+    }
+}
+
+/// `None` for a part of the built-in problems.
+pub(in crate::service) async fn package_of(db: &mut Db, part: &Part) -> Result<Option<Package>> {
+    match db.find_suite(&part.suite, Some(part.version)).await? {
+        Some(suite) => db.package(suite.run).await,
+        None => Ok(None),
+    }
+}
+
+impl Service {
+    pub(in crate::service) async fn starter(&self, part: &Part) -> Result<Starter> {
+        let package = package_of(&mut self.store.read().await?, part).await?;
+        let Some(package) = package else { return Ok(Starter::default()) };
+        let mut files = Vec::new();
+        for PackageFile { name, digest } in &package.starter {
+            files.push(SourceFile {
+                file_name: name.clone(),
+                source: self.files.file(*digest).await?.head(usize::MAX)?.into(),
+            });
+        }
+        let languages = self.languages();
+        let module = package.code_tests.as_ref().map(|tests| &tests.module);
+        files.sort_by_key(|file| {
+            (
+                Some(&module_of(base_of(&file.file_name))) != module,
+                languages.of_file(&file.file_name).is_none(),
+            )
+        });
+        Ok(Starter { files, expected_files: package.expected_files() })
+    }
+}
