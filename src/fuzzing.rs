@@ -43,7 +43,7 @@ pub fn source(bytes: &[u8]) {
 
 /// As a driver's reply, which a student's code can write, and as a teacher's table of calls.
 pub fn calls(bytes: &[u8]) {
-    if let Some((reply, call)) = calls::Reply::decode(bytes).zip(calls::Call::parse("f(1)")) {
+    if let Some((reply, call)) = calls::CallReply::decode(bytes).zip(calls::TestCall::parse("f(1)")) {
         let made = scoring::MadeCall {
             call: &call,
             reply: &reply,
@@ -59,7 +59,7 @@ pub fn calls(bytes: &[u8]) {
     }
     let text = String::from_utf8_lossy(bytes);
     for written in calls::read_table(&text).unwrap_or_default() {
-        _ = calls::Call::parse(&(written.setup + &written.source)).map(|call| call.request(&[]));
+        _ = calls::TestCall::parse(&(written.setup + &written.source)).map(|call| call.request(&[]));
     }
 }
 
@@ -93,7 +93,7 @@ mod tests {
 
         #[test]
         fn no_parser_panics(text in PIECES) {
-            for parse in [super::input, super::json_cases, super::table, super::archive, super::source, super::words] {
+            for parse in [super::input, super::json_cases, super::table, super::archive, super::source, super::calls, super::words] {
                 parse(text.as_bytes());
             }
         }

@@ -25,6 +25,7 @@ mod similar;
 mod solve;
 mod students;
 mod swarms;
+mod unit_tests;
 mod upload;
 #[allow(dead_code)]
 #[path = "../../tests/it/visitor.rs"]
@@ -34,7 +35,7 @@ mod workers;
 
 fn main() {
     measure::act_as_meter();
-    let parts: [(&str, fn()); 27] = [
+    let parts: [(&str, fn()); 28] = [
         ("upload", upload::rate),
         ("memory", upload::memory),
         ("unary", upload::unary_calls),
@@ -45,6 +46,7 @@ fn main() {
         ("hunt", languages::python_hunt),
         ("compiling", languages::compiling),
         ("prompts", prompts::right_programs),
+        ("frameworks", unit_tests::against_their_frameworks),
         ("loopers", waiting::behind_loopers),
         ("regrade", waiting::behind_a_regrade),
         ("shares", shares::beside_one_greedy_student),

@@ -16,8 +16,8 @@ use crate::model::{
     Points, Policy, ProblemOptions, ProblemSummary, Progress, Prompts, Publication, PublishedMark, Python,
     QueueStatus, Receipt, Regrade, RegradeProgress, Rematched, Result, Role, Rules, RulingKind,
     RulingOutcome, RunFeedback, RunId, RunScore, RunState, SavedDraft, Score, Settings, SimilarGroup,
-    SimilarPair, SimilarityQuery, SiteUrl, Standing, Starter, StudentChanges, StudentId, SubmissionId, Suite,
-    SuiteName, TaskName, TermColumn, TermGradebook, TermMark, TermRow, Token, TokenHolder, TokenId,
+    SimilarPair, SimilarityQuery, SiteUrl, Standing, StarterCode, StudentChanges, StudentId, SubmissionId,
+    Suite, SuiteName, TaskName, TermColumn, TermGradebook, TermMark, TermRow, Token, TokenHolder, TokenId,
     TokenRequest, Transfer, Tried, TriedCase, TriedKind, UnfinishedRun, Verdict, VerifiedExample, Weight,
     Witness, WorkThatCounts, WorkerState, WorkerStatus, text,
 };
@@ -291,6 +291,6 @@ message!(SavedDraft as SaveDraftResponse { id, kept_other });
 message!(ProblemOptions as OpenProblem { name, source, is_archive as archive, check, prompts, forbid, require, points; !settings as settings });
 message!(FilePiece as FilePiece { name, data, same_as, unreadable, role, executable });
 message!(ProblemSummary as Problem { title, check, prompts, data_files, interactive, solution, generator, validators, examples, language, forbid, require, included, starter; !suite as suite });
-message!(Starter as GetStarterResponse { files, expected_files });
+message!(StarterCode as GetStarterResponse { files, expected_files });
 message!(AddedProblem as AddProblemResponse { unchanged, notes; !problem as problem });
 message!(VerifiedExample as VerifyProblemResponse { file, expected, verdict, score, ok, cpu_ms, time_limit_ms, message });

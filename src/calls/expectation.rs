@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::reply::Reply;
+use super::reply::CallReply;
 use super::value::Value;
 
 const RAISES: &str = "raises ";
@@ -39,7 +39,7 @@ impl Expectation {
     }
 
     /// What the solution did, as what others must do. `None` if it did not return.
-    pub fn of_solution(reply: &Reply, printed: &str) -> Option<Self> {
+    pub fn of_solution(reply: &CallReply, printed: &str) -> Option<Self> {
         Some(match reply.returned.as_ref()? {
             Value::None if !printed.is_empty() => Self::Prints(printed.into()),
             value if value.holds_an_object() => Self::Shows(reply.text_of_value()?),
@@ -53,7 +53,7 @@ impl Expectation {
     }
 }
 
-impl Reply {
+impl CallReply {
     /// As Python's prompt would show what was returned.
     pub fn text_of_value(&self) -> Option<String> {
         let value = self.returned.as_ref()?;

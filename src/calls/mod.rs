@@ -1,7 +1,7 @@
 //! Tests that call a program's functions. They are written in Python's notation, whatever the program's language.
 //!
-//! `table` reads a teacher's `calls.txt`. Each test's input is then a [`Call`], and its answer an [`Expectation`].
-//! A driver beside the student's code is sent the call, never the expectation, and answers with a [`Reply`].
+//! `table` reads a teacher's `calls.txt`. Each test's input is then a [`TestCall`], and its answer an [`Expectation`].
+//! A driver beside the student's code is sent the call, never the expectation, and answers with a [`CallReply`].
 
 mod expectation;
 mod literal;
@@ -15,8 +15,8 @@ mod value;
 mod variations;
 
 pub use self::expectation::Expectation;
-pub use self::reply::{Mistake, REPLY_BYTES, Reply};
-pub use self::syntax::Call;
+pub use self::reply::{CallMistake, CallReply, REPLY_BYTES};
+pub use self::syntax::TestCall;
 pub use self::table::{Stated, WrittenCall, read_table};
 pub use self::value::Value;
 pub use self::variations::CallShape;

@@ -14,7 +14,7 @@ pub const REPLY_BYTES: usize = 8 * MIB;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub struct Reply {
+pub struct CallReply {
     #[serde(deserialize_with = "present")]
     pub returned: Option<Value>,
     /// Python's `repr` of what was returned.
@@ -35,7 +35,7 @@ pub struct Reply {
 /// A beginner's mistake that a failed test shows, with the name of the function or class.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Mistake {
+pub enum CallMistake {
     Missing(String),
     /// With the number of arguments that the test gives.
     Arguments(String, usize),
@@ -50,7 +50,7 @@ pub enum Mistake {
     Asks(String),
 }
 
-impl Mistake {
+impl CallMistake {
     pub fn name(&self) -> &str {
         let (Self::Missing(name)
         | Self::Arguments(name, _)
@@ -63,7 +63,7 @@ impl Mistake {
     }
 }
 
-impl Reply {
+impl CallReply {
     /// `None` if the bytes are too many, or are no reply.
     pub fn decode(bytes: &[u8]) -> Option<Self> {
         (bytes.len() <= REPLY_BYTES).then(|| serde_json::from_slice(bytes).ok())?

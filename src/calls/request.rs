@@ -2,10 +2,10 @@
 
 use serde_json::{Value as Json, json};
 
-use super::syntax::{Call, Expression};
+use super::syntax::{Expression, TestCall};
 use super::value::Value;
 
-impl Call {
+impl TestCall {
     /// The request is `[own names, steps]`. The own names must come from the program, even where the language has
     /// a built-in function of that name. Each step is its source, `"raises"` or `""`, and its tree. Python's driver
     /// runs the source, and the others walk the tree.

@@ -25,7 +25,7 @@ pub enum Expression {
 }
 
 #[derive(Clone, Debug)]
-pub struct Statement {
+pub struct CallStatement {
     pub source: String,
     pub may_raise: bool,
     /// `None` if only Python can run it.
@@ -42,19 +42,19 @@ pub struct Statement {
 
 /// One test's input. Its last statement is the one under test, and the others set that up.
 #[derive(Clone, Debug)]
-pub struct Call {
-    pub statements: Vec<Statement>,
+pub struct TestCall {
+    pub statements: Vec<CallStatement>,
 }
 
-impl Call {
+impl TestCall {
     /// `None` if the text is empty, or is not Python.
     pub fn parse(text: &str) -> Option<Self> {
         let tree = parser::parse(text, PYTHON).filter(|tree| !tree.root_node().has_error())?;
         let root = tree.root_node();
-        let mut statements: Vec<Statement> = Vec::new();
+        let mut statements: Vec<CallStatement> = Vec::new();
         for node in root.named_children(&mut root.walk()) {
             match statements.last_mut() {
-                _ if node.kind() != "comment" => statements.push(Statement::new(node, text)),
+                _ if node.kind() != "comment" => statements.push(CallStatement::new(node, text)),
                 Some(last) => last.may_raise |= text[node.byte_range()].starts_with(MAY_RAISE),
                 None => {}
             }
@@ -62,7 +62,7 @@ impl Call {
         (!statements.is_empty()).then_some(Self { statements })
     }
 
-    pub fn last(&self) -> &Statement {
+    pub fn last(&self) -> &CallStatement {
         &self.statements[self.statements.len() - 1]
     }
 
@@ -94,7 +94,7 @@ impl Call {
 
     /// The function and its arguments, if this is one call with only literals in it.
     pub fn as_plain_call(&self) -> Option<(&str, Vec<Value>)> {
-        let [Statement { expression: Some(Expression::Call(_, arguments)), source, calls, .. }] =
+        let [CallStatement { expression: Some(Expression::Call(_, arguments)), source, calls, .. }] =
             &self.statements[..]
         else {
             return None;
@@ -111,7 +111,7 @@ impl Call {
     }
 }
 
-impl Statement {
+impl CallStatement {
     fn new(node: Node, text: &str) -> Self {
         let inner = node
             .named_child(0)
@@ -214,7 +214,7 @@ fn expression(node: Node, text: &str, depth: usize) -> Option<Expression> {
 }
 
 /// The outermost operation of one line of a table.
-pub enum Claim<'a> {
+pub enum Assertion<'a> {
     /// The two sides, and the operator between them.
     Comparison(&'a str, &'a str, &'a str),
     Not(&'a str),
@@ -224,7 +224,7 @@ pub enum Claim<'a> {
 }
 
 /// Also says whether the line starts with `assert`. `None` if it is not one statement of Python.
-pub fn claim_in(line: &str) -> Option<(Claim<'_>, bool)> {
+pub fn claim_in(line: &str) -> Option<(Assertion<'_>, bool)> {
     let tree = parser::parse(line, PYTHON).filter(|tree| !tree.root_node().has_error())?;
     let root = tree.root_node();
     let statements = Vec::from_iter(root.named_children(&mut root.walk()).filter(|node| !node.is_extra()));
@@ -239,11 +239,11 @@ pub fn claim_in(line: &str) -> Option<(Claim<'_>, bool)> {
     let claim = match node.kind() {
         "comparison_operator" if node.named_child_count() == 2 => {
             let [left, right] = [node.named_child(0)?, node.named_child(1)?];
-            Claim::Comparison(text(left), line[left.end_byte()..right.start_byte()].trim(), text(right))
+            Assertion::Comparison(text(left), line[left.end_byte()..right.start_byte()].trim(), text(right))
         }
-        "comparison_operator" | "boolean_operator" => Claim::Several,
-        "not_operator" => Claim::Not(text(node.named_child(0)?)),
-        _ => Claim::Plain(text(node)),
+        "comparison_operator" | "boolean_operator" => Assertion::Several,
+        "not_operator" => Assertion::Not(text(node.named_child(0)?)),
+        _ => Assertion::Plain(text(node)),
     };
     Some((claim, is_asserted))
 }

@@ -1,7 +1,7 @@
 //! Reads `calls.txt`, which has one call on each line, and perhaps examples in the form of Python's doctest.
 
 use super::expectation::Expectation;
-use super::syntax::{Call, Claim, MAY_RAISE, claim_in};
+use super::syntax::{Assertion, MAY_RAISE, TestCall, claim_in};
 use super::value::Value;
 use crate::model::text::quote;
 
@@ -40,7 +40,7 @@ struct Entry {
     stated: Stated,
     is_an_example: bool,
     paragraph: usize,
-    call: Call,
+    call: TestCall,
 }
 
 impl Entry {
@@ -151,7 +151,7 @@ fn read_entries(text: &str) -> Result<Vec<Entry>, (usize, String)> {
             None => read_line(trimmed),
         };
         let (source, stated) = read.map_err(|cause| (number, cause))?;
-        let call = Call::parse(&source).ok_or_else(|| (number, not_a_call(&source)))?;
+        let call = TestCall::parse(&source).ok_or_else(|| (number, not_a_call(&source)))?;
         entries.push(Entry {
             line: number,
             source,
@@ -168,7 +168,9 @@ fn read_entries(text: &str) -> Result<Vec<Entry>, (usize, String)> {
 fn ends_an_example(line: &str) -> bool {
     let line = line.trim();
     let is_a_claim = || match claim_in(line) {
-        Some((Claim::Comparison(left, "==", _), _)) => left.ends_with(')') && Value::parse(left).is_none(),
+        Some((Assertion::Comparison(left, "==", _), _)) => {
+            left.ends_with(')') && Value::parse(left).is_none()
+        }
         Some((_, is_asserted)) => is_asserted,
         None => false,
     };
@@ -208,7 +210,7 @@ fn read_example(source: &str, output: String) -> Result<(String, Stated), String
     let is_a_literal = |side| Value::parse(side).is_some();
     match claim_in(source) {
         Some((_, true)) => read_line(source),
-        Some((Claim::Comparison(left, operator, right), _))
+        Some((Assertion::Comparison(left, operator, right), _))
             if operator != "in" && operator != "not in" && (is_a_literal(left) || is_a_literal(right)) =>
         {
             if output.trim() == "True" {
@@ -226,16 +228,18 @@ fn read_line(line: &str) -> Result<(String, Stated), String> {
     let returns = |call: &str, value| Ok((call.to_owned(), Stated::Exactly(Expectation::Returns(value))));
     let is_a_call = |text: &str| Value::parse(text).is_none() && text.contains(['(', '=', ' ', '.', '[']);
     match claim_in(line).ok_or_else(|| not_a_call(line))? {
-        (Claim::Comparison(left, "==" | "is", right), _) => match (Value::parse(left), Value::parse(right)) {
-            (Some(_), Some(_)) => Err(not_a_call(line)),
-            (None, Some(value)) => returns(left, value),
-            (Some(value), None) => returns(right, value),
-            (None, None) => Ok((left.into(), Stated::SameAs(right.into()))),
-        },
-        (Claim::Comparison(..) | Claim::Several, _) => Err(not_comparable(line)),
-        (Claim::Not(call), _) => returns(call, Value::Bool(false)),
-        (Claim::Plain(call), true) => returns(call, Value::Bool(true)),
-        (Claim::Plain(call), false) if is_a_call(call) => Ok((call.into(), Stated::Nothing)),
-        (Claim::Plain(_), false) => Err(not_a_call(line)),
+        (Assertion::Comparison(left, "==" | "is", right), _) => {
+            match (Value::parse(left), Value::parse(right)) {
+                (Some(_), Some(_)) => Err(not_a_call(line)),
+                (None, Some(value)) => returns(left, value),
+                (Some(value), None) => returns(right, value),
+                (None, None) => Ok((left.into(), Stated::SameAs(right.into()))),
+            }
+        }
+        (Assertion::Comparison(..) | Assertion::Several, _) => Err(not_comparable(line)),
+        (Assertion::Not(call), _) => returns(call, Value::Bool(false)),
+        (Assertion::Plain(call), true) => returns(call, Value::Bool(true)),
+        (Assertion::Plain(call), false) if is_a_call(call) => Ok((call.into(), Stated::Nothing)),
+        (Assertion::Plain(_), false) => Err(not_a_call(line)),
     }
 }

@@ -6,7 +6,7 @@ use super::{Client, LARGEST_PAGE, joined, new_request_id, pages};
 use crate::api::{FromWire, ToWire, required, v1};
 use crate::model::{
     Assignment, AssignmentEdit, AssignmentName, Deleted, Deletion, Draft, DraftFile, EditedAssignment,
-    ListedAssignment, NewAssignment, Result, SavedDraft, Scope, Starter, StudentId, SuiteName, TaskName,
+    ListedAssignment, NewAssignment, Result, SavedDraft, Scope, StarterCode, StudentId, SuiteName, TaskName,
 };
 
 impl Client {
@@ -66,7 +66,7 @@ impl Client {
         Ok(self.call(request).await?.markdown)
     }
 
-    pub async fn starter(&self, scope: Scope, part: Option<SuiteName>) -> Result<Starter> {
+    pub async fn starter(&self, scope: Scope, part: Option<SuiteName>) -> Result<StarterCode> {
         self.call(v1::GetStarterRequest { scope: Some(scope.to_wire()), part: part.to_wire() })
             .await?
             .to_model()

@@ -39,7 +39,7 @@ pub use self::search::{Search, SearchKind, Searched};
 pub use self::skipping::Extent;
 pub use self::suite::{InputSource, LoadedSuite, SuiteContent, SuiteSource};
 pub use self::task::{GraderTask, TaskResult};
-pub use self::test_listing::{ListedTest, Listing};
+pub use self::test_listing::{ListedTest, TestListing};
 pub use self::tools::CallResult;
 use self::tools::{ToolCompiler, ToolRunner};
 use crate::runner::{Program, Runner};

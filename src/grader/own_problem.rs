@@ -11,14 +11,14 @@ use tokio::sync::OnceCell;
 
 use super::alphabet::Alphabet;
 use super::ending;
-use crate::calls::Call;
+use crate::calls::TestCall;
 use crate::local_files::{LocalFile, Staging};
 use crate::model::paths::stem_of;
 use crate::model::{
     Arguments, CaseData, DEFAULT_TIME_LIMIT_MS, Digest, Error, Io, Label, MIB, NAME_BYTES, Package,
     PackageFile, Result, Settings, SourceFile, TestKind,
 };
-use crate::runner::{Conditions, Entry};
+use crate::runner::{Conditions, EntryPoint};
 use crate::sandbox::{Attachment, Resources};
 use crate::scoring::own_file_names;
 use crate::shape::InputShape;
@@ -91,10 +91,10 @@ pub struct LoadedCase {
 
 impl LoadedCase {
     /// The input of a test of the kind `Call`.
-    pub async fn call(&self) -> Result<Call> {
+    pub async fn call(&self) -> Result<TestCall> {
         let input = self.input.clone();
         let not_a_call = || Error::invalid("input", "expected a call, such as area(2, 3)");
-        blocking(move |_| Call::parse(input.excerpt(MIB)?.trim()).ok_or_else(not_a_call)).await
+        blocking(move |_| TestCall::parse(input.excerpt(MIB)?.trim()).ok_or_else(not_a_call)).await
     }
 
     pub(super) fn data_attachments(&self) -> Result<Vec<(Attachment, File)>> {
@@ -258,7 +258,7 @@ impl OwnProblem {
     /// How a program is run for a call. Standard input is empty.
     pub(super) fn call_conditions(&self, settings: &Settings) -> Conditions {
         Conditions {
-            entry: Entry::Call,
+            entry: EntryPoint::Call,
             input_on_stdin: true,
             input_file: None,
             output_file: None,

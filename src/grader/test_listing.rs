@@ -24,7 +24,7 @@ pub struct ListedTest {
 
 /// The tests of all of a problem's test files.
 #[derive(Default)]
-pub struct Listing {
+pub struct TestListing {
     pub tests: Vec<ListedTest>,
     /// Those that their files mark as skipped, or as expected to fail.
     pub skipped: Vec<String>,
@@ -38,7 +38,7 @@ impl Grader {
         &self,
         problem: &OwnProblem,
         settings: &Settings,
-    ) -> Result<Result<Listing, String>> {
+    ) -> Result<Result<TestListing, String>> {
         let Some((tests, solution)) =
             problem.package.code_tests.as_ref().zip(problem.package.solution.as_ref())
         else {
@@ -51,7 +51,7 @@ impl Grader {
         };
         let mut program = self.on_core(&*solution, &mut core);
         let allowed = solution.compiled_tests().map(|tests| tests.findings.clone()).unwrap_or_default();
-        let mut listing = Listing { allowed, ..Listing::default() };
+        let mut listing = TestListing { allowed, ..TestListing::default() };
         let settings = Settings { time_limit_ms: Some(LISTING_MS), ..settings.clone() };
         let mut listed_folders = Vec::new();
         for file in tests.test_files.iter().map(|file| &file.name) {

@@ -152,7 +152,7 @@ impl SourceRules {
 
 /// What a student needs in order to begin one part of an assignment.
 #[derive(Clone, Debug, Default)]
-pub struct Starter {
+pub struct StarterCode {
     /// What their editor opens with. The file to edit comes first.
     pub files: Vec<SourceFile>,
     /// The files that the tests or the teacher's own code call into. Of a student's files, these are graded.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
 use super::markdown::without_hidden_text;
-use super::{CodeTests, Digest, Digester, Policy, Prompts, SourceRules, TestKind, Turn};
+use super::{CodeTests, Digest, Digester, PackageFile, Policy, Prompts, SourceRules, TestKind, Turn};
 
 /// All that one version of a teacher's own problem has, but for its cases and limits.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -127,14 +127,6 @@ impl Package {
             Some(None) => ["python", "javascript", "java"].map(String::from).into(),
         }
     }
-}
-
-/// A file whose content is stored under its digest.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct PackageFile {
-    /// A relative path, with forward slashes.
-    pub name: String,
-    pub digest: Digest,
 }
 
 /// One of a package's programs. None is trusted.

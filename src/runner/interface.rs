@@ -139,7 +139,7 @@ pub struct PythonTests {
 
 /// Where a run of a program begins.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Entry {
+pub enum EntryPoint {
     Main,
     /// A driver makes the call that is in the file `.call`, and writes the file `.reply`.
     Call,
@@ -219,7 +219,7 @@ pub struct Call {
 /// How a program gets its input and gives its output, and what it may use.
 #[derive(Clone)]
 pub struct Conditions {
-    pub entry: Entry,
+    pub entry: EntryPoint,
     pub limits: Resources,
     pub input_on_stdin: bool,
     /// Standard input gets a line or a word each time that the program waits for it.
@@ -238,7 +238,7 @@ impl Conditions {
     /// With standard input and output alone.
     pub fn plain(limits: Resources) -> Self {
         Self {
-            entry: Entry::Main,
+            entry: EntryPoint::Main,
             limits,
             input_on_stdin: true,
             is_typed: false,

@@ -23,7 +23,7 @@ mod toolchain;
 mod zeroing;
 
 pub use self::interface::{
-    Call, CompileError, Compiled, Conditions, Entry, Executor, Harness, Instrumentation, JunitFiles, Program,
-    ProgramOwner, PythonTests, Runner,
+    Call, CompileError, Compiled, Conditions, EntryPoint, Executor, Harness, Instrumentation, JunitFiles,
+    Program, ProgramOwner, PythonTests, Runner,
 };
 pub use self::local::LocalRunner;

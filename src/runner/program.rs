@@ -6,7 +6,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 use super::interface::{
-    Call, CompileError, Compiled, CompiledTests, Conditions, Entry, Executor, Instrumentation, Program,
+    Call, CompileError, Compiled, CompiledTests, Conditions, EntryPoint, Executor, Instrumentation, Program,
 };
 use super::job_folder::JobFolder;
 use super::languages::{C, CPP, CPP_FLAGS, JAVA, PYTHON, QUICK_LINKER};
@@ -49,7 +49,7 @@ pub struct LocalProgram {
     pub class_path: Option<String>,
     pub arguments: Vec<String>,
     /// The same files, as they are started for tests that call into them.
-    pub drivers: Vec<(Entry, LocalProgram)>,
+    pub drivers: Vec<(EntryPoint, LocalProgram)>,
     pub compiled_tests: Option<Arc<CompiledTests>>,
 }
 
@@ -97,7 +97,7 @@ impl LocalProgram {
     }
 
     /// Adds another way to start it, which `change` makes from the usual one.
-    pub fn add_driver(&mut self, entry: Entry, change: impl FnOnce(&mut Self)) {
+    pub fn add_driver(&mut self, entry: EntryPoint, change: impl FnOnce(&mut Self)) {
         let mut driver = Self { drivers: Vec::new(), ..self.clone() };
         change(&mut driver);
         self.drivers.push((entry, driver));

@@ -1,7 +1,7 @@
 //! Compares what a call did with what it should have done, and words the difference.
 
 use super::{Comparison, Matching};
-use crate::calls::{Call, Expectation, Mistake, Reply, Value};
+use crate::calls::{CallMistake, CallReply, Expectation, TestCall, Value};
 use crate::model::text::{count, shorten};
 use crate::model::{GIVEN_BYTES, Verdict};
 use crate::source::split_tokens;
@@ -16,8 +16,8 @@ fn brief(text: impl ToString) -> String {
 
 /// One call, and what came of it.
 pub struct MadeCall<'a> {
-    pub call: &'a Call,
-    pub reply: &'a Reply,
+    pub call: &'a TestCall,
+    pub reply: &'a CallReply,
     pub printed: &'a str,
     pub matching: Matching,
 }
@@ -33,7 +33,7 @@ impl MadeCall<'_> {
     }
 
     pub fn meets(&self, expected: &Expectation) -> bool {
-        let Reply { returned, raised, message, .. } = self.reply;
+        let CallReply { returned, raised, message, .. } = self.reply;
         match (expected, returned) {
             _ if self.reply.early => false,
             (Expectation::Raises { kind, message: words }, _) => {
@@ -105,7 +105,7 @@ impl MadeCall<'_> {
 
     /// What it did, as in `returned 5`. The second text is what the history keeps as its answer.
     fn in_words(&self) -> (String, Option<String>) {
-        let Reply { returned, raised, message, .. } = self.reply;
+        let CallReply { returned, raised, message, .. } = self.reply;
         match (returned, raised.first()) {
             (Some(Value::None), _) if !self.printed.is_empty() => {
                 let printed = brief(Value::Text(self.printed.trim_end().into()));
@@ -124,38 +124,38 @@ impl MadeCall<'_> {
     }
 
     /// The function that the driver has named, with the number of arguments that the test gives it.
-    fn wrong_arguments(&self) -> Option<Mistake> {
+    fn wrong_arguments(&self) -> Option<CallMistake> {
         let words = split_tokens(self.reply.wrong_arguments.as_ref()?);
         let calls = || self.call.statements.iter().rev().flat_map(|statement| &statement.calls);
         let named = words.iter().rev().find_map(|word| calls().find(|(name, _)| name == word));
-        named.or(calls().next()).map(|(name, arguments)| Mistake::Arguments(name.clone(), *arguments))
+        named.or(calls().next()).map(|(name, arguments)| CallMistake::Arguments(name.clone(), *arguments))
     }
 
     /// How it failed, if it did not return.
-    pub fn failure(&self) -> Option<(String, Option<Mistake>)> {
-        let Reply { returned: None, missing, raised, asked, .. } = self.reply else { return None };
+    pub fn failure(&self) -> Option<(String, Option<CallMistake>)> {
+        let CallReply { returned: None, missing, raised, asked, .. } = self.reply else { return None };
         let subject = self.subject();
         Some(match (missing, self.wrong_arguments()) {
             (Some(name), _) => (
                 format!("{subject} needs `{}`, which the program does not have", brief(name)),
-                Some(Mistake::Missing(name.clone())),
+                Some(CallMistake::Missing(name.clone())),
             ),
-            (None, Some(Mistake::Arguments(name, given))) if raised.is_empty() => (
+            (None, Some(CallMistake::Arguments(name, given))) if raised.is_empty() => (
                 format!(
                     "{subject} could not be made, because `{name}` does not take {} of those types",
                     count(given, "argument")
                 ),
-                Some(Mistake::Arguments(name, given)),
+                Some(CallMistake::Arguments(name, given)),
             ),
             (None, mistake) => {
-                let asks = asked.then(|| Mistake::Asks(self.function()));
+                let asks = asked.then(|| CallMistake::Asks(self.function()));
                 (format!("{subject} {}", self.in_words().0), asks.or(mistake))
             }
         })
     }
 
     /// For a call that nothing is expected of. Its verdict is `Solved` if it returned.
-    pub fn describe(&self) -> (Comparison, Option<Mistake>) {
+    pub fn describe(&self) -> (Comparison, Option<CallMistake>) {
         let (did, given) = self.in_words();
         match self.failure() {
             Some((how, mistake)) => (Comparison::unanswered(Verdict::RuntimeError, Some(how)), mistake),
@@ -170,7 +170,7 @@ impl MadeCall<'_> {
         }
     }
 
-    pub fn judge(&self, expected: &Expectation) -> (Comparison, Option<Mistake>) {
+    pub fn judge(&self, expected: &Expectation) -> (Comparison, Option<CallMistake>) {
         let (did, given) = self.in_words();
         let printed = || brief(Value::Text(self.printed.trim_end().into()));
         let given =
@@ -202,22 +202,64 @@ impl MadeCall<'_> {
         (Comparison { verdict, given, message: Some(message) }, mistake)
     }
 
-    fn mistake_in_result(&self, expected: &Expectation) -> Option<Mistake> {
+    fn mistake_in_result(&self, expected: &Expectation) -> Option<CallMistake> {
         let kind = match (expected, self.reply.returned.as_ref()?) {
             (Expectation::Returns(_) | Expectation::Shows(_), Value::None) if !self.printed.is_empty() => {
-                Mistake::Prints
+                CallMistake::Prints
             }
-            (Expectation::Returns(_) | Expectation::Shows(_), Value::None) => Mistake::NoReturn,
+            (Expectation::Returns(_) | Expectation::Shows(_), Value::None) => CallMistake::NoReturn,
             (Expectation::Prints(text), Value::Text(found)) if self.same_text(text, found) => {
-                Mistake::DoesNotPrint
+                CallMistake::DoesNotPrint
             }
             (Expectation::Returns(value), Value::Text(text))
                 if Value::parse(text).is_some_and(|found| self.equal(value, &found)) =>
             {
-                Mistake::ReturnsText
+                CallMistake::ReturnsText
             }
             _ => return None,
         };
         Some(kind(self.function())).filter(|mistake| !mistake.name().is_empty())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::CheckMode;
+
+    #[test]
+    fn values_are_compared_and_not_their_text() {
+        for (check, expected, returned, passes) in [
+            ("lines", "6", r#"["float","6.0"]"#, true),
+            ("lines", "6", r#""6""#, false),
+            ("lines", "6", r#"["object","6"]"#, false),
+            ("lines", "True", "1", false),
+            ("lines", "0.3", r#"["float","0.30000000000000004"]"#, true),
+            ("lines", "3.14", r#"["float","3.1415"]"#, false),
+            ("lines", "2000000000.0", r#"["float","2000000001.0"]"#, false),
+            ("lines", "9007199254740993", r#"["float","9007199254740992.0"]"#, false),
+            ("lines", "float('nan')", r#"["float","NaN"]"#, true),
+            ("lines", "float('inf')", r#"["float","1e308"]"#, false),
+            ("lines", "{2, 1}", r#"["set",1,["float","2.0"]]"#, true),
+            ("lines", "{'a': [1], 'b': None}", r#"["dict","b",null,"a",["list",1]]"#, true),
+            ("lines", "[1, 2]", r#"["tuple",1,2]"#, false),
+            ("lines", "'a'", r#""a ""#, false),
+            ("lines", "'a'", r#""A""#, false),
+            ("caseless", "'a'", r#""A""#, true),
+            ("float:0.01", "[3.14]", r#"["list",["float","3.1415"]]"#, true),
+            ("float:0.01", "3.14", r#"["float","3.16"]"#, false),
+            ("float:2", "5", "6", false),
+        ] {
+            let reply =
+                CallReply::decode(format!(r#"{{"returned":{returned},"shown":""}}"#).as_bytes()).unwrap();
+            let matching = Matching::from_flags(&CheckMode::parse(check).unwrap().flags()).unwrap();
+            let made =
+                MadeCall { call: &TestCall::parse("f()").unwrap(), reply: &reply, printed: "", matching };
+            assert_eq!(
+                made.meets(&Expectation::parse(expected).unwrap()),
+                passes,
+                "{expected} and {returned}"
+            );
+        }
     }
 }

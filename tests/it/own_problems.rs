@@ -194,7 +194,7 @@ fn what_is_wrong_with_a_problem_is_named_and_nothing_is_saved() {
     );
     let aliases = format!("a: &a [{}]\nb: [{}]", "1,".repeat(2000), "*a,".repeat(2000));
     package(&[("problem.yaml", &aliases)], &["k/problem.yaml", "its aliases make it too large"]);
-    package(&[("include/cpp/driver.cpp", "")], &["not supported", "the folder include"]);
+    package(&[("static_validator/v.c", "")], &["not supported", "the folder static_validator"]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! What checking a result gives, however it was checked.
 
-use crate::calls::Mistake;
+use crate::calls::CallMistake;
 use crate::grader::ending;
 use crate::grader::own_problem::OwnProblem;
 use crate::grader::suite::LoadedSuite;
@@ -24,7 +24,7 @@ pub struct Judgement {
     /// More of an output than the history keeps, for a student who may see the test.
     pub longer_output: Option<String>,
     pub near_miss: Option<NearMiss>,
-    pub mistake: Option<Mistake>,
+    pub mistake: Option<CallMistake>,
     credit: Credit,
 }
 
@@ -94,7 +94,7 @@ impl Judgement {
     }
 
     /// A hint repeats the mistake's name, so on a hidden test that must be one of the teacher's own.
-    pub(super) fn with_mistake(self, mistake: Option<Mistake>, problem: &OwnProblem) -> Self {
+    pub(super) fn with_mistake(self, mistake: Option<CallMistake>, problem: &OwnProblem) -> Self {
         let is_known = |name: &str| {
             name.is_empty() || problem.package.code_tests.as_ref().is_some_and(|tests| tests.knows(name))
         };

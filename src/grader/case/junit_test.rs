@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::judgement::Judgement;
 use super::unit_report::{UnitReport, UnitTest};
-use crate::calls::Mistake;
+use crate::calls::CallMistake;
 use crate::grader::ending;
 use crate::grader::on_core::ProgramOnCore;
 use crate::grader::tools::how_it_ended;
@@ -135,23 +135,23 @@ fn judge(line: RunnerLine, has_passed: bool, test: &UnitTest, whole: &Outcome) -
     let mut outcome =
         Outcome { ending: Ending::Status(0), overrun: None, cpu, stderr: String::new(), ..whole.clone() };
     let mistake =
-        if line.asked { Some(Mistake::Asks(String::new())) } else { mistake_in(&line.report.message) };
+        if line.asked { Some(CallMistake::Asks(String::new())) } else { mistake_in(&line.report.message) };
     let report = UnitReport { passed: has_passed, share: None, mistake, ..line.report };
     let judgement = report.judge(test.problem, &mut outcome);
     (outcome, judgement)
 }
 
 /// From what the compiler said of a test that does not compile with the program.
-fn mistake_in(message: &str) -> Option<Mistake> {
+fn mistake_in(message: &str) -> Option<CallMistake> {
     let words = message.strip_prefix("the test does not compile with this program: ")?;
     let first_group =
         |pattern: &str| Some(Regex::new(pattern).ok()?.captures(words)?.get(1)?.as_str().to_owned());
-    let missing = first_group(r"^cannot find symbol symbol: \w+ (\w+)").map(Mistake::Missing);
+    let missing = first_group(r"^cannot find symbol symbol: \w+ (\w+)").map(CallMistake::Missing);
     missing.or_else(|| {
         let name = first_group(r"^(?:method|constructor) (\w+) in .* cannot be applied")?;
         let found = first_group(r"found: (.*?) reason")?;
         let without_generics = Regex::new(r"<.*?>").ok()?.replace_all(&found, "");
-        Some(Mistake::Arguments(
+        Some(CallMistake::Arguments(
             name,
             if found == "no arguments" { 0 } else { without_generics.split(',').count() },
         ))

@@ -2,7 +2,7 @@
 
 use super::judgement::NearMiss;
 use super::test::Test;
-use crate::calls::Mistake;
+use crate::calls::CallMistake;
 use crate::model::{Settings, Verdict};
 use crate::runner::Conditions;
 use crate::sandbox::Outcome;
@@ -14,7 +14,7 @@ pub struct Symptoms {
     pub outcome: Outcome,
     pub answer_was_right: bool,
     pub near_miss: Option<NearMiss>,
-    pub mistake: Option<Mistake>,
+    pub mistake: Option<CallMistake>,
     pub conditions: Conditions,
     /// The names of the files that it was given. `None` for a built-in problem.
     pub data_files: Option<Vec<String>>,

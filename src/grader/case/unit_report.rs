@@ -3,11 +3,11 @@
 use serde::Deserialize;
 
 use super::judgement::Judgement;
-use crate::calls::Mistake;
+use crate::calls::CallMistake;
 use crate::grader::own_problem::{LoadedCase, OwnProblem};
 use crate::model::text::shorten;
 use crate::model::{Settings, Verdict};
-use crate::runner::{Conditions, Entry};
+use crate::runner::{Conditions, EntryPoint};
 use crate::sandbox::Outcome;
 
 const MESSAGE_BYTES: usize = 1500;
@@ -20,7 +20,8 @@ pub struct UnitTest<'a> {
 
 impl UnitTest<'_> {
     pub fn conditions(&self, settings: &Settings) -> Conditions {
-        let entry = if self.case.kind.junit_folder().is_some() { Entry::Junit } else { Entry::PythonTest };
+        let entry =
+            if self.case.kind.junit_folder().is_some() { EntryPoint::Junit } else { EntryPoint::PythonTest };
         Conditions { entry, ..self.problem.call_conditions(settings) }
     }
 }
@@ -37,7 +38,7 @@ pub struct UnitReport {
     /// The student's own part of it.
     pub traceback: String,
     pub printed: String,
-    pub mistake: Option<Mistake>,
+    pub mistake: Option<CallMistake>,
     /// The share of its marks that the test has given itself.
     pub share: Option<f64>,
 }

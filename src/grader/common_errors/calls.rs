@@ -1,13 +1,13 @@
 //! Hints for the mistakes that beginners make with functions, which a call or a unit test has shown.
 
-use crate::calls::Mistake;
+use crate::calls::CallMistake;
 use crate::model::text::{count, loose_name, printable, shorten};
 use crate::model::{Hint, LanguageId};
 use crate::runner::languages::{JAVA, JAVASCRIPT, PYTHON};
 use crate::source::Definition;
 
 /// `own` are the program's definitions. Whatever is quoted comes from those or from the tests, never from a run.
-pub fn hint(mistake: &Mistake, own: &[Definition], language: LanguageId) -> Hint {
+pub fn hint(mistake: &CallMistake, own: &[Definition], language: LanguageId) -> Hint {
     let name = mistake.name();
     let print = match language {
         JAVA => "System.out.println",
@@ -15,24 +15,24 @@ pub fn hint(mistake: &Mistake, own: &[Definition], language: LanguageId) -> Hint
         _ => "print",
     };
     let (id, text) = match mistake {
-        Mistake::Missing(_) => ("function-name", missing(name, own, language)),
-        Mistake::Arguments(_, given) => ("parameters", parameters(name, *given, own, language)),
-        Mistake::Prints(_) => (
+        CallMistake::Missing(_) => ("function-name", missing(name, own, language)),
+        CallMistake::Arguments(_, given) => ("parameters", parameters(name, *given, own, language)),
+        CallMistake::Prints(_) => (
             "print-not-return",
             format!("`{name}` prints its answer, but the tests need it to return the answer. Use `return` in place of `{print}`."),
         ),
-        Mistake::NoReturn(_) => (
+        CallMistake::NoReturn(_) => (
             Hint::NO_RETURN,
             format!("`{name}` ended without returning a value. Check that every way through it ends with `return` and the answer."),
         ),
-        Mistake::DoesNotPrint(_) => {
+        CallMistake::DoesNotPrint(_) => {
             ("return-not-print", format!("`{name}` returns its text, but this exercise asks for it to be printed. Use `{print}`."))
         }
-        Mistake::ReturnsText(_) => (
+        CallMistake::ReturnsText(_) => (
             "returns-text",
             format!("`{name}` returns the right answer as text, as '6' is text and 6 is a number. Return the value itself."),
         ),
-        Mistake::Asks(_) => (
+        CallMistake::Asks(_) => (
             "asks-for-input",
             "The function asks for input, but the tests type nothing. They pass their values as arguments, so use the function's parameters.".into(),
         ),

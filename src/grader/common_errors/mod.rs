@@ -22,7 +22,7 @@ use crate::model::encoding::decode;
 use crate::model::text::{printable, shorten, some_of};
 use crate::model::{CaseOutcome, Hint, LanguageId, Result, Settings, SourceFile, TestCase, Verdict};
 use crate::runner::languages::{C, CPP, Languages, PYTHON};
-use crate::runner::{Compiled, Entry, diagnostics};
+use crate::runner::{Compiled, EntryPoint, diagnostics};
 use crate::sandbox::{Ending, Overrun};
 use crate::source::{CodeUsage, ParsedSource, normalize_code};
 use crate::tasks::blocking;
@@ -176,7 +176,7 @@ impl ErrorEvidence {
         }
         let first_failure =
             self.failures.first().filter(|_| self.are_public).or(self.hidden_failure.as_deref());
-        if let Some(failure) = first_failure.filter(|failure| failure.conditions.entry != Entry::Main) {
+        if let Some(failure) = first_failure.filter(|failure| failure.conditions.entry != EntryPoint::Main) {
             // The table's errors are in how a program reads and prints, which these tests do not look at.
             let Some((mistake, language)) = failure.mistake.clone().zip(self.language) else {
                 return Ok(None);

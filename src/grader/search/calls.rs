@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::inferred::is_endless;
 use super::new_tests::{LONGEST, if_it_may_be_shown, remembered_test};
 use super::space::{Budget, Proposal, SHRINK, SearchSpace, is_wrong_or_crash};
-use crate::calls::{Call, CallShape, Value};
+use crate::calls::{CallShape, TestCall, Value};
 use crate::grader::case::Test;
 use crate::grader::on_core::ProgramOnCore;
 use crate::grader::own_problem::{GeneratedTest, OwnProblem};
@@ -93,7 +93,7 @@ impl<'a> CallSpace<'a> {
 /// The shape of each function's calls, and those calls in one spelling. If the first input `has_failed`, it only
 /// chooses the function.
 fn shapes_of(inputs: &[(String, bool)], has_failed: bool, known: &str) -> (Vec<CallShape>, HashSet<String>) {
-    let calls = Vec::from_iter(inputs.iter().map(|(input, _)| Call::parse(input)));
+    let calls = Vec::from_iter(inputs.iter().map(|(input, _)| TestCall::parse(input)));
     let plain = Vec::from_iter(calls.iter().map(|call| call.as_ref()?.as_plain_call()));
     let mut functions = Vec::from_iter(
         plain.iter().take(if has_failed { 1 } else { usize::MAX }).flatten().map(|(name, _)| *name),

@@ -1,6 +1,6 @@
 //! Has a program's driver make one call, and reads its reply.
 
-use crate::calls::{Call, Expectation, REPLY_BYTES, Reply};
+use crate::calls::{CallReply, Expectation, REPLY_BYTES, TestCall};
 use crate::grader::own_problem::{LoadedCase, OwnProblem};
 use crate::local_files::LocalFile;
 use crate::model::Result;
@@ -15,8 +15,8 @@ const REPLY_FILE: &str = ".reply";
 
 /// A call, and what a program did with it.
 pub struct CallResult {
-    pub call: Call,
-    pub reply: Reply,
+    pub call: TestCall,
+    pub reply: CallReply,
     pub printed: String,
 }
 
@@ -61,7 +61,7 @@ pub async fn make_call(
     outcome.transcript.iter_mut().for_each(|transcript| transcript.output_file = None);
     let read = move |_: &_| {
         let printed = printed.excerpt(REPLY_BYTES)?;
-        Ok(Reply::decode(&reply.head(REPLY_BYTES + 1)?).map(|reply| CallResult { call, reply, printed }))
+        Ok(CallReply::decode(&reply.head(REPLY_BYTES + 1)?).map(|reply| CallResult { call, reply, printed }))
     };
     Ok((outcome, blocking(read).await?))
 }

@@ -9,7 +9,7 @@ use crate::cache::Cache;
 use crate::model::paths::stem_of;
 use crate::model::{Digest, Digester, SourceFile};
 use crate::runner::compiler::{refusal, run_compiler};
-use crate::runner::interface::{Entry, Harness};
+use crate::runner::interface::{EntryPoint, Harness};
 use crate::runner::job_folder::JobFolder;
 use crate::runner::layout::ProgramLayout;
 use crate::runner::program::LocalProgram;
@@ -153,7 +153,7 @@ pub async fn add_call_driver(
     // Where two classes have a method of one name, the main file's is the one that is called.
     let main = stem_of(&layout.files[harness.main_file].file_name);
     names.sort_by_key(|name| (name.rsplit('.').next() != Some(main), name.contains('$')));
-    program.add_driver(Entry::Call, |driver| {
+    program.add_driver(EntryPoint::Call, |driver| {
         driver.class_path.get_or_insert(format!("../program/{HARNESS_FOLDER}:../program"));
         driver.set_main_class("snapjudge.CallDriver");
         driver.arguments = names;

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::java::{self, FOR_CALLS, FOR_JUNIT, HARNESS_FOLDER, JavaClasses};
 use crate::model::SourceFile;
 use crate::runner::compiler::{refusal, run_compiler};
-use crate::runner::interface::{CompileError, CompiledTests, Entry, Harness, JunitFiles};
+use crate::runner::interface::{CompileError, CompiledTests, EntryPoint, Harness, JunitFiles};
 use crate::runner::languages::JAVA;
 use crate::runner::layout::ProgramLayout;
 use crate::runner::program::LocalProgram;
@@ -161,7 +161,7 @@ fn take_results(program: &LocalProgram, sets: usize) -> SandboxResult<CompiledTe
 fn add_drivers(program: &mut LocalProgram, libraries: &[String], system: &[String]) {
     let libraries = Vec::from_iter(libraries.iter().map(|path| format!("../program/{path}")));
     program.class_path = Some(format!("{}:../program", libraries.join(":")));
-    program.add_driver(Entry::Junit, |driver| {
+    program.add_driver(EntryPoint::Junit, |driver| {
         // The program's classes come with the tests, so its folder is not on this path.
         driver.class_path = Some([&libraries, system].concat().join(":"));
         driver.main_class = JAVA_LAUNCHER.into();

@@ -7,7 +7,7 @@ pub mod junit;
 pub mod python;
 
 pub use self::java::JavaClasses;
-use super::interface::{Entry, Harness};
+use super::interface::{EntryPoint, Harness};
 use super::languages::{JAVA, JAVASCRIPT, PYTHON};
 use super::layout::ProgramLayout;
 use super::program::LocalProgram;
@@ -47,7 +47,7 @@ async fn add_javascript_driver(
     program.job.write(&name, text.as_bytes())?;
     program.job.write(DRIVER, include_bytes!("calls.cjs"))?;
     let folder = if program.runs_in_work_folder { "." } else { "../program" };
-    program.add_driver(Entry::Call, |driver| {
+    program.add_driver(EntryPoint::Call, |driver| {
         driver.units = vec![DRIVER.into()];
         driver.arguments = vec![format!("{folder}/{name}")];
     });

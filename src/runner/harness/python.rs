@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::model::paths::base_of;
 use crate::model::{SourceFile, module_of};
-use crate::runner::interface::{Entry, Harness, PythonTests};
+use crate::runner::interface::{EntryPoint, Harness, PythonTests};
 use crate::runner::languages::PYTHON;
 use crate::runner::layout::ProgramLayout;
 use crate::runner::program::LocalProgram;
@@ -79,8 +79,8 @@ pub(super) fn add_drivers(
         "is_copied": program.runs_in_work_folder,
     });
     install(program, &STUDENTS, &settings)?;
-    program.add_driver(Entry::Call, starting(program, "calls")?);
-    program.add_driver(Entry::PythonTest, starting(program, "student")?);
+    program.add_driver(EntryPoint::Call, starting(program, "calls")?);
+    program.add_driver(EntryPoint::PythonTest, starting(program, "student")?);
     Ok(())
 }
 

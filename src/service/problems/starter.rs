@@ -2,13 +2,15 @@
 
 use crate::grader::FileSource;
 use crate::model::paths::base_of;
-use crate::model::{Package, PackageFile, Part, Result, Scope, SourceFile, Starter, SuiteName, module_of};
+use crate::model::{
+    Package, PackageFile, Part, Result, Scope, SourceFile, StarterCode, SuiteName, module_of,
+};
 use crate::service::{Service, Staff, Student};
 use crate::store::Db;
 
 impl Staff {
     /// The default is the first part.
-    pub async fn starter(&self, scope: &Scope, part: Option<&SuiteName>) -> Result<Starter> {
+    pub async fn starter(&self, scope: &Scope, part: Option<&SuiteName>) -> Result<StarterCode> {
         self.reach_scope(scope).await?;
         let assignment = self.service.assignment(scope).await?;
         self.service.starter(part.map_or(Ok(assignment.first_part()), |part| assignment.part(part))?).await
@@ -17,7 +19,7 @@ impl Staff {
 
 impl Student {
     /// Like the statement, it is theirs once the assignment has opened.
-    pub async fn starter(&self, scope: &Scope, part: Option<&SuiteName>) -> Result<Starter> {
+    pub async fn starter(&self, scope: &Scope, part: Option<&SuiteName>) -> Result<StarterCode> {
         let (assignment, _) =
             self.assignment(&mut self.service.store.read().await?, scope, self.service.now()).await?;
         self.service.starter(part.map_or(Ok(assignment.first_part()), |part| assignment.part(part))?).await
@@ -33,9 +35,9 @@ pub(in crate::service) async fn package_of(db: &mut Db, part: &Part) -> Result<O
 }
 
 impl Service {
-    pub(in crate::service) async fn starter(&self, part: &Part) -> Result<Starter> {
+    pub(in crate::service) async fn starter(&self, part: &Part) -> Result<StarterCode> {
         let package = package_of(&mut self.store.read().await?, part).await?;
-        let Some(package) = package else { return Ok(Starter::default()) };
+        let Some(package) = package else { return Ok(StarterCode::default()) };
         let mut files = Vec::new();
         for PackageFile { name, digest } in &package.starter {
             files.push(SourceFile {
@@ -51,6 +53,6 @@ impl Service {
                 languages.of_file(&file.file_name).is_none(),
             )
         });
-        Ok(Starter { files, expected_files: package.expected_files() })
+        Ok(StarterCode { files, expected_files: package.expected_files() })
     }
 }

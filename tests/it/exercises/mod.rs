@@ -1,10 +1,15 @@
 //! The exercises of a first course: each program gets the mark that it deserves, and a reason when it fails.
 #![cfg(target_os = "linux")]
 
+mod calls;
 mod data_files;
+mod given_code;
+mod junit;
 mod prompts;
+mod python_tests;
 mod reasons;
 mod same_mark;
+mod source_rules;
 
 use serde_json::Value;
 
@@ -21,6 +26,37 @@ fn exercise(tests: &[(&str, &str, &str)]) -> Desk {
         }
     }
     desk
+}
+
+/// Writes the folder `p`, with these files in it.
+fn folder(files: &[(&str, &str)]) -> Desk {
+    let desk = exercise(&[]);
+    files.iter().for_each(|(name, text)| _ = desk.write(&format!("p/{name}"), text));
+    desk
+}
+
+/// The same, and adds it as a problem.
+#[track_caller]
+fn problem(files: &[(&str, &str)], flags: &str) -> Desk {
+    let desk = folder(files);
+    desk.run(&format!("problem add p {flags}")).status(0);
+    desk
+}
+
+/// Adding the folder must fail with all of these words, and save nothing.
+#[track_caller]
+fn refused(files: &[(&str, &str)], words: &[&str]) {
+    let desk = folder(files);
+    let ran = desk.run("problem add p").status(2);
+    assert!(words.iter().all(|words| ran.stderr.contains(words)), "{words:?} are not all in {}", ran.stderr);
+    assert!(desk.json("problem list").is_empty());
+}
+
+/// The name and message of each test that a student failed.
+fn failures(desk: &Desk, runs: &[Value], student: &str) -> Vec<String> {
+    let mut cases = desk.json(&format!("show {}", said(runs, student, "run")));
+    cases.retain(|case| case["verdict"] != "accepted");
+    fields(&cases, "case", "name message")
 }
 
 /// Each row is a path in the class's folder, its text, and the score and hint of its student. Those are left empty in

@@ -7,7 +7,8 @@ import json
 import numbers
 import os
 import sys
-from collections.abc import Mapping, Set
+from collections.abc import Mapping
+from collections.abc import Set as AbstractSet
 
 from . import SETTINGS
 from .loading import has_wrong_arguments, importer, own_frames, traceback_of
@@ -33,7 +34,7 @@ def encode(value: object, depth: int = 0) -> object:
         return ["object", "..."]
     if isinstance(value, Mapping):
         return ["dict", *(encode(part, depth + 1) for pair in value.items() for part in pair)]
-    for name, kind in (("list", list), ("tuple", tuple), ("set", Set)):
+    for name, kind in (("list", list), ("tuple", tuple), ("set", AbstractSet)):
         if isinstance(value, kind):
             return [name, *(encode(item, depth + 1) for item in value)]
     return ["object", shown(value)]
@@ -70,7 +71,7 @@ def perform(own_names: list[str], steps: list[list[str]]) -> dict[str, object]:
         if name in used and (name in own_names or name not in builtin_names)
     }
     write = sys.stdout.write
-    sys.stdout.write = len  # type: ignore[assignment]
+    sys.stdout.write = len  # type: ignore[method-assign]
     for source, may_raise, _ in steps[:-1]:
         try:
             run(source, names)

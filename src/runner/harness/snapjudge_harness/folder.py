@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from io import FileIO
 from os import lstat, makedirs, remove, rmdir, scandir
-from os.path import dirname, join, realpath
+from os.path import dirname, join
 from stat import S_ISDIR
 from time import time_ns
 
@@ -20,6 +20,8 @@ FOLDER = (-1, -1)
 TICK_NS = 20_000_000
 # Stands for the working folder in a path that crosses, since each sandbox may have its own.
 WORKING_FOLDER = "/.working-folder"
+# The tests' own data files, which the other side is neither sent nor allowed to replace.
+private_files: set[str] = set()
 
 
 def with_root_replaced(text: str, old: str, new: str) -> str:
@@ -28,7 +30,7 @@ def with_root_replaced(text: str, old: str, new: str) -> str:
 
 
 class WorkingFolder:
-    """Hidden files and links are each side's own."""
+    """Hidden files, code and private files are each side's own."""
 
     def __init__(self, root: str) -> None:
         self.root = root
@@ -41,7 +43,7 @@ class WorkingFolder:
         with scandir(join(self.root, folder)) as entries:
             for entry in entries:
                 name = folder + entry.name
-                if entry.name[0] == "." or entry.name.endswith(CODE) or entry.is_symlink():
+                if entry.name[0] == "." or entry.name.endswith(CODE) or name in private_files:
                     continue
                 if entry.is_dir():
                     found[name] = FOLDER
@@ -74,8 +76,7 @@ class WorkingFolder:
             is_hidden = any(part[:1] in ("", ".") for part in name.split("/"))
             if is_hidden or name.endswith(CODE):
                 raise CannotCross("a file is not in the working folder")
-            # A link stands for one of the tests' own files, which the other side must not replace.
-            if realpath(path) == path:
+            if name not in private_files:
                 self.write(path, text)
         if changes:
             self.known = self.remembered(self.listing())

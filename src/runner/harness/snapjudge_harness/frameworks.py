@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import unittest
+from importlib import import_module
 from types import CodeType, ModuleType
 
 from . import HARNESS_FOLDER, SETTINGS
@@ -70,13 +71,15 @@ class Run:
     # pytest calls the methods below by their names.
 
     def pytest_runtestloop(self, session: Any) -> bool:
-        from _pytest.skipping import evaluate_skip_marks, evaluate_xfail_marks
+        skipping = import_module("_pytest.skipping")
 
         for item in session.items:
             found = FoundTest(item.nodeid.partition("::")[2], item.function, item.cls)
             self.found.append(found)
             if self.wanted is None:
-                found.is_skipped |= bool(evaluate_skip_marks(item) or evaluate_xfail_marks(item))
+                found.is_skipped |= bool(
+                    skipping.evaluate_skip_marks(item) or skipping.evaluate_xfail_marks(item)
+                )
             elif found.name == self.wanted:
                 self.before(found)
                 item.config.hook.pytest_runtest_protocol(item=item, nextitem=None)
@@ -142,14 +145,16 @@ def prepare_pytest() -> Any:
 
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     sys.path.append(SYSTEM_PACKAGES)
-    from _pytest.assertion import rewrite
-    from _pytest.config import _prepareconfig
+    rewrite = import_module("_pytest.assertion.rewrite")
+    config_module = import_module("_pytest.config")
 
     arguments = ["-qq", "--tb=line", "--capture=sys", "--no-header", "--basetemp=tmp", "-Wignore"]
     arguments += [f"-pno:{plugin}" for plugin in UNUSED_PLUGINS.split()]
     # With a path outside the tests' folder, no conftest.py is imported until a test is collected.
     arguments += ["-c", os.path.join(HARNESS_FOLDER, "pytest.ini"), f"--rootdir={TESTS_FOLDER}"]
-    config = _prepareconfig([*arguments, f"--confcutdir={TESTS_FOLDER}", HARNESS_FOLDER])
+    config = config_module._prepareconfig(
+        [*arguments, f"--confcutdir={TESTS_FOLDER}", HARNESS_FOLDER]
+    )
     rewrite_file = rewrite._rewrite_test
     rewritten = {}
     for file in SETTINGS["pytest_files"]:
@@ -175,6 +180,6 @@ def prepare_unittest() -> dict[str, CodeType]:
 
 compiled = prepare_unittest()
 try:
-    pytest_config = prepare_pytest() if SETTINGS["pytest_files"] else None
+    pytest_config: Any = prepare_pytest() if SETTINGS["pytest_files"] else None
 except ModuleNotFoundError:
     pytest_config = None

@@ -17,14 +17,58 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-ARITHMETIC = "add sub mul matmul truediv floordiv mod divmod pow lshift rshift and or xor".split()
+ARITHMETIC = [
+    "add",
+    "sub",
+    "mul",
+    "matmul",
+    "truediv",
+    "floordiv",
+    "mod",
+    "divmod",
+    "pow",
+    "lshift",
+    "rshift",
+    "and",
+    "or",
+    "xor",
+]
 COMPARISONS = [f"__{name}__" for name in ("eq", "lt", "le", "gt", "ge")]
 OPERATORS = COMPARISONS + [f"__{side}{name}__" for name in ARITHMETIC for side in ("", "r", "i")]
 SPECIAL_METHODS = OPERATORS + [
     f"__{name}__"
-    for name in """call len iter next reversed contains getitem setitem delitem bool hash str repr
-    format int float complex index abs neg pos invert round floor ceil trunc enter exit bytes
-    fspath""".split()
+    for name in [
+        "call",
+        "len",
+        "iter",
+        "next",
+        "reversed",
+        "contains",
+        "getitem",
+        "setitem",
+        "delitem",
+        "bool",
+        "hash",
+        "str",
+        "repr",
+        "format",
+        "int",
+        "float",
+        "complex",
+        "index",
+        "abs",
+        "neg",
+        "pos",
+        "invert",
+        "round",
+        "floor",
+        "ceil",
+        "trunc",
+        "enter",
+        "exit",
+        "bytes",
+        "fspath",
+    ]
 ]
 
 # A subclass of one of these, such as a named tuple, is compared as the plain value that it holds.
@@ -227,7 +271,14 @@ class Handles(Codec):
         except Exception:  # noqa: BLE001
             hashed = 0
         described = self.describe(kind, depth)
-        return ["object", described, self.give(value), disguise, hashed, self.encode_all(plain, depth)]
+        return [
+            "object",
+            described,
+            self.give(value),
+            disguise,
+            hashed,
+            self.encode_all(plain, depth),
+        ]
 
     def describe(self, kind: type, depth: int) -> object:
         """Even a class that both sides have is described, when a stand-in must be made of it."""
@@ -236,7 +287,9 @@ class Handles(Codec):
 
     def encode_class(self, kind: type, depth: int) -> object:
         is_an_error = issubclass(kind, BaseException)
-        bases = [b for b in kind.__bases__ if b is not object and (is_an_error or not common_name(b))]
+        bases = [
+            b for b in kind.__bases__ if b is not object and (is_an_error or not common_name(b))
+        ]
         namespaces = [vars(ancestor) for ancestor in kind.__mro__]
         inherited = {name: value for names in reversed(namespaces) for name, value in names.items()}
         methods = [name for name in SPECIAL_METHODS if inherited.get(name) is not None]
@@ -287,10 +340,11 @@ def plain_value(value: Any) -> object:
         return float.__float__(value)
     if isinstance(value, str):
         return "".join(str.__iter__(value))
-    views = ((type({}.keys()), set), (type({}.items()), set))
-    for kind, plain in (*views, *((b, b) for b in (bytes, tuple, frozenset, list, set, dict))):
+    if isinstance(value, (type({}.keys()), type({}.items()))):
+        return set(value)
+    for kind in (bytes, tuple, frozenset, list, set, dict):
         if isinstance(value, kind):
-            return plain(value)
+            return kind(value)  # type: ignore[arg-type]
     return NotImplemented
 
 
@@ -306,7 +360,7 @@ def new_class(
     names["__hash__"] = None
     names.update({method: forwarder(method) for method in methods if method in SPECIAL_METHODS})
     remote_bases = tuple(base for base in bases if type(base) is RemoteClass)
-    kind = RemoteClass(name, remote_bases or (Remote,), names)
+    kind: type = RemoteClass(name, remote_bases or (Remote,), names)
     if is_abstract:
         abc.ABC.register(kind)
     return kind
@@ -319,7 +373,7 @@ def is_public(name: str) -> bool:
 def new_error(kind: Any, args: tuple[object, ...], text: str, attributes: Any) -> BaseException:
     if not issubclass(kind, BaseException) or type(args) is not tuple or type(text) is not str:
         raise CannotCross("a message holds an exception that is not one")
-    if kind is getattr(builtins, kind.__name__, None):
+    if getattr(builtins, kind.__name__, object) is kind:
         try:
             error: BaseException = kind(*args)
         except TypeError:

@@ -33,7 +33,7 @@ def refuse_input(*_: object) -> str:
 
     frame: FrameType | None = sys._getframe(1)
     while frame and not frame.f_code.co_filename.startswith(HARNESS_FOLDER):
-        frame.f_trace = interrupt  # type: ignore[assignment]
+        frame.f_trace = interrupt
         frame = frame.f_back
     sys.settrace(lambda *_: None)
     raise NoInput
@@ -78,7 +78,7 @@ class Importer:
         saved = (sys.stdin, builtins.input)
         sys.stdin, builtins.input = io.StringIO(), refuse_input
         # The stream itself stays, since a default argument or a logger may keep hold of it.
-        sys.stdout.write = len  # type: ignore[assignment]
+        sys.stdout.write = len  # type: ignore[method-assign]
         try:
             for statement in statements:
                 try:

@@ -130,9 +130,11 @@ class Peer(Handles):
         if operation == "get":
             return getattr(target, *rest)
         if operation == "set":
-            return setattr(target, *rest)
+            setattr(target, *rest)
+            return None
         if operation == "delete":
-            return delattr(target, *rest)
+            delattr(target, *rest)
+            return None
         if operation == "dir":
             return tuple(dir(target))
         if operation == "plain":

@@ -68,7 +68,7 @@ class StudentSide(Peer):
     def __init__(self) -> None:
         super().__init__(first_number=1)
         self.stdout, self.stderr = Output(), Output()
-        sys.stdin, sys.stdout, sys.stderr = Input(self), self.stdout, self.stderr  # type: ignore[assignment]
+        sys.stdin, sys.stdout, sys.stderr = Input(self), self.stdout, self.stderr
         self.tests_folder = "."
         self.unpatched: dict[tuple[str, str], object] = {}
 
@@ -101,7 +101,8 @@ class StudentSide(Peer):
             importer.runs_scripts = False
             return module
         if operation == "patch":
-            return self.patch(*values)
+            self.patch(*values)
+            return None
         if operation == "seed":
             return importlib.import_module("random").seed(*values)
         if operation == "get":

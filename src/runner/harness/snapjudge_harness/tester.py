@@ -13,6 +13,7 @@ import traceback
 import unittest
 
 from . import SETTINGS, frameworks, gradescope
+from .folder import private_files
 from .frameworks import FoundTest, Run
 from .stand_in import StandInFinder
 from .tests_side import TESTS_FOLDER, TestsSide
@@ -122,18 +123,22 @@ def main() -> None:
     with open(".test", encoding="utf-8") as file:
         request = json.load(file)
     report_path = os.path.abspath(".report")
-    # The tests' data files are links, which the student's side is not sent.
     for name in SETTINGS["data_files"]:
         for place in {name, os.path.basename(name)}:
             if not os.path.lexists(place):
                 os.makedirs(os.path.dirname(place) or ".", exist_ok=True)
-                os.symlink(os.path.join(TESTS_FOLDER, name), place)
+                with (
+                    open(os.path.join(TESTS_FOLDER, name), "rb") as data,
+                    open(place, "wb") as copy,
+                ):
+                    copy.write(data.read())
+                private_files.add(place)
     random.seed(RANDOM_SEED)
     sys.setrecursionlimit(2 * sys.getrecursionlimit())
     sys.stderr = sys.stdout
     gradescope.install()
     # A file may end by calling this, with no guard.
-    unittest.main = lambda *_, **__: None  # type: ignore[assignment, misc]
+    unittest.main = lambda *_, **__: None  # type: ignore[assignment]
     report = json.dumps(perform(request["file"], request["test"]), ensure_ascii=False)
     report_file = open_file(report_path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
     write_bytes(report_file, report.encode(errors="replace"))

@@ -13,7 +13,7 @@ import unittest
 from time import monotonic
 
 from . import PROGRAM_FOLDER, SETTINGS, solution
-from .folder import WORKING_FOLDER, with_root_replaced
+from .folder import WORKING_FOLDER, private_files, with_root_replaced
 from .handles import ARITHMETIC, COMPARISONS, OPERATORS, SPECIAL_METHODS
 from .peer import Gone, Peer
 from .values import CannotCross
@@ -134,8 +134,7 @@ class TestsSide(Peer):
     def share_data_file(self, name: str) -> None:
         for place in {name, os.path.basename(name)}:
             path = os.path.join(self.folder.root, place)
-            if os.path.islink(path):
-                os.remove(path)
+            private_files.discard(place)
             if not os.path.exists(path):
                 self.folder.write(path, self.folder.read(os.path.join(TESTS_FOLDER, name)))
 

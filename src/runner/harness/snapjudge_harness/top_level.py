@@ -5,7 +5,6 @@ never end or ask for input, so they are put off until a test asks for a name tha
 """
 
 from __future__ import annotations
-
 import __future__
 
 import ast
@@ -109,8 +108,8 @@ def shared_state(statements: list[Statement]) -> set[str]:
             for node in ast.walk(statement.node):
                 state.update(node.names if isinstance(node, ast.Global) else ())
         elif isinstance(statement.node, (ast.Assign, ast.AnnAssign)):
-            if not isinstance(statement.node.value, ast.Constant):
-                state |= statement.changes
+            is_constant = isinstance(statement.node.value, ast.Constant)
+            state.update(() if is_constant else statement.changes)
     return state
 
 

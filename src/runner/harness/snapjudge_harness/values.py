@@ -150,7 +150,12 @@ class Codec:
             self.watch(number, value, contents)
             made_with = getattr(value, "maxlen", getattr(value, "default_factory", None))
             head = self.encode(made_with if kind in MUTABLE_NAMES else kind, depth)
-            return [MUTABLE_NAMES.get(kind, "shared"), number, head, self.encode_all(contents, depth)]
+            return [
+                MUTABLE_NAMES.get(kind, "shared"),
+                number,
+                head,
+                self.encode_all(contents, depth),
+            ]
         if kind is tuple or kind is frozenset:
             return [kind.__name__, self.encode_all(value, depth)]
         if kind is bytes:

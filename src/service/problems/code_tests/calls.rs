@@ -1,7 +1,7 @@
 //! Makes a test of each line of a table of calls, with the solution's help where the line does not say what to expect.
 
 use super::{TestFinder, group_of};
-use crate::calls::{Call, Expectation, Stated, Value, WrittenCall, read_table};
+use crate::calls::{Expectation, Stated, TestCall, Value, WrittenCall, read_table};
 use crate::grader::CallResult;
 use crate::model::paths::folder_of;
 use crate::model::text::quote;
@@ -70,8 +70,9 @@ impl TestFinder<'_> {
         else {
             return Ok(Vec::new());
         };
-        let statements =
-            Call::parse(&self.text_of(&solution.files[0])?).map(|file| file.statements).unwrap_or_default();
+        let statements = TestCall::parse(&self.text_of(&solution.files[0])?)
+            .map(|file| file.statements)
+            .unwrap_or_default();
         let imports = statements
             .into_iter()
             .filter(|one| one.is_an_import && !one.sets.iter().any(|name| tests.knows(name)));
@@ -80,7 +81,7 @@ impl TestFinder<'_> {
 
     /// Without a solution, this also learns from the call which names are the program's.
     fn check_can_be_made(&mut self, tests: &CodeTests, input: &str) -> Result<(), String> {
-        let call = Call::parse(input).ok_or_else(|| format!("{} is not Python", quote(input.trim())))?;
+        let call = TestCall::parse(input).ok_or_else(|| format!("{} is not Python", quote(input.trim())))?;
         if let Some(statement) =
             call.only_for_python().filter(|_| tests.language.as_deref().is_some_and(|name| name != "python"))
         {
@@ -166,8 +167,8 @@ impl TestFinder<'_> {
 
 fn with_imports(imports: &[(Vec<String>, String)], setup: &str, source: &str) -> String {
     let input = format!("{setup}{source}\n");
-    let call = Call::parse(&input).filter(|_| !imports.is_empty());
-    let is_used = |name: &String| call.iter().flat_map(Call::free_names).any(|used| used == name);
+    let call = TestCall::parse(&input).filter(|_| !imports.is_empty());
+    let is_used = |name: &String| call.iter().flat_map(TestCall::free_names).any(|used| used == name);
     let needed = imports
         .iter()
         .filter(|(names, _)| names.iter().any(is_used))

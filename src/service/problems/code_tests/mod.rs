@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::admission::refusal;
 use super::settings::ChosenPrograms;
-use crate::calls::Call;
+use crate::calls::TestCall;
 use crate::grader::{Grader, OwnProblem};
 use crate::local_files::{LocalFile, Staging};
 use crate::model::paths::{folder_of, stem_of};
@@ -165,7 +165,8 @@ impl TestFinder<'_> {
                 if definition.is_a_member { &mut tests.methods } else { &mut tests.defines }
                     .push(definition.name.into());
             }
-            let statements = Call::parse(&text).filter(|_| language.id == PYTHON).map(|file| file.statements);
+            let statements =
+                TestCall::parse(&text).filter(|_| language.id == PYTHON).map(|file| file.statements);
             let variables = statements.into_iter().flatten().filter(|statement| !statement.is_an_import);
             tests.defines.extend(variables.flat_map(|statement| statement.sets));
         }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::{TestFinder, group_of};
-use crate::grader::{ListedTest, Listing, OwnProblem};
+use crate::grader::{ListedTest, OwnProblem, TestListing};
 use crate::model::paths::{base_of, stem_of};
 use crate::model::text::{quote, shorten, some_of};
 use crate::model::{
@@ -11,8 +11,8 @@ use crate::model::{
     TestKind, VISIBLE_GROUP, module_of,
 };
 use crate::service::problems::admission::{refusal, why_not_built};
-use crate::source::language_ids::PYTHON;
-use crate::source::{ParsedSource, python, split_tokens};
+use crate::source::language_ids::{JAVA, PYTHON};
+use crate::source::{ParsedSource, java, python, split_tokens};
 
 /// What the history gives as a unit test's answer.
 const ANSWER: &str = "passes";
@@ -47,13 +47,23 @@ impl TestFinder<'_> {
         if first.name.ends_with(".py") {
             tests.module = self.module_under_test(tests, &text)?;
         }
-        let is_the_solutions = |file: &PackageFile| {
-            let is_a_copy =
-                |own: &PackageFile| own.digest == file.digest || base_of(&own.name) == base_of(&file.name);
-            is_code(file) && (solution.files.iter().any(is_a_copy) || stem_of(&file.name) == tests.module)
+        // A Java helper may have the same name as one of the solution's classes, in another package.
+        let place_of = |file: &PackageFile| -> Result<(String, String)> {
+            let text = if file.name.ends_with(".java") { self.text_of(file)? } else { String::new() };
+            Ok((java::package(&ParsedSource::new(&text, JAVA)), base_of(&file.name).to_owned()))
         };
-        let mut unused = Vec::from_iter(tests.support.iter().filter(|file| !is_the_solutions(file)).cloned());
-        tests.support.clear();
+        let solutions_places = solution.files.iter().map(place_of).collect::<Result<Vec<_>>>()?;
+        let mut unused = Vec::new();
+        for file in tests.support.drain(..) {
+            let is_the_solutions = is_code(&file)
+                && (solution.files.iter().any(|own| own.digest == file.digest)
+                    || solutions_places.contains(&place_of(&file)?)
+                    || stem_of(&file.name) == tests.module);
+            if !is_the_solutions {
+                unused.push(file);
+            }
+        }
+
         loop {
             let words = HashSet::<&str>::from_iter(split_tokens(&text));
             let is_used = |file: &mut PackageFile| match base_of(&file.name) {
@@ -142,7 +152,7 @@ impl TestFinder<'_> {
         }
         let problem = self.problem();
         self.check_solution_builds(&problem).await?;
-        let Listing { tests: listed, skipped, allowed } =
+        let TestListing { tests: listed, skipped, allowed } =
             match self.grader.list_tests(&problem, &self.programs.settings).await {
                 Ok(Ok(listing)) => listing,
                 Ok(Err(cause)) => {

@@ -1,0 +1,13 @@
+//! One file of a problem.
+
+use serde::{Deserialize, Serialize};
+
+use super::Digest;
+
+/// A file whose content is stored under its digest.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct PackageFile {
+    /// A relative path, with forward slashes.
+    pub name: String,
+    pub digest: Digest,
+}
