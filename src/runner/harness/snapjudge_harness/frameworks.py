@@ -145,7 +145,7 @@ def prepare_pytest() -> Any:
 
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     sys.path.append(SYSTEM_PACKAGES)
-    rewrite = import_module("_pytest.assertion.rewrite")
+    rewrite: Any = import_module("_pytest.assertion.rewrite")
     config_module = import_module("_pytest.config")
 
     arguments = ["-qq", "--tb=line", "--capture=sys", "--no-header", "--basetemp=tmp", "-Wignore"]
