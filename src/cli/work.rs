@@ -38,7 +38,7 @@ pub async fn parts(
             part.suite.clone(),
             PartContents {
                 case_names: CaseNames::new(names),
-                files: expected_files(client, scope, part).await?,
+                starter: client.starter(scope.clone(), Some(part.suite.clone())).await?,
             },
         ));
     }
@@ -54,14 +54,10 @@ pub async fn own_parts(client: &Client, scope: &Scope, chosen: Option<SuiteName>
     chosen.as_ref().map(|part| assignment.part(part)).transpose()?;
     let mut parts = Vec::new();
     for part in assignment.parts {
-        let files = expected_files(client, scope, &part).await?;
-        parts.push((part.suite, PartContents { files, ..PartContents::default() }));
+        let starter = client.starter(scope.clone(), Some(part.suite.clone())).await?;
+        parts.push((part.suite, PartContents { starter, ..PartContents::default() }));
     }
     Ok(Parts::new(parts, chosen))
-}
-
-async fn expected_files(client: &Client, scope: &Scope, part: &Part) -> Result<Vec<String>> {
-    Ok(client.starter(scope.clone(), Some(part.suite.clone())).await?.expected_files)
 }
 
 async fn case_names(client: &Client, part: &Part) -> Result<Vec<String>> {

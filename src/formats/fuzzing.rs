@@ -6,7 +6,7 @@ use super::files::{Content, Entry, archive, tidy};
 use super::hand_ins::{CaseNames, PartContents, Parts, class};
 use super::roster;
 use super::suites::{Item, Source, recognise, table};
-use crate::model::{Limits, Notes, SuiteName};
+use crate::model::{Limits, Notes, StarterCode, SuiteName};
 use crate::runner::languages::Languages;
 
 fn on_disk(bytes: &[u8]) -> Option<tempfile::NamedTempFile> {
@@ -33,7 +33,7 @@ fn read_tree(entries: Vec<Entry>) {
     for names in [&["a"][..], &["a", "snap"]] {
         let contents = || PartContents {
             case_names: CaseNames::new(vec!["1".into(), "a/2".into()]),
-            files: vec!["a.py".into()],
+            starter: StarterCode { expected_files: vec!["a.py".into()], ..StarterCode::default() },
         };
         let with_cases = |name: &&str| Some((SuiteName::new(*name).ok()?, contents()));
         let parts = Parts::new(names.iter().filter_map(with_cases).collect(), None);

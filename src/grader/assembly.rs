@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use regex_lite::Regex;
 
+use super::common_errors::missing_at_link_time;
 use super::own_problem::OwnProblem;
-use super::source_rules::first_broken_rule;
+use super::source_rules::{drop_own_checks, first_broken_rule};
 use crate::model::encoding::decode;
 use crate::model::paths::{base_of, folder_of, stem_of};
 use crate::model::{CodeTests, Hint, Result, Settings, SourceFile, module_of};
 use crate::runner::languages::{C, CPP, JAVA, Language, Languages, PYTHON};
 use crate::runner::{CompileError, Compiled, Harness, JunitFiles, ProgramOwner, Runner};
-use crate::source::{Outline, ParsedSource, is_header, java, normalize_code, split_tokens};
+use crate::source::{CodeUsage, Outline, ParsedSource, is_header, java, normalize_code, split_tokens};
 use crate::tasks::blocking;
 
 /// What a program is to its problem.
@@ -35,6 +36,8 @@ struct Assembled {
     /// How many of the first files are the program's own, unless the teacher's entry point comes before them.
     own_files: usize,
     main_file: usize,
+    /// The program's own files that are among them, with their names and text as they were handed in.
+    handed_in: Vec<SourceFile>,
 }
 
 pub async fn build(
@@ -81,15 +84,21 @@ pub async fn build(
         solution,
         known_names: problem.known_names(),
         module: package.code_tests.as_ref().map(|tests| tests.module.clone()),
+        wanted_names: package.code_tests.iter().flat_map(|tests| tests.defines.clone()).collect(),
         runs_main: package.has_output_tests(),
     };
     let own = Vec::from(files);
     let rules = package.rules.clone();
-    let (Assembled { files, own_files, main_file }, broken_rule) = blocking(move |_| {
-        let is_own_code = |file: &&SourceFile| own.len() == 1 || !plan.replaces(file);
-        let code = Vec::from_iter(languages.code_among(&own).filter(is_own_code).cloned());
-        let broken_rule = first_broken_rule(&rules, &code, plan.language.id);
-        Ok((plan.assemble(own), broken_rule))
+    let is_only_imported =
+        !rules.is_empty() && language.id == PYTHON && !plan.runs_main && !runs_as_a_script(problem).await?;
+    let included = plan.included.clone();
+    let (Assembled { files, own_files, main_file, .. }, broken_rule) = blocking(move |_| {
+        let assembled = plan.assemble(own);
+        let mut code = Vec::from_iter(languages.code_among(&assembled.handed_in).cloned());
+        if is_only_imported {
+            code.iter_mut().for_each(drop_own_checks);
+        }
+        Ok((assembled, first_broken_rule(&rules, &code, plan.language.id)))
     })
     .await?;
 
@@ -114,7 +123,20 @@ pub async fn build(
     if let (Ok(_), Some(error)) = (&compiled.program, broken_rule) {
         compiled.program = Err(error);
     }
+    if let (Err(error), false) = (&mut compiled.program, included.is_empty()) {
+        let (message, files) = (error.message.clone(), files.clone());
+        let hint =
+            blocking(move |_| Ok(missing_at_link_time(&message, &files, &included, language.id))).await?;
+        error.hint = error.hint.take().or(hint);
+    }
     Ok(Built { files, compiled })
+}
+
+/// Whether a test starts the program as `__main__`.
+async fn runs_as_a_script(problem: &OwnProblem) -> Result<bool> {
+    let Some(tests) = &problem.package.code_tests else { return Ok(true) };
+    let files = problem.read_all(&[&tests.test_files[..], &tests.support].concat()).await?;
+    Ok(files.iter().any(|file| decode(&file.source).contains("runpy")))
 }
 
 /// The files of `include` that are for this language, named as they are to be beside the program.
@@ -146,6 +168,8 @@ struct Plan {
     /// The names that included code may know the program's file by.
     known_names: Vec<String>,
     module: Option<String>,
+    /// The top-level names that the tests may use.
+    wanted_names: Vec<String>,
     runs_main: bool,
 }
 
@@ -166,18 +190,28 @@ impl Plan {
     }
 
     /// The place of the included file that starts the program, if any does.
-    fn driver(&self) -> Option<usize> {
+    fn driver(&self, own: &[SourceFile]) -> Option<usize> {
+        let is_java = self.language.id == JAVA;
+        let own_classes = own.iter().filter(|file| is_java && self.is_code(file));
+        let own_classes =
+            own_classes.flat_map(|file| Outline::of(&ParsedSource::new(&self.text_of(file), JAVA)).defines);
+        let names = Vec::from_iter(own_classes.chain(self.known_names.iter().cloned()));
+        // A script has statements and a Java library may have a `main` of its own, so there a driver is told from a
+        // library by whether it uses the program.
+        let has_one_main = !is_java
+            && self.language.id != PYTHON
+            && !["js", "php"].contains(&self.language.extensions[0].as_str());
         let is_a_driver = |file: &SourceFile| {
             let text = self.text_of(file);
             let is_named_so = ["main", "grader", "driver", "stub"]
                 .contains(&stem_of(&file.file_name).to_lowercase().as_str());
-            let outline = Outline::of(&ParsedSource::new(&text, self.language.id));
-            // Any script has statements, so a library is told from a driver by whether it uses the program.
-            let is_compiled =
-                self.language.id != PYTHON && !["js", "php"].contains(&self.language.extensions[0].as_str());
-            let uses_the_program =
-                self.known_names.iter().any(|name| split_tokens(&text).contains(&name.as_str()));
-            self.is_code(file) && outline.is_entry_point && (is_compiled || is_named_so || uses_the_program)
+            let parsed = ParsedSource::new(&text, self.language.id);
+            let words = if is_java { parsed.tokens.all().to_vec() } else { split_tokens(&text) };
+            let is_another = |name: &&String| *name != stem_of(&file.file_name);
+            let uses_the_program = names.iter().filter(is_another).any(|name| words.contains(&name.as_str()));
+            self.is_code(file)
+                && Outline::of(&parsed).is_entry_point
+                && (has_one_main || is_named_so || uses_the_program)
         };
         self.included.iter().position(is_a_driver).filter(|_| self.runs_main)
     }
@@ -205,8 +239,34 @@ impl Plan {
             .unwrap_or_default()
     }
 
+    /// The place of the file that has the tests' module's name, or else of the one that offers most of what they use.
+    fn file_under_test(&self, own: &[SourceFile]) -> usize {
+        let Some(module) = &self.module else { return 0 };
+        let rank = |file: &SourceFile| {
+            let text = self.text_of(file);
+            let parsed = ParsedSource::new(&text, self.language.id);
+            let is_wanted = |name: &&str| self.wanted_names.iter().any(|wanted| wanted == name);
+            let definitions = CodeUsage::of(&parsed)
+                .definitions
+                .into_iter()
+                .filter(|one| !one.is_local && !one.is_a_member);
+            let mut offered = BTreeSet::from_iter(definitions.map(|one| one.name).filter(is_wanted));
+            let defined = offered.len();
+            for line in text.lines().filter(|line| line.starts_with("from ")) {
+                offered.extend(split_tokens(line).into_iter().filter(is_wanted));
+                offered.extend(
+                    self.wanted_names.iter().map(String::as_str).filter(|_| line.contains("import *")),
+                );
+            }
+            let is_named_so = module_of(&file.file_name).eq_ignore_ascii_case(module);
+            (is_named_so && !offered.is_empty(), offered.len(), defined, is_named_so)
+        };
+        let places = (0..own.len()).rev().filter(|&place| self.is_code(&own[place]));
+        places.max_by_key(|&place| rank(&own[place])).unwrap_or(0)
+    }
+
     fn assemble(&self, mut own: Vec<SourceFile>) -> Assembled {
-        let driver = self.driver();
+        let driver = self.driver(&own);
         if self.module.is_some() {
             // These could take the place of the judge's own files, or of the test framework's.
             let is_plain =
@@ -222,25 +282,23 @@ impl Plan {
         if !is_lone && own.iter().any(|file| self.is_code(file) && !self.replaces(file)) {
             own.retain(|file| !self.replaces(file));
         }
-        let is_the_module = |file: &SourceFile| {
-            self.module.as_ref().is_some_and(|module| module_of(&file.file_name).eq_ignore_ascii_case(module))
-        };
+
         let first_code = own.iter().position(|file| self.is_code(file)).unwrap_or(0);
         own[..=first_code].rotate_right(1);
-        let mut main_file =
-            own.iter().position(|file| self.is_code(file) && is_the_module(file)).unwrap_or(0);
+        let mut main_file = self.file_under_test(&own);
         if !self.runs_main {
             own[..=main_file].rotate_right(1);
             main_file = 0;
         }
+        let entry = own.remove(0);
+        own.retain(|file| !self.replaces(file));
+        own.insert(0, entry);
+        let handed_in = own.clone();
         if !self.included.is_empty()
             && (own.iter().filter(|file| self.is_code(file)).count() == 1 || self.replaces(&own[0]))
         {
             own[0].file_name = self.name_for(&own[0], driver.is_some());
         }
-        let entry = own.remove(0);
-        own.retain(|file| !self.replaces(file));
-        own.insert(0, entry);
         main_file = main_file.min(own.len() - 1);
         self.move_into_the_solutions_package(&mut own);
 
@@ -250,7 +308,7 @@ impl Plan {
             own.insert(0, included.remove(place));
             main_file += 1;
         }
-        Assembled { own_files: own.len(), main_file, files: [own, included].concat() }
+        Assembled { own_files: own.len(), main_file, files: [own, included].concat(), handed_in }
     }
 
     /// A student's `main` is their own test code, and would clash with the driver's.
@@ -267,22 +325,26 @@ impl Plan {
 
     /// An IDE puts a new class in a package such as `org.example`, where the tests would not find it.
     fn move_into_the_solutions_package(&self, own: &mut [SourceFile]) {
-        let only_package = |files: &[SourceFile]| {
+        let packages_of = |files: &[SourceFile]| {
             let package_of = |file: &SourceFile| java::package(&ParsedSource::new(&self.text_of(file), JAVA));
-            let packages =
-                BTreeSet::from_iter(files.iter().filter(|file| self.is_code(file)).map(package_of));
-            packages.first().filter(|_| packages.len() == 1).cloned()
+            Vec::from_iter(BTreeSet::from_iter(
+                files.iter().filter(|file| self.is_code(file)).map(package_of),
+            ))
         };
-        let Some(wanted) = only_package(&self.solution) else { return };
-        let Ok(declaration) = Regex::new(r"\bpackage\s+[\w.]+\s*;") else { return };
-        if only_package(own).is_some_and(|package| package != wanted) {
-            let line = if wanted.is_empty() { wanted } else { format!("package {wanted}; ") };
-            for file in own.iter_mut().filter(|file| self.is_code(file)) {
-                let text = self.text_of(file);
-                let rest = ParsedSource::new(&text, JAVA)
-                    .with_code_rewritten(|code| declaration.replace(code, "").into());
-                file.source = format!("{line}{rest}").into();
-            }
+        let [wanted] = &packages_of(&self.solution)[..] else { return };
+        let packages = packages_of(own);
+        let named = packages.iter().filter(|name| !name.is_empty()).map(|name| regex_lite::escape(name));
+        let named = Vec::from_iter(named).join("|");
+        // Once they are all in one package, the classes have no need to import each other.
+        let declarations =
+            Regex::new(&format!(r"\bpackage\s+[\w.]+\s*;|\bimport\s+(?:{named})\.(?:\w+|\*)\s*;"));
+        let (Ok(declarations), false) = (declarations, packages.contains(wanted)) else { return };
+        let line = if wanted.is_empty() { String::new() } else { format!("package {wanted}; ") };
+        for file in own.iter_mut().filter(|file| self.is_code(file)) {
+            let text = self.text_of(file);
+            let rest = ParsedSource::new(&text, JAVA)
+                .with_code_rewritten(|code| declarations.replace_all(code, "").into());
+            file.source = format!("{line}{rest}").into();
         }
     }
 }

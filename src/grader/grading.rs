@@ -77,7 +77,7 @@ impl Grader {
         let Built { files, compiled } = built?;
         let files = &files[..];
         let isolation = Some(compiled.isolation);
-        let mut evidence = ErrorEvidence::new(files, &compiled, &self.runner.languages());
+        let mut evidence = ErrorEvidence::new(files, &compiled, &self.runner.languages(), &suite);
         let program = match compiled.program {
             Ok(program) => program,
             Err(error) => {
@@ -127,7 +127,7 @@ impl Grader {
                 Error::Internal(format!("the program no longer compiles: {}", error.message))
             };
             let Built { files, compiled } = self.build(files, &suite, &job.settings).await?;
-            let evidence = ErrorEvidence::new(&files, &compiled, &self.runner.languages());
+            let evidence = ErrorEvidence::new(&files, &compiled, &self.runner.languages(), &suite);
             let program = compiled.program.map_err(no_longer_builds)?;
             let search = Search { program, suite, settings: job.settings, aim: Aim::Hunt, evidence };
             Ok(self.search(&search, core).await?.found)

@@ -93,7 +93,12 @@ impl LoadedCase {
     /// The input of a test of the kind `Call`.
     pub async fn call(&self) -> Result<TestCall> {
         let input = self.input.clone();
-        let not_a_call = || Error::invalid("input", "expected a call, such as area(2, 3)");
+        let not_a_call = || {
+            Error::invalid(
+                "input",
+                "expected a call in Python's notation, such as area(2, 3) or Counter(3).get()",
+            )
+        };
         blocking(move |_| TestCall::parse(input.excerpt(MIB)?.trim()).ok_or_else(not_a_call)).await
     }
 

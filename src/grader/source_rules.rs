@@ -1,9 +1,26 @@
 //! Holds a program's source against what its problem forbids and requires.
 
+use crate::calls::TestCall;
 use crate::model::text::printable;
 use crate::model::{Hint, LanguageId, SourceFile, SourceRules};
 use crate::runner::CompileError;
-use crate::source::{CodeUsage, ParsedSource, normalize_code};
+use crate::runner::languages::PYTHON;
+use crate::source::{CodeUsage, ParsedSource, normalize_code, split_tokens};
+
+/// Blanks the lines with which a student checks a Python module: its top-level assertions, and what it runs only as a script.
+pub fn drop_own_checks(file: &mut SourceFile) {
+    let mut text = normalize_code(&file.source, PYTHON);
+    for statement in TestCall::parse(&text).into_iter().flat_map(|whole| whole.statements) {
+        let source = statement.source;
+        let words = split_tokens(source.lines().next().unwrap_or(""));
+        let is_guarded = matches!(words[..], ["if", "__name__", "=", "=", ..] | ["if", "__name__", "==", ..])
+            && !source.contains("\nel");
+        if is_guarded || words.first() == Some(&"assert") {
+            text = text.replacen(&format!("\n{source}"), &"\n".repeat(source.lines().count()), 1);
+        }
+    }
+    file.source = text.into();
+}
 
 /// The message has a compiler's form, so that an editor can mark its line. This parses every file.
 pub fn first_broken_rule(
@@ -60,7 +77,7 @@ pub fn first_broken_rule(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::runner::languages::{C, CPP, JAVA, JAVASCRIPT, PYTHON, RUST};
+    use crate::runner::languages::{C, CPP, JAVA, JAVASCRIPT, RUST};
 
     fn message(rules: SourceRules, language: LanguageId, text: &str) -> Option<String> {
         let file = SourceFile { file_name: "f".into(), source: text.to_owned().into() };

@@ -39,13 +39,25 @@ impl Grader {
                 tests.push(prepare::custom_input(&suite, input, &mut self.tool_runner(), &settings).await?)
             }
             None => {
-                for index in visible_places(&suite, &settings)? {
+                let places = visible_places(&suite, &settings);
+                // There is nothing to run, but the student can still be told of a broken rule.
+                if places.is_err()
+                    && suite.own().is_some_and(|problem| !problem.package.rules.is_empty())
+                    && let Err(error) = self.build(&files, &suite, &settings).await?.compiled.program
+                {
+                    return Ok(Tried {
+                        compile_error: Some(error.message),
+                        cases: Vec::new(),
+                        hint: error.hint,
+                    });
+                }
+                for index in places? {
                     tests.push(prepare::sample(&suite, index).await?);
                 }
             }
         }
         let Built { files, compiled } = self.build(&files, &suite, &settings).await?;
-        let mut evidence = ErrorEvidence::new(&files, &compiled, &self.runner.languages());
+        let mut evidence = ErrorEvidence::new(&files, &compiled, &self.runner.languages(), &suite);
         let mut cases = Vec::new();
         let mut first_failed = None;
         match &compiled.program {

@@ -80,6 +80,11 @@ impl CodeTests {
     }
 }
 
+/// Whether a file beside JUnit tests goes in the working folder, and not on the class path.
+pub fn is_junit_data(name: &str) -> bool {
+    !name.ends_with(".java") && !name.ends_with(".jar") && !name.contains("resources/")
+}
+
 /// A Python file's path as `import` names it, such as `shapes.round` for `shapes/round.py`.
 pub fn module_of(path: &str) -> String {
     let folder = folder_of(path).replace('/', ".");

@@ -170,6 +170,6 @@ fn commonest_mistakes(runs: &[RunWithCases]) -> Markup {
     hints.sort_by_key(|(_, (_, students))| Reverse(*students));
     html! {
         @if hints.is_empty() { p { "No work matched a known mistake." } }
-        @for (id, (text, students)) in hints { p.hint { strong { (id) } ", " (count(students, "student")) ": " (text) } }
+        @for (id, (text, students)) in hints { p.hint { strong { (id) } ", " (count(students, "student")) ": " (super::with_code(text)) } }
     }
 }

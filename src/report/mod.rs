@@ -110,9 +110,20 @@ pub fn optional(value: Option<impl ToString>) -> String {
     value.map(|value| printable(&value.to_string()).into()).unwrap_or_default()
 }
 
+/// A hint, whose names are in backticks.
+pub fn with_code(text: &str) -> Markup {
+    if text.matches('`').count() % 2 == 1 {
+        return html! { (text) };
+    }
+    html! { @for (place, part) in text.split('`').enumerate() { @if place % 2 == 1 { code { (part) } } @else { (part) } } }
+}
+
 /// One of the service's messages, as a sentence. Its times are shown as all others are.
 pub fn sentence(message: &str) -> Markup {
     let mut text = printable(message).into_owned();
+    if let Some((call, rest)) = text.strip_prefix('`').and_then(|rest| rest.split_once("` ")) {
+        return html! { code { (call) } " " (rest) };
+    }
     // A message may begin with an id or a file's name, which must stay as it is.
     if text.split(' ').next().is_some_and(|first| first.bytes().all(|byte| byte.is_ascii_lowercase())) {
         text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);

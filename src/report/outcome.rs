@@ -22,7 +22,7 @@ pub fn outcome(run: &Run, offer: Markup) -> Markup {
             }
             @if let Some(score) = run.score() { " " span.aside { (score) } }
         }
-        @if let Some(hint) = run.hint() { p.hint { (hint.text) } }
+        @if let Some(hint) = run.hint() { p.hint { (super::with_code(&hint.text)) } }
         @else if let Some(cause) = usual_cause(run, overall) { p.hint { (cause) } }
         @match (&run.message, overall) {
             (Some(words), Verdict::CompileError) => (compiler_words(words)),

@@ -88,9 +88,13 @@ impl Auditor {
             self.note_input(cases, index, (case.input, &case.arguments), has_points);
         }
         // With a checker this is a lower bound, since one output may pass more cases than it is the answer to.
-        self.constant_with_files = Some(match package.is_interactive() {
+        // A unit test has no answer to repeat.
+        let is_unit = |index: usize| files[index].kind.is_unit();
+        self.constant_with_files = Some(match package.is_interactive() || (0..files.len()).all(is_unit) {
             true => Points::ZERO,
-            false => self.best_constant(cases, |index| files[index].answer.0),
+            false => {
+                self.best_constant(cases, |index| (files[index].answer.0, is_unit(index).then_some(index)))
+            }
         });
     }
 

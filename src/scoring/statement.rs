@@ -244,7 +244,12 @@ pub fn own_file_names(package: &Package, io: Option<Io>) -> (Option<String>, Opt
 
 fn scoring(suite: &Suite) -> String {
     let scored: Vec<_> = suite.groups.iter().filter(|group| group.name != SAMPLE_GROUP).collect();
-    let mut text = String::from("## Scoring\n\nSamples score nothing. ");
+    let mut text = String::from("## Scoring\n\n");
+    if scored.len() < suite.groups.len() {
+        text += "Samples score nothing. ";
+    } else if scored.iter().any(|group| group.points.is_some()) {
+        text += "The tests are scored in groups. ";
+    }
     if scored.iter().all(|group| group.points.is_none()) {
         let counted = |are_shown: bool| {
             scored

@@ -331,7 +331,9 @@ impl<'a> CodeUsage<'a> {
             }
             None
         };
-        (0..functions.len()).find_map(closing_call).map(|byte| self.line_at(byte))
+        // A `main` that calls itself to ask again does not meet a requirement for recursion.
+        let counts = |&first: &usize| !takes_any_owner || functions[first].name != "main";
+        (0..functions.len()).filter(counts).find_map(closing_call).map(|byte| self.line_at(byte))
     }
 
     /// How many arguments follow the parenthesis at `open`.

@@ -188,6 +188,32 @@ fn a_package_with_a_large_case_is_graded_as_it_is_here_and_leaves_nats_when_it_i
 }
 
 #[test]
+fn calls_test_files_and_drivers_are_graded_on_a_worker_as_they_are_here() {
+    let local = Desk::new();
+    let desk = Desk::new();
+    if lacks("python c") {
+        return;
+    }
+    let Some((_nats, [as_daemon, as_worker])) = as_documented(&desk) else { return };
+    let _daemon = Daemon::start_logging(&desk, &format!("serve --listen 127.0.0.1:0 --jobs 0 {as_daemon}"));
+    let _worker = start_worker(&desk, "lab-1", &format!("{as_worker} --languages python,c"));
+    for (kind, solution) in
+        [("calls", "shapes.py"), ("unittest", "tickets.py"), ("include", "submissions/accepted/runs.c")]
+    {
+        for desk in [&local, &desk] {
+            desk.run(&format!("problem new {kind} --kind {kind}")).status(0);
+            desk.run(&format!("problem add {kind} --time-limit 10")).status(0);
+        }
+        let graded = the_same_either_way(
+            &local,
+            &desk,
+            &format!("grade {kind}/{solution} --student s101 --suite {kind}"),
+        );
+        assert_eq!(fields(&graded, "run", "verdict worker"), ["accepted lab-1"]);
+    }
+}
+
+#[test]
 fn a_worker_takes_up_the_teachers_languages_and_marks_sheets_through_the_smallest_messages() {
     // The manual's first steps write the server's configuration.
     let first_steps = block_of_the_manual("workers", "/etc/nats-server.conf");

@@ -154,6 +154,7 @@ fn print_case(out: &mut Output, case: &TriedCase) {
             }));
     let sections = [
         ("input", case.input.as_deref().filter(|_| shows_input)),
+        ("result", case.given.as_deref().filter(|_| case.kind == TriedKind::Call && case.message.is_none())),
         ("expected", case.answer.as_deref().filter(|_| has_failed && is_a_whole_run)),
         (
             "output",

@@ -41,8 +41,11 @@ impl Parts {
     /// The one part whose tests call into a file of this name.
     fn expecting(&self, file: &Entry) -> Option<&SuiteName> {
         let is_it = |name: &String| base_of(name).eq_ignore_ascii_case(file.base());
-        let mut parts =
-            self.names.iter().zip(&self.contents).filter(|(_, part)| part.files.iter().any(is_it));
+        let mut parts = self
+            .names
+            .iter()
+            .zip(&self.contents)
+            .filter(|(_, part)| part.starter.expected_files.iter().any(is_it));
         parts.next().filter(|_| parts.next().is_none()).map(|(name, _)| name)
     }
 

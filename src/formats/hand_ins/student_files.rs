@@ -16,8 +16,8 @@ use crate::formats::files::{Content, Entry, Refusal};
 use crate::formats::platforms::{Attribution, blackboard, canvas};
 use crate::model::text::list;
 use crate::model::{
-    Author, Digest, Digester, Error, HandIn, Notes, Origin, Result, SourceFile, StudentId, SuiteName, Work,
-    zone,
+    Author, Digest, Digester, Error, HandIn, Notes, Origin, Result, SourceFile, StarterCode, StudentId,
+    SuiteName, Work, zone,
 };
 use crate::source::is_header;
 
@@ -44,8 +44,7 @@ pub struct StudentFiles {
 pub struct PartContents {
     /// For reading an answer sheet.
     pub case_names: CaseNames,
-    /// The files that its tests call into.
-    pub files: Vec<String>,
+    pub starter: StarterCode,
 }
 
 /// The work among a student's files.
@@ -238,7 +237,11 @@ impl StudentFiles {
         let paths: Vec<String> = files.iter().map(|(file, (top, _))| path_from(top, file)).collect();
         let placed = Vec::from_iter(files.iter().zip(&paths).map(|((file, _), path)| Placed { file, path }));
         // One file needs no looking into.
-        let found = if placed.len() > 1 { program::find(&placed, &[]).ok().flatten() } else { None };
+        let found = if placed.len() > 1 {
+            program::find(&placed, &StarterCode::default()).ok().flatten()
+        } else {
+            None
+        };
         let (sources, faults) = found
             .map_or_else(|| program::every_source(&placed), |found| (found.sources.into_files(), Vec::new()));
         faults.into_iter().for_each(say);
@@ -273,7 +276,7 @@ impl StudentFiles {
         let paths: Vec<String> = files.iter().map(|(file, (top, _))| path_from(top, file)).collect();
         let placed: Vec<Placed> =
             files.iter().zip(&paths).map(|((file, _), path)| Placed { file, path }).collect();
-        if let Some(Found { sources, places }) = program::find(&placed, &expected.files)? {
+        if let Some(Found { sources, places }) = program::find(&placed, &expected.starter)? {
             // A new attachment of any of its files makes it a new hand-in.
             let attributions = places.iter().rev().map(|&place| &files[place].1.1);
             let attribution =

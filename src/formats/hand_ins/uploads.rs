@@ -11,7 +11,7 @@ use crate::formats::tables::write_csv;
 use crate::model::encoding::decode;
 use crate::model::{
     DraftFile, Error, HandIn, Limit, Limits, Notes, Result, SHEET_BY_NAME, SHEET_IN_ORDER, Sheet, SourceFile,
-    SuiteName, Work,
+    StarterCode, SuiteName, Work,
 };
 use crate::problems::Cancel;
 use crate::runner::languages::Languages;
@@ -50,8 +50,7 @@ pub fn read_typed(
 
 /// What a task takes.
 pub struct Wanted {
-    /// Each with the files that its tests call into.
-    pub parts: Vec<(SuiteName, Vec<String>)>,
+    pub parts: Vec<(SuiteName, StarterCode)>,
     /// The part for work that is named for none.
     pub open: SuiteName,
     pub sheets: bool,
@@ -125,8 +124,8 @@ pub fn read_uploads(
     let read = |chosen: Option<&SuiteName>| {
         let parts = parts
             .iter()
-            .map(|(part, files)| {
-                (part.clone(), PartContents { files: files.clone(), ..PartContents::default() })
+            .map(|(part, starter)| {
+                (part.clone(), PartContents { starter: starter.clone(), ..PartContents::default() })
             })
             .collect();
         own_files(&label, files.clone()).read(&Parts::new(parts, chosen.cloned()))

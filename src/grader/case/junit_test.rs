@@ -32,6 +32,8 @@ pub struct RunnerLine {
     token: Option<String>,
     ms: u64,
     asked: bool,
+    /// The failure's message is the compiler's or the runner's, and not an exception's.
+    is_from_the_judge: bool,
     /// The test that had started has run out of `cpu` time, or has been `idle` for too long.
     overrun: Option<String>,
     /// These are for a list of the tests. `found` is a test's id.
@@ -134,8 +136,11 @@ fn judge(line: RunnerLine, has_passed: bool, test: &UnitTest, whole: &Outcome) -
     let cpu = Duration::from_millis(line.ms.min(u32::MAX.into()));
     let mut outcome =
         Outcome { ending: Ending::Status(0), overrun: None, cpu, stderr: String::new(), ..whole.clone() };
-    let mistake =
-        if line.asked { Some(CallMistake::Asks(String::new())) } else { mistake_in(&line.report.message) };
+    let mistake = if line.asked {
+        Some(CallMistake::Asks(String::new()))
+    } else {
+        mistake_in(&line.report.message).filter(|_| line.is_from_the_judge)
+    };
     let report = UnitReport { passed: has_passed, share: None, mistake, ..line.report };
     let judgement = report.judge(test.problem, &mut outcome);
     (outcome, judgement)

@@ -1,13 +1,15 @@
 //! Hints for the mistakes that beginners make with functions, which a call or a unit test has shown.
 
+use regex_lite::Regex;
+
 use crate::calls::CallMistake;
 use crate::model::text::{count, loose_name, printable, shorten};
-use crate::model::{Hint, LanguageId};
+use crate::model::{Hint, LanguageId, SourceFile};
 use crate::runner::languages::{JAVA, JAVASCRIPT, PYTHON};
-use crate::source::Definition;
+use crate::source::{CodeUsage, Definition, ParsedSource, normalize_code, split_tokens};
 
 /// `own` are the program's definitions. Whatever is quoted comes from those or from the tests, never from a run.
-pub fn hint(mistake: &CallMistake, own: &[Definition], language: LanguageId) -> Hint {
+pub fn hint(mistake: &CallMistake, own: &[Definition], wanted: &[String], language: LanguageId) -> Hint {
     let name = mistake.name();
     let print = match language {
         JAVA => "System.out.println",
@@ -15,7 +17,7 @@ pub fn hint(mistake: &CallMistake, own: &[Definition], language: LanguageId) -> 
         _ => "print",
     };
     let (id, text) = match mistake {
-        CallMistake::Missing(_) => ("function-name", missing(name, own, language)),
+        CallMistake::Missing(_) => ("function-name", missing(name, own, wanted, language)),
         CallMistake::Arguments(_, given) => ("parameters", parameters(name, *given, own, language)),
         CallMistake::Prints(_) => (
             "print-not-return",
@@ -40,7 +42,28 @@ pub fn hint(mistake: &CallMistake, own: &[Definition], language: LanguageId) -> 
     Hint { id: id.into(), text }
 }
 
-fn missing(name: &str, own: &[Definition], language: LanguageId) -> String {
+/// For a C or C++ program that lacks a function which the teacher's `included` code calls.
+pub fn missing_at_link_time(
+    message: &str,
+    files: &[SourceFile],
+    included: &[SourceFile],
+    language: LanguageId,
+) -> Option<Hint> {
+    let found = Regex::new(r"undefined reference to .(\w+)(?:\((.*)\))?").ok()?.captures(message)?;
+    let name = &found[1];
+    let text_of = |file: &SourceFile| normalize_code(&file.source, language) + "\n";
+    let is_own = |file: &&SourceFile| included.iter().all(|given| given.file_name != file.file_name);
+    let text = String::from_iter(files.iter().filter(is_own).map(text_of));
+    let is_called = included.iter().any(|file| split_tokens(&text_of(file)).contains(&name));
+    let own = CodeUsage::of(&ParsedSource::new(&text, language)).definitions;
+    let mistake = match found.get(2).filter(|_| own.iter().any(|definition| definition.name == name)) {
+        Some(types) => CallMistake::Arguments(name.into(), types.as_str().split_terminator(',').count()),
+        None => CallMistake::Missing(name.into()),
+    };
+    (is_called && name != "main").then(|| hint(&mistake, &own, &[], language))
+}
+
+fn missing(name: &str, own: &[Definition], wanted: &[String], language: LanguageId) -> String {
     if let Some(same) = own.iter().find(|definition| definition.name == name) {
         let place = match same {
             Definition { is_local: true, .. } => {
@@ -58,9 +81,10 @@ fn missing(name: &str, own: &[Definition], language: LanguageId) -> String {
         let [own, wanted] = [definition.name, name].map(loose_name);
         (1000.0 * similar::TextDiff::from_chars(shorten(&own, 100).as_ref(), wanted.as_str()).ratio()) as u32
     };
-    let candidates = Vec::from_iter(
-        own.iter().filter(|definition| !definition.is_local && definition.name != "main").take(1000),
-    );
+    let is_spare = |definition: &&Definition| {
+        !definition.is_local && definition.name != "main" && wanted.iter().all(|name| name != definition.name)
+    };
+    let candidates = Vec::from_iter(own.iter().filter(is_spare).take(1000));
     let nearest = candidates
         .iter()
         .copied()

@@ -14,10 +14,12 @@ use std::collections::BTreeMap;
 
 use regex_lite::Regex;
 
+pub use self::calls::missing_at_link_time;
 use self::explanations::EXPLANATIONS;
 use self::table::{COMMON_ERRORS, CommonError, Sign};
 use super::case::Symptoms;
 use super::ending::died_reading;
+use super::suite::LoadedSuite;
 use crate::model::encoding::decode;
 use crate::model::text::{printable, shorten, some_of};
 use crate::model::{CaseOutcome, Hint, LanguageId, Result, Settings, SourceFile, TestCase, Verdict};
@@ -87,10 +89,18 @@ pub struct ErrorEvidence {
     has_passed_all: bool,
     /// Present if the program was refused for breaking one of the problem's rules.
     refusal_hint: Option<Hint>,
+    /// The names that the solution defines, if the tests call into the program.
+    wanted_names: Vec<String>,
 }
 
 impl ErrorEvidence {
-    pub fn new(files: &[SourceFile], compiled: &Compiled, languages: &Languages) -> Self {
+    pub fn new(
+        files: &[SourceFile],
+        compiled: &Compiled,
+        languages: &Languages,
+        suite: &LoadedSuite,
+    ) -> Self {
+        let tests = suite.own().into_iter().flat_map(|problem| &problem.package.code_tests);
         let compiler = match &compiled.program {
             Ok(_) => Ok(compiled.warnings.clone()),
             Err(error) => Err(error.message.clone()),
@@ -107,6 +117,10 @@ impl ErrorEvidence {
             has_passed_a_case: false,
             has_passed_all: false,
             refusal_hint: compiled.program.as_ref().err().and_then(|error| error.hint.clone()),
+            wanted_names: tests
+                .flat_map(|tests| tests.defines.iter().chain(&tests.methods))
+                .cloned()
+                .collect(),
         }
     }
 
@@ -186,6 +200,7 @@ impl ErrorEvidence {
                 Ok(Some(calls::hint(
                     &mistake,
                     &CodeUsage::of(&ParsedSource::new(&text, language)).definitions,
+                    &self.wanted_names,
                     language,
                 )))
             })

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::java::{self, FOR_CALLS, FOR_JUNIT, HARNESS_FOLDER, JavaClasses};
-use crate::model::SourceFile;
+use crate::model::{SourceFile, is_junit_data};
 use crate::runner::compiler::{refusal, run_compiler};
 use crate::runner::interface::{CompileError, CompiledTests, EntryPoint, Harness, JunitFiles};
 use crate::runner::languages::JAVA;
@@ -131,6 +131,7 @@ pub async fn build(
         if tests.allowed.is_none() { "solution" } else { "" },
         tests.sets,
         resources,
+        if tests.files.iter().any(|file| is_junit_data(&file.file_name)) { "data" } else { "" },
     ]);
     program.job.write(&format!("{BUILD_FOLDER}/plan.json"), plan.to_string().as_bytes())?;
     let mut command = program.command(BUILD_COMMAND, 0);

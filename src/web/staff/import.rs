@@ -58,8 +58,8 @@ async fn read(request: &StaffRequest, assignment: &Assignment, form: &Form) -> R
         };
         let case_names = CaseNames::new(cases.into_iter().map(|case| case.name).collect());
         let scope = Scope::Assignment(assignment.name.clone());
-        let files = teacher.starter(&scope, Some(&part.suite)).await?.expected_files;
-        parts.push((part.suite.clone(), PartContents { case_names, files }));
+        let starter = teacher.starter(&scope, Some(&part.suite)).await?;
+        parts.push((part.suite.clone(), PartContents { case_names, starter }));
     }
     let uploads = form.uploads.clone();
     let zone = form.zone(&request.zone);

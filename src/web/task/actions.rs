@@ -126,7 +126,7 @@ impl Request {
         for part in assignment.part_names() {
             let starter =
                 self.student.starter(&Scope::Assignment(assignment.name.clone()), Some(&part)).await?;
-            parts.push((part, starter.expected_files));
+            parts.push((part, starter));
         }
         let wanted = Wanted { parts, open: task.part.clone(), sheets: assignment.rules.sheets };
         // Loading the task has read the settings again, and the upload may be in a language that they added.

@@ -8,7 +8,9 @@ use crate::model::{
     Points, Policy, Progress, Rules, Run, Tried, TriedCase, TriedKind, VISIBLE_GROUP, Verdict, Warning,
     short_test_name,
 };
-use crate::report::{block, compiler_words, judged, line_errors, sentence, side_by_side, time, verdict};
+use crate::report::{
+    block, compiler_words, judged, line_errors, sentence, side_by_side, time, verdict, with_code,
+};
 use crate::runner::diagnostics;
 use crate::scoring::Sample;
 use crate::service::StudentAssignment;
@@ -42,7 +44,7 @@ fn of_try(tried: &Tried, own_input: Option<&str>) -> Markup {
             (Some(overall), None) => (judged(format!("{passed} of {} passed", count(tried.cases.len(), if tried.cases.iter().any(is_a_visible_test) { "test" } else { "sample" })), overall)),
             (None, _) => "No verdict on this input",
         } }
-        @if let Some(hint) = &tried.hint { p.hint { (hint.text) } }
+        @if let Some(hint) = &tried.hint { p.hint { (with_code(&hint.text)) } }
         @if let Some(words) = &tried.compile_error { (compiler_words(words)) }
         @else {
             @if own_input.is_none() { (line_errors(&crash)) }

@@ -287,3 +287,40 @@ fn calls_go_beside_inputs_and_survive_an_export() {
     desk.run("regrade --suite p").status(0);
     check(&desk, "", &class);
 }
+
+#[test]
+fn a_students_own_scripts_and_checks_change_nothing() {
+    if lacks("python") {
+        return;
+    }
+    let mean = "def mean(xs): return sum(xs) / len(xs)\n";
+    let both = &format!("{mean}def total(xs): return xs[0] + total(xs[1:]) if xs else 0\n");
+    let desk = problem(
+        &[("calls.txt", "mean([1, 3]) == 2\ntotal([1, 3]) == 4"), ("solution.py", both)],
+        "--forbid sorted --require recursion",
+    );
+    let with = |trial: &str| format!("{both}{trial}\n");
+    check(
+        &desk,
+        "",
+        &[
+            ("s101/stats.py", both, FULL),
+            ("s101/main.py", "import stats\nprint(stats.mean([1, 2]))", ""),
+            ("s102/functions.py", both, FULL),
+            ("s102/run.py", "from functions import mean\nprint(mean([1, 2]))", ""),
+            ("s103.py", &with("sum = 0\nfor x in [1, 2]: sum += x\nlen, n = mean([2]), 2"), FULL),
+            (
+                "s104.py",
+                &with("assert sorted([1])\nif __name__ == '__main__':\n    print(sorted([2]))"),
+                FULL,
+            ),
+            (
+                "s105.py",
+                &with("assert True\nif __name__ == '__main__': pass\nelse: s = sorted"),
+                "0 forbidden",
+            ),
+            ("s106.py", &format!("{mean}def total(xs): return sum(xs)\ndef main(): main()"), "0 required"),
+        ],
+    );
+    desk.run("try class/s106.py --suite p").says("requires recursion");
+}

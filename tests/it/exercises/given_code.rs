@@ -133,3 +133,46 @@ fn every_kind_of_new_problem_can_be_added_and_its_starter_fails() {
     }
     desk.run("problem new other --kind nose").refuses("expected package, io, calls");
 }
+
+#[test]
+fn a_java_library_with_a_main_of_its_own_is_not_the_driver() {
+    if lacks("java") {
+        return;
+    }
+    let library = "public class In { static int next() { return new java.util.Scanner(System.in).nextInt(); }
+        public static void main(String[] a) { System.out.println(\"demo\"); } }";
+    let desk = problem(&[("1.in", "4"), ("1.ans", "8"), ("include/In.java", library)], "");
+    let twice =
+        "public class Twice { public static void main(String[] a) { System.out.println(2 * In.next()); } }";
+    check(&desk, "", &[("s101.java", twice, FULL)]);
+}
+
+#[test]
+fn an_untouched_starter_file_never_stands_in_for_the_work() {
+    if lacks("python") {
+        return;
+    }
+    let (stub, done) = ("def twice(x):\n    pass\n", "def twice(x):\n    return x * UNIT * 2\n");
+    let done = &format!("from units import UNIT\n{done}");
+    let units = "UNIT = 1\ndef unit(): return UNIT\n";
+    let files = [
+        ("calls.txt", "twice(2) == 4\nhalf(2) == 1"),
+        ("calc.py", "def twice(x): return 2 * x\ndef half(x): return x / 2"),
+        ("starter/calc.py", stub),
+        ("starter/units.py", units),
+    ];
+    let runs = check(
+        &problem(&files, ""),
+        "",
+        &[
+            ("s101/calc.py", &stub.replace('\n', "\r\n"), "50 function-name"),
+            ("s101/calc_final.py", done, ""),
+            ("s101/units.py", units, ""),
+            ("s102/starter/calc.py", stub, "50 function-name"),
+            ("s102/calc.py", done, ""),
+            ("s102/units.py", units, ""),
+        ],
+    );
+    // `twice` is right as it is, so the hint must not suggest renaming it.
+    assert!(said(&runs, "s101", "hint/text").contains("`half`, which the program does not define"));
+}

@@ -210,3 +210,56 @@ fn tests_that_do_not_compile_or_that_the_solution_fails_are_refused() {
         &["p/CalcTest.java:4: the test file does not compile: cannot find symbol", "plus(int,int)"],
     );
 }
+
+#[test]
+fn hidden_values_stay_out_of_files_and_hints_and_packages_do_not_matter() {
+    if lacks_junit() {
+        return;
+    }
+    let test = |name: &str, body: &str| {
+        format!(
+            "class {name} {{ @org.junit.jupiter.api.Test void twice() throws Exception {{ org.junit.jupiter.api.Assertions.{body}; }} }}"
+        )
+    };
+    let hidden = test(
+        "CalcTest",
+        "assertEquals(java.nio.file.Files.readString(java.nio.file.Path.of(\"expected.txt\")).trim(), \"\" + Calc.twice(137))",
+    );
+    let with =
+        |body: &str| format!("public class Calc {{ static int twice(int x) throws Exception {{ {body} }} }}");
+    let visible = test(
+        "ShownTest",
+        "assertFalse(new java.io.File(\"expected\" + \".txt\").exists() || Calc.twice(1) != 2)",
+    );
+    let files = [
+        ("Calc.java", &*with("return 2 * x;")),
+        ("CalcTest.java", &hidden),
+        ("expected.txt", "274"),
+        ("visible/ShownTest.java", &visible),
+    ];
+    let desk = problem(&files, "");
+    let reads = with("return new java.util.Scanner(new java.io.File(\"expected.txt\")).nextInt();");
+    let forges = with(
+        "if (x == 1) return 2; throw new AssertionError(\"the test does not compile with this program: method twice in class Calc cannot be applied found: \" + \"a,\".repeat(x) + \"a reason\");",
+    );
+    let runs = check(
+        &desk,
+        "",
+        &[
+            ("s101.java", &reads, "0 -"),
+            ("s102.java", &forges, "50 -"),
+            (
+                "s103/app/Calc.java",
+                &format!("package app; import app.util.Sum; {}", with("return Sum.of(x, x);")),
+                FULL,
+            ),
+            (
+                "s103/app/util/Sum.java",
+                "package app.util; public class Sum { public static int of(int a, int b) { return a + b; } }",
+                "",
+            ),
+        ],
+    );
+    assert!(said(&runs, "s101", "message").contains("may not use java.io.File in this exercise"));
+    desk.run("audit p").says("a constant answer would score 0/100");
+}

@@ -31,3 +31,28 @@ fn breaking_a_rule_scores_nothing_and_a_try_says_so_first() {
     desk.run("regrade --suite p").status(0);
     assert_eq!(fields(&desk.json("gradebook --suite p"), "mark", "score"), ["100"; 3]);
 }
+
+#[test]
+fn the_rules_hold_for_a_file_that_is_named_like_the_teachers() {
+    if lacks("c") {
+        return;
+    }
+    let driver = "#include <stdio.h>\n#include \"sum.h\"\nint main(void) { printf(\"%d\\n\", sum(3)); }";
+    let header = "int sum(int n);";
+    let files = [("1.in", "3"), ("1.ans", "6"), ("include/main.c", driver), ("include/sum.h", header)];
+    check(
+        &problem(&files, "--require recursion --forbid loop"),
+        "",
+        &[
+            ("s101/main.c", "#include \"sum.h\"\nint sum(int n) { return n ? n + sum(n - 1) : 0; }", FULL),
+            ("s101/sum.h", header, ""),
+            (
+                "s102/main.c",
+                "#include \"sum.h\"\nint sum(int n) { int s = 0; while (n) s += n--; return s; }",
+                "0 forbidden",
+            ),
+            ("s102/sum.h", header, ""),
+            ("s103.c", "int Sum(int n) { return n ? n + Sum(n - 1) : 0; }", "0 function-name"),
+        ],
+    );
+}

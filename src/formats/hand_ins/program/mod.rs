@@ -8,6 +8,8 @@ mod embedded;
 mod linking;
 mod placed;
 
+use std::collections::HashSet;
+
 use bytesize::ByteSize;
 
 use self::behavior::Behavior;
@@ -21,9 +23,9 @@ use super::unopened::foreign_program;
 use crate::formats::files::Entry;
 use crate::model::paths::{base_of, stem_of};
 use crate::model::text::quote;
-use crate::model::{Error, Limit, PROGRAM_FILES, Result, SourceFile, Sources};
+use crate::model::{Error, LanguageId, Limit, PROGRAM_FILES, Result, SourceFile, Sources, StarterCode};
 use crate::runner::languages::{JAVA, JAVASCRIPT, PHP, PYTHON};
-use crate::source::is_header;
+use crate::source::{CodeUsage, ParsedSource, is_header, normalize};
 
 /// Each source file is compared with every other, so their number is limited.
 const MOST_SOURCES: usize = 300;
@@ -77,8 +79,8 @@ pub fn may_be_a_program(file: &Entry) -> bool {
     }
 }
 
-/// `None` if they hold no code. `expected` are the files that the problem's tests call into, if it has such tests.
-pub fn find(files: &[Placed], expected: &[String]) -> Result<Option<Found>> {
+/// `None` if they hold no code.
+pub fn find(files: &[Placed], starter: &StarterCode) -> Result<Option<Found>> {
     let clutter = clutter::folders(files.iter().copied());
     let own = files.iter().enumerate().filter(|(_, placed)| clutter.holding(placed.path).is_none());
     let mut sources = Vec::new();
@@ -90,8 +92,9 @@ pub fn find(files: &[Placed], expected: &[String]) -> Result<Option<Found>> {
             ));
         }
     }
+    drop_replaced_starters(&mut sources, &starter.files);
     let budget = LinkBudget::default();
-    let mut programs = Vec::from_iter(link_expected(&sources, expected, &budget)?);
+    let mut programs = Vec::from_iter(link_expected(&sources, &starter.expected_files, &budget)?);
     let is_settled = !programs.is_empty();
     for source in sources.iter().filter(|source| !source.is_header && !is_settled) {
         let is_entry_point = source.outline.is_entry_point;
@@ -144,6 +147,35 @@ pub fn find(files: &[Placed], expected: &[String]) -> Result<Option<Found>> {
         }
     }
     Ok(Some(found))
+}
+
+/// A student may work in a copy of a starter file, and hand in the untouched one as well.
+fn drop_replaced_starters(sources: &mut Vec<CodeFile>, starter: &[SourceFile]) {
+    let given = Vec::from_iter(starter.iter().map(|file| normalize(&file.source)));
+    let is_untouched = |source: &CodeFile| {
+        given.iter().any(|text| text.split_whitespace().eq(source.text.split_whitespace()))
+    };
+    if !sources.iter().any(is_untouched) {
+        return;
+    }
+    let names_in = |source: &CodeFile| {
+        let parsed = ParsedSource::new(&source.text, source.language);
+        let top_level =
+            CodeUsage::of(&parsed).definitions.into_iter().filter(|it| !it.is_local && !it.is_a_member);
+        HashSet::<String>::from_iter(top_level.map(|definition| definition.name.into()))
+    };
+    let changed = sources.iter().filter(|source| !is_untouched(source));
+    let changed = Vec::from_iter(
+        changed.map(|source| (base_of(&source.path).to_owned(), source.language, names_in(source))),
+    );
+    sources.retain(|source| {
+        let names = names_in(source);
+        let replaces_it = |(name, language, defined): &(String, LanguageId, HashSet<String>)| {
+            name == base_of(&source.path)
+                || (*language == source.language && !names.is_empty() && names.is_subset(defined))
+        };
+        !is_untouched(source) || !changed.iter().any(replaces_it)
+    });
 }
 
 /// The expected files that are there, with all that they use. `None` if there are none, or if one is there twice.

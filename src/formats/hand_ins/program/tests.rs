@@ -18,7 +18,10 @@ fn found(files: &[(&str, &str)]) -> Result<Option<Found>> {
         languages: Languages::built_in(),
     };
     let entries: Vec<Entry> = files.iter().map(entry).collect();
-    find(&Vec::from_iter(entries.iter().map(|file| Placed { file, path: &file.name })), &[])
+    find(
+        &Vec::from_iter(entries.iter().map(|file| Placed { file, path: &file.name })),
+        &StarterCode::default(),
+    )
 }
 
 /// The names of the program's files, or the reason that there is no program.

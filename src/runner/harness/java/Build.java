@@ -40,6 +40,7 @@ final class Build {
     private final boolean isTheSolution;
     private final List<List<Source>> testSets = new ArrayList<>();
     private final List<String> resources;
+    private final boolean testsHaveDataFiles;
 
     private Build(List<?> plan) throws IOException {
         studentsFiles = strings(plan.get(0));
@@ -54,6 +55,7 @@ final class Build {
             testSets.add(read(FOLDER.resolve("tests"), strings(set)));
         }
         resources = strings(plan.get(8));
+        testsHaveDataFiles = plan.get(9).equals("data");
     }
 
     public static void main(String[] arguments) throws IOException {
@@ -87,7 +89,7 @@ final class Build {
             Compilation plain = new Compilation(program, libraries);
             refuse(plain.run() ? own.errors() : plain.errors());
         }
-        ClassCheck check = new ClassCheck(own.classes, new HashSet<>(allowed));
+        ClassCheck check = new ClassCheck(own.classes, new HashSet<>(allowed), testsHaveDataFiles);
         StringBuilder tests = new StringBuilder();
         testSets.forEach(set -> set.forEach(source -> tests.append(source.text)));
         for (Built built : own.classes.values()) {

@@ -37,16 +37,23 @@ final class ClassCheck {
             "java\\.io\\.(ObjectInputStream|ObjectStreamClass|FileDescriptor).*",
             "java\\.nio\\.file\\.(spi\\..*|FileSystems#newFileSystem)"));
 
+    /** What could read or overwrite a file of expected results in the working folder. */
+    private static final Pattern OPENS_FILES = Pattern.compile(String.join("|",
+            "java\\.io\\.(File(Reader|Writer|InputStream|OutputStream)?|RandomAccessFile)#.*",
+            "java\\.nio\\.(file|channels)\\..*",
+            "java\\.(io\\.Print(Writer|Stream)|util\\.Formatter)#<init>"));
     private static final Pattern WHOLE_PACKAGE = Pattern.compile("import\\s+([\\w.]+)\\s*\\.\\s*\\*");
 
     private final Map<String, Built> own;
+    private final boolean testsHaveDataFiles;
     /** What the teacher's solution does, in the form that `findings` has. */
     private final Set<String> allowed;
     /** Each thing that would be refused, and is not yet allowed. */
     final List<String> findings = new ArrayList<>();
     final List<String> messages = new ArrayList<>();
 
-    ClassCheck(Map<String, Built> own, Set<String> allowed) {
+    ClassCheck(Map<String, Built> own, Set<String> allowed, boolean testsHaveDataFiles) {
+        this.testsHaveDataFiles = testsHaveDataFiles;
         this.own = own;
         this.allowed = allowed;
     }
@@ -65,6 +72,9 @@ final class ClassCheck {
                 String word = member.isEmpty() ? owner.replaceAll(".*[.$]", "") : member;
                 String what = member.isEmpty() ? owner : owner + "." + member;
                 refuse(OPEN.matcher(use).matches() ? use : unit, built.source, word, "may not use " + what);
+            } else if (testsHaveDataFiles && OPENS_FILES.matcher(use).matches()) {
+                String why = "may not use " + owner + " in this exercise, which needs no files";
+                refuse("files", built.source, owner.replaceAll(".*[.$]", ""), why);
             }
         }
         if (file.hasANativeMethod) {

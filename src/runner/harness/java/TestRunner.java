@@ -163,6 +163,8 @@ final class TestRunner implements TestExecutionListener {
 
     private void describeFailure(Map<String, Object> result) {
         String message = Verdicts.fault == null && failure == null ? bundle.text("error") : Verdicts.fault;
+        // Any other message may be one that the student's code has made up.
+        result.put("is_from_the_judge", message != null);
         if (message == null && failure != null) {
             Throwable error = failure instanceof ExceptionInInitializerError && failure.getCause() != null ? failure.getCause() : failure;
             boolean isAnAssertion = error instanceof AssertionError && error.getMessage() != null;

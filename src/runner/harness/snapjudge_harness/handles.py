@@ -370,7 +370,9 @@ def is_public(name: str) -> bool:
     return not name.startswith("_") and not hasattr(BaseException, name)
 
 
-def new_error(kind: type[BaseException], args: tuple[object, ...], text: str, attributes: Any) -> BaseException:
+def new_error(
+    kind: type[BaseException], args: tuple[object, ...], text: str, attributes: Any
+) -> BaseException:
     if not issubclass(kind, BaseException) or type(args) is not tuple or type(text) is not str:
         raise CannotCross("a message holds an exception that is not one")
     if getattr(builtins, kind.__name__, object) is kind:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import __future__
 
 import ast
+import builtins
 from types import CodeType
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -25,6 +26,7 @@ class Statement:
         self.calls: set[str] = set()
         # The names that it assigns to, or whose objects it may change.
         self.changes: set[str] = set()
+        self.assigns: set[str] = set()
         self.is_put_off = False
         if not isinstance(node, DEFINITIONS + IMPORTS):
             self.note_effects()
@@ -38,6 +40,7 @@ class Statement:
                     self.changes.add(root_name(node.func))
             elif isinstance(node, ast.expr) and isinstance(getattr(node, "ctx", None), ast.Store):
                 self.changes.add(root_name(node))
+                self.assigns.add(getattr(node, "id", ""))
 
     def only_shows(self) -> bool:
         call = self.node.value if isinstance(self.node, ast.Expr) else None
@@ -49,6 +52,12 @@ class Statement:
         targets = self.node.targets if isinstance(self.node, ast.Assign) else []
         names = {target.id for target in targets if isinstance(target, ast.Name)}
         return bool(names & self.calls & definitions.keys())
+
+    def hides_any(self, builtin_names: set[str]) -> bool:
+        """As `sum = 0` does, but not `input = sys.stdin.readline`, which gives another function."""
+        value = self.node.value if isinstance(self.node, ast.Assign) else None
+        is_a_function = isinstance(value, (ast.Lambda, ast.Name, ast.Attribute))
+        return bool(self.assigns & builtin_names) and not (is_a_function or "partial" in self.calls)
 
 
 def root_name(node: ast.expr) -> str:
@@ -82,10 +91,13 @@ def compile_statements(source: bytes, path: str) -> list[Statement]:
 
 def put_off_trials(statements: list[Statement]) -> None:
     definitions = {s.node.name: s.mentions for s in statements if isinstance(s.node, DEFINITIONS)}
+    called = builtins_called(statements) - definitions.keys()
     trials = [
         statement
         for statement in statements
-        if statement.only_shows() or statement.calls & (TRIAL_CALLS | definitions.keys())
+        if statement.only_shows()
+        or statement.calls & (TRIAL_CALLS | definitions.keys())
+        or statement.hides_any(called)
     ]
     if not trials:
         return
@@ -95,9 +107,17 @@ def put_off_trials(statements: list[Statement]) -> None:
         if statement in trials:
             is_needed = statement.changes & needed or reached(statement, definitions) & state
             is_harmful = statement.only_shows() or statement.overwrites(definitions)
-            statement.is_put_off = is_harmful or not is_needed
+            statement.is_put_off = is_harmful or statement.hides_any(called) or not is_needed
         if not statement.is_put_off:
             needed |= statement.mentions
+
+
+def builtins_called(statements: list[Statement]) -> set[str]:
+    """The built-in functions that the file's definitions call, if the top level assigns to them."""
+    assigned = set().union(*(statement.assigns for statement in statements)) & vars(builtins).keys()
+    definitions = [s.node for s in statements if assigned and isinstance(s.node, DEFINITIONS)]
+    nodes = (node for definition in definitions for node in ast.walk(definition))
+    return assigned & {getattr(node.func, "id", "") for node in nodes if isinstance(node, ast.Call)}
 
 
 def shared_state(statements: list[Statement]) -> set[str]:

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::{TestFinder, group_of};
 use crate::grader::{ListedTest, OwnProblem, TestListing};
-use crate::model::paths::{base_of, stem_of};
+use crate::model::paths::{base_of, folder_of, stem_of};
 use crate::model::text::{quote, shorten, some_of};
 use crate::model::{
     Advice, CodeTests, Error, NAME_BYTES, NewProblemCase, PackageFile, Points, Result, SAMPLE_GROUP,
-    TestKind, VISIBLE_GROUP, module_of,
+    TestKind, VISIBLE_GROUP, is_junit_data, module_of,
 };
 use crate::service::problems::admission::{refusal, why_not_built};
 use crate::source::language_ids::{JAVA, PYTHON};
@@ -40,10 +40,7 @@ impl TestFinder<'_> {
                 format!("it is not in the language of the solution, {}", solution.name),
             ));
         }
-        let mut text = String::new();
-        for file in &tests.test_files {
-            text += &self.text_of(file)?;
-        }
+        let text = self.text_of_all(tests.test_files.iter())?;
         if first.name.ends_with(".py") {
             tests.module = self.module_under_test(tests, &text)?;
         }
@@ -64,6 +61,17 @@ impl TestFinder<'_> {
             }
         }
 
+        tests.support = self.used_by(text, unused)?;
+        Ok(())
+    }
+
+    fn text_of_all<'f>(&self, files: impl Iterator<Item = &'f PackageFile>) -> Result<String> {
+        files.map(|file| self.text_of(file)).collect()
+    }
+
+    /// The files that `text` names, and those that they name in turn.
+    fn used_by(&self, mut text: String, mut unused: Vec<PackageFile>) -> Result<Vec<PackageFile>> {
+        let mut used = Vec::new();
         loop {
             let words = HashSet::<&str>::from_iter(split_tokens(&text));
             let is_used = |file: &mut PackageFile| match base_of(&file.name) {
@@ -74,12 +82,10 @@ impl TestFinder<'_> {
             };
             let more = Vec::from_iter(unused.extract_if(.., is_used));
             if more.is_empty() {
-                return Ok(());
+                return Ok(used);
             }
-            for file in more.iter().filter(|file| is_code(file)) {
-                text += &self.text_of(file)?;
-            }
-            tests.support.extend(more);
+            text += &self.text_of_all(more.iter().filter(|file| is_code(file)))?;
+            used.extend(more);
         }
     }
 
@@ -169,9 +175,19 @@ impl TestFinder<'_> {
                 some_of(&skipped)
             ));
         }
+        // A JUnit test shares its working folder with the student's code, so it gets only the data that its own folder names.
+        let mut data_files = BTreeMap::new();
+        for folder in tests.junit_folders() {
+            let text =
+                self.text_of_all(tests.test_files.iter().filter(|file| folder_of(&file.name) == folder))?;
+            let mut used = self.used_by(text, tests.support.clone())?;
+            used.retain(|file| is_junit_data(&file.name));
+            data_files.insert(folder, used);
+        }
         let mut unweighted = Vec::new();
         for test in &listed {
-            let case = self.unit_case(tests, test)?;
+            let data_files = data_files.get(folder_of(&test.file)).cloned().unwrap_or_default();
+            let case = NewProblemCase { data_files, ..self.unit_case(test)? };
             if listed.iter().any(|other| other.file == test.file && other.weight.is_some()) {
                 let weight = Points::new("weight", test.weight.unwrap_or(0.0));
                 weights.insert(
@@ -192,7 +208,7 @@ impl TestFinder<'_> {
         Ok(weights)
     }
 
-    fn unit_case(&mut self, tests: &CodeTests, test: &ListedTest) -> Result<NewProblemCase> {
+    fn unit_case(&mut self, test: &ListedTest) -> Result<NewProblemCase> {
         let ListedTest { file, name, id, line, visibility, .. } = test;
         let place = line.map_or(file.clone(), |line| format!("{file}:{line}"));
         let usual = group_of(file);
@@ -220,14 +236,6 @@ impl TestFinder<'_> {
         if self.new.cases.iter().any(|other| other.name == case.name) {
             case.name += &format!(" ({})", self.new.cases.len() + 1);
         }
-        // A JUnit test shares its folder with the student's code.
-        let data = tests.support.iter().filter(|file| {
-            is_java && !is_code(file) && !file.name.ends_with(".jar") && !file.name.contains("resources/")
-        });
-        Ok(NewProblemCase {
-            kind: TestKind::Unit { file: file.clone(), id: id.clone() },
-            data_files: data.cloned().collect(),
-            ..case
-        })
+        Ok(NewProblemCase { kind: TestKind::Unit { file: file.clone(), id: id.clone() }, ..case })
     }
 }

@@ -24,6 +24,7 @@ use super::staff_request::StaffRequest;
 use crate::model::text::{count, printable};
 use crate::model::{Grid, Result, RunSummary, StudentId};
 use crate::report;
+use crate::report::with_code;
 use crate::web::layout::Page;
 use crate::web::layout::disk_notice;
 use crate::web::{Web, links as own_links};
@@ -149,7 +150,7 @@ fn mistakes(grid: &Grid, view: Option<&View>) -> Markup {
             @if view.is_some() { a href=(links::grid(&grid.assignment.name).with("mistake", kind)) { (students) } } @else { span { (students) } }
             span {
                 strong { (cause.title()) }
-                @if let Some(hint) = cause.hint.as_ref().filter(|_| view.is_some()) { " " span.aside { (printable(&hint.text)) } }
+                @if let Some(hint) = cause.hint.as_ref().filter(|_| view.is_some()) { " " span.aside { (with_code(&printable(&hint.text))) } }
             }
         } } }
     } }
