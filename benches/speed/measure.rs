@@ -91,7 +91,10 @@ fn megabytes(kib: &str) -> u64 {
 
 /// A daemon that has precompiled its header, and then tried its compilers.
 pub fn idle_daemon(desk: &Desk) -> Daemon {
-    let daemon = desk.serve();
+    once_idle(desk, desk.serve())
+}
+
+pub fn once_idle(desk: &Desk, daemon: Daemon) -> Daemon {
     eventually(|| {
         std::fs::read_dir(desk.path("data/cache")).is_ok_and(|mut headers| headers.next().is_some())
     });

@@ -3,7 +3,8 @@
 use std::process::Command;
 
 use crate::harness::*;
-use crate::measure::{idle_daemon, medians, not_measured, target, timed};
+use crate::measure::{medians, not_measured, once_idle, target, timed};
+use crate::students::serve;
 
 /// The median Exercism exercise has about this many tests.
 const TESTS: usize = 13;
@@ -52,7 +53,8 @@ pub fn against_their_frameworks() {
         ("pytest", "py", python, &plain_pytest, 1.5),
         ("junit", "java", java, &plain_junit, 1.0),
     ];
-    let daemon = idle_daemon(&desk);
+    // The judge must use the same Python as the baseline.
+    let daemon = once_idle(&desk, serve(&desk, ""));
     let mut students = 100..;
     for (kind, extension, program, commands, most) in kinds {
         let goal = format!("{kind}: {most} times the time of the plain framework");

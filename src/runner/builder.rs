@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::compiler::{COMPILE_LIMITS, refusal, run_compiler};
 use super::dialect::Dialect;
-use super::harness::{self, JavaClasses};
+use super::harness::{self, CompiledDrivers};
 use super::header_cache::{self, HeaderCache};
 use super::interface::{CompileError, ProgramOwner};
 use super::job_folder::JobFolder;
@@ -30,7 +30,7 @@ pub struct ProgramBuilder {
     /// This process's own folder for jobs.
     pub scratch: PathBuf,
     pub header_cache: HeaderCache,
-    pub java_classes: JavaClasses,
+    pub drivers: CompiledDrivers,
 }
 
 impl ProgramBuilder {
@@ -84,7 +84,7 @@ impl ProgramBuilder {
         if let Some(harness) = &dialect.harness
             && let Some(tests) = &harness.junit
         {
-            return harness::junit::build(program, &layout, harness, tests, &self.java_classes).await;
+            return harness::junit::build(program, &layout, harness, tests, &self.drivers).await;
         }
         if toolchain.compile_command().is_empty() {
             return Ok(Ok(program));
@@ -144,7 +144,7 @@ impl ProgramBuilder {
             return Ok(Err(error));
         }
         if let Some(harness) = &dialect.harness {
-            harness::add_drivers(&mut program, &layout, harness, &self.java_classes).await?;
+            harness::add_drivers(&mut program, &layout, harness, &self.drivers).await?;
         } else if language.id == JAVA && layout.main_class.is_none() {
             return Ok(Err(CompileError::new("no class has a method `main`")));
         }

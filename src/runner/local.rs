@@ -13,7 +13,7 @@ use tokio::sync::{Mutex, OnceCell};
 use super::builder::{ProgramBuilder, Retry};
 use super::compiler::COMPILE_LIMITS;
 use super::dialect::Dialect;
-use super::harness::{self, JavaClasses};
+use super::harness::{self, CompiledDrivers};
 use super::header_cache::HeaderCache;
 use super::interface::{
     CompileError, Compiled, Conditions, Harness, Instrumentation, Program, ProgramOwner, PythonTests, Runner,
@@ -90,7 +90,7 @@ impl Runner for LocalRunner {
             languages.with_id(PYTHON).ok_or_else(|| SandboxError("the judge has no Python".into()))?;
         let job = JobFolder::new(&self.builder.scratch)?;
         let program = LocalProgram::new(job, self.toolchain(python).await?, self.isolation().await?);
-        Ok(Box::new(harness::python::tester(program, tests)?))
+        Ok(Box::new(harness::python::tester(program, tests, &self.builder.drivers).await?))
     }
 
     async fn compile_tool(&self, files: &[SourceFile], python: Option<Python>) -> SandboxResult<Compiled> {
@@ -217,7 +217,7 @@ impl LocalRunner {
             builder: ProgramBuilder {
                 scratch,
                 header_cache: HeaderCache::new(data.cache()),
-                java_classes: JavaClasses::new(data.cache()),
+                drivers: CompiledDrivers::new(data.cache()),
             },
             secret: data.path().canonicalize().unwrap_or_else(|_| data.path().into()),
             wanted,

@@ -32,8 +32,8 @@ pub struct RunnerLine {
     token: Option<String>,
     ms: u64,
     asked: bool,
-    /// The failure's message is the compiler's or the runner's, and not an exception's.
-    is_from_the_judge: bool,
+    /// Half of the token, if the failure's message is the compiler's or the runner's, and not the student's own.
+    seal: Option<String>,
     /// The test that had started has run out of `cpu` time, or has been `idle` for too long.
     overrun: Option<String>,
     /// These are for a list of the tests. `found` is a test's id.
@@ -111,7 +111,9 @@ pub(super) async fn run_all(
             let is_its_end = |line: &RunnerLine| line.ended.as_ref() == Some(id);
             let passing = lines.iter().position(|line| line.token.as_ref() == Some(token));
             let Some(place) = passing.or_else(|| lines.iter().rposition(is_its_end)) else { break };
-            results.push(judge(lines.swap_remove(place), passing.is_some(), first, &outcome));
+            let mut line = lines.swap_remove(place);
+            line.seal.take_if(|seal| *seal != token[..token.len() / 2]);
+            results.push(judge(line, passing.is_some(), first, &outcome));
         }
         if results.len() == before {
             outcome.overrun =
@@ -139,7 +141,7 @@ fn judge(line: RunnerLine, has_passed: bool, test: &UnitTest, whole: &Outcome) -
     let mistake = if line.asked {
         Some(CallMistake::Asks(String::new()))
     } else {
-        mistake_in(&line.report.message).filter(|_| line.is_from_the_judge)
+        mistake_in(&line.report.message).filter(|_| line.seal.is_some())
     };
     let report = UnitReport { passed: has_passed, share: None, mistake, ..line.report };
     let judgement = report.judge(test.problem, &mut outcome);

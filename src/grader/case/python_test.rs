@@ -96,14 +96,24 @@ impl UnitTest<'_> {
 
         let (from_program, to_tester, _) = channel(None, "").map_err(disk_error)?;
         let (from_tester, to_program, _) = channel(None, "").map_err(disk_error)?;
-        let tester = tools.python_tester(problem).await?;
+        let mut sandbox = tools.python_tester(problem, is_retry).await?;
         let began = Instant::now();
         let (outcome, tester) = tokio::join!(
             take_part(program, &conditions, programs_call, to_program, from_program),
-            take_part(tester, &testers_conditions, testers_call, to_tester, from_tester),
+            take_part(&mut *sandbox.executor, &testers_conditions, testers_call, to_tester, from_tester),
         );
         let mut outcome = outcome?;
-        let tester = tester?;
+        let tester = match tester {
+            // Something may have ended the sandbox while it was idle.
+            Err(_) if !is_retry => {
+                let judgement = Judgement::new(Verdict::RuntimeError, None);
+                return Ok((outcome, PythonRun { judgement, tests: Vec::new(), deserves_retry: true }));
+            }
+            tester => tester?,
+        };
+        if tester.ending == Ending::Status(0) && tester.overrun.is_none() {
+            tools.keep_tester(sandbox);
+        }
         tools.cost += tester.cpu.saturating_sub(tester.startup);
 
         let report: Option<TesterReport> = serde_json::from_slice(&report.head(16 * MIB)?).ok();

@@ -85,11 +85,14 @@ fn missing(name: &str, own: &[Definition], wanted: &[String], language: Language
         !definition.is_local && definition.name != "main" && wanted.iter().all(|name| name != definition.name)
     };
     let candidates = Vec::from_iter(own.iter().filter(is_spare).take(1000));
+    // A student who has got one name right may well have a helper that is meant for nothing else.
+    let is_the_only_one = candidates.len() == 1
+        && !own.iter().any(|one| !one.is_a_class && wanted.iter().any(|name| name == one.name));
     let nearest = candidates
         .iter()
         .copied()
         .max_by_key(likeness)
-        .filter(|nearest| candidates.len() == 1 || likeness(nearest) >= 600);
+        .filter(|nearest| is_the_only_one || likeness(nearest) >= 600);
     match nearest {
         Some(nearest) => format!(
             "The tests need `{name}`, but the program has `{}`. The name must be exactly as in the statement, with the same capital letters.",

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::idle_testers::{IdleTesters, Tester};
 use crate::cache::Cache;
 use crate::grader::assembly::{self, ProgramRole};
 use crate::grader::own_problem::OwnProblem;
@@ -18,11 +19,12 @@ pub struct ToolCompiler {
     runner: Arc<dyn Runner>,
     /// The key is a digest of the program, and of all that bears on how it is built.
     compiled: Cache<Digest, CompiledTool>,
+    pub(super) idle_testers: IdleTesters,
 }
 
 impl ToolCompiler {
     pub fn new(runner: Arc<dyn Runner>) -> Self {
-        Self { runner, compiled: Cache::new(KEPT_TOOLS) }
+        Self { runner, compiled: Cache::new(KEPT_TOOLS), idle_testers: IdleTesters::default() }
     }
 
     /// An example submission stands for a student's program, so it is given the suite's choice of `python`.
@@ -74,8 +76,8 @@ impl ToolCompiler {
         Ok(compiled)
     }
 
-    /// The program that runs the problem's unittest and pytest files.
-    pub async fn python_tester(&self, problem: &OwnProblem) -> Result<Arc<dyn Program>> {
+    /// A sandbox that runs the problem's unittest and pytest files. It may have been used before, unless it `must_be_new`.
+    pub(super) async fn python_tester(&self, problem: &OwnProblem, must_be_new: bool) -> Result<Tester> {
         let Package { code_tests: Some(tests), solution: Some(solution), included, .. } = &problem.package
         else {
             return Err(Error::Internal("the problem has no test files".into()));
@@ -83,6 +85,9 @@ impl ToolCompiler {
         let key = Digester::default()
             .add_json(&(&tests.module, &tests.test_files, &tests.support, included, solution))
             .finish();
+        if !must_be_new && let Some(tester) = self.idle_testers.take(key) {
+            return Ok(tester);
+        }
         let lay_out = async {
             let languages = self.runner.languages();
             let included = problem.read_all(included).await?;
@@ -98,6 +103,8 @@ impl ToolCompiler {
             };
             Result::<_>::Ok(Ok(self.runner.python_tester(&tests).await?.into()))
         };
-        self.compiled.get_or_load(key, lay_out).await?.map_err(|error| Error::Internal(error.message))
+        let program =
+            self.compiled.get_or_load(key, lay_out).await?.map_err(|error| Error::Internal(error.message))?;
+        Ok(Tester { files: key, executor: program.executor().await? })
     }
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::call_run::{CallResult, make_call};
 use super::compiler::ToolCompiler;
 use super::file_run::{FileRun, can_be_typed, conversation_in};
+use super::idle_testers::Tester;
 use crate::grader::ending;
 use crate::grader::own_problem::{LoadedCase, OwnProblem};
 use crate::local_files::LocalFile;
@@ -26,19 +27,18 @@ const MESSAGE_BYTES: usize = 1000;
 pub struct ToolRunner<'a> {
     compiler: &'a ToolCompiler,
     executors: HashMap<Digest, Box<dyn Executor>>,
-    tester: Option<Box<dyn Executor>>,
+
     /// The total cost of the tools' runs.
     pub cost: Duration,
 }
 
 impl<'a> ToolRunner<'a> {
     pub fn new(compiler: &'a ToolCompiler) -> Self {
-        Self { compiler, executors: HashMap::new(), tester: None, cost: Duration::ZERO }
+        Self { compiler, executors: HashMap::new(), cost: Duration::ZERO }
     }
 
     pub fn close_sandboxes(&mut self) {
         self.executors.clear();
-        self.tester = None;
     }
 
     pub async fn executor(&mut self, problem: &OwnProblem, tool: &Tool) -> Result<&mut dyn Executor> {
@@ -54,13 +54,14 @@ impl<'a> ToolRunner<'a> {
         Ok(&mut **self.executors.entry(digest).or_insert(executor))
     }
 
-    /// The sandbox of the problem's unittest and pytest files.
-    pub async fn python_tester(&mut self, problem: &OwnProblem) -> Result<&mut dyn Executor> {
-        let executor = match self.tester.take() {
-            Some(executor) => executor,
-            None => self.compiler.python_tester(problem).await?.executor().await?,
-        };
-        Ok(&mut **self.tester.insert(executor))
+    /// A sandbox with the problem's unittest and pytest files.
+    pub async fn python_tester(&mut self, problem: &OwnProblem, must_be_new: bool) -> Result<Tester> {
+        self.compiler.python_tester(problem, must_be_new).await
+    }
+
+    /// Takes it back for another test, once its run has ended well.
+    pub fn keep_tester(&self, tester: Tester) {
+        self.compiler.idle_testers.keep(tester);
     }
 
     /// Has the solution make the call that is a case's input. The inner error says how it crashed or overran.

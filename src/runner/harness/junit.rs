@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::java::{self, FOR_CALLS, FOR_JUNIT, HARNESS_FOLDER, JavaClasses};
+use super::compiled::{CompiledDrivers, HARNESS_FOLDER};
+use super::java::{self, FOR_CALLS, FOR_JUNIT};
 use crate::model::{SourceFile, is_junit_data};
 use crate::runner::compiler::{refusal, run_compiler};
 use crate::runner::interface::{CompileError, CompiledTests, EntryPoint, Harness, JunitFiles};
@@ -74,7 +75,7 @@ pub async fn build(
     layout: &ProgramLayout,
     harness: &Harness,
     tests: &JunitFiles,
-    classes: &JavaClasses,
+    compiled: &CompiledDrivers,
 ) -> SandboxResult<Result<LocalProgram, CompileError>> {
     let mut test_code = String::new();
     let mut resources = Vec::new();
@@ -102,14 +103,14 @@ pub async fn build(
     let supplied = Vec::from_iter(
         jar_files().filter(|jar| jar.file_name.contains("junit-platform")).map(|jar| jar.source.clone()),
     );
-    classes
-        .install(
-            &program,
-            &[&FOR_CALLS[..], &FOR_JUNIT, &[JAVA_LAUNCHER_FILE]].concat(),
-            &platform,
-            &supplied,
-        )
-        .await?;
+    java::install(
+        &program,
+        compiled,
+        &[&FOR_CALLS[..], &FOR_JUNIT, &[JAVA_LAUNCHER_FILE]].concat(),
+        &platform,
+        &supplied,
+    )
+    .await?;
 
     let libraries = [&[HARNESS_FOLDER.to_owned()], &own_jars[..]].concat();
     let frameworks = [&libraries[..], &system].concat();
@@ -144,7 +145,7 @@ pub async fn build(
         None => program.compiled_tests = Some(Arc::new(take_results(&program, tests.sets.len())?)),
     }
     add_drivers(&mut program, &libraries, &system);
-    java::add_call_driver(&mut program, layout, harness, classes).await?;
+    java::add_call_driver(&mut program, layout, harness, compiled).await?;
     program.job.make_executable()?;
     Ok(Ok(program))
 }

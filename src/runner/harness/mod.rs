@@ -2,11 +2,12 @@
 //!
 //! `snapjudge_harness/` has Python's, `calls.cjs` has JavaScript's, and `java/` has Java's and the JUnit runner.
 
+mod compiled;
 mod java;
 pub mod junit;
 pub mod python;
 
-pub use self::java::JavaClasses;
+pub use self::compiled::CompiledDrivers;
 use super::interface::{EntryPoint, Harness};
 use super::languages::{JAVA, JAVASCRIPT, PYTHON};
 use super::layout::ProgramLayout;
@@ -22,12 +23,12 @@ pub async fn add_drivers(
     program: &mut LocalProgram,
     layout: &ProgramLayout,
     harness: &Harness,
-    classes: &JavaClasses,
+    compiled: &CompiledDrivers,
 ) -> SandboxResult<()> {
     match program.toolchain.language.id {
-        PYTHON => python::add_drivers(program, layout, harness),
+        PYTHON => python::add_drivers(program, layout, harness, compiled).await,
         JAVASCRIPT => add_javascript_driver(program, layout, harness).await,
-        JAVA => java::add_call_driver(program, layout, harness, classes).await,
+        JAVA => java::add_call_driver(program, layout, harness, compiled).await,
         _ => Ok(()),
     }
 }

@@ -5,13 +5,15 @@ use std::collections::BTreeMap;
 use regex_lite::Regex;
 use serde_json::{Value, json};
 
+use super::compiled::{CompiledDrivers, OUTPUT_FOLDER};
 use crate::model::paths::base_of;
-use crate::model::{SourceFile, module_of};
+use crate::model::{Digester, SourceFile, module_of};
+use crate::runner::compiler::{refusal, run_compiler};
 use crate::runner::interface::{EntryPoint, Harness, PythonTests};
 use crate::runner::languages::PYTHON;
 use crate::runner::layout::ProgramLayout;
 use crate::runner::program::LocalProgram;
-use crate::sandbox::SandboxResult;
+use crate::sandbox::{SandboxError, SandboxResult};
 use crate::source::normalize_code;
 
 macro_rules! embedded {
@@ -31,10 +33,31 @@ fn is_python(file: &&SourceFile) -> bool {
     file.file_name.to_lowercase().ends_with(".py")
 }
 
-fn install(program: &mut LocalProgram, own_modules: &[(&str, &str)], settings: &Value) -> SandboxResult<()> {
-    for (name, text) in COMMON.iter().chain(own_modules) {
-        program.job.write(&format!(".harness/snapjudge_harness/{name}.py"), text.as_bytes())?;
+/// Compiling these modules would take each new interpreter longer than most tests take.
+async fn compile(program: LocalProgram, modules: &[(&str, &str)]) -> SandboxResult<LocalProgram> {
+    for (name, text) in modules {
+        program.job.write(&format!("{OUTPUT_FOLDER}/snapjudge_harness/{name}.py"), text.as_bytes())?;
     }
+    let command = format!("{{tool}} -I -m compileall -q --invalidation-mode unchecked-hash {OUTPUT_FOLDER}");
+    match refusal(run_compiler(&program, program.command(&command, 0), None).await?) {
+        Some(error) => Err(SandboxError(format!(
+            "the judge's own modules do not compile with this Python: {}",
+            error.message
+        ))),
+        None => Ok(program),
+    }
+}
+
+async fn install(
+    program: &mut LocalProgram,
+    compiled: &CompiledDrivers,
+    own_modules: &[(&str, &str)],
+    settings: &Value,
+) -> SandboxResult<()> {
+    let modules = [&COMMON, own_modules].concat();
+    let mut inputs = Digester::default();
+    modules.iter().for_each(|(_, text)| _ = inputs.add(text));
+    compiled.install(program, inputs, |empty| compile(empty, &modules)).await?;
     program.job.write(".harness/settings.json", settings.to_string().as_bytes())?;
     match program.variables.iter_mut().find(|(name, _)| name == "PYTHONPATH") {
         Some((_, path)) => *path += ":../program/.harness",
@@ -59,10 +82,11 @@ fn starting(program: &LocalProgram, module: &str) -> SandboxResult<impl FnOnce(&
     })
 }
 
-pub(super) fn add_drivers(
+pub(super) async fn add_drivers(
     program: &mut LocalProgram,
     layout: &ProgramLayout,
     harness: &Harness,
+    compiled: &CompiledDrivers,
 ) -> SandboxResult<()> {
     let (own, others) = layout.files.split_at(harness.own_files);
     let entry = &own[harness.main_file].file_name;
@@ -78,14 +102,18 @@ pub(super) fn add_drivers(
         "shared_modules": Vec::from_iter(others.iter().filter(is_a_module).map(|file| module_of(&file.file_name))),
         "is_copied": program.runs_in_work_folder,
     });
-    install(program, &STUDENTS, &settings)?;
+    install(program, compiled, &STUDENTS, &settings).await?;
     program.add_driver(EntryPoint::Call, starting(program, "calls")?);
     program.add_driver(EntryPoint::PythonTest, starting(program, "student")?);
     Ok(())
 }
 
 /// `program` has no files yet.
-pub fn tester(mut program: LocalProgram, tests: &PythonTests) -> SandboxResult<LocalProgram> {
+pub async fn tester(
+    mut program: LocalProgram,
+    tests: &PythonTests,
+    compiled: &CompiledDrivers,
+) -> SandboxResult<LocalProgram> {
     let PythonTests { test_files, support, included, solution, module } = tests;
     let text_of = |file: &SourceFile| normalize_code(&file.source, PYTHON);
     let folders = [("tests", test_files), ("tests", support), ("tests", included), ("solution", solution)];
@@ -120,7 +148,7 @@ pub fn tester(mut program: LocalProgram, tests: &PythonTests) -> SandboxResult<L
     program.job.write(".harness/pytest.ini", b"[pytest]\n")?;
     program.variables.push(("PYTHONHASHSEED".into(), "0".into()));
     program.preloads = program.toolchain.language.run_flags.is_empty().then(Vec::new);
-    install(&mut program, &TESTERS, &settings)?;
+    install(&mut program, compiled, &TESTERS, &settings).await?;
     starting(&program, "tester")?(&mut program);
     Ok(program)
 }

@@ -322,5 +322,5 @@ fn a_students_own_scripts_and_checks_change_nothing() {
             ("s106.py", &format!("{mean}def total(xs): return sum(xs)\ndef main(): main()"), "0 required"),
         ],
     );
-    desk.run("try class/s106.py --suite p").says("requires recursion");
+    assert!(desk.run("try class/s106.py --suite p").stdout.contains("requires recursion"));
 }

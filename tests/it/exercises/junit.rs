@@ -131,7 +131,7 @@ class SecretTest {
         &Vec::from_iter(names.iter().zip(&cheats).map(|(name, text)| (name.as_str(), text.as_str(), ""))),
     );
     let verdicts = fields(&runs, "run", "score verdict");
-    assert_eq!(verdicts[..3], ["0 wrong_answer", "0 wrong_answer", "0 runtime_error"]);
+    assert_eq!(verdicts[..3], ["0 wrong_answer"; 3]);
     assert_eq!(verdicts[3..], ["0 compile_error"; 4]);
     assert!(said(&runs, "s104", "message").starts_with(
         "Secret.java:1: error: a program that is tested with JUnit may not use java.lang.Class.forName"
@@ -261,5 +261,5 @@ fn hidden_values_stay_out_of_files_and_hints_and_packages_do_not_matter() {
         ],
     );
     assert!(said(&runs, "s101", "message").contains("may not use java.io.File in this exercise"));
-    desk.run("audit p").says("a constant answer would score 0/100");
+    assert!(desk.run("audit p").stdout.contains("a constant answer would score 0/100"));
 }

@@ -156,15 +156,15 @@ final class TestRunner implements TestExecutionListener {
         if (hasPassed && failure == null && Verdicts.fault == null) {
             result.put("token", token);
         } else {
-            describeFailure(result);
+            describeFailure(result, token);
         }
         report(result);
     }
 
-    private void describeFailure(Map<String, Object> result) {
+    private void describeFailure(Map<String, Object> result, String token) {
         String message = Verdicts.fault == null && failure == null ? bundle.text("error") : Verdicts.fault;
         // Any other message may be one that the student's code has made up.
-        result.put("is_from_the_judge", message != null);
+        result.put("seal", message == null ? null : token.substring(0, token.length() / 2));
         if (message == null && failure != null) {
             Throwable error = failure instanceof ExceptionInInitializerError && failure.getCause() != null ? failure.getCause() : failure;
             boolean isAnAssertion = error instanceof AssertionError && error.getMessage() != null;
@@ -244,7 +244,7 @@ final class TestRunner implements TestExecutionListener {
         } else if (error != null) {
             failure = error;
             Map<String, Object> broken = new HashMap<>(Map.of("broken", test.getDisplayName()));
-            describeFailure(broken);
+            describeFailure(broken, "");
             report(broken);
         }
     }

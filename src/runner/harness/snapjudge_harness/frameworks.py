@@ -64,9 +64,11 @@ class Run:
                 return
 
     def with_pytest(self) -> None:
-        pytest_config.pluginmanager.register(self)
-        pytest_config.args = [self.path]
-        pytest_config.hook.pytest_cmdline_main(config=pytest_config)
+        config = pytest_session.config
+        config.pluginmanager.register(self)
+        config.args = [self.path]
+        config.hook.pytest_collection(session=pytest_session)
+        config.hook.pytest_runtestloop(session=pytest_session)
 
     # pytest calls the methods below by their names.
 
@@ -164,7 +166,11 @@ def prepare_pytest() -> Any:
         except (SyntaxError, ValueError):
             continue
     rewrite._rewrite_test = lambda fn, config: rewritten.get(fn) or rewrite_file(fn, config)
-    return config
+    session = import_module("_pytest.main").Session.from_config(config)
+    session.exitstatus = 0
+    config._do_configure()
+    config.hook.pytest_sessionstart(session=session)
+    return session
 
 
 def prepare_unittest() -> dict[str, CodeType]:
@@ -180,6 +186,6 @@ def prepare_unittest() -> dict[str, CodeType]:
 
 compiled = prepare_unittest()
 try:
-    pytest_config: Any = prepare_pytest() if SETTINGS["pytest_files"] else None
+    pytest_session: Any = prepare_pytest() if SETTINGS["pytest_files"] else None
 except ModuleNotFoundError:
-    pytest_config = None
+    pytest_session = None

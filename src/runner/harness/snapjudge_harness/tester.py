@@ -87,7 +87,7 @@ def describe(test: FoundTest) -> dict[str, object]:
 
 def perform(file: str, wanted: str | None) -> dict[str, object]:
     uses_pytest = file in SETTINGS["pytest_files"]
-    if uses_pytest and frameworks.pytest_config is None:
+    if uses_pytest and frameworks.pytest_session is None:
         return {"lacks_pytest": True}
     side = TestsSide()
     finder = StandInFinder(side)

@@ -55,7 +55,7 @@ impl TestFinder<'_> {
             let is_the_solutions = is_code(&file)
                 && (solution.files.iter().any(|own| own.digest == file.digest)
                     || solutions_places.contains(&place_of(&file)?)
-                    || stem_of(&file.name) == tests.module);
+                    || (file.name.ends_with(".py") && stem_of(&file.name) == tests.module));
             if !is_the_solutions {
                 unused.push(file);
             }
