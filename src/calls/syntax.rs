@@ -77,7 +77,7 @@ impl TestCall {
                 statement
                     .uses
                     .iter()
-                    .filter(|name| !set.contains(name) && !(is_a_block && statement.sets.contains(name))),
+                    .filter(|name| !(set.contains(name) || (is_a_block && statement.sets.contains(name)))),
             );
             set.extend(&statement.sets);
         }

@@ -27,7 +27,7 @@ impl Grader {
         core: &mut Core,
         listener: Listener<'_>,
     ) -> Result<Tried> {
-        contain_panic(self.try_program(job, core, listener)).await
+        contain_panic(Box::pin(self.try_program(job, core, listener))).await
     }
 
     async fn try_program(&self, job: TryJob, core: &mut Core, listener: Listener<'_>) -> Result<Tried> {

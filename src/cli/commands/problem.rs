@@ -29,7 +29,7 @@ pub enum ProblemCommand {
 Example:
   snapjudge problem add week3/ --solution solution.py --generator generator.py
   snapjudge problem add package.zip --name week4 --time-limit 2")]
-    Add(AddArgs),
+    Add(Box<AddArgs>),
     /// Write a small working problem to edit
     #[command(
         after_help = "Example:\n  snapjudge problem new pairs\n  snapjudge problem new shapes --kind calls"
@@ -101,7 +101,7 @@ pub async fn run(command: ProblemCommand, session: &Session, out: &mut Output) -
         ProblemCommand::Add(args) => {
             // The judge reads its language settings again, and reports any mistake before a file is sent.
             session.languages().await?;
-            add(args, session.client().await?, session.limits, out).await?
+            add(*args, session.client().await?, session.limits, out).await?
         }
         ProblemCommand::List => print_list(out, &client.problems().await?),
         ProblemCommand::Verify { name } => return verify(&name, client, out).await,

@@ -59,7 +59,8 @@ impl Service {
         CheckedTry { part, program, input, gives_hints }: CheckedTry,
         student: Option<&StudentId>,
     ) -> Result<Tried> {
-        let mut tried = self.tasks.unless_stopped(self.queue.run_try(program, &part, input, student)).await?;
+        let mut tried =
+            self.tasks.unless_stopped(Box::pin(self.queue.run_try(program, &part, input, student))).await?;
         if !gives_hints {
             tried.hint = None;
         }

@@ -53,7 +53,7 @@ impl TestFinder<'_> {
         let first_file = tests.files().next().map_or("", |file| &file.name);
         match self.new.cases.len() - before {
             0 => return Err(self.refusal(first_file, "it has no tests")),
-            ..=MOST_CODE_TESTS => {}
+            1..=MOST_CODE_TESTS => {}
             found => {
                 return Err(self
                     .refusal(first_file, format!("{found} tests are over the limit of {MOST_CODE_TESTS}")));
