@@ -62,6 +62,7 @@ public class CalcTest {
             ),
             ("s104.java", &CALC.replace("= 9", "= 8").replace("\"b\"", "\"c\""), "60 -"),
             ("s105.java", &CALC.replace("a + b;", "a + b"), "0 -"),
+            ("s106.java", &CALC.replace("int b)", "int b) throws java.io.IOException"), FULL),
         ],
     );
     assert_eq!(

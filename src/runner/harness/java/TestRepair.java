@@ -11,9 +11,11 @@ import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import javax.tools.Diagnostic;
 import javax.tools.JavaFileObject;
@@ -31,6 +33,8 @@ final class TestRepair {
 
     /** Why each member that was taken out did not compile, by its name. */
     private final Map<String, String> removed = new HashMap<>();
+    /** The files whose methods have been allowed to throw. That is tried once, since it cannot help inside a lambda. */
+    private final Set<String> allowedToThrow = new HashSet<>();
     String firstError;
 
     /** Null if the errors cannot all be removed. */
@@ -45,10 +49,13 @@ final class TestRepair {
             for (CompilationUnitTree unit : parsing.task.parse()) {
                 Source source = sources.get(repaired.size());
                 Repair repair = new Repair(unit, Trees.instance(parsing.task).getSourcePositions());
-                for (Diagnostic<? extends JavaFileObject> error : compilation.errors()) {
-                    if (error.getSource() == source) {
-                        repair.remove(error.getPosition(), cause(error));
-                    }
+                List<Diagnostic<? extends JavaFileObject>> errors = new ArrayList<>(compilation.errors());
+                errors.removeIf(error -> error.getSource() != source);
+                boolean onlyThrows = errors.stream().allMatch(error -> error.getCode().contains("unreported.exception"));
+                if (!errors.isEmpty() && onlyThrows && allowedToThrow.add(source.path)) {
+                    errors.forEach(error -> repair.allowToThrow(error.getPosition()));
+                } else {
+                    errors.forEach(error -> repair.remove(error.getPosition(), cause(error)));
                 }
                 repaired.add(new Source(source.path, repair.applyTo(source.text)));
             }
@@ -80,7 +87,7 @@ final class TestRepair {
             return tree != null && positions.getStartPosition(unit, tree) <= at && at < positions.getEndPosition(unit, tree);
         }
 
-        void remove(long at, String cause) {
+        private Tree memberAt(long at) {
             List<Tree> members = new ArrayList<>(unit.getImports());
             members.addAll(unit.getTypeDecls());
             Tree innermost = null;
@@ -88,6 +95,22 @@ final class TestRepair {
                 innermost = found;
                 found = found instanceof ClassTree ? among(((ClassTree) found).getMembers(), at) : null;
             }
+            return innermost;
+        }
+
+        /** A student's method may declare an exception that the solution's does not, as in `throws IOException`. */
+        void allowToThrow(long at) {
+            Tree member = memberAt(at);
+            if (member instanceof MethodTree && ((MethodTree) member).getReturnType() != null) {
+                int start = (int) positions.getStartPosition(unit, ((MethodTree) member).getBody());
+                int end = (int) positions.getEndPosition(unit, ((MethodTree) member).getBody());
+                edits.put(start, Map.entry(start, "{ try "));
+                edits.put(end, Map.entry(end, " catch (Throwable $thrown) { throw snapjudge.Verdicts.rethrow($thrown); } }"));
+            }
+        }
+
+        void remove(long at, String cause) {
+            Tree innermost = memberAt(at);
             if (innermost instanceof MethodTree && holds(((MethodTree) innermost).getBody(), at)) {
                 String message = (PREFIX + cause).replace("\\", "\\\\").replace("\"", "\\\"");
                 // A test that expects an exception must not be able to catch this one and pass.

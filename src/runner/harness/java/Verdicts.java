@@ -7,6 +7,12 @@ public final class Verdicts {
 
     private Verdicts() {}
 
+    /** Throws any exception, checked or not, from a method that does not declare it. */
+    @SuppressWarnings("unchecked")
+    public static <T extends Throwable> Error rethrow(Throwable thrown) throws T {
+        throw (T) thrown;
+    }
+
     public static Error doesNotCompile(String message) {
         fault = fault == null ? message : fault;
         return new LinkageError(message);
