@@ -1,4 +1,4 @@
-//! Puts a program together with what its problem adds to it, builds it, and holds it against the problem's rules.
+//! Puts a program together with what its problem adds to it, builds it, and checks it against the problem's rules.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -135,13 +135,14 @@ pub async fn build(
 /// Whether a test starts the program as `__main__`.
 async fn runs_as_a_script(problem: &OwnProblem) -> Result<bool> {
     let Some(tests) = &problem.package.code_tests else { return Ok(true) };
-    let files = problem.read_all(&[&tests.test_files[..], &tests.support].concat()).await?;
+    let code = tests.test_files.iter().chain(&tests.support).filter(|file| file.name.ends_with(".py"));
+    let files = problem.read_all(&Vec::from_iter(code.cloned())).await?;
     Ok(files.iter().any(|file| decode(&file.source).contains("runpy")))
 }
 
 /// The files of `include` that are for this language, named as they are to be beside the program.
 pub fn included_for(all: Vec<SourceFile>, language: &Language, languages: &Languages) -> Vec<SourceFile> {
-    // Kattis's names for languages are ours, but for this one.
+    // Kattis names languages as we do, except that it calls Python `python3`.
     let language_of = |folder: &str| languages.find(if folder == "python3" { "python" } else { folder }).ok();
     let is_its_folder = |folder: &str| language_of(folder).is_some_and(|named| named.id == language.id);
     let has_a_folder =
@@ -191,6 +192,9 @@ impl Plan {
 
     /// The place of the included file that starts the program, if any does.
     fn driver(&self, own: &[SourceFile]) -> Option<usize> {
+        if !self.runs_main || self.included.is_empty() {
+            return None;
+        }
         let is_java = self.language.id == JAVA;
         let own_classes = own.iter().filter(|file| is_java && self.is_code(file));
         let own_classes =
@@ -213,7 +217,7 @@ impl Plan {
                 && Outline::of(&parsed).is_entry_point
                 && (has_one_main || is_named_so || uses_the_program)
         };
-        self.included.iter().position(is_a_driver).filter(|_| self.runs_main)
+        self.included.iter().position(is_a_driver)
     }
 
     /// What a student's only source file is called beside the teacher's files.
@@ -239,18 +243,16 @@ impl Plan {
             .unwrap_or_default()
     }
 
-    /// The place of the file that has the tests' module's name, or else of the one that offers most of what they use.
+    /// The index of the file that the tests should import. That is the file with the expected name, or else the one
+    /// that defines or imports the most names that the tests use.
     fn file_under_test(&self, own: &[SourceFile]) -> usize {
-        let Some(module) = &self.module else { return 0 };
+        let Some(module) = self.module.as_ref().filter(|_| own.len() > 1) else { return 0 };
         let rank = |file: &SourceFile| {
             let text = self.text_of(file);
             let parsed = ParsedSource::new(&text, self.language.id);
             let is_wanted = |name: &&str| self.wanted_names.iter().any(|wanted| wanted == name);
-            let definitions = CodeUsage::of(&parsed)
-                .definitions
-                .into_iter()
-                .filter(|one| !one.is_local && !one.is_a_member);
-            let mut offered = BTreeSet::from_iter(definitions.map(|one| one.name).filter(is_wanted));
+            let usage = CodeUsage::of(&parsed);
+            let mut offered = BTreeSet::from_iter(usage.top_level_names().filter(is_wanted));
             let defined = offered.len();
             for line in text.lines().filter(|line| line.starts_with("from ")) {
                 offered.extend(split_tokens(line).into_iter().filter(is_wanted));

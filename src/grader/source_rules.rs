@@ -1,4 +1,4 @@
-//! Holds a program's source against what its problem forbids and requires.
+//! Checks a program's source against what its problem forbids and requires.
 
 use crate::calls::TestCall;
 use crate::model::text::printable;

@@ -110,7 +110,7 @@ pub fn optional(value: Option<impl ToString>) -> String {
     value.map(|value| printable(&value.to_string()).into()).unwrap_or_default()
 }
 
-/// A hint, whose names are in backticks.
+/// A hint, with the names that it has in backticks shown as code.
 pub fn with_code(text: &str) -> Markup {
     if text.matches('`').count() % 2 == 1 {
         return html! { (text) };
@@ -121,6 +121,7 @@ pub fn with_code(text: &str) -> Markup {
 /// One of the service's messages, as a sentence. Its times are shown as all others are.
 pub fn sentence(message: &str) -> Markup {
     let mut text = printable(message).into_owned();
+    // The message of a failed call begins with that call, in backticks.
     if let Some((call, rest)) = text.strip_prefix('`').and_then(|rest| rest.split_once("` ")) {
         return html! { code { (call) } " " (rest) };
     }

@@ -281,6 +281,11 @@ impl<'a> CodeUsage<'a> {
             .any(|pair| pair[0].kind == LeafKind::Imported && pair[0].text == "as" && pair[1].text == word)
     }
 
+    /// The names of the functions and classes that are not inside another one.
+    pub fn top_level_names(&self) -> impl Iterator<Item = &str> {
+        self.definitions.iter().filter(|one| !one.is_local && !one.is_a_member).map(|one| one.name)
+    }
+
     /// The first line on which a function calls itself, directly or through others. A call such as
     /// `self.left.insert(x)` may or may not be recursion, and counts only if `takes_any_owner`.
     pub fn first_recursion(&self, takes_any_owner: bool) -> Option<usize> {

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::inferred::is_endless;
 use super::new_tests::{LONGEST, if_it_may_be_shown, remembered_test};
 use super::space::{Budget, Proposal, SHRINK, SearchSpace, is_wrong_or_crash};
+use super::stages::Stages;
 use crate::calls::{CallShape, TestCall, Value};
 use crate::grader::case::Test;
 use crate::grader::on_core::ProgramOnCore;
@@ -25,13 +26,13 @@ const SIZES: [usize; 8] = [1, 2, 3, 2, 4, 3, 6, 10];
 pub struct CallSpace<'a> {
     problem: &'a OwnProblem,
     settings: &'a Settings,
-    /// One for each function. The last is the one that is under way.
-    stages: Vec<CallShape>,
+    /// One for each function.
+    stages: Stages<CallShape>,
     /// The calls in the tests, which are never offered.
     tested: HashSet<String>,
-    has_started: bool,
+
     rng: Rng,
-    draws: usize,
+
     shows_time_outs: bool,
 }
 
@@ -86,7 +87,7 @@ impl<'a> CallSpace<'a> {
         }
         let (stages, tested) = blocking(move |_| Ok(shapes_of(&inputs, failed.is_some(), &known))).await?;
         let rng = Rng::new(&problem.cases[0].input.0);
-        Ok(Self { problem, settings, stages, tested, has_started: false, rng, draws: 0, shows_time_outs })
+        Ok(Self { problem, settings, stages: Stages::new(stages), tested, rng, shows_time_outs })
     }
 }
 
@@ -125,26 +126,22 @@ impl SearchSpace for CallSpace<'_> {
     const TIME_FOR_SMALLER: Duration = Duration::ZERO;
 
     fn next_stage(&mut self) -> bool {
-        if std::mem::replace(&mut self.has_started, true) {
-            self.stages.pop();
-        }
-        self.draws = 0;
-        !self.stages.is_empty()
+        self.stages.advance()
     }
 
     async fn propose(&mut self, program: &mut ProgramOnCore<'_>) -> Result<Proposal<Self::Solved>> {
-        let Some(shape) = self.stages.last().filter(|_| self.draws < DRAWS) else {
+        let Some((shape, size)) = self.stages.draw(DRAWS, &SIZES) else {
             return Ok(Proposal::EndOfStage);
         };
-        let arguments = shape.draw(&mut self.rng, SIZES[self.draws % SIZES.len()]);
-        self.draws += 1;
+        let arguments = shape.draw(&mut self.rng, size);
+
         let Some(arguments) = arguments else { return Ok(Proposal::Skip) };
         let drawn = DrawnCall(shape.call_with(&arguments), arguments);
         Ok(self.solve(drawn, program).await?.map_or(Proposal::Skip, Proposal::Try))
     }
 
     fn note_failure(&mut self, _: &Self::Solved) {
-        self.draws = DRAWS;
+        self.stages.stop_drawing();
     }
 
     async fn can_simplify(&self, _: &Self::Solved, _: &mut ProgramOnCore<'_>) -> Result<bool> {
@@ -161,7 +158,7 @@ impl SearchSpace for CallSpace<'_> {
                 .into_iter()
                 .map(|arguments| DrawnCall(shape.call_with(&arguments), arguments))
         };
-        Box::new(self.stages.last().into_iter().flat_map(simpler))
+        Box::new(self.stages.current().into_iter().flat_map(simpler))
     }
 
     async fn solve(&self, call: DrawnCall, program: &mut ProgramOnCore<'_>) -> Result<Option<Self::Solved>> {

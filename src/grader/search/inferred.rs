@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::new_tests::{LONGEST, digest_of_words, if_it_may_be_shown, remembered_test};
 use super::space::{Budget, Proposal, SHRINK, SearchSpace, is_wrong_or_crash};
+use super::stages::Stages;
 use crate::grader::case::Test;
 use crate::grader::on_core::ProgramOnCore;
 use crate::grader::own_problem::{GeneratedTest, InferredShape, OwnProblem};
@@ -25,11 +26,10 @@ pub struct InferredSpace<'a> {
     problem: &'a OwnProblem,
     settings: &'a Settings,
     inferred: &'a InferredShape,
-    /// The last is the one that is under way.
-    stages: Vec<(InputShape, Option<Widening>)>,
-    has_started: bool,
+    stages: Stages<(InputShape, Option<Widening>)>,
+
     rng: Rng,
-    draws: usize,
+
     /// The program ran out of time on a test, so an endless loop is what there is to show.
     shows_time_outs: bool,
     has_found_one: bool,
@@ -113,10 +113,10 @@ impl<'a> InferredSpace<'a> {
             problem,
             settings,
             inferred,
-            stages,
-            has_started: false,
+            stages: Stages::new(stages),
+
             rng,
-            draws: 0,
+
             shows_time_outs,
             has_found_one: false,
         }))
@@ -151,20 +151,15 @@ impl SearchSpace for InferredSpace<'_> {
     const TIME_FOR_SMALLER: Duration = Duration::ZERO;
 
     fn next_stage(&mut self) -> bool {
-        if std::mem::replace(&mut self.has_started, true) {
-            self.stages.pop();
-        }
-        self.draws = 0;
-        !self.stages.is_empty()
+        self.stages.advance()
     }
 
     async fn propose(&mut self, program: &mut ProgramOnCore<'_>) -> Result<Proposal<Self::Solved>> {
-        let Some((shape, _)) = self.stages.last().filter(|_| self.draws < DRAWS && !self.has_found_one)
-        else {
+        let Some(((shape, _), size)) = self.stages.draw(DRAWS, &SIZES).filter(|_| !self.has_found_one) else {
             return Ok(Proposal::EndOfStage);
         };
-        let drawn = shape.random_input(&mut self.rng, SIZES[self.draws % SIZES.len()]);
-        self.draws += 1;
+        let drawn = shape.random_input(&mut self.rng, size);
+
         let Some(drawn) = drawn else { return Ok(Proposal::Skip) };
         Ok(self.solve(drawn, program).await?.map_or(Proposal::Skip, Proposal::Try))
     }
@@ -182,7 +177,7 @@ impl SearchSpace for InferredSpace<'_> {
         &'a self,
         (failing, _): &'a Self::Solved,
     ) -> Box<dyn Iterator<Item = DrawnInput> + Send + 'a> {
-        Box::new(self.stages.last().into_iter().flat_map(|(shape, _)| shape.simpler_inputs(failing)))
+        Box::new(self.stages.current().into_iter().flat_map(|(shape, _)| shape.simpler_inputs(failing)))
     }
 
     async fn solve(
@@ -196,7 +191,7 @@ impl SearchSpace for InferredSpace<'_> {
         };
         let test = remembered_test(self.problem, &input.text, solve).await?;
         // Past the tests' range, an old answer suggests that the solution has fallen into its last `else`.
-        let needs_a_new_answer = matches!(self.stages.last(), Some((_, Some(Widening::SmallNumbers))));
+        let needs_a_new_answer = matches!(self.stages.current(), Some((_, Some(Widening::SmallNumbers))));
         let is_new = |test: &GeneratedTest| !self.inferred.answers.contains(&digest_of_words(&test.answer));
         Ok(test.filter(|test| !needs_a_new_answer || is_new(test)).map(|test| (input, test)))
     }

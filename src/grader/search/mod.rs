@@ -10,6 +10,7 @@ mod inferred;
 mod new_tests;
 mod simplify;
 mod space;
+mod stages;
 
 use std::sync::Arc;
 

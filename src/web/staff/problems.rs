@@ -87,8 +87,8 @@ async fn page(request: &StaffRequest, form: &Form) -> Result<Page> {
             (own.field("tolerance", "Tolerance for numbers").help("Optional, such as 0.01. Whole numbers must still be exact").line())
             (own.field("prompts", "Prompts").one_of(prompts))
             div.row {
-                (own.field("forbid", "Programs must not use").help("Optional, such as sorted, sort. A program that does scores 0").line())
-                (own.field("require", "Programs must use").help("Optional: names, loop or recursion").line())
+                (own.field("forbid", "Programs must not use").help("Optional. Names such as sorted or max, separated by commas. Using one scores 0").line())
+                (own.field("require", "Programs must use").help("Optional. A function's name, or the word loop or recursion").line())
             }
             (plan_fields(&own))
             button.primary { "Add the problem" }

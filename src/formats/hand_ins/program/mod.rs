@@ -160,21 +160,22 @@ fn drop_replaced_starters(sources: &mut Vec<CodeFile>, starter: &[SourceFile]) {
     }
     let names_in = |source: &CodeFile| {
         let parsed = ParsedSource::new(&source.text, source.language);
-        let top_level =
-            CodeUsage::of(&parsed).definitions.into_iter().filter(|it| !it.is_local && !it.is_a_member);
-        HashSet::<String>::from_iter(top_level.map(|definition| definition.name.into()))
+        HashSet::from_iter(CodeUsage::of(&parsed).top_level_names().map(String::from))
     };
     let changed = sources.iter().filter(|source| !is_untouched(source));
     let changed = Vec::from_iter(
         changed.map(|source| (base_of(&source.path).to_owned(), source.language, names_in(source))),
     );
     sources.retain(|source| {
+        if !is_untouched(source) {
+            return true;
+        }
         let names = names_in(source);
         let replaces_it = |(name, language, defined): &(String, LanguageId, HashSet<String>)| {
             name == base_of(&source.path)
                 || (*language == source.language && !names.is_empty() && names.is_subset(defined))
         };
-        !is_untouched(source) || !changed.iter().any(replaces_it)
+        !changed.iter().any(replaces_it)
     });
 }
 
