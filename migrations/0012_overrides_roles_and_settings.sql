@@ -86,3 +86,14 @@ INSERT INTO folder VALUES (lower(hex(randomblob(4))));
 
 -- What students learn of the hidden tests.
 ALTER TABLE assignments ADD COLUMN feedback TEXT NOT NULL DEFAULT 'hints' CHECK (feedback IN ('scores', 'hints', 'tests'));
+
+-- A problem's topics and other labels. They belong to the problem's name, and so to all of its versions.
+CREATE TABLE problem_tags (
+    problem  TEXT    NOT NULL,
+    position INTEGER NOT NULL,
+    tag      TEXT    NOT NULL,
+    PRIMARY KEY (problem, position)
+) STRICT, WITHOUT ROWID;
+
+-- Assignments that were set together, for several classes, share a random value here.
+ALTER TABLE assignments ADD COLUMN set_together TEXT;
