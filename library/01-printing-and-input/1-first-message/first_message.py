@@ -1,0 +1,2 @@
+print("Hello, computer!")
+print("I am learning to code.")

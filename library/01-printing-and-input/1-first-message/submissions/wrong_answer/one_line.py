@@ -1,0 +1,2 @@
+# Both sentences are printed on the same line.
+print("Hello, computer! I am learning to code.")

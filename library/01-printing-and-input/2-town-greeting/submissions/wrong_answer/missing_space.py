@@ -1,0 +1,3 @@
+# There is no space between the greeting and the name of the town.
+town = input()
+print("Welcome to" + town + "!")

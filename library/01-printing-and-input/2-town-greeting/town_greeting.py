@@ -1,0 +1,2 @@
+town = input()
+print("Welcome to " + town + "!")

@@ -1,0 +1,5 @@
+# Without brackets, only the number of children is multiplied by the ticket price.
+children = int(input())
+adults = int(input())
+print(7 * children + adults)
+print(3 * children + 5 * adults)

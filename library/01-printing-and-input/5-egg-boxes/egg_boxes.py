@@ -1,0 +1,3 @@
+eggs = int(input())
+print(eggs // 6)
+print(eggs % 6)

@@ -1,0 +1,10 @@
+# The longest jump is replaced every time, so the last jump is printed.
+jumps = 0
+longest = 0
+length = int(input())
+while length != 0:
+    jumps += 1
+    longest = length
+    length = int(input())
+print(jumps)
+print(longest)

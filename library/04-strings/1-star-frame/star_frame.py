@@ -1,0 +1,5 @@
+message = input()
+border = "*" * (len(message) + 4)
+print(border)
+print("* " + message + " *")
+print(border)

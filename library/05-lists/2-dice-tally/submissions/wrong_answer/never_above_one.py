@@ -1,0 +1,8 @@
+# Each count is set to 1 instead of being increased by 1.
+rolls = int(input())
+counts = [0, 0, 0, 0, 0, 0]
+for _ in range(rolls):
+    number = int(input())
+    counts[number - 1] = 1
+for position in range(6):
+    print(str(position + 1) + ": " + str(counts[position]))

@@ -1,0 +1,11 @@
+# The average is rounded, so a sunflower that is only just taller can be missed.
+sunflowers = int(input())
+heights = []
+for _ in range(sunflowers):
+    heights.append(int(input()))
+average = round(sum(heights) / sunflowers)
+taller = 0
+for height in heights:
+    if height > average:
+        taller += 1
+print(taller)
