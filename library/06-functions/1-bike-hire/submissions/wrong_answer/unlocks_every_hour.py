@@ -1,0 +1,4 @@
+# The brackets make the program charge for unlocking in every hour.
+def hire_cost(bikes: int, hours: int) -> int:
+    one_bike = (4 + 3) * hours
+    return bikes * one_bike

@@ -1,0 +1,17 @@
+# The search starts at the ticket itself, so a lucky number is returned unchanged.
+def digit_sum(number: int) -> int:
+    total = 0
+    for digit in str(number):
+        total += int(digit)
+    return total
+
+
+def is_lucky(number: int) -> bool:
+    return digit_sum(number) % 7 == 0
+
+
+def next_lucky(number: int) -> int:
+    ticket = number
+    while not is_lucky(ticket):
+        ticket += 1
+    return ticket

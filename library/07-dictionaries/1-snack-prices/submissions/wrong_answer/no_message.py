@@ -1,0 +1,12 @@
+# Nothing is printed for a snack that the shop does not sell.
+prices = {}
+snacks = int(input())
+for _ in range(snacks):
+    name = input()
+    prices[name] = int(input())
+
+questions = int(input())
+for _ in range(questions):
+    name = input()
+    if name in prices:
+        print(prices[name])

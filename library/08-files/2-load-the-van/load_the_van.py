@@ -1,0 +1,15 @@
+name = input()
+limit = int(input())
+
+boxes = 0
+total = 0
+with open(name) as file:
+    for line in file:
+        weight = int(line)
+        if total + weight > limit:
+            break
+        boxes += 1
+        total += weight
+
+print(boxes)
+print(total)

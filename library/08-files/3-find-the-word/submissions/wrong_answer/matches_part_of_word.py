@@ -1,0 +1,15 @@
+# The line is not split into words, so part of a longer word counts as a match.
+name = input()
+word = input().lower()
+
+number = 0
+found = False
+with open(name) as file:
+    for line in file:
+        number += 1
+        if word in line.lower():
+            print(number)
+            found = True
+
+if not found:
+    print("not found")

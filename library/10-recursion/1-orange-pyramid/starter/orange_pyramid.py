@@ -1,0 +1,3 @@
+def oranges(layers: int) -> int:
+    # Replace the next line with your code.
+    return 0

@@ -1,0 +1,3 @@
+def hop_ways(distance: int) -> int:
+    # Replace the next line with your code.
+    return 0

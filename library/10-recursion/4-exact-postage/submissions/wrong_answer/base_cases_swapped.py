@@ -1,0 +1,9 @@
+# The empty list is checked before the cost, so ways that use the last stamp are missed.
+def postage_ways(stamps: list[int], cost: int) -> int:
+    if cost < 0 or len(stamps) == 0:
+        return 0
+    if cost == 0:
+        return 1
+    with_first = postage_ways(stamps[1:], cost - stamps[0])
+    without_first = postage_ways(stamps[1:], cost)
+    return with_first + without_first
