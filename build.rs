@@ -12,6 +12,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo:rerun-if-changed=proto");
     // `sqlx::migrate!` does not notice a new file by itself.
     println!("cargo:rerun-if-changed=migrations");
+    // Nor does `include_dir!`.
+    println!("cargo:rerun-if-changed=library");
 
     let mut files: Vec<PathBuf> =
         fs::read_dir("proto/snapjudge/v1")?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<_>>()?;

@@ -3,6 +3,7 @@
 
 #[doc(hidden)]
 pub mod api;
+mod authoring;
 mod cache;
 mod calls;
 #[doc(hidden)]

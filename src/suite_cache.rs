@@ -12,7 +12,8 @@ use crate::model::{Digest, Digester, Result, RunId, SuiteName};
 use crate::store::Store;
 use crate::tasks::blocking;
 
-/// A version is known here by its upload, which never changes. A deleted suite's name can be used again.
+/// A version is known here by its upload, since a deleted suite's name can be used again. Only a version's statement
+/// ever changes, so read that from the store.
 #[derive(Clone)]
 pub struct SuiteCache {
     store: Store,

@@ -13,6 +13,7 @@ fn words(advice: Advice) -> &'static str {
         Advice::ListAssignments => "`snapjudge assignment list` lists them",
         Advice::ListSuites => "`snapjudge suite list` lists them",
         Advice::ListProblems => "`snapjudge problem list` lists them",
+        Advice::ListLibrary => "`snapjudge library list` lists them",
         Advice::ListClasses => "`snapjudge class list` lists them",
         Advice::ListStudents => "`snapjudge class list NAME` lists its students",
         Advice::ListTokens => "`snapjudge token list` lists them",

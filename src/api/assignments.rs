@@ -2,7 +2,8 @@
 
 use super::{FromWire, ToWire, required, v1};
 use crate::model::{
-    Assignment, AssignmentEdit, Error, ListedAssignment, NewAssignment, Result, SetFor, SuiteName,
+    Assignment, AssignmentEdit, ClassCopy, Error, ListedAssignment, NewAssignment, Result, SetFor, SuiteName,
+    zone,
 };
 
 impl ToWire<v1::Assignment> for Assignment {
@@ -116,6 +117,7 @@ impl ToWire<v1::UpdateAssignmentRequest> for AssignmentEdit {
             class,
             roster,
             dry_run: self.dry_run,
+            all_classes: self.all_classes,
             ..Default::default()
         }
     }
@@ -127,8 +129,36 @@ impl FromWire<AssignmentEdit> for v1::UpdateAssignmentRequest {
             suites: suites(self.suite, self.suites)?,
             rules: self.changes.unwrap_or_default().to_model()?,
             students: students(self.class, self.roster)?,
+            all_classes: self.all_classes,
             seen: None,
             dry_run: self.dry_run,
+        })
+    }
+}
+
+impl ToWire<v1::CopyClassRequest> for ClassCopy {
+    fn to_wire(self) -> v1::CopyClassRequest {
+        v1::CopyClassRequest {
+            from: self.from.into(),
+            to: self.to.to_wire(),
+            shift: format!("{:#}", self.shift),
+            time_zone: self.zone.iana_name().map(String::from),
+            ..Default::default()
+        }
+    }
+}
+
+impl FromWire<ClassCopy> for v1::CopyClassRequest {
+    fn to_model(self) -> Result<ClassCopy> {
+        Ok(ClassCopy {
+            from: self.from.to_model()?,
+            to: self.to.to_model()?,
+            shift: if self.shift.is_empty() {
+                Default::default()
+            } else {
+                ClassCopy::parse_shift(&self.shift)?
+            },
+            zone: self.time_zone.map_or_else(zone::local, |name| zone::named(&name)),
         })
     }
 }

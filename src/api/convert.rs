@@ -11,15 +11,16 @@ use crate::model::{
     ComparedProgram, CountedWork, Counterexample, Deleted, Deletion, Draft, DraftFile, DraftId,
     EditedAssignment, Enrolment, Error, Expected, FailedSample, FailedTest, FeedbackLevel, FilePiece,
     FileRole, Filter, Forgotten, Fraction, Group, GroupProgress, GroupResult, GroupRule, Hint, Import,
-    ImportMode, Io, Isolation, IssuedTokens, Label, Mark, MarkHistory, MarkStatus, MarkValue, Member, Move,
-    NamedLanguage, NewComment, NewPublication, NewToken, NewTry, Note, Notes, Part, PartMark, PartStanding,
-    Points, Policy, ProblemOptions, ProblemSummary, Progress, Prompts, Publication, PublishedMark, Python,
-    QueueStatus, Receipt, Regrade, RegradeProgress, Rematched, Result, Role, Rules, RulingKind,
-    RulingOutcome, RunFeedback, RunId, RunScore, RunState, SavedDraft, Score, Settings, SimilarGroup,
-    SimilarPair, SimilarityQuery, SiteUrl, Standing, StarterCode, StudentChanges, StudentId, SubmissionId,
-    Suite, SuiteName, TaskName, TermColumn, TermGradebook, TermMark, TermRow, Token, TokenHolder, TokenId,
-    TokenRequest, Transfer, Tried, TriedCase, TriedKind, UnfinishedRun, Verdict, VerifiedExample, Weight,
-    Witness, WorkThatCounts, WorkerState, WorkerStatus, text,
+    ImportMode, Io, Isolation, IssuedTokens, Label, LibraryEntry, Mark, MarkHistory, MarkStatus, MarkValue,
+    Member, Move, NamedLanguage, NewComment, NewPublication, NewToken, NewTry, Note, Notes, Part, PartMark,
+    PartStanding, Points, Policy, ProblemOptions, ProblemSummary, Progress, Prompts, Publication,
+    PublishedMark, Python, QueueStatus, Receipt, Regrade, RegradeProgress, Rematched, Result, Role, Rules,
+    RulingKind, RulingOutcome, RunFeedback, RunId, RunScore, RunState, SavedDraft, Score, Settings,
+    SimilarGroup, SimilarPair, SimilarityQuery, SiteUrl, Standing, StarterCode, StudentChanges, StudentId,
+    StudentProgress, SubmissionId, Suite, SuiteName, TaskName, TermColumn, TermGradebook, TermMark,
+    TermProgress, TermRow, Token, TokenHolder, TokenId, TokenRequest, TopicProgress, Transfer, Tried,
+    TriedCase, TriedKind, UnfinishedRun, Verdict, VerifiedExample, Weight, Witness, WorkThatCounts,
+    WorkerState, WorkerStatus, text,
 };
 
 /// Gives the form that is sent.
@@ -262,9 +263,14 @@ message!(TriedCase as TriedCase {
     name, kind, input, answer, given, verdict, message, output, file_output, errors, is_cut as cut, cpu_ms, memory_kib
 });
 message!(Deleted as DeleteAssignmentResponse { students, submissions });
-message!(TermColumn as TermColumn { assignment, weight, max_score });
+message!(TermColumn as TermColumn { assignment, weight, max_score, has_opened as opened });
 message!(TermRow as TermRow { student, name, marks, total, max_total });
-message!(TermMark as TermMark { status, score });
+message!(TermMark as TermMark { status, score, changed_since_publishing });
+message!(TopicProgress as TopicProgress { topic, percent });
+message!(StudentProgress as StudentProgress { class, student, name, percent, history, trend, missing, unfinished, topics, is_behind as behind });
+message!(TermProgress as GetTermProgressResponse { topics, students });
+message!(Deleted as DeleteClassResponse { students, submissions });
+message!(LibraryEntry as LibraryEntry { name, title, topic, level, language, is_added as added });
 message!(TermGradebook as GetTermGradebookResponse { class, columns, rows, notes });
 message!(FailedSample as FailedSample { input; !case as result });
 message!(RunFeedback as GetRunFeedbackResponse { failed_sample; !run as run });
@@ -290,7 +296,7 @@ message!(Draft as Draft { id; !saved as save_time, !file as file });
 message!(SavedDraft as SaveDraftResponse { id, kept_other });
 message!(ProblemOptions as OpenProblem { name, source, is_archive as archive, check, prompts, forbid, require, points; !settings as settings });
 message!(FilePiece as FilePiece { name, data, same_as, unreadable, role, executable });
-message!(ProblemSummary as Problem { title, check, prompts, data_files, interactive, solution, generator, validators, examples, language, forbid, require, included, starter; !suite as suite });
+message!(ProblemSummary as Problem { title, check, prompts, data_files, interactive, solution, generator, validators, examples, language, forbid, require, included, starter, tags; !suite as suite });
 message!(StarterCode as GetStarterResponse { files, expected_files });
-message!(AddedProblem as AddProblemResponse { unchanged, notes; !problem as problem });
+message!(AddedProblem as AddProblemResponse { unchanged, statement_only, notes; !problem as problem });
 message!(VerifiedExample as VerifyProblemResponse { file, expected, verdict, score, ok, cpu_ms, time_limit_ms, message });

@@ -56,10 +56,13 @@ enum Command {
     Draft(draft::DraftCommand),
     Regrade(regrade::Args),
     Gradebook(gradebook::Args),
+    Progress(progress::Args),
     History(history::Args),
     Show(show::Args),
     #[command(subcommand)]
     Problem(problem::ProblemCommand),
+    #[command(subcommand)]
+    Library(library::LibraryCommand),
     #[command(subcommand)]
     Suite(suite::SuiteCommand),
     #[command(subcommand)]
@@ -157,6 +160,8 @@ fn run(command: Command, flags: GlobalFlags, out: &mut Output) -> Result<Exit> {
         Command::Report(args) => report::run(args, session, out).boxed_local(),
         Command::Similar(args) => similar::run(args, session, out).boxed_local(),
         Command::Sources(args) => sources::run(args, session, out).boxed_local(),
+        Command::Library(args) => library::run(args, session, out).boxed_local(),
+        Command::Progress(args) => progress::run(args, session, out).boxed_local(),
         Command::Problem(args) => problem::run(args, session, out).boxed_local(),
         Command::Suite(args) => suite::run(args, session, out).boxed_local(),
     };

@@ -5,14 +5,28 @@ use futures_util::TryStreamExt;
 use super::{Client, LARGEST_PAGE, joined, new_request_id, pages};
 use crate::api::{FromWire, ToWire, required, v1};
 use crate::model::{
-    Assignment, AssignmentEdit, AssignmentName, Deleted, Deletion, Draft, DraftFile, EditedAssignment,
-    ListedAssignment, NewAssignment, Result, SavedDraft, Scope, StarterCode, StudentId, SuiteName, TaskName,
+    Assignment, AssignmentEdit, AssignmentName, ClassName, Deleted, Deletion, Draft, DraftFile,
+    EditedAssignment, ListedAssignment, NewAssignment, Result, SavedDraft, Scope, StarterCode, StudentId,
+    SuiteName, TaskName,
 };
 
 impl Client {
     pub async fn create_assignment(&self, new: NewAssignment) -> Result<Assignment> {
         let request = v1::CreateAssignmentRequest { request_id: new_request_id()?, ..new.to_wire() };
         required("assignment", self.call(request).await?.assignment)
+    }
+
+    pub async fn set_for_classes(
+        &self,
+        new: NewAssignment,
+        classes: Vec<ClassName>,
+    ) -> Result<Vec<Assignment>> {
+        let request = v1::SetForClassesRequest {
+            assignments: vec![new.to_wire()],
+            classes: classes.to_wire(),
+            request_id: new_request_id()?,
+        };
+        self.call(request).await?.assignments.to_model()
     }
 
     pub async fn edit_assignment(

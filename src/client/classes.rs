@@ -5,8 +5,8 @@ use futures_util::TryStreamExt;
 use super::{Client, LARGEST_PAGE, new_request_id, pages};
 use crate::api::{FromWire, ToWire, required, v1};
 use crate::model::{
-    Cards, Class, ClassName, CodeRequest, Enrolment, Member, Notes, Result, StudentChanges, StudentId,
-    Transfer,
+    Cards, Class, ClassCopy, ClassName, CodeRequest, Deleted, Deletion, Enrolment, Member, Notes, Result,
+    StudentChanges, StudentId, Transfer,
 };
 
 impl Client {
@@ -80,6 +80,29 @@ impl Client {
     pub async fn archive_class(&self, name: ClassName, undo: bool) -> Result<Class> {
         let request = v1::ArchiveClassRequest { name: name.into(), undo };
         required("class", self.call(request).await?.class)
+    }
+
+    pub async fn copy_class(&self, copy: ClassCopy) -> Result<Vec<Class>> {
+        let request = v1::CopyClassRequest { request_id: new_request_id()?, ..copy.to_wire() };
+        self.call(request).await?.classes.to_model()
+    }
+
+    pub async fn rename_class(&self, name: ClassName, new_name: ClassName) -> Result<Class> {
+        let request = v1::RenameClassRequest {
+            name: name.into(),
+            new_name: new_name.into(),
+            request_id: new_request_id()?,
+        };
+        required("class", self.call(request).await?.class)
+    }
+
+    pub async fn delete_class(&self, name: &ClassName, deletion: Deletion) -> Result<Deleted> {
+        let request = v1::DeleteClassRequest {
+            name: name.to_string(),
+            deletion: deletion.to_wire(),
+            request_id: new_request_id()?,
+        };
+        self.call(request).await?.to_model()
     }
 
     pub async fn create_codes(&self, wanted: CodeRequest) -> Result<Cards> {

@@ -6,7 +6,7 @@ use super::{Client, LARGEST_PAGE, new_request_id, pages};
 use crate::api::{FromWire, ToWire, required, v1};
 use crate::model::{
     Assignment, AssignmentName, ClassName, Gradebook, GradebookQuery, MarkHistory, NewPublication, NewRuling,
-    Publication, Result, RulingOutcome, Scope, StudentId, TermGradebook, WorkThatCounts,
+    Publication, Result, RulingOutcome, Scope, StudentId, TermGradebook, TermProgress, WorkThatCounts,
 };
 
 impl Client {
@@ -30,6 +30,11 @@ impl Client {
         let request = v1::GetTermGradebookRequest { class: class.into() };
         let parts = self.call_for_all([request]).await?;
         gathered(parts, |part| &mut part.rows).to_model()
+    }
+
+    pub async fn term_progress(&self, classes: Vec<ClassName>) -> Result<TermProgress> {
+        let parts = self.call_for_all([v1::GetTermProgressRequest { classes: classes.to_wire() }]).await?;
+        gathered(parts, |part| &mut part.students).to_model()
     }
 
     pub async fn counted_work(&self, scope: Scope) -> Result<WorkThatCounts> {

@@ -11,8 +11,8 @@ use crate::api::v1::add_problem_request::Step;
 use crate::api::v1::export_problem_response::Part;
 use crate::api::{FromWire, ToWire, error_from, required, v1};
 use crate::model::{
-    AddedProblem, Error, FilePiece, KeptSetting, PIECE_BYTES, ProblemOptions, ProblemSummary, Result, Solved,
-    SuiteName, VerifiedExample,
+    AddedProblem, Error, FilePiece, KeptSetting, LibraryEntry, Notes, PIECE_BYTES, ProblemOptions,
+    ProblemSummary, Result, Solved, SuiteName, VerifiedExample,
 };
 use crate::tasks::blocking;
 
@@ -78,8 +78,39 @@ impl Client {
         Ok(examples.map(|example| example?.to_model()))
     }
 
-    pub async fn export_problem(&self, name: &SuiteName) -> Result<impl Stream<Item = Result<Exported>>> {
-        let request = v1::ExportProblemRequest { name: name.to_string() };
+    pub async fn update_problem(
+        &self,
+        name: SuiteName,
+        statement: Option<String>,
+        tags: Option<Vec<String>>,
+    ) -> Result<ProblemSummary> {
+        let request = v1::UpdateProblemRequest {
+            name: name.into(),
+            statement,
+            tags: tags.map(|tags| v1::Tags { tags }),
+        };
+        required("problem", self.call(request).await?.problem)
+    }
+
+    pub async fn copy_problem(&self, name: SuiteName, new_name: SuiteName) -> Result<ProblemSummary> {
+        let request = v1::CopyProblemRequest { name: name.into(), new_name: new_name.into() };
+        required("problem", self.call(request).await?.problem)
+    }
+
+    pub async fn library(&self) -> Result<Vec<LibraryEntry>> {
+        self.call(v1::ListLibraryRequest {}).await?.entries.to_model()
+    }
+
+    pub async fn add_from_library(&self, name: &SuiteName) -> Result<Notes> {
+        self.call(v1::AddFromLibraryRequest { name: name.to_string() }).await?.notes.to_model()
+    }
+
+    pub async fn export_problem(
+        &self,
+        name: &SuiteName,
+        folder: bool,
+    ) -> Result<impl Stream<Item = Result<Exported>>> {
+        let request = v1::ExportProblemRequest { name: name.to_string(), folder };
         let parts = self.call_for_stream(request).await?;
         Ok(parts.map(|reply| match reply?.part {
             Some(Part::File(piece)) => piece.to_model().map(Exported::File),

@@ -12,6 +12,7 @@ pub enum Advice {
     ListSuites,
     /// Look the name up among the teacher's problems.
     ListProblems,
+    ListLibrary,
     /// Look the name up among the classes.
     ListClasses,
     /// Look the id up among a class's students.

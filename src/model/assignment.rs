@@ -101,6 +101,8 @@ pub struct AssignmentEdit {
     pub suites: Vec<SuiteName>,
     pub rules: RuleChanges,
     pub students: Option<SetFor>,
+    /// Make the same changes to the parts and rules of the assignments that were set together with it.
+    pub all_classes: bool,
     /// The assignment as its editor saw it. If it has other rules or parts by now, the edit is refused.
     pub seen: Option<Assignment>,
     /// Report what the edit would do, and change nothing.

@@ -1,7 +1,9 @@
 //! Named lists of students that last a term.
 
-use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use jiff::{Span, Timestamp};
 
+use super::text::quote;
 use super::{Advice, AssignmentName, ClassName, Error, Member, Move, Notes, Rematched, Result, StudentId};
 
 /// A class, without its students.
@@ -75,4 +77,23 @@ pub struct StudentChanges {
     /// What else the change does that a teacher should agree to, such as showing the results of an exam.
     pub warnings: Notes,
     pub notes: Notes,
+}
+
+/// A request for new classes that have another class's assignments, and no students.
+#[derive(Clone, Debug)]
+pub struct ClassCopy {
+    pub from: ClassName,
+    pub to: Vec<ClassName>,
+    /// How much later the dates are. It is added on the calendar of `zone`, so 09:00 stays 09:00 in summer time.
+    pub shift: Span,
+    pub zone: TimeZone,
+}
+
+impl ClassCopy {
+    pub fn parse_shift(text: &str) -> Result<Span> {
+        let expected = |_| {
+            Error::invalid("shift", format!("expected a time such as 52w, 364d or 1y, found {}", quote(text)))
+        };
+        text.trim().parse().map_err(expected)
+    }
 }

@@ -6,6 +6,9 @@ use strum::{Display, EnumString};
 use super::markdown::without_hidden_text;
 use super::{CodeTests, Digest, Digester, PackageFile, Policy, Prompts, SourceRules, TestKind, Turn};
 
+/// The limit on a statement, which lets fifty parts fit one message.
+pub const STATEMENT_BYTES: usize = 64 << 10;
+
 /// All that one version of a teacher's own problem has, but for its cases and limits.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -66,6 +69,25 @@ impl Package {
         self.statement_files
             .retain(|file| statement.contains(&file.name) || !self.statement.contains(&file.name));
         Self { title, statement, ..self }
+    }
+
+    /// Whether the two differ in nothing but what their statements say and show.
+    pub fn grades_like(&self, other: &Self) -> bool {
+        let Self { title, statement, statement_files, .. } = other.clone();
+        Self { title, statement, statement_files, ..self.clone() } == *other
+    }
+
+    /// The example submissions that must not get full marks.
+    pub fn wrong_examples(&self) -> impl Iterator<Item = &Example> {
+        self.examples
+            .iter()
+            .filter(|example| !matches!(example.expected, Expected::Accepted | Expected::AsStated))
+    }
+
+    /// Whether an audit has a way to make new tests: a generator, or calls whose arguments it can vary.
+    pub fn can_make_tests(&self) -> bool {
+        let has_calls = self.code_tests.as_ref().is_some_and(|tests| !tests.tables.is_empty());
+        self.solution.is_some() && (self.generator.is_some() || has_calls)
     }
 
     pub fn is_interactive(&self) -> bool {

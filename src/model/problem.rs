@@ -4,8 +4,9 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Arguments, CheckMode, Digest, Error, Expected, NewSuite, Notes, Package, PackageFile, Points, Prompts,
-    Score, Settings, Suite, SuiteName, TestKind, TimeRule, Tool, Turn, Verdict, Worth,
+    Arguments, CaseData, CheckMode, Choices, Digest, Error, Expected, NewSuite, Notes, Package, PackageFile,
+    Points, Prompts, Score, Settings, Suite, SuiteName, TestCase, TestKind, TimeRule, Tool, Turn, Verdict,
+    Worth,
 };
 
 /// The limit of a problem that gives nothing to work one out from.
@@ -134,6 +135,7 @@ pub struct ProblemSummary {
     pub require: Vec<String>,
     pub included: Vec<String>,
     pub starter: Vec<String>,
+    pub tags: Vec<String>,
 }
 
 /// What came of adding a problem.
@@ -142,7 +144,78 @@ pub struct AddedProblem {
     pub problem: ProblemSummary,
     /// Its newest version was the same, so nothing was stored.
     pub unchanged: bool,
+    /// Only the statement differed, so the newest version was corrected and no new one was made.
+    pub statement_only: bool,
     pub notes: Notes,
+}
+
+impl AddedProblem {
+    pub fn in_words(&self) -> String {
+        let Suite { name, version, .. } = &self.problem.suite;
+        match (self.unchanged, self.statement_only) {
+            (true, _) => format!("Nothing was changed, since this is the same as version {version}"),
+            (_, true) => {
+                format!("Corrected the statement of version {version}. Its students see the change at once")
+            }
+            _ => format!("Saved version {version} of {name}"),
+        }
+    }
+}
+
+/// What a teacher expects to be stored under a problem's name when they save it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Replacing {
+    /// Any problem of that name gets a new version.
+    Anything,
+    /// The name must be free.
+    Nothing,
+    /// The problem must still have this [`StoredProblem::revision`].
+    Revision(Digest),
+}
+
+/// The newest version of a problem, with all that is needed to write it out or to edit it.
+pub struct StoredProblem {
+    pub suite: Suite,
+    pub package: Package,
+    pub tests: Vec<(TestCase, CaseData)>,
+    /// The settings that the teacher or the files stated, without those that were worked out.
+    pub stated: Choices,
+    /// The names of the tests whose expected output came from the solution.
+    pub answered_by_solution: Vec<String>,
+    /// It changes whenever the problem does, even if only the statement is corrected.
+    pub revision: Digest,
+}
+
+/// What adding a problem would do.
+#[derive(Default)]
+pub struct ProblemTrial {
+    /// It lacks the tests that were not reached.
+    pub results: Vec<SolutionResult>,
+    pub notes: Notes,
+    /// Why the problem would be refused.
+    pub refusal: Option<Error>,
+}
+
+/// What a problem's solution does on one test.
+pub struct SolutionResult {
+    /// The test's file, followed by its line if the file has several tests.
+    pub label: String,
+    /// The start of its output or the result of the call, or else how it crashed.
+    pub outcome: Result<String, String>,
+}
+
+/// An exercise of the library, or a built-in problem.
+#[derive(Clone, Debug)]
+pub struct LibraryEntry {
+    pub name: SuiteName,
+    pub title: String,
+    pub topic: String,
+    /// From 1, which is easy, to 3.
+    pub level: i64,
+    /// The only language that it can be solved in.
+    pub language: Option<String>,
+    /// It is among the teacher's problems already.
+    pub is_added: bool,
 }
 
 /// How one example submission did.

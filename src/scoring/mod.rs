@@ -21,6 +21,7 @@ mod score;
 mod sheet;
 mod statement;
 mod term;
+mod term_progress;
 mod upload;
 
 pub use audit::Auditor;
@@ -41,4 +42,5 @@ pub use score::{best_constant_score, grading, max_score};
 pub use sheet::{bind_sheet, carry_over, mark_sheet};
 pub use statement::{LONGEST_SAMPLE, ProblemText, Sample, Section, file_names, own_file_names, statement};
 pub use term::TermTotals;
+pub use term_progress::ProgressTotals;
 pub use upload::{assign_points, fault_of_any_case, groups_named, judge_case, place_of, unjudged};

@@ -1,6 +1,8 @@
 //! Adds a class's assignments up.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use jiff::Timestamp;
 
 use super::Ledger;
 use crate::model::text::{natural_order, some_of};
@@ -34,9 +36,12 @@ impl TermTotals {
     }
 
     /// Each score is rounded before it is added, so that a row adds up as it is printed.
-    pub fn add(&mut self, ledger: &Ledger) {
+    /// `changed` are the students whose mark differs from the published one.
+    pub fn add(&mut self, ledger: &Ledger, now: Timestamp, changed: &HashSet<StudentId>) {
         let weight = ledger.assignment.rules.weight;
         let max_score = weight.of(ledger.max_score());
+        let has_opened = ledger.assignment.rules.opens.is_none_or(|opens| opens <= now);
+        let column = TermColumn { assignment: ledger.assignment.name.clone(), weight, max_score, has_opened };
         let mut marks: HashMap<StudentId, Mark> =
             ledger.marks().into_iter().map(|mark| (mark.student.clone(), mark)).collect();
         for row in &mut self.book.rows {
@@ -44,16 +49,17 @@ impl TermTotals {
                 marks.remove(&row.student).unwrap_or_else(|| Mark::missing(row.student.clone(), max_score));
             let score = score.map(|score| weight.of(score));
             row.name = row.name.take().or(name);
-            row.marks.push(TermMark { status, score });
+            let mark = TermMark { status, score, changed_since_publishing: changed.contains(&row.student) };
+            row.marks.push(mark);
             row.total =
                 row.total.filter(|_| status.is_settled()).map(|total| total + score.unwrap_or_default());
-            if status != MarkStatus::Excused {
+            if status != MarkStatus::Excused && !column.is_too_early_for(&mark) {
                 row.max_total = row.max_total + max_score;
             }
         }
         let has_work = |mark: &Mark| !matches!(mark.status, MarkStatus::Missing | MarkStatus::Excused);
         self.outsiders.extend(marks.into_values().filter(has_work).map(|mark| mark.student));
-        self.book.columns.push(TermColumn { assignment: ledger.assignment.name.clone(), weight, max_score });
+        self.book.columns.push(column);
     }
 
     pub fn finish(self) -> TermGradebook {

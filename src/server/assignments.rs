@@ -21,6 +21,16 @@ impl Api {
         Ok(Response::new(v1::CreateAssignmentResponse { assignment: Some(created.to_wire()) }))
     }
 
+    pub(super) async fn set_for_classes(
+        &self,
+        request: Request<v1::SetForClassesRequest>,
+    ) -> Reply<v1::SetForClassesResponse> {
+        let (teacher, v1::SetForClassesRequest { assignments, classes, request_id }) = from_teacher(request)?;
+        let created =
+            teacher.set_for_classes(assignments.to_model()?, classes.to_model()?, &request_id).await?;
+        Ok(Response::new(v1::SetForClassesResponse { assignments: created.to_wire() }))
+    }
+
     pub(super) async fn update_assignment(
         &self,
         request: Request<v1::UpdateAssignmentRequest>,

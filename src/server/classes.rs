@@ -87,6 +87,34 @@ impl Api {
         Ok(Response::new(v1::ArchiveClassResponse { class: Some(class.to_wire()) }))
     }
 
+    pub(super) async fn copy_class(
+        &self,
+        request: Request<v1::CopyClassRequest>,
+    ) -> Reply<v1::CopyClassResponse> {
+        let (teacher, request) = from_teacher(request)?;
+        let classes = teacher.copy_class(request.clone().to_model()?, &request.request_id).await?;
+        Ok(Response::new(v1::CopyClassResponse { classes: classes.to_wire() }))
+    }
+
+    pub(super) async fn rename_class(
+        &self,
+        request: Request<v1::RenameClassRequest>,
+    ) -> Reply<v1::RenameClassResponse> {
+        let (teacher, v1::RenameClassRequest { name, new_name, request_id }) = from_teacher(request)?;
+        let class = teacher.rename_class(name.to_model()?, new_name.to_model()?, &request_id).await?;
+        Ok(Response::new(v1::RenameClassResponse { class: Some(class.to_wire()) }))
+    }
+
+    pub(super) async fn delete_class(
+        &self,
+        request: Request<v1::DeleteClassRequest>,
+    ) -> Reply<v1::DeleteClassResponse> {
+        let (teacher, v1::DeleteClassRequest { name, deletion, request_id }) = from_teacher(request)?;
+        Ok(Response::new(
+            teacher.delete_class(name.to_model()?, deletion.to_model()?, &request_id).await?.to_wire(),
+        ))
+    }
+
     pub(super) async fn create_codes(
         &self,
         request: Request<v1::CreateCodesRequest>,

@@ -44,6 +44,19 @@ impl Api {
         all_at_once(rows.map(move |rows| v1::GetTermGradebookResponse { rows, ..book.clone() }))
     }
 
+    pub(super) async fn get_term_progress(
+        &self,
+        request: Request<v1::GetTermProgressRequest>,
+    ) -> Reply<Outgoing<v1::GetTermProgressResponse>> {
+        let (staff, request) = from_staff(request)?;
+        let v1::GetTermProgressResponse { topics, students } =
+            staff.term_progress(request.classes.to_model()?).await?.to_wire();
+        all_at_once(
+            messages(students)
+                .map(move |students| v1::GetTermProgressResponse { topics: topics.clone(), students }),
+        )
+    }
+
     pub(super) async fn list_counted_work(
         &self,
         request: Request<v1::ListCountedWorkRequest>,

@@ -14,12 +14,14 @@ use crate::api::transport::Incoming;
 use crate::api::v1::add_problem_request::Step;
 use crate::api::v1::export_problem_response::Part;
 use crate::api::{FromWire, ToWire, v1};
+use crate::authoring::library;
 use crate::formats::problems::{self, ExportedFile, ProblemInbox};
 use crate::local_files::disk_error;
 use crate::model::{
-    AddedProblem, Error, FilePiece, KeptSetting, Limit, Limits, PIECE_BYTES, ProblemOptions, Result, Solved,
+    AddedProblem, Error, FilePiece, KeptSetting, Limit, Limits, PIECE_BYTES, ProblemOptions, Replacing,
+    Result, Solved, SuiteName,
 };
-use crate::service::Teacher;
+use crate::service::{Teacher, checked_tags};
 use crate::tasks::blocking;
 
 impl Api {
@@ -77,15 +79,54 @@ impl Api {
         request: Request<v1::ExportProblemRequest>,
     ) -> Reply<Outgoing<v1::ExportProblemResponse>> {
         let (teacher, request) = from_teacher(request)?;
-        let own = teacher.own_suite(&request.name.to_model()?).await?;
-        let export = problems::export(
-            &own.suite,
-            &own.problem()?.package,
-            own.cases(),
-            &own.problem()?.cases,
-            teacher.languages(),
-        );
+        let problem = teacher.stored_problem(&request.name.to_model()?).await?;
+        let export = problems::export(&problem, request.folder, teacher.languages());
         self.stream(|outbox| send_export(teacher, export, outbox))
+    }
+
+    pub(super) async fn update_problem(
+        &self,
+        request: Request<v1::UpdateProblemRequest>,
+    ) -> Reply<v1::UpdateProblemResponse> {
+        let (teacher, v1::UpdateProblemRequest { name, statement, tags }) = from_teacher(request)?;
+        let name: SuiteName = teacher.problem(&name).await?.suite.name;
+        let tags = tags.map(|tags| checked_tags(&tags.tags)).transpose()?;
+        if let Some(statement) = statement {
+            teacher.set_statement(&name, &statement, Replacing::Anything).await?;
+        }
+        if let Some(tags) = tags {
+            teacher.set_tags(&name, &tags).await?;
+        }
+        Ok(Response::new(v1::UpdateProblemResponse {
+            problem: Some(teacher.problem(name.as_str()).await?.to_wire()),
+        }))
+    }
+
+    pub(super) async fn copy_problem(
+        &self,
+        request: Request<v1::CopyProblemRequest>,
+    ) -> Reply<v1::CopyProblemResponse> {
+        let (teacher, v1::CopyProblemRequest { name, new_name }) = from_teacher(request)?;
+        let copy = teacher.copy_problem(&name.to_model()?, new_name.to_model()?).await?;
+        Ok(Response::new(v1::CopyProblemResponse { problem: Some(copy.to_wire()) }))
+    }
+
+    pub(super) async fn list_library(
+        &self,
+        request: Request<v1::ListLibraryRequest>,
+    ) -> Reply<v1::ListLibraryResponse> {
+        let (teacher, _) = from_teacher(request)?;
+        Ok(Response::new(v1::ListLibraryResponse { entries: library::list(&teacher).await?.to_wire() }))
+    }
+
+    pub(super) async fn add_from_library(
+        &self,
+        request: Request<v1::AddFromLibraryRequest>,
+    ) -> Reply<v1::AddFromLibraryResponse> {
+        let (teacher, request) = from_teacher(request)?;
+        let name = request.name.to_model()?;
+        let notes = self.0.tasks().unless_stopped(Box::pin(library::add(&teacher, &name))).await?;
+        Ok(Response::new(v1::AddFromLibraryResponse { notes: notes.to_wire() }))
     }
 
     pub(super) async fn new_problem(
@@ -133,7 +174,7 @@ async fn add(
     let options: ProblemOptions =
         v1::OpenProblem { settings: open.settings.clone().or(Some(Default::default())), ..open }
             .to_model()?;
-    let upload = teacher.open_problem(&options.name).await?;
+    let upload = teacher.open_problem(&options.name, Replacing::Anything).await?;
     let mut staging = teacher.staging();
     let mut inbox = ProblemInbox::new(&options.source, &staging.scratch, limits, teacher.languages())?;
     loop {

@@ -28,6 +28,7 @@ pub use self::admin::upkeep::Totals;
 use self::classes::rosters::RosterCache;
 pub use self::history::upload::Upload;
 use self::history::upload::UploadAdmission;
+pub use self::problems::{ProblemUpload, checked_tags};
 pub use self::student::overview::{OwnAssignment, Task};
 pub use self::student::view::{OwnSubmission, StudentAssignment};
 

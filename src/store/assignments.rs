@@ -7,7 +7,7 @@ use super::{Db, Tx};
 use crate::model::text::quote;
 use crate::model::{
     Advice, Assignment, AssignmentName, ClassName, Error, FeedbackLevel, Part, Points, Policy, Result, Rules,
-    StudentId, SuiteName, Weight,
+    StudentId, SuiteName, Weight, random_hex,
 };
 
 /// Gives an [`AssignmentRow`] for each assignment. It is no view, since older SQLite tools could not read it.
@@ -113,10 +113,17 @@ impl Db {
     /// In the order that they were set.
     pub async fn assignments_of_class(&mut self, class: &ClassName) -> Result<Vec<Assignment>> {
         self.assignments_with(
-            "WHERE classes.name = ? ORDER BY assignments.created, assignments.name",
+            "WHERE classes.name = ? ORDER BY assignments.created, assignments.rowid",
             class.as_str(),
         )
         .await
+    }
+
+    /// The other assignments that were set together with this one, except those of archived classes.
+    pub async fn set_together_with(&mut self, name: &AssignmentName) -> Result<Vec<Assignment>> {
+        let rest = "WHERE set_together = (SELECT set_together FROM assignments WHERE name = ?1)
+                    AND assignments.name != ?1 AND classes.archived IS NULL ORDER BY assignments.name";
+        self.assignments_with(rest, name.as_str()).await
     }
 
     /// By name: those whose roster has any of these ids, and those with no roster.
@@ -145,6 +152,19 @@ impl Tx {
     pub async fn add_assignment(&mut self, name: &AssignmentName) -> Result<()> {
         let query = sqlx::query("INSERT INTO assignments (name, created) VALUES (?, ?)");
         query.bind(name).bind(Time(self.now())).execute(self.sql()).await?;
+        Ok(())
+    }
+
+    /// Records that these assignments are the same work for different classes.
+    pub async fn set_together(&mut self, names: &[AssignmentName]) -> Result<()> {
+        let query = sqlx::query(
+            "UPDATE assignments SET set_together = ? WHERE name IN (SELECT value FROM json_each(?))",
+        );
+        query
+            .bind(random_hex(8)?)
+            .bind(json_rows(names.iter().map(AssignmentName::as_str)))
+            .execute(self.sql())
+            .await?;
         Ok(())
     }
 

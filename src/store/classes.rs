@@ -103,6 +103,30 @@ impl Tx {
         Ok(())
     }
 
+    pub async fn rename_class(&mut self, name: &ClassName, new_name: &ClassName) -> Result<()> {
+        // Neither order of the updates keeps the reference whole, so it is checked at the commit.
+        sqlx::raw_sql("PRAGMA defer_foreign_keys = ON").execute(self.sql()).await?;
+        let query = sqlx::query(
+            "UPDATE classes SET name = ?2 WHERE name = ?1; UPDATE token_classes SET class = ?2 WHERE class = ?1",
+        );
+        query.bind(name).bind(new_name).execute(self.sql()).await?;
+        Ok(())
+    }
+
+    /// Also removes each of its students who is known from nowhere else. The class must have no assignments.
+    pub async fn remove_class(&mut self, name: &ClassName) -> Result<()> {
+        let roster = self.class_roster(name).await?.id;
+        let members = self.members(roster, None).await?;
+        let query = sqlx::query(
+            "DELETE FROM token_classes WHERE class = ?1; DELETE FROM classes WHERE name = ?1; DELETE FROM rosters WHERE id = ?2",
+        );
+        query.bind(name).bind(roster).execute(self.sql()).await?;
+        for member in &members {
+            self.remove_if_unused(&member.id).await?;
+        }
+        Ok(())
+    }
+
     pub async fn set_archived(&mut self, name: &ClassName, archived: bool) -> Result<()> {
         let query =
             sqlx::query("UPDATE classes SET archived = iif(?, coalesce(archived, ?), NULL) WHERE name = ?");

@@ -57,7 +57,8 @@ impl Tx {
         );
         let stored = query.bind(Time(self.now())).bind(json_rows(digests)).fetch_all(self.sql()).await?;
         let query = sqlx::query(
-            "DELETE FROM files WHERE touched < ? AND digest NOT IN (SELECT digest FROM run_files)",
+            "DELETE FROM files WHERE touched < ? AND digest NOT IN (SELECT digest FROM run_files)
+             AND digest NOT IN (SELECT unhex(value) FROM exercise_drafts, json_each(exercise_drafts.files))",
         );
         query.bind(Time(self.now() - GRACE)).execute(self.sql()).await?;
         Ok(stored)

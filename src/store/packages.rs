@@ -19,6 +19,23 @@ impl Db {
         Ok(query.bind(suite).bind(version).fetch_optional(self.sql()).await?.flatten())
     }
 
+    /// The title of a problem's newest version, or `None` if it is not a teacher's own problem.
+    pub async fn problem_title(&mut self, problem: &SuiteName) -> Result<Option<String>> {
+        let query = sqlx::query_scalar(
+            "SELECT definition ->> 'title' FROM suites JOIN packages USING (run)
+             WHERE name = ? AND name = problem ORDER BY version DESC LIMIT 1",
+        );
+        Ok(query.bind(problem).fetch_optional(self.sql()).await?.flatten())
+    }
+
+    /// Where the first version of a problem came from.
+    pub async fn first_source(&mut self, problem: &SuiteName) -> Result<Option<String>> {
+        let query = sqlx::query_scalar(
+            "SELECT source FROM suites JOIN runs ON runs.id = suites.run WHERE name = ? ORDER BY version LIMIT 1",
+        );
+        Ok(query.bind(problem).fetch_optional(self.sql()).await?.flatten())
+    }
+
     pub async fn admitted(&mut self, upload: RunId) -> Result<Admitted> {
         let query = sqlx::query_as("SELECT fingerprint, timings FROM packages WHERE run = ?");
         let found: Option<(_, String)> = query.bind(upload).fetch_optional(self.sql()).await?;
@@ -97,6 +114,18 @@ impl Tx {
         let of_cases = cases.iter().flat_map(|(_, case)| case.digests());
         let digests: Vec<Digest> = package.files().map(|file| file.digest).chain(of_cases).collect();
         self.link_files(run, digests.into_iter()).await
+    }
+
+    /// Corrects a stored version's statement. Nothing that grading uses may differ, since loaded versions are cached.
+    pub async fn correct_statement(
+        &mut self,
+        upload: RunId,
+        package: &Package,
+        fingerprint: Option<Digest>,
+    ) -> Result<()> {
+        let query = sqlx::query("UPDATE packages SET definition = ?, fingerprint = ? WHERE run = ?");
+        query.bind(package).bind(fingerprint).bind(upload).execute(self.sql()).await?;
+        self.link_files(upload, package.statement_files.iter().map(|file| file.digest)).await
     }
 
     /// Stores a version of a problem in one go, as an upload whose cases are files.

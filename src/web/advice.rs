@@ -20,6 +20,7 @@ fn words(advice: Advice) -> Option<&'static str> {
         Advice::ListAssignments => "the Assignments page lists them",
         Advice::ListSuites => "the Problems page lists them",
         Advice::ListProblems => "the Problems page lists them",
+        Advice::ListLibrary => "the Library page lists them",
         Advice::ListClasses => "the Classes page lists them",
         Advice::ListStudents => "the class's Students tab lists its students",
         Advice::ListTokens => "the Staff page lists them",

@@ -39,6 +39,8 @@ static ASSETS: LazyLock<Vec<Asset>> = LazyLock::new(|| {
         "task.js",
         "staff.js",
         "staff.css",
+        "course.css",
+        "exercise.js",
         "draft.js",
         "editor.js",
         "vendor/codemirror.js",

@@ -13,12 +13,14 @@ use crate::model::text::printable;
 use crate::model::{Result, StudentId, random_hex};
 use crate::service::Caller;
 
-/// An assistant has the first three.
-const SECTIONS: [(&str, &str); 6] = [
+/// An assistant has the first four.
+const SECTIONS: [(&str, &str); 8] = [
     ("Assignments", "/"),
     ("Classes", "/classes"),
+    ("Progress", "/progress"),
     ("History", "/history"),
     ("Problems", "/problems"),
+    ("Library", "/library"),
     ("Staff", "/staff"),
     ("Machine", "/machine"),
 ];
@@ -46,7 +48,7 @@ impl Reader {
         };
         let sections = match caller {
             Caller::Teacher(_) => &SECTIONS[..],
-            Caller::Assistant(_) => &SECTIONS[..3],
+            Caller::Assistant(_) => &SECTIONS[..4],
             Caller::Student(_) => &[],
         };
         Ok(Self {
@@ -108,6 +110,7 @@ impl Page {
                     script type="module" src=(address("site.js")) {}
                     @if !sections.is_empty() {
                         link rel="stylesheet" href=(address("staff.css"));
+                        link rel="stylesheet" href=(address("course.css"));
                         script type="module" src=(address("staff.js")) {}
                     }
                     @if self.has_editor {

@@ -45,6 +45,16 @@ fn a_teachers_own_problem() {
 }
 
 #[test]
+fn the_exercise_editor() {
+    run("editor");
+}
+
+#[test]
+fn a_course_from_the_library() {
+    run("library");
+}
+
+#[test]
 fn a_teachers_week() {
     run("teaching");
 }

@@ -9,6 +9,7 @@ const LAYERS: &[&[&str]] = &[
     &["cli"],
     &["client", "server"],
     &["web"],
+    &["authoring"],
     &["formats", "api"],
     &["service"],
     &["report", "queue", "worker"],

@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 use jiff::Timestamp;
 use serde_json::json;
 
@@ -22,11 +22,11 @@ use crate::model::{
     Weight,
 };
 
-/// Set one or more suites for a class, with dates and rules
+/// Set one or more problems for a class, with dates and rules
 #[derive(clap::Subcommand)]
 #[command(after_help = "Example:\n  snapjudge assignment create 10A/week3 --suite snap --due 2026-03-02")]
 pub enum AssignmentCommand {
-    /// Set the newest version of one or more suites for one class
+    /// Set the newest version of one or more problems for one or more classes
     #[command(
         after_help = "Example:\n  snapjudge assignment create 10A/week3 --class 10A --suite snap --due 2026-03-02 --late-penalty 20"
     )]
@@ -34,7 +34,7 @@ pub enum AssignmentCommand {
         /// Any name, such as 2026/10A/week3
         #[arg(value_parser = flags::assignment)]
         name: AssignmentName,
-        /// A stored or built-in suite; each one that you give is a part, and the mark is their sum
+        /// A problem, or another suite of its tests; each one that you give is a part, and the mark is their sum
         #[arg(long, value_parser = flags::suite, required = true)]
         suite: Vec<SuiteName>,
         #[command(flatten)]
@@ -45,9 +45,12 @@ pub enum AssignmentCommand {
     Edit {
         #[arg(value_parser = flags::assignment)]
         name: AssignmentName,
-        /// All the suites that it is to have; one with submissions must stay
+        /// All the problems that it is to have; one with submissions must stay
         #[arg(long, value_parser = flags::suite)]
         suite: Vec<SuiteName>,
+        /// Make the same changes in the other classes that it was set for
+        #[arg(long, conflicts_with_all = ["class", "roster"])]
+        all_classes: bool,
         #[command(flatten)]
         changes: Changes,
         #[command(flatten)]
@@ -159,9 +162,9 @@ fn weight(text: &str) -> Result<Weight> {
 // The flags that `create` and `edit` share.
 #[derive(clap::Args)]
 pub struct Changes {
-    /// The class that it is for
+    /// The class that it is for; `create` takes several, and sets an assignment named CLASS/NAME for each
     #[arg(long, value_parser = flags::class, conflicts_with = "roster")]
-    class: Option<ClassName>,
+    class: Vec<ClassName>,
     /// Or a list of its own: a table with the columns id and name, and any ids on other platforms
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
@@ -171,7 +174,7 @@ pub struct Changes {
     /// When students may start to submit: 2026-03-02, 2026-03-02T09:15, or 7d from now
     #[arg(long, value_name = "T", value_parser = time_or_none)]
     opens: Option<OrNone<When>>,
-    /// Work handed in after this is late; a date includes its whole day
+    /// A submission after this is late; a date includes its whole day
     #[arg(long, value_name = "T", value_parser = time_or_none)]
     due: Option<OrNone<When>>,
     /// After this, only a teacher can enter work
@@ -209,7 +212,8 @@ impl Changes {
         let roster = session.read_roster(self.roster.as_deref())?;
         Ok(self
             .class
-            .clone()
+            .first()
+            .cloned()
             .map(SetFor::Class)
             .or(roster.map(|members| SetFor::Roster(Member::confirmed(members, self.same_person)))))
     }
@@ -241,24 +245,29 @@ pub async fn run(command: AssignmentCommand, session: &Session, out: &mut Output
         AssignmentCommand::Create { name, suite, changes } => {
             let students = changes.students(session)?.unwrap_or(SetFor::Roster(Vec::new()));
             let is_policy_chosen = changes.policy.is_some();
+            let classes = changes.class.clone();
             let rules = changes.rules().applied_to(&Rules::default());
-            print(
-                out,
-                &[client
-                    .create_assignment(NewAssignment {
-                        name,
-                        suites: suite,
-                        rules,
-                        is_policy_chosen,
-                        students,
-                    })
-                    .await?],
-            );
+            let new = NewAssignment { name, suites: suite, rules, is_policy_chosen, students };
+            if classes.len() > 1 {
+                print(out, &client.set_for_classes(new, classes).await?);
+            } else {
+                print(out, &[client.create_assignment(new).await?]);
+            }
         }
-        AssignmentCommand::Edit { name, suite, changes, preview: DryRunFlag { dry_run } } => {
+        AssignmentCommand::Edit { name, suite, all_classes, changes, preview: DryRunFlag { dry_run } } => {
+            ensure!(
+                changes.class.len() <= 1,
+                "an assignment is for one class; to change it in several, pass --all-classes"
+            );
             let students = changes.students(session)?;
-            let edit =
-                AssignmentEdit { suites: suite, students, rules: changes.rules(), seen: None, dry_run };
+            let edit = AssignmentEdit {
+                suites: suite,
+                students,
+                rules: changes.rules(),
+                all_classes,
+                seen: None,
+                dry_run,
+            };
             let edited = client.edit_assignment(name, edit).await?;
             note_roster_changes(&edited, dry_run);
             if out.json {
@@ -300,7 +309,10 @@ pub async fn run(command: AssignmentCommand, session: &Session, out: &mut Output
         AssignmentCommand::Rename { name, new_name } => {
             print(out, &[client.rename_assignment(name, new_name).await?])
         }
-        AssignmentCommand::Delete { name, yes } => delete(client, &name, yes, out).await?,
+        AssignmentCommand::Delete { name, yes } => {
+            let delete_it = async |deletion| client.delete_assignment(&name, deletion).await;
+            delete("assignment", name.as_str(), yes, delete_it, out).await?
+        }
     }
     Ok(Exit::Done)
 }
@@ -326,7 +338,14 @@ async fn publish(client: &Client, new: NewPublication, out: &mut Output) -> Resu
     Ok(())
 }
 
-async fn delete(client: &Client, name: &AssignmentName, yes: bool, out: &mut Output) -> Result<()> {
+/// Deletes an assignment or a class, as `kind` says, and asks first if that would lose any work.
+pub(super) async fn delete(
+    kind: &str,
+    name: &str,
+    yes: bool,
+    delete_it: impl AsyncFn(Deletion) -> crate::model::Result<Deleted>,
+    out: &mut Output,
+) -> Result<()> {
     let work = |lost: &Deleted| {
         format!(
             "{} and the marks of {}",
@@ -337,7 +356,7 @@ async fn delete(client: &Client, name: &AssignmentName, yes: bool, out: &mut Out
     let deletion = if yes {
         Deletion::WithItsWork
     } else {
-        let at_stake = client.delete_assignment(name, Deletion::DryRun).await?;
+        let at_stake = delete_it(Deletion::DryRun).await?;
         if at_stake.students == 0 {
             Deletion::IfEmpty
         } else if view::agrees(format_args!("this deletes {name} for good, with {}", work(&at_stake))).await?
@@ -347,10 +366,10 @@ async fn delete(client: &Client, name: &AssignmentName, yes: bool, out: &mut Out
             bail!("nothing was deleted; answer yes, or pass --yes");
         }
     };
-    let lost = client.delete_assignment(name, deletion).await?;
+    let lost = delete_it(deletion).await?;
     let with_work = if lost.students > 0 { format!(", with {}", work(&lost)) } else { String::new() };
     out.result(
-        &json!({"type": "deleted", "assignment": name.as_str(), "students": lost.students, "submissions": lost.submissions}),
+        &json!({"type": "deleted", kind: name, "students": lost.students, "submissions": lost.submissions}),
         format_args!("Deleted {name}{with_work}."),
     );
     Ok(())

@@ -10,8 +10,8 @@ use crate::cli::view::{self, Cell, TextTable, changes, json, local_time};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::model::text::{count, some_of};
 use crate::model::{
-    Alias, AssignmentName, AssignmentPair, Class, ClassName, Enrolment, Member, StudentChanges, StudentId,
-    Transfer,
+    Alias, AssignmentName, AssignmentPair, Class, ClassCopy, ClassName, Enrolment, Member, StudentChanges,
+    StudentId, Transfer, zone,
 };
 
 /// Keep a list of students for a term
@@ -24,7 +24,7 @@ pub enum ClassCommand {
         /// Any name, such as 2026/10A
         #[arg(value_parser = flags::class)]
         name: ClassName,
-        /// A table with the columns id and name, and any ids on other platforms [default: nobody yet]
+        /// A list of names, names with email addresses, or a table with the columns id and name [default: nobody yet]
         #[arg(long, value_name = "FILE")]
         roster: Option<PathBuf>,
         /// Confirm that an id which is known under another name is the same person's
@@ -77,7 +77,7 @@ pub enum ClassCommand {
         #[command(flatten)]
         preview: DryRunFlag,
     },
-    /// Move a student with their work and marks, to assignments on the same suites
+    /// Move a student with their work and marks, to assignments on the same problems
     #[command(after_help = "Example:\n  snapjudge class move --student s104 --from 10A --to 10B")]
     Move {
         /// Who moves
@@ -89,13 +89,46 @@ pub enum ClassCommand {
         /// The class that they join
         #[arg(long, value_name = "CLASS", value_parser = flags::class)]
         to: ClassName,
-        /// Take the work in one assignment to another, where several have the same suites
+        /// Take the work in one assignment to another, where several have the same problems
         #[arg(long, num_args = 2, value_names = ["OLD", "NEW"], value_parser = flags::assignment)]
         pair: Vec<AssignmentName>,
         #[command(flatten)]
         preview: DryRunFlag,
     },
     Codes(super::codes::Args),
+    /// Make a class that has another class's assignments, with their dates moved, and no students
+    #[command(after_help = "Example:\n  snapjudge class copy 2026/10A 2027/10A --shift 52w")]
+    Copy {
+        /// The class to copy
+        #[arg(value_parser = flags::class)]
+        old: ClassName,
+        /// The new class; give several to set the same term for each
+        #[arg(value_parser = flags::class, required = true)]
+        new: Vec<ClassName>,
+        /// How much later the dates are, such as 52w, which keeps the days of the week [default: the same dates]
+        #[arg(long, value_name = "SPAN", value_parser = ClassCopy::parse_shift, allow_hyphen_values = true)]
+        shift: Option<jiff::Span>,
+    },
+    /// Give a class another name; its assignments named CLASS/NAME are renamed too
+    #[command(after_help = "Example:\n  snapjudge class rename 10A 2026/10A")]
+    Rename {
+        /// The class
+        #[arg(value_parser = flags::class)]
+        name: ClassName,
+        /// A name that no other class has
+        #[arg(value_parser = flags::class)]
+        new_name: ClassName,
+    },
+    /// Delete a class for good, with its assignments, submissions and marks
+    #[command(after_help = "Example:\n  snapjudge class delete practice")]
+    Delete {
+        /// The class
+        #[arg(value_parser = flags::class)]
+        name: ClassName,
+        /// Do not ask first, even if it holds work
+        #[arg(long)]
+        yes: bool,
+    },
     /// End a class's term: it leaves the lists and takes no more work, and its marks stay
     #[command(after_help = "Example:\n  snapjudge class archive 10A")]
     Archive {
@@ -159,6 +192,22 @@ pub async fn run(command: ClassCommand, session: &Session, out: &mut Output) -> 
             ));
         }
         ClassCommand::Codes(args) => super::codes::run(args, client, out).await?,
+        ClassCommand::Copy { old, new, shift } => {
+            let copy =
+                ClassCopy { from: old, to: new, shift: shift.unwrap_or_default(), zone: zone::local() };
+            print(out, &client.copy_class(copy).await?)
+        }
+        ClassCommand::Rename { name, new_name } => {
+            let class = client.rename_class(name.clone(), new_name).await?;
+            if class.assignments > 0 {
+                view::note(format_args!("any assignment named {name}/NAME is now named {}/NAME", class.name));
+            }
+            print(out, &[class])
+        }
+        ClassCommand::Delete { name, yes } => {
+            let delete_it = async |deletion| client.delete_class(&name, deletion).await;
+            super::assignment::delete("class", name.as_str(), yes, delete_it, out).await?
+        }
         ClassCommand::Archive { name, undo } => print(out, &[client.archive_class(name, undo).await?]),
     }
     Ok(Exit::Done)

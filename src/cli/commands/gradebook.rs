@@ -12,7 +12,7 @@ use crate::cli::{Exit, Output, Session};
 use crate::formats::gradebooks::term_csv;
 use crate::formats::mark_export::{MarkExport, MarkFormat};
 use crate::formats::platforms::gradescope;
-use crate::model::text::list;
+
 use crate::model::{ClassName, GradebookQuery, Points, Policy, StudentId, TermGradebook, zone};
 
 /// Print every student's mark
@@ -26,6 +26,9 @@ pub struct Args {
     /// All of this class's assignments, a column each, and their total
     #[arg(long, value_parser = flags::class, group = "ScopeFlags", conflicts_with_all = ["roster", "policy", "student", "out_of", "column"])]
     class: Option<ClassName>,
+    /// With --class, say in each heading what the marks are out of, and always add the column out_of
+    #[arg(long, requires = "class")]
+    maximums: bool,
     /// The kind of file to print
     #[arg(long, value_parser = format_parser(), default_value = "csv", ignore_case = true)]
     format: MarkFormat,
@@ -68,7 +71,7 @@ async fn print(args: Args, session: &Session, out: &mut Output) -> Result<Exit> 
             args.format == MarkFormat::Csv,
             "a term's gradebook is plain CSV; for a platform, name an --assignment"
         );
-        return Ok(print_term(&client.term_gradebook(class).await?, out));
+        return Ok(print_term(&client.term_gradebook(class).await?, args.maximums, out));
     }
     let (template, class_list) = match args.format.fills_a_template() {
         true => (args.roster, None),
@@ -103,18 +106,14 @@ async fn print(args: Args, session: &Session, out: &mut Output) -> Result<Exit> 
     Ok(Exit::fine_if(exported.unsettled.is_empty() && exported.wrong_template.is_none()))
 }
 
-fn print_term(book: &TermGradebook, out: &mut Output) -> Exit {
+fn print_term(book: &TermGradebook, with_maximums: bool, out: &mut Output) -> Exit {
     view::notes(&book.notes);
     if out.json {
         book.rows.iter().for_each(|row| out.json_line(&json::term_row(book, row)));
     } else {
-        out.raw(&term_csv(book));
+        out.raw(&term_csv(book, with_maximums));
     }
     out.flush();
-    for row in book.rows.iter().filter(|row| row.total.is_none()) {
-        let unsettled = book.columns.iter().zip(&row.marks).filter(|(_, mark)| !mark.status.is_settled());
-        let causes = unsettled.map(|(column, mark)| format!("{} is {}", column.assignment, mark.status));
-        view::error(format_args!("{} has no total, since {}", row.student, list(causes, "and")));
-    }
+    book.missing_totals().for_each(view::error);
     Exit::fine_if(book.rows.iter().all(|row| row.total.is_some()))
 }

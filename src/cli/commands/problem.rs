@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use futures_util::TryStreamExt;
 use serde_json::{Value, json};
 
@@ -10,8 +10,9 @@ use super::upload::SuiteFlags;
 use crate::cli::view::{self, Cell, TextTable, json, local_time};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::client::{Client, Exported};
-use crate::formats::files::own_name;
+use crate::formats::files::{own_name, read_file};
 use crate::formats::problems::{PackageWriter, ProblemOutbox};
+use crate::model::encoding::{binary_kind, decode};
 use crate::model::text::{count, list};
 use crate::model::{
     AddedProblem, CheckMode, Limits, ProblemOptions, ProblemSummary, Prompts, SAMPLE_GROUP, Suite, SuiteName,
@@ -24,7 +25,7 @@ use crate::model::{
     after_help = "Example:\n  snapjudge problem new pairs\n  snapjudge problem add pairs\n  snapjudge problem verify pairs"
 )]
 pub enum ProblemCommand {
-    /// Store a problem, and its cases as a suite of the same name; a new version keeps the settings of the last
+    /// Store a problem with its tests; a new version keeps the settings of the previous one
     #[command(after_help = "\
 Example:
   snapjudge problem add week3/ --solution solution.py --generator generator.py
@@ -42,7 +43,7 @@ Example:
         #[arg(long, value_name = "KIND")]
         kind: Option<String>,
     },
-    /// List the newest version of each
+    /// List the newest version of each problem
     #[command(after_help = "Example:\n  snapjudge problem list")]
     List,
     /// Grade a package's example submissions, and see that each does what its folder says
@@ -52,6 +53,35 @@ Example:
         #[arg(value_parser = flags::suite)]
         name: SuiteName,
     },
+    /// Correct a problem's statement, which students see at once; to change its tests, add it again
+    #[command(after_help = "Example:\n  snapjudge problem edit pairs --statement statement.md")]
+    Edit {
+        /// The problem
+        #[arg(value_parser = flags::suite)]
+        name: SuiteName,
+        /// The new statement, in Markdown
+        #[arg(long, value_name = "FILE")]
+        statement: PathBuf,
+    },
+    /// Replace a problem's tags, which are the topics that `progress` reports on
+    #[command(after_help = "Example:\n  snapjudge problem tag pairs loops lists")]
+    Tag {
+        /// The problem
+        #[arg(value_parser = flags::suite)]
+        name: SuiteName,
+        /// All of its tags; give none to remove them
+        tags: Vec<String>,
+    },
+    /// Store a copy of a problem under a new name
+    #[command(after_help = "Example:\n  snapjudge problem copy pairs pairs-retake")]
+    Copy {
+        /// The problem
+        #[arg(value_parser = flags::suite)]
+        name: SuiteName,
+        /// A name that no problem has
+        #[arg(value_parser = flags::suite)]
+        new_name: SuiteName,
+    },
     /// Write a problem as a Kattis package, or as a plain folder if its tests call functions
     #[command(after_help = "Example:\n  snapjudge problem export pairs shared/pairs")]
     Export {
@@ -60,6 +90,9 @@ Example:
         name: SuiteName,
         /// A new or empty folder
         dir: PathBuf,
+        /// Write a plain folder with all of its settings, if the problem is not a contest package
+        #[arg(long)]
+        folder: bool,
     },
 }
 
@@ -68,7 +101,7 @@ pub struct AddArgs {
     /// A folder or archive of inputs and answers, calls or test files; an Exercism exercise; or a Kattis, CMS, Polygon
     /// or DMOJ package
     path: PathBuf,
-    /// What to call the problem and its suite [default: the folder's name]
+    /// What to call the problem [default: the folder's name]
     #[arg(long, value_parser = flags::suite)]
     name: Option<SuiteName>,
     /// How outputs are compared: lines, tokens, exact or contains, perhaps with caseless and float:TOLERANCE, as in
@@ -115,7 +148,20 @@ pub async fn run(command: ProblemCommand, session: &Session, out: &mut Output) -
                 out.line(format_args!("Edit it, then run `snapjudge problem add {}`.", dir.display()));
             }
         }
-        ProblemCommand::Export { name, dir } => export(&name, &dir, client, out).await?,
+        ProblemCommand::Edit { name, statement } => {
+            let bytes = read_file(&statement, session.limits)?;
+            if let Some(kind) = binary_kind(&bytes) {
+                bail!("{}: expected a statement in Markdown, found {kind}", statement.display());
+            }
+            print_list(out, &[client.update_problem(name, Some(decode(&bytes).into()), None).await?]);
+        }
+        ProblemCommand::Tag { name, tags } => {
+            print_list(out, &[client.update_problem(name, None, Some(tags)).await?])
+        }
+        ProblemCommand::Copy { name, new_name } => {
+            print_list(out, &[client.copy_problem(name, new_name).await?])
+        }
+        ProblemCommand::Export { name, dir, folder } => export(&name, &dir, folder, client, out).await?,
     }
     Ok(Exit::Done)
 }
@@ -141,13 +187,14 @@ async fn add(args: AddArgs, client: &Client, limits: Limits, out: &mut Output) -
     };
 
     let progress = view::progress(None, "pieces sent; its programs are then tried");
-    let AddedProblem { problem, unchanged, notes } =
+    let AddedProblem { problem, unchanged, statement_only, notes } =
         client.add_problem(options, suite_flags.reset, progress.clone().wrap_iter(files)).await?;
     progress.finish_and_clear();
     view::notes(&Vec::from_iter(notes.iter().map(|note| note.about(&source))));
     if out.json {
         let mut line = as_json(&problem);
         line["unchanged"] = unchanged.into();
+        line["statement_only"] = statement_only.into();
         out.json_line(&line);
         return Ok(());
     }
@@ -156,6 +203,9 @@ async fn add(args: AddArgs, client: &Client, limits: Limits, out: &mut Output) -
     out.line("");
     out.line(match (unchanged, version) {
         (true, _) => format!("It is the same as version {version} of {name}."),
+        _ if statement_only => {
+            format!("Corrected the statement of version {version} of {name}. Students see it at once.")
+        }
         (false, 1) => {
             format!("Saved {name}. Set it with `snapjudge assignment create`, or grade on it with --suite.")
         }
@@ -184,6 +234,7 @@ fn as_json(problem: &ProblemSummary) -> Value {
         "require": if_any(&problem.require),
         "included": if_any(&problem.included),
         "starter": if_any(&problem.starter),
+        "tags": if_any(&problem.tags),
         "interactive": problem.interactive,
         "solution": problem.solution,
         "generator": problem.generator,
@@ -205,7 +256,7 @@ fn print_list(out: &mut Output, problems: &[ProblemSummary]) {
     if problems.is_empty() {
         let built_in = list(crate::problems::ALL.map(|problem| problem.id()), "and");
         return out.line(format_args!(
-            "There are only the built-in {built_in}; `snapjudge problem add` adds your own."
+            "There are only the built-in {built_in}; `snapjudge problem add` adds your own, and `snapjudge library list` has ready-made ones."
         ));
     }
     let row = |problem: &ProblemSummary| {
@@ -225,9 +276,11 @@ fn print_list(out: &mut Output, problems: &[ProblemSummary]) {
             Cell::new(format_args!("{} MiB", settings.memory_mib())),
             Cell::new(if problem.interactive { "interactive" } else { &problem.check }),
             Cell::optional(created.map(local_time)),
+            Cell::new(problem.tags.join(", ")),
         ]
     };
-    let header = ["PROBLEM", "VERSION", "SAMPLES", "HIDDEN", "POINTS", "TIME", "MEMORY", "CHECK", "SAVED"];
+    let header =
+        ["PROBLEM", "VERSION", "SAMPLES", "HIDDEN", "POINTS", "TIME", "MEMORY", "CHECK", "SAVED", "TAGS"];
     out.table(&TextTable::new(header, problems.iter().map(row)));
 }
 
@@ -302,8 +355,8 @@ fn wrote(dir: &Path, writer: &PackageWriter) -> Value {
     json!({"type": "package", "path": dir.display().to_string(), "files": writer.files})
 }
 
-async fn export(name: &SuiteName, dir: &Path, client: &Client, out: &mut Output) -> Result<()> {
-    let mut parts = std::pin::pin!(client.export_problem(name).await?);
+async fn export(name: &SuiteName, dir: &Path, folder: bool, client: &Client, out: &mut Output) -> Result<()> {
+    let mut parts = std::pin::pin!(client.export_problem(name, folder).await?);
     let mut writer = PackageWriter::begin(dir)?;
     let mut is_a_package = false;
     while let Some(part) = parts.try_next().await? {

@@ -283,6 +283,8 @@ pub fn term_row(book: &TermGradebook, row: &TermRow) -> Value {
             "score": mark.score.map(points),
             "max_score": points(column.max_score),
             "weight": number(column.weight.as_f64()),
+            "opened": (!column.has_opened).then_some(false),
+            "changed_since_publishing": mark.changed_since_publishing.then_some(true),
         }))
     };
     object(json!({

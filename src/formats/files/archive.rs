@@ -97,8 +97,16 @@ impl Unpacker<'_> {
         };
         let mut archive = zip::ZipArchive::new(io::BufReader::new(reader)).map_err(broken)?;
         for index in 0..archive.len() {
-            let mut member = archive.by_index(index).map_err(broken)?;
-            let raw = member.name().map_err(broken)?.into_owned();
+            let listed = archive.by_index_raw(index).map_err(broken)?;
+            let raw = listed.name().map_err(broken)?.into_owned();
+            drop(listed);
+            let in_member = |error: &dyn std::fmt::Display| {
+                io::Error::other(format!(
+                    "the file {} in it is damaged, locked or packed in an unusual way ({error})",
+                    quote(&raw)
+                ))
+            };
+            let mut member = archive.by_index(index).map_err(|error| in_member(&error))?;
             let name = self.admit(&raw)?;
             if member.is_symlink() {
                 let target = io::read_to_string(member.by_ref().take(PATH_BYTES as u64))?;
@@ -106,7 +114,12 @@ impl Unpacker<'_> {
             } else if raw.ends_with(['/', '\\']) {
                 self.add(name, Content::Folder)?;
             } else {
-                self.add_file(name, member)?;
+                self.add_file(name, member).map_err(|error| match error.kind() {
+                    io::ErrorKind::InvalidData
+                    | io::ErrorKind::InvalidInput
+                    | io::ErrorKind::UnexpectedEof => in_member(&error),
+                    _ => error,
+                })?;
             }
         }
         Ok(())

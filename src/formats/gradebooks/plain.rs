@@ -2,7 +2,7 @@
 
 use crate::formats::tables::write_csv;
 use crate::model::text::{duration, printable};
-use crate::model::{Mark, MarkStatus, TermColumn, TermGradebook, TermMark, TermRow};
+use crate::model::{Mark, MarkStatus, Points, TermColumn, TermGradebook, TermMark, TermRow};
 
 /// One row a student. Where there are several parts, each has a column at the end.
 pub fn plain_csv(marks: &[Mark]) -> Vec<u8> {
@@ -30,18 +30,21 @@ pub fn plain_csv(marks: &[Mark]) -> Vec<u8> {
     table(header.collect(), marks.iter().map(row))
 }
 
-/// One row a student, and one column an assignment. `out_of` is there only if it is not the same for all.
-pub fn term_csv(book: &TermGradebook) -> Vec<u8> {
-    let has_excuses =
-        book.rows.iter().flat_map(|row| &row.marks).any(|mark| mark.status == MarkStatus::Excused);
+/// One row a student, and one column an assignment.
+///
+/// Without `with_maximums`, the column `out_of` is there only if some student's total leaves an assignment out.
+pub fn term_csv(book: &TermGradebook, with_maximums: bool) -> Vec<u8> {
+    let of_all: Points = book.columns.iter().map(|column| column.max_score).sum();
+    let has_out_of = with_maximums || book.rows.iter().any(|row| row.max_total != of_all);
     let heading = |column: &TermColumn| match column.assignment.as_str() {
+        name if with_maximums => format!("{name} (out of {})", column.max_score),
         name @ ("student" | "name" | "total" | "out_of") => format!("assignment {name}"),
         name => name.into(),
     };
     let mut header = vec!["student".into(), "name".into()];
     header.extend(book.columns.iter().map(heading));
     header.push("total".into());
-    header.extend(has_excuses.then(|| "out_of".into()));
+    header.extend(has_out_of.then(|| "out_of".into()));
 
     let cell = |mark: &TermMark| match mark.status {
         MarkStatus::Excused => mark.status.to_string(),
@@ -51,7 +54,7 @@ pub fn term_csv(book: &TermGradebook) -> Vec<u8> {
         let mut cells = vec![row.student.to_string(), optional(row.name.as_ref())];
         cells.extend(row.marks.iter().map(cell));
         cells.push(optional(row.total));
-        cells.extend(has_excuses.then(|| row.max_total.to_string()));
+        cells.extend(has_out_of.then(|| row.max_total.to_string()));
         cells
     };
     table(header, book.rows.iter().map(row))

@@ -2,7 +2,7 @@
 
 use super::reader::ProblemReader;
 use super::tools::{self, Allowed, ProgramFiles};
-use crate::formats::files::{Entry, tree};
+use crate::formats::files::Entry;
 use crate::formats::suites::code_tests::is_a_table_of_calls;
 use crate::model::encoding::{binary_kind, decode};
 use crate::model::paths::{is_plain_path, stem_of};
@@ -86,11 +86,9 @@ pub fn read(reader: &mut ProblemReader, others: &[Entry]) -> Result<()> {
 
 /// The program that the folder's own names and imports show to be the solution, if there is no doubt.
 fn find_solution(others: &[Entry], test_files: &[Entry]) -> Result<Option<ProgramFiles>> {
-    for folder in SOLUTION_FOLDERS {
-        let files = tree::inside(others, folder);
-        if !files.is_empty() {
-            return Ok(Some(ProgramFiles { name: folder.into(), files }));
-        }
+    if let Some(program) = SOLUTION_FOLDERS.iter().find_map(|folder| ProgramFiles::of_folder(others, folder))
+    {
+        return Ok(Some(program));
     }
     let mut tests = String::new();
     for file in test_files {

@@ -11,7 +11,8 @@ use crate::model::paths::base_of;
 use crate::model::text::shorten;
 use crate::model::{
     Aggregation, Arguments, CaseData, Checker, DEFAULT_TIME_LIMIT_MS, Example, Expected, GroupRule, Io,
-    Notes, Package, PackageFile, Points, Protocol, SAMPLE_GROUP, ScoreFile, Suite, TestCase, Tool, Validator,
+    Notes, Package, PackageFile, Points, Protocol, SAMPLE_GROUP, ScoreFile, StoredProblem, Suite, TestCase,
+    Tool, Validator,
 };
 use crate::runner::languages::{C, CPP, CSHARP, GO, JAVA, JAVASCRIPT, Languages, PASCAL, PHP, PYTHON, RUST};
 use crate::source::is_header;
@@ -46,25 +47,22 @@ pub fn is_a_script(name: &str) -> bool {
     name.ends_with("/build") || name.ends_with("/run")
 }
 
-pub fn export(
-    suite: &Suite,
-    package: &Package,
-    cases: &[TestCase],
-    data: &[CaseData],
-    languages: Languages,
-) -> PackageExport {
+/// No package format has tests of functions, so such a problem is always written as a plain folder. With
+/// `prefers_a_folder`, so is every problem that was added from one.
+pub fn export(problem: &StoredProblem, prefers_a_folder: bool, languages: Languages) -> PackageExport {
+    let StoredProblem { suite, package, tests, .. } = problem;
     let mut export =
         PackageExport { files: Vec::new(), notes: Notes::new(), taken: HashSet::new(), languages };
-    if let Some(tests) = &package.code_tests {
-        export.files = export_folder::files(package, tests, cases, data);
-        export.note("no package format has tests of functions, so this is a plain folder, without the problem's limits, check and rules");
+    if package.code_tests.is_some() || (prefers_a_folder && package.is_exercise) {
+        export.files = export_folder::files(problem);
         return export;
     }
+    let (cases, data): (Vec<TestCase>, Vec<CaseData>) = tests.iter().cloned().unzip();
     export.add_settings(suite, package);
     export.add_included(package);
     export.add_statement(package);
     export.add_programs(package);
-    export.add_cases(suite, package, cases, data);
+    export.add_cases(suite, package, &cases, &data);
     export
 }
 

@@ -7,7 +7,7 @@ use super::{code_tests, statement, submissions};
 use crate::formats::files::Entry;
 use crate::formats::suites::plain::data_file_role;
 use crate::model::{
-    CheckMode, DATA_FILE_BYTES, MOST_DATA_FILES, OutputLayout, Result, SAMPLE_GROUP, VISIBLE_GROUP,
+    CheckMode, DATA_FILE_BYTES, MOST_DATA_FILES, OutputLayout, Result, SAMPLE_GROUP, Tool, VISIBLE_GROUP,
 };
 
 /// How many of a folder's loose programs are read, in case one is the solution or the generator.
@@ -37,6 +37,10 @@ pub fn read(reader: &mut ProblemReader) -> Result<()> {
     let (linked, unused): (Vec<Entry>, Vec<Entry>) = files.into_iter().partition(is_linked);
     read_data_files(reader)?;
     code_tests::read(reader, &unused)?;
+    if reader.package.solution.is_none() {
+        reader.package.solution = program_in(reader, &unused, "solution")?;
+    }
+    reader.package.generator = program_in(reader, &unused, "generator")?;
     let may_be_data = |file: &&Entry| {
         let is_for_reading = is_a_picture(&file.name) || file.extension() == "pdf";
         file.language().is_none() && !is_for_reading && file.size() <= DATA_FILE_BYTES as u64
@@ -52,6 +56,16 @@ pub fn read(reader: &mut ProblemReader) -> Result<()> {
     }
     reader.unused_files = unused.into_iter().map(|file| file.name).collect();
     Ok(())
+}
+
+/// The program in one folder. Several files there may be several programs, unless the problem was downloaded so.
+fn program_in(reader: &mut ProblemReader, files: &[Entry], folder: &str) -> Result<Option<Tool>> {
+    match ProgramFiles::of_folder(files, folder) {
+        Some(program) if program.files.len() == 1 || reader.layout.choices.is_some() => {
+            tools::read(reader, &program, Allowed::AlsoScripts, None)
+        }
+        _ => Ok(None),
+    }
 }
 
 fn read_data_files(reader: &mut ProblemReader) -> Result<()> {

@@ -5,7 +5,7 @@ mod code_tests;
 mod dmoj;
 mod exercism;
 mod export;
-mod export_folder;
+pub mod export_folder;
 mod folder;
 mod from_latex;
 mod hidden_latex;
@@ -25,6 +25,7 @@ mod transfer;
 
 pub use export::{PackageExport, export, is_a_script};
 pub use export_folder::ExportedFile;
+pub use pictures::is_a_picture;
 pub use read::read;
 pub use template::{TemplateKind, template};
 pub use transfer::{PackageWriter, ProblemInbox, ProblemOutbox};

@@ -4,11 +4,11 @@ use super::reader::ProblemReader;
 use super::transfer::ProblemInbox;
 use super::{cms, dmoj, exercism, folder, kattis, polygon, tools};
 use crate::formats::suites::layout::Judge;
-use crate::formats::suites::recognise;
+use crate::formats::suites::{manifest, recognise};
 use crate::local_files::Staging;
 use crate::model::{
-    CheckMode, Choices, FileRole, KeptSetting, NewProblem, NewSuite, ProblemOptions, Prompts, Result,
-    SourceRules,
+    CheckMode, Choices, Error, FileRole, KeptSetting, NewProblem, NewSuite, Points, ProblemOptions, Prompts,
+    Result, SourceRules,
 };
 
 /// What the teacher gives is kept apart from what the files state, for the service to settle.
@@ -33,13 +33,19 @@ pub fn read(
         Some(Judge::Dmoj) => dmoj::read(&mut reader)?,
         None => folder::read(&mut reader)?,
     }
+    let listed = reader.layout.choices.clone().unwrap_or_default();
+    let in_manifest =
+        |error: Error| Error::invalid("path", format!("{source}/{}: {error}", manifest::FILE_NAME));
+    let listed_points =
+        listed.points.iter().map(|&points| Points::new("points", points)).collect::<Result<_>>();
+    let listed_check = listed.check.as_deref().map(CheckMode::parse).transpose();
     let given = Choices {
-        points,
+        points: if points.is_empty() { listed_points.map_err(in_manifest)? } else { points },
         settings,
-        check: check.map(|mode| mode.to_string()),
-        prompts,
-        forbid: SourceRules::names("forbid", &forbid)?,
-        require: SourceRules::names("require", &require)?,
+        check: check.or(listed_check.map_err(in_manifest)?).map(|mode| mode.to_string()),
+        prompts: prompts.or(listed.prompts),
+        forbid: SourceRules::names("forbid", if forbid.is_empty() { &listed.forbid } else { &forbid })?,
+        require: SourceRules::names("require", if require.is_empty() { &listed.require } else { &require })?,
         solution: tools::given(&mut reader, &inbox.take(FileRole::Solution))?,
         generator: tools::given(&mut reader, &inbox.take(FileRole::Generator))?,
     };

@@ -11,7 +11,7 @@ use crate::model::paths::is_plain_path;
 use crate::model::text::quote;
 use crate::model::{
     Arguments, Checker, DATA_FILE_BYTES, Digest, Error, MIB, NewCase, NewProblemCase, Note, Package,
-    PackageFile, Protocol, Result, ScoreFile, SuiteName, TestKind, TimeRule, Tool, Worth,
+    PackageFile, Protocol, Result, ScoreFile, SuiteName, TestKind, TimeRule, Tool, VISIBLE_GROUP, Worth,
 };
 use crate::scoring;
 
@@ -144,6 +144,8 @@ impl<'a> ProblemReader<'a> {
         let usual = CaseDetails { arguments: self.usual_arguments.clone(), ..CaseDetails::default() };
         let mut cases = Vec::new();
         let worths = self.worths();
+        let has_no_inputs =
+            self.package.is_exercise && self.layout.cases.iter().all(|case| case.input.is_none());
         for (place, CaseFiles { name, group, input, answers, .. }) in
             self.layout.cases.clone().into_iter().enumerate()
         {
@@ -154,6 +156,11 @@ impl<'a> ProblemReader<'a> {
                 None if !data_files.is_empty() => {
                     (format!("{}/{name}.files", self.source), self.stage_bytes(b"")?)
                 }
+                // A task such as "print a greeting" has nothing to read.
+                None if has_no_inputs => (
+                    answers.first().map_or(name.clone(), |answer| answer.label.clone()),
+                    self.stage_bytes(b"")?,
+                ),
                 None => {
                     let answer = answers.first().map_or(&name, |answer| &answer.label);
                     let cause = format!("{answer}: this answer has no input; add one, or remove it");
@@ -200,7 +207,7 @@ impl<'a> ProblemReader<'a> {
             }
         }
         if cases.is_empty() && self.package.code_tests.is_none() {
-            Err(self.refusal("it holds no cases"))
+            Err(self.refusal("it has no tests"))
         } else {
             Ok(cases)
         }
@@ -233,6 +240,7 @@ impl<'a> ProblemReader<'a> {
         if let Some(cause) = case.unreadable {
             return Err(Error::invalid("path", format!("{label}: {cause}")));
         }
+        self.layout.settings.has_visible_tests |= self.package.is_exercise && case.group == VISIBLE_GROUP;
         Ok(NewProblemCase {
             name: if case.name.is_empty() { number.to_string() } else { case.name },
             group: case.group,

@@ -11,13 +11,13 @@ use crate::model::encoding::{binary_kind, decode};
 use crate::model::markdown::without_hidden_text;
 use crate::model::text::file_link;
 use crate::model::text::some_of;
-use crate::model::{Error, MIB, PackageFile, Result};
-
-/// Fifty parts must fit one message.
-const MOST_BYTES: usize = 64 << 10;
+use crate::model::{Error, MIB, PackageFile, Result, STATEMENT_BYTES};
 
 /// A page holds a file in memory to send it.
 const MOST_FILE_BYTES: usize = 16 * MIB;
+
+/// The heading of the list of files that is added to a statement.
+pub const ATTACHMENTS: &str = "\n\n## Attachments\n";
 
 /// In the order that they are preferred.
 const KINDS: [&str; 5] = ["md", "markdown", "tex", "pdf", "txt"];
@@ -112,13 +112,15 @@ pub fn read(
             visible
         }
     };
-    if markdown.len() > MOST_BYTES {
+    if markdown.len() > STATEMENT_BYTES {
         return Err(too_long(file));
     }
     if let Some(title) = markdown.trim_start().lines().next().and_then(|line| line.strip_prefix("# ")) {
         reader.package.title = title.trim().into();
     }
-    if let Some(pdf) = as_pdf.filter(|pdf| pdf.name.starts_with(folder)) {
+    if let Some(pdf) = as_pdf.filter(|pdf| pdf.name.starts_with(folder))
+        && !markdown.contains(&file_link(&pdf.name[folder.len()..]))
+    {
         let also = if markdown.trim().is_empty() { "" } else { " also" };
         markdown += &format!("\n\nThe statement is{also} in {}.\n", file_link(&pdf.name[folder.len()..]));
     }
@@ -143,7 +145,7 @@ pub fn read(
 /// Lists files for students under the statement.
 pub fn attach(reader: &mut ProblemReader, files: &[Entry]) -> Result<()> {
     if !files.is_empty() {
-        reader.package.statement += "\n\n## Attachments\n";
+        reader.package.statement += ATTACHMENTS;
     }
     for file in files {
         add_file(reader, &file.name, file)?;
@@ -158,7 +160,7 @@ fn too_long(file: &Entry) -> Error {
         format!(
             "{}: it is over the limit of {} KiB for a statement; keep pictures in files beside it",
             file.label,
-            MOST_BYTES >> 10
+            STATEMENT_BYTES >> 10
         ),
     )
 }
@@ -167,7 +169,7 @@ fn text_of(file: &Entry) -> Result<String> {
     let bytes = file.bytes()?;
     match binary_kind(&bytes) {
         Some(kind) => Err(file.fault(format!("expected text, found {kind}"))),
-        None if bytes.len() > 4 * MOST_BYTES => Err(too_long(file)),
+        None if bytes.len() > 4 * STATEMENT_BYTES => Err(too_long(file)),
         None => Ok(decode(&bytes).replace("\r\n", "\n").replace('\r', "\n")),
     }
 }

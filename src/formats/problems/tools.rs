@@ -32,6 +32,17 @@ impl ProgramFiles {
         Self { name: file.name.clone(), files: vec![Entry { name: file.base().into(), ..file.clone() }] }
     }
 
+    /// All the files in a folder, if it has any. A program of one file is named after that file.
+    pub fn of_folder(files: &[Entry], folder: &str) -> Option<Self> {
+        let files = tree::inside(files, folder);
+        let name = match &files[..] {
+            [] => return None,
+            [only] => only.name.clone(),
+            _ => folder.into(),
+        };
+        Some(Self { name, files })
+    }
+
     /// With the headers that it may include.
     pub fn with_headers(file: &Entry, others: &[Entry]) -> Self {
         let mut program = Self::of_file(file);

@@ -49,6 +49,7 @@ impl SuiteExport {
                 .map(|case| (&case.name, &case.group))
                 .eq(self.cases.iter().map(|case| (&case.name, &case.group)));
         let manifest = Manifest {
+            problem: None,
             settings: suite.settings.clone(),
             points: suite
                 .groups

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
+use super::manifest::ProblemChoices;
 use crate::formats::files::Entry;
 use crate::model::encoding::decode;
 use crate::model::paths::folder_of;
@@ -43,6 +44,8 @@ pub struct CaseLayout {
     /// Why they are not known, though the files mean there to be some.
     pub points_fault: Option<Error>,
     pub settings: Settings,
+    /// Present if the folder was downloaded as a problem.
+    pub choices: Option<ProblemChoices>,
     /// The files in `files` and `NAME.files`, which only a teacher's own problem has a use for.
     pub data_files: Vec<Entry>,
     /// Tables of calls and test files, of which the same is true.

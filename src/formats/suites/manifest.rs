@@ -1,4 +1,4 @@
-//! `snapjudge.json`: what an exported suite's file names cannot say.
+//! `snapjudge.json`: what the file names of an exported suite or problem cannot say.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::formats::files::Entry;
 use crate::model::encoding::decode;
-use crate::model::{Result, Settings};
+use crate::model::{Prompts, Result, Settings};
 
 pub const FILE_NAME: &str = "snapjudge.json";
 
@@ -19,9 +19,28 @@ pub struct Manifest {
     pub points: BTreeMap<String, f64>,
     #[serde(skip_serializing_if = "is_default")]
     pub settings: Settings,
+    /// Only a problem's folder has this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub problem: Option<ProblemChoices>,
     /// In the suite's order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub cases: Vec<ListedCase>,
+}
+
+/// The settings of a problem, which count as if the teacher had given them when adding it.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ProblemChoices {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub points: Vec<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub check: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prompts: Option<Prompts>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub forbid: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub require: Vec<String>,
 }
 
 /// What the manifest says about one case's file.
@@ -32,6 +51,7 @@ pub struct ListedCase {
     pub file: String,
     pub name: String,
     pub group: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub problem: String,
 }
 

@@ -5,7 +5,7 @@ mod export;
 mod item;
 mod json;
 pub(super) mod layout;
-mod manifest;
+pub mod manifest;
 pub(super) mod packages;
 pub mod plain;
 pub(super) mod recognise;

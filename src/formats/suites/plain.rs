@@ -9,7 +9,7 @@ use super::manifest::{self, ListedCase, Manifest};
 use crate::formats::files::Entry;
 use crate::formats::tables::is_table;
 use crate::identity::names::is_number;
-use crate::model::paths::folder_of;
+use crate::model::paths::{base_of, folder_of};
 use crate::model::text::some_of;
 use crate::model::{Error, Result, SAMPLE_GROUP};
 
@@ -42,10 +42,7 @@ pub fn read(label: &str, mut files: Vec<Entry>) -> Result<CaseLayout> {
     let data_files = take_data_files(&mut files);
     let code_tests =
         Vec::from_iter(files.extract_if(.., |file| is_a_table_of_calls(file) || is_a_test_file(file)));
-    let mut layout = CaseLayout { title: "inputs with their answers beside them", ..pair(files, plain_role) };
-    if layout.cases.is_empty() {
-        layout = CaseLayout { title: layout.title, ..pair(layout.others, text_file_role) };
-    }
+    let mut layout = CaseLayout { title: "inputs with their answers beside them", ..pair_inputs(files) };
     // A test may have only files, and nothing on standard input.
     for stem in data_files.iter().filter_map(|file| data_file_role(&file.name)?.0) {
         if layout.cases.iter().all(|case| case.stem != stem) {
@@ -78,6 +75,9 @@ pub fn read(label: &str, mut files: Vec<Entry>) -> Result<CaseLayout> {
     if layout.cases.is_empty() {
         layout.title =
             if layout.lists.is_empty() { "an exercise on functions or classes" } else { "lists of cases" };
+        if let Some(manifest) = manifest.filter(|_| layout.lists.is_empty()) {
+            apply(Manifest::read(&manifest)?, &mut layout);
+        }
     } else if let Some(manifest) = manifest {
         apply(Manifest::read(&manifest)?, &mut layout);
     } else if let Some(groups) = flat_groups(&layout.cases) {
@@ -89,7 +89,36 @@ pub fn read(label: &str, mut files: Vec<Entry>) -> Result<CaseLayout> {
     Ok(layout)
 }
 
-/// Notepad's `1.in.txt` with `1.out.txt`, or `input1.txt` with `output1.txt`.
+/// Pairs inputs with their answers by whichever way of naming them the folder uses.
+fn pair_inputs(files: Vec<Entry>) -> CaseLayout {
+    let is_whole = |case: &CaseFiles| case.input.is_some() && !case.answers.is_empty();
+    let mut side_by_side = pair(files.clone(), plain_role);
+    if side_by_side.cases.is_empty() {
+        side_by_side = pair(side_by_side.others, text_file_role);
+    }
+    if side_by_side.cases.iter().any(is_whole) {
+        return side_by_side;
+    }
+    let in_two_folders = pair(files, |file| two_folders_role(file).or_else(|| plain_role(file)));
+    if in_two_folders.cases.iter().any(is_whole) { in_two_folders } else { side_by_side }
+}
+
+/// `inputs/1.in` with `outputs/1.out`, or the same with other usual names.
+fn two_folders_role(file: &Entry) -> Option<(String, CaseFileRole)> {
+    let folder = folder_of(&file.name);
+    let role = match base_of(folder).to_lowercase().as_str() {
+        "in" | "input" | "inputs" => CaseFileRole::Input,
+        "out" | "output" | "outputs" | "ans" | "answer" | "answers" | "expected" => CaseFileRole::Answer,
+        _ => return None,
+    };
+    if !["in", "out", "ans", "txt", ""].contains(&file.extension().as_str()) {
+        return None;
+    }
+    let stem = text_file_role(file).map_or(file.stem().to_owned(), |(stem, _)| stem);
+    Some((format!("{}{}", folder.strip_suffix(base_of(folder))?, base_of(&stem)), role))
+}
+
+/// Notepad's `1.in.txt` with `1.out.txt`, `input1.txt` with `output1.txt`, or `in1.txt` with `out1.txt`.
 fn text_file_role(file: &Entry) -> Option<(String, CaseFileRole)> {
     let without_txt = Entry { name: file.stem().into(), ..file.clone() };
     if file.extension() != "txt" {
@@ -103,7 +132,12 @@ fn text_file_role(file: &Entry) -> Option<(String, CaseFileRole)> {
     };
     plain_role(&without_txt)
         .or_else(|| numbered("input", CaseFileRole::Input))
-        .or_else(|| numbered("output", CaseFileRole::Answer))
+        .or_else(|| numbered("in", CaseFileRole::Input))
+        .or_else(|| {
+            ["output", "out", "ans", "answer", "expected"]
+                .iter()
+                .find_map(|word| numbered(word, CaseFileRole::Answer))
+        })
 }
 
 /// `sub1_00` is in the group `sub1`, if every case is named like that.
@@ -143,4 +177,5 @@ fn apply(manifest: Manifest, layout: &mut CaseLayout) {
     }
     layout.points = manifest.points;
     layout.settings = manifest.settings;
+    layout.choices = manifest.problem;
 }

@@ -113,4 +113,6 @@ pub struct Provenance {
     pub measured_by: Option<TimeRule>,
     /// The paths of the problem's own files that were given as its solution or generator.
     pub program_paths: Vec<String>,
+    /// The names of the tests that had no expected output, and so have the solution's.
+    pub answered_by_solution: Vec<String>,
 }

@@ -25,6 +25,13 @@ impl Teacher {
     }
 }
 
+impl Teacher {
+    /// Whether this machine can run a problem's own programs in this language. They are never sent to a worker.
+    pub async fn can_run(&self, language: &str) -> bool {
+        self.service.runner.installed_languages().await.iter().any(|installed| installed.name == language)
+    }
+}
+
 impl Service {
     /// The languages as of the last time that the teacher's settings were read.
     pub fn languages(&self) -> Languages {

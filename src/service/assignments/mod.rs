@@ -3,3 +3,4 @@
 pub(super) mod languages;
 pub(super) mod settings;
 pub(super) mod tidying;
+mod whole_classes;

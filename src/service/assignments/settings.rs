@@ -1,5 +1,7 @@
 //! Sets assignments, and edits their parts, rules and rosters.
 
+use std::collections::BTreeSet;
+
 use crate::identity::Roster;
 use crate::model::text::{list, some_of};
 use crate::model::{
@@ -12,6 +14,9 @@ use crate::service::classes::rosters::{
 use crate::service::marks::changes::{Consequences, MarkTracker};
 use crate::service::{Service, Staff, Teacher};
 use crate::store::{Db, Tx};
+
+/// The most assignments that one request may set, counting each class's.
+const SET_AT_ONCE: usize = 2000;
 
 impl Service {
     /// A plain assignment that has had no work yet is given as it will be.
@@ -80,6 +85,23 @@ impl Service {
         let note = (!archived.is_empty())
             .then(|| format!("this leaves out {}, of archived classes", some_of(&archived)));
         Ok((covered, Notes::from_iter(note)))
+    }
+
+    async fn check_assignment(&self, new: NewAssignment) -> Result<CheckedAssignment> {
+        let NewAssignment { name, suites, mut rules, is_policy_chosen, students } = new;
+        let limits = self.limits();
+        limits.check(Limit::NameBytes, name.as_str().len(), "an assignment name")?;
+        rules.check()?;
+        rules.languages = self.language_names(&rules.languages, &[])?;
+        if suites.is_empty() {
+            return Err(Error::invalid("suite", "an assignment needs a problem"));
+        }
+        let students = Students::checked(students, limits)?;
+        let parts = self.parts_on(&suites).await?;
+        if !is_policy_chosen {
+            rules.policy = usual_policy(&mut self.store.read().await?, &parts).await?;
+        }
+        Ok(CheckedAssignment { name, parts, rules, students })
     }
 
     /// The newest version of each.
@@ -174,35 +196,68 @@ impl Staff {
 
 impl Teacher {
     pub async fn create_assignment(&self, new: NewAssignment, request_id: &str) -> Result<Assignment> {
-        let NewAssignment { name, suites, mut rules, is_policy_chosen, students } = new;
         let request = self.request_for("create_assignment", request_id)?;
-        let limits = self.service.limits();
-        limits.check(Limit::NameBytes, name.as_str().len(), "an assignment name")?;
-        rules.check()?;
-        rules.languages = self.service.language_names(&rules.languages, &[])?;
-        if suites.is_empty() {
-            return Err(Error::invalid("suite", "an assignment needs a suite"));
-        }
-        let students = Students::checked(students, limits)?;
-        let parts = self.service.parts_on(&suites).await?;
-        if !is_policy_chosen {
-            rules.policy = usual_policy(&mut self.service.store.read().await?, &parts).await?;
-        }
+        let checked = self.service.check_assignment(new).await?;
         let create = move |mut tx: Tx| async move {
-            if tx.was_done(request.as_ref()).await? {
-                return tx.assignment(&name).await;
+            if !tx.was_done(request.as_ref()).await? {
+                checked.store(&mut tx).await?;
             }
-            if tx.find_assignment(&name).await?.is_some() {
-                return Err(Error::conflict(format!("the assignment {name} exists already"))
-                    .advising(Advice::EditAssignment));
-            }
-            tx.add_assignment(&name).await?;
-            tx.set_parts(&name, &parts, false).await?;
-            tx.set_rules(&name, &rules).await?;
-            students.give_to(&mut tx, &name).await?;
-            tx.assignment(&name).await
+            tx.assignment(&checked.name).await
         };
         self.service.store.write(create).await
+    }
+
+    /// Sets each assignment for each class, under the name `CLASS/NAME`. Either all of them are set, or none.
+    /// The assignments' own students are ignored.
+    pub async fn set_for_classes(
+        &self,
+        wanted: Vec<NewAssignment>,
+        classes: Vec<ClassName>,
+        request_id: &str,
+    ) -> Result<Vec<Assignment>> {
+        let request = self.request_for("set_for_classes", request_id)?;
+        let classes = BTreeSet::from_iter(classes);
+        if classes.is_empty() || wanted.is_empty() {
+            return Err(Error::invalid("class", "choose at least one class and one assignment"));
+        }
+        if wanted.len() * classes.len() > SET_AT_ONCE {
+            return Err(Error::limit(format!(
+                "at most {SET_AT_ONCE} assignments can be set at once, counting each class's"
+            )));
+        }
+        let mut sets = Vec::new();
+        for new in wanted {
+            let mut together = Vec::new();
+            for class in &classes {
+                let name = AssignmentName::new(format!("{class}/{}", new.name))?;
+                let own = NewAssignment { name, students: SetFor::Class(class.clone()), ..new.clone() };
+                together.push(self.service.check_assignment(own).await?);
+            }
+            sets.push(together);
+        }
+        let create = move |mut tx: Tx| async move {
+            let was_done = tx.was_done(request.as_ref()).await?;
+            let mut created = Vec::new();
+            for together in sets {
+                for checked in &together {
+                    if !was_done {
+                        checked.store(&mut tx).await?;
+                    }
+                    created.push(tx.assignment(&checked.name).await?);
+                }
+                if !was_done {
+                    tx.set_together(&Vec::from_iter(together.into_iter().map(|checked| checked.name)))
+                        .await?;
+                }
+            }
+            Ok(created)
+        };
+        self.service.store.write(create).await
+    }
+
+    /// The same assignment in the other classes that it was set for, unless they are archived.
+    pub async fn set_together_with(&self, name: &AssignmentName) -> Result<Vec<Assignment>> {
+        self.service.store.read().await?.set_together_with(name).await
     }
 
     /// What the edit leaves out stays as it is at that moment, so edits made at once all stand.
@@ -213,6 +268,12 @@ impl Teacher {
     ) -> Result<EditedAssignment> {
         let students =
             edit.students.map(|students| Students::checked(students, self.service.limits())).transpose()?;
+        if edit.all_classes && students.is_some() {
+            return Err(Error::invalid(
+                "all_classes",
+                "an assignment's students can be changed for only one class at a time",
+            ));
+        }
         let parts = self.service.parts_on(&edit.suites).await?;
         let service = self.service.clone();
         let dry_run = edit.dry_run;
@@ -222,15 +283,23 @@ impl Teacher {
                 return Err(Error::conflict(format!("{name} was just changed; try again")));
             }
             let mut tracker = MarkTracker::default();
-            tracker.watch(&mut tx, &old, None).await?;
-            if !parts.is_empty() {
-                replace_parts(&mut tx, &old, parts).await?;
+            let others = if edit.all_classes { tx.set_together_with(&name).await? } else { Vec::new() };
+            for each in [&old].into_iter().chain(&others) {
+                tracker.watch(&mut tx, each, None).await?;
+                if !parts.is_empty() {
+                    replace_parts(&mut tx, each, parts.clone()).await?;
+                }
+                let mut rules = edit.rules.applied_to(&each.rules);
+                rules.languages = service.language_names(&rules.languages, &each.rules.languages)?;
+                rules.check().map_err(|error| match error {
+                    Error::Invalid { field, cause } if each.name != name => {
+                        Error::invalid(field, cause.about(&each.name))
+                    }
+                    other => other,
+                })?;
+                tx.set_rules(&each.name, &rules).await?;
             }
-            let mut rules = edit.rules.applied_to(&old.rules);
-            rules.languages = service.language_names(&rules.languages, &old.rules.languages)?;
-            rules.check()?;
-            tx.set_rules(&name, &rules).await?;
-            let roster_change = match (students, &old.class) {
+            let mut roster_change = match (students, &old.class) {
                 (Some(Students::Roster(_)), Some(class)) => {
                     return Err(Error::conflict(format!("{name} has the students of the class {class}"))
                         .advising(Advice::AddStudents));
@@ -239,6 +308,11 @@ impl Teacher {
                 (None, _) => RosterChange::default(),
             };
             tracker.rematch(&roster_change.rematched);
+
+            if !others.is_empty() {
+                let names = Vec::from_iter(others.iter().map(|other| &other.name));
+                roster_change.notes.push(format!("this change also applies to {}", some_of(&names)));
+            }
             let edited = (old, tx.assignment(&name).await?, roster_change);
             Ok((edited, tracker.finish(&mut tx).await?))
         };
@@ -270,8 +344,31 @@ async fn replace_parts(tx: &mut Tx, old: &Assignment, parts: Vec<Part>) -> Resul
     if parts == old.parts { Ok(()) } else { tx.set_parts(&old.name, &parts, false).await }
 }
 
+/// A new assignment that is ready to be stored.
+pub(super) struct CheckedAssignment {
+    pub name: AssignmentName,
+    pub parts: Vec<Part>,
+    pub rules: Rules,
+    pub students: Students,
+}
+
+impl CheckedAssignment {
+    pub async fn store(&self, tx: &mut Tx) -> Result<()> {
+        let name = &self.name;
+        if tx.find_assignment(name).await?.is_some() {
+            return Err(Error::conflict(format!("the assignment {name} exists already"))
+                .advising(Advice::EditAssignment));
+        }
+        tx.add_assignment(name).await?;
+        tx.set_parts(name, &self.parts, false).await?;
+        tx.set_rules(name, &self.rules).await?;
+        self.students.give_to(tx, name).await?;
+        Ok(())
+    }
+}
+
 /// A [`SetFor`] that has been checked.
-enum Students {
+pub(super) enum Students {
     Class(ClassName),
     Roster(Roster),
 }

@@ -21,13 +21,7 @@ impl Teacher {
         self.service.limits().check(Limit::NameBytes, new_name.as_str().len(), "an assignment name")?;
         let rename = move |mut tx: Tx| async move {
             if !tx.was_done(request.as_ref()).await? {
-                tx.assignment(&name).await?;
-                if tx.find_assignment(&new_name).await?.is_some() {
-                    return Err(Error::conflict(format!(
-                        "the assignment {new_name} exists already; choose another name"
-                    )));
-                }
-                tx.rename_assignment(&name, &new_name).await?;
+                rename_assignment(&mut tx, &name, &new_name).await?;
             }
             tx.assignment(&new_name).await
         };
@@ -42,22 +36,13 @@ impl Teacher {
     ) -> Result<Deleted> {
         let request = self.request_for("delete_assignment", request_id)?;
         if deletion == Deletion::DryRun {
-            return at_stake(&mut self.service.store.snapshot().await?, &name).await;
+            return at_stake(&mut self.service.store.snapshot().await?, &[name]).await;
         }
         let delete = move |mut tx: Tx| async move {
             if tx.was_done(request.as_ref()).await? {
                 return Ok(Deleted { students: 0, submissions: 0 });
             }
-            let lost = at_stake(&mut tx, &name).await?;
-            if lost.students > 0 && deletion == Deletion::IfEmpty {
-                let students = count(lost.students, "student");
-                return Err(Error::conflict(format!(
-                    "{name} holds work or marks of {students}, so it was not deleted"
-                ))
-                .advising(Advice::ConfirmDeletion));
-            }
-            tx.remove_assignment(&name).await?;
-            Ok(lost)
+            remove_assignments(&mut tx, std::slice::from_ref(&name), deletion, name.as_str()).await
         };
         self.service.store.write(delete).await
     }
@@ -83,11 +68,52 @@ impl Teacher {
     }
 }
 
-async fn at_stake(db: &mut Db, name: &AssignmentName) -> Result<Deleted> {
-    db.assignment(name).await?;
-    let mut students = HashSet::<StudentId>::from_iter(db.students_with_drafts(name).await?);
-    students.extend(db.students_in(name, None).await?.into_iter().map(|(student, _)| student));
-    Ok(Deleted { students: students.len() as i64, submissions: db.submissions_in(name).await? })
+/// What is lost if these assignments are deleted.
+pub(super) async fn at_stake(db: &mut Db, names: &[AssignmentName]) -> Result<Deleted> {
+    let mut students = HashSet::<StudentId>::new();
+    let mut submissions = 0;
+    for name in names {
+        db.assignment(name).await?;
+        students.extend(db.students_with_drafts(name).await?);
+        students.extend(db.students_in(name, None).await?.into_iter().map(|(student, _)| student));
+        submissions += db.submissions_in(name).await?;
+    }
+    Ok(Deleted { students: students.len() as i64, submissions })
+}
+
+/// Deletes assignments, unless they hold work that the teacher has not agreed to lose. `subject` names them all.
+pub(super) async fn remove_assignments(
+    tx: &mut Tx,
+    names: &[AssignmentName],
+    deletion: Deletion,
+    subject: &str,
+) -> Result<Deleted> {
+    let lost = at_stake(tx, names).await?;
+    if lost.students > 0 && deletion == Deletion::IfEmpty {
+        let students = count(lost.students, "student");
+        return Err(Error::conflict(format!(
+            "{subject} holds work or marks of {students}, so it was not deleted"
+        ))
+        .advising(Advice::ConfirmDeletion));
+    }
+    for name in names {
+        tx.remove_assignment(name).await?;
+    }
+    Ok(lost)
+}
+
+pub(super) async fn rename_assignment(
+    tx: &mut Tx,
+    name: &AssignmentName,
+    new_name: &AssignmentName,
+) -> Result<()> {
+    tx.assignment(name).await?;
+    if tx.find_assignment(new_name).await?.is_some() {
+        return Err(Error::conflict(format!(
+            "the assignment {new_name} exists already; choose another name"
+        )));
+    }
+    tx.rename_assignment(name, new_name).await
 }
 
 /// Refuses a suite that must stay.

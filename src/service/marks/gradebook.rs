@@ -1,13 +1,13 @@
 //! Gradebooks, and the story of one student's marks.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use crate::model::WAITS_FOR_THE_DISK;
 use crate::model::{
     Assignment, AssignmentName, ClassName, Error, Gradebook, GradebookQuery, MarkHistory, PublishedMark,
-    Result, StudentId, TermGradebook,
+    Result, StudentId, TermGradebook, TermProgress,
 };
-use crate::scoring::{Ledger, TermTotals};
+use crate::scoring::{Ledger, ProgressTotals, TermTotals};
 use crate::service::assignments::settings::current;
 use crate::service::classes::rosters::{checked_roster, give_own_roster};
 use crate::service::{Service, Staff};
@@ -91,7 +91,35 @@ impl Staff {
         let assignments = db.assignments_of_class(&class).await?;
         let mut totals = TermTotals::new(class, db.members(roster.id, None).await?);
         for assignment in assignments {
-            totals.add(&db.ledger(assignment, None).await?);
+            let ledger = db.ledger(assignment, None).await?;
+            totals.add(&ledger, self.service.now(), &HashSet::new());
+        }
+        Ok(totals.finish())
+    }
+
+    /// Covers these classes, or with none every class of the caller's that is not archived.
+    pub async fn term_progress(&self, mut classes: Vec<ClassName>) -> Result<TermProgress> {
+        let mut db = self.service.store.snapshot().await?;
+        if classes.is_empty() {
+            let current = db.classes("").await?.into_iter().filter(|class| class.archived.is_none());
+            classes.extend(current.map(|class| class.name).filter(|name| self.reaches(Some(name))));
+        }
+        let mut totals = ProgressTotals::default();
+        let mut tags = HashMap::new();
+        let now = self.service.now();
+        for class in BTreeSet::from_iter(classes) {
+            self.reach_class(&class)?;
+            let roster = db.class_roster(&class).await?;
+            totals.add_class(class.clone(), db.members(roster.id, None).await?);
+            for assignment in db.assignments_of_class(&class).await? {
+                if assignment.rules.deadline(None).or(assignment.published).is_none_or(|due| due > now) {
+                    continue;
+                }
+                for problem in assignment.part_names() {
+                    tags.insert(problem.clone(), db.tags(&problem).await?);
+                }
+                totals.add(&db.ledger(assignment, None).await?, &tags, now);
+            }
         }
         Ok(totals.finish())
     }

@@ -11,8 +11,8 @@ use crate::grader::{Extent, LoadedSuite, OwnProblem};
 use crate::local_files::LocalFile;
 use crate::model::text::{gist, shorten};
 use crate::model::{
-    Admitted, Advice, Audit, AuditedMistake, CaseData, Error, Example, Expected, GIVEN_BYTES, NewCase, Note,
-    Result, Run, Settings, Suite, SuiteName, TestCase, TestKind, Verdict,
+    Admitted, Advice, Audit, AuditedMistake, CaseData, Error, Example, GIVEN_BYTES, NewCase, Note, Replacing,
+    Result, Run, Settings, Suite, SuiteName, TestCase, Verdict,
 };
 use crate::scoring::{self, Auditor};
 use crate::service::history::upload::UploadTarget;
@@ -102,19 +102,18 @@ impl Teacher {
             auditor.note_mistake(AuditedMistake {
                 problem: problem.package.name.clone().into(),
                 id: file.into(),
-                text: format!("The package files it under {}.", example.expected),
+                text: describe_mistake(problem, example).await?,
                 caught,
             });
         }
         if known == 0 {
             auditor.note_finding(
-                Note::new("no mistake is known: a package keeps wrong programs in submissions/wrong_answer")
+                Note::new("the problem has no wrong examples, so nothing was checked; they go in the folder submissions/wrong_answer")
                     .advising(Advice::SeeProblemTemplate),
             );
         }
-        let has_calls = problem.cases.iter().any(|case| case.kind == TestKind::Call);
-        if missed > 0 && problem.package.generator.is_none() && !has_calls {
-            auditor.note_finding("the problem has no generator, so no cases can be added");
+        if missed > 0 && !problem.package.can_make_tests() {
+            auditor.note_finding("the problem has no generator, so no tests can be added");
         }
         Ok(())
     }
@@ -171,16 +170,20 @@ impl Teacher {
         let plan = suite.plan();
         let mut groups = scoring::groups_named(cases.iter().map(|(case, _)| &*case.group));
         scoring::assign_points(&mut groups, &plan.points).map_err(Error::conflict)?;
-        let package = problem.package.clone();
-        let PreviousVersion { provenance, added_tests, .. } =
+        let PreviousVersion { package, mut provenance, added_tests, .. } =
             self.service.describe_version(suite.clone()).await?;
+        // The loaded package may have an earlier statement.
+        let package = package.unwrap_or_else(|| problem.package.clone());
+        provenance
+            .answered_by_solution
+            .extend(cases[loaded.cases.len()..].iter().map(|(case, _)| case.name.to_string()));
         let added_tests = added_tests + cases.len() - loaded.cases.len();
         // Adding the same files again keeps the added tests, and so gives this version.
         let fingerprint = self.service.store.read().await?.admitted(suite.run).await?.fingerprint;
         let admitted = Admitted { fingerprint, timings: Vec::new() };
         let source = SOURCE.into();
         let version = NewVersion { source, plan, groups, package, admitted, cases, provenance, added_tests };
-        Ok(Some(self.service.save_version(version, &staging).await?.0))
+        Ok(Some(self.service.save_version(version, &staging, Replacing::Anything).await?.0))
     }
 
     /// Saves a version with a few tests that catch the missed mistakes. `None` if the suite's bounds allow none.
@@ -226,7 +229,17 @@ impl Teacher {
     }
 }
 
+/// The comment on a wrong example's first line, if it is a sentence, or else the verdict that it should get.
+async fn describe_mistake(problem: &OwnProblem, example: &Example) -> Result<String> {
+    let start = problem.files.file(example.tool.files[0].digest).await?.excerpt(GIVEN_BYTES)?;
+    let first_line = start.lines().next().unwrap_or("");
+    let comment = ["# ", "// "].iter().find_map(|marker| first_line.strip_prefix(marker));
+    Ok(match comment.map(str::trim).filter(|comment| comment.ends_with('.')) {
+        Some(sentence) => sentence.into(),
+        None => format!("The package files it under {}.", example.expected),
+    })
+}
+
 fn wrong_examples(problem: &OwnProblem) -> Vec<&Example> {
-    let is_wrong = |example: &&Example| !matches!(example.expected, Expected::Accepted | Expected::AsStated);
-    problem.package.examples.iter().filter(is_wrong).collect()
+    problem.package.wrong_examples().collect()
 }

@@ -11,9 +11,9 @@ use bytes::Bytes;
 
 use crate::model::text::{count, list, quote};
 use crate::model::{
-    Advice, CheckMode, Choices, DEFAULT_TIME_LIMIT_MS, Group, Io, KeptSetting, NewSuite, Note, Notes,
-    Package, Points, Provenance, Result, SAMPLE_GROUP, Settings, Suite, SuiteName, SuitePlan, TestCase,
-    TimeRule, TimedProgram, Tool,
+    Advice, CheckMode, Choices, DEFAULT_TIME_LIMIT_MS, Group, GroupRule, Io, KeptSetting, NewSuite, Note,
+    Notes, Package, Points, Provenance, Result, SAMPLE_GROUP, Settings, Suite, SuiteName, SuitePlan,
+    TestCase, TimeRule, TimedProgram, Tool, VISIBLE_GROUP,
 };
 use crate::service::Service;
 
@@ -24,6 +24,28 @@ pub struct PreviousVersion {
     pub provenance: Provenance,
     /// How many of its last cases were added by audits.
     pub added_tests: usize,
+}
+
+impl PreviousVersion {
+    fn is_an_exercise_with_a_total(&self) -> bool {
+        self.package.as_ref().is_some_and(|package| package.is_exercise)
+            && self.provenance.given.points.len() == 1
+    }
+
+    /// Whether the teacher gave one number of points, which its tests share.
+    fn shares_its_points(&self) -> bool {
+        self.is_an_exercise_with_a_total() && !self.is_all_or_nothing()
+    }
+
+    /// Whether the teacher gave one number of points, which only a program that passes every test earns.
+    fn is_all_or_nothing(&self) -> bool {
+        self.is_an_exercise_with_a_total() && self.suite.settings.scoring.iter().all(GroupRule::is_plain)
+    }
+}
+
+/// Whether the tests are divided only into samples, visible tests and hidden tests.
+pub fn has_no_subtasks(groups: &[Group]) -> bool {
+    groups.iter().filter(|group| ![SAMPLE_GROUP, VISIBLE_GROUP].contains(&group.name.as_str())).count() <= 1
 }
 
 /// The settings of a new version.
@@ -273,7 +295,9 @@ impl CarryOver<'_> {
             return Ok(());
         }
         let version = suite.version;
+        let is_a_total = self.previous.shares_its_points() && has_no_subtasks(groups);
         let points = match points_by_name(&suite.groups, groups) {
+            _ if is_a_total => earlier.points.clone(),
             Ok(points) => points,
             Err(unknown) if in_files.points.is_empty() => {
                 let groups = list(unknown.iter().map(|name| quote(name)), "or");
@@ -298,6 +322,10 @@ impl CarryOver<'_> {
             given.points = points;
             if given.settings.scoring.is_empty() && (!is_inferred || in_files.settings.scoring.is_empty()) {
                 given.settings.scoring.clone_from(&earlier.settings.scoring);
+            }
+            if given.settings.scoring.is_empty() && self.previous.is_all_or_nothing() {
+                let scored = groups.iter().filter(|group| group.name != SAMPLE_GROUP);
+                given.settings.scoring = scored.map(|group| GroupRule::plain(&group.name)).collect();
             }
         }
         Ok(())

@@ -16,7 +16,7 @@ use crate::service::Teacher;
 /// Adding a problem grades its accepted submissions. After this long the machine may have changed, so they are run again.
 const TIMINGS_KEPT_FOR: SignedDuration = SignedDuration::from_mins(15);
 
-/// As in `on case 3: wrong_answer, line 1: …`.
+/// As in `on test 3: wrong_answer, line 1: …`.
 pub fn first_failure(grading: &Grading, cases: &[TestCase]) -> Option<String> {
     if grading.verdict == Verdict::CompileError {
         return Some(format!("to compile: {}", gist(grading.message.as_deref().unwrap_or(""))));
@@ -28,7 +28,7 @@ pub fn first_failure(grading: &Grading, cases: &[TestCase]) -> Option<String> {
         .as_deref()
         .filter(|words| !words.starts_with("at "))
         .or(outcome.message.as_deref());
-    Some(format!("on case {}: {}", cases[outcome.index].name, gist(words.unwrap_or(outcome.verdict.into()))))
+    Some(format!("on test {}: {}", cases[outcome.index].name, gist(words.unwrap_or(outcome.verdict.into()))))
 }
 
 pub fn slowest_ms(grading: &Grading) -> Option<i64> {

@@ -5,26 +5,31 @@ mod admission;
 pub(super) mod audit;
 pub(super) mod carry_over;
 mod code_tests;
+mod editing;
 mod examples;
 mod settings;
 mod solve;
 pub(super) mod starter;
 pub(super) mod statements;
 pub(super) mod suites;
+mod trial;
 pub(super) mod tries;
 
 use std::sync::Arc;
 
 use bytes::Bytes;
 
+pub use self::add::ProblemUpload;
+pub use self::editing::checked_tags;
 pub(super) use self::solve::UploadSolver;
 use super::{Service, Teacher};
 use crate::grader::{FileSource, LoadedSuite, OwnProblem};
 use crate::local_files::Staging;
 use crate::model::text::{list, quote};
 use crate::model::{
-    Admitted, Advice, CaseData, CaseResult, CheckMode, Digest, Error, Group, Package, PackageFile,
-    ProblemSummary, Provenance, Result, Suite, SuiteName, SuitePlan, TestCase, Verdict,
+    Admitted, Advice, CaseData, CaseResult, CheckMode, Digest, Digester, Error, Group, Limits, Package,
+    PackageFile, ProblemSummary, Provenance, Replacing, Result, Suite, SuiteName, SuitePlan, TestCase,
+    Verdict,
 };
 use crate::problems;
 use crate::service::marks::changes::MarkTracker;
@@ -41,7 +46,7 @@ impl OwnSuite {
     pub fn problem(&self) -> Result<&OwnProblem> {
         self.loaded.own().ok_or_else(|| {
             Error::conflict(format!(
-                "{} is a suite of the built-in problems, not a problem of your own",
+                "{} has tests for the built-in problems, and is not a problem of your own",
                 self.suite.name
             ))
         })
@@ -71,8 +76,34 @@ pub(super) async fn change_of_problem(
     let own = suite.problems.iter().find(|problem| problems::find(problem).is_err());
     let is_same = own.map(|problem| &**problem) == package.map(|package| package.name.as_str());
     Ok((!is_same).then(|| {
-        format!("{name} is already a suite of {}; choose another name", list(&suite.problems, "and"))
+        format!(
+            "{name} is already the name of some tests for {}; choose another name",
+            list(&suite.problems, "and")
+        )
     }))
+}
+
+fn revision_of(suite: &Suite, package: &Package) -> Digest {
+    Digester::default().add_json(&(suite.run.0, &package.title, &package.statement)).finish()
+}
+
+/// Refuses to save over anything other than what the teacher expects.
+async fn check_replacing(db: &mut Db, name: &SuiteName, replacing: Replacing) -> Result<()> {
+    let stored = db.find_suite(name, None).await?;
+    match (replacing, stored) {
+        (Replacing::Anything, _) | (Replacing::Nothing, None) => Ok(()),
+        (Replacing::Nothing, Some(_)) => Err(Error::invalid(
+            "name",
+            format!("there is already a problem named {name}; choose another name"),
+        )),
+        (Replacing::Revision(_), None) => Err(Error::conflict(format!("{name} has just been deleted"))),
+        (Replacing::Revision(seen), Some(suite)) => match db.package(suite.run).await? {
+            Some(package) if revision_of(&suite, &package) == seen => Ok(()),
+            _ => Err(Error::conflict(format!(
+                "another teacher has just saved {name}, so your changes were not saved; save again to see what they changed"
+            ))),
+        },
+    }
 }
 
 impl Service {
@@ -98,6 +129,7 @@ impl Service {
         let flags = db.checker_flags(suite.run).await?;
         let names = |files: Vec<PackageFile>| files.into_iter().map(|file| file.name).collect();
         Ok(ProblemSummary {
+            tags: db.tags(&suite.name).await?,
             suite,
             interactive: package.is_interactive(),
             check: CheckMode::describe(&package, &flags),
@@ -117,7 +149,12 @@ impl Service {
     }
 
     /// Stores the next version, with any files of it that are in `staging`. Also returns a note if marks change.
-    async fn save_version(&self, version: NewVersion, staging: &Staging) -> Result<(Suite, Option<String>)> {
+    async fn save_version(
+        &self,
+        version: NewVersion,
+        staging: &Staging,
+        replacing: Replacing,
+    ) -> Result<(Suite, Option<String>)> {
         let NewVersion { source, plan, groups, package, admitted, cases, provenance, added_tests } = version;
         self.files.store(staging).await?;
         let result = |((case, data), sequence): ((TestCase, CaseData), i64)| {
@@ -127,6 +164,7 @@ impl Service {
         let cases = cases.into_iter().zip(1..).map(result).collect();
         let save = move |mut tx: Tx| async move {
             let name = plan.name.clone();
+            check_replacing(&mut tx, &name, replacing).await?;
             if let Some(clash) = change_of_problem(&mut tx, &name, Some(&package)).await? {
                 return Err(Error::conflict(clash));
             }
@@ -185,6 +223,10 @@ impl Teacher {
     /// One piece of a problem's file, counted from 0, or `None` past its end.
     pub async fn file_piece(&self, digest: Digest, position: i64) -> Result<Option<Bytes>> {
         self.service.store.read().await?.file_chunk(digest, position).await
+    }
+
+    pub fn limits(&self) -> Limits {
+        self.service.limits()
     }
 
     /// A place for files on their way in.

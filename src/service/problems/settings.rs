@@ -2,14 +2,15 @@
 
 use std::collections::hash_map::Entry;
 
-use super::carry_over::{PreviousVersion, SettledVersion, settle};
+use super::carry_over::{PreviousVersion, SettledVersion, has_no_subtasks, settle};
 use crate::grader::FileSource;
 use crate::local_files::Staging;
 use crate::model::paths::base_of;
 use crate::model::text::some_of;
 use crate::model::{
-    Advice, CheckMode, Error, Group, KeptSetting, MIB, MOST_DATA_FILES, NewProblem, Note, OutputLayout,
-    Prompts, Provenance, Result, SAMPLE_GROUP, Settings, SourceRules, SuitePlan, Tool,
+    Advice, Aggregation, CheckMode, Error, Group, GroupRule, KeptSetting, MIB, MOST_DATA_FILES, NewProblem,
+    Note, OutputLayout, Points, Prompts, Provenance, Result, SAMPLE_GROUP, Settings, SourceRules, SuitePlan,
+    Tool,
 };
 use crate::service::Service;
 
@@ -78,14 +79,20 @@ pub(super) fn apply_settings(
     }
     let settled = settled(new, previous, groups)?;
     let mut provenance = settled.provenance;
-    let plan = settled.plan;
+    let mut plan = settled.plan;
     new.notes.extend(settled.notes);
+    if let ([total], true) =
+        (&provenance.given.points[..], new.package.is_exercise && has_no_subtasks(groups))
+        && plan.settings.scoring.is_empty()
+    {
+        share_points(*total, new, groups, &mut plan);
+    }
     if plan.points.is_empty() {
         if let Some(fault) = new.points_fault.take() {
             return Err(fault);
         }
         if groups.iter().any(|group| group.name != SAMPLE_GROUP) {
-            let each = if plan.settings.has_visible_tests { "test but the samples" } else { "hidden case" };
+            let each = if plan.settings.has_visible_tests { "test but the samples" } else { "hidden test" };
             let note = Note::new(format!("no points are stated, so each {each} counts the same"));
             new.notes.push(note.advising(Advice::GivePoints));
         }
@@ -105,12 +112,35 @@ pub(super) fn apply_settings(
     Ok((plan, provenance))
 }
 
+/// Gives each test its part of an exercise's total. Tests count the same, unless a test file gives them weights.
+fn share_points(total: Points, new: &NewProblem, groups: &[Group], plan: &mut SuitePlan) {
+    let scored = Vec::from_iter(groups.iter().filter(|group| group.name != SAMPLE_GROUP));
+    let has_code_tests = new.package.code_tests.is_some();
+    let sizes = match &new.suite.in_files.points {
+        weights if has_code_tests && weights.len() == scored.len() => {
+            Vec::from_iter(weights.iter().map(|weight| i128::from(weight.hundredths())))
+        }
+        _ => Vec::from_iter(scored.iter().map(|group| i128::from(group.cases))),
+    };
+    if let [first, second] = sizes[..] {
+        let of_first = total.share(first, (first + second).max(1));
+        let rest = Points::new("points", total.as_f64() - of_first.as_f64()).unwrap_or_default();
+        plan.points = vec![of_first, rest];
+    }
+    // Calls and test files bring their own rules.
+    if !has_code_tests {
+        let test_by_test =
+            |group: &&Group| GroupRule { aggregation: Aggregation::Sum, ..GroupRule::plain(&group.name) };
+        plan.settings.scoring = scored.iter().map(test_by_test).collect();
+    }
+}
+
 fn note_samples(new: &mut NewProblem, settings: &Settings) {
     let samples = new.cases.iter().filter(|case| case.group == SAMPLE_GROUP).count();
     if samples == 0 && !settings.has_visible_tests {
-        new.notes.push("there are no samples for students to try; they go in a folder named sample");
+        new.notes.push("students can see none of the tests, so they have no example to try");
     } else if samples == new.cases.len() {
-        new.notes.push("every case is a sample, and samples score nothing");
+        new.notes.push("every test is a sample, and samples score nothing");
     }
 }
 

@@ -2,6 +2,7 @@
 
 use bytes::Bytes;
 
+use super::starter::package_of;
 use crate::grader::FileSource;
 use crate::model::{
     Assignment, CaseData, Digest, Error, Label, Limit, MOST_SAMPLES, Package, Part, Result, SAMPLE_GROUP,
@@ -49,13 +50,17 @@ impl Service {
     /// From the part that is `wanted`, or else the first that has it.
     async fn statement_file(&self, parts: &[Part], wanted: Option<&SuiteName>, name: &str) -> Result<Bytes> {
         for part in parts.iter().filter(|part| wanted.is_none_or(|wanted| *wanted == part.suite)) {
-            let suite = self.suites.load(&part.suite, part.version).await?;
-            let found = suite.own().and_then(|problem| {
-                let Package { statement_files, data_files, starter, .. } = &problem.package;
-                let in_starter =
-                    || starter.iter().find(|file| name.strip_prefix("starter/") == Some(&file.name));
-                data_files.iter().chain(statement_files).find(|file| file.name == name).or_else(in_starter)
-            });
+            let package = package_of(&mut self.store.read().await?, part).await?;
+            let found =
+                package.as_ref().and_then(|Package { statement_files, data_files, starter, .. }| {
+                    let in_starter =
+                        || starter.iter().find(|file| name.strip_prefix("starter/") == Some(&file.name));
+                    data_files
+                        .iter()
+                        .chain(statement_files)
+                        .find(|file| file.name == name)
+                        .or_else(in_starter)
+                });
             if let Some(file) = found {
                 return Ok(self.files.file(file.digest).await?.head(usize::MAX)?.into());
             }

@@ -6,7 +6,7 @@ use crate::model::{Decision, Points, Policy, ReportSubject, RuleChanges, Rules, 
 
 impl Course {
     async fn term(&self) -> String {
-        String::from_utf8(term_csv(&self.teacher.term_gradebook(class("A")).await.unwrap())).unwrap()
+        String::from_utf8(term_csv(&self.teacher.term_gradebook(class("A")).await.unwrap(), false)).unwrap()
     }
 
     async fn page_for(&self, student: &str) -> (Vec<String>, String) {

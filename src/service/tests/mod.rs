@@ -27,4 +27,5 @@ mod standing;
 mod students;
 mod tidying;
 mod watching;
+mod whole_terms;
 mod workers;

@@ -7,17 +7,19 @@ use strum::IntoEnumIterator;
 
 use super::fields::{button, hidden};
 use super::form::{Form, blame};
-use super::home::{Step, next_step, steps};
+use super::home::{Step, after_setting, steps};
 use super::links::{self, Address};
-use super::moves::{Preview, moved_marks};
-use super::problems::about;
-use super::rule_fields;
+use super::moves::{Preview, moved_marks, what_is_lost};
+use super::problem::about::about;
+use super::problem::versions;
 use super::staff_request::{Question, Reply, StaffRequest, refused};
-use crate::model::text::{count, list, quote};
+use super::{class_choice, rule_fields};
+use crate::model::text::{list, quote};
 use crate::model::{
-    Advice, Assignment, AssignmentEdit, AssignmentName, ClassName, Deleted, Deletion, EditedAssignment,
-    Error, NewAssignment, Result, Rule, Rules, Scope, SetFor, SuiteName,
+    Advice, Assignment, AssignmentEdit, AssignmentName, Deleted, Deletion, EditedAssignment, Error,
+    NewAssignment, Result, Rule, Rules, Scope, SetFor, SuiteName,
 };
+use crate::report::optional;
 use crate::service::Teacher;
 use crate::web::layout::Page;
 
@@ -48,11 +50,7 @@ fn based_on(mut form: Form, stored: &Form) -> Form {
 pub async fn show(request: StaffRequest) -> Result<Page> {
     request.teacher()?;
     if !request.asked.is_on("assignment") {
-        let classes = request.staff.classes("", 2).await?;
-        let only = classes.first().filter(|_| classes.len() == 1 && !request.asked.is_on("class"));
-        let form =
-            only.map_or(request.asked.clone(), |class| request.asked.clone().with("class", &class.name));
-        return page(&request, None, &form.with("do", "save")).await;
+        return page(&request, None, &class_choice::preselected(&request).await?.with("do", "save")).await;
     }
     let assignment = request.assignment().await?;
     let stored = filled_in(&assignment, &request.zone).with("do", "save");
@@ -64,32 +62,64 @@ fn address(assignment: Option<&Assignment>) -> Address {
 }
 
 async fn page(request: &StaffRequest, assignment: Option<&Assignment>, form: &Form) -> Result<Page> {
-    let suites = request.teacher()?.suites("", i64::MAX).await?;
-    let classes = request.current_classes().await?.into_iter();
-    let classes = classes.map(|class| (class.to_string(), class.to_string()));
+    let teacher = request.teacher()?;
+    let mut problems = Vec::new();
+    for suite in teacher.suites("", i64::MAX).await? {
+        let mut facts = teacher.tags(&suite.name).await?;
+        let title = teacher.problem_title(&suite.name).await?;
+        facts.extend((title != suite.name.as_str()).then(|| suite.name.to_string()));
+        facts.push(about(&suite));
+        problems.push((suite.built_in, [suite.name.to_string(), title, facts.join(", ")]));
+    }
+    problems.sort_by_key(|(is_built_in, [name, title, _])| {
+        (!form.all("suite").any(|ticked| ticked == name), *is_built_in, title.to_lowercase())
+    });
+    let others = match assignment {
+        Some(assignment) => teacher.set_together_with(&assignment.name).await?,
+        None => Vec::new(),
+    };
+    let own_class = optional(assignment.and_then(|assignment| assignment.class.as_ref()));
+    let all_classes = format!("all {} classes", others.len() + 1);
     let here = address(assignment);
     let fields = html! {
         @for (name, value) in form.values.iter().filter(|(name, _)| name.starts_with("was-")) { (hidden(name, value)) }
-        div.row {
-            @match assignment {
-                Some(_) => (form.field("name", "Name").line()),
-                None => {
-                    (form.field("class", "Class").one_of([(String::new(), "Choose one".into())].into_iter().chain(classes)))
-                    (form.field("name", "Name").help("If empty, the class and the problem").line())
-                },
+                @match assignment {
+            Some(_) => (form.field("name", "Name").line()),
+            None => {
+                (class_choice::render(request, form).await?)
+                (form.field("name", "Name").help("Optional, such as Week 3. If it is empty, the assignment is named after its class and problem").line())
+            },
+        }
+        (form.field("suite", "Problems").help("Tick one or more. Students submit each one separately").titled(problems.into_iter().map(|(_, option)| option)))
+        p.aside { "For more problems, " a href="/library" { "choose from the library" } " or " a href=(links::editor(None)) { "write an exercise" } "." }
+        (rule_fields::render(request, form))
+        div.actions {
+            @if assignment.is_none() { button.primary { "Set the assignment" } }
+            @else if others.is_empty() { button.primary { "Save the changes" } }
+            @else {
+                button.primary { "Save for " (own_class) " only" }
+                button.primary name="all_classes" value="on" { "Save for " (all_classes) }
             }
         }
-        (form.field("suite", "Problems").help("Each is one part").some_of(suites.iter().map(|suite| (suite.name.to_string(), about(suite)))))
-        (rule_fields::render(request, form))
-        button.primary { @if assignment.is_some() { "Save the changes" } @else { "Set the assignment" } }
     };
     let body = html! {
         @match assignment {
-            Some(assignment) => (links::assignment_tabs(assignment, true, "/assignment")),
+            Some(assignment) => {
+                (links::assignment_tabs(assignment, true, "/assignment"))
+                (versions::warning(request, assignment).await?)
+                @if !others.is_empty() { p.prose {
+                    "This assignment is also set for "
+                    @for other in &others { a href=(address(Some(other))) { (optional(other.class.as_ref())) } ", " }
+                    "so you can save a change for " (own_class) " only or for " (all_classes) ". Only the fields that you change are saved."
+                } }
+            },
             None => (steps(request, Some(Step::Assignment)).await?),
         }
         (form.post(&here, fields))
-        @if assignment.is_some() { h2 { "Delete" } (button(&here, "delete", "Delete the assignment", html! {})) }
+        @if assignment.is_some() { h2 { "Delete" } div.actions {
+            (button(&here, "delete", "Delete the assignment", html! {}))
+            @if !others.is_empty() { (button(&here, "delete", format!("Delete it in {all_classes}"), hidden("all_classes", "on"))) }
+        } }
     };
     request.page(assignment.map_or("Set an assignment", |assignment| assignment.name.as_str()), body).await
 }
@@ -124,25 +154,28 @@ pub async fn save(request: StaffRequest, incoming: Request) -> Result<Reply> {
 }
 
 async fn create(request: &StaffRequest, teacher: &Teacher, form: &Form) -> Result<Reply> {
-    let class = ClassName::new(form.text("class"))
-        .map_err(|_| Error::invalid("class", "choose a class, or first make one"))?;
+    let classes = class_choice::read(form)?;
     let suites = chosen_suites(form)?;
-    let usual_name = || {
-        AssignmentName::new(format!(
-            "{class}/{}",
-            Vec::from_iter(suites.iter().map(SuiteName::as_str)).join("+")
-        ))
-    };
-    let name = form.optional("name", AssignmentName::new)?.map_or_else(usual_name, Ok)?;
+    let typed_name = form.optional("name", AssignmentName::new)?;
+    let keeps_its_name = typed_name.is_some() && classes.len() == 1;
+    let usual_name = || AssignmentName::new(Vec::from_iter(suites.iter().map(SuiteName::as_str)).join("+"));
+    let name = typed_name.map_or_else(usual_name, Ok)?;
     let all_fields = Vec::from_iter(editable_fields().map(|(field, _)| field));
     let rules = rule_fields::read(request, form, &all_fields)?.applied_to(&Rules::default());
     let is_policy_chosen = form.is_on("policy");
-    let new = NewAssignment { name, suites, rules, is_policy_chosen, students: SetFor::Class(class.clone()) };
-    let name = teacher.create_assignment(new, &form.request_id()).await?.name;
-    let needs_cards = matches!(next_step(request).await?, Some((Step::Cards, _)));
+    let new =
+        NewAssignment { name, suites, rules, is_policy_chosen, students: SetFor::Class(classes[0].clone()) };
+    let created = match keeps_its_name {
+        true => vec![teacher.create_assignment(new, &form.request_id()).await?],
+        false => teacher.set_for_classes(vec![new], classes.clone(), &form.request_id()).await?,
+    };
+    let (what, next) = match &created[..] {
+        [only] => (only.name.as_str(), links::grid(&only.name)),
+        _ => ("The assignment", links::to("/")),
+    };
     request.done(
-        if needs_cards { links::students(&class) } else { links::grid(&name) },
-        &format!("{name} is set for {class}"),
+        after_setting(request, next).await?,
+        &format!("{what} is set for {}", list(&classes, "and")),
         &[],
     )
 }
@@ -173,7 +206,7 @@ fn merge(form: &mut Form, stored: &Form) -> Result<Vec<&'static str>> {
             Err(Error::invalid(
                 field,
                 format!(
-                    "somebody else has just changed {theirs}, so nothing was saved; save again to put yours in its place"
+                    "somebody else has just changed {theirs}, so nothing was saved; save again to replace their change with yours"
                 ),
             ))
         }
@@ -197,6 +230,7 @@ async fn edit(
         suites,
         rules: rule_fields::read(request, form, &own)?,
         students: None,
+        all_classes: form.is_on("all_classes"),
         seen: Some(stored.clone()),
         dry_run: true,
     };
@@ -221,6 +255,9 @@ async fn edit(
         teacher.edit_assignment(stored.name.clone(), AssignmentEdit { dry_run: false, ..edit }).await?;
     edited.notes.extend(moved_marks(&edited.moves));
     if let Some(new_name) = new_name {
+        if form.is_on("all_classes") {
+            rename_the_others(teacher, stored, &new_name).await?;
+        }
         edited.assignment = teacher.rename_assignment(stored.name.clone(), new_name, "").await?;
     }
     let changed = editable_fields().filter(|(field, _)| own.contains(field)).map(|(_, title)| title);
@@ -230,24 +267,49 @@ async fn edit(
     request.done(address(Some(&edited.assignment)), &what, &edited.notes)
 }
 
+/// Gives the same assignment in each other class the new name, under its own class.
+async fn rename_the_others(teacher: &Teacher, renamed: &Assignment, new_name: &AssignmentName) -> Result<()> {
+    let own_prefix = format!("{}/", optional(renamed.class.as_ref()));
+    let shared = new_name.as_str().strip_prefix(&own_prefix).unwrap_or(new_name.as_str());
+    for other in teacher.set_together_with(&renamed.name).await? {
+        let name = AssignmentName::new(format!("{}/{shared}", optional(other.class.as_ref())))?;
+        if name != other.name {
+            teacher.rename_assignment(other.name, name, "").await.map_err(blame("name"))?;
+        }
+    }
+    Ok(())
+}
+
 async fn delete(
     request: &StaffRequest,
     teacher: &Teacher,
     name: &AssignmentName,
     form: &Form,
 ) -> Result<Reply> {
-    let Deleted { students, submissions } =
-        teacher.delete_assignment(name.clone(), Deletion::DryRun, "").await?;
-    let touches = html! { p {
-        @if students == 0 { "Nobody has any work in it." }
-        @else { "This erases " (count(submissions, "submission")) ", with the drafts, comments and marks of " (count(students, "student")) ". It cannot be undone." }
-    } };
-    let question =
-        Question { title: &format!("Delete {name}?"), touches, yes: "Delete it", back: links::grid(name) };
-    if let Some(asking) = request.ask_first_about(form, format!("{students} {submissions}"), question).await?
+    let mut names = vec![name.clone()];
+    if form.is_on("all_classes") {
+        names.extend(teacher.set_together_with(name).await?.into_iter().map(|other| other.name));
+    }
+    let mut lost = Deleted { students: 0, submissions: 0 };
+    for name in &names {
+        let own = teacher.delete_assignment(name.clone(), Deletion::DryRun, "").await?;
+        lost.students += own.students;
+        lost.submissions += own.submissions;
+    }
+    let all = list(&names, "and");
+    let question = Question {
+        title: &format!("Delete {all}?"),
+        touches: what_is_lost(&lost),
+        yes: "Delete it",
+        back: links::grid(name),
+    };
+    if let Some(asking) =
+        request.ask_first_about(form, format!("{} {}", lost.students, lost.submissions), question).await?
     {
         return Ok(asking);
     }
-    teacher.delete_assignment(name.clone(), Deletion::WithItsWork, "").await?;
-    request.done(links::to("/"), &format!("Deleted {name}"), &[])
+    for name in names {
+        teacher.delete_assignment(name, Deletion::WithItsWork, "").await?;
+    }
+    request.done(links::to("/"), &format!("Deleted {all}"), &[])
 }

@@ -1,19 +1,19 @@
-//! The list of classes, making one, and a class's marks for the whole term.
+//! The list of classes, and making one.
 
 use axum::extract::Request;
-use axum::response::Response;
+
 use maud::{Markup, html};
 
 use super::form::{Form, blame};
 use super::home::{Step, next_step, steps};
-use super::links::{self, Paging};
+use super::links;
 use super::same_person::{self, Confirmed};
-use super::staff_request::{Reply, StaffRequest, attachment, note_list, refused};
+use super::staff_request::{Reply, StaffRequest, refused};
 use super::uploads;
-use crate::formats::gradebooks::term_csv;
+
 use crate::model::text::count;
-use crate::model::{Class, ClassName, Error, MarkStatus, Member, Points, Result, TermColumn, TermGradebook};
-use crate::report::{optional, wide_table};
+use crate::model::{Class, ClassName, Error, MarkStatus, Member, Points, Result};
+use crate::report::wide_table;
 use crate::web::layout::Page;
 
 /// How many students a page lists.
@@ -21,8 +21,8 @@ pub const STUDENTS_A_PAGE: usize = 300;
 
 pub fn roster_fields(request: &StaffRequest, form: &Form) -> Markup {
     html! {
-        (form.field("files", "A roster").help("A spreadsheet or CSV with the columns id and name, or an export from Canvas or Moodle").file())
-        (form.field("pasted", "Or paste it").help("With its headings, such as id and name, in the first line").lines(5))
+        (form.field("files", "Class list").help("A spreadsheet or CSV of your students, or an export from Google Classroom, Canvas or Moodle").file())
+        (form.field("pasted", "Or paste the list").help("One student on each line: a name, or a name and an email address. A table with the headings id and name works too").lines(5))
         (form.zone_note(&request.zone))
     }
 }
@@ -41,7 +41,7 @@ async fn list_page(request: &StaffRequest, form: &Form) -> Result<Page> {
         @if request.is_a_teacher() {
             h2 { "Make a class" }
             (form.post(&links::to("/classes"), html! {
-                (form.field("name", "Its name").help("Such as 10A").line())
+                (form.field("name", "Name of the class").help("Such as 10A").line())
                 (roster_fields(request, form))
                 button.primary { "Make the class" }
             }))
@@ -78,7 +78,7 @@ pub async fn create(request: StaffRequest, incoming: Request) -> Result<Reply> {
         form.release(&request);
         let is_starting =
             class.students > 0 && matches!(next_step(&request).await?, Some((Step::Problem, _)));
-        let then = if is_starting { links::to("/problems") } else { links::students(&class.name) };
+        let then = if is_starting { links::to("/library") } else { links::students(&class.name) };
         request.done(
             then,
             &format!("Made the class {}, with {}", class.name, count(class.students, "student")),
@@ -100,42 +100,4 @@ pub fn score_or_status(score: Option<Points>, status: MarkStatus) -> Markup {
         (None, MarkStatus::Pending) => span.late { "Pending" },
         (None, _) => span.late { "Ungraded" },
     } }
-}
-
-pub async fn term(request: StaffRequest) -> Result<Page> {
-    let Class { name, archived, .. } = request.class().await?;
-    let TermGradebook { columns, rows, notes, .. } = request.staff.term_gradebook(name.clone()).await?;
-    let paging = Paging::new(request.asked.text("page"), STUDENTS_A_PAGE, rows.len());
-    let body = html! {
-        (links::class_tabs(&name, "/class"))
-        p.actions {
-            @if request.is_a_teacher() && archived.is_none() { a.button href=(links::class(&name).on("/assignment")) { "Set an assignment" } }
-            @if !columns.is_empty() { a.button href=(links::class(&name).on("/class/gradebook")) { "Download as CSV" } }
-        }
-        (note_list(&notes))
-        @if columns.is_empty() { p { "Marks will be here once the class has an assignment." } }
-        @else { div.wide tabindex="0" { table {
-            thead { tr {
-                th scope="col" { "Student" }
-                @for TermColumn { assignment, max_score, .. } in &columns {
-                    th.text scope="col" { a href=(links::grid(assignment)) { (assignment) } br; "out of " (max_score) }
-                }
-                th scope="col" { "Total" }
-            } }
-            tbody { @for row in &rows[paging.range()] { tr {
-                th.who scope="row" { (row.student) " " span.aside { (optional(row.name.as_ref())) } }
-                @for (column, mark) in columns.iter().zip(&row.marks) {
-                    td { a href=(links::work(&column.assignment, &row.student)) { (score_or_status(mark.score, mark.status)) } }
-                }
-                td { @if let Some(total) = row.total { strong { (total) } "/" (row.max_total) } }
-            } } }
-        } } }
-        (paging.links(&links::class(&name)))
-    };
-    request.page(name.as_str(), body).await
-}
-
-pub async fn term_file(request: StaffRequest) -> Result<Response> {
-    let book = request.staff.term_gradebook(request.class().await?.name).await?;
-    Ok(attachment(&format!("{}.csv", book.class), term_csv(&book)))
 }

@@ -5,6 +5,7 @@ use maud::{Markup, Render, html};
 
 use super::form::Form;
 use super::links::Address;
+use super::uploaded_files::REMOVE_UPLOAD;
 use super::uploads::AS_FOLDER;
 use crate::model::random_hex;
 use crate::model::text::printable;
@@ -70,7 +71,7 @@ impl Form {
         }
         html! {
             (hidden("zone", zone.iana_name().unwrap_or("")))
-            p.aside { "Times are in the zone " (zone.iana_name().unwrap_or("of the judge's machine")) "." }
+            p.aside { "Times are in the zone " (zone.iana_name().unwrap_or("of the server")) "." }
         }
     }
 }
@@ -136,10 +137,25 @@ impl<'a> Field<'a> {
         })
     }
 
+    /// A box for source code, or other text in which every character matters.
+    pub fn code(self, rows: u32) -> Markup {
+        let (invalid, described_by) = self.marks();
+        self.labelled(html! {
+            textarea.typed name=(self.name) rows=(rows) spellcheck="false" autocapitalize="off" autocomplete="off" wrap="off"
+                aria-invalid=[invalid] aria-describedby=[described_by]
+                autofocus[self.is_at_fault()] { (in_textarea(self.form.text(self.name))) }
+        })
+    }
+
+    /// Boxes to tick, each with its value and a few words about it.
     pub fn some_of(self, options: impl IntoIterator<Item = (String, String)>) -> Markup {
-        let labelled = |(value, aside): (String, String)| {
-            let label = html! { (value) " " span.aside { (printable(&aside)) } };
-            (value, label)
+        self.titled(options.into_iter().map(|(value, aside)| [value.clone(), value, aside]))
+    }
+
+    /// The same, with a title in place of the value.
+    pub fn titled(self, options: impl IntoIterator<Item = [String; 3]>) -> Markup {
+        let labelled = |[value, title, aside]: [String; 3]| {
+            (value, html! { (printable(&title)) " " span.aside { (printable(&aside)) } })
         };
         self.ticks(options.into_iter().map(labelled).collect(), false)
     }
@@ -166,13 +182,20 @@ impl<'a> Field<'a> {
 
     fn chooser(&self, takes_several: bool) -> Markup {
         let (invalid, described_by) = self.marks();
-        self.labelled(html! {
+        let held = self.form.uploads.name(self.name);
+        let chooser = self.labelled(html! {
             input.drop type="file" name=(self.name) multiple[takes_several]
                 aria-invalid=[invalid] aria-describedby=[described_by] autofocus[self.is_at_fault()];
-            @if let Some(held) = self.form.uploads.name(self.name) {
-                span.aside { (printable(&held)) " is still here. Choose another only to replace it." }
+            @if let Some(held) = &held {
+                span.aside { (printable(held)) " is still here. Choose another only to replace it." }
             }
-        })
+        });
+        html! {
+            (chooser)
+            @if let Some(held) = held {
+                label.choice { input type="checkbox" name=(REMOVE_UPLOAD) value=(self.name); " Remove " (printable(&held)) }
+            }
+        }
     }
 
     pub fn file(self) -> Markup {

@@ -7,6 +7,7 @@ use jiff::ZonedDateTime;
 
 use super::form::Form;
 use super::staff_request::StaffRequest;
+use super::uploaded_files::REMOVE_UPLOAD;
 use super::uploads;
 use crate::model::Result;
 use crate::model::when::{self, When};
@@ -25,9 +26,11 @@ impl Form {
                 "its files have been used, or are no longer kept; choose them again".into(),
             ));
         }
-        earlier.iter().for_each(|earlier| uploads.fill_from(earlier));
+        let removed = Vec::from_iter(form.all(REMOVE_UPLOAD).map(String::from));
+        earlier.iter().for_each(|earlier| uploads.fill_from(earlier, &removed));
+        form.values.retain(|(name, _)| name != REMOVE_UPLOAD);
         form.uploads = Arc::new(uploads);
-        if has_new_files {
+        if has_new_files || !removed.is_empty() {
             form.set("held", held_uploads.put(request.token(), form.uploads.clone())?);
         }
         Ok(form)

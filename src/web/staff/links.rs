@@ -4,8 +4,7 @@ use std::fmt;
 
 use maud::{Markup, Render, html};
 
-use crate::model::text::list;
-use crate::model::{Assignment, AssignmentName, ClassName, RunId, StudentId, SuiteName};
+use crate::model::{Assignment, AssignmentName, ClassName, Part, RunId, StudentId, SuiteName};
 use crate::report::time;
 
 /// A path with its query, and perhaps a place on the page.
@@ -72,6 +71,11 @@ pub fn suite(suite: &SuiteName) -> Address {
     to("/suite").with("suite", suite)
 }
 
+/// The editor, for a stored problem or for a new exercise.
+pub fn editor(problem: Option<&SuiteName>) -> Address {
+    to("/exercise").with("suite", problem.map_or("", SuiteName::as_str))
+}
+
 pub fn case(run: RunId, sequence: i64) -> Address {
     to(format!("/runs/{run}/cases/{sequence}"))
 }
@@ -95,7 +99,10 @@ pub fn assignment_tabs(assignment: &Assignment, is_a_teacher: bool, current: &st
     html! {
         ul.facts {
             @if let Some(name) = class { li { "Class " a href=(self::class(name)) { (name) } } }
-            li { "On " (list(&assignment.parts, "and")) }
+            li { "Problems: " @for (place, Part { suite: problem, .. }) in assignment.parts.iter().enumerate() {
+                @if place > 0 { ", " }
+                @if is_a_teacher { a href=(suite(problem)) { (problem) } } @else { (problem) }
+            } }
             @if let Some(due) = rules.deadline(None) { li { "Due " (time(due)) } }
             @if rules.exam { li { "Exam" } }
             li { @match published { Some(when) => { "Published " (time(*when)) }, None => "Not published" } }
@@ -104,8 +111,15 @@ pub fn assignment_tabs(assignment: &Assignment, is_a_teacher: bool, current: &st
     }
 }
 
-pub fn class_tabs(name: &ClassName, current: &str) -> Markup {
-    tabs("This class", &class(name), &[("/class", "Gradebook"), ("/students", "Students and cards")], current)
+/// An assistant has no Settings tab.
+pub fn class_tabs(name: &ClassName, is_a_teacher: bool, current: &str) -> Markup {
+    let all = [
+        ("/class", "Gradebook"),
+        ("/progress", "Progress"),
+        ("/students", "Students and cards"),
+        ("/class/settings", "Settings"),
+    ];
+    tabs("This class", &class(name), &all[..if is_a_teacher { 4 } else { 3 }], current)
 }
 
 /// One page of a long list.

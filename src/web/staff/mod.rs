@@ -3,8 +3,11 @@
 mod assignment;
 mod assistants;
 mod background;
+mod class_choice;
+mod class_settings;
 mod classes;
 mod downloads;
+mod exercise;
 mod expiring_store;
 mod fields;
 mod files;
@@ -14,10 +17,14 @@ mod grid;
 mod history;
 mod home;
 mod import;
+mod library;
 mod links;
 mod machine;
 mod moves;
+mod problem;
+mod problem_settings;
 mod problems;
+mod progress;
 mod publishing;
 mod queue;
 mod rule_fields;
@@ -25,7 +32,7 @@ mod same_person;
 mod similar;
 mod staff_request;
 mod students;
-mod suite;
+mod term;
 mod uploaded_files;
 mod uploads;
 mod work;
@@ -54,15 +61,28 @@ pub(super) fn routes() -> Vec<Route> {
         post("/files/out", downloads::act),
         get("/classes", classes::list),
         post("/classes", classes::create),
-        get("/class", classes::term),
-        get("/class/gradebook", classes::term_file),
+        get("/class", term::show),
+        get("/class/gradebook", term::download),
+        get("/class/settings", class_settings::show),
+        post("/class/settings", class_settings::act),
+        get("/progress", progress::show),
+        get("/library", library::show),
+        post("/library", library::set_one),
+        get("/library/course", library::course::show),
+        post("/library/course", library::course::set),
+        get("/exercise", exercise::show),
+        post("/exercise", exercise::act),
+        get("/exercise/file", exercise::attached_file),
         get("/students", students::show),
         post("/students", students::act),
         get("/problems", problems::list),
         post("/problems", problems::add),
-        get("/suite", suite::show),
-        post("/suite", suite::act),
-        get("/suite/file", suite::statement_file),
+        get("/suite", problem::show),
+        post("/suite", problem::act),
+        get("/suite/file", problem::statement_file),
+        get("/suite/download", problem::download::send),
+        get("/suite/try", problem::trying::show),
+        post("/suite/try", problem::trying::act),
         get("/history", history::search),
         get("/runs/{run}/cases/{case}", history::case),
         get("/runs/{run}/cases/{case}/input", history::input),

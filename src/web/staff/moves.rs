@@ -5,9 +5,9 @@ use maud::{Markup, html};
 use super::form::Form;
 use super::links::{self, Address};
 use super::staff_request::{Question, Reply, StaffRequest, note_list};
-use crate::model::text::count;
-use crate::model::{Digester, Move, Note, Result};
-use crate::report::{optional, wide_table};
+use crate::model::text::{count, printable};
+use crate::model::{Deleted, Digester, Move, Note, Result};
+use crate::report::wide_table;
 use crate::web::advice::note_sentence;
 
 const MOST_ROWS: usize = 300;
@@ -58,7 +58,7 @@ impl StaffRequest {
             (warning_list(preview.warnings))
             p {
                 "Nothing has been saved yet. "
-                @if changed.is_empty() { "No mark in the assignment would change." } @else { (count(changed.len(), "mark")) " would change." }
+                @if changed.is_empty() { "No mark would change." } @else { (count(changed.len(), "mark")) " would change." }
             }
             (moves_table(&changed))
             (note_list(preview.notes))
@@ -80,8 +80,8 @@ pub fn moves_table(moves: &[&Move]) -> Markup {
         @let [old_mark, new_mark] = change.in_words();
         @if names_assignments { td.text { @if let Some(from) = from { (from) " → " } (assignment) } }
         td.text {
-            a href=(links::work(from.as_ref().unwrap_or(assignment), &before.student)) { (after.student) }
-            " " span.aside { (optional(after.name.as_ref())) }
+            a href=(links::work(from.as_ref().unwrap_or(assignment), &before.student)) { (printable(after.name.as_deref().unwrap_or(after.student.as_str()))) }
+            @if after.name.is_some() { " " span.aside { (after.student) } }
         }
         td { (old_mark) }
         td { strong { (new_mark) } }
@@ -96,4 +96,12 @@ pub fn moves_table(moves: &[&Move]) -> Markup {
 /// One sentence for each mark that a change has moved.
 pub fn moved_marks(moves: &[Move]) -> impl Iterator<Item = String> {
     moves.iter().filter(|change| change.changes_the_mark()).map(|change| change.sentence(false))
+}
+
+/// For the question before an assignment or a class is deleted.
+pub fn what_is_lost(Deleted { students, submissions }: &Deleted) -> Markup {
+    html! { p {
+        @if *students == 0 { "No student has a submission, a draft or a mark in it." }
+        @else { "This erases " (count(*submissions, "submission")) ", with the drafts, comments and marks of " (count(*students, "student")) ". It cannot be undone." }
+    } }
 }

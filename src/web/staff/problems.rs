@@ -1,20 +1,24 @@
-//! The list of problems and suites, and adding one.
+//! The list of problems, and adding one from files.
 
 use axum::extract::Request;
 use maud::{Markup, html};
 use strum::IntoEnumIterator;
 
 use super::background::TaskProgress;
+use super::fields::hidden;
 use super::form::{Form, blame};
 use super::home::{Step, steps};
-use super::links::{self, Address};
+use super::links;
+use super::problem::about::{about, to_set};
+use super::problem::versions::after_saving;
+use super::problem_settings;
 use super::staff_request::{Reply, StaffRequest, refused};
 use crate::formats::problems::{self, ProblemInbox, ProblemOutbox};
 use crate::formats::suites::{Item, Items, Source};
-use crate::model::text::{count, list as in_words};
+use crate::model::text::{count, printable};
 use crate::model::{
-    AddedProblem, CheckMode, Error, KeptSetting, MIB, NewCase, Notes, OutputLayout, Points, ProblemOptions,
-    Prompts, Python, Result, Run, Settings, SourceRules, Suite, SuiteName, SuitePlan, typed_milliseconds,
+    AddedProblem, CheckMode, Choices, Error, KeptSetting, MIB, NewCase, Notes, ProblemOptions, Replacing,
+    Result, Run, Settings, SuiteName, SuitePlan,
 };
 use crate::problems::built_in::built_in_suites;
 use crate::report::wide_table;
@@ -24,51 +28,73 @@ use crate::web::layout::Page;
 
 /// How many cases, or else how many bytes of them, are solved and stored at a time.
 const BATCH: (usize, usize) = (1024, 8 * MIB);
-
 /// How many of the cases that failed are named.
 const FAILURES_NAMED: usize = 20;
 
-/// In a few words.
-pub fn about(suite: &Suite) -> String {
-    let kind = match &suite.problems[..] {
-        [only] if crate::problems::find(only).is_err() => "your own problem".into(),
-        _ if suite.built_in => "built in".into(),
-        built_in => format!("cases for {}", in_words(built_in, "and")),
-    };
-    format!("{kind}, {}", count(suite.cases, "case"))
-}
-
-pub fn to_set(suite: &SuiteName) -> Address {
-    links::suite(suite).on("/assignment")
-}
-
+/// With `replace` in the address, this is the form for a corrected version of that problem.
 pub async fn list(request: StaffRequest) -> Result<Page> {
-    page(&request, &Form::default()).await
+    let replaced = request.asked.text("replace");
+    page(&request, &Form::default().with("do", "problem").with("name", replaced).with("replace", replaced))
+        .await
+}
+
+async fn table(request: &StaffRequest) -> Result<Markup> {
+    let teacher = request.teacher()?;
+    let wanted = request.asked.text("tag");
+    let mut problems = Vec::new();
+    for suite in teacher.suites("", i64::MAX).await? {
+        let tags = teacher.tags(&suite.name).await?;
+        if wanted.is_empty() || tags.iter().any(|tag| tag == wanted) {
+            problems.push((teacher.problem_title(&suite.name).await?, suite, tags));
+        }
+    }
+    problems.sort_by_key(|(title, suite, _)| (suite.built_in, title.to_lowercase()));
+    let rows = html! { @for (title, suite, tags) in &problems { tr {
+        td.text {
+            a href=(links::suite(&suite.name)) { (printable(title)) }
+            @if title != suite.name.as_str() { " " span.aside { (suite.name) } }
+        }
+        td.text { @for tag in tags { a.badge href=(links::to("/problems").with("tag", tag)) { (tag) } " " } }
+        td.text { (about(suite)) }
+        td { (crate::scoring::max_score(&suite.groups)) }
+        td { a.button href=(to_set(&suite.name)) { "Set it" span.unseen { ": " (printable(title)) } } }
+    } } };
+    Ok(html! {
+        @if !wanted.is_empty() { p { "These are the problems with the tag " strong { (printable(wanted)) } ". " a href="/problems" { "Show all problems" } } }
+        (wide_table(&["Problem", "Tags", "Tests", "Points", "For a class"], rows))
+    })
+}
+
+fn upload_fields(form: &Form) -> Markup {
+    let unchosen = [
+        "As before or as the package says; otherwise line by line",
+        "As before; otherwise ignored, except in a package or an exact check",
+    ];
+    html! {
+        (form.field("files", "The problem's files").help("A zip with a statement.md and the tests: inputs with their answers, a calls.txt, or unittest, pytest or JUnit files. Exercism exercises and Kattis, CMS, Polygon and DMOJ packages work too").files_or_folder())
+        (form.field("solution", "A solution").help("Optional. It makes any answers that are missing, and finds small failing inputs for students").file())
+        (form.field("generator", "A generator").help("Optional. It makes failing inputs where the tests have no simple shape").file())
+        (problem_settings::checking(form, unchosen))
+        (plan_fields(form, "Optional. A total such as 10, which the tests share, or one number for each subtask, such as 25, 25, 50"))
+    }
 }
 
 async fn page(request: &StaffRequest, form: &Form) -> Result<Page> {
-    let suites = request.teacher()?.suites("", i64::MAX).await?;
-    let rows = html! { @for suite in &suites { tr {
-        td.text { a href=(links::suite(&suite.name)) { (suite.name) } @if suite.version > 1 { " v" (suite.version) } }
-        td.text { (about(suite)) }
-        td { (crate::scoring::max_score(&suite.groups)) }
-        td { a.button href=(to_set(&suite.name)) { "Set it" span.unseen { ": " (suite.name) } } }
-    } } };
+    let teacher = request.teacher()?;
     let own = form.of("problem");
+    if let Ok(name) = SuiteName::new(own.text("replace")) {
+        let body = html! {
+            p.prose { "The files become the next version of this problem. It keeps every setting that you leave empty. Assignments stay on their version until you move them." }
+            (own.post(&links::to("/problems"), html! {
+                (hidden("replace", &name))
+                (upload_fields(&own))
+                div.actions { button.primary { "Upload the corrected version" } a.button href=(links::suite(&name)) { "Cancel" } }
+            }))
+        };
+        return request.page(&format!("Correct {}", teacher.problem_title(&name).await?), body).await;
+    }
     let cases = form.of("suite");
     let fresh = form.of("fresh");
-    let layouts = [
-        ("", "As before or as the package says; otherwise line by line"),
-        ("lines", "Line by line"),
-        ("tokens", "Word by word, with any spacing"),
-        ("contains", "The output need only contain the answer"),
-        ("exact", "Exactly, with every space"),
-    ];
-    let prompts = [
-        ("", "As before; otherwise ignored, except in a package or an exact check"),
-        ("ignore", "Ignored, however they are worded"),
-        ("compare", "Checked as part of the output"),
-    ];
     let section = |form: &Form, title: &str, fields: Markup| {
         html! {
             details.adding open[form.fault.is_some()] { summary { (title) } (form.post(&links::to("/problems"), fields)) }
@@ -76,33 +102,23 @@ async fn page(request: &StaffRequest, form: &Form) -> Result<Page> {
     };
     let body = html! {
         (steps(request, Some(Step::Problem)).await?)
-        (wide_table(&["Name", "What it is", "Points", "For a class"], rows))
-        h2 { "Add your own" }
-        (section(&own, "A problem of your own", html! {
-            (own.field("files", "Its files").help("A zip with a statement.md and the tests: inputs with their answers, a calls.txt, or unittest, pytest or JUnit files. Exercism exercises and Kattis, CMS, Polygon and DMOJ packages work too").files_or_folder())
-            (own.field("solution", "A solution").help("Optional. It makes any answers that are missing, and finds students small failing inputs").file())
-            (own.field("generator", "A generator").help("Optional. It makes failing inputs where the tests have no simple shape").file())
-            (own.field("check", "How outputs are compared").one_of(layouts))
-            (own.field("caseless", "Ignore letter case").tick())
-            (own.field("tolerance", "Tolerance for numbers").help("Optional, such as 0.01. Whole numbers must still be exact").line())
-            (own.field("prompts", "Prompts").one_of(prompts))
-            div.row {
-                (own.field("forbid", "Programs must not use").help("Optional. Names such as sorted or max, separated by commas. Using one scores 0").line())
-                (own.field("require", "Programs must use").help("Optional. A function's name, or the word loop or recursion").line())
-            }
-            (plan_fields(&own))
-            button.primary { "Add the problem" }
+        p.actions {
+            a.button.primary href=(links::editor(None)) { "Write an exercise" }
+            a.button href="/library" { "Choose from the library" }
+        }
+        (table(request).await?)
+        h2 { "Add from files" }
+        (section(&own, "A problem of your own", html! { (upload_fields(&own)) button.primary { "Add the problem" } }))
+        (section(&cases, "Your own tests for snap or clash", html! {
+            (cases.field("files", "The tests").help("A zip of inputs, or a spreadsheet or JSON list of them").files_or_folder())
+            (plan_fields(&cases, "Optional. One number for each subtask, such as 25, 25, 50. A subtask's points need all of its tests to pass"))
+            button.primary { "Add the tests" }
         }))
-        (section(&cases, "Your own cases for snap or clash", html! {
-            (cases.field("files", "The cases").help("A zip of inputs, or a spreadsheet or JSON list of them").files_or_folder())
-            (plan_fields(&cases))
-            button.primary { "Add the cases" }
-        }))
-        (section(&fresh, "A built-in suite with new hidden cases", html! {
-            p.prose { "Anybody can read the built-in suites' cases, so use one of these for work that counts." }
-            (fresh.field("from", "Like").one_of(built_in_suites().map(|(_, suite)| (suite.name, suite.name))))
+        (section(&fresh, "A built-in problem with new hidden tests", html! {
+            p.prose { "Anybody can read the built-in problems' tests, so make new ones for an assignment that counts." }
+            (fresh.field("from", "Based on").one_of(built_in_suites().map(|(_, suite)| (suite.name, suite.name))))
             (fresh.field("name", "Name").line())
-            button.primary { "Make the suite" }
+            button.primary { "Make the tests" }
         }))
     };
     request.page("Problems", body).await
@@ -112,41 +128,48 @@ fn settings_to_reset(form: &Form) -> Result<Vec<KeptSetting>> {
     Ok(Vec::from_iter(form.optional("reset", KeptSetting::parse)?))
 }
 
-fn plan_fields(form: &Form) -> Markup {
+fn plan_fields(form: &Form, points: &str) -> Markup {
     let each_setting =
         KeptSetting::iter().map(|setting| (setting.to_string(), format!("Reset {}", setting.title())));
     let resets = [(String::new(), "None".to_owned())].into_iter().chain(each_setting);
     html! {
-        (form.field("name", "Name").help("If empty, that of the file. A name that you have gets a new version, which keeps every setting that you leave empty").line())
-        div.row {
-            (form.field("points", "Points").help("Such as 25, 25, 50").line())
-            (form.field("time_limit", "Time limit").help("Seconds").line())
-            (form.field("memory_limit", "Memory limit").help("MiB").line())
-        }
-        (form.field("lenient", "Lenient").help("A right answer counts even if the program then crashes").tick())
-        (form.field("pypy", "Run Python with PyPy").help("Quicker on long loops, and slower to start").tick())
+        @if form.is_on("replace") { (hidden("name", form.text("replace"))) }
+        @else { (form.field("name", "Name").help("If you leave it empty, the file's name is used").line()) }
+        (problem_settings::limits(form, points))
         (form.field("reset", "Settings to reset").help("For a new version: what not to keep from the previous one").one_of(resets))
     }
 }
 
-fn plan(form: &Form) -> Result<SuitePlan> {
+fn chosen_name(form: &Form) -> Result<SuiteName> {
     form.whole()?.uploads.required("files")?;
     let name = form.words("name").or(form.uploads.own_name("files"));
-    let name = SuiteName::new(name.ok_or_else(|| Error::invalid("name", "give it a name"))?)
-        .map_err(blame("name"))?;
-    let points =
-        form.optional("points", |typed| typed.split(',').map(Points::parse).collect::<Result<Vec<_>>>())?;
-    let time_limit =
-        Settings { time_limit_ms: form.optional("time_limit", typed_milliseconds)?, ..Settings::default() };
-    time_limit.check().map_err(blame("time_limit"))?;
-    let settings = Settings {
-        memory_limit_mib: form.whole_number("memory_limit")?,
-        lenient: form.is_on("lenient"),
-        python: form.is_on("pypy").then_some(Python::Pypy),
-        ..time_limit
+    SuiteName::new(name.ok_or_else(|| Error::invalid("name", "give it a name"))?).map_err(blame("name"))
+}
+
+/// Files with a name that is in use may be a correction, or may have nothing to do with that problem.
+async fn ask_before_replacing(request: &StaffRequest, form: &Form) -> Result<Option<Reply>> {
+    let teacher = request.teacher()?;
+    let Ok(name) = chosen_name(form) else { return Ok(None) };
+    if form.text("replace") == name.as_str() || teacher.problem_source(&name).await?.is_none() {
+        return Ok(None);
+    }
+    let suite = teacher.suite(&name, None).await?;
+    if suite.built_in {
+        return Ok(None);
+    }
+    let body = html! {
+        p.prose {
+            "You already have a problem named " (name) ": "
+            a href=(links::suite(&name)) { (printable(&teacher.problem_title(&name).await?)) } ", with " (about(&suite))
+            ". If these files correct it, save them as its next version. If they are a different problem, give it another name."
+        }
+        (form.clone().with("replace", &name).again("/problems", html! { button.primary { "Save as version " (suite.version + 1) } }))
+        (form.again("/problems", html! {
+            (Form::default().field("name", "Another name").line())
+            button { "Add it as a new problem" }
+        }))
     };
-    settings.check().map_err(blame("memory_limit"))?;
-    Ok(SuitePlan { name, points: points.unwrap_or_default(), settings })
+    Ok(Some(Reply::Page(request.page(&format!("Is this a new version of {name}?"), body).await?)))
 }
 
 pub async fn add(request: StaffRequest, incoming: Request) -> Result<Reply> {
@@ -155,7 +178,10 @@ pub async fn add(request: StaffRequest, incoming: Request) -> Result<Reply> {
     if !["problem", "suite", "fresh"].contains(&form.action()) {
         return Err(Form::unknown_action());
     }
-    request.run_in_background("Checking and storing it", |request, counter| async move {
+    if let Some(question) = ask_before_replacing(&request, &form).await? {
+        return Ok(question);
+    }
+    request.run_in_background("Checking and saving the problem", |request, counter| async move {
         let added = match form.action() {
             "problem" => add_problem(&request, &form).await,
             "suite" => add_suite(&request, &form, &counter).await,
@@ -167,14 +193,14 @@ pub async fn add(request: StaffRequest, incoming: Request) -> Result<Reply> {
                     notes.iter().map(|note| note.reworded(|text| form.uploads.unprefixed(text))),
                 );
                 form.release(&request);
-                request.done(links::suite(&name), &what, &notes)
+                after_saving(&request, &name, &what, &notes, &counter).await
             }
             Err(error) => refused(page(&request, &form.refusing(error)?).await),
         }
     })
 }
 
-/// The suite's name, what was done, and any notes.
+/// The problem's name, what was done, and any notes.
 type Added = (SuiteName, String, Notes);
 
 async fn add_fresh(request: &StaffRequest, form: &Form) -> Result<Added> {
@@ -185,37 +211,20 @@ async fn add_fresh(request: &StaffRequest, form: &Form) -> Result<Added> {
         .create_suite(name, from, Settings::default(), &form.request_id())
         .await
         .map_err(blame("name"))?;
-    Ok((suite.name, format!("Made {}", count(suite.cases, "new case")), Notes::new()))
-}
-
-/// `None` if the teacher has chosen nothing.
-fn check_mode(form: &Form) -> Result<Option<CheckMode>> {
-    let tolerance = form.optional("tolerance", |typed| {
-        let number = typed.parse().ok().filter(|number: &f64| (0.0..f64::INFINITY).contains(number));
-        number.ok_or("expected a number such as 0.01")
-    })?;
-    let is_caseless = form.is_on("caseless");
-    let refines = is_caseless || tolerance.is_some();
-    let chosen = form.optional("check", CheckMode::parse)?.or(refines.then(|| OutputLayout::Lines.into()));
-    Ok(chosen.map(|mode| CheckMode {
-        is_caseless: is_caseless || mode.is_caseless,
-        tolerance: tolerance.or(mode.tolerance),
-        ..mode
-    }))
+    Ok((suite.name, format!("Made {}", count(suite.cases, "new test")), Notes::new()))
 }
 
 async fn add_problem(request: &StaffRequest, form: &Form) -> Result<Added> {
     let teacher = request.teacher()?;
     let limits = request.limits();
     let uploads = form.uploads.clone();
-    let SuitePlan { name, points, settings } = plan(form)?;
+    let name = chosen_name(form)?;
+    let Choices { points, settings, check, prompts, forbid, require, .. } = problem_settings::read(form)?;
+    let check = check.as_deref().map(CheckMode::parse).transpose()?;
     let reset = settings_to_reset(form)?;
-    let check = check_mode(form)?;
-    let prompts = form.optional("prompts", Prompts::parse)?;
-    let [forbid, require] =
-        ["forbid", "require"].map(|field| SourceRules::names(field, &Vec::from_iter(form.words(field))));
-    let [forbid, require] = [forbid?, require?];
-    let upload = teacher.open_problem(&name).await.map_err(blame("name"))?;
+    let replacing =
+        if form.text("replace") == name.as_str() { Replacing::Anything } else { Replacing::Nothing };
+    let upload = teacher.open_problem(&name, replacing).await.map_err(blame("name"))?;
     let mut staging = teacher.staging();
     let languages = request.languages.clone();
     let read = blocking(move |_| {
@@ -243,19 +252,14 @@ async fn add_problem(request: &StaffRequest, form: &Form) -> Result<Added> {
         Ok((problems::read(inbox, options, reset, &mut staging)?, staging))
     });
     let (new, staging) = read.await.map_err(blame("files"))?;
-    let AddedProblem { problem, unchanged, notes } =
-        upload.add(new, staging).await.map_err(blame("files"))?;
-    let Suite { name, version, .. } = problem.suite;
-    let what = if unchanged {
-        format!("It is the same as version {version}")
-    } else {
-        format!("Saved version {version} of {name}")
-    };
-    Ok((name, what, notes))
+    let added: AddedProblem = upload.add(new, staging).await.map_err(blame("files"))?;
+    let what = added.in_words();
+    Ok((added.problem.suite.name, what, added.notes))
 }
 
 async fn add_suite(request: &StaffRequest, form: &Form, counter: &TaskProgress) -> Result<Added> {
-    let chosen = plan(form)?;
+    let Choices { points, settings, .. } = problem_settings::read(form)?;
+    let chosen = SuitePlan { name: chosen_name(form)?, points, settings };
     let path = form.uploads.required("files")?;
     let limits = request.limits();
     let source = blocking(move |_| Source::open(&path, limits)).await.map_err(blame("files"))?;
@@ -308,7 +312,7 @@ async fn judge_all(
         let failed =
             results.into_iter().filter(|case| !case.verdict.passed()).take(FAILURES_NAMED - failures.len());
         failures.extend(failed.map(|case| {
-            format!("case {}: {}", case.name, case.message.unwrap_or(case.verdict.title().into()))
+            format!("test {}: {}", case.name, case.message.unwrap_or(case.verdict.title().into()))
         }));
         tell(sent);
     }

@@ -104,29 +104,31 @@ pub fn render(request: &StaffRequest, form: &Form) -> Markup {
 fn control(request: &StaffRequest, form: &Form, rule: Rule) -> Markup {
     let field = |label| form.field(names(rule).0, label);
     match rule {
-        Rule::Opens => field("Opens").help("If empty, now").time(),
-        Rule::Due => field("Due").help("Later work is late").time(),
-        Rule::Closes => field("Closes").help("If empty, never").time(),
+        Rule::Opens => field("Opens").help("If empty, it opens now").time(),
+        Rule::Due => field("Due").help("Submissions after this are late").time(),
+        Rule::Closes => field("Closes").help("If empty, it never closes").time(),
         Rule::LatePenalty => field("Late penalty").help("% of the score").line(),
-        Rule::Attempts => field("Attempts").help("If empty, no limit").line(),
+        Rule::Attempts => field("Attempts").help("If empty, there is no limit").line(),
         Rule::Policy => {
             // Only a new assignment has no policy yet.
             let unchosen =
                 (!form.is_on("policy")).then(|| (String::new(), "The best, or as the problem says"));
-            field("What counts").one_of(
+            field("Which submission counts").one_of(
                 unchosen.into_iter().chain(POLICIES.map(|(policy, words)| (policy.to_string(), words))),
             )
         }
-        Rule::Weight => field("Weight").help("In the term's total").line(),
+        Rule::Weight => field("Weight").help("2 counts double in the term's total").line(),
         Rule::Feedback => field("What students see of the hidden tests").one_of([
             (FeedbackLevel::Hints.to_string(), "Scores, hints and a small failing input"),
             (FeedbackLevel::Tests.to_string(), "All of that, and the first test that fails"),
             (FeedbackLevel::Scores.to_string(), "Only scores"),
         ]),
-        Rule::Exam => field("Exam").help("Students see only the samples' results until you publish").tick(),
+        Rule::Exam => field("Exam")
+            .help("Students see only the visible tests' results until you publish the marks")
+            .tick(),
         Rule::Sheets => field("Take answer sheets").help("as well as programs").tick(),
         Rule::Languages => field("Languages")
-            .help("If none is ticked, any")
+            .help("If none is ticked, any language is allowed")
             .side_by_side(language_choices(&request.languages, form)),
     }
 }

@@ -80,6 +80,8 @@ pub struct StaffRequest {
     pub(super) address: String,
     /// What that says after its `?`.
     pub(super) asked: Form,
+    /// A random name that the exercise editor's script gives their browser. It is empty without the script.
+    pub(super) browser: String,
     /// Their browser's, or else the daemon's.
     pub(super) zone: TimeZone,
     /// Forms list them, and uploads are read by them.
@@ -132,6 +134,9 @@ impl StaffRequest {
             caller,
             address: incoming.uri.path_and_query().map(ToString::to_string).unwrap_or_default(),
             asked: Form::of_query(incoming.uri.query().unwrap_or("")),
+            browser: cookie(&incoming.headers, "snapjudge-browser")
+                .filter(|name| name.len() <= 64)
+                .unwrap_or_default(),
             zone: zone.unwrap_or_else(zone::local),
             languages: web.service.reload_languages(),
         })

@@ -46,7 +46,7 @@ async fn page(request: &StaffRequest, form: &Form) -> Result<Page> {
     let has_own_place = ["add", "add-many"].contains(&form.action());
     let body = html! {
         (steps(request, Some(Step::Cards)).await?)
-        (links::class_tabs(name, "/students"))
+        (links::class_tabs(name, request.is_a_teacher(), "/students"))
         @if !has_own_place { (form.problem()) }
         @if members.is_empty() { p { "The class has no students yet." } }
         @else {

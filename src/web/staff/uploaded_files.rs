@@ -12,6 +12,9 @@ use crate::model::{Error, Result};
 /// Where loose files go that were chosen together.
 pub const LOOSE: &str = "upload";
 
+/// The name of the boxes that remove a file which was chosen earlier. Each one's value is the name of a file field.
+pub const REMOVE_UPLOAD: &str = "remove_upload";
+
 /// The files of one form, by field.
 #[derive(Default)]
 pub struct Uploads(pub HashMap<&'static str, Arc<FieldFiles>>);
@@ -28,9 +31,10 @@ impl Uploads {
         self.0.is_empty()
     }
 
-    /// What was chosen anew stays.
-    pub fn fill_from(&mut self, earlier: &Self) {
-        earlier.0.iter().for_each(|(field, chosen)| _ = self.0.entry(field).or_insert(chosen.clone()));
+    /// Takes the earlier files of each field that has no new ones, unless that field is among the `removed`.
+    pub fn fill_from(&mut self, earlier: &Self, removed: &[String]) {
+        let wanted = earlier.0.iter().filter(|(field, _)| !removed.iter().any(|name| name == *field));
+        wanted.for_each(|(field, chosen)| _ = self.0.entry(field).or_insert(chosen.clone()));
     }
 
     pub fn path(&self, field: &str) -> Option<PathBuf> {

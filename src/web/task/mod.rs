@@ -4,7 +4,7 @@ mod actions;
 mod form;
 mod history;
 mod languages;
-mod outcome;
+pub(super) mod outcome;
 mod statement;
 mod view;
 

@@ -33,7 +33,7 @@ pub fn render(outcome: &TaskOutcome, own: &StudentAssignment, again: &str) -> Ma
     }
 }
 
-fn of_try(tried: &Tried, own_input: Option<&str>) -> Markup {
+pub fn of_try(tried: &Tried, own_input: Option<&str>) -> Markup {
     let passed = tried.passed();
     let first_failure = tried.cases.iter().position(|case| !case.verdict.is_some_and(Verdict::passed));
     let crash = first_failure.map(|place| diagnostics::find(&tried.cases[place].errors)).unwrap_or_default();

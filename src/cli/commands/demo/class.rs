@@ -29,6 +29,9 @@ const STUDENTS: [(&str, &str); 4] =
 const WEEK_1: &str = "10A/week1";
 const WEEK_2: &str = "10A/week2";
 const TEST: &str = "10A/test";
+/// An assignment from the library, which nobody has started.
+const PRACTICE: &str = "10A/practice";
+const EXERCISES: [&str; 2] = ["town-greeting", "leap-year"];
 
 /// Each is an assignment, a part, a student, how many days ago it was handed in, and a program.
 const WORK: [(&str, &str, &str, i64, &str); 7] = [
@@ -67,7 +70,9 @@ pub async fn make(client: &Client) -> Result<Card> {
         let run = client.finished_run(*run).await?;
         faults.extend(run.message.filter(|_| run.verdict == Some(Verdict::JudgeError)));
     }
-    faults.first().inspect(|fault| view::warning(format_args!("the work could not be graded: {fault}")));
+    faults
+        .first()
+        .inspect(|fault| view::warning(format_args!("the submissions could not be graded: {fault}")));
 
     let text = "Close! How large can this sum get, and how much does an int hold?".into();
     client
@@ -93,10 +98,14 @@ async fn set_assignments(client: &Client, class: &ClassName) -> Result<()> {
         ..Rules::default()
     };
     let test = Rules { closes: Some(in_days(9)), attempts: Some(2), exam: true, ..Rules::default() };
+    for exercise in EXERCISES {
+        client.add_from_library(&SuiteName::new(exercise)?).await?;
+    }
     for (name, suites, rules) in [
         (WEEK_1, &["snap"][..], homework(-7)),
         (WEEK_2, &["snap", "clash"], homework(3)),
         (TEST, &["snap"], test),
+        (PRACTICE, &EXERCISES, homework(5)),
     ] {
         let suites = suites.iter().copied().map(SuiteName::new).collect::<Result<_, _>>()?;
         let students = SetFor::Class(class.clone());

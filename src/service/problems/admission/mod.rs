@@ -48,7 +48,7 @@ pub struct Admission<'a> {
 }
 
 impl Admission<'_> {
-    fn problem(&self, cases: &[(TestCase, CaseData)]) -> OwnProblem {
+    pub fn problem(&self, cases: &[(TestCase, CaseData)]) -> OwnProblem {
         let data = cases.iter().map(|(_, data)| data.clone()).collect();
         OwnProblem::new(self.new.package.clone(), data, Arc::new(self.staging.clone()))
     }
@@ -152,7 +152,7 @@ impl Admission<'_> {
     }
 
     /// An output limit that is not stated must not be why a solution fails.
-    fn generous_settings(&self, time_limit_ms: Option<i64>) -> Settings {
+    pub fn generous_settings(&self, time_limit_ms: Option<i64>) -> Settings {
         let output_limit_mib = self.plan.settings.output_limit_mib.or(Some(256));
         Settings { time_limit_ms, output_limit_mib, ..self.plan.settings.clone() }
     }
@@ -310,7 +310,7 @@ impl Admission<'_> {
         match (settings.time_limit_ms, timings.iter().max_by_key(|timed| timed.cpu_ms)) {
             (Some(limit), Some(TimedProgram { name, cpu_ms, .. })) if *cpu_ms > limit => {
                 notes.push(format!(
-                    "{name} takes {} s on a case, which is over the time limit",
+                    "{name} takes {} s on a test, which is over the time limit",
                     seconds(*cpu_ms)
                 ));
             }
@@ -412,7 +412,7 @@ impl Admission<'_> {
             _ if self.new.package.is_interactive() => Some("an interactive problem cannot have one".into()),
             None => {
                 let cause =
-                    format!("the generator {} needs a solution that passes every case", generator.name);
+                    format!("the generator {} needs a solution that passes every test", generator.name);
                 return Err(refusal(&self.new.source, cause).advising(Advice::GiveSolution));
             }
             Some(_) => self.grader.check_generator(&self.problem(cases), &self.plan.settings).await?,

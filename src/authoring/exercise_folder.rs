@@ -1,0 +1,356 @@
+//! Writes an exercise from the editor as a plain folder, tries or saves that, and says which test each result or
+//! error is about.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
+
+use strum::IntoEnumIterator;
+
+use super::exercise::{Exercise, ExerciseTest, TestForm, is_shown};
+use super::folder::ProblemFolder;
+use crate::formats::problems::ExportedFile;
+use crate::formats::problems::export_folder::{self, FolderTest};
+use crate::formats::suites::code_tests::is_named_and_written_as_tests;
+use crate::formats::suites::manifest::{Manifest, ProblemChoices};
+use crate::model::paths::is_plain_path;
+use crate::model::{
+    AddedProblem, Error, KeptSetting, Note, Notes, Replacing, SAMPLE_GROUP, SolutionResult, SuiteName,
+    VISIBLE_GROUP,
+};
+use crate::service::Teacher;
+
+/// The history has this as the source of each version.
+const SOURCE: &str = "the exercise editor";
+
+/// Why an exercise cannot be saved.
+pub struct ExerciseError {
+    /// The place of the test that is at fault, from 0.
+    pub test: Option<usize>,
+    pub error: Error,
+}
+
+impl From<Error> for ExerciseError {
+    fn from(error: Error) -> Self {
+        Self { test: None, error }
+    }
+}
+
+fn test_error(test: usize, cause: &str) -> ExerciseError {
+    ExerciseError { test: Some(test), error: Error::invalid("tests", format!("test {} {cause}", test + 1)) }
+}
+
+/// What saving an exercise would do.
+#[derive(Default)]
+pub struct ExerciseTrial {
+    /// What the solution does, by the place of each test. A box with several calls, or a test file, has several results.
+    pub results: BTreeMap<usize, Vec<Result<String, String>>>,
+    pub notes: Notes,
+    pub refusal: Option<ExerciseError>,
+}
+
+/// Where one of the editor's tests is in the folder.
+struct TestPlace {
+    file: String,
+    /// Only a call shares its file with other tests.
+    lines: Option<Range<usize>>,
+    /// The stored name of a test through standard input, and empty for any other.
+    name: String,
+}
+
+struct TestPlaces(Vec<TestPlace>);
+
+impl Exercise {
+    pub async fn try_out(&self, teacher: &Teacher, name: &SuiteName) -> ExerciseTrial {
+        let tried = async {
+            let (folder, places) = self.as_folder(name)?;
+            let trial = async {
+                let (upload, new, staging) = folder.read(teacher, Replacing::Anything).await?;
+                Box::pin(upload.try_out(new, staging)).await
+            };
+            let trial = trial.await.map_err(|error| self.explain(error, &places))?;
+            let mut results: BTreeMap<usize, Vec<_>> = BTreeMap::new();
+            for SolutionResult { label, outcome, .. } in trial.results {
+                if let Some((test, _)) = places.named_at_start_of(&label) {
+                    results
+                        .entry(test)
+                        .or_default()
+                        .push(outcome.map_err(|cause| about_the_solution(&cause)));
+                }
+            }
+            let refusal = trial.refusal.map(|error| self.explain(error, &places));
+            Ok(ExerciseTrial { results, notes: places.worth_telling(&trial.notes), refusal })
+        };
+        tried
+            .await
+            .unwrap_or_else(|refusal| ExerciseTrial { refusal: Some(refusal), ..ExerciseTrial::default() })
+    }
+
+    /// Adds the exercise, or its next version. It holds every setting, so none is kept from the previous version.
+    pub async fn save(
+        &self,
+        teacher: &Teacher,
+        name: &SuiteName,
+        replacing: Replacing,
+    ) -> Result<AddedProblem, ExerciseError> {
+        let (mut folder, places) = self.as_folder(name)?;
+        let saved = async {
+            // A time limit that was measured is not reset, so that it never becomes tighter by chance.
+            if replacing != Replacing::Nothing
+                && teacher.stored_problem(name).await?.stated.settings.time_limit_ms.is_none()
+            {
+                folder.reset.retain(|setting| *setting != KeptSetting::TimeLimit);
+            }
+            let (upload, new, staging) = folder.read(teacher, replacing).await?;
+            Box::pin(upload.add(new, staging)).await
+        };
+        let added = saved.await.map_err(|error| self.explain(error, &places))?;
+        Ok(AddedProblem { notes: places.worth_telling(&added.notes), ..added })
+    }
+
+    fn has_solution(&self) -> bool {
+        !self.solution.trim().is_empty() || self.files.iter().any(|file| file.name.starts_with("solution/"))
+    }
+
+    fn check_test(&self, place: usize) -> Result<(), ExerciseError> {
+        let test = &self.tests[place];
+        let has_kept_answer = test.origin.as_ref().is_some_and(|origin| origin.answer.is_some());
+        let has_answer = has_kept_answer || !test.expected.trim().is_empty();
+        let cause = match test.form {
+            // The only test of a task such as "print a greeting" has nothing in it.
+            TestForm::Input if is_blank(test) && (self.tests.len() > 1 || !self.has_solution()) => {
+                EMPTY_INPUT
+            }
+            TestForm::Input if !has_answer && !self.has_solution() => {
+                "has no expected output; type one, or write a solution that works it out"
+            }
+            TestForm::Call if test.text.trim().is_empty() => {
+                "is empty; type a call such as area(2, 3), or remove the test"
+            }
+            TestForm::File if test.text.trim().is_empty() => {
+                "is empty; paste a test file into it, or remove it"
+            }
+            TestForm::File
+                if !is_plain_path(&test.file_name)
+                    || !is_named_and_written_as_tests(&test.file_name, &test.text) =>
+            {
+                "is not a file of tests; it needs a name such as test_shapes.py or ShapesTest.java, and at least one unittest, pytest or JUnit test"
+            }
+            _ => return Ok(()),
+        };
+        Err(test_error(place, cause))
+    }
+
+    /// A test keeps its subtask unless it has changed between visible and hidden. A new hidden test joins the last subtask.
+    fn group_of(&self, test: &ExerciseTest) -> String {
+        let group = |test: &ExerciseTest| test.origin.as_ref().map(|origin| origin.group.clone());
+        match group(test) {
+            Some(own) if is_shown(&own) == test.is_visible => own,
+            _ if test.is_visible => VISIBLE_GROUP.into(),
+            _ => {
+                self.tests.iter().filter_map(group).rfind(|group| !is_shown(group)).unwrap_or("hidden".into())
+            }
+        }
+    }
+
+    fn as_folder(&self, name: &SuiteName) -> Result<(ProblemFolder, TestPlaces), ExerciseError> {
+        if self.tests.is_empty() {
+            return Err(Error::invalid("tests", "the exercise has no tests yet; add at least one").into());
+        }
+        (0..self.tests.len()).try_for_each(|place| self.check_test(place))?;
+        if !is_plain_path(&self.file_name) {
+            return Err(
+                Error::invalid("module", "the solution's file needs a simple name, such as shapes").into()
+            );
+        }
+
+        let mut files = BTreeMap::new();
+        files.extend(self.files.iter().map(|file| (file.name.clone(), ExportedFile::Stored(file.digest))));
+        files.insert("statement.md".into(), ExportedFile::Text(self.markdown()));
+        let starter_name = self.starter_name.as_ref().unwrap_or(&self.file_name);
+        for (path, code) in [
+            (format!("solution/{}", self.file_name), &self.solution),
+            (format!("starter/{starter_name}"), &self.starter),
+        ] {
+            if !code.trim().is_empty() {
+                files.insert(path, ExportedFile::Text(code.clone()));
+            }
+        }
+
+        let groups = Vec::from_iter(self.tests.iter().map(|test| self.group_of(test)));
+        let inputs = self.input_tests(&groups);
+        let stems = export_folder::stems(inputs.iter().map(|test| test.name.as_str()));
+        let mut input_places = inputs.iter().zip(stems).map(|(test, stem)| TestPlace {
+            file: format!("{stem}.in"),
+            lines: None,
+            name: test.name.clone(),
+        });
+        let mut code_tests: BTreeMap<String, String> = BTreeMap::new();
+        let mut places = Vec::new();
+        for (place, (test, group)) in self.tests.iter().zip(&groups).enumerate() {
+            match test.form {
+                TestForm::Input => places.extend(input_places.next()),
+                TestForm::Call => {
+                    let file = inside(group, "calls.txt");
+                    let lines = append_calls(code_tests.entry(file.clone()).or_default(), &test.text);
+                    places.push(TestPlace { file, lines: Some(lines), name: String::new() });
+                }
+                TestForm::File => {
+                    let file = inside(group, &test.file_name);
+                    if code_tests.insert(file.clone(), test.text.clone()).is_some() {
+                        return Err(test_error(
+                            place,
+                            "has the same file name as an earlier test file; rename one of them",
+                        ));
+                    }
+                    places.push(TestPlace { file, lines: None, name: String::new() });
+                }
+            }
+        }
+        files.extend(code_tests.into_iter().map(|(file, text)| (file, ExportedFile::Text(text))));
+        let manifest = Manifest { problem: Some(ProblemChoices::default()), ..Manifest::default() };
+        files.extend(export_folder::test_files(inputs, manifest));
+
+        // Scoring rules are for the subtasks that the problem had, and must not outlive them.
+        let mut choices = self.choices.clone();
+        let scored = HashSet::<&String>::from_iter(groups.iter().filter(|group| *group != SAMPLE_GROUP));
+        if choices.points.len() != scored.len()
+            || choices.settings.scoring.iter().any(|rule| !scored.contains(&rule.group))
+        {
+            choices.settings.scoring.clear();
+        }
+        let reset = KeptSetting::iter().filter(|setting| *setting != KeptSetting::All).collect();
+        let folder = ProblemFolder {
+            name: name.clone(),
+            source: SOURCE,
+            files: files.into_iter().collect(),
+            choices,
+            reset,
+        };
+        Ok((folder, TestPlaces(places)))
+    }
+
+    /// A test keeps its name for as long as it stays in its subtask, so that its history can be followed.
+    fn input_tests(&self, groups: &[String]) -> Vec<FolderTest> {
+        let mut taken = HashSet::<String>::from_iter(
+            self.tests.iter().filter_map(|test| Some(test.origin.as_ref()?.name.clone())),
+        );
+        let mut tests = Vec::new();
+        for (test, group) in self.tests.iter().zip(groups).filter(|(test, _)| test.form == TestForm::Input) {
+            let origin = test.origin.clone().unwrap_or_default();
+            let mut new_name = || {
+                (1..).map(|number| inside(group, &number.to_string())).find(|name| taken.insert(name.clone()))
+            };
+            let name = if test.origin.is_some() && origin.group == *group {
+                origin.name
+            } else {
+                new_name().unwrap_or_default()
+            };
+            let typed_answer =
+                (!test.expected.trim().is_empty()).then(|| ExportedFile::Text(test.expected.clone()));
+            tests.push(FolderTest {
+                name,
+                group: group.clone(),
+                input: origin.input.map_or(ExportedFile::Text(test.text.clone()), ExportedFile::Stored),
+                answer: typed_answer.or(origin.answer.map(ExportedFile::Stored)),
+                data_files: origin.data_files,
+            });
+        }
+        tests
+    }
+
+    /// Rewords an error about the folder, which the teacher never sees, as one about the editor's tests.
+    fn explain(&self, error: Error, places: &TestPlaces) -> ExerciseError {
+        let Error::Invalid { field, cause } = error else { return error.into() };
+        let (test, text) = places.reword(cause.text.trim_end_matches("; no problem was saved"));
+        match test {
+            Some(test) if is_blank(&self.tests[test]) => test_error(test, EMPTY_INPUT),
+            _ => ExerciseError { test, error: Error::invalid(field, text) },
+        }
+    }
+}
+
+const EMPTY_INPUT: &str = "is empty; type its input or remove the test. If the program reads no input, type the output that you expect";
+
+fn is_blank(test: &ExerciseTest) -> bool {
+    let has_no_input_on_purpose = test.origin.as_ref().is_some_and(|origin| origin.had_no_input);
+    test.form == TestForm::Input
+        && !has_no_input_on_purpose
+        && test.text.trim().is_empty()
+        && test.expected.trim().is_empty()
+}
+
+fn inside(folder: &str, name: &str) -> String {
+    if folder.is_empty() { name.into() } else { format!("{folder}/{name}") }
+}
+
+/// Gives the numbers of the lines that the calls take up. A blank line keeps several lines that belong together apart.
+fn append_calls(table: &mut String, calls: &str) -> Range<usize> {
+    let calls = calls.trim();
+    let is_a_paragraph = calls.contains('\n') || calls.starts_with(">>>");
+    if is_a_paragraph && !table.is_empty() && !table.ends_with("\n\n") {
+        table.push('\n');
+    }
+    let first = table.lines().count() + 1;
+    *table += calls;
+    *table += if is_a_paragraph { "\n\n" } else { "\n" };
+    first..first + calls.lines().count()
+}
+
+fn about_the_solution(cause: &str) -> String {
+    cause.replace("the solution failed on it", "the solution fails on this test")
+}
+
+impl TestPlaces {
+    /// The test whose file, and perhaps line, a text begins with. Also gives the line within that test, and the rest of the text.
+    fn named_at_start_of<'a>(&self, text: &'a str) -> Option<(usize, (Option<usize>, &'a str))> {
+        let text = text.strip_prefix(SOURCE)?.strip_prefix('/')?;
+        self.0.iter().enumerate().find_map(|(test, place)| {
+            let rest =
+                text.strip_prefix(&place.file).filter(|rest| rest.is_empty() || rest.starts_with(':'))?;
+            let after_colon = rest.trim_start_matches(':');
+            let rest = after_colon.trim_start_matches(|character: char| character.is_ascii_digit());
+            let line: Option<usize> = after_colon[..after_colon.len() - rest.len()].parse().ok();
+            let line = match (&place.lines, line) {
+                (Some(lines), Some(line)) if !lines.contains(&line) => return None,
+                (Some(lines), line) => line.filter(|_| lines.len() > 1).map(|line| line + 1 - lines.start),
+                (None, line) => line,
+            };
+            Some((test, (line, rest.trim_start_matches([':', ' ']))))
+        })
+    }
+
+    fn reword(&self, text: &str) -> (Option<usize>, String) {
+        if let Some((test, (line, cause))) = self.named_at_start_of(text) {
+            let line = line.map(|line| format!(", line {line}")).unwrap_or_default();
+            return (Some(test), format!("test {}{line}: {}", test + 1, about_the_solution(cause)));
+        }
+        let text = text.strip_prefix(SOURCE).map_or(text, |rest| rest.trim_start_matches([':', ' ', '/']));
+        for (test, place) in self.0.iter().enumerate().filter(|(_, place)| !place.name.is_empty()) {
+            if let Some((_, how)) = text.split_once(&format!(" fails on test {}: ", place.name)) {
+                let fix =
+                    "Correct one of them, or empty the expected output so that the solution fills it in";
+                return (
+                    Some(test),
+                    format!(
+                        "test {}: the solution does not give the expected output ({how}). {fix}",
+                        test + 1
+                    ),
+                );
+            }
+        }
+        (None, text.into())
+    }
+
+    /// Leaves out the notes that are about how a folder was read, or that repeat what the editor shows.
+    fn worth_telling(&self, notes: &Notes) -> Notes {
+        const ROUTINE: [&str; 5] = [
+            "read as ",
+            "no points are stated",
+            "the time limit is ",
+            "there is no accepted submission",
+            "ignoring ",
+        ];
+        let unusual = notes.iter().filter(|note| !ROUTINE.iter().any(|start| note.text.starts_with(start)));
+        unusual.map(|note| Note::new(self.reword(&note.text).1)).collect()
+    }
+}

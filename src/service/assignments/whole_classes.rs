@@ -1,0 +1,149 @@
+//! Copies, renames and deletes a class together with its assignments.
+
+use jiff::Timestamp;
+
+use super::settings::{CheckedAssignment, Students};
+use super::tidying::{at_stake, remove_assignments, rename_assignment};
+use crate::identity::names::fold;
+use crate::model::{AssignmentName, Class, ClassCopy, ClassName, Deleted, Deletion, Error, Limit, Result};
+use crate::service::Teacher;
+use crate::store::{Db, Tx};
+
+/// The most classes that one copy may make.
+const MOST_COPIES: usize = 50;
+
+impl Teacher {
+    /// The copies use the newest version of each problem. With several new classes, each assignment's copies count
+    /// as set together.
+    pub async fn copy_class(&self, copy: ClassCopy, request_id: &str) -> Result<Vec<Class>> {
+        let request = self.request_for("copy_class", request_id)?;
+        let limits = self.service.limits();
+        if !(1..=MOST_COPIES).contains(&copy.to.len()) {
+            return Err(Error::invalid(
+                "name",
+                format!("give from 1 to {MOST_COPIES} names for the new classes"),
+            ));
+        }
+        let make_copies = move |mut tx: Tx| async move {
+            if !tx.was_done(request.as_ref()).await? {
+                tx.class(&copy.from).await?;
+                for class in &copy.to {
+                    limits.check(Limit::NameBytes, class.as_str().len(), "a class name")?;
+                    check_name_is_free(&mut tx, class, None).await?;
+                    let roster = tx.add_roster().await?;
+                    tx.add_class(class, roster).await?;
+                }
+                for mut original in tx.assignments_of_class(&copy.from).await? {
+                    let rules = &mut original.rules;
+                    for time in [&mut rules.opens, &mut rules.due, &mut rules.closes].into_iter().flatten() {
+                        *time = shifted(*time, &copy)?;
+                    }
+                    for part in &mut original.parts {
+                        part.version = tx.suite(&part.suite, None).await?.version;
+                    }
+                    let own_name =
+                        without_class(&original.name, &copy.from).unwrap_or(original.name.as_str());
+                    let mut names = Vec::new();
+                    for class in &copy.to {
+                        let name = AssignmentName::new(format!("{class}/{own_name}"))?;
+                        names.push(name.clone());
+                        let students = Students::Class(class.clone());
+                        CheckedAssignment {
+                            name,
+                            parts: original.parts.clone(),
+                            rules: original.rules.clone(),
+                            students,
+                        }
+                        .store(&mut tx)
+                        .await?;
+                    }
+                    tx.set_together(&names).await?;
+                }
+            }
+            let mut copies = Vec::new();
+            for class in &copy.to {
+                copies.push(tx.class(class).await?);
+            }
+            Ok(copies)
+        };
+        self.service.store.write(make_copies).await
+    }
+
+    /// Assignments that are named after the class, such as `10A/week3`, are renamed with it.
+    pub async fn rename_class(
+        &self,
+        name: ClassName,
+        new_name: ClassName,
+        request_id: &str,
+    ) -> Result<Class> {
+        let request = self.request_for("rename_class", request_id)?;
+        self.service.limits().check(Limit::NameBytes, new_name.as_str().len(), "a class name")?;
+        let rename = move |mut tx: Tx| async move {
+            if !tx.was_done(request.as_ref()).await? && tx.class(&name).await?.name != new_name {
+                check_name_is_free(&mut tx, &new_name, Some(&name)).await?;
+                for assignment in tx.assignments_of_class(&name).await? {
+                    if let Some(own_name) = without_class(&assignment.name, &name) {
+                        let renamed = AssignmentName::new(format!("{new_name}/{own_name}"))?;
+                        rename_assignment(&mut tx, &assignment.name, &renamed).await?;
+                    }
+                }
+                tx.rename_class(&name, &new_name).await?;
+            }
+            tx.class(&new_name).await
+        };
+        self.service.store.write(rename).await
+    }
+
+    /// Its assignments go with it. Its students keep their cards and their work in other classes.
+    pub async fn delete_class(
+        &self,
+        name: ClassName,
+        deletion: Deletion,
+        request_id: &str,
+    ) -> Result<Deleted> {
+        let request = self.request_for("delete_class", request_id)?;
+        if deletion == Deletion::DryRun {
+            let mut db = self.service.store.snapshot().await?;
+            let assignments = assignment_names(&mut db, &name).await?;
+            return at_stake(&mut db, &assignments).await;
+        }
+        let delete = move |mut tx: Tx| async move {
+            if tx.was_done(request.as_ref()).await? {
+                return Ok(Deleted { students: 0, submissions: 0 });
+            }
+            let assignments = assignment_names(&mut tx, &name).await?;
+            let lost =
+                remove_assignments(&mut tx, &assignments, deletion, &format!("the class {name}")).await?;
+            tx.remove_class(&name).await?;
+            Ok(lost)
+        };
+        self.service.store.write(delete).await
+    }
+}
+
+async fn assignment_names(db: &mut Db, class: &ClassName) -> Result<Vec<AssignmentName>> {
+    db.class(class).await?;
+    Ok(db.assignments_of_class(class).await?.into_iter().map(|assignment| assignment.name).collect())
+}
+
+/// `week3` for `10A/week3` in the class `10A`.
+fn without_class<'a>(assignment: &'a AssignmentName, class: &ClassName) -> Option<&'a str> {
+    assignment.as_str().strip_prefix(class.as_str())?.strip_prefix('/')
+}
+
+/// Two names that differ only in letter case count as the same. A class may take another spelling of its `own` name.
+pub async fn check_name_is_free(db: &mut Db, name: &ClassName, own: Option<&ClassName>) -> Result<()> {
+    let loosely = |name: &ClassName| fold(name.as_str().trim());
+    let classes = db.classes("").await?;
+    match classes.iter().find(|other| Some(&other.name) != own && loosely(&other.name) == loosely(name)) {
+        Some(other) => Err(Error::conflict(format!("the class {} exists already", other.name))),
+        None => Ok(()),
+    }
+}
+
+fn shifted(time: Timestamp, copy: &ClassCopy) -> Result<Timestamp> {
+    let later = time.to_zoned_datetime(copy.zone.clone()).checked_add(copy.shift);
+    later
+        .map(|later| later.timestamp())
+        .map_err(|_| Error::invalid("shift", "the dates cannot be moved that far"))
+}

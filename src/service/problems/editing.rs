@@ -1,0 +1,215 @@
+//! Reads a stored problem back, and makes the changes to it that need none of its programs to be run.
+
+use bytes::Bytes;
+use jiff::Timestamp;
+
+use super::carry_over::PreviousVersion;
+use super::{NewVersion, check_replacing, revision_of};
+use crate::grader::{Extent, FileSource};
+use crate::local_files::LocalFile;
+use crate::model::markdown::without_hidden_text;
+use crate::model::{
+    Admitted, Choices, DATA_FILE_BYTES, Digest, Error, Grading, GroupRule, MIB, Package, PackageFile,
+    ProblemSummary, Replacing, Result, STATEMENT_BYTES, SourceFile, StoredProblem, SuiteName, Tool,
+};
+use crate::service::{Staff, Teacher};
+use crate::store::Tx;
+
+/// The most tags that a problem may have, and the most characters in one.
+const MOST_TAGS: usize = 10;
+const TAG_LENGTH: usize = 40;
+
+impl Staff {
+    /// What pages call a problem: the title of its statement, or else its name.
+    pub async fn problem_title(&self, name: &SuiteName) -> Result<String> {
+        let title = self.service.store.read().await?.problem_title(name).await?;
+        Ok(title.filter(|title| !title.is_empty()).unwrap_or_else(|| name.to_string()))
+    }
+}
+
+impl Teacher {
+    pub async fn stored_problem(&self, name: &SuiteName) -> Result<StoredProblem> {
+        let own = self.own_suite(name).await?;
+        let version = self.service.describe_version(own.suite.clone()).await?;
+        let stated = stated_settings(&version);
+        let problem = own.problem()?;
+        let PreviousVersion { suite, package, provenance, .. } = version;
+        let package = package.unwrap_or_else(|| problem.package.clone());
+        Ok(StoredProblem {
+            revision: revision_of(&suite, &package),
+            tests: own.cases().iter().cloned().zip(problem.cases.clone()).collect(),
+            answered_by_solution: provenance.answered_by_solution,
+            suite,
+            package,
+            stated,
+        })
+    }
+
+    /// Where the problem's first version came from, or `None` if nothing has that name.
+    pub async fn problem_source(&self, name: &SuiteName) -> Result<Option<String>> {
+        let mut db = self.service.store.read().await?;
+        match db.find_suite(name, None).await? {
+            Some(_) => Ok(Some(db.first_source(name).await?.unwrap_or_default())),
+            None => Ok(None),
+        }
+    }
+
+    /// Replaces the statement of the newest version, whose students see it at once. A first heading becomes the title.
+    pub async fn set_statement(
+        &self,
+        name: &SuiteName,
+        markdown: &str,
+        replacing: Replacing,
+    ) -> Result<ProblemSummary> {
+        if markdown.len() > STATEMENT_BYTES {
+            return Err(Error::invalid(
+                "statement",
+                format!("the statement is over the limit of {} KiB", STATEMENT_BYTES >> 10),
+            ));
+        }
+        let version = self.service.describe_version(self.own_suite(name).await?.suite).await?;
+        check_replacing(&mut self.service.store.read().await?, name, replacing).await?;
+        let mut package = version.package.clone().unwrap_or_default();
+        package.statement = without_hidden_text(&markdown.replace("\r\n", "\n")).trim().into();
+        if let Some(title) = package.statement.lines().next().and_then(|line| line.strip_prefix("# ")) {
+            package.title = title.trim().into();
+        }
+        self.service.correct_statement(&version, package, None).await?;
+        self.service.summary(version.suite).await
+    }
+
+    /// Replaces all of a problem's tags. They are stored in lower case, without repeats.
+    pub async fn set_tags(&self, name: &SuiteName, typed: &[String]) -> Result<Vec<String>> {
+        let name = self.suite(name, None).await?.name;
+        let tags = checked_tags(typed)?;
+        let store = move |mut tx: Tx| async move {
+            tx.suite(&name, None).await?;
+            tx.set_tags(&name, &tags).await?;
+            Ok(tags)
+        };
+        self.service.store.write(store).await
+    }
+
+    pub async fn tags(&self, name: &SuiteName) -> Result<Vec<String>> {
+        self.service.store.read().await?.tags(name).await
+    }
+
+    /// The copy is version 1 of a new problem, with the original's tests, settings and tags.
+    pub async fn copy_problem(&self, name: &SuiteName, new_name: SuiteName) -> Result<ProblemSummary> {
+        let service = &self.service;
+        service.check_problem_name(&new_name).await?;
+        let StoredProblem { suite, package, tests: mut cases, .. } = self.stored_problem(name).await?;
+        let PreviousVersion { provenance, added_tests, .. } = service.describe_version(suite.clone()).await?;
+        cases.iter_mut().for_each(|(case, _)| case.problem = new_name.to_string().into());
+        let mut plan = suite.plan();
+        plan.name = new_name.clone();
+        let version = NewVersion {
+            source: format!("a copy of {name}"),
+            plan,
+            groups: suite.groups,
+            package: Package { name: new_name.to_string(), ..package },
+            admitted: Admitted::default(),
+            cases,
+            provenance,
+            added_tests,
+        };
+        let (copy, _) = service.save_version(version, &self.staging(), Replacing::Nothing).await?;
+        self.set_tags(&new_name, &self.tags(name).await?).await?;
+        service.summary(copy).await
+    }
+
+    /// Stores a file for an exercise that is being written. It stays for a day, or as long as a draft or a problem has it.
+    pub async fn keep_file(&self, name: String, bytes: &[u8]) -> Result<PackageFile> {
+        if bytes.len() > DATA_FILE_BYTES {
+            return Err(Error::limit(format!(
+                "{name} is over the limit of {} MiB for a file",
+                DATA_FILE_BYTES / MIB
+            )));
+        }
+        let mut staging = self.staging();
+        let digest = staging.add(LocalFile::holding(&staging.scratch, bytes)?.into())?;
+        self.service.files.store(&staging).await?;
+        Ok(PackageFile { name, digest })
+    }
+
+    /// The start of a stored file.
+    pub async fn file_head(&self, digest: Digest, most_bytes: usize) -> Result<Bytes> {
+        Ok(self.service.files.file(digest).await?.head(most_bytes)?.into())
+    }
+
+    /// Grades a program on all of a problem's tests, and stores no run.
+    pub async fn grade_on_trial(&self, name: &SuiteName, program: SourceFile) -> Result<Grading> {
+        let own = self.own_suite(name).await?;
+        let file = self.keep_file(program.file_name.clone(), &program.source).await?;
+        let tool = Tool { name: program.file_name, files: vec![file] };
+        self.service.queue.grader().grade_example(&tool, &own.loaded, &own.suite.settings, Extent::Full).await
+    }
+
+    /// What this teacher last typed into the editor in one browser, and when. `problem` is empty for a new exercise.
+    pub async fn exercise_draft(&self, browser: &str, problem: &str) -> Result<Option<(Timestamp, String)>> {
+        self.service.store.read().await?.exercise_draft(&self.draft_owner(browser), problem).await
+    }
+
+    /// `draft` has the editor's content and the files that it names. `None` discards the draft.
+    pub async fn set_exercise_draft(
+        &self,
+        browser: &str,
+        problem: String,
+        draft: Option<(String, Vec<Digest>)>,
+    ) -> Result<()> {
+        let owner = self.draft_owner(browser);
+        let store = move |mut tx: Tx| async move {
+            match draft {
+                Some((content, files)) => tx.set_exercise_draft(&owner, &problem, &content, &files).await,
+                None => tx.remove_exercise_draft(&owner, &problem).await,
+            }
+        };
+        self.service.store.write(store).await
+    }
+
+    /// Several teachers may share a token, so a draft belongs to a browser as well.
+    fn draft_owner(&self, browser: &str) -> String {
+        format!("{} {browser}", self.token.map_or(0, |token| token.0))
+    }
+}
+
+pub fn checked_tags(typed: &[String]) -> Result<Vec<String>> {
+    let mut tags = Vec::new();
+    for tag in typed.iter().flat_map(|typed| typed.split(',')) {
+        let tag = Vec::from_iter(tag.split_whitespace()).join(" ").to_lowercase();
+        if tag.chars().count() > TAG_LENGTH || tag.contains(crate::model::text::is_unprintable) {
+            return Err(Error::invalid(
+                "tags",
+                format!("a tag is up to {TAG_LENGTH} printable characters; separate tags with commas"),
+            ));
+        }
+        if !tag.is_empty() && !tags.contains(&tag) {
+            tags.push(tag);
+        }
+    }
+    if tags.len() > MOST_TAGS {
+        return Err(Error::invalid("tags", format!("a problem may have at most {MOST_TAGS} tags")));
+    }
+    Ok(tags)
+}
+
+/// The settings that, with the same files, would give this version again.
+fn stated_settings(version: &PreviousVersion) -> Choices {
+    let PreviousVersion { suite, package, provenance, .. } = version;
+    let in_files = provenance.in_files.clone().unwrap_or_default();
+    let mut stated = provenance.given.clone();
+    stated.settings = stated.settings.over(in_files.settings);
+    // A test file's weights and the visible tests are found again from the files.
+    if stated.points.is_empty() && package.as_ref().is_none_or(|package| package.code_tests.is_none()) {
+        stated.points = in_files.points;
+    }
+    stated.settings.has_visible_tests = false;
+    if provenance.measured_by.is_some() {
+        stated.settings.time_limit_ms = None;
+    }
+    if stated.points.len() == 1 && suite.settings.scoring.is_empty() {
+        let scored = suite.groups.iter().filter(|group| group.points.is_some());
+        stated.settings.scoring = scored.map(|group| GroupRule::plain(&group.name)).collect();
+    }
+    stated
+}

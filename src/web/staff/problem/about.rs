@@ -1,0 +1,24 @@
+//! What several pages say of a problem.
+
+use crate::model::text::{count, list};
+use crate::model::{Suite, SuiteName};
+use crate::web::staff::links::{self, Address};
+
+/// Its tests, in a few words.
+pub fn about(suite: &Suite) -> String {
+    let tests = count(suite.cases, "test");
+    match &suite.problems[..] {
+        _ if is_own(suite) => tests,
+        _ if suite.built_in => format!("{tests}, built in"),
+        built_in => format!("{tests} for {}", list(built_in, "and")),
+    }
+}
+
+pub fn is_own(suite: &Suite) -> bool {
+    suite.problems.iter().any(|problem| crate::problems::find(problem).is_err())
+}
+
+/// The form that sets it as an assignment.
+pub fn to_set(suite: &SuiteName) -> Address {
+    links::suite(suite).on("/assignment")
+}

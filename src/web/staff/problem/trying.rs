@@ -1,0 +1,123 @@
+//! Lets a teacher try a problem as a student would. Nothing is stored.
+
+use axum::extract::Request;
+use maud::{Markup, html};
+
+use super::about::{is_own, to_set};
+use super::versions;
+use crate::model::text::printable;
+use crate::model::{Grading, NewTry, Result, Scope, SourceFile, Suite, SuiteName};
+use crate::report::{compiler_words, optional, sentence, verdict, wide_table};
+use crate::web::layout::Page;
+use crate::web::markdown;
+use crate::web::staff::form::{Form, blame};
+use crate::web::staff::links;
+use crate::web::staff::staff_request::{Reply, StaffRequest, refused};
+use crate::web::task::outcome::of_try;
+
+/// How many failed tests are listed.
+const FAILURES_LISTED: usize = 20;
+
+async fn suite(request: &StaffRequest) -> Result<Suite> {
+    request.teacher()?.suite(&SuiteName::new(request.asked.text("suite"))?, None).await
+}
+
+/// The program's box opens with the starter code, as a student's editor does.
+pub async fn show(request: StaffRequest) -> Result<Page> {
+    let suite = suite(&request).await?;
+    let starter = request.staff.starter(&Scope::Suite(suite.name.clone()), None).await?;
+    let first = starter.files.first().filter(|file| request.languages.of_file(&file.file_name).is_some());
+    let file_name = first.map(|file| &file.file_name).or(starter.expected_files.first());
+    let extension = file_name.and_then(|name| name.rsplit('.').next()).unwrap_or("py");
+    let source = first.map(|file| String::from_utf8_lossy(&file.source)).unwrap_or_default();
+    page(&request, &suite, &Form::default().with("language", extension).with("program", source), html! {})
+        .await
+}
+
+async fn page(request: &StaffRequest, suite: &Suite, form: &Form, outcome: Markup) -> Result<Page> {
+    let here = links::suite(&suite.name);
+    let statement = request.staff.statement(&Scope::Suite(suite.name.clone())).await?;
+    let languages =
+        request.languages.all().filter_map(|language| Some((language.extensions.first()?, &language.title)));
+    let fields = html! {
+        (form.field("language", "Language").one_of(languages))
+        (form.field("program", "Program").help("Try a right answer, and a mistake that your students might make").code(12))
+        (form.field("input", "Your own input").help("Optional. If it is empty, the visible tests are run").code(2))
+        div.actions {
+            button.primary name="do" value="try" { "Run it" }
+            @if is_own(suite) { button name="do" value="grade" { "Grade it on every test" } }
+        }
+    };
+    let body = html! {
+        p.actions {
+            a.button href=(to_set(&suite.name)) { "Set it for a class" }
+            @if is_own(suite) { a.button href=(links::editor(Some(&suite.name))) { "Edit it" } }
+            a.button href=(here) { "Back to the problem" }
+        }
+        (versions::offer_to_move(request, suite).await?)
+        div.halves {
+            div.statement.prose { (markdown::render(&statement, &|file| here.clone().on("/suite/file").with("file", file).to_string())) }
+            div { (form.post(&here.clone().on("/suite/try").at("outcome"), fields)) div #outcome { (outcome) } }
+        }
+    };
+    request.page(&format!("Try {}", request.staff.problem_title(&suite.name).await?), body).await
+}
+
+pub async fn act(request: StaffRequest, incoming: Request) -> Result<Reply> {
+    let suite = suite(&request).await?;
+    let form = Form::read(&request, incoming).await?;
+    request.run_in_background("Running the program", |request, _| async move {
+        match Box::pin(run(&request, &suite, &form)).await {
+            Ok(outcome) => page(&request, &suite, &form, outcome).await.map(Reply::Page),
+            Err(error) => refused(page(&request, &suite, &form.refusing(error)?, html! {}).await),
+        }
+    })
+}
+
+async fn run(request: &StaffRequest, suite: &Suite, form: &Form) -> Result<Markup> {
+    let teacher = request.teacher()?;
+    form.required("program", |_| Result::<()>::Ok(()))?;
+    let file =
+        |file_name: String, field: &str| SourceFile { file_name, source: form.text(field).to_owned().into() };
+    let program = file(format!("main.{}", form.text("language")), "program");
+    if form.action() == "grade" {
+        return graded(
+            request,
+            suite,
+            &teacher.grade_on_trial(&suite.name, program).await.map_err(blame("program"))?,
+        )
+        .await;
+    }
+    let own_input = form.words("input").map(|_| form.text("input"));
+    let input = own_input.map(|_| file("input".into(), "input"));
+    let tried = teacher
+        .try_program(NewTry {
+            scope: Scope::Suite(suite.name.clone()),
+            part: None,
+            program: program.into(),
+            input,
+        })
+        .await?;
+    Ok(of_try(&tried, own_input))
+}
+
+async fn graded(request: &StaffRequest, suite: &Suite, grading: &Grading) -> Result<Markup> {
+    let own = request.teacher()?.own_suite(&suite.name).await?;
+    let failures = Vec::from_iter(
+        grading.outcomes.iter().filter(|outcome| !outcome.verdict.passed()).take(FAILURES_LISTED),
+    );
+    let rows = html! { @for outcome in &failures { tr {
+        td.text { (printable(&own.cases()[outcome.index].name)) }
+        td { (verdict(outcome.verdict)) }
+        td.text { @if let Some(message) = &outcome.message { (sentence(message)) } }
+    } } };
+    Ok(html! {
+        h2 { "The score that a student would get" }
+        p.lead { (verdict(grading.verdict)) " " (optional(grading.score)) }
+        @if let (Some(words), true) = (&grading.message, failures.is_empty()) { (compiler_words(words)) }
+        @if !failures.is_empty() {
+            p.aside { "Only teachers see these details of the hidden tests." }
+            (wide_table(&["Failed test", "Result", "Why"], rows))
+        }
+    })
+}
