@@ -42,8 +42,8 @@ fn test_error(test: usize, cause: &str) -> ExerciseError {
 /// What saving an exercise would do.
 #[derive(Default)]
 pub struct ExerciseTrial {
-    /// What the solution does, by the place of each test. A box with several calls, or a test file, has several results.
-    pub results: BTreeMap<usize, Vec<Result<String, String>>>,
+    /// The solution's results, by the place of each test, with `None` for a crash. A box with several calls, or a test file, has several results.
+    pub results: BTreeMap<usize, Vec<Option<String>>>,
     pub notes: Notes,
     pub refusal: Option<ExerciseError>,
 }
@@ -60,7 +60,22 @@ struct TestPlace {
 struct TestPlaces(Vec<TestPlace>);
 
 impl Exercise {
+    /// A test that is not finished yet is reported, and the others are still run.
     pub async fn try_out(&self, teacher: &Teacher, name: &SuiteName) -> ExerciseTrial {
+        let Some(unfinished) = (0..self.tests.len()).find_map(|place| self.check_test(place).err()) else {
+            return self.try_all_tests(teacher, name).await;
+        };
+        let finished = Vec::from_iter((0..self.tests.len()).filter(|&place| self.check_test(place).is_ok()));
+        let rest = Self { tests: finished.iter().map(|&place| self.tests[place].clone()).collect(), ..self.clone() };
+        let results = rest.try_all_tests(teacher, name).await.results;
+        ExerciseTrial {
+            results: results.into_iter().map(|(place, results)| (finished[place], results)).collect(),
+            notes: Notes::new(),
+            refusal: Some(unfinished),
+        }
+    }
+
+    async fn try_all_tests(&self, teacher: &Teacher, name: &SuiteName) -> ExerciseTrial {
         let tried = async {
             let (folder, places) = self.as_folder(name)?;
             let trial = async {
@@ -74,7 +89,7 @@ impl Exercise {
                     results
                         .entry(test)
                         .or_default()
-                        .push(outcome.map_err(|cause| about_the_solution(&cause)));
+                        .push(outcome.ok());
                 }
             }
             let refusal = trial.refusal.map(|error| self.explain(error, &places));
@@ -296,9 +311,7 @@ fn append_calls(table: &mut String, calls: &str) -> Range<usize> {
     first..first + calls.lines().count()
 }
 
-fn about_the_solution(cause: &str) -> String {
-    cause.replace("the solution failed on it", "the solution fails on this test")
-}
+
 
 impl TestPlaces {
     /// The test whose file, and perhaps line, a text begins with. Also gives the line within that test, and the rest of the text.
@@ -322,7 +335,7 @@ impl TestPlaces {
     fn reword(&self, text: &str) -> (Option<usize>, String) {
         if let Some((test, (line, cause))) = self.named_at_start_of(text) {
             let line = line.map(|line| format!(", line {line}")).unwrap_or_default();
-            return (Some(test), format!("test {}{line}: {}", test + 1, about_the_solution(cause)));
+            return (Some(test), format!("test {}{line}: {cause}", test + 1));
         }
         let text = text.strip_prefix(SOURCE).map_or(text, |rest| rest.trim_start_matches([':', ' ', '/']));
         for (test, place) in self.0.iter().enumerate().filter(|(_, place)| !place.name.is_empty()) {

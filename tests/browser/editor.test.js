@@ -11,7 +11,7 @@ const type = (field, text) => field.pressSequentially(text);
 async function writeDoubling(page) {
   await page.goto("/exercise");
   await page.getByLabel("Title").fill("Double it");
-  await page.getByLabel("Statement").fill("Print twice the number.");
+  await page.getByLabel(/^Statement/).fill("Print twice the number.");
   await page.getByLabel("Your solution").fill("print(2 * int(input()))");
   await testBox(page, 1).getByLabel("Input").fill("4");
   await press(page, "Save");
@@ -29,7 +29,7 @@ test("a teacher types an exercise into an empty install, a student scores 100, a
 
   await follow(page, "Write your own exercise");
   await type(page.getByLabel("Title"), "Distance from zero");
-  await type(page.getByLabel("Statement"), "Print how far the nmber is from **zero**.");
+  await type(page.getByLabel(/^Statement/), "Print how far the nmber is from **zero**.");
   await page.locator("#preview strong").getByText("zero").waitFor();
   await type(page.getByLabel("Your solution"), 'number = int(input("Number? "))\nif number < 0:\n');
   await page.keyboard.press("Tab");
@@ -67,7 +67,7 @@ test("a teacher types an exercise into an empty install, a student scores 100, a
   await follow(page, "Problems");
   await follow(page, "Distance from zero");
   await follow(page, "Edit");
-  await page.getByLabel("Statement").fill("Print how far the number is from **zero**.");
+  await page.getByLabel(/^Statement/).fill("Print how far the number is from **zero**.");
   await press(page, "Save");
   await sees(page, "Corrected the statement of version 1");
   await student.reload();
@@ -92,14 +92,14 @@ test("a crash, an empty test and a closed tab lose nothing that was typed", asyn
   let page = await course.asTeacher();
   await page.goto("/exercise");
   await page.getByLabel("Title").fill(`${MARKUP} ${LONG}`);
-  await page.getByLabel("Statement").fill(MARKUP);
+  await page.getByLabel(/^Statement/).fill(MARKUP);
   await page.getByLabel("Your solution").fill("print(int(open('size.txt').read()) // int(input()))");
   await testBox(page, 1).getByLabel("Input").fill("0");
   await page.setInputFiles("#attach", { name: "size.txt", mimeType: "text/plain", buffer: Buffer.from("100") });
   await page.getByRole("link", { name: "size.txt" }).waitFor();
   await shows(page, 1, "ZeroDivisionError");
   await press(page, "Save");
-  await sees(page, /Test 1: the solution fails on this test[^]*ZeroDivisionError/, "#problem");
+  await sees(page, /Test 1: the solution main.py crashed on line 1.*ZeroDivisionError/, "#problem");
   await check(page, "a solution that crashes");
 
   await testBox(page, 1).getByLabel("Input").fill("4");
@@ -122,7 +122,7 @@ test("a crash, an empty test and a closed tab lose nothing that was typed", asyn
   await page.goto("/exercise");
   await sees(page, "This is your unsaved work");
   assert.equal(await page.getByLabel("Starter code").inputValue(), "# Last words");
-  assert.equal(await page.getByLabel("Statement").inputValue(), MARKUP);
+  assert.equal(await page.getByLabel(/^Statement/).inputValue(), MARKUP);
   await press(page, "Save");
   await sees(page, "Saved version 1");
   const [problem] = course.run("problem list");
@@ -140,12 +140,12 @@ test("two teachers who edit at once are told, and neither loses a change", async
   await follow(first, "Edit");
   await second.goto("/exercise?suite=double-it");
 
-  await first.getByLabel("Statement").fill("The first teacher's words.");
+  await first.getByLabel(/^Statement/).fill("The first teacher's words.");
   await first.getByLabel("Starter code").fill("# From the first teacher");
   await press(first, "Save");
   await sees(first, "Saved version 2");
 
-  await second.getByLabel("Statement").fill("The second teacher's words.");
+  await second.getByLabel(/^Statement/).fill("The second teacher's words.");
   await press(second, "Add an input");
   await testBox(second, 2).getByLabel("Input").fill("5");
   await press(second, "Run the solution");
@@ -156,7 +156,7 @@ test("two teachers who edit at once are told, and neither loses a change", async
   };
   await save();
   await sees(second, "You both changed the statement");
-  assert.equal(await second.getByLabel("Statement").inputValue(), "The second teacher's words.");
+  assert.equal(await second.getByLabel(/^Statement/).inputValue(), "The second teacher's words.");
   assert.equal(await second.getByLabel("Starter code").inputValue(), "# From the first teacher");
   assert.equal(course.run("problem list")[0].version, 2);
   await save();
@@ -172,7 +172,6 @@ test("calls and a test file are typed, saved and edited again", async (t) => {
   await page.getByLabel("Title").fill("Areas");
   await page.getByLabel("File name").fill("shapes");
   await page.getByLabel("Your solution").fill("def area(width, height):\n    return width * height\n");
-  await press(page, "Remove test 1");
   for (const call of ["area(2, 3)", "area(5, 5) == 24"]) {
     await press(page, "Add a function call");
     await page.keyboard.type(call);

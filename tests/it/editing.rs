@@ -177,6 +177,16 @@ fn inputs_and_answers_are_paired_however_a_teacher_names_them() {
 }
 
 #[test]
+fn a_solution_that_prints_nothing_is_refused() {
+    if lacks("python") {
+        return;
+    }
+    let desk = desk_with_double();
+    desk.write("double/solution/double.py", "def double(number):\n    return 2 * number\n");
+    desk.run("problem add double").refuses("the solution prints nothing for any input");
+}
+
+#[test]
 fn a_damaged_file_in_a_zip_is_named() {
     let desk = Desk::new();
     let mut archive = zipped(&files(&[("1.in", "1"), ("second.ans", &*"0123456789".repeat(50))]));

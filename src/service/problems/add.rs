@@ -189,6 +189,7 @@ impl ProblemUpload {
         };
         admission.compile().await?;
         admission.validate_and_answer().await?;
+        admission.refuse_a_silent_solution(&prepared.provenance.answered_by_solution)?;
         admission.take_out_prompts().await?;
         let cases = admission.cases()?;
         admission.fit_output_limit()?;

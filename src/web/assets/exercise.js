@@ -98,6 +98,9 @@ function testsChanged() {
 /** @param {string} kind */
 function addTest(kind) {
   const template = element(`#new-${kind}`, HTMLTemplateElement);
+  // A new exercise opens with an empty input, which is in the way if its tests are of another kind.
+  const boxes = Array.from(tests?.querySelectorAll("textarea") ?? []);
+  if (kind !== "input" && tests?.children.length === 1 && boxes.every((box) => box.value === "")) tests.replaceChildren();
   const isTheFirst = tests?.children.length === 0;
   tests?.insertAdjacentHTML("beforeend", template.innerHTML.replace(/KEY/g, randomKey()));
   const added = element("#tests > :last-child", HTMLElement);

@@ -63,6 +63,22 @@ impl Admission<'_> {
         }
     }
 
+    /// If the solution made every expected output and they are all empty, an empty program would get full marks.
+    pub fn refuse_a_silent_solution(&self, answered_by_solution: &[String]) -> Result<()> {
+        let tests = Vec::from_iter(self.new.cases.iter().filter(|case| case.kind.is_output()));
+        if !self.new.package.is_exercise || tests.is_empty() || tests.len() != answered_by_solution.len() {
+            return Ok(());
+        }
+        for answer in tests.iter().filter_map(|case| case.answer) {
+            if !self.staging.get(answer)?.excerpt(MIB)?.trim().is_empty() {
+                return Ok(());
+            }
+        }
+        let cause = "the solution prints nothing for any input, so an empty program would get full marks. \
+                     Make it print its answer, or test its functions with calls instead of inputs";
+        Err(refusal(&self.new.source, cause))
+    }
+
     /// Says where the solution failed, if that was in a test file, and why the test may not be able to work here.
     pub(super) fn refusal_of_a_unit_test(&self, outcome: &CaseOutcome) -> Result<Option<Error>> {
         let case = &self.new.cases[outcome.index];

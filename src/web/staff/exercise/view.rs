@@ -169,7 +169,7 @@ impl EditorPage<'_> {
                 template id={ "new-" (kind) } {
                     @let mut blank = Form::default();
                     @let () = fields::add_test(&mut blank, TEMPLATE_KEY, &fields::new_test(kind, false));
-                    (self.test(&blank, TEMPLATE_KEY, usize::MAX - 1))
+                    (self.test(&blank, TEMPLATE_KEY, self.form.all("test").count()))
                 }
             }
                 button.exercise-stand-in name="do" value="check" formaction={ (links::editor(self.problem)) "#tests" } { "Run the solution" }
