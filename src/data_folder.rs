@@ -261,7 +261,7 @@ impl DataFolder {
             }
         }
         Err(Error::conflict(format!(
-            "a daemon is already serving {}, so stop that one first",
+            "a daemon is already serving {}, so stop that daemon first",
             self.0.display()
         ))
         .advising(Advice::ChooseDataFolder))

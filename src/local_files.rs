@@ -97,6 +97,6 @@ impl Staging {
         self.files
             .get(&digest)
             .cloned()
-            .ok_or_else(|| Error::Internal("a file of the problem has gone".into()))
+            .ok_or_else(|| Error::Internal("one of the problem's files is missing".into()))
     }
 }

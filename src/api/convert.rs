@@ -158,16 +158,16 @@ scalar!(
     |raw| raw.into_iter().map(|(name, points)| Ok((name, points.to_model()?))).collect()
 );
 scalar!(MarkStatus as String, |status| status.to_string(), |raw| {
-    raw.parse().map_err(|_| Error::invalid("status", format!("{} is no status", text::quote(&raw))))
+    raw.parse().map_err(|_| Error::invalid("status", format!("{} is not a valid status", text::quote(&raw))))
 });
 scalar!(Role as String, |role| role.to_string(), |raw| {
-    raw.parse().map_err(|_| Error::invalid("role", format!("{} is no role", text::quote(&raw))))
+    raw.parse().map_err(|_| Error::invalid("role", format!("{} is not a valid role", text::quote(&raw))))
 });
 scalar!(Weight as Option<f64>, |weight| Some(weight.as_f64()), |raw| raw
     .map_or(Ok(Weight::default()), Weight::new));
 scalar!(Fraction as String, |time| time.to_string(), |raw| {
     Fraction::parse(&raw)
-        .ok_or_else(|| Error::invalid("time", format!("{} is no fraction", text::quote(&raw))))
+        .ok_or_else(|| Error::invalid("time", format!("{} is not a valid fraction", text::quote(&raw))))
 });
 scalar!(
     Timestamp as prost_types::Timestamp,

@@ -51,7 +51,7 @@ pub fn error_from(status: Status) -> Error {
         (Some("DISK_FULL"), _) => Error::DiskFull,
         (Some(_), _) => Error::Internal(message),
         (None, Code::Unimplemented) => {
-            Error::Internal("the server does not know this call; it is not snapjudge, or it is older than this client and needs upgrading".into())
+            Error::Internal("the server does not know this call; either it is not a snapjudge server, or it is older than this client and needs upgrading".into())
         }
         (None, _) => Error::unreachable(format!("the connection to the daemon failed: {message}")),
     }

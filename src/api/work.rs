@@ -96,7 +96,7 @@ impl FromWire<NewSubmission> for v1::SubmitRequest {
         Ok(NewSubmission {
             work: self
                 .work
-                .ok_or_else(|| Error::invalid("work", "the submission holds no work"))?
+                .ok_or_else(|| Error::invalid("work", "the submission has no program or answer sheet"))?
                 .to_model()?,
             scope: required("scope", self.scope)?,
             author: required("author", self.author)?,
@@ -132,7 +132,8 @@ impl ToWire<v1::HandIn> for HandIn {
 
 impl FromWire<HandIn> for v1::HandIn {
     fn to_model(self) -> Result<HandIn> {
-        let work = self.work.ok_or_else(|| Error::invalid("work", "a hand-in holds no work"))?;
+        let work =
+            self.work.ok_or_else(|| Error::invalid("work", "a submission has no program or answer sheet"))?;
         let fingerprint = match self.fingerprint[..].try_into() {
             Ok(given) => given,
             Err(_) if self.fingerprint.is_empty() => {

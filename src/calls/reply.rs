@@ -118,7 +118,7 @@ impl<'de> Visitor<'de> for ValueVisitor {
             items.push(item);
         }
         items.shrink_to_fit();
-        tagged_value(&kind, items).ok_or_else(|| de::Error::custom("a value of no known kind"))
+        tagged_value(&kind, items).ok_or_else(|| de::Error::custom("a value of an unknown kind"))
     }
 }
 

@@ -185,7 +185,7 @@ fn not_a_call(line: &str) -> String {
             return format!("the call is over the limit of {} KiB", CALL_BYTES >> 10);
         }
         _ if line.contains(['\u{201c}', '\u{201d}', '\u{2018}', '\u{2019}']) => {
-            "; it has curly quotes, so type plain ones"
+            "; the line has curly quotes, so replace them with straight quotes"
         }
         _ => "",
     };

@@ -72,7 +72,7 @@ pub fn feedback() -> impl TypedValueParser<Value = FeedbackLevel> {
 // The flag of every command that can move marks.
 #[derive(Clone, Copy, clap::Args)]
 pub struct DryRunFlag {
-    /// Show whose mark would move, and change nothing
+    /// Show which marks would change, without changing them
     #[arg(long)]
     pub dry_run: bool,
 }
@@ -81,10 +81,10 @@ pub struct DryRunFlag {
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
 pub struct ScopeFlags {
-    /// Work that was graded with this --suite
+    /// Submissions that were graded with this --suite
     #[arg(long, value_name = "NAME", value_parser = suite)]
     suite: Option<SuiteName>,
-    /// Work for this assignment
+    /// Submissions for this assignment
     #[arg(long, value_name = "NAME", value_parser = assignment)]
     assignment: Option<AssignmentName>,
 }
@@ -99,22 +99,22 @@ impl ScopeFlags {
 // The flags that set a suite's limits.
 #[derive(Clone, Default, PartialEq, clap::Args)]
 pub struct LimitFlags {
-    /// CPU time for each case, such as 2, 0.5 or 500ms [default: the problem's]
+    /// CPU time for each test, such as 2, 0.5 or 500ms [default: the problem's]
     #[arg(long, value_name = "SECONDS", value_parser = typed_milliseconds)]
     time_limit: Option<i64>,
     /// Memory for a program [default: 256]
     #[arg(long, value_name = "MIB")]
     memory_limit: Option<i64>,
-    /// All that a program may write [default: 16]
+    /// The most output that a program may write [default: 16]
     #[arg(long, value_name = "MIB")]
     output_limit: Option<i64>,
-    /// Insist on the named files, or on standard input and output [default: whichever the problem has]
+    /// Require the named files, or standard input and output [default: whichever the problem has]
     #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(["files", "stdio"]).try_map(|name| name.parse::<Io>()))]
     io: Option<Io>,
     /// Accept a right answer even if the program then crashes, or ends with a status other than 0
     #[arg(long)]
     lenient: bool,
-    /// What runs programs in Python [default: cpython]
+    /// The interpreter for Python programs [default: cpython]
     #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(["cpython", "pypy"]).try_map(|name| name.parse::<Python>()))]
     python: Option<Python>,
 }

@@ -32,10 +32,10 @@ pub struct GlobalFlags {
     /// Set a limit, such as case-bytes=64MiB; docs/upkeep.md lists them
     #[arg(long, global = true, value_name = "NAME=VALUE", env = "SNAPJUDGE_MAX", value_delimiter = ',', value_parser = Limit::parse)]
     max: Vec<(Limit, usize)>,
-    /// Insist on one kind of sandbox [default: the best that works]
+    /// Require one kind of sandbox [default: the best that works]
     #[arg(long, global = true, value_name = "KIND", env = "SNAPJUDGE_SANDBOX", value_parser = ["namespaces", "landlock"])]
     sandbox: Option<String>,
-    /// Run programs with no sandbox, able to do all that you can
+    /// Run programs with no sandbox, so that they can do anything that you can
     #[arg(long, global = true)]
     no_sandbox: bool,
 }
@@ -136,7 +136,7 @@ impl Session {
             .filter(|token| !token.is_empty());
         let with_daemon = |connection| {
             if self.flags.no_sandbox {
-                super::view::note("a daemon is doing the work, so its own sandbox settings apply");
+                super::view::note("a daemon is running the programs, so the daemon's sandbox settings apply");
             }
             connection
         };

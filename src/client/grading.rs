@@ -34,7 +34,7 @@ impl Client {
             imported.notes.extend(part.notes);
         }
         if imported.receipts.len() != count {
-            return Err(Error::Internal("the judge did not answer for every hand-in".into()));
+            return Err(Error::Internal("the judge did not answer for every submission".into()));
         }
         Ok(imported)
     }
@@ -69,7 +69,8 @@ impl Client {
 /// One student's work that is too large to send must not stop the others'.
 fn within_a_message(mut hand_in: v1::HandIn) -> v1::HandIn {
     if hand_in.encoded_len() + 16 > LARGE_MESSAGE_BYTES {
-        let cause = format!("the work is over the limit of {}MiB for one hand-in", LARGE_MESSAGE_BYTES / MIB);
+        let cause =
+            format!("the files are over the limit of {}MiB for one submission", LARGE_MESSAGE_BYTES / MIB);
         hand_in.work = Some(v1::hand_in::Work::Unreadable(cause));
     }
     hand_in

@@ -75,7 +75,10 @@ impl Client {
     pub fn new(connection: Connection, token: Option<&str>) -> Result<Self> {
         let value = token.map(|token| format!("Bearer {token}").parse::<MetadataValue<Ascii>>()).transpose();
         let mut value = value.map_err(|_| {
-            Error::invalid("token", "that is not a token, since it has characters that none has")
+            Error::invalid(
+                "token",
+                "the token is not valid, because it contains characters that tokens never have",
+            )
         })?;
         value.iter_mut().for_each(|value| value.set_sensitive(true));
         let Connection { channel, is_local, has_daemon } = connection;
@@ -89,7 +92,7 @@ impl Client {
         }
         if outage.0.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
             return Err(Error::unreachable(format!(
-                "the daemon went away and did not come back within {PATIENCE:?}"
+                "the connection to the daemon was lost and could not be restored within {PATIENCE:?}"
             )));
         }
         tokio::time::sleep(Duration::from_millis(100)).await;

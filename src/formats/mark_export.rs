@@ -93,7 +93,8 @@ impl MarkExport {
         let mut wrong_template = None;
         if filled.matches_nobody {
             let cause = format!(
-                "no row of {} matches anybody's work in {}, so nothing is filled in; is it the right class's?",
+                "no row of {} matches a student with a submission in {}, so nothing is filled in; is \
+                 this the file for the right class?",
                 self.template()?.display(),
                 assignment.name
             );

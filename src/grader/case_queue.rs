@@ -26,8 +26,8 @@ use crate::tasks::locked;
 /// A program whose result may vary is run repeatedly on this many of its first cases.
 const REPEATED_CASES: usize = 20;
 
-const READ_ANOTHER_WAY: &str = "the output is right only if the text before a read is taken for a prompt, but on \
-                                another test that text is part of the answer";
+const READ_ANOTHER_WAY: &str = "the output is right only if the text before a read is treated as a prompt, but on another test that \
+    text is part of the answer";
 
 /// If no case ends for this long, the job may be waiting for a core, and must not keep sandboxes open.
 const IDLE_SANDBOX: Duration = Duration::from_millis(50);
@@ -258,7 +258,7 @@ impl<'a> CaseQueue<'a> {
         }
         self.run_and_record(program, index, companions, options).await.map_err(|error| match error {
             Error::Internal(cause) => {
-                Error::Internal(format!("case {}: {cause}", self.suite.cases[index].name))
+                Error::Internal(format!("test {}: {cause}", self.suite.cases[index].name))
             }
             other => other,
         })

@@ -14,7 +14,7 @@ use crate::tasks::contain_panic;
 pub type Model = (&'static dyn Problem, &'static Variant);
 
 pub async fn unless_it_fails<T>(feedback: impl Future<Output = Result<T>>) -> Option<T> {
-    let warn = |error: &_| tracing::warn!(%error, "the score stands, but its feedback is incomplete");
+    let warn = |error: &_| tracing::warn!(%error, "the score is final, but the feedback is incomplete");
     contain_panic(feedback).await.inspect_err(warn).ok()
 }
 

@@ -123,6 +123,6 @@ impl<'a> Skipping<'a> {
 }
 
 pub fn skipped(index: usize) -> CaseOutcome {
-    let message = "not run after a time-out, since it cannot change the score";
+    let message = "not run after a time-out, because this test cannot change the score";
     Comparison::unanswered(Verdict::Skipped, Some(message.into())).on_case(index)
 }

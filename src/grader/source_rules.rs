@@ -51,7 +51,7 @@ pub fn first_broken_rule(
                 "forbidden",
                 format!("{file}:{line}: error: this exercise does not allow {what}"),
                 format!(
-                    "In {file}, line {line}, the program uses {what}, which this exercise does not allow. It scores 0 until you do that part another way."
+                    "In {file}, line {line}, the program uses {what}, which this exercise does not allow. The program scores 0 until you write that part in another way."
                 ),
             );
         }
@@ -70,7 +70,9 @@ pub fn first_broken_rule(
     broken(
         "required",
         format!("error: this exercise requires {what}, which the program does not use"),
-        format!("This exercise requires {what}{meaning}. The program scores 0 until it uses that."),
+        format!(
+            "This exercise requires {what}{meaning}. The program scores 0 until it meets this requirement."
+        ),
     )
 }
 

@@ -130,7 +130,7 @@ impl LoadedSuite {
             }
             SuiteContent::Own(_) => None,
         };
-        inputs.ok_or_else(|| Error::Internal(format!("the suite has lost the input of case {}", first + 1)))
+        inputs.ok_or_else(|| Error::Internal(format!("the input of test {} is missing", first + 1)))
     }
 
     /// Reads some inputs from `first` on, and gives what `convert` makes of each.

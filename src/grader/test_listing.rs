@@ -113,7 +113,7 @@ impl Grader {
                         });
                     }
                     let crash = ending::failure(&outcome, conditions.limits)?
-                        .map(|(_, how)| format!("{file}: as it is imported, the solution {how}"));
+                        .map(|(_, how)| format!("{file}: while being imported, the solution {how}"));
                     let judgement = run.judgement;
                     let place = judgement
                         .judge_message

@@ -69,7 +69,7 @@ impl Grader {
                     let results = match try_tests(together, &mut program, &settings, &mut room).await {
                         // With no validator, a checker that breaks is the first sign of an invalid input.
                         Err(Error::Internal(_)) if together[0].is_unvalidated => {
-                            let cause = "the judge could not use that input, so it may not be valid";
+                            let cause = "the judge could not use this input, so it may not be valid";
                             return Err(Error::invalid("input", cause));
                         }
                         tried => tried?,
@@ -107,7 +107,7 @@ fn visible_places(suite: &LoadedSuite, settings: &Settings) -> Result<Vec<usize>
     let places = (0..suite.cases.len()).filter(|&index| settings.shows(&suite.cases[index].group));
     let places = Vec::from_iter(places.take(MOST_SAMPLES));
     if places.is_empty() {
-        return Err(Error::invalid("input", "this task has no samples").advising(Advice::GiveInput));
+        return Err(Error::invalid("input", "this problem has no samples").advising(Advice::GiveInput));
     }
     Ok(places)
 }

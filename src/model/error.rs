@@ -22,14 +22,14 @@ pub enum Error {
     Limit(Note),
     #[error("another stream has taken over this run")]
     Superseded,
-    #[error("the judge stopped before the work was done")]
+    #[error("the judge stopped before it had finished")]
     Stopped,
     /// No daemon answers, or the connection to it broke.
     #[error("{}", .0.text)]
     Unreachable(Note),
-    #[error("the disk that holds the data folder is full; all that was stored before is safe")]
+    #[error("the disk that holds the data folder is full; everything that was already stored is safe")]
     DiskFull,
-    #[error("another program keeps the database locked; close it and try again")]
+    #[error("another program has locked the database; close that program and try again")]
     Locked,
     #[error("{0}")]
     Internal(String),

@@ -17,6 +17,11 @@ impl Hint {
     pub const RESULT_VARIES: &str = "result-varies";
     /// The id of the hint that says that a function returned nothing, which it may do only on some calls.
     pub const NO_RETURN: &str = "returns-nothing";
+
+    /// A few words that name the mistake. They quote nothing from the program.
+    pub fn title(&self) -> &str {
+        super::mistake_title(&self.id)
+    }
 }
 
 /// The first hidden test that a program failed, for a student whose assignment shows it.
@@ -65,8 +70,11 @@ impl Audit {
 
     /// In one line.
     pub fn summary(&self) -> String {
-        let holes = count(self.holes(), "hole");
-        let mistakes = count(self.mistakes.len(), "known mistake");
-        format!("{holes} among {mistakes}; a constant answer would score {}", self.constant_score)
+        let holes = count(self.holes(), "gap");
+        let mistakes = count(self.mistakes.len(), "common mistake");
+        format!(
+            "{holes} in the tests, out of {mistakes} checked; a constant answer would score {}",
+            self.constant_score
+        )
     }
 }

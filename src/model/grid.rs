@@ -20,7 +20,7 @@ pub struct RunSummary {
 impl RunSummary {
     /// In a word or two, which hold nothing of the program.
     pub fn title(&self) -> &str {
-        self.hint.as_ref().map_or(self.verdict.title(), |hint| &hint.id)
+        self.hint.as_ref().map_or(self.verdict.title(), Hint::title)
     }
 }
 

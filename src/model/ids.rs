@@ -97,7 +97,7 @@ name!(
 );
 name!(
     /// Shared by all of a suite's versions.
-    SuiteName, "suite", "a suite name"
+    SuiteName, "suite", "a problem name"
 );
 name!(
     /// Any printable text, such as `2026/10A/week3`.

@@ -3,8 +3,8 @@
 use super::{AssignmentName, RunId, RunState, StudentId, SuiteName};
 
 /// What everybody who waits for a result is told while the disk is full.
-pub const WAITS_FOR_THE_DISK: &str = "grading is paused, because the disk that holds the data folder is full; \
-                                      all submitted work is safe, and grading continues as soon as there is room";
+pub const WAITS_FOR_THE_DISK: &str = "grading is paused, because the disk that holds the data folder is full; all submissions are safe, \
+    and grading continues as soon as there is room";
 
 /// The queue at one moment.
 #[derive(Clone, Debug)]

@@ -126,7 +126,7 @@ impl Policy {
         match self {
             Self::Best => "Your best submission counts.",
             Self::Last => "Your last submission counts.",
-            Self::BestPerSubtask => "Your best score on each group counts.",
+            Self::BestPerSubtask => "Your best score on each subtask counts.",
         }
     }
 }

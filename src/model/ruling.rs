@@ -69,10 +69,10 @@ impl RulingEffect {
             Self::Override(Override::Score(set)) => {
                 format!("set the score to {} out of {}", set.score, set.out_of)
             }
-            Self::Override(Override::Excused) => "excused them".into(),
-            Self::Clear => "went back to the judge's mark".into(),
-            Self::Void { run, .. } => format!("set aside the submission of run {run}"),
-            Self::Restore { run, .. } => format!("restored the submission of run {run}"),
+            Self::Override(Override::Excused) => "excused the student".into(),
+            Self::Clear => "removed the override".into(),
+            Self::Void { run, .. } => format!("voided a submission (run {run})"),
+            Self::Restore { run, .. } => format!("restored a submission (run {run})"),
             Self::Extend(due) => format!("extended the due time to {}", show_time(*due)),
             Self::Attempts { more, part } => {
                 let verb = if *more < 0 { "took back" } else { "gave" };
@@ -158,7 +158,9 @@ impl TryFrom<RulingColumns> for RulingEffect {
             RulingKind::Extend => due.map(Self::Extend),
             RulingKind::Attempts => attempts.map(|more| Self::Attempts { more, part }),
         };
-        effect.ok_or_else(|| Error::Internal(format!("a ruling of the kind {kind} lacks its details")))
+        effect.ok_or_else(|| {
+            Error::Internal(format!("a stored change of the kind {kind} is missing its details"))
+        })
     }
 }
 

@@ -105,14 +105,16 @@ impl Run {
                 "visible test"
             }
             true => "sample",
+            false if self.work().is_some() => "test",
             false => "case",
         }
     }
 
     /// Refuses an upload.
     pub fn students_work(&self) -> Result<&GradedWork> {
-        self.work()
-            .ok_or_else(|| Error::conflict(format!("run {} is an upload, not a student's work", self.id)))
+        self.work().ok_or_else(|| {
+            Error::conflict(format!("run {} is an upload, not a student's submission", self.id))
+        })
     }
 
     pub fn source(&self) -> Option<&str> {

@@ -95,7 +95,9 @@ impl Similarity {
                 "the text is the same, but much of the class has written something similar"
             }
             (false, false, true) => "too short to tell",
-            (false, false, false) if pair.score >= 0.7 => "what they share is common, or too little to tell",
+            (false, false, false) if pair.score >= 0.7 => {
+                "the shared code is common in the class, or too short to tell"
+            }
             (false, false, false) => "",
         }
     }

@@ -89,7 +89,7 @@ impl Sources {
         if self.others.is_empty() {
             return limits.check(Limit::SourceBytes, self.bytes(), "the source file");
         }
-        limits.check(Limit::SourceBytes, self.bytes(), "the source of the program's files together")?;
+        limits.check(Limit::SourceBytes, self.bytes(), "the total size of the program's files")?;
         if self.others.len() >= PROGRAM_FILES {
             return Err(Error::limit(format!("the program is over the limit of {PROGRAM_FILES} files")));
         }
@@ -97,7 +97,7 @@ impl Sources {
         for (place, name) in names.iter().enumerate() {
             let holds = |folder: &str, path: &str| format!("{path}/").starts_with(&format!("{folder}/"));
             let cause = if !is_plain_path(name) {
-                "is no name for a file of a program"
+                "is not a valid name for a program's file"
             } else if names[..place].iter().any(|other| holds(other, name) || holds(name, other)) {
                 "clashes with the name of another file of the program"
             } else {

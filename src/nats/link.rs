@@ -86,10 +86,7 @@ impl NatsLink {
             return Ok(());
         }
         Box::pin(self.server.connect(self.side)).await?;
-        Err(Error::unreachable(format!(
-            "the connection to the NATS server at {} is being made again",
-            self.server
-        )))
+        Err(Error::unreachable(format!("reconnecting to the NATS server at {}", self.server)))
     }
 
     /// The most that one message should hold, with room for its headers.
@@ -238,7 +235,7 @@ impl NatsServer {
                         "the NATS server at {self} refused the credentials; check the user and password"
                     )),
                     None => Note::new(format!(
-                        "the NATS server at {self} wants credentials"
+                        "the NATS server at {self} needs credentials"
                     )).advising(Advice::GiveNatsCredentials),
                 }
             }

@@ -33,7 +33,7 @@ impl Queue {
                 let answers = carry_over(answers, &old.named_inputs().await?, &new.named_inputs().await?);
                 let unanswered = new.cases.len() - answers.len();
                 let note = (unanswered > 0).then(|| {
-                    let cases = count(unanswered, "case");
+                    let cases = count(unanswered, "test");
                     format!("the sheet was written for version {written_for}, so it is not scored on {cases} changed or added since")
                 });
                 (JobWork::Sheet(answers), note)

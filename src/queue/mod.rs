@@ -214,7 +214,7 @@ impl Queue {
         let graded = async {
             if claim.tries > MOST_TRIES {
                 return Err(Error::Internal(format!(
-                    "the judge died each of the {MOST_TRIES} times that it began this run"
+                    "the judge crashed each of the {MOST_TRIES} times that it began to grade this submission"
                 )));
             }
             let suite = self.suites.load(&claim.suite, claim.suite_version).await?;

@@ -102,14 +102,16 @@ impl PlacementPlan {
                 self.otherwise = Some(first);
             }
             (RequiredSpeed::NotMuchSlower, GraderTask::Try(_)) => {
-                let cause = "the program ran out of time, but on a slow machine, and no quicker one is free; \
-                             this costs you nothing, so check for an endless loop or try again soon";
+                let cause = "the program ran out of time, but on a slow machine, and no faster machine \
+                             is free; this does not affect your mark or attempts, so check for an \
+                             endless loop or try again soon";
                 self.otherwise = Some(Performed::failed(Error::conflict(cause)));
             }
             (RequiredSpeed::NotMuchSlower, _) => {
                 let cause = format!(
-                    "it ran out of time on {}, which is much slower than the daemon's machine, and no quicker one \
-                     could take it; add a quicker worker or let the daemon grade too, and regrade",
+                    "the program ran out of time on {}, which is much slower than the server, and no \
+                     faster worker was available; add a faster worker or let the server grade too, and \
+                     regrade",
                     first.worker.as_deref().unwrap_or("a worker")
                 );
                 self.patience = Some(PATIENCE);
@@ -243,8 +245,8 @@ impl Queue {
         let may_run_here = self.grades_here && offer.toolchains.iter().all(is_here);
         let (patience, otherwise) = match offer.task {
             GraderTask::Try(_) => {
-                let nowhere =
-                    "no machine can run that program just now, which costs you nothing; try again soon";
+                let nowhere = "no machine can run this program at the moment, which does not affect your mark or \
+                     attempts; try again soon";
                 (Some(PATIENCE_OF_A_TRY), Some(Performed::failed(Error::conflict(nowhere))))
             }
             // If no machine turns out to have its language, failing at it here says what to install.
@@ -340,16 +342,20 @@ impl Queue {
             plan.losses += 1;
             plan.losses < MOST_TRIES
         };
-        let WorkerReply { done, worker, name, slowness } =
-            match ticket.offer(offer, suite, requester.listener, count_a_loss).await {
-                Ok(answer) => answer,
-                Err(OfferFailure::Failed(error)) => return Ok(Some(Performed::failed(error))),
-                Err(miss) => {
-                    plan.losses += i64::from(matches!(miss, OfferFailure::Lost));
-                    let cause = format!("each of the {MOST_TRIES} workers that began this run went silent");
-                    return if plan.losses < MOST_TRIES { Ok(None) } else { Err(Error::Internal(cause)) };
-                }
-            };
+        let WorkerReply { done, worker, name, slowness } = match ticket
+            .offer(offer, suite, requester.listener, count_a_loss)
+            .await
+        {
+            Ok(answer) => answer,
+            Err(OfferFailure::Failed(error)) => return Ok(Some(Performed::failed(error))),
+            Err(miss) => {
+                plan.losses += i64::from(matches!(miss, OfferFailure::Lost));
+                let cause = format!(
+                    "each of the {MOST_TRIES} workers that began to grade this submission stopped responding"
+                );
+                return if plan.losses < MOST_TRIES { Ok(None) } else { Err(Error::Internal(cause)) };
+            }
+        };
         let time_used = done.as_ref().ok().and_then(|done| TimeUsed::of(&offer.task, done, suite));
         let search =
             matches!(done, Ok(TaskResult::Graded(_, Some(_)))).then_some(Searching::OnAWorker(ticket));
@@ -385,11 +391,11 @@ async fn turn_of(core: &mut Option<Core>) -> Core {
 
 fn what_it_waits_for(needs: &TaskNeeds, nats_fault: Option<String>) -> String {
     if let Some(fault) = nats_fault {
-        return format!("waits, since {fault}");
+        return format!("waiting, because {fault}");
     }
-    let speed = if needs.speed == RequiredSpeed::Any { "" } else { " as quick as the daemon's machine" };
+    let speed = if needs.speed == RequiredSpeed::Any { "" } else { " as fast as the server" };
     match list(&needs.toolchains, "and") {
-        toolchains if toolchains.is_empty() => "waits for a worker".into(),
-        toolchains => format!("waits for a worker{speed} that has {toolchains}"),
+        toolchains if toolchains.is_empty() => "waiting for a worker".into(),
+        toolchains => format!("waiting for a worker{speed} that has {toolchains}"),
     }
 }

@@ -15,13 +15,14 @@ pub fn cards_page(class: &ClassName, cards: &Cards) -> String {
 
 pub fn cards_section(Cards { cards, site, .. }: &Cards) -> Markup {
     html! {
-        p.aside { "Print this page, and give each student their own card. Whoever has a card can act as its student." }
+        p.aside { "Print this page, and give each student their own card. Anyone who has a student's card can \
+            sign in as that student." }
         div.cards { @for card in cards { section {
             div {
                 h2 { (optional(card.name.as_ref())) " " span.aside[card.name.is_some()] { (card.student) } }
-                p.aside { "Scan the square, or go to " a href=(card.link) { (site) } " and type" }
+                p.aside { "Scan the QR code, or go to " a href=(card.link) { (site) } " and type" }
                 p.code { (card.code) }
-                p.aside { "Keep it to yourself." }
+                p.aside { "Do not share this code." }
             }
             (qr_code(&card.link))
         } } }

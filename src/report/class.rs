@@ -44,14 +44,14 @@ pub fn class_section(
         h2 { "Students by subtask" }
         @for book in books { @for part in &book.assignment.parts {
             @if books.len() > 1 { h3 { (book.assignment.name) } } @else if has_parts { h3 { (part.suite) } }
-            p.aside { "On version " (part.version) " of the suite " (part.suite) }
+            p.aside { "On version " (part.version) " of the problem " (part.suite) }
             (subtask_table(&book.marks, part, &by_id, link))
         } }
         @if *with_cases {
-            h2 { "Hardest cases, by students who failed them" }
+            h2 { "Hardest tests, by how many students failed them" }
             (hardest_cases(runs, has_parts))
         }
-        h2 { "Commonest mistakes" }
+        h2 { "Common mistakes" }
         (commonest_mistakes(runs))
         (stuck_students(grids))
     }
@@ -70,7 +70,7 @@ fn stuck_students(grids: &[Grid]) -> Markup {
         h2 { "Stuck" }
         ul { @for grid in grids { @for row in &grid.rows { @for (part, found) in row.obstacles() {
             @if found.has_stopped_them() { li {
-                (row.mark.student) ", after " (count(found.fruitless, "attempt")) " with no gain. " (obstacle(grid, part, found))
+                (row.mark.student) ", after " (count(found.fruitless, "attempt")) " with no improvement. " (obstacle(grid, part, found))
             } }
         } } } }
     } }
@@ -133,7 +133,7 @@ fn subtask_table(marks: &[Mark], part: &Part, by_id: &HashMap<RunId, &Run>, link
                         (cell(result))
                     }
                 } }
-                td { (optional(run.and_then(|run| Some(&run.hint()?.id)))) }
+                td { (optional(run.and_then(|run| Some(run.hint()?.title())))) }
             }
         }
     } } }
@@ -155,7 +155,7 @@ fn hardest_cases(runs: &[RunWithCases], has_parts: bool) -> Markup {
     let mut failures = Vec::from_iter(failures);
     failures.sort_by(|a, b| b.1.cmp(&a.1).then(natural_order(&a.0, &b.0)));
     html! {
-        @if failures.is_empty() { p { "Nobody failed a case." } }
+        @if failures.is_empty() { p { "Nobody failed a test." } }
         table.chart { @for (name, students) in failures.iter().take(10) { tr { th.text scope="row" { (printable(name)) } (bar(*students, runs.len())) } } }
     }
 }
@@ -164,12 +164,12 @@ fn commonest_mistakes(runs: &[RunWithCases]) -> Markup {
     let mut hints = BTreeMap::<&str, (&str, usize)>::new();
     for hint in runs.iter().filter_map(|graded| graded.run.hint()) {
         // The first student's words stand for all, though each may name their own line or file.
-        hints.entry(&hint.id).or_insert((&hint.text, 0)).1 += 1;
+        hints.entry(hint.title()).or_insert((&hint.text, 0)).1 += 1;
     }
     let mut hints = Vec::from_iter(hints);
     hints.sort_by_key(|(_, (_, students))| Reverse(*students));
     html! {
-        @if hints.is_empty() { p { "No work matched a known mistake." } }
-        @for (id, (text, students)) in hints { p.hint { strong { (id) } ", " (count(students, "student")) ": " (super::with_code(text)) } }
+        @if hints.is_empty() { p { "No common mistakes were found." } }
+        @for (title, (text, students)) in hints { p.hint { strong { (title) } ", " (count(students, "student")) ": " (super::with_code(text)) } }
     }
 }

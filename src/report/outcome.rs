@@ -3,14 +3,14 @@
 use maud::{Markup, html};
 
 use super::{block, optional, pictures, sentence, side_by_side, verdict, wide_table};
-use crate::model::text::printable;
+use crate::model::text::{count, printable};
 use crate::model::{Counterexample, Run, SAMPLE_GROUP, VISIBLE_GROUP, Verdict};
 use crate::runner::diagnostics;
 
 /// `offer` stands under the failing input, or under the cause if there is none.
 pub fn outcome(run: &Run, offer: Markup) -> Markup {
     let Some(overall) = run.verdict else {
-        return html! { p.lead { @if run.is_finished() { "It was interrupted." } @else { "It is being graded." } } };
+        return html! { p.lead { @if run.is_finished() { "Grading was interrupted." } @else { "This submission is being graded." } } };
     };
     // So an exam leaves it, until its marks are out.
     let has_only_samples = run.work().is_some() && run.score().is_none() && overall != Verdict::JudgeError;
@@ -32,7 +32,7 @@ pub fn outcome(run: &Run, offer: Markup) -> Markup {
         @match run.counterexample() {
             Some(example) => (failing_input("A small input that the program gets wrong", example, offer)),
             None if run.is_searching() => { p.aside.busy {
-                @if overall.passed() { "Checking the program further." } @else { "Looking for a small input that it gets wrong." }
+                @if overall.passed() { "Checking the program further." } @else { "Looking for a small input that the program gets wrong." }
                 " The score will not change."
             } (offer) },
             None => (offer),
@@ -60,9 +60,9 @@ fn usual_cause(run: &Run, verdict: Verdict) -> Option<&'static str> {
         Verdict::TimeLimit => {
             "The program ran out of time on at least one input. Look for a loop that never ends, or a method that is too slow for the largest inputs."
         }
-        Verdict::MemoryLimit => "The program needed more memory than it may have, on at least one input.",
+        Verdict::MemoryLimit => "The program needed more memory than is allowed, on at least one input.",
         Verdict::OutputLimit => {
-            "The program wrote more than it may. Look for output inside a loop that never ends."
+            "The program wrote more output than is allowed. Look for output inside a loop that never ends."
         }
         _ => return None,
     })
@@ -74,7 +74,7 @@ pub fn compiler_words(words: &str) -> Markup {
     html! {
         (line_errors(&errors))
         @if errors.is_empty() { (block(words)) }
-        @else { details { summary { "All that the compiler said" } (block(words)) } }
+        @else { details { summary { "Full compiler output" } (block(words)) } }
     }
 }
 
@@ -109,7 +109,7 @@ pub fn group_name(name: &str) -> String {
     match name {
         SAMPLE_GROUP => "Samples".into(),
         VISIBLE_GROUP => "Visible tests".into(),
-        "" | "secret" => "Hidden cases".into(),
+        "" | "secret" => "Hidden tests".into(),
         _ if name.bytes().all(|byte| byte.is_ascii_digit()) => format!("Subtask {name}"),
         _ => printable(name).into(),
     }
@@ -120,7 +120,7 @@ fn subtasks(run: &Run) -> Markup {
         td { (group_name(&group.name)) }
         td.text {
             (verdict(group.verdict))
-            @if group.cases > 0 { " " span.aside { (group.passed) " of " (group.cases) } }
+            @if group.cases > 0 { " " span.aside { "Passed " (group.passed) " of " (count(group.cases, "test")) } }
         }
         td { (optional(group.score)) }
     } } };

@@ -47,8 +47,9 @@ pub fn run_section(
     html! { section.run {
         h2 { (heading) }
         p.aside {
-            "Run " (run.id) ", " (time(run.created))
-            @if let (Some(suite), Some(version)) = (&run.suite, run.suite_version) { ", on version " (version) " of the suite " (suite) }
+            @if run.work().is_none() { "Run " (run.id) ", " }
+                (time(run.created))
+            @if let (Some(suite), Some(version)) = (&run.suite, run.suite_version) { ", on version " (version) " of the problem " (suite) }
         }
         @for general in comments.iter().filter(|comment| comment.line.is_none()) { (comment(general)) }
         (outcome)
@@ -87,8 +88,8 @@ pub fn case_table(run: &Run, cases: &[CaseResult], link: CaseLink) -> Markup {
         .collect();
     html! {
         h3 { @let (first, rest) = run.what_its_cases_are().split_at(1); (first.to_uppercase()) (rest) "s" }
-        @if shown.len() < cases.len() { p.aside { "Of " (cases.len()) " cases, these are the first that did not pass." } }
-        (wide_table(&["Case", "Result", "Expected", "Output", "CPU ms", "KiB", "Note"], html! {
+        @if shown.len() < cases.len() { p.aside { "Of " (cases.len()) " tests, these are the first that did not pass." } }
+        (wide_table(&["Test", "Result", "Expected", "Output", "CPU ms", "KiB", "Note"], html! {
             @for case in shown { tr {
                 td { @match link(run.id, case) { Some(address) => a href=(address) { (printable(&case.name)) }, None => (printable(&case.name)) } }
                 td { (verdict(case.verdict)) }

@@ -58,7 +58,7 @@ pub fn similar_section(Findings { similarity, evidence }: &Findings, link: Link)
             @match flagged { 0 => "No pair is", 1 => "1 pair is", _ => { (flagged) " pairs are" } } " worth a look."
         }
         p.hint {
-            "Programs can be similar for honest reasons, such as a shared lesson or a short task. Read both, and talk to "
+            "Programs can be similar for honest reasons, such as a shared lesson or a short problem. Read both, and talk to "
             "both students, before you conclude anything. No mark is changed, and no student sees this."
         }
         @if !notes.is_empty() { details open[notes.len() <= 3] {
@@ -138,7 +138,7 @@ fn same_mistakes(wrong_answers: &[SharedWrongAnswer]) -> Markup {
         tr { @for text in [case, given, answer] { td.text { (printable(text)) } } }
     } };
     html! {
-        p { "They give the same wrong answer on " (count(wrong_answers.len(), "test")) ". A common mistake would do that too." }
+        p { "Both programs give the same wrong answer on " (count(wrong_answers.len(), "test")) ". A common mistake could also explain this." }
         (wide_table(&["Test", "Both gave", "The answer"], rows))
     }
 }

@@ -34,9 +34,9 @@ pub fn mark_section(
         })
     };
     let heading = if marks.current.as_ref().is_ok_and(|mark| !mark.runs.is_empty()) {
-        "Your work"
+        "Your submission"
     } else {
-        "Your latest work"
+        "Your latest submission"
     };
     html! {
         @match (&marks.published, &marks.current, marks.changed_since_publishing()) {
@@ -49,12 +49,12 @@ pub fn mark_section(
             (None, Ok(current), _) => (summary(current, "Mark")),
             (Some(published), Err(withheld), _) => {
                 (summary(published, "Published mark"))
-                p.hint { "Your current mark is not shown, since " (withheld.why()) "." }
+                p.hint { "Your current mark is not shown, because " (withheld.why()) "." }
             },
-            (None, Err(withheld), _) => p.hint { "There is no mark to show yet, since " (withheld.why()) "." },
+            (None, Err(withheld), _) => p.hint { "There is no mark to show yet, because " (withheld.why()) "." },
         }
         @for shown in counted { (work_section(heading, shown)) }
-        @for shown in commented { (work_section("Comments on other work", shown)) }
+        @for shown in commented { (work_section("Comments on another submission", shown)) }
     }
 }
 
@@ -62,8 +62,8 @@ fn summary(mark: &Mark, label: &str) -> Markup {
     html! {
         p.lead { (label) ": " @match (mark.score, mark.status) {
             (Some(score), _) => strong { (score) "/" (mark.max_score) },
-            (None, MarkStatus::Missing) => "none. No work that counts was handed in.",
-            (None, MarkStatus::Excused) => "none. You are excused from this.",
+            (None, MarkStatus::Missing) => "none. You have no submission that counts.",
+            (None, MarkStatus::Excused) => "none. You are excused from this assignment.",
             (None, _) => "none yet.",
         } }
         @if let (Some(seconds), true) = (mark.late_seconds, mark.parts.is_empty()) { p.aside { (how_late(seconds)) } }

@@ -19,7 +19,7 @@ impl LocalRunner {
         let settings = Check::required("language-settings", self.settings.describe());
         let sandbox = match self.isolation().await {
             Ok(Isolation::None) => {
-                Ok("none, because it was turned off: programs can do all that you can".into())
+                Ok("none, because the sandbox was turned off: programs can do anything that you can".into())
             }
             Ok(isolation) => Ok(format!("{isolation}, with seccomp and resource limits").into()),
             Err(_) => Err(Note::new("none works, so programs are refused").advising(Advice::AllowNoSandbox)),
@@ -56,7 +56,7 @@ impl LocalRunner {
                 let version = toolchain::version(language, &toolchain.tool).await;
                 let passed_over = toolchain
                     .passed_over
-                    .map(|cause| format!("; an earlier one on the path was passed over: {}", gist(&cause)));
+                    .map(|cause| format!("; an earlier version on the path was skipped: {}", gist(&cause)));
                 Ok(format!("{version} ({}){}", toolchain.tool.display(), passed_over.unwrap_or_default()))
             }
             Err(cause) => Err(cause.to_string()),

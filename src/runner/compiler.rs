@@ -35,7 +35,7 @@ pub async fn run_compiler(
         Some(Overrun::Starved) => Err(SandboxError("the machine was too busy to compile the program".into())),
         Some(Overrun::Cpu | Overrun::Idle) => Ok(outcome),
         _ if was_killed => {
-            Err(SandboxError("the system killed the compiler, perhaps for want of memory".into()))
+            Err(SandboxError("the system killed the compiler, perhaps because memory ran out".into()))
         }
         _ => Ok(outcome),
     }

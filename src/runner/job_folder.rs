@@ -25,7 +25,7 @@ impl JobFolder {
     pub fn write(&self, name: &str, bytes: &[u8]) -> SandboxResult<()> {
         if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
         {
-            return Err(SandboxError(format!("{} is no name for a program's file", quote(name))));
+            return Err(SandboxError(format!("{} is not a valid name for a program's file", quote(name))));
         }
         let path = self.program_folder().join(name);
         std::fs::create_dir_all(path.parent().unwrap_or(&path))?;

@@ -238,9 +238,9 @@ impl LocalRunner {
         let runner = Self { settings, ..Self::new(scratch, data, wanted) };
         match runner.isolation().await {
             Ok(Isolation::Namespaces | Isolation::Landlock) => Ok(runner),
-            Ok(Isolation::None) => {
-                Err(SandboxError("a worker never runs without a sandbox, so it cannot be turned off".into()))
-            }
+            Ok(Isolation::None) => Err(SandboxError(
+                "a worker never runs without a sandbox, so the sandbox cannot be turned off".into(),
+            )),
             Err(_) => Err(SandboxError("a worker never runs without a sandbox, and none works here".into())),
         }
     }
@@ -255,7 +255,7 @@ impl LocalRunner {
     ) -> SandboxResult<Compiled> {
         self.read_settings()?;
         let name = files.first().map_or("", |file| &file.file_name);
-        let unknown = || SandboxError(format!("{} is in no known language", quote(name)));
+        let unknown = || SandboxError(format!("{} is not in a known language", quote(name)));
         let languages = self.languages();
         let language = languages.toolchain_for(languages.of_file(name).ok_or_else(unknown)?, python);
         let usual = Dialect { harness, ..Dialect::usual(language, owner, io).for_entry_point(name) };

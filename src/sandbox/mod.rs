@@ -28,8 +28,8 @@ pub use self::protocol::*;
 /// The first argument of a helper's command line.
 const HELPER_FLAG: &str = "--sandbox-helper";
 
-pub const ONLY_ON_LINUX: &str = "programs can be run only on Linux; on Windows, run snapjudge inside WSL 2, or else \
-                                 use a daemon on a Linux server";
+pub const ONLY_ON_LINUX: &str = "programs can be run only on Linux; on Windows, run snapjudge inside WSL 2, or else connect to a \
+    snapjudge server on Linux";
 
 /// Does a helper's work, if this process was started as one.
 pub fn act_as_helper() -> Option<ExitCode> {

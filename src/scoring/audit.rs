@@ -164,10 +164,10 @@ impl Auditor {
     }
 
     fn findings(&self, cases: &[TestCase]) -> Notes {
-        let too_large = format!("not examined, having over {LARGEST_MODELLED} numbers");
+        let too_large = format!("not examined, because they have over {LARGEST_MODELLED} numbers");
         let kinds = [
             ("duplicates", &self.duplicates),
-            ("outside their group's bounds", &self.out_of_bounds),
+            ("outside their subtask's bounds", &self.out_of_bounds),
             (&too_large, &self.too_large),
         ];
         let found = kinds.into_iter().filter(|(_, examples)| !examples.is_empty());
@@ -180,8 +180,8 @@ impl Auditor {
                 let with_it = hidden().filter(|case| case.answer == *word).count();
                 if 4 * with_it > 3 * all {
                     findings.push(format!(
-                        "lopsided: {word} is the answer to {with_it} of {}",
-                        count(all, "hidden case")
+                        "unbalanced: {word} is the answer to {with_it} of {}",
+                        count(all, "hidden test")
                     ));
                 }
             }

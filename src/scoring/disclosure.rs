@@ -148,7 +148,9 @@ impl Disclosure {
     pub fn notice(rules: &Rules) -> Option<&'static str> {
         rules
             .exam
-            .then_some("It is an exam: you see only the samples' results until the marks are published.")
+            .then_some(
+                "This is an exam: you see only your results on the samples until the marks are published.",
+            )
             .or(rules.feedback.in_words())
     }
 }

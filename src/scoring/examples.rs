@@ -28,12 +28,12 @@ pub fn departure(example: &Example, grading: &Grading, cases: &[TestCase]) -> Op
     let has_part_marks =
         grading.score.is_some_and(|Score { earned, max }| Points::ZERO < earned && earned < max);
     let (is_so, wanted) = match example.expected {
-        Expected::Accepted => (grading.verdict.passed(), "pass every case"),
+        Expected::Accepted => (grading.verdict.passed(), "pass every test"),
         Expected::PartiallyAccepted => (has_part_marks, "earn some of the points, but not all"),
         Expected::WrongAnswer => (failures.contains(&"WA"), "give a wrong answer"),
         Expected::TimeLimit => (failures.contains(&"TLE"), "run out of time"),
         Expected::RuntimeError => (failures.contains(&"RTE"), "crash"),
-        Expected::Rejected => (!grading.verdict.passed(), "fail some case"),
+        Expected::Rejected => (!grading.verdict.passed(), "fail at least one test"),
         Expected::BruteForce => {
             (!grading.verdict.passed() && !failures.contains(&"WA"), "run out of time or crash")
         }
@@ -43,7 +43,7 @@ pub fn departure(example: &Example, grading: &Grading, cases: &[TestCase]) -> Op
         return Some(format!("it should {wanted}"));
     }
     let broken = example.demands.iter().find_map(|demand| breach(demand, grading, cases));
-    broken.map(|cause| format!("by submissions.yaml, {cause}"))
+    broken.map(|cause| format!("according to submissions.yaml, {cause}"))
 }
 
 fn breach(demand: &Demand, grading: &Grading, cases: &[TestCase]) -> Option<String> {
@@ -60,7 +60,7 @@ fn breach(demand: &Demand, grading: &Grading, cases: &[TestCase]) -> Option<Stri
         return Some(format!("{} may get only {}", cases[outcome.index].name, list(&demand.permitted, "or")));
     }
     if !demand.required.is_empty() && !outcomes.iter().any(|outcome| is_among(&demand.required, outcome)) {
-        return Some(format!("some case must get {}", list(&demand.required, "or")));
+        return Some(format!("at least one test must get {}", list(&demand.required, "or")));
     }
     let says = |words: &String| {
         outcomes

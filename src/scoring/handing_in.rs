@@ -23,21 +23,24 @@ pub fn handing_in(assignment: &Assignment, own: &Rulings, tries_a_minute: usize,
     let part_names = |conjunction| list(parts.iter().map(|part| plain(part.suite.as_str())), conjunction);
 
     let mut points = vec![match due {
-        Some(due) if Some(due) == rules.deadline(None) => format!("It is due on {}.", when(due)),
-        Some(due) => format!("With your extension, it is due on {}.", when(due)),
-        None => "It has no due time.".into(),
+        Some(due) if Some(due) == rules.deadline(None) => format!("This assignment is due on {}.", when(due)),
+        Some(due) => format!("With your extension, this assignment is due on {}.", when(due)),
+        None => "This assignment has no due time.".into(),
     }];
     if due != closes {
         points.push(match rules.late_penalty {
-            Points::ZERO => "Late work is marked as late, and has no penalty.".into(),
-            penalty => format!("Late work loses {penalty}% of its score."),
+            Points::ZERO => "Late submissions are marked as late, but have no penalty.".into(),
+            penalty => format!("A late submission loses {penalty}% of its score."),
         });
         points.extend(closes.map(|closes| format!("You cannot submit after {}.", when(closes))));
     } else if closes.is_some() {
         let penalty = (rules.late_penalty > Points::ZERO).then(|| {
-            format!(" Late work that a teacher enters for you loses {}% of its score.", rules.late_penalty)
+            format!(
+                " A late submission that a teacher enters for you loses {}% of its score.",
+                rules.late_penalty
+            )
         });
-        points.push(format!("You cannot submit after that.{}", penalty.unwrap_or_default()));
+        points.push(format!("You cannot submit after the due time.{}", penalty.unwrap_or_default()));
     }
     if parts.len() > 1 {
         points.push(format!(
@@ -55,12 +58,12 @@ pub fn handing_in(assignment: &Assignment, own: &Rulings, tries_a_minute: usize,
         None => "You may submit as often as you like.".into(),
     });
     points.push(rules.policy.in_words().into());
-    points.extend(rules.sheets.then(|| "You may hand in an answer sheet in place of a program.".into()));
+    points.extend(rules.sheets.then(|| "You may submit an answer sheet in place of a program.".into()));
     points.extend(Disclosure::notice(rules).map(String::from));
     points.push(format!(
-        "A try runs your program on the samples or on your own input, and uses no attempt. You may make {tries_a_minute} a minute."
+        "A try runs your program on the samples or on your own input, and uses no attempt. The limit on tries is {tries_a_minute} a minute."
     ));
-    format!("## Handing in\n\n{}", points.iter().map(|point| format!("- {point}\n")).collect::<String>())
+    format!("## Submitting\n\n{}", points.iter().map(|point| format!("- {point}\n")).collect::<String>())
 }
 
 pub fn languages(languages: &[LanguageVersion]) -> String {

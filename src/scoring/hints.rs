@@ -101,7 +101,9 @@ pub fn format_error(cases: &[TestCase], outcomes: &[CaseOutcome], source: Option
         let assigned = assigned.id();
         (
             "wrong-problem",
-            format!("This looks like work on {other}, but the task is {assigned}. Is it the right file?"),
+            format!(
+                "This looks like a solution to {other}, but the problem is {assigned}. Did you submit the right file?"
+            ),
         )
     } else if every_answer(&|text| problems::find_word(text).is_some_and(|word| word.0 != text)) {
         ("letter-case", "Write the word in capitals, exactly as the statement spells it.".into())

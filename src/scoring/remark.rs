@@ -54,19 +54,21 @@ pub fn note(remarks: &[Remark], audience: Audience) -> Option<String> {
 fn words(remark: &Remark, audience: Audience) -> String {
     match remark {
         Remark::InPart(part, remark) => format!("{part}: {}", words(remark, audience)),
-        Remark::NothingHandedIn => "no work, so it counts 0".into(),
+        Remark::NothingHandedIn => "nothing was submitted, so the score is 0".into(),
         Remark::Blank(Blank::Unreadable(cause)) => cause.to_string(),
         Remark::Blank(Blank::NoCasesLeft) => {
-            "none of the cases that the sheet answered are still in the suite".into()
+            "none of the tests that the sheet answered are still in the problem".into()
         }
-        Remark::Blank(Blank::SuiteChanged) => "the suite has changed, so it needs a regrade".into(),
+        Remark::Blank(Blank::SuiteChanged) => {
+            "the tests have changed, so the submission needs a regrade".into()
+        }
         Remark::Blank(Blank::InTheQueue) => "in the queue".into(),
         Remark::Blank(Blank::JudgeError(run)) => {
-            format!("run {run} had a judge error, so it needs a regrade")
+            format!("a submission (run {run}) had a judge error, so it needs a regrade")
         }
         Remark::BestOfEachSubtask => "the best of each subtask, from several submissions".into(),
         Remark::LatePenalty(percent) => format!("{percent}% off for being late"),
-        Remark::SetAside(submissions) => format!("{} set aside", count(*submissions, "submission")),
+        Remark::SetAside(submissions) => format!("{} voided", count(*submissions, "submission")),
         Remark::OverTheCap(submissions) => {
             format!("{} over the limit on attempts", count(*submissions, "submission"))
         }

@@ -152,13 +152,13 @@ pub fn check_rules(groups: &[Group], rules: &[GroupRule]) -> Result<(), String> 
     for rule in rules {
         let mut named = rule.requires.iter().chain([&rule.group]);
         if let Some(unknown) = named.find(|name| !by_name.contains_key(name.as_str())) {
-            return Err(format!("a scoring rule names the group {}, which has no cases", quote(unknown)));
+            return Err(format!("a scoring rule names the subtask {}, which has no tests", quote(unknown)));
         }
         if by_name[rule.group.as_str()].points.is_none() {
-            return Err(format!("the group {} has a scoring rule, but no points", quote(&rule.group)));
+            return Err(format!("the subtask {} has a scoring rule, but no points", quote(&rule.group)));
         }
         if !ruled.insert(&rule.group) {
-            return Err(format!("the group {} has more than one scoring rule", quote(&rule.group)));
+            return Err(format!("the subtask {} has more than one scoring rule", quote(&rule.group)));
         }
     }
     Ok(())

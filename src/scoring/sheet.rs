@@ -21,8 +21,8 @@ pub fn bind_sheet(sheet: Sheet, cases: &[TestCase]) -> Result<BoundSheet> {
         Sheet::InOrder(answers) if answers.len() == cases.len() => Ok(BoundSheet { answers, note: None }),
         Sheet::InOrder(words) => {
             let words = count(words.len(), "word");
-            let cases = count(cases.len(), "case");
-            Err(Error::invalid("sheet", format!("the sheet has {words}, but the suite has {cases}")))
+            let cases = count(cases.len(), "test");
+            Err(Error::invalid("sheet", format!("the sheet has {words}, but the problem has {cases}")))
         }
         Sheet::ByName(named) => match_names(named, cases),
     }
@@ -43,7 +43,7 @@ fn match_names(named: Vec<(String, String)>, cases: &[TestCase]) -> Result<Bound
         };
         if answers[index].as_ref().is_some_and(|earlier| !earlier.trim().eq_ignore_ascii_case(given.trim())) {
             let cause =
-                format!("the sheet gives two different answers for the case {}", quote(&cases[index].name));
+                format!("the sheet gives two different answers for the test {}", quote(&cases[index].name));
             return Err(Error::invalid("sheet", cause));
         }
         answers[index] = Some(given);
@@ -53,10 +53,10 @@ fn match_names(named: Vec<(String, String)>, cases: &[TestCase]) -> Result<Bound
         cases.iter().for_each(|case| names.add(|| quote(&case.name)));
         return Err(Error::invalid(
             "sheet",
-            format!("the sheet answers {strays}, but the suite's cases are {names}"),
+            format!("the sheet answers {strays}, but the problem's tests are {names}"),
         ));
     }
-    let note = (!strays.is_empty()).then(|| format!("the suite has no case for the answers {strays}"));
+    let note = (!strays.is_empty()).then(|| format!("the problem has no test for the answers {strays}"));
     Ok(BoundSheet { answers: answers.into_iter().map(Option::unwrap_or_default).collect(), note })
 }
 

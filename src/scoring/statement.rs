@@ -57,7 +57,11 @@ impl std::fmt::Display for Section {
                     let whole = String::from_iter(
                         conversation.iter().map(|(Turn::Printed(text) | Turn::Typed(text))| &**text),
                     );
-                    write!(f, "At a terminal, with what is typed:\n\n{}\nInput:\n\n", code_block(&whole))?;
+                    write!(
+                        f,
+                        "In a terminal, including what the user types:\n\n{}\nInput:\n\n",
+                        code_block(&whole)
+                    )?;
                 }
                 match problems::find_word(answer) {
                     None => write!(f, "{}\nOutput:\n\n{}\n", code_block(input), code_block(answer)),
@@ -95,7 +99,7 @@ impl ProblemText {
         Self {
             task: format!("# {}\n\n{}\n", statement.title, statement.text),
             samples,
-            rules: format!("It {io}. It must write the word and nothing else{ending}."),
+            rules: format!("Your program {io}. It must write the word and nothing else{ending}."),
             default_time_limit_ms: statement.time_limit_ms,
         }
     }
@@ -114,7 +118,7 @@ impl ProblemText {
         let output = place(output, "standard output");
         let checking = match &package.checker {
             Some(_) if package.is_interactive() => {
-                "It talks to the judge, so flush your output after each line.".into()
+                "The problem is interactive, so flush your output after each line.".into()
             }
             Some(_) => "A checker judges the output, so there may be more than one right answer.".into(),
             None => Matching::from_flags(flags).map(|matching| matching.in_words()).unwrap_or_default(),
@@ -126,7 +130,7 @@ impl ProblemText {
         };
         let as_a_whole = package
             .has_output_tests()
-            .then(|| format!("It reads {input} and writes {output}. {checking}{prompts}"));
+            .then(|| format!("Your program reads {input} and writes {output}. {checking}{prompts}"));
         let rules = as_a_whole.into_iter().chain(rules_on_code(package, flags));
         Self {
             task: format!("{title}{}\n\n{}", package.statement.trim(), data_files(package)),
@@ -143,7 +147,7 @@ fn rules_on_code(package: &Package, flags: &[String]) -> Vec<String> {
     if package.code_tests.is_some() {
         let numbers = Matching::from_flags(flags).map(Matching::numbers_in_words).unwrap_or_default();
         sentences.push(format!(
-            "The tests call your code directly, so use exactly the names that the task gives.{numbers}"
+            "The tests call your code directly, so use exactly the names that the statement gives.{numbers}"
         ));
     }
     if let files @ [_, _, ..] = &package.expected_files()[..] {
@@ -196,7 +200,7 @@ fn data_files(package: &Package) -> String {
         links
     } else {
         format!(
-            "Your program can open {links} by name, as {} in its folder.\n\n",
+            "Your program can open {links} by name, because {} in the same folder as your program.\n\n",
             if package.data_files.len() == 1 { "it is" } else { "they are" }
         )
     }
@@ -220,8 +224,8 @@ pub fn statement(suite: &Suite, problems: Vec<ProblemText>) -> Vec<Section> {
             sections.extend(code_tests(&of_code));
         }
         sections.push(Section::Markdown(format!(
-            "## Your program\n\n{rules} On each case it has {} s of CPU time and {} MiB of memory, and may write \
-             {} MiB.{about_pypy}\n\n",
+            "## Your program\n\n{rules} On each test, your program has {} s of CPU time and {} MiB of \
+             memory, and may write {} MiB.{about_pypy}\n\n",
             settings.time_limit_ms.unwrap_or(default_time_limit_ms) as f64 / 1000.0,
             settings.memory_mib(),
             settings.output_mib(),
@@ -248,7 +252,7 @@ fn scoring(suite: &Suite) -> String {
     if scored.len() < suite.groups.len() {
         text += "Samples score nothing. ";
     } else if scored.iter().any(|group| group.points.is_some()) {
-        text += "The tests are scored in groups. ";
+        text += "The tests are divided into subtasks. ";
     }
     if scored.iter().all(|group| group.points.is_none()) {
         let counted = |are_shown: bool| {
@@ -259,18 +263,18 @@ fn scoring(suite: &Suite) -> String {
                 .sum::<i64>()
         };
         let cases = match (counted(true), counted(false)) {
-            (0, hidden) => count(hidden, "hidden case"),
+            (0, hidden) => count(hidden, "hidden test"),
             (visible, 0) => count(visible, "visible test"),
             (visible, hidden) => {
                 format!("{} and {}", count(visible, "visible test"), count(hidden, "hidden test"))
             }
         };
-        return text + &format!("The score is your share of the {cases}, out of 100.\n");
+        return text + &format!("Your score is the percentage that you pass of the {cases}.\n");
     }
     let rules = &suite.settings.scoring;
     let has_bounds = !suite.settings.bounds.is_empty();
     if rules.is_empty() {
-        text += "A subtask earns its points only if every case in it passes.";
+        text += "A subtask earns its points only if every test in it passes.";
     }
     let mut columns = vec!["subtask", "points"];
     columns.extend((!rules.is_empty()).then_some("earned"));
@@ -291,9 +295,9 @@ fn scoring(suite: &Suite) -> String {
 
 fn how_earned(rule: &GroupRule) -> String {
     let mut words = String::from(match rule.aggregation {
-        Aggregation::Min | Aggregation::Product => "if every case passes",
-        Aggregation::Sum | Aggregation::Average => "case by case",
-        Aggregation::Max => "by the best case",
+        Aggregation::Min | Aggregation::Product => "if every test passes",
+        Aggregation::Sum | Aggregation::Average => "test by test",
+        Aggregation::Max => "by the best test",
     });
     if !rule.weights.is_empty() {
         words += ", by their weights";
@@ -302,7 +306,7 @@ fn how_earned(rule: &GroupRule) -> String {
         words += ", up to the first that fails";
     }
     if !rule.shared_cases.is_empty() {
-        _ = write!(words, ", with {} of other subtasks", count(rule.shared_cases.len(), "case"));
+        _ = write!(words, ", with {} of other subtasks", count(rule.shared_cases.len(), "test"));
     }
     if !rule.requires.is_empty() {
         let named = |group: &String| match group.as_str() {

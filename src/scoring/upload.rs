@@ -43,7 +43,7 @@ pub fn fault_of_any_case(case: &NewCase, limits: Limits) -> Option<String> {
     let has_long_name = case.name.len().max(case.group.len()) > limits.get(Limit::NameBytes);
     let unreadable = case.unreadable.as_ref().map(|why| shorten(why, 2 * NAME_BYTES).into());
     unreadable.or(has_long_name
-        .then(|| limits.refusal(Limit::NameBytes, "the name of the case or its group").to_string()))
+        .then(|| limits.refusal(Limit::NameBytes, "the name of the test or its subtask").to_string()))
 }
 
 /// The case's input, or else `None` with the reason written into `result`.
@@ -87,8 +87,8 @@ pub fn assign_points(groups: &mut [Group], points: &[Points]) -> Result<(), Stri
     if !points.is_empty() && points.len() != scored.len() {
         let names: Vec<String> = scored.iter().map(|group| quote(&group.name)).collect();
         return Err(format!(
-            "points were given for {}, but the cases are in {} besides the samples{}{}",
-            count(points.len(), "group"),
+            "points were given for {}, but the tests are in {} besides the samples{}{}",
+            count(points.len(), "subtask"),
             scored.len(),
             if names.is_empty() { "" } else { ": " },
             some_of(&names),

@@ -83,7 +83,8 @@ impl Daemon {
         };
         if options.no_auth && listening.public_url.is_some() {
             return Err(Error::conflict(
-                "--no-auth cannot go with --public-url, since all who reach it would be teachers",
+                "--no-auth cannot be used with --public-url, because everyone who reached that address \
+                 would be a teacher",
             ));
         }
         let acceptor = listening.tls.as_ref().map(|(chain, key)| tls::acceptor(chain, key)).transpose()?;

@@ -103,7 +103,7 @@ impl Gate {
             return self.standard.oneshot(request).await;
         }
         let (routes, largest) = match caller {
-            Caller::Teacher(_) => (self.teachers, "32MiB with work or a roster, and 4MiB otherwise"),
+            Caller::Teacher(_) => (self.teachers, "32MiB with a submission or a roster, and 4MiB otherwise"),
             Caller::Assistant(_) | Caller::Student(_) => {
                 (self.students, "1MiB more than source-bytes, which --max sets")
             }

@@ -97,13 +97,13 @@ async fn receive_class(
     mut inbound: Incoming<v1::ImportClassRequest>,
     limits: Limits,
 ) -> Result<(Import, Vec<HandIn>)> {
-    let too_large = || format!("a hand-in is over the limit of {LARGE_MESSAGE_BYTES} bytes");
+    let too_large = || format!("a submission is over the limit of {LARGE_MESSAGE_BYTES} bytes");
     let mut next_step = async || {
         let message = next_message(&mut inbound, limits, too_large).await?;
         Ok::<_, Error>(message.and_then(|message| message.step))
     };
     let out_of_order =
-        || Error::invalid("step", "expected `open`, then hand-ins, then `close`; nothing was stored");
+        || Error::invalid("step", "expected `open`, then submissions, then `close`; nothing was stored");
 
     let Some(Step::Open(open)) = next_step().await? else { return Err(out_of_order()) };
     let import = open.to_model()?;
@@ -113,7 +113,7 @@ async fn receive_class(
         match next_step().await? {
             Some(Step::HandIn(hand_in)) => {
                 bytes += prost::Message::encoded_len(&hand_in);
-                limits.check(Limit::InFlightBytes, bytes, "the work of one import")?;
+                limits.check(Limit::InFlightBytes, bytes, "the total size of one import")?;
                 hand_ins.push(hand_in.to_model()?);
             }
             Some(Step::Close(_)) => return Ok((import, hand_ins)),

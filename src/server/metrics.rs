@@ -24,7 +24,7 @@ pub async fn serve(service: Arc<Service>, listener: TcpListener) {
 fn text(totals: Totals) -> String {
     let metrics = [
         ("calls_total", "Calls, other than to health.", Some(totals.calls)),
-        ("calls_refused_total", "Calls turned away for who made them.", Some(totals.refused_calls)),
+        ("calls_refused_total", "Calls refused because of who made them.", Some(totals.refused_calls)),
         ("cases_total", "Uploaded cases that were solved.", Some(totals.cases)),
         ("gradings_total", "Submissions graded.", Some(totals.gradings)),
         ("judge_errors_total", "Gradings that ended in a judge error.", Some(totals.judge_errors)),
@@ -50,10 +50,10 @@ fn of_workers(workers: &[WorkerStatus]) -> impl Iterator<Item = String> {
         ("worker_ready", "Whether a worker takes work.", |worker| {
             (worker.state == WorkerState::Ready).into()
         }),
-        ("worker_jobs", "The cores that it grades on.", |worker| worker.jobs),
-        ("worker_running", "Its gradings, tries and searches under way.", |worker| worker.running),
-        ("worker_done_total", "Those that it has finished.", |worker| worker.done),
-        ("worker_failed_total", "Those that it failed at for the judge's own reasons.", |worker| {
+        ("worker_jobs", "The cores that the worker grades on.", |worker| worker.jobs),
+        ("worker_running", "The worker's gradings, tries and searches under way.", |worker| worker.running),
+        ("worker_done_total", "Tasks that the worker has finished.", |worker| worker.done),
+        ("worker_failed_total", "Tasks that failed on the worker because of a judge error.", |worker| {
             worker.failed
         }),
     ];

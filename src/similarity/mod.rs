@@ -174,7 +174,7 @@ impl IndexedClass {
                 let name = &file.name;
                 let line = line?;
                 Some(format!(
-                    "{whose}: {name} cannot be parsed from line {line}, so it is compared as far as it can be read"
+                    "{whose}: {name} cannot be parsed from line {line}, so only the part that can be read is compared"
                 ))
             }));
             summaries.push(ProgramSummary { place: (0, 0), digest: (runs > 0).then_some(digest) });

@@ -35,7 +35,7 @@ impl From<Error> for Failure {
             Error::Internal(cause) => {
                 // The cause may name the machine's folders.
                 tracing::error!(%cause, "a page failed");
-                let message = "the judge failed, which costs you nothing; try again, or tell your teacher";
+                let message = "the judge failed, which does not affect your mark or attempts; try again, or tell your teacher";
                 return Self::new(StatusCode::INTERNAL_SERVER_ERROR, message);
             }
         };
@@ -72,7 +72,7 @@ impl Failure {
 
     pub fn unknown_address() -> Self {
         Self::new(StatusCode::NOT_FOUND, "there is no page at this address")
-            .advising("Check it for a slip, or start again.")
+            .advising("Check the address for a typing mistake, or start again.")
     }
 
     /// axum answers an unknown address, or a request that it cannot read, with no page.
@@ -83,10 +83,10 @@ impl Failure {
             status if is_a_page || !status.is_client_error() => response,
             StatusCode::NOT_FOUND => Self::unknown_address().into_response(),
             status @ StatusCode::PAYLOAD_TOO_LARGE => {
-                Self::new(status, "that is more than this form takes").into_response()
+                Self::new(status, "what you sent is too large for this form").into_response()
             }
             status => {
-                Self::new(status, "the address or the form is not one that this site made").into_response()
+                Self::new(status, "this site does not recognise the address or the form").into_response()
             }
         }
     }
@@ -101,9 +101,9 @@ impl IntoResponse for Error {
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
         let title = match self.status {
-            StatusCode::NOT_FOUND => "Nothing here",
-            StatusCode::FORBIDDEN => "That is not open to you",
-            status if status.is_server_error() => "The judge cannot answer just now",
+            StatusCode::NOT_FOUND => "Page not found",
+            StatusCode::FORBIDDEN => "You do not have access to this",
+            status if status.is_server_error() => "The server cannot answer at the moment",
             _ => "That did not work",
         };
         let body = html! {

@@ -57,13 +57,13 @@ impl Site {
         let is_own_address = |site: SiteUrl| site.is_loopback() && site.port() == Some(self.port);
         if self.no_auth && !self.addressed(request).is_some_and(is_own_address) {
             return Err(Error::denied(format!(
-                "this server asks nobody to sign in, so its pages are served only at localhost:{}",
+                "this server does not ask anyone to sign in, so its pages are served only at localhost:{}",
                 self.port
             )));
         }
         if !request.method().is_safe() && self.is_from_elsewhere(request) {
             return Err(Error::denied(
-                "that came from another site, so nothing was done; if it was you, ask your teacher to check the server's public address",
+                "the request came from another site, so nothing was done; if you sent it yourself, ask your teacher to check the server's public address",
             ));
         }
         Ok(())

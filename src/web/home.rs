@@ -42,9 +42,9 @@ fn for_student(all: Vec<OwnAssignment>) -> Markup {
     past.sort_by_key(|listed| Reverse(listed.own.standing().due));
     html! {
         h2 { "Open" }
-        @if open.is_empty() { p.aside { "Nothing is open just now. New work shows here as soon as your teacher opens it." } }
+        @if open.is_empty() { p.aside { "Nothing is open at the moment. New assignments appear here as soon as your teacher opens them." } }
         @for listed in &open { (entry(listed, false)) }
-        @if !past.is_empty() { h2 { "Past work" } }
+        @if !past.is_empty() { h2 { "Past assignments" } }
         @for listed in &past { (entry(listed, true)) }
     }
 }
@@ -68,9 +68,9 @@ fn entry(OwnAssignment { own, comments }: &OwnAssignment, is_past: bool) -> Mark
         ul.facts {
             (standing::dates(standing, rules))
             @if let ([only], true) = (&standing.parts[..], standing.is_open) { li { (standing::attempts(only)) } }
-            @if let Some(seconds) = mark.and_then(|mark| mark.late_seconds) { li { "Handed in " (how_late(seconds)) } }
+            @if let Some(seconds) = mark.and_then(|mark| mark.late_seconds) { li { "Submitted " (how_late(seconds)) } }
             (standing::change_since_publishing(own.marks()))
-            @if own.mark().is_err() { li { "Only the samples are shown until the marks are out" } }
+            @if own.mark().is_err() { li { "Only the samples are shown until the marks are published" } }
         }
         @if standing.parts.len() > 1 && !archived { ul.parts { @for part in &standing.parts { li {
             a href=(links::part(name, Some(&part.part))) { (part.part) }
@@ -80,7 +80,7 @@ fn entry(OwnAssignment { own, comments }: &OwnAssignment, is_past: bool) -> Mark
         @if let Some(comment) = own.published().and_then(|mark| mark.comment.as_ref()) { div.comment { p { (typed_text(comment)) } } }
         (latest(comments))
         @if has_results && !leads_to_results { p.more { a href=(results) { "Results and comments" span.unseen { " for " (name) } } } }
-        @if leads_to_results && !archived { p.more { a href=(task) { "Open the task" span.unseen { " " (name) } } } }
+        @if leads_to_results && !archived { p.more { a href=(task) { "Open the problem" span.unseen { " " (name) } } } }
     } }
 }
 

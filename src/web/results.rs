@@ -85,8 +85,8 @@ pub async fn progress_of(caller: &Caller, run: RunId, wait: bool) -> Result<Prog
 pub fn watched(run: RunId, progress: &Progress, page: &str) -> Markup {
     html! {
         div data-watch={ (links::run(run)) "/events" } data-page=(page) { (progress_view(progress)) }
-        p.aside { "It is safely handed in. You can leave this page, or go on working." }
-        p.site-stand-in { a href={ (page) "&wait=true#outcome" } { "See if it is graded" } }
+        p.aside { "Your submission has been received. You can leave this page, or go on working." }
+        p.site-stand-in { a href={ (page) "&wait=true#outcome" } { "Check for the result" } }
     }
 }
 
@@ -96,7 +96,7 @@ pub fn outcome(run: &Run, offer: Markup, page: &str) -> Markup {
         (report::outcome(run, offer))
         @if run.is_searching() {
             div hidden data-watch={ (links::run(run.id)) "/events?wait=true" } data-page=(page) data-regions="#outcome" {}
-            p.site-stand-in { a href={ (page) "&wait=true#outcome" } { "See if it has found one" } }
+            p.site-stand-in { a href={ (page) "&wait=true#outcome" } { "Check for a failing input" } }
         }
     }
 }

@@ -43,11 +43,11 @@ fn page(form: &SignInForm, notice: Option<&str>, is_wrong: bool) -> Page {
     let body = html! { form #sign-in method="post" action="/login" {
         @if let Some(notice) = notice { p.notice { (notice) } }
         (code_field(is_wrong))
-        noscript { p.aside { "If you followed a link, your code is the part of it after the #." } }
+        noscript { p.aside { "If you followed a link, your code is the part of the link after the #." } }
         input type="hidden" name="next" value=(links::within_the_site(&form.next));
         label.choice { input type="checkbox" name="remember" checked[form.remember.is_some()]; " This is my own computer, so keep me signed in" }
         button.primary { "Sign in" }
-        p.aside { "No card, or lost it? Your teacher can print another. Staff sign in with their token." }
+        p.aside { "If you have no card or have lost it, your teacher can print a new one. Staff sign in with their token." }
     } };
     Page {
         status: if is_wrong { StatusCode::UNAUTHORIZED } else { StatusCode::OK },
@@ -60,15 +60,21 @@ pub async fn show(State(web): State<Web>, Query(asked): Query<SignInForm>, heade
     let has_cookie = web.site.secret_in(&headers).is_some();
     Ok(match web.caller(&headers).await {
         Ok(caller) if has_cookie => {
-            let notice = "Somebody is signed in on this browser. Signing in signs them out.";
+            let notice = "Somebody is signed in on this browser. If you sign in, they will be signed out.";
             page(&asked, Some(notice), false).read_by(&caller).await?
         }
         Err(Error::Unauthenticated(_)) if has_cookie => page(
             &asked,
-            Some("Your sign-in has ended. Sign in again to go on; your work is still there."),
+            Some(
+                "Your sign-in has ended. Sign in again to go on; your drafts and submissions are still there.",
+            ),
             false,
         ),
-        _ => page(&asked, asked.out.then_some("You are signed out. Your work is kept for you."), false),
+        _ => page(
+            &asked,
+            asked.out.then_some("You are signed out. Your drafts and submissions are saved."),
+            false,
+        ),
     })
 }
 

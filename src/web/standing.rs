@@ -27,7 +27,7 @@ pub fn dates(standing: &Standing, rules: &Rules) -> Markup {
         (Some(due), closes) if due < now => {
             li.late { "Was due " (time(due)) }
             li {
-                @if rules.late_penalty > Points::ZERO { "Late work loses " (rules.late_penalty) "%" } @else { "Late work is still taken" }
+                @if rules.late_penalty > Points::ZERO { "Late submissions lose " (rules.late_penalty) "%" } @else { "Late submissions are still accepted" }
                 @if let Some(closes) = closes { ", until " (time(closes)) }
             }
         },
@@ -56,8 +56,8 @@ pub fn score(status: Option<MarkStatus>, score: Option<Points>, max: Points) -> 
         (None, Some(MarkStatus::Missing)) => "Nothing submitted",
         (None, Some(MarkStatus::Pending)) => "Being graded",
         (None, Some(MarkStatus::Excused)) => "Excused",
-        (None, Some(_)) => "Waits for your teacher",
-        (None, None) => "Handed in",
+        (None, Some(_)) => "Waiting for your teacher",
+        (None, None) => "Submitted",
     } }
 }
 

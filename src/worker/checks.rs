@@ -87,11 +87,13 @@ impl Worker {
             }
         }
         faults.extend(
-            missing.iter().map(|name| format!("it was asked to run {}, which is not installed", quote(name))),
+            missing
+                .iter()
+                .map(|name| format!("this worker was asked to run {}, which is not installed", quote(name))),
         );
         if toolchains.is_empty() {
             faults.push(
-                "it can run no language, so it takes no work; check the compilers on its machine".into(),
+                "this worker cannot run any language, so it grades nothing; check the compilers on its machine".into(),
             );
         }
     }

@@ -243,7 +243,7 @@ impl Worker {
                     format!("no daemon uses the NATS server at {server} yet; waiting for one")
                 }
                 _ => format!(
-                    "no daemon answers through {server}; if that lasts, check this user's rights there"
+                    "no daemon answers through {server}; if this continues, check this user's rights there"
                 ),
             })
         })?;
@@ -251,7 +251,7 @@ impl Worker {
             self.queues.send_replace(None);
             let theirs = Header::Format.text(&answer).unwrap_or("none");
             return Err(Error::conflict(format!(
-                "the daemon is of version {theirs:?} and this worker of {FORMAT:?}, so it takes no work; install the same on both"
+                "the server has version {theirs:?} and this worker has version {FORMAT:?}, so the worker grades nothing; install the same version on both"
             )));
         }
         let Orders { queues, settings, unwanted } = protocol::decode(&answer.payload)?;

@@ -73,7 +73,7 @@ impl FileSource for Objects {
             let file = self.fetch(ObjectStore::Suites, &file_name(digest)).await?;
             blocking(move |_| match file.digest()? == digest {
                 true => Ok(Arc::new(file)),
-                false => Err(Error::Internal("a file of the suite arrived damaged".into())),
+                false => Err(Error::Internal("one of the problem's files arrived damaged".into())),
             })
             .await
         };

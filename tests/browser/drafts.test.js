@@ -147,6 +147,6 @@ test("a PDF, a huge file, an empty editor and a closed assignment each say what 
   await sees(page, /over the limit upload-bytes.*paste the code/);
   course.run("assignment edit hw --closes 2020-01-01");
   await press(page, "Submit");
-  await sees(page, "only a teacher can enter work now");
+  await sees(page, "only a teacher can add a submission now");
   assert.deepEqual([await inEditor(page), course.draft(), course.submissions()], [RIGHT, RIGHT, 0]);
 });

@@ -47,7 +47,7 @@ test("every page passes axe, fits a phone, and shows people's markup as text", a
   await check(page, "a try");
   await paste(page, `#include <stdio.h>\n#error ${MARKUP}`);
   await press(page, "Try the samples");
-  await page.getByText("All that the compiler said").click();
+  await page.getByText("Full compiler output").click();
   await check(page, "a compile error");
   await page.setInputFiles("#files", { name: `<u>${LONG}.pdf`, mimeType: "text/plain", buffer: Buffer.from("%PDF-1.7") });
   await sees(page, "is a PDF document");
@@ -59,7 +59,7 @@ test("every page passes axe, fits a phone, and shows people's markup as text", a
   // The panel stays as it is first shown.
   await page.route("**/events", () => {});
   await press(page, "Submit anyway");
-  await sees(page, "safely handed in");
+  await sees(page, "has been received");
   await check(page, "a submission being graded");
   await page.unroute("**/events");
   await page.reload();

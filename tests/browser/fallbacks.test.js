@@ -68,7 +68,7 @@ test("if the scripts cannot be loaded, their plain links and buttons are shown",
   await press(page, "Save, or upload the file");
   await sees(page, "is now in the editor");
   await press(page, "Submit");
-  await follow(page, "See if it is graded");
+  await follow(page, "Check for the result");
   await sees(page, "Score: 100");
   await signsOut(page);
 });

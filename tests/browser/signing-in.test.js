@@ -78,7 +78,7 @@ test("home has what is open, in the reader's zone, and then past work with its m
   await signIn(page, course.cards[0].code);
   await sees(page, "18:00 GMT+9");
   const text = await page.innerText("main");
-  assert.match(text, /Open.*hw.*40\/100.*Due .*2 attempts left.*Past work.*old.*Published mark 55\/100.*For the method.*Neat work/s);
+  assert.match(text, /Open.*hw.*40\/100.*Due .*2 attempts left.*Past assignments.*old.*Published mark 55\/100.*For the method.*Neat work/s);
   assert.doesNotMatch(text, /later|PRIVATE/);
 });
 

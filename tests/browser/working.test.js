@@ -34,7 +34,7 @@ test("a try shows output, expected output and errors, and a compiler's error mar
   const page = await course.atTask();
   await paste(page, `${RIGHT}import sys; print('a note', file=sys.stderr)`);
   await press(page, "Try the samples");
-  await sees(page, "1 of 1 sample passed");
+  await sees(page, "Passed 1 of 1 sample");
   assert.deepEqual(await texts(page), { Input: "2 3 1 1 2 3", Output: "ROSE", Expected: "ROSE", Errors: "a note" });
 
   await paste(page, WRONG);
@@ -94,7 +94,7 @@ test("a restart in the middle of a submission, or before it arrives, loses and d
   await press(page, "Submit");
   await sees(page, "Testing");
   await course.stop("SIGKILL");
-  await sees(page, "Waiting for the judge to come back");
+  await sees(page, "Waiting to reconnect to the server");
   await course.serve();
   await sees(page, "Score: 100/100");
 
@@ -110,7 +110,7 @@ test("a restart in the middle of a submission, or before it arrives, loses and d
   await paste(page, RIGHT);
   await page.route("**/task?*", loseTheAnswer, { times: 1 });
   await press(page, "Submit");
-  await sees(page, "Submission 3", "#outcome");
+  await sees(page, "Attempt 3", "#outcome");
   assert.equal(course.submissions(), 3);
 });
 
@@ -125,7 +125,7 @@ test("submitting does not wait for a try, and its result is listed even if a try
   await paste(page, RIGHT);
   await press(page, "Try the samples");
   await sees(page, "100/100", "#history");
-  await sees(page, "1 of 1 sample passed");
+  await sees(page, "Passed 1 of 1 sample");
 });
 
 test("a late hand-in and the last attempt are asked about first", async (t) => {
@@ -133,7 +133,7 @@ test("a late hand-in and the last attempt are asked about first", async (t) => {
   const page = await course.atTask();
   await paste(page, RIGHT);
   await press(page, "Submit");
-  await sees(page, /This will be late.*lose 20%/);
+  await sees(page, /This submission will be late.*lose 20%/);
   await sees(page, "This is your last attempt");
   await page.getByRole("link", { name: "Not yet" }).click();
   assert.equal(course.submissions(), 0);
@@ -159,9 +159,9 @@ test("a failure has its hint and an input to try, and earlier work can be reopen
   await paste(page, RIGHT);
   await press(page, "Try this input");
   assert.deepEqual(await texts(page), { ...failing, Output: "SCARLET" });
-  await press(page, "Reopen submission 1");
+  await press(page, "Reopen attempt 1");
   assert.equal(await inEditor(page), faulty);
-  await page.getByRole("link", { name: "Submission 1" }).click();
+  await page.getByRole("link", { name: "Attempt 1" }).click();
   await press(page, "Try this input");
   await sees(page, "A try on your input");
   assert.deepEqual(await texts(page), failing);
@@ -205,11 +205,11 @@ test("without JavaScript a student signs in again, tries, uploads and submits", 
   await signIn(page, card.code);
   assert.deepEqual([await inEditor(page), course.submissions()], [`\n${WRONG}`, 0]);
   await click("Try the samples");
-  await sees(page, "1 of 1 sample passed");
+  await sees(page, "Passed 1 of 1 sample");
 
   const seeResult = async (score) => {
-    await sees(page, /safely handed in|Score: /);
-    const link = page.getByRole("link", { name: "See if it is graded" });
+    await sees(page, /has been received|Score: /);
+    const link = page.getByRole("link", { name: "Check for the result" });
     await eventually(async () => (await link.count()) === 0 || link.click({ timeout: 30_000 }).then(() => false), true);
     await sees(page, score);
   };
@@ -245,7 +245,7 @@ test("all of it works from the keyboard alone", async (t) => {
   await keyboard.type(RIGHT);
   await keyboard.press("Escape");
   await choose("Try the samples");
-  await sees(page, "1 of 1 sample passed");
+  await sees(page, "Passed 1 of 1 sample");
   await choose("Submit");
   await sees(page, "Score: 100/100");
   await choose("Reopen");

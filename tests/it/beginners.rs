@@ -293,7 +293,7 @@ fn a_teachers_own_problem_gives_the_same_hints() {
             .write("w/2.ans", "11\n");
         desk.run(&format!("problem add w {flags}")).status(0);
         check(&desk, &class(ending));
-        desk.run("try class/lines.py --suite w").prints("Hint: The program expects one number a line");
+        desk.run("try class/lines.py --suite w").prints("Hint: The program expects one number on each line");
     }
 }
 

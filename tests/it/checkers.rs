@@ -229,8 +229,8 @@ fn a_program_that_ends_early_or_hangs_in_an_interaction_gets_its_own_verdict() {
     );
     desk.run("try class/s0.c --suite p").status(0).prints("< 4\n    > 8\n    < 5\n");
     desk.run("try class/s3.c --suite p").prints("after the right answer, exited with status 1");
-    desk.run("try class/s4.c --suite p").prints("does it flush its output");
-    desk.run("statement p").prints("<4\n>8").prints("It talks to the judge");
+    desk.run("try class/s4.c --suite p").prints("does the program flush its output");
+    desk.run("statement p").prints("<4\n>8").prints("The problem is interactive");
 }
 
 #[test]

@@ -144,7 +144,7 @@ fn an_audit_finds_the_holes_in_a_weak_suite_and_closes_them() {
     let samples = project_file("examples/suite/sample");
     desk.run_with("upload --suite w", &[&samples])
         .status(0)
-        .prints("holes among 31 known mistakes; a constant answer would score 50/100");
+        .prints("gaps in the tests, out of 31 common mistakes checked; a constant answer would score 50/100");
     let holes = |ran: Ran| {
         fields(&ran.json(), "mistake", "id caught")
             .into_iter()

@@ -64,7 +64,7 @@ fn canvas_gets_back_every_byte_that_is_not_a_mark() {
     assert_eq!(new_column.status(0).stdout, "Student,ID,hw\nPoints Possible,,10\nOne,101,10\nNine,109,");
     fill(&desk, "canvas", format!("{CANVAS}Other,7,,,\n"))
         .status(1)
-        .says("no row of e.csv matches anybody's work in hw");
+        .says("no row of e.csv matches a student with a submission in hw");
 }
 
 #[test]
@@ -268,7 +268,7 @@ fn feedback_gives_the_reason_and_the_first_failing_sample() {
         .prints("<br>The compiler's first error: SyntaxError");
     for ran in [moodle, desk.run("gradebook --suite w --format gradescope --student 11")] {
         let ran = ran
-            .prints("Hint: The program expects one number a line")
+            .prints("Hint: The program expects one number on each line")
             .prints("The first sample that failed: sample/1: ");
         assert!(!ran.prints("ValueError").prints("Its input: 2 3 1 1 2 3").stdout.contains("77"));
     }

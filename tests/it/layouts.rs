@@ -211,7 +211,7 @@ fn a_number_that_a_spreadsheet_has_spoiled_is_refused_with_the_cause() {
     for name in ["t.csv", "t.xlsx"] {
         let ran = desk.run(&format!("upload {name}")).status(1);
         ran.prints(&format!("{name}:2: the spreadsheet has rounded"))
-            .prints(&format!("{name}:3: the spreadsheet has made a date"));
+            .prints(&format!("{name}:3: the spreadsheet has turned"));
     }
 }
 

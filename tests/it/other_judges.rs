@@ -100,10 +100,10 @@ fn dmoj_batches_take_their_cases_points_and_links_name_the_files() {
             points[0], points[1]
         ))
     };
-    batch([30, 20]).run("problem add p").refuses("a batch whose cases have different `points`");
+    batch([30, 20]).run("problem add p").refuses("a batch whose tests have different `points`");
     dmoj("points+: 2 * 3\ntest_cases: [{in: 1.in, out: 1.out}]")
         .run("problem add p")
-        .refuses("points+: a value that Python code");
+        .refuses("points+: a value that is computed by Python code");
     dmoj("symlinks: {a.txt: /etc/a}\ntest_cases: [{in: 1.in, out: 1.out}]")
         .run("problem add p")
         .refuses("symlinks: only one link");

@@ -112,7 +112,7 @@ fn every_layout_and_way_of_saving_gives_the_same_problem() {
         let name = &fields(&desk.json(&format!("problem add {path} --check exact")), "problem", "name")[0];
         assert_eq!(graded(&desk, "right.c", name), "accepted 100", "{path}");
     }
-    desk.run("try right.c --suite texts").prints("1 of 1 case passed");
+    desk.run("try right.c --suite texts").prints("1 of 1 test passed");
 }
 
 #[test]
@@ -178,7 +178,7 @@ fn what_is_wrong_with_a_problem_is_named_and_nothing_is_saved() {
     let rejects = "#include <stdio.h>\nint main(void) { fputs(\"too small\", stderr); return 43; }";
     package(
         &[("input_validators/v.c", rejects)],
-        &["k/data/secret/1.in: input_validators/v.c rejects it: too small"],
+        &["k/data/secret/1.in: input_validators/v.c rejects the input: too small"],
     );
     package(
         &[("problem.yaml", "validation: custom"), ("output_validators/v.c", "int main(")],
@@ -258,7 +258,7 @@ fn the_package_to_start_from_verifies_explains_failures_and_closes_its_holes() {
             "wrong_answer/two.py wrong_answer accepted 100 false"
         ]
     );
-    desk.run("audit climb").status(1).prints("1 hole among 2");
+    desk.run("audit climb").status(1).prints("1 gap in the tests, out of 2");
     assert_eq!(fields(&desk.json("audit climb --fix"), "audit", "suite_version added holes"), ["2 1 0"]);
     desk.run("problem verify climb").status(0).prints("3 of 3 examples as expected");
 

@@ -150,7 +150,7 @@ fn limits_are_read_and_a_scoring_rule_that_cannot_be_followed_is_refused() {
         ],
     );
     desk.run("upload p --suite w").says("`memroy` is not");
-    desk.run("statement w").prints("1.5").prints("64 MiB").prints("case by case, up to the first that fails");
+    desk.run("statement w").prints("1.5").prints("64 MiB").prints("test by test, up to the first that fails");
     assert_eq!(score_of(&desk, "w"), "5/10");
     desk.run("upload p --suite v --points 10").prints("in place of the scoring rules");
     assert_eq!(score_of(&desk, "v"), "0/10");

@@ -30,7 +30,7 @@ fn a_folder_answers_by_name_and_groups_are_all_or_nothing() {
     assert_eq!(fields(&lines, "case", "verdict"), ["accepted", "no_answer", "accepted", "no_answer"]);
     assert_eq!(
         fields(&lines, "run", "student score message"),
-        ["s7 70 the suite has no case for the answers \"9\""]
+        ["s7 70 the problem has no test for the answers \"9\""]
     );
 }
 
@@ -39,8 +39,8 @@ fn a_sheet_of_the_wrong_length_is_refused_with_both_counts() {
     let desk = desk_with_suite("");
     desk.write("short.txt", "ROSE\nROSE\nSAFE\n").write("long.txt", "ROSE\n".repeat(5));
     desk.run("grade short.txt --suite w")
-        .refuses("short.txt: the sheet has 3 words, but the suite has 4 cases");
-    desk.run("grade long.txt --suite w").refuses("has 5 words, but the suite has 4 cases");
+        .refuses("short.txt: the sheet has 3 words, but the problem has 4 tests");
+    desk.run("grade long.txt --suite w").refuses("has 5 words, but the problem has 4 tests");
     assert_eq!(desk.json("history").len(), 1);
 }
 

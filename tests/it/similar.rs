@@ -78,7 +78,10 @@ fn none_of_thirty_honest_programs_is_flagged_and_a_disguised_distinctive_one_is(
 fn students_who_took_the_first_method_that_comes_to_mind_are_not_flagged() {
     let desk = class_from(include_str!("../vectors/honest_race.txt"));
     let shown = desk.run("similar class --limit 3").status(0).prints("no pair is worth a look");
-    assert_eq!(shown.stdout.matches("what they share is common, or too little to tell").count(), 3);
+    assert_eq!(
+        shown.stdout.matches("the shared code is common in the class, or too short to tell").count(),
+        3
+    );
 }
 
 #[test]

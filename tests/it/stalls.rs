@@ -111,7 +111,7 @@ fn forgetting_beside_a_reader_says_so_and_finishes_when_run_again() {
     };
     let _daemon = desk.serve();
     let reader = Intruder::begin(&desk, "BEGIN; SELECT count(*) FROM sheet_answers");
-    desk.run("forget --student pupil-one --yes").status(2).says("can still be read").says("run this again");
+    desk.run("forget --student pupil-one --yes").status(2).says("can still be read").says("try again");
     reader.leave();
     assert!(has_trace());
     desk.run("forget --student pupil-one --yes").status(0).prints("Erased");
@@ -139,7 +139,7 @@ fn on_a_nearly_full_disk_a_backup_works_and_forgetting_says_what_is_left() {
         cat small/history.db* | grep -c telltale"#;
     let mut command = Command::new("unshare");
     command.args(["-rm", "sh", "-c", script, env!("CARGO_BIN_EXE_snapjudge")]).current_dir(desk.path(""));
-    assert_eq!(Ran::of(&mut command).says("make room, and run this again").stdout, "0\n2\n0\n0\n");
+    assert_eq!(Ran::of(&mut command).says("make room, and try again").stdout, "0\n2\n0\n0\n");
     assert_eq!(sql(&desk.path("copy.db"), "SELECT student FROM submissions"), ["pupil-one"]);
 }
 

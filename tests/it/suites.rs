@@ -35,12 +35,12 @@ fn a_bad_suite_is_not_saved_but_its_run_is_kept() {
         (
             "{\"name\": \"a\", \"input\": \"0\"}\n{\"name\": \"a\", \"input\": \"0\"}",
             "",
-            "more than one case is named \"a\"",
+            "more than one test is named \"a\"",
         ),
         (
             r#"{"group": "g", "input": "0"}"#,
             "--points 1,2",
-            "points were given for 2 groups, but the cases are in 1",
+            "points were given for 2 subtasks, but the tests are in 1",
         ),
     ] {
         desk.pipe(&format!("upload - --suite w {flags}"), cases)

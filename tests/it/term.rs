@@ -94,7 +94,7 @@ fn a_whole_term() {
     run("mark void 3 --reason copied");
     assert!(moves("--force").is_empty());
     a[0] = "s101,One,graded,75,100,50,,1,12,set by a teacher: appeal";
-    a[1] = "s102,Two,missing,,100,,,0,,1 submission set aside";
+    a[1] = "s102,Two,missing,,100,,,0,,1 submission voided";
     a[2] = "s103,Three,graded,80,100,100,1d 2h,1,14,20% off for being late";
     a[3] = "s104,Four,graded,66.67,100,66.67,,1,15,";
     check(&a);
@@ -170,7 +170,7 @@ fn a_plain_assignment_follows_its_suite_and_its_marks_wait_for_the_regrade() {
     // The first input moves and is laid out anew, the second goes, and a third comes.
     desk.write("next/x.in", CLASH_CASE).write("next/y.in", "2,3,1,1,2,3\r\n");
     desk.run("upload next --suite w").status(0);
-    let waiting = ",,pending,,100,,,1,,\"the suite has changed, so it needs a regrade\"";
+    let waiting = ",,pending,,100,,,1,,\"the tests have changed, so the submission needs a regrade\"";
     check_gradebook(&desk, "w", 1, &[&format!("s1{waiting}"), &format!("s2{waiting}")]);
     desk.run("assignment publish w").refuses("2 marks pending or ungraded (s1 and s2)");
     desk.run("regrade --suite w --student s1")
@@ -204,7 +204,7 @@ fn work_that_is_unreadable_or_from_a_stranger_is_reported_and_not_lost() {
     );
 
     desk.run("grade both.txt --assignment a --student s2").status(0);
-    desk.run("grade class --assignment a").says("other work was graded in its place");
+    desk.run("grade class --assignment a").says("another submission was graded instead");
     desk.run("gradebook --assignment a").status(0).prints("s2,Two,graded,100");
 }
 

@@ -19,7 +19,7 @@ fn a_backup_taken_while_serving_restores_in_a_new_folder() {
     upload.send(&numbered_cases(1, 5));
     upload.receive(5);
     desk.run("backup copy.db").status(0);
-    desk.run("backup copy.db").refuses("exists already");
+    desk.run("backup copy.db").refuses("already exists");
     desk.write("restored/history.db", std::fs::read(desk.path("copy.db")).unwrap());
     assert_eq!(desk.json("gradebook --suite w --data restored"), desk.json("gradebook --suite w"));
     assert_eq!(
@@ -107,6 +107,10 @@ fn every_released_database_opens_whole() {
             }
             (serde_json::Value::Array(now), serde_json::Value::Array(then)) => {
                 now.len() >= then.len() && now.iter().zip(then).all(|(a, b)| holds(a, b))
+            }
+            (serde_json::Value::String(now), serde_json::Value::String(then)) => {
+                // This note is worked out each time that it is shown, and has been reworded since format 11.
+                now == then || *now == then.replace("submission set aside", "submission voided")
             }
             _ => now == then,
         }

@@ -64,7 +64,7 @@ fn a_large_test_crosses_a_slow_link_with_the_least_rights() {
     let graded = desk.json("grade s101.c --suite count");
     assert_eq!(fields(&graded, "run", "verdict passed worker"), ["accepted 2 lab-1"]);
     assert_eq!(fields(&desk.json("queue"), "worker", "done failed"), ["1 0"]);
-    assert!(!log(&desk, "log").contains("gone silent"), "{}", log(&desk, "log"));
+    assert!(!log(&desk, "log").contains("stopped responding"), "{}", log(&desk, "log"));
     assert!(!nats.log().contains("Violation"), "{}", nats.log());
 }
 
@@ -122,7 +122,7 @@ fn a_class_is_graded_once_and_rightly_whichever_node_of_a_cluster_is_lost() {
     desk.write("s201.c", c_program("puts(word);"));
     let _grade = Process(daemon.command(&desk, "grade s201.c --suite w").spawn().unwrap());
     eventually(|| {
-        fields(&desk.json("queue"), "job", "note").concat().starts_with("waits, since JetStream at")
+        fields(&desk.json("queue"), "job", "note").concat().starts_with("waiting, because JetStream at")
     });
     eventually(|| desk.run("queue").status(0).stderr.contains("JetStream at"));
     assert_eq!(fields(&desk.json("queue"), "worker", "state"), ["ready"]);

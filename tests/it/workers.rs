@@ -262,7 +262,7 @@ fn a_worker_with_another_release_of_a_toolchain_gets_none_of_its_work() {
         old.env("PATH", format!("{}:/usr/bin:/bin", desk.path("old/bin").display())).spawn().unwrap(),
     );
     eventually(|| workers(&desk) == ["lab-1 ready", "lab-2 ready"]);
-    desk.run("queue").prints("lab-2: it gets no c work, because it has gcc 4.8.5");
+    desk.run("queue").prints("lab-2: this worker gets no c programs, because it has gcc 4.8.5");
     for student in 101..107 {
         desk.write(&format!("class/s{student}.c"), c_program("puts(word);"));
     }
@@ -283,7 +283,7 @@ fn a_wrong_address_refused_credentials_and_no_jetstream_each_get_one_sentence() 
             format!("nats://u:secret@{}", locked.address),
             "refused the credentials; check the user and password",
         ),
-        (locked.url(), "wants credentials"),
+        (locked.url(), "needs credentials"),
         (plain.url(), "add the line `jetstream {}` to its configuration (/etc/nats-server.conf on Debian)"),
         (tiny.url(), "raise its max_payload to 1KB or more"),
         (format!("tls://{}", plain.address), "TLS with the NATS server at"),
@@ -318,12 +318,12 @@ fn a_second_daemon_keeps_out_even_while_the_first_is_away() {
     let mut daemon = Daemon::start(&mut first.command(&serve));
     eventually(|| trouble(&first) == "-");
     let _other = Daemon::start(&mut second.command(&serve));
-    eventually(|| trouble(&second).starts_with("another daemon uses"));
+    eventually(|| trouble(&second).starts_with("another snapjudge server uses"));
     assert_eq!(trouble(&first), "-");
     daemon.process.end("TERM");
     let _again = Daemon::start(&mut first.command(&serve));
     eventually(|| trouble(&first) == "-");
-    assert!(trouble(&second).starts_with("another daemon uses"));
+    assert!(trouble(&second).starts_with("another snapjudge server uses"));
 }
 
 #[test]
@@ -341,6 +341,8 @@ fn work_waits_and_says_why_while_nats_has_no_room_for_its_suite() {
     desk.write("s101.c", c_program("puts(word);"));
     let _grade = Process(desk.command("grade s101.c --suite snap").spawn().unwrap());
     eventually(|| {
-        fields(&desk.json("queue"), "job", "state note").concat().starts_with("queued waits, since JetStream")
+        fields(&desk.json("queue"), "job", "state note")
+            .concat()
+            .starts_with("queued waiting, because JetStream")
     });
 }

@@ -13,10 +13,10 @@ use crate::model::{AuditedMistake, SuiteName, Verdict};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  snapjudge audit week3 --fix")]
 pub struct Args {
-    /// A stored or built-in suite
+    /// The problem or suite whose tests to check
     #[arg(value_parser = flags::suite)]
     suite: SuiteName,
-    /// Save a new version, with a few cases that close the holes
+    /// Save a new version, with a few extra tests that fill the gaps
     #[arg(long)]
     fix: bool,
 }
@@ -44,7 +44,7 @@ pub async fn run(Args { suite, fix }: Args, session: &Session, out: &mut Output)
             let status = if mistake.caught {
                 Cell::judged("caught", Verdict::Accepted)
             } else {
-                Cell::judged("hole", Verdict::WrongAnswer)
+                Cell::judged("gap", Verdict::WrongAnswer)
             };
             vec![
                 Cell::new(&mistake.problem),
@@ -68,16 +68,16 @@ pub async fn run(Args { suite, fix }: Args, session: &Session, out: &mut Output)
         audit.findings.iter().for_each(|finding| out.line(for_command_line(finding)));
         if audit.added > 0 {
             out.line(format_args!(
-                "Added {} as a new version; `snapjudge regrade` moves marks to it.",
-                count(audit.added, "case")
+                "Added {} in a new version; run `snapjudge regrade` to update the marks.",
+                count(audit.added, "test")
             ));
         }
         out.line(format_args!("{suite} v{}: {}.", audit.suite_version, audit.summary()));
         if audit.holes() > 0 {
             out.line(if fix {
-                "Those cannot show within the suite's bounds."
+                "No input within the problem's bounds can reveal the remaining mistakes."
             } else {
-                "--fix adds cases that close them, where the suite's bounds allow."
+                "--fix adds the missing tests, where the problem's bounds allow."
             });
         }
     }

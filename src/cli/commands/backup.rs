@@ -12,13 +12,13 @@ use crate::formats::files::file_error;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  snapjudge backup marks-2026-03-02.db")]
 pub struct Args {
-    /// A file that does not exist yet
+    /// The file to write, which must not exist yet
     file: PathBuf,
 }
 
 pub async fn run(Args { file }: Args, session: &Session, out: &mut Output) -> Result<Exit> {
     if file.symlink_metadata().is_ok() {
-        bail!("{} exists already, and a backup replaces nothing; choose another name", file.display());
+        bail!("{} already exists, and a backup never overwrites a file; choose another name", file.display());
     }
     let client = session.client().await?;
     let failed = |error| file_error(&file, error);

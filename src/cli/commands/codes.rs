@@ -25,13 +25,13 @@ pub struct Args {
     /// The class
     #[arg(value_parser = flags::class)]
     name: ClassName,
-    /// Only for this student, as when a card is lost
+    /// Only for this student, for example to replace a lost card
     #[arg(long, value_name = "ID", value_parser = flags::student)]
     student: Option<StudentId>,
     /// Write a page of cards to print, each with a link and a QR code
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
-    /// Where the links go [default: the daemon's --public-url, or else its address]
+    /// The address that the links point to [default: the daemon's --public-url, or else its address]
     #[arg(long, value_parser = SiteUrl::parse)]
     url: Option<SiteUrl>,
     /// On a terminal, do not ask before replacing a whole class's codes
@@ -58,7 +58,8 @@ pub async fn run(args: Args, client: &Client, out: &mut Output) -> Result<()> {
     // Somebody who only means to print the cards again would lock the class out.
     if wanted.student.is_none() && !args.yes && std::io::stdin().is_terminal() {
         let in_use = client.create_codes(CodeRequest { dry_run: true, ..wanted.clone() }).await?.replaced;
-        let question = format!("this replaces {}, and signs out whoever uses one", count(in_use, "card"));
+        let question =
+            format!("this replaces {}, and signs out anyone who is using an old code", count(in_use, "card"));
         if in_use > 0 && !view::agrees(question).await? {
             bail!("nothing was changed; answer yes, or name one student with --student");
         }
@@ -66,7 +67,7 @@ pub async fn run(args: Args, client: &Client, out: &mut Output) -> Result<()> {
     let made = client.create_codes(wanted).await?;
     if made.replaced > 0 {
         view::note(format_args!(
-            "{} had a code already, which has stopped working",
+            "{} already had a code, and the old code has stopped working",
             count(made.replaced, "student")
         ));
     }
@@ -85,7 +86,7 @@ pub async fn run(args: Args, client: &Client, out: &mut Output) -> Result<()> {
             }
         }
         Some(path) => out.line(format_args!(
-            "Wrote {} for {} to {}. Open it in a browser, and print it.",
+            "Wrote {} for {} to {}. Open the file in a browser to print the cards.",
             count(made.cards.len(), "card"),
             made.site,
             path.display()

@@ -12,33 +12,33 @@ use crate::model::{Comment, CommentId, NewComment, RunId};
 #[derive(clap::Subcommand)]
 #[command(after_help = "Example:\n  snapjudge comment add 42 \"this sum can overflow\" --line 7")]
 pub enum CommentCommand {
-    /// Comment on a run; its student sees it at once, or in an exam once the marks are published
+    /// Comment on a submission; the student sees the comment at once, or in an exam when the marks are published
     #[command(after_help = "Example:\n  snapjudge comment add 42 \"this sum can overflow\" --line 7")]
     Add {
-        /// Any run of the submission
+        /// The number of any run of the submission
         #[arg(value_parser = flags::run)]
         run: RunId,
-        /// What to say
+        /// The text of the comment
         #[arg(allow_hyphen_values = true)]
         text: String,
-        /// The line that it is about
+        /// The line that the comment is about
         #[arg(long, value_name = "N")]
         line: Option<i64>,
-        /// The file that it is about
+        /// The file that the comment is about
         #[arg(long, value_name = "NAME")]
         file: Option<String>,
     },
-    /// List the comments on a run's submission
+    /// List the comments on a submission
     #[command(after_help = "Example:\n  snapjudge comment list 42")]
     List {
-        /// Any run of the submission
+        /// The number of any run of the submission
         #[arg(value_parser = flags::run)]
         run: RunId,
     },
     /// Delete a comment
     #[command(after_help = "Example:\n  snapjudge comment remove 3")]
     Remove {
-        /// Its number, as `comment list` gives it
+        /// The comment's number, as `comment list` gives it
         id: i64,
     },
 }

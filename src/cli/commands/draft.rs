@@ -16,18 +16,18 @@ use crate::model::{AssignmentName, Draft, SourceFile, Sources, StudentId, SuiteN
 #[derive(clap::Subcommand)]
 #[command(after_help = "Example:\n  snapjudge draft show --assignment 10A/week3 --student s101")]
 pub enum DraftCommand {
-    /// Print a draft, as when its student ran out of time before they submitted it
+    /// Print a draft, for example when a student ran out of time before submitting
     #[command(
         after_help = "Example:\n  snapjudge draft show --assignment 10A/week3 --student s101 > s101.py"
     )]
     Show {
         #[command(flatten)]
         task: TaskFlags,
-        /// Whose it is [default: a student's own]
+        /// The student who wrote the draft [default: yourself, for a student]
         #[arg(long, value_name = "ID", value_parser = flags::student)]
         student: Option<StudentId>,
     },
-    /// Put a file in your own editor; it uses no attempt
+    /// Put a file in your editor on the web pages, without using an attempt
     #[command(after_help = "Example:\n  snapjudge draft save main.py --assignment 10A/week3")]
     Save {
         /// A program
@@ -43,7 +43,7 @@ pub struct TaskFlags {
     /// The assignment
     #[arg(long, value_name = "NAME", value_parser = flags::assignment)]
     assignment: AssignmentName,
-    /// The part [default: its first]
+    /// The part [default: the first part]
     #[arg(long, value_name = "NAME", value_parser = flags::suite)]
     part: Option<SuiteName>,
 }
@@ -68,8 +68,11 @@ pub async fn run(command: DraftCommand, session: &Session, out: &mut Output) -> 
                     Some(Vec::from_iter(file.others.iter().map(other))).filter(|all| !all.is_empty());
                 out.json_line(&json::object(json!({"type": "draft", "saved": json::time(saved), "file": file.file_name, "source": file.source, "others": others})));
             } else {
-                let name =
-                    if file.file_name.is_empty() { "it has no language, and" } else { &file.file_name };
+                let name = if file.file_name.is_empty() {
+                    "the draft has no language, and"
+                } else {
+                    &file.file_name
+                };
                 view::note(format_args!("{name} was last changed at {}", local_time(saved)));
                 print_sources(&file.into(), out);
             }
@@ -86,10 +89,11 @@ pub async fn run(command: DraftCommand, session: &Session, out: &mut Output) -> 
                     Sources::from(SourceFile { file_name, source: source.into() }).into(),
                 )
                 .await?;
-            let kept = if saved.kept_other { " What was there is among your earlier drafts." } else { "" };
+            let kept =
+                if saved.kept_other { " The previous text is kept with your earlier drafts." } else { "" };
             out.result(
                 &json!({"type": "draft_saved", "kept_other": saved.kept_other}),
-                format_args!("{} is now in your editor. It is not submitted.{kept}", path.display()),
+                format_args!("{} is now in your editor. It has not been submitted.{kept}", path.display()),
             );
         }
     }

@@ -11,7 +11,7 @@ use crate::model::{Forgotten, StudentId};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  snapjudge forget --student s101")]
 pub struct Args {
-    /// Whose
+    /// The student to erase
     #[arg(long, value_name = "ID", value_parser = flags::student)]
     student: StudentId,
     /// Do not ask first
@@ -25,7 +25,7 @@ pub async fn run(Args { student, yes }: Args, session: &Session, out: &mut Outpu
         let found = client.forget(&student, true).await?;
         let who = who(&found, &student);
         let work = count(found.submissions, "submission");
-        if !view::agrees(format_args!("this erases {who} for good, with {work} and every mark and token"))
+        if !view::agrees(format_args!("this permanently erases {who}, with {work} and every mark and token"))
             .await?
         {
             bail!("nothing was erased; answer yes, or pass --yes");
@@ -37,10 +37,10 @@ pub async fn run(Args { student, yes }: Args, session: &Session, out: &mut Outpu
         let ids: Vec<&str> = forgotten.students.iter().map(StudentId::as_str).collect();
         out.json_line(&json!({"type": "forgotten", "student": student.as_str(), "ids": ids, "submissions": submissions}));
     } else if forgotten.students.is_empty() {
-        out.line(format_args!("Erased what an earlier `forget` had to leave in the file; nothing is stored about {student}. Backups still hold them."));
+        out.line(format_args!("Erased what an earlier `forget` had to leave in the file; nothing is stored about {student}. Backups still contain this student's data."));
     } else {
         out.line(format_args!(
-            "Erased {}, with {}. Backups still hold them.",
+            "Erased {}, with {}. Backups still contain this student's data.",
             who(&forgotten, &student),
             count(submissions, "submission")
         ));

@@ -16,10 +16,10 @@ use crate::problems::{Cancel, Instance, Problem, Rng};
 pub struct Args {
     #[arg(value_parser = flags::problem(), ignore_case = true)]
     problem: &'static dyn Problem,
-    /// How many cases
+    /// How many cases to generate
     #[arg(long, value_name = "N", default_value_t = 10)]
     count: u64,
-    /// Any text; the same seed gives the same cases [default: a random one]
+    /// Any text; the same seed gives the same cases [default: a random seed]
     #[arg(long, value_name = "S", allow_hyphen_values = true)]
     seed: Option<String>,
 }

@@ -19,19 +19,19 @@ pub struct Args {
     /// List cases instead of runs
     #[arg(long)]
     cases: bool,
-    /// Only this student's
+    /// Only this student's results
     #[arg(long, value_name = "ID", value_parser = flags::student)]
     student: Option<StudentId>,
-    /// Only cases of this problem, or runs that have one
+    /// Only cases of this problem, or runs that include such a case
     #[arg(long, value_name = "P", value_parser = problems::any_name)]
     problem: Option<Label>,
-    /// Only those on this suite
+    /// Only results on this suite
     #[arg(long, value_name = "NAME", value_parser = flags::suite)]
     suite: Option<SuiteName>,
-    /// Only those for this assignment
+    /// Only results for this assignment
     #[arg(long, value_name = "NAME", value_parser = flags::assignment)]
     assignment: Option<AssignmentName>,
-    /// Only those with this verdict
+    /// Only results with this verdict
     #[arg(long, value_name = "V", value_parser = flags::verdict(), ignore_case = true)]
     verdict: Option<Verdict>,
     /// From this time on: 2026-03-02, 2026-03-02T09:15:00Z, or 7d for a week ago
@@ -40,7 +40,7 @@ pub struct Args {
     /// Up to this time; a date includes its whole day
     #[arg(long, value_name = "T", value_parser = flags::past_time)]
     until: Option<When>,
-    /// The most to list; 0 lists all
+    /// The maximum number to list; 0 lists all
     #[arg(long, value_name = "N", default_value_t = 20)]
     limit: usize,
 }

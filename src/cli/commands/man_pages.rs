@@ -12,7 +12,7 @@ use crate::formats::files::file_error;
 #[derive(clap::Args)]
 #[command(hide = true)]
 pub struct Args {
-    /// A folder that is there already
+    /// An existing folder to write the pages into
     dir: PathBuf,
 }
 

@@ -16,17 +16,17 @@ use crate::model::{
 #[derive(clap::Subcommand)]
 #[command(after_help = "Example:\n  snapjudge mark list --student s101")]
 pub enum MarkCommand {
-    /// Put your own final score in place of the judge's
+    /// Override the judge's mark with your own final score
     #[command(
         after_help = "Example:\n  snapjudge mark set 85 --assignment 10A/week3 --student s101 --reason \"appeal upheld\""
     )]
     Set {
-        /// The mark, with no late penalty to come off it
+        /// The final mark; no late penalty is taken off
         #[arg(value_parser = Points::parse, allow_negative_numbers = true)]
         score: Points,
         #[command(flatten)]
         whose: Whose,
-        /// Why, for staff only
+        /// The reason, which only staff can see
         #[arg(long, value_name = "TEXT")]
         reason: String,
         /// What the student is told, once the marks are published
@@ -35,14 +35,14 @@ pub enum MarkCommand {
         #[command(flatten)]
         preview: DryRunFlag,
     },
-    /// Let a student off an assignment, so that it is left out of their total
+    /// Excuse a student from an assignment, so that it is left out of their total
     #[command(
         after_help = "Example:\n  snapjudge mark excuse --assignment 10A/week3 --student s101 --reason ill"
     )]
     Excuse {
         #[command(flatten)]
         whose: Whose,
-        /// Why, for staff only
+        /// The reason, which only staff can see
         #[arg(long, value_name = "TEXT")]
         reason: String,
         /// What the student is told, once the marks are published
@@ -56,19 +56,19 @@ pub enum MarkCommand {
     Clear {
         #[command(flatten)]
         whose: Whose,
-        /// Why, for staff only
+        /// The reason, which only staff can see
         #[arg(long, value_name = "TEXT")]
         reason: Option<String>,
         #[command(flatten)]
         preview: DryRunFlag,
     },
-    /// Set a submission aside, so that none of its runs count
+    /// Void a submission, so that it does not count
     #[command(after_help = "Example:\n  snapjudge mark void 42 --reason \"copied\"")]
     Void {
-        /// Any run of the submission
+        /// The number of any run of the submission
         #[arg(value_parser = flags::run)]
         run: RunId,
-        /// Why, for staff only
+        /// The reason, which only staff can see
         #[arg(long, value_name = "TEXT")]
         reason: String,
         #[command(flatten)]
@@ -77,19 +77,19 @@ pub enum MarkCommand {
     /// Undo `mark void`
     #[command(after_help = "Example:\n  snapjudge mark restore 42")]
     Restore {
-        /// Any run of the submission
+        /// The number of any run of the submission
         #[arg(value_parser = flags::run)]
         run: RunId,
-        /// Why, for staff only
+        /// The reason, which only staff can see
         #[arg(long, value_name = "TEXT")]
         reason: Option<String>,
         #[command(flatten)]
         preview: DryRunFlag,
     },
-    /// Show one student's published and present marks, with any rulings
+    /// Show one student's published and current marks, with any overrides, extensions and voided submissions
     #[command(after_help = "Example:\n  snapjudge mark list --student s101")]
     List {
-        /// Whose marks [default: your own, for a student]
+        /// The student [default: your own, for a student]
         #[arg(long, value_name = "ID", value_parser = flags::student)]
         student: Option<StudentId>,
     },
@@ -98,7 +98,7 @@ pub enum MarkCommand {
 // The flags that name one mark.
 #[derive(clap::Args)]
 pub struct Whose {
-    /// The assignment, or the suite that work was graded on directly
+    /// The assignment, or the suite that submissions were graded on directly
     #[arg(long,  value_name = "NAME", value_parser = flags::assignment)]
     assignment: AssignmentName,
     /// The student
@@ -128,7 +128,7 @@ pub async fn run(command: MarkCommand, session: &Session, out: &mut Output) -> R
         }
         MarkCommand::List { student } => {
             let student =
-                student.or(client.caller().await?.student).context("say whose marks, with --student")?;
+                student.or(client.caller().await?.student).context("name the student with --student")?;
             let histories = client.marks_of(&student).await?;
             if histories.is_empty() && !out.json {
                 let kind = if client.caller().await?.student.is_some() { "published marks" } else { "marks" };

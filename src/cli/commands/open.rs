@@ -24,7 +24,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     if session.has_daemon()? {
         if args.flags.are_given() {
             view::note(
-                "a daemon is serving already, and stays as it is; stop it first to listen in another way",
+                "a daemon is already running, and keeps its settings; to change how it listens, stop it first",
             );
         }
         sign_in(args.no_browser, session, out).await?;
@@ -49,7 +49,7 @@ async fn sign_in(no_browser: bool, session: &Session, out: &mut Output) -> Resul
     let is_a_page = ["http://", "https://"].iter().any(|scheme| link.starts_with(scheme));
     let wants_a_browser = !no_browser && !out.json;
     if wants_a_browser && !(is_a_page && open::that_detached(&link).is_ok()) {
-        view::note("no browser could be started, so copy that link into one");
+        view::note("no browser could be started, so copy the link into your browser");
     }
     Ok(())
 }

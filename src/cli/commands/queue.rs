@@ -93,6 +93,6 @@ fn as_text(status: &QueueStatus, out: &mut Output) {
         out.table(&TextTable::new(header, status.runs.iter().take(RUNS_SHOWN).map(row)));
     }
     if status.runs.len() > RUNS_SHOWN {
-        out.line(format_args!("those are the first {RUNS_SHOWN}; --json gives more"));
+        out.line(format_args!("only the first {RUNS_SHOWN} are shown; --json gives more"));
     }
 }

@@ -15,19 +15,19 @@ use crate::model::{MarkStatus, Move, Regrade, RegradeProgress, StudentId, SuiteN
 pub struct Args {
     #[command(flatten)]
     scope: ScopeFlags,
-    /// With --suite: that suite in every assignment that has it
+    /// With --suite: regrade every assignment that uses the suite
     #[arg(long, conflicts_with = "assignment")]
     all_classes: bool,
     /// Only this part of the assignment
     #[arg(long, value_name = "NAME", value_parser = flags::suite, conflicts_with = "suite")]
     part: Option<SuiteName>,
-    /// Only this student's work
+    /// Only this student's submissions
     #[arg(long, value_name = "ID", value_parser = flags::student)]
     student: Option<StudentId>,
-    /// Show who would move, and change nothing
+    /// Show which marks would change, without changing them
     #[arg(long)]
     dry_run: bool,
-    /// Also grade again what has a score on the newest version
+    /// Also regrade submissions that already have a score on the newest version
     #[arg(long)]
     force: bool,
 }
@@ -75,7 +75,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
         out.table(&changes::moves_table(&moved, args.all_classes));
         let work = count(submissions, "submission");
         let marks = count(moved.len(), "mark");
-        let verb = if args.dry_run { "would move. Nothing was stored" } else { "moved" };
+        let verb = if args.dry_run { "would change. Nothing was stored" } else { "changed" };
         let on = match &regraded.parts[..] {
             several @ [_, _, ..] => list(several, "and"),
             _ => format!("version {suite_version}"),
@@ -85,8 +85,8 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     out.flush();
     if !others.is_empty() {
         view::note(format_args!(
-            "a regrade without --student would settle {} more",
-            count(others.len(), "pending mark")
+            "a regrade without --student would also grade {}",
+            count(others.len(), "other pending mark")
         ));
     }
     let stuck: Vec<&Move> = asked.into_iter().filter(is_waiting).collect();
@@ -94,7 +94,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
         view::error(format_args!(
             "{} has no mark: {}",
             after.student,
-            after.note.as_deref().unwrap_or("it is pending")
+            after.note.as_deref().unwrap_or("the mark is pending")
         ));
     }
     Ok(Exit::fine_if(stuck.is_empty()))

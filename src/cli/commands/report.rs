@@ -21,7 +21,7 @@ Example:
   snapjudge report --suite snap --out class.html
   snapjudge report --assignment 10A/week3 --for-students --out pages")]
 pub struct Args {
-    /// One run
+    /// The number of the run to report on
     #[arg(value_parser = flags::run, group = "about")]
     run: Option<RunId>,
     /// The class that was graded with this --suite
@@ -30,13 +30,13 @@ pub struct Args {
     /// The class of this assignment
     #[arg(long, value_name = "NAME", value_parser = flags::assignment, group = "about")]
     assignment: Option<AssignmentName>,
-    /// With --suite: that suite in every assignment that has it
+    /// With --suite: include every assignment that uses the suite
     #[arg(long, requires = "suite", conflicts_with_all = ["run", "assignment"])]
     all_classes: bool,
-    /// Show only what the student may see; for a class, write ID.html for each into a folder
+    /// Show only what the student may see; for a class, write ID.html for each student into a folder
     #[arg(long, conflicts_with = "all_classes")]
     for_students: bool,
-    /// The file to write, or that folder
+    /// The file to write, or the folder for the students' pages
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
 }

@@ -36,7 +36,7 @@ pub struct DaemonFlags {
     /// The certificate chain, in PEM
     #[arg(long, value_name = "FILE", requires = "tls_key")]
     tls_cert: Option<PathBuf>,
-    /// Its private key, in PEM
+    /// The certificate's private key, in PEM
     #[arg(long, value_name = "FILE", requires = "tls_cert")]
     tls_key: Option<PathBuf>,
     /// Listen beyond loopback without TLS
@@ -48,7 +48,7 @@ pub struct DaemonFlags {
     /// Offer Prometheus metrics at /metrics on this address
     #[arg(long, value_name = "ADDR")]
     metrics_listen: Option<String>,
-    /// How many cores to grade on here; 0 leaves it all to workers [default: all]
+    /// How many cores to grade on here; 0 leaves all grading to workers [default: all]
     #[arg(long, value_name = "N")]
     jobs: Option<u16>,
     #[command(flatten)]
@@ -83,7 +83,7 @@ pub async fn start(args: DaemonFlags, session: &Session, out: &mut Output) -> Re
     let machines = Machines { cores: args.jobs.map(usize::from), nats: args.nats.server(session)? };
     args.log.start();
     if machines.cores == Some(0) && machines.nats.is_none() {
-        tracing::warn!("with --jobs 0 and no --nats, work is taken in but nothing is graded");
+        tracing::warn!("with --jobs 0 and no --nats, submissions are accepted but nothing is graded");
     }
     let read = |file: Option<PathBuf>| file.map(|file| read_file(&file, session.limits)).transpose();
     let tls = read(args.tls_cert)?.zip(read(args.tls_key)?);

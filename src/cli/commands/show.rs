@@ -22,7 +22,7 @@ pub struct Args {
     /// Write that case's input, byte for byte
     #[arg(long, requires = "case")]
     input: bool,
-    /// Write what the student handed in; several files each come under their name
+    /// Write what the student submitted; if there are several files, each is headed by its name
     #[arg(long, conflicts_with = "case")]
     source: bool,
 }

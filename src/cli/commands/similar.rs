@@ -35,10 +35,10 @@ pub struct Args {
     /// Also compare with every other class and year that had the same problem
     #[arg(long, conflicts_with = "path")]
     all_classes: bool,
-    /// Code that the students were given, which counts for nothing; a file or a folder, and it may be repeated
+    /// Code that the students were given, which is ignored; a file or a folder, and the flag may be repeated
     #[arg(long, value_name = "FILE")]
     starter: Vec<PathBuf>,
-    /// How many pairs to list, flagged ones first; 0 for all [default: 20, and every one that is flagged]
+    /// How many pairs to list, flagged pairs first; 0 for all [default: 20, and every flagged pair]
     #[arg(long, value_name = "N")]
     limit: Option<u32>,
     /// Also write the evidence, as one HTML page
@@ -156,7 +156,10 @@ fn print_table(similarity: &Similarity, has_a_page: bool, out: &mut Output) {
         out.line("");
     }
     for group in &similarity.groups {
-        out.line(printable(&format!("A group: {}.", list(similarity.members(group), "and"))));
+        out.line(printable(&format!(
+            "A group of similar programs: {}.",
+            list(similarity.members(group), "and")
+        )));
     }
     let flagged = match similarity.flagged {
         0 => "no pair is".into(),

@@ -18,10 +18,10 @@ use crate::problems::{self, Cancel, ParsedInput};
 pub struct Args {
     /// The input [default: standard input]
     file: Option<PathBuf>,
-    /// snap, clash or a problem of your own [default: whichever of the first two it is]
+    /// snap, clash or a problem of your own [default: snap or clash, recognised from the input]
     #[arg(long, value_name = "P", value_parser = problems::any_name)]
     problem: Option<Label>,
-    /// Also say why: the meeting, or the distance and its parity
+    /// Also explain the answer: the meeting, or the distance and its parity
     #[arg(long)]
     explain: bool,
 }

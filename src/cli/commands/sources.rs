@@ -54,7 +54,7 @@ pub async fn run(Args { scope, dir }: Args, session: &Session, out: &mut Output)
         .filter_map(|(work, folder)| Some((&work.student, folder.iter().next()?)));
     let own_folders = BTreeMap::from_iter(own_folders);
     for (student, folder) in own_folders.iter().filter(|(student, folder)| **folder != student.as_str()) {
-        view::note(format_args!("the work of {student} is in {}", dir.join(folder).display()));
+        view::note(format_args!("the files of {student} are in {}", dir.join(folder).display()));
     }
     if !out.json {
         let files = count(files, "file");

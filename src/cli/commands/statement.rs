@@ -14,19 +14,19 @@ use crate::model::{self, AssignmentName, Error, Scope, SourceFile, SuiteName};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  snapjudge statement snap > task.md")]
 pub struct Args {
-    /// A suite, for its newest version, or else an assignment
+    /// A problem or suite, in its newest version, or else an assignment
     #[arg(value_parser = flags::suite, required_unless_present = "assignment")]
     suite: Option<SuiteName>,
-    /// The version that this assignment is on
+    /// Use the version that this assignment uses
     #[arg(long, value_name = "NAME", value_parser = flags::assignment, conflicts_with = "suite")]
     assignment: Option<AssignmentName>,
-    /// Save the picture, PDF or attachment that it links to by this name, in the current folder
+    /// Save the picture, PDF or attachment that the statement links to by this name, in the current folder
     #[arg(long, value_name = "NAME", group = "saved")]
     file: Option<String>,
     /// Save the starter code in the current folder
     #[arg(long, group = "saved")]
     starter: bool,
-    /// The part whose files those are [default: the first, or the first that has a file of that name]
+    /// The part to save files from [default: the first part, or the first with a file of that name]
     #[arg(long, value_name = "NAME", value_parser = flags::suite, requires = "saved")]
     part: Option<SuiteName>,
 }
@@ -49,7 +49,7 @@ async fn ask<T>(args: &Args, about: impl AsyncFn(Scope) -> model::Result<T>) -> 
 fn save(out: &mut Output, files: &[SourceFile]) -> Result<()> {
     let names = Vec::from_iter(files.iter().map(|file| safe_name(base_of(&file.file_name))));
     for saved_as in &names {
-        anyhow::ensure!(!Path::new(saved_as).exists(), "{saved_as} exists already; move it first");
+        anyhow::ensure!(!Path::new(saved_as).exists(), "{saved_as} already exists; move it first");
     }
     for (file, saved_as) in files.iter().zip(&names) {
         write_file(Path::new(saved_as), &file.source)?;
@@ -72,7 +72,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     }
     if args.starter {
         let starter = ask(&args, async |scope| client.starter(scope, args.part.clone()).await).await?;
-        anyhow::ensure!(!starter.files.is_empty(), "this task has no starter code");
+        anyhow::ensure!(!starter.files.is_empty(), "this problem has no starter code");
         save(out, &starter.files)?;
         return Ok(Exit::Done);
     }

@@ -11,13 +11,13 @@ use crate::model::StudentId;
 #[derive(clap::Subcommand)]
 #[command(after_help = "Example:\n  snapjudge student merge octo-1 s101")]
 pub enum StudentCommand {
-    /// Join two ids that are one person's; it cannot be undone
+    /// Merge two ids that belong to the same person; this cannot be undone
     #[command(after_help = "Example:\n  snapjudge student merge octo-1 s101")]
     Merge {
-        /// The id that goes; its work, marks, classes and tokens become the other's
+        /// The old id; all of its submissions, marks, classes and tokens move to the new id
         #[arg(value_parser = flags::student)]
         from: StudentId,
-        /// The id that stays
+        /// The new id, which is kept
         #[arg(value_parser = flags::student)]
         into: StudentId,
         #[command(flatten)]

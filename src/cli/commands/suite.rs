@@ -24,7 +24,7 @@ pub enum SuiteCommand {
     /// Generate a private suite like a built-in one, from a secret seed
     #[command(after_help = "Example:\n  snapjudge suite create exam --from snap --io files")]
     Create {
-        /// A name that no suite has
+        /// A name for the new suite
         #[arg(value_parser = flags::suite)]
         name: SuiteName,
         /// snap, clash or clash-exact
@@ -33,7 +33,7 @@ pub enum SuiteCommand {
         #[command(flatten)]
         limits: flags::LimitFlags,
     },
-    /// Write a suite as .in and .ans files, which `upload` reads back the same
+    /// Write a suite as .in and .ans files, which `upload` can read back unchanged
     #[command(after_help = "Example:\n  snapjudge suite export week3 week3-files")]
     Export {
         /// The suite
@@ -45,7 +45,7 @@ pub enum SuiteCommand {
         #[arg(long, value_name = "N")]
         version: Option<i64>,
     },
-    /// Delete every version of a suite that no assignment has
+    /// Delete every version of a suite that no assignment uses
     #[command(after_help = "Example:\n  snapjudge suite delete week3")]
     Delete {
         /// The suite
@@ -67,7 +67,7 @@ pub async fn run(command: SuiteCommand, session: &Session, out: &mut Output) -> 
         SuiteCommand::Export { name, dir, version } => {
             let suite = client.suite(&name, version).await?;
             export(client, &suite, SuiteExport::begin(&dir)?).await?;
-            let cases = count(suite.cases, "case");
+            let cases = count(suite.cases, "test");
             out.result(
                 &json::suite(&suite),
                 format_args!("Wrote {cases} of {name} v{} to {}", suite.version, dir.display()),
@@ -77,7 +77,8 @@ pub async fn run(command: SuiteCommand, session: &Session, out: &mut Output) -> 
             // It holds nobody's work, so a script is not stopped to be asked.
             if !yes && std::io::stdin().is_terminal() {
                 let versions = count(client.delete_suite(&name, true).await?, "version");
-                if !view::agrees(format_args!("this deletes {versions} of the suite {name} for good")).await?
+                if !view::agrees(format_args!("this permanently deletes {versions} of the suite {name}"))
+                    .await?
                 {
                     bail!("nothing was deleted; answer yes, or pass --yes");
                 }
@@ -117,7 +118,7 @@ fn print(out: &mut Output, suites: &[Suite]) {
 }
 
 async fn export(client: &Client, suite: &Suite, mut export: SuiteExport) -> Result<()> {
-    let progress = view::progress(Some(suite.cases as usize), "cases");
+    let progress = view::progress(Some(suite.cases as usize), "tests");
     let mut batches = std::pin::pin!(client.suite_cases(suite).await?);
     while let Some(cases) = batches.try_next().await? {
         progress.inc(cases.len() as u64);

@@ -20,10 +20,10 @@ pub enum TokenCommand {
     Create {
         #[command(flatten)]
         holder: Holder,
-        /// For an assistant of each --class, who reads work and marks, comments and gives extensions
+        /// For an assistant of each --class, who can read submissions and marks, comment, and give extensions
         #[arg(long, requires = "class", conflicts_with_all = ["student", "teacher", "roster"])]
         assistant: bool,
-        /// Whose it is, for `token list` and the log of rulings and comments
+        /// The owner's name, shown in `token list` and beside their overrides, extensions and comments
         #[arg(long, value_name = "TEXT")]
         label: Option<String>,
     },
@@ -33,7 +33,7 @@ pub enum TokenCommand {
     /// Stop a token from working
     #[command(after_help = "Example:\n  snapjudge token revoke 7")]
     Revoke {
-        /// Its number, as `token list` gives it
+        /// The token's number, as `token list` gives it
         id: i64,
     },
 }
@@ -72,7 +72,7 @@ pub async fn run(command: TokenCommand, session: &Session, out: &mut Output) -> 
             let IssuedTokens { tokens: created, had_tokens } = client.create_tokens(request).await?;
             if !had_tokens.is_empty() {
                 view::note(format_args!(
-                    "{} had a token already, which works until `snapjudge token revoke`: {}",
+                    "{} already had a token, which works until you run `snapjudge token revoke`: {}",
                     count(had_tokens.len(), "student"),
                     list(&had_tokens, "and")
                 ));

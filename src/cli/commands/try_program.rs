@@ -24,14 +24,14 @@ Example:
   snapjudge try main.py --assignment 10A/week3
   snapjudge try main.py --assignment 10A/week3 --input mine.txt")]
 pub struct Args {
-    /// A program, or a folder or archive with one for each part
+    /// A program, or a folder or archive with a program for each part
     path: PathBuf,
     #[command(flatten)]
     scope: ScopeFlags,
-    /// The part that it is for [default: the one that each file or folder is named for]
+    /// The part of the assignment [default: the part that each file or folder is named after]
     #[arg(long, value_name = "NAME", value_parser = flags::suite)]
     part: Option<SuiteName>,
-    /// Run on this file, or on standard input for -, and not on the samples
+    /// Run on this file, or on standard input for -, instead of the samples
     #[arg(long, value_name = "FILE")]
     input: Option<PathBuf>,
 }
@@ -52,12 +52,15 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     for HandIn { label, part, work, .. } in hand_ins {
         match work {
             Ok(Work::Program(program)) => programs.push((part, program)),
-            Ok(Work::Sheet(_)) => bail!("{label}: it is an answer sheet, and only a program can be tried"),
+            Ok(Work::Sheet(_)) => bail!("{label}: this is an answer sheet, and only a program can be tried"),
             Err(cause) => bail!("{label}: {cause}"),
         }
     }
     if input.is_some() && programs.len() > 1 {
-        bail!("{} has work for several parts; say which the input is for, with --part", args.path.display());
+        bail!(
+            "{} has programs for several parts; use --part to say which part the input is for",
+            args.path.display()
+        );
     }
     for (part, program) in programs {
         let progress = view::progress(Some(1), "try");
@@ -126,16 +129,16 @@ fn print(out: &mut Output, part: Option<&SuiteName>, tried: &Tried) {
     let title = part.map_or("Try".into(), |part| format!("Try of {part}"));
     if let Some(words) = &tried.compile_error {
         out.indented(2, words);
-        return out.line(format_args!("{title}: {}. It used no attempt.", Verdict::CompileError));
+        return out.line(format_args!("{title}: {}. No attempt was used.", Verdict::CompileError));
     }
     tried.cases.iter().for_each(|case| print_case(out, case));
     let outcome = match tried.verdict() {
         Some(verdict) => {
-            format!("{verdict}, {} of {} passed", tried.passed(), count(tried.cases.len(), "case"))
+            format!("{verdict}, {} of {} passed", tried.passed(), count(tried.cases.len(), "test"))
         }
-        None => "it ran, with no verdict on this input".into(),
+        None => "your program ran. There is no expected output to compare it with".into(),
     };
-    out.line(format_args!("{title}: {outcome}. It used no attempt."));
+    out.line(format_args!("{title}: {outcome}. No attempt was used."));
 }
 
 fn print_case(out: &mut Output, case: &TriedCase) {
@@ -174,7 +177,7 @@ fn print_case(out: &mut Output, case: &TriedCase) {
         }
     }
     if case.is_cut {
-        out.line(format_args!("  (it wrote more than the {}MiB that a try shows)", TRY_BYTES / MIB));
+        out.line(format_args!("  (the program wrote more than the {}MiB that a try shows)", TRY_BYTES / MIB));
     }
     out.line("");
 }

@@ -29,7 +29,7 @@ pub struct Args {
     /// Save the cases as the next version of this suite, to grade students on
     #[arg(long, value_name = "NAME", value_parser = flags::suite)]
     pub suite: Option<SuiteName>,
-    /// snap, clash or a problem of your own [default: whichever of the first two each case is]
+    /// snap, clash or a problem of your own [default: snap or clash, recognised from each case]
     #[arg(long, value_name = "P", value_parser = problems::any_name)]
     pub problem: Option<Label>,
     #[command(flatten, next_help_heading = "With --suite")]
@@ -39,7 +39,7 @@ pub struct Args {
 // The flags that say how uploaded cases are scored and run.
 #[derive(Default, PartialEq, clap::Args)]
 pub struct SuiteFlags {
-    /// What each group but `sample` is worth, in order; each is then all or nothing
+    /// The points for each subtask except `sample`, in order; each subtask is then all or nothing
     #[arg(long, value_name = "N,N,…", value_delimiter = ',', value_parser = Points::parse)]
     pub points: Vec<Points>,
     #[command(flatten)]
@@ -136,7 +136,7 @@ pub async fn send(
             judged(run, cases, &progress);
         }
         UploadEvent::Reconnecting => {
-            progress.suspend(|| view::note("the daemon has gone away; waiting for it to come back"))
+            progress.suspend(|| view::note("the connection to the daemon was lost; waiting to reconnect"))
         }
     });
     let run = run.await;

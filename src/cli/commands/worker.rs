@@ -22,16 +22,16 @@ const NAME_BYTES: usize = 100;
 pub struct Args {
     #[command(flatten)]
     nats: NatsFlags,
-    /// What the teacher knows it by [default: this machine's name]
+    /// The worker's name, as teachers see it [default: this machine's name]
     #[arg(long)]
     name: Option<String>,
     /// How many cores to grade on [default: all]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     jobs: Option<u16>,
-    /// Take only these languages, named as `doctor` has them [default: all that work]
+    /// Grade only these languages, named as `doctor` lists them [default: all that work]
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     languages: Vec<String>,
-    /// How much of the disk may hold suites' files
+    /// How much disk space to use for cached test files
     #[arg(long, value_name = "SIZE", default_value = "2GiB")]
     cache: ByteSize,
     #[command(flatten)]
@@ -52,7 +52,7 @@ pub struct NatsFlags {
     /// A certificate to show NATS, in PEM
     #[arg(long, value_name = "FILE", requires = "nats_key")]
     nats_cert: Option<PathBuf>,
-    /// Its private key, in PEM
+    /// The certificate's private key, in PEM
     #[arg(long, value_name = "FILE", requires = "nats_cert")]
     nats_key: Option<PathBuf>,
 }

@@ -8,9 +8,9 @@ use crate::model::text::count;
 use crate::model::{Move, Note, Rematched, StudentChanges, StudentId};
 
 pub fn note_rematched(rematched: &[Rematched], dry_run: bool) {
-    let verb = if dry_run { "would be" } else { "is now" };
+    let verb = if dry_run { "would be" } else { "are now" };
     for Rematched { from, to } in rematched {
-        note(format_args!("work that was under {from} {verb} under {to}"));
+        note(format_args!("the submissions filed under {from} {verb} under {to}"));
     }
 }
 

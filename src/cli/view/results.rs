@@ -127,7 +127,7 @@ pub fn summary(out: &mut Output, run: &Run) {
                 Cell::optional((group.cases > 0).then(|| format!("{}/{}", group.passed, group.cases)));
             vec![Cell::new(&group.name), passed, Cell::optional(group.score), Cell::verdict(group.verdict)]
         };
-        out.table(&TextTable::new(["GROUP", "PASSED", "SCORE", "VERDICT"], run.groups().iter().map(row)));
+        out.table(&TextTable::new(["SUBTASK", "PASSED", "SCORE", "VERDICT"], run.groups().iter().map(row)));
         out.line("");
     }
     let whose = run.student().map(|student| {
@@ -156,24 +156,24 @@ pub fn summary(out: &mut Output, run: &Run) {
         failure(out, &format!("the hidden test {}", quote(&test.name)), &test.failure);
         out.line("  Expected:");
         out.indented(4, &test.failure.answer);
-        out.line("  Its output:");
+        out.line("  Output:");
         out.indented(4, test.failure.given.as_deref().unwrap_or(""));
     }
     if run.is_searching() {
-        out.line("  a small input that it fails on is still being looked for");
+        out.line("  still looking for a small input that the program fails on");
     }
     if let Some(worker) = run.work().and_then(|work| work.worker.as_ref()) {
         out.line(format_args!("  graded by the worker {}", one_line(worker)));
     }
     if run.work().is_some_and(|work| work.isolation == Some(Isolation::None)) {
-        out.line("  it ran with no sandbox");
+        out.line("  the program ran with no sandbox");
     }
     run.message.iter().for_each(|message| out.indented(2, message));
 }
 
 fn failure(out: &mut Output, what: &str, Counterexample { input, message, .. }: &Counterexample) {
     out.line(format_args!(
-        "  It fails on {what} ({}):",
+        "  The program fails on {what} ({}):",
         message.as_deref().map(one_line).unwrap_or_default()
     ));
     out.indented(4, input);

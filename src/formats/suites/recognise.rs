@@ -69,13 +69,16 @@ fn read_package(label: &str, found: &FoundPackage, files: &[Entry]) -> Result<Ca
     let is_outside = |file: &&Entry| !root.is_empty() && !file.name.starts_with(&format!("{root}/"));
     layout.others.extend(files.iter().filter(is_outside).cloned());
     match layout.others.iter().find(|file| !file.name.contains('/') && file.extension() == "in") {
-        Some(loose) => Err(ambiguous(label, [found.describe(), format!("the loose case {}", loose.name)])),
+        Some(loose) => Err(ambiguous(label, [found.describe(), format!("the separate test {}", loose.name)])),
         None => Ok(layout),
     }
 }
 
 fn ambiguous(label: &str, kinds: impl IntoIterator<Item = String>) -> Error {
-    Error::invalid("path", format!("{label} is ambiguous: it holds {}; upload one alone", list(kinds, "and")))
+    Error::invalid(
+        "path",
+        format!("{label} is ambiguous: it holds {}; upload only one of them", list(kinds, "and")),
+    )
 }
 
 /// An archive's one top folder is always a wrapper. A folder's may be a group.

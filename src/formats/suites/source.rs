@@ -67,9 +67,9 @@ impl Source {
     fn from_tree(label: String, entries: Vec<Entry>, is_archive: bool) -> Result<Self> {
         let layout = recognise::layout_of(&label, entries, is_archive)?;
         if let ([], [], [first, ..]) = (&layout.cases[..], &layout.lists[..], &layout.code_tests[..]) {
-            return Err(
-                first.fault("it tests a program's functions, so add its folder as a problem of your own")
-            );
+            return Err(first.fault(
+                "these tests call a program's functions, so add their folder as a problem of your own",
+            ));
         }
         let others: Vec<&String> =
             layout.others.iter().chain(&layout.code_tests).map(|file| &file.name).collect();

@@ -74,7 +74,7 @@ pub fn read(file: &Entry) -> Result<Option<Vec<Item>>> {
     };
     items.extend(table.drop_totals(is_a_case).into_iter().map(|note| Item::Note(note.into())));
     if table.rows.is_empty() {
-        return Err(table.fault(&table.header, "there are no cases under the header"));
+        return Err(table.fault(&table.header, "there are no tests under the header"));
     }
     // Among names such as 1.0 and 1.1, the zero means something.
     let is_whole = |column| table.rows.iter().all(|row| !row.whole(column).contains(['.', ',']));

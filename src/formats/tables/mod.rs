@@ -58,10 +58,10 @@ pub fn mangled_number(cell: &str) -> Option<String> {
         && (numbers == 3 || (numbers + 1 == parts.len() && parts.iter().any(|part| MONTHS.contains(part))));
     let what = match (is_rounded, is_date) {
         (true, _) => format!("has rounded {}", quote(cell)),
-        (_, true) => format!("has made a date of {}", quote(cell)),
+        (_, true) => format!("has turned {} into a date", quote(cell)),
         _ => return None,
     };
-    Some(format!("the spreadsheet {what}; format the column as text, and enter it again"))
+    Some(format!("the spreadsheet {what}; format the column as text, and enter the value again"))
 }
 
 impl Table {

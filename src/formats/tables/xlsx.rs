@@ -20,7 +20,7 @@ pub fn rows(file: &Entry) -> Result<Vec<Row>> {
     let limits = file.limits;
     // The reader is not ours, and has been known to panic on a damaged file.
     std::panic::catch_unwind(|| read(bytes, label, CellCount::new(label, limits)))
-        .unwrap_or_else(|_| Err(unreadable(label, "it is damaged")))
+        .unwrap_or_else(|_| Err(unreadable(label, "the file is damaged")))
 }
 
 fn unreadable(label: &str, cause: impl std::fmt::Display) -> Error {

@@ -128,7 +128,7 @@ fn kattis_credit(
 ) -> Result<Credit, String> {
     match (score, multiplier) {
         (None, None) if score_file == ScoreFile::Required => {
-            Err("it accepted, but wrote no score.txt".into())
+            Err("it accepted the output, but wrote no score.txt".into())
         }
         (None, None) => Ok(Credit::Share(1.0)),
         _ if score_file == ScoreFile::Never => {

@@ -144,7 +144,7 @@ impl FileTest<'_> {
                 best = Some((merit, judgement));
             }
         }
-        let (_, mut judgement) = best.ok_or_else(|| Error::Internal("the output has no reading".into()))?;
+        let (_, mut judgement) = best.ok_or_else(|| Error::Internal("the output cannot be read".into()))?;
         judgement.readings = passing;
         if some_reading_passes && !judgement.passed() {
             judgement.near_miss =

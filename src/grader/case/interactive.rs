@@ -65,7 +65,7 @@ impl Interaction {
             return Ok(None);
         }
         if program.overrun == Some(Overrun::Idle) {
-            how += "; does it flush its output after each line?";
+            how += "; does the program flush its output after each line?";
         }
         Ok(Some((verdict, how)))
     }

@@ -75,10 +75,10 @@ impl Judgement {
         let usual = match credit {
             None => Some("the checker rejects the output".into()),
             Some(Credit::Share(share)) if share < 1.0 => {
-                Some(format!("the checker gives it {share} of the marks"))
+                Some(format!("the checker gives the output {share} of the marks"))
             }
             Some(Credit::Share(_)) => None,
-            Some(Credit::Points(points)) => Some(format!("the checker scores it {points}")),
+            Some(Credit::Points(points)) => Some(format!("the checker gives the output a score of {points}")),
         };
         let verdict = if credit.is_some() { Verdict::Accepted } else { Verdict::WrongAnswer };
         Self {
@@ -141,10 +141,10 @@ impl Judgement {
         if matches!(self.credit, Credit::Share(1.0)) || group == SAMPLE_GROUP {
             return Ok(1.0);
         }
-        let in_the_suite = suite.scheme(settings).case_points(group).ok_or("the suite has no points")?;
+        let in_the_suite = suite.scheme(settings).case_points(group).ok_or("the problem has no points")?;
         let worth = suite.case_files(index).map(|files| files.worth).unwrap_or_default();
         let points = match self.credit {
-            _ if worth == Worth::PassOrFail => return Err("the case is in a pass-fail group".into()),
+            _ if worth == Worth::PassOrFail => return Err("the test is in a pass-fail subtask".into()),
             Credit::Share(share) => return Ok(share),
             Credit::Points(points) => points,
         };
@@ -156,7 +156,7 @@ impl Judgement {
             _ if most == 0.0 => Ok(1.0),
             share if (share - 1.0).abs() < PRINTING_ERROR => Ok(1.0),
             share if share < 1.0 || is_legacy => Ok(share),
-            _ => Err(format!("{points} is over the {most} that the case is worth")),
+            _ => Err(format!("{points} is over the {most} that the test is worth")),
         }
     }
 }

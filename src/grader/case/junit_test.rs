@@ -102,7 +102,7 @@ pub(super) async fn run_all(
     while let rest @ [first, ..] = &tests[results.len()..] {
         let with_a_token = |test: &&UnitTest| match &test.case.kind {
             TestKind::Unit { id, .. } => Ok([id.clone(), random_hex(16)?]),
-            _ => Err(Error::Internal("the test is not JUnit's".into())),
+            _ => Err(Error::Internal("the test is not a JUnit test".into())),
         };
         let wanted = rest.iter().map(with_a_token).collect::<Result<Vec<_>>>()?;
         let (mut outcome, mut lines) = first.start_junit(program, conditions, &wanted).await?;

@@ -144,8 +144,11 @@ fn without_a_report(tester: &Outcome, limits: Resources) -> Result<Judgement> {
     match ending::failure(tester, limits)? {
         Some((verdict, _)) if !is_the_judges => Ok(Judgement::new(
             verdict,
-            Some("the test could not finish checking what the program gave it".into()),
+            Some("the test could not finish checking the program's result".into()),
         )),
-        _ => Err(Error::Internal(format!("the tests' side failed: {}", how_it_ended(tester, limits)?))),
+        _ => Err(Error::Internal(format!(
+            "the process that runs the tests failed: {}",
+            how_it_ended(tester, limits)?
+        ))),
     }
 }

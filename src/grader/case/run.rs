@@ -204,7 +204,7 @@ async fn run_one_way(
                 answer_was_right = true;
                 judgement.near_miss = Some(NearMiss::WithoutFarewell);
                 if settings.lenient {
-                    judgement = right.despite("it asked for a key");
+                    judgement = right.despite("the program asked for a key press");
                 }
             }
             judgement

@@ -141,7 +141,7 @@ impl<'a> Test<'a> {
             }
             Self::Unit(test) => {
                 let TestKind::Unit { file, id } = &test.case.kind else {
-                    return Err(Error::Internal("the test is in no test file".into()));
+                    return Err(Error::Internal("the test is not in any test file".into()));
                 };
                 let (outcome, run) =
                     test.run_python(executor, tools, conditions, (file, Some(id)), is_retry).boxed().await?;

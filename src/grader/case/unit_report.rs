@@ -59,10 +59,10 @@ impl UnitReport {
             match self.share.filter(|share| !share.is_nan()).map(|share| share.clamp(0.0, 1.0)) {
                 Some(0.0) => Judgement::new(
                     Verdict::WrongAnswer,
-                    message.or(Some("the test gives it no marks".into())),
+                    message.or(Some("the test gives the program no marks".into())),
                 ),
                 Some(share) if share < 1.0 => {
-                    let part = format!("the test gives it {:.0}% of its marks", 100.0 * share);
+                    let part = format!("the test gives the program {:.0}% of the marks", 100.0 * share);
                     Judgement::new(Verdict::Accepted, Some(part)).with_share(share)
                 }
                 Some(_) => Judgement::new(Verdict::Accepted, None),

@@ -25,18 +25,18 @@ pub fn hint(mistake: &CallMistake, own: &[Definition], wanted: &[String], langua
         ),
         CallMistake::NoReturn(_) => (
             Hint::NO_RETURN,
-            format!("`{name}` ended without returning a value. Check that every way through it ends with `return` and the answer."),
+            format!("`{name}` ended without returning a value. Check that every path through the function ends with `return` and the answer."),
         ),
         CallMistake::DoesNotPrint(_) => {
             ("return-not-print", format!("`{name}` returns its text, but this exercise asks for it to be printed. Use `{print}`."))
         }
         CallMistake::ReturnsText(_) => (
             "returns-text",
-            format!("`{name}` returns the right answer as text, as '6' is text and 6 is a number. Return the value itself."),
+            format!("`{name}` returns the right answer, but as text. For example, '6' is text and 6 is a number. Return the value itself."),
         ),
         CallMistake::Asks(_) => (
             "asks-for-input",
-            "The function asks for input, but the tests type nothing. They pass their values as arguments, so use the function's parameters.".into(),
+            "The function asks for input, but the tests do not type any. The tests pass their values as arguments, so use the function's parameters.".into(),
         ),
     };
     Hint { id: id.into(), text }
@@ -72,7 +72,9 @@ fn missing(name: &str, own: &[Definition], wanted: &[String], language: Language
             Definition { is_a_member: true, .. } if language == JAVA => {
                 "it is not in the class that the statement names"
             }
-            Definition { is_a_member: true, .. } => "it is inside another class than the statement says",
+            Definition { is_a_member: true, .. } => {
+                "it is in a different class from the one that the statement names"
+            }
             _ => "it is not where the statement puts it; check its indentation, and the errors above it",
         };
         return format!("The program has `{name}`, but the tests cannot reach it, because {place}.");
@@ -116,7 +118,7 @@ fn parameters(name: &str, given: usize, own: &[Definition], language: LanguageId
     match (matching.next(), matching.next()) {
         (Some(only), None) if only.parameters.len() != given => {
             format!(
-                "{calls}, but yours has {}. Give it the parameters that the statement lists.",
+                "{calls}, but yours has {}. Use the parameters that the statement lists.",
                 count(only.parameters.len(), "parameter")
             )
         }
@@ -124,7 +126,7 @@ fn parameters(name: &str, given: usize, own: &[Definition], language: LanguageId
             format!("{calls}. A method also needs `self` as its first parameter.")
         }
         _ => format!(
-            "{calls}, which yours does not take. Give it the parameters that the statement lists, in the same order."
+            "{calls}, which yours does not take. Use the parameters that the statement lists, in the same order."
         ),
     }
 }

@@ -8,8 +8,8 @@ use crate::grader::case::NearMiss;
 use crate::model::Verdict::RuntimeError;
 use crate::runner::languages::{CPP, CSHARP, GO, JAVA, JAVASCRIPT, PASCAL, PYTHON, RUST};
 
-const READS_TOO_MUCH: &str = "<place>, the program tried to read more input than there is. Check when its loop stops, \
-                              and how the statement lays the input out.";
+const READS_TOO_MUCH: &str = "<place>, the program tried to read more input than there is. Check when its loop stops, and check \
+    the input format in the statement.";
 
 pub static EXPLANATIONS: &[CommonError] = &[
     // Python.
@@ -53,22 +53,24 @@ pub static EXPLANATIONS: &[CommonError] = &[
         id: "name-error",
         languages: &[PYTHON],
         signs: &[LastError(r"^(NameError\b.*)")],
-        text: "<place>, the program used a name that has no value ({NameError}). Check its spelling and capital \
-               letters, and that it is set before this line on every path. Text needs quotes around it.",
+        text: "<place>, the program used a name that has no value ({NameError}). Check its spelling and \
+               capital letters, and that it is always given a value before this line. Text needs quotes \
+               around it.",
     },
     CommonError {
         id: "index-error",
         languages: &[PYTHON],
         signs: &[LastError(r"^(IndexError\b.*)")],
-        text: "<place>, the program asked for a position that the list or text does not have ({IndexError}). \
-               Positions start at 0, so the last one is len(…) - 1, and an empty list has none.",
+        text: "<place>, the program asked for a position that the list or text does not have \
+               ({IndexError}). Positions start at 0, so the last position is len(…) - 1, and an empty \
+               list has no positions.",
     },
     CommonError {
         id: "key-error",
         languages: &[PYTHON],
         signs: &[LastError(r"^(KeyError\b.*)")],
-        text: "<place>, the program looked up a key that the dictionary does not have ({KeyError}). Test for it \
-               first with in, or use get().",
+        text: "<place>, the program looked up a key that the dictionary does not have ({KeyError}). \
+               First check whether the key is in the dictionary, or use get().",
     },
     CommonError {
         id: "value-error",
@@ -84,22 +86,22 @@ pub static EXPLANATIONS: &[CommonError] = &[
             IsPublic,
             LastError(r"^ValueError: (?:invalid literal for int.*?|could not convert string to float): (.*)"),
         ],
-        text: "<place>, the program tried to make a number of {some text}, which is not one. Check that it reads \
-               the lines in the order that the statement gives.",
+        text: "<place>, the program tried to convert {some text} to a number, but the text is not a \
+               number. Check that the program reads the lines in the order that the statement gives.",
     },
     CommonError {
         id: "value-error",
         languages: &[PYTHON],
         signs: &[IsPublic, LastError(r"^(ValueError: .* values to unpack.*)")],
-        text: "<place>, the number of variables is not the number of values ({ValueError}). Check how many values \
-               the statement puts on each line.",
+        text: "<place>, the number of variables does not match the number of values ({ValueError}). \
+               Check how many values the statement puts on each line.",
     },
     CommonError {
         id: "value-error",
         languages: &[PYTHON],
         signs: &[LastError(r"^(ValueError\b.*)")],
-        text: "<place>, a function was given a value that it cannot use ({ValueError}), as when int() gets a word \
-               or max() gets an empty list.",
+        text: "<place>, a function was given a value that it cannot use ({ValueError}). This happens, \
+               for example, when int() gets a word or max() gets an empty list.",
     },
     CommonError {
         id: "attribute-error",
@@ -119,9 +121,9 @@ pub static EXPLANATIONS: &[CommonError] = &[
         id: "index-error",
         languages: &[JAVA, CSHARP],
         signs: &[Errors(r"(\w*(?:IndexOutOfBounds|IndexOutOfRange|ArgumentOutOfRange)Exception.*)")],
-        text: "<place>, the program asked for a position that the array, list or string does not have ({an index \
-               out of bounds}). Positions start at 0, so the last one is the length minus 1. Check for <= where < \
-               is meant.",
+        text: "<place>, the program asked for a position that the array, list or string does not have \
+               ({an index out of bounds}). Positions start at 0, so the last position is the length \
+               minus 1. Check for <= where < is meant.",
     },
     CommonError {
         id: "null-reference",
@@ -134,8 +136,9 @@ pub static EXPLANATIONS: &[CommonError] = &[
         id: "value-error",
         languages: &[JAVA],
         signs: &[Errors(r"(InputMismatchException.*)")],
-        text: "<place>, a Scanner met input of another kind than it was asked for ({InputMismatchException}). \
-               nextInt() cannot read a word, a decimal, or a number over 2,147,483,647.",
+        text: "<place>, a Scanner found a different kind of input from the kind it was asked to read \
+               ({InputMismatchException}). nextInt() cannot read a word, a decimal, or a number over \
+               2,147,483,647.",
     },
     CommonError {
         id: "value-error",
@@ -145,15 +148,16 @@ pub static EXPLANATIONS: &[CommonError] = &[
             Errors(r#"NumberFormatException: (?:For input string: ""|empty String)"#),
             InCode(r"\.next(?:Int|Long|Double)?\s*\("),
         ],
-        text: "<place>, the program tried to make a number of an empty line. nextInt() leaves the end of its line \
-               unread, so the nextLine() after it gives an empty string.",
+        text: "<place>, the program tried to convert an empty line to a number. nextInt() leaves the end \
+               of its line unread, so the nextLine() after it gives an empty string.",
     },
     CommonError {
         id: "value-error",
         languages: &[JAVA, CSHARP],
         signs: &[Errors(r"(\b(?:Number)?FormatException.*)")],
-        text: "<place>, the program tried to make a number of text that is not one ({a format error}). Check for \
-               spaces, a decimal point, or a number that is too large for its type.",
+        text: "<place>, the program tried to convert text to a number, but the text is not a valid \
+               number ({a format error}). Check for spaces, a decimal point, or a number that is too \
+               large for its type.",
     },
     CommonError { id: "reads-too-much", languages: &[JAVA], signs: &[DiedReading], text: READS_TOO_MUCH },
     CommonError {
@@ -162,8 +166,8 @@ pub static EXPLANATIONS: &[CommonError] = &[
         signs: &[Errors(
             r"((?:IllegalFormatConversion|MissingFormatArgument|UnknownFormatConversion)Exception.*)",
         )],
-        text: "<place>, a format does not fit its values ({a format error}). Use %d for a whole number, %f for a \
-               double, %s for text, and %% for a percent sign.",
+        text: "<place>, a format string does not match its values ({a format error}). Use %d for a whole \
+               number, %f for a double, %s for text, and %% for a percent sign.",
     },
     CommonError {
         id: "changed-in-loop",
@@ -177,16 +181,17 @@ pub static EXPLANATIONS: &[CommonError] = &[
         id: "unset-variable",
         languages: C_AND_CPP,
         signs: &[DependsOnUnsetMemory, Warning(r"warning: .(\w+)\S* (?:is|may be) used uninitialized")],
-        text: "In <warned>, the variable {?} can be used before it has a value, and the result depends on it. The \
-               judge starts it at 0, but on your own computer it may hold anything. Give it a value on every path.",
+        text: "In <warned>, the variable {?} can be used before it has a value, and the result depends \
+               on it. The judge starts the variable at 0, but on your own computer it may hold anything. \
+               Always give it a value first.",
     },
     CommonError {
         id: "unset-variable",
         languages: C_AND_CPP,
         signs: &[DependsOnUnsetMemory],
-        text: "The result depends on memory that the program never set: a variable that some path gives no value, \
-               or a string with no closing '\\0'. The judge starts such memory at 0, but on your own computer it \
-               may hold anything.",
+        text: "The result depends on memory that the program never set: a variable that is not always \
+               given a value, or a string with no closing '\\0'. The judge starts such memory at 0, but \
+               on your own computer it may hold anything.",
     },
     CommonError {
         id: "overrun",
@@ -200,7 +205,7 @@ pub static EXPLANATIONS: &[CommonError] = &[
         languages: C_AND_CPP,
         signs: &[Errors(r"runtime error: signed integer overflow: (.*)")],
         text: "<place>, a number became too large for its type ({an overflow}). An int holds up to about \
-               2,000,000,000, so use long long for more.",
+               2,000,000,000, so use long long for larger numbers.",
     },
     CommonError {
         id: "overrun",
@@ -208,8 +213,8 @@ pub static EXPLANATIONS: &[CommonError] = &[
         signs: &[Errors(
             r"AddressSanitizer: [\w-]*(?:buffer-(?:over|under)flow|negative-size-param)|runtime error: .* with insufficient space|Assertion .*(?:size\(\)|empty\(\)).* failed|std::out_of_range",
         )],
-        text: "<place>, the program went outside an array, a string or a vector. Check its size, and each index. A \
-               C string needs one more place than it has letters.",
+        text: "<place>, the program went outside an array, a string or a vector. Check its size, and \
+               each index. A C string needs room for one more character than its length.",
     },
     CommonError {
         id: "bad-pointer",
@@ -240,29 +245,30 @@ pub static EXPLANATIONS: &[CommonError] = &[
             ),
             Verdict(&[RuntimeError]),
         ],
-        text: "<place>, a function called itself too many times over, or had too large an array. Check that it has \
-               a case in which it stops, and that every call gets nearer to that case.",
+        text: "<place>, a function called itself too many times, or declared an array that is too large. \
+               Check that the function has a base case where it stops, and that every call gets closer \
+               to the base case.",
     },
     CommonError {
         id: "bad-pointer",
         languages: C_AND_CPP,
         signs: &[Errors(r"AddressSanitizer: SEGV|runtime error: .*null pointer")],
-        text: "<place>, the program used an address that is not its own. Look for a missing & in scanf, a null \
-               pointer, or an index that is far too large.",
+        text: "<place>, the program used memory that does not belong to it. Look for a missing & in \
+               scanf, a null pointer, or an index that is far too large.",
     },
     CommonError {
         id: "index-error",
         languages: &[GO, RUST, PASCAL],
         signs: &[Errors(r"(index out of (?:range|bounds).*)|Runtime error 201 at|ERangeError")],
-        text: "<place>, the program used a position or a value outside its range ({an index out of range}). Check \
-               the first and the last turn of each loop.",
+        text: "<place>, the program used a position or a value outside its range ({an index out of \
+               range}). Check the first and the last pass through each loop.",
     },
     CommonError {
         id: "value-error",
         languages: &[PASCAL],
         signs: &[Errors(r"Runtime error 106 at|Invalid input|EConvertError")],
-        text: "<place>, the program tried to read a number, but the input has something else there. An integer \
-               cannot take a decimal point.",
+        text: "<place>, the program tried to read a number, but the input has something else there. An \
+               integer cannot have a decimal point.",
     },
     CommonError {
         id: "name-error",
@@ -292,7 +298,7 @@ pub static EXPLANATIONS: &[CommonError] = &[
             InCode(r"\bset\s*\(|\bHash(?:Set|Map)\b|\b(?:Set|Map)\s*\.\s*(?:of|copyOf)|\bunordered_"),
             NotInCode(r"\bsort"),
         ],
-        text: "<place>, the output has the right words in another order. If they come from a set or a hash table, \
-               which has no fixed order, sort them before printing, or keep them in a list.",
+        text: "<place>, the output has the right words in the wrong order. If they come from a set or a \
+               hash table, which has no fixed order, sort them before printing, or keep them in a list.",
     },
 ];

@@ -381,14 +381,14 @@ impl<'a> Examination<'a> {
         });
         let place = match (crash, failure) {
             (Some(place), _) => format!("In {place}"),
-            (None, Some(_)) => "On the input that it fails".into(),
+            (None, Some(_)) => "On the failing input".into(),
             (None, None) => "On a hidden test".into(),
         };
         let warning =
             compiler.iter().flat_map(|words| words.lines()).find(|line| line.contains("used uninitialized"));
         let warned = warning.and_then(|line| self.place_in(line)).unwrap_or("the program".into());
         let names = failure.and_then(|failure| failure.data_files.as_deref()).unwrap_or_default();
-        let files = if names.is_empty() { "those that the statement names".into() } else { some_of(names) };
+        let files = if names.is_empty() { "the ones named in the statement".into() } else { some_of(names) };
         let values = [
             ("<input>", input),
             ("<output>", output),
@@ -410,6 +410,15 @@ impl<'a> Examination<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_common_error_and_built_in_mistake_has_a_title() {
+        let errors = COMMON_ERRORS.iter().chain(EXPLANATIONS).map(|error| error.id);
+        let mistakes = crate::problems::ALL.into_iter().flat_map(|problem| problem.mistakes());
+        for id in errors.chain(mistakes.map(|mistake| mistake.id)) {
+            assert_ne!(crate::model::mistake_title(id), id);
+        }
+    }
 
     #[test]
     fn every_pattern_in_the_table_is_valid() {

@@ -58,27 +58,29 @@ pub enum Sign {
 pub const ANY: &[LanguageId] = &[];
 pub const C_AND_CPP: &[LanguageId] = &[C, CPP];
 
-const PYTHON_2: &str = "This is Python 2, but the judge runs Python 3. Write print(x) for print x, input() for \
-                        raw_input(), range for xrange, int for long, and except E as e for except E, e.";
+const PYTHON_2: &str = "This is Python 2, but the judge runs Python 3. Change print x to print(x), \
+                        raw_input() to input(), xrange to range, long to int, and except E, e to except \
+                        E as e.";
 const NO_RETURN: &str = r":(\d+):\d+: warning: no return statement in function returning non-void";
-const MISSING_RETURN: &str = "The compiler warns at line {?}: no return statement in function returning non-void. Here \
-                              that makes a program crash or hang, even if it works at home. Return a value, or make \
-                              the function void.";
+const MISSING_RETURN: &str = "The compiler warns at line {?}: no return statement in function returning non-void. On the judge \
+    this makes a program crash or hang, even if it works on your computer. Return a value, or make the \
+    function void.";
 const SEVERAL_NUMBERS: &str =
     r"ValueError: (?:invalid literal for int.*|could not convert string to float): '-?[\d.]+ +-?\d";
 /// Beginners close their Scanner and forget their writer, so a `close` says nothing by itself.
 const CLOSES_ITS_WRITER: &str =
     r"(?i)\b(?:\w*(?:out|writer)\w*|[bfp]?w)\s*\.\s*close\b|\btry\s*\([^{]*Writer";
-const NEWER_CSHARP: &str = "The judge has Mono, whose C# is older than Visual Studio's. Begin with using System; and any other using that you need, put the \
-                            code in a class with static void Main(), and do without string?, new() and a ! after a value.";
-const EMPTY: &str = "The file holds no code. Was it saved before it was handed in?";
+const NEWER_CSHARP: &str = "The judge has Mono, whose C# is older than Visual Studio's. Begin with using \
+                            System; and any other using that you need, put the code in a class with \
+                            static void Main(), and do not use string?, new() or a ! after a value.";
+const EMPTY: &str = "The file contains no code. Did you save it before you submitted it?";
 const NO_SUCH_FILE: &str = "The program opens {a file}, which is not on the judge. Read <input>, and write <output>, \
                             with no folder before a file's name.";
 
 const OPENS_A_FILE: &str =
     r#"(?:\bf(?:re)?open\s*\(\s*"([^"]+)"\s*,\s*"r|\bifstream\s+\w+\s*[({]\s*"([^"]+)")"#;
-const NO_SUCH_DATA_FILE: &str = "The program opens {a file}, which is not in its folder. The files there are <files>. \
-                                 Open one by that name, with no other folder before it.";
+const NO_SUCH_DATA_FILE: &str = "The program opens {a file}, which is not in its folder. The files there are <files>. Open a file by \
+    its name alone, with no folder in front.";
 const MISSING_FILE: &str = r"FileNotFoundError: .*directory: '(.+)'|FileNotFoundException: (.+) \(No such|NoSuchFileException: (.+)|Could not find (?:file|a part of the path) .(?:.*/)?([^/]+).|ENOENT: .*open '(.+)'|Runtime error [23] at|EInOutError: File not found";
 
 pub static COMMON_ERRORS: &[CommonError] = &[
@@ -87,8 +89,8 @@ pub static COMMON_ERRORS: &[CommonError] = &[
         id: "curly-quotes",
         languages: ANY,
         signs: &[Refusal(""), InCode("([“”‘’„])")],
-        text: "The code has a curly quote, {“}, as a word processor or a web page makes them. Type each one again as \
-               a straight \" or ' in a code editor.",
+        text: "The code has a curly quote, {“}, which may have come from a word processor or a web page. \
+               In a code editor, replace each curly quote with a straight \" or '.",
     },
     CommonError {
         id: "cpp-in-c",
@@ -143,8 +145,8 @@ pub static COMMON_ERRORS: &[CommonError] = &[
         id: "missing-file",
         languages: C_AND_CPP,
         signs: &[Refusal(r"fatal error: (.+): No such file")],
-        text: "{A header} is included, but it was not handed in and is no standard header. Check its spelling, hand \
-               it in with the program, or remove its #include line.",
+        text: "{A header} is included, but it was not submitted and is not a standard header. Check its \
+               spelling, submit it with the program, or remove its #include line.",
     },
     CommonError {
         id: "void-main",
@@ -162,8 +164,8 @@ pub static COMMON_ERRORS: &[CommonError] = &[
         id: "pasted-session",
         languages: &[PYTHON],
         signs: &[Refusal(""), InCode("(?m)^>>>")],
-        text: "This is a copy of Python's interactive window, with its >>> prompts. Put only the code in a new file, \
-               and hand that in.",
+        text: "This is a copy of Python's interactive window, with its >>> prompts. Put only the code in \
+               a new file, and submit that file.",
     },
     CommonError {
         id: "indentation",
@@ -185,7 +187,7 @@ pub static COMMON_ERRORS: &[CommonError] = &[
         id: "letter-case",
         languages: &[JAVA],
         signs: &[Refusal("error: package system does not exist")],
-        text: "Java tells capital letters from small ones. Write System with a capital S.",
+        text: "Capital letters matter in Java. Write System with a capital S.",
     },
     CommonError {
         id: "too-large",
@@ -222,7 +224,7 @@ pub static COMMON_ERRORS: &[CommonError] = &[
         id: "newer-csharp",
         languages: &[CSHARP],
         signs: &[Refusal(r"\((\d+),\d+\): error CS1525: Unexpected symbol `\(', expecting `,', `;', or `='")],
-        text: "The judge has Mono, whose C# has no local functions. If line {?} declares one, move it out into the class.",
+        text: "The judge has Mono, whose C# has no local functions. If line {?} declares a function inside another, move it out into the class.",
     },
     CommonError {
         id: "newer-csharp",
@@ -235,13 +237,13 @@ pub static COMMON_ERRORS: &[CommonError] = &[
         id: "no-main",
         languages: &[GO],
         signs: &[Refusal("requires exactly one main package")],
-        text: "Go starts only a program whose files begin with package main. Change that line.",
+        text: "Go runs a program only if its files begin with package main. Change the package line.",
     },
     CommonError {
         id: "unused-name",
         languages: &[GO],
         signs: &[Refusal(r"([\w.-]+:\d+):\d+: .*(?:imported and|declared but|declared and) not used")],
-        text: "Go refuses a program with an import or a variable that is never used. Remove the one at {the line that it names}.",
+        text: "Go refuses a program with an import or a variable that is never used. Remove the unused name at {the line that it names}.",
     },
     CommonError { id: "empty-program", languages: ANY, signs: &[Refusal(""), NotInCode(r"\S")], text: EMPTY },
     CommonError {
@@ -250,8 +252,8 @@ pub static COMMON_ERRORS: &[CommonError] = &[
         signs: &[Refusal(
             "undefined reference to .main.|^no class has a method `main`|`main` function not found|error CS5001|function main is undeclared",
         )],
-        text: "The program has no main function, so there is nothing to start. Check its spelling, and that you sent \
-               the file that has it.",
+        text: "The program has no main function, so there is nothing to start. Check its spelling, and \
+               that you submitted the file that contains main.",
     },
     // Programs that answer rightly, and then end badly.
     CommonError {
@@ -272,8 +274,9 @@ pub static COMMON_ERRORS: &[CommonError] = &[
         id: "last-input",
         languages: ANY,
         signs: &[Near(NearMiss::WithoutFarewell)],
-        text: "The answer to one test was right, but the program then asked for a key, and those words count as output. Remove \
-               that last line and the read after it: nobody is there to press Enter.",
+        text: "The answer to one test was right, but the program then asked for a key press, and that \
+               prompt counts as output. Remove the last prompt and the read after it: nobody is there to \
+               press Enter.",
     },
     CommonError {
         id: "missing-return",
@@ -291,8 +294,9 @@ pub static COMMON_ERRORS: &[CommonError] = &[
         id: "missing-return",
         languages: &[CPP],
         signs: &[RightAnswer, Warning(r":(\d+):\d+: warning: control reaches end of non-void function")],
-        text: "The answer to one test was right, but the program then crashed or hung. The compiler warns that the function \
-               which ends on line {?} can get there without a return. Return a value on every path, or make it void.",
+        text: "The answer to one test was right, but the program then crashed or hung. The compiler \
+               warns that the function which ends on line {?} can reach its end without a return. Return \
+               a value on every path, or make the function void.",
     },
     CommonError {
         id: "never-ends",
@@ -305,8 +309,9 @@ pub static COMMON_ERRORS: &[CommonError] = &[
         id: "bad-ending",
         languages: ANY,
         signs: &[RightAnswer, Verdict(&[RuntimeError])],
-        text: "The answer to one test was right, but the program then crashed or ended with a status other than 0. Look at what \
-               it does after the answer, and at any return or exit with a number.",
+        text: "The answer to one test was right, but the program then crashed or ended with a status \
+               other than 0. Look at what the program does after the answer, and at any return or exit \
+               with a number.",
     },
     // Programs that do not get as far as an answer.
     CommonError {
@@ -327,14 +332,14 @@ pub static COMMON_ERRORS: &[CommonError] = &[
         id: "no-php-tag",
         languages: &[PHP],
         signs: &[PassesNothing, NotInCode(r"<\?")],
-        text: "PHP prints all that is outside its tags, so it printed the code. Begin the file with <?php.",
+        text: "PHP prints everything outside its tags, so it printed your code. Begin the file with <?php.",
     },
     CommonError {
         id: "void-main",
         languages: &[C],
         signs: &[BadStatus, InCode(r"\bvoid\s+main\s*\("), NotInCode(r"\bexit\b")],
-        text: "The program ends with a stray status, which counts as a crash. Write int main() in place of void \
-               main(), and end it with return 0;",
+        text: "The program ends with an exit status other than 0, which counts as a crash. Write int \
+               main() in place of void main(), and end it with return 0;",
     },
     CommonError {
         id: "python-2",
@@ -346,8 +351,8 @@ pub static COMMON_ERRORS: &[CommonError] = &[
         id: "missing-module",
         languages: &[PYTHON],
         signs: &[Errors(r"ModuleNotFoundError: No module named '([\w.]+)'")],
-        text: "The program imports {a module}, which the judge does not have. If it is your own file, hand it in too. \
-               Otherwise use only the standard library, or ask your teacher.",
+        text: "The program imports {a module}, which the judge does not have. If it is your own file, \
+               submit it too. Otherwise use only the standard library, or ask your teacher.",
     },
     CommonError {
         id: "missing-module",
@@ -367,15 +372,15 @@ pub static COMMON_ERRORS: &[CommonError] = &[
         id: "one-number-a-line",
         languages: &[PYTHON],
         signs: &[Errors(SEVERAL_NUMBERS)],
-        text: "The program expects one number a line, but a line of the input holds several. Split the line first, \
-               as in a, b = map(int, input().split()).",
+        text: "The program expects one number on each line, but a line of the input holds several. Split \
+               the line first, as in a, b = map(int, input().split()).",
     },
     CommonError {
         id: "one-number-a-line",
         languages: &[JAVA],
         signs: &[Errors(r#"NumberFormatException: For input string: "-?[\d.]+ +-?\d"#)],
-        text: "The program expects one number a line, but a line of the input holds several. Split the line first, \
-               or read with a Scanner's nextInt() or nextLong().",
+        text: "The program expects one number on each line, but a line of the input holds several. Split \
+               the line first, or read with a Scanner's nextInt() or nextLong().",
     },
     CommonError {
         id: "wrong-file",
@@ -401,7 +406,7 @@ pub static COMMON_ERRORS: &[CommonError] = &[
         id: "wrong-file",
         languages: ANY,
         signs: &[DiedReading, NoStandardInput, NamesNoInputFile, InCode(r"\binput\s*\(|System\s*\.\s*in\b")],
-        text: "The program reads standard input, which is empty in this task. Read <input>, and write <output>.",
+        text: "The program reads standard input, which is empty in this problem. Read <input>, and write <output>.",
     },
     CommonError {
         id: "two-readers",
@@ -410,29 +415,30 @@ pub static COMMON_ERRORS: &[CommonError] = &[
             DiedReading,
             InCode(r"(?s)Scanner\s*\(\s*System\s*\.\s*in\b.*Scanner\s*\(\s*System\s*\.\s*in\b"),
         ],
-        text: "The program makes more than one Scanner on System.in, and the first takes all of the input. Make one, \
-               and use it everywhere.",
+        text: "The program makes more than one Scanner on System.in, and the first Scanner takes all of \
+               the input. Make one Scanner, and use it everywhere.",
     },
     CommonError {
         id: "reads-too-much",
         languages: ANY,
         signs: &[DiedReading, PassesNothing],
-        text: "The program tried to read more input than there is. Check how the statement lays the input out: each \
-               input() or nextLine() takes a whole line.",
+        text: "The program tried to read more input than there is. Check the input format in the \
+               statement: each input() or nextLine() takes a whole line.",
     },
     CommonError {
         id: "deep-recursion",
         languages: &[PYTHON],
         signs: &[Errors("RecursionError"), InCode("setrecursionlimit")],
-        text: "A function calls itself too many times over. Check that it has a case in which it stops. If it really \
-               must go that deep, use a loop, or a dictionary in place of lru_cache, whose depth Python limits.",
+        text: "A function calls itself too many times. Check that the function has a base case where it \
+               stops. If it really must go that deep, use a loop, or a dictionary in place of lru_cache, \
+               whose depth Python limits.",
     },
     CommonError {
         id: "deep-recursion",
         languages: &[PYTHON],
         signs: &[Errors("RecursionError: maximum recursion depth")],
-        text: "A function calls itself too many times over. Check that it has a case in which it stops; if it really \
-               must go that deep, raise the limit with sys.setrecursionlimit.",
+        text: "A function calls itself too many times. Check that the function has a base case where it \
+               stops; if it really must go that deep, raise the limit with sys.setrecursionlimit.",
     },
     CommonError {
         id: "wrong-file",
@@ -456,14 +462,14 @@ pub static COMMON_ERRORS: &[CommonError] = &[
         id: "wrong-output-file",
         languages: ANY,
         signs: &[Verdict(&[NoAnswer]), PrintsInPlaceOfTheFile],
-        text: "The program printed its answer, but in this task the judge reads only a file. Write the answer to <output>.",
+        text: "The program printed its answer, but in this problem the judge reads only a file. Write the answer to <output>.",
     },
     CommonError {
         id: "prints-to-errors",
         languages: &[GO],
         signs: &[Verdict(&[NoAnswer]), Errors(r"\S"), InCode(r"(?:^|[^.\w])print(?:ln)?\s*\(")],
-        text: "Go's own print and println write to standard error, which looks the same at a terminal, but is not \
-               checked. Use fmt.Println.",
+        text: "Go's own print and println write to standard error, which looks like normal output in a \
+               terminal, but is not checked. Use fmt.Println.",
     },
     CommonError {
         id: "prints-to-errors",
@@ -474,8 +480,8 @@ pub static COMMON_ERRORS: &[CommonError] = &[
             Errors(r"\S"),
             InCode(r"System\s*\.\s*err\b|\bcerr\b|\bstderr\b|console\.error|Console\.Error|eprintln!"),
         ],
-        text: "The program wrote only to standard error, which looks the same at a terminal, but is not checked. \
-               Write the answer to <output>.",
+        text: "The program wrote only to standard error, which looks like normal output in a terminal, \
+               but is not checked. Write the answer to <output>.",
     },
     CommonError {
         id: "wrong-output-file",
@@ -525,8 +531,8 @@ pub static COMMON_ERRORS: &[CommonError] = &[
             InCode(r"(?m)^def\s+(\w+)"),
             NotInCode(r"(?m)^(?:if|for|while|with|try)\b|^[\w.]+\s*\(|^\w[\w., ]*=.*\("),
         ],
-        text: "The program defines {a function}, but nothing ever calls a function. Add a line at the end, with no \
-               indentation, that calls it and prints the answer.",
+        text: "The program defines {a function}, but nothing ever calls a function. Add a line at the \
+               end, with no indentation, that calls your function and prints the answer.",
     },
     CommonError {
         id: "never-called",
@@ -538,7 +544,7 @@ pub static COMMON_ERRORS: &[CommonError] = &[
         id: "never-called",
         languages: &[PYTHON],
         signs: &[Verdict(&[NoAnswer]), InText(r#"__name__\s*==\s*["']_?main_?["']"#)],
-        text: "The test on __name__ is never true. Write \"__main__\" with two underscores on each side.",
+        text: "The condition on __name__ is never true. Write \"__main__\" with two underscores on each side.",
     },
     CommonError {
         id: "never-prints",
@@ -563,15 +569,15 @@ pub static COMMON_ERRORS: &[CommonError] = &[
         id: "extra-output",
         languages: &[PYTHON],
         signs: &[Verdict(&[WrongAnswer]), PassesNothing, PrintsItsPrompt],
-        text: "The words that input() asks with, such as \"{Enter a number}\", are printed, and count as part of the \
+        text: "The prompt in input(), such as \"{Enter a number}\", is printed and counts as part of the \
                answer. Leave the brackets of input() empty.",
     },
     CommonError {
         id: "extra-output",
         languages: ANY,
         signs: &[Near(NearMiss::WithoutPrompts)],
-        text: "The answer is there, but in this task the prompts that a program prints before it reads are checked too. \
-               Print only what the statement and the samples show.",
+        text: "The answer is there, but in this problem the prompts that a program prints before it \
+               reads are checked too. Print only what the statement and the samples show.",
     },
     CommonError {
         id: "late-prompt",
@@ -582,7 +588,7 @@ pub static COMMON_ERRORS: &[CommonError] = &[
             InText(r#"print!\s*\("[^"{]*[:?>] *"\);[^}]*read_line"#),
             NotInCode("flush"),
         ],
-        text: "Rust holds back the text of print! until the line ends, so the prompt comes out after the read, as part of \
-               the answer. Call io::stdout().flush() after it, or use println!.",
+        text: "Rust holds back the text of print! until the line ends, so the prompt comes out after the \
+               read, as part of the answer. Call io::stdout().flush() after the prompt, or use println!.",
     },
 ];

@@ -60,7 +60,9 @@ impl<'a> GeneratorSpace<'a> {
             let cause = match self.generate(size, tools).await? {
                 Ok(input) => match answered(self.problem, self.settings, input, tools).await? {
                     Ok(_) => return Ok(None),
-                    Err(cause) => format!("for the size {size}, it gives an input that will not do: {cause}"),
+                    Err(cause) => {
+                        format!("for the size {size}, it gives an input that cannot be used: {cause}")
+                    }
                 },
                 Err(fault) if fault.is_overrun => return Ok(Some(fault.cause)),
                 Err(fault) => fault.cause,

@@ -30,7 +30,7 @@ impl CallResult {
         let failure = || self.under(Matching::default()).failure().map(|(how, _)| how).unwrap_or_default();
         match Expectation::of_solution(&self.reply, &self.printed).ok_or_else(failure)? {
             expected if expected.is_opaque() => Err(format!(
-                "it returns {}, which cannot be compared; test that object's attributes or methods instead",
+                "the call returns {}, which cannot be compared; test that object's attributes or methods instead",
                 self.reply.text_of_value().unwrap_or_default()
             )),
             expected => Ok(expected),

@@ -121,7 +121,7 @@ impl<'a> ToolRunner<'a> {
                 Ok(expected) => {
                     Ok(Ok(LoadedCase { answer: problem.file_holding(expected.to_string())?, ..case }))
                 }
-                Err(how) => Ok(Err(format!("the solution failed on it: {how}"))),
+                Err(how) => Ok(Err(format!("the solution failed on this input: {how}"))),
             };
         }
         if let Some(known) = &package.solution_prompts
@@ -174,7 +174,7 @@ impl<'a> ToolRunner<'a> {
         conditions.limits.cpu = SOLUTION_TIME.max(2 * conditions.limits.cpu);
         let (outcome, output) = self.run(problem, solution, FileRun::of(case, &conditions, problem)).await?;
         Ok(match ending::failure(&outcome, conditions.limits)? {
-            Some((_, how)) => Err(format!("the solution {} failed on it: {how}", solution.name)),
+            Some((_, how)) => Err(format!("the solution {} failed on this input: {how}", solution.name)),
             None => Ok((outcome, output)),
         })
     }
@@ -217,7 +217,7 @@ impl<'a> ToolRunner<'a> {
                 _ => None,
             };
             let cause = cause.map_or_else(|| how_it_ended(&outcome, problem.tool_limits()), Ok)?;
-            return Ok(Some(format!("{} rejects it: {cause}", tool.name)));
+            return Ok(Some(format!("{} rejects the input: {cause}", tool.name)));
         }
         Ok(None)
     }

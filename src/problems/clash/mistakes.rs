@@ -166,7 +166,7 @@ pub static MISTAKES: LazyLock<Vec<Mistake>> = LazyLock::new(|| {
     vec![
         Mistake::new(
             "constant-answer",
-            "You give the same answer to every case. Check that the input is read, and that no creature is compared with itself.",
+            "You give the same answer to every test. Check that the input is read, and that no creature is compared with itself.",
             [CLASH, SAFE],
             |answer, _| *answer,
         ),
@@ -208,7 +208,7 @@ pub static MISTAKES: LazyLock<Vec<Mistake>> = LazyLock::new(|| {
         ),
         Mistake::new(
             "skips-pairs",
-            "Your test of a pair is right, but some pairs never get it. Look at where your loops begin and end.",
+            "You check a pair correctly, but some pairs are never checked. Look at where your loops begin and end.",
             [
                 (|a, _, _| a == 0) as PairChoice,
                 |a, _, _| a > 0,
@@ -225,7 +225,7 @@ pub static MISTAKES: LazyLock<Vec<Mistake>> = LazyLock::new(|| {
         ),
         pairwise(
             "ignores-still-axis",
-            "You pass over an axis on which the gap between two creatures never changes. What if that gap is not zero?",
+            "You skip an axis on which the gap between two creatures never changes. What if that gap is not zero?",
             [true, false]
                 .map(|identical_meet| Usual { still_axis_fits: |_| true, identical_meet, ..USUAL }.test()),
         ),
@@ -281,21 +281,21 @@ pub static MISTAKES: LazyLock<Vec<Mistake>> = LazyLock::new(|| {
         ),
         pairwise(
             "compares-doubles-exactly",
-            "You miss some meetings at times such as 1/3. Will two doubles that ought to be equal always be so?",
+            "You miss some meetings at times such as 1/3. Do two doubles that should be equal always compare as equal?",
             [test(|a, b| {
                 in_doubles(a, b, 0.0, |axis, time, _| position(a, axis, time) == position(b, axis, time))
             })],
         ),
         pairwise(
             "floating-point",
-            "You are right for small numbers, but take a very near miss for a meeting. Can fractions be compared without dividing?",
+            "Your answers are right for small numbers, but you count a very near miss as a meeting. Can fractions be compared without dividing?",
             [0.0, 1e-12, 1e-9, 1e-6].map(|slack| {
                 test(move |a, b| in_doubles(a, b, slack, |_, first, time| (first - time).abs() <= slack))
             }),
         ),
         pairwise(
             "product-overflow",
-            "You are right for small numbers only. How large can the product of two differences get?",
+            "Your answers are right for small numbers only. How large can the product of two differences get?",
             [(32, true), (32, false), (64, true), (64, false)]
                 .map(|(bits, by_dot_product)| overflowing(bits, by_dot_product)),
         ),

@@ -47,13 +47,13 @@ pub static MISTAKES: LazyLock<Vec<Mistake>> = LazyLock::new(|| {
     vec![
         Mistake::new(
             "constant-answer",
-            "You give the same answer to every case. Check that the input is read, and that it decides something.",
+            "You give the same answer to every test. Check that your program reads the input and uses it.",
             [ROSE, SCARLET, DRAW],
             |answer, _| *answer,
         ),
         Mistake::new(
             "swapped-winners",
-            "Each of your winners is the loser. Put the dragons side by side, and ask who moves first.",
+            "You always name the loser as the winner. Put the dragons side by side, and ask who moves first.",
             [()],
             |(), values| rose_if(!odd(distance(values))),
         ),
@@ -81,7 +81,7 @@ pub static MISTAKES: LazyLock<Vec<Mistake>> = LazyLock::new(|| {
         ),
         Mistake::new(
             "euclidean-distance",
-            "You measure as the crow flies. How does a dragon get from one square to another?",
+            "You measure the distance in a straight line. How does a dragon get from one square to another?",
             [
                 (|rows, columns| odd((rows * rows + columns * columns).isqrt())) as OfGaps<bool>,
                 |rows, columns| odd(((4 * (rows * rows + columns * columns)).isqrt() + 1) / 2),
@@ -91,13 +91,13 @@ pub static MISTAKES: LazyLock<Vec<Mistake>> = LazyLock::new(|| {
         ),
         Mistake::new(
             "chebyshev-distance",
-            "You count moves as if a dragon could step diagonally. It cannot.",
+            "You count moves as if a dragon could step diagonally. Dragons move only up, down, left or right.",
             [(|rows, columns| odd(rows.max(columns))) as OfGaps<bool>],
             by_gaps,
         ),
         Mistake::new(
             "axes-apart",
-            "You judge the rows and the columns apart and then join the results. Try dragons that touch at a corner, and side by side.",
+            "You decide the rows and the columns separately and then combine the results. Try dragons that touch at a corner, and side by side.",
             [(|rows, columns| odd(rows) || odd(columns)) as OfGaps<bool>, |rows, columns| {
                 odd(rows) && odd(columns)
             }],
@@ -111,7 +111,7 @@ pub static MISTAKES: LazyLock<Vec<Mistake>> = LazyLock::new(|| {
         ),
         Mistake::new(
             "grid-size",
-            "Your answer follows the size of the grid. Check the order of the six numbers, and which of them matter.",
+            "Your answer depends on the size of the grid. Check the order of the six numbers, and which of them matter.",
             [
                 (|values| odd(values[0] + values[1])) as InputPredicate,
                 |values| !odd(values[0] + values[1]),
@@ -123,7 +123,7 @@ pub static MISTAKES: LazyLock<Vec<Mistake>> = LazyLock::new(|| {
         ),
         Mistake::new(
             "float-coordinates",
-            "You are right until the coordinates get large. Can your number type hold 999999999 exactly?",
+            "Your answers are right until the coordinates get large. Can your number type hold 999999999 exactly?",
             [()],
             |(), values| {
                 rose_if(odd(distance(&values.iter().map(|&value| value as f32 as i64).collect::<Vec<_>>())))
@@ -131,7 +131,7 @@ pub static MISTAKES: LazyLock<Vec<Mistake>> = LazyLock::new(|| {
         ),
         Mistake::new(
             "sum-overflow",
-            "You are right until the coordinates are huge. How large can your sum get?",
+            "Your answers are right until the coordinates are huge. How large can your sum get?",
             [()],
             |(), values| rose_if(values[2..].iter().sum::<i64>() as i32 % 2 == 1),
         ),

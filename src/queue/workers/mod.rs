@@ -269,7 +269,7 @@ impl Workers {
         let ping = Request::new().timeout(Some(BEAT));
         if link.client.send_request(protocol::IS_ANYBODY_THERE, ping).await.is_ok() {
             return Err(Error::conflict(format!(
-                "another daemon uses the NATS server at {}; give each a server or an account of its own, and start this one again",
+                "another snapjudge server uses the NATS server at {}; give each its own NATS server or account, and then restart this server",
                 link.server
             )));
         }

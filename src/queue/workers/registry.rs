@@ -86,14 +86,14 @@ impl KnownWorker {
     fn trouble(&self) -> Option<String> {
         if let Some(format) = &self.other_format {
             return Some(format!(
-                "it is of version {format} and the daemon of {FORMAT}; install the same on both"
+                "this worker has version {format} and the server has version {FORMAT}; install the same \
+                 version on both"
             ));
         }
         let faults = self.status.checked.iter().flat_map(|checked| &checked.faults).map(|fault| tidy(fault));
-        let slow = self
-            .slowness
-            .is_much_slower()
-            .then(|| "it is slow, so a time-out on it is tried elsewhere".to_owned());
+        let slow = self.slowness.is_much_slower().then(|| {
+            "this worker is slow, so a program that runs out of time on it is run again elsewhere".to_owned()
+        });
         faults
             .chain(self.mismatches.values().cloned())
             .chain(slow)
@@ -150,7 +150,7 @@ impl WorkerRegistry {
             return;
         }
         if !self.members.contains_key(&id) {
-            tracing::info!(worker = status.name, "a worker has come");
+            tracing::info!(worker = status.name, "a worker has joined");
         }
         // It has been started again.
         self.members.retain(|&other, member| {
@@ -204,7 +204,7 @@ impl WorkerRegistry {
         self.members.retain(|_, member| {
             member.silent_beats += 1;
             if member.silent_beats == SILENT_BEATS + 1 {
-                tracing::warn!(worker = member.status.name, "a worker has gone silent");
+                tracing::warn!(worker = member.status.name, "a worker has stopped responding");
             }
             member.silent_beats < FORGOTTEN_BEATS
         });

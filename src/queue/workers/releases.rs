@@ -41,7 +41,9 @@ impl Releases {
     pub fn mismatch(&self, name: &str, version: &str) -> Option<String> {
         let in_use =
             self.in_use(name).filter(|in_use| release_of(name, in_use) != release_of(name, version))?;
-        Some(format!("it gets no {name} work, because it has {version} and marks are made with {in_use}"))
+        Some(format!(
+            "this worker gets no {name} programs, because it has {version} and grading uses {in_use}"
+        ))
     }
 
     pub fn on_workers(&self) -> BTreeMap<String, String> {

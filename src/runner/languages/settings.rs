@@ -163,8 +163,7 @@ fn check_layout(file: &str, text: &str) -> Result<(), String> {
             ));
         }
         if line.contains(":\u{A0}") || line.starts_with("```") {
-            let cause =
-                "a no-break space or a ``` has come along from a web page; type the line again, or remove it";
+            let cause = "a no-break space or a ``` was probably copied from a web page; type the line again, or remove it";
             return Err(format!("{file}:{number}: {cause}"));
         }
         let Some((name, _)) = line.split_once(':').filter(|_| line.starts_with(char::is_alphabetic)) else {
@@ -357,7 +356,7 @@ impl LanguageEntry<'_> {
             }
         }
         match extensions.is_empty() {
-            true => self.fault(KEY, format!("{} needs `{KEY}`: how its files' names end", self.name)),
+            true => self.fault(KEY, format!("{} needs `{KEY}`: the endings of its file names", self.name)),
             false => Ok(extensions),
         }
     }

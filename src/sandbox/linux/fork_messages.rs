@@ -7,7 +7,9 @@ use std::io::{self, Read};
 pub fn message_from<const N: usize>(mut socket: &File) -> io::Result<[u8; N]> {
     let mut buffer = [0; 256];
     let length = socket.read(&mut buffer)?;
-    buffer[..length].try_into().map_err(|_| io::Error::other("the interpreter that it is a copy of has died"))
+    buffer[..length]
+        .try_into()
+        .map_err(|_| io::Error::other("the interpreter that the program was forked from has died"))
 }
 
 /// The status and the usage of the copy that has just ended.

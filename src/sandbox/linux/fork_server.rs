@@ -80,7 +80,7 @@ impl ForkServer {
         let has_spoken = |pipe: &Option<File>| pipe.as_ref().is_some_and(|pipe| is_readable(pipe.as_fd(), 0));
         let Child { stdout, stderr, .. } = &server.process;
         if !server.wait_for_a_message() || has_spoken(stdout) || has_spoken(stderr) {
-            return Err(SandboxError("the interpreter did not start in silence".into()));
+            return Err(SandboxError("the interpreter printed unexpected output as it started".into()));
         }
         Ok(server)
     }

@@ -362,12 +362,12 @@ fn likely_cause(expected: &[u8], found: &[u8]) -> &'static str {
     match (number(expected), number(found)) {
         _ if differ_only_in_case(expected, found) => "; only the letter case differs",
         (Some(right), Some(given)) if right == given && expected.len().max(found.len()) < 16 => {
-            "; the number must be written in just that way"
+            "; the number must be written in exactly that way"
         }
         (Some(_), Some(_))
             if expected.contains(&b'.') && found.contains(&b'.') && expected.len() != found.len() =>
         {
-            "; with no tolerance, it must have just those decimals"
+            "; there is no tolerance, so the number must have exactly those decimals"
         }
         (Some(_), None) if !expected.ends_with(b".") && (found.ends_with(b":") || is_prose(found)) => {
             "; print the answer alone, with no other words"

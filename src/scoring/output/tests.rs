@@ -32,7 +32,7 @@ fn the_first_difference_has_its_line() {
         ("", "1\n2\n", "1\n", "line 2: expected \"2\", but the output ends"),
         ("", "1\n", " \n", "line 1: expected \"1\", but the output is empty"),
         ("", "1\n", "1\n0", "line 2: expected the output to end, found \"0\""),
-        ("", "3", "3.0", "the number must be written in just that way"),
+        ("", "3", "3.0", "the number must be written in exactly that way"),
         ("", "3", "How many? 3", "with no other words"),
         ("case_sensitive", "Yes", "YES", "only the letter case differs"),
         ("float_absolute_tolerance 0.5", "1000", "1001", "it may have an absolute error of 0.5"),

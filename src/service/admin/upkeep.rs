@@ -83,7 +83,7 @@ impl Teacher {
         };
         let disk = folder
             .network_warning()
-            .map_or(Ok("the data folder is on no known kind of network disk".into()), Err);
+            .map_or(Ok("the data folder is not on any known kind of network disk".into()), Err);
         let mut checks = vec![Check::required("database", database)];
         if self.service.waits_for_the_disk() {
             checks.push(Check::required("disk-space", Err(WAITS_FOR_THE_DISK.into())));
@@ -160,10 +160,10 @@ impl Teacher {
             Err(Error::DiskFull) => {
                 "the disk has no room for a second copy of the database; make room".into()
             }
-            Err(error) => format!("{error}; mend that"),
+            Err(error) => format!("{error}; fix that"),
         };
         Err(Error::conflict(format!(
-            "{typed} is gone from the history, but their work can still be read in its file, since {obstacle}, and run this again"
+            "{typed} is gone from the history, but their submissions can still be read in the database file, because {obstacle}, and try again"
         )))
     }
 }

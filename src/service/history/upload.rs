@@ -342,7 +342,7 @@ impl Upload {
 
     async fn why_it_no_longer_fits(&self, test: &TestCase, case: &NewCase) -> Result<Option<String>> {
         if !self.service.store.read().await?.has_case_in(self.lease.run, &test.group, &test.problem).await? {
-            return Ok(Some(format!("its group has no more cases of {}", test.problem)));
+            return Ok(Some(format!("its subtask has no more tests of {}", test.problem)));
         }
         if let Some(UploadTarget::Requested(new)) = &self.target
             && let Ok(instance) = problems::parse_stored(&case.input, &test.problem, &test.name)
@@ -392,7 +392,7 @@ impl Upload {
         }
         let shared_cases = rules.iter().flat_map(|rule| rule.shared_cases.clone()).collect();
         if let Some(name) = db.missing_case_name(run.id, shared_cases).await? {
-            return Ok(Err(format!("a scoring rule names the case {}, which is not there", quote(&name))));
+            return Ok(Err(format!("a scoring rule names the test {}, which is not there", quote(&name))));
         }
         if let Some(package) = package {
             let of_the_problem = db.suite(&SuiteName::new(package.name)?, None).await?.settings;
@@ -422,17 +422,17 @@ async fn flaw_in_cases(
     name: &SuiteName,
 ) -> Result<Option<String>> {
     Ok(Some(if run.cases == 0 {
-        "it has no cases".into()
+        "it has no tests".into()
     } else if run.passed < run.cases {
         format!("{} did not pass", count(run.cases - run.passed, "case"))
     } else if groups.len() > SUITE_GROUPS {
-        format!("its groups are over the limit of {SUITE_GROUPS}")
+        format!("its subtasks are over the limit of {SUITE_GROUPS}")
     } else if let Some(name) = db.repeated_case_name(run.id).await? {
-        format!("more than one case is named {}", quote(&name))
+        format!("more than one test is named {}", quote(&name))
     } else if package.is_some() && db.problems_in(run.id).await? > 1 {
-        "a problem of your own cannot share a suite with another".into()
+        "a problem of your own cannot share a suite with another problem".into()
     } else if package.is_some_and(|package| package.name == name.as_str()) {
-        "these cases would replace all of the problem's; choose another name for the suite, or add the problem again".into()
+        "these tests would replace all of the problem's tests; choose another name for the suite, or add the problem again".into()
     } else {
         return change_of_problem(db, name, package).await;
     }))

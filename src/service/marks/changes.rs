@@ -261,7 +261,7 @@ impl TrackedChange {
         let assignment = &moves.first()?.assignment;
         Some(format!(
             "this changes {} in the assignment {assignment}, which always uses the newest version; \
-             work from before has no mark until you regrade it",
+             earlier submissions have no mark until you regrade them",
             count(moves.len(), "mark")
         ))
     }
@@ -376,8 +376,8 @@ fn lost_part_warning(before: &Assignment, after: &Ledger) -> Option<String> {
     });
     (!rulings.is_empty()).then(|| {
         format!(
-            "the mark that you set for {} included {}, which is no longer a part; \
-             it keeps its percentage, so check that it is still right",
+            "the mark that you set for {} included {}, which is no longer a part; the mark keeps its \
+             percentage, so check that it is still right",
             some_of(&Vec::from_iter(rulings.keys())),
             list(&lost, "and")
         )

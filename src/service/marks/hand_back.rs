@@ -58,7 +58,7 @@ impl Staff {
             }
             Ok(shown) => (shown.score_or_status() != present.score_or_status()).then(|| {
                 format!(
-                    "the page for {} says {}, not {}, since a ruling shows only once it is published",
+                    "the page for {} says {}, not {}, because an override is shown only after it is published",
                     present.student,
                     shown.score_or_status(),
                     present.score_or_status()
@@ -103,9 +103,12 @@ impl Staff {
             self.service.ledger(&mut self.service.store.snapshot().await?, &assignment, None).await?;
         let marks = ledger.marks();
         for (status, what_follows) in [
-            (MarkStatus::Missing, "there is no work that counts from"),
-            (MarkStatus::Pending, "the latest work stands in for the pending marks of"),
-            (MarkStatus::Ungraded, "work that could not be read is not kept, so some is missing for"),
+            (MarkStatus::Missing, "there is no submission that counts from"),
+            (MarkStatus::Pending, "the latest submission is used, because the mark is still pending, for"),
+            (
+                MarkStatus::Ungraded,
+                "submissions that could not be read are not kept, so some are missing for",
+            ),
         ] {
             let students: Vec<&StudentId> =
                 marks.iter().filter(|mark| mark.status == status).map(|mark| &mark.student).collect();

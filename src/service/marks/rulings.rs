@@ -22,7 +22,7 @@ impl Staff {
         } else if !self.is_a_teacher() {
             return self
                 .service
-                .deny("an assistant may give extensions, and only a teacher may make other rulings");
+                .deny("an assistant may give extensions, but only a teacher may make other changes to marks or attempts");
         }
         let NewRuling { decision, reason, comment, by, seen, dry_run } = new;
         let staff = self.clone();
@@ -43,7 +43,7 @@ impl Staff {
             let ledger = tx.ledger(assignment, Some(&student)).await?;
             if seen.is_some_and(|seen| seen != ledger.rulings.len()) {
                 return Err(Error::conflict(format!(
-                    "there has been another ruling on {student} since you looked, so yours was not made; read it, and send yours again if it still stands"
+                    "somebody has made another change for {student} since you looked, so your change was not saved; read theirs, and send yours again if you still want it"
                 )));
             }
             let effect = effect_of(decision, &ledger, &student)?;
@@ -107,13 +107,13 @@ fn effect_of(decision: Decision, ledger: &Ledger, student: &StudentId) -> Result
         Decision::Score(.., None) => Ok(RulingEffect::Clear),
         Decision::Void(run) => match submission_of(run)? {
             submission if earlier.is_void(submission) => {
-                refuse(format!("the submission of run {run} is set aside already"))
+                refuse(format!("this submission (run {run}) is already void"))
             }
             submission => Ok(RulingEffect::Void { run, submission }),
         },
         Decision::Restore(run) => match submission_of(run)? {
             submission if earlier.is_void(submission) => Ok(RulingEffect::Restore { run, submission }),
-            _ => refuse(format!("the submission of run {run} is not set aside")),
+            _ => refuse(format!("this submission (run {run}) is not void")),
         },
         Decision::Extend(.., due) => match rules.deadline(None) {
             None => refuse(format!("{name} has no due time to extend")),
@@ -124,7 +124,7 @@ fn effect_of(decision: Decision, ledger: &Ledger, student: &StudentId) -> Result
             Some(_) => Ok(RulingEffect::Extend(due)),
         },
         Decision::Excuse(..) if standing == Some(&Override::Excused) => {
-            refuse(format!("{student} is excused from {name} already"))
+            refuse(format!("{student} is already excused from {name}"))
         }
         Decision::Excuse(..) => Ok(RulingEffect::Override(Override::Excused)),
         Decision::Attempts(..) if rules.attempts.is_none() => {
@@ -154,12 +154,12 @@ fn effect_of(decision: Decision, ledger: &Ledger, student: &StudentId) -> Result
 fn check_words(effect: &RulingEffect, reason: &str, comment: Option<&str>) -> Result<()> {
     let is_an_override = matches!(effect, RulingEffect::Override(_));
     if reason.trim().is_empty() && (is_an_override || matches!(effect, RulingEffect::Void { .. })) {
-        return Err(Error::invalid("reason", "this ruling needs a reason"));
+        return Err(Error::invalid("reason", "this change needs a reason"));
     }
     if comment.is_some() && !is_an_override {
         return Err(Error::invalid(
             "comment",
-            "only a ruling that sets a score or excuses has a comment for the student",
+            "a comment for the student can be added only when you override a score or excuse the student",
         ));
     }
     for (what, words) in [("reason", reason), ("comment", comment.unwrap_or(""))] {

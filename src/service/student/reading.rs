@@ -50,7 +50,7 @@ impl Student {
     ) -> Result<(Assignment, StudentId)> {
         match self.assignment_even_if_archived(db, scope, now).await? {
             (Assignment { archived: true, name, .. }, _) => {
-                deny(format!("{name} is over, since its class is archived"))
+                deny(format!("{name} is over, because its class is archived"))
             }
             found => Ok(found),
         }
@@ -148,7 +148,7 @@ impl Student {
             Some(student) if *student == self.id || spellings_of(db, &self.id).await?.contains(student) => {
                 Ok(run)
             }
-            _ => deny(format!("run {id} is not yours")),
+            _ => deny(format!("that submission (run {id}) is not yours")),
         }
     }
 
@@ -174,7 +174,7 @@ impl Student {
     pub async fn runs(&self, filter: Filter, before: RunId, most: i64) -> Result<Vec<StudentRun>> {
         // A filter on verdicts would tell what an exam hides.
         if filter.student.as_ref().is_some_and(|student| !self.is(student)) || filter.verdict.is_some() {
-            return deny("a student may list only their own runs, and not by verdict");
+            return deny("a student may list only their own submissions, and not by verdict");
         }
         let mut db = self.service.store.read().await?;
         let own = filter.with_student(Some(spellings_of(&mut db, &self.id).await?));

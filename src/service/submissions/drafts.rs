@@ -139,7 +139,7 @@ impl Teacher {
     /// For a student who ran out of time before they submitted.
     pub async fn draft(&self, task: &TaskName, typed: Option<StudentId>) -> Result<Option<Draft>> {
         let typed = typed.ok_or_else(|| {
-            Error::invalid("student", "say whose draft you want").advising(Advice::NameStudent)
+            Error::invalid("student", "name the student whose draft you want").advising(Advice::NameStudent)
         })?;
         let mut db = self.service.store.read().await?;
         let assignment = db.assignment(&task.assignment).await?;

@@ -145,7 +145,7 @@ impl Student {
             return deny(format!("this token submits only as {}", self.id));
         }
         if submission.handed_in.is_some() {
-            return deny("only a teacher may say when work was handed in");
+            return deny("only a teacher may say when a submission was made");
         }
         if submission.hunt {
             return deny("only a teacher may ask for a hunt");
@@ -161,7 +161,7 @@ impl Student {
 
     pub(in crate::service) fn check_sandbox(&self) -> Result<()> {
         match self.service.options.isolation {
-            Some(Isolation::None) => deny("this daemon has no sandbox, so it runs no programs from students"),
+            Some(Isolation::None) => deny("this server has no sandbox, so it cannot run students' programs"),
             _ => Ok(()),
         }
     }
@@ -173,14 +173,16 @@ impl Student {
         if let Some(closes) =
             rules.closing_time(rulings.extension()).filter(|closes| intake.timing.handed_in > *closes)
         {
-            return deny(format!("{name} closed at {closes:.0}; only a teacher can enter work now"));
+            return deny(format!("{name} closed at {closes:.0}; only a teacher can add a submission now"));
         }
         if let Some(cap) = rulings.cap(rules, &intake.part.suite)
             && unvoided_submissions(tx, intake.key(), &rulings).await?.len() >= cap
         {
             let on_part = if parts.len() > 1 { format!(" on {}", intake.part.suite) } else { String::new() };
             let attempts = count(cap, "attempt");
-            return Err(Error::limit(format!("{name} has a limit of {attempts}{on_part}, and none is left")));
+            return Err(Error::limit(format!(
+                "{name} has a limit of {attempts}{on_part}, and you have none left"
+            )));
         }
         let waiting = tx.unfinished_runs_of(intake.student).await? + 1;
         self.service.limits().check(Limit::Queued, waiting, "the number of your submissions that are waiting")

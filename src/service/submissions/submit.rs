@@ -39,7 +39,9 @@ impl Service {
         match self.tasks.unless_stopped(Box::pin(self.queue.hunt(run))).await {
             Ok(()) => Ok(None),
             Err(Error::Stopped) => Err(Error::Stopped),
-            Err(error) => Ok(Some(format!("the hunt failed, which changes no score: {error}").into())),
+            Err(error) => {
+                Ok(Some(format!("the hunt failed, which does not affect any score: {error}").into()))
+            }
         }
     }
 }
@@ -263,7 +265,7 @@ async fn keep_original_time(tx: &mut Tx, intake: &mut Intake<'_>, files: &[Diges
     if let Some(origin) = original {
         intake.timing = origin.timing;
         return Ok(Some(
-            "it was part of an earlier hand-in that could not be graded, and keeps that hand-in's time"
+            "this was part of an earlier submission that could not be graded, so it keeps that submission's time"
                 .into(),
         ));
     }
@@ -272,7 +274,7 @@ async fn keep_original_time(tx: &mut Tx, intake: &mut Intake<'_>, files: &[Diges
     let replaces_punctual_work =
         origins.iter().any(|origin| !origin.work.resolved && !is_late(origin.timing));
     let note = || {
-        Note::new("it replaces a hand-in that was on time, but has other files")
+        Note::new("this replaces a submission that was on time, but has different files")
             .advising(Advice::KeepSubmissionTime)
     };
     Ok((replaces_punctual_work && is_late(intake.timing)).then(note))
@@ -292,10 +294,13 @@ async fn dismiss_unassigned_work(
     }
     if !is_repeat {
         return Ok(Some(
-            Note::new("their work that fits no part still holds up their mark")
+            Note::new("the student's mark is still waiting on a submission that fits no part")
                 .advising(Advice::ResolveUnassignedWork),
         ));
     }
     tx.resolve_unreadable(assignment, student, None).await?;
-    Ok(Some("their work that fitted no part no longer holds up their mark, and is not graded".into()))
+    Ok(Some(
+        "the student's submission that fitted no part is not graded, and their mark no longer waits on it"
+            .into(),
+    ))
 }

@@ -45,7 +45,7 @@ async fn a_ruling_or_an_edit_that_has_not_seen_anothers_is_refused() {
         ..ruling(Decision::Score(name("hw"), id("s1"), Some(Points::whole(score))))
     };
     course.teacher.rule(set(5, 0), "").await.unwrap();
-    refused(course.teacher.rule(set(6, 0), "").await, "another ruling");
+    refused(course.teacher.rule(set(6, 0), "").await, "another change");
     assert_eq!(course.marks().await, "s1 5");
     course.teacher.rule(set(6, 1), "").await.unwrap();
 

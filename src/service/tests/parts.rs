@@ -21,7 +21,10 @@ async fn the_mark_is_the_sum_of_the_parts_each_with_its_own_penalty() {
     let course = in_two_parts(dated(Policy::Last)).await;
     course.enter_part("s101", "w", FULL, Some(march(9))).await;
     assert_eq!(course.marks().await, "s101 100, s102 missing");
-    assert_eq!(course.gradebook().await[0].note.as_deref(), Some("x: no work, so it counts 0"));
+    assert_eq!(
+        course.gradebook().await[0].note.as_deref(),
+        Some("x: nothing was submitted, so the score is 0")
+    );
     course.enter_part("s101", "x", "50", Some(march(11))).await;
     let mark = course.gradebook().await.remove(0);
     let parts =

@@ -90,8 +90,8 @@ async fn another_attempt_is_for_one_student_and_one_part() {
             .wait_for(Run::from(student.submit(submission, Timestamp::now()).await?.run).id, Stage::Explained)
             .await
     };
-    refused(again("s101", "x").await, "none is left");
-    refused(again("s102", "w").await, "none is left");
+    refused(again("s101", "x").await, "you have none left");
+    refused(again("s102", "w").await, "you have none left");
     again("s101", "w").await.unwrap();
     assert_eq!(test.marks().await, "s101 120, s102 20");
     test.rule(Decision::Attempts(name("A/test"), id("s101"), -1, Some(suite("w")))).await;

@@ -125,7 +125,10 @@ async fn work_waits_for_a_worker_with_its_language_and_holds_up_no_other() {
     let (_, only_c) = school.worker("lab-1", &["c"], FakeRunner::default()).await;
     assert_eq!(school.result(c).await, "memory_limit 30 lab-1");
     let queue = school.until(|queue| queue.runs[0].note.is_some()).await;
-    assert_eq!((queue.queued, queue.runs[0].note.as_deref()), (1, Some("waits for a worker that has java")));
+    assert_eq!(
+        (queue.queued, queue.runs[0].note.as_deref()),
+        (1, Some("waiting for a worker that has java"))
+    );
     school.worker("lab-2", &["java"], FakeRunner::default()).await;
     assert_eq!(
         (school.result(java).await, only_c.compiled.load(Relaxed)),
@@ -209,7 +212,7 @@ async fn a_time_out_on_a_slow_worker_counts_only_once_a_quick_machine_has_it_too
     let right = school.submit("s101", "a.c", FULL).await;
     let looping = school.submit("s102", "a.c", "0 loops").await;
     let slow_to_compile = school.submit("s103", "a.c", "20+30+50 templates").await;
-    let waits = |run: &UnfinishedRun| run.note.as_ref().is_some_and(|note| note.contains("as quick as"));
+    let waits = |run: &UnfinishedRun| run.note.as_ref().is_some_and(|note| note.contains("as fast as"));
     assert_eq!(school.until(|queue| queue.runs.iter().all(waits)).await.queued, 3);
     school.worker("quick", &[], FakeRunner::default()).await;
     assert_eq!(
@@ -266,7 +269,7 @@ async fn while_nats_is_away_the_queue_says_so_and_does_not_blame_the_workers() {
     school.worker("lab-1", &[], FakeRunner::default()).await;
     school.nats.kill();
     let run = school.submit("s101", "a.c", FULL).await;
-    let blames_nats = |note: &String| note.starts_with("waits, since no NATS server answers");
+    let blames_nats = |note: &String| note.starts_with("waiting, because no NATS server answers");
     school.until(|queue| queue.runs[0].note.as_ref().is_some_and(blames_nats)).await;
     // With NATS there, the worker would count as silent by now.
     tokio::time::sleep(6 * protocol::BEAT).await;

@@ -155,14 +155,14 @@ export class Draft {
       if (keptOther) await this.#showKeptDraft();
       return;
     }
-    if (!reply) this.failed("Not saved: no connection. Keep this tab open; it will try again.");
+    if (!reply) this.failed("Not saved: no connection. Keep this tab open, and your draft will be saved when the connection is back.");
     else if (isSignedOut(reply)) this.signedOut();
     else this.failed(`Not saved. ${problemIn(reply)}`);
     this.#saveIn(RETRY_AFTER);
   }
 
   async #showKeptDraft() {
-    this.#page.tell("Two tabs or computers had different drafts. The other one is kept under Earlier drafts.");
+    this.#page.tell("Two tabs or computers had different drafts. The other draft is kept under Earlier drafts.");
     const reply = await ask(this.#form.action);
     if (reply?.status === 200) takeRegions(parse(reply), "#history");
   }

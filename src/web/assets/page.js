@@ -52,7 +52,7 @@ export const isSignedOut = (reply) => reply.status === 401 || new URL(reply.url)
 
 /** @param {Reply} reply */
 export function problemIn(reply) {
-  return parse(reply).querySelector("#problem")?.textContent ?? `The judge answered with status ${reply.status}.`;
+  return parse(reply).querySelector("#problem")?.textContent ?? `The server answered with status ${reply.status}.`;
 }
 
 /** For a screen reader. @param {string} text */

@@ -53,7 +53,7 @@ async function signOut() {
     document.dispatchEvent(new Event("signed-out"));
     return location.replace(reply.url);
   }
-  const textContent = "You are still signed in, since the judge cannot be reached. Try again, or close the whole browser.";
+  const textContent = "You are still signed in, because the server cannot be reached. Try again, or close the whole browser.";
   document.querySelector("header + .notice")?.remove();
   const notice = Object.assign(document.createElement("p"), { className: "notice bad", role: "alert", textContent });
   element("header", HTMLElement).after(notice);

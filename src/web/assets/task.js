@@ -65,7 +65,7 @@ function followLanguage() {
   // A C header is at home in C++ too.
   if (!option || option.selected || (found === "main.c" && language.value === "main.cpp")) return;
   setLanguage(option.value);
-  notify(`This looks like ${option.text}, so that is now the language.`);
+  notify(`This looks like ${option.text}, so the language has been changed to match.`);
 }
 
 /** Marks the lines that the outcome blames, if it is about the program that is in the editor. */
@@ -105,7 +105,7 @@ async function send(body, isSubmission, cancelled) {
   for (;;) {
     const reply = await ask(form.action, { method: "POST", body, ...signal });
     if (!isSubmission || (reply && reply.status !== 503)) return reply;
-    notifyInView("Not submitted yet: the judge cannot be reached. Keep this page open; it will keep trying.", "warning busy");
+    notifyInView("Not submitted yet: the server cannot be reached. Keep this page open; it will keep trying.", "warning busy");
     await pause(1000);
   }
 }
@@ -139,10 +139,10 @@ async function carryOut(action, files, cancelled) {
   const [edits, sent] = [draft.edits, editor.source];
   const reply = await send(formFor(action, files), verb === "submit", cancelled);
   if (cancelled.aborted) return;
-  if (!reply) return notifyInView("The judge cannot be reached just now. Your program is still here; try again.", "bad");
+  if (!reply) return notifyInView("The server cannot be reached at the moment. Your program is still here; try again.", "bad");
   if (isSignedOut(reply)) {
     draft.signedOut();
-    return notifyInView("Your sign-in has ended, so that was not sent. Sign in again with the link above the editor.", "bad");
+    return notifyInView("Your sign-in has ended, so your program was not sent. Sign in again with the link above the editor.", "bad");
   }
   const newer = parse(reply);
   if (!newer.getElementById("work")) return notifyInView(problemIn(reply), "bad");
@@ -264,7 +264,7 @@ document.addEventListener("click", async (event) => {
 addEventListener("beforeunload", (event) => isSubmitting() && !isLeaving && event.preventDefault());
 beforeSigningOut.push(async () => {
   await Promise.race([Promise.all([draft.save(), lastAction]), pause(5000)]);
-  return (draft.isSaved && !isSubmitting()) || confirm("Your latest work has not reached the judge. Sign out, and lose it?");
+  return (draft.isSaved && !isSubmitting()) || confirm("Your latest changes have not reached the server. Sign out and lose them?");
 });
 
 document.addEventListener("regions-changed", showErrors);

@@ -50,7 +50,7 @@ function follow() {
         document.dispatchEvent(new Event("graded"));
         return announce(document.querySelector(".lead")?.textContent ?? "");
       }
-      say("Waiting for the judge to come back");
+      say("Waiting to reconnect to the server");
       await pause(2000);
     }
   };

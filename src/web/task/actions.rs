@@ -99,7 +99,7 @@ impl Request {
         self.extras.unsaved = Some((typed.clone(), edit.base));
         if typed.source.len() > self.limits.get(Limit::SourceBytes) {
             return Err(too_large(Limit::SourceBytes, "the source file", self.limits)
-                .advising("It is not saved until you shorten it."));
+                .advising("Your program cannot be saved until you shorten it."));
         }
         let typed = self.student.as_edited(&self.name, typed).await?;
         self.extras.has_kept_other =
@@ -111,7 +111,7 @@ impl Request {
     /// `what` names the new text, for the notice.
     async fn replace(&mut self, file: DraftFile, what: &str) -> PageResult<()> {
         let saved = self.student.save_draft(self.name.clone(), file, Edit::default()).await?;
-        let kept = if saved.kept_other { " What was there is under Earlier drafts." } else { "" };
+        let kept = if saved.kept_other { " The previous text is kept under Earlier drafts." } else { "" };
         self.extras.notices.push(Notice::plain(&format!("{what} is now in the editor.{kept}")));
         self.extras.is_replaced = true;
         Ok(())
@@ -143,7 +143,7 @@ impl Request {
         if let Some((_, file)) = uploaded.drafts.iter().find(|(_, file)| !is_offered(file)) {
             let titles = list(task.languages.iter().map(|language| &language.title), "or");
             return refuse(&format!(
-                "{} is not a program in {titles}, which is what this task takes",
+                "{} is not a program in {titles}, which this problem requires",
                 file.file_name
             ));
         }
@@ -240,7 +240,7 @@ impl Request {
         }
         let receipt = self.student.submit_once(submission, arrived, request_id).await;
         let receipt = receipt.map_err(|error| {
-            Failure::from(error).advising("It was not submitted, but your draft is saved.")
+            Failure::from(error).advising("Your program was not submitted, but your draft is saved.")
         })?;
         Ok(Done::Submitted { is_repeat: receipt.unchanged, run: Run::from(receipt.run).id })
     }

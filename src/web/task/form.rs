@@ -110,7 +110,7 @@ async fn receive(body: Body, most: usize, limits: Limits) -> Result<(Bytes, bool
         let next = tokio::time::timeout(limits.idle_time(), chunks.next()).await;
         let Some(chunk) = next.map_err(|_| limits.idle_refusal())? else { break };
         let chunk =
-            chunk.map_err(|_| Error::invalid("form", "the form did not arrive whole; send it again"))?;
+            chunk.map_err(|_| Error::invalid("form", "only part of the form arrived; send it again"))?;
         kept.extend_from_slice(&chunk[..chunk.len().min(most - kept.len())]);
         seen += chunk.len();
     }
@@ -120,7 +120,7 @@ async fn receive(body: Body, most: usize, limits: Limits) -> Result<(Bytes, bool
 impl TaskForm {
     /// Only somebody who `is_signed_in` gets room for files.
     pub async fn read(headers: &HeaderMap, body: Body, is_signed_in: bool, limits: Limits) -> Result<Self> {
-        let not_ours = || Error::invalid("form", "the form is not one that this site made");
+        let not_ours = || Error::invalid("form", "this site does not recognise the form");
         let kind = headers.get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or("");
         let boundary = multer::parse_boundary(kind).map_err(|_| not_ours())?;
         // A form doubles each line end.

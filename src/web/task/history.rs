@@ -30,7 +30,7 @@ pub fn render(task: &Task, again: &str) -> Markup {
             h2 { "Your submissions" }
             ul.history { @for ((own, run), number) in task.submissions.iter().zip((1..=total).rev()) { li {
                 div {
-                    a href=(links::run(run.id)) { "Submission " (number) } " "
+                    a href=(links::run(run.id)) { "Attempt " (number) } " "
                     @match run.verdict {
                         Some(overall) => (verdict(overall)),
                         None => span.aside { "Being graded" },
@@ -45,10 +45,10 @@ pub fn render(task: &Task, again: &str) -> Markup {
                     p.aside {
                         (time(own.handed_in))
                         @if let Some(seconds) = own.late_seconds { ", " (how_late(seconds)) }
-                        @if own.is_set_aside { ", set aside by your teacher" }
+                        @if own.is_set_aside { ", voided by your teacher" }
                     }
                 }
-                (Action::Reopen(run.id).button(html! { "Reopen" span.unseen { " submission " (number) } }))
+                (Action::Reopen(run.id).button(html! { "Reopen" span.unseen { " attempt " (number) } }))
             } } }
             @if task.submissions.len() < total { p.more { a href={ (again) "&all=true#history" } { "Show all " (total) } } }
         }

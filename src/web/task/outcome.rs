@@ -41,8 +41,8 @@ fn of_try(tried: &Tried, own_input: Option<&str>) -> Markup {
         h2 { @if own_input.is_some() { "A try on your input" } @else { "A try on the samples" } }
         p.lead { @match (tried.verdict(), own_input) {
             (Some(overall @ Verdict::CompileError), _) | (Some(overall), Some(_)) => (verdict(overall)),
-            (Some(overall), None) => (judged(format!("{passed} of {} passed", count(tried.cases.len(), if tried.cases.iter().any(is_a_visible_test) { "test" } else { "sample" })), overall)),
-            (None, _) => "No verdict on this input",
+            (Some(overall), None) => (judged(format!("Passed {passed} of {}", count(tried.cases.len(), if tried.cases.iter().any(is_a_visible_test) { "test" } else { "sample" })), overall)),
+            (None, _) => "Your program ran. There is no expected output to compare it with",
         } }
         @if let Some(hint) = &tried.hint { p.hint { (with_code(&hint.text)) } }
         @if let Some(words) = &tried.compile_error { (compiler_words(words)) }
@@ -56,7 +56,7 @@ fn of_try(tried: &Tried, own_input: Option<&str>) -> Markup {
                 },
             } }
         }
-        p.aside { "A try uses no attempt and earns nothing. Your work counts once you submit it." }
+        p.aside { "A try does not use an attempt or earn points. Your program counts only when you submit it." }
     } }
 }
 
@@ -99,7 +99,7 @@ fn case_view(case: &TriedCase, input: &str, errors: Markup) -> Markup {
         (side_by_side(texts.into_iter().filter_map(|(heading, text)| Some((heading, text?)))))
         p.aside {
             (case.cpu_ms.unwrap_or(0)) " ms, " (format!("{:.1}", case.memory_kib.unwrap_or(0) as f64 / 1024.0)) " MiB"
-            @if case.is_cut { ". It wrote more than can be shown." }
+            @if case.is_cut { ". The program wrote more than can be shown." }
         }
     }
 }
@@ -110,13 +110,13 @@ fn question(warnings: &[Warning], own: &StudentAssignment, again: &str) -> Marku
         h2 { "Not submitted yet" }
         @for warning in warnings { p { @match warning {
             Warning::Late => {
-                strong { "This will be late." }
-                @if let Some(due) = own.standing().due { " It was due " (time(due)) "." }
-                @if late_penalty > Points::ZERO { " It will lose " (late_penalty) "% of its score." }
+                strong { "This submission will be late." }
+                @if let Some(due) = own.standing().due { " The assignment was due " (time(due)) "." }
+                @if late_penalty > Points::ZERO { " Your submission will lose " (late_penalty) "% of its score." }
             },
-            Warning::LastAttempt => { strong { "This is your last attempt." } " A try costs nothing, so you may want one first." },
+            Warning::LastAttempt => { strong { "This is your last attempt." } " A try does not use an attempt, so you may want to try your program first." },
         } } }
-        @if policy == Policy::Last && !own.submissions().is_empty() { p { "It will count in place of your earlier work, even if it scores less." } }
+        @if policy == Policy::Last && !own.submissions().is_empty() { p { "This submission will count instead of your earlier submissions, even if it scores less." } }
         div.actions { (Action::Submit(warnings.into()).button("Submit anyway")) a #not-yet.button href=(again) { "Not yet" } }
     } }
 }
@@ -133,7 +133,7 @@ pub fn of_submission(
         && run.groups().iter().any(|group| group.cases > 0 && !group.verdict.passed());
     let offer = html! {
         @if run.counterexample().is_some() { div.actions { (Action::TryFailingInput(run.id).button("Try this input")) } }
-        @else if fails_a_sample { div.actions { (Action::TrySamples.button("See it on the samples")) } }
+        @else if fails_a_sample { div.actions { (Action::TrySamples.button("See the results on the samples")) } }
     };
     let page = format!("{again}&run={}", run.id);
     html! { div data-about-editor[is_in_editor] {
@@ -142,7 +142,7 @@ pub fn of_submission(
             Some(progress) => (watched(run.id, progress, &page)),
             None => {
                 (results::outcome(run, offer, &page))
-                p.more { a href=(links::run(run.id)) { "Its source, samples and comments" } }
+                p.more { a href=(links::run(run.id)) { "See this submission's code, samples and comments" } }
             },
         }
     } }

@@ -27,7 +27,7 @@ pub fn render(task: &Task) -> Markup {
         } }
         (handing_in(task))
         details {
-            summary { "The languages' versions" }
+            summary { "Language versions" }
             ul { @for language in &task.languages { li { (language.title) ": " (printable(&language.version)) } } }
         }
     }
@@ -39,7 +39,7 @@ fn at_a_terminal(conversation: &[Turn]) -> Markup {
             .join("\n")
     };
     html! { dl.texts { div {
-        dt { "At a terminal (what the user types is in bold)" }
+        dt { "In a terminal (what the user types is in bold)" }
         dd { div.scroll tabindex="0" { pre.conversation { @for turn in conversation { @match turn {
             Turn::Printed(text) => (lines(text)),
             Turn::Typed(text) => kbd { (lines(text)) },
@@ -53,17 +53,17 @@ fn handing_in(task: &Task) -> Markup {
     let Rules { attempts, late_penalty, policy, sheets, languages, .. } = rules;
     let standing = task.own.standing();
     html! {
-        h3 { "Handing in" }
+        h3 { "Submitting" }
         ul {
             li { (policy.in_words()) }
-            @if !languages.is_empty() { li { "Write it in " (task.all_languages.titles(languages, "or")) "." } }
-            @if attempts.is_some() { li { "Each submission uses an attempt, even if it does not compile. A try never does." } }
-            @if standing.due != standing.closes && *late_penalty > Points::ZERO { li { "Late work loses " (late_penalty) "% of its score." } }
+            @if !languages.is_empty() { li { "Write your program in " (task.all_languages.titles(languages, "or")) "." } }
+            @if attempts.is_some() { li { "Each submission uses an attempt, even if it does not compile. A try never uses an attempt." } }
+            @if standing.due != standing.closes && *late_penalty > Points::ZERO { li { "A late submission loses " (late_penalty) "% of its score." } }
             @if let Some(closes) = standing.closes { li { "You cannot submit after " (time(closes)) "." } }
-            @if standing.parts.len() > 1 { li { "Each part is submitted by itself, from its own tab. Your mark is their sum." } }
+            @if standing.parts.len() > 1 { li { "Submit each part separately, from its own tab. Your mark is the sum of the parts." } }
             @if *sheets { li {
-                "You may hand in an answer sheet in place of a program, for the cases that your teacher gives you. "
-                "Choose it as the language. Write one answer on each line, in their order, or else a table whose first line is "
+                "You may submit an answer sheet in place of a program, for the tests that your teacher gives you. "
+                "Choose Answer sheet as the language. Write one answer on each line, in the order of the tests, or write a table whose first line is "
                 code { "case,answer" } "."
             } }
             @if let Some(notice) = Disclosure::notice(rules) { li { (notice) } }

@@ -39,7 +39,9 @@ impl Notice {
     }
 
     pub fn kept_other() -> Self {
-        Self::plain("Two tabs or computers had different drafts. The other one is kept under Earlier drafts.")
+        Self::plain(
+            "Two tabs or computers had different drafts. The other draft is kept under Earlier drafts.",
+        )
     }
 }
 
@@ -180,9 +182,9 @@ fn editor(task: &Task, file: &DraftFile, extras: &Extras, limits: Limits) -> Mar
         }
         div #limits data-region {
             @if !standing.is_open { p.notice.warning {
-                "This assignment has closed, so only your teacher can enter work now. You can still try your program."
+                "This assignment has closed, so only your teacher can add a submission now. You can still try your program."
             } } @else if has_no_attempts { p.notice.warning {
-                "You have used all your attempts. You can still try your program, or ask your teacher for another."
+                "You have used all your attempts. You can still try your program, or ask your teacher for another attempt."
             } }
         }
         details #own-input open[!extras.input.is_empty() || !has_samples] {
@@ -197,7 +199,7 @@ fn editor(task: &Task, file: &DraftFile, extras: &Extras, limits: Limits) -> Mar
 fn other_files(file: &DraftFile) -> Markup {
     html! { @if !file.others.is_empty() {
         p.aside {
-            "The editor holds " (text::printable(&file.file_name)) ". These files are sent with it; to change one, upload them all again."
+            "The editor holds " (text::printable(&file.file_name)) ". These files are sent with your program. To change any of them, upload them all again."
         }
         @for other in &file.others { details { summary { (text::printable(&other.file_name)) } (commented_source(other, &[])) } }
         div.actions { (Action::RemoveOtherFiles.button("Remove these files")) }
@@ -223,11 +225,11 @@ async fn submission(
     let penalty = task.own.assignment().rules.late_penalty;
     let heading = html! {
         h2 {
-            "Submission " @if let Some((number, _)) = history::find(task, run.id) { (number) } " "
+            "Attempt " @if let Some((number, _)) = history::find(task, run.id) { (number) } " "
             span.aside { (time(own.handed_in)) }
         }
         @if let Some(seconds) = own.late_seconds { p.late {
-            "It was " (text::how_late(seconds))
+            "This submission was " (text::how_late(seconds))
             @if penalty > Points::ZERO { ", so your mark gets " (penalty) "% less than its score" } "."
         } }
     };

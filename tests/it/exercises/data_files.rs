@@ -123,7 +123,7 @@ fn visible_tests_score_and_the_feedback_level_decides_what_else_is_seen() {
 
     desk.run("assignment edit hw --feedback tests").status(0);
     assert_eq!(seen(), "75 1700\n 1900\n");
-    own(&format!("show {run}")).prints("It fails on the hidden test \"2\"");
+    own(&format!("show {run}")).prints("The program fails on the hidden test \"2\"");
     let student = Visitor::signed_in(&daemon, &token);
     student.get(&format!("/runs/{run}")).shows("The first hidden test").shows("1900").hides("1999");
 

@@ -111,7 +111,7 @@ fn starter_code_can_be_saved_and_counts_for_nothing_in_similarity() {
     assert!(!is_flagged);
     desk.run("statement p --starter").status(0);
     assert_eq!(std::fs::read_to_string(desk.path("steps.py")).unwrap(), starter);
-    desk.run("statement p --starter").refuses("steps.py exists already");
+    desk.run("statement p --starter").refuses("steps.py already exists");
 }
 
 #[test]

@@ -158,7 +158,7 @@ fn doctor_says_when_it_passes_a_toolchain_over() {
     let checks =
         fields(&Ran::of(desk.command("doctor --json").env("PATH", path)).json(), "check", "name ok detail");
     let of_c = checks.iter().find(|check| check.starts_with("c true")).unwrap();
-    assert!(of_c.contains("passed over") && of_c.contains("broken/bin/gcc"), "{of_c}");
+    assert!(of_c.contains("was skipped") && of_c.contains("broken/bin/gcc"), "{of_c}");
 }
 
 #[test]

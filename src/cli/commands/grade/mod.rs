@@ -31,25 +31,25 @@ Example:
 pub struct Args {
     /// One student's file; or a class, as a folder, an archive, a platform's download or a table
     path: PathBuf,
-    /// A stored or built-in suite, or else a path to upload first under its own name
+    /// The problem or suite to grade on, or a path to tests, which are first uploaded under the path's name
     #[arg(long, value_name = "SUITE", required_unless_present = "assignment")]
     suite: Option<String>,
-    /// The assignment that the work is for
+    /// The assignment that the submissions are for
     #[arg(long, value_name = "NAME", value_parser = flags::assignment, conflicts_with_all = ["suite", "points", "LimitFlags"])]
     assignment: Option<AssignmentName>,
-    /// The part that it is for [default: the one that each file or folder is named for]
+    /// The part of the assignment [default: the part that each file or folder is named after]
     #[arg(long, value_name = "NAME", value_parser = flags::suite, conflicts_with = "suite")]
     part: Option<SuiteName>,
-    /// PATH is this one student's work, even if it is a folder
+    /// Treat PATH as this student's submission, even if it is a folder
     #[arg(long, value_name = "ID", value_parser = flags::student)]
     student: Option<StudentId>,
-    /// When the work was handed in [default: now]
+    /// When the submission was made [default: now]
     #[arg(long, value_name = "T", value_parser = flags::past_time)]
     handed_in: Option<When>,
-    /// Try generated cases on programs that pass, and report any that fails; no score changes
+    /// Run generated tests on programs that pass, and report any failures; scores do not change
     #[arg(long)]
     hunt: bool,
-    /// The work that has come under ID is this student's, whatever its name says
+    /// Give the submissions filed under ID to this student, whatever name they carry
     #[arg(long = "match", num_args = 2, value_names = ["ID", "STUDENT"], value_parser = flags::student, conflicts_with = "student")]
     manual_matches: Vec<StudentId>,
     /// Confirm a --match that gives a student a second account on a platform
@@ -88,7 +88,7 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     let manual_matches = Vec::from_iter(args.manual_matches.as_chunks().0.iter().map(as_pair));
     ensure!(
         manual_matches.is_empty() || parsed.is_class,
-        "--match is for a class; say whose one file is with --student"
+        "--match is for a whole class; for a single file, name the student with --student"
     );
     if !parsed.is_class
         && !args.dry_run

@@ -46,7 +46,7 @@ pub async fn of_one(
     for (sent, receipt) in parsed.sent.iter().zip(receipts) {
         match &receipt.outcome {
             HandInOutcome::Taken { run, unchanged } => {
-                taken.push((&sent.label, run.context("the judge gave no run")?, *unchanged))
+                taken.push((&sent.label, run.context("the judge returned no result")?, *unchanged))
             }
             HandInOutcome::Unreadable { cause, .. } => {
                 refusals.push(format!("{}: {}", sent.label, for_command_line(cause)))
@@ -91,7 +91,7 @@ async fn follow(client: &Client, run: RunId) -> Result<Run> {
             Some(place) => format!("submission, number {place} in the queue"),
             None if searching => "search for a counterexample".into(),
             None if groups.is_empty() => "submission".into(),
-            None => "groups".into(),
+            None => "subtasks".into(),
         });
     };
     let watch = async {
@@ -145,7 +145,7 @@ pub async fn of_class(
         {
             let run = match outcome {
                 HandInOutcome::Taken { run, .. } => {
-                    Ok(client.finished_run(run.context("the judge gave no run")?).await?)
+                    Ok(client.finished_run(run.context("the judge returned no result")?).await?)
                 }
                 HandInOutcome::Unreadable { cause, .. } => Err(cause.text.as_str()),
             };
@@ -231,9 +231,10 @@ fn summary(rows: &[ClassRow], receipts: &[HandInReceipt]) -> String {
 fn report_unreadable(parsed: &ParsedWork, receipts: &[HandInReceipt]) {
     for (sent, receipt) in parsed.sent.iter().zip(receipts) {
         match &receipt.outcome {
-            HandInOutcome::Unreadable { cause, resolved: true } => {
-                view::note(format_args!("{}: {}; other work was graded in its place", sent.label, cause.text))
-            }
+            HandInOutcome::Unreadable { cause, resolved: true } => view::note(format_args!(
+                "{}: {}; another submission was graded instead",
+                sent.label, cause.text
+            )),
             HandInOutcome::Unreadable { cause, resolved: false } => {
                 view::error(format_args!("{}: {}", sent.label, for_command_line(cause)))
             }

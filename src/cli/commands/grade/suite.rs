@@ -43,8 +43,8 @@ pub async fn find_suite(
         }
         Err(Error::NotFound(_)) if path.join("statement.md").is_file() && !named.contains('/') => {
             bail!(
-                "there is no problem named {}; add that folder with `snapjudge problem add`, or say --suite ./{named} \
-                 if it holds cases of a built-in problem",
+                "there is no problem named {}; add that folder with `snapjudge problem add`, or say \
+                 --suite ./{named} if it holds tests for a built-in problem",
                 quote(named)
             )
         }
@@ -69,14 +69,14 @@ pub async fn find_suite(
     let run = upload::send(args, session, |_, cases, progress| {
         for case in cases.into_iter().filter(|case| !case.verdict.passed()) {
             progress.suspend(|| {
-                view::error(format_args!("case {}: {}", case.name, case.message.unwrap_or_default()))
+                view::error(format_args!("test {}: {}", case.name, case.message.unwrap_or_default()))
             });
         }
     })
     .await?;
     let message = run.message.unwrap_or_default();
     if run.suite_version.is_none() {
-        bail!("nobody was graded, since {message}");
+        bail!("nobody was graded, because {message}");
     }
     view::note(format_args!("{named}: {message}"));
     Ok(SuiteArgument::Stored(name))

@@ -41,8 +41,10 @@ pub fn read(mut files: Vec<Entry>) -> Result<CaseLayout> {
         task.number("memory_limit")?.or(task.number("memlimit")?).map(|mib| mib as i64);
     let cases = layout.cases.len();
     if let Some(stated) = task.number("n_input")?.filter(|&stated| stated != cases as f64) {
-        return Err(task
-            .fault("n_input", format!("it is {stated}, but the folder input has {}", count(cases, "case"))));
+        return Err(task.fault(
+            "n_input",
+            format!("the value is {stated}, but the folder input has {}", count(cases, "test")),
+        ));
     }
 
     // CMS lets task.yaml override gen/GEN only if it has all three keys.
@@ -56,7 +58,7 @@ pub fn read(mut files: Vec<Entry>) -> Result<CaseLayout> {
         layout.not_followed(
             &task.name,
             format!("`{PARAMETERS}`"),
-            "it needs `score_type` and `n_input` beside it",
+            "this key also needs `score_type` and `n_input`",
         );
     }
     if subtasks.is_empty() {
@@ -113,7 +115,7 @@ fn stated_subtasks(task: &Config, cases: &[CaseFiles]) -> Result<Vec<CmsSubtask>
         };
         let points = task.as_number(PARAMETERS, points)?;
         if members.is_empty() && points > 0.0 {
-            return Err(task.fault(PARAMETERS, format!("subtask {} has no cases", subtasks.len() + 1)));
+            return Err(task.fault(PARAMETERS, format!("subtask {} has no tests", subtasks.len() + 1)));
         }
         subtasks.push(CmsSubtask { points, cases: members, ..CmsSubtask::default() });
     }
@@ -149,10 +151,10 @@ fn planned_subtasks(plan: &Entry, cases: usize) -> Result<Vec<CmsSubtask>> {
         }
     }
     if !subtasks.is_empty() && listed != cases {
-        return Err(plan.fault(format!("it lists {}, but there are {cases}", count(listed, "case"))));
+        return Err(plan.fault(format!("the file lists {}, but there are {cases}", count(listed, "test"))));
     }
     match subtasks.iter().position(|subtask| subtask.cases.is_empty() && subtask.points > 0.0) {
-        Some(place) => Err(plan.fault(format!("subtask {} has no cases", place + 1))),
+        Some(place) => Err(plan.fault(format!("subtask {} has no tests", place + 1))),
         None => Ok(subtasks),
     }
 }

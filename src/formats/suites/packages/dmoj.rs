@@ -43,9 +43,8 @@ pub fn init_config(files: &mut Vec<Entry>) -> Result<Config> {
 pub fn read(mut files: Vec<Entry>) -> Result<CaseLayout> {
     let init = init_config(&mut files)?;
     if let Some(key) = computed_key(&init.value) {
-        return Err(
-            init.fault(key, "a value that Python code works out is not supported; write the value itself")
-        );
+        return Err(init
+            .fault(key, "a value that is computed by Python code is not supported; write the value itself"));
     }
     if let Some(name) = init.get("archive").as_str() {
         unpack_cases(&mut files, name, &init)?;
@@ -58,7 +57,7 @@ pub fn read(mut files: Vec<Entry>) -> Result<CaseLayout> {
         let matched = matched_items(&init, &files)?;
         if matched.is_empty() {
             let mut layout = plain::read(INIT, tidy(files))?;
-            layout.notes.push("init.yml does not list its cases, so it gives no points");
+            layout.notes.push("init.yml does not list its tests, so it gives no points");
             return Ok(layout);
         }
         items.extend(matched);
@@ -66,7 +65,7 @@ pub fn read(mut files: Vec<Entry>) -> Result<CaseLayout> {
 
     let mut layout = CaseLayout { cases: cases_of(&items, &files, &init)?, ..CaseLayout::default() };
     if layout.cases.is_empty() {
-        return Err(init.fault("test_cases", "it lists no cases"));
+        return Err(init.fault("test_cases", "the file lists no tests"));
     }
     add_groups(&mut layout, &items, &init)?;
     let used = layout.cases.iter().flat_map(|case| case.input.iter().chain(&case.answers));
@@ -94,7 +93,7 @@ fn unpack_cases(files: &mut Vec<Entry>, name: &str, init: &Config) -> Result<()>
         }
         // Somebody has unpacked it already.
         None if files.iter().any(|file| file.extension() == "in") => {}
-        None => return Err(init.fault("archive", format!("its archive {} is missing", quote(name)))),
+        None => return Err(init.fault("archive", format!("the archive {} is missing", quote(name)))),
     }
     Ok(())
 }
@@ -162,7 +161,7 @@ fn matched_items(init: &Config, files: &[Entry]) -> Result<Vec<DmojItem>> {
             {
                 return Err(init.fault(
                     "test_cases",
-                    format!("{other} and {} have the same number; list the cases", file.name),
+                    format!("{other} and {} have the same number; list the tests", file.name),
                 ));
             }
         }
@@ -170,7 +169,7 @@ fn matched_items(init: &Config, files: &[Entry]) -> Result<Vec<DmojItem>> {
     let case_points = init.get("test_cases.case_points");
     if case_points.as_sequence().is_some_and(|points| points.len() != found.len()) {
         return Err(init
-            .fault("case_points", format!("expected {} numbers, one for each case or batch", found.len())));
+            .fault("case_points", format!("expected {} numbers, one for each test or batch", found.len())));
     }
     let item = |(place, (is_batch, cases)): (usize, (bool, BTreeMap<_, _>))| {
         let points = points_of(init, &case_points[place])?;
@@ -184,15 +183,15 @@ fn cases_of(items: &[DmojItem], files: &[Entry], init: &Config) -> Result<Vec<Ca
     let find = |name: &String| {
         let in_any_case = || files.iter().find(|file| file.name.eq_ignore_ascii_case(name));
         let found = by_name.get(name.as_str()).copied().or_else(in_any_case);
-        found
-            .cloned()
-            .ok_or_else(|| init.fault("test_cases", format!("it names {}, which is missing", quote(name))))
+        found.cloned().ok_or_else(|| {
+            init.fault("test_cases", format!("the file names {}, which is missing", quote(name)))
+        })
     };
     let mut cases = Vec::new();
     let mut names = HashSet::new();
     for (item, group) in items.iter().zip(1u32..) {
         for [input, answer] in &item.files {
-            let no_input = || init.fault("test_cases", format!("a case of item {group} has no `in` file"));
+            let no_input = || init.fault("test_cases", format!("a test of item {group} has no `in` file"));
             let input = find(input.as_ref().ok_or_else(no_input)?)?;
             // In `snap.in.2`, the ending is what tells one case from another.
             let is_numbered = input.extension().contains(|c: char| c.is_ascii_digit());
@@ -218,12 +217,12 @@ fn add_groups(layout: &mut CaseLayout, items: &[DmojItem], init: &Config) -> Res
     for (item, group) in items.iter().zip(1u32..) {
         let mut rule = GroupRule::plain(group.to_string());
         if item.files.is_empty() {
-            return Err(init.fault("test_cases", format!("item {group} is a batch with no cases")));
+            return Err(init.fault("test_cases", format!("item {group} is a batch with no tests")));
         }
         if item.is_uneven {
             layout.cannot_follow(
                 &init.name,
-                format!("item {group}, a batch whose cases have different `points`,"),
+                format!("item {group}, a batch whose tests have different `points`,"),
             );
         }
         for &batch in &item.dependencies {

@@ -73,8 +73,10 @@ fn read_testset(layout: &mut CaseLayout, testset: Node, file: &Entry) -> Result<
     if let Some(listed) = listed.filter(|&listed| listed != inputs) {
         let advice =
             if inputs < listed { "; download the full package, which has the generated tests" } else { "" };
-        return Err(file
-            .fault(format!("it has {}, but the folder tests has {inputs}{advice}", count(listed, "test"))));
+        return Err(file.fault(format!(
+            "the file lists {}, but the folder tests has {inputs}{advice}",
+            count(listed, "test")
+        )));
     }
     for (case, test) in layout.cases.iter_mut().zip(&tests) {
         layout.worths.extend((test.points > 0.0).then(|| (case.name.clone(), Worth::of(test.points))));

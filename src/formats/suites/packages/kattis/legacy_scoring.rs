@@ -129,7 +129,7 @@ impl Flattener<'_> {
             if aggregation != Aggregation::Sum {
                 self.layout.cannot_follow(
                     &flags_file,
-                    format!("`grader_flags` other than `sum` over the groups in {folder}"),
+                    format!("`grader_flags` other than `sum` over the subtasks in {folder}"),
                 );
             }
             let child = |inner: &String| {
@@ -159,7 +159,7 @@ impl Flattener<'_> {
             let file = &self.folders.inherited(folder, "grader_flags").name;
             self.layout.cannot_follow(
                 file,
-                format!("`accept_if_any_accepted` for {folder}, which later groups depend on,"),
+                format!("`accept_if_any_accepted` for {folder}, which later subtasks depend on,"),
             );
         }
     }
@@ -195,13 +195,14 @@ impl Flattener<'_> {
                 if each >= Some(top) {
                     aggregation = Aggregation::Min;
                 }
-                let instead =
-                    format!("its cases would earn {points}, which is over `range`, so it is worth {top}");
+                let instead = format!(
+                    "the tests would earn {points}, which is over `range`, so the subtask is worth {top}"
+                );
                 self.layout.not_followed(&ranged.name, "`accept_score`", &instead);
                 points = top;
             }
             Some(top) if points < top && each.is_none() => self.layout.notes.push(format!(
-                "{}: `range` is only a bound, and with no `accept_score` the group is worth {points}",
+                "{}: `range` is only a bound, and with no `accept_score` the subtask is worth {points}",
                 ranged.name
             )),
             _ => {}

@@ -25,7 +25,7 @@ pub fn read(layout: &mut CaseLayout, folders: &Folders) -> Result<()> {
     }
 
     for config in folders.deeper_than_groups().filter(|config| KEYS.iter().any(|key| config.has(key))) {
-        layout.cannot_follow(&config.name, "the scoring of a group within a group");
+        layout.cannot_follow(&config.name, "the scoring of a subtask within a subtask");
     }
 
     // A folder with no settings of its own is no group.
@@ -39,9 +39,10 @@ pub fn read(layout: &mut CaseLayout, folders: &Folders) -> Result<()> {
         let Some(config) = config else { continue };
         let aggregation = aggregation(config, Aggregation::Min)?;
         if config.has("scoring.score") && aggregation == Aggregation::Sum {
-            layout
-                .notes
-                .push(format!("{}: `scoring.score` is taken for what the whole group is worth", config.name));
+            layout.notes.push(format!(
+                "{}: `scoring.score` is read as the points for the whole subtask",
+                config.name
+            ));
         }
         if is_pass_fail(config, true) {
             forbid_scores(layout, name);
@@ -51,7 +52,7 @@ pub fn read(layout: &mut CaseLayout, folders: &Folders) -> Result<()> {
     }
     let total: f64 = layout.points.values().sum();
     if max_score(secret, Some(total)).is_ok_and(|stated| stated != total) {
-        layout.not_followed(&secret.name, "`max_score`", &format!("its groups add up to {total}"));
+        layout.not_followed(&secret.name, "`max_score`", &format!("the subtasks add up to {total}"));
     }
     Ok(())
 }
@@ -67,7 +68,7 @@ fn add_as_one_group(
     for config in groups {
         requires.extend(required(layout, config)?.into_iter().filter(|group| group == SAMPLE_GROUP));
         if !is_pass_fail(config, true) {
-            layout.cannot_follow(&config.name, "`score_aggregation` below a `min` over all groups");
+            layout.cannot_follow(&config.name, "`score_aggregation` below a `min` over all subtasks");
         }
     }
     requires.dedup();
@@ -139,7 +140,7 @@ fn required(layout: &CaseLayout, config: &Config) -> Result<Vec<String>> {
         if layout.cases.iter().any(|case| case.group == group) {
             groups.push(group);
         } else if group != SAMPLE_GROUP {
-            return Err(config.fault(key, format!("there is no group {}", quote(&path))));
+            return Err(config.fault(key, format!("there is no subtask {}", quote(&path))));
         }
     }
     Ok(groups)
