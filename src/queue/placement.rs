@@ -103,8 +103,8 @@ impl PlacementPlan {
             }
             (RequiredSpeed::NotMuchSlower, GraderTask::Try(_)) => {
                 let cause = "the program ran out of time, but on a slow machine, and no faster machine \
-                             is free; this does not affect your mark or attempts, so check for an \
-                             endless loop or try again soon";
+                             is free; this does not count against you, so check for an endless loop or \
+                             try again soon";
                 self.otherwise = Some(Performed::failed(Error::conflict(cause)));
             }
             (RequiredSpeed::NotMuchSlower, _) => {
@@ -245,8 +245,8 @@ impl Queue {
         let may_run_here = self.grades_here && offer.toolchains.iter().all(is_here);
         let (patience, otherwise) = match offer.task {
             GraderTask::Try(_) => {
-                let nowhere = "no machine can run this program at the moment, which does not affect your mark or \
-                     attempts; try again soon";
+                let nowhere = "no machine can run this program at the moment, which does not count against you; try \
+                    again soon";
                 (Some(PATIENCE_OF_A_TRY), Some(Performed::failed(Error::conflict(nowhere))))
             }
             // If no machine turns out to have its language, failing at it here says what to install.

@@ -269,7 +269,7 @@ fn scoring(suite: &Suite) -> String {
                 format!("{} and {}", count(visible, "visible test"), count(hidden, "hidden test"))
             }
         };
-        return text + &format!("Your score is the percentage that you pass of the {cases}.\n");
+        return text + &format!("Your score, out of 100, is the share of the {cases} that you pass.\n");
     }
     let rules = &suite.settings.scoring;
     let has_bounds = !suite.settings.bounds.is_empty();

@@ -35,7 +35,8 @@ impl From<Error> for Failure {
             Error::Internal(cause) => {
                 // The cause may name the machine's folders.
                 tracing::error!(%cause, "a page failed");
-                let message = "the judge failed, which does not affect your mark or attempts; try again, or tell your teacher";
+                let message =
+                    "the judge failed, which does not count against you; try again, or tell your teacher";
                 return Self::new(StatusCode::INTERNAL_SERVER_ERROR, message);
             }
         };

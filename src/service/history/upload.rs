@@ -264,11 +264,7 @@ impl Upload {
                 self.save(checked).await
             }
             Err(flaw) => {
-                self.complete(UploadEnd::NotSaved(format!(
-                    "the suite {} was not saved: {flaw}",
-                    target.name()
-                )))
-                .await
+                self.complete(UploadEnd::NotSaved(format!("{} was not saved: {flaw}", target.name()))).await
             }
         }
     }

@@ -66,10 +66,9 @@ impl StudentRun {
         let (verdict, message) = match run.verdict {
             // Only a compiler has seen no case, so only its words are passed on.
             Some(Verdict::CompileError) => (run.verdict, run.message.as_deref()),
-            Some(Verdict::JudgeError) => (
-                run.verdict,
-                Some("the judge failed, which does not affect your mark or attempts; tell your teacher"),
-            ),
+            Some(Verdict::JudgeError) => {
+                (run.verdict, Some("the judge failed, which does not count against you; tell your teacher"))
+            }
             _ if is_withheld => {
                 (shown_verdicts.min_by_key(|verdict| verdict.passed()), withheld.map(Withheld::why))
             }
