@@ -152,7 +152,7 @@ fn an_audit_finds_the_holes_in_a_weak_suite_and_closes_them() {
             .collect::<Vec<_>>()
     };
     assert!(
-        holes(desk.run("audit w --json").status(1).prints("lopsided: CLASH"))
+        holes(desk.run("audit w --json").status(1).prints("unbalanced: CLASH"))
             .contains(&"sum-overflow false".into())
     );
     let fixed = desk.json("audit w --fix");

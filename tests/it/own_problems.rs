@@ -209,7 +209,9 @@ fn the_daemon_solves_and_stores_batches_with_the_problems_own_solution() {
     let daemon = desk.serve();
     daemon.run(&desk, "problem add k --solution right.c --time-limit 3").status(0);
     assert_eq!(desk.pipe("solve --problem k", "5 3").status(0).stdout, "8\n2\n");
-    desk.pipe("solve --problem k", "five").status(1).says("standard input: input_validators/v.c rejects it");
+    desk.pipe("solve --problem k", "five")
+        .status(1)
+        .says("standard input: input_validators/v.c rejects the input");
     desk.pipe("solve --problem j", "5 3").refuses("`snapjudge problem list`");
 
     let padded = format!("2{}0", " ".repeat(3 << 20));

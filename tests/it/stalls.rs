@@ -152,7 +152,7 @@ fn an_audit_counts_the_cases_behind_large_inputs() {
     });
     desk.write("files/5.in", ROSE_CASE).write("files/6.in", ROSE_CASE);
     desk.run("upload files --suite w").status(0);
-    desk.run("audit w --fix").status(0).prints("duplicates: 6 repeats 5").prints("0 holes");
+    desk.run("audit w --fix").status(0).prints("duplicates: 6 repeats 5").prints("0 gaps");
 }
 
 #[test]

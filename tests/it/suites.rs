@@ -56,7 +56,7 @@ fn an_export_is_plain_files_that_read_back_the_same() {
     let desk = Desk::new();
     desk.write("w/2.in", "\u{FEFF}2,3,1,1,2,3\r\n").write("w/g/10.in", CLASH_CASE);
     desk.run("upload w --suite w").status(0);
-    desk.run("suite export w out").status(0).prints("2 cases");
+    desk.run("suite export w out").status(0).prints("2 tests");
     assert_eq!(std::fs::read_to_string(desk.path("out/g/10.ans")).unwrap(), "CLASH\n");
     assert!(!desk.path("out/snapjudge.json").exists());
     assert_eq!(version_after(&desk, "upload out --suite w"), "1");

@@ -89,7 +89,7 @@ pub enum MarkCommand {
     /// Show one student's published and current marks, with any overrides, extensions and voided submissions
     #[command(after_help = "Example:\n  snapjudge mark list --student s101")]
     List {
-        /// The student [default: your own, for a student]
+        /// The student [default: yourself, for a student]
         #[arg(long, value_name = "ID", value_parser = flags::student)]
         student: Option<StudentId>,
     },

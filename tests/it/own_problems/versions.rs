@@ -146,7 +146,7 @@ fn tests_that_an_audit_added_are_answered_again_or_dropped_with_a_note() {
     desk.run("problem add p --reset generator")
         .status(0)
         .says("dropped the test")
-        .says("small.py rejects it");
+        .says("small.py rejects the input");
     assert_eq!(added(&desk, "p", "version cases generator"), "4 1 -");
 }
 
