@@ -97,3 +97,19 @@ CREATE TABLE problem_tags (
 
 -- Assignments that were set together, for several classes, share a random value here.
 ALTER TABLE assignments ADD COLUMN set_together TEXT;
+
+-- Files that a teacher has left out of an import, which later imports leave out too. The digest is of the files and
+-- of the id that they came with, so a row names nobody.
+CREATE TABLE left_out (
+    assignment TEXT NOT NULL REFERENCES assignments (name) ON UPDATE CASCADE ON DELETE CASCADE,
+    digest     BLOB NOT NULL,
+    PRIMARY KEY (assignment, digest)
+) STRICT, WITHOUT ROWID;
+
+-- The source files of a submission that could not be graded, such as one with two programs, for staff to read.
+CREATE TABLE unreadable_files (
+    unreadable INTEGER NOT NULL REFERENCES unreadable (id) ON DELETE CASCADE,
+    file_name  TEXT    NOT NULL,
+    source     BLOB    NOT NULL,
+    PRIMARY KEY (unreadable, file_name)
+) STRICT;

@@ -1,13 +1,14 @@
 //! The files that teachers have, read and written. Knows nothing of gRPC or SQL.
 //!
 //! Each module uses only those before it here: `files`, `sources`, `tables`, `suites`, `problems`, `gradebooks`,
-//! `platforms`, `mark_export`, `reports`, `roster`, `hand_ins`, `fuzzing`.
+//! `platforms`, `mark_export`, `reports`, `name_list`, `roster`, `hand_ins`, `fuzzing`.
 
 pub mod files;
 pub mod fuzzing;
 pub mod gradebooks;
 pub mod hand_ins;
 pub mod mark_export;
+mod name_list;
 pub mod platforms;
 pub mod problems;
 pub mod reports;

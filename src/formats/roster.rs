@@ -6,30 +6,70 @@ use std::path::Path;
 use jiff::tz::TimeZone;
 
 use super::files::Entry;
+use super::name_list;
 use super::platforms::canvas;
 use super::platforms::moodle::WorksheetClock;
 use super::tables::{Row, TOO_WIDE, Table, key, mangled_number};
+use crate::identity::class_list::{is_placeholder, placeholder_id};
+use crate::identity::names::fold;
 use crate::model::platform::{self, CANVAS, MOODLE, bare_id};
 use crate::model::text::quote;
 use crate::model::{Alias, Error, Limits, Member, Notes, Result, StudentId};
 
 const ID: [&str; 7] = ["id", "studentid", "student", "studentnumber", "idnumber", "username", "identifier"];
 const NAME: [&str; 4] = ["name", "fullname", "studentname", "student"];
-const FIRST_NAME: [&str; 2] = ["firstname", "givenname"];
-const LAST_NAME: [&str; 3] = ["lastname", "surname", "familyname"];
+// Google's admin console adds `[Required]` to its headings.
+const FIRST_NAME: [&str; 4] = ["firstname", "givenname", "forename", "firstnamerequired"];
+const LAST_NAME: [&str; 4] = ["lastname", "surname", "familyname", "lastnamerequired"];
+const EMAIL: [&str; 5] = ["email", "emailaddress", "emailaddressrequired", "studentemail", "schoolemail"];
 
-/// `zone` is the teacher's, in which Moodle's worksheet has its times.
+/// Google Classroom's export has these rows about the assignments above its students.
+const CLASSROOM_ROWS: [&str; 3] = ["date", "points", "classaverage"];
+
+/// `zone` is the teacher's, in which Moodle's worksheet has its times. A student who is listed with neither an id nor
+/// an email address gets a placeholder, which the service replaces when they join a class.
 pub fn read_roster(path: &Path, zone: &TimeZone, limits: Limits, notes: &mut Notes) -> Result<Vec<Member>> {
     read(&Entry::file(path, limits), zone, notes)
 }
 
+/// Joins two lists of one class. A student who is in both appears once.
+pub fn joined(mut first: Vec<Member>, second: Vec<Member>) -> Result<Vec<Member>> {
+    let mut repeated = vec![false; first.len()];
+    for member in second {
+        let is_same = |other: &Member| match is_placeholder(&member.id) || is_placeholder(&other.id) {
+            true => member.name.as_deref().map(fold) == other.name.as_deref().map(fold),
+            false => member.id == other.id,
+        };
+        match (0..repeated.len()).find(|&place| !repeated[place] && is_same(&first[place])) {
+            Some(place) => {
+                repeated[place] = true;
+                if is_placeholder(&first[place].id) {
+                    first[place].id = member.id;
+                }
+            }
+            None => first.push(member),
+        }
+    }
+    for (place, member) in first.iter_mut().enumerate().filter(|(_, member)| is_placeholder(&member.id)) {
+        member.id = placeholder_id(place)?;
+    }
+    Ok(first)
+}
+
 pub(super) fn read(file: &Entry, zone: &TimeZone, notes: &mut Notes) -> Result<Vec<Member>> {
-    let mut table = Table::read(file, &[&["id", "name"], &ID[..], &NAME, &FIRST_NAME, &LAST_NAME].concat())?;
+    let mut table = Table::load(file, &[&ID[..], &NAME, &FIRST_NAME, &LAST_NAME, &EMAIL].concat())?;
     let columns = RosterColumns::find(&table)?;
+    if table.header.cells.is_empty() {
+        let title = name_list::take_title(&mut table);
+        notes.extend(
+            title.map(|row| table.fault(&row, format!("ignoring the title {}", quote(row.cell(0)))).note()),
+        );
+    }
     // Canvas's gradebook export serves as a roster, but for its rows about the assignments.
     let is_about_assignments = |row: &Row| {
         canvas::is_points_row(row)
             || (columns.is_canvas && row.cell(0).is_empty() && row.cell(columns.id).is_empty())
+            || (row.cell(columns.id).is_empty() && CLASSROOM_ROWS.contains(&key(row.cell(0)).as_str()))
     };
     table.rows.retain(|row| !is_about_assignments(row));
     notes.extend(table.drop_totals(|_| false));
@@ -39,7 +79,7 @@ pub(super) fn read(file: &Entry, zone: &TimeZone, notes: &mut Notes) -> Result<V
     let mut lines = HashMap::new();
     let clock = WorksheetClock::new(&table, zone);
     for row in &table.rows {
-        if table.is_too_wide(row) {
+        if !columns.is_name_list && table.is_too_wide(row) {
             return Err(table.fault(row, TOO_WIDE));
         }
         let mut member = columns.member(row, file.limits).map_err(|cause| table.fault(row, cause))?;
@@ -69,7 +109,11 @@ pub(super) fn read(file: &Entry, zone: &TimeZone, notes: &mut Notes) -> Result<V
 
 /// Where a roster keeps each thing.
 struct RosterColumns {
-    id: usize,
+    id: Option<usize>,
+    /// The ids are email addresses, which some students may lack.
+    id_is_optional: bool,
+    /// There are no headings, or only one above the names.
+    is_name_list: bool,
     name: Option<usize>,
     first_name: Option<usize>,
     last_name: Option<usize>,
@@ -85,10 +129,26 @@ impl RosterColumns {
     fn find(table: &Table) -> Result<Self> {
         // Blackboard's export has a column for the school's ids, which may be left empty.
         let is_used = |&column: &usize| table.rows.iter().any(|row| !row.cell(column).is_empty());
-        let id = (ID.iter().filter_map(|heading| table.column(&[heading])).find(is_used))
-            .or(table.column(&ID))
-            .ok_or_else(|| table.fault(&table.header, "the header has no column named id"))?;
-        let headings = table.header.cells.iter().enumerate().filter(|&(column, _)| column != id);
+        let first_name = table.column(&FIRST_NAME);
+        let last_name = table.column(&LAST_NAME);
+        // The heading `Student` may stand above ids or above names.
+        let has_other_names = table.column(&NAME[..3]).or(first_name).or(last_name).is_some();
+        let student_names =
+            table.column(&["student"]).filter(|&column| !has_other_names && holds_names(table, column));
+        let find_used = |headings: &[&str]| {
+            let mut columns = headings.iter().filter_map(|heading| table.column(&[heading]));
+            columns.find(|column| is_used(column) && Some(*column) != student_names)
+        };
+        let school_id = find_used(&ID);
+        let id = school_id.or_else(|| find_used(&EMAIL));
+        let name = table.column(&NAME).filter(|&name| Some(name) != id);
+        let is_name_list = table.header.cells.is_empty() || (table.header.cells.len() == 1 && name.is_some());
+        if !is_name_list && !table.rows.is_empty() && id.or(name).or(first_name).or(last_name).is_none() {
+            return Err(
+                table.fault(&table.header, "no column has the students' ids, names or email addresses")
+            );
+        }
+        let headings = table.header.cells.iter().enumerate().filter(|&(column, _)| Some(column) != id);
         let mut aliases: Vec<(usize, String)> =
             headings.filter_map(|(column, heading)| Some((column, platform_of(heading)?))).collect();
         // A column such as `class id` is nobody's own.
@@ -99,7 +159,7 @@ impl RosterColumns {
         if is_canvas {
             // Its other columns are named for assignments.
             aliases.retain(|(_, name)| name.starts_with("sis") || name.starts_with("integration"));
-            aliases.push((id, CANVAS.into()));
+            aliases.extend(id.map(|id| (id, CANVAS.into())));
         }
         let is_moodle = key(table.header.cell(id)) == "identifier";
         Ok(Self {
@@ -107,14 +167,22 @@ impl RosterColumns {
             is_moodle,
             group: if is_moodle { table.column(&["group"]) } else { None },
             id,
-            name: table.column(&NAME).filter(|&name| name != id),
-            first_name: table.column(&FIRST_NAME),
-            last_name: table.column(&LAST_NAME),
+            id_is_optional: school_id.is_none(),
+            is_name_list,
+            name,
+            first_name,
+            last_name,
             aliases,
         })
     }
 
     fn member(&self, row: &Row, limits: Limits) -> Result<Member> {
+        let member = if self.is_name_list { name_list::member(row)? } else { self.member_in_columns(row)? };
+        member.check(limits)?;
+        Ok(member)
+    }
+
+    fn member_in_columns(&self, row: &Row) -> Result<Member> {
         let written = row.whole(self.id);
         if let Some(cause) = mangled_number(written).filter(|_| written.contains('+')) {
             return Err(Error::invalid("roster", cause));
@@ -134,15 +202,26 @@ impl RosterColumns {
         if id != written {
             aliases.push(Alias { platform: MOODLE.into(), id: id.into() });
         }
-        let member = Member {
+        let id = if id.is_empty() && self.id_is_optional && !name.is_empty() {
+            placeholder_id(row.line as usize)?
+        } else {
+            StudentId::new(id)?
+        };
+        Ok(Member {
             aliases,
             group: Some(row.cell(self.group).to_owned()).filter(|group| !group.is_empty()),
-
-            ..Member::new(StudentId::new(id)?, Some(name).filter(|name| !name.is_empty()))
-        };
-        member.check(limits)?;
-        Ok(member)
+            ..Member::new(id, Some(name).filter(|name| !name.is_empty()))
+        })
     }
+}
+
+/// Whether most of a column's cells look like names, and not like `s101` or `pone`.
+fn holds_names(table: &Table, column: usize) -> bool {
+    let is_a_name = |cell: &&str| {
+        let is_a_user_name = cell.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_punctuation());
+        !is_a_user_name && !cell.contains(|c: char| c.is_ascii_digit() || c == '@')
+    };
+    2 * table.rows.iter().map(|row| row.cell(column)).filter(is_a_name).count() > table.rows.len()
 }
 
 /// The platform whose ids a column holds, going by its heading.
@@ -158,4 +237,87 @@ fn platform_of(heading: &str) -> Option<String> {
 fn has_no_repeats(table: &Table, column: usize) -> bool {
     let mut seen = HashSet::new();
     table.rows.iter().map(|row| row.cell(column)).all(|cell| cell.is_empty() || seen.insert(cell))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::formats::files::Content;
+
+    fn members(text: &str) -> Result<Vec<Member>> {
+        let file =
+            Entry::new("list.csv".into(), Content::InMemory(text.to_owned().into()), Limits::default());
+        read(&file, &TimeZone::UTC, &mut Notes::new())
+    }
+
+    fn shown(members: &[Member]) -> String {
+        let show = |Member { id, name, .. }: &Member| {
+            format!(
+                "{}={}",
+                if is_placeholder(id) { "?" } else { id.as_str() },
+                name.as_deref().unwrap_or("")
+            )
+        };
+        Vec::from_iter(members.iter().map(show)).join(" | ")
+    }
+
+    #[test]
+    fn names_are_read_with_or_without_a_heading() {
+        for text in [
+            "Pupil One\nPupil Two",
+            "Name\r\nPupil One\r\n\r\nPupil Two\r\n",
+            "Student\nPupil One\nPupil Two",
+            "Pupils\nPupil One\nPupil Two",
+            "Class 10A\n1. Pupil One\n2. Pupil Two",
+            "Pupil\tOne\nPupil\tTwo",
+            "Surname,Forename,Form\nOne,Pupil,10A\nTwo,Pupil,10A",
+            "id,name\n,Pupil One\n,Pupil Two",
+        ] {
+            assert_eq!(shown(&members(text).unwrap()), "?=Pupil One | ?=Pupil Two", "{text}");
+        }
+        assert_eq!(shown(&members("Name\nOne, Pupil\nOne, Pupil").unwrap()), "?=One, Pupil | ?=One, Pupil");
+    }
+
+    #[test]
+    fn an_email_address_serves_as_the_id() {
+        for text in [
+            "Name,Email\nPupil One,s101@school.example",
+            "Student,E-mail\nPupil One,s101@school.example",
+            "Pupil One <s101@school.example>",
+            "s101@school.example\tPupil One",
+            "Pupil One, s101@school.example",
+            "First Name [Required],Last Name [Required],Email Address [Required]\nPupil,One,s101@school.example",
+            "Last Name,First Name,Email Address,Week 1\nDate,,,8 Jan 2027\nPoints,,,10\nOne,Pupil,s101@school.example,",
+        ] {
+            assert_eq!(shown(&members(text).unwrap()), "s101@school.example=Pupil One", "{text}");
+        }
+    }
+
+    #[test]
+    fn ids_are_never_taken_for_names() {
+        for text in ["s101\ns102", "student\ns101\ns102"] {
+            assert_eq!(shown(&members(text).unwrap()), "s101= | s102=", "{text}");
+        }
+        for text in ["s101,Pupil One", "Pupil One,Pupil Two,Pupil Three", "x = input()"] {
+            assert!(
+                members(text).unwrap_err().to_string().contains("expected one name on each line"),
+                "{text}"
+            );
+        }
+        assert!(
+            members("id,name\ns101,Pupil One\n,Pupil Two")
+                .unwrap_err()
+                .to_string()
+                .contains("cannot be empty")
+        );
+    }
+
+    #[test]
+    fn a_student_who_is_in_two_lists_is_joined_once() {
+        let both =
+            joined(members("Pupil One\nPupil Two").unwrap(), members("Pupil Three\nPupil One").unwrap())
+                .unwrap();
+        assert_eq!(shown(&both), "?=Pupil One | ?=Pupil Two | ?=Pupil Three");
+        assert_eq!(HashSet::<_>::from_iter(both.iter().map(|member| &member.id)).len(), 3);
+    }
 }

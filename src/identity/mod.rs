@@ -2,6 +2,7 @@
 //!
 //! `docs/matching.md` gives these rules in words.
 
+pub mod class_list;
 pub mod names;
 pub mod parts;
 mod rematch;

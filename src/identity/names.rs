@@ -11,6 +11,39 @@ pub fn fold(text: &str) -> String {
     UniCase::unicode(normal).to_folded_case().nfkc().collect()
 }
 
+/// Folds a name, and writes its Latin letters as somebody with a plain English keyboard would type them.
+pub fn without_accents(text: &str) -> String {
+    let plain_letter = |letter| match letter {
+        'ø' => 'o',
+        'ł' => 'l',
+        'đ' => 'd',
+        'ı' => 'i',
+        other => other,
+    };
+    let is_an_accent = |letter: &char| ('\u{300}'..='\u{36F}').contains(letter);
+    fold(text).nfd().filter(|letter| !is_an_accent(letter)).map(plain_letter).nfc().collect()
+}
+
+/// What somebody has typed to find a student. Letter case, accents, punctuation and the order of words do not matter.
+pub struct NameSearch(Vec<String>);
+
+impl NameSearch {
+    pub fn new(typed: &str) -> Self {
+        let words = typed.split(|c: char| c.is_whitespace() || c == ',').map(searchable);
+        let words = Vec::from_iter(words.filter(|word| !word.is_empty()));
+        Self(if words.is_empty() { vec![fold(typed)] } else { words })
+    }
+
+    pub fn finds(&self, id: &str, name: Option<&str>) -> bool {
+        let texts = [searchable(id), searchable(name.unwrap_or("")), fold(id)];
+        self.0.iter().all(|word| texts.iter().any(|text| text.contains(word)))
+    }
+}
+
+fn searchable(text: &str) -> String {
+    without_accents(text).chars().filter(|c| c.is_alphanumeric() || *c == ' ').collect()
+}
+
 /// Numbers are the ids that a platform and a school may both give out, to different people.
 pub fn is_number(id: &str) -> bool {
     !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_digit())
@@ -72,6 +105,17 @@ mod tests {
         assert_eq!(fold("E\u{301}LE\u{300}VE-Straße"), fold("élève-STRASSE"));
         assert_eq!(fold("Ｓ１０１"), "s101");
         assert!(same_name("E\u{301}le\u{300}ve One", "oneélève") && same_name("One, Élève", "élève_one"));
+    }
+
+    #[test]
+    fn a_search_ignores_case_accents_punctuation_and_order() {
+        let finds = |typed| NameSearch::new(typed).finds("s101", Some("Élève O'García-Løw"));
+        for typed in ["garcia", "GARCÍA", "ogarcia", "garcia, eleve", "low", "S10", "eleve s101", ""] {
+            assert!(finds(typed), "{typed}");
+        }
+        for typed in ["garcia two", "s102", "?"] {
+            assert!(!finds(typed), "{typed}");
+        }
     }
 
     #[test]

@@ -132,7 +132,7 @@ impl Roster {
     }
 
     /// Whether any student at all goes by this id.
-    pub(super) fn uses(&self, id: &str) -> bool {
+    pub fn uses(&self, id: &str) -> bool {
         self.index.contains_key(&RosterKey::Id(fold(id)))
             || self.index.contains_key(&RosterKey::AnyAlias(fold(id)))
     }

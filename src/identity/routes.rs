@@ -21,7 +21,7 @@ pub struct Routes<'a> {
     pub notes: Notes,
 }
 
-fn have_the_same_suites(a: &Assignment, b: &Assignment) -> bool {
+pub fn have_the_same_suites(a: &Assignment, b: &Assignment) -> bool {
     HashSet::<SuiteName>::from_iter(a.part_names()) == HashSet::from_iter(b.part_names())
 }
 

@@ -24,12 +24,16 @@ use self::access::callers::Calls;
 pub use self::access::callers::{Assistant, Caller, Staff, Student, Teacher};
 pub use self::access::sign_ins::SignIn;
 use self::access::sign_ins::{Passes, WrongGuesses};
+pub use self::access::signatures::{MAIN_TOKEN_LABEL, signed_by};
 pub use self::admin::upkeep::Totals;
 use self::classes::rosters::RosterCache;
+pub use self::classes::transfers::MoveChoice;
 pub use self::history::upload::Upload;
 use self::history::upload::UploadAdmission;
+pub use self::marks::publishing::ChangedMark;
 pub use self::student::overview::{OwnAssignment, Task};
 pub use self::student::view::{OwnSubmission, StudentAssignment};
+pub use self::submissions::ungraded::UngradedSubmission;
 
 use crate::data_folder::DataFolder;
 use crate::file_cache::FileCache;

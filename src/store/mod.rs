@@ -12,6 +12,7 @@ mod drafts;
 mod files;
 mod history;
 mod ledger;
+mod left_out;
 mod open;
 mod packages;
 mod program_files;

@@ -132,6 +132,15 @@ impl Db {
         Ok(self.published_marks(student, Some(assignment)).await?.into_iter().map(|(_, mark)| mark).collect())
     }
 
+    /// Every mark in an assignment that has not been withdrawn. A student's last one is the one that stands.
+    pub async fn standing_published_marks(&mut self, assignment: &AssignmentName) -> Result<Vec<Mark>> {
+        let query = sqlx::query_as(
+            "SELECT * FROM published_marks WHERE assignment = ? AND withdrawn IS NULL ORDER BY created, publication, score",
+        );
+        let rows = query.bind(assignment).fetch_all(self.sql()).await?;
+        rows.into_iter().map(|row| Ok(published(row)?.1.mark)).collect()
+    }
+
     pub async fn work_in_a_published_exam(&mut self, run: RunId) -> Result<Option<ExamWork>> {
         let query = sqlx::query_as(
             "SELECT submissions.assignment, submissions.student, received, EXISTS (

@@ -7,7 +7,9 @@ use super::transfers::STUDENTS_RECORDS;
 use super::{Db, Tx};
 use crate::identity::names::fold;
 use crate::model::platform::bare_id;
-use crate::model::{AssignmentName, Author, AuthorId, IdHolder, KnownAuthor, Rematched, Result, StudentId};
+use crate::model::{
+    AssignmentName, Author, AuthorId, ClassName, IdHolder, KnownAuthor, Rematched, Result, StudentId,
+};
 
 /// Each student with each assignment in which they have work or a ruling.
 const HAVE_RECORDS: &str = "SELECT student, assignment FROM submissions
@@ -108,6 +110,31 @@ impl Db {
         let holder =
             |(id, name, is_here, is_schools, platform)| IdHolder { id, name, is_here, is_schools, platform };
         Ok(rows.into_iter().map(holder).collect())
+    }
+
+    pub async fn all_students(&mut self) -> Result<Vec<(StudentId, Option<String>)>> {
+        Ok(sqlx::query_as("SELECT id, name FROM students").fetch_all(self.sql()).await?)
+    }
+
+    pub async fn names_of(&mut self, ids: &[StudentId]) -> Result<Vec<(StudentId, String)>> {
+        let query = sqlx::query_as(
+            "SELECT id, name FROM students WHERE id IN (SELECT value FROM json_each(?)) AND name IS NOT NULL",
+        );
+        Ok(query.bind(json_rows(ids.iter().map(StudentId::as_str))).fetch_all(self.sql()).await?)
+    }
+
+    /// Each student of a class who has work in a current class that they are no longer in, with that class.
+    pub async fn work_left_behind(&mut self, class: &ClassName) -> Result<Vec<(StudentId, ClassName)>> {
+        let query = sqlx::query_as(AssertSqlSafe(format!(
+            "SELECT DISTINCT records.student, old.name FROM ({HAVE_RECORDS}) AS records
+             JOIN assignments ON assignments.name = records.assignment
+             JOIN classes AS old ON old.roster = assignments.roster
+             WHERE records.student IN (SELECT student FROM members JOIN classes USING (roster) WHERE classes.name = ?)
+               AND old.archived IS NULL
+               AND NOT EXISTS (SELECT 1 FROM members WHERE roster = old.roster AND student = records.student)
+             ORDER BY records.student, old.name"
+        )));
+        Ok(query.bind(class).fetch_all(self.sql()).await?)
     }
 
     /// The names that rosters give to any of these.
@@ -259,6 +286,15 @@ impl Tx {
                  UNION ALL SELECT 1 FROM authors WHERE student = ?1)"
         )));
         query.bind(student).execute(self.sql()).await?;
+        Ok(())
+    }
+
+    /// Erases all that a student has in one assignment.
+    pub async fn remove_records(&mut self, assignment: &AssignmentName, student: &StudentId) -> Result<()> {
+        // A row is deleted before any that it refers to.
+        let tables = ["drafts", "rulings", "published_marks", "unreadable", "runs", "submissions", "authors"];
+        let sql = tables.map(|table| format!("DELETE FROM {table} WHERE assignment = ?1 AND student = ?2;"));
+        sqlx::query(AssertSqlSafe(sql.concat())).bind(assignment).bind(student).execute(self.sql()).await?;
         Ok(())
     }
 

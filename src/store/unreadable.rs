@@ -6,7 +6,7 @@ use sqlx::{AssertSqlSafe, FromRow};
 use super::columns::{Time, from_json, json_rows, whose};
 use super::submissions::TimingColumns;
 use super::{Db, Tx};
-use crate::model::{AssignmentName, AuthorId, Digest, Result, StudentId, SuiteName, Timing};
+use crate::model::{AssignmentName, AuthorId, Digest, Result, SourceFile, StudentId, SuiteName, Timing};
 
 /// One hand-in that could not be read.
 #[derive(FromRow)]
@@ -58,6 +58,24 @@ impl Db {
             Ok(UnreadableOrigin { timing: row.timing.into(), received: row.created.0, work: row.work, files })
         };
         query.bind(assignment).bind(student).fetch_all(self.sql()).await?.into_iter().map(origin).collect()
+    }
+
+    /// The source files that were kept of one of a student's submissions.
+    pub async fn unreadable_files(
+        &mut self,
+        assignment: &AssignmentName,
+        work: &Unreadable,
+    ) -> Result<Vec<SourceFile>> {
+        let query = sqlx::query_as(
+            "SELECT DISTINCT file_name, source FROM unreadable_files JOIN unreadable ON id = unreadable_files.unreadable
+             WHERE assignment = ? AND student = ? AND fingerprint = ? ORDER BY file_name",
+        );
+        let rows: Vec<(String, Vec<u8>)> =
+            query.bind(assignment).bind(&work.student).bind(work.fingerprint).fetch_all(self.sql()).await?;
+        Ok(rows
+            .into_iter()
+            .map(|(file_name, source)| SourceFile { file_name, source: source.into() })
+            .collect())
     }
 
     /// An assignment's, or one student's there. Oldest first.
@@ -114,6 +132,23 @@ impl Tx {
         .bind(work.fingerprint)
         .execute(self.sql())
         .await?;
+        Ok(())
+    }
+
+    /// Does nothing unless the student has a submission with this fingerprint that could not be graded.
+    pub async fn add_unreadable_file(
+        &mut self,
+        assignment: &AssignmentName,
+        student: &StudentId,
+        fingerprint: Digest,
+        file: &SourceFile,
+    ) -> Result<()> {
+        let query = sqlx::query(
+            "INSERT OR IGNORE INTO unreadable_files
+             SELECT id, ?, ? FROM unreadable WHERE assignment = ? AND student = ? AND fingerprint = ?",
+        );
+        let query = query.bind(&file.file_name).bind(&file.source[..]);
+        query.bind(assignment).bind(student).bind(fingerprint).execute(self.sql()).await?;
         Ok(())
     }
 

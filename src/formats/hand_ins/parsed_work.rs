@@ -8,7 +8,8 @@ use jiff::tz::TimeZone;
 use super::Parts;
 use super::class::read_download;
 use crate::model::{
-    Error, HandIn, HandInReceipt, Import, ImportMode, Limits, Note, Result, Scope, StudentId, SuiteName,
+    Error, HandIn, HandInReceipt, Import, ImportMode, Limits, Note, Result, Scope, SourceFile, StudentId,
+    SuiteName,
 };
 use crate::runner::languages::Languages;
 
@@ -22,6 +23,8 @@ pub struct HandInSummary {
     /// Given only where there are several.
     pub part: Option<SuiteName>,
     pub handed_in: Option<Timestamp>,
+    /// The student's source files, if no one program could be found among them.
+    pub ungraded_files: Vec<SourceFile>,
 }
 
 /// Files whose name cannot be a student's id, so that they are nobody's.
@@ -59,16 +62,21 @@ impl ParsedWork {
         for files in download.students {
             let student = files.student.clone();
             let label = files.label.clone();
+            let copy = files.with_only(files.own_files().into_iter().cloned().collect());
             match files.in_zone(zone)?.read(parts) {
                 Ok(work) => {
                     work.notes.into_iter().for_each(&mut *note);
                     for (hand_in, work_label) in work.hand_ins {
-                        let HandIn { label, part, handed_in, .. } = &hand_in;
+                        let HandIn { label, part, handed_in, work, .. } = &hand_in;
+                        // The submission's cause already says what is wrong with the files.
+                        let ungraded_files =
+                            if work.is_err() { copy.code(&mut |_| {}).0 } else { Vec::new() };
                         parsed.sent.push(HandInSummary {
                             label: label.clone(),
                             work_label,
                             part: part.clone(),
                             handed_in: *handed_in,
+                            ungraded_files,
                         });
                         parsed.hand_ins.push(hand_in);
                     }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::attribution::{Attribution, shared_prefix};
+use super::columns::{MarkColumn, mark_columns_of};
 use crate::formats::files::Entry;
 use crate::formats::gradebooks::export::{
     FilledTemplate, GradebookTemplate, TargetColumn, points_from, required_column,
@@ -15,6 +16,7 @@ use crate::model::platform::BLACKBOARD;
 use crate::model::text::{quote, some_of};
 use crate::model::{Advice, Limits, Mark, MarkStatus, Points, Result};
 
+const HEADINGS: [&str; 4] = ["username", "lastname", "firstname", "studentid"];
 const ATTEMPT: &str = "_attempt_";
 const TIME_LENGTH: usize = "2026-03-02-09-15-00".len();
 
@@ -75,6 +77,12 @@ fn split_heading(heading: &str) -> Option<(&str, &str)> {
     Some(described.strip_suffix(']').and_then(|text| text.rsplit_once(" [")).unwrap_or((described, "")))
 }
 
+/// The export's columns that can take marks.
+pub fn mark_columns(path: &Path, assignment: &str, limits: Limits) -> Result<Vec<MarkColumn>> {
+    let export = GradebookTemplate::read(path, &HEADINGS, limits)?;
+    Ok(mark_columns_of(&export, assignment, |heading| Some(split_heading(heading)?.0)))
+}
+
 /// Scores are scaled to the column's points. The column must be there, since a new one would be text, worth nothing.
 pub fn fill(
     path: &Path,
@@ -83,8 +91,7 @@ pub fn fill(
     out_of: Option<Points>,
     limits: Limits,
 ) -> Result<FilledTemplate> {
-    let mut export =
-        GradebookTemplate::read(path, &["username", "lastname", "firstname", "studentid"], limits)?;
+    let mut export = GradebookTemplate::read(path, &HEADINGS, limits)?;
     let table = &export.table;
     let user = required_column(table, "Username", "Blackboard's offline export of its Grade Center")?;
     let [last, first, school_id] =

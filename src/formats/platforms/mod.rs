@@ -3,6 +3,7 @@
 mod attribution;
 pub mod blackboard;
 pub mod canvas;
+pub mod columns;
 mod github;
 pub mod gradescope;
 pub mod moodle;

@@ -8,6 +8,8 @@ use std::sync::{Arc, Mutex};
 use jiff::Timestamp;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+use super::signatures::is_shared_account;
+pub(in crate::service) use super::signatures::name_in_signature;
 use crate::model::text::shorten;
 use crate::model::{
     Advice, ClassName, Error, Limit, Note, RequestId, Result, Role, StudentId, Token, TokenHolder, TokenId,
@@ -218,15 +220,11 @@ impl Caller {
     }
 }
 
-/// The reverse of [`Staff::signature`].
-pub(in crate::service) fn name_in_signature(signature: &str) -> &str {
-    signature.rsplit_once(" (token ").map_or(signature, |(name, _)| name)
-}
-
 impl Staff {
     /// For a log. The name is the caller's own word, and the token is not.
     pub(in crate::service) fn signature(&self, name: &str) -> String {
-        let name = shorten(name, 100);
+        let role = if matches!(self.reach, Reach::Everything) { "Teacher" } else { "Assistant" };
+        let name = shorten(if is_shared_account(name) { role } else { name }, 100);
         self.token.map_or(name.to_string(), |token| format!("{name} (token {token})"))
     }
 

@@ -165,10 +165,22 @@ impl Staff {
 
 impl Teacher {
     /// For one student of a class, or all. Their old codes stop working, and whoever used one is signed out.
-    pub async fn create_codes(
-        &self,
-        CodeRequest { class, student, site, dry_run }: CodeRequest,
-    ) -> Result<Cards> {
+    pub async fn create_codes(&self, request: CodeRequest) -> Result<Cards> {
+        self.make_cards(request, true).await
+    }
+
+    /// Makes cards only for the students of a class who have none, so nobody is signed out.
+    pub async fn create_missing_codes(&self, class: ClassName) -> Result<Cards> {
+        let request = CodeRequest { class: class.clone(), student: None, site: None, dry_run: false };
+        let made = self.make_cards(request, false).await?;
+        if made.cards.is_empty() {
+            return Err(Error::conflict(format!("every student in {class} already has a card")));
+        }
+        Ok(made)
+    }
+
+    async fn make_cards(&self, request: CodeRequest, may_replace: bool) -> Result<Cards> {
+        let CodeRequest { class, student, site, dry_run } = request;
         let (site, note) = site.map_or_else(|| self.service.site_for_cards(), |site| Ok((site, None)))?;
         let create = move |mut tx: Tx| async move {
             let mut cards = Vec::new();
@@ -176,7 +188,11 @@ impl Teacher {
             for Member { id, name, .. } in card_holders(&mut tx, &class, student).await? {
                 let spellings = spellings_of(&mut tx, &id).await?;
                 let code = SignInCode::random()?;
-                replaced += i64::from(tx.has_code(&spellings).await?);
+                let has_code = tx.has_code(&spellings).await?;
+                if has_code && !may_replace {
+                    continue;
+                }
+                replaced += i64::from(has_code);
                 if !dry_run {
                     tx.remove_codes(&spellings).await?;
                     tx.add_code(&id, &code).await?;

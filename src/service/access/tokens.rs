@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use super::signatures::MAIN_TOKEN_LABEL;
 use crate::model::{
     Error, IssuedTokens, Limit, NewToken, Result, Role, StudentId, TOKENS_A_CALL, Token, TokenId,
     TokenRequest, random_hex,
 };
 use crate::queue::TICK;
 use crate::service::classes::matching::reclaim_ids;
+use crate::service::classes::rosters::refuse_placeholders;
 use crate::service::{Service, Teacher};
 use crate::store::Tx;
 use crate::tasks::blocking;
@@ -32,7 +34,7 @@ impl Service {
         let stored = secret.clone();
         self.store
             .write(move |mut tx| async move {
-                tx.add_token(Role::Teacher, None, &[], &stored, Some("teacher.token")).await
+                tx.add_token(Role::Teacher, None, &[], &stored, Some(MAIN_TOKEN_LABEL)).await
             })
             .await?;
         self.folder.write_teacher_token(&secret)
@@ -52,6 +54,7 @@ impl Teacher {
     pub async fn create_tokens(&self, request: TokenRequest) -> Result<IssuedTokens> {
         let TokenRequest { students, teacher, assistant_of, label } = request;
         let limits = self.service.limits();
+        refuse_placeholders(students.iter())?;
         if students.len() > TOKENS_A_CALL {
             return Err(Error::limit(format!(
                 "the number of tokens is over the limit of {TOKENS_A_CALL} at a time"

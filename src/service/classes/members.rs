@@ -2,9 +2,13 @@
 
 use std::collections::HashMap;
 
+use super::class_lists::with_ids;
 use super::matching::spellings_of;
-use super::rosters::{RosterChange, check_newcomers, checked_roster, replace_class_roster, roster_of_class};
+use super::rosters::{
+    RosterChange, check_newcomers, checked_class_list, replace_class_roster, roster_of_class,
+};
 use crate::identity::Roster;
+use crate::identity::class_list::match_list;
 use crate::identity::names::{fold, is_number};
 use crate::model::text::{natural_order, some_of};
 use crate::model::{
@@ -58,7 +62,7 @@ impl Teacher {
         let request = self.request_for("create_class", request_id)?;
         let limits = self.service.limits();
         limits.check(Limit::NameBytes, name.as_str().len(), "a class name")?;
-        let members = checked_roster(members, limits)?.members().to_vec();
+        let members = checked_class_list(members, limits)?.members().to_vec();
         let create = move |mut tx: Tx| async move {
             if tx.was_done(request.as_ref()).await? {
                 return Ok((tx.class(&name).await?, Notes::new()));
@@ -71,7 +75,8 @@ impl Teacher {
             }
             let roster = tx.add_roster().await?;
             tx.add_class(&name, roster).await?;
-            let notes = add_to_class(&mut tx, &name, members).await?.notes;
+            let (members, mut notes) = with_ids(&mut tx, &name, members).await?;
+            notes.extend(add_to_class(&mut tx, &name, members).await?.notes);
             Ok((tx.class(&name).await?, notes))
         };
         self.service.store.write(create).await
@@ -81,15 +86,17 @@ impl Teacher {
     pub async fn add_students(&self, enrolment: Enrolment, request_id: &str) -> Result<StudentChanges> {
         let Enrolment { class, members, must_change, dry_run } = enrolment;
         let request = self.request_for("add_students", request_id)?;
-        let members = checked_roster(members, self.service.limits())?.members().to_vec();
+        let members = checked_class_list(members, self.service.limits())?.members().to_vec();
         let add = move |mut tx: Tx| async move {
             if tx.was_done(request.as_ref()).await? {
                 return Ok((done_before(), TrackedChange::default()));
             }
             tx.class(&class).await?.refuse_if_archived()?;
             let mut tracker = watch_class(&mut tx, &class).await?;
+            let (members, notes) = with_ids(&mut tx, &class, members).await?;
             let named = some_of(&Vec::from_iter(members.iter().map(|member| &member.id)));
-            let changes = add_to_class(&mut tx, &class, members).await?;
+            let mut changes = add_to_class(&mut tx, &class, members).await?;
+            changes.notes.extend(notes);
             if must_change && changes.added.is_empty() && changes.corrected.is_empty() {
                 return Err(Error::conflict(format!("{named} is in the class {class} already"))
                     .advising(Advice::CorrectName));
@@ -112,7 +119,7 @@ impl Teacher {
                 to,
             })
         };
-        Ok(members.iter().filter_map(renaming).collect())
+        Ok(match_list(&roster, members.to_vec()).members.iter().filter_map(renaming).collect())
     }
 
     /// Their work and marks are kept. Work that could have been theirs or a namesake's may become the namesake's.

@@ -1,6 +1,8 @@
 //! Classes, their rosters, and the identity of the students in them.
 
+mod class_lists;
 pub(super) mod matching;
 pub(super) mod members;
 pub(super) mod rosters;
+mod search;
 pub(super) mod transfers;

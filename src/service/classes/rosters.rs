@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use crate::identity::class_list::is_placeholder;
 use crate::identity::names::{fold, is_number, names_differ};
 
 use super::matching::{displace, move_students, reclaim_ids};
@@ -52,7 +53,22 @@ pub async fn roster_of_class(db: &mut Db, class: &ClassName) -> Result<Roster> {
     load(db, Some(state)).await
 }
 
+/// For a roster that is not a class's, which must have an id for every student.
 pub fn checked_roster(members: Vec<Member>, limits: Limits) -> Result<Roster> {
+    refuse_placeholders(members.iter().map(|member| &member.id))?;
+    checked_class_list(members, limits)
+}
+
+/// Ids are made up only for a class, because a name alone cannot say who somebody is anywhere else.
+pub fn refuse_placeholders<'a>(mut ids: impl Iterator<Item = &'a StudentId>) -> Result<()> {
+    if ids.any(is_placeholder) {
+        let cause = "the list has names with no ids or email addresses; create a class from it, and use that class here";
+        return Err(Error::invalid("roster", cause));
+    }
+    Ok(())
+}
+
+pub fn checked_class_list(members: Vec<Member>, limits: Limits) -> Result<Roster> {
     members.iter().try_for_each(|member| member.check(limits))?;
     Roster::checked(members)
 }

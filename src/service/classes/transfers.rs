@@ -3,17 +3,48 @@
 use super::members::{add_to_class, done_before, not_in_class, remove_from_class};
 use super::rosters::roster_of_class;
 use crate::identity::names::names_differ;
-use crate::identity::routes::{Routes, routes};
+use crate::identity::routes::{Routes, have_the_same_suites, routes};
 use crate::model::text::list;
 use crate::model::{
-    Advice, Assignment, AssignmentName, Error, Member, Rematched, Result, Ruling, RunId, StudentChanges,
-    StudentId, Transfer,
+    Advice, Assignment, AssignmentName, ClassName, Error, Member, Rematched, Result, Ruling, RunId,
+    StudentChanges, StudentId, Transfer,
 };
 use crate::service::Teacher;
 use crate::service::marks::changes::{Listing, MarkTracker, TrackedChange};
 use crate::store::{Db, Line, Tx};
 
+/// An assignment in which a student has work, and where that work could go in another class.
+pub struct MoveChoice {
+    pub from: Assignment,
+    /// The other class's assignments on the same problems.
+    pub options: Vec<Assignment>,
+}
+
 impl Teacher {
+    /// One choice for each assignment of the class `from` in which the student has work.
+    pub async fn move_choices(
+        &self,
+        student: &StudentId,
+        from: &ClassName,
+        to: &ClassName,
+    ) -> Result<Vec<MoveChoice>> {
+        let mut db = self.service.store.read().await?;
+        let with_work = db.assignments_with_work(student).await?;
+        let targets = db.assignments_of_class(to).await?;
+        let choice = |from: Assignment| MoveChoice {
+            options: targets.iter().filter(|target| have_the_same_suites(&from, target)).cloned().collect(),
+            from,
+        };
+        let sources = db.assignments_of_class(from).await?.into_iter();
+        Ok(sources.filter(|source| with_work.contains(&source.name)).map(choice).collect())
+    }
+
+    /// Each student of the class who still has work in a class that they have left, with that class.
+    /// Moving them from it again brings the work over.
+    pub async fn work_left_behind(&self, class: &ClassName) -> Result<Vec<(StudentId, ClassName)>> {
+        self.service.store.read().await?.work_left_behind(class).await
+    }
+
     /// The student's work then counts under its new assignments' rules, and on their versions of the suites.
     pub async fn move_student(&self, transfer: Transfer, request_id: &str) -> Result<StudentChanges> {
         let request = self.request_for("move_student", request_id)?;

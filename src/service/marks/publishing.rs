@@ -1,12 +1,36 @@
 //! Gives marks out, and takes them back.
 
+use std::collections::HashMap;
+
 use crate::model::text::{count, some_of};
 use crate::model::{
-    Advice, Assignment, AssignmentName, Error, Mark, NewPublication, Note, Notes, Publication, Result,
-    StudentId,
+    Advice, Assignment, AssignmentName, Error, Mark, MarkStatus, NewPublication, Note, Notes, Publication,
+    Result, Scope, StudentId,
 };
-use crate::service::Teacher;
+use crate::service::{Staff, Teacher};
 use crate::store::{Db, Tx};
+
+/// A mark that is no longer the one that was published.
+pub struct ChangedMark {
+    /// `None` for a student who joined after the marks were published.
+    pub published: Option<Mark>,
+    /// It has the student's id and name.
+    pub current: Mark,
+}
+
+impl Staff {
+    /// The marks that publishing again would change, in the order of the students' ids.
+    /// It is empty if the assignment is not published.
+    pub async fn changed_since_publishing(&self, name: &AssignmentName) -> Result<Vec<ChangedMark>> {
+        let assignment = self.assignment(&Scope::Assignment(name.clone())).await?;
+        if assignment.published.is_none() {
+            return Ok(Vec::new());
+        }
+        let mut db = self.service.store.snapshot().await?;
+        let marks = db.ledger(assignment.clone(), None).await?.marks();
+        changed_marks(&mut db, &assignment, &marks).await
+    }
+}
 
 impl Teacher {
     /// Keeps a snapshot of the marks as they stand, which students then see.
@@ -51,25 +75,32 @@ impl Teacher {
     }
 }
 
+async fn changed_marks(db: &mut Db, assignment: &Assignment, marks: &[Mark]) -> Result<Vec<ChangedMark>> {
+    if assignment.published.is_none() {
+        return Ok(Vec::new());
+    }
+    let standing = db.standing_published_marks(&assignment.name).await?.into_iter();
+    let mut standing: HashMap<StudentId, Mark> = standing.map(|mark| (mark.student.clone(), mark)).collect();
+    let change = |current: &Mark| {
+        let published = standing.remove(&current.student);
+        let is_same =
+            published.as_ref().map_or(current.status == MarkStatus::Missing, |old| old.amounts_to(current));
+        (!is_same).then(|| ChangedMark { published, current: current.clone() })
+    };
+    Ok(marks.iter().filter_map(change).collect())
+}
+
 /// A sentence for each student whose published mark is about to be replaced by a different one.
 async fn changes_since_publication(db: &mut Db, assignment: &Assignment, marks: &[Mark]) -> Result<Notes> {
-    let mut notes = Notes::new();
-    if assignment.published.is_none() {
-        return Ok(notes);
-    }
-    for mark in marks {
-        let published = db.published_marks_in(&assignment.name, &mark.student).await?;
-        let standing = published.iter().rfind(|published| published.withdrawn.is_none());
-        if let Some(old) = standing.filter(|old| !old.mark.amounts_to(mark)) {
-            notes.push(format!(
-                "the published mark of {} changes from {} to {}",
-                mark.student,
-                old.mark.fraction_or_status(),
-                mark.fraction_or_status()
-            ));
-        }
-    }
-    Ok(notes)
+    let sentence = |ChangedMark { published, current }| {
+        Some(format!(
+            "the published mark of {} changes from {} to {}",
+            current.student,
+            published?.fraction_or_status(),
+            current.fraction_or_status()
+        ))
+    };
+    Ok(changed_marks(db, assignment, marks).await?.into_iter().filter_map(sentence).collect())
 }
 
 async fn publication(db: &mut Db, name: &AssignmentName, marks: i64) -> Result<Publication> {

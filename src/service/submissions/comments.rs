@@ -45,6 +45,19 @@ impl Staff {
         db.comments(submission).await
     }
 
+    /// Those of the run's comments that this member of staff may remove.
+    pub async fn removable_comments(&self, run: RunId) -> Result<Vec<CommentId>> {
+        let comments = self.comments(run).await?;
+        let mut db = self.service.store.read().await?;
+        let mut removable = Vec::new();
+        for Comment { id, .. } in comments {
+            if self.is_a_teacher() || db.comment(id).await?.1 == self.token {
+                removable.push(id);
+            }
+        }
+        Ok(removable)
+    }
+
     /// An assistant may remove only their own.
     pub async fn remove_comment(&self, id: CommentId, request_id: &str) -> Result<()> {
         let staff = self.clone();

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 
 use super::extensions::copy_extension;
 use super::intake::{AcceptedWork, CheckedWork, Intake, is_same_unreadable, keep_unreadable, part_for};
+use super::left_out::left_out_digest;
 use crate::identity::repeats::{Retiming, download_digest, imported_before, retiming};
 use crate::identity::worksheet::{self, with_worksheet};
 use crate::identity::{NamedBy, Roster};
@@ -30,8 +31,38 @@ use crate::store::{Line, Tx, Unreadable};
 type CheckedHandIn = HandIn<CheckedWork>;
 
 impl Teacher {
-    /// `arrived` is when the request reached the judge.
+    /// `arrived` is when the request reached the judge. Files that a teacher has left out of an earlier import are
+    /// skipped, unless this one says whose they are.
     pub async fn import(
+        &self,
+        import: Import,
+        hand_ins: Vec<HandIn>,
+        arrived: Timestamp,
+    ) -> Result<Imported> {
+        let (Scope::Assignment(assignment), ImportMode::Store | ImportMode::DryRun) =
+            (&import.scope, import.mode)
+        else {
+            return self.import_all(import, hand_ins, arrived).await;
+        };
+        let were_left_out = self.were_left_out(assignment, &hand_ins).await?;
+        let mut included = Vec::new();
+        let mut skipped = Vec::new();
+        for (place, (hand_in, was_left_out)) in hand_ins.into_iter().zip(were_left_out).enumerate() {
+            if was_left_out && import.manual_matches.iter().all(|chosen| chosen.from != hand_in.author.id) {
+                skipped.push((place, left_out_receipt(hand_in.author)));
+            } else {
+                included.push(hand_in);
+            }
+        }
+        let mut imported = self.import_all(import, included, arrived).await?;
+        for (place, receipt) in skipped {
+            imported.receipts.insert(place, receipt);
+        }
+        Ok(imported)
+    }
+
+    /// Like [`Self::import`], but it also takes files that were left out before, and forgets that they were.
+    pub async fn import_all(
         &self,
         import: Import,
         hand_ins: Vec<HandIn>,
@@ -61,6 +92,10 @@ impl Teacher {
         let take = move |mut tx: Tx| async move {
             let assignment = current(&mut tx, &assignment).await?;
             let is_new_download = tx.add_download(&assignment.name, download).await?;
+            let left_out = tx.left_out(&assignment.name).await?;
+            for digest in checked.iter().map(left_out_digest).filter(|digest| left_out.contains(digest)) {
+                tx.remove_left_out(&assignment.name, digest).await?;
+            }
             let mut notes = Notes::from_iter(note_on_classes(&mut tx, &import.scope).await?);
             let moved_to = moved_to(&mut tx, &assignment).await?;
             let mut tracker = MarkTracker::default();
@@ -84,6 +119,20 @@ impl Teacher {
             self.service.hunt_in_repeats(&mut imported.receipts).await?;
         }
         Ok(by_hand_in(imported, &counts))
+    }
+}
+
+fn left_out_receipt(author: Author) -> HandInReceipt {
+    let cause = "a teacher left these files out of an earlier import".into();
+    HandInReceipt {
+        student: author.id,
+        name: author.name,
+        off_roster: false,
+        late: None,
+        late_seconds: None,
+        notes: Notes::new(),
+        outcome: HandInOutcome::Unreadable { cause, resolved: true },
+        teammates: Vec::new(),
     }
 }
 

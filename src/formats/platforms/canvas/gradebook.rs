@@ -6,6 +6,7 @@ use crate::formats::gradebooks::export::{
     FilledTemplate, GradebookTemplate, TargetColumn, points_in, required_column,
 };
 use crate::formats::gradebooks::matching::TemplateRow;
+use crate::formats::platforms::columns::{MarkColumn, mark_columns_of};
 use crate::formats::tables::{Row, Table, key};
 use crate::identity::names::is_number;
 use crate::model::platform::CANVAS;
@@ -32,6 +33,11 @@ pub fn is_export(table: &Table) -> bool {
 fn title_in(heading: &str) -> Option<&str> {
     let (title, number) = heading.strip_suffix(')')?.rsplit_once(" (")?;
     is_number(number).then_some(title)
+}
+
+/// The export's columns that belong to assignments.
+pub fn mark_columns(path: &Path, assignment: &str, limits: Limits) -> Result<Vec<MarkColumn>> {
+    Ok(mark_columns_of(&GradebookTemplate::read(path, &HEADINGS, limits)?, assignment, title_in))
 }
 
 /// Scores are scaled to the column's points. Only a new column can be out of anything else.
