@@ -1,6 +1,7 @@
+import assert from "node:assert/strict";
 import { test } from "node:test";
 import { check, LONG, MARKUP } from "./checks.js";
-import { Course, follow, press, sees } from "./course.js";
+import { Course, follow, LAPTOP, PHONE, press, sees } from "./course.js";
 
 test("every page of staff passes axe, fits a phone, and shows people's markup as text", async (t) => {
   const course = new Course(t);
@@ -35,19 +36,19 @@ test("every page of staff passes axe, fits a phone, and shows people's markup as
   for (const [path, query, words] of [
     ["/", {}, "Not published"],
     ["/marks", { ...assignment, find: MARKUP }, "Stuck for 3 attempts"],
-    ["/marks", { ...assignment, projector: "on" }, "Back to the view with names"],
+    ["/marks", { ...assignment, projector: "on" }, "Leave the projector view"],
     ["/report", assignment, "Hardest cases"],
     ["/work", { ...assignment, student: id, run: runs[2], file: "a.py", line: 2 }, "What changed"],
     ["/work/seen", { ...assignment, student: id }, "sees now"],
     [`/runs/${runs[2]}/cases/1`, {}, "Download the input"],
     ["/history", {}, "Upload"],
-    ["/history", { cases: "on", student: id }, "Case"],
+    ["/history", { cases: "on", student: id }, "Test"],
     ["/class", inClass, "Total"],
     ["/assignment", assignment, "Late penalty"],
     ["/suite", suite, "Mend the holes"],
     ["/similar", assignment, "worth a look"],
     ["/queue", {}, "Being graded"],
-    ["/machine", {}, "The queue"],
+    ["/machine", {}, "Grading queue"],
   ]) {
     await go(path, query);
     await at(words);
@@ -68,7 +69,7 @@ test("every page of staff passes axe, fits a phone, and shows people's markup as
   await at("Sign-in cards");
   await go("/students", inClass);
   await page.getByRole("button", { name: "Move or remove" }).click();
-  await at("The class that they join");
+  await at("New class");
   await go("/staff");
   await page.getByLabel("Their name").fill(name);
   await press(page, "Make their sign-in link");
@@ -78,14 +79,41 @@ test("every page of staff passes axe, fits a phone, and shows people's markup as
   await at("Give them this link");
 
   await go("/files", assignment);
-  await at("Bring work in");
-  await page.getByLabel("Drop a download here").setInputFiles({ name: "<u>_snap.py", mimeType: "text/plain", buffer: Buffer.from("print(1)") });
-  await press(page, "Check the matching");
-  await at("Not on the roster");
+  await at("Import submissions");
+  await page.getByLabel("Files to import").setInputFiles({ name: "<u>_snap.py", mimeType: "text/plain", buffer: Buffer.from("print(1)") });
+  await press(page, "Preview the import");
+  await at("Not on the class list");
   await go("/marks", assignment);
   await press(page, "Publish the marks");
   await at("will see their marks");
   await follow(page, "Cancel");
   await press(page, "Regrade");
-  await at("would move");
+  await at("would change");
+});
+
+test("a long name pushes no column off a laptop, and a phone keeps the first column in view", async (t) => {
+  const course = await Course.start(t);
+  const names = ["W".repeat(80), "Pupil Long ".repeat(7).trim()];
+  course.run("class add A --roster", course.write("names.txt", names.join("\n")));
+  for (const name of names) course.run("grade --assignment hw --student", name, course.write("a.py", "print('ROSE')"));
+  const page = await course.asTeacher();
+  const checkTable = async (what) => {
+    const table = page.locator(".wide").first();
+    await page.setViewportSize(LAPTOP);
+    assert.equal(await table.evaluate((wide) => wide.scrollWidth - wide.clientWidth), 0, what);
+    await page.setViewportSize(PHONE);
+    await table.evaluate((wide) => wide.scrollTo(wide.scrollWidth, 0));
+    const { x, width } = await table.locator("tbody tr > :first-child").first().boundingBox();
+    assert.ok(x >= 0 && width < PHONE.width / 2, `${what}: ${x}, ${width}`);
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.width, what);
+  };
+  for (const address of ["/marks?assignment=hw", "/students?class=A", "/class?class=A", "/history", "/report?assignment=hw"]) {
+    await page.goto(address);
+    await checkTable(address);
+  }
+  await page.goto("/files?assignment=hw");
+  await page.getByLabel("Files to import").setInputFiles([names[0], "M".repeat(80)].map((name) => course.write(`${name}.py`, "print(1)")));
+  await press(page, "Preview the import");
+  await sees(page, "Not on the class list");
+  await checkTable("the preview of an import");
 });

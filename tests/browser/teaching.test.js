@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { Course, follow, paste, press, RIGHT, sees, signIn } from "./course.js";
 
-const row = (student) => `.grid tr:has(a:text-is("${student}"))`;
+const row = (student) => `.grid tr:has(.id:text-is("${student}"))`;
 
 test("from an empty data folder to published marks and a gradebook, with no command but serve", async (t) => {
   const course = new Course(t);
@@ -56,14 +56,14 @@ test("from an empty data folder to published marks and a gradebook, with no comm
 
   await follow(teacher, "Files");
   const files = [course.write("s2.py", "print('ROSE')"), course.write("mystery.py", RIGHT)];
-  await teacher.getByLabel("Drop a download here").setInputFiles(files);
-  await press(teacher, "Check the matching");
+  await teacher.getByLabel("Files to import").setInputFiles(files);
+  await press(teacher, "Preview the import");
   await teacher.getByLabel("Whose is mystery?").selectOption("s3");
-  await press(teacher, "Grade it");
+  await press(teacher, "Import and grade");
   await sees(teacher, "100", row("s3"));
   await sees(teacher, "40", row("s2"));
 
-  await follow(teacher, "s1");
+  await follow(teacher, "Pupil One");
   await sees(teacher, "print('ROSE')", "#changes del");
   await follow(teacher, "Comment on line 2");
   await teacher.locator("#comment textarea:focus").fill("Neat: no loop needed");
@@ -72,12 +72,12 @@ test("from an empty data folder to published marks and a gradebook, with no comm
   await teacher.waitForLoadState();
   await teacher.keyboard.press("n");
   await sees(teacher, "Pupil Two (s2)", "h1");
-  await teacher.locator("summary", { hasText: "Set the mark" }).click();
+  await teacher.locator("summary", { hasText: "Override the mark" }).click();
   const ruling = teacher.locator(".ruling[open]");
-  await ruling.getByLabel("Mark").fill("55");
+  await ruling.getByLabel(/^Mark/).fill("55");
   await ruling.getByLabel("Reason").fill("Explained it aloud");
   await ruling.getByLabel("Comment for the student").fill("Nearly there");
-  await press(teacher, "Set the mark");
+  await press(teacher, "Override the mark");
   await sees(teacher, "You set the score to 55");
 
   await follow(teacher, "‹ 10A/week");
@@ -90,7 +90,7 @@ test("from an empty data folder to published marks and a gradebook, with no comm
   await sees(student, "Neat: no loop needed");
 
   await follow(teacher, "Files");
-  const [download] = await Promise.all([teacher.waitForEvent("download"), press(teacher, "The gradebook, as CSV")]);
+  const [download] = await Promise.all([teacher.waitForEvent("download"), press(teacher, "Marks, as a spreadsheet (CSV)")]);
   assert.equal(download.suggestedFilename(), "10A_week.csv");
   const lines = readFileSync(await download.path(), "utf8").trim().split("\n").slice(1);
   const marks = lines.map((line) => line.split(",").slice(0, 4).join());
@@ -103,9 +103,41 @@ test("a grid says when it is no longer live, and catches up", async (t) => {
   await follow(teacher, "hw");
   await sees(teacher, "Not started", row("s2"));
   await course.stop("SIGTERM");
-  await sees(teacher, "no longer live");
+  await sees(teacher, "no longer updating");
   course.run("mark set 7 --assignment hw --student s2 --reason r");
   await course.serve();
   await sees(teacher, "7", row("s2"));
   await teacher.locator("#stale").waitFor({ state: "hidden" });
+});
+
+test("a student's page follows their submissions, and keeps what the teacher has typed", async (t) => {
+  const course = await Course.start(t);
+  const teacher = await course.asTeacher();
+  const submit = (source) => course.run("grade --assignment hw --student s1", course.write("a.py", source));
+  await teacher.goto("/work?assignment=hw&student=s1");
+  await sees(teacher, "has not submitted anything");
+  submit("print('ROSE')");
+  await sees(teacher, "Mark: 40/100", "#mark");
+  await teacher.locator("#attempt:not([data-live])").waitFor();
+
+  await teacher.locator("#comment textarea").pressSequentially("Half a thought");
+  submit(RIGHT);
+  await sees(teacher, "Mark: 100/100", "#mark");
+  await sees(teacher, "Attempt 1 of", "#attempt");
+  const pressNext = async () => {
+    await teacher.locator("h1").click();
+    await teacher.keyboard.press("n");
+  };
+  await pressNext();
+  await sees(teacher, "not saved", "#unsaved");
+  assert.equal(await teacher.inputValue("#comment textarea"), "Half a thought");
+
+  await teacher.fill("#comment textarea", "");
+  await teacher.locator("summary", { hasText: "Override the mark" }).click();
+  await teacher.locator("[name=score]").pressSequentially("55");
+  await pressNext();
+  assert.equal(await teacher.inputValue("[name=score]"), "55");
+  await teacher.fill("[name=score]", "");
+  await pressNext();
+  await sees(teacher, "Pupil Two (s2)", "h1");
 });

@@ -43,6 +43,7 @@ mod scoring;
 mod sheets;
 mod similar;
 mod solve;
+mod staff_pages;
 mod stalls;
 mod stock_clients;
 mod suites;

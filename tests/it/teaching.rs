@@ -73,10 +73,10 @@ fn whatever_destroys_or_publishes_asks_first_and_says_what_it_will_touch() {
         (GRID, &[("do", "publish")], "2 students will see their marks"),
         (GRID, &[("do", "unpublish")], "Its 2 students will no longer see"),
         ("/work?assignment=a&student=s1&run=2", &[("do", "remove-comment"), ("comment", "1")], "Think"),
-        ("/students?class=A", &[("do", "cards")], "replaces 2 cards, of s1 and s2"),
-        ("/students?class=A", &[("do", "leave"), ("student", "s2")], "Take s2 out of A?"),
-        ("/students?class=B", &[("do", "archive")], "Its 1 student can then hand in no more"),
-        ("/staff", &[("do", "revoke"), ("token", "4")], "ta-1 (Assistant in A) is signed out"),
+        ("/students?class=A", &[("do", "cards")], "replaces 2 cards, for s1 and s2"),
+        ("/students?class=A", &[("do", "leave"), ("student", "s2")], "Move or remove s2"),
+        ("/students?class=B", &[("do", "archive")], "Its 1 student will no longer be able to submit"),
+        ("/staff", &[("do", "revoke"), ("token", "4")], "ta-1 (Assistant in A) will be signed out"),
         ("/suite?suite=spare", &[("do", "delete")], "erases its 1 version"),
         (SETTINGS, &[("do", "delete")], "erases 1 submission"),
     ] {
@@ -141,7 +141,7 @@ fn a_form_with_a_mistake_keeps_what_was_typed_and_marks_the_field() {
     for (address, form, field) in [
         ("/classes", vec![("name", "a"), ("pasted", "id\nKEPT")], "name"),
         ("/classes", vec![("name", "KEPT"), ("pasted", "id\ns7\ns7")], "pasted"),
-        ("/students?class=A", vec![("do", "add"), ("name", "KEPT")], "student"),
+        ("/students?class=A", vec![("do", "add"), ("student", "s\u{7}9"), ("name", "KEPT")], "student"),
         ("/assignment", new([("name", "KEPT"), ("attempts", "many")]), "attempts"),
         ("/assignment", new([("name", "KEPT"), ("late_penalty", "120")]), "late_penalty"),
         ("/assignment", new([("name", "a"), ("weight", "1.125")]), "name"),
@@ -247,7 +247,7 @@ fn a_bad_upload_gets_the_same_cause_as_on_the_command_line() {
     for name in ["../out.csv", "/out.csv", "a/./b.csv"] {
         room.upload("/classes", &[("name", "C")], &[(name, b"id\ns7\n")])
             .blames("files")
-            .shows("cannot be a file");
+            .shows("cannot be a file name");
     }
 }
 
@@ -283,7 +283,7 @@ fn a_download_is_checked_settled_by_hand_and_then_graded() {
         ("whose:s3", "\u{7F}"),
     ];
     room.send("/files/in?assignment=a", &[&settled[..], &[("sure", "on")]].concat())
-        .shows("Took in 2 submissions")
+        .shows("Imported 2 submissions")
         .shows("you left it out");
     eventually(|| room.marks() == ["s1 100", "s2 100"]);
 
@@ -365,7 +365,7 @@ fn seeing_it_as_the_student_does_shows_exactly_that() {
 fn an_assistant_comments_and_extends_and_does_no_more() {
     let room = Room::new("--due 2030-01-01");
     let assistant = Visitor::signed_in(&room.daemon, &room.desk.token("--assistant --class A"));
-    assistant.get(WORK).shows("Extend the due time").hides("Set the mark");
+    assistant.get(WORK).shows("Give an extension").hides("Override the mark");
     assistant.post(WORK, &[("do", "extend"), ("due", "2030-02-02T09:00")]).is(303);
     assistant.post(WORK, &[("do", "comment"), ("run", "2"), ("line", "2"), ("text", "Why?")]).is(303);
     for action in ["set", "void", "excuse"] {

@@ -1,16 +1,31 @@
 // What the pages of staff do beyond plain forms: keep themselves up to date, and answer to keys.
 import { ask, element, hideStandIns, isSignedOut, parse, pause, showTimes } from "./page.js";
 
-/** What the daemon last sent for each live region, so that one that has not changed is left alone. */
+/** What the server last sent for each live region, so that one that has not changed is left alone. */
 const sent = new Map();
+
+const TYPED_FIELDS = "textarea, input[type=text], input[type=datetime-local]";
+
+/** The fields with text that has not been saved. @param {ParentNode} within */
+function unsavedFields(within) {
+  const fields = /** @type {NodeListOf<HTMLInputElement | HTMLTextAreaElement>} */ (within.querySelectorAll(TYPED_FIELDS));
+  // A form that was refused comes back with the typed text as its default.
+  const wasRefused = (/** @type {HTMLFormElement | null} */ form) => Boolean(form?.querySelector("#problem"));
+  return Array.from(fields).filter((field) => field.value !== (wasRefused(field.form) ? "" : field.defaultValue));
+}
 
 /** @param {Element} region @param {Element} newer */
 function replace(region, newer) {
+  const isTyping = region.contains(document.activeElement) && document.activeElement?.matches(TYPED_FIELDS);
+  if (isTyping || unsavedFields(region).length > 0) return;
+  region.toggleAttribute("data-live", newer.hasAttribute("data-live"));
   if (sent.get(region.id) === newer.innerHTML) return;
   sent.set(region.id, newer.innerHTML);
   const focused = region.contains(document.activeElement) ? document.activeElement?.getAttribute("href") : undefined;
   const scrolled = region.querySelector("#rows")?.scrollLeft ?? 0;
+  const opened = Array.from(region.querySelectorAll("details[id][open]"), ({ id }) => id);
   region.replaceChildren(...newer.childNodes);
+  for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
   region.querySelector("#rows")?.scrollTo(scrolled, 0);
   const links = Array.from(region.querySelectorAll("a"));
   links.find((link) => link.getAttribute("href") === focused)?.focus({ preventScroll: true });
@@ -23,11 +38,14 @@ function sayStale(text) {
   if (notice) Object.assign(notice, { textContent: text, hidden: text === "" });
 }
 
+/** A student's page names its own address, which keeps the same attempt on show. @param {Document} page */
+const namedAddress = (page) => page.querySelector("[data-refresh]")?.getAttribute("data-refresh");
+
 /** Gives whether it worked. */
-async function refresh(address = location.pathname + location.search) {
+async function refresh(address = namedAddress(document) ?? location.pathname + location.search) {
   const reply = await ask(address);
   if (reply?.status !== 200 || isSignedOut(reply)) {
-    sayStale(`This is no longer live, since ${reply ? "the judge refuses it; reload the page" : "the judge cannot be reached"}.`);
+    sayStale(`This page is no longer updating. ${reply ? "Reload it to continue." : "The server cannot be reached."}`);
     return false;
   }
   const newer = parse(reply);
@@ -35,6 +53,7 @@ async function refresh(address = location.pathname + location.search) {
     const replacement = newer.getElementById(region.id);
     if (replacement) replace(region, replacement);
   }
+  document.querySelector("[data-refresh]")?.setAttribute("data-refresh", namedAddress(newer) ?? address);
   sayStale("");
   return true;
 }
@@ -86,7 +105,7 @@ function followChanges() {
   listen();
 }
 
-/** The daemon holds each request for a moment, so this does not spin. */
+/** The server holds each request for a moment, so this does not spin. */
 async function followErrand() {
   for (;;) {
     const reply = await ask(location.href, { redirect: "manual" });
@@ -102,17 +121,21 @@ function followKey(event) {
   const isInAField = event.target instanceof Element && event.target.matches("input, textarea, select");
   if (isInAField || event.ctrlKey || event.metaKey || event.altKey) return;
   const link = document.querySelector(`a[data-key="${CSS.escape(event.key)}"]`);
-  if (link instanceof HTMLElement) link.click();
+  if (!(link instanceof HTMLElement)) return;
+  // Some browsers never ask before leaving a page, so a key does not leave it at all.
+  if (unsavedFields(document).length === 0) return link.click();
+  const notice = element("#unsaved", HTMLElement);
+  notice.hidden = false;
+  notice.scrollIntoView({ block: "nearest" });
 }
 
-/** Words for a student must not go with a stray key or click. */
+/** Asks before a click leaves the page with a comment or a mark that has not been saved. */
 function guardWhatIsTyped() {
   /** @type {EventTarget | null} */
   let sending = null;
   addEventListener("submit", ({ target }) => (sending = target));
   addEventListener("beforeunload", (event) => {
-    const boxes = Array.from(document.querySelectorAll("textarea"));
-    if (boxes.some((box) => box.form !== sending && box.value !== box.defaultValue)) event.preventDefault();
+    if (unsavedFields(document).some((field) => field.form !== sending)) event.preventDefault();
   });
 }
 

@@ -7,10 +7,10 @@ use super::fields::{button, hidden};
 use super::form::Form;
 use super::links;
 use super::staff_request::{Question, Reply, StaffRequest, refused};
-use crate::model::text::list;
+use crate::model::text::{list, printable};
 use crate::model::{ClassName, Error, NewToken, Result, Role, Token, TokenId, TokenRequest};
-use crate::report::{optional, time, wide_table};
-use crate::service::Teacher;
+use crate::report::{time, wide_table};
+use crate::service::{MAIN_TOKEN_LABEL, Teacher};
 use crate::web::layout::Page;
 
 fn role(token: &Token) -> String {
@@ -18,6 +18,14 @@ fn role(token: &Token) -> String {
         "Teacher".into()
     } else {
         format!("Assistant in {}", list(&token.classes, "and"))
+    }
+}
+
+fn name(token: &Token) -> String {
+    match token.label.as_deref() {
+        Some(MAIN_TOKEN_LABEL) => "Main teacher account".into(),
+        Some(label) => printable(label).into(),
+        None => format!("Unnamed account {}", token.id),
     }
 }
 
@@ -37,20 +45,20 @@ async fn page(request: &StaffRequest, form: &Form) -> Result<Page> {
     let adding = form.of("add");
     let classes = request.current_classes().await?.into_iter();
     let rows = html! { @for token in &tokens { tr {
-        td.text { (optional(token.label.as_ref())) @if Some(token.id) == request.token() { " " span.badge { "You" } } }
+        td.text { (name(token)) @if Some(token.id) == request.token() { " " span.badge { "You" } } }
         td.text { (role(token)) }
         td { (time(token.created)) }
-        td { (button(&here, "revoke", html! { "Revoke" span.unseen { " token " (token.id) } }, hidden("token", token.id))) }
+        td { (button(&here, "revoke", html! { "Remove access" span.unseen { " for " (name(token)) } }, hidden("token", token.id))) }
     } } };
     let body = html! {
         @if form.action() != "add" { (form.problem()) }
-        (wide_table(&["Who", "Role", "Since", "Change"], rows))
+        (wide_table(&["Name", "Role", "Added", "Actions"], rows))
         h2 { "Add an assistant or a teacher" }
-        p.prose { "An assistant reads their classes' work and marks, comments, and gives extensions. They see no hidden case, and cannot set or publish a mark." }
+        p.prose { "An assistant can see their classes' submissions and marks, write comments and give extensions. They cannot see hidden tests, override marks or publish them." }
         (adding.post(&here, html! {
-            (adding.field("label", "Their name").help("Only staff see it").line())
-            (adding.field("classes", "The classes that they help with").some_of(classes.map(|class| (class.into(), String::new()))))
-            (adding.field("teacher", "Make them a teacher instead").help("who may do everything, in every class").tick())
+            (adding.field("label", "Their name").help("Only staff can see it").line())
+            (adding.field("classes", "Classes that they help with").some_of(classes.map(|class| (class.into(), String::new()))))
+            (adding.field("teacher", "Make them a teacher instead").help("A teacher can do everything, in every class").tick())
             button.primary { "Make their sign-in link" }
         }))
     };
@@ -74,7 +82,7 @@ pub async fn act(request: StaffRequest, incoming: Request) -> Result<Reply> {
 async fn add(request: &StaffRequest, teacher: &Teacher, form: &Form) -> Result<Reply> {
     let label = form
         .words("label")
-        .ok_or_else(|| Error::invalid("label", "give them a name, so that you know whose token it is"))?;
+        .ok_or_else(|| Error::invalid("label", "enter their name, so that you can tell who has access"))?;
     let assistant_of: Vec<ClassName> = form.all("classes").map(ClassName::new).collect::<Result<_>>()?;
     if assistant_of.is_empty() != form.is_on("teacher") {
         return Err(Error::invalid("classes", "either tick some classes, or make them a teacher"));
@@ -87,11 +95,11 @@ async fn add(request: &StaffRequest, teacher: &Teacher, form: &Form) -> Result<R
     };
     let issued = teacher.create_tokens(wanted).await?;
     let body = html! {
-        p.prose { "Give them this link, and nobody else. It works until you revoke it, and cannot be shown again later." }
+        p.prose { "Give them this link, and do not share it with anyone else. It works until you remove their access. Copy it now, because it cannot be shown again later." }
         @for NewToken { secret, .. } in &issued.tokens {
             pre #link { (request.web.service.site().map_or(secret.clone(), |site| site.sign_in_link(secret))) }
         }
-        p { a href="/staff" { "Back to the staff" } }
+        p { a href="/staff" { "Back to the staff list" } }
     };
     request.keep(request.page(&format!("A sign-in link for {label}"), body).await?)
 }
@@ -100,20 +108,20 @@ async fn revoke(request: &StaffRequest, teacher: &Teacher, form: &Form) -> Resul
     let id = form.whole_number("token")?.map(TokenId);
     let here = links::to("/staff");
     let token = staff_tokens(teacher).await?.into_iter().find(|token| Some(token.id) == id);
-    let token = token.ok_or_else(|| Error::not_found("that token is revoked already"))?;
+    let token = token.ok_or_else(|| Error::not_found("that access has already been removed"))?;
     let touches = html! {
-        p { (optional(token.label.as_ref())) " (" (role(&token)) ") is signed out everywhere, and cannot sign in again. Their comments and rulings stay." }
-        @if id == request.token() { p { "That is you. " code { "snapjudge open" } " on the judge's machine lets you back in." } }
+        p { (name(&token)) " (" (role(&token)) ") will be signed out everywhere, and their sign-in link will stop working. Their comments, overrides and extensions are kept." }
+        @if id == request.token() { p.notice.warning { "This is your own account. To get back in, you will need a new link from another teacher, or from the computer that runs the server." } }
     };
     if let Some(asking) = request
         .ask_first(
             form,
-            Question { title: "Revoke this token?", touches, yes: "Revoke it", back: here.clone() },
+            Question { title: "Remove their access?", touches, yes: "Remove access", back: here.clone() },
         )
         .await?
     {
         return Ok(asking);
     }
     teacher.revoke_token(token.id).await?;
-    request.done(here, "The token is revoked", &[])
+    request.done(here, "Their access has been removed", &[])
 }

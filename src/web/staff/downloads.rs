@@ -7,14 +7,17 @@ use axum::extract::Request;
 use axum::response::{IntoResponse, Response};
 use futures_util::TryStreamExt;
 
+use maud::html;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use super::staff_request::{Question, StaffRequest, attachment, note_list, refused, streamed};
 
+use super::fields::hidden;
 use super::form::{Form, blame};
 use super::{files, links};
 use crate::formats::mark_export::{MarkExport, MarkFormat};
+use crate::formats::platforms::{blackboard, canvas};
 use crate::formats::reports::{ReportFile, report_files};
 use crate::formats::sources::{safe_paths, work_folders};
 use crate::local_files::disk_error;
@@ -22,6 +25,7 @@ use crate::model::{
     AssignmentName, CountedWork, GradebookQuery, Notes, Points, Report, ReportSubject, Result, WorkThatCounts,
 };
 use crate::tasks::blocking;
+use crate::web::layout::Page;
 
 /// A file that is ready, with what the teacher should know before they use it.
 struct PreparedFile {
@@ -33,7 +37,10 @@ pub async fn act(request: StaffRequest, incoming: Request) -> Result<Response> {
     let name = request.assignment().await?.name;
     let form = Form::read(&request, incoming).await?;
     let made = async {
-        let PreparedFile { response, notes } = match form.whole()?.action() {
+        if let Some(page) = ask_for_column(&request, &name, form.whole()?).await? {
+            return Ok(page.into_response());
+        }
+        let PreparedFile { response, notes } = match form.action() {
             "csv" | "fill" => gradebook(&request, &form).await?,
             "reports" => reports(&request, &name).await?,
             "sources" => sources(&request, &name).await?,
@@ -60,6 +67,49 @@ pub async fn act(request: StaffRequest, incoming: Request) -> Result<Response> {
         Ok(response) => Ok(response),
         Err(error) => Ok(refused(files::page(&request, &form.refusing(error)?).await)?.into_response()),
     }
+}
+
+/// Gives `None` if the column is chosen already, or if there is nothing to choose from.
+async fn ask_for_column(request: &StaffRequest, name: &AssignmentName, form: &Form) -> Result<Option<Page>> {
+    if form.action() != "fill" || form.is_on("sure") || form.all("column").next().is_some() {
+        return Ok(None);
+    }
+    let format = form.optional("format", str::parse)?.unwrap_or(MarkFormat::Canvas);
+    let read = match format {
+        MarkFormat::Canvas => canvas::mark_columns,
+        MarkFormat::Blackboard => blackboard::mark_columns,
+        _ => return Ok(None),
+    };
+    let path = form.uploads.required("export")?;
+    let limits = request.limits();
+    let title = name.to_string();
+    let columns = blocking(move |_| read(&path, &title, limits)).await.map_err(blame("export"))?;
+    if columns.is_empty() {
+        return Ok(None);
+    }
+    let suggested = columns.iter().find(|column| column.is_suggested);
+    let mut options = Vec::new();
+    if suggested.is_none() {
+        // No column is offered at first, so that one careless click cannot overwrite another assignment's marks.
+        let words = if format == MarkFormat::Canvas {
+            format!("A new column called {name}")
+        } else {
+            "Choose a column".into()
+        };
+        options.push((String::new(), words));
+    }
+    for column in &columns {
+        let is_shared = columns.iter().filter(|other| other.title == column.title).count() > 1;
+        options
+            .push((column.heading.clone(), if is_shared { &column.heading } else { &column.title }.clone()));
+    }
+    let form = form.clone().with("column", suggested.map_or("", |column| &column.heading));
+    let body = form.post(&links::grid(name).on("/files/out"), html! {
+        @for field in ["format", "out_of", "zone"] { @for value in form.all(field) { (hidden(field, value)) } }
+        (form.field("column", "Column").help("Marks that are already in it will be replaced").one_of(options))
+        div.actions { button.primary { "Fill in the marks" } a.button href=(links::grid(name).on("/files")) { "Cancel" } }
+    });
+    request.page(&format!("Which column should get the marks of {name}?"), body).await.map(Some)
 }
 
 async fn gradebook(request: &StaffRequest, form: &Form) -> Result<PreparedFile> {

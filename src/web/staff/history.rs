@@ -8,11 +8,12 @@ use maud::{Markup, html};
 use strum::IntoEnumIterator;
 
 use super::form::Form;
-use super::links;
+use super::links::{self, Address};
+use super::people::{StudentNames, person};
 use super::staff_request::{StaffRequest, attachment};
 use crate::model::text::printable;
 use crate::model::{
-    AssignmentName, CaseRecord, CaseResult, Error, Filter, GradedWork, Result, Run, RunId, StudentId,
+    AssignmentName, CaseRecord, CaseResult, Error, Filter, GradedWork, Member, Result, Run, RunId, StudentId,
     SuiteName, Verdict, encoding,
 };
 use crate::report::{self, optional, side_by_side, time, verdict, wide_table};
@@ -26,6 +27,9 @@ const ROWS_A_PAGE: usize = 50;
 
 /// The most of an input that a page shows.
 const INPUT_SHOWN: usize = 8 << 10;
+
+/// The most students that are offered when a name fits several.
+const STUDENTS_OFFERED: usize = 50;
 
 const FILTERS: [&str; 9] =
     ["student", "assignment", "suite", "problem", "verdict", "since", "until", "zone", "cases"];
@@ -49,17 +53,17 @@ fn search_form(request: &StaffRequest, form: &Form) -> Markup {
     html! { form.sheet.filters role="search" action="/history" {
         (form.problem())
         div.row {
-            (form.field("student", "Student").line())
+            (form.field("student", "Student").help("Name or id").line())
             (form.field("assignment", "Assignment").line())
-            (form.field("suite", "Suite").line())
-            (form.field("problem", "Problem").line())
-            (form.field("verdict", "Verdict").one_of(verdicts))
-            (form.field("since", "Since").help("as 7d").line())
-            (form.field("until", "Until").help("a date").line())
+            (form.field("suite", "Problem").line())
+            (form.field("problem", "Built-in problem").help("snap or clash").line())
+            (form.field("verdict", "Result").one_of(verdicts))
+            (form.field("since", "From").help("2027-03-01, or 7d for 7 days ago").line())
+            (form.field("until", "To").help("A date").line())
         }
         div.actions {
             button.primary { "Search" }
-            @if request.is_a_teacher() { (form.field("cases", "List single cases").tick()) }
+            @if request.is_a_teacher() { (form.field("cases", "List each test separately").tick()) }
             (form.zone_note(&request.zone))
         }
     } }
@@ -77,10 +81,17 @@ pub async fn search(request: StaffRequest) -> Result<Page> {
 /// A page goes on from the last row of the one before, so it costs the same however long the history is.
 async fn results(request: &StaffRequest) -> Result<Markup> {
     let asked = &request.asked;
-    let filter = filter(request)?;
+    let mut filter = filter(request)?;
     let most = ROWS_A_PAGE as i64 + 1;
     let newest =
         FILTERS.into_iter().fold(links::to("/history"), |address, name| address.with(name, asked.text(name)));
+    if let Some(typed) = &filter.student {
+        match &request.staff.search_students(typed).await?[..] {
+            [] => {}
+            [only] => filter.student = Some(only.id.clone()),
+            several => return Ok(choice_of_students(several, &newest)),
+        }
+    }
     let before = RunId(asked.whole_number("before")?.unwrap_or(i64::MAX));
     let (found, table, older) = if asked.is_on("cases") {
         let mut cases = request
@@ -88,9 +99,11 @@ async fn results(request: &StaffRequest) -> Result<Markup> {
             .cases(filter.clone(), (before, asked.whole_number("case")?.unwrap_or(0)), most)
             .await?;
         let last = last_of_a_full_page(&mut cases).map(|last| (last.run, last.result.sequence));
+        let names =
+            StudentNames::of(request, cases.iter().filter_map(|case| case.student.clone()).collect()).await?;
         (
             cases.len(),
-            case_rows(&cases),
+            case_rows(&cases, &names),
             last.map(|(run, case)| newest.clone().with("before", run).with("case", case)),
         )
     } else {
@@ -101,7 +114,9 @@ async fn results(request: &StaffRequest) -> Result<Markup> {
             _ => request.teacher()?.runs(filter.clone(), before, most).await?,
         };
         let older = last_of_a_full_page(&mut runs).map(|last| newest.clone().with("before", last.id));
-        (runs.len(), run_rows(&runs), older)
+        let students = runs.iter().filter_map(|run| Some(run.work()?.student.clone()));
+        let names = StudentNames::of(request, students.collect()).await?;
+        (runs.len(), run_rows(&runs, &names), older)
     };
     let why_not = if found == 0 && request.is_a_teacher() {
         request.teacher()?.why_nothing_matches(&filter).await?
@@ -109,12 +124,22 @@ async fn results(request: &StaffRequest) -> Result<Markup> {
         None
     };
     Ok(html! {
-        @if found > 0 { (table) } @else { p { (note_sentence(&why_not.unwrap_or("nothing matches".into()))) } }
+        @if found > 0 { (table) } @else { p { (note_sentence(&why_not.unwrap_or("nothing matches this search".into()))) } }
         p.actions {
             @if asked.is_on("before") { a.button href=(newest) { "Newest" } }
             @if let Some(older) = older { a.button href=(older) { "Older" } }
         }
     })
+}
+
+fn choice_of_students(students: &[Member], search: &Address) -> Markup {
+    html! {
+        p { "Several students match. Choose one:" }
+        ul { @for Member { id, name, .. } in students.iter().take(STUDENTS_OFFERED) {
+            li { (person(id, name.as_deref(), Some(search.clone().with("student", id)))) }
+        } }
+        @if students.len() > STUDENTS_OFFERED { p { "There are more. Type more of the name to find them." } }
+    }
 }
 
 /// Cuts off the row that shows that there are more.
@@ -124,35 +149,40 @@ fn last_of_a_full_page<T>(rows: &mut Vec<T>) -> Option<&T> {
     rows.last().filter(|_| has_more)
 }
 
-fn run_rows(runs: &[Run]) -> Markup {
+fn run_rows(runs: &[Run], names: &StudentNames) -> Markup {
     let rows = html! { @for run in runs { tr {
-        td { a href=(own_links::run(run.id)) { (run.id) } }
-        td { (time(run.created)) }
         @match run.work() {
             Some(GradedWork { student, assignment, .. }) => {
-                td.text { a href=(links::work(assignment, student).with("run", run.id)) { (student) } }
+                th.who scope="row" { (person(student, names.get(student), Some(links::work(assignment, student).with("run", run.id)))) }
                 td.text { (assignment) }
             },
-            None => td.text colspan="2" { span.aside { "Upload " (optional(run.source())) } },
+            None => { td.text { span.aside { "Upload of tests " (optional(run.source())) } } td {} },
         }
-        td.text { (optional(run.suite.as_ref())) @if let Some(version) = run.suite_version { " v" (version) } }
+        td.text { (optional(run.suite.as_ref())) @if let Some(version) = run.suite_version { " " span.aside { "version " (version) } } }
         td { @match run.verdict { Some(result) => (verdict(result)), None => (run.state) } }
         td { (optional(run.score())) }
+        td { a href=(own_links::run(run.id)) { (time(run.created)) } }
     } } };
-    wide_table(&["Run", "When", "Student", "Assignment", "Suite", "Result", "Score"], rows)
+    wide_table(&["Student", "Assignment", "Problem", "Result", "Score", "When"], rows)
 }
 
-fn case_rows(cases: &[CaseRecord]) -> Markup {
+fn case_rows(cases: &[CaseRecord], names: &StudentNames) -> Markup {
     let rows = html! { @for CaseRecord { run, created, student, suite, result, .. } in cases { tr {
-        td { a href=(own_links::run(*run)) { (run) } }
-        td { (time(*created)) }
-        td.text { (optional(student.as_ref())) }
-        td.text { (optional(suite.as_ref())) }
+        @match student {
+            Some(student) => th.who scope="row" { (person(student, names.get(student), None)) },
+            None => td.text { span.aside { "Upload of tests" } },
+        }
         td.text { a href=(links::case(*run, result.sequence)) { (printable(&result.name)) } }
-        td { (optional(result.problem.as_ref())) }
+        td.text {
+            (optional(suite.as_ref()))
+            @if let Some(problem) = result.problem.as_deref().filter(|problem| suite.as_ref().is_none_or(|suite| suite.as_str() != *problem)) {
+                " " span.aside { (printable(problem)) }
+            }
+        }
         td { (verdict(result.verdict)) }
+        td { a href=(own_links::run(*run)) { (time(*created)) } }
     } } };
-    wide_table(&["Run", "When", "Student", "Suite", "Case", "Problem", "Result"], rows)
+    wide_table(&["Student", "Test", "Problem", "Result", "When"], rows)
 }
 
 pub(in crate::web) fn case_link(run: RunId, case: &CaseResult) -> Option<String> {
@@ -183,7 +213,7 @@ pub async fn case_in_full(request: &StaffRequest, run: RunId, case: &CaseResult)
         (side_by_side(texts.into_iter().flatten()))
         @for words in case.message.iter().chain(&case.judge_message) { (report::block(words)) }
         p.aside {
-            @if input.len() > INPUT_SHOWN { "That is only how the input begins. " }
+            @if input.len() > INPUT_SHOWN { "Only the start of the input is shown. " }
             a href={ (links::case(run, case.sequence)) "/input" } { "Download the input" }
             @if let Some(cpu_ms) = case.cpu_ms { " · " (cpu_ms) " ms of CPU time, " (optional(case.memory_kib)) " KiB" }
         }
@@ -199,12 +229,12 @@ pub async fn case(request: StaffRequest, Path((run, sequence)): Path<(i64, i64)>
         Caller::Assistant(assistant) => assistant.samples(wanted).await?.pop().map(Into::into),
         _ => request.teacher()?.run_cases(wanted).await?.pop(),
     };
-    let case = found.ok_or_else(|| Error::not_found(format!("run {run} has no case number {sequence}")))?;
+    let case = found.ok_or_else(|| Error::not_found(format!("there is no test number {sequence} here")))?;
     let body = html! {
-        p.lead { (verdict(case.verdict)) " " span.aside { "in " a href=(own_links::run(run)) { "run " (run) } } }
+        p.lead { (verdict(case.verdict)) " " a.aside href=(own_links::run(run)) { "See all the results" } }
         (case_in_full(&request, run, &case).await?)
     };
-    request.page(&format!("Case {}", case.name), body).await
+    request.page(&format!("Test {}", case.name), body).await
 }
 
 pub async fn input(request: StaffRequest, Path((run, sequence)): Path<(i64, i64)>) -> Result<Response> {

@@ -3,6 +3,8 @@
 mod assignment;
 mod assistants;
 mod background;
+mod cards;
+mod class_moves;
 mod classes;
 mod downloads;
 mod expiring_store;
@@ -17,6 +19,7 @@ mod import;
 mod links;
 mod machine;
 mod moves;
+mod people;
 mod problems;
 mod publishing;
 mod queue;

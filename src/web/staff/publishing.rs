@@ -8,13 +8,18 @@ use super::fields::button;
 use super::form::Form;
 use super::links;
 use super::moves::{moves_table, warning_list};
+use super::people::{name_or_id, person};
 use super::staff_request::{Question, Reply, StaffRequest, changed_meanwhile, note_list};
-use crate::model::text::{count, list, some_of};
+use crate::model::text::{count, list, printable, some_of};
 use crate::model::{
-    Assignment, GradebookQuery, MarkStatus, Move, NewPublication, Publication, Regrade, RegradeProgress,
-    Regraded, Result,
+    Assignment, AssignmentName, Digester, GradebookQuery, Mark, MarkStatus, Move, NewPublication,
+    Publication, Regrade, RegradeProgress, Regraded, Result,
 };
+use crate::report::wide_table;
 use crate::scoring::Disclosure;
+use crate::service::ChangedMark;
+
+const MOST_CHANGES_SHOWN: usize = 300;
 
 pub fn buttons(assignment: &Assignment) -> Markup {
     let here = links::grid(&assignment.name);
@@ -26,6 +31,27 @@ pub fn buttons(assignment: &Assignment) -> Markup {
     }
 }
 
+/// For the Live page.
+pub fn changed_notice(assignment: &AssignmentName, changed: &[ChangedMark]) -> Markup {
+    html! { @if !changed.is_empty() { details #changed.notice.warning {
+        summary { (count(changed.len(), "mark")) " changed since you published" }
+        p { "The published marks stay as they were until you publish again." }
+        (changes_table(assignment, changed))
+    } } }
+}
+
+fn changes_table(assignment: &AssignmentName, changed: &[ChangedMark]) -> Markup {
+    let rows = html! { @for ChangedMark { published, current } in changed.iter().take(MOST_CHANGES_SHOWN) { tr {
+        th.who scope="row" { (person(&current.student, current.name.as_deref(), Some(links::work(assignment, &current.student)))) }
+        td { (published.as_ref().map_or("none".into(), Mark::fraction_or_status)) }
+        td { strong { (current.fraction_or_status()) } }
+    } } };
+    html! {
+        (wide_table(&["Student", "Published", "Now"], rows))
+        @if changed.len() > MOST_CHANGES_SHOWN { p { "And " (changed.len() - MOST_CHANGES_SHOWN) " more." } }
+    }
+}
+
 pub async fn act(request: StaffRequest, incoming: Request) -> Result<Reply> {
     request.teacher()?;
     let assignment = request.assignment().await?;
@@ -34,8 +60,7 @@ pub async fn act(request: StaffRequest, incoming: Request) -> Result<Reply> {
         "publish" => publish(&request, assignment, &form).await?,
         "unpublish" => unpublish(&request, assignment, &form).await?,
         "regrade" => {
-            let title =
-                if form.is_on("sure") { "Regrading" } else { "Trying a regrade, which changes nothing yet" };
+            let title = if form.is_on("sure") { "Regrading" } else { "Previewing the regrade" };
             request
                 .run_in_background(title, |request, counter| regrade(request, assignment, form, counter))?
         }
@@ -50,31 +75,43 @@ async fn publish(
 ) -> Result<Reply> {
     let marks = request.staff.gradebook(GradebookQuery::all(request.scope()?)).await?.marks;
     let with = |wanted: fn(MarkStatus) -> bool| {
-        Vec::from_iter(marks.iter().filter(|mark| wanted(mark.status)).map(|mark| &mark.student))
+        Vec::from_iter(
+            marks
+                .iter()
+                .filter(|mark| wanted(mark.status))
+                .map(|mark| printable(name_or_id(&mark.student, mark.name.as_deref()))),
+        )
     };
     let missing = with(|status| status == MarkStatus::Missing);
     let unsettled = with(|status| !status.is_settled());
     let new = NewPublication { assignment: name.clone(), force: !unsettled.is_empty(), dry_run: true };
-    let Publication { warnings, notes, .. } = request.teacher()?.publish(new.clone(), "").await?;
+    let Publication { warnings, .. } = request.teacher()?.publish(new.clone(), "").await?;
+    let changed = request.staff.changed_since_publishing(&name).await?;
     let touches = html! {
         (warning_list(&warnings))
         p {
-            (count(marks.len(), "student")) " will see their marks as they stand now, with your comments"
-            @if published.is_some() { ", in place of those that you published before" } ". Reasons stay private."
+            (count(marks.len(), "student")) " will see their marks and your comments. They will not see the reasons that you gave for overrides."
         }
-        (note_list(&notes))
-        @if !missing.is_empty() { p { "Nothing that counts has come from " (count(missing.len(), "student")) ": " (some_of(&missing)) "." } }
+        @if !changed.is_empty() {
+            p { (count(changed.len(), "mark")) " changed since you published:" }
+            (changes_table(&name, &changed))
+        } @else if published.is_some() { p { "No mark has changed since you published." } }
+        @if !missing.is_empty() { p { "There is no submission that counts from " (count(missing.len(), "student")) ": " (some_of(&missing)) "." } }
         @if !unsettled.is_empty() { p.notice.warning {
-            "There is no mark yet for " (some_of(&unsettled)) ", whose work is pending or ungraded. They will be told so. It is better to deal with that first."
+            "There is no mark yet for " (some_of(&unsettled)) ", because their submissions are still being graded or could not be graded. "
+            "If you publish now, they will see that they have no mark yet."
         } }
     };
-    let yes = if unsettled.is_empty() && warnings.is_empty() { "Publish" } else { "Publish all the same" };
+    let yes = if unsettled.is_empty() && warnings.is_empty() { "Publish" } else { "Publish anyway" };
     let question =
         Question { title: &format!("Publish the marks of {name}?"), touches, yes, back: links::grid(&name) };
-    if let Some(asking) = request
-        .ask_first_about(form, format!("{published:?} {} {}", unsettled.len(), warnings.len()), question)
-        .await?
-    {
+    let mut shown = Digester::default();
+    for ChangedMark { current, .. } in &changed {
+        shown.add(current.student.as_str()).add(current.fraction_or_status());
+    }
+    let stakes =
+        format!("{published:?} {} {} {}", unsettled.len(), warnings.len(), hex::encode(shown.finish().0));
+    if let Some(asking) = request.ask_first_about(form, stakes, question).await? {
         return Ok(asking);
     }
     let given =
@@ -88,8 +125,8 @@ async fn unpublish(
     form: &Form,
 ) -> Result<Reply> {
     let touches = html! { p {
-        "Its " (count(rostered, "student")) " will no longer see their published marks, or any mark that you set by hand. "
-        @if Disclosure::notice(&rules).is_some() { "They go back to seeing only the samples." } @else { "They still see the judge's scores." }
+        "Its " (count(rostered, "student")) " will no longer see their published marks or your overrides. "
+        @if Disclosure::notice(&rules).is_some() { "They will see only their results on the samples." } @else { "They will still see their automatic scores." }
     } };
     let question = Question {
         title: &format!("Unpublish the marks of {name}?"),
@@ -140,18 +177,18 @@ async fn regrade(
     if !dry_run {
         let is_published = request.assignment().await?.published.is_some() && !moves.is_empty();
         notes.extend(is_published.then_some("students see the published marks until you publish again"));
-        return request.done(here, &format!("Graded {graded} again, and {moved} moved"), &notes);
+        return request.done(here, &format!("Graded {graded} again, and {moved} changed"), &notes);
     }
 
     let body = html! {
         @if has_said_yes { (changed_meanwhile()) }
-        p.prose { "On " (list(&parts, "and")) ", this grades " (graded) " again, and " (moved) " would move. Earlier results stay in the history." }
-        @if progress.total == 0 { p.prose { "All the work has a result on those versions already." } }
+        p.prose { "Using " (list(&parts, "and")) ", this grades " (graded) " again, and " (moved) " would change. Earlier results stay in the history." }
+        @if progress.total == 0 { p.prose { "Every submission has already been graded with the newest tests." } }
         (note_list(&notes))
         (moves_table(&Vec::from_iter(&moves)))
         (form.with("stakes", versions).with("sure", "").again(&request.address, html! {
             button.primary name="sure" value="on" { "Regrade" }
-            @if !force { button name="force" value="on" { "Preview with every submission" } }
+            @if !force { button name="force" value="on" { "Preview regrading every submission" } }
             a.button href=(here) { "Cancel" }
         }))
     };

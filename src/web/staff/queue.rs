@@ -3,6 +3,7 @@
 use maud::{Markup, html};
 
 use super::links;
+use super::people::{StudentNames, person};
 use super::staff_request::StaffRequest;
 use crate::model::text::{count, printable};
 use crate::model::{QueueStatus, Result, RunState, UnfinishedRun, WorkerState, WorkerStatus};
@@ -14,11 +15,13 @@ const RUNS_SHOWN: usize = 30;
 
 /// By itself, for a script to fetch again and again without the machine's slow checks.
 pub async fn show(request: StaffRequest) -> Result<Page> {
-    request.page("The queue", live(&request).await?).await
+    request.page("Grading queue", live(&request).await?).await
 }
 
 pub async fn live(request: &StaffRequest) -> Result<Markup> {
     let status = request.teacher()?.queue().await?;
+    let students = status.runs.iter().take(RUNS_SHOWN).map(|run| run.student.clone());
+    let names = StudentNames::of(request, students.collect()).await?;
     let totals = request.web.service.totals().await;
     Ok(html! {
         p #stale.notice.warning role="status" hidden {}
@@ -27,14 +30,14 @@ pub async fn live(request: &StaffRequest) -> Result<Markup> {
             dl.figures {
                 div { dt { "Waiting" } dd { (status.queued) } }
                 div { dt { "Being graded" } dd { (status.running) } }
-                div { dt { "Graded since it started" } dd { (totals.gradings) } }
-                div { dt { "Judge errors since then" } dd { (totals.judge_errors) } }
+                div { dt { "Graded since the server started" } dd { (totals.gradings) } }
+                div { dt { "Grading errors in that time" } dd { (totals.judge_errors) } }
             }
             @if totals.judge_errors > 0 {
-                p { a href="/history?verdict=judge_error" { "See the judge errors" } ". A regrade tries them again." }
+                p { a href="/history?verdict=judge_error" { "See the submissions that had a grading error" } ". Regrade their assignments to try them again." }
             }
             (machines(&status))
-            @if !status.runs.is_empty() { (runs(&status.runs)) }
+            @if !status.runs.is_empty() { (runs(&status.runs, &names)) }
         }
     })
 }
@@ -44,10 +47,10 @@ fn machines(QueueStatus { jobs, nats, trouble, workers, .. }: &QueueStatus) -> M
         td.text { (printable(name)) }
         td { @match state {
             WorkerState::Ready => span.pass { "✓ Ready" },
-            WorkerState::Checking => span.neither { "○ Checking itself" },
+            WorkerState::Checking => span.neither { "○ Starting" },
             WorkerState::Stopping => span.neither { "○ Stopping" },
-            WorkerState::Unfit => span.fail { "✗ Takes no work" },
-            WorkerState::Silent => span.fail { "✗ Silent" },
+            WorkerState::Unfit => span.fail { "✗ Cannot grade" },
+            WorkerState::Silent => span.fail { "✗ Not responding" },
         } }
         @for figure in [jobs, running, done, failed] { td { (figure) } }
         td { (format!("{slowness:.1}×")) }
@@ -55,30 +58,30 @@ fn machines(QueueStatus { jobs, nats, trouble, workers, .. }: &QueueStatus) -> M
     } } };
     html! {
         p {
-            @if *jobs == 0 { "This machine grades nothing itself." } @else { "This machine grades on " (count(*jobs, "core")) "." }
-            @if let Some(nats) = nats { " It has " (count(workers.len(), "worker")) ", through " code { (nats) } "." }
+            @if *jobs == 0 { "This server does not grade submissions itself." } @else { "This server grades on " (count(*jobs, "processor core")) "." }
+            @if let Some(nats) = nats { " Other computers can help it as workers. It has " (count(workers.len(), "worker")) ", connected through " code { (nats) } "." }
         }
-        @if let Some(trouble) = trouble { p.notice.warning { "No work can go to workers: " (trouble) "." } }
+        @if let Some(trouble) = trouble { p.notice.warning { "Submissions cannot be sent to the workers: " (trouble) "." } }
         @if !workers.is_empty() {
-            (wide_table(&["Worker", "State", "Cores", "Running", "Done", "Failed", "Time taken", "Languages"], rows))
+            (wide_table(&["Worker", "Status", "Cores", "Running", "Done", "Failed", "Time taken", "Languages"], rows))
         }
     }
 }
 
-fn runs(runs: &[UnfinishedRun]) -> Markup {
+fn runs(runs: &[UnfinishedRun], names: &StudentNames) -> Markup {
     let rows = html! { @for UnfinishedRun { run, state, student, assignment, part, worker, note } in runs.iter().take(RUNS_SHOWN) { tr {
-        td { a href=(links::work(assignment, student).with("run", run)) { (run) } }
-        @for name in [student.as_str(), assignment.as_str(), part.as_str()] { td.text { (printable(name)) } }
+        th.who scope="row" { (person(student, names.get(student), Some(links::work(assignment, student).with("run", run)))) }
+        @for name in [assignment.as_str(), part.as_str()] { td.text { (printable(name)) } }
         td.text { @match (worker, note) {
-            (Some(worker), _) => { "On " (printable(worker)) }
+            (Some(worker), _) => { "Being graded on " (printable(worker)) }
             (None, Some(note)) => { "It " (note) }
             (None, None) if *state == RunState::Running => "Being graded",
             (None, None) => "Waiting",
         } }
     } } };
     html! {
-        p { "What is being graded, and what is next:" }
-        (wide_table(&["Run", "Student", "Assignment", "Part", "Where"], rows))
-        @if runs.len() > RUNS_SHOWN { p.aside { "Those are the first " (RUNS_SHOWN) "." } }
+        p { "These submissions are being graded or are waiting:" }
+        (wide_table(&["Student", "Assignment", "Problem", "Status"], rows))
+        @if runs.len() > RUNS_SHOWN { p.aside { "Only the first " (RUNS_SHOWN) " are shown." } }
     }
 }

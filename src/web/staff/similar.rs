@@ -57,7 +57,7 @@ async fn page(request: &StaffRequest, form: &Form, findings: Option<Findings>) -
     let body = html! {
         (links::assignment_tabs(&assignment, true, "/similar"))
         details.adding open[is_changed || findings.is_none()] {
-            summary { "Starter code, other classes, or a file to keep" }
+            summary { "Options: ignore starter code, compare with other classes, or download" }
             (form.post(&links::grid(&assignment.name).on("/similar"), fields))
         }
         @if let Some(findings) = &findings { (similar_section(findings, |run| Some(own_links::run(run)))) }

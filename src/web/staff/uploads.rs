@@ -16,7 +16,7 @@ use tempfile::TempDir;
 use super::staff_request::StaffRequest;
 use super::uploaded_files::{FieldFiles, LOOSE, Uploads};
 use crate::formats::files::file_error;
-use crate::formats::roster::read_roster;
+use crate::formats::roster::{joined, read_roster};
 use crate::local_files::disk_error;
 use crate::model::text::{is_unprintable, quote};
 use crate::model::{Error, Limit, MIB, Member, Note, Notes, Result};
@@ -30,22 +30,37 @@ pub const AS_FOLDER: &str = "-folder";
 /// For all of a form's other fields together.
 const TEXT_BYTES: usize = 4 * MIB;
 
-/// The students of a file in the field `files`, or else of the text that was `pasted`. Also gives any notes.
+/// The students in the file of the field `files`, and those in the text that was `pasted`. Also gives any notes.
 pub async fn roster(
     request: &StaffRequest,
     uploads: &Arc<Uploads>,
     pasted: &str,
     zone: TimeZone,
 ) -> Result<(Vec<Member>, Notes)> {
-    let (field, uploads) = match (uploads.is_empty(), pasted.trim().is_empty()) {
-        (true, true) => return Ok(Default::default()),
-        (_, false) => {
-            let mut list = IncomingFiles::new(request)?;
-            list.create("pasted list")?.write_all(pasted.as_bytes()).map_err(disk_error)?;
-            ("pasted", Arc::new(Uploads([("files", list.finish())].into())))
-        }
-        (false, true) => ("files", uploads.clone()),
-    };
+    let mut members = Vec::new();
+    let mut notes = Notes::new();
+    if !uploads.is_empty() {
+        (members, notes) = read_list(request, "files", uploads.clone(), zone.clone()).await?;
+    }
+    if !pasted.trim().is_empty() {
+        let mut list = IncomingFiles::new(request)?;
+        list.create("pasted list")?.write_all(pasted.as_bytes()).map_err(disk_error)?;
+        let list = Arc::new(Uploads([("files", list.finish())].into()));
+        let (more, more_notes) = read_list(request, "pasted", list, zone).await?;
+        notes.extend(more_notes);
+        notes.extend((!members.is_empty()).then_some("both the file and the pasted list were used"));
+        members = joined(members, more)?;
+    }
+    Ok((members, notes))
+}
+
+/// Any error is attached to `field`.
+async fn read_list(
+    request: &StaffRequest,
+    field: &'static str,
+    uploads: Arc<Uploads>,
+    zone: TimeZone,
+) -> Result<(Vec<Member>, Notes)> {
     let limits = request.limits();
     blocking(move |_| {
         let mut notes = Notes::new();
@@ -80,7 +95,7 @@ impl IncomingFiles {
         if !name.split('/').all(is_plain) {
             return Err(Error::invalid(
                 "files",
-                format!("{} cannot be a file's name here; put it in a zip", quote(name)),
+                format!("{} cannot be a file name here; rename the file, or put it in a zip", quote(name)),
             ));
         }
         self.tops.extend(name.split('/').next().map(String::from));
@@ -105,7 +120,7 @@ type ReceivedForm = (Vec<(String, String)>, Uploads, Option<(&'static str, Note)
 pub async fn receive(request: &StaffRequest, incoming: Request) -> Result<ReceivedForm> {
     let limits = request.limits();
     let not_ours =
-        |_| Error::invalid("form", "the form did not arrive whole, or is not one that this site made");
+        |_| Error::invalid("form", "the form did not reach the server in full; go back and send it again");
     let kind = incoming.headers().get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or("");
     let boundary = multer::parse_boundary(kind).map_err(not_ours)?;
     let patience = limits.idle_time();

@@ -27,7 +27,7 @@ use crate::report;
 use crate::report::with_code;
 use crate::web::layout::Page;
 use crate::web::layout::disk_notice;
-use crate::web::{Web, links as own_links};
+use crate::web::{Web, assets, links as own_links};
 
 /// However busy the class, a page hears no more often than this.
 const BETWEEN_EVENTS: Duration = Duration::from_millis(500);
@@ -45,12 +45,14 @@ pub(in crate::web) async fn show(request: &StaffRequest) -> Result<Page> {
     let here = view.address(&grid.assignment.name);
     let rows = Vec::from_iter(grid.rows.iter().filter(|row| view.shows(row)));
     let paging = Paging::new(request.asked.text("page"), STUDENTS_A_PAGE, rows.len());
+    let changed = request.staff.changed_since_publishing(name).await?;
     let body = html! {
         (links::assignment_tabs(&grid.assignment, request.is_a_teacher(), "/marks"))
         div.actions {
             form.find role="search" action="/marks" {
                 (hidden("assignment", name))
-                input type="search" name="find" value=(request.asked.text("find")) aria-label="A student's id or name" placeholder="Id or name";
+                @for kept in ["sort", "show", "mistake"] { @if request.asked.is_on(kept) { (hidden(kept, request.asked.text(kept))) } }
+                input type="search" name="find" value=(request.asked.text("find")) aria-label="A student's name or id" placeholder="Name or id";
                 button { "Find" }
             }
             a.button href=(links::grid(name).with("projector", "on")) { "Projector view" }
@@ -58,13 +60,14 @@ pub(in crate::web) async fn show(request: &StaffRequest) -> Result<Page> {
         }
         (live(html! {
             (disk_notice(request.web.service.waits_for_the_disk()))
+            (publishing::changed_notice(name, &changed))
             (figures(&grid, Some(&view)))
             (mistakes(&grid, Some(&view)))
             @if view.is_filtered() { p {
                 "Showing " (rows.len()) " of " (count(grid.rows.len(), "student")) ". "
-                a href=(links::grid(name).with("sort", request.asked.text("sort"))) { "Show everybody" }
+                a href=(links::grid(name).with("sort", request.asked.text("sort"))) { "Show all students" }
             } }
-            @if grid.rows.is_empty() { p { "Nobody is here yet. Add students to the class, or bring in their work under Files." } }
+            @if grid.rows.is_empty() { p { "There are no students here yet. Add students to the class, or import their submissions in the Files tab." } }
             @if !rows.is_empty() { (table::render(&grid, &rows[paging.range()], Some(&view), &request.zone)) }
             (paging.links(&here))
         }))
@@ -89,7 +92,8 @@ async fn projected(request: &StaffRequest, mut grid: Grid) -> Result<Page> {
     let name = &grid.assignment.name;
     let rows =
         Vec::from_iter(grid.rows.iter().filter(|row| row.last_handed_in.is_some()).take(STUDENTS_A_PAGE));
-    let body = html! { div.projector {
+    // The page has no reader, so that it has no staff menu. It therefore asks for the staff's styles and script itself.
+    let body = html! { link rel="stylesheet" href=(assets::address("staff.css")); script type="module" src=(assets::address("staff.js")) {} div.projector {
         (live(html! {
             (figures(&grid, None))
             @if !grid.may_be_projected { p { "This is an exam, so no results are shown until it has closed and its marks are published." } }
@@ -98,9 +102,9 @@ async fn projected(request: &StaffRequest, mut grid: Grid) -> Result<Page> {
                 @if !rows.is_empty() { (table::render(&grid, &rows, None, &request.zone)) }
             }
         }))
-        p.aside { a href=(links::grid(name)) { "Back to the view with names" } }
+        p.aside { a href=(links::grid(name)) { "Leave the projector view" } }
     } };
-    request.page(name.as_str(), body).await
+    Ok(Page { is_wide: true, ..Page::new(name.as_str(), body) })
 }
 
 /// With a `view`, each leads to its students.
@@ -124,7 +128,7 @@ fn figures(grid: &Grid, view: Option<&View>) -> Markup {
         } }
         @if being_graded > 0 { p {
             progress aria-label="Graded" value=(handed_in - being_graded) max=(handed_in) {}
-            " Grading the work of " (count(being_graded, "student"))
+            " Grading submissions from " (count(being_graded, "student"))
         } }
     }
 }
@@ -144,10 +148,10 @@ fn mistakes(grid: &Grid, view: Option<&View>) -> Markup {
     let mut commonest = Vec::from_iter(by_kind);
     commonest.sort_by_key(|(_, (_, students))| Reverse(students.len()));
     html! { @if !commonest.is_empty() {
-        h2 { "Commonest mistakes" }
+        h2 { "Most common mistakes" }
         ul.mistakes { @for (kind, (cause, students)) in commonest.iter().take(MISTAKES_SHOWN) { li {
             @let students = count(students.len(), "student");
-            @if view.is_some() { a href=(links::grid(&grid.assignment.name).with("mistake", kind)) { (students) } } @else { span { (students) } }
+            @if let Some(view) = view { a href=(links::grid(&grid.assignment.name).with("sort", view.0.text("sort")).with("mistake", kind)) { (students) } } @else { span { (students) } }
             span {
                 strong { (cause.title()) }
                 @if let Some(hint) = cause.hint.as_ref().filter(|_| view.is_some()) { " " span.aside { (with_code(&printable(&hint.text))) } }

@@ -8,6 +8,7 @@ use crate::model::text::count;
 use crate::model::{Grid, GridRow, GroupResult, MarkStatus};
 use crate::report::{group_name, judged, mark_note, obstacle, optional};
 use crate::web::staff::classes::score_or_status;
+use crate::web::staff::people::person;
 
 /// A part with more groups than this is shown by its score alone.
 const MOST_GROUPS: usize = 12;
@@ -32,13 +33,13 @@ pub fn render(grid: &Grid, rows: &[&GridRow], view: Option<&View>, zone: &TimeZo
     html! { div #rows.wide tabindex="0" { table.grid {
         thead {
             @if has_parts { tr {
-                td colspan=(if here.is_some() { 2 } else { 1 }) {}
+                td {} @if here.is_some() { td {} }
                 @for (part, groups) in grid.assignment.parts.iter().zip(&grid.groups) {
                     th.part scope="colgroup" colspan=(shown_groups(groups).len() + 1) { (part.suite) }
                 }
             } }
             tr {
-                @if here.is_some() { th scope="col" { (sorting("Student", "")) " · " (sorting("Name", "name")) } }
+                @if here.is_some() { th scope="col" { (sorting("Name", "name")) " · " (sorting("Id", "")) } }
                 th scope="col" { (sorting("Mark", by_mark)) " /" (grid.max_score) }
                 @for groups in &grid.groups {
                     @if has_parts { th.part scope="col" { "Score" } }
@@ -46,15 +47,14 @@ pub fn render(grid: &Grid, rows: &[&GridRow], view: Option<&View>, zone: &TimeZo
                 }
                 @if here.is_some() {
                     th scope="col" { (sorting("Attempts", "attempts")) }
-                    th scope="col" { (sorting("Latest", "latest")) }
-                    th scope="col" { "Where they are" }
+                    th scope="col" { (sorting("Last submitted", "latest")) }
+                    th scope="col" { "Progress" }
                 }
             }
         }
         tbody { @for row in rows { tr.stuck[row.is_stuck() && here.is_some()] {
             @if let Some(here) = &here { th.who scope="row" {
-                a href=(here.clone().on("/work").with("student", &row.mark.student)) { (row.mark.student) }
-                " " span.aside { (optional(row.mark.name.as_ref())) }
+                (person(&row.mark.student, row.mark.name.as_deref(), Some(here.clone().on("/work").with("student", &row.mark.student))))
             } }
             td { (mark(row)) }
             @for (part, groups) in row.parts.iter().zip(&grid.groups) {

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::identity::names::fold;
+use crate::identity::names::{NameSearch, without_accents};
 use crate::model::{AssignmentName, GridRow};
 use crate::web::staff::form::Form;
 use crate::web::staff::links::{self, Address};
@@ -18,9 +18,9 @@ pub const SELECTIONS: [Selection; 6] = [
     Selection { id: "not-started", title: "Not started", holds: GridRow::has_not_started },
     Selection { id: "writing", title: "Writing", holds: GridRow::is_writing },
     Selection { id: "stuck", title: "Stuck", holds: GridRow::is_stuck },
-    Selection { id: "handed-in", title: "Handed in", holds: |row| row.last_handed_in.is_some() },
+    Selection { id: "handed-in", title: "Submitted", holds: |row| row.last_handed_in.is_some() },
     Selection { id: "full", title: "Full marks", holds: |row| row.mark.score == Some(row.mark.max_score) },
-    Selection { id: "unsettled", title: "Need you", holds: needs_a_teacher },
+    Selection { id: "unsettled", title: "Need attention", holds: needs_a_teacher },
 ];
 
 /// It has no mark, and waiting will not bring one.
@@ -44,20 +44,21 @@ impl View<'_> {
 
     pub fn shows(&self, row: &GridRow) -> bool {
         let mistake = self.0.text("mistake");
-        let wanted = fold(self.0.text("find").trim());
+        let wanted = self.0.text("find");
         let selection = SELECTIONS.iter().find(|selection| selection.id == self.0.text("show"));
-        let mut names = [Some(row.mark.student.as_str()), row.mark.name.as_deref()].into_iter().flatten();
+
         selection.is_none_or(|selection| (selection.holds)(row))
             && (mistake.is_empty() || row.obstacles().any(|(_, obstacle)| obstacle.kind() == mistake))
-            && (wanted.is_empty() || names.any(|name| fold(name).contains(&wanted)))
+            && (wanted.is_empty()
+                || NameSearch::new(wanted).finds(row.mark.student.as_str(), row.mark.name.as_deref()))
     }
 
     /// Rows that are level stay in the order of their ids.
     pub fn sort(&self, rows: &mut [GridRow]) {
         match self.0.text("sort") {
-            "name" => {
-                rows.sort_by_cached_key(|row| (row.mark.name.is_none(), row.mark.name.as_deref().map(fold)))
-            }
+            "name" => rows.sort_by_cached_key(|row| {
+                (row.mark.name.is_none(), row.mark.name.as_deref().map(without_accents))
+            }),
             "lowest" => rows.sort_by_key(|row| row.mark.score),
             "highest" => rows.sort_by_key(|row| Reverse(row.mark.score)),
             "attempts" => rows.sort_by_key(|row| Reverse(row.mark.attempts)),

@@ -4,8 +4,9 @@ use maud::{Markup, html};
 
 use super::source;
 use crate::model::text::printable;
-use crate::model::{Comment, Result, RunId, SourceFile, Sources, Stage, Verdict};
+use crate::model::{Comment, CommentId, Result, RunId, SourceFile, Sources, Stage, Verdict};
 use crate::report::{self, ShownRun, time};
+use crate::service::signed_by;
 use crate::web::staff::fields::{button, hidden};
 use crate::web::staff::form::Form;
 use crate::web::staff::history::{case_in_full, case_link, graded_by};
@@ -20,27 +21,31 @@ pub async fn render(
     here: &Address,
     sent: &Form,
 ) -> Result<Markup> {
-    let ShownRun { run, cases, source, comments } = request.staff.shown_run(run).await?;
+    let ShownRun { run, cases, source, .. } = request.staff.shown_run(run).await?;
+    // An assistant is shown the run as its student is, but should still see who wrote each comment.
+    let comments = request.staff.comments(run.id).await?;
     let has_run = run.verdict != Some(Verdict::CompileError);
     let first_failure =
         cases.iter().find(|case| has_run && !case.verdict.passed() && case.verdict != Verdict::Skipped);
-    let commenting = Commenting { request, run: run.id, comments: &comments, here, form: sent.of("comment") };
+    let removable = request.staff.removable_comments(run.id).await?;
+    let commenting =
+        Commenting { request, run: run.id, comments: &comments, removable, here, form: sent.of("comment") };
     Ok(html! {
         div #outcome data-region data-live[!run.has_reached(Stage::Explained)] { (report::outcome(&run, html! {})) }
         (graded_by(&run))
         @if let Some((earlier, source)) = earlier.zip(source.as_ref()) {
             details #changes open {
-                summary { "What changed since the attempt before" }
+                summary { "What changed since the previous attempt" }
                 (source::changes(&request.staff.source(earlier).await?, source))
             }
         }
         @for file in source.iter().flat_map(Sources::files) {
-            h3 { (printable(&file.file_name)) " " span.aside { "Choose a line's number to comment on it" } }
+            h3 { (printable(&file.file_name)) " " span.aside { "Click a line number to comment on that line" } }
             (commenting.listing(file).await?)
         }
         (commenting.on_the_whole())
         @if let Some(case) = first_failure {
-            h3 { "The first case that failed: " (printable(&case.name)) }
+            h3 { "The first test that failed: " (printable(&case.name)) }
             (case_in_full(request, run.id, case).await?)
         }
         @if has_run && !cases.is_empty() { (report::case_table(&run, &cases, case_link)) }
@@ -52,6 +57,7 @@ struct Commenting<'a> {
     request: &'a StaffRequest,
     run: RunId,
     comments: &'a [Comment],
+    removable: Vec<CommentId>,
     here: &'a Address,
     form: Form,
 }
@@ -95,8 +101,8 @@ impl Commenting<'_> {
     fn written(&self, comment: &Comment) -> Markup {
         html! { div.comment id={ "comment-" (comment.id) } {
             div.title {
-                p.aside { (printable(comment.label.as_ref().unwrap_or(&comment.by))) ", " (time(comment.created)) }
-                (button(self.here, "remove-comment", "Remove", hidden("comment", comment.id)))
+                p.aside { (printable(signed_by(comment.label.as_deref(), &comment.by))) ", " (time(comment.created)) }
+                @if self.removable.contains(&comment.id) { (button(self.here, "remove-comment", "Remove", hidden("comment", comment.id))) }
             }
             p { (report::typed_text(&comment.text)) }
         } }
@@ -106,7 +112,7 @@ impl Commenting<'_> {
         html! { div #comment { (self.form.post(self.here, html! {
             (hidden("run", self.run))
             (place)
-            (self.form.field("text", label).help("The student sees it, but in an exam not until you publish").lines(2))
+            (self.form.field("text", label).help("The student sees it straight away, or in an exam once the marks are published").lines(2))
             div.actions { button { "Add the comment" } @if self.place().is_some() { a href=(self.here) { "Cancel" } } }
         })) } }
     }

@@ -3,6 +3,8 @@
 mod attempt;
 mod rulings;
 mod source;
+mod stranger;
+mod ungraded;
 
 use axum::extract::Request;
 use maud::{Markup, html};
@@ -12,6 +14,7 @@ use super::form::{Form, blame};
 use super::grid::view::View;
 use super::links::{self, Address};
 use super::moves::{Preview, moved_marks};
+use super::people::name_and_id;
 use super::staff_request::{Question, Reply, StaffRequest, refused};
 use crate::model::text::{how_late, printable};
 use crate::model::{
@@ -42,8 +45,9 @@ async fn page(request: &StaffRequest, sent: &Form) -> Result<Page> {
     let attempts = &work.attempts;
     let asked = request.asked.text("run").parse().ok().map(RunId);
     let place_of = |run: RunId| attempts.iter().position(|attempt| attempt.all_runs.contains(&run));
-    let shown =
-        asked.and_then(place_of).or(work.mark.run.and_then(place_of)).or(attempts.len().checked_sub(1));
+    let shown = asked.and_then(place_of).or(attempts.len().checked_sub(1));
+    let is_final = shown.is_some_and(|at| attempts[at].verdict.is_some());
+    let ungraded = request.staff.ungraded_submissions(name, &work.mark.student).await?;
     let here = address(request)?.with("run", optional(shown.map(|at| attempts[at].run)));
     let earlier = |at: usize| {
         attempts[..at].iter().rfind(|earlier| earlier.part == attempts[at].part).map(|earlier| earlier.run)
@@ -55,26 +59,37 @@ async fn page(request: &StaffRequest, sent: &Form) -> Result<Page> {
             a.button href=(links::work(name, &work.mark.student).on("/work/seen")) { "See it as the student does" }
         }
         @if sent.action() != "comment" && !rulings::ACTIONS.contains(&sent.action()) { (sent.problem()) }
-        div.marking {
+        p #stale.notice.warning role="status" hidden {}
+        p #unsaved.notice.warning role="alert" hidden { "You have typed something that is not saved. Save it or clear it before you go to another student." }
+        // The script refreshes the page from this address, so the attempt on show stays the same.
+        div.marking data-refresh=(here) {
             section aria-label="Mark and attempts" {
-                (standing(&work))
-                (attempt_list(&work, shown, &here))
+                div #mark data-live { (standing(&work)) (attempt_list(&work, shown, &here)) }
                 h2 { "Change the mark" }
-                (rulings::forms(request, &work, shown.map(|at| &attempts[at]), &here, sent))
-                @if request.is_a_teacher() { p { a href=(links::work(name, &work.mark.student).on("/files")) { "Hand in a file for them" } } }
-                (rulings::log(&work.rulings))
+                div #overrides data-live[shown.is_none()] { (rulings::forms(request, &work, shown.map(|at| &attempts[at]), &here, sent)) }
+                @if request.is_a_teacher() {
+                    p { a href=(links::work(name, &work.mark.student).on("/files")) { "Submit a file for this student" } }
+                    (stranger::offer(request, &work, &here).await?)
+                }
+                div #log data-live { (rulings::log(&work)) }
             }
-            section aria-label="The attempt" { @match shown {
-                Some(at) => {
-                    h2 { "Attempt " (at + 1) " of " (attempts.len()) @if work.assignment.parts.len() > 1 { ", for " (attempts[at].part) } }
-                    (attempt::render(request, attempts[at].run, earlier(at), &here, sent).await?)
-                },
-                None => { p { "They have handed in nothing." } (drafts(request, &work).await?) },
-            } }
+            section aria-label="The attempt" {
+                (ungraded::render(request, &work, &ungraded, &here).await?)
+                div #attempt data-live[!is_final] { @match shown {
+                    Some(at) => {
+                        h2 { "Attempt " (at + 1) " of " (attempts.len()) @if work.assignment.parts.len() > 1 { ", for " (attempts[at].part) } }
+                        @if !attempts[at].counts && attempts.iter().any(|other| other.counts) {
+                            p.aside { "The mark does not come from this attempt. Look for “Counts” in the list of attempts." }
+                        }
+                        (attempt::render(request, attempts[at].run, earlier(at), &here, sent).await?)
+                    },
+                    None => { @if ungraded.is_empty() { p { "This student has not submitted anything yet." } } (drafts(request, &work).await?) },
+                } }
+            }
         }
     };
     let Mark { student, name, .. } = &work.mark;
-    request.page(&name.as_ref().map_or(student.to_string(), |name| format!("{name} ({student})")), body).await
+    request.page(&name_and_id(student, name.as_deref()), body).await
 }
 
 /// In the order of the grid that they came from, even if this student has just left its selection.
@@ -118,7 +133,7 @@ fn what_the_student_sees(mark: &Mark, visible: &VisibleMarks) -> String {
             "Beside it, the student sees a current mark of {}. They see your override once you publish again.",
             current.fraction_or_status()
         ),
-        None => "The student sees only that, and sees the change once you publish again.".into(),
+        None => "The student sees only the published mark. They will see the change once you publish again.".into(),
     }
 }
 
@@ -127,6 +142,7 @@ fn attempt_list(work: &StudentWork, shown: Option<usize>, here: &Address) -> Mar
         h2 { "Attempts" }
         ol.attempts { @for (at, attempt) in work.attempts.iter().enumerate() { li {
             a href=(here.clone().with("run", attempt.run)) aria-current=[(Some(at) == shown).then_some("true")] {
+                (at + 1) ". "
                 @match attempt.verdict { Some(result) => (verdict(result)), None => "Being graded" }
                 " " (optional(attempt.score))
                 @if attempt.counts { " " span.badge { "Counts" } }
@@ -149,7 +165,7 @@ async fn drafts(request: &StaffRequest, work: &StudentWork) -> Result<Markup> {
     }
     let listing = |file: source::HighlightedFile| file.listing(|line| html! { span { (line) } }, |_| None);
     Ok(html! { @for (part, DraftFile { file_name, source, others }) in found {
-        h2 { "Their draft for " (part) " " span.aside { "It earns nothing" } }
+        h2 { "Draft for " (part) " " span.aside { "Not submitted, so it has no mark" } }
         (listing(source::HighlightedFile::of(&SourceFile { file_name, source: source.into() }, &request.languages).await?))
         @for file in &others { h3 { (text::printable(&file.file_name)) } (listing(source::HighlightedFile::of(file, &request.languages).await?)) }
     } })
@@ -161,6 +177,8 @@ pub async fn act(request: StaffRequest, incoming: Request) -> Result<Reply> {
     let done = match form.action() {
         "comment" => comment(&request, &form).await,
         "remove-comment" => remove_comment(&request, &form).await,
+        "grade-file" => ungraded::grade(&request, &form, &assignment.name, &student(&request)?).await,
+        "remove-stranger" => stranger::remove(&request, &form, &student(&request)?).await,
         _ => rule(&request, &form, assignment.name).await,
     };
     match done {
@@ -181,8 +199,8 @@ async fn rule(request: &StaffRequest, form: &Form, assignment: AssignmentName) -
             request.staff.rule(dry_run, &form.request_id()).await.map_err(about_the_time)?;
         let preview = Preview { moves: &moves, warnings: &warnings, notes: &[] };
         let title = match new.decision {
-            Decision::Void(_) => "Set this submission aside?",
-            Decision::Restore(_) => "Count this submission again?",
+            Decision::Void(_) => "Void this attempt?",
+            Decision::Restore(_) => "Count this attempt again?",
             Decision::Extend(..) => "Give this extension?",
             _ => "Change this mark?",
         };
@@ -194,7 +212,8 @@ async fn rule(request: &StaffRequest, form: &Form, assignment: AssignmentName) -
     }
     let RulingOutcome { ruling, moves, .. } =
         request.staff.rule(new, &form.request_id()).await.map_err(about_the_time)?;
-    let what = format!("You {}", ruling.effect.in_words(|due| format!("{due:.0}")));
+    let work = request.staff.student_work(&request.scope()?, &ruling.student).await?;
+    let what = format!("You {}", rulings::in_words(&ruling.effect, &work));
     request.done(address(request)?, &what, &Notes::from_iter(moved_marks(&moves)))
 }
 
@@ -218,8 +237,10 @@ async fn remove_comment(request: &StaffRequest, form: &Form) -> Result<Reply> {
     let all = request.staff.comments(run.ok_or_else(Form::unknown_action)?).await?;
     let comment = all.iter().find(|comment| Some(comment.id) == id);
     let comment = comment.ok_or_else(|| Error::not_found("that comment has been removed already"))?;
-    let touches =
-        html! { (report::comment(comment)) p { "It goes for good, though the student may have read it." } };
+    if !request.staff.removable_comments(comment.run).await?.contains(&comment.id) {
+        return Err(Error::denied("an assistant can remove only their own comments"));
+    }
+    let touches = html! { div.comment { p { (report::typed_text(&comment.text)) } } p { "This cannot be undone. The student may have read the comment already." } };
     if let Some(asking) = request
         .ask_first(
             form,

@@ -4,12 +4,13 @@ use maud::{Markup, html};
 
 use crate::model::text::printable;
 use crate::model::{
-    AssignmentName, AttemptSummary, Decision, Error, NewRuling, Points, Result, Ruling, RunId, StudentId,
-    StudentWork,
+    AssignmentName, AttemptSummary, Decision, Error, NewRuling, Points, Result, RulingEffect, RunId,
+    StudentId, StudentWork,
 };
 use crate::report::time;
 use crate::report::typed_text;
 use crate::scoring::Rulings;
+use crate::service::signed_by;
 use crate::web::staff::fields::hidden;
 use crate::web::staff::form::{Form, clock_text};
 use crate::web::staff::links::Address;
@@ -34,14 +35,15 @@ pub fn forms(
         if let Some(comment) = work.mark.comment.as_ref().filter(|_| form.fault.is_none()) {
             form.set("comment", comment);
         }
-        html! { details.ruling open[form.fault.is_some()] {
+        html! { details.ruling id={ "change-" (action) } open[form.fault.is_some()] {
             summary { (title) }
             (form.post(here, html! {
                 (hidden("seen", work.rulings.len()))
                 (fields(&form))
-                div.private { (form.field("reason", "Reason").help("Only staff ever see it").lines(2)) }
+                @let reason = if ["set", "excuse", "void"].contains(&action) { "Reason (required)" } else { "Reason (optional)" };
+                div.private { (form.field("reason", reason).help("Only staff can see it").lines(2)) }
                 @if ["set", "excuse"].contains(&action) {
-                    div.comment { (form.field("comment", "Comment for the student").help("They see it once you publish").lines(2)) }
+                    div.comment { (form.field("comment", "Comment for the student (optional)").help("They see it once you publish the marks").lines(2)) }
                 }
                 button.primary { (title) }
             }))
@@ -55,32 +57,46 @@ pub fn forms(
         } else {
             form.clone().with("due", clock_text(work.due, &request.zone))
         };
-        html! { (form.field("due", "Their own due time").time()) (form.zone_note(&request.zone)) }
+        html! { (form.field("due", "New due time for this student").time()) (form.zone_note(&request.zone)) }
     };
     html! {
         @if is_a_teacher {
-            (section("set", "Set the mark", &|form| form.field("score", "Mark").help(&out_of).line()))
-            @if has_override || sent.action() == "clear" { (section("clear", "Go back to the judge's mark", &nothing_more)) }
+            (section("set", "Override the mark", &|form| form.field("score", "Mark").help(&out_of).line()))
+            @if has_override || sent.action() == "clear" { (section("clear", "Remove the override", &nothing_more)) }
             @if let Some(attempt) = attempt {
                 @let run = |_: &Form| html! { (hidden("run", attempt.run)) };
                 @if !attempt.is_void || sent.action() == "void" { (section("void", "Void this attempt", &run)) }
                 @if attempt.is_void || sent.action() == "restore" { (section("restore", "Restore this attempt", &run)) }
             }
         }
-        @if work.due.is_some() || sent.action() == "extend" { (section("extend", "Extend the due time", &new_due)) }
+        @if work.due.is_some() || sent.action() == "extend" { (section("extend", "Give an extension", &new_due)) }
         @if is_a_teacher {
-            @if rules.attempts.is_some() || sent.action() == "attempts" { (section("attempts", "Give more attempts", &|form| form.field("attempts", "How many more").help("in each part").line())) }
-            (section("excuse", "Excuse them", &nothing_more))
+            @if rules.attempts.is_some() || sent.action() == "attempts" { (section("attempts", "Give more attempts", &|form| form.field("attempts", "Extra attempts").help("For each problem in the assignment").line())) }
+            (section("excuse", "Excuse this student", &nothing_more))
         }
     }
 }
 
-pub fn log(rulings: &[Ruling]) -> Markup {
-    html! { @if !rulings.is_empty() {
-        h2 { "Rulings" }
-        @for ruling in rulings.iter().rev() { div.logged {
-            p { (crate::report::sentence(&ruling.effect.in_words(|due| format!("{due:.0}")))) }
-            p.aside { (printable(ruling.label.as_ref().unwrap_or(&ruling.by))) ", " (time(ruling.created)) }
+/// Names an attempt by its number on the student's page.
+pub fn in_words(effect: &RulingEffect, work: &StudentWork) -> String {
+    let attempt = |run| {
+        let place = work.attempts.iter().position(|attempt| attempt.all_runs.contains(run));
+        place.map_or("an attempt".into(), |place| format!("attempt {}", place + 1))
+    };
+    match effect {
+        RulingEffect::Void { run, .. } => format!("voided {}", attempt(run)),
+        RulingEffect::Restore { run, .. } => format!("restored {}", attempt(run)),
+        RulingEffect::Clear => "removed the override".into(),
+        other => other.in_words(|due| format!("{due:.0}")),
+    }
+}
+
+pub fn log(work: &StudentWork) -> Markup {
+    html! { @if !work.rulings.is_empty() {
+        h2 { "Changes made by staff" }
+        @for ruling in work.rulings.iter().rev() { div.logged {
+            p { (crate::report::sentence(&in_words(&ruling.effect, work))) }
+            p.aside { (printable(signed_by(ruling.label.as_deref(), &ruling.by))) ", " (time(ruling.created)) }
             @if !ruling.reason.is_empty() { p.private { span.aside { "Reason, for staff: " } (typed_text(&ruling.reason)) } }
             @if let Some(comment) = &ruling.comment { p.comment { span.aside { "For the student: " } (typed_text(comment)) } }
         } }
