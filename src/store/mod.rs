@@ -13,6 +13,7 @@ mod exercise_drafts;
 mod files;
 mod history;
 mod ledger;
+mod left_out;
 mod open;
 mod packages;
 mod program_files;
