@@ -214,7 +214,7 @@ pub fn a_million_cases() {
                 metered(&desk.command(&format!("grade sheet.txt --suite w --student {name}{round}")));
             let passed =
                 right.iter().enumerate().filter(|(case, word)| *case >= wrong || *word == "DRAW").count();
-            graded.ran.prints(&format!("{passed} of {} cases passed", right.len()));
+            graded.ran.prints(&format!("{passed} of {} tests passed", right.len()));
             graded.peak_mb as f64
         });
         [audit.peak_mb as f64, right_sheet, wrong_sheet]

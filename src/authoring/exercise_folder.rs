@@ -66,7 +66,8 @@ impl Exercise {
             return self.try_all_tests(teacher, name).await;
         };
         let finished = Vec::from_iter((0..self.tests.len()).filter(|&place| self.check_test(place).is_ok()));
-        let rest = Self { tests: finished.iter().map(|&place| self.tests[place].clone()).collect(), ..self.clone() };
+        let rest =
+            Self { tests: finished.iter().map(|&place| self.tests[place].clone()).collect(), ..self.clone() };
         let results = rest.try_all_tests(teacher, name).await.results;
         ExerciseTrial {
             results: results.into_iter().map(|(place, results)| (finished[place], results)).collect(),
@@ -86,10 +87,7 @@ impl Exercise {
             let mut results: BTreeMap<usize, Vec<_>> = BTreeMap::new();
             for SolutionResult { label, outcome, .. } in trial.results {
                 if let Some((test, _)) = places.named_at_start_of(&label) {
-                    results
-                        .entry(test)
-                        .or_default()
-                        .push(outcome.ok());
+                    results.entry(test).or_default().push(outcome.ok());
                 }
             }
             let refusal = trial.refusal.map(|error| self.explain(error, &places));
@@ -310,8 +308,6 @@ fn append_calls(table: &mut String, calls: &str) -> Range<usize> {
     *table += if is_a_paragraph { "\n\n" } else { "\n" };
     first..first + calls.lines().count()
 }
-
-
 
 impl TestPlaces {
     /// The test whose file, and perhaps line, a text begins with. Also gives the line within that test, and the rest of the text.

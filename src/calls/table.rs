@@ -99,6 +99,8 @@ fn setup_of(entry: &Entry, earlier: &[Entry], variables: &[&String], imported: &
     let is_known = |name: &&String| variables.contains(name) || imported.contains(name);
     let mut wanted = Vec::from_iter(entry.names().filter(is_known));
     let mut needed = Vec::new();
+    let uses_an_object = entry.is_an_example && wanted.iter().any(|name| variables.contains(name));
+    let mut set_later: Vec<&String> = Vec::new();
     for other in earlier
         .iter()
         .rev()
@@ -110,7 +112,17 @@ fn setup_of(entry: &Entry, earlier: &[Entry], variables: &[&String], imported: &
             && !other.names().any(|name| is_known(&name));
         let touches_a_variable =
             other.names().any(|name| wanted.contains(&name) && variables.contains(&name));
-        if is_for_its_effect || touches_a_variable || other.sets().any(|name| wanted.contains(&name)) {
+        // Two objects in one paragraph may share state by mistake, which is often what the paragraph tests.
+        let may_share_state = uses_an_object
+            && other.is_an_example
+            && other.paragraph == entry.paragraph
+            && other.names().any(|name| variables.contains(&name) && !set_later.contains(&name));
+        set_later.extend(other.sets());
+        if is_for_its_effect
+            || may_share_state
+            || touches_a_variable
+            || other.sets().any(|name| wanted.contains(&name))
+        {
             // What happened to a variable before it was set afresh no longer matters.
             wanted.retain(|name| !other.sets().any(|set| set == *name));
             wanted
@@ -241,5 +253,11 @@ fn read_line(line: &str) -> Result<(String, Stated), String> {
         (Assertion::Plain(call), true) => returns(call, Value::Bool(true)),
         (Assertion::Plain(call), false) if is_a_call(call) => Ok((call.into(), Stated::Nothing)),
         (Assertion::Plain(_), false) => Err(not_a_call(line)),
+    }
+
+    #[test]
+    fn an_example_repeats_what_its_paragraph_did_to_other_objects() {
+        let table = ">>> old = Queue()\n\n>>> a = Queue()\n>>> a.join(1)\n>>> b = Queue()\n>>> b.size()\n0\n";
+        assert_eq!(read_table(table).unwrap()[0].setup, "a = Queue()\na.join(1)\nb = Queue()\n");
     }
 }

@@ -39,7 +39,10 @@ fn named_pairs<'a>(
         let source = find(sources, &pair.from, &transfer.from)?;
         let target = find(targets, &pair.to, &transfer.to)?;
         if !have_the_same_suites(source, target) {
-            return Err(Error::conflict(format!("{} and {} are not on the same suites", pair.from, pair.to)));
+            return Err(Error::conflict(format!(
+                "{} and {} do not have the same problems",
+                pair.from, pair.to
+            )));
         }
         named.push((source, target));
     }
@@ -72,7 +75,7 @@ pub fn routes<'a>(
             [target] if !has_work && is_like(target) => routes.forwards.push((source, target)),
             _ if !has_work => {}
             [] => routes.notes.push(format!(
-                "their work stays in {name}, since {} has no assignment left on the same suites; once it has, move them again",
+                "their work stays in {name}, since {} has no assignment left with the same problems; once it has, move them again",
                 transfer.to
             )),
             [target] if !is_like(target) => routes.notes.push(Note::new(format!(

@@ -65,12 +65,16 @@ pub fn obstacle(grid: &Grid, part: &SuiteName, Obstacle { group, cause, .. }: &O
     if place.is_empty() { mistake.into() } else { format!("{place}: {mistake}") }
 }
 
+fn name_or_id(mark: &Mark) -> String {
+    printable(mark.name.as_deref().unwrap_or(mark.student.as_str())).into()
+}
+
 fn stuck_students(grids: &[Grid]) -> Markup {
     html! { @if grids.iter().flat_map(|grid| &grid.rows).any(GridRow::is_stuck) {
         h2 { "Stuck" }
         ul { @for grid in grids { @for row in &grid.rows { @for (part, found) in row.obstacles() {
             @if found.has_stopped_them() { li {
-                (row.mark.student) ", after " (count(found.fruitless, "attempt")) " with no improvement. " (obstacle(grid, part, found))
+                (name_or_id(&row.mark)) ", after " (count(found.fruitless, "attempt")) " with no improvement. " (obstacle(grid, part, found))
             } }
         } } } }
     } }
@@ -121,10 +125,10 @@ fn subtask_table(marks: &[Mark], part: &Part, by_id: &HashMap<RunId, &Run>, link
             tr {
                 td {
                     @match run.and_then(|run| link(run.id)) {
-                        Some(address) => a href=(address) { (mark.student) },
-                        None => (mark.student),
+                        Some(address) => a href=(address) { (name_or_id(mark)) },
+                        None => (name_or_id(mark)),
                     }
-                    " " span.aside { (optional(mark.name.as_ref())) }
+                    @if mark.name.is_some() { " " span.aside { (mark.student) } }
                 }
                 td { strong { (mark.score_or_status()) } " " span.aside { (optional(late_seconds.map(how_late))) } }
                 @if let Some(own) = own { td { (own.score_or_status()) } }

@@ -19,13 +19,14 @@ impl Db {
         Ok(query.bind(suite).bind(version).fetch_optional(self.sql()).await?.flatten())
     }
 
-    /// The title of a problem's newest version, or `None` if it is not a teacher's own problem.
-    pub async fn problem_title(&mut self, problem: &SuiteName) -> Result<Option<String>> {
+    /// The title of a teacher's own problem in its newest version, or else the name.
+    pub async fn problem_title(&mut self, problem: &SuiteName) -> Result<String> {
         let query = sqlx::query_scalar(
             "SELECT definition ->> 'title' FROM suites JOIN packages USING (run)
              WHERE name = ? AND name = problem ORDER BY version DESC LIMIT 1",
         );
-        Ok(query.bind(problem).fetch_optional(self.sql()).await?.flatten())
+        let title: Option<String> = query.bind(problem).fetch_optional(self.sql()).await?.flatten();
+        Ok(title.filter(|title| !title.is_empty()).unwrap_or_else(|| problem.to_string()))
     }
 
     /// Where the first version of a problem came from.

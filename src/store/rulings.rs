@@ -76,7 +76,7 @@ impl Db {
 
     pub async fn ruling(&mut self, id: i64) -> Result<Ruling> {
         let query = sqlx::query_as::<_, RulingRow>("SELECT * FROM rulings WHERE id = ?");
-        let deleted = || Error::not_found("that ruling was made, and has since been deleted");
+        let deleted = || Error::not_found("that change was made, and has since been deleted");
         ruling(query.bind(id).fetch_optional(self.sql()).await?.ok_or_else(deleted)?)
     }
 }

@@ -25,7 +25,7 @@ fn group((name, cases, points): (String, i64, Option<Points>)) -> Group {
 }
 
 fn was_deleted() -> Error {
-    Error::not_found("the suite has just been deleted")
+    Error::not_found("the problem has just been deleted")
 }
 
 impl Db {
@@ -61,7 +61,8 @@ impl Db {
         self.find_suite(name, version).await?.ok_or_else(|| {
             let version = version.map(|version| format!("version {version} of a ")).unwrap_or_default();
             let name = quote(name.as_str());
-            Error::not_found(format!("there is no {version}suite named {name}")).advising(Advice::ListSuites)
+            Error::not_found(format!("there is no {version}problem named {name}"))
+                .advising(Advice::ListSuites)
         })
     }
 

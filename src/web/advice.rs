@@ -25,17 +25,15 @@ fn words(advice: Advice) -> Option<&'static str> {
         Advice::ListStudents => "the class's Students tab lists its students",
         Advice::ListTokens => "the Staff page lists them",
         Advice::ListWorkers => "the Queue page lists them",
-        Advice::CheckMachine => "the Machine page says what this machine has",
+        Advice::CheckMachine => "the Server page says what this server has",
         Advice::GiveToken => "sign in first",
         Advice::SetPublicAddress => {
             "the manual's page on running a course shows how to let other computers in"
         }
         Advice::NameAssignmentOrAllClasses => "choose one of those",
         Advice::NameStudent => "choose the student first",
-        Advice::ResolveUnassignedWork => {
-            "hand it in again for the right part, or repeat this to leave it out"
-        }
-        Advice::GiveSubmissionTime => "to make it count as late, fill in when it was handed in",
+        Advice::ResolveUnassignedWork => "submit it again for the right part, or repeat this to leave it out",
+        Advice::GiveSubmissionTime => "to make it count as late, fill in when it was submitted",
         Advice::GiveInput => "type an input of your own",
         Advice::EditAssignment => "choose another name, or change it in its Settings tab",
         Advice::KeepPart => "leave it ticked",
@@ -43,15 +41,15 @@ fn words(advice: Advice) -> Option<&'static str> {
         Advice::ChooseLaterTime => "choose a later time",
         Advice::SetClosingTime => "give it one in its Settings tab",
         Advice::PublishAnyway => "look at those marks first",
-        Advice::ClearOverride => "you can go back to the judge's mark on the student's page",
+        Advice::ClearOverride => "you can remove the override on the student's page",
 
-        Advice::NameColumn => "to choose a column, type its whole heading in the form",
+        Advice::NameColumn => "fill in the marks again, and choose the column from the list",
         Advice::SetScale => "you can say in the form what they are out of",
         Advice::DropScale => "leave that field empty, or change the points there and export again",
         Advice::AddStudents => "add students in the class's Students tab",
         Advice::CorrectName => "you can correct a name in the class's Students tab",
         Advice::ConfirmSamePerson => "check whether they are the same person",
-        Advice::KeepSubmissionTime => "if this should count from then, fill in when it was handed in",
+        Advice::KeepSubmissionTime => "if this should count from then, fill in when it was submitted",
         Advice::MergeStudents => "first remove one of the two ids from that class",
         Advice::RestoreClass => "you can bring it back in its Students tab",
         Advice::RenameProblem => "choose another name",

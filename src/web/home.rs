@@ -49,7 +49,7 @@ fn for_student(all: Vec<OwnAssignment>) -> Markup {
     }
 }
 
-fn entry(OwnAssignment { own, comments }: &OwnAssignment, is_past: bool) -> Markup {
+fn entry(OwnAssignment { own, comments, titles }: &OwnAssignment, is_past: bool) -> Markup {
     let Assignment { name, rules, archived, .. } = own.assignment();
     let standing = own.standing();
     let has_results = !own.submissions().is_empty() || own.published().is_some();
@@ -73,7 +73,7 @@ fn entry(OwnAssignment { own, comments }: &OwnAssignment, is_past: bool) -> Mark
             @if own.mark().is_err() { li { "Only the samples are shown until the marks are published" } }
         }
         @if standing.parts.len() > 1 && !archived { ul.parts { @for part in &standing.parts { li {
-            a href=(links::part(name, Some(&part.part))) { (part.part) }
+            a href=(links::part(name, Some(&part.part))) { (titles.of(&part.part)) }
             span { (standing::part_score(part, standing)) }
             @if standing.is_open && part.attempts_left.is_some() { span.aside { (standing::attempts(part)) } }
         } } } }

@@ -22,7 +22,7 @@ const SECTIONS: [(&str, &str); 8] = [
     ("Problems", "/problems"),
     ("Library", "/library"),
     ("Staff", "/staff"),
-    ("Machine", "/machine"),
+    ("Server", "/machine"),
 ];
 
 /// Who is signed in, so that the next person at the computer sees that at once.

@@ -37,7 +37,7 @@ test("every page of staff passes axe, fits a phone, and shows people's markup as
     ["/", {}, "Not published"],
     ["/marks", { ...assignment, find: MARKUP }, "Stuck for 3 attempts"],
     ["/marks", { ...assignment, projector: "on" }, "Leave the projector view"],
-    ["/report", assignment, "Hardest cases"],
+    ["/report", assignment, "Hardest tests"],
     ["/work", { ...assignment, student: id, run: runs[2], file: "a.py", line: 2 }, "What changed"],
     ["/work/seen", { ...assignment, student: id }, "sees now"],
     [`/runs/${runs[2]}/cases/1`, {}, "Download the input"],
@@ -55,7 +55,7 @@ test("every page of staff passes axe, fits a phone, and shows people's markup as
   }
 
   await go("/classes");
-  await page.getByLabel("Its name").fill(MARKUP);
+  await page.getByLabel("Name of the class").fill(MARKUP);
   await press(page, "Make the class");
   await at("exists already");
   await go("/problems");

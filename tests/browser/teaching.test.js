@@ -11,8 +11,8 @@ test("from an empty data folder to published marks and a gradebook, with no comm
   const teacher = await course.asTeacher({ timezoneId: "Australia/Perth" });
 
   await follow(teacher, "Make a class");
-  await teacher.getByLabel("Its name").fill("10A");
-  await teacher.getByLabel("Or paste it").fill("id\tname\ns1\tPupil One\ns2\tPupil Two\ns3\tPupil Three");
+  await teacher.getByLabel("Name of the class").fill("10A");
+  await teacher.getByLabel("Or paste the list").fill("id\tname\ns1\tPupil One\ns2\tPupil Two\ns3\tPupil Three");
   await press(teacher, "Make the class");
   await sees(teacher, "Choose a problem", "[aria-current]");
   await teacher.getByText("Your own cases for snap or clash").click();

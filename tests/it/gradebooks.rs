@@ -205,7 +205,7 @@ fn moodles_worksheet_says_who_was_late() {
     assert_eq!(with_roster(&sheet("31", "32")), ["31 100", "32 100"]);
 
     let desk = graded(&download);
-    fill(&desk, "moodle", sheet("21", "22")).says("the worksheet has 22 handing in after the due time");
+    fill(&desk, "moodle", sheet("21", "22")).says("the worksheet has 22 submitting after the due time");
     desk.run("assignment edit hw --roster e.csv").status(0);
     desk.run("grade d.zip --assignment hw").status(0).prints("(2 unchanged)");
     assert_eq!(marks(&desk), ["21 100", "22 80"]);

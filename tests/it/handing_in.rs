@@ -161,7 +161,7 @@ fn an_extension_in_moodles_worksheet_is_honoured_once() {
     desk.run("grade work.zip --assignment m").status(0);
     assert_eq!(marks()[0], "101 50");
     desk.run("gradebook --assignment m --format moodle --roster ws.csv")
-        .says("101 handing in during an extension");
+        .says("101 submitting during an extension");
 }
 
 #[test]
@@ -228,7 +228,7 @@ fn the_pages_ask_before_a_student_gets_a_second_canvas_account() {
         .refuses("--same-person");
     assert_eq!(school.marks("a"), ["s1 0", "s2 -"]);
     let answer = [("held", asked.field("held")), ("same_person", asked.field("same_person"))];
-    school.send(IMPORT, &[choice, answer].concat(), &[]).shows("Took in 1 submission");
+    school.send(IMPORT, &[choice, answer].concat(), &[]).shows("Imported 1 submission");
     assert_eq!(school.marks("a"), ["s1 100", "s2 -"]);
 }
 

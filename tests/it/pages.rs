@@ -202,7 +202,7 @@ fn a_sign_in_outlives_a_restart_and_ends_when_it_should() {
     let daemon = desk.serve();
     let statuses = || visitors.each_ref().map(|visitor| visitor.at(&daemon).get("/").status);
     assert_eq!(statuses(), [200; 4]);
-    desk.run("class codes A --student s1").status(0).says("1 student had a code already");
+    desk.run("class codes A --student s1").status(0).says("1 student already had a code");
     Visitor::new(&daemon).log_in(&[("code", &codes[0])]).is(401).shows("ask your teacher for a new one");
     assert_eq!(statuses(), [303, 200, 200, 200]);
     desk.run("token revoke 4").status(0);
@@ -234,7 +234,7 @@ fn a_right_code_gets_in_among_many_wrong_ones_from_the_same_address() {
 fn behind_a_proxy_the_public_address_is_the_origin_and_is_on_the_cards() {
     let (desk, _) = class("");
     desk.run("serve --listen 127.0.0.1:0 --no-auth --public-url https://judge.example")
-        .refuses("cannot go with");
+        .refuses("cannot be used with");
     desk.run("serve --public-url https://school.example/judge").status(2).says("no path");
     let mut daemon =
         Daemon::start(&mut desk.command("serve --listen 127.0.0.1:0 --public-url https://judge.example"));
@@ -363,7 +363,7 @@ fn each_mishap_gets_a_page_that_says_what_to_do_and_keeps_the_typed_program() {
     desk.run("assignment edit a --closes 2020-01-01").status(0);
     own.post(TASK, &typed("submit", "main.py", "CLOSED"))
         .is(403)
-        .shows("only a teacher can enter work")
+        .shows("only a teacher can add a submission")
         .shows("CLOSED");
     assert_eq!(draft(&desk), "CLOSED");
     for (address, status) in
@@ -372,7 +372,7 @@ fn each_mishap_gets_a_page_that_says_what_to_do_and_keeps_the_typed_program() {
         own.get(address).is(status).shows("Go to your assignments");
     }
     own.send("POST", TASK, "multipart/form-data; boundary=x", b"--x\r\nnonsense").is(400);
-    own.log_in(&[("code", &"x".repeat(20_000))]).is(413).shows("more than this form takes");
+    own.log_in(&[("code", &"x".repeat(20_000))]).is(413).shows("too large for this form");
 
     let nobody = Visitor::new(&daemon);
     let form = typed("submit", "main.py", "EXPIRED");
@@ -460,7 +460,7 @@ fn a_form_that_is_sent_again_is_one_submission_and_warnings_come_first() {
     assert_eq!(submissions(&desk), 2);
     submit("submit late last-attempt", "3", "").is(303);
     submit("submit", "3", "").is(303);
-    submit("submit", "4", "").is(429).shows("limit of 3 attempts, and none is left");
+    submit("submit", "4", "").is(429).shows("limit of 3 attempts, and you have none left");
     assert_eq!(submissions(&desk), 3);
 }
 
@@ -514,7 +514,7 @@ fn no_page_or_event_tells_a_student_of_a_hidden_case_or_of_an_exams_result() {
         let stream = BufReader::new(own.open("GET", "/runs/2/events", "", b"").into_body().into_reader());
         let events: String = stream.lines().map(Result::unwrap).collect();
         assert!(events.contains("Samples") && events.ends_with("done"), "{events}");
-        assert_eq!(events.contains("Hidden cases"), rules.is_empty(), "{events}");
+        assert_eq!(events.contains("Hidden tests"), rules.is_empty(), "{events}");
         desk.run("comment add 2 REMARK").status(0);
         let pages = ["/", TASK, "/marks?assignment=a", "/runs/2"]
             .map(|address| own.get(address).is(200).text)

@@ -48,7 +48,7 @@ fn a_bad_suite_is_not_saved_but_its_run_is_kept() {
             .prints(&format!("was not saved: {reason}"));
     }
     assert_eq!(fields(&desk.json("history --suite w"), "run", "state suite_version"), ["complete -"; 4]);
-    desk.run("suite export w out").refuses("there is no suite named \"w\"");
+    desk.run("suite export w out").refuses("there is no problem named \"w\"");
 }
 
 #[test]

@@ -193,7 +193,7 @@ fn two_teachers_at_once_lose_nothing_in_silence() {
     let set =
         |score, seen| room.send(WORK, &[("do", "set"), ("score", score), ("reason", "r"), ("seen", seen)]);
     set("40", "0").is(200);
-    let clash = set("60", "0").is(400).shows("another ruling").shows("Set the score to 40");
+    let clash = set("60", "0").is(400).shows("another change").shows("Set the score to 40");
     assert_eq!((room.marks()[0].as_str(), clash.field("score")), ("s1 40", "60"));
     set("60", clash.field("seen")).is(200);
     assert_eq!(room.marks()[0], "s1 60");
@@ -206,7 +206,7 @@ fn the_languages_that_are_ticked_are_all_that_the_editor_offers() {
     assert_eq!(fields(&room.desk.json("assignment list"), "assignment", "languages"), [r#"["pascal"]"#]);
     let task = Visitor::signed_in(&room.daemon, &room.codes[1])
         .get("/task?assignment=a")
-        .shows("Write it in Pascal");
+        .shows("Write your program in Pascal");
     let offered = task.text.split("<option value=\"main.").skip(1).filter_map(|rest| rest.split('"').next());
     assert_eq!(Vec::from_iter(offered), ["pas"]);
     room.desk.write(
@@ -307,7 +307,7 @@ fn each_download_is_what_the_command_line_writes() {
     let printed = |line: &str| room.desk.run(line).stdout;
     assert_eq!(out("csv").text, printed("gradebook --assignment a"));
     assert_eq!(room.teacher.get("/class/gradebook?class=A").text, printed("gradebook --class A"));
-    room.send("/files/out?assignment=a", &[("do", "sources")]).shows("no work that counts from s2");
+    room.send("/files/out?assignment=a", &[("do", "sources")]).shows("no submission that counts from s2");
     for (action, line, names) in [
         ("sources", "sources --assignment a sources", &["s1/answers.txt"][..]),
         ("reports", "report --assignment a --for-students --out reports", &["s1.html", "s2.html"]),
@@ -418,7 +418,7 @@ fn the_grid_filters_sorts_and_pages_and_the_projector_names_nobody() {
     assert!(
         std::fs::read_to_string(room.desk.path("r.html"))
             .unwrap()
-            .contains("s1, after 3 attempts with no gain")
+            .contains("s1, after 3 attempts with no improvement")
     );
 }
 

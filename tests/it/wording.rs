@@ -104,7 +104,7 @@ fn errors_and_notes_give_advice_that_can_be_followed_on_the_pages() {
             "/files/in?assignment=a",
             &[],
             &[("Pupil One_101_assignsubmission_file/a.txt", "ROSE ROSE ROSE")],
-            "fill in when it was handed in",
+            "fill in when it was submitted",
         ),
     ];
     for (address, form, content, words) in uploads {

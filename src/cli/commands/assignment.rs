@@ -177,7 +177,7 @@ pub struct Changes {
     /// A submission after this is late; a date includes its whole day
     #[arg(long, value_name = "T", value_parser = time_or_none)]
     due: Option<OrNone<When>>,
-    /// After this, only a teacher can enter work
+    /// After this, only a teacher can add a submission
     #[arg(long, value_name = "T", value_parser = time_or_none)]
     closes: Option<OrNone<When>>,
     /// The share of its score that late work loses

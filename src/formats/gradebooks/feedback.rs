@@ -14,7 +14,7 @@ pub fn group_title(part: Option<&SuiteName>, group: &GroupResult) -> String {
     let title = match group.name.as_str() {
         "" => "Cases".into(),
         SAMPLE_GROUP => "Samples".into(),
-        name => format!("Group {name}"),
+        name => format!("Subtask {name}"),
     };
     part.map_or(title.clone(), |part| format!("{title} of {part}"))
 }
@@ -41,7 +41,7 @@ pub fn feedback(mark: &Mark, runs: &HashMap<RunId, RunFeedback>) -> String {
             None => format!("{}: {}", group_title(*part, group), group.verdict),
         }));
     }
-    sentences.extend(mark.late_seconds.map(|seconds| format!("Handed in: {}", how_late(seconds))));
+    sentences.extend(mark.late_seconds.map(|seconds| format!("Submitted: {}", how_late(seconds))));
     sentences.extend(mark.student_note.clone());
     let mut lines = vec![sentences.join(". ")];
     for (part, report) in runs {

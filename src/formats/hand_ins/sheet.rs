@@ -90,7 +90,7 @@ impl SheetReader<'_> {
             problems::ALL.iter().any(|problem| file.base().eq_ignore_ascii_case(&file_names(*problem)[1]));
         if words.len() == 1 && (is_named_as_output || (among > 1 && self.case_names.count() > 1)) {
             return refuse(format!(
-                "{} is what a program wrote; hand in the program's source file",
+                "{} is what a program wrote; submit the program's source file",
                 file.name
             ));
         }
@@ -104,7 +104,7 @@ impl SheetReader<'_> {
         if typed.is_some() {
             let languages = known_languages(file);
             return refuse(format!(
-                "the text entry is not plainly a program in {languages}; hand in a source file, or paste only the code"
+                "the text entry is not plainly a program in {languages}; submit a source file, or paste only the code"
             ));
         }
         refuse(format!("{} is neither an answer sheet nor a program in {}", file.name, known_languages(file)))

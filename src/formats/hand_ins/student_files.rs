@@ -288,7 +288,7 @@ impl StudentFiles {
             return Ok(FoundWork { work: Work::Program(sources), label, attribution, passed_over });
         }
         let Some((first, (_, attribution))) = files.first() else {
-            return refuse("nothing was handed in".into());
+            return refuse("nothing was submitted".into());
         };
         let label = if files.len() == 1 { &first.label } else { &self.label };
         let is_alone = files.len() == 1 && first.label == self.label;

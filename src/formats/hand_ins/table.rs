@@ -233,8 +233,8 @@ impl<'a> AnswerTable<'a> {
                 Ok(Sheet::ByName(answers.iter().map(|&(case, given)| (case.into(), given.into())).collect()))
             }
             Some((stray, _)) if answers.iter().any(is_a_case) => {
-                let cause =
-                    mangled_number(stray).unwrap_or(format!("the suite has no case named {}", quote(stray)));
+                let cause = mangled_number(stray)
+                    .unwrap_or(format!("the problem has no test named {}", quote(stray)));
                 Err(Error::invalid("work", format!("{}: {cause}", self.file_name)))
             }
             Some(_) => Ok(Sheet::InOrder(answers.iter().map(|&(_, given)| given.into()).collect())),

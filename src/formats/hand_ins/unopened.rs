@@ -18,8 +18,8 @@ const CONTAINERS: [(&str, &str, &str); 12] = [
     ("odt pages", "a word processor's document", SAVE_AS_TEXT),
     ("pptx ppt", "a PowerPoint document", SAVE_AS_TEXT),
     ("jpg jpeg heic", "a picture", SAVE_AS_TEXT),
-    ("exe class jar pyc", "a compiled program", "hand in its source file"),
-    ("lnk url webloc", "a shortcut", "hand in the file that it points to"),
+    ("exe class jar pyc", "a compiled program", "submit its source file"),
+    ("lnk url webloc", "a shortcut", "submit the file that it points to"),
 ];
 
 const FOREIGN_LANGUAGES: [(&str, &str); 11] = [
@@ -69,7 +69,7 @@ pub fn cause(file: &Entry) -> Option<String> {
     }
     match file.base() {
         "link.html" => {
-            Some(format!("{name} is a link, which the judge does not follow; hand in the source file itself"))
+            Some(format!("{name} is a link, which the judge does not follow; submit the source file itself"))
         }
         _ if file.extension() == "ipynb" => {
             Some(format!("{name} is not a notebook with Python code in it; {SAVE_AS_TEXT}"))

@@ -21,10 +21,10 @@ pub fn without_a_mark() -> Value {
 pub fn results(mark: &Mark, runs: &HashMap<RunId, RunFeedback>, out_of: Option<Points>) -> Value {
     let scaled = mark.clone().out_of(out_of);
     let Some(score) = scaled.score else {
-        let cause = mark.student_note.as_deref().unwrap_or("nothing was handed in");
+        let cause = mark.student_note.as_deref().unwrap_or("nothing was submitted");
         return match mark.status {
             MarkStatus::Ungraded | MarkStatus::Missing => {
-                let output = format!("This could not be graded: {cause}. Mend that, and submit again.");
+                let output = format!("This could not be graded: {cause}. Fix that, and submit again.");
                 json!({"score": 0.0, "output": output, "output_format": "text", "tests": []})
             }
             MarkStatus::Excused => {

@@ -47,13 +47,15 @@ impl Platform {
             Self::Canvas(names) => ("read as a Canvas download".into(), names.note()),
             Self::Moodle(_) => (
                 untimed(
-                    "read as a Moodle download, which has no hand-in times, so nothing is late unless its worksheet is the roster",
+                    "read as a Moodle download, which has no submission times, so nothing is late unless its worksheet is the roster",
                 ),
                 None,
             ),
             Self::Blackboard(_) => ("read as a Blackboard download".into(), None),
             Self::GitHub(_) => (
-                untimed("read as a GitHub Classroom clone, which has no hand-in times, so nothing is late"),
+                untimed(
+                    "read as a GitHub Classroom clone, which has no submission times, so nothing is late",
+                ),
                 None,
             ),
         };

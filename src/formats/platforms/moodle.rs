@@ -258,7 +258,7 @@ pub fn fill(
     if !late_there.is_empty() {
         export.notes.push(
             Note::new(format!(
-                "the worksheet has {} handing in after the due time, but no penalty is taken",
+                "the worksheet has {} submitting after the due time, but no penalty is taken",
                 some_of(&Vec::from_iter(late_there))
             ))
             .advising(Advice::UseWorksheetTimes),
@@ -267,7 +267,7 @@ pub fn fill(
     if !extended_there.is_empty() {
         let students = some_of(&Vec::from_iter(extended_there));
         let text = format!(
-            "the worksheet has {students} handing in during an extension, but the late penalty is taken"
+            "the worksheet has {students} submitting during an extension, but the late penalty is taken"
         );
         export.notes.push(Note::new(text).advising(Advice::UseWorksheetTimes));
     }

@@ -22,7 +22,7 @@ pub fn read(reader: &mut ProblemReader) -> Result<()> {
     let cases = items.flat_map(|item| item["batched"].as_sequence().into_iter().flatten().chain([item]));
     for key in UNSUPPORTED.into_iter().chain(["checker", "symlinks"]) {
         if cases.clone().any(|case: &Value| !case[key].is_null() && case[key] != *init.get(key)) {
-            return Err(init.fault(key, "setting this for single cases is not supported"));
+            return Err(init.fault(key, "setting this for single tests is not supported"));
         }
     }
     read_symlinks(reader, &init)?;

@@ -111,7 +111,7 @@ impl PackageExport {
                 if *score_file == ScoreFile::Required { " score" } else { "" }
             );
             if *score_file == ScoreFile::Optional || matches!(protocol, Protocol::Cms | Protocol::Testlib) {
-                self.note("if the checker gives part marks for a case, the package cannot");
+                self.note("if the checker gives part marks for a test, the package cannot");
             }
         }
         yaml +=
@@ -323,7 +323,7 @@ impl PackageExport {
                 let case = &cases[place];
                 let files = &data[place];
                 if *case.group == group.name && Some(&files.arguments) != own {
-                    self.note("the cases of a group all get the arguments of its first");
+                    self.note("the tests of a subtask all get the arguments of its first");
                 }
                 let name = if rule.stops_at_failure {
                     format!("{number:04}-{}", legal(&case.name))
@@ -362,7 +362,7 @@ impl PackageExport {
                     own.requires.iter().filter(|needed| !groups.contains(needed)).collect();
                 groups.extend(more);
             } else if !own.requires.is_empty() {
-                self.note(format!("the group {} no longer requires any other", rule.group));
+                self.note(format!("the subtask {} no longer requires any other", rule.group));
             }
             next += 1;
         }

@@ -59,7 +59,7 @@ pub fn refuse_unsupported(entries: &[Entry]) -> Result<()> {
     if inside.iter().any(|file| file.name.starts_with("generators/"))
         && !inside.iter().any(|file| file.name.starts_with("data/secret/"))
     {
-        return Err(file.fault("there are no cases in data/secret beside it; run its generators first"));
+        return Err(file.fault("there are no tests in data/secret beside it; run its generators first"));
     }
     Ok(())
 }
@@ -71,7 +71,7 @@ pub fn read(reader: &mut ProblemReader) -> Result<()> {
     let included = tree::inside(&reader.files, "include");
     reader.package.included = code_tests::stage_all(reader, &included, DATA_FILE_BYTES)?;
     if let Some(file) = reader.under("data").iter().find(|file| file.name.contains(".files/")) {
-        return Err(reader.unsupported("a problem whose cases have more files than an input", &file.name));
+        return Err(reader.unsupported("a problem whose tests have more files than an input", &file.name));
     }
     let problem = kattis::problem_config(&mut reader.files)?;
     let folders = Folders::take(&mut reader.files, &problem)?;

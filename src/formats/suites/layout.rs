@@ -145,7 +145,7 @@ impl CaseLayout {
             Some(&points) => Points::new("points", points),
             None => Err(Error::invalid(
                 "points",
-                format!("the files give points for some groups, but none for {}", quote(group)),
+                format!("the files give points for some subtasks, but none for {}", quote(group)),
             )
             .advising(Advice::GivePoints)),
         };

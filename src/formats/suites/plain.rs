@@ -69,7 +69,7 @@ pub fn read(label: &str, mut files: Vec<Entry>) -> Result<CaseLayout> {
             if names.is_empty() { "it is empty".into() } else { format!("found only {}", some_of(&names)) };
         return Err(Error::invalid(
             "path",
-            format!("{label} holds no cases: expected NAME.in files or another known layout, but {found}"),
+            format!("{label} holds no tests: expected NAME.in files or another known layout, but {found}"),
         ));
     }
     if layout.cases.is_empty() {
@@ -170,7 +170,7 @@ fn apply(manifest: Manifest, layout: &mut CaseLayout) {
     let gone: Vec<&str> = files.filter(|file| listed.contains_key(file)).collect();
     if !gone.is_empty() {
         layout.notes.push(format!(
-            "{} lists cases that have no files: {}",
+            "{} lists tests that have no files: {}",
             manifest::FILE_NAME,
             some_of(&gone)
         ));

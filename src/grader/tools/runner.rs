@@ -13,7 +13,7 @@ use crate::grader::own_problem::{LoadedCase, OwnProblem};
 use crate::local_files::LocalFile;
 use crate::model::text::shorten;
 use crate::model::{Arguments, Digest, Error, Result, Settings, Tool, Validator};
-use crate::runner::{Call, Conditions, Executor};
+use crate::runner::{Call, Conditions, Executor, diagnostics};
 use crate::sandbox::{Attachment, Ending, Outcome, Overrun, Resources};
 use crate::scoring::prompts::{Conversation, PromptedAnswer};
 

@@ -126,7 +126,7 @@ impl Service {
                 .ok_or_else(|| refuse("this call needs a token").advising(Advice::GiveToken));
         };
         let token = self.store.read().await?.token_with(secret).await?;
-        self.holder_of(token.ok_or_else(|| refuse("the daemon does not know that token"))?)
+        self.holder_of(token.ok_or_else(|| refuse("the server does not know that token"))?)
     }
 
     /// A teacher, on a daemon that asks for no token.

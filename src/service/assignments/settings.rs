@@ -35,7 +35,7 @@ impl Service {
             }
             Some(found) if found.part_names() == plain.part_names() => Ok(found),
             Some(found) => Err(Error::conflict(format!(
-                "the assignment {name} is on the suite {}, so work on the suite {name} needs an assignment of another name",
+                "the assignment {name} has the problem {}, so submissions for the problem {name} need an assignment of another name",
                 list(found.part_names(), "and")
             ))),
         }
@@ -50,7 +50,7 @@ impl Service {
         let names = db.assignments_on(suite).await?;
         if !names.is_empty() && !names.contains(&assignment.name) {
             let names = some_of(&names);
-            return Err(Error::conflict(format!("the suite {suite} is set as {names}"))
+            return Err(Error::conflict(format!("the problem {suite} is set as {names}"))
                 .advising(Advice::NameAssignmentOrAllClasses));
         }
         Ok((assignment, Notes::from_iter(note_on_classes(&mut db, scope).await?)))
@@ -68,7 +68,7 @@ impl Service {
         let Scope::Suite(suite) = scope else {
             return Err(Error::invalid(
                 "all_classes",
-                "to cover all classes, name a suite and not an assignment",
+                "to cover all classes, name a problem and not an assignment",
             ));
         };
         self.suite(suite, None).await?;
@@ -78,7 +78,7 @@ impl Service {
             all.into_iter().partition(|assignment| assignment.archived);
         if covered.is_empty() {
             return Err(Error::not_found(format!(
-                "the suite {suite} is set for no class that is not archived"
+                "the problem {suite} is set for no class that is not archived"
             )));
         }
         let archived: Vec<AssignmentName> = archived.into_iter().map(|assignment| assignment.name).collect();
@@ -114,7 +114,7 @@ impl Service {
             if parts.iter().any(|part| part.suite == *name) {
                 return Err(Error::invalid(
                     "suites",
-                    format!("the suite {name} is named twice, but can be only one part"),
+                    format!("the problem {name} is named twice, but can be only one part"),
                 ));
             }
             parts.push(Part { suite: name.clone(), version: self.suite(name, None).await?.version });
@@ -173,7 +173,7 @@ pub async fn note_on_classes(db: &mut Db, scope: &Scope) -> Result<Option<Note>>
     let mut classes = db.assignments_on(suite).await?;
     classes.retain(|name| name.as_str() != suite.as_str());
     let note = || {
-        Note::new(format!("the suite {suite} is also set as {}, which this leaves out", some_of(&classes)))
+        Note::new(format!("the problem {suite} is also set as {}, which this leaves out", some_of(&classes)))
             .advising(Advice::NameAssignment)
     };
     Ok((!classes.is_empty()).then(note))
@@ -333,7 +333,7 @@ async fn replace_parts(tx: &mut Tx, old: &Assignment, parts: Vec<Part>) -> Resul
         let goes = parts.iter().all(|part| part.suite != *suite);
         if goes && !tx.submissions(&old.name, suite, None).await?.is_empty() {
             return Err(Error::conflict(format!(
-                "{} has submissions, so it must stay on the suite {suite}",
+                "{} has submissions, so it must keep the problem {suite}",
                 old.name
             ))
             .advising(Advice::KeepPart));

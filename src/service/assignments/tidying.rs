@@ -121,11 +121,11 @@ async fn versions_to_delete(db: &mut Db, name: &SuiteName) -> Result<i64> {
     let users = db.assignments_on(name).await?;
     if !users.is_empty() {
         let users = list(users.iter().map(|user| quote(user.as_str())), "and");
-        return Err(Error::conflict(format!("the suite {name} is in use by {users}"))
+        return Err(Error::conflict(format!("the problem {name} is in use by {users}"))
             .advising(Advice::DeleteAssignments));
     }
     if find_built_in(name.as_str()).is_some() {
-        return Err(Error::conflict(format!("the suite {name} is built in, so it cannot be deleted")));
+        return Err(Error::conflict(format!("the problem {name} is built in, so it cannot be deleted")));
     }
     Ok(db.suite(name, None).await?.version)
 }

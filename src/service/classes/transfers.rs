@@ -201,7 +201,7 @@ async fn standing_override(
     }
     match &standing[..] {
         [one, other] if one.effect != other.effect => Err(Error::conflict(format!(
-            "the marks of {} in {} and of {} in {} have rulings that disagree",
+            "the marks of {} in {} and of {} in {} have overrides that disagree",
             one.student, one.assignment, other.student, other.assignment
         ))
         .advising(Advice::ClearOverride)),

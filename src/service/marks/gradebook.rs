@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use super::publishing::changed_marks;
 use crate::model::WAITS_FOR_THE_DISK;
 use crate::model::{
     Assignment, AssignmentName, ClassName, Error, Gradebook, GradebookQuery, MarkHistory, PublishedMark,
@@ -92,7 +93,12 @@ impl Staff {
         let mut totals = TermTotals::new(class, db.members(roster.id, None).await?);
         for assignment in assignments {
             let ledger = db.ledger(assignment, None).await?;
-            totals.add(&ledger, self.service.now(), &HashSet::new());
+            let mut changed = HashSet::new();
+            if ledger.assignment.published.is_some() {
+                let marks = changed_marks(&mut db, &ledger.assignment, &ledger.marks()).await?;
+                changed.extend(marks.into_iter().map(|mark| mark.current.student));
+            }
+            totals.add(&ledger, self.service.now(), &changed);
         }
         Ok(totals.finish())
     }

@@ -75,7 +75,11 @@ impl Teacher {
     }
 }
 
-async fn changed_marks(db: &mut Db, assignment: &Assignment, marks: &[Mark]) -> Result<Vec<ChangedMark>> {
+pub(super) async fn changed_marks(
+    db: &mut Db,
+    assignment: &Assignment,
+    marks: &[Mark],
+) -> Result<Vec<ChangedMark>> {
     if assignment.published.is_none() {
         return Ok(Vec::new());
     }

@@ -146,7 +146,7 @@ pub fn settle(
     if !given.points.is_empty() && !new.in_files.points.is_empty() && !in_files.scoring.is_empty() {
         in_files.scoring.clear();
         notes.push(
-            "with the points that you gave, each group is all or nothing, in place of the scoring rules that the files state",
+            "with the points that you gave, each subtask is all or nothing, in place of the scoring rules that the files state",
         );
     }
     let points = if given.points.is_empty() { &new.in_files.points } else { &given.points };
@@ -302,13 +302,13 @@ impl CarryOver<'_> {
             Err(unknown) if in_files.points.is_empty() => {
                 let groups = list(unknown.iter().map(|name| quote(name)), "or");
                 let text = format!(
-                    "version {version} has points, but none for {groups}; give points for every group, or reset them"
+                    "version {version} has points, but none for {groups}; give points for every subtask, or reset them"
                 );
                 return Err(Note::new(text).advising(Advice::ResetSettings));
             }
             Err(_) => {
                 self.notes.push(format!(
-                    "the groups have changed, so the files' points replace those of version {version}"
+                    "the subtasks have changed, so the files' points replace those of version {version}"
                 ));
                 return Ok(());
             }

@@ -22,8 +22,7 @@ const TAG_LENGTH: usize = 40;
 impl Staff {
     /// What pages call a problem: the title of its statement, or else its name.
     pub async fn problem_title(&self, name: &SuiteName) -> Result<String> {
-        let title = self.service.store.read().await?.problem_title(name).await?;
-        Ok(title.filter(|title| !title.is_empty()).unwrap_or_else(|| name.to_string()))
+        self.service.store.read().await?.problem_title(name).await
     }
 }
 

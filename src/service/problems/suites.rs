@@ -16,7 +16,7 @@ pub fn check_suite_name(name: &SuiteName, limits: Limits) -> Result<()> {
     if built_in::find_built_in(name.as_str()).is_some() {
         return Err(Error::invalid(
             "suite",
-            format!("the name {name} is reserved for a built-in suite; choose another"),
+            format!("the name {name} is reserved for a built-in problem; choose another"),
         ));
     }
     limits.check(Limit::NameBytes, name.as_str().len(), "a suite name")
@@ -114,7 +114,9 @@ impl Teacher {
         match service.store.read().await?.find_suite(&name, None).await? {
             Some(suite) if was_sent_before => return Ok(suite),
             Some(_) => {
-                return Err(Error::conflict(format!("the suite {name} exists already; choose another name")));
+                return Err(Error::conflict(format!(
+                    "the problem {name} exists already; choose another name"
+                )));
             }
             None => {}
         }

@@ -1,25 +1,53 @@
 //! All that a student's pages show, each gathered at one moment and made only of the student's own types.
 
+use std::borrow::Cow;
+use std::collections::HashMap;
+
 use super::standing::{cut_down, standing_in};
 use super::view::{OwnSubmission, StudentAssignment, StudentComment};
-use crate::model::{Comment, Draft, EarlierDraft, LanguageVersion, Result, Run, SuiteName, TaskName};
+use crate::model::text::printable;
+use crate::model::{
+    Assignment, Comment, Draft, EarlierDraft, LanguageVersion, Result, Run, SuiteName, TaskName,
+};
 use crate::runner::languages::Languages;
 use crate::scoring::Section;
 use crate::service::Student;
 use crate::service::assignments::languages::{is_among, offered};
 use crate::service::problems::statements::statement_of;
+use crate::store::Db;
+
+/// The titles of an assignment's problems. It is empty if there is only one, whose statement shows its title.
+pub struct PartTitles(HashMap<SuiteName, String>);
+
+impl PartTitles {
+    async fn read(db: &mut Db, assignment: &Assignment) -> Result<Self> {
+        let mut titles = HashMap::new();
+        if assignment.parts.len() > 1 {
+            for part in &assignment.parts {
+                titles.insert(part.suite.clone(), db.problem_title(&part.suite).await?);
+            }
+        }
+        Ok(Self(titles))
+    }
+
+    pub fn of<'a>(&'a self, part: &'a SuiteName) -> Cow<'a, str> {
+        printable(self.0.get(part).map_or(part.as_str(), String::as_str))
+    }
+}
 
 /// An assignment, with what staff have written on the student's work for it.
 pub struct OwnAssignment {
     pub own: StudentAssignment,
     /// Oldest first.
     pub comments: Vec<Comment>,
+    pub titles: PartTitles,
 }
 
 /// One part of an assignment, with all that is needed to work on it.
 pub struct Task {
     pub own: StudentAssignment,
     pub part: SuiteName,
+    pub titles: PartTitles,
     pub statement: Vec<Section>,
     /// The languages that are offered for it.
     pub languages: Vec<LanguageVersion>,
@@ -50,7 +78,11 @@ impl Student {
                 }
             }
             comments.sort_by_key(|comment| comment.id);
-            overview.push(OwnAssignment { own, comments });
+            overview.push(OwnAssignment {
+                titles: PartTitles::read(&mut db, own.assignment()).await?,
+                own,
+                comments,
+            });
         }
         Ok(overview)
     }
@@ -83,6 +115,7 @@ impl Student {
             usual_file_name: db.last_file_name(&found.student).await?,
             earlier_drafts: db.earlier_drafts(found.key()).await?,
             submissions,
+            titles: PartTitles::read(&mut db, &found.assignment).await?,
             part: found.part.suite,
             own,
         })

@@ -481,7 +481,7 @@ fn unreadable(hand_in: &CheckedHandIn, found: &StudentMatch, cause: &str, resolv
         author: found.author,
         attachment: hand_in.origin.attachment.clone(),
         fingerprint: Some(hand_in.origin.fingerprint),
-        cause: shorten(&format!("{cause} ({} handed in)", count(hand_in.bytes, "byte")), NAME_BYTES).into(),
+        cause: shorten(&format!("{cause} ({} submitted)", count(hand_in.bytes, "byte")), NAME_BYTES).into(),
         resolved,
     }
 }

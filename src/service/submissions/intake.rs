@@ -310,9 +310,8 @@ impl Intake<'_> {
         let mut notes = Notes::new();
         match retiming(timing, earlier.received, is_late(timing), self.timing, is_new_download) {
             Retiming::Keep => {}
-            Retiming::HadItBy(time) => {
-                notes.push(format!("the judge had this work by {time:.0}, so its hand-in time stays"))
-            }
+            Retiming::HadItBy(time) => notes
+                .push(format!("the server had this submission by {time:.0}, so its submission time stays")),
             Retiming::Change(changed) => {
                 notes.extend((is_late(timing) && !is_late(changed)).then_some("it is no longer late"));
                 tx.set_timing(earlier.id, changed).await?;
@@ -338,7 +337,7 @@ impl Intake<'_> {
         rulings: &Rulings,
     ) -> Result<Notes> {
         if rulings.is_void(submission) {
-            return Ok(Notes::from_iter(["this submission was set aside, so it does not count"]));
+            return Ok(Notes::from_iter(["this submission was voided, so it does not count"]));
         }
         let rules = &self.assignment.rules;
         let late_seconds = self.seconds_late(timing, rulings);
@@ -355,7 +354,7 @@ impl Intake<'_> {
         if attempt > cap {
             notes.push(format!("it is attempt {attempt}, over the limit of {cap}, so it does not count"));
         } else if rules.policy == Policy::Last && attempt < standing.len().min(cap) {
-            notes.push("work that was handed in later counts in its place");
+            notes.push("a later submission counts in its place");
         }
         Ok(notes)
     }

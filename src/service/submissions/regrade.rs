@@ -121,7 +121,7 @@ impl Service {
         }
         if let (Some(student), []) = (&regrade.student, &plans[..]) {
             let names = text::list(assignments.iter().map(|assignment| &assignment.name), "or");
-            return Err(Error::not_found(format!("{student} has handed in nothing for {names}")));
+            return Err(Error::not_found(format!("{student} has submitted nothing for {names}")));
         }
         Ok((plans, tracker))
     }

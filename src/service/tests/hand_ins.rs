@@ -16,7 +16,7 @@ async fn voided_work_does_not_return_with_its_download() {
     course.enter("101", "0", None).await;
     let again = course.import(&download).await;
     assert_eq!(course.marks().await, "101 0");
-    assert_eq!(again[0].notes.texts(), ["this submission was set aside, so it does not count"]);
+    assert_eq!(again[0].notes.texts(), ["this submission was voided, so it does not count"]);
 }
 
 #[tokio::test]

@@ -123,7 +123,7 @@ async fn a_part_may_be_added_but_one_with_work_must_stay() {
         };
         course.teacher.edit_assignment(name("A/hw"), edit)
     };
-    refused(with(&["x"]).await, "must stay on the suite w");
+    refused(with(&["x"]).await, "must keep the problem w");
     refused(with(&["w", "w"]).await, "named twice");
     with(&["x", "w"]).await.unwrap();
     assert_eq!(course.gradebook().await[0].max_score, Points::whole(200));

@@ -74,7 +74,7 @@ async fn a_suite_in_use_stays_and_a_new_one_of_a_deleted_name_has_its_own_cases(
     }
     course.save_suite(2).await;
     assert_eq!(delete("w").await.unwrap(), 2);
-    refused(delete("w").await, "no suite named");
+    refused(delete("w").await, "no problem named");
 
     course.save_suite(3).await;
     let again = course.for_class("A/hw", &["w"], Rules::default()).await;

@@ -4,8 +4,8 @@ use jiff::{Timestamp, ToSpan};
 
 use super::course::*;
 use crate::model::{
-    AssignmentEdit, ClassCopy, Decision, Deletion, NewAssignment, RuleChanges, Rules, Scope, SetFor, Stage,
-    zone,
+    AssignmentEdit, ClassCopy, Decision, Deletion, NewAssignment, NewPublication, Points, RuleChanges, Rules,
+    Scope, SetFor, Stage, zone,
 };
 
 /// The classes X and Y, with s7 and s8 in X and s9 in Y.
@@ -157,4 +157,13 @@ async fn progress_counts_only_what_has_been_due() {
         [true, true, true, false]
     );
     assert_eq!(book.rows[0].max_total.to_string(), "300");
+
+    let publication = NewPublication { assignment: name("X/first"), force: false, dry_run: false };
+    course.teacher.publish(publication, "").await.unwrap();
+    course.rule(Decision::Score(name("X/first"), id("s8"), Some(Points::whole(5)))).await;
+    let book = course.teacher.term_gradebook(class("X")).await.unwrap();
+    assert_eq!(
+        Vec::from_iter(book.rows.iter().map(|row| row.marks[0].changed_since_publishing)),
+        [false, true]
+    );
 }

@@ -17,10 +17,12 @@ function takeCodeFromLink() {
 }
 
 async function setFormulas() {
-  const formulas = document.querySelectorAll("span.math");
+  const formulas = document.querySelectorAll("span.math:not([data-set])");
   if (formulas.length === 0) return;
   const href = new URL("vendor/temml-style.css", import.meta.url).href;
-  document.head.append(Object.assign(document.createElement("link"), { rel: "stylesheet", href }));
+  const hasItsStyle = Array.from(document.querySelectorAll("link")).some((link) => link.href === href);
+  if (!hasItsStyle) document.head.append(Object.assign(document.createElement("link"), { rel: "stylesheet", href }));
+  for (const formula of formulas) formula.setAttribute("data-set", "");
   const { default: temml } = await import("./vendor/temml.js");
   for (const formula of formulas) {
     const displayMode = formula.classList.contains("math-display");
@@ -81,5 +83,6 @@ showTimes();
 refresh();
 document.addEventListener("regions-changed", refresh);
 setInterval(countDown, 10_000);
+document.addEventListener("regions-changed", setFormulas);
 hideStandIns("site");
 setFormulas();

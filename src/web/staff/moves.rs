@@ -4,8 +4,9 @@ use maud::{Markup, html};
 
 use super::form::Form;
 use super::links::{self, Address};
+use super::people::person;
 use super::staff_request::{Question, Reply, StaffRequest, note_list};
-use crate::model::text::{count, printable};
+use crate::model::text::count;
 use crate::model::{Deleted, Digester, Move, Note, Result};
 use crate::report::wide_table;
 use crate::web::advice::note_sentence;
@@ -79,10 +80,8 @@ pub fn moves_table(moves: &[&Move]) -> Markup {
         @let Move { assignment, from, before, after } = change;
         @let [old_mark, new_mark] = change.in_words();
         @if names_assignments { td.text { @if let Some(from) = from { (from) " → " } (assignment) } }
-        td.text {
-            a href=(links::work(from.as_ref().unwrap_or(assignment), &before.student)) { (printable(after.name.as_deref().unwrap_or(after.student.as_str()))) }
-            @if after.name.is_some() { " " span.aside { (after.student) } }
-        }
+        @let their_work = links::work(from.as_ref().unwrap_or(assignment), &before.student);
+        td.text { (person(&after.student, after.name.as_deref(), Some(their_work))) }
         td { (old_mark) }
         td { strong { (new_mark) } }
     } } };

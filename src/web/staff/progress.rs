@@ -4,8 +4,9 @@ use maud::{Markup, html};
 
 use super::classes::STUDENTS_A_PAGE;
 use super::links::{self, Paging};
+use super::people::person;
 use super::staff_request::StaffRequest;
-use crate::model::text::{count, printable};
+use crate::model::text::count;
 use crate::model::{ClassName, Result, StudentProgress, TermProgress};
 use crate::web::layout::Page;
 
@@ -71,7 +72,7 @@ fn cell(percent: Option<f64>) -> Markup {
 fn row(student: &StudentProgress, topics: &[String], names_the_class: bool) -> Markup {
     html! { tr {
         th.who scope="row" {
-            @match &student.name { Some(name) => { (printable(name)) " " span.aside { (student.student) } }, None => (student.student) }
+            (person(&student.student, student.name.as_deref(), None))
             @if student.is_behind { " " span.badge.late { "Behind" } }
         }
         @if names_the_class { td.text { a href=(links::class(&student.class)) { (student.class) } } }

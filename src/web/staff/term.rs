@@ -5,9 +5,10 @@ use maud::html;
 
 use super::classes::{STUDENTS_A_PAGE, score_or_status};
 use super::links::{self, Paging};
+use super::people::person;
 use super::staff_request::{StaffRequest, attachment, note_list};
 use crate::formats::gradebooks::term_csv;
-use crate::model::text::printable;
+
 use crate::model::{Class, Notes, Result, TermColumn, TermGradebook, Weight};
 use crate::web::layout::Page;
 
@@ -38,9 +39,7 @@ pub async fn show(request: StaffRequest) -> Result<Page> {
                 } }
             } }
             tbody { @for row in &rows[paging.range()] { tr {
-                th.who scope="row" {
-                    @match &row.name { Some(name) => { (printable(name)) " " span.aside { (row.student) } }, None => (row.student) }
-                }
+                th.who scope="row" { (person(&row.student, row.name.as_deref(), None)) }
                 td { @match row.total { Some(total) => { strong { (total) } "/" (row.max_total) }, None => span.late { "Not final" } } }
                 @for (column, mark) in columns.iter().zip(&row.marks) { td {
                     @if column.is_too_early_for(mark) { span.aside { "Not open" } }

@@ -99,7 +99,7 @@ pub async fn page(student: &Student, asked: &Asked, extras: Extras, limits: Limi
     };
     let title = match task.own.assignment().parts.len() {
         1 => name.assignment.to_string(),
-        _ => format!("{}: {}", name.assignment, task.part),
+        _ => format!("{}: {}", name.assignment, task.titles.of(&task.part)),
     };
     Ok(Page {
         status: StatusCode::OK,
@@ -145,7 +145,7 @@ fn heading(task: &Task) -> Markup {
         a.to-editor href="#work" { "Go to the editor" }
         @if standing.parts.len() > 1 { nav.tabs aria-label="Parts" { @for part in &standing.parts {
             a href=(links::part(name, Some(&part.part))) aria-current=[(part.part == task.part).then_some("page")] {
-                (part.part) " " span.aside { (standing::part_score(part, standing)) }
+                (task.titles.of(&part.part)) " " span.aside { (standing::part_score(part, standing)) }
             }
         } } }
     }

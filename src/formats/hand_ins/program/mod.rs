@@ -88,7 +88,7 @@ pub fn find(files: &[Placed], starter: &StarterCode) -> Result<Option<Found>> {
         sources.extend(CodeFile::read(place, placed.file, placed.path)?);
         if sources.len() > MOST_SOURCES {
             return refuse(format!(
-                "it holds over {MOST_SOURCES} source files; hand in only the program's own"
+                "it holds over {MOST_SOURCES} source files; submit only the program's own"
             ));
         }
     }

@@ -357,7 +357,7 @@ impl Admission<'_> {
                 continue;
             }
             let Some(neighbour) = cases.iter().rfind(|case| case.group == *group).cloned() else {
-                dropped.push((name, "its group is gone".into()));
+                dropped.push((name, "its subtask is gone".into()));
                 continue;
             };
             if cases.iter().any(|case| case.name == *name) {

@@ -48,6 +48,7 @@ pub(in crate::web) async fn show(request: &StaffRequest) -> Result<Page> {
     let changed = request.staff.changed_since_publishing(name).await?;
     let body = html! {
         (links::assignment_tabs(&grid.assignment, request.is_a_teacher(), "/marks"))
+        (super::problem::versions::warning(request, &grid.assignment).await?)
         div.actions {
             form.find role="search" action="/marks" {
                 (hidden("assignment", name))

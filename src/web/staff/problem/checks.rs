@@ -3,8 +3,8 @@
 use futures_util::StreamExt;
 use maud::{Markup, html};
 
-use crate::model::text::{count, list, printable};
-use crate::model::{Audit, Notes, Package, Result, Suite, SuiteName};
+use crate::model::text::{count, list, printable, quote};
+use crate::model::{Audit, Notes, Package, Result, Suite, SuiteName, mistake_title};
 use crate::report::{optional, verdict, wide_table, with_code};
 use crate::service::Teacher;
 use crate::web::staff::background::TaskProgress;
@@ -16,7 +16,10 @@ use crate::web::staff::staff_request::{Reply, StaffRequest, note_list};
 pub fn audit_section(suite: &Suite, package: Option<&Package>, audit: &Audit) -> Markup {
     let rows = |caught: bool| {
         html! { @for mistake in audit.mistakes.iter().filter(|mistake| mistake.caught == caught) { tr {
-            td.text { (with_code(&mistake.text)) @if package.is_some() { " " span.aside { (printable(&mistake.id)) } } }
+            td.text { @match package {
+                Some(_) => { (with_code(&mistake.text)) " " span.aside { (printable(&mistake.id)) } },
+                None => { strong { (mistake_title(&mistake.id)) } ". " (with_code(&mistake.text)) },
+            } }
             td { @if caught { span.pass { "✓ Caught" } } @else { span.fail { "✗ Gets full marks" } } }
         } } }
     };
@@ -46,7 +49,11 @@ pub async fn add_missing_tests(request: &StaffRequest, teacher: &Teacher, name: 
         0 => "No test could be added".into(),
         added => format!("Added {}, as version {}", count(added, "test"), audit.suite_version),
     };
-    let left = audit.mistakes.iter().filter(|mistake| !mistake.caught).map(|mistake| &mistake.id);
+    let left = audit
+        .mistakes
+        .iter()
+        .filter(|mistake| !mistake.caught)
+        .map(|mistake| quote(&mistake_title(&mistake.id)));
     let note = (audit.holes() > 0).then(|| format!("no test was found that catches {}", list(left, "or")));
     request.done(links::suite(name), &what, &Notes::from_iter(note))
 }
