@@ -106,7 +106,9 @@ fn a_cms_task_takes_its_subtasks_from_task_yaml_before_gen() {
         let task = format!("n_input: 3\nscore_type: {kind}\nscore_type_parameters: {parameters}");
         check(cases, &[plan, ("task.yaml", &task)], score);
     }
-    package(cases, &[("task.yaml", "n_input: 4")]).run("upload p").refuses("task.yaml: n_input: it is 4");
+    package(cases, &[("task.yaml", "n_input: 4")])
+        .run("upload p")
+        .refuses("task.yaml: n_input: the value is 4");
 }
 
 #[test]
@@ -137,7 +139,7 @@ fn a_polygon_package_has_groups_and_must_have_all_its_tests() {
     check("!tests/01 tests/02 tests/03 tests/04", &[("problem.xml", xml)], "100/100");
     package("tests/01", &[("problem.xml", xml)])
         .run("upload p")
-        .refuses("it has 4 tests, but the folder tests has 1");
+        .refuses("the file lists 4 tests, but the folder tests has 1");
 }
 
 #[test]

@@ -176,7 +176,7 @@ fn a_plain_assignment_follows_its_suite_and_its_marks_wait_for_the_regrade() {
     desk.run("regrade --suite w --student s1")
         .status(0)
         .prints("s1       50      100")
-        .says("1 pending mark");
+        .says("1 other pending mark");
     // Grading the old sheet again does not hold it to cases that it never saw.
     desk.run("grade class --suite w").status(0);
     check_gradebook(&desk, "w", 0, &["s1,,graded,100,100,100,,1,5,", "s2,,graded,0,100,0,,1,6,"]);
