@@ -254,6 +254,11 @@ fn read_line(line: &str) -> Result<(String, Stated), String> {
         (Assertion::Plain(call), false) if is_a_call(call) => Ok((call.into(), Stated::Nothing)),
         (Assertion::Plain(_), false) => Err(not_a_call(line)),
     }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::read_table;
 
     #[test]
     fn an_example_repeats_what_its_paragraph_did_to_other_objects() {

@@ -99,7 +99,7 @@ test("a crash, an empty test and a closed tab lose nothing that was typed", asyn
   await page.getByRole("link", { name: "size.txt" }).waitFor();
   await shows(page, 1, "ZeroDivisionError");
   await press(page, "Save");
-  await sees(page, /Test 1: the solution main.py crashed on line 1.*ZeroDivisionError/, "#problem");
+  await sees(page, /Test 1: the solution main.py failed on this input, at line 1.*ZeroDivisionError/, "#problem");
   await check(page, "a solution that crashes");
 
   await testBox(page, 1).getByLabel("Input").fill("4");

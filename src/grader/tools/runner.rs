@@ -174,7 +174,16 @@ impl<'a> ToolRunner<'a> {
         conditions.limits.cpu = SOLUTION_TIME.max(2 * conditions.limits.cpu);
         let (outcome, output) = self.run(problem, solution, FileRun::of(case, &conditions, problem)).await?;
         Ok(match ending::failure(&outcome, conditions.limits)? {
-            Some((_, how)) => Err(format!("the solution {} failed on this input: {how}", solution.name)),
+            Some((_, how)) => {
+                let line = diagnostics::find(&outcome.stderr)
+                    .first()
+                    .map(|crash| format!(", at line {}", crash.line));
+                Err(format!(
+                    "the solution {} failed on this input{}: {how}",
+                    solution.name,
+                    line.unwrap_or_default()
+                ))
+            }
             None => Ok((outcome, output)),
         })
     }

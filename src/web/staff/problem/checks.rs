@@ -53,7 +53,7 @@ pub async fn add_missing_tests(request: &StaffRequest, teacher: &Teacher, name: 
         .mistakes
         .iter()
         .filter(|mistake| !mistake.caught)
-        .map(|mistake| quote(&mistake_title(&mistake.id)));
+        .map(|mistake| quote(mistake_title(&mistake.id)));
     let note = (audit.holes() > 0).then(|| format!("no test was found that catches {}", list(left, "or")));
     request.done(links::suite(name), &what, &Notes::from_iter(note))
 }
