@@ -95,15 +95,17 @@ CREATE TABLE problem_tags (
     PRIMARY KEY (problem, position)
 ) STRICT, WITHOUT ROWID;
 
--- What a teacher has typed into the exercise editor and not yet saved. `owner` names their token and browser, and
--- `problem` is empty for a new exercise. `files` is a JSON list of the digests of its attached files.
+-- What a teacher has typed into the exercise editor and not yet saved. `owner` names their token and browser, `problem`
+-- is empty for a new exercise, and `id` tells the drafts of several tabs apart. `files` is a JSON list of the digests of
+-- its attached files.
 CREATE TABLE exercise_drafts (
     owner   TEXT NOT NULL,
     problem TEXT NOT NULL,
+    id      TEXT NOT NULL,
     saved   TEXT NOT NULL,
     content TEXT NOT NULL,
     files   TEXT NOT NULL,
-    PRIMARY KEY (owner, problem)
+    PRIMARY KEY (owner, problem, id)
 ) STRICT;
 
 -- Assignments that were set together, for several classes, share a random value here.

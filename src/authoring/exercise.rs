@@ -6,9 +6,10 @@ use strum::{Display, EnumIter, EnumString};
 use crate::calls::read_table;
 use crate::formats::problems::ExportedFile;
 use crate::formats::problems::export_folder::{self, FolderTest};
+use crate::model::markdown::split_title;
 use crate::model::paths::{base_of, folder_of};
 use crate::model::{
-    Choices, Digest, Package, PackageFile, Result, SAMPLE_GROUP, StoredProblem, VISIBLE_GROUP,
+    Choices, Digest, Package, PackageFile, Points, Result, SAMPLE_GROUP, StoredProblem, VISIBLE_GROUP,
 };
 use crate::service::Teacher;
 
@@ -35,6 +36,8 @@ pub struct Exercise {
     /// Data files, pictures, and whatever else the problem's folder had, by their paths there.
     pub files: Vec<PackageFile>,
     pub choices: Choices,
+    /// If the stored problem has points for several subtasks, each one's name and points, in order.
+    pub subtasks: Vec<(String, Points)>,
 }
 
 /// How a test is written.
@@ -94,12 +97,10 @@ impl Exercise {
     pub async fn load(teacher: &Teacher, problem: &StoredProblem) -> Result<Self> {
         let package = &problem.package;
         let is_whole = Self::can_hold_all_of(problem);
-        let written = if is_whole { export_folder::statement(package) } else { &package.statement };
-        let without_title =
-            written.strip_prefix("# ").map(|rest| rest.split_once('\n').unwrap_or((rest, "")).1);
+        let (written, _) = package.written_statement();
         let mut exercise = Self {
             title: package.title.clone(),
-            statement: without_title.unwrap_or(written).trim_start_matches('\n').into(),
+            statement: split_title(written).map_or(written, |(_, body)| body).into(),
             ..Self::default()
         };
         if !is_whole {
@@ -108,6 +109,14 @@ impl Exercise {
         }
         exercise.files = export_folder::files_beside_the_inputs(package);
         exercise.choices = problem.stated.clone();
+        if exercise.choices.points.len() > 1 {
+            exercise.subtasks = problem
+                .suite
+                .groups
+                .iter()
+                .filter_map(|group| Some((group.name.clone(), group.points?)))
+                .collect();
+        }
         exercise.load_programs(teacher, package).await?;
         for (case, files) in problem.tests.iter().filter(|(_, files)| files.kind.is_output()) {
             exercise.tests.push(input_test(teacher, FolderTest::of(problem, case, files)).await?);

@@ -1,7 +1,7 @@
 //! Writes an exercise from the editor as a plain folder, tries or saves that, and says which test each result or
 //! error is about.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
 
 use strum::IntoEnumIterator;
@@ -13,10 +13,12 @@ use crate::formats::problems::export_folder::{self, FolderTest};
 use crate::formats::suites::code_tests::is_named_and_written_as_tests;
 use crate::formats::suites::manifest::{Manifest, ProblemChoices};
 use crate::model::paths::is_plain_path;
+use crate::model::text::list;
 use crate::model::{
     AddedProblem, Error, KeptSetting, Note, Notes, Replacing, SAMPLE_GROUP, SolutionResult, SuiteName,
     VISIBLE_GROUP,
 };
+use crate::report::group_name;
 use crate::service::Teacher;
 
 /// The history has this as the source of each version.
@@ -165,6 +167,27 @@ impl Exercise {
         }
     }
 
+    /// The stored points were for certain subtasks, and must not pass silently to others.
+    fn check_subtasks(&self, groups: &[String]) -> Result<(), Error> {
+        let scored = BTreeSet::from_iter(groups.iter().filter(|group| *group != SAMPLE_GROUP));
+        let has_its_old_points = self.subtasks.iter().map(|(_, points)| points).eq(&self.choices.points);
+        if self.subtasks.is_empty()
+            || !has_its_old_points
+            || scored == self.subtasks.iter().map(|(name, _)| name).collect()
+        {
+            return Ok(());
+        }
+        let kept = self.subtasks.iter().map(|(name, _)| name).filter(|name| scored.contains(name));
+        let new = scored.iter().copied().filter(|group| self.subtasks.iter().all(|(name, _)| name != *group));
+        let names = list(kept.chain(new).map(|name| group_name(name)), "and");
+        Err(Error::invalid(
+            "points",
+            format!(
+                "the subtasks are now {names}, so the old points no longer fit; type one number for each, or empty the field"
+            ),
+        ))
+    }
+
     fn as_folder(&self, name: &SuiteName) -> Result<(ProblemFolder, TestPlaces), ExerciseError> {
         if self.tests.is_empty() {
             return Err(Error::invalid("tests", "the exercise has no tests yet; add at least one").into());
@@ -174,6 +197,14 @@ impl Exercise {
             return Err(
                 Error::invalid("module", "the solution's file needs a simple name, such as shapes").into()
             );
+        }
+
+        if self.statement.contains("](solution/") || self.statement.contains("](./solution/") {
+            return Err(Error::invalid(
+                "statement",
+                "the statement links to your solution, which students must not see; remove that link",
+            )
+            .into());
         }
 
         let mut files = BTreeMap::new();
@@ -190,12 +221,20 @@ impl Exercise {
         }
 
         let groups = Vec::from_iter(self.tests.iter().map(|test| self.group_of(test)));
-        let inputs = self.input_tests(&groups);
+        self.check_subtasks(&groups)?;
+        let mut inputs = self.input_tests(&groups);
+        let names = Vec::from_iter(inputs.iter().map(|test| test.name.clone()));
+        // Points go to the subtasks in the order of their first tests, so that order must not change.
+        if !self.subtasks.is_empty() {
+            let place = |group: &String| self.subtasks.iter().position(|(name, _)| name == group);
+            inputs.sort_by_key(|test| (test.group != SAMPLE_GROUP, place(&test.group).unwrap_or(usize::MAX)));
+        }
         let stems = export_folder::stems(inputs.iter().map(|test| test.name.as_str()));
-        let mut input_places = inputs.iter().zip(stems).map(|(test, stem)| TestPlace {
-            file: format!("{stem}.in"),
+        let stem_of = BTreeMap::from_iter(inputs.iter().map(|test| test.name.clone()).zip(stems));
+        let mut input_places = names.into_iter().map(|name| TestPlace {
+            file: format!("{}.in", stem_of[&name]),
             lines: None,
-            name: test.name.clone(),
+            name,
         });
         let mut code_tests: BTreeMap<String, String> = BTreeMap::new();
         let mut places = Vec::new();
@@ -276,7 +315,10 @@ impl Exercise {
         let Error::Invalid { field, cause } = error else { return error.into() };
         let (test, text) = places.reword(cause.text.trim_end_matches("; no problem was saved"));
         match test {
-            Some(test) if is_blank(&self.tests[test]) => test_error(test, EMPTY_INPUT),
+            // A solution that reads an input finds none.
+            Some(test) if is_blank(&self.tests[test]) && text.contains("failed on this input") => {
+                test_error(test, EMPTY_INPUT)
+            }
             _ => ExerciseError { test, error: Error::invalid(field, text) },
         }
     }
@@ -347,7 +389,7 @@ impl TestPlaces {
                 );
             }
         }
-        (None, text.into())
+        (None, text.replace(&format!("{SOURCE}/"), ""))
     }
 
     /// Leaves out the notes that are about how a folder was read, or that repeat what the editor shows.

@@ -5,9 +5,11 @@ use std::sync::LazyLock;
 
 use include_dir::{Dir, DirEntry, include_dir};
 use serde::Deserialize;
+use serde_json::json;
 
 use super::folder::ProblemFolder;
 use crate::formats::problems::ExportedFile;
+use crate::model::markdown::split_title;
 use crate::model::text::quote;
 use crate::model::{
     Advice, Choices, Error, LibraryEntry, Notes, Replacing, Result, SuiteName, VISIBLE_GROUP,
@@ -33,6 +35,7 @@ pub struct LibraryExercise {
 /// A test through standard input and output, as `tests.jsonl` has it.
 #[derive(Deserialize)]
 pub struct LibraryTest {
+    name: String,
     group: String,
     pub input: String,
     pub answer: String,
@@ -107,19 +110,26 @@ impl LibraryExercise {
         wrong.filter_map(|(_, text)| text.lines().next()?.strip_prefix("# "))
     }
 
-    pub fn visible_tests(&self) -> impl Iterator<Item = LibraryTest> {
-        let lines = self.file("tests.jsonl").unwrap_or("").lines();
-        lines
-            .filter_map(|line| serde_json::from_str(line).ok())
-            .filter(|test: &LibraryTest| test.group == VISIBLE_GROUP)
+    fn tests(&self) -> impl Iterator<Item = LibraryTest> {
+        self.file("tests.jsonl").unwrap_or("").lines().filter_map(|line| serde_json::from_str(line).ok())
     }
 
-    /// Every test states its answer, so an exercise can be added where its Python programs cannot be run.
+    pub fn visible_tests(&self) -> impl Iterator<Item = LibraryTest> {
+        self.tests().filter(|test| test.group == VISIBLE_GROUP)
+    }
+
+    /// Every test states its answer, so an exercise can be added where its Python programs cannot be run. Otherwise the
+    /// answers are left to the solution, so that they follow any change that a teacher makes to it.
     fn as_folder(&self, with_programs: bool) -> Result<ProblemFolder> {
         let mut files = Vec::new();
         for (path, text) in self.files.iter().filter(|(path, _)| path != "level.txt") {
             let is_a_program = is_the_solution(path) || path.starts_with("submissions/");
-            if with_programs || !is_a_program {
+            if with_programs && path == "tests.jsonl" {
+                let inputs = self.tests().map(|LibraryTest { name, group, input, .. }| {
+                    format!("{}\n", json!({"name": name, "group": group, "input": input}))
+                });
+                files.push((path.clone(), ExportedFile::Text(inputs.collect())));
+            } else if with_programs || !is_a_program {
                 let path = if is_the_solution(path) { format!("solution/{path}") } else { path.clone() };
                 files.push((path, ExportedFile::Text((*text).into())));
             }
@@ -140,10 +150,6 @@ pub fn find(name: &str) -> Option<&'static LibraryExercise> {
     EXERCISES.iter().find(|exercise| exercise.name == name)
 }
 
-fn title_of(statement: &str) -> Option<String> {
-    statement.lines().next()?.strip_prefix("# ").map(String::from)
-}
-
 /// The exercises in teaching order, and then the built-in problems.
 pub async fn list(teacher: &Teacher) -> Result<Vec<LibraryEntry>> {
     let mut entries = Vec::new();
@@ -151,7 +157,7 @@ pub async fn list(teacher: &Teacher) -> Result<Vec<LibraryEntry>> {
         let name = SuiteName::new(exercise.name)?;
         entries.push(LibraryEntry {
             is_added: teacher.problem_source(&name).await?.as_deref() == Some(SOURCE),
-            title: title_of(exercise.statement()).unwrap_or_else(|| name.to_string()),
+            title: split_title(exercise.statement()).map_or(exercise.name, |(title, _)| title).into(),
             topic: exercise.topic.clone(),
             level: exercise.file("level.txt").and_then(|level| level.trim().parse().ok()).unwrap_or(1),
             language: exercise.file("calls.txt").map(|_| "python".into()),

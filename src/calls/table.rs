@@ -95,11 +95,25 @@ pub fn read_table(text: &str) -> Result<Vec<WrittenCall>, (usize, String)> {
     Ok(calls)
 }
 
+/// The variables of an example's paragraph that were made in the same way as one that it uses. Such objects may share
+/// state by mistake, which is often what the paragraph tests.
+fn objects_of_the_same_class<'a>(entry: &Entry, earlier: &'a [Entry]) -> Vec<&'a String> {
+    let paragraph =
+        earlier.iter().rev().take_while(|other| entry.is_an_example && other.paragraph == entry.paragraph);
+    let statements = Vec::from_iter(paragraph.flat_map(|other| &other.call.statements));
+    let sets_its_variable = |sets: &[String]| entry.names().any(|name| sets.contains(name));
+    let classes = Vec::from_iter(
+        statements.iter().filter(|one| sets_its_variable(&one.sets)).flat_map(|one| &one.uses),
+    );
+    let made_alike = statements.into_iter().filter(|one| one.uses.iter().any(|name| classes.contains(&name)));
+    made_alike.flat_map(|one| &one.sets).collect()
+}
+
 fn setup_of(entry: &Entry, earlier: &[Entry], variables: &[&String], imported: &[&String]) -> String {
     let is_known = |name: &&String| variables.contains(name) || imported.contains(name);
     let mut wanted = Vec::from_iter(entry.names().filter(is_known));
     let mut needed = Vec::new();
-    let uses_an_object = entry.is_an_example && wanted.iter().any(|name| variables.contains(name));
+    let related = objects_of_the_same_class(entry, earlier);
     let mut set_later: Vec<&String> = Vec::new();
     for other in earlier
         .iter()
@@ -112,11 +126,8 @@ fn setup_of(entry: &Entry, earlier: &[Entry], variables: &[&String], imported: &
             && !other.names().any(|name| is_known(&name));
         let touches_a_variable =
             other.names().any(|name| wanted.contains(&name) && variables.contains(&name));
-        // Two objects in one paragraph may share state by mistake, which is often what the paragraph tests.
-        let may_share_state = uses_an_object
-            && other.is_an_example
-            && other.paragraph == entry.paragraph
-            && other.names().any(|name| variables.contains(&name) && !set_later.contains(&name));
+        let may_share_state = other.paragraph == entry.paragraph
+            && other.names().any(|name| related.contains(&name) && !set_later.contains(&name));
         set_later.extend(other.sets());
         if is_for_its_effect
             || may_share_state
@@ -253,16 +264,5 @@ fn read_line(line: &str) -> Result<(String, Stated), String> {
         (Assertion::Plain(call), true) => returns(call, Value::Bool(true)),
         (Assertion::Plain(call), false) if is_a_call(call) => Ok((call.into(), Stated::Nothing)),
         (Assertion::Plain(_), false) => Err(not_a_call(line)),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::read_table;
-
-    #[test]
-    fn an_example_repeats_what_its_paragraph_did_to_other_objects() {
-        let table = ">>> old = Queue()\n\n>>> a = Queue()\n>>> a.join(1)\n>>> b = Queue()\n>>> b.size()\n0\n";
-        assert_eq!(read_table(table).unwrap()[0].setup, "a = Queue()\na.join(1)\nb = Queue()\n");
     }
 }

@@ -111,3 +111,9 @@ fn drawn_calls_keep_the_tests_rules_and_reuse_no_hidden_text() {
         );
     }
 }
+
+#[test]
+fn an_example_repeats_what_its_paragraph_did_to_other_objects_of_its_class() {
+    let table = ">>> old = Queue()\n\n>>> a = Queue()\n>>> a.join(1)\n>>> b = Queue()\n>>> b.size()\n0\n";
+    assert_eq!(read_table(table).unwrap()[0].setup, "a = Queue()\na.join(1)\nb = Queue()\n");
+}

@@ -215,10 +215,10 @@ impl RosterColumns {
     }
 }
 
-/// Whether most of a column's cells look like names, and not like `s101` or `pone`.
+/// Whether most of a column's cells look like names, and not like `s101`, `pone` or `POne`.
 fn holds_names(table: &Table, column: usize) -> bool {
     let is_a_name = |cell: &&str| {
-        let is_a_user_name = cell.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_punctuation());
+        let is_a_user_name = cell.trim().chars().all(|c| c.is_ascii_graphic() && c != ',');
         !is_a_user_name && !cell.contains(|c: char| c.is_ascii_digit() || c == '@')
     };
     2 * table.rows.iter().map(|row| row.cell(column)).filter(is_a_name).count() > table.rows.len()

@@ -57,6 +57,8 @@ pub struct MatchedList {
     pub possible_corrections: Vec<PossibleCorrection>,
     /// Names of students whom the list lacks, if it seems meant to be the whole class.
     pub not_listed: Vec<String>,
+    /// Names that come with a new id, and that several of the class's students have. Those rows are new students.
+    pub namesakes: Vec<String>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -69,28 +71,31 @@ pub struct PossibleCorrection {
 /// A possible correction is matched only if its row says that it is the same person.
 pub fn match_list(class: &Roster, rows: Vec<Member>) -> MatchedList {
     let mut matching = ListMatching::by_ids(class, rows);
-    matching.match_in_order(|name| &name.exact);
-    matching.match_in_order(|name| &name.plain);
-    matching.match_unique(|a, b| same_name(&a.plain, &b.plain), |_, _| true);
+    let namesakes = matching.leave_out_ids_of_namesakes();
+    matching.match_in_order();
+    matching.match_unique(|a, b| a.exact == b.plain || a.plain == b.exact, |_, _| true);
 
     // In a list of the whole class, a student who is absent has probably been respelled.
     let is_whole_class = 2 * matching.free.len() < class.members().len();
     let most_edits = if is_whole_class { 2 } else { 1 };
     let mut possible_corrections = Vec::new();
-    matching.match_unique(
-        |a, b| a.may_be_a_correction_of(b, most_edits),
-        |row, student| {
-            if !row.same_person {
-                let in_list = row.name.clone().unwrap_or_default();
-                possible_corrections.push(PossibleCorrection { in_class: name_of(student).into(), in_list });
-            }
-            row.same_person
-        },
-    );
+    let mut if_confirmed = |row: &Member, student: &Member| {
+        let doubt = PossibleCorrection {
+            in_class: name_of(student).into(),
+            in_list: row.name.clone().unwrap_or_default(),
+        };
+        if !row.same_person && !possible_corrections.contains(&doubt) {
+            possible_corrections.push(doubt);
+        }
+        row.same_person
+    };
+    // Thomas James need not be James Thomas, and two names may differ only in their accents.
+    matching.match_unique(|a, b| same_name(&a.plain, &b.plain), &mut if_confirmed);
+    matching.match_unique(|a, b| a.may_be_a_correction_of(b, most_edits), &mut if_confirmed);
     let lists_names = matching.has_placeholders && is_whole_class;
     let absent = matching.free.iter().filter(|_| lists_names);
     let not_listed = absent.map(|(student, _)| name_of(student).to_owned()).collect();
-    MatchedList { members: matching.rows, possible_corrections, not_listed }
+    MatchedList { members: matching.rows, possible_corrections, not_listed, namesakes }
 }
 
 /// Some classes have their students' names as ids.
@@ -109,12 +114,15 @@ struct ComparedName {
 
 impl ComparedName {
     fn of(name: &str) -> Self {
+        let given_first = name.split_once(',').map(|(family, given)| format!("{given} {family}"));
+        let name = given_first.as_deref().unwrap_or(name);
+        let exact = Vec::from_iter(fold(name).split_whitespace()).join(" ");
         let written = words_of(name);
         let mut sorted = written.clone();
         sorted.sort();
         Self {
-            exact: Vec::from_iter(fold(name).split_whitespace()).join(" "),
-            plain: without_accents(name),
+            plain: without_accents(&exact),
+            exact,
             letters: [sorted, written].map(|words| words.join(" ").chars().collect()),
             digits: name.chars().filter(char::is_ascii_digit).collect(),
         }
@@ -153,6 +161,8 @@ struct ListMatching<'a> {
 impl<'a> ListMatching<'a> {
     fn by_ids(class: &'a Roster, mut rows: Vec<Member>) -> Self {
         let has_placeholders = rows.iter().any(|row| is_placeholder(&row.id));
+        // A list of the whole class may bring its students' real ids. One newcomer with an id of their own is somebody else.
+        let may_bring_ids = rows.len() > 1 && 2 * rows.len() > class.members().len();
         let has_made_up_ids = class.members().iter().any(|student| is_made_up(&student.id));
         let with_id = |row: &Member| class.with_id_now_or_before(row.id.as_str());
         let mut listed: HashSet<&StudentId> =
@@ -163,7 +173,7 @@ impl<'a> ListMatching<'a> {
                 |student: &&Member| is_email_address(row.id.as_str()) || is_made_up(&student.id);
             match class.with_alias(row.id.as_str()).filter(is_their_own) {
                 Some(student) if listed.insert(&student.id) => row.id = student.id.clone(),
-                _ if has_made_up_ids || is_placeholder(&row.id) => {
+                _ if is_placeholder(&row.id) || (has_made_up_ids && (may_bring_ids || row.same_person)) => {
                     open.extend(row.name.as_deref().map(|name| (place, ComparedName::of(name))));
                 }
                 _ => {}
@@ -183,15 +193,29 @@ impl<'a> ListMatching<'a> {
         is_placeholder(&row.id) || has_no_real_id
     }
 
-    /// Matches rows to students whose names have the same key, the first row to the first student.
-    fn match_in_order(&mut self, key: fn(&ComparedName) -> &str) {
+    /// Nothing says which of two namesakes an id belongs to, so such a row is matched to neither. Gives those rows' names.
+    fn leave_out_ids_of_namesakes(&mut self) -> Vec<String> {
+        let fits_several = |(place, name): &mut (usize, ComparedName)| {
+            let row = &self.rows[*place];
+            let fitting = self
+                .free
+                .iter()
+                .filter(|(student, theirs)| theirs.exact == name.exact && Self::may_match(row, student));
+            !is_placeholder(&row.id) && fitting.count() > 1
+        };
+        let places = Vec::from_iter(self.open.extract_if(.., fits_several).map(|(place, _)| place));
+        places.into_iter().filter_map(|place| self.rows[place].name.clone()).collect()
+    }
+
+    /// Matches rows to students of the same name, the first row to the first student.
+    fn match_in_order(&mut self) {
         let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
         for (at, (_, name)) in self.free.iter().enumerate() {
-            by_name.entry(key(name)).or_default().push(at);
+            by_name.entry(&name.exact).or_default().push(at);
         }
         let mut pairs = Vec::new();
         for (place, name) in &self.open {
-            let Some(namesakes) = by_name.get_mut(key(name)) else { continue };
+            let Some(namesakes) = by_name.get_mut(name.exact.as_str()) else { continue };
             let first = namesakes.iter().position(|&at| Self::may_match(&self.rows[*place], self.free[at].0));
             pairs.extend(first.map(|first| (*place, self.free[namesakes.remove(first)].0)));
         }
@@ -290,9 +314,22 @@ mod tests {
     }
 
     #[test]
+    fn names_in_another_order_or_with_other_accents_may_be_two_students() {
+        let class = Roster::new(vec![member("one@a", "Pupil One"), member("two@a", "Élève Two")]);
+        for name in ["One Pupil", "Èléve Two"] {
+            let list = match_list(&class, names(&[name]));
+            assert_eq!((ids(&list), list.possible_corrections.len()), (vec!["new"], 1), "{name}");
+        }
+    }
+
+    #[test]
     fn a_list_with_ids_finds_only_the_students_whose_ids_were_made_up() {
-        let list = match_list(&class(), vec![member("s102", "Eleve Two"), member("s104", "Pupil Thre")]);
-        assert_eq!(ids(&list), ["eleve-two@a", "s104"]);
+        assert_eq!(ids(&match_list(&class(), vec![member("s102", "Eleve Two")])), ["s102"]);
+        let rows =
+            vec![member("s102", "Eleve Two"), member("s104", "Pupil Thre"), member("s101", "Pupil One")];
+        let list = match_list(&class(), rows);
+        assert_eq!(ids(&list), ["eleve-two@a", "s104", "s101"]);
+        assert_eq!(list.namesakes, ["Pupil One"]);
         assert_eq!(list.members[0].aliases, [Alias { platform: "id".into(), id: "s102".into() }]);
         let later = Roster::new(list.members);
         assert_eq!(ids(&match_list(&later, vec![member("s102", "Renamed")])), ["eleve-two@a"]);

@@ -9,6 +9,9 @@ use super::{CodeTests, Digest, Digester, PackageFile, Policy, Prompts, SourceRul
 /// The limit on a statement, which lets fifty parts fit one message.
 pub const STATEMENT_BYTES: usize = 64 << 10;
 
+/// The heading of the list of files that is added to a statement.
+pub const ATTACHMENTS: &str = "\n\n## Attachments\n";
+
 /// All that one version of a teacher's own problem has, but for its cases and limits.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -75,6 +78,14 @@ impl Package {
     pub fn grades_like(&self, other: &Self) -> bool {
         let Self { title, statement, statement_files, .. } = other.clone();
         Self { title, statement, statement_files, ..self.clone() } == *other
+    }
+
+    /// The statement as the teacher wrote it, and the list of the visible tests' own data files that was added to it.
+    pub fn written_statement(&self) -> (&str, &str) {
+        let has_a_list = self.is_exercise && self.statement_files.iter().any(PackageFile::belongs_to_a_test);
+        self.statement.split_at(
+            self.statement.rfind(ATTACHMENTS).filter(|_| has_a_list).unwrap_or(self.statement.len()),
+        )
     }
 
     /// The example submissions that must not get full marks.

@@ -11,3 +11,10 @@ pub struct PackageFile {
     pub name: String,
     pub digest: Digest,
 }
+
+impl PackageFile {
+    /// Whether it is in a folder `NAME.files`, and so is a data file of one test.
+    pub fn belongs_to_a_test(&self) -> bool {
+        self.name.contains(".files/")
+    }
+}

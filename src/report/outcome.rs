@@ -109,7 +109,7 @@ pub fn group_name(name: &str) -> String {
     match name {
         SAMPLE_GROUP => "Samples".into(),
         VISIBLE_GROUP => "Visible tests".into(),
-        "" | "secret" => "Hidden tests".into(),
+        "" | "secret" | "hidden" => "Hidden tests".into(),
         _ if name.bytes().all(|byte| byte.is_ascii_digit()) => format!("Subtask {name}"),
         _ => printable(name).into(),
     }

@@ -7,7 +7,7 @@ use super::Matching;
 use crate::model::paths::base_of;
 use crate::model::text::{code_block, count, file_link, list, plain_markdown as plain, some_of};
 use crate::model::{
-    Aggregation, DEFAULT_TIME_LIMIT_MS, GroupRule, Io, Label, Package, Python, SAMPLE_GROUP, Settings,
+    Aggregation, DEFAULT_TIME_LIMIT_MS, Group, GroupRule, Io, Label, Package, Python, SAMPLE_GROUP, Settings,
     SourceRules, Suite, TestKind, Turn, short_test_name,
 };
 use crate::problems::{self, Problem};
@@ -246,15 +246,31 @@ pub fn own_file_names(package: &Package, io: Option<Io>) -> (Option<String>, Opt
     (named(&package.input_file, "input.txt"), named(&package.output_file, "output.txt"))
 }
 
+/// Whether there are only visible and hidden tests, and each is worth the same, apart from rounding.
+fn shares_its_points_equally(suite: &Suite, scored: &[&Group]) -> bool {
+    let tests: i64 = scored.iter().map(|group| group.cases).sum();
+    let total = super::score::max_score(&suite.groups).as_f64();
+    let has_its_share = |group: &&Group| {
+        let test_by_test = GroupRule { aggregation: Aggregation::Sum, ..GroupRule::plain(&group.name) };
+        let share = total * group.cases as f64 / tests as f64;
+        suite.settings.scoring.contains(&test_by_test)
+            && (group.points.unwrap_or_default().as_f64() - share).abs() < 0.011
+    };
+    let hidden = scored.iter().filter(|group| !suite.settings.shows(&group.name));
+    hidden.count() <= 1 && suite.settings.bounds.is_empty() && scored.iter().all(has_its_share)
+}
+
 fn scoring(suite: &Suite) -> String {
     let scored: Vec<_> = suite.groups.iter().filter(|group| group.name != SAMPLE_GROUP).collect();
+    let has_subtasks =
+        scored.iter().any(|group| group.points.is_some()) && !shares_its_points_equally(suite, &scored);
     let mut text = String::from("## Scoring\n\n");
     if scored.len() < suite.groups.len() {
         text += "Samples score nothing. ";
-    } else if scored.iter().any(|group| group.points.is_some()) {
+    } else if has_subtasks {
         text += "The tests are divided into subtasks. ";
     }
-    if scored.iter().all(|group| group.points.is_none()) {
+    if !has_subtasks {
         let counted = |are_shown: bool| {
             scored
                 .iter()
@@ -269,7 +285,11 @@ fn scoring(suite: &Suite) -> String {
                 format!("{} and {}", count(visible, "visible test"), count(hidden, "hidden test"))
             }
         };
-        return text + &format!("Your score, out of 100, is the share of the {cases} that you pass.\n");
+        let total = super::score::max_score(&suite.groups);
+        return match counted(true) + counted(false) {
+            1 => text + &format!("Your program scores {total} if it passes the test.\n"),
+            _ => text + &format!("Your score, out of {total}, is the share of the {cases} that you pass.\n"),
+        };
     }
     let rules = &suite.settings.scoring;
     let has_bounds = !suite.settings.bounds.is_empty();

@@ -16,6 +16,7 @@ mod staff;
 mod standing;
 mod statement_file;
 mod task;
+mod tried;
 mod visitor;
 
 use std::sync::Arc;

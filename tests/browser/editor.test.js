@@ -120,7 +120,7 @@ test("a crash, an empty test and a closed tab lose nothing that was typed", asyn
   await course.serve();
   page = await context.newPage();
   await page.goto("/exercise");
-  await sees(page, "This is your unsaved work");
+  await sees(page, "This is your unsaved draft");
   assert.equal(await page.getByLabel("Starter code").inputValue(), "# Last words");
   assert.equal(await page.getByLabel(/^Statement/).inputValue(), MARKUP);
   await press(page, "Save");
@@ -128,8 +128,18 @@ test("a crash, an empty test and a closed tab lose nothing that was typed", asyn
   const [problem] = course.run("problem list");
   assert.deepEqual([problem.cases, problem.data_files], [2, ["size.txt"]]);
 
-  await page.goto("/exercise");
+  // Two tabs each leave a draft.
+  const tabs = [page, await context.newPage()];
+  for (const tab of tabs) await tab.goto("/exercise");
   assert.equal(await page.getByLabel("Title").inputValue(), "");
+  for (const [place, tab] of tabs.entries()) {
+    await tab.getByLabel("Title").fill(`Draft ${place}`);
+    await sees(tab, "Your draft is kept");
+  }
+  await page.reload();
+  await page.locator("[name=title][value='Draft 1']").waitFor();
+  await press(page, "Discard it");
+  await page.locator("[name=title][value='Draft 0']").waitFor();
 });
 
 test("two teachers who edit at once are told, and neither loses a change", async (t) => {

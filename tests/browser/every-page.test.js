@@ -63,7 +63,7 @@ test("every page passes axe, fits a phone, and shows people's markup as text", a
   await check(page, "a submission being graded");
   await page.unroute("**/events");
   await page.reload();
-  await sees(page, "A small input that the program gets wrong");
+  await sees(page, /A small input that the program gets wrong/);
   await page.waitForSelector(".cm-content");
   assert.equal(await inEditor(page), program);
   await check(page, "a failure");

@@ -30,7 +30,7 @@ test("a student solves a teacher's own problem, and is shown why each try fails"
   await paste(page, read("submissions/wrong_answer/ignores_order.py"));
   await press(page, "Submit");
   await sees(page, "40/100", "#outcome");
-  await sees(page, "A small input that the program gets wrong", "#outcome");
+  await sees(page, /A small input that the program gets wrong/, "#outcome");
   assert.equal(await page.getByText("900 20 70").count(), 0);
   await press(page, "Try this input");
   await sees(page, "A try on your input", "#outcome");

@@ -89,7 +89,7 @@ test("the demo has graded work for a student and a teacher, and leaves nothing b
   const demo = await course.launch("demo");
   course.url = demo.url;
   const page = await course.visit();
-  for (const [link, expected] of [[demo.student_link, "how much does an int hold"], [demo.teacher_link, "sum-overflow"]]) {
+  for (const [link, expected] of [[demo.student_link, "how much does an int hold"], [demo.teacher_link, "Sum overflows"]]) {
     await page.goto(link);
     await press(page, "Sign in");
     await page.getByRole("link", { name: "10A/week1", exact: true }).click();

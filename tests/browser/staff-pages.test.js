@@ -12,7 +12,7 @@ test("every page of staff passes axe, fits a phone, and shows people's markup as
     await sees(page, words, "main");
     await check(page, words);
   };
-  await at("Four steps");
+  await at("these four steps");
 
   const [id, name] = [`s${MARKUP}`, `${MARKUP}${LONG}`];
   const cases = [
@@ -45,7 +45,7 @@ test("every page of staff passes axe, fits a phone, and shows people's markup as
     ["/history", { cases: "on", student: id }, "Test"],
     ["/class", inClass, "Total"],
     ["/assignment", assignment, "Late penalty"],
-    ["/suite", suite, "Mend the holes"],
+    ["/suite", suite, "Add the missing tests"],
     ["/similar", assignment, "worth a look"],
     ["/queue", {}, "Being graded"],
     ["/machine", {}, "Grading queue"],
@@ -60,7 +60,7 @@ test("every page of staff passes axe, fits a phone, and shows people's markup as
   await at("exists already");
   await go("/problems");
   await page.getByText("A problem of your own").click();
-  await page.getByLabel("Its files").setInputFiles({ name: `<u>${LONG}.zip`, mimeType: "text/plain", buffer: Buffer.from("PK") });
+  await page.getByLabel("The problem's files").setInputFiles({ name: `<u>${LONG}.zip`, mimeType: "text/plain", buffer: Buffer.from("PK") });
   await press(page, "Add the problem");
   await at("is still here");
   await go("/students", inClass);

@@ -14,8 +14,9 @@ test("from an empty data folder to published marks and a gradebook, with no comm
   await teacher.getByLabel("Name of the class").fill("10A");
   await teacher.getByLabel("Or paste the list").fill("id\tname\ns1\tPupil One\ns2\tPupil Two\ns3\tPupil Three");
   await press(teacher, "Make the class");
-  await sees(teacher, "Choose a problem", "[aria-current]");
-  await teacher.getByText("Your own cases for snap or clash").click();
+  await sees(teacher, "Choose exercises", "[aria-current]");
+  await follow(teacher, "Problems");
+  await teacher.getByText("Your own tests for snap or clash").click();
   const cases = teacher.locator("details[open]");
   course.write("week/sample/1.in", "2 3 1 1 2 3");
   course.write("week/small/1.in", "9 9 1 1 7 2");
@@ -23,9 +24,9 @@ test("from an empty data folder to published marks and a gradebook, with no comm
   await cases.getByLabel("Or a whole folder").setInputFiles(`${course.folder}/week`);
   await cases.getByRole("textbox", { name: "Points" }).fill("40, 6o");
   await cases.getByRole("textbox", { name: "Time limit" }).fill("20");
-  await press(teacher, "Add the cases");
+  await press(teacher, "Add the tests");
   await teacher.locator("[name=points][aria-invalid]:focus").fill("40, 60");
-  await press(teacher, "Add the cases");
+  await press(teacher, "Add the tests");
   await follow(teacher, "Set it for a class");
   await teacher.getByLabel("Due").fill("2099-03-02T09:00");
   await sees(teacher, "Australia/Perth");

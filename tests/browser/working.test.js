@@ -150,7 +150,7 @@ test("a failure has its hint and an input to try, and earlier work can be reopen
   const page = await course.atTask();
   await paste(page, faulty);
   await press(page, "Submit");
-  await sees(page, "A small input that the program gets wrong");
+  await sees(page, /A small input that the program gets wrong/);
   assert.match(await page.innerText("#outcome .hint"), /draw/i);
   await page.locator("#outcome").getByRole("img", { name: "The board" }).waitFor();
   const failing = await texts(page);
@@ -174,7 +174,7 @@ test("the score is shown while a failing input is still being looked for", async
   await press(page, "Submit");
   await sees(page, "Looking for a small input");
   await sees(page, "Score: 40/100");
-  await sees(page, "A small input that the program gets wrong");
+  await sees(page, /A small input that the program gets wrong/);
   assert.doesNotMatch(await page.innerText("#outcome"), /Looking for/);
 });
 

@@ -4,7 +4,7 @@
 use crate::harness::*;
 use crate::packing::{files, zipped};
 use crate::programs::lacks;
-use crate::visitor::Visitor;
+use crate::visitor::{Reply, Visitor};
 
 const DOUBLE: &str = "print(2 * int(input()))\n";
 /// It passes two of the four tests that score.
@@ -131,6 +131,7 @@ fn one_number_of_points_is_shared_by_the_tests_of_an_exercise_with_no_subtasks()
     let desk = desk_with_double();
     desk.run("problem add double --points 10").status(0);
     assert_eq!(score(&desk, "half.py", "double"), "5 10");
+    desk.run("statement double").prints("out of 10, is the share of the 1 visible test and 3 hidden tests");
     desk.write("double/5.in", "5");
     desk.run("problem add double").status(0);
     assert_eq!(score(&desk, "half.py", "double"), "4 10");
@@ -169,6 +170,10 @@ fn inputs_and_answers_are_paired_however_a_teacher_names_them() {
         assert_eq!(score(&desk, "half.py", &format!("p{place}")), "50 100", "{input}");
     }
 
+    desk.write("loose/1.in", "1").write("loose/2.in", "3").write("loose/solution.py", DOUBLE);
+    desk.run("problem add loose").status(0);
+    assert_eq!(score(&desk, "half.py", "loose"), "50 100");
+
     desk.write("hello/1.ans", "Hello").write("hello.py", "print('Hello')");
     desk.run("problem add hello").status(0);
     assert_eq!(score(&desk, "hello.py", "hello"), "100 100");
@@ -184,6 +189,66 @@ fn a_solution_that_prints_nothing_is_refused() {
     let desk = desk_with_double();
     desk.write("double/solution/double.py", "def double(number):\n    return 2 * number\n");
     desk.run("problem add double").refuses("the solution prints nothing for any input");
+}
+
+/// Opens the editor, changes some of its fields, and saves.
+fn edit(teacher: &Visitor, problem: &str, changes: &[(&str, &str)]) -> Reply {
+    let address = format!("/exercise?suite={problem}&another=on");
+    let mut fields = teacher.get(&address).is(200).form_fields("/exercise");
+    fields.retain(|(name, _)| changes.iter().all(|(changed, _)| changed != name));
+    let fields = fields.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+    let fields = Vec::from_iter(fields.chain(changes.iter().copied()).chain([("do", "save")]));
+    teacher.follow(teacher.post(&address, &fields))
+}
+
+#[test]
+fn the_editor_keeps_each_subtasks_points_and_the_links_to_data_files() {
+    let desk = Desk::new();
+    for name in ["easy/1", "easy/2", "hard/1", "visible/1"] {
+        desk.write(&format!("p/{name}.in"), name).write(&format!("p/{name}.ans"), name);
+    }
+    desk.write("p/visible/1.files/data.txt", "x").write("p/statement.md", "# P\n\nOld words.");
+    desk.run("problem add p --points 20,70,10").status(0);
+    let daemon = desk.serve();
+    let teacher = Visitor::signed_in(&daemon, &daemon.token);
+    let subtask = |place| {
+        fields(
+            &desk.json("problem list"),
+            "problem",
+            &format!("groups/{place}/name groups/{place}/cases groups/{place}/points"),
+        )
+        .concat()
+    };
+
+    edit(&teacher, "p", &[("statement", "New words.")]).shows("Corrected the statement");
+    desk.run("statement p").prints("New words.").prints("visible/1.files/data.txt");
+    edit(&teacher, "p", &[("test-visible-1", "on")]).shows("Saved version 2");
+    assert_eq!([0, 1, 2].map(subtask), ["easy 1 20", "hard 1 70", "visible 2 10"]);
+    assert_eq!(desk.run("statement p").stdout.matches("## Attachments").count(), 1);
+    edit(&teacher, "p", &[("test-visible-2", "on")]).is(400).shows("the old points no longer fit");
+}
+
+#[test]
+fn calls_that_an_audit_added_survive_the_editor_and_a_download() {
+    if lacks("python") {
+        return;
+    }
+    let desk = Desk::new();
+    desk.write("p/calls.txt", "larger(1, 2)\nlarger(3, 8)\nlarger(5, 5)\n")
+        .write("p/larger.py", "def larger(a, b):\n    return max(a, b)\n");
+    desk.write(
+        "p/submissions/wrong_answer/second.py",
+        "def larger(a, b):\n    return b if a != 4 and a < 6 else 0\n",
+    );
+    desk.run("problem add p").status(0);
+    desk.run("audit p --fix").status(0);
+    desk.run("problem export p out").status(0);
+    assert_eq!(fields(&desk.json("problem add out"), "problem", "cases"), ["4"]);
+    let daemon = desk.serve();
+    edit(&Visitor::signed_in(&daemon, &daemon.token), "p", &[("starter", "# Here")]).shows("Saved version 3");
+    for problem in ["p", "out"] {
+        desk.run(&format!("audit {problem}")).status(0);
+    }
 }
 
 #[test]

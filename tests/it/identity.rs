@@ -94,7 +94,7 @@ fn a_folder_or_table_that_is_graded_again_undoes_no_fix() {
         write_class();
         desk.run(&format!("grade {class} --assignment hw"))
             .status(0)
-            .says("handed in later counts in its place")
+            .says("a later submission counts in its place")
             .prints("1 unchanged");
         assert_eq!(marks(&desk, "score attempts"), ["100 2"]);
     }

@@ -245,7 +245,7 @@ fn sheets_and_rosters_read_the_same_however_they_were_saved() {
     desk.write("t.csv", "id,01,02,11\ns1,ROSE,ROSE,SAFE")
         .run("grade t.csv --suite set")
         .status(1)
-        .says("no case named \"11\"");
+        .says("no test named \"11\"");
     for (extension, bytes) in saved_every_way("ID|First name|Surname\ns9|Zéro|Neuf\n") {
         let lines = desk
             .write(&format!("r.{extension}"), bytes)

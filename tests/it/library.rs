@@ -2,6 +2,7 @@
 #![cfg(target_os = "linux")]
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use crate::harness::*;
 use crate::programs::lacks;
@@ -51,16 +52,29 @@ fn every_exercise_is_verified_and_its_tests_catch_its_wrong_examples() {
 }
 
 #[test]
-fn an_exercise_can_be_solved_in_c_on_a_machine_without_python() {
-    if lacks("c") {
+fn the_stated_answers_are_the_solutions_and_serve_where_python_is_not_installed() {
+    if lacks("c python") {
         return;
     }
     let desk = Desk::new();
     desk.write("leap.c", LEAP_YEAR_IN_C);
-    Ran::of(desk.command("library add leap-year").env("PATH", desk.path("no-tools")))
+    Ran::of(desk.command("library add --all").env("PATH", desk.path("no-tools")))
         .status(0)
         .says("Python is not installed");
     desk.run("grade leap.c --suite leap-year --student s1").status(0).prints("100/100");
+
+    let _daemon = desk.serve();
+    let folders = |path: PathBuf| path.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let exercises = folders(project_file("library").into()).flat_map(folders);
+    let with_answers = Vec::from_iter(exercises.filter(|folder| folder.join("tests.jsonl").exists()));
+    assert!(with_answers.len() > 25);
+    for folder in with_answers {
+        let name = &folder.file_name().unwrap().to_str().unwrap()[2..];
+        let solution = std::fs::read(folder.join(name.replace('-', "_") + ".py")).unwrap();
+        desk.write("right.py", solution)
+            .run(&format!("grade right.py --suite {name} --student s1"))
+            .prints("100/100");
+    }
 }
 
 #[test]

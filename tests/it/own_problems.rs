@@ -69,7 +69,10 @@ fn a_folder_of_cases_is_a_problem_and_adding_it_again_makes_a_version() {
 
     desk.run("problem add pair --check exact").status(0).prints("version 3");
     desk.run("problem add pair --name SNAP").refuses("reserved");
-    desk.write("w/1.in", ROSE_CASE).run("upload w --suite pair").status(1).prints("already a suite of pair");
+    desk.write("w/1.in", ROSE_CASE)
+        .run("upload w --suite pair")
+        .status(1)
+        .prints("already has tests for the problem pair");
     desk.run("assignment delete pair --yes").status(0);
     desk.run("suite delete pair").status(0);
     assert_eq!(desk.sql("SELECT 'left' FROM file_chunks"), [""; 0]);
@@ -157,7 +160,7 @@ fn what_is_wrong_with_a_problem_is_named_and_nothing_is_saved() {
     desk.write("crash.c", "int main(void) { return 3; }")
         .write("broken.c", "int main(")
         .write("other.hs", "main = 1");
-    not_saved(&desk, "pair --solution wrong.c", &["the solution wrong.c fails on case", "line 2: expected"]);
+    not_saved(&desk, "pair --solution wrong.c", &["the solution wrong.c fails on test", "line 2: expected"]);
     not_saved(&desk, "pair --solution broken.c", &["broken.c does not compile", "error"]);
     not_saved(&desk, "pair --solution other.hs", &["other.hs: it is in no language"]);
     not_saved(&desk, "pair --solution absent.c", &["absent.c: there is no such file"]);

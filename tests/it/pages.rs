@@ -95,7 +95,7 @@ const TABLE: [(&str, &str, [u16; 7]); 60] = [
     ("GET /suite/try",                "/suite/try?suite=w",  TEACHER),
     ("POST /suite/try",               "/suite/try?suite=w",  [401, 403, 403, 403, 403, 403, 303]),
     ("GET /exercise",                 "/exercise",           TEACHER),
-    ("POST /exercise",                "/exercise",           [401, 403, 403, 403, 403, 403, 200]),
+    ("POST /exercise",                "/exercise",           [401, 403, 403, 403, 403, 403, 303]),
     ("GET /exercise/file",            "/exercise/file",      [303, 403, 403, 403, 403, 403, 404]),
     ("GET /library",                  "/library",            TEACHER),
     ("POST /library",                 "/library",            TEACHERS_FORM),

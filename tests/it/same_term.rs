@@ -140,9 +140,15 @@ impl Term {
                 let points = format!("{},{}", 10 + self.pick(30), 30 + self.pick(30));
                 let inputs =
                     [("sample/1.in", ROSE_CASE), ("x/1.in", "9 9 1 1 7 2"), ("y/1.in", "9 9 1 1 7 3")];
-                let form = [("do", "suite"), ("name", "w"), ("points", &points)];
+                let form = [("do", "suite"), ("name", "w"), ("replace", "w"), ("points", &points)];
                 let sent = self.teacher.upload("/problems", &form, &[("w.zip", &zipped(&files(&inputs)))]);
-                self.both(&format!("upload files --suite w --points {points}"), "/problems", sent);
+                // The offer to move every assignment is declined, and one is regraded below.
+                self.teacher.follow(sent).is(200);
+                self.both(
+                    &format!("upload files --suite w --points {points}"),
+                    "/problems",
+                    self.teacher.get("/problems"),
+                );
                 self.post(
                     &format!("regrade --assignment {hw}"),
                     &format!("/marks?assignment={hw}"),

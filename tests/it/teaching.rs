@@ -306,7 +306,7 @@ fn each_download_is_what_the_command_line_writes() {
     let out = |action| room.send("/files/out?assignment=a", &[("do", action), ("sure", "on")]).is(200);
     let printed = |line: &str| room.desk.run(line).stdout;
     assert_eq!(out("csv").text, printed("gradebook --assignment a"));
-    assert_eq!(room.teacher.get("/class/gradebook?class=A").text, printed("gradebook --class A"));
+    assert_eq!(room.teacher.get("/class/gradebook?class=A").text, printed("gradebook --class A --maximums"));
     room.send("/files/out?assignment=a", &[("do", "sources")]).shows("no submission that counts from s2");
     for (action, line, names) in [
         ("sources", "sources --assignment a sources", &["s1/answers.txt"][..]),
@@ -444,11 +444,11 @@ fn the_history_pages_through_what_the_command_line_lists() {
 }
 
 #[test]
-fn a_suite_is_uploaded_audited_and_mended_and_a_problem_is_added() {
+fn a_suite_is_uploaded_audited_and_completed_and_a_problem_is_added() {
     let room = Room::new("");
     let cases = [("few/1.in", ROSE_CASE.as_bytes()), ("few/2.in", SCARLET_CASE.as_bytes())];
-    room.upload("/problems", &[("do", "suite")], &cases).shows("Version 1").shows("✗ Hole");
-    room.send("/suite?suite=few", &[("do", "mend")]).shows("as version 2").hides("✗ Hole");
+    room.upload("/problems", &[("do", "suite")], &cases).shows("Version 1").shows("✗ Gets full marks");
+    room.send("/suite?suite=few", &[("do", "mend")]).shows("as version 2").hides("✗ Gets full marks");
     room.upload("/problems", &[("do", "suite")], &[("bad.in", b"1 2 x")])
         .blames("files")
         .shows("was not saved")

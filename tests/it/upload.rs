@@ -114,7 +114,7 @@ fn nothing_to_upload_is_refused_and_leaves_no_run() {
     desk.write("other/a.pdf", "x").write("blank.jsonl", "\n\n");
     std::fs::create_dir(desk.path("empty")).unwrap();
     desk.run("upload missing").refuses("missing: there is no such file or folder");
-    desk.run("upload empty").refuses("empty holds no cases");
+    desk.run("upload empty").refuses("empty holds no tests");
     desk.run("upload other").refuses("found only a.pdf");
     desk.run("upload blank.jsonl").refuses("blank.jsonl holds no cases");
     assert!(desk.json("history").is_empty());

@@ -179,9 +179,6 @@ impl Reply {
     pub fn yes(&self) -> Option<Vec<(String, String)>> {
         let (before, _) = self.text.split_once("name=\"sure\" value=\"on\"")?;
         let (_, form) = before.rsplit_once("<form")?;
-        let unescaped = |text: &str| {
-            text.replace("&quot;", "\"").replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
-        };
         let field = |tag: &str| {
             let (name, rest) = tag.split_once("\" value=\"")?;
             Some((unescaped(name), unescaped(rest.split('"').next()?)))
@@ -191,6 +188,32 @@ impl Reply {
     }
 
     #[track_caller]
+    /// What a browser would send from the form that posts to `path`, if nothing were changed. Menus are left out.
+    pub fn form_fields(&self, path: &str) -> Vec<(String, String)> {
+        let form = self
+            .text
+            .split_once(&format!("method=\"post\" action=\"{path}"))
+            .unwrap()
+            .1
+            .split("</form>")
+            .next()
+            .unwrap();
+        let outside_templates =
+            String::from_iter(form.split("</template>").map(|part| part.split("<template").next().unwrap()));
+        let field = |element: &str| {
+            let (tag, content) = element.split_once('>')?;
+            let attribute = |name: &str| tag.split_once(&format!(" {name}=\""))?.1.split('"').next();
+            let value = match (tag.split(' ').next()?, attribute("type")) {
+                ("textarea", _) => &content[1..],
+                ("input", Some("checkbox")) => tag.contains(" checked").then_some("on")?,
+                ("input", _) => attribute("value")?,
+                _ => return None,
+            };
+            Some((unescaped(attribute("name")?), unescaped(value)))
+        };
+        outside_templates.split('<').filter_map(field).collect()
+    }
+
     pub fn is(self, status: u16) -> Self {
         assert_eq!(self.status, status, "{}", self.text);
         self
@@ -235,4 +258,8 @@ impl Reply {
     pub fn assets(&self) -> Vec<&str> {
         self.text.split('"').filter(|value| value.starts_with("/assets/")).collect()
     }
+}
+
+fn unescaped(text: &str) -> String {
+    text.replace("&quot;", "\"").replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 }

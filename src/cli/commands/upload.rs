@@ -39,7 +39,8 @@ pub struct Args {
 // The flags that say how uploaded cases are scored and run.
 #[derive(Default, PartialEq, clap::Args)]
 pub struct SuiteFlags {
-    /// The points for each subtask except `sample`, in order; each subtask is then all or nothing
+    /// The points for each subtask except `sample`, in order; each subtask is then all or nothing. For an exercise
+    /// with no subtasks, one number is a total that its tests share
     #[arg(long, value_name = "N,N,…", value_delimiter = ',', value_parser = Points::parse)]
     pub points: Vec<Points>,
     #[command(flatten)]

@@ -58,7 +58,7 @@ pub fn print(out: &mut Output, assignments: &[Assignment]) {
             cells
         };
     out.table(&TextTable::new(
-        ["ASSIGNMENT", "CLASS", "SUITE", "ROSTER", "OPENS", "DUE", "CLOSES", "PUBLISHED", "RULES"],
+        ["ASSIGNMENT", "CLASS", "PROBLEMS", "ROSTER", "OPENS", "DUE", "CLOSES", "PUBLISHED", "RULES"],
         assignments.iter().map(row),
     ));
 }

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::statement::ATTACHMENTS;
 use super::submissions::FOLDERS;
 use crate::formats::suites::code_tests::PROGRAM_FOLDERS;
 use crate::formats::suites::manifest::{self, ListedCase, Manifest, ProblemChoices};
@@ -46,7 +45,7 @@ pub fn files(problem: &StoredProblem) -> Vec<(String, ExportedFile)> {
     let StoredProblem { package, tests, stated, .. } = problem;
     let stored = |file: PackageFile| (file.name, ExportedFile::Stored(file.digest));
     let mut files = Vec::from_iter(files_beside_the_inputs(package).into_iter().map(stored));
-    files.push(("statement.md".into(), ExportedFile::Text(format!("{}\n", statement(package)))));
+    files.push(("statement.md".into(), ExportedFile::Text(format!("{}\n", package.written_statement().0))));
     let choices = ProblemChoices {
         points: stated.points.iter().map(|points| points.as_f64()).collect(),
         check: stated.check.clone(),
@@ -64,24 +63,16 @@ pub fn files(problem: &StoredProblem) -> Vec<(String, ExportedFile)> {
     files
 }
 
-/// The statement as the teacher wrote it, without the list of the visible tests' own data files.
-pub fn statement(package: &Package) -> &str {
-    let has_a_list = package.statement_files.iter().any(belongs_to_a_test);
-    let without_list = package.statement.rsplit_once(ATTACHMENTS).filter(|_| has_a_list);
-    without_list.map_or(&package.statement, |(written, _)| written)
-}
-
-fn belongs_to_a_test(file: &PackageFile) -> bool {
-    matches!(data_file_role(&file.name), Some((Some(_), _)))
-}
-
 /// Every file but the statement and those of the tests through standard input, named by its path in the folder.
 pub fn files_beside_the_inputs(package: &Package) -> Vec<PackageFile> {
     let mut stored = BTreeMap::new();
     let mut add = |folder: &str, files: &[PackageFile]| {
         stored.extend(files.iter().map(|file| (format!("{folder}{}", file.name), file.digest)));
     };
-    add("", &Vec::from_iter(package.statement_files.iter().filter(|file| !belongs_to_a_test(file)).cloned()));
+    add(
+        "",
+        &Vec::from_iter(package.statement_files.iter().filter(|file| !file.belongs_to_a_test()).cloned()),
+    );
     for tests in package.code_tests.iter() {
         [&tests.tables, &tests.test_files, &tests.support].into_iter().for_each(|files| add("", files));
     }

@@ -8,16 +8,13 @@ use super::reader::ProblemReader;
 use crate::formats::files::Entry;
 use crate::formats::suites::plain::data_file_role;
 use crate::model::encoding::{binary_kind, decode};
-use crate::model::markdown::without_hidden_text;
+use crate::model::markdown::{split_title, without_hidden_text};
 use crate::model::text::file_link;
 use crate::model::text::some_of;
-use crate::model::{Error, MIB, PackageFile, Result, STATEMENT_BYTES};
+use crate::model::{ATTACHMENTS, Error, MIB, PackageFile, Result, STATEMENT_BYTES};
 
 /// A page holds a file in memory to send it.
 const MOST_FILE_BYTES: usize = 16 * MIB;
-
-/// The heading of the list of files that is added to a statement.
-pub const ATTACHMENTS: &str = "\n\n## Attachments\n";
 
 /// In the order that they are preferred.
 const KINDS: [&str; 5] = ["md", "markdown", "tex", "pdf", "txt"];
@@ -115,8 +112,8 @@ pub fn read(
     if markdown.len() > STATEMENT_BYTES {
         return Err(too_long(file));
     }
-    if let Some(title) = markdown.trim_start().lines().next().and_then(|line| line.strip_prefix("# ")) {
-        reader.package.title = title.trim().into();
+    if let Some((title, _)) = split_title(&markdown) {
+        reader.package.title = title.into();
     }
     if let Some(pdf) = as_pdf.filter(|pdf| pdf.name.starts_with(folder))
         && !markdown.contains(&file_link(&pdf.name[folder.len()..]))

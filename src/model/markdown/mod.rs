@@ -38,3 +38,10 @@ fn lies_between_prices(markdown: &str, formula: &Range<usize>) -> bool {
     !tex.contains('\\')
         && (is_a_digit_at(formula.end) || (is_a_digit_at(formula.start + 1) && words.count() > 1))
 }
+
+/// The heading that a statement begins with, and the rest of it.
+pub fn split_title(statement: &str) -> Option<(&str, &str)> {
+    let rest = statement.trim_start().strip_prefix("# ")?;
+    let (title, body) = rest.split_once('\n').unwrap_or((rest, ""));
+    Some((title.trim(), body.trim_start_matches('\n')))
+}

@@ -287,7 +287,9 @@ impl Teacher {
             for each in [&old].into_iter().chain(&others) {
                 tracker.watch(&mut tx, each, None).await?;
                 if !parts.is_empty() {
-                    replace_parts(&mut tx, each, parts.clone()).await?;
+                    let own =
+                        if each.name == name { parts.clone() } else { with_same_changes(each, &old, &parts) };
+                    replace_parts(&mut tx, each, own).await?;
                 }
                 let mut rules = edit.rules.applied_to(&each.rules);
                 rules.languages = service.language_names(&rules.languages, &each.rules.languages)?;
@@ -327,8 +329,30 @@ impl Teacher {
     }
 }
 
+/// The parts of `other`, after adding and removing those that the edit adds to and removes from `edited`.
+fn with_same_changes(other: &Assignment, edited: &Assignment, new_parts: &[Part]) -> Vec<Part> {
+    let is_removed = |part: &&Part| {
+        edited.find_part(&part.suite).is_some() && new_parts.iter().all(|new| new.suite != part.suite)
+    };
+    let is_added =
+        |part: &&Part| edited.find_part(&part.suite).is_none() && other.find_part(&part.suite).is_none();
+    other
+        .parts
+        .iter()
+        .filter(|part| !is_removed(part))
+        .chain(new_parts.iter().filter(is_added))
+        .cloned()
+        .collect()
+}
+
 /// A part that stays keeps its version.
 async fn replace_parts(tx: &mut Tx, old: &Assignment, parts: Vec<Part>) -> Result<()> {
+    if !(1..=ASSIGNMENT_PARTS).contains(&parts.len()) {
+        return Err(Error::invalid(
+            "suite",
+            format!("{} must have from 1 to {ASSIGNMENT_PARTS} problems", old.name),
+        ));
+    }
     for Part { suite, .. } in &old.parts {
         let goes = parts.iter().all(|part| part.suite != *suite);
         if goes && !tx.submissions(&old.name, suite, None).await?.is_empty() {

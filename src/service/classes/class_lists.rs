@@ -13,7 +13,7 @@ use crate::store::Db;
 pub async fn with_ids(db: &mut Db, class: &ClassName, rows: Vec<Member>) -> Result<(Vec<Member>, Notes)> {
     let roster = roster_of_class(db, class).await?;
     let mut notes = repeated_names(&rows);
-    let MatchedList { mut members, possible_corrections, not_listed } = match_list(&roster, rows);
+    let MatchedList { mut members, possible_corrections, not_listed, namesakes } = match_list(&roster, rows);
     if !possible_corrections.is_empty() {
         let doubt = |PossibleCorrection { in_class, in_list }: &PossibleCorrection| {
             format!("{in_list} may be a new spelling of {in_class}")
@@ -22,6 +22,12 @@ pub async fn with_ids(db: &mut Db, class: &ClassName, rows: Vec<Member>) -> Resu
         let cause =
             format!("in the class {class}, {doubts}; to add a different student, put both names in the list");
         return Err(Error::conflict(cause).advising(Advice::ConfirmSamePerson));
+    }
+    if !namesakes.is_empty() {
+        notes.push(format!(
+            "several students in {class} have the name {}, so those rows are added as new students; remove whichever are not needed",
+            some_of(&namesakes)
+        ));
     }
     if !not_listed.is_empty() {
         notes.push(format!(

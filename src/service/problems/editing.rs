@@ -7,10 +7,12 @@ use super::carry_over::PreviousVersion;
 use super::{NewVersion, check_replacing, revision_of};
 use crate::grader::{Extent, FileSource};
 use crate::local_files::LocalFile;
-use crate::model::markdown::without_hidden_text;
+use crate::model::encoding::decode;
+use crate::model::markdown::{split_title, without_hidden_text};
 use crate::model::{
     Admitted, Choices, DATA_FILE_BYTES, Digest, Error, Grading, GroupRule, MIB, Package, PackageFile,
-    ProblemSummary, Replacing, Result, STATEMENT_BYTES, SourceFile, StoredProblem, SuiteName, Tool,
+    ProblemSummary, Replacing, Result, STATEMENT_BYTES, SourceFile, StoredProblem, Suite, SuiteName,
+    TestKind, Tool,
 };
 use crate::service::{Staff, Teacher};
 use crate::store::Tx;
@@ -27,21 +29,47 @@ impl Staff {
 }
 
 impl Teacher {
+    /// The problem as it is written out or edited. Calls that an audit added are put into its tables of calls.
     pub async fn stored_problem(&self, name: &SuiteName) -> Result<StoredProblem> {
+        let (mut problem, added_tests) = self.newest_version(name).await?;
+        let added = &problem.tests[problem.tests.len().saturating_sub(added_tests)..];
+        let Some(code_tests) = &mut problem.package.code_tests else { return Ok(problem) };
+        for (case, files) in added.iter().filter(|(_, files)| files.kind == TestKind::Call) {
+            let table =
+                if case.group.is_empty() { "calls.txt".into() } else { format!("{}/calls.txt", case.group) };
+            let mut text = String::new();
+            for earlier in code_tests.tables.extract_if(.., |file| file.name == table).collect::<Vec<_>>() {
+                text += &decode(&self.file_head(earlier.digest, usize::MAX).await?);
+            }
+            text += "\n\n";
+            text += &decode(&self.file_head(files.input, usize::MAX).await?);
+            code_tests.tables.push(self.keep_file(table, text.trim_start().as_bytes()).await?);
+        }
+        Ok(problem)
+    }
+
+    /// Gives `None` for the built-in problems' tests.
+    pub async fn package(&self, suite: &Suite) -> Result<Option<Package>> {
+        self.service.store.read().await?.package(suite.run).await
+    }
+
+    /// Also gives how many of its last tests were added by audits.
+    async fn newest_version(&self, name: &SuiteName) -> Result<(StoredProblem, usize)> {
         let own = self.own_suite(name).await?;
         let version = self.service.describe_version(own.suite.clone()).await?;
         let stated = stated_settings(&version);
         let problem = own.problem()?;
-        let PreviousVersion { suite, package, provenance, .. } = version;
+        let PreviousVersion { suite, package, provenance, added_tests } = version;
         let package = package.unwrap_or_else(|| problem.package.clone());
-        Ok(StoredProblem {
+        let stored = StoredProblem {
             revision: revision_of(&suite, &package),
             tests: own.cases().iter().cloned().zip(problem.cases.clone()).collect(),
             answered_by_solution: provenance.answered_by_solution,
             suite,
             package,
             stated,
-        })
+        };
+        Ok((stored, added_tests))
     }
 
     /// Where the problem's first version came from, or `None` if nothing has that name.
@@ -69,9 +97,11 @@ impl Teacher {
         let version = self.service.describe_version(self.own_suite(name).await?.suite).await?;
         check_replacing(&mut self.service.store.read().await?, name, replacing).await?;
         let mut package = version.package.clone().unwrap_or_default();
-        package.statement = without_hidden_text(&markdown.replace("\r\n", "\n")).trim().into();
-        if let Some(title) = package.statement.lines().next().and_then(|line| line.strip_prefix("# ")) {
-            package.title = title.trim().into();
+        let written = without_hidden_text(&markdown.replace("\r\n", "\n"));
+        let (_, attachments) = package.written_statement();
+        package.statement = format!("{}{attachments}", written.trim().trim_end_matches(attachments));
+        if let Some((title, _)) = split_title(&written) {
+            package.title = title.into();
         }
         self.service.correct_statement(&version, package, None).await?;
         self.service.summary(version.suite).await
@@ -97,8 +127,9 @@ impl Teacher {
     pub async fn copy_problem(&self, name: &SuiteName, new_name: SuiteName) -> Result<ProblemSummary> {
         let service = &self.service;
         service.check_problem_name(&new_name).await?;
-        let StoredProblem { suite, package, tests: mut cases, .. } = self.stored_problem(name).await?;
-        let PreviousVersion { provenance, added_tests, .. } = service.describe_version(suite.clone()).await?;
+        let (StoredProblem { suite, package, tests: mut cases, .. }, added_tests) =
+            self.newest_version(name).await?;
+        let PreviousVersion { provenance, .. } = service.describe_version(suite.clone()).await?;
         cases.iter_mut().for_each(|(case, _)| case.problem = new_name.to_string().into());
         let mut plan = suite.plan();
         plan.name = new_name.clone();
@@ -149,18 +180,22 @@ impl Teacher {
         self.service.store.read().await?.exercise_draft(&self.draft_owner(browser), problem).await
     }
 
-    /// `draft` has the editor's content and the files that it names. `None` discards the draft.
+    /// `id` tells apart the drafts of several tabs. `draft` has the editor's content and the files that it names, and
+    /// `None` discards the draft.
     pub async fn set_exercise_draft(
         &self,
         browser: &str,
         problem: String,
+        id: String,
         draft: Option<(String, Vec<Digest>)>,
     ) -> Result<()> {
         let owner = self.draft_owner(browser);
         let store = move |mut tx: Tx| async move {
             match draft {
-                Some((content, files)) => tx.set_exercise_draft(&owner, &problem, &content, &files).await,
-                None => tx.remove_exercise_draft(&owner, &problem).await,
+                Some((content, files)) => {
+                    tx.set_exercise_draft([&owner, &problem, &id], &content, &files).await
+                }
+                None => tx.remove_exercise_draft([&owner, &problem, &id]).await,
             }
         };
         self.service.store.write(store).await

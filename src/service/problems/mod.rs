@@ -77,7 +77,7 @@ pub(super) async fn change_of_problem(
     let is_same = own.map(|problem| &**problem) == package.map(|package| package.name.as_str());
     Ok((!is_same).then(|| {
         format!(
-            "{name} is already the name of some tests for {}; choose another name",
+            "{name} already has tests for the problem {}; choose another name",
             list(&suite.problems, "and")
         )
     }))

@@ -7,7 +7,7 @@ use super::standing::{cut_down, standing_in};
 use super::view::{OwnSubmission, StudentAssignment, StudentComment};
 use crate::model::text::printable;
 use crate::model::{
-    Assignment, Comment, Draft, EarlierDraft, LanguageVersion, Result, Run, SuiteName, TaskName,
+    Assignment, Comment, Draft, EarlierDraft, LanguageVersion, Result, Run, SAMPLE_GROUP, SuiteName, TaskName,
 };
 use crate::runner::languages::Languages;
 use crate::scoring::Section;
@@ -55,6 +55,8 @@ pub struct Task {
     pub all_languages: Languages,
     /// A student's own input is a call of one of their functions.
     pub takes_calls: bool,
+    /// Otherwise any tests that a try runs are visible tests.
+    pub has_samples: bool,
     pub draft: Option<Draft>,
     /// The language that they last wrote in, anywhere.
     pub usual_file_name: Option<String>,
@@ -110,6 +112,7 @@ impl Student {
             statement: statement_of(&mut db, &suite).await?,
             languages,
             all_languages,
+            has_samples: suite.groups.iter().any(|group| group.name == SAMPLE_GROUP),
             takes_calls: !package.has_output_tests(),
             draft: found.draft(&mut db, None).await?,
             usual_file_name: db.last_file_name(&found.student).await?,

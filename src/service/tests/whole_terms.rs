@@ -57,7 +57,7 @@ async fn assignments_that_are_set_together_are_edited_together_or_apart() {
     let course = with_two_classes().await;
     set(&course, "hw", due_in(24)).await;
     let edit = |rules, all_classes| AssignmentEdit { rules, all_classes, ..AssignmentEdit::default() };
-    let later = in_hours(48);
+    let later = Timestamp::from_second(in_hours(48).as_second()).unwrap();
     let only_the_due_time = RuleChanges { due: Some(Some(later)), ..RuleChanges::default() };
     course.teacher.edit_assignment(name("Y/hw"), edit(only_the_due_time, false)).await.unwrap();
     let attempts = RuleChanges { attempts: Some(Some(3)), ..RuleChanges::default() };
@@ -65,6 +65,21 @@ async fn assignments_that_are_set_together_are_edited_together_or_apart() {
     let [x, y] = [rules_of(&course, "X/hw").await, rules_of(&course, "Y/hw").await];
     assert_eq!((x.attempts, y.attempts, y.due), (Some(3), Some(3), Some(later)));
     assert!(x.due < y.due);
+
+    // A part that Y alone has stays there when one is added to both.
+    for other in ["own", "new"] {
+        course.save_suite_as(other, 1).await;
+    }
+    for (assignment, added, all_classes) in [("Y/hw", "own", false), ("X/hw", "new", true)] {
+        let edit = AssignmentEdit {
+            suites: vec![suite("w"), suite(added)],
+            all_classes,
+            ..AssignmentEdit::default()
+        };
+        course.teacher.edit_assignment(name(assignment), edit).await.unwrap();
+    }
+    let y = course.teacher.assignment(&Scope::Assignment(name("Y/hw"))).await.unwrap();
+    assert_eq!(y.part_names(), ["w", "own", "new"].map(suite));
 
     // It suits X but not Y, so neither is changed.
     let closes = RuleChanges { closes: Some(Some(in_hours(30))), ..RuleChanges::default() };

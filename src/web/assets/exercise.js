@@ -143,6 +143,8 @@ function fitToText(box) {
 
 form.addEventListener("input", ({ target }) => {
   if (!(target instanceof HTMLElement) || target.id === "attach") return;
+  // The teacher may have stopped the page from leaving.
+  isLeaving = false;
   if (target instanceof HTMLTextAreaElement) fitToText(target);
   draft.changed();
   if (!["title", "statement"].includes(target.getAttribute("name") ?? "")) runTheSolution();

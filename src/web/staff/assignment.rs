@@ -79,7 +79,8 @@ async fn page(request: &StaffRequest, assignment: Option<&Assignment>, form: &Fo
         None => Vec::new(),
     };
     let own_class = optional(assignment.and_then(|assignment| assignment.class.as_ref()));
-    let all_classes = format!("all {} classes", others.len() + 1);
+    let all_classes =
+        if others.len() == 1 { "both classes".into() } else { format!("all {} classes", others.len() + 1) };
     let here = address(assignment);
     let fields = html! {
         @for (name, value) in form.values.iter().filter(|(name, _)| name.starts_with("was-")) { (hidden(name, value)) }
@@ -234,13 +235,17 @@ async fn edit(
         seen: Some(stored.clone()),
         dry_run: true,
     };
-    if let Some(name) = &new_name
-        && teacher.assignment(&Scope::Assignment(name.clone())).await.is_ok()
-    {
-        return Err(Error::invalid(
-            "name",
-            format!("the assignment {name} exists already; choose another name"),
-        ));
+    let mut renamings = Vec::from_iter(new_name.clone().map(|name| (stored.name.clone(), name)));
+    if let Some(new_name) = new_name.as_ref().filter(|_| edit.all_classes) {
+        renamings.splice(..0, names_of_the_others(teacher, stored, new_name).await?);
+    }
+    for (_, name) in &renamings {
+        if teacher.assignment(&Scope::Assignment(name.clone())).await.is_ok() {
+            return Err(Error::invalid(
+                "name",
+                format!("the assignment {name} exists already; choose another name"),
+            ));
+        }
     }
     let EditedAssignment { moves, warnings, notes, .. } =
         teacher.edit_assignment(stored.name.clone(), edit.clone()).await?;
@@ -254,11 +259,9 @@ async fn edit(
     let mut edited =
         teacher.edit_assignment(stored.name.clone(), AssignmentEdit { dry_run: false, ..edit }).await?;
     edited.notes.extend(moved_marks(&edited.moves));
-    if let Some(new_name) = new_name {
-        if form.is_on("all_classes") {
-            rename_the_others(teacher, stored, &new_name).await?;
-        }
-        edited.assignment = teacher.rename_assignment(stored.name.clone(), new_name, "").await?;
+    // This assignment's own renaming comes last.
+    for (name, new_name) in renamings {
+        edited.assignment = teacher.rename_assignment(name, new_name, "").await?;
     }
     let changed = editable_fields().filter(|(field, _)| own.contains(field)).map(|(_, title)| title);
     let what =
@@ -267,17 +270,22 @@ async fn edit(
     request.done(address(Some(&edited.assignment)), &what, &edited.notes)
 }
 
-/// Gives the same assignment in each other class the new name, under its own class.
-async fn rename_the_others(teacher: &Teacher, renamed: &Assignment, new_name: &AssignmentName) -> Result<()> {
+/// The old and the new name of the same assignment in each other class.
+async fn names_of_the_others(
+    teacher: &Teacher,
+    renamed: &Assignment,
+    new_name: &AssignmentName,
+) -> Result<Vec<(AssignmentName, AssignmentName)>> {
+    let mut renamings = Vec::new();
     let own_prefix = format!("{}/", optional(renamed.class.as_ref()));
     let shared = new_name.as_str().strip_prefix(&own_prefix).unwrap_or(new_name.as_str());
     for other in teacher.set_together_with(&renamed.name).await? {
         let name = AssignmentName::new(format!("{}/{shared}", optional(other.class.as_ref())))?;
         if name != other.name {
-            teacher.rename_assignment(other.name, name, "").await.map_err(blame("name"))?;
+            renamings.push((other.name, name));
         }
     }
-    Ok(())
+    Ok(renamings)
 }
 
 async fn delete(

@@ -163,7 +163,7 @@ async fn ask_before_replacing(request: &StaffRequest, form: &Form) -> Result<Opt
             a href=(links::suite(&name)) { (printable(&teacher.problem_title(&name).await?)) } ", with " (about(&suite))
             ". If these files correct it, save them as its next version. If they are a different problem, give it another name."
         }
-        (form.clone().with("replace", &name).again("/problems", html! { button.primary { "Save as version " (suite.version + 1) } }))
+        (form.clone().with("replace", &name).again("/problems", html! { button.primary name="sure" value="on" { "Save as version " (suite.version + 1) } }))
         (form.again("/problems", html! {
             (Form::default().field("name", "Another name").line())
             button { "Add it as a new problem" }

@@ -30,7 +30,7 @@ pub async fn show(request: StaffRequest) -> Result<Page> {
         } @else {
             p.lead { @if behind == 0 { "Nobody is falling behind" } @else { (count(behind, "student")) " may be falling behind" } }
             p.prose.aside {
-                "Each percentage is of the assignments that have been due. Missing work counts as 0, and excused or unfinished marks are left out. "
+                "Each percentage is of the assignments that have been due. An assignment with no submission counts as 0, and excused or unfinished marks are left out. "
                 "A student is listed as behind if they have under 50%, or if their latest results are 20 percentage points below their earlier ones."
                 @if topics.is_empty() { " Tag your problems to see the results by topic too." }
             }

@@ -4,7 +4,7 @@ mod actions;
 mod form;
 mod history;
 mod languages;
-pub(super) mod outcome;
+mod outcome;
 mod statement;
 mod view;
 

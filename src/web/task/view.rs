@@ -153,14 +153,15 @@ fn heading(task: &Task) -> Markup {
 
 fn editor(task: &Task, file: &DraftFile, extras: &Extras, limits: Limits) -> Markup {
     let standing = task.own.standing();
-    let has_samples = task
+    let tests_to_try = if task.has_samples { "the samples" } else { "the visible tests" };
+    let can_be_tried = task
         .statement
         .iter()
         .any(|section| matches!(section, Section::Sample { .. } | Section::CodeTests(_)));
     let has_no_attempts = own_part(task).and_then(|part| part.attempts_left).is_some_and(|left| left <= 0);
     html! {
         div.toolbar {
-            @if standing.parts.len() > 1 { strong { (task.part) } }
+            @if standing.parts.len() > 1 { strong { (task.titles.of(&task.part)) } }
             (languages::select(task,  &file.file_name))
             span #saving.aside role="status" {
                 @if extras.unsaved.is_some() { "Not saved" } @else if task.draft.is_some() { "Draft saved" }
@@ -169,10 +170,10 @@ fn editor(task: &Task, file: &DraftFile, extras: &Extras, limits: Limits) -> Mar
         textarea #source.code name="source" rows="18" wrap="off" aria-label="Your program's source" spellcheck="false"
             autocapitalize="off" placeholder="Type or paste your program here, or drop its file."
             data-replaced[extras.is_replaced] data-unsaved[extras.unsaved.is_some()] { (in_textarea(&file.source)) }
-        p #keys.aside { "Ctrl+Enter tries the samples. Tab indents; Esc and then Tab leaves the editor." }
+        p #keys.aside { "Ctrl+Enter tries " (tests_to_try) ". Tab indents; Esc and then Tab leaves the editor." }
         div #other-files data-region { (other_files(file)) }
         div.actions {
-            @if has_samples { (Action::TrySamples.button("Try the samples")) }
+            @if can_be_tried { (Action::TrySamples.button(format!("Try {tests_to_try}"))) }
             (Action::Submit(Vec::new()).button("Submit"))
             span.task-stand-in { (Action::Save.button("Save, or upload the file")) }
             label.upload { span { "Upload a file or zip" }
@@ -187,7 +188,7 @@ fn editor(task: &Task, file: &DraftFile, extras: &Extras, limits: Limits) -> Mar
                 "You have used all your attempts. You can still try your program, or ask your teacher for another attempt."
             } }
         }
-        details #own-input open[!extras.input.is_empty() || !has_samples] {
+        details #own-input open[!extras.input.is_empty() || !can_be_tried] {
             summary { @if task.takes_calls { "Your own call" } @else { "Your own input" } }
             textarea #input.code name="input" rows="3" aria-label="Your own input" spellcheck="false"
                 placeholder=[task.takes_calls.then_some("Call one of your functions, as in name(2, 'text')")] { (in_textarea(&extras.input)) }

@@ -195,12 +195,12 @@ fn the_pages_keep_and_reset_settings_as_the_command_line_does() {
         let add = |version: usize, more: &[(&str, &str)]| {
             let [input_file, answer_file] = ["in", "ans"].map(|end| format!("files/{version}.{end}"));
             let files = [(&*input_file, input.as_bytes()), (&*answer_file, b"ROSE\n")];
-            let form = [&[("do", action), ("name", action)], more].concat();
+            let form = [&[("do", action), ("name", action), ("replace", action)], more].concat();
             teacher.follow(teacher.upload("/problems", &form, &files)).shows(&format!("Version {version}"))
         };
         add(1, &[("points", "10"), ("time_limit", "9"), ("lenient", "on")]);
-        add(2, &[]).shows("ept from version 1").shows("<li>9 s").shows("<li>Lenient").hides("--reset");
-        add(3, &[("reset", "lenient")]).shows("<li>9 s").hides("<li>Lenient");
+        add(2, &[]).shows("ept from version 1").shows("<li>9 s").shows("<li>A crash after").hides("--reset");
+        add(3, &[("reset", "lenient")]).shows("<li>9 s").hides("<li>A crash after");
         assert_eq!(groups(&desk, action), [" 10.0 1"]);
     }
 }

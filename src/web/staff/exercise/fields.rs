@@ -6,7 +6,7 @@
 use strum::{EnumIter, IntoEnumIterator};
 
 use crate::authoring::{Exercise, ExerciseTest, TestForm};
-use crate::model::{Digest, Digester, Error, PackageFile, Result, Settings};
+use crate::model::{Digest, Digester, Error, PackageFile, Points, Result, Settings};
 use crate::web::staff::form::Form;
 use crate::web::staff::problem_settings;
 
@@ -15,7 +15,8 @@ const MOST_TESTS: usize = 2500;
 
 /// A part of the form. When two teachers edit at once, each section is compared by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter)]
-pub enum Section {
+pub enum FormSection {
+    Title,
     Statement,
     Programs,
     Tests,
@@ -23,9 +24,10 @@ pub enum Section {
     Settings,
 }
 
-impl Section {
+impl FormSection {
     pub fn title(self) -> &'static str {
         match self {
+            Self::Title => "the title",
             Self::Statement => "the statement",
             Self::Programs => "the solution or starter code",
             Self::Tests => "the tests",
@@ -36,11 +38,14 @@ impl Section {
 
     fn has(self, field: &str) -> bool {
         match self {
-            Self::Statement => ["title", "statement"].contains(&field),
+            Self::Title => field == "title",
+            Self::Statement => field == "statement",
             Self::Programs => ["language", "module", "code", "starter", "starter_name"].contains(&field),
             Self::Tests => field == "test" || field.starts_with("test-"),
             Self::Files => field == "file",
-            Self::Settings => field == "other_settings" || problem_settings::FIELDS.contains(&field),
+            Self::Settings => {
+                ["other_settings", "subtasks"].contains(&field) || problem_settings::FIELDS.contains(&field)
+            }
         }
     }
 
@@ -61,23 +66,23 @@ impl Section {
     }
 }
 
-pub fn changed_sections(form: &Form) -> Vec<Section> {
-    Section::iter().filter(|section| section.is_changed_in(form)).collect()
+pub fn changed_sections(form: &Form) -> Vec<FormSection> {
+    FormSection::iter().filter(|section| section.is_changed_in(form)).collect()
 }
 
 /// What a colleague has saved since this form was opened.
 #[derive(Default)]
 pub struct OthersChanges {
     /// The form now has their version of these sections, since this teacher had not changed them.
-    pub taken: Vec<Section>,
+    pub taken: Vec<FormSection>,
     /// Both have changed these, and the form keeps this teacher's version.
-    pub clashing: Vec<Section>,
+    pub clashing: Vec<FormSection>,
 }
 
 /// Brings the form up to date with the problem as it is `stored`, so that it can be saved the next time.
 pub fn merge(form: &mut Form, stored: &Form) -> OthersChanges {
     let mut changes = OthersChanges::default();
-    for section in Section::iter() {
+    for section in FormSection::iter() {
         let theirs = section.fingerprint(stored);
         if theirs != form.text(&section.original()) && theirs != section.fingerprint(form) {
             if section.is_changed_in(form) {
@@ -151,6 +156,10 @@ pub fn digests(form: &Form) -> Vec<Digest> {
     files(form).into_iter().map(|file| file.digest).collect()
 }
 
+pub fn subtasks(form: &Form) -> Vec<(String, Points)> {
+    serde_json::from_str(form.text("subtasks")).unwrap_or_default()
+}
+
 pub fn filled_in(exercise: &Exercise) -> Form {
     let (module, language) = exercise.file_name.rsplit_once('.').unwrap_or(("main", "py"));
     let mut form = Form::default()
@@ -167,7 +176,10 @@ pub fn filled_in(exercise: &Exercise) -> Form {
     set_files(&mut form, &exercise.files);
     let other_settings = problem_settings::fill_in(&mut form, &exercise.choices);
     form.set("other_settings", serde_json::to_string(&other_settings).unwrap_or_default());
-    Section::iter().for_each(|section| form.set(&section.original(), section.fingerprint(&form)));
+    if !exercise.subtasks.is_empty() {
+        form.set("subtasks", serde_json::to_string(&exercise.subtasks).unwrap_or_default());
+    }
+    FormSection::iter().for_each(|section| form.set(&section.original(), section.fingerprint(&form)));
     form
 }
 
@@ -190,5 +202,6 @@ pub fn read(form: &Form) -> Result<Exercise> {
         tests: form.all("test").map(|key| read_test(form, key)).collect(),
         files: files(form),
         choices,
+        subtasks: subtasks(form),
     })
 }

@@ -8,10 +8,10 @@ use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Response};
 use maud::{Markup, html};
 
-use self::fields::{OthersChanges, Section, changed_sections};
+use self::fields::{FormSection, OthersChanges, changed_sections};
 use self::view::EditorPage;
 use super::background::TaskProgress;
-use super::fields::button;
+use super::fields::{button, hidden};
 use super::form::{Form, blame};
 use super::links;
 use super::problem::versions::after_saving;
@@ -19,7 +19,7 @@ use super::staff_request::{Reply, StaffRequest};
 use crate::authoring::{Exercise, ExerciseError, ExerciseTrial, TestForm, library};
 use crate::formats::files::read_file;
 use crate::formats::problems::is_a_picture;
-use crate::model::text::{file_link, list};
+use crate::model::text::{file_link, list, shorten};
 use crate::model::{
     AddedProblem, DATA_FILE_BYTES, Digest, Error, MOST_DATA_FILES, Notes, Replacing, Result, SuiteName,
     random_hex,
@@ -46,8 +46,10 @@ struct StoredForm {
 
 pub async fn show(request: StaffRequest) -> Result<Page> {
     let editor = Editor::new(request)?;
-    let stored = editor.stored().await?;
+    let mut stored = editor.stored().await?;
+    stored.form.set("draft", random_hex(8)?);
     let draft = editor.teacher.exercise_draft(&editor.request.browser, editor.draft_name()).await?;
+    let draft = draft.filter(|_| !editor.request.asked.is_on("another"));
     let Some((saved, values)) =
         draft.and_then(|(saved, json)| Some((saved, serde_json::from_str(&json).ok()?)))
     else {
@@ -55,8 +57,11 @@ pub async fn show(request: StaffRequest) -> Result<Page> {
     };
     let form = Form { values, ..Form::default() };
     let notice = html! { div #restored.notice role="status" {
-        p { "This is your unsaved work from " (time(saved)) "." }
-        (button(&links::editor(editor.problem.as_ref()), "discard", "Discard it", html! {}))
+        p { "This is your unsaved draft from " (time(saved)) "." }
+        div.actions {
+            (button(&links::editor(editor.problem.as_ref()), "discard", "Discard it", hidden("draft", form.text("draft"))))
+            @if editor.problem.is_none() { a.button href=(links::editor(None).with("another", "on")) { "Keep it, and start another exercise" } }
+        }
     } };
     editor.page(EditorPage { notice, ..editor.view(&stored, &form) }).await
 }
@@ -65,12 +70,12 @@ pub async fn act(request: StaffRequest, incoming: Request) -> Result<Response> {
     let editor = Editor::new(request)?;
     let mut form = Form::read(&editor.request, incoming).await?;
     if form.action() == "discard" {
-        editor.keep_draft(None).await?;
+        editor.set_draft(&form, None).await?;
         return Ok(Reply::GoTo(links::editor(editor.problem.as_ref()).to_string()).into_response());
     }
     // The script sends these two while the teacher types, and puts the replies into the page.
     if form.action() == "draft" {
-        editor.keep_draft(Some(&form)).await?;
+        editor.keep_draft(&form).await?;
         return Ok(Html(view::preview(&form).into_string()).into_response());
     }
     if form.action() == "results" {
@@ -80,7 +85,7 @@ pub async fn act(request: StaffRequest, incoming: Request) -> Result<Response> {
     }
 
     let changed = editor.apply_buttons(&mut form).await;
-    editor.keep_draft(Some(&form)).await?;
+    editor.keep_draft(&form).await?;
     if changed.is_ok() && ["save", "try"].contains(&form.action()) {
         let request = editor.request.clone();
         let save = |_, counter| async move { Box::pin(editor.save(form, &counter)).await };
@@ -116,14 +121,19 @@ impl Editor {
     }
 
     /// A form in which nothing has been changed is no draft.
-    async fn keep_draft(&self, form: Option<&Form>) -> Result<()> {
-        let draft = form.filter(|form| !changed_sections(form).is_empty()).map(|form| {
-            let values = Vec::from_iter(
-                form.values.iter().filter(|(name, _)| !["do", "request", "held"].contains(&name.as_str())),
-            );
-            (serde_json::to_string(&values).unwrap_or_default(), fields::digests(form))
-        });
-        self.teacher.set_exercise_draft(&self.request.browser, self.draft_name().into(), draft).await
+    async fn keep_draft(&self, form: &Form) -> Result<()> {
+        if changed_sections(form).is_empty() {
+            return self.set_draft(form, None).await;
+        }
+        let is_content = |(name, _): &&(String, String)| !["do", "request", "held"].contains(&name.as_str());
+        let content =
+            serde_json::to_string(&Vec::from_iter(form.values.iter().filter(is_content))).unwrap_or_default();
+        self.set_draft(form, Some((content, fields::digests(form)))).await
+    }
+
+    async fn set_draft(&self, form: &Form, draft: Option<(String, Vec<Digest>)>) -> Result<()> {
+        let id = shorten(form.text("draft"), 64).into();
+        self.teacher.set_exercise_draft(&self.request.browser, self.draft_name().into(), id, draft).await
     }
 
     async fn stored(&self) -> Result<StoredForm> {
@@ -235,7 +245,7 @@ impl Editor {
         let stored = self.stored().await?;
         let others = fields::merge(&mut form, &stored.form);
         if let (Some(name), false) = (&self.problem, others.taken.is_empty() && others.clashing.is_empty()) {
-            self.keep_draft(Some(&form)).await?;
+            self.keep_draft(&form).await?;
             let page = self
                 .page(EditorPage { notice: others_changes(name, &others), ..self.view(&stored, &form) })
                 .await?;
@@ -245,7 +255,7 @@ impl Editor {
             Ok(added) => added,
             Err(error) => return self.refuse(&stored, &form, error).await.map(Reply::Page),
         };
-        self.keep_draft(None).await?;
+        self.set_draft(&form, None).await?;
         let name = &added.problem.suite.name;
         if form.action() == "try" {
             return self.request.done(links::suite(name).on("/suite/try"), &added.in_words(), &added.notes);
@@ -268,7 +278,9 @@ impl Editor {
             return exercise.save(&self.teacher, &name, Replacing::Nothing).await;
         };
         let changed = changed_sections(form);
-        if stored.is_whole && changed.iter().any(|section| *section != Section::Statement) {
+        if stored.is_whole
+            && changed.iter().any(|section| ![FormSection::Title, FormSection::Statement].contains(section))
+        {
             return exercise.save(&self.teacher, name, stored.replacing).await;
         }
         let unchanged = changed.is_empty();
@@ -281,7 +293,7 @@ impl Editor {
 }
 
 fn others_changes(name: &SuiteName, OthersChanges { taken, clashing }: &OthersChanges) -> Markup {
-    let titles = |sections: &[Section]| list(sections.iter().map(|section| section.title()), "and");
+    let titles = |sections: &[FormSection]| list(sections.iter().map(|section| section.title()), "and");
     html! { div #problem.notice.warning role="alert" {
         p { strong { "Another teacher saved this problem while you were editing it, so your changes are not saved yet." } " Everything that you typed is still here." }
         @if !taken.is_empty() { p { "They changed " (titles(taken)) ", and those changes are now in this form too." } }

@@ -3,11 +3,11 @@
 use maud::{Markup, html};
 use strum::IntoEnumIterator;
 
-use super::fields::{self, Section, of_test};
+use super::fields::{self, FormSection, of_test};
 use crate::authoring::{ExerciseTrial, TestForm};
-use crate::model::text::printable;
-use crate::model::{PackageFile, SuiteName};
-use crate::report::{block, sentence};
+use crate::model::text::{list, printable};
+use crate::model::{PackageFile, SAMPLE_GROUP, SuiteName};
+use crate::report::{block, group_name, sentence};
 use crate::web::advice::for_pages;
 use crate::web::staff::fields::hidden;
 use crate::web::staff::form::Form;
@@ -102,7 +102,8 @@ impl EditorPage<'_> {
         let all_fields = html! {
             // Enter in a one-line field presses the form's first button, which must not save or remove anything.
             button.unseen name="do" value="check" tabindex="-1" aria-hidden="true" { "Check" }
-            @for section in Section::iter() { (hidden(&section.original(), form.text(&section.original()))) }
+            @for section in FormSection::iter() { (hidden(&section.original(), form.text(&section.original()))) }
+            (hidden("draft", form.text("draft")))
             (form.field("title", "Title").line())
             div.halves {
                 (form.field("statement", "Statement").help("Say what the program must do. Markdown works: **bold**, `code` and lists").lines(10))
@@ -110,7 +111,7 @@ impl EditorPage<'_> {
             }
             @if self.is_whole { (self.programs()) (self.tests()) (self.files()) (self.settings()) }
             @else {
-                @for (name, value) in form.values.iter().filter(|(name, _)| !["title", "statement", "do", "request"].contains(&name.as_str()) && !name.starts_with("was-")) { (hidden(name, value)) }
+                @for (name, value) in form.values.iter().filter(|(name, _)| !["title", "statement", "do", "request", "draft"].contains(&name.as_str()) && !name.starts_with("was-")) { (hidden(name, value)) }
                 p.prose { "Only the statement can be edited here, because this problem is a contest package or has very many tests. To change its tests, download it and upload a corrected version." }
             }
             div.actions.saving {
@@ -162,7 +163,7 @@ impl EditorPage<'_> {
         };
         html! {
             h2 { "Tests" }
-            p.prose.aside { "Students see the visible tests and can run them before they submit. The others stay hidden. Every test counts towards the mark." }
+            p.prose.aside { "Students see the visible tests and can run them before they submit. The others stay hidden. Both kinds count towards the mark." }
             div #tests { @for (place, key) in self.form.all("test").enumerate() { (self.test(self.form, key, place)) } }
             div #adding.actions { @for kind in TestForm::iter() {
                 button name="add" value=(kind) formaction={ (links::editor(self.problem)) "#adding" } { (add(kind)) }
@@ -207,6 +208,8 @@ impl EditorPage<'_> {
             }
             div.actions {
                 (form.field(&visible, "Visible to students").tick())
+                @if origin.group == SAMPLE_GROUP { span.aside { "This is a sample, which is worth no points while it is visible." } }
+                @else if !origin.group.is_empty() && self.form.is_on("subtasks") { span.aside { "Subtask: " (printable(&origin.group)) } }
                 button name="remove" value=(key) formaction={ (links::editor(self.problem)) "#tests" } { "Remove" span.unseen { " test " span.number { (place + 1) } } }
             }
         } }
@@ -239,10 +242,14 @@ impl EditorPage<'_> {
         let form = self.form;
         let is_at_fault =
             form.fault.as_ref().is_some_and(|(field, _)| problem_settings::FIELDS.contains(field));
+        let points_help = match &fields::subtasks(form)[..] {
+            [] => "Optional. A total such as 10, which the tests share equally. If it is empty, the exercise is out of 100".into(),
+            subtasks => format!("One number for each subtask, in this order: {}", list(subtasks.iter().map(|(name, _)| group_name(name)), "and")),
+        };
         html! { details.adding open[is_at_fault] {
             summary { "Points, limits and how outputs are compared" }
-            (hidden("other_settings", form.text("other_settings")))
-            (problem_settings::limits(form, "Optional. A total such as 10, which the tests share equally. If it is empty, the exercise is out of 100"))
+            @for field in ["other_settings", "subtasks"] { (hidden(field, form.text(field))) }
+            (problem_settings::limits(form, &points_help))
             (problem_settings::checking(form, ["The usual way: line by line", "The usual way: ignored, unless outputs are compared exactly"]))
         } }
     }

@@ -9,7 +9,7 @@ use super::topics::{capitalised, facts};
 use crate::authoring::course::{Timetable, weekly};
 use crate::authoring::library::{self, CONTEST_TOPIC};
 use crate::model::text::{count, list};
-use crate::model::{Error, Notes, Result, Rules};
+use crate::model::{Advice, Error, Notes, Result, Rules};
 use crate::web::layout::Page;
 use crate::web::staff::background::TaskProgress;
 use crate::web::staff::form::Form;
@@ -110,6 +110,13 @@ async fn set_course(request: &StaffRequest, form: &Form, counter: &TaskProgress)
         counter.set(done, exercises.len() as i64);
     }
     let what = format!("Set {} for {}", count(weeks.len(), "week"), list(&classes, "and"));
-    teacher.set_for_classes(weeks, classes, &form.request_id()).await?;
+    let already_set = |error: Error| match error.note() {
+        note if note.advice == Some(Advice::EditAssignment) => Error::invalid(
+            "class",
+            format!("{}, so nothing was set; untick that class, since it has the course already", note.text),
+        ),
+        _ => error,
+    };
+    teacher.set_for_classes(weeks, classes, &form.request_id()).await.map_err(already_set)?;
     request.done(after_setting(request, links::to("/")).await?, &what, &notes)
 }

@@ -14,6 +14,7 @@ use super::links::{self, Address};
 use super::problem::about::to_set;
 use super::staff_request::{Reply, StaffRequest};
 use crate::authoring::library::{self, LibraryExercise};
+use crate::model::markdown::split_title;
 use crate::model::text::printable;
 use crate::model::{LibraryEntry, Result, SuiteName};
 use crate::report::{block, side_by_side, with_code};
@@ -62,7 +63,7 @@ pub async fn show(request: StaffRequest) -> Result<Page> {
 }
 
 fn preview(entry: &LibraryEntry, exercise: &LibraryExercise) -> Markup {
-    let without_title = exercise.statement().split_once('\n').map_or("", |(_, rest)| rest);
+    let without_title = split_title(exercise.statement()).map_or("", |(_, rest)| rest);
     html! {
         ul.facts { li { (capitalised(&entry.topic)) } li { (facts(entry)) } li { a href="/library" { "Back to the library" } } }
         div.actions { (add_button(entry, "set", "Set it for a class")) (add_button(entry, "edit", "Edit it first")) }

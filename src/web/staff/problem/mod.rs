@@ -10,14 +10,14 @@ use axum::extract::Request;
 use axum::response::Response;
 use maud::{Markup, html};
 
-use self::about::{about, is_own, to_set};
+use self::about::{about, to_set};
 use super::fields::button;
 use super::form::{Form, blame};
 use super::home::{Step, steps};
 use super::links::{self, Paging};
 use super::staff_request::{Question, Reply, StaffRequest, refused};
 use crate::model::text::{count, printable, shorten};
-use crate::model::{MOST_AUDITED, Package, Python, Result, Scope, Suite, SuiteName};
+use crate::model::{MOST_AUDITED, Python, Result, Scope, Suite, SuiteName};
 use crate::report::{group_name, optional, wide_table};
 use crate::service::{CaseQuery, Teacher};
 use crate::web::layout::Page;
@@ -34,17 +34,13 @@ pub async fn show(request: StaffRequest) -> Result<Page> {
     page(&request, &Form::default(), None).await
 }
 
-async fn package_of(teacher: &Teacher, suite: &Suite) -> Result<Option<Package>> {
-    if is_own(suite) { Ok(Some(teacher.stored_problem(&suite.name).await?.package)) } else { Ok(None) }
-}
-
 /// `checked` is the result of an audit or of grading the examples, if one was asked for.
 async fn page(request: &StaffRequest, form: &Form, checked: Option<Markup>) -> Result<Page> {
     let teacher = request.teacher()?;
     let suite = teacher.suite(&name(request)?, None).await?;
     let Suite { name, settings, .. } = &suite;
     let here = links::suite(name);
-    let package = package_of(&teacher, &suite).await?;
+    let package = teacher.package(&suite).await?;
     let checked = match checked {
         None if package.is_none() && suite.cases <= MOST_AUDITED => {
             Some(checks::audit_section(&suite, None, &teacher.audit(name, false).await?))
@@ -64,7 +60,7 @@ async fn page(request: &StaffRequest, form: &Form, checked: Option<Markup>) -> R
     let body = html! {
         (steps(request, Some(Step::Problem)).await?)
         ul.facts {
-            li { (name) ", version " (suite.version) }
+            li { "Version " (suite.version) " of " (name) }
             li { (about(&suite)) }
             @if let Some(ms) = settings.time_limit_ms { li { (ms as f64 / 1000.0) " s for each test" } }
             li { (settings.memory_mib()) " MiB of memory" }
@@ -163,7 +159,7 @@ pub async fn act(request: StaffRequest, incoming: Request) -> Result<Reply> {
                 "mend" => return checks::add_missing_tests(&request, &teacher, &suite.name).await,
                 "audit" => {
                     let audit = teacher.audit(&suite.name, false).await?;
-                    checks::audit_section(&suite, package_of(&teacher, &suite).await?.as_ref(), &audit)
+                    checks::audit_section(&suite, teacher.package(&suite).await?.as_ref(), &audit)
                 }
                 _ => checks::verify(&teacher, &suite.name, &counter).await?,
             };

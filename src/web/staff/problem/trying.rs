@@ -13,7 +13,7 @@ use crate::web::markdown;
 use crate::web::staff::form::{Form, blame};
 use crate::web::staff::links;
 use crate::web::staff::staff_request::{Reply, StaffRequest, refused};
-use crate::web::task::outcome::of_try;
+use crate::web::tried::of_try;
 
 /// How many failed tests are listed.
 const FAILURES_LISTED: usize = 20;
