@@ -286,7 +286,7 @@ message!(FailedTest as FailedTest { name; !failure as failure });
 message!(AuditedMistake as AuditedMistake { problem, id, text, caught });
 message!(Audit as AuditSuiteResponse { suite_version, mistakes, findings, added; !constant_score as constant_score });
 message!(Card as Card { student, name, code, link });
-message!(CodeRequest as CreateCodesRequest { class, student, site as url, dry_run });
+message!(CodeRequest as CreateCodesRequest { class, student, site as url, only_missing, dry_run });
 message!(Cards as CreateCodesResponse { cards, site as url, notes, replaced });
 message!(Progress as WatchRunResponse { state, place, groups, searching, disk_full });
 message!(GroupProgress as GroupProgress { name, verdict, score });

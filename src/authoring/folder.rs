@@ -3,8 +3,7 @@
 use crate::formats::problems::{self, ExportedFile, ProblemInbox};
 use crate::local_files::Staging;
 use crate::model::{
-    CheckMode, Choices, Error, FilePiece, KeptSetting, NewProblem, ProblemOptions, Replacing, Result,
-    SuiteName,
+    Choices, Error, FilePiece, KeptSetting, NewProblem, ProblemOptions, Replacing, Result, SuiteName,
 };
 use crate::service::{ProblemUpload, Teacher};
 use crate::tasks::blocking;
@@ -49,19 +48,7 @@ impl ProblemFolder {
                 }
             }
         }
-        let Choices { points, settings, check, prompts, forbid, require, .. } = choices;
-        let check = check.as_deref().map(CheckMode::parse).transpose()?;
-        let options = ProblemOptions {
-            name,
-            source: source.into(),
-            is_archive: false,
-            check,
-            prompts,
-            forbid,
-            require,
-            points,
-            settings,
-        };
+        let options = ProblemOptions::new(name, source.into(), false, choices)?;
         blocking(move |_| Ok((upload, problems::read(inbox, options, reset, &mut staging)?, staging))).await
     }
 }

@@ -5,8 +5,8 @@ use futures_util::TryStreamExt;
 use super::{Client, LARGEST_PAGE, new_request_id, pages};
 use crate::api::{FromWire, ToWire, required, v1};
 use crate::model::{
-    Cards, Class, ClassCopy, ClassName, CodeRequest, Deleted, Deletion, Enrolment, Member, Notes, Result,
-    StudentChanges, StudentId, Transfer,
+    AssignmentName, Cards, Class, ClassCopy, ClassName, CodeRequest, Deleted, Deletion, Enrolment, Member,
+    Notes, Result, StudentChanges, StudentId, Transfer,
 };
 
 impl Client {
@@ -53,6 +53,15 @@ impl Client {
         let request = v1::RemoveStudentRequest { class, student, dry_run, request_id: new_request_id()? };
         let reply = self.call(request).await?;
         required("changes", reply.changes)
+    }
+
+    pub async fn remove_stranger(&self, assignment: &AssignmentName, student: &StudentId) -> Result<()> {
+        self.call(v1::RemoveStrangerRequest {
+            assignment: assignment.to_string(),
+            student: student.to_string(),
+        })
+        .await?;
+        Ok(())
     }
 
     pub async fn move_student(&self, transfer: Transfer) -> Result<StudentChanges> {

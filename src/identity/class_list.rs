@@ -57,7 +57,7 @@ pub struct MatchedList {
     pub possible_corrections: Vec<PossibleCorrection>,
     /// Names of students whom the list lacks, if it seems meant to be the whole class.
     pub not_listed: Vec<String>,
-    /// Names that come with a new id, and that several of the class's students have. Those rows are new students.
+    /// New students who come with an id, and have the name of a student whose id was made up.
     pub namesakes: Vec<String>,
 }
 
@@ -71,7 +71,7 @@ pub struct PossibleCorrection {
 /// A possible correction is matched only if its row says that it is the same person.
 pub fn match_list(class: &Roster, rows: Vec<Member>) -> MatchedList {
     let mut matching = ListMatching::by_ids(class, rows);
-    let namesakes = matching.leave_out_ids_of_namesakes();
+    matching.leave_out_ids_of_namesakes();
     matching.match_in_order();
     matching.match_unique(|a, b| a.exact == b.plain || a.plain == b.exact, |_, _| true);
 
@@ -95,6 +95,21 @@ pub fn match_list(class: &Roster, rows: Vec<Member>) -> MatchedList {
     let lists_names = matching.has_placeholders && is_whole_class;
     let absent = matching.free.iter().filter(|_| lists_names);
     let not_listed = absent.map(|(student, _)| name_of(student).to_owned()).collect();
+    let without_real_id = HashSet::<&str>::from_iter(
+        matching
+            .free
+            .iter()
+            .filter(|(student, _)| is_made_up(&student.id))
+            .map(|(_, name)| name.exact.as_str()),
+    );
+    let newcomers = matching
+        .rows
+        .iter()
+        .filter(|row| !is_placeholder(&row.id) && class.with_id_now_or_before(row.id.as_str()).is_none());
+    let namesakes = newcomers
+        .filter_map(|row| row.name.clone())
+        .filter(|name| without_real_id.contains(ComparedName::of(name).exact.as_str()))
+        .collect();
     MatchedList { members: matching.rows, possible_corrections, not_listed, namesakes }
 }
 
@@ -193,9 +208,9 @@ impl<'a> ListMatching<'a> {
         is_placeholder(&row.id) || has_no_real_id
     }
 
-    /// Nothing says which of two namesakes an id belongs to, so such a row is matched to neither. Gives those rows' names.
-    fn leave_out_ids_of_namesakes(&mut self) -> Vec<String> {
-        let fits_several = |(place, name): &mut (usize, ComparedName)| {
+    /// Nothing says which of two namesakes an id belongs to, so such a row is matched to neither.
+    fn leave_out_ids_of_namesakes(&mut self) {
+        let fits_several = |(place, name): &(usize, ComparedName)| {
             let row = &self.rows[*place];
             let fitting = self
                 .free
@@ -203,8 +218,7 @@ impl<'a> ListMatching<'a> {
                 .filter(|(student, theirs)| theirs.exact == name.exact && Self::may_match(row, student));
             !is_placeholder(&row.id) && fitting.count() > 1
         };
-        let places = Vec::from_iter(self.open.extract_if(.., fits_several).map(|(place, _)| place));
-        places.into_iter().filter_map(|place| self.rows[place].name.clone()).collect()
+        self.open.retain(|row| !fits_several(row));
     }
 
     /// Matches rows to students of the same name, the first row to the first student.

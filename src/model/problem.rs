@@ -28,6 +28,15 @@ pub struct ProblemOptions {
     pub settings: Settings,
 }
 
+impl ProblemOptions {
+    /// The solution and the generator are files, so those of `choices` are not used.
+    pub fn new(name: SuiteName, source: String, is_archive: bool, choices: Choices) -> Result<Self, Error> {
+        let Choices { points, settings, check, prompts, forbid, require, .. } = choices;
+        let check = check.as_deref().map(CheckMode::parse).transpose()?;
+        Ok(Self { name, source, is_archive, check, prompts, forbid, require, points, settings })
+    }
+}
+
 /// A file of a problem on its way in or out, or the next part of the one before it if that has the same name and role.
 #[derive(Clone, Debug, Default)]
 pub struct FilePiece {

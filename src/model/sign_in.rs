@@ -107,6 +107,8 @@ pub struct CodeRequest {
     pub student: Option<StudentId>,
     /// The default is the daemon's.
     pub site: Option<SiteUrl>,
+    /// Only for the students who have no code, so nobody is signed out.
+    pub only_missing: bool,
     /// Only counts the codes that would be replaced.
     pub dry_run: bool,
 }

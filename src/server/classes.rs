@@ -59,6 +59,15 @@ impl Api {
         Ok(Response::new(v1::RemoveStudentResponse { changes: Some(changes.to_wire()) }))
     }
 
+    pub(super) async fn remove_stranger(
+        &self,
+        request: Request<v1::RemoveStrangerRequest>,
+    ) -> Reply<v1::RemoveStrangerResponse> {
+        let (teacher, request) = from_teacher(request)?;
+        teacher.remove_stranger(request.assignment.to_model()?, request.student.to_model()?).await?;
+        Ok(Response::new(v1::RemoveStrangerResponse {}))
+    }
+
     pub(super) async fn move_student(
         &self,
         request: Request<v1::MoveStudentRequest>,

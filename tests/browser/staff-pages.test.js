@@ -102,8 +102,12 @@ test("a long name pushes no column off a laptop, and a phone keeps the first col
     await page.setViewportSize(LAPTOP);
     assert.equal(await table.evaluate((wide) => wide.scrollWidth - wide.clientWidth), 0, what);
     await page.setViewportSize(PHONE);
-    await table.evaluate((wide) => wide.scrollTo(wide.scrollWidth, 0));
-    const { x, width } = await table.locator("tbody tr > :first-child").first().boundingBox();
+    // A live table may be replaced at any moment, so it is found, scrolled and measured in one step.
+    const { x, width } = await page.evaluate(() => {
+      const wide = document.querySelector(".wide");
+      wide.scrollTo(wide.scrollWidth, 0);
+      return wide.querySelector("tbody tr > :first-child").getBoundingClientRect().toJSON();
+    });
     assert.ok(x >= 0 && width < PHONE.width / 2, `${what}: ${x}, ${width}`);
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.width, what);
   };

@@ -292,3 +292,27 @@ fn handed_back_files_stay_in_their_folder_whatever_a_students_id_is() {
     assert_eq!(files, ["_.._up", "a_b~2", "a_b"].map(|folder| format!("out/work/{folder}/answers.txt")));
     desk.run("sources --suite tag out/work").refuses("is not empty");
 }
+
+#[test]
+fn cards_are_made_for_newcomers_alone_and_a_stranger_can_be_removed() {
+    let desk = Desk::new();
+    desk.write("names.txt", "Pupil One\n").write("visitor.txt", "ROSE\n").write("cases/1.in", ROSE_CASE);
+    for line in [
+        "upload cases --suite w",
+        "class create A --roster names.txt",
+        "class codes A",
+        "class add A --student s2",
+        "assignment create hw --class A --suite w",
+    ] {
+        desk.run(line).status(0);
+    }
+    assert_eq!(fields(&desk.json("class codes A --missing"), "code", "student"), ["s2"]);
+    desk.run("class codes A --missing").refuses("already has a card");
+
+    let students = || fields(&desk.json("gradebook --assignment hw"), "mark", "student");
+    desk.run("grade visitor.txt --assignment hw --student visitor");
+    assert_eq!(students(), ["pupil-one@a", "s2", "visitor"]);
+    desk.run("assignment remove-stranger hw --student s2 --yes").refuses("is one of the students");
+    desk.run("assignment remove-stranger hw --student visitor --yes").status(0);
+    assert_eq!(students(), ["pupil-one@a", "s2"]);
+}

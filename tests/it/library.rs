@@ -83,11 +83,16 @@ fn adding_an_exercise_never_replaces_a_teachers_changes_or_their_own_problem() {
         return;
     }
     let desk = Desk::new();
-    desk.write("mine.md", "# My own words\n").write("times-table/1.in", "1").write("times-table/1.ans", "2");
+    desk.write("mine.md", "# My own words\r\rMore.\r")
+        .write("times-table/1.in", "1")
+        .write("times-table/1.ans", "2");
     desk.run("library add leap-year").status(0);
     desk.run("problem edit leap-year --statement mine.md").status(0);
+    desk.write("empty.md", "")
+        .run("problem edit leap-year --statement empty.md")
+        .refuses("the new statement is empty");
     desk.run("library add leap-year snap").status(0);
-    desk.run("statement leap-year").prints("My own words");
+    desk.run("statement leap-year").prints("# My own words\n");
 
     desk.run("problem add times-table").status(0);
     desk.run("library add times-table").refuses("a problem of your own named times-table");

@@ -106,6 +106,7 @@ fn table() -> Vec<(&'static str, Allowed, Vec<Vec<u8>>)> {
         ("ClassService/CreateCodes", TEACHERS, send!(CreateCodesRequest, class: "A")),
         ("ClassService/GetMembers", OWN_STAFF, send!(GetMembersRequest, class: "A")),
         ("ClassService/ListClasses", ANY_STAFF, send!(ListClassesRequest)),
+        ("ClassService/RemoveStranger", TEACHERS, send!(RemoveStrangerRequest, assignment: "a", student: "s9")),
         ("ClassService/MoveStudent", TEACHERS, send!(MoveStudentRequest, student: "s4", from: "A", to: "B")),
         ("ClassService/MergeStudents", TEACHERS, send!(MergeStudentsRequest, from: "s3", into: "s4")),
         ("ClassService/RemoveStudent", TEACHERS, send!(RemoveStudentRequest, class: "B", student: "s4")),

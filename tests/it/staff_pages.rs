@@ -98,8 +98,9 @@ fn a_corrected_or_longer_list_adds_nobody_twice() {
     assert_eq!(members(&desk, "A"), corrected);
 
     desk.write("mail.csv", "Name,Email\nPupil One,s101@school.example\n");
-    for _ in 0..2 {
-        desk.run("class add A --roster mail.csv").status(0);
+    desk.run("class add A --roster mail.csv --dry-run").status(0).says("who is kept as a different person");
+    for flags in ["--same-person", ""] {
+        desk.run(&format!("class add A --roster mail.csv {flags}")).status(0);
         assert_eq!(members(&desk, "A"), corrected);
     }
     desk.run("class create B --roster mail.csv").status(0);

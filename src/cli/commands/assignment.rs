@@ -102,6 +102,18 @@ pub enum AssignmentCommand {
         #[command(flatten)]
         preview: DryRunFlag,
     },
+    /// Erase the submissions of somebody who is not on the class list; later imports leave their files out
+    #[command(after_help = "Example:\n  snapjudge assignment remove-stranger 10A/week3 --student test-user")]
+    RemoveStranger {
+        #[arg(value_parser = flags::assignment)]
+        name: AssignmentName,
+        /// The id under which their submissions are kept
+        #[arg(long, value_name = "ID", value_parser = flags::student)]
+        student: StudentId,
+        /// Do not ask first
+        #[arg(long)]
+        yes: bool,
+    },
     /// Keep a snapshot of the marks as they are given out
     #[command(after_help = "Example:\n  snapjudge assignment publish 10A/week3")]
     Publish {
@@ -295,6 +307,15 @@ pub async fn run(command: AssignmentCommand, session: &Session, out: &mut Output
         AssignmentCommand::AddAttempt { name, student, part, undo, reason, preview } => {
             let decision = Decision::Attempts(name, student, if undo { -1 } else { 1 }, part);
             mark::rule(client, mark::new_ruling(decision, reason, preview), out).await?
+        }
+        AssignmentCommand::RemoveStranger { name, student, yes } => {
+            let question = format!("this erases everything from {student} in {name}");
+            ensure!(yes || view::agrees(question).await?, "nothing was removed; answer yes, or pass --yes");
+            client.remove_stranger(&name, &student).await?;
+            out.result(
+                &json!({"type": "deleted", "assignment": name.as_str(), "student": student.as_str()}),
+                format_args!("Removed {student} from {name}."),
+            );
         }
         AssignmentCommand::Publish { name, force, dry_run } => {
             publish(client, NewPublication { assignment: name, force, dry_run }, out).await?

@@ -28,6 +28,9 @@ pub struct Args {
     /// Only for this student, for example to replace a lost card
     #[arg(long, value_name = "ID", value_parser = flags::student)]
     student: Option<StudentId>,
+    /// Only for the students who have no card yet, so nobody is signed out
+    #[arg(long, conflicts_with = "student")]
+    missing: bool,
     /// Write a page of cards to print, each with a link and a QR code
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -53,8 +56,13 @@ fn private_file_beside(path: &Path) -> Result<NamedTempFile> {
 
 pub async fn run(args: Args, client: &Client, out: &mut Output) -> Result<()> {
     let file = args.out.as_deref().map(private_file_beside).transpose()?;
-    let wanted =
-        CodeRequest { class: args.name.clone(), student: args.student, site: args.url, dry_run: false };
+    let wanted = CodeRequest {
+        class: args.name.clone(),
+        student: args.student,
+        site: args.url,
+        only_missing: args.missing,
+        dry_run: false,
+    };
     // Somebody who only means to print the cards again would lock the class out.
     if wanted.student.is_none() && !args.yes && std::io::stdin().is_terminal() {
         let in_use = client.create_codes(CodeRequest { dry_run: true, ..wanted.clone() }).await?.replaced;

@@ -40,16 +40,6 @@ pub fn read(reader: &mut ProblemReader) -> Result<()> {
     if reader.package.solution.is_none() {
         reader.package.solution = program_in(reader, &unused, "solution")?;
     }
-    let lacks_an_answer = reader.layout.cases.iter().any(|case| case.answers.is_empty());
-    let is_named_so =
-        |file: &&Entry| file.stem().eq_ignore_ascii_case("solution") && file.language().is_some();
-    if let [only] = Vec::from_iter(unused.iter().filter(is_named_so))[..]
-        && lacks_an_answer
-        && reader.package.solution.is_none()
-    {
-        reader.package.solution =
-            tools::read(reader, &ProgramFiles::of_file(only), Allowed::AlsoScripts, None)?;
-    }
     reader.package.generator = program_in(reader, &unused, "generator")?;
     let may_be_data = |file: &&Entry| {
         let is_for_reading = is_a_picture(&file.name) || file.extension() == "pdf";

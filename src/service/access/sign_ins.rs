@@ -166,21 +166,7 @@ impl Staff {
 impl Teacher {
     /// For one student of a class, or all. Their old codes stop working, and whoever used one is signed out.
     pub async fn create_codes(&self, request: CodeRequest) -> Result<Cards> {
-        self.make_cards(request, true).await
-    }
-
-    /// Makes cards only for the students of a class who have none, so nobody is signed out.
-    pub async fn create_missing_codes(&self, class: ClassName) -> Result<Cards> {
-        let request = CodeRequest { class: class.clone(), student: None, site: None, dry_run: false };
-        let made = self.make_cards(request, false).await?;
-        if made.cards.is_empty() {
-            return Err(Error::conflict(format!("every student in {class} already has a card")));
-        }
-        Ok(made)
-    }
-
-    async fn make_cards(&self, request: CodeRequest, may_replace: bool) -> Result<Cards> {
-        let CodeRequest { class, student, site, dry_run } = request;
+        let CodeRequest { class, student, site, only_missing, dry_run } = request;
         let (site, note) = site.map_or_else(|| self.service.site_for_cards(), |site| Ok((site, None)))?;
         let create = move |mut tx: Tx| async move {
             let mut cards = Vec::new();
@@ -189,7 +175,7 @@ impl Teacher {
                 let spellings = spellings_of(&mut tx, &id).await?;
                 let code = SignInCode::random()?;
                 let has_code = tx.has_code(&spellings).await?;
-                if has_code && !may_replace {
+                if has_code && only_missing {
                     continue;
                 }
                 replaced += i64::from(has_code);
@@ -203,6 +189,9 @@ impl Teacher {
                         code: code.to_string(),
                     });
                 }
+            }
+            if only_missing && cards.is_empty() && !dry_run {
+                return Err(Error::conflict(format!("every student in {class} already has a card")));
             }
             Ok(Cards { cards, site, replaced, notes: Notes::from_iter(note) })
         };

@@ -4,9 +4,9 @@ use jiff::Timestamp;
 
 use super::settings::{CheckedAssignment, Students};
 use super::tidying::{at_stake, remove_assignments, rename_assignment};
-use crate::identity::names::fold;
 use crate::model::{AssignmentName, Class, ClassCopy, ClassName, Deleted, Deletion, Error, Limit, Result};
 use crate::service::Teacher;
+use crate::service::classes::members::check_name_is_free;
 use crate::store::{Db, Tx};
 
 /// The most classes that one copy may make.
@@ -129,16 +129,6 @@ async fn assignment_names(db: &mut Db, class: &ClassName) -> Result<Vec<Assignme
 /// `week3` for `10A/week3` in the class `10A`.
 fn without_class<'a>(assignment: &'a AssignmentName, class: &ClassName) -> Option<&'a str> {
     assignment.as_str().strip_prefix(class.as_str())?.strip_prefix('/')
-}
-
-/// Two names that differ only in letter case count as the same. A class may take another spelling of its `own` name.
-pub async fn check_name_is_free(db: &mut Db, name: &ClassName, own: Option<&ClassName>) -> Result<()> {
-    let loosely = |name: &ClassName| fold(name.as_str().trim());
-    let classes = db.classes("").await?;
-    match classes.iter().find(|other| Some(&other.name) != own && loosely(&other.name) == loosely(name)) {
-        Some(other) => Err(Error::conflict(format!("the class {} exists already", other.name))),
-        None => Ok(()),
-    }
 }
 
 fn shifted(time: Timestamp, copy: &ClassCopy) -> Result<Timestamp> {

@@ -25,7 +25,7 @@ pub async fn with_ids(db: &mut Db, class: &ClassName, rows: Vec<Member>) -> Resu
     }
     if !namesakes.is_empty() {
         notes.push(format!(
-            "several students in {class} have the name {}, so those rows are added as new students; remove whichever are not needed",
+            "{class} already had a student named {}, who is kept as a different person; if they are the same person, remove the new student",
             some_of(&namesakes)
         ));
     }

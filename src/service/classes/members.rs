@@ -67,12 +67,9 @@ impl Teacher {
             if tx.was_done(request.as_ref()).await? {
                 return Ok((tx.class(&name).await?, Notes::new()));
             }
-            let loosely = |name: &ClassName| fold(name.as_str().trim());
-            if let Some(alike) = tx.classes("").await?.iter().find(|old| loosely(&old.name) == loosely(&name))
-            {
-                return Err(Error::conflict(format!("the class {} exists already", alike.name))
-                    .advising(Advice::AddStudents));
-            }
+            check_name_is_free(&mut tx, &name, None)
+                .await
+                .map_err(|error| error.advising(Advice::AddStudents))?;
             let roster = tx.add_roster().await?;
             tx.add_class(&name, roster).await?;
             let (members, mut notes) = with_ids(&mut tx, &name, members).await?;
@@ -296,4 +293,14 @@ pub async fn remove_from_class(
     let RosterChange { rematched, notes, .. } =
         replace_class_roster(tx, class, old, &Roster::new(others).of_a_class()).await?;
     Ok(StudentChanges { removed: vec![student.clone()], rematched, notes, ..StudentChanges::default() })
+}
+
+/// Two names that differ only in letter case count as the same. A class may take another spelling of its `own` name.
+pub async fn check_name_is_free(db: &mut Db, name: &ClassName, own: Option<&ClassName>) -> Result<()> {
+    let loosely = |name: &ClassName| fold(name.as_str().trim());
+    let classes = db.classes("").await?;
+    match classes.iter().find(|other| Some(&other.name) != own && loosely(&other.name) == loosely(name)) {
+        Some(other) => Err(Error::conflict(format!("the class {} exists already", other.name))),
+        None => Ok(()),
+    }
 }

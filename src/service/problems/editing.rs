@@ -97,7 +97,10 @@ impl Teacher {
         let version = self.service.describe_version(self.own_suite(name).await?.suite).await?;
         check_replacing(&mut self.service.store.read().await?, name, replacing).await?;
         let mut package = version.package.clone().unwrap_or_default();
-        let written = without_hidden_text(&markdown.replace("\r\n", "\n"));
+        let written = without_hidden_text(&markdown.replace("\r\n", "\n").replace('\r', "\n"));
+        if written.trim().is_empty() {
+            return Err(Error::invalid("statement", "the new statement is empty, so the old one was kept"));
+        }
         let (_, attachments) = package.written_statement();
         package.statement = format!("{}{attachments}", written.trim().trim_end_matches(attachments));
         if let Some((title, _)) = split_title(&written) {

@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use super::carry_over::{PreviousVersion, SettledVersion, has_no_subtasks, settle};
 use crate::grader::FileSource;
 use crate::local_files::Staging;
-use crate::model::paths::base_of;
+use crate::model::paths::{base_of, stem_of};
 use crate::model::text::some_of;
 use crate::model::{
     Advice, Aggregation, CheckMode, Error, Group, GroupRule, KeptSetting, MIB, MOST_DATA_FILES, NewProblem,
@@ -33,6 +33,9 @@ impl Service {
     ) -> Result<ChosenPrograms> {
         let SettledVersion { plan, provenance: Provenance { mut given, .. }, .. } =
             settled(new, previous, &[])?;
+        if given.solution.is_none() && new.package.solution.is_none() {
+            given.solution = loose_solution(new);
+        }
         let mut paths = Vec::new();
         let programs = [
             (&mut given.solution, new.suite.given.solution.is_none()),
@@ -197,6 +200,15 @@ fn take_named_files(new: &mut NewProblem, staging: &Staging) -> Result<()> {
         notes.push(format!("every program can read {}, and students can see what is there", some_of(&names)));
     }
     Ok(())
+}
+
+/// A file such as `solution.py` is used if some answers are missing, since the problem would otherwise be refused.
+fn loose_solution(new: &NewProblem) -> Option<Tool> {
+    let is_named_so = |program: &&Tool| stem_of(&program.name).eq_ignore_ascii_case("solution");
+    match Vec::from_iter(new.unused_programs.iter().filter(is_named_so))[..] {
+        [only] if new.cases.iter().any(|case| case.answer.is_none()) => Some(only.clone()),
+        _ => None,
+    }
 }
 
 /// The programs among the problem's files that a teacher might name as its solution or generator.

@@ -67,7 +67,13 @@ async fn drafts_and_codes_follow_a_rename_a_merge_and_a_move_and_go_with_forget(
     course.for_class("B/hw", &["w"], Rules::default()).await;
     let teacher = &course.teacher;
     let service = &course.service;
-    let wanted = CodeRequest { class: class("A"), student: Some(id("s102")), site: None, dry_run: false };
+    let wanted = CodeRequest {
+        class: class("A"),
+        student: Some(id("s102")),
+        site: None,
+        only_missing: false,
+        dry_run: false,
+    };
     let code = teacher.create_codes(wanted.clone()).await.unwrap().cards.remove(0).code;
     assert_eq!(
         teacher.create_codes(CodeRequest { student: None, dry_run: true, ..wanted }).await.unwrap().replaced,

@@ -28,7 +28,21 @@ pub fn buttons(here: &Address, students: usize, with_cards: usize) -> Markup {
 }
 
 pub async fn make_missing(request: &StaffRequest, class: &ClassName) -> Result<Reply> {
-    show(request, class, &request.teacher()?.create_missing_codes(class.clone()).await?).await
+    show(
+        request,
+        class,
+        &request
+            .teacher()?
+            .create_codes(CodeRequest {
+                class: class.clone(),
+                student: None,
+                site: None,
+                only_missing: true,
+                dry_run: false,
+            })
+            .await?,
+    )
+    .await
 }
 
 /// For one student or the whole class. It asks first if that would replace any card.
@@ -55,7 +69,8 @@ pub async fn replace(request: &StaffRequest, class: &ClassName, form: &Form) -> 
     {
         return Ok(asking);
     }
-    let wanted = CodeRequest { class: class.clone(), student, site: None, dry_run: false };
+    let wanted =
+        CodeRequest { class: class.clone(), student, site: None, only_missing: false, dry_run: false };
     show(request, class, &request.teacher()?.create_codes(wanted).await?).await
 }
 

@@ -1,17 +1,13 @@
 //! Downloads of an assignment's marks, reports and sources.
 
-use std::fs::File;
-use std::io::{Seek, Write};
-
 use axum::extract::Request;
 use axum::response::{IntoResponse, Response};
 use futures_util::TryStreamExt;
 
 use maud::html;
-use zip::ZipWriter;
-use zip::write::SimpleFileOptions;
 
-use super::staff_request::{Question, StaffRequest, attachment, note_list, refused, streamed};
+use super::archive::Archive;
+use super::staff_request::{Question, StaffRequest, attachment, note_list, refused};
 
 use super::fields::hidden;
 use super::form::{Form, blame};
@@ -20,7 +16,6 @@ use crate::formats::mark_export::{MarkExport, MarkFormat};
 use crate::formats::platforms::{blackboard, canvas};
 use crate::formats::reports::{ReportFile, report_files};
 use crate::formats::sources::{safe_paths, work_folders};
-use crate::local_files::disk_error;
 use crate::model::{
     AssignmentName, CountedWork, GradebookQuery, Notes, Points, Report, ReportSubject, Result, WorkThatCounts,
 };
@@ -140,28 +135,6 @@ async fn gradebook(request: &StaffRequest, form: &Form) -> Result<PreparedFile> 
     Ok(PreparedFile { response: attachment(&file_name, exported.bytes), notes })
 }
 
-/// A zip that grows on disk.
-struct Archive(ZipWriter<File>);
-
-impl Archive {
-    fn new(request: &StaffRequest) -> Result<Self> {
-        let scratch = request.web.service.scratch();
-        let file = std::fs::create_dir_all(scratch).and_then(|()| tempfile::tempfile_in(scratch));
-        Ok(Self(ZipWriter::new(file.map_err(disk_error)?)))
-    }
-
-    fn add(&mut self, path: &std::path::Path, bytes: &[u8]) -> Result<()> {
-        let started = self.0.start_file_from_path(path, SimpleFileOptions::default()).map_err(Into::into);
-        started.and_then(|()| self.0.write_all(bytes)).map_err(disk_error)
-    }
-
-    fn finish(self, name: &str, notes: Notes) -> Result<PreparedFile> {
-        let mut file = self.0.finish().map_err(|error| disk_error(error.into()))?;
-        file.rewind().map_err(disk_error)?;
-        Ok(PreparedFile { response: attachment(name, streamed(file)), notes })
-    }
-}
-
 async fn reports(request: &StaffRequest, name: &AssignmentName) -> Result<PreparedFile> {
     let reports = request.staff.student_reports(request.scope()?).await?;
     let mut notes = reports.notes.clone();
@@ -171,7 +144,7 @@ async fn reports(request: &StaffRequest, name: &AssignmentName) -> Result<Prepar
         archive.add(file_name.as_ref(), &report.page)?;
         notes.extend(report.notes);
     }
-    archive.finish(&format!("{name}-reports.zip"), notes)
+    Ok(PreparedFile { response: archive.finish(&format!("{name}-reports.zip"))?, notes })
 }
 
 async fn sources(request: &StaffRequest, name: &AssignmentName) -> Result<PreparedFile> {
@@ -184,5 +157,5 @@ async fn sources(request: &StaffRequest, name: &AssignmentName) -> Result<Prepar
             .zip(safe_paths(&sources))
             .try_for_each(|(file, path)| archive.add(&folder.join(path), &file.source))?;
     }
-    archive.finish(&format!("{name}-work.zip"), notes)
+    Ok(PreparedFile { response: archive.finish(&format!("{name}-work.zip"))?, notes })
 }

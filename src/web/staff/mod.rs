@@ -1,5 +1,6 @@
 //! The pages of teachers and assistants.
 
+mod archive;
 mod assignment;
 mod assistants;
 mod background;

@@ -17,8 +17,8 @@ use crate::formats::problems::{self, ProblemInbox, ProblemOutbox};
 use crate::formats::suites::{Item, Items, Source};
 use crate::model::text::{count, printable};
 use crate::model::{
-    AddedProblem, CheckMode, Choices, Error, KeptSetting, MIB, NewCase, Notes, ProblemOptions, Replacing,
-    Result, Run, Settings, SuiteName, SuitePlan,
+    AddedProblem, Choices, Error, KeptSetting, MIB, NewCase, Notes, ProblemOptions, Replacing, Result, Run,
+    Settings, SuiteName, SuitePlan,
 };
 use crate::problems::built_in::built_in_suites;
 use crate::report::wide_table;
@@ -219,8 +219,7 @@ async fn add_problem(request: &StaffRequest, form: &Form) -> Result<Added> {
     let limits = request.limits();
     let uploads = form.uploads.clone();
     let name = chosen_name(form)?;
-    let Choices { points, settings, check, prompts, forbid, require, .. } = problem_settings::read(form)?;
-    let check = check.as_deref().map(CheckMode::parse).transpose()?;
+    let choices = problem_settings::read(form)?;
     let reset = settings_to_reset(form)?;
     let replacing =
         if form.text("replace") == name.as_str() { Replacing::Anything } else { Replacing::Nothing };
@@ -238,17 +237,7 @@ async fn add_problem(request: &StaffRequest, form: &Form) -> Result<Added> {
         )?;
         let mut inbox = ProblemInbox::new(&source, &staging.scratch, limits, languages)?;
         files.try_for_each(|piece| inbox.add(piece?))?;
-        let options = ProblemOptions {
-            name,
-            source,
-            is_archive: files.is_archive,
-            check,
-            prompts,
-            forbid,
-            require,
-            points,
-            settings,
-        };
+        let options = ProblemOptions::new(name, source, files.is_archive, choices)?;
         Ok((problems::read(inbox, options, reset, &mut staging)?, staging))
     });
     let (new, staging) = read.await.map_err(blame("files"))?;

@@ -82,7 +82,7 @@ pub async fn make(client: &Client) -> Result<Card> {
         .publish(NewPublication { assignment: AssignmentName::new(WEEK_1)?, force: true, dry_run: false })
         .await?;
     client
-        .create_codes(CodeRequest { class, student: None, site: None, dry_run: false })
+        .create_codes(CodeRequest { class, student: None, site: None, only_missing: false, dry_run: false })
         .await?
         .cards
         .into_iter()

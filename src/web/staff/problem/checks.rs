@@ -16,14 +16,14 @@ use crate::web::staff::staff_request::{Reply, StaffRequest, note_list};
 pub fn audit_section(suite: &Suite, package: Option<&Package>, audit: &Audit) -> Markup {
     let rows = |caught: bool| {
         html! { @for mistake in audit.mistakes.iter().filter(|mistake| mistake.caught == caught) { tr {
+            td { @if caught { span.pass { "✓ Caught" } } @else { span.fail { "✗ Gets full marks" } } }
             td.text { @match package {
                 Some(_) => { (with_code(&mistake.text)) " " span.aside { (printable(&mistake.id)) } },
                 None => { strong { (mistake_title(&mistake.id)) } ". " (with_code(&mistake.text)) },
             } }
-            td { @if caught { span.pass { "✓ Caught" } } @else { span.fail { "✗ Gets full marks" } } }
         } } }
     };
-    let headings = ["Common mistake", "Result"];
+    let headings = ["Result", "Common mistake"];
     let known = count(audit.mistakes.len(), "known mistake");
     let can_add_tests = !suite.built_in && package.is_none_or(Package::can_make_tests);
     html! {
