@@ -176,15 +176,7 @@ fn code_tests(samples: &[Sample]) -> Option<Section> {
     let heading = if samples.first()?.scores { "Visible tests" } else { "Samples" };
     let (units, calls): (Vec<&Sample>, Vec<&Sample>) =
         samples.iter().partition(|sample| sample.kind.is_unit());
-    let prompt = |line: &str| format!("{} {line}\n", if line.starts_with(' ') { "..." } else { ">>>" });
-    let shown = |call: &&Sample| {
-        format!("{}{}\n", String::from_iter(call.input.lines().map(prompt)), call.answer.trim_end())
-    };
-    let calls = if calls.is_empty() {
-        String::new()
-    } else {
-        code_block(&String::from_iter(calls.iter().map(shown))) + "\n"
-    };
+    let calls = if calls.is_empty() { String::new() } else { code_block(&as_a_session(&calls)) + "\n" };
     let names = String::from_iter(
         units.iter().map(|unit| format!("- {}\n", plain(short_test_name(unit.input.trim())))),
     );
@@ -192,6 +184,29 @@ fn code_tests(samples: &[Sample]) -> Option<Section> {
         "## {heading}\n\n{calls}{names}{}",
         if names.is_empty() { "" } else { "\n" }
     )))
+}
+
+/// A call that carries on from the one before it does not repeat its set-up, and one that starts afresh follows a blank line.
+fn as_a_session(calls: &[&Sample]) -> String {
+    let mut session = String::new();
+    let mut previous = "";
+    for call in calls {
+        let new_lines =
+            call.input.strip_prefix(previous).filter(|rest| !previous.is_empty() && !rest.is_empty());
+        let has_a_set_up = |input: &str| input.lines().count() > 1;
+        if new_lines.is_none()
+            && !previous.is_empty()
+            && (has_a_set_up(previous) || has_a_set_up(&call.input))
+        {
+            session.push('\n');
+        }
+        for line in new_lines.unwrap_or(&call.input).lines() {
+            _ = writeln!(session, "{} {line}", if line.starts_with(' ') { "..." } else { ">>>" });
+        }
+        _ = writeln!(session, "{}", call.answer.trim_end());
+        previous = &call.input;
+    }
+    session
 }
 
 fn data_files(package: &Package) -> String {

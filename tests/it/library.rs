@@ -30,6 +30,8 @@ fn every_exercise_is_verified_and_its_tests_catch_its_wrong_examples() {
     assert!(exercises.len() >= 40);
     assert_eq!(BTreeSet::from_iter(fields(&exercises, "exercise", "topic")).len(), 10);
 
+    desk.run("statement water-tank").prints(">>> tank.take(12)\n12\n>>> tank.level()\n18\n\n>>> tank = ");
+
     let problems = desk.json("problem list");
     for exercise in &exercises {
         let name = exercise["name"].as_str().unwrap();

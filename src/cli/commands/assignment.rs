@@ -378,7 +378,9 @@ pub(super) async fn delete(
         Deletion::WithItsWork
     } else {
         let at_stake = delete_it(Deletion::DryRun).await?;
-        if at_stake.students == 0 {
+        // A class has a list of students to lose even if it has no work, so a person is always asked.
+        let asks_anyway = kind == "class" && std::io::stdin().is_terminal();
+        if at_stake.students == 0 && !asks_anyway {
             Deletion::IfEmpty
         } else if view::agrees(format_args!("this deletes {name} for good, with {}", work(&at_stake))).await?
         {

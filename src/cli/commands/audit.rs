@@ -9,7 +9,7 @@ use crate::cli::{Exit, Output, Session, flags};
 use crate::model::text::count;
 use crate::model::{AuditedMistake, SuiteName, Verdict};
 
-/// List the known mistakes that a suite catches, and those that would get full marks
+/// List the common mistakes that a problem's tests catch, and those that would get full marks
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  snapjudge audit week3 --fix")]
 pub struct Args {

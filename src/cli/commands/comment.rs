@@ -8,7 +8,7 @@ use crate::cli::view::{self, json, local_time};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::model::{Comment, CommentId, NewComment, RunId};
 
-/// Write to a student about their work, or read what was written; no mark changes
+/// Comment on a student's submission, or read the comments; no mark changes
 #[derive(clap::Subcommand)]
 #[command(after_help = "Example:\n  snapjudge comment add 42 \"this sum can overflow\" --line 7")]
 pub enum CommentCommand {

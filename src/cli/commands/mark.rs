@@ -12,7 +12,7 @@ use crate::model::{
     AssignmentName, Decision, Mark, MarkHistory, NewRuling, Points, Ruling, RulingOutcome, RunId, StudentId,
 };
 
-/// Rule on a student's mark, or list their marks
+/// Override a student's mark, void an attempt, or list their marks
 #[derive(clap::Subcommand)]
 #[command(after_help = "Example:\n  snapjudge mark list --student s101")]
 pub enum MarkCommand {

@@ -9,7 +9,7 @@ use crate::cli::{Exit, Output, Session};
 use crate::model::text::{count, list};
 use crate::model::{MarkStatus, Move, Regrade, RegradeProgress, StudentId, SuiteName};
 
-/// Grade stored submissions on the suite's newest version, and show whose mark moves
+/// Grade stored submissions on the problem's newest version, and show whose mark changes
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  snapjudge regrade --assignment 10A/week3 --dry-run")]
 pub struct Args {

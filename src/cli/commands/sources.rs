@@ -14,7 +14,7 @@ use crate::formats::sources::{safe_paths, work_folders};
 use crate::model::CountedWork;
 use crate::model::text::count;
 
-/// Write the work that counts, in a folder for each student
+/// Write the submissions that count, in a folder for each student
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  snapjudge sources --assignment 10A/week3 week3-work")]
 pub struct Args {

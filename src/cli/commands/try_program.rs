@@ -15,7 +15,7 @@ use crate::model::{
     Verdict, Work,
 };
 
-/// Run a program on the samples or on your own input; it uses no attempt
+/// Run a program on the samples and visible tests, or on your own input; it uses no attempt
 #[derive(clap::Args)]
 #[command(after_help = "\
 A student may make 20 tries a minute, unless the daemon sets another limit.
