@@ -235,6 +235,15 @@ fn a_wrong_name_a_duplicate_or_a_missing_class_gets_one_sentence_and_changes_not
 }
 
 #[test]
+fn week_2_is_listed_before_week_10() {
+    let desk = school();
+    for name in ["week10", "week2"] {
+        desk.run(&format!("assignment create {name} --class 10A --suite tag")).status(0);
+    }
+    assert_eq!(fields(&desk.json("assignment list"), "assignment", "name"), ["week2", "week10"]);
+}
+
+#[test]
 fn deleting_work_asks_first() {
     let desk = school();
     desk.write("sheet.txt", "ROSE ROSE SCARLET");

@@ -14,7 +14,7 @@ use crate::cli::view::assignments::{print, print_own};
 use crate::cli::view::{self, changes, json};
 use crate::cli::{Exit, Output, Session, flags};
 use crate::client::Client;
-use crate::model::text::{count, list};
+use crate::model::text::{count, list, natural_order};
 use crate::model::when::When;
 use crate::model::{
     AssignmentEdit, AssignmentName, ClassName, Decision, Deleted, Deletion, EditedAssignment, FeedbackLevel,
@@ -290,7 +290,8 @@ pub async fn run(command: AssignmentCommand, session: &Session, out: &mut Output
             changes::print_moves(out, &edited.moves, &edited.warnings, dry_run);
         }
         AssignmentCommand::List { all } => {
-            let listed = client.assignments(all).await?;
+            let mut listed = client.assignments(all).await?;
+            listed.sort_by(|a, b| natural_order(a.assignment.name.as_str(), b.assignment.name.as_str()));
             match client.caller().await?.student {
                 Some(_) => print_own(out, &listed),
                 None => print(out, &Vec::from_iter(listed.into_iter().map(|listed| listed.assignment))),
