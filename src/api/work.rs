@@ -126,6 +126,7 @@ impl ToWire<v1::HandIn> for HandIn {
             hand_in_time: self.handed_in.to_wire(),
             late: self.late,
             work: Some(work),
+            ungraded_files: self.ungraded_files.to_wire(),
         }
     }
 }
@@ -165,6 +166,7 @@ impl FromWire<HandIn> for v1::HandIn {
             handed_in: self.hand_in_time.to_model()?,
             late: self.late,
             work,
+            ungraded_files: self.ungraded_files.to_model()?,
         })
     }
 }

@@ -2,7 +2,10 @@
 
 use jiff::Timestamp;
 
-use super::{Author, Digest, Note, Notes, Rematched, RunId, Scope, StudentId, SuiteName, Work};
+use super::{
+    Author, Digest, Limit, Limits, Note, Notes, Rematched, RunId, Scope, SourceFile, StudentId, SuiteName,
+    Work,
+};
 
 /// What a download has from one student for one part.
 #[derive(Clone, Debug)]
@@ -19,6 +22,22 @@ pub struct HandIn<W = Work> {
     pub late: Option<bool>,
     /// Or else why none could be found in the files.
     pub work: Result<W, String>,
+    /// The source files, if no one program could be found among them. They are kept for a teacher to choose from.
+    pub ungraded_files: Vec<SourceFile>,
+}
+
+/// As many of a submission's ungraded files as fit in the size limit of one program.
+pub fn files_to_keep(mut files: Vec<SourceFile>, limits: Limits) -> Vec<SourceFile> {
+    let mut room = limits.get(Limit::SourceBytes);
+    files.retain(|file| {
+        let bytes = file.file_name.len() + file.source.len();
+        let fits = bytes <= room;
+        if fits {
+            room -= bytes;
+        }
+        fits
+    });
+    files
 }
 
 /// What tells one hand-in of an import from others.

@@ -248,6 +248,17 @@ fn two_programs_are_shown_and_the_chosen_one_keeps_its_time() {
 }
 
 #[test]
+fn two_programs_that_were_imported_by_a_command_are_shown_too() {
+    let school = School::new("");
+    school.desk.write("class/s1/one.py", "print('FIRST')\n").write("class/s1/two.py", "print('SECOND')\n");
+    school.desk.write("class/s2.txt", RIGHT);
+    school.desk.run("grade class --assignment a --dry-run").status(1);
+    assert!(school.desk.sql("SELECT file_name FROM unreadable_files").is_empty());
+    school.desk.run("grade class --assignment a").status(1).says("cannot tell which of one.py and two.py");
+    school.teacher.get(WORK).shows("FIRST").shows("SECOND").shows("Grade two.py");
+}
+
+#[test]
 fn the_column_of_an_export_is_picked_from_the_file() {
     let school = School::new("");
     school.run(&["grade right.txt --assignment a --student s1"]);

@@ -9,7 +9,7 @@ use super::Parts;
 use super::class::read_download;
 use crate::model::{
     Error, HandIn, HandInReceipt, Import, ImportMode, Limits, Note, Result, Scope, SourceFile, StudentId,
-    SuiteName,
+    SuiteName, files_to_keep,
 };
 use crate::runner::languages::Languages;
 
@@ -66,17 +66,18 @@ impl ParsedWork {
             match files.in_zone(zone)?.read(parts) {
                 Ok(work) => {
                     work.notes.into_iter().for_each(&mut *note);
-                    for (hand_in, work_label) in work.hand_ins {
-                        let HandIn { label, part, handed_in, work, .. } = &hand_in;
-                        // The submission's cause already says what is wrong with the files.
-                        let ungraded_files =
-                            if work.is_err() { copy.code(&mut |_| {}).0 } else { Vec::new() };
+                    for (mut hand_in, work_label) in work.hand_ins {
+                        if hand_in.work.is_err() {
+                            // The submission's cause already says what is wrong with the files.
+                            hand_in.ungraded_files = files_to_keep(copy.code(&mut |_| {}).0, limits);
+                        }
+                        let HandIn { label, part, handed_in, ungraded_files, .. } = &hand_in;
                         parsed.sent.push(HandInSummary {
                             label: label.clone(),
                             work_label,
                             part: part.clone(),
                             handed_in: *handed_in,
-                            ungraded_files,
+                            ungraded_files: ungraded_files.clone(),
                         });
                         parsed.hand_ins.push(hand_in);
                     }

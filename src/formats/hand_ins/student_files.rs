@@ -187,6 +187,7 @@ impl StudentFiles {
                 handed_in: self.handed_in(attribution),
                 late: attribution.late,
                 work,
+                ungraded_files: Vec::new(),
             }
         };
         if let Some(TableSheet { sheet, fingerprint, .. }) = &self.sheet {

@@ -16,7 +16,7 @@ use crate::model::text::{count, shorten, some_of};
 use crate::model::{
     Assignment, Author, Digest, Error, HandIn, HandInOutcome, HandInReceipt, Import, ImportMode, Imported,
     Limit, NAME_BYTES, Notes, Result, RunId, Scope, StoredSubmission, StoredWork, StudentId, SuiteName,
-    TimeSource, Timing, Work,
+    TimeSource, Timing, Work, files_to_keep,
 };
 use crate::queue::Change;
 use crate::scoring::seconds_late;
@@ -153,7 +153,7 @@ impl Service {
         assignment: &Assignment,
         mode: ImportMode,
     ) -> Result<CheckedHandIn> {
-        let HandIn { author, part, label, origin, bytes, handed_in, late, work } = hand_in;
+        let HandIn { author, part, label, origin, bytes, handed_in, late, work, ungraded_files } = hand_in;
         let only = (assignment.parts.len() == 1).then(|| &assignment.first_part().suite);
         let mut part = part.as_ref().or(only).map(|name| assignment.part(name)).transpose()?;
         let checked = match work {
@@ -176,7 +176,8 @@ impl Service {
         let part = part.map(|part| part.suite.clone());
         let id_fits = self.limits().check(Limit::NameBytes, author.id.as_str().len(), "a student id");
         let work = id_fits.map_err(|refusal| refusal.to_string()).and(checked);
-        Ok(HandIn { author, part, label, origin, bytes, handed_in, late, work })
+        let ungraded_files = files_to_keep(ungraded_files, self.limits());
+        Ok(HandIn { author, part, label, origin, bytes, handed_in, late, work, ungraded_files })
     }
 
     pub(super) async fn hunt_in_repeats(&self, receipts: &mut [HandInReceipt]) -> Result<()> {
@@ -415,7 +416,12 @@ impl Importer {
         let AcceptedWork { run, unchanged, late_seconds, notes } = match action {
             HandInPlan::Refuse(cause) => {
                 let work = unreadable(hand_in, found, cause, has_other_work);
-                let resolved = keep_unreadable(tx, &self.assignment_of(found).name, &work).await?;
+                let assignment = &self.assignment_of(found).name;
+                let resolved = keep_unreadable(tx, assignment, &work).await?;
+                for file in &hand_in.ungraded_files {
+                    tx.add_unreadable_file(assignment, &found.student, hand_in.origin.fingerprint, file)
+                        .await?;
+                }
                 self.keep_time_of_unreadable(tx, &work, hand_in, found).await?;
                 return Ok(receipt(
                     HandInOutcome::Unreadable { cause: cause.as_str().into(), resolved },

@@ -2,11 +2,10 @@
 
 use crate::model::text::quote;
 use crate::model::{
-    AssignmentName, Digest, Error, HandIn, HandInOutcome, Import, ImportMode, Limit, Notes, Origin, Result,
-    Scope, SourceFile, StudentId, SuiteName, Work,
+    AssignmentName, Digest, Error, HandIn, HandInOutcome, Import, ImportMode, Notes, Origin, Result, Scope,
+    SourceFile, StudentId, SuiteName, Work,
 };
 use crate::service::{Staff, Teacher};
-use crate::store::Tx;
 
 /// A submission that is waiting for a teacher, because it could not be graded.
 pub struct UngradedSubmission {
@@ -44,26 +43,6 @@ impl Staff {
 }
 
 impl Teacher {
-    /// Keeps the source files of a submission that an import could not grade, up to the size of one program.
-    pub async fn keep_ungraded_files(
-        &self,
-        assignment: AssignmentName,
-        student: StudentId,
-        fingerprint: Digest,
-        files: Vec<SourceFile>,
-    ) -> Result<()> {
-        let mut room = self.service.limits().get(Limit::SourceBytes);
-        let keep = move |mut tx: Tx| async move {
-            for file in &files {
-                let Some(left) = room.checked_sub(file.source.len()) else { continue };
-                room = left;
-                tx.add_unreadable_file(&assignment, &student, fingerprint, file).await?;
-            }
-            Ok(())
-        };
-        self.service.store.write(keep).await
-    }
-
     /// Grades one kept file as the student's program, with the time of the submission that it came in.
     pub async fn grade_kept_file(
         &self,
@@ -92,6 +71,7 @@ impl Teacher {
             handed_in: None,
             late: None,
             work: Ok(Work::Program(file.into())),
+            ungraded_files: Vec::new(),
         };
         let import = Import::new(Scope::Assignment(assignment.clone()), ImportMode::StoreSingly);
         let receipt = self

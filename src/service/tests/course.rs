@@ -82,6 +82,7 @@ pub fn file(student: &str, source: &str) -> HandIn {
         handed_in: None,
         late: None,
         work: if source.starts_with("%PDF") { Err("it is a PDF".into()) } else { Ok(program(source)) },
+        ungraded_files: Vec::new(),
     }
 }
 

@@ -17,8 +17,8 @@ use crate::formats::hand_ins::{
 use crate::model::encoding::decode;
 use crate::model::text::{count, how_late, printable};
 use crate::model::{
-    Assignment, Author, Digest, GradebookQuery, HandIn, HandInOutcome, HandInReceipt, Import, Note, Notes,
-    Rematched, Result, Scope, StudentId, SuiteName, text,
+    Assignment, Author, GradebookQuery, HandIn, HandInOutcome, HandInReceipt, Import, Note, Notes, Rematched,
+    Result, Scope, StudentId, SuiteName, text,
 };
 use crate::report::{block, sentence, wide_table};
 use crate::service::CaseQuery;
@@ -97,7 +97,6 @@ async fn read(request: &StaffRequest, assignment: &Assignment, form: &Form) -> R
 struct ImportRow {
     author: Author,
     sent: HandInSummary,
-    fingerprint: Digest,
     /// The same files were left out of an earlier import.
     was_left_out: bool,
     /// `None` if it is left out.
@@ -125,8 +124,7 @@ async fn take_in(request: &StaffRequest, assignment: &Assignment, form: &Form) -
         let chosen = choice(&hand_in.author);
         let author = hand_in.author.clone();
         let was_left_out = was_left_out && is_class;
-        let row =
-            ImportRow { author, sent, fingerprint: hand_in.origin.fingerprint, was_left_out, receipt: None };
+        let row = ImportRow { author, sent, was_left_out, receipt: None };
         if chosen == LEFT_OUT || (chosen.is_empty() && was_left_out) {
             left_out.push((hand_in, row));
         } else {
@@ -160,19 +158,6 @@ async fn take_in(request: &StaffRequest, assignment: &Assignment, form: &Form) -
     }
     if is_class {
         teacher.leave_out(assignment.name.clone(), &left_out).await?;
-    }
-    for ImportRow { sent, fingerprint, receipt, .. } in
-        rows.iter().filter(|row| !row.sent.ungraded_files.is_empty())
-    {
-        let Some(HandInReceipt { student, .. }) = receipt else { continue };
-        teacher
-            .keep_ungraded_files(
-                assignment.name.clone(),
-                student.clone(),
-                *fingerprint,
-                sent.ungraded_files.clone(),
-            )
-            .await?;
     }
     form.release(request);
     let then = match &rows[..] {
