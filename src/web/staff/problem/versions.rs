@@ -40,7 +40,7 @@ pub async fn section(request: &StaffRequest, suite: &Suite) -> Result<Markup> {
     Ok(html! { @if !users.is_empty() {
         h2 { "Assignments" }
         (listed(&users, suite.version))
-                (offer_to_move(request, suite).await?)
+        (offer_to_move(request, suite).await?)
     } })
 }
 
