@@ -7,7 +7,7 @@ use super::people::{StudentNames, person};
 use super::staff_request::StaffRequest;
 use crate::model::text::{count, printable};
 use crate::model::{QueueStatus, Result, RunState, UnfinishedRun, WorkerState, WorkerStatus};
-use crate::report::wide_table;
+use crate::report::{sentence, wide_table};
 use crate::web::layout::Page;
 use crate::web::layout::disk_notice;
 
@@ -68,20 +68,36 @@ fn machines(QueueStatus { jobs, nats, trouble, workers, .. }: &QueueStatus) -> M
     }
 }
 
+/// `note` says what a submission is waiting for.
+fn status(state: RunState, worker: Option<&str>, note: Option<&str>) -> Markup {
+    html! { @match (worker, note) {
+        (Some(worker), _) => { "Being graded on " (printable(worker)) }
+        (None, Some(note)) => (sentence(note)),
+        (None, None) if state == RunState::Running => "Being graded",
+        (None, None) => "Waiting",
+    } }
+}
+
 fn runs(runs: &[UnfinishedRun], names: &StudentNames) -> Markup {
     let rows = html! { @for UnfinishedRun { run, state, student, assignment, part, worker, note } in runs.iter().take(RUNS_SHOWN) { tr {
         th.who scope="row" { (person(student, names.get(student), Some(links::work(assignment, student).with("run", run)))) }
         @for name in [assignment.as_str(), part.as_str()] { td.text { (printable(name)) } }
-        td.text { @match (worker, note) {
-            (Some(worker), _) => { "Being graded on " (printable(worker)) }
-            (None, Some(note)) => { "It " (note) }
-            (None, None) if *state == RunState::Running => "Being graded",
-            (None, None) => "Waiting",
-        } }
+        td.text { (status(*state, worker.as_deref(), note.as_deref())) }
     } } };
     html! {
         p { "These submissions are being graded or are waiting:" }
         (wide_table(&["Student", "Assignment", "Problem", "Status"], rows))
         @if runs.len() > RUNS_SHOWN { p.aside { "Only the first " (RUNS_SHOWN) " are shown." } }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_a_submission_waits_for_is_shown_as_a_sentence() {
+        let shown = status(RunState::Queued, None, Some("waiting for a worker that has java"));
+        assert_eq!(shown.into_string(), "Waiting for a worker that has java.");
     }
 }
