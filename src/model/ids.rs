@@ -107,6 +107,19 @@ name!(
     /// Any printable text, such as `2026/10A`.
     ClassName, "class", "a class name"
 );
+
+impl AssignmentName {
+    /// `10A/week3` for `week3` in the class `10A`.
+    pub fn in_class(class: &ClassName, short_name: &str) -> Result<Self> {
+        Self::new(format!("{class}/{short_name}"))
+    }
+
+    /// `week3` for `10A/week3` in the class `10A`. It is `None` if the name does not begin with the class's.
+    pub fn without_class(&self, class: &ClassName) -> Option<&str> {
+        self.as_str().strip_prefix(class.as_str())?.strip_prefix('/')
+    }
+}
+
 name!(
     /// Chosen by a client, so that sending a request twice stores it once.
     RequestId, "request_id", "a request id"

@@ -266,9 +266,8 @@ fn shares_its_points_equally(suite: &Suite, scored: &[&Group]) -> bool {
     let tests: i64 = scored.iter().map(|group| group.cases).sum();
     let total = super::score::max_score(&suite.groups).as_f64();
     let has_its_share = |group: &&Group| {
-        let test_by_test = GroupRule { aggregation: Aggregation::Sum, ..GroupRule::plain(&group.name) };
         let share = total * group.cases as f64 / tests as f64;
-        suite.settings.scoring.contains(&test_by_test)
+        suite.settings.scoring.contains(&GroupRule::test_by_test(&group.name))
             && (group.points.unwrap_or_default().as_f64() - share).abs() < 0.011
     };
     let hidden = scored.iter().filter(|group| !suite.settings.shows(&group.name));

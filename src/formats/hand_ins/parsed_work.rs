@@ -8,8 +8,8 @@ use jiff::tz::TimeZone;
 use super::Parts;
 use super::class::read_download;
 use crate::model::{
-    Error, HandIn, HandInReceipt, Import, ImportMode, Limits, Note, Result, Scope, SourceFile, StudentId,
-    SuiteName, files_to_keep,
+    Error, HandIn, HandInReceipt, Import, ImportMode, Limits, Note, Result, Scope, StudentId, SuiteName,
+    files_to_keep,
 };
 use crate::runner::languages::Languages;
 
@@ -23,8 +23,6 @@ pub struct HandInSummary {
     /// Given only where there are several.
     pub part: Option<SuiteName>,
     pub handed_in: Option<Timestamp>,
-    /// The student's source files, if no one program could be found among them.
-    pub ungraded_files: Vec<SourceFile>,
 }
 
 /// Files whose name cannot be a student's id, so that they are nobody's.
@@ -71,13 +69,12 @@ impl ParsedWork {
                             // The submission's cause already says what is wrong with the files.
                             hand_in.ungraded_files = files_to_keep(copy.code(&mut |_| {}).0, limits);
                         }
-                        let HandIn { label, part, handed_in, ungraded_files, .. } = &hand_in;
+                        let HandIn { label, part, handed_in, .. } = &hand_in;
                         parsed.sent.push(HandInSummary {
                             label: label.clone(),
                             work_label,
                             part: part.clone(),
                             handed_in: *handed_in,
-                            ungraded_files: ungraded_files.clone(),
                         });
                         parsed.hand_ins.push(hand_in);
                     }

@@ -8,9 +8,7 @@ use crate::formats::suites::packages::cms::task_config;
 use crate::formats::suites::packages::yaml::Config;
 use crate::model::check_flags::LINE_SENSITIVE;
 use crate::model::text::quote;
-use crate::model::{
-    Aggregation, Checker, DATA_FILE_BYTES, Example, Expected, GroupRule, Policy, Protocol, Result,
-};
+use crate::model::{Checker, DATA_FILE_BYTES, Example, Expected, GroupRule, Policy, Protocol, Result};
 use crate::source::is_header;
 
 pub fn read(reader: &mut ProblemReader) -> Result<()> {
@@ -34,9 +32,7 @@ pub fn read(reader: &mut ProblemReader) -> Result<()> {
         reader.usual_arguments.checker.clear();
         // Part marks need points to be parts of.
         if reader.layout.points.is_empty() {
-            reader
-                .layout
-                .add_group(100.0, GroupRule { aggregation: Aggregation::Sum, ..GroupRule::plain("") });
+            reader.layout.add_group(100.0, GroupRule::test_by_test(""));
         }
     } else {
         reader.usual_arguments.checker.push(LINE_SENSITIVE.into());

@@ -210,6 +210,11 @@ impl GroupRule {
         Self { group: group.into(), ..Self::default() }
     }
 
+    /// Each test that passes earns an equal share of the points.
+    pub fn test_by_test(group: impl Into<String>) -> Self {
+        Self { aggregation: Aggregation::Sum, ..Self::plain(group) }
+    }
+
     pub fn is_plain(&self) -> bool {
         *self == Self::plain(&self.group)
     }

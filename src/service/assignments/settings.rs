@@ -229,7 +229,7 @@ impl Teacher {
         for new in wanted {
             let mut together = Vec::new();
             for class in &classes {
-                let name = AssignmentName::new(format!("{class}/{}", new.name))?;
+                let name = AssignmentName::in_class(class, new.name.as_str())?;
                 let own = NewAssignment { name, students: SetFor::Class(class.clone()), ..new.clone() };
                 together.push(self.service.check_assignment(own).await?);
             }

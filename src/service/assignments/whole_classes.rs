@@ -41,11 +41,10 @@ impl Teacher {
                     for part in &mut original.parts {
                         part.version = tx.suite(&part.suite, None).await?.version;
                     }
-                    let own_name =
-                        without_class(&original.name, &copy.from).unwrap_or(original.name.as_str());
+                    let own_name = original.name.without_class(&copy.from).unwrap_or(original.name.as_str());
                     let mut names = Vec::new();
                     for class in &copy.to {
-                        let name = AssignmentName::new(format!("{class}/{own_name}"))?;
+                        let name = AssignmentName::in_class(class, own_name)?;
                         names.push(name.clone());
                         let students = Students::Class(class.clone());
                         CheckedAssignment {
@@ -82,8 +81,8 @@ impl Teacher {
             if !tx.was_done(request.as_ref()).await? && tx.class(&name).await?.name != new_name {
                 check_name_is_free(&mut tx, &new_name, Some(&name)).await?;
                 for assignment in tx.assignments_of_class(&name).await? {
-                    if let Some(own_name) = without_class(&assignment.name, &name) {
-                        let renamed = AssignmentName::new(format!("{new_name}/{own_name}"))?;
+                    if let Some(own_name) = assignment.name.without_class(&name) {
+                        let renamed = AssignmentName::in_class(&new_name, own_name)?;
                         rename_assignment(&mut tx, &assignment.name, &renamed).await?;
                     }
                 }
@@ -124,11 +123,6 @@ impl Teacher {
 async fn assignment_names(db: &mut Db, class: &ClassName) -> Result<Vec<AssignmentName>> {
     db.class(class).await?;
     Ok(db.assignments_of_class(class).await?.into_iter().map(|assignment| assignment.name).collect())
-}
-
-/// `week3` for `10A/week3` in the class `10A`.
-fn without_class<'a>(assignment: &'a AssignmentName, class: &ClassName) -> Option<&'a str> {
-    assignment.as_str().strip_prefix(class.as_str())?.strip_prefix('/')
 }
 
 fn shifted(time: Timestamp, copy: &ClassCopy) -> Result<Timestamp> {

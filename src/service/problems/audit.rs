@@ -75,7 +75,7 @@ impl Teacher {
         settings: &Settings,
     ) -> Result<()> {
         let grader = self.service.queue.grader();
-        let examples = wrong_examples(problem);
+        let examples = Vec::from_iter(problem.package.wrong_examples());
         let graded = examples
             .iter()
             .map(|example| grader.grade_example(&example.tool, suite, settings, Extent::Brief));
@@ -133,7 +133,7 @@ impl Teacher {
         let grader = self.service.queue.grader();
         let mut name_in = Auditor::names_for_new_cases(&loaded.cases);
         let mut staging = self.staging();
-        for example in wrong_examples(problem) {
+        for example in problem.package.wrong_examples() {
             if !audit.mistakes.iter().any(|mistake| !mistake.caught && mistake.id == example.file()) {
                 continue;
             }
@@ -238,8 +238,4 @@ async fn describe_mistake(problem: &OwnProblem, example: &Example) -> Result<Str
         Some(sentence) => sentence.into(),
         None => format!("The package files it under {}.", example.expected),
     })
-}
-
-fn wrong_examples(problem: &OwnProblem) -> Vec<&Example> {
-    problem.package.wrong_examples().collect()
 }

@@ -8,9 +8,8 @@ use crate::local_files::Staging;
 use crate::model::paths::{base_of, stem_of};
 use crate::model::text::some_of;
 use crate::model::{
-    Advice, Aggregation, CheckMode, Error, Group, GroupRule, KeptSetting, MIB, MOST_DATA_FILES, NewProblem,
-    Note, OutputLayout, Points, Prompts, Provenance, Result, SAMPLE_GROUP, Settings, SourceRules, SuitePlan,
-    Tool,
+    Advice, CheckMode, Error, Group, GroupRule, KeptSetting, MIB, MOST_DATA_FILES, NewProblem, Note,
+    OutputLayout, Points, Prompts, Provenance, Result, SAMPLE_GROUP, Settings, SourceRules, SuitePlan, Tool,
 };
 use crate::service::Service;
 
@@ -132,9 +131,7 @@ fn share_points(total: Points, new: &NewProblem, groups: &[Group], plan: &mut Su
     }
     // Calls and test files bring their own rules.
     if !has_code_tests {
-        let test_by_test =
-            |group: &&Group| GroupRule { aggregation: Aggregation::Sum, ..GroupRule::plain(&group.name) };
-        plan.settings.scoring = scored.iter().map(test_by_test).collect();
+        plan.settings.scoring = scored.iter().map(|group| GroupRule::test_by_test(&group.name)).collect();
     }
 }
 

@@ -277,10 +277,10 @@ async fn names_of_the_others(
     new_name: &AssignmentName,
 ) -> Result<Vec<(AssignmentName, AssignmentName)>> {
     let mut renamings = Vec::new();
-    let own_prefix = format!("{}/", optional(renamed.class.as_ref()));
-    let shared = new_name.as_str().strip_prefix(&own_prefix).unwrap_or(new_name.as_str());
+    let short_name = renamed.class.as_ref().and_then(|class| new_name.without_class(class));
     for other in teacher.set_together_with(&renamed.name).await? {
-        let name = AssignmentName::new(format!("{}/{shared}", optional(other.class.as_ref())))?;
+        let Some(class) = &other.class else { continue };
+        let name = AssignmentName::in_class(class, short_name.unwrap_or(new_name.as_str()))?;
         if name != other.name {
             renamings.push((other.name, name));
         }

@@ -39,13 +39,12 @@ pub(super) async fn next_step(request: &StaffRequest) -> Result<Option<(Step, Op
         _ if assignments.iter().all(is_new) => {
             let classes =
                 BTreeSet::from_iter(assignments.iter().filter_map(|assignment| assignment.class.clone()));
-            let mut without_cards = None;
-            for class in classes.into_iter().rev() {
+            for class in classes {
                 if request.staff.code_dates(&class).await?.is_empty() {
-                    without_cards = Some((Step::Cards, Some(class)));
+                    return Ok(Some((Step::Cards, Some(class))));
                 }
             }
-            without_cards
+            None
         }
         _ => None,
     })

@@ -18,7 +18,7 @@ use crate::model::encoding::decode;
 use crate::model::text::{count, how_late, printable};
 use crate::model::{
     Assignment, Author, GradebookQuery, HandIn, HandInOutcome, HandInReceipt, Import, Note, Notes, Rematched,
-    Result, Scope, StudentId, SuiteName, text,
+    Result, Scope, SourceFile, StudentId, SuiteName, text,
 };
 use crate::report::{block, sentence, wide_table};
 use crate::service::CaseQuery;
@@ -97,6 +97,7 @@ async fn read(request: &StaffRequest, assignment: &Assignment, form: &Form) -> R
 struct ImportRow {
     author: Author,
     sent: HandInSummary,
+    ungraded_files: Vec<SourceFile>,
     /// The same files were left out of an earlier import.
     was_left_out: bool,
     /// `None` if it is left out.
@@ -124,7 +125,8 @@ async fn take_in(request: &StaffRequest, assignment: &Assignment, form: &Form) -
         let chosen = choice(&hand_in.author);
         let author = hand_in.author.clone();
         let was_left_out = was_left_out && is_class;
-        let row = ImportRow { author, sent, was_left_out, receipt: None };
+        let ungraded_files = hand_in.ungraded_files.clone();
+        let row = ImportRow { author, sent, ungraded_files, was_left_out, receipt: None };
         if chosen == LEFT_OUT || (chosen.is_empty() && was_left_out) {
             left_out.push((hand_in, row));
         } else {
@@ -247,7 +249,7 @@ async fn check(
                     Some(receipt) => (outcome(receipt)),
                     None => { span.neither { "○ Left out" } @if row.was_left_out { div.aside { "You left it out of an earlier import." } } },
                 }
-                @for file in &row.sent.ungraded_files {
+                @for file in &row.ungraded_files {
                     details { summary { "Show " (printable(&file.file_name)) } (block(&text::shorten(&decode(&file.source), SOURCE_SHOWN))) }
                 }
             }
@@ -267,7 +269,7 @@ async fn check(
     let body = html! {
         p.lead { (count(rows.len() + unattributed.len(), "submission")) ". " @if doubts > 0 { span.late { (doubts) @if doubts == 1 { " needs attention" } @else { " need attention" } } } @else { "None needs attention" } }
         p.aside { "Nothing has been saved yet. Your choices are remembered for later imports into this assignment." }
-        @if rows.iter().any(|row| !row.sent.ungraded_files.is_empty()) {
+        @if rows.iter().any(|row| !row.ungraded_files.is_empty()) {
             p.prose { "If a student sent several programs, import anyway. You can then choose which one to grade on that student's page." }
         }
         (note_list(notes))

@@ -16,7 +16,6 @@ pub async fn show(request: StaffRequest) -> Result<Page> {
     let Class { name, archived, .. } = request.class().await?;
     let TermGradebook { columns, rows, notes, .. } = request.staff.term_gradebook(name.clone()).await?;
     let paging = Paging::new(request.asked.text("page"), STUDENTS_A_PAGE, rows.len());
-    let prefix = format!("{name}/");
     let has_changes = rows.iter().flat_map(|row| &row.marks).any(|mark| mark.changed_since_publishing);
     let body = html! {
         (links::class_tabs(&name, request.is_a_teacher(), "/class"))
@@ -32,7 +31,7 @@ pub async fn show(request: StaffRequest) -> Result<Page> {
                 th scope="col" { "Student" }
                 th scope="col" { "Total" }
                 @for TermColumn { assignment, max_score, weight, has_opened } in &columns { th.text scope="col" {
-                    a href=(links::grid(assignment)) { (assignment.as_str().strip_prefix(&prefix).unwrap_or(assignment.as_str())) }
+                    a href=(links::grid(assignment)) { (assignment.without_class(&name).unwrap_or(assignment.as_str())) }
                     br; "out of " (max_score)
                     @if *weight != Weight::default() { br; "weight " (weight) }
                     @if !has_opened { br; "not open yet" }

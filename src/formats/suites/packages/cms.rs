@@ -64,7 +64,7 @@ pub fn read(mut files: Vec<Entry>) -> Result<CaseLayout> {
     if subtasks.is_empty() {
         let each = if overrides { task.number(PARAMETERS)? } else { None };
         if let Some(points) = each.map(|each| each * cases as f64).or(task.number("total_value")?) {
-            layout.add_group(points, GroupRule { aggregation: Aggregation::Sum, ..GroupRule::plain("") });
+            layout.add_group(points, GroupRule::test_by_test(""));
         }
         return Ok(layout);
     }

@@ -86,7 +86,6 @@ pub fn in_words(effect: &RulingEffect, work: &StudentWork) -> String {
     match effect {
         RulingEffect::Void { run, .. } => format!("voided {}", attempt(run)),
         RulingEffect::Restore { run, .. } => format!("restored {}", attempt(run)),
-        RulingEffect::Clear => "removed the override".into(),
         other => other.in_words(|due| format!("{due:.0}")),
     }
 }
