@@ -104,11 +104,11 @@ impl Staff {
         let marks = ledger.marks();
         for (status, what_follows) in [
             (MarkStatus::Missing, "there is no submission that counts from"),
-            (MarkStatus::Pending, "the latest submission is used, because the mark is still pending, for"),
             (
-                MarkStatus::Ungraded,
-                "submissions that could not be read are not kept, so some are missing for",
+                MarkStatus::Pending,
+                "these students' marks are still pending, so their latest submission is used:",
             ),
+            (MarkStatus::Ungraded, "submissions that could not be graded are left out, for these students:"),
         ] {
             let students: Vec<&StudentId> =
                 marks.iter().filter(|mark| mark.status == status).map(|mark| &mark.student).collect();

@@ -236,6 +236,6 @@ async fn describe_mistake(problem: &OwnProblem, example: &Example) -> Result<Str
     let comment = ["# ", "// "].iter().find_map(|marker| first_line.strip_prefix(marker));
     Ok(match comment.map(str::trim).filter(|comment| comment.ends_with('.')) {
         Some(sentence) => sentence.into(),
-        None => format!("The package files it under {}.", example.expected),
+        None => format!("This example is in the folder for {}.", example.expected),
     })
 }

@@ -130,7 +130,7 @@ struct ClassMove<'a> {
     request: &'a StaffRequest,
     form: &'a Form,
     page_of: &'a ClassName,
-    /// It is a dry run.
+    /// Set up as a dry run, for the preview.
     transfer: Transfer,
     choices: Vec<MoveChoice>,
 }
@@ -220,7 +220,7 @@ impl<'a> ClassMove<'a> {
         self.request.page(&title, body).await.map(Reply::Page)
     }
 
-    /// No other assignment could lead to `only`, and it is an exam just if `from` is one.
+    /// Whether no other assignment could move to `only`, and either both assignments are exams or neither is.
     fn is_obvious(&self, from: &Assignment, only: &Assignment) -> bool {
         let rivals =
             self.choices.iter().filter(|other| other.options.iter().any(|option| option.name == only.name));

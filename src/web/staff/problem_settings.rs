@@ -23,7 +23,7 @@ pub const FIELDS: [&str; 11] = [
     "pypy",
 ];
 
-/// `unchosen` are the words for leaving the comparison, and the prompts, as they are.
+/// `unchosen` has the labels of the default choice in the two menus: first for the comparison, then for prompts.
 pub fn checking(form: &Form, unchosen: [&str; 2]) -> Markup {
     let layouts = [
         ("", unchosen[0]),

@@ -67,8 +67,8 @@ async fn table(request: &StaffRequest) -> Result<Markup> {
 
 fn upload_fields(form: &Form) -> Markup {
     let unchosen = [
-        "As before or as the package says; otherwise line by line",
-        "As before; otherwise ignored, except in a package or an exact check",
+        "The default: line by line, unless the files or an earlier version say otherwise",
+        "The default: as in the earlier version, or else ignored (checked in contest packages and exact comparisons)",
     ];
     html! {
         (form.field("files", "The problem's files").help("A zip with a statement.md and the tests: inputs with their answers, a calls.txt, or unittest, pytest or JUnit files. Exercism exercises and Kattis, CMS, Polygon and DMOJ packages work too").files_or_folder())

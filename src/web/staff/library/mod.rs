@@ -95,6 +95,10 @@ pub async fn set_one(request: StaffRequest, incoming: Request) -> Result<Reply> 
     request.run_in_background("Adding the exercise", |request, _| async move {
         let notes = library::add(&teacher, &name).await?;
         let next = if form.action() == "edit" { links::editor(Some(&name)) } else { to_set(&name) };
-        request.done(next, &format!("{} is among your problems", teacher.problem_title(&name).await?), &notes)
+        request.done(
+            next,
+            &format!("{} is now one of your problems", teacher.problem_title(&name).await?),
+            &notes,
+        )
     })
 }

@@ -42,7 +42,7 @@ pub fn audit_section(suite: &Suite, package: Option<&Package>, audit: &Audit) ->
     }
 }
 
-/// It destroys nothing: the tests go into a new version.
+/// Does not ask first, because the tests go into a new version and nothing is lost.
 pub async fn add_missing_tests(request: &StaffRequest, teacher: &Teacher, name: &SuiteName) -> Result<Reply> {
     let audit = teacher.audit(name, true).await?;
     let what = match audit.added {
