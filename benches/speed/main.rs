@@ -3,6 +3,7 @@
 //! `cargo bench -- solve upload` runs only the parts that are named.
 
 mod class;
+mod consoles;
 mod growth;
 #[allow(dead_code)]
 #[path = "../../tests/it/harness.rs"]
@@ -35,7 +36,7 @@ mod workers;
 
 fn main() {
     measure::act_as_meter();
-    let parts: [(&str, fn()); 28] = [
+    let parts: [(&str, fn()); 29] = [
         ("upload", upload::rate),
         ("memory", upload::memory),
         ("unary", upload::unary_calls),
@@ -50,6 +51,7 @@ fn main() {
         ("loopers", waiting::behind_loopers),
         ("regrade", waiting::behind_a_regrade),
         ("shares", shares::beside_one_greedy_student),
+        ("consoles", consoles::a_hundred_waiting),
         ("parsers", parsers::at_their_limits),
         ("deadline", waiting::at_a_deadline),
         ("class", class::cpp_class),

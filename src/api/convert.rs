@@ -8,17 +8,18 @@ use super::v1;
 use crate::model::{
     AddedProblem, Aggregation, Alias, AssignmentName, AssignmentPair, Audit, AuditedMistake, Bound, Card,
     Cards, CaseRecord, CaseResult, Check, CheckMode, Class, ClassName, CodeRequest, Comment, CommentId,
-    ComparedProgram, CountedWork, Counterexample, Deleted, Deletion, Draft, DraftFile, DraftId,
-    EditedAssignment, Enrolment, Error, Expected, FailedSample, FailedTest, FeedbackLevel, FilePiece,
-    FileRole, Filter, Forgotten, Fraction, Group, GroupProgress, GroupResult, GroupRule, Hint, Import,
-    ImportMode, Io, Isolation, IssuedTokens, Label, LibraryEntry, Mark, MarkHistory, MarkStatus, MarkValue,
-    Member, Move, NamedLanguage, NewComment, NewPublication, NewToken, NewTry, Note, Notes, Part, PartMark,
-    PartStanding, Points, Policy, ProblemOptions, ProblemSummary, Progress, Prompts, Publication,
-    PublishedMark, Python, QueueStatus, Receipt, Regrade, RegradeProgress, Rematched, Result, Role, Rules,
-    RulingKind, RulingOutcome, RunFeedback, RunId, RunScore, RunState, SavedDraft, Score, Settings,
-    SimilarGroup, SimilarPair, SimilarityQuery, SiteUrl, Standing, StarterCode, StudentChanges, StudentId,
-    StudentProgress, SubmissionId, Suite, SuiteName, TaskName, TermColumn, TermGradebook, TermMark,
-    TermProgress, TermRow, Token, TokenHolder, TokenId, TokenRequest, TopicProgress, Transfer, Tried,
+    ComparedProgram, ConsoleEnding, CountedWork, Counterexample, Deleted, Deletion, Draft, DraftFile,
+    DraftId, EditedAssignment, Enrolment, Error, Expected, FailedSample, FailedTest, FeedbackLevel,
+    FilePiece, FileRole, Filter, Forgotten, Fraction, Group, GroupProgress, GroupResult, GroupRule, Hint,
+    Import, ImportMode, Io, Isolation, IssuedTokens, Label, LibraryEntry, Mark, MarkHistory, MarkStatus,
+    MarkValue, Member, Move, NamedLanguage, NewComment, NewConsole, NewPublication, NewToken, NewTry, Note,
+    Notes, Part, PartMark, PartStanding, Points, Policy, ProblemOptions, ProblemSummary, Progress, Prompts,
+    Publication, PublishedMark, Python, QueueStatus, Receipt, Regrade, RegradeProgress, Rematched, Result,
+    Role, Rules, RulingKind, RulingOutcome, RunFeedback, RunId, RunScore, RunState, SavedDraft, Score,
+    Settings, SimilarGroup, SimilarPair, SimilarityQuery, SiteUrl, Standing, StarterCode, StepKind,
+    StudentChanges, StudentId, StudentProgress, SubmissionId, Suite, SuiteName, TaskName, TermColumn,
+    TermGradebook, TermMark, TermProgress, TermRow, Token, TokenHolder, TokenId, TokenRequest, TopicProgress,
+    Trace, TraceFinding, TraceStep, TracedCall, TracedFile, TracedScope, TracedVariable, Transfer, Tried,
     TriedCase, TriedKind, UnfinishedRun, Verdict, VerifiedExample, Weight, Witness, WorkThatCounts,
     WorkerState, WorkerStatus, text,
 };
@@ -152,6 +153,8 @@ scalar!(CheckMode as String, |mode| mode.to_string(), |raw| CheckMode::parse(&ra
 scalar!(Expected as String, |expected| expected.to_string(), |raw| Ok(raw
     .parse()
     .unwrap_or(Expected::AsStated)));
+scalar!(StepKind as String, |kind| kind.to_string(), |raw| Ok(raw.parse().unwrap_or_default()));
+scalar!(TraceFinding as String, |finding| finding.to_string(), |raw| Ok(raw.parse().unwrap_or_default()));
 scalar!(TriedKind as String, |kind| kind.to_string(), |raw| Ok(raw.parse().unwrap_or_default()));
 scalar!(
     BTreeMap<String, Points> as HashMap<String, f64>,
@@ -257,10 +260,19 @@ message!(Comment as Comment { id, run, file, line, text, by, label; !created as 
 message!(NewComment as AddCommentRequest { run, file, line, text, by });
 message!(Standing as Standing { due as due_time, closes as close_time, is_open as open, status, score, max_score, published, parts; !as_of as read_time });
 message!(PartStanding as PartStanding { part, attempts, attempts_left, score, max_score });
-message!(NewTry as TryProgramRequest { part, input; !scope as scope, !program as program });
+message!(NewTry as TryProgramRequest { part, input, test, trace; !scope as scope, !program as program });
+message!(NewConsole as OpenConsole { part; !scope as scope, !program as program });
+message!(ConsoleEnding as ConsoleEnding { verdict, message, errors, hint, was_stopped as stopped });
+message!(Trace as Trace { files, scopes, steps, opening, finding, same_as, is_unfinished as unfinished });
+message!(TracedFile as TracedFile { name, text });
+message!(TracedScope as TracedScope { function, file, variables });
+message!(TracedVariable as TracedVariable { name, value });
+message!(TracedCall as TracedCall { scope, line });
+message!(TraceStep as TraceStep { number, kind, stack, depth, value, skipped_output, turns });
 message!(Tried as TryProgramResponse { compile_error, cases, hint });
 message!(TriedCase as TriedCase {
-    name, kind, input, answer, given, verdict, message, output, file_output, errors, is_cut as cut, cpu_ms, memory_kib
+    name, kind, input, answer, given, verdict, message, output, file_output, errors, is_cut as cut, cpu_ms, memory_kib,
+    compared, trace
 });
 message!(Deleted as DeleteAssignmentResponse { students, submissions });
 message!(TermColumn as TermColumn { assignment, weight, max_score, has_opened as opened });

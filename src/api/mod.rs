@@ -5,6 +5,7 @@ mod assignments;
 mod cases;
 mod convert;
 mod marks;
+mod practice;
 mod requests;
 mod runs;
 mod status;
@@ -14,6 +15,7 @@ mod work;
 pub use advice::for_command_line;
 pub use cases::{Assembler, Batcher, StreamPart};
 pub use convert::{FromWire, ToWire, required};
+pub use practice::ConsoleReply;
 pub use status::error_from;
 
 /// The largest message that a teacher may send with work or a roster: a sheet of a few million words.

@@ -1,14 +1,15 @@
 //! Calls to `GradingService`.
 
-use futures_util::stream;
+use futures_util::{Stream, StreamExt, stream};
 use prost::Message;
 
 use super::Client;
 use crate::api::v1::import_class_request::Step;
-use crate::api::{FromWire, LARGE_MESSAGE_BYTES, ToWire, error_from, v1};
+use crate::api::v1::run_console_request::Step as ConsoleStep;
+use crate::api::{ConsoleReply, FromWire, LARGE_MESSAGE_BYTES, ToWire, error_from, required, v1};
 use crate::model::{
-    Error, HandIn, Import, Imported, MIB, NewSubmission, NewTry, Receipt, Regrade, RegradeProgress, Regraded,
-    Result, Tried,
+    ConsoleEnding, ConsoleEvent, Error, HandIn, Import, Imported, MIB, NewConsole, NewSubmission, NewTry,
+    Receipt, Regrade, RegradeProgress, Regraded, Result, RunId, Tried,
 };
 
 impl Client {
@@ -20,6 +21,28 @@ impl Client {
     pub async fn try_program(&self, new: NewTry) -> Result<Tried> {
         let request: v1::TryProgramRequest = new.to_wire();
         self.call(request).await?.to_model()
+    }
+
+    pub async fn replay(&self, run: RunId, test: Option<String>) -> Result<Tried> {
+        required("tried", self.call(v1::ReplayRunRequest { run: run.0, test }).await?.tried)
+    }
+
+    /// The program's input ends when `lines` does. A lost connection ends the program, so it is not tried again.
+    pub async fn run_console(
+        &self,
+        new: NewConsole,
+        lines: impl Stream<Item = String> + Send + 'static,
+        mut hear: impl FnMut(ConsoleEvent),
+    ) -> Result<ConsoleEnding> {
+        let steps = stream::iter([ConsoleStep::Open(new.to_wire())]).chain(lines.map(ConsoleStep::Line));
+        let mut replies = self.exchange(steps.map(|step| v1::RunConsoleRequest { step: Some(step) })).await?;
+        loop {
+            match replies.message().await.map_err(error_from)?.ok_or(Error::Stopped)?.to_model()? {
+                ConsoleReply::Event(event) => hear(event),
+                ConsoleReply::Ending(ending) => return Ok(ending),
+                ConsoleReply::Unknown => {}
+            }
+        }
     }
 
     pub async fn import(&self, import: Import, hand_ins: Vec<HandIn>) -> Result<Imported> {

@@ -10,7 +10,7 @@ use super::own_problem::OwnProblem;
 use super::source_rules::{drop_own_checks, first_broken_rule};
 use crate::model::encoding::decode;
 use crate::model::paths::{base_of, folder_of, stem_of};
-use crate::model::{CodeTests, Hint, Result, Settings, SourceFile, module_of};
+use crate::model::{CodeTests, Hint, Result, Settings, SourceFile, SourceRules, module_of};
 use crate::runner::languages::{C, CPP, JAVA, Language, Languages, PYTHON};
 use crate::runner::{CompileError, Compiled, Harness, JunitFiles, ProgramOwner, Runner};
 use crate::source::{CodeUsage, Outline, ParsedSource, is_header, java, normalize_code, split_tokens};
@@ -20,6 +20,8 @@ use crate::tasks::blocking;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ProgramRole {
     Student,
+    /// A student's program that is run as it would be on their own computer, with no tests and no rules.
+    InAConsole,
     Example,
     Solution,
 }
@@ -28,6 +30,14 @@ pub enum ProgramRole {
 pub struct Built {
     pub files: Vec<SourceFile>,
     pub compiled: Compiled,
+    /// The program's own files as they were handed in, each with its place in `files`.
+    pub handed_in: Vec<(usize, SourceFile)>,
+}
+
+impl Built {
+    fn unchanged(files: &[SourceFile], compiled: Compiled) -> Self {
+        Self { files: files.into(), compiled, handed_in: files.iter().cloned().enumerate().collect() }
+    }
 }
 
 /// The files that go to the compiler.
@@ -49,6 +59,7 @@ pub async fn build(
 ) -> Result<Built> {
     let compile = async |files: &[SourceFile]| match role {
         ProgramRole::Student => runner.compile(files, settings).await,
+        ProgramRole::InAConsole => runner.compile_for_a_console(files, settings).await,
         ProgramRole::Example | ProgramRole::Solution => runner.compile_tool(files, settings.python).await,
     };
     let languages = runner.languages();
@@ -56,7 +67,7 @@ pub async fn build(
     let Some((problem, language)) =
         problem.filter(|problem| problem.package.changes_the_build()).zip(language)
     else {
-        return Ok(Built { compiled: compile(files).await?, files: files.into() });
+        return Ok(Built::unchanged(files, compile(files).await?));
     };
     let package = &problem.package;
     let wanted = package.languages();
@@ -68,7 +79,7 @@ pub async fn build(
         };
         let compiled =
             Compiled { program: Err(error), warnings: String::new(), isolation: runner.isolation().await? };
-        return Ok(Built { files: files.into(), compiled });
+        return Ok(Built::unchanged(files, compiled));
     }
 
     let included = included_for(problem.read_all(&package.included).await?, &language, &languages);
@@ -78,6 +89,7 @@ pub async fn build(
         }
         _ => Vec::new(),
     };
+    let is_tested = role != ProgramRole::InAConsole;
     let plan = Plan {
         language: language.clone(),
         included,
@@ -85,14 +97,14 @@ pub async fn build(
         known_names: problem.known_names(),
         module: package.code_tests.as_ref().map(|tests| tests.module.clone()),
         wanted_names: package.code_tests.iter().flat_map(|tests| tests.defines.clone()).collect(),
-        runs_main: package.has_output_tests(),
+        runs_main: package.has_output_tests() || !is_tested,
     };
     let own = Vec::from(files);
-    let rules = package.rules.clone();
+    let rules = if is_tested { package.rules.clone() } else { SourceRules::default() };
     let is_only_imported =
         !rules.is_empty() && language.id == PYTHON && !plan.runs_main && !runs_as_a_script(problem).await?;
     let included = plan.included.clone();
-    let (Assembled { files, own_files, main_file, .. }, broken_rule) = blocking(move |_| {
+    let (Assembled { files, own_files, main_file, handed_in }, broken_rule) = blocking(move |_| {
         let assembled = plan.assemble(own);
         let mut code = Vec::from_iter(languages.code_among(&assembled.handed_in).cloned());
         if is_only_imported {
@@ -102,7 +114,7 @@ pub async fn build(
     })
     .await?;
 
-    let mut compiled = match &package.code_tests {
+    let mut compiled = match package.code_tests.as_ref().filter(|_| is_tested) {
         None => compile(&files).await?,
         Some(tests) => {
             let harness = Harness {
@@ -129,7 +141,8 @@ pub async fn build(
             blocking(move |_| Ok(missing_at_link_time(&message, &files, &included, language.id))).await?;
         error.hint = error.hint.take().or(hint);
     }
-    Ok(Built { files, compiled })
+    let places = own_files - handed_in.len()..own_files;
+    Ok(Built { files, compiled, handed_in: places.zip(handed_in).collect() })
 }
 
 /// Whether a test starts the program as `__main__`.

@@ -74,7 +74,7 @@ impl Grader {
     ) -> Result<Graded> {
         // Any fault in reading the inputs shows again when they are needed.
         let (built, _) = tokio::join!(self.build(files, &suite, &settings), suite.first_inputs());
-        let Built { files, compiled } = built?;
+        let Built { files, compiled, .. } = built?;
         let files = &files[..];
         let isolation = Some(compiled.isolation);
         let mut evidence = ErrorEvidence::new(files, &compiled, &self.runner.languages(), &suite);
@@ -126,7 +126,7 @@ impl Grader {
             let no_longer_builds = |error: CompileError| {
                 Error::Internal(format!("the program no longer compiles: {}", error.message))
             };
-            let Built { files, compiled } = self.build(files, &suite, &job.settings).await?;
+            let Built { files, compiled, .. } = self.build(files, &suite, &job.settings).await?;
             let evidence = ErrorEvidence::new(&files, &compiled, &self.runner.languages(), &suite);
             let program = compiled.program.map_err(no_longer_builds)?;
             let search = Search { program, suite, settings: job.settings, aim: Aim::Hunt, evidence };

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::console_keys::ConsoleKeys;
 use crate::model::{Digest, Settings, SheetAnswer, SourceFile};
 
 /// All that is needed to grade one submission, as plain data.
@@ -31,8 +32,31 @@ pub struct TryJob {
     pub files: Vec<SourceFile>,
     pub suite: Digest,
     pub settings: Settings,
+    pub plan: TryPlan,
+}
+
+/// What a try runs its program on, and what it records.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct TryPlan {
     /// In place of the samples.
     pub input: Option<CustomInput>,
+    /// The name of the only sample or visible test to run.
+    pub test: Option<String>,
+    pub trace: bool,
+}
+
+/// All that is needed to run a program in a console.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ConsoleJob {
+    /// The entry point comes first.
+    pub files: Vec<SourceFile>,
+    pub suite: Digest,
+    pub settings: Settings,
+    /// The program is stopped once it has printed more than this.
+    pub output_bytes: usize,
+    /// A worker gets an empty one, which it fills from the daemon's messages.
+    #[serde(skip)]
+    pub keys: ConsoleKeys,
 }
 
 /// An input that the student supplies.

@@ -25,6 +25,18 @@ impl<'a> ProgramOnCore<'a> {
         Self { program, core, tools, executor: None, cost: Duration::ZERO }
     }
 
+    /// Another build of the program, on the same core.
+    pub fn in_its_place<'b>(&'b mut self, program: &'b dyn Program) -> ProgramOnCore<'b> {
+        self.close_sandboxes();
+        ProgramOnCore {
+            program,
+            core: self.core,
+            tools: self.tools.another(),
+            executor: None,
+            cost: Duration::ZERO,
+        }
+    }
+
     pub async fn take_turn(&mut self) {
         if !self.core.keep() {
             self.close_sandboxes();

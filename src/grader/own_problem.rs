@@ -230,7 +230,10 @@ impl OwnProblem {
     }
 
     /// A test's own file replaces a shared one of the same name.
-    async fn data_files(&self, own_files: &[PackageFile]) -> Result<Vec<(String, Arc<LocalFile>)>> {
+    pub(super) async fn data_files(
+        &self,
+        own_files: &[PackageFile],
+    ) -> Result<Vec<(String, Arc<LocalFile>)>> {
         let shared =
             self.package.data_files.iter().filter(|file| own_files.iter().all(|own| own.name != file.name));
         let mut files = Vec::new();

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::model::{CaseOutcome, Group, GroupProgress, Points, Score, Verdict};
+use crate::model::{CaseOutcome, ConsoleEvent, Group, GroupProgress, Points, Score, Verdict};
 use crate::scoring::Scheme;
 
 /// Hears what a grading has just done. It must be quick.
@@ -14,6 +14,8 @@ pub enum GradingStep<'a> {
     Compiled(&'a [Group]),
     /// With the group's place among those.
     GroupDone(usize, GroupProgress),
+    /// Only a console has these.
+    Console(ConsoleEvent),
 }
 
 /// Counts each group's cases down.

@@ -12,7 +12,7 @@ use tokio::sync::{Mutex, OnceCell};
 
 use super::own_problem::OwnProblem;
 use crate::cache::Cache;
-use crate::model::{CaseData, Digest, Error, Group, Label, MIB, Result, Settings, TestCase};
+use crate::model::{CaseData, Digest, Error, Group, Label, MIB, PackageFile, Result, Settings, TestCase};
 use crate::problems::{self, Instance, LARGEST_MODELLED};
 use crate::scoring::Scheme;
 use crate::tasks::blocking;
@@ -112,6 +112,12 @@ impl LoadedSuite {
     /// The files of `cases[index]`, if it has any. Cases with the same files are the same test.
     pub fn case_files(&self, index: usize) -> Option<&CaseData> {
         self.own().map(|problem| &problem.cases[index])
+    }
+
+    /// Where each test has data files of its own, a run on any other input gets those of the first visible test.
+    pub fn visible_data_files(&self, settings: &Settings) -> &[PackageFile] {
+        let first_shown = self.cases.iter().position(|case| settings.shows(&case.group));
+        first_shown.and_then(|index| self.case_files(index)).map_or(&[], |files| &files.data_files)
     }
 
     pub fn scheme<'a>(&'a self, settings: &'a Settings) -> Scheme<'a> {

@@ -7,11 +7,11 @@ use super::Grader;
 use super::cores::Core;
 use super::feedback::unless_it_fails;
 use super::grading::Graded;
-use super::job::{Job, JobWork, TryJob};
+use super::job::{ConsoleJob, Job, JobWork, TryJob};
 use super::progress::Listener;
 use super::search::{Search, SearchKind, Searched};
 use super::suite::LoadedSuite;
-use crate::model::{Digest, Grading, Result, Tried, Verdict};
+use crate::model::{ConsoleEnding, Digest, Grading, Result, Tried, Verdict};
 use crate::runner::languages::Languages;
 
 /// A job, and what is wanted of it.
@@ -23,6 +23,7 @@ pub enum GraderTask {
     /// Only a hunt, in a program that has passed.
     Hunt(Job),
     Try(TryJob),
+    Console(ConsoleJob),
 }
 
 /// What came of a [`GraderTask`].
@@ -32,6 +33,7 @@ pub enum TaskResult {
     Graded(Grading, Option<SearchKind>),
     Searched(Searched),
     Tried(Tried),
+    ConsoleEnded(ConsoleEnding),
 }
 
 impl GraderTask {
@@ -39,7 +41,18 @@ impl GraderTask {
         match self {
             Self::Grade(job) | Self::SearchAgain(job) | Self::Hunt(job) => job.suite,
             Self::Try(job) => job.suite,
+            Self::Console(job) => job.suite,
         }
+    }
+
+    /// Somebody is waiting at their screen for it, and nothing is lost if it is refused.
+    pub fn is_practice(&self) -> bool {
+        matches!(self, Self::Try(_) | Self::Console(_))
+    }
+
+    /// It is a console whose program has started. Nobody would expect that to begin again by itself.
+    pub fn cannot_be_repeated(&self) -> bool {
+        matches!(self, Self::Console(job) if job.keys.has_started())
     }
 
     /// The toolchains that it takes, by name: the program's, and those of the problem's tools that it may run.
@@ -49,10 +62,12 @@ impl GraderTask {
                 JobWork::Program(files) => (files, &job.settings, false),
                 JobWork::Sheet(_) => return Vec::new(),
             },
-            Self::Try(job) => (&job.files, &job.settings, job.input.is_some()),
+            Self::Try(job) => (&job.files, &job.settings, job.plan.input.is_some()),
+            Self::Console(job) => (&job.files, &job.settings, false),
         };
         let mut tools = Vec::new();
-        if let Some(package) = suite.own().map(|problem| &problem.package) {
+        if let Some(problem) = suite.own().filter(|_| !matches!(self, Self::Console(_))) {
+            let package = &problem.package;
             tools.extend(package.checker.iter().map(|checker| &checker.tool));
             if has_custom_input || package.generator.is_some() {
                 tools.extend(package.validators.iter().map(|validator| &validator.tool));
@@ -125,6 +140,9 @@ impl Grader {
                 has_hunted: true,
             }),
             GraderTask::Try(job) => TaskResult::Tried(self.run_try(job, core, listener).boxed().await?),
+            GraderTask::Console(job) => {
+                TaskResult::ConsoleEnded(self.run_console(job, core, listener).boxed().await?)
+            }
         };
         Ok((done, None))
     }

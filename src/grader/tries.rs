@@ -3,14 +3,16 @@
 use super::Grader;
 use super::assembly::Built;
 use super::case::prepare::{self, VisibleTest};
-use super::case::{CaseRun, RunOptions, Symptoms, run_together, run_unchecked};
+use super::case::{CaseRun, Judgement, RunOptions, Symptoms, run_together, run_unchecked};
 use super::common_errors::ErrorEvidence;
 use super::cores::Core;
 use super::feedback::unless_it_fails;
-use super::job::TryJob;
+use super::job::{TryJob, TryPlan};
 use super::on_core::ProgramOnCore;
 use super::progress::{GradingStep, Listener};
+use super::replay::Recorder;
 use super::suite::LoadedSuite;
+use crate::model::text::quote;
 use crate::model::{
     Advice, Error, MOST_SAMPLES, Result, Settings, TRY_BYTES, Tried, TriedCase, TriedKind, Verdict,
 };
@@ -31,7 +33,7 @@ impl Grader {
     }
 
     async fn try_program(&self, job: TryJob, core: &mut Core, listener: Listener<'_>) -> Result<Tried> {
-        let TryJob { files, suite, settings, input } = job;
+        let TryJob { files, suite, settings, plan: TryPlan { input, test, trace } } = job;
         let suite = self.suites.suite(suite).await?;
         let mut tests = Vec::new();
         match input {
@@ -39,7 +41,7 @@ impl Grader {
                 tests.push(prepare::custom_input(&suite, input, &mut self.tool_runner(), &settings).await?)
             }
             None => {
-                let places = visible_places(&suite, &settings);
+                let places = visible_places(&suite, &settings, test.as_deref());
                 // There is nothing to run, but the student can still be told of a broken rule.
                 if places.is_err()
                     && suite.own().is_some_and(|problem| !problem.package.rules.is_empty())
@@ -56,7 +58,8 @@ impl Grader {
                 }
             }
         }
-        let Built { files, compiled } = self.build(&files, &suite, &settings).await?;
+        let Built { files, compiled, handed_in } = self.build(&files, &suite, &settings).await?;
+        let mut recorder = trace.then(|| Recorder::new(&handed_in, &self.runner.languages()));
         let mut evidence = ErrorEvidence::new(&files, &compiled, &self.runner.languages(), &suite);
         let mut cases = Vec::new();
         let mut first_failed = None;
@@ -74,7 +77,12 @@ impl Grader {
                         }
                         tried => tried?,
                     };
-                    for (test, (case, symptoms)) in together.iter().zip(results) {
+                    for (test, TriedTest { mut case, symptoms, wrong_byte }) in together.iter().zip(results) {
+                        if let Some(recorder) = &mut recorder {
+                            let recording =
+                                recorder.record(&mut program, &test.test, &case, wrong_byte, &settings);
+                            case.trace = Box::pin(recording).await?;
+                        }
                         first_failed = first_failed.or(symptoms.as_ref().map(|_| &test.test));
                         evidence.add_public(symptoms);
                         cases.push(case);
@@ -102,14 +110,29 @@ impl Grader {
     }
 }
 
-/// The samples and the visible tests. Refuses a suite that has neither.
-fn visible_places(suite: &LoadedSuite, settings: &Settings) -> Result<Vec<usize>> {
-    let places = (0..suite.cases.len()).filter(|&index| settings.shows(&suite.cases[index].group));
+/// The samples and the visible tests, or the `only` one that is named. Refuses a suite that has none.
+fn visible_places(suite: &LoadedSuite, settings: &Settings, only: Option<&str>) -> Result<Vec<usize>> {
+    let mut places = (0..suite.cases.len()).filter(|&index| settings.shows(&suite.cases[index].group));
+    if let Some(name) = only {
+        // A hidden test gets the same refusal as a name that does not exist.
+        let unknown =
+            || Error::invalid("test", format!("no sample or visible test is named {}", quote(name)));
+        return Ok(vec![places.find(|&index| *suite.cases[index].name == *name).ok_or_else(unknown)?]);
+    }
     let places = Vec::from_iter(places.take(MOST_SAMPLES));
     if places.is_empty() {
         return Err(Error::invalid("input", "this problem has no samples").advising(Advice::GiveInput));
     }
     Ok(places)
+}
+
+/// What came of one test of a try.
+struct TriedTest {
+    case: TriedCase,
+    /// Present if the program failed it.
+    symptoms: Option<Symptoms>,
+    /// Where standard output first goes wrong, if that is known.
+    wrong_byte: Option<usize>,
 }
 
 /// `room` is how much more output the try may give back.
@@ -118,25 +141,36 @@ async fn try_tests(
     program: &mut ProgramOnCore<'_>,
     settings: &Settings,
     room: &mut usize,
-) -> Result<Vec<(TriedCase, Option<Symptoms>)>> {
+) -> Result<Vec<TriedTest>> {
     // A call says what it returned even when nothing is expected of it.
     if let [VisibleTest { test, shown, has_verdict: false, .. }] = together
         && test.kind() != TriedKind::Call
     {
         let (outcome, failure) = run_unchecked(program, test, settings).await?;
         let symptoms = failure.is_some().then(|| Symptoms::of_unchecked(test, outcome.clone(), settings));
-        return Ok(vec![(with_all_it_wrote(shown.clone(), failure, outcome, room), symptoms)]);
+        let case = with_all_it_wrote(shown.clone(), failure, outcome, room);
+        return Ok(vec![TriedTest { case, symptoms, wrong_byte: None }]);
     }
     let tests = Vec::from_iter(together.iter().map(|visible| &visible.test));
     let runs = run_together(program, &tests, settings, RunOptions::TRY).await?;
     let tried = |(run, VisibleTest { shown, has_verdict, .. }): (CaseRun, &VisibleTest)| {
-        let comparison = run.judgement.comparison;
+        let Judgement { comparison, longer_output, wrong_byte, .. } = run.judgement;
+        let has_a_wrong_output =
+            shown.kind == TriedKind::Output && comparison.verdict == Verdict::WrongAnswer;
+        let compared = if has_a_wrong_output { longer_output.or(comparison.given.clone()) } else { None };
         let shown = TriedCase {
             verdict: has_verdict.then_some(comparison.verdict),
             given: comparison.given,
+            compared,
             ..shown.clone()
         };
-        (with_all_it_wrote(shown, comparison.message, run.outcome, room), run.symptoms)
+        let case = with_all_it_wrote(shown, comparison.message, run.outcome, room);
+        let answers_in_a_file = case.file_output.as_ref().is_some_and(|text| !text.trim().is_empty());
+        TriedTest {
+            case,
+            symptoms: run.symptoms,
+            wrong_byte: if answers_in_a_file { None } else { wrong_byte },
+        }
     };
     Ok(runs.into_iter().zip(together).map(tried).collect())
 }
@@ -151,7 +185,7 @@ fn with_all_it_wrote(
     tried.message =
         tried.message.into_iter().chain(message).reduce(|first, second| format!("{first}; {second}"));
 
-    let Transcript { stdout, stderr, output_file } = outcome.transcript.unwrap_or_default();
+    let Transcript { stdout, stderr, output_file, .. } = outcome.transcript.unwrap_or_default();
     let mut is_cut = false;
     let mut within_room = |mut text: String| {
         let kept = text.floor_char_boundary(TRY_BYTES.min(*room));

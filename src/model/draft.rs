@@ -1,5 +1,7 @@
 //! Work in progress. It is no attempt, and earns nothing.
 
+use std::borrow::Cow;
+
 use jiff::Timestamp;
 
 use super::encoding::decode;
@@ -23,7 +25,7 @@ pub struct DraftFile {
     /// Its extension gives the language. It is empty until one is chosen.
     pub file_name: String,
     pub source: String,
-    /// The rest of a program in several files. They come by upload, and only the entry point is edited.
+    /// The rest of a program in several files. Like the entry point, each is UTF-8 text with plain line ends.
     pub others: Vec<SourceFile>,
 }
 
@@ -38,21 +40,43 @@ impl DraftFile {
         self.source.trim().is_empty()
     }
 
-    /// As when all of a program is selected, and a key is pressed. Retyping a line or two is no loss.
-    pub fn loses_most_of(&self, old: &Self) -> bool {
-        const A_LINE: usize = 40;
-        let old = old.source.bytes();
-        let new = self.source.bytes();
-        let same_start = old.clone().zip(new.clone()).take_while(|(a, b)| a == b).count();
-        let same_end = old.clone().rev().zip(new.rev()).take_while(|(a, b)| a == b).count();
-        let lost = old.len().saturating_sub(same_start + same_end);
-        self.is_blank() || lost > A_LINE.max(old.len() / 2)
+    /// The name and text of each file, with the entry point first.
+    pub fn texts(&self) -> impl Iterator<Item = (&str, Cow<'_, str>)> {
+        let others = self.others.iter().map(|file| (file.file_name.as_str(), decode(&file.source)));
+        [(self.file_name.as_str(), Cow::from(&self.source))].into_iter().chain(others)
     }
+
+    pub fn has_any_text(&self) -> bool {
+        self.texts().any(|(_, text)| !text.trim().is_empty())
+    }
+
+    /// Whether most of any of `old`'s files is gone, as when a file is deleted, or all of it is selected and a key is
+    /// pressed. Retyping a line or two is no loss, and neither is renaming a file.
+    pub fn loses_most_of(&self, old: &Self) -> bool {
+        let is_lost = |(place, (old_name, old_text)): (usize, (&str, Cow<str>))| {
+            let keeps_it = |(new_place, (name, text)): (usize, (&str, Cow<str>))| {
+                let is_the_same_file = name == old_name || (place == 0 && new_place == 0);
+                text == old_text || (is_the_same_file && keeps_most_of(&text, &old_text))
+            };
+            !old_text.trim().is_empty() && !self.texts().enumerate().any(keeps_it)
+        };
+        old.texts().enumerate().any(is_lost)
+    }
+}
+
+fn keeps_most_of(new: &str, old: &str) -> bool {
+    const A_LINE: usize = 40;
+    let same_start = old.bytes().zip(new.bytes()).take_while(|(a, b)| a == b).count();
+    let same_end = old.bytes().rev().zip(new.bytes().rev()).take_while(|(a, b)| a == b).count();
+    let lost = old.len().saturating_sub(same_start + same_end);
+    !new.trim().is_empty() && lost <= A_LINE.max(old.len() / 2)
 }
 
 impl From<Sources> for DraftFile {
     fn from(Sources { entry, others }: Sources) -> Self {
-        Self { others, ..Self::new(&entry.file_name, &decode(&entry.source)) }
+        let as_text = |file: &SourceFile| Self::new(&file.file_name, &decode(&file.source));
+        let others = others.iter().map(|file| Sources::from(as_text(file)).entry).collect();
+        Self { others, ..as_text(&entry) }
     }
 }
 
@@ -70,13 +94,26 @@ pub struct Draft {
     pub file: DraftFile,
 }
 
-/// A draft that another has taken the place of, without its text.
+/// A teacher's file that a student's program runs with. The student may read it but not change it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ProvidedFile {
+    pub name: String,
+    /// It ends with `…` if the file is too long to show.
+    pub text: String,
+    /// The extensions of the languages that it is for. It is empty for a data file.
+    pub extensions: Vec<String>,
+}
+
+/// A draft that another has taken the place of.
 #[derive(Clone, Debug)]
 pub struct EarlierDraft {
     pub id: DraftId,
     pub saved: Timestamp,
     pub file_name: String,
     pub lines: i64,
+    /// The beginning of its entry point.
+    pub preview: String,
+    pub other_files: i64,
 }
 
 /// Where a new draft comes from. With the default, it was not made from the draft that it replaces.

@@ -16,6 +16,7 @@ pub fn mistake_title(id: &str) -> &str {
         "deep-recursion" => "Recursion too deep",
         "division-by-zero" => "Division by zero",
         "empty-program" => "Empty program",
+        "endless-output" => "Prints without end",
         "extra-output" => "Extra output",
         "forbidden" => "Uses something that is not allowed",
         "format-error" => "Wrong format string",

@@ -167,6 +167,8 @@ pub struct Receipt<R = Run> {
 pub enum Warning {
     Late,
     LastAttempt,
+    /// Only the last submission counts, and an earlier one has points or may have.
+    ReplacesAScore,
 }
 
 impl StoredWork {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
-use super::{Hint, Label, Scope, SourceFile, Sources, SuiteName, Verdict};
+use super::{Hint, Label, Scope, SourceFile, Sources, SuiteName, Trace, Verdict};
 
 /// A try that is asked for.
 #[derive(Clone, Debug)]
@@ -14,6 +14,17 @@ pub struct NewTry {
     pub program: Sources,
     /// To run on in place of the samples.
     pub input: Option<SourceFile>,
+    /// The name of the only sample or visible test to run.
+    pub test: Option<String>,
+    /// Also record the steps of a Python program.
+    pub trace: bool,
+}
+
+impl NewTry {
+    /// A try on all of the samples and visible tests.
+    pub fn new(scope: Scope, part: Option<SuiteName>, program: Sources) -> Self {
+        Self { scope, part, program, input: None, test: None, trace: false }
+    }
 }
 
 /// What came of a try.
@@ -39,6 +50,8 @@ pub struct TriedCase {
     pub message: Option<String>,
     /// Standard output, as it was written, or both sides of an interaction.
     pub output: String,
+    /// The beginning of a wrong output as it was compared with the answer, which is without any prompts.
+    pub compared: Option<String>,
     /// What it wrote to the problem's output file, if it made one.
     pub file_output: Option<String>,
     pub errors: String,
@@ -46,6 +59,7 @@ pub struct TriedCase {
     pub is_cut: bool,
     pub cpu_ms: Option<i64>,
     pub memory_kib: Option<i64>,
+    pub trace: Option<Trace>,
 }
 
 /// What a [`TriedCase`] is, which decides how it is shown.

@@ -14,6 +14,8 @@ pub enum Phase {
     Sunk,
     /// Its score is known, and a counterexample is being looked for.
     Searching,
+    /// It is a console whose program has started, and which mostly waits for a person.
+    Talking,
 }
 
 /// What some workers have in hand.
@@ -26,6 +28,9 @@ pub struct Load {
 
 impl Load {
     pub fn add(&mut self, lane: Lane, phase: Phase) {
+        if phase == Phase::Talking {
+            return;
+        }
         self.urgent += usize::from(lane == Lane::Student && phase == Phase::Fresh);
         self.grading += usize::from(phase != Phase::Searching);
         self.all += 1;

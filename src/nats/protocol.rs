@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::grader::{GraderTask, Lane, TaskResult};
-use crate::model::{Digest, Error, GroupProgress, Result, random_bytes};
+use crate::model::{ConsoleEvent, ConsoleInput, Digest, Error, GroupProgress, Result, random_bytes};
 
 /// Another version may grade differently, so the two ends must be of the same one.
 pub const FORMAT: &str = concat!(env!("CARGO_PKG_VERSION"), "/2");
@@ -27,6 +27,11 @@ pub const REPORT: &str = "snapjudge.daemon.report";
 
 /// Only a daemon answers, so that a second one knows to keep out.
 pub const IS_ANYBODY_THERE: &str = "snapjudge.daemon.ping";
+
+/// The daemon sends [`TypedInput`] here. A worker may listen only to subjects that begin like its answers'.
+pub fn console_subject(task: TaskId) -> String {
+    format!("snapjudge.inbox.worker.console.{task}")
+}
 
 /// How often a worker sends its status, and tells JetStream that it is still at work.
 pub const BEAT: Duration = Duration::from_secs(1);
@@ -156,6 +161,10 @@ pub enum TaskReport {
     Sunk,
     Compiled,
     GroupDone(usize, GroupProgress),
+    /// What has happened in a console, after so many earlier events. A report that is sent again is thus recognised.
+    Console(usize, Vec<ConsoleEvent>),
+    /// How many of a console's inputs have arrived in all.
+    InputTaken(usize),
     /// After a grading that has a search, another follows.
     Done(TaskResult),
     /// The student's own input cannot be used, for this reason.
@@ -163,6 +172,14 @@ pub enum TaskReport {
     /// For the judge's own reasons.
     Failed(String),
     HandedBack,
+}
+
+/// What a person has typed into a console. The daemon repeats it until the worker reports that it has arrived.
+#[derive(Serialize, Deserialize)]
+pub struct TypedInput {
+    /// How many inputs came before these.
+    pub earlier: usize,
+    pub inputs: Vec<ConsoleInput>,
 }
 
 /// The daemon's answer to each piece of a [`TaskReport`].

@@ -1,11 +1,9 @@
 //! Makes a [`Job`] of a stored submission, and has it graded.
 
 use super::{Queue, Requester};
-use crate::grader::{CustomInput, Grader, GraderTask, Job, JobWork, Lane, SearchKind, TaskResult, TryJob};
+use crate::grader::{Grader, GraderTask, Job, JobWork, Lane, SearchKind, TaskResult};
 use crate::model::text::count;
-use crate::model::{
-    Error, Grading, Part, Result, Sources, StoredWork, StudentId, SubmissionId, SuiteName, Tried,
-};
+use crate::model::{Error, Grading, Result, StoredWork, SubmissionId, SuiteName};
 use crate::scoring::carry_over;
 use crate::store::Claim;
 
@@ -63,28 +61,6 @@ impl Queue {
         };
         let performed = self.perform(GraderTask::Grade(job), None, Requester::unwatched(Lane::Bulk, None));
         grading_of(performed.await.done, note).0
-    }
-
-    /// It waits for a core, but not in the queue. Staff's tries have no `student`.
-    pub async fn run_try(
-        &self,
-        program: Sources,
-        part: &Part,
-        input: Option<CustomInput>,
-        student: Option<&StudentId>,
-    ) -> Result<Tried> {
-        let settings = self.store.read().await?.suite(&part.suite, Some(part.version)).await?.settings;
-        let suite = self.suites.digest(&part.suite, part.version).await?;
-        let task = GraderTask::Try(TryJob { files: program.into_files(), suite, settings, input });
-        let requester = Requester::unwatched(Lane::Student, None);
-        let performed = match student {
-            Some(student) => self.perform_for(student, task, None, requester).await,
-            None => self.perform(task, None, requester).await,
-        };
-        match performed.done {
-            Ok(TaskResult::Tried(tried)) => Ok(tried),
-            other => Err(cause_of(other)),
-        }
     }
 
     /// For a teacher's work on a problem, which waits for cores but not in the queue.

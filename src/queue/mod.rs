@@ -4,6 +4,7 @@ pub mod early_publication;
 mod jobs;
 mod overview;
 mod placement;
+mod practice;
 mod progress;
 mod recovery;
 mod retries;

@@ -192,6 +192,11 @@ impl Queue {
         }
         let mut plan = self.plan(&offer).await;
         loop {
+            if offer.task.cannot_be_repeated() {
+                return Err(Error::conflict(
+                    "the computer that was running your program has stopped, which is not your fault; run it again",
+                ));
+            }
             let found = match placement.take() {
                 Some(Placement::Here(core)) if plan.needs.may_run_here => Some(Placement::Here(core)),
                 Some(Placement::OnAWorker(ticket)) => {
@@ -244,7 +249,7 @@ impl Queue {
         let is_here = |needed: &String| here.iter().any(|language| language.name == *needed);
         let may_run_here = self.grades_here && offer.toolchains.iter().all(is_here);
         let (patience, otherwise) = match offer.task {
-            GraderTask::Try(_) => {
+            _ if offer.task.is_practice() => {
                 let nowhere = "no machine can run this program at the moment, which does not count against you; try \
                     again soon";
                 (Some(PATIENCE_OF_A_TRY), Some(Performed::failed(Error::conflict(nowhere))))
@@ -320,9 +325,8 @@ impl Queue {
 
             let trouble = self.workers.trouble();
             // The quicker worker that it waits for may be there as soon as NATS is back.
-            let is_excused = trouble.is_some()
-                && plan.needs.speed == RequiredSpeed::NotMuchSlower
-                && !matches!(task, GraderTask::Try(_));
+            let is_excused =
+                trouble.is_some() && plan.needs.speed == RequiredSpeed::NotMuchSlower && !task.is_practice();
             self.board.note_wait(run, is_stuck.then(|| what_it_waits_for(&plan.needs, trouble.or(refusal))));
             tokio::time::sleep(TICK).await;
             waited = if is_stuck && !is_excused { waited + TICK } else { Duration::ZERO };

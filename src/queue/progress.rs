@@ -63,7 +63,7 @@ impl RunOnBoard<'_> {
                 GradingStep::GroupDone(place, group) if place < progress.groups.len() => {
                     progress.groups[place] = group
                 }
-                GradingStep::GroupDone(..) => {}
+                GradingStep::GroupDone(..) | GradingStep::Console(_) => {}
             }
         }
         self.queue.announce(Change::Progressed(self.run));

@@ -5,7 +5,7 @@
 //! at a time, and the time that their slow steps take sends their next work further back in the line.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -78,6 +78,7 @@ pub struct StudentTurn {
     share: Arc<Share>,
     guard: Mutex<Option<OwnedMutexGuard<()>>>,
     earlier_jobs: usize,
+    is_among_the_jobs: AtomicBool,
     /// When the step got a core of this machine. Waiting for one is not counted.
     began: Mutex<Option<Instant>>,
 }
@@ -85,7 +86,13 @@ pub struct StudentTurn {
 impl StudentTurn {
     fn new(share: Arc<Share>, guard: OwnedMutexGuard<()>) -> Self {
         let earlier_jobs = share.jobs.fetch_add(1, Relaxed);
-        Self { share, guard: Mutex::new(Some(guard)), earlier_jobs, began: Mutex::default() }
+        Self {
+            share,
+            guard: Mutex::new(Some(guard)),
+            earlier_jobs,
+            is_among_the_jobs: true.into(),
+            began: Mutex::default(),
+        }
     }
 
     /// By how much the student's recent slow steps have gone over the allowance.
@@ -107,12 +114,19 @@ impl StudentTurn {
         }
         locked(&self.guard).take();
     }
+
+    /// Also stops counting its job among those that the student has under way.
+    pub fn end_its_job(&self) {
+        self.end();
+        if self.is_among_the_jobs.swap(false, Relaxed) {
+            self.share.jobs.fetch_sub(1, Relaxed);
+        }
+    }
 }
 
 impl Drop for StudentTurn {
     fn drop(&mut self) {
-        self.end();
-        self.share.jobs.fetch_sub(1, Relaxed);
+        self.end_its_job();
     }
 }
 

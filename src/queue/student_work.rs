@@ -3,7 +3,7 @@
 use super::Queue;
 use super::placement::{Performed, Placement, Requester};
 use crate::grader::{GraderTask, GradingStep, Lane};
-use crate::model::{Result, StudentId};
+use crate::model::{ConsoleEvent, Result, StudentId};
 use crate::problems::Cancel;
 use crate::tasks::blocking;
 
@@ -27,8 +27,11 @@ impl Queue {
             }
         };
         let listener = |step: GradingStep| {
-            if matches!(step, GradingStep::Compiled(_)) {
-                turn.end();
+            match step {
+                GradingStep::Compiled(_) => turn.end(),
+                // An open console must not send its student's submissions behind other students'.
+                GradingStep::Console(ConsoleEvent::Started) => turn.end_its_job(),
+                _ => {}
             }
             (requester.listener)(step);
         };

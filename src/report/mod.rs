@@ -8,6 +8,7 @@ pub mod pictures;
 mod run;
 mod similar;
 mod student;
+mod texts;
 
 use jiff::Timestamp;
 
@@ -16,9 +17,10 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 pub use self::cards::{cards_page, cards_section};
 pub use self::class::{ShownClass, class_page, class_section, obstacle};
 pub use self::outcome::{compiler_words, group_name, line_errors, outcome};
-pub use self::run::{ShownRun, case_table, comment, commented_source, run_page, run_section};
+pub use self::run::{ShownRun, case_table, comment, run_page, run_section};
 pub use self::similar::{similar_page, similar_section};
 pub use self::student::{ShownMark, mark_section, student_page};
+pub use self::texts::{MarkedText, block, marked_side_by_side, marked_texts, shown_line, side_by_side};
 use crate::model::text::printable;
 use crate::model::{CaseResult, Run, Verdict, zone};
 
@@ -65,10 +67,6 @@ pub fn verdict(verdict: Verdict) -> Markup {
     judged(verdict.title(), verdict)
 }
 
-pub fn shown_line(line: &str) -> String {
-    printable(&line.replace('\t', "    ")).into()
-}
-
 /// Text that a person typed, with its line breaks and indentation.
 pub fn typed_text(text: &str) -> Markup {
     html! { span.typed { (Vec::from_iter(text.lines().map(shown_line)).join("\n")) } }
@@ -77,19 +75,6 @@ pub fn typed_text(text: &str) -> Markup {
 /// A mark's note, which may end with a teacher's comment or reason of several lines.
 pub fn mark_note(note: &str) -> Markup {
     if note.contains(['\n', '\t']) { typed_text(note) } else { sentence(note) }
-}
-
-pub fn block(text: &str) -> Markup {
-    // A parser drops a line end that comes straight after the tag.
-    html! { pre { "\n" @for line in text.lines() { (shown_line(line)) "\n" } } }
-}
-
-/// Each text under its heading, side by side where there is room.
-pub fn side_by_side<'a>(texts: impl IntoIterator<Item = (&'a str, &'a str)>) -> Markup {
-    html! { dl.texts { @for (heading, text) in texts { div {
-        dt { (heading) }
-        dd { @if text.is_empty() { p.nothing { "Nothing" } } @else { div.scroll tabindex="0" { (block(text)) } } }
-    } } } }
 }
 
 /// In this machine's zone. The web pages' script puts it in the reader's.

@@ -2,7 +2,10 @@
 
 use maud::{Markup, html};
 
-use super::{block, optional, pictures, sentence, side_by_side, verdict, wide_table};
+use super::{
+    MarkedText, block, marked_side_by_side, marked_texts, optional, pictures, sentence, verdict, wide_table,
+};
+use crate::model::paths::stem_of;
 use crate::model::text::{count, printable};
 use crate::model::{Counterexample, Run, SAMPLE_GROUP, VISIBLE_GROUP, Verdict};
 use crate::runner::diagnostics;
@@ -52,11 +55,9 @@ fn usual_cause(run: &Run, verdict: Verdict) -> Option<&'static str> {
             "At least one input got no answer. A program must write its answer before it ends."
         }
         Verdict::CompileError => {
-            "The program did not compile, so it was not run. Start with the first error."
+            "The program could not start, because there is a mistake in its code. Fix the first error first."
         }
-        Verdict::RuntimeError => {
-            "The program crashed, or ended with a status other than 0, on at least one input."
-        }
+        Verdict::RuntimeError => "The program crashed, or ended with an error code, on at least one input.",
         Verdict::TimeLimit => {
             "The program ran out of time on at least one input. Look for a loop that never ends, or a method that is too slow for the largest inputs."
         }
@@ -81,7 +82,10 @@ pub fn compiler_words(words: &str) -> Markup {
 /// Beside an editor, a script makes each a way to its line.
 pub fn line_errors(errors: &[diagnostics::Diagnostic]) -> Markup {
     html! { @if !errors.is_empty() { ul.errors { @for error in errors {
-        li data-line=(error.line) { strong { "Line " (error.line) } " " span { (printable(&error.text)) } }
+        li data-line=(error.line) data-file=(error.file) {
+            strong { "Line " (error.line) @if !stem_of(&error.file).eq_ignore_ascii_case("main") { " of " (printable(&error.file)) } }
+            " " span { (printable(&error.text)) }
+        }
     } } } }
 }
 
@@ -90,15 +94,18 @@ fn failing_input(
     Counterexample { input, answer, given, message }: &Counterexample,
     offer: Markup,
 ) -> Markup {
-    let instead = match (given, message) {
-        (None, Some(message)) => ("What happened", message.as_str()),
-        _ => ("Output", given.as_deref().unwrap_or("")),
-    };
+    let mut texts = vec![MarkedText::plain("Input", input)];
+    texts.extend(match (given, message) {
+        (None, Some(message)) => {
+            [MarkedText::plain("What happened", message), MarkedText::plain("Expected", answer)]
+        }
+        _ => marked_texts("Output", given.as_deref().unwrap_or(""), answer, message.as_deref()),
+    });
     // A word speaks for itself, but a longer output needs the place where it differs.
     let is_own_problem = crate::problems::find_word(answer).is_none();
     html! {
         h3 { (title) }
-        (side_by_side([("Input", input.as_str()), instead, ("Expected", answer)]))
+        (marked_side_by_side(texts))
         @if let (Some(_), Some(message)) = (given, message.as_ref().filter(|_| is_own_problem)) { p { (sentence(message)) } }
         (offer)
         (pictures::of(input, answer))

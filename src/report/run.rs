@@ -66,7 +66,7 @@ pub fn comment(comment: &Comment) -> Markup {
 }
 
 /// Each comment stands under its line.
-pub fn commented_source(file: &SourceFile, comments: &[Comment]) -> Markup {
+fn commented_source(file: &SourceFile, comments: &[Comment]) -> Markup {
     let text = decode(&file.source);
     let lines: Vec<(&str, i64)> = text.lines().zip(1..).collect();
     let on_file = || comments.iter().filter(|comment| comment.file.as_ref() == Some(&file.file_name));

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::run::{ShownRun, run_section};
 use super::{mark_note, optional, outcome, page, wide_table};
 use crate::model::text::how_late;
-use crate::model::{AssignmentName, Mark, MarkStatus, Run, VisibleMarks};
+use crate::model::{AssignmentName, Mark, MarkStatus, VisibleMarks};
 
 /// One student's mark in one assignment, and the work behind it, as far as they may see those.
 pub struct ShownMark {
@@ -25,13 +25,11 @@ pub fn student_page(shown: &ShownMark) -> String {
 /// `offer` gives what can be done with a run's failing input.
 pub fn mark_section(
     ShownMark { marks, counted, commented, .. }: &ShownMark,
-    offer: impl Fn(&Run) -> Markup,
+    offer: impl Fn(&ShownRun) -> Markup,
 ) -> Markup {
     let work_section = |heading: &str, shown: &ShownRun| {
         let for_part = shown.run.suite.as_ref().map(|part| format!(" for {part}")).unwrap_or_default();
-        run_section(&format!("{heading}{for_part}"), shown, outcome(&shown.run, offer(&shown.run)), |_, _| {
-            None
-        })
+        run_section(&format!("{heading}{for_part}"), shown, outcome(&shown.run, offer(shown)), |_, _| None)
     };
     let heading = if marks.current.as_ref().is_ok_and(|mark| !mark.runs.is_empty()) {
         "Your submission"

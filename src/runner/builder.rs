@@ -67,6 +67,7 @@ impl ProgramBuilder {
         let language = &toolchain.language;
         let mut program = LocalProgram {
             units: layout.units.clone(),
+            file_names: layout.files.iter().map(|file| file.file_name.clone()).collect(),
             main_class: layout.main_class.clone().unwrap_or_default(),
             runtime_flags: Vec::from_iter(dialect.runtime_flag()),
             is_a_students: dialect.owner == ProgramOwner::Student,

@@ -4,31 +4,52 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
+use super::seeding::JAVA_LAUNCHER_FILE;
 use crate::model::SourceFile;
 use crate::model::paths::base_of;
-use crate::source::is_header;
 
 /// One slip can set off hundreds more.
 const MOST: usize = 10;
 
-/// How C#, Pascal, Go, PHP and Node give an error in `main`: first their compilers, and then their crashes.
+/// How C#, Pascal, Go, PHP and Node give an error: first their compilers, and then their crashes.
 const PATTERNS: [&str; 8] = [
-    r"(?m)^main\.(?:cs|pas)\((?<line>\d+)[,\d]*\):? (?:error CS\d+|Error|Fatal): (?<text>.*)",
-    r"(?m)^\./main\.go:(?<line>\d+):(?:\d+:)? (?<text>.*)",
-    r"(?m)(?:Parse|Fatal) error: +(?<text>.*?) in \S*main\.php(?::| on line )(?<line>\d+)",
-    r"(?m)main\.js:(?<line>\d+)\n(?:.*\n){1,4}?(?<text>\w*Error\b.*)",
-    r"(?m)^panic: (?<text>.*)\n(?s:.*?)main\.go:(?<line>\d+)",
-    r"(?m)UNHANDLED EXCEPTION: (?<text>.*)\n(?s:.*?)main\.cs:(?<line>\d+)",
-    r"(?m)^(?<text>Runtime error \d+)(?s:.*?)line (?<line>\d+) of main\.pas",
-    r"(?m)^(?<text>E\w+: .*)\n(?s:.*?)line (?<line>\d+) of main\.pas",
+    r"(?m)^(?<file>[^\s(]+\.(?:cs|pas|pp|dpr|lpr))\((?<line>\d+)[,\d]*\):? (?:error CS\d+|Error|Fatal): (?<text>.*)",
+    r"(?m)^\./(?<file>\S+\.go):(?<line>\d+):(?:\d+:)? (?<text>.*)",
+    r"(?m)(?:Parse|Fatal) error: +(?<text>.*?) in \S*?(?<file>[^\s/]+\.php)(?::| on line )(?<line>\d+)",
+    r"(?m)(?<file>[^\s/]+\.[cm]?js):(?<line>\d+)\n(?:.*\n){1,4}?(?<text>\w*Error\b.*)",
+    r"(?m)^panic: (?<text>.*)\n(?s:.*?)^main\..*\n\s*\S*?(?<file>[^\s/]+\.go):(?<line>\d+)",
+    r"(?m)UNHANDLED EXCEPTION: (?<text>.*)\n(?s:.*?)(?<file>[^\s/]+\.cs):(?<line>\d+)",
+    r"(?m)^(?<text>Runtime error \d+)(?s:.*?)line (?<line>\d+) of (?<file>\S+)",
+    r"(?m)^(?<text>E\w+: .*)\n(?s:.*?)line (?<line>\d+) of (?<file>\S+)",
 ];
 
-/// An error at one line of the program's own file.
+/// An error at one line of one of the program's own files.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Diagnostic {
+    /// As it was compiled. A program's only file is compiled as `main`, whatever its student calls it.
+    pub file: String,
     /// From 1.
     pub line: usize,
     pub text: String,
+}
+
+impl Diagnostic {
+    /// `None` unless `path` is one of the program's own. The system's files have whole paths, and the judge's are hidden.
+    fn new(path: &str, line: &str, text: &str) -> Option<Self> {
+        let file = path.rsplit_once("/program/").map_or(path, |(_, own)| own).trim_start_matches("./");
+        let (_, extension) = file.rsplit_once('.')?;
+        let is_own = !file.starts_with(['/', '.', '<'])
+            && !file.starts_with("library/")
+            && file != JAVA_LAUNCHER_FILE.0
+            && extension.starts_with(char::is_alphanumeric);
+        is_own.then_some(Self { file: file.into(), line: line.parse().ok()?, text: text.into() })
+    }
+
+    /// For a place such as `main.c:3:12`.
+    fn at(place: &str, text: &str) -> Option<Self> {
+        let mut pieces = place.trim().split(':');
+        Self::new(pieces.next()?, pieces.next()?, text)
+    }
 }
 
 pub fn find(words: &str) -> Vec<Diagnostic> {
@@ -49,9 +70,8 @@ fn by_pattern(words: &str) -> Vec<Diagnostic> {
     static COMPILED: LazyLock<Vec<Regex>> =
         LazyLock::new(|| PATTERNS.iter().filter_map(|pattern| Regex::new(pattern).ok()).collect());
     let matches = COMPILED.iter().flat_map(|pattern| pattern.captures_iter(words));
-    let found = matches.filter_map(|found| {
-        Some(Diagnostic { line: found["line"].parse().ok()?, text: found["text"].trim().into() })
-    });
+    let found =
+        matches.filter_map(|found| Diagnostic::new(&found["file"], &found["line"], found["text"].trim()));
     // Free Pascal ends with a count of the errors, at the last line.
     found.filter(|error| !error.text.starts_with("There were ")).take(MOST).collect()
 }
@@ -95,47 +115,33 @@ pub fn first_error(words: &str) -> String {
     line.find("undefined reference").map_or(line, |at| &line[at..]).into()
 }
 
-/// The line in `main.c:3:12`. A library's file has a folder before its name.
-fn line_in(place: &str) -> Option<usize> {
-    let mut pieces = place.trim().split(':');
-    let file = pieces.next()?;
-    let (_, extension) = file.rsplit_once('.')?;
-    if file.contains('/') || is_header(file) || !extension.starts_with(char::is_alphanumeric) {
-        return None;
-    }
-    pieces.next()?.parse().ok()
-}
-
 fn gcc_or_javac(line: &str) -> Option<Diagnostic> {
     let (place, text) = line.split_once(": error: ").or_else(|| line.split_once(": fatal error: "))?;
-    Some(Diagnostic { line: line_in(place)?, text: text.into() })
+    Diagnostic::at(place, text)
 }
 
 fn rustc(before: &str, line: &str) -> Option<Diagnostic> {
     let (_, text) = before.strip_prefix("error")?.split_once(": ")?;
-    Some(Diagnostic { line: line_in(line.trim_start().strip_prefix("--> ")?)?, text: text.into() })
+    Diagnostic::at(line.trim_start().strip_prefix("--> ")?, text)
 }
 
 fn rust_panic(line: &str, after: &str) -> Option<Diagnostic> {
-    Some(Diagnostic { line: line_in(line.split_once(" panicked at ")?.1)?, text: after.into() })
+    Diagnostic::at(line.split_once(" panicked at ")?.1, after)
 }
 
-/// The innermost call in the program's own file, with the error that ends the traceback.
+/// The innermost call in the program's own files, with the error that ends the traceback.
 fn python(lines: &[&str]) -> Option<Diagnostic> {
     let text = *lines.iter().rfind(|line| !line.trim().is_empty())?;
+    // A fault in the indentation is told in one line.
+    if let Some((cause, place)) = text.strip_prefix("Sorry: ").and_then(|text| text.rsplit_once(" (")) {
+        let (file, line) = place.trim_end_matches(')').split_once(", line ")?;
+        return Diagnostic::new(file, line, cause);
+    }
     let in_traceback = |line: &&str| {
         let (file, rest) = line.trim_start().strip_prefix("File \"")?.split_once("\", line ")?;
-        (file.trim_start_matches("../program/") == "main.py").then_some(rest.split(',').next()?.parse().ok()?)
+        Diagnostic::new(file, rest.split(',').next()?, text)
     };
-    // A fault in the indentation is told in one line.
-    if let Some((text, number)) = text.strip_suffix(')').and_then(|text| text.rsplit_once(" (main.py, line "))
-    {
-        return Some(Diagnostic {
-            line: number.parse().ok()?,
-            text: text.trim_start_matches("Sorry: ").into(),
-        });
-    }
-    Some(Diagnostic { line: lines.iter().rev().find_map(in_traceback)?, text: text.into() })
+    lines.iter().rev().find_map(in_traceback)
 }
 
 /// The library's own calls are written with their module and a slash.
@@ -144,9 +150,9 @@ fn java_exception(lines: &[&str]) -> Option<Diagnostic> {
         lines.iter().find_map(|line| line.strip_prefix("Exception in thread ")?.split_once("\" "))?;
     let own_call = |line: &&str| {
         let call = line.trim_start().strip_prefix("at ").filter(|call| !call.contains('/'))?;
-        line_in(call.split_once('(')?.1.trim_end_matches(')'))
+        Diagnostic::at(call.split_once('(')?.1.trim_end_matches(')'), text)
     };
-    Some(Diagnostic { line: lines.iter().find_map(own_call)?, text: text.into() })
+    lines.iter().find_map(own_call)
 }
 
 #[cfg(test)]
@@ -190,6 +196,32 @@ mod tests {
             ("An unhandled exception\nERangeError: no\n  $01  main,  line 3 of main.pas", "ERangeError: no"),
         ] {
             check(words, &[(3, text)]);
+        }
+    }
+
+    #[test]
+    fn an_error_in_a_program_of_several_files_names_its_file() {
+        for (words, file) in [
+            ("In file included from ./main.c:1:\n./lib/stack.h:3:1: error: unknown type", "lib/stack.h"),
+            ("./Solver.java:3: error: ';' expected", "Solver.java"),
+            (
+                "Exception in thread \"main\" X\n\tat Solver.f(Solver.java:3)\n\tat Main.main(Main.java:9)",
+                "Solver.java",
+            ),
+            (
+                "  File \"./game.py\", line 1, in <module>\n  File \"/a/program/dice.py\", line 3\nSyntaxError: no",
+                "dice.py",
+            ),
+            ("Sorry: IndentationError: unexpected indent (game.py, line 3)", "game.py"),
+            ("error[E0425]: no\n --> ./dice.rs:3:5", "dice.rs"),
+            ("./Dice.cs(3,9): error CS1525: no", "Dice.cs"),
+            ("panic: no\n\ngoroutine 1 [running]:\nmain.roll()\n\t/a/program/dice.go:3 +0x1d", "dice.go"),
+            ("/a/program/dice.js:3\nnull.a;\n     ^\n\nTypeError: no\n", "dice.js"),
+        ] {
+            assert_eq!(
+                Vec::from_iter(find(words).iter().map(|error| (&*error.file, error.line))),
+                [(file, 3)]
+            );
         }
     }
 

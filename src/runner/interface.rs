@@ -23,6 +23,15 @@ pub trait Runner: Send + Sync {
         self.compile(files, &Settings { python, ..Settings::default() }).await
     }
 
+    /// The same for a program that a person will talk to. Its random numbers are different in every run.
+    async fn compile_for_a_console(
+        &self,
+        files: &[SourceFile],
+        settings: &Settings,
+    ) -> SandboxResult<Compiled> {
+        self.compile(files, settings).await
+    }
+
     /// Builds a program whose functions are to be called by tests, as well as its `main` if it has one.
     async fn compile_in_harness(
         &self,
@@ -191,6 +200,19 @@ pub trait Program: Send + Sync {
     fn compiled_tests(&self) -> Option<&CompiledTests> {
         None
     }
+
+    /// The same program, with a trace in the transcript of each run. `None` unless it is in Python.
+    fn traced(&self, _: &Tracing) -> SandboxResult<Option<Box<dyn Program>>> {
+        Ok(None)
+    }
+}
+
+/// What a traced program records.
+pub struct Tracing {
+    /// The places, among the files that were compiled, of those whose lines are recorded. The trace numbers them from 0.
+    pub files: Vec<usize>,
+    /// The step that prints this byte of standard output is kept and marked, however long the run is.
+    pub wrong_byte: Option<usize>,
 }
 
 /// Runs one program on one input after another.

@@ -26,7 +26,7 @@ use super::{diagnostics, script};
 use crate::cache::{Cache, period};
 use crate::data_folder::DataFolder;
 use crate::model::text::{list, quote};
-use crate::model::{Check, Io, Isolation, LanguageVersion, MIB, Python, Settings, SourceFile};
+use crate::model::{Check, Isolation, LanguageVersion, MIB, Python, Settings, SourceFile};
 use crate::sandbox::{
     Ending, ONLY_ON_LINUX, Outcome, Purpose, Resources, Sandbox, SandboxError, SandboxResult, SandboxSetup,
     ToolchainNeeds,
@@ -71,7 +71,22 @@ impl KnownToolchain {
 #[async_trait]
 impl Runner for LocalRunner {
     async fn compile(&self, files: &[SourceFile], settings: &Settings) -> SandboxResult<Compiled> {
-        self.compile_as(files, ProgramOwner::Student, settings.io, settings.python, None).await
+        self.compile_as(files, settings.python, |language| {
+            Dialect::usual(language, ProgramOwner::Student, settings.io)
+        })
+        .await
+    }
+
+    async fn compile_for_a_console(
+        &self,
+        files: &[SourceFile],
+        settings: &Settings,
+    ) -> SandboxResult<Compiled> {
+        self.compile_as(files, settings.python, |language| Dialect {
+            fixes_seeds: false,
+            ..Dialect::usual(language, ProgramOwner::Student, settings.io)
+        })
+        .await
     }
 
     async fn compile_in_harness(
@@ -80,7 +95,11 @@ impl Runner for LocalRunner {
         settings: &Settings,
         harness: Harness,
     ) -> SandboxResult<Compiled> {
-        self.compile_as(files, harness.owner, settings.io, settings.python, Some(harness.into())).await
+        self.compile_as(files, settings.python, |language| {
+            let usual = Dialect::usual(language, harness.owner, settings.io);
+            Dialect { harness: Some(harness.into()), ..usual }
+        })
+        .await
     }
 
     async fn python_tester(&self, tests: &PythonTests) -> SandboxResult<Box<dyn Program>> {
@@ -98,7 +117,7 @@ impl Runner for LocalRunner {
             let job = JobFolder::new(&self.builder.scratch)?;
             return script::build(job, self.script_toolchain().await?, self.isolation().await?, files).await;
         }
-        self.compile_as(files, ProgramOwner::Package, None, python, None).await
+        self.compile_as(files, python, |language| Dialect::usual(language, ProgramOwner::Package, None)).await
     }
 
     async fn compile_instrumented(
@@ -248,17 +267,15 @@ impl LocalRunner {
     async fn compile_as(
         &self,
         files: &[SourceFile],
-        owner: ProgramOwner,
-        io: Option<Io>,
         python: Option<Python>,
-        harness: Option<Arc<Harness>>,
+        dialect_of: impl FnOnce(&Arc<Language>) -> Dialect,
     ) -> SandboxResult<Compiled> {
         self.read_settings()?;
         let name = files.first().map_or("", |file| &file.file_name);
         let unknown = || SandboxError(format!("{} is not in a known language", quote(name)));
         let languages = self.languages();
         let language = languages.toolchain_for(languages.of_file(name).ok_or_else(unknown)?, python);
-        let usual = Dialect { harness, ..Dialect::usual(language, owner, io).for_entry_point(name) };
+        let usual = dialect_of(language).for_entry_point(name);
         let built = match self.build_in_any_dialect(files, &usual, &languages).await {
             Err(_) if self.forget_toolchain(language).await => {
                 self.build_in_any_dialect(files, &usual, &languages).await

@@ -20,10 +20,11 @@ mod python;
 mod script;
 mod seeding;
 mod toolchain;
+mod tracing;
 mod zeroing;
 
 pub use self::interface::{
     Call, CompileError, Compiled, Conditions, EntryPoint, Executor, Harness, Instrumentation, JunitFiles,
-    Program, ProgramOwner, PythonTests, Runner,
+    Program, ProgramOwner, PythonTests, Runner, Tracing,
 };
 pub use self::local::LocalRunner;

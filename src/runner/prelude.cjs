@@ -8,3 +8,18 @@ function memoryUsage() {
   return { rss: rss(), heapTotal, heapUsed, external: 0, arrayBuffers: 0 };
 }
 process.memoryUsage = Object.assign(memoryUsage, { rss });
+
+// In a terminal, a program ends once it has closed its `readline`. With a pipe, Node would wait for the input to end.
+if (process.env.SNAPJUDGE_CONSOLE) {
+  // The stream must not be made before it is wanted, since that would break `readFileSync(0)`.
+  const makeStream = Object.getOwnPropertyDescriptor(process, "stdin")?.get;
+  Object.defineProperty(process, "stdin", {
+    configurable: true,
+    get() {
+      const stream = makeStream?.call(process);
+      stream.on("pause", () => stream.unref()).on("resume", () => stream.ref());
+      Object.defineProperty(process, "stdin", { value: stream });
+      return stream;
+    },
+  });
+}

@@ -7,12 +7,13 @@ use async_trait::async_trait;
 
 use super::interface::{
     Call, CompileError, Compiled, CompiledTests, Conditions, EntryPoint, Executor, Instrumentation, Program,
+    Tracing,
 };
 use super::job_folder::JobFolder;
 use super::languages::{C, CPP, CPP_FLAGS, JAVA, PYTHON, QUICK_LINKER};
-use super::python;
 use super::seeding::{JAVA_LAUNCHER, JAVA_MAIN_PROPERTY, Seeding};
 use super::toolchain::Toolchain;
+use super::{python, tracing};
 use crate::model::{Isolation, MIB};
 use crate::sandbox::{
     self, Attachment, Ending, Outcome, Overrun, Purpose, Sandbox, SandboxResult, SandboxTask,
@@ -29,6 +30,8 @@ pub struct LocalProgram {
     pub isolation: Isolation,
     /// The sources that are named to its compiler, with the entry point first.
     pub units: Vec<String>,
+    /// The names that its files were written under, in the order in which they were given.
+    pub file_names: Vec<String>,
     pub main_class: String,
     /// The command that runs it, if that is not its language's.
     pub run_override: Option<&'static str>,
@@ -37,6 +40,7 @@ pub struct LocalProgram {
     pub variables: Vec<(String, String)>,
     pub is_a_students: bool,
     pub has_data_files: bool,
+    pub is_traced: bool,
     pub instrumentation: Option<Instrumentation>,
     /// The words in the program's strings that could name files.
     pub quoted_words: BTreeSet<String>,
@@ -68,6 +72,22 @@ impl Program for LocalProgram {
     fn compiled_tests(&self) -> Option<&CompiledTests> {
         self.compiled_tests.as_deref()
     }
+
+    fn traced(&self, request: &Tracing) -> SandboxResult<Option<Box<dyn Program>>> {
+        if self.toolchain.language.id != PYTHON {
+            return Ok(None);
+        }
+        self.job.write(tracing::SCRIPT_NAME, tracing::SCRIPT.as_bytes())?;
+        let start_by_the_tracer = |program: &mut Self| {
+            program.run_override = Some(tracing::COMMAND);
+            program.preloads = None;
+        };
+        let mut traced = Self { is_traced: true, ..self.clone() };
+        traced.variables.push(tracing::settings(request, &self.file_names));
+        start_by_the_tracer(&mut traced);
+        traced.drivers.iter_mut().for_each(|(_, driver)| start_by_the_tracer(driver));
+        Ok(Some(Box::new(traced)))
+    }
 }
 
 impl LocalProgram {
@@ -79,6 +99,8 @@ impl LocalProgram {
             toolchain,
             isolation,
             units: Vec::new(),
+            file_names: Vec::new(),
+            is_traced: false,
             main_class: String::new(),
             runtime_flags: Vec::new(),
             variables: Vec::new(),
@@ -200,6 +222,12 @@ impl Executor for LocalExecutor {
             task.preloads = None;
             self.last_arguments.clone_from(&arguments);
         }
+        if task.attachments.contains(&Attachment::Console) {
+            // The program runs only once, so a fork server would only take memory.
+            task.preloads = None;
+            // Node's prelude looks at this.
+            task.command.insert(0, "SNAPJUDGE_CONSOLE=1".into());
+        }
         task.command.extend(arguments);
         let outcome = self.sandbox.run_on_files(&task, files).await?;
         Ok(if quotes_others { outcome } else { self.with_refused_memory(outcome) })
@@ -256,6 +284,7 @@ impl LocalExecutor {
             copies_program,
             output_file,
             transcribe,
+            trace_file: self.program.is_traced.then(|| tracing::TRACE_FILE.into()),
             time_slice,
             signs: signs.to_vec(),
             preloads: if has_room_to_fork { program.preloads.clone() } else { None },

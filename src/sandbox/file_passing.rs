@@ -7,7 +7,7 @@ mod system {
     use std::fs::File;
     use std::io::{self, IoSlice};
     use std::os::fd::{AsRawFd, OwnedFd};
-    use std::os::unix::net::UnixDatagram;
+    use std::os::unix::net::{UnixDatagram, UnixStream};
     use std::process::Stdio;
 
     use nix::fcntl::{FcntlArg, OFlag, fcntl, open};
@@ -39,6 +39,15 @@ mod system {
     /// Its reading end, and its writing end.
     pub fn pipe() -> io::Result<(File, File)> {
         io::pipe().map(|(reader, writer)| (OwnedFd::from(reader).into(), OwnedFd::from(writer).into()))
+    }
+
+    pub type LocalSocket = tokio::net::UnixStream;
+
+    /// The judge's end and the helper's end of a new connection.
+    pub fn socket_pair() -> io::Result<(LocalSocket, File)> {
+        let (near, far) = UnixStream::pair()?;
+        near.set_nonblocking(true)?;
+        Ok((LocalSocket::from_std(near)?, OwnedFd::from(far).into()))
     }
 
     /// A new pseudo-terminal: the end for a program, and the end that types into it and reads its output.
@@ -77,6 +86,12 @@ mod system {
     }
 
     pub fn terminal() -> io::Result<(File, File)> {
+        Err(Unsupported.into())
+    }
+
+    pub type LocalSocket = tokio::io::DuplexStream;
+
+    pub fn socket_pair() -> io::Result<(LocalSocket, File)> {
         Err(Unsupported.into())
     }
 

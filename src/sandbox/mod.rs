@@ -7,6 +7,7 @@
 //!
 //! A [`SandboxError`] is the judge's failure. What a program does wrong is in its [`Outcome`].
 
+mod console_link;
 mod error;
 mod file_passing;
 #[cfg(target_os = "linux")]
@@ -20,6 +21,7 @@ use std::process::{ExitCode, Stdio};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, BufWriter};
 use tokio::process::{ChildStdin, ChildStdout, Command};
 
+pub use self::console_link::{NewsReader, OrderWriter, console_link};
 pub use self::error::{SandboxError, SandboxResult};
 use self::file_passing::FileSender;
 pub use self::file_passing::{drain, pipe, terminal};

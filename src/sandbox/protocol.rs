@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Isolation, Pause};
+use crate::model::{ConsoleEvent, ConsoleInput, Isolation, Pause};
 
 /// The name of the folder, inside [`SandboxSetup::job`], that holds the source and what is built from it.
 pub const PROGRAM_FOLDER: &str = "program";
@@ -80,6 +80,8 @@ pub struct SandboxTask {
     pub output_file: Option<String>,
     /// Whether the outcome is to have a [`Transcript`].
     pub transcribe: bool,
+    /// A file that the transcript is to have as its trace.
+    pub trace_file: Option<String>,
     /// What each open file is for that is sent with it.
     pub attachments: Vec<Attachment>,
     /// Files whose beginnings the outcome is to have. Their folders are made for it.
@@ -107,6 +109,7 @@ impl SandboxTask {
             copies_program: false,
             output_file: None,
             transcribe: false,
+            trace_file: None,
             attachments: Vec::new(),
             read_back: Vec::new(),
             patience: Duration::ZERO,
@@ -142,6 +145,24 @@ pub enum Attachment {
     /// The process's end and the helper's end of a pseudo-terminal, for typed input.
     Terminal,
     Keyboard,
+    /// A socket that carries [`ConsoleOrder`]s and [`ConsoleNews`]. A person types in place of the task's input.
+    Console,
+}
+
+/// What the judge tells a helper while a console's program runs.
+#[derive(Serialize, Deserialize)]
+pub enum ConsoleOrder {
+    Type(ConsoleInput),
+    /// Suspends the program while other work has its core, or lets it go on.
+    Pause(bool),
+}
+
+/// What a helper tells the judge while a console's program runs.
+#[derive(Serialize, Deserialize)]
+pub enum ConsoleNews {
+    Event(ConsoleEvent),
+    /// Whether the program needs a core. It does when it starts, and not while it sleeps or waits for input.
+    Working(bool),
 }
 
 /// How much one process may use.
@@ -203,6 +224,7 @@ pub struct Transcript {
     pub stdout: String,
     pub stderr: String,
     pub output_file: Option<String>,
+    pub trace: Option<String>,
 }
 
 /// How a process ended.

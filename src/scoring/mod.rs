@@ -35,7 +35,7 @@ pub use hints::{Diagnosis, MistakeSearch, format_error};
 pub use lateness::seconds_late;
 pub use ledger::Ledger;
 pub use mark::Unread;
-pub use output::{BYTE_ORDER_MARK, Matching};
+pub use output::{BYTE_ORDER_MARK, Difference, Matching};
 pub use rulings::Rulings;
 pub use scheme::{Scheme, check_rules, worth_of_a_case};
 pub use score::{best_constant_score, grading, max_score};

@@ -40,6 +40,15 @@ impl Api {
         Ok(Response::new(tried.to_wire()))
     }
 
+    pub(super) async fn replay_run(
+        &self,
+        request: Request<v1::ReplayRunRequest>,
+    ) -> Reply<v1::ReplayRunResponse> {
+        let (caller, v1::ReplayRunRequest { run, test }) = from_caller(request)?;
+        let tried = caller.replay(run.to_model()?, test).await?;
+        Ok(Response::new(v1::ReplayRunResponse { tried: Some(tried.to_wire()) }))
+    }
+
     pub(super) async fn import_class(
         &self,
         request: Request<Incoming<v1::ImportClassRequest>>,

@@ -4,6 +4,7 @@ mod admin;
 mod assignments;
 mod classes;
 mod comments;
+mod consoles;
 mod daemon;
 mod dispatch;
 mod exports;

@@ -31,9 +31,11 @@ pub use self::classes::transfers::MoveChoice;
 pub use self::history::upload::Upload;
 use self::history::upload::UploadAdmission;
 pub use self::marks::publishing::ChangedMark;
+pub use self::problems::console_session::{Console, ConsoleUpdate};
+use self::problems::consoles::Consoles;
 pub use self::problems::{ProblemUpload, checked_tags};
 pub use self::student::overview::{OwnAssignment, Task};
-pub use self::student::view::{OwnSubmission, StudentAssignment};
+pub use self::student::view::OwnSubmission;
 pub use self::submissions::ungraded::UngradedSubmission;
 
 use crate::data_folder::DataFolder;
@@ -80,6 +82,7 @@ pub struct Service {
     rosters: RosterCache,
     uploads: UploadAdmission,
     calls: Calls,
+    consoles: Consoles,
     wrong_guesses: WrongGuesses,
     passes: Passes,
     /// One permit for each page that staff keep up to date.
@@ -126,6 +129,7 @@ impl Service {
         let uploads = UploadAdmission::new(options.limits);
         let calls = Calls::default();
         let live_pages = Arc::new(Semaphore::new(options.limits.get(Limit::Streams)));
+        let consoles = Consoles::new(options.limits);
         let service = Arc::new(Self {
             options,
             folder,
@@ -138,6 +142,7 @@ impl Service {
             rosters,
             uploads,
             calls,
+            consoles,
             wrong_guesses: WrongGuesses::default(),
             passes: Passes::default(),
             live_pages,

@@ -10,6 +10,8 @@ use crate::model::{
     AssignmentName, Draft, DraftFile, DraftId, EARLIER_DRAFTS, EarlierDraft, Edit, Result, StudentId,
 };
 
+const PREVIEW_CHARACTERS: usize = 1500;
+
 /// A row of `drafts`.
 #[derive(FromRow)]
 struct DraftRow {
@@ -35,10 +37,19 @@ impl Db {
 
     /// Newest first.
     pub async fn earlier_drafts(&mut self, key: WorkKey<'_>) -> Result<Vec<EarlierDraft>> {
-        let query = key.query_as::<(DraftId, Time, String, i64)>(format!(
-            "SELECT id, saved, file_name, lines FROM drafts WHERE {HAS_KEY} ORDER BY id DESC LIMIT -1 OFFSET 1"
+        let query = key.query_as::<(DraftId, Time, String, i64, String, i64)>(format!(
+            "SELECT id, saved, file_name, lines, substr(source, 1, {PREVIEW_CHARACTERS}),
+                 (SELECT count(*) FROM draft_files WHERE draft = drafts.id)
+             FROM drafts WHERE {HAS_KEY} ORDER BY id DESC LIMIT -1 OFFSET 1"
         ));
-        let earlier = |(id, Time(saved), file_name, lines)| EarlierDraft { id, saved, file_name, lines };
+        let earlier = |(id, Time(saved), file_name, lines, preview, other_files)| EarlierDraft {
+            id,
+            saved,
+            file_name,
+            lines,
+            preview,
+            other_files,
+        };
         Ok(query.fetch_all(self.sql()).await?.into_iter().map(earlier).collect())
     }
 
@@ -69,7 +80,9 @@ impl Tx {
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) RETURNING id"
         ));
         let query = query.bind(Time(self.now())).bind(&edit.editor).bind(edit.edits).bind(&file.file_name);
-        let query = query.bind(file.source.lines().count() as i64).bind(&file.source);
+        let query = query
+            .bind(file.texts().map(|(_, text)| text.lines().count() as i64).sum::<i64>())
+            .bind(&file.source);
         let (id,) = query.fetch_all(self.sql()).await?.pop().ok_or(sqlx::Error::RowNotFound)?;
         self.add_other_files(FileOwner::Draft(id), &file.others).await?;
         Ok(id)

@@ -1,5 +1,6 @@
 //! The page for a request that could not be done. It says what to do next.
 
+use axum::Extension;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
@@ -116,6 +117,11 @@ impl IntoResponse for Failure {
             }
             p { a href="/" { "Go to your assignments" } }
         };
-        Page { status: self.status, ..Page::new(title, body) }.into_response()
+        let page = Page { status: self.status, ..Page::new(title, body) };
+        (Extension(FailurePage(page.clone())), page).into_response()
     }
 }
+
+/// Goes with the response for a failure, so that the guard can add who is signed in and the button to sign out.
+#[derive(Clone)]
+pub struct FailurePage(pub Page);

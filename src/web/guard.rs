@@ -1,13 +1,13 @@
 //! What holds for every request and every answer, whichever page it is for.
 
 use axum::extract::{Request, State};
-use axum::http::{HeaderName, HeaderValue, header};
+use axum::http::{HeaderName, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
 use super::Web;
-use super::failure::Failure;
-use super::layout::StyleNonce;
+use super::failure::{Failure, FailurePage};
+use super::layout::{Page, StyleNonce};
 use crate::model::{Error, Result, SiteUrl};
 use crate::tasks::contain_panic;
 
@@ -83,7 +83,16 @@ fn content_security_policy(nonce: Option<&StyleNonce>) -> String {
     )
 }
 
+/// `None` if nobody is signed in. The server may be failing because its database is, so that is not asked again.
+async fn with_its_reader(web: &Web, page: Page, secret: Option<&str>) -> Option<Page> {
+    if [StatusCode::UNAUTHORIZED, StatusCode::SERVICE_UNAVAILABLE].contains(&page.status) {
+        return None;
+    }
+    page.read_by(&web.service.signed_in(Some(secret?)).await.ok()?).await.ok()
+}
+
 pub(super) async fn guard(State(web): State<Web>, request: Request, next: Next) -> Response {
+    let secret = web.site.secret_in(request.headers());
     let answered = contain_panic(async {
         web.site.admit(&request)?;
         Ok(next.run(request).await)
@@ -92,6 +101,11 @@ pub(super) async fn guard(State(web): State<Web>, request: Request, next: Next) 
         Ok(response) => Failure::in_place_of_a_bare_refusal(response),
         Err(error) => Failure::from(error).into_response(),
     };
+    if let Some(FailurePage(page)) = response.extensions_mut().remove()
+        && let Some(page) = with_its_reader(&web, page, secret.as_deref()).await
+    {
+        response = page.into_response();
+    }
     let policy = content_security_policy(response.extensions().get());
     let headers = response.headers_mut();
     headers.extend(HeaderValue::try_from(policy).map(|policy| (header::CONTENT_SECURITY_POLICY, policy)));

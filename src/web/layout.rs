@@ -114,6 +114,7 @@ impl Page {
                         script type="module" src=(address("staff.js")) {}
                     }
                     @if self.has_editor {
+                        link rel="stylesheet" href=(address("workspace.css"));
                         link rel="modulepreload" href=(address("vendor/codemirror.js"));
                         script #task-script type="module" src=(address("task.js")) nonce=[nonce] {}
                     }

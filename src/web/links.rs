@@ -40,6 +40,15 @@ pub fn draft(name: &TaskName) -> String {
     format!("/draft?{}", task_query(name))
 }
 
+pub fn try_replay(name: &TaskName) -> String {
+    format!("/task/replay?{}", task_query(name))
+}
+
+/// `address` has a query already.
+pub fn with_test(address: &str, test: Option<&str>) -> String {
+    test.map_or(address.into(), |test| format!("{address}&test={}", escaped(test)))
+}
+
 pub fn marks(assignment: &AssignmentName) -> String {
     format!("/marks?assignment={}", escaped(assignment.as_str()))
 }
@@ -56,6 +65,8 @@ pub struct Asked {
     part: Option<String>,
     /// One that the statement links to.
     pub file: String,
+    /// The sample or visible test to replay.
+    pub test: Option<String>,
     /// Show this run's result, in place of the latest's.
     pub run: Option<i64>,
     /// A browser without scripts asks for a page that is not sent until the run is graded.

@@ -10,6 +10,7 @@ mod layout;
 mod links;
 mod markdown;
 mod own_marks;
+mod replay;
 mod results;
 mod sign_in;
 mod staff;
@@ -67,11 +68,15 @@ fn routes() -> Vec<Route> {
         get("/task", task::show),
         post("/task", task::act),
         get("/task/file", task::statement_file),
+        post("/task/replay", task::replay),
+        get("/console", task::console::read),
+        post("/console", task::console::type_in),
         get("/draft", task::latest_draft),
         post("/draft", task::save_draft),
         get("/marks", results::marks),
         get("/runs/{run}", results::run),
         get("/runs/{run}/events", results::events),
+        post("/runs/{run}/replay", replay::of_a_run),
     ];
     for_anybody.into_iter().chain(staff::routes()).collect()
 }

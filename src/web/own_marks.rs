@@ -2,23 +2,36 @@
 
 use maud::{Markup, html};
 
-use super::links;
 use super::task::Action;
-use crate::model::Run;
-use crate::report::{self, ShownMark};
+use super::{links, replay};
+use crate::report::{self, ShownMark, ShownRun};
+use crate::runner::languages::Languages;
 
-/// All that a student's page of marks holds. Its buttons go through `wrap`.
-pub fn own_marks(shown: &ShownMark, wrap: fn(Markup) -> Markup) -> Markup {
-    report::mark_section(shown, |run| wrap(offer_in_own_form(run)))
+/// Decides which buttons stand beside a student's own submission.
+pub struct Offers {
+    pub languages: Languages,
+    /// It is false once their class is archived.
+    pub has_an_editor: bool,
 }
 
-/// Leads from a page that has no editor to the one that has.
-pub fn offer_in_own_form(run: &Run) -> Markup {
-    let Some(work) = run.work() else { return html! {} };
-    let task = links::part(&work.assignment, run.suite.as_ref());
-    html! { form.actions method="post" action={ (task) "#outcome" } enctype="multipart/form-data" {
-        input type="hidden" name="student" value=(work.student);
-        @if run.counterexample().is_some() { (Action::TryFailingInput(run.id).button("Try this input")) }
-        (Action::Reopen(run.id).button("Open in the editor"))
-    } }
+impl Offers {
+    /// All that a student's page of marks holds. Its buttons go through `wrap`.
+    pub fn own_marks(&self, shown: &ShownMark, wrap: fn(Markup) -> Markup) -> Markup {
+        report::mark_section(shown, |run| wrap(self.in_own_form(run)))
+    }
+
+    /// For a page that has no editor. The form leads to the one that has.
+    pub fn in_own_form(&self, shown: &ShownRun) -> Markup {
+        let run = &shown.run;
+        let Some(work) = run.work() else { return html! {} };
+        let task = links::part(&work.assignment, run.suite.as_ref());
+        html! { form.actions method="post" action={ (task) "#outcome" } enctype="multipart/form-data" {
+            @if self.has_an_editor {
+                input type="hidden" name="student" value=(work.student);
+                @if run.counterexample().is_some() { (Action::TryFailingInput(run.id).button("Try this input")) }
+                (Action::Reopen(run.id).button("Open in the editor"))
+            }
+            (replay::buttons_for(shown, &self.languages))
+        } }
+    }
 }

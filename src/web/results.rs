@@ -16,13 +16,16 @@ use super::failure::{Failure, PageResult};
 use super::layout::Page;
 use super::layout::disk_notice;
 use super::links::{self, Asked};
-use super::own_marks::{offer_in_own_form, own_marks};
+use super::own_marks::Offers;
+use super::replay;
 use super::staff::{self, StaffRequest};
 use super::visitor::Visitor;
 use crate::model::text::count;
-use crate::model::{CaseResult, Progress, Result, Run, RunId, RunState, Scope, Stage};
+use crate::model::{
+    AssignmentName, CaseResult, Progress, Result, Run, RunId, RunState, Scope, Stage, TaskName,
+};
 use crate::report::{self, group_name, optional, verdict, wide_table};
-use crate::service::Caller;
+use crate::service::{Caller, Student};
 
 /// How long a browser without scripts is kept waiting for a result, before it gets a page that has none yet.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -37,11 +40,22 @@ pub async fn marks(
         return Ok(staff::grid(&StaffRequest::new(&web, caller, &request)?).await?);
     };
     let name = asked.task()?.assignment;
-    let body = own_marks(&student.shown_mark(&Scope::Assignment(name.clone())).await?, |offer| offer);
+    let shown = student.shown_mark(&Scope::Assignment(name.clone())).await?;
+    let body = offers(&web, student, &name).await.own_marks(&shown, |offer| offer);
     Ok(Page::new(name.as_str(), body).read_by(&caller).await?)
 }
 
-pub async fn run(Visitor(caller): Visitor, Path(id): Path<i64>, Query(asked): Query<Asked>) -> PageResult {
+async fn offers(web: &Web, student: &Student, assignment: &AssignmentName) -> Offers {
+    let has_an_editor = student.part(&TaskName { assignment: assignment.clone(), part: None }).await.is_ok();
+    Offers { languages: web.service.languages(), has_an_editor }
+}
+
+pub async fn run(
+    State(web): State<Web>,
+    Visitor(caller): Visitor,
+    Path(id): Path<i64>,
+    Query(asked): Query<Asked>,
+) -> PageResult {
     let id = RunId(id);
     let progress = progress_of(&caller, id, asked.wait).await.map_err(Failure::of_a_run)?;
     let shown = match &caller {
@@ -50,9 +64,16 @@ pub async fn run(Visitor(caller): Visitor, Path(id): Path<i64>, Query(asked): Qu
     };
     let own_work = shown.run.work().filter(|_| matches!(caller, Caller::Student(_)));
     let page = format!("{}?", links::run(id));
+    let offer = match (&caller, own_work) {
+        (Caller::Student(student), Some(work)) => {
+            offers(&web, student, &work.assignment).await.in_own_form(&shown)
+        }
+        _ => {
+            html! { div.actions { (replay::buttons_for(&shown, &web.service.languages())) } (staff::to_its_student(&shown.run)) }
+        }
+    };
     let outcome = match shown.run.is_finished() {
-        true if own_work.is_some() => outcome(&shown.run, offer_in_own_form(&shown.run), &page),
-        true => outcome(&shown.run, staff::to_its_student(&shown.run), &page),
+        true => outcome(&shown.run, offer, &page),
         false => watched(id, &progress, &page),
     };
     let link = if own_work.is_some() { |_, _: &CaseResult| None } else { staff::case_link };

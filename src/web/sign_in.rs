@@ -15,6 +15,9 @@ use crate::model::Error;
 const WRONG_CODE: &str =
     "That code is not right. Check it against your card, or ask your teacher for a new one.";
 
+/// A card's code is well within this, even with stray spaces. A token is not.
+const LONGEST_CODE: usize = 24;
+
 /// The sign-in form, or the part of it that its address gives.
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -27,12 +30,15 @@ pub struct SignInForm {
     out: bool,
 }
 
-/// What is typed here must not be offered to the next person at the computer.
-pub fn code_field(is_wrong: bool) -> Markup {
+/// What is typed here must not be offered to the next person at the computer. A `wrong` code is shown again so that
+/// it can be corrected, unless it is a member of staff's token, which may be on a projector.
+pub fn code_field(wrong: Option<&str>) -> Markup {
+    let is_wrong = wrong.is_some();
+    let shown = wrong.filter(|code| code.len() <= LONGEST_CODE && !code.trim().starts_with("sj_"));
     html! {
         @if is_wrong { p #problem.notice.bad role="alert" { (WRONG_CODE) } }
         label.field { "The code on your card"
-            input #code.code name="code" required placeholder="XXXX-XXXX-XXXX" autocomplete="off"
+            input #code.code name="code" value=[shown] required placeholder="XXXX-XXXX-XXXX" autocomplete="off"
                 autocapitalize="characters" autocorrect="off" spellcheck="false"
                 aria-invalid=[is_wrong.then_some("true")] aria-describedby=[is_wrong.then_some("problem")];
         }
@@ -42,7 +48,7 @@ pub fn code_field(is_wrong: bool) -> Markup {
 fn page(form: &SignInForm, notice: Option<&str>, is_wrong: bool) -> Page {
     let body = html! { form #sign-in method="post" action="/login" {
         @if let Some(notice) = notice { p.notice { (notice) } }
-        (code_field(is_wrong))
+        (code_field(is_wrong.then_some(&form.code)))
         noscript { p.aside { "If you followed a link, your code is the part of the link after the #." } }
         input type="hidden" name="next" value=(links::within_the_site(&form.next));
         label.choice { input type="checkbox" name="remember" checked[form.remember.is_some()]; " This is my own computer, so keep me signed in" }

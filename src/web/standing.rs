@@ -80,6 +80,13 @@ pub fn part_score(part: &PartStanding, standing: &Standing) -> Markup {
 }
 
 pub fn so_far(standing: &Standing) -> Markup {
-    let has_work = standing.parts.iter().any(|part| part.attempts > 0);
-    score(standing.status.or((!has_work).then_some(MarkStatus::Missing)), standing.score, standing.max_score)
+    let submitted = standing.parts.iter().filter(|part| part.attempts > 0).count();
+    let status = standing.status.or((submitted == 0).then_some(MarkStatus::Missing));
+    if submitted == 0 || submitted == standing.parts.len() {
+        return score(status, standing.score, standing.max_score);
+    }
+    html! {
+        @if status.is_some() || standing.score.is_some() { (score(status, standing.score, standing.max_score)) ", " }
+        (submitted) " of " (standing.parts.len()) " parts submitted"
+    }
 }

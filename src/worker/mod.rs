@@ -1,6 +1,7 @@
 //! Grades for a daemon on another machine. It has no database, and keeps nothing when it ends.
 
 mod checks;
+mod console;
 mod objects;
 mod reports;
 mod taking;

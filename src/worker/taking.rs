@@ -11,7 +11,7 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
 use super::{UnderWay, Worker};
-use crate::grader::{Core, GradingStep, Lane, Search, SuiteSource, TaskResult};
+use crate::grader::{Core, GraderTask, GradingStep, Lane, Search, SuiteSource, TaskResult};
 use crate::model::{Error, Result, Verdict};
 use crate::nats::protocol::{self, BEAT, FORMAT, Header, Offer, Queues, TaskId, TaskReport};
 use crate::nats::{Load, Phase};
@@ -124,7 +124,7 @@ impl Worker {
         }
     }
 
-    fn move_on(&self, id: TaskId, phase: Phase) {
+    pub(super) fn move_on(&self, id: TaskId, phase: Phase) {
         self.under_way().entry(id).and_modify(|task| task.phase = phase);
         self.lightened.notify_waiters();
     }
@@ -191,11 +191,15 @@ impl Worker {
             Err(error) => return Err(Box::pin(self.check_again(&[])).await.map_or(error, Error::Internal)),
         };
         let mut core = self.grader.free_core(lane).await;
+        if let GraderTask::Console(job) = task {
+            return Ok((Box::pin(self.run_console(id, job, &mut core)).await?, None));
+        }
         let (steps, to_pass_on) = mpsc::unbounded_channel();
         let listener = move |step: GradingStep| {
             _ = steps.send(match step {
                 GradingStep::Compiled(_) => TaskReport::Compiled,
                 GradingStep::GroupDone(place, group) => TaskReport::GroupDone(place, group),
+                GradingStep::Console(_) => return,
             })
         };
         let passing_on = self.pass_on(id, to_pass_on, core.another());

@@ -56,6 +56,19 @@ export class Course {
     return course;
   }
 
+  /** s1 is in class A, whose assignment `hw` is on an exercise made of these files. */
+  static async withExercise(test, files, rules = "") {
+    const course = new Course(test);
+    course.write("r.csv", "id,name\ns1,Pupil One\n");
+    for (const [name, content] of Object.entries({ "statement.md": "# Sums\n\nAdd the numbers.", ...files })) course.write(`p/${name}`, content);
+    await course.serve();
+    course.run("problem add p --solution p/sums.py");
+    course.run("class create A --roster r.csv");
+    course.run(`assignment create hw --class A --suite p ${rules}`);
+    course.cards = course.run("class codes A");
+    return course;
+  }
+
   write(name, content) {
     const path = join(this.folder, name);
     mkdirSync(dirname(path), { recursive: true });
@@ -155,5 +168,26 @@ export async function paste(page, text) {
     document.querySelector(".cm-content").dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
   }, text);
 }
+
+/** Key by key, in place of all that is in the open file. A line's indentation is exactly what the text has. */
+export async function typeProgram(page, text) {
+  await page.locator(".cm-content").focus();
+  await page.keyboard.press("Control+a");
+  await page.keyboard.press("Delete");
+  for (const [place, line] of text.split("\n").entries()) {
+    if (place > 0) await page.keyboard.press("Enter");
+    // The editor has indented the new line as it thinks best.
+    while (/^ +$/.test(await page.locator(".cm-activeLine").textContent())) await page.keyboard.press("Backspace");
+    await page.keyboard.type(line);
+  }
+}
+
+/** An exercise that reads some numbers, and prints how many there are and their sum. */
+export const SUMS = {
+  "sums.py": "n = int(input())\nnumbers = [int(input()) for _ in range(n)]\nprint('Count:', n)\nprint('Total:', sum(numbers))\n",
+  "sample/1.in": "2\n5\n9\n",
+  "1.in": "3\n1\n-2\n777\n",
+  "2.in": "1\n-4\n",
+};
 
 export const inEditor = (page) => page.inputValue("#source");

@@ -131,8 +131,9 @@ test("each part has its own editor, which takes a dropped file or its share of a
   await page.setInputFiles("#files", join(course.folder, "work.zip"));
   await sees(page, "main.py is now in the editor for one");
   assert.deepEqual([await inEditor(page), course.draft("one")], ["// for two", "# for one"]);
-  await page.locator(".cm-content").press("Control+z");
-  assert.deepEqual([await inEditor(page), await page.inputValue("#language")], [RIGHT, "main.py"]);
+  await page.getByRole("button", { name: "Reopen the draft" }).first().click();
+  await eventually(() => inEditor(page), RIGHT);
+  assert.equal(await page.inputValue("#language"), "main.py");
 });
 
 test("a PDF, a huge file, an empty editor and a closed assignment each say what to do, and lose nothing", async (t) => {

@@ -46,6 +46,8 @@ test("every page passes axe, fits a phone, and shows people's markup as text", a
   await sees(page, `Exception: ${MARKUP}`);
   await check(page, "a try");
   await paste(page, `#include <stdio.h>\n#error ${MARKUP}`);
+  await check(page, "a doubt about the language");
+  await press(page, "Change to C");
   await press(page, "Try the samples");
   await page.getByText("Full compiler output").click();
   await check(page, "a compile error");
@@ -54,6 +56,7 @@ test("every page passes axe, fits a phone, and shows people's markup as text", a
   await check(page, "a refused upload");
 
   await paste(page, program);
+  await press(page, "Change to Python");
   await press(page, "Submit");
   await check(page, "a warning");
   // The panel stays as it is first shown.

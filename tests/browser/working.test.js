@@ -22,6 +22,7 @@ test("the statement has its formulas and pictures, and a first visit is light", 
   await page.waitForSelector(".statement math msup");
   await page.getByRole("img", { name: "The board" }).waitFor();
   await page.waitForLoadState("networkidle");
+  assert.deepEqual(await page.evaluate(() => performance.getEntries().filter(({ name }) => name.includes("stepper"))), []);
   const bytes = (await Promise.all(sizes)).reduce((sum, size) => sum + size.responseBodySize + size.responseHeadersSize, 0);
   t.diagnostic(`${bytes} bytes`);
   assert.ok(bytes > 100_000 && bytes < 400_000, `${bytes} bytes`);
@@ -43,6 +44,7 @@ test("a try shows output, expected output and errors, and a compiler's error mar
   await press(page, "Try your input");
   assert.deepEqual(await texts(page), { Input: "5 1 2 1 4 1", Output: "ROSE", Expected: "SCARLET" });
 
+  await page.selectOption("#language", "main.c");
   await paste(page, "#include <stdio.h>\nint main(void) {\n  return winner;\n}\n");
   await page.keyboard.press("Control+Enter");
   assert.equal(await page.innerText(".cm-lintRange-error"), "return winner;");
@@ -141,6 +143,7 @@ test("a late hand-in and the last attempt are asked about first", async (t) => {
   await press(page, "Submit anyway");
   await sees(page, "So far 80/100");
   await sees(page, "You have used all your attempts");
+  assert.ok(await page.getByRole("button", { name: "Submit" }).isDisabled());
 });
 
 test("a failure has its hint and an input to try, and earlier work can be reopened", async (t) => {

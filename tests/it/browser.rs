@@ -35,6 +35,21 @@ fn trying_and_submitting() {
 }
 
 #[test]
+fn files_in_tabs_and_the_choice_of_language() {
+    run("workspace");
+}
+
+#[test]
+fn the_console() {
+    run("console");
+}
+
+#[test]
+fn the_stepper() {
+    run("stepper");
+}
+
+#[test]
 fn older_browsers_and_many_tabs() {
     run("fallbacks");
 }

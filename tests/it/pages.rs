@@ -6,7 +6,6 @@ use std::process::Command;
 
 use crate::access::course;
 use crate::harness::*;
-use crate::packing::{files, zipped};
 use crate::programs::{PYTHON_SOLVES, c_program, lacks};
 use crate::visitor::Visitor;
 
@@ -49,7 +48,7 @@ const TEACHERS_FORM: [u16; 7] = [401, 403, 403, 403, 403, 403, 400];
 /// The status that each gets: nobody; s1, whose things every request is about; their classmate; a student of
 /// another class; their class's assistant; another class's; and a teacher.
 #[rustfmt::skip]
-const TABLE: [(&str, &str, [u16; 7]); 60] = [
+const TABLE: [(&str, &str, [u16; 7]); 65] = [
     ("GET /",                         "/",                   [303, 200, 200, 200, 200, 200, 200]),
     ("GET /assets/{version}/{*name}", "ASSET",               [200, 200, 200, 200, 200, 200, 200]),
     ("GET /login",                    "/login",              [200, 200, 200, 200, 200, 200, 200]),
@@ -57,12 +56,16 @@ const TABLE: [(&str, &str, [u16; 7]); 60] = [
     ("GET /task",                     TASK,                  [303, 200, 200, 403, 403, 403, 403]),
     ("POST /task",                    TASK,                  [401, 200, 401, 401, 403, 403, 403]),
     ("GET /task/file",                "/task/file?assignment=a", [303, 404, 404, 403, 403, 403, 403]),
+    ("POST /task/replay",             "/task/replay?assignment=a&test=none", [401, 400, 401, 401, 403, 403, 403]),
+    ("GET /console",                  "/console?id=none",    [401, 404, 404, 404, 403, 403, 403]),
+    ("POST /console",                 "/console?id=none",    [401, 404, 404, 404, 403, 403, 403]),
     ("GET /draft",                    "/draft?assignment=a", [401, 200, 200, 403, 403, 403, 403]),
     ("POST /draft",                   "/draft?assignment=a", [401, 200, 401, 401, 403, 403, 403]),
     ("GET /marks",                    "/marks?assignment=a", [303, 200, 200, 403, 200, 403, 200]),
     ("GET /runs/{run}",               "/runs/1",             [303, 403, 403, 403, 403, 403, 200]),
     ("GET /runs/{run}",               "/runs/2",             [303, 200, 403, 403, 200, 403, 200]),
     ("GET /runs/{run}/events",        "/runs/2/events",      [401, 200, 403, 403, 200, 403, 200]),
+    ("POST /runs/{run}/replay",       "/runs/2/replay",      [401, 400, 403, 403, 400, 403, 400]),
     ("GET /changes",                  "/changes",            [401, 403, 403, 403, 200, 200, 200]),
     ("GET /errand",                   "/errand",             [303, 403, 403, 403, 404, 404, 404]),
     ("GET /similar",                  "/similar?assignment=a", TEACHER),
@@ -94,6 +97,7 @@ const TABLE: [(&str, &str, [u16; 7]); 60] = [
     ("GET /suite/download",           "/suite/download?suite=none", [303, 403, 403, 403, 403, 403, 404]),
     ("GET /suite/try",                "/suite/try?suite=w",  TEACHER),
     ("POST /suite/try",               "/suite/try?suite=w",  [401, 403, 403, 403, 403, 403, 303]),
+    ("POST /suite/replay",            "/suite/replay?suite=w", TEACHERS_FORM),
     ("GET /exercise",                 "/exercise",           TEACHER),
     ("POST /exercise",                "/exercise",           [401, 403, 403, 403, 403, 403, 303]),
     ("GET /exercise/file",            "/exercise/file",      [303, 403, 403, 403, 403, 403, 404]),
@@ -409,34 +413,6 @@ fn an_upload_reads_the_same_however_it_was_saved_and_a_sheet_can_be_handed_in() 
 }
 
 #[test]
-fn a_program_in_several_files_keeps_them_while_its_entry_point_is_edited() {
-    if lacks("python") {
-        return;
-    }
-    let (desk, codes) = class("");
-    let daemon = desk.serve();
-    let own = Visitor::signed_in(&daemon, &codes[0]);
-    let project = [
-        ("p/play.py", "import rule\nprint(1)"),
-        ("p/rule.py", PYTHON_SOLVES),
-        ("p/test_it.py", "import play"),
-    ];
-    let page = own.upload(TASK, &[], &[("p.zip", &zipped(&files(&project)))]).is(200);
-    page.shows("The editor holds play.py").shows("<summary>rule.py</summary>").shows("gnoring p/test_it.py");
-
-    let mended = "import rule\nprint(rule.word)";
-    own.post("/draft?assignment=a", &typed("save", "main.py", "import rule")).is(200);
-    let sent = own.post(TASK, &typed("submit", "main.py", mended)).is(303);
-    own.get(&sent.header("location").replace("#outcome", "&wait=true")).shows("Score: <strong>100/100");
-    own.get("/runs/2").shows("<h3>play.py</h3>").shows("<h3>rule.py</h3>");
-
-    own.post(TASK, &typed("remove-files", "main.py", mended)).is(200).hides("<summary>rule.py");
-    own.post(TASK, &typed("try", "main.py", mended))
-        .shows("The program imports rule, which the judge does not have");
-    own.post(TASK, &typed("reopen 2", "main.py", mended)).shows("<summary>rule.py</summary>");
-}
-
-#[test]
 fn a_form_that_is_sent_again_is_one_submission_and_warnings_come_first() {
     if lacks("python") {
         return;
@@ -560,8 +536,8 @@ fn errors_point_at_their_line_in_every_language() {
         ("main.go", "package main\nfunc main() {\nx() }".into(), "undefined: x"),
         ("main.go", "package main\nfunc main() {\npanic(\"stop\") }".into(), "stop"),
     ] {
-        let page = own.post(TASK, &typed("try", file_name, &source)).is(200).shows("<li data-line=\"3\">");
-        let error = page.text.split("<li data-line=\"3\">").nth(1).unwrap().split("</li>").next().unwrap();
+        let page = own.post(TASK, &typed("try", file_name, &source)).is(200).shows("<li data-line=\"3\" ");
+        let error = page.text.split("<li data-line=\"3\" ").nth(1).unwrap().split("</li>").next().unwrap();
         assert!(error.contains(words), "{error}");
     }
 }

@@ -51,7 +51,7 @@ macro_rules! send {
     }};
 }
 
-/// Run 1 is the suite's upload, and run 2 is s1's. The calls are made in this order.
+/// Run 1 is the suite's upload, and runs 2 and 4 are s1's. The calls are made in this order.
 #[rustfmt::skip]
 fn table() -> Vec<(&'static str, Allowed, Vec<Vec<u8>>)> {
     let scope = || Some(Scope { by: Some(scope::By::Assignment("a".into())) });
@@ -63,6 +63,7 @@ fn table() -> Vec<(&'static str, Allowed, Vec<Vec<u8>>)> {
     let import = [ImportStep::Open(OpenImport { scope: scope(), ..OpenImport::default() }), ImportStep::Close(CloseImport {})]
         .map(|step| ImportClassRequest { step: Some(step) }.encode_to_vec());
     let program = SourceFile { file_name: "main.c".into(), source: "int main(void) { return 0; }".into(), others: Vec::new() };
+    let console = run_console_request::Step::Open(OpenConsole { scope: scope(), part: None, program: Some(program.clone()) });
     let newcomers = [Member { id: "s3".into(), ..Member::default() }, Member { id: "s4".into(), ..Member::default() }];
     let own_page = Subject::Student(StudentInScope { scope: scope(), student: "s1".into() });
     let with_files = Scope { by: Some(scope::By::Assignment("p".into())) };
@@ -119,6 +120,8 @@ fn table() -> Vec<(&'static str, Allowed, Vec<Vec<u8>>)> {
         ("GradingService/ImportClass", TEACHERS, import.into()),
         ("GradingService/Regrade", TEACHERS, send!(RegradeRequest, scope: scope())),
         ("GradingService/ReportUnreadable", TEACHERS, send!(ReportUnreadableRequest, scope: scope(), author: author())),
+        ("GradingService/ReplayRun", OWNER_AND_STAFF, send!(ReplayRunRequest, run: 4)),
+        ("GradingService/RunConsole", OWNER_AND_STAFF, send!(RunConsoleRequest, step: console)),
         ("GradingService/Submit", OWNER, send!(SubmitRequest, scope: scope(), author: author(), work: work)),
         ("GradingService/TryProgram", OWNER_AND_STAFF, send!(TryProgramRequest, scope: scope(), program: program)),
         ("HistoryService/GetRun", OWNER_AND_STAFF, send!(GetRunRequest, run: 2)),
@@ -186,11 +189,11 @@ fn the_table_has_every_call() {
 
 #[tokio::test]
 async fn every_call_lets_in_exactly_those_that_it_should() {
-    if lacks("c") {
+    if lacks("c python") {
         return;
     }
     let (desk, own, other) = course("--allow-sheets --due 1h");
-    desk.write("b.csv", "id\ns2\n");
+    desk.write("b.csv", "id\ns2\n").write("wrong.py", "print('DRAW')");
     for name in ["data/secret/1.in", "data/secret/1.ans", "attachments/a"] {
         desk.write(&format!("p/{name}"), "");
     }
@@ -202,6 +205,7 @@ async fn every_call_lets_in_exactly_those_that_it_should() {
         "grade sheet.txt --assignment a --student s1",
         "problem add p",
         "assignment create p --class A --suite p",
+        "grade wrong.py --assignment a --student s1",
     ] {
         desk.run(line).status(0);
     }

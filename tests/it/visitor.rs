@@ -263,3 +263,44 @@ impl Reply {
 fn unescaped(text: &str) -> String {
     text.replace("&quot;", "\"").replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 }
+
+/// A console, used as the page's script uses it.
+pub struct WebConsole {
+    visitor: Visitor,
+    pub address: String,
+    pub seen: u64,
+}
+
+impl WebConsole {
+    #[track_caller]
+    pub fn open(visitor: &Visitor, assignment: &str, python: &str) -> Self {
+        let form = [("file_name", "main.py"), ("source", python), ("do", "run")];
+        let page = visitor.post(&format!("/task?assignment={assignment}"), &form).is(200);
+        let address = page.text.split("data-address=\"").nth(1).unwrap().split('"').next().unwrap().into();
+        Self { visitor: visitor.clone(), address, seen: 0 }
+    }
+
+    pub fn send(&self, body: serde_json::Value) -> Reply {
+        self.visitor.send("POST", &self.address, "text/plain", body.to_string().as_bytes())
+    }
+
+    /// Gives what the screen gets, and then any ending, once `wanted` is among that.
+    #[track_caller]
+    pub fn read_until(&mut self, wanted: &str) -> String {
+        let mut screen = String::new();
+        while !screen.contains(wanted) {
+            let reply = self.visitor.get(&format!("{}&seen={}", self.address, self.seen)).is(200);
+            let news: serde_json::Value = serde_json::from_str(&reply.text).unwrap();
+            self.seen = news["seen"].as_u64().unwrap();
+            for event in news["events"].as_array().unwrap() {
+                screen += event["text"].as_str().unwrap();
+                screen += if event["kind"] == "typed" { "\n" } else { "" };
+            }
+            if let Some(ending) = news["ending"]["html"].as_str() {
+                screen += ending;
+                assert!(screen.contains(wanted), "{wanted:?} is not in {screen:?}");
+            }
+        }
+        screen
+    }
+}

@@ -25,6 +25,9 @@ pub struct Args {
     /// Write what the student submitted; if there are several files, each is headed by its name
     #[arg(long, conflicts_with = "case")]
     source: bool,
+    /// Run a Python submission again on its failing input, or on a visible --case, and print each step
+    #[arg(long, conflicts_with_all = ["source", "input"])]
+    trace: bool,
 }
 
 pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
@@ -32,6 +35,10 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
     let run = client.run(args.run).await?;
     if args.source {
         print_sources(&client.source(run.id).await?, out);
+        return Ok(Exit::Done);
+    }
+    if args.trace {
+        view::tried::print(out, None, &client.replay(run.id, args.case).await?);
         return Ok(Exit::Done);
     }
     let Some(name) = args.case else {

@@ -3,16 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use serde_json::json;
 
 use crate::cli::flags::{self, ScopeFlags};
-use crate::cli::view::{self, json};
+use crate::cli::view::{self, console};
 use crate::cli::{Exit, Output, Session, work};
 use crate::formats::files::{file_error, read_bounded, read_file};
-use crate::model::text::count;
 use crate::model::{
-    HandIn, Limits, MIB, NewTry, SourceFile, StudentId, SuiteName, TRY_BYTES, Tried, TriedCase, TriedKind,
-    Verdict, Work,
+    HandIn, Limits, MIB, NewConsole, NewTry, SourceFile, StudentId, SuiteName, TRY_BYTES, Work,
 };
 
 /// Run a program on the samples and visible tests, or on your own input; it uses no attempt
@@ -22,7 +19,9 @@ A student may make 20 tries a minute, unless the daemon sets another limit.
 
 Example:
   snapjudge try main.py --assignment 10A/week3
-  snapjudge try main.py --assignment 10A/week3 --input mine.txt")]
+  snapjudge try main.py --assignment 10A/week3 --input mine.txt
+  snapjudge try main.py --assignment 10A/week3 --interactive
+  snapjudge try main.py --assignment 10A/week3 --input mine.txt --trace")]
 pub struct Args {
     /// A program, or a folder or archive with a program for each part
     path: PathBuf,
@@ -34,6 +33,15 @@ pub struct Args {
     /// Run on this file, or on standard input for -, instead of the samples
     #[arg(long, value_name = "FILE")]
     input: Option<PathBuf>,
+    /// Run only this sample or visible test
+    #[arg(long, value_name = "NAME", conflicts_with = "input")]
+    case: Option<String>,
+    /// Talk to the program: see its prompts, and type its input. Ctrl-D ends the input, and Ctrl-C stops it
+    #[arg(long, conflicts_with_all = ["input", "case", "trace"])]
+    interactive: bool,
+    /// Print each line of a Python program before it runs, with its variables
+    #[arg(long)]
+    trace: bool,
 }
 
 pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit> {
@@ -56,25 +64,20 @@ pub async fn run(args: Args, session: &Session, out: &mut Output) -> Result<Exit
             Err(cause) => bail!("{label}: {cause}"),
         }
     }
-    if input.is_some() && programs.len() > 1 {
-        bail!(
-            "{} has programs for several parts; use --part to say which part the input is for",
-            args.path.display()
-        );
+    if (input.is_some() || args.case.is_some() || args.interactive) && programs.len() > 1 {
+        bail!("{} has programs for several parts; use --part to say which part to run", args.path.display());
     }
     for (part, program) in programs {
-        let progress = view::progress(Some(1), "try");
-        let tried = client
-            .try_program(NewTry { scope: scope.clone(), part: part.clone(), program, input: input.clone() })
-            .await?;
-        drop(progress);
-        if out.json {
-            print_json(out, part.as_ref(), &tried)
-        } else {
-            print(out, part.as_ref(), &tried);
-            tried.hint.iter().for_each(|hint| out.line(format_args!("  Hint: {}", hint.text)));
+        if args.interactive {
+            console::talk(client, NewConsole { scope: scope.clone(), part, program }, out).await?;
+            continue;
         }
-        out.flush();
+        let progress = view::progress(Some(1), "try");
+        let on_all_tests = NewTry::new(scope.clone(), part.clone(), program);
+        let new = NewTry { input: input.clone(), test: args.case.clone(), trace: args.trace, ..on_all_tests };
+        let tried = client.try_program(new).await?;
+        drop(progress);
+        view::tried::print(out, part.as_ref(), &tried);
     }
     Ok(Exit::Done)
 }
@@ -92,92 +95,4 @@ fn read_input(path: &Path, limits: Limits) -> Result<SourceFile> {
         bail!("{file_name}: the input is over the limit of {}MiB for a try", TRY_BYTES / MIB);
     }
     Ok(SourceFile { file_name, source: bytes.into() })
-}
-
-fn print_json(out: &mut Output, part: Option<&SuiteName>, tried: &Tried) {
-    for case in &tried.cases {
-        out.json_line(&json::object(json!({
-            "type": "case",
-            "part": json::text(part),
-            "name": case.name,
-            "kind": (case.kind != TriedKind::Output).then(|| case.kind.to_string()),
-            "input": case.input,
-            "answer": case.answer.as_deref(),
-            "given": case.given,
-            "verdict": json::text(case.verdict),
-            "message": case.message,
-            "output": case.output,
-            "file_output": case.file_output,
-            "errors": case.errors,
-            "cut": case.is_cut.then_some(true),
-            "cpu_ms": case.cpu_ms,
-            "memory_kib": case.memory_kib,
-        })));
-    }
-    out.json_line(&json::object(json!({
-        "type": "try",
-        "part": json::text(part),
-        "verdict": json::text(tried.verdict()),
-        "cases": tried.cases.len(),
-        "passed": tried.verdict().map(|_| tried.passed()),
-        "message": tried.compile_error,
-        "hint": tried.hint.as_ref().map(json::hint),
-    })));
-}
-
-fn print(out: &mut Output, part: Option<&SuiteName>, tried: &Tried) {
-    let title = part.map_or("Try".into(), |part| format!("Try of {part}"));
-    if let Some(words) = &tried.compile_error {
-        out.indented(2, words);
-        return out.line(format_args!("{title}: {}. No attempt was used.", Verdict::CompileError));
-    }
-    tried.cases.iter().for_each(|case| print_case(out, case));
-    let outcome = match tried.verdict() {
-        Some(verdict) => {
-            format!("{verdict}, {} of {} passed", tried.passed(), count(tried.cases.len(), "test"))
-        }
-        None => "your program ran. There is no expected output to compare it with".into(),
-    };
-    out.line(format_args!("{title}: {outcome}. No attempt was used."));
-}
-
-fn print_case(out: &mut Output, case: &TriedCase) {
-    let verdict = case.verdict.map(|verdict| format!("{verdict}, ")).unwrap_or_default();
-    let memory_mib = case.memory_kib.unwrap_or(0) as f64 / 1024.0;
-    out.line(format_args!("{}: {verdict}{} ms, {memory_mib:.1} MiB", case.name, case.cpu_ms.unwrap_or(0)));
-    case.message.iter().for_each(|message| out.indented(2, message));
-    let has_failed = case.verdict.is_some_and(|verdict| !verdict.passed());
-    let wrote_a_file = case.file_output.is_some();
-    let is_a_whole_run = case.kind == TriedKind::Output;
-    // The message of a failed call has the call and its value already, but not what was done before it.
-    let shows_input = has_failed
-        && (is_a_whole_run
-            || case.input.as_ref().is_some_and(|input| {
-                input.lines().count() > 1 || case.verdict != Some(Verdict::WrongAnswer)
-            }));
-    let sections = [
-        ("input", case.input.as_deref().filter(|_| shows_input)),
-        ("result", case.given.as_deref().filter(|_| case.kind == TriedKind::Call && case.message.is_none())),
-        ("expected", case.answer.as_deref().filter(|_| has_failed && is_a_whole_run)),
-        (
-            "output",
-            Some(&*case.output).filter(|output| !output.is_empty() || (is_a_whole_run && !wrote_a_file)),
-        ),
-        ("output file", case.file_output.as_deref()),
-        ("errors", Some(&*case.errors).filter(|errors| !errors.is_empty())),
-    ];
-    for (heading, text) in sections {
-        match text {
-            None => {}
-            Some("") => out.line(format_args!("  {heading}: nothing")),
-            Some(text) => {
-                out.line(format_args!("  {heading}:"));
-                out.indented(4, text);
-            }
-        }
-    }
-    if case.is_cut {
-        out.line(format_args!("  (the program wrote more than the {}MiB that a try shows)", TRY_BYTES / MIB));
-    }
-    out.line("");
 }

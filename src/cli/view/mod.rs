@@ -3,9 +3,12 @@
 pub mod assignments;
 pub mod changes;
 pub mod class;
+pub mod console;
 pub mod json;
 pub mod results;
 mod table;
+pub mod trace;
+pub mod tried;
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, IsTerminal, StdoutLock, Write};

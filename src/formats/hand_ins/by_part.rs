@@ -8,8 +8,11 @@ use super::student_files::{PartContents, StudentFiles, in_few_words, path_from, 
 use crate::formats::files::Entry;
 use crate::formats::platforms::Attribution;
 use crate::identity::parts;
+use crate::model::encoding::decode;
 use crate::model::paths::base_of;
 use crate::model::{HandIn, Notes, Result, SuiteName};
+use crate::runner::languages::JAVA;
+use crate::source::split_tokens;
 
 /// The parts that work is read for. With none, as before a suite is uploaded, there is taken to be one.
 #[derive(Default)]
@@ -207,6 +210,13 @@ fn share_out_code(
     is_only_wanted: bool,
     check: &ProgramCheck,
 ) {
+    for (file, attribution) in std::mem::take(unassigned) {
+        let mut users = groups.iter_mut().filter(|(_, files)| starts_the_program_of(&file, files, check));
+        match (users.next(), users.next()) {
+            (Some((_, files)), None) => files.push((file, attribution)),
+            _ => unassigned.push((file, attribution)),
+        }
+    }
     let has_an_entry =
         groups.iter().flat_map(|(_, files)| files).any(|(file, _)| check.may_be_a_program(file));
     let is_shared = |(file, _): &mut AttributedFile| {
@@ -216,6 +226,21 @@ fn share_out_code(
     for (_, files) in groups.iter_mut().filter(|(_, files)| files.iter().any(|(file, _)| holds_code(file))) {
         files.extend(shared.iter().cloned());
     }
+}
+
+/// Whether `file` is a program that uses one of a part's `files`, as `Main.java` may use `Climb.java`. A Java class
+/// may have a `main` of its own for testing, but in other languages a part that is a program already needs no other.
+fn starts_the_program_of(file: &Entry, files: &[AttributedFile], check: &ProgramCheck) -> bool {
+    let Some(language) = file.language().map(|language| language.id) else { return false };
+    let Ok(source) = file.read() else { return false };
+    let source = decode(&source);
+    let words = split_tokens(&source);
+    let is_used = |(own, _): &AttributedFile| {
+        own.language().is_some_and(|its| its.id == language)
+            && words.contains(&own.stem())
+            && (language == JAVA || !check.may_be_a_program(own))
+    };
+    files.iter().any(is_used) && check.may_be_a_program(file)
 }
 
 fn names_of(files: &[AttributedFile]) -> String {

@@ -1,5 +1,6 @@
 //! Students' work as teachers have it: one file, a folder, a platform's download or a table.
 
+mod added_files;
 mod by_part;
 mod case_names;
 pub(super) mod class;
@@ -13,6 +14,7 @@ mod table;
 mod unopened;
 mod uploads;
 
+pub use added_files::add_to_draft;
 pub use by_part::Parts;
 pub use case_names::CaseNames;
 pub use class::needs_case_names;

@@ -27,7 +27,11 @@ pub struct Uploaded {
     pub notes: Notes,
 }
 
-fn entry(SourceFile { file_name, source }: SourceFile, limits: Limits, languages: &Languages) -> Entry {
+pub(super) fn entry(
+    SourceFile { file_name, source }: SourceFile,
+    limits: Limits,
+    languages: &Languages,
+) -> Entry {
     Entry::new(file_name, Content::InMemory(source), limits).with_languages(languages)
 }
 
@@ -133,6 +137,12 @@ pub fn read_uploads(
     let mut found = read(None)?;
     if found.hand_ins.iter().all(|(hand_in, _)| hand_in.part.is_none()) {
         found = read(Some(open))?;
+    } else if found.hand_ins.iter().all(|(hand_in, _)| hand_in.part.as_ref() != Some(open))
+        && let Some(place) = found.hand_ins.iter().position(|(hand_in, _)| hand_in.part.is_none())
+        && let Some(for_the_open_part) = read(Some(open))?.hand_ins.pop()
+    {
+        // Some files are named for other parts, and the rest are for the part that is open.
+        found.hand_ins[place] = for_the_open_part;
     }
 
     let mut drafts = Vec::new();

@@ -15,7 +15,7 @@ use crate::model::{Error, GIVEN_BYTES, Result, Verdict};
 use crate::runner::{Conditions, Executor};
 use crate::sandbox::Outcome;
 use crate::scoring::prompts::{Conversation, ConversationReader, Reading, Readings};
-use crate::scoring::{LONGEST_SAMPLE, Matching};
+use crate::scoring::{Difference, LONGEST_SAMPLE, Matching};
 use crate::tasks::blocking;
 
 const READ_BYTES: usize = 1 << 16;
@@ -61,9 +61,12 @@ impl FileTest<'_> {
         let given = shorten(&excerpt, GIVEN_BYTES).trim_end().to_owned();
         judgement.comparison.given = (!given.is_empty()).then_some(given);
         if !judgement.passed() {
-            if has_the_words_in_another_order(&excerpt, &self.case.answer.excerpt(LONGEST_SAMPLE)?) {
+            let answer = self.case.answer.excerpt(LONGEST_SAMPLE)?;
+            if has_the_words_in_another_order(&excerpt, &answer) {
                 judgement.near_miss = Some(NearMiss::InAnotherOrder);
             }
+            let difference = Difference::find(&excerpt, &answer, judgement.comparison.message.as_deref());
+            judgement.wrong_byte = difference.map(|difference| difference.first_wrong_byte);
             judgement.longer_output = (excerpt.len() > GIVEN_BYTES).then(|| excerpt.trim_end().into());
         }
         Ok(judgement)
@@ -116,7 +119,7 @@ impl FileTest<'_> {
         };
         let expected = self.case.answer.head(LONGEST_SAMPLE)?;
         let mut passing = Readings::default();
-        let mut best: Option<(_, Judgement)> = None;
+        let mut best: Option<(_, Reading, Judgement)> = None;
         let mut some_reading_passes = false;
         let input = self.case.input.head(LONGEST_SAMPLE)?;
         let (reader, groups) = blocking(move |_| {
@@ -126,7 +129,8 @@ impl FileTest<'_> {
         })
         .await?;
         for readings in groups {
-            let answer = reader.answer(readings[0]);
+            let reading = readings[0];
+            let answer = reader.answer(reading);
             let counting =
                 readings.into_iter().filter(|reading| only_reading.is_none_or(|only| only == *reading));
             let counting = Vec::from_iter(counting);
@@ -140,12 +144,14 @@ impl FileTest<'_> {
                 counting.iter().for_each(|reading| passing.add(*reading));
             }
             let merit = (judgement.passed(), likeness(&answer, &expected));
-            if !counting.is_empty() && best.as_ref().is_none_or(|(best, _)| merit > *best) {
-                best = Some((merit, judgement));
+            if !counting.is_empty() && best.as_ref().is_none_or(|(best, ..)| merit > *best) {
+                best = Some((merit, reading, judgement));
             }
         }
-        let (_, mut judgement) = best.ok_or_else(|| Error::Internal("the output cannot be read".into()))?;
+        let (_, reading, mut judgement) =
+            best.ok_or_else(|| Error::Internal("the output cannot be read".into()))?;
         judgement.readings = passing;
+        judgement.wrong_byte = judgement.wrong_byte.map(|place| reader.place_in_output(reading, place));
         if some_reading_passes && !judgement.passed() {
             judgement.near_miss =
                 Some(if ignores_prompts { NearMiss::WithPrompts } else { NearMiss::WithoutPrompts });

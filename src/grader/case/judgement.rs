@@ -23,6 +23,8 @@ pub struct Judgement {
     pub readings: Readings,
     /// More of an output than the history keeps, for a student who may see the test.
     pub longer_output: Option<String>,
+    /// The place of the first wrong byte in standard output, if that is known. It is the output's length if the output ends too soon.
+    pub wrong_byte: Option<usize>,
     pub near_miss: Option<NearMiss>,
     pub mistake: Option<CallMistake>,
     credit: Credit,
@@ -54,6 +56,7 @@ impl From<Comparison> for Judgement {
             io_note: None,
             readings: Readings::UNTYPED,
             longer_output: None,
+            wrong_byte: None,
             near_miss: None,
             mistake: None,
             credit: Credit::Share(1.0),

@@ -18,7 +18,7 @@ mod unit_report;
 mod word;
 
 pub use self::judgement::{Judgement, NearMiss};
-pub use self::run::{CaseRun, InputOrder, RunOptions, run_case, run_together, run_unchecked};
+pub use self::run::{CaseRun, InputOrder, RunOptions, run_case, run_once, run_together, run_unchecked};
 pub use self::symptoms::Symptoms;
 pub use self::test::Test;
 pub use self::unit_report::UnitTest;

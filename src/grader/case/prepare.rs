@@ -121,14 +121,27 @@ async fn solved_by_package<'a>(
     copy_clean(&file.source[..], &mut writer, LastLine::Ended).map_err(disk_error)?;
     let choices = problem.all_arguments();
     let arguments = choices.first().cloned().unwrap_or_default();
-    // Where each test has data files of its own, the input is run with those of the first that students see.
-    let first_shown = suite.cases.iter().position(|case| settings.shows(&case.group));
-    let data_files = first_shown.map_or(&[][..], |index| &problem.cases[index].data_files);
+    let data_files = suite.visible_data_files(settings);
     let mut case = problem.unanswered(Arc::new(input), arguments, data_files).await?;
     let mut shown = TriedCase { name: file.file_name, ..TriedCase::default() };
-    match tools.validate(problem, &case.input, &choices).await? {
+    let mut validated = tools.validate(problem, &case.input, &choices).await?;
+    if validated.is_err() {
+        // Nobody can see a space at the end of a line, or a blank line at the end of the input.
+        let tidied = String::from_iter(
+            decode(&file.source).trim_end().lines().map(|line| format!("{}\n", line.trim_end())),
+        );
+        let tidied = problem.file_holding(tidied)?;
+        if tidied.size()? < case.input.size()? {
+            validated = tools.validate(problem, &tidied, &choices).await?;
+            if validated.is_ok() {
+                case.input = tidied;
+            }
+        }
+    }
+    match validated {
         Err(_) if package.is_interactive() => return Err(Error::invalid("input", "the input is not valid")),
-        Err(_) => shown.message = Some("the input is not valid; check its layout and its bounds".into()),
+        Err(_) => shown.message = Some("this input is not one that the problem allows, so there is no expected output; compare its lines and \
+                 the sizes of its numbers with the statement".into()),
         Ok(arguments) => case.arguments = arguments,
     }
     let mut is_solved = judge && package.solution.is_some();

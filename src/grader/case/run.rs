@@ -251,6 +251,16 @@ pub async fn run_unchecked(
     }
 }
 
+/// Runs a test with all of its input at once, for the sake of its transcript alone.
+pub async fn run_once(
+    program: &mut ProgramOnCore<'_>,
+    test: &Test<'_>,
+    settings: &Settings,
+) -> Result<Outcome> {
+    let mut conditions = Conditions { transcribe: true, ..test.conditions(settings) };
+    Ok(execute(program, test, &mut conditions, TimeOut::Believe).await?.outcome)
+}
+
 /// Runs the test to its end, and a second time if the first failure may not have been the program's fault.
 async fn execute<'t>(
     program: &mut ProgramOnCore<'_>,

@@ -25,14 +25,18 @@ pub struct Symptoms {
 impl Symptoms {
     /// For a run whose output was not checked, of which only the errors are of interest.
     pub fn of_unchecked(test: &Test, outcome: Outcome, settings: &Settings) -> Self {
+        Self::of_a_crash(outcome, test.conditions(settings), test.data_file_names())
+    }
+
+    pub fn of_a_crash(outcome: Outcome, conditions: Conditions, data_files: Option<Vec<String>>) -> Self {
         Self {
             verdict: Verdict::RuntimeError,
             outcome,
             answer_was_right: false,
             near_miss: None,
             mistake: None,
-            conditions: test.conditions(settings),
-            data_files: test.data_file_names(),
+            conditions,
+            data_files,
             depends_on_unset_memory: false,
         }
     }

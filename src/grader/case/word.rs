@@ -38,6 +38,9 @@ impl WordTest<'_> {
         };
         let mut judgement = Judgement::from(compare_output(self.answer, output));
         let used_stdout = file.is_none() && !stdout.trim().is_empty();
+        if used_stdout && !judgement.passed() {
+            judgement.wrong_byte = Some(0);
+        }
         let names = || file_names(self.problem);
         match (settings.io, self.problem.statement().uses_files) {
             (Some(Io::Files), _) if used_stdout => {

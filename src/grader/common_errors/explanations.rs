@@ -12,6 +12,13 @@ const READS_TOO_MUCH: &str = "<place>, the program tried to read more input than
     the input format in the statement.";
 
 pub static EXPLANATIONS: &[CommonError] = &[
+    CommonError {
+        id: "endless-output",
+        languages: ANY,
+        signs: &[IsPublic, PrintsTooMuch],
+        text: "The program kept on printing until it was stopped. Look for a print inside a loop that never ends, and \
+               check that something in the loop changes its condition.",
+    },
     // Python.
     CommonError {
         id: "type-error",

@@ -323,6 +323,7 @@ impl<'a> Examination<'a> {
             }
             Sign::Verdict(verdicts) => seen_if(verdicts.contains(verdict)),
             Sign::RightAnswer => seen_if(*answer_was_right),
+            Sign::PrintsTooMuch => seen_if(outcome.overrun == Some(Overrun::Output)),
             Sign::BadStatus => {
                 seen_if(outcome.overrun.is_none() && matches!(outcome.ending, Ending::Status(1..)))
             }

@@ -45,6 +45,7 @@ pub enum Sign {
     /// It had written the right answer when it failed.
     RightAnswer,
     BadStatus,
+    PrintsTooMuch,
     Asleep,
     DiedReading,
     NoStandardInput,

@@ -37,6 +37,11 @@ impl<'a> ToolRunner<'a> {
         Self { compiler, executors: HashMap::new(), cost: Duration::ZERO }
     }
 
+    /// One for the same tools, with no sandboxes open yet.
+    pub fn another(&self) -> Self {
+        Self::new(self.compiler)
+    }
+
     pub fn close_sandboxes(&mut self) {
         self.executors.clear();
     }

@@ -1,6 +1,7 @@
 //! The daemon's end of grading on other machines. JetStream hands the tasks out, and takes them from a worker
 //! that dies. Whatever it loses is offered again.
 
+mod console;
 mod offer;
 mod registry;
 mod releases;

@@ -7,6 +7,7 @@ use async_nats::Message;
 use tokio::sync::{Notify, mpsc};
 use tokio::time::Instant;
 
+use super::console::RemoteConsole;
 use super::session::{NatsSession, Published};
 use super::table::{TaskEntry, TaskRoute, TicketState};
 use super::timing::Slowness;
@@ -119,13 +120,32 @@ impl Ticket {
         offer: &Offer,
         suite: &Arc<LoadedSuite>,
         listener: Listener<'_>,
-        mut may_go_on_after_a_loss: impl FnMut() -> bool,
+        may_go_on_after_a_loss: impl FnMut() -> bool,
     ) -> Result<WorkerReply, OfferFailure> {
         self.send(offer, suite).await?;
+        let console = RemoteConsole::new(self.id, self.sent()?.session.link.clone());
+        tokio::select! {
+            reply = self.follow(offer, suite, listener, &console, may_go_on_after_a_loss) => reply,
+            never = console.forward_input(&offer.task) => match never {},
+        }
+    }
+
+    async fn follow(
+        &mut self,
+        offer: &Offer,
+        suite: &Arc<LoadedSuite>,
+        listener: Listener<'_>,
+        console: &RemoteConsole,
+        mut may_go_on_after_a_loss: impl FnMut() -> bool,
+    ) -> Result<WorkerReply, OfferFailure> {
         loop {
             let (worker, report) = self.next_report().await?;
             let present = self.sent()?.worker;
             let done = match report {
+                TaskReport::Begun if offer.task.cannot_be_repeated() && present == Some(worker) => continue,
+                TaskReport::Begun | TaskReport::HandedBack if offer.task.cannot_be_repeated() => {
+                    return Err(OfferFailure::Withdrawn);
+                }
                 TaskReport::Begun
                     if present.is_some_and(|other| other != worker) && !may_go_on_after_a_loss() =>
                 {
@@ -138,6 +158,13 @@ impl Ticket {
                     match step {
                         TaskReport::Begun => self.give_to(Some(worker), Phase::Fresh),
                         _ if present != Some(worker) => {}
+                        TaskReport::Console(earlier, events) => {
+                            if earlier == 0 {
+                                self.give_to(present, Phase::Talking);
+                            }
+                            console.pass_on(earlier, events, listener);
+                        }
+                        TaskReport::InputTaken(count) => console.note_taken(count),
                         TaskReport::Sunk => self.give_to(present, Phase::Sunk),
                         TaskReport::Compiled => listener(GradingStep::Compiled(&suite.groups)),
                         TaskReport::GroupDone(place, group) => listener(GradingStep::GroupDone(place, group)),
@@ -320,7 +347,8 @@ fn check(task: &GraderTask, done: TaskResult, suite: &LoadedSuite) -> Result<Tas
             places().is_sorted_by(|a, b| a < b) && places().all(|place| place < suite.cases.len())
         }
         (GraderTask::SearchAgain(_) | GraderTask::Hunt(_), TaskResult::Searched(_))
-        | (GraderTask::Try(_), TaskResult::Tried(_)) => true,
+        | (GraderTask::Try(_), TaskResult::Tried(_))
+        | (GraderTask::Console(_), TaskResult::ConsoleEnded(_)) => true,
         _ => done.judge_error().is_some(),
     };
     if fits { Ok(done) } else { Err(Error::Internal("a worker's answer does not fit its task".into())) }

@@ -73,6 +73,11 @@ impl Languages {
         self.of_file(file_name).map(|language| language.id).or(is_header(file_name).then_some(CPP))
     }
 
+    /// Whether the steps of a program with this entry point can be recorded.
+    pub fn can_trace(&self, file_name: &str) -> bool {
+        self.syntax_of(file_name) == Some(PYTHON)
+    }
+
     /// A program's files without its data files. The first is its entry point, whatever that is called.
     pub fn code_among<'a>(
         &self,

@@ -31,6 +31,8 @@ pub struct Capture {
     whole: Option<Vec<u8>>,
     /// A file that takes all of it, up to so many bytes.
     copy: Option<(File, u64)>,
+    /// What has been written since it was last passed to a console, if there is one.
+    unrelayed: Option<Vec<u8>>,
     signs: Vec<String>,
     pub has_a_sign: bool,
     pub total: u64,
@@ -45,6 +47,7 @@ impl Capture {
             head: Vec::new(),
             whole,
             copy: None,
+            unrelayed: None,
             signs: Vec::new(),
             has_a_sign: false,
             total: 0,
@@ -58,6 +61,14 @@ impl Capture {
 
     pub fn copying_to(self, file: Option<File>, most_bytes: u64) -> Self {
         Self { copy: file.map(|file| (file, most_bytes)), ..self }
+    }
+
+    pub fn keep_for_relaying(&mut self) {
+        self.unrelayed = Some(Vec::new());
+    }
+
+    pub fn take_unrelayed(&mut self) -> Vec<u8> {
+        self.unrelayed.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     /// `None` if there is no plain file to read. A link, a FIFO or a folder is no output.
@@ -87,6 +98,9 @@ impl Write for Capture {
             file.write_all(&bytes[..room as usize])?;
         }
         self.total += bytes.len() as u64;
+        if let Some(unrelayed) = &mut self.unrelayed {
+            unrelayed.extend(bytes);
+        }
         if let Some(whole) = &mut self.whole {
             whole.extend(bytes.iter().take(TRY_BYTES + 1 - whole.len()));
         }

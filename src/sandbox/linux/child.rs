@@ -43,14 +43,24 @@ pub struct Ended {
 impl Child<'_> {
     /// With all that it has started.
     pub fn kill(&self) {
+        self.signal(Signal::SIGKILL);
+    }
+
+    pub fn signal(&self, signal: Signal) {
         if self.server.is_none() {
-            _ = killpg(self.id, Signal::SIGKILL);
+            _ = killpg(self.id, signal);
             return;
         }
         // Its server may have collected it already, and then its id is free for another process.
         // SAFETY: the call takes a descriptor that is open, a signal, and no details.
         unsafe {
-            libc::syscall(libc::SYS_pidfd_send_signal, self.handle.as_raw_fd(), libc::SIGKILL, 0usize, 0)
+            libc::syscall(
+                libc::SYS_pidfd_send_signal,
+                self.handle.as_raw_fd(),
+                signal as libc::c_int,
+                0usize,
+                0,
+            )
         };
     }
 

@@ -114,6 +114,25 @@ impl GivenFiles {
     }
 }
 
+/// The ways in which tracebacks write the folder that holds a program's files: as it was started, and resolved.
+#[derive(Clone)]
+pub struct ProgramPaths([String; 2]);
+
+impl ProgramPaths {
+    pub fn new(folder: &Path) -> Self {
+        let mut resolved = std::path::PathBuf::new();
+        for part in folder {
+            if part == ".." { _ = resolved.pop() } else { resolved.push(part) }
+        }
+        Self([folder, &resolved].map(|path| format!("{}/", path.display())))
+    }
+
+    /// Leaves each file with the name that it has in the program.
+    pub fn remove_from(&self, text: &str) -> String {
+        text.replace(&self.0[0], "").replace(&self.0[1], "")
+    }
+}
+
 /// Those at the top of the working folder, with their sizes, in order.
 pub fn plain_files() -> io::Result<Vec<(String, u64)>> {
     let mut files = Vec::new();

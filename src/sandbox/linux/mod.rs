@@ -10,10 +10,12 @@ mod files;
 mod folder;
 mod fork_messages;
 mod fork_server;
+mod keyboard;
 mod launcher;
 mod metadata;
 mod namespaces;
 mod processes;
+mod relay;
 mod scheduling;
 mod starter;
 mod starter_key;
@@ -36,11 +38,13 @@ use self::attachments::Attachments;
 use self::capture::{Capture, CaptureMode};
 use self::confinement::Confinement;
 use self::context::ErrorContext;
-use self::folder::GivenFiles;
 pub use self::folder::empty_folder;
+use self::folder::{GivenFiles, ProgramPaths};
+use self::keyboard::Keyboard;
 use self::launcher::{Launcher, Streams};
+use self::relay::Relay;
 use self::typist::Typist;
-use self::watch::Plumbing;
+use self::watch::{Operator, Plumbing};
 use crate::model::{Isolation, MIB};
 use crate::sandbox::error::{SandboxError, SandboxResult};
 use crate::sandbox::protocol::{
@@ -138,41 +142,38 @@ impl Helper {
         }
         let work = self.work.to_string_lossy();
         let command: Vec<String> = task.command.iter().map(|word| word.replace(WORK_FOLDER, &work)).collect();
-        let terminal = attached.take(Attachment::Terminal).zip(attached.take(Attachment::Keyboard));
-        let mut typist = task
-            .typing
-            .map(|typing| Typist::new(&stdin, typing, terminal))
-            .transpose()
-            .doing("prepare to type")?;
+        let program_paths = ProgramPaths::new(if task.copies_program { &self.work } else { &program });
+        let mut operator =
+            operator_for(task, &stdin, &mut attached, &program_paths).doing("prepare to type")?;
+        let keyboard = operator.as_ref().map(Operator::keyboard);
         let stdin_pipe = attached.take(Attachment::StdinPipe);
         let stdout_pipe = attached.take(Attachment::StdoutPipe);
-        let piped_input = stdin_pipe.as_ref().or(typist.as_ref().map(Typist::programs_end));
+        let piped_input = stdin_pipe.as_ref().or(keyboard.map(Keyboard::programs_end));
         let streams = Streams {
             stdin: piped_input.unwrap_or(&stdin),
             stdin_is_a_pipe: piped_input.is_some(),
-            stdout_pipe: stdout_pipe.as_ref().or(typist.as_ref().and_then(Typist::terminal)),
+            stdout_pipe: stdout_pipe.as_ref().or(keyboard.and_then(Keyboard::terminal)),
         };
         let mut child = self.launcher.start(task, command, &streams)?;
-        if let Some(screen) = typist.as_ref().and_then(Typist::screen) {
+        if let Some(screen) = keyboard.and_then(Keyboard::screen) {
             child.stdout = Some(screen.try_clone()?);
         }
         let plumbing =
-            Plumbing { output: attached.take(Attachment::Output), stdout_pipe, typist: typist.as_mut() };
+            Plumbing { output: attached.take(Attachment::Output), stdout_pipe, operator: operator.as_mut() };
         let (mut outcome, left) =
             watch::until_end(child, task, &self.setup, input_bytes + given.bytes, plumbing)?;
-        outcome.pauses = typist.map(|typist| typist.pauses).unwrap_or_default();
+        if let Some(Operator::Typist(typist)) = operator {
+            outcome.pauses = typist.pauses;
+        }
         if outcome.overrun == Some(Overrun::Cpu) {
             // A start that happened to be slow must not count against the next run as well.
             self.launcher.end_the_server();
         }
         outcome.read_stdin = stdin.stream_position()? > 0;
-        // Tracebacks name the program by its whole path.
-        let program_folder =
-            format!("{}/", if task.copies_program { &self.work } else { &program }.display());
-        outcome.stderr = outcome.stderr.replace(&program_folder, "");
-        outcome.stderr_head = outcome.stderr_head.replace(&program_folder, "");
+        outcome.stderr = program_paths.remove_from(&outcome.stderr);
+        outcome.stderr_head = program_paths.remove_from(&outcome.stderr_head);
         if let Some(transcript) = &mut outcome.transcript {
-            transcript.stderr = transcript.stderr.replace(&program_folder, "");
+            transcript.stderr = program_paths.remove_from(&transcript.stderr);
         }
         if self.setup.purpose == Purpose::Run && !remove_lone_input(task, left) {
             let capture = Capture::new(CaptureMode::Words, task.transcribe)
@@ -191,6 +192,10 @@ impl Helper {
             outcome.output_file = file.as_ref().map(|file| file.text());
             if let Some(transcript) = &mut outcome.transcript {
                 transcript.output_file = file.and_then(|file| file.transcript());
+                if let Some(name) = &task.trace_file {
+                    let trace = Capture::new(CaptureMode::Head, true).read_file(Path::new(name))?;
+                    transcript.trace = trace.and_then(|trace| trace.transcript());
+                }
             }
             empty_folder(Path::new(".")).doing("empty the scratch folder")?;
         }
@@ -211,6 +216,22 @@ impl Helper {
         }
         Ok(())
     }
+}
+
+/// `None` if the task's input is not typed.
+fn operator_for(
+    task: &SandboxTask,
+    input: &File,
+    attached: &mut Attachments,
+    program_paths: &ProgramPaths,
+) -> io::Result<Option<Operator>> {
+    let Some(typing) = task.typing else { return Ok(None) };
+    let keyboard =
+        Keyboard::new(attached.take(Attachment::Terminal).zip(attached.take(Attachment::Keyboard)))?;
+    Ok(Some(match attached.take(Attachment::Console) {
+        Some(link) => Operator::Person(Relay::new(link, keyboard, program_paths.clone())),
+        None => Operator::Typist(Typist::new(input, typing, keyboard)?),
+    }))
 }
 
 /// Most programs leave no file of their own. Then this empties the folder, and says that there is nothing to read.

@@ -16,8 +16,10 @@ use super::child::{Child, Ended};
 use super::context::ErrorContext;
 use super::folder;
 use super::folder::FolderUsage;
+use super::keyboard::Keyboard;
 use super::metadata::{Supervisor, wait_for_any};
 use super::processes::{MOST_THREADS, Threads, group_of, status_number};
+use super::relay::Relay;
 use super::typist::Typist;
 use crate::sandbox::error::{SandboxError, SandboxResult};
 use crate::sandbox::protocol::{Ending, Outcome, Overrun, Purpose, Resources, SandboxSetup, SandboxTask};
@@ -35,8 +37,26 @@ pub struct Plumbing<'a> {
     pub output: Option<File>,
     /// It is held open until the process has ended, or has closed it and gone on.
     pub stdout_pipe: Option<File>,
-    pub typist: Option<&'a mut Typist>,
+    pub operator: Option<&'a mut Operator>,
 }
+
+/// Who types a process's input.
+pub enum Operator {
+    Typist(Typist),
+    Person(Relay),
+}
+
+impl Operator {
+    pub fn keyboard(&self) -> &Keyboard {
+        match self {
+            Self::Typist(typist) => &typist.keyboard,
+            Self::Person(relay) => &relay.keyboard,
+        }
+    }
+}
+
+/// Standard output and standard error, each with its pipe until that closes.
+type Captures = [(Option<File>, Capture); 2];
 
 /// `input_bytes` of the working folder are the judge's own. Also gives what a program has left in that folder.
 pub fn until_end(
@@ -44,7 +64,7 @@ pub fn until_end(
     task: &SandboxTask,
     setup: &SandboxSetup,
     input_bytes: u64,
-    Plumbing { output, mut stdout_pipe, mut typist }: Plumbing,
+    Plumbing { output, mut stdout_pipe, mut operator }: Plumbing,
 ) -> SandboxResult<(Outcome, Option<FolderUsage>)> {
     let &SandboxTask { limits, transcribe, patience, time_slice, .. } = task;
     let &SandboxSetup { purpose, is_script, .. } = setup;
@@ -64,6 +84,9 @@ pub fn until_end(
         (stdout, Capture::new(keep_out, transcribe).copying_to(output, limits.output_bytes)),
         (stderr, Capture::new(keep_err, transcribe).looking_for(&task.signs)),
     ];
+    if let Some(Operator::Person(_)) = operator {
+        outputs.iter_mut().for_each(|(_, capture)| capture.keep_for_relaying());
+    }
     let mut watcher = Watcher {
         id,
         limits,
@@ -77,6 +100,7 @@ pub fn until_end(
         idle: Duration::ZERO,
         supervisor,
         answering: Duration::ZERO,
+        is_working: true,
     };
     let mut last_look = watcher.began;
     let mut overrun = None;
@@ -88,7 +112,7 @@ pub fn until_end(
 
     // Most tests end at once, and need not wake the helper for each thing that they print.
     let mut ended =
-        typist.is_none() && wait(vec![PollFd::new(handle.as_fd(), PollFlags::POLLIN)], FIRST_WAIT)?[0];
+        operator.is_none() && wait(vec![PollFd::new(handle.as_fd(), PollFlags::POLLIN)], FIRST_WAIT)?[0];
     while !ended && overrun.is_none() {
         let judge = io::stdin();
         let mut waits = vec![
@@ -101,7 +125,11 @@ pub fn until_end(
                 .flat_map(|(pipe, _)| pipe)
                 .map(|pipe| PollFd::new(pipe.as_fd(), PollFlags::POLLIN)),
         );
-        let ready = wait(waits, typist.as_ref().map_or(TICK, |typist| typist.until_next_look))?;
+        if let Some(Operator::Person(relay)) = &operator {
+            waits.push(PollFd::new(relay.link(), PollFlags::POLLIN));
+        }
+        let ready =
+            wait(waits, operator.as_ref().map_or(TICK, |operator| operator.keyboard().until_next_look))?;
         if ready[1] {
             child.kill();
             return Err(SandboxError("the judge has gone".into()));
@@ -115,13 +143,23 @@ pub fn until_end(
         {
             take_some(pipe, capture).doing("keep the output")?;
         }
-        if !ended
-            && let Some(typist) = &mut typist
-            && typist.is_awaited_by(id).doing("type the input")?
-        {
-            let (pipe, capture) = &mut outputs[0];
-            take_rest(pipe, capture, limits).doing("keep the output")?;
-            typist.respond(capture.total).doing("type the input")?;
+        match &mut operator {
+            _ if ended => {}
+            Some(Operator::Typist(typist)) => {
+                if typist.is_awaited_by(id).doing("type the input")? {
+                    let (pipe, capture) = &mut outputs[0];
+                    take_rest(pipe, capture, limits).doing("keep the output")?;
+                    typist.respond(capture.total).doing("type the input")?;
+                }
+            }
+            Some(Operator::Person(relay)) => {
+                let has_orders = ready.last() == Some(&true);
+                let is_at_rest = serve_person(relay, has_orders, &child, &mut outputs, limits);
+                if is_at_rest.inspect_err(|_| child.kill()).doing("relay the console")? {
+                    continue;
+                }
+            }
+            None => {}
         }
         if !ended && last_look.elapsed() >= TICK {
             // One look alone could have caught it on its way out.
@@ -135,6 +173,9 @@ pub fn until_end(
                 outputs[0].1.total,
                 std::mem::replace(&mut last_look, Instant::now()).elapsed(),
             );
+            if let Some(Operator::Person(relay)) = &mut operator {
+                relay.note_whether_working(watcher.is_working);
+            }
         }
     }
 
@@ -147,6 +188,9 @@ pub fn until_end(
     drop(stdout_pipe);
     for (pipe, capture) in &mut outputs {
         take_rest(pipe, capture, limits).doing("keep the output")?;
+    }
+    if let Some(Operator::Person(relay)) = operator {
+        relay.pass_on(unrelayed(&mut outputs));
     }
     let signalled = |signal: Signal| ending == Ending::Signal(signal.as_str().into());
     let left = (purpose == Purpose::Run).then(working_folder).flatten();
@@ -181,10 +225,38 @@ pub fn until_end(
         transcript: written.map(|(stdout, stderr)| crate::sandbox::Transcript {
             stdout,
             stderr,
-            output_file: None,
+            ..Default::default()
         }),
     };
     Ok((outcome, left))
+}
+
+fn unrelayed(outputs: &mut Captures) -> [Vec<u8>; 2] {
+    outputs.each_mut().map(|(_, capture)| capture.take_unrelayed())
+}
+
+/// Does one round of a console's work. Gives true if the process is at rest, and need not be examined.
+fn serve_person(
+    relay: &mut Relay,
+    has_orders: bool,
+    child: &Child,
+    outputs: &mut Captures,
+    limits: Resources,
+) -> io::Result<bool> {
+    if has_orders {
+        relay.take_orders(child)?;
+    }
+    relay.pass_on(unrelayed(outputs));
+    if relay.is_at_rest(child.id) {
+        return Ok(true);
+    }
+    let is_awaited = relay.is_awaited_by(child.id)?;
+    if is_awaited {
+        // The prompt must be shown before the line that answers it.
+        outputs.iter_mut().try_for_each(|(pipe, capture)| take_rest(pipe, capture, limits))?;
+        relay.pass_on(unrelayed(outputs));
+    }
+    relay.respond(is_awaited).map(|()| false)
 }
 
 fn working_folder() -> Option<FolderUsage> {
@@ -238,6 +310,8 @@ struct Watcher<'a> {
     supervisor: Option<&'a Supervisor>,
     /// The helper's CPU time on this process's calls.
     answering: Duration,
+    /// It wanted a core at the last look.
+    is_working: bool,
 }
 
 impl Watcher<'_> {
@@ -265,7 +339,9 @@ impl Watcher<'_> {
         };
         let worked = cpu.saturating_sub(std::mem::replace(&mut self.cpu, cpu));
         // A thread that waits for the helper's answer looks asleep, and stays so until this look is over.
-        if !threads.any_wants_a_core && !self.supervisor.is_some_and(Supervisor::has_a_waiting_call) {
+        self.is_working =
+            threads.any_wants_a_core || self.supervisor.is_some_and(Supervisor::has_a_waiting_call);
+        if !self.is_working {
             self.idle += since_last.min(2 * TICK).saturating_sub(worked);
         }
         self.answering += self.supervisor.map_or(Duration::ZERO, Supervisor::take_cpu);

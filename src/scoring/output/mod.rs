@@ -1,6 +1,7 @@
 //! Compares an output of any size with its answer, and says where they first differ.
 
 mod composed;
+mod location;
 mod pieces;
 mod scanner;
 mod unseen;
@@ -10,6 +11,7 @@ use unicode_normalization::UnicodeNormalization;
 
 pub use self::composed::BYTE_ORDER_MARK;
 use self::composed::Composed;
+pub use self::location::Difference;
 use self::pieces::{Closeness, closeness, pieces};
 use self::scanner::{PART_BYTES, Scanner, is_space};
 use self::unseen::unseen_difference;

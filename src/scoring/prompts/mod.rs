@@ -108,9 +108,20 @@ impl Conversation {
 
     /// The output without these spans, which are in order. With `and_blank_lines`, those beside a span go too.
     fn without(&self, spans: &[Span], and_blank_lines: bool) -> Vec<u8> {
+        self.without_noting_places(spans, and_blank_lines, |_, _| {})
+    }
+
+    /// `note` hears of each stretch that is kept: where it begins in the result, and where it begins in the output.
+    fn without_noting_places(
+        &self,
+        spans: &[Span],
+        and_blank_lines: bool,
+        mut note: impl FnMut(usize, usize),
+    ) -> Vec<u8> {
         let mut kept = Vec::new();
         let mut from = 0;
         for span in spans.iter().filter(|span| !span.is_empty()) {
+            note(kept.len(), from.min(span.start));
             kept.extend_from_slice(&self.output[from.min(span.start)..span.start]);
             from = from.max(span.end);
             if and_blank_lines {
@@ -122,6 +133,7 @@ impl Conversation {
                 }
             }
         }
+        note(kept.len(), from);
         kept.extend_from_slice(&self.output[from..]);
         kept
     }

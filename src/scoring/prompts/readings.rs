@@ -104,6 +104,22 @@ impl ConversationReader {
 
     /// What is left of the output.
     pub fn answer(&self, reading: Reading) -> Vec<u8> {
+        self.conversation.without(&self.prompts(reading), reading.takes_blank_lines)
+    }
+
+    /// Where in the whole output the byte at `place` in that answer was printed.
+    pub fn place_in_output(&self, reading: Reading, place: usize) -> usize {
+        let mut found = place;
+        let note = |in_answer: usize, in_output: usize| {
+            if in_answer <= place {
+                found = in_output + (place - in_answer);
+            }
+        };
+        self.conversation.without_noting_places(&self.prompts(reading), reading.takes_blank_lines, note);
+        found
+    }
+
+    fn prompts(&self, reading: Reading) -> Vec<Span> {
         use PromptRule::*;
         let conversation = &self.conversation;
         let pauses =
@@ -136,8 +152,7 @@ impl ConversationReader {
             let answers_so_far = &answers[..answers.partition_point(|&end| end <= prompt.end)];
             prompt.start.max(answers_so_far.last().copied().unwrap_or(0))..prompt.end
         };
-        let prompts = Vec::from_iter(stretches.iter().enumerate().map(prompt_in));
-        conversation.without(&prompts, reading.takes_blank_lines)
+        stretches.iter().enumerate().map(prompt_in).collect()
     }
 }
 

@@ -7,7 +7,8 @@ use super::standing::{cut_down, standing_in};
 use super::view::{OwnSubmission, StudentAssignment, StudentComment};
 use crate::model::text::printable;
 use crate::model::{
-    Assignment, Comment, Draft, EarlierDraft, LanguageVersion, Result, Run, SAMPLE_GROUP, SuiteName, TaskName,
+    Assignment, Comment, Draft, EarlierDraft, LanguageVersion, ProvidedFile, Result, Run, SAMPLE_GROUP,
+    StudentId, SuiteName, TaskName,
 };
 use crate::runner::languages::Languages;
 use crate::scoring::Section;
@@ -57,12 +58,38 @@ pub struct Task {
     pub takes_calls: bool,
     /// Otherwise any tests that a try runs are visible tests.
     pub has_samples: bool,
+    pub has_starter: bool,
+    /// The files that the tests call into, as the student should name them.
+    pub expected_files: Vec<String>,
+    pub provided: Vec<ProvidedFile>,
+    /// What staff have written on their work for this part, oldest first.
+    pub comments: Vec<Comment>,
     pub draft: Option<Draft>,
     /// The language that they last wrote in, anywhere.
     pub usual_file_name: Option<String>,
     pub earlier_drafts: Vec<EarlierDraft>,
     /// The latest for this part, newest first.
     pub submissions: Vec<(OwnSubmission, Run)>,
+}
+
+/// Those that the student may see, on one part or on all, oldest first.
+async fn comments_on(
+    db: &mut Db,
+    own: &StudentAssignment,
+    student: &StudentId,
+    part: Option<&SuiteName>,
+) -> Result<Vec<Comment>> {
+    let mut comments = Vec::new();
+    if !own.submissions().is_empty() {
+        for (submission, run) in db.commented_work(&own.assignment().name, student).await? {
+            if part.is_none() || db.run(run).await?.suite.as_ref() == part {
+                let shown = StudentComment::all(db.comments(submission).await?, own.mark().err());
+                comments.extend(shown.into_iter().map(Comment::from));
+            }
+        }
+    }
+    comments.sort_by_key(|comment| comment.id);
+    Ok(comments)
 }
 
 impl Student {
@@ -72,14 +99,7 @@ impl Student {
         let mut overview = Vec::new();
         for (assignment, id) in self.opened(&mut db).await? {
             let own = standing_in(&mut db, assignment, &id).await?;
-            let mut comments = Vec::new();
-            if !own.submissions().is_empty() {
-                for (submission, _) in db.commented_work(&own.assignment().name, &id).await? {
-                    let shown = StudentComment::all(db.comments(submission).await?, own.mark().err());
-                    comments.extend(shown.into_iter().map(Comment::from));
-                }
-            }
-            comments.sort_by_key(|comment| comment.id);
+            let comments = comments_on(&mut db, &own, &id, None).await?;
             overview.push(OwnAssignment {
                 titles: PartTitles::read(&mut db, own.assignment()).await?,
                 own,
@@ -108,7 +128,11 @@ impl Student {
             offered(&all_languages, &installed, &found.assignment.rules, &[suite.settings.python]);
         let package = db.package(suite.run).await?.unwrap_or_default();
         languages.retain(|language| is_among(language, &package.languages()));
-        Ok(Task {
+        let task = Task {
+            has_starter: !package.starter.is_empty(),
+            expected_files: package.expected_files(),
+            provided: Vec::new(),
+            comments: comments_on(&mut db, &own, &found.student, Some(&found.part.suite)).await?,
             statement: statement_of(&mut db, &suite).await?,
             languages,
             all_languages,
@@ -119,8 +143,11 @@ impl Student {
             earlier_drafts: db.earlier_drafts(found.key()).await?,
             submissions,
             titles: PartTitles::read(&mut db, &found.assignment).await?,
-            part: found.part.suite,
+            part: found.part.suite.clone(),
             own,
-        })
+        };
+        drop(db);
+        let provided = self.service.provided_files(&found.part, &package, &task.languages).await?;
+        Ok(Task { provided, ..task })
     }
 }

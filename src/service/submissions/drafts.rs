@@ -3,7 +3,7 @@
 use crate::model::text::is_unprintable;
 use crate::model::{
     Advice, Assignment, Draft, DraftFile, DraftId, Edit, Error, Limit, Part, Result, SavedDraft, Scope,
-    Sources, StoredWork, StudentId, SuiteName, TaskName,
+    Sources, StudentId, SuiteName, TaskName,
 };
 use crate::service::{Student, Teacher};
 use crate::store::{Db, Tx, WorkKey};
@@ -48,11 +48,15 @@ impl Student {
         self.own_part(&mut db, task).await?.draft(&mut db, id).await
     }
 
-    /// The starter code that their editor opens with. Of several languages, they get the one that they last used.
-    pub async fn starter_draft(&self, task: &TaskName) -> Result<Option<DraftFile>> {
+    /// The starter code that their editor opens with. Of several languages, they get that of the file
+    /// `like`, or else the one that they last used.
+    pub async fn starter_draft(&self, task: &TaskName, like: Option<&str>) -> Result<Option<DraftFile>> {
         let mut db = self.service.store.read().await?;
         let own = self.own_part(&mut db, task).await?;
-        let usual = db.last_file_name(&own.student).await?.unwrap_or_default();
+        let usual = match like {
+            Some(name) => name.into(),
+            None => db.last_file_name(&own.student).await?.unwrap_or_default(),
+        };
         drop(db);
         let mut files = self.service.starter(&own.part).await?.files;
         let languages = self.service.languages();
@@ -68,36 +72,6 @@ impl Student {
             language_of(&file.file_name).is_none_or(|name| Some(name) == language_of(&entry.file_name))
         });
         Ok(Some(Sources { entry, others: files }.into()))
-    }
-
-    /// What their editor holds: their draft, their latest work if that came some other way, or else the starter code.
-    async fn in_editor(&self, task: &TaskName) -> Result<Option<DraftFile>> {
-        let mut db = self.service.store.read().await?;
-        let own = self.own_part(&mut db, task).await?;
-        if let Some(draft) = own.draft(&mut db, None).await? {
-            return Ok(Some(draft.file));
-        }
-        let Some(latest) = db.stored_last(own.key()).await? else {
-            drop(db);
-            return self.starter_draft(task).await;
-        };
-        Ok(match db.work(latest.id).await? {
-            StoredWork::Program(program) => Some(program.into()),
-            StoredWork::Sheet(..) => None,
-        })
-    }
-
-    /// An editor sends only a text and its language. While that stays the same, the text is still the same file
-    /// of the same program.
-    pub async fn as_edited(&self, task: &TaskName, typed: DraftFile) -> Result<DraftFile> {
-        let languages = self.service.languages();
-        let language = |file: &DraftFile| languages.of_file(&file.file_name).map(|language| language.id);
-        Ok(match self.in_editor(task).await? {
-            Some(old) if language(&old).is_some() && language(&old) == language(&typed) => {
-                DraftFile { source: typed.source, ..old }
-            }
-            _ => typed,
-        })
     }
 
     /// It still works once the assignment has closed.
@@ -121,10 +95,10 @@ impl Student {
                 if is_same_editor && edit.edits < old_edit.edits {
                     return Ok(SavedDraft { id: old.id, kept_other });
                 }
-                let has_work = !old.file.is_blank()
+                let has_work = old.file.has_any_text()
                     && (old.file.source != file.source || old.file.others != file.others);
                 kept_other = has_work && !is_same_editor && edit.base != Some(old.id);
-                let is_wiped = has_work && (file.loses_most_of(&old.file) || old.file.others != file.others);
+                let is_wiped = file.loses_most_of(&old.file);
                 if !kept_other && !is_wiped {
                     tx.remove_draft(old.id).await?;
                 }

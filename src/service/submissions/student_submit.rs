@@ -5,15 +5,15 @@ use jiff::Timestamp;
 use super::intake::{AcceptedWork, CheckedWork, Intake, part_for, single_timing, unvoided_submissions};
 use crate::model::text::count;
 use crate::model::{
-    Assignment, Author, Digester, Error, Isolation, Limit, NewSubmission, Notes, Part, Receipt, RequestId,
-    Result, RunId, StoredWork, StudentId, Warning, Work,
+    Assignment, Author, Digester, Error, Isolation, Limit, NewSubmission, Notes, Part, Points, Policy,
+    Receipt, RequestId, Result, RunId, StoredWork, StudentId, Warning, Work,
 };
 use crate::queue::Change;
 use crate::scoring::seconds_late;
 use crate::service::Student;
 use crate::service::access::rates::{MINUTE, check_rate};
 use crate::service::student::reading::deny;
-use crate::service::student::standing::cut_down;
+use crate::service::student::standing::{cut_down, standing_in};
 use crate::service::student::view::StudentRun;
 use crate::store::{Line, Tx, WorkKey};
 
@@ -112,11 +112,19 @@ impl Student {
             return Ok(Vec::new());
         }
         let late = seconds_late(single_timing(None, arrived), rules, rulings.extension());
-        Ok(late
-            .map(|_| Warning::Late)
-            .into_iter()
-            .chain((left == Some(1)).then_some(Warning::LastAttempt))
-            .collect())
+        let mut replaces_a_score = rules.policy == Policy::Last && used > 0;
+        if replaces_a_score {
+            // An exam withholds the score, so there the warning does not depend on it.
+            let own = standing_in(&mut db, assignment.clone(), &student).await?;
+            let own_part = own.standing().parts.iter().find(|own| own.part == part.suite);
+            replaces_a_score = own_part.and_then(|own| own.score) != Some(Points::ZERO);
+        }
+        let warnings = [
+            (late.is_some(), Warning::Late),
+            (left == Some(1), Warning::LastAttempt),
+            (replaces_a_score, Warning::ReplacesAScore),
+        ];
+        Ok(warnings.into_iter().filter_map(|(applies, warning)| applies.then_some(warning)).collect())
     }
 
     async fn checked(

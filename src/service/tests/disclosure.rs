@@ -101,8 +101,16 @@ async fn homework_on_an_exams_problem_gives_no_help_to_those_who_are_sitting_it(
         assert!(views.iter().all(|view| view.score().is_some()));
         let Work::Program(program) = program("0") else { unreachable!() };
         let input = Some(SourceFile { file_name: "input".into(), source: "2 3 1 1 2 3".into() });
-        let tried =
-            Box::pin(student.try_program(NewTry { scope, part: None, program, input })).await.unwrap();
+        let tried = Box::pin(student.try_program(NewTry {
+            scope,
+            part: None,
+            program,
+            input,
+            test: None,
+            trace: false,
+        }))
+        .await
+        .unwrap();
         let has_answer = tried.cases[0].answer.is_some();
         assert!(views.iter().all(|view| view.counterexample().is_some() == has_answer));
         has_answer
@@ -135,4 +143,26 @@ async fn an_exam_that_is_published_early_gives_out_the_marks_as_they_are_when_it
     for (student, published) in [("s101", "100/100"), ("s102", "20/100")] {
         assert_eq!(course.visible_to(student).await.published.unwrap().fraction_or_status(), published);
     }
+}
+
+#[tokio::test]
+async fn an_exams_failing_input_gets_a_verdict_and_a_replay_only_once_it_has_been_shown() {
+    let course = exam(None).await;
+    let run = course.enter("s101", "20+30 wrong fragile", None).await;
+    let failing = run.counterexample().unwrap().input.clone();
+    let student = course.student("s101").await;
+    let has_a_verdict = async |input: &str| {
+        let Work::Program(program) = program("0") else { unreachable!() };
+        let input = Some(SourceFile { file_name: "input".into(), source: input.to_owned().into() });
+        let new = NewTry { input, ..NewTry::new(course.scope(), None, program) };
+        Box::pin(student.try_program(new)).await.unwrap().cases[0].verdict.is_some()
+    };
+    let replayed = async || {
+        let tried = Box::pin(crate::service::Caller::Student(student.clone()).replay(run.id, None)).await;
+        tried.is_ok_and(|tried| tried.cases[0].name == "failing input")
+    };
+    assert!(!Box::pin(has_a_verdict(&failing)).await && !Box::pin(replayed()).await);
+    course.publish().await;
+    assert!(Box::pin(has_a_verdict(&failing)).await && Box::pin(replayed()).await);
+    assert!(!Box::pin(has_a_verdict("77 5 2 1 4 1")).await);
 }

@@ -1,7 +1,9 @@
 //! What saving a draft keeps, and where drafts and codes go with their student.
 
 use super::course::*;
-use crate::model::{CodeRequest, Deletion, DraftFile, DraftId, Edit, Rules, SavedDraft, TaskName, Transfer};
+use crate::model::{
+    CodeRequest, Deletion, DraftFile, DraftId, Edit, Rules, SavedDraft, SourceFile, TaskName, Transfer,
+};
 use crate::service::{Caller, Student};
 
 fn task(assignment: &str) -> TaskName {
@@ -97,4 +99,32 @@ async fn drafts_and_codes_follow_a_rename_a_merge_and_a_move_and_go_with_forget(
     service.stop().await;
     let file = std::fs::read(course.folder.path().join("history.db")).unwrap();
     assert!(!String::from_utf8_lossy(&file).contains("UNSUBMITTED"));
+}
+
+#[tokio::test]
+async fn editing_or_renaming_another_file_keeps_no_earlier_draft_but_deleting_it_does() {
+    let course = Course::with_classes(Rules::default()).await;
+    let student = course.student("s101").await;
+    let helper = "a line of a helper\n".repeat(5);
+    let longer = format!("{helper}x");
+    for (edits, (others, drafts_kept)) in (1..).zip([
+        (&[("a.py", &helper)][..], 1),
+        (&[("a.py", &longer)], 1),
+        (&[("b.py", &longer)], 1),
+        (&[("b.py", &longer), ("c.py", &String::new())], 1),
+        (&[("b.py", &longer)], 1),
+        (&[], 2),
+    ]) {
+        let file = |&(name, text): &(&str, &String)| SourceFile {
+            file_name: name.into(),
+            source: text.clone().into(),
+        };
+        // The main file is empty, which must not make the rest count for nothing.
+        let draft = DraftFile { others: others.iter().map(file).collect(), ..DraftFile::new("main.py", "") };
+        student
+            .save_draft(task("A/hw"), draft, Edit { base: None, editor: "a".into(), edits })
+            .await
+            .unwrap();
+        assert_eq!(drafts(&student, "A/hw").await.len(), drafts_kept, "{others:?}");
+    }
 }

@@ -23,7 +23,14 @@ impl Course {
         let file =
             |name: &str, text: &'static str| SourceFile { file_name: name.into(), source: text.into() };
         let input = input.map(|input| file("mine.txt", input));
-        NewTry { scope: self.scope(), part: None, program: file("main.py", "20").into(), input }
+        NewTry {
+            scope: self.scope(),
+            part: None,
+            program: file("main.py", "20").into(),
+            input,
+            test: None,
+            trace: false,
+        }
     }
 }
 

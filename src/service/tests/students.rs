@@ -2,7 +2,7 @@
 
 use super::course::*;
 use crate::model::{
-    Decision, Filter, HandInOutcome, ImportMode, NewPublication, Points, Rules, RunId, Warning,
+    Decision, Filter, HandInOutcome, ImportMode, NewPublication, Points, Policy, Rules, RunId, Warning,
 };
 
 #[tokio::test]
@@ -255,5 +255,32 @@ async fn a_warning_is_given_for_all_that_would_use_an_attempt() {
     for (source, expected) in [("20", &[][..]), ("30", &[Warning::LastAttempt])] {
         let again = course.submission("s101", program(source));
         assert_eq!(student.warnings(again, jiff::Timestamp::now(), "").await.unwrap(), expected);
+    }
+}
+
+#[tokio::test]
+async fn where_the_last_submission_counts_a_student_is_warned_before_replacing_a_score() {
+    for (policy, exam, earlier, is_warned) in [
+        (Policy::Last, false, "20", true),
+        (Policy::Last, false, "0", false),
+        (Policy::Best, false, "20", false),
+        // A missing warning would tell them their score.
+        (Policy::Last, true, "0", true),
+    ] {
+        let course = Course::new(Rules { policy, exam, ..Rules::default() }, &[]).await;
+        let student = course.student("s101").await;
+        let warnings = async || {
+            student
+                .warnings(course.submission("s101", program("30")), jiff::Timestamp::now(), "")
+                .await
+                .unwrap()
+        };
+        assert_eq!(Box::pin(warnings()).await, []);
+        course.enter("s101", earlier, None).await;
+        assert_eq!(
+            Box::pin(warnings()).await == [Warning::ReplacesAScore],
+            is_warned,
+            "{policy:?} {exam} {earlier}"
+        );
     }
 }

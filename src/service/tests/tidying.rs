@@ -79,7 +79,16 @@ async fn a_suite_in_use_stays_and_a_new_one_of_a_deleted_name_has_its_own_cases(
     course.save_suite(3).await;
     let again = course.for_class("A/hw", &["w"], Rules::default()).await;
     let program = SourceFile { file_name: "main.py".into(), source: "0".into() }.into();
-    let tried =
-        course.teacher.try_program(NewTry { scope: again.scope(), part: None, program, input: None }).await;
+    let tried = course
+        .teacher
+        .try_program(NewTry {
+            scope: again.scope(),
+            part: None,
+            program,
+            input: None,
+            test: None,
+            trace: false,
+        })
+        .await;
     assert_eq!(tried.unwrap().cases[0].input.as_deref().map(str::trim), Some("7000 4 1 1 2 1"));
 }

@@ -257,7 +257,14 @@ async fn a_try_that_runs_out_of_time_on_a_slow_worker_is_run_again_by_the_daemon
     let Some(school) = School::new(1).await else { return };
     let (_, slow) = school.worker("slow", &[], runner_that(|runner| &runner.is_slow)).await;
     let source = SourceFile { file_name: "a.c".into(), source: FULL.into() };
-    let new = NewTry { scope: school.course.scope(), part: None, program: source.into(), input: None };
+    let new = NewTry {
+        scope: school.course.scope(),
+        part: None,
+        program: source.into(),
+        input: None,
+        test: None,
+        trace: false,
+    };
     let tried = school.course.student("s101").await.try_program(new).await.unwrap();
     assert_eq!((tried.cases[0].verdict, slow.compiled.load(Relaxed)), (Some(Verdict::Accepted), 1));
     school.course.service.stop().await;

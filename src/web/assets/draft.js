@@ -1,5 +1,5 @@
 // Saves what is typed, says whether it is saved, and keeps trying until it is.
-import { ask, element, isSignedOut, parse, problemIn, takeRegions, timeLimit } from "./page.js";
+import { ask, element, isData, isSignedOut, parse, problemIn, takeRegions, timeLimit } from "./page.js";
 import * as unsaved from "./unsaved.js";
 
 export const CAUGHT_UP = "The editor now has the newer draft from another tab or computer.";
@@ -9,15 +9,12 @@ const RETRY_AFTER = 3000;
 /** A browser finishes a request for a page that has gone only if the request is small. */
 const MOST_KEPT_ALIVE = 15_000;
 
-/** @typedef {{ source: string, fileName: string }} DraftFile */
-/** @typedef {{ read: () => DraftFile, show: (file: DraftFile) => void, tell: (text: string) => void }} Surroundings */
+/** @typedef {import("./files.js").SourceFile} SourceFile */
+/** @typedef {{ read: () => SourceFile[], show: (files: SourceFile[]) => void, tell: (text: string) => void }} Surroundings */
 
-/**
- * A school's network may answer with a page of its own.
- * @param {import("./page.js").Reply | null} reply
- * @returns {reply is import("./page.js").Reply & { status: 200 }}
- */
-const isData = (reply) => reply?.status === 200 && reply.text.startsWith("{");
+/** @param {SourceFile[]} one @param {SourceFile[]} other */
+export const areTheSame = (one, other) =>
+  one.length === other.length && one.every(({ name, source }, place) => name === other[place].name && source === other[place].source);
 
 export class Draft {
   #form;
@@ -44,7 +41,7 @@ export class Draft {
     addEventListener("focus", () => this.catchUp());
     addEventListener("online", () => this.save());
     addEventListener("beforeunload", (event) => {
-      const wouldBeLost = this.#isFailing || this.#page.read().source.length > MOST_KEPT_ALIVE;
+      const wouldBeLost = this.#isFailing || !this.#isSmall;
       if (!this.isSaved && wouldBeLost) event.preventDefault();
     });
     document.addEventListener("signed-out", () => this.leave());
@@ -58,6 +55,12 @@ export class Draft {
   /** @param {string} name */
   #field(name) {
     return element(`input[name=${name}]`, HTMLInputElement, this.#form);
+  }
+
+  get #isSmall() {
+    const files = this.#page.read();
+    // Each file's fields have headers of their own.
+    return files.reduce((length, { source }) => length + source.length + 100, 0) <= MOST_KEPT_ALIVE;
   }
 
   get isSaved() {
@@ -76,23 +79,24 @@ export class Draft {
   /** Brings back what this tab held when it was last left, if the daemon never got that. */
   async recover() {
     const [kept, served] = [unsaved.kept(this.#address), this.#page.read()];
-    if (kept?.student !== this.#field("student").value) return;
-    if (kept.source === served.source || kept.base === this.#field("base").value) {
-      this.#page.show(kept);
+    const files = kept?.files;
+    if (!files || kept.student !== this.#field("student").value) return;
+    if (areTheSame(files, served) || kept.base === this.#field("base").value) {
+      this.#page.show(files);
       return this.changed();
     }
     // Something newer has been saved since. That stays the draft, and this becomes an earlier one.
     await this.inTurn(async () => {
-      if (!(await this.#sendAsAnother(kept))) return;
+      if (!(await this.#sendAsAnother(files))) return;
       unsaved.forget(this.#address);
       this.#field("base").value = await this.#sendAsAnother(served);
       await this.#showKeptDraft();
     });
   }
 
-  /** What it replaces is kept. @param {DraftFile} file @returns {Promise<string>} Its id, or nothing if that failed. */
-  async #sendAsAnother(file) {
-    const body = this.fields(file);
+  /** What it replaces is kept. @param {SourceFile[]} files @returns {Promise<string>} Its id, or nothing if that failed. */
+  async #sendAsAnother(files) {
+    const body = this.fields(files);
     for (const name of ["base", "editor"]) body.delete(name);
     const reply = await ask(this.#address, { method: "POST", body });
     return isData(reply) ? String(JSON.parse(reply.text).id) : "";
@@ -107,7 +111,7 @@ export class Draft {
 
   #backUp() {
     const [student, base] = ["student", "base"].map((name) => this.#field(name).value);
-    this.#isBackedUp = unsaved.keep(this.#address, { ...this.#page.read(), student, base });
+    this.#isBackedUp = unsaved.keep(this.#address, { files: this.#page.read(), student, base });
   }
 
   /** Typing without a pause does not put it off. @param {number} milliseconds */
@@ -135,18 +139,22 @@ export class Draft {
   }
 
   /** The form's fields that say what the draft is. */
-  fields({ source, fileName } = this.#page.read()) {
+  fields([main, ...others] = this.#page.read()) {
     const fields = new FormData();
     for (const name of ["student", "base", "editor"]) fields.set(name, this.#field(name).value);
     fields.set("edits", String(this.#edits));
-    fields.set("file_name", fileName);
-    fields.set("source", source);
+    fields.set("file_name", main.name);
+    fields.set("source", main.source);
+    for (const { name, source } of others) {
+      fields.append("other_name", name);
+      fields.append("other_source", source);
+    }
     return fields;
   }
 
   async #send() {
     if (this.isSaved) return;
-    const [edits, keepalive] = [this.#edits, this.#page.read().source.length <= MOST_KEPT_ALIVE];
+    const [edits, keepalive] = [this.#edits, this.#isSmall];
     const signal = timeLimit(20_000);
     const reply = await ask(this.#address, { method: "POST", body: this.fields(), keepalive, signal });
     if (isData(reply)) {
@@ -163,6 +171,10 @@ export class Draft {
 
   async #showKeptDraft() {
     this.#page.tell("Two tabs or computers had different drafts. The other draft is kept under Earlier drafts.");
+    await this.showEarlierDrafts();
+  }
+
+  async showEarlierDrafts() {
     const reply = await ask(this.#form.action);
     if (reply?.status === 200) takeRegions(parse(reply), "#history");
   }
@@ -177,9 +189,9 @@ export class Draft {
     this.#say(this.isSaved ? "Draft saved" : "Saving…");
   }
 
-  /** @param {DraftFile} file @param {string} id */
-  replace(file, id) {
-    this.#page.show(file);
+  /** @param {SourceFile[]} files @param {string} id */
+  replace(files, id) {
+    this.#page.show(files);
     this.saved(id, this.#edits);
   }
 
@@ -219,9 +231,9 @@ export class Draft {
       const { student, draft } = JSON.parse(reply.text);
       if (student !== this.#field("student").value) return this.signedOut();
       if (!draft) return;
-      const { source, fileName } = this.#page.read();
-      this.replace(draft, String(draft.id));
-      if (draft.source === source && draft.fileName === fileName) return;
+      const before = this.#page.read();
+      this.replace(draft.files, String(draft.id));
+      if (areTheSame(this.#page.read(), before)) return;
       this.#caughtUpAt = Date.now();
       this.#page.tell(CAUGHT_UP);
     });

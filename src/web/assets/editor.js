@@ -33,23 +33,6 @@ const LANGUAGES = {
   "main.rs": cm.StreamLanguage.define(cm.rust),
 };
 
-/** Each mark is one that only that language has, and an earlier one outranks a later. @type {[string, RegExp][]} */
-const SURE_SIGNS = [
-  ["main.cpp", /^\s*(#\s*include\s*<(\w+|bits\/.+)>|using namespace std)/m],
-  ["main.c", /^\s*#\s*include\s*<\w+\.h>/m],
-  ["main.java", /static\s+void\s+main\s*\(\s*(final\s+)?String/],
-  ["main.rs", /^fn main\s*\(/m],
-  ["main.php", /^\s*<\?php/],
-  ["main.go", /^func main\s*\(\)/m],
-  ["main.cs", /^using System[;.]|static\s+(void|int)\s+Main\s*\(/m],
-  ["main.js", /\bconsole\.log\(|\brequire\(["'](node:)?(fs|readline)["']\)/],
-  ["main.py", /^(def \w+\(.*\).*:|(from \w+ )?import [\w, *]+|print\(.*\))\s*$|\binput\(\)\.split\(/m],
-  ["main.pas", /^\s*begin\b[\s\S]*\bend\.\s*$/im],
-];
-
-/** @param {string} source @returns {string | undefined} The value of the language that it plainly is in. */
-export const languageOf = (source) => SURE_SIGNS.find(([, sign]) => sign.test(source.slice(0, 20_000)))?.[0];
-
 /** The colours are the style sheet's, so they follow light and dark. */
 const HIGHLIGHTS = cm.HighlightStyle.define([
   { tag: [tags.keyword, tags.meta], class: "keyword" },
@@ -58,79 +41,54 @@ const HIGHLIGHTS = cm.HighlightStyle.define([
   { tag: tags.comment, class: "remark" },
 ]);
 
-/** @typedef {{ changed: () => void, swapped: () => void, tried: () => void }} Listeners */
+/** @typedef {{ changed: () => void, pasted: () => void, tried: () => void }} Listeners */
 
-export class Editor {
+/** One file's text, with its own undo history, cursor and marks. */
+export class Buffer {
   #language = new cm.Compartment();
-  #view;
-  #box;
+  /** Present while the editor shows it, and then the editor has its latest state. @type {cm.EditorView | null} */
+  #view = null;
+  #state;
 
-  /** @param {HTMLTextAreaElement} box @param {Listeners} listeners */
-  constructor(box, { changed, swapped, tried }) {
-    this.#box = box;
-    const tryKey = {
-      key: "Mod-Enter",
-      run() {
-        tried();
-        return true;
-      },
-    };
-    this.#view = new cm.EditorView({
-      doc: box.value,
-      extensions: [
-        cm.EditorView.cspNonce.of(document.getElementById("task-script")?.nonce ?? ""),
-        cm.EditorView.contentAttributes.of({
-          "aria-label": "Your program's source",
-          "aria-describedby": "keys",
-          tabindex: "0",
-        }),
-        cm.lintGutter(),
-        cm.lineNumbers(),
-        cm.placeholder(box.placeholder),
-        cm.history(),
-        cm.highlightActiveLine(),
-        cm.highlightSpecialChars(),
-        cm.bracketMatching(),
-        cm.indentOnInput(),
-        cm.indentUnit.of("    "),
-        cm.syntaxHighlighting(HIGHLIGHTS),
-        cm.keymap.of([tryKey, cm.indentWithTab, ...cm.defaultKeymap, ...cm.historyKeymap, ...cm.searchKeymap]),
-        // A dropped file is uploaded, since it may be a zip or in any encoding.
-        cm.EditorView.domEventHandlers({ drop: ({ dataTransfer }) => Boolean(dataTransfer?.files.length) }),
-        this.#language.of([]),
-        cm.EditorView.updateListener.of(({ docChanged, state, transactions }) => {
-          if (!docChanged) return;
-          box.value = state.doc.toString();
-          if (transactions.some((change) => ["input.paste", "undo", "redo"].some((kind) => change.isUserEvent(kind)))) swapped();
-          if (!transactions.every((change) => change.isUserEvent("served"))) changed();
-        }),
-      ],
-    });
-    const hadFocus = document.activeElement === box;
-    box.after(this.#view.dom);
-    box.hidden = true;
-    if (hadFocus) this.#view.focus();
+  /** @param {string} text @param {Parameters<cm.Compartment["of"]>[0]} extensions */
+  constructor(text, extensions) {
+    this.#state = cm.EditorState.create({ doc: text, extensions: [extensions, this.#language.of([])] });
   }
 
-  get source() {
-    return this.#box.value;
+  get state() {
+    return this.#view?.state ?? this.#state;
   }
 
-  /** It is no change to save, but it can be undone. @param {string} source */
-  show(source) {
-    if (source === this.source) return;
-    this.#view.dispatch({ changes: { from: 0, to: this.#view.state.doc.length, insert: source }, userEvent: "served" });
-    this.#view.scrollDOM.scrollLeft = 0;
+  get text() {
+    return this.state.doc.toString();
   }
 
-  /** @param {string} fileName */
-  setLanguage(fileName) {
-    this.#view.dispatch({ effects: this.#language.reconfigure(LANGUAGES[fileName] ?? []) });
+  /** @param {cm.EditorView | null} view */
+  moveTo(view) {
+    this.#state = this.state;
+    this.#view = view;
+    view?.setState(this.#state);
+  }
+
+  /** @param {ReturnType<typeof cm.setDiagnostics>} change */
+  #apply(change) {
+    if (this.#view) this.#view.dispatch(change);
+    else this.#state = this.#state.update(change).state;
+  }
+
+  /** It is not a change that needs saving, but it can be undone. @param {string} text */
+  replace(text) {
+    if (text !== this.text) this.#apply({ changes: { from: 0, to: this.state.doc.length, insert: text }, userEvent: "served" });
+  }
+
+  /** @param {string} choice A value of the language menu. */
+  setLanguage(choice) {
+    this.#apply({ effects: this.#language.reconfigure(LANGUAGES[choice] ?? []) });
   }
 
   /** @param {number} number */
   #line(number) {
-    const { doc } = this.#view.state;
+    const { doc } = this.state;
     const line = doc.line(Math.max(1, Math.min(number, doc.lines)));
     return { from: line.to - line.text.trimStart().length, to: line.to };
   }
@@ -139,12 +97,82 @@ export class Editor {
   markErrors(errors) {
     const severity = /** @type {const} */ ("error");
     const marks = errors.map(({ line, message }) => ({ ...this.#line(line), message, severity }));
-    this.#view.dispatch(cm.setDiagnostics(this.#view.state, marks));
+    this.#apply(cm.setDiagnostics(this.state, marks));
   }
 
   /** @param {number} line */
   goTo(line) {
-    this.#view.dispatch({ selection: { anchor: this.#line(line).from }, scrollIntoView: true });
+    this.#apply({ selection: { anchor: this.#line(line).from }, scrollIntoView: true });
+  }
+}
+
+export class Editor {
+  #view;
+  #extensions;
+  /** @type {Buffer | null} */
+  #shown = null;
+
+  /** @param {HTMLTextAreaElement} box @param {Listeners} listeners */
+  constructor(box, { changed, pasted, tried }) {
+    const tryKey = {
+      key: "Mod-Enter",
+      run() {
+        tried();
+        return true;
+      },
+    };
+    this.#extensions = [
+      cm.EditorView.cspNonce.of(document.getElementById("task-script")?.nonce ?? ""),
+      cm.EditorView.contentAttributes.of({
+        "aria-label": "Your program's source",
+        "aria-describedby": "keys",
+        tabindex: "0",
+      }),
+      cm.lintGutter(),
+      cm.lineNumbers(),
+      cm.placeholder(box.placeholder),
+      cm.history(),
+      cm.highlightActiveLine(),
+      cm.highlightSpecialChars(),
+      cm.bracketMatching(),
+      cm.indentOnInput(),
+      cm.indentUnit.of("    "),
+      cm.syntaxHighlighting(HIGHLIGHTS),
+      cm.keymap.of([tryKey, cm.indentWithTab, ...cm.defaultKeymap, ...cm.historyKeymap, ...cm.searchKeymap]),
+      // A dropped file is uploaded, since it may be a zip or in any encoding.
+      cm.EditorView.domEventHandlers({ drop: ({ dataTransfer }) => Boolean(dataTransfer?.files.length) }),
+      cm.EditorView.updateListener.of(({ docChanged, transactions }) => {
+        if (!docChanged || transactions.every((change) => change.isUserEvent("served"))) return;
+        changed();
+        if (transactions.some((change) => change.isUserEvent("input.paste"))) pasted();
+      }),
+    ];
+    this.#view = new cm.EditorView({ extensions: this.#extensions });
+    const hadFocus = document.activeElement === box;
+    box.after(this.#view.dom);
+    box.hidden = true;
+    if (hadFocus) this.focus();
+  }
+
+  get element() {
+    return this.#view.dom;
+  }
+
+  /** @param {string} text */
+  newBuffer(text, isReadOnly = false) {
+    return new Buffer(text, [this.#extensions, cm.EditorState.readOnly.of(isReadOnly)]);
+  }
+
+  /** @param {Buffer} buffer */
+  show(buffer) {
+    if (buffer === this.#shown) return;
+    this.#shown?.moveTo(null);
+    this.#shown = buffer;
+    buffer.moveTo(this.#view);
+    this.#view.dispatch({ scrollIntoView: true });
+  }
+
+  focus() {
     this.#view.focus();
   }
 }

@@ -13,6 +13,27 @@ export function element(selector, kind, within = document) {
   return found;
 }
 
+/**
+ * Makes an element. A child that is a string stays text.
+ * @template {keyof HTMLElementTagNameMap} K
+ * @param {K} tag
+ * @param {Record<string, string>} attributes
+ * @param {...(Node | string)} children
+ */
+export function make(tag, attributes = {}, ...children) {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.append(...children);
+  return made;
+}
+
+/** A button that sends no form. @param {string} label @param {() => void} pressed */
+export function button(label, pressed) {
+  const made = make("button", { type: "button" }, label);
+  made.addEventListener("click", pressed);
+  return made;
+}
+
 /** @param {number} milliseconds @returns {Promise<void>} */
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
@@ -43,6 +64,13 @@ export async function ask(address, options = {}) {
     return null;
   }
 }
+
+/**
+ * A school's network may answer with a page of its own.
+ * @param {Reply | null} reply
+ * @returns {reply is Reply & { status: 200 }}
+ */
+export const isData = (reply) => reply?.status === 200 && reply.text.startsWith("{");
 
 /** @param {Reply} reply */
 export const parse = (reply) => new DOMParser().parseFromString(reply.text, "text/html");

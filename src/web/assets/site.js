@@ -1,5 +1,6 @@
 // What every page does: times, formulas, live progress, and signing in and out.
 import { ask, beforeSigningOut, channel, countDown, element, hideStandIns, showTimes, timeLimit } from "./page.js";
+import { offerReplays } from "./replay.js";
 import { forgetAllButThatOf } from "./unsaved.js";
 import { watchRun } from "./watch.js";
 
@@ -84,5 +85,6 @@ refresh();
 document.addEventListener("regions-changed", refresh);
 setInterval(countDown, 10_000);
 document.addEventListener("regions-changed", setFormulas);
+offerReplays();
 hideStandIns("site");
 setFormulas();

@@ -1,53 +1,51 @@
 // Sends a task's form without leaving the page, so the editor keeps its place and its undo history.
-import { CAUGHT_UP, Draft } from "./draft.js";
-import { Editor, languageOf } from "./editor.js";
-import { announce, ask, beforeSigningOut, element, hideStandIns, isSignedOut, parse, pause, problemIn, takeRegions } from "./page.js";
+import { followConsole, stopConsole } from "./console.js";
+import { areTheSame, CAUGHT_UP, Draft } from "./draft.js";
+import { Files, filesIn } from "./files.js";
+import { LanguageMenu } from "./language.js";
+import { announce, ask, beforeSigningOut, button, element, hideStandIns, isSignedOut, make, parse, pause, problemIn, takeRegions } from "./page.js";
+import * as unsaved from "./unsaved.js";
 
 const form = element("#work", HTMLFormElement);
-const box = element("#source", HTMLTextAreaElement);
-const language = element("#language", HTMLSelectElement);
 const picker = element("#files", HTMLInputElement);
 const ownInput = element("#input", HTMLTextAreaElement);
 const requestId = element("input[name=request]", HTMLInputElement);
 const outcome = element("#outcome", HTMLElement);
 
-/** The language of each text that another has taken the place of, for when Undo brings it back. @type {Map<string, string>} */
-const replaced = new Map();
+const language = new LanguageMenu((from, to) => files.changeLanguage(from, to));
 
-/** @param {string} fileName */
-function setLanguage(fileName) {
-  language.value = fileName;
-  editor.setLanguage(fileName);
-}
-
-const editor = new Editor(box, {
+/** @type {Files} */
+const files = new Files(language, {
   changed() {
-    const earlier = replaced.get(editor.source);
-    if (earlier) setLanguage(earlier);
-    else if (!language.value) followLanguage();
     outcome.classList.add("outdated");
     draft.changed();
   },
-  swapped: followLanguage,
+  pasted: () => language.compareWith(files.read()[0].source),
   tried: () => act("try"),
+  async mayDelete(name) {
+    await draft.save();
+    return draft.isSaved || confirm(`${name} has changes that are not saved yet, so it could not be brought back. Delete it anyway?`);
+  },
+  async deleted(name) {
+    await draft.save();
+    notify(`${name} is deleted. You can bring it back under Earlier drafts.`);
+    await draft.showEarlierDrafts();
+  },
 });
 
+/** @type {Draft} */
 const draft = new Draft(form, {
-  read: () => ({ source: editor.source, fileName: language.value }),
-  show({ source, fileName }) {
-    if (source !== editor.source) {
-      if (editor.source.trim()) replaced.set(editor.source, language.value);
-      outcome.classList.add("outdated");
-    }
-    editor.show(source);
-    setLanguage(fileName);
+  read: () => files.read(),
+  show(newer) {
+    if (!areTheSame(newer, files.read())) outcome.classList.add("outdated");
+    files.show(newer);
   },
   tell: (text) => notify(text),
 });
 
 /** @param {string} text @param {string} kind */
 function notify(text, kind = "") {
-  const notice = Object.assign(document.createElement("p"), { className: `notice ${kind}`, textContent: text });
+  const notice = make("p", { class: `notice ${kind}` }, text);
   element("#notices", HTMLElement).replaceChildren(notice);
   announce(text);
   return notice;
@@ -58,39 +56,40 @@ function notifyInView(text, kind) {
   notify(text, kind).scrollIntoView({ block: "nearest" });
 }
 
-/** A program in one language that is sent as another would waste an attempt. */
-function followLanguage() {
-  const found = languageOf(editor.source);
-  const option = [...language.options].find(({ value }) => value === found);
-  // A C header is at home in C++ too.
-  if (!option || option.selected || (found === "main.c" && language.value === "main.cpp")) return;
-  setLanguage(option.value);
-  notify(`This looks like ${option.text}, so the language has been changed to match.`);
-}
+/** The list that was last marked in the editor. @type {Element | null | undefined} */
+let markedErrors;
 
 /** Marks the lines that the outcome blames, if it is about the program that is in the editor. */
 function showErrors() {
-  const items = [...outcome.querySelectorAll("[data-about-editor] .errors li")];
-  const errors = items.map((item) => {
+  const list = outcome.querySelector("[data-about-editor] .errors");
+  if (list === markedErrors) return;
+  markedErrors = list;
+  const errors = [...(list?.children ?? [])].flatMap((item) => {
+    const file = files.compiledAs(item.getAttribute("data-file") ?? "");
+    if (!file) return [];
     const line = Number(item.getAttribute("data-line"));
-    const button = Object.assign(document.createElement("button"), { type: "button", textContent: `Line ${line}` });
-    button.addEventListener("click", () => editor.goTo(line));
-    item.querySelector("strong")?.replaceChildren(button);
-    return { line, message: item.querySelector("span")?.textContent ?? "" };
+    const label = files.areSeveral ? `${file.name}, line ${line}` : `Line ${line}`;
+    item.querySelector("strong")?.replaceChildren(button(label, () => files.goTo(file, line)));
+    return [{ file, line, message: item.querySelector("span")?.textContent ?? "" }];
   });
-  editor.markErrors(errors);
+  files.markErrors(errors);
+}
+
+function showRegions() {
+  showErrors();
+  element("#submit", HTMLButtonElement).disabled = element("#limits", HTMLElement).childElementCount > 0;
 }
 
 /** It changes nothing, so it can be given up. @param {string} action */
-const isTry = (action) => action === "try" || action === "try-input";
+const isTry = (action) => ["run", "try", "try-input"].includes(action);
 
-/** @param {string} action @param {File[]} files */
-function formFor(action, files) {
+/** @param {string} action @param {File[]} uploads */
+function formFor(action, uploads) {
   const fields = draft.fields();
   fields.set("request", requestId.value);
   fields.set("do", action);
   fields.set("input", ownInput.value);
-  for (const file of files) fields.append("files", file);
+  for (const file of uploads) fields.append("files", file);
   return fields;
 }
 
@@ -110,13 +109,13 @@ async function send(body, isSubmission, cancelled) {
   }
 }
 
-/** @param {Document} newer @param {number} edits How many changes there were when the form was sent. @param {string} sent */
+/** @param {Document} newer @param {number} edits How many changes there were when the form was sent. @param {ReturnType<typeof filesIn>} sent */
 function takeEditor(newer, edits, sent) {
   const served = element("#source", HTMLTextAreaElement, newer);
   const id = element("input[name=base]", HTMLInputElement, newer).value;
   if (served.hasAttribute("data-replaced")) {
-    draft.replace({ source: served.value, fileName: element("#language", HTMLSelectElement, newer).value }, id);
-  } else if (served.value === sent && id && !served.hasAttribute("data-unsaved")) {
+    draft.replace(filesIn(newer), id);
+  } else if (areTheSame(filesIn(newer), sent) && id && !served.hasAttribute("data-unsaved")) {
     draft.saved(id, edits);
   }
   requestId.value = element("input[name=request]", HTMLInputElement, newer).value;
@@ -129,15 +128,15 @@ function showOutcome() {
   document.getElementById("question")?.focus();
 }
 
-/** @param {string} action @param {File[]} files @param {AbortSignal} cancelled */
-async function carryOut(action, files, cancelled) {
+/** @param {string} action @param {File[]} uploads @param {AbortSignal} cancelled */
+async function carryOut(action, uploads, cancelled) {
   const verb = action.split(" ")[0];
-  const doing = verb === "submit" ? "Submitting" : verb.startsWith("try") ? "Running your program" : "Opening";
+  const doing = verb === "submit" ? "Submitting" : verb.startsWith("try") || verb === "run" ? "Running your program" : "Opening";
   notifyInView(doing, "busy");
   // A saving that is on its way must not overtake what replaces the draft. A submission waits for nothing.
   if (verb !== "submit" && !isTry(action)) await draft.save();
-  const [edits, sent] = [draft.edits, editor.source];
-  const reply = await send(formFor(action, files), verb === "submit", cancelled);
+  const [edits, sent] = [draft.edits, files.read()];
+  const reply = await send(formFor(action, uploads), verb === "submit", cancelled);
   if (cancelled.aborted) return;
   if (!reply) return notifyInView("The server cannot be reached at the moment. Your program is still here; try again.", "bad");
   if (isSignedOut(reply)) {
@@ -150,12 +149,18 @@ async function carryOut(action, files, cancelled) {
   if (verb === "try-failing") {
     ownInput.value = element("#input", HTMLTextAreaElement, newer).value;
     element("#own-input", HTMLDetailsElement).open = true;
+    keepOwnInput();
   }
   takeRegions(newer);
   outcome.classList.toggle("outdated", draft.edits !== edits);
-  if (["reopen", "restore"].includes(verb) && reply.status === 200) editor.goTo(1);
+  if (["reopen", "restore", "reset"].includes(verb) && reply.status === 200) files.goToTheStart();
   else if (verb === "save") outcome.querySelector("#notices")?.scrollIntoView({ block: "nearest" });
   else showOutcome();
+  followConsole(() => {
+    showErrors();
+    // Somebody who has gone back to their code is not interrupted.
+    if (!document.activeElement?.closest(".cm-editor")) showOutcome();
+  });
   announce(outcome.querySelector("#problem, #question, .notice, .lead")?.textContent ?? "");
 }
 
@@ -179,18 +184,22 @@ function sendAsPlainForm(action, error) {
   form.submit();
 }
 
-/** A try gives way to whatever is asked for next. Anything else is waited for. @param {string} action @param {File[]} files */
-function act(action, files = []) {
+/** A try gives way to whatever is asked for next. Anything else is waited for. @param {string} action @param {File[]} uploads */
+function act(action, uploads = []) {
   if (action.startsWith("submit") && isSubmitting()) return;
   if (action.startsWith("submit") && draft.hasJustCaughtUp) {
     return notifyInView(`Not submitted. ${CAUGHT_UP} Check it, and submit again.`, "warning");
   }
+  const needsALanguage = /^(run|try|submit)/.test(action);
+  const doubt = needsALanguage ? language.compareWith(files.read()[0].source) : null;
+  // A program in one language that is submitted as another would waste an attempt.
+  if (doubt && action === "submit") return language.askBeforeSubmitting(doubt, () => act("submit checked"));
   for (const earlier of actions) if (isTry(earlier.action)) earlier.cancel.abort();
   const cancel = new AbortController();
   actions.push({ action, cancel });
   form.setAttribute("aria-busy", "true");
   lastAction = lastAction
-    .then(() => carryOut(action, files, cancel.signal))
+    .then(() => carryOut(action, uploads, cancel.signal))
     .catch((error) => sendAsPlainForm(action, error))
     .finally(() => {
       actions.shift();
@@ -198,13 +207,27 @@ function act(action, files = []) {
     });
 }
 
-/** @param {File[]} files */
-function upload(files) {
-  if (files.reduce((bytes, file) => bytes + file.size, 0) > Number(picker.dataset.mostBytes)) {
+/** @param {File[]} uploads */
+function upload(uploads) {
+  if (uploads.reduce((bytes, file) => bytes + file.size, 0) > Number(picker.dataset.mostBytes)) {
     notifyInView(element("#too-large", HTMLTemplateElement).content.textContent ?? "", "bad");
-  } else if (files.length > 0) {
-    act("save", files);
+  } else if (uploads.length > 0) {
+    act("save", uploads);
   }
+}
+
+const student = element("input[name=student]", HTMLInputElement).value;
+const ownInputKey = `${form.dataset.draft}#input`;
+
+function keepOwnInput() {
+  unsaved.keep(ownInputKey, { student, input: ownInput.value });
+}
+
+function recoverOwnInput() {
+  const kept = unsaved.kept(ownInputKey);
+  if (ownInput.value || kept?.student !== student || !kept.input) return;
+  ownInput.value = kept.input;
+  element("#own-input", HTMLDetailsElement).open = true;
 }
 
 // Before Safari 15.4 the event does not say which button was pressed, so the browser sends the form itself.
@@ -223,10 +246,7 @@ form.addEventListener("click", (event) => {
   document.getElementById("question")?.remove();
   element("button[value=submit]", HTMLButtonElement).focus();
 });
-language.addEventListener("change", () => {
-  editor.setLanguage(language.value);
-  draft.changed();
-});
+ownInput.addEventListener("input", keepOwnInput);
 picker.addEventListener("change", () => {
   const chosen = [...(picker.files ?? [])];
   upload(chosen);
@@ -267,14 +287,21 @@ beforeSigningOut.push(async () => {
   return (draft.isSaved && !isSubmitting()) || confirm("Your latest changes have not reached the server. Sign out and lose them?");
 });
 
-document.addEventListener("regions-changed", showErrors);
+document.addEventListener("regions-changed", showRegions);
+addEventListener("pagehide", stopConsole);
+beforeSigningOut.push(async () => {
+  stopConsole();
+  return true;
+});
 document.addEventListener("graded", () => {
   // They may have gone back to their program, or to the statement.
   const { top } = outcome.getBoundingClientRect();
   if (top < innerHeight && !document.activeElement?.closest(".cm-editor, #own-input")) showOutcome();
 });
-editor.setLanguage(language.value);
 showErrors();
 draft.recover();
-if (box.hasAttribute("data-unsaved")) draft.changed();
+recoverOwnInput();
+if (element("#source", HTMLTextAreaElement).hasAttribute("data-unsaved")) draft.changed();
 hideStandIns("task");
+// A browser that sends the form by itself gets its console with the page.
+followConsole(showErrors);

@@ -1,7 +1,7 @@
-// Holds typing that the daemon has not got yet, through a reload or a new sign-in.
+// Holds typing that the daemon has not got yet, and the student's own input, through a reload or a new sign-in.
 // It is in sessionStorage, which goes with the tab, so none is left on a shared computer.
 
-/** @typedef {{ student: string, fileName: string, source: string, base: string }} Unsaved */
+/** @typedef {{ student: string, files?: { name: string, source: string }[], base?: string, input?: string }} Unsaved */
 
 const PREFIX = "unsaved:";
 

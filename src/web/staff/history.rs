@@ -16,7 +16,9 @@ use crate::model::{
     AssignmentName, CaseRecord, CaseResult, Error, Filter, GradedWork, Member, Result, Run, RunId, StudentId,
     SuiteName, Verdict, encoding,
 };
-use crate::report::{self, optional, side_by_side, time, verdict, wide_table};
+use crate::report::{
+    self, MarkedText, marked_side_by_side, marked_texts, optional, time, verdict, wide_table,
+};
 use crate::service::{Caller, CaseQuery};
 use crate::web::advice::note_sentence;
 
@@ -207,10 +209,18 @@ pub fn graded_by(run: &Run) -> Markup {
 pub async fn case_in_full(request: &StaffRequest, run: RunId, case: &CaseResult) -> Result<Markup> {
     let input = request.input_piece(run, case.sequence, 0).await?.unwrap_or_default();
     let shown = encoding::decode(&input[..input.len().min(INPUT_SHOWN)]);
-    let given = case.given.as_deref().map(|given| ("Output", given));
-    let texts = [Some(("Input", &*shown)), given, case.answer.as_deref().map(|answer| ("Expected", answer))];
+    let mut texts = vec![MarkedText::plain("Input", &shown)];
+    match (case.given.as_deref(), case.answer.as_deref()) {
+        (Some(given), Some(answer)) if case.verdict == Verdict::WrongAnswer => {
+            texts.extend(marked_texts("Output", given, answer, case.message.as_deref()))
+        }
+        (given, answer) => {
+            texts.extend(given.map(|given| MarkedText::plain("Output", given)));
+            texts.extend(answer.map(|answer| MarkedText::plain("Expected", answer)));
+        }
+    }
     Ok(html! {
-        (side_by_side(texts.into_iter().flatten()))
+        (marked_side_by_side(texts))
         @for words in case.message.iter().chain(&case.judge_message) { (report::block(words)) }
         p.aside {
             @if input.len() > INPUT_SHOWN { "Only the start of the input is shown. " }

@@ -87,6 +87,7 @@ pub(super) fn routes() -> Vec<Route> {
         get("/suite/download", problem::download::send),
         get("/suite/try", problem::trying::show),
         post("/suite/try", problem::trying::act),
+        post("/suite/replay", problem::trying::replay),
         get("/history", history::search),
         get("/runs/{run}/cases/{case}", history::case),
         get("/runs/{run}/cases/{case}/input", history::input),

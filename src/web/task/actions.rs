@@ -1,5 +1,7 @@
 //! Does what a task's form asks for.
 
+use std::ops::ControlFlow;
+
 use axum::http::StatusCode;
 use jiff::Timestamp;
 
@@ -7,11 +9,11 @@ use super::form::{Action, SEND_THE_SOURCE, TaskForm, too_large, too_large_an_upl
 use super::languages::choice_for;
 use super::outcome::TaskOutcome;
 use super::view::{Extras, Notice};
-use crate::formats::hand_ins::{Wanted, read_typed, read_uploads};
+use crate::formats::hand_ins::{Wanted, add_to_draft, read_typed, read_uploads};
 use crate::model::text::list;
 use crate::model::{
-    DraftFile, Edit, Limit, Limits, NewSubmission, NewTry, Run, RunId, SHEET_BY_NAME, SHEET_IN_ORDER, Scope,
-    SourceFile, TaskName, Warning, Work, text,
+    DraftFile, Edit, Limit, Limits, NewConsole, NewSubmission, NewTry, Result, Run, RunId, SHEET_BY_NAME,
+    SHEET_IN_ORDER, Scope, SourceFile, Sources, TaskName, Warning, Work, text,
 };
 use crate::problems::Cancel;
 use crate::runner::languages::Languages;
@@ -40,6 +42,25 @@ fn refuse<T>(message: &str) -> PageResult<T> {
     Err(Failure::new(StatusCode::BAD_REQUEST, message))
 }
 
+/// `main.py is`, or `main.py and dice.py are`.
+fn subject_and_verb(names: &[impl AsRef<str>]) -> String {
+    let names = Vec::from_iter(names.iter().map(AsRef::as_ref));
+    format!("{} {}", text::some_of(&names), if names.len() == 1 { "is" } else { "are" })
+}
+
+/// With no `own_input`, it is on the samples and visible tests.
+pub async fn new_try(
+    student: &Student,
+    name: &TaskName,
+    program: Sources,
+    own_input: Option<&str>,
+) -> Result<NewTry> {
+    let input =
+        own_input.map(|input| SourceFile { file_name: "input".into(), source: input.to_owned().into() });
+    let part = student.part(name).await?;
+    Ok(NewTry { input, ..NewTry::new(Scope::Assignment(name.assignment.clone()), Some(part), program) })
+}
+
 impl Request {
     pub async fn carry_out(&mut self, form: TaskForm, arrived: Timestamp) -> PageResult<Done> {
         let TaskForm { action, typed, edit, request_id, input, uploads, is_cut, .. } = form;
@@ -56,7 +77,7 @@ impl Request {
             return Err(too_large_an_upload(self.limits));
         }
         if !uploads.is_empty() {
-            match self.take_uploads(uploads).await? {
+            match self.take_uploads(&file, uploads).await? {
                 Some(uploaded) => file = uploaded,
                 // What is in this part's editor is not what they meant to try or submit.
                 None => return Ok(Done::Shown),
@@ -67,6 +88,7 @@ impl Request {
                 self.extras.notices.push(Notice::plain("Your draft is saved."))
             }
             Action::Save => {}
+            Action::Run => self.open_console(file).await?,
             Action::TrySamples => self.run_try(file, None).await?,
             Action::TryOwnInput => self.run_try(file, Some(self.extras.input.clone())).await?,
             Action::TryFailingInput(run) => self.try_failing_input(file, run).await?,
@@ -74,20 +96,17 @@ impl Request {
             Action::Reopen(run) => {
                 self.replace(
                     self.student.source(run).await.map_err(Failure::of_a_run)?.into(),
-                    "That submission",
+                    &["That submission"],
                 )
                 .await?;
             }
-            Action::RemoveOtherFiles => {
-                let alone = DraftFile { others: Vec::new(), ..file };
-                self.student.save_draft(self.name.clone(), alone, Edit::default()).await?;
-                self.extras
-                    .notices
-                    .push(Notice::plain("The other files are removed. They are kept under Earlier drafts."));
-                self.extras.is_replaced = true;
-            }
+            Action::Reset => match self.student.starter_draft(&self.name, Some(&file.file_name)).await? {
+                Some(starter) => self.replace(starter, &["The starter code"]).await?,
+                None => return refuse("this problem has no starter code in a language that you may use"),
+            },
+            Action::DeleteFile(place) => self.delete_file(file, place).await?,
             Action::Restore(draft) => match self.student.draft(&self.name, Some(draft)).await? {
-                Some(earlier) => self.replace(earlier.file, "That draft").await?,
+                Some(earlier) => self.replace(earlier.file, &["That draft"]).await?,
                 None => return refuse("that draft is no longer kept"),
             },
         }
@@ -97,28 +116,51 @@ impl Request {
     /// If that fails, the page shows it all the same.
     async fn save_typed(&mut self, typed: DraftFile, edit: Edit) -> PageResult<DraftFile> {
         self.extras.unsaved = Some((typed.clone(), edit.base));
-        if typed.source.len() > self.limits.get(Limit::SourceBytes) {
-            return Err(too_large(Limit::SourceBytes, "the source file", self.limits)
+        if Sources::from(typed.clone()).bytes() > self.limits.get(Limit::SourceBytes) {
+            let what = if typed.others.is_empty() {
+                "the source file"
+            } else {
+                "the total size of the program's files"
+            };
+            return Err(too_large(Limit::SourceBytes, what, self.limits)
                 .advising("Your program cannot be saved until you shorten it."));
         }
-        let typed = self.student.as_edited(&self.name, typed).await?;
         self.extras.has_kept_other =
             self.student.save_draft(self.name.clone(), typed.clone(), edit).await?.kept_other;
         self.extras.unsaved = None;
         Ok(typed)
     }
 
-    /// `what` names the new text, for the notice.
-    async fn replace(&mut self, file: DraftFile, what: &str) -> PageResult<()> {
+    /// `what` names the new texts, for the notice.
+    async fn replace(&mut self, file: DraftFile, what: &[impl AsRef<str> + Sync]) -> PageResult<()> {
         let saved = self.student.save_draft(self.name.clone(), file, Edit::default()).await?;
         let kept = if saved.kept_other { " The previous text is kept under Earlier drafts." } else { "" };
-        self.extras.notices.push(Notice::plain(&format!("{what} is now in the editor.{kept}")));
+        self.extras
+            .notices
+            .push(Notice::plain(&format!("{} now in the editor.{kept}", subject_and_verb(what))));
         self.extras.is_replaced = true;
         Ok(())
     }
 
-    /// Puts each part's work in its own editor. Gives that for this part, if there was any.
-    async fn take_uploads(&mut self, uploads: Vec<SourceFile>) -> PageResult<Option<DraftFile>> {
+    async fn delete_file(&mut self, mut file: DraftFile, place: usize) -> PageResult<()> {
+        if !(1..=file.others.len()).contains(&place) {
+            return refuse("that file is no longer in your program");
+        }
+        let name = file.others.remove(place - 1).file_name;
+        self.student.save_draft(self.name.clone(), file, Edit::default()).await?;
+        let notice = format!("{} is deleted. It is kept under Earlier drafts.", text::printable(&name));
+        self.extras.notices.push(Notice::plain(&notice));
+        self.extras.is_replaced = true;
+        Ok(())
+    }
+
+    /// Files that belong to the `present` program are added to it. Otherwise each part's work goes in its own editor.
+    /// Gives what this part's editor then holds, if any of the files were for it.
+    async fn take_uploads(
+        &mut self,
+        present: &DraftFile,
+        uploads: Vec<SourceFile>,
+    ) -> PageResult<Option<DraftFile>> {
         let task = self.student.task(&self.name, 0).await?;
         let assignment = task.own.assignment();
         let limits = self.limits;
@@ -132,8 +174,21 @@ impl Request {
         // Loading the task has read the settings again, and the upload may be in a language that they added.
         self.languages = task.all_languages.clone();
         let languages = self.languages.clone();
-        let read = move |cancel: &Cancel| Ok(read_uploads(uploads, &wanted, limits, &languages, cancel));
-        let uploaded = self.student.read_upload(read).await?;
+        let names = Vec::from_iter(uploads.iter().map(|file| text::printable(&file.file_name).into_owned()));
+        let present = present.clone();
+        let read = move |cancel: &Cancel| {
+            Ok(match add_to_draft(&present, &uploads, &wanted, limits, &languages) {
+                Some(together) => ControlFlow::Break(together),
+                None => ControlFlow::Continue(read_uploads(uploads, &wanted, limits, &languages, cancel)),
+            })
+        };
+        let uploaded = match self.student.read_upload(read).await? {
+            ControlFlow::Continue(uploaded) => uploaded,
+            ControlFlow::Break(together) => {
+                self.replace(together.clone(), &names).await?;
+                return Ok(Some(together));
+            }
+        };
         let uploaded = uploaded.map_err(|error| Failure::of_size(error).advising(SEND_THE_SOURCE))?;
         let is_offered =
             |file: &DraftFile| match choice_for(&self.languages, &file.file_name).strip_prefix("main.") {
@@ -150,13 +205,14 @@ impl Request {
 
         let mut own = None;
         for (part, file) in uploaded.drafts {
-            let what = text::printable(&file.file_name).into_owned();
+            let what = Vec::from_iter(file.texts().map(|(name, _)| text::printable(name).into_owned()));
             if part == task.part {
                 self.replace(file.clone(), &what).await?;
                 own = Some(file);
             } else {
                 let notice = Notice::plain(&format!(
-                    "{what} is now in the editor for {part}. Submit it from that tab."
+                    "{} now in the editor for {part}. Submit it from that tab.",
+                    subject_and_verb(&what)
                 ));
                 let name = TaskName { part: Some(part), ..self.name.clone() };
                 self.student.save_draft(name, file, Edit::default()).await?;
@@ -168,6 +224,12 @@ impl Request {
     }
 
     async fn work(&self, file: DraftFile) -> PageResult<Work> {
+        if file.is_blank() && file.has_any_text() {
+            return refuse(&format!(
+                "your main file, {}, is empty, so nothing was sent. Write your program there, or make another file the main file",
+                file.file_name
+            ));
+        }
         if file.is_blank() {
             return refuse(
                 "the editor is empty, so nothing was sent. Type or paste your program, or upload its file",
@@ -175,6 +237,9 @@ impl Request {
         }
         match choice_for(&self.languages, &file.file_name).as_str() {
             "" => refuse("choose your program's language, above the editor, and press the button again"),
+            SHEET_IN_ORDER | SHEET_BY_NAME if !file.others.is_empty() => {
+                refuse("an answer sheet is a single file, so delete the other files first")
+            }
             SHEET_IN_ORDER | SHEET_BY_NAME => {
                 let limits = self.limits;
                 let languages = self.languages.clone();
@@ -184,25 +249,35 @@ impl Request {
         }
     }
 
-    async fn run_try(&mut self, file: DraftFile, input: Option<String>) -> PageResult<()> {
-        let Work::Program(program) = self.work(file).await? else {
-            return refuse("only a program can be tried, not an answer sheet");
-        };
-        if input.as_ref().is_some_and(|input| input.trim().is_empty()) {
-            return refuse("type an input under Your own input, and press the button again");
+    async fn program(&self, file: DraftFile) -> PageResult<Sources> {
+        match self.work(file).await? {
+            Work::Program(program) => Ok(program),
+            Work::Sheet(_) => refuse("only a program can be run or tried, not an answer sheet"),
         }
-        let new = NewTry {
-            scope: Scope::Assignment(self.name.assignment.clone()),
-            part: Some(self.student.part(&self.name).await?),
-            program,
-            input: input.clone().map(|input| SourceFile { file_name: "input".into(), source: input.into() }),
-        };
-        self.extras.outcome =
-            Some(TaskOutcome::Tried { tried: self.student.try_program(new).await?, own_input: input });
+    }
+
+    async fn open_console(&mut self, file: DraftFile) -> PageResult<()> {
+        let NewTry { scope, part, program, .. } =
+            new_try(&self.student, &self.name, self.program(file).await?, None).await?;
+        let can_trace = self.languages.can_trace(&program.entry.file_name);
+        let id = self.student.open_console(NewConsole { scope, part, program }).await?.id().into();
+        self.extras.outcome = Some(TaskOutcome::Console { id, can_trace });
         Ok(())
     }
 
-    /// On what is in the editor, so that they can see whether it is mended. An empty editor gets the run's own program.
+    async fn run_try(&mut self, file: DraftFile, own_input: Option<String>) -> PageResult<()> {
+        let program = self.program(file).await?;
+        if own_input.as_ref().is_some_and(|input| input.trim().is_empty()) {
+            return refuse("type an input under Your own input, and press the button again");
+        }
+        let can_trace = self.languages.can_trace(&program.entry.file_name);
+        let new = new_try(&self.student, &self.name, program, own_input.as_deref()).await?;
+        let tried = self.student.try_program(new).await?;
+        self.extras.outcome = Some(TaskOutcome::Tried { tried, own_input, can_trace });
+        Ok(())
+    }
+
+    /// On what is in the editor, so that they can see whether it is fixed. An empty editor gets the run's own program.
     async fn try_failing_input(&mut self, mut file: DraftFile, run: RunId) -> PageResult<()> {
         let Some(example) =
             Run::from(self.student.run(run).await.map_err(Failure::of_a_run)?).counterexample().cloned()
@@ -211,7 +286,7 @@ impl Request {
         };
         if file.is_blank() {
             file = self.student.source(run).await?.into();
-            self.replace(file.clone(), "That submission").await?;
+            self.replace(file.clone(), &["That submission"]).await?;
         }
         self.extras.input.clone_from(&example.input);
         self.run_try(file, Some(example.input)).await

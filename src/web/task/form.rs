@@ -33,6 +33,7 @@ pub fn too_large_an_upload(limits: Limits) -> Failure {
 pub enum Action {
     #[default]
     Save,
+    Run,
     TrySamples,
     TryOwnInput,
     TryFailingInput(RunId),
@@ -40,7 +41,9 @@ pub enum Action {
     Submit(Vec<Warning>),
     Reopen(RunId),
     Restore(DraftId),
-    RemoveOtherFiles,
+    Reset,
+    /// By its place, where the main file's is 0. With scripts, the page does this by itself.
+    DeleteFile(usize),
 }
 
 impl Action {
@@ -54,7 +57,9 @@ impl Action {
             "submit" => Self::Submit(rest.split(' ').filter_map(|warning| warning.parse().ok()).collect()),
             "reopen" => Self::Reopen(RunId(rest.parse().ok()?)),
             "restore" => Self::Restore(DraftId(rest.parse().ok()?)),
-            "remove-files" => Self::RemoveOtherFiles,
+            "run" => Self::Run,
+            "reset" => Self::Reset,
+            "delete-file" => Self::DeleteFile(rest.parse().ok()?),
             _ => return None,
         })
     }
@@ -77,7 +82,9 @@ impl fmt::Display for Action {
             }
             Self::Reopen(run) => write!(f, "reopen {run}"),
             Self::Restore(draft) => write!(f, "restore {draft}"),
-            Self::RemoveOtherFiles => write!(f, "remove-files"),
+            Self::Run => write!(f, "run"),
+            Self::Reset => write!(f, "reset"),
+            Self::DeleteFile(place) => write!(f, "delete-file {place}"),
         }
     }
 }
@@ -88,8 +95,10 @@ pub struct TaskForm {
     pub action: Action,
     /// Whose page it was. Somebody else may have signed in since, in another tab.
     pub student: Option<String>,
-    /// Absent from a form that has no editor.
+    /// All of the program's files. It is absent from a form that has no editor.
     pub typed: Option<DraftFile>,
+    /// The value of the language menu, which without scripts may no longer fit the main file's name.
+    pub language: String,
     pub edit: Edit,
     /// The same for each sending of one page's form.
     pub request_id: String,
@@ -131,9 +140,12 @@ impl TaskForm {
         let mut fields = multer::Multipart::new(stream::iter([Ok::<_, Infallible>(bytes)]), boundary);
         let mut form = Self { is_cut, ..Self::default() };
         let mut file_name = String::new();
+        let mut others: Vec<SourceFile> = Vec::new();
+        let mut is_inside_the_program = false;
         let read_all = async {
             while let Some(field) = fields.next_field().await.ok()? {
                 let name = field.name()?.to_owned();
+                is_inside_the_program = ["source", "other_name", "other_source"].contains(&name.as_str());
                 let upload_name = field.file_name().map(String::from);
                 let value = field.bytes().await.ok()?;
                 let text = || String::from_utf8_lossy(&value).into_owned();
@@ -142,6 +154,9 @@ impl TaskForm {
                     "student" => form.student = Some(text()),
                     "file_name" => file_name = text(),
                     "source" => form.typed = Some(DraftFile::new(&file_name, &text())),
+                    "other_name" => others.push(SourceFile { file_name: text(), source: Bytes::new() }),
+                    "other_source" => others.last_mut()?.source = DraftFile::new("", &text()).source.into(),
+                    "language" => form.language = text(),
                     "base" => form.edit.base = text().parse().ok().map(DraftId),
                     "editor" => form.edit.editor = text(),
                     "edits" => form.edit.edits = text().parse().unwrap_or(0),
@@ -162,11 +177,17 @@ impl TaskForm {
         if read_all.await.is_none() && !is_cut {
             return Err(not_ours());
         }
-        form.typed.iter_mut().for_each(|typed| typed.file_name.clone_from(&file_name));
+        // Saving only some of a program's files would lose the rest.
+        let typed = form.typed.take().filter(|_| !(is_cut && is_inside_the_program));
+        form.typed = typed.map(|typed| DraftFile { file_name, others, ..typed });
         Ok(form)
     }
 
+    /// As one text, in which each of several files is headed by its name.
     pub fn typed_source(&self) -> Option<String> {
-        self.typed.as_ref().map(|typed| typed.source.clone())
+        self.typed.as_ref().map(|typed| match typed.others.is_empty() {
+            true => typed.source.clone(),
+            false => typed.texts().map(|(name, text)| format!("==> {name} <==\n{text}\n")).collect(),
+        })
     }
 }

@@ -6,9 +6,12 @@ use super::form::Action;
 
 use crate::model::text::{count, how_late};
 use crate::model::{RunId, Verdict};
-use crate::report::{time, verdict};
+use crate::report::{block, comment, time, verdict};
 use crate::service::{OwnSubmission, Task};
 use crate::web::links;
+
+/// The newest few. The page of marks has them all.
+const COMMENTS_SHOWN: usize = 5;
 
 fn all(task: &Task) -> impl Iterator<Item = &OwnSubmission> {
     task.own.submissions().iter().filter(|own| own.part == task.part)
@@ -25,6 +28,14 @@ pub fn render(task: &Task, again: &str) -> Markup {
         // For when a try has taken the place of its progress.
         @if let Some((_, run)) = task.submissions.iter().find(|(_, run)| !run.is_finished()) {
             div hidden data-watch={ (links::run(run.id)) "/events" } data-page=(again) data-regions="#standing, #history" {}
+        }
+        @if !task.comments.is_empty() {
+            h2 { "Comments from your teacher" }
+            @for written in task.comments.iter().rev().take(COMMENTS_SHOWN) {
+                (comment(written))
+                @if written.line.is_some() { p.more { a href=(links::run(written.run)) { "See it beside your code" } } }
+            }
+            @if task.comments.len() > COMMENTS_SHOWN { p.more { a href=(links::marks(&task.own.assignment().name)) { "See all the comments" } } }
         }
         @if total > 0 {
             h2 { "Your submissions" }
@@ -57,7 +68,9 @@ pub fn render(task: &Task, again: &str) -> Markup {
             ul.history { @for draft in &task.earlier_drafts { li {
                 div {
                     (count(draft.lines, "line")) @if let Some(language) = task.all_languages.of_file(&draft.file_name) { " of " (language.title) }
+                    @if draft.other_files > 0 { " in " (count(draft.other_files + 1, "file")) }
                     p.aside { (time(draft.saved)) }
+                    details { summary { "Preview" span.unseen { " of the draft from " (time(draft.saved)) } } div.scroll tabindex="0" { (block(&draft.preview)) } }
                 }
                 (Action::Restore(draft.id).button(html! { "Reopen" span.unseen { " the draft from " (time(draft.saved)) } }))
             } } }

@@ -1,12 +1,14 @@
 //! A task's page: the statement, the editor, and what comes of trying and submitting.
 
 mod actions;
+pub mod console;
 mod form;
 mod history;
 mod languages;
 mod outcome;
 mod statement;
 mod view;
+mod workspace;
 
 use std::time::{Duration, Instant};
 
@@ -27,10 +29,13 @@ use self::view::{Extras, Notice};
 use super::failure::{Failure, PageResult};
 use super::layout::{Page, in_textarea};
 use super::links::{self, Asked};
+use super::replay::for_the_stepper;
 use super::statement_file::file_of_a_statement;
 use super::visitor::Visitor;
 use super::{Web, sign_in};
-use crate::model::{Draft, DraftFile, Error, Limit, Result, SavedDraft, Scope, StudentId, TaskName, text};
+use crate::model::{
+    Draft, DraftFile, Error, Limit, NewTry, Result, SavedDraft, Scope, StudentId, TaskName, text,
+};
 use crate::service::{Caller, Student};
 
 /// Somebody who is not signed in must not hold one of the few places for long.
@@ -71,7 +76,7 @@ async fn receive(web: &Web, headers: &HeaderMap, body: Body) -> PageResult<Recei
     let limits = web.service.limits();
     let caller = web.caller(headers).await;
     let held_for = began.elapsed();
-    let form = match caller {
+    let mut form = match caller {
         Ok(_) => TaskForm::read(headers, body, true, limits).await?,
         Err(_) => {
             let busy = || {
@@ -83,6 +88,9 @@ async fn receive(web: &Web, headers: &HeaderMap, body: Body) -> PageResult<Recei
         }
     };
     let arrived = web.service.now() - held_for;
+    if let Some(typed) = &mut form.typed {
+        languages::apply_choice(&web.service.languages(), typed, &form.language);
+    }
     let student = match caller {
         Err(Error::Unauthenticated(_)) => None,
         caller => {
@@ -176,16 +184,51 @@ async fn sign_in_again(
             "Your sign-in has ended, so nothing was saved or submitted. Sign in again"
             @if let Some(student) = &form.student { " as " (text::printable(student)) } " to go on."
         }
-        (sign_in::code_field(form.code.is_some()))
+        (sign_in::code_field(form.code.as_deref()))
         button.primary { "Sign in" }
         @if let Some(student) = &form.student { input type="hidden" name="student" value=(student); }
-        @if let Some(DraftFile { file_name, source, .. }) = &form.typed {
+        @if let Some(typed @ DraftFile { file_name, source, .. }) = &form.typed {
             input type="hidden" name="base" value=[form.edit.base];
             input type="hidden" name="file_name" value=(file_name);
             label.field { "Your program, which will be saved" textarea.code name="source" rows="12" { (in_textarea(source)) } }
+            @for (name, text) in typed.texts().skip(1) {
+                input type="hidden" name="other_name" value=(name);
+                label.field { (text::printable(name)) textarea.code name="other_source" rows="6" { (in_textarea(&text)) } }
+            }
         }
     } };
     Ok(Page { status: StatusCode::UNAUTHORIZED, ..Page::new("Sign in again", body) }.into_response())
+}
+
+/// For a request that a script makes. Gives the student, their program, and the rest of the form.
+async fn receive_program(
+    web: &Web,
+    headers: &HeaderMap,
+    body: Body,
+) -> PageResult<(Student, DraftFile, TaskForm)> {
+    let Received { mut form, student, .. } = receive(web, headers, body).await?;
+    let student = student.ok_or(Error::unauthenticated("your sign-in has ended"))?;
+    let typed = form.typed.take().ok_or_else(|| match form.is_cut {
+        true => web.service.limits().refusal(Limit::SourceBytes, "the source file"),
+        false => Error::invalid("source", "the form has no program"),
+    })?;
+    Ok((student, typed, form))
+}
+
+/// Traces what is in the editor, on the test that the address names or else on the student's own input.
+pub async fn replay(
+    State(web): State<Web>,
+    Query(asked): Query<Asked>,
+    headers: HeaderMap,
+    body: Body,
+) -> PageResult<Json<Value>> {
+    let (student, typed, form) = receive_program(&web, &headers, body).await?;
+    let own_input = asked.test.is_none().then_some(form.input.as_str());
+    let new = actions::new_try(&student, &asked.task()?, typed.into(), own_input).await?;
+    for_the_stepper(
+        student.try_program(NewTry { test: asked.test.clone(), trace: true, ..new }).await?,
+        own_input,
+    )
 }
 
 /// For the script that saves as they type.
@@ -195,13 +238,7 @@ pub async fn save_draft(
     headers: HeaderMap,
     body: Body,
 ) -> PageResult<Json<Value>> {
-    let Received { form, student, .. } = receive(&web, &headers, body).await?;
-    let student = student.ok_or(Error::unauthenticated("your sign-in has ended"))?;
-    let typed = form.typed.ok_or_else(|| match form.is_cut {
-        true => web.service.limits().refusal(Limit::SourceBytes, "the source file"),
-        false => Error::invalid("source", "the form has no program"),
-    })?;
-    let typed = student.as_edited(&asked.task()?, typed).await?;
+    let (student, typed, form) = receive_program(&web, &headers, body).await?;
     let SavedDraft { id, kept_other } = student.save_draft(asked.task()?, typed, form.edit).await?;
     Ok(Json(json!({"id": id.0, "keptOther": kept_other})))
 }
@@ -213,9 +250,10 @@ pub async fn latest_draft(
     headers: HeaderMap,
 ) -> PageResult<Json<Value>> {
     let student = web.caller(&headers).await?.student()?;
-    let known = web.service.languages();
     let draft = student.draft(&asked.task()?, None).await?.map(|Draft { id, file, .. }| {
-        json!({"id": id.0, "fileName": languages::choice_for(&known, &file.file_name), "source": file.source})
+        let files =
+            Vec::from_iter(file.texts().map(|(name, source)| json!({"name": name, "source": source})));
+        json!({"id": id.0, "files": files})
     });
     Ok(Json(json!({"student": student.id().as_str(), "draft": draft})))
 }

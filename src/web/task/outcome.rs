@@ -2,29 +2,50 @@
 
 use maud::{Markup, html};
 
+use super::console;
 use super::form::Action;
-use crate::model::{Points, Policy, Progress, Rules, Run, SAMPLE_GROUP, Tried, Verdict, Warning};
+use crate::model::{Points, Progress, Run, SAMPLE_GROUP, TaskName, Tried, Verdict, Warning};
 use crate::report::time;
-use crate::service::StudentAssignment;
+use crate::service::Task;
 use crate::web::links;
 use crate::web::results::{self, watched};
-use crate::web::tried::of_try;
+use crate::web::tried::{TryReplays, of_try};
 
 /// One thing to show.
 pub enum TaskOutcome {
-    Tried { tried: Tried, own_input: Option<String> },
+    Tried { tried: Tried, own_input: Option<String>, can_trace: bool },
+    Console { id: String, can_trace: bool },
     Warned(Vec<Warning>),
 }
 
-pub fn render(outcome: &TaskOutcome, own: &StudentAssignment, again: &str) -> Markup {
+pub fn render(outcome: &TaskOutcome, task: &Task, name: &TaskName) -> Markup {
+    let replays = TryReplays { address: links::try_replay(name), form: "#work" };
     match outcome {
-        TaskOutcome::Tried { tried, own_input } => of_try(tried, own_input.as_deref()),
-        TaskOutcome::Warned(warnings) => question(warnings, own, again),
+        TaskOutcome::Tried { tried, own_input, can_trace } => {
+            of_try(tried, own_input.as_deref(), can_trace.then_some(&replays))
+        }
+        TaskOutcome::Console { id, can_trace } => {
+            let step_through = html! { @if *can_trace && !task.takes_calls {
+                div.actions { (replays.button(None, "Step through with the same input")) }
+            } };
+            let if_silent = match task.takes_calls {
+                true => {
+                    "Nothing was printed, because Run does not call your functions or classes. To see what one does, add a line at the end that calls it and prints the result, or use the Try button."
+                }
+                false => {
+                    "Your program did not print anything. If its code is inside a function, check that something calls that function."
+                }
+            };
+            console::render(id, step_through, if_silent)
+        }
+        TaskOutcome::Warned(warnings) => question(warnings, task, &links::task(name)),
     }
 }
 
-fn question(warnings: &[Warning], own: &StudentAssignment, again: &str) -> Markup {
-    let Rules { late_penalty, policy, .. } = own.assignment().rules;
+fn question(warnings: &[Warning], task: &Task, again: &str) -> Markup {
+    let own = &task.own;
+    let late_penalty = own.assignment().rules.late_penalty;
+    let own_part = own.standing().parts.iter().find(|own| own.part == task.part);
     html! { div #question.notice.warning tabindex="-1" {
         h2 { "Not submitted yet" }
         @for warning in warnings { p { @match warning {
@@ -34,8 +55,16 @@ fn question(warnings: &[Warning], own: &StudentAssignment, again: &str) -> Marku
                 @if late_penalty > Points::ZERO { " Your submission will lose " (late_penalty) "% of its score." }
             },
             Warning::LastAttempt => { strong { "This is your last attempt." } " A try does not use an attempt, so you may want to try your program first." },
+            Warning::ReplacesAScore => {
+                strong { "Only your last submission counts." }
+                " This one will replace "
+                @match own_part.and_then(|part| Some((part.score?, part.max_score))) {
+                    Some((score, most)) => { "your score of " (score) "/" (most) },
+                    None => "your earlier submission",
+                }
+                ", even if it scores less."
+            },
         } } }
-        @if policy == Policy::Last && !own.submissions().is_empty() { p { "This submission will count instead of your earlier submissions, even if it scores less." } }
         div.actions { (Action::Submit(warnings.into()).button("Submit anyway")) a #not-yet.button href=(again) { "Not yet" } }
     } }
 }
@@ -46,14 +75,15 @@ pub fn of_submission(
     run: &Run,
     progress: Option<&Progress>,
     is_in_editor: bool,
+    replays: Markup,
     again: &str,
 ) -> Markup {
     let fails_a_sample = run.verdict != Some(Verdict::CompileError)
         && run.groups().iter().any(|group| group.cases > 0 && !group.verdict.passed());
     let has_samples = run.groups().iter().any(|group| group.name == SAMPLE_GROUP);
     let offer = html! {
-        @if run.counterexample().is_some() { div.actions { (Action::TryFailingInput(run.id).button("Try this input")) } }
-        @else if fails_a_sample { div.actions { (Action::TrySamples.button(if has_samples { "See the results on the samples" } else { "See the results on the visible tests" })) } }
+        @if run.counterexample().is_some() { div.actions { (Action::TryFailingInput(run.id).button("Try this input")) (replays) } }
+        @else if fails_a_sample { div.actions { (Action::TrySamples.button(if has_samples { "See the results on the samples" } else { "See the results on the visible tests" })) (replays) } }
     };
     let page = format!("{again}&run={}", run.id);
     html! { div data-about-editor[is_in_editor] {

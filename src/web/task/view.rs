@@ -3,20 +3,19 @@
 use axum::http::StatusCode;
 use maud::{Markup, html};
 
-use super::form::{Action, too_large_an_upload};
 use super::outcome::{self, TaskOutcome};
+use super::workspace::{self, EditorContents};
 use super::{history, languages, statement};
 use crate::model::{
-    Assignment, DraftFile, DraftId, Limit, Limits, PartStanding, Points, Result, RunId, TaskName, Verdict,
+    Assignment, DraftFile, DraftId, Limits, PartStanding, Points, Result, RunId, TaskName, Verdict,
     random_hex, text,
 };
-use crate::report::{commented_source, time};
-use crate::scoring::Section;
+use crate::report::time;
 use crate::service::{Caller, Student, Task};
 use crate::web::failure::PageResult;
-use crate::web::layout::{Page, in_textarea};
+use crate::web::layout::Page;
 use crate::web::links::{self, Asked};
-use crate::web::{results, standing};
+use crate::web::{replay, results, standing};
 
 /// How many submissions are listed, unless all are asked for.
 const RECENT: usize = 10;
@@ -75,8 +74,14 @@ pub async fn page(student: &Student, asked: &Asked, extras: Extras, limits: Limi
     };
     let again = links::task(&name);
     let outcome = match &extras.outcome {
-        Some(outcome) => outcome::render(outcome, &task.own, &again),
+        Some(outcome) => outcome::render(outcome, &task, &name),
         None => submission(student, &task, asked.run.map(RunId), &file, &again).await?,
+    };
+    let contents = EditorContents {
+        file: &file,
+        own_input: &extras.input,
+        is_replaced: extras.is_replaced,
+        is_unsaved: extras.unsaved.is_some(),
     };
     let main = html! {
         div #standing data-region { (heading(&task)) }
@@ -88,7 +93,7 @@ pub async fn page(student: &Student, asked: &Asked, extras: Extras, limits: Limi
                 input type="hidden" name="base" value=[base];
                 input type="hidden" name="editor" value=(random_hex(8)?);
                 input type="hidden" name="request" value=(random_hex(8)?);
-                (editor(&task, &file, &extras, limits))
+                (workspace::render(&task, contents, limits))
                 div #outcome data-region tabindex="-1" {
                     div #notices { @for Notice(notice) in &extras.notices { (notice) } }
                     (outcome)
@@ -119,8 +124,8 @@ async fn starting_point(student: &Student, name: &TaskName, task: &Task) -> Resu
     Ok(match task.submissions.first() {
         Some((latest, _)) => student.source(latest.run).await?.into(),
         None => {
-            let empty = || DraftFile::new(task.usual_file_name.as_deref().unwrap_or(""), "");
-            student.starter_draft(name).await?.unwrap_or_else(empty)
+            let empty = || languages::empty_program(task, task.usual_file_name.as_deref().unwrap_or(""));
+            student.starter_draft(name, None).await?.unwrap_or_else(empty)
         }
     })
 }
@@ -151,62 +156,6 @@ fn heading(task: &Task) -> Markup {
     }
 }
 
-fn editor(task: &Task, file: &DraftFile, extras: &Extras, limits: Limits) -> Markup {
-    let standing = task.own.standing();
-    let tests_to_try = if task.has_samples { "the samples" } else { "the visible tests" };
-    let can_be_tried = task
-        .statement
-        .iter()
-        .any(|section| matches!(section, Section::Sample { .. } | Section::CodeTests(_)));
-    let has_no_attempts = own_part(task).and_then(|part| part.attempts_left).is_some_and(|left| left <= 0);
-    html! {
-        div.toolbar {
-            @if standing.parts.len() > 1 { strong { (task.titles.of(&task.part)) } }
-            (languages::select(task,  &file.file_name))
-            span #saving.aside role="status" {
-                @if extras.unsaved.is_some() { "Not saved" } @else if task.draft.is_some() { "Draft saved" }
-            }
-        }
-        textarea #source.code name="source" rows="18" wrap="off" aria-label="Your program's source" spellcheck="false"
-            autocapitalize="off" placeholder="Type or paste your program here, or drop its file."
-            data-replaced[extras.is_replaced] data-unsaved[extras.unsaved.is_some()] { (in_textarea(&file.source)) }
-        p #keys.aside { "Ctrl+Enter tries " (tests_to_try) ". Tab indents; Esc and then Tab leaves the editor." }
-        div #other-files data-region { (other_files(file)) }
-        div.actions {
-            @if can_be_tried { (Action::TrySamples.button(format!("Try {tests_to_try}"))) }
-            (Action::Submit(Vec::new()).button("Submit"))
-            span.task-stand-in { (Action::Save.button("Save, or upload the file")) }
-            label.upload { span { "Upload a file or zip" }
-                input #files type="file" name="files" multiple data-most-bytes=(limits.get(Limit::UploadBytes));
-            }
-            template #too-large { (too_large_an_upload(limits).message) }
-        }
-        div #limits data-region {
-            @if !standing.is_open { p.notice.warning {
-                "This assignment has closed, so only your teacher can add a submission now. You can still try your program."
-            } } @else if has_no_attempts { p.notice.warning {
-                "You have used all your attempts. You can still try your program, or ask your teacher for another attempt."
-            } }
-        }
-        details #own-input open[!extras.input.is_empty() || !can_be_tried] {
-            summary { @if task.takes_calls { "Your own call" } @else { "Your own input" } }
-            textarea #input.code name="input" rows="3" aria-label="Your own input" spellcheck="false"
-                placeholder=[task.takes_calls.then_some("Call one of your functions, as in name(2, 'text')")] { (in_textarea(&extras.input)) }
-            div.actions { (Action::TryOwnInput.button(if task.takes_calls { "Try your call" } else { "Try your input" })) }
-        }
-    }
-}
-
-fn other_files(file: &DraftFile) -> Markup {
-    html! { @if !file.others.is_empty() {
-        p.aside {
-            "The editor holds " (text::printable(&file.file_name)) ". These files are sent with your program. To change any of them, upload them all again."
-        }
-        @for other in &file.others { details { summary { (text::printable(&other.file_name)) } (commented_source(other, &[])) } }
-        div.actions { (Action::RemoveOtherFiles.button("Remove these files")) }
-    } }
-}
-
 /// The one that is asked for, or else the latest.
 async fn submission(
     student: &Student,
@@ -221,8 +170,12 @@ async fn submission(
         true => None,
         false => Some(results::progress_of(&Caller::Student(student.clone()), run.id, false).await?),
     };
+    let has_failed = run.verdict.is_some_and(|verdict| !verdict.passed()) || run.counterexample().is_some();
+    let shown = if has_failed { Some(student.shown_run(run.id).await?) } else { None };
+    let replays =
+        shown.as_ref().map(|shown| replay::buttons_for(shown, &task.all_languages)).unwrap_or_default();
     let is_in_editor = run.verdict == Some(Verdict::CompileError)
-        && DraftFile::from(student.source(run.id).await?).source == file.source;
+        && shown.and_then(|shown| shown.source).is_some_and(|source| DraftFile::from(source) == *file);
     let penalty = task.own.assignment().rules.late_penalty;
     let heading = html! {
         h2 {
@@ -234,5 +187,5 @@ async fn submission(
             @if penalty > Points::ZERO { ", so your mark gets " (penalty) "% less than its score" } "."
         } }
     };
-    Ok(outcome::of_submission(heading, run, progress.as_ref(), is_in_editor, again))
+    Ok(outcome::of_submission(heading, run, progress.as_ref(), is_in_editor, replays, again))
 }

@@ -8,6 +8,7 @@ mod junit;
 mod prompts;
 mod python_tests;
 mod reasons;
+mod replays;
 mod same_mark;
 mod source_rules;
 

@@ -76,6 +76,9 @@ class Importer:
         """Each statement runs even if an earlier one has failed."""
         write = sys.stdout.write
         saved = (sys.stdin, builtins.input)
+        # A replay shows the call under test, and not the student's own test code.
+        tracer = sys.gettrace()
+        sys.settrace(None)
         sys.stdin, builtins.input = io.StringIO(), refuse_input
         # The stream itself stays, since a default argument or a logger may keep hold of it.
         sys.stdout.write = len  # type: ignore[method-assign]
@@ -88,6 +91,7 @@ class Importer:
                         self.first_error = traceback_of(error)
                 sys.settrace(None)
         finally:
+            sys.settrace(tracer)
             sys.stdin, builtins.input = saved
             sys.stdout.write = write  # type: ignore[method-assign]
 

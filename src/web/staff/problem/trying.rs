@@ -1,19 +1,23 @@
 //! Lets a teacher try a problem as a student would. Nothing is stored.
 
+use axum::Json;
 use axum::extract::Request;
 use maud::{Markup, html};
+use serde_json::Value;
 
 use super::about::{is_own, to_set};
 use super::versions;
 use crate::model::text::printable;
 use crate::model::{Grading, NewTry, Result, Scope, SourceFile, Suite, SuiteName};
 use crate::report::{compiler_words, optional, sentence, verdict, wide_table};
+use crate::web::failure::PageResult;
 use crate::web::layout::Page;
 use crate::web::markdown;
+use crate::web::replay::for_the_stepper;
 use crate::web::staff::form::{Form, blame};
 use crate::web::staff::links;
 use crate::web::staff::staff_request::{Reply, StaffRequest, refused};
-use crate::web::tried::of_try;
+use crate::web::tried::{TryReplays, of_try};
 
 /// How many failed tests are listed.
 const FAILURES_LISTED: usize = 20;
@@ -76,29 +80,42 @@ pub async fn act(request: StaffRequest, incoming: Request) -> Result<Reply> {
 
 async fn run(request: &StaffRequest, suite: &Suite, form: &Form) -> Result<Markup> {
     let teacher = request.teacher()?;
-    form.required("program", |_| Result::<()>::Ok(()))?;
-    let file =
-        |file_name: String, field: &str| SourceFile { file_name, source: form.text(field).to_owned().into() };
-    let program = file(format!("main.{}", form.text("language")), "program");
+    let new = new_try(suite, form)?;
     if form.action() == "grade" {
         return graded(
             request,
             suite,
-            &teacher.grade_on_trial(&suite.name, program).await.map_err(blame("program"))?,
+            &teacher.grade_on_trial(&suite.name, new.program.entry).await.map_err(blame("program"))?,
         )
         .await;
     }
-    let own_input = form.words("input").map(|_| form.text("input"));
-    let input = own_input.map(|_| file("input".into(), "input"));
-    let tried = teacher
-        .try_program(NewTry {
-            scope: Scope::Suite(suite.name.clone()),
-            part: None,
-            program: program.into(),
-            input,
-        })
-        .await?;
-    Ok(of_try(&tried, own_input))
+    let address = links::suite(&suite.name).on("/suite/replay").to_string();
+    let replays = request
+        .languages
+        .can_trace(&new.program.entry.file_name)
+        .then_some(TryReplays { address, form: ".halves form" });
+    Ok(of_try(&teacher.try_program(new).await?, own_input(form), replays.as_ref()))
+}
+
+fn own_input(form: &Form) -> Option<&str> {
+    form.words("input").map(|_| form.text("input"))
+}
+
+fn new_try(suite: &Suite, form: &Form) -> Result<NewTry> {
+    form.required("program", |_| Result::<()>::Ok(()))?;
+    let file = |file_name: String, text: &str| SourceFile { file_name, source: text.to_owned().into() };
+    let program = file(format!("main.{}", form.text("language")), form.text("program"));
+    let input = own_input(form).map(|text| file("input".into(), text));
+    Ok(NewTry { input, ..NewTry::new(Scope::Suite(suite.name.clone()), None, program.into()) })
+}
+
+pub async fn replay(request: StaffRequest, incoming: Request) -> PageResult<Json<Value>> {
+    let suite = suite(&request).await?;
+    let form = Form::read(&request, incoming).await?;
+    let mut new = NewTry { test: request.asked.words("test"), trace: true, ..new_try(&suite, &form)? };
+    new.input.take_if(|_| new.test.is_some());
+    let own_input = own_input(&form).filter(|_| new.input.is_some());
+    for_the_stepper(request.staff.try_program(new).await?, own_input)
 }
 
 async fn graded(request: &StaffRequest, suite: &Suite, grading: &Grading) -> Result<Markup> {

@@ -7,6 +7,7 @@ use crate::model::text::printable;
 use crate::model::{Comment, CommentId, Result, RunId, SourceFile, Sources, Stage, Verdict};
 use crate::report::{self, ShownRun, time};
 use crate::service::signed_by;
+use crate::web::replay;
 use crate::web::staff::fields::{button, hidden};
 use crate::web::staff::form::Form;
 use crate::web::staff::history::{case_in_full, case_link, graded_by};
@@ -21,7 +22,9 @@ pub async fn render(
     here: &Address,
     sent: &Form,
 ) -> Result<Markup> {
-    let ShownRun { run, cases, source, .. } = request.staff.shown_run(run).await?;
+    let shown = request.staff.shown_run(run).await?;
+    let replays = html! { div.actions { (replay::buttons_for(&shown, &request.languages)) } };
+    let ShownRun { run, cases, source, .. } = shown;
     // An assistant is shown the run as its student is, but should still see who wrote each comment.
     let comments = request.staff.comments(run.id).await?;
     let has_run = run.verdict != Some(Verdict::CompileError);
@@ -31,7 +34,7 @@ pub async fn render(
     let commenting =
         Commenting { request, run: run.id, comments: &comments, removable, here, form: sent.of("comment") };
     Ok(html! {
-        div #outcome data-region data-live[!run.has_reached(Stage::Explained)] { (report::outcome(&run, html! {})) }
+        div #outcome data-region data-live[!run.has_reached(Stage::Explained)] { (report::outcome(&run, replays)) }
         (graded_by(&run))
         @if let Some((earlier, source)) = earlier.zip(source.as_ref()) {
             details #changes open {

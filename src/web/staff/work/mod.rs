@@ -23,7 +23,7 @@ use crate::model::{
 };
 use crate::report::{self, optional, sentence, time, verdict};
 use crate::web::layout::Page;
-use crate::web::own_marks::own_marks;
+use crate::web::own_marks::Offers;
 
 fn student(request: &StaffRequest) -> Result<StudentId> {
     StudentId::new(request.asked.text("student"))
@@ -258,12 +258,13 @@ pub async fn as_seen(request: StaffRequest) -> Result<Page> {
     let name = request.assignment().await?.name;
     let student = student(&request)?;
     let (shown, note) = request.staff.shown_mark(&request.scope()?, &student).await?;
+    let offers = Offers { languages: request.languages.clone(), has_an_editor: true };
     let body = html! {
         div.notice {
             p { "This is what " (printable(&shown.whose)) " sees now. " a href=(links::work(&name, &student)) { "Back to marking" } }
             @if let Some(note) = note { p { (sentence(&note)) } }
         }
-        div #seen { (own_marks(&shown, |offer| html! { fieldset disabled { (offer) } })) }
+        div #seen { (offers.own_marks(&shown, |offer| html! { fieldset disabled { (offer) } })) }
     };
     Ok(Page { is_wide: false, ..request.page(name.as_str(), body).await? })
 }

@@ -1,0 +1,81 @@
+//! Chooses the step at which a replay opens.
+
+use std::collections::HashMap;
+
+use super::decode::{RecordedEnding, Recording};
+use crate::model::{StepKind, Trace, TraceFinding, TraceStep, TriedCase, TriedKind, Turn, Verdict};
+
+/// `tried` is what came of the usual run, and `knows_the_wrong_byte` says whether the tracer was told of one.
+pub fn choose(recording: Recording, tried: &TriedCase, knows_the_wrong_byte: bool) -> Trace {
+    let Recording { trace, wrong_step, ending, .. } = recording;
+    let steps = &trace.steps;
+    let is_unfinished = ending == RecordedEnding::Unfinished;
+    let is_wrong = matches!(tried.verdict, Some(Verdict::WrongAnswer | Verdict::NoAnswer));
+    let last_where = |is_it: fn(&TraceStep) -> bool| steps.iter().rposition(is_it);
+    let mut same_as = None;
+    let (finding, opening) = match wrong_step {
+        _ if steps.is_empty() || tried.verdict.is_some_and(Verdict::passed) => {
+            (TraceFinding::Nothing, Some(0))
+        }
+        Some(step) if is_wrong => (TraceFinding::WrongOutput, Some(step)),
+        // A program that was judged on its output does end, and so does one that only outlasted the recording.
+        _ if is_unfinished
+            && (is_wrong || tried.message.is_none() || tried.verdict == Some(Verdict::RuntimeError)) =>
+        {
+            (TraceFinding::StillRunning, None)
+        }
+        _ if is_unfinished => match repeated_state(steps) {
+            Some((first, again)) => {
+                same_as = Some(first as u32);
+                (TraceFinding::RepeatedState, Some(again))
+            }
+            None => (TraceFinding::OutOfTime, None),
+        },
+        _ if let Some(step) = crash(steps, ending, tried) => (TraceFinding::Crash, Some(step)),
+        _ if !is_wrong => (TraceFinding::Nothing, Some(0)),
+        _ if tried.kind == TriedKind::Output => match last_where(prints) {
+            Some(step) if !knows_the_wrong_byte => (TraceFinding::LastOutput, Some(step)),
+            _ => (TraceFinding::MissingOutput, None),
+        },
+        _ => match last_where(|step| step.kind == StepKind::Return && step.depth == 1) {
+            Some(step) if is_the_calls_result(&steps[step], tried) => (TraceFinding::WrongValue, Some(step)),
+            step => (TraceFinding::LastCall, step),
+        },
+    };
+    let opening = opening.unwrap_or(steps.len().saturating_sub(1)) as u32;
+    Trace { finding, opening, same_as, is_unfinished, ..trace }
+}
+
+fn prints(step: &TraceStep) -> bool {
+    step.turns.iter().any(|turn| matches!(turn, Turn::Printed(_)))
+}
+
+/// A call may end in an attribute, as `box.add(2); box.total` does, and then the last return is not its result.
+fn is_the_calls_result(step: &TraceStep, tried: &TriedCase) -> bool {
+    let gives_none = |value: Option<&str>| value.is_none_or(|value| value == "None");
+    tried.kind == TriedKind::Call && gives_none(step.value.as_deref()) == gives_none(tried.given.as_deref())
+}
+
+/// A test catches the exceptions of the code that it calls, so the tracer does not see those as crashes.
+fn crash(steps: &[TraceStep], ending: RecordedEnding, tried: &TriedCase) -> Option<usize> {
+    let raised = steps.iter().rposition(|step| step.kind == StepKind::Exception)?;
+    let was_never_caught =
+        ending == RecordedEnding::Crashed || (tried.kind != TriedKind::Output && raised == steps.len() - 1);
+    was_never_caught.then_some(raised)
+}
+
+/// The first two steps that have a state in which the program still is at the end of the recording, with no input read
+/// since the first. A state that recurs only earlier may belong to a loop that ended, such as one over `[1, 1]`.
+fn repeated_state(steps: &[TraceStep]) -> Option<(usize, usize)> {
+    let reads = |step: &TraceStep| step.turns.iter().any(|turn| matches!(turn, Turn::Typed(_)));
+    let after_the_last_read = steps.iter().rposition(reads).map_or(0, |last| last + 1);
+    let lines = || (after_the_last_read..steps.len()).filter(|&place| steps[place].kind == StepKind::Line);
+    let state = |place: usize| (&steps[place].stack, steps[place].depth);
+
+    // The cycle is all that lies between the last line and the previous step with that line's state.
+    let last = lines().next_back()?;
+    let cycle_start = lines().rev().skip(1).find(|&place| state(place) == state(last))?;
+    let mut first_seen =
+        HashMap::<_, Option<usize>>::from_iter((cycle_start..last).map(|place| (state(place), None)));
+    lines().find_map(|place| Some((first_seen.get_mut(&state(place))?.replace(place)?, place)))
+}
