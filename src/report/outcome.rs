@@ -75,7 +75,7 @@ pub fn compiler_words(words: &str) -> Markup {
     html! {
         (line_errors(&errors))
         @if errors.is_empty() { (block(words)) }
-        @else { details { summary { "Full compiler output" } (block(words)) } }
+        @else { details { summary { "The full error message" } (block(words)) } }
     }
 }
 

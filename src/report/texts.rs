@@ -24,11 +24,12 @@ pub struct MarkedText<'a> {
     heading: &'a str,
     text: &'a str,
     mark: Option<Range<usize>>,
+    is_expected: bool,
 }
 
 impl<'a> MarkedText<'a> {
     pub fn plain(heading: &'a str, text: &'a str) -> Self {
-        Self { heading, text, mark: None }
+        Self { heading, text, mark: None, is_expected: false }
     }
 }
 
@@ -42,8 +43,8 @@ pub fn marked_texts<'a>(
     let difference = Difference::find(output, answer, message);
     let (in_output, in_answer) = difference.map(|found| (found.in_output, found.in_answer)).unzip();
     [
-        MarkedText { heading, text: output, mark: in_output },
-        MarkedText { heading: "Expected", text: answer, mark: in_answer },
+        MarkedText { heading, text: output, mark: in_output, is_expected: false },
+        MarkedText { heading: "Expected", text: answer, mark: in_answer, is_expected: true },
     ]
 }
 
@@ -55,8 +56,8 @@ pub fn side_by_side<'a>(texts: impl IntoIterator<Item = (&'a str, &'a str)>) -> 
 pub fn marked_side_by_side(texts: Vec<MarkedText>) -> Markup {
     let has_marks = texts.iter().any(|text| text.mark.is_some());
     html! {
-        dl.texts.with-marks[has_marks] { @for MarkedText { heading, text, mark } in texts {
-            div.compared[mark.is_some()] {
+        dl.texts.with-marks[has_marks] { @for MarkedText { heading, text, mark, is_expected } in texts {
+            div.compared[mark.is_some()].expected[is_expected] {
                 dt { (heading) }
                 dd { @match mark {
                     _ if text.is_empty() => p.nothing { "Nothing" },

@@ -49,7 +49,7 @@ test("every page passes axe, fits a phone, and shows people's markup as text", a
   await check(page, "a doubt about the language");
   await press(page, "Change to C");
   await press(page, "Try the samples");
-  await page.getByText("Full compiler output").click();
+  await page.getByText("The full error message").click();
   await check(page, "a compile error");
   await page.setInputFiles("#files", { name: `<u>${LONG}.pdf`, mimeType: "text/plain", buffer: Buffer.from("%PDF-1.7") });
   await sees(page, "is a PDF document");

@@ -326,6 +326,14 @@ fn a_program_that_does_not_compile_is_told_why() {
             ("curly.py", "print(“ROSE”)", "compile_error curly-quotes"),
             ("idle.py", ">>> print('ROSE')\nROSE", "compile_error pasted-session"),
             ("tabs.py", "if 1:\n\tx = 1\n        print(x)", "compile_error indentation"),
+            ("flat.py", "x = 1\nif x:\nprint(x)", "compile_error indentation"),
+            ("quote.py", "print('It's ROSE')", "compile_error unclosed-quote"),
+            ("colon.py", "if 1 > 0\n    print(1)", "compile_error missing-colon"),
+            ("elif.py", "if 1:\n    x = 1\nelse if 2:\n    x = 2", "compile_error else-if"),
+            ("else.py", "if 1:\n    x = 1\nelse x < 2:\n    x = 2", "compile_error else-if"),
+            ("equals.py", "x = 1\nif x = 1:\n    print(x)", "compile_error one-equals-sign"),
+            ("backwards.py", "x = 1\nx + 1 = y", "compile_error -"),
+            ("bracket.py", "x = int(input()\nprint(x)", "compile_error unmatched-bracket"),
             (
                 "library.java",
                 "import org.apache.Thing; class A { public static void main(String[] a) {} }",
@@ -339,6 +347,7 @@ fn a_program_that_does_not_compile_is_told_why() {
     assert!(
         hint_of(&runs, "safe").starts_with("scanf_s exists only on Windows")
             && hint_of(&runs, "huge").contains("over 64 MiB")
+            && hint_of(&runs, "flat").starts_with("The lines that belong to line 2 must be indented")
     );
     desk.run("grade class --suite w").prints("windows-only: scanf_s").prints("undefined reference to");
 }

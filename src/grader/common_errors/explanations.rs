@@ -3,7 +3,7 @@
 //! On a hidden test only the kind of error is given, so a row that says more than that has the sign `IsPublic`.
 
 use super::table::Sign::*;
-use super::table::{ANY, C_AND_CPP, CommonError};
+use super::table::{ANY, C_AND_CPP, CommonError, MISSING_FILE, NO_SUCH_DATA_FILE};
 use crate::grader::case::NearMiss;
 use crate::model::Verdict::RuntimeError;
 use crate::runner::languages::{CPP, CSHARP, GO, JAVA, JAVASCRIPT, PASCAL, PYTHON, RUST};
@@ -18,6 +18,19 @@ pub static EXPLANATIONS: &[CommonError] = &[
         signs: &[IsPublic, PrintsTooMuch],
         text: "The program kept on printing until it was stopped. Look for a print inside a loop that never ends, and \
                check that something in the loop changes its condition.",
+    },
+    CommonError {
+        id: "wrong-file",
+        languages: ANY,
+        signs: &[IsPublic, Errors(MISSING_FILE), HasDataFiles],
+        text: NO_SUCH_DATA_FILE,
+    },
+    CommonError {
+        id: "wrong-file",
+        languages: ANY,
+        signs: &[IsPublic, Errors(MISSING_FILE)],
+        text: "<place>, the program opens {a file}, which is not in its folder. Check the file's name, and whether \
+               the statement asks you to read a file at all.",
     },
     // Python.
     CommonError {

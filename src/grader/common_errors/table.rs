@@ -80,9 +80,9 @@ const NO_SUCH_FILE: &str = "The program opens {a file}, which is not on the judg
 
 const OPENS_A_FILE: &str =
     r#"(?:\bf(?:re)?open\s*\(\s*"([^"]+)"\s*,\s*"r|\bifstream\s+\w+\s*[({]\s*"([^"]+)")"#;
-const NO_SUCH_DATA_FILE: &str = "The program opens {a file}, which is not in its folder. The files there are <files>. Open a file by \
+pub const NO_SUCH_DATA_FILE: &str = "The program opens {a file}, which is not in its folder. The files there are <files>. Open a file by \
     its name alone, with no folder in front.";
-const MISSING_FILE: &str = r"FileNotFoundError: .*directory: '(.+)'|FileNotFoundException: (.+) \(No such|NoSuchFileException: (.+)|Could not find (?:file|a part of the path) .(?:.*/)?([^/]+).|ENOENT: .*open '(.+)'|Runtime error [23] at|EInOutError: File not found";
+pub const MISSING_FILE: &str = r"FileNotFoundError: .*directory: '(.+)'|FileNotFoundException: (.+) \(No such|NoSuchFileException: (.+)|Could not find (?:file|a part of the path) .(?:.*/)?([^/]+).|ENOENT: .*open '(.+)'|Runtime error [23] at|EInOutError: File not found";
 
 pub static COMMON_ERRORS: &[CommonError] = &[
     // Programs that do not compile.
@@ -171,9 +171,66 @@ pub static COMMON_ERRORS: &[CommonError] = &[
     CommonError {
         id: "indentation",
         languages: &[PYTHON],
+        signs: &[Refusal(r"IndentationError: expected an indented block after .* on (line \d+)")],
+        text: "The lines that belong to {a line with a colon} must be indented. Put four more spaces in front of each \
+               of them.",
+    },
+    CommonError {
+        id: "indentation",
+        languages: &[PYTHON],
+        signs: &[Refusal(r"IndentationError: unexpected indent \(.*, (line \d+)\)")],
+        text: "There are too many spaces at the start of {one line}. Indent a line further only after a line that \
+               ends with a colon, such as an if or a for.",
+    },
+    CommonError {
+        id: "indentation",
+        languages: &[PYTHON],
         signs: &[Refusal(r"(?:TabError|IndentationError).*\(.*, (line \d+)\)")],
         text: "The indentation is wrong at {one line}. Lines of one block must begin with exactly the same spaces, \
                and tabs must not be mixed with spaces.",
+    },
+    CommonError {
+        id: "unclosed-quote",
+        languages: &[PYTHON],
+        signs: &[Refusal(r"(?m)^SyntaxError: (?:unterminated string literal|EOL while scanning)")],
+        text: "Some text begins with a quote, but has no quote at its end. Use the same kind of quote at both ends, \
+               as in \"Hello\". If the text contains an apostrophe, put double quotes around it.",
+    },
+    CommonError {
+        id: "else-if",
+        languages: &[PYTHON],
+        signs: &[Refusal(r"(?m)^\s*else\s+if\b")],
+        text: "In Python, else if is written as one word: elif.",
+    },
+    CommonError {
+        id: "else-if",
+        languages: &[PYTHON],
+        signs: &[Refusal(r"(?m)^\s*else\s+[^\s:#].*:\s*$")],
+        text: "An else has no condition of its own. Write else: by itself, or use elif with the condition.",
+    },
+    CommonError {
+        id: "missing-colon",
+        languages: &[PYTHON],
+        signs: &[Refusal(r"(?m)^SyntaxError: expected ':'")],
+        text: "A colon is missing. A line that begins with if, elif, else, for, while, def or class must end with a \
+               colon, as in if age > 12:",
+    },
+    CommonError {
+        id: "one-equals-sign",
+        languages: &[PYTHON],
+        signs: &[
+            Refusal(r"(?m)^SyntaxError: .*Maybe you meant '=='"),
+            Refusal(r"(?m)^\s*(?:if|elif|while)\b"),
+        ],
+        text: "One equals sign gives a variable a value. To check whether two values are equal, use two, as in \
+               if age == 12:",
+    },
+    CommonError {
+        id: "unmatched-bracket",
+        languages: &[PYTHON],
+        signs: &[Refusal(r"(?m)^SyntaxError: (?:'.' was never closed|unmatched '.'|closing parenthesis)")],
+        text: "The brackets do not match. Each opening bracket needs a closing bracket of the same kind, as in \
+               int(input()).",
     },
     CommonError {
         id: "missing-module",

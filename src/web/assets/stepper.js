@@ -69,7 +69,7 @@ class Stepper {
     dialog.append(
       make("div", { class: "controls" }, first, back, next, last, this.#slider, this.#counter),
       make("div", { class: "remarks" }, this.#status, this.#note, this.#toTheFinding),
-      make("div", { class: "views" }, this.#codePane, pane("Variables", this.#variables, "values"), pane("Output so far", this.#output, "printed")),
+      make("div", { class: "views" }, this.#codePane, pane("Variables", this.#variables, "values"), pane("Output so far, with the input in blue", this.#output, "printed")),
       make("details", { open: "" }, make("summary", {}, "The input and the result"), test),
     );
     dialog.addEventListener("keydown", (event) => {
@@ -125,7 +125,7 @@ class Stepper {
     const words = {
       return: [make("code", {}, name), " returns ", value, "."],
       resume: [`The call has returned, and line ${where} goes on.`],
-      exception: [`Line ${where} raises an error: `, value],
+      exception: [`Line ${where} causes an error: `, value],
       end: ["The program has ended."],
     }[step.kind] ?? [`Line ${where} is about to run.`];
     return skipped > 0 ? [`The ${withCommas(skipped)} steps before this one are left out. `, ...words] : words;

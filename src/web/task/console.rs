@@ -24,7 +24,7 @@ const LONGEST_READ: Duration = Duration::from_secs(20);
 pub fn render(id: &str, after_its_end: Markup, if_silent: &str) -> Markup {
     html! { section #console data-address={ "/console?id=" (id) } data-about-editor aria-label="Console" {
         div.title {
-            h2 { "Your program" }
+            h2 { "Console" }
             span #console-buttons {
                 button #end-input type="button" { "End the input" }
                 button #stop type="button" { "Stop" }
@@ -109,6 +109,8 @@ fn how_it_ended(ending: Result<ConsoleEnding>) -> Markup {
         @match failure {
             None => {},
             Some(Verdict::CompileError) => (compiler_words(&message)),
+            // The hint or the advice has said it in plainer words.
+            Some(Verdict::TimeLimit | Verdict::OutputLimit) => {},
             Some(_) if crash.is_empty() => p.aside { (sentence(&message)) },
             Some(_) => (line_errors(&crash)),
         }
