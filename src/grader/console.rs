@@ -11,13 +11,16 @@ use super::assembly::{self, Built, ProgramRole};
 use super::case::Symptoms;
 use super::common_errors::ErrorEvidence;
 use super::console_keys::ConsoleKeys;
+use super::console_memory::MemoryShare;
 use super::cores::Core;
 use super::job::ConsoleJob;
 use super::progress::{GradingStep, Listener};
 use super::suite::LoadedSuite;
 use super::{Grader, ending};
 use crate::local_files::disk_error;
-use crate::model::{CONSOLE_CPU, ConsoleEnding, ConsoleEvent, LONGEST_CONSOLE, Result, Settings, Verdict};
+use crate::model::{
+    CONSOLE_CPU, ConsoleEnding, ConsoleEvent, LONGEST_CONSOLE, MIB, Result, Settings, Verdict,
+};
 use crate::runner::{Call, Conditions, Program};
 use crate::sandbox::{self, Attachment, ConsoleNews, ConsoleOrder, NewsReader, OrderWriter, Outcome};
 use crate::tasks::contain_panic;
@@ -27,6 +30,9 @@ const STEP: Duration = Duration::from_millis(100);
 
 /// What a switch between standard output and standard error counts as, since each switch takes memory too.
 const SWITCH_BYTES: usize = 32;
+
+const OUT_OF_MEMORY: &str = "the program was stopped, because the programs that people are running need more memory than the \
+                             server allows (its limit console-memory-bytes), and this was the largest; try again soon";
 
 impl Grader {
     pub(super) async fn run_console(
@@ -63,7 +69,11 @@ impl Grader {
         let conditions = conditions_for(&job.settings);
         let (call, data_files) = call_for(&suite, &job.settings).await?;
         listener(GradingStep::Console(ConsoleEvent::Started));
-        let talked = talk(&*program, &conditions, call, &job, core, listener).await?;
+        let memory = self.console_memory.open();
+        let talked = tokio::select! {
+            talked = talk(&*program, &conditions, call, &job, core, &memory, listener) => talked?,
+            () = memory.until_it_must_go(job.shared_memory_bytes) => return Ok(ConsoleEnding::stopped(OUT_OF_MEMORY)),
+        };
         core.put_down();
         let Some(outcome) = talked else {
             let how = format!("printed more than {}", ByteSize(job.output_bytes as u64));
@@ -116,6 +126,7 @@ async fn talk(
     mut call: Call,
     job: &ConsoleJob,
     core: &mut Core,
+    memory: &MemoryShare<'_>,
     listener: Listener<'_>,
 ) -> Result<Option<Outcome>> {
     let (news, orders, helpers_end) = sandbox::console_link().map_err(disk_error)?;
@@ -125,7 +136,7 @@ async fn talk(
     let mut executor = program.executor().await?;
     // The first to give `Err` ends both, and dropping the executor ends the program.
     let running = async { executor.call(conditions, call).await.map_err(Some) };
-    let hearing = async { hear(news, job.output_bytes, &is_working, listener).await.ok_or(None) };
+    let hearing = async { hear(news, job.output_bytes, &is_working, memory, listener).await.ok_or(None) };
     let ended = tokio::select! {
         ended = async { tokio::try_join!(running, hearing) } => ended,
         never = type_keys(&job.keys, &orders) => match never {},
@@ -143,6 +154,7 @@ async fn hear(
     mut news: NewsReader,
     mut room: usize,
     is_working: &watch::Sender<bool>,
+    memory: &MemoryShare<'_>,
     listener: Listener<'_>,
 ) -> Option<()> {
     let mut last_kind = None;
@@ -151,6 +163,10 @@ async fn hear(
             ConsoleNews::Event(event) => event,
             ConsoleNews::Working(now) => {
                 is_working.send_replace(now);
+                continue;
+            }
+            ConsoleNews::MemoryMib(mib) => {
+                memory.set(mib as usize * MIB);
                 continue;
             }
         };

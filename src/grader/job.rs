@@ -54,6 +54,8 @@ pub struct ConsoleJob {
     pub settings: Settings,
     /// The program is stopped once it has printed more than this.
     pub output_bytes: usize,
+    /// The memory that all the consoles on one machine may hold together.
+    pub shared_memory_bytes: usize,
     /// A worker gets an empty one, which it fills from the daemon's messages.
     #[serde(skip)]
     pub keys: ConsoleKeys,

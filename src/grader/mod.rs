@@ -8,6 +8,7 @@ mod case_queue;
 mod common_errors;
 mod console;
 mod console_keys;
+mod console_memory;
 mod cores;
 mod ending;
 mod feedback;
@@ -58,6 +59,7 @@ pub struct Grader {
     suites: Arc<dyn SuiteSource>,
     cores: Cores,
     tools: ToolCompiler,
+    console_memory: console_memory::ConsoleMemory,
 }
 
 impl Grader {
@@ -66,7 +68,7 @@ impl Grader {
         let all = || std::thread::available_parallelism().map_or(1, std::num::NonZero::get);
         let cores = Cores::new(cores.unwrap_or_else(all).max(1));
         let tools = ToolCompiler::new(runner.clone());
-        Self { runner, suites, cores, tools }
+        Self { runner, suites, cores, tools, console_memory: Default::default() }
     }
 
     pub fn core_count(&self) -> usize {

@@ -229,15 +229,12 @@ impl OwnProblem {
             .collect()
     }
 
-    /// A test's own file replaces a shared one of the same name.
     pub(super) async fn data_files(
         &self,
         own_files: &[PackageFile],
     ) -> Result<Vec<(String, Arc<LocalFile>)>> {
-        let shared =
-            self.package.data_files.iter().filter(|file| own_files.iter().all(|own| own.name != file.name));
         let mut files = Vec::new();
-        for PackageFile { name, digest } in Vec::from_iter(shared.chain(own_files)) {
+        for PackageFile { name, digest } in self.package.data_files_with(own_files) {
             files.push((name.clone(), self.files.file(*digest).await?));
         }
         Ok(files)

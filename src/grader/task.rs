@@ -50,7 +50,7 @@ impl GraderTask {
         matches!(self, Self::Try(_) | Self::Console(_))
     }
 
-    /// It is a console whose program has started. Nobody would expect that to begin again by itself.
+    /// A console whose program has started is never sent again, since the person has already seen its output.
     pub fn cannot_be_repeated(&self) -> bool {
         matches!(self, Self::Console(job) if job.keys.has_started())
     }

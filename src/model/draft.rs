@@ -55,7 +55,8 @@ impl DraftFile {
     pub fn loses_most_of(&self, old: &Self) -> bool {
         let is_lost = |(place, (old_name, old_text)): (usize, (&str, Cow<str>))| {
             let keeps_it = |(new_place, (name, text)): (usize, (&str, Cow<str>))| {
-                let is_the_same_file = name == old_name || (place == 0 && new_place == 0);
+                let is_renamed = place == 0 && new_place == 0 && old.texts().all(|(known, _)| known != name);
+                let is_the_same_file = name == old_name || is_renamed;
                 text == old_text || (is_the_same_file && keeps_most_of(&text, &old_text))
             };
             !old_text.trim().is_empty() && !self.texts().enumerate().any(keeps_it)

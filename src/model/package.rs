@@ -65,6 +65,12 @@ pub struct Package {
 }
 
 impl Package {
+    /// The data files of a test that has `own_files`. Each of those replaces a shared file of the same name.
+    pub fn data_files_with<'a>(&'a self, own_files: &'a [PackageFile]) -> Vec<&'a PackageFile> {
+        let shared = self.data_files.iter().filter(|file| own_files.iter().all(|own| own.name != file.name));
+        shared.chain(own_files).collect()
+    }
+
     /// The same package, without the text that a Markdown viewer would hide, and the files that only such text links to.
     pub fn without_hidden_text(mut self) -> Self {
         let title = without_hidden_text(&self.title).trim().into();

@@ -179,6 +179,14 @@ pub fn natural_order(a: &str, b: &str) -> Ordering {
     key(a).cmp(key(b)).then_with(|| a.cmp(b))
 }
 
+/// Such as `5 minutes` or `90 seconds`.
+pub fn in_minutes_or_seconds(time: std::time::Duration) -> String {
+    match time.as_secs() {
+        seconds if seconds.is_multiple_of(60) => count(seconds / 60, "minute"),
+        seconds => count(seconds, "second"),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

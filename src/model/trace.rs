@@ -109,6 +109,8 @@ pub enum TraceFinding {
     OutOfTime,
     /// The program does end, but the recording stopped before it did.
     StillRunning,
+    /// The traced run printed something other than the usual run did.
+    Differs,
 }
 
 impl TraceFinding {
@@ -131,6 +133,10 @@ impl TraceFinding {
                  a variable in the loop's condition that does not change as it should."
             }
             Self::StillRunning => "The program is still running here, but the recording has stopped.",
+            Self::Differs => {
+                "This replay printed something different from the real run, so it cannot point to a mistake. That can \
+                 happen if the program uses threads or reads the clock."
+            }
         })
     }
 }

@@ -14,7 +14,7 @@ use crate::grader::{GraderTask, Lane, TaskResult};
 use crate::model::{ConsoleEvent, ConsoleInput, Digest, Error, GroupProgress, Result, random_bytes};
 
 /// Another version may grade differently, so the two ends must be of the same one.
-pub const FORMAT: &str = concat!(env!("CARGO_PKG_VERSION"), "/2");
+pub const FORMAT: &str = concat!(env!("CARGO_PKG_VERSION"), "/3");
 
 /// It is in memory, so students' work never reaches the NATS server's disk.
 pub const STREAM: &str = "snapjudge";

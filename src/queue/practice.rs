@@ -6,7 +6,9 @@ use super::placement::Requester;
 use crate::grader::{
     ConsoleJob, ConsoleKeys, GraderTask, GradingStep, Lane, Listener, TaskResult, TryJob, TryPlan,
 };
-use crate::model::{ConsoleEnding, ConsoleEvent, Digest, Part, Result, Settings, Sources, StudentId, Tried};
+use crate::model::{
+    ConsoleEnding, ConsoleEvent, Digest, Limit, Limits, Part, Result, Settings, Sources, StudentId, Tried,
+};
 
 impl Queue {
     /// Staff's tries have no `student`.
@@ -31,13 +33,19 @@ impl Queue {
         program: Sources,
         part: &Part,
         keys: &ConsoleKeys,
-        output_bytes: usize,
+        limits: Limits,
         student: Option<&StudentId>,
         hear: impl Fn(ConsoleEvent) + Sync,
     ) -> Result<ConsoleEnding> {
         let (suite, settings) = self.suite_and_settings(part).await?;
-        let job =
-            ConsoleJob { files: program.into_files(), suite, settings, output_bytes, keys: keys.clone() };
+        let job = ConsoleJob {
+            files: program.into_files(),
+            suite,
+            settings,
+            output_bytes: limits.get(Limit::ConsoleBytes),
+            shared_memory_bytes: limits.get(Limit::ConsoleMemoryBytes),
+            keys: keys.clone(),
+        };
         let listener = |step: GradingStep| {
             if let GradingStep::Console(event) = step {
                 keys.note_start();

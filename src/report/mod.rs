@@ -16,7 +16,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub use self::cards::{cards_page, cards_section};
 pub use self::class::{ShownClass, class_page, class_section, obstacle};
-pub use self::outcome::{compiler_words, group_name, line_errors, outcome};
+pub use self::outcome::{DOES_NOT_COMPILE, compiler_words, group_name, line_errors, outcome};
 pub use self::run::{ShownRun, case_table, comment, run_page, run_section};
 pub use self::similar::{similar_page, similar_section};
 pub use self::student::{ShownMark, mark_section, student_page};

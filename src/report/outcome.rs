@@ -46,6 +46,9 @@ pub fn outcome(run: &Run, offer: Markup) -> Markup {
     }
 }
 
+pub const DOES_NOT_COMPILE: &str =
+    "The program could not start, because there is a mistake in its code. Fix the first error first.";
+
 /// For a run that matches no known mistake.
 fn usual_cause(run: &Run, verdict: Verdict) -> Option<&'static str> {
     run.work()?;
@@ -54,9 +57,7 @@ fn usual_cause(run: &Run, verdict: Verdict) -> Option<&'static str> {
         Verdict::NoAnswer => {
             "At least one input got no answer. A program must write its answer before it ends."
         }
-        Verdict::CompileError => {
-            "The program could not start, because there is a mistake in its code. Fix the first error first."
-        }
+        Verdict::CompileError => DOES_NOT_COMPILE,
         Verdict::RuntimeError => "The program crashed, or ended with an error code, on at least one input.",
         Verdict::TimeLimit => {
             "The program ran out of time on at least one input. Look for a loop that never ends, or a method that is too slow for the largest inputs."

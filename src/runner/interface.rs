@@ -213,6 +213,8 @@ pub struct Tracing {
     pub files: Vec<usize>,
     /// The step that prints this byte of standard output is kept and marked, however long the run is.
     pub wrong_byte: Option<usize>,
+    /// The usual run gave a wrong answer or crashed, so a long run is followed as far as that mistake.
+    pub makes_a_mistake: bool,
 }
 
 /// Runs one program on one input after another.

@@ -16,6 +16,7 @@ del sys.path[0]
 import builtins
 import io
 import json
+import opcode
 import os
 import time
 from collections import deque
@@ -35,7 +36,8 @@ FIRST_STEPS, FIRST_BYTES = 2000, 400_000
 LAST_STEPS, LAST_BYTES = 500, 230_000
 STEPS_AFTER_A_MISTAKE, BYTES_AFTER_A_MISTAKE = 100, 60_000
 
-# The program is stopped at either of these.
+# The program is stopped at either of these. If it is known to make a mistake later, it goes on past
+# MOST_STEPS, and its steps are only counted until it gets there.
 MOST_STEPS, MOST_SECONDS = 50_000, 3.0
 
 MOST_CALLS = 12
@@ -50,11 +52,20 @@ OWN_DEPTH = 60
 
 IS_A_FUNCTION = 0x1
 COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
+LOOP_OPERATIONS = ("FOR_ITER", "END_FOR", "SEND", "END_SEND", "YIELD_FROM")
 NOT_VARIABLES = (FunctionType, BuiltinFunctionType, MethodType, ModuleType, type)
-BRACKETS: dict[type, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}", deque: "[]"}
+BRACKETS: dict[type, str] = {
+    list: "[]",
+    tuple: "()",
+    set: "{}",
+    frozenset: "{}",
+    deque: "[]",
+}
 MODULES_WITH_PLAIN_VALUES = ("datetime", "decimal", "fractions", "pathlib", "re")
 
 real_exit = os._exit
+real_set_recursion_limit = sys.setrecursionlimit
+kept_streams: list[object] = []
 
 
 def shortened(text: str, length: int = VALUE_LENGTH) -> str:
@@ -81,7 +92,8 @@ def describe(value: Any, depth: int = 0) -> str:
             repr(value) if value.bit_length() < 600 else f"<a number of {value.bit_length()} bits>"
         )
     if kind is str or kind is bytes:
-        return repr(value[:VALUE_LENGTH]) + "…" * (len(value) > VALUE_LENGTH)
+        rest = len(value) - VALUE_LENGTH
+        return repr(value[:VALUE_LENGTH]) + f"… {rest} more" * (rest > 0)
     if value is None or kind in (bool, float, complex, range):
         return repr(value)
     if depth == MOST_NESTING:
@@ -208,7 +220,10 @@ class TraceFile:
     def skip_oldest(self) -> None:
         for kind, text in self.held.popleft().notes:
             if kind == "printed":
-                self.skipped_output = (self.skipped_output + text)[-OUTPUT_OF_A_STEP:]
+                self.skip_output(text)
+
+    def skip_output(self, text: str) -> None:
+        self.skipped_output = (self.skipped_output + text)[-OUTPUT_OF_A_STEP:]
 
     def write_held_steps(self) -> None:
         """As many of the latest as there is room for."""
@@ -256,6 +271,8 @@ class Tracer:
         self.frames: list[FrameType] = []
         self.deepest = sys.getrecursionlimit()
         self.steps = 0
+        self.last_recorded_step = MOST_STEPS
+        self.awaits_a_mistake: bool = settings["makes_a_mistake"]
         self.latest: Step | None = None
         self.has_just_returned = False
         # The exception that is on its way up the stack.
@@ -277,12 +294,34 @@ class Tracer:
             variables_in(frame),
         )
 
+    def set_recursion_limit(self, limit: int) -> None:
+        real_set_recursion_limit(min(limit + OWN_DEPTH, 2**31 - 1))
+        self.deepest = limit
+
+    def record_the_next_steps(self) -> None:
+        self.last_recorded_step = max(self.last_recorded_step, self.steps + STEPS_AFTER_A_MISTAKE)
+
     def record(self, kind: str, value: str | None = None) -> None:
-        if self.steps == MOST_STEPS or time.process_time() > MOST_SECONDS:
+        may_be_the_mistake = kind in ("exception", "end") or (
+            kind,
+            len(self.frames),
+        ) == ("return", 1)
+        if self.awaits_a_mistake and may_be_the_mistake:
+            self.record_the_next_steps()
+        is_only_counted = self.steps >= self.last_recorded_step
+        is_late = (
+            not is_only_counted or self.steps % 1000 == 0
+        ) and time.process_time() > MOST_SECONDS
+        if is_late or (is_only_counted and not self.awaits_a_mistake):
             self.end("unfinished")
             real_exit(0)
         self.steps += 1
         self.has_just_returned = kind == "return"
+        if is_only_counted:
+            self.latest = None
+            while self.file.held:
+                self.file.skip_oldest()
+            return
         self.latest = Step(self.steps, kind, len(self.frames), value)
         for frame in self.frames[:1] + self.frames[1:][1 - MOST_CALLS :]:
             self.latest.stack.append((self.scope_of(frame), frame.f_lineno or 1))
@@ -303,7 +342,7 @@ class Tracer:
             self.is_unwinding = False
             self.record("line")
         elif event == "exception":
-            self.on_exception(argument[1])
+            self.on_exception(frame, argument[1])
         elif event == "return":
             if self.is_unwinding:
                 pass
@@ -314,15 +353,16 @@ class Tracer:
             self.frames.pop()
         return self.on_event
 
-    def on_exception(self, error: BaseException) -> None:
-        # Loops and generators end by means of these.
-        if isinstance(error, (StopIteration, GeneratorExit)):
+    def on_exception(self, frame: FrameType, error: BaseException) -> None:
+        # Loops and generators end by means of these exceptions.
+        is_in_a_loop = opcode.opname[frame.f_code.co_code[frame.f_lasti]] in LOOP_OPERATIONS
+        if isinstance(error, GeneratorExit) or (isinstance(error, StopIteration) and is_in_a_loop):
             return
         self.is_unwinding = True
         if error is self.raised:
             return
         self.raised = error
-        if isinstance(error, SystemExit):
+        if isinstance(error, SystemExit) and not error.code:
             self.record("end")
             return
         has_own_text = type(error).__str__.__class__ is FunctionType
@@ -334,11 +374,18 @@ class Tracer:
         if self.has_just_returned and self.frames:
             self.record("resume")
         self.bytes_printed += printed_bytes
+        is_wrong = self.wrong_byte is not None and self.bytes_printed > self.wrong_byte
+        if is_wrong:
+            self.record_the_next_steps()
+            if self.latest is None and self.frames:
+                self.steps -= 1
+                self.record("line")
         if self.latest is None:
+            self.file.skip_output(text if kind == "printed" else "")
             return
         self.latest.add_text(kind, text)
-        if self.wrong_byte is not None and self.bytes_printed > self.wrong_byte:
-            self.wrong_byte = None
+        if is_wrong:
+            self.wrong_byte, self.awaits_a_mistake = None, False
             self.latest.notes.insert(0, ["wrong", ""])
             self.file.keep_the_steps_nearby()
 
@@ -372,6 +419,8 @@ def watch_standard_streams(tracer: Tracer) -> None:
     sys.stdin = Keyboard(stdin.buffer, stdin.encoding, stdin.errors)
     screen = Screen(stdout.fileno(), "w", closefd=False)
     sys.stdout = io.TextIOWrapper(screen, stdout.encoding, stdout.errors, write_through=True)
+    # A program may wrap the buffers again. The wrappers that it replaces must live on, or they would close them.
+    kept_streams.extend((stdin, stdout, sys.stdin, sys.stdout))
 
 
 def watch_a_tests_streams(tracer: Tracer) -> None:
@@ -391,7 +440,10 @@ def watch_a_tests_streams(tracer: Tracer) -> None:
 def forget_hidden_modules(own_folder: str) -> None:
     """The program's own `json.py` or `types.py` must be what it imports."""
     own_names = {entry.partition(".")[0] for entry in os.listdir(own_folder)}
-    for name in own_names & sys.modules.keys() - {"__main__", *sys.builtin_module_names}:
+    for name in own_names & sys.modules.keys() - {
+        "__main__",
+        *sys.builtin_module_names,
+    }:
         del sys.modules[name]
 
 
@@ -418,14 +470,21 @@ def main() -> None:
     module = ModuleType("__main__")
     vars(module).update(__file__=script, __builtins__=builtins)
     # This module's globals would be cleared if nothing referred to it any more.
-    sys.modules["snapjudge_tracer"], sys.modules["__main__"] = sys.modules["__main__"], module
+    sys.modules["snapjudge_tracer"], sys.modules["__main__"] = (
+        sys.modules["__main__"],
+        module,
+    )
     sys.path.insert(0, os.path.dirname(script))
-    sys.setrecursionlimit(sys.getrecursionlimit() + OWN_DEPTH)
+    tracer.set_recursion_limit(tracer.deepest)
+    vars(sys).update(setrecursionlimit=tracer.set_recursion_limit)
     sys.settrace(tracer.on_call)
     try:
         exec(code, vars(module))  # noqa: S102
     except Exception:  # noqa: BLE001
         tracer.end("crashed")
+    except SystemExit as stop:
+        if stop.code:
+            tracer.end("crashed")
     finally:
         end_and_exit(0)
 

@@ -163,6 +163,8 @@ pub enum ConsoleNews {
     Event(ConsoleEvent),
     /// Whether the program needs a core. It does when it starts, and not while it sleeps or waits for input.
     Working(bool),
+    /// The memory that the program holds has changed to this.
+    MemoryMib(u64),
 }
 
 /// How much one process may use.

@@ -8,8 +8,8 @@ use super::links;
 use crate::model::text::{count, printable, shorten};
 use crate::model::{Tried, TriedCase, TriedKind, VISIBLE_GROUP, Verdict, short_test_name};
 use crate::report::{
-    MarkedText, block, compiler_words, judged, line_errors, marked_side_by_side, marked_texts, sentence,
-    verdict, with_code,
+    DOES_NOT_COMPILE, MarkedText, block, compiler_words, judged, line_errors, marked_side_by_side,
+    marked_texts, sentence, verdict, with_code,
 };
 use crate::runner::diagnostics;
 use crate::scoring::{LONGEST_SAMPLE, Sample};
@@ -73,10 +73,11 @@ pub fn of_try(tried: &Tried, own_input: Option<&str>, replays: Option<&TryReplay
 }
 
 /// For a failure that matches no known mistake.
-fn usual_cause(verdict: Verdict) -> Option<&'static str> {
+pub fn usual_cause(verdict: Verdict) -> Option<&'static str> {
     Some(match verdict {
-        Verdict::CompileError => {
-            "The program could not start, because there is a mistake in its code. Fix the first error first."
+        Verdict::CompileError => DOES_NOT_COMPILE,
+        Verdict::OutputLimit => {
+            "The program kept on printing until it was stopped. Look for a print inside a loop that never ends."
         }
         Verdict::TimeLimit => {
             "The program was still running when its time was up. Look for a loop that never ends."

@@ -223,12 +223,35 @@ fn programs_that_wait_or_compute_in_consoles_leave_the_only_core_to_a_submission
     talks[2..].iter_mut().for_each(|talk| talk.say(""));
     desk.write("s1.py", format!("{}print(word)", crate::programs::PYTHON_SOLVES));
     daemon.run(&desk, "grade s1.py --suite w").status(0).prints("accepted");
+    // The busy programs have not used up their CPU time, since they still have their places.
+    daemon.run(&desk, "try echo.py --suite w --interactive").refuses("consoles=4");
     talks[0].say("still here");
     assert_eq!(talks[0].until_it_asks("? "), "got still here\n? ");
 
     // Ending the command stops its program, and frees its place.
     drop(talks);
     eventually(|| daemon.run(&desk, "try echo.py --suite w --interactive").code == Some(0));
+}
+
+#[test]
+fn when_the_consoles_together_hold_too_much_memory_the_largest_is_stopped() {
+    if lacks("python") {
+        return;
+    }
+    let desk = small_suite("");
+    let daemon =
+        Daemon::start(&mut desk.command("serve --listen 127.0.0.1:0 --max console-memory-bytes=160MiB"));
+    desk.write("hoard.py", format!("held = b'x' * (int(input('? ')) << 20)\n{ECHO}"));
+    let [mut large, mut small] = ["100", "60"].map(|mib| {
+        let mut talk = Talk::start(&mut daemon.command(&desk, "try hoard.py --suite w"));
+        talk.until_it_asks("? ");
+        talk.say(mib);
+        talk.until_it_asks("? ");
+        talk
+    });
+    assert!(large.until_it_ends().1["message"].as_str().unwrap().contains("console-memory-bytes"));
+    small.say("on");
+    assert_eq!(small.until_it_asks("? "), "got on\n? ");
 }
 
 #[test]

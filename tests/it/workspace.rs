@@ -70,6 +70,9 @@ fn an_upload_joins_the_program_that_it_belongs_to_and_replaces_any_other() {
     let lone = [("main.py", "import dice\nprint(open('words.txt'))")];
     let two = [lone[0], ("dice.py", "SIDES = 6")];
     let (module, program) = ("def f():\n    return 1", "print(input())");
+    let main_class = "class Main { public static void main(String[] a) { Dice.roll(); } }";
+    let tested_class =
+        "class Dice { static void roll() {} public static void main(String[] a) { System.out.println(1); } }";
     for (present, uploads, expected) in [
         (&two[..], &[("Dice.py", module)][..], "main.py dice.py*"),
         (&two, &[("main.py", program)], "main.py* dice.py"),
@@ -79,7 +82,16 @@ fn an_upload_joins_the_program_that_it_belongs_to_and_replaces_any_other() {
         (&lone, &[("dice.py", module)], "main.py dice.py*"),
         (&lone, &[("words.txt", "a b")], "main.py words.txt*"),
         (&lone, &[("main.py", program), ("more.py", module)], "main.py* more.py*"),
-        (&lone, &[("mine.py", module)], "mine.py*"),
+        (&lone, &[("mine.py", module)], "main.py mine.py*"),
+        (&lone, &[("mine.py", program)], "mine.py*"),
+        (
+            &lone,
+            &[("dice.py", "def f(): pass\nif __name__ == '__main__':\n    print(f())")],
+            "main.py dice.py*",
+        ),
+        (&two, &[("dice (1).py", module), ("empty.txt", "")], "main.py dice.py*"),
+        (&[("Main.java", main_class)], &[("Dice.java", tested_class)], "Main.java Dice.java*"),
+        (&[("f.py", "# Your solution\ndef f(): pass")], &[("solution.py", module)], "f.py*"),
     ] {
         let mut form = vec![("file_name", present[0].0), ("source", present[0].1)];
         form.extend(
@@ -93,6 +105,13 @@ fn an_upload_joins_the_program_that_it_belongs_to_and_replaces_any_other() {
         };
         assert_eq!(Vec::from_iter(in_editor(&page).iter().map(starred)).join(" "), expected, "{uploads:?}");
     }
+
+    // The student may think that the upload is what they are submitting.
+    let page = own.post(TASK, &[("file_name", "main.py"), ("source", program)]).is(200);
+    press(&own, TASK, &page, &[("do", "submit")], &[("mine.py", module)])
+        .is(200)
+        .shows("Your program starts from main.py, which does not use mine.py yet.")
+        .shows("Nothing submitted");
 }
 
 #[test]
@@ -116,6 +135,14 @@ fn a_main_class_stays_with_the_class_that_is_named_for_a_part() {
     let [first, second] = ["/task?assignment=two", "/task?assignment=two&part=snap"];
     own.upload(first, &[], &[("Main.java", main.as_bytes()), ("Climb.java", climb.as_bytes())]).is(200);
     assert_eq!(names(first), ["Main.java", "Climb.java"]);
+    let whole = |name: &str| {
+        format!(
+            "// Like Climb\npublic class {name} {{ public static void main(String[] a) {{ System.out.println(1); }} }}"
+        )
+    };
+    let (main, climb) = (whole("Main"), whole("Climb"));
+    own.upload(second, &[], &[("Main.java", main.as_bytes()), ("Climb.java", climb.as_bytes())]).is(200);
+    assert_eq!([names(first), names(second)], [["Climb.java"], ["Main.java"]]);
     own.upload(second, &[], &[("climb.py", b"print(input())"), ("mine.py", b"print(input(), 2)")]).is(200);
     assert_eq!([names(first), names(second)], [["climb.py"], ["mine.py"]]);
 

@@ -3,16 +3,16 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use super::program::{Placed, clutter, holds_code, may_be_a_program};
+use super::program::{Placed, clutter, find, holds_code, may_be_a_program, used_by_the_first};
 use super::student_files::{PartContents, StudentFiles, in_few_words, path_from, unpacked};
 use crate::formats::files::Entry;
 use crate::formats::platforms::Attribution;
 use crate::identity::parts;
-use crate::model::encoding::decode;
 use crate::model::paths::base_of;
-use crate::model::{HandIn, Notes, Result, SuiteName};
+use crate::model::{HandIn, Notes, Result, StarterCode, SuiteName};
 use crate::runner::languages::JAVA;
-use crate::source::split_tokens;
+
+const MOST_LOOSE_PROGRAMS: usize = 8;
 
 /// The parts that work is read for. With none, as before a suite is uploaded, there is taken to be one.
 #[derive(Default)]
@@ -210,7 +210,11 @@ fn share_out_code(
     is_only_wanted: bool,
     check: &ProgramCheck,
 ) {
-    for (file, attribution) in std::mem::take(unassigned) {
+    // Each part's files are parsed again for each of these programs, so only a few are looked at.
+    let programs = unassigned.iter().filter(|(file, _)| check.may_be_a_program(file)).count();
+    let may_start_a_part =
+        |(file, _): &mut AttributedFile| programs <= MOST_LOOSE_PROGRAMS && check.may_be_a_program(file);
+    for (file, attribution) in Vec::from_iter(unassigned.extract_if(.., may_start_a_part)) {
         let mut users = groups.iter_mut().filter(|(_, files)| starts_the_program_of(&file, files, check));
         match (users.next(), users.next()) {
             (Some((_, files)), None) => files.push((file, attribution)),
@@ -228,19 +232,17 @@ fn share_out_code(
     }
 }
 
-/// Whether `file` is a program that uses one of a part's `files`, as `Main.java` may use `Climb.java`. A Java class
-/// may have a `main` of its own for testing, but in other languages a part that is a program already needs no other.
+/// Whether the program `file` is the one entry point of a part's `files`, as `Main.java` may be for `Climb.java`. A Java
+/// class may have a `main` of its own for testing, but in other languages a part that is a program needs no other.
 fn starts_the_program_of(file: &Entry, files: &[AttributedFile], check: &ProgramCheck) -> bool {
-    let Some(language) = file.language().map(|language| language.id) else { return false };
-    let Ok(source) = file.read() else { return false };
-    let source = decode(&source);
-    let words = split_tokens(&source);
-    let is_used = |(own, _): &AttributedFile| {
-        own.language().is_some_and(|its| its.id == language)
-            && words.contains(&own.stem())
-            && (language == JAVA || !check.may_be_a_program(own))
-    };
-    files.iter().any(is_used) && check.may_be_a_program(file)
+    let is_java = file.language().is_some_and(|language| language.id == JAVA);
+    if !is_java && files.iter().any(|(own, _)| check.may_be_a_program(own)) {
+        return false;
+    }
+    let together = Vec::from_iter([file].into_iter().chain(files.iter().map(|(own, _)| own)).cloned());
+    let placed = Vec::from_iter(together.iter().map(Placed::by_name));
+    !used_by_the_first(&together).is_empty()
+        && matches!(find(&placed, &StarterCode::default()), Ok(Some(found)) if found.places[0] == 0)
 }
 
 fn names_of(files: &[AttributedFile]) -> String {

@@ -14,7 +14,7 @@ mod table;
 mod unopened;
 mod uploads;
 
-pub use added_files::add_to_draft;
+pub use added_files::{EnlargedDraft, add_to_draft};
 pub use by_part::Parts;
 pub use case_names::CaseNames;
 pub use class::needs_case_names;

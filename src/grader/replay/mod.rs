@@ -8,7 +8,7 @@ mod opening;
 
 use super::case::{Test, run_once};
 use super::on_core::ProgramOnCore;
-use crate::model::{MIB, Result, Settings, SourceFile, Trace, TracedFile, TriedCase};
+use crate::model::{MIB, Result, Settings, SourceFile, Trace, TracedFile, TriedCase, Verdict};
 use crate::runner::Tracing;
 use crate::runner::languages::{Languages, PYTHON};
 use crate::source::normalize_code;
@@ -60,7 +60,10 @@ impl Recorder {
         if self.traces == MOST_TRACES || self.bytes > ALL_TRACES_BYTES {
             return Ok(None);
         }
-        let Some(traced) = usual.program.traced(&Tracing { files: self.places.clone(), wrong_byte })? else {
+        let makes_a_mistake =
+            matches!(tried.verdict, Some(Verdict::WrongAnswer | Verdict::NoAnswer | Verdict::RuntimeError));
+        let tracing = Tracing { files: self.places.clone(), wrong_byte, makes_a_mistake };
+        let Some(traced) = usual.program.traced(&tracing)? else {
             return Ok(None);
         };
         let roomy = Settings {
@@ -70,10 +73,11 @@ impl Recorder {
             ..settings.clone()
         };
         let outcome = run_once(&mut usual.in_its_place(&*traced), test, &roomy).await?;
-        let text = outcome.transcript.and_then(|transcript| transcript.trace).unwrap_or_default();
+        let transcript = outcome.transcript.unwrap_or_default();
+        let text = transcript.trace.unwrap_or_default();
         self.traces += 1;
         self.bytes += text.len() + self.files.iter().map(|file| file.text.len()).sum::<usize>();
         let recording = decode::read(&text, self.files.clone());
-        Ok(Some(opening::choose(recording, tried, wrong_byte.is_some())))
+        Ok(Some(opening::choose(recording, tried, &transcript.stdout, wrong_byte.is_some())))
     }
 }

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use super::decode::{RecordedEnding, Recording};
 use crate::model::{StepKind, Trace, TraceFinding, TraceStep, TriedCase, TriedKind, Turn, Verdict};
 
-/// `tried` is what came of the usual run, and `knows_the_wrong_byte` says whether the tracer was told of one.
-pub fn choose(recording: Recording, tried: &TriedCase, knows_the_wrong_byte: bool) -> Trace {
+/// `tried` is what came of the usual run, and `output` is what the traced run printed. `knows_the_wrong_byte` says
+/// whether the tracer was told of one.
+pub fn choose(recording: Recording, tried: &TriedCase, output: &str, knows_the_wrong_byte: bool) -> Trace {
     let Recording { trace, wrong_step, ending, .. } = recording;
     let steps = &trace.steps;
     let is_unfinished = ending == RecordedEnding::Unfinished;
@@ -32,6 +33,9 @@ pub fn choose(recording: Recording, tried: &TriedCase, knows_the_wrong_byte: boo
             None => (TraceFinding::OutOfTime, None),
         },
         _ if let Some(step) = crash(steps, ending, tried) => (TraceFinding::Crash, Some(step)),
+        _ if tried.kind == TriedKind::Output && !tried.is_cut && output != tried.output => {
+            (TraceFinding::Differs, None)
+        }
         _ if !is_wrong => (TraceFinding::Nothing, Some(0)),
         _ if tried.kind == TriedKind::Output => match last_where(prints) {
             Some(step) if !knows_the_wrong_byte => (TraceFinding::LastOutput, Some(step)),
@@ -59,8 +63,14 @@ fn is_the_calls_result(step: &TraceStep, tried: &TriedCase) -> bool {
 /// A test catches the exceptions of the code that it calls, so the tracer does not see those as crashes.
 fn crash(steps: &[TraceStep], ending: RecordedEnding, tried: &TriedCase) -> Option<usize> {
     let raised = steps.iter().rposition(|step| step.kind == StepKind::Exception)?;
-    let was_never_caught =
-        ending == RecordedEnding::Crashed || (tried.kind != TriedKind::Output && raised == steps.len() - 1);
+    let was_never_caught = match tried.kind {
+        TriedKind::Output => {
+            ending == RecordedEnding::Crashed
+                && tried.message.is_some()
+                && tried.verdict != Some(Verdict::WrongAnswer)
+        }
+        _ => ending == RecordedEnding::Crashed || raised == steps.len() - 1,
+    };
     was_never_caught.then_some(raised)
 }
 

@@ -37,7 +37,7 @@ impl<'a> ToolRunner<'a> {
         Self { compiler, executors: HashMap::new(), cost: Duration::ZERO }
     }
 
-    /// One for the same tools, with no sandboxes open yet.
+    /// Makes a second runner for the same tools, with no sandboxes open yet.
     pub fn another(&self) -> Self {
         Self::new(self.compiler)
     }

@@ -43,6 +43,7 @@ pub struct Relay {
     is_waiting: bool,
     is_working: bool,
     is_paused: bool,
+    memory_mib: u64,
     /// When the process was last examined, and the CPU time that it had used by then.
     last_look: (Instant, Duration),
 }
@@ -60,6 +61,7 @@ impl Relay {
             is_waiting: false,
             is_working: true,
             is_paused: false,
+            memory_mib: 0,
             last_look: (Instant::now(), Duration::ZERO),
         }
     }
@@ -168,6 +170,13 @@ impl Relay {
             _ => {}
         }
         Ok(())
+    }
+
+    pub fn note_memory(&mut self, kib: u64) {
+        let mib = kib.div_ceil(1024);
+        if std::mem::replace(&mut self.memory_mib, mib) != mib {
+            self.send(&ConsoleNews::MemoryMib(mib));
+        }
     }
 
     /// Tells the judge when the process begins or ceases to need a core.

@@ -101,6 +101,7 @@ pub fn until_end(
         supervisor,
         answering: Duration::ZERO,
         is_working: true,
+        memory_kib: 0,
     };
     let mut last_look = watcher.began;
     let mut overrun = None;
@@ -146,7 +147,8 @@ pub fn until_end(
         match &mut operator {
             _ if ended => {}
             Some(Operator::Typist(typist)) => {
-                if typist.is_awaited_by(id).doing("type the input")? {
+                let is_awaited = typist.is_awaited_by(id).doing("type the input")?;
+                if is_awaited {
                     let (pipe, capture) = &mut outputs[0];
                     take_rest(pipe, capture, limits).doing("keep the output")?;
                     typist.respond(capture.total).doing("type the input")?;
@@ -174,6 +176,7 @@ pub fn until_end(
                 std::mem::replace(&mut last_look, Instant::now()).elapsed(),
             );
             if let Some(Operator::Person(relay)) = &mut operator {
+                relay.note_memory(watcher.memory_kib);
                 relay.note_whether_working(watcher.is_working);
             }
         }
@@ -312,6 +315,8 @@ struct Watcher<'a> {
     answering: Duration,
     /// It wanted a core at the last look.
     is_working: bool,
+    /// What it held at the last look.
+    memory_kib: u64,
 }
 
 impl Watcher<'_> {
@@ -337,6 +342,7 @@ impl Watcher<'_> {
             let cpu = nix::time::clock_getcpuclockid(self.id).and_then(|clock| clock.now());
             (Threads::of(self.id), cpu.map_or(self.cpu, |own| self.startup + Duration::from(own)))
         };
+        self.memory_kib = threads.memory_kib;
         let worked = cpu.saturating_sub(std::mem::replace(&mut self.cpu, cpu));
         // A thread that waits for the helper's answer looks asleep, and stays so until this look is over.
         self.is_working =

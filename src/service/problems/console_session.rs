@@ -10,7 +10,7 @@ use tokio::sync::{OwnedSemaphorePermit, watch};
 use tokio::time::{Duration, Instant};
 
 use crate::grader::ConsoleKeys;
-use crate::model::text::count;
+use crate::model::text::in_minutes_or_seconds;
 use crate::model::{
     ConsoleEnding, ConsoleEvent, ConsoleInput, Error, LONGEST_CONSOLE, Limit, Limits, Result, random_hex,
 };
@@ -164,13 +164,13 @@ impl Console {
             if Instant::now() >= last_moment {
                 return ConsoleEnding::stopped(format!(
                     "a program may run for at most {}",
-                    in_words(LONGEST_CONSOLE)
+                    in_minutes_or_seconds(LONGEST_CONSOLE)
                 ));
             }
             if Instant::now() >= idle_at {
                 return ConsoleEnding::stopped(format!(
                     "the program was stopped, because nothing was typed or printed for {}",
-                    in_words(idle_time)
+                    in_minutes_or_seconds(idle_time)
                 ));
             }
             let has_ended = log.wait_for(|log| log.ending.is_some());
@@ -178,12 +178,5 @@ impl Console {
                 return ConsoleEnding::default();
             }
         }
-    }
-}
-
-fn in_words(time: Duration) -> String {
-    match time.as_secs() {
-        seconds if seconds.is_multiple_of(60) => count(seconds / 60, "minute"),
-        seconds => count(seconds, "second"),
     }
 }

@@ -59,10 +59,10 @@ impl Service {
         let service = self.clone();
         let running = console.clone();
         self.tasks.spawn_until_stopped(async move {
-            let output_bytes = service.limits().get(Limit::ConsoleBytes);
             let hear = |event| running.add_event(event);
             let student = id_in_assignment.as_ref();
-            let run = service.queue.run_console(program, &part, running.keys(), output_bytes, student, hear);
+            let run =
+                service.queue.run_console(program, &part, running.keys(), service.limits(), student, hear);
             let ending = tokio::select! {
                 ending = Box::pin(run) => ending,
                 ending = running.until_it_must_stop() => Ok(ending),

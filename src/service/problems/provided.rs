@@ -38,10 +38,8 @@ impl Service {
         }
         let settings = self.store.read().await?.suite(&part.suite, Some(part.version)).await?.settings;
         let suite = self.suites.load(&part.suite, part.version).await?;
-        let test_files = suite.visible_data_files(&settings);
-        let shared =
-            package.data_files.iter().filter(|file| test_files.iter().all(|own| own.name != file.name));
-        let data_files = Vec::from_iter(test_files.iter().chain(shared).take(MOST_FILES).cloned());
+        let data_files = package.data_files_with(suite.visible_data_files(&settings));
+        let data_files = Vec::from_iter(data_files.into_iter().take(MOST_FILES).cloned());
         provided.extend(self.beginnings_of(&data_files).await?.iter().map(as_shown));
         provided.truncate(MOST_FILES);
         let share = FILE_BYTES.min(ALL_BYTES / provided.len().max(1));

@@ -128,3 +128,13 @@ async fn editing_or_renaming_another_file_keeps_no_earlier_draft_but_deleting_it
         assert_eq!(drafts(&student, "A/hw").await.len(), drafts_kept, "{others:?}");
     }
 }
+
+#[test]
+fn deleting_a_short_main_file_is_a_loss_but_renaming_it_is_not() {
+    let helper = SourceFile { file_name: "dice.py".into(), source: "SIDES = 6".into() };
+    let with_main =
+        |name: &str, text: &str| DraftFile { others: vec![helper.clone()], ..DraftFile::new(name, text) };
+    let old = with_main("main.py", "import dice");
+    assert!(DraftFile::new("dice.py", "SIDES = 6").loses_most_of(&old));
+    assert!(!with_main("game.py", "import dice, os").loses_most_of(&old));
+}

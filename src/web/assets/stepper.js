@@ -15,7 +15,7 @@ import { button, make } from "./page.js";
 /** @typedef {{ about: string, finding: string | null, trace: Trace }} Replay The daemon has escaped the text in `about`. */
 
 /** These findings are about where the recording stops, and blame no line. */
-const IS_ONLY_THE_END = ["out_of_time", "still_running"];
+const IS_ONLY_THE_END = ["out_of_time", "still_running", "differs"];
 
 const OUTPUT_CHARACTERS = 10_000;
 /** Of a longer file, only the lines near the current one are shown. */

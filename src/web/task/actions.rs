@@ -9,7 +9,8 @@ use super::form::{Action, SEND_THE_SOURCE, TaskForm, too_large, too_large_an_upl
 use super::languages::choice_for;
 use super::outcome::TaskOutcome;
 use super::view::{Extras, Notice};
-use crate::formats::hand_ins::{Wanted, add_to_draft, read_typed, read_uploads};
+use crate::formats::hand_ins::{EnlargedDraft, Wanted, add_to_draft, read_typed, read_uploads};
+use crate::model::encoding::decode;
 use crate::model::text::list;
 use crate::model::{
     DraftFile, Edit, Limit, Limits, NewConsole, NewSubmission, NewTry, Result, Run, RunId, SHEET_BY_NAME,
@@ -17,10 +18,9 @@ use crate::model::{
 };
 use crate::problems::Cancel;
 use crate::runner::languages::Languages;
-use crate::web::advice::note_sentence;
-
 use crate::service::Student;
-
+use crate::source::split_tokens;
+use crate::web::advice::note_sentence;
 use crate::web::failure::{Failure, PageResult};
 
 /// One sending of a task's form, and what is to be shown for it.
@@ -174,7 +174,6 @@ impl Request {
         // Loading the task has read the settings again, and the upload may be in a language that they added.
         self.languages = task.all_languages.clone();
         let languages = self.languages.clone();
-        let names = Vec::from_iter(uploads.iter().map(|file| text::printable(&file.file_name).into_owned()));
         let present = present.clone();
         let read = move |cancel: &Cancel| {
             Ok(match add_to_draft(&present, &uploads, &wanted, limits, &languages) {
@@ -184,10 +183,7 @@ impl Request {
         };
         let uploaded = match self.student.read_upload(read).await? {
             ControlFlow::Continue(uploaded) => uploaded,
-            ControlFlow::Break(together) => {
-                self.replace(together.clone(), &names).await?;
-                return Ok(Some(together));
-            }
+            ControlFlow::Break(enlarged) => return self.take_enlarged_draft(enlarged).await,
         };
         let uploaded = uploaded.map_err(|error| Failure::of_size(error).advising(SEND_THE_SOURCE))?;
         let is_offered =
@@ -221,6 +217,28 @@ impl Request {
         }
         self.extras.notices.extend(uploaded.notes.iter().map(|note| Notice::info(note_sentence(note))));
         Ok(own)
+    }
+
+    /// Gives `None` if the program does not use a new source file. The student may have meant that file to be run in its
+    /// place, so nothing is tried or submitted until they have seen the notice.
+    async fn take_enlarged_draft(
+        &mut self,
+        EnlargedDraft { draft, taken, unused, left_out }: EnlargedDraft,
+    ) -> PageResult<Option<DraftFile>> {
+        self.replace(draft.clone(), &Vec::from_iter(taken.iter().map(|name| text::printable(name)))).await?;
+        let not_used = (!unused.is_empty()).then(|| {
+            format!(
+                "Your program starts from {}, which does not use {} yet.",
+                draft.file_name,
+                text::some_of(&unused)
+            )
+        });
+        let notices = left_out
+            .iter()
+            .chain(&not_used)
+            .map(|note| Notice::info(maud::html! { (text::printable(note)) }));
+        self.extras.notices.extend(notices);
+        Ok(unused.is_empty().then_some(draft))
     }
 
     async fn work(&self, file: DraftFile) -> PageResult<Work> {
@@ -259,7 +277,10 @@ impl Request {
     async fn open_console(&mut self, file: DraftFile) -> PageResult<()> {
         let NewTry { scope, part, program, .. } =
             new_try(&self.student, &self.name, self.program(file).await?, None).await?;
-        let can_trace = self.languages.can_trace(&program.entry.file_name);
+        // A replay has the tests' fixed seeds, so it would not show the game that was just played.
+        let is_random = |file: &SourceFile| split_tokens(&decode(&file.source)).contains(&"random");
+        let can_trace = self.languages.can_trace(&program.entry.file_name)
+            && !program.others.iter().chain([&program.entry]).any(is_random);
         let id = self.student.open_console(NewConsole { scope, part, program }).await?.id().into();
         self.extras.outcome = Some(TaskOutcome::Console { id, can_trace });
         Ok(())
@@ -284,7 +305,7 @@ impl Request {
         else {
             return refuse("that submission has no failing input to try");
         };
-        if file.is_blank() {
+        if !file.has_any_text() {
             file = self.student.source(run).await?.into();
             self.replace(file.clone(), &["That submission"]).await?;
         }

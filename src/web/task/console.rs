@@ -10,18 +10,21 @@ use maud::{Markup, html};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::model::{ConsoleEnding, ConsoleEvent, ConsoleInput, Error, Result, Verdict};
+use crate::model::text::in_minutes_or_seconds;
+use crate::model::{ConsoleEnding, ConsoleEvent, ConsoleInput, Error, Limit, Limits, Result, Verdict};
 use crate::report::{compiler_words, judged, line_errors, sentence, verdict, with_code};
 use crate::runner::diagnostics;
 use crate::service::ConsoleUpdate;
 use crate::web::Web;
 use crate::web::failure::{Failure, PageResult};
+use crate::web::tried::usual_cause;
 
 /// A read that has nothing to report is answered after this long, before a proxy would give it up.
 const LONGEST_READ: Duration = Duration::from_secs(20);
 
 /// `after_its_end` is shown once the program has run.
-pub fn render(id: &str, after_its_end: Markup, if_silent: &str) -> Markup {
+pub fn render(id: &str, after_its_end: Markup, if_silent: &str, limits: Limits) -> Markup {
+    let idle_time = in_minutes_or_seconds(Duration::from_secs(limits.get(Limit::ConsoleIdleSeconds) as u64));
     html! { section #console data-address={ "/console?id=" (id) } data-about-editor aria-label="Console" {
         div.title {
             h2 { "Console" }
@@ -37,6 +40,7 @@ pub fn render(id: &str, after_its_end: Markup, if_silent: &str) -> Markup {
                 autocomplete="off" autocapitalize="off" autocorrect="off" spellcheck="false" enterkeyhint="send";
         }
         p #console-state.aside role="status" { "Starting…" }
+        p #console-limits.aside { "The program is stopped if it prints a very large amount, or if you type nothing for " (idle_time) "." }
         div #console-ending {}
         template #if-silent { p.hint { (with_code(if_silent)) } }
         template #after-its-end { (after_its_end) }
@@ -86,18 +90,7 @@ fn how_it_ended(ending: Result<ConsoleEnding>) -> Markup {
     };
     let message = message.unwrap_or_default();
     let crash = diagnostics::find(&errors);
-    let advice = match failure {
-        Some(Verdict::CompileError) => Some(
-            "The program could not start, because there is a mistake in its code. Fix the first error first.",
-        ),
-        Some(Verdict::TimeLimit) => {
-            Some("The program kept on working until it was stopped. Look for a loop that never ends.")
-        }
-        Some(Verdict::OutputLimit) => Some(
-            "The program kept on printing until it was stopped. Look for a print inside a loop that never ends.",
-        ),
-        _ => None,
-    };
+    let advice = failure.and_then(usual_cause);
     html! {
         @match failure {
             None if message.is_empty() => p.ending { "Your program has finished." },

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::console;
 use super::form::Action;
-use crate::model::{Points, Progress, Run, SAMPLE_GROUP, TaskName, Tried, Verdict, Warning};
+use crate::model::{Limits, Points, Progress, Run, SAMPLE_GROUP, TaskName, Tried, Verdict, Warning};
 use crate::report::time;
 use crate::service::Task;
 use crate::web::links;
@@ -18,7 +18,7 @@ pub enum TaskOutcome {
     Warned(Vec<Warning>),
 }
 
-pub fn render(outcome: &TaskOutcome, task: &Task, name: &TaskName) -> Markup {
+pub fn render(outcome: &TaskOutcome, task: &Task, name: &TaskName, limits: Limits) -> Markup {
     let replays = TryReplays { address: links::try_replay(name), form: "#work" };
     match outcome {
         TaskOutcome::Tried { tried, own_input, can_trace } => {
@@ -36,7 +36,7 @@ pub fn render(outcome: &TaskOutcome, task: &Task, name: &TaskName) -> Markup {
                     "Your program did not print anything. If its code is inside a function, check that something calls that function."
                 }
             };
-            console::render(id, step_through, if_silent)
+            console::render(id, step_through, if_silent, limits)
         }
         TaskOutcome::Warned(warnings) => question(warnings, task, &links::task(name)),
     }

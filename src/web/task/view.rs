@@ -74,7 +74,7 @@ pub async fn page(student: &Student, asked: &Asked, extras: Extras, limits: Limi
     };
     let again = links::task(&name);
     let outcome = match &extras.outcome {
-        Some(outcome) => outcome::render(outcome, &task, &name),
+        Some(outcome) => outcome::render(outcome, &task, &name, limits),
         None => submission(student, &task, asked.run.map(RunId), &file, &again).await?,
     };
     let contents = EditorContents {

@@ -79,6 +79,19 @@ pub fn may_be_a_program(file: &Entry) -> bool {
     }
 }
 
+/// The places of the source files that the first of `files` imports, includes or calls, directly or through others.
+/// There are none if the files are too many or too large to be one program.
+pub fn used_by_the_first(files: &[Entry]) -> Vec<usize> {
+    if files.len() > MOST_SOURCES || check_total_size(files.iter().map(Placed::by_name)).is_err() {
+        return Vec::new();
+    }
+    let read = |(place, file)| CodeFile::read(place, file, &file.name).ok().flatten();
+    let sources = Vec::from_iter(files.iter().enumerate().filter_map(read));
+    let budget = LinkBudget::default();
+    let linked = sources.first().filter(|first| first.place == 0).map(|first| link(&sources, first, &budget));
+    linked.iter().flatten().flat_map(|program| &program.parts[1..]).map(|(_, part)| part.place).collect()
+}
+
 /// `None` if they hold no code.
 pub fn find(files: &[Placed], starter: &StarterCode) -> Result<Option<Found>> {
     let clutter = clutter::folders(files.iter().copied());

@@ -161,7 +161,7 @@ async fn drafts(request: &StaffRequest, work: &StudentWork) -> Result<Markup> {
     for part in work.assignment.parts.iter().filter(|_| request.is_a_teacher()) {
         let task = TaskName { assignment: work.assignment.name.clone(), part: Some(part.suite.clone()) };
         let draft = request.teacher()?.draft(&task, Some(work.mark.student.clone())).await?;
-        found.extend(draft.filter(|draft| !draft.file.is_blank()).map(|draft| (&part.suite, draft.file)));
+        found.extend(draft.filter(|draft| draft.file.has_any_text()).map(|draft| (&part.suite, draft.file)));
     }
     let listing = |file: source::HighlightedFile| file.listing(|line| html! { span { (line) } }, |_| None);
     Ok(html! { @for (part, DraftFile { file_name, source, others }) in found {
