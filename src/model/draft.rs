@@ -114,7 +114,8 @@ pub struct EarlierDraft {
     pub lines: i64,
     /// The beginning of its entry point.
     pub preview: String,
-    pub other_files: i64,
+    /// The names of its other files.
+    pub other_files: Vec<String>,
 }
 
 /// Where a new draft comes from. With the default, it was not made from the draft that it replaces.

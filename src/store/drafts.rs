@@ -37,19 +37,22 @@ impl Db {
 
     /// Newest first.
     pub async fn earlier_drafts(&mut self, key: WorkKey<'_>) -> Result<Vec<EarlierDraft>> {
-        let query = key.query_as::<(DraftId, Time, String, i64, String, i64)>(format!(
+        let query = key.query_as::<(DraftId, Time, String, i64, String, Option<String>)>(format!(
             "SELECT id, saved, file_name, lines, substr(source, 1, {PREVIEW_CHARACTERS}),
-                 (SELECT count(*) FROM draft_files WHERE draft = drafts.id)
+                 (SELECT group_concat(file_name, char(10)) FROM draft_files WHERE draft = drafts.id)
              FROM drafts WHERE {HAS_KEY} ORDER BY id DESC LIMIT -1 OFFSET 1"
         ));
-        let earlier = |(id, Time(saved), file_name, lines, preview, other_files)| EarlierDraft {
-            id,
-            saved,
-            file_name,
-            lines,
-            preview,
-            other_files,
-        };
+        let earlier =
+            |(id, Time(saved), file_name, lines, preview, others): (_, _, _, _, _, Option<String>)| {
+                EarlierDraft {
+                    id,
+                    saved,
+                    file_name,
+                    lines,
+                    preview,
+                    other_files: others.iter().flat_map(|names| names.lines()).map(String::from).collect(),
+                }
+            };
         Ok(query.fetch_all(self.sql()).await?.into_iter().map(earlier).collect())
     }
 

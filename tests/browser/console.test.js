@@ -34,6 +34,7 @@ test("a student plays their own game, stops it, makes it crash and runs it again
   await asks(page, "Guess: ");
   await press(page, "Stop");
   await sees(page, "You stopped the program", "#console");
+  assert.equal(await page.locator("#console [data-replay]").count(), 0);
 
   await press(page, "Run");
   await asks(page, "Guess: ");

@@ -17,7 +17,9 @@ print(end='')`;
 const stepper = (page) =>
   page.locator("#stepper").evaluate((dialog) => ({
     line: dialog.querySelector("[aria-current]")?.dataset.number,
-    calls: [...dialog.querySelectorAll(".call")].map((call) => call.innerText.replace(/\s*\(changed\)/g, "*").replace(/\s+/g, " ")),
+    calls: [...dialog.querySelectorAll(".call")].map((call) =>
+      [...call.querySelectorAll("h4, th, td, p")].map((part) => part.textContent.replace(" (changed)", "*")).join(" "),
+    ),
     output: dialog.querySelector(".output").textContent,
   }));
 

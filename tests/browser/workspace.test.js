@@ -50,6 +50,8 @@ test("files are added, renamed, uploaded and deleted, and exactly those are subm
   await page.setInputFiles("#files", course.write("up/tools.py", TOOLS));
   await sees(page, "tools.py is now in the editor");
   assert.deepEqual([await shown(page), await inEditor(page)], [TOOLS, MAIN]);
+  await page.setInputFiles("#files", course.write("up/notes.txt", "mine"));
+  await sees(page, "Your teacher has provided notes.txt, so your copy was left out");
   await page.selectOption("#language", "main.c");
   assert.match(await tabs(page), /^main\.c \| tools\.py/);
   await page.selectOption("#language", "main.py");
@@ -69,10 +71,27 @@ test("files are added, renamed, uploaded and deleted, and exactly those are subm
   assert.equal(await inEditor(page), "# Begin here\n");
   await page.locator("#history summary").first().click();
   await sees(page, "import tools", "#history");
-  await page.locator("#history li", { hasText: "in 2 files" }).first().getByRole("button").click();
+  await page.locator("#history li", { hasText: "in main.py, with tools.py" }).first().getByRole("button").click();
   await eventually(() => tabs(page), "main.py main | tools.py | notes.txt read-only");
   await openTab(page, "tools.py");
   assert.equal(await shown(page), TOOLS);
+});
+
+test("a student who submits from a file that the program does not use is asked which they mean", async (t) => {
+  const course = await Course.withExercise(t, { ...SUMS, "starter/main.py": "print('an old attempt')\n" });
+  const page = await course.atTask();
+  await nameFile(page, "New file", "second");
+  await typeProgram(page, `${TOOLS}\n${MAIN.replace(/import tools\n|tools\./g, "")}`);
+  await press(page, "Submit");
+  await sees(page, "Your program starts from main.py, which does not use second.py");
+  await check(page, "the question about the main file");
+  assert.equal(course.submissions(), 0);
+  await press(page, "Start from second.py");
+  await sees(page, "Score: 100/100");
+
+  await nameFile(page, "New file", "third");
+  await page.getByRole("button", { name: "Delete" }).dblclick({ delay: 100 });
+  assert.equal(await tabs(page), "second.py main | main.py");
 });
 
 test("every file outlasts a lost connection and a reload, and so does the student's own input", async (t) => {

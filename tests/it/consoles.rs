@@ -234,6 +234,25 @@ fn programs_that_wait_or_compute_in_consoles_leave_the_only_core_to_a_submission
 }
 
 #[test]
+fn a_crash_in_a_console_is_explained_in_plain_words() {
+    if lacks("python") {
+        return;
+    }
+    let desk = small_suite("");
+    for (source, hint) in [
+        ("open('scores.txt')", "wrong-file"),
+        ("import maths", "missing-module"),
+        ("import tkinter\ntkinter.Tk()", "no-window"),
+        ("class Box:\n    def _init_(self):\n        self.total = 0\nBox().total", "init-name"),
+        ("def down(n):\n    down(n - 1)\ndown(3)", "deep-recursion"),
+    ] {
+        desk.write("main.py", source);
+        let (printed, ending) = Talk::start(&mut desk.command("try main.py --suite w")).until_it_ends();
+        assert_eq!(ending["hint"]["id"], hint, "{printed}");
+    }
+}
+
+#[test]
 fn when_the_consoles_together_hold_too_much_memory_the_largest_is_stopped() {
     if lacks("python") {
         return;

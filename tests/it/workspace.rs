@@ -55,7 +55,7 @@ fn the_files_that_the_page_shows_are_the_files_that_are_submitted() {
     let sent = press(&own, TASK, &back, &[("do", "submit")], &[]).is(303);
     own.get(&sent.header("location").replace("#outcome", "&wait=true")).shows("Score: <strong>100/100");
 
-    let alone = press(&own, TASK, &back, &[("do", "delete-file 1")], &[]).shows(" in 2 files");
+    let alone = press(&own, TASK, &back, &[("do", "delete-file 1")], &[]).shows(" in play.py, with rule.py");
     assert_eq!(in_editor(&alone), both[..1]);
     press(&own, TASK, &alone, &[("do", "try")], &[])
         .shows("The program imports rule, which the judge does not have");

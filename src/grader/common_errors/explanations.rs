@@ -34,6 +34,34 @@ pub static EXPLANATIONS: &[CommonError] = &[
     },
     // Python.
     CommonError {
+        id: "no-window",
+        languages: &[PYTHON],
+        signs: &[
+            IsPublic,
+            Errors(r"(?m)^(?:_tkinter\.TclError|(?:ModuleNotFound|Import)Error: .*(?:tkinter|libtk|turtle))"),
+        ],
+        text: "Programs run here without a screen, so turtle and tkinter cannot open a window. Use input() and print().",
+    },
+    CommonError {
+        id: "missing-module",
+        languages: &[PYTHON],
+        signs: &[IsPublic, LastError(r"^ModuleNotFoundError: No module named '(.+)'")],
+        text: "<place>, the program imports {a module}, which is neither one of your files nor one of Python's own \
+               modules. Check its spelling and capital letters.",
+    },
+    CommonError {
+        id: "init-name",
+        languages: &[PYTHON],
+        signs: &[
+            IsPublic,
+            LastError(r"^(?:AttributeError|TypeError: .* takes no arguments)"),
+            InCode(r"\bdef\s+(_?init_{0,2}|__init_?|__int__)\s*\(\s*self\s*[,)]"),
+            NotInCode(r"\bdef\s+__init__\b"),
+        ],
+        text: "A class has a method called {init}. To set up a new object, it must be called __init__, with two \
+               underscores on each side.",
+    },
+    CommonError {
         id: "type-error",
         languages: &[PYTHON],
         signs: &[
@@ -107,7 +135,7 @@ pub static EXPLANATIONS: &[CommonError] = &[
             LastError(r"^ValueError: (?:invalid literal for int.*?|could not convert string to float): (.*)"),
         ],
         text: "<place>, the program tried to convert {some text} to a number, but the text is not a \
-               number. Check that the program reads the lines in the order that the statement gives.",
+               number. Check what was typed, and that the program reads its input in the right order.",
     },
     CommonError {
         id: "value-error",
@@ -129,6 +157,13 @@ pub static EXPLANATIONS: &[CommonError] = &[
         signs: &[LastError(r"^(AttributeError\b.*)")],
         text: "<place>, the program used a method or an attribute that the value does not have ({AttributeError}). \
                Check its spelling, and what type the value is.",
+    },
+    CommonError {
+        id: "deep-recursion",
+        languages: &[PYTHON],
+        signs: &[Errors("RecursionError"), Verdict(&[RuntimeError])],
+        text: "<place>, a function called itself too many times. Check that the function has a base case where it \
+               stops, and that every call gets closer to the base case.",
     },
     CommonError {
         id: "reads-too-much",
@@ -261,7 +296,7 @@ pub static EXPLANATIONS: &[CommonError] = &[
         languages: ANY,
         signs: &[
             Errors(
-                r"RecursionError|StackOverflow|AddressSanitizer: stack-overflow|Maximum call stack|stack overflow|Runtime error 202 at",
+                r"StackOverflow|AddressSanitizer: stack-overflow|Maximum call stack|stack overflow|Runtime error 202 at",
             ),
             Verdict(&[RuntimeError]),
         ],

@@ -80,8 +80,8 @@ const NO_SUCH_FILE: &str = "The program opens {a file}, which is not on the judg
 
 const OPENS_A_FILE: &str =
     r#"(?:\bf(?:re)?open\s*\(\s*"([^"]+)"\s*,\s*"r|\bifstream\s+\w+\s*[({]\s*"([^"]+)")"#;
-pub const NO_SUCH_DATA_FILE: &str = "The program opens {a file}, which is not in its folder. The files there are <files>. Open a file by \
-    its name alone, with no folder in front.";
+pub const NO_SUCH_DATA_FILE: &str = "The program opens {a file}, which is not in its folder. The files there are <files>. Check the \
+    name, and put no folder in front of it.";
 pub const MISSING_FILE: &str = r"FileNotFoundError: .*directory: '(.+)'|FileNotFoundException: (.+) \(No such|NoSuchFileException: (.+)|Could not find (?:file|a part of the path) .(?:.*/)?([^/]+).|ENOENT: .*open '(.+)'|Runtime error [23] at|EInOutError: File not found";
 
 pub static COMMON_ERRORS: &[CommonError] = &[
@@ -310,8 +310,8 @@ pub static COMMON_ERRORS: &[CommonError] = &[
         signs: &[Refusal(
             "undefined reference to .main.|^no class has a method `main`|`main` function not found|error CS5001|function main is undeclared",
         )],
-        text: "The program has no main function, so there is nothing to start. Check its spelling, and \
-               that you submitted the file that contains main.",
+        text: "The program has no main function, so there is nothing to start. If it should have one, check its \
+               spelling, and that its file is part of the program.",
     },
     // Programs that answer rightly, and then end badly.
     CommonError {

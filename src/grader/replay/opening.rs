@@ -36,13 +36,17 @@ pub fn choose(recording: Recording, tried: &TriedCase, output: &str, knows_the_w
         _ if tried.kind == TriedKind::Output && !tried.is_cut && output != tried.output => {
             (TraceFinding::Differs, None)
         }
-        _ if !is_wrong => (TraceFinding::Nothing, Some(0)),
+        _ if !is_wrong && (tried.kind == TriedKind::Output || tried.verdict.is_none()) => {
+            (TraceFinding::Nothing, Some(0))
+        }
         _ if tried.kind == TriedKind::Output => match last_where(prints) {
             Some(step) if !knows_the_wrong_byte => (TraceFinding::LastOutput, Some(step)),
             _ => (TraceFinding::MissingOutput, None),
         },
         _ => match last_where(|step| step.kind == StepKind::Return && step.depth == 1) {
-            Some(step) if is_the_calls_result(&steps[step], tried) => (TraceFinding::WrongValue, Some(step)),
+            Some(step) if is_wrong && is_the_calls_result(&steps[step], tried) => {
+                (TraceFinding::WrongValue, Some(step))
+            }
             step => (TraceFinding::LastCall, step),
         },
     };

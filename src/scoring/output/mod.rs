@@ -372,7 +372,7 @@ fn likely_cause(expected: &[u8], found: &[u8]) -> &'static str {
             "; there is no tolerance, so the number must have exactly those decimals"
         }
         (Some(_), None) if !expected.ends_with(b".") && (found.ends_with(b":") || is_prose(found)) => {
-            "; print the answer alone, with no other words"
+            "; a number should come here, so look for extra words or a missing number"
         }
         _ => "",
     }

@@ -33,7 +33,7 @@ fn the_first_difference_has_its_line() {
         ("", "1\n", " \n", "line 1: expected \"1\", but the output is empty"),
         ("", "1\n", "1\n0", "line 2: expected the output to end, found \"0\""),
         ("", "3", "3.0", "the number must be written in exactly that way"),
-        ("", "3", "How many? 3", "with no other words"),
+        ("", "3", "How many? 3", "extra words or a missing number"),
         ("case_sensitive", "Yes", "YES", "only the letter case differs"),
         ("float_absolute_tolerance 0.5", "1000", "1001", "it may have an absolute error of 0.5"),
         ("float_relative_tolerance 0.5", "0", "0.1", "found \"0.1\""),

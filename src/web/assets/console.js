@@ -222,7 +222,8 @@ class Console {
     const copyOf = (id) => element(id, HTMLTemplateElement, this.#panel).content.cloneNode(true);
     const hasRun = this.#state !== "Starting…";
     if (isNormal && !this.#hasPrinted) written.append(copyOf("#if-silent"));
-    if (hasRun) written.append(copyOf("#after-its-end"));
+    // A program that was stopped while it waited would crash in a replay, for want of the next line.
+    if (hasRun && !this.#panel.classList.contains("is-waiting")) written.append(copyOf("#after-its-end"));
     const typed = this.#inputs.slice(0, this.#given).map((line) => `${line}\n`);
     written.querySelector("[data-replay]")?.setAttribute("data-input", typed.join(""));
     this.#finish(written);

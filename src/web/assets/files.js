@@ -59,11 +59,12 @@ export class Files {
   }
 
   #listen() {
-    /** @param {string} id @param {() => void} pressed */
+    /** @param {string} id @param {(event: MouseEvent) => unknown} pressed */
     const on = (id, pressed) => element(id, HTMLButtonElement).addEventListener("click", pressed);
     on("#new-file", () => this.#askForAName(null));
     on("#rename-file", () => this.#askForAName(this.#open));
-    on("#delete-file", () => this.#delete(this.#open));
+    // The second half of a double click would delete the next file too.
+    on("#delete-file", ({ detail }) => detail < 2 && this.#delete(this.#open));
     on("#make-main", () => this.#makeMain(this.#open));
     on("#name-file", () => this.#takeName());
     on("#cancel-naming", () => this.#stopNaming());
@@ -108,6 +109,16 @@ export class Files {
     return this.#tabs.length > 1;
   }
 
+  /** The open file, if it has code that no other file mentions. C, C# and Go join files without naming them. */
+  get unusedOpenFile() {
+    const open = this.#open;
+    const joinsByName = /\.(py|java|js|php|rs)$/.test(open.name);
+    if (!joinsByName || open === this.#own[0] || !this.#sources.includes(open) || !open.buffer.text.trim()) return null;
+    const stem = baseOf(open.name).replace(/\.\w+$/, "");
+    const mentionsIt = (/** @type {Tab} */ tab) => tab !== open && tab.buffer.text.toLowerCase().split(/[^\p{L}\p{N}_-]+/u).includes(stem);
+    return this.#tabs.some(mentionsIt) ? null : { name: open.name, makeMain: () => this.#makeMain(open) };
+  }
+
   /** @returns {SourceFile[]} */
   read() {
     return this.#own.map(({ name, buffer }) => ({ name, source: buffer.text }));
@@ -143,7 +154,8 @@ export class Files {
     if (namesake) this.#own = [namesake, ...this.#own.filter((tab) => tab !== namesake)];
     else main.name = name;
     this.#stopNaming(false);
-    this.#filesChanged();
+    this.markErrors([]);
+    this.#listeners.changed();
   }
 
   /**

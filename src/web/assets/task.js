@@ -184,12 +184,30 @@ function sendAsPlainForm(action, error) {
   form.submit();
 }
 
+/** @param {{ name: string, makeMain: () => void }} unused The open file. @param {() => void} goOn */
+function askWhichFile({ name, makeMain }, goOn) {
+  const main = files.read()[0].name;
+  const startFromIt = button(`Start from ${name}`, () => {
+    makeMain();
+    goOn();
+  });
+  const question = `Your program starts from ${main}, which does not use ${name}. Which file should it start from?`;
+  const choices = make("div", { class: "actions" }, startFromIt, button(`Start from ${main}`, goOn));
+  element("#notices", HTMLElement).replaceChildren(make("div", { class: "notice warning" }, question, choices));
+  announce(question);
+  startFromIt.focus();
+}
+
 /** A try gives way to whatever is asked for next. Anything else is waited for. @param {string} action @param {File[]} uploads */
-function act(action, uploads = []) {
+function act(action, uploads = [], hasChosenAFile = false) {
   if (action.startsWith("submit") && isSubmitting()) return;
   if (action.startsWith("submit") && draft.hasJustCaughtUp) {
     return notifyInView(`Not submitted. ${CAUGHT_UP} Check it, and submit again.`, "warning");
   }
+  // Tests that call functions may use any of the files.
+  const mayAsk = !hasChosenAFile && form.dataset.takesCalls === undefined && (isTry(action) || action === "submit");
+  const unused = mayAsk ? files.unusedOpenFile : null;
+  if (unused) return askWhichFile(unused, () => act(action, uploads, true));
   const needsALanguage = /^(run|try|submit)/.test(action);
   const doubt = needsALanguage ? language.compareWith(files.read()[0].source) : null;
   // A program in one language that is submitted as another would waste an attempt.

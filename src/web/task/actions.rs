@@ -18,7 +18,7 @@ use crate::model::{
 };
 use crate::problems::Cancel;
 use crate::runner::languages::Languages;
-use crate::service::Student;
+use crate::service::{Student, Task};
 use crate::source::split_tokens;
 use crate::web::advice::note_sentence;
 use crate::web::failure::{Failure, PageResult};
@@ -159,9 +159,13 @@ impl Request {
     async fn take_uploads(
         &mut self,
         present: &DraftFile,
-        uploads: Vec<SourceFile>,
+        mut uploads: Vec<SourceFile>,
     ) -> PageResult<Option<DraftFile>> {
         let task = self.student.task(&self.name, 0).await?;
+        self.leave_out_provided(&mut uploads, &task);
+        if uploads.is_empty() {
+            return Ok(None);
+        }
         let assignment = task.own.assignment();
         let limits = self.limits;
         let mut parts = Vec::new();
@@ -174,6 +178,8 @@ impl Request {
         // Loading the task has read the settings again, and the upload may be in a language that they added.
         self.languages = task.all_languages.clone();
         let languages = self.languages.clone();
+        let old_names =
+            Vec::from_iter(present.texts().filter(|(_, text)| !text.trim().is_empty()).map(|(name, _)| name));
         let present = present.clone();
         let read = move |cancel: &Cancel| {
             Ok(match add_to_draft(&present, &uploads, &wanted, limits, &languages) {
@@ -200,10 +206,21 @@ impl Request {
         }
 
         let mut own = None;
-        for (part, file) in uploaded.drafts {
+        for (part, mut file) in uploaded.drafts {
+            if part == task.part {
+                self.leave_out_provided(&mut file.others, &task);
+            }
             let what = Vec::from_iter(file.texts().map(|(name, _)| text::printable(name).into_owned()));
             if part == task.part {
                 self.replace(file.clone(), &what).await?;
+                let is_gone = |name: &&str| file.texts().all(|(new, _)| new != *name);
+                let gone = Vec::from_iter(old_names.iter().copied().filter(is_gone).map(text::printable));
+                if gone.len() > 1 {
+                    self.extras.notices.push(Notice::plain(&format!(
+                        "{} no longer in your program.",
+                        subject_and_verb(&gone)
+                    )));
+                }
                 own = Some(file);
             } else {
                 let notice = Notice::plain(&format!(
@@ -217,6 +234,18 @@ impl Request {
         }
         self.extras.notices.extend(uploaded.notes.iter().map(|note| Notice::info(note_sentence(note))));
         Ok(own)
+    }
+
+    /// The teacher's copy of a provided file is the one that runs, so the editor must not show another.
+    fn leave_out_provided(&mut self, files: &mut Vec<SourceFile>, task: &Task) {
+        let is_provided = |file: &mut SourceFile| task.provided.iter().any(|own| own.name == file.file_name);
+        for SourceFile { file_name, .. } in files.extract_if(.., is_provided) {
+            let notice = format!(
+                "Your teacher has provided {}, so your copy was left out.",
+                text::printable(&file_name)
+            );
+            self.extras.notices.push(Notice::plain(&notice));
+        }
     }
 
     /// Gives `None` if the program does not use a new source file. The student may have meant that file to be run in its

@@ -90,7 +90,9 @@ fn how_it_ended(ending: Result<ConsoleEnding>) -> Markup {
     };
     let message = message.unwrap_or_default();
     let crash = diagnostics::find(&errors);
-    let advice = failure.and_then(usual_cause);
+    let advice = failure.and_then(usual_cause).or(message.contains("SIGSEGV").then_some(
+        "The program used memory that does not belong to it. Look for a missing & in scanf, an index that is too large, or a function that calls itself without end.",
+    ));
     html! {
         @match failure {
             None if message.is_empty() => p.ending { "Your program has finished." },

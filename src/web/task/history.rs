@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::form::Action;
 
-use crate::model::text::{count, how_late};
+use crate::model::text::{count, how_late, printable, some_of};
 use crate::model::{RunId, Verdict};
 use crate::report::{block, comment, time, verdict};
 use crate::service::{OwnSubmission, Task};
@@ -68,7 +68,7 @@ pub fn render(task: &Task, again: &str) -> Markup {
             ul.history { @for draft in &task.earlier_drafts { li {
                 div {
                     (count(draft.lines, "line")) @if let Some(language) = task.all_languages.of_file(&draft.file_name) { " of " (language.title) }
-                    @if draft.other_files > 0 { " in " (count(draft.other_files + 1, "file")) }
+                    @if !draft.other_files.is_empty() { " in " (printable(&draft.file_name)) ", with " (printable(&some_of(&draft.other_files))) }
                     p.aside { (time(draft.saved)) }
                     details { summary { "Preview" span.unseen { " of the draft from " (time(draft.saved)) } } div.scroll tabindex="0" { (block(&draft.preview)) } }
                 }

@@ -88,7 +88,7 @@ pub async fn page(student: &Student, asked: &Asked, extras: Extras, limits: Limi
         div.panes {
             section.statement tabindex="0" aria-label="The statement" { (statement::render(&task)) }
             form #work method="post" action={ (again) "#outcome" } enctype="multipart/form-data" autocomplete="off"
-                tabindex="-1" aria-label="Your program" data-draft=(links::draft(&name)) {
+                tabindex="-1" aria-label="Your program" data-draft=(links::draft(&name)) data-takes-calls[task.takes_calls] {
                 input type="hidden" name="student" value=(student.id());
                 input type="hidden" name="base" value=[base];
                 input type="hidden" name="editor" value=(random_hex(8)?);
