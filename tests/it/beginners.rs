@@ -426,13 +426,18 @@ fn a_hint_carries_nothing_of_a_hidden_case() {
         ("module.py", "__import__('m' + input().replace(' ', '_'))", "runtime_error missing-module"),
         ("file.py", "open(input(), 'w').write('x')", "no_answer wrong-output-file"),
         ("path.py", "open(input())", "runtime_error wrong-file"),
-        ("chooses.py", "raw_input() if input()[0] == '2' else open('x')", "runtime_error -"),
     ];
     for run in check(&small_suite(""), &class) {
         assert!(!run["hint"].to_string().contains(|c: char| c.is_ascii_digit()), "{run}");
     }
     let passes_the_sample = "line = input()\nprint('ROSE') if line[0] == '2' else open(line)";
-    check(&with_a_sample(""), &[("later.py", passes_the_sample, "runtime_error -")]);
+    let chooses = "line = input()\nraw_input() if line[0] == '2' else open(line)";
+    // The hidden cases do not all show one error, so the hint can only explain the public counterexample.
+    for (desk, source) in [(with_a_sample(""), passes_the_sample), (small_suite(""), chooses)] {
+        let run = &check(&desk, &[("later.py", source, "runtime_error wrong-file")])[0];
+        let public_input = run["counterexample"]["input"].as_str().unwrap().trim();
+        assert!(run["hint"]["text"].as_str().unwrap().contains(public_input), "{run}");
+    }
 }
 
 #[test]

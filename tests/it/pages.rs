@@ -343,11 +343,10 @@ fn each_mishap_gets_a_page_that_says_what_to_do_and_keeps_the_typed_program() {
     for (file, status, words) in [
         (("report.pdf", &b"%PDF-1.7"[..]), 400, "is a PDF document"),
         (("main.py", b"%PDF-1.7"), 400, "is a PDF document"),
-        (("main.py", &[b'#'; 2000]), 400, "source-bytes=1000"),
+        (("main.py", &[b'#'; 2000]), 413, "source-bytes=1000"),
         (("main.py", &[b'#'; 6000]), 413, "upload-bytes=5000"),
         (("film.zip", &vec![b'#'; 9 << 20]), 413, "upload-bytes=5000"),
         (("main.py", b"\n"), 400, "main.py is empty"),
-        (("notes.txt", b"ROSE ROSE ROSE"), 400, "but found only notes.txt"),
         (("work.zip", b"PK damaged"), 400, "damaged"),
         (("work.zip", &bomb), 413, "too much to unpack"),
     ] {
@@ -356,6 +355,9 @@ fn each_mishap_gets_a_page_that_says_what_to_do_and_keeps_the_typed_program() {
         page.is(status).shows(words).shows("paste the code into the editor").shows(&source);
         assert_eq!(draft(&desk), source);
     }
+    let notes = [("notes.txt", &b"ROSE ROSE ROSE"[..])];
+    own.upload(TASK, &typed("submit", "main.py", ""), &notes).is(400).shows("but found only notes.txt");
+    own.upload(TASK, &typed("submit", "main.py", "x = 1"), &notes).is(200).shows("does not use notes.txt");
     let long = "long ".repeat(300);
     own.post(TASK, &typed("submit", "main.py", &long)).is(413).shows("until you shorten it").shows(&long);
     own.post(TASK, &typed("submit", "main.py", " \r\n")).is(400).shows("The editor is empty");
@@ -400,7 +402,7 @@ fn an_upload_reads_the_same_however_it_was_saved_and_a_sheet_can_be_handed_in() 
     );
     for file in [("MAIN.PY", &utf_16[..]), ("main.py.txt", b"# caf\xe9 cr\xe8me\rx = 1\r")] {
         own.post(TASK, &typed("save", "main.c", "other")).is(200);
-        own.upload(TASK, &[], &[file]).is(200).shows("<option value=\"main.py\" selected>");
+        own.upload(TASK, &[], &[file]).is(200).shows("<option value=\"main.py\" selected ");
         assert_eq!(draft(&desk), "# caf\u{e9} cr\u{e8}me\nx = 1\n");
     }
     let by_name = "case,answer\nsecret/x2,SCARLET\nsample/1,ROSE\nsecret/x1,ROSE\n";

@@ -18,7 +18,7 @@ pub struct EnlargedDraft {
     pub draft: DraftFile,
     /// The names that the uploads have in the draft.
     pub taken: Vec<String>,
-    /// The new source files that the program does not use, so they make no difference to a try or a submission.
+    /// The new files that the program does not use, so they make no difference to a try or a submission.
     pub unused: Vec<String>,
     /// A sentence for each upload that is left out.
     pub left_out: Vec<String>,
@@ -68,7 +68,7 @@ pub fn add_to_draft(
     let mut files = Sources::from(draft.clone()).into_files();
     let place_of =
         |name: &str| files.iter().position(|own| base_of(&own.file_name).eq_ignore_ascii_case(name));
-    let code = String::from_iter(files.iter().map(|file| decode(&file.source) + "\n"));
+    let code = all_text(&files);
     let together = Vec::from_iter(files.iter().chain(&usable).map(as_entry));
     let used = used_by_the_first(&together);
     let part_names = Vec::from_iter(wanted.parts.iter().map(|(part, _)| part.clone()));
@@ -111,16 +111,22 @@ pub fn add_to_draft(
             Relation::Replaces(place) => files[place].source = upload.source,
             Relation::IsAProgram if !keeps_its_main_file => files[0] = upload,
             Relation::IsAProgram | Relation::IsUsed | Relation::CouldBeUsed => {
-                added.extend(is_code(&upload.file_name).then_some(files.len()));
+                added.push(files.len());
                 files.push(upload);
             }
         }
     }
     let used = used_by_the_first(&Vec::from_iter(files.iter().map(as_entry)));
-    added.retain(|place| !used.contains(place));
+    let code = all_text(&files);
+    let is_named_data = |name: &str| !is_code(name) && code.contains(name);
+    added.retain(|&place| !used.contains(&place) && !is_named_data(&files[place].file_name));
     let unused = added.into_iter().map(|place| files[place].file_name.clone()).collect();
     let entry = files.remove(0);
     Some(EnlargedDraft { draft: Sources { entry, others: files }.into(), taken, unused, left_out })
+}
+
+fn all_text(files: &[SourceFile]) -> String {
+    files.iter().map(|file| decode(&file.source) + "\n").collect()
 }
 
 /// A browser saves a second download of `dice.py` as `dice (1).py` or `dice(1).py`.

@@ -77,7 +77,7 @@ function showErrors() {
 
 function showRegions() {
   showErrors();
-  element("#submit", HTMLButtonElement).disabled = element("#limits", HTMLElement).childElementCount > 0;
+  element("#submit-button", HTMLButtonElement).disabled = element("#limits", HTMLElement).childElementCount > 0;
 }
 
 /** It changes nothing, so it can be given up. @param {string} action */

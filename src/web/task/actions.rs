@@ -248,12 +248,16 @@ impl Request {
         }
     }
 
-    /// Gives `None` if the program does not use a new source file. The student may have meant that file to be run in its
+    /// Gives `None` if the program does not use a new file. The student may have meant that file to be run in its
     /// place, so nothing is tried or submitted until they have seen the notice.
     async fn take_enlarged_draft(
         &mut self,
         EnlargedDraft { draft, taken, unused, left_out }: EnlargedDraft,
     ) -> PageResult<Option<DraftFile>> {
+        if Sources::from(draft.clone()).bytes() > self.limits.get(Limit::SourceBytes) {
+            let what = "with the upload, the size of the program";
+            return Err(too_large(Limit::SourceBytes, what, self.limits).advising(SEND_THE_SOURCE));
+        }
         self.replace(draft.clone(), &Vec::from_iter(taken.iter().map(|name| text::printable(name)))).await?;
         let not_used = (!unused.is_empty()).then(|| {
             format!(

@@ -68,7 +68,8 @@ pub fn render(task: &Task, contents: EditorContents, limits: Limits) -> Markup {
         div.actions {
             span.needs-task-script { (Action::Run.button("Run")) }
             @if can_be_tried { (Action::TrySamples.button(format!("Try {tests_to_try}"))) }
-            button #submit.primary name="do" value=(Action::Submit(Vec::new())) disabled[why_not_submit.is_some()]
+            // An id of "submit" would hide the form's own method of that name.
+            button #submit-button.primary name="do" value=(Action::Submit(Vec::new())) disabled[why_not_submit.is_some()]
                 aria-describedby="limits" { "Submit" }
             span.task-stand-in { (Action::Save.button("Save, or upload the file")) }
             span.more-tools {
