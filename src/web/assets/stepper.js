@@ -214,7 +214,8 @@ export async function showReplay(replay) {
   const dialog = make("dialog", { id: "stepper", "aria-labelledby": "stepper-title" });
   const close = () => {
     dialog.remove();
-    if (opener instanceof HTMLElement) opener.focus();
+    // After Esc this runs a little later, and by then the focus may have been put somewhere else.
+    if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
   };
   dialog.append(make("div", { class: "title" }, make("h2", { id: "stepper-title" }, "Step through"), button("Close", close)));
   dialog.addEventListener("close", close);
