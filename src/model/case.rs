@@ -51,6 +51,11 @@ impl Verdict {
         matches!(self, Self::Solved | Self::Accepted)
     }
 
+    /// Whether the test was run and did not pass.
+    pub fn failed(self) -> bool {
+        !self.passed() && self != Self::Skipped
+    }
+
     /// As a page shows it.
     pub fn title(self) -> &'static str {
         match self {

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 
 use super::{Hint, Scope, Sources, SuiteName, Verdict};
 
@@ -31,7 +32,8 @@ pub enum ConsoleInput {
 }
 
 /// Something that has happened in a console.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, IntoStaticStr, Serialize, Deserialize)]
+#[strum(serialize_all = "snake_case")]
 pub enum ConsoleEvent {
     /// The program has compiled, and is running.
     Started,
@@ -44,6 +46,11 @@ pub enum ConsoleEvent {
 }
 
 impl ConsoleEvent {
+    /// Its name in JSON, such as `output`.
+    pub fn kind(&self) -> &'static str {
+        self.into()
+    }
+
     pub fn text(&self) -> &str {
         match self {
             Self::Output(text) | Self::Errors(text) | Self::Typed(text) => text,

@@ -32,6 +32,12 @@ pub struct Standing {
     pub parts: Vec<PartStanding>,
 }
 
+impl Standing {
+    pub fn part(&self, name: &SuiteName) -> Option<&PartStanding> {
+        self.parts.iter().find(|own| own.part == *name)
+    }
+}
+
 /// The two marks that a student can be shown. The current mark follows their work, and the published one stays as it was.
 #[derive(Clone, Debug)]
 pub struct VisibleMarks {

@@ -20,7 +20,7 @@ pub use self::outcome::{DOES_NOT_COMPILE, compiler_words, group_name, line_error
 pub use self::run::{ShownRun, case_table, comment, run_page, run_section};
 pub use self::similar::{similar_page, similar_section};
 pub use self::student::{ShownMark, mark_section, student_page};
-pub use self::texts::{MarkedText, block, marked_side_by_side, marked_texts, shown_line, side_by_side};
+pub use self::texts::{MarkedText, block, marked_side_by_side, output_and_answer, shown_line, side_by_side};
 use crate::model::text::printable;
 use crate::model::{CaseResult, Run, Verdict, zone};
 

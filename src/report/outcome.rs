@@ -2,9 +2,8 @@
 
 use maud::{Markup, html};
 
-use super::{
-    MarkedText, block, marked_side_by_side, marked_texts, optional, pictures, sentence, verdict, wide_table,
-};
+use super::texts::marked_texts;
+use super::{MarkedText, block, marked_side_by_side, optional, pictures, sentence, verdict, wide_table};
 use crate::model::paths::stem_of;
 use crate::model::text::{count, printable};
 use crate::model::{Counterexample, Run, SAMPLE_GROUP, VISIBLE_GROUP, Verdict};

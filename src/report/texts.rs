@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use maud::{Markup, html};
 
+use crate::model::Verdict;
 use crate::model::text::{count, printable};
 use crate::scoring::Difference;
 
@@ -46,6 +47,21 @@ pub fn marked_texts<'a>(
         MarkedText { heading, text: output, mark: in_output, is_expected: false },
         MarkedText { heading: "Expected", text: answer, mark: in_answer, is_expected: true },
     ]
+}
+
+/// Whichever of the two there are. The difference is marked only if the verdict is a wrong answer.
+pub fn output_and_answer<'a>(
+    heading: &'a str,
+    output: Option<&'a str>,
+    answer: Option<&'a str>,
+    verdict: Option<Verdict>,
+    message: Option<&str>,
+) -> Vec<MarkedText<'a>> {
+    if let (Some(output), Some(answer), Some(Verdict::WrongAnswer)) = (output, answer, verdict) {
+        return marked_texts(heading, output, answer, message).into();
+    }
+    let texts = [(heading, output), ("Expected", answer)];
+    texts.into_iter().filter_map(|(heading, text)| Some(MarkedText::plain(heading, text?))).collect()
 }
 
 /// Each text under its heading, side by side where there is room.

@@ -54,13 +54,7 @@ IS_A_FUNCTION = 0x1
 COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
 LOOP_OPERATIONS = ("FOR_ITER", "END_FOR", "SEND", "END_SEND", "YIELD_FROM")
 NOT_VARIABLES = (FunctionType, BuiltinFunctionType, MethodType, ModuleType, type)
-BRACKETS: dict[type, str] = {
-    list: "[]",
-    tuple: "()",
-    set: "{}",
-    frozenset: "{}",
-    deque: "[]",
-}
+BRACKETS: dict[type, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}", deque: "[]"}
 MODULES_WITH_PLAIN_VALUES = ("datetime", "decimal", "fractions", "pathlib", "re")
 
 real_exit = os._exit
@@ -302,16 +296,13 @@ class Tracer:
         self.last_recorded_step = max(self.last_recorded_step, self.steps + STEPS_AFTER_A_MISTAKE)
 
     def record(self, kind: str, value: str | None = None) -> None:
-        may_be_the_mistake = kind in ("exception", "end") or (
-            kind,
-            len(self.frames),
-        ) == ("return", 1)
-        if self.awaits_a_mistake and may_be_the_mistake:
+        is_the_calls_result = kind == "return" and len(self.frames) == 1
+        if self.awaits_a_mistake and (kind in ("exception", "end") or is_the_calls_result):
             self.record_the_next_steps()
         is_only_counted = self.steps >= self.last_recorded_step
-        is_late = (
-            not is_only_counted or self.steps % 1000 == 0
-        ) and time.process_time() > MOST_SECONDS
+        # Reading the clock takes longer than counting a step.
+        reads_the_clock = not is_only_counted or self.steps % 1000 == 0
+        is_late = reads_the_clock and time.process_time() > MOST_SECONDS
         if is_late or (is_only_counted and not self.awaits_a_mistake):
             self.end("unfinished")
             real_exit(0)
@@ -440,10 +431,7 @@ def watch_a_tests_streams(tracer: Tracer) -> None:
 def forget_hidden_modules(own_folder: str) -> None:
     """The program's own `json.py` or `types.py` must be what it imports."""
     own_names = {entry.partition(".")[0] for entry in os.listdir(own_folder)}
-    for name in own_names & sys.modules.keys() - {
-        "__main__",
-        *sys.builtin_module_names,
-    }:
+    for name in own_names & sys.modules.keys() - {"__main__", *sys.builtin_module_names}:
         del sys.modules[name]
 
 
@@ -470,10 +458,8 @@ def main() -> None:
     module = ModuleType("__main__")
     vars(module).update(__file__=script, __builtins__=builtins)
     # This module's globals would be cleared if nothing referred to it any more.
-    sys.modules["snapjudge_tracer"], sys.modules["__main__"] = (
-        sys.modules["__main__"],
-        module,
-    )
+    sys.modules["snapjudge_tracer"] = sys.modules["__main__"]
+    sys.modules["__main__"] = module
     sys.path.insert(0, os.path.dirname(script))
     tracer.set_recursion_limit(tracer.deepest)
     vars(sys).update(setrecursionlimit=tracer.set_recursion_limit)

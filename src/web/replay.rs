@@ -22,11 +22,8 @@ pub fn buttons_for(ShownRun { run, cases, source, .. }: &ShownRun, languages: &L
         return html! {};
     }
     let address = format!("{}/replay?", links::run(run.id));
-    let is_a_visible_failure = |case: &&CaseResult| {
-        [SAMPLE_GROUP, VISIBLE_GROUP].contains(&&*case.group)
-            && !case.verdict.passed()
-            && case.verdict != Verdict::Skipped
-    };
+    let is_a_visible_failure =
+        |case: &&CaseResult| [SAMPLE_GROUP, VISIBLE_GROUP].contains(&&*case.group) && case.verdict.failed();
     let mut failures = cases.iter().filter(is_a_visible_failure);
     let button = |test: Option<&str>, label: Markup| {
         html! { button.needs-site-script type="button" data-replay=(links::with_test(&address, test)) { (label) } }

@@ -9,7 +9,7 @@ use crate::model::text::{count, printable, shorten};
 use crate::model::{Tried, TriedCase, TriedKind, VISIBLE_GROUP, Verdict, short_test_name};
 use crate::report::{
     DOES_NOT_COMPILE, MarkedText, block, compiler_words, judged, line_errors, marked_side_by_side,
-    marked_texts, sentence, verdict, with_code,
+    output_and_answer, sentence, verdict, with_code,
 };
 use crate::runner::diagnostics;
 use crate::scoring::{LONGEST_SAMPLE, Sample};
@@ -134,7 +134,6 @@ fn both_ends_of(text: &str) -> Cow<'_, str> {
 
 fn case_view(case: &TriedCase, input: &str) -> Markup {
     let is_a_whole_run = case.kind == TriedKind::Output;
-    let is_wrong = case.verdict == Some(Verdict::WrongAnswer);
     let input = shorten(input, LONGEST_SAMPLE);
     let printed = beginning_of(&case.output);
     let file_output = case.file_output.as_deref().map(beginning_of);
@@ -154,15 +153,13 @@ fn case_view(case: &TriedCase, input: &str) -> Markup {
     if case.kind != TriedKind::Unit {
         texts.push(MarkedText::plain(if is_a_whole_run { "Input" } else { "Call" }, &input));
     }
-    match (result, case.answer.as_deref()) {
-        (Some(result), Some(answer)) if is_wrong => {
-            texts.extend(marked_texts(heading, result, answer, case.message.as_deref()))
-        }
-        (result, answer) => {
-            texts.extend(result.map(|result| MarkedText::plain(heading, result)));
-            texts.extend(answer.map(|answer| MarkedText::plain("Expected", answer)));
-        }
-    }
+    texts.extend(output_and_answer(
+        heading,
+        result,
+        case.answer.as_deref(),
+        case.verdict,
+        case.message.as_deref(),
+    ));
     if !printed.is_empty() && (!is_a_whole_run || file_output.is_some()) {
         texts.push(MarkedText::plain("Printed", &printed));
     }

@@ -33,8 +33,9 @@ fn harmless(text: &str) -> String {
 }
 
 pub async fn talk(client: &Client, new: NewConsole, out: &mut Output) -> Result<()> {
+    let is_on_a_screen = io::stdout().is_terminal();
     // A terminal has shown each line as it was typed, and a pipe has not.
-    let echoes = !io::stdin().is_terminal();
+    let echoes = is_on_a_screen && !io::stdin().is_terminal();
     let mut is_mid_line = false;
     let show = |event: ConsoleEvent| {
         match &event {
@@ -45,17 +46,17 @@ pub async fn talk(client: &Client, new: NewConsole, out: &mut Output) -> Result<
             }
             ConsoleEvent::Errors(text) => eprint!("{}", harmless(text)),
             ConsoleEvent::Typed(line) => {
-                if echoes && io::stdout().is_terminal() {
+                if echoes {
                     out.line(line);
                 }
-                is_mid_line &= !io::stdout().is_terminal();
+                is_mid_line = false;
             }
             ConsoleEvent::Started | ConsoleEvent::Waiting => {}
         }
         out.flush();
     };
     let ending = client.run_console(new, typed_lines(), show).await?;
-    if is_mid_line && io::stdout().is_terminal() {
+    if is_mid_line && is_on_a_screen {
         out.line("");
         out.flush();
     }
@@ -64,14 +65,11 @@ pub async fn talk(client: &Client, new: NewConsole, out: &mut Output) -> Result<
 }
 
 fn print_json(out: &mut Output, event: &ConsoleEvent) {
-    let kind = match event {
-        ConsoleEvent::Started => return,
-        ConsoleEvent::Waiting => return out.json_line(&json!({"type": "waiting"})),
-        ConsoleEvent::Output(_) => "output",
-        ConsoleEvent::Errors(_) => "errors",
-        ConsoleEvent::Typed(_) => "typed",
-    };
-    out.json_line(&json!({"type": kind, "text": event.text()}));
+    match event {
+        ConsoleEvent::Started => {}
+        ConsoleEvent::Waiting => out.json_line(&json!({"type": event.kind()})),
+        _ => out.json_line(&json!({"type": event.kind(), "text": event.text()})),
+    }
 }
 
 /// As text it goes to standard error, so that standard output has only what the program printed.

@@ -1,17 +1,14 @@
 //! Adds uploaded files to the program that is in a student's editor, if they belong to it.
 
-use std::collections::HashSet;
-
-use super::program::{holds_code, may_be_a_program, used_by_the_first};
+use super::program::{holds_code, may_be_a_program, top_level_names, used_by_the_first};
 use super::uploads::{Wanted, entry};
-use crate::formats::files::Entry;
 use crate::formats::files::archive::is_archive;
 use crate::identity::parts;
 use crate::model::encoding::{binary_kind, decode};
 use crate::model::paths::base_of;
 use crate::model::{DraftFile, LanguageId, Limits, SourceFile, Sources};
 use crate::runner::languages::Languages;
-use crate::source::{CodeUsage, ParsedSource, is_header, normalize_code};
+use crate::source::{is_header, normalize_code};
 
 /// A program with some uploads in it.
 pub struct EnlargedDraft {
@@ -74,7 +71,7 @@ pub fn add_to_draft(
     let part_names = Vec::from_iter(wanted.parts.iter().map(|(part, _)| part.clone()));
     let relation_of = |(place, upload): (usize, &SourceFile)| {
         let name = &upload.file_name;
-        let file: &Entry = &together[files.len() + place];
+        let file = &together[files.len() + place];
         let is_for_another_part = part_names.len() > 1
             && parts::of_path(name, &part_names).is_some_and(|part| *part != wanted.open);
         let is_source = language.matches_file(name);
@@ -143,11 +140,7 @@ fn original_name(path: &str) -> String {
 
 /// Whether `new` has every function and class of `old`, as a student's own copy of the starter code does.
 fn defines_all_of(new: &SourceFile, old: &SourceFile, language: LanguageId) -> bool {
-    let names_in = |file: &SourceFile| {
-        let text = normalize_code(&file.source, language);
-        let parsed = ParsedSource::new(&text, language);
-        HashSet::<String>::from_iter(CodeUsage::of(&parsed).top_level_names().map(String::from))
-    };
+    let names_in = |file: &SourceFile| top_level_names(&normalize_code(&file.source, language), language);
     let old_names = names_in(old);
     !old_names.is_empty() && old_names.is_subset(&names_in(new))
 }

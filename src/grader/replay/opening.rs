@@ -5,53 +5,62 @@ use std::collections::HashMap;
 use super::decode::{RecordedEnding, Recording};
 use crate::model::{StepKind, Trace, TraceFinding, TraceStep, TriedCase, TriedKind, Turn, Verdict};
 
-/// `tried` is what came of the usual run, and `output` is what the traced run printed. `knows_the_wrong_byte` says
-/// whether the tracer was told of one.
+/// `tried` is the result of the ordinary run, and `output` is what the traced run printed. `knows_the_wrong_byte` says
+/// whether the tracer was told where the output goes wrong.
 pub fn choose(recording: Recording, tried: &TriedCase, output: &str, knows_the_wrong_byte: bool) -> Trace {
-    let Recording { trace, wrong_step, ending, .. } = recording;
-    let steps = &trace.steps;
-    let is_unfinished = ending == RecordedEnding::Unfinished;
-    let is_wrong = matches!(tried.verdict, Some(Verdict::WrongAnswer | Verdict::NoAnswer));
-    let last_where = |is_it: fn(&TraceStep) -> bool| steps.iter().rposition(is_it);
+    let (mut finding, mut opening) = find_the_mistake(&recording, tried, output, knows_the_wrong_byte);
+    let Recording { trace, ending, .. } = recording;
     let mut same_as = None;
-    let (finding, opening) = match wrong_step {
-        _ if steps.is_empty() || tried.verdict.is_some_and(Verdict::passed) => {
-            (TraceFinding::Nothing, Some(0))
+    if finding == TraceFinding::OutOfTime
+        && let Some((first, again)) = repeated_state(&trace.steps)
+    {
+        finding = TraceFinding::RepeatedState;
+        opening = again;
+        same_as = Some(first as u32);
+    }
+    let is_unfinished = ending == RecordedEnding::Unfinished;
+    Trace { finding, opening: opening as u32, same_as, is_unfinished, ..trace }
+}
+
+/// Gives what went wrong, and the index of the step that shows it.
+fn find_the_mistake(
+    recording: &Recording,
+    tried: &TriedCase,
+    output: &str,
+    knows_the_wrong_byte: bool,
+) -> (TraceFinding, usize) {
+    let steps = &recording.trace.steps;
+    if steps.is_empty() || tried.verdict.is_some_and(Verdict::passed) {
+        return (TraceFinding::Nothing, 0);
+    }
+    let last = steps.len() - 1;
+    let is_wrong = matches!(tried.verdict, Some(Verdict::WrongAnswer | Verdict::NoAnswer));
+    if is_wrong && let Some(step) = recording.wrong_step {
+        return (TraceFinding::WrongOutput, step);
+    }
+    if recording.ending == RecordedEnding::Unfinished {
+        let ordinary_run_ended =
+            is_wrong || tried.message.is_none() || tried.verdict == Some(Verdict::RuntimeError);
+        return (if ordinary_run_ended { TraceFinding::StillRunning } else { TraceFinding::OutOfTime }, last);
+    }
+    if let Some(step) = crash(steps, recording.ending, tried) {
+        return (TraceFinding::Crash, step);
+    }
+    if tried.kind == TriedKind::Output {
+        return match steps.iter().rposition(prints) {
+            _ if !tried.is_cut && output != tried.output => (TraceFinding::Differs, last),
+            _ if !is_wrong => (TraceFinding::Nothing, 0),
+            Some(step) if !knows_the_wrong_byte => (TraceFinding::LastOutput, step),
+            _ => (TraceFinding::MissingOutput, last),
+        };
+    }
+    match steps.iter().rposition(|step| step.kind == StepKind::Return && step.depth == 1) {
+        _ if tried.verdict.is_none() => (TraceFinding::Nothing, 0),
+        Some(step) if is_wrong && is_the_calls_result(&steps[step], tried) => {
+            (TraceFinding::WrongValue, step)
         }
-        Some(step) if is_wrong => (TraceFinding::WrongOutput, Some(step)),
-        // A program that was judged on its output does end, and so does one that only outlasted the recording.
-        _ if is_unfinished
-            && (is_wrong || tried.message.is_none() || tried.verdict == Some(Verdict::RuntimeError)) =>
-        {
-            (TraceFinding::StillRunning, None)
-        }
-        _ if is_unfinished => match repeated_state(steps) {
-            Some((first, again)) => {
-                same_as = Some(first as u32);
-                (TraceFinding::RepeatedState, Some(again))
-            }
-            None => (TraceFinding::OutOfTime, None),
-        },
-        _ if let Some(step) = crash(steps, ending, tried) => (TraceFinding::Crash, Some(step)),
-        _ if tried.kind == TriedKind::Output && !tried.is_cut && output != tried.output => {
-            (TraceFinding::Differs, None)
-        }
-        _ if !is_wrong && (tried.kind == TriedKind::Output || tried.verdict.is_none()) => {
-            (TraceFinding::Nothing, Some(0))
-        }
-        _ if tried.kind == TriedKind::Output => match last_where(prints) {
-            Some(step) if !knows_the_wrong_byte => (TraceFinding::LastOutput, Some(step)),
-            _ => (TraceFinding::MissingOutput, None),
-        },
-        _ => match last_where(|step| step.kind == StepKind::Return && step.depth == 1) {
-            Some(step) if is_wrong && is_the_calls_result(&steps[step], tried) => {
-                (TraceFinding::WrongValue, Some(step))
-            }
-            step => (TraceFinding::LastCall, step),
-        },
-    };
-    let opening = opening.unwrap_or(steps.len().saturating_sub(1)) as u32;
-    Trace { finding, opening, same_as, is_unfinished, ..trace }
+        step => (TraceFinding::LastCall, step.unwrap_or(last)),
+    }
 }
 
 fn prints(step: &TraceStep) -> bool {

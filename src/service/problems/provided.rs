@@ -3,7 +3,7 @@
 use crate::grader::{FileSource, included_for};
 use crate::model::encoding::{binary_kind, decode};
 use crate::model::text::shorten;
-use crate::model::{LanguageVersion, Package, PackageFile, Part, ProvidedFile, Result, SourceFile};
+use crate::model::{LanguageVersion, Package, PackageFile, ProvidedFile, Result, SourceFile, Suite};
 use crate::service::Service;
 
 /// The most that is shown of one file, and of all of them together. Every visit to the task's page carries them.
@@ -16,7 +16,7 @@ impl Service {
     /// first visible test, as in a console. A contest package's graders are not shown.
     pub(in crate::service) async fn provided_files(
         &self,
-        part: &Part,
+        suite: &Suite,
         package: &Package,
         offered: &[LanguageVersion],
     ) -> Result<Vec<ProvidedFile>> {
@@ -36,9 +36,8 @@ impl Service {
                 }
             }
         }
-        let settings = self.store.read().await?.suite(&part.suite, Some(part.version)).await?.settings;
-        let suite = self.suites.load(&part.suite, part.version).await?;
-        let data_files = package.data_files_with(suite.visible_data_files(&settings));
+        let loaded = self.suites.load(&suite.name, suite.version).await?;
+        let data_files = package.data_files_with(loaded.visible_data_files(&suite.settings));
         let data_files = Vec::from_iter(data_files.into_iter().take(MOST_FILES).cloned());
         provided.extend(self.beginnings_of(&data_files).await?.iter().map(as_shown));
         provided.truncate(MOST_FILES);

@@ -5,7 +5,7 @@ use crate::model::encoding::decode;
 use crate::model::text::shorten;
 use crate::model::{
     Assignment, Error, Limit, MIB, NAME_BYTES, NewTry, Part, Restriction, Result, Run, RunId, SourceFile,
-    Sources, StudentId, SuiteName, TRY_BYTES, Tried, Verdict, Work,
+    Sources, StudentId, SuiteName, TRY_BYTES, Tried, Work,
 };
 use crate::report::ShownRun;
 use crate::scoring::{Disclosure, TryFeedback};
@@ -109,7 +109,7 @@ impl Service {
         if input.is_none() && test.is_none() {
             let settings = self.store.read().await?.suite(&suite, Some(version)).await?.settings;
             let mut visible = cases.into_iter().filter(|case| settings.shows(&case.group));
-            let failed = visible.find(|case| !case.verdict.passed() && case.verdict != Verdict::Skipped);
+            let failed = visible.find(|case| case.verdict.failed());
             let nothing = "that submission has no failing input and fails no visible test, so there is nothing to replay";
             test = Some(failed.ok_or_else(|| Error::conflict(nothing))?.name);
         }

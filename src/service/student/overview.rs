@@ -143,11 +143,11 @@ impl Student {
             earlier_drafts: db.earlier_drafts(found.key()).await?,
             submissions,
             titles: PartTitles::read(&mut db, &found.assignment).await?,
-            part: found.part.suite.clone(),
+            part: found.part.suite,
             own,
         };
         drop(db);
-        let provided = self.service.provided_files(&found.part, &package, &task.languages).await?;
+        let provided = self.service.provided_files(&suite, &package, &task.languages).await?;
         Ok(Task { provided, ..task })
     }
 }

@@ -116,8 +116,8 @@ impl Student {
         if replaces_a_score {
             // An exam withholds the score, so there the warning does not depend on it.
             let own = standing_in(&mut db, assignment.clone(), &student).await?;
-            let own_part = own.standing().parts.iter().find(|own| own.part == part.suite);
-            replaces_a_score = own_part.and_then(|own| own.score) != Some(Points::ZERO);
+            replaces_a_score =
+                own.standing().part(&part.suite).and_then(|own| own.score) != Some(Points::ZERO);
         }
         let warnings = [
             (late.is_some(), Warning::Late),

@@ -213,11 +213,6 @@ export class Files {
     this.#listeners.changed();
   }
 
-  #filesChanged() {
-    this.#render();
-    this.#listeners.changed();
-  }
-
   /** @param {Tab} tab */
   #tabButton(tab) {
     const isOpen = tab === this.#open;
@@ -310,7 +305,8 @@ export class Files {
     this.#open = this.#renaming ?? this.#newTab({ name, source: "" });
     this.#open.name = name;
     if (!this.#renaming) this.#own.push(this.#open);
-    this.#filesChanged();
+    this.#render();
+    this.#listeners.changed();
     this.#stopNaming();
     announce(`${name} is open.`);
   }

@@ -1,5 +1,5 @@
 // What every page does: times, formulas, live progress, and signing in and out.
-import { ask, beforeSigningOut, channel, countDown, element, hideStandIns, showTimes, timeLimit } from "./page.js";
+import { ask, beforeSigningOut, channel, countDown, element, hideStandIns, make, showTimes, timeLimit } from "./page.js";
 import { offerReplays } from "./replay.js";
 import { forgetAllButThatOf } from "./unsaved.js";
 import { watchRun } from "./watch.js";
@@ -22,7 +22,7 @@ async function setFormulas() {
   if (formulas.length === 0) return;
   const href = new URL("vendor/temml-style.css", import.meta.url).href;
   const hasItsStyle = Array.from(document.querySelectorAll("link")).some((link) => link.href === href);
-  if (!hasItsStyle) document.head.append(Object.assign(document.createElement("link"), { rel: "stylesheet", href }));
+  if (!hasItsStyle) document.head.append(make("link", { rel: "stylesheet", href }));
   for (const formula of formulas) formula.setAttribute("data-set", "");
   const { default: temml } = await import("./vendor/temml.js");
   for (const formula of formulas) {
@@ -56,9 +56,9 @@ async function signOut() {
     document.dispatchEvent(new Event("signed-out"));
     return location.replace(reply.url);
   }
-  const textContent = "You are still signed in, because the server cannot be reached. Try again, or close the whole browser.";
+  const text = "You are still signed in, because the server cannot be reached. Try again, or close the whole browser.";
   document.querySelector("header + .notice")?.remove();
-  const notice = Object.assign(document.createElement("p"), { className: "notice bad", role: "alert", textContent });
+  const notice = make("p", { class: "notice bad", role: "alert" }, text);
   element("header", HTMLElement).after(notice);
 }
 

@@ -180,7 +180,7 @@ function sendAsPlainForm(action, error) {
   console.error(error);
   isLeaving = true;
   draft.leave();
-  form.append(Object.assign(document.createElement("input"), { type: "hidden", name: "do", value: action }));
+  form.append(make("input", { type: "hidden", name: "do", value: action }));
   form.submit();
 }
 

@@ -17,7 +17,7 @@ use crate::model::{
     SuiteName, Verdict, encoding,
 };
 use crate::report::{
-    self, MarkedText, marked_side_by_side, marked_texts, optional, time, verdict, wide_table,
+    self, MarkedText, marked_side_by_side, optional, output_and_answer, time, verdict, wide_table,
 };
 use crate::service::{Caller, CaseQuery};
 use crate::web::advice::note_sentence;
@@ -210,15 +210,13 @@ pub async fn case_in_full(request: &StaffRequest, run: RunId, case: &CaseResult)
     let input = request.input_piece(run, case.sequence, 0).await?.unwrap_or_default();
     let shown = encoding::decode(&input[..input.len().min(INPUT_SHOWN)]);
     let mut texts = vec![MarkedText::plain("Input", &shown)];
-    match (case.given.as_deref(), case.answer.as_deref()) {
-        (Some(given), Some(answer)) if case.verdict == Verdict::WrongAnswer => {
-            texts.extend(marked_texts("Output", given, answer, case.message.as_deref()))
-        }
-        (given, answer) => {
-            texts.extend(given.map(|given| MarkedText::plain("Output", given)));
-            texts.extend(answer.map(|answer| MarkedText::plain("Expected", answer)));
-        }
-    }
+    texts.extend(output_and_answer(
+        "Output",
+        case.given.as_deref(),
+        case.answer.as_deref(),
+        Some(case.verdict),
+        case.message.as_deref(),
+    ));
     Ok(html! {
         (marked_side_by_side(texts))
         @for words in case.message.iter().chain(&case.judge_message) { (report::block(words)) }

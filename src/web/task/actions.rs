@@ -1,26 +1,21 @@
 //! Does what a task's form asks for.
 
-use std::ops::ControlFlow;
-
 use axum::http::StatusCode;
 use jiff::Timestamp;
 
-use super::form::{Action, SEND_THE_SOURCE, TaskForm, too_large, too_large_an_upload};
+use super::form::{Action, TaskForm, too_large, too_large_an_upload};
 use super::languages::choice_for;
 use super::outcome::TaskOutcome;
 use super::view::{Extras, Notice};
-use crate::formats::hand_ins::{EnlargedDraft, Wanted, add_to_draft, read_typed, read_uploads};
+use crate::formats::hand_ins::read_typed;
 use crate::model::encoding::decode;
-use crate::model::text::list;
 use crate::model::{
     DraftFile, Edit, Limit, Limits, NewConsole, NewSubmission, NewTry, Result, Run, RunId, SHEET_BY_NAME,
     SHEET_IN_ORDER, Scope, SourceFile, Sources, TaskName, Warning, Work, text,
 };
-use crate::problems::Cancel;
 use crate::runner::languages::Languages;
-use crate::service::{Student, Task};
+use crate::service::Student;
 use crate::source::split_tokens;
-use crate::web::advice::note_sentence;
 use crate::web::failure::{Failure, PageResult};
 
 /// One sending of a task's form, and what is to be shown for it.
@@ -38,12 +33,12 @@ pub enum Done {
     Submitted { run: RunId, is_repeat: bool },
 }
 
-fn refuse<T>(message: &str) -> PageResult<T> {
+pub(super) fn refuse<T>(message: &str) -> PageResult<T> {
     Err(Failure::new(StatusCode::BAD_REQUEST, message))
 }
 
 /// `main.py is`, or `main.py and dice.py are`.
-fn subject_and_verb(names: &[impl AsRef<str>]) -> String {
+pub(super) fn subject_and_verb(names: &[impl AsRef<str>]) -> String {
     let names = Vec::from_iter(names.iter().map(AsRef::as_ref));
     format!("{} {}", text::some_of(&names), if names.len() == 1 { "is" } else { "are" })
 }
@@ -132,7 +127,11 @@ impl Request {
     }
 
     /// `what` names the new texts, for the notice.
-    async fn replace(&mut self, file: DraftFile, what: &[impl AsRef<str> + Sync]) -> PageResult<()> {
+    pub(super) async fn replace(
+        &mut self,
+        file: DraftFile,
+        what: &[impl AsRef<str> + Sync],
+    ) -> PageResult<()> {
         let saved = self.student.save_draft(self.name.clone(), file, Edit::default()).await?;
         let kept = if saved.kept_other { " The previous text is kept under Earlier drafts." } else { "" };
         self.extras
@@ -152,126 +151,6 @@ impl Request {
         self.extras.notices.push(Notice::plain(&notice));
         self.extras.is_replaced = true;
         Ok(())
-    }
-
-    /// Files that belong to the `present` program are added to it. Otherwise each part's work goes in its own editor.
-    /// Gives what this part's editor then holds, if any of the files were for it.
-    async fn take_uploads(
-        &mut self,
-        present: &DraftFile,
-        mut uploads: Vec<SourceFile>,
-    ) -> PageResult<Option<DraftFile>> {
-        let task = self.student.task(&self.name, 0).await?;
-        self.leave_out_provided(&mut uploads, &task);
-        if uploads.is_empty() {
-            return Ok(None);
-        }
-        let assignment = task.own.assignment();
-        let limits = self.limits;
-        let mut parts = Vec::new();
-        for part in assignment.part_names() {
-            let starter =
-                self.student.starter(&Scope::Assignment(assignment.name.clone()), Some(&part)).await?;
-            parts.push((part, starter));
-        }
-        let wanted = Wanted { parts, open: task.part.clone(), sheets: assignment.rules.sheets };
-        // Loading the task has read the settings again, and the upload may be in a language that they added.
-        self.languages = task.all_languages.clone();
-        let languages = self.languages.clone();
-        let old_names =
-            Vec::from_iter(present.texts().filter(|(_, text)| !text.trim().is_empty()).map(|(name, _)| name));
-        let present = present.clone();
-        let read = move |cancel: &Cancel| {
-            Ok(match add_to_draft(&present, &uploads, &wanted, limits, &languages) {
-                Some(together) => ControlFlow::Break(together),
-                None => ControlFlow::Continue(read_uploads(uploads, &wanted, limits, &languages, cancel)),
-            })
-        };
-        let uploaded = match self.student.read_upload(read).await? {
-            ControlFlow::Continue(uploaded) => uploaded,
-            ControlFlow::Break(enlarged) => return self.take_enlarged_draft(enlarged).await,
-        };
-        let uploaded = uploaded.map_err(|error| Failure::of_size(error).advising(SEND_THE_SOURCE))?;
-        let is_offered =
-            |file: &DraftFile| match choice_for(&self.languages, &file.file_name).strip_prefix("main.") {
-                Some(extension) => task.languages.iter().any(|language| language.extension == extension),
-                None => assignment.rules.sheets,
-            };
-        if let Some((_, file)) = uploaded.drafts.iter().find(|(_, file)| !is_offered(file)) {
-            let titles = list(task.languages.iter().map(|language| &language.title), "or");
-            return refuse(&format!(
-                "{} is not a program in {titles}, which this problem requires",
-                file.file_name
-            ));
-        }
-
-        let mut own = None;
-        for (part, mut file) in uploaded.drafts {
-            if part == task.part {
-                self.leave_out_provided(&mut file.others, &task);
-            }
-            let what = Vec::from_iter(file.texts().map(|(name, _)| text::printable(name).into_owned()));
-            if part == task.part {
-                self.replace(file.clone(), &what).await?;
-                let is_gone = |name: &&str| file.texts().all(|(new, _)| new != *name);
-                let gone = Vec::from_iter(old_names.iter().copied().filter(is_gone).map(text::printable));
-                if gone.len() > 1 {
-                    self.extras.notices.push(Notice::plain(&format!(
-                        "{} no longer in your program.",
-                        subject_and_verb(&gone)
-                    )));
-                }
-                own = Some(file);
-            } else {
-                let notice = Notice::plain(&format!(
-                    "{} now in the editor for {part}. Submit it from that tab.",
-                    subject_and_verb(&what)
-                ));
-                let name = TaskName { part: Some(part), ..self.name.clone() };
-                self.student.save_draft(name, file, Edit::default()).await?;
-                self.extras.notices.push(notice);
-            }
-        }
-        self.extras.notices.extend(uploaded.notes.iter().map(|note| Notice::info(note_sentence(note))));
-        Ok(own)
-    }
-
-    /// The teacher's copy of a provided file is the one that runs, so the editor must not show another.
-    fn leave_out_provided(&mut self, files: &mut Vec<SourceFile>, task: &Task) {
-        let is_provided = |file: &mut SourceFile| task.provided.iter().any(|own| own.name == file.file_name);
-        for SourceFile { file_name, .. } in files.extract_if(.., is_provided) {
-            let notice = format!(
-                "Your teacher has provided {}, so your copy was left out.",
-                text::printable(&file_name)
-            );
-            self.extras.notices.push(Notice::plain(&notice));
-        }
-    }
-
-    /// Gives `None` if the program does not use a new file. The student may have meant that file to be run in its
-    /// place, so nothing is tried or submitted until they have seen the notice.
-    async fn take_enlarged_draft(
-        &mut self,
-        EnlargedDraft { draft, taken, unused, left_out }: EnlargedDraft,
-    ) -> PageResult<Option<DraftFile>> {
-        if Sources::from(draft.clone()).bytes() > self.limits.get(Limit::SourceBytes) {
-            let what = "with the upload, the size of the program";
-            return Err(too_large(Limit::SourceBytes, what, self.limits).advising(SEND_THE_SOURCE));
-        }
-        self.replace(draft.clone(), &Vec::from_iter(taken.iter().map(|name| text::printable(name)))).await?;
-        let not_used = (!unused.is_empty()).then(|| {
-            format!(
-                "Your program starts from {}, which does not use {} yet.",
-                draft.file_name,
-                text::some_of(&unused)
-            )
-        });
-        let notices = left_out
-            .iter()
-            .chain(&not_used)
-            .map(|note| Notice::info(maud::html! { (text::printable(note)) }));
-        self.extras.notices.extend(notices);
-        Ok(unused.is_empty().then_some(draft))
     }
 
     async fn work(&self, file: DraftFile) -> PageResult<Work> {

@@ -67,16 +67,7 @@ pub async fn read(
     else {
         return Ok(Json(json!({"events": [], "seen": asked.seen})));
     };
-    let as_json = |event: &ConsoleEvent| {
-        let kind = match event {
-            ConsoleEvent::Started => "started",
-            ConsoleEvent::Output(_) => "output",
-            ConsoleEvent::Errors(_) => "errors",
-            ConsoleEvent::Typed(_) => "typed",
-            ConsoleEvent::Waiting => "waiting",
-        };
-        json!({"kind": kind, "text": event.text()})
-    };
+    let as_json = |event: &ConsoleEvent| json!({"kind": event.kind(), "text": event.text()});
     let is_normal = matches!(&ending, Some(Ok(ending)) if *ending == ConsoleEnding::default());
     let ending =
         ending.map(|ending| json!({"html": how_it_ended(ending).into_string(), "isNormal": is_normal}));

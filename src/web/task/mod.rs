@@ -7,6 +7,7 @@ mod history;
 mod languages;
 mod outcome;
 mod statement;
+mod uploading;
 mod view;
 mod workspace;
 

@@ -45,7 +45,7 @@ pub fn render(outcome: &TaskOutcome, task: &Task, name: &TaskName, limits: Limit
 fn question(warnings: &[Warning], task: &Task, again: &str) -> Markup {
     let own = &task.own;
     let late_penalty = own.assignment().rules.late_penalty;
-    let own_part = own.standing().parts.iter().find(|own| own.part == task.part);
+    let own_part = own.standing().part(&task.part);
     html! { div #question.notice.warning tabindex="-1" {
         h2 { "Not submitted yet" }
         @for warning in warnings { p { @match warning {

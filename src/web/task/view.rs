@@ -7,8 +7,7 @@ use super::outcome::{self, TaskOutcome};
 use super::workspace::{self, EditorContents};
 use super::{history, languages, statement};
 use crate::model::{
-    Assignment, DraftFile, DraftId, Limits, PartStanding, Points, Result, RunId, TaskName, Verdict,
-    random_hex, text,
+    Assignment, DraftFile, DraftId, Limits, Points, Result, RunId, TaskName, Verdict, random_hex, text,
 };
 use crate::report::time;
 use crate::service::{Caller, Student, Task};
@@ -130,10 +129,6 @@ async fn starting_point(student: &Student, name: &TaskName, task: &Task) -> Resu
     })
 }
 
-fn own_part(task: &Task) -> Option<&PartStanding> {
-    task.own.standing().parts.iter().find(|own| own.part == task.part)
-}
-
 fn heading(task: &Task) -> Markup {
     let Assignment { name, rules, .. } = task.own.assignment();
     let standing = task.own.standing();
@@ -141,7 +136,7 @@ fn heading(task: &Task) -> Markup {
         h1 { (name) @if rules.exam { " " span.badge { "Exam" } } }
         ul.facts {
             (standing::dates(standing, rules))
-            @if let Some(part) = own_part(task).filter(|_| standing.is_open) { li { (standing::attempts(part)) } }
+            @if let Some(part) = standing.part(&task.part).filter(|_| standing.is_open) { li { (standing::attempts(part)) } }
             @match task.own.published() {
                 Some(published) => { li { "Published mark " (standing::mark(published)) } (standing::change_since_publishing(task.own.marks())) },
                 None => li { @if standing.score.is_some() { "So far " } (standing::so_far(standing)) },

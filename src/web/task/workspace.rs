@@ -92,12 +92,11 @@ pub fn render(task: &Task, contents: EditorContents, limits: Limits) -> Markup {
 
 fn why_not_submit(task: &Task) -> Option<&'static str> {
     let standing = task.own.standing();
-    let own_part = standing.parts.iter().find(|own| own.part == task.part);
     if !standing.is_open {
         Some(
             "This assignment has closed, so only your teacher can add a submission now. You can still run and try your program.",
         )
-    } else if own_part.and_then(|part| part.attempts_left).is_some_and(|left| left <= 0) {
+    } else if standing.part(&task.part).and_then(|part| part.attempts_left).is_some_and(|left| left <= 0) {
         Some(
             "You have used all your attempts. You can still run and try your program. If your teacher gives you another attempt, reload this page.",
         )

@@ -162,6 +162,11 @@ pub fn find(files: &[Placed], starter: &StarterCode) -> Result<Option<Found>> {
     Ok(Some(found))
 }
 
+/// The names of the functions and classes that a source defines.
+pub fn top_level_names(text: &str, language: LanguageId) -> HashSet<String> {
+    CodeUsage::of(&ParsedSource::new(text, language)).top_level_names().map(String::from).collect()
+}
+
 /// A student may work in a copy of a starter file, and hand in the untouched one as well.
 fn drop_replaced_starters(sources: &mut Vec<CodeFile>, starter: &[SourceFile]) {
     let given = Vec::from_iter(starter.iter().map(|file| normalize(&file.source)));
@@ -171,10 +176,7 @@ fn drop_replaced_starters(sources: &mut Vec<CodeFile>, starter: &[SourceFile]) {
     if !sources.iter().any(is_untouched) {
         return;
     }
-    let names_in = |source: &CodeFile| {
-        let parsed = ParsedSource::new(&source.text, source.language);
-        HashSet::from_iter(CodeUsage::of(&parsed).top_level_names().map(String::from))
-    };
+    let names_in = |source: &CodeFile| top_level_names(&source.text, source.language);
     let changed = sources.iter().filter(|source| !is_untouched(source));
     let changed = Vec::from_iter(
         changed.map(|source| (base_of(&source.path).to_owned(), source.language, names_in(source))),

@@ -28,8 +28,7 @@ pub async fn render(
     // An assistant is shown the run as its student is, but should still see who wrote each comment.
     let comments = request.staff.comments(run.id).await?;
     let has_run = run.verdict != Some(Verdict::CompileError);
-    let first_failure =
-        cases.iter().find(|case| has_run && !case.verdict.passed() && case.verdict != Verdict::Skipped);
+    let first_failure = cases.iter().find(|case| has_run && case.verdict.failed());
     let removable = request.staff.removable_comments(run.id).await?;
     let commenting =
         Commenting { request, run: run.id, comments: &comments, removable, here, form: sent.of("comment") };
