@@ -28,11 +28,11 @@ use crate::tasks::contain_panic;
 /// How often a program that is computing offers its core to other work.
 const STEP: Duration = Duration::from_millis(100);
 
-/// What a switch between standard output and standard error counts as, since each switch takes memory too.
+/// Each switch between standard output and standard error makes a new event, which counts as this much output.
 const SWITCH_BYTES: usize = 32;
 
-const OUT_OF_MEMORY: &str = "the program was stopped, because the programs that people are running need more memory than the \
-                             server allows (its limit console-memory-bytes), and this was the largest; try again soon";
+const OUT_OF_MEMORY: &str = "the server is short of memory, so it stopped the largest running program, which was yours. \
+                             Try again soon. If this keeps happening, ask your teacher about the limit console-memory-bytes";
 
 impl Grader {
     pub(super) async fn run_console(
@@ -196,7 +196,8 @@ async fn type_keys(keys: &ConsoleKeys, orders: &Mutex<OrderWriter>) -> Infallibl
     }
 }
 
-/// A short reply to a typed line is over before the sandbox next looks, so it never has to wait for a core.
+/// Holds a core while the program computes, and pauses the program when no core is free. A short reply to a typed line
+/// is over before the sandbox notices it, so it never has to wait for a core.
 async fn share_the_cores(
     core: &mut Core,
     mut is_working: watch::Receiver<bool>,

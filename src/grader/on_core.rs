@@ -25,7 +25,7 @@ impl<'a> ProgramOnCore<'a> {
         Self { program, core, tools, executor: None, cost: Duration::ZERO }
     }
 
-    /// Another build of the program, on the same core.
+    /// Runs another build of the program, such as a traced one, on the same core.
     pub fn in_its_place<'b>(&'b mut self, program: &'b dyn Program) -> ProgramOnCore<'b> {
         self.close_sandboxes();
         ProgramOnCore {

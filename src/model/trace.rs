@@ -120,7 +120,9 @@ impl TraceFinding {
             Self::Nothing => return None,
             Self::WrongOutput => "This line prints the first wrong output.",
             Self::MissingOutput => "The program ends here, but it should have printed more.",
-            Self::LastOutput => "This line prints the last of the output, which is not accepted.",
+            Self::LastOutput => {
+                "The output is wrong. This is the last line that prints, but the mistake may be earlier."
+            }
             Self::WrongValue => "The function returns the wrong value here.",
             Self::LastCall => "This is the last thing that the program did before the test failed.",
             Self::Crash => "The program crashes on this line.",

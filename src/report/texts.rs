@@ -8,7 +8,7 @@ use crate::model::Verdict;
 use crate::model::text::{count, printable};
 use crate::scoring::Difference;
 
-/// So many right lines are shown before a mark. Any earlier ones are left out, so that the mark is in view.
+/// How many lines are shown before a mark. Any earlier ones are left out, so that the mark is in view.
 const LINES_BEFORE_A_MARK: usize = 6;
 
 pub fn shown_line(line: &str) -> String {
@@ -49,7 +49,7 @@ pub fn marked_texts<'a>(
     ]
 }
 
-/// Whichever of the two there are. The difference is marked only if the verdict is a wrong answer.
+/// A test's output and its expected answer, where it has them. The difference is marked only if the verdict is a wrong answer.
 pub fn output_and_answer<'a>(
     heading: &'a str,
     output: Option<&'a str>,

@@ -1,6 +1,6 @@
 """Runs a Python script, and records each step that it takes in the student's own files.
 
-The trace is a file of JSON lines, which `src/grader/replay/decode.rs` describes and distrusts.
+The trace is a file of JSON lines, which `src/grader/replay/decode.rs` describes and validates.
 The first steps are written as they happen, so that they survive if the program is killed. After
 those, only the latest steps are held in memory, and they are written when the program ends or
 prints its first wrong byte.

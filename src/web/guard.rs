@@ -83,7 +83,8 @@ fn content_security_policy(nonce: Option<&StyleNonce>) -> String {
     )
 }
 
-/// `None` if nobody is signed in. The server may be failing because its database is, so that is not asked again.
+/// Adds the signed-in person to an error page, or gives `None` if there is nobody. It does not ask the database while
+/// the server is unavailable, since the database may be the cause.
 async fn with_its_reader(web: &Web, page: Page, secret: Option<&str>) -> Option<Page> {
     if [StatusCode::UNAUTHORIZED, StatusCode::SERVICE_UNAVAILABLE].contains(&page.status) {
         return None;

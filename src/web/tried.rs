@@ -89,7 +89,7 @@ pub fn usual_cause(verdict: Verdict) -> Option<&'static str> {
     })
 }
 
-/// What a replay is of.
+/// The verdict, input and output that the stepper shows under a replay.
 pub fn summary_of(case: &TriedCase, own_input: Option<&str>) -> Markup {
     html! {
         @if let Some(own) = case.verdict { p { (verdict(own)) } }

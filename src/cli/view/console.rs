@@ -26,7 +26,7 @@ fn typed_lines() -> ReceiverStream<String> {
     ReceiverStream::new(lines)
 }
 
-/// The program cannot move the cursor or change the terminal, so only line ends and tabs are left as they are.
+/// Escapes every control character except line ends and tabs, so that the program cannot control the terminal.
 fn harmless(text: &str) -> String {
     let plain = |line: &str| Vec::from_iter(line.split('\t').map(printable)).join("\t");
     Vec::from_iter(text.replace("\r\n", "\n").split('\n').map(plain)).join("\n")

@@ -12,6 +12,7 @@ use crate::model::paths::base_of;
 use crate::model::{HandIn, Notes, Result, StarterCode, SuiteName};
 use crate::runner::languages::JAVA;
 
+/// The most programs with no part's name that are checked for being a part's entry point.
 const MOST_LOOSE_PROGRAMS: usize = 8;
 
 /// The parts that work is read for. With none, as before a suite is uploaded, there is taken to be one.
@@ -210,7 +211,7 @@ fn share_out_code(
     is_only_wanted: bool,
     check: &ProgramCheck,
 ) {
-    // Each part's files are parsed again for each of these programs, so only a few are looked at.
+    // Each part's files are parsed again for each of these programs, so their number is limited.
     let programs = unassigned.iter().filter(|(file, _)| check.may_be_a_program(file)).count();
     let may_start_a_part =
         |(file, _): &mut AttributedFile| programs <= MOST_LOOSE_PROGRAMS && check.may_be_a_program(file);

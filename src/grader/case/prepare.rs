@@ -140,8 +140,8 @@ async fn solved_by_package<'a>(
     }
     match validated {
         Err(_) if package.is_interactive() => return Err(Error::invalid("input", "the input is not valid")),
-        Err(_) => shown.message = Some("this input is not one that the problem allows, so there is no expected output; compare its lines and \
-                 the sizes of its numbers with the statement".into()),
+        Err(_) => shown.message = Some("the problem does not allow this input, so there is no expected output; check the input format and \
+                 the limits in the statement".into()),
         Ok(arguments) => case.arguments = arguments,
     }
     let mut is_solved = judge && package.solution.is_some();

@@ -310,8 +310,8 @@ pub static COMMON_ERRORS: &[CommonError] = &[
         signs: &[Refusal(
             "undefined reference to .main.|^no class has a method `main`|`main` function not found|error CS5001|function main is undeclared",
         )],
-        text: "The program has no main function, so there is nothing to start. If it should have one, check its \
-               spelling, and that its file is part of the program.",
+        text: "The program has no main function, so there is nothing to start. If you wrote one, check that main \
+               is spelt correctly, and that you included the file that contains it.",
     },
     // Programs that answer rightly, and then end badly.
     CommonError {

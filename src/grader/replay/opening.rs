@@ -87,8 +87,8 @@ fn crash(steps: &[TraceStep], ending: RecordedEnding, tried: &TriedCase) -> Opti
     was_never_caught.then_some(raised)
 }
 
-/// The first two steps that have a state in which the program still is at the end of the recording, with no input read
-/// since the first. A state that recurs only earlier may belong to a loop that ended, such as one over `[1, 1]`.
+/// Finds the cycle that the program is in when the recording ends, and gives the first two steps in it that have the same
+/// state. Only steps after the last input count. An earlier repeat may belong to a loop that ended, such as one over `[1, 1]`.
 fn repeated_state(steps: &[TraceStep]) -> Option<(usize, usize)> {
     let reads = |step: &TraceStep| step.turns.iter().any(|turn| matches!(turn, Turn::Typed(_)));
     let after_the_last_read = steps.iter().rposition(reads).map_or(0, |last| last + 1);

@@ -1,4 +1,4 @@
-//! The daemon's end of a console that runs on a worker. Messages may be lost or repeated, so both directions count theirs.
+//! The daemon's end of a console that runs on a worker. Messages may be lost or repeated, so inputs and events are numbered.
 
 use std::convert::Infallible;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};

@@ -30,11 +30,11 @@ impl Consoles {
     }
 }
 
-/// A program that may be run, and what its runner may be told.
+/// A request for a console that has passed its checks.
 struct CheckedConsole {
     program: Sources,
     part: Part,
-    /// The id that they signed in with, and the one that they have in the assignment.
+    /// The student's sign-in id, and their id in the assignment. It is `None` for staff.
     student: Option<(StudentId, StudentId)>,
     gives_hints: bool,
 }

@@ -1,7 +1,7 @@
 // Shows what a running program prints, and sends it what the student types.
 //
-// It asks the daemon for news again and again, and each request says how much it has had. So after a lost
-// connection it goes on where it was, and no line is typed twice.
+// It long-polls the daemon, and each request says how many events it has received. After a lost connection it
+// therefore resumes where it was, and no line is typed twice.
 import { announce, ask, element, isData, isSignedOut, make, pause, problemIn, timeLimit } from "./page.js";
 
 /** The screen keeps only the end of a long output, so that an endless printer cannot slow the page down. */
@@ -222,7 +222,7 @@ class Console {
     const copyOf = (id) => element(id, HTMLTemplateElement, this.#panel).content.cloneNode(true);
     const hasRun = this.#state !== "Starting…";
     if (isNormal && !this.#hasPrinted) written.append(copyOf("#if-silent"));
-    // A program that was stopped while it waited would crash in a replay, for want of the next line.
+    // A program that was stopped while it waited would crash in a replay, because its next line was never typed.
     if (hasRun && !this.#panel.classList.contains("is-waiting")) written.append(copyOf("#after-its-end"));
     const typed = this.#inputs.slice(0, this.#given).map((line) => `${line}\n`);
     written.querySelector("[data-replay]")?.setAttribute("data-input", typed.join(""));

@@ -105,7 +105,7 @@ export class LanguageMenu {
    */
   compareWith(source) {
     const matching = SURE_SIGNS.filter(([, , sign]) => sign.test(source.slice(0, 20_000)));
-    // A C header is at home in C++ too.
+    // C++ programs may include C headers too.
     const fits = matching.some(([value]) => value === this.#value || (value === "main.c" && this.#value === "main.cpp"));
     if (fits || matching.length === 0) {
       if (this.#notice.querySelector(".warning")) this.#notice.replaceChildren();

@@ -43,7 +43,7 @@ pub(super) fn subject_and_verb(names: &[impl AsRef<str>]) -> String {
     format!("{} {}", text::some_of(&names), if names.len() == 1 { "is" } else { "are" })
 }
 
-/// With no `own_input`, it is on the samples and visible tests.
+/// Without `own_input`, the try runs the samples and visible tests.
 pub async fn new_try(
     student: &Student,
     name: &TaskName,

@@ -30,7 +30,7 @@ pub fn render(outcome: &TaskOutcome, task: &Task, name: &TaskName, limits: Limit
             } };
             let if_silent = match task.takes_calls {
                 true => {
-                    "Nothing was printed, because Run does not call your functions or classes. To see what one does, add a line at the end that calls it and prints the result, or use the Try button."
+                    "Nothing was printed, because Run does not call your functions or classes. To test a function, add a line at the end that calls it and prints the result, or use the Try button."
                 }
                 false => {
                     "Your program did not print anything. If its code is inside a function, check that something calls that function."
