@@ -173,6 +173,26 @@ pub fn included_for(all: Vec<SourceFile>, language: &Language, languages: &Langu
     all.into_iter().filter_map(for_it).collect()
 }
 
+/// Whether an included file starts the program. `names` are those by which it could refer to the student's code.
+pub fn is_a_driver(file: &SourceFile, language: &Language, names: &[String]) -> bool {
+    if !language.matches_file(&file.file_name) {
+        return false;
+    }
+    let is_java = language.id == JAVA;
+    // A script has statements and a Java library may have a `main` of its own, so there a driver is told from a
+    // library by whether it uses the program.
+    let has_one_main =
+        !is_java && language.id != PYTHON && !["js", "php"].contains(&language.extensions[0].as_str());
+    let text = normalize_code(&file.source, language.id);
+    let is_named_so =
+        ["main", "grader", "driver", "stub"].contains(&stem_of(&file.file_name).to_lowercase().as_str());
+    let parsed = ParsedSource::new(&text, language.id);
+    let words = if is_java { parsed.tokens.all().to_vec() } else { split_tokens(&text) };
+    let is_another = |name: &&String| *name != stem_of(&file.file_name);
+    let uses_the_program = names.iter().filter(is_another).any(|name| words.contains(&name.as_str()));
+    Outline::of(&parsed).is_entry_point && (has_one_main || is_named_so || uses_the_program)
+}
+
 /// What decides how a program's files are named and ordered.
 struct Plan {
     language: Arc<Language>,
@@ -213,24 +233,7 @@ impl Plan {
         let own_classes =
             own_classes.flat_map(|file| Outline::of(&ParsedSource::new(&self.text_of(file), JAVA)).defines);
         let names = Vec::from_iter(own_classes.chain(self.known_names.iter().cloned()));
-        // A script has statements and a Java library may have a `main` of its own, so there a driver is told from a
-        // library by whether it uses the program.
-        let has_one_main = !is_java
-            && self.language.id != PYTHON
-            && !["js", "php"].contains(&self.language.extensions[0].as_str());
-        let is_a_driver = |file: &SourceFile| {
-            let text = self.text_of(file);
-            let is_named_so = ["main", "grader", "driver", "stub"]
-                .contains(&stem_of(&file.file_name).to_lowercase().as_str());
-            let parsed = ParsedSource::new(&text, self.language.id);
-            let words = if is_java { parsed.tokens.all().to_vec() } else { split_tokens(&text) };
-            let is_another = |name: &&String| *name != stem_of(&file.file_name);
-            let uses_the_program = names.iter().filter(is_another).any(|name| words.contains(&name.as_str()));
-            self.is_code(file)
-                && Outline::of(&parsed).is_entry_point
-                && (has_one_main || is_named_so || uses_the_program)
-        };
-        self.included.iter().position(is_a_driver)
+        self.included.iter().position(|file| is_a_driver(file, &self.language, &names))
     }
 
     /// What a student's only source file is called beside the teacher's files.

@@ -32,7 +32,7 @@ mod varying;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use self::assembly::included_for;
+pub use self::assembly::{included_for, is_a_driver};
 pub use self::batch::{Batched, SolvedInput};
 pub use self::console_keys::ConsoleKeys;
 use self::cores::Cores;

@@ -216,7 +216,7 @@ impl OwnProblem {
     }
 
     /// The names, without extensions, that included code may know a program's file by. The likeliest comes first.
-    pub(super) fn known_names(&self) -> Vec<String> {
+    pub fn known_names(&self) -> Vec<String> {
         let Package { program_name, starter, solution, examples, name, .. } = &self.package;
         let programs = solution.iter().chain(examples.iter().map(|example| &example.tool));
         let files = starter.iter().chain(programs.filter_map(|program| program.files.first()));

@@ -151,6 +151,35 @@ fn a_main_class_stays_with_the_class_that_is_named_for_a_part() {
 }
 
 #[test]
+fn the_editor_shows_included_headers_and_classes_but_not_a_drivers_code() {
+    if lacks("c python java") {
+        return;
+    }
+    let (desk, codes) = class("");
+    let with_a_main = |class: &str, body: &str| {
+        format!("public class {class} {{ public static void main(String[] a) {{ {body} }} }}")
+    };
+    for (name, text) in [
+        ("1.in", "4".into()),
+        ("1.ans", "8".into()),
+        ("starter/Twice.java", "public class Twice {}".into()),
+        ("include/twice.h", "int twice(int shown_header);".into()),
+        ("include/check.c", "int main(void) { return twice(70001) != 140002; }".into()),
+        ("include/node.py", "class ShownNode: pass".into()),
+        ("include/main.py", "from solution import twice\nprint(twice(70001) == 140002)".into()),
+        ("include/In.java", with_a_main("In", "int shownLibrary;")),
+        ("include/Check.java", with_a_main("Check", "System.out.println(Twice.of(70001) == 140002);")),
+    ] {
+        desk.write(&format!("p/{name}"), text);
+    }
+    desk.run("problem add p --time-limit 3").status(0);
+    desk.run("assignment create given --class A --suite p").status(0);
+    let daemon = desk.serve();
+    let page = Visitor::signed_in(&daemon, &codes[0]).get("/task?assignment=given");
+    page.shows("shown_header").shows("ShownNode").shows("shownLibrary").shows("Check.java").hides("140002");
+}
+
+#[test]
 fn an_error_names_its_own_file_in_each_language() {
     if lacks("c cpp python java rust javascript csharp php go") {
         return;
