@@ -46,6 +46,7 @@ test("a teacher types an exercise into an empty install, a student scores 100, a
   await check(page, "the editor");
 
   await press(page, "Save and try it as a student");
+  await page.waitForURL(/\/suite\/try/);
   await page.getByLabel("Program").fill("print(7)");
   await press(page, "Grade it on every test");
   await sees(page, "50/100", "#outcome");
